@@ -1,0 +1,1 @@
+//! Compiler outputs in solc's shapes.

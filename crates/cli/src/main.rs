@@ -1,0 +1,3 @@
+//! The ferrosol command line.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! A Solidity and Yul compiler.

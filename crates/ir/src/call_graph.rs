@@ -1,0 +1,73 @@
+//! Who calls whom, with the cycles found by Tarjan's algorithm.
+
+use oxc_index::{IndexVec, index_vec};
+
+use crate::{FuncId, Function};
+
+pub struct CallGraph {
+    /// The target of each call, with repeats.
+    pub callees: IndexVec<FuncId, Vec<FuncId>>,
+    /// Sets of functions that all reach each other, callees before their callers.
+    pub components: Vec<Vec<FuncId>>,
+    component_of: IndexVec<FuncId, u32>,
+}
+
+const UNSET: u32 = u32::MAX;
+
+impl CallGraph {
+    pub fn new(functions: &IndexVec<FuncId, Function>) -> CallGraph {
+        CallGraph::from_callees(functions.iter().map(|function| function.callees().collect()).collect())
+    }
+
+    pub fn from_callees(callees: IndexVec<FuncId, Vec<FuncId>>) -> CallGraph {
+        let mut components = Vec::new();
+        let mut component_of = index_vec![UNSET; callees.len()];
+        // For a function on the `open` stack, the lowest place there that it is known to reach.
+        let mut lowest = index_vec![UNSET; callees.len()];
+        let mut open: Vec<FuncId> = Vec::new();
+        let mut path: Vec<(FuncId, u32, usize)> = Vec::new();
+        for root in callees.indices() {
+            let mut entering = (lowest[root] == UNSET).then_some(root);
+            loop {
+                if let Some(function) = entering.take() {
+                    lowest[function] = open.len() as u32;
+                    path.push((function, lowest[function], 0));
+                    open.push(function);
+                }
+                let Some((function, place, next_call)) = path.last_mut() else { break };
+                match callees[*function].get(*next_call) {
+                    Some(&callee) if lowest[callee] == UNSET => entering = Some(callee),
+                    Some(&callee) => {
+                        if component_of[callee] == UNSET {
+                            lowest[*function] = lowest[*function].min(lowest[callee]);
+                        }
+                        *next_call += 1;
+                    }
+                    None => {
+                        if lowest[*function] == *place {
+                            let members = open.split_off(*place as usize);
+                            members.iter().for_each(|&member| component_of[member] = components.len() as u32);
+                            components.push(members);
+                        }
+                        path.pop();
+                    }
+                }
+            }
+        }
+        CallGraph { callees, components, component_of }
+    }
+
+    /// All functions, callees first.
+    pub fn bottom_up(&self) -> impl DoubleEndedIterator<Item = FuncId> {
+        self.components.iter().flatten().copied()
+    }
+
+    /// Whether each of the two reaches the other, or they are the same.
+    pub fn same_component(&self, a: FuncId, b: FuncId) -> bool {
+        self.component_of[a] == self.component_of[b]
+    }
+
+    pub fn is_recursive(&self, function: FuncId) -> bool {
+        self.callees[function].iter().any(|&callee| self.same_component(function, callee))
+    }
+}

@@ -1,0 +1,87 @@
+//! The one cost model: what a choice costs in deposited bytes plus gas over a contract's life.
+
+use ferrosol_target::{Opcode, Spaces};
+use oxc_index::{IndexVec, index_vec};
+
+use crate::{Block, Cfg, FuncId, Function, Loops, Op, Terminator};
+
+/// Gas for each byte of deployed code.
+const DEPOSIT_PER_BYTE: f32 = 200.0;
+/// Gas for each byte of a transaction's data.
+const CALLDATA_PER_BYTE: f32 = 16.0;
+/// Projects ask for millions of runs, where one gas would buy kilobytes. The weight approaches this.
+const MOST_RUNS: f32 = 1500.0;
+/// The rounds that a loop is taken to run.
+const LOOP_ROUNDS: f32 = 8.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CostModel {
+    per_byte: f32,
+    per_gas: f32,
+}
+
+impl CostModel {
+    pub fn runtime(runs: u64) -> CostModel {
+        let runs = runs as f32;
+        CostModel { per_byte: DEPOSIT_PER_BYTE, per_gas: runs * MOST_RUNS / (runs + MOST_RUNS) }
+    }
+
+    /// Creation code runs once and pays no deposit.
+    pub fn creation() -> CostModel {
+        CostModel { per_byte: CALLDATA_PER_BYTE, per_gas: 1.0 }
+    }
+
+    /// The price of code of `bytes` that takes `gas` and runs `frequency` times in a call.
+    pub fn price(self, bytes: f32, gas: f32, frequency: f32) -> f32 {
+        self.per_byte * bytes + self.per_gas * gas * frequency
+    }
+}
+
+/// Which blocks lead only to a revert. `always_reverts` says so of callees.
+pub fn reverting_blocks(
+    function: &Function,
+    cfg: &Cfg,
+    always_reverts: impl Fn(FuncId) -> bool,
+) -> IndexVec<Block, bool> {
+    let mut reverting = index_vec![false; function.blocks.len()];
+    for &block in cfg.order.iter().rev() {
+        reverting[block] = match &function.blocks[block].terminator {
+            Terminator::Return(_) => false,
+            Terminator::Unreachable => function.block_insts(block).next_back().is_none_or(|last| match last.op {
+                Op::Call(callee) => always_reverts(callee),
+                Op::Verbatim(_) | Op::Evm(Opcode::ReturnDataCopy) => false,
+                op => op.effects().writes.contains(Spaces::REVERT),
+            }),
+            terminator => terminator.edges().iter().all(|edge| reverting[edge.target]),
+        };
+    }
+    reverting
+}
+
+/// How often each block is expected to run in one call of its function: branches are even, loops
+/// are hot, and a way that only reverts is never taken.
+pub fn block_frequencies(
+    function: &Function,
+    cfg: &Cfg,
+    loops: &Loops,
+    reverting: &IndexVec<Block, bool>,
+) -> IndexVec<Block, f32> {
+    let mut frequency: IndexVec<Block, f32> = index_vec![0.0; function.blocks.len()];
+    frequency[Block::ENTRY] = 1.0;
+    for &block in &cfg.order {
+        if cfg.is_loop_header(block) {
+            frequency[block] = (frequency[block] * LOOP_ROUNDS).min(LOOP_ROUNDS.powi(4));
+        }
+        let weight = |target: Block| match () {
+            () if reverting[target] => 0.0,
+            () if loops.around(block).next().is_some_and(|header| !loops.contains(header, target)) => 1.0,
+            () => LOOP_ROUNDS - 1.0,
+        };
+        let edges = function.blocks[block].terminator.edges();
+        let total: f32 = edges.iter().map(|edge| weight(edge.target)).sum();
+        for edge in edges.iter().filter(|edge| total > 0.0 && !cfg.is_back_edge(block, edge.target)) {
+            frequency[edge.target] += frequency[block] * weight(edge.target) / total;
+        }
+    }
+    frequency
+}

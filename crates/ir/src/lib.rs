@@ -1,0 +1,25 @@
+//! The intermediate representation: SSA over a reducible control-flow graph with block parameters.
+//!
+//! Every value is a 256-bit word. Code starts at the semantic level, where checked arithmetic,
+//! allocation and slot hashes are single operations; one pass expands those to the word level.
+
+mod builder;
+mod call_graph;
+mod cfg;
+pub mod cost;
+mod function;
+mod monitor;
+mod op;
+mod program;
+
+pub use builder::{Builder, Operand, Variable};
+pub use call_graph::CallGraph;
+pub use cfg::{Cfg, Dominators, Loops};
+pub use ferrosol_target::{Effects, EvmVersion, Opcode, Spaces, U256};
+pub use function::{
+    Attributes, Block, BlockData, Edge, Function, Inlining, Inst, InstData, Origin, Results, Site, SiteData,
+    Terminator, Value, ValueDef, Values,
+};
+pub use monitor::{InternalError, Monitor};
+pub use op::{Arithmetic, Data, Failure, IntType, Op};
+pub use program::{BlobId, FuncId, Module, Object, ObjectId, Program, SymbolId};

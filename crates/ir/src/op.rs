@@ -1,0 +1,192 @@
+//! Operations: the EVM's own, and those that only the IR has.
+
+use ferrosol_target::word::{self, low_mask};
+use ferrosol_target::{Effects, Opcode, Spaces, U256};
+
+use crate::{BlobId, FuncId, ObjectId, SymbolId};
+
+/// What an instruction does. Operands are in Yul's order: the first is on top of the stack.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    /// Never a jump or `POP`. One that halts is last in its block, before [`crate::Terminator::Unreachable`].
+    Evm(Opcode),
+    Call(FuncId),
+    /// `(condition)`: fails unless the condition is zero. Checks thus leave blocks whole.
+    Guard(Failure),
+    /// `()`: always fails, and so halts.
+    Fail(Failure),
+
+    /// `(a, b) -> r` on clean values of the type; `Panic(0x11)` if the exact result does not fit.
+    Checked(Arithmetic, IntType),
+    /// `(size) -> p`: the free memory pointer, which then grows by `size`. The memory is not
+    /// cleared, and the size is not checked: it is a multiple of 32, and below 2^128.
+    Alloc,
+    /// `(key, slot) -> keccak256(key . slot)`. Leaves scratch memory with any content.
+    MappingSlot,
+    /// `(slot) -> keccak256(slot)`. Leaves scratch memory with any content.
+    DataSlot,
+
+    /// The first address above the object's heap base and the back end's spill area, plus an offset.
+    HeapStart(u32),
+    DataOffset(Data),
+    DataSize(Data),
+    LoadImmutable(SymbolId),
+    /// `(code, value)`: patches every load of the immutable in the copy of an embedded object at `code`.
+    SetImmutable(SymbolId),
+    /// The address of a library.
+    LinkSymbol(SymbolId),
+    /// Opaque bytecode.
+    Verbatim(BlobId),
+}
+
+const _: () = assert!(size_of::<Op>() <= 12);
+
+/// Bytes that follow an object's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Data {
+    /// An embedded object, or the current one with all that it embeds.
+    Object(ObjectId),
+    Blob(BlobId),
+}
+
+/// A revert that needs no operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Failure {
+    /// With no data.
+    Empty,
+    /// With `Panic(uint256)` of this code.
+    Panic(u8),
+    /// With the return data of the last call.
+    Bubble,
+}
+
+impl Failure {
+    pub const ASSERT: Failure = Failure::Panic(0x01);
+    pub const OVERFLOW: Failure = Failure::Panic(0x11);
+    pub const DIVISION_BY_ZERO: Failure = Failure::Panic(0x12);
+    pub const ENUM_RANGE: Failure = Failure::Panic(0x21);
+    pub const STORAGE_ENCODING: Failure = Failure::Panic(0x22);
+    pub const EMPTY_POP: Failure = Failure::Panic(0x31);
+    pub const OUT_OF_BOUNDS: Failure = Failure::Panic(0x32);
+    pub const TOO_LARGE: Failure = Failure::Panic(0x41);
+    pub const UNSET_FUNCTION: Failure = Failure::Panic(0x51);
+
+    /// The selector of `Panic(uint256)`.
+    pub const PANIC_SELECTOR: u32 = 0x4e48_7b71;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Arithmetic {
+    Add,
+    Sub,
+    Mul,
+}
+
+impl Arithmetic {
+    /// The opcode that gives the same result where it fits.
+    pub fn opcode(self) -> Opcode {
+        match self {
+            Arithmetic::Add => Opcode::Add,
+            Arithmetic::Sub => Opcode::Sub,
+            Arithmetic::Mul => Opcode::Mul,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct IntType {
+    pub signed: bool,
+    pub bits: u16,
+}
+
+impl IntType {
+    pub const UINT256: IntType = IntType { signed: false, bits: 256 };
+
+    pub fn max(self) -> U256 {
+        low_mask(usize::from(self.bits) - usize::from(self.signed))
+    }
+
+    pub fn min(self) -> U256 {
+        if self.signed { !self.max() } else { U256::ZERO }
+    }
+
+    /// The result of [`Op::Checked`] on clean operands; `None` on overflow.
+    pub fn checked(self, arithmetic: Arithmetic, a: U256, b: U256) -> Option<U256> {
+        if !self.signed {
+            let exact = match arithmetic {
+                Arithmetic::Add => a.checked_add(b),
+                Arithmetic::Sub => a.checked_sub(b),
+                Arithmetic::Mul => a.checked_mul(b),
+            };
+            return exact.filter(|&result| result <= self.max());
+        }
+        let result = word::eval(arithmetic.opcode(), &[a, b])?;
+        let wrapped = match arithmetic {
+            Arithmetic::Add => word::signed_less(result, a) != word::is_negative(b),
+            Arithmetic::Sub => word::signed_less(a, result) != word::is_negative(b),
+            Arithmetic::Mul => {
+                let negative = word::is_negative(a) != word::is_negative(b);
+                word::magnitude(a).checked_mul(word::magnitude(b))? > low_mask(255) + U256::from(negative)
+            }
+        };
+        (!wrapped && word::sign_extend(self.bits.into(), result) == result).then_some(result)
+    }
+}
+
+impl Op {
+    /// The address of the free memory pointer.
+    pub const FREE_POINTER: u32 = 0x40;
+
+    /// The numbers of operands and results, where the operation alone fixes them.
+    pub fn arity(self) -> Option<(usize, usize)> {
+        Some(match self {
+            Op::Evm(opcode) => (opcode.inputs(), opcode.outputs()),
+            Op::Call(_) | Op::Verbatim(_) => return None,
+            Op::Guard(_) => (1, 0),
+            Op::Fail(_) => (0, 0),
+            Op::Checked(..) | Op::MappingSlot => (2, 1),
+            Op::Alloc | Op::DataSlot => (1, 1),
+            Op::SetImmutable(_) => (2, 0),
+            Op::HeapStart(_) | Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_) => (0, 1),
+        })
+    }
+
+    /// The most that the operation can do. A summary of its callee says better for a call.
+    #[inline]
+    pub fn effects(self) -> Effects {
+        match self {
+            Op::Evm(opcode) => opcode.effects(),
+            Op::Call(_) | Op::Verbatim(_) => Effects::ALL,
+            Op::Guard(Failure::Bubble) | Op::Fail(Failure::Bubble) => Effects::new(Spaces::RETURN_DATA, Spaces::REVERT),
+            Op::Guard(_) | Op::Fail(_) | Op::Checked(..) => Effects::new(Spaces::empty(), Spaces::REVERT),
+            Op::Alloc => Effects::new(Spaces::MEMORY, Spaces::MEMORY),
+            Op::SetImmutable(_) => Effects::new(Spaces::empty(), Spaces::MEMORY),
+            Op::MappingSlot
+            | Op::DataSlot
+            | Op::HeapStart(_)
+            | Op::DataOffset(_)
+            | Op::DataSize(_)
+            | Op::LoadImmutable(_)
+            | Op::LinkSymbol(_) => Effects::NONE,
+        }
+    }
+
+    pub fn halts(self) -> bool {
+        match self {
+            Op::Evm(opcode) => opcode.halts(),
+            Op::Fail(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether the operation must be expanded before the back end.
+    pub fn is_semantic(self) -> bool {
+        matches!(self, Op::Checked(..) | Op::Alloc | Op::MappingSlot | Op::DataSlot)
+    }
+}
+
+impl From<Opcode> for Op {
+    fn from(opcode: Opcode) -> Op {
+        Op::Evm(opcode)
+    }
+}

@@ -1,0 +1,1 @@
+//! Lowering of Solidity and Yul to the IR.

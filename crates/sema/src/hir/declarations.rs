@@ -1,0 +1,162 @@
+//! Everything declared outside function bodies, with its types resolved.
+
+use ferrosol_source::FileId;
+use ferrosol_syntax::ast::{self, ContractKind, FunctionKind, Mutability, Visibility};
+use ferrosol_target::U256;
+use oxc_index::{IndexVec, define_index_type};
+
+use crate::ty::{Ty, Types};
+
+define_index_type! { pub struct ContractId = u32; }
+define_index_type! {
+    /// A function, constructor, fallback, receive function or modifier.
+    pub struct FunctionId = u32;
+}
+define_index_type! {
+    /// A state variable or a constant.
+    pub struct VariableId = u32;
+}
+define_index_type! { pub struct StructId = u32; }
+define_index_type! { pub struct EnumId = u32; }
+define_index_type! { pub struct ValueTypeId = u32; }
+define_index_type! { pub struct EventId = u32; }
+define_index_type! { pub struct ErrorId = u32; }
+
+pub struct Declarations<'a> {
+    pub types: Types<'a>,
+    pub units: IndexVec<FileId, Unit<'a>>,
+    pub contracts: IndexVec<ContractId, Contract<'a>>,
+    pub functions: IndexVec<FunctionId, Function<'a>>,
+    pub variables: IndexVec<VariableId, Variable<'a>>,
+    pub structs: IndexVec<StructId, Struct<'a>>,
+    pub enums: IndexVec<EnumId, Enum<'a>>,
+    pub value_types: IndexVec<ValueTypeId, ValueType<'a>>,
+    pub events: IndexVec<EventId, Event<'a>>,
+    pub errors: IndexVec<ErrorId, Error<'a>>,
+}
+
+/// Where a declaration stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scope {
+    pub file: FileId,
+    pub contract: Option<ContractId>,
+}
+
+pub struct Unit<'a> {
+    /// The source unit name.
+    pub name: &'a str,
+    pub syntax: &'a ast::SourceUnit<'a>,
+    /// The file that each import names, in order.
+    pub imports: Vec<FileId>,
+    pub contracts: Vec<ContractId>,
+    pub abi_coder_v1: bool,
+}
+
+pub struct Contract<'a> {
+    pub syntax: &'a ast::Contract<'a>,
+    pub file: FileId,
+    pub name: &'a str,
+    pub kind: ContractKind,
+    /// The contract itself, then its bases from the most derived.
+    pub linearization: Vec<ContractId>,
+    /// Its own, in source order, as are the three lists below.
+    pub functions: Vec<FunctionId>,
+    pub variables: Vec<VariableId>,
+    pub events: Vec<EventId>,
+    pub errors: Vec<ErrorId>,
+    /// Its own.
+    pub constructor: Option<FunctionId>,
+    /// Its own or an inherited one, as is `receive`.
+    pub fallback: Option<FunctionId>,
+    pub receive: Option<FunctionId>,
+    /// What can be called from outside, inherited functions and getters included.
+    pub interface: Vec<ExternalFunction<'a>>,
+    /// The slot given by `layout at`.
+    pub base_slot: U256,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct ExternalFunction<'a> {
+    pub target: ExternalTarget,
+    pub signature: &'a str,
+    pub selector: u32,
+    /// As declared; a getter's reference types are in memory.
+    pub parameters: &'a [Ty<'a>],
+    pub returns: &'a [Ty<'a>],
+    pub mutability: Mutability,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ExternalTarget {
+    Function(FunctionId),
+    Getter(VariableId),
+}
+
+pub struct Function<'a> {
+    pub syntax: &'a ast::Function<'a>,
+    pub scope: Scope,
+    /// Empty for a constructor, fallback or receive function.
+    pub name: &'a str,
+    pub kind: FunctionKind,
+    pub visibility: Visibility,
+    pub mutability: Mutability,
+    pub parameters: &'a [Ty<'a>],
+    pub returns: &'a [Ty<'a>],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum VariableKind {
+    Storage,
+    Transient,
+    Immutable,
+    Constant,
+}
+
+pub struct Variable<'a> {
+    pub syntax: &'a ast::Variable<'a>,
+    pub scope: Scope,
+    pub name: &'a str,
+    pub kind: VariableKind,
+    pub visibility: Visibility,
+    pub ty: Ty<'a>,
+}
+
+pub struct Struct<'a> {
+    pub syntax: &'a ast::Struct<'a>,
+    pub scope: Scope,
+    /// As in storage; [`Types::as_part_of`] gives a field's type elsewhere.
+    pub fields: &'a [Ty<'a>],
+}
+
+pub struct Enum<'a> {
+    pub syntax: &'a ast::Enum<'a>,
+    pub scope: Scope,
+}
+
+pub struct ValueType<'a> {
+    pub syntax: &'a ast::ValueType<'a>,
+    pub scope: Scope,
+    pub underlying: Ty<'a>,
+}
+
+pub struct Event<'a> {
+    pub syntax: &'a ast::Event<'a>,
+    pub scope: Scope,
+    pub parameters: &'a [Ty<'a>],
+    pub signature: &'a str,
+}
+
+pub struct Error<'a> {
+    pub syntax: &'a ast::Error<'a>,
+    pub scope: Scope,
+    pub parameters: &'a [Ty<'a>],
+    pub signature: &'a str,
+}
+
+/// Where a state variable or a field starts in storage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StoragePosition {
+    pub slot: U256,
+    /// Bytes from the low end of the slot.
+    pub offset: u8,
+}

@@ -1,0 +1,20 @@
+//! The typed tree: what lowering and the artifacts read.
+
+mod body;
+mod declarations;
+pub mod yul;
+
+pub use body::*;
+pub use declarations::*;
+use oxc_index::IndexVec;
+
+/// A program without errors.
+pub struct Program<'a> {
+    pub declarations: Declarations<'a>,
+    /// `None` where a function has no implementation.
+    pub bodies: IndexVec<FunctionId, Option<Body<'a>>>,
+    /// The value of a constant, converted to its type, or an [`ExprKind::Assign`] to a state variable.
+    pub initializers: IndexVec<VariableId, Option<&'a Expr<'a>>>,
+    /// The arguments in each contract's inheritance list.
+    pub base_arguments: IndexVec<ContractId, &'a [BaseCall<'a>]>,
+}

@@ -1,0 +1,3 @@
+//! Yul, inline and as a language of its own.
+
+pub mod ast;

@@ -1,0 +1,11 @@
+//! Facts about what is compiled for: EVM versions, opcodes, 256-bit words and solc releases.
+//!
+//! Each fact is declared once here, and the front end, the optimizer and the back end all read it.
+
+mod opcode;
+mod version;
+pub mod word;
+
+pub use opcode::{Effects, Opcode, Spaces};
+pub use version::{EvmVersion, Release};
+pub use word::{U256, keccak256};
