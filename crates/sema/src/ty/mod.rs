@@ -3,15 +3,26 @@
 //! Equal types are one pointer, so comparing and hashing are cheap. Addresses differ from run to
 //! run: types have no order, and no output may follow the order of a table keyed by them.
 
+mod callable;
+mod conversion;
+mod display;
+mod elementary;
+mod facts;
 mod interner;
+mod operators;
+mod rational;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
+pub use callable::{Callable, CallableKind, Options};
+pub use display::{NodeNumbers, mutability_keyword};
 use ferrosol_source::FileId;
 use ferrosol_syntax::ast::Mutability;
 use ferrosol_target::U256;
 pub use interner::Types;
+pub use operators::{Refusal, is_comparison, is_shift, operator_text};
+pub use rational::Rational;
 
 use crate::hir::{ContractId, EnumId, StructId, ValueTypeId};
 
@@ -48,7 +59,7 @@ pub enum TyKind<'a> {
     Contract(ContractId),
     Enum(EnumId),
     UserValue(ValueTypeId),
-    Function(&'a FunctionType<'a>),
+    Function(FunctionType<'a>),
     Bytes(Location),
     String(Location),
     /// An element of reference type has the array's location, and is no pointer.
@@ -69,9 +80,34 @@ pub enum TyKind<'a> {
     StringLiteral(&'a [u8]),
     /// The type of an expression that names a type.
     Meta(Ty<'a>),
+    /// What `super` names: its type is `Meta(Super(..))`.
     Super(ContractId),
     Module(FileId),
+    /// A number computed exactly from literals.
+    Rational {
+        value: Rational<'a>,
+        /// Of a hexadecimal literal with two digits for each byte: the `N` of the `bytesN` that it may be.
+        hex_bytes: Option<u8>,
+    },
+    /// Something that can be called but is no value: see [`Ty::callable`].
+    Special(Callable<'a>),
+    Modifier(&'a [Ty<'a>]),
+    Magic(Magic),
+    /// `type(T)`.
+    TypeInfo(Ty<'a>),
+    /// A dynamic result of an external call, which cannot be read before Byzantium.
+    Inaccessible,
     /// Of something whose fault has been reported. It silences the errors that would follow.
+    Error,
+}
+
+/// A built-in object, or a custom error with its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Magic {
+    Block,
+    Message,
+    Transaction,
+    Abi,
     Error,
 }
 
@@ -105,6 +141,90 @@ impl<'a> Ty<'a> {
             TyKind::Mapping { .. } => Some(Location::Storage { pointer: true }),
             TyKind::Slice(array) => array.location(),
             _ => None,
+        }
+    }
+
+    pub fn is_error(self) -> bool {
+        self == Ty::ERROR
+    }
+
+    /// Whether a variable of the type holds the value itself.
+    pub fn is_value_type(self) -> bool {
+        matches!(
+            *self,
+            TyKind::Bool
+                | TyKind::Address { .. }
+                | TyKind::Int { .. }
+                | TyKind::Fixed { .. }
+                | TyKind::FixedBytes(_)
+                | TyKind::Contract(_)
+                | TyKind::Enum(_)
+                | TyKind::UserValue(_)
+                | TyKind::Function(_)
+        )
+    }
+
+    /// Whether the type is an array, `bytes`, `string`, struct or slice.
+    pub fn is_reference(self) -> bool {
+        self.location().is_some() && !matches!(*self, TyKind::Mapping { .. })
+    }
+
+    pub fn is_in_storage(self) -> bool {
+        matches!(self.location(), Some(Location::Storage { .. }))
+    }
+
+    /// Whether assigning to a place of this type copies into storage.
+    pub fn is_storage_place(self) -> bool {
+        self.location() == Some(Location::Storage { pointer: false })
+    }
+
+    /// Whether the type is `bytes` or `string`.
+    pub fn is_byte_string(self) -> bool {
+        matches!(*self, TyKind::Bytes(_) | TyKind::String(_))
+    }
+
+    /// Whether each value has a length of its own.
+    pub fn is_dynamically_sized(self) -> bool {
+        matches!(*self, TyKind::Bytes(_) | TyKind::String(_) | TyKind::Array { length: None, .. } | TyKind::Slice(_))
+    }
+
+    /// The element type of an array, `bytes`, `string` or slice.
+    pub fn element(self) -> Option<Ty<'a>> {
+        match *self {
+            TyKind::Bytes(_) | TyKind::String(_) => Some(Ty::fixed_bytes(1)),
+            TyKind::Array { element, .. } => Some(element),
+            TyKind::Slice(array) => array.element(),
+            _ => None,
+        }
+    }
+
+    /// What is left of the type without its array brackets.
+    pub fn innermost_element(self) -> Ty<'a> {
+        match *self {
+            TyKind::Array { element, .. } => element.innermost_element(),
+            _ => self,
+        }
+    }
+
+    pub fn rational(self) -> Option<Rational<'a>> {
+        match *self {
+            TyKind::Rational { value, .. } => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Whether a variable can be declared with the type.
+    pub fn is_nameable(self) -> bool {
+        self.is_value_type() || (self.location().is_some() && !matches!(*self, TyKind::Slice(_)))
+    }
+
+    /// Whether ABI coder v1, and so packed encoding, can handle the type.
+    pub fn fits_coder_v1(self, in_library: bool) -> bool {
+        match *self {
+            _ if in_library && self.is_in_storage() => true,
+            TyKind::Struct(..) => false,
+            TyKind::Array { element, .. } => element.fits_coder_v1(in_library) && !element.is_dynamically_sized(),
+            _ => true,
         }
     }
 }
