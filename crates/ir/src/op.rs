@@ -21,6 +21,9 @@ pub enum Op {
     /// `(size) -> p`: the free memory pointer, which then grows by `size`. The memory is not
     /// cleared, and the size is not checked: it is a multiple of 32, and below 2^128.
     Alloc,
+    /// `() -> p`: the free memory pointer, where the compiler's own code takes it to be above the
+    /// zero slot. Assembly may keep anything at its address, and reads it with `MLOAD`.
+    FreePointer,
     /// `(key, slot) -> keccak256(key . slot)`. Leaves scratch memory with any content.
     MappingSlot,
     /// `(slot) -> keccak256(slot)`. Leaves scratch memory with any content.
@@ -146,6 +149,7 @@ impl Op {
             Op::Fail(_) => (0, 0),
             Op::Checked(..) | Op::MappingSlot => (2, 1),
             Op::Alloc | Op::DataSlot => (1, 1),
+            Op::FreePointer => (0, 1),
             Op::SetImmutable(_) => (2, 0),
             Op::HeapStart(_) | Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_) => (0, 1),
         })
@@ -160,6 +164,7 @@ impl Op {
             Op::Guard(Failure::Bubble) | Op::Fail(Failure::Bubble) => Effects::new(Spaces::RETURN_DATA, Spaces::REVERT),
             Op::Guard(_) | Op::Fail(_) | Op::Checked(..) => Effects::new(Spaces::empty(), Spaces::REVERT),
             Op::Alloc => Effects::new(Spaces::MEMORY, Spaces::MEMORY),
+            Op::FreePointer => Effects::new(Spaces::MEMORY, Spaces::empty()),
             Op::SetImmutable(_) => Effects::new(Spaces::empty(), Spaces::MEMORY),
             Op::MappingSlot
             | Op::DataSlot
@@ -181,7 +186,7 @@ impl Op {
 
     /// Whether the operation must be expanded before the back end.
     pub fn is_semantic(self) -> bool {
-        matches!(self, Op::Checked(..) | Op::Alloc | Op::MappingSlot | Op::DataSlot)
+        matches!(self, Op::Checked(..) | Op::Alloc | Op::FreePointer | Op::MappingSlot | Op::DataSlot)
     }
 }
 
