@@ -20,6 +20,15 @@ impl Span {
         Span { file, start, end }
     }
 
+    /// The span of a diagnostic that is about a file, and about no place in it.
+    pub fn whole_file(file: FileId) -> Span {
+        Span { file, start: u32::MAX, end: u32::MAX }
+    }
+
+    pub fn is_whole_file(self) -> bool {
+        self.start == u32::MAX
+    }
+
     pub fn is_none(self) -> bool {
         self.file == Span::NONE.file
     }

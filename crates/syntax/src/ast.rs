@@ -60,6 +60,8 @@ pub enum Item<'a> {
 pub struct Pragma<'a> {
     pub id: NodeId,
     pub span: Span,
+    /// Whether the first token is a name, and not a keyword, literal or operator.
+    pub is_named: bool,
     /// The tokens after `pragma`, strings without their quotes.
     pub tokens: &'a [&'a str],
 }

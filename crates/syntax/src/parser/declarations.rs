@@ -1,0 +1,293 @@
+//! Contracts and their members.
+
+use ferrosol_source::ErrorType;
+
+use super::variables::VariableRole;
+use super::{List, Parse, Parser};
+use crate::ast::{
+    Block, Contract, ContractKind, Enum, Error, Event, Function, FunctionKind, Ident, Invocation, Item,
+    LayoutSpecifier, Mutability, Override, ParameterList, Struct, ValueType, Variant, Visibility,
+};
+use crate::token::TokenKind;
+
+/// What stands between the parameters of a function, modifier or function type and its `returns`.
+#[derive(Default)]
+pub(super) struct Specifiers<'a> {
+    pub(super) visibility: Option<Visibility>,
+    pub(super) mutability: Option<Mutability>,
+    is_virtual: Option<()>,
+    overrides: Option<Override<'a>>,
+    modifiers: List<Invocation<'a>>,
+}
+
+impl<'a> Parser<'a, '_> {
+    pub(super) fn contract(&mut self) -> Parse<Item<'a>> {
+        let (start, doc) = (self.here(), self.doc());
+        let is_abstract = self.eat(TokenKind::Abstract);
+        let kind = self.contract_kind();
+        let name = self.ident()?;
+        let (mut bases, mut layout): (&[_], _) = (&[], None);
+        loop {
+            if self.at(TokenKind::Is) {
+                if !bases.is_empty() {
+                    self.repeated(6668, "an `is` list");
+                }
+                self.advance();
+                bases = self.separated(TokenKind::Comma, Self::invocation)?;
+            } else if self.at_word("layout") && kind == ContractKind::Contract {
+                if layout.is_some() {
+                    self.repeated(8714, "a `layout at`");
+                }
+                layout = Some(self.layout_specifier()?);
+            } else {
+                break;
+            }
+        }
+        let items = self.braced(Self::member)?;
+        let (id, span) = (self.id(), self.since(start));
+        Ok(Item::Contract(self.alloc(Contract { id, span, doc, kind, is_abstract, name, bases, layout, items })))
+    }
+
+    fn contract_kind(&mut self) -> ContractKind {
+        if self.eat(TokenKind::Interface) {
+            return ContractKind::Interface;
+        }
+        if self.eat(TokenKind::Library) {
+            return ContractKind::Library;
+        }
+        if !self.eat(TokenKind::Contract) {
+            self.error(3515, "`abstract` must be followed by `contract`.");
+        }
+        ContractKind::Contract
+    }
+
+    fn layout_specifier(&mut self) -> Parse<LayoutSpecifier<'a>> {
+        let start = self.here();
+        self.advance();
+        if !self.at_word("at") {
+            self.error(1994, "`layout` must be followed by `at` and a slot.");
+        }
+        self.advance();
+        let base_slot = self.boxed_expr()?;
+        Ok(LayoutSpecifier { id: self.id(), span: start.to(base_slot.span), base_slot })
+    }
+
+    fn invocation(&mut self) -> Parse<Invocation<'a>> {
+        let path = self.path()?;
+        let arguments = self.eat(TokenKind::LParen).then(|| self.list(TokenKind::RParen, Self::expr)).transpose()?;
+        Ok(Invocation { id: self.id(), span: self.since(path.span), path, arguments })
+    }
+
+    fn member(&mut self) -> Parse<Item<'a>> {
+        match self.token.kind {
+            TokenKind::Function if self.peek() != [TokenKind::LParen] => self.function(),
+            TokenKind::Constructor | TokenKind::Fallback | TokenKind::Receive => self.function(),
+            TokenKind::Modifier => self.modifier(),
+            _ => match self.common_item()? {
+                Some(item) => Ok(item),
+                None if self.at_type() => self.variable_item(VariableRole::State),
+                None => Err(self.expected(9182, "a member of the contract or `}`")),
+            },
+        }
+    }
+
+    /// An item that reads the same in a file and in a contract, if one starts here.
+    pub(super) fn common_item(&mut self) -> Parse<Option<Item<'a>>> {
+        let item = match self.token.kind {
+            TokenKind::Struct => self.structure(),
+            TokenKind::Enum => self.enumeration(),
+            TokenKind::Type => self.value_type(),
+            TokenKind::Using => self.using(),
+            TokenKind::Event => self.event(),
+            _ if self.at_word("error") && self.peek() == [TokenKind::Ident, TokenKind::LParen] => self.custom_error(),
+            _ => return Ok(None),
+        };
+        item.map(Some)
+    }
+
+    /// Skips the keyword of a declaration, and reads its name.
+    fn declared_name(&mut self) -> Parse<Ident<'a>> {
+        self.advance();
+        self.ident()
+    }
+
+    fn structure(&mut self) -> Parse<Item<'a>> {
+        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let fields = self.braced(|parser| {
+            let field = parser.variable(VariableRole::Field, None)?;
+            parser.expect(TokenKind::Semicolon).map(|()| field)
+        })?;
+        let structure = Struct { id: self.id(), span: self.since(start), doc, name, fields };
+        Ok(Item::Struct(self.alloc(structure)))
+    }
+
+    fn enumeration(&mut self) -> Parse<Item<'a>> {
+        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        self.expect(TokenKind::LBrace)?;
+        if self.at(TokenKind::RBrace) {
+            self.error(3147, "An enum needs at least one member.");
+        } else {
+            self.require(TokenKind::Ident)?;
+        }
+        let variants = self.list(TokenKind::RBrace, |parser| {
+            let doc = parser.doc();
+            let name = parser.optional_ident().ok_or_else(|| parser.expected(1612, "the name of another member"))?;
+            Ok(Variant { id: parser.id(), doc, name })
+        })?;
+        let enumeration = Enum { id: self.id(), span: self.since(start), doc, name, variants };
+        Ok(Item::Enum(self.alloc(enumeration)))
+    }
+
+    fn value_type(&mut self) -> Parse<Item<'a>> {
+        let (start, name) = (self.here(), self.declared_name()?);
+        self.expect(TokenKind::Is)?;
+        let underlying = self.type_name()?;
+        self.expect(TokenKind::Semicolon)?;
+        let value_type = ValueType { id: self.id(), span: self.since(start), name, underlying };
+        Ok(Item::ValueType(self.alloc(value_type)))
+    }
+
+    fn event(&mut self) -> Parse<Item<'a>> {
+        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let parameters = self.parameters(VariableRole::EventParameter)?;
+        let anonymous = self.eat(TokenKind::Anonymous);
+        self.expect(TokenKind::Semicolon)?;
+        let event = Event { id: self.id(), span: self.since(start), doc, name, parameters, anonymous };
+        Ok(Item::Event(self.alloc(event)))
+    }
+
+    fn custom_error(&mut self) -> Parse<Item<'a>> {
+        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let parameters = self.parameters(VariableRole::ErrorParameter)?;
+        self.expect(TokenKind::Semicolon)?;
+        let error = Error { id: self.id(), span: self.since(start), doc, name, parameters };
+        Ok(Item::Error(self.alloc(error)))
+    }
+
+    pub(super) fn function(&mut self) -> Parse<Item<'a>> {
+        let (start, doc) = (self.here(), self.doc());
+        let kind = match self.token.kind {
+            TokenKind::Constructor => FunctionKind::Constructor,
+            TokenKind::Fallback => FunctionKind::Fallback,
+            TokenKind::Receive => FunctionKind::Receive,
+            _ => FunctionKind::Function,
+        };
+        self.advance();
+        let name = (kind == FunctionKind::Function).then(|| self.function_name()).transpose()?;
+        let parameters = self.parameters(VariableRole::Parameter)?;
+        let mut specifiers = Specifiers::default();
+        loop {
+            if self.at(TokenKind::Ident) {
+                specifiers.modifiers.push(self.invocation()?);
+            } else if !self.type_specifier(&mut specifiers)
+                && !self.overriding_specifier(&mut specifiers, 6879, 1827)?
+            {
+                break;
+            }
+        }
+        let (returns, body) = (self.returns()?, self.body()?);
+        let function = Function {
+            id: self.id(),
+            span: self.since(start),
+            doc,
+            kind,
+            name,
+            parameters,
+            returns,
+            visibility: specifiers.visibility,
+            mutability: specifiers.mutability.unwrap_or(Mutability::NonPayable),
+            is_virtual: specifiers.is_virtual.is_some(),
+            overrides: specifiers.overrides,
+            modifiers: self.slice(&specifiers.modifiers),
+            body,
+        };
+        Ok(Item::Function(self.alloc(function)))
+    }
+
+    fn function_name(&mut self) -> Parse<Ident<'a>> {
+        match self.token.kind {
+            TokenKind::Constructor => self.error(3323, "Write a constructor without the keyword `function`."),
+            TokenKind::Fallback | TokenKind::Receive => {
+                let name = self.token_text();
+                let message = format!(
+                    "This is an ordinary function, despite its name. For the special one, write `{name}(...)` without \
+                     the keyword `function`."
+                );
+                self.report(ErrorType::Warning, 3445, self.here(), message);
+            }
+            _ => self.require(TokenKind::Ident)?,
+        }
+        Ok(self.take_ident())
+    }
+
+    fn modifier(&mut self) -> Parse<Item<'a>> {
+        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let parameters =
+            if self.at(TokenKind::LParen) { self.parameters(VariableRole::Parameter)? } else { self.no_parameters() };
+        let mut specifiers = Specifiers::default();
+        while self.overriding_specifier(&mut specifiers, 2662, 9102)? {}
+        self.in_modifier = true;
+        let body = self.body()?;
+        self.in_modifier = false;
+        let modifier = Function {
+            id: self.id(),
+            span: self.since(start),
+            doc,
+            kind: FunctionKind::Modifier,
+            name: Some(name),
+            parameters,
+            returns: ParameterList { variables: &[], ..parameters },
+            visibility: None,
+            mutability: Mutability::NonPayable,
+            is_virtual: specifiers.is_virtual.is_some(),
+            overrides: specifiers.overrides,
+            modifiers: &[],
+            body,
+        };
+        Ok(Item::Function(self.alloc(modifier)))
+    }
+
+    fn body(&mut self) -> Parse<Option<Block<'a>>> {
+        if self.eat(TokenKind::Semicolon) { Ok(None) } else { self.block().map(Some) }
+    }
+
+    /// Takes a visibility or a state mutability, if one is next.
+    pub(super) fn type_specifier(&mut self, specifiers: &mut Specifiers<'a>) -> bool {
+        match self.token.kind {
+            TokenKind::Visibility(given) => self.specifier(&mut specifiers.visibility, given, 9439, "a visibility"),
+            TokenKind::Mutability(given) => self.specifier(&mut specifiers.mutability, given, 9680, "a mutability"),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Takes `virtual` or `override`, if one is next. The codes are for a repetition of each.
+    fn overriding_specifier(
+        &mut self,
+        into: &mut Specifiers<'a>,
+        virtual_code: u16,
+        override_code: u16,
+    ) -> Parse<bool> {
+        match self.token.kind {
+            TokenKind::Virtual => self.specifier(&mut into.is_virtual, (), virtual_code, "`virtual`"),
+            TokenKind::Override => self.override_specifier(&mut into.overrides, override_code)?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    pub(super) fn override_specifier(&mut self, slot: &mut Option<Override<'a>>, repeat_code: u16) -> Parse<()> {
+        if slot.is_some() {
+            self.repeated(repeat_code, "`override`");
+        }
+        let start = self.here();
+        self.advance();
+        let mut bases: &[_] = &[];
+        if self.eat(TokenKind::LParen) {
+            self.require(TokenKind::Ident)?;
+            bases = self.list(TokenKind::RParen, Self::path)?;
+        }
+        *slot = Some(Override { id: self.id(), span: self.since(start), bases });
+        Ok(())
+    }
+}

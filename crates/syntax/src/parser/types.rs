@@ -1,0 +1,111 @@
+//! Type names.
+
+use ferrosol_source::{ErrorType, Span};
+
+use super::declarations::Specifiers;
+use super::variables::VariableRole;
+use super::{LEVEL, Parse, Parser};
+use crate::ast::{Elementary, FunctionTypeName, MappingTypeName, Mutability, Path, TypeName, TypeNameKind, Visibility};
+use crate::token::TokenKind;
+
+impl<'a> Parser<'a, '_> {
+    /// Whether a type may start at the current token.
+    pub(super) fn at_type(&self) -> bool {
+        matches!(
+            self.token.kind,
+            TokenKind::Ident | TokenKind::Elementary(_) | TokenKind::Mapping | TokenKind::Function
+        )
+    }
+
+    pub(super) fn type_node(&mut self, span: Span, kind: TypeNameKind<'a>) -> &'a TypeName<'a> {
+        let id = self.id();
+        self.alloc(TypeName { id, span, kind })
+    }
+
+    pub(super) fn type_name(&mut self) -> Parse<&'a TypeName<'a>> {
+        self.descend(LEVEL, |parser| {
+            let mut ty = match parser.token.kind {
+                TokenKind::Elementary(elementary) => parser.elementary_type(elementary),
+                TokenKind::Ident => parser.path().map(|path| parser.named_type(path))?,
+                TokenKind::Mapping => parser.mapping_type()?,
+                TokenKind::Function => parser.function_type()?,
+                _ => return Err(parser.expected(3546, "a type")),
+            };
+            while parser.eat(TokenKind::LBracket) {
+                parser.deepen(LEVEL)?;
+                let length = parser.expr_unless_at(TokenKind::RBracket)?;
+                parser.expect(TokenKind::RBracket)?;
+                ty = parser.type_node(parser.since(ty.span), TypeNameKind::Array { element: ty, length });
+            }
+            Ok(ty)
+        })
+    }
+
+    pub(super) fn named_type(&mut self, path: Path<'a>) -> &'a TypeName<'a> {
+        self.type_node(path.span, TypeNameKind::Named(path))
+    }
+
+    /// Takes the keyword of an elementary type, and nothing after it.
+    pub(super) fn bare_elementary_type(&mut self, elementary: Elementary) -> &'a TypeName<'a> {
+        let span = self.here();
+        self.advance();
+        self.type_node(span, TypeNameKind::Elementary(elementary))
+    }
+
+    fn elementary_type(&mut self, mut elementary: Elementary) -> &'a TypeName<'a> {
+        let start = self.here();
+        self.advance();
+        if let TokenKind::Mutability(mutability) = self.token.kind {
+            match (&mut elementary, mutability) {
+                (Elementary::Address { payable }, Mutability::Payable) => *payable = true,
+                (Elementary::Address { .. }, _) => {
+                    let message = "An address is either plain or `payable`: `pure` and `view` are for functions.";
+                    self.report(ErrorType::Type, 2311, start.to(self.here()), message);
+                }
+                _ => self.error(9106, format!("`{}` does not apply to this type. Remove it.", self.token_text())),
+            }
+            self.advance();
+        }
+        self.type_node(self.since(start), TypeNameKind::Elementary(elementary))
+    }
+
+    fn mapping_type(&mut self) -> Parse<&'a TypeName<'a>> {
+        let start = self.here();
+        self.advance();
+        self.expect(TokenKind::LParen)?;
+        let key = *match self.token.kind {
+            TokenKind::Elementary(elementary) => self.bare_elementary_type(elementary),
+            TokenKind::Ident => self.path().map(|path| self.named_type(path))?,
+            _ => return Err(self.expected(1005, "an elementary or named type for the keys")),
+        };
+        let key_name = self.optional_ident();
+        self.expect(TokenKind::DoubleArrow)?;
+        let (value, value_name) = (*self.type_name()?, self.optional_ident());
+        self.expect(TokenKind::RParen)?;
+        let mapping = self.alloc(MappingTypeName { key, key_name, value, value_name });
+        Ok(self.type_node(self.since(start), TypeNameKind::Mapping(mapping)))
+    }
+
+    fn function_type(&mut self) -> Parse<&'a TypeName<'a>> {
+        let start = self.here();
+        self.advance();
+        let parameters = self.parameters(VariableRole::Parameter)?;
+        let mut specifiers = Specifiers::default();
+        loop {
+            // In `function() external public f`, the second visibility is the variable's.
+            let is_for_variable = matches!(self.token.kind, TokenKind::Visibility(_))
+                && matches!(specifiers.visibility, Some(Visibility::External | Visibility::Internal));
+            if is_for_variable || !self.type_specifier(&mut specifiers) {
+                break;
+            }
+        }
+        let function = FunctionTypeName {
+            parameters,
+            returns: self.returns()?,
+            visibility: specifiers.visibility,
+            mutability: specifiers.mutability.unwrap_or(Mutability::NonPayable),
+        };
+        // solc's range for a function type takes in the token after it.
+        Ok(self.type_node(start.to(self.here()), TypeNameKind::Function(self.alloc(function))))
+    }
+}

@@ -1,0 +1,140 @@
+//! Variable declarations and parameter lists.
+
+use ferrosol_source::Span;
+
+use super::{List, Parse, Parser};
+use crate::ast::{
+    DataLocation, Item, NodeId, ParameterList, TypeName, TypeNameKind, Variable, VariableMutability, Visibility,
+};
+use crate::token::TokenKind;
+
+/// Where a variable is declared, which decides what its declaration may hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum VariableRole {
+    File,
+    State,
+    Field,
+    Local,
+    Parameter,
+    EventParameter,
+    ErrorParameter,
+}
+
+impl<'a> Parser<'a, '_> {
+    pub(super) fn variable_item(&mut self, role: VariableRole) -> Parse<Item<'a>> {
+        let variable = self.variable(role, None)?;
+        self.expect(TokenKind::Semicolon)?;
+        Ok(Item::Variable(self.alloc(variable)))
+    }
+
+    /// `ty` is the type, if it had to be read to tell a declaration from an expression.
+    pub(super) fn variable(&mut self, role: VariableRole, ty: Option<&'a TypeName<'a>>) -> Parse<Variable<'a>> {
+        let doc = self.doc();
+        let ty = ty.map_or_else(|| self.type_name(), Ok)?;
+        if role == VariableRole::State && self.at(TokenKind::LBrace) && matches!(ty.kind, TypeNameKind::Function(_)) {
+            return Err(self.fatal(2915, "A function needs a name. For a fallback, write `fallback()` or `receive()`."));
+        }
+        let mut variable = Variable {
+            id: NodeId(0),
+            span: ty.span,
+            doc,
+            ty,
+            name: None,
+            location: None,
+            visibility: None,
+            mutability: VariableMutability::Mutable,
+            overrides: None,
+            indexed: false,
+            value: None,
+        };
+        while self.variable_specifier(role, &mut variable)? {
+            variable.span = self.since(ty.span);
+        }
+        let needs_name =
+            matches!(role, VariableRole::File | VariableRole::State | VariableRole::Field | VariableRole::Local);
+        if needs_name || self.at(TokenKind::Ident) {
+            variable.name = Some(self.ident()?);
+            variable.span = self.since(ty.span);
+        }
+        if matches!(role, VariableRole::File | VariableRole::State) && self.eat(TokenKind::Assign) {
+            let value = self.boxed_expr()?;
+            (variable.value, variable.span) = (Some(value), ty.span.to(value.span));
+        }
+        Ok(Variable { id: self.id(), ..variable })
+    }
+
+    /// Takes one of the words between a variable's type and its name, if one is next.
+    fn variable_specifier(&mut self, role: VariableRole, variable: &mut Variable<'a>) -> Parse<bool> {
+        match (self.token.kind, role) {
+            (TokenKind::Visibility(given), VariableRole::State) if given != Visibility::External => {
+                self.specifier(&mut variable.visibility, given, 4110, "a visibility");
+            }
+            (TokenKind::Override, VariableRole::State) => self.override_specifier(&mut variable.overrides, 9125)?,
+            (TokenKind::Location(given), VariableRole::Local | VariableRole::Parameter) => {
+                self.specifier(&mut variable.location, given, 3548, "a data location");
+            }
+            // `transient` is also a valid name.
+            (TokenKind::Ident, VariableRole::State)
+                if self.at_word("transient") && !matches!(self.peek(), [TokenKind::Assign | TokenKind::Semicolon]) =>
+            {
+                self.specifier(&mut variable.location, DataLocation::Transient, 3548, "a data location");
+            }
+            (TokenKind::Indexed, VariableRole::EventParameter) => {
+                if std::mem::replace(&mut variable.indexed, true) {
+                    self.repeated(5399, "`indexed`");
+                }
+                self.advance();
+            }
+            (word @ (TokenKind::Constant | TokenKind::Immutable), _) => {
+                if variable.mutability != VariableMutability::Mutable {
+                    self.repeated(3109, "`constant` or `immutable`");
+                }
+                variable.mutability = if word == TokenKind::Constant {
+                    VariableMutability::Constant
+                } else {
+                    VariableMutability::Immutable
+                };
+                self.advance();
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    pub(super) fn parameters(&mut self, role: VariableRole) -> Parse<ParameterList<'a>> {
+        self.parameter_list(role, true)
+    }
+
+    pub(super) fn parameter_list(&mut self, role: VariableRole, may_be_empty: bool) -> Parse<ParameterList<'a>> {
+        let start = self.here();
+        self.expect(TokenKind::LParen)?;
+        let mut variables = List::new();
+        if !may_be_empty || !self.at(TokenKind::RParen) {
+            variables.push(self.variable(role, None)?);
+        }
+        while !self.eat(TokenKind::RParen) {
+            let comma = self.here();
+            if !self.eat(TokenKind::Comma) {
+                return Err(self.expected(2314, "`,` or `)`"));
+            }
+            if self.at(TokenKind::RParen) {
+                return Err(self.fatal_at(7591, comma, "No parameter follows this comma. Remove it."));
+            }
+            variables.push(self.variable(role, None)?);
+        }
+        Ok(ParameterList { id: self.id(), span: self.since(start), variables: self.slice(&variables) })
+    }
+
+    pub(super) fn returns(&mut self) -> Parse<ParameterList<'a>> {
+        if self.eat(TokenKind::Returns) {
+            self.parameter_list(VariableRole::Parameter, false)
+        } else {
+            Ok(self.no_parameters())
+        }
+    }
+
+    /// The node for a list that is left out.
+    pub(super) fn no_parameters(&mut self) -> ParameterList<'a> {
+        ParameterList { id: self.id(), span: Span { end: self.token.start, ..self.here() }, variables: &[] }
+    }
+}

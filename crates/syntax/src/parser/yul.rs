@@ -1,0 +1,305 @@
+//! Yul blocks and objects.
+
+use std::collections::BTreeSet;
+
+use ferrosol_source::ErrorType;
+use ferrosol_target::U256;
+
+use super::{LEVEL, List, Parse, Parser};
+use crate::ast::StringKind;
+use crate::lexer::Language;
+use crate::token::TokenKind;
+use crate::yul::ast::{Block, Case, Child, Expr, For, Function, Ident, Literal, LiteralKind, Object, Stmt, StmtKind};
+
+/// What encloses a statement, as far as `break`, `continue`, `leave` and `function` care.
+#[derive(Clone, Copy, Default)]
+struct Enclosure {
+    in_function: bool,
+    loop_part: Option<LoopPart>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum LoopPart {
+    Init,
+    Step,
+    Body,
+}
+
+impl<'a> Parser<'a, '_> {
+    pub(super) fn inline_yul(&mut self) -> Parse<Block<'a>> {
+        self.switch_to(Language::Yul);
+        let block = self.yul_block(Enclosure::default())?;
+        self.switch_to(Language::Solidity);
+        Ok(block)
+    }
+
+    pub(crate) fn yul_file(&mut self) -> Parse<Object<'a>> {
+        let object = if self.at(TokenKind::LBrace) {
+            let code = self.yul_block(Enclosure::default())?;
+            Object { span: code.span, name: "object", code, children: &[] }
+        } else {
+            self.object(&mut BTreeSet::new())?
+        };
+        self.require(TokenKind::End).map(|()| object)
+    }
+
+    /// `taken` holds the names of the enclosing object and of its earlier children.
+    fn object(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<Object<'a>> {
+        let start = self.here();
+        self.expect_word("object", 4294)?;
+        let name = self.object_name(taken)?;
+        self.expect(TokenKind::LBrace)?;
+        self.expect_word("code", 4846)?;
+        let code = self.yul_block(Enclosure::default())?;
+        let mut taken = BTreeSet::from([name]);
+        let mut children = Vec::new();
+        while !self.eat(TokenKind::RBrace) {
+            children.push(if self.at_word("object") {
+                Child::Object(self.descend(LEVEL, |parser| parser.object(&mut taken))?)
+            } else {
+                self.data(&mut taken)?
+            });
+        }
+        Ok(Object { span: self.since(start), name, code, children: self.slice(&children) })
+    }
+
+    fn data(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<Child<'a>> {
+        if !self.at_word("data") {
+            return Err(self.expected(8143, "`data`, `object` or `}`"));
+        }
+        self.advance();
+        let name = self.object_name(taken)?;
+        match self.token.kind {
+            TokenKind::String(kind) => Ok(Child::Data { name, bytes: self.take_string(kind) }),
+            _ => Err(self.expected(2314, "a string")),
+        }
+    }
+
+    fn expect_word(&mut self, word: &str, code: u16) -> Parse<()> {
+        if !self.at_word(word) {
+            return Err(self.expected(code, &format!("`{word}`")));
+        }
+        self.advance();
+        Ok(())
+    }
+
+    fn object_name(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<&'a str> {
+        let (span, name) = (self.here(), self.plain_string()?);
+        if name.is_empty() {
+            self.report(ErrorType::Parser, 3287, span, "An object or data section needs a name.");
+        } else if !taken.insert(name) {
+            let message = format!("\"{name}\" already names the enclosing object or one of its parts.");
+            self.report(ErrorType::Parser, 8794, span, message);
+        }
+        Ok(name)
+    }
+
+    fn yul_block(&mut self, within: Enclosure) -> Parse<Block<'a>> {
+        let start = self.here();
+        let statements = self.descend(LEVEL, |parser| parser.braced(|parser| parser.yul_statement(within)))?;
+        Ok(Block { span: self.since(start), statements })
+    }
+
+    fn yul_statement(&mut self, within: Enclosure) -> Parse<Stmt<'a>> {
+        let start = self.here();
+        let kind = match self.token.kind {
+            TokenKind::LBrace => StmtKind::Block(self.yul_block(within)?),
+            TokenKind::Let => {
+                self.advance();
+                let names = self.separated(TokenKind::Comma, Self::yul_variable)?;
+                let value = self.eat(TokenKind::YulAssign).then(|| self.boxed_yul_expr()).transpose()?;
+                StmtKind::Let { names, value }
+            }
+            TokenKind::If => {
+                self.advance();
+                StmtKind::If { condition: self.boxed_yul_expr()?, body: self.yul_block(within)? }
+            }
+            TokenKind::Switch => self.switch(within)?,
+            TokenKind::For => self.yul_loop(within)?,
+            TokenKind::Function => self.yul_function(within)?,
+            TokenKind::Break => self.loop_exit(StmtKind::Break, within),
+            TokenKind::Continue => self.loop_exit(StmtKind::Continue, within),
+            TokenKind::Leave => {
+                if !within.in_function {
+                    self.report(ErrorType::Syntax, 8149, start, "`leave` needs a Yul function to leave.");
+                }
+                self.advance();
+                StmtKind::Leave
+            }
+            _ => self.call_or_assignment()?,
+        };
+        Ok(Stmt { span: self.since(start), kind })
+    }
+
+    fn loop_exit(&mut self, kind: StmtKind<'a>, within: Enclosure) -> StmtKind<'a> {
+        let keyword = self.take_ident();
+        let code = match within.loop_part {
+            Some(LoopPart::Body) => return kind,
+            Some(LoopPart::Init) => 9615,
+            Some(LoopPart::Step) => 2461,
+            None => 2592,
+        };
+        let message = format!("`{}` may stand only in the body of a `for` loop.", keyword.text);
+        self.report(ErrorType::Syntax, code, keyword.span, message);
+        kind
+    }
+
+    fn switch(&mut self, within: Enclosure) -> Parse<StmtKind<'a>> {
+        self.advance();
+        let value = self.boxed_yul_expr()?;
+        let mut cases = List::<Case>::new();
+        while let keyword @ (TokenKind::Case | TokenKind::Default) = self.token.kind {
+            if cases.last().is_some_and(|case| case.value.is_none()) {
+                let code = if keyword == TokenKind::Case { 4904 } else { 6931 };
+                return Err(self.fatal(code, "Nothing may follow the `default` of a switch."));
+            }
+            let start = self.here();
+            self.advance();
+            let value = match (keyword == TokenKind::Case).then(|| self.yul_operand()).transpose()? {
+                None => None,
+                Some(Expr::Literal(literal)) => Some(literal),
+                Some(_) => return Err(self.fatal(4805, "The value of a `case` must be a literal.")),
+            };
+            let body = self.yul_block(within)?;
+            cases.push(Case { span: self.since(start), value, body });
+        }
+        if cases.is_empty() {
+            return Err(self.expected(2418, "`case` or `default`"));
+        }
+        Ok(StmtKind::Switch { value, cases: self.slice(&cases) })
+    }
+
+    fn yul_loop(&mut self, within: Enclosure) -> Parse<StmtKind<'a>> {
+        let part = |part| Enclosure { loop_part: Some(part), ..within };
+        self.advance();
+        let parts = For {
+            init: self.yul_block(part(LoopPart::Init))?,
+            condition: self.yul_expr()?,
+            step: self.yul_block(part(LoopPart::Step))?,
+            body: self.yul_block(part(LoopPart::Body))?,
+        };
+        Ok(StmtKind::For(self.alloc(parts)))
+    }
+
+    fn yul_function(&mut self, within: Enclosure) -> Parse<StmtKind<'a>> {
+        if within.loop_part == Some(LoopPart::Init) {
+            let message = "The first block of a `for` loop cannot define a function. Move it before the loop.";
+            self.report(ErrorType::Syntax, 3441, self.here(), message);
+        }
+        self.advance();
+        let name = self.new_yul_name()?;
+        self.expect(TokenKind::LParen)?;
+        let mut parameters = List::new();
+        while !self.eat(TokenKind::RParen) {
+            parameters.push(self.yul_variable()?);
+            if !self.at(TokenKind::RParen) {
+                self.expect(TokenKind::Comma)?;
+            }
+        }
+        let returns =
+            if self.eat(TokenKind::Arrow) { self.separated(TokenKind::Comma, Self::yul_variable)? } else { &[] };
+        let body = self.yul_block(Enclosure { in_function: true, loop_part: None })?;
+        Ok(StmtKind::Function(self.alloc(Function { name, parameters: self.slice(&parameters), returns, body })))
+    }
+
+    fn new_yul_name(&mut self) -> Parse<Ident<'a>> {
+        let name = self.ident()?;
+        if self.dialect.builtin(name.text).is_some() {
+            let message = format!("`{}` is a built-in function. Choose another name.", name.text);
+            self.report(ErrorType::Parser, 5568, name.span, message);
+        }
+        Ok(name)
+    }
+
+    fn yul_variable(&mut self) -> Parse<Ident<'a>> {
+        let name = self.new_yul_name()?;
+        self.reject_type_suffix(name.span).map(|()| name)
+    }
+
+    fn reject_type_suffix(&mut self, start: ferrosol_source::Span) -> Parse<()> {
+        if self.eat(TokenKind::Colon) {
+            let message = "Every Yul value is a word. Remove the type.";
+            self.report(ErrorType::Parser, 5473, start.to(self.here()), message);
+            self.new_yul_name()?;
+        }
+        Ok(())
+    }
+
+    fn call_or_assignment(&mut self) -> Parse<StmtKind<'a>> {
+        let mut operand = self.yul_operand()?;
+        match self.token.kind {
+            TokenKind::LParen => return self.yul_call(operand).map(|call| StmtKind::Expr(self.alloc(call))),
+            TokenKind::Comma | TokenKind::YulAssign => {}
+            _ => return Err(self.expected(6913, "the `(` of a call or the `:=` of an assignment")),
+        }
+        let mut names = List::new();
+        loop {
+            let Expr::Ident(name) = operand else {
+                return Err(self.fatal(2856, "A literal cannot be assigned to."));
+            };
+            if self.dialect.builtin(name.text).is_some() {
+                return Err(self.fatal(6272, format!("`{}` is a built-in function, and not a variable.", name.text)));
+            }
+            names.push(name);
+            if !self.eat(TokenKind::Comma) {
+                break;
+            }
+            operand = self.yul_operand()?;
+        }
+        self.expect(TokenKind::YulAssign)?;
+        Ok(StmtKind::Assign { names: self.slice(&names), value: self.boxed_yul_expr()? })
+    }
+
+    fn boxed_yul_expr(&mut self) -> Parse<&'a Expr<'a>> {
+        self.yul_expr().map(|expr| self.alloc(expr))
+    }
+
+    fn yul_expr(&mut self) -> Parse<Expr<'a>> {
+        match self.yul_operand()? {
+            callee @ Expr::Ident(_) if self.at(TokenKind::LParen) => self.yul_call(callee),
+            Expr::Ident(name) if self.dialect.builtin(name.text).is_some() => {
+                let message = format!("`{0}` is a built-in function. Call it, as in `{0}(...)`.", name.text);
+                Err(self.fatal_at(7104, name.span, message))
+            }
+            operand => Ok(operand),
+        }
+    }
+
+    fn yul_call(&mut self, callee: Expr<'a>) -> Parse<Expr<'a>> {
+        let Expr::Ident(callee) = callee else { return Err(self.fatal(9980, "A literal cannot be called.")) };
+        self.advance();
+        let arguments = self.descend(LEVEL, |parser| parser.list(TokenKind::RParen, Self::yul_expr))?;
+        Ok(Expr::Call { span: self.since(callee.span), callee, arguments })
+    }
+
+    /// A name or a literal.
+    fn yul_operand(&mut self) -> Parse<Expr<'a>> {
+        let span = self.here();
+        let kind = match self.token.kind {
+            TokenKind::Ident => return Ok(Expr::Ident(self.take_ident())),
+            TokenKind::String(kind @ (StringKind::Plain | StringKind::Hex)) => {
+                LiteralKind::String(self.take_string(kind))
+            }
+            TokenKind::Number => self.yul_number()?,
+            TokenKind::Bool(value) => {
+                self.advance();
+                LiteralKind::Bool(value)
+            }
+            TokenKind::Illegal(fault) => return Err(self.fatal(1465, fault.message())),
+            _ => return Err(self.expected(1856, "a name or a literal")),
+        };
+        self.reject_type_suffix(span)?;
+        Ok(Expr::Literal(self.alloc(Literal { span, kind })))
+    }
+
+    fn yul_number(&mut self) -> Parse<LiteralKind<'a>> {
+        let text = self.token_text();
+        let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
+        if !digits.chars().all(|digit| digit.is_digit(radix)) {
+            return Err(self.fatal(4828, "A number in Yul has only digits: no `_`, fraction or exponent."));
+        }
+        self.advance();
+        let short = u64::from_str_radix(digits, radix).map(U256::from);
+        Ok(LiteralKind::Number(short.or_else(|_| U256::from_str_radix(digits, radix.into())).ok()))
+    }
+}

@@ -1,0 +1,109 @@
+//! The built-in functions and reserved names of Yul.
+//!
+//! They depend on the EVM version and on the release: an opcode that came after 0.8.0 takes its name
+//! only where it is available, so that older code that uses the name keeps compiling.
+
+use ferrosol_target::{EvmVersion, Opcode, Release};
+
+use crate::Target;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Dialect {
+    pub target: Target,
+    /// Whether the code is a Yul object's, and not inline assembly.
+    pub in_object: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builtin {
+    Opcode(Opcode),
+    DataSize,
+    DataOffset,
+    SetImmutable,
+    LoadImmutable,
+    LinkerSymbol,
+    MemoryGuard,
+    Verbatim { inputs: u8, outputs: u8 },
+}
+
+impl Dialect {
+    pub fn builtin(self, name: &str) -> Option<Builtin> {
+        let has_prevrandao = self.target.evm_version >= EvmVersion::Paris && self.target.release >= Release(18);
+        match Opcode::from_name(name) {
+            Some(Opcode::Jump | Opcode::JumpI | Opcode::JumpDest) => None,
+            Some(Opcode::PrevRandao) => has_prevrandao.then_some(Builtin::Opcode(Opcode::PrevRandao)),
+            // Before Byzantium the byte is an invalid instruction, which reverts all the same.
+            Some(Opcode::Revert) => Some(Builtin::Opcode(Opcode::Revert)),
+            Some(opcode) => {
+                let is_known = first_release(opcode).is_none_or(|first| self.target.release >= first);
+                (is_known && self.target.evm_version.has(opcode)).then_some(Builtin::Opcode(opcode))
+            }
+            None if name == "difficulty" => (!has_prevrandao).then_some(Builtin::Opcode(Opcode::PrevRandao)),
+            None if self.in_object => object_builtin(name),
+            None => None,
+        }
+    }
+
+    /// Whether a name that is not a built-in function here is still closed to declarations.
+    pub fn is_reserved(self, name: &str) -> bool {
+        let is_numbered = |stem: &str, numbers: std::ops::RangeInclusive<u8>| {
+            name.strip_prefix(stem).and_then(small_number).is_some_and(|number| numbers.contains(&number))
+        };
+        let first_push = u8::from(self.target.release < Release(20));
+        match Opcode::from_name(name) {
+            Some(opcode) => first_release(opcode).is_none(),
+            None if name.starts_with("verbatim") => self.in_object,
+            None => {
+                name == "difficulty"
+                    || object_builtin(name).is_some_and(|builtin| builtin != Builtin::MemoryGuard)
+                    || is_numbered("push", first_push..=32)
+                    || is_numbered("dup", 1..=16)
+                    || is_numbered("swap", 1..=16)
+            }
+        }
+    }
+
+    /// Whether the release warns that a name which may still be declared will be reserved.
+    pub fn will_be_reserved(self, name: &str) -> bool {
+        let warns_since = match (name, Opcode::from_name(name).and_then(first_release)) {
+            ("memoryguard", _) => Release(35),
+            ("dupn" | "swapn" | "exchange", _) => Release(38),
+            (_, Some(first)) => first.max(Release(35)),
+            (_, None) => return false,
+        };
+        self.target.release >= warns_since
+    }
+}
+
+/// The release that gave an opcode its name, if that was after 0.8.0.
+fn first_release(opcode: Opcode) -> Option<Release> {
+    Some(Release(match opcode {
+        Opcode::BaseFee => 7,
+        Opcode::PrevRandao => 18,
+        Opcode::BlobHash | Opcode::BlobBaseFee | Opcode::MCopy | Opcode::TLoad | Opcode::TStore => 24,
+        Opcode::Clz => 31,
+        Opcode::SlotNum => 37,
+        _ => return None,
+    }))
+}
+
+fn object_builtin(name: &str) -> Option<Builtin> {
+    Some(match name {
+        "datasize" => Builtin::DataSize,
+        "dataoffset" => Builtin::DataOffset,
+        "datacopy" => Builtin::Opcode(Opcode::CodeCopy),
+        "setimmutable" => Builtin::SetImmutable,
+        "loadimmutable" => Builtin::LoadImmutable,
+        "linkersymbol" => Builtin::LinkerSymbol,
+        "memoryguard" => Builtin::MemoryGuard,
+        _ => {
+            let (inputs, outputs) = name.strip_prefix("verbatim_")?.strip_suffix('o')?.split_once("i_")?;
+            Builtin::Verbatim { inputs: small_number(inputs)?, outputs: small_number(outputs)? }
+        }
+    })
+}
+
+/// A number below 100 without a leading zero.
+fn small_number(digits: &str) -> Option<u8> {
+    matches!(digits.as_bytes(), [_] | [b'1'..=b'9', _]).then(|| digits.parse().ok())?
+}
