@@ -8,9 +8,12 @@ mod call_graph;
 mod cfg;
 pub mod cost;
 mod function;
+pub mod interpret;
 mod monitor;
 mod op;
 mod program;
+pub mod text;
+mod verify;
 
 pub use builder::{Builder, Operand, Variable};
 pub use call_graph::CallGraph;
@@ -23,3 +26,4 @@ pub use function::{
 pub use monitor::{InternalError, Monitor};
 pub use op::{Arithmetic, Data, Failure, IntType, Op};
 pub use program::{BlobId, FuncId, Module, Object, ObjectId, Program, SymbolId};
+pub use verify::{Level, Signature, VerifyError, verify, verify_function};

@@ -1,0 +1,274 @@
+//! Runs instructions. Frames are on the heap, so recursion is bounded by the budget alone.
+
+use ferrosol_target::word::{self, keccak256, low_mask};
+use oxc_index::{IndexVec, index_vec};
+use smallvec::{SmallVec, smallvec};
+
+use super::world::{World, telling_word};
+use super::{Budget, Ending, Input, Outcome};
+use crate::{Block, Failure, FuncId, Function, IntType, Op, Opcode, Terminator, U256, Value};
+
+/// What [`Op::HeapStart`] counts from.
+const HEAP_BASE: u64 = 0x80;
+/// The EVM's stack holds no more return addresses than this.
+const MOST_FRAMES: usize = 1024;
+
+type Words = SmallVec<[U256; 4]>;
+/// Goes on, or ends the run.
+type Step<T> = Result<T, Ending>;
+
+/// Runs `entry` in a fresh call frame. The functions must pass the verifier.
+pub fn run(functions: &IndexVec<FuncId, Function>, entry: FuncId, input: &Input, budget: Budget) -> Outcome {
+    let world = World::new(input.seed);
+    let mut machine = Machine { budget, calldata: &input.calldata, memory: Vec::new(), return_data: Vec::new(), world };
+    let ending = match machine.call(functions, entry, &input.arguments) {
+        Ok(results) if results.is_empty() => Ending::Success(Vec::new()),
+        Ok(results) => Ending::Results(results.into_vec()),
+        Err(ending) => ending,
+    };
+    machine.world.finish(ending)
+}
+
+struct Frame<'a> {
+    function: &'a Function,
+    words: IndexVec<Value, U256>,
+    block: Block,
+    /// The index in the block of the instruction that is running.
+    next: usize,
+}
+
+impl<'a> Frame<'a> {
+    fn new(function: &'a Function, arguments: &[U256]) -> Frame<'a> {
+        let mut frame =
+            Frame { function, words: index_vec![U256::ZERO; function.values.len()], block: Block::ENTRY, next: 0 };
+        frame.enter(Block::ENTRY, arguments);
+        frame
+    }
+
+    fn enter(&mut self, block: Block, arguments: &[U256]) {
+        (self.block, self.next) = (block, 0);
+        self.function.blocks[block].params.iter().zip(arguments).for_each(|(&value, &word)| self.words[value] = word);
+    }
+
+    fn read(&self, values: &[Value]) -> Words {
+        values.iter().map(|&value| *self.function.as_constant(value).unwrap_or(&self.words[value])).collect()
+    }
+
+    fn complete_inst(&mut self, results: &[U256]) {
+        let inst = &self.function.insts[self.function.blocks[self.block].insts[self.next]];
+        inst.results.iter().zip(results).for_each(|(value, &word)| self.words[value] = word);
+        self.next += 1;
+    }
+}
+
+struct Machine<'a> {
+    budget: Budget,
+    calldata: &'a [u8],
+    memory: Vec<u8>,
+    return_data: Vec<u8>,
+    world: World,
+}
+
+impl Machine<'_> {
+    fn call(&mut self, functions: &IndexVec<FuncId, Function>, entry: FuncId, arguments: &[U256]) -> Step<Words> {
+        let mut frame = Frame::new(&functions[entry], arguments);
+        let mut callers = Vec::new();
+        for _ in 0..self.budget.steps {
+            let block = &frame.function.blocks[frame.block];
+            if let Some(&inst) = block.insts.get(frame.next) {
+                let inst = &frame.function.insts[inst];
+                let operands = frame.read(&inst.args);
+                match inst.op {
+                    Op::Call(_) if callers.len() == MOST_FRAMES => break,
+                    Op::Call(id) => callers.push(std::mem::replace(&mut frame, Frame::new(&functions[id], &operands))),
+                    op => frame.complete_inst(&self.execute(op, &operands, inst.results.len())?),
+                }
+                continue;
+            }
+            let operands = frame.read(block.terminator.operands());
+            let edge = match &block.terminator {
+                Terminator::Jump(edge) => edge,
+                Terminator::Branch { edges, .. } => &edges[usize::from(operands[0].is_zero())],
+                Terminator::Switch { cases, edges, .. } => {
+                    &edges[cases.iter().position(|&case| case == operands[0]).unwrap_or(cases.len())]
+                }
+                Terminator::Unreachable => return Err(Ending::Undefined("reached `unreachable`")),
+                Terminator::Return(_) => {
+                    let Some(caller) = callers.pop() else { return Ok(operands) };
+                    frame = caller;
+                    frame.complete_inst(&operands);
+                    continue;
+                }
+            };
+            frame.enter(edge.target, &frame.read(&edge.args));
+        }
+        Err(Ending::OutOfSteps)
+    }
+
+    fn execute(&mut self, op: Op, operands: &[U256], result_count: usize) -> Step<Words> {
+        let result = match (op, operands) {
+            (Op::Evm(opcode), _) if result_count == 0 => return self.act(opcode, operands).map(|()| Words::new()),
+            (Op::Evm(opcode), _) => self.evaluate(opcode, operands)?,
+            (Op::Guard(_), &[U256::ZERO]) => return Ok(Words::new()),
+            (Op::Guard(failure) | Op::Fail(failure), _) => return Err(self.fail(failure)),
+            (Op::Checked(arithmetic, ty), &[a, b]) if is_clean(ty, a) && is_clean(ty, b) => {
+                ty.checked(arithmetic, a, b).ok_or_else(|| self.fail(Failure::OVERFLOW))?
+            }
+            (Op::Checked(..), _) => return Err(Ending::Undefined("checked arithmetic on a value outside its type")),
+            (Op::Alloc, &[size]) if size.bit_len() <= 128 && size.trailing_zeros() >= 5 => {
+                let start = self.free_pointer()?;
+                self.act(Opcode::MStore, &[U256::from(Op::FREE_POINTER), start.wrapping_add(size)])?;
+                start
+            }
+            (Op::FreePointer, _) => self.free_pointer()?,
+            (Op::Alloc, _) => return Err(Ending::Undefined("allocated a size that is huge or not whole words")),
+            (Op::MappingSlot | Op::DataSlot, _) => {
+                for (index, &word) in operands.iter().enumerate() {
+                    self.act(Opcode::MStore, &[U256::from(32 * index), word])?;
+                }
+                word::hash_words(operands)
+            }
+            (Op::HeapStart(offset), _) => U256::from(HEAP_BASE + u64::from(offset)),
+            (Op::SetImmutable(_), _) => {
+                self.world.note(op, &operands[1..], Vec::new());
+                return Ok(Words::new());
+            }
+            (Op::Verbatim(_), _) => {
+                let mut rng = self.world.call(op, operands, Vec::new());
+                return Ok((0..result_count).map(|_| telling_word(&mut rng)).collect());
+            }
+            (Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_), _) => {
+                self.world.query(op, &[])
+            }
+            (Op::Call(_), _) => unreachable!("a call makes a frame"),
+        };
+        Ok(smallvec![result])
+    }
+
+    /// Runs an opcode that has a result.
+    fn evaluate(&mut self, opcode: Opcode, operands: &[U256]) -> Step<U256> {
+        Ok(match (opcode, operands) {
+            _ if let Some(result) = word::eval(opcode, operands) => result,
+            (Opcode::Keccak256, &[start, size]) => U256::from_be_bytes(keccak256(self.range(start, size)?)),
+            (Opcode::MLoad, &[start]) => U256::from_be_slice(self.range(start, U256::from(32))?),
+            (Opcode::MSize, _) => U256::from(self.memory.len()),
+            (Opcode::SLoad | Opcode::TLoad, &[slot]) => self.world.load(opcode.effects().reads, slot),
+            (Opcode::CallDataLoad, &[offset]) => {
+                let mut bytes = [0; 32];
+                copy_padded(&mut bytes, self.calldata, offset);
+                U256::from_be_bytes(bytes)
+            }
+            (Opcode::CallDataSize, _) => U256::from(self.calldata.len()),
+            (Opcode::ReturnDataSize, _) => U256::from(self.return_data.len()),
+            (Opcode::Create | Opcode::Create2, &[value, start, size, ref salt @ ..]) => {
+                let succeeded = self.leave_frame(opcode, &[&[value], salt].concat(), start, size)?;
+                if succeeded {
+                    self.return_data.clear();
+                }
+                U256::from(succeeded) * (self.world.query(opcode.into(), &[]) | U256::ONE)
+            }
+            (
+                Opcode::Call | Opcode::CallCode | Opcode::DelegateCall | Opcode::StaticCall,
+                &[_gas, account, ref value @ .., start, size, answer_start, answer_size],
+            ) => {
+                let succeeded = self.leave_frame(opcode, &[&[account & low_mask(160)], value].concat(), start, size)?;
+                let answer = self.return_data.clone();
+                self.range(answer_start, answer_size)?.iter_mut().zip(answer).for_each(|(to, byte)| *to = byte);
+                U256::from(succeeded)
+            }
+            (Opcode::Balance | Opcode::ExtCodeSize | Opcode::ExtCodeHash, &[account]) => {
+                self.world.query(opcode.into(), &[account & low_mask(160)])
+            }
+            _ => self.world.query(opcode.into(), operands),
+        })
+    }
+
+    /// Runs an opcode that has no result.
+    fn act(&mut self, opcode: Opcode, operands: &[U256]) -> Step<()> {
+        match (opcode, operands) {
+            (Opcode::MStore, &[start, word]) => {
+                self.range(start, U256::from(32))?.copy_from_slice(&word.to_be_bytes::<32>())
+            }
+            (Opcode::MStore8, &[start, word]) => self.range(start, U256::ONE)?[0] = word.byte(0),
+            (Opcode::SStore | Opcode::TStore, &[slot, word]) => self.world.store(opcode.effects().writes, slot, word),
+            (Opcode::MCopy, &[to, from, size]) => {
+                let bytes = self.range(from, size)?.to_vec();
+                self.range(to, size)?.copy_from_slice(&bytes);
+            }
+            (Opcode::ReturnDataCopy, &[_, from, size]) if from.saturating_add(size) > self.return_data.len() => {
+                return Err(Ending::Invalid);
+            }
+            (
+                Opcode::CallDataCopy | Opcode::ReturnDataCopy | Opcode::CodeCopy | Opcode::ExtCodeCopy,
+                &[ref account @ .., to, from, size],
+            ) => {
+                let source = match opcode {
+                    Opcode::CallDataCopy => self.calldata.to_vec(),
+                    Opcode::ReturnDataCopy => self.return_data.clone(),
+                    _ => self.world.code(account.first().map(|&account| account & low_mask(160))),
+                };
+                copy_padded(self.range(to, size)?, &source, from);
+            }
+            (
+                Opcode::Log0 | Opcode::Log1 | Opcode::Log2 | Opcode::Log3 | Opcode::Log4,
+                &[start, size, ref topics @ ..],
+            ) => {
+                let data = self.range(start, size)?.to_vec();
+                self.world.note(opcode.into(), topics, data);
+            }
+            (Opcode::Stop, _) => return Err(Ending::Success(Vec::new())),
+            (Opcode::Return, &[start, size]) => return Err(Ending::Success(self.range(start, size)?.to_vec())),
+            (Opcode::Revert, &[start, size]) => return Err(Ending::Revert(self.range(start, size)?.to_vec())),
+            (Opcode::SelfDestruct, &[heir]) => return Err(Ending::SelfDestruct(heir & low_mask(160))),
+            (Opcode::Invalid, _) => return Err(Ending::Invalid),
+            _ => return Err(Ending::Undefined("an opcode that belongs to the back end")),
+        }
+        Ok(())
+    }
+
+    fn free_pointer(&mut self) -> Step<U256> {
+        match self.evaluate(Opcode::MLoad, &[U256::from(Op::FREE_POINTER)])? {
+            pointer if pointer < HEAP_BASE => Err(Ending::Undefined("the free memory pointer is below the heap")),
+            pointer => Ok(pointer),
+        }
+    }
+
+    /// Calls or creates with the data at `start`, and says whether that succeeded.
+    fn leave_frame(&mut self, opcode: Opcode, operands: &[U256], start: U256, size: U256) -> Step<bool> {
+        let data = self.range(start, size)?.to_vec();
+        let mut rng = self.world.call(opcode.into(), operands, data);
+        self.return_data = (0..rng.u8(..4)).flat_map(|_| telling_word(&mut rng).to_be_bytes::<32>()).collect();
+        Ok(rng.u8(..4) > 0)
+    }
+
+    fn fail(&self, failure: Failure) -> Ending {
+        Ending::Revert(match failure {
+            Failure::Empty => Vec::new(),
+            Failure::Panic(code) => [&Failure::PANIC_SELECTOR.to_be_bytes()[..], &[0; 31], &[code]].concat(),
+            Failure::Bubble => self.return_data.clone(),
+        })
+    }
+
+    /// Grows memory to hold a range. An empty one may start anywhere.
+    fn range(&mut self, start: U256, size: U256) -> Step<&mut [u8]> {
+        if size.is_zero() {
+            return Ok(&mut []);
+        }
+        let end: usize = start.saturating_add(size).saturating_to();
+        if end > self.budget.memory_bytes {
+            return Err(Ending::OutOfMemory);
+        }
+        self.memory.resize(end.next_multiple_of(32).max(self.memory.len()), 0);
+        Ok(&mut self.memory[start.to()..end])
+    }
+}
+
+fn is_clean(ty: IntType, word: U256) -> bool {
+    word <= ty.max() || (ty.signed && word >= ty.min())
+}
+
+/// Reads `source` as if zeros followed it.
+fn copy_padded(target: &mut [u8], source: &[u8], offset: U256) {
+    let source = source.get(offset.saturating_to()..).unwrap_or_default();
+    target.iter_mut().enumerate().for_each(|(index, byte)| *byte = source.get(index).copied().unwrap_or(0));
+}

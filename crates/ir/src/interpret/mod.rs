@@ -1,0 +1,87 @@
+//! Gives any valid IR a meaning, so that a wrong pass shows as a different [`Outcome`].
+//!
+//! The world is a mock: whatever the code cannot know (old storage, block values, the answers of
+//! other contracts, its own bytes) is drawn from a seed. Another contract may re-enter, so a call
+//! records the state that it could see and, unless it is static, replaces all of that state.
+//! Gas is not counted; budgets of steps and memory stand in for it.
+
+mod compare;
+mod machine;
+mod world;
+
+use std::collections::BTreeMap;
+
+pub use compare::{Difference, compare};
+pub use machine::run;
+
+use crate::{Op, U256};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Input {
+    /// For the parameters of the function that is run.
+    pub arguments: Vec<U256>,
+    pub calldata: Vec<u8>,
+    pub seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget {
+    /// Instructions and terminators.
+    pub steps: u64,
+    pub memory_bytes: usize,
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget { steps: 20_000, memory_bytes: 1 << 16 }
+    }
+}
+
+/// All that can be seen of a run from outside. One that fails leaves no state and no logs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Outcome {
+    pub ending: Ending,
+    pub events: Vec<Event>,
+    pub changes: Changes,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// The function returned these values, of which there is at least one.
+    Results(Vec<U256>),
+    /// By `RETURN`, or with no data by `STOP` or a return of nothing.
+    Success(Vec<u8>),
+    Revert(Vec<u8>),
+    /// An exceptional halt.
+    Invalid,
+    SelfDestruct(U256),
+    OutOfSteps,
+    OutOfMemory,
+    /// The run broke a promise of the IR, so any outcome is right.
+    Undefined(&'static str),
+}
+
+/// A log, or an operation that leaves the frame.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    pub op: Op,
+    /// Without gas and memory addresses, which a compiler is free to change.
+    pub operands: Vec<U256>,
+    pub data: Vec<u8>,
+    /// What other code could see of the state.
+    pub changes: Changes,
+}
+
+/// The slots that hold something else than when other code last had the chance to write them.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Changes {
+    pub storage: BTreeMap<U256, U256>,
+    pub transient: BTreeMap<U256, U256>,
+}
+
+impl Outcome {
+    /// Whether an optimized form of the code must give the same outcome.
+    pub fn is_binding(&self) -> bool {
+        !matches!(self.ending, Ending::OutOfSteps | Ending::OutOfMemory | Ending::Undefined(_))
+    }
+}
