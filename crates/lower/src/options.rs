@@ -1,0 +1,60 @@
+//! The settings that decide what code means.
+
+use ferrosol_ir::EvmVersion;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    pub evm_version: EvmVersion,
+    pub semantics: Semantics,
+    pub revert_strings: RevertStrings,
+}
+
+/// The rules in which solc's two pipelines differ. `docs/semantics.md` has an example of each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Semantics {
+    pub(crate) order: Order,
+    /// All state variables are initialized before any constructor runs or gets its arguments.
+    pub(crate) initializers_run_first: bool,
+    /// Each `_` of a modifier finds the parameters and results as the one before left them.
+    pub(crate) placeholders_share_variables: bool,
+    /// `delete` of a struct in storage leaves the bytes that no field uses.
+    pub(crate) delete_keeps_padding: bool,
+    /// An allocation that ends past 2^64 gives `Panic(0x41)`, and does not run out of gas.
+    pub(crate) huge_allocation_panics: bool,
+    /// `pragma abicoder v1` selects decoding that lets dirty values pass.
+    pub(crate) honours_coder_v1: bool,
+}
+
+/// The order of evaluation within an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Order {
+    /// From left to right.
+    AsWritten,
+    /// The order that puts operands on the stack as their consumer takes them.
+    Stack,
+}
+
+impl Semantics {
+    /// The rules of solc with this value of `viaIR`.
+    pub fn new(via_ir: bool) -> Semantics {
+        Semantics {
+            order: if via_ir { Order::AsWritten } else { Order::Stack },
+            initializers_run_first: !via_ir,
+            placeholders_share_variables: !via_ir,
+            delete_keeps_padding: !via_ir,
+            huge_allocation_panics: via_ir,
+            honours_coder_v1: !via_ir,
+        }
+    }
+}
+
+/// `settings.debug.revertStrings`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum RevertStrings {
+    #[default]
+    Default,
+    /// `require` and `revert` drop their reason strings.
+    Strip,
+    /// The compiler's own checks give reasons too.
+    Debug,
+}
