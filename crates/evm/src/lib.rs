@@ -3,16 +3,30 @@
 //! [`assemble`] does nearly all the work and needs nothing of other objects, so all objects can run
 //! at once. [`Assembly::link`] then fixes the addresses, given the bytecode of what is embedded.
 
+mod asm;
 mod bytecode;
+mod constants;
+mod failures;
+mod frames;
+mod link;
+mod listing;
+mod liveness;
+mod polish;
+mod shift;
+mod stack;
+mod trees;
 
 use std::fmt;
 
+pub use bytecode::{Bytecode, FunctionEntry, Jump, MapEntry, Reference};
 use ferrosol_ir::cost::CostModel;
-use ferrosol_ir::{BlobId, EvmVersion, Module, Monitor, Object, ObjectId};
+use ferrosol_ir::{BlobId, CallGraph, EvmVersion, Module, Monitor, Object, ObjectId};
 use ferrosol_source::Span;
+pub use link::Assembly;
 use oxc_index::IndexVec;
 
-pub use bytecode::{Bytecode, FunctionEntry, Jump, MapEntry, Reference};
+use crate::asm::Code;
+use crate::frames::Frames;
 
 /// The bytes of each data section and `verbatim` block of a program.
 pub type Blobs = IndexVec<BlobId, Box<[u8]>>;
@@ -25,8 +39,6 @@ pub struct Options {
     pub cost: CostModel,
     /// The deepest `DUP` and `SWAP` to use. Tests lower it to exercise spilling.
     pub stack_reach: usize,
-    /// Whether to replay the stack code against the IR, and panic where they differ.
-    pub verify: bool,
 }
 
 impl Options {
@@ -34,7 +46,7 @@ impl Options {
     pub const STACK_REACH: std::ops::RangeInclusive<usize> = 2..=16;
 
     pub fn new(evm_version: EvmVersion, optimize: bool, cost: CostModel) -> Options {
-        Options { evm_version, optimize, cost, stack_reach: *Options::STACK_REACH.end(), verify: false }
+        Options { evm_version, optimize, cost, stack_reach: *Options::STACK_REACH.end() }
     }
 }
 
@@ -53,35 +65,32 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// An object's final instructions, before addresses are known.
-#[derive(Clone, Debug)]
-pub struct Assembly {}
-
 /// Compiles the word-level `module` of the object `id`.
 pub fn assemble(
-    _module: Module,
-    _id: ObjectId,
-    _object: &Object,
-    _blobs: &Blobs,
-    _options: &Options,
-    _monitor: &Monitor,
+    mut module: Module,
+    id: ObjectId,
+    object: &Object,
+    options: &Options,
+    monitor: &Monitor,
 ) -> Result<Assembly, Error> {
-    Err(Error { span: Span::NONE, message: "the back end is not built yet".into() })
-}
-
-impl Assembly {
-    /// The other objects whose bytecode [`Assembly::link`] asks for.
-    pub fn embedded_objects(&self) -> impl Iterator<Item = ObjectId> {
-        std::iter::empty()
+    let options = &Options {
+        stack_reach: options.stack_reach.clamp(*Options::STACK_REACH.start(), *Options::STACK_REACH.end()),
+        ..*options
+    };
+    let graph = CallGraph::new(&module.functions);
+    let (mut code, mut frames) = stack::lay_out(&module, &graph, options, monitor);
+    let safe_base =
+        object.heap_base.filter(|_| !module.functions.iter().any(|function| function.attributes.unsafe_memory));
+    let mut base = object.heap_base.unwrap_or(0);
+    if frames.size() > 0 && safe_base.is_none() {
+        monitor.run("shift-memory", &object.name, || shift::run(&mut module, base, options.evm_version))?;
+        ((code, frames), base) = (stack::lay_out(&module, &graph, options, monitor), 0);
     }
-
-    /// Lays out the code, then `INVALID`, the embedded objects and data, and last the `trailer`.
-    pub fn link<'a>(&self, _embedded: impl Fn(ObjectId) -> &'a Bytecode, _blobs: &Blobs, _trailer: &[u8]) -> Bytecode {
-        Bytecode::default()
-    }
-
-    /// The instructions as text, with labels. `symbols` names the immutables and libraries.
-    pub fn listing(&self, _symbols: &IndexVec<ferrosol_ir::SymbolId, String>) -> String {
-        String::new()
-    }
+    let order = monitor.run("polish", &object.name, || {
+        Frames::place(&frames, base, &mut code);
+        polish::run(&mut code, options)
+    });
+    Ok(monitor.run("assemble", &object.name, || {
+        Assembly::new(Code::flatten(code, &order), id, object, &module, options.evm_version)
+    }))
 }

@@ -1,1 +1,100 @@
 //! A Solidity and Yul compiler.
+//!
+//! ```
+//! use ferrosol::{Artifact, CodePart, Input, NoFiles, OutputSelection};
+//!
+//! let code = Artifact::Creation(CodePart::Object);
+//! let mut input = Input::default();
+//! input.sources.insert("C.sol".into(), "contract C { uint public x = 1; }".into());
+//! input.settings.output_selection = OutputSelection::everywhere([code]);
+//! let output = ferrosol::compile(&input, &NoFiles);
+//! assert!(!output.has_errors());
+//! assert!(output.contracts["C.sol"]["C"].text(code).is_some_and(|hex| !hex.is_empty()));
+//! ```
+
+mod codegen;
+mod contracts;
+mod input;
+mod load;
+mod loader;
+mod message;
+mod output;
+mod solidity;
+mod yul;
+
+use bumpalo_herd::Herd;
+pub use ferrosol_artifacts::metadata::{BytecodeHash, long_version};
+use ferrosol_ir::{InternalError, Monitor};
+pub use ferrosol_source::ErrorType;
+use ferrosol_syntax::Target;
+pub use ferrosol_target::{EvmVersion, Release};
+pub use input::*;
+pub use loader::{Loader, NoFiles};
+pub use message::{Location, Message, Note, Style};
+pub use output::{Artifacts, Output, SourceOutput};
+
+/// Room for the deepest tree that the parser accepts. Pages that are never touched cost nothing.
+const STACK_BYTES: usize = 512 << 20;
+
+/// What every step of one compilation shares.
+struct Session<'s> {
+    input: &'s Input,
+    loader: &'s dyn Loader,
+    target: Target,
+    monitor: Monitor,
+}
+
+/// Compiles a request. A fault of the compiler itself is an error in the output, and no panic.
+pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
+    let (settings, options) = (&input.settings, &input.options);
+    if input.sources.is_empty() {
+        return Output::failure([Message::general(ErrorType::Json, "`sources` names no file.")]);
+    } else if let Some(conflict) = settings.conflict() {
+        return Output::failure([conflict]);
+    }
+    let target = Target { release: options.release, evm_version: settings.evm_version(options.release) };
+    let session =
+        Session { input, loader, target, monitor: if options.timings { Monitor::timed() } else { Monitor::default() } };
+    let threads = rayon::ThreadPoolBuilder::new()
+        .num_threads(options.jobs.map_or(0, usize::from))
+        .stack_size(STACK_BYTES)
+        .build();
+    let mut output = match threads {
+        Ok(threads) => threads.install(|| {
+            InternalError::catch("compile", "the input", || session.run())
+                .unwrap_or_else(|error| Output::failure([Message::internal(&error)]))
+        }),
+        Err(error) => Output::failure([Message::general(ErrorType::Fatal, format!("Cannot start a thread: {error}."))]),
+    };
+    output.errors.splice(0..0, settings.deprecation(options.release));
+    output.timings = session.monitor.into_times();
+    output
+}
+
+/// Compiles a request in Standard JSON.
+pub fn compile_json(request: &[u8], options: Options, loader: &dyn Loader) -> Output {
+    match serde_json::from_slice::<Input>(request) {
+        Ok(input) => {
+            let input = Input { options, ..input };
+            let output = compile(&input, loader);
+            input.options.clone().discard(input);
+            output
+        }
+        Err(error) => {
+            Output::failure([Message::general(ErrorType::Json, format!("The request is not valid: {error}."))])
+        }
+    }
+}
+
+impl Session<'_> {
+    fn run(&self) -> Output {
+        let arena = Herd::new();
+        let output = match (load::given_sources(self, &arena), self.input.language) {
+            (Err(errors), _) => Output::failure(errors),
+            (Ok(sources), Language::Solidity) => solidity::compile(self, &arena, sources),
+            (Ok(sources), Language::Yul) => yul::compile(self, &arena, &sources),
+        };
+        self.input.options.discard(arena);
+        output
+    }
+}

@@ -119,6 +119,14 @@ impl Dominators {
         self.parent[block]
     }
 
+    /// The reachable blocks down the tree, siblings in reverse postorder. Each block comes after
+    /// all its predecessors but those on back edges.
+    pub fn preorder(&self, cfg: &Cfg) -> Vec<Block> {
+        let mut order = cfg.order.clone();
+        cfg.order.iter().for_each(|&block| order[self.subtree[block].0 as usize] = block);
+        order
+    }
+
     /// Whether every path to the reachable `block` passes `ancestor`, which may be `block` itself.
     pub fn dominates(&self, ancestor: Block, block: Block) -> bool {
         let (start, end) = self.subtree[ancestor];

@@ -31,6 +31,8 @@ pub struct Function {
     pub span: Span,
     pub result_count: usize,
     pub attributes: Attributes,
+    /// How often it is expected to run in one call of the contract.
+    pub frequency: f32,
     /// The entry is the first. Its parameters are the function's, and nothing jumps to it.
     pub blocks: IndexVec<Block, BlockData>,
     pub insts: IndexVec<Inst, InstData>,
@@ -43,6 +45,8 @@ pub struct Function {
 pub struct Attributes {
     pub inlining: Inlining,
     pub never_specialize: bool,
+    /// Whether only the dispatcher calls the function, before it has touched memory. It is never inlined.
+    pub is_entry_point: bool,
     /// Whether the function holds assembly that may use any address, so that no spill slot is safe.
     pub unsafe_memory: bool,
 }
@@ -231,6 +235,7 @@ impl Function {
             span,
             result_count,
             attributes: Attributes::default(),
+            frequency: 1.0,
             blocks: IndexVec::new(),
             insts: IndexVec::new(),
             values: IndexVec::new(),

@@ -1,13 +1,31 @@
 //! Lowering: the typed tree and Yul objects become an [`ir::Program`].
+//!
+//! A value is a short list of words: one for most types, two for an external function (address and
+//! selector) and for a dynamic array in calldata (offset and length), none for what exists only at
+//! compile time. A word of a narrow type may hold any high bits, since assembly can put them there;
+//! it is cleaned wherever they would matter, and the optimizer drops the cleaning that it can prove idle.
 
+mod body;
+mod contract;
+mod emitter;
+mod instances;
 mod options;
+mod registry;
+mod routines;
+mod yul;
+mod yul_object;
 
 use ferrosol_ir::{self as ir, Monitor, ObjectId, SymbolId};
-use ferrosol_sema::hir::{self, ContractId, VariableId};
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+use ferrosol_sema::hir::{self, ContractId, Stage, VariableId};
+use ferrosol_source::Diagnostic;
 pub use options::{Options, RevertStrings, Semantics};
 use oxc_index::IndexVec;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+pub use yul_object::{LoweredYul, lower_object};
+
+use crate::instances::{Job, Planner};
+use crate::registry::Registry;
 
 pub struct Lowered {
     pub program: ir::Program,
@@ -31,20 +49,53 @@ pub enum Symbol {
     Library(ContractId),
 }
 
-/// Lowers `selected`, none of which is abstract or an interface.
-pub fn lower_contracts(
-    _program: &hir::Program<'_>,
-    _selected: &[ContractId],
-    _options: Options,
-    _monitor: &Monitor,
-) -> Result<Lowered, Vec<Diagnostic>> {
-    let message = "Lowering is not built yet.";
-    Err(vec![Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::UnimplementedFeature, Span::NONE, message)])
+/// What all the lowering of one compilation shares.
+struct Shared<'s, 'a> {
+    program: &'s hir::Program<'a>,
+    options: Options,
+    objects: &'s FxHashMap<ContractId, ContractObjects>,
+    registry: Registry<'a>,
 }
 
-pub struct LoweredYul {
-    pub program: ir::Program,
-    pub root: ObjectId,
-    /// The first object within the root, which solc reports as `deployedBytecode`.
-    pub deployed: Option<ObjectId>,
+/// Lowers `selected`, none of which is abstract or an interface.
+pub fn lower_contracts(
+    program: &hir::Program<'_>,
+    selected: &[ContractId],
+    options: Options,
+    monitor: &Monitor,
+) -> Result<Lowered, Vec<Diagnostic>> {
+    let mut order: indexmap::IndexSet<ContractId> = selected.iter().copied().collect();
+    let mut contracts = FxHashMap::default();
+    while let Some(&id) = order.get_index(contracts.len()) {
+        order.extend(program.reach[id].contracts.keys());
+        let creation = ObjectId::new(2 * contracts.len());
+        contracts.insert(id, ContractObjects { creation, runtime: creation + 1 });
+    }
+
+    let shared = Shared { program, options, objects: &contracts, registry: Registry::default() };
+    let mut planner = Planner::new(&shared);
+    let mut objects = IndexVec::new();
+    for &id in &order {
+        let name = program.declarations.contracts[id].name;
+        for stage in [Stage::Creation, Stage::Runtime] {
+            let entry = monitor.run("instances", name, || planner.plan(id, stage));
+            let is_creation = stage == Stage::Creation;
+            let name = if is_creation { name.to_owned() } else { format!("{name}_deployed") };
+            objects.push(ir::Object {
+                name,
+                entry,
+                is_creation,
+                heap_base: Some(routines::HEAP_BASE),
+                pinned: Vec::new(),
+            });
+        }
+    }
+    let (contexts, jobs) = planner.finish();
+    jobs.into_par_iter().for_each(|Job { id, context, unit }| {
+        let context = &contexts[context];
+        let name = unit.name(&program.declarations, context.contract);
+        shared.registry.define(id, monitor.run("lower", name, || contract::lower_unit(&shared, context, unit, name)));
+    });
+    let (program, symbols) = shared.registry.into_program(objects, &program.declarations)?;
+    Ok(Lowered { program, contracts, symbols })
 }

@@ -1,1 +1,15 @@
-//! The optimizer.
+//! The optimizer. It knows the IR and the cost model, and nothing of the front end.
+//!
+//! [`prepare`] improves each function once for all the objects that share it. [`finish`] then
+//! takes one object's functions to the word level. With the optimizer off, both run only the
+//! passes that the back end needs.
+
+mod analysis;
+mod body;
+mod passes;
+mod pipeline;
+mod rules;
+mod settings;
+
+pub use pipeline::{Shared, finish, optimize_module, pass_names, prepare};
+pub use settings::{PassSelection, Settings};

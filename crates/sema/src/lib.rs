@@ -1,6 +1,86 @@
 //! Names, types and checks. Gives a typed tree in which every name is resolved and every conversion
 //! is explicit. Nothing here knows the IR or JSON.
+//!
+//! Declarations are resolved serially, and bodies are then checked in parallel. A fault gives
+//! [`ty::Ty::ERROR`], which silences the errors that would follow from it.
 
+mod check;
 pub mod constant;
+mod contracts;
+mod declare;
 pub mod hir;
+mod layout;
+mod names;
+mod report;
 pub mod ty;
+mod whole;
+pub mod yul;
+
+use bumpalo_herd::Herd;
+use ferrosol_source::{Diagnostic, FileId, Phase, Span};
+use ferrosol_syntax::{Target, ast};
+use oxc_index::IndexVec;
+
+pub use crate::check::left_aligned;
+use crate::hir::Declarations;
+use crate::names::Names;
+use crate::report::Reporter;
+
+/// A file that has parsed, with the file that each of its imports names.
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub syntax: &'a ast::SourceUnit<'a>,
+    pub imports: Vec<FileId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub target: Target,
+    /// Whether the optimizer is on, which rules out `msize`.
+    pub optimize: bool,
+}
+
+pub struct Analysis<'a> {
+    /// `None` exactly if one of the diagnostics is an error.
+    pub program: Option<hir::Program<'a>>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// What every check may consult.
+#[derive(Clone, Copy)]
+struct Context<'c, 'a> {
+    arena: &'a Herd,
+    declarations: &'c Declarations<'a>,
+    names: &'c Names<'a>,
+    options: Options,
+}
+
+/// Checks the files `roots` and all that they import.
+pub fn analyze<'a>(
+    arena: &'a Herd,
+    sources: IndexVec<FileId, Source<'a>>,
+    roots: &[FileId],
+    options: Options,
+) -> Analysis<'a> {
+    let order = names::import_order(&sources, roots);
+    let mut report = Reporter::new(Phase::SyntaxCheck, Span::NONE);
+    let (mut declarations, mut names) = declare::collect(arena, sources, &order, options, &mut report);
+    names::import(&declarations, &mut names, &order, &mut report);
+    names::inherit(&mut declarations, &mut names, &mut report);
+    if report.has_fatal() {
+        return Analysis { program: None, diagnostics: report.finish(&order, &declarations.units) };
+    }
+    declare::resolve(arena, &mut declarations, &mut names, options, &mut report);
+
+    let context = Context { arena, declarations: &declarations, names: &names, options };
+    if !report.has_fatal() {
+        contracts::check(context, &order, &mut report);
+    }
+    let checked = check::all(context, &mut report);
+    let (program, accesses) = checked.into_program(declarations);
+    if !report.failed_by(Phase::TypeCheck) {
+        whole::check(&program, &accesses, &mut report);
+    }
+    let diagnostics = report.finish(&order, &program.declarations.units);
+    Analysis { program: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program), diagnostics }
+}

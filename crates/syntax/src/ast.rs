@@ -540,3 +540,49 @@ pub enum BinaryOp {
     Gt,
     Ge,
 }
+
+impl Item<'_> {
+    pub fn span(&self) -> Span {
+        match self {
+            Item::Pragma(Pragma { span, .. })
+            | Item::Import(Import { span, .. })
+            | Item::Using(Using { span, .. })
+            | Item::Contract(Contract { span, .. })
+            | Item::Function(Function { span, .. })
+            | Item::Variable(Variable { span, .. })
+            | Item::Struct(Struct { span, .. })
+            | Item::Enum(Enum { span, .. })
+            | Item::ValueType(ValueType { span, .. })
+            | Item::Event(Event { span, .. })
+            | Item::Error(Error { span, .. }) => *span,
+        }
+    }
+}
+
+impl<'a> Variable<'a> {
+    /// Empty if the variable has no name.
+    pub fn name_text(&self) -> &'a str {
+        self.name.map_or("", |name| name.text)
+    }
+}
+
+impl<'a> TypeName<'a> {
+    /// For a public variable of this type: the names of its getter's parameters, and that of its result.
+    pub fn getter_names(&self) -> (Vec<&'a str>, &'a str) {
+        let text = |name: Option<Ident<'a>>| name.map_or("", |name| name.text);
+        let (mut parameters, mut result, mut layer) = (Vec::new(), "", self);
+        loop {
+            (layer, result) = match layer.kind {
+                TypeNameKind::Mapping(mapping) => {
+                    parameters.push(text(mapping.key_name));
+                    (&mapping.value, text(mapping.value_name))
+                }
+                TypeNameKind::Array { element, .. } => {
+                    parameters.push("");
+                    (element, result)
+                }
+                _ => return (parameters, result),
+            };
+        }
+    }
+}

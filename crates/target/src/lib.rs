@@ -6,6 +6,6 @@ mod opcode;
 mod version;
 pub mod word;
 
-pub use opcode::{Effects, Opcode, Spaces};
+pub use opcode::{Effects, MemoryRange, Opcode, Spaces};
 pub use version::{EvmVersion, Release};
 pub use word::{U256, keccak256};

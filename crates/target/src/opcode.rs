@@ -64,6 +64,15 @@ impl BitOrAssign for Effects {
     }
 }
 
+/// Memory that an opcode touches, by the indices of its operands.
+#[derive(Clone, Copy, Debug)]
+pub struct MemoryRange {
+    pub start: usize,
+    /// `None` for one word, or the one byte of `MSTORE8`.
+    pub length: Option<usize>,
+    pub is_written: bool,
+}
+
 struct Row {
     name: &'static str,
     inputs: u8,
@@ -239,6 +248,26 @@ impl Opcode {
     #[inline]
     pub fn effects(self) -> Effects {
         self.row().effects
+    }
+
+    /// The ranges of memory that the opcode touches, what it reads first.
+    pub fn memory_ranges(self) -> &'static [MemoryRange] {
+        use Opcode::*;
+        const fn range(start: usize, length: usize, is_written: bool) -> MemoryRange {
+            MemoryRange { start, length: Some(length), is_written }
+        }
+        match self {
+            MLoad => &[MemoryRange { start: 0, length: None, is_written: false }],
+            MStore | MStore8 => &[MemoryRange { start: 0, length: None, is_written: true }],
+            CallDataCopy | CodeCopy | ReturnDataCopy => const { &[range(0, 2, true)] },
+            ExtCodeCopy => const { &[range(1, 3, true)] },
+            MCopy => const { &[range(1, 2, false), range(0, 2, true)] },
+            Keccak256 | Return | Revert | Log0 | Log1 | Log2 | Log3 | Log4 => const { &[range(0, 1, false)] },
+            Create | Create2 => const { &[range(1, 2, false)] },
+            Call | CallCode => const { &[range(3, 4, false), range(5, 6, true)] },
+            DelegateCall | StaticCall => const { &[range(2, 3, false), range(4, 5, true)] },
+            _ => &[],
+        }
     }
 
     /// Whether the opcode always ends the call.

@@ -103,6 +103,7 @@ pub(super) const ATTRIBUTES: &[Attribute] = &[
     ("inline_always", |attributes| attributes.inlining = Inlining::Always),
     ("inline_never", |attributes| attributes.inlining = Inlining::Never),
     ("specialize_never", |attributes| attributes.never_specialize = true),
+    ("entry_point", |attributes| attributes.is_entry_point = true),
     ("unsafe_memory", |attributes| attributes.unsafe_memory = true),
 ];
 

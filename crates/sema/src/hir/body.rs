@@ -350,3 +350,45 @@ pub enum Builtin {
     /// Takes the data alone; the call's type says what to decode.
     Decode,
 }
+
+impl<'a> Expr<'a> {
+    /// Calls `visit` with each expression directly within this one, from left to right.
+    pub fn each_operand(&self, visit: &mut impl FnMut(&'a Expr<'a>)) {
+        use ExprKind::*;
+        match self.kind {
+            Word(_) | Literal(_) | Local(_) | Variable(_) | Environment(_) | Calldata | Selector | Library(_)
+            | CreationCode(_) | RuntimeCode(_) | InternalFunction(_) => {}
+            ExternalFunction { address: only, .. }
+            | Convert(only)
+            | NewArray(only)
+            | Field { object: only, .. }
+            | Property { object: only, .. }
+            | Unary { operand: only, .. }
+            | Step { target: only, .. }
+            | Delete(only) => visit(only),
+            Then { first, value: second }
+            | Index { base: first, index: second }
+            | Binary { left: first, right: second, .. }
+            | Assign { target: first, value: second }
+            | CompoundAssign { target: first, value: second, .. } => [first, second].into_iter().for_each(visit),
+            Inert(all) | Array(all) | Struct(Arguments { values: all, .. }) => all.iter().for_each(visit),
+            Tuple(components) => components.iter().copied().flatten().for_each(visit),
+            Slice { base, start, end } => [Some(base), start, end].into_iter().flatten().for_each(visit),
+            Conditional { condition, then, otherwise } => [condition, then, otherwise].into_iter().for_each(visit),
+            Call { callee, arguments } => {
+                let (first, options): (_, &[CallOption]) = match *callee {
+                    Callee::Pointer(first) | Callee::RequireWithError { condition: first, .. } => (Some(first), &[]),
+                    Callee::External { function: first, options }
+                    | Callee::LowLevel { address: first, options, .. } => (Some(first), options),
+                    Callee::Create { options, .. } => (None, options),
+                    _ => (None, &[]),
+                };
+                first
+                    .into_iter()
+                    .chain(options.iter().map(|option| option.value))
+                    .chain(arguments.values)
+                    .for_each(visit);
+            }
+        }
+    }
+}

@@ -1,9 +1,13 @@
 //! Everything declared outside function bodies, with its types resolved.
 
+use std::sync::OnceLock;
+
 use ferrosol_source::FileId;
 use ferrosol_syntax::ast::{self, ContractKind, FunctionKind, Mutability, Visibility};
 use ferrosol_target::U256;
 use oxc_index::{IndexVec, define_index_type};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::ty::{Ty, Types};
 
@@ -57,6 +61,8 @@ pub struct Contract<'a> {
     pub file: FileId,
     pub name: &'a str,
     pub kind: ContractKind,
+    /// The direct bases, as written.
+    pub bases: Vec<ContractId>,
     /// The contract itself, then its bases from the most derived.
     pub linearization: Vec<ContractId>,
     /// Its own, in source order, as are the three lists below.
@@ -64,6 +70,8 @@ pub struct Contract<'a> {
     pub variables: Vec<VariableId>,
     pub events: Vec<EventId>,
     pub errors: Vec<ErrorId>,
+    /// Its own functions and modifiers.
+    pub by_name: FxHashMap<&'a str, SmallVec<[FunctionId; 1]>>,
     /// Its own.
     pub constructor: Option<FunctionId>,
     /// Its own or an inherited one, as is `receive`.
@@ -102,6 +110,10 @@ pub struct Function<'a> {
     pub mutability: Mutability,
     pub parameters: &'a [Ty<'a>],
     pub returns: &'a [Ty<'a>],
+    /// Whether a derived contract may override it.
+    pub is_virtual: bool,
+    /// How it is called from outside, if it can be.
+    pub external: Option<ExternalFunction<'a>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -119,6 +131,7 @@ pub struct Variable<'a> {
     pub kind: VariableKind,
     pub visibility: Visibility,
     pub ty: Ty<'a>,
+    pub getter: Option<ExternalFunction<'a>>,
 }
 
 pub struct Struct<'a> {
@@ -126,6 +139,7 @@ pub struct Struct<'a> {
     pub scope: Scope,
     /// As in storage; [`Types::as_part_of`] gives a field's type elsewhere.
     pub fields: &'a [Ty<'a>],
+    pub(crate) layout: OnceLock<crate::layout::Layout>,
 }
 
 pub struct Enum<'a> {

@@ -2,11 +2,14 @@
 
 mod body;
 mod declarations;
+mod queries;
+mod uses;
 pub mod yul;
 
 pub use body::*;
 pub use declarations::*;
 use oxc_index::IndexVec;
+pub use uses::{Reach, Stage, Uses};
 
 /// A program without errors.
 pub struct Program<'a> {
@@ -17,4 +20,8 @@ pub struct Program<'a> {
     pub initializers: IndexVec<VariableId, Option<&'a Expr<'a>>>,
     /// The arguments in each contract's inheritance list.
     pub base_arguments: IndexVec<ContractId, &'a [BaseCall<'a>]>,
+    pub function_uses: IndexVec<FunctionId, Uses>,
+    pub initializer_uses: IndexVec<VariableId, Uses>,
+    pub base_argument_uses: IndexVec<ContractId, Uses>,
+    pub reach: IndexVec<ContractId, Reach>,
 }

@@ -4,7 +4,7 @@ use ferrosol_source::Span;
 use ferrosol_target::{Opcode, U256};
 use oxc_index::{IndexSlice, define_index_type};
 
-use super::{LocalId, VariableId};
+use super::{ContractId, LocalId, VariableId};
 
 define_index_type! {
     /// A variable of one [`Code`], numbered across all its functions.
@@ -82,6 +82,8 @@ pub enum SolidityRef {
     Local(LocalId, Option<Suffix>),
     /// The value of a constant, or the slot or offset of a state variable. Never assigned.
     Variable(VariableId, Option<Suffix>),
+    /// The address of a library.
+    Library(ContractId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -64,6 +64,15 @@ impl<'a> Types<'a> {
         self.intern(TyKind::Tuple(self.store(components)))
     }
 
+    /// The type of a call with these results.
+    pub fn results(&self, returns: &[Ty<'a>]) -> Ty<'a> {
+        match returns {
+            [] => Ty::UNIT,
+            &[single] => single,
+            _ => self.tuple(&returns.iter().copied().map(Some).collect::<Vec<_>>()),
+        }
+    }
+
     /// `ty` moved to `location`, elements included. Value types and mappings stay as they are.
     pub fn with_location(&self, ty: Ty<'a>, location: Location) -> Ty<'a> {
         self.intern(match *ty {

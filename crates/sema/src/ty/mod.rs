@@ -218,6 +218,19 @@ impl<'a> Ty<'a> {
         self.is_value_type() || (self.location().is_some() && !matches!(*self, TyKind::Slice(_)))
     }
 
+    /// Whether the getter of a struct gives a field of this type.
+    pub fn is_in_getter(self) -> bool {
+        !matches!(*self, TyKind::Mapping { .. } | TyKind::Array { .. })
+    }
+
+    /// The components of a tuple; any other type is its own only one.
+    pub fn components(self) -> smallvec::SmallVec<[Option<Ty<'a>>; 4]> {
+        match *self {
+            TyKind::Tuple(components) => components.into(),
+            _ => smallvec::smallvec![Some(self)],
+        }
+    }
+
     /// Whether ABI coder v1, and so packed encoding, can handle the type.
     pub fn fits_coder_v1(self, in_library: bool) -> bool {
         match *self {

@@ -1,0 +1,79 @@
+//! Source maps: `start:length:file:jump:depth` for each instruction, less what the one before has said.
+
+use ferrosol_evm::{Jump, MapEntry};
+
+use crate::{Json, Numbering, json};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Field {
+    Number(i64),
+    Mark(char),
+}
+
+pub fn source_map(entries: &[MapEntry], numbering: &Numbering) -> Json {
+    let mut text = String::with_capacity(4 * entries.len());
+    let mut previous = None;
+    for entry in entries {
+        if previous.is_some() {
+            text.push(';');
+        }
+        if previous != Some(entry) {
+            write_changes(&mut text, previous.map(|entry| fields(entry, numbering)), fields(entry, numbering));
+        }
+        previous = Some(entry);
+    }
+    json(&text)
+}
+
+fn fields(&MapEntry { span, jump, modifier_depth, .. }: &MapEntry, numbering: &Numbering) -> [Field; 5] {
+    let [start, length, file] = match span.is_none() {
+        true => [-1; 3],
+        false => [span.start, span.end - span.start, numbering.source_index(span.file)].map(i64::from),
+    }
+    .map(Field::Number);
+    let mark = match jump {
+        Jump::Regular => '-',
+        Jump::In => 'i',
+        Jump::Out => 'o',
+    };
+    [start, length, file, Field::Mark(mark), Field::Number(modifier_depth.into())]
+}
+
+fn write_changes(text: &mut String, previous: Option<[Field; 5]>, fields: [Field; 5]) {
+    let mut colons = 0;
+    for (position, field) in fields.into_iter().enumerate() {
+        if previous.is_some_and(|previous| previous[position] == field) {
+            continue;
+        }
+        text.push_str(&"::::"[colons..position]);
+        colons = position;
+        match field {
+            Field::Number(number) => text.push_str(itoa::Buffer::new().format(number)),
+            Field::Mark(mark) => text.push(mark),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ferrosol_source::{SourceFile, Sources, Span};
+
+    use super::*;
+
+    #[test]
+    fn only_changed_fields_are_written() {
+        let mut sources = Sources::new();
+        let (b, a) = (sources.push(SourceFile::new("b", "")), sources.push(SourceFile::new("a", "")));
+        let at = |file, start, end| MapEntry { span: Span::new(file, start, end), ..MapEntry::NONE };
+        let entries = [
+            at(b, 1, 3),
+            at(b, 1, 3),
+            at(b, 1, 10),
+            MapEntry { jump: Jump::In, ..at(b, 1, 10) },
+            MapEntry { modifier_depth: 1, ..at(a, 2, 11) },
+            MapEntry::NONE,
+        ];
+        let map = source_map(&entries, &Numbering::new(&sources, []));
+        assert_eq!(map.get(), r#""1:2:1:-:0;;:9;:::i;2::0:-:1;-1:-1:-1::0""#);
+    }
+}

@@ -1,0 +1,67 @@
+//! `storageLayout` and `transientStorageLayout`.
+
+use ferrosol_sema::hir::{ContractId, Declarations, StoragePosition, VariableId, VariableKind};
+use ferrosol_sema::ty::{Ty, TyKind};
+use ferrosol_syntax::ast;
+use ferrosol_target::U256;
+use serde_json::{Map, Value, json};
+
+use crate::{Json, Numbering};
+
+pub fn storage_layout(declarations: &Declarations, id: ContractId, kind: VariableKind, numbering: &Numbering) -> Json {
+    let mut layout = Layout { declarations, numbering, contract: declarations.qualified_name(id), types: Map::new() };
+    let entry = |(id, position): (VariableId, _)| {
+        layout.variable(declarations.variables[id].syntax, declarations.variables[id].ty, position)
+    };
+    let storage: Vec<Value> = declarations.state_layout(id, kind).into_iter().map(entry).collect();
+    crate::json(&json!({ "storage": storage, "types": (!layout.types.is_empty()).then_some(layout.types) }))
+}
+
+struct Layout<'l, 'a> {
+    declarations: &'l Declarations<'a>,
+    numbering: &'l Numbering,
+    contract: String,
+    types: Map<String, Value>,
+}
+
+impl<'a> Layout<'_, 'a> {
+    fn variable(&mut self, syntax: &ast::Variable, ty: Ty<'a>, position: StoragePosition) -> Value {
+        json!({
+            "astId": self.numbering.node(syntax.span.file, syntax.id),
+            "contract": self.contract.clone(),
+            "label": syntax.name_text(),
+            "offset": position.offset,
+            "slot": position.slot.to_string(),
+            "type": self.describe(ty),
+        })
+    }
+
+    /// Adds a type to the table, and gives its key.
+    fn describe(&mut self, ty: Ty<'a>) -> String {
+        let declarations = self.declarations;
+        let key = declarations.rich_identifier(ty, &|file, node| self.numbering.node(file, node));
+        if self.types.contains_key(&key) {
+            return key;
+        }
+        self.types.insert(key.clone(), Value::Null);
+        let mut entry = match *ty {
+            TyKind::Struct(id, _) => {
+                let declared = &declarations.structs[id];
+                let fields = declared.syntax.fields.iter().zip(declared.fields).zip(declarations.field_positions(id));
+                json!({ "encoding": "inplace", "members": fields.map(|((syntax, &ty), &position)| self.variable(syntax, ty, position)).collect::<Vec<_>>() })
+            }
+            TyKind::Mapping { key, value } => {
+                json!({ "encoding": "mapping", "key": self.describe(key), "value": self.describe(value) })
+            }
+            TyKind::Array { element, length, .. } => {
+                json!({ "encoding": length.map_or("dynamic_array", |_| "inplace"), "base": self.describe(element) })
+            }
+            _ => json!({ "encoding": if ty.is_byte_string() { "bytes" } else { "inplace" } }),
+        };
+        entry["label"] = declarations.type_string(ty, false).into();
+        entry["numberOfBytes"] =
+            declarations.storage_slots(ty).wrapping_mul(U256::from(declarations.storage_bytes(ty))).to_string().into();
+        self.types.insert(key.clone(), entry);
+        key
+    }
+}

@@ -1,0 +1,67 @@
+//! Reads source files. As in solc, an import may reach only into the folders that the user has named.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+use ferrosol::Loader;
+
+use crate::arguments::Arguments;
+
+pub(crate) struct Files {
+    /// Where a source unit name is looked up: the base path, then the include paths.
+    roots: Vec<PathBuf>,
+    /// Without symbolic links.
+    allowed: Vec<PathBuf>,
+    reads_imports: bool,
+}
+
+impl Files {
+    pub(crate) fn new(arguments: &Arguments) -> Result<Files> {
+        let base = arguments.base_path.clone().unwrap_or_else(|| ".".into());
+        let absolute = |path: &PathBuf| {
+            std::path::absolute(path).with_context(|| format!("cannot use the folder `{}`", path.display()))
+        };
+        let roots: Vec<PathBuf> =
+            std::iter::once(&base).chain(&arguments.include_path).map(absolute).collect::<Result<_>>()?;
+        let mut files =
+            Files { roots: roots.clone(), allowed: Vec::new(), reads_imports: !arguments.no_import_callback };
+        roots
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(arguments.allow_paths.iter().map(Path::new))
+            .for_each(|folder| files.allow(folder));
+        Ok(files)
+    }
+
+    pub(crate) fn allow(&mut self, folder: &Path) {
+        self.allowed.extend(folder.canonicalize());
+    }
+
+    /// The source unit name and the text of a file on the command line. Its folder becomes readable.
+    pub(crate) fn read_given(&mut self, argument: &str) -> Result<(String, String)> {
+        if argument == "-" {
+            return Ok(("<stdin>".to_owned(), io::read_to_string(io::stdin()).context("cannot read standard input")?));
+        }
+        let text = fs::read_to_string(argument).with_context(|| format!("cannot read `{argument}`"))?;
+        let path = std::path::absolute(argument)?;
+        path.parent().inspect(|folder| self.allow(folder));
+        let relative = self.roots.iter().find_map(|root| path.strip_prefix(root).ok()).unwrap_or(&path);
+        Ok((relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), text))
+    }
+}
+
+impl Loader for Files {
+    fn load(&self, name: &str) -> Result<String, String> {
+        if !self.reads_imports {
+            return Err("Add it to `sources`: `--no-import-callback` is given.".to_owned());
+        }
+        let name = name.strip_prefix("file://").unwrap_or(name);
+        let found = self.roots.iter().find_map(|root| root.join(name).canonicalize().ok());
+        let path = found.ok_or("There is no such file in the base path or the include paths.")?;
+        if !self.allowed.iter().any(|folder| path.starts_with(folder)) {
+            return Err("It lies outside the folders that may be read. Add its folder to `--allow-paths`.".to_owned());
+        }
+        fs::read_to_string(path).map_err(|error| format!("It cannot be read: {error}."))
+    }
+}

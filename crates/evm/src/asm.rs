@@ -1,0 +1,181 @@
+//! Stack code as a graph of blocks, before it has an order or addresses.
+
+use ferrosol_ir::{BlobId, Data, FuncId, Opcode, SymbolId, U256};
+use indexmap::IndexSet;
+use oxc_index::{IndexVec, define_index_type, index_vec};
+use rustc_hash::FxBuildHasher;
+
+use crate::{Jump, MapEntry};
+
+define_index_type! {
+    /// A block. The first ones start the module's functions, in order.
+    pub(crate) struct Label = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Instr {
+    Op(Opcode),
+    Dup(u8),
+    Swap(u8),
+    Push(u32),
+    /// An index into [`Code::words`], for a word that does not fit [`Instr::Push`].
+    PushWord(u32),
+    PushLabel(Label),
+    DataOffset(Data),
+    DataSize(Data),
+    LoadImmutable(SymbolId),
+    SetImmutable(SymbolId),
+    LinkSymbol(SymbolId),
+    Verbatim(BlobId),
+    /// The address of a function's spill slot, until frames are placed, as is `HeapStart`.
+    Slot(FuncId, u32),
+    HeapStart(u32),
+    /// Only in flat code: where a block starts, and whether anything jumps there.
+    Place(Label, bool),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Item {
+    pub instr: Instr,
+    pub origin: MapEntry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Exit {
+    /// The last instruction halts, or jumps to an address on the stack.
+    None,
+    Goto(Label),
+    /// Goes to `then` unless the top of the stack is zero.
+    Branch {
+        then: Label,
+        otherwise: Label,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub items: Vec<Item>,
+    pub exit: Exit,
+    /// Of the exit, and of the `JUMPDEST` if there are no items.
+    pub origin: MapEntry,
+    /// How often it is expected to run in one call of the contract.
+    pub frequency: f32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Code {
+    pub blocks: IndexVec<Label, Block>,
+    pub words: IndexSet<U256, FxBuildHasher>,
+    /// The origin of each function's `JUMPDEST`.
+    pub entries: Vec<MapEntry>,
+}
+
+/// Instructions in their final order.
+#[derive(Clone, Debug)]
+pub(crate) struct Flat {
+    pub items: Vec<Item>,
+    pub words: Vec<U256>,
+    pub label_count: usize,
+}
+
+impl Exit {
+    pub(crate) fn targets(self) -> impl Iterator<Item = Label> {
+        match self {
+            Exit::None => [None, None],
+            Exit::Goto(target) => [Some(target), None],
+            Exit::Branch { then, otherwise } => [Some(then), Some(otherwise)],
+        }
+        .into_iter()
+        .flatten()
+    }
+}
+
+impl Block {
+    /// The labels whose addresses it pushes.
+    pub(crate) fn pushed(&self) -> impl Iterator<Item = Label> {
+        self.items.iter().filter_map(|item| if let Instr::PushLabel(label) = item.instr { Some(label) } else { None })
+    }
+
+    pub(crate) fn map_labels(&mut self, map: impl Fn(Label) -> Label) {
+        for item in &mut self.items {
+            if let Instr::PushLabel(label) = &mut item.instr {
+                *label = map(*label);
+            }
+        }
+        match &mut self.exit {
+            Exit::None => {}
+            Exit::Goto(target) => *target = map(*target),
+            Exit::Branch { then, otherwise } => (*then, *otherwise) = (map(*then), map(*otherwise)),
+        }
+    }
+}
+
+impl Code {
+    pub(crate) const START: Label = Label::from_raw_unchecked(0);
+
+    pub(crate) fn new_block(&mut self, frequency: f32) -> Label {
+        self.blocks.push(Block { items: Vec::new(), exit: Exit::None, origin: MapEntry::NONE, frequency })
+    }
+
+    pub(crate) fn push_of(&mut self, word: U256) -> Instr {
+        u32::try_from(word).map_or_else(|_| Instr::PushWord(self.words.insert_full(word).0 as u32), Instr::Push)
+    }
+
+    /// The bytes that an instruction is expected to take.
+    pub(crate) fn size_of(&self, instr: Instr) -> usize {
+        1 + match instr {
+            Instr::Push(number) => (32 - number.leading_zeros()).div_ceil(8) as usize,
+            Instr::PushWord(index) => self.words[index as usize].byte_len(),
+            Instr::PushLabel(_) | Instr::DataOffset(_) | Instr::DataSize(_) => 2,
+            Instr::LoadImmutable(_) => 32,
+            Instr::LinkSymbol(_) => 20,
+            _ => 0,
+        }
+    }
+
+    /// Puts the blocks in `order`, with a jump wherever one does not fall into the next.
+    pub(crate) fn flatten(self, order: &[Label]) -> Flat {
+        let mut items: Vec<Item> =
+            Vec::with_capacity(order.iter().map(|&label| self.blocks[label].items.len() + 3).sum());
+        for (index, &label) in order.iter().enumerate() {
+            let (block, next) = (&self.blocks[label], order.get(index + 1).copied());
+            let start = self
+                .entries
+                .get(label.index())
+                .copied()
+                .or(block.items.first().map(|item| item.origin))
+                .unwrap_or(block.origin);
+            items.push(Item { instr: Instr::Place(label, false), origin: MapEntry { jump: Jump::Regular, ..start } });
+            items.extend(&block.items);
+            let mut jump = |target, opcode| {
+                items.extend(
+                    [Instr::PushLabel(target), Instr::Op(opcode)].map(|instr| Item { instr, origin: block.origin }),
+                )
+            };
+            let onward = match block.exit {
+                Exit::None => continue,
+                Exit::Goto(target) => target,
+                Exit::Branch { then, otherwise } => {
+                    jump(then, Opcode::JumpI);
+                    otherwise
+                }
+            };
+            if next != Some(onward) {
+                jump(onward, Opcode::Jump);
+            }
+        }
+        let mut is_target = index_vec![false; self.blocks.len()];
+        items.iter().for_each(|item| {
+            if let Instr::PushLabel(label) = item.instr {
+                is_target[label] = true
+            }
+        });
+        items.iter_mut().for_each(|item| {
+            if let Instr::Place(label, jumped_to) = &mut item.instr {
+                *jumped_to = is_target[*label]
+            }
+        });
+        Flat { items, words: self.words.into_iter().collect(), label_count: self.blocks.len() }
+    }
+}

@@ -1,0 +1,89 @@
+//! The cheapest way to put a constant on the stack: pushed as it is, or made from shorter ones.
+
+use ferrosol_ir::{Opcode, U256};
+use smallvec::{SmallVec, smallvec};
+
+use crate::Options;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Step {
+    Push(U256),
+    Op(Opcode),
+}
+
+pub(crate) type Recipe = SmallVec<[Step; 5]>;
+
+pub(crate) fn recipe(word: U256, frequency: f32, options: &Options) -> Recipe {
+    let plain = |word: U256| -> [Recipe; 2] {
+        [smallvec![Step::Push(word)], smallvec![Step::Push(!word), Step::Op(Opcode::Not)]]
+    };
+    let then = |mut recipe: Recipe, steps: &[Step]| {
+        recipe.extend_from_slice(steps);
+        recipe
+    };
+    let shifted = |base: U256, amount: usize, opcode: Opcode| {
+        plain(base).map(|recipe| then(recipe, &[Step::Push(U256::from(amount)), Step::Op(opcode)]))
+    };
+    let mut candidates: SmallVec<[Recipe; 10]> = plain(word).into_iter().collect();
+    if options.evm_version.has(Opcode::Shl) {
+        let (low, high, ones) = (word.trailing_zeros(), word.leading_zeros(), word.trailing_ones());
+        if low >= 16 {
+            candidates.extend(shifted(
+                if high == 0 { word.arithmetic_shr(low) } else { word >> low },
+                low,
+                Opcode::Shl,
+            ));
+            candidates.push(smallvec![Step::Push(word >> low), Step::Push(U256::from(low)), Step::Op(Opcode::Shl)]);
+        }
+        if ones >= 16 && high > 0 {
+            candidates.extend(shifted(!(!word << high), high, Opcode::Shr));
+        }
+        if ones >= 16 && ones < 256 {
+            candidates
+                .extend(shifted(!word >> ones, ones, Opcode::Shl).map(|recipe| then(recipe, &[Step::Op(Opcode::Not)])));
+        }
+    }
+    let price = |recipe: &Recipe| {
+        let bytes: usize =
+            recipe.iter().map(|step| if let Step::Push(word) = step { 1 + word.byte_len() } else { 1 }).sum();
+        options.cost.price(bytes as f32, 3.0 * recipe.len() as f32, frequency)
+    };
+    candidates.into_iter().min_by(|a, b| price(a).total_cmp(&price(b))).expect("a plain push is always a candidate")
+}
+
+#[cfg(test)]
+mod tests {
+    use ferrosol_ir::EvmVersion;
+    use ferrosol_ir::cost::CostModel;
+    use ferrosol_target::word::{eval, low_mask};
+
+    use super::*;
+
+    fn at(word: U256, frequency: f32) -> Recipe {
+        recipe(word, frequency, &Options::new(EvmVersion::Osaka, true, CostModel::runtime(200)))
+    }
+
+    #[test]
+    fn every_recipe_gives_its_word() {
+        let masks = (0..=256).step_by(8).flat_map(|a| (0..=256).step_by(8).map(move |b| low_mask(a) << b));
+        for word in masks.flat_map(|mask| [mask, !mask, mask ^ U256::from(0x1234), mask ^ (U256::from(5) << 200)]) {
+            let mut stack = Vec::new();
+            for step in at(word, 0.0) {
+                let result = match step {
+                    Step::Push(word) => word,
+                    Step::Op(opcode) => {
+                        eval(opcode, &(0..opcode.inputs()).map(|_| stack.pop().unwrap()).collect::<Vec<_>>()).unwrap()
+                    }
+                };
+                stack.push(result);
+            }
+            assert_eq!(stack, [word]);
+        }
+    }
+
+    #[test]
+    fn a_mask_is_computed_unless_it_is_hot() {
+        assert_eq!(at(low_mask(160), 1.0).len(), 4);
+        assert_eq!(at(low_mask(160), 64.0).len(), 1);
+    }
+}

@@ -1,0 +1,63 @@
+//! The code of the reverts that need no operands. An object has one copy of each, which accepts any stack.
+
+use ferrosol_ir::{Failure, Opcode};
+use rustc_hash::FxHashMap;
+
+use crate::asm::{Code, Exit, Instr, Item, Label};
+use crate::{MapEntry, Options};
+
+#[derive(Default)]
+pub(crate) struct Failures {
+    known: FxHashMap<Option<Failure>, Label>,
+}
+
+impl Failures {
+    /// With the optimizer off each failure has a block of its own, so that traces show its line.
+    pub(crate) fn block(&mut self, code: &mut Code, failure: Failure, origin: MapEntry, options: &Options) -> Label {
+        let shares = options.optimize;
+        if let Some(&label) = self.known.get(&Some(failure)).filter(|_| shares) {
+            return label;
+        }
+        let (zero, op) = (Instr::Push(0), Instr::Op);
+        let origin = if shares { MapEntry::NONE } else { origin };
+        let size = op(Opcode::ReturnDataSize);
+        let label = match failure {
+            Failure::Empty => add(code, &[zero, zero, op(Opcode::Revert)], Exit::None, origin),
+            Failure::Bubble => add(
+                code,
+                &[size, zero, zero, op(Opcode::ReturnDataCopy), size, zero, op(Opcode::Revert)],
+                Exit::None,
+                origin,
+            ),
+            Failure::Panic(number) => {
+                let rest = [
+                    Instr::Push(32),
+                    op(Opcode::MStore),
+                    Instr::Push(Failure::PANIC_SELECTOR),
+                    zero,
+                    op(Opcode::MStore),
+                    Instr::Push(36),
+                    Instr::Push(28),
+                    op(Opcode::Revert),
+                ];
+                let shared = *self.known.entry(None).or_insert_with(|| add(code, &rest, Exit::None, MapEntry::NONE));
+                add(code, &[Instr::Push(number.into())], Exit::Goto(shared), origin)
+            }
+        };
+        self.known.insert(Some(failure), label);
+        label
+    }
+
+    /// Forgets the blocks from `first` on, which are being taken back.
+    pub(crate) fn forget_from(&mut self, first: Label) {
+        self.known.retain(|_, label| *label < first);
+    }
+}
+
+fn add(code: &mut Code, instrs: &[Instr], exit: Exit, origin: MapEntry) -> Label {
+    let label = code.new_block(0.0);
+    let block = &mut code.blocks[label];
+    (block.items, block.exit, block.origin) =
+        (instrs.iter().map(|&instr| Item { instr, origin }).collect(), exit, origin);
+    label
+}

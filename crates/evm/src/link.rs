@@ -1,0 +1,201 @@
+//! Gives instructions their addresses and their bytes.
+//!
+//! Each push of an address starts at one byte and grows until all fit, which ends because none shrinks.
+
+use ferrosol_ir::{Data, EvmVersion, Module, Object, ObjectId, Opcode, U256};
+use indexmap::IndexSet;
+use oxc_index::{IndexVec, index_vec};
+
+use crate::asm::{Flat, Instr, Item, Label};
+use crate::{Blobs, Bytecode, FunctionEntry, MapEntry, Reference};
+
+const PUSH0: u8 = 0x5f;
+const DUP0: u8 = 0x7f;
+const SWAP0: u8 = 0x8f;
+
+/// An object's final instructions, before addresses are known.
+#[derive(Clone, Debug)]
+pub struct Assembly {
+    pub(crate) code: Flat,
+    id: ObjectId,
+    evm_version: EvmVersion,
+    /// What follows the code, in order.
+    data: IndexSet<Data>,
+    functions: Vec<FunctionEntry>,
+}
+
+impl Assembly {
+    pub(crate) fn new(code: Flat, id: ObjectId, object: &Object, module: &Module, evm_version: EvmVersion) -> Assembly {
+        let used = code.items.iter().filter_map(|item| {
+            if let Instr::DataOffset(data) | Instr::DataSize(data) = item.instr { Some(data) } else { None }
+        });
+        let data = used
+            .filter(|data| *data != Data::Object(id) && !object.pinned.contains(data))
+            .chain(object.pinned.iter().copied())
+            .collect();
+        let entry = |function: &ferrosol_ir::Function| FunctionEntry {
+            name: function.name.clone(),
+            span: function.span,
+            offset: 0,
+            parameter_count: function.parameters().len(),
+            result_count: function.result_count,
+        };
+        Assembly { code, id, evm_version, data, functions: module.functions.iter().map(entry).collect() }
+    }
+
+    /// The other objects whose bytecode [`Assembly::link`] asks for.
+    pub fn embedded_objects(&self) -> impl Iterator<Item = ObjectId> {
+        self.data.iter().filter_map(|data| if let Data::Object(id) = data { Some(*id) } else { None })
+    }
+
+    /// Lays out the code, then `INVALID`, the embedded objects and data, and last the `trailer`.
+    pub fn link<'a>(&self, embedded: impl Fn(ObjectId) -> &'a Bytecode, blobs: &'a Blobs, trailer: &[u8]) -> Bytecode {
+        let content = |data: Data| match data {
+            Data::Object(id) => &embedded(id).bytes[..],
+            Data::Blob(id) => &blobs[id],
+        };
+        let items = self.with_immutables_set(&embedded);
+        // Where each piece of data starts after the code, and where the last ends.
+        let mut data_starts = vec![usize::from(!self.data.is_empty() || !trailer.is_empty())];
+        self.data.iter().for_each(|&data| data_starts.push(data_starts[data_starts.len() - 1] + content(data).len()));
+        let operand = |instr: Instr, addresses: &IndexVec<Label, usize>, code_size: usize| match instr {
+            Instr::PushLabel(label) => Some(addresses[label]),
+            Instr::DataOffset(data) => {
+                Some(self.data.get_index_of(&data).map_or(0, |index| code_size + data_starts[index]))
+            }
+            Instr::DataSize(data) if data == Data::Object(self.id) => {
+                Some(code_size + data_starts[self.data.len()] + trailer.len())
+            }
+            Instr::DataSize(data) => Some(content(data).len()),
+            _ => None,
+        };
+
+        let mut sizes: Vec<usize> = items.iter().map(|item| self.least_size(item.instr, blobs)).collect();
+        let mut addresses = index_vec![0; self.code.label_count];
+        let code_size = loop {
+            let mut end = 0;
+            for (item, size) in items.iter().zip(&sizes) {
+                if let Instr::Place(label, _) = item.instr {
+                    addresses[label] = end;
+                }
+                end += size;
+            }
+            let mut grown = false;
+            for (item, size) in items.iter().zip(&mut sizes) {
+                let needed = operand(item.instr, &addresses, end)
+                    .map_or(0, |number| 1 + (usize::BITS - number.leading_zeros()).div_ceil(8) as usize);
+                grown |= needed > *size;
+                *size = needed.max(*size);
+            }
+            if !grown {
+                break end;
+            }
+        };
+
+        let mut out = Bytecode { code_size, ..Bytecode::default() };
+        out.bytes.reserve(code_size + data_starts[self.data.len()] + trailer.len());
+        out.source_map.reserve(items.len());
+        for (item, size) in items.iter().zip(sizes) {
+            self.encode(*item, size, operand(item.instr, &addresses, code_size), blobs, &mut out);
+        }
+        out.bytes.extend((data_starts[0] > 0).then_some(Opcode::Invalid as u8));
+        for &data in &self.data {
+            if let Data::Object(id) = data {
+                let start = out.bytes.len();
+                out.link_references.extend(
+                    embedded(id).link_references.iter().map(|it| Reference { offset: start + it.offset, ..*it }),
+                );
+            }
+            out.bytes.extend(content(data));
+        }
+        out.bytes.extend(trailer);
+        out
+    }
+
+    /// The items with each `SetImmutable` made a store to every place where an embedded object loads it.
+    fn with_immutables_set<'a>(&self, embedded: impl Fn(ObjectId) -> &'a Bytecode) -> std::borrow::Cow<'_, [Item]> {
+        if !self.code.items.iter().any(|item| matches!(item.instr, Instr::SetImmutable(_))) {
+            return self.code.items[..].into();
+        }
+        let mut items = Vec::new();
+        for &item in &self.code.items {
+            let Instr::SetImmutable(symbol) = item.instr else {
+                items.push(item);
+                continue;
+            };
+            let mut loads = self
+                .embedded_objects()
+                .flat_map(|id| &embedded(id).immutable_references)
+                .filter(|it| it.symbol == symbol)
+                .peekable();
+            let mut add = |instrs: &[Instr]| items.extend(instrs.iter().map(|&instr| Item { instr, ..item }));
+            if loads.peek().is_none() {
+                add(&[Instr::Op(Opcode::Pop); 2]);
+            }
+            while let Some(load) = loads.next() {
+                if loads.peek().is_some() {
+                    add(&[Instr::Dup(2); 2]);
+                }
+                add(&[Instr::Push(load.offset as u32), Instr::Op(Opcode::Add), Instr::Op(Opcode::MStore)]);
+            }
+        }
+        items.into()
+    }
+
+    fn least_size(&self, instr: Instr, blobs: &Blobs) -> usize {
+        match instr {
+            Instr::Push(0) if self.evm_version.has_push0() => 1,
+            Instr::Push(number) => 1 + (32 - number.leading_zeros()).div_ceil(8).max(1) as usize,
+            Instr::PushWord(index) => 1 + self.code.words[index as usize].byte_len(),
+            Instr::PushLabel(_) | Instr::DataOffset(_) | Instr::DataSize(_) => 2,
+            Instr::LoadImmutable(_) => 33,
+            Instr::LinkSymbol(_) => 21,
+            Instr::Verbatim(blob) => blobs[blob].len(),
+            Instr::Place(_, is_target) => is_target.into(),
+            _ => 1,
+        }
+    }
+
+    fn encode(
+        &self,
+        Item { instr, origin }: Item,
+        size: usize,
+        operand: Option<usize>,
+        blobs: &Blobs,
+        out: &mut Bytecode,
+    ) {
+        let offset = out.bytes.len();
+        let mut push = |word: U256| {
+            out.bytes.push(PUSH0 + (size - 1) as u8);
+            out.bytes.extend(&word.to_be_bytes::<32>()[33 - size..]);
+        };
+        match instr {
+            Instr::Op(opcode) => out.bytes.push(opcode as u8),
+            Instr::Dup(depth) => out.bytes.push(DUP0 + depth),
+            Instr::Swap(depth) => out.bytes.push(SWAP0 + depth),
+            Instr::Push(number) => push(U256::from(number)),
+            Instr::PushWord(index) => push(self.code.words[index as usize]),
+            Instr::LoadImmutable(symbol) | Instr::LinkSymbol(symbol) => {
+                push(U256::ZERO);
+                let references = if let Instr::LinkSymbol(_) = instr {
+                    &mut out.link_references
+                } else {
+                    &mut out.immutable_references
+                };
+                references.push(Reference { symbol, offset: offset + 1 });
+            }
+            Instr::Verbatim(blob) => out.bytes.extend(&blobs[blob]),
+            Instr::Place(label, is_target) => {
+                out.bytes.extend(is_target.then_some(Opcode::JumpDest as u8));
+                out.functions.extend(
+                    self.functions
+                        .get(label.index())
+                        .filter(|_| is_target)
+                        .map(|entry| FunctionEntry { offset, ..entry.clone() }),
+                );
+            }
+            _ => push(U256::from(operand.expect("frames are placed before linking"))),
+        }
+        out.source_map.extend::<Option<MapEntry>>((size > 0).then_some(origin));
+    }
+}

@@ -1,0 +1,51 @@
+//! The values that are live where each block starts. Each is followed upwards from its uses, so the
+//! work is in proportion to the live ranges.
+
+use ferrosol_ir::{Block, Cfg, Function, Terminator, Value};
+use oxc_index::{IndexVec, index_vec};
+use smallvec::SmallVec;
+
+/// In ascending order, and without the block's own parameters.
+pub(crate) type LiveIn = IndexVec<Block, SmallVec<[Value; 8]>>;
+
+/// `return_address` is defined at the entry and used by each return. Values that are `free` to make again are never live.
+pub(crate) fn live_in(
+    function: &Function,
+    cfg: &Cfg,
+    return_address: Value,
+    is_free: impl Fn(Value) -> bool,
+) -> LiveIn {
+    let mut live: LiveIn = index_vec![SmallVec::new(); function.blocks.len()];
+    if cfg.order.len() == 1 {
+        return live;
+    }
+    let mut home = index_vec![Block::ENTRY; function.values.len() + 1];
+    let mut uses: Vec<(Value, Block)> = Vec::new();
+    for &block in &cfg.order {
+        let data = &function.blocks[block];
+        data.params
+            .iter()
+            .copied()
+            .chain(function.block_insts(block).flat_map(|inst| inst.results.iter()))
+            .for_each(|value| home[value] = block);
+        let returns = matches!(data.terminator, Terminator::Return(_)).then_some(return_address);
+        let used = function
+            .block_insts(block)
+            .flat_map(|inst| inst.args.iter().copied())
+            .chain(data.terminator.uses())
+            .chain(returns);
+        uses.extend(used.filter(|&value| home[value] != block && !is_free(value)).map(|value| (value, block)));
+    }
+    uses.sort_unstable();
+    let mut pending = Vec::new();
+    for (value, block) in uses {
+        pending.push(block);
+        while let Some(block) = pending.pop() {
+            if block != home[value] && live[block].last() != Some(&value) {
+                live[block].push(value);
+                pending.extend(cfg.predecessors(block));
+            }
+        }
+    }
+    live
+}

@@ -1,0 +1,112 @@
+//! Keeps one copy of equal blocks, and of equal ends of blocks.
+//!
+//! Stack code means the same wherever it stands, so equal instructions with an equal exit are all it takes.
+
+use std::hash::{Hash, Hasher};
+
+use oxc_index::IndexVec;
+use rustc_hash::{FxHashMap, FxHasher};
+
+use super::reachable;
+use crate::Options;
+use crate::asm::{Block, Code, Exit, Instr, Label};
+
+/// What the jump to a shared tail takes.
+const JUMP_BYTES: f32 = 4.0;
+const JUMP_GAS: f32 = 12.0;
+/// The longest tail that is looked for.
+const MOST_SHARED: usize = 48;
+
+fn instrs(block: &Block) -> impl DoubleEndedIterator<Item = Instr> {
+    block.items.iter().map(|item| item.instr)
+}
+
+pub(super) fn merge_equal_blocks(code: &mut Code) {
+    let mut standing_for: IndexVec<Label, Label> = code.blocks.indices().collect();
+    let mut by_hash: FxHashMap<u64, Label> = FxHashMap::default();
+    // Later blocks are mostly the successors of earlier ones, so that merging them can make those equal too.
+    for label in reachable(code).into_iter().rev().filter(|&label| label != Code::START) {
+        code.blocks[label].map_labels(|target| standing_for[target]);
+        let (block, mut hasher) = (&code.blocks[label], FxHasher::default());
+        instrs(block).for_each(|instr| instr.hash(&mut hasher));
+        block.exit.hash(&mut hasher);
+        let first = *by_hash.entry(hasher.finish()).or_insert(label);
+        // A short block that is fallen into costs less than the jump to its twin.
+        let is_worth = block.exit != Exit::None || block.frequency == 0.0 || block.items.len() > 2;
+        if first != label
+            && is_worth
+            && code.blocks[first].exit == block.exit
+            && instrs(&code.blocks[first]).eq(instrs(block))
+        {
+            standing_for[label] = first;
+            code.blocks[first].frequency += code.blocks[label].frequency;
+        }
+    }
+    code.blocks.iter_mut().for_each(|block| block.map_labels(|target| standing_for[target]));
+}
+
+pub(super) fn merge_tails(code: &mut Code, options: &Options) {
+    // A block that has each end, by the hash of that end.
+    let mut tails: FxHashMap<u64, Label> = FxHashMap::default();
+    let mut labels = reachable(code);
+    labels.sort_by(|&a, &b| code.blocks[b].frequency.total_cmp(&code.blocks[a].frequency));
+    // For a block that has been cut, where its end went and how many items that has.
+    let mut continued: FxHashMap<Label, (Label, usize)> = FxHashMap::default();
+    for label in labels {
+        let block = &code.blocks[label];
+        let mut hasher = FxHasher::default();
+        block.exit.hash(&mut hasher);
+        let exit_bytes = 4 * block.exit.targets().count().min(1);
+        let (mut bytes, mut best) = (exit_bytes, None);
+        for (count, instr) in (1..=MOST_SHARED).zip(instrs(block).rev()) {
+            instr.hash(&mut hasher);
+            bytes += code.size_of(instr);
+            if options.cost.price(JUMP_BYTES + 1.0 - bytes as f32, JUMP_GAS, block.frequency) >= 0.0 {
+                continue;
+            }
+            let other = *tails.entry(hasher.finish()).or_insert(label);
+            if other != label {
+                best = Some((other, count));
+            }
+        }
+        if let Some((other, count)) = best {
+            share_tail(code, &mut continued, label, other, count);
+        }
+    }
+}
+
+/// Makes `label` jump into the last `count` items of what was the block `other`, if they are the same.
+fn share_tail(
+    code: &mut Code,
+    continued: &mut FxHashMap<Label, (Label, usize)>,
+    label: Label,
+    mut other: Label,
+    count: usize,
+) {
+    let mut pieces = vec![other];
+    while let Some(&(next, _)) = continued.get(&pieces[pieces.len() - 1]) {
+        pieces.push(next);
+    }
+    let theirs = pieces.iter().rev().flat_map(|&piece| instrs(&code.blocks[piece]).rev()).take(count);
+    if code.blocks[pieces[pieces.len() - 1]].exit != code.blocks[label].exit
+        || !theirs.eq(instrs(&code.blocks[label]).rev().take(count))
+    {
+        return;
+    }
+    while let Some(&(next, _)) = continued.get(&other).filter(|&&(_, later)| later >= count) {
+        other = next;
+    }
+    let own = count - continued.get(&other).map_or(0, |&(_, later)| later);
+    let mut target = other;
+    if own < code.blocks[other].items.len() {
+        let block = &mut code.blocks[other];
+        let tail = Block { items: block.items.split_off(block.items.len() - own), ..*block };
+        target = code.blocks.push(tail);
+        code.blocks[other].exit = Exit::Goto(target);
+        continued.insert(other, (target, count)).map(|rest| continued.insert(target, rest));
+    }
+    let block = &mut code.blocks[label];
+    block.items.truncate(block.items.len() - count);
+    block.exit = Exit::Goto(target);
+    continued.insert(label, (target, count));
+}

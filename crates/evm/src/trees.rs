@@ -1,0 +1,58 @@
+//! Finds the instructions that can wait until their one user needs them, and so land on the stack in
+//! the right place.
+//!
+//! An instruction waits only if it changes nothing, and then either passes nothing but others that
+//! wait, or is pure and has at most one operand that takes room on the stack.
+
+use ferrosol_ir::{Block, Cfg, Function, Terminator, Value};
+use fixedbitset::FixedBitSet;
+use oxc_index::{IndexVec, index_vec};
+
+/// The deepest tree. It bounds the recursion, and the operands that pile up on the stack.
+const MOST_DEPTH: u8 = 8;
+
+/// The one use of a value: in which block, after how many roots counted from its end, and how deep in a tree.
+#[derive(Clone, Copy, PartialEq)]
+enum Use {
+    None,
+    One(Block, u32, u8),
+    Many,
+}
+
+/// The results of the instructions that wait.
+pub(crate) fn deferred(function: &Function, cfg: &Cfg, is_free: impl Fn(Value) -> bool) -> FixedBitSet {
+    let mut uses: IndexVec<Value, Use> = index_vec![Use::None; function.values.len()];
+    let mut deferred = FixedBitSet::with_capacity(function.values.len() + 1);
+    // A value may be used by a block that comes later in the order, but never by one that comes earlier.
+    for &block in cfg.order.iter().rev() {
+        let terminator = &function.blocks[block].terminator;
+        let note = |uses: &mut IndexVec<Value, Use>, value: Value, place: Use| {
+            uses[value] = if uses[value] == Use::None { place } else { Use::Many }
+        };
+        terminator.uses().for_each(|value| note(&mut uses, value, Use::One(block, 0, 0)));
+        terminator.edges().iter().flat_map(|edge| &edge.args).for_each(|&value| uses[value] = Use::Many);
+        if let Terminator::Return(values) = terminator {
+            values.iter().for_each(|&value| uses[value] = Use::Many);
+        }
+        let mut roots = 0;
+        for inst in function.block_insts(block).rev() {
+            let effects = inst.op.effects();
+            let is_light = || effects.is_pure() && inst.args.iter().filter(|&&arg| !is_free(arg)).count() <= 1;
+            let place = match (inst.results.len() == 1 && effects.writes.is_empty()).then(|| uses[inst.result()]) {
+                Some(_) if is_free(inst.result()) => continue,
+                Some(Use::One(user, root, depth))
+                    if user == block && depth < MOST_DEPTH && (root == roots || is_light()) =>
+                {
+                    deferred.insert(inst.result().index());
+                    Use::One(block, root, depth + 1)
+                }
+                _ => {
+                    roots += 1;
+                    Use::One(block, roots, 0)
+                }
+            };
+            inst.args.iter().for_each(|&arg| note(&mut uses, arg, place));
+        }
+    }
+    deferred
+}

@@ -1,0 +1,161 @@
+//! From lowered code to bytecode and the outputs that describe it, for Solidity and Yul alike.
+
+use std::sync::OnceLock;
+
+use ferrosol_artifacts::{Json, Numbering, code, json};
+use ferrosol_evm::{Assembly, Bytecode};
+use ferrosol_ir::{ObjectId, Program, SymbolId};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+use oxc_index::IndexVec;
+use rayon::prelude::*;
+
+use crate::{Artifact, CodePart, Session};
+
+/// Compiled objects, each linked when it is first asked for.
+pub(crate) struct Compiled {
+    pub program: Program,
+    objects: IndexVec<ObjectId, CompiledObject>,
+}
+
+struct CompiledObject {
+    assembly: Assembly,
+    /// The optimized IR, if it is selected.
+    ssa: String,
+    bytecode: OnceLock<Bytecode>,
+}
+
+/// What the outputs need to know of the sources.
+pub(crate) trait Describer: Sync {
+    fn numbering(&self) -> &Numbering;
+    /// The bytes that end an object.
+    fn trailer(&self, object: ObjectId) -> Vec<u8>;
+    fn immutable_key(&self, symbol: SymbolId) -> String;
+    /// The AST id of the function at `span`.
+    fn function_id(&self, span: Span) -> Option<u64>;
+}
+
+pub(crate) fn compile(session: &Session, mut program: Program) -> Result<Compiled, Diagnostic> {
+    let (settings, options, monitor) = (&session.input.settings, &session.input.options, &session.monitor);
+    let (optimize, evm_version) = (settings.optimizer.is_on(), session.target.evm_version);
+    let optimizer = ferrosol_opt::Settings {
+        optimize,
+        runs: settings.optimizer.runs,
+        evm_version,
+        verify: options.verify,
+        passes: ferrosol_opt::PassSelection::without(&options.disabled_passes),
+    };
+    let keeps_ssa = settings.output_selection.anywhere().contains(Artifact::Ssa);
+    options.progress.expect(program.objects.len());
+    let shared = ferrosol_opt::prepare(&mut program, &optimizer, monitor);
+    let compile_object = |index: usize| {
+        let (id, object) = (ObjectId::new(index), &program.objects.raw[index]);
+        let module = ferrosol_opt::finish(&program, &shared, id, &optimizer, monitor);
+        let ssa = if keeps_ssa { ferrosol_ir::text::print_module(&module) } else { String::new() };
+        let mut back_end = ferrosol_evm::Options::new(evm_version, optimize, optimizer.cost_model(object));
+        back_end.stack_reach = options.stack_reach.map_or(back_end.stack_reach, usize::from);
+        let assembly = ferrosol_evm::assemble(module, id, object, &back_end, monitor);
+        options.progress.advance();
+        Ok(CompiledObject { assembly: assembly?, ssa, bytecode: OnceLock::new() })
+    };
+    let objects: Vec<Result<_, ferrosol_evm::Error>> =
+        (0..program.objects.len()).into_par_iter().with_max_len(1).map(compile_object).collect();
+    let objects = objects.into_iter().collect::<Result<_, _>>();
+    Ok(Compiled {
+        objects: objects.map_err(|error| {
+            Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Compiler, error.span, error.message)
+        })?,
+        program,
+    })
+}
+
+impl Compiled {
+    /// With the address of each library that the settings give.
+    pub(crate) fn bytecode(&self, session: &Session, id: ObjectId, describer: &dyn Describer) -> &Bytecode {
+        self.objects[id].bytecode.get_or_init(|| {
+            let (assembly, trailer) = (&self.objects[id].assembly, describer.trailer(id));
+            assembly.embedded_objects().for_each(|inner| _ = self.bytecode(session, inner, describer));
+            let link =
+                || assembly.link(|inner| self.bytecode(session, inner, describer), &self.program.blobs, &trailer);
+            let mut bytecode = session.monitor.run("link", &self.program.objects[id].name, link);
+            if !bytecode.link_references.is_empty() {
+                let addresses = session.input.settings.library_addresses();
+                bytecode.link_references.retain(|reference| {
+                    let name = &self.program.symbols[reference.symbol];
+                    let address = addresses.get(name).or_else(|| addresses.get(name.rsplit(':').next()?));
+                    address
+                        .inspect(|address| {
+                            bytecode.bytes[reference.offset..][..address.0.len()].copy_from_slice(&address.0)
+                        })
+                        .is_none()
+                });
+            }
+            bytecode
+        })
+    }
+
+    /// An output that needs code. `objects` are the creation code and the runtime code, where they exist.
+    pub(crate) fn artifact(
+        &self,
+        session: &Session,
+        artifact: Artifact,
+        objects: [Option<ObjectId>; 2],
+        describer: &dyn Describer,
+    ) -> Option<Json> {
+        let symbols = &self.program.symbols;
+        let text = |of: &dyn Fn(&CompiledObject) -> String| {
+            let titled = |id: ObjectId| format!("; {}\n{}", self.program.objects[id].name, of(&self.objects[id]));
+            Some(json(&objects.into_iter().flatten().map(titled).collect::<Vec<_>>().join("\n")))
+        };
+        let (object, part) = match artifact {
+            Artifact::Creation(part) => (objects[0], part),
+            Artifact::Runtime(part) => (objects[1], part),
+            Artifact::Ssa => return text(&|object| object.ssa.clone()),
+            Artifact::Assembly => return text(&|object| object.assembly.listing(symbols)),
+            _ => return None,
+        };
+        let empty = Bytecode::default();
+        let bytecode = object.map_or(&empty, |id| self.bytecode(session, id, describer));
+        Some(session.monitor.run("code-outputs", artifact.name(), || match part {
+            CodePart::Object => code::object(bytecode, symbols),
+            CodePart::Opcodes => code::opcodes(&bytecode.bytes),
+            CodePart::SourceMap => code::source_map(&bytecode.source_map, describer.numbering()),
+            CodePart::LinkReferences => code::link_references(bytecode, symbols),
+            CodePart::ImmutableReferences => {
+                code::immutable_references(bytecode, |symbol| describer.immutable_key(symbol))
+            }
+            CodePart::FunctionDebugData => code::function_debug_data(bytecode, |span| describer.function_id(span)),
+            CodePart::GeneratedSources | CodePart::Ethdebug => json(&[(); 0]),
+        }))
+    }
+
+    /// Warns of code that a chain would refuse.
+    pub(crate) fn size_warnings(
+        &self,
+        session: &Session,
+        objects: [Option<ObjectId>; 2],
+        span: Span,
+        describer: &dyn Describer,
+    ) -> Vec<Diagnostic> {
+        let evm_version = session.target.evm_version;
+        let is_late = evm_version >= crate::EvmVersion::Amsterdam;
+        let limits = [
+            (
+                objects[1],
+                evm_version.code_size_limit(),
+                if is_late { 5776 } else { 5574 },
+                "runtime",
+                crate::EvmVersion::SpuriousDragon,
+            ),
+            (objects[0], 2 * evm_version.code_size_limit(), 3860, "creation", crate::EvmVersion::Shanghai),
+        ];
+        let warning = |(object, limit, code, kind, since): (Option<ObjectId>, usize, u16, &str, _)| {
+            let size = Some(self.bytecode(session, object?, describer).bytes.len())
+                .filter(|&size| size > limit && evm_version >= since)?;
+            let message = format!(
+                "The {kind} code has {size} bytes, and Ethereum accepts {limit}. Lower the optimizer's `runs`, or move code to libraries."
+            );
+            Some(Diagnostic::new(Phase::CodeGeneration, ErrorType::Warning, code, span, message))
+        };
+        limits.into_iter().filter_map(warning).collect()
+    }
+}

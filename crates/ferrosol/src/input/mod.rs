@@ -1,0 +1,75 @@
+//! What to compile and how: solc's Standard JSON input as types. Unknown keys are errors.
+
+mod optimizer;
+mod options;
+mod remapping;
+mod selection;
+mod settings;
+
+use std::collections::BTreeMap;
+
+pub use optimizer::{Optimizer, OptimizerDetails, YulDetails};
+pub use options::{Options, Progress};
+pub use remapping::Remapping;
+pub(crate) use remapping::resolve_import;
+pub use selection::{Artifact, CodePart, OutputSelection, Selection};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+pub use settings::{
+    Address, DebugInfo, DebugSettings, MetadataSettings, ModelChecker, RevertStrings, Settings, StopAfter,
+};
+
+/// One request to the compiler.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object with `language` and `sources`")]
+pub struct Input {
+    pub language: Language,
+    /// By source unit name.
+    pub sources: BTreeMap<String, Source>,
+    #[serde(default)]
+    pub settings: Settings,
+    /// Answers for solc's SMT checker, which have no use here.
+    pub auxiliary_input: Option<IgnoredAny>,
+    /// What Standard JSON has no key for.
+    #[serde(skip)]
+    pub options: Options,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Language {
+    #[default]
+    Solidity,
+    Yul,
+}
+
+impl TryFrom<String> for Language {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Language, String> {
+        match name.as_str() {
+            "Solidity" => Ok(Language::Solidity),
+            "Yul" => Ok(Language::Yul),
+            "SolidityAST" | "EVMAssembly" => {
+                Err(format!("ferrosol does not read solc's experimental `{name}` input; send Solidity or Yul source"))
+            }
+            _ => Err(format!("unknown language `{name}`, expected `Solidity` or `Yul`")),
+        }
+    }
+}
+
+/// A source file, given as text or as places for the [`Loader`](crate::Loader) to try in order.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with `content` or `urls`")]
+pub struct Source {
+    pub content: Option<String>,
+    pub urls: Vec<String>,
+    /// The hash that the text must have, in hex.
+    pub keccak256: Option<String>,
+}
+
+impl<T: Into<String>> From<T> for Source {
+    fn from(content: T) -> Source {
+        Source { content: Some(content.into()), ..Source::default() }
+    }
+}

@@ -1,0 +1,70 @@
+//! `settings.optimizer`. solc's switches for its single steps are accepted, and matter only where they turn all of them off.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object of optimizer settings")]
+pub struct Optimizer {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub details: Option<OptimizerDetails>,
+    pub enabled: bool,
+    /// How often the deployed code is expected to be called.
+    pub runs: u64,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of optimizer details")]
+pub struct OptimizerDetails {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constant_optimizer: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cse: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deduplicate: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inliner: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub jumpdest_remover: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub order_literals: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peephole: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub simple_counter_for_loop_unchecked_increment: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub yul: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub yul_details: Option<YulDetails>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of Yul optimizer details")]
+pub struct YulDetails {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub optimizer_steps: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stack_allocation: Option<bool>,
+}
+
+impl Default for Optimizer {
+    fn default() -> Optimizer {
+        Optimizer { details: None, enabled: false, runs: 200 }
+    }
+}
+
+impl Optimizer {
+    /// Whether solc's Yul optimizer would run, which rules out `msize`.
+    pub(crate) fn covers_assembly(&self) -> bool {
+        self.details.as_ref().and_then(|details| details.yul).unwrap_or(self.enabled)
+    }
+
+    /// Coverage tools ask for the optimizer with every step off, and need code that follows the source.
+    pub(crate) fn is_on(&self) -> bool {
+        let is_minimal = |details: &OptimizerDetails| {
+            let steps = details.yul_details.as_ref().and_then(|yul| yul.optimizer_steps.as_deref());
+            details.cse == Some(false)
+                && (details.yul == Some(false) || steps.is_some_and(|steps| matches!(steps, "" | ":" | "u" | "u:")))
+        };
+        (self.enabled || self.covers_assembly()) && !self.details.as_ref().is_some_and(is_minimal)
+    }
+}

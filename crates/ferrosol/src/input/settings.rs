@@ -1,0 +1,198 @@
+//! `settings` of Standard JSON, and the rules that tie one setting to another.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use ferrosol_artifacts::metadata::BytecodeHash;
+use ferrosol_source::ErrorType;
+use ferrosol_target::{EvmVersion, Release};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::{Optimizer, OutputSelection, Remapping};
+use crate::Message;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of settings")]
+pub struct Settings {
+    pub debug: DebugSettings,
+    /// By default, that of [`Options::release`](super::Options::release).
+    #[serde(deserialize_with = "evm_version")]
+    pub evm_version: Option<EvmVersion>,
+    pub experimental: bool,
+    /// Addresses by file and then by library.
+    pub libraries: BTreeMap<String, BTreeMap<String, Address>>,
+    pub metadata: MetadataSettings,
+    pub model_checker: ModelChecker,
+    pub optimizer: Optimizer,
+    pub output_selection: OutputSelection,
+    pub remappings: Vec<Remapping>,
+    pub stop_after: Option<StopAfter>,
+    /// Chooses the semantics of solc's IR pipeline over those of its legacy one.
+    #[serde(rename = "viaIR")]
+    pub via_ir: Option<bool>,
+    /// Implies `via_ir`, and changes nothing else.
+    #[serde(rename = "viaSSACFG")]
+    pub via_ssa_cfg: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of debug settings")]
+pub struct DebugSettings {
+    pub revert_strings: RevertStrings,
+    /// What the comments in assembly text hold; by default, all there is.
+    pub debug_info: Option<Vec<DebugInfo>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RevertStrings {
+    #[default]
+    Default,
+    Strip,
+    Debug,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum DebugInfo {
+    Location,
+    Snippet,
+    AstId,
+    Ethdebug,
+    #[serde(rename = "*", alias = "all")]
+    All,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of metadata settings")]
+pub struct MetadataSettings {
+    #[serde(rename = "appendCBOR")]
+    pub append_cbor: bool,
+    /// By default, IPFS.
+    pub bytecode_hash: Option<BytecodeHash>,
+    pub use_literal_content: bool,
+}
+
+impl Default for MetadataSettings {
+    fn default() -> MetadataSettings {
+        MetadataSettings { append_cbor: true, bytecode_hash: None, use_literal_content: false }
+    }
+}
+
+/// Settings of solc's SMT checker. They are accepted as long as they leave it off.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(expecting = "an object of model checker settings")]
+pub struct ModelChecker {
+    pub engine: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum StopAfter {
+    Parsing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Address(pub [u8; 20]);
+
+impl TryFrom<String> for Address {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Address, String> {
+        let bytes = const_hex::decode_to_array(&text).ok().filter(|_| text.starts_with("0x"));
+        bytes.map(Address).ok_or_else(|| format!("the library address `{text}` is not `0x` and 40 hex digits"))
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&const_hex::encode_prefixed(self.0))
+    }
+}
+
+fn evm_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<EvmVersion>, D::Error> {
+    Settings::evm_version_named(&String::deserialize(deserializer)?).map(Some).map_err(D::Error::custom)
+}
+
+impl DebugSettings {
+    pub(crate) fn includes(&self, part: DebugInfo) -> bool {
+        self.debug_info.as_ref().is_none_or(|parts| parts.contains(&part) || parts.contains(&DebugInfo::All))
+    }
+}
+
+impl Settings {
+    /// Reads a value of `evmVersion`; the error lists the choices.
+    pub fn evm_version_named(name: &str) -> Result<EvmVersion, String> {
+        EvmVersion::from_name(name).ok_or_else(|| {
+            format!(
+                "unknown EVM version `{name}`, expected one of {}",
+                EvmVersion::NAMES.map(|entry| entry.1).join(", ")
+            )
+        })
+    }
+
+    pub(crate) fn evm_version(&self, release: Release) -> EvmVersion {
+        self.evm_version.unwrap_or(release.default_evm_version())
+    }
+
+    pub(crate) fn via_ir(&self) -> bool {
+        self.via_ir.unwrap_or(self.via_ssa_cfg)
+    }
+
+    /// Addresses by `file:Name`, or by the name alone where the file is empty.
+    pub fn library_addresses(&self) -> BTreeMap<String, Address> {
+        let in_file = |(file, libraries): (&String, &BTreeMap<String, Address>)| {
+            let qualified = |name: &String| if file.is_empty() { name.clone() } else { format!("{file}:{name}") };
+            libraries.iter().map(|(name, &address)| (qualified(name), address)).collect::<Vec<_>>()
+        };
+        self.libraries.iter().flat_map(in_file).collect()
+    }
+
+    /// The first reason why the settings cannot be followed.
+    pub(crate) fn conflict(&self) -> Option<Message> {
+        let selected = self.output_selection.anywhere();
+        let hashed = self.metadata.bytecode_hash.is_some_and(|hash| hash != BytecodeHash::None);
+        let rules = [
+            (
+                self.model_checker.engine.as_deref().is_some_and(|engine| engine != "none"),
+                "ferrosol has no SMT checker. Remove `modelChecker.engine`, or run solc for this analysis.",
+            ),
+            (
+                self.stop_after.is_some() && selected.needs_code(),
+                "No code is made when `stopAfter` is set. Remove it, or select only the AST.",
+            ),
+            (
+                hashed && !self.metadata.append_cbor,
+                "`metadata.bytecodeHash` has no place to go while `appendCBOR` is false. Set it to `none`.",
+            ),
+            (
+                self.debug.includes(DebugInfo::Snippet) && !self.debug.includes(DebugInfo::Location),
+                "A `snippet` is printed beside its `location`. Add that to `debug.debugInfo`.",
+            ),
+            (self.via_ssa_cfg && !self.via_ir(), "`viaSSACFG` implies `viaIR`. Remove `viaIR: false`."),
+            (
+                !self.experimental && self.evm_version > Some(EvmVersion::Osaka),
+                "This EVM version is experimental. Set `experimental` to compile for it.",
+            ),
+        ];
+        if let Some((_, text)) = rules.into_iter().find(|rule| rule.0) {
+            return Some(Message::general(ErrorType::Json, text));
+        }
+        if let Some(missing) = selected.iter().find(|artifact| !artifact.is_built()) {
+            let text =
+                format!("ferrosol does not give the output `{}`. Remove it from `outputSelection`.", missing.name());
+            return Some(Message::general(ErrorType::UnimplementedFeature, text));
+        }
+        let output = selected.iter().find(|artifact| artifact.is_experimental()).map(|artifact| artifact.name());
+        let feature = output.or(self.via_ssa_cfg.then_some("viaSSACFG")).filter(|_| !self.experimental)?;
+        Some(Message::general(ErrorType::Fatal, format!("`{feature}` is experimental. Set `experimental` to use it.")))
+    }
+
+    pub(crate) fn deprecation(&self, release: Release) -> Option<Message> {
+        let text = "EVM versions before london are deprecated. Choose a later `evmVersion` if your chain has one.";
+        (release >= Release(37) && self.evm_version(release) < EvmVersion::London)
+            .then(|| Message::general(ErrorType::Warning, text))
+    }
+}

@@ -1,0 +1,148 @@
+//! The built-in functions.
+
+use ferrosol_ir::{Failure, Opcode, U256, Value, Values};
+use ferrosol_sema::hir::{Arguments, Builtin, Callee, Expr, ExprKind, VariableKind};
+use ferrosol_sema::ty::{Location, Ty};
+use smallvec::smallvec;
+
+use super::Lowerer;
+use crate::RevertStrings;
+use crate::options::Order;
+use crate::routines::{Encoding, Layout, Routine};
+
+/// The gas that `send` and `transfer` pass on. The EVM adds it by itself when Ether is sent.
+const STIPEND: u32 = 2300;
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn builtin(&self, call: &Expr<'a>, builtin: Builtin, arguments: &Arguments<'a>) -> Values {
+        let (one, none) = (|word: Value| smallvec![word], |()| Values::new());
+        let operands = arguments.values;
+        let in_memory = || self.bytes_in_memory(operands[0].ty, &self.expr(&operands[0]));
+        match builtin {
+            Builtin::Assert => none(self.fail_unless(self.word(&operands[0]), Failure::ASSERT)),
+            Builtin::Require => none(self.require(Some(&operands[0]), operands.get(1))),
+            Builtin::Revert => none(self.require(None, operands.first())),
+            Builtin::Keccak256 => one(self.hash_of(&operands[0])),
+            Builtin::Sha256 => one(self.precompile(2, in_memory())),
+            Builtin::Ripemd160 => one(self.shl(96, self.precompile(3, in_memory()))),
+            Builtin::Ecrecover => {
+                self.run(Routine::Recover, &operands.iter().map(|operand| self.cleaned(operand)).collect::<Values>(), 1)
+            }
+            Builtin::Erc7201 => {
+                self.mstore(0, self.sub(self.hash_of(&operands[0]), 1));
+                one(self.and(self.keccak256(0, 32), !U256::from(0xff)))
+            }
+            Builtin::AddMod | Builtin::MulMod => {
+                let backwards = self.shared.options.semantics.order == Order::Stack;
+                let words = self
+                    .arguments_in_order(arguments, if backwards { [2, 1, 0] } else { [0, 1, 2] }.into_iter())
+                    .concat();
+                self.fail_unless(words[2], Failure::DIVISION_BY_ZERO);
+                one(self.op(if builtin == Builtin::AddMod { Opcode::AddMod } else { Opcode::MulMod }, &words))
+            }
+            Builtin::BlockHash => one(self.op(Opcode::BlockHash, &[self.word(&operands[0])])),
+            Builtin::BlobHash => one(self.op(Opcode::BlobHash, &[self.word(&operands[0])])),
+            Builtin::SelfDestruct => none(self.effect(Opcode::SelfDestruct, &[self.word(&operands[0])])),
+            Builtin::Send | Builtin::Transfer => {
+                let (address, amount, nothing) =
+                    (self.word(&operands[0]), self.word(&operands[1]), (self.value(0), self.value(0)));
+                let success = self.raw_call(
+                    Opcode::Call,
+                    address,
+                    [Some(self.mul(self.iszero(amount), STIPEND)), Some(amount)],
+                    nothing,
+                    nothing,
+                );
+                if builtin == Builtin::Send { one(success) } else { none(self.pass_on_failure(success)) }
+            }
+            Builtin::Push => match operands {
+                [array, element] => {
+                    self.push(array.ty, self.word(array), Some((element.ty, &self.expr(element))));
+                    Values::new()
+                }
+                _ => self.load(&self.place(call), self.coder),
+            },
+            Builtin::Pop => none(self.pop(operands[0].ty, self.word(&operands[0]))),
+            Builtin::Decode => {
+                let (data, types): (_, Vec<Ty>) =
+                    (self.expr(&operands[0]), call.ty.components().into_iter().flatten().collect());
+                match operands[0].ty.location() {
+                    Some(Location::Calldata) => self.decode(&types, self.coder, data[0], self.add(data[0], data[1])),
+                    _ => {
+                        let start = self.add(data[0], 32);
+                        self.decode(&types, self.coder.in_memory(), start, self.add(start, self.mload(data[0])))
+                    }
+                }
+            }
+            Builtin::Concat
+            | Builtin::Encode
+            | Builtin::EncodePacked
+            | Builtin::EncodeWithSelector
+            | Builtin::EncodeWithSignature => {
+                let (encoding, words) = self.encoder_call(builtin, arguments);
+                self.run(Routine::Encode(encoding), &words, 1)
+            }
+        }
+    }
+
+    fn encoder_call(&self, builtin: Builtin, arguments: &Arguments<'a>) -> (Encoding<'a>, Values) {
+        let (operands, values) = (arguments.values, self.arguments(arguments));
+        let selector = match builtin {
+            Builtin::Encode => return self.encoded(Layout::Standard, None, operands, &values),
+            Builtin::EncodeWithSelector => values[0][0],
+            Builtin::EncodeWithSignature => self.hash(operands[0].ty, &values[0]),
+            _ => return self.encoded(Layout::Packed, None, operands, &values),
+        };
+        self.encoded(Layout::Standard, Some(self.shr(224, selector)), &operands[1..], &values[1..])
+    }
+
+    /// Text as it is before it is copied to memory for no other reason than to be read.
+    fn uncopied(&self, text: &'a Expr<'a>) -> &'a Expr<'a> {
+        match text.kind {
+            ExprKind::Convert(inner) => self.uncopied(inner),
+            ExprKind::Variable(id) if self.declarations.variables[id].kind == VariableKind::Constant => {
+                self.shared.program.initializers[id].map_or(text, |value| self.uncopied(value))
+            }
+            _ => text,
+        }
+    }
+
+    /// What is encoded only to be hashed is not allocated.
+    fn hash_of(&self, data: &'a Expr<'a>) -> Value {
+        let data = self.uncopied(data);
+        match data.kind {
+            ExprKind::Call {
+                callee: &Callee::Builtin(builtin @ (Builtin::Encode | Builtin::EncodePacked | Builtin::Concat)),
+                ref arguments,
+            } => {
+                let (encoding, words) = self.encoder_call(builtin, arguments);
+                self.run1(Routine::Hash(encoding), &words)
+            }
+            _ => self.hash(data.ty, &self.expr(data)),
+        }
+    }
+
+    /// Without a condition, always reverts.
+    fn require(&self, condition: Option<&Expr<'a>>, reason: Option<&'a Expr<'a>>) {
+        let reason = reason.map(|reason| self.uncopied(reason));
+        let is_kept = self.shared.options.revert_strings != RevertStrings::Strip;
+        let fail = |words: &[Value]| match reason.filter(|_| is_kept) {
+            Some(reason) => self.revert_with_text(reason.ty, words),
+            None => self.fail_if(self.value(1), Failure::Empty),
+        };
+        // A reason that takes code to compute is computed whether or not it is given.
+        if let Some(condition) =
+            condition.filter(|_| reason.is_none_or(|reason| matches!(reason.kind, ExprKind::Literal(_))))
+        {
+            let (holds, fails) = (self.new_block(), self.new_block());
+            self.branch_on(condition, holds, fails);
+            self.builder().enter(fails);
+            fail(&[]);
+            self.builder().enter(holds);
+            return;
+        }
+        let holds = condition.map_or(self.value(0), |condition| self.word(condition));
+        let words = reason.map(|reason| self.expr(reason)).unwrap_or_default();
+        self.when(self.iszero(holds), || fail(&words));
+    }
+}

@@ -1,0 +1,226 @@
+//! Calls of every kind but the built-ins, and the order in which their parts are evaluated.
+
+use ferrosol_ir::{Data, Opcode, Value, Values};
+use ferrosol_sema::hir::{
+    Arguments, CallOption, Callee, ErrorId, Expr, ExprKind, ExternalFunction, FunctionId, OptionKind,
+};
+use ferrosol_sema::ty::{Ty, TyKind};
+use ferrosol_syntax::ast::Mutability;
+use smallvec::{SmallVec, smallvec};
+
+use super::Lowerer;
+use crate::instances::Unit;
+use crate::options::Order;
+use crate::routines::{Encoding, Layout, Message, Routine, total_width, width};
+
+/// The value of each argument, in the order of the parameters.
+pub(super) type Evaluated = SmallVec<[Values; 4]>;
+
+#[derive(Default)]
+struct Options {
+    gas: Option<Value>,
+    value: Option<Value>,
+    salt: Option<Value>,
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    fn is_stack_order(&self) -> bool {
+        self.shared.options.semantics.order == Order::Stack
+    }
+
+    pub(super) fn evaluation_order(&self, arguments: &Arguments<'a>) -> impl Iterator<Item = usize> {
+        let written = if self.is_stack_order() { &[] } else { arguments.written_order };
+        (0..arguments.values.len()).map(|turn| written.get(turn).map_or(turn, |&index| index as usize))
+    }
+
+    pub(super) fn arguments(&self, arguments: &Arguments<'a>) -> Evaluated {
+        self.arguments_in_order(arguments, self.evaluation_order(arguments))
+    }
+
+    /// IR code copies an argument between locations only once all have been evaluated.
+    pub(super) fn arguments_in_order(
+        &self,
+        arguments: &Arguments<'a>,
+        order: impl Iterator<Item = usize>,
+    ) -> Evaluated {
+        let uncopied = |argument: &'a Expr<'a>| match argument.kind {
+            ExprKind::Convert(inner) if !self.is_stack_order() && inner.ty.is_reference() => inner,
+            _ => argument,
+        };
+        let mut values: Evaluated = smallvec![Values::new(); arguments.values.len()];
+        order.for_each(|index| values[index] = self.expr(uncopied(&arguments.values[index])));
+        for (value, argument) in values.iter_mut().zip(arguments.values) {
+            *value = self.convert(value, uncopied(argument).ty, argument.ty);
+        }
+        values
+    }
+
+    pub(super) fn encoded(
+        &self,
+        layout: Layout,
+        selector: Option<Value>,
+        arguments: &[Expr<'a>],
+        values: &[Values],
+    ) -> (Encoding<'a>, Values) {
+        self.encoding(layout, selector, arguments.iter().zip(values).map(|(argument, value)| (argument.ty, &value[..])))
+    }
+
+    pub(super) fn raise(&self, error: ErrorId, arguments: &Arguments<'a>, values: &[Values]) {
+        let selector = self.value(ExternalFunction::selector_of(self.declarations.errors[error].signature));
+        let (encoding, words) = self.encoded(Layout::Standard, Some(selector), arguments.values, values);
+        self.run(Routine::Revert(encoding), &words, 0);
+    }
+
+    fn call_options(&self, options: &[CallOption<'a>]) -> Options {
+        let mut values = Options::default();
+        for option in options {
+            *match option.kind {
+                OptionKind::Gas => &mut values.gas,
+                OptionKind::Value => &mut values.value,
+                OptionKind::Salt => &mut values.salt,
+            } = Some(self.word(option.value));
+        }
+        values
+    }
+
+    /// If the call `is_tried`, whether it succeeded comes before its results.
+    pub(super) fn call_expr(&self, call: &Expr<'a>, is_tried: bool) -> Values {
+        let ExprKind::Call { callee, ref arguments } = call.kind else { unreachable!("the expression is no call") };
+        let count = arguments.values.len();
+        let direct = |id: FunctionId, values: Evaluated| {
+            self.call(self.context.instances[&Unit::Function(id)], &values.concat(), width(call.ty))
+        };
+        match *callee {
+            Callee::Internal(named) => {
+                let receiver_last = self.is_stack_order() && arguments.has_receiver;
+                let values = if receiver_last {
+                    self.arguments_in_order(arguments, (1..count).chain([0]))
+                } else {
+                    self.arguments(arguments)
+                };
+                direct(self.declarations.resolve(self.context.contract, named), values)
+            }
+            Callee::Operator(id) => direct(id, self.arguments(arguments)),
+            Callee::Pointer(pointer) => {
+                let early = (!self.is_stack_order()).then(|| self.word(pointer));
+                let words = self.arguments(arguments).concat();
+                self.call_pointer(early.unwrap_or_else(|| self.word(pointer)), &words, width(call.ty))
+            }
+            Callee::External { function, options } => {
+                let (target, options) = (self.expr(function), self.call_options(options));
+                let is_static = function.ty.callable().is_some_and(|callable| callable.mutability <= Mutability::View);
+                let encoded =
+                    self.encoded(Layout::Standard, Some(target[1]), arguments.values, &self.arguments(arguments));
+                self.message(
+                    if is_static { Opcode::StaticCall } else { Opcode::Call },
+                    target[0],
+                    options,
+                    encoded,
+                    call.ty,
+                    is_tried,
+                )
+            }
+            Callee::Library { function, selector } => {
+                let (function, values) = (&self.declarations.functions[function], self.arguments(arguments));
+                let types = function
+                    .parameters
+                    .iter()
+                    .zip(arguments.values)
+                    .map(|(parameter, argument)| if parameter.is_in_storage() { Ty::UINT256 } else { argument.ty });
+                let encoded = self.encoding(
+                    Layout::Standard,
+                    Some(self.value(selector)),
+                    types.zip(values.iter().map(|value| &value[..])),
+                );
+                let address =
+                    self.library_address(function.scope.contract.expect("a library's function is in the library"));
+                self.message(Opcode::DelegateCall, address, Options::default(), encoded, call.ty, is_tried)
+            }
+            Callee::Create { contract, options } => {
+                let options = self.call_options(options);
+                let (encoding, words) =
+                    self.encoded(Layout::Standard, None, arguments.values, &self.arguments(arguments));
+                let code = Data::Object(self.shared.objects[&contract].creation);
+                let address =
+                    self.create(code, &encoding, &words, options.value.unwrap_or(self.value(0)), options.salt);
+                if !is_tried {
+                    self.pass_on_failure(address);
+                }
+                smallvec![address; 1 + usize::from(is_tried)]
+            }
+            Callee::LowLevel { opcode, address, options } => {
+                let success = self.low_level_call(opcode, address, options, &arguments.values[0]);
+                std::iter::once(success)
+                    .chain(self.has(Opcode::ReturnDataSize).then(|| self.run1(Routine::ReturnData, &[])))
+                    .collect()
+            }
+            Callee::RequireWithError { condition, error } => {
+                let (holds, values) = (self.word(condition), self.arguments(arguments));
+                self.when(self.iszero(holds), || self.raise(error, arguments, &values));
+                Values::new()
+            }
+            Callee::Builtin(builtin) => self.builtin(call, builtin, arguments),
+        }
+    }
+
+    /// Assembly can recast a pointer, so any function with the right numbers of words may be meant.
+    fn call_pointer(&self, id: Value, arguments: &[Value], result_count: usize) -> Values {
+        let pointers = self.shared.program.reach[self.context.contract].pointers.iter().enumerate();
+        let fitting = pointers.filter(|&(_, &function)| {
+            let function = &self.declarations.functions[function];
+            (total_width(function.parameters), total_width(function.returns)) == (arguments.len(), result_count)
+        });
+        let targets =
+            fitting.map(|(index, &function)| (index + 1, self.context.instances[&Unit::Function(function)])).collect();
+        self.run(
+            Routine::Dispatch { targets, arity: (arguments.len(), result_count) },
+            &[&[id], arguments].concat(),
+            result_count,
+        )
+    }
+
+    fn message(
+        &self,
+        opcode: Opcode,
+        address: Value,
+        options: Options,
+        (arguments, words): (Encoding<'a>, Values),
+        results: Ty<'a>,
+        is_tried: bool,
+    ) -> Values {
+        let components: Vec<Ty> = results.components().into_iter().flatten().collect();
+        let is_readable = |ty: &Ty| !matches!(**ty, TyKind::Inaccessible);
+        let returns: Vec<Ty> =
+            components.iter().map(|ty| if is_readable(ty) { self.travelling(*ty) } else { Ty::UINT256 }).collect();
+        let operands: Values = [Some(address), options.gas, options.value].into_iter().flatten().chain(words).collect();
+        let message = Message {
+            opcode,
+            has_gas: options.gas.is_some(),
+            has_value: options.value.is_some(),
+            arguments,
+            returns: returns.clone(),
+            coder: self.coder,
+            is_tried,
+        };
+        let outcome = self.run(Routine::Message(message), &operands, usize::from(is_tried) + total_width(&returns));
+        let (success, values) = outcome.split_at(usize::from(is_tried));
+        let readable = self
+            .split(returns, values)
+            .zip(&components)
+            .filter(|(_, ty)| is_readable(ty))
+            .flat_map(|((_, value), _)| value);
+        success.iter().chain(readable).copied().collect()
+    }
+
+    pub(super) fn low_level_call(
+        &self,
+        opcode: Opcode,
+        address: &Expr<'a>,
+        options: &[CallOption<'a>],
+        data: &Expr<'a>,
+    ) -> Value {
+        let (address, options) = (self.word(address), self.call_options(options));
+        let input = self.bytes_in_memory(data.ty, &self.expr(data));
+        self.raw_call(opcode, address, [options.gas, options.value], input, (self.value(0), self.value(0)))
+    }
+}

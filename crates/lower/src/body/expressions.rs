@@ -1,0 +1,213 @@
+//! Expressions other than calls.
+
+use ferrosol_ir::{Block, Data, Op, Opcode, U256, Value, Values};
+use ferrosol_sema::hir::{Arguments, Callee, ContractId, Expr, ExprKind, Property, UnaryOp};
+use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_syntax::ast::BinaryOp;
+use smallvec::smallvec;
+
+use super::Lowerer;
+use crate::Symbol;
+use crate::options::Order;
+use crate::routines::{Routine, width};
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(crate) fn expr(&self, expr: &Expr<'a>) -> Values {
+        self.at(expr.span, || self.expr_kind(expr))
+    }
+
+    /// The value of an expression of one word.
+    pub(super) fn word(&self, expr: &Expr<'a>) -> Value {
+        self.expr(expr)[0]
+    }
+
+    /// The clean word of an expression of value type.
+    pub(super) fn cleaned(&self, expr: &Expr<'a>) -> Value {
+        let value = self.expr(expr);
+        let is_clean = matches!(
+            expr.kind,
+            ExprKind::Word(_) | ExprKind::Environment(_) | ExprKind::Binary { .. } | ExprKind::Unary { .. }
+        );
+        if is_clean { value[0] } else { self.to_word(expr.ty, &value) }
+    }
+
+    /// Like [`expr`](Self::expr), where only the first `needed` components of the value are used.
+    pub(super) fn first_components(&self, expr: &Expr<'a>, needed: usize) -> Values {
+        match expr.kind {
+            ExprKind::Call { callee: &Callee::LowLevel { opcode, address, options }, arguments } if needed < 2 => {
+                let mut words = self.zeros(width(expr.ty));
+                words[0] = self.at(expr.span, || self.low_level_call(opcode, address, options, &arguments.values[0]));
+                words
+            }
+            _ => self.expr(expr),
+        }
+    }
+
+    /// Goes to one of two blocks by a condition, without making a value of `&&` or `||`.
+    pub(super) fn branch_on(&self, condition: &Expr<'a>, then: Block, otherwise: Block) {
+        match condition.kind {
+            ExprKind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } => {
+                let undecided = self.new_block();
+                if op == BinaryOp::And {
+                    self.branch_on(left, undecided, otherwise)
+                } else {
+                    self.branch_on(left, then, undecided)
+                }
+                self.builder().enter(undecided);
+                self.branch_on(right, then, otherwise);
+            }
+            ExprKind::Unary { op: UnaryOp::Not, operand } => self.branch_on(operand, otherwise, then),
+            _ => {
+                let word = self.word(condition);
+                self.builder().branch(word, then, otherwise);
+            }
+        }
+    }
+
+    fn expr_kind(&self, expr: &Expr<'a>) -> Values {
+        let one = |word: Value| smallvec![word];
+        let ty = expr.ty;
+        match expr.kind {
+            ExprKind::Word(&word) => one(self.value(word)),
+            ExprKind::Literal(_) => Values::new(),
+            ExprKind::Local(_) | ExprKind::Variable(_) | ExprKind::Field { .. } | ExprKind::Index { .. } => {
+                self.load(&self.place(expr), self.coder)
+            }
+            ExprKind::Environment(opcode) => one(self.op(opcode, &[])),
+            ExprKind::Calldata => smallvec![self.value(0), self.calldatasize()],
+            ExprKind::Selector => one(self.clean(ty, self.calldataload(0))),
+            ExprKind::Library(id) => one(self.library_address(id)),
+            ExprKind::CreationCode(id) => one(self.embedded_code(Data::Object(self.shared.objects[&id].creation))),
+            ExprKind::RuntimeCode(id) => one(self.embedded_code(Data::Object(self.shared.objects[&id].runtime))),
+            ExprKind::InternalFunction(named) => {
+                let pointers = &self.shared.program.reach[self.context.contract].pointers;
+                let index = pointers.get_index_of(&self.declarations.resolve(self.context.contract, named));
+                one(self.value(index.map_or(0, |index| index + 1)))
+            }
+            ExprKind::ExternalFunction { address, selector } => smallvec![self.word(address), self.value(selector)],
+            ExprKind::Inert(operands) => {
+                operands.iter().for_each(|operand| _ = self.expr(operand));
+                self.zeros(width(ty))
+            }
+            ExprKind::Then { first, value } => {
+                self.expr(first);
+                self.expr(value)
+            }
+            ExprKind::Convert(inner) => self.convert(&self.expr(inner), inner.ty, ty),
+            ExprKind::Tuple(components) => {
+                components.iter().flatten().flat_map(|component| self.expr(component)).collect()
+            }
+            ExprKind::Array(elements) => {
+                one(self.object(&Arguments { values: elements, written_order: &[], has_receiver: false }))
+            }
+            ExprKind::Struct(ref fields) => one(self.object(fields)),
+            ExprKind::NewArray(length) => self.run(Routine::NewArray(self.canonical(ty)), &[self.word(length)], 1),
+            ExprKind::Slice { base, start, end } => {
+                let array = self.expr(base);
+                let start = start.map_or(self.value(0), |start| self.word(start));
+                self.slice(base.ty, &array, start, end.map_or(array[1], |end| self.word(end)))
+            }
+            ExprKind::Property { object, property } => one(self.property(object, property)),
+            ExprKind::Unary { op: UnaryOp::Not, operand } => one(self.iszero(self.word(operand))),
+            ExprKind::Unary { op: UnaryOp::BitNot, operand } => one(self.clean(ty, self.not(self.word(operand)))),
+            ExprKind::Unary { op: UnaryOp::Neg, operand } => {
+                one(self.binary(BinaryOp::Sub, ty, self.value(0), self.cleaned(operand), self.is_checked))
+            }
+            ExprKind::Binary { op: BinaryOp::And, left, right } => {
+                self.choose(self.word(left), 1, || one(self.cleaned(right)), || self.zeros(1))
+            }
+            ExprKind::Binary { op: BinaryOp::Or, left, right } => {
+                self.choose(self.word(left), 1, || one(self.value(1)), || one(self.cleaned(right)))
+            }
+            ExprKind::Binary { op, left, right } => {
+                let early = (self.shared.options.semantics.order == Order::Stack).then(|| self.cleaned(right));
+                let (a, b) = (self.cleaned(left), early.unwrap_or_else(|| self.cleaned(right)));
+                one(self.binary(op, left.ty, a, b, self.is_checked))
+            }
+            ExprKind::Conditional { condition, then, otherwise } => {
+                self.choose(self.word(condition), width(ty), || self.expr(then), || self.expr(otherwise))
+            }
+            ExprKind::Assign { target, value } => self.assign(target, value),
+            ExprKind::CompoundAssign { op, target, value } => one(self.update(op, target, self.cleaned(value))[1]),
+            ExprKind::Step { op, postfix, target } => {
+                one(self.update(op, target, self.value(1))[usize::from(!postfix)])
+            }
+            ExprKind::Delete(target) => {
+                self.delete(&self.place(target));
+                Values::new()
+            }
+            ExprKind::Call { .. } => self.call_expr(expr, false),
+        }
+    }
+
+    /// Applies an operator to what a place holds, and gives its values before and after.
+    fn update(&self, op: BinaryOp, target: &Expr<'a>, operand: Value) -> [Value; 2] {
+        let place = self.place(target);
+        let before = self.clean(place.ty, self.load(&place, self.coder)[0]);
+        let after = self.binary(op, place.ty, before, operand, self.is_checked);
+        self.store(&place, place.ty, &[after]);
+        [before, after]
+    }
+
+    /// A struct or an array in memory. Each part is stored as soon as it is known, so few are live at once.
+    fn object(&self, parts: &Arguments<'a>) -> Value {
+        let object = self.allocate(32 * parts.values.len());
+        for index in self.evaluation_order(parts) {
+            let word = self.cleaned(&parts.values[index]);
+            self.mstore(self.add(object, 32 * index), word);
+        }
+        object
+    }
+
+    pub(crate) fn library_address(&self, id: ContractId) -> Value {
+        self.op(Op::LinkSymbol(self.shared.registry.symbol(Symbol::Library(id))), &[])
+    }
+
+    fn embedded_code(&self, code: Data) -> Value {
+        let size = self.op(Op::DataSize(code), &[]);
+        self.bytes_from(size, |to| self.codecopy(to, self.op(Op::DataOffset(code), &[]), size))
+    }
+
+    fn property(&self, object: &Expr<'a>, property: Property) -> Value {
+        let of_account = |opcode: Opcode, address: &Expr<'a>| self.op(opcode, &[self.word(address)]);
+        match (property, object.kind) {
+            (Property::Length, ExprKind::Property { object: address, property: Property::Code }) => {
+                of_account(Opcode::ExtCodeSize, address)
+            }
+            (Property::Length, _) => self.length(object.ty, &self.expr(object)),
+            (Property::Balance, _) => of_account(Opcode::Balance, object),
+            (Property::CodeHash, _) => of_account(Opcode::ExtCodeHash, object),
+            (Property::Code, _) => {
+                let address = self.word(object);
+                let size = self.op(Opcode::ExtCodeSize, &[address]);
+                self.bytes_from(size, |to| self.effect(Opcode::ExtCodeCopy, &[address, to, self.value(0), size]))
+            }
+            (Property::Address, _) => self.function_value(object)[0],
+            (Property::Selector, _) => self.shl(224, self.function_value(object)[1]),
+        }
+    }
+
+    /// An external function, which may have been given call options.
+    fn function_value(&self, function: &Expr<'a>) -> Values {
+        let (TyKind::Special(_), ExprKind::Inert([inner, options @ ..])) = (*function.ty, function.kind) else {
+            return self.expr(function);
+        };
+        let value = self.expr(inner);
+        options.iter().for_each(|option| _ = self.expr(option));
+        value
+    }
+
+    /// The Keccak hash of bytes, or of the packed encoding of something else.
+    pub(super) fn hash(&self, ty: Ty<'a>, value: &[Value]) -> Value {
+        match *ty {
+            TyKind::StringLiteral(bytes) => self.value(U256::from_be_bytes(ferrosol_target::keccak256(bytes))),
+            _ if ty.is_byte_string() && ty.location() == Some(Location::Memory) => {
+                self.keccak256(self.add(value[0], 32), self.mload(value[0]))
+            }
+            _ => {
+                let (encoding, words) = self.encoding(crate::routines::Layout::Packed, None, [(ty, value)]);
+                self.run1(Routine::Hash(encoding), &words)
+            }
+        }
+    }
+}

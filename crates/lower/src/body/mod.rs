@@ -1,0 +1,174 @@
+//! Function bodies. Modifiers are expanded in place, each with variables of its own.
+
+mod builtins;
+mod calls;
+mod expressions;
+mod places;
+mod statements;
+
+use std::ops::Deref;
+
+use ferrosol_ir::{Block, Origin, SiteData, Value, Values, Variable};
+use ferrosol_sema::hir::{self, Body, FunctionId, LocalId};
+use ferrosol_sema::ty::Ty;
+use ferrosol_source::FileId;
+use oxc_index::IndexVec;
+use smallvec::SmallVec;
+
+use crate::instances::Context;
+use crate::routines::{Code, Coder, Place, Spot, total_width, width};
+
+/// The variables of one run of a body.
+#[derive(Default)]
+pub(crate) struct Frame<'a> {
+    locals: IndexVec<LocalId, (Ty<'a>, SmallVec<[Variable; 2]>)>,
+}
+
+impl<'a> Frame<'a> {
+    pub(crate) fn new(code: Code<'_, 'a>, body: &Body<'a>) -> Frame<'a> {
+        Frame {
+            locals: body
+                .locals
+                .iter()
+                .map(|local| (local.ty, (0..width(local.ty)).map(|_| code.declare(0)).collect()))
+                .collect(),
+        }
+    }
+
+    fn variables(&self) -> impl Iterator<Item = Variable> {
+        self.locals.iter().flat_map(|local| local.1.iter().copied())
+    }
+
+    /// Assigns to the first variables.
+    pub(crate) fn bind(&self, code: Code<'_, 'a>, words: &[Value]) {
+        self.variables().zip(words).for_each(|(variable, &word)| code.set(variable, word));
+    }
+
+    pub(crate) fn place(&self, id: LocalId) -> Place<'a> {
+        Place { ty: self.locals[id].0, spot: Spot::Local(self.locals[id].1.clone()) }
+    }
+}
+
+/// All that code needs to know of where it stands. Going into a block or a loop makes a changed copy.
+#[derive(Clone, Copy)]
+pub(crate) struct Lowerer<'l, 'a> {
+    pub code: Code<'l, 'a>,
+    pub context: &'l Context,
+    pub frame: &'l Frame<'a>,
+    /// As the file's pragma chooses.
+    pub coder: Coder,
+    is_checked: bool,
+    /// The targets of `break` and `continue`.
+    loop_targets: Option<(Block, Block)>,
+    /// Where `return` goes, and the results that it assigns.
+    exit: Option<(Block, &'l [Variable])>,
+    placeholder: Option<&'l dyn Fn()>,
+}
+
+impl<'l, 'a> Deref for Lowerer<'l, 'a> {
+    type Target = Code<'l, 'a>;
+
+    fn deref(&self) -> &Code<'l, 'a> {
+        &self.code
+    }
+}
+
+impl<'l, 'a> Lowerer<'l, 'a> {
+    pub(crate) fn new(code: Code<'l, 'a>, context: &'l Context, frame: &'l Frame<'a>, file: FileId) -> Self {
+        let lax = code.shared.options.semantics.honours_coder_v1 && code.declarations.units[file].abi_coder_v1;
+        Lowerer {
+            code,
+            context,
+            frame,
+            coder: Coder { lax, ..Coder::CALLDATA },
+            is_checked: true,
+            loop_targets: None,
+            exit: None,
+            placeholder: None,
+        }
+    }
+
+    /// A lowerer for other code in the same IR function.
+    pub(crate) fn within<'w>(&'w self, frame: &'w Frame<'a>, file: FileId) -> Lowerer<'w, 'a> {
+        Lowerer::new(self.code, self.context, frame, file)
+    }
+
+    pub(crate) fn function(&self, id: FunctionId, arguments: &[Value]) -> Values {
+        let Some(body) = &self.shared.program.bodies[id] else {
+            unreachable!("what is deployed has no function without a body")
+        };
+        let frame = Frame::new(self.code, body);
+        frame.bind(self.code, arguments);
+        self.run_in_frame(id, &frame)
+    }
+
+    /// Runs a function whose parameters are bound, and gives its results.
+    pub(crate) fn run_in_frame(&self, id: FunctionId, frame: &Frame<'a>) -> Values {
+        let (function, Some(body)) = (&self.declarations.functions[id], &self.shared.program.bodies[id]) else {
+            return Values::new();
+        };
+        let lowerer = self.within(frame, function.scope.file);
+        let variables: Vec<Variable> =
+            frame.variables().take(total_width(function.parameters) + total_width(function.returns)).collect();
+        let (parameters, results) = variables.split_at(total_width(function.parameters));
+        let result_ids = (0..function.returns.len()).map(|index| LocalId::new(function.parameters.len() + index));
+        // Nothing can read a result without a name, so it needs its zero value only where the body ends without `return`.
+        let is_lazy = |id: &LocalId| body.modifiers.is_empty() && body.locals[*id].syntax.name.is_none();
+        result_ids.clone().filter(|id| !is_lazy(id)).for_each(|id| self.delete(&frame.place(id)));
+        let run_body = || {
+            lowerer.until_return(&body.block, results, || {
+                result_ids.clone().filter(is_lazy).for_each(|id| self.delete(&frame.place(id)))
+            })
+        };
+        lowerer.with_modifiers(body.modifiers, [parameters, results], &run_body);
+        results.iter().map(|&variable| self.get(variable)).collect()
+    }
+
+    fn until_return(&self, block: &hir::Block<'a>, results: &[Variable], at_end: impl FnOnce()) {
+        let exit = self.new_block();
+        Lowerer { exit: Some((exit, results)), ..*self }.block(block);
+        at_end();
+        self.builder().fall_into(exit);
+    }
+
+    fn with_modifiers(
+        &self,
+        modifiers: &[hir::ModifierCall<'a>],
+        [parameters, results]: [&[Variable]; 2],
+        run_body: &dyn Fn(),
+    ) {
+        let [call, inner @ ..] = modifiers else { return run_body() };
+        let id = self.declarations.resolve(self.context.contract, call.modifier);
+        let Some(body) = &self.shared.program.bodies[id] else {
+            unreachable!("what is deployed has no modifier without a body")
+        };
+        let arguments: Values = call.arguments.iter().flat_map(|argument| self.expr(argument)).collect();
+        let frame = Frame::new(self.code, body);
+        frame.bind(self.code, &arguments);
+
+        let restarts = !self.shared.options.semantics.placeholders_share_variables;
+        let saved: Vec<_> = parameters
+            .iter()
+            .chain(results)
+            .filter(|_| restarts)
+            .map(|&variable| (variable, self.get(variable)))
+            .collect();
+        let outer = self.builder().origin;
+        let site = {
+            let sites = &mut self.builder().function.sites;
+            let modifier_depth = sites[outer.site].modifier_depth + 1;
+            sites.push(SiteData { call: Origin { span: call.span, ..outer }, callee: body.block.span, modifier_depth })
+        };
+        let placeholder = || {
+            saved.iter().for_each(|&(variable, value)| self.set(variable, value));
+            self.with_modifiers(inner, [parameters, results], run_body);
+        };
+        self.builder().origin.site = site;
+        Lowerer { placeholder: Some(&placeholder), ..self.within(&frame, body.block.span.file) }.until_return(
+            &body.block,
+            &[],
+            || {},
+        );
+        self.builder().origin = outer;
+    }
+}

@@ -1,0 +1,83 @@
+//! The expressions that name a place, and assignments to them.
+
+use ferrosol_ir::{Op, Value, Values};
+use ferrosol_sema::hir::{Builtin, Callee, Expr, ExprKind, VariableId, VariableKind};
+use ferrosol_sema::ty::{Ty, TyKind};
+
+use super::{Frame, Lowerer};
+use crate::Symbol;
+use crate::routines::{Place, Spot};
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(crate) fn variable(&self, id: VariableId) -> Place<'a> {
+        let variable = &self.declarations.variables[id];
+        let stored = || {
+            let position = self.context.positions[&id];
+            (self.value(position.slot), self.value(8 * u32::from(position.offset)))
+        };
+        let spot = match variable.kind {
+            VariableKind::Storage => Spot::Storage { slot: stored().0, shift: stored().1 },
+            VariableKind::Transient => Spot::Transient { slot: stored().0, shift: stored().1 },
+            VariableKind::Immutable => match self.context.immutable_index(id) {
+                Some(index) => Spot::Memory(self.op(Op::HeapStart(32 * index as u32), &[])),
+                None => Spot::Immutable(self.shared.registry.symbol(Symbol::Immutable(id))),
+            },
+            VariableKind::Constant => {
+                let value = self.shared.program.initializers[id].expect("a constant has a value");
+                Spot::Value(Lowerer { frame: &Frame::default(), ..*self }.expr(value))
+            }
+        };
+        Place { ty: variable.ty, spot }
+    }
+
+    pub(super) fn place(&self, expr: &Expr<'a>) -> Place<'a> {
+        self.at(expr.span, || match expr.kind {
+            ExprKind::Local(id) => self.frame.place(id),
+            ExprKind::Variable(id) => self.variable(id),
+            ExprKind::Field { object, index } if let TyKind::Struct(id, location) = *object.ty => {
+                self.field(id, location, self.word(object), index as usize)
+            }
+            ExprKind::Index { base, index } => {
+                let container = self.expr(base);
+                match *base.ty {
+                    TyKind::Mapping { .. } => self.entry(base.ty, container[0], index.ty, &self.expr(index)),
+                    _ => self.element(base.ty, &container, self.word(index)),
+                }
+            }
+            ExprKind::Call { callee: Callee::Builtin(Builtin::Push), arguments } => {
+                self.push(arguments.values[0].ty, self.word(&arguments.values[0]), None)
+            }
+            _ => unreachable!("the expression names no place"),
+        })
+    }
+
+    /// Gives the value of the assignment.
+    pub(super) fn assign(&self, target: &Expr<'a>, value: &Expr<'a>) -> Values {
+        let ExprKind::Tuple(components) = target.kind else {
+            let (words, place) = (self.expr(value), self.place(target));
+            self.store(&place, value.ty, &words);
+            return if target.ty.is_storage_place() { self.load(&place, self.coder) } else { words };
+        };
+        let words =
+            self.first_components(value, components.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+        let mut stores = Vec::new();
+        self.pair_up(target, value.ty, &words, &mut stores);
+        stores.into_iter().rev().for_each(|(place, ty, value)| self.store(&place, ty, value));
+        Values::new()
+    }
+
+    /// Finds the places of a tuple from left to right, each with its value.
+    fn pair_up<'v>(
+        &self,
+        target: &Expr<'a>,
+        ty: Ty<'a>,
+        words: &'v [Value],
+        stores: &mut Vec<(Place<'a>, Ty<'a>, &'v [Value])>,
+    ) {
+        let ExprKind::Tuple(components) = target.kind else { return stores.push((self.place(target), ty, words)) };
+        for (component, (ty, value)) in components.iter().zip(self.split(ty.components().into_iter().flatten(), words))
+        {
+            component.inspect(|component| self.pair_up(component, ty, value, stores));
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Statements.
+
+use ferrosol_ir::{Failure, Opcode, U256, Value, Values};
+use ferrosol_sema::hir::{self, Arguments, ClauseKind, EventId, Expr, LocalId, Stmt, StmtKind, TryClause};
+use ferrosol_sema::ty::Ty;
+use ferrosol_target::keccak256;
+
+use super::Lowerer;
+use crate::options::Order;
+use crate::routines::{Layout, Routine};
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(super) fn block(&self, block: &hir::Block<'a>) {
+        let inner = Lowerer { is_checked: self.is_checked && !block.unchecked, ..*self };
+        block.statements.iter().for_each(|statement| inner.statement(statement));
+    }
+
+    fn statement(&self, statement: &Stmt<'a>) {
+        if !self.builder().is_dead() {
+            self.at(statement.span, || self.statement_kind(statement));
+        }
+    }
+
+    fn statement_kind(&self, statement: &Stmt<'a>) {
+        let jump =
+            |target: Option<ferrosol_ir::Block>| self.builder().jump(target.expect("a jump has a place to go"), &[]);
+        match statement.kind {
+            StmtKind::Block(ref block) => self.block(block),
+            StmtKind::Declare { locals, value: None } => {
+                locals.iter().flatten().for_each(|&id| self.delete(&self.frame.place(id)))
+            }
+            StmtKind::Declare { locals, value: Some(value) } => {
+                let words =
+                    self.first_components(value, locals.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+                self.bind_locals(locals.iter().copied(), value.ty, &words);
+            }
+            StmtKind::Expr(expr) => _ = self.first_components(expr, 0),
+            StmtKind::If { condition, then, otherwise } => {
+                let (first, after) = (self.new_block(), self.new_block());
+                let second = otherwise.map_or(after, |_| self.new_block());
+                self.branch_on(condition, first, second);
+                for (block, arm) in [(first, Some(then)), (second, otherwise)] {
+                    let Some(arm) = arm else { continue };
+                    self.builder().enter(block);
+                    self.statement(arm);
+                    jump(Some(after));
+                }
+                self.builder().enter(after);
+            }
+            StmtKind::Loop { init, condition, step, body } => {
+                init.inspect(|init| self.statement(init));
+                self.repeat(
+                    || condition.map_or(self.value(1), |condition| self.word(condition)),
+                    |after, next| Lowerer { loop_targets: Some((after, next)), ..*self }.statement(body),
+                    || _ = step.map(|step| self.expr(step)),
+                );
+            }
+            StmtKind::DoWhile { body, condition } => {
+                let (next, after, header) = (self.new_block(), self.new_block(), self.builder().enter_loop());
+                Lowerer { loop_targets: Some((after, next)), ..*self }.statement(body);
+                self.builder().fall_into(next);
+                self.branch_on(condition, header, after);
+                self.builder().enter(after);
+            }
+            StmtKind::Break => jump(self.loop_targets.map(|targets| targets.0)),
+            StmtKind::Continue => jump(self.loop_targets.map(|targets| targets.1)),
+            StmtKind::Return(value) => {
+                let (words, results) =
+                    (value.map(|value| self.expr(value)).unwrap_or_default(), self.exit.map_or(&[][..], |exit| exit.1));
+                results.iter().zip(words).for_each(|(&variable, word)| self.set(variable, word));
+                jump(self.exit.map(|exit| exit.0));
+            }
+            StmtKind::Emit { event, ref arguments } => self.emit(event, arguments),
+            StmtKind::Revert { error, ref arguments } => self.raise(error, arguments, &self.arguments(arguments)),
+            StmtKind::Try { call, clauses } => self.try_call(call, clauses),
+            StmtKind::Assembly(assembly) => self.assembly(assembly),
+            StmtKind::Placeholder => self.placeholder.expect("`_` stands in a modifier")(),
+        }
+    }
+
+    fn bind_locals(&self, locals: impl Iterator<Item = Option<LocalId>>, ty: Ty<'a>, words: &[Value]) {
+        for (local, (ty, value)) in locals.zip(self.split(ty.components().into_iter().flatten(), words)) {
+            local.inspect(|&id| self.store(&self.frame.place(id), ty, value));
+        }
+    }
+
+    fn emit(&self, id: EventId, arguments: &Arguments<'a>) {
+        let event = &self.declarations.events[id];
+        let is_indexed = |index: &usize| event.syntax.parameters.variables[*index].indexed;
+        let (indexed, plain): (Vec<usize>, Vec<usize>) = (0..arguments.values.len()).partition(is_indexed);
+        let values = match self.shared.options.semantics.order {
+            Order::AsWritten => self.arguments(arguments),
+            Order::Stack => self.arguments_in_order(arguments, indexed.iter().rev().chain(&plain).copied()),
+        };
+        let typed = |&index: &usize| (arguments.values[index].ty, &values[index][..]);
+        let topic = |(ty, value): (Ty<'a>, &[Value])| {
+            if ty.is_value_type() { self.to_word(ty, value) } else { self.hash(ty, value) }
+        };
+        let signature = (!event.syntax.anonymous).then(|| self.value(U256::from_be_bytes(keccak256(event.signature))));
+        let mut operands: Values = signature.into_iter().chain(indexed.iter().map(typed).map(topic)).collect();
+        let (topics, (encoding, words)) =
+            (operands.len(), self.encoding(Layout::Standard, None, plain.iter().map(typed)));
+        operands.extend(words);
+        self.run(Routine::Log(encoding, topics), &operands, 0);
+    }
+
+    fn try_call(&self, call: &Expr<'a>, clauses: &[TryClause<'a>]) {
+        let after = self.new_block();
+        let run = |clause: &TryClause<'a>, ty: Ty<'a>, words: &[Value]| {
+            self.bind_locals(clause.locals.iter().copied().map(Some), ty, words);
+            self.block(&clause.block);
+            self.builder().jump(after, &[]);
+        };
+        let find = |kind| clauses.iter().find(|clause| clause.kind == kind);
+        let outcome = self.at(call.span, || self.call_expr(call, true));
+        self.when(outcome[0], || run(&clauses[0], call.ty, &outcome[1..]));
+        if let Some(clause) = find(ClauseKind::Error) {
+            let reason = self.run1(Routine::ErrorReason, &[]);
+            self.when(reason, || run(clause, Ty::STRING_MEMORY, &[reason]));
+        }
+        if let Some(clause) = find(ClauseKind::Panic) {
+            self.when(self.returned_error(Failure::PANIC_SELECTOR, 4 + 32), || {
+                run(clause, Ty::UINT256, &[self.mload(4)])
+            });
+        }
+        match find(ClauseKind::Any) {
+            Some(clause) if clause.locals.is_empty() || !self.has(Opcode::ReturnDataSize) => run(clause, Ty::UNIT, &[]),
+            Some(clause) => run(clause, Ty::BYTES_MEMORY, &self.run(Routine::ReturnData, &[], 1)),
+            None => self.pass_on_failure(self.value(0)),
+        }
+        self.builder().enter(after);
+    }
+}

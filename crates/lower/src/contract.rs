@@ -1,0 +1,229 @@
+//! The entries of a contract's two pieces of code, and its getters.
+
+use ferrosol_ir::{Data, Function, Op, Opcode, U256, Value, Values};
+use ferrosol_sema::hir::{
+    BaseCall, ContractId, ExternalFunction, ExternalTarget, FunctionId, Stage, VariableId, VariableKind,
+};
+use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_syntax::ast::{ContractKind, Mutability};
+use rustc_hash::FxHashMap;
+
+use crate::body::{Frame, Lowerer};
+use crate::instances::{Context, Unit};
+use crate::routines::{self, Routine, Wrapper};
+use crate::{Shared, Symbol};
+
+pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, unit: Unit, name: &str) -> Function {
+    let declarations = &shared.program.declarations;
+    let (span, parameters, returns): (_, &[Ty], &[Ty]) = match unit {
+        Unit::Entry => (declarations.contracts[context.contract].syntax.span, &[], &[]),
+        Unit::Function(id) => (
+            declarations.functions[id].syntax.span,
+            declarations.functions[id].parameters,
+            declarations.functions[id].returns,
+        ),
+        Unit::Getter(id) => {
+            let getter = declarations.variables[id].getter.expect("a public variable has a getter");
+            (declarations.variables[id].syntax.span, getter.parameters, getter.returns)
+        }
+    };
+    let arity = (routines::total_width(parameters), routines::total_width(returns));
+    routines::build(shared, (name, span), arity, |code, arguments| {
+        let frame = Frame::default();
+        let lowerer = Lowerer::new(code, context, &frame, span.file);
+        match (unit, context.stage) {
+            (Unit::Function(id), _) => return lowerer.function(id, arguments),
+            (Unit::Getter(id), _) => return lowerer.getter(id, parameters, arguments),
+            (Unit::Entry, Stage::Creation) => lowerer.creation(),
+            (Unit::Entry, Stage::Runtime) => lowerer.dispatcher(),
+        }
+        Values::new()
+    })
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    fn dispatcher(&self) {
+        let declarations = self.declarations;
+        let contract = &declarations.contracts[self.context.contract];
+        let in_library = contract.kind == ContractKind::Library;
+        let takes_value = |mutability| in_library || mutability == Mutability::Payable;
+        let all_refuse = !declarations.is_payable(self.context.contract)
+            && !in_library
+            && !contract.interface.iter().any(|it| takes_value(it.mutability));
+        if all_refuse && (!contract.interface.is_empty() || contract.fallback.is_some()) {
+            self.refuse_value();
+        }
+
+        let mut offered: Vec<&ExternalFunction> = contract.interface.iter().collect();
+        offered.sort_by_key(|function| function.selector);
+        let cases: Vec<_> = offered.iter().map(|function| (U256::from(function.selector), self.new_block())).collect();
+        let unmatched = self.new_block();
+        // Short calldata reads as a selector that ends in a zero byte, and so matches no other.
+        if offered.iter().any(|function| function.selector & 0xff == 0) {
+            let (is_short, is_long) = (self.lt(self.calldatasize(), 4), self.new_block());
+            self.builder().branch(is_short, unmatched, is_long);
+            self.builder().enter(is_long);
+        }
+        let selector = self.shr(224, self.calldataload(0));
+        self.builder().switch(selector, &cases, unmatched);
+        for (function, (_, block)) in offered.into_iter().zip(cases) {
+            self.builder().enter(block);
+            let span = match function.target {
+                ExternalTarget::Function(id) => declarations.functions[id].syntax.span,
+                ExternalTarget::Getter(id) => declarations.variables[id].syntax.span,
+            };
+            let wrapper = Wrapper {
+                name: function.signature,
+                span,
+                function: self.context.instances[&function.target.into()],
+                parameters: function.parameters,
+                returns: function.returns,
+                coder: self.coder,
+                in_library,
+                refuses_value: !all_refuse && !takes_value(function.mutability),
+                refuses_direct_call: in_library && function.mutability > Mutability::View,
+            };
+            self.at(span, || self.run(Routine::Wrapper(wrapper), &[], 0));
+        }
+
+        self.builder().enter(unmatched);
+        if let Some(receive) = contract.receive {
+            self.when(self.iszero(self.calldatasize()), || self.unnamed_function(receive, false));
+        }
+        match contract.fallback {
+            Some(fallback) => self
+                .unnamed_function(fallback, !all_refuse && !takes_value(declarations.functions[fallback].mutability)),
+            None if contract.receive.is_some() => {
+                self.reject_if(self.value(1), "Unknown signature and no fallback defined")
+            }
+            None => self.reject_if(self.value(1), "Contract does not have fallback nor receive functions"),
+        }
+    }
+
+    /// Runs `receive` or `fallback`, and ends the call.
+    fn unnamed_function(&self, id: FunctionId, refuses_value: bool) {
+        let instance = self.context.instances[&Unit::Function(id)];
+        if refuses_value {
+            self.refuse_value();
+        }
+        self.start_heap(0);
+        if self.declarations.functions[id].parameters.is_empty() {
+            self.call(instance, &[], 0);
+            return self.effect(Opcode::Stop, &[]);
+        }
+        let output = self.call(instance, &[self.value(0), self.calldatasize()], 1)[0];
+        self.exit(self.add(output, 32), self.mload(output));
+    }
+
+    fn getter(&self, id: VariableId, parameters: &[Ty<'a>], arguments: &[Value]) -> Values {
+        let mut place = self.variable(id);
+        for (key, value) in self.split(parameters.iter().copied(), arguments) {
+            let container = self.load(&place, self.coder);
+            place = match *place.ty {
+                TyKind::Mapping { .. } => self.entry(place.ty, container[0], key, value),
+                _ => {
+                    self.fail_unless(self.lt(value[0], self.length(place.ty, &container)), ferrosol_ir::Failure::Empty);
+                    self.element(place.ty, &container, value[0])
+                }
+            };
+        }
+        let value = self.load(&place, self.coder);
+        let in_memory = |ty: Ty<'a>, value: &[Value]| {
+            self.convert(value, ty, self.declarations.types.with_location(ty, Location::Memory))
+        };
+        match *place.ty {
+            TyKind::Struct(id, location) => {
+                let shown = self.fields(id, location, value[0]).filter(|field| field.ty.is_in_getter());
+                shown.flat_map(|field| in_memory(field.ty, &self.load(&field, self.coder))).collect()
+            }
+            _ => in_memory(place.ty, &value),
+        }
+    }
+
+    fn creation(&self) {
+        let (declarations, id) = (self.declarations, self.context.contract);
+        let (contract, objects) = (&declarations.contracts[id], self.shared.objects[&id]);
+        self.start_heap(32 * self.context.immutables.len());
+        if contract.constructor.is_none_or(|id| declarations.functions[id].mutability != Mutability::Payable) {
+            self.refuse_value();
+        }
+        let mut arguments = Values::new();
+        if let parameters @ [_, ..] = declarations.constructor_parameters(id) {
+            let own_size = self.op(Op::DataSize(Data::Object(objects.creation)), &[]);
+            let length = self.sub(self.op(Opcode::CodeSize, &[]), own_size);
+            let start = self.allocate(self.round_up(length));
+            self.codecopy(start, own_size, length);
+            arguments = self.decode(parameters, self.coder.in_memory(), start, self.add(start, length));
+        }
+        self.construct(arguments);
+
+        let immutables = self
+            .context
+            .immutables
+            .iter()
+            .map(|&id| (Symbol::Immutable(id), self.load(&self.variable(id), self.coder)[0]));
+        let is_guarded = contract.kind == ContractKind::Library
+            && contract.interface.iter().any(|it| it.mutability > Mutability::View);
+        let own_address = is_guarded.then(|| (Symbol::DeployAddress, self.op(Opcode::Address, &[])));
+        let runtime = Data::Object(objects.runtime);
+        let start = if self.context.immutables.is_empty() {
+            self.value(0)
+        } else {
+            self.op(Op::HeapStart(32 * self.context.immutables.len() as u32), &[])
+        };
+        let size = self.op(Op::DataSize(runtime), &[]);
+        self.codecopy(start, self.op(Op::DataOffset(runtime), &[]), size);
+        for (symbol, value) in immutables.chain(own_address) {
+            self.effect(Op::SetImmutable(self.shared.registry.symbol(symbol)), &[start, value]);
+        }
+        self.exit(start, size);
+    }
+
+    /// Gives each constructor its arguments, from the most derived, and then runs them from the most basic.
+    fn construct(&self, arguments: Values) {
+        let (program, declarations) = (self.shared.program, self.declarations);
+        let order = &declarations.contracts[self.context.contract].linearization;
+        let is_legacy = self.shared.options.semantics.initializers_run_first;
+        let initialize = |base: ContractId| {
+            let stored = declarations.contracts[base]
+                .variables
+                .iter()
+                .filter(|&&id| declarations.variables[id].kind != VariableKind::Constant);
+            stored
+                .filter_map(|&id| program.initializers[id])
+                .for_each(|assignment| _ = self.within(self.frame, assignment.span.file).expr(assignment));
+        };
+        if is_legacy {
+            order.iter().rev().copied().for_each(initialize);
+        }
+        let body =
+            |base: ContractId| declarations.contracts[base].constructor.and_then(|id| program.bodies[id].as_ref());
+        let frames: Vec<Frame> = order
+            .iter()
+            .map(|&base| body(base).map_or_else(Frame::default, |body| Frame::new(self.code, body)))
+            .collect();
+        let mut calls: FxHashMap<ContractId, (usize, &BaseCall)> = FxHashMap::default();
+        for (index, &heir) in order.iter().enumerate() {
+            let given = program.base_arguments[heir].iter().chain(body(heir).map_or(&[][..], |body| body.base_calls));
+            calls.extend(given.filter(|call| !call.arguments.is_empty()).map(|call| (call.base, (index, call))));
+        }
+        // Legacy code evaluates arguments when their constructor's turn comes, and IR code at the turn of the one that gives them.
+        let mut turns: Vec<_> =
+            order.iter().enumerate().filter_map(|(index, base)| Some((index, *calls.get(base)?))).collect();
+        turns.sort_by_key(|&(_, (giver, _))| if is_legacy { 0 } else { giver });
+        frames[0].bind(self.code, &arguments);
+        for (index, (giver, call)) in turns {
+            let lowerer = self.within(&frames[giver], call.span.file);
+            frames[index].bind(
+                self.code,
+                &call.arguments.iter().flat_map(|argument| lowerer.expr(argument)).collect::<Values>(),
+            );
+        }
+        for (&base, frame) in order.iter().zip(&frames).rev() {
+            if !is_legacy {
+                initialize(base);
+            }
+            declarations.contracts[base].constructor.inspect(|&id| _ = self.run_in_frame(id, frame));
+        }
+    }
+}

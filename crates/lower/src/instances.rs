@@ -1,0 +1,205 @@
+//! Decides which functions are lowered, once for all the contracts in which they would come out the same.
+//!
+//! An instance is keyed by its declaration and by every fact that its lowering reads from a contract:
+//! the places of its variables, its modifiers, and the instances of its callees. Equal keys thus mean
+//! equal code, and the first contract that asks supplies the context. A function on a cycle of calls
+//! gets its id before its key is known, and is not shared.
+
+use ferrosol_ir::FuncId;
+use ferrosol_sema::hir::{
+    ContractId, Declarations, ExternalTarget, FunctionId, Stage, StoragePosition, Uses, VariableId, VariableKind,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Shared;
+
+/// Something that becomes one IR function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Unit {
+    /// What runs first in a piece of code.
+    Entry,
+    Function(FunctionId),
+    Getter(VariableId),
+}
+
+pub(crate) struct Job {
+    pub id: FuncId,
+    pub context: usize,
+    pub unit: Unit,
+}
+
+/// What the code of one contract, at one stage, makes of the names in its functions.
+pub(crate) struct Context {
+    pub contract: ContractId,
+    pub stage: Stage,
+    pub positions: FxHashMap<VariableId, StoragePosition>,
+    /// In the order of their words in the constructor's memory.
+    pub immutables: Vec<VariableId>,
+    pub instances: FxHashMap<Unit, FuncId>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum Fact {
+    Position(StoragePosition),
+    /// The index of an immutable's word while it is in memory.
+    Immutable(Option<usize>),
+    Modifier(FunctionId),
+    Callee(FuncId),
+    PointerId(Option<usize>),
+}
+
+pub(crate) struct Planner<'p, 'a> {
+    shared: &'p Shared<'p, 'a>,
+    contexts: Vec<Context>,
+    jobs: Vec<Job>,
+    known: FxHashMap<(Unit, Vec<Fact>), FuncId>,
+    /// The units whose keys are being found, with the id of each that has been reached again.
+    open: FxHashMap<Unit, Option<FuncId>>,
+}
+
+impl Unit {
+    pub(crate) fn name<'a>(self, declarations: &Declarations<'a>, contract: ContractId) -> &'a str {
+        match self {
+            Unit::Entry => declarations.contracts[contract].name,
+            Unit::Function(id) => {
+                Some(declarations.functions[id].name).filter(|name| !name.is_empty()).unwrap_or("fallback")
+            }
+            Unit::Getter(id) => declarations.variables[id].name,
+        }
+    }
+}
+
+impl From<ExternalTarget> for Unit {
+    fn from(target: ExternalTarget) -> Unit {
+        match target {
+            ExternalTarget::Function(id) => Unit::Function(id),
+            ExternalTarget::Getter(id) => Unit::Getter(id),
+        }
+    }
+}
+
+impl Context {
+    /// Where an immutable is kept, while the constructor runs.
+    pub(crate) fn immutable_index(&self, id: VariableId) -> Option<usize> {
+        self.immutables.iter().position(|&other| other == id).filter(|_| self.stage == Stage::Creation)
+    }
+}
+
+impl<'p, 'a> Planner<'p, 'a> {
+    pub(crate) fn new(shared: &'p Shared<'p, 'a>) -> Self {
+        Planner {
+            shared,
+            contexts: Vec::new(),
+            jobs: Vec::new(),
+            known: FxHashMap::default(),
+            open: FxHashMap::default(),
+        }
+    }
+
+    pub(crate) fn finish(self) -> (Vec<Context>, Vec<Job>) {
+        (self.contexts, self.jobs)
+    }
+
+    /// Plans all that a piece of code reaches, and gives its entry.
+    pub(crate) fn plan(&mut self, contract: ContractId, stage: Stage) -> FuncId {
+        let program = self.shared.program;
+        let declarations = &program.declarations;
+        let mut context = Context {
+            contract,
+            stage,
+            positions: [VariableKind::Storage, VariableKind::Transient]
+                .into_iter()
+                .flat_map(|kind| declarations.state_layout(contract, kind))
+                .collect(),
+            immutables: declarations.state_variables(contract, VariableKind::Immutable).collect(),
+            instances: FxHashMap::default(),
+        };
+        match stage {
+            Stage::Creation => {
+                let (mut facts, mut constants) = Default::default();
+                program
+                    .construction_uses(contract)
+                    .into_iter()
+                    .for_each(|uses| self.gather(&mut context, uses, &mut facts, &mut constants));
+            }
+            Stage::Runtime => {
+                program.entry_points(contract).for_each(|target| _ = self.instance(&mut context, target.into()))
+            }
+        }
+        let id = self.shared.registry.reserve();
+        self.jobs.push(Job { id, context: self.contexts.len(), unit: Unit::Entry });
+        self.contexts.push(context);
+        id
+    }
+
+    fn instance(&mut self, context: &mut Context, unit: Unit) -> FuncId {
+        let (program, registry) = (self.shared.program, &self.shared.registry);
+        if let Some(&id) = context.instances.get(&unit) {
+            return id;
+        } else if let Some(early) = self.open.get_mut(&unit) {
+            return *early.get_or_insert_with(|| registry.reserve());
+        }
+        self.open.insert(unit, None);
+        let (mut facts, mut constants) = Default::default();
+        match unit {
+            Unit::Function(id) => self.gather(context, &program.function_uses[id], &mut facts, &mut constants),
+            Unit::Getter(id) => self.variable(context, id, &mut facts, &mut constants),
+            Unit::Entry => {}
+        }
+        let mut new_job = |id| {
+            self.jobs.push(Job { id, context: self.contexts.len(), unit });
+            id
+        };
+        let id = match self.open.remove(&unit).flatten() {
+            Some(early) => new_job(early),
+            None => *self.known.entry((unit, facts)).or_insert_with(|| new_job(registry.reserve())),
+        };
+        context.instances.insert(unit, id);
+        id
+    }
+
+    fn gather(
+        &mut self,
+        context: &mut Context,
+        uses: &Uses,
+        facts: &mut Vec<Fact>,
+        constants: &mut FxHashSet<VariableId>,
+    ) {
+        let (program, contract) = (self.shared.program, context.contract);
+        let (declarations, pointers) = (&program.declarations, &program.reach[contract].pointers);
+        for &named in &uses.calls {
+            facts.push(Fact::Callee(self.instance(context, Unit::Function(declarations.resolve(contract, named)))));
+        }
+        facts.extend(
+            uses.pointers
+                .iter()
+                .map(|&named| Fact::PointerId(pointers.get_index_of(&declarations.resolve(contract, named)))),
+        );
+        for &target in pointers.iter().filter(|_| uses.calls_pointer) {
+            facts.push(Fact::Callee(self.instance(context, Unit::Function(target))));
+        }
+        for modifier in uses.modifiers.iter().map(|&named| declarations.resolve(contract, named)) {
+            facts.push(Fact::Modifier(modifier));
+            self.gather(context, &program.function_uses[modifier], facts, constants);
+        }
+        uses.variables.iter().for_each(|&id| self.variable(context, id, facts, constants));
+    }
+
+    fn variable(
+        &mut self,
+        context: &mut Context,
+        id: VariableId,
+        facts: &mut Vec<Fact>,
+        constants: &mut FxHashSet<VariableId>,
+    ) {
+        let program = self.shared.program;
+        match program.declarations.variables[id].kind {
+            VariableKind::Constant if constants.insert(id) => {
+                self.gather(context, &program.initializer_uses[id], facts, constants)
+            }
+            VariableKind::Constant => {}
+            VariableKind::Immutable => facts.push(Fact::Immutable(context.immutable_index(id))),
+            VariableKind::Storage | VariableKind::Transient => facts.push(Fact::Position(context.positions[&id])),
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Hands out the ids of functions, data and symbols to the threads that lower code, and gathers the results.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use ferrosol_ir::{self as ir, BlobId, FuncId, Function, ObjectId, SymbolId};
+use ferrosol_sema::hir::Declarations;
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+use indexmap::IndexSet;
+use oxc_index::IndexVec;
+use rustc_hash::FxHashMap;
+
+use crate::Symbol;
+use crate::routines::Routine;
+
+#[derive(Default)]
+pub(crate) struct Registry<'a>(Mutex<Tables<'a>>);
+
+#[derive(Default)]
+struct Tables<'a> {
+    functions: IndexVec<FuncId, Option<Function>>,
+    routines: FxHashMap<Routine<'a>, FuncId>,
+    blobs: IndexSet<&'a [u8]>,
+    symbols: IndexSet<Symbol>,
+    errors: Vec<Diagnostic>,
+}
+
+impl<'a> Registry<'a> {
+    fn tables(&self) -> MutexGuard<'_, Tables<'a>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The id of a function that the caller will define.
+    pub(crate) fn reserve(&self) -> FuncId {
+        self.tables().functions.push(None)
+    }
+
+    pub(crate) fn define(&self, id: FuncId, function: Function) {
+        self.tables().functions[id] = Some(function);
+    }
+
+    /// The id of a routine, which the first to ask for it builds.
+    pub(crate) fn routine(&self, routine: &Routine<'a>, build: impl FnOnce() -> Function) -> FuncId {
+        let id = {
+            let mut tables = self.tables();
+            if let Some(&id) = tables.routines.get(routine) {
+                return id;
+            }
+            let id = tables.functions.push(None);
+            tables.routines.insert(routine.clone(), id);
+            id
+        };
+        self.define(id, build());
+        id
+    }
+
+    pub(crate) fn blob(&self, bytes: &'a [u8]) -> BlobId {
+        BlobId::new(self.tables().blobs.insert_full(bytes).0)
+    }
+
+    pub(crate) fn symbol(&self, symbol: Symbol) -> SymbolId {
+        SymbolId::new(self.tables().symbols.insert_full(symbol).0)
+    }
+
+    /// Reports something that the language has and that cannot be compiled.
+    pub(crate) fn refuse(&self, span: Span, message: &str) {
+        let error = Diagnostic::new(Phase::CodeGeneration, ErrorType::UnimplementedFeature, 1834, span, message);
+        self.tables().errors.push(error);
+    }
+
+    pub(crate) fn into_program(
+        self,
+        objects: IndexVec<ObjectId, ir::Object>,
+        declarations: &Declarations,
+    ) -> Result<(ir::Program, IndexVec<SymbolId, Symbol>), Vec<Diagnostic>> {
+        let Tables { functions, blobs, symbols, errors, .. } =
+            self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if let Some(first) = errors.into_iter().min_by_key(|error| error.span) {
+            return Err(vec![first]);
+        }
+        let name = |symbol: &Symbol| match *symbol {
+            Symbol::Immutable(id) => declarations.variables[id].name.to_owned(),
+            Symbol::DeployAddress => "library_deploy_address".to_owned(),
+            Symbol::Library(id) => declarations.qualified_name(id),
+        };
+        let program = ir::Program {
+            functions: functions
+                .into_iter()
+                .map(|function| function.expect("every reserved function is defined"))
+                .collect(),
+            objects,
+            blobs: blobs.into_iter().map(Box::from).collect(),
+            symbols: symbols.iter().map(name).collect(),
+        };
+        Ok((program, symbols.into_iter().collect()))
+    }
+}

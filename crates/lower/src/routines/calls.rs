@@ -1,0 +1,252 @@
+//! What crosses the border of the call frame: calls out, calls in, creation and logs.
+
+use ferrosol_ir::{EvmVersion, Failure, FuncId, Op, Opcode, U256, Value, Values};
+use ferrosol_sema::ty::Ty;
+use ferrosol_source::Span;
+use smallvec::smallvec;
+
+use super::encode::ERROR_SELECTOR;
+use super::{Code, Coder, Encoding, Layout, Routine, ZERO_SLOT, total_width};
+use crate::Symbol;
+
+/// A call with ABI-coded arguments and results. Its operands are the address, then the gas and the
+/// value where it has them, then those of `arguments`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Message<'a> {
+    pub opcode: Opcode,
+    pub has_gas: bool,
+    pub has_value: bool,
+    pub arguments: Encoding<'a>,
+    pub returns: Vec<Ty<'a>>,
+    pub coder: Coder,
+    /// Whether a failure is the first result, and not passed on.
+    pub is_tried: bool,
+}
+
+/// What stands between the dispatcher and a function.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Wrapper<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    pub function: FuncId,
+    pub parameters: &'a [Ty<'a>],
+    pub returns: &'a [Ty<'a>],
+    pub coder: Coder,
+    pub in_library: bool,
+    pub refuses_value: bool,
+    /// A library's function that can change state runs only by `DELEGATECALL`.
+    pub refuses_direct_call: bool,
+}
+
+impl<'a> Code<'_, 'a> {
+    pub(crate) fn start_heap(&self, reserved: usize) {
+        self.mstore(Op::FREE_POINTER, self.op(Op::HeapStart(reserved as u32), &[]));
+    }
+
+    pub(crate) fn refuse_value(&self) {
+        self.reject_if(self.op(Opcode::CallValue, &[]), "Ether sent to non-payable function");
+    }
+
+    pub(super) fn wrapper(&self, wrapper: &Wrapper<'a>) {
+        self.builder().function.attributes.is_entry_point = true;
+        self.start_heap(0);
+        if wrapper.refuses_value {
+            self.refuse_value();
+        }
+        if wrapper.refuses_direct_call {
+            let own = self.op(Op::LoadImmutable(self.shared.registry.symbol(Symbol::DeployAddress)), &[]);
+            self.reject_if(
+                self.eq(own, self.op(Opcode::Address, &[])),
+                "Non-view function of library called without DELEGATECALL",
+            );
+        }
+        let parameters: Vec<Ty> = wrapper.parameters.iter().map(|&ty| self.travelling(ty)).collect();
+        let arguments = if parameters.is_empty() {
+            Values::new()
+        } else {
+            self.run(Routine::Arguments(parameters, wrapper.coder), &[], total_width(wrapper.parameters))
+        };
+        let results = self.call(wrapper.function, &arguments, total_width(wrapper.returns));
+        if wrapper.returns.is_empty() {
+            return self.effect(Opcode::Stop, &[]);
+        }
+        let returns = wrapper.returns.iter().map(|&ty| if wrapper.in_library { self.travelling(ty) } else { ty });
+        let (encoding, words) = self.encoding(Layout::Standard, None, self.split(returns, &results));
+        self.run(Routine::Return(encoding), &words, 0);
+    }
+
+    /// The gas to pass on by default. Before EIP-150 a call fails if it asks for more than is left.
+    fn all_gas(&self) -> Value {
+        const MOST_CALL_COST: u32 = 40 + 9_000 + 25_000 + 200;
+        let left = self.op(Opcode::Gas, &[]);
+        if self.shared.options.evm_version < EvmVersion::TangerineWhistle {
+            self.sub(left, MOST_CALL_COST)
+        } else {
+            left
+        }
+    }
+
+    /// Makes a call, and gives whether it succeeded.
+    pub(crate) fn raw_call(
+        &self,
+        opcode: Opcode,
+        address: Value,
+        [gas, value]: [Option<Value>; 2],
+        input: (Value, Value),
+        output: (Value, Value),
+    ) -> Value {
+        let opcode = if self.has(opcode) { opcode } else { Opcode::Call };
+        let value = (opcode == Opcode::Call).then(|| value.unwrap_or(self.value(0)));
+        let head = [gas.unwrap_or_else(|| self.all_gas()), address].into_iter().chain(value);
+        self.op(opcode, &head.chain([input.0, input.1, output.0, output.1]).collect::<Values>())
+    }
+
+    pub(crate) fn pass_on_failure(&self, success: Value) {
+        self.fail_unless(success, if self.has(Opcode::ReturnDataSize) { Failure::Bubble } else { Failure::Empty });
+    }
+
+    pub(super) fn send_message(&self, message: &Message<'a>, mut operands: &[Value]) -> Values {
+        let mut take = |is_given: bool| is_given.then(|| operands.split_off_first().copied()).flatten();
+        let (address, options) =
+            (take(true).expect("a call has an address"), [take(message.has_gas), take(message.has_value)]);
+        let (returns, has_return_data) = (&message.returns[..], self.has(Opcode::ReturnDataSize));
+        let input = self.encode_briefly(&message.arguments, operands, false);
+        // An account without code returns nothing, which the decoder refuses if anything is expected.
+        if returns.is_empty() || !has_return_data || self.gives_reasons() {
+            self.reject_if(
+                self.iszero(self.op(Opcode::ExtCodeSize, &[address])),
+                "Target contract does not contain code",
+            );
+        }
+        let is_plain = returns.iter().all(|ty| ty.is_value_type());
+        let size = if is_plain || !has_return_data { self.heads_size(returns) } else { U256::ZERO };
+        let output =
+            if is_plain && size <= U256::from(64) || size.is_zero() { self.value(0) } else { self.free_pointer() };
+        let success = self.raw_call(message.opcode, address, options, input, (output, self.value(size)));
+
+        let coder = message.coder.in_memory();
+        let decode = || {
+            if is_plain {
+                if has_return_data {
+                    self.reject_if(self.lt(self.returndatasize(), size), "ABI decoding: tuple data too short");
+                }
+                return self.decode_heads(returns, coder, output, self.add(output, size));
+            }
+            let length = if has_return_data { self.returndatasize() } else { self.value(size) };
+            let start = self.allocate(self.round_up(length));
+            if has_return_data {
+                self.returndatacopy(start, 0, length);
+            }
+            self.decode(returns, coder, start, self.add(start, length))
+        };
+        if !message.is_tried {
+            self.pass_on_failure(success);
+            return decode();
+        }
+        let width = total_width(returns);
+        std::iter::once(success).chain(self.choose(success, width, decode, || self.zeros(width))).collect()
+    }
+
+    /// Creates a contract from embedded code and arguments, and gives its address or zero.
+    pub(crate) fn create(
+        &self,
+        code: ferrosol_ir::Data,
+        arguments: &Encoding<'a>,
+        words: &[Value],
+        value: Value,
+        salt: Option<Value>,
+    ) -> Value {
+        let (start, size) = (self.free_pointer(), self.op(Op::DataSize(code), &[]));
+        self.codecopy(start, self.op(Op::DataOffset(code), &[]), size);
+        let length = self.sub(self.encode(arguments, words, self.add(start, size)), start);
+        match salt {
+            Some(salt) => self.op(Opcode::Create2, &[value, start, length, salt]),
+            None => self.op(Opcode::Create, &[value, start, length]),
+        }
+    }
+
+    pub(super) fn log(&self, data: &Encoding<'a>, topics: &[Value], words: &[Value]) {
+        const LOGS: [Opcode; 5] = [Opcode::Log0, Opcode::Log1, Opcode::Log2, Opcode::Log3, Opcode::Log4];
+        let (start, length) = self.encode_briefly(data, words, false);
+        self.effect(LOGS[topics.len()], &[&[start, length], topics].concat());
+    }
+
+    /// Bytes where they lie in memory, or else in a copy that is used at once.
+    pub(crate) fn bytes_in_memory(&self, ty: Ty<'a>, value: &[Value]) -> (Value, Value) {
+        if ty.location() == Some(ferrosol_sema::ty::Location::Memory) {
+            return (self.add(value[0], 32), self.mload(value[0]));
+        }
+        let (encoding, words) = self.encoding(Layout::Packed, None, [(ty, value)]);
+        self.encode_briefly(&encoding, &words, false)
+    }
+
+    pub(super) fn return_data(&self) -> Value {
+        let length = self.returndatasize();
+        let copy = || smallvec![self.bytes_from(length, |to| self.returndatacopy(to, 0, length))];
+        self.choose(length, 1, copy, || smallvec![self.value(ZERO_SLOT)])[0]
+    }
+
+    /// Whether the return data has at least `length` bytes, the first four being `selector`. Leaves them at address zero.
+    pub(crate) fn returned_error(&self, selector: u32, length: u32) -> Value {
+        let matches = || {
+            self.returndatacopy(0, 0, 36);
+            smallvec![self.eq(self.shr(224, self.mload(0)), selector)]
+        };
+        self.choose(self.lt(self.returndatasize(), length), 1, || self.zeros(1), matches)[0]
+    }
+
+    pub(super) fn error_reason(&self) -> Value {
+        let give_up_if = |condition| {
+            self.when(condition, || {
+                let zero = self.zeros(1);
+                self.builder().ret(&zero);
+            })
+        };
+        give_up_if(self.iszero(self.returned_error(ERROR_SELECTOR, 4 + 64)));
+        let (start, size) = (self.free_pointer(), self.sub(self.returndatasize(), 4));
+        self.returndatacopy(start, 4, size);
+        let offset = self.mload(start);
+        let content = self.add(offset, 32);
+        give_up_if(self.or(self.shr(64, offset), self.gt(content, size)));
+        let reason = self.add(start, offset);
+        let length = self.mload(reason);
+        let end = self.add(content, length);
+        give_up_if(self.or(self.shr(64, length), self.gt(end, size)));
+        self.allocate(self.round_up(end));
+        reason
+    }
+
+    /// Runs a precompiled contract that gives one word.
+    pub(crate) fn precompile(&self, address: u8, input: (Value, Value)) -> Value {
+        self.pass_on_failure(self.raw_call(
+            Opcode::StaticCall,
+            self.value(address),
+            [None; 2],
+            input,
+            (self.value(0), self.value(32)),
+        ));
+        self.mload(0)
+    }
+
+    pub(super) fn recover(&self, words: &[Value]) -> Value {
+        let start = self.free_pointer();
+        words.iter().enumerate().for_each(|(index, &word)| self.mstore(self.add(start, 32 * index), word));
+        // A bad signature gives no output.
+        self.mstore(0, 0);
+        self.precompile(1, (start, self.value(128)))
+    }
+
+    pub(super) fn dispatch(&self, targets: &[(usize, FuncId)], operands: &[Value], result_count: usize) -> Values {
+        let cases: Vec<_> = targets.iter().map(|&(id, _)| (U256::from(id), self.new_block())).collect();
+        let unset = self.new_block();
+        self.builder().switch(operands[0], &cases, unset);
+        for (&(_, target), &(_, block)) in targets.iter().zip(&cases) {
+            self.builder().enter(block);
+            let results = self.call(target, &operands[1..], result_count);
+            self.builder().ret(&results);
+        }
+        self.builder().enter(unset);
+        self.effect(Op::Fail(Failure::UNSET_FUNCTION), &[]);
+        Values::new()
+    }
+}

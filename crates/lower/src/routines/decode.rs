@@ -1,0 +1,165 @@
+//! ABI decoding, with solc's checks: each malformed input reverts as it does there, with no data or
+//! with `Panic(0x41)`.
+
+use ferrosol_ir::{U256, Value, Values};
+use ferrosol_sema::ty::{Location, Ty, TyKind};
+use smallvec::smallvec;
+
+use super::arrays::element_of;
+use super::{Code, Routine, total_width, width};
+
+/// Where encoded data is read from, and how strictly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Coder {
+    pub from: Location,
+    /// Coder v1 lets dirty values pass.
+    pub lax: bool,
+}
+
+impl Coder {
+    pub(crate) const CALLDATA: Coder = Coder { from: Location::Calldata, lax: false };
+
+    pub(crate) fn in_memory(self) -> Coder {
+        Coder { from: Location::Memory, ..self }
+    }
+}
+
+impl<'a> Code<'_, 'a> {
+    fn read(&self, coder: Coder, position: Value) -> Value {
+        if coder.from == Location::Calldata { self.calldataload(position) } else { self.mload(position) }
+    }
+
+    /// The type in which a parameter or a result travels: a storage pointer is its slot.
+    pub(crate) fn travelling(&self, ty: Ty<'a>) -> Ty<'a> {
+        if ty.is_in_storage() { Ty::UINT256 } else { self.canonical(ty) }
+    }
+
+    pub(crate) fn decode(&self, types: &[Ty<'a>], coder: Coder, start: Value, end: Value) -> Values {
+        let types: Vec<Ty> = types.iter().map(|&ty| self.travelling(ty)).collect();
+        self.run(Routine::DecodeTuple(types.clone(), coder), &[start, end], total_width(&types))
+    }
+
+    pub(super) fn decode_tuple(&self, types: &[Ty<'a>], coder: Coder, start: Value, end: Value) -> Values {
+        self.reject_if(self.lt(end, self.add(start, self.heads_size(types))), "ABI decoding: tuple data too short");
+        self.decode_heads(types, coder, start, end)
+    }
+
+    /// Decodes a tuple whose heads are known to be there.
+    pub(super) fn decode_heads(&self, types: &[Ty<'a>], coder: Coder, start: Value, end: Value) -> Values {
+        let mut head = start;
+        let mut next = |&ty: &Ty<'a>| {
+            let value = self.decode_at(ty, coder, [start, head, end], "ABI decoding: invalid tuple offset");
+            head = self.add(head, self.head_size(ty));
+            if ty.is_value_type() { self.of_word(ty, value[0]) } else { value }
+        };
+        types.iter().flat_map(&mut next).collect()
+    }
+
+    /// Decodes what has its head at `head`, in a tuple at `start`. A value type gives its word.
+    fn decode_at(&self, ty: Ty<'a>, coder: Coder, [start, head, end]: [Value; 3], bad_offset: &'static str) -> Values {
+        if ty.is_value_type() {
+            return smallvec![self.validate(ty, self.read(coder, head), coder)];
+        }
+        let mut position = head;
+        if self.declarations.is_dynamically_encoded(ty) {
+            let offset = self.read(coder, head);
+            self.reject_if(self.shr(64, offset), bad_offset);
+            position = self.add(start, offset);
+        } else if ty.location() == Some(Location::Calldata) {
+            return smallvec![head];
+        }
+        self.run(Routine::DecodeObject(self.canonical(ty), coder), &[position, end], width(ty))
+    }
+
+    pub(super) fn decode_object(&self, ty: Ty<'a>, coder: Coder, position: Value, end: Value) -> Values {
+        let stays = ty.location() == Some(Location::Calldata);
+        let lacks = |bytes| self.slt(self.sub(end, position), bytes);
+        if let TyKind::Struct(id, _) = *ty {
+            self.reject_if(
+                lacks(self.inline_size(ty)),
+                if stays { "ABI decoding: struct calldata too short" } else { "ABI decoding: struct data too short" },
+            );
+            if stays {
+                return smallvec![position];
+            }
+            let fields = self.declarations.structs[id].fields;
+            let (object, mut head) = (self.allocate(32 * fields.len()), position);
+            for (index, &field) in fields.iter().enumerate() {
+                let field = self.declarations.types.with_location(field, Location::Memory);
+                let word =
+                    self.decode_at(field, coder, [position, head, end], "ABI decoding: invalid struct offset")[0];
+                self.mstore(self.add(object, 32 * index), word);
+                head = self.add(head, self.head_size(field));
+            }
+            return smallvec![object];
+        }
+        // Without a reason to give, the check on the end of the elements covers this one, unless a panic could come between.
+        if self.gives_reasons() && !(stays && !ty.is_dynamically_sized()) || !stays && ty.is_dynamically_sized() {
+            self.reject_if(lacks(U256::from(32)), "ABI decoding: invalid calldata array offset");
+        }
+        let (data, length) = match ty.is_dynamically_sized() {
+            true => (self.add(position, 32), self.read(coder, position)),
+            false => (position, self.length(ty, &[])),
+        };
+        if !stays {
+            return self.run(Routine::DecodeElements(ty, coder), &[data, length, end], 1);
+        }
+        self.reject_if(self.shr(64, length), "ABI decoding: invalid calldata array length");
+        self.reject_if(
+            self.gt(self.add(data, self.mul(length, self.stride(ty))), end),
+            "ABI decoding: invalid calldata array stride",
+        );
+        [data, length].into_iter().take(width(ty)).collect()
+    }
+
+    pub(super) fn decode_elements(&self, ty: Ty<'a>, coder: Coder, data: Value, length: Value, end: Value) -> Value {
+        let length = if ty.is_dynamically_sized() { length } else { self.length(ty, &[]) };
+        let (element, array) = (element_of(ty), self.allocate_checked(ty, length, true));
+        let (first, size) = (self.first_element(ty, array), self.mul(length, self.stride(ty)));
+        let reason = if ty.is_byte_string() {
+            "ABI decoding: invalid byte array length"
+        } else {
+            "ABI decoding: invalid calldata array stride"
+        };
+        self.reject_if(self.gt(self.add(data, size), end), reason);
+        if ty.is_byte_string() || self.fills_word(element) || (coder.lax && element.is_value_type()) {
+            self.copy_bytes(first, coder.from, data, size);
+            if ty.is_byte_string() {
+                self.mstore(self.add(first, length), 0);
+            }
+            return array;
+        }
+        let next = self.declare(first);
+        self.for_range(data, self.add(data, size), self.stride(ty), |head| {
+            let word =
+                self.decode_at(element, coder, [data, head, end], "ABI decoding: invalid calldata array offset")[0];
+            self.mstore(self.advance(next, 32), word);
+        });
+        array
+    }
+
+    /// A copy in memory, of type `ty`, of something in calldata.
+    pub(super) fn copy_from_calldata(&self, ty: Ty<'a>, value: &[Value]) -> Value {
+        let routine = if value.len() == 2 {
+            Routine::DecodeElements(ty, Coder::CALLDATA)
+        } else {
+            Routine::DecodeObject(ty, Coder::CALLDATA)
+        };
+        self.run1(routine, &[value, &[self.calldatasize()]].concat())
+    }
+
+    /// Follows an offset within calldata that is read only now. As in solc, it may be negative.
+    pub(super) fn calldata_tail(&self, ty: Ty<'a>, base: Value, head: Value) -> Values {
+        let (offset, size) = (self.calldataload(head), self.calldatasize());
+        let room = self.sub(self.sub(size, base), self.inline_size(ty) - U256::ONE);
+        self.reject_if(self.iszero(self.slt(offset, room)), "Invalid calldata tail offset");
+        let position = self.add(base, offset);
+        if !ty.is_dynamically_sized() {
+            return smallvec![position];
+        }
+        let (length, data) = (self.calldataload(position), self.add(position, 32));
+        self.reject_if(self.shr(64, length), "Invalid calldata tail length");
+        self.reject_if(self.slt(self.sub(size, self.mul(length, self.stride(ty))), data), "Calldata tail too short");
+        smallvec![data, length]
+    }
+}

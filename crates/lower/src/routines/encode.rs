@@ -1,0 +1,304 @@
+//! ABI encoding, standard and packed. Data is read where it lies, and written past the free pointer
+//! without being allocated, unless it must outlive its use.
+
+use ferrosol_ir::{Op, U256, Value, Values};
+use ferrosol_sema::left_aligned;
+use ferrosol_sema::ty::{Location, Ty, TyKind};
+
+use super::arrays::element_of;
+use super::words::Scalar;
+use super::{Code, Coder, HEAP_BASE, Place, Routine, Spot, width};
+
+/// The selector of `Error(string)`.
+pub(super) const ERROR_SELECTOR: u32 = 0x08c3_79a0;
+/// Scratch memory has room for this many words.
+const SCRATCH_WORDS: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Layout {
+    Standard,
+    /// Values take only their own bytes, and nothing has an offset or a length.
+    Packed,
+    /// Like `Packed`, but padded to words, as within an array or an indexed struct.
+    InPlace,
+}
+
+/// One thing to encode, with as little said of it as its code needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Part<'a> {
+    /// The first bytes of a clean word.
+    Word {
+        bytes: u8,
+    },
+    /// A literal of up to 32 bytes, given as its length and its word.
+    ShortText,
+    Text(&'a [u8]),
+    Object(Ty<'a>),
+}
+
+/// A list of parts. With a selector, the first operand is that, in the low bytes of a word.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Encoding<'a> {
+    layout: Layout,
+    has_selector: bool,
+    parts: Vec<Part<'a>>,
+}
+
+const WORD: Part = Part::Word { bytes: 32 };
+
+impl Encoding<'_> {
+    /// The number of words, if there is nothing else.
+    fn plain_words(&self) -> Option<usize> {
+        self.parts.iter().all(|&part| part == WORD).then_some(self.parts.len() + usize::from(self.has_selector))
+    }
+}
+
+impl<'a> Code<'_, 'a> {
+    /// The bytes that a value takes in the head of its tuple.
+    pub(super) fn head_size(&self, ty: Ty<'a>) -> U256 {
+        if self.declarations.is_dynamically_encoded(ty) { U256::from(32) } else { self.inline_size(ty) }
+    }
+
+    pub(super) fn heads_size(&self, types: &[Ty<'a>]) -> U256 {
+        types.iter().map(|&ty| self.head_size(ty)).sum()
+    }
+
+    /// The bytes of a value's own head: its fields or elements, or else one word.
+    pub(super) fn inline_size(&self, ty: Ty<'a>) -> U256 {
+        match *ty {
+            TyKind::Struct(id, _) => self.heads_size(self.declarations.structs[id].fields),
+            TyKind::Array { element, length: Some(length), .. } => self.head_size(element).saturating_mul(length),
+            _ => U256::from(32),
+        }
+    }
+
+    /// How to encode these values, and the operands for that.
+    pub(crate) fn encoding<'v>(
+        &self,
+        layout: Layout,
+        selector: Option<Value>,
+        values: impl IntoIterator<Item = (Ty<'a>, &'v [Value])>,
+    ) -> (Encoding<'a>, Values) {
+        let mut words: Values = selector.into_iter().collect();
+        let parts = values.into_iter().map(|(ty, value)| self.part(layout, ty, value, &mut words)).collect();
+        (Encoding { layout, has_selector: selector.is_some(), parts }, words)
+    }
+
+    fn part(&self, layout: Layout, ty: Ty<'a>, value: &[Value], words: &mut Values) -> Part<'a> {
+        match *ty {
+            TyKind::StringLiteral(bytes) if (1..=32).contains(&bytes.len()) => {
+                if layout == Layout::Packed {
+                    words.push(self.value(left_aligned(bytes)));
+                    return Part::Word { bytes: bytes.len() as u8 };
+                }
+                words.extend([self.value(bytes.len()), self.value(left_aligned(bytes))]);
+                Part::ShortText
+            }
+            TyKind::StringLiteral(bytes) => Part::Text(bytes),
+            _ if ty.is_reference() => {
+                words.extend_from_slice(value);
+                Part::Object(self.canonical(ty))
+            }
+            _ => {
+                let bytes = if layout == Layout::Packed { self.declarations.storage_bytes(ty) } else { 32 };
+                let is_left_aligned = matches!(self.scalar(ty), Scalar::Bytes { .. } | Scalar::ExternalFunction);
+                words.push(
+                    self.shl(if is_left_aligned { 0 } else { 256 - 8 * u32::from(bytes) }, self.to_word(ty, value)),
+                );
+                Part::Word { bytes }
+            }
+        }
+    }
+
+    fn part_width(&self, part: Part<'a>) -> usize {
+        match part {
+            Part::Word { .. } => 1,
+            Part::ShortText => 2,
+            Part::Text(_) => 0,
+            Part::Object(ty) => width(ty),
+        }
+    }
+
+    /// Writes an encoding at `to`, and gives its end.
+    pub(super) fn encode(&self, encoding: &Encoding<'a>, mut words: &[Value], mut to: Value) -> Value {
+        if let Some(&selector) = encoding.has_selector.then(|| words.split_off_first()).flatten() {
+            self.mstore(to, self.shl(224, selector));
+            to = self.add(to, 4);
+        }
+        let heads = encoding
+            .parts
+            .iter()
+            .map(|&part| if let Part::Object(ty) = part { self.head_size(ty) } else { U256::from(32) })
+            .sum();
+        let parts = encoding
+            .parts
+            .iter()
+            .map(|&part| (part, Values::from_slice(words.split_off(..self.part_width(part)).unwrap_or_default())));
+        self.encode_parts(encoding.layout, heads, parts, to)
+    }
+
+    fn encode_parts(
+        &self,
+        layout: Layout,
+        heads: U256,
+        parts: impl Iterator<Item = (Part<'a>, Values)>,
+        start: Value,
+    ) -> Value {
+        let (mut head, mut tail) = (start, self.add(start, heads));
+        for (part, value) in parts {
+            (head, tail) = self.encode_part(layout, part, &value, start, head, tail);
+        }
+        if layout == Layout::Standard { tail } else { head }
+    }
+
+    /// Writes one part of the tuple at `start`, and gives the next head and the next tail.
+    fn encode_part(
+        &self,
+        layout: Layout,
+        part: Part<'a>,
+        value: &[Value],
+        start: Value,
+        head: Value,
+        tail: Value,
+    ) -> (Value, Value) {
+        let write = |to: Value| self.run1(Routine::EncodeObject(part, layout), &[&[to], value].concat());
+        match part {
+            Part::Word { bytes } => {
+                self.mstore(head, value[0]);
+                (self.add(head, bytes), tail)
+            }
+            _ if layout != Layout::Standard => (write(head), tail),
+            Part::Object(ty) if !self.declarations.is_dynamically_encoded(ty) => {
+                write(head);
+                (self.add(head, self.head_size(ty)), tail)
+            }
+            _ => {
+                self.mstore(head, self.sub(tail, start));
+                (self.add(head, 32), write(tail))
+            }
+        }
+    }
+
+    fn part_at(&self, layout: Layout, place: &Place<'a>) -> (Part<'a>, Values) {
+        let mut words = Values::new();
+        if let Spot::Memory(address) = place.spot
+            && place.ty.is_value_type()
+        {
+            return (WORD, smallvec::smallvec![self.clean(place.ty, self.mload(address))]);
+        }
+        (self.part(layout, place.ty, &self.load(place, Coder::CALLDATA), &mut words), words)
+    }
+
+    pub(super) fn encode_object(&self, part: Part<'a>, layout: Layout, to: Value, value: &[Value]) -> Value {
+        let inner = if layout == Layout::Standard { layout } else { Layout::InPlace };
+        let has_length = layout == Layout::Standard && !matches!(part, Part::Object(ty) if !ty.is_dynamically_sized());
+        let data = if has_length { self.add(to, 32) } else { to };
+        let padded = |length: Value| {
+            (length, self.add(data, if layout == Layout::Packed { length } else { self.round_up(length) }))
+        };
+        let (length, end) = match part {
+            Part::Word { .. } | Part::ShortText => {
+                self.mstore(data, value[1]);
+                (value[0], self.add(data, 32))
+            }
+            Part::Text(bytes) => {
+                self.write_literal(data, bytes);
+                padded(self.value(bytes.len()))
+            }
+            Part::Object(ty) => match *ty {
+                TyKind::Struct(id, location) => {
+                    let parts = self.fields(id, location, value[0]).map(|field| self.part_at(inner, &field));
+                    return self.encode_parts(inner, self.inline_size(ty), parts, to);
+                }
+                TyKind::Bytes(Location::Storage { .. }) => padded(self.run1(Routine::BytesLoad, &[value[0], data])),
+                TyKind::Bytes(location) => {
+                    let length = self.length(ty, value);
+                    self.copy_bytes(data, location, self.first_element(ty, value[0]), length);
+                    if layout != Layout::Packed {
+                        self.mstore(self.add(data, length), 0);
+                    }
+                    padded(length)
+                }
+                _ => {
+                    let length = self.length(ty, value);
+                    (length, self.encode_elements(ty, inner, value[0], length, data))
+                }
+            },
+        };
+        if has_length {
+            self.mstore(to, length);
+        }
+        end
+    }
+
+    fn encode_elements(&self, ty: Ty<'a>, layout: Layout, array: Value, length: Value, start: Value) -> Value {
+        let size = self.mul(length, self.stride(ty));
+        if let Some(location @ (Location::Memory | Location::Calldata)) =
+            ty.location().filter(|_| self.fills_word(element_of(ty)))
+        {
+            if location == Location::Calldata && ty.is_dynamically_sized() {
+                self.reject_if(self.shr(251, length), "ABI encoding: array data too long");
+            }
+            self.copy_bytes(start, location, self.first_element(ty, array), size);
+            return self.add(start, size);
+        }
+        let (head, tail) = (self.declare(start), self.declare(self.add(start, size)));
+        self.each_element(ty, array, length, |element| {
+            let (part, value) = self.part_at(layout, &element);
+            let (next_head, next_tail) = self.encode_part(layout, part, &value, start, self.get(head), self.get(tail));
+            self.set(head, next_head);
+            self.set(tail, next_tail);
+        });
+        self.get(if layout == Layout::Standard && self.declarations.is_dynamically_encoded(element_of(ty)) {
+            tail
+        } else {
+            head
+        })
+    }
+
+    pub(super) fn encode_to_bytes(&self, encoding: &Encoding<'a>, words: &[Value]) -> Value {
+        let start = self.free_pointer();
+        let data = self.add(start, 32);
+        self.claim_bytes(start, self.sub(self.encode(encoding, words, data), data))
+    }
+
+    /// The start and length of an encoding that is used at once. If the call `ends` with that, all memory is free.
+    pub(super) fn encode_briefly(&self, encoding: &Encoding<'a>, words: &[Value], ends: bool) -> (Value, Value) {
+        let reads_memory = encoding
+            .parts
+            .iter()
+            .any(|part| matches!(part, Part::Object(ty) if ty.location() != Some(Location::Calldata)));
+        if !(ends && !reads_memory || encoding.plain_words().is_some_and(|count| count <= SCRATCH_WORDS)) {
+            let start = self.free_pointer();
+            return (start, self.sub(self.encode(encoding, words, start), start));
+        }
+        // Spill slots may lie between the first four words and the heap.
+        let fixed_words = encoding.parts.iter().map(|part| match part {
+            Part::Word { .. } => Some(1),
+            Part::ShortText => Some(3),
+            _ => None,
+        });
+        let is_small = fixed_words
+            .sum::<Option<u32>>()
+            .is_some_and(|count| 32 * (count + u32::from(encoding.has_selector)) <= HEAP_BASE);
+        let start = if is_small { self.value(0) } else { self.op(Op::HeapStart(0), &[]) };
+        let (true, [selector, rest @ ..]) = (encoding.has_selector, words) else {
+            return (start, self.sub(self.encode(encoding, words, start), start));
+        };
+        self.mstore(start, *selector);
+        let end = self.encode(&Encoding { has_selector: false, ..encoding.clone() }, rest, self.add(start, 32));
+        (self.add(start, 28), self.sub(self.sub(end, start), 28))
+    }
+
+    /// Reverts with `Error(string)`.
+    pub(crate) fn revert_with_reason(&self, text: Part<'a>, words: &[Value]) {
+        let encoding = Encoding { layout: Layout::Standard, has_selector: true, parts: vec![text] };
+        self.run(Routine::RevertWithReason(encoding), words, 0);
+    }
+
+    /// [`revert_with_reason`](Self::revert_with_reason) for a value of any type that is text.
+    pub(crate) fn revert_with_text(&self, ty: Ty<'a>, value: &[Value]) {
+        let mut words = Values::new();
+        self.revert_with_reason(self.part(Layout::Standard, ty, value, &mut words), &words);
+    }
+}

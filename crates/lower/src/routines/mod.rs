@@ -1,0 +1,277 @@
+//! Code that depends on types and on no source text: access to data, conversions, ABI coding, calls.
+//!
+//! What is long becomes a function of its own, keyed by a [`Routine`]. Its builder sees only that key
+//! and the options, so two different routines can never share a name. The optimizer inlines those
+//! that are not worth a call.
+
+mod arithmetic;
+mod arrays;
+mod calls;
+mod decode;
+mod encode;
+mod memory;
+mod places;
+mod storage;
+mod storage_bytes;
+mod words;
+
+use std::ops::Deref;
+
+pub(crate) use calls::{Message, Wrapper};
+pub(crate) use decode::Coder;
+pub(crate) use encode::{Encoding, Layout, Part};
+use ferrosol_ir::{Failure, FuncId, Function, IntType, Opcode, Value, Values};
+use ferrosol_sema::hir::Declarations;
+use ferrosol_sema::ty::{Location, Ty};
+use ferrosol_source::Span;
+pub(crate) use places::{Place, Spot};
+use smallvec::smallvec;
+pub(crate) use words::{total_width, width};
+
+use crate::emitter::Emitter;
+use crate::{RevertStrings, Shared};
+
+/// Where the heap starts if nothing is spilled.
+pub(crate) const HEAP_BASE: u32 = 0x80;
+/// The address of a word that is always zero, which stands for any empty array.
+const ZERO_SLOT: u32 = 0x60;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Routine<'a> {
+    /// `(base, exponent) -> power`, checked.
+    Power(IntType),
+    /// `(to, from, length)`, by whole words.
+    CopyMemory,
+    /// `() -> object`.
+    ZeroObject(Ty<'a>),
+    /// `(length) -> array`.
+    NewArray(Ty<'a>),
+    /// `(length, word) -> string`.
+    ShortString,
+    /// `() -> string`.
+    LongString(&'a [u8]),
+    /// `(slot) -> object`.
+    LoadObject(Ty<'a>),
+    /// `(slot, source..)`.
+    StoreObject {
+        from: Ty<'a>,
+        to: Ty<'a>,
+    },
+    /// `(slot)`.
+    Clear(Ty<'a>),
+    /// `(slot, count)`: clears the elements that fill `count` slots.
+    ClearSlots(Ty<'a>),
+    /// `(word) -> length` of `bytes` in storage, as are the next five.
+    BytesLength,
+    /// `(slot, index) -> slot, shift`.
+    BytesIndex,
+    /// `(slot, byte) -> slot, shift`.
+    BytesPush,
+    /// `(slot)`.
+    BytesPop,
+    /// `(slot, to) -> length`.
+    BytesLoad,
+    /// `(slot, data, length)`.
+    BytesStore(Location),
+    /// `(base, head) -> reference` to something dynamic within calldata.
+    CalldataTail(Ty<'a>),
+    /// `(to, value..) -> end`.
+    EncodeObject(Part<'a>, Layout),
+    /// `(position, end) -> value..`.
+    DecodeObject(Ty<'a>, Coder),
+    /// `(data, length, end) -> array`.
+    DecodeElements(Ty<'a>, Coder),
+    /// `(start, end) -> values..`.
+    DecodeTuple(Vec<Ty<'a>>, Coder),
+    /// `() -> values..` from the calldata after the selector.
+    Arguments(Vec<Ty<'a>>, Coder),
+    /// `(values..) -> bytes`.
+    Encode(Encoding<'a>),
+    /// `(values..) -> hash`.
+    Hash(Encoding<'a>),
+    /// `(values..)`, as are the next two; a log's topics come first.
+    Revert(Encoding<'a>),
+    Return(Encoding<'a>),
+    Log(Encoding<'a>, usize),
+    /// `(text..)`: [`Routine::Revert`] with the selector of `Error(string)` built in.
+    RevertWithReason(Encoding<'a>),
+    /// `(options.., values..) -> results..`.
+    Message(Message<'a>),
+    /// `() -> bytes`.
+    ReturnData,
+    /// `() -> string`, or zero if the return data is no `Error(string)`.
+    ErrorReason,
+    /// `(hash, v, r, s) -> address`.
+    Recover,
+    /// `(id, arguments..) -> results..`.
+    Dispatch {
+        targets: Vec<(usize, FuncId)>,
+        arity: (usize, usize),
+    },
+    Wrapper(Wrapper<'a>),
+}
+
+/// An emitter that knows Solidity's types.
+#[derive(Clone, Copy)]
+pub(crate) struct Code<'c, 'a> {
+    emitter: &'c Emitter,
+    pub shared: &'c Shared<'c, 'a>,
+    pub declarations: &'c Declarations<'a>,
+}
+
+impl Deref for Code<'_, '_> {
+    type Target = Emitter;
+
+    fn deref(&self) -> &Emitter {
+        self.emitter
+    }
+}
+
+/// Builds a function whose body `emit` gives, from its parameters to its results.
+pub(crate) fn build<'a>(
+    shared: &Shared<'_, 'a>,
+    (name, span): (&str, Span),
+    (parameter_count, result_count): (usize, usize),
+    emit: impl FnOnce(Code<'_, 'a>, &[Value]) -> Values,
+) -> Function {
+    let (emitter, parameters) = Emitter::new(name, span, parameter_count, result_count);
+    let results = emit(Code { emitter: &emitter, shared, declarations: &shared.program.declarations }, &parameters);
+    emitter.builder().ret(&results);
+    emitter.finish()
+}
+
+impl<'a> Code<'_, 'a> {
+    /// The same, for another function.
+    pub(crate) fn with<'w>(&'w self, emitter: &'w Emitter) -> Code<'w, 'a> {
+        Code { emitter, ..*self }
+    }
+
+    pub(crate) fn run(&self, routine: Routine<'a>, args: &[Value], result_count: usize) -> Values {
+        let id = self.shared.registry.routine(&routine, || {
+            let (name, span) = if let Routine::Wrapper(wrapper) = &routine {
+                (wrapper.name, wrapper.span)
+            } else {
+                (routine.name(), Span::NONE)
+            };
+            build(self.shared, (name, span), (args.len(), result_count), |code, args| code.body_of(&routine, args))
+        });
+        let results = self.call(id, args, result_count);
+        if matches!(
+            routine,
+            Routine::Revert(_) | Routine::RevertWithReason(_) | Routine::Return(_) | Routine::Wrapper(_)
+        ) {
+            self.builder().unreachable();
+        }
+        results
+    }
+
+    pub(crate) fn run1(&self, routine: Routine<'a>, args: &[Value]) -> Value {
+        self.run(routine, args, 1)[0]
+    }
+
+    fn body_of(&self, routine: &Routine<'a>, args: &[Value]) -> Values {
+        let one = |value: Value| smallvec![value];
+        let none = |()| Values::new();
+        match *routine {
+            Routine::Power(ty) => one(self.power_by_squaring(ty, args[0], args[1])),
+            Routine::CopyMemory => none(self.copy_words(args[0], args[1], args[2])),
+            Routine::ZeroObject(ty) => one(self.zero_object(ty)),
+            Routine::NewArray(ty) => one(self.new_array(ty, args[0])),
+            Routine::ShortString => one(self.short_string(args[0], args[1])),
+            Routine::LongString(bytes) => one(self.long_string(bytes)),
+            Routine::LoadObject(ty) => one(self.load_object(ty, args[0])),
+            Routine::StoreObject { from, to } => none(self.store_object(args[0], to, from, &args[1..])),
+            Routine::Clear(ty) => none(self.clear_object(ty, args[0])),
+            Routine::ClearSlots(element) => none(self.clear_slots(element, args[0], args[1])),
+            Routine::BytesLength => one(self.bytes_length(args[0])),
+            Routine::BytesIndex => self.bytes_index(args[0], args[1]),
+            Routine::BytesPush => self.bytes_push(args[0], args[1]),
+            Routine::BytesPop => none(self.bytes_pop(args[0])),
+            Routine::BytesLoad => one(self.bytes_load(args[0], args[1])),
+            Routine::BytesStore(from) => none(self.bytes_store(args[0], from, args[1], args[2])),
+            Routine::CalldataTail(ty) => self.calldata_tail(ty, args[0], args[1]),
+            Routine::EncodeObject(part, layout) => one(self.encode_object(part, layout, args[0], &args[1..])),
+            Routine::DecodeObject(ty, coder) => self.decode_object(ty, coder, args[0], args[1]),
+            Routine::DecodeElements(ty, coder) => one(self.decode_elements(ty, coder, args[0], args[1], args[2])),
+            Routine::DecodeTuple(ref types, coder) => self.decode_tuple(types, coder, args[0], args[1]),
+            Routine::Arguments(ref types, coder) => self.decode_tuple(types, coder, self.value(4), self.calldatasize()),
+            Routine::Encode(ref encoding) => one(self.encode_to_bytes(encoding, args)),
+            Routine::Hash(ref encoding) => {
+                let (start, length) = self.encode_briefly(encoding, args, false);
+                one(self.keccak256(start, length))
+            }
+            Routine::Revert(ref encoding) | Routine::Return(ref encoding) => {
+                let (start, length) = self.encode_briefly(encoding, args, true);
+                none(if let Routine::Revert(_) = routine {
+                    self.revert(start, length)
+                } else {
+                    self.exit(start, length)
+                })
+            }
+            Routine::RevertWithReason(ref encoding) => {
+                let (start, length) =
+                    self.encode_briefly(encoding, &[&[self.value(encode::ERROR_SELECTOR)], args].concat(), true);
+                none(self.revert(start, length))
+            }
+            Routine::Log(ref encoding, topics) => none(self.log(encoding, &args[..topics], &args[topics..])),
+            Routine::Message(ref message) => self.send_message(message, args),
+            Routine::ReturnData => one(self.return_data()),
+            Routine::ErrorReason => one(self.error_reason()),
+            Routine::Recover => one(self.recover(args)),
+            Routine::Dispatch { ref targets, arity } => self.dispatch(targets, args, arity.1),
+            Routine::Wrapper(ref wrapper) => none(self.wrapper(wrapper)),
+        }
+    }
+
+    pub(crate) fn has(&self, opcode: Opcode) -> bool {
+        self.shared.options.evm_version.has(opcode)
+    }
+
+    pub(crate) fn gives_reasons(&self) -> bool {
+        self.shared.options.revert_strings == RevertStrings::Debug
+    }
+
+    /// Reverts if `condition` holds: with no data, or under `revertStrings: debug` with the text that callers match on.
+    pub(crate) fn reject_if(&self, condition: Value, reason: &'static str) {
+        if self.gives_reasons() {
+            self.when(condition, || self.revert_with_reason(Part::Text(reason.as_bytes()), &[]));
+        } else {
+            self.fail_if(condition, Failure::Empty);
+        }
+    }
+}
+
+impl Routine<'_> {
+    fn name(&self) -> &'static str {
+        match self {
+            Routine::Power(_) => "checked_power",
+            Routine::CopyMemory => "copy_memory",
+            Routine::ZeroObject(_) => "zero_object",
+            Routine::NewArray(_) => "new_array",
+            Routine::ShortString | Routine::LongString(_) => "string_literal",
+            Routine::LoadObject(_) | Routine::BytesLoad => "load_from_storage",
+            Routine::StoreObject { .. } | Routine::BytesStore(_) => "copy_to_storage",
+            Routine::Clear(_) | Routine::ClearSlots(_) => "clear_storage",
+            Routine::BytesLength => "bytes_length",
+            Routine::BytesIndex => "bytes_index",
+            Routine::BytesPush => "bytes_push",
+            Routine::BytesPop => "bytes_pop",
+            Routine::CalldataTail(_) => "calldata_tail",
+            Routine::EncodeObject(..) | Routine::Encode(_) => "abi_encode",
+            Routine::DecodeObject(..)
+            | Routine::DecodeElements(..)
+            | Routine::DecodeTuple(..)
+            | Routine::Arguments(..) => "abi_decode",
+            Routine::Hash(_) => "hash_encoding",
+            Routine::Revert(_) | Routine::RevertWithReason(_) => "revert_encoding",
+            Routine::Return(_) => "return_encoding",
+            Routine::Log(..) => "log_encoding",
+            Routine::Message(_) => "message_call",
+            Routine::ReturnData => "return_data",
+            Routine::ErrorReason => "error_reason",
+            Routine::Recover => "recover",
+            Routine::Dispatch { .. } => "dispatch_pointer",
+            Routine::Wrapper(_) => "external",
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! Copies into storage, and clearing. A copy leaves nothing of a longer array that was there.
+
+use ferrosol_ir::{Failure, U256, Value};
+use ferrosol_sema::left_aligned;
+use ferrosol_sema::ty::{Location, Ty, TyKind};
+
+use super::arrays::element_of;
+use super::{Code, Coder, Place, Routine};
+
+/// Up to this many slots are cleared one by one, without a loop.
+const MOST_UNROLLED: usize = 4;
+
+impl<'a> Code<'_, 'a> {
+    pub(super) fn copy_to_storage(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
+        match *from {
+            TyKind::StringLiteral(bytes) if bytes.len() < 32 => {
+                self.run(Routine::Clear(self.canonical(to)), &[slot], 0);
+                self.sstore(slot, left_aligned(bytes) | U256::from(2 * bytes.len()));
+            }
+            TyKind::StringLiteral(bytes) => {
+                self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &[self.string_literal(bytes)])
+            }
+            // The source may lie within the target, so it is read in full first.
+            _ if from.is_in_storage()
+                && matches!(*from.innermost_element(), TyKind::Struct(id, _) if self.declarations.is_recursive(id)) =>
+            {
+                let in_memory = self.declarations.types.with_location(from, Location::Memory);
+                self.copy_to_storage(slot, to, in_memory, &self.convert(value, from, in_memory));
+            }
+            _ => {
+                // Where elements convert, their types must stay apart.
+                let converts = self.declarations.types.with_location(from, Location::Memory).innermost_element()
+                    != self.declarations.types.with_location(to, Location::Memory).innermost_element();
+                let [from, to] = [from, to].map(|ty| {
+                    if converts && !to.is_byte_string() {
+                        self.declarations.mobile_type(ty).unwrap_or(ty)
+                    } else {
+                        self.canonical(ty)
+                    }
+                });
+                self.run(Routine::StoreObject { from, to }, &[&[slot], value].concat(), 0);
+            }
+        }
+    }
+
+    pub(super) fn store_object(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
+        let copy = || match (*from, *to) {
+            (TyKind::Struct(id, source), TyKind::Struct(_, target)) => {
+                for (source, target) in self.fields(id, source, value[0]).zip(self.fields(id, target, slot)) {
+                    self.store(&target, source.ty, &self.load(&source, Coder::CALLDATA));
+                }
+            }
+            (TyKind::Bytes(Location::Storage { .. }), _) => {
+                self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &self.convert(value, from, Ty::BYTES_MEMORY));
+            }
+            (TyKind::Bytes(location), _) => {
+                self.run(
+                    Routine::BytesStore(location),
+                    &[slot, self.first_element(from, value[0]), self.length(from, value)],
+                    0,
+                );
+            }
+            _ => self.store_array(slot, to, from, value),
+        };
+        if from.is_in_storage() { self.when(self.sub(slot, value[0]), copy) } else { copy() }
+    }
+
+    fn store_array(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
+        let (element, length) = (element_of(to), self.length(from, value));
+        let (old_slots, new_slots) =
+            (self.slots_for(element, self.length(to, &[slot])), self.slots_for(element, length));
+        if to.is_dynamically_sized() {
+            self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
+            self.sstore(slot, length);
+        }
+        let first = self.first_element(to, slot);
+        self.when(self.lt(new_slots, old_slots), || {
+            self.clear_range(element, self.add(first, new_slots), self.sub(old_slots, new_slots))
+        });
+
+        let (next, bits) = (self.declare(first), self.storage_bits(element));
+        let read = |source: Place<'a>| self.convert(&self.load(&source, Coder::CALLDATA), source.ty, element);
+        if !element.is_value_type() {
+            let step = self.declarations.storage_slots(element);
+            self.each_element(from, value[0], length, |source| {
+                self.copy_to_storage(
+                    self.advance(next, step),
+                    element,
+                    source.ty,
+                    &self.load(&source, Coder::CALLDATA),
+                );
+            });
+        } else if self.per_slot(element) == 1 {
+            self.each_element(from, value[0], length, |source| {
+                let word = self.to_packed(element, &read(source));
+                self.sstore(self.advance(next, 1), word);
+            });
+        } else {
+            let (word, shift) = (self.declare(0), self.declare(0));
+            self.each_element(from, value[0], length, |source| {
+                let packed = self.to_packed(element, &read(source));
+                self.set(word, self.or(self.get(word), self.shl(self.advance(shift, bits), packed)));
+                self.when(self.gt(self.get(shift), 256 - bits), || {
+                    self.sstore(self.advance(next, 1), self.get(word));
+                    [word, shift].into_iter().for_each(|variable| self.set(variable, 0));
+                });
+            });
+            self.when(self.get(shift), || self.sstore(self.get(next), self.get(word)));
+        }
+    }
+
+    pub(super) fn clear_object(&self, ty: Ty<'a>, slot: Value) {
+        match *ty {
+            TyKind::Struct(id, location) => {
+                let positions = self.declarations.field_positions(id);
+                for (field, position) in self.fields(id, location, slot).zip(positions) {
+                    if !field.ty.is_value_type() || self.shared.options.semantics.delete_keeps_padding {
+                        self.delete(&field);
+                    } else if position.offset == 0 {
+                        self.sstore(self.add(slot, position.slot), 0);
+                    }
+                }
+            }
+            TyKind::Array { element, .. } => {
+                let slots = self.slots_for(element, self.length(ty, &[slot]));
+                if ty.is_dynamically_sized() {
+                    self.sstore(slot, 0);
+                }
+                self.clear_range(element, self.first_element(ty, slot), slots);
+            }
+            _ => {
+                let head = self.sload(slot);
+                self.sstore(slot, 0);
+                self.clear_long_bytes(slot, head, self.value(0));
+            }
+        }
+    }
+
+    /// Clears the elements that fill `count` slots.
+    pub(super) fn clear_range(&self, element: Ty<'a>, first: Value, count: Value) {
+        match self.as_constant(count).filter(|&count| count <= U256::from(MOST_UNROLLED) && element.is_value_type()) {
+            Some(count) => (0..count.to::<usize>()).for_each(|index| self.sstore(self.add(first, index), 0)),
+            None if matches!(*element, TyKind::Mapping { .. }) => {}
+            None => {
+                let element = if element.is_value_type() { Ty::UINT256 } else { self.canonical(element) };
+                self.run(Routine::ClearSlots(element), &[first, count], 0);
+            }
+        }
+    }
+
+    pub(super) fn clear_slots(&self, element: Ty<'a>, first: Value, count: Value) {
+        let step = self.declarations.storage_slots(element);
+        self.for_range(0, count, step, |offset| self.delete(&self.whole_slot(element, self.add(first, offset))));
+    }
+}

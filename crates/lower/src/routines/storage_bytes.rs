@@ -1,0 +1,131 @@
+//! `bytes` and `string` in storage. Up to 31 bytes lie in the high end of the slot, above twice the
+//! length. Longer data starts at the hash of the slot, which holds twice the length plus one.
+
+use ferrosol_ir::{Failure, U256, Value, Values};
+use ferrosol_sema::ty::{Location, Ty};
+use smallvec::smallvec;
+
+use super::{Code, Routine};
+
+impl Code<'_, '_> {
+    fn is_long(&self, head: Value) -> Value {
+        self.and(1, head)
+    }
+
+    fn length_of(&self, head: Value) -> Value {
+        self.run1(Routine::BytesLength, &[head])
+    }
+
+    /// The shift of byte `index` within its word.
+    fn byte_shift(&self, index: Value) -> Value {
+        self.shl(3, self.and(31, self.not(index)))
+    }
+
+    fn words_in(&self, length: Value) -> Value {
+        self.shr(5, self.add(length, 31))
+    }
+
+    pub(super) fn bytes_length(&self, head: Value) -> Value {
+        let is_long = self.is_long(head);
+        // The mask is all ones for a long value, and 0xff for a short one.
+        let length = self.shr(1, self.and(head, self.or(0xff, self.sub(0, is_long))));
+        self.fail_if(self.eq(is_long, self.lt(length, 32)), Failure::STORAGE_ENCODING);
+        length
+    }
+
+    fn byte_position(&self, slot: Value, is_long: Value, index: Value) -> Values {
+        let word = self.choose(
+            is_long,
+            1,
+            || smallvec![self.add(self.data_slot(slot), self.shr(5, index))],
+            || smallvec![slot],
+        );
+        smallvec![word[0], self.byte_shift(index)]
+    }
+
+    pub(super) fn bytes_index(&self, slot: Value, index: Value) -> Values {
+        let head = self.sload(slot);
+        self.fail_unless(self.lt(index, self.length_of(head)), Failure::OUT_OF_BOUNDS);
+        self.byte_position(slot, self.is_long(head), index)
+    }
+
+    fn write_byte(&self, slot: Value, shift: Value, byte: Value) {
+        self.sstore(slot, self.or(self.and(self.sload(slot), self.not(self.shl(shift, 0xff))), self.shl(shift, byte)));
+    }
+
+    pub(super) fn bytes_push(&self, slot: Value, byte: Value) -> Values {
+        let head = self.sload(slot);
+        let length = self.length_of(head);
+        self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
+        let grown = self.choose(
+            self.eq(length, 31),
+            1,
+            || {
+                self.sstore(self.data_slot(slot), head);
+                smallvec![self.value(2 * 32 + 1)]
+            },
+            || smallvec![self.add(head, 2)],
+        )[0];
+        self.sstore(slot, grown);
+        let position = self.byte_position(slot, self.is_long(grown), length);
+        self.write_byte(position[0], position[1], byte);
+        position
+    }
+
+    pub(super) fn bytes_pop(&self, slot: Value) {
+        let head = self.sload(slot);
+        let length = self.length_of(head);
+        self.fail_unless(length, Failure::EMPTY_POP);
+        let shorten = || {
+            let data = self.data_slot(slot);
+            self.sstore(slot, self.or(self.and(self.sload(data), !U256::from(0xff)), 2 * 31));
+            self.sstore(data, 0);
+        };
+        self.either(self.eq(length, 32), shorten, || {
+            self.sstore(slot, self.sub(head, 2));
+            let position = self.byte_position(slot, self.is_long(head), self.sub(length, 1));
+            self.write_byte(position[0], position[1], self.value(0));
+        });
+    }
+
+    /// Writes the content by whole words.
+    pub(super) fn bytes_load(&self, slot: Value, to: Value) -> Value {
+        let head = self.sload(slot);
+        let length = self.length_of(head);
+        let long = || {
+            let next = self.declare(self.data_slot(slot));
+            self.for_range(0, length, 32, |offset| {
+                self.mstore(self.add(to, offset), self.sload(self.advance(next, 1)))
+            });
+        };
+        self.either(self.is_long(head), long, || self.mstore(to, self.and(head, !U256::from(0xff))));
+        length
+    }
+
+    /// Clears the data of the value that had `head`, from word `kept` on.
+    pub(super) fn clear_long_bytes(&self, slot: Value, head: Value, kept: Value) {
+        let length = self.length_of(head);
+        self.when(self.is_long(head), || {
+            let data = self.data_slot(slot);
+            self.for_range(kept, self.words_in(length), 1, |index| {
+                self.delete(&self.whole_slot(Ty::UINT256, self.add(data, index)))
+            });
+        });
+    }
+
+    pub(super) fn bytes_store(&self, slot: Value, from: Location, source: Value, length: Value) {
+        let read = |at: Value| if from == Location::Calldata { self.calldataload(at) } else { self.mload(at) };
+        self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
+        let is_long = self.gt(length, 31);
+        self.clear_long_bytes(slot, self.sload(slot), self.mul(is_long, self.words_in(length)));
+        let long = || {
+            let (next, whole) = (self.declare(self.data_slot(slot)), self.and(length, !U256::from(31)));
+            self.for_range(0, whole, 32, |offset| self.sstore(self.advance(next, 1), read(self.add(source, offset))));
+            let rest = self.and(length, 31);
+            self.when(rest, || self.sstore(self.get(next), self.first_bytes(read(self.add(source, whole)), rest)));
+            smallvec![is_long]
+        };
+        let head = self.choose(is_long, 1, long, || smallvec![self.first_bytes(read(source), length)])[0];
+        self.sstore(slot, self.or(head, self.shl(1, length)));
+    }
+}

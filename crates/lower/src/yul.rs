@@ -1,0 +1,229 @@
+//! Yul code, inline and in objects. Operands are evaluated from right to left.
+
+use ferrosol_ir::{Block, FuncId, Function, Op, Opcode, U256, Value, Values, Variable};
+use ferrosol_sema::hir::VariableKind;
+use ferrosol_sema::hir::yul::{
+    self, Assembly, Callee, Code, Expr, ExprKind, Place, SolidityRef, Stmt, StmtKind, Suffix, VarId,
+};
+use ferrosol_sema::ty::Location;
+use oxc_index::{IndexVec, index_vec};
+use smallvec::smallvec;
+
+use crate::Symbol;
+use crate::body::Lowerer;
+use crate::emitter::Emitter;
+use crate::routines::{self, Spot};
+
+/// What Yul code refers to outside itself.
+pub(crate) trait Host<'a> {
+    fn read(&self, emitter: &Emitter, name: SolidityRef) -> Value;
+    fn write(&self, emitter: &Emitter, name: SolidityRef, value: Value);
+    /// A built-in other than an opcode.
+    fn special(&self, emitter: &Emitter, callee: Callee<'a>, arguments: &[Value]) -> Values;
+}
+
+#[derive(Clone, Copy)]
+struct Walker<'w, 'a> {
+    emitter: &'w Emitter,
+    host: &'w dyn Host<'a>,
+    code: &'w Code<'a>,
+    ids: &'w IndexVec<yul::FuncId, FuncId>,
+    variables: &'w std::cell::RefCell<IndexVec<VarId, Option<Variable>>>,
+    loop_targets: Option<(Block, Block)>,
+    exit: Option<Block>,
+}
+
+/// Emits the outermost block of `code`, and gives its functions, for which `ids` are reserved.
+pub(crate) fn lower<'a>(
+    emitter: &Emitter,
+    host: &dyn Host<'a>,
+    code: &Code<'a>,
+    ids: &IndexVec<yul::FuncId, FuncId>,
+) -> Vec<Function> {
+    let variables = std::cell::RefCell::new(index_vec![None; code.variable_count]);
+    let outer = Walker { emitter, host, code, ids, variables: &variables, loop_targets: None, exit: None };
+    outer.statements(code.statements);
+    let lower_function = |function: &yul::Function<'a>| {
+        let (emitter, parameters) =
+            Emitter::new(function.name, function.span, function.parameters.len(), function.returns.len());
+        let exit = emitter.new_block();
+        let walker = Walker { emitter: &emitter, exit: Some(exit), ..outer };
+        walker.declare(function.parameters, &parameters);
+        walker.declare(function.returns, &emitter.zeros(function.returns.len()));
+        walker.statements(function.statements);
+        emitter.builder().fall_into(exit);
+        let results: Values = function.returns.iter().map(|&id| emitter.get(walker.variable(id))).collect();
+        emitter.builder().ret(&results);
+        emitter.finish()
+    };
+    code.functions.iter().map(lower_function).collect()
+}
+
+impl<'a> Walker<'_, 'a> {
+    fn declare(&self, ids: &[VarId], values: &[Value]) {
+        ids.iter()
+            .zip(values)
+            .for_each(|(&id, &value)| self.variables.borrow_mut()[id] = Some(self.emitter.declare(value)));
+    }
+
+    fn variable(&self, id: VarId) -> Variable {
+        self.variables.borrow()[id].expect("a variable is declared before its use")
+    }
+
+    fn statements(&self, statements: &[Stmt<'a>]) {
+        statements.iter().for_each(|statement| self.emitter.at(statement.span, || self.statement(statement)));
+    }
+
+    fn statement(&self, statement: &Stmt<'a>) {
+        let emitter = self.emitter;
+        let jump = |target: Option<Block>| emitter.builder().jump(target.expect("a jump has a place to go"), &[]);
+        match statement.kind {
+            StmtKind::Block(inner) => self.statements(inner),
+            StmtKind::Let { variables, value } => {
+                self.declare(variables, &value.map_or_else(|| emitter.zeros(variables.len()), |value| self.expr(value)))
+            }
+            StmtKind::Assign { targets, value } => {
+                for (&target, value) in targets.iter().zip(self.expr(value)) {
+                    match target {
+                        Place::Yul(id) => emitter.set(self.variable(id), value),
+                        Place::Solidity(name) => self.host.write(emitter, name, value),
+                    }
+                }
+            }
+            StmtKind::Expr(expr) => _ = self.expr(expr),
+            StmtKind::If { condition, body } => emitter.when(self.expr(condition)[0], || self.statements(body)),
+            StmtKind::Switch { value, cases, default } => {
+                let (value, after, otherwise) = (self.expr(value)[0], emitter.new_block(), emitter.new_block());
+                let blocks: Vec<(U256, Block)> = cases.iter().map(|case| (case.0, emitter.new_block())).collect();
+                emitter.builder().switch(value, &blocks, otherwise);
+                for (block, body) in blocks
+                    .iter()
+                    .map(|case| case.1)
+                    .zip(cases.iter().map(|case| case.1))
+                    .chain([(otherwise, default.unwrap_or_default())])
+                {
+                    emitter.builder().enter(block);
+                    self.statements(body);
+                    jump(Some(after));
+                }
+                emitter.builder().enter(after);
+            }
+            StmtKind::For { init, condition, step, body } => {
+                self.statements(init);
+                let body = |after, next| Walker { loop_targets: Some((after, next)), ..*self }.statements(body);
+                emitter.repeat(|| self.expr(condition)[0], body, || self.statements(step));
+            }
+            StmtKind::Break => jump(self.loop_targets.map(|targets| targets.0)),
+            StmtKind::Continue => jump(self.loop_targets.map(|targets| targets.1)),
+            StmtKind::Leave => jump(self.exit),
+        }
+    }
+
+    fn expr(&self, expr: &Expr<'a>) -> Values {
+        let emitter = self.emitter;
+        let (callee, arguments) = match expr.kind {
+            ExprKind::Word(&word) => return smallvec![emitter.value(word)],
+            ExprKind::Read(Place::Yul(id)) => return smallvec![emitter.get(self.variable(id))],
+            ExprKind::Read(Place::Solidity(name)) => return smallvec![self.host.read(emitter, name)],
+            ExprKind::Call { callee, arguments } => (callee, arguments),
+        };
+        let mut values: Values = arguments.iter().rev().map(|argument| self.expr(argument)[0]).collect();
+        values.reverse();
+        emitter.at(expr.span, || match callee {
+            Callee::Opcode(Opcode::Pop) => Values::new(),
+            Callee::Opcode(opcode) if opcode.outputs() == 1 => smallvec![emitter.op(opcode, &values)],
+            Callee::Opcode(opcode) => emitter.builder().emit(opcode.into(), &values, 0),
+            Callee::Function(id) => emitter.call(self.ids[id], &values, self.code.functions[id].returns.len()),
+            _ => self.host.special(emitter, callee, &values),
+        })
+    }
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(crate) fn assembly(&self, assembly: &Assembly<'a>) {
+        let (code, registry) = (&assembly.code, &self.shared.registry);
+        let trusts_mark = assembly.marked_memory_safe && self.shared.options.semantics.trusts_memory_safe;
+        let mut bodies =
+            std::iter::once(code.statements).chain(code.functions.iter().map(|function| function.statements));
+        let is_unsafe = !trusts_mark && bodies.any(|statements| self.may_use_any_address(statements));
+        self.builder().function.attributes.unsafe_memory |= is_unsafe;
+        let ids = code.functions.iter().map(|_| registry.reserve()).collect();
+        lower(self, self, code, &ids).into_iter().zip(ids).for_each(|(function, id)| registry.define(id, function));
+    }
+
+    fn may_use_any_address(&self, statements: &[Stmt<'a>]) -> bool {
+        let nested = |inner: &[Stmt<'a>]| self.may_use_any_address(inner);
+        let is_pointer = |target: &Place| matches!(*target, Place::Solidity(SolidityRef::Local(id, _)) if self.frame.place(id).ty.location() == Some(Location::Memory));
+        statements.iter().any(|statement| match statement.kind {
+            StmtKind::Block(inner) => nested(inner),
+            StmtKind::Let { value, .. } => value.is_some_and(leaves_scratch),
+            StmtKind::Assign { targets, value } => leaves_scratch(value) || targets.iter().any(is_pointer),
+            StmtKind::Expr(expr) => leaves_scratch(expr),
+            StmtKind::If { condition, body } => leaves_scratch(condition) || nested(body),
+            StmtKind::Switch { value, cases, default } => {
+                leaves_scratch(value) || cases.iter().map(|case| case.1).chain(default).any(nested)
+            }
+            StmtKind::For { init, condition, step, body } => {
+                leaves_scratch(condition) || [init, step, body].into_iter().any(nested)
+            }
+            StmtKind::Break | StmtKind::Continue | StmtKind::Leave => false,
+        })
+    }
+
+    fn word_of(&self, id: ferrosol_sema::hir::LocalId, suffix: Option<Suffix>) -> Option<Variable> {
+        let place = self.frame.place(id);
+        let Spot::Local(variables) = place.spot else { return None };
+        let is_second = matches!(suffix, Some(Suffix::Length | Suffix::Selector));
+        (suffix != Some(Suffix::Offset) || !place.ty.is_in_storage()).then(|| variables[usize::from(is_second)])
+    }
+}
+
+/// Whether an expression may touch memory other than scratch, apart from reading the free pointer.
+fn leaves_scratch(expr: &Expr) -> bool {
+    let ExprKind::Call { callee, arguments } = expr.kind else { return false };
+    let constant = |index: usize| {
+        if let ExprKind::Word(word) = arguments[index].kind { u32::try_from(word).ok().map(u64::from) } else { None }
+    };
+    let leaves = |opcode: Opcode| match opcode {
+        Opcode::MSize => true,
+        Opcode::MLoad => constant(0).is_none_or(|address| address > 0x40),
+        _ => opcode.memory_ranges().iter().any(|range| {
+            let length = range.length.map_or(Some(32), constant);
+            length != Some(0) && constant(range.start).zip(length).is_none_or(|(start, length)| start + length > 0x40)
+        }),
+    };
+    matches!(callee, Callee::Opcode(opcode) if leaves(opcode)) || arguments.iter().any(leaves_scratch)
+}
+
+impl<'a> Host<'a> for Lowerer<'_, 'a> {
+    fn read(&self, emitter: &Emitter, name: SolidityRef) -> Value {
+        match name {
+            SolidityRef::Local(id, suffix) => {
+                self.word_of(id, suffix).map_or(emitter.value(0), |variable| emitter.get(variable))
+            }
+            SolidityRef::Library(id) => {
+                emitter.op(Op::LinkSymbol(self.shared.registry.symbol(Symbol::Library(id))), &[])
+            }
+            SolidityRef::Variable(id, _) if self.declarations.variables[id].kind == VariableKind::Constant => {
+                let lowerer = Lowerer::new(
+                    self.code.with(emitter),
+                    self.context,
+                    self.frame,
+                    self.declarations.variables[id].scope.file,
+                );
+                lowerer.load(&lowerer.variable(id), routines::Coder::CALLDATA)[0]
+            }
+            SolidityRef::Variable(id, Some(Suffix::Slot)) => emitter.value(self.context.positions[&id].slot),
+            SolidityRef::Variable(id, _) => emitter.value(self.context.positions[&id].offset),
+        }
+    }
+
+    fn write(&self, emitter: &Emitter, name: SolidityRef, value: Value) {
+        let SolidityRef::Local(id, suffix) = name else { unreachable!("assembly assigns only to local variables") };
+        self.word_of(id, suffix).inspect(|&variable| emitter.set(variable, value));
+    }
+
+    fn special(&self, _: &Emitter, _: Callee<'a>, _: &[Value]) -> Values {
+        unreachable!("inline assembly has no built-ins but opcodes")
+    }
+}

@@ -1,0 +1,13 @@
+//! What passes need to know, computed without changing the code.
+
+pub(crate) mod fact;
+pub(crate) mod liveness;
+pub(crate) mod memory;
+pub(crate) mod size;
+pub(crate) mod storage;
+mod summary;
+mod uses;
+
+pub(crate) use fact::Fact;
+pub(crate) use summary::Summary;
+pub(crate) use uses::{Replacements, use_counts};

@@ -1,0 +1,78 @@
+//! A function under optimization, with what passes have learnt about it, and what they may consult.
+
+use ferrosol_ir::cost::{self, CostModel};
+use ferrosol_ir::{Block, Cfg, Effects, FuncId, Function, Loops, Op, Value};
+use ferrosol_source::Span;
+use fixedbitset::FixedBitSet;
+use oxc_index::IndexVec;
+
+use crate::Settings;
+use crate::analysis::{Fact, Summary};
+
+pub(crate) struct Body {
+    pub function: Function,
+    /// What holds of each parameter at every call. Empty if nothing is known.
+    pub parameters: Vec<Fact>,
+    /// What holds of each result. Empty if nothing is known.
+    pub results: Vec<Fact>,
+    /// What held of the arguments of each call when the function was last simplified, if it has been.
+    pub calls: Option<Vec<(FuncId, Vec<Fact>)>>,
+    /// The values known to point into the heap.
+    pub heap_pointers: FixedBitSet,
+    /// Whether the function has changed since it was last simplified.
+    pub stale: bool,
+}
+
+impl Body {
+    pub(crate) fn new(function: Function) -> Body {
+        Body {
+            function,
+            parameters: Vec::new(),
+            results: Vec::new(),
+            calls: None,
+            heap_pointers: FixedBitSet::new(),
+            stale: true,
+        }
+    }
+
+    /// Stands where a function has been taken out or is no longer called.
+    pub(crate) fn empty() -> Body {
+        let mut function = Function::new("", Span::NONE, 0, 0);
+        function.attributes.inlining = ferrosol_ir::Inlining::Never;
+        Body::new(function)
+    }
+
+    pub(crate) fn is_heap_pointer(&self, value: Value) -> bool {
+        self.heap_pointers.contains(value.index())
+    }
+}
+
+/// Moves a function out of its table.
+pub(crate) fn take(function: &mut Function) -> Function {
+    std::mem::replace(function, Function::new(function.name.clone(), Span::NONE, 0, 0))
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub settings: &'a Settings,
+    pub summaries: &'a IndexVec<FuncId, Summary>,
+    pub model: CostModel,
+    /// Whether some code reads `MSIZE`, which sees every access to memory.
+    pub memory_size_observed: bool,
+}
+
+impl Context<'_> {
+    pub(crate) fn effects(&self, op: Op) -> Effects {
+        match op {
+            Op::Call(callee) => self.summaries[callee].effects,
+            _ => op.effects(),
+        }
+    }
+
+    /// How often each block runs in one call of its function.
+    pub(crate) fn block_frequencies(&self, function: &Function) -> IndexVec<Block, f32> {
+        let cfg = Cfg::new(function);
+        let reverting = cost::reverting_blocks(function, &cfg, |callee| self.summaries[callee].always_reverts());
+        cost::block_frequencies(function, &cfg, &Loops::new(&cfg), &reverting)
+    }
+}

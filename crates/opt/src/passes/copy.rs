@@ -1,0 +1,98 @@
+//! Copies the reachable code of one function into another: to inline it, or to leave behind the
+//! entries of its tables that nothing uses any more.
+
+use ferrosol_ir::{Block, Cfg, Edge, Function, Origin, Site, SiteData, Terminator, Value, Values};
+use oxc_index::{IndexVec, index_vec};
+
+use crate::body::Body;
+
+pub(crate) struct Copied {
+    /// The reachable blocks of the source in reverse postorder, each with its copy.
+    pub blocks: Vec<(Block, Block)>,
+    pub values: IndexVec<Value, Option<Value>>,
+}
+
+/// Appends the code of `source` to `entry`, with `arguments` for its parameters. `place` maps origins.
+fn copy(
+    target: &mut Function,
+    source: &Function,
+    entry: Block,
+    arguments: &[Value],
+    place: impl Fn(Origin) -> Origin,
+) -> Copied {
+    let mut values = index_vec![None; source.values.len()];
+    let mut block_map = index_vec![entry; source.blocks.len()];
+    let order = if source.blocks.len() == 1 { vec![Block::ENTRY] } else { Cfg::new(source).order };
+    source.parameters().iter().zip(arguments).for_each(|(&parameter, &argument)| values[parameter] = Some(argument));
+    for &block in &order[1..] {
+        block_map[block] = target.add_block(source.blocks[block].params.len());
+        source.blocks[block]
+            .params
+            .iter()
+            .zip(&target.blocks[block_map[block]].params)
+            .for_each(|(&old, &new)| values[old] = Some(new));
+    }
+    let map = |target: &mut Function, values: &mut IndexVec<Value, Option<Value>>, value: Value| {
+        *values[value].get_or_insert_with(|| {
+            target.constant(*source.as_constant(value).expect("a definition comes before its uses"))
+        })
+    };
+    for &block in &order {
+        let (data, new_block) = (&source.blocks[block], block_map[block]);
+        target.blocks[new_block].insts.reserve(data.insts.len());
+        for inst in source.block_insts(block) {
+            let args: Values = inst.args.iter().map(|&arg| map(target, &mut values, arg)).collect();
+            let new = target.add_inst(inst.op, args, inst.results.len(), place(inst.origin));
+            inst.results.iter().zip(target.insts[new].results.iter()).for_each(|(old, new)| values[old] = Some(new));
+            target.blocks[new_block].insts.push(new);
+        }
+        let mut terminator = data.terminator.clone();
+        terminator.map_uses(|value| map(target, &mut values, value));
+        terminator.edges_mut().iter_mut().for_each(|edge| edge.target = block_map[edge.target]);
+        (target.blocks[new_block].terminator, target.blocks[new_block].origin) = (terminator, place(data.origin));
+    }
+    Copied { blocks: order.into_iter().map(|block| (block, block_map[block])).collect(), values }
+}
+
+/// Appends the code of `callee` to `entry`, with each return made a jump to `exit`.
+pub(crate) fn splice(
+    caller: &mut Function,
+    callee: &Function,
+    [entry, exit]: [Block; 2],
+    arguments: &[Value],
+    call: Origin,
+) -> Copied {
+    let first_site = caller.sites.len();
+    // A routine stands for no source text of its own, and takes that of its call.
+    let place =
+        |origin: Origin| if callee.span.is_none() { call } else { Origin { site: origin.site + first_site, ..origin } };
+    if !callee.span.is_none() {
+        let sites = callee
+            .sites
+            .iter_enumerated()
+            .map(|(id, site)| SiteData { call: if id == Site::ROOT { call } else { place(site.call) }, ..*site });
+        caller.sites.extend(sites);
+    }
+    caller.attributes.unsafe_memory |= callee.attributes.unsafe_memory;
+    let copied = copy(caller, callee, entry, arguments, place);
+    for &(_, block) in &copied.blocks {
+        if let Terminator::Return(results) = &caller.blocks[block].terminator {
+            caller.blocks[block].terminator = Terminator::Jump(Edge::new(exit, results));
+        }
+    }
+    copied
+}
+
+/// Renumbers a function's blocks in reverse postorder, and its values as they are met. Equal code then has equal tables.
+pub(crate) fn compact(body: &mut Body) {
+    let old = &mut body.function;
+    let mut new = Function::new(old.name.clone(), old.span, old.parameters().len(), old.result_count);
+    (new.attributes, new.frequency, new.sites) = (old.attributes, old.frequency, std::mem::take(&mut old.sites));
+    let placed = old.blocks.iter().map(|block| block.insts.len()).sum();
+    new.insts.reserve(placed);
+    new.values.reserve(2 * placed);
+    let parameters = Values::from_slice(new.parameters());
+    let values = copy(&mut new, old, Block::ENTRY, &parameters, |origin| origin).values;
+    body.heap_pointers = body.heap_pointers.ones().filter_map(|index| values.raw[index]).map(Value::index).collect();
+    body.function = new;
+}

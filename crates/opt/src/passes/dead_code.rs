@@ -1,0 +1,63 @@
+//! Removes the instructions and block parameters on which no effect depends.
+//!
+//! Needs: no unreachable blocks. A call goes only if it changes nothing and always returns.
+
+use ferrosol_ir::{Function, Op, Spaces, Value, ValueDef};
+use fixedbitset::FixedBitSet;
+use oxc_index::{IndexVec, index_vec};
+use smallvec::SmallVec;
+
+use super::tidy::retain_parameters;
+use crate::body::{Body, Context};
+
+pub(crate) fn run(body: &mut Body, context: &Context) {
+    let function = &mut body.function;
+    let (values, insts) = needed(function, context);
+    function.blocks.iter_mut().for_each(|block| block.insts.retain(|inst| insts[inst.index()]));
+    if function.blocks.iter().skip(1).flat_map(|block| &block.params).any(|parameter| !values[parameter.index()]) {
+        retain_parameters(function, |parameter| values[parameter.index()]);
+    }
+}
+
+fn has_effect(op: Op, context: &Context) -> bool {
+    let effects = context.effects(op);
+    let may_hang =
+        matches!(op, Op::Call(callee) if !context.summaries[callee].terminates || !context.summaries[callee].returns);
+    // Without the optimizer every read of state stays, for the tools that watch them.
+    let is_seen = (context.memory_size_observed && effects.reads.contains(Spaces::MEMORY))
+        || (!context.settings.optimize && !effects.is_pure());
+    !effects.writes.is_empty() || may_hang || is_seen
+}
+
+/// The values and the instructions that must stay.
+fn needed(function: &Function, context: &Context) -> (FixedBitSet, FixedBitSet) {
+    let mut values = FixedBitSet::with_capacity(function.values.len());
+    let mut insts = FixedBitSet::with_capacity(function.insts.len());
+    let mut incoming: IndexVec<_, SmallVec<[&[Value]; 2]>> = index_vec![SmallVec::new(); function.blocks.len()];
+    let mut pending: Vec<Value> = Vec::new();
+    for block in &function.blocks {
+        for &inst in block.insts.iter().filter(|&&inst| has_effect(function.insts[inst].op, context)) {
+            insts.insert(inst.index());
+            pending.extend(&function.insts[inst].args);
+        }
+        pending.extend(block.terminator.operands());
+        block
+            .terminator
+            .edges()
+            .iter()
+            .filter(|edge| !edge.args.is_empty())
+            .for_each(|edge| incoming[edge.target].push(&edge.args));
+    }
+    while let Some(value) = pending.pop() {
+        match function.values[value] {
+            _ if values.put(value.index()) => {}
+            ValueDef::Result(inst) if !insts.put(inst.index()) => pending.extend(&function.insts[inst].args),
+            ValueDef::Parameter(block) => {
+                let index = function.blocks[block].params.iter().position(|&parameter| parameter == value);
+                pending.extend(index.into_iter().flat_map(|index| incoming[block].iter().map(move |args| args[index])));
+            }
+            _ => {}
+        }
+    }
+    (values, insts)
+}

@@ -1,0 +1,158 @@
+//! Removes the stores that nothing can read.
+//!
+//! In memory, each of the 128 low bytes is followed through the whole function, and the heap as one
+//! place; within a block, single words of the heap are too. In storage a store goes if every path
+//! from it stores to the same slot, or reverts, before anything could read it.
+
+use std::ops::BitOr;
+
+use ferrosol_ir::cost::reverting_blocks;
+use ferrosol_ir::{Block, Cfg, Function, InstData, Op, Opcode, Spaces, Terminator, Value};
+use oxc_index::{IndexVec, index_vec};
+use smallvec::SmallVec;
+
+use crate::analysis::liveness::{self, Places, Transfer};
+use crate::analysis::memory::{self, Access, Area, Region};
+use crate::analysis::storage;
+use crate::body::{Body, Context};
+
+/// The most overwritten places that are remembered at once.
+const CAPACITY: usize = 16;
+
+impl BitOr for Area {
+    type Output = Area;
+
+    fn bitor(self, other: Area) -> Area {
+        self.union(other)
+    }
+}
+
+impl Places for Area {
+    fn without(self, other: Area) -> Area {
+        Area { low: self.low & !other.low, high: self.high && !other.high }
+    }
+}
+
+pub(crate) fn run(body: &mut Body, context: &Context) {
+    let cfg = Cfg::new(&body.function);
+    if !context.memory_size_observed {
+        in_memory(body, &cfg, context);
+    }
+    if body.function.placed_insts().any(|inst| matches!(inst.op, Op::Evm(Opcode::SStore | Opcode::TStore))) {
+        in_storage(&mut body.function, &cfg, context);
+    }
+}
+
+fn transfer(access: &Access) -> Transfer<Area> {
+    let low = access.write.filter(|_| access.overwrites).map_or(0, |region| region.certain_low_bytes());
+    Transfer { read: access.read.map_or(Area::NONE, |region| region.area), overwritten: Area { low, high: false } }
+}
+
+fn in_memory(body: &mut Body, cfg: &Cfg, context: &Context) {
+    let function = &body.function;
+    let is_plain_store = |op: Op| {
+        matches!(
+            op,
+            Op::Evm(Opcode::MStore | Opcode::MStore8 | Opcode::CallDataCopy | Opcode::CodeCopy | Opcode::MCopy)
+        )
+    };
+    if !function.placed_insts().any(|inst| is_plain_store(inst.op)) {
+        return;
+    }
+    let touches =
+        |inst: &&InstData| (context.effects(inst.op).reads | context.effects(inst.op).writes).contains(Spaces::MEMORY);
+    let access =
+        |inst: &InstData| memory::access(function, context, inst.op, &inst.args, |value| body.is_heap_pointer(value));
+    let whole = |block| {
+        function
+            .block_insts(block)
+            .filter(touches)
+            .fold(Transfer::default(), |all, inst| all.then(transfer(&access(inst))))
+    };
+    let transfers: IndexVec<Block, _> = function
+        .blocks
+        .indices()
+        .map(|block| if block == Block::ENTRY { Transfer::default() } else { whole(block) })
+        .collect();
+    let at_ends = liveness::live_at_ends(function, cfg, &transfers, Area::ALL, Area::NONE);
+
+    let mut dead: Vec<ferrosol_ir::Inst> = Vec::new();
+    for &block in &cfg.order {
+        let mut live = at_ends[block];
+        // What the rest of the block overwrites before reading it, and what it reads of the heap if nothing later does.
+        let mut overwritten: SmallVec<[Region; CAPACITY]> = SmallVec::new();
+        let mut reads: Option<SmallVec<[Region; CAPACITY]>> = (!live.high).then(SmallVec::new);
+        for &id in function.blocks[block].insts.iter().rev().filter(|&&id| touches(&&function.insts[id])) {
+            let (inst, access) = (&function.insts[id], access(&function.insts[id]));
+            if let Some(written) = access.write.filter(|_| is_plain_store(inst.op)) {
+                let is_unread = || {
+                    written.area.low & live.low == 0
+                        && reads.as_ref().is_some_and(|reads| !reads.iter().any(|read| read.may_overlap(&written)))
+                };
+                if !written.area.meets(live) || is_unread() || overwritten.iter().any(|later| later.covers(&written)) {
+                    dead.push(id);
+                    continue;
+                }
+                overwritten.extend((overwritten.len() < CAPACITY).then_some(written));
+            }
+            if let Some(read) = access.read {
+                overwritten.retain(|later| !later.may_overlap(&read));
+                reads = reads.filter(|reads| reads.len() < CAPACITY);
+                reads.iter_mut().for_each(|reads| reads.push(read));
+            }
+            live = transfer(&access).live_before(live);
+        }
+    }
+    if !dead.is_empty() {
+        dead.sort_unstable();
+        body.function.blocks.iter_mut().for_each(|block| block.insts.retain(|inst| dead.binary_search(inst).is_err()));
+    }
+}
+
+fn in_storage(function: &mut Function, cfg: &Cfg, context: &Context) {
+    type Slots = SmallVec<[(Spaces, Value); 4]>;
+    let never_reads = |callee: ferrosol_ir::FuncId| {
+        context.summaries[callee].always_reverts() && !context.summaries[callee].effects.reads.intersects(Spaces::STATE)
+    };
+    let reverting = reverting_blocks(function, cfg, never_reads);
+    let mut at_start: IndexVec<Block, Slots> = index_vec![Slots::new(); function.blocks.len()];
+    let mut is_blind = index_vec![false; function.blocks.len()];
+    for &block in cfg.order.iter().rev() {
+        let edges = function.blocks[block].terminator.edges();
+        let mut ways = edges.iter().filter(|edge| !is_blind[edge.target]).map(|edge| &at_start[edge.target]);
+        let first = ways.next().cloned().unwrap_or_default();
+        let mut overwritten: Slots =
+            first.into_iter().filter(|slot| ways.clone().all(|way| way.contains(slot))).collect();
+        // Whether all that follows reverts without a look at the state.
+        let mut blind = reverting[block]
+            && edges.iter().all(|edge| is_blind[edge.target])
+            && !matches!(function.blocks[block].terminator, Terminator::Return(_));
+
+        let mut insts = std::mem::take(&mut function.blocks[block].insts);
+        insts.reverse();
+        insts.retain(|&id| {
+            let InstData { op, ref args, .. } = function.insts[id];
+            let effects = context.effects(op);
+            blind &= !effects.reads.intersects(Spaces::STATE) && !effects.writes.contains(Spaces::EXIT);
+            match op {
+                Op::Evm(Opcode::SStore | Opcode::TStore) if overwritten.contains(&(effects.writes, args[0])) => {
+                    return false;
+                }
+                Op::Evm(Opcode::SStore | Opcode::TStore) => {
+                    overwritten.extend((overwritten.len() < CAPACITY).then_some((effects.writes, args[0])))
+                }
+                Op::Evm(Opcode::SLoad | Opcode::TLoad) => {
+                    overwritten.retain(|&mut (space, slot)| {
+                        space != effects.reads || !storage::may_alias(function, slot, args[0])
+                    });
+                }
+                _ if effects.writes.intersects(Spaces::EXIT | Spaces::METER) => overwritten.clear(),
+                _ => overwritten.retain(|(space, _)| !effects.reads.contains(*space)),
+            }
+            true
+        });
+        insts.reverse();
+        function.blocks[block].insts = insts;
+        (at_start[block], is_blind[block]) = (overwritten, blind);
+    }
+}

@@ -1,0 +1,13 @@
+//! The passes. `pipeline.rs` has the order in which they run.
+
+pub(crate) mod copy;
+pub(crate) mod dead_code;
+pub(crate) mod dead_stores;
+pub(crate) mod expand;
+pub(crate) mod guards;
+pub(crate) mod heap_start;
+pub(crate) mod inline;
+pub(crate) mod merge_functions;
+pub(crate) mod signatures;
+pub(crate) mod simplify;
+pub(crate) mod tidy;

@@ -1,0 +1,141 @@
+//! The work on one object, which knows all the calls to each function.
+//!
+//! Callers come first: each inlines what pays, is simplified with what holds of its own arguments, and
+//! passes on what holds of those that it gives.
+
+use ferrosol_ir::{CallGraph, FuncId, Inlining, Level, Module, Monitor, ObjectId, Op, Program};
+use oxc_index::{IndexVec, index_vec};
+
+use super::{DEAD_CODE, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, Runner, SIGNATURES, Shared, Summaries};
+use crate::Settings;
+use crate::analysis::Fact;
+use crate::body::{self, Body, Context};
+use crate::passes::copy::compact;
+use crate::passes::inline::{self, Policy};
+use crate::passes::{heap_start, merge_functions, signatures};
+
+type Bodies = IndexVec<FuncId, Body>;
+
+/// The highest frequency that a function is given.
+const MOST_FREQUENT: f32 = 4096.0;
+
+/// Gives the word-level functions of an object.
+pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &Settings, monitor: &Monitor) -> Module {
+    let (runner, object) = (Runner { settings, monitor }, &program.objects[object]);
+    let mut summaries = Summaries::new();
+    let module = monitor.run("gather", &object.name, || {
+        Module::reachable_from(object.entry, |id| {
+            summaries.push(shared.summaries[id].clone());
+            program.functions[id].clone()
+        })
+    });
+    let mut bodies: Bodies =
+        module.functions.into_iter().map(|function| Body { stale: false, ..Body::new(function) }).collect();
+    let context = Context {
+        settings,
+        summaries: &summaries,
+        model: settings.cost_model(object),
+        memory_size_observed: shared.memory_size_observed,
+    };
+    let whole = |name, bodies: &mut Bodies, work: &dyn Fn(&mut Bodies)| {
+        if runner.includes(name) {
+            monitor.run(name, &object.name, || work(bodies));
+        }
+    };
+    if settings.optimize {
+        from_the_top(runner, &mut bodies, &context, true);
+        whole(MERGE_FUNCTIONS, &mut bodies, &merge_functions::run);
+        from_the_top(runner, &mut bodies, &context, false);
+        whole(HEAP_START, &mut bodies, &|bodies| heap_start::run(bodies, &context));
+        if runner.includes(SIGNATURES) {
+            let changed = monitor.run(SIGNATURES, &object.name, || signatures::run(&mut bodies));
+            changed.into_iter().for_each(|id| runner.passes(&[DEAD_CODE], &mut bodies[id], &context));
+        }
+    }
+    let module = Module::reachable_from(Module::ENTRY, |id| {
+        runner.passes(LOWER, &mut bodies[id], &context);
+        body::take(&mut bodies[id].function)
+    });
+    if settings.verify {
+        monitor.run("verify", &object.name, || {
+            ferrosol_ir::verify(&module.functions, Level::Word).unwrap_or_else(|error| panic!("{error}"))
+        });
+    }
+    module
+}
+
+/// Inlines and simplifies, callers first, and empties the functions that nothing calls any more.
+fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, learns_arguments: bool) {
+    let graph = CallGraph::from_callees(bodies.iter().map(|body| body.function.callees().collect()).collect());
+    let mut counts: IndexVec<FuncId, u32> = index_vec![0; bodies.len()];
+    let mut is_called = index_vec![false; bodies.len()];
+    is_called[Module::ENTRY] = true;
+    for id in graph.bottom_up().rev() {
+        is_called[id] |= graph.is_recursive(id);
+        for &callee in graph.callees[id].iter().filter(|_| is_called[id]).collect::<Vec<_>>() {
+            (counts[callee], is_called[callee]) = (counts[callee] + 1, true);
+        }
+    }
+    let mut arguments: IndexVec<FuncId, Option<Vec<Fact>>> = index_vec![None; bodies.len()];
+    let mut frequencies: IndexVec<FuncId, Option<f32>> = index_vec![None; bodies.len()];
+    frequencies[Module::ENTRY] = Some(1.0);
+
+    for id in graph.bottom_up().rev() {
+        let mut body = std::mem::replace(&mut bodies[id], Body::empty());
+        let is_recursive = graph.is_recursive(id);
+        let Some(frequency) = frequencies[id].or(is_recursive.then_some(1.0)) else { continue };
+        body.function.frequency = frequency.min(MOST_FREQUENT);
+        if runner.includes(INLINE) {
+            let callee =
+                |id: FuncId| Some(&bodies[id].function).filter(|callee| callee.attributes.inlining != Inlining::Never);
+            runner.step(INLINE, &mut body, |body| inline::run(body, context, callee, Policy::ByCost(&mut counts)));
+        }
+        if let Some(facts) = arguments[id].take().filter(|_| !is_recursive) {
+            body.stale |= facts.iter().any(Fact::is_telling);
+            body.parameters = facts;
+        }
+        if body.stale {
+            body.function.callees().for_each(|callee| counts[callee] = counts[callee].saturating_sub(1));
+            runner.passes(IMPROVE, &mut body, context);
+            runner.step("compact", &mut body, compact);
+            body.function.callees().for_each(|callee| counts[callee] += 1);
+            body.stale = false;
+        }
+        pass_on_frequency(&body, context, bodies, &mut frequencies);
+        if learns_arguments {
+            pass_on_arguments(&body, &mut arguments);
+        }
+        bodies[id] = body;
+    }
+}
+
+fn pass_on_frequency(body: &Body, context: &Context, bodies: &Bodies, frequencies: &mut IndexVec<FuncId, Option<f32>>) {
+    let function = &body.function;
+    if function.callees().next().is_none() {
+        return;
+    }
+    for (block, share) in context.block_frequencies(function).into_iter_enumerated() {
+        for inst in function.block_insts(block) {
+            if let Op::Call(callee) = inst.op {
+                // A contract with many functions is called more often in all, but not in proportion.
+                let share = if bodies[callee].function.attributes.is_entry_point { share.sqrt() } else { share };
+                *frequencies[callee].get_or_insert(0.0) += share * function.frequency;
+            }
+        }
+    }
+}
+
+fn pass_on_arguments(body: &Body, arguments: &mut IndexVec<FuncId, Option<Vec<Fact>>>) {
+    let mut join = |callee: FuncId, facts: &[Fact]| match &mut arguments[callee] {
+        Some(known) => known.iter_mut().zip(facts).for_each(|(known, fact)| *known = known.union(fact)),
+        unknown => *unknown = Some(facts.to_vec()),
+    };
+    if let Some(calls) = &body.calls {
+        return calls.iter().for_each(|(callee, facts)| join(*callee, facts));
+    }
+    for inst in body.function.placed_insts() {
+        if let Op::Call(callee) = inst.op {
+            join(callee, &inst.args.iter().map(|&arg| Fact::by_definition(&body.function, arg)).collect::<Vec<_>>());
+        }
+    }
+}

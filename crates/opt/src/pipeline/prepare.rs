@@ -1,0 +1,77 @@
+//! The work on each function that does not depend on its callers, done once for all objects.
+//!
+//! Callees come first, so that their summaries are known. Functions of one height in the call graph
+//! run in parallel.
+
+use ferrosol_ir::cost::CostModel;
+use ferrosol_ir::{CallGraph, FuncId, Inlining, Monitor, Program};
+use oxc_index::{IndexVec, index_vec};
+use rayon::prelude::*;
+
+use super::{IMPROVE, INLINE, Runner, Summaries, observes_memory_size};
+use crate::Settings;
+use crate::analysis::Summary;
+use crate::body::{self, Body, Context};
+use crate::passes::copy::compact;
+use crate::passes::inline::{self, Policy};
+
+/// What [`prepare`] has learnt of each function.
+pub struct Shared {
+    pub(super) summaries: Summaries,
+    pub(super) memory_size_observed: bool,
+}
+
+pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) -> Shared {
+    let runner = Runner { settings, monitor };
+    let graph = CallGraph::new(&program.functions);
+    // Solidity has `msize` only with the optimizer off, and a Yul file is one program, so this ties no contract to another.
+    let memory_size_observed = !settings.optimize || program.functions.iter().any(observes_memory_size);
+    let mut summaries: Summaries = index_vec![Summary::UNKNOWN; program.functions.len()];
+    for level in levels(&graph) {
+        let mut bodies: Vec<(FuncId, Body)> = level
+            .iter()
+            .copied()
+            .flatten()
+            .map(|&id| (id, Body::new(body::take(&mut program.functions[id]))))
+            .collect();
+        let context =
+            Context { settings, summaries: &summaries, model: CostModel::runtime(settings.runs), memory_size_observed };
+        let functions = &program.functions;
+        let improve = |(id, body): &mut (FuncId, Body)| {
+            if graph.is_recursive(*id) || body.function.attributes.is_entry_point {
+                body.function.attributes.inlining = Inlining::Never;
+            }
+            if runner.includes(INLINE) {
+                let callee = |id: FuncId| {
+                    Some(&functions[id])
+                        .filter(|callee| callee.attributes.inlining != Inlining::Never && !graph.is_recursive(id))
+                };
+                runner.step(INLINE, body, |body| inline::run(body, &context, callee, Policy::Shrinking));
+            }
+            runner.passes(IMPROVE, body, &context);
+            runner.step("compact", body, compact);
+            Summary::of(body, &context)
+        };
+        let found: Vec<Summary> = bodies.par_iter_mut().map(improve).collect();
+        bodies.iter().zip(found).for_each(|((id, _), summary)| summaries[*id] = summary);
+        bodies.into_iter().for_each(|(id, body)| program.functions[id] = body.function);
+    }
+    Shared { summaries, memory_size_observed }
+}
+
+/// The components of the call graph by their height: each calls only into itself and lower levels.
+fn levels(graph: &CallGraph) -> Vec<Vec<&Vec<FuncId>>> {
+    let mut height: IndexVec<FuncId, usize> = index_vec![0; graph.callees.len()];
+    let mut levels: Vec<Vec<_>> = Vec::new();
+    for component in &graph.components {
+        let below = component
+            .iter()
+            .flat_map(|&member| &graph.callees[member])
+            .filter(|&&callee| !graph.same_component(callee, component[0]));
+        let own = below.map(|&callee| height[callee] + 1).max().unwrap_or(0);
+        component.iter().for_each(|&member| height[member] = own);
+        levels.resize_with(levels.len().max(own + 1), Vec::new);
+        levels[own].push(component);
+    }
+    levels
+}

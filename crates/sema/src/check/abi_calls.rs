@@ -1,0 +1,202 @@
+//! The built-ins that take any number or any type of arguments: `abi.*`, `concat` and `type`.
+
+use ferrosol_source::Span;
+use ferrosol_syntax::ast::Ident;
+
+use super::{Checker, Operand};
+use crate::hir::{Arguments, Builtin, Callee, Expr, ExprKind};
+use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn variadic_call(
+        &mut self,
+        span: Span,
+        callable: Callable<'a>,
+        operands: &[Operand<'a>],
+        names: &[Ident],
+    ) -> Operand<'a> {
+        let ty = self.declarations.types.results(callable.returns);
+        let builtin = match callable.kind {
+            CallableKind::TypeInfo => return self.type_info_call(span, operands),
+            CallableKind::Builtin(Builtin::Decode) => return self.decode(span, operands),
+            CallableKind::Builtin(builtin) => builtin,
+            _ => Builtin::EncodeWithSelector,
+        };
+        if !names.is_empty() {
+            self.report.type_error(
+                if builtin == Builtin::Concat { 4903 } else { 2627 },
+                span,
+                "These arguments have no names.",
+            );
+            return Operand::inert(span, ty);
+        }
+        let values = match (callable.kind, builtin) {
+            (CallableKind::EncodeCall, _) => self.call_encoding(span, operands),
+            (_, Builtin::Concat) => operands.iter().map(|operand| self.concat_part(operand, ty)).collect(),
+            _ if operands.len() < callable.parameters.len() => {
+                self.report.type_error(9308, span, "The selector or signature is missing.");
+                Vec::new()
+            }
+            _ => {
+                let (fixed, rest) = operands.split_at(callable.parameters.len());
+                let mut values = Vec::new();
+                for (operand, &to) in fixed.iter().zip(callable.parameters) {
+                    let converted = self.coerce(operand, to, 9553);
+                    values.push(if to.is_value_type() { converted } else { operand.expr });
+                }
+                values.extend(rest.iter().map(|operand| self.encoded(operand, builtin == Builtin::EncodePacked)));
+                values
+            }
+        };
+        self.builtin_call(span, ty, builtin, &values)
+    }
+
+    fn builtin_call(&self, span: Span, ty: Ty<'a>, builtin: Builtin, values: &[Expr<'a>]) -> Operand<'a> {
+        let arguments = Arguments { values: self.slice(values), written_order: &[], has_receiver: false };
+        Operand::new(span, ty, ExprKind::Call { callee: self.alloc(Callee::Builtin(builtin)), arguments })
+    }
+
+    /// The type in which a value is encoded or decoded, if it can be.
+    fn encoding_type(&self, ty: Ty<'a>) -> Option<Ty<'a>> {
+        let mobile = self.declarations.mobile_type(ty)?;
+        (self.declarations.abi_fault(mobile, false).is_none() && (!self.uses_coder_v1() || mobile.fits_coder_v1(false)))
+            .then_some(mobile)
+    }
+
+    fn encoded(&mut self, operand: &Operand<'a>, packed: bool) -> Expr<'a> {
+        let ty = operand.ty();
+        let (code, message) = match ty.rational() {
+            Some(value) if !value.is_integer() => (6090, "A fraction has no encoding."),
+            Some(value) if value.to_word().is_none() => (8009, "No type holds this number."),
+            Some(_) if packed => (7279, "A literal has no width to be packed in. Convert it to a type."),
+            _ if packed && !ty.fits_coder_v1(false) => (9578, "Structs and nested dynamic arrays cannot be packed."),
+            _ => match self.encoding_type(ty) {
+                Some(to) if to.is_value_type() => return self.convert(operand.expr, to),
+                Some(_) => return operand.expr,
+                None => (2056, "This has no encoding."),
+            },
+        };
+        self.report.type_error(code, operand.span(), message);
+        operand.expr
+    }
+
+    fn concat_part(&mut self, operand: &Operand<'a>, joined: Ty<'a>) -> Expr<'a> {
+        let ty = operand.ty();
+        let is_fixed = joined == Ty::BYTES_MEMORY && matches!(*ty, TyKind::FixedBytes(_));
+        if !is_fixed && !self.declarations.converts_implicitly(ty, joined) {
+            let code = if joined == Ty::BYTES_MEMORY { 8015 } else { 9977 };
+            let message = self.mismatch(ty, joined);
+            self.report.type_error(code, operand.span(), message);
+        }
+        operand.expr
+    }
+
+    /// The selector and the arguments of `abi.encodeCall`.
+    fn call_encoding(&mut self, span: Span, operands: &[Operand<'a>]) -> Vec<Expr<'a>> {
+        let [function, given] = operands else {
+            self.report.type_error(6219, span, "`abi.encodeCall` takes a function and a tuple of its arguments.");
+            return Vec::new();
+        };
+        let callable = match function.ty().callable() {
+            Some(callable) if matches!(callable.kind, CallableKind::External | CallableKind::Declaration(_)) => {
+                callable
+            }
+            _ if function.ty().is_error() => return Vec::new(),
+            other => {
+                self.report.type_error(
+                    if other.is_some() { 3509 } else { 5511 },
+                    function.span(),
+                    "Name an external function, as in `IToken.transfer`.",
+                );
+                return Vec::new();
+            }
+        };
+        let arguments: Vec<Expr> = match (*given.ty(), given.expr.kind) {
+            (TyKind::Tuple(_), ExprKind::Tuple(components)) => {
+                components.iter().flatten().map(|&&component| component).collect()
+            }
+            (TyKind::Tuple(_), _) => {
+                self.report.type_error(9062, given.span(), "Write the arguments out as a tuple.");
+                return Vec::new();
+            }
+            _ => vec![given.expr],
+        };
+        if arguments.len() != callable.parameters.len() {
+            let code = if matches!(*given.ty(), TyKind::Tuple(_)) { 7788 } else { 7515 };
+            self.report.type_error(
+                code,
+                span,
+                format!(
+                    "The function takes {} arguments, and is given {}.",
+                    callable.parameters.len(),
+                    arguments.len()
+                ),
+            );
+        }
+        let mut values: Vec<Expr> =
+            self.members(span, function, "selector").iter().take(1).map(|selector| selector.expr).collect();
+        for (&expr, &parameter) in arguments.iter().zip(callable.parameters) {
+            let to = self.declarations.as_seen_outside(parameter);
+            let converted = self.coerce(&Operand { expr, ..*given }, to, 5407);
+            values.push(if to.is_value_type() { converted } else { expr });
+        }
+        values
+    }
+
+    fn decode(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
+        let declarations = self.declarations;
+        if operands.len() != 2 {
+            self.report.type_error(5782, span, "`abi.decode` takes the data and a tuple of types.");
+        }
+        if let Some(data) = operands.first() {
+            self.coerce(data, Ty::BYTES_MEMORY, 1956);
+        }
+        let [data, wanted, ..] = operands else { return Operand::inert(span, Ty::UNIT) };
+        let components: Vec<Expr> = match wanted.expr.kind {
+            ExprKind::Tuple(components) => components.iter().flatten().map(|&&component| component).collect(),
+            _ if wanted.is_parenthesized => vec![wanted.expr],
+            _ => {
+                self.report.type_error(6444, wanted.span(), "Put the types in parentheses.");
+                return Operand::inert(span, Ty::UNIT);
+            }
+        };
+        let mut types = Vec::new();
+        for component in components {
+            let TyKind::Meta(named) = *component.ty else {
+                if !component.ty.is_error() {
+                    self.report.type_error(1039, component.span, "This is not a type.");
+                }
+                types.push(if component.ty.is_error() { Ty::ERROR } else { Ty::UNIT });
+                continue;
+            };
+            let ty = if named == Ty::ADDRESS {
+                Ty::PAYABLE
+            } else {
+                declarations.types.with_location(named, Location::Memory)
+            };
+            if self.encoding_type(ty).is_none() {
+                self.report.type_error(9611, component.span, "This type cannot be decoded.");
+            } else if let Some(reason) = declarations.size_fault(ty, Location::Memory) {
+                self.report.type_error(6118, component.span, reason);
+            }
+            types.push(ty);
+        }
+        let data = if data.ty().location() == Some(Location::Calldata) {
+            data.expr
+        } else {
+            self.convert(data.expr, Ty::BYTES_MEMORY)
+        };
+        self.builtin_call(span, declarations.types.results(&types), Builtin::Decode, &[data])
+    }
+
+    fn type_info_call(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
+        let [operand] = operands else { return self.give_up(8885, span, "`type` takes one type.") };
+        match *operand.ty() {
+            TyKind::Meta(ty) if matches!(*ty, TyKind::Contract(_) | TyKind::Int { .. } | TyKind::Enum(_)) => {
+                Operand::inert(span, self.declarations.types.intern(TyKind::TypeInfo(ty)))
+            }
+            TyKind::Error => Operand::error(span),
+            _ => self.give_up(4259, operand.span(), "`type` takes a contract, an integer type or an enum."),
+        }
+    }
+}

@@ -1,0 +1,466 @@
+//! Everything written as a call: functions, conversions, struct values and call options.
+
+use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::ast::{self, Ident, Mutability};
+use ferrosol_target::Opcode;
+use smallvec::SmallVec;
+
+use super::{Checker, Operand, Use};
+use crate::hir::{Arguments, Builtin, CallOption, Callee, Expr, ExprKind, OptionKind, StructId};
+use crate::names::Symbol;
+use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
+
+pub(super) type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn callee_and_arguments(
+        &mut self,
+        callee: &'a ast::Expr<'a>,
+        arguments: &'a [ast::Expr<'a>],
+        names: &'a [Ident<'a>],
+    ) -> (Operand<'a>, Operands<'a>) {
+        let is_require = matches!(callee.kind, ast::ExprKind::Ident("require"));
+        let operand = |(index, argument): (usize, &'a ast::Expr<'a>)| {
+            self.position.announced = (is_require && index == 1).then_some(argument.span);
+            self.read(argument)
+        };
+        let operands: Operands = arguments.iter().enumerate().map(operand).collect();
+        (self.expr(callee, Use::Call { arguments: &operands, names }), operands)
+    }
+
+    pub(super) fn call(
+        &mut self,
+        span: Span,
+        callee: &'a ast::Expr<'a>,
+        arguments: &'a [ast::Expr<'a>],
+        names: &'a [Ident<'a>],
+    ) -> Operand<'a> {
+        let announced = self.position.announced;
+        let (callee, operands) = self.callee_and_arguments(callee, arguments, names);
+        self.position.announced = announced;
+        if let (Some(CallableKind::Builtin(Builtin::AddMod | Builtin::MulMod)), [_, _, modulus]) =
+            (callee.ty().callable().map(|it| it.kind), arguments)
+            && operands[2].is_constant
+        {
+            self.forbid_zero(4195, span, modulus);
+        }
+        self.apply(span, callee, &operands, names)
+    }
+
+    pub(super) fn apply(
+        &mut self,
+        span: Span,
+        callee: Operand<'a>,
+        operands: &[Operand<'a>],
+        names: &'a [Ident<'a>],
+    ) -> Operand<'a> {
+        let is_constant = operands.iter().all(|operand| operand.is_constant);
+        match (*callee.ty(), callee.ty().callable()) {
+            (TyKind::Error, _) => Operand::error(span),
+            (TyKind::Meta(ty), _) => match *ty {
+                TyKind::Struct(id, _) => self.struct_value(span, &callee, id, operands, names),
+                _ => self.conversion(span, ty, operands, names),
+            }
+            .constant_if(is_constant),
+            (_, Some(callable)) => {
+                self.accesses.extend(
+                    (callable.mutability > Mutability::Pure)
+                        .then_some((callable.mutability.min(Mutability::NonPayable), span)),
+                );
+                let result = self.function_call(span, &callee, callable, operands, names);
+                result.constant_if(
+                    result.ty().is_error() || (is_constant && callee.is_constant && callable.keeps_constness()),
+                )
+            }
+            _ => self.give_up(5704, span, format!("`{}` cannot be called.", self.show(callee.ty()))),
+        }
+    }
+
+    fn conversion(&mut self, span: Span, to: Ty<'a>, operands: &[Operand<'a>], names: &[Ident]) -> Operand<'a> {
+        let declarations = self.declarations;
+        if let TyKind::Super(_) = *to {
+            return self.give_up(1744, span, "Nothing converts to `super`.");
+        }
+        let ([operand], []) = (operands, names) else {
+            let code = if operands.len() == 1 { 5153 } else { 2558 };
+            self.report.type_error(code, span, "A conversion takes one value, without a name.");
+            return Operand::inert(span, to);
+        };
+        let from = operand.ty();
+        let location = from
+            .location()
+            .filter(|_| from.is_reference())
+            .map_or(Location::Memory, |at| if from.is_in_storage() { Location::Storage { pointer: true } } else { at });
+        let to = declarations.types.with_location(to, location);
+        if !declarations.converts_explicitly(from, to) {
+            let (code, advice) = match (*from, *to) {
+                (TyKind::Address { .. }, TyKind::Contract(_)) => {
+                    (7398, " The contract takes Ether, so convert with `payable(..)` first.")
+                }
+                (TyKind::Function(_), TyKind::Address { .. }) => (5030, " Use the function's `.address`."),
+                _ => (9640, ""),
+            };
+            self.report.type_error(
+                code,
+                span,
+                format!("`{}` does not convert to `{}`.{advice}", self.show(from), self.show(to)),
+            );
+            return Operand::inert(span, to);
+        }
+        match *from {
+            TyKind::Meta(named) if let TyKind::Contract(library) = *named => {
+                Operand::new(span, to, ExprKind::Library(library))
+            }
+            _ => Operand::new(span, to, self.convert(operand.expr, to).kind),
+        }
+    }
+
+    fn struct_value(
+        &mut self,
+        span: Span,
+        callee: &Operand<'a>,
+        id: StructId,
+        operands: &[Operand<'a>],
+        names: &'a [Ident<'a>],
+    ) -> Operand<'a> {
+        let types = &self.declarations.types;
+        let ty = types.intern(TyKind::Struct(id, Location::Memory));
+        if self.declarations.contains_mapping(ty) {
+            return self.give_up(9515, span, "A struct with a mapping exists only in storage.");
+        }
+        let fields = self.arena.alloc_slice_fill_iter(
+            self.declarations.structs[id].fields.iter().map(|&field| types.with_location(field, Location::Memory)),
+        );
+        let callee = Operand { symbol: Some(Symbol::Struct(id)), ..*callee };
+        let arguments = self.arguments(
+            span,
+            &callee,
+            Callable::new(CallableKind::Internal, fields, &[], Mutability::Pure),
+            operands,
+            names,
+        );
+        arguments.map_or(Operand::inert(span, ty), |arguments| Operand::new(span, ty, ExprKind::Struct(arguments)))
+    }
+
+    fn function_call(
+        &mut self,
+        span: Span,
+        callee: &Operand<'a>,
+        callable: Callable<'a>,
+        operands: &[Operand<'a>],
+        names: &'a [Ident<'a>],
+    ) -> Operand<'a> {
+        let declarations = self.declarations;
+        if callable.is_variadic() {
+            return self.variadic_call(span, callable, operands, names);
+        }
+        let failed = Operand::inert(span, self.result_type(callable));
+        let declared = if let Some(Symbol::Function(id)) = callee.symbol { Some(id) } else { None };
+        if let CallableKind::Declaration(id) = callable.kind {
+            let owner = declarations.functions[id].scope.contract;
+            let is_base = self
+                .scope
+                .contract
+                .zip(owner)
+                .is_some_and(|(here, owner)| declarations.contracts[here].linearization.contains(&owner));
+            match is_base && declarations.functions[id].syntax.body.is_none() {
+                true => self.report.type_error(7501, span, "This function has no body to call."),
+                false => self.report.type_error(3419, span, "Call this function on an address of its contract."),
+            };
+            return failed;
+        }
+        if callable.kind == CallableKind::LowLevel(Opcode::StaticCall)
+            && !self.options.target.evm_version.has(Opcode::StaticCall)
+        {
+            self.report.type_error(5052, span, "`staticcall` needs `evmVersion` byzantium or later.");
+        }
+        let Some(mut arguments) = self.arguments(span, callee, callable, operands, names) else { return failed };
+        let whole = self.alloc(callee.expr);
+        let (receiver, options) = (callee.receiver.unwrap_or(whole), callee.options);
+        let target = match callable.kind {
+            CallableKind::Internal => match callee.function {
+                Some(named) => {
+                    self.uses.calls.push(named);
+                    Callee::Internal(named)
+                }
+                None => {
+                    self.uses.calls_pointer = true;
+                    Callee::Pointer(whole)
+                }
+            },
+            CallableKind::External => Callee::External { function: receiver, options },
+            CallableKind::Library => {
+                let Some((function, external)) =
+                    declared.and_then(|id| Some((id, declarations.functions[id].external?)))
+                else {
+                    return failed;
+                };
+                if declarations.functions[function].scope.contract == self.scope.contract {
+                    let message =
+                        "A library cannot call its own functions from outside. Call this one by its bare name.";
+                    self.report.type_error(6700, span, message).during(Phase::StaticAnalysis);
+                }
+                Callee::Library { function, selector: external.selector }
+            }
+            CallableKind::Creation(contract) => Callee::Create { contract, options },
+            CallableKind::LowLevel(opcode) => Callee::LowLevel { opcode, address: receiver, options },
+            CallableKind::Builtin(builtin @ (Builtin::Send | Builtin::Transfer)) => {
+                arguments = Arguments {
+                    values: self.slice(&[*receiver, arguments.values[0]]),
+                    written_order: &[],
+                    has_receiver: true,
+                };
+                Callee::Builtin(builtin)
+            }
+            // An error's call is kept as a struct of its arguments until the `require` around it takes them.
+            CallableKind::Builtin(Builtin::Require)
+                if let [condition, Expr { kind: ExprKind::Struct(given), .. }] = arguments.values =>
+            {
+                let Some(Symbol::Error(error)) = operands[1].symbol else { return failed };
+                arguments = *given;
+                Callee::RequireWithError { condition, error }
+            }
+            CallableKind::Builtin(builtin) => Callee::Builtin(builtin),
+            CallableKind::NewArray => return Operand::new(span, failed.ty(), ExprKind::NewArray(&arguments.values[0])),
+            CallableKind::Wrap | CallableKind::Unwrap => {
+                return Operand::new(span, failed.ty(), ExprKind::Convert(&arguments.values[0]));
+            }
+            CallableKind::GasLeft => return Operand::new(span, Ty::UINT256, ExprKind::Environment(Opcode::Gas)),
+            CallableKind::Error(id) => {
+                if self.position.announced != Some(span) {
+                    self.report
+                        .type_error(7757, span, "An error is raised with `revert` or `require`.")
+                        .during(Phase::PostTypeCheck);
+                }
+                self.uses.errors.push(id);
+                return Operand {
+                    symbol: Some(Symbol::Error(id)),
+                    ..Operand::new(span, failed.ty(), ExprKind::Struct(arguments))
+                };
+            }
+            CallableKind::Event(_) => {
+                self.report.type_error(3132, span, "An event is sent with `emit`.").during(Phase::PostTypeCheck);
+                return failed;
+            }
+            _ => return failed,
+        };
+        let is_assignable = callable.kind == CallableKind::Builtin(Builtin::Push) && operands.is_empty();
+        Operand {
+            is_assignable,
+            ..Operand::new(span, failed.ty(), ExprKind::Call { callee: self.alloc(target), arguments })
+        }
+    }
+
+    /// Before Byzantium a result of unknown size cannot be read.
+    fn result_type(&self, callable: Callable<'a>) -> Ty<'a> {
+        let types = &self.declarations.types;
+        let leaves_frame =
+            matches!(callable.kind, CallableKind::External | CallableKind::Library | CallableKind::LowLevel(_));
+        if !leaves_frame || self.options.target.evm_version.has(Opcode::ReturnDataSize) {
+            return types.results(callable.returns);
+        }
+        let readable = |&ty: &Ty<'a>| {
+            if self.declarations.is_dynamically_encoded(ty) && !ty.is_in_storage() {
+                types.intern(TyKind::Inaccessible)
+            } else {
+                ty
+            }
+        };
+        types.results(&callable.returns.iter().map(readable).collect::<Vec<_>>())
+    }
+
+    /// The names of the parameters that a call gives arguments to.
+    fn parameter_names(&self, callee: &Operand<'a>, callable: Callable<'a>) -> Vec<&'a str> {
+        let declarations = self.declarations;
+        let variables = match (callee.symbol, callable.kind) {
+            (_, CallableKind::Creation(id)) => declarations.contracts[id]
+                .constructor
+                .map_or(&[][..], |id| declarations.functions[id].syntax.parameters.variables),
+            (Some(Symbol::Function(id)), _) => declarations.functions[id].syntax.parameters.variables,
+            (Some(Symbol::Event(id)), _) => declarations.events[id].syntax.parameters.variables,
+            (Some(Symbol::Error(id)), _) => declarations.errors[id].syntax.parameters.variables,
+            (Some(Symbol::Struct(id)), _) => declarations.structs[id].syntax.fields,
+            (Some(Symbol::Variable(id)), CallableKind::External) => {
+                return declarations.variables[id].syntax.ty.getter_names().0;
+            }
+            _ => &[],
+        };
+        variables.iter().skip(usize::from(callable.attached)).map(ast::Variable::name_text).collect()
+    }
+
+    /// Whether a call with these arguments could mean `candidate`.
+    pub(super) fn accepts(&self, candidate: &Operand<'a>, operands: &[Operand<'a>], names: &[Ident]) -> bool {
+        let Some(callable) = candidate.ty().callable() else { return false };
+        let parameters = callable.open_parameters();
+        let fits = |operand: &Operand<'a>, to| self.declarations.converts_implicitly(operand.ty(), to);
+        if operands.len() != parameters.len() || names.is_empty() {
+            return operands.len() == parameters.len()
+                && operands.iter().zip(parameters).all(|(operand, &to)| fits(operand, to));
+        }
+        let known = self.parameter_names(candidate, callable);
+        names.iter().zip(operands).all(|(name, operand)| {
+            known.iter().position(|&it| it == name.text).is_some_and(|index| fits(operand, parameters[index]))
+        })
+    }
+
+    /// For each argument as written, the index of its parameter.
+    fn written_order(
+        &mut self,
+        span: Span,
+        known: &[&str],
+        operands: &[Operand<'a>],
+        names: &[Ident],
+    ) -> Option<Vec<u32>> {
+        let repeated = names
+            .iter()
+            .enumerate()
+            .position(|(index, name)| names[index + 1..].iter().any(|other| other.text == name.text));
+        if let Some(index) = repeated {
+            self.report.type_error(6995, operands[index].span(), format!("`{}` is given twice.", names[index].text));
+            return None;
+        }
+        let index_of = |name: &Ident| {
+            let index = known.iter().position(|&it| it == name.text);
+            if index.is_none() {
+                self.report
+                    .type_error(4974, span, format!("There is no parameter `{}`.", name.text))
+                    .suggest(name.text, known.iter().copied());
+            }
+            Some(index? as u32)
+        };
+        names.iter().map(index_of).collect::<Vec<_>>().into_iter().collect()
+    }
+
+    /// Matches arguments to parameters and converts them. Gives `None` after an error.
+    pub(super) fn arguments(
+        &mut self,
+        span: Span,
+        callee: &Operand<'a>,
+        callable: Callable<'a>,
+        operands: &[Operand<'a>],
+        names: &[Ident],
+    ) -> Option<Arguments<'a>> {
+        let parameters = callable.open_parameters();
+        let is_hash =
+            matches!(callable.kind, CallableKind::Builtin(Builtin::Keccak256 | Builtin::Sha256 | Builtin::Ripemd160));
+        let [miscounted, mistyped] = match callable.kind {
+            CallableKind::LowLevel(_) => [if operands.is_empty() { 6138 } else { 8922 }, 8051],
+            CallableKind::Builtin(Builtin::Erc7201) => [6160, 6896],
+            _ if is_hash => [4323, 7556],
+            _ if matches!(callee.symbol, Some(Symbol::Struct(_))) => [9755, 9553],
+            _ => [6160, 9553],
+        };
+        if operands.len() != parameters.len() {
+            self.report.type_error(
+                miscounted,
+                span,
+                format!("This takes {} arguments, and is given {}.", parameters.len(), operands.len()),
+            );
+            return None;
+        }
+        let mut order = match names {
+            [] => Vec::new(),
+            _ => self.written_order(span, &self.parameter_names(callee, callable), operands, names)?,
+        };
+        let leaves_frame =
+            matches!(callable.kind, CallableKind::External | CallableKind::Library | CallableKind::Creation(_));
+        let is_encoded = leaves_frame || matches!(callable.kind, CallableKind::Event(_) | CallableKind::Error(_));
+        // These read their bytes where they lie, like the ABI.
+        let reads_in_place = is_encoded
+            || is_hash
+            || matches!(
+                callable.kind,
+                CallableKind::LowLevel(_) | CallableKind::Builtin(Builtin::Require | Builtin::Revert)
+            );
+        let in_library = callable.kind == CallableKind::Library;
+        let receiver = callee.receiver.filter(|_| callable.attached).map(|&expr| Operand { expr, ..*callee });
+        let by_parameter = (0..parameters.len())
+            .map(|index| operands[order.iter().position(|&to| to as usize == index).unwrap_or(index)]);
+        let mut values: SmallVec<[Expr; 4]> = SmallVec::new();
+        for (operand, &to) in receiver.into_iter().chain(by_parameter).zip(callable.parameters) {
+            let converted = self.coerce(&operand, to, mistyped);
+            values.push(if reads_in_place && !converted.ty.is_error() {
+                self.for_encoding(operand.expr, to)
+            } else {
+                converted
+            });
+            if is_encoded && self.uses_coder_v1() && !to.fits_coder_v1(in_library) {
+                self.report.type_error(2443, operand.span(), "This type needs ABI coder v2.");
+            }
+        }
+        if leaves_frame && self.uses_coder_v1() {
+            for _ in callable.returns.iter().filter(|ty| !ty.fits_coder_v1(in_library)) {
+                self.report.type_error(2428, span, "A result of this call needs ABI coder v2.");
+            }
+        }
+        if callable.attached && !order.is_empty() {
+            order = std::iter::once(0).chain(order.iter().map(|index| index + 1)).collect();
+        }
+        Some(Arguments {
+            values: self.slice(&values),
+            written_order: self.slice(&order),
+            has_receiver: callable.attached,
+        })
+    }
+
+    pub(super) fn call_options(
+        &mut self,
+        span: Span,
+        callee: &'a ast::Expr<'a>,
+        values: &'a [ast::Expr<'a>],
+        names: &'a [Ident<'a>],
+        usage: Use<'_, 'a>,
+    ) -> Operand<'a> {
+        let callee = self.expr(callee, if let Use::Call { .. } = usage { usage } else { Use::Read });
+        let Some(mut callable) = callee.ty().callable() else {
+            return if callee.ty().is_error() {
+                callee
+            } else {
+                self.give_up(2622, span, "Options go between a function and its arguments.")
+            };
+        };
+        let is_creation = matches!(callable.kind, CallableKind::Creation(_));
+        if !is_creation && !matches!(callable.kind, CallableKind::External | CallableKind::LowLevel(_)) {
+            return self.give_up(2193, span, "Only external calls and `new` take options.");
+        }
+        if callable.options != Default::default() {
+            self.report.type_error(1645, span, "Give all the options in one pair of braces.");
+        }
+        callable.options = Default::default();
+        let mut options = Vec::new();
+        for (name, value) in names.iter().zip(values) {
+            let option = match (name.text, callable.kind) {
+                ("salt", _) if !is_creation => Err((2721, "`salt` is for `new`.")),
+                ("salt", _) if !self.options.target.evm_version.has(Opcode::Create2) => {
+                    Err((5189, "`salt` needs `evmVersion` constantinople or later."))
+                }
+                ("salt", _) => Ok((OptionKind::Salt, Ty::BYTES32, &mut callable.options.salt)),
+                ("value", CallableKind::LowLevel(Opcode::DelegateCall)) => {
+                    Err((6189, "`delegatecall` sends no Ether."))
+                }
+                ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err((2842, "`staticcall` sends no Ether.")),
+                ("value", _) if callable.mutability != Mutability::Payable => {
+                    Err((7006, "Only what is `payable` can be sent Ether."))
+                }
+                ("value", _) => Ok((OptionKind::Value, Ty::UINT256, &mut callable.options.value)),
+                ("gas", _) if is_creation => Err((9903, "`new` takes no `gas` option.")),
+                ("gas", _) => Ok((OptionKind::Gas, Ty::UINT256, &mut callable.options.gas)),
+                _ => Err((9318, "The options are `value`, `gas` and `salt`.")),
+            };
+            match option {
+                Ok((kind, ty, given)) => {
+                    if std::mem::replace(given, true) {
+                        self.report.type_error(9886, span, format!("`{}` is given twice.", name.text));
+                    }
+                    options.push(CallOption { kind, value: self.expect(value, ty) });
+                }
+                Err((code, message)) => _ = self.report.type_error(code, span, message),
+            }
+        }
+        let receiver = callee.receiver.unwrap_or_else(|| self.alloc(callee.expr));
+        let parts: Vec<Expr> = std::iter::once(*receiver).chain(options.iter().map(|option| *option.value)).collect();
+        let expr =
+            Expr { span, ty: self.declarations.types.callable(callable), kind: ExprKind::Inert(self.slice(&parts)) };
+        Operand { expr, is_constant: false, receiver: Some(receiver), options: self.slice(&options), ..callee }
+    }
+}

@@ -1,0 +1,106 @@
+//! Makes conversions explicit in the tree, and does those of literals at once.
+
+use ferrosol_target::U256;
+use smallvec::SmallVec;
+
+use super::{Checker, Operand};
+use crate::hir::{Expr, ExprKind};
+use crate::ty::{Ty, TyKind};
+
+impl<'a> Checker<'_, 'a> {
+    /// Reads an expression where a value of type `to` is expected.
+    pub(super) fn expect(&mut self, expr: &'a ferrosol_syntax::ast::Expr<'a>, to: Ty<'a>) -> &'a Expr<'a> {
+        let operand = self.read(expr);
+        let converted = self.coerce(&operand, to, 7407);
+        self.alloc(converted)
+    }
+
+    /// Converts implicitly, or else reports `code`.
+    pub(super) fn coerce(&mut self, operand: &Operand<'a>, to: Ty<'a>, code: u16) -> Expr<'a> {
+        if self.declarations.converts_implicitly(operand.ty(), to) {
+            return self.convert(operand.expr, to);
+        }
+        let code = match self.fraction_type(operand.ty()) {
+            Some(own) if code == 7407 => {
+                if own == to {
+                    4426
+                } else {
+                    2326
+                }
+            }
+            _ => code,
+        };
+        let message = self.mismatch(operand.ty(), to);
+        self.report.type_error(code, operand.span(), message);
+        Operand::error(operand.span()).expr
+    }
+
+    /// The fixed-point type of a literal that is not a whole number.
+    pub(super) fn fraction_type(&self, ty: Ty<'a>) -> Option<Ty<'a>> {
+        ty.rational().filter(|value| !value.is_integer()).and_then(|_| self.declarations.mobile_type(ty))
+    }
+
+    pub(super) fn mismatch(&self, from: Ty<'a>, to: Ty<'a>) -> String {
+        let advice = if self.declarations.converts_explicitly(from, to) {
+            " Convert it explicitly if that is meant."
+        } else {
+            ""
+        };
+        format!("Expected `{}`, found `{}`.{advice}", self.show(to), self.show(from))
+    }
+
+    /// `expr` as a value of type `to`, to which it is known to convert. What is copied into storage stays as it is.
+    pub(super) fn convert(&self, expr: Expr<'a>, to: Ty<'a>) -> Expr<'a> {
+        let to = self.assigned_type(expr.ty, to);
+        let word = |word: U256| ExprKind::Word(self.alloc(word));
+        let kind = match (*expr.ty, *to, expr.kind) {
+            _ if expr.ty == to => return expr,
+            (_, TyKind::Tuple(targets), ExprKind::Tuple(components)) => {
+                let convert = |(component, target): (&Option<&'a Expr<'a>>, &Option<Ty<'a>>)| {
+                    component.zip(*target).map(|(component, target)| self.alloc(self.convert(*component, target)))
+                };
+                ExprKind::Tuple(self.slice(&components.iter().zip(targets).map(convert).collect::<SmallVec<[_; 4]>>()))
+            }
+            (TyKind::Rational { .. }, TyKind::FixedBytes(size), ExprKind::Word(value)) => {
+                word(*value << (256 - 8 * usize::from(size)))
+            }
+            (TyKind::Rational { value, .. }, TyKind::Fixed { decimals, .. }, _) => word(
+                value
+                    .scaled(decimals, &self.declarations.types)
+                    .truncated(&self.declarations.types)
+                    .to_word()
+                    .unwrap_or_default(),
+            ),
+            (TyKind::Rational { .. }, _, ExprKind::Word(_)) => expr.kind,
+            (_, TyKind::FixedBytes(_), ExprKind::Literal(bytes)) => word(left_aligned(bytes)),
+            _ => ExprKind::Convert(self.alloc(expr)),
+        };
+        Expr { span: expr.span, ty: to, kind }
+    }
+
+    /// The type that a value takes on its way to a place of type `to`.
+    fn assigned_type(&self, from: Ty<'a>, to: Ty<'a>) -> Ty<'a> {
+        match (*from, *to) {
+            (TyKind::Tuple(sources), TyKind::Tuple(targets)) if from != to => {
+                let component = |(&source, &target): (&Option<Ty<'a>>, &Option<Ty<'a>>)| {
+                    source.map(|source| target.map_or(source, |target| self.assigned_type(source, target)))
+                };
+                self.declarations.types.tuple(&sources.iter().zip(targets).map(component).collect::<SmallVec<[_; 4]>>())
+            }
+            _ if to.is_storage_place() => from,
+            _ => to,
+        }
+    }
+
+    /// `expr` on its way into the ABI as a `to`. Data is read where it lies, so only values convert.
+    pub(super) fn for_encoding(&self, expr: Expr<'a>, to: Ty<'a>) -> Expr<'a> {
+        if to.is_value_type() || to.is_in_storage() { self.convert(expr, to) } else { expr }
+    }
+}
+
+/// Up to 32 bytes as the `bytesN` that they spell.
+pub fn left_aligned(bytes: &[u8]) -> U256 {
+    let mut word = [0; 32];
+    word.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
+    U256::from_be_bytes(word)
+}

@@ -1,0 +1,298 @@
+//! The rules for the header of a function, constructor or modifier.
+
+use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::ast::{self, ContractKind, FunctionKind, Mutability, Visibility};
+
+use super::Checker;
+use crate::hir::{BaseCall, Body, Function, FunctionId, FunctionRef, ModifierCall};
+use crate::names::Symbol;
+use crate::ty::Ty;
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn function(&mut self, id: FunctionId) -> Option<Body<'a>> {
+        let function = &self.declarations.functions[id];
+        let syntax = function.syntax;
+        self.function = Some(id);
+        self.function_syntax(function);
+        self.function_rules(function);
+        let variables = || syntax.parameters.variables.iter().chain(syntax.returns.variables);
+        self.open_block(variables(), syntax.body.is_some());
+        for (variable, &ty) in variables().zip(function.parameters.iter().chain(function.returns)) {
+            self.parameter_rules(function, variable, ty);
+            self.locals.activate(variable, ty);
+        }
+        let (modifiers, base_calls) = self.invocations(function);
+        self.kind_rules(function);
+        let block = self.block(syntax.body.as_ref()?);
+        if function.kind == FunctionKind::Modifier && !self.position.has_placeholder {
+            self.report.syntax_error(2883, block.span, "A modifier runs the function's body at `_;`. Add that.");
+        }
+        self.warn_of_unused(function, block.statements.is_empty());
+        let locals = oxc_index::IndexSlice::from_slice(self.slice(&self.locals.all.raw));
+        Some(Body { locals, modifiers, base_calls, block })
+    }
+
+    fn contract_kind(&self) -> Option<ContractKind> {
+        self.scope.contract.map(|id| self.declarations.contracts[id].kind)
+    }
+
+    fn function_syntax(&mut self, function: &Function<'a>) {
+        let (syntax, kind) = (function.syntax, self.contract_kind());
+        let (is_free, has_body) = (kind.is_none(), syntax.body.is_some());
+        let needs_visibility = !is_free && !matches!(function.kind, FunctionKind::Constructor | FunctionKind::Modifier);
+        let named_as_contract = function.kind == FunctionKind::Function
+            && self.scope.contract.is_some_and(|id| self.declarations.contracts[id].name == function.name);
+        let in_interface = kind == Some(ContractKind::Interface);
+        let rules = [
+            (
+                named_as_contract,
+                5796,
+                "A function cannot have its contract's name. For a constructor, write `constructor`.",
+            ),
+            (
+                needs_visibility && syntax.visibility.is_none(),
+                4937,
+                "Give the function a visibility, such as `external` or `internal`.",
+            ),
+            (is_free && syntax.visibility.is_some(), 4126, "A free function has no visibility. Remove it."),
+            (in_interface && !syntax.modifiers.is_empty(), 5842, "A function in an interface has no modifiers."),
+            (
+                !in_interface && !has_body && !syntax.modifiers.is_empty(),
+                2668,
+                "A function without a body has no modifiers.",
+            ),
+        ];
+        rules
+            .into_iter()
+            .filter(|rule| rule.0)
+            .for_each(|(_, code, message)| _ = self.report.syntax_error(code, syntax.span, message));
+        if is_free && !has_body {
+            self.report.type_error(4668, syntax.span, "A free function needs a body.").during(Phase::SyntaxCheck);
+        }
+        if function.kind == FunctionKind::Modifier && syntax.is_virtual && self.since(31) {
+            self.report.warning(8429, syntax.span, "Virtual modifiers are deprecated.").during(Phase::SyntaxCheck);
+        }
+    }
+
+    fn function_rules(&mut self, function: &Function<'a>) {
+        let (syntax, kind) = (function.syntax, self.contract_kind());
+        let (span, in_library) = (syntax.span, kind == Some(ContractKind::Library));
+        if function.kind == FunctionKind::Modifier {
+            if syntax.is_virtual && in_library {
+                self.report.type_error(3275, span, "A library is not inherited, so nothing in it is `virtual`.");
+            }
+            if kind == Some(ContractKind::Interface) {
+                self.report.type_error(6408, span, "An interface has no modifiers.");
+            }
+            if syntax.body.is_none() && !syntax.is_virtual {
+                self.report.type_error(8063, span, "A modifier without a body must be `virtual`.");
+            }
+            return;
+        }
+        match kind {
+            _ if !syntax.is_virtual => {}
+            None => {
+                _ = self
+                    .report
+                    .syntax_error(4493, span, "A free function cannot be `virtual`.")
+                    .during(Phase::TypeCheck)
+            }
+            _ if function.kind == FunctionKind::Constructor => {
+                _ = self.report.type_error(7001, span, "A constructor cannot be `virtual`.")
+            }
+            Some(ContractKind::Interface) => {
+                _ = self.report.warning(5815, span, "Functions in interfaces are `virtual` already.")
+            }
+            _ if function.visibility == Visibility::Private => {
+                _ = self.report.type_error(3942, span, "A private function cannot be `virtual`.")
+            }
+            _ if in_library => {
+                _ = self.report.type_error(7801, span, "A library is not inherited, so nothing in it is `virtual`.")
+            }
+            _ => {}
+        }
+        if syntax.overrides.is_some() && kind.is_none() {
+            self.report.syntax_error(1750, span, "A free function overrides nothing.").during(Phase::TypeCheck);
+        }
+        if function.mutability == Mutability::Payable {
+            let is_internal = function.kind == FunctionKind::Function && function.visibility < Visibility::Public;
+            let code = if in_library {
+                Some(7708)
+            } else if kind.is_none() {
+                Some(9559)
+            } else {
+                is_internal.then_some(5587)
+            };
+            code.inspect(|&code| {
+                _ = self.report.type_error(
+                    code,
+                    span,
+                    "Only a contract's public and external functions can be `payable`.",
+                )
+            });
+        }
+    }
+
+    fn parameter_rules(&mut self, function: &Function<'a>, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
+        let declarations = self.declarations;
+        let in_library = declarations.is_library(function.scope);
+        let is_constructor = function.kind == FunctionKind::Constructor;
+        let is_abstract = self.scope.contract.is_some_and(|id| declarations.contracts[id].syntax.is_abstract);
+        if is_constructor && !is_abstract && ty.is_in_storage() {
+            self.report.type_error(
+                3644,
+                variable.span,
+                "Only an abstract contract's constructor can take a storage pointer.",
+            );
+        } else if function.visibility >= Visibility::Public && !(is_constructor && is_abstract) {
+            if let Some(reason) = declarations.abi_fault(ty, in_library) {
+                self.report.type_error(4103, variable.span, reason);
+            } else if self.uses_coder_v1() && !ty.fits_coder_v1(in_library) {
+                self.report.type_error(4957, variable.span, "This type needs ABI coder v2.");
+            }
+        }
+        self.variable_rules(variable, ty);
+        self.warn_if_huge(variable, ty);
+    }
+
+    fn kind_rules(&mut self, function: &Function<'a>) {
+        let (syntax, Some(owner)) = (function.syntax, self.scope.contract) else { return };
+        let (owner, span, has_body) = (&self.declarations.contracts[owner], syntax.span, syntax.body.is_some());
+        let (is_constructor, is_fallback) =
+            (function.kind == FunctionKind::Constructor, function.kind == FunctionKind::Fallback);
+        let (in_interface, in_library) = (owner.kind == ContractKind::Interface, owner.kind == ContractKind::Library);
+        if function.kind == FunctionKind::Modifier {
+            return;
+        }
+        let lacks_body = !in_interface && !has_body;
+        let reads_only = function.mutability < Mutability::NonPayable;
+        let plain_or_bytes = [function.parameters, function.returns] == [[]; 2]
+            || [function.parameters, function.returns] == [[Ty::BYTES_CALLDATA], [Ty::BYTES_MEMORY]];
+        let rules: [(bool, u16, Span, &str); 15] = [
+            (in_interface && has_body, 4726, span, "A function in an interface has no body."),
+            (in_interface && is_constructor, 6482, span, "An interface has no constructor."),
+            (
+                in_interface && !is_constructor && function.visibility != Visibility::External,
+                1560,
+                span,
+                "A function in an interface is `external`.",
+            ),
+            (in_library && is_constructor, 7634, span, "A library has no constructor."),
+            (is_constructor && !has_body, 5700, span, "A constructor needs a body."),
+            (lacks_body && in_library && !is_constructor, 9231, span, "A function in a library needs a body."),
+            (
+                lacks_body && !in_library && !is_constructor && !syntax.is_virtual,
+                5424,
+                span,
+                "A function without a body must be `virtual`.",
+            ),
+            (is_fallback && in_library, 5982, span, "A library has no fallback function."),
+            (is_fallback && reads_only, 4575, span, "A fallback function is neither `view` nor `pure`."),
+            (is_fallback && function.visibility != Visibility::External, 1159, span, "Mark `fallback` as `external`."),
+            (
+                is_fallback && !plain_or_bytes,
+                5570,
+                syntax.returns.span,
+                "`fallback` takes and returns nothing, or takes `bytes calldata` and returns `bytes memory`.",
+            ),
+            (is_constructor && syntax.overrides.is_some(), 1209, span, "A constructor overrides nothing."),
+            (
+                is_constructor && !function.returns.is_empty(),
+                9712,
+                syntax.returns.span,
+                "A constructor returns nothing.",
+            ),
+            (is_constructor && reads_only, 1558, span, "A constructor is neither `view` nor `pure`."),
+            (
+                is_constructor && matches!(syntax.visibility, Some(Visibility::Private | Visibility::External)),
+                9239,
+                span,
+                "A constructor has no visibility. Remove it.",
+            ),
+        ];
+        rules
+            .into_iter()
+            .filter(|rule| rule.0)
+            .for_each(|(_, code, span, message)| _ = self.report.type_error(code, span, message));
+        match (syntax.visibility.filter(|_| is_constructor), owner.syntax.is_abstract) {
+            (Some(Visibility::Internal), false) => {
+                _ = self.report.declaration_error(1845, span, "Remove `internal`, and mark the contract `abstract`.")
+            }
+            (Some(Visibility::Public), true) => {
+                _ = self.report.declaration_error(8295, span, "An abstract contract is not deployed. Remove `public`.")
+            }
+            (Some(Visibility::Internal | Visibility::Public), _) => {
+                _ = self.report.warning(2462, span, "A constructor's visibility has no effect. Remove it.")
+            }
+            _ => {}
+        }
+    }
+
+    fn invocations(&mut self, function: &Function<'a>) -> (&'a [ModifierCall<'a>], &'a [BaseCall<'a>]) {
+        let declarations = self.declarations;
+        let bases = self.scope.contract.map_or(&[][..], |id| &declarations.contracts[id].linearization);
+        let (mut modifiers, mut base_calls) = (Vec::new(), Vec::<BaseCall>::new());
+        for call in function.syntax.modifiers {
+            match self.resolve_path(&call.path) {
+                Some(symbol @ Symbol::Function(id)) if declarations.is_modifier(symbol) => {
+                    let declared = &declarations.functions[id];
+                    let is_qualified = call.path.segments.len() > 1;
+                    if !declared.scope.contract.is_some_and(|owner| bases.contains(&owner)) {
+                        self.report.type_error(
+                            9428,
+                            call.span,
+                            "A modifier is used only in its own contract and those derived from it.",
+                        );
+                    }
+                    if is_qualified && declared.syntax.body.is_none() {
+                        self.report.type_error(1835, call.span, "This modifier has no body.");
+                    }
+                    let modifier = if declared.is_virtual && !is_qualified {
+                        FunctionRef::Virtual(id)
+                    } else {
+                        FunctionRef::Static(id)
+                    };
+                    self.uses.modifiers.push(modifier);
+                    let arguments = self.invocation_arguments(call, declared.parameters, [2973, 4649]);
+                    modifiers.push(ModifierCall { span: call.span, modifier, arguments });
+                }
+                Some(Symbol::Contract(base))
+                    if function.kind == FunctionKind::Constructor && bases[1..].contains(&base) =>
+                {
+                    let arguments =
+                        self.invocation_arguments(call, declarations.constructor_parameters(base), [2973, 4649]);
+                    if base_calls.iter().any(|earlier| earlier.base == base) {
+                        self.report.declaration_error(1697, call.span, "This base constructor is called twice.");
+                    }
+                    base_calls.push(BaseCall { span: call.span, base, arguments });
+                }
+                Some(_) => {
+                    _ = self.report.type_error(4659, call.span, "This is neither a modifier nor a base to construct.")
+                }
+                None => {}
+            }
+        }
+        (self.slice(&modifiers), self.slice(&base_calls))
+    }
+
+    fn warn_of_unused(&mut self, function: &Function<'a>, is_empty: bool) {
+        if function.kind == FunctionKind::Modifier || is_empty {
+            return;
+        }
+        for (local, _) in self
+            .locals
+            .all
+            .iter()
+            .zip(&self.locals.is_used)
+            .filter(|(local, used)| !**used && local.syntax.name.is_some())
+        {
+            let span = local.syntax.span;
+            let is_parameter = !function.syntax.body.is_some_and(|body| body.span.contains(span))
+                || self.position.clause_variables.contains(&span);
+            let (code, advice) = if is_parameter { (5667, "Remove its name.") } else { (2072, "Remove it.") };
+            self.report
+                .warning(code, span, format!("`{}` is never used. {advice}", local.syntax.name_text()))
+                .during(Phase::StaticAnalysis);
+        }
+    }
+}

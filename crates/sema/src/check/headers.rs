@@ -1,0 +1,280 @@
+//! The rules for contracts, variables, structs, enums, events and errors.
+
+use ferrosol_source::Phase;
+use ferrosol_syntax::ast::{self, ContractKind, TypeNameKind, Visibility};
+use ferrosol_target::U256;
+
+use super::{Checker, Operand};
+use crate::Context;
+use crate::declare::{check_name, getter_signature};
+use crate::hir::{
+    BaseCall, ContractId, EnumId, ErrorId, EventId, Expr, ExprKind, ExternalFunction, StructId, VariableId,
+    VariableKind,
+};
+use crate::names::report_clash;
+use crate::report::Reporter;
+use crate::ty::{CallKind, FunctionType, Ty, TyKind};
+
+/// A type with this many slots could collide with hashed ones.
+const SLOTS_OF_CONCERN: U256 = U256::from_limbs([0, 1, 0, 0]);
+
+/// Checks the declarations that hold no code.
+pub(super) fn plain_declarations(context: Context, report: &mut Reporter) {
+    let declarations = context.declarations;
+    let mut check = |scope, span, work: &dyn Fn(&mut Checker)| {
+        let mut checker = Checker::new(context, scope, span);
+        work(&mut checker);
+        report.absorb(checker.report);
+    };
+    declarations
+        .structs
+        .iter_enumerated()
+        .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.struct_rules(id)));
+    declarations
+        .enums
+        .iter_enumerated()
+        .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.enum_rules(id)));
+    declarations
+        .events
+        .iter_enumerated()
+        .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.event_rules(id)));
+    declarations
+        .errors
+        .iter_enumerated()
+        .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.error_rules(id)));
+}
+
+impl<'a> Checker<'_, 'a> {
+    fn struct_rules(&mut self, id: StructId) {
+        let declared = &self.declarations.structs[id];
+        if declared.fields.is_empty() {
+            self.report.syntax_error(5306, declared.syntax.span, "A struct has at least one field.");
+        }
+        self.distinct_names(declared.syntax.fields.iter());
+        declared.syntax.fields.iter().zip(declared.fields).for_each(|(field, &ty)| self.variable_rules(field, ty));
+    }
+
+    fn enum_rules(&mut self, id: EnumId) {
+        let syntax = self.declarations.enums[id].syntax;
+        if syntax.variants.len() > 256 {
+            self.report
+                .declaration_error(1611, syntax.span, "An enum has at most 256 members.")
+                .during(Phase::DeclarationTypes);
+        }
+        self.report.phase = Phase::RegisterDeclarations;
+        let mut seen = rustc_hash::FxHashMap::default();
+        for name in syntax.variants.iter().map(|variant| variant.name) {
+            check_name(name.text, name.span, false, self.options.target.release, &mut self.report);
+            seen.insert(name.text, name.span)
+                .inspect(|&other| report_clash(2333, name.text, name.span, other, &mut self.report));
+        }
+    }
+
+    fn event_rules(&mut self, id: EventId) {
+        let event = &self.declarations.events[id];
+        let syntax = event.syntax;
+        self.logged_parameters(syntax.parameters.variables, event.parameters);
+        let (code, most) = if syntax.anonymous { (8598, 4) } else { (7249, 3) };
+        if syntax.parameters.variables.iter().filter(|it| it.indexed).count() > most {
+            self.report.type_error(code, syntax.span, format!("This event has room for {most} indexed parameters."));
+        }
+    }
+
+    fn error_rules(&mut self, id: ErrorId) {
+        let error = &self.declarations.errors[id];
+        self.logged_parameters(error.syntax.parameters.variables, error.parameters);
+        let fault = match (error.syntax.name.text, ExternalFunction::selector_of(error.signature)) {
+            ("Error" | "Panic", _) => (1855, "`Error` and `Panic` are built in. Choose another name."),
+            (_, 0 | u32::MAX) => (2855, "This error's selector is reserved. Choose another name."),
+            _ => return,
+        };
+        self.report.syntax_error(fault.0, error.syntax.span, fault.1).during(Phase::PostTypeCheck);
+    }
+
+    fn logged_parameters(&mut self, variables: &'a [ast::Variable<'a>], types: &[Ty<'a>]) {
+        self.distinct_names(variables.iter());
+        for (variable, &ty) in variables.iter().zip(types) {
+            if self.declarations.contains_mapping(ty) {
+                self.report.type_error(3448, variable.span, "A mapping has no encoding.").fatal();
+            }
+            if let Some(reason) = self.declarations.abi_fault(ty, false) {
+                self.report.type_error(3417, variable.span, reason);
+            }
+            if self.uses_coder_v1() && !ty.fits_coder_v1(false) {
+                self.report.type_error(3061, variable.span, "This type needs ABI coder v2.");
+            }
+            self.variable_rules(variable, ty);
+        }
+    }
+
+    /// The rules for any variable's type, now that all structs are known.
+    pub(super) fn variable_rules(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
+        self.external_function_types(variable.ty, ty);
+        let Some(location) = ty.location() else { return };
+        let in_storage = matches!(variable.location, None | Some(ast::DataLocation::Storage));
+        if !in_storage && self.declarations.contains_mapping(ty) {
+            self.report.type_error(4061, variable.span, "A type with a mapping can only be in storage.").fatal();
+        }
+        if let Some(reason) = self.declarations.size_fault(ty, location).filter(|_| ty.is_reference()) {
+            self.report.type_error(1534, variable.span, reason);
+        }
+    }
+
+    fn external_function_types(&mut self, name: &'a ast::TypeName<'a>, ty: Ty<'a>) {
+        match (name.kind, *ty) {
+            (TypeNameKind::Array { element: name, .. }, TyKind::Array { element, .. }) => {
+                self.external_function_types(name, element)
+            }
+            (TypeNameKind::Mapping(mapping), TyKind::Mapping { value, .. }) => {
+                self.external_function_types(&mapping.value, value)
+            }
+            (TypeNameKind::Function(syntax), TyKind::Function(FunctionType { kind, parameters, returns, .. })) => {
+                for (variable, &ty) in syntax
+                    .parameters
+                    .variables
+                    .iter()
+                    .chain(syntax.returns.variables)
+                    .zip(parameters.iter().chain(returns))
+                {
+                    self.variable_rules(variable, ty);
+                    if let Some(reason) = self.declarations.abi_fault(ty, false).filter(|_| kind == CallKind::External)
+                    {
+                        self.report.type_error(2582, variable.span, reason).fatal();
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Warns of a storage type so large that it could overlap others.
+    pub(super) fn warn_if_huge(&mut self, variable: &ast::Variable<'a>, ty: Ty<'a>) {
+        for part in
+            ty.is_in_storage().then(|| self.declarations.parts_of_at_least(ty, SLOTS_OF_CONCERN)).unwrap_or_default()
+        {
+            let message = format!("`{}` covers so much of storage that it may overlap other data.", self.show(part));
+            self.report.warning(7325, variable.ty.span, message).during(Phase::StaticAnalysis);
+        }
+    }
+
+    /// Gives the base constructor calls of the inheritance list, and the base slot.
+    pub(super) fn contract(&mut self, id: ContractId) -> (&'a [BaseCall<'a>], U256) {
+        let declarations = self.declarations;
+        let contract = &declarations.contracts[id];
+        let base_slot = contract.syntax.layout.map_or(U256::ZERO, |layout| self.base_slot(layout.base_slot));
+        self.scope.contract = Some(id);
+        let mut calls = Vec::new();
+        for (&base, call) in contract.bases.iter().zip(contract.syntax.bases) {
+            let base_kind = declarations.contracts[base].kind;
+            if contract.kind == ContractKind::Interface && base_kind != ContractKind::Interface {
+                self.report.type_error(6536, call.span, "An interface inherits only from interfaces.");
+            }
+            if base_kind == ContractKind::Library {
+                self.report.type_error(2571, call.span, "A library cannot be inherited.");
+            }
+            if call.arguments.is_some() {
+                let arguments =
+                    self.invocation_arguments(call, declarations.constructor_parameters(base), [7927, 9827]);
+                calls.push(BaseCall { span: call.span, base, arguments });
+            }
+        }
+        self.directives();
+        (self.slice(&calls), base_slot)
+    }
+
+    fn base_slot(&mut self, expr: &'a ast::Expr<'a>) -> U256 {
+        let operand = self.read(expr);
+        let phase = Phase::PostTypeContractLevel;
+        let (code, message) = match *operand.ty() {
+            TyKind::Error => return U256::ZERO,
+            _ if !operand.is_constant => (1139, "The base slot must be known at compile time."),
+            TyKind::Int { .. } | TyKind::Rational { .. } => match self.evaluate(expr, phase).map(|number| number.value)
+            {
+                None => (1505, "The base slot is a literal, or arithmetic on literals and constants."),
+                Some(value) if !value.is_integer() => (1763, "The base slot is not a whole number."),
+                Some(value) => match value.to_word().filter(|_| !value.is_negative()) {
+                    Some(slot) => return slot,
+                    None => (6753, "The base slot is outside the range of `uint256`."),
+                },
+            },
+            _ => (1763, "The base slot is an integer."),
+        };
+        self.report.type_error(code, expr.span, message).during(phase);
+        U256::ZERO
+    }
+
+    /// The arguments of a modifier or a base constructor. `codes` are for a wrong count and a wrong type.
+    pub(super) fn invocation_arguments(
+        &mut self,
+        call: &ast::Invocation<'a>,
+        parameters: &[Ty<'a>],
+        codes: [u16; 2],
+    ) -> &'a [Expr<'a>] {
+        let operands: Vec<_> = call.arguments.unwrap_or_default().iter().map(|argument| self.read(argument)).collect();
+        if operands.len() != parameters.len() {
+            let message = format!("This takes {} arguments, and is given {}.", parameters.len(), operands.len());
+            self.report.type_error(codes[0], call.span, message);
+            return &[];
+        }
+        let arguments: Vec<_> =
+            operands.iter().zip(parameters).map(|(operand, &ty)| self.coerce(operand, ty, codes[1])).collect();
+        self.slice(&arguments)
+    }
+
+    /// Gives the value of a constant, or the assignment that initializes a state variable.
+    pub(super) fn state_variable(&mut self, id: VariableId) -> Option<&'a Expr<'a>> {
+        let declarations = self.declarations;
+        let variable = &declarations.variables[id];
+        let (ty, span) = (variable.ty, variable.syntax.span);
+        if variable.scope.contract.is_some_and(|id| declarations.contracts[id].kind == ContractKind::Interface) {
+            self.report.type_error(8274, span, "An interface has no variables.").during(Phase::PostTypeCheck);
+        }
+        let operand = variable.syntax.value.map(|value| self.read(value));
+        let value = operand.map(|operand| {
+            if declarations.contains_mapping(ty) {
+                self.report.type_error(6280, span, "A type with a mapping cannot be assigned.");
+                return operand.expr;
+            }
+            self.coerce(&operand, ty, 7407)
+        });
+        match (variable.kind, operand) {
+            (VariableKind::Constant, None) => _ = self.report.type_error(4266, span, "A constant needs a value."),
+            (VariableKind::Constant, Some(Operand { is_constant: false, expr, .. })) => {
+                self.report.type_error(8349, expr.span, "This value is not known at compile time. Use `immutable`.");
+            }
+            (VariableKind::Immutable, _) if !ty.is_value_type() => {
+                _ = self.report.type_error(6377, span, "Only value types can be immutable.")
+            }
+            (VariableKind::Immutable, _)
+                if matches!(*ty, TyKind::Function(FunctionType { kind: CallKind::External, .. })) =>
+            {
+                self.report.type_error(3366, span, "An external function cannot be immutable.");
+            }
+            _ => {}
+        }
+        if variable.visibility == Visibility::Public {
+            let (parameters, returns) = getter_signature(declarations, id);
+            if self.uses_coder_v1() && !parameters.iter().chain(returns).all(|ty| ty.fits_coder_v1(false)) {
+                self.report.type_error(2763, span, "The getter needs ABI coder v2.");
+            }
+            if returns.is_empty() {
+                self.report.type_error(
+                    5359,
+                    span,
+                    "The struct has only mappings and arrays, so its getter would give nothing.",
+                );
+            } else if variable.getter.is_none() {
+                self.report.type_error(6744, span, "This type has no encoding, so the variable cannot be public.");
+            }
+        }
+        self.variable_rules(variable.syntax, ty);
+        self.warn_if_huge(variable.syntax, ty);
+        let value = self.alloc(value?);
+        if variable.kind == VariableKind::Constant {
+            return Some(value);
+        }
+        self.uses.variables.push(id);
+        let target = self.alloc(Expr { span, ty, kind: ExprKind::Variable(id) });
+        Some(self.alloc(Expr { span, ty, kind: ExprKind::Assign { target, value } }))
+    }
+}

@@ -1,0 +1,116 @@
+//! `a[i]` and `a[i:j]`.
+
+use ferrosol_source::Span;
+use ferrosol_syntax::ast;
+use ferrosol_target::U256;
+
+use super::{Checker, Operand, Use};
+use crate::hir::ExprKind;
+use crate::ty::{Location, Ty, TyKind};
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn index(
+        &mut self,
+        span: Span,
+        base: &'a ast::Expr<'a>,
+        index: Option<&'a ast::Expr<'a>>,
+        usage: Use,
+    ) -> Operand<'a> {
+        let base = self.read(base);
+        let ty = base.ty();
+        // The codes are for a missing index and for a literal one past the end.
+        let (key, element, length, codes) = match *ty {
+            TyKind::Meta(element) => return self.array_type(span, element, index),
+            TyKind::Array { element, length, .. } => (Ty::UINT256, element, length, [9689, 3383]),
+            TyKind::Bytes(_) | TyKind::String(_) | TyKind::Slice(_) => {
+                (Ty::UINT256, ty.element().unwrap_or(Ty::ERROR), None, [9689, 0])
+            }
+            TyKind::Mapping { key, value } => (key, value, None, [1267, 0]),
+            TyKind::FixedBytes(size) => (Ty::UINT256, Ty::fixed_bytes(1), Some(U256::from(size)), [8830, 1859]),
+            TyKind::Error => (ty, ty, None, [0; 2]),
+            _ => return self.give_up(2614, base.span(), format!("`{}` cannot be indexed.", self.show(ty))),
+        };
+        let Some(index) = index else {
+            if !ty.is_error() {
+                self.report.type_error(codes[0], span, "The index is missing.");
+            }
+            return Operand { is_assignable: true, ..Operand::inert(span, element) };
+        };
+        if let TyKind::String(_) = *ty {
+            self.report.type_error(9961, span, "A string cannot be indexed. Convert it with `bytes(..)`.");
+        }
+        let operand = self.read(index);
+        // A key of `bytes` or `string` is hashed where it lies.
+        let mut index = self.coerce(&operand, key, 7407);
+        if key.is_byte_string() && !index.ty.is_error() {
+            index = operand.expr;
+        }
+        if index.ty.is_error() && !operand.ty().is_error() && matches!(*ty, TyKind::FixedBytes(_)) {
+            return self.give_up(6318, span, "An index is an unsigned integer.");
+        }
+        if let (Some(length), Some(_), ExprKind::Word(&at)) = (length, operand.ty().rational(), index.kind)
+            && at >= length
+        {
+            self.report.type_error(codes[1], span, format!("The index is past the end: the length is {length}."));
+        }
+        if ty.is_in_storage() {
+            self.touch_state(span, usage);
+        }
+        Operand {
+            is_constant: base.is_constant && operand.is_constant,
+            is_assignable: ty.is_error() || ty.location().is_some_and(|location| location != Location::Calldata),
+            ..Operand::new(span, element, ExprKind::Index { base: self.alloc(base.expr), index: self.alloc(index) })
+        }
+    }
+
+    /// `T[]` or `T[n]` as an expression.
+    fn array_type(&mut self, span: Span, element: Ty<'a>, length: Option<&'a ast::Expr<'a>>) -> Operand<'a> {
+        match *element {
+            TyKind::Contract(id) if self.declarations.names_library(id) => {
+                _ = self.report.type_error(2876, span, "A library is not a type.")
+            }
+            TyKind::Super(_) => _ = self.report.type_error(5530, span, "`super` is not a type."),
+            _ => {}
+        }
+        let mut words = None;
+        if let Some(length) = length {
+            let operand = self.read(length);
+            match (self.coerce(&operand, Ty::UINT256, 7407).kind, operand.ty().rational()) {
+                (ExprKind::Word(&length), Some(_)) => words = Some(length),
+                (ExprKind::Inert(_), _) => words = Some(U256::ONE),
+                _ => return self.give_up(3940, length.span, "The length here must be a literal."),
+            }
+        }
+        self.type_operand(span, self.declarations.types.array(element, words, Location::Memory))
+    }
+
+    pub(super) fn range(
+        &mut self,
+        span: Span,
+        base: &'a ast::Expr<'a>,
+        bounds: [Option<&'a ast::Expr<'a>>; 2],
+    ) -> Operand<'a> {
+        let base = self.read(base);
+        let [start, end] = bounds.map(|bound| bound.map(|bound| self.expect(bound, Ty::UINT256)));
+        let array = match *base.ty() {
+            TyKind::Error => return Operand::error(span),
+            TyKind::Meta(_) => {
+                self.report.type_error(1760, span, "A type cannot be sliced.");
+                return base;
+            }
+            TyKind::Slice(array) => array,
+            _ => base.ty(),
+        };
+        let Some(element) = array.element() else { return self.give_up(4781, span, "Only arrays can be sliced.") };
+        if array.location() != Some(Location::Calldata) || !array.is_dynamically_sized() {
+            self.report.type_error(1227, span, "Only dynamic arrays in calldata can be sliced.");
+        } else if self.declarations.is_dynamically_encoded(element) {
+            self.report.type_error(2148, span, "An array whose elements vary in size cannot be sliced.");
+        }
+        Operand::new(
+            span,
+            self.declarations.types.intern(TyKind::Slice(array)),
+            ExprKind::Slice { base: self.alloc(base.expr), start, end },
+        )
+    }
+}

@@ -1,0 +1,185 @@
+//! `a.b`: chooses among the members of that name, and checks the one chosen.
+
+use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
+use ferrosol_target::{EvmVersion, Opcode};
+
+use super::{Checker, Operand, Use};
+use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
+use crate::ty::{CallableKind, Location, Magic, TyKind};
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn member(
+        &mut self,
+        span: Span,
+        object: &'a ast::Expr<'a>,
+        name: &'a str,
+        usage: Use<'_, 'a>,
+    ) -> Operand<'a> {
+        let before = (self.uses.pointers.len(), self.accesses.len());
+        let object = self.read(object);
+        if object.ty().is_error() {
+            return Operand::error(span);
+        }
+        let mut candidates = self.members(span, &object, name);
+        let count = candidates.len();
+        if let (Use::Call { arguments, names }, 2..) = (usage, count) {
+            if arguments.iter().any(|argument| argument.ty().is_error()) {
+                return Operand::error(span);
+            }
+            candidates
+                .retain(|candidate| candidate.ty().callable().is_none() || self.accepts(candidate, arguments, names));
+        }
+        let member = match candidates[..] {
+            [member] => member,
+            [] => return self.no_member(span, &object, name, count > 0),
+            _ => return self.give_up(6675, span, format!("More than one `{name}` fits here.")),
+        };
+        if name == "selector" && matches!(member.expr.kind, ExprKind::Word(_)) {
+            // Naming a function for its selector neither runs it nor reads `this`.
+            self.uses.pointers.truncate(before.0);
+            self.accesses.truncate(before.1);
+        }
+        self.note_use(&member, usage);
+        self.member_rules(&object, &member, name, usage);
+        member
+    }
+
+    fn no_member(&mut self, span: Span, object: &Operand<'a>, name: &str, is_overloaded: bool) -> Operand<'a> {
+        let ty = object.ty();
+        let in_storage =
+            Operand::inert(span, self.declarations.types.with_location(ty, Location::Storage { pointer: true }));
+        let (code, advice) = match (*ty, ty.callable()) {
+            _ if is_overloaded => (9582, " that takes these arguments"),
+            _ if !self.members(span, &in_storage, name).is_empty() && in_storage.ty() != ty => {
+                (4994, " outside storage")
+            }
+            (_, Some(callable)) if name == "value" => match callable.kind {
+                CallableKind::Creation(_) => (8827, ", since the constructor is not `payable`"),
+                CallableKind::Library => (8477, ", since a library takes no Ether"),
+                _ => (8820, ", since the function is not `payable`"),
+            },
+            (_, Some(callable)) if matches!(callable.returns, [result] if matches!(**result, TyKind::Struct(..) | TyKind::Contract(_))) => {
+                (6005, "; perhaps the function should be called first")
+            }
+            (TyKind::Contract(_), _) if self.address_member(span, object, true, name).is_some() => {
+                (3125, "; convert it with `address(..)` first")
+            }
+            (TyKind::Address { .. }, _) if matches!(name, "send" | "transfer") => {
+                (9862, "; convert it with `payable(..)` first")
+            }
+            _ => (9582, ""),
+        };
+        let message = format!("`{}` has no member `{name}`{advice}.", self.show(ty));
+        let known: Vec<&str> = match *ty {
+            TyKind::Struct(id, _) => {
+                self.declarations.structs[id].syntax.fields.iter().map(ast::Variable::name_text).collect()
+            }
+            TyKind::Contract(id) => {
+                self.declarations.contracts[id].interface.iter().map(|function| function.name()).collect()
+            }
+            _ => Vec::new(),
+        };
+        self.report.type_error(code, span, message).fatal().suggest(name, known);
+        Operand::error(span)
+    }
+
+    fn member_rules(&mut self, object: &Operand<'a>, member: &Operand<'a>, name: &str, usage: Use) {
+        let (declarations, span, evm_version) = (self.declarations, member.span(), self.options.target.evm_version);
+        let kind = self.function.map(|id| declarations.functions[id].kind);
+        match member.expr.kind {
+            ExprKind::Field { .. } if object.ty().is_in_storage() => self.touch_state(span, usage),
+            ExprKind::Property { property: Property::Length, .. }
+                if object.ty().is_in_storage() && object.ty().is_dynamically_sized() =>
+            {
+                self.touch_state(span, usage);
+            }
+            ExprKind::Property { property: Property::Balance | Property::Code | Property::CodeHash, .. } => {
+                self.accesses.push((Mutability::View, span));
+                if name == "codehash" && !evm_version.has(Opcode::ExtCodeHash) {
+                    self.report.type_error(7598, span, "`codehash` needs `evmVersion` constantinople or later.");
+                }
+            }
+            ExprKind::Environment(opcode) => self.environment_rules(span, opcode, name),
+            ExprKind::Calldata if kind == Some(FunctionKind::Receive) => {
+                self.report
+                    .type_error(7139, span, "`receive` runs only when there is no calldata.")
+                    .during(Phase::StaticAnalysis);
+            }
+            ExprKind::CreationCode(id) => self.uses.contracts.push((id, span)),
+            ExprKind::RuntimeCode(id) => {
+                self.uses.contracts.push((id, span));
+                if declarations.state_variables(id, VariableKind::Immutable).next().is_some() {
+                    self.report.type_error(9274, span, "A contract with immutables has no fixed runtime code.");
+                }
+            }
+            ExprKind::ExternalFunction {
+                address: Expr { kind: ExprKind::Environment(Opcode::Address), span: this, .. },
+                ..
+            } if kind == Some(FunctionKind::Constructor) => {
+                let message = "The contract has no code while its constructor runs, so a call through `this` fails.";
+                self.report.warning(5805, *this, message).during(Phase::StaticAnalysis);
+            }
+            _ => {}
+        }
+        match member.ty().callable().map(|callable| (callable.kind, callable.parameters)) {
+            Some((CallableKind::SetGas | CallableKind::SetValue, _)) => {
+                _ = self.report.type_error(1621, span, format!("Write `{{{name}: ..}}` in its place."))
+            }
+            Some((CallableKind::Builtin(Builtin::Push), &[_, element])) if declarations.contains_mapping(element) => {
+                self.report.type_error(
+                    8871,
+                    span,
+                    "A type with a mapping cannot be copied. Use `push()` without an argument.",
+                );
+            }
+            Some((CallableKind::Builtin(Builtin::Send | Builtin::Transfer), _)) if self.since(31) => {
+                self.report.warning(
+                    9207,
+                    span,
+                    format!("`{name}` is deprecated. Use `call{{value: ..}}(\"\")` and check its result."),
+                );
+            }
+            Some((CallableKind::Builtin(Builtin::BlockHash), _)) if *object.ty() == TyKind::Magic(Magic::Block) => {
+                self.report
+                    .type_error(8113, span, "`block.blockhash` is gone. Use `blockhash`.")
+                    .during(Phase::StaticAnalysis);
+            }
+            Some((CallableKind::LowLevel(Opcode::CallCode), _)) => {
+                self.report
+                    .type_error(2256, span, "`callcode` is gone. Use `delegatecall`.")
+                    .during(Phase::StaticAnalysis);
+            }
+            _ => {}
+        }
+    }
+
+    fn environment_rules(&mut self, span: Span, opcode: Opcode, name: &str) {
+        let evm_version = self.options.target.evm_version;
+        self.accesses.push((if opcode == Opcode::CallValue { Mutability::Payable } else { Mutability::View }, span));
+        let is_merged = evm_version >= EvmVersion::Paris;
+        match name {
+            "gas" => {
+                _ = self
+                    .report
+                    .type_error(1400, span, "`msg.gas` is gone. Use `gasleft()`.")
+                    .during(Phase::StaticAnalysis)
+            }
+            "difficulty" if is_merged && self.since(18) => {
+                _ = self.report.warning(8417, span, "Since Paris this is `block.prevrandao`.")
+            }
+            "prevrandao" if !is_merged => {
+                _ = self.report.warning(9432, span, "Before Paris this is `block.difficulty`.")
+            }
+            _ => {}
+        }
+        let code = match opcode {
+            _ if evm_version.has(opcode) => return,
+            Opcode::ChainId => 3081,
+            Opcode::BaseFee => 5921,
+            Opcode::BlobBaseFee => 1006,
+            _ => 1048,
+        };
+        self.report.type_error(code, span, format!("`{name}` needs `evmVersion` {} or later.", opcode.since().name()));
+    }
+}

@@ -1,0 +1,266 @@
+//! Resolves the names and types within one declaration, and builds its typed tree.
+//!
+//! Needs: the tables of names; for bodies, also the types of all declarations.
+//! Ensures: a tree built without errors has every conversion explicit. Declarations are checked apart
+//! from each other, so all can run at once.
+
+mod abi_calls;
+mod assembly;
+mod calls;
+mod convert;
+mod expressions;
+mod functions;
+mod headers;
+mod indexing;
+mod locals;
+mod member_access;
+mod members;
+mod operators;
+mod statements;
+mod type_names;
+mod using;
+
+use bumpalo_herd::{Herd, Member};
+use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::ast::{self, Mutability};
+use ferrosol_target::{Release, U256};
+use oxc_index::IndexVec;
+use rayon::prelude::*;
+
+pub use self::convert::left_aligned;
+use self::locals::Locals;
+pub(crate) use self::type_names::Role;
+use crate::hir::{
+    BaseCall, Body, CallOption, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRef, Program, Scope,
+    Uses, VariableId,
+};
+use crate::names::{Names, Symbol};
+use crate::report::Reporter;
+use crate::ty::Ty;
+use crate::{Context, Options};
+
+/// The places where a body touches state, each with the least mutability that allows it.
+pub(crate) type Accesses = Vec<(Mutability, Span)>;
+
+pub(crate) struct Checker<'c, 'a> {
+    pub report: Reporter,
+    herd: &'a Herd,
+    arena: Member<'a>,
+    declarations: &'c Declarations<'a>,
+    names: &'c Names<'a>,
+    options: Options,
+    scope: Scope,
+    function: Option<FunctionId>,
+    locals: Locals<'a>,
+    position: statements::Position,
+    uses: Uses,
+    accesses: Accesses,
+}
+
+/// A checked expression, with what the expression around it may need to know.
+#[derive(Clone, Copy)]
+struct Operand<'a> {
+    expr: Expr<'a>,
+    /// Whether it may be the value of a constant.
+    is_constant: bool,
+    is_assignable: bool,
+    is_parenthesized: bool,
+    /// The declaration that it names.
+    symbol: Option<Symbol<'a>>,
+    /// The function that a call would run, if it is named.
+    function: Option<FunctionRef>,
+    /// The `x` of a callable `x.f`, or the function value that has been given options.
+    receiver: Option<&'a Expr<'a>>,
+    options: &'a [CallOption<'a>],
+}
+
+/// What is done with an expression.
+#[derive(Clone, Copy)]
+enum Use<'u, 'a> {
+    Read,
+    /// `plain` for the left side of `=`.
+    Write {
+        plain: bool,
+    },
+    Call {
+        arguments: &'u [Operand<'a>],
+        names: &'a [ast::Ident<'a>],
+    },
+}
+
+impl<'a> Operand<'a> {
+    fn new(span: Span, ty: Ty<'a>, kind: ExprKind<'a>) -> Self {
+        let expr = Expr { span, ty, kind };
+        Operand {
+            expr,
+            is_constant: false,
+            is_assignable: false,
+            is_parenthesized: false,
+            symbol: None,
+            function: None,
+            receiver: None,
+            options: &[],
+        }
+    }
+
+    /// Something that has a type but no value at run time.
+    fn inert(span: Span, ty: Ty<'a>) -> Self {
+        Operand::new(span, ty, ExprKind::Inert(&[]))
+    }
+
+    /// An expression whose fault has been reported.
+    fn error(span: Span) -> Self {
+        Operand { is_constant: true, is_assignable: true, ..Operand::inert(span, Ty::ERROR) }
+    }
+
+    fn constant_if(self, is_constant: bool) -> Self {
+        Operand { is_constant, ..self }
+    }
+
+    fn ty(&self) -> Ty<'a> {
+        self.expr.ty
+    }
+
+    fn span(&self) -> Span {
+        self.expr.span
+    }
+}
+
+impl<'c, 'a> Checker<'c, 'a> {
+    pub(crate) fn new(context: Context<'c, 'a>, scope: Scope, subject: Span) -> Self {
+        Checker {
+            report: Reporter::new(Phase::TypeCheck, subject),
+            herd: context.arena,
+            arena: context.arena.get(),
+            declarations: context.declarations,
+            names: context.names,
+            options: context.options,
+            scope,
+            function: None,
+            locals: Locals::default(),
+            position: statements::Position::default(),
+            uses: Uses::default(),
+            accesses: Accesses::new(),
+        }
+    }
+
+    fn alloc<T>(&self, value: T) -> &'a T {
+        self.arena.alloc(value)
+    }
+
+    fn slice<T: Copy>(&self, items: &[T]) -> &'a [T] {
+        self.arena.alloc_slice_copy(items)
+    }
+
+    fn word(&self, span: Span, ty: Ty<'a>, word: U256) -> Operand<'a> {
+        Operand::new(span, ty, ExprKind::Word(self.alloc(word))).constant_if(true)
+    }
+
+    fn show(&self, ty: Ty<'a>) -> String {
+        self.declarations.show(ty)
+    }
+
+    /// Whether the release that ferrosol stands in for is `0.8.minor` or later.
+    fn since(&self, minor: u8) -> bool {
+        self.options.target.release >= Release(minor)
+    }
+
+    fn uses_coder_v1(&self) -> bool {
+        self.declarations.units[self.scope.file].abi_coder_v1
+    }
+
+    /// Reports a fault after which solc checks no further.
+    fn give_up(&mut self, code: u16, span: Span, message: impl Into<String>) -> Operand<'a> {
+        self.report.type_error(code, span, message).fatal();
+        Operand::error(span)
+    }
+}
+
+/// The results of checking every declaration.
+pub(crate) struct Checked<'a> {
+    functions: Vec<(Option<Body<'a>>, Uses, Accesses)>,
+    variables: Vec<(Option<&'a Expr<'a>>, Uses, Accesses)>,
+    contracts: Vec<((&'a [BaseCall<'a>], U256), Uses, Accesses)>,
+}
+
+pub(crate) fn all<'a>(context: Context<'_, 'a>, report: &mut Reporter) -> Checked<'a> {
+    let declarations = context.declarations;
+    for (file, unit) in declarations.units.iter_enumerated() {
+        let mut checker = Checker::new(context, Scope { file, contract: None }, unit.syntax.span);
+        checker.directives();
+        report.absorb(checker.report);
+    }
+    headers::plain_declarations(context, report);
+    Checked {
+        contracts: each(
+            context,
+            declarations.contracts.len(),
+            report,
+            |index| Symbol::Contract(ContractId::new(index)),
+            |checker, index| checker.contract(ContractId::new(index)),
+        ),
+        variables: each(
+            context,
+            declarations.variables.len(),
+            report,
+            |index| Symbol::Variable(VariableId::new(index)),
+            |checker, index| checker.state_variable(VariableId::new(index)),
+        ),
+        functions: each(
+            context,
+            declarations.functions.len(),
+            report,
+            |index| Symbol::Function(FunctionId::new(index)),
+            |checker, index| checker.function(FunctionId::new(index)),
+        ),
+    }
+}
+
+fn each<'c, 'a, R: Send>(
+    context: Context<'c, 'a>,
+    count: usize,
+    report: &mut Reporter,
+    symbol: impl Fn(usize) -> Symbol<'a> + Sync,
+    work: impl Fn(&mut Checker<'c, 'a>, usize) -> R + Sync,
+) -> Vec<(R, Uses, Accesses)> {
+    let check = |index| {
+        let scope = context.declarations.scope_of(symbol(index)).expect("a declaration has a scope");
+        let mut checker = Checker::new(context, scope, context.declarations.span_of(symbol(index)));
+        ((work(&mut checker, index), checker.uses, checker.accesses), checker.report)
+    };
+    let (results, reports): (Vec<_>, Vec<_>) = (0..count).into_par_iter().with_min_len(16).map(check).unzip();
+    reports.into_iter().for_each(|found| report.absorb(found));
+    results
+}
+
+impl<'a> Checked<'a> {
+    pub(crate) fn into_program(
+        self,
+        mut declarations: Declarations<'a>,
+    ) -> (Program<'a>, IndexVec<FunctionId, Accesses>) {
+        let (bodies, function_uses, accesses) = self.functions.into_iter().collect();
+        let (initializers, initializer_uses) =
+            self.variables.into_iter().map(|(value, uses, _)| (value, uses)).collect();
+        let mut base_arguments = IndexVec::new();
+        let mut base_argument_uses = IndexVec::new();
+        for (contract, ((arguments, base_slot), uses, _)) in declarations.contracts.iter_mut().zip(self.contracts) {
+            contract.base_slot = base_slot;
+            base_arguments.push(arguments);
+            base_argument_uses.push(uses);
+        }
+        let reach = IndexVec::new();
+        let mut program = Program {
+            declarations,
+            bodies,
+            initializers,
+            base_arguments,
+            function_uses,
+            initializer_uses,
+            base_argument_uses,
+            reach,
+        };
+        let contracts = (0..program.base_arguments.len()).into_par_iter().map(ContractId::new);
+        program.reach = contracts.map(|id| program.find_reach(id)).collect::<Vec<_>>().into();
+        (program, accesses)
+    }
+}

@@ -1,0 +1,250 @@
+//! Operators, assignments and the conditional.
+
+use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::ast::{self, BinaryOp, UnaryOp};
+
+use super::{Checker, Operand, Use};
+use crate::hir::{self, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef};
+use crate::ty::{CallKind, FunctionType, Ty, TyKind, is_comparison, is_shift, operator_text};
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn unary(&mut self, span: Span, op: UnaryOp, inner: &'a ast::Expr<'a>) -> Operand<'a> {
+        let (text, changes) = match op {
+            UnaryOp::Neg => ("-", false),
+            UnaryOp::Not => ("!", false),
+            UnaryOp::BitNot => ("~", false),
+            UnaryOp::Delete => ("delete", true),
+            UnaryOp::PreIncrement | UnaryOp::PostIncrement => ("++", true),
+            UnaryOp::PreDecrement | UnaryOp::PostDecrement => ("--", true),
+        };
+        let operand = if changes { self.place(inner, false) } else { self.read(inner) };
+        if let Some(&function) = self.operator_definitions(operand.ty(), text, 1).first() {
+            return self.operator_call(span, function, &[operand.expr]);
+        }
+        let ty = match self.declarations.unary_result(op, operand.ty()) {
+            Ok(ty) if ty.rational().is_some() => return self.rational(span, ty),
+            Ok(ty) => ty,
+            Err(advice) => {
+                let code = if op == UnaryOp::Delete && operand.ty().is_in_storage() && operand.ty().is_reference() {
+                    9767
+                } else {
+                    4907
+                };
+                let message = format!("`{text}` does not apply to `{}`. {advice}", self.show(operand.ty()));
+                return self.give_up(code, span, message.trim_end());
+            }
+        };
+        let target = self.alloc(operand.expr);
+        let step = |op, postfix| ExprKind::Step { op, postfix, target };
+        let kind = match op {
+            UnaryOp::Neg => ExprKind::Unary { op: hir::UnaryOp::Neg, operand: target },
+            UnaryOp::Not => ExprKind::Unary { op: hir::UnaryOp::Not, operand: target },
+            UnaryOp::BitNot => ExprKind::Unary { op: hir::UnaryOp::BitNot, operand: target },
+            UnaryOp::Delete => ExprKind::Delete(target),
+            UnaryOp::PreIncrement => step(BinaryOp::Add, false),
+            UnaryOp::PostIncrement => step(BinaryOp::Add, true),
+            UnaryOp::PreDecrement => step(BinaryOp::Sub, false),
+            UnaryOp::PostDecrement => step(BinaryOp::Sub, true),
+        };
+        Operand::new(span, ty, kind).constant_if(operand.is_constant && !changes)
+    }
+
+    fn operator_call(&mut self, span: Span, id: FunctionId, operands: &[Expr<'a>]) -> Operand<'a> {
+        let function = &self.declarations.functions[id];
+        self.uses.calls.push(FunctionRef::Static(id));
+        self.accesses.push((function.mutability, span));
+        let arguments = Arguments { values: self.slice(operands), written_order: &[], has_receiver: false };
+        Operand::new(
+            span,
+            self.declarations.types.results(function.returns),
+            ExprKind::Call { callee: self.alloc(Callee::Operator(id)), arguments },
+        )
+    }
+
+    pub(super) fn binary(
+        &mut self,
+        whole: &'a ast::Expr<'a>,
+        op: BinaryOp,
+        left: &'a ast::Expr<'a>,
+        divisor: &'a ast::Expr<'a>,
+    ) -> Operand<'a> {
+        let (span, left, right) = (whole.span, self.read(left), self.read(divisor));
+        let (text, is_constant) = (operator_text(op), left.is_constant && right.is_constant);
+        if let Some(&function) = self.operator_definitions(left.ty(), text, 2).first() {
+            if right.ty() != left.ty() && !right.ty().is_error() {
+                let message = self.mismatch(right.ty(), left.ty());
+                self.report.type_error(5653, span, message);
+            }
+            return self.operator_call(span, function, &[left.expr, right.expr]);
+        }
+        let ty = match self.declarations.binary_result(op, left.ty(), right.ty()) {
+            Ok(ty) if ty.rational().is_some() => return self.rational(span, ty),
+            Ok(ty) => ty,
+            Err(advice) => {
+                let message = format!(
+                    "`{text}` does not apply to `{}` and `{}`. {advice}",
+                    self.show(left.ty()),
+                    self.show(right.ty())
+                );
+                self.report.type_error(2271, span, message.trim_end());
+                return Operand::inert(span, if is_comparison(op) { Ty::BOOL } else { left.ty() })
+                    .constant_if(is_constant);
+            }
+        };
+        match (*ty, *right.ty()) {
+            (TyKind::Function(FunctionType { kind: CallKind::Internal, .. }), _) if self.since(24) => {
+                self.report.warning(
+                    3075,
+                    span,
+                    "Equal functions may be merged, so comparing internal function pointers is unreliable.",
+                );
+            }
+            (TyKind::Contract(_), _) if self.since(31) => {
+                _ = self.report.warning(9170, span, "Comparing contracts is deprecated. Compare their addresses.")
+            }
+            (TyKind::Int { bits, .. }, TyKind::Int { bits: wider, .. })
+                if matches!(op, BinaryOp::Pow | BinaryOp::Shl) && bits < wider =>
+            {
+                self.report.warning(
+                    3149,
+                    span,
+                    format!("The result has the left operand's type, `{}`, and may overflow it.", self.show(ty)),
+                );
+            }
+            _ => {}
+        }
+        if matches!(op, BinaryOp::Div | BinaryOp::Mod) && right.is_constant {
+            self.forbid_zero(1211, span, divisor);
+        }
+        let (left, right) =
+            (self.alloc(self.convert(left.expr, ty)), self.alloc(self.right_operand(op, right.expr, ty)));
+        Operand::new(span, if is_comparison(op) { Ty::BOOL } else { ty }, ExprKind::Binary { op, left, right })
+            .constant_if(is_constant)
+    }
+
+    pub(super) fn forbid_zero(&mut self, code: u16, span: Span, divisor: &'a ast::Expr<'a>) {
+        if self.evaluate(divisor, Phase::StaticAnalysis).is_some_and(|number| number.value.is_zero()) {
+            self.report.type_error(code, span, "This divides by zero.").during(Phase::StaticAnalysis);
+        }
+    }
+
+    /// A count keeps a type of its own; any other right operand takes that of the operation.
+    fn right_operand(&self, op: BinaryOp, right: Expr<'a>, ty: Ty<'a>) -> Expr<'a> {
+        let is_count = is_shift(op) || op == BinaryOp::Pow;
+        self.convert(right, if is_count { self.declarations.mobile_type(right.ty).unwrap_or(Ty::ERROR) } else { ty })
+    }
+
+    pub(super) fn assignment(
+        &mut self,
+        span: Span,
+        op: Option<BinaryOp>,
+        target: &'a ast::Expr<'a>,
+        value: &'a ast::Expr<'a>,
+    ) -> Operand<'a> {
+        let place = self.place(target, op.is_none());
+        self.forbid_mappings(&place.expr);
+        let (ty, target) = (place.ty(), self.alloc(place.expr));
+        let is_tuple = matches!(*ty, TyKind::Tuple(_));
+        if is_tuple && op.is_some() {
+            self.report.type_error(4289, span, "A tuple is assigned with a plain `=`.");
+        }
+        let Some(op) = op.filter(|_| !is_tuple) else {
+            let value = self.expect(value, ty);
+            if is_tuple {
+                self.warn_of_overwrites(span, target, value);
+            }
+            return Operand::new(span, if is_tuple { Ty::UNIT } else { ty }, ExprKind::Assign { target, value });
+        };
+        let value = self.read(value).expr;
+        if !self.declarations.binary_result(op, ty, value.ty).is_ok_and(|result| result == ty || result.is_error()) {
+            let message = format!(
+                "`{}=` does not apply to `{}` and `{}`.",
+                operator_text(op),
+                self.show(ty),
+                self.show(value.ty)
+            );
+            self.report.type_error(7366, span, message);
+            return Operand::inert(span, ty);
+        }
+        Operand::new(
+            span,
+            ty,
+            ExprKind::CompoundAssign { op, target, value: self.alloc(self.right_operand(op, value, ty)) },
+        )
+    }
+
+    fn forbid_mappings(&mut self, target: &Expr<'a>) {
+        match target.kind {
+            ExprKind::Tuple([]) => _ = self.report.type_error(5547, target.span, "An empty tuple cannot be assigned."),
+            ExprKind::Tuple(components) => {
+                components.iter().flatten().for_each(|component| self.forbid_mappings(component))
+            }
+            ExprKind::Local(_) => {}
+            _ if self.declarations.contains_mapping(target.ty) => {
+                _ = self.report.type_error(9214, target.span, "A type with a mapping cannot be copied.")
+            }
+            _ => {}
+        }
+    }
+
+    /// Warns of a tuple assignment in which one write to storage can spoil another.
+    fn warn_of_overwrites(&mut self, span: Span, target: &Expr<'a>, value: &Expr<'a>) {
+        let (ExprKind::Tuple(targets), TyKind::Tuple(sources)) = (target.kind, *value.ty) else { return };
+        let copies: Vec<_> = targets
+            .iter()
+            .zip(sources)
+            .filter(|(target, _)| target.is_some_and(|it| it.ty.is_storage_place()))
+            .collect();
+        if copies.len() > 1 && copies.iter().any(|(_, source)| source.is_some_and(Ty::is_in_storage)) {
+            let message = "Storage is copied piece by piece here, so one copy may overwrite the source of another.";
+            self.report.warning(7238, span, message).during(Phase::StaticAnalysis);
+        }
+        let is_stored_bytes = |object: &Expr| object.ty.is_byte_string() && object.ty.is_in_storage();
+        let pushes = |it: &&&Expr| matches!(it.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Push), arguments } if is_stored_bytes(&arguments.values[0]));
+        let indexes = |it: &&&Expr| matches!(it.kind, ExprKind::Index { base, .. } if is_stored_bytes(base));
+        let pushed = targets.iter().flatten().filter(pushes).count();
+        if pushed > 0 && pushed + targets.iter().flatten().filter(indexes).count() > 1 {
+            let message = "Growing `bytes` in storage may move its content, and spoil the other places assigned here.";
+            self.report.warning(7239, span, message).during(Phase::StaticAnalysis);
+        }
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        span: Span,
+        condition: &'a ast::Expr<'a>,
+        arms: [&'a ast::Expr<'a>; 2],
+        usage: Use,
+    ) -> Operand<'a> {
+        let declarations = self.declarations;
+        let test = self.read(condition);
+        let condition = self.coerce(&test, Ty::BOOL, 7407);
+        let arms = arms.map(|arm| self.read(arm));
+        let [first, second] = [(9717, arms[0]), (3703, arms[1])].map(|(code, arm)| {
+            let mobile = declarations.mobile_type(arm.ty());
+            if mobile.is_none() {
+                self.report.type_error(code, arm.span(), "This is not a value that can be chosen at run time.");
+            }
+            mobile
+        });
+        let ty = match (first, second) {
+            (Some(first), Some(second)) => declarations.common_type(first, second).unwrap_or_else(|| {
+                let message =
+                    format!("The two sides have no common type: `{}` and `{}`.", self.show(first), self.show(second));
+                self.report.type_error(1080, span, message);
+                first
+            }),
+            (None, None) => return Operand::error(span),
+            (Some(one), None) | (None, Some(one)) => one,
+        };
+        if let Use::Write { .. } = usage {
+            self.report.type_error(2212, span, "A conditional cannot be assigned. Use `if`.");
+        }
+        let [then, otherwise] = arms.map(|arm| {
+            self.alloc(self.convert(self.convert(arm.expr, declarations.mobile_type(arm.ty()).unwrap_or(ty)), ty))
+        });
+        let is_constant = test.is_constant && arms.iter().all(|arm| arm.is_constant);
+        Operand::new(span, ty, ExprKind::Conditional { condition: self.alloc(condition), then, otherwise })
+            .constant_if(is_constant)
+    }
+}

@@ -1,0 +1,328 @@
+//! Statements.
+
+use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
+use ferrosol_target::Opcode;
+use smallvec::SmallVec;
+
+use super::{Checker, Role};
+use crate::hir::{Block, Builtin, Callee, ClauseKind, Expr, ExprKind, LocalId, Stmt, StmtKind, TryClause};
+use crate::ty::{CallableKind, Ty, TyKind};
+
+/// What encloses the current statement, and what the body has shown so far.
+#[derive(Default)]
+pub(super) struct Position {
+    in_loop: bool,
+    in_unchecked: bool,
+    pub has_placeholder: bool,
+    /// The variables that `try` and `catch` declare.
+    pub clause_variables: Vec<Span>,
+    /// The call that an `emit`, a `revert` or a `require` is about to take.
+    pub announced: Option<Span>,
+}
+
+/// The variables that statements declare in the block that they stand in.
+fn declared<'a>(
+    statements: impl IntoIterator<Item = &'a ast::Stmt<'a>>,
+) -> impl Iterator<Item = &'a ast::Variable<'a>> {
+    statements.into_iter().flat_map(|statement| match statement.kind {
+        ast::StmtKind::Declare { variables, .. } => variables.iter().flatten(),
+        _ => [].iter().flatten(),
+    })
+}
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn block(&mut self, block: &'a ast::Block<'a>) -> Block<'a> {
+        let outer = self.position.in_unchecked;
+        if block.unchecked && outer {
+            self.report.syntax_error(1941, block.span, "This is within an `unchecked` block already.");
+        }
+        self.position.in_unchecked |= block.unchecked;
+        self.open_block(declared(block.statements), true);
+        let statements: SmallVec<[Stmt; 8]> =
+            block.statements.iter().map(|statement| self.statement(statement)).collect();
+        self.locals.close_block();
+        self.position.in_unchecked = outer;
+        Block { span: block.span, unchecked: block.unchecked, statements: self.slice(&statements) }
+    }
+
+    /// The body of a branch or a loop.
+    fn nested(&mut self, statement: &'a ast::Stmt<'a>, is_loop: bool) -> &'a Stmt<'a> {
+        if matches!(statement.kind, ast::StmtKind::Declare { .. }) {
+            self.report.syntax_error(9079, statement.span, "Put braces around this declaration.");
+        }
+        let outer = self.position.in_loop;
+        self.position.in_loop |= is_loop;
+        let checked = self.statement(statement);
+        self.position.in_loop = outer;
+        self.alloc(checked)
+    }
+
+    fn statement(&mut self, statement: &'a ast::Stmt<'a>) -> Stmt<'a> {
+        let span = statement.span;
+        let nothing = StmtKind::Block(Block { span, unchecked: false, statements: &[] });
+        let kind = match statement.kind {
+            ast::StmtKind::Block(ref block) => StmtKind::Block(self.block(block)),
+            ast::StmtKind::Declare { variables, value } => self.declaration(span, variables, value),
+            ast::StmtKind::Expr(expr) => StmtKind::Expr(self.discarded(span, expr)),
+            ast::StmtKind::If { condition, then, otherwise } => StmtKind::If {
+                condition: self.expect(condition, Ty::BOOL),
+                then: self.nested(then, false),
+                otherwise: otherwise.map(|otherwise| self.nested(otherwise, false)),
+            },
+            ast::StmtKind::While { condition, body } => StmtKind::Loop {
+                init: None,
+                condition: Some(self.expect(condition, Ty::BOOL)),
+                step: None,
+                body: self.nested(body, true),
+            },
+            ast::StmtKind::DoWhile { body, condition } => {
+                StmtKind::DoWhile { condition: self.expect(condition, Ty::BOOL), body: self.nested(body, true) }
+            }
+            ast::StmtKind::For { init, condition, step, body } => {
+                self.open_block(declared(init), true);
+                let init = init.map(|init| self.statement(init)).map(|init| self.alloc(init));
+                let condition = condition.map(|condition| self.expect(condition, Ty::BOOL));
+                let step =
+                    step.and_then(
+                        |step| if let StmtKind::Expr(expr) = self.statement(step).kind { Some(expr) } else { None },
+                    );
+                let body = self.nested(body, true);
+                self.locals.close_block();
+                StmtKind::Loop { init, condition, step, body }
+            }
+            ast::StmtKind::Continue | ast::StmtKind::Break => {
+                let (code, kind) = if let ast::StmtKind::Break = statement.kind {
+                    (6102, StmtKind::Break)
+                } else {
+                    (4123, StmtKind::Continue)
+                };
+                if !self.position.in_loop {
+                    self.report.syntax_error(code, span, "This belongs inside a loop.");
+                }
+                kind
+            }
+            ast::StmtKind::Return(value) => StmtKind::Return(self.returned(span, value)),
+            ast::StmtKind::Throw => {
+                self.report.syntax_error(4538, span, "`throw` is gone. Use `revert()`.");
+                nothing
+            }
+            ast::StmtKind::Emit(call) | ast::StmtKind::Revert(call) => {
+                self.announcement(call, matches!(statement.kind, ast::StmtKind::Emit(_))).unwrap_or(nothing)
+            }
+            ast::StmtKind::Try { call, clauses } => self.try_statement(call, clauses),
+            ast::StmtKind::Assembly(assembly) => self.assembly(statement, assembly).map_or(nothing, StmtKind::Assembly),
+            ast::StmtKind::Placeholder => {
+                if self.position.in_unchecked {
+                    self.report.syntax_error(2573, span, "`_` cannot stand in an `unchecked` block.");
+                }
+                self.position.has_placeholder = true;
+                StmtKind::Placeholder
+            }
+        };
+        Stmt { span, kind }
+    }
+
+    /// An expression whose value is not used.
+    fn discarded(&mut self, span: Span, expr: &'a ast::Expr<'a>) -> &'a Expr<'a> {
+        let operand = self.read(expr);
+        if operand.ty().rational().is_some() && self.declarations.mobile_type(operand.ty()).is_none() {
+            self.report.type_error(3757, expr.span, "No type holds this number.");
+        }
+        match operand.expr.kind {
+            ExprKind::Call { callee: Callee::LowLevel { .. }, .. } => {
+                _ = self.report.warning(9302, span, "The call may fail unnoticed. Check its result.")
+            }
+            ExprKind::Call { callee: Callee::Builtin(Builtin::Send), .. } => {
+                self.report.warning(5878, span, "The transfer may fail unnoticed. Check its result.");
+            }
+            _ => {}
+        }
+        if operand.is_constant && !operand.ty().is_error() {
+            self.report.warning(6133, span, "This statement does nothing.").during(Phase::StaticAnalysis);
+        }
+        self.alloc(operand.expr)
+    }
+
+    fn local(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) -> LocalId {
+        self.variable_rules(variable, ty);
+        self.warn_if_huge(variable, ty);
+        self.locals.activate(variable, ty)
+    }
+
+    fn declaration(
+        &mut self,
+        span: Span,
+        variables: &'a [Option<ast::Variable<'a>>],
+        value: Option<&'a ast::Expr<'a>>,
+    ) -> StmtKind<'a> {
+        let types: SmallVec<[_; 4]> =
+            variables.iter().map(|it| it.as_ref().map(|it| self.variable_type(it, Role::LOCAL))).collect();
+        let operand = value.map(|value| self.read(value));
+        let locals: SmallVec<[_; 4]> =
+            variables.iter().zip(&types).map(|(it, ty)| Some(self.local(it.as_ref()?, (*ty)?))).collect();
+        let locals = self.slice(&locals);
+        let Some(operand) = operand.filter(|operand| !operand.ty().is_error()) else {
+            if let (None, [Some(ty)]) = (value, &types[..])
+                && matches!(**ty, TyKind::Mapping { .. })
+            {
+                self.report.type_error(4182, span, "A local mapping must point to one in storage.");
+            }
+            return StmtKind::Declare { locals, value: None };
+        };
+        let given = operand.ty().components();
+        let mut fits = given.len() == types.len();
+        if !fits {
+            self.report.type_error(
+                7364,
+                span,
+                format!("There are {} variables for {} values.", types.len(), given.len()),
+            );
+        }
+        for (from, to) in given.iter().zip(&types).filter_map(|(from, to)| from.zip(*to)) {
+            if !self.declarations.converts_implicitly(from, to) {
+                fits = false;
+                let code = self.fraction_type(from).map_or(9574, |own| if own == to { 5107 } else { 4486 });
+                let message = self.mismatch(from, to);
+                self.report.type_error(code, span, message);
+            }
+        }
+        let target = if let [Some(single)] = types[..] { single } else { self.declarations.types.tuple(&types) };
+        StmtKind::Declare { locals, value: fits.then(|| self.alloc(self.convert(operand.expr, target))) }
+    }
+
+    fn returned(&mut self, span: Span, value: Option<&'a ast::Expr<'a>>) -> Option<&'a Expr<'a>> {
+        let function = &self.declarations.functions[self.function?];
+        let Some(value) = value else {
+            if !function.returns.is_empty() {
+                self.report.type_error(6777, span, "Give `return` the function's results.");
+            }
+            return None;
+        };
+        let operand = self.read(value);
+        let first = function.parameters.len();
+        self.locals.is_used.raw[first..first + function.returns.len()].fill(true);
+        let (given, wanted) = (operand.ty().components().len(), function.returns.len());
+        let is_tuple = matches!(*operand.ty(), TyKind::Tuple(_));
+        if function.kind == FunctionKind::Modifier {
+            self.report.type_error(7552, span, "A modifier returns nothing.");
+        } else if given != wanted && !operand.ty().is_error() {
+            let message = format!("The function has {wanted} results, and this gives {given}.");
+            self.report.type_error(if is_tuple { 5132 } else { 8863 }, span, message);
+        } else {
+            let converted = self.coerce(
+                &operand,
+                self.declarations.types.results(function.returns),
+                if is_tuple { 5992 } else { 6359 },
+            );
+            return Some(self.alloc(converted));
+        }
+        None
+    }
+
+    /// `emit E(..)` or `revert E(..)`.
+    fn announcement(&mut self, call: &'a ast::Expr<'a>, is_emit: bool) -> Option<StmtKind<'a>> {
+        let ast::ExprKind::Call { callee, arguments, names } = call.kind else { return None };
+        let (callee, operands) = self.callee_and_arguments(callee, arguments, names);
+        match callee.ty().callable().map(|callable| (callable, callable.kind)) {
+            Some((callable, CallableKind::Event(event))) if is_emit => {
+                self.uses.events.push(event);
+                self.accesses.push((Mutability::NonPayable, call.span));
+                return Some(StmtKind::Emit {
+                    event,
+                    arguments: self.arguments(call.span, &callee, callable, &operands, names)?,
+                });
+            }
+            Some((callable, CallableKind::Error(error))) if !is_emit => {
+                self.uses.errors.push(error);
+                return Some(StmtKind::Revert {
+                    error,
+                    arguments: self.arguments(call.span, &callee, callable, &operands, names)?,
+                });
+            }
+            _ => {}
+        }
+        if !self.apply(call.span, callee, &operands, names).ty().is_error() {
+            let (code, message) =
+                if is_emit { (9292, "`emit` takes an event.") } else { (1885, "`revert` takes an error.") };
+            self.report.type_error(code, callee.span(), message);
+        }
+        None
+    }
+
+    fn try_statement(&mut self, call: &'a ast::Expr<'a>, clauses: &'a [ast::TryClause<'a>]) -> StmtKind<'a> {
+        let operand = self.read(call);
+        let is_external = matches!(
+            operand.expr.kind,
+            ExprKind::Call { callee: Callee::External { .. } | Callee::Library { .. } | Callee::Create { .. }, .. }
+        );
+        if !is_external && !operand.ty().is_error() {
+            let code = if matches!(operand.expr.kind, ExprKind::Call { .. }) { 2536 } else { 5347 };
+            self.report.type_error(code, call.span, "`try` takes an external call or a contract creation.");
+        }
+        let mut checked: Vec<TryClause> = Vec::new();
+        for clause in clauses {
+            let variables = clause.parameters.map_or(&[][..], |list| list.variables);
+            self.open_block(variables.iter(), true);
+            let types = self.variable_types(variables, Role::Parameter { storage: false, calldata: false });
+            let locals: Vec<LocalId> =
+                variables.iter().zip(types).map(|(variable, &ty)| self.local(variable, ty)).collect();
+            self.position.clause_variables.extend(variables.iter().map(|variable| variable.span));
+            let kind = match (checked.is_empty(), is_external) {
+                (_, false) => ClauseKind::Any,
+                (true, _) => self.success_clause(clause, types, operand.ty()),
+                (false, _) => self.catch_clause(clause, types, &checked),
+            };
+            checked.push(TryClause { kind, locals: self.slice(&locals), block: self.block(&clause.block) });
+            self.locals.close_block();
+        }
+        StmtKind::Try { call: self.alloc(operand.expr), clauses: self.slice(&checked) }
+    }
+
+    fn success_clause(&mut self, clause: &ast::TryClause<'a>, types: &[Ty<'a>], results: Ty<'a>) -> ClauseKind {
+        let (Some(list), results) = (clause.parameters, results.components()) else { return ClauseKind::Success };
+        if results.len() != types.len() {
+            self.report.type_error(
+                2800,
+                clause.span,
+                format!("The call has {} results, and {} are declared.", results.len(), types.len()),
+            );
+        }
+        for ((variable, &ty), result) in list.variables.iter().zip(types).zip(results.into_iter().flatten()) {
+            if ty != result {
+                let message = format!("Declare this as `{}`, as the call returns it.", self.show(result));
+                self.report.type_error(6509, variable.span, message);
+            }
+        }
+        ClauseKind::Success
+    }
+
+    fn catch_clause(&mut self, clause: &ast::TryClause<'a>, types: &[Ty<'a>], earlier: &[TryClause]) -> ClauseKind {
+        let (kind, parameter, [repeated, mistyped, too_old]) = match clause.error_name.map(|name| name.text) {
+            None => (ClauseKind::Any, Ty::BYTES_MEMORY, [5320, 6231, 9908]),
+            Some("Error") => (ClauseKind::Error, Ty::STRING_MEMORY, [1036, 2943, 1812]),
+            Some("Panic") => (ClauseKind::Panic, Ty::UINT256, [6732, 1271, 1812]),
+            Some(_) => {
+                self.report.type_error(3542, clause.span, "Only `Error` and `Panic` can be caught by name.");
+                return ClauseKind::Success;
+            }
+        };
+        if earlier.iter().any(|other| other.kind == kind) {
+            self.report.type_error(repeated, clause.span, "An earlier clause catches the same.");
+        }
+        if kind != ClauseKind::Any || !types.is_empty() {
+            if types != [parameter] {
+                let message = format!("This clause takes one `{}`.", self.show(parameter));
+                self.report.type_error(mistyped, clause.span, message);
+            }
+            if !self.options.target.evm_version.has(Opcode::ReturnDataSize) {
+                self.report.type_error(
+                    too_old,
+                    clause.span,
+                    "Reading the reason needs `evmVersion` byzantium or later.",
+                );
+            }
+        }
+        kind
+    }
+}

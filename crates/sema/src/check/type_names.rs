@@ -1,0 +1,264 @@
+//! From written types to types, and the data locations that each kind of variable may have.
+
+use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::ast::{self, DataLocation, Mutability, TypeNameKind, VariableMutability, Visibility};
+use ferrosol_target::{Opcode, U256};
+
+use super::Checker;
+use crate::constant::{Evaluator, Number};
+use crate::names::Symbol;
+use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
+
+const PHASE: Phase = Phase::DeclarationTypes;
+/// The location of a type that is written without one.
+const UNPLACED: Location = Location::Storage { pointer: true };
+
+/// What a variable is, as far as that decides where its data may lie.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    State,
+    FileLevel,
+    Field,
+    /// Of an event or an error.
+    Logged,
+    /// A parameter, result or local variable: in memory, or in one of the other two where allowed.
+    Parameter {
+        storage: bool,
+        calldata: bool,
+    },
+}
+
+impl Role {
+    pub(super) const LOCAL: Role = Role::Parameter { storage: true, calldata: true };
+}
+
+impl<'a> Checker<'_, 'a> {
+    /// The one declaration that a path names. Reports if there is none.
+    pub(super) fn resolve_path(&mut self, path: &ast::Path<'a>) -> Option<Symbol<'a>> {
+        let found = match (self.locals.get(path.segments[0].text), path.segments) {
+            (Some(local), [_]) => Some(Symbol::Local(local)),
+            (Some(_), _) => None,
+            (None, segments) => self.names.path(self.declarations, self.scope, segments),
+        };
+        if found.is_none() {
+            let known = self.names.tables(self.scope).flat_map(|table| table.keys().copied());
+            let entry = self.report.declaration_error(7920, path.span, "No single declaration has this name.");
+            entry.during(Phase::ResolveNames).fatal().suggest(path.segments[0].text, known);
+        }
+        found
+    }
+
+    /// The type that a declaration names, if it is a type.
+    pub(super) fn declared_type(&self, symbol: Symbol<'a>) -> Option<Ty<'a>> {
+        Some(self.declarations.types.intern(match symbol {
+            Symbol::Contract(id) => TyKind::Contract(id),
+            Symbol::Struct(id) => TyKind::Struct(id, UNPLACED),
+            Symbol::Enum(id) => TyKind::Enum(id),
+            Symbol::ValueType(id) => TyKind::UserValue(id),
+            _ => return None,
+        }))
+    }
+
+    pub(crate) fn type_name(&mut self, name: &'a ast::TypeName<'a>) -> Ty<'a> {
+        let ty = self.type_or_library(name);
+        if matches!(*ty, TyKind::Contract(id) if self.declarations.names_library(id)) {
+            self.report.type_error(1130, name.span, "A library is not a type.").during(PHASE);
+        }
+        ty
+    }
+
+    pub(super) fn type_or_library(&mut self, name: &'a ast::TypeName<'a>) -> Ty<'a> {
+        let types = &self.declarations.types;
+        match name.kind {
+            TypeNameKind::Elementary(elementary) => types.elementary(elementary, UNPLACED),
+            TypeNameKind::Named(ref path) => {
+                let Some(symbol) = self.resolve_path(path) else { return Ty::ERROR };
+                self.declared_type(symbol).unwrap_or_else(|| {
+                    self.report.type_error(5172, name.span, "This name is not a type.").during(PHASE).fatal();
+                    Ty::ERROR
+                })
+            }
+            TypeNameKind::Array { element, length } => {
+                let element = self.type_name(element);
+                let length = length.map(|length| self.array_length(length));
+                if element.is_error() { element } else { types.array(element, length, UNPLACED) }
+            }
+            TypeNameKind::Mapping(mapping) => self.mapping_type(name.span, mapping),
+            TypeNameKind::Function(function) => self.function_type(name.span, function),
+        }
+    }
+
+    /// The value of an expression that the language evaluates at compile time, if it is one.
+    pub(super) fn evaluate(&mut self, expr: &ast::Expr<'a>, phase: Phase) -> Option<Number<'a>> {
+        let meaning = |scope, name: &str| self.names.meaning(self.declarations, scope, name);
+        let is_local = |name: &str| self.locals.get(name).is_some();
+        let value = Evaluator::new(self.declarations, &meaning, &is_local, phase).number(self.scope, expr);
+        value.map_err(|fault| _ = self.report.push(*fault)).ok()?
+    }
+
+    fn array_length(&mut self, length: &'a ast::Expr<'a>) -> U256 {
+        let (code, message) = match self.evaluate(length, PHASE).map(|number| number.value) {
+            None => {
+                self.report_unknown_names(length);
+                (5462, "A length is a literal, or arithmetic on literals and constants.")
+            }
+            Some(value) if value.is_zero() => (1406, "An array has at least one element."),
+            Some(value) if !value.is_integer() => (3208, "The length is not a whole number."),
+            Some(value) if value.is_negative() => (3658, "The length is negative."),
+            Some(value) => match value.to_word() {
+                Some(length) => return length,
+                None => (1847, "The length does not fit in 256 bits."),
+            },
+        };
+        self.report.type_error(code, length.span, message).during(PHASE);
+        U256::ONE
+    }
+
+    fn report_unknown_names(&mut self, expr: &'a ast::Expr<'a>) {
+        match expr.kind {
+            ast::ExprKind::Ident(name) if self.lookup(name).is_empty() => _ = self.undeclared(name, expr.span),
+            ast::ExprKind::Binary { left, right, .. } => {
+                [left, right].into_iter().for_each(|it| self.report_unknown_names(it))
+            }
+            ast::ExprKind::Unary { operand: inner, .. } | ast::ExprKind::Member { object: inner, .. } => {
+                self.report_unknown_names(inner)
+            }
+            _ => {}
+        }
+    }
+
+    fn mapping_type(&mut self, span: Span, mapping: &'a ast::MappingTypeName<'a>) -> Ty<'a> {
+        let types = &self.declarations.types;
+        let key = self.type_name(&mapping.key);
+        if matches!(*key, TyKind::Struct(..)) {
+            let message = "A key is of a built-in type, a value type, an enum or a contract.";
+            self.report.type_error(7804, mapping.key.span, message).during(PHASE).fatal();
+        }
+        let value = self.type_name(&mapping.value);
+        let inner = |outer: &&'a ast::MappingTypeName<'a>| {
+            if let TypeNameKind::Mapping(it) = outer.value.kind { Some(it) } else { None }
+        };
+        if let Some(name) = mapping.key_name {
+            for layer in std::iter::successors(Some(mapping), inner) {
+                let later = inner(&layer).map_or(layer.value_name, |next| next.key_name);
+                if later.is_some_and(|other| other.text == name.text) {
+                    let message = format!("The mapping uses the name `{}` twice.", name.text);
+                    self.report.declaration_error(1809, span, message).during(PHASE);
+                }
+            }
+        }
+        types.intern(TyKind::Mapping {
+            key: types.with_location(key, Location::Memory),
+            value: types.as_part_of(value, UNPLACED),
+        })
+    }
+
+    fn function_type(&mut self, span: Span, function: &'a ast::FunctionTypeName<'a>) -> Ty<'a> {
+        for variable in function.parameters.variables.iter().filter(|it| it.name.is_some()) {
+            let message = "Parameter names in function types are deprecated.";
+            self.report.warning(6162, variable.span, message).during(Phase::SyntaxCheck);
+        }
+        for variable in function.returns.variables.iter().filter(|it| it.name.is_some()) {
+            self.report.syntax_error(7304, variable.span, "The results of a function type have no names.");
+        }
+        let kind =
+            if function.visibility == Some(Visibility::External) { CallKind::External } else { CallKind::Internal };
+        let role = Role::Parameter { storage: kind == CallKind::Internal, calldata: true };
+        let [parameters, returns] =
+            [function.parameters, function.returns].map(|list| self.variable_types(list.variables, role));
+        if matches!(function.visibility, Some(Visibility::Public | Visibility::Private)) {
+            self.report.type_error(6012, span, "A function type is `internal` or `external`.").during(PHASE).fatal();
+        } else if kind == CallKind::Internal && function.mutability == Mutability::Payable {
+            self.report
+                .type_error(7415, span, "Only an external function type can be `payable`.")
+                .during(PHASE)
+                .fatal();
+        }
+        self.declarations.types.intern(TyKind::Function(FunctionType {
+            kind,
+            parameters,
+            returns,
+            mutability: function.mutability,
+        }))
+    }
+
+    pub(crate) fn variable_types(&mut self, variables: &'a [ast::Variable<'a>], role: Role) -> &'a [Ty<'a>] {
+        let types: smallvec::SmallVec<[Ty; 8]> =
+            variables.iter().map(|variable| self.variable_type(variable, role)).collect();
+        self.slice(&types)
+    }
+
+    pub(crate) fn variable_type(&mut self, variable: &'a ast::Variable<'a>, role: Role) -> Ty<'a> {
+        let (ty, span) = (self.type_name(variable.ty), variable.span);
+        let is_transient = variable.location == Some(DataLocation::Transient);
+        let fault = match (role, variable.mutability) {
+            (Role::FileLevel, VariableMutability::Constant) => None,
+            (Role::FileLevel, _) => Some((8342, "A variable outside a contract must be `constant`.")),
+            (Role::State, VariableMutability::Mutable) if is_transient && variable.value.is_some() => {
+                Some((9825, "A transient variable starts each transaction at zero, so it has no initial value."))
+            }
+            (Role::State, VariableMutability::Mutable) => None,
+            (Role::State, _) => {
+                is_transient.then_some((2197, "A transient variable is neither constant nor immutable."))
+            }
+            (_, VariableMutability::Constant) => {
+                Some((1788, "Only state variables and those at file level can be `constant`."))
+            }
+            (_, VariableMutability::Immutable) => Some((8297, "Only a state variable can be `immutable`.")),
+            _ => None,
+        };
+        if let Some((code, message)) = fault {
+            self.report.declaration_error(code, span, message).during(PHASE);
+        }
+        if role == Role::State && is_transient && !self.options.target.evm_version.has(Opcode::TLoad) {
+            self.report
+                .declaration_error(7985, span, "Transient storage needs `evmVersion` cancun or later.")
+                .during(PHASE);
+        }
+        let location = self.location(variable, ty, role);
+        let ty = self.declarations.types.with_location(ty, location);
+        if variable.mutability == VariableMutability::Constant
+            && !(ty.is_value_type() || ty.is_byte_string() || ty.is_error())
+        {
+            self.report
+                .type_error(9259, span, "A constant is of a value type, `bytes` or `string`.")
+                .during(PHASE)
+                .fatal();
+        }
+        ty
+    }
+
+    fn location(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>, role: Role) -> Location {
+        let stored = Location::Storage { pointer: false };
+        let needed = match (role, variable.location) {
+            (Role::State, Some(DataLocation::Transient)) if ty.location().is_some() => {
+                let message = "Only value types can be transient.";
+                self.report
+                    .add(ferrosol_source::ErrorType::UnimplementedFeature, 1834, variable.span, message)
+                    .during(PHASE)
+                    .fatal();
+                return stored;
+            }
+            (Role::State | Role::FileLevel, _) if variable.mutability != VariableMutability::Mutable => {
+                return Location::Memory;
+            }
+            (Role::State | Role::FileLevel | Role::Field, _) => return stored,
+            _ if ty.is_error() => return stored,
+            (_, None) if role == Role::Logged || ty.location().is_none() => return Location::Memory,
+            (Role::Parameter { storage, calldata }, written) if ty.location().is_some() => match written {
+                Some(DataLocation::Memory) => return Location::Memory,
+                Some(DataLocation::Storage) if storage => return UNPLACED,
+                Some(DataLocation::Calldata) if calldata => return Location::Calldata,
+                _ => ["`memory`", if calldata { ", `calldata`" } else { "" }, if storage { ", `storage`" } else { "" }]
+                    .concat(),
+            },
+            _ => String::new(),
+        };
+        let message = match needed.is_empty() {
+            true => "This variable takes no data location. Remove it.".to_owned(),
+            false => format!("Give this variable one of these data locations: {needed}."),
+        };
+        self.report.type_error(6651, variable.span, message).during(PHASE);
+        Location::Memory
+    }
+}

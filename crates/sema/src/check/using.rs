@@ -1,0 +1,220 @@
+//! `using ... for`: which functions and operators a directive attaches, and whether it may.
+
+use ferrosol_source::{FileId, Phase};
+use ferrosol_syntax::ast::{self, Attached, ContractKind, FunctionKind, Mutability, Visibility};
+use smallvec::SmallVec;
+
+use super::Checker;
+use crate::hir::{FunctionId, Scope};
+use crate::names::{Attachment, Symbol};
+use crate::ty::{Location, Ty, TyKind};
+
+impl<'c, 'a> Checker<'c, 'a> {
+    /// Resolves a directive. It runs before any function's type is known.
+    pub(crate) fn attachments(&mut self, directive: &'a ast::Using<'a>) -> Vec<Attachment<'a>> {
+        let (in_file, is_list) = (self.scope.contract.is_none(), matches!(directive.attached, Attached::Functions(_)));
+        let in_interface =
+            self.scope.contract.is_some_and(|id| self.declarations.contracts[id].kind == ContractKind::Interface);
+        let rules = [
+            (in_file && directive.target.is_none(), 8118, "Outside a contract, name the type in place of `*`."),
+            (
+                !in_file && is_list && directive.target.is_none(),
+                3349,
+                "To attach single functions, name the type in place of `*`.",
+            ),
+            (directive.global && directive.target.is_none(), 2854, "`global` needs a type in place of `*`."),
+            (directive.global && !in_file, 3367, "`global` is for directives outside contracts."),
+            (in_interface, 9088, "An interface has no code to attach functions in."),
+        ];
+        rules
+            .into_iter()
+            .filter(|rule| rule.0)
+            .for_each(|(_, code, message)| _ = self.report.syntax_error(code, directive.span, message));
+
+        let named: Vec<_> = match &directive.attached {
+            Attached::Library(path) => {
+                self.attached_library(path).map(|symbol| (path, None, symbol)).into_iter().collect()
+            }
+            Attached::Functions(list) => list
+                .iter()
+                .filter_map(|(path, operator)| Some((path, *operator, self.attached_function(path)?)))
+                .collect(),
+        };
+        let target = directive.target.map(|name| self.type_or_library(name));
+        named
+            .into_iter()
+            .map(|(path, operator, symbol)| Attachment { directive, path, operator, symbol, target })
+            .collect()
+    }
+
+    fn attached_library(&mut self, path: &ast::Path<'a>) -> Option<Symbol<'a>> {
+        match self.names.path(self.declarations, self.scope, path.segments) {
+            Some(symbol @ Symbol::Contract(id)) if self.declarations.names_library(id) => return Some(symbol),
+            Some(_) => self
+                .report
+                .type_error(4357, path.span, "Name a library, or put functions in braces.")
+                .during(Phase::DeclarationTypes),
+            None => self
+                .report
+                .declaration_error(9589, path.span, "No single library has this name.")
+                .during(Phase::ResolveNames),
+        }
+        .fatal();
+        None
+    }
+
+    fn attached_function(&mut self, path: &ast::Path<'a>) -> Option<Symbol<'a>> {
+        let own = self.scope.contract.and_then(|id| self.names.contracts[id].get(path.segments[0].text));
+        let found = match own.map(|symbols| &symbols[..]) {
+            Some(&[symbol]) if path.segments.len() == 1 => Some(symbol),
+            _ => self.names.path(self.declarations, self.scope, path.segments),
+        };
+        match found {
+            Some(symbol @ Symbol::Function(id)) if self.declarations.functions[id].kind == FunctionKind::Function => {
+                let scope = self.declarations.functions[id].scope;
+                if scope.contract.is_some() && !self.declarations.is_library(scope) {
+                    let message = "Only free functions and those of libraries can be attached.";
+                    self.report.type_error(4167, path.span, message).during(Phase::DeclarationTypes);
+                }
+                return Some(symbol);
+            }
+            Some(_) => {
+                self.report.type_error(8187, path.span, "This is not a function.").during(Phase::DeclarationTypes)
+            }
+            None => self
+                .report
+                .declaration_error(9589, path.span, "No single function has this name.")
+                .during(Phase::ResolveNames),
+        }
+        .fatal();
+        None
+    }
+
+    /// Where a declared type is defined.
+    fn home_of(&self, ty: Ty<'a>) -> Option<Scope> {
+        Some(match *ty {
+            TyKind::Struct(id, _) => self.declarations.structs[id].scope,
+            TyKind::Enum(id) => self.declarations.enums[id].scope,
+            TyKind::UserValue(id) => self.declarations.value_types[id].scope,
+            TyKind::Contract(id) => Scope { file: self.declarations.contracts[id].file, contract: None },
+            _ => return None,
+        })
+    }
+
+    /// The attachments that apply here to a value of type `ty`.
+    pub(super) fn attachments_for(&self, ty: Ty<'a>) -> impl Iterator<Item = &'c Attachment<'a>> {
+        let (names, types) = (self.names, &self.declarations.types);
+        let in_file = |file: FileId| names.attachments.get(&Scope { file, contract: None }).into_iter().flatten();
+        let in_contract = self.scope.contract.and_then(|_| names.attachments.get(&self.scope)).into_iter().flatten();
+        let global =
+            self.home_of(ty).into_iter().flat_map(move |home| in_file(home.file)).filter(|it| it.directive.global);
+        let unplaced = types.with_location(ty, Location::Storage { pointer: true });
+        in_contract
+            .chain(in_file(self.scope.file))
+            .chain(global)
+            .filter(move |it| it.target.is_none_or(|target| target == unplaced))
+    }
+
+    /// The functions that define an operator with `arity` operands for a type.
+    pub(super) fn operator_definitions(&self, ty: Ty<'a>, operator: &str, arity: usize) -> SmallVec<[FunctionId; 1]> {
+        let mut found = SmallVec::new();
+        if matches!(*ty, TyKind::UserValue(_)) {
+            for attachment in self.attachments_for(ty).filter(|it| it.operator == Some(operator)) {
+                if let Symbol::Function(id) = attachment.symbol
+                    && self.declarations.functions[id].parameters.len() == arity
+                    && !found.contains(&id)
+                {
+                    found.push(id);
+                }
+            }
+        }
+        found
+    }
+
+    /// Checks the directives of the current scope against the types of their functions.
+    pub(super) fn directives(&mut self) {
+        let (all, subject) =
+            (self.names.attachments.get(&self.scope).map_or(&[][..], Vec::as_slice), self.report.subject);
+        for group in all.chunk_by(|a, b| a.directive.span == b.directive.span) {
+            let (directive, Some(target)) = (group[0].directive, group[0].target) else { continue };
+            self.report.subject = directive.span;
+            if directive.global && !target.is_error() {
+                match self.home_of(target) {
+                    Some(home) if home == self.scope => {}
+                    Some(_) => {
+                        _ = self.report.type_error(
+                            4117,
+                            directive.span,
+                            "`global` is for types defined at the top of this file.",
+                        )
+                    }
+                    None => {
+                        _ = self.report.type_error(
+                            8841,
+                            directive.span,
+                            "`global` is for structs, enums and value types.",
+                        )
+                    }
+                }
+            }
+            group.iter().for_each(|attachment| self.attachment(attachment, target));
+        }
+        self.report.subject = subject;
+    }
+
+    fn attachment(&mut self, attachment: &Attachment<'a>, target: Ty<'a>) {
+        let Symbol::Function(id) = attachment.symbol else { return };
+        let (declarations, span) = (self.declarations, attachment.path.span);
+        let function = &declarations.functions[id];
+        let Some(&first) = function.parameters.first() else {
+            self.report.type_error(4731, span, "A function without parameters cannot be attached.").fatal();
+            return;
+        };
+        if function.visibility == Visibility::Private && function.scope.contract != self.scope.contract {
+            self.report.type_error(6772, span, "A private function can be attached only within its library.");
+        }
+        let unplaced = |ty| declarations.types.with_location(ty, Location::Storage { pointer: true });
+        let Some(operator) = attachment.operator else {
+            if !declarations.converts_implicitly(target, unplaced(first)) {
+                let message = format!(
+                    "The first parameter is `{}`, which `{}` does not convert to.",
+                    self.show(first),
+                    self.show(target)
+                );
+                self.report.type_error(3100, span, message);
+            }
+            return;
+        };
+        if !attachment.directive.global {
+            self.report.type_error(3320, span, "Operators are defined in a `global` directive.");
+        }
+        if function.mutability != Mutability::Pure || function.scope.contract.is_some() {
+            self.report.type_error(7775, span, "An operator is defined by a pure free function.");
+        }
+        if !matches!(*target, TyKind::UserValue(_)) {
+            self.report.type_error(5332, span, "Only user-defined value types can have operators.");
+            return;
+        }
+        let arity = function.parameters.len();
+        let arity_fits = match operator {
+            "~" => arity == 1,
+            "-" => arity <= 2,
+            _ => arity == 2,
+        };
+        if !arity_fits || function.parameters.iter().any(|&ty| ty != target) {
+            let message = format!("`{operator}` needs one parameter of type `{}` for each operand.", self.show(target));
+            self.report.type_error(1884, function.syntax.parameters.span, message);
+        }
+        let result = if matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=") { Ty::BOOL } else { target };
+        if function.returns != [result] {
+            self.report.type_error(
+                7743,
+                function.syntax.returns.span,
+                format!("`{operator}` must return one `{}`.", self.show(result)),
+            );
+        }
+        if self.operator_definitions(target, operator, arity).len() > 1 {
+            self.report.type_error(4705, span, format!("`{operator}` is defined more than once for this type."));
+        }
+    }
+}

@@ -1,0 +1,282 @@
+//! What overrides what, and whether it may. Functions, modifiers and public variables take part.
+
+use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::ast::{ContractKind, FunctionKind, Mutability, Override, Visibility};
+use indexmap::IndexMap;
+use oxc_index::{IndexVec, define_index_type};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use crate::Context;
+use crate::declare::getter_signature;
+use crate::hir::{ContractId, Declarations, Scope, VariableKind};
+use crate::names::Symbol;
+use crate::report::Reporter;
+use crate::ty::Ty;
+
+define_index_type! { struct MemberId = u32; }
+
+/// Members with equal keys override each other.
+type Key = usize;
+type Members = SmallVec<[MemberId; 2]>;
+
+struct Member<'a> {
+    key: Key,
+    name: &'a str,
+    span: Span,
+    contract: ContractId,
+    /// `None` for a variable.
+    kind: Option<FunctionKind>,
+    overrides: Option<Override<'a>>,
+    visibility: Visibility,
+    mutability: Mutability,
+    parameters: &'a [Ty<'a>],
+    returns: &'a [Ty<'a>],
+    is_virtual: bool,
+    is_implemented: bool,
+    /// What it overrides directly.
+    bases: Members,
+}
+
+pub(super) struct Hierarchy<'a> {
+    members: IndexVec<MemberId, Member<'a>>,
+    own: IndexVec<ContractId, Vec<MemberId>>,
+    /// For each contract, the members that its direct bases offer under each key.
+    inherited: IndexVec<ContractId, IndexMap<Key, Members, FxBuildHasher>>,
+}
+
+impl<'a> Hierarchy<'a> {
+    pub(super) fn new(declarations: &Declarations<'a>) -> Hierarchy<'a> {
+        let mut hierarchy = Hierarchy { members: IndexVec::new(), own: IndexVec::new(), inherited: IndexVec::new() };
+        let mut keys = FxHashMap::default();
+        for (id, contract) in declarations.contracts.iter_enumerated() {
+            let mut inherited: IndexMap<Key, Members, _> = IndexMap::default();
+            for &base in &contract.bases {
+                let own = hierarchy.own[base].iter().map(|&member| (hierarchy.members[member].key, member));
+                let mut seen = FxHashSet::default();
+                let passed_on = hierarchy.inherited[base].iter().map(|(&key, members)| (key, members[0]));
+                for (key, member) in own.chain(passed_on).filter(|&(key, _)| seen.insert(key)) {
+                    let offered = inherited.entry(key).or_default();
+                    offered.extend((!offered.contains(&member)).then_some(member));
+                }
+            }
+            let own = members_of(declarations, id).map(|mut member| {
+                let kind = member.kind.unwrap_or(FunctionKind::Function);
+                let compared = if kind == FunctionKind::Function { member.parameters } else { &[] };
+                let parameters: SmallVec<[Ty; 4]> =
+                    compared.iter().map(|&ty| declarations.as_seen_outside(ty)).collect();
+                let next = keys.len();
+                member.key = *keys.entry((member.name, kind, parameters)).or_insert(next);
+                member.bases = inherited.get(&member.key).cloned().unwrap_or_default();
+                hierarchy.members.push(member)
+            });
+            let own = own.collect();
+            hierarchy.own.push(own);
+            hierarchy.inherited.push(inherited);
+        }
+        hierarchy
+    }
+
+    pub(super) fn check(&self, context: Context<'_, 'a>, id: ContractId, report: &mut Reporter) {
+        let declarations = context.declarations;
+        let contract = &declarations.contracts[id];
+        let inherited = || self.inherited[id].values().map(|members| &self.members[members[0]]);
+        let modifiers: FxHashSet<&str> = inherited().filter(|it| it.is_modifier()).map(|it| it.name).collect();
+        for member in self.own[id].iter().map(|&member| &self.members[member]) {
+            let changes_kind = match member.is_modifier() {
+                true => inherited().any(|other| other.name == member.name && !other.is_modifier()),
+                false => modifiers.contains(member.name),
+            };
+            if changes_kind {
+                let code = member.kind.map_or(1456, |_| if member.is_modifier() { 5631 } else { 1469 });
+                report.type_error(code, member.span, "A modifier overrides, and is overridden by, a modifier only.");
+            }
+            member.bases.iter().for_each(|&base| check_pair(declarations, member, &self.members[base], report));
+            self.check_list(context, member, report);
+        }
+        for variable in contract.variables.iter().map(|&id| &declarations.variables[id]) {
+            if variable.visibility != Visibility::Public && variable.syntax.overrides.is_some() {
+                report.type_error(8022, variable.syntax.span, "Only a public state variable can override.");
+            }
+        }
+
+        let own_keys: FxHashSet<Key> = self.own[id].iter().map(|&member| self.members[member].key).collect();
+        for (_, members) in
+            self.inherited[id].iter().filter(|(key, members)| members.len() > 1 && !own_keys.contains(key))
+        {
+            if self.is_ambiguous(members) {
+                let name = self.members[members[0]].name;
+                report.type_error(
+                    6480,
+                    contract.syntax.span,
+                    format!("Several bases define `{name}`. Override it here."),
+                );
+            }
+        }
+        if contract.kind == ContractKind::Contract && !contract.syntax.is_abstract {
+            self.check_implemented(declarations, id, report);
+        }
+    }
+
+    fn check_implemented(&self, declarations: &Declarations, id: ContractId, report: &mut Reporter) {
+        let contract = &declarations.contracts[id];
+        let all =
+            || contract.linearization.iter().flat_map(|&base| &self.own[base]).map(|&member| &self.members[member]);
+        let implemented: FxHashSet<Key> = all().filter(|it| it.is_implemented).map(|it| it.key).collect();
+        if let Some(missing) = all().find(|it| !implemented.contains(&it.key)) {
+            let message =
+                format!("`{}` has no implementation. Give it one, or mark the contract `abstract`.", missing.name);
+            report.type_error(3656, contract.syntax.span, message).note(missing.span, "It is declared here.");
+        }
+    }
+
+    /// `override(A, B)` names exactly the bases that are overridden, if there are several.
+    fn check_list(&self, context: Context<'_, 'a>, member: &Member<'a>, report: &mut Reporter) {
+        let declarations = context.declarations;
+        let scope = Scope { file: member.span.file, contract: Some(member.contract) };
+        let mut named = Vec::new();
+        for path in member.overrides.iter().flat_map(|list| list.bases) {
+            match context.names.path(declarations, scope, path.segments) {
+                Some(Symbol::Contract(base)) if named.contains(&base) => {
+                    _ = report.type_error(4520, path.span, "This base is named twice.")
+                }
+                Some(Symbol::Contract(base)) => named.push(base),
+                Some(_) => {
+                    _ = report.type_error(9301, path.span, "This is not a contract.").during(Phase::PostTypeCheck)
+                }
+                None => {
+                    report
+                        .declaration_error(7920, path.span, "No single declaration has this name.")
+                        .during(Phase::ResolveNames)
+                        .fatal();
+                }
+            }
+        }
+        let expected: Vec<ContractId> = member.bases.iter().map(|&base| self.members[base].contract).collect();
+        let span = member.overrides.map_or(member.span, |list| list.span);
+        if member.overrides.is_some() && expected.is_empty() {
+            report.type_error(7792, span, "No base has anything for this to override. Remove `override`.");
+        }
+        let wanted = || expected.iter().map(|&id| declarations.contracts[id].name).collect::<Vec<_>>().join(", ");
+        if expected.len() > 1 && expected.iter().any(|base| !named.contains(base)) {
+            report.type_error(4327, span, format!("Name every overridden base: `override({})`.", wanted()));
+        }
+        if named.iter().any(|base| !expected.contains(base)) {
+            report.type_error(2353, span, format!("Name only the overridden bases: `override({})`.", wanted()));
+        }
+    }
+
+    /// Whether more than one of `members` is left without those that one of them has already overridden on every path.
+    fn is_ambiguous(&self, members: &[MemberId]) -> bool {
+        let mut left = members.to_vec();
+        for cut in self.reached(members, None) {
+            let bypassed = self.reached(members, Some(cut)).iter().any(|&other| self.members[other].bases.is_empty());
+            if !bypassed {
+                let below = self.reached(&self.members[cut].bases, None);
+                left.retain(|member| !below.contains(member) && (*member != cut || self.members[cut].is_implemented));
+            }
+        }
+        left.len() > 1
+    }
+
+    /// `start` and all that it overrides, by paths that do not pass `without`.
+    fn reached(&self, start: &[MemberId], without: Option<MemberId>) -> Vec<MemberId> {
+        let (mut reached, mut pending) = (Vec::new(), start.to_vec());
+        while let Some(member) = pending.pop() {
+            if Some(member) != without && !reached.contains(&member) {
+                reached.push(member);
+                pending.extend(&self.members[member].bases);
+            }
+        }
+        reached
+    }
+}
+
+impl Member<'_> {
+    fn is_modifier(&self) -> bool {
+        self.kind == Some(FunctionKind::Modifier)
+    }
+}
+
+fn members_of<'a>(declarations: &Declarations<'a>, contract: ContractId) -> impl Iterator<Item = Member<'a>> {
+    let own = &declarations.contracts[contract];
+    let functions =
+        own.functions.iter().map(|&id| &declarations.functions[id]).filter(|it| it.kind != FunctionKind::Constructor);
+    let functions = functions.map(move |it| Member {
+        key: 0,
+        name: it.name,
+        span: it.syntax.span,
+        contract,
+        kind: Some(it.kind),
+        overrides: it.syntax.overrides,
+        visibility: it.visibility,
+        mutability: it.mutability,
+        parameters: it.parameters,
+        returns: it.returns,
+        is_virtual: it.is_virtual,
+        is_implemented: it.syntax.body.is_some(),
+        bases: Members::new(),
+    });
+    let variables = own.variables.iter().filter(|&&id| declarations.variables[id].visibility == Visibility::Public);
+    functions.chain(variables.map(move |&id| {
+        let (it, (parameters, returns)) = (&declarations.variables[id], getter_signature(declarations, id));
+        Member {
+            key: 0,
+            name: it.name,
+            span: it.syntax.span,
+            contract,
+            kind: None,
+            overrides: it.syntax.overrides,
+            visibility: Visibility::External,
+            mutability: if it.kind == VariableKind::Constant { Mutability::Pure } else { Mutability::View },
+            parameters,
+            returns,
+            is_virtual: false,
+            is_implemented: true,
+            bases: Members::new(),
+        }
+    }))
+}
+
+fn check_pair<'a>(declarations: &Declarations<'a>, new: &Member<'a>, old: &Member<'a>, report: &mut Reporter) {
+    if old.kind.is_none() {
+        report
+            .type_error(1452, old.span, "A public state variable cannot be overridden.")
+            .note(new.span, "It is overridden here.");
+    } else if !old.is_virtual {
+        report
+            .type_error(4334, old.span, "Mark this `virtual` so that it can be overridden.")
+            .note(new.span, "It is overridden here.");
+    }
+    let old_is_function = old.kind.is_some() && !old.is_modifier();
+    let from_interface = old_is_function && declarations.contracts[old.contract].kind == ContractKind::Interface;
+    let widens = (old.visibility, new.visibility) == (Visibility::External, Visibility::Public);
+    let compares_types = old_is_function && new.kind != Some(FunctionKind::Fallback);
+    let returns_differ = compares_types && !declarations.same_outside(new.returns, old.returns);
+    let compares_locations =
+        compares_types && !returns_differ && new.kind.is_some() && old.visibility != Visibility::External;
+    let loosens =
+        new.mutability > old.mutability || (old.mutability == Mutability::Payable && new.mutability != old.mutability);
+    let rules = [
+        (new.is_modifier() && new.parameters != old.parameters, 1078, "An override keeps the modifier's parameters."),
+        (new.overrides.is_none() && !from_interface, 9456, "This overrides something in a base. Mark it `override`."),
+        (
+            new.kind.is_none() && old.visibility != Visibility::External,
+            5225,
+            "A variable overrides only an external function.",
+        ),
+        (new.kind.is_some() && new.visibility != old.visibility && !widens, 9098, "An override keeps the visibility."),
+        (returns_differ, 4822, "An override keeps the result types."),
+        (
+            compares_locations && new.parameters != old.parameters,
+            7723,
+            "An override keeps the parameters' data locations.",
+        ),
+        (compares_locations && new.returns != old.returns, 1443, "An override keeps the results' data locations."),
+        (old_is_function && loosens, 6959, "An override may only tighten mutability, and keeps `payable`."),
+        (old.is_implemented && !new.is_implemented, 4593, "An override of something implemented needs a body."),
+    ];
+    for (_, code, message) in rules.into_iter().filter(|rule| rule.0) {
+        report.type_error(code, new.span, message).note(old.span, "The overridden declaration is here.");
+    }
+}

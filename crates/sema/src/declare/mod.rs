@@ -1,0 +1,10 @@
+//! Builds the [`Declarations`](crate::hir::Declarations): first what exists, then the types of it all.
+
+mod collect;
+mod interface;
+mod pragmas;
+mod resolve;
+
+pub(crate) use collect::{check_name, collect};
+pub(crate) use interface::getter_signature;
+pub(crate) use resolve::resolve;

@@ -1,0 +1,96 @@
+//! What each piece of code names, and from that, all that a contract's code can reach.
+
+use ferrosol_source::Span;
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
+
+use super::{ContractId, ErrorId, EventId, ExternalTarget, FunctionId, FunctionRef, Program, VariableId, VariableKind};
+
+type Set<T> = IndexSet<T, FxBuildHasher>;
+
+/// The declarations that a body or an initializer names, in source order and with repeats.
+#[derive(Clone, Debug, Default)]
+pub struct Uses {
+    pub calls: Vec<FunctionRef>,
+    pub modifiers: Vec<FunctionRef>,
+    /// The internal functions that are used as values.
+    pub pointers: Vec<FunctionRef>,
+    pub calls_pointer: bool,
+    pub variables: Vec<VariableId>,
+    pub events: Vec<EventId>,
+    pub errors: Vec<ErrorId>,
+    /// The contracts whose code is embedded.
+    pub contracts: Vec<(ContractId, Span)>,
+}
+
+/// The two pieces of a contract's code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stage {
+    Creation,
+    Runtime,
+}
+
+/// All that a contract's code reaches, in an order that depends on its sources alone.
+#[derive(Debug, Default)]
+pub struct Reach {
+    /// The functions that are used as values in either stage.
+    pub pointers: Set<FunctionId>,
+    pub events: Set<EventId>,
+    pub errors: Set<ErrorId>,
+    /// Each embedded contract, with the first place that names it.
+    pub contracts: IndexMap<ContractId, Span, FxBuildHasher>,
+}
+
+impl Program<'_> {
+    /// The functions that run when `contract` is called from outside.
+    pub fn entry_points(&self, contract: ContractId) -> impl Iterator<Item = ExternalTarget> {
+        let contract = &self.declarations.contracts[contract];
+        let special = [contract.receive, contract.fallback].into_iter().flatten().map(ExternalTarget::Function);
+        contract.interface.iter().map(|function| function.target).chain(special)
+    }
+
+    /// What the initializers, inheritance lists and constructors of `contract` and its bases name.
+    pub fn construction_uses(&self, contract: ContractId) -> Vec<&Uses> {
+        let declarations = &self.declarations;
+        let mut uses = Vec::new();
+        for &base in declarations.contracts[contract].linearization.iter().rev() {
+            let own = &declarations.contracts[base];
+            let stored = own.variables.iter().filter(|&&id| declarations.variables[id].kind != VariableKind::Constant);
+            uses.extend(stored.map(|&id| &self.initializer_uses[id]));
+            uses.push(&self.base_argument_uses[base]);
+            uses.extend(own.constructor.map(|id| &self.function_uses[id]));
+        }
+        uses
+    }
+
+    pub(crate) fn find_reach(&self, contract: ContractId) -> Reach {
+        let declarations = &self.declarations;
+        let mut pending = self.construction_uses(contract);
+        let (mut functions, mut constants) = (Set::default(), Set::default());
+        for target in self.entry_points(contract) {
+            match target {
+                ExternalTarget::Function(id) => pending.extend(functions.insert(id).then(|| &self.function_uses[id])),
+                ExternalTarget::Getter(id) => pending.push(&self.initializer_uses[id]),
+            }
+        }
+        let mut reach = Reach::default();
+        let mut next = 0;
+        while let Some(&uses) = pending.get(next) {
+            next += 1;
+            reach.pointers.extend(uses.pointers.iter().map(|&named| declarations.resolve(contract, named)));
+            for &named in uses.calls.iter().chain(&uses.modifiers).chain(&uses.pointers) {
+                let id = declarations.resolve(contract, named);
+                pending.extend(functions.insert(id).then(|| &self.function_uses[id]));
+            }
+            for &id in uses.variables.iter().filter(|&&id| declarations.variables[id].kind == VariableKind::Constant) {
+                pending.extend(constants.insert(id).then(|| &self.initializer_uses[id]));
+            }
+            reach.events.extend(&uses.events);
+            reach.errors.extend(&uses.errors);
+            for &(embedded, span) in &uses.contracts {
+                reach.contracts.entry(embedded).or_insert(span);
+            }
+        }
+        reach
+    }
+}

@@ -1,0 +1,125 @@
+//! Collects diagnostics in any order, and then keeps those that solc would have reached.
+//!
+//! solc runs its phases one after another and stops early; ferrosol does the work of several in one
+//! walk. So each diagnostic records its phase and the declaration that was being checked.
+
+use ferrosol_source::{Diagnostic, ErrorType, FileId, Note, Phase, Span};
+use oxc_index::IndexVec;
+
+use crate::hir::Unit;
+
+pub(crate) struct Reporter {
+    /// Of what is reported next, unless [`Entry::during`] says otherwise.
+    pub phase: Phase,
+    /// The declaration that is being checked.
+    pub subject: Span,
+    entries: Vec<(Span, Diagnostic)>,
+}
+
+/// A diagnostic that has just been reported.
+pub(crate) struct Entry<'r>(&'r mut Diagnostic);
+
+impl Entry<'_> {
+    pub(crate) fn during(self, phase: Phase) -> Self {
+        self.0.phase = phase;
+        self
+    }
+
+    pub(crate) fn fatal(self) -> Self {
+        self.0.fatal = true;
+        self
+    }
+
+    pub(crate) fn note(self, span: Span, message: &str) -> Self {
+        self.0.notes.push(Note { span, message: message.to_owned() });
+        self
+    }
+
+    pub(crate) fn suggest<'n>(self, written: &str, candidates: impl IntoIterator<Item = &'n str>) -> Self {
+        *self.0 = self.0.clone().suggest(written, candidates);
+        self
+    }
+}
+
+impl Reporter {
+    pub(crate) fn new(phase: Phase, subject: Span) -> Reporter {
+        Reporter { phase, subject, entries: Vec::new() }
+    }
+
+    pub(crate) fn push(&mut self, diagnostic: Diagnostic) -> Entry<'_> {
+        let subject = if self.subject.is_none() { diagnostic.span } else { self.subject };
+        Entry(&mut self.entries.push_mut((subject, diagnostic)).1)
+    }
+
+    pub(crate) fn add(&mut self, kind: ErrorType, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+        self.push(Diagnostic::new(self.phase, kind, code, span, message))
+    }
+
+    pub(crate) fn type_error(&mut self, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+        self.add(ErrorType::Type, code, span, message)
+    }
+
+    pub(crate) fn declaration_error(&mut self, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+        self.add(ErrorType::Declaration, code, span, message)
+    }
+
+    pub(crate) fn syntax_error(&mut self, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+        self.add(ErrorType::Syntax, code, span, message).during(Phase::SyntaxCheck)
+    }
+
+    pub(crate) fn warning(&mut self, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+        self.add(ErrorType::Warning, code, span, message)
+    }
+
+    pub(crate) fn absorb(&mut self, other: Reporter) {
+        self.entries.extend(other.entries);
+    }
+
+    /// Whether an error has been reported in `phase` or before it.
+    pub(crate) fn failed_by(&self, phase: Phase) -> bool {
+        self.entries.iter().any(|(_, diagnostic)| diagnostic.is_error() && diagnostic.phase <= phase)
+    }
+
+    pub(crate) fn has_fatal(&self) -> bool {
+        self.entries.iter().any(|(_, diagnostic)| diagnostic.fatal)
+    }
+
+    pub(crate) fn into_all(self) -> Vec<Diagnostic> {
+        self.entries.into_iter().map(|entry| entry.1).collect()
+    }
+
+    /// The diagnostics that solc would give. `order` lists the files as it checks them.
+    pub(crate) fn finish(mut self, order: &[FileId], units: &IndexVec<FileId, Unit>) -> Vec<Diagnostic> {
+        let mut rank = oxc_index::index_vec![0; units.len()];
+        order.iter().enumerate().for_each(|(index, &file)| rank[file] = index);
+        self.entries.sort_by_key(|(subject, diagnostic)| (diagnostic.phase, rank.get(subject.file), subject.start));
+
+        let mut kept = Vec::new();
+        let mut first_error = None;
+        // The phase after which solc stops, and the part of the sources that it still finishes.
+        let mut last: Option<(Phase, Span)> = None;
+        for (subject, diagnostic) in self.entries {
+            let phase = diagnostic.phase;
+            let skipped = phase > Phase::TypeCheck && first_error.is_some_and(|first| first < phase);
+            if skipped || last.is_some_and(|(last, extent)| phase > last || !extent.contains(subject)) {
+                break;
+            }
+            if diagnostic.is_error() {
+                first_error.get_or_insert(phase);
+                let file = Span::new(subject.file, 0, u32::MAX);
+                last = last.or(match phase {
+                    Phase::Imports | Phase::DeclarationTypes => Some((phase, file)),
+                    Phase::ResolveNames => {
+                        let mut items = units[subject.file].syntax.items.iter().map(|item| item.span());
+                        Some((phase, items.find(|item| item.contains(subject)).unwrap_or(file)))
+                    }
+                    _ => None,
+                });
+            }
+            if kept.push_mut(diagnostic).fatal {
+                break;
+            }
+        }
+        kept
+    }
+}

@@ -1,0 +1,105 @@
+//! Constants that are defined through themselves, and contracts that embed themselves.
+
+use ferrosol_source::{Phase, Span};
+use oxc_index::{Idx, IndexVec, index_vec};
+
+use crate::hir::{ContractId, Program, VariableId, VariableKind};
+use crate::report::Reporter;
+
+/// The longest chain of constants, or of contracts that create one another.
+const MOST_LINKS: u32 = 256;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Chain {
+    Unknown,
+    Open,
+    /// The longest from here.
+    Length(u32),
+    /// Leads into a cycle, first by way of this place.
+    Endless(Span),
+    TooLong,
+}
+
+fn chain<I: Idx>(node: I, depth: u32, links: &dyn Fn(I) -> Vec<(I, Span)>, known: &mut IndexVec<I, Chain>) -> Chain {
+    if known[node] != Chain::Unknown {
+        return known[node];
+    } else if depth > MOST_LINKS {
+        return Chain::TooLong;
+    }
+    known[node] = Chain::Open;
+    let mut own = Chain::Length(1);
+    for (next, span) in links(node) {
+        own = match (own, chain(next, depth + 1, links, known)) {
+            (_, Chain::Open | Chain::Endless(_)) => Chain::Endless(span),
+            (Chain::Length(most), Chain::Length(length)) if length + 1 < MOST_LINKS => {
+                Chain::Length(most.max(length + 1))
+            }
+            _ => Chain::TooLong,
+        };
+        if !matches!(own, Chain::Length(_)) {
+            break;
+        }
+    }
+    known[node] = own;
+    own
+}
+
+pub(super) fn among_constants(program: &Program, report: &mut Reporter) {
+    let variables = &program.declarations.variables;
+    let is_constant = |id: &VariableId| variables[*id].kind == VariableKind::Constant;
+    let links = |id: VariableId| {
+        program.initializer_uses[id]
+            .variables
+            .iter()
+            .copied()
+            .filter(is_constant)
+            .map(|next| (next, Span::NONE))
+            .collect()
+    };
+    let mut known = index_vec![Chain::Unknown; variables.len()];
+    report.phase = Phase::PostTypeCheck;
+    for id in variables.indices().filter(is_constant) {
+        let span = variables[id].syntax.span;
+        match chain(id, 0, &links, &mut known) {
+            Chain::Endless(_) => _ = report.type_error(6161, span, "This constant is defined through itself."),
+            Chain::TooLong => {
+                _ = report
+                    .declaration_error(
+                        7380,
+                        span,
+                        format!("A constant is defined through fewer than {MOST_LINKS} others."),
+                    )
+                    .fatal()
+            }
+            _ => {}
+        }
+    }
+}
+
+pub(super) fn among_contracts(program: &Program, report: &mut Reporter) {
+    let links = |id: ContractId| program.reach[id].contracts.iter().map(|(&next, &span)| (next, span)).collect();
+    let mut known = index_vec![Chain::Unknown; program.reach.len()];
+    let mut reported = Vec::new();
+    for (id, contract) in program.declarations.contracts.iter_enumerated() {
+        match chain(id, 0, &links, &mut known) {
+            Chain::Endless(span) if !reported.contains(&span) => {
+                reported.push(span);
+                report.type_error(
+                    7813,
+                    span,
+                    "This embeds a contract's code within itself. Deploy it through a separate factory.",
+                );
+            }
+            Chain::TooLong => {
+                _ = report
+                    .type_error(
+                        7864,
+                        contract.syntax.span,
+                        format!("Contracts may embed one another fewer than {MOST_LINKS} deep."),
+                    )
+                    .fatal()
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The checks that need every body's typed tree.
+
+mod cycles;
+mod flow;
+mod mutability;
+
+use ferrosol_source::{Phase, Span};
+use ferrosol_target::U256;
+use oxc_index::IndexVec;
+use rustc_hash::FxHashMap;
+
+use crate::check::Accesses;
+use crate::hir::{ContractId, ErrorId, ExternalFunction, FunctionId, Program};
+use crate::report::Reporter;
+
+pub(crate) fn check(program: &Program, accesses: &IndexVec<FunctionId, Accesses>, report: &mut Reporter) {
+    report.subject = Span::NONE;
+    cycles::among_constants(program, report);
+    if report.failed_by(Phase::PostTypeCheck) {
+        return;
+    }
+    report.phase = Phase::PostTypeContractLevel;
+    cycles::among_contracts(program, report);
+    for id in program.reach.indices() {
+        error_selectors(program, id, report);
+        storage_end(program, id, report);
+    }
+    flow::check(program, report);
+    mutability::check(program, accesses, report);
+}
+
+impl Program<'_> {
+    /// The errors that a contract declares, inherits or can raise.
+    pub fn errors_of(&self, id: ContractId) -> indexmap::IndexSet<ErrorId> {
+        let contracts = &self.declarations.contracts;
+        let declared = contracts[id].linearization.iter().flat_map(|&base| &contracts[base].errors);
+        declared.chain(&self.reach[id].errors).copied().collect()
+    }
+}
+
+fn error_selectors(program: &Program, id: ContractId, report: &mut Reporter) {
+    let mut signatures = FxHashMap::default();
+    for error in program.errors_of(id).into_iter().map(|id| &program.declarations.errors[id]) {
+        let other = *signatures.entry(ExternalFunction::selector_of(error.signature)).or_insert(error.signature);
+        if other != error.signature {
+            report.type_error(
+                4883,
+                error.syntax.name.span,
+                format!("This error has the selector of `{other}`. Rename one."),
+            );
+        }
+    }
+}
+
+fn storage_end(program: &Program, id: ContractId, report: &mut Reporter) {
+    let contract = &program.declarations.contracts[id];
+    let slots = program.declarations.state_slots(id);
+    match (contract.base_slot.checked_add(slots), contract.syntax.layout) {
+        (None, Some(layout)) => {
+            _ = report.type_error(
+                5015,
+                layout.base_slot.span,
+                "From this slot the variables run past the end of storage.",
+            )
+        }
+        (Some(end), layout) if U256::MAX - end <= U256::ONE << 64 => {
+            let message = "The variables end so near the end of storage that little room is left to add more.";
+            report.warning(3495, layout.map_or(contract.syntax.span, |layout| layout.span), message);
+        }
+        _ => {}
+    }
+}

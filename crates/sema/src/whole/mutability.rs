@@ -1,0 +1,68 @@
+//! Holds each function to the mutability that it declares.
+
+use ferrosol_source::Phase;
+use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
+use oxc_index::IndexVec;
+
+use crate::check::Accesses;
+use crate::hir::{FunctionId, FunctionRef, Program};
+use crate::report::Reporter;
+use crate::ty::mutability_keyword;
+
+pub(super) fn check(program: &Program, accesses: &IndexVec<FunctionId, Accesses>, report: &mut Reporter) {
+    let declarations = &program.declarations;
+    report.phase = Phase::Mutability;
+    let most = |id: FunctionId| accesses[id].iter().map(|access| access.0).max().unwrap_or(Mutability::Pure);
+    for (id, function) in declarations.functions.iter_enumerated().filter(|(_, it)| it.kind != FunctionKind::Modifier) {
+        let Some(body) = &program.bodies[id] else { continue };
+        let of_modifiers = body.modifiers.iter().map(|call| {
+            let (FunctionRef::Static(modifier)
+            | FunctionRef::Virtual(modifier)
+            | FunctionRef::Super { function: modifier, .. }) = call.modifier;
+            (most(modifier), call.span, true)
+        });
+        let mut needed = Mutability::Pure;
+        for (needs, span, in_modifier) in
+            of_modifiers.chain(accesses[id].iter().map(|&(needs, span)| (needs, span, false)))
+        {
+            needed = needed.max(needs);
+            let declared = mutability_keyword(function.mutability);
+            let takes_ether = function.visibility >= Visibility::Public && !declarations.is_library(function.scope);
+            match needs {
+                _ if needs <= function.mutability => {}
+                Mutability::NonPayable => {
+                    _ = report.type_error(
+                        8961,
+                        span,
+                        format!("This can change the state, but the function is `{declared}`."),
+                    )
+                }
+                _ if function.mutability == Mutability::Pure => {
+                    _ = report.type_error(
+                        2527,
+                        span,
+                        "This reads the state, but the function is `pure`. Mark it `view`.",
+                    )
+                }
+                _ if takes_ether => {
+                    _ = report.type_error(
+                        if in_modifier { 4006 } else { 5887 },
+                        span,
+                        "This reads `msg.value`. Mark the function `payable`.",
+                    )
+                }
+                _ => {}
+            }
+        }
+        let may_tighten = function.kind == FunctionKind::Function
+            && !function.is_virtual
+            && function.mutability != Mutability::Payable;
+        if may_tighten && needed < function.mutability && !body.block.statements.is_empty() {
+            report.warning(
+                2018,
+                function.syntax.span,
+                format!("This function can be `{}`.", mutability_keyword(needed)),
+            );
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! Yul's scopes and statements. No name may shadow another, so one table holds all that is in scope.
+
+use bumpalo_herd::Member;
+use ferrosol_source::{ErrorType, Phase, Span};
+use ferrosol_syntax::yul::Dialect;
+use ferrosol_syntax::yul::ast::{self, Ident};
+use oxc_index::{IndexSlice, IndexVec};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::{OuterName, Resolution, Surroundings};
+use crate::hir::yul::{Code, Expr, FuncId, Function, Place, Stmt, StmtKind, Suffix, VarId};
+use crate::report::Entry;
+
+#[derive(Clone, Copy)]
+pub(super) enum Meaning {
+    /// With the number of functions around its declaration.
+    Variable(VarId, usize),
+    Function {
+        id: FuncId,
+        parameters: usize,
+        returns: usize,
+    },
+}
+
+pub(super) struct Analyzer<'s, 'a> {
+    pub arena: &'s Member<'a>,
+    pub dialect: Dialect,
+    pub surroundings: &'s mut dyn Surroundings<'a>,
+    pub scope: FxHashMap<&'a str, Meaning>,
+    /// The names in `scope`, in order of declaration.
+    declared: Vec<&'a str>,
+    functions: IndexVec<FuncId, Function<'a>>,
+    variable_count: usize,
+    function_depth: usize,
+    pub failed: bool,
+}
+
+impl<'s, 'a> Analyzer<'s, 'a> {
+    pub(super) fn new(arena: &'s Member<'a>, dialect: Dialect, surroundings: &'s mut dyn Surroundings<'a>) -> Self {
+        let (scope, declared, functions) = Default::default();
+        Analyzer {
+            arena,
+            dialect,
+            surroundings,
+            scope,
+            declared,
+            functions,
+            variable_count: 0,
+            function_depth: 0,
+            failed: false,
+        }
+    }
+
+    pub(super) fn code(mut self, block: &ast::Block<'a>) -> Option<Code<'a>> {
+        let statements = self.block(block);
+        let functions = IndexSlice::from_slice(self.arena.alloc_slice_copy(&self.functions.raw));
+        (!self.failed).then_some(Code { span: block.span, statements, functions, variable_count: self.variable_count })
+    }
+
+    pub(super) fn error(&mut self, kind: ErrorType, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+        self.failed = true;
+        self.surroundings.report().add(kind, code, span, message)
+    }
+
+    fn block(&mut self, block: &ast::Block<'a>) -> &'a [Stmt<'a>] {
+        let outer = self.declared.len();
+        let statements = self.statements(block);
+        self.close_scope(outer);
+        statements
+    }
+
+    fn close_scope(&mut self, outer: usize) {
+        self.declared.drain(outer..).for_each(|name| _ = self.scope.remove(name));
+    }
+
+    /// The statements of a block, whose scope is left open. Functions are visible in all of it.
+    fn statements(&mut self, block: &ast::Block<'a>) -> &'a [Stmt<'a>] {
+        let mut next_function = self.functions.next_idx();
+        for statement in block.statements {
+            if let ast::StmtKind::Function(function) = statement.kind {
+                let id = self.functions.push(Function {
+                    span: statement.span,
+                    name: function.name.text,
+                    parameters: &[],
+                    returns: &[],
+                    statements: &[],
+                });
+                let meaning =
+                    Meaning::Function { id, parameters: function.parameters.len(), returns: function.returns.len() };
+                self.declare(Ident { span: statement.span, ..function.name }, statement.span, meaning);
+            }
+        }
+        let mut checked: SmallVec<[Stmt; 8]> = SmallVec::new();
+        for statement in block.statements {
+            if let ast::StmtKind::Function(function) = statement.kind {
+                self.function(next_function, statement.span, function);
+                next_function += 1;
+            } else {
+                checked.extend(self.statement(statement).map(|kind| Stmt { span: statement.span, kind }));
+            }
+        }
+        self.arena.alloc_slice_copy(&checked)
+    }
+
+    fn declare(&mut self, Ident { text: name, span }: Ident<'a>, statement: Span, meaning: Meaning) {
+        let is_function = matches!(meaning, Meaning::Function { .. });
+        if !self.dialect.in_object {
+            if name.contains('.') {
+                self.error(ErrorType::Declaration, 3927, span, "A name in inline assembly has no dot.")
+                    .during(Phase::ResolveNames);
+            }
+            if matches!(name, "this" | "super" | "_") {
+                self.error(ErrorType::Declaration, 4113, span, format!("The name `{name}` has a meaning of its own."))
+                    .during(Phase::ResolveNames);
+            } else if let Some(other) = self.surroundings.declaration_of(name) {
+                let message = format!("`{name}` is already declared outside the assembly block.");
+                self.error(ErrorType::Declaration, 3859, span, message)
+                    .during(Phase::ResolveNames)
+                    .note(other, "It is declared here.");
+            }
+        }
+        for (code, _) in [(3384, name.ends_with('.')), (7771, name.contains(".."))].into_iter().filter(|fault| fault.1)
+        {
+            self.error(ErrorType::Syntax, code, span, "A dot in a name goes between two other characters.");
+        }
+        if self.dialect.is_reserved(name) {
+            self.error(ErrorType::Declaration, 5017, span, format!("The name `{name}` is reserved."));
+        } else if self.dialect.will_be_reserved(name) {
+            self.surroundings.report().warning(
+                5470,
+                span,
+                format!("The name `{name}` will be reserved. Choose another."),
+            );
+        }
+        if self.scope.contains_key(name) {
+            self.error(
+                ErrorType::Declaration,
+                if is_function { 6052 } else { 1395 },
+                statement,
+                format!("`{name}` is already declared."),
+            );
+        } else {
+            self.scope.insert(name, meaning);
+            self.declared.push(name);
+        }
+    }
+
+    fn variables(&mut self, names: &[Ident<'a>], statement: Span) -> &'a [VarId] {
+        let first = self.variable_count;
+        self.variable_count += names.len();
+        for (index, &name) in names.iter().enumerate() {
+            self.declare(name, statement, Meaning::Variable(VarId::new(first + index), self.function_depth));
+        }
+        self.arena.alloc_slice_fill_with(names.len(), |index| VarId::new(first + index))
+    }
+
+    fn function(&mut self, id: FuncId, span: Span, function: &ast::Function<'a>) {
+        let outer = self.declared.len();
+        self.function_depth += 1;
+        let (parameters, returns) = (self.variables(function.parameters, span), self.variables(function.returns, span));
+        let statements = self.block(&function.body);
+        self.function_depth -= 1;
+        self.close_scope(outer);
+        self.functions[id] = Function { parameters, returns, statements, ..self.functions[id] };
+    }
+
+    /// The variable that a name reads or assigns.
+    pub(super) fn place(&mut self, ident: Ident<'a>, assigned: bool) -> Option<Place> {
+        match self.scope.get(ident.text) {
+            Some(&Meaning::Variable(id, depth)) if depth == self.function_depth => return Some(Place::Yul(id)),
+            Some(Meaning::Function { .. }) => {
+                self.error(
+                    ErrorType::Type,
+                    if assigned { 2657 } else { 6041 },
+                    ident.span,
+                    "This is a function, and not a variable.",
+                );
+                return None;
+            }
+            _ => {}
+        }
+        let suffixes = [
+            (".slot", Suffix::Slot),
+            (".offset", Suffix::Offset),
+            (".length", Suffix::Length),
+            (".address", Suffix::Address),
+            (".selector", Suffix::Selector),
+        ];
+        let split =
+            suffixes.into_iter().find_map(|(text, suffix)| Some((ident.text.strip_suffix(text)?, Some(suffix))));
+        let (name, suffix) = split.unwrap_or((ident.text, None));
+        match self.surroundings.resolve(OuterName {
+            ident,
+            name,
+            suffix,
+            assigned,
+            inside_function: self.function_depth > 0,
+        }) {
+            Resolution::Found(found) => return Some(Place::Solidity(found)),
+            Resolution::Reported => self.failed = true,
+            Resolution::Undeclared => {
+                let known = self.declared.clone();
+                let message = format!("No variable `{}` is visible here.", ident.text);
+                self.error(ErrorType::Declaration, if assigned { 4634 } else { 8198 }, ident.span, message)
+                    .suggest(ident.text, known);
+            }
+        }
+        None
+    }
+
+    /// An expression that must give `wanted` values, or else `code` is reported at `span`.
+    fn values(
+        &mut self,
+        expr: &ast::Expr<'a>,
+        wanted: usize,
+        (kind, code, span): (ErrorType, u16, Span),
+    ) -> &'a Expr<'a> {
+        let (checked, count) = self.expr(expr);
+        if count != wanted {
+            self.error(kind, code, span, format!("This gives {count} values where {wanted} are needed."));
+        }
+        self.arena.alloc(checked)
+    }
+
+    fn statement(&mut self, statement: &ast::Stmt<'a>) -> Option<StmtKind<'a>> {
+        let span = statement.span;
+        Some(match statement.kind {
+            ast::StmtKind::Block(ref block) => StmtKind::Block(self.block(block)),
+            ast::StmtKind::Let { names, value } => {
+                let value = value.map(|value| self.values(value, names.len(), (ErrorType::Declaration, 3812, span)));
+                StmtKind::Let { variables: self.variables(names, span), value }
+            }
+            ast::StmtKind::Assign { names, value } => {
+                let mut seen = FxHashSet::default();
+                for name in names.iter().filter(|name| names.len() > 1 && !seen.insert(name.text)) {
+                    self.error(ErrorType::Declaration, 9005, span, format!("`{}` is assigned twice.", name.text));
+                }
+                let value = self.values(value, names.len(), (ErrorType::Declaration, 8678, span));
+                let targets: SmallVec<[Place; 2]> = names.iter().filter_map(|&name| self.place(name, true)).collect();
+                StmtKind::Assign { targets: self.arena.alloc_slice_copy(&targets), value }
+            }
+            ast::StmtKind::Expr(expr) => {
+                let failed_before = std::mem::take(&mut self.failed);
+                let (checked, count) = self.expr(expr);
+                if count > 0 && !self.failed {
+                    self.error(
+                        ErrorType::Type,
+                        3083,
+                        span,
+                        "The result is not used. Assign it, or drop it with `pop`.",
+                    );
+                }
+                self.failed |= failed_before;
+                StmtKind::Expr(self.arena.alloc(checked))
+            }
+            ast::StmtKind::If { condition, ref body } => {
+                StmtKind::If { condition: self.arena.alloc(self.single(condition)), body: self.block(body) }
+            }
+            ast::StmtKind::Switch { value, cases } => self.switch(span, value, cases),
+            ast::StmtKind::For(parts) => {
+                let outer = self.declared.len();
+                let (init, condition) = (self.statements(&parts.init), self.arena.alloc(self.single(&parts.condition)));
+                let (body, step) = (self.block(&parts.body), self.block(&parts.step));
+                self.close_scope(outer);
+                StmtKind::For { init, condition, step, body }
+            }
+            ast::StmtKind::Function(_) => return None,
+            ast::StmtKind::Break => StmtKind::Break,
+            ast::StmtKind::Continue => StmtKind::Continue,
+            ast::StmtKind::Leave => StmtKind::Leave,
+        })
+    }
+
+    fn switch(&mut self, span: Span, value: &ast::Expr<'a>, cases: &[ast::Case<'a>]) -> StmtKind<'a> {
+        if let [ast::Case { value: None, .. }] = cases {
+            self.surroundings.report().warning(9592, span, "This switch has only a default. Use a plain block.");
+        }
+        let value = self.arena.alloc(self.single(value));
+        let (mut checked, mut default, mut seen) = (Vec::new(), None, FxHashSet::default());
+        for case in cases {
+            let word = case.value.map(|literal| self.literal(literal));
+            if word.flatten().is_some_and(|word| !seen.insert(word)) {
+                self.error(ErrorType::Declaration, 6792, case.span, "An earlier case has this value.");
+            }
+            let body = self.block(&case.body);
+            match word {
+                Some(word) => checked.push((word.unwrap_or_default(), body)),
+                None => default = Some(body),
+            }
+        }
+        StmtKind::Switch { value, cases: self.arena.alloc_slice_copy(&checked), default }
+    }
+}
