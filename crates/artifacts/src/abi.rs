@@ -53,16 +53,7 @@ pub(crate) fn parameter_names<'a>(declarations: &Declarations<'a>, target: Exter
     };
     let variable = &declarations.variables[id];
     let (parameters, result) = variable.syntax.ty.getter_names();
-    let inner = |ty: &Ty<'a>| {
-        if let TyKind::Mapping { value: inner, .. } | TyKind::Array { element: inner, .. } = **ty {
-            Some(inner)
-        } else {
-            None
-        }
-    };
-    let Some(TyKind::Struct(id, _)) = std::iter::successors(Some(variable.ty), inner).last().map(|ty| *ty) else {
-        return [parameters, vec![result]];
-    };
+    let Some(id) = variable.ty.innermost_struct() else { return [parameters, vec![result]] };
     let fields = declarations.structs[id].syntax.fields.iter().zip(declarations.structs[id].fields);
     [parameters, fields.filter(|(_, ty)| ty.is_in_getter()).map(|(field, _)| field.name_text()).collect()]
 }

@@ -4,7 +4,7 @@ use bumpalo_herd::Herd;
 use ferrosol_artifacts::Numbering;
 use ferrosol_lower::{RevertStrings, Semantics};
 use ferrosol_sema::hir::{ContractId, Program};
-use ferrosol_source::{Diagnostic, FileId, Sources};
+use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Sources};
 use rayon::prelude::*;
 
 use crate::contracts::Contracts;
@@ -88,7 +88,14 @@ fn contracts<'a>(
         Contracts::new(session, sources, program, numbering, &compiled, (lowered.contracts, lowered.symbols));
     let describe = |index| contracts.describe(ContractId::new(index), selection(ContractId::new(index)));
     let described: Vec<_> = (0..declarations.contracts.len()).into_par_iter().with_max_len(1).map(describe).collect();
-    let mut warnings = Vec::new();
+    let asks_for_v1 = with_code
+        .iter()
+        .map(|&id| &declarations.contracts[id])
+        .filter(|it| settings.via_ir() && declarations.units[it.file].abi_coder_v1);
+    let message = "With `viaIR` this contract gets ABI coder v2, whatever its file asks for.";
+    let mut warnings: Vec<_> = asks_for_v1
+        .map(|it| Diagnostic::new(Phase::CodeGeneration, ErrorType::Warning, 2066, it.syntax.span, message))
+        .collect();
     for (contract, (artifacts, found)) in declarations.contracts.iter().zip(described) {
         output.add_contract(sources[contract.file].name, contract.name, artifacts);
         warnings.extend(found);

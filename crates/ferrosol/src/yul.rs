@@ -15,10 +15,10 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, sources: &Sour
     let (mut output, mut diagnostics) = (Output::default(), Vec::new());
     object(session, arena, sources, &mut output, &mut diagnostics);
     // As in solc, diagnostics of Yul input have no codes.
-    output.errors = Message::from_diagnostics(
-        sources,
-        diagnostics.into_iter().map(|diagnostic| Diagnostic { code: None, ..diagnostic }).collect(),
-    );
+    output.errors = Message::from_diagnostics(sources, diagnostics)
+        .into_iter()
+        .map(|message| Message { code: None, ..message })
+        .collect();
     output
 }
 
@@ -39,7 +39,7 @@ fn object<'a>(
     diagnostics.extend(found);
     let object = object?;
     let lowered = monitor.run("lower", file.name, || ferrosol_lower::lower_object(&object));
-    if let Some(symbol) = unset_immutable(&lowered.program, lowered.root) {
+    if let Some(symbol) = unset_immutable(&lowered.program, lowered.root, lowered.deployed) {
         let message = format!("The immutable `{}` is loaded but never set.", lowered.program.symbols[symbol]);
         diagnostics.push(Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::CodeGeneration, Span::NONE, message));
         return None;
@@ -59,7 +59,7 @@ fn object<'a>(
 }
 
 /// An immutable that an object which `root` deploys loads, and that `root` does not set.
-fn unset_immutable(program: &Program, root: ObjectId) -> Option<SymbolId> {
+fn unset_immutable(program: &Program, root: ObjectId, deployed: Option<ObjectId>) -> Option<SymbolId> {
     let ops = |object| {
         program
             .module(object)
@@ -76,6 +76,7 @@ fn unset_immutable(program: &Program, root: ObjectId) -> Option<SymbolId> {
         if let Op::DataOffset(Data::Object(id)) | Op::DataSize(Data::Object(id)) = *op { Some(id) } else { None }
     });
     let mut loaded = embedded
+        .chain(deployed)
         .filter(|&id| id != root)
         .flat_map(ops)
         .filter_map(|op| if let Op::LoadImmutable(symbol) = op { Some(symbol) } else { None });

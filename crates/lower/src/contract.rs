@@ -120,6 +120,9 @@ impl<'a> Lowerer<'_, 'a> {
         for (key, value) in self.split(parameters.iter().copied(), arguments) {
             let container = self.load(&place, self.coder);
             place = match *place.ty {
+                TyKind::Mapping { .. } if self.coder.lax && matches!(*key, TyKind::Enum(_)) => {
+                    self.entry(place.ty, container[0], Ty::UINT8, value)
+                }
                 TyKind::Mapping { .. } => self.entry(place.ty, container[0], key, value),
                 _ => {
                     self.fail_unless(self.lt(value[0], self.length(place.ty, &container)), ferrosol_ir::Failure::Empty);

@@ -85,7 +85,7 @@ impl Reporter {
     }
 
     pub(crate) fn into_all(self) -> Vec<Diagnostic> {
-        self.entries.into_iter().map(|entry| entry.1).collect()
+        without_repeats(self.entries.into_iter().map(|entry| entry.1).collect())
     }
 
     /// The diagnostics that solc would give. `order` lists the files as it checks them.
@@ -120,6 +120,13 @@ impl Reporter {
                 break;
             }
         }
-        kept
+        without_repeats(kept)
     }
+}
+
+/// The warning about transient storage is given once in a compilation.
+fn without_repeats(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut is_given = false;
+    diagnostics.retain(|diagnostic| diagnostic.code != Some(2394) || !std::mem::replace(&mut is_given, true));
+    diagnostics
 }

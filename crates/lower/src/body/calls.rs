@@ -62,7 +62,14 @@ impl<'a> Lowerer<'_, 'a> {
         arguments: &[Expr<'a>],
         values: &[Values],
     ) -> (Encoding<'a>, Values) {
-        self.encoding(layout, selector, arguments.iter().zip(values).map(|(argument, value)| (argument.ty, &value[..])))
+        self.encoding(
+            layout,
+            selector,
+            arguments
+                .iter()
+                .zip(values)
+                .map(|(argument, value)| (self.as_encoded(argument.ty, self.coder), &value[..])),
+        )
     }
 
     pub(super) fn raise(&self, error: ErrorId, arguments: &Arguments<'a>, values: &[Values]) {

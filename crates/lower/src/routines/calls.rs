@@ -70,7 +70,10 @@ impl<'a> Code<'_, 'a> {
         if wrapper.returns.is_empty() {
             return self.effect(Opcode::Stop, &[]);
         }
-        let returns = wrapper.returns.iter().map(|&ty| if wrapper.in_library { self.travelling(ty) } else { ty });
+        let returns = wrapper
+            .returns
+            .iter()
+            .map(|&ty| if wrapper.in_library { self.travelling(ty) } else { self.as_encoded(ty, wrapper.coder) });
         let (encoding, words) = self.encoding(Layout::Standard, None, self.split(returns, &results));
         self.run(Routine::Return(encoding), &words, 0);
     }

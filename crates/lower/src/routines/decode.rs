@@ -16,6 +16,13 @@ pub(crate) struct Coder {
     pub lax: bool,
 }
 
+/// The reasons for a bad offset, length and end of something dynamic in calldata.
+pub(crate) type TailReasons = &'static [&'static str; 3];
+pub(super) const ON_ACCESS: TailReasons =
+    &["Invalid calldata tail offset", "Invalid calldata tail length", "Calldata tail too short"];
+pub(super) const ON_ENCODING: TailReasons =
+    &["Invalid calldata access offset", "Invalid calldata access length", "Invalid calldata access stride"];
+
 impl Coder {
     pub(crate) const CALLDATA: Coder = Coder { from: Location::Calldata, lax: false };
 
@@ -149,17 +156,17 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Follows an offset within calldata that is read only now. As in solc, it may be negative.
-    pub(super) fn calldata_tail(&self, ty: Ty<'a>, base: Value, head: Value) -> Values {
+    pub(super) fn calldata_tail(&self, ty: Ty<'a>, reasons: TailReasons, base: Value, head: Value) -> Values {
         let (offset, size) = (self.calldataload(head), self.calldatasize());
         let room = self.sub(self.sub(size, base), self.inline_size(ty) - U256::ONE);
-        self.reject_if(self.iszero(self.slt(offset, room)), "Invalid calldata tail offset");
+        self.reject_if(self.iszero(self.slt(offset, room)), reasons[0]);
         let position = self.add(base, offset);
         if !ty.is_dynamically_sized() {
             return smallvec![position];
         }
         let (length, data) = (self.calldataload(position), self.add(position, 32));
-        self.reject_if(self.shr(64, length), "Invalid calldata tail length");
-        self.reject_if(self.slt(self.sub(size, self.mul(length, self.stride(ty))), data), "Calldata tail too short");
+        self.reject_if(self.shr(64, length), reasons[1]);
+        self.reject_if(self.slt(self.sub(size, self.mul(length, self.stride(ty))), data), reasons[2]);
         smallvec![data, length]
     }
 }

@@ -72,6 +72,16 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
+    /// The type as which a value is encoded. Coder v1 copies an array of values from memory as it is.
+    pub(crate) fn as_encoded(&self, ty: Ty<'a>, coder: Coder) -> Ty<'a> {
+        match *ty {
+            TyKind::Array { element, length, location: Location::Memory } if coder.lax && element.is_value_type() => {
+                self.declarations.types.array(Ty::UINT256, length, Location::Memory)
+            }
+            _ => ty,
+        }
+    }
+
     /// How to encode these values, and the operands for that.
     pub(crate) fn encoding<'v>(
         &self,
@@ -186,7 +196,19 @@ impl<'a> Code<'_, 'a> {
         {
             return (WORD, smallvec::smallvec![self.clean(place.ty, self.mload(address))]);
         }
-        (self.part(layout, place.ty, &self.load(place, Coder::CALLDATA), &mut words), words)
+        let value = match place.spot {
+            Spot::Calldata { base, head }
+                if self.gives_reasons() && self.declarations.is_dynamically_encoded(place.ty) =>
+            {
+                self.run(
+                    Routine::CalldataTail(self.canonical(place.ty), super::decode::ON_ENCODING),
+                    &[base, head],
+                    width(place.ty),
+                )
+            }
+            _ => self.load(place, Coder::CALLDATA),
+        };
+        (self.part(layout, place.ty, &value, &mut words), words)
     }
 
     pub(super) fn encode_object(&self, part: Part<'a>, layout: Layout, to: Value, value: &[Value]) -> Value {

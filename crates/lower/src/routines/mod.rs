@@ -19,6 +19,7 @@ use std::ops::Deref;
 
 pub(crate) use calls::{Message, Wrapper};
 pub(crate) use decode::Coder;
+use decode::TailReasons;
 pub(crate) use encode::{Encoding, Layout, Part};
 use ferrosol_ir::{Failure, FuncId, Function, IntType, Opcode, Value, Values};
 use ferrosol_sema::hir::Declarations;
@@ -74,7 +75,7 @@ pub(crate) enum Routine<'a> {
     /// `(slot, data, length)`.
     BytesStore(Location),
     /// `(base, head) -> reference` to something dynamic within calldata.
-    CalldataTail(Ty<'a>),
+    CalldataTail(Ty<'a>, TailReasons),
     /// `(to, value..) -> end`.
     EncodeObject(Part<'a>, Layout),
     /// `(position, end) -> value..`.
@@ -189,7 +190,7 @@ impl<'a> Code<'_, 'a> {
             Routine::BytesPop => none(self.bytes_pop(args[0])),
             Routine::BytesLoad => one(self.bytes_load(args[0], args[1])),
             Routine::BytesStore(from) => none(self.bytes_store(args[0], from, args[1], args[2])),
-            Routine::CalldataTail(ty) => self.calldata_tail(ty, args[0], args[1]),
+            Routine::CalldataTail(ty, reasons) => self.calldata_tail(ty, reasons, args[0], args[1]),
             Routine::EncodeObject(part, layout) => one(self.encode_object(part, layout, args[0], &args[1..])),
             Routine::DecodeObject(ty, coder) => self.decode_object(ty, coder, args[0], args[1]),
             Routine::DecodeElements(ty, coder) => one(self.decode_elements(ty, coder, args[0], args[1], args[2])),
@@ -256,7 +257,7 @@ impl Routine<'_> {
             Routine::BytesIndex => "bytes_index",
             Routine::BytesPush => "bytes_push",
             Routine::BytesPop => "bytes_pop",
-            Routine::CalldataTail(_) => "calldata_tail",
+            Routine::CalldataTail(..) => "calldata_tail",
             Routine::EncodeObject(..) | Routine::Encode(_) => "abi_encode",
             Routine::DecodeObject(..)
             | Routine::DecodeElements(..)

@@ -70,7 +70,7 @@ impl<'a> Code<'_, 'a> {
                 self.of_word(ty, self.validate(ty, self.calldataload(head), coder))
             }
             Spot::Calldata { base, head } if self.declarations.is_dynamically_encoded(ty) => {
-                self.run(Routine::CalldataTail(self.canonical(ty)), &[base, head], width(ty))
+                self.run(Routine::CalldataTail(self.canonical(ty), super::decode::ON_ACCESS), &[base, head], width(ty))
             }
             Spot::Calldata { head, .. } => smallvec![head],
             Spot::Storage { slot, .. } if !ty.is_value_type() => smallvec![slot],

@@ -110,7 +110,7 @@ impl<'a> Code<'_, 'a> {
     /// A word from outside, which must be clean. Coder v1 takes any word, and cleans it.
     pub(super) fn validate(&self, ty: Ty<'a>, word: Value, coder: Coder) -> Value {
         let is_dirty = match self.scalar(ty) {
-            Scalar::Enum { .. } if coder.lax => return word,
+            Scalar::Enum { .. } if coder.lax => return self.clean(Ty::UINT8, word),
             _ if coder.lax || self.fills_word(ty) => return self.clean(ty, word),
             Scalar::Int(IntType { signed: false, bits }) => self.shr(bits, word),
             Scalar::Int(ty) => self.sub(word, self.wrap_to(ty, word)),

@@ -135,7 +135,9 @@ fn in_storage(function: &mut Function, cfg: &Cfg, context: &Context) {
             let effects = context.effects(op);
             blind &= !effects.reads.intersects(Spaces::STATE) && !effects.writes.contains(Spaces::EXIT);
             match op {
-                Op::Evm(Opcode::SStore | Opcode::TStore) if overwritten.contains(&(effects.writes, args[0])) => {
+                Op::Evm(Opcode::SStore | Opcode::TStore)
+                    if blind || overwritten.contains(&(effects.writes, args[0])) =>
+                {
                     return false;
                 }
                 Op::Evm(Opcode::SStore | Opcode::TStore) => {

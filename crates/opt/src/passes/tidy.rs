@@ -29,7 +29,11 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
 
 fn prune(function: &mut Function) -> Cfg {
     for block in function.blocks.indices() {
-        if let Terminator::Branch { condition, edges } = &function.blocks[block].terminator {
+        if let Terminator::Switch { edges, .. } = &function.blocks[block].terminator
+            && let [only] = &edges[..]
+        {
+            function.blocks[block].terminator = Terminator::Jump(only.clone());
+        } else if let Terminator::Branch { condition, edges } = &function.blocks[block].terminator {
             let taken = function
                 .as_constant(*condition)
                 .map(|word| usize::from(word.is_zero()))
@@ -127,7 +131,7 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
 
 /// The edge that control takes out of an empty block, if `edge` decides that.
 fn onward(function: &Function, edge: &Edge) -> Option<Edge> {
-    let data = &function.blocks[edge.target];
+    let data = Some(&function.blocks[edge.target]).filter(|data| data.insts.is_empty())?;
     let passed = |value: Value| {
         data.params.iter().position(|&parameter| parameter == value).map_or(value, |index| edge.args[index])
     };

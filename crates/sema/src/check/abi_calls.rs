@@ -111,15 +111,13 @@ impl<'a> Checker<'_, 'a> {
                 return Vec::new();
             }
         };
-        let arguments: Vec<Expr> = match (*given.ty(), given.expr.kind) {
-            (TyKind::Tuple(_), ExprKind::Tuple(components)) => {
-                components.iter().flatten().map(|&&component| component).collect()
-            }
-            (TyKind::Tuple(_), _) => {
+        let arguments = match given.written_components() {
+            Some(components) => components,
+            None if matches!(*given.ty(), TyKind::Tuple(_)) => {
                 self.report.type_error(9062, given.span(), "Write the arguments out as a tuple.");
                 return Vec::new();
             }
-            _ => vec![given.expr],
+            None => vec![given.expr],
         };
         if arguments.len() != callable.parameters.len() {
             let code = if matches!(*given.ty(), TyKind::Tuple(_)) { 7788 } else { 7515 };
@@ -137,7 +135,11 @@ impl<'a> Checker<'_, 'a> {
             self.members(span, function, "selector").iter().take(1).map(|selector| selector.expr).collect();
         for (&expr, &parameter) in arguments.iter().zip(callable.parameters) {
             let to = self.declarations.as_seen_outside(parameter);
-            let converted = self.coerce(&Operand { expr, ..*given }, to, 5407);
+            let converted = self.coerce(
+                &if arguments.len() == 1 { *given } else { Operand::new(expr.span, expr.ty, expr.kind) },
+                to,
+                5407,
+            );
             values.push(if to.is_value_type() { converted } else { expr });
         }
         values
@@ -152,13 +154,9 @@ impl<'a> Checker<'_, 'a> {
             self.coerce(data, Ty::BYTES_MEMORY, 1956);
         }
         let [data, wanted, ..] = operands else { return Operand::inert(span, Ty::UNIT) };
-        let components: Vec<Expr> = match wanted.expr.kind {
-            ExprKind::Tuple(components) => components.iter().flatten().map(|&&component| component).collect(),
-            _ if wanted.is_parenthesized => vec![wanted.expr],
-            _ => {
-                self.report.type_error(6444, wanted.span(), "Put the types in parentheses.");
-                return Operand::inert(span, Ty::UNIT);
-            }
+        let Some(components) = wanted.written_components() else {
+            self.report.type_error(6444, wanted.span(), "Put the types in parentheses.");
+            return Operand::inert(span, Ty::UNIT);
         };
         let mut types = Vec::new();
         for component in components {

@@ -6,6 +6,7 @@ use ferrosol_syntax::yul::Dialect;
 use ferrosol_target::{Opcode, Spaces};
 
 use super::Checker;
+use super::expressions::is_literal_arithmetic;
 use crate::hir::yul::{Assembly, SolidityRef, Suffix};
 use crate::hir::{LocalId, VariableId, VariableKind};
 use crate::names::Symbol;
@@ -25,6 +26,7 @@ impl<'a> Checker<'_, 'a> {
         assembly: &'a ast::Assembly<'a>,
     ) -> Option<&'a Assembly<'a>> {
         let span = statement.span;
+        self.uses.has_assembly = true;
         let mut flagged = false;
         for &flag in assembly.flags {
             if flag != "memory-safe" {
@@ -115,13 +117,12 @@ impl<'a> Checker<'_, 'a> {
 
     fn constant_in_assembly(&self, id: VariableId, name: &OuterName) -> Result<(), Fault> {
         let variables = &self.declarations.variables;
-        let next = |&id: &VariableId| match variables[id].syntax.value?.kind {
-            ast::ExprKind::Ident(name)
-                if let [Symbol::Variable(next)] =
-                    self.names.lookup(self.declarations, variables[id].scope, name)[..] =>
-            {
-                Some(next)
-            }
+        let next = |&id: &VariableId| match self.names.path(
+            self.declarations,
+            variables[id].scope,
+            &as_path(variables[id].syntax.value?)?,
+        )? {
+            Symbol::Variable(next) => Some(next),
             _ => None,
         };
         let (links, root) =
@@ -131,9 +132,21 @@ impl<'a> Checker<'_, 'a> {
             _ if links + 1 == MOST_LINKS => Err((3558, "This constant is defined through itself.")),
             None if variables[root].kind == VariableKind::Constant => Err((3224, "This constant has no value.")),
             _ if name.assigned => Err((6252, "A constant cannot change.")),
-            _ if name.suffix.is_some() => Err((6617, "A constant takes no suffix.")),
+            _ if matches!(name.suffix, Some(Suffix::Slot | Suffix::Offset)) => {
+                Err((6617, "A constant has no place in storage."))
+            }
+            _ if name.suffix.is_some() => Err((3622, "A constant takes no suffix.")),
             Some(value)
-                if ty.is_value_type() && variables[root].kind == VariableKind::Constant && is_literal(value) =>
+                if !is_plain_literal(value)
+                    && value.span.file == name.ident.span.file
+                    && value.span.start > name.ident.span.start =>
+            {
+                Err((2249, "Define a computed constant before the assembly that names it."))
+            }
+            Some(value)
+                if ty.is_value_type()
+                    && variables[root].kind == VariableKind::Constant
+                    && (is_plain_literal(value) || is_literal_arithmetic(value)) =>
             {
                 Ok(())
             }
@@ -142,9 +155,17 @@ impl<'a> Checker<'_, 'a> {
     }
 }
 
-fn is_literal(value: &ast::Expr) -> bool {
+fn is_plain_literal(value: &ast::Expr) -> bool {
     matches!(value.kind, ast::ExprKind::Number { .. } | ast::ExprKind::Bool(_) | ast::ExprKind::String { .. })
-        || super::expressions::is_literal_arithmetic(value)
+}
+
+/// The names in `a.b.c`.
+fn as_path<'a>(expr: &ast::Expr<'a>) -> Option<Vec<ast::Ident<'a>>> {
+    match expr.kind {
+        ast::ExprKind::Ident(text) => Some(vec![ast::Ident { text, span: expr.span }]),
+        ast::ExprKind::Member { object, member } => Some([as_path(object)?, vec![member]].concat()),
+        _ => None,
+    }
 }
 
 struct Inline<'i, 'c, 'a> {
@@ -158,10 +179,15 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
     }
 
     fn declaration_of(&self, name: &str) -> Option<Span> {
-        self.checker.lookup(name).first().map(|&symbol| match symbol {
-            Symbol::Local(id) => self.checker.locals.all[id].syntax.span,
-            _ => self.checker.declarations.span_of(symbol),
-        })
+        match self.checker.lookup(name).first() {
+            Some(&Symbol::Local(id)) => Some(self.checker.locals.all[id].syntax.span),
+            Some(&symbol) => Some(self.checker.declarations.span_of(symbol)),
+            None => (matches!(name, "this" | "super") && self.checker.scope.contract.is_some()).then_some(Span::NONE),
+        }
+    }
+
+    fn has_local(&self, name: &str) -> bool {
+        self.checker.locals.get(name).is_some()
     }
 
     fn opcode(&mut self, opcode: Opcode, span: Span) {
@@ -192,9 +218,6 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
         let checked = match checker.lookup(name.name)[..] {
             [] if name.name.ends_with("_slot") || name.name.ends_with("_offset") => {
                 return early(checker, 9467, "Write `.slot` or `.offset`, with a dot.");
-            }
-            [] if name.assigned && matches!(name.name, "this" | "super") => {
-                Err((1990, "Assembly assigns only to local variables."))
             }
             [] => return Resolution::Undeclared,
             [_, _, ..] => return early(checker, 4718, "This name is overloaded."),

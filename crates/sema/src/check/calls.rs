@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Checker, Operand, Use};
 use crate::hir::{Arguments, Builtin, CallOption, Callee, Expr, ExprKind, OptionKind, StructId};
 use crate::names::Symbol;
-use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
+use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Ty, TyKind};
 
 pub(super) type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
 
@@ -97,7 +97,9 @@ impl<'a> Checker<'_, 'a> {
                 (TyKind::Address { .. }, TyKind::Contract(_)) => {
                     (7398, " The contract takes Ether, so convert with `payable(..)` first.")
                 }
-                (TyKind::Function(_), TyKind::Address { .. }) => (5030, " Use the function's `.address`."),
+                (TyKind::Function(FunctionType { kind: CallKind::External, .. }), TyKind::Address { .. }) => {
+                    (5030, " Use the function's `.address`.")
+                }
                 _ => (9640, ""),
             };
             self.report.type_error(
@@ -373,7 +375,8 @@ impl<'a> Checker<'_, 'a> {
                 CallableKind::LowLevel(_) | CallableKind::Builtin(Builtin::Require | Builtin::Revert)
             );
         let in_library = callable.kind == CallableKind::Library;
-        let receiver = callee.receiver.filter(|_| callable.attached).map(|&expr| Operand { expr, ..*callee });
+        let receiver =
+            callee.receiver.filter(|_| callable.attached).map(|&expr| Operand::new(expr.span, expr.ty, expr.kind));
         let by_parameter = (0..parameters.len())
             .map(|index| operands[order.iter().position(|&to| to as usize == index).unwrap_or(index)]);
         let mut values: SmallVec<[Expr; 4]> = SmallVec::new();
@@ -461,6 +464,13 @@ impl<'a> Checker<'_, 'a> {
         let parts: Vec<Expr> = std::iter::once(*receiver).chain(options.iter().map(|option| *option.value)).collect();
         let expr =
             Expr { span, ty: self.declarations.types.callable(callable), kind: ExprKind::Inert(self.slice(&parts)) };
-        Operand { expr, is_constant: false, receiver: Some(receiver), options: self.slice(&options), ..callee }
+        Operand {
+            expr,
+            written: span,
+            is_constant: false,
+            receiver: Some(receiver),
+            options: self.slice(&options),
+            ..callee
+        }
     }
 }

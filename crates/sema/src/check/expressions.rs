@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Checker, Operand, Use};
 use crate::constant::looks_like_address;
-use crate::hir::{ExprKind, FunctionRef, VariableKind};
+use crate::hir::{ExprKind, FunctionRef, Scope, VariableKind};
 use crate::names::{Symbol, Symbols};
 use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
 
@@ -33,14 +33,16 @@ impl<'a> Checker<'_, 'a> {
                 let ty = types.with_location(self.type_name(name), Location::Storage { pointer: true });
                 self.type_operand(span, ty)
             }
-            ast::ExprKind::Tuple([Some(inner)]) => {
-                let mut operand = self.expr(inner, if let Use::Write { .. } = usage { usage } else { Use::Read });
-                if operand.ty() == Ty::UNIT {
-                    self.report.type_error(6473, inner.span, "This has no value to put in parentheses.");
+            ast::ExprKind::Tuple([Some(inner)]) => match usage {
+                Use::Write { plain } => Operand { written: span, is_assignable: true, ..self.place(inner, plain) },
+                _ => {
+                    let operand = self.read(inner);
+                    if operand.ty() == Ty::UNIT {
+                        self.report.type_error(6473, inner.span, "This has no value to put in parentheses.");
+                    }
+                    Operand { written: span, ..operand }
                 }
-                (operand.expr.span, operand.is_parenthesized) = (span, true);
-                operand
-            }
+            },
             ast::ExprKind::Tuple(components) => self.tuple(span, components, usage),
             ast::ExprKind::Array(elements) => self.array_literal(span, elements, usage),
             ast::ExprKind::Unary { op, operand } => self.unary(span, op, operand),
@@ -129,7 +131,13 @@ impl<'a> Checker<'_, 'a> {
     /// All that a bare name can mean here, apart from `this` and `super`.
     pub(super) fn lookup(&self, name: &str) -> Symbols<'a> {
         self.locals.get(name).map_or_else(
-            || self.names.lookup(self.declarations, self.scope, name),
+            || {
+                self.names.lookup(
+                    self.declarations,
+                    Scope { contract: self.scope.contract.filter(|_| self.sees_members), ..self.scope },
+                    name,
+                )
+            },
             |local| smallvec![Symbol::Local(local)],
         )
     }
@@ -153,7 +161,7 @@ impl<'a> Checker<'_, 'a> {
                 );
             }
             ([], "super", Some(id)) if !declarations.names_library(id) => {
-                return self.type_operand(span, declarations.types.intern(TyKind::Super(id)));
+                return self.type_operand(span, declarations.types.intern(TyKind::Super(id))).constant_if(false);
             }
             ([], ..) => return self.undeclared(name, span),
             (&[Symbol::Builtin(_)], "now" | "sha3" | "suicide" | "selfdestruct", _) => {

@@ -6,7 +6,7 @@ use ferrosol_syntax::ast::{self, ContractKind, FunctionKind, Mutability, Visibil
 use super::Checker;
 use crate::hir::{BaseCall, Body, Function, FunctionId, FunctionRef, ModifierCall};
 use crate::names::Symbol;
-use crate::ty::Ty;
+use crate::ty::{Location, Ty};
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn function(&mut self, id: FunctionId) -> Option<Body<'a>> {
@@ -138,17 +138,21 @@ impl<'a> Checker<'_, 'a> {
         let in_library = declarations.is_library(function.scope);
         let is_constructor = function.kind == FunctionKind::Constructor;
         let is_abstract = self.scope.contract.is_some_and(|id| declarations.contracts[id].syntax.is_abstract);
-        if is_constructor && !is_abstract && ty.is_in_storage() {
-            self.report.type_error(
-                3644,
-                variable.span,
-                "Only an abstract contract's constructor can take a storage pointer.",
-            );
+        if is_constructor && !is_abstract && variable.location == Some(ast::DataLocation::Storage) {
+            self.report
+                .type_error(3644, variable.span, "Only an abstract contract's constructor can take a storage pointer.")
+                .fatal();
         } else if function.visibility >= Visibility::Public && !(is_constructor && is_abstract) {
             if let Some(reason) = declarations.abi_fault(ty, in_library) {
-                self.report.type_error(4103, variable.span, reason);
+                self.report.type_error(4103, variable.span, reason).fatal();
+                return;
             } else if self.uses_coder_v1() && !ty.fits_coder_v1(in_library) {
                 self.report.type_error(4957, variable.span, "This type needs ABI coder v2.");
+            } else if ty.location() == Some(Location::Memory) && declarations.size_fault(ty, Location::Memory).is_none()
+            {
+                declarations
+                    .size_fault(ty, Location::Calldata)
+                    .inspect(|&reason| _ = self.report.type_error(1534, variable.span, reason));
             }
         }
         self.variable_rules(variable, ty);

@@ -66,7 +66,7 @@ impl<'a> Checker<'_, 'a> {
         for name in syntax.variants.iter().map(|variant| variant.name) {
             check_name(name.text, name.span, false, self.options.target.release, &mut self.report);
             seen.insert(name.text, name.span)
-                .inspect(|&other| report_clash(2333, name.text, name.span, other, &mut self.report));
+                .inspect(|&other| _ = report_clash(2333, name.text, name.span, other, &mut self.report));
         }
     }
 
@@ -161,8 +161,10 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn contract(&mut self, id: ContractId) -> (&'a [BaseCall<'a>], U256) {
         let declarations = self.declarations;
         let contract = &declarations.contracts[id];
-        let base_slot = contract.syntax.layout.map_or(U256::ZERO, |layout| self.base_slot(layout.base_slot));
         self.scope.contract = Some(id);
+        self.sees_members = false;
+        let base_slot = contract.syntax.layout.map_or(U256::ZERO, |layout| self.base_slot(layout.base_slot));
+        self.sees_members = true;
         let mut calls = Vec::new();
         for (&base, call) in contract.bases.iter().zip(contract.syntax.bases) {
             let base_kind = declarations.contracts[base].kind;
@@ -257,13 +259,14 @@ impl<'a> Checker<'_, 'a> {
             if self.uses_coder_v1() && !parameters.iter().chain(returns).all(|ty| ty.fits_coder_v1(false)) {
                 self.report.type_error(2763, span, "The getter needs ABI coder v2.");
             }
-            if returns.is_empty() {
+            let is_recursive = ty.innermost_struct().is_some_and(|id| declarations.is_recursive(id));
+            if returns.is_empty() && !is_recursive {
                 self.report.type_error(
                     5359,
                     span,
                     "The struct has only mappings and arrays, so its getter would give nothing.",
                 );
-            } else if variable.getter.is_none() {
+            } else if variable.getter.is_none() || returns.is_empty() {
                 self.report.type_error(6744, span, "This type has no encoding, so the variable cannot be public.");
             }
         }

@@ -67,9 +67,7 @@ impl<'a> Checker<'_, 'a> {
             let bindings = self.locals.bindings.entry(name).or_default();
             match bindings.last() {
                 Some(other) if other.depth == depth => {
-                    let phase = std::mem::replace(&mut self.report.phase, Phase::RegisterDeclarations);
-                    report_clash(2333, name, span, other.span, &mut self.report);
-                    self.report.phase = phase;
+                    report_clash(2333, name, span, other.span, &mut self.report).during(Phase::RegisterDeclarations);
                 }
                 Some(other) => {
                     let message = format!("This `{name}` hides another declaration. Rename one of them.");

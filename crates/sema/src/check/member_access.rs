@@ -40,9 +40,16 @@ impl<'a> Checker<'_, 'a> {
             self.uses.pointers.truncate(before.0);
             self.accesses.truncate(before.1);
         }
-        self.note_use(&member, usage);
+        // A module can be the value of an expression with effects, which must still run.
+        let has_effects = matches!(*object.ty(), TyKind::Module(_) | TyKind::Meta(_))
+            && !matches!(object.expr.kind, ExprKind::Inert([]));
+        self.note_use(&member, if has_effects { Use::Read } else { usage });
         self.member_rules(&object, &member, name, usage);
-        member
+        if has_effects {
+            let kind = ExprKind::Then { first: self.alloc(object.expr), value: self.alloc(member.expr) };
+            return Operand { symbol: member.symbol, ..Operand::new(span, member.ty(), kind) };
+        }
+        Operand { is_member: true, ..member }
     }
 
     fn no_member(&mut self, span: Span, object: &Operand<'a>, name: &str, is_overloaded: bool) -> Operand<'a> {
@@ -108,6 +115,7 @@ impl<'a> Checker<'_, 'a> {
             }
             ExprKind::CreationCode(id) => self.uses.contracts.push((id, span)),
             ExprKind::RuntimeCode(id) => {
+                self.uses.runtime_codes.push((id, span));
                 self.uses.contracts.push((id, span));
                 if declarations.state_variables(id, VariableKind::Immutable).next().is_some() {
                     self.report.type_error(9274, span, "A contract with immutables has no fixed runtime code.");

@@ -204,7 +204,7 @@ impl<'a> Checker<'_, 'a> {
                     .then_some(Operand { symbol: Some(symbol), ..Operand::inert(span, ty).constant_if(true) })
             }
             (Symbol::Variable(_), _) => (is_base || is_library).then(|| self.named(span, symbol, false)),
-            _ => Some(self.named(span, symbol, false)),
+            _ => Some(self.named(span, symbol, false).constant_if(false)),
         };
         self.names.contracts[id].get(name).into_iter().flatten().filter(is_own).filter_map(member).collect()
     }
@@ -305,7 +305,7 @@ impl<'a> Checker<'_, 'a> {
                 ExprKind::ExternalFunction {
                     address: Expr { kind: ExprKind::Environment(Opcode::Address), .. },
                     selector: known,
-                } => selector(known),
+                } => selector(known).constant_if(declared().is_some()),
                 _ => self.property(span, object, Property::Selector, Ty::BYTES4),
             },
             ("address", CallableKind::External) => self.property(span, object, Property::Address, Ty::ADDRESS),
@@ -315,12 +315,11 @@ impl<'a> Checker<'_, 'a> {
                     Operand::new(span, Ty::BYTES4, ExprKind::Then { first, value: self.alloc(known.expr) })
                 })
             }
-            ("selector", CallableKind::Internal) => selector(
-                declared()
-                    .filter(|it| self.scope.contract.is_some() && it.scope.contract != self.scope.contract)?
-                    .external?
-                    .selector,
-            ),
+            ("selector", CallableKind::Internal) => {
+                let inherited = declared()
+                    .filter(|it| self.scope.contract.is_some() && it.scope.contract != self.scope.contract)?;
+                selector(inherited.external?.selector).constant_if(object.is_member)
+            }
             ("selector", CallableKind::Error(id)) => {
                 selector(ExternalFunction::selector_of(declarations.errors[id].signature))
             }

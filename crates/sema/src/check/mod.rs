@@ -51,6 +51,8 @@ pub(crate) struct Checker<'c, 'a> {
     options: Options,
     scope: Scope,
     function: Option<FunctionId>,
+    /// False where an expression belongs to a contract, but cannot name its members.
+    sees_members: bool,
     locals: Locals<'a>,
     position: statements::Position,
     uses: Uses,
@@ -64,7 +66,10 @@ struct Operand<'a> {
     /// Whether it may be the value of a constant.
     is_constant: bool,
     is_assignable: bool,
-    is_parenthesized: bool,
+    /// Whether it is written as `a.b`.
+    is_member: bool,
+    /// With any parentheses around it.
+    written: Span,
     /// The declaration that it names.
     symbol: Option<Symbol<'a>>,
     /// The function that a call would run, if it is named.
@@ -95,7 +100,8 @@ impl<'a> Operand<'a> {
             expr,
             is_constant: false,
             is_assignable: false,
-            is_parenthesized: false,
+            is_member: false,
+            written: span,
             symbol: None,
             function: None,
             receiver: None,
@@ -122,7 +128,16 @@ impl<'a> Operand<'a> {
     }
 
     fn span(&self) -> Span {
-        self.expr.span
+        self.written
+    }
+
+    /// The components of what is written as a tuple, where parentheses around one value count as one.
+    fn written_components(&self) -> Option<Vec<Expr<'a>>> {
+        match self.expr.kind {
+            _ if self.written != self.expr.span => Some(vec![self.expr]),
+            ExprKind::Tuple(components) => Some(components.iter().flatten().map(|&&component| component).collect()),
+            _ => None,
+        }
     }
 }
 
@@ -137,6 +152,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             options: context.options,
             scope,
             function: None,
+            sees_members: true,
             locals: Locals::default(),
             position: statements::Position::default(),
             uses: Uses::default(),

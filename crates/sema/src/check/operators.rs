@@ -25,13 +25,12 @@ impl<'a> Checker<'_, 'a> {
             Ok(ty) if ty.rational().is_some() => return self.rational(span, ty),
             Ok(ty) => ty,
             Err(advice) => {
-                let code = if op == UnaryOp::Delete && operand.ty().is_in_storage() && operand.ty().is_reference() {
-                    9767
-                } else {
-                    4907
-                };
                 let message = format!("`{text}` does not apply to `{}`. {advice}", self.show(operand.ty()));
-                return self.give_up(code, span, message.trim_end());
+                if changes {
+                    return self.give_up(9767, span, message.trim_end());
+                }
+                self.report.type_error(4907, span, message.trim_end());
+                return Operand::inert(span, operand.ty()).constant_if(operand.is_constant);
             }
         };
         let target = self.alloc(operand.expr);
@@ -87,11 +86,25 @@ impl<'a> Checker<'_, 'a> {
                     self.show(right.ty())
                 );
                 self.report.type_error(2271, span, message.trim_end());
+                if left.ty().callable().is_none() {
+                    self.warn_of_operation(span, op, left.ty(), right.ty());
+                }
                 return Operand::inert(span, if is_comparison(op) { Ty::BOOL } else { left.ty() })
                     .constant_if(is_constant);
             }
         };
-        match (*ty, *right.ty()) {
+        self.warn_of_operation(span, op, ty, right.ty());
+        if matches!(op, BinaryOp::Div | BinaryOp::Mod) && is_constant {
+            self.forbid_zero(1211, span, divisor);
+        }
+        let (left, right) =
+            (self.alloc(self.convert(left.expr, ty)), self.alloc(self.right_operand(op, right.expr, ty)));
+        Operand::new(span, if is_comparison(op) { Ty::BOOL } else { ty }, ExprKind::Binary { op, left, right })
+            .constant_if(is_constant)
+    }
+
+    fn warn_of_operation(&mut self, span: Span, op: BinaryOp, ty: Ty<'a>, right: Ty<'a>) {
+        match (*ty, *right) {
             (TyKind::Function(FunctionType { kind: CallKind::Internal, .. }), _) if self.since(24) => {
                 self.report.warning(
                     3075,
@@ -99,7 +112,7 @@ impl<'a> Checker<'_, 'a> {
                     "Equal functions may be merged, so comparing internal function pointers is unreliable.",
                 );
             }
-            (TyKind::Contract(_), _) if self.since(31) => {
+            (TyKind::Contract(_), _) if is_comparison(op) && self.since(31) => {
                 _ = self.report.warning(9170, span, "Comparing contracts is deprecated. Compare their addresses.")
             }
             (TyKind::Int { bits, .. }, TyKind::Int { bits: wider, .. })
@@ -113,13 +126,6 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {}
         }
-        if matches!(op, BinaryOp::Div | BinaryOp::Mod) && right.is_constant {
-            self.forbid_zero(1211, span, divisor);
-        }
-        let (left, right) =
-            (self.alloc(self.convert(left.expr, ty)), self.alloc(self.right_operand(op, right.expr, ty)));
-        Operand::new(span, if is_comparison(op) { Ty::BOOL } else { ty }, ExprKind::Binary { op, left, right })
-            .constant_if(is_constant)
     }
 
     pub(super) fn forbid_zero(&mut self, code: u16, span: Span, divisor: &'a ast::Expr<'a>) {
@@ -179,7 +185,8 @@ impl<'a> Checker<'_, 'a> {
             ExprKind::Tuple(components) => {
                 components.iter().flatten().for_each(|component| self.forbid_mappings(component))
             }
-            ExprKind::Local(_) => {}
+            ExprKind::Local(id)
+                if !self.function.is_some_and(|it| is_external_parameter(&self.declarations.functions[it], id)) => {}
             _ if self.declarations.contains_mapping(target.ty) => {
                 _ = self.report.type_error(9214, target.span, "A type with a mapping cannot be copied.")
             }
@@ -189,21 +196,17 @@ impl<'a> Checker<'_, 'a> {
 
     /// Warns of a tuple assignment in which one write to storage can spoil another.
     fn warn_of_overwrites(&mut self, span: Span, target: &Expr<'a>, value: &Expr<'a>) {
-        let (ExprKind::Tuple(targets), TyKind::Tuple(sources)) = (target.kind, *value.ty) else { return };
-        let copies: Vec<_> = targets
-            .iter()
-            .zip(sources)
-            .filter(|(target, _)| target.is_some_and(|it| it.ty.is_storage_place()))
-            .collect();
-        if copies.len() > 1 && copies.iter().any(|(_, source)| source.is_some_and(Ty::is_in_storage)) {
+        let leaves = leaves(target, value.ty);
+        let copies: Vec<_> = leaves.iter().filter(|leaf| leaf.0.ty.is_storage_place()).collect();
+        if copies.len() > 1 && copies.iter().any(|leaf| leaf.1.is_in_storage()) {
             let message = "Storage is copied piece by piece here, so one copy may overwrite the source of another.";
             self.report.warning(7238, span, message).during(Phase::StaticAnalysis);
         }
         let is_stored_bytes = |object: &Expr| object.ty.is_byte_string() && object.ty.is_in_storage();
-        let pushes = |it: &&&Expr| matches!(it.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Push), arguments } if is_stored_bytes(&arguments.values[0]));
-        let indexes = |it: &&&Expr| matches!(it.kind, ExprKind::Index { base, .. } if is_stored_bytes(base));
-        let pushed = targets.iter().flatten().filter(pushes).count();
-        if pushed > 0 && pushed + targets.iter().flatten().filter(indexes).count() > 1 {
+        let pushes = |it: &Expr| matches!(it.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Push), arguments } if is_stored_bytes(&arguments.values[0]));
+        let indexes = |it: &Expr| matches!(it.kind, ExprKind::Index { base, .. } if is_stored_bytes(base));
+        let pushed = leaves.iter().filter(|leaf| pushes(&leaf.0)).count();
+        if pushed > 0 && pushed + leaves.iter().filter(|leaf| indexes(&leaf.0)).count() > 1 {
             let message = "Growing `bytes` in storage may move its content, and spoil the other places assigned here.";
             self.report.warning(7239, span, message).during(Phase::StaticAnalysis);
         }
@@ -220,13 +223,14 @@ impl<'a> Checker<'_, 'a> {
         let test = self.read(condition);
         let condition = self.coerce(&test, Ty::BOOL, 7407);
         let arms = arms.map(|arm| self.read(arm));
-        let [first, second] = [(9717, arms[0]), (3703, arms[1])].map(|(code, arm)| {
-            let mobile = declarations.mobile_type(arm.ty());
-            if mobile.is_none() {
-                self.report.type_error(code, arm.span(), "This is not a value that can be chosen at run time.");
-            }
-            mobile
-        });
+        let [first, second] = arms.map(|arm| declarations.mobile_type(arm.ty()));
+        let message = "This is not a value that can be chosen at run time.";
+        if first.is_none() {
+            self.report.type_error(9717, arms[0].span(), message);
+        }
+        if first.is_some() && second.is_none() {
+            self.report.type_error(3703, arms[1].span(), message);
+        }
         let ty = match (first, second) {
             (Some(first), Some(second)) => declarations.common_type(first, second).unwrap_or_else(|| {
                 let message =
@@ -234,7 +238,7 @@ impl<'a> Checker<'_, 'a> {
                 self.report.type_error(1080, span, message);
                 first
             }),
-            (None, None) => return Operand::error(span),
+            (None, None) => return self.give_up(3703, arms[1].span(), message),
             (Some(one), None) | (None, Some(one)) => one,
         };
         if let Use::Write { .. } = usage {
@@ -247,4 +251,19 @@ impl<'a> Checker<'_, 'a> {
         Operand::new(span, ty, ExprKind::Conditional { condition: self.alloc(condition), then, otherwise })
             .constant_if(is_constant)
     }
+}
+
+fn is_external_parameter(function: &hir::Function, local: hir::LocalId) -> bool {
+    function.visibility == ast::Visibility::External && local.index() < function.parameters.len()
+}
+
+/// The places of a tuple, however nested, each with the type of what is assigned to it.
+fn leaves<'a>(target: &Expr<'a>, source: Ty<'a>) -> Vec<(Expr<'a>, Ty<'a>)> {
+    let ExprKind::Tuple(targets) = target.kind else { return vec![(*target, source)] };
+    targets
+        .iter()
+        .zip(source.components())
+        .filter_map(|(target, source)| target.zip(source))
+        .flat_map(|(target, source)| leaves(target, source))
+        .collect()
 }

@@ -257,7 +257,13 @@ impl<'a> Checker<'_, 'a> {
             ExprKind::Call { callee: Callee::External { .. } | Callee::Library { .. } | Callee::Create { .. }, .. }
         );
         if !is_external && !operand.ty().is_error() {
-            let code = if matches!(operand.expr.kind, ExprKind::Call { .. }) { 2536 } else { 5347 };
+            let code = if matches!(call.kind, ast::ExprKind::Call { .. })
+                && !matches!(operand.expr.kind, ExprKind::Convert(_) | ExprKind::Struct(_))
+            {
+                2536
+            } else {
+                5347
+            };
             self.report.type_error(code, call.span, "`try` takes an external call or a contract creation.");
         }
         let mut checked: Vec<TryClause> = Vec::new();

@@ -6,6 +6,7 @@ use ferrosol_target::{Opcode, U256};
 
 use super::Checker;
 use crate::constant::{Evaluator, Number};
+use crate::declare::check_name;
 use crate::names::Symbol;
 use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 
@@ -67,7 +68,7 @@ impl<'a> Checker<'_, 'a> {
         ty
     }
 
-    pub(super) fn type_or_library(&mut self, name: &'a ast::TypeName<'a>) -> Ty<'a> {
+    fn type_or_library(&mut self, name: &'a ast::TypeName<'a>) -> Ty<'a> {
         let types = &self.declarations.types;
         match name.kind {
             TypeNameKind::Elementary(elementary) => types.elementary(elementary, UNPLACED),
@@ -157,6 +158,7 @@ impl<'a> Checker<'_, 'a> {
         for variable in function.parameters.variables.iter().filter(|it| it.name.is_some()) {
             let message = "Parameter names in function types are deprecated.";
             self.report.warning(6162, variable.span, message).during(Phase::SyntaxCheck);
+            check_name(variable.name_text(), variable.span, false, self.options.target.release, &mut self.report);
         }
         for variable in function.returns.variables.iter().filter(|it| it.name.is_some()) {
             self.report.syntax_error(7304, variable.span, "The results of a function type have no names.");
@@ -180,6 +182,20 @@ impl<'a> Checker<'_, 'a> {
             returns,
             mutability: function.mutability,
         }))
+    }
+
+    /// A parameter's name holds in the whole header, so it hides a type of that name there.
+    pub(crate) fn forbid_hidden_types(&mut self, function: &'a ast::Function<'a>) {
+        let variables = || function.parameters.variables.iter().chain(function.returns.variables);
+        for name in variables().map(|variable| variable.ty) {
+            if matches!(name.kind, TypeNameKind::Named(ast::Path { segments: [only], .. }) if variables().any(|it| it.name_text() == only.text))
+            {
+                self.report
+                    .type_error(5172, name.span, "A parameter hides this type. Rename the parameter.")
+                    .during(PHASE)
+                    .fatal();
+            }
+        }
     }
 
     pub(crate) fn variable_types(&mut self, variables: &'a [ast::Variable<'a>], role: Role) -> &'a [Ty<'a>] {
@@ -207,6 +223,9 @@ impl<'a> Checker<'_, 'a> {
             (_, VariableMutability::Immutable) => Some((8297, "Only a state variable can be `immutable`.")),
             _ => None,
         };
+        if (role, variable.mutability) == (Role::FileLevel, VariableMutability::Immutable) {
+            self.report.declaration_error(8297, span, "Only a state variable can be `immutable`.").during(PHASE);
+        }
         if let Some((code, message)) = fault {
             self.report.declaration_error(code, span, message).during(PHASE);
         }

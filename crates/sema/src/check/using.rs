@@ -40,7 +40,7 @@ impl<'c, 'a> Checker<'c, 'a> {
                 .filter_map(|(path, operator)| Some((path, *operator, self.attached_function(path)?)))
                 .collect(),
         };
-        let target = directive.target.map(|name| self.type_or_library(name));
+        let target = directive.target.map(|name| self.type_name(name));
         named
             .into_iter()
             .map(|(path, operator, symbol)| Attachment { directive, path, operator, symbol, target })
@@ -96,7 +96,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             TyKind::Struct(id, _) => self.declarations.structs[id].scope,
             TyKind::Enum(id) => self.declarations.enums[id].scope,
             TyKind::UserValue(id) => self.declarations.value_types[id].scope,
-            TyKind::Contract(id) => Scope { file: self.declarations.contracts[id].file, contract: None },
+
             _ => return None,
         })
     }
@@ -122,6 +122,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             for attachment in self.attachments_for(ty).filter(|it| it.operator == Some(operator)) {
                 if let Symbol::Function(id) = attachment.symbol
                     && self.declarations.functions[id].parameters.len() == arity
+                    && self.declarations.functions[id].parameters[0] == ty
                     && !found.contains(&id)
                 {
                     found.push(id);
@@ -138,7 +139,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         for group in all.chunk_by(|a, b| a.directive.span == b.directive.span) {
             let (directive, Some(target)) = (group[0].directive, group[0].target) else { continue };
             self.report.subject = directive.span;
-            if directive.global && !target.is_error() {
+            if directive.global && self.scope.contract.is_none() && !target.is_error() {
                 match self.home_of(target) {
                     Some(home) if home == self.scope => {}
                     Some(_) => {
@@ -206,7 +207,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             self.report.type_error(1884, function.syntax.parameters.span, message);
         }
         let result = if matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=") { Ty::BOOL } else { target };
-        if function.returns != [result] {
+        if function.returns != [result] || (result == target && first != target) {
             self.report.type_error(
                 7743,
                 function.syntax.returns.span,

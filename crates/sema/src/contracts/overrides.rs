@@ -53,9 +53,11 @@ impl<'a> Hierarchy<'a> {
             let mut inherited: IndexMap<Key, Members, _> = IndexMap::default();
             for &base in &contract.bases {
                 let own = hierarchy.own[base].iter().map(|&member| (hierarchy.members[member].key, member));
-                let mut seen = FxHashSet::default();
-                let passed_on = hierarchy.inherited[base].iter().map(|(&key, members)| (key, members[0]));
-                for (key, member) in own.chain(passed_on).filter(|&(key, _)| seen.insert(key)) {
+                let hidden: FxHashSet<Key> = own.clone().map(|own| own.0).collect();
+                let passed_on = hierarchy.inherited[base].iter().filter(|(key, _)| !hidden.contains(key));
+                for (key, member) in
+                    own.chain(passed_on.flat_map(|(&key, members)| members.iter().map(move |&member| (key, member))))
+                {
                     let offered = inherited.entry(key).or_default();
                     offered.extend((!offered.contains(&member)).then_some(member));
                 }
@@ -137,6 +139,9 @@ impl<'a> Hierarchy<'a> {
         let mut named = Vec::new();
         for path in member.overrides.iter().flat_map(|list| list.bases) {
             match context.names.path(declarations, scope, path.segments) {
+                Some(Symbol::Contract(base)) if declarations.names_library(base) => {
+                    report.type_error(1130, path.span, "A library is not a base.").during(Phase::DeclarationTypes);
+                }
                 Some(Symbol::Contract(base)) if named.contains(&base) => {
                     _ = report.type_error(4520, path.span, "This base is named twice.")
                 }
@@ -251,7 +256,7 @@ fn check_pair<'a>(declarations: &Declarations<'a>, new: &Member<'a>, old: &Membe
     let old_is_function = old.kind.is_some() && !old.is_modifier();
     let from_interface = old_is_function && declarations.contracts[old.contract].kind == ContractKind::Interface;
     let widens = (old.visibility, new.visibility) == (Visibility::External, Visibility::Public);
-    let compares_types = old_is_function && new.kind != Some(FunctionKind::Fallback);
+    let compares_types = old_is_function && !matches!(new.kind, Some(FunctionKind::Fallback | FunctionKind::Receive));
     let returns_differ = compares_types && !declarations.same_outside(new.returns, old.returns);
     let compares_locations =
         compares_types && !returns_differ && new.kind.is_some() && old.visibility != Visibility::External;

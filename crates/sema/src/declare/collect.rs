@@ -50,21 +50,16 @@ pub(crate) fn collect<'a>(
 
 /// Reports a name that no declaration may have, or that a later release will take.
 pub(crate) fn check_name(name: &str, span: Span, is_external: bool, release: Release, report: &mut Reporter) {
-    match name {
-        "_" | "this" | "super" if !is_external => {
-            let message = format!("The name `{name}` has a meaning of its own. Choose another.");
-            report.declaration_error(3726, span, message).during(Phase::RegisterDeclarations);
-        }
-        "this" | "super" => {
-            report
-                .warning(2319, span, format!("This hides the built-in `{name}`."))
-                .during(Phase::RegisterDeclarations);
-        }
-        "at" | "error" | "layout" | "leave" | "transient" if release >= Release(35) => {
-            let message = format!("`{name}` will become a keyword. Choose another name.");
-            report.warning(6335, span, message).during(Phase::SyntaxCheck);
-        }
-        _ => {}
+    let is_builtin = matches!(name, "this" | "super");
+    if (is_builtin || name == "_") && !is_external {
+        let message = format!("The name `{name}` has a meaning of its own. Choose another.");
+        report.declaration_error(3726, span, message).during(Phase::RegisterDeclarations);
+    } else if (is_builtin || matches!(name, "at" | "error" | "layout" | "leave" | "transient"))
+        && release >= Release(35)
+    {
+        report
+            .warning(6335, span, format!("`{name}` will become a keyword. Choose another name."))
+            .during(Phase::SyntaxCheck);
     }
 }
 
@@ -118,8 +113,8 @@ impl<'a> Collector<'_, 'a> {
             }
             let span = item.span();
             self.report.subject = span;
-            let is_external =
-                matches!(item, Item::Function(_)) && self.declarations.visibility(symbol) >= Visibility::Public;
+            let is_external = matches!(item, Item::Function(_) | Item::Event(_))
+                && self.declarations.visibility(symbol) >= Visibility::Public;
             check_name(name, span, is_external, self.release, self.report);
             self.declarations.declare(&mut table, (name, span), symbol, self.report);
             if scope.contract.is_none() {

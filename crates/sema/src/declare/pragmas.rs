@@ -22,8 +22,7 @@ pub(super) fn check(unit: &SourceUnit, release: Release, report: &mut Reporter) 
                 continue;
             }
             ["abicoder", version @ ("v1" | "v2")] => {
-                let is_repeated =
-                    coder_v1.is_some_and(|v1| v1 || *version == "v1" || !experiments.contains(&"ABIEncoderV2"));
+                let is_repeated = coder_v1.is_some();
                 coder_v1 = Some(*version == "v1");
                 if *version == "v1" && release >= Release(31) {
                     report

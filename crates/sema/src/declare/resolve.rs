@@ -74,6 +74,7 @@ pub(crate) fn resolve<'a>(
                     || declarations.is_library(it.scope),
                 calldata: it.kind != FunctionKind::Constructor,
             };
+            checker.forbid_hidden_types(it.syntax);
             [it.syntax.parameters, it.syntax.returns].map(|list| checker.variable_types(list.variables, role))
         },
     );

@@ -392,3 +392,11 @@ impl<'a> Expr<'a> {
         }
     }
 }
+
+impl FunctionRef {
+    /// The function that the source names, whatever overrides it.
+    pub fn declared(self) -> FunctionId {
+        let (FunctionRef::Static(id) | FunctionRef::Virtual(id) | FunctionRef::Super { function: id, .. }) = self;
+        id
+    }
+}

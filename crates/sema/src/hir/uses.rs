@@ -21,6 +21,8 @@ pub struct Uses {
     pub errors: Vec<ErrorId>,
     /// The contracts whose code is embedded.
     pub contracts: Vec<(ContractId, Span)>,
+    pub(crate) runtime_codes: Vec<(ContractId, Span)>,
+    pub(crate) has_assembly: bool,
 }
 
 /// The two pieces of a contract's code.

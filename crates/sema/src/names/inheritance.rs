@@ -100,7 +100,8 @@ fn inherit_names<'a>(
                 _ => false,
             };
             if !overrides {
-                report_clash(9097, name, declarations.span_of(other), declarations.span_of(symbol), report);
+                report_clash(9097, name, declarations.span_of(other), declarations.span_of(symbol), report)
+                    .during(Phase::RegisterDeclarations);
             }
         }
     }

@@ -18,7 +18,7 @@ use crate::hir::{
     ContractId, Declarations, EnumId, ErrorId, EventId, FunctionId, LocalId, Scope, StructId, ValueTypeId, VariableId,
     VariableKind,
 };
-use crate::report::Reporter;
+use crate::report::{Entry, Reporter};
 use crate::ty::Ty;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,9 +124,8 @@ impl<'a> Names<'a> {
             Some(own.collect::<Symbols>()).filter(|symbols| !symbols.is_empty())
         });
         let in_file = || outer.and_then(|scope| self.files[scope.file].get(name)).or(self.builtins.get(name)).cloned();
-        let Some(hidden) = own.or_else(in_file) else { return };
-        let phase = ferrosol_source::Phase::DocstringTags;
-        if let Symbol::Builtin(_) = hidden[0] {
+        let (hidden, phase) = (own.or_else(in_file).unwrap_or_default(), ferrosol_source::Phase::DocstringTags);
+        if hidden.first().map_or(matches!(name, "this" | "super"), |first| matches!(first, Symbol::Builtin(_))) {
             report.warning(2319, span, format!("This hides the built-in `{name}`. Choose another name.")).during(phase);
             return;
         }
@@ -216,9 +215,9 @@ impl<'a> Declarations<'a> {
 }
 
 /// Reports two declarations of one name, at the later of them.
-pub(crate) fn report_clash(code: u16, name: &str, span: Span, other: Span, report: &mut Reporter) {
+pub(crate) fn report_clash<'r>(code: u16, name: &str, span: Span, other: Span, report: &'r mut Reporter) -> Entry<'r> {
     let (first, second) =
         if span.file == other.file && span.start < other.start { (span, other) } else { (other, span) };
     let message = format!("`{name}` is already declared. Rename one of the two.");
-    report.declaration_error(code, second, message).note(first, "The other declaration is here.");
+    report.declaration_error(code, second, message).note(first, "The other declaration is here.")
 }

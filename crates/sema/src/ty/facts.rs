@@ -79,23 +79,12 @@ fn is_internal_function(ty: Ty) -> bool {
     matches!(*ty, TyKind::Function(FunctionType { kind: CallKind::Internal, .. }))
 }
 
-/// Calls `visit` with each struct that a type names, in function types too if `in_functions`.
-fn each_struct(ty: Ty, in_functions: bool, visit: &mut dyn FnMut(StructId)) {
-    match *layers(ty).last().unwrap_or(ty) {
-        TyKind::Struct(id, _) => visit(id),
-        TyKind::Function(FunctionType { parameters, returns, .. }) if in_functions => {
-            parameters.iter().chain(returns).for_each(|&part| each_struct(part, true, visit));
-        }
-        _ => {}
-    }
-}
-
 impl StructFacts {
     fn new(declarations: &Declarations) -> StructFacts {
         let mut known = index_vec![None; declarations.structs.len()];
         let sizes: IndexVec<StructId, Size> =
             declarations.structs.indices().map(|id| struct_size(declarations, id, &mut known)).collect();
-        let holders = users(declarations, false);
+        let holders = users(declarations);
         let having = |test: &dyn Fn(Ty) -> bool| {
             let has_it = |&id: &StructId| declarations.structs[id].fields.iter().any(|&field| layers(field).any(test));
             let mut pending: Vec<StructId> = declarations.structs.indices().filter(has_it).collect();
@@ -134,17 +123,17 @@ fn struct_size(declarations: &Declarations, id: StructId, known: &mut IndexVec<S
 }
 
 /// For each struct, the structs with a field that names it, once for each mention.
-fn users(declarations: &Declarations, in_functions: bool) -> IndexVec<StructId, Vec<StructId>> {
+fn users(declarations: &Declarations) -> IndexVec<StructId, Vec<StructId>> {
     let mut users = index_vec![Vec::new(); declarations.structs.len()];
     for (user, declared) in declarations.structs.iter_enumerated() {
-        declared.fields.iter().for_each(|&field| each_struct(field, in_functions, &mut |used| users[used].push(user)));
+        declared.fields.iter().filter_map(|field| field.innermost_struct()).for_each(|used| users[used].push(user));
     }
     users
 }
 
 /// Takes away the structs that mention no remaining struct, until none is left to take.
 fn recursive_structs(declarations: &Declarations) -> FixedBitSet {
-    let users = users(declarations, true);
+    let users = users(declarations);
     let mut mentions: IndexVec<StructId, usize> = index_vec![0; users.len()];
     users.iter().flatten().for_each(|&user| mentions[user] += 1);
     let mut finite: Vec<StructId> = mentions.indices().filter(|&id| mentions[id] == 0).collect();

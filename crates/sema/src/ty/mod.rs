@@ -218,6 +218,15 @@ impl<'a> Ty<'a> {
         self.is_value_type() || (self.location().is_some() && !matches!(*self, TyKind::Slice(_)))
     }
 
+    /// The struct that is left of the type without its arrays and mappings.
+    pub fn innermost_struct(self) -> Option<StructId> {
+        match *self {
+            TyKind::Struct(id, _) => Some(id),
+            TyKind::Mapping { value: inner, .. } | TyKind::Array { element: inner, .. } => inner.innermost_struct(),
+            _ => None,
+        }
+    }
+
     /// Whether the getter of a struct gives a field of this type.
     pub fn is_in_getter(self) -> bool {
         !matches!(*self, TyKind::Mapping { .. } | TyKind::Array { .. })

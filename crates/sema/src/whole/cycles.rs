@@ -17,14 +17,15 @@ enum Chain {
     Length(u32),
     /// Leads into a cycle, first by way of this place.
     Endless(Span),
-    TooLong,
+    /// With the index of the link at which it became so.
+    TooLong(usize),
 }
 
 fn chain<I: Idx>(node: I, depth: u32, links: &dyn Fn(I) -> Vec<(I, Span)>, known: &mut IndexVec<I, Chain>) -> Chain {
     if known[node] != Chain::Unknown {
         return known[node];
-    } else if depth > MOST_LINKS {
-        return Chain::TooLong;
+    } else if depth + 1 >= MOST_LINKS {
+        return Chain::TooLong(node.index());
     }
     known[node] = Chain::Open;
     let mut own = Chain::Length(1);
@@ -34,7 +35,8 @@ fn chain<I: Idx>(node: I, depth: u32, links: &dyn Fn(I) -> Vec<(I, Span)>, known
             (Chain::Length(most), Chain::Length(length)) if length + 1 < MOST_LINKS => {
                 Chain::Length(most.max(length + 1))
             }
-            _ => Chain::TooLong,
+            (_, too_long @ Chain::TooLong(_)) => too_long,
+            _ => Chain::TooLong(node.index()),
         };
         if !matches!(own, Chain::Length(_)) {
             break;
@@ -62,11 +64,11 @@ pub(super) fn among_constants(program: &Program, report: &mut Reporter) {
         let span = variables[id].syntax.span;
         match chain(id, 0, &links, &mut known) {
             Chain::Endless(_) => _ = report.type_error(6161, span, "This constant is defined through itself."),
-            Chain::TooLong => {
+            Chain::TooLong(last) => {
                 _ = report
                     .declaration_error(
                         7380,
-                        span,
+                        variables.raw[last].syntax.span,
                         format!("A constant is defined through fewer than {MOST_LINKS} others."),
                     )
                     .fatal()
@@ -80,7 +82,7 @@ pub(super) fn among_contracts(program: &Program, report: &mut Reporter) {
     let links = |id: ContractId| program.reach[id].contracts.iter().map(|(&next, &span)| (next, span)).collect();
     let mut known = index_vec![Chain::Unknown; program.reach.len()];
     let mut reported = Vec::new();
-    for (id, contract) in program.declarations.contracts.iter_enumerated() {
+    for id in program.reach.indices() {
         match chain(id, 0, &links, &mut known) {
             Chain::Endless(span) if !reported.contains(&span) => {
                 reported.push(span);
@@ -90,11 +92,11 @@ pub(super) fn among_contracts(program: &Program, report: &mut Reporter) {
                     "This embeds a contract's code within itself. Deploy it through a separate factory.",
                 );
             }
-            Chain::TooLong => {
+            Chain::TooLong(last) => {
                 _ = report
                     .type_error(
                         7864,
-                        contract.syntax.span,
+                        program.declarations.contracts.raw[last].syntax.span,
                         format!("Contracts may embed one another fewer than {MOST_LINKS} deep."),
                     )
                     .fatal()

@@ -1,178 +1,146 @@
-//! Follows control through each body, to find pointers that are used before they are assigned,
-//! results that are never given, and code that cannot run.
+//! Follows control through each function and its modifiers, to find pointers that are used before
+//! they are assigned, results that are never given, and code that cannot run.
 //!
 //! The walk is over the tree. A variable only ever goes from unassigned to assigned, so one pass
 //! through a loop's body sees all that later rounds could.
 
-use ferrosol_source::{Phase, Span};
-use ferrosol_syntax::ast::{BinaryOp, FunctionKind};
+use ferrosol_source::Span;
+use ferrosol_syntax::ast::BinaryOp;
 use ferrosol_target::Opcode;
-use oxc_index::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
 use crate::hir::yul::{self, Place, SolidityRef};
 use crate::hir::{
-    Block, Body, Builtin, Callee, ContractId, Expr, ExprKind, FunctionId, FunctionRef, LocalId, Program, Stmt, StmtKind,
+    Block, Body, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, LocalId, ModifierCall, Program, Stmt,
+    StmtKind,
 };
-use crate::report::Reporter;
 use crate::ty::Location;
 
-/// How deep calls are followed to learn whether a function always reverts.
-const MOST_DEPTH: usize = 64;
+/// A fault on the way, which counts only if control goes on to a return.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mark {
+    /// Of the variable that is declared here.
+    Unassigned(Span),
+    /// A use of an unassigned pointer.
+    Misuse(Span),
+}
 
-/// The variables of interest that may be unassigned; `None` where control cannot be.
-type State = Option<SmallVec<[LocalId; 4]>>;
+/// `None` where control cannot be.
+type State = Option<SmallVec<[Mark; 2]>>;
+
+#[derive(Default)]
+pub(super) struct Findings {
+    /// The marks that reach the function's end, if anything does.
+    pub at_exit: State,
+    /// Whether assembly can end the whole call successfully.
+    pub ends_call: bool,
+    /// Stretches of straight code that cannot run. They may overlap.
+    pub dead: Vec<Span>,
+}
+
+/// What a walk needs to know of other functions.
+pub(super) trait Callees {
+    fn resolve(&self, named: FunctionRef) -> FunctionId;
+    fn can_return(&mut self, id: FunctionId) -> bool;
+}
+
+pub(super) fn is_pointer(location: Option<Location>) -> bool {
+    matches!(location, Some(Location::Storage { .. } | Location::Calldata))
+}
+
+pub(super) fn walk<'a>(program: &Program<'a>, id: FunctionId, body: &Body<'a>, callees: &mut dyn Callees) -> Findings {
+    let function = &program.declarations.functions[id];
+    let results = function.syntax.returns.variables.iter().map(|result| Mark::Unassigned(result.span));
+    let level = Level { body: *body, inner: None };
+    let mut walk = Walk {
+        program,
+        callees,
+        outermost: *body,
+        level,
+        state: Some(results.collect()),
+        exit: None,
+        jumps: Vec::new(),
+        stretch: None,
+        findings: Findings::default(),
+    };
+    body.base_calls.iter().flat_map(|call| call.arguments).for_each(|argument| walk.expr(argument));
+    walk.modified(body.modifiers);
+    Findings { at_exit: walk.state, ..walk.findings }
+}
 
 fn merge(into: &mut State, other: State) {
     match (into.as_mut(), other) {
         (Some(known), Some(other)) => {
-            other.into_iter().for_each(|local| known.extend((!known.contains(&local)).then_some(local)))
+            other.into_iter().for_each(|mark| known.extend((!known.contains(&mark)).then_some(mark)))
         }
         (None, other) => *into = other,
         (_, None) => {}
     }
 }
 
-pub(super) fn check(program: &Program, report: &mut Reporter) {
-    report.phase = Phase::ControlFlow;
-    let mut returns = index_vec![None; program.bodies.len()];
-    for id in program.bodies.indices() {
-        can_return(program, id, 0, &mut returns, report);
-    }
-}
-
-/// Checks a function once, and gives whether some path through it does not revert.
-fn can_return(
-    program: &Program,
-    id: FunctionId,
-    depth: usize,
-    known: &mut IndexVec<FunctionId, Option<bool>>,
-    report: &mut Reporter,
-) -> bool {
-    let function = &program.declarations.functions[id];
-    let (None, Some(body), true) = (known[id], &program.bodies[id], depth < MOST_DEPTH) else {
-        return known[id].unwrap_or(true);
-    };
-    known[id] = Some(true);
-    let results = (0..function.returns.len()).map(|index| LocalId::new(function.parameters.len() + index));
-    let state = Some(results.clone().collect());
-    let contract = function.scope.contract;
-    let mut walk = Walk {
-        program,
-        body,
-        contract,
-        depth,
-        known,
-        report,
-        state,
-        exit: None,
-        ends_call: false,
-        jumps: Vec::new(),
-        dead: None,
-        misuses: Vec::new(),
-    };
-    // A modifier may skip the body, or never let it end.
-    let skips = body.modifiers.iter().any(|call| walk.may_skip(call.modifier));
-    let skipped = walk.state.clone().filter(|_| skips);
-    walk.block(&body.block);
-    walk.flush_dead();
-    let Walk { state, mut exit, ends_call, misuses, .. } = walk;
-    merge(&mut exit, state);
-    merge(&mut exit, skipped);
-    for span in misuses.into_iter().filter(|_| exit.is_some()) {
-        report.type_error(3464, span, "This pointer may be used before it is assigned.");
-    }
-    for local in results
-        .filter(|local| exit.as_ref().is_some_and(|unassigned| unassigned.contains(local)))
-        .map(|id| &body.locals[id])
-    {
-        if is_pointer(local.ty.location()) {
-            report.type_error(3464, local.syntax.span, "This pointer may be returned without being assigned.");
-        } else if local.syntax.name.is_none() && !body.block.statements.is_empty() {
-            report.warning(
-                6321,
-                local.syntax.span,
-                "Some path returns no value for this result. Add a `return`, or name it.",
-            );
-        }
-    }
-    *known[id].insert(exit.is_some() || ends_call || function.kind == FunctionKind::Modifier)
-}
-
-fn is_pointer(location: Option<Location>) -> bool {
-    matches!(location, Some(Location::Storage { .. } | Location::Calldata))
+/// The function or modifier whose code is being walked.
+#[derive(Clone, Copy)]
+struct Level<'a> {
+    body: Body<'a>,
+    /// In a modifier, those that `_` runs before the function's own code.
+    inner: Option<&'a [ModifierCall<'a>]>,
 }
 
 struct Walk<'w, 'a> {
     program: &'w Program<'a>,
-    body: &'w Body<'a>,
-    contract: Option<ContractId>,
-    depth: usize,
-    known: &'w mut IndexVec<FunctionId, Option<bool>>,
-    report: &'w mut Reporter,
+    callees: &'w mut dyn Callees,
+    outermost: Body<'a>,
+    level: Level<'a>,
     state: State,
     exit: State,
-    /// Whether assembly can end the whole call successfully.
-    ends_call: bool,
     /// For each open loop, the states at its `break`s and at its `continue`s.
     jumps: Vec<[State; 2]>,
     /// The stretch of code that cannot run, while it grows.
-    dead: Option<Span>,
-    misuses: Vec<Span>,
+    stretch: Option<Span>,
+    findings: Findings,
 }
 
 impl<'a> Walk<'_, 'a> {
-    fn flush_dead(&mut self) {
-        self.dead.take().inspect(|&span| _ = self.report.warning(5740, span, "This code can never run."));
+    fn visit(&mut self, span: Span) {
+        if self.state.is_none() {
+            let known = self.stretch.filter(|known| known.file == span.file).unwrap_or(span);
+            self.stretch = Some(Span::new(span.file, known.start.min(span.start), known.end.max(span.end)));
+        }
     }
 
-    /// Whether control can reach the code at `span`, which is otherwise noted.
-    fn reaches(&mut self, span: Span) -> bool {
-        match self.state {
-            Some(_) => self.flush_dead(),
-            None => self.dead = Some(self.dead.map_or(span, |first| first.to(span))),
-        }
-        self.state.is_some()
+    /// Ends a stretch of straight code.
+    fn split(&mut self) {
+        self.findings.dead.extend(self.stretch.take());
     }
 
-    fn may_skip(&mut self, modifier: FunctionRef) -> bool {
-        fn always_runs_body(statement: &Stmt) -> bool {
-            match statement.kind {
-                StmtKind::Placeholder | StmtKind::Revert { .. } => true,
-                StmtKind::Expr(Expr {
-                    kind: ExprKind::Call { callee: Callee::Builtin(Builtin::Revert), .. }, ..
-                }) => true,
-                StmtKind::Block(block) => block
-                    .statements
-                    .iter()
-                    .take_while(|it| !matches!(it.kind, StmtKind::Return(_)))
-                    .any(always_runs_body),
-                StmtKind::If { then, otherwise: Some(otherwise), .. } => {
-                    always_runs_body(then) && always_runs_body(otherwise)
-                }
-                StmtKind::DoWhile { body, .. } => always_runs_body(body),
-                _ => false,
-            }
-        }
-        let body = &self.program.bodies[self.resolve(modifier)];
-        body.is_some_and(|body| !always_runs_body(&Stmt { span: body.block.span, kind: StmtKind::Block(body.block) }))
+    fn stop(&mut self) -> State {
+        self.split();
+        self.state.take()
     }
 
-    fn resolve(&self, named: FunctionRef) -> FunctionId {
-        match (named, self.contract) {
-            (_, Some(contract)) => self.program.declarations.resolve(contract, named),
-            (FunctionRef::Static(id) | FunctionRef::Virtual(id) | FunctionRef::Super { function: id, .. }, None) => id,
+    fn modified(&mut self, modifiers: &'a [ModifierCall<'a>]) {
+        let outer = (std::mem::replace(&mut self.level, Level { body: self.outermost, inner: None }), self.exit.take());
+        if let [call, inner @ ..] = modifiers {
+            call.arguments.iter().for_each(|argument| self.expr(argument));
+            let Some(body) = self.program.bodies[self.callees.resolve(call.modifier)] else {
+                (self.level, self.exit) = outer;
+                return self.modified(inner);
+            };
+            self.level = Level { body, inner: Some(inner) };
         }
+        self.block(self.level.body.block);
+        self.split();
+        merge(&mut self.state, self.exit.take());
+        (self.level, self.exit) = outer;
     }
 
     /// Walks each of several ways from the current state, and joins them.
     fn either<T>(&mut self, ways: impl IntoIterator<Item = T>, mut walk: impl FnMut(&mut Self, T)) {
-        let (start, mut end) = (self.state.take(), None);
+        let (start, mut end) = (self.stop(), None);
         for way in ways {
             self.state = start.clone();
             walk(self, way);
-            self.flush_dead();
-            merge(&mut end, self.state.take());
+            merge(&mut end, self.stop());
         }
         self.state = end;
     }
@@ -185,10 +153,11 @@ impl<'a> Walk<'_, 'a> {
         body: impl FnOnce(&mut Self),
         step: impl FnOnce(&mut Self),
     ) {
+        self.split();
         let mut after = tests_first.then(|| test(self)).and(self.state.clone());
         self.jumps.push([None, None]);
         body(self);
-        self.flush_dead();
+        self.split();
         let [broken, continued] = self.jumps.pop().unwrap_or_default();
         merge(&mut self.state, continued);
         step(self);
@@ -196,38 +165,46 @@ impl<'a> Walk<'_, 'a> {
             test(self);
             after = self.state.take();
         }
-        self.flush_dead();
+        self.split();
         merge(&mut after, broken);
         self.state = after;
     }
 
     fn jump(&mut self, is_continue: bool) {
-        let state = self.state.take();
-        self.jumps
-            .last_mut()
-            .into_iter()
-            .for_each(|targets| merge(&mut targets[usize::from(is_continue)], state.clone()));
+        let state = self.stop();
+        if let Some(targets) = self.jumps.last_mut() {
+            merge(&mut targets[usize::from(is_continue)], state);
+        }
     }
 
-    fn block(&mut self, block: &Block<'a>) {
+    fn block(&mut self, block: Block<'a>) {
+        self.visit(block.span);
         block.statements.iter().for_each(|statement| self.statement(statement));
     }
 
     fn statement(&mut self, statement: &Stmt<'a>) {
-        let span = if let StmtKind::Expr(expr) = statement.kind { expr.span } else { statement.span };
-        if !self.reaches(span) {
-            return;
-        }
-        let tested = |condition: Option<&'a Expr<'a>>| {
-            move |walk: &mut Self| condition.into_iter().for_each(|it| walk.reached_expr(it))
-        };
         match statement.kind {
-            StmtKind::Block(ref block) => self.block(block),
-            StmtKind::Declare { value: Some(value), .. } | StmtKind::Expr(value) => self.expr(value),
-            StmtKind::Declare { locals, value: None } => {
-                let pointers =
-                    locals.iter().flatten().filter(|&&local| is_pointer(self.body.locals[local].ty.location()));
-                self.state.iter_mut().for_each(|unassigned| unassigned.extend(pointers.clone().copied()));
+            StmtKind::Expr(_) | StmtKind::Placeholder => {}
+            _ => self.visit(statement.span),
+        }
+        let maybe =
+            |expr: Option<&'a Expr<'a>>| move |walk: &mut Self| expr.into_iter().for_each(|expr| walk.expr(expr));
+        match statement.kind {
+            StmtKind::Block(block) => self.block(block),
+            StmtKind::Expr(value) => {
+                self.visit(statement.span);
+                self.expr(value);
+            }
+            StmtKind::Declare { locals, value } => {
+                maybe(value)(self);
+                let declared = locals
+                    .iter()
+                    .flatten()
+                    .map(|&id| self.level.body.locals[id])
+                    .filter(|local| value.is_none() && is_pointer(local.ty.location()));
+                let marks: SmallVec<_> = declared.map(|local| Mark::Unassigned(local.syntax.span)).collect();
+                let reached = self.state.as_ref().map(|_| marks);
+                merge(&mut self.state, reached);
             }
             StmtKind::If { condition, then, otherwise } => {
                 self.expr(condition);
@@ -235,49 +212,53 @@ impl<'a> Walk<'_, 'a> {
             }
             StmtKind::Loop { init, condition, step, body } => {
                 init.inspect(|init| self.statement(init));
-                self.repeat(true, tested(condition), |walk| walk.statement(body), tested(step));
+                self.repeat(true, maybe(condition), |walk| walk.statement(body), maybe(step));
             }
             StmtKind::DoWhile { body, condition } => {
-                self.repeat(false, tested(Some(condition)), |walk| walk.statement(body), |_| {})
+                self.repeat(false, maybe(Some(condition)), |walk| walk.statement(body), |_| {})
             }
             StmtKind::Continue => self.jump(true),
             StmtKind::Break => self.jump(false),
             StmtKind::Return(value) => {
-                value.inspect(|value| self.expr(value));
-                let state =
-                    self.state.take().map(|unassigned| if value.is_some() { SmallVec::new() } else { unassigned });
+                maybe(value)(self);
+                let mut state = self.stop();
+                state
+                    .iter_mut()
+                    .filter(|_| value.is_some())
+                    .for_each(|marks| marks.retain(|mark| matches!(mark, Mark::Misuse(_))));
                 merge(&mut self.exit, state);
             }
             StmtKind::Emit { arguments, .. } => arguments.values.iter().for_each(|value| self.expr(value)),
             StmtKind::Revert { arguments, .. } => {
                 arguments.values.iter().for_each(|value| self.expr(value));
-                self.state = None;
+                self.stop();
             }
             StmtKind::Try { call, clauses } => {
                 self.expr(call);
-                self.either(clauses, |walk, clause| walk.block(&clause.block));
+                self.either(clauses, |walk, clause| walk.block(clause.block));
             }
             StmtKind::Assembly(assembly) => self.yul(assembly.code.statements),
-            StmtKind::Placeholder => {}
+            StmtKind::Placeholder => {
+                self.split();
+                self.level.inner.inspect(|inner| self.modified(inner));
+            }
         }
     }
 
-    fn reached_expr(&mut self, expr: &Expr<'a>) {
-        if self.reaches(expr.span) {
-            self.expr(expr);
-        }
-    }
-
-    fn read(&mut self, local: LocalId, span: Span) {
-        if is_pointer(self.body.locals[local].ty.location())
-            && self.state.as_ref().is_some_and(|it| it.contains(&local))
+    fn read(&mut self, id: LocalId, span: Span) {
+        let local = self.level.body.locals[id];
+        if let Some(marks) = self
+            .state
+            .as_mut()
+            .filter(|marks| is_pointer(local.ty.location()) && marks.contains(&Mark::Unassigned(local.syntax.span)))
         {
-            self.misuses.push(span);
+            marks.push(Mark::Misuse(span));
         }
     }
 
-    fn assigned(&mut self, local: LocalId) {
-        self.state.iter_mut().for_each(|unassigned| unassigned.retain(|other| *other != local));
+    fn assigned(&mut self, id: LocalId) {
+        let mark = Mark::Unassigned(self.level.body.locals[id].syntax.span);
+        self.state.iter_mut().for_each(|marks| marks.retain(|other| *other != mark));
     }
 
     fn assign(&mut self, target: &Expr<'a>) {
@@ -289,11 +270,13 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn expr(&mut self, expr: &Expr<'a>) {
+        self.visit(expr.span);
         match expr.kind {
             ExprKind::Local(local) => self.read(local, expr.span),
+            // As in solc, the left side counts as assigned before the right is read.
             ExprKind::Assign { target, value } => {
-                self.expr(value);
                 self.assign(target);
+                self.expr(value);
             }
             ExprKind::Conditional { condition, then, otherwise } => {
                 self.expr(condition);
@@ -308,18 +291,21 @@ impl<'a> Walk<'_, 'a> {
         let returns = match expr.kind {
             ExprKind::Call { callee: Callee::Builtin(Builtin::Revert), .. } => false,
             ExprKind::Call { callee: &Callee::Internal(named), .. } => {
-                can_return(self.program, self.resolve(named), self.depth + 1, self.known, self.report)
+                self.callees.can_return(self.callees.resolve(named))
             }
-            _ => true,
+            ExprKind::Call { callee: &Callee::Operator(id), .. } => self.callees.can_return(id),
+            ExprKind::Call {
+                callee: Callee::Builtin(Builtin::Assert | Builtin::Require) | Callee::RequireWithError { .. },
+                ..
+            } => true,
+            _ => return,
         };
-        self.state.take_if(|_| !returns);
+        self.state = self.stop().filter(|_| returns);
     }
 
     fn yul(&mut self, statements: &[yul::Stmt<'a>]) {
         for statement in statements {
-            if !self.reaches(statement.span) {
-                continue;
-            }
+            self.visit(statement.span);
             match statement.kind {
                 yul::StmtKind::Block(inner) => self.yul(inner),
                 yul::StmtKind::Let { value, .. } => value.into_iter().for_each(|value| self.yul_expr(value)),
@@ -334,13 +320,11 @@ impl<'a> Walk<'_, 'a> {
                 }
                 yul::StmtKind::If { condition, body } => {
                     self.yul_expr(condition);
-                    self.either([body, &[]], |walk, way| walk.yul(way));
+                    self.either([body, &[]], Self::yul);
                 }
                 yul::StmtKind::Switch { value, cases, default } => {
                     self.yul_expr(value);
-                    self.either(cases.iter().map(|case| case.1).chain([default.unwrap_or_default()]), |walk, way| {
-                        walk.yul(way)
-                    });
+                    self.either(cases.iter().map(|case| case.1).chain([default.unwrap_or_default()]), Self::yul);
                 }
                 yul::StmtKind::For { init, condition, step, body } => {
                     self.yul(init);
@@ -361,8 +345,8 @@ impl<'a> Walk<'_, 'a> {
                 if let yul::Callee::Opcode(opcode) = callee
                     && opcode.halts()
                 {
-                    self.ends_call |=
-                        self.state.take().is_some() && !matches!(opcode, Opcode::Revert | Opcode::Invalid);
+                    self.findings.ends_call |=
+                        self.stop().is_some() && !matches!(opcode, Opcode::Revert | Opcode::Invalid);
                 }
             }
             _ => {}

@@ -3,6 +3,7 @@
 mod cycles;
 mod flow;
 mod mutability;
+mod returns;
 
 use ferrosol_source::{Phase, Span};
 use ferrosol_target::U256;
@@ -25,13 +26,14 @@ pub(crate) fn check(program: &Program, accesses: &IndexVec<FunctionId, Accesses>
         error_selectors(program, id, report);
         storage_end(program, id, report);
     }
-    flow::check(program, report);
+    returns::check(program, report);
+    runtime_code(program, report);
     mutability::check(program, accesses, report);
 }
 
 impl Program<'_> {
     /// The errors that a contract declares, inherits or can raise.
-    pub fn errors_of(&self, id: ContractId) -> indexmap::IndexSet<ErrorId> {
+    pub fn errors_of(&self, id: ContractId) -> std::collections::BTreeSet<ErrorId> {
         let contracts = &self.declarations.contracts;
         let declared = contracts[id].linearization.iter().flat_map(|&base| &contracts[base].errors);
         declared.chain(&self.reach[id].errors).copied().collect()
@@ -68,5 +70,23 @@ fn storage_end(program: &Program, id: ContractId, report: &mut Reporter) {
             report.warning(3495, layout.map_or(contract.syntax.span, |layout| layout.span), message);
         }
         _ => {}
+    }
+}
+
+/// Warns where `runtimeCode` is read of a contract whose constructor could deploy something else.
+fn runtime_code(program: &Program, report: &mut Reporter) {
+    let contracts = &program.declarations.contracts;
+    let all = program.function_uses.iter().chain(&program.initializer_uses).chain(&program.base_argument_uses);
+    for &(id, span) in all.flat_map(|uses| &uses.runtime_codes) {
+        if contracts[id]
+            .linearization
+            .iter()
+            .filter_map(|&base| contracts[base].constructor)
+            .any(|id| program.function_uses[id].has_assembly)
+        {
+            report
+                .warning(6417, span, "The constructor has assembly, and so may deploy other code than this.")
+                .during(Phase::StaticAnalysis);
+        }
     }
 }

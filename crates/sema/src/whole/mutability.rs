@@ -5,7 +5,7 @@ use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 use oxc_index::IndexVec;
 
 use crate::check::Accesses;
-use crate::hir::{FunctionId, FunctionRef, Program};
+use crate::hir::{FunctionId, Program};
 use crate::report::Reporter;
 use crate::ty::mutability_keyword;
 
@@ -15,12 +15,7 @@ pub(super) fn check(program: &Program, accesses: &IndexVec<FunctionId, Accesses>
     let most = |id: FunctionId| accesses[id].iter().map(|access| access.0).max().unwrap_or(Mutability::Pure);
     for (id, function) in declarations.functions.iter_enumerated().filter(|(_, it)| it.kind != FunctionKind::Modifier) {
         let Some(body) = &program.bodies[id] else { continue };
-        let of_modifiers = body.modifiers.iter().map(|call| {
-            let (FunctionRef::Static(modifier)
-            | FunctionRef::Virtual(modifier)
-            | FunctionRef::Super { function: modifier, .. }) = call.modifier;
-            (most(modifier), call.span, true)
-        });
+        let of_modifiers = body.modifiers.iter().map(|call| (most(call.modifier.declared()), call.span, true));
         let mut needed = Mutability::Pure;
         for (needs, span, in_modifier) in
             of_modifiers.chain(accesses[id].iter().map(|&(needs, span)| (needs, span, false)))

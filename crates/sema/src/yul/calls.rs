@@ -72,7 +72,8 @@ impl<'a> Analyzer<'_, 'a> {
                 format!("`{}` takes {inputs} arguments, and is given {}.", name.text, arguments.len()),
             );
         }
-        let evaluated = arguments.iter().enumerate().filter(|(index, _)| Some(*index) != literal);
+        let evaluated =
+            arguments.iter().enumerate().filter(|(index, _)| Some(*index) != literal || arguments.len() != inputs);
         let values: SmallVec<[Expr; 4]> = evaluated.map(|(_, argument)| self.single(argument)).collect();
         let callee = match (builtin, self.scope.get(name.text)) {
             (Some(Builtin::Opcode(opcode)), _) => Some(self.opcode(span, name, opcode)),

@@ -50,6 +50,10 @@ pub(crate) trait Surroundings<'a> {
         None
     }
 
+    fn has_local(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Hears of each use of an opcode.
     fn opcode(&mut self, _opcode: Opcode, _span: Span) {}
 

@@ -113,11 +113,6 @@ impl<'s, 'a> Analyzer<'s, 'a> {
             if matches!(name, "this" | "super" | "_") {
                 self.error(ErrorType::Declaration, 4113, span, format!("The name `{name}` has a meaning of its own."))
                     .during(Phase::ResolveNames);
-            } else if let Some(other) = self.surroundings.declaration_of(name) {
-                let message = format!("`{name}` is already declared outside the assembly block.");
-                self.error(ErrorType::Declaration, 3859, span, message)
-                    .during(Phase::ResolveNames)
-                    .note(other, "It is declared here.");
             }
         }
         for (code, _) in [(3384, name.ends_with('.')), (7771, name.contains(".."))].into_iter().filter(|fault| fault.1)
@@ -168,7 +163,11 @@ impl<'s, 'a> Analyzer<'s, 'a> {
     /// The variable that a name reads or assigns.
     pub(super) fn place(&mut self, ident: Ident<'a>, assigned: bool) -> Option<Place> {
         match self.scope.get(ident.text) {
-            Some(&Meaning::Variable(id, depth)) if depth == self.function_depth => return Some(Place::Yul(id)),
+            Some(&Meaning::Variable(id, depth))
+                if depth == self.function_depth && !(depth > 0 && self.surroundings.has_local(ident.text)) =>
+            {
+                return Some(Place::Yul(id));
+            }
             Some(Meaning::Function { .. }) => {
                 self.error(
                     ErrorType::Type,
@@ -229,6 +228,14 @@ impl<'s, 'a> Analyzer<'s, 'a> {
             ast::StmtKind::Block(ref block) => StmtKind::Block(self.block(block)),
             ast::StmtKind::Let { names, value } => {
                 let value = value.map(|value| self.values(value, names.len(), (ErrorType::Declaration, 3812, span)));
+                for name in names {
+                    if let Some(other) = self.surroundings.declaration_of(name.text) {
+                        let message = format!("`{}` is already declared outside the assembly block.", name.text);
+                        self.error(ErrorType::Declaration, 3859, name.span, message)
+                            .during(Phase::ResolveNames)
+                            .note(other, "It is declared here.");
+                    }
+                }
                 StmtKind::Let { variables: self.variables(names, span), value }
             }
             ast::StmtKind::Assign { names, value } => {

@@ -1,0 +1,157 @@
+//! Finds the functions that can return, and reports what the walk of each then finds.
+//!
+//! A function is taken to revert until a way out of it is shown, so endless recursion counts as
+//! reverting. An inherited function is walked again for a derived contract only if an override there can
+//! change its flow.
+
+use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::ast::FunctionKind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::flow::{self, Callees, Findings, Mark, is_pointer};
+use crate::hir::{ContractId, FunctionId, FunctionRef, Program};
+use crate::report::Reporter;
+
+pub(super) fn check(program: &Program, report: &mut Reporter) {
+    let declarations = &program.declarations;
+    report.phase = Phase::ControlFlow;
+    let is_function = |id: &FunctionId| declarations.functions[*id].kind != FunctionKind::Modifier;
+    let as_declared = solve(program, None, &declarations.functions.indices().filter(is_function).collect::<Vec<_>>());
+    let mut reported = FxHashSet::default();
+
+    let returns = |id: FunctionId| as_declared.get(&id).map(|findings| leaves(program, id, findings));
+    let changes_flow = |contract: ContractId| {
+        declarations.contracts[contract]
+            .functions
+            .iter()
+            .filter(|&&id| declarations.functions[id].syntax.overrides.is_some())
+            .any(|&id| {
+                let function = &declarations.functions[id];
+                declarations
+                    .overridden(contract, function.name, function.parameters)
+                    .any(|base| !is_function(&id) || returns(base) != returns(id))
+            })
+    };
+    let changing: FxHashSet<ContractId> = declarations.contracts.indices().filter(|&id| changes_flow(id)).collect();
+    let differs = |id: ContractId| declarations.contracts[id].linearization.iter().any(|base| changing.contains(base));
+    let plain = declarations
+        .functions
+        .indices()
+        .filter(|id| is_function(id) && !declarations.functions[*id].scope.contract.is_some_and(differs));
+    plain.for_each(|id| report_findings(program, id, &as_declared[&id], &mut reported, report));
+    for (heir, contract) in declarations.contracts.iter_enumerated().filter(|(id, _)| differs(*id)) {
+        let all: Vec<FunctionId> = contract
+            .linearization
+            .iter()
+            .flat_map(|&base| &declarations.contracts[base].functions)
+            .copied()
+            .filter(is_function)
+            .collect();
+        let findings = solve(program, Some(heir), &all);
+        all.into_iter().for_each(|id| report_findings(program, id, &findings[&id], &mut reported, report));
+    }
+}
+
+fn leaves(program: &Program, id: FunctionId, findings: &Findings) -> bool {
+    findings.at_exit.is_some() || findings.ends_call || program.bodies[id].is_none()
+}
+
+fn solve(program: &Program, heir: Option<ContractId>, functions: &[FunctionId]) -> FxHashMap<FunctionId, Findings> {
+    let mut solver = Solver {
+        program,
+        heir,
+        owner: None,
+        returning: FxHashSet::default(),
+        findings: FxHashMap::default(),
+        open: FxHashSet::default(),
+        assumed: Vec::new(),
+    };
+    loop {
+        functions.iter().for_each(|&id| _ = solver.can_return(id));
+        if !solver.assumed.drain(..).any(|id| solver.returning.contains(&id)) {
+            return solver.findings;
+        }
+        solver.findings.clear();
+    }
+}
+
+struct Solver<'s, 'a> {
+    program: &'s Program<'a>,
+    /// The contract that decides overrides, in place of each function's own.
+    heir: Option<ContractId>,
+    /// The contract of the function that is being walked.
+    owner: Option<ContractId>,
+    returning: FxHashSet<FunctionId>,
+    findings: FxHashMap<FunctionId, Findings>,
+    open: FxHashSet<FunctionId>,
+    /// The functions that were taken to revert while they were still being walked.
+    assumed: Vec<FunctionId>,
+}
+
+impl Callees for Solver<'_, '_> {
+    fn resolve(&self, named: FunctionRef) -> FunctionId {
+        let declarations = &self.program.declarations;
+        let heir = self.heir.filter(|&heir| {
+            self.owner.is_some_and(|owner| declarations.contracts[heir].linearization.contains(&owner))
+        });
+        heir.or(self.owner).map_or(named.declared(), |contract| declarations.resolve(contract, named))
+    }
+
+    fn can_return(&mut self, id: FunctionId) -> bool {
+        if self.findings.contains_key(&id) {
+            return self.returning.contains(&id);
+        } else if !self.open.insert(id) {
+            self.assumed.extend((!self.returning.contains(&id)).then_some(id));
+            return self.returning.contains(&id);
+        }
+        let (program, caller) = (self.program, self.owner);
+        self.owner = program.declarations.functions[id].scope.contract;
+        let findings = program.bodies[id].as_ref().map(|body| flow::walk(program, id, body, self)).unwrap_or_default();
+        self.owner = caller;
+        self.open.remove(&id);
+        self.returning.extend(leaves(program, id, &findings).then_some(id));
+        self.findings.insert(id, findings);
+        self.returning.contains(&id)
+    }
+}
+
+fn report_findings(
+    program: &Program,
+    id: FunctionId,
+    findings: &Findings,
+    reported: &mut FxHashSet<Span>,
+    report: &mut Reporter,
+) {
+    let (function, Some(body)) = (&program.declarations.functions[id], &program.bodies[id]) else { return };
+    for &mark in findings.at_exit.iter().flatten() {
+        let result =
+            |span| function.syntax.returns.variables.iter().zip(function.returns).find(|result| result.0.span == span);
+        match mark {
+            Mark::Misuse(span) if reported.insert(span) => {
+                _ = report.type_error(3464, span, "This pointer may be used before it is assigned.")
+            }
+            Mark::Unassigned(span) if let Some((syntax, ty)) = result(span) => {
+                if is_pointer(ty.location()) && reported.insert(span) {
+                    report.type_error(3464, span, "This pointer may be returned without being assigned.");
+                } else if syntax.name.is_none() && !body.block.statements.is_empty() && reported.insert(span) {
+                    report.warning(
+                        6321,
+                        span,
+                        "Some path returns no value for this result. Add a `return`, or name it.",
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+    let mut dead = findings.dead.clone();
+    dead.sort_unstable();
+    dead.dedup_by(|next, kept| {
+        let touches = next.file == kept.file && next.start <= kept.end;
+        kept.end = if touches { kept.end.max(next.end) } else { kept.end };
+        touches
+    });
+    dead.into_iter()
+        .filter(|&span| reported.insert(span))
+        .for_each(|span| _ = report.warning(5740, span, "This code can never run."));
+}
