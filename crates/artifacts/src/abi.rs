@@ -1,11 +1,11 @@
 //! `abi` and `evm.methodIdentifiers`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ferrosol_sema::hir::{ContractId, Declarations, EventId, ExternalTarget, FunctionId, Program};
 use ferrosol_sema::ty::{Ty, TyKind, mutability_keyword};
 use ferrosol_syntax::ast::{self, ContractKind, Mutability};
-use rustc_hash::FxHashSet;
+
 use serde::Serialize;
 
 use crate::{Json, json};
@@ -44,18 +44,15 @@ fn names<'a>(variables: &[ast::Variable<'a>]) -> Vec<&'a str> {
 
 /// The names of the parameters and of the results of something that can be called from outside.
 pub(crate) fn parameter_names<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> [Vec<&'a str>; 2] {
-    let id = match target {
+    match target {
         ExternalTarget::Function(id) => {
-            return [declarations.functions[id].syntax.parameters, declarations.functions[id].syntax.returns]
-                .map(|list| names(list.variables));
+            [declarations.functions[id].syntax.parameters, declarations.functions[id].syntax.returns]
+                .map(|list| names(list.variables))
         }
-        ExternalTarget::Getter(id) => id,
-    };
-    let variable = &declarations.variables[id];
-    let (parameters, result) = variable.syntax.ty.getter_names();
-    let Some(id) = variable.ty.innermost_struct() else { return [parameters, vec![result]] };
-    let fields = declarations.structs[id].syntax.fields.iter().zip(declarations.structs[id].fields);
-    [parameters, fields.filter(|(_, ty)| ty.is_in_getter()).map(|(field, _)| field.name_text()).collect()]
+        ExternalTarget::Getter(id) => {
+            [declarations.variables[id].syntax.ty.getter_names().0, declarations.getter_result_names(id)]
+        }
+    }
 }
 
 fn parameters<'a>(
@@ -84,10 +81,15 @@ fn parameters<'a>(
 }
 
 /// The events that a contract declares, inherits or can emit.
-pub(crate) fn events_of(program: &Program, id: ContractId) -> Vec<EventId> {
-    let (contracts, mut seen) = (&program.declarations.contracts, FxHashSet::default());
-    let declared = contracts[id].linearization.iter().flat_map(|&base| &contracts[base].events);
-    declared.chain(&program.reach[id].events).copied().filter(|&event| seen.insert(event)).collect()
+pub(crate) fn events_of(program: &Program, id: ContractId) -> BTreeSet<EventId> {
+    let contracts = &program.declarations.contracts;
+    contracts[id]
+        .linearization
+        .iter()
+        .flat_map(|&base| &contracts[base].events)
+        .chain(&program.reach[id].events)
+        .copied()
+        .collect()
 }
 
 pub fn abi(program: &Program, id: ContractId) -> Json {
@@ -95,7 +97,9 @@ pub fn abi(program: &Program, id: ContractId) -> Json {
     let contract = &declarations.contracts[id];
     let in_library = contract.kind == ContractKind::Library;
     let mut entries = Vec::new();
-    for function in &contract.interface {
+    let mut by_selector: Vec<_> = contract.interface.iter().collect();
+    by_selector.sort_by_key(|function| function.selector);
+    for function in by_selector {
         // A library's ABI lists only what can be called without `DELEGATECALL`.
         if in_library
             && (function.mutability > Mutability::View

@@ -1,11 +1,13 @@
 //! The compiler's outputs in solc's shapes. Each is a pure function of the typed tree or of the bytecode.
 
 pub mod abi;
+pub mod ast;
 pub mod code;
 pub mod metadata;
 pub mod natspec;
 mod numbering;
 pub mod storage_layout;
+pub mod yul;
 
 pub use numbering::Numbering;
 use serde::Serialize;

@@ -5,42 +5,28 @@ use std::collections::BTreeMap;
 use ferrosol_sema::hir::{ContractId, Declarations, ExternalTarget, FunctionId, Program};
 use ferrosol_sema::ty::Ty;
 use ferrosol_syntax::ast::Doc;
+use ferrosol_syntax::natspec::{self, Tag};
 use serde_json::{Map, Value, json};
 
 use crate::Json;
 use crate::abi::{events_of, parameter_names};
 
-/// The tags of one comment in order, each with its text. Lines are joined by spaces.
-type Tags<'a> = Vec<(&'a str, String)>;
+type Tags<'a> = Vec<Tag<'a>>;
 
 fn tags(doc: Option<Doc<'_>>) -> Tags<'_> {
-    let mut tags = Tags::new();
-    for line in doc.map_or("", |doc| doc.text).lines() {
-        match (line.trim_start().strip_prefix('@'), tags.last_mut()) {
-            (Some(tagged), _) => {
-                let (name, text) = tagged.split_once([' ', '\t']).unwrap_or((tagged, ""));
-                tags.push((name, text.trim_start().to_owned()));
-            }
-            (None, Some((_, text))) => {
-                text.extend((!line.is_empty() && !line.starts_with([' ', '\t'])).then_some(' '));
-                text.push_str(line);
-            }
-            (None, None) => tags.extend((!line.trim().is_empty()).then(|| ("notice", line.trim_start().to_owned()))),
-        }
-    }
-    tags
+    natspec::tags(doc.map_or("", |doc| doc.text))
 }
 
 /// The tags of a function or a getter, with those that it inherits.
 fn tags_of<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> Tags<'a> {
-    let (doc, scope, name, parameters): (_, _, _, &[Ty<'a>]) = match target {
+    let (doc, overrides, scope, name, parameters): (_, _, _, _, &[Ty<'a>]) = match target {
         ExternalTarget::Function(id) => {
             let it = &declarations.functions[id];
-            (it.syntax.doc, it.scope, it.name, it.parameters)
+            (it.syntax.doc, it.syntax.overrides, it.scope, it.name, it.parameters)
         }
         ExternalTarget::Getter(id) => {
             let it = &declarations.variables[id];
-            (it.syntax.doc, it.scope, it.name, it.getter.map_or(&[], |getter| getter.parameters))
+            (it.syntax.doc, it.syntax.overrides, it.scope, it.name, it.getter.map_or(&[], |getter| getter.parameters))
         }
     };
     let mut own = tags(doc);
@@ -50,26 +36,38 @@ fn tags_of<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> Tags<
     let same_names = |&base: &FunctionId| {
         parameter_names(declarations, ExternalTarget::Function(base))[0] == parameter_names(declarations, target)[0]
     };
-    let base = match own.iter().find(|tag| tag.0 == "inheritdoc") {
-        Some((_, named)) => bases.find(|&base| owner_name(base) == named.trim().rsplit('.').next()),
-        None => bases.next().filter(|_| own.is_empty()).filter(same_names),
+    let base = match own.iter().find(|tag| tag.name == "inheritdoc") {
+        Some(Tag { text: named, .. }) => bases.find(|&base| owner_name(base) == named.trim().rsplit('.').next()),
+        None => bases
+            .next()
+            .filter(|_| own.is_empty() && overrides.is_none_or(|list| list.bases.len() < 2))
+            .filter(|base| matches!(target, ExternalTarget::Getter(_)) || same_names(base)),
     };
-    let inherited = base.map(|base| tags_of(declarations, ExternalTarget::Function(base))).unwrap_or_default();
+    let Some(base) = base.map(ExternalTarget::Function) else { return own };
+    let mut inherited = tags_of(declarations, base);
+    let [old_names, new_names] = [base, target].map(|target| parameter_names(declarations, target)[1].clone());
+    for ((tag, old), new) in inherited.iter_mut().filter(|tag| tag.name == "return").zip(old_names).zip(new_names) {
+        if first_word(&tag.text).0 != new {
+            let text =
+                tag.text.split_once([' ', '\t']).filter(|_| !old.is_empty()).map_or(&tag.text[..], |split| split.1);
+            tag.text = if new.is_empty() { text.to_owned() } else { format!("{new} {text}") };
+        }
+    }
     let missing: Tags = inherited
         .into_iter()
-        .filter(|tag| !tag.0.starts_with("custom:") && !own.iter().any(|other| other.0 == tag.0))
+        .filter(|tag| !tag.name.starts_with("custom:") && !own.iter().any(|other| other.name == tag.name))
         .collect();
     own.extend(missing);
     own
 }
 
 fn joined(tags: &Tags, name: &str) -> Option<Value> {
-    let text: String = tags.iter().filter(|tag| tag.0 == name).map(|tag| tag.1.as_str()).collect();
+    let text: String = tags.iter().filter(|tag| tag.name == name).map(|tag| tag.text.as_str()).collect();
     (!text.is_empty()).then(|| text.into())
 }
 
 fn first_word(text: &str) -> (&str, &str) {
-    text.split_once([' ', '\t']).map_or((text, ""), |(word, rest)| (word, rest.trim_start()))
+    text.split_once([' ', '\t']).unwrap_or((text, ""))
 }
 
 fn for_users(tags: &Tags, _: &[&str]) -> Map<String, Value> {
@@ -77,13 +75,16 @@ fn for_users(tags: &Tags, _: &[&str]) -> Map<String, Value> {
 }
 
 fn for_developers(tags: &Tags, results: &[&str]) -> Map<String, Value> {
-    let custom = tags.iter().map(|tag| tag.0).filter(|name| name.starts_with("custom:")).map(|name| (name, name));
+    let custom = tags.iter().map(|tag| tag.name).filter(|name| name.starts_with("custom:")).map(|name| (name, name));
     let plain = [("author", "author"), ("title", "title"), ("dev", "details")].into_iter().chain(custom);
     let mut entry: Map<String, Value> =
         plain.filter_map(|(tag, key)| Some((key.to_owned(), joined(tags, tag)?))).collect();
-    let texts = |name: &'static str| tags.iter().filter(move |tag| tag.0 == name).map(|tag| tag.1.as_str());
-    let parameters: Map<_, _> =
-        texts("param").map(first_word).map(|(name, text)| (name.to_owned(), text.into())).collect();
+    let texts = |name: &'static str| tags.iter().filter(move |tag| tag.name == name).map(|tag| tag.text.as_str());
+    let parameters: Map<_, _> = tags
+        .iter()
+        .filter(|tag| tag.name == "param")
+        .map(|tag| (tag.parameter.to_owned(), tag.text.as_str().into()))
+        .collect();
     let result = |(index, (text, &name)): (usize, (&str, &&str))| match name {
         "" => (format!("_{index}"), text.into()),
         _ => (name.to_owned(), first_word(text).1.into()),
@@ -123,13 +124,22 @@ fn document(program: &Program, id: ContractId, kind: &str, describe: fn(&Tags, &
     }
     for &id in contract.variables.iter().filter(|_| kind == "dev") {
         let target = ExternalTarget::Getter(id);
-        add(
-            "stateVariables",
-            declarations.variables[id].name,
-            described(tags_of(declarations, target), &parameter_names(declarations, target)[1]),
-        );
+        let tags = tags_of(declarations, target);
+        let only_result =
+            joined(&tags, "return").filter(|_| tags.iter().filter(|tag| tag.name == "return").count() == 1);
+        let mut entry = described(tags, &parameter_names(declarations, target)[1]);
+        entry.iter_mut().zip(only_result).for_each(|(entry, text)| entry["return"] = text);
+        add("stateVariables", declarations.variables[id].name, entry);
     }
-    for event in events_of(program, id).into_iter().map(|id| &declarations.events[id]) {
+    let is_documented = |owner: ContractId| {
+        contract.linearization.contains(&owner)
+            || declarations.contracts[owner].kind == ferrosol_syntax::ast::ContractKind::Library
+    };
+    for event in events_of(program, id)
+        .into_iter()
+        .map(|id| &declarations.events[id])
+        .filter(|it| it.scope.contract.is_none_or(is_documented))
+    {
         add("events", event.signature, described(tags(event.syntax.doc), &[]));
     }
     for error in program.errors_of(id).into_iter().map(|id| &declarations.errors[id]) {

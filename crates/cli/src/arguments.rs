@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::Parser;
 use ferrosol::{
-    Address, Artifact, CodePart, EvmVersion, Input, Language, Options, OutputSelection, Remapping, Settings,
+    Address, BytecodeHash, EvmVersion, Input, Language, MetadataSettings, OptimizerDetails, Options, OutputSelection,
+    Remapping, RevertStrings, Settings, StopAfter, YulDetails,
 };
 
 use crate::files::Files;
+use crate::outputs::Outputs;
 
 /// A Solidity and Yul compiler.
 #[derive(Debug, Parser)]
@@ -24,8 +26,15 @@ pub(crate) struct Arguments {
     #[arg(long)]
     pub standard_json: bool,
     /// Compile a Yul object
+    #[arg(long, visible_alias = "yul", alias = "assemble")]
+    pub strict_assembly: bool,
+
+    /// Put the addresses of `--libraries` into hex files, in place
     #[arg(long)]
-    strict_assembly: bool,
+    pub link: bool,
+    /// Print completions for a shell
+    #[arg(long, value_name = "SHELL")]
+    pub completions: Option<clap_complete::Shell>,
 
     /// The folder in which imports are looked up
     #[arg(long, value_name = "PATH", help_heading = "Files")]
@@ -55,34 +64,36 @@ pub(crate) struct Arguments {
     /// Allow experimental EVM versions
     #[arg(long, help_heading = "Code")]
     experimental: bool,
-    /// Addresses of libraries, as `File.sol:Name=0x...` with commas between
-    #[arg(long, value_name = "LIST", value_delimiter = ',', help_heading = "Code")]
+    /// The optional passes that run, with commas between [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 1, help_heading = "Code")]
+    passes: Option<Vec<String>>,
+    /// solc's Yul steps, of which the inliner and the specializer have counterparts here
+    #[arg(long, value_name = "STEPS", help_heading = "Code")]
+    yul_optimizations: Option<String>,
+    /// `default`, `strip` or `debug`
+    #[arg(long, value_name = "MODE", value_parser = named::<RevertStrings>, help_heading = "Code")]
+    revert_strings: Option<RevertStrings>,
+    /// `ipfs`, `bzzr1` or `none`
+    #[arg(long, value_name = "KIND", value_parser = named::<BytecodeHash>, help_heading = "Code")]
+    metadata_hash: Option<BytecodeHash>,
+    /// Put the text of the sources into the metadata
+    #[arg(long, help_heading = "Code")]
+    metadata_literal: bool,
+    /// End the code without metadata
+    #[arg(long, help_heading = "Code")]
+    no_cbor_metadata: bool,
+    /// With `parsing`, do nothing further
+    #[arg(long, value_name = "STAGE", value_parser = named::<StopAfter>, help_heading = "Code")]
+    stop_after: Option<StopAfter>,
+    /// Check the IR after every pass, and the stack code against the IR
+    #[arg(long, help_heading = "Code")]
+    pub verify: bool,
+    /// Addresses of libraries as `File.sol:Name=0x...`, with commas or spaces between, or a file of them
+    #[arg(long, value_name = "LIST", help_heading = "Code")]
     libraries: Vec<String>,
 
-    /// The creation code in hex
-    #[arg(long, help_heading = "Outputs")]
-    bin: bool,
-    /// The runtime code in hex
-    #[arg(long, help_heading = "Outputs")]
-    bin_runtime: bool,
-    /// The ABI
-    #[arg(long, help_heading = "Outputs")]
-    abi: bool,
-    /// The selector of each function
-    #[arg(long, help_heading = "Outputs")]
-    hashes: bool,
-    /// The metadata
-    #[arg(long, help_heading = "Outputs")]
-    metadata: bool,
-    /// The layout of storage
-    #[arg(long, help_heading = "Outputs")]
-    storage_layout: bool,
-    /// The instructions, with labels
-    #[arg(long, help_heading = "Outputs")]
-    asm: bool,
-    /// The optimized SSA form
-    #[arg(long, help_heading = "Outputs")]
-    emit_ssa: bool,
+    #[command(flatten)]
+    pub outputs: Outputs,
 
     /// The number of threads [default: one for each core]
     #[arg(long, short, value_name = "N")]
@@ -99,19 +110,28 @@ pub(crate) struct Arguments {
 }
 
 impl Arguments {
-    /// The outputs that are asked for, each with its heading.
-    pub(crate) fn outputs(&self) -> Vec<(Artifact, &'static str)> {
-        let flags = [
-            (self.emit_ssa, Artifact::Ssa, "SSA:"),
-            (self.asm, Artifact::Assembly, "EVM assembly:"),
-            (self.bin, Artifact::Creation(CodePart::Object), "Binary:"),
-            (self.bin_runtime, Artifact::Runtime(CodePart::Object), "Binary of the runtime part:"),
-            (self.hashes, Artifact::MethodIdentifiers, "Function signatures:"),
-            (self.metadata, Artifact::Metadata, "Metadata:"),
-            (self.abi, Artifact::Abi, "Contract JSON ABI"),
-            (self.storage_layout, Artifact::StorageLayout, "Contract Storage Layout:"),
-        ];
-        flags.into_iter().filter(|flag| flag.0).map(|(_, artifact, heading)| (artifact, heading)).collect()
+    /// Each library as its file, its name and its address.
+    pub(crate) fn libraries(&self) -> Result<Vec<(String, String, Address)>> {
+        let read = |given: &String| {
+            if given.contains('=') {
+                Ok(given.clone())
+            } else {
+                std::fs::read_to_string(given).with_context(|| format!("cannot read the libraries in `{given}`"))
+            }
+        };
+        let text = self.libraries.iter().map(read).collect::<Result<Vec<_>>>()?.join(" ");
+        let parse = |library: &str| {
+            let (name, address) = library
+                .rsplit_once('=')
+                .with_context(|| format!("`{library}` is not of the form `File.sol:Name=0x...`"))?;
+            let (file, name) = name.rsplit_once(':').unwrap_or(("", name));
+            Ok((
+                file.to_owned(),
+                name.to_owned(),
+                Address::try_from(address.to_owned()).map_err(|reason| anyhow!(reason))?,
+            ))
+        };
+        text.split(|c: char| c == ',' || c.is_whitespace()).filter(|library| !library.is_empty()).map(parse).collect()
     }
 
     pub(crate) fn to_input(&self, options: Options, files: &mut Files) -> Result<Input> {
@@ -133,18 +153,30 @@ impl Arguments {
             }
         }
         ensure!(!input.sources.is_empty(), "name a source file, or `-` for standard input");
-        for library in &self.libraries {
-            let (name, address) = library
-                .rsplit_once('=')
-                .with_context(|| format!("`{library}` is not of the form `File.sol:Name=0x...`"))?;
-            let (file, name) = name.rsplit_once(':').unwrap_or(("", name));
-            let address = Address::try_from(address.to_owned()).map_err(|reason| anyhow!(reason))?;
-            settings.libraries.entry(file.to_owned()).or_default().insert(name.to_owned(), address);
+        for (file, name, address) in self.libraries()? {
+            settings.libraries.entry(file).or_default().insert(name, address);
         }
+        settings.optimizer.passes = self.passes.clone();
+        settings.optimizer.details = self.yul_optimizations.clone().map(|steps| OptimizerDetails {
+            yul_details: Some(YulDetails { optimizer_steps: Some(steps), stack_allocation: None }),
+            ..OptimizerDetails::default()
+        });
+        settings.metadata = MetadataSettings {
+            append_cbor: !self.no_cbor_metadata,
+            bytecode_hash: self.metadata_hash,
+            use_literal_content: self.metadata_literal,
+        };
+        (settings.debug.revert_strings, settings.stop_after) =
+            (self.revert_strings.unwrap_or_default(), self.stop_after);
         (settings.optimizer.enabled, settings.optimizer.runs) = (self.optimize, self.optimize_runs);
         (settings.via_ir, settings.evm_version, settings.experimental) =
             (Some(self.via_ir), self.evm_version, self.experimental);
-        settings.output_selection = OutputSelection::everywhere(self.outputs().into_iter().map(|output| output.0));
+        settings.output_selection = OutputSelection::everywhere(self.outputs.artifacts(self.strict_assembly));
         Ok(input)
     }
+}
+
+/// Reads a value by its name in Standard JSON.
+fn named<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
+    serde_json::from_value(name.into())
 }

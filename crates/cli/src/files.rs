@@ -57,11 +57,25 @@ impl Loader for Files {
             return Err("Add it to `sources`: `--no-import-callback` is given.".to_owned());
         }
         let name = name.strip_prefix("file://").unwrap_or(name);
-        let found = self.roots.iter().find_map(|root| root.join(name).canonicalize().ok());
-        let path = found.ok_or("There is no such file in the base path or the include paths.")?;
+        let mut found = self.roots.iter().filter_map(|root| root.join(name).canonicalize().ok());
+        let path = found.next().ok_or("There is no such file in the base path or the include paths.")?;
+        if let Some(other) = found.find(|other| *other != path) {
+            return Err(format!("It could be `{}` or `{}`.", path.display(), other.display()));
+        }
         if !self.allowed.iter().any(|folder| path.starts_with(folder)) {
             return Err("It lies outside the folders that may be read. Add its folder to `--allow-paths`.".to_owned());
         }
         fs::read_to_string(path).map_err(|error| format!("It cannot be read: {error}."))
     }
+}
+
+/// Writes a file whole or not at all.
+pub(crate) fn write(path: &Path, content: &str) -> Result<()> {
+    let attempt = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let file = tempfile::Builder::new().make_in(folder, |temporary| fs::File::create_new(temporary))?;
+        io::Write::write_all(&mut file.as_file(), content.as_bytes())?;
+        anyhow::Ok(file.persist(path)?)
+    };
+    attempt().map(drop).with_context(|| format!("cannot write `{}`", path.display()))
 }

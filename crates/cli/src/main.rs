@@ -2,13 +2,15 @@
 
 mod arguments;
 mod files;
+mod link;
+mod outputs;
 mod render;
 
 use std::io::{self, BufWriter, Read, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use ferrosol::{Options, Output, Release};
 
 use crate::arguments::Arguments;
@@ -37,17 +39,25 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         out.flush()?;
         return Ok(ExitCode::SUCCESS);
     }
+    if let Some(shell) = arguments.completions {
+        clap_complete::generate(shell, &mut Arguments::command(), "ferrosol", &mut out);
+        return Ok(out.flush().map(|()| ExitCode::SUCCESS)?);
+    } else if arguments.link {
+        return link::run(arguments, &mut out).and_then(|()| Ok(out.flush()?)).map(|()| ExitCode::SUCCESS);
+    }
     let mut files = Files::new(arguments)?;
     let output = if arguments.standard_json {
         let output = ferrosol::compile_json(&request(arguments)?, options, &files);
-        serde_json::to_writer(&mut out, &output)?;
+        output.write_json(&mut out)?;
         writeln!(out)?;
         output
     } else {
         let input = arguments.to_input(options, &mut files)?;
-        let output = ferrosol::compile(&input, &files);
+        let output = render::with_progress(&input.options.progress, || ferrosol::compile(&input, &files));
         render::messages(&output, arguments);
-        render::artifacts(&output, arguments, &mut out)?;
+        if !output.has_errors() {
+            arguments.outputs.write(&output, &input, &mut out)?;
+        }
         output
     };
     out.flush()?;
@@ -74,7 +84,12 @@ fn request(arguments: &Arguments) -> Result<Vec<u8>> {
 
 fn options(arguments: &Arguments) -> Result<Options> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let release = variable("FERROSOL_SOLC_VERSION").map(|text| {
+    // Version managers tell the release only by the name that they give the binary, as in `solc-0.8.26`.
+    let own_name = std::env::args_os()
+        .next()
+        .and_then(|path| Some(std::path::Path::new(&path).file_name()?.to_str()?.trim_end_matches(".exe").to_owned()));
+    let named = own_name.and_then(|name| Release::parse(name.rsplit_once('-')?.1.trim_start_matches('v')));
+    let release = variable("FERROSOL_SOLC_VERSION").filter(|_| named.is_none()).map(|text| {
         Release::parse(&text).with_context(|| {
             format!("FERROSOL_SOLC_VERSION is `{text}`; ferrosol stands in for 0.8.0 to {}", Release::LATEST)
         })
@@ -82,17 +97,12 @@ fn options(arguments: &Arguments) -> Result<Options> {
     let stack_reach = variable("FERROSOL_TEST_STACK_REACH")
         .map(|text| text.parse().context("FERROSOL_TEST_STACK_REACH is not a number"));
     Ok(Options {
-        release: release.transpose()?.unwrap_or(Release::LATEST),
+        release: release.transpose()?.or(named).unwrap_or(Release::LATEST),
         jobs: arguments.jobs,
-        verify: variable("FERROSOL_TEST_VERIFY").is_some(),
+        verify: arguments.verify || variable("FERROSOL_TEST_VERIFY").is_some(),
         timings: arguments.timings,
         leak_memory: true,
         stack_reach: stack_reach.transpose()?,
-        disabled_passes: variable("FERROSOL_TEST_SKIP_PASSES")
-            .iter()
-            .flat_map(|names| names.split(','))
-            .map(str::to_owned)
-            .collect(),
         ..Options::default()
     })
 }

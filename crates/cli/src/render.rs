@@ -1,8 +1,11 @@
-//! The output as text for a terminal.
+//! What goes to standard error: diagnostics, progress and timings.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
-use ferrosol::{Output, Style};
+use ferrosol::{Output, Progress, Style};
 
 use crate::arguments::Arguments;
 
@@ -12,17 +15,23 @@ pub(crate) fn messages(output: &Output, arguments: &Arguments) {
     output.errors.iter().for_each(|message| eprint!("{}", message.display(style)));
 }
 
-pub(crate) fn artifacts(output: &Output, arguments: &Arguments, out: &mut impl Write) -> io::Result<()> {
-    for (file, contracts) in &output.contracts {
-        for (name, artifacts) in contracts {
-            writeln!(out, "\n======= {file}:{name} =======")?;
-            for (artifact, heading) in arguments.outputs() {
-                let Some(json) = artifacts.json(artifact) else { continue };
-                writeln!(out, "{heading}\n{}", artifacts.text(artifact).as_deref().unwrap_or(json.get()))?;
-            }
-        }
+/// Runs `work`, and on a terminal shows how far it is once it has taken a while.
+pub(crate) fn with_progress<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
     }
-    Ok(())
+    let (finished, waiting) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            while waiting.recv_timeout(Duration::from_millis(500)) == Err(mpsc::RecvTimeoutError::Timeout) {
+                eprint!("\r\x1b[KCompiling: {} of {}", progress.done(), progress.total());
+            }
+            eprint!("\r\x1b[K");
+        });
+        let result = work();
+        drop(finished);
+        result
+    })
 }
 
 pub(crate) fn timings(output: &Output) {

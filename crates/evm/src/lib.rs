@@ -23,6 +23,7 @@ use ferrosol_ir::cost::CostModel;
 use ferrosol_ir::{BlobId, CallGraph, EvmVersion, Module, Monitor, Object, ObjectId};
 use ferrosol_source::Span;
 pub use link::Assembly;
+pub use listing::Line;
 use oxc_index::IndexVec;
 
 use crate::asm::Code;

@@ -20,7 +20,7 @@ pub struct Assembly {
     id: ObjectId,
     evm_version: EvmVersion,
     /// What follows the code, in order.
-    data: IndexSet<Data>,
+    pub(crate) data: IndexSet<Data>,
     functions: Vec<FunctionEntry>,
 }
 

@@ -1,39 +1,56 @@
-//! The instructions of an object as text.
+//! The instructions of an object, with labels in place of addresses.
 
-use std::fmt::Write;
+use ferrosol_ir::{BlobId, Data, Opcode, SymbolId, U256};
+use indexmap::IndexSet;
 
-use ferrosol_ir::{Data, SymbolId};
-use oxc_index::IndexVec;
-
-use crate::Assembly;
 use crate::asm::Instr;
+use crate::{Assembly, MapEntry};
+
+/// Labels count from one, in order of first mention.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Line {
+    Label(usize),
+    PushLabel(usize),
+    Op(Opcode),
+    Dup(u8),
+    Swap(u8),
+    Push(U256),
+    /// An index into [`Assembly::data`], as in `DataSize`; `None` is the object itself.
+    DataOffset(Option<usize>),
+    DataSize(Option<usize>),
+    LoadImmutable(SymbolId),
+    SetImmutable(SymbolId),
+    LinkSymbol(SymbolId),
+    Verbatim(BlobId),
+}
 
 impl Assembly {
-    /// One instruction on each line, with labels. `symbols` names the immutables and libraries.
-    pub fn listing(&self, symbols: &IndexVec<SymbolId, String>) -> String {
-        let mut labels = indexmap::IndexSet::new();
-        let mut data: indexmap::IndexSet<Data> = indexmap::IndexSet::new();
-        let mut text = String::new();
-        for item in &self.code.items {
+    /// What follows the code, in order.
+    pub fn data(&self) -> impl Iterator<Item = Data> {
+        self.data.iter().copied()
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = (Line, MapEntry)> {
+        let mut labels = IndexSet::new();
+        self.code.items.iter().filter_map(move |item| {
             let line = match item.instr {
-                Instr::Place(_, false) => continue,
-                Instr::Place(label, true) => format!("tag_{}:", labels.insert_full(label).0),
-                Instr::PushLabel(label) => format!("  tag_{}", labels.insert_full(label).0),
-                Instr::Op(opcode) => format!("  {}", opcode.name()),
-                Instr::Dup(depth) => format!("  dup{depth}"),
-                Instr::Swap(depth) => format!("  swap{depth}"),
-                Instr::Push(number) => format!("  {number:#04x}"),
-                Instr::PushWord(index) => format!("  {:#x}", self.code.words[index as usize]),
-                Instr::DataOffset(it) => format!("  dataOffset(data_{})", data.insert_full(it).0),
-                Instr::DataSize(it) => format!("  dataSize(data_{})", data.insert_full(it).0),
-                Instr::LoadImmutable(symbol) => format!("  immutable({:?})", symbols[symbol]),
-                Instr::SetImmutable(symbol) => format!("  assignImmutable({:?})", symbols[symbol]),
-                Instr::LinkSymbol(symbol) => format!("  linkerSymbol({:?})", symbols[symbol]),
-                Instr::Verbatim(_) => "  verbatim".to_owned(),
+                Instr::Place(_, false) => return None,
+                Instr::Place(label, true) => Line::Label(labels.insert_full(label).0 + 1),
+                Instr::PushLabel(label) => Line::PushLabel(labels.insert_full(label).0 + 1),
+                Instr::Op(opcode) => Line::Op(opcode),
+                Instr::Dup(depth) => Line::Dup(depth),
+                Instr::Swap(depth) => Line::Swap(depth),
+                Instr::Push(number) => Line::Push(U256::from(number)),
+                Instr::PushWord(index) => Line::Push(self.code.words[index as usize]),
+                Instr::DataOffset(data) => Line::DataOffset(self.data.get_index_of(&data)),
+                Instr::DataSize(data) => Line::DataSize(self.data.get_index_of(&data)),
+                Instr::LoadImmutable(symbol) => Line::LoadImmutable(symbol),
+                Instr::SetImmutable(symbol) => Line::SetImmutable(symbol),
+                Instr::LinkSymbol(symbol) => Line::LinkSymbol(symbol),
+                Instr::Verbatim(blob) => Line::Verbatim(blob),
                 Instr::Slot(..) | Instr::HeapStart(_) => unreachable!("frames are placed before an assembly is made"),
             };
-            _ = writeln!(text, "{line}");
-        }
-        text
+            Some((line, item.origin))
+        })
     }
 }

@@ -2,14 +2,14 @@
 
 use std::sync::OnceLock;
 
-use ferrosol_artifacts::{Json, Numbering, code, json};
+use ferrosol_artifacts::{Json, Numbering, code, json, yul};
 use ferrosol_evm::{Assembly, Bytecode};
-use ferrosol_ir::{ObjectId, Program, SymbolId};
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+use ferrosol_ir::{Module, ObjectId, Program, SymbolId};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Sources, Span};
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 
-use crate::{Artifact, CodePart, Session};
+use crate::{Artifact, CodePart, DebugInfo, Session};
 
 /// Compiled objects, each linked when it is first asked for.
 pub(crate) struct Compiled {
@@ -19,13 +19,15 @@ pub(crate) struct Compiled {
 
 struct CompiledObject {
     assembly: Assembly,
-    /// The optimized IR, if it is selected.
-    ssa: String,
+    /// The word-level IR before and after optimization, where an output prints it.
+    plain: Module,
+    optimized: Module,
     bytecode: OnceLock<Bytecode>,
 }
 
 /// What the outputs need to know of the sources.
 pub(crate) trait Describer: Sync {
+    fn sources(&self) -> &Sources<'_>;
     fn numbering(&self) -> &Numbering;
     /// The bytes that end an object.
     fn trailer(&self, object: ObjectId) -> Vec<u8>;
@@ -42,20 +44,32 @@ pub(crate) fn compile(session: &Session, mut program: Program) -> Result<Compile
         runs: settings.optimizer.runs,
         evm_version,
         verify: options.verify,
-        passes: ferrosol_opt::PassSelection::without(&options.disabled_passes),
+        passes: ferrosol_opt::PassSelection::without(&settings.optimizer.skipped_passes()),
     };
-    let keeps_ssa = settings.output_selection.anywhere().contains(Artifact::Ssa);
+    let selected = settings.output_selection.anywhere();
     options.progress.expect(program.objects.len());
+    let unoptimized = selected.contains(Artifact::Ir).then(|| {
+        let (mut program, settings) =
+            (program.clone(), ferrosol_opt::Settings { optimize: false, ..optimizer.clone() });
+        let shared = ferrosol_opt::prepare(&mut program, &settings, monitor);
+        (program, shared, settings)
+    });
     let shared = ferrosol_opt::prepare(&mut program, &optimizer, monitor);
     let compile_object = |index: usize| {
         let (id, object) = (ObjectId::new(index), &program.objects.raw[index]);
         let module = ferrosol_opt::finish(&program, &shared, id, &optimizer, monitor);
-        let ssa = if keeps_ssa { ferrosol_ir::text::print_module(&module) } else { String::new() };
+        let plain = unoptimized
+            .as_ref()
+            .map(|(program, shared, settings)| ferrosol_opt::finish(program, shared, id, settings, monitor))
+            .unwrap_or_default();
+        let optimized = (selected.contains(Artifact::Ssa) || selected.contains(Artifact::IrOptimized))
+            .then(|| module.clone())
+            .unwrap_or_default();
         let mut back_end = ferrosol_evm::Options::new(evm_version, optimize, optimizer.cost_model(object));
         back_end.stack_reach = options.stack_reach.map_or(back_end.stack_reach, usize::from);
         let assembly = ferrosol_evm::assemble(module, id, object, &back_end, monitor);
         options.progress.advance();
-        Ok(CompiledObject { assembly: assembly?, ssa, bytecode: OnceLock::new() })
+        Ok(CompiledObject { assembly: assembly?, plain, optimized, bytecode: OnceLock::new() })
     };
     let objects: Vec<Result<_, ferrosol_evm::Error>> =
         (0..program.objects.len()).into_par_iter().with_max_len(1).map(compile_object).collect();
@@ -102,15 +116,38 @@ impl Compiled {
         describer: &dyn Describer,
     ) -> Option<Json> {
         let symbols = &self.program.symbols;
-        let text = |of: &dyn Fn(&CompiledObject) -> String| {
-            let titled = |id: ObjectId| format!("; {}\n{}", self.program.objects[id].name, of(&self.objects[id]));
-            Some(json(&objects.into_iter().flatten().map(titled).collect::<Vec<_>>().join("\n")))
+        let listing = code::Listing {
+            program: &self.program,
+            assembly: &|id| &self.objects[id].assembly,
+            trailer: &|id| describer.trailer(id),
+            sources: describer.sources(),
+            numbering: describer.numbering(),
+            shows_locations: session.input.settings.debug.includes(DebugInfo::Location),
+        };
+        let as_yul = |optimized| {
+            let modules = Modules { compiled: self, describer, optimized };
+            json(
+                &objects[0]
+                    .map(|root| yul::text(&self.program, root, &modules, session.target.evm_version))
+                    .unwrap_or_default(),
+            )
         };
         let (object, part) = match artifact {
             Artifact::Creation(part) => (objects[0], part),
             Artifact::Runtime(part) => (objects[1], part),
-            Artifact::Ssa => return text(&|object| object.ssa.clone()),
-            Artifact::Assembly => return text(&|object| object.assembly.listing(symbols)),
+            Artifact::Ssa => {
+                let titled = |id: ObjectId| {
+                    format!(
+                        "; {}\n{}",
+                        self.program.objects[id].name,
+                        ferrosol_ir::text::print_module(&self.objects[id].optimized)
+                    )
+                };
+                return Some(json(&objects.into_iter().flatten().map(titled).collect::<Vec<_>>().join("\n")));
+            }
+            Artifact::Assembly => return Some(json(&objects[0].map(|root| listing.text(root)).unwrap_or_default())),
+            Artifact::LegacyAssembly => return Some(json(&objects[0].map(|root| listing.json(root)))),
+            Artifact::Ir | Artifact::IrOptimized => return Some(as_yul(artifact == Artifact::IrOptimized)),
             _ => return None,
         };
         let empty = Bytecode::default();
@@ -124,7 +161,18 @@ impl Compiled {
                 code::immutable_references(bytecode, |symbol| describer.immutable_key(symbol))
             }
             CodePart::FunctionDebugData => code::function_debug_data(bytecode, |span| describer.function_id(span)),
-            CodePart::GeneratedSources | CodePart::Ethdebug => json(&[(); 0]),
+            // Generated code has no source text: it takes the range of what it was generated for.
+            CodePart::GeneratedSources => json(&[(); 0]),
+            CodePart::Ethdebug => object.zip(objects[0]).map_or(json(&()), |(_, root)| {
+                let root = &self.program.objects[root];
+                let environment = if artifact == Artifact::Creation(part) { "create" } else { "call" };
+                code::ethdebug::program(
+                    bytecode,
+                    (&root.name, self.program.functions[root.entry].span),
+                    environment,
+                    describer.numbering(),
+                )
+            }),
         }))
     }
 
@@ -158,4 +206,43 @@ impl Compiled {
         };
         limits.into_iter().filter_map(warning).collect()
     }
+}
+
+struct Modules<'m> {
+    compiled: &'m Compiled,
+    describer: &'m dyn Describer,
+    optimized: bool,
+}
+
+impl yul::Objects for Modules<'_> {
+    fn module(&self, object: ObjectId) -> &Module {
+        let object = &self.compiled.objects[object];
+        if self.optimized { &object.optimized } else { &object.plain }
+    }
+
+    fn trailer(&self, object: ObjectId) -> Vec<u8> {
+        self.describer.trailer(object)
+    }
+
+    fn immutable_key(&self, symbol: SymbolId) -> String {
+        self.describer.immutable_key(symbol)
+    }
+}
+
+/// The outputs that describe the whole compilation.
+pub(crate) fn shared_artifacts(
+    session: &Session,
+    sources: &Sources,
+    numbering: &Numbering,
+    language: &str,
+) -> crate::Artifacts {
+    let compilation = || code::ethdebug::compilation(sources, numbering, language);
+    let describe = |artifact| match artifact {
+        Artifact::EthdebugCompilation => Some((artifact, json(&compilation()))),
+        Artifact::EthdebugResources => {
+            Some((artifact, json(&serde_json::json!({ "compilation": compilation(), "types": {}, "pointers": {} }))))
+        }
+        _ => None,
+    };
+    crate::Artifacts(session.input.settings.output_selection.anywhere().iter().filter_map(describe).collect())
 }

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use ferrosol_artifacts::metadata::{self, Interface};
 use ferrosol_artifacts::storage_layout::storage_layout;
 use ferrosol_artifacts::{Json, Numbering, abi, json, natspec};
+use ferrosol_cost::{Entry, most_gas};
 use ferrosol_ir::{ObjectId, SymbolId};
 use ferrosol_lower::{ContractObjects, Symbol};
 use ferrosol_sema::hir::{ContractId, Program, VariableKind};
@@ -70,6 +71,7 @@ impl<'c, 'a> Contracts<'c, 'a> {
                 Artifact::Abi => self.abi(id).clone(),
                 Artifact::MethodIdentifiers => abi::method_identifiers(declarations, id),
                 Artifact::Metadata => json(self.metadata(id)),
+                Artifact::GasEstimates => json(&self.objects.get(&id).map(|&objects| self.gas_estimates(id, objects))),
                 Artifact::Userdoc => natspec::userdoc(self.program, id),
                 Artifact::Devdoc => natspec::devdoc(self.program, id),
                 Artifact::StorageLayout => storage_layout(declarations, id, VariableKind::Storage, self.numbering),
@@ -82,6 +84,27 @@ impl<'c, 'a> Contracts<'c, 'a> {
         let artifacts =
             Artifacts(selection.iter().filter_map(|selected| Some((selected, artifact(selected)?))).collect());
         (artifacts, self.compiled.size_warnings(session, objects, declarations.contracts[id].syntax.span, self))
+    }
+
+    fn gas_estimates(&self, id: ContractId, objects: ContractObjects) -> serde_json::Value {
+        const DEPOSIT_PER_BYTE: u64 = 200;
+        let [creation, runtime] =
+            [objects.creation, objects.runtime].map(|object| &self.compiled.bytecode(self.session, object, self).bytes);
+        let show = |gas: Option<u64>| gas.map_or("infinite".to_owned(), |gas| gas.to_string());
+        let contract = &self.program.declarations.contracts[id];
+        let (deposit, execution) = (DEPOSIT_PER_BYTE * runtime.len() as u64, most_gas(creation, Entry::Empty));
+        let functions = contract
+            .interface
+            .iter()
+            .map(|function| (function.signature, most_gas(runtime, Entry::Selector(function.selector))));
+        let external: BTreeMap<_, _> = functions
+            .chain(contract.fallback.map(|_| ("", None)))
+            .map(|(signature, gas)| (signature, show(gas)))
+            .collect();
+        json!({
+          "creation": { "codeDepositCost": deposit.to_string(), "executionCost": show(execution), "totalCost": show(execution.map(|gas| gas + deposit)) },
+          "external": external,
+        })
     }
 
     fn abi(&self, id: ContractId) -> &Json {
@@ -157,6 +180,10 @@ impl<'c, 'a> Contracts<'c, 'a> {
 }
 
 impl Describer for Contracts<'_, '_> {
+    fn sources(&self) -> &Sources<'_> {
+        self.sources
+    }
+
     fn numbering(&self) -> &Numbering {
         self.numbering
     }

@@ -23,8 +23,10 @@ mod solidity;
 mod yul;
 
 use bumpalo_herd::Herd;
+pub use ferrosol_artifacts::code::placeholder;
 pub use ferrosol_artifacts::metadata::{BytecodeHash, long_version};
 use ferrosol_ir::{InternalError, Monitor};
+pub use ferrosol_opt::pass_names;
 pub use ferrosol_source::ErrorType;
 use ferrosol_syntax::Target;
 pub use ferrosol_target::{EvmVersion, Release};

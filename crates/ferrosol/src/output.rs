@@ -3,6 +3,7 @@
 //! Each artifact is rendered to JSON by the thread that makes it, so writing the output only copies text.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::time::Duration;
 
 use serde::{Serialize, Serializer};
@@ -10,28 +11,24 @@ use serde_json::value::RawValue;
 
 use crate::{Artifact, Message};
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub struct Output {
     /// By file and then by name. A contract with nothing selected is left out.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub contracts: BTreeMap<String, BTreeMap<String, Artifacts>>,
     /// Warnings too.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub errors: Vec<Message>,
     /// The outputs that describe the whole compilation.
-    #[serde(flatten)]
     pub shared: Artifacts,
     /// Empty if the sources have errors.
     pub sources: BTreeMap<String, SourceOutput>,
     /// The time of each step, summed over threads, if [`Options::timings`](crate::Options::timings) is set.
-    #[serde(skip)]
     pub timings: Vec<(&'static str, Duration)>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub struct SourceOutput {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub ast: Option<Box<RawValue>>,
+    /// As JSON.
+    pub ast: Option<String>,
     /// The number that stands for the file in source maps.
     pub id: u32,
 }
@@ -41,6 +38,49 @@ pub struct SourceOutput {
 pub struct Artifacts(pub(crate) Vec<(Artifact, Box<RawValue>)>);
 
 impl Output {
+    /// Writes the answer in Standard JSON.
+    pub fn write_json(&self, out: &mut impl io::Write) -> io::Result<()> {
+        fn member(out: &mut impl io::Write, key: &str, value: &impl Serialize) -> io::Result<()> {
+            write!(out, "\"{key}\":")?;
+            serde_json::to_writer(&mut *out, value)?;
+            out.write_all(b",")
+        }
+        out.write_all(b"{")?;
+        if !self.contracts.is_empty() {
+            member(out, "contracts", &self.contracts)?;
+        }
+        if !self.errors.is_empty() {
+            member(out, "errors", &self.errors)?;
+        }
+        if !self.shared.0.is_empty() {
+            member(
+                out,
+                "ethdebug",
+                &Nested(
+                    self.shared
+                        .0
+                        .iter()
+                        .map(|(artifact, json)| (artifact.name().trim_start_matches("ethdebug."), &**json))
+                        .collect(),
+                ),
+            )?;
+        }
+        out.write_all(b"\"sources\":{")?;
+        // A tree is copied as text: parsing it, as serde would need, takes longer than making it.
+        for (index, (name, source)) in self.sources.iter().enumerate() {
+            write!(out, "{}{}:{{", if index == 0 { "" } else { "," }, ferrosol_artifacts::json(name))?;
+            source.ast.iter().try_for_each(|ast| write!(out, "\"ast\":{ast},"))?;
+            write!(out, "\"id\":{}}}", source.id)?;
+        }
+        out.write_all(b"}}")
+    }
+
+    pub fn to_json(&self) -> String {
+        let mut bytes = Vec::new();
+        self.write_json(&mut bytes).expect("memory takes any bytes");
+        String::from_utf8(bytes).expect("JSON is text")
+    }
+
     pub fn has_errors(&self) -> bool {
         self.errors.iter().any(Message::is_error)
     }

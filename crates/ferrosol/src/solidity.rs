@@ -8,8 +8,10 @@ use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Sources};
 use rayon::prelude::*;
 
 use crate::contracts::Contracts;
+use crate::input::resolve_import;
 use crate::load::{self, Loaded};
-use crate::{Message, Output, Session, SourceOutput, codegen};
+use crate::{Artifact, Message, Output, Session, SourceOutput, codegen};
+use ferrosol_artifacts::ast::{self, Analyzed};
 
 pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources<'a>) -> Output {
     let settings = &session.input.settings;
@@ -22,14 +24,40 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
         let mut roots: Vec<FileId> =
             sources.indices().filter(|&file| settings.output_selection.mentions(sources[file].name)).collect();
         roots.sort_by_key(|&file| sources[file].name);
-        let units = sources.iter().zip(trees).zip(imports).map(|((file, syntax), imports)| ferrosol_sema::Source {
-            name: file.name,
-            syntax,
-            imports,
-        });
-        if settings.stop_after.is_none() {
-            let options =
-                ferrosol_sema::Options { target: session.target, optimize: settings.optimizer.covers_assembly() };
+        let describe_sources = |analyzed: Option<Analyzed<'_, 'a>>| {
+            let describe = |index| {
+                let (id, source, syntax) = (FileId::new(index), &sources.raw[index], trees[index]);
+                let ast = settings.output_selection.has_ast(source.name).then(|| {
+                    session.monitor.run("ast", source.name, || {
+                        let import_paths = load::imports_of(syntax)
+                            .map(|import| resolve_import(source.name, import.path, &settings.remappings))
+                            .collect();
+                        ast::ast(
+                            &ast::Unit { source, syntax, import_paths },
+                            analyzed,
+                            &numbering,
+                            session.target.evm_version,
+                        )
+                    })
+                });
+                (source.name.to_owned(), SourceOutput { ast, id: numbering.source_index(id) })
+            };
+            (0..sources.len()).into_par_iter().map(describe).collect()
+        };
+        if settings.stop_after.is_some() {
+            output.sources = describe_sources(None);
+        } else {
+            let units = sources
+                .iter()
+                .zip(&trees)
+                .zip(imports)
+                .map(|((file, &syntax), imports)| ferrosol_sema::Source { name: file.name, syntax, imports });
+            let annotate = settings.output_selection.anywhere().contains(Artifact::Ast);
+            let options = ferrosol_sema::Options {
+                target: session.target,
+                optimize: settings.optimizer.covers_assembly(),
+                annotate,
+            };
             let analysis = session
                 .monitor
                 .run("analyze", "the sources", || ferrosol_sema::analyze(arena, units.collect(), &roots, options));
@@ -38,14 +66,11 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
                 diagnostics.extend(
                     contracts(session, &sources, &program, &numbering, &mut output).unwrap_or_else(|errors| errors),
                 );
-                session.input.options.discard(program);
+                output.shared = codegen::shared_artifacts(session, &sources, &numbering, "Solidity");
+                output.sources =
+                    describe_sources(Some(Analyzed { program: &program, annotations: &analysis.annotations }));
+                session.input.options.discard((program, analysis.annotations));
             }
-        }
-        if !diagnostics.iter().any(Diagnostic::is_error) {
-            output.sources = sources
-                .iter_enumerated()
-                .map(|(id, file)| (file.name.to_owned(), SourceOutput { ast: None, id: numbering.source_index(id) }))
-                .collect();
         }
     }
     output.errors = Message::from_diagnostics(&sources, diagnostics);

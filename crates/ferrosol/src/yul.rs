@@ -48,11 +48,12 @@ fn object<'a>(
 
     let (objects, describer) = (
         [Some(lowered.root), lowered.deployed],
-        Plain { numbering: Numbering::new(sources, []), program: &compiled.program },
+        Plain { sources, numbering: Numbering::new(sources, []), program: &compiled.program },
     );
     let selected = session.input.settings.output_selection.for_contract(file.name, object.name).iter();
     let artifacts =
         selected.filter_map(|artifact| Some((artifact, compiled.artifact(session, artifact, objects, &describer)?)));
+    output.shared = codegen::shared_artifacts(session, sources, &describer.numbering, "Yul");
     output.add_contract(file.name, object.name, Artifacts(artifacts.collect()));
     diagnostics.extend(compiled.size_warnings(session, objects, Span::NONE, &describer));
     Some(())
@@ -84,11 +85,16 @@ fn unset_immutable(program: &Program, root: ObjectId, deployed: Option<ObjectId>
 }
 
 struct Plain<'p> {
+    sources: &'p Sources<'p>,
     numbering: Numbering,
     program: &'p Program,
 }
 
 impl Describer for Plain<'_> {
+    fn sources(&self) -> &Sources<'_> {
+        self.sources
+    }
+
     fn numbering(&self) -> &Numbering {
         &self.numbering
     }

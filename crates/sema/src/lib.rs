@@ -38,12 +38,28 @@ pub struct Options {
     pub target: Target,
     /// Whether the optimizer is on, which rules out `msize`.
     pub optimize: bool,
+    /// Whether to fill [`Analysis::annotations`].
+    pub annotate: bool,
 }
 
 pub struct Analysis<'a> {
     /// `None` exactly if one of the diagnostics is an error.
     pub program: Option<hir::Program<'a>>,
     pub diagnostics: Vec<Diagnostic>,
+    pub annotations: hir::Annotations<'a>,
+}
+
+/// All that checks give apart from the typed tree.
+struct Findings<'a> {
+    report: Reporter,
+    notes: Vec<hir::Notes<'a>>,
+}
+
+impl<'a> Findings<'a> {
+    fn absorb(&mut self, (report, notes): (Reporter, hir::Notes<'a>)) {
+        self.report.absorb(report);
+        self.notes.extend((!notes.nodes.is_empty() || !notes.assembly.is_empty()).then_some(notes));
+    }
 }
 
 /// What every check may consult.
@@ -68,19 +84,33 @@ pub fn analyze<'a>(
     names::import(&declarations, &mut names, &order, &mut report);
     names::inherit(&mut declarations, &mut names, &mut report);
     if report.has_fatal() {
-        return Analysis { program: None, diagnostics: report.finish(&order, &declarations.units) };
+        return Analysis {
+            program: None,
+            diagnostics: report.finish(&order, &declarations.units),
+            annotations: Default::default(),
+        };
     }
-    declare::resolve(arena, &mut declarations, &mut names, options, &mut report);
+    let mut findings = Findings { report, notes: Vec::new() };
+    declare::resolve(arena, &mut declarations, &mut names, options, &mut findings);
 
     let context = Context { arena, declarations: &declarations, names: &names, options };
-    if !report.has_fatal() {
-        contracts::check(context, &order, &mut report);
+    if !findings.report.has_fatal() {
+        declare::documentation::check(context, &mut findings.report);
+        contracts::check(context, &order, &mut findings);
     }
-    let checked = check::all(context, &mut report);
-    let (program, accesses) = checked.into_program(declarations);
+    let (program, accesses) = check::all(context, &mut findings).into_program(declarations);
+    let (Findings { mut report, notes }, declarations) = (findings, &program.declarations);
     if !report.failed_by(Phase::TypeCheck) {
         whole::check(&program, &accesses, &mut report);
     }
-    let diagnostics = report.finish(&order, &program.declarations.units);
-    Analysis { program: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program), diagnostics }
+    let diagnostics = report.finish(&order, &declarations.units);
+    let mut annotations = hir::Annotations::default();
+    if options.annotate {
+        annotations = hir::Annotations::new(declarations.units.iter().map(|unit| unit.syntax.id), notes);
+        let exported = |(&name, symbols): (&&'a str, &names::Symbols<'a>)| {
+            (name, symbols.iter().filter_map(|&symbol| declarations.referent(symbol)).collect())
+        };
+        annotations.exports = names.files.iter().map(|table| table.iter().map(exported).collect()).collect();
+    }
+    Analysis { program: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program), diagnostics, annotations }
 }

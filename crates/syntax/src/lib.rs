@@ -6,6 +6,7 @@
 pub mod ast;
 mod lexer;
 pub mod limits;
+pub mod natspec;
 mod parser;
 mod token;
 mod version_range;

@@ -1,10 +1,13 @@
 //! The parts of `evm.bytecode` and `evm.deployedBytecode`.
 
+mod assembly;
 mod disassembly;
+pub mod ethdebug;
 mod source_map;
 
 use std::collections::BTreeMap;
 
+pub use assembly::Listing;
 pub use disassembly::opcodes;
 use ferrosol_evm::{Bytecode, Reference};
 use ferrosol_ir::SymbolId;

@@ -1,4 +1,4 @@
-//! `settings.optimizer`. solc's switches for its single steps are accepted, and matter only where they turn all of them off.
+//! `settings.optimizer`. solc's switches for its steps are accepted, and turn off the pass that does the same work.
 
 use serde::{Deserialize, Serialize};
 
@@ -8,6 +8,9 @@ pub struct Optimizer {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub details: Option<OptimizerDetails>,
     pub enabled: bool,
+    /// ferrosol's own: the optional passes that run. By default, all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub passes: Option<Vec<String>>,
     /// How often the deployed code is expected to be called.
     pub runs: u64,
 }
@@ -48,7 +51,7 @@ pub struct YulDetails {
 
 impl Default for Optimizer {
     fn default() -> Optimizer {
-        Optimizer { details: None, enabled: false, runs: 200 }
+        Optimizer { details: None, enabled: false, passes: None, runs: 200 }
     }
 }
 
@@ -56,6 +59,27 @@ impl Optimizer {
     /// Whether solc's Yul optimizer would run, which rules out `msize`.
     pub(crate) fn covers_assembly(&self) -> bool {
         self.details.as_ref().and_then(|details| details.yul).unwrap_or(self.enabled)
+    }
+
+    /// The first name in `passes` that is not a pass.
+    pub(crate) fn unknown_pass(&self) -> Option<&String> {
+        self.passes.iter().flatten().find(|name| !ferrosol_opt::pass_names().any(|known| known == *name))
+    }
+
+    pub(crate) fn skipped_passes(&self) -> Vec<&'static str> {
+        let details = self.details.clone().unwrap_or_default();
+        let steps = details.yul_details.and_then(|yul| yul.optimizer_steps);
+        let lacks = |letters: &[char]| steps.as_ref().is_some_and(|steps| !steps.contains(letters));
+        let is_skipped = |pass: &&str| match (*pass, &self.passes) {
+            (_, Some(listed)) => !listed.iter().any(|name| name == pass),
+            ("inline", _) => lacks(&['i', 'e']) || details.inliner == Some(false),
+            ("specialize", _) => lacks(&['F']),
+            ("dead-stores", _) => lacks(&['S']),
+            ("merge-functions", _) => lacks(&['v']) || details.deduplicate == Some(false),
+            ("signatures", _) => lacks(&['p']),
+            _ => false,
+        };
+        ferrosol_opt::pass_names().filter(is_skipped).collect()
     }
 
     /// Coverage tools ask for the optimizer with every step off, and need code that follows the source.

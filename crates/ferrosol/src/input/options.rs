@@ -20,8 +20,6 @@ pub struct Options {
     pub leak_memory: bool,
     /// For tests of spilling: how deep `DUP` and `SWAP` are taken to reach.
     pub stack_reach: Option<u8>,
-    /// For finding a faulty pass: the optional passes that do not run.
-    pub disabled_passes: Vec<String>,
     pub progress: Arc<Progress>,
 }
 
@@ -34,7 +32,7 @@ impl Default for Options {
             timings: false,
             leak_memory: false,
             stack_reach: None,
-            disabled_passes: Vec::new(),
+
             progress: Arc::default(),
         }
     }

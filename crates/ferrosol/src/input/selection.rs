@@ -109,9 +109,7 @@ impl Artifact {
 
     /// Whether ferrosol can give it.
     pub(crate) fn is_built(self) -> bool {
-        !(self.is_yul()
-            || self.is_ethdebug()
-            || matches!(self, Artifact::Ast | Artifact::GasEstimates | Artifact::LegacyAssembly))
+        !matches!(self, Artifact::IrAst | Artifact::IrOptimizedAst)
     }
 
     /// Whether it is given only with `settings.experimental`.
@@ -121,7 +119,7 @@ impl Artifact {
 
     /// Whether `*` or the name of a group leaves it out.
     fn must_be_named(self) -> bool {
-        !self.is_built() || self == Artifact::Ssa
+        self.is_ethdebug() || self.is_yul() || self == Artifact::Ssa
     }
 }
 
@@ -198,6 +196,10 @@ impl OutputSelection {
 
     pub(crate) fn for_contract(&self, file: &str, contract: &str) -> Selection {
         self.tables(file).flat_map(|table| [table.get(contract), table.get("*")]).flatten().copied().collect()
+    }
+
+    pub(crate) fn has_ast(&self, file: &str) -> bool {
+        self.tables(file).filter_map(|table| table.get("")).any(|selection| selection.contains(Artifact::Ast))
     }
 
     /// Whether the file is checked even if nothing imports it. A selection that names no file checks all.

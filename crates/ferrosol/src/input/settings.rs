@@ -180,6 +180,13 @@ impl Settings {
         if let Some((_, text)) = rules.into_iter().find(|rule| rule.0) {
             return Some(Message::general(ErrorType::Json, text));
         }
+        if let Some(name) = self.optimizer.unknown_pass() {
+            let known = ferrosol_opt::pass_names().collect::<Vec<_>>().join(", ");
+            return Some(Message::general(
+                ErrorType::Json,
+                format!("There is no pass `{name}`. The passes are {known}."),
+            ));
+        }
         if let Some(missing) = selected.iter().find(|artifact| !artifact.is_built()) {
             let text =
                 format!("ferrosol does not give the output `{}`. Remove it from `outputSelection`.", missing.name());

@@ -8,7 +8,7 @@ mod statements;
 
 use std::ops::Deref;
 
-use ferrosol_ir::{Block, Origin, SiteData, Value, Values, Variable};
+use ferrosol_ir::{Block, Inlining, Origin, SiteData, Value, Values, Variable};
 use ferrosol_sema::hir::{self, Body, FunctionId, LocalId};
 use ferrosol_sema::ty::Ty;
 use ferrosol_source::FileId;
@@ -97,9 +97,26 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let Some(body) = &self.shared.program.bodies[id] else {
             unreachable!("what is deployed has no function without a body")
         };
+        self.read_attributes(id);
         let frame = Frame::new(self.code, body);
         frame.bind(self.code, arguments);
         self.run_in_frame(id, &frame)
+    }
+
+    /// `@custom:inline always|never` and `@custom:specialize never`.
+    fn read_attributes(&self, id: FunctionId) {
+        let Some(doc) = self.declarations.functions[id].syntax.doc.filter(|doc| doc.text.contains("@custom:")) else {
+            return;
+        };
+        let attributes = &mut self.builder().function.attributes;
+        for tag in ferrosol_syntax::natspec::tags(doc.text) {
+            match (tag.name, tag.text.trim()) {
+                ("custom:inline", "always") => attributes.inlining = Inlining::Always,
+                ("custom:inline", "never") => attributes.inlining = Inlining::Never,
+                ("custom:specialize", "never") => attributes.never_specialize = true,
+                _ => {}
+            }
+        }
     }
 
     /// Runs a function whose parameters are bound, and gives its results.

@@ -23,9 +23,7 @@ fn has_effect(op: Op, context: &Context) -> bool {
     let effects = context.effects(op);
     let may_hang =
         matches!(op, Op::Call(callee) if !context.summaries[callee].terminates || !context.summaries[callee].returns);
-    // Without the optimizer every read of state stays, for the tools that watch them.
-    let is_seen = (context.memory_size_observed && effects.reads.contains(Spaces::MEMORY))
-        || (!context.settings.optimize && !effects.is_pure());
+    let is_seen = context.memory_size_observed && effects.reads.contains(Spaces::MEMORY);
     !effects.writes.is_empty() || may_hang || is_seen
 }
 

@@ -23,8 +23,16 @@ const OPERAND_GAS: f32 = 3.0;
 pub(crate) enum Policy<'p> {
     /// Those that are no smaller than their callee, which holds for any caller.
     Shrinking,
-    /// By cost, given the number of calls to each function, which is kept up to date.
-    ByCost(&'p mut IndexVec<FuncId, u32>),
+    /// Those that pay.
+    ByCost(&'p mut Ledger),
+}
+
+/// What inlining in one object keeps up to date.
+pub(crate) struct Ledger {
+    /// The number of calls to each function.
+    pub counts: IndexVec<FuncId, u32>,
+    /// The bytes that copies may still add to the object.
+    pub budget: f32,
 }
 
 /// `callees` gives the code of each function that may be inlined.
@@ -63,14 +71,18 @@ pub(crate) fn run<'f>(
             let call = &function.insts[inst];
             let chosen = candidate(call).filter(|&(id, callee)| {
                 let bytes = context.summaries[id].bytes;
-                let Policy::ByCost(counts) = &mut policy else { return shrinks(callee, bytes) };
-                let growth = if counts[id] == 1 || shrinks(callee, bytes) {
-                    Some(0.0)
-                } else {
-                    growth_if_worthwhile(function, call, (bytes, counts[id]), frequency, context)
+                let Policy::ByCost(Ledger { counts, budget: shared_budget }) = &mut policy else {
+                    return shrinks(callee, bytes);
                 };
-                let Some(growth) = growth.filter(|&growth| growth <= budget) else { return false };
-                budget -= growth;
+                if counts[id] != 1 && !shrinks(callee, bytes) {
+                    let growth = bytes - call_bytes(callee);
+                    if growth > budget.min(*shared_budget)
+                        || !is_worth_a_copy(function, call, (bytes, counts[id]), frequency, context)
+                    {
+                        return false;
+                    }
+                    (budget, *shared_budget) = (budget - growth, *shared_budget - growth);
+                }
                 counts[id] -= 1;
                 if counts[id] > 0 {
                     callee.callees().for_each(|inner| counts[inner] += 1);
@@ -109,15 +121,14 @@ fn shrinks(callee: &Function, bytes: f32) -> bool {
     callee.attributes.inlining == Inlining::Always || bytes <= call_bytes(callee)
 }
 
-/// The bytes that a copy would add, if it is worth them.
-fn growth_if_worthwhile(
+fn is_worth_a_copy(
     caller: &Function,
     call: &InstData,
     (bytes, count): (f32, u32),
     frequency: f32,
     context: &Context,
-) -> Option<f32> {
-    let Op::Call(callee) = call.op else { return None };
+) -> bool {
+    let Op::Call(callee) = call.op else { return false };
     let constants = call.args.iter().filter(|&&arg| caller.is_constant(arg)).count();
     let (call_bytes, call_gas) =
         if context.summaries[callee].returns { (CALL_BYTES, CALL_GAS) } else { (CALL_BYTES / 2.0, CALL_GAS / 2.5) };
@@ -125,5 +136,5 @@ fn growth_if_worthwhile(
     let growth =
         bytes * (1.0 - FOLDING_SHARE).powi(constants.min(2) as i32) - call_bytes - (bytes + FRAME_BYTES) / count as f32;
     let saved = call_gas + OPERAND_GAS * (call.args.len() + call.results.len()) as f32;
-    (context.model.price(growth, -saved, frequency) < 0.0).then_some(growth.max(0.0))
+    context.model.price(growth, -saved, frequency) < 0.0
 }

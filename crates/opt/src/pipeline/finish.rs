@@ -6,16 +6,21 @@
 use ferrosol_ir::{CallGraph, FuncId, Inlining, Level, Module, Monitor, ObjectId, Op, Program};
 use oxc_index::{IndexVec, index_vec};
 
-use super::{DEAD_CODE, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, Runner, SIGNATURES, Shared, Summaries};
+use super::{
+    DEAD_CODE, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, Runner, SIGNATURES, SPECIALIZE, Shared, Summaries,
+    observes_memory_size,
+};
 use crate::Settings;
 use crate::analysis::Fact;
 use crate::body::{self, Body, Context};
 use crate::passes::copy::compact;
-use crate::passes::inline::{self, Policy};
+use crate::passes::inline::{self, Ledger, Policy};
 use crate::passes::{heap_start, merge_functions, signatures};
 
 type Bodies = IndexVec<FuncId, Body>;
 
+/// In one round, copies may add this many bytes to an object, and one for each of its instructions.
+const GROWTH_BYTES: f32 = 1500.0;
 /// The highest frequency that a function is given.
 const MOST_FREQUENT: f32 = 4096.0;
 
@@ -31,12 +36,9 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
     });
     let mut bodies: Bodies =
         module.functions.into_iter().map(|function| Body { stale: false, ..Body::new(function) }).collect();
-    let context = Context {
-        settings,
-        summaries: &summaries,
-        model: settings.cost_model(object),
-        memory_size_observed: shared.memory_size_observed,
-    };
+    let memory_size_observed =
+        shared.memory_size_observed && bodies.iter().any(|body| observes_memory_size(&body.function));
+    let context = Context { settings, summaries: &summaries, model: settings.cost_model(object), memory_size_observed };
     let whole = |name, bodies: &mut Bodies, work: &dyn Fn(&mut Bodies)| {
         if runner.includes(name) {
             monitor.run(name, &object.name, || work(bodies));
@@ -76,6 +78,10 @@ fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, learns_a
             (counts[callee], is_called[callee]) = (counts[callee] + 1, true);
         }
     }
+    let mut ledger = Ledger {
+        counts,
+        budget: GROWTH_BYTES + bodies.iter().map(|body| body.function.insts.len() as f32).sum::<f32>(),
+    };
     let mut arguments: IndexVec<FuncId, Option<Vec<Fact>>> = index_vec![None; bodies.len()];
     let mut frequencies: IndexVec<FuncId, Option<f32>> = index_vec![None; bodies.len()];
     frequencies[Module::ENTRY] = Some(1.0);
@@ -88,17 +94,20 @@ fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, learns_a
         if runner.includes(INLINE) {
             let callee =
                 |id: FuncId| Some(&bodies[id].function).filter(|callee| callee.attributes.inlining != Inlining::Never);
-            runner.step(INLINE, &mut body, |body| inline::run(body, context, callee, Policy::ByCost(&mut counts)));
+            runner.step(INLINE, &mut body, |body| inline::run(body, context, callee, Policy::ByCost(&mut ledger)));
         }
-        if let Some(facts) = arguments[id].take().filter(|_| !is_recursive) {
+        if let Some(facts) = arguments[id]
+            .take()
+            .filter(|_| !is_recursive && runner.includes(SPECIALIZE) && !body.function.attributes.never_specialize)
+        {
             body.stale |= facts.iter().any(Fact::is_telling);
             body.parameters = facts;
         }
         if body.stale {
-            body.function.callees().for_each(|callee| counts[callee] = counts[callee].saturating_sub(1));
+            body.function.callees().for_each(|callee| ledger.counts[callee] = ledger.counts[callee].saturating_sub(1));
             runner.passes(IMPROVE, &mut body, context);
             runner.step("compact", &mut body, compact);
-            body.function.callees().for_each(|callee| counts[callee] += 1);
+            body.function.callees().for_each(|callee| ledger.counts[callee] += 1);
             body.stale = false;
         }
         pass_on_frequency(&body, context, bodies, &mut frequencies);

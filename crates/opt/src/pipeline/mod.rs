@@ -35,13 +35,16 @@ const LOWER: &[Pass] = &[EXPAND, GUARDS, DEAD_CODE];
 
 /// The passes over several functions.
 const INLINE: &str = "inline";
+/// Simplifies a function with what holds of its arguments at every call.
+const SPECIALIZE: &str = "specialize";
 const SIGNATURES: &str = "signatures";
 const MERGE_FUNCTIONS: &str = "merge-functions";
 const HEAP_START: &str = "heap-start";
 
 /// The passes that can be turned off.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    [SIMPLIFY.name, DEAD_STORES.name, GUARDS.name, INLINE, SIGNATURES, MERGE_FUNCTIONS, HEAP_START].into_iter()
+    [SIMPLIFY.name, DEAD_STORES.name, GUARDS.name, INLINE, SPECIALIZE, SIGNATURES, MERGE_FUNCTIONS, HEAP_START]
+        .into_iter()
 }
 
 #[derive(Clone, Copy)]

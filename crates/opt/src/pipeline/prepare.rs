@@ -24,7 +24,7 @@ pub struct Shared {
 pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) -> Shared {
     let runner = Runner { settings, monitor };
     let graph = CallGraph::new(&program.functions);
-    // Solidity has `msize` only with the optimizer off, and a Yul file is one program, so this ties no contract to another.
+    // Without the optimizer, `finish` looks for `msize` in each object apart, so that no contract depends on another.
     let memory_size_observed = !settings.optimize || program.functions.iter().any(observes_memory_size);
     let mut summaries: Summaries = index_vec![Summary::UNKNOWN; program.functions.len()];
     for level in levels(&graph) {

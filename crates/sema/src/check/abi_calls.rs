@@ -136,7 +136,11 @@ impl<'a> Checker<'_, 'a> {
         for (&expr, &parameter) in arguments.iter().zip(callable.parameters) {
             let to = self.declarations.as_seen_outside(parameter);
             let converted = self.coerce(
-                &if arguments.len() == 1 { *given } else { Operand::new(expr.span, expr.ty, expr.kind) },
+                &if arguments.len() == 1 && callable.parameters.len() == 1 {
+                    *given
+                } else {
+                    Operand::new(expr.span, expr.ty, expr.kind)
+                },
                 to,
                 5407,
             );

@@ -8,7 +8,7 @@ use ferrosol_target::{Opcode, Spaces};
 use super::Checker;
 use super::expressions::is_literal_arithmetic;
 use crate::hir::yul::{Assembly, SolidityRef, Suffix};
-use crate::hir::{LocalId, VariableId, VariableKind};
+use crate::hir::{AssemblyReference, LocalId, VariableId, VariableKind};
 use crate::names::Symbol;
 use crate::report::Reporter;
 use crate::ty::{CallKind, FunctionType, Location, TyKind};
@@ -45,24 +45,24 @@ impl<'a> Checker<'_, 'a> {
     fn comment_marks_safe(&mut self, span: Span, doc: &str, flagged: bool) -> bool {
         let mut marked = false;
         let mut warn = |code, message: &str| _ = self.report.warning(code, span, message).during(Phase::DocstringTags);
-        let mut tags = doc.split('@');
-        if tags.next().is_some_and(|text| !text.trim().is_empty()) {
-            warn(7828, "Assembly takes no documentation. Use an ordinary comment.");
+        let tags = ferrosol_syntax::natspec::tags(doc);
+        if tags.iter().any(|tag| tag.name == "param" && tag.parameter.is_empty()) {
+            warn(7828, "This is not valid NatSpec. Use an ordinary comment.");
             return false;
         }
-        for mut words in tags.map(str::split_whitespace) {
-            if words.next() != Some("solidity") {
+        for tag in tags {
+            if tag.name != "solidity" {
                 warn(6269, "Assembly takes only the tag `@solidity`.");
                 continue;
             }
-            let mut seen = Vec::new();
-            for word in words {
-                match word {
-                    _ if seen.contains(&word) => warn(4377, "This value is given twice."),
-                    "memory-safe-assembly" => marked = true,
-                    _ => warn(8787, "The only value of `@solidity` is `memory-safe-assembly`."),
+            let words: Vec<&str> = tag.text.split_whitespace().collect();
+            for (index, &word) in words.iter().enumerate() {
+                match (words[..index].iter().filter(|&&earlier| earlier == word).count(), word) {
+                    (0, "memory-safe-assembly") => marked = true,
+                    (0, _) => warn(8787, "The only value of `@solidity` is `memory-safe-assembly`."),
+                    (1, _) => warn(4377, "This value is given twice."),
+                    _ => {}
                 }
-                seen.push(word);
             }
         }
         if marked && flagged {
@@ -226,6 +226,7 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
             }
             [Symbol::Local(id)] => {
                 checker.locals.is_used[id] = true;
+                checker.locals.writes[id] += u32::from(name.assigned);
                 checker.local_in_assembly(id, &name).map(|()| SolidityRef::Local(id, name.suffix))
             }
             [Symbol::Variable(id)] => {
@@ -243,6 +244,14 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
             [Symbol::Contract(_)] => Err((4977, "Of contracts, assembly can name only libraries.")),
             _ => return Resolution::Undeclared,
         };
+        if checker.options.annotate {
+            let referent = checker.lookup(name.name).first().and_then(|&symbol| checker.referent(symbol));
+            checker.notes.assembly.extend(referent.map(|referent| AssemblyReference {
+                span,
+                referent,
+                suffix: name.suffix,
+            }));
+        }
         checked.map_or_else(
             |(code, message)| {
                 checker.report.type_error(code, span, message);

@@ -17,6 +17,12 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn expr(&mut self, expr: &'a ast::Expr<'a>, usage: Use<'_, 'a>) -> Operand<'a> {
+        let operand = self.expr_kind(expr, usage);
+        self.annotate_expr(expr, &operand, usage);
+        operand
+    }
+
+    fn expr_kind(&mut self, expr: &'a ast::Expr<'a>, usage: Use<'_, 'a>) -> Operand<'a> {
         let (span, types) = (expr.span, &self.declarations.types);
         match expr.kind {
             ast::ExprKind::Ident(name) => self.identifier(span, name, usage),
@@ -187,7 +193,7 @@ impl<'a> Checker<'_, 'a> {
         operand
     }
 
-    fn overloaded(&mut self, span: Span, name: &str, symbols: &[Symbol<'a>], usage: Use<'_, 'a>) -> Operand<'a> {
+    pub(super) fn distinct_overloads(&self, symbols: &[Symbol<'a>]) -> SmallVec<[Symbol<'a>; 4]> {
         let declarations = self.declarations;
         let parameters = |symbol| match symbol {
             Symbol::Function(id) => Some(declarations.functions[id].parameters),
@@ -200,7 +206,11 @@ impl<'a> Checker<'_, 'a> {
             .iter()
             .enumerate()
             .filter(|&(index, &symbol)| !symbols[..index].iter().any(|&other| hides(other, symbol)));
-        let mut candidates: SmallVec<[Symbol; 4]> = distinct.map(|(_, &symbol)| symbol).collect();
+        distinct.map(|(_, &symbol)| symbol).collect()
+    }
+
+    fn overloaded(&mut self, span: Span, name: &str, symbols: &[Symbol<'a>], usage: Use<'_, 'a>) -> Operand<'a> {
+        let mut candidates = self.distinct_overloads(symbols);
         let codes = match usage {
             _ if candidates.len() == 1 => [0; 2],
             Use::Call { arguments, names } => {
@@ -289,7 +299,10 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn note_use(&mut self, operand: &Operand<'a>, usage: Use<'_, 'a>) {
         let is_written = matches!(usage, Use::Write { .. });
         match operand.expr.kind {
-            ExprKind::Local(id) => self.locals.is_used[id] = true,
+            ExprKind::Local(id) => {
+                self.locals.is_used[id] = true;
+                self.locals.writes[id] += u32::from(is_written);
+            }
             ExprKind::InternalFunction(named) if !matches!(usage, Use::Call { .. }) => self.uses.pointers.push(named),
             ExprKind::Variable(id) => {
                 self.uses.variables.push(id);
@@ -413,6 +426,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn creation(&mut self, span: Span, name: &'a ast::TypeName<'a>) -> Operand<'a> {
         let (declarations, ty) = (self.declarations, self.type_name(name));
+        self.annotate_lengths(name);
         let callable = match *ty {
             TyKind::Error => return Operand::error(span),
             TyKind::Contract(id) => {

@@ -268,6 +268,7 @@ impl<'a> Checker<'_, 'a> {
                     if base_calls.iter().any(|earlier| earlier.base == base) {
                         self.report.declaration_error(1697, call.span, "This base constructor is called twice.");
                     }
+                    self.annotate_type(call.id, declarations.types.intern(crate::ty::TyKind::Contract(base)));
                     base_calls.push(BaseCall { span: call.span, base, arguments });
                 }
                 Some(_) => {

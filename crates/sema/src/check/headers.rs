@@ -5,26 +5,26 @@ use ferrosol_syntax::ast::{self, ContractKind, TypeNameKind, Visibility};
 use ferrosol_target::U256;
 
 use super::{Checker, Operand};
-use crate::Context;
 use crate::declare::{check_name, getter_signature};
 use crate::hir::{
     BaseCall, ContractId, EnumId, ErrorId, EventId, Expr, ExprKind, ExternalFunction, StructId, VariableId,
     VariableKind,
 };
-use crate::names::report_clash;
-use crate::report::Reporter;
+use crate::names::{Symbol, report_clash};
+use crate::{Context, Findings};
+
 use crate::ty::{CallKind, FunctionType, Ty, TyKind};
 
 /// A type with this many slots could collide with hashed ones.
 const SLOTS_OF_CONCERN: U256 = U256::from_limbs([0, 1, 0, 0]);
 
 /// Checks the declarations that hold no code.
-pub(super) fn plain_declarations(context: Context, report: &mut Reporter) {
+pub(super) fn plain_declarations<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) {
     let declarations = context.declarations;
     let mut check = |scope, span, work: &dyn Fn(&mut Checker)| {
         let mut checker = Checker::new(context, scope, span);
         work(&mut checker);
-        report.absorb(checker.report);
+        findings.absorb((checker.report, checker.notes));
     };
     declarations
         .structs
@@ -109,6 +109,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// The rules for any variable's type, now that all structs are known.
     pub(super) fn variable_rules(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
+        self.annotate_lengths(variable.ty);
         self.external_function_types(variable.ty, ty);
         let Some(location) = ty.location() else { return };
         let in_storage = matches!(variable.location, None | Some(ast::DataLocation::Storage));
@@ -168,6 +169,7 @@ impl<'a> Checker<'_, 'a> {
         let mut calls = Vec::new();
         for (&base, call) in contract.bases.iter().zip(contract.syntax.bases) {
             let base_kind = declarations.contracts[base].kind;
+            self.annotate_name(call.path.id, Some(Symbol::Contract(base)));
             if contract.kind == ContractKind::Interface && base_kind != ContractKind::Interface {
                 self.report.type_error(6536, call.span, "An interface inherits only from interfaces.");
             }

@@ -16,6 +16,8 @@ use crate::ty::Ty;
 pub(super) struct Locals<'a> {
     pub all: IndexVec<LocalId, Local<'a>>,
     pub is_used: IndexVec<LocalId, bool>,
+    /// How many assignments to each have been seen.
+    pub writes: IndexVec<LocalId, u32>,
     /// The bindings of each name, innermost last.
     bindings: FxHashMap<&'a str, SmallVec<[Binding; 1]>>,
     /// The bound names in order, and where each open block's start among them.
@@ -50,6 +52,7 @@ impl<'a> Locals<'a> {
     pub(super) fn activate(&mut self, syntax: &'a ast::Variable<'a>, ty: Ty<'a>) -> LocalId {
         let local = self.all.push(Local { syntax, ty });
         self.is_used.push(false);
+        self.writes.push(0);
         let bindings = self.bindings.get_mut(syntax.name_text()).into_iter().flatten();
         bindings.filter(|binding| binding.span == syntax.span).for_each(|binding| binding.local = Some(local));
         local

@@ -27,7 +27,7 @@ impl<'a> Checker<'_, 'a> {
                     .get(name)
                     .into_iter()
                     .flatten()
-                    .map(|&symbol| self.named(span, symbol, false))
+                    .map(|&symbol| self.named(span, symbol, false).constant_if(object.is_constant))
                     .collect();
             }
             TyKind::Magic(magic) => return self.environment(span, magic, name).into_iter().collect(),

@@ -5,6 +5,7 @@
 //! from each other, so all can run at once.
 
 mod abi_calls;
+mod annotate;
 mod assembly;
 mod calls;
 mod convert;
@@ -31,19 +32,20 @@ pub use self::convert::left_aligned;
 use self::locals::Locals;
 pub(crate) use self::type_names::Role;
 use crate::hir::{
-    BaseCall, Body, CallOption, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRef, Program, Scope,
-    Uses, VariableId,
+    BaseCall, Body, CallOption, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRef, Notes, Program,
+    Scope, Uses, VariableId,
 };
 use crate::names::{Names, Symbol};
 use crate::report::Reporter;
 use crate::ty::Ty;
-use crate::{Context, Options};
+use crate::{Context, Findings, Options};
 
 /// The places where a body touches state, each with the least mutability that allows it.
 pub(crate) type Accesses = Vec<(Mutability, Span)>;
 
 pub(crate) struct Checker<'c, 'a> {
     pub report: Reporter,
+    pub notes: Notes<'a>,
     herd: &'a Herd,
     arena: Member<'a>,
     declarations: &'c Declarations<'a>,
@@ -145,6 +147,7 @@ impl<'c, 'a> Checker<'c, 'a> {
     pub(crate) fn new(context: Context<'c, 'a>, scope: Scope, subject: Span) -> Self {
         Checker {
             report: Reporter::new(Phase::TypeCheck, subject),
+            notes: Notes::default(),
             herd: context.arena,
             arena: context.arena.get(),
             declarations: context.declarations,
@@ -199,33 +202,33 @@ pub(crate) struct Checked<'a> {
     contracts: Vec<((&'a [BaseCall<'a>], U256), Uses, Accesses)>,
 }
 
-pub(crate) fn all<'a>(context: Context<'_, 'a>, report: &mut Reporter) -> Checked<'a> {
+pub(crate) fn all<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Checked<'a> {
     let declarations = context.declarations;
     for (file, unit) in declarations.units.iter_enumerated() {
         let mut checker = Checker::new(context, Scope { file, contract: None }, unit.syntax.span);
         checker.directives();
-        report.absorb(checker.report);
+        findings.absorb((checker.report, checker.notes));
     }
-    headers::plain_declarations(context, report);
+    headers::plain_declarations(context, findings);
     Checked {
         contracts: each(
             context,
             declarations.contracts.len(),
-            report,
+            findings,
             |index| Symbol::Contract(ContractId::new(index)),
             |checker, index| checker.contract(ContractId::new(index)),
         ),
         variables: each(
             context,
             declarations.variables.len(),
-            report,
+            findings,
             |index| Symbol::Variable(VariableId::new(index)),
             |checker, index| checker.state_variable(VariableId::new(index)),
         ),
         functions: each(
             context,
             declarations.functions.len(),
-            report,
+            findings,
             |index| Symbol::Function(FunctionId::new(index)),
             |checker, index| checker.function(FunctionId::new(index)),
         ),
@@ -235,17 +238,17 @@ pub(crate) fn all<'a>(context: Context<'_, 'a>, report: &mut Reporter) -> Checke
 fn each<'c, 'a, R: Send>(
     context: Context<'c, 'a>,
     count: usize,
-    report: &mut Reporter,
+    findings: &mut Findings<'a>,
     symbol: impl Fn(usize) -> Symbol<'a> + Sync,
     work: impl Fn(&mut Checker<'c, 'a>, usize) -> R + Sync,
 ) -> Vec<(R, Uses, Accesses)> {
     let check = |index| {
         let scope = context.declarations.scope_of(symbol(index)).expect("a declaration has a scope");
         let mut checker = Checker::new(context, scope, context.declarations.span_of(symbol(index)));
-        ((work(&mut checker, index), checker.uses, checker.accesses), checker.report)
+        ((work(&mut checker, index), checker.uses, checker.accesses), (checker.report, checker.notes))
     };
     let (results, reports): (Vec<_>, Vec<_>) = (0..count).into_par_iter().with_min_len(16).map(check).unzip();
-    reports.into_iter().for_each(|found| report.absorb(found));
+    reports.into_iter().for_each(|found| findings.absorb(found));
     results
 }
 

@@ -4,7 +4,7 @@ use ferrosol_source::{Phase, Span};
 use ferrosol_syntax::ast::{self, BinaryOp, UnaryOp};
 
 use super::{Checker, Operand, Use};
-use crate::hir::{self, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef};
+use crate::hir::{self, Annotation, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef};
 use crate::ty::{CallKind, FunctionType, Ty, TyKind, is_comparison, is_shift, operator_text};
 
 impl<'a> Checker<'_, 'a> {
@@ -74,9 +74,12 @@ impl<'a> Checker<'_, 'a> {
                 let message = self.mismatch(right.ty(), left.ty());
                 self.report.type_error(5653, span, message);
             }
+            self.annotate(whole.id, |_| Annotation { common_type: Some(left.ty()), ..Annotation::default() });
             return self.operator_call(span, function, &[left.expr, right.expr]);
         }
-        let ty = match self.declarations.binary_result(op, left.ty(), right.ty()) {
+        let result = self.declarations.binary_result(op, left.ty(), right.ty());
+        self.annotate(whole.id, |_| Annotation { common_type: result.ok(), ..Annotation::default() });
+        let ty = match result {
             Ok(ty) if ty.rational().is_some() => return self.rational(span, ty),
             Ok(ty) => ty,
             Err(advice) => {

@@ -31,6 +31,17 @@ fn declared<'a>(
     })
 }
 
+/// The `i` of a loop with `i < n` and `i++`, which cannot overflow unless the body assigns to it.
+fn simple_counter(condition: Option<&Expr>, step: Option<&Expr>) -> Option<LocalId> {
+    match (condition?.kind, step?.kind) {
+        (
+            ExprKind::Binary { op: ast::BinaryOp::Lt, left: &Expr { kind: ExprKind::Local(id), .. }, .. },
+            ExprKind::Step { op: ast::BinaryOp::Add, target: &Expr { kind: ExprKind::Local(stepped), .. }, .. },
+        ) => (id == stepped).then_some(id),
+        _ => None,
+    }
+}
+
 impl<'a> Checker<'_, 'a> {
     pub(super) fn block(&mut self, block: &'a ast::Block<'a>) -> Block<'a> {
         let outer = self.position.in_unchecked;
@@ -87,7 +98,11 @@ impl<'a> Checker<'_, 'a> {
                     step.and_then(
                         |step| if let StmtKind::Expr(expr) = self.statement(step).kind { Some(expr) } else { None },
                     );
+                let counter = simple_counter(condition, step);
+                let writes = counter.map(|id| self.locals.writes[id]);
                 let body = self.nested(body, true);
+                let is_constant = counter.is_some_and(|id| writes == Some(self.locals.writes[id]));
+                self.annotate(statement.id, |_| crate::hir::Annotation { is_constant, ..Default::default() });
                 self.locals.close_block();
                 StmtKind::Loop { init, condition, step, body }
             }
@@ -224,6 +239,10 @@ impl<'a> Checker<'_, 'a> {
     fn announcement(&mut self, call: &'a ast::Expr<'a>, is_emit: bool) -> Option<StmtKind<'a>> {
         let ast::ExprKind::Call { callee, arguments, names } = call.kind else { return None };
         let (callee, operands) = self.callee_and_arguments(callee, arguments, names);
+        callee
+            .ty()
+            .callable()
+            .inspect(|callable| self.annotate_type(call.id, self.declarations.types.results(callable.returns)));
         match callee.ty().callable().map(|callable| (callable, callable.kind)) {
             Some((callable, CallableKind::Event(event))) if is_emit => {
                 self.uses.events.push(event);

@@ -46,6 +46,7 @@ impl<'a> Checker<'_, 'a> {
             let entry = self.report.declaration_error(7920, path.span, "No single declaration has this name.");
             entry.during(Phase::ResolveNames).fatal().suggest(path.segments[0].text, known);
         }
+        self.annotate_name(path.id, found);
         found
     }
 
@@ -62,6 +63,7 @@ impl<'a> Checker<'_, 'a> {
 
     pub(crate) fn type_name(&mut self, name: &'a ast::TypeName<'a>) -> Ty<'a> {
         let ty = self.type_or_library(name);
+        self.annotate_type(name.id, ty);
         if matches!(*ty, TyKind::Contract(id) if self.declarations.names_library(id)) {
             self.report.type_error(1130, name.span, "A library is not a type.").during(PHASE);
         }
@@ -236,6 +238,10 @@ impl<'a> Checker<'_, 'a> {
         }
         let location = self.location(variable, ty, role);
         let ty = self.declarations.types.with_location(ty, location);
+        self.annotate_type(
+            variable.id,
+            if role == Role::Field { self.declarations.types.with_location(ty, UNPLACED) } else { ty },
+        );
         if variable.mutability == VariableMutability::Constant
             && !(ty.is_value_type() || ty.is_byte_string() || ty.is_error())
         {

@@ -40,6 +40,7 @@ impl<'c, 'a> Checker<'c, 'a> {
                 .filter_map(|(path, operator)| Some((path, *operator, self.attached_function(path)?)))
                 .collect(),
         };
+        named.iter().for_each(|&(path, _, symbol)| self.annotate_name(path.id, Some(symbol)));
         let target = directive.target.map(|name| self.type_name(name));
         named
             .into_iter()
@@ -139,6 +140,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         for group in all.chunk_by(|a, b| a.directive.span == b.directive.span) {
             let (directive, Some(target)) = (group[0].directive, group[0].target) else { continue };
             self.report.subject = directive.span;
+            directive.target.inspect(|name| self.annotate_lengths(name));
             if directive.global && self.scope.contract.is_none() && !target.is_error() {
                 match self.home_of(target) {
                     Some(home) if home == self.scope => {}

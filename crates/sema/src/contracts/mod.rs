@@ -10,13 +10,14 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::overrides::Hierarchy;
-use crate::Context;
 use crate::hir::{Contract, ContractId, Declarations, ExternalFunction, ExternalTarget, Scope, VariableKind};
 use crate::names::Symbol;
 use crate::report::Reporter;
 use crate::ty::Ty;
+use crate::{Context, Findings};
 
-pub(crate) fn check(context: Context, order: &[FileId], report: &mut Reporter) {
+pub(crate) fn check<'a>(context: Context<'_, 'a>, order: &[FileId], findings: &mut Findings<'a>) {
+    let report = &mut findings.report;
     let declarations = context.declarations;
     report.phase = Phase::ContractLevel;
     for &file in order {
@@ -40,6 +41,7 @@ pub(crate) fn check(context: Context, order: &[FileId], report: &mut Reporter) {
     };
     let reports: Vec<_> = (0..declarations.contracts.len()).into_par_iter().map(check_one).collect();
     reports.into_iter().for_each(|found| report.absorb(found));
+    findings.notes.extend(context.options.annotate.then(|| hierarchy.notes(context)));
 }
 
 /// Reports functions or events of one name that a call could not tell apart.

@@ -1,7 +1,7 @@
 //! What overrides what, and whether it may. Functions, modifiers and public variables take part.
 
 use ferrosol_source::{Phase, Span};
-use ferrosol_syntax::ast::{ContractKind, FunctionKind, Mutability, Override, Visibility};
+use ferrosol_syntax::ast::{ContractKind, FunctionKind, Mutability, NodeId, Override, Visibility};
 use indexmap::IndexMap;
 use oxc_index::{IndexVec, define_index_type};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::Context;
 use crate::declare::getter_signature;
-use crate::hir::{ContractId, Declarations, Scope, VariableKind};
+use crate::hir::{Annotation, ContractId, Declarations, Notes, Referent, Scope, VariableKind};
 use crate::names::Symbol;
 use crate::report::Reporter;
 use crate::ty::Ty;
@@ -25,6 +25,7 @@ struct Member<'a> {
     name: &'a str,
     span: Span,
     contract: ContractId,
+    node: NodeId,
     /// `None` for a variable.
     kind: Option<FunctionKind>,
     overrides: Option<Override<'a>>,
@@ -120,12 +121,45 @@ impl<'a> Hierarchy<'a> {
         }
     }
 
+    /// What each member overrides, what its `override(..)` names, and what each contract lacks.
+    pub(super) fn notes(&self, context: Context<'_, 'a>) -> Notes<'a> {
+        let (declarations, arena, mut notes) = (context.declarations, context.arena.get(), Notes::default());
+        let relate = |members: &[MemberId]| Annotation {
+            related: arena.alloc_slice_fill_iter(
+                members.iter().map(|&id| Referent::Node(self.members[id].span.file, self.members[id].node)),
+            ),
+            ..Annotation::default()
+        };
+        for member in self.members.iter().filter(|member| !member.bases.is_empty()) {
+            let scope = Scope { file: member.span.file, contract: Some(member.contract) };
+            notes.nodes.push((scope.file, member.node, relate(&member.bases)));
+            for path in member.overrides.iter().flat_map(|list| list.bases) {
+                let referent =
+                    context.names.path(declarations, scope, path.segments).and_then(|base| declarations.referent(base));
+                notes.nodes.push((scope.file, path.id, Annotation { referent, ..Annotation::default() }));
+            }
+        }
+        for (id, contract) in declarations.contracts.iter_enumerated() {
+            notes.nodes.push((
+                contract.file,
+                contract.syntax.id,
+                relate(self.unimplemented(declarations, id).as_slice()),
+            ));
+        }
+        notes
+    }
+
+    /// The first member of a contract or its bases that has no implementation.
+    fn unimplemented(&self, declarations: &Declarations, id: ContractId) -> Option<MemberId> {
+        let all = || declarations.contracts[id].linearization.iter().flat_map(|&base| &self.own[base]).copied();
+        let implemented: FxHashSet<Key> =
+            all().map(|id| &self.members[id]).filter(|it| it.is_implemented).map(|it| it.key).collect();
+        all().find(|&id| !implemented.contains(&self.members[id].key))
+    }
+
     fn check_implemented(&self, declarations: &Declarations, id: ContractId, report: &mut Reporter) {
         let contract = &declarations.contracts[id];
-        let all =
-            || contract.linearization.iter().flat_map(|&base| &self.own[base]).map(|&member| &self.members[member]);
-        let implemented: FxHashSet<Key> = all().filter(|it| it.is_implemented).map(|it| it.key).collect();
-        if let Some(missing) = all().find(|it| !implemented.contains(&it.key)) {
+        if let Some(missing) = self.unimplemented(declarations, id).map(|id| &self.members[id]) {
             let message =
                 format!("`{}` has no implementation. Give it one, or mark the contract `abstract`.", missing.name);
             report.type_error(3656, contract.syntax.span, message).note(missing.span, "It is declared here.");
@@ -212,6 +246,7 @@ fn members_of<'a>(declarations: &Declarations<'a>, contract: ContractId) -> impl
         name: it.name,
         span: it.syntax.span,
         contract,
+        node: it.syntax.id,
         kind: Some(it.kind),
         overrides: it.syntax.overrides,
         visibility: it.visibility,
@@ -230,6 +265,7 @@ fn members_of<'a>(declarations: &Declarations<'a>, contract: ContractId) -> impl
             name: it.name,
             span: it.syntax.span,
             contract,
+            node: it.syntax.id,
             kind: None,
             overrides: it.syntax.overrides,
             visibility: Visibility::External,

@@ -1,6 +1,7 @@
 //! Builds the [`Declarations`](crate::hir::Declarations): first what exists, then the types of it all.
 
 mod collect;
+pub(crate) mod documentation;
 mod interface;
 mod pragmas;
 mod resolve;

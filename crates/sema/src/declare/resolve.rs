@@ -12,7 +12,7 @@ use crate::hir::{Declarations, Scope, StructId};
 use crate::names::Names;
 use crate::report::Reporter;
 use crate::ty::{Ty, TyKind};
-use crate::{Context, Options};
+use crate::{Context, Findings, Options};
 
 /// The most structs that may hold one another by value.
 const MOST_STRUCT_NESTING: usize = 256;
@@ -22,41 +22,41 @@ pub(crate) fn resolve<'a>(
     declarations: &mut Declarations<'a>,
     names: &mut Names<'a>,
     options: Options,
-    report: &mut Reporter,
+    findings: &mut Findings<'a>,
 ) {
     let context = Context { arena, declarations, names, options };
     let value_types = each(
         context,
         &declarations.value_types.raw,
-        report,
+        findings,
         |it| (it.scope, it.syntax.span),
         |checker, it| underlying_type(checker, it.syntax),
     );
     let structs = each(
         context,
         &declarations.structs.raw,
-        report,
+        findings,
         |it| (it.scope, it.syntax.span),
         |checker, it| checker.variable_types(it.syntax.fields, Role::Field),
     );
     let events = each(
         context,
         &declarations.events.raw,
-        report,
+        findings,
         |it| (it.scope, it.syntax.span),
         |checker, it| checker.variable_types(it.syntax.parameters.variables, Role::Logged),
     );
     let errors = each(
         context,
         &declarations.errors.raw,
-        report,
+        findings,
         |it| (it.scope, it.syntax.span),
         |checker, it| checker.variable_types(it.syntax.parameters.variables, Role::Logged),
     );
     let variables = each(
         context,
         &declarations.variables.raw,
-        report,
+        findings,
         |it| (it.scope, it.syntax.span),
         |checker, it| {
             checker.variable_type(it.syntax, if it.scope.contract.is_some() { Role::State } else { Role::FileLevel })
@@ -65,7 +65,7 @@ pub(crate) fn resolve<'a>(
     let functions = each(
         context,
         &declarations.functions.raw,
-        report,
+        findings,
         |it| (it.scope, it.syntax.span),
         |checker, it| {
             let role = Role::Parameter {
@@ -80,7 +80,7 @@ pub(crate) fn resolve<'a>(
     );
     let directives = using_directives(declarations);
     let attachments =
-        each(context, &directives, report, |it| (it.0, it.1.span), |checker, it| checker.attachments(it.1));
+        each(context, &directives, findings, |it| (it.0, it.1.span), |checker, it| checker.attachments(it.1));
 
     declarations.value_types.iter_mut().zip(value_types).for_each(|(it, ty)| it.underlying = ty);
     declarations.structs.iter_mut().zip(structs).for_each(|(it, types)| it.fields = types);
@@ -96,6 +96,7 @@ pub(crate) fn resolve<'a>(
         names.attachments.entry(scope).or_default().extend(attached);
     }
 
+    let report = &mut findings.report;
     report.phase = Phase::DeclarationTypes;
     let mut depths = index_vec![Depth::Unknown; declarations.structs.len()];
     if declarations.structs.indices().any(|id| nesting(declarations, id, 1, &mut depths, report).is_none()) {
@@ -112,7 +113,7 @@ pub(crate) fn resolve<'a>(
 fn each<'c, 'a, T: Sync, R: Send>(
     context: Context<'c, 'a>,
     declared: &[T],
-    report: &mut Reporter,
+    findings: &mut Findings<'a>,
     place: impl Fn(&T) -> (Scope, Span) + Sync,
     work: impl Fn(&mut Checker<'c, 'a>, &T) -> R + Sync,
 ) -> Vec<R> {
@@ -120,11 +121,11 @@ fn each<'c, 'a, T: Sync, R: Send>(
         .map(|it| {
             let (scope, span) = place(it);
             let mut checker = Checker::new(context, scope, span);
-            (work(&mut checker, it), checker.report)
+            (work(&mut checker, it), (checker.report, checker.notes))
         })
         .collect();
     let keep = |(result, found)| {
-        report.absorb(found);
+        findings.absorb(found);
         result
     };
     results.into_iter().map(keep).collect()

@@ -1,11 +1,14 @@
 //! The typed tree: what lowering and the artifacts read.
 
+mod annotations;
 mod body;
 mod declarations;
 mod queries;
 mod uses;
 pub mod yul;
 
+pub(crate) use annotations::Notes;
+pub use annotations::{Annotation, Annotations, AssemblyReference, Referent};
 pub use body::*;
 pub use declarations::*;
 use oxc_index::IndexVec;

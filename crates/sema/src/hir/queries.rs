@@ -3,7 +3,7 @@
 use ferrosol_syntax::ast::{ContractKind, FunctionKind};
 use ferrosol_target::keccak256;
 
-use super::{ContractId, Declarations, ExternalFunction, FunctionId, FunctionRef, Scope};
+use super::{ContractId, Declarations, ExternalFunction, FunctionId, FunctionRef, Scope, VariableId};
 use crate::ty::{Location, Ty, TyKind};
 
 impl<'a> ExternalFunction<'a> {
@@ -56,6 +56,14 @@ impl<'a> Declarations<'a> {
             .filter_map(move |&base| self.contracts[base].by_name.get(name))
             .flatten();
         same_name.copied().filter(move |&other| self.same_outside(self.functions[other].parameters, parameters))
+    }
+
+    /// The names of a getter's results: a struct's fields, or the name that a mapping gives its values.
+    pub fn getter_result_names(&self, id: VariableId) -> Vec<&'a str> {
+        let variable = &self.variables[id];
+        let Some(id) = variable.ty.innermost_struct() else { return vec![variable.syntax.ty.getter_names().1] };
+        let fields = self.structs[id].syntax.fields.iter().zip(self.structs[id].fields);
+        fields.filter(|(_, ty)| ty.is_in_getter()).map(|(field, _)| field.name_text()).collect()
     }
 
     /// A parameter or result as a caller in another contract sees it: calldata is its memory.

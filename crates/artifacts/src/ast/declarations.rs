@@ -1,0 +1,483 @@
+//! Declarations and type names.
+
+use ferrosol_sema::hir::{ContractId, ExternalFunction, Program, Referent};
+use ferrosol_sema::ty::mutability_keyword;
+use ferrosol_syntax::ast::*;
+use ferrosol_target::keccak256;
+
+use super::Writer;
+use crate::abi::events_of;
+
+/// What a variable is, as far as its node differs.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Role {
+    State,
+    OfEvent,
+    /// The first that a statement declares, whose type solc may first have read as an expression.
+    Leading,
+    Other,
+}
+
+/// Where a type name stands. Only in a declaration does `address` say that it is not payable.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Place {
+    Declaration,
+    /// A mapping's key, or an element type that was read as an expression.
+    Key,
+    Expression,
+}
+
+fn visibility_keyword(visibility: Visibility) -> &'static str {
+    ["private", "internal", "public", "external"][visibility as usize]
+}
+
+impl<'w, 'a> Writer<'w, 'a> {
+    fn program(&self) -> Option<&'w Program<'a>> {
+        self.analyzed.map(|analyzed| analyzed.program)
+    }
+
+    pub(super) fn source_unit(&mut self) {
+        let (unit, file) = (self.unit.syntax, self.file);
+        let name = self.unit.source.name;
+        self.open("SourceUnit", unit.id, unit.span).text("absolutePath", name).optional(
+            "license",
+            unit.license,
+            |it, license| _ = it.string(license),
+        );
+        self.optional("exportedSymbols", self.analyzed, |it, analyzed| {
+            it.raw("{");
+            analyzed.annotations.exports[file]
+                .iter()
+                .for_each(|(name, all)| _ = it.list(name, all, |it, &referent| _ = it.referent(referent, name)));
+            it.close();
+        });
+        let mut imports = 0..;
+        self.list("nodes", unit.items, |it, item| match item {
+            Item::Import(import) => it.import(import, imports.next().unwrap_or_default()),
+            _ => it.item(item),
+        })
+        .close();
+    }
+
+    fn import(&mut self, import: &Import<'a>, index: usize) {
+        let imported = self
+            .program()
+            .map(|program| &program.declarations.units)
+            .map(|units| units[units[self.file].imports[index]].syntax);
+        let (alias, symbols) = match import.kind {
+            ImportKind::All => (None, &[][..]),
+            ImportKind::Module(alias) => (Some(alias), &[][..]),
+            ImportKind::Symbols(symbols) => (None, symbols),
+        };
+        let (path, no_place) = (&self.unit.import_paths[index], ferrosol_source::Span::NONE);
+        self.open("ImportDirective", import.id, import.span)
+            .text("absolutePath", path)
+            .text("file", import.path)
+            .scope();
+        self.text("unitAlias", alias.map_or("", |alias| alias.text))
+            .key("nameLocation")
+            .location(alias.map_or(no_place, |alias| alias.span));
+        self.optional("sourceUnit", imported, |it, unit| _ = it.referent(Referent::Node(unit.span.file, unit.id), ""));
+        self.list("symbolAliases", symbols, |it, symbol| {
+            let exported = it.analyzed.zip(imported).and_then(|(analyzed, unit)| {
+                analyzed.annotations.exports[unit.span.file].iter().find(|entry| entry.0 == symbol.name.text)
+            });
+            let only = exported.and_then(|entry| if let [only] = entry.1[..] { Some(only) } else { None });
+            it.raw("{")
+                .key("foreign")
+                .open("Identifier", symbol.id, symbol.name.span)
+                .text("name", symbol.name.text)
+                .key("overloadedDeclarations")
+                .raw("[]");
+            it.optional("referencedDeclaration", only, |it, referent| _ = it.referent(referent, ""))
+                .key("typeDescriptions")
+                .raw("{}}");
+            it.optional("local", symbol.alias, |it, alias| _ = it.string(alias.text))
+                .key("nameLocation")
+                .location(no_place)
+                .close();
+        })
+        .close();
+    }
+
+    fn documented(&mut self, doc: Option<Doc<'a>>) -> &mut Self {
+        self.optional("documentation", doc, |it, doc| {
+            it.open("StructuredDocumentation", doc.id, doc.span).text("text", doc.text).close()
+        })
+    }
+
+    fn canonical_name(&mut self, name: Ident<'a>) -> &mut Self {
+        let owner = self.program().map(|program| {
+            self.contract.map(|id| format!("{}.", program.declarations.contracts[id].name)).unwrap_or_default()
+        });
+        self.name(Some(name)).optional("canonicalName", owner, |it, owner| _ = it.string(&(owner + name.text)))
+    }
+
+    fn item(&mut self, item: &Item<'a>) {
+        let declarations = self.program().map(|program| &program.declarations);
+        match *item {
+            Item::Pragma(pragma) => {
+                self.open("PragmaDirective", pragma.id, pragma.span)
+                    .list("literals", pragma.tokens, |it, token| _ = it.string(token))
+            }
+            Item::Import(_) => unreachable!("only a file imports"),
+            Item::Using(using) => self.using(using),
+            Item::Contract(contract) => self.contract(contract),
+            Item::Function(function) => self.function(function),
+            Item::Variable(variable) => {
+                return self
+                    .variable(variable, if self.scope != self.unit.syntax.id { Role::State } else { Role::Other });
+            }
+            Item::Struct(declared) => {
+                self.open("StructDefinition", declared.id, declared.span)
+                    .canonical_name(declared.name)
+                    .documented(declared.doc)
+                    .scope()
+                    .text("visibility", "public");
+                self.within(declared.id, |it| {
+                    _ = it.list("members", declared.fields, |it, field| it.variable(field, Role::Other))
+                })
+            }
+            Item::Enum(declared) => {
+                self.open("EnumDefinition", declared.id, declared.span)
+                    .canonical_name(declared.name)
+                    .documented(declared.doc);
+                self.list("members", declared.variants, |it, variant| {
+                    it.open("EnumValue", variant.id, variant.name.span)
+                        .name(Some(variant.name))
+                        .documented(variant.doc)
+                        .close()
+                })
+            }
+            Item::ValueType(declared) => {
+                self.open("UserDefinedValueTypeDefinition", declared.id, declared.span)
+                    .canonical_name(declared.name)
+                    .key("underlyingType")
+                    .type_name(declared.underlying);
+                &mut *self
+            }
+            Item::Event(event) => {
+                let signature = declarations
+                    .and_then(|all| all.events.iter().find(|it| std::ptr::eq(it.syntax, event)))
+                    .map(|it| it.signature);
+                self.open("EventDefinition", event.id, event.span)
+                    .name(Some(event.name))
+                    .documented(event.doc)
+                    .flag("anonymous", event.anonymous);
+                self.optional("eventSelector", signature, |it, signature| {
+                    _ = it.string(&const_hex::encode(keccak256(signature)))
+                });
+                self.within(event.id, |it| _ = it.parameters("parameters", &event.parameters, Role::OfEvent))
+            }
+            Item::Error(error) => {
+                let signature = declarations
+                    .and_then(|all| all.errors.iter().find(|it| std::ptr::eq(it.syntax, error)))
+                    .map(|it| it.signature);
+                self.open("ErrorDefinition", error.id, error.span)
+                    .name(Some(error.name))
+                    .documented(error.doc)
+                    .selector("errorSelector", signature.map(ExternalFunction::selector_of));
+                self.within(error.id, |it| _ = it.parameters("parameters", &error.parameters, Role::Other))
+            }
+        }
+        .close();
+    }
+
+    fn selector(&mut self, key: &str, selector: Option<u32>) -> &mut Self {
+        self.optional(key, selector, |it, selector| _ = it.string(&const_hex::encode(selector.to_be_bytes())))
+    }
+
+    fn using(&mut self, using: &Using<'a>) -> &mut Self {
+        self.open("UsingForDirective", using.id, using.span).flag("global", using.global).optional(
+            "typeName",
+            using.target,
+            Self::type_name,
+        );
+        match using.attached {
+            Attached::Library(path) => self.optional("libraryName", Some(&path), Self::path),
+            Attached::Functions(functions) => self.list("functionList", functions, |it, (path, operator)| {
+                it.raw("{").key(operator.map_or("function", |_| "definition")).path(path);
+                it.optional("operator", *operator, |it, operator| _ = it.string(operator)).close();
+            }),
+        }
+    }
+
+    fn contract(&mut self, contract: &Contract<'a>) -> &mut Self {
+        let kind = ["contract", "interface", "library"][contract.kind as usize];
+        self.open("ContractDefinition", contract.id, contract.span)
+            .canonical_name(contract.name)
+            .documented(contract.doc)
+            .scope();
+        self.flag("abstract", contract.is_abstract).text("contractKind", kind);
+        self.list("baseContracts", contract.bases, |it, base| {
+            it.invocation("InheritanceSpecifier", "baseName", base).close()
+        });
+        self.optional("storageLayout", contract.layout, |it, layout| {
+            it.open("StorageLayoutSpecifier", layout.id, layout.span)
+                .child("baseSlotExpression", layout.base_slot)
+                .close()
+        });
+        match self.program() {
+            Some(program) => {
+                let own = program.declarations.units[self.file].contracts.iter().copied();
+                self.contract = own.into_iter().find(|&id| program.declarations.contracts[id].syntax.id == contract.id);
+                self.contract.inspect(|&id| self.contract_facts(program, id));
+            }
+            None => ["contractDependencies", "usedErrors", "usedEvents"]
+                .into_iter()
+                .for_each(|key| _ = self.key(key).raw("[]")),
+        }
+        self.within(contract.id, |it| _ = it.list("nodes", contract.items, Self::item));
+        self.contract = None;
+        self
+    }
+
+    fn contract_facts(&mut self, program: &Program<'a>, id: ContractId) {
+        let (declarations, numbering, reach) = (&program.declarations, self.numbering, &program.reach[id]);
+        let contract_id =
+            |&id: &ContractId| numbering.node(declarations.contracts[id].file, declarations.contracts[id].syntax.id);
+        let mut ids = |key, mut ids: Vec<u64>, sorted: bool| {
+            sorted.then(|| ids.sort_unstable());
+            self.list(key, ids, |it, id| _ = it.integer(id));
+        };
+        ids(
+            "linearizedBaseContracts",
+            declarations.contracts[id].linearization.iter().map(contract_id).collect(),
+            false,
+        );
+        ids("contractDependencies", reach.contracts.keys().map(contract_id).collect(), true);
+        ids(
+            "usedErrors",
+            program
+                .errors_of(id)
+                .into_iter()
+                .map(|id| declarations.errors[id].syntax)
+                .map(|it| numbering.node(it.span.file, it.id))
+                .collect(),
+            true,
+        );
+        ids(
+            "usedEvents",
+            events_of(program, id)
+                .into_iter()
+                .map(|id| declarations.events[id].syntax)
+                .map(|it| numbering.node(it.span.file, it.id))
+                .collect(),
+            true,
+        );
+        self.flag("fullyImplemented", self.annotation(declarations.contracts[id].syntax.id).related.is_empty());
+        if !reach.pointers.is_empty() {
+            let mut pointers: Vec<u64> = reach
+                .pointers
+                .iter()
+                .map(|&id| declarations.functions[id].syntax)
+                .map(|it| numbering.node(it.span.file, it.id))
+                .collect();
+            pointers.sort_unstable();
+            self.key("internalFunctionIDs").raw("{");
+            pointers
+                .into_iter()
+                .zip(1..)
+                .for_each(|(node, id): (u64, u32)| _ = self.key(&node.to_string()).integer(id));
+            self.close();
+        }
+    }
+
+    fn invocation(&mut self, kind: &str, key: &str, call: &Invocation<'a>) -> &mut Self {
+        self.open(kind, call.id, call.span).key(key).path(&call.path);
+        call.arguments.inspect(|&arguments| _ = self.list("arguments", arguments, Self::expr));
+        self
+    }
+
+    fn overrides(&mut self, key: &str, id: NodeId, overrides: Option<Override<'a>>) -> &mut Self {
+        let mut bases: Vec<u64> = self
+            .annotation(id)
+            .related
+            .iter()
+            .filter_map(
+                |&base| if let Referent::Node(file, id) = base { Some(self.numbering.node(file, id)) } else { None },
+            )
+            .collect();
+        bases.sort_unstable();
+        if !bases.is_empty() {
+            self.list(key, bases, |it, base| _ = it.integer(base));
+        }
+        self.optional("overrides", overrides, |it, list| {
+            it.open("OverrideSpecifier", list.id, list.span).list("overrides", list.bases, Self::path).close()
+        })
+    }
+
+    fn function(&mut self, function: &Function<'a>) -> &mut Self {
+        let (is_modifier, is_free) = (function.kind == FunctionKind::Modifier, self.scope == self.unit.syntax.id);
+        let declarations = self.program().map(|program| &program.declarations);
+        let owner = declarations.zip(self.contract).map(|(declarations, id)| &declarations.contracts[id]);
+        self.open(if is_modifier { "ModifierDefinition" } else { "FunctionDefinition" }, function.id, function.span)
+            .name(function.name)
+            .documented(function.doc);
+        self.flag("virtual", function.is_virtual).overrides(
+            if is_modifier { "baseModifiers" } else { "baseFunctions" },
+            function.id,
+            function.overrides,
+        );
+        let is_internal = is_modifier
+            || is_free
+            || (function.kind == FunctionKind::Constructor && owner.is_some_and(|it| it.syntax.is_abstract));
+        self.text(
+            "visibility",
+            visibility_keyword(function.visibility.unwrap_or(if is_internal {
+                Visibility::Internal
+            } else {
+                Visibility::Public
+            })),
+        );
+        if !is_modifier {
+            let kind = if is_free {
+                "freeFunction"
+            } else {
+                ["function", "constructor", "fallback", "receive"][function.kind as usize]
+            };
+            let same_name =
+                owner.into_iter().flat_map(|owner| &owner.by_name[function.name.map_or("", |name| name.text)]);
+            let external = declarations.and_then(|all| {
+                same_name.map(|&id| &all.functions[id]).find(|it| it.syntax.id == function.id)?.external
+            });
+            self.scope()
+                .text("kind", kind)
+                .text("stateMutability", mutability_keyword(function.mutability))
+                .flag("implemented", function.body.is_some());
+            self.selector("functionSelector", external.map(|external| external.selector));
+        }
+        self.results = (!is_modifier).then_some(function.returns.id);
+        self.within(function.id, |it| {
+            it.parameters("parameters", &function.parameters, Role::Other).optional(
+                "body",
+                function.body.as_ref(),
+                |it, body| it.block(body).close(),
+            );
+            if !is_modifier {
+                it.parameters("returnParameters", &function.returns, Role::Other).list(
+                    "modifiers",
+                    function.modifiers,
+                    |it, call| {
+                        let kind = it
+                            .annotation(call.id)
+                            .ty
+                            .map(|_| "baseConstructorSpecifier")
+                            .or(it.analyzed.map(|_| "modifierInvocation"));
+                        it.invocation("ModifierInvocation", "modifierName", call)
+                            .optional("kind", kind, |it, kind| _ = it.string(kind))
+                            .close();
+                    },
+                );
+            }
+        })
+    }
+
+    pub(super) fn parameters(&mut self, key: &str, list: &ParameterList<'a>, role: Role) -> &mut Self {
+        self.key(key)
+            .open("ParameterList", list.id, list.span)
+            .list("parameters", list.variables, |it, variable| it.variable(variable, role))
+            .raw("}")
+    }
+
+    pub(super) fn variable(&mut self, variable: &Variable<'a>, role: Role) {
+        let location = variable
+            .location
+            .map_or("default", |location| ["storage", "transient", "memory", "calldata"][location as usize]);
+        self.open("VariableDeclaration", variable.id, variable.span)
+            .name(variable.name)
+            .documented(variable.doc.filter(|_| role == Role::State))
+            .scope()
+            .typed(variable.id, false);
+        self.flag("constant", variable.mutability == VariableMutability::Constant)
+            .text("mutability", ["mutable", "immutable", "constant"][variable.mutability as usize]);
+        self.flag("stateVariable", role == Role::State)
+            .text("storageLocation", location)
+            .text("visibility", visibility_keyword(variable.visibility.unwrap_or(Visibility::Internal)));
+        self.optional("value", variable.value, Self::expr).key("typeName");
+        let is_ambiguous = role == Role::Leading && matches!(variable.ty.kind, TypeNameKind::Array { .. });
+        self.type_name_in(variable.ty, if is_ambiguous { Place::Key } else { Place::Declaration });
+        if role == Role::OfEvent {
+            self.flag("indexed", variable.indexed);
+        } else if role == Role::State {
+            let declarations = self.program().map(|program| &program.declarations);
+            let own = declarations.zip(self.contract).and_then(|(all, id)| {
+                all.contracts[id].variables.iter().map(|&id| &all.variables[id]).find(|it| it.syntax.id == variable.id)
+            });
+            self.selector("functionSelector", own.and_then(|it| it.getter).map(|getter| getter.selector)).overrides(
+                "baseFunctions",
+                variable.id,
+                variable.overrides,
+            );
+        }
+        self.close();
+    }
+
+    fn path(&mut self, path: &Path<'a>) {
+        let name = path.segments.iter().map(|segment| segment.text).collect::<Vec<_>>().join(".");
+        self.open("IdentifierPath", path.id, path.span).text("name", &name).list(
+            "nameLocations",
+            path.segments,
+            |it, segment| _ = it.location(segment.span),
+        );
+        self.reference("referencedDeclaration", path.id, &name).close();
+    }
+
+    pub(super) fn type_name(&mut self, name: &TypeName<'a>) {
+        self.type_name_in(name, Place::Declaration);
+    }
+
+    pub(super) fn type_name_in(&mut self, name: &TypeName<'a>, place: Place) {
+        match name.kind {
+            TypeNameKind::Elementary(Elementary::Address { payable }) => {
+                let mutability =
+                    if payable { Some("payable") } else { (place == Place::Declaration).then_some("nonpayable") };
+                self.open("ElementaryTypeName", name.id, name.span).text("name", "address").optional(
+                    "stateMutability",
+                    mutability,
+                    |it, text| _ = it.string(text),
+                )
+            }
+            TypeNameKind::Elementary(_) => {
+                let written = self.source_text(name.span);
+                self.open("ElementaryTypeName", name.id, name.span).text("name", written)
+            }
+            TypeNameKind::Named(ref path) => self
+                .open("UserDefinedTypeName", name.id, name.span)
+                .reference("referencedDeclaration", path.id, "")
+                .optional("pathNode", Some(path), Self::path),
+            TypeNameKind::Array { element, length } => self
+                .open("ArrayTypeName", name.id, name.span)
+                .optional("baseType", Some(element), |it, element| it.type_name_in(element, place))
+                .optional("length", length, Self::expr),
+            TypeNameKind::Mapping(mapping) => {
+                self.open("Mapping", name.id, name.span);
+                for (keys, ty, label) in [
+                    (["keyType", "keyName", "keyNameLocation"], &mapping.key, mapping.key_name),
+                    (["valueType", "valueName", "valueNameLocation"], &mapping.value, mapping.value_name),
+                ] {
+                    self.optional(keys[0], Some(ty), |it, ty| {
+                        it.type_name_in(ty, if keys[0] == "keyType" { Place::Key } else { Place::Declaration })
+                    })
+                    .text(keys[1], label.map_or("", |label| label.text));
+                    self.key(keys[2]).location(label.map_or(ferrosol_source::Span::NONE, |label| label.span));
+                }
+                &mut *self
+            }
+            TypeNameKind::Function(function) => {
+                self.open("FunctionTypeName", name.id, name.span)
+                    .text("stateMutability", mutability_keyword(function.mutability));
+                self.text("visibility", visibility_keyword(function.visibility.unwrap_or(Visibility::Internal)));
+                self.within(name.id, |it| {
+                    _ = it.parameters("parameterTypes", &function.parameters, Role::Other).parameters(
+                        "returnParameterTypes",
+                        &function.returns,
+                        Role::Other,
+                    )
+                })
+            }
+        };
+        if place == Place::Expression { self.key("typeDescriptions").raw("{}") } else { self.typed(name.id, false) }
+            .close();
+    }
+}

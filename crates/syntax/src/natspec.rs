@@ -1,0 +1,52 @@
+//! The tags of a NatSpec comment.
+//!
+//! An `@` anywhere in a line starts a tag, and what stands before it on that line is lost. Other
+//! lines continue the tag before them, and text before any tag is a `notice`.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tag<'a> {
+    pub name: &'a str,
+    /// For `param`, the name that follows it.
+    pub parameter: &'a str,
+    pub text: String,
+}
+
+const BLANKS: [char; 2] = [' ', '\t'];
+
+pub fn tags(mut rest: &str) -> Vec<Tag<'_>> {
+    let mut tags: Vec<Tag> = Vec::new();
+    while !rest.is_empty() {
+        let line = rest.split('\n').next().unwrap_or(rest);
+        let name = line.split_once('@').map(|(before, tagged)| {
+            let name = tagged.split(BLANKS).next().unwrap_or(tagged);
+            rest = rest.get(before.len() + name.len() + 2..).unwrap_or("");
+            name
+        });
+        let name = name.filter(|name| !name.is_empty() || tags.is_empty()).or(tags.is_empty().then_some("notice"));
+        let (line, next) = rest.split_once('\n').unwrap_or((rest, ""));
+        match (name, tags.last_mut()) {
+            (None, Some(last)) => {
+                last.text.extend((!rest.is_empty() && !rest.starts_with(BLANKS)).then_some(' '));
+                last.text.push_str(line);
+            }
+            (name, _) => {
+                let (name, text) = (name.unwrap_or_default(), line.trim_start_matches(BLANKS));
+                let is_name = |c: char| name == "param" && (c.is_ascii_alphanumeric() || c == '_' || c == '$');
+                let (parameter, text) = text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));
+                tags.push(Tag { name, parameter, text: text.trim_start_matches(BLANKS).to_owned() });
+            }
+        }
+        rest = next;
+    }
+    tags
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn lines_continue_their_tag() {
+        let tags = super::tags("Adds\n two.\n @param a the\nfirst\n @return\n @dev sum");
+        let seen: Vec<_> = tags.iter().map(|tag| (tag.name, tag.parameter, tag.text.as_str())).collect();
+        assert_eq!(seen, [("notice", "", "Adds two."), ("param", "a", "the first"), ("return", "", "@dev sum")]);
+    }
+}

@@ -1,0 +1,11 @@
+// language: Yul
+{
+    let a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r := verbatim_0i_18o(hex"5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f")
+    sstore(0, a)
+    log4(0, 0, b, c, d, e)
+    log4(0, 0, f, g, h, i)
+    log4(0, 0, j, k, l, m)
+    log4(0, 0, n, o, p, q)
+    sstore(1, r)
+}
+// ----

@@ -1,0 +1,45 @@
+//! The tests whose expectation is what the compiler prints.
+
+use serde_json::Value;
+
+use crate::directive;
+use crate::request::{compile, first_error, request};
+
+/// Each message with its code and its excerpt. Those about a missing pragma or licence are left out.
+pub(crate) fn diagnostics(input: &str, _: &str) -> Result<String, String> {
+    let output = compile(&request(input, &["evm.bytecode.object"]), None);
+    let shown = output["errors"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter(|error| !matches!(error["errorCode"].as_str(), Some("3420" | "1878")));
+    Ok(shown
+        .map(|error| {
+            format!(
+                "[{}] {}\n",
+                error["errorCode"].as_str().unwrap_or("-"),
+                error["formattedMessage"].as_str().unwrap().trim_end()
+            )
+        })
+        .collect())
+}
+
+/// The outputs that `// outputs:` lists, for every contract and file.
+pub(crate) fn outputs(input: &str, _: &str) -> Result<String, String> {
+    let names: Vec<&str> = directive(input, "outputs").ok_or("the file lists no outputs")?.split(' ').collect();
+    let output = compile(&request(input, &names), None);
+    first_error(&output).map_or(Ok(()), Err)?;
+    let members = |value: &Value| value.as_object().cloned().unwrap_or_default();
+    let mut found = String::new();
+    for (owner, artifacts) in
+        members(&output["contracts"]).values().flat_map(members).chain(members(&output["sources"]))
+    {
+        for (name, value) in
+            names.iter().filter_map(|name| Some((name, artifacts.pointer(&format!("/{}", name.replace('.', "/")))?)))
+        {
+            let text = value.as_str().map_or_else(|| serde_json::to_string_pretty(value).unwrap(), str::to_owned);
+            found += &format!("{owner} {name}:\n{}\n", text.trim_end());
+        }
+    }
+    Ok(found)
+}

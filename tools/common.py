@@ -1,0 +1,54 @@
+"""What the checks in this folder share: where things are, and how to ask each compiler."""
+
+import json
+import os
+import subprocess
+import threading
+from pathlib import Path
+from typing import Any
+
+Json = Any
+
+ROOT = Path(__file__).resolve().parent.parent
+SHARED = Path(os.environ.get("FERROSOL_SHARED", ROOT.parent / "shared"))
+FERROSOL = Path(os.environ.get("FERROSOL", ROOT / "target/release/ferrosol"))
+NODE_MODULES = ROOT / "tools/node_modules"
+# Where the test bed keeps forge, its own solc and the projects.
+TEST_BED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ferrosol-projects"
+
+
+def ferrosol(request: Json, release: str = "0.8.39") -> Json:
+    environment = os.environ | {"FERROSOL_SOLC_VERSION": release}
+    command = [str(FERROSOL), "--standard-json"]
+    answer = subprocess.run(command, input=json.dumps(request).encode(), capture_output=True, check=True, env=environment)
+    return json.loads(answer.stdout)
+
+
+def errors(answer: Json) -> list[str]:
+    return [error.get("formattedMessage", error["message"]) for error in answer.get("errors", []) if error["severity"] == "error"]
+
+
+class Solc:
+    """solc 0.8.39, kept running."""
+
+    def __init__(self) -> None:
+        command = ["node", str(ROOT / "tools/solc-server.js"), str(NODE_MODULES / "solc")]
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        self.lock = threading.Lock()
+
+    def __call__(self, request: Json) -> Json:
+        assert self.process.stdin and self.process.stdout
+        with self.lock:
+            self.process.stdin.write(json.dumps(request).encode() + b"\n")
+            self.process.stdin.flush()
+            return json.loads(self.process.stdout.readline())
+
+
+def project_names() -> list[str]:
+    return sorted(path.name for path in (TEST_BED / "projects").iterdir())
+
+
+def project_input(name: str) -> tuple[Json, str]:
+    """The request that forge makes for a project, and the release that it is for."""
+    answer = subprocess.run([str(SHARED / "projects/projects"), "input", name], capture_output=True, check=True, text=True)
+    return json.loads(answer.stdout), answer.stderr.strip().rsplit("=", 1)[1]
