@@ -14,7 +14,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from common import FERROSOL, NODE_MODULES, ROOT, SHARED, TEST_BED
+from common import FERROSOL, NODE_MODULES, ROOT, TEST_BED
 
 FIXTURES = ROOT / "tools/fixtures"
 FORGE, SOLC = TEST_BED / "bin/forge", TEST_BED / "bin/solc"
@@ -61,8 +61,7 @@ def write(path: Path, text: str) -> None:
 
 
 def project(folder: Path, name: str) -> Path:
-    run(folder, SHARED / "projects/projects", "build", name, "--solc", FERROSOL, "--keep", folder)
-    return folder / name
+    return Path(shutil.copytree(TEST_BED / "projects" / name, folder / name))
 
 
 def forge(folder: Path) -> None:
@@ -98,37 +97,40 @@ def covered(folder: Path, compiler: Path, release: str) -> dict[tuple[str, ...],
 def coverage(folder: Path) -> None:
     solmate = project(folder, "solmate")
     expected, found = (covered(solmate, compiler, "0.8.15") for compiler in (SOLC, FERROSOL))
-    different = [place for place in expected if expected[place] != found.get(place)]
+    different = [(place, expected[place]) for place in expected if expected[place] != found.get(place)]
     assert expected and not different, f"{len(different)} of {len(expected)} lines and branches differ: {different}"
     assert any(covered(project(folder, "permit2"), FERROSOL, "0.8.17").values())
 
 
 def hardhat(folder: Path, major: int) -> None:
     source = (FIXTURES / "Faults.sol").read_text()
-    package = NODE_MODULES / ("hardhat" if major == 2 else "hardhat3")
+    modules = NODE_MODULES if major == 2 else ROOT / "tools/hardhat3/node_modules"
     write(folder / "contracts/Faults.sol", source)
     write(folder / "package.json", json.dumps({"name": "faults", "type": "commonjs" if major == 2 else "module"}))
-    shutil.copytree(NODE_MODULES, folder / "node_modules", symlinks=True, ignore=lambda path, _: ["hardhat"] if Path(path) == NODE_MODULES else [])
-    shutil.copytree(package, folder / "node_modules/hardhat", symlinks=True)
+    shutil.copytree(modules, folder / "node_modules", symlinks=True)
     selectors = run(folder, FERROSOL, "--combined-json", "hashes", "--include-path", "node_modules", "contracts/Faults.sol")
     by_name = {signature.split("(")[0]: selector for signature, selector in json.loads(selectors)["contracts"]["contracts/Faults.sol:Faults"]["hashes"].items()}
     start = 'const hre = require("hardhat"); main(hre, hre.network.provider);' if major == 2 else 'const hre = (await import("hardhat")).default; await main(hre, (await hre.network.connect()).provider);'
     write(folder / "calls.js", CALLS.replace("SELECTORS", json.dumps(by_name)) + start)
     node = "node" if major == 2 else os.environ["NODE_22"]
-    program = folder / "node_modules/hardhat" / json.loads((package / "package.json").read_text())["bin"]["hardhat"]
+    program = folder / "node_modules/hardhat" / json.loads((modules / "hardhat/package.json").read_text())["bin"]["hardhat"]
     for optimize in ("false", "true"):
         write(folder / "hardhat.config.js", (HARDHAT_2 if major == 2 else HARDHAT_3).replace("PATH", json.dumps(str(FERROSOL))).replace("OPTIMIZE", optimize))
         output = run(folder, node, program, "run", "calls.js", CI="1")
         assert "seen 0" in output, output
+        wrong = []
         for name, message in FAILING.items():
             stack = json.loads(re.findall(f"FAILED {name} (.*)", output)[0])
             line = 1 + next(index for index, text in enumerate(source.splitlines()) if text.endswith(f"// {name}"))
-            assert message in stack and re.findall(r"Faults\.sol:(\d+)", stack)[:1] == [str(line)], f"optimizer {optimize}, line {line}: {stack}"
+            if message not in stack or re.findall(r"Faults\.\w+ .*Faults\.sol:(\d+)", stack)[:1] != [str(line)]:
+                wrong.append(f"optimizer {optimize}, line {line}: {stack}")
+        assert not wrong, "\n".join(wrong)
 
 
 def findings(folder: Path, *arguments: object, **environment: str) -> list[str]:
     report = run(folder, "slither", *arguments, "--json", "-", "--fail-none", PATH=f"{FORGE.parent}:{os.environ['PATH']}", **environment)
-    return sorted(finding["description"] for finding in json.loads(report)["results"]["detectors"])
+    # Slither lists the parts of a finding in no fixed order.
+    return sorted("\n".join(sorted(finding["description"].splitlines())) for finding in json.loads(report)["results"]["detectors"])
 
 
 def slither(folder: Path) -> None:

@@ -9,3 +9,8 @@
     sstore(1, r)
 }
 // ----
+// [-] CompilerError: This code needs more than the stack can reach, and `verbatim` may use any memory. Reserve some with `memoryguard`.
+//  --> main:3:65:
+//   |
+// 3 |     let a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r := verbatim_0i_18o(hex"5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f")
+//   |                                                                 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^

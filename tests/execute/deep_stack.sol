@@ -13,5 +13,5 @@ contract C {
     function far() external { f(0); assembly { return(not(31), 1) } }
 }
 // ----
-// f(uint256) 2 ->
-// far() ->
+// f(uint256) 2 -> 4910
+// far() -> halt

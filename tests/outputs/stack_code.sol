@@ -6,79 +6,87 @@ contract C {
 }
 // ----
 // C evm.assembly:
-// ; C
+//     /* "main":102:237 */
 //   0x80
 //   0x40
 //   mstore
 //   callvalue
-//   tag_0
+//   tag_1
 //   jumpi
-//   dataSize(data_0)
-//   dataOffset(data_0)
+//   dataSize(sub_0)
+//   dataOffset(sub_0)
 //   0x00
 //   codecopy
-//   dataSize(data_0)
+//   dataSize(sub_0)
 //   0x00
 //   return
-// tag_0:
+// tag_1:
 //   0x00
 //   0x00
 //   revert
 //
-// ; C_deployed
-//   callvalue
-//   tag_0
-//   jumpi
-//   0x00
-//   calldataload
-//   0xe0
-//   shr
-//   0x4fd9efc4
-//   sub
-//   tag_0
-//   jumpi
-//   0x24
-//   calldatasize
-//   lt
-//   tag_0
-//   jumpi
-//   0x04
-//   calldataload
-//   0x00
-//   0x20
-//   mstore
-//   caller
-//   0x00
-//   mstore
-//   0x40
-//   0x00
-//   keccak256
-//   dup1
-//   sload
-//   dup3
-//   dup2
-//   lt
-//   tag_1
-//   jumpi
-//   dup3
-//   dup2
-//   sub
-//   dup3
-//   sstore
-//   stop
-// tag_0:
-//   0x00
-//   0x00
-//   revert
-// tag_1:
-//   0x11
-//   0x20
-//   mstore
-//   0x4e487b71
-//   0x00
-//   mstore
-//   0x24
-//   0x1c
-//   revert
+// sub_0: assembly {
+//         /* "main":102:237 */
+//       callvalue
+//       tag_1
+//       jumpi
+//       0x00
+//       calldataload
+//       0xe0
+//       shr
+//       0x4fd9efc4
+//       sub
+//       tag_1
+//       jumpi
+//         /* "main":161:235 */
+//       0x24
+//       calldatasize
+//       lt
+//       tag_1
+//       jumpi
+//       0x04
+//       calldataload
+//         /* "main":202:222 */
+//       0x00
+//       0x20
+//       mstore
+//       caller
+//       0x00
+//       mstore
+//       0x40
+//       0x00
+//       keccak256
+//         /* "main":202:232 */
+//       dup1
+//       sload
+//       dup3
+//       dup2
+//       lt
+//       tag_2
+//       jumpi
+//       dup3
+//       dup2
+//       sub
+//       dup3
+//       sstore
+//         /* "main":161:235 */
+//       stop
+//     tag_1:
+//       0x00
+//       0x00
+//       revert
+//     tag_2:
+//       0x11
+//       0x20
+//       mstore
+//       0x4e487b71
+//       0x00
+//       mstore
+//       0x24
+//       0x1c
+//       revert
+//
+//     auxdata: 0xa2646970667358221220a305d259286cb7700671b71b713c3a08392a79e3c5170c53f00f5f4bbe1ec47368666572726f736f6c430001000037
+// }
 // C evm.deployedBytecode.sourceMap:
 // 102:135:0:-:0;;;;;;;;;;;161:74;;;;;;;202:20;;;;;;;;;:30;;;;;;;;;;;;161:74;-1:-1:-1;;;;;;;;;;;;;

@@ -9,6 +9,7 @@ use crate::{MapEntry, Options};
 #[derive(Default)]
 pub(crate) struct Failures {
     known: FxHashMap<Option<Failure>, Label>,
+    by_label: FxHashMap<Label, Failure>,
 }
 
 impl Failures {
@@ -45,12 +46,18 @@ impl Failures {
             }
         };
         self.known.insert(Some(failure), label);
+        self.by_label.insert(label, failure);
         label
     }
 
     /// Forgets the blocks from `first` on, which are being taken back.
     pub(crate) fn forget_from(&mut self, first: Label) {
         self.known.retain(|_, label| *label < first);
+        self.by_label.retain(|label, _| *label < first);
+    }
+
+    pub(crate) fn by_label(&self) -> &FxHashMap<Label, Failure> {
+        &self.by_label
     }
 }
 

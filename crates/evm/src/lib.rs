@@ -5,6 +5,7 @@
 
 mod asm;
 mod bytecode;
+mod check;
 mod constants;
 mod failures;
 mod frames;
@@ -40,6 +41,8 @@ pub struct Options {
     pub cost: CostModel,
     /// The deepest `DUP` and `SWAP` to use. Tests lower it to exercise spilling.
     pub stack_reach: usize,
+    /// Whether to replay the stack code against the IR, and panic where they differ.
+    pub verify: bool,
 }
 
 impl Options {
@@ -47,7 +50,7 @@ impl Options {
     pub const STACK_REACH: std::ops::RangeInclusive<usize> = 2..=16;
 
     pub fn new(evm_version: EvmVersion, optimize: bool, cost: CostModel) -> Options {
-        Options { evm_version, optimize, cost, stack_reach: *Options::STACK_REACH.end() }
+        Options { evm_version, optimize, cost, stack_reach: *Options::STACK_REACH.end(), verify: false }
     }
 }
 

@@ -67,6 +67,7 @@ pub(crate) fn compile(session: &Session, mut program: Program) -> Result<Compile
             .unwrap_or_default();
         let mut back_end = ferrosol_evm::Options::new(evm_version, optimize, optimizer.cost_model(object));
         back_end.stack_reach = options.stack_reach.map_or(back_end.stack_reach, usize::from);
+        back_end.verify = options.verify;
         let assembly = ferrosol_evm::assemble(module, id, object, &back_end, monitor);
         options.progress.advance();
         Ok(CompiledObject { assembly: assembly?, plain, optimized, bytecode: OnceLock::new() })

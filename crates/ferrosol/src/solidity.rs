@@ -105,6 +105,7 @@ fn contracts<'a>(
         evm_version: session.target.evm_version,
         semantics: Semantics::new(settings.via_ir()),
         revert_strings,
+        follows_source: !settings.optimizer.is_on(),
     };
     let lowered = ferrosol_lower::lower_contracts(program, &with_code, options, &session.monitor)?;
     let compiled = codegen::compile(session, lowered.program).map_err(|error| vec![error])?;

@@ -38,6 +38,8 @@ pub enum Op {
     SetImmutable(SymbolId),
     /// The address of a library.
     LinkSymbol(SymbolId),
+    /// Does nothing, but leaves an instruction in its span, on which coverage tools anchor a statement.
+    Mark,
     /// Opaque bytecode.
     Verbatim(BlobId),
 }
@@ -146,7 +148,7 @@ impl Op {
             Op::Evm(opcode) => (opcode.inputs(), opcode.outputs()),
             Op::Call(_) | Op::Verbatim(_) => return None,
             Op::Guard(_) => (1, 0),
-            Op::Fail(_) => (0, 0),
+            Op::Fail(_) | Op::Mark => (0, 0),
             Op::Checked(..) | Op::MappingSlot => (2, 1),
             Op::Alloc | Op::DataSlot => (1, 1),
             Op::FreePointer => (0, 1),
@@ -165,6 +167,7 @@ impl Op {
             Op::Guard(_) | Op::Fail(_) | Op::Checked(..) => Effects::new(Spaces::empty(), Spaces::REVERT),
             Op::Alloc => Effects::new(Spaces::MEMORY, Spaces::MEMORY),
             Op::FreePointer => Effects::new(Spaces::MEMORY, Spaces::empty()),
+            Op::Mark => Effects::new(Spaces::empty(), Spaces::METER),
             Op::SetImmutable(_) => Effects::new(Spaces::empty(), Spaces::MEMORY),
             Op::MappingSlot
             | Op::DataSlot

@@ -7,6 +7,8 @@ pub struct Options {
     pub evm_version: EvmVersion,
     pub semantics: Semantics,
     pub revert_strings: RevertStrings,
+    /// Whether each statement and each `require` keeps code of its own, for coverage tools.
+    pub follows_source: bool,
 }
 
 /// The rules in which solc's two pipelines differ. `docs/semantics.md` has an example of each.

@@ -18,6 +18,10 @@ use crate::routines::{self, Spot};
 pub(crate) trait Host<'a> {
     fn read(&self, emitter: &Emitter, name: SolidityRef) -> Value;
     fn write(&self, emitter: &Emitter, name: SolidityRef, value: Value);
+    /// Whether coverage tools are to find each statement and each branch in the code.
+    fn follows_source(&self) -> bool {
+        false
+    }
     /// A built-in other than an opcode.
     fn special(&self, emitter: &Emitter, callee: Callee<'a>, arguments: &[Value]) -> Values;
 }
@@ -77,6 +81,9 @@ impl<'a> Walker<'_, 'a> {
     fn statement(&self, statement: &Stmt<'a>) {
         let emitter = self.emitter;
         let jump = |target: Option<Block>| emitter.builder().jump(target.expect("a jump has a place to go"), &[]);
+        if self.host.follows_source() {
+            emitter.effect(Op::Mark, &[]);
+        }
         match statement.kind {
             StmtKind::Block(inner) => self.statements(inner),
             StmtKind::Let { variables, value } => {
@@ -91,6 +98,10 @@ impl<'a> Walker<'_, 'a> {
                 }
             }
             StmtKind::Expr(expr) => _ = self.expr(expr),
+            // Coverage tools take the way on which the jump is not taken for the body.
+            StmtKind::If { condition, body } if self.host.follows_source() => {
+                emitter.either(emitter.iszero(self.expr(condition)[0]), || {}, || self.statements(body))
+            }
             StmtKind::If { condition, body } => emitter.when(self.expr(condition)[0], || self.statements(body)),
             StmtKind::Switch { value, cases, default } => {
                 let (value, after, otherwise) = (self.expr(value)[0], emitter.new_block(), emitter.new_block());
@@ -221,6 +232,10 @@ impl<'a> Host<'a> for Lowerer<'_, 'a> {
     fn write(&self, emitter: &Emitter, name: SolidityRef, value: Value) {
         let SolidityRef::Local(id, suffix) = name else { unreachable!("assembly assigns only to local variables") };
         self.word_of(id, suffix).inspect(|&variable| emitter.set(variable, value));
+    }
+
+    fn follows_source(&self) -> bool {
+        self.shared.options.follows_source
     }
 
     fn special(&self, _: &Emitter, _: Callee<'a>, _: &[Value]) -> Values {

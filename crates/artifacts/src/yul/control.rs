@@ -135,7 +135,7 @@ impl Printer<'_> {
 
     fn block(&mut self, block: Block) {
         let function = self.function;
-        for inst in function.block_insts(block) {
+        for inst in function.block_insts(block).filter(|inst| inst.op != Op::Mark) {
             let args: Vec<String> = inst.args.iter().map(|&arg| self.name(arg)).collect();
             let code = expression(self.scope, inst, &args);
             let shared = inst.results.iter().filter(|&result| self.is_shared[result]).count();

@@ -14,8 +14,9 @@ const MOST_SKIPS: usize = 8;
 
 /// Gives the reachable blocks in their final order.
 pub(crate) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
-    code.blocks.iter_mut().for_each(peephole::run);
+    code.blocks.iter_mut().for_each(if options.optimize { peephole::run } else { peephole::drop_idle_marks });
     if options.optimize {
+        code.blocks.iter_mut().for_each(peephole::drop_negation);
         skip_empty_blocks(code);
         sharing::merge_equal_blocks(code);
         sharing::merge_tails(code, options);

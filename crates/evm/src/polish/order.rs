@@ -28,6 +28,12 @@ pub(super) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
             }
         }
     }
+    if !options.optimize {
+        // Coverage tools take a statement's first instruction in the code for its start, and the sense of a branch as given.
+        falls.retain(|&(_, from, to)| {
+            from < to && !matches!(code.blocks[from].exit, Exit::Branch { then, .. } if then == to)
+        });
+    }
     falls.sort_by(|a, b| b.0.total_cmp(&a.0));
 
     let mut next: IndexVec<Label, Option<Label>> = index_vec![None; code.blocks.len()];
@@ -44,8 +50,9 @@ pub(super) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
     let mut mentions = index_vec![0_usize; code.blocks.len()];
     for &label in &labels {
         if let Exit::Branch { then, otherwise } = code.blocks[label].exit {
-            let is_hotter =
-                next[label].is_none() && code.blocks[otherwise].frequency > 2.0 * code.blocks[then].frequency;
+            let is_hotter = options.optimize
+                && next[label].is_none()
+                && code.blocks[otherwise].frequency > 2.0 * code.blocks[then].frequency;
             if next[label] == Some(then) || is_hotter {
                 peephole::negate(&mut code.blocks[label]);
             }

@@ -25,7 +25,9 @@ impl<'w> Walker<'w> {
         }
         lifted.iter().for_each(|&value| self.remaining[value] += 1);
         self.take_in_order(lifted.iter().chain(&inst.args).copied().collect(), false);
-        if !returns && plan.options.optimize {
+        // The mark on a jump lets a debugger name the statement that went into a reverting routine, which has no source range.
+        let needs_mark = !plan.options.optimize || (plan.callees[callee].is_routine && !plan.callees[callee].exits);
+        if !returns && !needs_mark {
             self.end_with(Exit::Goto(target));
             // Nothing follows, but the rest of the block needs a place to go.
             self.label = self.code.new_block(0.0);

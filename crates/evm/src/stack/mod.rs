@@ -23,6 +23,7 @@ use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxBuildHasher;
 
 use crate::asm::{Code, Exit, Instr, Item, Label};
+use crate::check::{self, Claims};
 use crate::constants::{self, Step};
 use crate::failures::Failures;
 use crate::frames::Frames;
@@ -41,7 +42,7 @@ pub(crate) fn lay_out(module: &Module, graph: &CallGraph, options: &Options, mon
     for function in &module.functions {
         code.new_block(function.frequency);
         code.entries.push(MapEntry { span: function.span, ..MapEntry::NONE });
-        callees.push(Callee { returns: function.can_return(), exits: true });
+        callees.push(Callee { returns: function.can_return(), is_routine: function.span.is_none(), exits: true });
     }
     for id in graph.bottom_up() {
         let exits = |inst: &InstData| {
@@ -61,8 +62,26 @@ pub(crate) fn lay_out(module: &Module, graph: &CallGraph, options: &Options, mon
             let (first_label, mut spilled) = (code.blocks.next_idx(), IndexSet::default());
             loop {
                 let before = spilled.len();
-                Walker::new(&plan, &mut code, &mut failures, &mut spilled).walk();
+                let starts = Walker::new(&plan, &mut code, &mut failures, &mut spilled).walk();
                 if spilled.len() == before {
+                    if options.verify {
+                        let slots = spilled.iter().map(|&value| (!plan.is_cheap(value)).then_some(value)).collect();
+                        let lenient = function
+                            .blocks
+                            .indices()
+                            .filter(|&block| plan.takes_junk[block] && !plan.cfg.is_loop_header(block))
+                            .collect();
+                        let claims = Claims {
+                            starts,
+                            lenient,
+                            slots,
+                            live_in: plan.live_in.clone(),
+                            return_address: plan.return_address,
+                        };
+                        check::function(module, id, &code, &claims, failures.by_label(), &|callee| {
+                            graph.same_component(id, callee)
+                        });
+                    }
                     return if spilled.iter().all(|&value| plan.is_cheap(value)) { 0 } else { before as u32 };
                 }
                 code.blocks.truncate(first_label.index());
@@ -77,6 +96,8 @@ pub(crate) fn lay_out(module: &Module, graph: &CallGraph, options: &Options, mon
 #[derive(Clone, Copy)]
 struct Callee {
     returns: bool,
+    /// Whether it stands for no source text.
+    is_routine: bool,
     /// Whether it can end the call without reverting.
     exits: bool,
 }
@@ -218,7 +239,8 @@ impl<'w> Walker<'w> {
         }
     }
 
-    fn walk(mut self) {
+    /// Gives how each block starts.
+    fn walk(mut self) -> IndexVec<Block, Option<(Label, Vec<Slot>)>> {
         let (plan, function) = (self.plan, self.plan.function);
         for &block in &plan.cfg.order {
             (self.label, self.stack) =
@@ -251,6 +273,7 @@ impl<'w> Walker<'w> {
                 .chain(self.needed_at_end(block))
                 .for_each(|value| self.remaining[value] = 0);
         }
+        self.starts
     }
 
     fn needed_at_end(&self, block: Block) -> impl Iterator<Item = Value> + use<'w> {
@@ -447,9 +470,10 @@ impl<'w> Walker<'w> {
     }
 }
 
-fn instr_of(op: Op) -> Instr {
+pub(crate) fn instr_of(op: Op) -> Instr {
     match op {
         Op::Evm(opcode) => Instr::Op(opcode),
+        Op::Mark => Instr::Op(Opcode::JumpDest),
         Op::HeapStart(offset) => Instr::HeapStart(offset),
         Op::DataOffset(data) => Instr::DataOffset(data),
         Op::DataSize(data) => Instr::DataSize(data),

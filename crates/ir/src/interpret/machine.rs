@@ -128,6 +128,7 @@ impl Machine<'_> {
                 }
                 word::hash_words(operands)
             }
+            (Op::Mark, _) => return Ok(Words::new()),
             (Op::HeapStart(offset), _) => U256::from(HEAP_BASE + u64::from(offset)),
             (Op::SetImmutable(_), _) => {
                 self.world.note(op, &operands[1..], Vec::new());

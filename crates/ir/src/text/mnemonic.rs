@@ -16,6 +16,7 @@ impl fmt::Display for Op {
             Op::Checked(arithmetic, IntType { signed, bits }) => {
                 write!(f, "checked_{}.{}{bits}", arithmetic.opcode().name(), if signed { 'i' } else { 'u' })
             }
+            Op::Mark => f.write_str("mark"),
             Op::Alloc => f.write_str("alloc"),
             Op::FreePointer => f.write_str("free_pointer"),
             Op::MappingSlot => f.write_str("mapping_slot"),
@@ -35,7 +36,9 @@ impl fmt::Display for Op {
 pub(super) fn parse_op(word: &str) -> Option<Op> {
     let Some((name, detail)) = word.split_once('.') else {
         let plain = || {
-            [Op::Alloc, Op::FreePointer, Op::MappingSlot, Op::DataSlot].into_iter().find(|op| op.to_string() == word)
+            [Op::Mark, Op::Alloc, Op::FreePointer, Op::MappingSlot, Op::DataSlot]
+                .into_iter()
+                .find(|op| op.to_string() == word)
         };
         return Opcode::from_name(word).map(Op::Evm).or_else(plain);
     };

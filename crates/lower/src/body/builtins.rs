@@ -131,9 +131,8 @@ impl<'a> Lowerer<'_, 'a> {
             None => self.fail_if(self.value(1), Failure::Empty),
         };
         // A reason that takes code to compute is computed whether or not it is given.
-        if let Some(condition) =
-            condition.filter(|_| reason.is_none_or(|reason| matches!(reason.kind, ExprKind::Literal(_))))
-        {
+        let is_plain = reason.is_none_or(|reason| matches!(reason.kind, ExprKind::Literal(_)));
+        if let Some(condition) = condition.filter(|_| is_plain && !self.shared.options.follows_source) {
             let (holds, fails) = (self.new_block(), self.new_block());
             self.branch_on(condition, holds, fails);
             self.builder().enter(fails);
@@ -143,6 +142,6 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let holds = condition.map_or(self.value(0), |condition| self.word(condition));
         let words = reason.map(|reason| self.expr(reason)).unwrap_or_default();
-        self.when(self.iszero(holds), || fail(&words));
+        self.either(holds, || {}, || fail(&words));
     }
 }

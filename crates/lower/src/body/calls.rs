@@ -163,7 +163,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             Callee::RequireWithError { condition, error } => {
                 let (holds, values) = (self.word(condition), self.arguments(arguments));
-                self.when(self.iszero(holds), || self.raise(error, arguments, &values));
+                self.either(holds, || {}, || self.raise(error, arguments, &values));
                 Values::new()
             }
             Callee::Builtin(builtin) => self.builtin(call, builtin, arguments),

@@ -45,6 +45,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Goes to one of two blocks by a condition, without making a value of `&&` or `||`.
     pub(super) fn branch_on(&self, condition: &Expr<'a>, then: Block, otherwise: Block) {
+        self.at(condition.span, || self.mark());
         match condition.kind {
             ExprKind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } => {
                 let undecided = self.new_block();
@@ -67,6 +68,17 @@ impl<'a> Lowerer<'_, 'a> {
     fn expr_kind(&self, expr: &Expr<'a>) -> Values {
         let one = |word: Value| smallvec![word];
         let ty = expr.ty;
+        if matches!(
+            expr.kind,
+            ExprKind::Binary { .. }
+                | ExprKind::Unary { .. }
+                | ExprKind::Step { .. }
+                | ExprKind::Call { .. }
+                | ExprKind::Convert(_)
+                | ExprKind::Conditional { .. }
+        ) {
+            self.mark();
+        }
         match expr.kind {
             ExprKind::Word(&word) => one(self.value(word)),
             ExprKind::Literal(_) => Values::new(),

@@ -22,6 +22,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn statement_kind(&self, statement: &Stmt<'a>) {
+        self.mark();
         let jump =
             |target: Option<ferrosol_ir::Block>| self.builder().jump(target.expect("a jump has a place to go"), &[]);
         match statement.kind {

@@ -224,6 +224,13 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
+    /// Marks the start of a statement, or of an expression that coverage tools count as one.
+    pub(crate) fn mark(&self) {
+        if self.shared.options.follows_source {
+            self.effect(ferrosol_ir::Op::Mark, &[]);
+        }
+    }
+
     pub(crate) fn has(&self, opcode: Opcode) -> bool {
         self.shared.options.evm_version.has(opcode)
     }

@@ -23,6 +23,8 @@ const OPERAND_GAS: f32 = 3.0;
 pub(crate) enum Policy<'p> {
     /// Those that are no smaller than their callee, which holds for any caller.
     Shrinking,
+    /// All that are offered.
+    All,
     /// Those that pay.
     ByCost(&'p mut Ledger),
 }
@@ -46,7 +48,7 @@ pub(crate) fn run<'f>(
     let candidate =
         |inst: &InstData| if let Op::Call(id) = inst.op { callees(id).map(|callee| (id, callee)) } else { None };
     let could_shrink = |(id, callee): (FuncId, &Function)| shrinks(callee, context.summaries[id].bytes);
-    if !function.placed_insts().filter_map(candidate).any(|it| matches!(policy, Policy::ByCost(_)) || could_shrink(it))
+    if !function.placed_insts().filter_map(candidate).any(|it| !matches!(policy, Policy::Shrinking) || could_shrink(it))
     {
         return;
     }
@@ -72,7 +74,7 @@ pub(crate) fn run<'f>(
             let chosen = candidate(call).filter(|&(id, callee)| {
                 let bytes = context.summaries[id].bytes;
                 let Policy::ByCost(Ledger { counts, budget: shared_budget }) = &mut policy else {
-                    return shrinks(callee, bytes);
+                    return matches!(policy, Policy::All) || shrinks(callee, bytes);
                 };
                 if counts[id] != 1 && !shrinks(callee, bytes) {
                     let growth = bytes - call_bytes(callee);

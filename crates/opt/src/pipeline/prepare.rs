@@ -47,6 +47,12 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
                         .filter(|callee| callee.attributes.inlining != Inlining::Never && !graph.is_recursive(id))
                 };
                 runner.step(INLINE, body, |body| inline::run(body, &context, callee, Policy::Shrinking));
+            } else if !settings.optimize {
+                // A stack trace names the line of the `REVERT`, so each statement gets one of its own.
+                let callee = |id: FuncId| {
+                    Some(&functions[id]).filter(|callee| callee.span.is_none() && summaries[id].always_reverts())
+                };
+                runner.step(INLINE, body, |body| inline::run(body, &context, callee, Policy::All));
             }
             runner.passes(IMPROVE, body, &context);
             runner.step("compact", body, compact);
