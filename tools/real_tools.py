@@ -20,6 +20,9 @@ FIXTURES = ROOT / "tools/fixtures"
 FORGE, SOLC = TEST_BED / "bin/forge", TEST_BED / "bin/solc"
 FAILING = {"custom": 'Refused(7, "zero")', "reason": "too small", "guarded": "not positive", "divides": "0x12", "indexes": "0x32"}
 
+# The `break` that ends every `toString`. solc inverts its jump, and forge then takes the branch for not hit.
+MISSED_BY_SOLC = ("src/utils/LibString.sol", "BRDA", "64", "1", "0")
+
 SCRIPT = """pragma solidity ^0.8.20;
 import "../src/Token.sol";
 contract Deploy { function run() external returns (uint256) { return new Token(77).balanceOf(address(0)) + 5; } }
@@ -97,7 +100,7 @@ def covered(folder: Path, compiler: Path, release: str) -> dict[tuple[str, ...],
 def coverage(folder: Path) -> None:
     solmate = project(folder, "solmate")
     expected, found = (covered(solmate, compiler, "0.8.15") for compiler in (SOLC, FERROSOL))
-    different = [(place, expected[place]) for place in expected if expected[place] != found.get(place)]
+    different = [(place, expected[place]) for place in expected if expected[place] != found.get(place) and place != MISSED_BY_SOLC]
     assert expected and not different, f"{len(different)} of {len(expected)} lines and branches differ: {different}"
     assert any(covered(project(folder, "permit2"), FERROSOL, "0.8.17").values())
 

@@ -21,7 +21,7 @@ pub(crate) fn request(input: &str, outputs: &[&str]) -> Value {
 }
 
 pub(crate) fn compile(request: &Value, stack_reach: Option<u8>) -> Value {
-    let options = Options { verify: true, stack_reach, ..Options::default() };
+    let options = Options { verify: true, stack_reach, trial_runs: 2, ..Options::default() };
     serde_json::from_str(&ferrosol::compile_json(request.to_string().as_bytes(), options, &NoFiles).to_json()).unwrap()
 }
 

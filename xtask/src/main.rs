@@ -1,18 +1,26 @@
 //! Development tasks: `cargo xtask --help`.
 
 mod bench;
+mod fuzz;
+mod solc;
 
 use clap::Parser;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Parser)]
 #[command(name = "cargo xtask")]
 enum Task {
     /// Times compilers side by side on Standard JSON inputs
     Bench(bench::Bench),
+    /// Generates programs, and wants all builds of each to behave alike
+    Fuzz(fuzz::Fuzz),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(bench) => bench.run(),
+        Task::Fuzz(fuzz) => fuzz.run(),
     }
 }

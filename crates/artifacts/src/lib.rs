@@ -3,6 +3,7 @@
 pub mod abi;
 pub mod ast;
 pub mod code;
+pub mod ethdebug;
 pub mod metadata;
 pub mod natspec;
 mod numbering;

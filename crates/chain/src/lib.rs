@@ -2,19 +2,17 @@
 
 mod watcher;
 
-use std::collections::BTreeMap;
-
 use ferrosol_target::{EvmVersion, U256};
 use revm::context::result::{ExecutionResult, HaltReason};
 use revm::context::{BlockEnv, CfgEnv, TxEnv};
 use revm::database::InMemoryDB;
-pub use revm::primitives::Address;
 use revm::primitives::hardfork::SpecId;
-use revm::primitives::{B256, TxKind};
+pub use revm::primitives::{Address, hex};
+use revm::primitives::{B256, Bytes, TxKind};
 use revm::state::{AccountInfo, Bytecode};
 use revm::{Context, InspectCommitEvm, MainBuilder, MainContext};
-use rustc_hash::FxHashSet;
-pub use watcher::OutgoingCall;
+
+pub use watcher::{OutgoingCall, Step};
 
 use crate::watcher::Watcher;
 
@@ -43,7 +41,14 @@ pub enum Status {
 pub struct Log {
     pub address: Address,
     pub topics: Vec<U256>,
-    pub data: Vec<u8>,
+    pub data: Bytes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot {
+    pub address: Address,
+    pub slot: U256,
+    pub word: U256,
 }
 
 /// What two builds of one contract must agree on.
@@ -73,8 +78,8 @@ pub struct Chain {
     database: InMemoryDB,
     spec: SpecId,
     pub gas_limit: u64,
-    /// The offsets of the instructions that have run in the code of each transaction's receiver.
-    pub visited: FxHashSet<usize>,
+    /// By offset, how often each instruction has run in the code of the transactions' receivers.
+    pub visits: Vec<u64>,
 }
 
 impl Chain {
@@ -99,7 +104,7 @@ impl Chain {
             EvmVersion::Osaka => SpecId::OSAKA,
             EvmVersion::Amsterdam => SpecId::AMSTERDAM,
         };
-        Chain { database, spec, gas_limit: 100_000_000, visited: FxHashSet::default() }
+        Chain { database, spec, gas_limit: 100_000_000, visits: Vec::new() }
     }
 
     /// Gives an account code without running a constructor.
@@ -118,13 +123,15 @@ impl Chain {
         code.map(|code| code.original_bytes().to_vec()).unwrap_or_default()
     }
 
-    /// Every slot of every account that is not zero.
-    pub fn storage(&self) -> BTreeMap<(Address, U256), U256> {
+    /// Every slot of every account that is not zero, in order.
+    pub fn storage(&self) -> Vec<Slot> {
         let accounts = self.database.cache.accounts.iter();
-        accounts
-            .flat_map(|(&address, account)| account.storage.iter().map(move |(&slot, &word)| ((address, slot), word)))
-            .filter(|entry| !entry.1.is_zero())
-            .collect()
+        let slots = accounts.flat_map(|(&address, account)| {
+            account.storage.iter().map(move |(&slot, &word)| Slot { address, slot, word })
+        });
+        let mut slots: Vec<Slot> = slots.filter(|slot| !slot.word.is_zero()).collect();
+        slots.sort_unstable();
+        slots
     }
 
     pub fn deploy(&mut self, code: Vec<u8>) -> Receipt {
@@ -135,7 +142,21 @@ impl Chain {
         self.run(&Transaction { sender: ACCOUNTS[0], to: Some(to), data, ..Transaction::default() })
     }
 
+    /// Makes a call, and gives each step of the receiver's code.
+    pub fn trace(&mut self, to: Address, data: Vec<u8>) -> Vec<Step> {
+        let mut steps = Vec::new();
+        self.watch(
+            &Transaction { sender: ACCOUNTS[0], to: Some(to), data, ..Transaction::default() },
+            Some(&mut steps),
+        );
+        steps
+    }
+
     pub fn run(&mut self, transaction: &Transaction) -> Receipt {
+        self.watch(transaction, None)
+    }
+
+    fn watch(&mut self, transaction: &Transaction, steps: Option<&mut Vec<Step>>) -> Receipt {
         let mut config = CfgEnv::new_with_spec(self.spec);
         (config.disable_nonce_check, config.disable_block_gas_limit, config.disable_fee_charge) = (true, true, true);
         (config.limit_contract_code_size, config.limit_contract_initcode_size, config.tx_gas_limit_cap) =
@@ -154,7 +175,7 @@ impl Chain {
             gas_limit: self.gas_limit,
             ..TxEnv::default()
         };
-        let mut watcher = Watcher::new(transaction.to, &mut self.visited);
+        let mut watcher = Watcher::new(transaction.to, &mut self.visits, steps);
         let context = Context::mainnet().with_db(&mut self.database).with_cfg(config).with_block(block);
         let result = context.build_mainnet_with_inspector(&mut watcher).inspect_tx_commit(environment).ok();
         let status = match &result {
@@ -178,7 +199,7 @@ impl Chain {
             .map(|log| Log {
                 address: log.address,
                 topics: log.topics().iter().map(|topic| U256::from_be_bytes(topic.0)).collect(),
-                data: log.data.data.to_vec(),
+                data: log.data.data,
             });
         let Watcher { calls, gas, compute_gas, ran_out_of_gas, .. } = watcher;
         Receipt {

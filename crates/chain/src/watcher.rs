@@ -1,26 +1,48 @@
 //! Watches a transaction from inside: its calls, its gas by kind, and the instructions that it reaches.
 
+use std::sync::LazyLock;
+
 use ferrosol_target::{Opcode, Spaces, U256};
 use revm::Inspector;
 use revm::context::ContextTr;
 use revm::interpreter::interpreter_types::{InputsTr, Jumps};
 use revm::interpreter::{
-    CallInputs, CallOutcome, CreateInputs, CreateOutcome, InstructionResult, Interpreter, InterpreterResult,
+    CallInputs, CallOutcome, CreateInputs, CreateOutcome, CreateScheme, InstructionResult, Interpreter,
+    InterpreterResult,
 };
-use revm::primitives::Address;
-use rustc_hash::FxHashSet;
+use revm::primitives::{Address, Bytes};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutgoingCall {
     pub to: Address,
     pub is_static: bool,
     pub value: U256,
-    pub data: Vec<u8>,
+    pub data: Bytes,
 }
+
+/// The state after an instruction has run.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub offset: usize,
+    pub stack: Vec<U256>,
+    pub memory: Vec<u8>,
+}
+
+/// For each opcode, whether its price is that of storage, logs, calls or other accounts.
+static IS_FIXED: LazyLock<[bool; 256]> = LazyLock::new(|| {
+    let is_fixed = |opcode: Opcode| {
+        opcode.gas() >= 100
+            && (opcode.effects().reads | opcode.effects().writes).intersects(Spaces::STATE | Spaces::LOG)
+    };
+    std::array::from_fn(|byte| Opcode::from_byte(byte as u8).is_some_and(is_fixed))
+});
 
 pub(crate) struct Watcher<'w> {
     receiver: Option<Address>,
-    visited: &'w mut FxHashSet<usize>,
+    visits: &'w mut Vec<u64>,
+    steps: Option<&'w mut Vec<Step>>,
+    /// Of the current instruction, if it is in the receiver's code.
+    offset: Option<usize>,
     depth: usize,
     /// The gas before the current instruction, if that counts as computing.
     gas_before: Option<u64>,
@@ -31,10 +53,12 @@ pub(crate) struct Watcher<'w> {
 }
 
 impl<'w> Watcher<'w> {
-    pub(crate) fn new(receiver: Option<Address>, visited: &'w mut FxHashSet<usize>) -> Self {
+    pub(crate) fn new(receiver: Option<Address>, visits: &'w mut Vec<u64>, steps: Option<&'w mut Vec<Step>>) -> Self {
         Watcher {
             receiver,
-            visited,
+            visits,
+            steps,
+            offset: None,
             depth: 0,
             gas_before: None,
             calls: Vec::new(),
@@ -64,23 +88,30 @@ impl<'w> Watcher<'w> {
 
 impl<C: ContextTr> Inspector<C> for Watcher<'_> {
     fn step(&mut self, interpreter: &mut Interpreter, _: &mut C) {
-        let is_fixed = Opcode::from_byte(interpreter.bytecode.opcode()).is_some_and(|opcode| {
-            let effects = opcode.effects();
-            opcode.gas() >= 100 && (effects.reads | effects.writes).intersects(Spaces::STATE | Spaces::LOG)
-        });
-        self.gas_before = (!is_fixed).then(|| interpreter.gas.remaining());
-        if interpreter.input.bytecode_address().copied() == self.receiver && self.receiver.is_some() {
-            self.visited.insert(interpreter.bytecode.pc());
-        }
+        self.gas_before = (!IS_FIXED[usize::from(interpreter.bytecode.opcode())]).then(|| interpreter.gas.remaining());
+        let is_receiver = self.receiver.is_some() && interpreter.input.bytecode_address() == self.receiver.as_ref();
+        self.offset = is_receiver.then(|| interpreter.bytecode.pc());
     }
 
     fn step_end(&mut self, interpreter: &mut Interpreter, _: &mut C) {
         self.compute_gas += self.gas_before.take().map_or(0, |before| before - interpreter.gas.remaining());
+        let Some(offset) = self.offset else { return };
+        if self.visits.len() <= offset {
+            self.visits.resize(offset + 1, 0);
+        }
+        self.visits[offset] += 1;
+        if let Some(steps) = &mut self.steps {
+            steps.push(Step {
+                offset,
+                stack: interpreter.stack.data().clone(),
+                memory: interpreter.memory.context_memory().to_vec(),
+            });
+        }
     }
 
     fn call(&mut self, context: &mut C, inputs: &mut CallInputs) -> Option<CallOutcome> {
         if self.depth > 0 {
-            let data = inputs.input.bytes(context).to_vec();
+            let data = inputs.input.bytes(context);
             self.calls.push(OutgoingCall {
                 to: inputs.bytecode_address,
                 is_static: inputs.is_static,
@@ -96,7 +127,13 @@ impl<C: ContextTr> Inspector<C> for Watcher<'_> {
         self.leave(&outcome.result);
     }
 
-    fn create(&mut self, _: &mut C, _: &mut CreateInputs) -> Option<CreateOutcome> {
+    /// An address from `CREATE2` is made to depend on the creator and the salt alone, so that two builds get the same.
+    fn create(&mut self, _: &mut C, inputs: &mut CreateInputs) -> Option<CreateOutcome> {
+        if let CreateScheme::Create2 { salt } = inputs.scheme() {
+            inputs.set_scheme(CreateScheme::Custom {
+                address: inputs.caller().create2(salt.to_be_bytes::<32>(), [0; 32]),
+            });
+        }
         self.depth += 1;
         None
     }

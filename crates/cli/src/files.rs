@@ -6,7 +6,7 @@ use std::{fs, io};
 use anyhow::{Context, Result};
 use ferrosol::Loader;
 
-use crate::arguments::Arguments;
+use crate::request::Request;
 
 pub(crate) struct Files {
     /// Where a source unit name is looked up: the base path, then the include paths.
@@ -17,19 +17,18 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub(crate) fn new(arguments: &Arguments) -> Result<Files> {
-        let base = arguments.base_path.clone().unwrap_or_else(|| ".".into());
+    pub(crate) fn new(request: &Request) -> Result<Files> {
+        let base = request.base_path.clone().unwrap_or_else(|| ".".into());
         let absolute = |path: &PathBuf| {
             std::path::absolute(path).with_context(|| format!("cannot use the folder `{}`", path.display()))
         };
         let roots: Vec<PathBuf> =
-            std::iter::once(&base).chain(&arguments.include_path).map(absolute).collect::<Result<_>>()?;
-        let mut files =
-            Files { roots: roots.clone(), allowed: Vec::new(), reads_imports: !arguments.no_import_callback };
+            std::iter::once(&base).chain(&request.include_path).map(absolute).collect::<Result<_>>()?;
+        let mut files = Files { roots: roots.clone(), allowed: Vec::new(), reads_imports: !request.no_import_callback };
         roots
             .iter()
             .map(PathBuf::as_path)
-            .chain(arguments.allow_paths.iter().map(Path::new))
+            .chain(request.allow_paths.iter().map(Path::new))
             .for_each(|folder| files.allow(folder));
         Ok(files)
     }

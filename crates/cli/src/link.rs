@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
-use crate::arguments::Arguments;
 use crate::files;
+use crate::request::Request;
 
-pub(crate) fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let libraries = arguments.libraries()?;
-    for path in &arguments.inputs {
+pub(crate) fn run(request: &Request, out: &mut impl Write) -> Result<()> {
+    let libraries = request.libraries()?;
+    for path in &request.inputs {
         let text = if path == "-" { io::read_to_string(io::stdin()) } else { std::fs::read_to_string(path) };
         let linked = libraries.iter().fold(
             text.with_context(|| format!("cannot read `{path}`"))?,

@@ -5,16 +5,19 @@ mod files;
 mod link;
 mod outputs;
 mod render;
+mod request;
+mod tools;
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser};
-use ferrosol::{Options, Output, Release};
+use ferrosol::{Options, Output, OutputSelection, Release};
 
 use crate::arguments::Arguments;
 use crate::files::Files;
+use crate::request::Request;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -31,9 +34,12 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let options = options(arguments)?;
+    let request = &arguments.request;
+    let options = options(request)?;
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    if arguments.version {
+    if let Some(tool) = &arguments.tool {
+        return tool.run(&mut out).and_then(|status| Ok(out.flush().map(|()| status)?));
+    } else if arguments.version {
         // Tools take the first number that looks like a version for solc's, and read the last line.
         writeln!(out, "ferrosol, a Solidity and Yul compiler\nVersion: {}", ferrosol::long_version(options.release))?;
         out.flush()?;
@@ -43,16 +49,18 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         clap_complete::generate(shell, &mut Arguments::command(), "ferrosol", &mut out);
         return Ok(out.flush().map(|()| ExitCode::SUCCESS)?);
     } else if arguments.link {
-        return link::run(arguments, &mut out).and_then(|()| Ok(out.flush()?)).map(|()| ExitCode::SUCCESS);
+        return link::run(request, &mut out).and_then(|()| Ok(out.flush()?)).map(|()| ExitCode::SUCCESS);
     }
-    let mut files = Files::new(arguments)?;
-    let output = if arguments.standard_json {
-        let output = ferrosol::compile_json(&request(arguments)?, options, &files);
+    let mut files = Files::new(request)?;
+    let output = if request.standard_json {
+        let output = ferrosol::compile_json(&request.json()?, options, &files);
         output.write_json(&mut out)?;
         writeln!(out)?;
         output
     } else {
-        let input = arguments.to_input(options, &mut files)?;
+        let mut input = request.to_input(options, &mut files)?;
+        input.settings.output_selection =
+            OutputSelection::everywhere(arguments.outputs.artifacts(request.strict_assembly));
         let output = render::with_progress(&input.options.progress, || ferrosol::compile(&input, &files));
         render::messages(&output, arguments);
         if !output.has_errors() {
@@ -62,27 +70,16 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     };
     out.flush()?;
     render::timings(&output);
-    Ok(status(arguments, output))
+    Ok(status(request, output))
 }
 
-fn status(arguments: &Arguments, output: Output) -> ExitCode {
-    let failed = output.has_errors() && !arguments.standard_json;
+fn status(request: &Request, output: Output) -> ExitCode {
+    let failed = output.has_errors() && !request.standard_json;
     std::mem::forget(output);
     if failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
 }
 
-fn request(arguments: &Arguments) -> Result<Vec<u8>> {
-    match arguments.inputs.first().filter(|name| *name != "-") {
-        Some(path) => std::fs::read(path).with_context(|| format!("cannot read `{path}`")),
-        None => {
-            let mut request = Vec::new();
-            io::stdin().read_to_end(&mut request).context("cannot read standard input")?;
-            Ok(request)
-        }
-    }
-}
-
-fn options(arguments: &Arguments) -> Result<Options> {
+fn options(request: &Request) -> Result<Options> {
     let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     // Version managers tell the release only by the name that they give the binary, as in `solc-0.8.26`.
     let own_name = std::env::args_os()
@@ -98,9 +95,9 @@ fn options(arguments: &Arguments) -> Result<Options> {
         .map(|text| text.parse().context("FERROSOL_TEST_STACK_REACH is not a number"));
     Ok(Options {
         release: release.transpose()?.or(named).unwrap_or(Release::LATEST),
-        jobs: arguments.jobs,
-        verify: arguments.verify || variable("FERROSOL_TEST_VERIFY").is_some(),
-        timings: arguments.timings,
+        jobs: request.jobs,
+        verify: request.verify || variable("FERROSOL_TEST_VERIFY").is_some(),
+        timings: request.timings,
         leak_memory: true,
         stack_reach: stack_reach.transpose()?,
         ..Options::default()

@@ -5,7 +5,8 @@ use indexmap::IndexSet;
 use oxc_index::{IndexVec, define_index_type, index_vec};
 use rustc_hash::FxBuildHasher;
 
-use crate::{Jump, MapEntry};
+use crate::locals::Naming;
+use crate::{InlinedCall, Jump, MapEntry};
 
 define_index_type! {
     /// A block. The first ones start the module's functions, in order.
@@ -31,6 +32,8 @@ pub(crate) enum Instr {
     /// The address of a function's spill slot, until frames are placed, as is `HeapStart`.
     Slot(FuncId, u32),
     HeapStart(u32),
+    /// Takes no bytes.
+    Name(Naming),
     /// Only in flat code: where a block starts, and whether anything jumps there.
     Place(Label, bool),
 }
@@ -69,6 +72,8 @@ pub(crate) struct Code {
     pub words: IndexSet<U256, FxBuildHasher>,
     /// The origin of each function's `JUMPDEST`.
     pub entries: Vec<MapEntry>,
+    pub inlined_calls: Vec<InlinedCall>,
+    pub spill_area: std::ops::Range<usize>,
 }
 
 /// Instructions in their final order.
@@ -77,6 +82,8 @@ pub(crate) struct Flat {
     pub items: Vec<Item>,
     pub words: Vec<U256>,
     pub label_count: usize,
+    pub inlined_calls: Vec<InlinedCall>,
+    pub spill_area: std::ops::Range<usize>,
 }
 
 impl Exit {
@@ -176,6 +183,12 @@ impl Code {
                 *jumped_to = is_target[*label]
             }
         });
-        Flat { items, words: self.words.into_iter().collect(), label_count: self.blocks.len() }
+        Flat {
+            items,
+            words: self.words.into_iter().collect(),
+            label_count: self.blocks.len(),
+            inlined_calls: self.inlined_calls,
+            spill_area: self.spill_area,
+        }
     }
 }

@@ -1,9 +1,12 @@
 //! The back end's result: bytes, and what tools need to know about them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ferrosol_ir::SymbolId;
 use ferrosol_source::Span;
+
+use crate::locals::Naming;
 
 #[derive(Clone, Debug, Default)]
 pub struct Bytecode {
@@ -19,6 +22,11 @@ pub struct Bytecode {
     pub source_map: Vec<MapEntry>,
     /// The functions that still have an address of their own.
     pub functions: Vec<FunctionEntry>,
+    /// The addresses in memory at which values are kept that the stack cannot reach.
+    pub spill_area: Range<usize>,
+    pub(crate) inlined_calls: Vec<InlinedCall>,
+    /// Each with the index of the instruction that it comes before.
+    pub(crate) namings: Vec<(usize, Naming)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +41,17 @@ pub struct MapEntry {
     pub span: Span,
     pub jump: Jump,
     pub modifier_depth: u16,
+    /// Stands for the innermost of [`Bytecode::inlined_calls`], or is zero.
+    pub site: u32,
+}
+
+/// A call or a modifier whose code stands in its place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InlinedCall {
+    pub call: Span,
+    pub callee: Span,
+    /// As in [`MapEntry`].
+    pub(crate) outer: u32,
 }
 
 /// How a jump changes the stack of internal calls.
@@ -50,8 +69,17 @@ pub struct FunctionEntry {
     pub offset: usize,
     pub parameter_count: usize,
     pub result_count: usize,
+    pub returns: bool,
 }
 
 impl MapEntry {
-    pub const NONE: MapEntry = MapEntry { span: Span::NONE, jump: Jump::Regular, modifier_depth: 0 };
+    pub const NONE: MapEntry = MapEntry { span: Span::NONE, jump: Jump::Regular, modifier_depth: 0, site: 0 };
+}
+
+impl Bytecode {
+    /// The calls through which an instruction came to be where it is, from the innermost.
+    pub fn inlined_calls(&self, entry: &MapEntry) -> impl Iterator<Item = &InlinedCall> {
+        let at = |site: u32| self.inlined_calls.get((site as usize).checked_sub(1)?);
+        std::iter::successors(at(entry.site), move |call| at(call.outer))
+    }
 }

@@ -13,12 +13,13 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::asm::{Code, Exit, Instr, Label};
-use crate::stack::instr_of;
+use crate::locals::Naming;
+use crate::stack::{Starts, instr_of};
 
 /// What the layout claims of one function.
 pub(crate) struct Claims {
     /// The label and the stack of each reachable block. `None` on the stack is any word.
-    pub starts: IndexVec<Block, Option<(Label, Vec<Option<Value>>)>>,
+    pub starts: Starts,
     /// The blocks that accept any stack.
     pub lenient: Vec<Block>,
     /// The value in each slot, where it has one.
@@ -155,7 +156,7 @@ impl<'r> Replay<'r> {
 
     /// Gives each value of the block its term, and lists the instructions with effects.
     fn read_block(&mut self) {
-        for inst in self.function.block_insts(self.block) {
+        for inst in self.function.block_insts(self.block).filter(|inst| !matches!(inst.op, Op::Release(_))) {
             if inst.op.effects().writes.is_empty() {
                 let args = inst.args.iter().map(|&arg| self.term(arg)).collect();
                 let term = self.apply(instr_of(inst.op), args, self.effects.len());
@@ -261,7 +262,8 @@ impl<'r> Replay<'r> {
                 let args = self.pop(machine, opcode.inputs());
                 self.apply(instr, args, machine.effects)
             }
-            (Instr::Op(_) | Instr::SetImmutable(_) | Instr::Verbatim(_), _) => {
+            (Instr::Name(Naming::Take(_)), _) => return None,
+            (Instr::Op(_) | Instr::Name(_) | Instr::SetImmutable(_) | Instr::Verbatim(_), _) => {
                 self.effect(
                     machine,
                     |op| !matches!(op, Op::Call(_) | Op::Guard(_) | Op::Fail(_)) && instr_of(op) == instr,

@@ -38,7 +38,7 @@ pub(crate) fn recipe(word: U256, frequency: f32, options: &Options) -> Recipe {
         if ones >= 16 && high > 0 {
             candidates.extend(shifted(!(!word << high), high, Opcode::Shr));
         }
-        if ones >= 16 && ones < 256 {
+        if (16..256).contains(&ones) {
             candidates
                 .extend(shifted(!word >> ones, ones, Opcode::Shl).map(|recipe| then(recipe, &[Step::Op(Opcode::Not)])));
         }
@@ -65,7 +65,7 @@ mod tests {
 
     #[test]
     fn every_recipe_gives_its_word() {
-        let masks = (0..=256).step_by(8).flat_map(|a| (0..=256).step_by(8).map(move |b| low_mask(a) << b));
+        let masks = (0..=256).step_by(8).flat_map(|a| (0..=256_usize).step_by(8).map(move |b| low_mask(a) << b));
         for word in masks.flat_map(|mask| [mask, !mask, mask ^ U256::from(0x1234), mask ^ (U256::from(5) << 200)]) {
             let mut stack = Vec::new();
             for step in at(word, 0.0) {

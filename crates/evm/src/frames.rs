@@ -37,6 +37,7 @@ impl Frames {
 
     /// Puts the frames at `base`, and the heap after them.
     pub(crate) fn place(&self, base: u32, code: &mut Code) {
+        code.spill_area = base as usize..(base + self.size()) as usize;
         for item in code.blocks.iter_mut().flat_map(|block| &mut block.items) {
             match item.instr {
                 Instr::Slot(function, index) => item.instr = Instr::Push(base + 32 * (self.starts[function] + index)),

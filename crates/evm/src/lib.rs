@@ -12,6 +12,7 @@ mod frames;
 mod link;
 mod listing;
 mod liveness;
+mod locals;
 mod polish;
 mod shift;
 mod stack;
@@ -19,12 +20,13 @@ mod trees;
 
 use std::fmt;
 
-pub use bytecode::{Bytecode, FunctionEntry, Jump, MapEntry, Reference};
+pub use bytecode::{Bytecode, FunctionEntry, InlinedCall, Jump, MapEntry, Reference};
 use ferrosol_ir::cost::CostModel;
 use ferrosol_ir::{BlobId, CallGraph, EvmVersion, Module, Monitor, Object, ObjectId};
 use ferrosol_source::Span;
 pub use link::Assembly;
 pub use listing::Line;
+pub use locals::{Place, Whereabouts};
 use oxc_index::IndexVec;
 
 use crate::asm::Code;

@@ -39,6 +39,7 @@ impl Assembly {
             offset: 0,
             parameter_count: function.parameters().len(),
             result_count: function.result_count,
+            returns: function.can_return(),
         };
         Assembly { code, id, evm_version, data, functions: module.functions.iter().map(entry).collect() }
     }
@@ -92,7 +93,12 @@ impl Assembly {
             }
         };
 
-        let mut out = Bytecode { code_size, ..Bytecode::default() };
+        let mut out = Bytecode {
+            code_size,
+            inlined_calls: self.code.inlined_calls.clone(),
+            spill_area: self.code.spill_area.clone(),
+            ..Bytecode::default()
+        };
         out.bytes.reserve(code_size + data_starts[self.data.len()] + trailer.len());
         out.source_map.reserve(items.len());
         for (item, size) in items.iter().zip(sizes) {
@@ -152,6 +158,7 @@ impl Assembly {
             Instr::LinkSymbol(_) => 21,
             Instr::Verbatim(blob) => blobs[blob].len(),
             Instr::Place(_, is_target) => is_target.into(),
+            Instr::Name(_) => 0,
             _ => 1,
         }
     }
@@ -185,6 +192,7 @@ impl Assembly {
                 references.push(Reference { symbol, offset: offset + 1 });
             }
             Instr::Verbatim(blob) => out.bytes.extend(&blobs[blob]),
+            Instr::Name(naming) => out.namings.push((out.source_map.len(), naming)),
             Instr::Place(label, is_target) => {
                 out.bytes.extend(is_target.then_some(Opcode::JumpDest as u8));
                 out.functions.extend(

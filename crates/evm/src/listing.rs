@@ -34,7 +34,7 @@ impl Assembly {
         let mut labels = IndexSet::new();
         self.code.items.iter().filter_map(move |item| {
             let line = match item.instr {
-                Instr::Place(_, false) => return None,
+                Instr::Place(_, false) | Instr::Name(_) => return None,
                 Instr::Place(label, true) => Line::Label(labels.insert_full(label).0 + 1),
                 Instr::PushLabel(label) => Line::PushLabel(labels.insert_full(label).0 + 1),
                 Instr::Op(opcode) => Line::Op(opcode),

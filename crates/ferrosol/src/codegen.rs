@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use ferrosol_artifacts::{Json, Numbering, code, json, yul};
+use ferrosol_artifacts::{Json, Numbering, code, ethdebug, json, yul};
 use ferrosol_evm::{Assembly, Bytecode};
 use ferrosol_ir::{Module, ObjectId, Program, SymbolId};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Sources, Span};
@@ -34,6 +34,10 @@ pub(crate) trait Describer: Sync {
     fn immutable_key(&self, symbol: SymbolId) -> String;
     /// The AST id of the function at `span`.
     fn function_id(&self, span: Span) -> Option<u64>;
+    /// Runs `work` with the variables, if the language has any to tell of.
+    fn with_symbols(&self, work: &dyn Fn(Option<&ethdebug::Symbols>) -> Json) -> Json {
+        work(None)
+    }
 }
 
 pub(crate) fn compile(session: &Session, mut program: Program) -> Result<Compiled, Diagnostic> {
@@ -44,6 +48,7 @@ pub(crate) fn compile(session: &Session, mut program: Program) -> Result<Compile
         runs: settings.optimizer.runs,
         evm_version,
         verify: options.verify,
+        trial_runs: options.trial_runs,
         passes: ferrosol_opt::PassSelection::without(&settings.optimizer.skipped_passes()),
     };
     let selected = settings.output_selection.anywhere();
@@ -62,9 +67,8 @@ pub(crate) fn compile(session: &Session, mut program: Program) -> Result<Compile
             .as_ref()
             .map(|(program, shared, settings)| ferrosol_opt::finish(program, shared, id, settings, monitor))
             .unwrap_or_default();
-        let optimized = (selected.contains(Artifact::Ssa) || selected.contains(Artifact::IrOptimized))
-            .then(|| module.clone())
-            .unwrap_or_default();
+        let is_shown = selected.contains(Artifact::Ssa) || selected.contains(Artifact::IrOptimized);
+        let optimized = if is_shown { module.clone() } else { Module::default() };
         let mut back_end = ferrosol_evm::Options::new(evm_version, optimize, optimizer.cost_model(object));
         back_end.stack_reach = options.stack_reach.map_or(back_end.stack_reach, usize::from);
         back_end.verify = options.verify;
@@ -167,12 +171,10 @@ impl Compiled {
             CodePart::Ethdebug => object.zip(objects[0]).map_or(json(&()), |(_, root)| {
                 let root = &self.program.objects[root];
                 let environment = if artifact == Artifact::Creation(part) { "create" } else { "call" };
-                code::ethdebug::program(
-                    bytecode,
-                    (&root.name, self.program.functions[root.entry].span),
-                    environment,
-                    describer.numbering(),
-                )
+                let contract = (&*root.name, self.program.functions[root.entry].span);
+                describer.with_symbols(&|symbols| {
+                    ethdebug::program(bytecode, contract, environment, describer.numbering(), symbols)
+                })
             }),
         }))
     }
@@ -236,12 +238,14 @@ pub(crate) fn shared_artifacts(
     sources: &Sources,
     numbering: &Numbering,
     language: &str,
+    program: Option<&ferrosol_sema::hir::Program>,
 ) -> crate::Artifacts {
-    let compilation = || code::ethdebug::compilation(sources, numbering, language);
+    let compilation = || ethdebug::compilation(sources, numbering, language);
     let describe = |artifact| match artifact {
         Artifact::EthdebugCompilation => Some((artifact, json(&compilation()))),
         Artifact::EthdebugResources => {
-            Some((artifact, json(&serde_json::json!({ "compilation": compilation(), "types": {}, "pointers": {} }))))
+            let symbols = program.map(|program| ethdebug::Symbols::new(program, numbering));
+            Some((artifact, json(&ethdebug::resources(compilation(), symbols.as_ref()))))
         }
         _ => None,
     };

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use ferrosol_artifacts::ethdebug::Symbols;
 use ferrosol_artifacts::metadata::{self, Interface};
 use ferrosol_artifacts::storage_layout::storage_layout;
 use ferrosol_artifacts::{Json, Numbering, abi, json, natspec};
@@ -204,6 +205,10 @@ impl Describer for Contracts<'_, '_> {
         let Symbol::Immutable(id) = self.symbols[symbol] else { return self.compiled.program.symbols[symbol].clone() };
         let syntax = self.program.declarations.variables[id].syntax;
         self.numbering.node(syntax.span.file, syntax.id).to_string()
+    }
+
+    fn with_symbols(&self, work: &dyn Fn(Option<&Symbols>) -> Json) -> Json {
+        work(Some(&Symbols::new(self.program, self.numbering)))
     }
 
     fn function_id(&self, span: Span) -> Option<u64> {

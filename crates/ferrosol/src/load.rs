@@ -37,25 +37,25 @@ pub(crate) fn given_sources<'a>(session: &Session<'a>, arena: &'a Herd) -> Resul
         match text_of(name, source, session.loader) {
             Ok(Cow::Borrowed(text)) => _ = sources.push(SourceFile::new(name, text)),
             Ok(Cow::Owned(text)) => _ = sources.push(SourceFile::new(name, arena.get().alloc_str(&text))),
-            Err(error) => errors.push(error),
+            Err((kind, text)) => errors.push(Message::general(kind, text)),
         }
     }
     if errors.is_empty() { Ok(sources) } else { Err(errors) }
 }
 
-fn text_of<'a>(name: &str, source: &'a Source, loader: &dyn Loader) -> Result<Cow<'a, str>, Message> {
+fn text_of<'a>(name: &str, source: &'a Source, loader: &dyn Loader) -> Result<Cow<'a, str>, (ErrorType, String)> {
     let checked = |text: Cow<'a, str>| match &source.keccak256 {
         Some(hash) if const_hex::decode_to_array(hash) != Ok(keccak256(&*text)) => {
             Err("The text does not have the hash given as `keccak256`.".to_owned())
         }
         _ => within_limit(text),
     };
-    let unreadable = |reason: String| Message::general(ErrorType::Io, format!("Cannot use `{name}`. {reason}"));
+    let unreadable = |reason: String| (ErrorType::Io, format!("Cannot use `{name}`. {reason}"));
     if let Some(content) = &source.content {
         return checked(content.into()).map_err(unreadable);
     }
     if source.urls.is_empty() {
-        return Err(Message::general(ErrorType::Json, format!("The source `{name}` needs `content` or `urls`.")));
+        return Err((ErrorType::Json, format!("The source `{name}` needs `content` or `urls`.")));
     }
     let mut reasons = Vec::new();
     for url in &source.urls {

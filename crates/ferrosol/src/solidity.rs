@@ -66,7 +66,7 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
                 diagnostics.extend(
                     contracts(session, &sources, &program, &numbering, &mut output).unwrap_or_else(|errors| errors),
                 );
-                output.shared = codegen::shared_artifacts(session, &sources, &numbering, "Solidity");
+                output.shared = codegen::shared_artifacts(session, &sources, &numbering, "Solidity", Some(&program));
                 output.sources =
                     describe_sources(Some(Analyzed { program: &program, annotations: &analysis.annotations }));
                 session.input.options.discard((program, analysis.annotations));

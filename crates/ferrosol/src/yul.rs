@@ -53,7 +53,7 @@ fn object<'a>(
     let selected = session.input.settings.output_selection.for_contract(file.name, object.name).iter();
     let artifacts =
         selected.filter_map(|artifact| Some((artifact, compiled.artifact(session, artifact, objects, &describer)?)));
-    output.shared = codegen::shared_artifacts(session, sources, &describer.numbering, "Yul");
+    output.shared = codegen::shared_artifacts(session, sources, &describer.numbering, "Yul", None);
     output.add_contract(file.name, object.name, Artifacts(artifacts.collect()));
     diagnostics.extend(compiled.size_warnings(session, objects, Span::NONE, &describer));
     Some(())

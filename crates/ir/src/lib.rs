@@ -24,6 +24,6 @@ pub use function::{
     Terminator, Value, ValueDef, Values,
 };
 pub use monitor::{InternalError, Monitor};
-pub use op::{Arithmetic, Data, Failure, IntType, Op};
+pub use op::{Arithmetic, Data, Failure, IntType, LocalWord, Op};
 pub use program::{BlobId, FuncId, Module, Object, ObjectId, Program, SymbolId};
 pub use verify::{Level, Signature, VerifyError, verify, verify_function};

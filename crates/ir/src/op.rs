@@ -1,5 +1,6 @@
 //! Operations: the EVM's own, and those that only the IR has.
 
+use ferrosol_source::FileId;
 use ferrosol_target::word::{self, low_mask};
 use ferrosol_target::{Effects, Opcode, Spaces, U256};
 
@@ -40,11 +41,23 @@ pub enum Op {
     LinkSymbol(SymbolId),
     /// Does nothing, but leaves an instruction in its span, on which coverage tools anchor a statement.
     Mark,
+    /// `(value) -> value`: a copy that a debugger shows as a local variable, until that is released.
+    Name(LocalWord),
+    /// `(value)`: keeps a named value until here, and does nothing.
+    Release(LocalWord),
     /// Opaque bytecode.
     Verbatim(BlobId),
 }
 
 const _: () = assert!(size_of::<Op>() <= 12);
+
+/// One word of a local variable, which is known by where its declaration starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct LocalWord {
+    pub file: FileId,
+    /// The offset in the file, and one more for a second word. No declaration is so short that another starts there.
+    pub position: u32,
+}
 
 /// Bytes that follow an object's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -147,10 +160,10 @@ impl Op {
         Some(match self {
             Op::Evm(opcode) => (opcode.inputs(), opcode.outputs()),
             Op::Call(_) | Op::Verbatim(_) => return None,
-            Op::Guard(_) => (1, 0),
+            Op::Guard(_) | Op::Release(_) => (1, 0),
             Op::Fail(_) | Op::Mark => (0, 0),
             Op::Checked(..) | Op::MappingSlot => (2, 1),
-            Op::Alloc | Op::DataSlot => (1, 1),
+            Op::Alloc | Op::DataSlot | Op::Name(_) => (1, 1),
             Op::FreePointer => (0, 1),
             Op::SetImmutable(_) => (2, 0),
             Op::HeapStart(_) | Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_) => (0, 1),
@@ -167,7 +180,7 @@ impl Op {
             Op::Guard(_) | Op::Fail(_) | Op::Checked(..) => Effects::new(Spaces::empty(), Spaces::REVERT),
             Op::Alloc => Effects::new(Spaces::MEMORY, Spaces::MEMORY),
             Op::FreePointer => Effects::new(Spaces::MEMORY, Spaces::empty()),
-            Op::Mark => Effects::new(Spaces::empty(), Spaces::METER),
+            Op::Mark | Op::Name(_) | Op::Release(_) => Effects::new(Spaces::empty(), Spaces::METER),
             Op::SetImmutable(_) => Effects::new(Spaces::empty(), Spaces::MEMORY),
             Op::MappingSlot
             | Op::DataSlot

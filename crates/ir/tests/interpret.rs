@@ -11,7 +11,8 @@ fn module(body: &str) -> Module {
 
 fn ending(body: &str, argument: u64) -> Ending {
     let input = Input { arguments: vec![U256::from(argument)], ..Input::default() };
-    run(&module(body).functions, Module::ENTRY, &input, Budget::default()).ending
+    let functions = module(body).functions;
+    run(&functions, &functions[Module::ENTRY], &input, Budget::default()).ending
 }
 
 fn agree(before: &str, after: &str) -> bool {

@@ -137,8 +137,18 @@ impl Emitter {
     }
 
     pub(crate) fn either(&self, condition: Value, then: impl FnOnce(), otherwise: impl FnOnce()) {
-        let nothing = |()| Values::new();
-        self.choose(condition, 0, || nothing(then()), || nothing(otherwise()));
+        self.choose(
+            condition,
+            0,
+            || {
+                then();
+                Values::new()
+            },
+            || {
+                otherwise();
+                Values::new()
+            },
+        );
     }
 
     /// The `count` values of one of two ways.

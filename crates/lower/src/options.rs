@@ -25,6 +25,8 @@ pub struct Semantics {
     pub(crate) huge_allocation_panics: bool,
     /// `pragma abicoder v1` selects decoding that lets dirty values pass.
     pub(crate) honours_coder_v1: bool,
+    /// An array of value types is copied from calldata to memory unchecked, so that dirty elements pass.
+    pub(crate) copies_arrays_unchecked: bool,
     /// Assembly that is marked `memory-safe` is taken to be so. Legacy code never depended on the mark being true.
     pub(crate) trusts_memory_safe: bool,
 }
@@ -48,6 +50,7 @@ impl Semantics {
             delete_keeps_padding: !via_ir,
             huge_allocation_panics: via_ir,
             honours_coder_v1: !via_ir,
+            copies_arrays_unchecked: !via_ir,
             trusts_memory_safe: via_ir,
         }
     }

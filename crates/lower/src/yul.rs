@@ -12,7 +12,7 @@ use smallvec::smallvec;
 use crate::Symbol;
 use crate::body::Lowerer;
 use crate::emitter::Emitter;
-use crate::routines::{self, Spot};
+use crate::routines;
 
 /// What Yul code refers to outside itself.
 pub(crate) trait Host<'a> {
@@ -105,12 +105,24 @@ impl<'a> Walker<'_, 'a> {
             StmtKind::If { condition, body } => emitter.when(self.expr(condition)[0], || self.statements(body)),
             StmtKind::Switch { value, cases, default } => {
                 let (value, after, otherwise) = (self.expr(value)[0], emitter.new_block(), emitter.new_block());
-                let blocks: Vec<(U256, Block)> = cases.iter().map(|case| (case.0, emitter.new_block())).collect();
-                emitter.builder().switch(value, &blocks, otherwise);
+                let blocks: Vec<(U256, Block)> = cases.iter().map(|case| (case.word, emitter.new_block())).collect();
+                if self.host.follows_source() {
+                    for (case, &(word, block)) in cases.iter().zip(&blocks) {
+                        let next = emitter.new_block();
+                        emitter.at(case.span, || {
+                            let matches = emitter.eq(value, word);
+                            emitter.builder().branch(matches, block, next)
+                        });
+                        emitter.builder().enter(next);
+                    }
+                    jump(Some(otherwise));
+                } else {
+                    emitter.builder().switch(value, &blocks, otherwise);
+                }
                 for (block, body) in blocks
                     .iter()
                     .map(|case| case.1)
-                    .zip(cases.iter().map(|case| case.1))
+                    .zip(cases.iter().map(|case| case.body))
                     .chain([(otherwise, default.unwrap_or_default())])
                 {
                     emitter.builder().enter(block);
@@ -172,7 +184,7 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Expr(expr) => leaves_scratch(expr),
             StmtKind::If { condition, body } => leaves_scratch(condition) || nested(body),
             StmtKind::Switch { value, cases, default } => {
-                leaves_scratch(value) || cases.iter().map(|case| case.1).chain(default).any(nested)
+                leaves_scratch(value) || cases.iter().map(|case| case.body).chain(default).any(nested)
             }
             StmtKind::For { init, condition, step, body } => {
                 leaves_scratch(condition) || [init, step, body].into_iter().any(nested)
@@ -181,11 +193,10 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
-    fn word_of(&self, id: ferrosol_sema::hir::LocalId, suffix: Option<Suffix>) -> Option<Variable> {
-        let place = self.frame.place(id);
-        let Spot::Local(variables) = place.spot else { return None };
+    /// Which of the words of a local variable a name stands for.
+    fn word_of(&self, id: ferrosol_sema::hir::LocalId, suffix: Option<Suffix>) -> Option<usize> {
         let is_second = matches!(suffix, Some(Suffix::Length | Suffix::Selector));
-        (suffix != Some(Suffix::Offset) || !place.ty.is_in_storage()).then(|| variables[usize::from(is_second)])
+        (suffix != Some(Suffix::Offset) || !self.frame.place(id).ty.is_in_storage()).then_some(usize::from(is_second))
     }
 }
 
@@ -209,9 +220,9 @@ fn leaves_scratch(expr: &Expr) -> bool {
 impl<'a> Host<'a> for Lowerer<'_, 'a> {
     fn read(&self, emitter: &Emitter, name: SolidityRef) -> Value {
         match name {
-            SolidityRef::Local(id, suffix) => {
-                self.word_of(id, suffix).map_or(emitter.value(0), |variable| emitter.get(variable))
-            }
+            SolidityRef::Local(id, suffix) => self
+                .word_of(id, suffix)
+                .map_or(emitter.value(0), |index| self.load(&self.frame.place(id), self.coder)[index]),
             SolidityRef::Library(id) => {
                 emitter.op(Op::LinkSymbol(self.shared.registry.symbol(Symbol::Library(id))), &[])
             }
@@ -229,9 +240,12 @@ impl<'a> Host<'a> for Lowerer<'_, 'a> {
         }
     }
 
-    fn write(&self, emitter: &Emitter, name: SolidityRef, value: Value) {
+    fn write(&self, _: &Emitter, name: SolidityRef, value: Value) {
         let SolidityRef::Local(id, suffix) = name else { unreachable!("assembly assigns only to local variables") };
-        self.word_of(id, suffix).inspect(|&variable| emitter.set(variable, value));
+        let place = self.frame.place(id);
+        let mut words = self.load(&place, self.coder);
+        self.word_of(id, suffix).inspect(|&index| words[index] = value);
+        self.store(&place, place.ty, &words);
     }
 
     fn follows_source(&self) -> bool {

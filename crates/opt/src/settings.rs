@@ -11,6 +11,8 @@ pub struct Settings {
     pub evm_version: EvmVersion,
     /// Whether the verifier runs after every pass.
     pub verify: bool,
+    /// On how many inputs the interpreter runs each function before and after every pass.
+    pub trial_runs: u64,
     pub passes: PassSelection,
 }
 
@@ -21,6 +23,7 @@ impl Default for Settings {
             runs: 200,
             evm_version: EvmVersion::Osaka,
             verify: false,
+            trial_runs: 0,
             passes: PassSelection::default(),
         }
     }

@@ -222,6 +222,11 @@ opcodes! {
 }
 
 impl Opcode {
+    /// The bytes that follow an instruction as its operand, which only a `PUSH` has.
+    pub fn operand_length(byte: u8) -> usize {
+        if (0x60..0x80).contains(&byte) { usize::from(byte - 0x5f) } else { 0 }
+    }
+
     pub fn name(self) -> &'static str {
         self.row().name
     }

@@ -119,7 +119,7 @@ impl Listing<'_> {
         parts.into_iter().filter_map(|(key, part): (_, Option<Value>)| Some((key, part?))).collect()
     }
 
-    fn item(&self, name: &str, value: Option<String>, MapEntry { span, jump, modifier_depth }: MapEntry) -> Value {
+    fn item(&self, name: &str, value: Option<String>, MapEntry { span, jump, modifier_depth, .. }: MapEntry) -> Value {
         let [begin, end, source] = if span.is_none() {
             [-1; 3]
         } else {

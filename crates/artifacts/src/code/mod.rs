@@ -2,7 +2,7 @@
 
 mod assembly;
 mod disassembly;
-pub mod ethdebug;
+
 mod source_map;
 
 use std::collections::BTreeMap;

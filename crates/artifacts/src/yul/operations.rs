@@ -46,7 +46,8 @@ pub(super) fn expression(scope: &Scope, inst: &InstData, args: &[String]) -> Str
         Op::Evm(opcode) => format!("{}({all})", opcode.name()),
         Op::Call(callee) => format!("{}({all})", scope.function_name(callee)),
         Op::Guard(kind) => format!("if {all} {{ {} }}", failure(kind)),
-        Op::Mark => String::new(),
+        Op::Mark | Op::Release(_) => String::new(),
+        Op::Name(_) => all,
         Op::Fail(kind) => failure(kind),
         Op::HeapStart(offset) => match program.objects[scope.own.0].heap_base.unwrap_or(0) {
             base if !scope.is_guarded => (base + offset).to_string(),

@@ -23,7 +23,7 @@ pub(super) fn drop_idle_marks(block: &mut Block) {
     block.items.reverse();
     block.items.retain(|item| {
         let is_idle = item.instr == Instr::Op(Opcode::JumpDest) && item.origin.span.contains(next);
-        next = if is_idle { next } else { item.origin.span };
+        next = if is_idle || matches!(item.instr, Instr::Name(_)) { next } else { item.origin.span };
         !is_idle
     });
     block.items.reverse();

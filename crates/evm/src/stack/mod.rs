@@ -14,8 +14,8 @@ mod shuffle;
 
 use ferrosol_ir::cost::{block_frequencies, reverting_blocks};
 use ferrosol_ir::{
-    Block, CallGraph, Cfg, FuncId, Function, InstData, Loops, Module, Monitor, Op, Opcode, Origin, Spaces, Terminator,
-    Value,
+    Block, CallGraph, Cfg, FuncId, Function, InstData, Loops, Module, Monitor, Op, Opcode, Origin, Site, SiteData,
+    Spaces, Terminator, Value,
 };
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
@@ -28,10 +28,13 @@ use crate::constants::{self, Step};
 use crate::failures::Failures;
 use crate::frames::Frames;
 use crate::liveness::{self, LiveIn};
-use crate::{Jump, MapEntry, Options, trees};
+use crate::locals::Naming;
+use crate::{InlinedCall, Jump, MapEntry, Options, trees};
 
 /// A word on the stack. `None` is one whose content does not matter.
 type Slot = Option<Value>;
+/// Each block's label, and the stack that it starts with, once an edge has decided them.
+pub(crate) type Starts = IndexVec<Block, Option<(Label, Vec<Slot>)>>;
 
 /// Where junk is free, it is still cleared from a stack taller than this.
 const TOLERATED_HEIGHT: usize = 8;
@@ -58,7 +61,16 @@ pub(crate) fn lay_out(module: &Module, graph: &CallGraph, options: &Options, mon
     let mut slots = IndexVec::new();
     for (id, function) in module.functions.iter_enumerated() {
         slots.push(monitor.run("stack-layout", &function.name, || {
-            let plan = Plan::new(id, function, &callees, graph, options);
+            let plan = Plan {
+                first_site: code.inlined_calls.len() as u32,
+                ..Plan::new(id, function, &callees, graph, options)
+            };
+            let inlined = |site: &SiteData| InlinedCall {
+                call: site.call.span,
+                callee: site.callee,
+                outer: plan.site(site.call),
+            };
+            code.inlined_calls.extend(function.sites.iter().skip(1).map(inlined));
             let (first_label, mut spilled) = (code.blocks.next_idx(), IndexSet::default());
             loop {
                 let before = spilled.len();
@@ -119,6 +131,8 @@ struct Plan<'p> {
     frequencies: IndexVec<Block, f32>,
     /// The blocks from which control neither returns nor meets other paths, so that nothing need be cleared.
     takes_junk: IndexVec<Block, bool>,
+    /// The number of inlined calls in earlier functions.
+    first_site: u32,
 }
 
 impl<'p> Plan<'p> {
@@ -171,7 +185,12 @@ impl<'p> Plan<'p> {
             live_in,
             frequencies,
             takes_junk,
+            first_site: 0,
         }
+    }
+
+    fn site(&self, origin: Origin) -> u32 {
+        if origin.site == Site::ROOT { 0 } else { self.first_site + origin.site.raw() }
     }
 
     fn definition(&self, value: Value) -> Option<&'p InstData> {
@@ -192,8 +211,7 @@ struct Walker<'w> {
     /// A value's index is that of its slot.
     spilled: &'w mut IndexSet<Value, FxBuildHasher>,
     spilled_at_start: usize,
-    /// Each block's label, and the stack that it starts with, once an edge has decided them.
-    starts: IndexVec<Block, Option<(Label, Vec<Slot>)>>,
+    starts: Starts,
     /// The uses of each value that are still to come in this block, and one more for each successor that needs it.
     remaining: IndexVec<Value, u32>,
     stack: Vec<Slot>,
@@ -240,7 +258,7 @@ impl<'w> Walker<'w> {
     }
 
     /// Gives how each block starts.
-    fn walk(mut self) -> IndexVec<Block, Option<(Label, Vec<Slot>)>> {
+    fn walk(mut self) -> Starts {
         let (plan, function) = (self.plan, self.plan.function);
         for &block in &plan.cfg.order {
             (self.label, self.stack) =
@@ -250,6 +268,10 @@ impl<'w> Walker<'w> {
             self.needed_at_end(block).for_each(|value| self.remaining[value] += 1);
             if block == Block::ENTRY {
                 self.store_spilled(self.stack.len());
+            } else {
+                self.stand_for(
+                    function.block_insts(block).next().map_or(function.blocks[block].origin, |inst| inst.origin),
+                );
             }
             let tail_call = self.tail_call(block);
             let is_root = |inst: &&InstData| {
@@ -298,6 +320,7 @@ impl<'w> Walker<'w> {
             span: origin.span,
             jump: Jump::Regular,
             modifier_depth: self.plan.function.sites[origin.site].modifier_depth,
+            site: self.plan.site(origin),
         };
     }
 
@@ -452,6 +475,10 @@ impl<'w> Walker<'w> {
                 let label = self.failures.block(self.code, failure, self.origin, self.plan.options);
                 [Instr::PushLabel(label), Instr::Op(Opcode::JumpI)].into_iter().for_each(|instr| self.emit(instr));
             }
+            Op::Release(_) => {
+                self.remaining[inst.args[0]] -= 1;
+                self.emit(instr_of(inst.op));
+            }
             Op::Fail(failure) => {
                 let label = self.failures.block(self.code, failure, self.origin, self.plan.options);
                 self.end_with(Exit::Goto(label));
@@ -474,6 +501,8 @@ pub(crate) fn instr_of(op: Op) -> Instr {
     match op {
         Op::Evm(opcode) => Instr::Op(opcode),
         Op::Mark => Instr::Op(Opcode::JumpDest),
+        Op::Name(word) => Instr::Name(Naming::Give(word)),
+        Op::Release(word) => Instr::Name(Naming::Take(word)),
         Op::HeapStart(offset) => Instr::HeapStart(offset),
         Op::DataOffset(data) => Instr::DataOffset(data),
         Op::DataSize(data) => Instr::DataSize(data),

@@ -20,6 +20,8 @@ pub struct Options {
     pub leak_memory: bool,
     /// For tests of spilling: how deep `DUP` and `SWAP` are taken to reach.
     pub stack_reach: Option<u8>,
+    /// For tests of passes: on how many inputs the interpreter runs each function before and after each pass.
+    pub trial_runs: u64,
     pub progress: Arc<Progress>,
 }
 
@@ -32,7 +34,7 @@ impl Default for Options {
             timings: false,
             leak_memory: false,
             stack_reach: None,
-
+            trial_runs: 0,
             progress: Arc::default(),
         }
     }

@@ -97,6 +97,12 @@ pub enum StopAfter {
 #[serde(try_from = "String")]
 pub struct Address(pub [u8; 20]);
 
+impl Serialize for Address {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
 impl TryFrom<String> for Address {
     type Error = String;
 
@@ -133,11 +139,11 @@ impl Settings {
         })
     }
 
-    pub(crate) fn evm_version(&self, release: Release) -> EvmVersion {
+    pub fn evm_version(&self, release: Release) -> EvmVersion {
         self.evm_version.unwrap_or(release.default_evm_version())
     }
 
-    pub(crate) fn via_ir(&self) -> bool {
+    pub fn via_ir(&self) -> bool {
         self.via_ir.unwrap_or(self.via_ssa_cfg)
     }
 

@@ -10,6 +10,7 @@ use crate::{Block, Failure, FuncId, Function, IntType, Op, Opcode, Terminator, U
 
 /// What [`Op::HeapStart`] counts from.
 const HEAP_BASE: u64 = 0x80;
+const ZERO_SLOT: usize = 0x60;
 /// The EVM's stack holds no more return addresses than this.
 const MOST_FRAMES: usize = 1024;
 
@@ -17,16 +18,20 @@ type Words = SmallVec<[U256; 4]>;
 /// Goes on, or ends the run.
 type Step<T> = Result<T, Ending>;
 
-/// Runs `entry` in a fresh call frame. The functions must pass the verifier.
-pub fn run(functions: &IndexVec<FuncId, Function>, entry: FuncId, input: &Input, budget: Budget) -> Outcome {
-    let world = World::new(input.seed);
-    let mut machine = Machine { budget, calldata: &input.calldata, memory: Vec::new(), return_data: Vec::new(), world };
-    let ending = match machine.call(functions, entry, &input.arguments) {
-        Ok(results) if results.is_empty() => Ending::Success(Vec::new()),
-        Ok(results) => Ending::Results(results.into_vec()),
-        Err(ending) => ending,
-    };
-    machine.world.finish(ending)
+/// Runs `entry`, whose calls go to `functions`. All must pass the verifier.
+pub fn run(functions: &IndexVec<FuncId, Function>, entry: &Function, input: &Input, budget: Budget) -> Outcome {
+    let (world, memory) = (World::new(input.seed), input.memory.clone());
+    let mut machine =
+        Machine { budget, calldata: &input.calldata, memory, unspecified: 0, return_data: Vec::new(), world };
+    match machine.call(functions, entry, &input.arguments) {
+        Ok(results) => {
+            let ending =
+                if results.is_empty() { Ending::Success(Vec::new()) } else { Ending::Results(results.into_vec()) };
+            let memory = machine.memory.get(ZERO_SLOT..input.memory.len()).unwrap_or_default().to_vec();
+            Outcome { memory, ..machine.world.finish(ending) }
+        }
+        Err(ending) => machine.world.finish(ending),
+    }
 }
 
 struct Frame<'a> {
@@ -65,13 +70,15 @@ struct Machine<'a> {
     budget: Budget,
     calldata: &'a [u8],
     memory: Vec<u8>,
+    /// The bytes of scratch that the hash of a slot has left with any content.
+    unspecified: u64,
     return_data: Vec<u8>,
     world: World,
 }
 
 impl Machine<'_> {
-    fn call(&mut self, functions: &IndexVec<FuncId, Function>, entry: FuncId, arguments: &[U256]) -> Step<Words> {
-        let mut frame = Frame::new(&functions[entry], arguments);
+    fn call(&mut self, functions: &IndexVec<FuncId, Function>, entry: &Function, arguments: &[U256]) -> Step<Words> {
+        let mut frame = Frame::new(entry, arguments);
         let mut callers = Vec::new();
         for _ in 0..self.budget.steps {
             let block = &frame.function.blocks[frame.block];
@@ -106,6 +113,9 @@ impl Machine<'_> {
     }
 
     fn execute(&mut self, op: Op, operands: &[U256], result_count: usize) -> Step<Words> {
+        if let (Op::Evm(opcode), 1..) = (op, self.unspecified) {
+            self.follow_scratch(opcode, operands)?;
+        }
         let result = match (op, operands) {
             (Op::Evm(opcode), _) if result_count == 0 => return self.act(opcode, operands).map(|()| Words::new()),
             (Op::Evm(opcode), _) => self.evaluate(opcode, operands)?,
@@ -123,12 +133,12 @@ impl Machine<'_> {
             (Op::FreePointer, _) => self.free_pointer()?,
             (Op::Alloc, _) => return Err(Ending::Undefined("allocated a size that is huge or not whole words")),
             (Op::MappingSlot | Op::DataSlot, _) => {
-                for (index, &word) in operands.iter().enumerate() {
-                    self.act(Opcode::MStore, &[U256::from(32 * index), word])?;
-                }
+                self.range(U256::ZERO, U256::from(32 * operands.len()))?;
+                self.unspecified = u64::MAX;
                 word::hash_words(operands)
             }
-            (Op::Mark, _) => return Ok(Words::new()),
+            (Op::Mark | Op::Release(_), _) => return Ok(Words::new()),
+            (Op::Name(_), _) => operands[0],
             (Op::HeapStart(offset), _) => U256::from(HEAP_BASE + u64::from(offset)),
             (Op::SetImmutable(_), _) => {
                 self.world.note(op, &operands[1..], Vec::new());
@@ -144,6 +154,22 @@ impl Machine<'_> {
             (Op::Call(_), _) => unreachable!("a call makes a frame"),
         };
         Ok(smallvec![result])
+    }
+
+    fn follow_scratch(&mut self, opcode: Opcode, operands: &[U256]) -> Step<()> {
+        for range in opcode.memory_ranges() {
+            let size = range
+                .length
+                .map_or(U256::from(if opcode == Opcode::MStore8 { 1 } else { 32 }), |index| operands[index]);
+            let from = |offset: U256| u64::MAX.checked_shl(offset.saturating_to()).unwrap_or(0);
+            let touched = from(operands[range.start]) & !from(operands[range.start].saturating_add(size));
+            if range.is_written {
+                self.unspecified &= !touched;
+            } else if self.unspecified & touched != 0 {
+                return Err(Ending::Undefined("read scratch memory after the hash of a slot"));
+            }
+        }
+        Ok(())
     }
 
     /// Runs an opcode that has a result.
@@ -176,6 +202,9 @@ impl Machine<'_> {
                 let answer = self.return_data.clone();
                 self.range(answer_start, answer_size)?.iter_mut().zip(answer).for_each(|(to, byte)| *to = byte);
                 U256::from(succeeded)
+            }
+            (Opcode::SelfBalance, _) => {
+                self.world.query(Opcode::Balance.into(), &[self.world.query(Opcode::Address.into(), &[])])
             }
             (Opcode::Balance | Opcode::ExtCodeSize | Opcode::ExtCodeHash, &[account]) => {
                 self.world.query(opcode.into(), &[account & low_mask(160)])

@@ -11,7 +11,7 @@ mod world;
 
 use std::collections::BTreeMap;
 
-pub use compare::{Difference, compare};
+pub use compare::{Difference, Trial, compare};
 pub use machine::run;
 
 use crate::{Op, U256};
@@ -21,6 +21,8 @@ pub struct Input {
     /// For the parameters of the function that is run.
     pub arguments: Vec<U256>,
     pub calldata: Vec<u8>,
+    /// What memory starts with.
+    pub memory: Vec<u8>,
     pub seed: u64,
 }
 
@@ -43,6 +45,8 @@ pub struct Outcome {
     pub ending: Ending,
     pub events: Vec<Event>,
     pub changes: Changes,
+    /// If the function returns: what has become of the memory that it was given, from the zero slot on.
+    pub memory: Vec<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

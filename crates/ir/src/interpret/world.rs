@@ -110,9 +110,9 @@ impl World {
     pub(super) fn finish(self, ending: Ending) -> Outcome {
         match ending {
             Ending::Results(_) | Ending::Success(_) | Ending::SelfDestruct(_) => {
-                Outcome { ending, events: self.events, changes: self.changes }
+                Outcome { ending, events: self.events, changes: self.changes, memory: Vec::new() }
             }
-            _ => Outcome { ending, events: Vec::new(), changes: Changes::default() },
+            _ => Outcome { ending, events: Vec::new(), changes: Changes::default(), memory: Vec::new() },
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Arithmetic, Attributes, Data, Failure, Inlining, IntType, Op, Opcode};
+use crate::{Arithmetic, Attributes, Data, Failure, Inlining, IntType, LocalWord, Op, Opcode};
 
 const ARITHMETIC: [Arithmetic; 3] = [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul];
 
@@ -17,6 +17,10 @@ impl fmt::Display for Op {
                 write!(f, "checked_{}.{}{bits}", arithmetic.opcode().name(), if signed { 'i' } else { 'u' })
             }
             Op::Mark => f.write_str("mark"),
+            Op::Name(word) | Op::Release(word) => {
+                let name = if let Op::Name(_) = self { "name" } else { "release" };
+                write!(f, "{name}.{}.{}", word.file.index(), word.position)
+            }
             Op::Alloc => f.write_str("alloc"),
             Op::FreePointer => f.write_str("free_pointer"),
             Op::MappingSlot => f.write_str("mapping_slot"),
@@ -45,6 +49,8 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
     Some(match name {
         "guard" => Op::Guard(parse_failure(detail)?),
         "fail" => Op::Fail(parse_failure(detail)?),
+        "name" => Op::Name(parse_local(detail)?),
+        "release" => Op::Release(parse_local(detail)?),
         "heap_start" => Op::HeapStart(detail.parse().ok()?),
         "data_offset" => Op::DataOffset(parse_data(detail)?),
         "data_size" => Op::DataSize(parse_data(detail)?),
@@ -59,6 +65,11 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
             Op::Checked(arithmetic, IntType { signed: detail.starts_with('i'), bits })
         }
     })
+}
+
+fn parse_local(detail: &str) -> Option<LocalWord> {
+    let (file, position) = detail.split_once('.')?;
+    Some(LocalWord { file: parse_id(file)?, position: position.parse().ok()? })
 }
 
 fn parse_id<Id: From<usize>>(digits: &str) -> Option<Id> {

@@ -14,6 +14,7 @@ use crate::routines::{Encoding, Layout, Routine};
 const STIPEND: u32 = 2300;
 
 impl<'a> Lowerer<'_, 'a> {
+    #[expect(clippy::unit_arg, reason = "`none` marks the arms that give no value")]
     pub(super) fn builtin(&self, call: &Expr<'a>, builtin: Builtin, arguments: &Arguments<'a>) -> Values {
         let (one, none) = (|word: Value| smallvec![word], |()| Values::new());
         let operands = arguments.values;

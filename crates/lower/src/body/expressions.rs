@@ -28,7 +28,7 @@ impl<'a> Lowerer<'_, 'a> {
             expr.kind,
             ExprKind::Word(_) | ExprKind::Environment(_) | ExprKind::Binary { .. } | ExprKind::Unary { .. }
         );
-        if is_clean { value[0] } else { self.to_word(expr.ty, &value) }
+        if is_clean { value[0] } else { self.as_word(expr.ty, &value) }
     }
 
     /// Like [`expr`](Self::expr), where only the first `needed` components of the value are used.

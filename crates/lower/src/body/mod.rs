@@ -10,10 +10,9 @@ use std::ops::Deref;
 
 use ferrosol_ir::{Block, Inlining, Origin, SiteData, Value, Values, Variable};
 use ferrosol_sema::hir::{self, Body, FunctionId, LocalId};
-use ferrosol_sema::ty::Ty;
+
 use ferrosol_source::FileId;
 use oxc_index::IndexVec;
-use smallvec::SmallVec;
 
 use crate::instances::Context;
 use crate::routines::{Code, Coder, Place, Spot, total_width, width};
@@ -21,31 +20,44 @@ use crate::routines::{Code, Coder, Place, Spot, total_width, width};
 /// The variables of one run of a body.
 #[derive(Default)]
 pub(crate) struct Frame<'a> {
-    locals: IndexVec<LocalId, (Ty<'a>, SmallVec<[Variable; 2]>)>,
+    locals: IndexVec<LocalId, Place<'a>>,
 }
 
 impl<'a> Frame<'a> {
     pub(crate) fn new(code: Code<'_, 'a>, body: &Body<'a>) -> Frame<'a> {
-        Frame {
-            locals: body
-                .locals
-                .iter()
-                .map(|local| (local.ty, (0..width(local.ty)).map(|_| code.declare(0)).collect()))
-                .collect(),
-        }
+        let place = |local: &hir::Local<'a>| {
+            let declaration =
+                local.syntax.name.filter(|_| code.shared.options.follows_source).map(|_| local.syntax.span);
+            Place {
+                ty: local.ty,
+                spot: Spot::Local((0..width(local.ty)).map(|_| code.declare(0)).collect(), declaration),
+            }
+        };
+        Frame { locals: body.locals.iter().map(place).collect() }
     }
 
     fn variables(&self) -> impl Iterator<Item = Variable> {
-        self.locals.iter().flat_map(|local| local.1.iter().copied())
+        self.locals
+            .iter()
+            .flat_map(|local| if let Spot::Local(variables, _) = &local.spot { &variables[..] } else { &[] })
+            .copied()
     }
 
     /// Assigns to the first variables.
-    pub(crate) fn bind(&self, code: Code<'_, 'a>, words: &[Value]) {
-        self.variables().zip(words).for_each(|(variable, &word)| code.set(variable, word));
+    pub(crate) fn bind(&self, code: Code<'_, 'a>, mut words: &[Value]) {
+        for local in &self.locals {
+            let Some(value) = words.split_off(..width(local.ty)) else { break };
+            code.store(local, local.ty, value);
+        }
     }
 
     pub(crate) fn place(&self, id: LocalId) -> Place<'a> {
-        Place { ty: self.locals[id].0, spot: Spot::Local(self.locals[id].1.clone()) }
+        self.locals[id].clone()
+    }
+
+    /// Ends the lives of the first `count` variables.
+    fn release(&self, code: Code<'_, 'a>, count: usize) {
+        self.locals.iter().take(count).for_each(|local| code.release(local));
     }
 }
 
@@ -138,6 +150,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             })
         };
         lowerer.with_modifiers(body.modifiers, [parameters, results], &run_body);
+        frame.release(self.code, function.parameters.len() + function.returns.len());
         results.iter().map(|&variable| self.get(variable)).collect()
     }
 
@@ -186,6 +199,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             &[],
             || {},
         );
+        frame.release(self.code, call.arguments.len());
         self.builder().origin = outer;
     }
 }

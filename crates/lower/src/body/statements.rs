@@ -7,12 +7,20 @@ use ferrosol_target::keccak256;
 
 use super::Lowerer;
 use crate::options::Order;
-use crate::routines::{Layout, Routine};
+use crate::routines::{Layout, Place, Routine, Spot};
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn block(&self, block: &hir::Block<'a>) {
         let inner = Lowerer { is_checked: self.is_checked && !block.unchecked, ..*self };
         block.statements.iter().for_each(|statement| inner.statement(statement));
+        block.statements.iter().for_each(|statement| self.end_declaration(statement));
+    }
+
+    /// Ends the lives of the variables that a statement declares.
+    fn end_declaration(&self, statement: &Stmt<'a>) {
+        if let StmtKind::Declare { locals, .. } = statement.kind {
+            locals.iter().flatten().for_each(|&id| self.release(&self.frame.place(id)));
+        }
     }
 
     fn statement(&self, statement: &Stmt<'a>) {
@@ -28,7 +36,7 @@ impl<'a> Lowerer<'_, 'a> {
         match statement.kind {
             StmtKind::Block(ref block) => self.block(block),
             StmtKind::Declare { locals, value: None } => {
-                locals.iter().flatten().for_each(|&id| self.delete(&self.frame.place(id)))
+                locals.iter().flatten().for_each(|&id| self.delete(&self.declared(id)))
             }
             StmtKind::Declare { locals, value: Some(value) } => {
                 let words =
@@ -55,6 +63,7 @@ impl<'a> Lowerer<'_, 'a> {
                     |after, next| Lowerer { loop_targets: Some((after, next)), ..*self }.statement(body),
                     || _ = step.map(|step| self.expr(step)),
                 );
+                init.inspect(|init| self.end_declaration(init));
             }
             StmtKind::DoWhile { body, condition } => {
                 let (next, after, header) = (self.new_block(), self.new_block(), self.builder().enter_loop());
@@ -79,9 +88,18 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
+    /// A variable that is being declared. It holds nothing from an earlier round of a loop.
+    fn declared(&self, id: LocalId) -> Place<'a> {
+        let place = self.frame.place(id);
+        if let Spot::Local(variables, Some(_)) = &place.spot {
+            variables.iter().for_each(|&variable| self.set(variable, 0));
+        }
+        place
+    }
+
     fn bind_locals(&self, locals: impl Iterator<Item = Option<LocalId>>, ty: Ty<'a>, words: &[Value]) {
         for (local, (ty, value)) in locals.zip(self.split(ty.components().into_iter().flatten(), words)) {
-            local.inspect(|&id| self.store(&self.frame.place(id), ty, value));
+            local.inspect(|&id| self.store(&self.declared(id), ty, value));
         }
     }
 
@@ -95,7 +113,7 @@ impl<'a> Lowerer<'_, 'a> {
         };
         let typed = |&index: &usize| (arguments.values[index].ty, &values[index][..]);
         let topic = |(ty, value): (Ty<'a>, &[Value])| {
-            if ty.is_value_type() { self.to_word(ty, value) } else { self.hash(ty, value) }
+            if ty.is_value_type() { self.as_word(ty, value) } else { self.hash(ty, value) }
         };
         let signature = (!event.syntax.anonymous).then(|| self.value(U256::from_be_bytes(keccak256(event.signature))));
         let mut operands: Values = signature.into_iter().chain(indexed.iter().map(typed).map(topic)).collect();
@@ -110,6 +128,7 @@ impl<'a> Lowerer<'_, 'a> {
         let run = |clause: &TryClause<'a>, ty: Ty<'a>, words: &[Value]| {
             self.bind_locals(clause.locals.iter().copied().map(Some), ty, words);
             self.block(&clause.block);
+            clause.locals.iter().for_each(|&id| self.release(&self.frame.place(id)));
             self.builder().jump(after, &[]);
         };
         let find = |kind| clauses.iter().find(|clause| clause.kind == kind);

@@ -101,7 +101,12 @@ impl<'a> Code<'_, 'a> {
             return smallvec![object];
         }
         // Without a reason to give, the check on the end of the elements covers this one, unless a panic could come between.
-        if self.gives_reasons() && !(stays && !ty.is_dynamically_sized()) || !stays && ty.is_dynamically_sized() {
+        let is_needed = if stays {
+            self.gives_reasons() && ty.is_dynamically_sized()
+        } else {
+            self.gives_reasons() || ty.is_dynamically_sized()
+        };
+        if is_needed {
             self.reject_if(lacks(U256::from(32)), "ABI decoding: invalid calldata array offset");
         }
         let (data, length) = match ty.is_dynamically_sized() {
@@ -147,11 +152,10 @@ impl<'a> Code<'_, 'a> {
 
     /// A copy in memory, of type `ty`, of something in calldata.
     pub(super) fn copy_from_calldata(&self, ty: Ty<'a>, value: &[Value]) -> Value {
-        let routine = if value.len() == 2 {
-            Routine::DecodeElements(ty, Coder::CALLDATA)
-        } else {
-            Routine::DecodeObject(ty, Coder::CALLDATA)
-        };
+        let is_flat = matches!(*ty, TyKind::Array { element, .. } if !self.declarations.is_dynamically_encoded(element) && ty.innermost_element().is_value_type());
+        let coder = Coder { lax: is_flat && self.shared.options.semantics.copies_arrays_unchecked, ..Coder::CALLDATA };
+        let routine =
+            if value.len() == 2 { Routine::DecodeElements(ty, coder) } else { Routine::DecodeObject(ty, coder) };
         self.run1(routine, &[value, &[self.calldatasize()]].concat())
     }
 

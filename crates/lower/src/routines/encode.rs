@@ -113,7 +113,7 @@ impl<'a> Code<'_, 'a> {
                 let bytes = if layout == Layout::Packed { self.declarations.storage_bytes(ty) } else { 32 };
                 let is_left_aligned = matches!(self.scalar(ty), Scalar::Bytes { .. } | Scalar::ExternalFunction);
                 words.push(
-                    self.shl(if is_left_aligned { 0 } else { 256 - 8 * u32::from(bytes) }, self.to_word(ty, value)),
+                    self.shl(if is_left_aligned { 0 } else { 256 - 8 * u32::from(bytes) }, self.as_word(ty, value)),
                 );
                 Part::Word { bytes }
             }

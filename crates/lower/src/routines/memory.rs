@@ -158,7 +158,7 @@ impl<'a> Code<'_, 'a> {
     pub(super) fn load_object(&self, ty: Ty<'a>, slot: Value) -> Value {
         let copy_of = |place: super::Place<'a>| {
             let in_memory = self.declarations.types.with_location(place.ty, Location::Memory);
-            self.to_word(in_memory, &self.convert(&self.load(&place, Coder::CALLDATA), place.ty, in_memory))
+            self.as_word(in_memory, &self.convert(&self.load(&place, Coder::CALLDATA), place.ty, in_memory))
         };
         match *ty {
             TyKind::Struct(id, location) => {

@@ -170,6 +170,7 @@ impl<'a> Code<'_, 'a> {
         self.run(routine, args, 1)[0]
     }
 
+    #[expect(clippy::unit_arg, reason = "`none` marks the arms that give no value")]
     fn body_of(&self, routine: &Routine<'a>, args: &[Value]) -> Values {
         let one = |value: Value| smallvec![value];
         let none = |()| Values::new();

@@ -1,8 +1,9 @@
 //! Where a value lies, and how it is read, written and deleted there.
 
-use ferrosol_ir::{Op, Opcode, SymbolId, Value, Values, Variable};
+use ferrosol_ir::{LocalWord, Op, Opcode, SymbolId, Value, Values, Variable};
 use ferrosol_sema::hir::{StoragePosition, StructId};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_source::Span;
 use ferrosol_target::word::low_mask;
 use smallvec::{SmallVec, smallvec};
 
@@ -17,7 +18,8 @@ pub(crate) struct Place<'a> {
 
 #[derive(Clone)]
 pub(crate) enum Spot {
-    Local(SmallVec<[Variable; 2]>),
+    /// With its declaration, if a debugger is to find it.
+    Local(SmallVec<[Variable; 2]>, Option<Span>),
     /// A word that holds the value, or points to it.
     Memory(Value),
     /// One byte of `bytes`, as is `CalldataByte`.
@@ -61,7 +63,7 @@ impl<'a> Code<'_, 'a> {
     pub(crate) fn load(&self, place: &Place<'a>, coder: Coder) -> Values {
         let ty = place.ty;
         match place.spot {
-            Spot::Local(ref variables) => variables.iter().map(|&variable| self.get(variable)).collect(),
+            Spot::Local(ref variables, _) => variables.iter().map(|&variable| self.get(variable)).collect(),
             Spot::Memory(address) if matches!(self.scalar(ty), Scalar::Enum { .. }) => smallvec![self.mload(address)],
             Spot::Memory(address) => self.of_word(ty, self.clean(ty, self.mload(address))),
             Spot::MemoryByte(address) => smallvec![self.clean(ty, self.mload(address))],
@@ -85,21 +87,37 @@ impl<'a> Code<'_, 'a> {
     pub(crate) fn store(&self, place: &Place<'a>, from: Ty<'a>, value: &[Value]) {
         let ty = place.ty;
         let pack = |[load, store]: [Opcode; 2], slot, shift| {
-            let (bits, packed) = (self.storage_bits(ty), self.to_packed(ty, value));
+            let (bits, packed) = (self.storage_bits(ty), self.as_packed(ty, value));
             let others = || self.and(self.op(load, &[slot]), self.not(self.shl(shift, low_mask(bits))));
             self.effect(store, &[slot, if bits == 256 { packed } else { self.or(others(), self.shl(shift, packed)) }]);
         };
         match place.spot {
-            Spot::Local(ref variables) => {
-                variables.iter().zip(value).for_each(|(&variable, &word)| self.set(variable, word))
+            Spot::Local(ref variables, declaration) => {
+                self.release(place);
+                for (index, (&variable, &word)) in variables.iter().zip(value).enumerate() {
+                    self.set(
+                        variable,
+                        declaration.map_or(word, |span| self.op(Op::Name(local_word(span, index)), &[word])),
+                    );
+                }
             }
-            Spot::Memory(address) => self.mstore(address, self.to_word(ty, value)),
+            Spot::Memory(address) => self.mstore(address, self.as_word(ty, value)),
             Spot::MemoryByte(address) => self.effect(Opcode::MStore8, &[address, self.shr(248, value[0])]),
             Spot::Storage { slot, .. } if !ty.is_value_type() => self.copy_to_storage(slot, ty, from, value),
             Spot::Storage { slot, shift } => pack([Opcode::SLoad, Opcode::SStore], slot, shift),
             Spot::Transient { slot, shift } => pack([Opcode::TLoad, Opcode::TStore], slot, shift),
             Spot::Calldata { .. } | Spot::CalldataByte(_) | Spot::Immutable(_) | Spot::Value(_) => {
                 unreachable!("the place is read-only")
+            }
+        }
+    }
+
+    /// Keeps the value of a local variable until here, for a debugger.
+    pub(crate) fn release(&self, place: &Place<'a>) {
+        let Spot::Local(ref variables, Some(declaration)) = place.spot else { return };
+        for (index, word) in variables.iter().map(|&variable| self.get(variable)).enumerate() {
+            if self.as_constant(word).is_none() {
+                self.effect(Op::Release(local_word(declaration, index)), &[word]);
             }
         }
     }
@@ -136,7 +154,7 @@ impl<'a> Code<'_, 'a> {
     pub(crate) fn entry(&self, mapping: Ty<'a>, slot: Value, from: Ty<'a>, key: &[Value]) -> Place<'a> {
         let TyKind::Mapping { value, .. } = *mapping else { unreachable!("only a mapping has entries") };
         let slot = match from.is_value_type() {
-            true => self.op(Op::MappingSlot, &[self.to_word(from, key), slot]),
+            true => self.op(Op::MappingSlot, &[self.as_word(from, key), slot]),
             false => {
                 let (encoding, words) =
                     self.encoding(super::Layout::Packed, None, [(from, key), (Ty::UINT256, &[slot])]);
@@ -145,4 +163,8 @@ impl<'a> Code<'_, 'a> {
         };
         self.whole_slot(value, slot)
     }
+}
+
+fn local_word(declaration: Span, index: usize) -> LocalWord {
+    LocalWord { file: declaration.file, position: declaration.start + index as u32 }
 }

@@ -92,13 +92,13 @@ impl<'a> Code<'_, 'a> {
             });
         } else if self.per_slot(element) == 1 {
             self.each_element(from, value[0], length, |source| {
-                let word = self.to_packed(element, &read(source));
+                let word = self.as_packed(element, &read(source));
                 self.sstore(self.advance(next, 1), word);
             });
         } else {
             let (word, shift) = (self.declare(0), self.declare(0));
             self.each_element(from, value[0], length, |source| {
-                let packed = self.to_packed(element, &read(source));
+                let packed = self.as_packed(element, &read(source));
                 self.set(word, self.or(self.get(word), self.shl(self.advance(shift, bits), packed)));
                 self.when(self.gt(self.get(shift), 256 - bits), || {
                     self.sstore(self.advance(next, 1), self.get(word));

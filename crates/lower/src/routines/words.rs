@@ -124,7 +124,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// The clean word that holds a value in memory and in the ABI.
-    pub(crate) fn to_word(&self, ty: Ty<'a>, value: &[Value]) -> Value {
+    pub(crate) fn as_word(&self, ty: Ty<'a>, value: &[Value]) -> Value {
         match *value {
             [address, selector] => self.shl(64, self.or(self.shl(32, address), self.and(u32::MAX, selector))),
             _ => self.clean(ty, value[0]),
@@ -144,11 +144,11 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// A value in the lowest bits of a word, as many as it has in storage, with zeros above.
-    pub(super) fn to_packed(&self, ty: Ty<'a>, value: &[Value]) -> Value {
+    pub(super) fn as_packed(&self, ty: Ty<'a>, value: &[Value]) -> Value {
         let bits = self.storage_bits(ty);
         match self.scalar(ty) {
             Scalar::Bytes { .. } => self.shr(256 - bits, value[0]),
-            Scalar::ExternalFunction => self.shr(64, self.to_word(ty, value)),
+            Scalar::ExternalFunction => self.shr(64, self.as_word(ty, value)),
             Scalar::Int(_) => self.and(low_mask(bits), value[0]),
             Scalar::Bool | Scalar::Enum { .. } => self.clean(ty, value[0]),
         }

@@ -72,6 +72,12 @@ impl Fact {
         (self.min == self.max).then_some(self.min)
     }
 
+    pub(crate) fn admits(&self, word: U256) -> bool {
+        (self.min..=self.max).contains(&word)
+            && word & self.bits == word
+            && Fact::constant(word).signed_width <= self.signed_width
+    }
+
     /// Whether knowing this of a parameter is worth simplifying its function again.
     pub(crate) fn is_telling(&self) -> bool {
         self.heap || self.bits != U256::MAX || self.signed_width < 256 || self.min == self.max
@@ -242,3 +248,6 @@ fn of_opcode(opcode: Opcode, a: &Fact, b: &Fact) -> Fact {
         _ => Fact::ANY,
     }
 }
+
+#[cfg(test)]
+mod tests;

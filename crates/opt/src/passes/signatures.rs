@@ -43,6 +43,7 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>) -> Vec<FuncId> {
     for (id, body) in
         bodies.iter_mut_enumerated().filter(|(id, body)| shrinks(*id) || body.function.callees().any(shrinks))
     {
+        body.parameters.clear();
         let function = &mut body.function;
         let mut replacements = Replacements::default();
         retain(&mut function.blocks[Block::ENTRY].params, &parameters[id]);

@@ -26,7 +26,7 @@ const MOST_FREQUENT: f32 = 4096.0;
 
 /// Gives the word-level functions of an object.
 pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &Settings, monitor: &Monitor) -> Module {
-    let (runner, object) = (Runner { settings, monitor }, &program.objects[object]);
+    let object = &program.objects[object];
     let mut summaries = Summaries::new();
     let module = monitor.run("gather", &object.name, || {
         Module::reachable_from(object.entry, |id| {
@@ -34,6 +34,8 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
             program.functions[id].clone()
         })
     });
+    let callees = (settings.trial_runs > 0).then(|| module.functions.clone());
+    let runner = Runner { settings, monitor, callees: callees.as_ref() };
     let mut bodies: Bodies =
         module.functions.into_iter().map(|function| Body { stale: false, ..Body::new(function) }).collect();
     let memory_size_observed =
@@ -49,11 +51,12 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
         whole(MERGE_FUNCTIONS, &mut bodies, &merge_functions::run);
         from_the_top(runner, &mut bodies, &context, false);
         whole(HEAP_START, &mut bodies, &|bodies| heap_start::run(bodies, &context));
-        if runner.includes(SIGNATURES) {
-            let changed = monitor.run(SIGNATURES, &object.name, || signatures::run(&mut bodies));
-            changed.into_iter().for_each(|id| runner.passes(&[DEAD_CODE], &mut bodies[id], &context));
-        }
     }
+    let changed =
+        runner.includes(SIGNATURES).then(|| monitor.run(SIGNATURES, &object.name, || signatures::run(&mut bodies)));
+    let callees = runner.callees.map(|_| bodies.iter().map(|body| body.function.clone()).collect());
+    let runner = Runner { callees: callees.as_ref(), ..runner };
+    changed.into_iter().flatten().for_each(|id| runner.passes(&[DEAD_CODE], &mut bodies[id], &context));
     let module = Module::reachable_from(Module::ENTRY, |id| {
         runner.passes(LOWER, &mut bodies[id], &context);
         body::take(&mut bodies[id].function)

@@ -2,6 +2,7 @@
 
 mod finish;
 mod prepare;
+mod trial;
 
 use ferrosol_ir::{FuncId, Function, Level, Module, Monitor, Op, Opcode};
 pub use finish::finish;
@@ -51,6 +52,8 @@ pub fn pass_names() -> impl Iterator<Item = &'static str> {
 struct Runner<'r> {
     settings: &'r Settings,
     monitor: &'r Monitor,
+    /// The functions that calls go to when a pass is checked by running it.
+    callees: Option<&'r IndexVec<FuncId, Function>>,
 }
 
 impl Runner<'_> {
@@ -66,10 +69,14 @@ impl Runner<'_> {
 
     fn step(&self, name: &'static str, body: &mut Body, work: impl FnOnce(&mut Body)) {
         self.monitor.run(name, &body.function.name.clone(), || {
+            let before = self.callees.map(|callees| (body.function.clone(), callees));
             work(body);
             if self.settings.verify {
                 ferrosol_ir::verify_function(&body.function, Level::Semantic, |_| None)
                     .unwrap_or_else(|error| panic!("{error}"));
+            }
+            if let Some((before, callees)) = before {
+                trial::check(&before, body, callees, self.settings.trial_runs);
             }
         });
     }

@@ -22,7 +22,8 @@ pub struct Shared {
 }
 
 pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) -> Shared {
-    let runner = Runner { settings, monitor };
+    let callees = (settings.trial_runs > 0).then(|| program.functions.clone());
+    let runner = Runner { settings, monitor, callees: callees.as_ref() };
     let graph = CallGraph::new(&program.functions);
     // Without the optimizer, `finish` looks for `msize` in each object apart, so that no contract depends on another.
     let memory_size_observed = !settings.optimize || program.functions.iter().any(observes_memory_size);

@@ -1,8 +1,10 @@
 //! Rewrite rules as data, and the matcher that runs them. `words.rules` explains the notation.
 //!
-//! The tests check the very rules that run, on boundary and random words.
+//! The tests check the very rules that run: by a solver, and on boundary and random words.
 
 mod parse;
+#[cfg(test)]
+mod proofs;
 #[cfg(test)]
 mod tests;
 
@@ -70,8 +72,10 @@ pub(crate) trait Subject {
 
 const SOURCE: &str = include_str!("words.rules");
 
+type Form = ([Shape; 2], Rule);
+
 /// The rules for each root, in every commuted form, beside the shapes that they ask for.
-static RULES: LazyLock<Vec<Vec<([Shape; 2], Rule)>>> = LazyLock::new(|| {
+static RULES: LazyLock<Vec<Vec<Form>>> = LazyLock::new(|| {
     let mut table = vec![Vec::new(); Root::Test.index() + 1];
     for rule in parse::rules(SOURCE).flat_map(|(_, rule)| parse::commuted_forms(&rule)) {
         let shape = |index: usize| rule.operands.get(index).map_or(Shape::Other, Term::shape);

@@ -150,9 +150,10 @@ impl<'a> Checker<'_, 'a> {
 
     /// Warns of a storage type so large that it could overlap others.
     pub(super) fn warn_if_huge(&mut self, variable: &ast::Variable<'a>, ty: Ty<'a>) {
-        for part in
-            ty.is_in_storage().then(|| self.declarations.parts_of_at_least(ty, SLOTS_OF_CONCERN)).unwrap_or_default()
-        {
+        if !ty.is_in_storage() {
+            return;
+        }
+        for part in self.declarations.parts_of_at_least(ty, SLOTS_OF_CONCERN) {
             let message = format!("`{}` covers so much of storage that it may overlap other data.", self.show(part));
             self.report.warning(7325, variable.ty.span, message).during(Phase::StaticAnalysis);
         }

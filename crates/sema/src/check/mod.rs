@@ -197,10 +197,13 @@ impl<'c, 'a> Checker<'c, 'a> {
 
 /// The results of checking every declaration.
 pub(crate) struct Checked<'a> {
-    functions: Vec<(Option<Body<'a>>, Uses, Accesses)>,
-    variables: Vec<(Option<&'a Expr<'a>>, Uses, Accesses)>,
-    contracts: Vec<((&'a [BaseCall<'a>], U256), Uses, Accesses)>,
+    functions: Vec<Found<Option<Body<'a>>>>,
+    variables: Vec<Found<Option<&'a Expr<'a>>>>,
+    contracts: Vec<Found<(&'a [BaseCall<'a>], U256)>>,
 }
+
+/// What is checked, with what it refers to.
+type Found<T> = (T, Uses, Accesses);
 
 pub(crate) fn all<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Checked<'a> {
     let declarations = context.declarations;

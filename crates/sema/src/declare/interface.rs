@@ -65,8 +65,10 @@ fn interface<'a>(declarations: &Declarations<'a>, id: ContractId) -> Vec<Externa
 pub(crate) fn getter_signature<'a>(declarations: &Declarations<'a>, id: VariableId) -> (&'a [Ty<'a>], &'a [Ty<'a>]) {
     let (types, variable) = (&declarations.types, &declarations.variables[id]);
     let (mut parameters, mut ty) = (Vec::new(), variable.ty);
-    while variable.kind != VariableKind::Constant {
+    let is_constant = variable.kind == VariableKind::Constant;
+    loop {
         let (key, inner) = match *ty {
+            _ if is_constant => break,
             TyKind::Mapping { key, value } => (key, value),
             TyKind::Array { element, .. } => (Ty::UINT256, element),
             _ => break,

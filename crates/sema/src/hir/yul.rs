@@ -63,11 +63,18 @@ pub enum StmtKind<'a> {
     Assign { targets: &'a [Place], value: &'a Expr<'a> },
     Expr(&'a Expr<'a>),
     If { condition: &'a Expr<'a>, body: &'a [Stmt<'a>] },
-    Switch { value: &'a Expr<'a>, cases: &'a [(U256, &'a [Stmt<'a>])], default: Option<&'a [Stmt<'a>]> },
+    Switch { value: &'a Expr<'a>, cases: &'a [Case<'a>], default: Option<&'a [Stmt<'a>]> },
     For { init: &'a [Stmt<'a>], condition: &'a Expr<'a>, step: &'a [Stmt<'a>], body: &'a [Stmt<'a>] },
     Break,
     Continue,
     Leave,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Case<'a> {
+    pub word: U256,
+    pub span: Span,
+    pub body: &'a [Stmt<'a>],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -257,7 +257,7 @@ impl<'a> Types<'a> {
             }
         };
         let digits = hex.map_or(0, |digits| digits.bytes().filter(|&digit| digit != b'_').count());
-        let hex_bytes = (digits % 2 == 0 && (2..=64).contains(&digits)).then_some((digits / 2) as u8);
+        let hex_bytes = (digits.is_multiple_of(2) && (2..=64).contains(&digits)).then_some((digits / 2) as u8);
         Some(self.intern(TyKind::Rational { value, hex_bytes }))
     }
 }

@@ -324,7 +324,7 @@ impl<'a> Walk<'_, 'a> {
                 }
                 yul::StmtKind::Switch { value, cases, default } => {
                     self.yul_expr(value);
-                    self.either(cases.iter().map(|case| case.1).chain([default.unwrap_or_default()]), Self::yul);
+                    self.either(cases.iter().map(|case| case.body).chain([default.unwrap_or_default()]), Self::yul);
                 }
                 yul::StmtKind::For { init, condition, step, body } => {
                     self.yul(init);

@@ -292,7 +292,9 @@ impl<'s, 'a> Analyzer<'s, 'a> {
             }
             let body = self.block(&case.body);
             match word {
-                Some(word) => checked.push((word.unwrap_or_default(), body)),
+                Some(word) => {
+                    checked.push(crate::hir::yul::Case { word: word.unwrap_or_default(), span: case.span, body })
+                }
                 None => default = Some(body),
             }
         }

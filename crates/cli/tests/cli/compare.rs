@@ -1,0 +1,71 @@
+//! `ferrosol compare`, on a contract and on copies of it with a fault.
+
+use crate::{BINARY, Folder, Run};
+
+const BANK: &str = "contract C {
+    mapping(address => uint) public held;
+    uint public deposits;
+    function deposit(uint64 amount) external { held[msg.sender] += amount; deposits += 1; }
+    function fee(uint amount) external pure returns (uint) { return amount >> 4; }
+    function total(uint[] calldata all) external pure returns (uint sum) { for (uint i; i < all.length; i++) sum ^= all[i]; }
+}";
+
+fn against(changed: &str, flags: &str) -> Run {
+    let folder = Folder::with(&[("a/C.sol", BANK), ("b/C.sol", changed)]);
+    folder.ok("--bin --abi -o a a/C.sol");
+    folder.ok("--bin --optimize -o b b/C.sol");
+    folder.run(&format!("compare --sequences 3 --bytecode a/C.bin b/C.bin --abi a/C.abi{flags}"))
+}
+
+#[test]
+fn equal_code_is_proved_where_it_has_no_loop() {
+    let run = against(BANK, " --prove");
+    assert!(run.succeeded, "{}{}", run.out, run.err);
+    for line in [
+        "no difference in 300 calls",
+        "gas of fee(uint256)",
+        "deposit(uint64): proved equivalent",
+        "total(uint256[]): undecided",
+    ] {
+        assert!(run.out.contains(line), "{}", run.out);
+    }
+}
+
+#[test]
+fn a_fault_that_needs_history_gets_the_shortest_sequence() {
+    let run = against(&BANK.replace("deposits += 1", "deposits += deposits == 2 ? 2 : 1"), "");
+    run.fails_with("DIFFERENT in storage");
+    assert_eq!(
+        (run.out.matches("deposit(uint64) from").count(), run.out.matches(" from ").count()),
+        (3, 4),
+        "{}",
+        run.out
+    );
+}
+
+#[test]
+fn the_solver_finds_what_random_calls_miss() {
+    let changed = BANK
+        .replace("return amount >> 4;", "return amount ^ (amount >> 7) == 0x1234567890abcdef1234 ? 0 : amount >> 4;");
+    assert!(against(&changed, "").succeeded);
+    against(&changed, " --prove").fails_with("fee(uint256): DIFFERENT in the result");
+}
+
+#[test]
+fn a_project_is_built_with_the_named_compiler_and_its_remappings() {
+    let files = [
+        ("src/D.sol", "import 'bank/C.sol'; import '@x/L.sol'; contract D is C { function l() external { L.f(); } }"),
+        ("lib/bank/src/C.sol", BANK),
+        ("vendor/L.sol", "library L { function f() external {} }"),
+        ("remappings.txt", "@x/=vendor/\r\n"),
+    ];
+    let folder = Folder::with(&files);
+    let run = Run::of(folder.command(BINARY, "compare --sequences 2 src --solc").arg(BINARY));
+    assert!(
+        run.succeeded && run.out.contains("gas of l()") && run.out.ends_with("1 agree, 0 differ, 0 not deployed\n"),
+        "{}{}",
+        run.out,
+        run.err
+    );
+    folder.run("compare src --solc no-such-compiler").fails_with("cannot start `no-such-compiler`");
+}

@@ -1,0 +1,88 @@
+//! solc's command line.
+
+use serde_json::Value;
+
+use crate::{BINARY, Folder, HEADER, Run};
+
+const COUNTER: &str = "contract C { uint public n; function f() external { n += 1; } }";
+
+#[test]
+fn the_release_comes_from_the_environment_or_the_name() {
+    let folder = Folder::with(&[("C.sol", "pragma solidity 0.8.26; contract C {}")]);
+    assert!(folder.ok("--version").lines().last().unwrap().starts_with("Version: 0.8.39+"));
+    folder.run("C.sol").fails_with("FERROSOL_SOLC_VERSION");
+    assert!(Run::of(folder.command(BINARY, "C.sol").env("FERROSOL_SOLC_VERSION", "0.8.26")).succeeded);
+    Run::of(folder.command(BINARY, "C.sol").env("FERROSOL_SOLC_VERSION", "0.7.6")).fails_with("0.8.0 to 0.8.39");
+    #[cfg(unix)]
+    {
+        let named = folder.path().join("solc-0.8.26");
+        std::os::unix::fs::symlink(BINARY, &named).unwrap();
+        assert!(Run::of(&mut folder.command(named, "--version")).out.contains("Version: 0.8.26+"));
+    }
+}
+
+#[test]
+fn files_are_replaced_only_on_request() {
+    let folder = Folder::with(&[("C.sol", COUNTER)]);
+    folder.ok("--bin --abi -o out C.sol");
+    assert_eq!(serde_json::from_str::<Value>(&folder.read("out/C.abi")).unwrap()[0]["name"], "f");
+    let plain = folder.read("out/C.bin");
+    folder.run("--bin --optimize -o out C.sol").fails_with("--overwrite");
+    assert_eq!(folder.read("out/C.bin"), plain);
+    folder.ok("--bin --optimize --overwrite -o out C.sol");
+    assert!(folder.read("out/C.bin").len() < plain.len());
+}
+
+#[test]
+fn an_error_has_its_code_on_request_and_no_colour_in_a_pipe() {
+    let run = Folder::with(&[("C.sol", "contract C { uint x = y; }")]).run("--bin --error-codes C.sol");
+    run.fails_with("Error (7576)");
+    assert!(run.out.is_empty() && !run.err.contains('\x1b'));
+}
+
+#[test]
+fn linking_later_gives_the_same_code() {
+    let source = "library L { function f() external {} } contract C { function g() external { L.f(); } }";
+    let (folder, library) = (Folder::with(&[("C.sol", source)]), format!("--libraries C.sol:L=0x{}", "12".repeat(20)));
+    folder.ok("--bin --no-cbor-metadata -o late C.sol");
+    assert!(folder.read("late/C.bin").contains("__$"));
+    folder.ok(&format!("--link {library} late/C.bin"));
+    folder.ok(&format!("--bin --no-cbor-metadata -o early {library} C.sol"));
+    assert_eq!(folder.read("late/C.bin").trim(), folder.read("early/C.bin").trim());
+}
+
+#[test]
+fn imports_stay_within_the_allowed_folders() {
+    let folder =
+        Folder::with(&[("src/C.sol", "import 'x/D.sol'; contract C is D {}"), ("other/D.sol", "contract D {}")]);
+    let output: Value = serde_json::from_str(&folder.ok("--combined-json abi x/=other/ src/C.sol")).unwrap();
+    assert!(output["contracts"]["other/D.sol:D"].is_object());
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../other", folder.path().join("src/x")).unwrap();
+        folder.run("--base-path src src/C.sol").fails_with("--allow-paths");
+        folder.ok("--base-path src --allow-paths other src/C.sol");
+    }
+}
+
+#[test]
+fn line_ends_tabs_and_scripts_in_comments_change_no_code() {
+    let folder = Folder::with(&[("C.sol", COUNTER)]);
+    let clean = folder.ok("--bin --no-cbor-metadata C.sol");
+    folder
+        .write("C.sol", &format!("{HEADER}/// 计数器 счётчик\n{}\n", COUNTER.replace(' ', "\t")).replace('\n', "\r\n"));
+    assert_eq!(folder.ok("--bin --no-cbor-metadata C.sol"), clean);
+}
+
+#[test]
+fn a_bad_request_is_an_error_in_the_answer() {
+    let folder = Folder::with(&[("request.json", r#"{ "language": "Solidity", "sources": {}, "colour": 1 }"#)]);
+    let answer: Value = serde_json::from_str(&folder.ok("--standard-json request.json")).unwrap();
+    assert_eq!(answer["errors"][0]["type"], "JSONError");
+    assert!(answer["errors"][0]["message"].as_str().unwrap().contains("colour"));
+}
+
+#[test]
+fn completions_know_the_flags() {
+    assert!(Folder::with(&[]).ok("--completions bash").contains("--combined-json"));
+}

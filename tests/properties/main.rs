@@ -1,0 +1,19 @@
+//! Properties that hold for every seed.
+
+mod abi;
+mod debugging;
+mod determinism;
+mod shuffles;
+
+use ferrosol::{NoFiles, Options};
+use serde_json::Value;
+
+fn compile(request: &Value, options: Options) -> Value {
+    let output = ferrosol::compile_json(request.to_string().as_bytes(), Options { verify: true, ..options }, &NoFiles);
+    assert!(!output.has_errors(), "{:?}\n{request}", output.errors);
+    serde_json::from_str(&output.to_json()).unwrap()
+}
+
+fn code(output: &Value, file: &str, name: &str) -> Vec<u8> {
+    const_hex::decode(output["contracts"][file][name]["evm"]["bytecode"]["object"].as_str().unwrap()).unwrap()
+}
