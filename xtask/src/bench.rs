@@ -17,14 +17,34 @@ pub(crate) struct Bench {
     /// Standard JSON requests. `FILE@0.8.N` sets FERROSOL_SOLC_VERSION for that one
     #[arg(required = true)]
     inputs: Vec<String>,
+    #[command(flatten)]
+    compilers: Compilers,
+    #[arg(long, default_value_t = 3)]
+    rounds: usize,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Compilers {
     /// The compiler to measure
     #[arg(long, default_value = "target/release/ferrosol")]
     compiler: PathBuf,
     /// Other compilers that take `--standard-json`
     #[arg(long)]
     peer: Vec<PathBuf>,
-    #[arg(long, default_value_t = 3)]
-    rounds: usize,
+}
+
+impl Compilers {
+    pub(crate) fn all(&self) -> impl Iterator<Item = &PathBuf> {
+        std::iter::once(&self.compiler).chain(&self.peer)
+    }
+
+    pub(crate) fn name(path: &Path) -> String {
+        path.file_stem().unwrap_or_default().display().to_string()
+    }
+}
+
+pub(crate) fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
 }
 
 const COLUMNS: [&str; 4] = ["CPU ms", "wall ms", "peak MiB", "code bytes"];
@@ -32,9 +52,8 @@ type Figures = [f64; 4];
 
 impl Bench {
     pub(crate) fn run(&self) -> Result<()> {
-        let compilers: Vec<&PathBuf> = std::iter::once(&self.compiler).chain(&self.peer).collect();
-        let name = |path: &Path| path.file_stem().unwrap_or_default().display().to_string();
-        let mut ratios: Vec<Vec<Figures>> = vec![Vec::new(); self.peer.len()];
+        let (compilers, peers, name) = (Vec::from_iter(self.compilers.all()), &self.compilers.peer, Compilers::name);
+        let mut ratios: Vec<Vec<Figures>> = vec![Vec::new(); peers.len()];
         println!("{:<24}{:<20}{}", "input", "compiler", COLUMNS.map(|column| format!("{column:>12}")).concat());
         for input in &self.inputs {
             let (path, release) = input.split_once('@').unwrap_or((input, ""));
@@ -54,8 +73,8 @@ impl Bench {
                     figures.as_ref().map_or_else(|error| format!("  {error:#}"), |figures| cells(figures, 1)),
                 );
             }
-            let Ok(own) = least[0] else { bail!("{} failed on {path}", self.compiler.display()) };
-            for ((peer, figures), ratios) in self.peer.iter().zip(&least[1..]).zip(&mut ratios) {
+            let Ok(own) = least[0] else { bail!("{} failed on {path}", compilers[0].display()) };
+            for ((peer, figures), ratios) in peers.iter().zip(&least[1..]).zip(&mut ratios) {
                 if let Ok(theirs) = figures {
                     row(
                         &format!("  over {}", name(peer)),
@@ -64,9 +83,8 @@ impl Bench {
                 }
             }
         }
-        for (peer, ratios) in self.peer.iter().zip(ratios) {
-            let mean =
-                |index: usize| (ratios.iter().map(|ratio| ratio[index].ln()).sum::<f64>() / ratios.len() as f64).exp();
+        for (peer, ratios) in peers.iter().zip(ratios) {
+            let mean = |index: usize| geometric_mean(&ratios.iter().map(|ratio| ratio[index]).collect::<Vec<_>>());
             println!(
                 "{:<24}{:<20}{}",
                 "geometric mean",

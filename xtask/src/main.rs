@@ -2,6 +2,7 @@
 
 mod bench;
 mod fuzz;
+mod gas;
 mod solc;
 
 use clap::Parser;
@@ -16,11 +17,14 @@ enum Task {
     Bench(bench::Bench),
     /// Generates programs, and wants all builds of each to behave alike
     Fuzz(fuzz::Fuzz),
+    /// Measures the gas of calls to real contracts, side by side with other compilers
+    Gas(gas::Gas),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(bench) => bench.run(),
         Task::Fuzz(fuzz) => fuzz.run(),
+        Task::Gas(gas) => gas.run(),
     }
 }

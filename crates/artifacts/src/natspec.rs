@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use ferrosol_sema::hir::{ContractId, Declarations, ExternalTarget, FunctionId, Program};
+use ferrosol_sema::hir::{ContractId, Declarations, EventId, ExternalTarget, FunctionId, Program};
 use ferrosol_sema::ty::Ty;
 use ferrosol_syntax::ast::Doc;
 use ferrosol_syntax::natspec::{self, Tag};
 use serde_json::{Map, Value, json};
 
 use crate::Json;
-use crate::abi::{events_of, parameter_names};
+use crate::abi::parameter_names;
 
 type Tags<'a> = Vec<Tag<'a>>;
 
@@ -63,7 +63,7 @@ fn tags_of<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> Tags<
 
 fn joined(tags: &Tags, name: &str) -> Option<Value> {
     let text: String = tags.iter().filter(|tag| tag.name == name).map(|tag| tag.text.as_str()).collect();
-    (!text.is_empty()).then(|| text.into())
+    (!text.is_empty() || name.starts_with("custom:")).then(|| text.into())
 }
 
 fn first_word(text: &str) -> (&str, &str) {
@@ -131,16 +131,17 @@ fn document(program: &Program, id: ContractId, kind: &str, describe: fn(&Tags, &
         entry.iter_mut().zip(only_result).for_each(|(entry, text)| entry["return"] = text);
         add("stateVariables", declarations.variables[id].name, entry);
     }
-    let is_documented = |owner: ContractId| {
-        contract.linearization.contains(&owner)
-            || declarations.contracts[owner].kind == ferrosol_syntax::ast::ContractKind::Library
-    };
-    for event in events_of(program, id)
-        .into_iter()
-        .map(|id| &declarations.events[id])
-        .filter(|it| it.scope.contract.is_none_or(is_documented))
-    {
-        add("events", event.signature, described(tags(event.syntax.doc), &[]));
+    // Of events with one signature, a declared one stands for all. Among those that are only emitted, none does.
+    let signature = |&id: &EventId| declarations.events[id].signature;
+    let emitted = &program.reach[id].events;
+    let unique = emitted
+        .iter()
+        .filter(|&event| emitted.iter().filter(|other| signature(other) == signature(event)).count() == 1);
+    let declared = contract.linearization.iter().flat_map(|&base| &declarations.contracts[base].events);
+    let events: BTreeMap<&str, EventId> =
+        declared.chain(unique).rev().map(|event| (signature(event), *event)).collect();
+    for (signature, event) in events {
+        add("events", signature, described(tags(declarations.events[event].syntax.doc), &[]));
     }
     for error in program.errors_of(id).into_iter().map(|id| &declarations.errors[id]) {
         if let Some(entry) = described(tags(error.syntax.doc), &[]) {

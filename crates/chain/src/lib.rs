@@ -61,14 +61,21 @@ pub struct Outcome {
     pub calls: Vec<OutgoingCall>,
 }
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Gas {
+    /// Of execution alone, before refunds.
+    pub total: u64,
+    /// Without what storage, logs, calls and other accounts cost, which no compiler can change.
+    pub compute: u64,
+}
+
 #[derive(Clone, Debug)]
 pub struct Receipt {
     pub outcome: Outcome,
     pub created: Option<Address>,
-    /// Of execution alone, before refunds.
-    pub gas: u64,
-    /// Without what storage, logs, calls and other accounts cost, which no compiler can change.
-    pub compute_gas: u64,
+    pub gas: Gas,
+    /// Of the calls that the receiver makes.
+    pub inner: Gas,
     /// Whether any frame ran out of gas, after which two builds may differ.
     pub ran_out_of_gas: bool,
 }
@@ -142,7 +149,7 @@ impl Chain {
         self.run(&Transaction { sender: ACCOUNTS[0], to: Some(to), data, ..Transaction::default() })
     }
 
-    /// Makes a call, and gives each step of the receiver's code.
+    /// Makes a call, and gives each of its steps.
     pub fn trace(&mut self, to: Address, data: Vec<u8>) -> Vec<Step> {
         let mut steps = Vec::new();
         self.watch(
@@ -201,12 +208,12 @@ impl Chain {
                 topics: log.topics().iter().map(|topic| U256::from_be_bytes(topic.0)).collect(),
                 data: log.data.data,
             });
-        let Watcher { calls, gas, compute_gas, ran_out_of_gas, .. } = watcher;
+        let Watcher { calls, gas, inner, ran_out_of_gas, .. } = watcher;
         Receipt {
             outcome: Outcome { status, output, logs: logs.collect(), calls },
             created,
             gas,
-            compute_gas,
+            inner,
             ran_out_of_gas,
         }
     }

@@ -12,6 +12,8 @@ use revm::interpreter::{
 };
 use revm::primitives::{Address, Bytes};
 
+use crate::Gas;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutgoingCall {
     pub to: Address,
@@ -23,7 +25,10 @@ pub struct OutgoingCall {
 /// The state after an instruction has run.
 #[derive(Clone, Debug)]
 pub struct Step {
+    /// One in the code of the transaction's receiver, and more within its calls.
+    pub depth: usize,
     pub offset: usize,
+    pub opcode: u8,
     pub stack: Vec<U256>,
     pub memory: Vec<u8>,
 }
@@ -41,14 +46,14 @@ pub(crate) struct Watcher<'w> {
     receiver: Option<Address>,
     visits: &'w mut Vec<u64>,
     steps: Option<&'w mut Vec<Step>>,
-    /// Of the current instruction, if it is in the receiver's code.
-    offset: Option<usize>,
+    /// The offset and the opcode of the current one.
+    instruction: (usize, u8),
     depth: usize,
     /// The gas before the current instruction, if that counts as computing.
     gas_before: Option<u64>,
     pub calls: Vec<OutgoingCall>,
-    pub gas: u64,
-    pub compute_gas: u64,
+    pub gas: Gas,
+    pub inner: Gas,
     pub ran_out_of_gas: bool,
 }
 
@@ -58,12 +63,12 @@ impl<'w> Watcher<'w> {
             receiver,
             visits,
             steps,
-            offset: None,
+            instruction: (0, 0),
             depth: 0,
             gas_before: None,
             calls: Vec::new(),
-            gas: 0,
-            compute_gas: 0,
+            gas: Gas::default(),
+            inner: Gas::default(),
             ran_out_of_gas: false,
         }
     }
@@ -71,7 +76,8 @@ impl<'w> Watcher<'w> {
     fn leave(&mut self, result: &InterpreterResult) {
         use InstructionResult::*;
         self.depth -= 1;
-        self.gas = result.gas.limit() - result.gas.remaining();
+        self.gas.total = result.gas.limit() - result.gas.remaining();
+        self.inner.total += if self.depth == 1 { self.gas.total } else { 0 };
         self.ran_out_of_gas |= matches!(
             result.result,
             OutOfGas
@@ -89,23 +95,21 @@ impl<'w> Watcher<'w> {
 impl<C: ContextTr> Inspector<C> for Watcher<'_> {
     fn step(&mut self, interpreter: &mut Interpreter, _: &mut C) {
         self.gas_before = (!IS_FIXED[usize::from(interpreter.bytecode.opcode())]).then(|| interpreter.gas.remaining());
-        let is_receiver = self.receiver.is_some() && interpreter.input.bytecode_address() == self.receiver.as_ref();
-        self.offset = is_receiver.then(|| interpreter.bytecode.pc());
+        self.instruction = (interpreter.bytecode.pc(), interpreter.bytecode.opcode());
     }
 
     fn step_end(&mut self, interpreter: &mut Interpreter, _: &mut C) {
-        self.compute_gas += self.gas_before.take().map_or(0, |before| before - interpreter.gas.remaining());
-        let Some(offset) = self.offset else { return };
-        if self.visits.len() <= offset {
-            self.visits.resize(offset + 1, 0);
+        let spent = self.gas_before.take().map_or(0, |before| before - interpreter.gas.remaining());
+        self.gas.compute += spent;
+        self.inner.compute += if self.depth > 1 { spent } else { 0 };
+        let (offset, opcode) = self.instruction;
+        if self.receiver.is_some() && interpreter.input.bytecode_address() == self.receiver.as_ref() {
+            self.visits.resize(self.visits.len().max(offset + 1), 0);
+            self.visits[offset] += 1;
         }
-        self.visits[offset] += 1;
         if let Some(steps) = &mut self.steps {
-            steps.push(Step {
-                offset,
-                stack: interpreter.stack.data().clone(),
-                memory: interpreter.memory.context_memory().to_vec(),
-            });
+            let (stack, memory) = (interpreter.stack.data().clone(), interpreter.memory.context_memory().to_vec());
+            steps.push(Step { depth: self.depth, offset, opcode, stack, memory });
         }
     }
 

@@ -1,5 +1,10 @@
 //! One compiler's code for a contract, with the libraries that it calls.
 
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, bail};
 use ferrosol_chain::Address;
 use serde_json::Value;
 
@@ -38,4 +43,26 @@ fn link(output: &Value, file: &str, name: &str, libraries: &mut Vec<(Address, Ve
         }
     }
     const_hex::decode(digits).ok()
+}
+
+/// The answer of a compiler that takes `--standard-json`, unless it has an error.
+pub fn ask_compiler(compiler: &Path, request: &Value) -> Result<Value> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(request.to_string().as_bytes()).and_then(|()| file.rewind())?;
+    let done = Command::new(compiler)
+        .arg("--standard-json")
+        .stdin(file)
+        .output()
+        .with_context(|| format!("cannot start `{}`", compiler.display()))?;
+    let answer: Value = serde_json::from_slice(&done.stdout).with_context(|| {
+        format!("`{}` gave no JSON: {}", compiler.display(), String::from_utf8_lossy(&done.stderr).trim())
+    })?;
+    if let Some(error) = answer["errors"].as_array().into_iter().flatten().find(|error| error["severity"] == "error") {
+        bail!(
+            "`{}` does not compile the sources\n{}",
+            compiler.display(),
+            error["formattedMessage"].as_str().unwrap_or_default().trim_end()
+        );
+    }
+    Ok(answer)
 }

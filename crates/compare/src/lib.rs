@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 pub use abi::{Function, Interface, Type};
-pub use build::Build;
+pub use build::{Build, ask_compiler};
 use ferrosol_chain::{Chain, Receipt, Status};
 use ferrosol_target::EvmVersion;
 pub use proof::{Proof, prove};
@@ -101,7 +101,7 @@ pub fn run(interface: &Interface, builds: &[&Build], settings: &Settings) -> Res
                 let usage = agreement.functions.entry(call.function.clone()).or_default();
                 usage.calls += 1;
                 usage.gas.resize(builds.len(), 0);
-                usage.gas.iter_mut().zip(&receipts).for_each(|(gas, receipt)| *gas += receipt.gas);
+                usage.gas.iter_mut().zip(&receipts).for_each(|(gas, receipt)| *gas += receipt.gas.total);
             }
         }
         visited.iter_mut().zip(&contest.0).for_each(|(all, deployed)| {
@@ -156,7 +156,7 @@ impl Contest {
 
 /// Whether one build ran out of gas on a call that another finishes with next to none, which no difference in price explains.
 fn is_runaway(receipts: &[Receipt]) -> bool {
-    let is_cheap = |receipt: &Receipt| !receipt.ran_out_of_gas && receipt.gas < script::GAS_LIMIT / 64;
+    let is_cheap = |receipt: &Receipt| !receipt.ran_out_of_gas && receipt.gas.total < script::GAS_LIMIT / 64;
     receipts.iter().any(|receipt| receipt.outcome.status == Status::OutOfGas)
         && receipts.iter().any(|receipt| receipt.outcome.status == Status::Success && is_cheap(receipt))
 }

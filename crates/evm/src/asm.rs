@@ -6,6 +6,7 @@ use oxc_index::{IndexVec, define_index_type, index_vec};
 use rustc_hash::FxBuildHasher;
 
 use crate::locals::Naming;
+use crate::table::Table;
 use crate::{InlinedCall, Jump, MapEntry};
 
 define_index_type! {
@@ -32,6 +33,12 @@ pub(crate) enum Instr {
     /// The address of a function's spill slot, until frames are placed, as is `HeapStart`.
     Slot(FuncId, u32),
     HeapStart(u32),
+    /// An index into [`Code::tables`]. It ends its block, and flat code has the table's instructions in its place.
+    JumpTable(u32),
+    /// The addresses of a table's targets, two bytes each, the first lowest.
+    PushAddresses(u32),
+    /// Five bytes of address, so that the entry of a table has its size.
+    PushWideLabel(Label),
     /// Takes no bytes.
     Name(Naming),
     /// Only in flat code: where a block starts, and whether anything jumps there.
@@ -72,6 +79,7 @@ pub(crate) struct Code {
     pub words: IndexSet<U256, FxBuildHasher>,
     /// The origin of each function's `JUMPDEST`.
     pub entries: Vec<MapEntry>,
+    pub tables: Vec<Table>,
     pub inlined_calls: Vec<InlinedCall>,
     pub spill_area: std::ops::Range<usize>,
 }
@@ -82,6 +90,7 @@ pub(crate) struct Flat {
     pub items: Vec<Item>,
     pub words: Vec<U256>,
     pub label_count: usize,
+    pub tables: Vec<Table>,
     pub inlined_calls: Vec<InlinedCall>,
     pub spill_area: std::ops::Range<usize>,
 }
@@ -125,6 +134,21 @@ impl Code {
         self.blocks.push(Block { items: Vec::new(), exit: Exit::None, origin: MapEntry::NONE, frequency })
     }
 
+    /// The labels that a block can lead to, or whose addresses it pushes.
+    pub(crate) fn successors(&self, label: Label) -> impl Iterator<Item = Label> {
+        let block = &self.blocks[label];
+        let tabled = match block.items.last() {
+            Some(&Item { instr: Instr::JumpTable(id), .. }) => &self.tables[id as usize].targets[..],
+            _ => &[],
+        };
+        block.pushed().chain(block.exit.targets()).chain(tabled.iter().copied())
+    }
+
+    pub(crate) fn map_labels(&mut self, map: impl Fn(Label) -> Label) {
+        self.blocks.iter_mut().for_each(|block| block.map_labels(&map));
+        self.tables.iter_mut().flat_map(|table| &mut table.targets).for_each(|label| *label = map(*label));
+    }
+
     pub(crate) fn push_of(&mut self, word: U256) -> Instr {
         u32::try_from(word).map_or_else(|_| Instr::PushWord(self.words.insert_full(word).0 as u32), Instr::Push)
     }
@@ -137,8 +161,25 @@ impl Code {
             Instr::PushLabel(_) | Instr::DataOffset(_) | Instr::DataSize(_) => 2,
             Instr::LoadImmutable(_) => 32,
             Instr::LinkSymbol(_) => 20,
+            Instr::JumpTable(index) => self.tables[index as usize].bytes(),
             _ => 0,
         }
+    }
+
+    /// The most bytes that these blocks can take if addresses have two. There is no bound where other code is patched or pasted in.
+    pub(crate) fn most_bytes(&self, labels: &[Label]) -> usize {
+        let most = |item: &Item| match item.instr {
+            Instr::SetImmutable(_) | Instr::Verbatim(_) => usize::from(u16::MAX),
+            Instr::Push(0) | Instr::DataOffset(_) | Instr::DataSize(_) => self.size_of(item.instr) + 2,
+            instr => self.size_of(instr),
+        };
+        labels
+            .iter()
+            .map(|&label| {
+                1 + self.blocks[label].items.iter().map(most).sum::<usize>()
+                    + 4 * self.blocks[label].exit.targets().count()
+            })
+            .sum()
     }
 
     /// Puts the blocks in `order`, with a jump wherever one does not fall into the next.
@@ -155,6 +196,12 @@ impl Code {
                 .unwrap_or(block.origin);
             items.push(Item { instr: Instr::Place(label, false), origin: MapEntry { jump: Jump::Regular, ..start } });
             items.extend(&block.items);
+            if let Some(Item { instr: Instr::JumpTable(id), origin }) =
+                items.pop_if(|item| matches!(item.instr, Instr::JumpTable(_)))
+            {
+                let code = self.tables[id as usize].code(id, Label::new(self.blocks.len() + id as usize));
+                items.extend(code.into_iter().map(|instr| Item { instr, origin }));
+            }
             let mut jump = |target, opcode| {
                 items.extend(
                     [Instr::PushLabel(target), Instr::Op(opcode)].map(|instr| Item { instr, origin: block.origin }),
@@ -172,7 +219,9 @@ impl Code {
                 jump(onward, Opcode::Jump);
             }
         }
-        let mut is_target = index_vec![false; self.blocks.len()];
+        let label_count = self.blocks.len() + self.tables.len();
+        let mut is_target = index_vec![false; label_count];
+        self.tables.iter().flat_map(|table| &table.targets).for_each(|&label| is_target[label] = true);
         items.iter().for_each(|item| {
             if let Instr::PushLabel(label) = item.instr {
                 is_target[label] = true
@@ -186,7 +235,8 @@ impl Code {
         Flat {
             items,
             words: self.words.into_iter().collect(),
-            label_count: self.blocks.len(),
+            label_count,
+            tables: self.tables,
             inlined_calls: self.inlined_calls,
             spill_area: self.spill_area,
         }

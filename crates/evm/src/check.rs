@@ -8,13 +8,13 @@
 use ferrosol_ir::{Block, Edge, Failure, FuncId, Function, InstData, Module, Op, Opcode, Terminator, U256, Value};
 use ferrosol_target::word;
 use indexmap::IndexSet;
-use oxc_index::IndexVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use crate::asm::{Code, Exit, Instr, Label};
 use crate::locals::Naming;
 use crate::stack::{Starts, instr_of};
+use crate::table::Table;
 
 /// What the layout claims of one function.
 pub(crate) struct Claims {
@@ -24,7 +24,7 @@ pub(crate) struct Claims {
     pub lenient: Vec<Block>,
     /// The value in each slot, where it has one.
     pub slots: Vec<Option<Value>>,
-    pub live_in: crate::liveness::LiveIn,
+    pub live_in: ferrosol_ir::liveness::LiveIn,
     pub return_address: Value,
 }
 
@@ -205,6 +205,9 @@ impl<'r> Replay<'r> {
             let block = &self.code.blocks[machine.label];
             let mut onward = None;
             for item in &block.items {
+                if let Instr::JumpTable(id) = item.instr {
+                    return self.look_up(machine, &self.code.tables[id as usize]);
+                }
                 onward = self.step(&mut machine, item.instr);
             }
             match (block.exit, onward) {
@@ -352,6 +355,23 @@ impl<'r> Replay<'r> {
             .into_iter()
             .zip(choices)
             .for_each(|(label, choice)| self.run(Machine { label, ..machine.clone() }, Some(choice), false));
+    }
+
+    /// Each entry of a table must find the cases that have its index.
+    fn look_up(&mut self, machine: Machine, table: &Table) {
+        let Terminator::Switch { value, cases, .. } = &self.function.blocks[self.block].terminator else {
+            return self.require(false, "it has a table and no switch");
+        };
+        let operand = self.term(*value);
+        self.require(machine.stack.last() == Some(&operand), "it looks up the wrong word");
+        for (index, &label) in table.targets.iter().enumerate() {
+            let excluded = (0..cases.len()).filter(|&case| table.index_of(cases[case]) != index).collect();
+            self.run(
+                Machine { label, excluded, ..machine.clone() },
+                Some(Choice::Within(U256::ZERO, U256::MAX)),
+                false,
+            );
+        }
     }
 
     /// Whether the code has left the block, which it must then have done as the IR does.

@@ -43,12 +43,28 @@ pub(crate) fn recipe(word: U256, frequency: f32, options: &Options) -> Recipe {
                 .extend(shifted(!word >> ones, ones, Opcode::Shl).map(|recipe| then(recipe, &[Step::Op(Opcode::Not)])));
         }
     }
-    let price = |recipe: &Recipe| {
-        let bytes: usize =
-            recipe.iter().map(|step| if let Step::Push(word) = step { 1 + word.byte_len() } else { 1 }).sum();
-        options.cost.price(bytes as f32, 3.0 * recipe.len() as f32, frequency)
-    };
-    candidates.into_iter().min_by(|a, b| price(a).total_cmp(&price(b))).expect("a plain push is always a candidate")
+    let priced = candidates.into_iter().map(|recipe| (price_of(&recipe, frequency, options), recipe));
+    priced.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a plain push is always a candidate").1
+}
+
+pub(crate) fn price(word: U256, frequency: f32, options: &Options) -> f32 {
+    if word.bit_len() <= 32 {
+        options.cost.price(1.0 + word.byte_len() as f32, 3.0, frequency)
+    } else {
+        price_of(&recipe(word, frequency, options), frequency, options)
+    }
+}
+
+fn price_of(recipe: &Recipe, frequency: f32, options: &Options) -> f32 {
+    let bytes: usize = recipe
+        .iter()
+        .map(|step| match step {
+            Step::Push(word) if word.is_zero() && !options.evm_version.has_push0() => 2,
+            Step::Push(word) => 1 + word.byte_len(),
+            Step::Op(_) => 1,
+        })
+        .sum();
+    options.cost.price(bytes as f32, 3.0 * recipe.len() as f32, frequency)
 }
 
 #[cfg(test)]

@@ -11,11 +11,13 @@ mod failures;
 mod frames;
 mod link;
 mod listing;
-mod liveness;
+
 mod locals;
 mod polish;
+mod recompute;
 mod shift;
 mod stack;
+mod table;
 mod trees;
 
 use std::fmt;
@@ -45,6 +47,8 @@ pub struct Options {
     pub stack_reach: usize,
     /// Whether to replay the stack code against the IR, and panic where they differ.
     pub verify: bool,
+    /// Whether all addresses are taken to fit two bytes, as a jump table needs.
+    has_short_addresses: bool,
 }
 
 impl Options {
@@ -52,7 +56,14 @@ impl Options {
     pub const STACK_REACH: std::ops::RangeInclusive<usize> = 2..=16;
 
     pub fn new(evm_version: EvmVersion, optimize: bool, cost: CostModel) -> Options {
-        Options { evm_version, optimize, cost, stack_reach: *Options::STACK_REACH.end(), verify: false }
+        Options {
+            evm_version,
+            optimize,
+            cost,
+            stack_reach: *Options::STACK_REACH.end(),
+            verify: false,
+            has_short_addresses: true,
+        }
     }
 }
 
@@ -79,24 +90,38 @@ pub fn assemble(
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Assembly, Error> {
-    let options = &Options {
-        stack_reach: options.stack_reach.clamp(*Options::STACK_REACH.start(), *Options::STACK_REACH.end()),
-        ..*options
-    };
+    let mut options = *options;
+    options.stack_reach = options.stack_reach.clamp(*Options::STACK_REACH.start(), *Options::STACK_REACH.end());
+    options.has_short_addresses =
+        module.functions.iter().map(|function| function.insts.len()).sum::<usize>() < usize::from(u16::MAX) / 2;
     let graph = CallGraph::new(&module.functions);
-    let (mut code, mut frames) = stack::lay_out(&module, &graph, options, monitor);
-    let safe_base =
-        object.heap_base.filter(|_| !module.functions.iter().any(|function| function.attributes.unsafe_memory));
-    let mut base = object.heap_base.unwrap_or(0);
-    if frames.size() > 0 && safe_base.is_none() {
-        monitor.run("shift-memory", &object.name, || shift::run(&mut module, base, options.evm_version))?;
-        ((code, frames), base) = (stack::lay_out(&module, &graph, options, monitor), 0);
+    let (mut code, mut frames) = stack::lay_out(&module, &graph, &options, monitor);
+    if frames.size() > 0 && options.optimize {
+        monitor.run("recompute", &object.name, || {
+            frames.spilling().for_each(|id| recompute::run(&mut module.functions[id]))
+        });
+        (code, frames) = stack::lay_out(&module, &graph, &options, monitor);
     }
-    let order = monitor.run("polish", &object.name, || {
-        Frames::place(&frames, base, &mut code);
-        polish::run(&mut code, options)
-    });
+    let mut base = object.heap_base.unwrap_or(0);
+    let is_shifted = frames.size() > 0 && (object.heap_base.is_none() || frames.are_exposed(&module, &graph));
+    if is_shifted {
+        monitor.run("shift-memory", &object.name, || shift::run(&mut module, base, options.evm_version))?;
+        ((code, frames), base) = (stack::lay_out(&module, &graph, &options, monitor), 0);
+    }
+    let order = loop {
+        let order = monitor.run("polish", &object.name, || {
+            Frames::place(&frames, base, &mut code);
+            polish::run(&mut code, &options)
+        });
+        if code.tables.is_empty() || code.most_bytes(&order) <= usize::from(u16::MAX) {
+            break order;
+        }
+        options.has_short_addresses = false;
+        (code, frames) = stack::lay_out(&module, &graph, &options, monitor);
+    };
     Ok(monitor.run("assemble", &object.name, || {
-        Assembly::new(Code::flatten(code, &order), id, object, &module, options.evm_version)
+        let mut assembly = Assembly::new(Code::flatten(code, &order), id, object, &module, options.evm_version);
+        assembly.is_shifted = is_shifted;
+        assembly
     }))
 }

@@ -22,6 +22,7 @@ pub struct Assembly {
     /// What follows the code, in order.
     pub(crate) data: IndexSet<Data>,
     functions: Vec<FunctionEntry>,
+    pub(crate) is_shifted: bool,
 }
 
 impl Assembly {
@@ -41,7 +42,29 @@ impl Assembly {
             result_count: function.result_count,
             returns: function.can_return(),
         };
-        Assembly { code, id, evm_version, data, functions: module.functions.iter().map(entry).collect() }
+        Assembly {
+            code,
+            id,
+            evm_version,
+            data,
+            functions: module.functions.iter().map(entry).collect(),
+            is_shifted: false,
+        }
+    }
+
+    /// Whether all the program's memory has been moved up to make room for spills.
+    pub fn is_shifted(&self) -> bool {
+        self.is_shifted
+    }
+
+    /// Near the bytes of its own instructions.
+    pub fn code_size(&self) -> usize {
+        let size = |item: &Item| match item.instr {
+            Instr::PushLabel(_) | Instr::DataOffset(_) | Instr::DataSize(_) => 3,
+            Instr::Verbatim(_) => 1,
+            instr => self.least_size(instr, &Blobs::new()),
+        };
+        self.code.items.iter().map(size).sum()
     }
 
     /// The other objects whose bytecode [`Assembly::link`] asks for.
@@ -60,7 +83,7 @@ impl Assembly {
         let mut data_starts = vec![usize::from(!self.data.is_empty() || !trailer.is_empty())];
         self.data.iter().for_each(|&data| data_starts.push(data_starts[data_starts.len() - 1] + content(data).len()));
         let operand = |instr: Instr, addresses: &IndexVec<Label, usize>, code_size: usize| match instr {
-            Instr::PushLabel(label) => Some(addresses[label]),
+            Instr::PushLabel(label) | Instr::PushWideLabel(label) => Some(addresses[label]),
             Instr::DataOffset(data) => {
                 Some(self.data.get_index_of(&data).map_or(0, |index| code_size + data_starts[index]))
             }
@@ -102,7 +125,23 @@ impl Assembly {
         out.bytes.reserve(code_size + data_starts[self.data.len()] + trailer.len());
         out.source_map.reserve(items.len());
         for (item, size) in items.iter().zip(sizes) {
-            self.encode(*item, size, operand(item.instr, &addresses, code_size), blobs, &mut out);
+            let word = match item.instr {
+                Instr::PushAddresses(id) => {
+                    let address = |&label: &Label| {
+                        U256::from(u16::try_from(addresses[label]).expect("code with a table is short"))
+                    };
+                    Some(
+                        self.code.tables[id as usize]
+                            .targets
+                            .iter()
+                            .rev()
+                            .map(address)
+                            .fold(U256::ZERO, |word, address| word << 16 | address),
+                    )
+                }
+                instr => operand(instr, &addresses, code_size).map(U256::from),
+            };
+            self.encode(*item, size, word, blobs, &mut out);
         }
         out.bytes.extend((data_starts[0] > 0).then_some(Opcode::Invalid as u8));
         for &data in &self.data {
@@ -156,6 +195,8 @@ impl Assembly {
             Instr::PushLabel(_) | Instr::DataOffset(_) | Instr::DataSize(_) => 2,
             Instr::LoadImmutable(_) => 33,
             Instr::LinkSymbol(_) => 21,
+            Instr::PushWideLabel(_) => 6,
+            Instr::PushAddresses(id) => 1 + 2 * self.code.tables[id as usize].targets.len(),
             Instr::Verbatim(blob) => blobs[blob].len(),
             Instr::Place(_, is_target) => is_target.into(),
             Instr::Name(_) => 0,
@@ -167,7 +208,7 @@ impl Assembly {
         &self,
         Item { instr, origin }: Item,
         size: usize,
-        operand: Option<usize>,
+        operand: Option<U256>,
         blobs: &Blobs,
         out: &mut Bytecode,
     ) {
@@ -202,7 +243,7 @@ impl Assembly {
                         .map(|entry| FunctionEntry { offset, ..entry.clone() }),
                 );
             }
-            _ => push(U256::from(operand.expect("frames are placed before linking"))),
+            _ => push(operand.expect("frames are placed before linking")),
         }
         out.source_map.extend::<Option<MapEntry>>((size > 0).then_some(origin));
     }

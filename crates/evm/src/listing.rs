@@ -7,10 +7,12 @@ use crate::asm::Instr;
 use crate::{Assembly, MapEntry};
 
 /// Labels count from one, in order of first mention.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Line {
     Label(usize),
     PushLabel(usize),
+    /// Two bytes of address for each, the first lowest.
+    PushLabels(Vec<usize>),
     Op(Opcode),
     Dup(u8),
     Swap(u8),
@@ -36,7 +38,16 @@ impl Assembly {
             let line = match item.instr {
                 Instr::Place(_, false) | Instr::Name(_) => return None,
                 Instr::Place(label, true) => Line::Label(labels.insert_full(label).0 + 1),
-                Instr::PushLabel(label) => Line::PushLabel(labels.insert_full(label).0 + 1),
+                Instr::PushAddresses(id) => Line::PushLabels(
+                    self.code.tables[id as usize]
+                        .targets
+                        .iter()
+                        .map(|&label| labels.insert_full(label).0 + 1)
+                        .collect(),
+                ),
+                Instr::PushLabel(label) | Instr::PushWideLabel(label) => {
+                    Line::PushLabel(labels.insert_full(label).0 + 1)
+                }
                 Instr::Op(opcode) => Line::Op(opcode),
                 Instr::Dup(depth) => Line::Dup(depth),
                 Instr::Swap(depth) => Line::Swap(depth),
@@ -48,7 +59,9 @@ impl Assembly {
                 Instr::SetImmutable(symbol) => Line::SetImmutable(symbol),
                 Instr::LinkSymbol(symbol) => Line::LinkSymbol(symbol),
                 Instr::Verbatim(blob) => Line::Verbatim(blob),
-                Instr::Slot(..) | Instr::HeapStart(_) => unreachable!("frames are placed before an assembly is made"),
+                Instr::Slot(..) | Instr::HeapStart(_) | Instr::JumpTable(_) => {
+                    unreachable!("flat code has none of these")
+                }
             };
             Some((line, item.origin))
         })

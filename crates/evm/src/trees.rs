@@ -4,7 +4,7 @@
 //! An instruction waits only if it changes nothing, and then either passes nothing but others that
 //! wait, or is pure and has at most one operand that takes room on the stack.
 
-use ferrosol_ir::{Block, Cfg, Function, Terminator, Value};
+use ferrosol_ir::{Block, Cfg, Function, Op, Opcode, Terminator, Value};
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
@@ -34,11 +34,22 @@ pub(crate) fn deferred(function: &Function, cfg: &Cfg, is_free: impl Fn(Value) -
         if let Terminator::Return(values) = terminator {
             values.iter().for_each(|&value| uses[value] = Use::Many);
         }
-        let mut roots = 0;
+        // `gas()` may wait for the call that it directly comes before, so that it is pushed last.
+        let (mut roots, mut allowance) = (0, None);
         for inst in function.block_insts(block).rev() {
             let effects = inst.op.effects();
             let is_light = || effects.is_pure() && inst.args.iter().filter(|&&arg| !is_free(arg)).count() <= 1;
-            let place = match (inst.results.len() == 1 && effects.writes.is_empty()).then(|| uses[inst.result()]) {
+            let feeds_call = inst.op == Op::Evm(Opcode::Gas) && allowance == Some(inst.result());
+            allowance = match inst.op {
+                Op::Evm(Opcode::Call | Opcode::CallCode | Opcode::DelegateCall | Opcode::StaticCall) => {
+                    Some(inst.args[0])
+                }
+                Op::Evm(Opcode::Sub) if allowance == Some(inst.result()) => Some(inst.args[0]),
+                _ => None,
+            };
+            let place = match (inst.results.len() == 1 && effects.writes.is_empty() || feeds_call)
+                .then(|| uses[inst.result()])
+            {
                 Some(_) if is_free(inst.result()) => continue,
                 Some(Use::One(user, root, depth))
                     if user == block && depth < MOST_DEPTH && (root == roots || is_light()) =>

@@ -9,6 +9,7 @@ use ferrosol_source::{Diagnostic, ErrorType, Phase, Sources, Span};
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 
+use crate::attempts::{self, Attempt};
 use crate::{Artifact, CodePart, DebugInfo, Session};
 
 /// Compiled objects, each linked when it is first asked for.
@@ -50,6 +51,7 @@ pub(crate) fn compile(session: &Session, mut program: Program) -> Result<Compile
         verify: options.verify,
         trial_runs: options.trial_runs,
         passes: ferrosol_opt::PassSelection::without(&settings.optimizer.skipped_passes()),
+        spares_stack: false,
     };
     let selected = settings.output_selection.anywhere();
     options.progress.expect(program.objects.len());
@@ -60,31 +62,33 @@ pub(crate) fn compile(session: &Session, mut program: Program) -> Result<Compile
         (program, shared, settings)
     });
     let shared = ferrosol_opt::prepare(&mut program, &optimizer, monitor);
-    let compile_object = |index: usize| {
-        let (id, object) = (ObjectId::new(index), &program.objects.raw[index]);
-        let module = ferrosol_opt::finish(&program, &shared, id, &optimizer, monitor);
-        let plain = unoptimized
-            .as_ref()
-            .map(|(program, shared, settings)| ferrosol_opt::finish(program, shared, id, settings, monitor))
-            .unwrap_or_default();
-        let is_shown = selected.contains(Artifact::Ssa) || selected.contains(Artifact::IrOptimized);
+    let is_shown = selected.contains(Artifact::Ssa) || selected.contains(Artifact::IrOptimized);
+    let attempt = |id: ObjectId, optimizer: &ferrosol_opt::Settings| {
+        let (object, module) = (&program.objects[id], ferrosol_opt::finish(&program, &shared, id, optimizer, monitor));
         let optimized = if is_shown { module.clone() } else { Module::default() };
         let mut back_end = ferrosol_evm::Options::new(evm_version, optimize, optimizer.cost_model(object));
         back_end.stack_reach = options.stack_reach.map_or(back_end.stack_reach, usize::from);
         back_end.verify = options.verify;
-        let assembly = ferrosol_evm::assemble(module, id, object, &back_end, monitor);
-        options.progress.advance();
-        Ok(CompiledObject { assembly: assembly?, plain, optimized, bytecode: OnceLock::new() })
+        Ok(Attempt { assembly: ferrosol_evm::assemble(module, id, object, &back_end, monitor)?, optimized })
     };
-    let objects: Vec<Result<_, ferrosol_evm::Error>> =
-        (0..program.objects.len()).into_par_iter().with_max_len(1).map(compile_object).collect();
-    let objects = objects.into_iter().collect::<Result<_, _>>();
-    Ok(Compiled {
-        objects: objects.map_err(|error| {
-            Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Compiler, error.span, error.message)
-        })?,
-        program,
-    })
+    let ids: Vec<ObjectId> = program.objects.indices().collect();
+    let first = |&id: &ObjectId| {
+        attempts::best(|settings| attempt(id, settings), &optimizer).inspect(|_| options.progress.advance())
+    };
+    let firsts: Vec<Result<Attempt, ferrosol_evm::Error>> = ids.par_iter().with_max_len(1).map(first).collect();
+    let mut chosen: IndexVec<ObjectId, Attempt> = firsts
+        .into_iter()
+        .collect::<Result<_, _>>()
+        .map_err(|error| Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Compiler, error.span, error.message))?;
+    attempts::fit_all(&program, &mut chosen, attempt, &optimizer);
+    let complete = |(index, Attempt { assembly, optimized })| {
+        let plain = unoptimized.as_ref().map(|(program, shared, settings)| {
+            ferrosol_opt::finish(program, shared, ObjectId::new(index), settings, monitor)
+        });
+        CompiledObject { assembly, plain: plain.unwrap_or_default(), optimized, bytecode: OnceLock::new() }
+    };
+    let objects = IndexVec::from_vec(chosen.raw.into_par_iter().enumerate().map(complete).collect());
+    Ok(Compiled { objects, program })
 }
 
 impl Compiled {

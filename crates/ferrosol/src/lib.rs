@@ -12,6 +12,7 @@
 //! assert!(output.contracts["C.sol"]["C"].text(code).is_some_and(|hex| !hex.is_empty()));
 //! ```
 
+mod attempts;
 mod codegen;
 mod contracts;
 mod input;

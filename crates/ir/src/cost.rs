@@ -9,8 +9,10 @@ use crate::{Block, Cfg, FuncId, Function, Loops, Op, Terminator};
 const DEPOSIT_PER_BYTE: f32 = 200.0;
 /// Gas for each byte of a transaction's data.
 const CALLDATA_PER_BYTE: f32 = 16.0;
-/// Projects ask for millions of runs, where one gas would buy kilobytes. The weight approaches this.
-const MOST_RUNS: f32 = 1500.0;
+/// Projects ask for millions of runs, where one gas would buy kilobytes. Up to this many count in full.
+const FULL_RUNS: f32 = 200.0;
+/// What any further runs add at most: to the weight of gas in general, and to that in the dispatcher, whose growth is small.
+const FURTHER_RUNS: [f32; 2] = [300.0, 3000.0];
 /// The rounds that a loop is taken to run.
 const LOOP_ROUNDS: f32 = 8.0;
 
@@ -18,17 +20,24 @@ const LOOP_ROUNDS: f32 = 8.0;
 pub struct CostModel {
     per_byte: f32,
     per_gas: f32,
+    per_dispatch_gas: f32,
 }
 
 impl CostModel {
     pub fn runtime(runs: u64) -> CostModel {
-        let runs = runs as f32;
-        CostModel { per_byte: DEPOSIT_PER_BYTE, per_gas: runs * MOST_RUNS / (runs + MOST_RUNS) }
+        let (full, further) = ((runs as f32).min(FULL_RUNS), (runs as f32 - FULL_RUNS).max(0.0));
+        let [per_gas, per_dispatch_gas] = FURTHER_RUNS.map(|most| full + most * further / (further + 4.0 * most));
+        CostModel { per_byte: DEPOSIT_PER_BYTE, per_gas, per_dispatch_gas }
+    }
+
+    /// For choosing how a switch finds its case.
+    pub fn for_dispatch(self) -> CostModel {
+        CostModel { per_gas: self.per_dispatch_gas, ..self }
     }
 
     /// Creation code runs once and pays no deposit.
     pub fn creation() -> CostModel {
-        CostModel { per_byte: CALLDATA_PER_BYTE, per_gas: 1.0 }
+        CostModel { per_byte: CALLDATA_PER_BYTE, per_gas: 1.0, per_dispatch_gas: 1.0 }
     }
 
     /// The price of code of `bytes` that takes `gas` and runs `frequency` times in a call.

@@ -49,6 +49,8 @@ pub struct Attributes {
     pub is_entry_point: bool,
     /// Whether the function holds assembly that may use any address, so that no spill slot is safe.
     pub unsafe_memory: bool,
+    /// Whether the function may leave the address of memory that it allocates anywhere but in its results.
+    pub leaks_memory: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -202,6 +204,10 @@ impl Terminator {
             Terminator::Return(values) => values,
             Terminator::Jump(_) | Terminator::Unreachable => &[],
         }
+    }
+
+    pub fn operands_mut(&mut self) -> &mut [Value] {
+        self.parts_mut().0
     }
 
     /// Operands and edge arguments.

@@ -9,6 +9,7 @@ mod cfg;
 pub mod cost;
 mod function;
 pub mod interpret;
+pub mod liveness;
 mod monitor;
 mod op;
 mod program;

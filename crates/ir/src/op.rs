@@ -22,9 +22,16 @@ pub enum Op {
     /// `(size) -> p`: the free memory pointer, which then grows by `size`. The memory is not
     /// cleared, and the size is not checked: it is a multiple of 32, and below 2^128.
     Alloc,
+    /// `() -> p`: [`Op::Alloc`] of so many words, which code reaches only by way of `p`.
+    Object(u32),
     /// `() -> p`: the free memory pointer, where the compiler's own code takes it to be above the
     /// zero slot. Assembly may keep anything at its address, and reads it with `MLOAD`.
     FreePointer,
+    /// `(p)`: all that has been allocated since the free memory pointer was `p` is dead, unless a function that
+    /// was called meanwhile leaks memory. May set the pointer back, or do nothing.
+    Reclaim,
+    /// `(value) -> value`, which is promised to be a clean value of the type.
+    Within(IntType),
     /// `(key, slot) -> keccak256(key . slot)`. Leaves scratch memory with any content.
     MappingSlot,
     /// `(slot) -> keccak256(slot)`. Leaves scratch memory with any content.
@@ -160,11 +167,11 @@ impl Op {
         Some(match self {
             Op::Evm(opcode) => (opcode.inputs(), opcode.outputs()),
             Op::Call(_) | Op::Verbatim(_) => return None,
-            Op::Guard(_) | Op::Release(_) => (1, 0),
+            Op::Guard(_) | Op::Release(_) | Op::Reclaim => (1, 0),
             Op::Fail(_) | Op::Mark => (0, 0),
             Op::Checked(..) | Op::MappingSlot => (2, 1),
-            Op::Alloc | Op::DataSlot | Op::Name(_) => (1, 1),
-            Op::FreePointer => (0, 1),
+            Op::Alloc | Op::DataSlot | Op::Name(_) | Op::Within(_) => (1, 1),
+            Op::FreePointer | Op::Object(_) => (0, 1),
             Op::SetImmutable(_) => (2, 0),
             Op::HeapStart(_) | Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_) => (0, 1),
         })
@@ -178,11 +185,12 @@ impl Op {
             Op::Call(_) | Op::Verbatim(_) => Effects::ALL,
             Op::Guard(Failure::Bubble) | Op::Fail(Failure::Bubble) => Effects::new(Spaces::RETURN_DATA, Spaces::REVERT),
             Op::Guard(_) | Op::Fail(_) | Op::Checked(..) => Effects::new(Spaces::empty(), Spaces::REVERT),
-            Op::Alloc => Effects::new(Spaces::MEMORY, Spaces::MEMORY),
+            Op::Alloc | Op::Object(_) => Effects::new(Spaces::MEMORY, Spaces::MEMORY),
             Op::FreePointer => Effects::new(Spaces::MEMORY, Spaces::empty()),
             Op::Mark | Op::Name(_) | Op::Release(_) => Effects::new(Spaces::empty(), Spaces::METER),
-            Op::SetImmutable(_) => Effects::new(Spaces::empty(), Spaces::MEMORY),
-            Op::MappingSlot
+            Op::SetImmutable(_) | Op::Reclaim => Effects::new(Spaces::empty(), Spaces::MEMORY),
+            Op::Within(_)
+            | Op::MappingSlot
             | Op::DataSlot
             | Op::HeapStart(_)
             | Op::DataOffset(_)
@@ -202,7 +210,17 @@ impl Op {
 
     /// Whether the operation must be expanded before the back end.
     pub fn is_semantic(self) -> bool {
-        matches!(self, Op::Checked(..) | Op::Alloc | Op::FreePointer | Op::MappingSlot | Op::DataSlot)
+        matches!(
+            self,
+            Op::Checked(..)
+                | Op::Within(_)
+                | Op::Reclaim
+                | Op::Object(_)
+                | Op::Alloc
+                | Op::FreePointer
+                | Op::MappingSlot
+                | Op::DataSlot
+        )
     }
 }
 

@@ -9,6 +9,7 @@ use ferrosol_syntax::ast::{ContractKind, Mutability};
 use rustc_hash::FxHashMap;
 
 use crate::body::{Frame, Lowerer};
+
 use crate::instances::{Context, Unit};
 use crate::routines::{self, Routine, Wrapper};
 use crate::{Shared, Symbol};
@@ -28,7 +29,7 @@ pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, unit: U
         }
     };
     let arity = (routines::total_width(parameters), routines::total_width(returns));
-    routines::build(shared, (name, span), arity, |code, arguments| {
+    routines::build(shared, context.discipline, (name, span), arity, |code, arguments| {
         let frame = Frame::default();
         let lowerer = Lowerer::new(code, context, &frame, span.file);
         match (unit, context.stage) {

@@ -5,7 +5,12 @@ use std::cell::{RefCell, RefMut};
 use ferrosol_ir::{Builder, Failure, FuncId, Function, Op, Opcode, Operand, U256, Value, Values, Variable};
 use ferrosol_source::Span;
 
-pub(crate) struct Emitter(RefCell<Builder>);
+use crate::body::Reference;
+
+pub(crate) struct Emitter {
+    builder: RefCell<Builder>,
+    pub references: RefCell<Vec<Reference>>,
+}
 
 macro_rules! operations {
     ($($name:ident($($operand:ident),*) $(-> $result:ty)? = $opcode:ident;)*) => {$(
@@ -54,15 +59,15 @@ impl Emitter {
     pub(crate) fn new(name: &str, span: Span, parameter_count: usize, result_count: usize) -> (Emitter, Values) {
         let function = Function::new(name, span, parameter_count, result_count);
         let parameters = Values::from_slice(function.parameters());
-        (Emitter(RefCell::new(Builder::new(function))), parameters)
+        (Emitter { builder: RefCell::new(Builder::new(function)), references: RefCell::default() }, parameters)
     }
 
     pub(crate) fn finish(self) -> Function {
-        self.0.into_inner().finish()
+        self.builder.into_inner().finish()
     }
 
     pub(crate) fn builder(&self) -> RefMut<'_, Builder> {
-        self.0.borrow_mut()
+        self.builder.borrow_mut()
     }
 
     pub(crate) fn value(&self, operand: impl Operand) -> Value {

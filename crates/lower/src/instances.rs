@@ -1,7 +1,7 @@
 //! Decides which functions are lowered, once for all the contracts in which they would come out the same.
 //!
 //! An instance is keyed by its declaration and by every fact that its lowering reads from a contract:
-//! the places of its variables, its modifiers, and the instances of its callees. Equal keys thus mean
+//! the places of its variables, its modifiers, its use of memory, and the instances of its callees. Equal keys thus mean
 //! equal code, and the first contract that asks supplies the context. A function on a cycle of calls
 //! gets its id before its key is known, and is not shared.
 
@@ -12,6 +12,7 @@ use ferrosol_sema::hir::{
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Shared;
+use crate::footprint::{Discipline, Footprint};
 
 /// Something that becomes one IR function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,6 +33,7 @@ pub(crate) struct Job {
 pub(crate) struct Context {
     pub contract: ContractId,
     pub stage: Stage,
+    pub discipline: Discipline,
     pub positions: FxHashMap<VariableId, StoragePosition>,
     /// In the order of their words in the constructor's memory.
     pub immutables: Vec<VariableId>,
@@ -46,6 +48,7 @@ enum Fact {
     Modifier(FunctionId),
     Callee(FuncId),
     PointerId(Option<usize>),
+    Memory(Discipline),
 }
 
 pub(crate) struct Planner<'p, 'a> {
@@ -55,6 +58,7 @@ pub(crate) struct Planner<'p, 'a> {
     known: FxHashMap<(Unit, Vec<Fact>), FuncId>,
     /// The units whose keys are being found, with the id of each that has been reached again.
     open: FxHashMap<Unit, Option<FuncId>>,
+    disciplines: FxHashMap<FunctionId, Discipline>,
 }
 
 impl Unit {
@@ -93,6 +97,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             jobs: Vec::new(),
             known: FxHashMap::default(),
             open: FxHashMap::default(),
+            disciplines: FxHashMap::default(),
         }
     }
 
@@ -104,9 +109,19 @@ impl<'p, 'a> Planner<'p, 'a> {
     pub(crate) fn plan(&mut self, contract: ContractId, stage: Stage) -> FuncId {
         let program = self.shared.program;
         let declarations = &program.declarations;
+        let trusts_marks = self.shared.options.semantics.trusts_memory_safe;
+        let with_assembly =
+            program.reach[contract].functions.iter().filter(|&&id| program.function_uses[id].has_assembly);
+        let infer = |id: FunctionId| {
+            program.bodies[id].map(|body| Footprint::of_body(&body, trusts_marks)).unwrap_or_default().discipline
+        };
+        let discipline = with_assembly
+            .map(|&id| *self.disciplines.entry(id).or_insert_with(|| infer(id)))
+            .fold(Discipline::default(), |all, one| all | one);
         let mut context = Context {
             contract,
             stage,
+            discipline,
             positions: [VariableKind::Storage, VariableKind::Transient]
                 .into_iter()
                 .flat_map(|kind| declarations.state_layout(contract, kind))
@@ -140,7 +155,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             return *early.get_or_insert_with(|| registry.reserve());
         }
         self.open.insert(unit, None);
-        let (mut facts, mut constants) = Default::default();
+        let (mut facts, mut constants) = (vec![Fact::Memory(context.discipline)], FxHashSet::default());
         match unit {
             Unit::Function(id) => self.gather(context, &program.function_uses[id], &mut facts, &mut constants),
             Unit::Getter(id) => self.variable(context, id, &mut facts, &mut constants),

@@ -8,6 +8,7 @@
 mod body;
 mod contract;
 mod emitter;
+mod footprint;
 mod instances;
 mod options;
 mod registry;

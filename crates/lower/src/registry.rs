@@ -10,6 +10,7 @@ use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::Symbol;
+use crate::footprint::Discipline;
 use crate::routines::Routine;
 
 #[derive(Default)]
@@ -18,7 +19,7 @@ pub(crate) struct Registry<'a>(Mutex<Tables<'a>>);
 #[derive(Default)]
 struct Tables<'a> {
     functions: IndexVec<FuncId, Option<Function>>,
-    routines: FxHashMap<Routine<'a>, FuncId>,
+    routines: FxHashMap<Discipline, FxHashMap<Routine<'a>, FuncId>>,
     blobs: IndexSet<&'a [u8]>,
     symbols: IndexSet<Symbol>,
     errors: Vec<Diagnostic>,
@@ -39,14 +40,19 @@ impl<'a> Registry<'a> {
     }
 
     /// The id of a routine, which the first to ask for it builds.
-    pub(crate) fn routine(&self, routine: &Routine<'a>, build: impl FnOnce() -> Function) -> FuncId {
+    pub(crate) fn routine(
+        &self,
+        routine: &Routine<'a>,
+        discipline: Discipline,
+        build: impl FnOnce() -> Function,
+    ) -> FuncId {
         let id = {
             let mut tables = self.tables();
-            if let Some(&id) = tables.routines.get(routine) {
+            if let Some(&id) = tables.routines.entry(discipline).or_default().get(routine) {
                 return id;
             }
             let id = tables.functions.push(None);
-            tables.routines.insert(routine.clone(), id);
+            tables.routines.entry(discipline).or_default().insert(routine.clone(), id);
             id
         };
         self.define(id, build());

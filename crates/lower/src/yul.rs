@@ -5,13 +5,14 @@ use ferrosol_sema::hir::VariableKind;
 use ferrosol_sema::hir::yul::{
     self, Assembly, Callee, Code, Expr, ExprKind, Place, SolidityRef, Stmt, StmtKind, Suffix, VarId,
 };
-use ferrosol_sema::ty::Location;
+
 use oxc_index::{IndexVec, index_vec};
 use smallvec::smallvec;
 
 use crate::Symbol;
 use crate::body::Lowerer;
 use crate::emitter::Emitter;
+use crate::footprint::Footprint;
 use crate::routines;
 
 /// What Yul code refers to outside itself.
@@ -165,32 +166,14 @@ impl<'a> Walker<'_, 'a> {
 impl<'a> Lowerer<'_, 'a> {
     pub(crate) fn assembly(&self, assembly: &Assembly<'a>) {
         let (code, registry) = (&assembly.code, &self.shared.registry);
-        let trusts_mark = assembly.marked_memory_safe && self.shared.options.semantics.trusts_memory_safe;
-        let mut bodies =
-            std::iter::once(code.statements).chain(code.functions.iter().map(|function| function.statements));
-        let is_unsafe = !trusts_mark && bodies.any(|statements| self.may_use_any_address(statements));
-        self.builder().function.attributes.unsafe_memory |= is_unsafe;
+        let footprint =
+            Footprint::of(assembly, &|id| self.frame.place(id).ty, self.shared.options.semantics.trusts_memory_safe);
+        self.builder().function.attributes.unsafe_memory |= footprint.discipline.is_unknown;
+        if footprint.leaks {
+            self.note_leak();
+        }
         let ids = code.functions.iter().map(|_| registry.reserve()).collect();
         lower(self, self, code, &ids).into_iter().zip(ids).for_each(|(function, id)| registry.define(id, function));
-    }
-
-    fn may_use_any_address(&self, statements: &[Stmt<'a>]) -> bool {
-        let nested = |inner: &[Stmt<'a>]| self.may_use_any_address(inner);
-        let is_pointer = |target: &Place| matches!(*target, Place::Solidity(SolidityRef::Local(id, _)) if self.frame.place(id).ty.location() == Some(Location::Memory));
-        statements.iter().any(|statement| match statement.kind {
-            StmtKind::Block(inner) => nested(inner),
-            StmtKind::Let { value, .. } => value.is_some_and(leaves_scratch),
-            StmtKind::Assign { targets, value } => leaves_scratch(value) || targets.iter().any(is_pointer),
-            StmtKind::Expr(expr) => leaves_scratch(expr),
-            StmtKind::If { condition, body } => leaves_scratch(condition) || nested(body),
-            StmtKind::Switch { value, cases, default } => {
-                leaves_scratch(value) || cases.iter().map(|case| case.body).chain(default).any(nested)
-            }
-            StmtKind::For { init, condition, step, body } => {
-                leaves_scratch(condition) || [init, step, body].into_iter().any(nested)
-            }
-            StmtKind::Break | StmtKind::Continue | StmtKind::Leave => false,
-        })
     }
 
     /// Which of the words of a local variable a name stands for.
@@ -198,23 +181,6 @@ impl<'a> Lowerer<'_, 'a> {
         let is_second = matches!(suffix, Some(Suffix::Length | Suffix::Selector));
         (suffix != Some(Suffix::Offset) || !self.frame.place(id).ty.is_in_storage()).then_some(usize::from(is_second))
     }
-}
-
-/// Whether an expression may touch memory other than scratch, apart from reading the free pointer.
-fn leaves_scratch(expr: &Expr) -> bool {
-    let ExprKind::Call { callee, arguments } = expr.kind else { return false };
-    let constant = |index: usize| {
-        if let ExprKind::Word(word) = arguments[index].kind { u32::try_from(word).ok().map(u64::from) } else { None }
-    };
-    let leaves = |opcode: Opcode| match opcode {
-        Opcode::MSize => true,
-        Opcode::MLoad => constant(0).is_none_or(|address| address > 0x40),
-        _ => opcode.memory_ranges().iter().any(|range| {
-            let length = range.length.map_or(Some(32), constant);
-            length != Some(0) && constant(range.start).zip(length).is_none_or(|(start, length)| start + length > 0x40)
-        }),
-    };
-    matches!(callee, Callee::Opcode(opcode) if leaves(opcode)) || arguments.iter().any(leaves_scratch)
 }
 
 impl<'a> Host<'a> for Lowerer<'_, 'a> {
@@ -245,7 +211,7 @@ impl<'a> Host<'a> for Lowerer<'_, 'a> {
         let place = self.frame.place(id);
         let mut words = self.load(&place, self.coder);
         self.word_of(id, suffix).inspect(|&index| words[index] = value);
-        self.store(&place, place.ty, &words);
+        self.assign_to(&place, place.ty, &words);
     }
 
     fn follows_source(&self) -> bool {

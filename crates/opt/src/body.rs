@@ -19,8 +19,12 @@ pub(crate) struct Body {
     pub calls: Option<Vec<(FuncId, Vec<Fact>)>>,
     /// The values known to point into the heap.
     pub heap_pointers: FixedBitSet,
+    /// The values known to lie below 2^128.
+    pub small_values: FixedBitSet,
     /// Whether the function has changed since it was last simplified.
     pub stale: bool,
+    /// Whether it has been simplified since its summary was made.
+    pub is_changed: bool,
 }
 
 impl Body {
@@ -31,7 +35,9 @@ impl Body {
             results: Vec::new(),
             calls: None,
             heap_pointers: FixedBitSet::new(),
+            small_values: FixedBitSet::new(),
             stale: true,
+            is_changed: false,
         }
     }
 
@@ -40,6 +46,11 @@ impl Body {
         let mut function = Function::new("", Span::NONE, 0, 0);
         function.attributes.inlining = ferrosol_ir::Inlining::Never;
         Body::new(function)
+    }
+
+    pub(crate) fn is_small(&self, value: Value) -> bool {
+        self.small_values.contains(value.index())
+            || self.function.as_constant(value).is_some_and(|word| word.bit_len() <= 128)
     }
 
     pub(crate) fn is_heap_pointer(&self, value: Value) -> bool {
@@ -56,6 +67,10 @@ pub(crate) fn take(function: &mut Function) -> Function {
 pub(crate) struct Context<'a> {
     pub settings: &'a Settings,
     pub summaries: &'a IndexVec<FuncId, Summary>,
+    /// The functions of the whole program that have been prepared.
+    pub prepared: &'a IndexVec<FuncId, Function>,
+    /// Whether objects are given their memory, after which they can no longer be split.
+    pub places_objects: bool,
     pub model: CostModel,
     /// Whether some code reads `MSIZE`, which sees every access to memory.
     pub memory_size_observed: bool,
@@ -72,7 +87,10 @@ impl Context<'_> {
     /// How often each block runs in one call of its function.
     pub(crate) fn block_frequencies(&self, function: &Function) -> IndexVec<Block, f32> {
         let cfg = Cfg::new(function);
-        let reverting = cost::reverting_blocks(function, &cfg, |callee| self.summaries[callee].always_reverts());
-        cost::block_frequencies(function, &cfg, &Loops::new(&cfg), &reverting)
+        cost::block_frequencies(function, &cfg, &Loops::new(&cfg), &self.reverting_blocks(function, &cfg))
+    }
+
+    pub(crate) fn reverting_blocks(&self, function: &Function, cfg: &Cfg) -> IndexVec<Block, bool> {
+        cost::reverting_blocks(function, cfg, |callee| self.summaries[callee].always_reverts())
     }
 }

@@ -14,6 +14,8 @@ pub struct Settings {
     /// On how many inputs the interpreter runs each function before and after every pass.
     pub trial_runs: u64,
     pub passes: PassSelection,
+    /// Whether to do without whatever keeps more values on the stack.
+    pub spares_stack: bool,
 }
 
 impl Default for Settings {
@@ -25,6 +27,7 @@ impl Default for Settings {
             verify: false,
             trial_runs: 0,
             passes: PassSelection::default(),
+            spares_stack: false,
         }
     }
 }

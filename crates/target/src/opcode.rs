@@ -227,6 +227,16 @@ impl Opcode {
         if (0x60..0x80).contains(&byte) { usize::from(byte - 0x5f) } else { 0 }
     }
 
+    /// Of any instruction, in capitals.
+    pub fn mnemonic(byte: u8) -> Option<String> {
+        Some(match byte {
+            0x5f..=0x7f => format!("PUSH{}", byte - 0x5f),
+            0x80..=0x8f => format!("DUP{}", byte - 0x7f),
+            0x90..=0x9f => format!("SWAP{}", byte - 0x8f),
+            _ => Opcode::from_byte(byte)?.name().to_uppercase(),
+        })
+    }
+
     pub fn name(self) -> &'static str {
         self.row().name
     }

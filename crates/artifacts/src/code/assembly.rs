@@ -32,6 +32,7 @@ impl Listing<'_> {
             _ = match line {
                 Line::Label(label) => writeln!(out, "tag_{label}:"),
                 Line::PushLabel(label) => writeln!(out, "  tag_{label}"),
+                Line::PushLabels(labels) => writeln!(out, "  tags{labels:?}"),
                 Line::Op(Opcode::Jump) if origin.jump != Jump::Regular => {
                     writeln!(out, "  jump\t// {}", if origin.jump == Jump::In { "in" } else { "out" })
                 }
@@ -86,6 +87,9 @@ impl Listing<'_> {
                 Line::Label(label) => {
                     code.push(self.item("tag", Some(label.to_string()), origin));
                     ("JUMPDEST".to_owned(), None)
+                }
+                Line::PushLabels(labels) => {
+                    ("PUSH [tags]".to_owned(), Some(labels.iter().map(usize::to_string).collect::<Vec<_>>().join(" ")))
                 }
                 Line::PushLabel(label) => ("PUSH [tag]".to_owned(), Some(label.to_string())),
                 Line::Op(opcode) => (opcode.name().to_uppercase(), None),

@@ -30,12 +30,7 @@ pub fn program(
     let instruction = |(entry, locals): (&ferrosol_evm::MapEntry, Whereabouts)| {
         let byte = *code.bytes.get(offset)?;
         let operand = code.bytes.get(offset + 1..offset + 1 + Opcode::operand_length(byte))?;
-        let mnemonic = match byte {
-            0x5f..=0x7f => format!("PUSH{}", byte - 0x5f),
-            0x80..=0x8f => format!("DUP{}", byte - 0x7f),
-            0x90..=0x9f => format!("SWAP{}", byte - 0x8f),
-            _ => Opcode::from_byte(byte)?.name().to_uppercase(),
-        };
+        let mnemonic = Opcode::mnemonic(byte)?;
         let mut context = serde_json::Map::new();
         context.extend((!entry.span.is_none()).then(|| ("code".to_owned(), range(entry.span, numbering))));
         let chain =

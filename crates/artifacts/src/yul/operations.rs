@@ -65,7 +65,14 @@ pub(super) fn expression(scope: &Scope, inst: &InstData, args: &[String]) -> Str
             let bytes = format!("hex\"{}\"", const_hex::encode(&program.blobs[blob]));
             format!("verbatim_{}i_{}o({})", args.len(), inst.results.len(), [&[bytes], args].concat().join(", "))
         }
-        Op::Checked(..) | Op::Alloc | Op::FreePointer | Op::MappingSlot | Op::DataSlot => {
+        Op::Checked(..)
+        | Op::Within(_)
+        | Op::Reclaim
+        | Op::Object(_)
+        | Op::Alloc
+        | Op::FreePointer
+        | Op::MappingSlot
+        | Op::DataSlot => {
             unreachable!("only word-level code is printed")
         }
     }

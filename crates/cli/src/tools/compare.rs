@@ -1,10 +1,10 @@
 //! `ferrosol compare`.
 
-use std::io::{Seek, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use ferrosol::{Artifact, CodePart, EvmVersion, Input};
 use ferrosol_compare::{Agreement, Build, Divergence, Interface, Proof, Settings};
 use ferrosol_smt::Solver;
@@ -112,7 +112,7 @@ impl Compare {
         let parts = [CodePart::Object, CodePart::LinkReferences].map(Artifact::Creation);
         let ours: Value = serde_json::from_str(&project.compile(parts.into_iter().chain([Artifact::Abi]))?.to_json())?;
         let evm_version = project.input.settings.evm_version(project.input.options.release);
-        let theirs = ask(solc, &request(&project.input, evm_version))?;
+        let theirs = ferrosol_compare::ask_compiler(solc, &request(&project.input, evm_version))?;
         let pair = |(file, name): &(String, String)| {
             let [first, second] = [&theirs, &ours].map(|output| Build::from_output(output, file, name));
             let interface = Interface::from_json(&ours["contracts"][file][name]["abi"]).ok()?;
@@ -153,26 +153,6 @@ fn request(input: &Input, evm_version: EvmVersion) -> Value {
         "remappings": settings.remappings.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "viaIR": settings.via_ir(),
     } })
-}
-
-fn ask(solc: &Path, request: &Value) -> Result<Value> {
-    let mut file = tempfile::tempfile()?;
-    file.write_all(request.to_string().as_bytes()).and_then(|()| file.rewind())?;
-    let done = Command::new(solc)
-        .arg("--standard-json")
-        .stdin(file)
-        .output()
-        .with_context(|| format!("cannot start `{}`", solc.display()))?;
-    let answer: Value = serde_json::from_slice(&done.stdout).with_context(|| {
-        format!("`{}` gave no JSON: {}", solc.display(), String::from_utf8_lossy(&done.stderr).trim())
-    })?;
-    if let Some(error) = answer["errors"].as_array().into_iter().flatten().find(|error| error["severity"] == "error") {
-        bail!(
-            "solc does not compile the sources\n{}",
-            error["formattedMessage"].as_str().unwrap_or_default().trim_end()
-        );
-    }
-    Ok(answer)
 }
 
 fn show_divergence(divergence: &Divergence, names: [&str; 2], out: &mut dyn Write) -> Result<()> {

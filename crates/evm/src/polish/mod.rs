@@ -14,15 +14,39 @@ const MOST_SKIPS: usize = 8;
 
 /// Gives the reachable blocks in their final order.
 pub(crate) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
+    if options.optimize {
+        join_blocks(code);
+    }
     code.blocks.iter_mut().for_each(if options.optimize { peephole::run } else { peephole::drop_idle_marks });
     if options.optimize {
         code.blocks.iter_mut().for_each(peephole::drop_negation);
         skip_empty_blocks(code);
         sharing::merge_equal_blocks(code);
         sharing::merge_tails(code, options);
-        skip_empty_blocks(code);
     }
+    skip_empty_blocks(code);
     order::run(code, options)
+}
+
+/// Joins each block to the one jump that leads to it, so that the peephole sees across.
+fn join_blocks(code: &mut Code) {
+    let labels = reachable(code);
+    let mut mentions = index_vec![0_u32; code.blocks.len()];
+    labels.iter().flat_map(|&label| code.successors(label)).for_each(|label| mentions[label] += 1);
+    for label in labels {
+        while let Exit::Goto(next) = code.blocks[label].exit
+            && mentions[next] == 1
+            && next.index() >= code.entries.len()
+            && next != label
+        {
+            let block = &mut code.blocks[next];
+            let (items, exit, origin) =
+                (std::mem::take(&mut block.items), std::mem::replace(&mut block.exit, Exit::None), block.origin);
+            let block = &mut code.blocks[label];
+            block.items.extend(items);
+            (block.exit, block.origin) = (exit, origin);
+        }
+    }
 }
 
 fn skip_empty_blocks(code: &mut Code) {
@@ -35,7 +59,7 @@ fn skip_empty_blocks(code: &mut Code) {
     };
     let last = |label| std::iter::successors(Some(label), onward).take(MOST_SKIPS).last().unwrap_or(label);
     let targets: IndexVec<Label, Label> = code.blocks.indices().map(last).collect();
-    code.blocks.iter_mut().for_each(|block| block.map_labels(|label| targets[label]));
+    code.map_labels(|label| targets[label]);
 }
 
 /// The blocks that the start reaches, in the order of their labels.
@@ -44,7 +68,7 @@ fn reachable(code: &Code) -> Vec<Label> {
     let mut pending = vec![Code::START];
     while let Some(label) = pending.pop() {
         if !std::mem::replace(&mut seen[label], true) {
-            pending.extend(code.blocks[label].pushed().chain(code.blocks[label].exit.targets()));
+            pending.extend(code.successors(label));
         }
     }
     seen.indices().filter(|&label| seen[label]).collect()

@@ -23,7 +23,8 @@ pub(super) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
             Exit::Branch { then, otherwise } => {
                 let negation =
                     if peephole::negates_freely(block) { 1.0 } else { options.cost.price(1.0, 3.0, block.frequency) };
-                let worth = saved(then).min(saved(otherwise));
+                // It has two ways to fall, so a block that has only one comes first.
+                let worth = 0.99 * saved(then).min(saved(otherwise));
                 falls.extend([(worth, label, otherwise), (worth - negation, label, then)]);
             }
         }

@@ -45,6 +45,16 @@ fn shorten(items: &mut [Item]) -> Option<usize> {
     let length = items.len();
     let at = |back: usize| length.checked_sub(back).map(|index| items[index].instr);
     let (removed, replacement): (usize, &[Instr]) = match (at(4), at(3), at(2)?, at(1)?) {
+        // Two shifts clear the same bits as a mask that is itself made by one.
+        (Some(Op(Opcode::Not)), Some(bits @ Push(_)), Op(shift @ (Opcode::Shl | Opcode::Shr)), Op(Opcode::And))
+            if at(5) == Some(Push(0)) =>
+        {
+            (5, &[bits, Op(if shift == Opcode::Shl { Opcode::Shr } else { Opcode::Shl }), bits, Op(shift)])
+        }
+        (_, Some(Push(a)), Push(b), Op(Opcode::Add)) => (3, &[Push(a.checked_add(b)?)]),
+        (_, Some(a @ (Push(_) | PushWord(_) | PushLabel(_))), b @ (Push(_) | PushWord(_) | PushLabel(_)), Swap(1)) => {
+            (3, &[b, a])
+        }
         (_, _, Swap(a), Swap(b)) if a == b => (2, &[]),
         (_, _, Dup(_) | Push(_) | PushWord(_), Op(Pop)) => (2, &[]),
         (_, _, Dup(1), Swap(1)) => (2, &[Dup(1)]),

@@ -42,7 +42,7 @@ pub(super) fn merge_equal_blocks(code: &mut Code) {
             code.blocks[first].frequency += code.blocks[label].frequency;
         }
     }
-    code.blocks.iter_mut().for_each(|block| block.map_labels(|target| standing_for[target]));
+    code.map_labels(|target| standing_for[target]);
 }
 
 pub(super) fn merge_tails(code: &mut Code, options: &Options) {

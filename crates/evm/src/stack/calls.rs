@@ -2,6 +2,8 @@
 
 use ferrosol_ir::{Block, FuncId, InstData, Module, Op, Opcode, Terminator, Value};
 
+use super::moves::Stack;
+use super::schedule::Step;
 use super::{Slot, Walker};
 use crate::asm::{Exit, Instr, Label};
 use crate::{Jump, MapEntry};
@@ -14,17 +16,24 @@ impl<'w> Walker<'w> {
         self.origin = origin;
     }
 
-    pub(super) fn call(&mut self, callee: FuncId, inst: &InstData) {
+    /// The callee may come back into this function and use its slots, so the live ones are lifted onto the stack.
+    pub(super) fn lifted_around(&self, inst: &InstData) -> Vec<Value> {
+        let plan = self.plan;
+        if !matches!(inst.op, Op::Call(callee) if plan.callees[callee].returns && plan.graph.same_component(plan.id, callee))
+        {
+            return Vec::new();
+        }
+        let is_live = |value: &Value| {
+            self.remaining[*value] > 0
+                && !plan.deferred[value.index()]
+                && !inst.results.iter().any(|result| result == *value)
+        };
+        self.spilled.iter().copied().filter(|value| is_live(value) && !plan.is_cheap(*value)).collect()
+    }
+
+    pub(super) fn call(&mut self, callee: FuncId) {
         let (plan, target) = (self.plan, Label::new(callee.index()));
         let returns = plan.callees[callee].returns;
-        // The callee may come back into this function and use its slots, so the live ones are lifted.
-        let mut lifted: Vec<Value> = Vec::new();
-        if returns && plan.graph.same_component(plan.id, callee) {
-            lifted.extend(self.spilled.iter().filter(|&&value| self.remaining[value] > 0 && !plan.is_cheap(value)));
-            lifted.retain(|value| !inst.results.iter().any(|result| result == *value) && !plan.deferred[value.index()]);
-        }
-        lifted.iter().for_each(|&value| self.remaining[value] += 1);
-        self.take_in_order(lifted.iter().chain(&inst.args).copied().collect(), false);
         // The mark on a jump lets a debugger name the statement that went into a reverting routine, which has no source range.
         let needs_mark = !plan.options.optimize || (plan.callees[callee].is_routine && !plan.callees[callee].exits);
         if !returns && !needs_mark {
@@ -39,8 +48,6 @@ impl<'w> Walker<'w> {
             self.label = after;
             self.code.blocks[after].origin = self.origin;
         }
-        self.stack.extend(lifted.iter().copied().chain(inst.results.iter()).map(Some));
-        self.store_spilled(lifted.len() + inst.results.len());
     }
 
     /// The call that ends a block, if the function returns just what that does.
@@ -57,12 +64,10 @@ impl<'w> Walker<'w> {
     }
 
     /// The callee returns straight to this function's caller.
-    pub(super) fn jump_to_callee(&mut self, call: &InstData) {
+    pub(super) fn jump_to_callee(&mut self, call: &InstData, mut steps: Vec<Step<'w>>) {
         let Op::Call(callee) = call.op else { return };
-        let plan = self.plan;
-        for inst in call.args.iter().filter(|arg| plan.deferred[arg.index()]).filter_map(|&arg| plan.definition(arg)) {
-            self.instruction(inst);
-        }
+        self.add_operand_steps(&call.args, false, &mut steps);
+        self.schedule(&steps, |walker, stack| walker.return_cost(stack, &call.args));
         self.stand_for(call.origin);
         self.leave_only(&call.args);
         self.end_with(Exit::Goto(Label::new(callee.index())));
@@ -76,8 +81,15 @@ impl<'w> Walker<'w> {
         self.jump(Jump::Out);
     }
 
+    pub(super) fn return_cost(&self, stack: &[Slot], values: &[Value]) -> f32 {
+        if self.plan.id == Module::ENTRY { 0.0 } else { self.shuffle_cost(stack, &self.with_return_address(values)) }
+    }
+
     fn leave_only(&mut self, values: &[Value]) {
-        let target: Vec<Slot> = values.iter().chain([&self.plan.return_address]).copied().map(Some).collect();
-        self.shuffle(&target);
+        self.shuffle(&self.with_return_address(values));
+    }
+
+    fn with_return_address(&self, values: &[Value]) -> Stack {
+        values.iter().chain([&self.plan.return_address]).copied().map(Some).collect()
     }
 }

@@ -1,41 +1,47 @@
-//! Terminators. The first edge into a block decides the stack that it starts with; the others shuffle to that.
+//! Terminators. The edges into a block wait until it is reached. It then starts with the stack that is cheapest
+//! for them all together, and a loop's back edges shuffle to that.
 
-use ferrosol_ir::{Edge, Opcode, Terminator, U256, Value};
+use ferrosol_ir::{Block, Edge, Opcode, Terminator, Value};
 
+use super::moves::Stack;
+use super::schedule::Step;
 use super::{Slot, Walker};
+use crate::MapEntry;
 use crate::asm::{Exit, Instr, Label};
 
-/// What one comparison of a switch takes.
-const TEST_BYTES: f32 = 12.0;
-const TEST_GAS: f32 = 22.0;
+/// How many edges into a block offer their stacks.
+const MOST_OFFERS: usize = 3;
 
-impl Walker<'_> {
-    pub(super) fn terminator(&mut self) {
+/// An edge whose code ends at `label`, and is yet to fit its target.
+pub(super) struct Arrival<'f> {
+    label: Label,
+    stack: Vec<Slot>,
+    edge: &'f Edge,
+    origin: MapEntry,
+}
+
+impl<'w> Walker<'w> {
+    /// Emits the steps of the current block, and its terminator.
+    pub(super) fn finish_block(&mut self, mut steps: Vec<Step<'w>>) {
         let data = &self.plan.function.blocks[self.block];
+        if let Terminator::Branch { condition: value, .. } | Terminator::Switch { value, .. } = data.terminator {
+            self.add_operand_steps(&[value], false, &mut steps);
+            steps.push(Step::Test(value));
+        }
+        self.schedule(&steps, |walker, stack| walker.exit_cost(&data.terminator, stack));
         if data.terminator != Terminator::Unreachable {
             self.stand_for(data.origin);
         }
         match &data.terminator {
-            Terminator::Jump(edge) => {
-                let target = self.follow(edge, true);
-                self.end_with(Exit::Goto(target));
-            }
-            Terminator::Branch { condition, edges } => {
-                self.drop_junk();
-                self.take_operands(&[*condition], false);
+            Terminator::Jump(edge) => self.follow(edge),
+            Terminator::Branch { edges, .. } => {
                 let [then, otherwise] = edges.each_ref().map(|edge| self.side_way(edge));
                 self.end_with(Exit::Branch { then, otherwise });
             }
-            Terminator::Switch { value, cases, edges } => {
-                self.take_operands(&[*value], false);
+            Terminator::Switch { cases, edges, .. } => {
                 self.stack.push(None);
-                let mut targets: Vec<(U256, Label)> =
-                    cases.iter().zip(edges).map(|(&case, edge)| (case, self.side_way(edge))).collect();
-                let default = self.side_way(&edges[cases.len()]);
-                if self.splits(targets.len()) {
-                    targets.sort_unstable();
-                }
-                self.search(&targets, default, self.frequency());
+                let targets: Vec<Label> = edges.iter().map(|edge| self.side_way(edge)).collect();
+                self.dispatch(cases.iter().copied().zip(targets.iter().copied()).collect(), targets[cases.len()]);
             }
             Terminator::Return(values) => self.give_back(values),
             Terminator::Unreachable => {
@@ -49,75 +55,105 @@ impl Walker<'_> {
         }
     }
 
-    /// Whether halving so many cases saves more than its own test costs.
-    fn splits(&self, count: usize) -> bool {
-        self.plan.options.cost.price(TEST_BYTES, TEST_GAS * (1.0 - count as f32 / 4.0), self.frequency()) < 0.0
-    }
-
-    /// Finds the case of the value on top, which stays there.
-    fn search(&mut self, cases: &[(U256, Label)], default: Label, frequency: f32) {
-        let test = |walker: &mut Self, word: U256, opcode: Opcode, then: Label| {
-            walker.emit(Instr::Dup(1));
-            if !(word.is_zero() && opcode == Opcode::Eq) {
-                walker.push_constant(word);
-            }
-            walker.emit(Instr::Op(if word.is_zero() && opcode == Opcode::Eq { Opcode::IsZero } else { opcode }));
-            let otherwise = walker.code.new_block(frequency / 2.0);
-            walker.end_with(Exit::Branch { then, otherwise });
-            walker.label = otherwise;
+    fn exit_cost(&self, terminator: &Terminator, stack: &Stack) -> f32 {
+        let plan = self.plan;
+        let of_edge = |edge: &Edge| {
+            let offered =
+                || self.arrivals[edge.target].first().map(|first| self.own_layout(&first.stack, first.edge, true));
+            let layout = match &self.starts[edge.target] {
+                Some(start) => start.1.clone(),
+                None if plan.takes_junk[edge.target] && !plan.cfg.is_loop_header(edge.target) => {
+                    self.own_layout(stack, edge, false)
+                }
+                None => offered().unwrap_or_else(|| self.own_layout(stack, edge, true)),
+            };
+            let weight = (plan.frequencies[edge.target] / plan.frequencies[self.block]).min(1.0);
+            self.shuffle_cost(stack, &self.passed(edge, &layout)) * (0.5 + 0.5 * weight) + 0.05 * layout.len() as f32
         };
-        if !self.splits(cases.len()) {
-            cases.iter().for_each(|&(case, target)| test(self, case, Opcode::Eq, target));
-            self.code.blocks[self.label].frequency = self.code.blocks[default].frequency;
-            return self.end_with(Exit::Goto(default));
+        match terminator {
+            Terminator::Return(values) => self.return_cost(stack, values),
+            Terminator::Switch { .. } => 0.0,
+            _ => terminator.edges().iter().map(of_edge).sum(),
         }
-        let ((lower, upper), below) = (cases.split_at(cases.len() / 2), self.code.new_block(frequency / 2.0));
-        test(self, upper[0].0, Opcode::Gt, below);
-        self.search(upper, default, frequency / 2.0);
-        self.label = below;
-        self.search(lower, default, frequency / 2.0);
     }
 
     /// The label at which one of several edges starts. It leaves the current block and stack as they are.
-    fn side_way(&mut self, edge: &Edge) -> Label {
+    fn side_way(&mut self, edge: &'w Edge) -> Label {
         let (label, stack) = (self.label, self.stack.clone());
-        let frequency = (self.plan.frequencies[edge.target] * self.plan.function.frequency).min(self.frequency());
-        let way = self.code.new_block(frequency);
+        let way = self
+            .code
+            .new_block((self.plan.frequencies[edge.target] * self.plan.function.frequency).min(self.frequency()));
         self.label = way;
-        let target = self.follow(edge, false);
-        self.end_with(Exit::Goto(target));
+        self.follow(edge);
         (self.label, self.stack) = (label, stack);
-        if self.code.blocks[way].items.is_empty() { target } else { way }
+        way
     }
 
-    /// Makes the stack fit the edge's target, and gives its label.
-    fn follow(&mut self, edge: &Edge, is_only: bool) -> Label {
-        let plan = self.plan;
-        let (parameters, live) = (&plan.function.blocks[edge.target].params, &plan.live_in[edge.target]);
-        let is_join = plan.cfg.predecessors(edge.target).len() > 1;
-        let is_loop = plan.cfg.is_loop_header(edge.target);
-        let takes_anything =
-            is_join && !is_loop && plan.takes_junk[edge.target] && parameters.is_empty() && live.is_empty();
-        if takes_anything {
-            self.stack.clear();
+    fn follow(&mut self, edge: &'w Edge) {
+        let arrival = Arrival { label: self.label, stack: std::mem::take(&mut self.stack), edge, origin: self.origin };
+        match self.starts[edge.target].clone() {
+            Some((label, layout)) => self.connect(arrival, label, &layout),
+            None => self.arrivals[edge.target].push(arrival),
         }
-        self.store_arguments(edge);
-        let (label, layout) = match self.starts[edge.target].take() {
-            Some(start) => start,
-            None => {
-                let label = self.code.new_block(plan.frequencies[edge.target] * plan.function.frequency);
-                (label, self.first_layout(edge, is_loop || is_join && is_only))
+    }
+
+    /// Decides the stack that a block starts with, and completes the edges that lead to it.
+    pub(super) fn admit(&mut self, block: Block) {
+        let (plan, mut arrivals) = (self.plan, std::mem::take(&mut self.arrivals[block]));
+        let is_loop = plan.cfg.is_loop_header(block);
+        if arrivals.len() > 1
+            && !is_loop
+            && plan.takes_junk[block]
+            && plan.function.blocks[block].params.is_empty()
+            && plan.live_in[block].is_empty()
+        {
+            arrivals.iter_mut().for_each(|arrival| arrival.stack.clear());
+        }
+        let weight = |arrival: &Arrival| plan.options.cost.price(1.0, 3.0, self.code.blocks[arrival.label].frequency);
+        arrivals.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
+        let total = |layout: &Vec<Slot>| {
+            let junk = layout.iter().filter(|slot| slot.is_none()).count() as f32;
+            let moving: f32 = arrivals
+                .iter()
+                .map(|it| weight(it) * self.shuffle_cost(&it.stack, &self.passed(it.edge, layout)))
+                .sum();
+            moving
+                + junk
+                    * plan.options.cost.price(1.0, 3.0, plan.frequencies[block] * plan.function.frequency)
+                    * if plan.takes_junk[block] { 0.2 } else { 1.5 }
+        };
+        let layout = match &arrivals[..] {
+            [only] => self.own_layout(&only.stack, only.edge, is_loop),
+            all => {
+                let offers = all.iter().take(MOST_OFFERS).flat_map(|it| {
+                    [true, is_loop].map(|without_junk| self.own_layout(&it.stack, it.edge, without_junk))
+                });
+                offers
+                    .map(|layout| (total(&layout), layout))
+                    .min_by(|a, b| a.0.total_cmp(&b.0))
+                    .expect("an edge has led to the block")
+                    .1
             }
         };
-        let passed = |slot: &Slot| {
-            slot.map(|value| {
-                parameters.iter().position(|&parameter| parameter == value).map_or(value, |index| edge.args[index])
-            })
+        let label = self.code.new_block(plan.frequencies[block] * plan.function.frequency);
+        arrivals.into_iter().for_each(|arrival| self.connect(arrival, label, &layout));
+        self.starts[block] = Some((label, layout));
+    }
+
+    fn connect(&mut self, arrival: Arrival, label: Label, layout: &[Slot]) {
+        (self.label, self.stack, self.origin) = (arrival.label, arrival.stack, arrival.origin);
+        self.store_arguments(arrival.edge);
+        self.shuffle(&self.passed(arrival.edge, layout));
+        self.end_with(Exit::Goto(label));
+    }
+
+    /// A layout of an edge's target, with arguments in the place of parameters.
+    fn passed(&self, edge: &Edge, layout: &[Slot]) -> Stack {
+        let parameters = &self.plan.function.blocks[edge.target].params;
+        let argument = |value: Value| {
+            parameters.iter().position(|&parameter| parameter == value).map_or(value, |index| edge.args[index])
         };
-        let target: Vec<Slot> = layout.iter().map(passed).collect();
-        self.shuffle(&target);
-        self.starts[edge.target] = Some((label, layout));
-        label
+        layout.iter().map(|slot| slot.map(argument)).collect()
     }
 
     /// Passes the arguments of spilled parameters, as a parallel move.
@@ -147,13 +183,13 @@ impl Walker<'_> {
         later.iter().rev().for_each(|&(to, _)| self.store_to(to));
     }
 
-    /// The stack as near to the current one as the target allows: its live values and parameters, each once.
-    fn first_layout(&self, edge: &Edge, without_junk: bool) -> Vec<Slot> {
+    /// The stack as near to a given one as the edge's target allows: its live values and parameters, each once.
+    fn own_layout(&self, stack: &[Slot], edge: &Edge, without_junk: bool) -> Vec<Slot> {
         let (parameters, live) = (&self.plan.function.blocks[edge.target].params, &self.plan.live_in[edge.target]);
-        let mut layout: Vec<Slot> = vec![None; self.stack.len()];
+        let mut layout: Vec<Slot> = vec![None; stack.len()];
         let mut unplaced: Vec<(Value, Value)> =
             parameters.iter().copied().zip(edge.args.iter().copied()).filter(|pair| !self.is_spilled(pair.0)).collect();
-        for (index, value) in self.stack.iter().enumerate().rev().filter_map(|(index, slot)| Some((index, (*slot)?))) {
+        for (index, value) in stack.iter().enumerate().rev().filter_map(|(index, slot)| Some((index, (*slot)?))) {
             layout[index] = if live.binary_search(&value).is_ok()
                 && !self.is_spilled(value)
                 && !layout[index..].contains(&Some(value))

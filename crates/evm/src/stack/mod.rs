@@ -8,28 +8,30 @@
 //! used. Each round spills at least one more, and with all spilled every operand is one push, so this ends.
 
 mod calls;
+mod dispatch;
 mod edges;
-mod operands;
+mod moves;
+mod plan;
+mod schedule;
 mod shuffle;
 
-use ferrosol_ir::cost::{block_frequencies, reverting_blocks};
 use ferrosol_ir::{
-    Block, CallGraph, Cfg, FuncId, Function, InstData, Loops, Module, Monitor, Op, Opcode, Origin, Site, SiteData,
-    Spaces, Terminator, Value,
+    Block, CallGraph, FuncId, InstData, Module, Monitor, Op, Opcode, Origin, SiteData, Spaces, Terminator, Value,
 };
-use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxBuildHasher;
 
+use self::edges::Arrival;
+use self::moves::Move;
+use self::plan::{Callee, Plan};
 use crate::asm::{Code, Exit, Instr, Item, Label};
 use crate::check::{self, Claims};
 use crate::constants::{self, Step};
 use crate::failures::Failures;
 use crate::frames::Frames;
-use crate::liveness::{self, LiveIn};
 use crate::locals::Naming;
-use crate::{InlinedCall, Jump, MapEntry, Options, trees};
+use crate::{InlinedCall, Jump, MapEntry, Options};
 
 /// A word on the stack. `None` is one whose content does not matter.
 type Slot = Option<Value>;
@@ -38,6 +40,10 @@ pub(crate) type Starts = IndexVec<Block, Option<(Label, Vec<Slot>)>>;
 
 /// Where junk is free, it is still cleared from a stack taller than this.
 const TOLERATED_HEIGHT: usize = 8;
+/// How many stacks the search keeps, in code that a chain could take and in any other.
+const BEAM_WIDTHS: [usize; 2] = [8, 2];
+/// A module of more instructions is far past any limit on size, as test contracts are.
+const MOST_DEPLOYABLE: usize = 12_000;
 
 pub(crate) fn lay_out(module: &Module, graph: &CallGraph, options: &Options, monitor: &Monitor) -> (Code, Frames) {
     let mut code = Code::default();
@@ -59,10 +65,13 @@ pub(crate) fn lay_out(module: &Module, graph: &CallGraph, options: &Options, mon
     }
     let mut failures = Failures::default();
     let mut slots = IndexVec::new();
+    let is_huge = module.functions.iter().map(|function| function.insts.len()).sum::<usize>() > MOST_DEPLOYABLE;
+    let beam_width = if options.optimize { BEAM_WIDTHS[usize::from(is_huge)] } else { 1 };
     for (id, function) in module.functions.iter_enumerated() {
         slots.push(monitor.run("stack-layout", &function.name, || {
             let plan = Plan {
                 first_site: code.inlined_calls.len() as u32,
+                beam_width,
                 ..Plan::new(id, function, &callees, graph, options)
             };
             let inlined = |site: &SiteData| InlinedCall {
@@ -71,7 +80,8 @@ pub(crate) fn lay_out(module: &Module, graph: &CallGraph, options: &Options, mon
                 outer: plan.site(site.call),
             };
             code.inlined_calls.extend(function.sites.iter().skip(1).map(inlined));
-            let (first_label, mut spilled) = (code.blocks.next_idx(), IndexSet::default());
+            let (first_label, first_table, mut spilled) =
+                (code.blocks.next_idx(), code.tables.len(), IndexSet::default());
             loop {
                 let before = spilled.len();
                 let starts = Walker::new(&plan, &mut code, &mut failures, &mut spilled).walk();
@@ -97,111 +107,14 @@ pub(crate) fn lay_out(module: &Module, graph: &CallGraph, options: &Options, mon
                     return if spilled.iter().all(|&value| plan.is_cheap(value)) { 0 } else { before as u32 };
                 }
                 code.blocks.truncate(first_label.index());
-                code.blocks[Label::new(id.index())].items.clear();
+                code.tables.truncate(first_table);
+                let entry = &mut code.blocks[Label::new(id.index())];
+                (entry.items, entry.exit) = (Vec::new(), Exit::None);
                 failures.forget_from(first_label);
             }
         }));
     }
     (code, Frames::new(graph, &slots))
-}
-
-#[derive(Clone, Copy)]
-struct Callee {
-    returns: bool,
-    /// Whether it stands for no source text.
-    is_routine: bool,
-    /// Whether it can end the call without reverting.
-    exits: bool,
-}
-
-/// What is known of a function before its stack is laid out.
-struct Plan<'p> {
-    id: FuncId,
-    function: &'p Function,
-    callees: &'p IndexVec<FuncId, Callee>,
-    graph: &'p CallGraph,
-    options: &'p Options,
-    cfg: Cfg,
-    /// A value past the function's own.
-    return_address: Value,
-    /// The values that are one instruction without operands, and are made anew at each use.
-    free: FixedBitSet,
-    deferred: FixedBitSet,
-    live_in: LiveIn,
-    frequencies: IndexVec<Block, f32>,
-    /// The blocks from which control neither returns nor meets other paths, so that nothing need be cleared.
-    takes_junk: IndexVec<Block, bool>,
-    /// The number of inlined calls in earlier functions.
-    first_site: u32,
-}
-
-impl<'p> Plan<'p> {
-    fn new(
-        id: FuncId,
-        function: &'p Function,
-        callees: &'p IndexVec<FuncId, Callee>,
-        graph: &'p CallGraph,
-        options: &'p Options,
-    ) -> Self {
-        let (cfg, return_address) = (Cfg::new(function), function.values.next_idx());
-        let mut free = FixedBitSet::with_capacity(function.values.len() + 1);
-        free.extend(function.values.indices().filter(|&value| function.is_constant(value)).map(Value::index));
-        let is_push = |inst: &&InstData| {
-            inst.args.is_empty()
-                && inst.results.len() == 1
-                && inst.op.effects().is_pure()
-                && !matches!(inst.op, Op::LoadImmutable(_) | Op::LinkSymbol(_))
-        };
-        free.extend(function.placed_insts().filter(is_push).map(|inst| inst.result().index()));
-        free.set(return_address.index(), id == Module::ENTRY);
-        let is_free = |value: Value| free[value.index()];
-        let live_in = liveness::live_in(function, &cfg, return_address, is_free);
-        let reverting = reverting_blocks(function, &cfg, |callee| !callees[callee].returns && !callees[callee].exits);
-        let mut takes_junk = index_vec![false; function.blocks.len()];
-        for &block in cfg.order.iter().rev() {
-            takes_junk[block] = match &function.blocks[block].terminator {
-                Terminator::Return(_) => id == Module::ENTRY,
-                terminator => terminator.edges().iter().all(|edge| {
-                    takes_junk[edge.target]
-                        && (cfg.predecessors(edge.target).len() == 1
-                            || edge.args.is_empty() && live_in[edge.target].is_empty())
-                }),
-            };
-        }
-        let (frequencies, deferred) = (
-            block_frequencies(function, &cfg, &Loops::new(&cfg), &reverting),
-            trees::deferred(function, &cfg, is_free),
-        );
-        Plan {
-            id,
-            function,
-            callees,
-            graph,
-            options,
-            cfg,
-            return_address,
-            free,
-            deferred,
-            live_in,
-            frequencies,
-            takes_junk,
-            first_site: 0,
-        }
-    }
-
-    fn site(&self, origin: Origin) -> u32 {
-        if origin.site == Site::ROOT { 0 } else { self.first_site + origin.site.raw() }
-    }
-
-    fn definition(&self, value: Value) -> Option<&'p InstData> {
-        (value != self.return_address).then(|| self.function.definition(value)).flatten()
-    }
-
-    /// Whether a spilled value is computed again from constants, and needs no slot.
-    fn is_cheap(&self, value: Value) -> bool {
-        self.definition(value)
-            .is_some_and(|inst| inst.op.effects().is_pure() && inst.args.iter().all(|arg| self.free[arg.index()]))
-    }
 }
 
 struct Walker<'w> {
@@ -212,6 +125,7 @@ struct Walker<'w> {
     spilled: &'w mut IndexSet<Value, FxBuildHasher>,
     spilled_at_start: usize,
     starts: Starts,
+    arrivals: IndexVec<Block, Vec<Arrival<'w>>>,
     /// The uses of each value that are still to come in this block, and one more for each successor that needs it.
     remaining: IndexVec<Value, u32>,
     stack: Vec<Slot>,
@@ -249,6 +163,7 @@ impl<'w> Walker<'w> {
             spilled_at_start: spilled.len(),
             spilled,
             starts,
+            arrivals: function.blocks.iter().map(|_| Vec::new()).collect(),
             remaining,
             stack: Vec::new(),
             block: Block::ENTRY,
@@ -261,8 +176,10 @@ impl<'w> Walker<'w> {
     fn walk(mut self) -> Starts {
         let (plan, function) = (self.plan, self.plan.function);
         for &block in &plan.cfg.order {
-            (self.label, self.stack) =
-                self.starts[block].clone().expect("an edge has led to each block before it is visited");
+            if block != Block::ENTRY {
+                self.admit(block);
+            }
+            (self.label, self.stack) = self.starts[block].clone().expect("the block has been admitted");
             self.block = block;
             function.block_insts(block).flat_map(|inst| &inst.args).for_each(|&arg| self.remaining[arg] += 1);
             self.needed_at_end(block).for_each(|value| self.remaining[value] += 1);
@@ -277,17 +194,13 @@ impl<'w> Walker<'w> {
             let is_root = |inst: &&InstData| {
                 inst.results.len() != 1 || !(plan.free[inst.result().index()] || plan.deferred[inst.result().index()])
             };
-            for inst in function
-                .block_insts(block)
-                .take(function.blocks[block].insts.len() - usize::from(tail_call.is_some()))
-                .filter(is_root)
-            {
-                self.drop_junk();
-                self.instruction(inst);
-            }
+            let mut steps = Vec::with_capacity(function.blocks[block].insts.len() + 1);
+            let insts =
+                function.block_insts(block).take(function.blocks[block].insts.len() - usize::from(tail_call.is_some()));
+            insts.filter(is_root).for_each(|inst| self.add_steps(inst, true, &mut steps));
             match tail_call {
-                Some(call) => self.jump_to_callee(call),
-                None => self.terminator(),
+                Some(call) => self.jump_to_callee(call, steps),
+                None => self.finish_block(steps),
             }
             function
                 .block_insts(block)
@@ -347,15 +260,6 @@ impl<'w> Walker<'w> {
         self.plan.free[value.index()] || self.is_spilled(value)
     }
 
-    fn depth_of(&self, value: Value) -> Option<usize> {
-        self.stack.iter().rev().position(|&slot| slot == Some(value))
-    }
-
-    /// Whether nothing is lost if the word at this index goes.
-    fn is_junk(&self, index: usize) -> bool {
-        self.stack[index].is_none_or(|value| self.remaining[value] == 0)
-    }
-
     fn swap(&mut self, depth: usize) {
         if depth > 0 {
             let top = self.stack.len() - 1;
@@ -364,49 +268,14 @@ impl<'w> Walker<'w> {
         }
     }
 
-    fn pop(&mut self) {
-        self.stack.pop();
-        self.emit(Instr::Op(Opcode::Pop));
-    }
-
-    /// Pops what is dead from the top. On a tall stack, also clears junk from below.
-    fn drop_junk(&mut self) {
-        let is_tall = self.stack.len() > TOLERATED_HEIGHT.min(self.reach());
-        if is_tall || !self.plan.takes_junk[self.block] {
-            while !self.stack.is_empty() && self.is_junk(self.stack.len() - 1) {
-                self.pop();
-            }
-        }
-        while self.is_crowded() && self.clear_one() {}
-    }
-
-    /// Whether something that is still needed lies near the end of the stack's reach.
-    fn is_crowded(&self) -> bool {
-        let margin = self.reach() * 3 / 4;
-        self.stack.len() > margin
-            && (self.stack.len().saturating_sub(self.reach() + 4)..self.stack.len() - margin)
-                .any(|index| !self.is_junk(index))
-    }
-
-    /// Removes the nearest junk within reach, if there is any.
-    fn clear_one(&mut self) -> bool {
-        let height = self.stack.len();
-        let Some(depth) = (0..height.min(self.reach() + 1)).find(|depth| self.is_junk(height - 1 - depth)) else {
-            return false;
-        };
-        self.swap(depth);
-        self.pop();
-        true
-    }
-
     /// Puts a copy of a value on top.
     fn push(&mut self, value: Value) {
         let plan = self.plan;
-        if !self.is_pushable(value) {
-            match self.depth_of(value).filter(|&depth| depth < self.reach()) {
-                Some(depth) => self.emit(Instr::Dup(depth as u8 + 1)),
-                None => _ = self.spilled.insert(value),
-            }
+        let wants_copy = !self.is_pushable(value) || plan.push_costs[value] > 1.0;
+        if let Some(depth) = wants_copy.then(|| self.copy_depth(&self.stack, value)).flatten() {
+            self.emit(Instr::Dup(depth as u8 + 1));
+        } else if !self.is_pushable(value) {
+            self.spilled.insert(value);
         } else if let Some(inst) = plan.definition(value).filter(|_| plan.is_cheap(value)) {
             inst.args.iter().rev().for_each(|&arg| self.push(arg));
             self.stack.truncate(self.stack.len() - inst.args.len());
@@ -460,40 +329,34 @@ impl<'w> Walker<'w> {
                     self.spilled.insert(value);
                     self.store_to(value);
                 }
-                None => self.pop(),
+                None => self.make(Move::Pop),
             }
             count -= 1;
         }
     }
 
-    fn instruction(&mut self, inst: &InstData) {
-        self.stand_for(inst.origin);
+    /// Emits an instruction whose operands are on top, above the values that a call has `lifted`.
+    fn instruction(&mut self, inst: &InstData, exchanged: bool, lifted: &[Value]) {
+        if !matches!(inst.op, Op::Release(_)) {
+            self.stack.truncate(self.stack.len() - inst.args.len());
+        }
         match inst.op {
-            Op::Call(callee) => return self.call(callee, inst),
+            Op::Call(callee) => self.call(callee),
             Op::Guard(failure) => {
-                self.take_operands(&inst.args, false);
                 let label = self.failures.block(self.code, failure, self.origin, self.plan.options);
                 [Instr::PushLabel(label), Instr::Op(Opcode::JumpI)].into_iter().for_each(|instr| self.emit(instr));
-            }
-            Op::Release(_) => {
-                self.remaining[inst.args[0]] -= 1;
-                self.emit(instr_of(inst.op));
             }
             Op::Fail(failure) => {
                 let label = self.failures.block(self.code, failure, self.origin, self.plan.options);
                 self.end_with(Exit::Goto(label));
             }
-            Op::Evm(opcode) if let Some(commuted) = opcode.commuted() => {
-                let exchanged = self.take_operands(&inst.args, true);
-                self.emit(Instr::Op(if exchanged { commuted } else { opcode }));
+            Op::Evm(opcode) if exchanged => {
+                self.emit(Instr::Op(opcode.commuted().expect("only operands that commute are exchanged")))
             }
-            op => {
-                self.take_operands(&inst.args, false);
-                self.emit(instr_of(op));
-            }
+            op => self.emit(instr_of(op)),
         }
         self.stack.extend(inst.results.iter().map(Some));
-        self.store_spilled(inst.results.len());
+        self.store_spilled(lifted.len() + inst.results.len());
     }
 }
 

@@ -3,78 +3,91 @@
 //! Each word is first given the place that it will have, or none. Then the top is sent to its place
 //! or popped, and what is missing is pushed, until all is in order.
 
+use ferrosol_ir::Value;
 use smallvec::{SmallVec, smallvec};
 
+use super::moves::{Move, Moves, Stack};
 use super::{Slot, Walker};
-use crate::asm::Instr;
 
 type Places = SmallVec<[Option<usize>; 24]>;
 
+/// What a shuffle that needs a spill is taken to cost.
+const SPILL_COST: f32 = 100.0;
+
 impl Walker<'_> {
     pub(super) fn shuffle(&mut self, target: &[Slot]) {
-        if self.matches(target) {
-            self.stack.copy_from_slice(target);
-            return;
-        }
-        let (mut places, mut missing) = self.assign_places(target);
-        loop {
-            let height = self.stack.len();
-            let depth = match places.last() {
-                Some(None) => {
-                    places.pop();
-                    self.pop();
-                    continue;
-                }
-                Some(&Some(place)) if place + 1 < height => height - 1 - place,
-                _ if !missing.is_empty() => {
-                    let place = missing.remove(
-                        missing
-                            .iter()
-                            .position(|&place| place == height)
-                            .filter(|_| places.iter().all(Option::is_some))
-                            .unwrap_or(0),
-                    );
-                    match target[place] {
-                        Some(value) => self.push(value),
-                        None => {
-                            self.emit(Instr::Push(0));
-                            self.stack.push(None);
-                        }
-                    }
-                    places.push(Some(place));
-                    continue;
-                }
-                _ => match (0..height).rposition(|index| places[index] != Some(index)) {
-                    Some(index) => height - 1 - index,
-                    None => break,
-                },
-            };
-            let nearer_junk = || (1..=self.reach()).rev().find(|depth| places[height - 1 - depth].is_none());
-            let Some(depth) = (depth <= self.reach()).then_some(depth).or_else(nearer_junk) else {
-                self.spill_one(height - 1 - depth);
-                break;
-            };
-            places.swap(height - 1, height - 1 - depth);
-            self.swap(depth);
+        match self.shuffling(&mut Stack::from_slice(&self.stack), target) {
+            Ok((moves, _)) => moves.into_iter().for_each(|step| self.make(step)),
+            Err(Some(value)) => _ = self.spilled.insert(value),
+            Err(None) => assert!(self.has_spilled_anew(), "a stack without values is in no way"),
         }
         self.stack.clear();
         self.stack.extend(target);
     }
 
-    pub(super) fn matches(&self, target: &[Slot]) -> bool {
-        self.stack.len() == target.len()
-            && self.stack.iter().zip(target).all(|(slot, wanted)| wanted.is_none() || slot == wanted)
+    pub(super) fn shuffle_cost(&self, stack: &[Slot], target: &[Slot]) -> f32 {
+        self.shuffling(&mut Stack::from_slice(stack), target).map_or(SPILL_COST, |(_, cost)| cost)
+    }
+
+    /// The moves and their cost, or else a value that is in the way.
+    fn shuffling(&self, stack: &mut Stack, target: &[Slot]) -> Result<(Moves, f32), Option<Value>> {
+        let (mut moves, mut cost) = (Moves::new(), 0.0);
+        if stack.len() == target.len()
+            && stack.iter().zip(target).all(|(slot, wanted)| wanted.is_none() || slot == wanted)
+        {
+            return Ok((moves, cost));
+        }
+        let (mut places, mut missing) = self.assign_places(stack, target);
+        loop {
+            let height = stack.len();
+            let swap = |depth: usize, places: &mut Places| {
+                let nearer_junk = || (1..=self.reach()).rev().find(|depth| places[height - 1 - depth].is_none());
+                let depth = (depth <= self.reach())
+                    .then_some(depth)
+                    .or_else(nearer_junk)
+                    .ok_or_else(|| self.nearest_kept(stack, target, height - 1 - depth))?;
+                places.swap(height - 1, height - 1 - depth);
+                Ok::<_, Option<Value>>(Move::Swap(depth))
+            };
+            let step = match places.last() {
+                Some(None) => {
+                    places.pop();
+                    Move::Pop
+                }
+                Some(&Some(place)) if place + 1 < height => swap(height - 1 - place, &mut places)?,
+                _ if !missing.is_empty() => {
+                    let next = missing
+                        .iter()
+                        .position(|&place| place == height)
+                        .filter(|_| places.iter().all(Option::is_some));
+                    let place = missing.remove(next.unwrap_or(0));
+                    places.push(Some(place));
+                    match target[place] {
+                        Some(value) if !self.is_pushable(value) && self.copy_depth(stack, value).is_none() => {
+                            return Err(Some(value));
+                        }
+                        wanted => wanted.map_or(Move::Pad, Move::Push),
+                    }
+                }
+                _ => match (0..height).rposition(|index| places[index] != Some(index)) {
+                    Some(index) => swap(height - 1 - index, &mut places)?,
+                    None => return Ok((moves, cost)),
+                },
+            };
+            cost += self.apply(stack, step);
+            moves.push(step);
+        }
     }
 
     /// The place of each word of the stack, and the places that none of them fills.
-    fn assign_places(&self, target: &[Slot]) -> (Places, Vec<usize>) {
-        let mut places: Places = smallvec![None; self.stack.len()];
-        let mut missing: Vec<usize> = (0..target.len()).collect();
+    fn assign_places(&self, stack: &[Slot], target: &[Slot]) -> (Places, SmallVec<[usize; 24]>) {
+        let mut places: Places = smallvec![None; stack.len()];
+        let mut missing: SmallVec<[usize; 24]> = (0..target.len()).collect();
         let mut fill = |source: &dyn Fn(usize, &Places) -> Option<usize>| {
-            missing.retain(|&place| source(place, &places).map(|index| places[index] = Some(place)).is_none());
+            missing.retain(|&mut place| source(place, &places).map(|index| places[index] = Some(place)).is_none());
         };
         let holds = |index: usize, place: usize| {
-            target[place].is_some_and(|value| self.stack.get(index) == Some(&Some(value)) && !self.is_spilled(value))
+            target[place].is_some_and(|value| stack.get(index) == Some(&Some(value)) && !self.is_spilled(value))
         };
         fill(&|place, _| holds(place, place).then_some(place));
         fill(&|place, places| (0..places.len()).rfind(|&index| places[index].is_none() && holds(index, place)));
@@ -83,13 +96,10 @@ impl Walker<'_> {
         (places, missing)
     }
 
-    /// Spills the value at `index`, or the nearest above it that is kept on the stack.
-    fn spill_one(&mut self, index: usize) {
-        let kept = |slot: &Slot| slot.filter(|&value| !self.is_pushable(value) && self.remaining[value] > 0);
-        let (below, above) = self.stack.split_at(index);
-        match above.iter().chain(below.iter().rev()).find_map(kept) {
-            Some(value) => _ = self.spilled.insert(value),
-            None => assert!(self.has_spilled_anew(), "a stack without values is in no way"),
-        }
+    /// The value at `index`, or the nearest to it that must be kept on the stack.
+    fn nearest_kept(&self, stack: &[Slot], target: &[Slot], index: usize) -> Option<Value> {
+        let kept = |slot: &Slot| slot.filter(|&value| !self.is_pushable(value) && target.contains(slot));
+        let (below, above) = stack.split_at(index);
+        above.iter().chain(below.iter().rev()).find_map(kept)
     }
 }

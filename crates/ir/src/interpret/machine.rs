@@ -130,6 +130,7 @@ impl Machine<'_> {
                 self.act(Opcode::MStore, &[U256::from(Op::FREE_POINTER), start.wrapping_add(size)])?;
                 start
             }
+            (Op::Object(words), _) => return self.execute(Op::Alloc, &[U256::from(words) << 5], 1),
             (Op::FreePointer, _) => self.free_pointer()?,
             (Op::Alloc, _) => return Err(Ending::Undefined("allocated a size that is huge or not whole words")),
             (Op::MappingSlot | Op::DataSlot, _) => {
@@ -137,8 +138,11 @@ impl Machine<'_> {
                 self.unspecified = u64::MAX;
                 word::hash_words(operands)
             }
-            (Op::Mark | Op::Release(_), _) => return Ok(Words::new()),
+            (Op::Mark | Op::Release(_) | Op::Reclaim, _) => return Ok(Words::new()),
             (Op::Name(_), _) => operands[0],
+            (Op::Within(ty), _) => Some(operands[0])
+                .filter(|&word| is_clean(ty, word))
+                .ok_or(Ending::Undefined("a value is outside its type"))?,
             (Op::HeapStart(offset), _) => U256::from(HEAP_BASE + u64::from(offset)),
             (Op::SetImmutable(_), _) => {
                 self.world.note(op, &operands[1..], Vec::new());

@@ -22,6 +22,9 @@ impl fmt::Display for Op {
                 write!(f, "{name}.{}.{}", word.file.index(), word.position)
             }
             Op::Alloc => f.write_str("alloc"),
+            Op::Reclaim => f.write_str("reclaim"),
+            Op::Object(words) => write!(f, "object.{words}"),
+            Op::Within(IntType { signed, bits }) => write!(f, "within.{}{bits}", if signed { 'i' } else { 'u' }),
             Op::FreePointer => f.write_str("free_pointer"),
             Op::MappingSlot => f.write_str("mapping_slot"),
             Op::DataSlot => f.write_str("data_slot"),
@@ -40,7 +43,7 @@ impl fmt::Display for Op {
 pub(super) fn parse_op(word: &str) -> Option<Op> {
     let Some((name, detail)) = word.split_once('.') else {
         let plain = || {
-            [Op::Mark, Op::Alloc, Op::FreePointer, Op::MappingSlot, Op::DataSlot]
+            [Op::Mark, Op::Alloc, Op::Reclaim, Op::FreePointer, Op::MappingSlot, Op::DataSlot]
                 .into_iter()
                 .find(|op| op.to_string() == word)
         };
@@ -49,6 +52,8 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
     Some(match name {
         "guard" => Op::Guard(parse_failure(detail)?),
         "fail" => Op::Fail(parse_failure(detail)?),
+        "object" => Op::Object(detail.parse().ok()?),
+        "within" => Op::Within(parse_type(detail)?),
         "name" => Op::Name(parse_local(detail)?),
         "release" => Op::Release(parse_local(detail)?),
         "heap_start" => Op::HeapStart(detail.parse().ok()?),
@@ -61,10 +66,14 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
         _ => {
             let name = name.strip_prefix("checked_")?;
             let arithmetic = ARITHMETIC.into_iter().find(|arithmetic| arithmetic.opcode().name() == name)?;
-            let bits = detail.strip_prefix(['i', 'u'])?.parse().ok().filter(|bits| (1..=256).contains(bits))?;
-            Op::Checked(arithmetic, IntType { signed: detail.starts_with('i'), bits })
+            Op::Checked(arithmetic, parse_type(detail)?)
         }
     })
+}
+
+fn parse_type(word: &str) -> Option<IntType> {
+    let bits = word.strip_prefix(['i', 'u'])?.parse().ok().filter(|bits| (1..=256).contains(bits))?;
+    Some(IntType { signed: word.starts_with('i'), bits })
 }
 
 fn parse_local(detail: &str) -> Option<LocalWord> {
@@ -119,6 +128,7 @@ pub(super) const ATTRIBUTES: &[Attribute] = &[
     ("specialize_never", |attributes| attributes.never_specialize = true),
     ("entry_point", |attributes| attributes.is_entry_point = true),
     ("unsafe_memory", |attributes| attributes.unsafe_memory = true),
+    ("leaks_memory", |attributes| attributes.leaks_memory = true),
 ];
 
 pub(super) fn attribute_words(attributes: Attributes) -> impl Iterator<Item = &'static str> {

@@ -145,7 +145,9 @@ impl<'a> Lowerer<'_, 'a> {
                 one(self.update(op, target, self.value(1))[usize::from(!postfix)])
             }
             ExprKind::Delete(target) => {
-                self.delete(&self.place(target));
+                let place = self.place(target);
+                self.note_assignment(&place);
+                self.delete(&place);
                 Values::new()
             }
             ExprKind::Call { .. } => self.call_expr(expr, false),
@@ -163,7 +165,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// A struct or an array in memory. Each part is stored as soon as it is known, so few are live at once.
     fn object(&self, parts: &Arguments<'a>) -> Value {
-        let object = self.allocate(32 * parts.values.len());
+        let object = self.allocate_object(parts.values.len());
         for index in self.evaluation_order(parts) {
             let word = self.cleaned(&parts.values[index]);
             self.mstore(self.add(object, 32 * index), word);

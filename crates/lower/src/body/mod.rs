@@ -5,6 +5,7 @@ mod calls;
 mod expressions;
 mod places;
 mod statements;
+mod temporaries;
 
 use std::ops::Deref;
 
@@ -14,6 +15,7 @@ use ferrosol_sema::hir::{self, Body, FunctionId, LocalId};
 use ferrosol_source::FileId;
 use oxc_index::IndexVec;
 
+pub(crate) use self::temporaries::Reference;
 use crate::instances::Context;
 use crate::routines::{Code, Coder, Place, Spot, total_width, width};
 

@@ -51,18 +51,23 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
+    pub(crate) fn assign_to(&self, place: &Place<'a>, from: Ty<'a>, value: &[Value]) {
+        self.note_assignment(place);
+        self.store(place, from, value);
+    }
+
     /// Gives the value of the assignment.
     pub(super) fn assign(&self, target: &Expr<'a>, value: &Expr<'a>) -> Values {
         let ExprKind::Tuple(components) = target.kind else {
             let (words, place) = (self.expr(value), self.place(target));
-            self.store(&place, value.ty, &words);
+            self.assign_to(&place, value.ty, &words);
             return if target.ty.is_storage_place() { self.load(&place, self.coder) } else { words };
         };
         let words =
             self.first_components(value, components.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
         let mut stores = Vec::new();
         self.pair_up(target, value.ty, &words, &mut stores);
-        stores.into_iter().rev().for_each(|(place, ty, value)| self.store(&place, ty, value));
+        stores.into_iter().rev().for_each(|(place, ty, value)| self.assign_to(&place, ty, value));
         Values::new()
     }
 

@@ -58,18 +58,27 @@ impl<'a> Lowerer<'_, 'a> {
             }
             StmtKind::Loop { init, condition, step, body } => {
                 init.inspect(|init| self.statement(init));
+                let start = self.start_loop();
                 self.repeat(
                     || condition.map_or(self.value(1), |condition| self.word(condition)),
                     |after, next| Lowerer { loop_targets: Some((after, next)), ..*self }.statement(body),
-                    || _ = step.map(|step| self.expr(step)),
+                    || {
+                        step.map(|step| self.expr(step));
+                        self.end_round(start);
+                    },
                 );
                 init.inspect(|init| self.end_declaration(init));
             }
             StmtKind::DoWhile { body, condition } => {
+                let start = self.start_loop();
                 let (next, after, header) = (self.new_block(), self.new_block(), self.builder().enter_loop());
                 Lowerer { loop_targets: Some((after, next)), ..*self }.statement(body);
                 self.builder().fall_into(next);
-                self.branch_on(condition, header, after);
+                let again = self.new_block();
+                self.branch_on(condition, again, after);
+                self.builder().enter(again);
+                self.end_round(start);
+                jump(Some(header));
                 self.builder().enter(after);
             }
             StmtKind::Break => jump(self.loop_targets.map(|targets| targets.0)),
@@ -84,13 +93,18 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Revert { error, ref arguments } => self.raise(error, arguments, &self.arguments(arguments)),
             StmtKind::Try { call, clauses } => self.try_call(call, clauses),
             StmtKind::Assembly(assembly) => self.assembly(assembly),
-            StmtKind::Placeholder => self.placeholder.expect("`_` stands in a modifier")(),
+            StmtKind::Placeholder => {
+                // The body may set its results.
+                self.references.borrow_mut().push(super::Reference::Escaped);
+                self.placeholder.expect("`_` stands in a modifier")()
+            }
         }
     }
 
     /// A variable that is being declared. It holds nothing from an earlier round of a loop.
     fn declared(&self, id: LocalId) -> Place<'a> {
         let place = self.frame.place(id);
+        self.note_declaration(&place);
         if let Spot::Local(variables, Some(_)) = &place.spot {
             variables.iter().for_each(|&variable| self.set(variable, 0));
         }

@@ -1,6 +1,6 @@
 //! Lengths and elements of arrays, wherever they lie.
 
-use ferrosol_ir::{Failure, Op, Opcode, U256, Value, Values};
+use ferrosol_ir::{Failure, IntType, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use smallvec::smallvec;
 
@@ -23,6 +23,9 @@ impl<'a> Code<'_, 'a> {
             (TyKind::FixedBytes(size), _) => self.value(size),
             (TyKind::Array { length: Some(length), .. }, _) => self.value(length),
             (_, Some(Location::Calldata)) => array[1],
+            (_, Some(Location::Memory)) if self.memory_is_typed() => {
+                self.op(Op::Within(IntType { signed: false, bits: 64 }), &[self.mload(array[0])])
+            }
             (_, Some(Location::Memory)) => self.mload(array[0]),
             _ if ty.is_byte_string() => self.run1(Routine::BytesLength, &[self.sload(array[0])]),
             _ => self.sload(array[0]),

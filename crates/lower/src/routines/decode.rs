@@ -2,10 +2,12 @@
 //! with `Panic(0x41)`.
 
 use ferrosol_ir::{U256, Value, Values};
+use ferrosol_sema::hir::StructId;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::arrays::element_of;
+use super::words::Scalar;
 use super::{Code, Routine, total_width, width};
 
 /// Where encoded data is read from, and how strictly.
@@ -67,14 +69,15 @@ impl<'a> Code<'_, 'a> {
         if ty.is_value_type() {
             return smallvec![self.validate(ty, self.read(coder, head), coder)];
         }
-        let mut position = head;
-        if self.declarations.is_dynamically_encoded(ty) {
+        let position = if self.declarations.is_dynamically_encoded(ty) {
             let offset = self.read(coder, head);
             self.reject_if(self.shr(64, offset), bad_offset);
-            position = self.add(start, offset);
+            self.add(start, offset)
         } else if ty.location() == Some(Location::Calldata) {
             return smallvec![head];
-        }
+        } else {
+            return self.run(Routine::DecodeStatic(self.canonical(ty), coder), &[head], 1);
+        };
         self.run(Routine::DecodeObject(self.canonical(ty), coder), &[position, end], width(ty))
     }
 
@@ -86,19 +89,7 @@ impl<'a> Code<'_, 'a> {
                 lacks(self.inline_size(ty)),
                 if stays { "ABI decoding: struct calldata too short" } else { "ABI decoding: struct data too short" },
             );
-            if stays {
-                return smallvec![position];
-            }
-            let fields = self.declarations.structs[id].fields;
-            let (object, mut head) = (self.allocate(32 * fields.len()), position);
-            for (index, &field) in fields.iter().enumerate() {
-                let field = self.declarations.types.with_location(field, Location::Memory);
-                let word =
-                    self.decode_at(field, coder, [position, head, end], "ABI decoding: invalid struct offset")[0];
-                self.mstore(self.add(object, 32 * index), word);
-                head = self.add(head, self.head_size(field));
-            }
-            return smallvec![object];
+            return smallvec![if stays { position } else { self.decode_fields(id, coder, position, end) }];
         }
         // Without a reason to give, the check on the end of the elements covers this one, unless a panic could come between.
         let is_needed = if stays {
@@ -124,6 +115,27 @@ impl<'a> Code<'_, 'a> {
         [data, length].into_iter().take(width(ty)).collect()
     }
 
+    pub(super) fn decode_static(&self, ty: Ty<'a>, coder: Coder, position: Value) -> Value {
+        // With no end to run past, every check against it folds away.
+        let end = self.value(U256::MAX);
+        match *ty {
+            TyKind::Struct(id, _) => self.decode_fields(id, coder, position, end),
+            _ => self.decode_elements(ty, coder, position, self.length(ty, &[]), end),
+        }
+    }
+
+    fn decode_fields(&self, id: StructId, coder: Coder, position: Value, end: Value) -> Value {
+        let fields = self.declarations.structs[id].fields;
+        let (object, mut head) = (self.allocate_object(fields.len()), position);
+        for (index, &field) in fields.iter().enumerate() {
+            let field = self.declarations.types.with_location(field, Location::Memory);
+            let word = self.decode_at(field, coder, [position, head, end], "ABI decoding: invalid struct offset")[0];
+            self.mstore(self.add(object, 32 * index), word);
+            head = self.add(head, self.head_size(field));
+        }
+        object
+    }
+
     pub(super) fn decode_elements(&self, ty: Ty<'a>, coder: Coder, data: Value, length: Value, end: Value) -> Value {
         let length = if ty.is_dynamically_sized() { length } else { self.length(ty, &[]) };
         let (element, array) = (element_of(ty), self.allocate_checked(ty, length, true));
@@ -134,7 +146,11 @@ impl<'a> Code<'_, 'a> {
             "ABI decoding: invalid calldata array stride"
         };
         self.reject_if(self.gt(self.add(data, size), end), reason);
-        if ty.is_byte_string() || self.fills_word(element) || (coder.lax && element.is_value_type()) {
+        // An enum is checked wherever it is read, so it may be dirty in any memory.
+        let may_be_dirty = coder.lax
+            && element.is_value_type()
+            && (!self.memory_is_typed() || matches!(self.scalar(element), Scalar::Enum { .. }));
+        if ty.is_byte_string() || self.fills_word(element) || may_be_dirty {
             self.copy_bytes(first, coder.from, data, size);
             if ty.is_byte_string() {
                 self.mstore(self.add(first, length), 0);

@@ -1,7 +1,7 @@
 //! ABI encoding, standard and packed. Data is read where it lies, and written past the free pointer
 //! without being allocated, unless it must outlive its use.
 
-use ferrosol_ir::{Op, U256, Value, Values};
+use ferrosol_ir::{Op, Opcode, U256, Value, Values};
 use ferrosol_sema::left_aligned;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 
@@ -194,7 +194,7 @@ impl<'a> Code<'_, 'a> {
         if let Spot::Memory(address) = place.spot
             && place.ty.is_value_type()
         {
-            return (WORD, smallvec::smallvec![self.clean(place.ty, self.mload(address))]);
+            return (WORD, smallvec::smallvec![self.load_clean(place.ty, address)]);
         }
         let value = match place.spot {
             Spot::Calldata { base, head }
@@ -228,6 +228,13 @@ impl<'a> Code<'_, 'a> {
                 padded(self.value(bytes.len()))
             }
             Part::Object(ty) => match *ty {
+                TyKind::Struct(id, Location::Memory)
+                    if self.has(Opcode::MCopy)
+                        && self.declarations.structs[id].fields.iter().all(|&field| self.is_clean_in_memory(field)) =>
+                {
+                    self.copy_bytes(to, Location::Memory, value[0], self.value(self.inline_size(ty)));
+                    return self.add(to, self.inline_size(ty));
+                }
                 TyKind::Struct(id, location) => {
                     let parts = self.fields(id, location, value[0]).map(|field| self.part_at(inner, &field));
                     return self.encode_parts(inner, self.inline_size(ty), parts, to);
@@ -253,10 +260,42 @@ impl<'a> Code<'_, 'a> {
         end
     }
 
+    fn is_clean_in_memory(&self, ty: Ty<'a>) -> bool {
+        self.fills_word(ty)
+            || self.memory_is_typed() && ty.is_value_type() && !matches!(self.scalar(ty), Scalar::Enum { .. })
+    }
+
+    /// Whether the elements of an array need no check and no cleaning.
+    fn is_its_own_encoding(&self, ty: Ty<'a>) -> bool {
+        if ty.location() == Some(Location::Memory) {
+            self.is_clean_in_memory(element_of(ty))
+        } else {
+            self.fills_word(element_of(ty))
+        }
+    }
+
+    /// The one dynamic array of an encoding, if it lies in memory as the ABI wants it.
+    pub(super) fn returnable_in_place(&self, encoding: &Encoding<'a>) -> Option<Ty<'a>> {
+        let [Part::Object(ty)] = encoding.parts[..] else { return None };
+        let is_array = self.memory_is_typed() && ty.location() == Some(Location::Memory) && ty.is_dynamically_sized();
+        (is_array && (ty.is_byte_string() || self.is_its_own_encoding(ty))).then_some(ty)
+    }
+
+    /// Nothing runs afterwards, so the words on either side are free.
+    pub(super) fn return_in_place(&self, ty: Ty<'a>, array: Value) {
+        let (length, start) = (self.mload(array), self.sub(array, 32));
+        self.mstore(start, 32);
+        if !ty.is_byte_string() {
+            return self.exit(start, self.add(self.shl(5, length), 64));
+        }
+        self.mstore(self.add(self.add(array, 32), length), 0);
+        self.exit(start, self.and(self.add(length, 64 + 31), !U256::from(31)));
+    }
+
     fn encode_elements(&self, ty: Ty<'a>, layout: Layout, array: Value, length: Value, start: Value) -> Value {
         let size = self.mul(length, self.stride(ty));
         if let Some(location @ (Location::Memory | Location::Calldata)) =
-            ty.location().filter(|_| self.fills_word(element_of(ty)))
+            ty.location().filter(|_| self.is_its_own_encoding(ty))
         {
             if location == Location::Calldata && ty.is_dynamically_sized() {
                 self.reject_if(self.shr(251, length), "ABI encoding: array data too long");

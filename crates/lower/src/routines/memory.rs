@@ -21,6 +21,14 @@ impl<'a> Code<'_, 'a> {
         self.op(Op::Alloc, &[self.value(size)])
     }
 
+    /// Room for a struct or a static array. Unless assembly could find it by its address, it may not need memory at all.
+    pub(crate) fn allocate_object(&self, words: usize) -> Value {
+        match u32::try_from(words) {
+            Ok(words) if !self.discipline.keeps_places => self.op(Op::Object(words), &[]),
+            _ => self.allocate(self.shl(5, words)),
+        }
+    }
+
     pub(crate) fn round_up(&self, bytes: Value) -> Value {
         self.and(self.add(bytes, 31), !U256::from(31))
     }
@@ -28,7 +36,8 @@ impl<'a> Code<'_, 'a> {
     /// An array of `length` elements, with nothing yet in them.
     pub(crate) fn allocate_array(&self, ty: Ty<'a>, length: Value) -> Value {
         if !ty.is_dynamically_sized() {
-            return self.allocate(self.shl(5, length));
+            let words = self.as_constant(length).and_then(|length| usize::try_from(length).ok());
+            return words.map_or_else(|| self.allocate(self.shl(5, length)), |words| self.allocate_object(words));
         }
         let array = self.allocate(self.add(self.content_size(ty, length), 32));
         self.mstore(array, length);
@@ -84,7 +93,7 @@ impl<'a> Code<'_, 'a> {
     pub(super) fn zero_object(&self, ty: Ty<'a>) -> Value {
         let TyKind::Struct(id, _) = *ty else { return self.new_array(ty, self.length(ty, &[])) };
         let fields = self.declarations.structs[id].fields;
-        let object = self.allocate(32 * fields.len());
+        let object = self.allocate_object(fields.len());
         let plain = fields.iter().filter(|field| field.is_value_type()).count();
         if plain > 2 {
             self.fill_with_zeros(object, self.value(32 * fields.len()));
@@ -162,7 +171,7 @@ impl<'a> Code<'_, 'a> {
         };
         match *ty {
             TyKind::Struct(id, location) => {
-                let object = self.allocate(32 * self.declarations.structs[id].fields.len());
+                let object = self.allocate_object(self.declarations.structs[id].fields.len());
                 self.fields(id, location, slot)
                     .enumerate()
                     .for_each(|(index, field)| self.mstore(self.add(object, 32 * index), copy_of(field)));

@@ -30,6 +30,7 @@ use smallvec::smallvec;
 pub(crate) use words::{total_width, width};
 
 use crate::emitter::Emitter;
+use crate::footprint::Discipline;
 use crate::{RevertStrings, Shared};
 
 /// Where the heap starts if nothing is spilled.
@@ -80,6 +81,8 @@ pub(crate) enum Routine<'a> {
     EncodeObject(Part<'a>, Layout),
     /// `(position, end) -> value..`.
     DecodeObject(Ty<'a>, Coder),
+    /// `(position) -> object`, where all its data is known to be there.
+    DecodeStatic(Ty<'a>, Coder),
     /// `(data, length, end) -> array`.
     DecodeElements(Ty<'a>, Coder),
     /// `(start, end) -> values..`.
@@ -118,6 +121,7 @@ pub(crate) struct Code<'c, 'a> {
     emitter: &'c Emitter,
     pub shared: &'c Shared<'c, 'a>,
     pub declarations: &'c Declarations<'a>,
+    pub discipline: Discipline,
 }
 
 impl Deref for Code<'_, '_> {
@@ -131,12 +135,14 @@ impl Deref for Code<'_, '_> {
 /// Builds a function whose body `emit` gives, from its parameters to its results.
 pub(crate) fn build<'a>(
     shared: &Shared<'_, 'a>,
+    discipline: Discipline,
     (name, span): (&str, Span),
     (parameter_count, result_count): (usize, usize),
     emit: impl FnOnce(Code<'_, 'a>, &[Value]) -> Values,
 ) -> Function {
     let (emitter, parameters) = Emitter::new(name, span, parameter_count, result_count);
-    let results = emit(Code { emitter: &emitter, shared, declarations: &shared.program.declarations }, &parameters);
+    let results =
+        emit(Code { emitter: &emitter, shared, declarations: &shared.program.declarations, discipline }, &parameters);
     emitter.builder().ret(&results);
     emitter.finish()
 }
@@ -148,13 +154,15 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(crate) fn run(&self, routine: Routine<'a>, args: &[Value], result_count: usize) -> Values {
-        let id = self.shared.registry.routine(&routine, || {
+        let id = self.shared.registry.routine(&routine, self.discipline, || {
             let (name, span) = if let Routine::Wrapper(wrapper) = &routine {
                 (wrapper.name, wrapper.span)
             } else {
                 (routine.name(), Span::NONE)
             };
-            build(self.shared, (name, span), (args.len(), result_count), |code, args| code.body_of(&routine, args))
+            build(self.shared, self.discipline, (name, span), (args.len(), result_count), |code, args| {
+                code.body_of(&routine, args)
+            })
         });
         let results = self.call(id, args, result_count);
         if matches!(
@@ -194,6 +202,7 @@ impl<'a> Code<'_, 'a> {
             Routine::CalldataTail(ty, reasons) => self.calldata_tail(ty, reasons, args[0], args[1]),
             Routine::EncodeObject(part, layout) => one(self.encode_object(part, layout, args[0], &args[1..])),
             Routine::DecodeObject(ty, coder) => self.decode_object(ty, coder, args[0], args[1]),
+            Routine::DecodeStatic(ty, coder) => one(self.decode_static(ty, coder, args[0])),
             Routine::DecodeElements(ty, coder) => one(self.decode_elements(ty, coder, args[0], args[1], args[2])),
             Routine::DecodeTuple(ref types, coder) => self.decode_tuple(types, coder, args[0], args[1]),
             Routine::Arguments(ref types, coder) => self.decode_tuple(types, coder, self.value(4), self.calldatasize()),
@@ -201,6 +210,9 @@ impl<'a> Code<'_, 'a> {
             Routine::Hash(ref encoding) => {
                 let (start, length) = self.encode_briefly(encoding, args, false);
                 one(self.keccak256(start, length))
+            }
+            Routine::Return(ref encoding) if let Some(ty) = self.returnable_in_place(encoding) => {
+                none(self.return_in_place(ty, args[0]))
             }
             Routine::Revert(ref encoding) | Routine::Return(ref encoding) => {
                 let (start, length) = self.encode_briefly(encoding, args, true);
@@ -230,6 +242,10 @@ impl<'a> Code<'_, 'a> {
         if self.shared.options.follows_source {
             self.effect(ferrosol_ir::Op::Mark, &[]);
         }
+    }
+
+    pub(crate) fn memory_is_typed(&self) -> bool {
+        !self.discipline.is_untyped
     }
 
     pub(crate) fn has(&self, opcode: Opcode) -> bool {
@@ -268,6 +284,7 @@ impl Routine<'_> {
             Routine::CalldataTail(..) => "calldata_tail",
             Routine::EncodeObject(..) | Routine::Encode(_) => "abi_encode",
             Routine::DecodeObject(..)
+            | Routine::DecodeStatic(..)
             | Routine::DecodeElements(..)
             | Routine::DecodeTuple(..)
             | Routine::Arguments(..) => "abi_decode",

@@ -1,6 +1,6 @@
 //! Where a value lies, and how it is read, written and deleted there.
 
-use ferrosol_ir::{LocalWord, Op, Opcode, SymbolId, Value, Values, Variable};
+use ferrosol_ir::{IntType, LocalWord, Op, Opcode, SymbolId, Value, Values, Variable};
 use ferrosol_sema::hir::{StoragePosition, StructId};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_source::Span;
@@ -65,7 +65,7 @@ impl<'a> Code<'_, 'a> {
         match place.spot {
             Spot::Local(ref variables, _) => variables.iter().map(|&variable| self.get(variable)).collect(),
             Spot::Memory(address) if matches!(self.scalar(ty), Scalar::Enum { .. }) => smallvec![self.mload(address)],
-            Spot::Memory(address) => self.of_word(ty, self.clean(ty, self.mload(address))),
+            Spot::Memory(address) => self.of_word(ty, self.load_clean(ty, address)),
             Spot::MemoryByte(address) => smallvec![self.clean(ty, self.mload(address))],
             Spot::CalldataByte(offset) => smallvec![self.clean(ty, self.calldataload(offset))],
             Spot::Calldata { head, .. } if ty.is_value_type() => {
@@ -78,9 +78,29 @@ impl<'a> Code<'_, 'a> {
             Spot::Storage { slot, .. } if !ty.is_value_type() => smallvec![slot],
             Spot::Storage { slot, shift } => self.of_packed(ty, self.shr(shift, self.sload(slot))),
             Spot::Transient { slot, shift } => self.of_packed(ty, self.shr(shift, self.op(Opcode::TLoad, &[slot]))),
-            Spot::Immutable(symbol) => smallvec![self.op(Op::LoadImmutable(symbol), &[])],
+            Spot::Immutable(symbol) => smallvec![self.known_clean(ty, self.op(Op::LoadImmutable(symbol), &[]))],
             Spot::Value(ref values) => values.clone(),
         }
+    }
+
+    /// The clean word for a value in memory.
+    pub(super) fn load_clean(&self, ty: Ty<'a>, address: Value) -> Value {
+        let word = self.mload(address);
+        if self.memory_is_typed() && !matches!(self.scalar(ty), Scalar::Enum { .. }) {
+            self.known_clean(ty, word)
+        } else {
+            self.clean(ty, word)
+        }
+    }
+
+    /// Tells the optimizer that a word is a clean value of the type.
+    fn known_clean(&self, ty: Ty<'a>, word: Value) -> Value {
+        let ty = match self.scalar(ty) {
+            Scalar::Int(ty) if ty.bits < 256 => ty,
+            Scalar::Bool => IntType { signed: false, bits: 1 },
+            _ => return word,
+        };
+        self.op(Op::Within(ty), &[word])
     }
 
     /// Writes a value of the place's type. Into storage, data of any type `from` that converts is copied.

@@ -53,7 +53,7 @@ impl Fact {
         Fact { signed_width: width.min(256) as u16, ..Fact::ANY }
     }
 
-    fn of_type(ty: IntType) -> Fact {
+    pub(crate) fn of_type(ty: IntType) -> Fact {
         if ty.signed { Fact::signed(ty.bits.into()) } else { Fact::at_most(ty.max()) }
     }
 
@@ -136,7 +136,8 @@ impl Fact {
                 of_opcode(arithmetic.opcode(), a, b).intersection(&Fact::of_type(ty))
             }
             Op::Checked(arithmetic, ty) => Fact::of_type(ty).intersection(&of_exact(arithmetic, a, b)),
-            Op::Alloc | Op::FreePointer => Fact { heap: true, ..Fact::ANY },
+            Op::Within(ty) => Fact::of_type(ty).intersection(a),
+            Op::Alloc | Op::Object(_) | Op::FreePointer => Fact { heap: true, ..Fact::ANY },
             Op::HeapStart(_) => Fact { heap: true, ..Fact::at_most(low_mask(34)) },
             Op::DataOffset(_) | Op::DataSize(_) => Fact::at_most(low_mask(32)),
             Op::LinkSymbol(_) => Fact::at_most(low_mask(ADDRESS_BITS)),

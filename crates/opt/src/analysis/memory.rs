@@ -1,10 +1,10 @@
 //! Which bytes of memory an instruction touches, and whether two accesses can meet.
 //!
 //! Types prove nothing about aliasing, since assembly recasts pointers. Two accesses are apart
-//! only if they are at different offsets from one base, or if one is in the heap and the other
-//! in the 128 bytes below it.
+//! only if they are at different offsets from one base, if one is in the heap and the other
+//! in the 128 bytes below it, or if one is in an [`Op::Object`] and the other is seen not to be.
 
-use ferrosol_ir::{Function, Op, Opcode, U256, Value};
+use ferrosol_ir::{Block, Function, Op, Opcode, U256, Value, ValueDef};
 
 use crate::body::Context;
 
@@ -38,6 +38,37 @@ pub(crate) struct Region {
     /// `None` if it is not a constant.
     pub length: Option<u32>,
     pub area: Area,
+    owner: Owner,
+}
+
+/// The allocation that a region lies in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Owner {
+    Unknown,
+    /// The result of an [`Op::Object`].
+    Object(Value),
+    /// None of the function's own objects: it is given to the function, or it is found by way of the free memory pointer.
+    Other,
+}
+
+impl Owner {
+    fn of(function: &Function, address: Value, depth: u32) -> Owner {
+        let Some(inst) = function.definition(address) else { return Owner::Unknown };
+        match (inst.op, &inst.args[..]) {
+            (Op::Object(_), _) => Owner::Object(address),
+            (Op::FreePointer | Op::HeapStart(_), _) => Owner::Other,
+            (Op::Evm(Opcode::Add), &[a, b]) if depth > 0 => [b, a]
+                .into_iter()
+                .map(|operand| Owner::of(function, operand, depth - 1))
+                .find(|&owner| owner != Owner::Unknown)
+                .unwrap_or(Owner::Unknown),
+            _ => Owner::Unknown,
+        }
+    }
+
+    fn excludes(self, other: Owner) -> bool {
+        self != other && self != Owner::Unknown && other != Owner::Unknown
+    }
 }
 
 impl Area {
@@ -95,11 +126,25 @@ impl Region {
     }
 
     pub(crate) fn word(function: &Function, address: Value, in_heap: bool) -> Region {
-        Region::at(Address::of(function, address), Some(32), in_heap)
+        Region::of(function, address, Some(32), in_heap)
+    }
+
+    fn of(function: &Function, address: Value, length: Option<u32>, in_heap: bool) -> Region {
+        let start = Address::of(function, address);
+        let is_given =
+            matches!(start.base, Base::Value(base) if function.values[base] == ValueDef::Parameter(Block::ENTRY));
+        let owner = if is_given {
+            Owner::Other
+        } else if in_heap {
+            Owner::of(function, address, 3)
+        } else {
+            Owner::Unknown
+        };
+        Region { owner, ..Region::at(start, length, in_heap) }
     }
 
     fn anywhere_in(area: Area) -> Region {
-        Region { start: None, length: None, area }
+        Region { start: None, length: None, area, owner: Owner::Unknown }
     }
 
     fn at(start: Address, length: Option<u32>, in_heap: bool) -> Region {
@@ -113,7 +158,7 @@ impl Region {
             _ if in_heap => Area::HEAP,
             _ => Area::ALL,
         };
-        Region { start: Some(start), length, area }
+        Region { start: Some(start), length, area, owner: Owner::Unknown }
     }
 
     /// Both regions as offsets from one base, if they have one.
@@ -126,6 +171,7 @@ impl Region {
         let ends_by =
             |start: i64, length: Option<u32>, limit: i64| length.is_some_and(|n| start + i64::from(n) <= limit);
         self.area.meets(other.area)
+            && !self.owner.excludes(other.owner)
             && !self.offsets(other).is_some_and(|(a, b)| ends_by(a, self.length, b) || ends_by(b, other.length, a))
     }
 
@@ -160,9 +206,7 @@ pub(crate) fn access(
     args: &[Value],
     in_heap: impl Fn(Value) -> bool,
 ) -> Access {
-    let sized = |start: usize, length: Option<u32>| {
-        Region::at(Address::of(function, args[start]), length, in_heap(args[start]))
-    };
+    let sized = |start: usize, length: Option<u32>| Region::of(function, args[start], length, in_heap(args[start]));
     let range = |start: usize, length: usize| {
         sized(start, function.as_constant(args[length]).and_then(|word: &U256| u32::try_from(word).ok()))
     };
@@ -187,7 +231,8 @@ pub(crate) fn access(
             (Some(Region::anywhere_in(summary.memory_read)), Some(Region::anywhere_in(summary.memory_written)), false)
         }
         Op::Verbatim(_) => (Some(Region::anywhere_in(Area::ALL)), Some(Region::anywhere_in(Area::ALL)), false),
-        Op::Alloc => (Some(Region::free_pointer()), Some(Region::free_pointer()), true),
+        Op::Reclaim => (None, Some(Region::free_pointer()), false),
+        Op::Alloc | Op::Object(_) => (Some(Region::free_pointer()), Some(Region::free_pointer()), true),
         Op::FreePointer => (Some(Region::free_pointer()), None, false),
         Op::MappingSlot | Op::DataSlot => (None, Some(Region::scratch()), false),
         Op::SetImmutable(_) => (None, Some(sized(0, None)), false),

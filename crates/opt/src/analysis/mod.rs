@@ -1,9 +1,12 @@
 //! What passes need to know, computed without changing the code.
 
+pub(crate) mod evaluate;
 pub(crate) mod fact;
 pub(crate) mod liveness;
 pub(crate) mod memory;
+mod pressure;
 pub(crate) mod size;
+pub(crate) mod ssa;
 pub(crate) mod storage;
 mod summary;
 mod uses;

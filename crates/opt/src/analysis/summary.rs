@@ -1,10 +1,13 @@
 //! What a call to a function can do, as seen by its caller. Declared mutability plays no part.
 
-use ferrosol_ir::{Block, Cfg, Effects, Spaces, Terminator};
+use std::sync::Arc;
+
+use ferrosol_ir::{Block, Cfg, Effects, FuncId, Function, Op, Spaces, Terminator};
 use oxc_index::{IndexVec, index_vec};
 
 use super::liveness::{self, Transfer};
-use super::memory::{self, Area};
+use super::memory::{self, Area, Region};
+use super::pressure::Pressure;
 use super::{Fact, size};
 use crate::body::{Body, Context};
 
@@ -21,6 +24,16 @@ pub(crate) struct Summary {
     /// What holds of each result. Empty if nothing is known.
     pub results: Vec<Fact>,
     pub bytes: f32,
+    /// `None` where nothing is inlined.
+    pub pressure: Option<Arc<Pressure>>,
+    /// Whether it may move the free memory pointer.
+    pub allocates: bool,
+    /// As in [`ferrosol_ir::Attributes`], with its callees.
+    pub leaks_memory: bool,
+    /// The words of the new object that is its one result.
+    pub object_words: Option<u32>,
+    /// The function in [`Context::prepared`] that does the same.
+    pub prepared: Option<FuncId>,
 }
 
 impl Summary {
@@ -33,6 +46,11 @@ impl Summary {
         terminates: false,
         results: Vec::new(),
         bytes: f32::INFINITY,
+        pressure: None,
+        allocates: true,
+        leaks_memory: true,
+        object_words: None,
+        prepared: None,
     };
 
     pub(crate) fn of(body: &Body, context: &Context) -> Summary {
@@ -43,6 +61,11 @@ impl Summary {
             returns: function.can_return(),
             results: body.results.clone(),
             bytes: size::function_bytes(function),
+            pressure: context.settings.optimize.then(|| Arc::new(Pressure::of(function, &cfg))),
+            allocates: false,
+            leaks_memory: function.attributes.leaks_memory,
+            object_words: returned_object(function),
+            prepared: None,
             effects: Effects::NONE,
             memory_read: Area::NONE,
             memory_written: Area::NONE,
@@ -53,8 +76,10 @@ impl Summary {
             let halts = function.blocks[block].terminator == Terminator::Unreachable;
             for inst in function.block_insts(block) {
                 summary.effects |= context.effects(inst.op);
-                if let ferrosol_ir::Op::Call(callee) = inst.op {
+                if let Op::Call(callee) = inst.op {
                     summary.terminates &= context.summaries[callee].terminates;
+                    summary.leaks_memory |= context.summaries[callee].leaks_memory;
+                    summary.allocates |= context.summaries[callee].allocates;
                 }
                 let access =
                     memory::access(function, context, inst.op, &inst.args, |value| body.is_heap_pointer(value));
@@ -65,6 +90,7 @@ impl Summary {
                 summary.memory_read.high |= read.high;
                 if let Some(region) = access.write.filter(|_| !halts) {
                     summary.memory_written = summary.memory_written.union(region.area);
+                    summary.allocates |= region == Region::free_pointer();
                 }
             }
         }
@@ -76,4 +102,13 @@ impl Summary {
     pub(crate) fn always_reverts(&self) -> bool {
         !self.returns && !self.effects.writes.contains(Spaces::EXIT)
     }
+}
+
+fn returned_object(function: &Function) -> Option<u32> {
+    let mut returns = function
+        .blocks
+        .iter()
+        .filter_map(|block| if let Terminator::Return(values) = &block.terminator { Some(values) } else { None });
+    let ([value], None) = (&returns.next()?[..], returns.next()) else { return None };
+    if let Op::Object(words) = function.definition(*value)?.op { Some(words) } else { None }
 }

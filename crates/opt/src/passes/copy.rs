@@ -74,6 +74,7 @@ pub(crate) fn splice(
         caller.sites.extend(sites);
     }
     caller.attributes.unsafe_memory |= callee.attributes.unsafe_memory;
+    caller.attributes.leaks_memory |= callee.attributes.leaks_memory;
     let copied = copy(caller, callee, entry, arguments, place);
     for &(_, block) in &copied.blocks {
         if let Terminator::Return(results) = &caller.blocks[block].terminator {
@@ -93,6 +94,8 @@ pub(crate) fn compact(body: &mut Body) {
     new.values.reserve(2 * placed);
     let parameters = Values::from_slice(new.parameters());
     let values = copy(&mut new, old, Block::ENTRY, &parameters, |origin| origin).values;
-    body.heap_pointers = body.heap_pointers.ones().filter_map(|index| values.raw[index]).map(Value::index).collect();
+    for set in [&mut body.heap_pointers, &mut body.small_values] {
+        *set = set.ones().filter_map(|index| values.raw[index]).map(Value::index).collect();
+    }
     body.function = new;
 }

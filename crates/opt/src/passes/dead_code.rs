@@ -24,7 +24,7 @@ fn has_effect(op: Op, context: &Context) -> bool {
     let may_hang =
         matches!(op, Op::Call(callee) if !context.summaries[callee].terminates || !context.summaries[callee].returns);
     let is_seen = context.memory_size_observed && effects.reads.contains(Spaces::MEMORY);
-    !effects.writes.is_empty() || may_hang || is_seen
+    !effects.writes.is_empty() && !matches!(op, Op::Object(_)) || may_hang || is_seen
 }
 
 /// The values and the instructions that must stay.

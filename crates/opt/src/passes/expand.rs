@@ -39,6 +39,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
             expander.origin = *origin;
             match expander.expand(op, &args) {
                 Some(value) => replacements.insert(expander.function.insts[inst].result(), value),
+                None if op == Op::Reclaim => {}
                 None => {
                     if op.effects().writes.contains(ferrosol_ir::Spaces::MEMORY) {
                         expander.scratch = [None; 2];
@@ -99,6 +100,11 @@ impl Expander<'_> {
             Op::FreePointer => {
                 let address = Op::FREE_POINTER.into_value(self.function);
                 self.compute(Opcode::MLoad, &[address])
+            }
+            Op::Within(_) => args[0],
+            Op::Object(words) => {
+                let size = (U256::from(words) << 5_usize).into_value(self.function);
+                self.compute(Op::Alloc, &[size])
             }
             Op::Alloc => {
                 let start = self.compute(Op::FreePointer, &[]);

@@ -4,18 +4,27 @@
 //! call takes outweighs the bytes, within a budget for the caller's growth. Calls within copied code
 //! are considered in turn. No function on a cycle is inlined, so this ends.
 
-use ferrosol_ir::{Block, Edge, FuncId, Function, Inlining, InstData, Op, Terminator};
+use ferrosol_ir::{Block, Cfg, Edge, FuncId, Function, Inlining, Inst, InstData, Op, Terminator};
 use oxc_index::IndexVec;
 
 use super::copy::splice;
+use super::scalars;
 use crate::analysis::Replacements;
-use crate::analysis::size::{CALL_BYTES, CALL_GAS, FRAME_BYTES};
+use crate::analysis::evaluate::{self, Residue};
+use crate::analysis::size::{CALL_BYTES, CALL_GAS, FRAME_BYTES, constant_bytes};
 use crate::body::{Body, Context};
+use crate::pipeline::SPECIALIZE;
 
 /// A caller may grow by this many bytes, and by its own size, through copies.
 const GROWTH_BYTES: f32 = 600.0;
-/// What one constant argument is expected to save of a callee's bytes, by folding.
-const FOLDING_SHARE: f32 = 0.15;
+/// With more values on the stack, some are likely to be out of reach, unless the callee needs only a few.
+const MOST_HEIGHT: usize = 13;
+const MODEST_NEED: usize = 3;
+/// A larger callee is not examined for what constant arguments would fold.
+const MOST_EXAMINED: usize = 500;
+/// What each word of an object takes to store and load, which is saved if the object can be split.
+const WORD_BYTES: f32 = 9.0;
+const WORD_GAS: f32 = 30.0;
 /// What moving one argument or result takes.
 const OPERAND_GAS: f32 = 3.0;
 
@@ -25,8 +34,8 @@ pub(crate) enum Policy<'p> {
     Shrinking,
     /// All that are offered.
     All,
-    /// Those that pay.
-    ByCost(&'p mut Ledger),
+    /// Those that pay, and that leave room on the stack of the caller, which has this id.
+    ByCost(&'p mut Ledger, FuncId),
 }
 
 /// What inlining in one object keeps up to date.
@@ -56,13 +65,31 @@ pub(crate) fn run<'f>(
         1 if function.can_return() => oxc_index::index_vec![1.0],
         _ => context.block_frequencies(function),
     };
-    let mut pending: Vec<(Block, f32)> = frequencies(function)
+    let waiting = |id: FuncId, block: Block| {
+        context.summaries[id]
+            .pressure
+            .as_ref()
+            .and_then(|it| it.across_calls.get(block))
+            .map_or(0, |&count| usize::from(count))
+    };
+    let own = |block: Block| if let Policy::ByCost(_, id) = policy { waiting(id, block) } else { 0 };
+    // Each block with its frequency, and the values that wait across its calls.
+    let mut pending: Vec<(Block, f32, usize)> = frequencies(function)
         .into_iter_enumerated()
-        .map(|(block, share)| (block, share * function.frequency))
+        .map(|(block, share)| (block, share * function.frequency, own(block)))
         .collect();
     let mut budget = GROWTH_BYTES + function.insts.len() as f32;
+    let object_words = |inst: &InstData| candidate(inst).and_then(|(id, _)| context.summaries[id].object_words);
+    let splittable: Vec<Inst> = match policy {
+        Policy::ByCost(..)
+            if !context.places_objects && function.placed_insts().any(|inst| object_words(inst).is_some()) =>
+        {
+            scalars::accesses(function, &Cfg::new(function), object_words).into_iter().map(|object| object.1).collect()
+        }
+        _ => Vec::new(),
+    };
     let mut replacements = Replacements::default();
-    while let Some((mut block, frequency)) = pending.pop() {
+    while let Some((mut block, frequency, height)) = pending.pop() {
         if !function.block_insts(block).any(|inst| candidate(inst).is_some()) {
             continue;
         }
@@ -73,13 +100,30 @@ pub(crate) fn run<'f>(
             let call = &function.insts[inst];
             let chosen = candidate(call).filter(|&(id, callee)| {
                 let bytes = context.summaries[id].bytes;
-                let Policy::ByCost(Ledger { counts, budget: shared_budget }) = &mut policy else {
+                let Policy::ByCost(Ledger { counts, budget: shared_budget }, _) = &mut policy else {
                     return matches!(policy, Policy::All) || shrinks(callee, bytes);
                 };
+                let needed = context.summaries[id].pressure.as_ref().map_or(0, |it| it.most);
+                let most_height = if context.settings.spares_stack { 0 } else { MOST_HEIGHT };
+                if height + needed > most_height && needed > MODEST_NEED && !shrinks(callee, bytes) {
+                    return false;
+                }
                 if counts[id] != 1 && !shrinks(callee, bytes) {
-                    let growth = bytes - call_bytes(callee);
+                    let mut copy = residue(function, call, callee, bytes, context);
+                    let words = object_words(call).filter(|_| splittable.contains(&inst)).unwrap_or(0) as f32;
+                    (copy.bytes, copy.gas_saved) = (copy.bytes - WORD_BYTES * words, copy.gas_saved + WORD_GAS * words);
+                    let growth = copy.bytes
+                        - call_bytes(callee)
+                        - call
+                            .args
+                            .iter()
+                            .filter_map(|&arg| function.as_constant(arg))
+                            .map(|&word| constant_bytes(word) - 1.0)
+                            .sum::<f32>();
+                    // Each call bears its share of the function that stays behind.
+                    let share = (bytes + FRAME_BYTES) / counts[id] as f32;
                     if growth > budget.min(*shared_budget)
-                        || !is_worth_a_copy(function, call, (bytes, counts[id]), frequency, context)
+                        || context.model.price(growth - share, -call_gas(callee) - copy.gas_saved, frequency) >= 0.0
                     {
                         return false;
                     }
@@ -91,7 +135,7 @@ pub(crate) fn run<'f>(
                 }
                 true
             });
-            let Some((_, callee)) = chosen else {
+            let Some((id, callee)) = chosen else {
                 function.blocks[block].insts.push(inst);
                 continue;
             };
@@ -103,9 +147,11 @@ pub(crate) fn run<'f>(
                 .zip(&function.blocks[exit].params)
                 .for_each(|(result, &parameter)| replacements.insert(result, parameter));
             let copied = splice(function, callee, [entry, exit], &args, origin);
-            if matches!(policy, Policy::ByCost(_)) && callee.callees().next().is_some() {
+            if matches!(policy, Policy::ByCost(..)) && callee.callees().next().is_some() {
                 let shares = frequencies(callee);
-                pending.extend(copied.blocks.iter().map(|&(old, new)| (new, frequency * shares[old])));
+                pending.extend(
+                    copied.blocks.iter().map(|&(old, new)| (new, frequency * shares[old], height + waiting(id, old))),
+                );
             }
             (block, body.stale) = (exit, true);
         }
@@ -123,20 +169,19 @@ fn shrinks(callee: &Function, bytes: f32) -> bool {
     callee.attributes.inlining == Inlining::Always || bytes <= call_bytes(callee)
 }
 
-fn is_worth_a_copy(
-    caller: &Function,
-    call: &InstData,
-    (bytes, count): (f32, u32),
-    frequency: f32,
-    context: &Context,
-) -> bool {
-    let Op::Call(callee) = call.op else { return false };
-    let constants = call.args.iter().filter(|&&arg| caller.is_constant(arg)).count();
-    let (call_bytes, call_gas) =
-        if context.summaries[callee].returns { (CALL_BYTES, CALL_GAS) } else { (CALL_BYTES / 2.0, CALL_GAS / 2.5) };
-    // Each call bears its share of the function that stays behind.
-    let growth =
-        bytes * (1.0 - FOLDING_SHARE).powi(constants.min(2) as i32) - call_bytes - (bytes + FRAME_BYTES) / count as f32;
-    let saved = call_gas + OPERAND_GAS * (call.args.len() + call.results.len()) as f32;
-    context.model.price(growth, -saved, frequency) < 0.0
+fn call_gas(callee: &Function) -> f32 {
+    (if callee.can_return() { CALL_GAS } else { CALL_GAS / 2.5 })
+        + OPERAND_GAS * (callee.parameters().len() + callee.result_count) as f32
+}
+
+/// What a copy of a callee of so many `bytes` comes to.
+fn residue(caller: &Function, call: &InstData, callee: &Function, bytes: f32, context: &Context) -> Residue {
+    let folds = context.settings.passes.includes(SPECIALIZE)
+        && !callee.attributes.never_specialize
+        && callee.insts.len() <= MOST_EXAMINED;
+    if folds && call.args.iter().any(|&arg| caller.is_constant(arg)) {
+        evaluate::residue(callee, call.args.iter().map(|&arg| caller.as_constant(arg).copied()))
+    } else {
+        Residue { bytes, gas_saved: 0.0 }
+    }
 }

@@ -7,11 +7,11 @@ use ferrosol_ir::{CallGraph, FuncId, Inlining, Level, Module, Monitor, ObjectId,
 use oxc_index::{IndexVec, index_vec};
 
 use super::{
-    DEAD_CODE, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, Runner, SIGNATURES, SPECIALIZE, Shared, Summaries,
-    observes_memory_size,
+    DEAD_CODE, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, RECLAIM, RESHAPE, Runner, SIGNATURES, SPECIALIZE,
+    Shared, Summaries, observes_memory_size,
 };
 use crate::Settings;
-use crate::analysis::Fact;
+use crate::analysis::{Fact, Summary};
 use crate::body::{self, Body, Context};
 use crate::passes::copy::compact;
 use crate::passes::inline::{self, Ledger, Policy};
@@ -40,21 +40,32 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
         module.functions.into_iter().map(|function| Body { stale: false, ..Body::new(function) }).collect();
     let memory_size_observed =
         shared.memory_size_observed && bodies.iter().any(|body| observes_memory_size(&body.function));
-    let context = Context { settings, summaries: &summaries, model: settings.cost_model(object), memory_size_observed };
+    let base = Context {
+        settings,
+        summaries: &Summaries::new(),
+        prepared: &program.functions,
+        places_objects: false,
+        model: settings.cost_model(object),
+        memory_size_observed,
+    };
     let whole = |name, bodies: &mut Bodies, work: &dyn Fn(&mut Bodies)| {
         if runner.includes(name) {
             monitor.run(name, &object.name, || work(bodies));
         }
     };
     if settings.optimize {
-        from_the_top(runner, &mut bodies, &context, true);
+        from_the_top(runner, &mut bodies, &Context { summaries: &summaries, ..base }, Round::First);
         whole(MERGE_FUNCTIONS, &mut bodies, &merge_functions::run);
-        from_the_top(runner, &mut bodies, &context, false);
+        monitor.run("summarize", &object.name, || summarize(&bodies, &mut summaries, &base));
+        let context = Context { summaries: &summaries, ..base };
+        let callees = runner.snapshot(&bodies);
+        from_the_top(Runner { callees: callees.as_ref(), ..runner }, &mut bodies, &context, Round::Second);
         whole(HEAP_START, &mut bodies, &|bodies| heap_start::run(bodies, &context));
     }
+    let context = Context { summaries: &summaries, ..base };
     let changed =
         runner.includes(SIGNATURES).then(|| monitor.run(SIGNATURES, &object.name, || signatures::run(&mut bodies)));
-    let callees = runner.callees.map(|_| bodies.iter().map(|body| body.function.clone()).collect());
+    let callees = runner.snapshot(&bodies);
     let runner = Runner { callees: callees.as_ref(), ..runner };
     changed.into_iter().flatten().for_each(|id| runner.passes(&[DEAD_CODE], &mut bodies[id], &context));
     let module = Module::reachable_from(Module::ENTRY, |id| {
@@ -69,8 +80,25 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
     module
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Round {
+    /// Learns what holds of arguments.
+    First,
+    /// Gives objects their memory.
+    Second,
+}
+
+/// Brings the summaries up to date with what the first round has made of each function.
+fn summarize(bodies: &Bodies, summaries: &mut Summaries, base: &Context) {
+    let graph = CallGraph::from_callees(bodies.iter().map(|body| body.function.callees().collect()).collect());
+    for id in graph.bottom_up().filter(|&id| bodies[id].is_changed && !graph.is_recursive(id)) {
+        summaries[id] =
+            Summary { prepared: summaries[id].prepared, ..Summary::of(&bodies[id], &Context { summaries, ..*base }) };
+    }
+}
+
 /// Inlines and simplifies, callers first, and empties the functions that nothing calls any more.
-fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, learns_arguments: bool) {
+fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, round: Round) {
     let graph = CallGraph::from_callees(bodies.iter().map(|body| body.function.callees().collect()).collect());
     let mut counts: IndexVec<FuncId, u32> = index_vec![0; bodies.len()];
     let mut is_called = index_vec![false; bodies.len()];
@@ -97,7 +125,7 @@ fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, learns_a
         if runner.includes(INLINE) {
             let callee =
                 |id: FuncId| Some(&bodies[id].function).filter(|callee| callee.attributes.inlining != Inlining::Never);
-            runner.step(INLINE, &mut body, |body| inline::run(body, context, callee, Policy::ByCost(&mut ledger)));
+            runner.step(INLINE, &mut body, |body| inline::run(body, context, callee, Policy::ByCost(&mut ledger, id)));
         }
         if let Some(facts) = arguments[id]
             .take()
@@ -106,18 +134,35 @@ fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, learns_a
             body.stale |= facts.iter().any(Fact::is_telling);
             body.parameters = facts;
         }
-        if body.stale {
-            body.function.callees().for_each(|callee| ledger.counts[callee] = ledger.counts[callee].saturating_sub(1));
-            runner.passes(IMPROVE, &mut body, context);
-            runner.step("compact", &mut body, compact);
-            body.function.callees().for_each(|callee| ledger.counts[callee] += 1);
-            body.stale = false;
-        }
+        body.function.callees().for_each(|callee| ledger.counts[callee] = ledger.counts[callee].saturating_sub(1));
+        reshape(runner, &mut body, context, round);
+        body.function.callees().for_each(|callee| ledger.counts[callee] += 1);
         pass_on_frequency(&body, context, bodies, &mut frequencies);
-        if learns_arguments {
+        if round == Round::First {
             pass_on_arguments(&body, &mut arguments);
         }
         bodies[id] = body;
+    }
+}
+
+fn reshape(runner: Runner, body: &mut Body, context: &Context, round: Round) {
+    let improve = |body: &mut Body, context: &Context| {
+        if body.stale {
+            runner.passes(IMPROVE, body, context);
+            runner.step("compact", body, compact);
+            (body.stale, body.is_changed) = (false, true);
+        }
+    };
+    improve(body, context);
+
+    for pass in RESHAPE[round as usize].chunks(1) {
+        runner.passes(pass, body, context);
+        improve(body, context);
+    }
+    if round == Round::Second {
+        body.stale = body.function.placed_insts().any(|inst| matches!(inst.op, Op::Object(_) | Op::Reclaim));
+        runner.passes(&[RECLAIM], body, context);
+        improve(body, &Context { places_objects: true, ..*context });
     }
 }
 

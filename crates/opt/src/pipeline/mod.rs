@@ -12,40 +12,57 @@ pub use prepare::{Shared, prepare};
 use crate::Settings;
 use crate::analysis::Summary;
 use crate::body::{Body, Context};
-use crate::passes::{dead_code, dead_stores, expand, guards, simplify, tidy};
+use crate::passes::{dead_code, dead_stores, expand, guards, loops, reclaim, returns, scalars, simplify, sink, tidy};
 
 /// A pass over one function.
 struct Pass {
     name: &'static str,
     /// Whether the back end needs it, so that it runs with the optimizer off.
     is_required: bool,
+    /// Whether objects keep their addresses. Only then can the interpreter check it on a function that returns.
+    keeps_addresses: bool,
     run: fn(&mut Body, &Context),
 }
 
-const TIDY: Pass = Pass { name: "tidy", is_required: true, run: tidy::run };
-const SIMPLIFY: Pass = Pass { name: "simplify", is_required: false, run: simplify::run };
-const DEAD_CODE: Pass = Pass { name: "dead-code", is_required: true, run: dead_code::run };
-const DEAD_STORES: Pass = Pass { name: "dead-stores", is_required: false, run: dead_stores::run };
-const EXPAND: Pass = Pass { name: "expand", is_required: true, run: expand::run };
-const GUARDS: Pass = Pass { name: "join-guards", is_required: false, run: guards::run };
+const fn optional(name: &'static str, run: fn(&mut Body, &Context)) -> Pass {
+    Pass { name, is_required: false, keeps_addresses: true, run }
+}
 
-/// For a function that is new, or that has had code inlined. Unused loads go before the stores that they would keep.
+const TIDY: Pass = Pass { is_required: true, ..optional("tidy", tidy::run) };
+const SIMPLIFY: Pass = optional("simplify", simplify::run);
+const DEAD_CODE: Pass = Pass { is_required: true, keeps_addresses: false, ..optional("dead-code", dead_code::run) };
+const DEAD_STORES: Pass = optional("dead-stores", dead_stores::run);
+const SCALARS: Pass = Pass { keeps_addresses: false, ..optional("split-objects", scalars::run) };
+const CHECK_RECLAIMS: Pass = optional("reclaim", reclaim::check);
+const RECLAIM: Pass = Pass { keeps_addresses: false, ..optional("reclaim", reclaim::settle) };
+const UNROLL: Pass = optional("unroll", loops::unroll);
+const HOIST: Pass = optional("hoist", loops::hoist);
+const POINTERS: Pass = optional("step-pointers", loops::step_pointers);
+const SINK: Pass = optional("sink", sink::run);
+const RETURNS: Pass = optional("early-returns", returns::run);
+const EXPAND: Pass = Pass { is_required: true, ..optional("expand", expand::run) };
+const GUARDS: Pass = optional("join-guards", guards::run);
+
+/// For a function that is new or has changed. Unused loads go before the stores that they would keep.
 const IMPROVE: &[Pass] = &[TIDY, SIMPLIFY, TIDY, DEAD_CODE, DEAD_STORES, DEAD_CODE];
+/// For each function of an object, in the first round and in the second. One that changes something is followed by `IMPROVE`.
+const RESHAPE: [&[Pass]; 2] = [&[UNROLL, SCALARS], &[SCALARS, HOIST, POINTERS]];
 /// For each function of an object, last.
-const LOWER: &[Pass] = &[EXPAND, GUARDS, DEAD_CODE];
+const LOWER: &[Pass] = &[RETURNS, SINK, EXPAND, GUARDS, DEAD_CODE];
 
 /// The passes over several functions.
 const INLINE: &str = "inline";
 /// Simplifies a function with what holds of its arguments at every call.
-const SPECIALIZE: &str = "specialize";
+pub(crate) const SPECIALIZE: &str = "specialize";
 const SIGNATURES: &str = "signatures";
 const MERGE_FUNCTIONS: &str = "merge-functions";
 const HEAP_START: &str = "heap-start";
 
 /// The passes that can be turned off.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    [SIMPLIFY.name, DEAD_STORES.name, GUARDS.name, INLINE, SPECIALIZE, SIGNATURES, MERGE_FUNCTIONS, HEAP_START]
-        .into_iter()
+    let of_functions =
+        [SIMPLIFY, DEAD_STORES, SCALARS, RECLAIM, UNROLL, HOIST, POINTERS, RETURNS, SINK, GUARDS].map(|pass| pass.name);
+    of_functions.into_iter().chain([INLINE, SPECIALIZE, SIGNATURES, MERGE_FUNCTIONS, HEAP_START])
 }
 
 #[derive(Clone, Copy)]
@@ -58,12 +75,20 @@ struct Runner<'r> {
 
 impl Runner<'_> {
     fn includes(&self, optional: &str) -> bool {
-        self.settings.optimize && self.settings.passes.includes(optional)
+        let is_spared = self.settings.spares_stack && [SCALARS.name, HOIST.name].contains(&optional);
+        self.settings.optimize && self.settings.passes.includes(optional) && !is_spared
+    }
+
+    /// The functions as they are now, if passes are checked by running them.
+    fn snapshot(&self, bodies: &IndexVec<FuncId, Body>) -> Option<IndexVec<FuncId, Function>> {
+        self.callees.map(|_| bodies.iter().map(|body| body.function.clone()).collect())
     }
 
     fn passes(&self, passes: &[Pass], body: &mut Body, context: &Context) {
         for pass in passes.iter().filter(|pass| pass.is_required || self.includes(pass.name)) {
-            self.step(pass.name, body, |body| (pass.run)(body, context));
+            let allocates = || body.function.can_return() && Summary::of(body, context).allocates;
+            let callees = self.callees.filter(|_| pass.keeps_addresses || !allocates());
+            Runner { callees, ..*self }.step(pass.name, body, |body| (pass.run)(body, context));
         }
     }
 

@@ -8,7 +8,7 @@ use ferrosol_ir::{CallGraph, FuncId, Inlining, Monitor, Program};
 use oxc_index::{IndexVec, index_vec};
 use rayon::prelude::*;
 
-use super::{IMPROVE, INLINE, Runner, Summaries, observes_memory_size};
+use super::{CHECK_RECLAIMS, IMPROVE, INLINE, Runner, Summaries, observes_memory_size};
 use crate::Settings;
 use crate::analysis::Summary;
 use crate::body::{self, Body, Context};
@@ -22,26 +22,33 @@ pub struct Shared {
 }
 
 pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) -> Shared {
-    let callees = (settings.trial_runs > 0).then(|| program.functions.clone());
-    let runner = Runner { settings, monitor, callees: callees.as_ref() };
     let graph = CallGraph::new(&program.functions);
     // Without the optimizer, `finish` looks for `msize` in each object apart, so that no contract depends on another.
     let memory_size_observed = !settings.optimize || program.functions.iter().any(observes_memory_size);
     let mut summaries: Summaries = index_vec![Summary::UNKNOWN; program.functions.len()];
     for level in levels(&graph) {
+        let callees = (settings.trial_runs > 0).then(|| program.functions.clone());
+        let runner = Runner { settings, monitor, callees: callees.as_ref() };
         let mut bodies: Vec<(FuncId, Body)> = level
             .iter()
             .copied()
             .flatten()
             .map(|&id| (id, Body::new(body::take(&mut program.functions[id]))))
             .collect();
-        let context =
-            Context { settings, summaries: &summaries, model: CostModel::runtime(settings.runs), memory_size_observed };
+        let context = Context {
+            settings,
+            summaries: &summaries,
+            prepared: &program.functions,
+            places_objects: false,
+            model: CostModel::runtime(settings.runs),
+            memory_size_observed,
+        };
         let functions = &program.functions;
         let improve = |(id, body): &mut (FuncId, Body)| {
             if graph.is_recursive(*id) || body.function.attributes.is_entry_point {
                 body.function.attributes.inlining = Inlining::Never;
             }
+            runner.passes(&[CHECK_RECLAIMS], body, &context);
             if runner.includes(INLINE) {
                 let callee = |id: FuncId| {
                     Some(&functions[id])
@@ -57,7 +64,7 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
             }
             runner.passes(IMPROVE, body, &context);
             runner.step("compact", body, compact);
-            Summary::of(body, &context)
+            Summary { prepared: Some(*id), ..Summary::of(body, &context) }
         };
         let found: Vec<Summary> = bodies.par_iter_mut().map(improve).collect();
         bodies.iter().zip(found).for_each(|((id, _), summary)| summaries[*id] = summary);

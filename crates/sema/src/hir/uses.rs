@@ -22,7 +22,7 @@ pub struct Uses {
     /// The contracts whose code is embedded.
     pub contracts: Vec<(ContractId, Span)>,
     pub(crate) runtime_codes: Vec<(ContractId, Span)>,
-    pub(crate) has_assembly: bool,
+    pub has_assembly: bool,
 }
 
 /// The two pieces of a contract's code.
@@ -35,6 +35,8 @@ pub enum Stage {
 /// All that a contract's code reaches, in an order that depends on its sources alone.
 #[derive(Debug, Default)]
 pub struct Reach {
+    /// With modifiers and constructors.
+    pub functions: Set<FunctionId>,
     /// The functions that are used as values in either stage.
     pub pointers: Set<FunctionId>,
     pub events: Set<EventId>,
@@ -93,6 +95,8 @@ impl Program<'_> {
                 reach.contracts.entry(embedded).or_insert(span);
             }
         }
-        reach
+        let linearization = &declarations.contracts[contract].linearization;
+        functions.extend(linearization.iter().filter_map(|&base| declarations.contracts[base].constructor));
+        Reach { functions, ..reach }
     }
 }

@@ -49,6 +49,7 @@ impl Simplifier<'_> {
             self.known.define(parameter, *fact);
         }
         self.visit_block();
+        self.after_entry = self.known.mark();
         let mut open: Vec<(Block, Mark)> = Vec::new();
         for block in self.dominators.preorder(self.cfg).into_iter().skip(1) {
             while let Some((_, mark)) = open.pop_if(|(ancestor, _)| !self.dominators.dominates(*ancestor, block)) {

@@ -81,8 +81,8 @@ impl Knowledge {
         self.stored(value).heap
     }
 
-    pub(super) fn heap_pointers(&self) -> FixedBitSet {
-        self.index.indices().filter(|&value| self.is_heap_pointer(value)).map(Value::index).collect()
+    pub(super) fn values_with(&self, test: impl Fn(&Fact) -> bool) -> FixedBitSet {
+        self.index.indices().filter(|&value| test(self.stored(value))).map(Value::index).collect()
     }
 
     /// Records what holds of a value wherever it is used.
@@ -211,4 +211,8 @@ impl Knowledge {
             self.log.push(Change::Relation(a, b));
         }
     }
+}
+
+impl Mark {
+    pub(super) const START: Mark = Mark(0);
 }

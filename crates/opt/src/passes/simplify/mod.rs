@@ -19,10 +19,11 @@ use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use self::blocks::Arrival;
-use self::knowledge::Knowledge;
+use self::knowledge::{Knowledge, Mark};
 use self::state::State;
-use crate::analysis::{Fact, Replacements, use_counts};
+use crate::analysis::{Fact, Replacements, evaluate, use_counts};
 use crate::body::{Body, Context};
+use crate::pipeline::SPECIALIZE;
 
 pub(crate) fn run(body: &mut Body, context: &Context) {
     let cfg = Cfg::new(&body.function);
@@ -46,10 +47,13 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
         depth: 0,
         calls: Vec::new(),
         results: None,
+        after_entry: Mark::START,
         function,
     };
     simplifier.walk(&body.parameters);
-    body.heap_pointers = simplifier.known.heap_pointers();
+    simplifier.known.undo(simplifier.after_entry);
+    body.heap_pointers = simplifier.known.values_with(|fact| fact.heap);
+    body.small_values = simplifier.known.values_with(|fact| fact.max.bit_len() <= 128);
     body.calls = Some(simplifier.calls);
     body.results = simplifier.results.unwrap_or_default();
     body.stale = false;
@@ -83,6 +87,8 @@ struct Simplifier<'a> {
 
     calls: Vec<(FuncId, Vec<Fact>)>,
     results: Option<Vec<Fact>>,
+    /// What is known here holds in all other blocks.
+    after_entry: Mark,
 }
 
 impl Simplifier<'_> {
@@ -174,6 +180,13 @@ impl Simplifier<'_> {
     fn call(&mut self, callee: FuncId, args: Values, inst: Inst) {
         let (op, summary) = (Op::Call(callee), &self.context.summaries[callee]);
         let results = self.function.insts[inst].results;
+        if let Some(words) = self.evaluated(callee, &args) {
+            results.iter().zip(words).for_each(|(old, word)| {
+                let new = self.function.constant(word);
+                self.replace(old, new)
+            });
+            return;
+        }
         // An earlier call with these arguments did not revert, so this one would not.
         let repeatable = summary.effects.reads.is_empty() && Spaces::REVERT.contains(summary.effects.writes);
         if repeatable && let Some(earlier) = self.find_number(op, &args) {
@@ -191,6 +204,12 @@ impl Simplifier<'_> {
             self.known.define(result, *fact);
         }
         self.halted = !summary.returns;
+    }
+
+    fn evaluated(&self, callee: FuncId, args: &[Value]) -> Option<evaluate::Words> {
+        let prepared =
+            self.context.summaries[callee].prepared.filter(|_| self.context.settings.passes.includes(SPECIALIZE))?;
+        evaluate::call(self.context.prepared, prepared, self.constants(args)?)
     }
 
     /// The instruction that has made the same computation on every path to here.

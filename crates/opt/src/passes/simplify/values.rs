@@ -49,6 +49,11 @@ impl Simplifier<'_> {
                 self.build(Opcode::Add, &args)
             }
             Op::Alloc => self.allocate(args[0]),
+            Op::Object(words) if self.context.places_objects => {
+                let size = self.function.constant(U256::from(words) << 5);
+                self.allocate(size)
+            }
+            Op::Within(_) if Fact::of_result(op, &self.fact(args[0]), &Fact::ANY) == self.fact(args[0]) => args[0],
             Op::Checked(arithmetic, ty) => self.checked(arithmetic, ty, args, original),
             _ if op.effects().is_pure() => self.pure(op, args, original),
             _ if (Spaces::STATE | Spaces::MEMORY | Spaces::RETURN_DATA).contains(op.effects().reads)
@@ -103,7 +108,7 @@ impl Simplifier<'_> {
         value
     }
 
-    fn constants(&self, args: &[Value]) -> Option<SmallVec<[U256; 3]>> {
+    pub(super) fn constants(&self, args: &[Value]) -> Option<SmallVec<[U256; 3]>> {
         let all = args.iter().all(|&arg| self.function.is_constant(arg));
         all.then(|| args.iter().filter_map(|&arg| self.function.as_constant(arg).copied()).collect())
     }

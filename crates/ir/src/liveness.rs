@@ -1,20 +1,16 @@
 //! The values that are live where each block starts. Each is followed upwards from its uses, so the
 //! work is in proportion to the live ranges.
 
-use ferrosol_ir::{Block, Cfg, Function, Terminator, Value};
 use oxc_index::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
+use crate::{Block, Cfg, Function, Terminator, Value};
+
 /// In ascending order, and without the block's own parameters.
-pub(crate) type LiveIn = IndexVec<Block, SmallVec<[Value; 8]>>;
+pub type LiveIn = IndexVec<Block, SmallVec<[Value; 8]>>;
 
 /// `return_address` is defined at the entry and used by each return. Values that are `free` to make again are never live.
-pub(crate) fn live_in(
-    function: &Function,
-    cfg: &Cfg,
-    return_address: Value,
-    is_free: impl Fn(Value) -> bool,
-) -> LiveIn {
+pub fn live_in(function: &Function, cfg: &Cfg, return_address: Value, is_free: impl Fn(Value) -> bool) -> LiveIn {
     let mut live: LiveIn = index_vec![SmallVec::new(); function.blocks.len()];
     if cfg.order.len() == 1 {
         return live;

@@ -1,0 +1,227 @@
+//! Chooses the copies, swaps and pops between the instructions of a block, by a beam search.
+//!
+//! The order of the instructions is fixed. At each, every stack in the beam is extended in each way that brings
+//! the operands to the top, and the cheapest few are kept. A stack is ranked by what it has cost, less what its
+//! spare copies will save, plus what its junk will cost. Only the best at the end of the block is emitted.
+
+use ferrosol_ir::{InstData, Op, Value};
+use smallvec::SmallVec;
+
+use super::moves::{Move, Moves, Stack};
+use super::{TOLERATED_HEIGHT, Walker};
+
+/// What a dead word costs, in instructions, where it must be cleared and where it need not be.
+const JUNK_COST: [f32; 2] = [1.5, 0.2];
+/// A stack that is worse than the best by more than this is dropped.
+const MARGIN: f32 = 2.6;
+/// A constant that costs more than this to push may be kept on the stack for its later uses.
+const DEAR: f32 = 2.5;
+
+#[derive(Clone, Copy)]
+pub(super) enum Step<'f> {
+    /// A chance to put a value on top now, beneath operands that are yet to be computed.
+    Prefetch(Value),
+    /// With whether junk may be cleared before it.
+    Inst(&'f InstData, bool),
+    /// The operand of the terminator.
+    Test(Value),
+}
+
+#[derive(Clone)]
+struct Way {
+    stack: Stack,
+    cost: f32,
+    rank: f32,
+    /// Its last entry in the trail.
+    last: usize,
+}
+
+/// What has been decided for one step, after the entry `previous`.
+struct Decision {
+    previous: usize,
+    step: usize,
+    moves: Moves,
+    exchanged: bool,
+}
+
+const START: usize = usize::MAX;
+
+impl<'w> Walker<'w> {
+    /// Appends the steps of an instruction, after those of the instructions that have waited for it.
+    pub(super) fn add_steps(&self, inst: &'w InstData, is_root: bool, steps: &mut Vec<Step<'w>>) {
+        let (first, commutes) = (steps.len(), commutes(inst.op));
+        self.add_operand_steps(&operands(inst), commutes, steps);
+        steps.push(Step::Inst(inst, is_root && steps.len() == first));
+        if is_root && self.plan.options.optimize {
+            let constants = steps[first..]
+                .iter()
+                .flat_map(|step| if let Step::Inst(inst, _) = step { &inst.args[..] } else { &[] });
+            let kept =
+                constants.copied().find(|&value| self.remaining[value] > 1 && self.plan.push_costs[value] > DEAR);
+            steps.splice(first..first, kept.map(Step::Prefetch));
+        }
+    }
+
+    pub(super) fn add_operand_steps(&self, wanted: &[Value], commutes: bool, steps: &mut Vec<Step<'w>>) {
+        let plan = self.plan;
+        let Some(last) = wanted.iter().rposition(|value| plan.deferred[value.index()]) else { return };
+        for &value in &wanted[..=last] {
+            match plan.definition(value).filter(|_| plan.deferred[value.index()]) {
+                Some(inst) => self.add_steps(inst, false, steps),
+                None => steps.extend((!commutes).then_some(Step::Prefetch(value))),
+            }
+        }
+    }
+
+    /// Emits the steps. `exit_cost` says what it would take to leave the block with a given stack.
+    pub(super) fn schedule(&mut self, steps: &[Step<'w>], exit_cost: impl Fn(&Self, &Stack) -> f32) {
+        let start = |walker: &Self| Way { stack: Stack::from_slice(&walker.stack), cost: 0.0, rank: 0.0, last: START };
+        let (mut ways, mut trail) = (vec![start(self)], Vec::new());
+        let mut found: Vec<(Way, Moves, bool)> = Vec::new();
+        for (index, &step) in steps.iter().enumerate() {
+            let lifted = if let Step::Inst(inst, _) = step { self.lifted_around(inst) } else { Vec::new() };
+            let wanted: Operands = match step {
+                Step::Prefetch(_) => Operands::new(),
+                Step::Inst(inst, _) => lifted.iter().copied().chain(operands(inst)).collect(),
+                Step::Test(value) => Operands::from_slice(&[value]),
+            };
+            wanted[lifted.len()..].iter().for_each(|&value| self.remaining[value] -= 1);
+            for way in &ways {
+                self.extend(way, step, &wanted, &mut found);
+            }
+            // Where results go to memory, or nothing brings the operands within reach, the search starts afresh.
+            let spills = matches!(step, Step::Inst(inst, _) if inst.results.len() > 1 && inst.results.iter().any(|result| self.is_spilled(result)));
+            if found.is_empty() || spills || !lifted.is_empty() {
+                let pushes = || (ways[0].clone(), wanted.iter().map(|&value| Move::Push(value)).collect(), false);
+                let (way, moves, exchanged) =
+                    found.drain(..).min_by(|a, b| a.0.rank.total_cmp(&b.0.rank)).unwrap_or_else(pushes);
+                self.replay(steps, &trail, way.last);
+                self.carry_out(step, &moves, exchanged, &lifted);
+                (ways, trail) = (vec![start(self)], Vec::new());
+                continue;
+            }
+            found.sort_by(|a, b| a.0.rank.total_cmp(&b.0.rank));
+            ways.clear();
+            for (way, moves, exchanged) in found.drain(..) {
+                let is_near = ways.first().is_none_or(|best| way.rank <= best.rank + MARGIN);
+                if is_near && ways.len() < self.plan.beam_width && ways.iter().all(|kept| kept.stack != way.stack) {
+                    trail.push(Decision { previous: way.last, step: index, moves, exchanged });
+                    ways.push(Way { last: trail.len() - 1, ..way });
+                }
+            }
+        }
+        let total = |way: &Way| if ways.len() == 1 { 0.0 } else { way.cost + exit_cost(self, &way.stack) };
+        let best = ways.iter().map(|way| (total(way), way.last)).min_by(|a, b| a.0.total_cmp(&b.0));
+        self.replay(steps, &trail, best.expect("some way is kept").1);
+    }
+
+    /// Adds each way to take a step.
+    fn extend(&self, way: &Way, step: Step, wanted: &[Value], found: &mut Vec<(Way, Moves, bool)>) {
+        let before = found.len();
+        let add = |moves: Moves, exchanged: bool, found: &mut Vec<_>| {
+            let mut next = way.clone();
+            next.cost += moves.iter().map(|&step| self.apply(&mut next.stack, step)).sum::<f32>();
+            match step {
+                Step::Inst(InstData { op: Op::Release(_), .. }, _) | Step::Prefetch(_) => {}
+                Step::Inst(inst, _) => {
+                    next.stack.truncate(next.stack.len() - wanted.len());
+                    next.stack.extend(inst.results.iter().filter(|&result| !self.is_spilled(result)).map(Some));
+                }
+                Step::Test(_) => _ = next.stack.pop(),
+            }
+            next.rank = next.cost + self.outlook(&next.stack);
+            found.push((next, moves, exchanged));
+        };
+        let (commutes, may_clear) = match step {
+            Step::Prefetch(value) => {
+                return self.prefetches(&way.stack, value).for_each(|moves| add(moves, false, found));
+            }
+            Step::Inst(InstData { op: Op::Release(_), .. }, _) => return add(Moves::new(), false, found),
+            Step::Inst(inst, may_clear) => (commutes(inst.op), may_clear),
+            Step::Test(_) => (false, true),
+        };
+        let after = |clearing: &Moves, stack: &Stack, found: &mut Vec<_>| {
+            self.arrangements(stack, wanted, &mut |moves| {
+                add(clearing.iter().copied().chain(moves).collect(), false, found)
+            });
+            if commutes && wanted[0] != wanted[1] {
+                self.arrangements(stack, &[wanted[1], wanted[0]], &mut |moves| {
+                    add(clearing.iter().copied().chain(moves).collect(), true, found)
+                });
+            }
+        };
+        let (mut stack, mut clearing) = (way.stack.clone(), Moves::new());
+        while self.is_crowded(&stack) && may_clear && self.clear_one(&mut stack, wanted, &mut clearing) {}
+        after(&clearing, &stack, found);
+        if stack.last().is_some_and(|&top| self.is_junk(top, wanted)) {
+            while stack.last().is_some_and(|&top| self.is_junk(top, wanted)) {
+                self.clear_one(&mut stack, wanted, &mut clearing);
+            }
+            after(&clearing, &stack, found);
+        }
+        while found.len() == before && self.clear_one(&mut stack, wanted, &mut clearing) {
+            after(&clearing, &stack, found);
+        }
+    }
+
+    fn prefetches(&self, stack: &Stack, value: Value) -> impl Iterator<Item = Moves> {
+        let depth = stack.iter().rev().position(|&slot| slot == Some(value)).filter(|&depth| depth < self.reach());
+        let is_last = self.remaining[value] == 1 && !self.is_pushable(value);
+        let copy = (stack.len() + 2 < self.reach()
+            && (self.is_pushable(value) || depth.is_some())
+            && !(is_last && depth == Some(0)))
+        .then_some(Move::Push(value));
+        let swap = depth.filter(|&depth| is_last && depth > 0).map(Move::Swap);
+        [None, copy, swap]
+            .into_iter()
+            .enumerate()
+            .filter(|(index, step)| *index == 0 || step.is_some())
+            .map(|(_, step)| step.into_iter().collect())
+    }
+
+    /// What the words of a stack will cost or save from here on. Each live value counts as a saved copy, which is the same for all stacks.
+    pub(super) fn outlook(&self, stack: &Stack) -> f32 {
+        let junk = JUNK_COST[usize::from(self.plan.takes_junk[self.block] && stack.len() < TOLERATED_HEIGHT)];
+        let worth = |slot: &Option<Value>| match slot.map(|value| (self.remaining[value], self.plan.push_costs[value]))
+        {
+            None | Some((0, _)) => junk,
+            Some((uses, cost)) if cost > DEAR => (junk - (cost - 1.0) * uses.min(3) as f32).min(-cost),
+            Some((_, cost)) => -cost - 0.01,
+        };
+        stack.iter().map(worth).sum()
+    }
+
+    fn replay(&mut self, steps: &[Step<'w>], trail: &[Decision], last: usize) {
+        let backwards: Vec<&Decision> =
+            std::iter::successors(trail.get(last), |decision| trail.get(decision.previous)).collect();
+        backwards
+            .into_iter()
+            .rev()
+            .for_each(|decision| self.carry_out(steps[decision.step], &decision.moves, decision.exchanged, &[]));
+    }
+
+    fn carry_out(&mut self, step: Step<'w>, moves: &[Move], exchanged: bool, lifted: &[Value]) {
+        match step {
+            Step::Inst(inst, _) => self.stand_for(inst.origin),
+            Step::Test(_) => self.stand_for(self.plan.function.blocks[self.block].origin),
+            Step::Prefetch(_) => {}
+        }
+        moves.iter().for_each(|&step| self.make(step));
+        match step {
+            Step::Inst(inst, _) => self.instruction(inst, exchanged, lifted),
+            Step::Test(_) => _ = self.stack.pop(),
+            Step::Prefetch(_) => {}
+        }
+    }
+}
+
+/// Deepest first.
+type Operands = SmallVec<[Value; 8]>;
+
+fn operands(inst: &InstData) -> Operands {
+    if let Op::Call(_) = inst.op { Operands::from_slice(&inst.args) } else { inst.args.iter().rev().copied().collect() }
+}
+
+fn commutes(op: Op) -> bool {
+    matches!(op, Op::Evm(opcode) if opcode.commuted().is_some())
+}

@@ -1,0 +1,86 @@
+//! Compiles an object again with other settings, where the first result has a fault that they can mend.
+
+use ferrosol_evm::{Assembly, Error};
+use ferrosol_ir::{Data, Module, ObjectId, Program};
+use ferrosol_opt::Settings;
+use oxc_index::{IndexVec, index_vec};
+use rayon::prelude::*;
+
+/// Code of more than this many times the size limit is not meant for a chain, or could not be made to fit.
+const FAR_PAST: f32 = 1.4;
+/// From most to fewest. As gas weighs less, the coldest code is the first to be made smaller.
+const FEWER_RUNS: [u64; 5] = [200, 100, 50, 20, 5];
+
+const MOST_TRAILER_BYTES: usize = 72;
+
+pub(crate) struct Attempt {
+    pub assembly: Assembly,
+    /// Empty unless an output prints it.
+    pub optimized: Module,
+}
+
+pub(crate) fn best(
+    attempt: impl Fn(&Settings) -> Result<Attempt, Error>,
+    settings: &Settings,
+) -> Result<Attempt, Error> {
+    let first = attempt(settings)?;
+    // Shifting memory costs at every access, which is more than any inlining saves.
+    if settings.optimize && first.assembly.is_shifted() && is_near(first.assembly.code_size() / 2, settings) {
+        let second = attempt(&Settings { spares_stack: true, ..settings.clone() })?;
+        if !second.assembly.is_shifted() {
+            return Ok(second);
+        }
+    }
+    Ok(first)
+}
+
+fn is_near(size: usize, settings: &Settings) -> bool {
+    size as f32 <= FAR_PAST * settings.evm_version.code_size_limit() as f32
+}
+
+/// Replaces each piece of runtime code that is just too large. What it embeds is fitted first, and never for its sake.
+pub(crate) fn fit_all(
+    program: &Program,
+    chosen: &mut IndexVec<ObjectId, Attempt>,
+    attempt: impl Fn(ObjectId, &Settings) -> Result<Attempt, Error> + Sync,
+    settings: &Settings,
+) {
+    let mut sizes: IndexVec<ObjectId, Option<usize>> = index_vec![None; chosen.len()];
+    loop {
+        let size_of = |data: Data| match data {
+            Data::Object(id) => sizes[id],
+            Data::Blob(id) => Some(program.blobs[id].len()),
+        };
+        let with_data = |id: ObjectId| {
+            Some((id, MOST_TRAILER_BYTES + chosen[id].assembly.data().map(size_of).sum::<Option<usize>>()?))
+        };
+        let ready: Vec<(ObjectId, usize)> =
+            chosen.indices().filter(|&id| sizes[id].is_none()).filter_map(with_data).collect();
+        if ready.is_empty() {
+            return;
+        }
+        let fit = |&(id, other_bytes): &(ObjectId, usize)| {
+            (!program.objects[id].is_creation)
+                .then(|| fitting(|settings| attempt(id, settings), settings, &chosen[id].assembly, other_bytes))?
+        };
+        let fitted: Vec<Option<Attempt>> = ready.par_iter().with_max_len(1).map(fit).collect();
+        for ((id, other_bytes), fitted) in ready.into_iter().zip(fitted) {
+            fitted.into_iter().for_each(|fitted| chosen[id] = fitted);
+            sizes[id] = Some(chosen[id].assembly.code_size() + other_bytes);
+        }
+    }
+}
+
+/// The fastest code that keeps to the size limit, if `current` is just past it. `other_bytes` follow the code.
+fn fitting(
+    attempt: impl Fn(&Settings) -> Result<Attempt, Error>,
+    settings: &Settings,
+    current: &Assembly,
+    other_bytes: usize,
+) -> Option<Attempt> {
+    let fits = |assembly: &Assembly| assembly.code_size() + other_bytes <= settings.evm_version.code_size_limit();
+    let with = |runs: u64| best(&attempt, &Settings { runs, ..settings.clone() }).ok().filter(|it| fits(&it.assembly));
+    (settings.optimize && !fits(current) && is_near(current.code_size() + other_bytes, settings)).then_some(())?;
+    let smallest = with(0)?;
+    FEWER_RUNS.into_iter().filter(|&runs| runs < settings.runs).find_map(with).or(Some(smallest))
+}

@@ -1,0 +1,59 @@
+//! Finds the value of something that several blocks define, adding block parameters where paths meet.
+//!
+//! Every path to a block that is asked about must pass a definition. `tidy` removes the parameters that turn out idle.
+
+use ferrosol_ir::{Block, Cfg, Function, Value};
+use rustc_hash::FxHashMap;
+
+pub(crate) struct Updater<'u> {
+    cfg: &'u Cfg,
+    at_end: FxHashMap<Block, Value>,
+    at_start: FxHashMap<Block, Value>,
+}
+
+impl<'u> Updater<'u> {
+    /// The last value that is given for a block is the one at its end.
+    pub(crate) fn new(cfg: &'u Cfg, definitions: impl IntoIterator<Item = (Block, Value)>) -> Updater<'u> {
+        Updater { cfg, at_end: definitions.into_iter().collect(), at_start: FxHashMap::default() }
+    }
+
+    pub(crate) fn at_start(&mut self, function: &mut Function, block: Block) -> Value {
+        let mut joins = Vec::new();
+        let value = self.find(function, block, &mut joins);
+        while let Some(join) = joins.pop() {
+            for sources in self.cfg.predecessors(join).chunk_by(|a, b| a == b) {
+                let passed = self
+                    .at_end
+                    .get(&sources[0])
+                    .copied()
+                    .unwrap_or_else(|| self.find(function, sources[0], &mut joins));
+                let edges = function.blocks[sources[0]].terminator.edges_mut();
+                edges.iter_mut().filter(|edge| edge.target == join).for_each(|edge| edge.args.push(passed));
+            }
+        }
+        value
+    }
+
+    pub(crate) fn at_end(&mut self, function: &mut Function, block: Block) -> Value {
+        self.at_end.get(&block).copied().unwrap_or_else(|| self.at_start(function, block))
+    }
+
+    /// Walks up to a definition or a join. A join that gets a parameter is added to `joins`.
+    fn find(&mut self, function: &mut Function, mut block: Block, joins: &mut Vec<Block>) -> Value {
+        let mut passed = Vec::new();
+        let value = loop {
+            if let Some(&value) = self.at_start.get(&block) {
+                break value;
+            }
+            passed.push(block);
+            match *self.cfg.predecessors(block) {
+                [] => unreachable!("a path from the entry passes no definition"),
+                [only] if let Some(&value) = self.at_end.get(&only) => break value,
+                [only] => block = only,
+                _ => break function.add_parameter(*joins.push_mut(block)),
+            }
+        };
+        self.at_start.extend(passed.into_iter().map(|block| (block, value)));
+        value
+    }
+}

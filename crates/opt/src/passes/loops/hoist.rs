@@ -1,0 +1,140 @@
+//! Moves what is the same in every round in front of the loop.
+//!
+//! Anything pure may move. A load may if nothing in the loop can change its result, and if entering the loop is
+//! sure to reach it: a loop that runs no round then pays for no cold slot and for no growth of memory.
+
+use ferrosol_ir::{Block, Function, InstData, Op, Opcode, Spaces, Terminator};
+
+use super::{Loop, duplicate};
+use crate::analysis::{memory, size, storage};
+use crate::body::{Body, Context};
+
+/// Each value that moves stays on the stack through the loop.
+const MOST_HOISTED: usize = 4;
+/// The most code that is copied so that a loop tests at its end.
+const MOST_TEST_BYTES: f32 = 40.0;
+/// What a load or a hash in each of a few rounds takes, less the first.
+const SAVED_GAS: f32 = 300.0;
+
+/// Makes a loop test at its end if its body has accesses to storage that could then move out.
+pub(super) fn rotate_for_storage(body: &mut Body, found: &mut Loop, context: &Context) -> bool {
+    let (function, header) = (&body.function, found.header());
+    let Terminator::Branch { edges, .. } = &function.blocks[header].terminator else { return false };
+    let inner: Vec<Block> = edges.iter().map(|edge| edge.target).filter(|&target| found.contains(target)).collect();
+    let ([first], true) = (&inner[..], header != found.latch) else { return false };
+    let could_move = |(block, inst)| {
+        let inst: &InstData = &function.insts[inst];
+        let is_steady = || {
+            found.insts(function).all(|(_, other)| {
+                !may_change(body, inst, &function.insts[other], context)
+                    || function.insts[other].args.first() == Some(&inst.args[0])
+            })
+        };
+        block != header
+            && found.runs_every_round(block)
+            && inst.args.iter().all(|&arg| found.is_invariant(arg))
+            && (is_hash(inst) || matches!(inst.op, Op::Evm(Opcode::SLoad | Opcode::TLoad)) && is_steady())
+    };
+    let bytes = size::block_bytes(function, header);
+    let is_worth = bytes <= MOST_TEST_BYTES
+        && context.model.price(bytes + 2.0 * size::JUMP_BYTES, -SAVED_GAS, found.frequency) < 0.0;
+    if !is_worth || found.cfg.predecessors(*first).len() > 1 || !found.insts(function).any(could_move) {
+        return false;
+    }
+    duplicate::peel(&mut body.function, found.before, &[header], 1, header);
+    body.stale = true;
+    true
+}
+
+pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool {
+    let reverting = context.reverting_blocks(&body.function, &found.cfg);
+    let leaving: Vec<Block> =
+        found.exits(&body.function).filter(|exit| !reverting[exit.1]).map(|exit| exit.0).collect();
+    let writers: Vec<_> = found
+        .insts(&body.function)
+        .map(|it| it.1)
+        .filter(|&inst| writes(&body.function.insts[inst], context))
+        .collect();
+    let (mut moved, mut may_have_ended, mut reads_scratch) = (Vec::new(), false, false);
+    for (block, id) in found.insts(&body.function).collect::<Vec<_>>() {
+        let (function, inst) = (&body.function, &body.function.insts[id]);
+        let effects = context.effects(inst.op);
+        // A guard that fails first would have spared a far load, and a revert differs from running out of gas.
+        let is_sure = !may_have_ended
+            || !effects.reads.contains(Spaces::MEMORY)
+            || inst
+                .args
+                .first()
+                .is_some_and(|&address| body.is_heap_pointer(address) && is_allocated(function, address));
+        let is_reached = || leaving.iter().all(|&exit| found.dominators.dominates(block, exit));
+        let is_steady_load = || {
+            matches!(inst.op, Op::Evm(Opcode::MLoad | Opcode::SLoad | Opcode::TLoad))
+                && is_sure
+                && is_reached()
+                && !writers.iter().any(|&writer| may_change(body, inst, &function.insts[writer], context))
+        };
+        let is_pure =
+            effects.is_pure() && !matches!(inst.op, Op::Call(_)) && (!is_hash(inst) || is_reached() && !reads_scratch);
+        if found.runs_every_round(block)
+            && inst.args.iter().all(|&arg| found.is_invariant(arg))
+            && (is_pure || is_steady_load())
+        {
+            let mut with = moved.clone();
+            with.push(id);
+            if kept_values(function, &with) <= MOST_HOISTED {
+                found.varying.remove(&inst.result());
+                moved = with;
+                continue;
+            }
+        }
+        reads_scratch |= memory::access(function, context, inst.op, &inst.args, |_| false)
+            .read
+            .is_some_and(|read| read.certain_low_bytes() as u64 != 0);
+        may_have_ended |= effects.writes.intersects(Spaces::REVERT | Spaces::EXIT) || block != found.header();
+    }
+    let function = &mut body.function;
+    found.blocks.iter().for_each(|&block| function.blocks[block].insts.retain(|inst| !moved.contains(inst)));
+    body.stale |= moved.iter().any(|&inst| !function.insts[inst].op.effects().is_pure());
+    function.blocks[found.before].insts.extend(moved);
+    false
+}
+
+/// It passes through scratch memory.
+fn is_hash(inst: &InstData) -> bool {
+    matches!(inst.op, Op::MappingSlot | Op::DataSlot)
+}
+
+/// Whether an address lies within an object of fixed size.
+fn is_allocated(function: &Function, address: ferrosol_ir::Value) -> bool {
+    let base = function
+        .definition(address)
+        .filter(|inst| inst.op == Op::Evm(Opcode::Add) && function.is_constant(inst.args[0]));
+    function.definition(base.map_or(address, |sum| sum.args[1])).is_some_and(|inst| matches!(inst.op, Op::Object(_)))
+}
+
+/// The results that no other of these instructions uses, and that take room on the stack.
+fn kept_values(function: &Function, insts: &[ferrosol_ir::Inst]) -> usize {
+    let all = || insts.iter().map(|&inst| &function.insts[inst]);
+    all().filter(|inst| !inst.args.is_empty() && !all().any(|user| user.args.contains(&inst.result()))).count()
+}
+
+fn writes(inst: &InstData, context: &Context) -> bool {
+    !Spaces::REVERT.contains(context.effects(inst.op).writes)
+        || matches!(inst.op, Op::MappingSlot | Op::DataSlot | Op::Call(_))
+}
+
+/// Whether `writer` may change what `load` gives, or must not be passed by it.
+fn may_change(body: &Body, load: &InstData, writer: &InstData, context: &Context) -> bool {
+    let (function, written) = (&body.function, context.effects(writer.op).writes);
+    if load.op == Op::Evm(Opcode::MLoad) {
+        let access = |inst: &InstData| {
+            memory::access(function, context, inst.op, &inst.args, |value| body.is_heap_pointer(value))
+        };
+        return context.memory_size_observed
+            || access(load).read.zip(access(writer).write).is_some_and(|(read, write)| read.may_overlap(&write));
+    }
+    let is_store = matches!(writer.op, Op::Evm(Opcode::SStore | Opcode::TStore));
+    written.contains(Spaces::METER)
+        || written.intersects(load.op.effects().reads)
+            && (!is_store || storage::may_alias(function, load.args[0], writer.args[0]))
+}

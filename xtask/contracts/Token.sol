@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+pragma solidity ^0.8.0;
+
+import {ERC20} from "@openzeppelin/contracts/token/ERC20/ERC20.sol";
+
+address constant OTHER = address(0xbeef);
+
+contract Token is ERC20("Token", "TOK") {
+    function mint(address to, uint256 amount) external {
+        _mint(to, amount);
+    }
+}
+
+/// A token of which the caller holds plenty, and `spender` may take all.
+function funded(Token token, address spender) returns (Token) {
+    address own;
+    assembly { own := address() }
+    token.mint(own, 1e30);
+    token.approve(spender, type(uint256).max);
+    return token;
+}
