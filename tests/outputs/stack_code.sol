@@ -64,10 +64,10 @@ contract C {
 //       lt
 //       tag_2
 //       jumpi
+//       swap2
 //       dup3
-//       dup2
 //       sub
-//       dup3
+//       swap1
 //       sstore
 //         /* "main":161:235 */
 //       stop

@@ -1,6 +1,7 @@
 //! Properties that hold for every seed.
 
 mod abi;
+mod choices;
 mod debugging;
 mod determinism;
 mod shuffles;

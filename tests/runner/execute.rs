@@ -1,6 +1,6 @@
 //! Deploys the contract `C` and makes the listed calls, under every setting that must not change a result.
 
-use ferrosol_chain::{ACCOUNTS, Chain, Receipt, Status, Transaction};
+use ferrosol_chain::{ACCOUNTS, Chain, Receipt, Status, Step, Transaction};
 use ferrosol_target::{EvmVersion, U256, keccak256};
 use serde_json::{Value, json};
 
@@ -9,8 +9,6 @@ use crate::request::{compile, first_error, reference, request};
 pub(crate) fn run(input: &str, expected: &str) -> Result<String, String> {
     let base = request(input, &["evm.bytecode.object"]);
     let semantics = base["settings"]["viaIR"].as_bool().map_or(vec![false, true], |chosen| vec![chosen]);
-    let evm_version =
-        base["settings"]["evmVersion"].as_str().and_then(EvmVersion::from_name).unwrap_or(EvmVersion::Osaka);
     let mut agreed: Option<String> = None;
     for via_ir in semantics {
         for (runs, reach) in
@@ -26,7 +24,7 @@ pub(crate) fn run(input: &str, expected: &str) -> Result<String, String> {
                 .filter(|output| first_error(output).is_none());
             for (compiler, output) in [("ferrosol", Some(compile(&request, reach))), ("solc", other)] {
                 let Some(output) = output else { continue };
-                let found = calls(&output, evm_version, expected)?;
+                let found = calls(&output, &request, expected, None)?;
                 if *agreed.get_or_insert_with(|| found.clone()) != found {
                     return Err(format!(
                         "{compiler} with viaIR {via_ir}, runs {runs:?} and reach {reach:?} gives\n{found}\nand not\n{}",
@@ -39,7 +37,15 @@ pub(crate) fn run(input: &str, expected: &str) -> Result<String, String> {
     Ok(agreed.unwrap())
 }
 
-fn calls(output: &Value, evm_version: EvmVersion, expected: &str) -> Result<String, String> {
+/// `remark` adds to what is said of each call.
+pub(crate) fn calls(
+    output: &Value,
+    request: &Value,
+    expected: &str,
+    remark: Option<&dyn Fn(Vec<Step>) -> String>,
+) -> Result<String, String> {
+    let evm_version =
+        request["settings"]["evmVersion"].as_str().and_then(EvmVersion::from_name).unwrap_or(EvmVersion::Osaka);
     first_error(output).map_or(Ok(()), Err)?;
     let mut chain = Chain::new(evm_version);
     let contracts = output["contracts"]["main"].as_object().ok_or("there is no contract")?;
@@ -63,13 +69,12 @@ fn calls(output: &Value, evm_version: EvmVersion, expected: &str) -> Result<Stri
     for line in lines {
         let signature = line.split(' ').next().unwrap();
         let selector = if signature == "raw" { Vec::new() } else { keccak256(signature)[..4].to_vec() };
-        found += &describe(
-            line,
-            &chain.run(&Transaction {
-                to: Some(receipt.created.ok_or("the contract was not deployed")?),
-                ..transaction(line, selector)
-            }),
-        );
+        let call = Transaction {
+            to: Some(receipt.created.ok_or("the contract was not deployed")?),
+            ..transaction(line, selector)
+        };
+        let remark = remark.map(|remark| remark(chain.clone().trace(call.to.unwrap(), call.data.clone())));
+        found += &(describe(line, &chain.run(&call)) + &remark.unwrap_or_default());
     }
     Ok(found)
 }

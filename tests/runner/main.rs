@@ -1,6 +1,7 @@
 //! Runs every data file under `tests/`. A file is an input, a line of four dashes in a comment, and
 //! what the input must give. `UPDATE_EXPECT=1` rewrites that part; `docs/testing.md` has the formats.
 
+mod counts;
 mod execute;
 mod passes;
 mod request;
@@ -14,7 +15,8 @@ use libtest_mimic::{Arguments, Failed, Trial};
 /// Gives the expectation that an input deserves. It sees the old one, which may list calls to make.
 type Runner = fn(&str, &str) -> Result<String, String>;
 
-const KINDS: [(&str, &str, Runner); 4] = [
+const KINDS: [(&str, &str, Runner); 5] = [
+    ("counts", "//", counts::run),
     ("execute", "//", execute::run),
     ("diagnostics", "//", text::diagnostics),
     ("outputs", "//", text::outputs),

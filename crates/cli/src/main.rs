@@ -69,7 +69,9 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         output
     };
     out.flush()?;
-    render::timings(&output);
+    if request.timings {
+        render::timings(&output.timings);
+    }
     Ok(status(request, output))
 }
 
@@ -96,6 +98,7 @@ fn options(request: &Request) -> Result<Options> {
     Ok(Options {
         release: release.transpose()?.or(named).unwrap_or(Release::LATEST),
         jobs: request.jobs,
+        cache: request.cache_dir.clone().filter(|folder| !folder.is_empty()).map(Into::into),
         verify: request.verify || variable("FERROSOL_TEST_VERIFY").is_some(),
         timings: request.timings,
         leak_memory: true,

@@ -5,7 +5,8 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use ferrosol::{Output, Progress, Style};
+use cpu_time::ProcessTime;
+use ferrosol::{Output, Progress, Style, Timings};
 
 use crate::arguments::Arguments;
 
@@ -34,9 +35,12 @@ pub(crate) fn with_progress<T>(progress: &Progress, work: impl FnOnce() -> T) ->
     })
 }
 
-pub(crate) fn timings(output: &Output) {
-    let total: f64 = output.timings.iter().map(|step| step.1.as_secs_f64()).sum();
-    for (step, time) in &output.timings {
-        eprintln!("{step:<16} {:>9.2} ms {:>5.1}%", 1e3 * time.as_secs_f64(), 100.0 * time.as_secs_f64() / total);
-    }
+pub(crate) fn timings(Timings { steps, spread }: &Timings) {
+    let row = |name: &str, time: Duration, total: Duration| {
+        eprintln!("{name:<16} {:>9.2} ms {:>5.1}%", 1e3 * time.as_secs_f64(), 100.0 * time.div_duration_f64(total));
+    };
+    let (in_steps, in_all) = (steps.values().sum(), ProcessTime::now().as_duration());
+    steps.iter().for_each(|(step, &time)| row(step, time, in_steps));
+    row("CPU time", in_all, in_all);
+    row("on one thread", in_all.saturating_sub(*spread), in_all);
 }

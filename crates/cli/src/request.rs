@@ -82,7 +82,10 @@ pub(crate) struct Request {
     /// The number of threads [default: one for each core]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
-    /// Print the time of each phase and pass to standard error
+    /// A folder that keeps the code of contracts from one build to the next
+    #[arg(long, value_name = "FOLDER", env = "FERROSOL_CACHE")]
+    pub cache_dir: Option<std::ffi::OsString>,
+    /// Print the time of each phase and pass, and the serial share, to standard error
     #[arg(long)]
     pub timings: bool,
 }

@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ferrosol_ir::SymbolId;
-use ferrosol_source::Span;
+use ferrosol_source::{FileId, Span};
+use serde::{Deserialize, Serialize};
 
 use crate::locals::Naming;
 
-#[derive(Clone, Debug, Default)]
+/// Its stored form leaves out what only debuggers need: the inlined calls and the places of variables.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Bytecode {
     /// Library addresses and immutables are zeros.
     pub bytes: Vec<u8>,
@@ -24,24 +26,27 @@ pub struct Bytecode {
     pub functions: Vec<FunctionEntry>,
     /// The addresses in memory at which values are kept that the stack cannot reach.
     pub spill_area: Range<usize>,
+    #[serde(skip)]
     pub(crate) inlined_calls: Vec<InlinedCall>,
     /// Each with the index of the instruction that it comes before.
+    #[serde(skip)]
     pub(crate) namings: Vec<(usize, Naming)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reference {
     pub symbol: SymbolId,
     pub offset: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MapEntry {
     /// [`Span::NONE`] for code that stands for no source text.
     pub span: Span,
     pub jump: Jump,
     pub modifier_depth: u16,
     /// Stands for the innermost of [`Bytecode::inlined_calls`], or is zero.
+    #[serde(skip)]
     pub site: u32,
 }
 
@@ -55,14 +60,14 @@ pub struct InlinedCall {
 }
 
 /// How a jump changes the stack of internal calls.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Jump {
     Regular,
     In,
     Out,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionEntry {
     pub name: Arc<str>,
     pub span: Span,
@@ -77,6 +82,23 @@ impl MapEntry {
 }
 
 impl Bytecode {
+    /// Gives the files that the stored form names other ids.
+    pub fn renumber_files(&mut self, mut file: impl FnMut(FileId) -> FileId) {
+        let spans = self
+            .source_map
+            .iter_mut()
+            .map(|entry| &mut entry.span)
+            .chain(self.functions.iter_mut().map(|entry| &mut entry.span));
+        spans.filter(|span| !span.is_none()).for_each(|span| span.file = file(span.file));
+    }
+
+    pub fn renumber_symbols(&mut self, mut symbol: impl FnMut(SymbolId) -> SymbolId) {
+        self.link_references
+            .iter_mut()
+            .chain(&mut self.immutable_references)
+            .for_each(|it| it.symbol = symbol(it.symbol));
+    }
+
     /// The calls through which an instruction came to be where it is, from the innermost.
     pub fn inlined_calls(&self, entry: &MapEntry) -> impl Iterator<Item = &InlinedCall> {
         let at = |site: u32| self.inlined_calls.get((site as usize).checked_sub(1)?);

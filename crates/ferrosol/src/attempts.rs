@@ -3,7 +3,7 @@
 use ferrosol_evm::{Assembly, Error};
 use ferrosol_ir::{Data, Module, ObjectId, Program};
 use ferrosol_opt::Settings;
-use oxc_index::{IndexVec, index_vec};
+use oxc_index::IndexVec;
 use rayon::prelude::*;
 
 /// Code of more than this many times the size limit is not meant for a chain, or could not be made to fit.
@@ -39,13 +39,14 @@ fn is_near(size: usize, settings: &Settings) -> bool {
 }
 
 /// Replaces each piece of runtime code that is just too large. What it embeds is fitted first, and never for its sake.
+/// Fills in the `sizes` that are not known.
 pub(crate) fn fit_all(
     program: &Program,
     chosen: &mut IndexVec<ObjectId, Attempt>,
+    sizes: &mut IndexVec<ObjectId, Option<usize>>,
     attempt: impl Fn(ObjectId, &Settings) -> Result<Attempt, Error> + Sync,
     settings: &Settings,
 ) {
-    let mut sizes: IndexVec<ObjectId, Option<usize>> = index_vec![None; chosen.len()];
     loop {
         let size_of = |data: Data| match data {
             Data::Object(id) => sizes[id],

@@ -1,13 +1,15 @@
 //! From lowered code to bytecode and the outputs that describe it, for Solidity and Yul alike.
 
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use ferrosol_artifacts::{Json, Numbering, code, ethdebug, json, yul};
 use ferrosol_evm::{Assembly, Bytecode};
-use ferrosol_ir::{Module, ObjectId, Program, SymbolId};
+use ferrosol_ir::{FuncId, Module, Object, ObjectId, Program, SymbolId};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Sources, Span};
-use oxc_index::IndexVec;
+use oxc_index::{IndexVec, index_vec};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::attempts::{self, Attempt};
 use crate::{Artifact, CodePart, DebugInfo, Session};
@@ -24,6 +26,15 @@ struct CompiledObject {
     plain: Module,
     optimized: Module,
     bytecode: OnceLock<Bytecode>,
+    /// The size that objects which embed it reckon with.
+    size: usize,
+}
+
+/// An object whose code is known from another build.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+pub(crate) struct Built {
+    pub bytecode: Bytecode,
+    size: usize,
 }
 
 /// What the outputs need to know of the sources.
@@ -41,7 +52,11 @@ pub(crate) trait Describer: Sync {
     }
 }
 
-pub(crate) fn compile(session: &Session, mut program: Program) -> Result<Compiled, Diagnostic> {
+pub(crate) fn compile(
+    session: &Session,
+    mut program: Program,
+    built: Vec<(ObjectId, Built)>,
+) -> Result<Compiled, Diagnostic> {
     let (settings, options, monitor) = (&session.input.settings, &session.input.options, &session.monitor);
     let (optimize, evm_version) = (settings.optimizer.is_on(), session.target.evm_version);
     let optimizer = ferrosol_opt::Settings {
@@ -71,27 +86,56 @@ pub(crate) fn compile(session: &Session, mut program: Program) -> Result<Compile
         back_end.verify = options.verify;
         Ok(Attempt { assembly: ferrosol_evm::assemble(module, id, object, &back_end, monitor)?, optimized })
     };
-    let ids: Vec<ObjectId> = program.objects.indices().collect();
-    let first = |&id: &ObjectId| {
-        attempts::best(|settings| attempt(id, settings), &optimizer).inspect(|_| options.progress.advance())
+    let first = |id: ObjectId| {
+        (id, attempts::best(|settings| attempt(id, settings), &optimizer).inspect(|_| options.progress.advance()))
     };
-    let firsts: Vec<Result<Attempt, ferrosol_evm::Error>> = ids.par_iter().with_max_len(1).map(first).collect();
-    let mut chosen: IndexVec<ObjectId, Attempt> = firsts
-        .into_iter()
-        .collect::<Result<_, _>>()
-        .map_err(|error| Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Compiler, error.span, error.message))?;
-    attempts::fit_all(&program, &mut chosen, attempt, &optimizer);
+    let mut firsts: Vec<_> = monitor.spread(|| largest_first(&program).into_iter().par_bridge().map(first).collect());
+    firsts.sort_unstable_by_key(|first| first.0);
+    let mut chosen: IndexVec<ObjectId, Attempt> =
+        firsts.into_iter().map(|first| first.1).collect::<Result<_, _>>().map_err(|error| {
+            Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Compiler, error.span, error.message)
+        })?;
+    let mut sizes = index_vec![None; chosen.len()];
+    built.iter().for_each(|(id, built)| sizes[*id] = Some(built.size));
+    monitor.spread(|| attempts::fit_all(&program, &mut chosen, &mut sizes, attempt, &optimizer));
     let complete = |(index, Attempt { assembly, optimized })| {
         let plain = unoptimized.as_ref().map(|(program, shared, settings)| {
             ferrosol_opt::finish(program, shared, ObjectId::new(index), settings, monitor)
         });
-        CompiledObject { assembly, plain: plain.unwrap_or_default(), optimized, bytecode: OnceLock::new() }
+        let size = sizes.raw[index].expect("no object embeds itself");
+        CompiledObject { assembly, size, plain: plain.unwrap_or_default(), optimized, bytecode: OnceLock::new() }
     };
-    let objects = IndexVec::from_vec(chosen.raw.into_par_iter().enumerate().map(complete).collect());
+    let mut objects =
+        IndexVec::from_vec(monitor.spread(|| chosen.raw.into_par_iter().enumerate().map(complete).collect()));
+    for (id, built) in built {
+        objects[id].bytecode = built.bytecode.into();
+    }
     Ok(Compiled { objects, program })
 }
 
+/// The objects by the instructions that they reach, so that no long one is left to run alone at the end.
+fn largest_first(program: &Program) -> Vec<ObjectId> {
+    let callees: Vec<Vec<FuncId>> =
+        program.functions.raw.par_iter().map(|function| function.callees().collect()).collect();
+    let instructions = |object: &Object| {
+        let (mut reached, mut pending, mut count) = (FxHashSet::default(), vec![object.entry], 0);
+        while let Some(id) = pending.pop() {
+            count += program.functions[id].insts.len();
+            pending.extend(callees[id.index()].iter().filter(|&&callee| reached.insert(callee)));
+        }
+        count
+    };
+    let sizes: Vec<usize> = program.objects.raw.par_iter().map(instructions).collect();
+    let mut ids: Vec<ObjectId> = program.objects.indices().collect();
+    ids.sort_by_key(|id| Reverse(sizes[id.index()]));
+    ids
+}
+
 impl Compiled {
+    pub(crate) fn built(&self, session: &Session, id: ObjectId, describer: &dyn Describer) -> Built {
+        Built { bytecode: self.bytecode(session, id, describer).clone(), size: self.objects[id].size }
+    }
+
     /// With the address of each library that the settings give.
     pub(crate) fn bytecode(&self, session: &Session, id: ObjectId, describer: &dyn Describer) -> &Bytecode {
         self.objects[id].bytecode.get_or_init(|| {

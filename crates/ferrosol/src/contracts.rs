@@ -1,23 +1,24 @@
-//! The selected outputs of each contract. What several of them need is made once, on demand.
+//! The selected outputs of each contract.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use ferrosol_artifacts::ethdebug::Symbols;
-use ferrosol_artifacts::metadata::{self, Interface};
+use ferrosol_artifacts::metadata;
 use ferrosol_artifacts::storage_layout::storage_layout;
 use ferrosol_artifacts::{Json, Numbering, abi, json, natspec};
 use ferrosol_cost::{Entry, most_gas};
 use ferrosol_ir::{ObjectId, SymbolId};
 use ferrosol_lower::{ContractObjects, Symbol};
 use ferrosol_sema::hir::{ContractId, Program, VariableKind};
-use ferrosol_source::{Diagnostic, FileId, Sources, Span};
+use ferrosol_source::{Diagnostic, Sources, Span};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 use serde_json::json;
 
-use crate::codegen::{Compiled, Describer};
-use crate::{Artifact, Artifacts, RevertStrings, Selection, Session};
+use crate::codegen::{Built, Compiled, Describer};
+use crate::interfaces::Interfaces;
+use crate::{Artifact, Artifacts, Selection, Session};
 
 pub(crate) struct Contracts<'c, 'a> {
     session: &'c Session<'c>,
@@ -29,23 +30,18 @@ pub(crate) struct Contracts<'c, 'a> {
     symbols: IndexVec<SymbolId, Symbol>,
     /// The contract of each piece of runtime code.
     owners: FxHashMap<ObjectId, ContractId>,
-    abis: IndexVec<ContractId, OnceLock<Json>>,
-    metadata: IndexVec<ContractId, OnceLock<String>>,
-    /// Each file's entry in metadata.
-    file_entries: IndexVec<FileId, OnceLock<Json>>,
+    interfaces: &'c Interfaces<'c, 'a>,
     function_ids: OnceLock<FxHashMap<Span, u64>>,
 }
 
 impl<'c, 'a> Contracts<'c, 'a> {
     pub(crate) fn new(
-        session: &'c Session<'c>,
-        sources: &'c Sources<'a>,
-        program: &'c Program<'a>,
+        interfaces: &'c Interfaces<'c, 'a>,
         numbering: &'c Numbering,
         compiled: &'c Compiled,
         (objects, symbols): (FxHashMap<ContractId, ContractObjects>, IndexVec<SymbolId, Symbol>),
     ) -> Self {
-        let contracts = &program.declarations.contracts;
+        let &Interfaces { session, sources, program, .. } = interfaces;
         Contracts {
             session,
             sources,
@@ -55,9 +51,7 @@ impl<'c, 'a> Contracts<'c, 'a> {
             owners: objects.iter().map(|(&id, objects)| (objects.runtime, id)).collect(),
             objects,
             symbols,
-            abis: contracts.iter().map(|_| OnceLock::new()).collect(),
-            metadata: contracts.iter().map(|_| OnceLock::new()).collect(),
-            file_entries: sources.iter().map(|_| OnceLock::new()).collect(),
+            interfaces,
             function_ids: OnceLock::new(),
         }
     }
@@ -69,9 +63,9 @@ impl<'c, 'a> Contracts<'c, 'a> {
             self.objects.get(&id).map_or([None; 2], |objects| [Some(objects.creation), Some(objects.runtime)]);
         let artifact = |artifact| {
             Some(match artifact {
-                Artifact::Abi => self.abi(id).clone(),
+                Artifact::Abi => self.interfaces.abi(id).clone(),
                 Artifact::MethodIdentifiers => abi::method_identifiers(declarations, id),
-                Artifact::Metadata => json(self.metadata(id)),
+                Artifact::Metadata => json(self.interfaces.metadata(id)),
                 Artifact::GasEstimates => json(&self.objects.get(&id).map(|&objects| self.gas_estimates(id, objects))),
                 Artifact::Userdoc => natspec::userdoc(self.program, id),
                 Artifact::Devdoc => natspec::devdoc(self.program, id),
@@ -108,75 +102,13 @@ impl<'c, 'a> Contracts<'c, 'a> {
         })
     }
 
-    fn abi(&self, id: ContractId) -> &Json {
-        self.abis[id].get_or_init(|| {
-            self.session.monitor.run("abi", self.program.declarations.contracts[id].name, || abi::abi(self.program, id))
-        })
+    pub(crate) fn built(&self, id: ContractId) -> [Built; 2] {
+        let objects = self.objects[&id];
+        [objects.creation, objects.runtime].map(|object| self.compiled.built(self.session, object, self))
     }
 
-    fn metadata(&self, id: ContractId) -> &str {
-        self.metadata[id].get_or_init(|| {
-            let (contract, abi) = (&self.program.declarations.contracts[id], self.abi(id));
-            self.session.monitor.run("metadata", contract.name, || {
-                let output = Interface {
-                    abi,
-                    devdoc: &natspec::devdoc(self.program, id),
-                    userdoc: &natspec::userdoc(self.program, id),
-                };
-                metadata::document(
-                    self.session.target.release,
-                    output,
-                    self.recorded_settings(id),
-                    self.reached_files(contract.file),
-                )
-            })
-        })
-    }
-
-    fn reached_files(&self, start: FileId) -> BTreeMap<&str, &serde_json::value::RawValue> {
-        let units = &self.program.declarations.units;
-        let literal = self.session.input.settings.metadata.use_literal_content;
-        let (mut reached, mut pending) = (BTreeMap::new(), vec![start]);
-        while let Some(file) = pending.pop() {
-            let entry = self.file_entries[file]
-                .get_or_init(|| metadata::source(self.sources[file].text, units[file].syntax.license, literal));
-            if reached.insert(self.sources[file].name, &**entry).is_none() {
-                pending.extend(&units[file].imports);
-            }
-        }
-        reached
-    }
-
-    /// The settings that the code depends on.
-    fn recorded_settings(&self, id: ContractId) -> serde_json::Value {
-        let (settings, contract) = (&self.session.input.settings, &self.program.declarations.contracts[id]);
-        let mut remappings: Vec<String> = settings.remappings.iter().map(ToString::to_string).collect();
-        remappings.sort();
-        let libraries: BTreeMap<_, _> =
-            settings.library_addresses().into_iter().map(|(name, address)| (name, address.to_string())).collect();
-        let mut recorded = json!({
-            "compilationTarget": { self.sources[contract.file].name: contract.name },
-            "evmVersion": self.session.target.evm_version.name(),
-            "libraries": libraries,
-            "metadata": { "bytecodeHash": settings.metadata.bytecode_hash.unwrap_or_default() },
-            "optimizer": settings.optimizer,
-            "remappings": remappings,
-        });
-        if settings.metadata.use_literal_content {
-            recorded["metadata"]["useLiteralContent"] = true.into();
-        }
-        if !settings.metadata.append_cbor {
-            recorded["metadata"]["appendCBOR"] = false.into();
-        }
-        if settings.debug.revert_strings != RevertStrings::Default {
-            recorded["debug"] = json!({ "revertStrings": settings.debug.revert_strings });
-        }
-        for (key, _) in
-            [("viaIR", settings.via_ir()), ("experimental", settings.experimental)].into_iter().filter(|flag| flag.1)
-        {
-            recorded[key] = true.into();
-        }
-        recorded
+    pub(crate) fn symbol(&self, id: SymbolId) -> Symbol {
+        self.symbols[id]
     }
 }
 
@@ -195,7 +127,7 @@ impl Describer for Contracts<'_, '_> {
         owner
             .map(|&id| {
                 metadata::trailer(settings.metadata.bytecode_hash.unwrap_or_default(), settings.experimental, || {
-                    self.metadata(id)
+                    self.interfaces.metadata(id)
                 })
             })
             .unwrap_or_default()

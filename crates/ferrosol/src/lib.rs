@@ -13,9 +13,11 @@
 //! ```
 
 mod attempts;
+mod cache;
 mod codegen;
 mod contracts;
 mod input;
+mod interfaces;
 mod load;
 mod loader;
 mod message;
@@ -28,7 +30,7 @@ pub use ferrosol_artifacts::code::placeholder;
 pub use ferrosol_artifacts::metadata::{BytecodeHash, long_version};
 use ferrosol_ir::{InternalError, Monitor};
 pub use ferrosol_opt::pass_names;
-pub use ferrosol_source::ErrorType;
+pub use ferrosol_source::{ErrorType, Timings};
 use ferrosol_syntax::Target;
 pub use ferrosol_target::{EvmVersion, Release};
 pub use input::*;
@@ -70,7 +72,7 @@ pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
         Err(error) => Output::failure([Message::general(ErrorType::Fatal, format!("Cannot start a thread: {error}."))]),
     };
     output.errors.splice(0..0, settings.deprecation(options.release));
-    output.timings = session.monitor.into_times();
+    output.timings = session.monitor.into_timings();
     output
 }
 

@@ -84,7 +84,8 @@ pub(crate) fn load<'a>(session: &Session<'a>, arena: &'a Herd, sources: Sources<
                 .monitor
                 .run("parse", file.name, || ferrosol_syntax::parse(&arena.get(), id, file.text, session.target))
         };
-        let wave: Vec<_> = (loaded.trees.len()..loaded.sources.len()).into_par_iter().map(parse).collect();
+        let wave: Vec<_> =
+            session.monitor.spread(|| (loaded.trees.len()..loaded.sources.len()).into_par_iter().map(parse).collect());
         for parsed in wave {
             let file = loaded.trees.push(parsed.tree);
             loaded.diagnostics.extend(parsed.diagnostics);

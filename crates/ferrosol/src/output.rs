@@ -4,12 +4,11 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use crate::{Artifact, Message};
+use crate::{Artifact, Message, Timings};
 
 #[derive(Debug, Default)]
 pub struct Output {
@@ -21,8 +20,8 @@ pub struct Output {
     pub shared: Artifacts,
     /// Empty if the sources have errors.
     pub sources: BTreeMap<String, SourceOutput>,
-    /// The time of each step, summed over threads, if [`Options::timings`](crate::Options::timings) is set.
-    pub timings: Vec<(&'static str, Duration)>,
+    /// Empty unless [`Options::timings`](crate::Options::timings) is set.
+    pub timings: Timings,
 }
 
 #[derive(Debug)]

@@ -7,8 +7,10 @@ use ferrosol_sema::hir::{ContractId, Program};
 use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Sources};
 use rayon::prelude::*;
 
+use crate::cache::Cache;
 use crate::contracts::Contracts;
 use crate::input::resolve_import;
+use crate::interfaces::Interfaces;
 use crate::load::{self, Loaded};
 use crate::{Artifact, Message, Output, Session, SourceOutput, codegen};
 use ferrosol_artifacts::ast::{self, Analyzed};
@@ -42,7 +44,7 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
                 });
                 (source.name.to_owned(), SourceOutput { ast, id: numbering.source_index(id) })
             };
-            (0..sources.len()).into_par_iter().map(describe).collect()
+            session.monitor.spread(|| (0..sources.len()).into_par_iter().map(describe).collect())
         };
         if settings.stop_after.is_some() {
             output.sources = describe_sources(None);
@@ -58,9 +60,9 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
                 optimize: settings.optimizer.covers_assembly(),
                 annotate,
             };
-            let analysis = session
-                .monitor
-                .run("analyze", "the sources", || ferrosol_sema::analyze(arena, units.collect(), &roots, options));
+            let analysis = session.monitor.run("analyze", "the sources", || {
+                ferrosol_sema::analyze(arena, units.collect(), &roots, options, &session.monitor)
+            });
             diagnostics.extend(analysis.diagnostics);
             if let Some(program) = analysis.program {
                 diagnostics.extend(
@@ -107,13 +109,22 @@ fn contracts<'a>(
         revert_strings,
         follows_source: !settings.optimizer.is_on(),
     };
-    let lowered = ferrosol_lower::lower_contracts(program, &with_code, options, &session.monitor)?;
-    let compiled = codegen::compile(session, lowered.program).map_err(|error| vec![error])?;
+    let (monitor, order) = (&session.monitor, ferrosol_lower::with_embedded(program, &with_code));
+    let interfaces = Interfaces::new(session, sources, program);
+    let cache = Cache::open(&interfaces);
+    let found = cache.as_ref().map(|cache| cache.find(&order)).unwrap_or_default();
+    let mut lowered = ferrosol_lower::lower_contracts(program, &order, |id| found.has(id), options, monitor)?;
+    let missing: Vec<ContractId> = order.iter().copied().filter(|&id| !found.has(id)).collect();
+    let built = found.into_objects(&mut lowered, declarations);
+    let compiled = codegen::compile(session, lowered.program, built).map_err(|error| vec![error])?;
 
-    let contracts =
-        Contracts::new(session, sources, program, numbering, &compiled, (lowered.contracts, lowered.symbols));
+    let contracts = Contracts::new(&interfaces, numbering, &compiled, (lowered.contracts, lowered.symbols));
     let describe = |index| contracts.describe(ContractId::new(index), selection(ContractId::new(index)));
-    let described: Vec<_> = (0..declarations.contracts.len()).into_par_iter().with_max_len(1).map(describe).collect();
+    let described: Vec<_> =
+        monitor.spread(|| (0..declarations.contracts.len()).into_par_iter().with_max_len(1).map(describe).collect());
+    if let Some(cache) = cache {
+        cache.keep(&missing, &contracts);
+    }
     let asks_for_v1 = with_code
         .iter()
         .map(|&id| &declarations.contracts[id])

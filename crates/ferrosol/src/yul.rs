@@ -44,7 +44,8 @@ fn object<'a>(
         diagnostics.push(Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::CodeGeneration, Span::NONE, message));
         return None;
     }
-    let compiled = codegen::compile(session, lowered.program).map_err(|error| diagnostics.push(error)).ok()?;
+    let compiled =
+        codegen::compile(session, lowered.program, Vec::new()).map_err(|error| diagnostics.push(error)).ok()?;
 
     let (objects, describer) = (
         [Some(lowered.root), lowered.deployed],

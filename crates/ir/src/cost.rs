@@ -12,7 +12,7 @@ const CALLDATA_PER_BYTE: f32 = 16.0;
 /// Projects ask for millions of runs, where one gas would buy kilobytes. Up to this many count in full.
 const FULL_RUNS: f32 = 200.0;
 /// What any further runs add at most: to the weight of gas in general, and to that in the dispatcher, whose growth is small.
-const FURTHER_RUNS: [f32; 2] = [300.0, 3000.0];
+const FURTHER_RUNS: [f32; 2] = [300.0, 8000.0];
 /// The rounds that a loop is taken to run.
 const LOOP_ROUNDS: f32 = 8.0;
 
@@ -30,7 +30,7 @@ impl CostModel {
         CostModel { per_byte: DEPOSIT_PER_BYTE, per_gas, per_dispatch_gas }
     }
 
-    /// For choosing how a switch finds its case.
+    /// For choosing how a switch finds its case, and what the dispatcher does for all its targets.
     pub fn for_dispatch(self) -> CostModel {
         CostModel { per_gas: self.per_dispatch_gas, ..self }
     }

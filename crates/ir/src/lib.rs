@@ -10,7 +10,7 @@ pub mod cost;
 mod function;
 pub mod interpret;
 pub mod liveness;
-mod monitor;
+
 mod op;
 mod program;
 pub mod text;
@@ -19,12 +19,12 @@ mod verify;
 pub use builder::{Builder, Operand, Variable};
 pub use call_graph::CallGraph;
 pub use cfg::{Cfg, Dominators, Loops};
+pub use ferrosol_source::{InternalError, Monitor};
 pub use ferrosol_target::{Effects, EvmVersion, Opcode, Spaces, U256};
 pub use function::{
     Attributes, Block, BlockData, Edge, Function, Inlining, Inst, InstData, Origin, Results, Site, SiteData,
     Terminator, Value, ValueDef, Values,
 };
-pub use monitor::{InternalError, Monitor};
 pub use op::{Arithmetic, Data, Failure, IntType, LocalWord, Op};
 pub use program::{BlobId, FuncId, Module, Object, ObjectId, Program, SymbolId};
 pub use verify::{Level, Signature, VerifyError, verify, verify_function};

@@ -273,11 +273,7 @@ impl<'a> Tracer<'_, 'a> {
         let only_aligns = |mask: &Expr| constant(mask).is_some_and(|mask| !mask < U256::from(32));
         match (opcode, operands) {
             (Opcode::MLoad, _) if constant(&arguments[0]) == Some(U256::from(Op::FREE_POINTER)) => {
-                if self.pointer_is_borrowed {
-                    Mixed
-                } else {
-                    Fresh
-                }
+                if self.pointer_is_borrowed { Mixed } else { Fresh }
             }
             (Opcode::MLoad, [Typed | Mixed]) => Mixed,
             (Opcode::Add, &[pointer, Number]) if !looks_negative(&arguments[1]) => pointer,
@@ -296,7 +292,10 @@ impl<'a> Tracer<'_, 'a> {
         match opcode {
             Opcode::MSize => self.note(Discipline::UNKNOWN, true),
             Opcode::MStore if constant(&arguments[0]) == Some(pointer) => {
-                self.pointer_is_borrowed = operands[1] != Fresh;
+                self.pointer_is_borrowed = !operands[1].is_in_heap();
+                if matches!(operands[1], Bytes | Typed) {
+                    self.note(Discipline { is_unknown: false, ..Discipline::UNKNOWN }, false);
+                }
                 return;
             }
             Opcode::MStore | Opcode::SStore | Opcode::TStore if operands[1] != Number => {

@@ -36,6 +36,16 @@ pub struct Lowered {
     pub symbols: IndexVec<SymbolId, Symbol>,
 }
 
+impl Lowered {
+    /// The id of a symbol, which is added if the code has not needed it.
+    pub fn symbol(&mut self, symbol: Symbol, declarations: &hir::Declarations) -> SymbolId {
+        self.symbols.position(|&known| known == symbol).unwrap_or_else(|| {
+            self.program.symbols.push(symbol.name(declarations));
+            self.symbols.push(symbol)
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct ContractObjects {
     pub creation: ObjectId,
@@ -50,6 +60,16 @@ pub enum Symbol {
     Library(ContractId),
 }
 
+impl Symbol {
+    fn name(self, declarations: &hir::Declarations) -> String {
+        match self {
+            Symbol::Immutable(id) => declarations.variables[id].name.to_owned(),
+            Symbol::DeployAddress => "library_deploy_address".to_owned(),
+            Symbol::Library(id) => declarations.qualified_name(id),
+        }
+    }
+}
+
 /// What all the lowering of one compilation shares.
 struct Shared<'s, 'a> {
     program: &'s hir::Program<'a>,
@@ -58,28 +78,40 @@ struct Shared<'s, 'a> {
     registry: Registry<'a>,
 }
 
-/// Lowers `selected`, none of which is abstract or an interface.
+/// The given contracts, and then all those whose code they embed.
+pub fn with_embedded(program: &hir::Program<'_>, selected: &[ContractId]) -> Vec<ContractId> {
+    let mut order: indexmap::IndexSet<ContractId> = selected.iter().copied().collect();
+    let mut next = 0;
+    while let Some(&id) = order.get_index(next) {
+        order.extend(program.reach[id].contracts.keys());
+        next += 1;
+    }
+    order.into_iter().collect()
+}
+
+/// Lowers contracts that [`with_embedded`] has listed. One that `has_code` already gets objects that do nothing.
 pub fn lower_contracts(
     program: &hir::Program<'_>,
-    selected: &[ContractId],
+    order: &[ContractId],
+    has_code: impl Fn(ContractId) -> bool,
     options: Options,
     monitor: &Monitor,
 ) -> Result<Lowered, Vec<Diagnostic>> {
-    let mut order: indexmap::IndexSet<ContractId> = selected.iter().copied().collect();
-    let mut contracts = FxHashMap::default();
-    while let Some(&id) = order.get_index(contracts.len()) {
-        order.extend(program.reach[id].contracts.keys());
-        let creation = ObjectId::new(2 * contracts.len());
-        contracts.insert(id, ContractObjects { creation, runtime: creation + 1 });
-    }
-
+    let numbered = |(index, &id): (usize, &ContractId)| {
+        (id, ContractObjects { creation: ObjectId::new(2 * index), runtime: ObjectId::new(2 * index + 1) })
+    };
+    let contracts = order.iter().enumerate().map(numbered).collect();
     let shared = Shared { program, options, objects: &contracts, registry: Registry::default() };
     let mut planner = Planner::new(&shared);
     let mut objects = IndexVec::new();
-    for &id in &order {
+    for &id in order {
         let name = program.declarations.contracts[id].name;
         for stage in [Stage::Creation, Stage::Runtime] {
-            let entry = monitor.run("instances", name, || planner.plan(id, stage));
+            let entry = if has_code(id) {
+                shared.registry.empty_function()
+            } else {
+                monitor.run("instances", name, || planner.plan(id, stage))
+            };
             let is_creation = stage == Stage::Creation;
             let name = if is_creation { name.to_owned() } else { format!("{name}_deployed") };
             objects.push(ir::Object {
@@ -92,11 +124,12 @@ pub fn lower_contracts(
         }
     }
     let (contexts, jobs) = planner.finish();
-    jobs.into_par_iter().for_each(|Job { id, context, unit }| {
+    let lower = |Job { id, context, unit }| {
         let context = &contexts[context];
         let name = unit.name(&program.declarations, context.contract);
         shared.registry.define(id, monitor.run("lower", name, || contract::lower_unit(&shared, context, unit, name)));
-    });
+    };
+    monitor.spread(|| jobs.into_par_iter().for_each(lower));
     let (program, symbols) = shared.registry.into_program(objects, &program.declarations)?;
     Ok(Lowered { program, contracts, symbols })
 }

@@ -35,6 +35,12 @@ impl<'a> Registry<'a> {
         self.tables().functions.push(None)
     }
 
+    pub(crate) fn empty_function(&self) -> FuncId {
+        let mut function = Function::new("", Span::NONE, 0, 0);
+        function.blocks[ir::Block::ENTRY].terminator = ir::Terminator::Return(ir::Values::new());
+        self.tables().functions.push(Some(function))
+    }
+
     pub(crate) fn define(&self, id: FuncId, function: Function) {
         self.tables().functions[id] = Some(function);
     }
@@ -83,11 +89,6 @@ impl<'a> Registry<'a> {
         if let Some(first) = errors.into_iter().min_by_key(|error| error.span) {
             return Err(vec![first]);
         }
-        let name = |symbol: &Symbol| match *symbol {
-            Symbol::Immutable(id) => declarations.variables[id].name.to_owned(),
-            Symbol::DeployAddress => "library_deploy_address".to_owned(),
-            Symbol::Library(id) => declarations.qualified_name(id),
-        };
         let program = ir::Program {
             functions: functions
                 .into_iter()
@@ -95,7 +96,7 @@ impl<'a> Registry<'a> {
                 .collect(),
             objects,
             blobs: blobs.into_iter().map(Box::from).collect(),
-            symbols: symbols.iter().map(name).collect(),
+            symbols: symbols.iter().map(|symbol| symbol.name(declarations)).collect(),
         };
         Ok((program, symbols.into_iter().collect()))
     }

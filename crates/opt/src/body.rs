@@ -69,8 +69,6 @@ pub(crate) struct Context<'a> {
     pub summaries: &'a IndexVec<FuncId, Summary>,
     /// The functions of the whole program that have been prepared.
     pub prepared: &'a IndexVec<FuncId, Function>,
-    /// Whether objects are given their memory, after which they can no longer be split.
-    pub places_objects: bool,
     pub model: CostModel,
     /// Whether some code reads `MSIZE`, which sees every access to memory.
     pub memory_size_observed: bool,

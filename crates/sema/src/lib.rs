@@ -17,7 +17,7 @@ mod whole;
 pub mod yul;
 
 use bumpalo_herd::Herd;
-use ferrosol_source::{Diagnostic, FileId, Phase, Span};
+use ferrosol_source::{Diagnostic, FileId, Monitor, Phase, Span};
 use ferrosol_syntax::{Target, ast};
 use oxc_index::IndexVec;
 
@@ -69,6 +69,7 @@ struct Context<'c, 'a> {
     declarations: &'c Declarations<'a>,
     names: &'c Names<'a>,
     options: Options,
+    monitor: &'c Monitor,
 }
 
 /// Checks the files `roots` and all that they import.
@@ -77,6 +78,7 @@ pub fn analyze<'a>(
     sources: IndexVec<FileId, Source<'a>>,
     roots: &[FileId],
     options: Options,
+    monitor: &Monitor,
 ) -> Analysis<'a> {
     let order = names::import_order(&sources, roots);
     let mut report = Reporter::new(Phase::SyntaxCheck, Span::NONE);
@@ -91,14 +93,14 @@ pub fn analyze<'a>(
         };
     }
     let mut findings = Findings { report, notes: Vec::new() };
-    declare::resolve(arena, &mut declarations, &mut names, options, &mut findings);
+    declare::resolve(arena, &mut declarations, &mut names, options, monitor, &mut findings);
 
-    let context = Context { arena, declarations: &declarations, names: &names, options };
+    let context = Context { arena, declarations: &declarations, names: &names, options, monitor };
     if !findings.report.has_fatal() {
         declare::documentation::check(context, &mut findings.report);
         contracts::check(context, &order, &mut findings);
     }
-    let (program, accesses) = check::all(context, &mut findings).into_program(declarations);
+    let (program, accesses) = check::all(context, &mut findings).into_program(declarations, monitor);
     let (Findings { mut report, notes }, declarations) = (findings, &program.declarations);
     if !report.failed_by(Phase::TypeCheck) {
         whole::check(&program, &accesses, &mut report);

@@ -1,9 +1,11 @@
-//! Files, spans and diagnostics: what every stage needs to point at the user's text.
+//! Files, spans and diagnostics: what every stage needs to point at the user's text, and to account for its steps.
 
 mod diagnostic;
 mod file;
+mod monitor;
 mod span;
 
 pub use diagnostic::{Diagnostic, ErrorType, Note, Phase, Severity};
 pub use file::{FileId, Position, SourceFile, Sources};
+pub use monitor::{InternalError, Monitor, Timings};
 pub use span::Span;

@@ -1,5 +1,6 @@
 //! Runs the binary as users do, in a folder of its own.
 
+mod cache;
 mod compare;
 mod compile;
 
@@ -49,7 +50,8 @@ impl Folder {
             .args(arguments.split(' '))
             .current_dir(self.path())
             .stdin(Stdio::null())
-            .env_remove("FERROSOL_SOLC_VERSION");
+            .env_remove("FERROSOL_SOLC_VERSION")
+            .env_remove("FERROSOL_CACHE");
         command
     }
 

@@ -1,6 +1,7 @@
 //! Improves the stack code, and puts its blocks in order.
 
 mod order;
+mod outline;
 mod peephole;
 mod sharing;
 
@@ -23,6 +24,7 @@ pub(crate) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
         skip_empty_blocks(code);
         sharing::merge_equal_blocks(code);
         sharing::merge_tails(code, options);
+        outline::run(code, options);
     }
     skip_empty_blocks(code);
     order::run(code, options)

@@ -38,8 +38,6 @@ type Slot = Option<Value>;
 /// Each block's label, and the stack that it starts with, once an edge has decided them.
 pub(crate) type Starts = IndexVec<Block, Option<(Label, Vec<Slot>)>>;
 
-/// Where junk is free, it is still cleared from a stack taller than this.
-const TOLERATED_HEIGHT: usize = 8;
 /// How many stacks the search keeps, in code that a chain could take and in any other.
 const BEAM_WIDTHS: [usize; 2] = [8, 2];
 /// A module of more instructions is far past any limit on size, as test contracts are.

@@ -4,14 +4,17 @@
 //! the operands to the top, and the cheapest few are kept. A stack is ranked by what it has cost, less what its
 //! spare copies will save, plus what its junk will cost. Only the best at the end of the block is emitted.
 
-use ferrosol_ir::{InstData, Op, Value};
+use ferrosol_ir::{InstData, Op, Terminator, Value};
 use smallvec::SmallVec;
 
+use super::Walker;
 use super::moves::{Move, Moves, Stack};
-use super::{TOLERATED_HEIGHT, Walker};
 
 /// What a dead word costs, in instructions, where it must be cleared and where it need not be.
 const JUNK_COST: [f32; 2] = [1.5, 0.2];
+/// Where junk is free, it is still cleared from a stack this tall, unless the call ends within a short block.
+const TOLERATED_HEIGHT: usize = 8;
+const SHORT_BLOCK: usize = 8;
 /// A stack that is worse than the best by more than this is dropped.
 const MARGIN: f32 = 2.6;
 /// A constant that costs more than this to push may be kept on the stack for its later uses.
@@ -181,7 +184,10 @@ impl<'w> Walker<'w> {
 
     /// What the words of a stack will cost or save from here on. Each live value counts as a saved copy, which is the same for all stacks.
     pub(super) fn outlook(&self, stack: &Stack) -> f32 {
-        let junk = JUNK_COST[usize::from(self.plan.takes_junk[self.block] && stack.len() < TOLERATED_HEIGHT)];
+        let data = &self.plan.function.blocks[self.block];
+        let ends_soon = data.terminator == Terminator::Unreachable && data.insts.len() <= SHORT_BLOCK;
+        let junk =
+            JUNK_COST[usize::from(self.plan.takes_junk[self.block] && (stack.len() < TOLERATED_HEIGHT || ends_soon))];
         let worth = |slot: &Option<Value>| match slot.map(|value| (self.remaining[value], self.plan.push_costs[value]))
         {
             None | Some((0, _)) => junk,

@@ -1,6 +1,7 @@
 //! How the compiler runs, as opposed to what it is asked for.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -12,6 +13,8 @@ pub struct Options {
     pub release: Release,
     /// The number of threads; by default one for each core.
     pub jobs: Option<NonZeroUsize>,
+    /// A folder that keeps the code of contracts from one build to the next.
+    pub cache: Option<PathBuf>,
     /// Checks the IR after every pass, and the stack code against the IR.
     pub verify: bool,
     /// Fills [`Output::timings`](crate::Output::timings).
@@ -30,6 +33,7 @@ impl Default for Options {
         Options {
             release: Release::LATEST,
             jobs: None,
+            cache: None,
             verify: false,
             timings: false,
             leak_memory: false,

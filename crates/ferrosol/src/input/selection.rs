@@ -95,6 +95,13 @@ impl Artifact {
         matches!(self, Assembly | Creation(_) | GasEstimates | LegacyAssembly | Runtime(_) | Ssa) || self.is_yul()
     }
 
+    /// Whether it needs more of the compiler's work than the final bytes and their maps.
+    pub(crate) fn needs_workings(self) -> bool {
+        matches!(self, Artifact::Assembly | Artifact::LegacyAssembly | Artifact::Ssa)
+            || self.is_yul()
+            || self.is_ethdebug()
+    }
+
     fn is_yul(self) -> bool {
         matches!(self, Artifact::Ir | Artifact::IrAst | Artifact::IrOptimized | Artifact::IrOptimizedAst)
     }

@@ -29,7 +29,7 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>, context: &Context) {
     let setting: Vec<(FuncId, Inst)> =
         targets.iter().filter_map(|&id| Some((id, initial_store(&bodies[id].function)?))).collect();
     let idle_share = 1.0 - setting.len() as f32 / targets.len().max(1) as f32;
-    if context.model.price(STORE_BYTES * (1.0 - setting.len() as f32), STORE_GAS, idle_share) >= 0.0 {
+    if context.model.for_dispatch().price(STORE_BYTES * (1.0 - setting.len() as f32), STORE_GAS, idle_share) >= 0.0 {
         return;
     }
     setting

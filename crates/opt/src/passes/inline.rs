@@ -81,9 +81,7 @@ pub(crate) fn run<'f>(
     let mut budget = GROWTH_BYTES + function.insts.len() as f32;
     let object_words = |inst: &InstData| candidate(inst).and_then(|(id, _)| context.summaries[id].object_words);
     let splittable: Vec<Inst> = match policy {
-        Policy::ByCost(..)
-            if !context.places_objects && function.placed_insts().any(|inst| object_words(inst).is_some()) =>
-        {
+        Policy::ByCost(..) if function.placed_insts().any(|inst| object_words(inst).is_some()) => {
             scalars::accesses(function, &Cfg::new(function), object_words).into_iter().map(|object| object.1).collect()
         }
         _ => Vec::new(),

@@ -3,6 +3,7 @@
 pub(crate) mod copy;
 pub(crate) mod dead_code;
 pub(crate) mod dead_stores;
+pub(crate) mod endings;
 pub(crate) mod expand;
 pub(crate) mod guards;
 pub(crate) mod heap_start;

@@ -16,6 +16,7 @@ pub(crate) fn check(body: &mut Body, context: &Context) {
 /// Makes a store of each that still has something to give back.
 pub(crate) fn settle(body: &mut Body, context: &Context) {
     let function = &mut body.function;
+    body.stale |= function.placed_insts().any(|inst| inst.op == Op::Reclaim);
     drop_unless(function, context, &|_| false);
     for inst in function.insts.indices().filter(|&inst| function.insts[inst].op == Op::Reclaim).collect::<Vec<_>>() {
         let address = function.constant(U256::from(Op::FREE_POINTER));

@@ -2,7 +2,7 @@
 //!
 //! Nothing else can then name the object, so it needs no memory. A word that is read before it is written is zero.
 
-use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Op, Opcode, U256, Value};
+use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Op, Opcode, U256, Value, Values};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Replacements;
@@ -122,5 +122,18 @@ pub(crate) fn run(body: &mut Body, _: &Context) {
         function.blocks.iter_mut().for_each(|block| block.insts.retain(|inst| removed.binary_search(inst).is_err()));
         replacements.apply(function);
         body.stale = true;
+    }
+}
+
+/// Makes an ordinary allocation of each object that is left. All change at once, since an object is taken to be apart
+/// from all that is found by way of the free memory pointer.
+pub(crate) fn place_the_rest(body: &mut Body) {
+    let function = &mut body.function;
+    for inst in function.insts.indices() {
+        if let Op::Object(words) = function.insts[inst].op {
+            let size = function.constant(U256::from(words) << 5);
+            (function.insts[inst].op, function.insts[inst].args) = (Op::Alloc, Values::from_slice(&[size]));
+            body.stale = true;
+        }
     }
 }

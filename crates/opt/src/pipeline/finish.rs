@@ -7,15 +7,15 @@ use ferrosol_ir::{CallGraph, FuncId, Inlining, Level, Module, Monitor, ObjectId,
 use oxc_index::{IndexVec, index_vec};
 
 use super::{
-    DEAD_CODE, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, RECLAIM, RESHAPE, Runner, SIGNATURES, SPECIALIZE,
-    Shared, Summaries, observes_memory_size,
+    DEAD_CODE, ENDINGS, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, RECLAIM, RESHAPE, Runner, SIGNATURES,
+    SPECIALIZE, Shared, Summaries, observes_memory_size,
 };
 use crate::Settings;
 use crate::analysis::{Fact, Summary};
 use crate::body::{self, Body, Context};
 use crate::passes::copy::compact;
 use crate::passes::inline::{self, Ledger, Policy};
-use crate::passes::{heap_start, merge_functions, signatures};
+use crate::passes::{endings, heap_start, merge_functions, scalars, signatures};
 
 type Bodies = IndexVec<FuncId, Body>;
 
@@ -44,7 +44,7 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
         settings,
         summaries: &Summaries::new(),
         prepared: &program.functions,
-        places_objects: false,
+
         model: settings.cost_model(object),
         memory_size_observed,
     };
@@ -61,6 +61,9 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
         let callees = runner.snapshot(&bodies);
         from_the_top(Runner { callees: callees.as_ref(), ..runner }, &mut bodies, &context, Round::Second);
         whole(HEAP_START, &mut bodies, &|bodies| heap_start::run(bodies, &context));
+        if runner.includes(ENDINGS) {
+            monitor.run(ENDINGS, &object.name, || endings::run(&mut bodies, &mut summaries));
+        }
     }
     let context = Context { summaries: &summaries, ..base };
     let changed =
@@ -160,9 +163,9 @@ fn reshape(runner: Runner, body: &mut Body, context: &Context, round: Round) {
         improve(body, context);
     }
     if round == Round::Second {
-        body.stale = body.function.placed_insts().any(|inst| matches!(inst.op, Op::Object(_) | Op::Reclaim));
         runner.passes(&[RECLAIM], body, context);
-        improve(body, &Context { places_objects: true, ..*context });
+        runner.step("place-objects", body, scalars::place_the_rest);
+        improve(body, context);
     }
 }
 

@@ -56,13 +56,14 @@ const INLINE: &str = "inline";
 pub(crate) const SPECIALIZE: &str = "specialize";
 const SIGNATURES: &str = "signatures";
 const MERGE_FUNCTIONS: &str = "merge-functions";
+const ENDINGS: &str = "move-endings";
 const HEAP_START: &str = "heap-start";
 
 /// The passes that can be turned off.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
     let of_functions =
         [SIMPLIFY, DEAD_STORES, SCALARS, RECLAIM, UNROLL, HOIST, POINTERS, RETURNS, SINK, GUARDS].map(|pass| pass.name);
-    of_functions.into_iter().chain([INLINE, SPECIALIZE, SIGNATURES, MERGE_FUNCTIONS, HEAP_START])
+    of_functions.into_iter().chain([INLINE, SPECIALIZE, SIGNATURES, MERGE_FUNCTIONS, ENDINGS, HEAP_START])
 }
 
 #[derive(Clone, Copy)]

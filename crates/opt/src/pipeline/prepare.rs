@@ -39,7 +39,7 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
             settings,
             summaries: &summaries,
             prepared: &program.functions,
-            places_objects: false,
+
             model: CostModel::runtime(settings.runs),
             memory_size_observed,
         };
@@ -66,7 +66,7 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
             runner.step("compact", body, compact);
             Summary { prepared: Some(*id), ..Summary::of(body, &context) }
         };
-        let found: Vec<Summary> = bodies.par_iter_mut().map(improve).collect();
+        let found: Vec<Summary> = monitor.spread(|| bodies.par_iter_mut().map(improve).collect());
         bodies.iter().zip(found).for_each(|((id, _), summary)| summaries[*id] = summary);
         bodies.into_iter().for_each(|(id, body)| program.functions[id] = body.function);
     }

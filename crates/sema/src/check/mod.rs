@@ -250,7 +250,8 @@ fn each<'c, 'a, R: Send>(
         let mut checker = Checker::new(context, scope, context.declarations.span_of(symbol(index)));
         ((work(&mut checker, index), checker.uses, checker.accesses), (checker.report, checker.notes))
     };
-    let (results, reports): (Vec<_>, Vec<_>) = (0..count).into_par_iter().with_min_len(16).map(check).unzip();
+    let (results, reports): (Vec<_>, Vec<_>) =
+        context.monitor.spread(|| (0..count).into_par_iter().with_min_len(16).map(check).unzip());
     reports.into_iter().for_each(|found| findings.absorb(found));
     results
 }
@@ -259,6 +260,7 @@ impl<'a> Checked<'a> {
     pub(crate) fn into_program(
         self,
         mut declarations: Declarations<'a>,
+        monitor: &ferrosol_source::Monitor,
     ) -> (Program<'a>, IndexVec<FunctionId, Accesses>) {
         let (bodies, function_uses, accesses) = self.functions.into_iter().collect();
         let (initializers, initializer_uses) =
@@ -282,7 +284,7 @@ impl<'a> Checked<'a> {
             reach,
         };
         let contracts = (0..program.base_arguments.len()).into_par_iter().map(ContractId::new);
-        program.reach = contracts.map(|id| program.find_reach(id)).collect::<Vec<_>>().into();
+        program.reach = monitor.spread(|| contracts.map(|id| program.find_reach(id)).collect::<Vec<_>>()).into();
         (program, accesses)
     }
 }

@@ -39,7 +39,8 @@ pub(crate) fn check<'a>(context: Context<'_, 'a>, order: &[FileId], findings: &m
         receive_rules(declarations, id, &mut report);
         report
     };
-    let reports: Vec<_> = (0..declarations.contracts.len()).into_par_iter().map(check_one).collect();
+    let reports: Vec<_> =
+        context.monitor.spread(|| (0..declarations.contracts.len()).into_par_iter().map(check_one).collect());
     reports.into_iter().for_each(|found| report.absorb(found));
     findings.notes.extend(context.options.annotate.then(|| hierarchy.notes(context)));
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::hir::{ContractId, Declarations, ExternalFunction, ExternalTarget, FunctionId, VariableId, VariableKind};
 use crate::ty::{Location, Ty, TyKind};
 
-pub(super) fn fill<'a>(arena: &'a Herd, declarations: &mut Declarations<'a>) {
+pub(super) fn fill<'a>(arena: &'a Herd, declarations: &mut Declarations<'a>, monitor: &ferrosol_source::Monitor) {
     let signature = |declarations: &Declarations<'a>, name, parameters: &[Ty<'a>], in_library| -> Option<&'a str> {
         let encodable = parameters.iter().all(|&ty| declarations.abi_fault(ty, in_library).is_none());
         encodable.then(|| &*arena.get().alloc_str(&declarations.signature(name, parameters, in_library)))
@@ -20,13 +20,14 @@ pub(super) fn fill<'a>(arena: &'a Herd, declarations: &mut Declarations<'a>) {
         let selector = ExternalFunction::selector_of(signature);
         Some(ExternalFunction { target, signature, selector, parameters, returns, mutability })
     };
-    let functions: Vec<_> = (shared.functions.raw.par_iter().enumerate().with_min_len(256))
-        .map(|(index, it)| {
-            let is_offered = it.kind == FunctionKind::Function && it.visibility >= Visibility::Public;
-            let target = is_offered.then_some(ExternalTarget::Function(FunctionId::new(index)))?;
-            external(target, it.name, (it.parameters, it.returns), it.mutability, shared.is_library(it.scope))
-        })
-        .collect();
+    let offered = |index| {
+        let it = &shared.functions[FunctionId::new(index)];
+        let is_offered = it.kind == FunctionKind::Function && it.visibility >= Visibility::Public;
+        let target = is_offered.then_some(ExternalTarget::Function(FunctionId::new(index)))?;
+        external(target, it.name, (it.parameters, it.returns), it.mutability, shared.is_library(it.scope))
+    };
+    let functions: Vec<_> =
+        monitor.spread(|| (0..shared.functions.len()).into_par_iter().with_min_len(256).map(offered).collect());
     let getters: Vec<_> = (shared.variables.iter_enumerated())
         .map(|(id, it)| {
             let target = (it.visibility == Visibility::Public).then_some(ExternalTarget::Getter(id))?;

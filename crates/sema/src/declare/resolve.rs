@@ -22,9 +22,10 @@ pub(crate) fn resolve<'a>(
     declarations: &mut Declarations<'a>,
     names: &mut Names<'a>,
     options: Options,
+    monitor: &ferrosol_source::Monitor,
     findings: &mut Findings<'a>,
 ) {
-    let context = Context { arena, declarations, names, options };
+    let context = Context { arena, declarations, names, options, monitor };
     let value_types = each(
         context,
         &declarations.value_types.raw,
@@ -106,7 +107,7 @@ pub(crate) fn resolve<'a>(
             .iter_mut()
             .for_each(|it| it.fields = arena.get().alloc_slice_fill_copy(it.fields.len(), Ty::ERROR));
     }
-    interface::fill(arena, declarations);
+    interface::fill(arena, declarations, monitor);
 }
 
 /// Runs `work` on each declaration, in parallel, with a checker for its scope.
@@ -117,13 +118,12 @@ fn each<'c, 'a, T: Sync, R: Send>(
     place: impl Fn(&T) -> (Scope, Span) + Sync,
     work: impl Fn(&mut Checker<'c, 'a>, &T) -> R + Sync,
 ) -> Vec<R> {
-    let results: Vec<_> = (declared.par_iter().with_min_len(256))
-        .map(|it| {
-            let (scope, span) = place(it);
-            let mut checker = Checker::new(context, scope, span);
-            (work(&mut checker, it), (checker.report, checker.notes))
-        })
-        .collect();
+    let check = |it| {
+        let (scope, span) = place(it);
+        let mut checker = Checker::new(context, scope, span);
+        (work(&mut checker, it), (checker.report, checker.notes))
+    };
+    let results: Vec<_> = context.monitor.spread(|| declared.par_iter().with_min_len(256).map(check).collect());
     let keep = |(result, found)| {
         findings.absorb(found);
         result

@@ -49,10 +49,6 @@ impl Simplifier<'_> {
                 self.build(Opcode::Add, &args)
             }
             Op::Alloc => self.allocate(args[0]),
-            Op::Object(words) if self.context.places_objects => {
-                let size = self.function.constant(U256::from(words) << 5);
-                self.allocate(size)
-            }
             Op::Within(_) if Fact::of_result(op, &self.fact(args[0]), &Fact::ANY) == self.fact(args[0]) => args[0],
             Op::Checked(arithmetic, ty) => self.checked(arithmetic, ty, args, original),
             _ if op.effects().is_pure() => self.pure(op, args, original),

@@ -6,12 +6,21 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use cpu_time::ProcessTime;
 use indexmap::IndexMap;
 
 /// Shared by all threads.
 #[derive(Debug, Default)]
 pub struct Monitor {
-    times: Option<Mutex<IndexMap<&'static str, Duration>>>,
+    timings: Option<Mutex<Timings>>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Timings {
+    /// The time of each step, summed over threads, in the order in which steps first ended.
+    pub steps: IndexMap<&'static str, Duration>,
+    /// The process's CPU time while its work was spread over threads.
+    pub spread: Duration,
 }
 
 /// A fault of the compiler itself.
@@ -25,25 +34,38 @@ pub struct InternalError {
 
 impl Monitor {
     pub fn timed() -> Monitor {
-        Monitor { times: Some(Mutex::default()) }
+        Monitor { timings: Some(Mutex::default()) }
     }
 
     /// Runs one step. A panic goes on unwinding, labelled for [`InternalError::catch`].
     pub fn run<T>(&self, step: &'static str, subject: &str, work: impl FnOnce() -> T) -> T {
-        let start = self.times.as_ref().map(|times| (times, Instant::now()));
+        let start = self.timings.as_ref().map(|_| Instant::now());
         let result =
             InternalError::catch(step, subject, work).unwrap_or_else(|error| panic::resume_unwind(Box::new(error)));
-        if let Some((times, start)) = start {
-            let elapsed = start.elapsed();
-            *times.lock().unwrap_or_else(PoisonError::into_inner).entry(step).or_default() += elapsed;
+        if let Some(elapsed) = start.map(|start| start.elapsed()) {
+            self.record(|timings| *timings.steps.entry(step).or_default() += elapsed);
         }
         result
     }
 
-    /// The time of each step, summed over threads, in the order in which steps first ended.
-    pub fn into_times(self) -> Vec<(&'static str, Duration)> {
-        let times = self.times.map(|times| times.into_inner().unwrap_or_else(PoisonError::into_inner));
-        times.into_iter().flatten().collect()
+    /// Runs work that all threads share. Whatever runs outside such a call is the serial share.
+    pub fn spread<T>(&self, work: impl FnOnce() -> T) -> T {
+        let start = self.timings.as_ref().map(|_| ProcessTime::now());
+        let result = work();
+        if let Some(start) = start {
+            self.record(|timings| timings.spread += start.elapsed());
+        }
+        result
+    }
+
+    fn record(&self, change: impl FnOnce(&mut Timings)) {
+        if let Some(timings) = &self.timings {
+            change(&mut timings.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+    }
+
+    pub fn into_timings(self) -> Timings {
+        self.timings.map(|timings| timings.into_inner().unwrap_or_else(PoisonError::into_inner)).unwrap_or_default()
     }
 }
 

@@ -1,0 +1,138 @@
+//! `--cache-dir`: whatever the folder holds, the output is that of a build without it.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::time::Instant;
+
+use crate::{BINARY, Folder, Run};
+
+const BUILD: &str =
+    "--optimize --combined-json bin,bin-runtime,srcmap,srcmap-runtime,function-debug-runtime,metadata A.sol Maker.sol";
+
+fn project() -> Folder {
+    Folder::with(&[
+        ("A.sol", "contract A { function f(uint x) external pure returns (uint) { return x + 1; } }"),
+        ("L.sol", "library L { function g(uint x) external pure returns (uint) { return 2 * x; } }"),
+        (
+            "Made.sol",
+            "import './L.sol'; contract Made { uint immutable n = block.number; function h() external view returns (uint) { return L.g(n); } }",
+        ),
+        (
+            "Maker.sol",
+            "import './Made.sol'; contract Maker { function make() external returns (Made) { return new Made(); } }",
+        ),
+    ])
+}
+
+fn entries(folder: &Folder) -> Vec<PathBuf> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder.path().join("cache")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Whether the build had to lower anything.
+#[track_caller]
+fn build_and_compare(folder: &Folder, flags: &str) -> bool {
+    let cached = folder.run(&format!("--cache-dir cache --timings {flags}{BUILD}"));
+    assert_eq!(cached.out, folder.ok(&format!("{flags}{BUILD}")), "{}", cached.err);
+    cached.err.lines().any(|line| line.starts_with("lower "))
+}
+
+#[test]
+fn only_what_a_change_reaches_is_built_again() {
+    let folder = project();
+    assert!(build_and_compare(&folder, ""));
+    assert!(!build_and_compare(&folder, ""));
+    assert_eq!(entries(&folder).len(), 4);
+    // A new file changes the numbers of all later files and declarations.
+    folder.write("B.sol", "contract B { uint immutable k = 1; }");
+    folder.write("A.sol", "import './B.sol'; contract A is B {}");
+    assert!(build_and_compare(&folder, ""));
+    assert_eq!(entries(&folder).len(), 6);
+    folder.write("Maker.sol", &folder.read("Maker.sol").replace("make", "create"));
+    assert!(build_and_compare(&folder, ""));
+    assert_eq!(entries(&folder).len(), 7);
+    folder.write("L.sol", &folder.read("L.sol").replace("2 *", "3 *"));
+    assert!(build_and_compare(&folder, ""));
+    assert_eq!(entries(&folder).len(), 10);
+}
+
+#[test]
+fn every_setting_is_part_of_the_key() {
+    let folder = project();
+    let library = format!("--libraries L.sol:L=0x{} ", "1".repeat(40));
+    for flags in [
+        "",
+        "--optimize-runs 1 ",
+        "--via-ir ",
+        "--evm-version paris ",
+        "--passes inline ",
+        "--revert-strings debug ",
+        "--no-cbor-metadata ",
+        &library,
+    ] {
+        assert!(build_and_compare(&folder, flags), "{flags}");
+    }
+}
+
+#[test]
+fn a_damaged_entry_is_a_miss() {
+    let folder = project();
+    build_and_compare(&folder, "");
+    let (paths, mut random) = (entries(&folder), fastrand::Rng::with_seed(1));
+    for round in 0..16 {
+        let (path, other) = (&paths[round % paths.len()], &paths[(round + 1) % paths.len()]);
+        let mut bytes = fs::read(path).unwrap();
+        let at = random.usize(..bytes.len());
+        match round / paths.len() {
+            0 => bytes.truncate(at),
+            1 => bytes[at] ^= 1 << random.u8(..8),
+            2 => bytes = fs::read(other).unwrap(),
+            _ => bytes.clear(),
+        }
+        fs::write(path, bytes).unwrap();
+        assert!(build_and_compare(&folder, ""));
+    }
+    assert!(!build_and_compare(&folder, ""));
+}
+
+#[test]
+fn builds_that_run_together_or_are_killed_leave_nothing_wrong() {
+    let folder = project();
+    let start = || {
+        folder
+            .command(BINARY, BUILD)
+            .env("FERROSOL_CACHE", "cache")
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
+    };
+    let began = Instant::now();
+    start().wait().unwrap();
+    let (duration, expected) = (began.elapsed(), folder.ok(BUILD));
+    for tenths in 3..=10 {
+        fs::remove_dir_all(folder.path().join("cache")).unwrap();
+        let [mut killed, other] = [start(), start()];
+        std::thread::sleep(duration * tenths / 10);
+        killed.kill().and_then(|()| killed.wait()).unwrap();
+        assert_eq!(other.wait_with_output().unwrap().stdout, expected.as_bytes());
+        assert!(!build_and_compare(&folder, ""));
+    }
+}
+
+#[test]
+fn a_folder_that_cannot_be_written_is_no_failure() {
+    let folder = project();
+    assert_eq!(folder.ok(&format!("--cache-dir A.sol/cache {BUILD}")), folder.ok(BUILD));
+    // No file may grow, as on a full disk.
+    #[cfg(unix)]
+    {
+        folder.write("full.sh", &format!("trap '' XFSZ; ulimit -f 0; exec \"$COMPILER\" --cache-dir cache {BUILD}"));
+        let run = Run::of(folder.command("sh", "full.sh").env("COMPILER", BINARY));
+        assert!(run.succeeded && entries(&folder).is_empty(), "{}", run.err);
+        assert_eq!(run.out, folder.ok(BUILD));
+    }
+}

@@ -1,0 +1,108 @@
+//! The ABI and the metadata of each contract, which need no code. Each is made once, on demand.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use ferrosol_artifacts::metadata::{self, Interface};
+use ferrosol_artifacts::{Json, abi, natspec};
+use ferrosol_sema::hir::{ContractId, Program};
+use ferrosol_source::{FileId, Sources};
+use oxc_index::IndexVec;
+use serde_json::json;
+
+use crate::{RevertStrings, Session};
+
+pub(crate) struct Interfaces<'c, 'a> {
+    pub session: &'c Session<'c>,
+    pub sources: &'c Sources<'a>,
+    pub program: &'c Program<'a>,
+    abis: IndexVec<ContractId, OnceLock<Json>>,
+    metadata: IndexVec<ContractId, OnceLock<String>>,
+    /// Each file's entry in metadata.
+    file_entries: IndexVec<FileId, OnceLock<Json>>,
+}
+
+impl<'c, 'a> Interfaces<'c, 'a> {
+    pub(crate) fn new(session: &'c Session<'c>, sources: &'c Sources<'a>, program: &'c Program<'a>) -> Self {
+        let contracts = &program.declarations.contracts;
+        Interfaces {
+            session,
+            sources,
+            program,
+            abis: contracts.iter().map(|_| OnceLock::new()).collect(),
+            metadata: contracts.iter().map(|_| OnceLock::new()).collect(),
+            file_entries: sources.iter().map(|_| OnceLock::new()).collect(),
+        }
+    }
+
+    pub(crate) fn abi(&self, id: ContractId) -> &Json {
+        self.abis[id].get_or_init(|| {
+            self.session.monitor.run("abi", self.program.declarations.contracts[id].name, || abi::abi(self.program, id))
+        })
+    }
+
+    pub(crate) fn metadata(&self, id: ContractId) -> &str {
+        self.metadata[id].get_or_init(|| {
+            let (contract, abi) = (&self.program.declarations.contracts[id], self.abi(id));
+            self.session.monitor.run("metadata", contract.name, || {
+                let output = Interface {
+                    abi,
+                    devdoc: &natspec::devdoc(self.program, id),
+                    userdoc: &natspec::userdoc(self.program, id),
+                };
+                metadata::document(
+                    self.session.target.release,
+                    output,
+                    self.recorded_settings(id),
+                    self.reached_files(contract.file),
+                )
+            })
+        })
+    }
+
+    fn reached_files(&self, start: FileId) -> BTreeMap<&str, &serde_json::value::RawValue> {
+        let units = &self.program.declarations.units;
+        let literal = self.session.input.settings.metadata.use_literal_content;
+        let (mut reached, mut pending) = (BTreeMap::new(), vec![start]);
+        while let Some(file) = pending.pop() {
+            let entry = self.file_entries[file]
+                .get_or_init(|| metadata::source(self.sources[file].text, units[file].syntax.license, literal));
+            if reached.insert(self.sources[file].name, &**entry).is_none() {
+                pending.extend(&units[file].imports);
+            }
+        }
+        reached
+    }
+
+    /// The settings that the code depends on.
+    fn recorded_settings(&self, id: ContractId) -> serde_json::Value {
+        let (settings, contract) = (&self.session.input.settings, &self.program.declarations.contracts[id]);
+        let mut remappings: Vec<String> = settings.remappings.iter().map(ToString::to_string).collect();
+        remappings.sort();
+        let libraries: BTreeMap<_, _> =
+            settings.library_addresses().into_iter().map(|(name, address)| (name, address.to_string())).collect();
+        let mut recorded = json!({
+            "compilationTarget": { self.sources[contract.file].name: contract.name },
+            "evmVersion": self.session.target.evm_version.name(),
+            "libraries": libraries,
+            "metadata": { "bytecodeHash": settings.metadata.bytecode_hash.unwrap_or_default() },
+            "optimizer": settings.optimizer,
+            "remappings": remappings,
+        });
+        if settings.metadata.use_literal_content {
+            recorded["metadata"]["useLiteralContent"] = true.into();
+        }
+        if !settings.metadata.append_cbor {
+            recorded["metadata"]["appendCBOR"] = false.into();
+        }
+        if settings.debug.revert_strings != RevertStrings::Default {
+            recorded["debug"] = json!({ "revertStrings": settings.debug.revert_strings });
+        }
+        for (key, _) in
+            [("viaIR", settings.via_ir()), ("experimental", settings.experimental)].into_iter().filter(|flag| flag.1)
+        {
+            recorded[key] = true.into();
+        }
+        recorded
+    }
+}
