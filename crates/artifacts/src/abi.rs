@@ -49,9 +49,7 @@ pub(crate) fn parameter_names<'a>(declarations: &Declarations<'a>, target: Exter
             [declarations.functions[id].syntax.parameters, declarations.functions[id].syntax.returns]
                 .map(|list| names(list.variables))
         }
-        ExternalTarget::Getter(id) => {
-            [declarations.variables[id].syntax.ty.getter_names().0, declarations.getter_result_names(id)]
-        }
+        ExternalTarget::Getter(id) => [declarations.getter_parameter_names(id), declarations.getter_result_names(id)],
     }
 }
 
@@ -63,11 +61,16 @@ fn parameters<'a>(
 ) -> Vec<Parameter<'a>> {
     let parameter = |(&name, &ty): (&&'a str, &Ty<'a>)| {
         let (mut spelled, mut components) = (declarations.abi_name(ty, in_library), None);
-        if let TyKind::Struct(id, _) = *ty.innermost_element() {
+        let innermost = declarations.types.bare(ty).innermost_element();
+        if let TyKind::Struct(id, _) | TyKind::Data(id) = *innermost {
             let declared = &declarations.structs[id];
-            spelled.replace_range(..declarations.abi_name(ty.innermost_element(), in_library).len(), "tuple");
-            components =
-                Some(parameters(declarations, &self::names(declared.syntax.fields), declared.fields, in_library));
+            spelled.replace_range(..declarations.abi_name(innermost, in_library).len(), "tuple");
+            components = Some(parameters(
+                declarations,
+                &self::names(declared.syntax.fields),
+                declarations.fields(id),
+                in_library,
+            ));
         }
         Parameter {
             components,

@@ -1,6 +1,6 @@
 //! `storageLayout` and `transientStorageLayout`.
 
-use ferrosol_sema::hir::{ContractId, Declarations, StoragePosition, VariableId, VariableKind};
+use ferrosol_sema::hir::{ContractId, Declarations, StoragePosition, StructId, VariableId, VariableKind};
 use ferrosol_sema::ty::{Ty, TyKind};
 use ferrosol_syntax::ast;
 use ferrosol_target::U256;
@@ -44,11 +44,25 @@ impl<'a> Layout<'_, 'a> {
             return key;
         }
         self.types.insert(key.clone(), Value::Null);
-        let mut entry = match *ty {
-            TyKind::Struct(id, _) => {
-                let declared = &declarations.structs[id];
-                let fields = declared.syntax.fields.iter().zip(declared.fields).zip(declarations.field_positions(id));
-                json!({ "encoding": "inplace", "members": fields.map(|((syntax, &ty), &position)| self.variable(syntax, ty, position)).collect::<Vec<_>>() })
+        let mut members = |id: StructId| -> Vec<Value> {
+            let fields = declarations.structs[id]
+                .syntax
+                .fields
+                .iter()
+                .zip(declarations.fields(id))
+                .zip(declarations.field_positions(id));
+            fields.map(|((syntax, &ty), &position)| self.variable(syntax, ty, position)).collect()
+        };
+        let mut entry = match *ty.unwrapped() {
+            TyKind::Struct(id, _) => json!({ "encoding": "inplace", "members": members(id) }),
+            // The fields of different variants overlap.
+            TyKind::Data(id) => {
+                let all: Vec<Value> = declarations
+                    .variants(id)
+                    .enumerate()
+                    .flat_map(|(tag, variant)| members(variant).split_off(tag.min(1)))
+                    .collect();
+                json!({ "encoding": "inplace", "members": all })
             }
             TyKind::Mapping { key, value } => {
                 json!({ "encoding": "mapping", "key": self.describe(key), "value": self.describe(value) })
@@ -56,7 +70,7 @@ impl<'a> Layout<'_, 'a> {
             TyKind::Array { element, length, .. } => {
                 json!({ "encoding": length.map_or("dynamic_array", |_| "inplace"), "base": self.describe(element) })
             }
-            _ => json!({ "encoding": if ty.is_byte_string() { "bytes" } else { "inplace" } }),
+            _ => json!({ "encoding": if ty.unwrapped().is_byte_string() { "bytes" } else { "inplace" } }),
         };
         entry["label"] = declarations.type_string(ty, false).into();
         entry["numberOfBytes"] =

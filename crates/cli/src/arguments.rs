@@ -24,6 +24,9 @@ pub(crate) struct Arguments {
     /// Put the addresses of `--libraries` into hex files, in place
     #[arg(long)]
     pub link: bool,
+    /// Write the standard library into a folder
+    #[arg(long, value_name = "FOLDER")]
+    pub export_std: Option<std::path::PathBuf>,
     /// Print completions for a shell
     #[arg(long, value_name = "SHELL")]
     pub completions: Option<clap_complete::Shell>,

@@ -48,6 +48,10 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
     if let Some(shell) = arguments.completions {
         clap_complete::generate(shell, &mut Arguments::command(), "ferrosol", &mut out);
         return Ok(out.flush().map(|()| ExitCode::SUCCESS)?);
+    } else if let Some(folder) = &arguments.export_std {
+        let files = ferrosol::STANDARD_LIBRARY
+            .map(|(name, text)| (folder.join(format!("{}.sol", name.trim_start_matches("std."))), text.to_owned()));
+        return arguments.outputs.write_files(folder, files.into()).map(|()| ExitCode::SUCCESS);
     } else if arguments.link {
         return link::run(request, &mut out).and_then(|()| Ok(out.flush()?)).map(|()| ExitCode::SUCCESS);
     }

@@ -179,7 +179,7 @@ impl Outputs {
         Ok(())
     }
 
-    fn write_files(&self, folder: &Path, files: Vec<(PathBuf, String)>) -> Result<()> {
+    pub(crate) fn write_files(&self, folder: &Path, files: Vec<(PathBuf, String)>) -> Result<()> {
         for (index, (path, _)) in files.iter().enumerate().filter(|_| !self.overwrite) {
             ensure!(!path.exists(), "`{}` exists; give `--overwrite` to replace it", path.display());
             ensure!(

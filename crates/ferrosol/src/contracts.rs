@@ -134,7 +134,9 @@ impl Describer for Contracts<'_, '_> {
     }
 
     fn immutable_key(&self, symbol: SymbolId) -> String {
-        let Symbol::Immutable(id) = self.symbols[symbol] else { return self.compiled.program.symbols[symbol].clone() };
+        let (Symbol::Immutable(id) | Symbol::Length(id)) = self.symbols[symbol] else {
+            return self.compiled.program.symbols[symbol].clone();
+        };
         let syntax = self.program.declarations.variables[id].syntax;
         self.numbering.node(syntax.span.file, syntax.id).to_string()
     }

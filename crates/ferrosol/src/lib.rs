@@ -23,6 +23,7 @@ mod loader;
 mod message;
 mod output;
 mod solidity;
+mod standard;
 mod yul;
 
 use bumpalo_herd::Herd;
@@ -37,6 +38,7 @@ pub use input::*;
 pub use loader::{Loader, NoFiles};
 pub use message::{Location, Message, Note, Style};
 pub use output::{Artifacts, Output, SourceOutput};
+pub use standard::STANDARD_LIBRARY;
 
 /// Room for the deepest tree that the parser accepts. Pages that are never touched cost nothing.
 const STACK_BYTES: usize = 512 << 20;

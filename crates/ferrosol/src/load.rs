@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::input::resolve_import;
-use crate::{Loader, Message, Session, Source};
+use crate::{Loader, Message, STANDARD_LIBRARY, Session, Settings, Source, standard};
 
 /// The most bytes in one source file. Offsets are 32 bits wide.
 const MOST_BYTES: usize = 1 << 30;
@@ -102,6 +102,15 @@ pub(crate) fn imports_of<'a>(tree: &SourceUnit<'a>) -> impl Iterator<Item = &'a 
     tree.items.iter().filter_map(|item| if let Item::Import(import) = item { Some(*import) } else { None })
 }
 
+/// The source unit name that an import stands for.
+pub(crate) fn imported_name(importer: &str, import: &Import, settings: &Settings) -> String {
+    if import.is_standard {
+        import.path.to_owned()
+    } else {
+        resolve_import(importer, import.path, &settings.remappings)
+    }
+}
+
 impl<'a> Loaded<'a> {
     /// Reads the files that `file` is the first to import, and gives the id of each import.
     fn follow_imports(
@@ -114,11 +123,26 @@ impl<'a> Loaded<'a> {
         let settings = &session.input.settings;
         let Some(tree) = self.trees[file].filter(|_| settings.stop_after.is_none()) else { return Vec::new() };
         let importer = self.sources[file].name;
-        let names: Vec<_> =
-            imports_of(tree).map(|import| resolve_import(importer, import.path, &settings.remappings)).collect();
+        let names: Vec<_> = imports_of(tree).map(|import| imported_name(importer, import, settings)).collect();
         let mut new = BTreeMap::new();
         for (import, name) in imports_of(tree).zip(&names) {
             if ids.contains_key(name.as_str()) || new.contains_key(name) {
+                continue;
+            }
+            if import.is_standard {
+                match standard::module(name) {
+                    Some(text) => _ = new.insert(name, text.to_owned()),
+                    None => {
+                        let known = STANDARD_LIBRARY.map(|module| module.0).join(", ");
+                        self.diagnostics.push(Diagnostic::new(
+                            Phase::Parse,
+                            ErrorType::Parser,
+                            21201,
+                            import.span,
+                            format!("There is no module `{name}`. Import one of {known}."),
+                        ));
+                    }
+                }
                 continue;
             }
             match session.loader.load(name).and_then(within_limit) {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::cache::Cache;
 use crate::contracts::Contracts;
-use crate::input::resolve_import;
+
 use crate::interfaces::Interfaces;
 use crate::load::{self, Loaded};
 use crate::{Artifact, Message, Output, Session, SourceOutput, codegen};
@@ -32,7 +32,7 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
                 let ast = settings.output_selection.has_ast(source.name).then(|| {
                     session.monitor.run("ast", source.name, || {
                         let import_paths = load::imports_of(syntax)
-                            .map(|import| resolve_import(source.name, import.path, &settings.remappings))
+                            .map(|import| load::imported_name(source.name, import, settings))
                             .collect();
                         ast::ast(
                             &ast::Unit { source, syntax, import_paths },
@@ -61,7 +61,14 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
                 annotate,
             };
             let analysis = session.monitor.run("analyze", "the sources", || {
-                ferrosol_sema::analyze(arena, units.collect(), &roots, options, &session.monitor)
+                ferrosol_sema::analyze(
+                    arena,
+                    &units.collect(),
+                    &roots,
+                    options,
+                    &session.monitor,
+                    &|program, question| ferrosol_lower::evaluate(program, question, lowering(session)),
+                )
             });
             diagnostics.extend(analysis.diagnostics);
             if let Some(program) = analysis.program {
@@ -77,6 +84,21 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
     }
     output.errors = Message::from_diagnostics(&sources, diagnostics);
     output
+}
+
+fn lowering(session: &Session) -> ferrosol_lower::Options {
+    let settings = &session.input.settings;
+    let revert_strings = match settings.debug.revert_strings {
+        crate::RevertStrings::Default => RevertStrings::Default,
+        crate::RevertStrings::Strip => RevertStrings::Strip,
+        crate::RevertStrings::Debug => RevertStrings::Debug,
+    };
+    ferrosol_lower::Options {
+        evm_version: session.target.evm_version,
+        semantics: Semantics::new(settings.via_ir()),
+        revert_strings,
+        follows_source: !settings.optimizer.is_on(),
+    }
 }
 
 /// Adds what is selected of each contract to `output`, and gives the warnings.
@@ -98,22 +120,11 @@ fn contracts<'a>(
         .indices()
         .filter(|&id| declarations.is_deployable(id) && selection(id).needs_code())
         .collect();
-    let revert_strings = match settings.debug.revert_strings {
-        crate::RevertStrings::Default => RevertStrings::Default,
-        crate::RevertStrings::Strip => RevertStrings::Strip,
-        crate::RevertStrings::Debug => RevertStrings::Debug,
-    };
-    let options = ferrosol_lower::Options {
-        evm_version: session.target.evm_version,
-        semantics: Semantics::new(settings.via_ir()),
-        revert_strings,
-        follows_source: !settings.optimizer.is_on(),
-    };
     let (monitor, order) = (&session.monitor, ferrosol_lower::with_embedded(program, &with_code));
     let interfaces = Interfaces::new(session, sources, program);
     let cache = Cache::open(&interfaces);
     let found = cache.as_ref().map(|cache| cache.find(&order)).unwrap_or_default();
-    let mut lowered = ferrosol_lower::lower_contracts(program, &order, |id| found.has(id), options, monitor)?;
+    let mut lowered = ferrosol_lower::lower_contracts(program, &order, |id| found.has(id), lowering(session), monitor)?;
     let missing: Vec<ContractId> = order.iter().copied().filter(|&id| !found.has(id)).collect();
     let built = found.into_objects(&mut lowered, declarations);
     let compiled = codegen::compile(session, lowered.program, built).map_err(|error| vec![error])?;

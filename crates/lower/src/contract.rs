@@ -2,22 +2,23 @@
 
 use ferrosol_ir::{Data, Function, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{
-    BaseCall, ContractId, ExternalFunction, ExternalTarget, FunctionId, Stage, VariableId, VariableKind,
+    BaseCall, ContractId, Expr, ExternalFunction, ExternalTarget, FunctionId, Stage, VariableId, VariableKind,
 };
-use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_sema::ty::{Ty, TyKind};
+use ferrosol_source::Span;
 use ferrosol_syntax::ast::{ContractKind, Mutability};
 use rustc_hash::FxHashMap;
 
 use crate::body::{Frame, Lowerer};
 
 use crate::instances::{Context, Unit};
-use crate::routines::{self, Routine, Wrapper};
+use crate::routines::{self, Place, Routine, Wrapper};
 use crate::{Shared, Symbol};
 
 pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, unit: Unit, name: &str) -> Function {
     let declarations = &shared.program.declarations;
     let (span, parameters, returns): (_, &[Ty], &[Ty]) = match unit {
-        Unit::Entry => (declarations.contracts[context.contract].syntax.span, &[], &[]),
+        Unit::Entry => (context.contract.map_or(Span::NONE, |id| declarations.contracts[id].syntax.span), &[], &[]),
         Unit::Function(id) => (
             declarations.functions[id].syntax.span,
             declarations.functions[id].parameters,
@@ -28,7 +29,8 @@ pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, unit: U
             (declarations.variables[id].syntax.span, getter.parameters, getter.returns)
         }
     };
-    let arity = (routines::total_width(parameters), routines::total_width(returns));
+    let words = |types: &[Ty<'a>]| types.iter().map(|&ty| declarations.width(ty)).sum();
+    let arity = (words(parameters), words(returns));
     routines::build(shared, context.discipline, (name, span), arity, |code, arguments| {
         let frame = Frame::default();
         let lowerer = Lowerer::new(code, context, &frame, span.file);
@@ -43,12 +45,16 @@ pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, unit: U
 }
 
 impl<'a> Lowerer<'_, 'a> {
+    fn contract(&self) -> ContractId {
+        self.context.contract.expect("only a contract has an entry")
+    }
+
     fn dispatcher(&self) {
         let declarations = self.declarations;
-        let contract = &declarations.contracts[self.context.contract];
+        let contract = &declarations.contracts[self.contract()];
         let in_library = contract.kind == ContractKind::Library;
         let takes_value = |mutability| in_library || mutability == Mutability::Payable;
-        let all_refuse = !declarations.is_payable(self.context.contract)
+        let all_refuse = !declarations.is_payable(self.contract())
             && !in_library
             && !contract.interface.iter().any(|it| takes_value(it.mutability));
         if all_refuse && (!contract.interface.is_empty() || contract.fallback.is_some()) {
@@ -118,7 +124,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn getter(&self, id: VariableId, parameters: &[Ty<'a>], arguments: &[Value]) -> Values {
         let mut place = self.variable(id);
-        for (key, value) in self.split(parameters.iter().copied(), arguments) {
+        for (key, value) in self.split(parameters.iter().map(|&ty| self.bare(ty)), arguments) {
             let container = self.load(&place, self.coder);
             place = match *place.ty {
                 TyKind::Mapping { .. } if self.coder.lax && matches!(*key, TyKind::Enum(_)) => {
@@ -132,9 +138,7 @@ impl<'a> Lowerer<'_, 'a> {
             };
         }
         let value = self.load(&place, self.coder);
-        let in_memory = |ty: Ty<'a>, value: &[Value]| {
-            self.convert(value, ty, self.declarations.types.with_location(ty, Location::Memory))
-        };
+        let in_memory = |ty: Ty<'a>, value: &[Value]| self.convert(value, ty, self.in_memory(ty));
         match *place.ty {
             TyKind::Struct(id, location) => {
                 let shown = self.fields(id, location, value[0]).filter(|field| field.ty.is_in_getter());
@@ -145,9 +149,9 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn creation(&self) {
-        let (declarations, id) = (self.declarations, self.context.contract);
+        let (declarations, id) = (self.declarations, self.contract());
         let (contract, objects) = (&declarations.contracts[id], self.shared.objects[&id]);
-        self.start_heap(32 * self.context.immutables.len());
+        self.start_heap(32 * self.context.residents.len());
         if contract.constructor.is_none_or(|id| declarations.functions[id].mutability != Mutability::Payable) {
             self.refuse_value();
         }
@@ -159,26 +163,36 @@ impl<'a> Lowerer<'_, 'a> {
             self.codecopy(start, own_size, length);
             arguments = self.decode(parameters, self.coder.in_memory(), start, self.add(start, length));
         }
+        let of_kind =
+            |kind| self.context.residents.iter().copied().filter(move |&id| declarations.variables[id].kind == kind);
+        let in_memory = |id| Place { ty: self.in_memory(self.variable(id).ty), ..self.variable(id) };
+        of_kind(VariableKind::Code).for_each(|id| self.delete(&in_memory(id)));
+        for (place, value) in of_kind(VariableKind::Constant)
+            .filter_map(|id| Some((in_memory(id), self.shared.program.initializers[id]?)))
+        {
+            self.store(&place, place.ty, &self.expr(&Expr { ty: place.ty, ..*value }));
+        }
         self.construct(arguments);
 
-        let immutables = self
-            .context
-            .immutables
-            .iter()
-            .map(|&id| (Symbol::Immutable(id), self.load(&self.variable(id), self.coder)[0]));
+        let immutables = of_kind(VariableKind::Immutable)
+            .map(|id| (Symbol::Immutable(id), self.load(&self.variable(id), self.coder)[0]));
         let is_guarded = contract.kind == ContractKind::Library
             && contract.interface.iter().any(|it| it.mutability > Mutability::View);
         let own_address = is_guarded.then(|| (Symbol::DeployAddress, self.op(Opcode::Address, &[])));
         let runtime = Data::Object(objects.runtime);
-        let start = if self.context.immutables.is_empty() {
-            self.value(0)
-        } else {
-            self.op(Op::HeapStart(32 * self.context.immutables.len() as u32), &[])
+        let start = match self.context.residents.len() {
+            0 => self.value(0),
+            _ if of_kind(VariableKind::Code).next().is_some() => self.free_pointer(),
+            count => self.op(Op::HeapStart(32 * count as u32), &[]),
         };
-        let size = self.op(Op::DataSize(runtime), &[]);
+        let mut size = self.op(Op::DataSize(runtime), &[]);
         self.codecopy(start, self.op(Op::DataOffset(runtime), &[]), size);
-        for (symbol, value) in immutables.chain(own_address) {
-            self.effect(Op::SetImmutable(self.shared.registry.symbol(symbol)), &[start, value]);
+        let set = |(symbol, value)| self.effect(Op::SetImmutable(self.shared.registry.symbol(symbol)), &[start, value]);
+        immutables.chain(own_address).for_each(set);
+        for (id, place) in of_kind(VariableKind::Code).map(|id| (id, in_memory(id))) {
+            let [end, length] = self.freeze(place.ty, &self.load(&place, self.coder), self.add(start, size));
+            [(Symbol::Immutable(id), size), (Symbol::Length(id), length)].into_iter().for_each(set);
+            size = self.sub(end, start);
         }
         self.exit(start, size);
     }
@@ -186,7 +200,7 @@ impl<'a> Lowerer<'_, 'a> {
     /// Gives each constructor its arguments, from the most derived, and then runs them from the most basic.
     fn construct(&self, arguments: Values) {
         let (program, declarations) = (self.shared.program, self.declarations);
-        let order = &declarations.contracts[self.context.contract].linearization;
+        let order = &declarations.contracts[self.contract()].linearization;
         let is_legacy = self.shared.options.semantics.initializers_run_first;
         let initialize = |base: ContractId| {
             let stored = declarations.contracts[base]

@@ -24,12 +24,16 @@ pub(crate) struct Discipline {
     pub keeps_places: bool,
     /// Any address may be used.
     pub is_unknown: bool,
+    /// Whether what is declared `code` lies in memory, as it does during construction.
+    pub code_is_in_memory: bool,
 }
 
 impl Discipline {
-    const TYPED: Discipline = Discipline { is_untyped: false, keeps_places: false, is_unknown: false };
+    const TYPED: Discipline =
+        Discipline { is_untyped: false, keeps_places: false, is_unknown: false, code_is_in_memory: false };
     const UNTYPED: Discipline = Discipline { is_untyped: true, ..Discipline::TYPED };
-    const UNKNOWN: Discipline = Discipline { is_untyped: true, keeps_places: true, is_unknown: true };
+    const UNKNOWN: Discipline =
+        Discipline { is_untyped: true, keeps_places: true, is_unknown: true, ..Discipline::TYPED };
 }
 
 impl BitOr for Discipline {
@@ -40,6 +44,7 @@ impl BitOr for Discipline {
             is_untyped: self.is_untyped || other.is_untyped,
             keeps_places: self.keeps_places || other.keeps_places,
             is_unknown: self.is_unknown || other.is_unknown,
+            code_is_in_memory: self.code_is_in_memory || other.code_is_in_memory,
         }
     }
 }
@@ -123,6 +128,7 @@ impl Footprint {
                 hir::StmtKind::Block(block) => pending.extend(block.statements),
                 hir::StmtKind::If { then, otherwise, .. } => pending.extend([then].into_iter().chain(otherwise)),
                 hir::StmtKind::Loop { body, .. } | hir::StmtKind::DoWhile { body, .. } => pending.push(body),
+                hir::StmtKind::Match { arms, .. } => pending.extend(arms.iter().flat_map(|arm| arm.block.statements)),
                 hir::StmtKind::Try { clauses, .. } => {
                     pending.extend(clauses.iter().flat_map(|clause| clause.block.statements))
                 }
@@ -319,9 +325,8 @@ impl<'a> Tracer<'_, 'a> {
                 // The first word is within any object.
                 (Bytes | Typed, _)
                     if opcode == Opcode::MLoad && matches!(arguments[0].kind, ExprKind::Read(Place::Solidity(_))) => {}
-                (Bytes | Typed, _) => {
-                    self.note(Discipline { is_untyped: range.is_written, keeps_places: true, is_unknown: false }, false)
-                }
+                (Bytes | Typed, _) => self
+                    .note(Discipline { is_untyped: range.is_written, keeps_places: true, ..Discipline::TYPED }, false),
                 _ if self.is_trusted && !range.is_written => {}
                 _ => self.note(Discipline::UNKNOWN, false),
             }

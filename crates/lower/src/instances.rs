@@ -6,13 +6,18 @@
 //! gets its id before its key is known, and is not shared.
 
 use ferrosol_ir::FuncId;
+use ferrosol_sema::Question;
 use ferrosol_sema::hir::{
-    ContractId, Declarations, ExternalTarget, FunctionId, Stage, StoragePosition, Uses, VariableId, VariableKind,
+    ContractId, Declarations, ExternalTarget, FunctionId, FunctionRef, Stage, StoragePosition, Uses, VariableId,
+    VariableKind,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Shared;
 use crate::footprint::{Discipline, Footprint};
+
+type Functions = IndexSet<FunctionId, FxBuildHasher>;
 
 /// Something that becomes one IR function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,20 +36,23 @@ pub(crate) struct Job {
 
 /// What the code of one contract, at one stage, makes of the names in its functions.
 pub(crate) struct Context {
-    pub contract: ContractId,
+    /// `None` for an evaluation at compile time.
+    pub contract: Option<ContractId>,
     pub stage: Stage,
     pub discipline: Discipline,
     pub positions: FxHashMap<VariableId, StoragePosition>,
-    /// In the order of their words in the constructor's memory.
-    pub immutables: Vec<VariableId>,
+    /// What has a word in the constructor's memory: immutables, `code` variables, and the constants in code that it reads.
+    pub residents: Vec<VariableId>,
+    /// The functions that are values, by their ids.
+    pub pointers: Functions,
     pub instances: FxHashMap<Unit, FuncId>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 enum Fact {
     Position(StoragePosition),
-    /// The index of an immutable's word while it is in memory.
-    Immutable(Option<usize>),
+    /// The index of a variable's word while it is in memory.
+    Resident(Option<usize>),
     Modifier(FunctionId),
     Callee(FuncId),
     PointerId(Option<usize>),
@@ -62,9 +70,9 @@ pub(crate) struct Planner<'p, 'a> {
 }
 
 impl Unit {
-    pub(crate) fn name<'a>(self, declarations: &Declarations<'a>, contract: ContractId) -> &'a str {
+    pub(crate) fn name<'a>(self, declarations: &Declarations<'a>, contract: Option<ContractId>) -> &'a str {
         match self {
-            Unit::Entry => declarations.contracts[contract].name,
+            Unit::Entry => contract.map_or("", |id| declarations.contracts[id].name),
             Unit::Function(id) => {
                 Some(declarations.functions[id].name).filter(|name| !name.is_empty()).unwrap_or("fallback")
             }
@@ -83,9 +91,12 @@ impl From<ExternalTarget> for Unit {
 }
 
 impl Context {
-    /// Where an immutable is kept, while the constructor runs.
-    pub(crate) fn immutable_index(&self, id: VariableId) -> Option<usize> {
-        self.immutables.iter().position(|&other| other == id).filter(|_| self.stage == Stage::Creation)
+    pub(crate) fn resident_index(&self, id: VariableId) -> Option<usize> {
+        self.residents.iter().position(|&other| other == id)
+    }
+
+    pub(crate) fn resolve(&self, declarations: &Declarations, named: FunctionRef) -> FunctionId {
+        self.contract.map_or(named.declared(), |contract| declarations.resolve(contract, named))
     }
 }
 
@@ -105,28 +116,46 @@ impl<'p, 'a> Planner<'p, 'a> {
         (self.contexts, self.jobs)
     }
 
-    /// Plans all that a piece of code reaches, and gives its entry.
-    pub(crate) fn plan(&mut self, contract: ContractId, stage: Stage) -> FuncId {
-        let program = self.shared.program;
-        let declarations = &program.declarations;
-        let trusts_marks = self.shared.options.semantics.trusts_memory_safe;
-        let with_assembly =
-            program.reach[contract].functions.iter().filter(|&&id| program.function_uses[id].has_assembly);
+    fn discipline(&mut self, functions: &Functions) -> Discipline {
+        let (program, trusts_marks) = (self.shared.program, self.shared.options.semantics.trusts_memory_safe);
+        let with_assembly = functions.iter().filter(|&&id| program.function_uses[id].has_assembly);
         let infer = |id: FunctionId| {
             program.bodies[id].map(|body| Footprint::of_body(&body, trusts_marks)).unwrap_or_default().discipline
         };
-        let discipline = with_assembly
+        with_assembly
             .map(|&id| *self.disciplines.entry(id).or_insert_with(|| infer(id)))
-            .fold(Discipline::default(), |all, one| all | one);
+            .fold(Discipline::default(), |all, one| all | one)
+    }
+
+    pub(crate) fn plan_evaluation(&mut self, question: &Question) {
+        let (discipline, pointers, (positions, residents, instances)) =
+            (self.discipline(question.functions), question.pointers.clone(), Default::default());
+        let mut context =
+            Context { contract: None, stage: Stage::Runtime, discipline, positions, residents, pointers, instances };
+        self.gather(&mut context, question.uses, &mut Vec::new(), &mut FxHashSet::default());
+        self.contexts.push(context);
+    }
+
+    /// Plans all that a piece of code reaches, and gives its entry.
+    pub(crate) fn plan(&mut self, contract: ContractId, stage: Stage) -> FuncId {
+        let (program, is_creation) = (self.shared.program, stage == Stage::Creation);
+        let declarations = &program.declarations;
+        let set_once = [VariableKind::Immutable, VariableKind::Code]
+            .into_iter()
+            .flat_map(|kind| declarations.state_variables(contract, kind));
         let mut context = Context {
-            contract,
+            contract: Some(contract),
             stage,
-            discipline,
+            discipline: Discipline {
+                code_is_in_memory: is_creation && declarations.has_next,
+                ..self.discipline(&program.reach[contract].functions)
+            },
             positions: [VariableKind::Storage, VariableKind::Transient]
                 .into_iter()
                 .flat_map(|kind| declarations.state_layout(contract, kind))
                 .collect(),
-            immutables: declarations.state_variables(contract, VariableKind::Immutable).collect(),
+            residents: set_once.filter(|_| is_creation).collect(),
+            pointers: program.reach[contract].pointers.clone(),
             instances: FxHashMap::default(),
         };
         match stage {
@@ -180,20 +209,20 @@ impl<'p, 'a> Planner<'p, 'a> {
         facts: &mut Vec<Fact>,
         constants: &mut FxHashSet<VariableId>,
     ) {
-        let (program, contract) = (self.shared.program, context.contract);
-        let (declarations, pointers) = (&program.declarations, &program.reach[contract].pointers);
+        let (program, declarations) = (self.shared.program, &self.shared.program.declarations);
         for &named in &uses.calls {
-            facts.push(Fact::Callee(self.instance(context, Unit::Function(declarations.resolve(contract, named)))));
+            facts.push(Fact::Callee(self.instance(context, Unit::Function(context.resolve(declarations, named)))));
         }
         facts.extend(
             uses.pointers
                 .iter()
-                .map(|&named| Fact::PointerId(pointers.get_index_of(&declarations.resolve(contract, named)))),
+                .map(|&named| Fact::PointerId(context.pointers.get_index_of(&context.resolve(declarations, named)))),
         );
-        for &target in pointers.iter().filter(|_| uses.calls_pointer) {
-            facts.push(Fact::Callee(self.instance(context, Unit::Function(target))));
+        for index in (0..context.pointers.len()).filter(|_| uses.calls_pointer) {
+            facts.push(Fact::Callee(self.instance(context, Unit::Function(context.pointers[index]))));
         }
-        for modifier in uses.modifiers.iter().map(|&named| declarations.resolve(contract, named)) {
+        for &named in &uses.modifiers {
+            let modifier = context.resolve(declarations, named);
             facts.push(Fact::Modifier(modifier));
             self.gather(context, &program.function_uses[modifier], facts, constants);
         }
@@ -209,11 +238,17 @@ impl<'p, 'a> Planner<'p, 'a> {
     ) {
         let program = self.shared.program;
         match program.declarations.variables[id].kind {
+            VariableKind::Constant
+                if context.discipline.code_is_in_memory && program.declarations.variables[id].ty.is_in_code() =>
+            {
+                context.residents.extend(context.resident_index(id).is_none().then_some(id));
+                facts.push(Fact::Resident(context.resident_index(id)));
+            }
             VariableKind::Constant if constants.insert(id) => {
                 self.gather(context, &program.initializer_uses[id], facts, constants)
             }
             VariableKind::Constant => {}
-            VariableKind::Immutable => facts.push(Fact::Immutable(context.immutable_index(id))),
+            VariableKind::Immutable | VariableKind::Code => facts.push(Fact::Resident(context.resident_index(id))),
             VariableKind::Storage | VariableKind::Transient => facts.push(Fact::Position(context.positions[&id])),
         }
     }

@@ -1,13 +1,14 @@
 //! Lowering: the typed tree and Yul objects become an [`ir::Program`].
 //!
 //! A value is a short list of words: one for most types, two for an external function (address and
-//! selector) and for a dynamic array in calldata (offset and length), none for what exists only at
+//! selector) and for a dynamic array in calldata, in code or as a slice (start and length), more for a data enum, none for what exists only at
 //! compile time. A word of a narrow type may hold any high bits, since assembly can put them there;
 //! it is cleaned wherever they would matter, and the optimizer drops the cleaning that it can prove idle.
 
 mod body;
 mod contract;
 mod emitter;
+mod evaluation;
 mod footprint;
 mod instances;
 mod options;
@@ -16,6 +17,7 @@ mod routines;
 mod yul;
 mod yul_object;
 
+pub use evaluation::evaluate;
 use ferrosol_ir::{self as ir, Monitor, ObjectId, SymbolId};
 use ferrosol_sema::hir::{self, ContractId, Stage, VariableId};
 use ferrosol_source::Diagnostic;
@@ -25,7 +27,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 pub use yul_object::{LoweredYul, lower_object};
 
-use crate::instances::{Job, Planner};
+use crate::instances::{Context, Job, Planner};
 use crate::registry::Registry;
 
 pub struct Lowered {
@@ -54,7 +56,10 @@ pub struct ContractObjects {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
+    /// An immutable, or where the data of a `code` variable starts.
     Immutable(VariableId),
+    /// The length of a `code` variable.
+    Length(VariableId),
     /// The immutable in which a library keeps its own address; named `library_deploy_address`.
     DeployAddress,
     Library(ContractId),
@@ -64,6 +69,7 @@ impl Symbol {
     fn name(self, declarations: &hir::Declarations) -> String {
         match self {
             Symbol::Immutable(id) => declarations.variables[id].name.to_owned(),
+            Symbol::Length(id) => format!("{}.length", declarations.variables[id].name),
             Symbol::DeployAddress => "library_deploy_address".to_owned(),
             Symbol::Library(id) => declarations.qualified_name(id),
         }
@@ -76,6 +82,16 @@ struct Shared<'s, 'a> {
     options: Options,
     objects: &'s FxHashMap<ContractId, ContractObjects>,
     registry: Registry<'a>,
+}
+
+impl Shared<'_, '_> {
+    fn lower(&self, job: &Job, contexts: &[Context]) {
+        let context = &contexts[job.context];
+        self.registry.define(
+            job.id,
+            contract::lower_unit(self, context, job.unit, job.unit.name(&self.program.declarations, context.contract)),
+        );
+    }
 }
 
 /// The given contracts, and then all those whose code they embed.
@@ -124,12 +140,13 @@ pub fn lower_contracts(
         }
     }
     let (contexts, jobs) = planner.finish();
-    let lower = |Job { id, context, unit }| {
-        let context = &contexts[context];
-        let name = unit.name(&program.declarations, context.contract);
-        shared.registry.define(id, monitor.run("lower", name, || contract::lower_unit(&shared, context, unit, name)));
-    };
-    monitor.spread(|| jobs.into_par_iter().for_each(lower));
+    monitor.spread(|| {
+        jobs.par_iter().for_each(|job| {
+            monitor.run("lower", job.unit.name(&program.declarations, contexts[job.context].contract), || {
+                shared.lower(job, &contexts)
+            })
+        })
+    });
     let (program, symbols) = shared.registry.into_program(objects, &program.declarations)?;
     Ok(Lowered { program, contracts, symbols })
 }

@@ -6,7 +6,7 @@
 
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
 use ferrosol_syntax::ast::{self, BinaryOp, Elementary, ExprKind, NodeId, TypeNameKind, UnaryOp};
-use ferrosol_target::{U256, keccak256};
+use ferrosol_target::{U256, keccak256, word};
 use rustc_hash::FxHashMap;
 
 use crate::hir::{Declarations, Scope};
@@ -14,6 +14,9 @@ use crate::ty::{Location, Rational, Ty, TyKind, is_comparison, operator_text};
 
 /// The most constants that may be defined one through the next.
 const MAX_DEPTH: usize = 32;
+
+/// The length of an array until the constant that it depends on has been computed.
+pub(crate) const PENDING_LENGTH: U256 = U256::from_limbs([u64::MAX, 0, u64::MAX, 0]);
 
 /// What a name in a constant expression stands for.
 #[derive(Clone, Copy, Debug)]
@@ -37,13 +40,15 @@ enum Value<'a> {
     Text(&'a [u8]),
 }
 
-type Outcome<T> = Result<Option<T>, Box<Diagnostic>>;
+pub(crate) type Outcome<T> = Result<Option<T>, Box<Diagnostic>>;
 
 pub struct Evaluator<'e, 'a> {
     /// Only its `types` need to be complete.
     declarations: &'e Declarations<'a>,
     meaning: &'e dyn Fn(Scope, &str) -> Meaning<'a>,
     is_local: &'e dyn Fn(&str) -> bool,
+    /// The value of an integer constant that takes more than arithmetic, where such a one may be used.
+    pub(crate) computed: &'e dyn Fn(&ast::Variable<'a>) -> Outcome<U256>,
     phase: Phase,
     known: FxHashMap<(Scope, NodeId), Option<Value<'a>>>,
     depth: usize,
@@ -57,7 +62,15 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         is_local: &'e dyn Fn(&str) -> bool,
         phase: Phase,
     ) -> Self {
-        Evaluator { declarations, meaning, is_local, phase, known: FxHashMap::default(), depth: 0 }
+        Evaluator {
+            declarations,
+            meaning,
+            is_local,
+            computed: &|_| Ok(None),
+            phase,
+            known: FxHashMap::default(),
+            depth: 0,
+        }
     }
 
     /// Gives `None` if the expression is no constant number. An error is fatal to the phase.
@@ -120,6 +133,17 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         let value = match value? {
             Some(Value::Number(Number { value, .. })) => {
                 self.converted(value, self.declarations.types.elementary(declared, Location::Memory)).map(Value::Number)
+            }
+            None if let Elementary::Int { signed, bits } = declared
+                && self.declarations.units[scope.file].syntax.is_next =>
+            {
+                let number = |word: U256| match signed && word::is_negative(word) {
+                    true => Rational::from_word(word::magnitude(word)).unary(UnaryOp::Neg, &self.declarations.types),
+                    false => Some(Rational::from_word(word)),
+                };
+                (self.computed)(constant)?
+                    .and_then(number)
+                    .map(|value| Value::Number(Number { ty: Ty::int(signed, bits), value }))
             }
             text => text.filter(|_| declared == Elementary::String),
         };

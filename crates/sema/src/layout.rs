@@ -1,10 +1,10 @@
 //! Where values lie in storage: packed from the low end of a slot, with each array and struct in
-//! slots of its own.
+//! slots of its own. And how many words they take on the stack.
 
 use ferrosol_target::U256;
 
 use crate::hir::{ContractId, Declarations, StoragePosition, StructId, VariableId, VariableKind};
-use crate::ty::{CallKind, FunctionType, Ty, TyKind};
+use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 
 #[derive(Debug)]
 pub(crate) struct Layout {
@@ -13,6 +13,25 @@ pub(crate) struct Layout {
 }
 
 impl<'a> Declarations<'a> {
+    /// The number of words in a value. A data enum has its tag, and room for the largest payload.
+    pub fn width(&self, ty: Ty<'a>) -> usize {
+        match *ty.unwrapped() {
+            TyKind::Tuple(components) => components.iter().flatten().map(|&ty| self.width(ty)).sum(),
+            TyKind::Function(FunctionType { kind: CallKind::External, .. }) => 2,
+            TyKind::Data(id) => *self.structs[id].words.get_or_init(|| {
+                let of_variant =
+                    |variant| self.payload(variant).map(|ty| self.width(ty)).fold(1, usize::saturating_add);
+                self.variants(id).map(of_variant).max().unwrap_or(1)
+            }),
+            _ if matches!(ty.location(), Some(Location::Calldata | Location::Code { .. } | Location::Slice))
+                && ty.is_dynamically_sized() =>
+            {
+                2
+            }
+            _ => usize::from(ty.is_nameable() || ty.rational().is_some()),
+        }
+    }
+
     /// The bytes that a value takes in its slot: 32 for anything that is not packed.
     pub fn storage_bytes(&self, ty: Ty<'a>) -> u8 {
         match *self.underlying(ty) {
@@ -27,8 +46,11 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn storage_slots(&self, ty: Ty<'a>) -> U256 {
-        match *ty {
+        match *ty.unwrapped() {
             TyKind::Struct(id, _) => self.struct_layout(id).slots,
+            TyKind::Data(id) => {
+                self.variants(id).map(|variant| self.struct_layout(variant).slots).max().unwrap_or(U256::ONE)
+            }
             TyKind::Array { element, length: Some(length), .. } => match self.storage_bytes(element) {
                 32 => length.saturating_mul(self.storage_slots(element)),
                 bytes => length.div_ceil(U256::from(32 / bytes)),
@@ -62,7 +84,7 @@ impl<'a> Declarations<'a> {
     }
 
     fn struct_layout(&self, id: StructId) -> &Layout {
-        self.structs[id].layout.get_or_init(|| self.pack(self.structs[id].fields.iter().copied()))
+        self.structs[id].layout.get_or_init(|| self.pack(self.fields(id).iter().copied()))
     }
 
     fn pack(&self, types: impl Iterator<Item = Ty<'a>>) -> Layout {

@@ -9,6 +9,7 @@ pub mod constant;
 mod contracts;
 mod declare;
 pub mod hir;
+mod instantiate;
 mod layout;
 mod names;
 mod report;
@@ -20,13 +21,17 @@ use bumpalo_herd::Herd;
 use ferrosol_source::{Diagnostic, FileId, Monitor, Phase, Span};
 use ferrosol_syntax::{Target, ast};
 use oxc_index::IndexVec;
+use rayon::prelude::*;
 
 pub use crate::check::left_aligned;
 use crate::hir::Declarations;
+use crate::instantiate::Lengths;
+pub use crate::instantiate::{Evaluate, Known, Question};
 use crate::names::Names;
 use crate::report::Reporter;
 
 /// A file that has parsed, with the file that each of its imports names.
+#[derive(Clone)]
 pub struct Source<'a> {
     pub name: &'a str,
     pub syntax: &'a ast::SourceUnit<'a>,
@@ -62,50 +67,93 @@ impl<'a> Findings<'a> {
     }
 }
 
+/// What stays the same throughout one round of analysis.
+#[derive(Clone, Copy)]
+struct Setup<'c, 'a> {
+    arena: &'a Herd,
+    options: Options,
+    monitor: &'c Monitor,
+    evaluate: Evaluate<'c, 'a>,
+    lengths: &'c Lengths,
+}
+
 /// What every check may consult.
 #[derive(Clone, Copy)]
 struct Context<'c, 'a> {
-    arena: &'a Herd,
+    setup: Setup<'c, 'a>,
     declarations: &'c Declarations<'a>,
     names: &'c Names<'a>,
-    options: Options,
-    monitor: &'c Monitor,
+}
+
+impl<'c, 'a> std::ops::Deref for Context<'c, 'a> {
+    type Target = Setup<'c, 'a>;
+
+    fn deref(&self) -> &Setup<'c, 'a> {
+        &self.setup
+    }
 }
 
 /// Checks the files `roots` and all that they import.
+///
+/// The length of an array may be a constant that calls a function, which must be checked before it can run. Such a
+/// length is left open for a round, and all is checked again once it is known.
 pub fn analyze<'a>(
     arena: &'a Herd,
-    sources: IndexVec<FileId, Source<'a>>,
+    sources: &IndexVec<FileId, Source<'a>>,
     roots: &[FileId],
     options: Options,
     monitor: &Monitor,
+    evaluate: Evaluate<'_, 'a>,
 ) -> Analysis<'a> {
-    let order = names::import_order(&sources, roots);
+    let (order, lengths) = (names::import_order(sources, roots), Lengths::default());
+    let setup = Setup { arena, options, monitor, evaluate, lengths: &lengths };
+    loop {
+        if let Some(analysis) = round(setup, sources.clone(), &order) {
+            return analysis;
+        }
+    }
+}
+
+/// Gives `None` if it has learnt of lengths.
+fn round<'a>(setup: Setup<'_, 'a>, sources: IndexVec<FileId, Source<'a>>, order: &[FileId]) -> Option<Analysis<'a>> {
+    let Setup { arena, options, .. } = setup;
     let mut report = Reporter::new(Phase::SyntaxCheck, Span::NONE);
-    let (mut declarations, mut names) = declare::collect(arena, sources, &order, options, &mut report);
-    names::import(&declarations, &mut names, &order, &mut report);
+    let (mut declarations, mut names) = declare::collect(arena, sources, order, options, &mut report);
+    names::import(&declarations, &mut names, order, &mut report);
     names::inherit(&mut declarations, &mut names, &mut report);
     if report.has_fatal() {
-        return Analysis {
+        return Some(Analysis {
             program: None,
-            diagnostics: report.finish(&order, &declarations.units),
+            diagnostics: report.finish(order, &declarations.units),
             annotations: Default::default(),
-        };
+        });
     }
     let mut findings = Findings { report, notes: Vec::new() };
-    declare::resolve(arena, &mut declarations, &mut names, options, monitor, &mut findings);
+    declare::resolve(setup, &mut declarations, &mut names, &mut findings);
 
-    let context = Context { arena, declarations: &declarations, names: &names, options, monitor };
+    let context = Context { setup, declarations: &declarations, names: &names };
     if !findings.report.has_fatal() {
         declare::documentation::check(context, &mut findings.report);
-        contracts::check(context, &order, &mut findings);
+        contracts::check(context, order, &mut findings);
     }
-    let (program, accesses) = check::all(context, &mut findings).into_program(declarations, monitor);
-    let (Findings { mut report, notes }, declarations) = (findings, &program.declarations);
-    if !report.failed_by(Phase::TypeCheck) {
-        whole::check(&program, &accesses, &mut report);
+    let (mut program, accesses) = check::all(context, &mut findings).into_program(declarations);
+    let Findings { mut report, notes } = findings;
+    if setup.lengths.are_wanted() {
+        whole::among_constants(&program, &mut report);
+        instantiate::lengths(setup, &mut program, &report);
+        return None;
     }
-    let diagnostics = report.finish(&order, &declarations.units);
+    let is_sound = !report.failed_by(Phase::TypeCheck) && whole::check_bodies(&program, &accesses, &mut report);
+    if program.declarations.has_next && !report.failed_by(Phase::Mutability) {
+        setup.monitor.run("instantiate", "the sources", || instantiate::all(setup, &mut program, &mut report));
+    }
+    let contracts = (0..program.base_arguments.len()).into_par_iter().map(hir::ContractId::new);
+    program.reach = setup.monitor.spread(|| contracts.map(|id| program.find_reach(id)).collect::<Vec<_>>()).into();
+    if is_sound {
+        whole::check_contracts(&program, &mut report);
+    }
+    let declarations = &program.declarations;
+    let diagnostics = report.finish(order, &declarations.units);
     let mut annotations = hir::Annotations::default();
     if options.annotate {
         annotations = hir::Annotations::new(declarations.units.iter().map(|unit| unit.syntax.id), notes);
@@ -114,5 +162,9 @@ pub fn analyze<'a>(
         };
         annotations.exports = names.files.iter().map(|table| table.iter().map(exported).collect()).collect();
     }
-    Analysis { program: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program), diagnostics, annotations }
+    Some(Analysis {
+        program: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program),
+        diagnostics,
+        annotations,
+    })
 }

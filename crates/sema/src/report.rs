@@ -80,6 +80,10 @@ impl Reporter {
         self.entries.iter().any(|(_, diagnostic)| diagnostic.is_error() && diagnostic.phase <= phase)
     }
 
+    pub(crate) fn has_error_within(&self, span: Span) -> bool {
+        self.entries.iter().any(|(_, diagnostic)| diagnostic.is_error() && span.contains(diagnostic.span))
+    }
+
     pub(crate) fn has_fatal(&self) -> bool {
         self.entries.iter().any(|(_, diagnostic)| diagnostic.fatal)
     }

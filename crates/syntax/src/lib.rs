@@ -36,7 +36,7 @@ pub struct Parsed<'a, T> {
 
 /// Parses a Solidity file.
 pub fn parse<'a>(arena: &Member<'a>, file: FileId, text: &'a str, target: Target) -> Parsed<'a, ast::SourceUnit<'a>> {
-    Parser::new(arena, file, text, target, Language::Solidity).run(Parser::source_unit)
+    Parser::new(arena, file, text, target, Language::of_file(text)).run(Parser::source_unit)
 }
 
 /// Parses a Yul file: an object, or a block, which stands for an object named `object`.

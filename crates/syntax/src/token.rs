@@ -30,6 +30,14 @@ macro_rules! tokens {
             Compound(BinaryOp),
             /// A word that Solidity keeps for itself, and gives no meaning.
             Reserved,
+            Comptime,
+            Impl,
+            Lambda,
+            Linear,
+            Match,
+            Suffix,
+            Trait,
+            Where,
             $($mark,)*
             $($keyword,)*
         }
@@ -111,6 +119,22 @@ impl TokenKind {
             _ => TokenKind::plain_keyword(word)
                 .or_else(|| elementary_type(word).map(TokenKind::Elementary))
                 .unwrap_or(TokenKind::Ident),
+        }
+    }
+
+    pub(crate) fn of_next_word(word: &str) -> TokenKind {
+        match word {
+            "code" => TokenKind::Location(DataLocation::Code),
+            "slice" => TokenKind::Location(DataLocation::Slice),
+            "comptime" => TokenKind::Comptime,
+            "impl" => TokenKind::Impl,
+            "lam" => TokenKind::Lambda,
+            "linear" => TokenKind::Linear,
+            "match" => TokenKind::Match,
+            "suffix" => TokenKind::Suffix,
+            "trait" => TokenKind::Trait,
+            "where" => TokenKind::Where,
+            _ => TokenKind::of_solidity_word(word),
         }
     }
 

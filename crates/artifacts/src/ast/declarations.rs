@@ -113,6 +113,26 @@ impl<'w, 'a> Writer<'w, 'a> {
         self.name(Some(name)).optional("canonicalName", owner, |it, owner| _ = it.string(&(owner + name.text)))
     }
 
+    fn generics(&mut self, generics: &Generics<'a>) -> &mut Self {
+        if !generics.parameters.is_empty() {
+            self.list("typeParameters", generics.parameters, |it, parameter| {
+                it.open("TypeParameter", parameter.id, parameter.name.span).name(Some(parameter.name)).close()
+            });
+            self.list("bounds", generics.bounds, |it, bound| {
+                it.raw("{")
+                    .text("parameter", bound.parameter.text)
+                    .optional("trait", Some(&bound.required), Self::path)
+                    .close()
+            });
+        }
+        self
+    }
+
+    /// A flag that solc's nodes lack, and that is left out unless it is set.
+    fn marked(&mut self, key: &str, is_set: bool) -> &mut Self {
+        if is_set { self.flag(key, true) } else { self }
+    }
+
     fn item(&mut self, item: &Item<'a>) {
         let declarations = self.program().map(|program| &program.declarations);
         match *item {
@@ -122,6 +142,24 @@ impl<'w, 'a> Writer<'w, 'a> {
             }
             Item::Import(_) => unreachable!("only a file imports"),
             Item::Using(using) => self.using(using),
+            Item::Trait(it) => self
+                .open("TraitDefinition", it.id, it.span)
+                .name(Some(it.name))
+                .documented(it.doc)
+                .generics(&it.generics)
+                .list("nodes", it.functions, |it, function| it.function(function).close()),
+            Item::Impl(it) => {
+                self.open("ImplDefinition", it.id, it.span).documented(it.doc).generics(&it.generics).optional(
+                    "trait",
+                    Some(&it.implemented),
+                    Self::path,
+                );
+                self.optional("typeName", Some(it.target), Self::type_name).list(
+                    "nodes",
+                    it.functions,
+                    |it, function| it.function(function).close(),
+                )
+            }
             Item::Contract(contract) => self.contract(contract),
             Item::Function(function) => self.function(function),
             Item::Variable(variable) => {
@@ -132,6 +170,7 @@ impl<'w, 'a> Writer<'w, 'a> {
                 self.open("StructDefinition", declared.id, declared.span)
                     .canonical_name(declared.name)
                     .documented(declared.doc)
+                    .generics(&declared.generics)
                     .scope()
                     .text("visibility", "public");
                 self.within(declared.id, |it| {
@@ -141,17 +180,24 @@ impl<'w, 'a> Writer<'w, 'a> {
             Item::Enum(declared) => {
                 self.open("EnumDefinition", declared.id, declared.span)
                     .canonical_name(declared.name)
-                    .documented(declared.doc);
+                    .documented(declared.doc)
+                    .generics(&declared.generics)
+                    .marked("linear", declared.is_linear);
                 self.list("members", declared.variants, |it, variant| {
                     it.open("EnumValue", variant.id, variant.name.span)
                         .name(Some(variant.name))
-                        .documented(variant.doc)
-                        .close()
+                        .documented(variant.doc);
+                    if !variant.fields.is_empty() {
+                        it.list("fields", variant.fields, |it, field| it.variable(field, Role::Other));
+                    }
+                    it.close()
                 })
             }
             Item::ValueType(declared) => {
                 self.open("UserDefinedValueTypeDefinition", declared.id, declared.span)
                     .canonical_name(declared.name)
+                    .generics(&declared.generics)
+                    .marked("linear", declared.is_linear)
                     .key("underlyingType")
                     .type_name(declared.underlying);
                 &mut *self
@@ -307,20 +353,20 @@ impl<'w, 'a> Writer<'w, 'a> {
         })
     }
 
-    fn function(&mut self, function: &Function<'a>) -> &mut Self {
+    pub(super) fn function(&mut self, function: &Function<'a>) -> &mut Self {
         let (is_modifier, is_free) = (function.kind == FunctionKind::Modifier, self.scope == self.unit.syntax.id);
         let declarations = self.program().map(|program| &program.declarations);
         let owner = declarations.zip(self.contract).map(|(declarations, id)| &declarations.contracts[id]);
         self.open(if is_modifier { "ModifierDefinition" } else { "FunctionDefinition" }, function.id, function.span)
             .name(function.name)
             .documented(function.doc);
-        self.flag("virtual", function.is_virtual).overrides(
-            if is_modifier { "baseModifiers" } else { "baseFunctions" },
-            function.id,
-            function.overrides,
-        );
+        self.generics(&function.generics)
+            .marked("suffix", function.is_suffix)
+            .flag("virtual", function.is_virtual)
+            .overrides(if is_modifier { "baseModifiers" } else { "baseFunctions" }, function.id, function.overrides);
         let is_internal = is_modifier
             || is_free
+            || (function.kind == FunctionKind::Function && function.name.is_none())
             || (function.kind == FunctionKind::Constructor && owner.is_some_and(|it| it.syntax.is_abstract));
         self.text(
             "visibility",
@@ -336,8 +382,10 @@ impl<'w, 'a> Writer<'w, 'a> {
             } else {
                 ["function", "constructor", "fallback", "receive"][function.kind as usize]
             };
-            let same_name =
-                owner.into_iter().flat_map(|owner| &owner.by_name[function.name.map_or("", |name| name.text)]);
+            let same_name = owner
+                .and_then(|owner| owner.by_name.get(function.name.map_or("", |name| name.text)))
+                .into_iter()
+                .flatten();
             let external = declarations.and_then(|all| {
                 same_name.map(|&id| &all.functions[id]).find(|it| it.syntax.id == function.id)?.external
             });
@@ -381,9 +429,7 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     pub(super) fn variable(&mut self, variable: &Variable<'a>, role: Role) {
-        let location = variable
-            .location
-            .map_or("default", |location| ["storage", "transient", "memory", "calldata"][location as usize]);
+        let location = variable.location.map_or("default", DataLocation::keyword);
         self.open("VariableDeclaration", variable.id, variable.span)
             .name(variable.name)
             .documented(variable.doc.filter(|_| role == Role::State))
@@ -394,7 +440,7 @@ impl<'w, 'a> Writer<'w, 'a> {
         self.flag("stateVariable", role == Role::State)
             .text("storageLocation", location)
             .text("visibility", visibility_keyword(variable.visibility.unwrap_or(Visibility::Internal)));
-        self.optional("value", variable.value, Self::expr).key("typeName");
+        self.marked("comptime", variable.is_comptime).optional("value", variable.value, Self::expr).key("typeName");
         let is_ambiguous = role == Role::Leading && matches!(variable.ty.kind, TypeNameKind::Array { .. });
         self.type_name_in(variable.ty, if is_ambiguous { Place::Key } else { Place::Declaration });
         if role == Role::OfEvent {
@@ -413,7 +459,7 @@ impl<'w, 'a> Writer<'w, 'a> {
         self.close();
     }
 
-    fn path(&mut self, path: &Path<'a>) {
+    pub(super) fn path(&mut self, path: &Path<'a>) {
         let name = path.segments.iter().map(|segment| segment.text).collect::<Vec<_>>().join(".");
         self.open("IdentifierPath", path.id, path.span).text("name", &name).list(
             "nameLocations",
@@ -446,6 +492,16 @@ impl<'w, 'a> Writer<'w, 'a> {
                 .open("UserDefinedTypeName", name.id, name.span)
                 .reference("referencedDeclaration", path.id, "")
                 .optional("pathNode", Some(path), Self::path),
+            TypeNameKind::Instance { generic, arguments } => self
+                .open("UserDefinedTypeName", name.id, name.span)
+                .reference("referencedDeclaration", generic.id, "")
+                .optional("pathNode", Some(generic), Self::path)
+                .list("typeArguments", arguments, Self::type_name),
+            TypeNameKind::Located { ty, location } => self
+                .open("LocatedTypeName", name.id, name.span)
+                .text("storageLocation", location.keyword())
+                .optional("baseType", Some(ty), Self::type_name),
+            TypeNameKind::Implied => self.open("ImpliedTypeName", name.id, name.span),
             TypeNameKind::Array { element, length } => self
                 .open("ArrayTypeName", name.id, name.span)
                 .optional("baseType", Some(element), |it, element| it.type_name_in(element, place))

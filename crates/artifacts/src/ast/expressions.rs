@@ -105,6 +105,20 @@ impl<'a> Writer<'_, 'a> {
                 .child("expression", callee)
                 .names(names)
                 .list("options", values, Self::expr),
+            ExprKind::Instance { generic, arguments } => self
+                .open("GenericInstance", id, span)
+                .child("expression", generic)
+                .list("typeArguments", arguments, Self::type_name),
+            ExprKind::Suffixed { literal, suffix } => {
+                self.open("SuffixedLiteral", id, span).child("literal", literal).child("suffix", suffix)
+            }
+            ExprKind::Comptime(inner) => self.open("ComptimeExpression", id, span).child("expression", inner),
+            ExprKind::Lambda(function) => {
+                let results = self.results;
+                self.open("LambdaExpression", id, span).key("function").function(function).close();
+                self.results = results;
+                &mut *self
+            }
             ExprKind::New(name) => {
                 self.open("NewExpression", id, span).optional("typeName", Some(name), Self::type_name)
             }

@@ -82,8 +82,37 @@ impl<'a> Writer<'_, 'a> {
                 })
             }
             StmtKind::Assembly(assembly) => self.assembly(statement, assembly),
+            StmtKind::Match { values, arms } => self
+                .open("MatchStatement", id, span)
+                .list("values", values, Self::expr)
+                .list("arms", arms, |it, arm| {
+                    it.open("MatchArm", arm.id, arm.span)
+                        .within(arm.id, |it| {
+                            it.list("patterns", arm.patterns, Self::pattern).key("body").block(&arm.block).close()
+                        })
+                        .close()
+                }),
         }
         .optional("documentation", statement.doc, |it, doc| _ = it.string(doc))
+        .close();
+    }
+
+    fn pattern(&mut self, pattern: &Pattern<'a>) {
+        let (id, span) = (pattern.id, pattern.span);
+        match pattern.kind {
+            PatternKind::Any => self.open("WildcardPattern", id, span),
+            PatternKind::Name(variable) => {
+                self.open("NamePattern", id, span)
+                    .optional("declaration", Some(variable), |it, variable| it.variable(variable, Role::Other))
+            }
+            PatternKind::Literal(literal) => self.open("LiteralPattern", id, span).child("literal", literal),
+            PatternKind::Variant { ref enumeration, variant, fields } => self
+                .open("VariantPattern", id, span)
+                .optional("enum", Some(enumeration), Self::path)
+                .text("memberName", variant.text)
+                .list("fields", fields, Self::pattern),
+        }
+        .typed(id, true)
         .close();
     }
 

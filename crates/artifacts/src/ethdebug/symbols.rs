@@ -31,7 +31,13 @@ fn hex(number: impl TryInto<U256>) -> String {
 
 impl<'s, 'a> Symbols<'s, 'a> {
     pub fn new(program: &'s Program<'a>, numbering: &'s Numbering) -> Self {
-        let locals = program.bodies.iter().flatten().flat_map(|body| body.locals);
+        let locals = program
+            .bodies
+            .iter()
+            .zip(&program.declarations.functions)
+            .filter(|it| it.1.type_parameters.is_empty())
+            .flat_map(|it| it.0)
+            .flat_map(|body| body.locals);
         let locals = locals.map(|local| ((local.syntax.span.file, local.syntax.span.start), *local)).collect();
         Symbols { declarations: &program.declarations, numbering, locals }
     }
@@ -88,7 +94,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
 
     /// A pointer to data at a slot, `offset` bytes from its low end. A mapping's entries need a key, so it has only its slot.
     fn at(&self, ty: Ty<'a>, space: &str, slot: Value, offset: Value) -> Value {
-        if !ty.is_value_type() && !matches!(*ty, TyKind::Mapping { .. }) {
+        if !ty.is_value_type() && !matches!(*ty.unwrapped(), TyKind::Mapping { .. }) {
             return json!({ "define": { "slot": slot }, "in": { "template": format!("{space}-{}", self.key(ty)) } });
         }
         let length = self.declarations.storage_bytes(ty);
@@ -107,7 +113,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
             match variable.kind {
                 VariableKind::Storage => self.add_template(variable.ty, "storage", &mut templates),
                 VariableKind::Transient => self.add_template(variable.ty, "transient", &mut templates),
-                VariableKind::Constant | VariableKind::Immutable => {}
+                VariableKind::Constant | VariableKind::Immutable | VariableKind::Code => {}
             }
         }
         (types, templates)
@@ -144,7 +150,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
             }
             TyKind::UserValue(id) => {
                 let declared = &declarations.value_types[id];
-                json!({ "kind": "alias", "contains": part(declared.underlying), "definition": definition(declared.syntax.name.text, declared.syntax.span) })
+                json!({ "kind": "alias", "contains": part(declared.underlying()), "definition": definition(declared.syntax.name.text, declared.syntax.span) })
             }
             TyKind::Array { element, length: Some(length), .. } => {
                 json!({ "kind": "array", "contains": part(element), "count": hex(length) })
@@ -153,10 +159,16 @@ impl<'s, 'a> Symbols<'s, 'a> {
             TyKind::Mapping { key, value } => {
                 json!({ "kind": "mapping", "contains": { "key": part(key), "value": part(value) } })
             }
-            TyKind::Struct(id, _) => {
+            TyKind::Wrapper { id, inner, .. } => {
+                let syntax = declarations.value_types[id].syntax;
+                json!({ "kind": "alias", "contains": part(inner), "definition": definition(syntax.name.text, syntax.span) })
+            }
+            TyKind::Pointer(_) => json!({ "kind": "uint", "bits": 256 }),
+            TyKind::Struct(id, _) | TyKind::Data(id) => {
                 let declared = &declarations.structs[id];
                 let field = |(syntax, &ty): (&ast::Variable, _)| json!({ "name": syntax.name_text(), "type": part(ty)["type"] });
-                let fields: Vec<Value> = declared.syntax.fields.iter().zip(declared.fields).map(field).collect();
+                let fields: Vec<Value> =
+                    declared.syntax.fields.iter().zip(declarations.fields(id)).map(field).collect();
                 json!({ "kind": "struct", "contains": fields, "definition": definition(declared.syntax.name.text, declared.syntax.span) })
             }
             TyKind::Function(function) => {
@@ -190,7 +202,8 @@ impl<'s, 'a> Symbols<'s, 'a> {
             json!({ "~keccak256": [{ "~wordsized": "slot" }] }),
             json!({ "name": "length", "location": space, "slot": "slot" }),
         );
-        let (expected, pointer): (&[&str], _) = match *ty {
+        let (expected, pointer): (&[&str], _) = match *ty.unwrapped() {
+            TyKind::Data(_) => (&["slot"], part("tag", Ty::UINT8, "slot".into(), 0.into())),
             TyKind::Mapping { key, value } => {
                 let key = if key.is_value_type() { json!({ "~wordsized": "key" }) } else { json!("key") };
                 (
@@ -208,7 +221,8 @@ impl<'s, 'a> Symbols<'s, 'a> {
                         position.offset.into(),
                     )
                 };
-                let fields = declared.syntax.fields.iter().zip(declared.fields).zip(declarations.field_positions(id));
+                let fields =
+                    declared.syntax.fields.iter().zip(declarations.fields(id)).zip(declarations.field_positions(id));
                 (&["slot"], json!({ "group": fields.map(field).collect::<Vec<_>>() }))
             }
             TyKind::Array { element, length: count, .. } => {

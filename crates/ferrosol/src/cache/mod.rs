@@ -53,8 +53,13 @@ impl<'c, 'a> Cache<'c, 'a> {
         if options.verify || input.settings.output_selection.anywhere().iter().any(crate::Artifact::needs_workings) {
             return None;
         }
-        let is_immutable = |&id: &VariableId| declarations.variables[id].kind == VariableKind::Immutable;
-        let immutables = declarations.variables.indices().filter(is_immutable).map(Symbol::Immutable);
+        let is_immutable =
+            |&id: &VariableId| matches!(declarations.variables[id].kind, VariableKind::Immutable | VariableKind::Code);
+        let immutables = declarations
+            .variables
+            .indices()
+            .filter(is_immutable)
+            .flat_map(|id| [Symbol::Immutable(id), Symbol::Length(id)]);
         let all =
             immutables.chain(declarations.contracts.indices().map(Symbol::Library)).chain([Symbol::DeployAddress]);
         Some(Cache {
@@ -126,6 +131,7 @@ impl<'c, 'a> Cache<'c, 'a> {
 fn declaration(symbol: Symbol, declarations: &Declarations) -> Span {
     match symbol {
         Symbol::Immutable(id) => declarations.variables[id].syntax.span,
+        Symbol::Length(id) => declarations.variables[id].syntax.ty.span,
         Symbol::Library(id) => declarations.contracts[id].syntax.span,
         Symbol::DeployAddress => Span::NONE,
     }

@@ -5,8 +5,8 @@ use oxc_index::{IndexVec, index_vec};
 use smallvec::{SmallVec, smallvec};
 
 use super::world::{World, telling_word};
-use super::{Budget, Ending, Input, Outcome};
-use crate::{Block, Failure, FuncId, Function, IntType, Op, Opcode, Terminator, U256, Value};
+use super::{Budget, Ending, Halt, Input, Outcome};
+use crate::{BlobId, Block, Data, Failure, FuncId, Function, IntType, Op, Opcode, Program, Terminator, U256, Value};
 
 /// What [`Op::HeapStart`] counts from.
 const HEAP_BASE: u64 = 0x80;
@@ -21,9 +21,16 @@ type Step<T> = Result<T, Ending>;
 /// Runs `entry`, whose calls go to `functions`. All must pass the verifier.
 pub fn run(functions: &IndexVec<FuncId, Function>, entry: &Function, input: &Input, budget: Budget) -> Outcome {
     let (world, memory) = (World::new(input.seed), input.memory.clone());
-    let mut machine =
-        Machine { budget, calldata: &input.calldata, memory, unspecified: 0, return_data: Vec::new(), world };
-    match machine.call(functions, entry, &input.arguments) {
+    let mut machine = Machine {
+        budget,
+        calldata: &input.calldata,
+        memory,
+        unspecified: 0,
+        return_data: Vec::new(),
+        world,
+        blobs: None,
+    };
+    match machine.call(functions, &mut vec![Frame::new(entry, &input.arguments)]) {
         Ok(results) => {
             let ending =
                 if results.is_empty() { Ending::Success(Vec::new()) } else { Ending::Results(results.into_vec()) };
@@ -31,6 +38,37 @@ pub fn run(functions: &IndexVec<FuncId, Function>, entry: &Function, input: &Inp
             Outcome { memory, ..machine.world.finish(ending) }
         }
         Err(ending) => machine.world.finish(ending),
+    }
+}
+
+/// Runs `entry` without a world and without calldata, and gives the data that it ends the call with.
+pub fn evaluate(program: &Program, entry: &Function, budget: Budget) -> Result<Vec<u8>, Halt> {
+    let mut machine = Machine {
+        budget,
+        calldata: &[],
+        memory: Vec::new(),
+        unspecified: 0,
+        return_data: Vec::new(),
+        world: World::new(0),
+        blobs: Some(&program.blobs),
+    };
+    let mut frames = vec![Frame::new(entry, &[])];
+    match (machine.call(&program.functions, &mut frames), frames.len()) {
+        (Err(Ending::Success(data)), 1) => Ok(data),
+        (ending, _) => {
+            let place = |frame: &Frame| {
+                frame
+                    .function
+                    .block_insts(frame.block)
+                    .nth(frame.next)
+                    .map_or(frame.function.blocks[frame.block].origin, |inst| inst.origin)
+                    .span
+            };
+            Err(Halt {
+                ending: ending.err().unwrap_or(Ending::Invalid),
+                stack: frames.iter().rev().map(place).collect(),
+            })
+        }
     }
 }
 
@@ -74,20 +112,22 @@ struct Machine<'a> {
     unspecified: u64,
     return_data: Vec<u8>,
     world: World,
+    /// All the code that an evaluation can read.
+    blobs: Option<&'a IndexVec<BlobId, Box<[u8]>>>,
 }
 
 impl Machine<'_> {
-    fn call(&mut self, functions: &IndexVec<FuncId, Function>, entry: &Function, arguments: &[U256]) -> Step<Words> {
-        let mut frame = Frame::new(entry, arguments);
-        let mut callers = Vec::new();
+    fn call<'f>(&mut self, functions: &'f IndexVec<FuncId, Function>, frames: &mut Vec<Frame<'f>>) -> Step<Words> {
         for _ in 0..self.budget.steps {
+            let depth = frames.len();
+            let frame = &mut frames[depth - 1];
             let block = &frame.function.blocks[frame.block];
             if let Some(&inst) = block.insts.get(frame.next) {
                 let inst = &frame.function.insts[inst];
                 let operands = frame.read(&inst.args);
                 match inst.op {
-                    Op::Call(_) if callers.len() == MOST_FRAMES => break,
-                    Op::Call(id) => callers.push(std::mem::replace(&mut frame, Frame::new(&functions[id], &operands))),
+                    Op::Call(_) if depth > MOST_FRAMES => break,
+                    Op::Call(id) => frames.push(Frame::new(&functions[id], &operands)),
                     op => frame.complete_inst(&self.execute(op, &operands, inst.results.len())?),
                 }
                 continue;
@@ -101,9 +141,9 @@ impl Machine<'_> {
                 }
                 Terminator::Unreachable => return Err(Ending::Undefined("reached `unreachable`")),
                 Terminator::Return(_) => {
-                    let Some(caller) = callers.pop() else { return Ok(operands) };
-                    frame = caller;
-                    frame.complete_inst(&operands);
+                    frames.pop();
+                    let Some(caller) = frames.last_mut() else { return Ok(operands) };
+                    caller.complete_inst(&operands);
                     continue;
                 }
             };
@@ -115,6 +155,11 @@ impl Machine<'_> {
     fn execute(&mut self, op: Op, operands: &[U256], result_count: usize) -> Step<Words> {
         if let (Op::Evm(opcode), 1..) = (op, self.unspecified) {
             self.follow_scratch(opcode, operands)?;
+        }
+        if let Some(blobs) = self.blobs
+            && let Some(results) = self.without_world(blobs, op, operands)?
+        {
+            return Ok(results);
         }
         let result = match (op, operands) {
             (Op::Evm(opcode), _) if result_count == 0 => return self.act(opcode, operands).map(|()| Words::new()),
@@ -158,6 +203,36 @@ impl Machine<'_> {
             (Op::Call(_), _) => unreachable!("a call makes a frame"),
         };
         Ok(smallvec![result])
+    }
+
+    /// Gives `None` for an operation that needs no world. Each blob is taken to lie in a stretch of code of its own.
+    fn without_world(&mut self, blobs: &IndexVec<BlobId, Box<[u8]>>, op: Op, operands: &[U256]) -> Step<Option<Words>> {
+        use Opcode::*;
+        const BLOB_BITS: usize = 64;
+        match (op, operands) {
+            (Op::DataOffset(Data::Blob(id)), _) => Ok(Some(smallvec![U256::from(id.index() + 1) << BLOB_BITS])),
+            (Op::Evm(CodeCopy), &[to, from, size])
+                if let Some(blob) = blobs.raw.get((from >> BLOB_BITS).saturating_to::<usize>().wrapping_sub(1)) =>
+            {
+                copy_padded(self.range(to, size)?, blob, from & low_mask(BLOB_BITS));
+                Ok(Some(Words::new()))
+            }
+            (Op::Evm(CodeCopy), &[_, _, U256::ZERO]) => Ok(Some(Words::new())),
+            (
+                Op::Evm(
+                    Keccak256 | MLoad | MStore | MStore8 | MCopy | CallDataSize | CallDataCopy | Return | Revert | Stop
+                    | Invalid,
+                ),
+                _,
+            ) => Ok(None),
+            (Op::Evm(opcode), _) => {
+                word::eval(opcode, operands).map(|word| Some(smallvec![word])).ok_or(Ending::Outside(op))
+            }
+            (Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_), _) => {
+                Err(Ending::Outside(op))
+            }
+            _ => Ok(None),
+        }
     }
 
     fn follow_scratch(&mut self, opcode: Opcode, operands: &[U256]) -> Step<()> {

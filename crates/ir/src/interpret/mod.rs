@@ -12,7 +12,7 @@ mod world;
 use std::collections::BTreeMap;
 
 pub use compare::{Difference, Trial, compare};
-pub use machine::run;
+pub use machine::{evaluate, run};
 
 use crate::{Op, U256};
 
@@ -63,6 +63,16 @@ pub enum Ending {
     OutOfMemory,
     /// The run broke a promise of the IR, so any outcome is right.
     Undefined(&'static str),
+    /// An evaluation came to an operation that needs a world.
+    Outside(Op),
+}
+
+/// How an evaluation has failed.
+#[derive(Clone, Debug)]
+pub struct Halt {
+    pub ending: Ending,
+    /// The instruction that was running, and then the calls that led there.
+    pub stack: Vec<ferrosol_source::Span>,
 }
 
 /// A log, or an operation that leaves the frame.

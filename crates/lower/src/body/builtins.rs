@@ -61,8 +61,11 @@ impl<'a> Lowerer<'_, 'a> {
                     self.push(array.ty, self.word(array), Some((element.ty, &self.expr(element))));
                     Values::new()
                 }
-                _ => self.load(&self.place(call), self.coder),
+                _ => self.value_at(&self.place(call)),
             },
+            Builtin::Operate(op) => {
+                one(self.binary(op, operands[0].ty, self.cleaned(&operands[0]), self.cleaned(&operands[1]), true))
+            }
             Builtin::Pop => none(self.pop(operands[0].ty, self.word(&operands[0]))),
             Builtin::Decode => {
                 let (data, types): (_, Vec<Ty>) =

@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Lowerer;
 use crate::instances::Unit;
 use crate::options::Order;
-use crate::routines::{Encoding, Layout, Message, Routine, total_width, width};
+use crate::routines::{Encoding, Layout, Message, Routine};
 
 /// The value of each argument, in the order of the parameters.
 pub(super) type Evaluated = SmallVec<[Values; 4]>;
@@ -95,7 +95,7 @@ impl<'a> Lowerer<'_, 'a> {
         let ExprKind::Call { callee, ref arguments } = call.kind else { unreachable!("the expression is no call") };
         let count = arguments.values.len();
         let direct = |id: FunctionId, values: Evaluated| {
-            self.call(self.context.instances[&Unit::Function(id)], &values.concat(), width(call.ty))
+            self.call(self.context.instances[&Unit::Function(id)], &values.concat(), self.width(call.ty))
         };
         match *callee {
             Callee::Internal(named) => {
@@ -105,13 +105,14 @@ impl<'a> Lowerer<'_, 'a> {
                 } else {
                     self.arguments(arguments)
                 };
-                direct(self.declarations.resolve(self.context.contract, named), values)
+                direct(self.context.resolve(self.declarations, named), values)
             }
             Callee::Operator(id) => direct(id, self.arguments(arguments)),
+            Callee::Generic(..) => unreachable!("the program is concrete"),
             Callee::Pointer(pointer) => {
                 let early = (!self.is_stack_order()).then(|| self.word(pointer));
                 let words = self.arguments(arguments).concat();
-                self.call_pointer(early.unwrap_or_else(|| self.word(pointer)), &words, width(call.ty))
+                self.call_pointer(early.unwrap_or_else(|| self.word(pointer)), &words, self.width(call.ty))
             }
             Callee::External { function, options } => {
                 let (target, options) = (self.expr(function), self.call_options(options));
@@ -172,10 +173,11 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Assembly can recast a pointer, so any function with the right numbers of words may be meant.
     fn call_pointer(&self, id: Value, arguments: &[Value], result_count: usize) -> Values {
-        let pointers = self.shared.program.reach[self.context.contract].pointers.iter().enumerate();
+        let pointers = self.context.pointers.iter().enumerate();
         let fitting = pointers.filter(|&(_, &function)| {
             let function = &self.declarations.functions[function];
-            (total_width(function.parameters), total_width(function.returns)) == (arguments.len(), result_count)
+            (self.total_width(function.parameters), self.total_width(function.returns))
+                == (arguments.len(), result_count)
         });
         let targets =
             fitting.map(|(index, &function)| (index + 1, self.context.instances[&Unit::Function(function)])).collect();
@@ -209,7 +211,8 @@ impl<'a> Lowerer<'_, 'a> {
             coder: self.coder,
             is_tried,
         };
-        let outcome = self.run(Routine::Message(message), &operands, usize::from(is_tried) + total_width(&returns));
+        let outcome =
+            self.run(Routine::Message(message), &operands, usize::from(is_tried) + self.total_width(&returns));
         let (success, values) = outcome.split_at(usize::from(is_tried));
         let readable = self
             .split(returns, values)

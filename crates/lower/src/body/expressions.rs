@@ -9,7 +9,7 @@ use smallvec::smallvec;
 use super::Lowerer;
 use crate::Symbol;
 use crate::options::Order;
-use crate::routines::{Routine, width};
+use crate::routines::Routine;
 
 impl<'a> Lowerer<'_, 'a> {
     pub(crate) fn expr(&self, expr: &Expr<'a>) -> Values {
@@ -35,7 +35,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn first_components(&self, expr: &Expr<'a>, needed: usize) -> Values {
         match expr.kind {
             ExprKind::Call { callee: &Callee::LowLevel { opcode, address, options }, arguments } if needed < 2 => {
-                let mut words = self.zeros(width(expr.ty));
+                let mut words = self.zeros(self.width(expr.ty));
                 words[0] = self.at(expr.span, || self.low_level_call(opcode, address, options, &arguments.values[0]));
                 words
             }
@@ -83,23 +83,24 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Word(&word) => one(self.value(word)),
             ExprKind::Literal(_) => Values::new(),
             ExprKind::Local(_) | ExprKind::Variable(_) | ExprKind::Field { .. } | ExprKind::Index { .. } => {
-                self.load(&self.place(expr), self.coder)
+                self.value_at(&self.place(expr))
             }
             ExprKind::Environment(opcode) => one(self.op(opcode, &[])),
+            // An evaluation has no calldata, and stops at a load from it.
+            ExprKind::Calldata if self.context.contract.is_none() => smallvec![self.calldataload(0); 2],
             ExprKind::Calldata => smallvec![self.value(0), self.calldatasize()],
             ExprKind::Selector => one(self.clean(ty, self.calldataload(0))),
             ExprKind::Library(id) => one(self.library_address(id)),
             ExprKind::CreationCode(id) => one(self.embedded_code(Data::Object(self.shared.objects[&id].creation))),
             ExprKind::RuntimeCode(id) => one(self.embedded_code(Data::Object(self.shared.objects[&id].runtime))),
             ExprKind::InternalFunction(named) => {
-                let pointers = &self.shared.program.reach[self.context.contract].pointers;
-                let index = pointers.get_index_of(&self.declarations.resolve(self.context.contract, named));
+                let index = self.context.pointers.get_index_of(&self.context.resolve(self.declarations, named));
                 one(self.value(index.map_or(0, |index| index + 1)))
             }
             ExprKind::ExternalFunction { address, selector } => smallvec![self.word(address), self.value(selector)],
             ExprKind::Inert(operands) => {
                 operands.iter().for_each(|operand| _ = self.expr(operand));
-                self.zeros(width(ty))
+                self.zeros(self.width(ty))
             }
             ExprKind::Then { first, value } => {
                 self.expr(first);
@@ -109,15 +110,35 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Tuple(components) => {
                 components.iter().flatten().flat_map(|component| self.expr(component)).collect()
             }
-            ExprKind::Array(elements) => {
-                one(self.object(&Arguments { values: elements, written_order: &[], has_receiver: false }))
+            ExprKind::Array(elements) => one(self.object(ty, &Arguments::plain(elements))),
+            ExprKind::Struct(ref fields) => one(self.object(ty, fields)),
+            ExprKind::Variant { tag, ref fields } => {
+                let values =
+                    self.arguments(fields).into_iter().zip(fields.values).zip(self.payload(self.variant(ty, tag)));
+                self.with_tag(
+                    ty,
+                    tag.into(),
+                    values.flat_map(|((value, field), held)| self.convert(&value, field.ty, held)),
+                )
             }
-            ExprKind::Struct(ref fields) => one(self.object(fields)),
+            ExprKind::Let { temporary, value, body } => {
+                self.hold(temporary, self.expr(value));
+                self.expr(body)
+            }
+            ExprKind::Update { temporary, target, value } => self.assign_with(target, temporary, value),
+            ExprKind::Temporary(id) => self.frame.temporaries.borrow()[&id].clone(),
+            ExprKind::Frozen { bytes, length } => self.thaw(ty, bytes, length),
+            ExprKind::Comptime(_) | ExprKind::Lambda(_) => unreachable!("the program is concrete"),
             ExprKind::NewArray(length) => self.run(Routine::NewArray(self.canonical(ty)), &[self.word(length)], 1),
             ExprKind::Slice { base, start, end } => {
                 let array = self.expr(base);
                 let start = start.map_or(self.value(0), |start| self.word(start));
-                self.slice(base.ty, &array, start, end.map_or(array[1], |end| self.word(end)))
+                self.slice(
+                    base.ty,
+                    &array,
+                    start,
+                    end.map_or_else(|| self.length(base.ty, &array), |end| self.word(end)),
+                )
             }
             ExprKind::Property { object, property } => one(self.property(object, property)),
             ExprKind::Unary { op: UnaryOp::Not, operand } => one(self.iszero(self.word(operand))),
@@ -137,7 +158,7 @@ impl<'a> Lowerer<'_, 'a> {
                 one(self.binary(op, left.ty, a, b, self.is_checked))
             }
             ExprKind::Conditional { condition, then, otherwise } => {
-                self.choose(self.word(condition), width(ty), || self.expr(then), || self.expr(otherwise))
+                self.choose(self.word(condition), self.width(ty), || self.expr(then), || self.expr(otherwise))
             }
             ExprKind::Assign { target, value } => self.assign(target, value),
             ExprKind::CompoundAssign { op, target, value } => one(self.update(op, target, self.cleaned(value))[1]),
@@ -164,11 +185,19 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// A struct or an array in memory. Each part is stored as soon as it is known, so few are live at once.
-    fn object(&self, parts: &Arguments<'a>) -> Value {
-        let object = self.allocate_object(parts.values.len());
+    fn object(&self, ty: Ty<'a>, parts: &Arguments<'a>) -> Value {
+        let (count, is_dynamic) = (parts.values.len(), ty.is_dynamically_sized());
+        let object = if is_dynamic { self.allocate_array(ty, self.value(count)) } else { self.allocate_object(count) };
         for index in self.evaluation_order(parts) {
-            let word = self.cleaned(&parts.values[index]);
-            self.mstore(self.add(object, 32 * index), word);
+            let (part, declared) = (
+                &parts.values[index],
+                if let TyKind::Struct(id, _) = *ty { self.field_types(id).nth(index) } else { ty.element() },
+            );
+            let word = match declared {
+                Some(held) if matches!(*held, TyKind::Pointer(_)) => self.convert(&self.expr(part), part.ty, held)[0],
+                _ => self.cleaned(part),
+            };
+            self.mstore(self.add(object, 32 * (index + usize::from(is_dynamic))), word);
         }
         object
     }

@@ -3,26 +3,30 @@
 mod builtins;
 mod calls;
 mod expressions;
+mod matching;
 mod places;
 mod statements;
 mod temporaries;
 
+use std::cell::RefCell;
 use std::ops::Deref;
 
 use ferrosol_ir::{Block, Inlining, Origin, SiteData, Value, Values, Variable};
-use ferrosol_sema::hir::{self, Body, FunctionId, LocalId};
+use ferrosol_sema::hir::{self, Body, FunctionId, LocalId, TemporaryId};
 
 use ferrosol_source::FileId;
 use oxc_index::IndexVec;
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::temporaries::Reference;
 use crate::instances::Context;
-use crate::routines::{Code, Coder, Place, Spot, total_width, width};
+use crate::routines::{Code, Coder, Place, Spot};
 
 /// The variables of one run of a body.
 #[derive(Default)]
 pub(crate) struct Frame<'a> {
     locals: IndexVec<LocalId, Place<'a>>,
+    temporaries: RefCell<FxHashMap<TemporaryId, Values>>,
 }
 
 impl<'a> Frame<'a> {
@@ -32,10 +36,10 @@ impl<'a> Frame<'a> {
                 local.syntax.name.filter(|_| code.shared.options.follows_source).map(|_| local.syntax.span);
             Place {
                 ty: local.ty,
-                spot: Spot::Local((0..width(local.ty)).map(|_| code.declare(0)).collect(), declaration),
+                spot: Spot::Local((0..code.width(local.ty)).map(|_| code.declare(0)).collect(), declaration),
             }
         };
-        Frame { locals: body.locals.iter().map(place).collect() }
+        Frame { locals: body.locals.iter().map(place).collect(), temporaries: RefCell::default() }
     }
 
     fn variables(&self) -> impl Iterator<Item = Variable> {
@@ -48,7 +52,7 @@ impl<'a> Frame<'a> {
     /// Assigns to the first variables.
     pub(crate) fn bind(&self, code: Code<'_, 'a>, mut words: &[Value]) {
         for local in &self.locals {
-            let Some(value) = words.split_off(..width(local.ty)) else { break };
+            let Some(value) = words.split_off(..code.width(local.ty)) else { break };
             code.store(local, local.ty, value);
         }
     }
@@ -102,6 +106,10 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         }
     }
 
+    pub(crate) fn checking(self, is_checked: bool) -> Self {
+        Lowerer { is_checked, ..self }
+    }
+
     /// A lowerer for other code in the same IR function.
     pub(crate) fn within<'w>(&'w self, frame: &'w Frame<'a>, file: FileId) -> Lowerer<'w, 'a> {
         Lowerer::new(self.code, self.context, frame, file)
@@ -139,9 +147,11 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             return Values::new();
         };
         let lowerer = self.within(frame, function.scope.file);
-        let variables: Vec<Variable> =
-            frame.variables().take(total_width(function.parameters) + total_width(function.returns)).collect();
-        let (parameters, results) = variables.split_at(total_width(function.parameters));
+        let variables: Vec<Variable> = frame
+            .variables()
+            .take(self.total_width(function.parameters) + self.total_width(function.returns))
+            .collect();
+        let (parameters, results) = variables.split_at(self.total_width(function.parameters));
         let result_ids = (0..function.returns.len()).map(|index| LocalId::new(function.parameters.len() + index));
         // Nothing can read a result without a name, so it needs its zero value only where the body ends without `return`.
         let is_lazy = |id: &LocalId| body.modifiers.is_empty() && body.locals[*id].syntax.name.is_none();
@@ -170,7 +180,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         run_body: &dyn Fn(),
     ) {
         let [call, inner @ ..] = modifiers else { return run_body() };
-        let id = self.declarations.resolve(self.context.contract, call.modifier);
+        let id = self.context.resolve(self.declarations, call.modifier);
         let Some(body) = &self.shared.program.bodies[id] else {
             unreachable!("what is deployed has no modifier without a body")
         };

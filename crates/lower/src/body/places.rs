@@ -1,7 +1,7 @@
 //! The expressions that name a place, and assignments to them.
 
-use ferrosol_ir::{Op, Value, Values};
-use ferrosol_sema::hir::{Builtin, Callee, Expr, ExprKind, VariableId, VariableKind};
+use ferrosol_ir::{IntType, Op, Value, Values};
+use ferrosol_sema::hir::{Builtin, Callee, Expr, ExprKind, TemporaryId, VariableId, VariableKind};
 use ferrosol_sema::ty::{Ty, TyKind};
 
 use super::{Frame, Lowerer};
@@ -18,16 +18,31 @@ impl<'a> Lowerer<'_, 'a> {
         let spot = match variable.kind {
             VariableKind::Storage => Spot::Storage { slot: stored().0, shift: stored().1 },
             VariableKind::Transient => Spot::Transient { slot: stored().0, shift: stored().1 },
-            VariableKind::Immutable => match self.context.immutable_index(id) {
-                Some(index) => Spot::Memory(self.op(Op::HeapStart(32 * index as u32), &[])),
-                None => Spot::Immutable(self.shared.registry.symbol(Symbol::Immutable(id))),
-            },
+            _ if let Some(index) = self.context.resident_index(id) => {
+                Spot::Memory(self.op(Op::HeapStart(32 * index as u32), &[]))
+            }
+            VariableKind::Immutable => Spot::Immutable(self.shared.registry.symbol(Symbol::Immutable(id))),
+            VariableKind::Code => {
+                let load = |symbol| {
+                    self.op(
+                        Op::Within(IntType { signed: false, bits: 32 }),
+                        &[self.op(Op::LoadImmutable(self.shared.registry.symbol(symbol)), &[])],
+                    )
+                };
+                Spot::Value(
+                    [Symbol::Immutable(id), Symbol::Length(id)]
+                        .into_iter()
+                        .take(self.width(variable.ty))
+                        .map(load)
+                        .collect(),
+                )
+            }
             VariableKind::Constant => {
                 let value = self.shared.program.initializers[id].expect("a constant has a value");
                 Spot::Value(Lowerer { frame: &Frame::default(), ..*self }.expr(value))
             }
         };
-        Place { ty: variable.ty, spot }
+        Place { ty: self.bare(variable.ty), spot }
     }
 
     pub(super) fn place(&self, expr: &Expr<'a>) -> Place<'a> {
@@ -51,6 +66,23 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
+    /// The value at a place, or what it points to.
+    pub(super) fn value_at(&self, place: &Place<'a>) -> Values {
+        let value = self.load(place, self.coder);
+        if let TyKind::Pointer(target) = *place.ty { self.convert(&value, place.ty, target) } else { value }
+    }
+
+    pub(super) fn assign_with(&self, target: &Expr<'a>, temporary: TemporaryId, value: &Expr<'a>) -> Values {
+        let place = self.place(target);
+        self.hold(temporary, self.value_at(&place));
+        self.assign_to(&place, value.ty, &self.expr(value));
+        self.value_at(&place)
+    }
+
+    pub(super) fn hold(&self, temporary: TemporaryId, value: Values) {
+        self.frame.temporaries.borrow_mut().insert(temporary, value);
+    }
+
     pub(crate) fn assign_to(&self, place: &Place<'a>, from: Ty<'a>, value: &[Value]) {
         self.note_assignment(place);
         self.store(place, from, value);
@@ -61,7 +93,7 @@ impl<'a> Lowerer<'_, 'a> {
         let ExprKind::Tuple(components) = target.kind else {
             let (words, place) = (self.expr(value), self.place(target));
             self.assign_to(&place, value.ty, &words);
-            return if target.ty.is_storage_place() { self.load(&place, self.coder) } else { words };
+            return if target.ty.is_copied_into() { self.load(&place, self.coder) } else { words };
         };
         let words =
             self.first_components(value, components.iter().rposition(Option::is_some).map_or(0, |last| last + 1));

@@ -92,6 +92,7 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Emit { event, ref arguments } => self.emit(event, arguments),
             StmtKind::Revert { error, ref arguments } => self.raise(error, arguments, &self.arguments(arguments)),
             StmtKind::Try { call, clauses } => self.try_call(call, clauses),
+            StmtKind::Match { values, arms } => self.match_statement(values, arms),
             StmtKind::Assembly(assembly) => self.assembly(assembly),
             StmtKind::Placeholder => {
                 // The body may set its results.
@@ -102,7 +103,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// A variable that is being declared. It holds nothing from an earlier round of a loop.
-    fn declared(&self, id: LocalId) -> Place<'a> {
+    pub(super) fn declared(&self, id: LocalId) -> Place<'a> {
         let place = self.frame.place(id);
         self.note_declaration(&place);
         if let Spot::Local(variables, Some(_)) = &place.spot {

@@ -4,7 +4,7 @@
 //! loop or stored into an object, or if assembly keeps the address. Whether a callee does either is the optimizer's to check.
 
 use ferrosol_ir::{Op, Value, Variable};
-use ferrosol_sema::ty::Location;
+use ferrosol_sema::ty::{Location, Ty, TyKind};
 use rustc_hash::FxHashSet;
 
 use super::Lowerer;
@@ -23,19 +23,23 @@ pub(crate) enum Reference {
 #[derive(Clone, Copy)]
 pub(super) struct Start(Option<Value>, usize);
 
+fn may_refer_to_memory(ty: Ty) -> bool {
+    matches!(*ty, TyKind::Data(_) | TyKind::Pointer(_))
+        || matches!(ty.location(), Some(Location::Memory | Location::Slice | Location::Code { .. }))
+}
+
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn note_declaration(&self, place: &Place<'a>) {
-        if let (Spot::Local(variables, _), Some(Location::Memory)) = (&place.spot, place.ty.location()) {
+        if let (Spot::Local(variables, _), true) = (&place.spot, may_refer_to_memory(place.ty)) {
             self.references.borrow_mut().push(Reference::Declared(variables[0]));
         }
     }
 
     pub(super) fn note_assignment(&self, place: &Place<'a>) {
-        match (&place.spot, place.ty.location()) {
-            (Spot::Local(variables, _), Some(Location::Memory)) => {
-                self.references.borrow_mut().push(Reference::Assigned(variables[0]))
-            }
-            (_, Some(Location::Memory)) => self.note_leak(),
+        match (&place.spot, may_refer_to_memory(place.ty)) {
+            (Spot::Local(variables, _), true) => self.references.borrow_mut().push(Reference::Assigned(variables[0])),
+            (Spot::Storage { .. }, _) => {}
+            (_, true) => self.note_leak(),
             _ => {}
         }
     }

@@ -22,7 +22,7 @@ impl<'a> Code<'_, 'a> {
         match (*ty, ty.location()) {
             (TyKind::FixedBytes(size), _) => self.value(size),
             (TyKind::Array { length: Some(length), .. }, _) => self.value(length),
-            (_, Some(Location::Calldata)) => array[1],
+            (_, Some(Location::Calldata | Location::Code { .. } | Location::Slice)) => array[1],
             (_, Some(Location::Memory)) if self.memory_is_typed() => {
                 self.op(Op::Within(IntType { signed: false, bits: 64 }), &[self.mload(array[0])])
             }
@@ -80,7 +80,8 @@ impl<'a> Code<'_, 'a> {
 
     fn element_from(&self, ty: Ty<'a>, first: Value, index: Value) -> Place<'a> {
         let (element, is_bytes) = (element_of(ty), self.canonical(ty).is_byte_string());
-        let spot = match ty.location() {
+        let spot = match self.space(ty) {
+            Some(Location::Code { .. }) => Spot::Code(self.add(first, self.mul(index, self.frozen_size(element)))),
             Some(Location::Memory) if is_bytes => Spot::MemoryByte(self.add(first, index)),
             Some(Location::Memory) => Spot::Memory(self.add(first, self.shl(5, index))),
             Some(Location::Calldata) if is_bytes => Spot::CalldataByte(self.add(first, index)),
@@ -114,7 +115,8 @@ impl<'a> Code<'_, 'a> {
                 body(Place { ty: element, spot: spot(at) })
             });
         };
-        match ty.location() {
+        match self.space(ty) {
+            Some(Location::Code { .. }) => walk(self.frozen_size(element), &Spot::Code),
             Some(Location::Memory) => walk(U256::from(32), &Spot::Memory),
             Some(Location::Calldata) => walk(self.stride(ty), &|head| Spot::Calldata { base: first, head }),
             // Slots can wrap past the end of storage, so these are counted.
@@ -162,6 +164,15 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(crate) fn slice(&self, ty: Ty<'a>, array: &[Value], start: Value, end: Value) -> Values {
+        if ty.location() != Some(Location::Calldata) {
+            self.fail_if(self.or(self.gt(start, end), self.gt(end, self.length(ty, array))), Failure::OUT_OF_BOUNDS);
+            let (Spot::Memory(first) | Spot::MemoryByte(first) | Spot::Code(first)) =
+                self.element_from(ty, self.first_element(ty, array[0]), start).spot
+            else {
+                unreachable!("storage has no slices")
+            };
+            return smallvec![first, self.sub(end, start)];
+        }
         self.reject_if(self.gt(start, end), "Slice starts after end");
         self.reject_if(self.gt(end, array[1]), "Slice is greater than length");
         smallvec![self.add(array[0], self.mul(start, self.stride(ty))), self.sub(end, start)]

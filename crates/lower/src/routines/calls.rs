@@ -6,7 +6,7 @@ use ferrosol_source::Span;
 use smallvec::smallvec;
 
 use super::encode::ERROR_SELECTOR;
-use super::{Code, Coder, Encoding, Layout, Routine, ZERO_SLOT, total_width};
+use super::{Code, Coder, Encoding, Layout, Routine, ZERO_SLOT};
 use crate::Symbol;
 
 /// A call with ABI-coded arguments and results. Its operands are the address, then the gas and the
@@ -64,16 +64,15 @@ impl<'a> Code<'_, 'a> {
         let arguments = if parameters.is_empty() {
             Values::new()
         } else {
-            self.run(Routine::Arguments(parameters, wrapper.coder), &[], total_width(wrapper.parameters))
+            self.run(Routine::Arguments(parameters, wrapper.coder), &[], self.total_width(wrapper.parameters))
         };
-        let results = self.call(wrapper.function, &arguments, total_width(wrapper.returns));
+        let results = self.call(wrapper.function, &arguments, self.total_width(wrapper.returns));
         if wrapper.returns.is_empty() {
             return self.effect(Opcode::Stop, &[]);
         }
-        let returns = wrapper
-            .returns
-            .iter()
-            .map(|&ty| if wrapper.in_library { self.travelling(ty) } else { self.as_encoded(ty, wrapper.coder) });
+        let returns = wrapper.returns.iter().map(|&ty| {
+            if wrapper.in_library { self.travelling(ty) } else { self.as_encoded(self.bare(ty), wrapper.coder) }
+        });
         let (encoding, words) = self.encoding(Layout::Standard, None, self.split(returns, &results));
         self.run(Routine::Return(encoding), &words, 0);
     }
@@ -133,7 +132,7 @@ impl<'a> Code<'_, 'a> {
                 if has_return_data {
                     self.reject_if(self.lt(self.returndatasize(), size), "ABI decoding: tuple data too short");
                 }
-                return self.decode_heads(returns, coder, output, self.add(output, size));
+                return self.decode_heads(returns, coder, [output, output, self.add(output, size)]);
             }
             let length = if has_return_data { self.returndatasize() } else { self.value(size) };
             let start = self.allocate(self.round_up(length));
@@ -146,7 +145,7 @@ impl<'a> Code<'_, 'a> {
             self.pass_on_failure(success);
             return decode();
         }
-        let width = total_width(returns);
+        let width = self.total_width(returns);
         std::iter::once(success).chain(self.choose(success, width, decode, || self.zeros(width))).collect()
     }
 

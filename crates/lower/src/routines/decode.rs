@@ -8,7 +8,7 @@ use smallvec::smallvec;
 
 use super::arrays::element_of;
 use super::words::Scalar;
-use super::{Code, Routine, total_width, width};
+use super::{Code, Routine};
 
 /// Where encoded data is read from, and how strictly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +34,7 @@ impl Coder {
 }
 
 impl<'a> Code<'_, 'a> {
-    fn read(&self, coder: Coder, position: Value) -> Value {
+    pub(super) fn read(&self, coder: Coder, position: Value) -> Value {
         if coder.from == Location::Calldata { self.calldataload(position) } else { self.mload(position) }
     }
 
@@ -45,17 +45,16 @@ impl<'a> Code<'_, 'a> {
 
     pub(crate) fn decode(&self, types: &[Ty<'a>], coder: Coder, start: Value, end: Value) -> Values {
         let types: Vec<Ty> = types.iter().map(|&ty| self.travelling(ty)).collect();
-        self.run(Routine::DecodeTuple(types.clone(), coder), &[start, end], total_width(&types))
+        self.run(Routine::DecodeTuple(types.clone(), coder), &[start, end], self.total_width(&types))
     }
 
     pub(super) fn decode_tuple(&self, types: &[Ty<'a>], coder: Coder, start: Value, end: Value) -> Values {
         self.reject_if(self.lt(end, self.add(start, self.heads_size(types))), "ABI decoding: tuple data too short");
-        self.decode_heads(types, coder, start, end)
+        self.decode_heads(types, coder, [start, start, end])
     }
 
-    /// Decodes a tuple whose heads are known to be there.
-    pub(super) fn decode_heads(&self, types: &[Ty<'a>], coder: Coder, start: Value, end: Value) -> Values {
-        let mut head = start;
+    /// Decodes the parts of a tuple from `head` on, whose heads are known to be there.
+    pub(super) fn decode_heads(&self, types: &[Ty<'a>], coder: Coder, [start, mut head, end]: [Value; 3]) -> Values {
         let mut next = |&ty: &Ty<'a>| {
             let value = self.decode_at(ty, coder, [start, head, end], "ABI decoding: invalid tuple offset");
             head = self.add(head, self.head_size(ty));
@@ -76,20 +75,29 @@ impl<'a> Code<'_, 'a> {
         } else if ty.location() == Some(Location::Calldata) {
             return smallvec![head];
         } else {
-            return self.run(Routine::DecodeStatic(self.canonical(ty), coder), &[head], 1);
+            return self.run(Routine::DecodeStatic(self.canonical(ty), coder), &[head], self.width(ty));
         };
-        self.run(Routine::DecodeObject(self.canonical(ty), coder), &[position, end], width(ty))
+        self.run(Routine::DecodeObject(self.canonical(ty), coder), &[position, end], self.width(ty))
+    }
+
+    /// The same, as a word of memory.
+    fn decode_word(&self, ty: Ty<'a>, coder: Coder, positions: [Value; 3], bad_offset: &'static str) -> Value {
+        let value = self.decode_at(ty, coder, positions, bad_offset);
+        if let TyKind::Data(_) = *ty { self.boxed(&value) } else { value[0] }
     }
 
     pub(super) fn decode_object(&self, ty: Ty<'a>, coder: Coder, position: Value, end: Value) -> Values {
         let stays = ty.location() == Some(Location::Calldata);
         let lacks = |bytes| self.slt(self.sub(end, position), bytes);
-        if let TyKind::Struct(id, _) = *ty {
+        if let TyKind::Struct(id, _) | TyKind::Data(id) = *ty {
             self.reject_if(
                 lacks(self.inline_size(ty)),
                 if stays { "ABI decoding: struct calldata too short" } else { "ABI decoding: struct data too short" },
             );
-            return smallvec![if stays { position } else { self.decode_fields(id, coder, position, end) }];
+            return match *ty {
+                TyKind::Data(_) => self.decode_variant(ty, coder, position, end),
+                _ => smallvec![if stays { position } else { self.decode_fields(id, coder, position, end) }],
+            };
         }
         // Without a reason to give, the check on the end of the elements covers this one, unless a panic could come between.
         let is_needed = if stays {
@@ -112,24 +120,23 @@ impl<'a> Code<'_, 'a> {
             self.gt(self.add(data, self.mul(length, self.stride(ty))), end),
             "ABI decoding: invalid calldata array stride",
         );
-        [data, length].into_iter().take(width(ty)).collect()
+        [data, length].into_iter().take(self.width(ty)).collect()
     }
 
-    pub(super) fn decode_static(&self, ty: Ty<'a>, coder: Coder, position: Value) -> Value {
+    pub(super) fn decode_static(&self, ty: Ty<'a>, coder: Coder, position: Value) -> Values {
         // With no end to run past, every check against it folds away.
         let end = self.value(U256::MAX);
         match *ty {
-            TyKind::Struct(id, _) => self.decode_fields(id, coder, position, end),
-            _ => self.decode_elements(ty, coder, position, self.length(ty, &[]), end),
+            TyKind::Data(_) => self.decode_variant(ty, coder, position, end),
+            TyKind::Struct(id, _) => smallvec![self.decode_fields(id, coder, position, end)],
+            _ => smallvec![self.decode_elements(ty, coder, position, self.length(ty, &[]), end)],
         }
     }
 
     fn decode_fields(&self, id: StructId, coder: Coder, position: Value, end: Value) -> Value {
-        let fields = self.declarations.structs[id].fields;
-        let (object, mut head) = (self.allocate_object(fields.len()), position);
-        for (index, &field) in fields.iter().enumerate() {
-            let field = self.declarations.types.with_location(field, Location::Memory);
-            let word = self.decode_at(field, coder, [position, head, end], "ABI decoding: invalid struct offset")[0];
+        let (object, mut head) = (self.allocate_object(self.declarations.fields(id).len()), position);
+        for (index, field) in self.field_types(id).map(|field| self.in_memory(field)).enumerate() {
+            let word = self.decode_word(field, coder, [position, head, end], "ABI decoding: invalid struct offset");
             self.mstore(self.add(object, 32 * index), word);
             head = self.add(head, self.head_size(field));
         }
@@ -160,7 +167,7 @@ impl<'a> Code<'_, 'a> {
         let next = self.declare(first);
         self.for_range(data, self.add(data, size), self.stride(ty), |head| {
             let word =
-                self.decode_at(element, coder, [data, head, end], "ABI decoding: invalid calldata array offset")[0];
+                self.decode_word(element, coder, [data, head, end], "ABI decoding: invalid calldata array offset");
             self.mstore(self.advance(next, 32), word);
         });
         array

@@ -7,10 +7,10 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 
 use super::arrays::element_of;
 use super::words::Scalar;
-use super::{Code, Coder, HEAP_BASE, Place, Routine, Spot, width};
+use super::{Code, Coder, HEAP_BASE, Place, Routine, Spot};
 
 /// The selector of `Error(string)`.
-pub(super) const ERROR_SELECTOR: u32 = 0x08c3_79a0;
+pub(crate) const ERROR_SELECTOR: u32 = 0x08c3_79a0;
 /// Scratch memory has room for this many words.
 const SCRATCH_WORDS: usize = 2;
 
@@ -34,6 +34,8 @@ pub(crate) enum Part<'a> {
     ShortText,
     Text(&'a [u8]),
     Object(Ty<'a>),
+    /// The zero of a type that is no value type.
+    Zero(Ty<'a>),
 }
 
 /// A list of parts. With a selector, the first operand is that, in the low bytes of a word.
@@ -65,8 +67,8 @@ impl<'a> Code<'_, 'a> {
 
     /// The bytes of a value's own head: its fields or elements, or else one word.
     pub(super) fn inline_size(&self, ty: Ty<'a>) -> U256 {
-        match *ty {
-            TyKind::Struct(id, _) => self.heads_size(self.declarations.structs[id].fields),
+        match *ty.unwrapped() {
+            TyKind::Struct(id, _) | TyKind::Data(id) => self.heads_size(self.declarations.fields(id)),
             TyKind::Array { element, length: Some(length), .. } => self.head_size(element).saturating_mul(length),
             _ => U256::from(32),
         }
@@ -90,7 +92,25 @@ impl<'a> Code<'_, 'a> {
         values: impl IntoIterator<Item = (Ty<'a>, &'v [Value])>,
     ) -> (Encoding<'a>, Values) {
         let mut words: Values = selector.into_iter().collect();
-        let parts = values.into_iter().map(|(ty, value)| self.part(layout, ty, value, &mut words)).collect();
+        let mut parts = Vec::new();
+        for (ty, value) in values {
+            match *ty {
+                TyKind::Data(_) if let Some(tuple) = self.plain_tuple(ty, value) => {
+                    parts.extend(tuple.into_iter().map(|word| {
+                        words.push(word);
+                        WORD
+                    }))
+                }
+                // Reading an enum may allocate, which must not happen over a half-written encoding.
+                _ if self.declarations.contains_data_enum(ty) => parts.push(self.part(
+                    layout,
+                    self.in_memory(ty),
+                    &self.convert(value, ty, self.in_memory(ty)),
+                    &mut words,
+                )),
+                _ => parts.push(self.part(layout, ty, value, &mut words)),
+            }
+        }
         (Encoding { layout, has_selector: selector.is_some(), parts }, words)
     }
 
@@ -105,7 +125,7 @@ impl<'a> Code<'_, 'a> {
                 Part::ShortText
             }
             TyKind::StringLiteral(bytes) => Part::Text(bytes),
-            _ if ty.is_reference() => {
+            _ if ty.is_reference() || matches!(*ty, TyKind::Data(_)) => {
                 words.extend_from_slice(value);
                 Part::Object(self.canonical(ty))
             }
@@ -124,8 +144,8 @@ impl<'a> Code<'_, 'a> {
         match part {
             Part::Word { .. } => 1,
             Part::ShortText => 2,
-            Part::Text(_) => 0,
-            Part::Object(ty) => width(ty),
+            Part::Text(_) | Part::Zero(_) => 0,
+            Part::Object(ty) => self.width(ty),
         }
     }
 
@@ -178,7 +198,7 @@ impl<'a> Code<'_, 'a> {
                 (self.add(head, bytes), tail)
             }
             _ if layout != Layout::Standard => (write(head), tail),
-            Part::Object(ty) if !self.declarations.is_dynamically_encoded(ty) => {
+            Part::Object(ty) | Part::Zero(ty) if !self.declarations.is_dynamically_encoded(ty) => {
                 write(head);
                 (self.add(head, self.head_size(ty)), tail)
             }
@@ -203,7 +223,7 @@ impl<'a> Code<'_, 'a> {
                 self.run(
                     Routine::CalldataTail(self.canonical(place.ty), super::decode::ON_ENCODING),
                     &[base, head],
-                    width(place.ty),
+                    self.width(place.ty),
                 )
             }
             _ => self.load(place, Coder::CALLDATA),
@@ -227,10 +247,11 @@ impl<'a> Code<'_, 'a> {
                 self.write_literal(data, bytes);
                 padded(self.value(bytes.len()))
             }
+            Part::Zero(ty) => return self.encode_zero(ty, inner, to),
             Part::Object(ty) => match *ty {
+                TyKind::Data(_) => return self.encode_variant(ty, inner, to, value),
                 TyKind::Struct(id, Location::Memory)
-                    if self.has(Opcode::MCopy)
-                        && self.declarations.structs[id].fields.iter().all(|&field| self.is_clean_in_memory(field)) =>
+                    if self.has(Opcode::MCopy) && self.field_types(id).all(|field| self.is_clean_in_memory(field)) =>
                 {
                     self.copy_bytes(to, Location::Memory, value[0], self.value(self.inline_size(ty)));
                     return self.add(to, self.inline_size(ty));
@@ -258,6 +279,65 @@ impl<'a> Code<'_, 'a> {
             self.mstore(to, length);
         }
         end
+    }
+
+    /// The tag and the fields of all variants, of which only those of its own are not zero.
+    fn encode_variant(&self, ty: Ty<'a>, layout: Layout, start: Value, value: &[Value]) -> Value {
+        self.mstore(start, value[0]);
+        let mut ends: Values = [self.add(start, 32), self.add(start, self.inline_size(ty))][..].into();
+        for (tag, variant) in self.variants(ty).enumerate().filter(|it| self.payload(it.1).next().is_some()) {
+            let write = |part_of: &dyn Fn(&Place<'a>) -> (Part<'a>, Values)| {
+                let (head, tail) = self
+                    .payload_of(variant, value)
+                    .iter()
+                    .map(part_of)
+                    .fold((ends[0], ends[1]), |(head, tail), (part, value)| {
+                        self.encode_part(layout, part, &value, start, head, tail)
+                    });
+                smallvec::smallvec![head, tail]
+            };
+            ends = self.choose(
+                self.eq(value[0], tag),
+                2,
+                || write(&|field| self.part_at(layout, field)),
+                || write(&|field| self.zero_part(field.ty)),
+            );
+        }
+        ends[usize::from(layout == Layout::Standard)]
+    }
+
+    fn zero_part(&self, ty: Ty<'a>) -> (Part<'a>, Values) {
+        if ty.is_value_type() { (WORD, self.zeros(1)) } else { (Part::Zero(self.canonical(ty)), Values::new()) }
+    }
+
+    fn encode_zero(&self, ty: Ty<'a>, layout: Layout, start: Value) -> Value {
+        let size =
+            if ty.is_dynamically_sized() && layout != Layout::Standard { U256::ZERO } else { self.inline_size(ty) };
+        match *ty {
+            _ if ty.is_dynamically_sized() || !self.declarations.is_dynamically_encoded(ty) => {
+                self.fill_with_zeros(start, self.value(size));
+                self.add(start, size)
+            }
+            TyKind::Struct(id, _) | TyKind::Data(id) => {
+                self.encode_parts(layout, size, self.field_types(id).map(|field| self.zero_part(field)), start)
+            }
+            _ => {
+                let (head, tail) = (self.declare(start), self.declare(self.add(start, size)));
+                self.for_range(0, self.length(ty, &[]), 1, |_| {
+                    let ends = self.encode_part(
+                        layout,
+                        self.zero_part(element_of(ty)).0,
+                        &[],
+                        start,
+                        self.get(head),
+                        self.get(tail),
+                    );
+                    self.set(head, ends.0);
+                    self.set(tail, ends.1);
+                });
+                self.get(if layout == Layout::Standard { tail } else { head })
+            }
+        }
     }
 
     fn is_clean_in_memory(&self, ty: Ty<'a>) -> bool {

@@ -7,7 +7,7 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::arrays::element_of;
-use super::{Code, Coder, Routine, ZERO_SLOT, width};
+use super::{Code, Coder, Routine, ZERO_SLOT};
 
 /// A longer literal is copied from the code's data, and not built from pushes.
 const MOST_PUSHED_BYTES: usize = 96;
@@ -60,8 +60,9 @@ impl<'a> Code<'_, 'a> {
 
     /// May write up to 31 bytes past the end.
     pub(super) fn copy_bytes(&self, to: Value, from: Location, source: Value, length: Value) {
-        match from {
+        match self.space_of(from) {
             Location::Calldata => self.calldatacopy(to, source, length),
+            Location::Code { .. } => self.codecopy(to, source, length),
             _ if self.has(Opcode::MCopy) => self.effect(Opcode::MCopy, &[to, source, length]),
             _ => _ = self.run(Routine::CopyMemory, &[to, source, length], 0),
         }
@@ -71,7 +72,7 @@ impl<'a> Code<'_, 'a> {
         self.for_range(0, length, 32, |offset| self.mstore(self.add(to, offset), self.mload(self.add(from, offset))));
     }
 
-    fn fill_with_zeros(&self, start: Value, size: Value) {
+    pub(super) fn fill_with_zeros(&self, start: Value, size: Value) {
         match self.as_constant(size).filter(|&size| size <= U256::from(64)) {
             Some(size) => {
                 (0..size.to::<usize>()).step_by(32).for_each(|offset| self.mstore(self.add(start, offset), 0))
@@ -85,14 +86,17 @@ impl<'a> Code<'_, 'a> {
         match ty.location() {
             Some(Location::Memory) if ty.is_dynamically_sized() => smallvec![self.value(ZERO_SLOT)],
             Some(Location::Memory) => self.run(Routine::ZeroObject(self.canonical(ty)), &[], 1),
-            Some(Location::Calldata) => std::iter::once(self.calldatasize()).chain(self.zeros(width(ty) - 1)).collect(),
-            _ => self.zeros(width(ty)),
+            Some(Location::Calldata) => {
+                std::iter::once(self.calldatasize()).chain(self.zeros(self.width(ty) - 1)).collect()
+            }
+            _ if matches!(*ty, TyKind::Data(_)) => self.zero_variant(ty),
+            _ => self.zeros(self.width(ty)),
         }
     }
 
     pub(super) fn zero_object(&self, ty: Ty<'a>) -> Value {
         let TyKind::Struct(id, _) = *ty else { return self.new_array(ty, self.length(ty, &[])) };
-        let fields = self.declarations.structs[id].fields;
+        let fields = self.declarations.fields(id);
         let object = self.allocate_object(fields.len());
         let plain = fields.iter().filter(|field| field.is_value_type()).count();
         if plain > 2 {
@@ -163,34 +167,37 @@ impl<'a> Code<'_, 'a> {
         start
     }
 
-    /// A copy in memory of something in storage.
-    pub(super) fn load_object(&self, ty: Ty<'a>, slot: Value) -> Value {
+    /// A copy in memory of something in storage or code.
+    pub(super) fn load_object(&self, ty: Ty<'a>, reference: &[Value]) -> Value {
+        let position = reference[0];
         let copy_of = |place: super::Place<'a>| {
-            let in_memory = self.declarations.types.with_location(place.ty, Location::Memory);
+            let in_memory = self.in_memory(place.ty);
             self.as_word(in_memory, &self.convert(&self.load(&place, Coder::CALLDATA), place.ty, in_memory))
         };
         match *ty {
             TyKind::Struct(id, location) => {
-                let object = self.allocate_object(self.declarations.structs[id].fields.len());
-                self.fields(id, location, slot)
+                let object = self.allocate_object(self.declarations.fields(id).len());
+                self.fields(id, location, position)
                     .enumerate()
                     .for_each(|(index, field)| self.mstore(self.add(object, 32 * index), copy_of(field)));
                 object
             }
             TyKind::Array { .. } => {
-                let (length, in_memory) =
-                    (self.length(ty, &[slot]), self.declarations.types.with_location(ty, Location::Memory));
+                let (length, in_memory) = (self.length(ty, reference), self.in_memory(ty));
                 let array = self.allocate_checked(in_memory, length, false);
                 let next = self.declare(self.first_element(in_memory, array));
-                self.each_element(ty, slot, length, |element| {
+                self.each_element(ty, position, length, |element| {
                     let word = copy_of(element);
                     self.mstore(self.advance(next, 32), word);
                 });
                 array
             }
+            TyKind::Bytes(location @ Location::Code { .. }) => {
+                self.bytes_from(reference[1], |to| self.copy_bytes(to, location, position, reference[1]))
+            }
             _ => {
                 let start = self.free_pointer();
-                self.claim_bytes(start, self.run1(Routine::BytesLoad, &[slot, self.add(start, 32)]))
+                self.claim_bytes(start, self.run1(Routine::BytesLoad, &[position, self.add(start, 32)]))
             }
         }
     }

@@ -9,10 +9,13 @@ mod arrays;
 mod calls;
 mod decode;
 mod encode;
+mod frozen;
 mod memory;
 mod places;
+mod pointers;
 mod storage;
 mod storage_bytes;
+mod variants;
 mod words;
 
 use std::ops::Deref;
@@ -20,14 +23,13 @@ use std::ops::Deref;
 pub(crate) use calls::{Message, Wrapper};
 pub(crate) use decode::Coder;
 use decode::TailReasons;
-pub(crate) use encode::{Encoding, Layout, Part};
+pub(crate) use encode::{ERROR_SELECTOR, Encoding, Layout, Part};
 use ferrosol_ir::{Failure, FuncId, Function, IntType, Opcode, Value, Values};
 use ferrosol_sema::hir::Declarations;
 use ferrosol_sema::ty::{Location, Ty};
 use ferrosol_source::Span;
 pub(crate) use places::{Place, Spot};
 use smallvec::smallvec;
-pub(crate) use words::{total_width, width};
 
 use crate::emitter::Emitter;
 use crate::footprint::Discipline;
@@ -52,8 +54,12 @@ pub(crate) enum Routine<'a> {
     ShortString,
     /// `() -> string`.
     LongString(&'a [u8]),
-    /// `(slot) -> object`.
+    /// `(reference..) -> object`, from storage or code.
     LoadObject(Ty<'a>),
+    /// `(position) -> value..` of a data enum.
+    LoadVariant(Ty<'a>, Location),
+    /// `(start, tail, value..) -> end`.
+    Freeze(Ty<'a>),
     /// `(slot, source..)`.
     StoreObject {
         from: Ty<'a>,
@@ -81,7 +87,7 @@ pub(crate) enum Routine<'a> {
     EncodeObject(Part<'a>, Layout),
     /// `(position, end) -> value..`.
     DecodeObject(Ty<'a>, Coder),
-    /// `(position) -> object`, where all its data is known to be there.
+    /// `(position) -> value..`, where all its data is known to be there.
     DecodeStatic(Ty<'a>, Coder),
     /// `(data, length, end) -> array`.
     DecodeElements(Ty<'a>, Coder),
@@ -189,7 +195,9 @@ impl<'a> Code<'_, 'a> {
             Routine::NewArray(ty) => one(self.new_array(ty, args[0])),
             Routine::ShortString => one(self.short_string(args[0], args[1])),
             Routine::LongString(bytes) => one(self.long_string(bytes)),
-            Routine::LoadObject(ty) => one(self.load_object(ty, args[0])),
+            Routine::LoadObject(ty) => one(self.load_object(ty, args)),
+            Routine::LoadVariant(ty, location) => self.load_variant(ty, location, args[0]),
+            Routine::Freeze(ty) => one(self.freeze_parts(ty, args[0], args[1], &args[2..])),
             Routine::StoreObject { from, to } => none(self.store_object(args[0], to, from, &args[1..])),
             Routine::Clear(ty) => none(self.clear_object(ty, args[0])),
             Routine::ClearSlots(element) => none(self.clear_slots(element, args[0], args[1])),
@@ -202,7 +210,7 @@ impl<'a> Code<'_, 'a> {
             Routine::CalldataTail(ty, reasons) => self.calldata_tail(ty, reasons, args[0], args[1]),
             Routine::EncodeObject(part, layout) => one(self.encode_object(part, layout, args[0], &args[1..])),
             Routine::DecodeObject(ty, coder) => self.decode_object(ty, coder, args[0], args[1]),
-            Routine::DecodeStatic(ty, coder) => one(self.decode_static(ty, coder, args[0])),
+            Routine::DecodeStatic(ty, coder) => self.decode_static(ty, coder, args[0]),
             Routine::DecodeElements(ty, coder) => one(self.decode_elements(ty, coder, args[0], args[1], args[2])),
             Routine::DecodeTuple(ref types, coder) => self.decode_tuple(types, coder, args[0], args[1]),
             Routine::Arguments(ref types, coder) => self.decode_tuple(types, coder, self.value(4), self.calldatasize()),
@@ -224,7 +232,7 @@ impl<'a> Code<'_, 'a> {
             }
             Routine::RevertWithReason(ref encoding) => {
                 let (start, length) =
-                    self.encode_briefly(encoding, &[&[self.value(encode::ERROR_SELECTOR)], args].concat(), true);
+                    self.encode_briefly(encoding, &[&[self.value(ERROR_SELECTOR)], args].concat(), true);
                 none(self.revert(start, length))
             }
             Routine::Log(ref encoding, topics) => none(self.log(encoding, &args[..topics], &args[topics..])),
@@ -275,6 +283,8 @@ impl Routine<'_> {
             Routine::NewArray(_) => "new_array",
             Routine::ShortString | Routine::LongString(_) => "string_literal",
             Routine::LoadObject(_) | Routine::BytesLoad => "load_from_storage",
+            Routine::LoadVariant(..) => "load_enum",
+            Routine::Freeze(_) => "copy_to_code",
             Routine::StoreObject { .. } | Routine::BytesStore(_) => "copy_to_storage",
             Routine::Clear(_) | Routine::ClearSlots(_) => "clear_storage",
             Routine::BytesLength => "bytes_length",

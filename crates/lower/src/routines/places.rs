@@ -1,6 +1,6 @@
 //! Where a value lies, and how it is read, written and deleted there.
 
-use ferrosol_ir::{IntType, LocalWord, Op, Opcode, SymbolId, Value, Values, Variable};
+use ferrosol_ir::{IntType, LocalWord, Op, Opcode, SymbolId, U256, Value, Values, Variable};
 use ferrosol_sema::hir::{StoragePosition, StructId};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_source::Span;
@@ -8,7 +8,7 @@ use ferrosol_target::word::low_mask;
 use smallvec::{SmallVec, smallvec};
 
 use super::words::Scalar;
-use super::{Code, Coder, Routine, width};
+use super::{Code, Coder, Routine};
 
 #[derive(Clone)]
 pub(crate) struct Place<'a> {
@@ -30,6 +30,8 @@ pub(crate) enum Spot {
         head: Value,
     },
     CalldataByte(Value),
+    /// An offset in the running code.
+    Code(Value),
     /// `shift` is in bits.
     Storage {
         slot: Value,
@@ -71,9 +73,18 @@ impl<'a> Code<'_, 'a> {
             Spot::Calldata { head, .. } if ty.is_value_type() => {
                 self.of_word(ty, self.validate(ty, self.calldataload(head), coder))
             }
-            Spot::Calldata { base, head } if self.declarations.is_dynamically_encoded(ty) => {
-                self.run(Routine::CalldataTail(self.canonical(ty), super::decode::ON_ACCESS), &[base, head], width(ty))
+            Spot::Calldata { base, head } if matches!(*ty, TyKind::Data(_)) => {
+                self.decode_heads(&[ty], coder, [base, head, self.calldatasize()])
             }
+            Spot::Code(offset) => self.load_frozen(ty, offset),
+            Spot::Storage { slot, .. } if matches!(*ty, TyKind::Data(_)) => {
+                self.run(Routine::LoadVariant(ty, Location::STORED), &[slot], self.width(ty))
+            }
+            Spot::Calldata { base, head } if self.declarations.is_dynamically_encoded(ty) => self.run(
+                Routine::CalldataTail(self.canonical(ty), super::decode::ON_ACCESS),
+                &[base, head],
+                self.width(ty),
+            ),
             Spot::Calldata { head, .. } => smallvec![head],
             Spot::Storage { slot, .. } if !ty.is_value_type() => smallvec![slot],
             Spot::Storage { slot, shift } => self.of_packed(ty, self.shr(shift, self.sload(slot))),
@@ -106,6 +117,9 @@ impl<'a> Code<'_, 'a> {
     /// Writes a value of the place's type. Into storage, data of any type `from` that converts is copied.
     pub(crate) fn store(&self, place: &Place<'a>, from: Ty<'a>, value: &[Value]) {
         let ty = place.ty;
+        if matches!(*ty, TyKind::Pointer(_)) && from != ty {
+            return self.store(place, ty, &self.convert(value, from, ty));
+        }
         let pack = |[load, store]: [Opcode; 2], slot, shift| {
             let (bits, packed) = (self.storage_bits(ty), self.as_packed(ty, value));
             let others = || self.and(self.op(load, &[slot]), self.not(self.shl(shift, low_mask(bits))));
@@ -121,12 +135,13 @@ impl<'a> Code<'_, 'a> {
                     );
                 }
             }
+            Spot::Memory(address) if ty.is_in_code() => self.mstore(address, self.copy_for_code(value, from, ty)[0]),
             Spot::Memory(address) => self.mstore(address, self.as_word(ty, value)),
             Spot::MemoryByte(address) => self.effect(Opcode::MStore8, &[address, self.shr(248, value[0])]),
             Spot::Storage { slot, .. } if !ty.is_value_type() => self.copy_to_storage(slot, ty, from, value),
             Spot::Storage { slot, shift } => pack([Opcode::SLoad, Opcode::SStore], slot, shift),
             Spot::Transient { slot, shift } => pack([Opcode::TLoad, Opcode::TStore], slot, shift),
-            Spot::Calldata { .. } | Spot::CalldataByte(_) | Spot::Immutable(_) | Spot::Value(_) => {
+            Spot::Calldata { .. } | Spot::CalldataByte(_) | Spot::Code(_) | Spot::Immutable(_) | Spot::Value(_) => {
                 unreachable!("the place is read-only")
             }
         }
@@ -145,7 +160,10 @@ impl<'a> Code<'_, 'a> {
     pub(crate) fn delete(&self, place: &Place<'a>) {
         match place.spot {
             Spot::Storage { .. } if matches!(*place.ty, TyKind::Mapping { .. }) => {}
-            Spot::Storage { slot, .. } if place.ty.is_reference() => {
+            Spot::Memory(address) if place.ty.is_in_code() => {
+                self.mstore(address, self.zero_value(self.in_memory(place.ty))[0])
+            }
+            Spot::Storage { slot, .. } if !place.ty.is_value_type() => {
                 _ = self.run(Routine::Clear(self.canonical(place.ty)), &[slot], 0)
             }
             _ => self.store(place, place.ty, &self.zero_value(place.ty)),
@@ -154,20 +172,41 @@ impl<'a> Code<'_, 'a> {
 
     /// The fields of the struct `object`.
     pub(crate) fn fields(&self, id: StructId, location: Location, object: Value) -> impl Iterator<Item = Place<'a>> {
-        (0..self.declarations.structs[id].fields.len()).map(move |index| self.field(id, location, object, index))
+        (0..self.declarations.fields(id).len()).map(move |index| self.field(id, location, object, index))
+    }
+
+    pub(crate) fn field_types(&self, id: StructId) -> impl ExactSizeIterator<Item = Ty<'a>> {
+        self.declarations.fields(id).iter().map(|&ty| self.bare(ty))
+    }
+
+    /// Where the parts of a reference really are: a slice is in memory, as is `code` during construction.
+    pub(super) fn space(&self, ty: Ty<'a>) -> Option<Location> {
+        ty.location().map(|location| self.space_of(location))
+    }
+
+    pub(super) fn space_of(&self, location: Location) -> Location {
+        match location {
+            Location::Code { .. } if self.discipline.code_is_in_memory => Location::Memory,
+            _ => location.of_parts(),
+        }
     }
 
     pub(crate) fn field(&self, id: StructId, location: Location, object: Value, index: usize) -> Place<'a> {
-        let fields = self.declarations.structs[id].fields;
-        let ty = self.declarations.types.as_part_of(fields[index], location);
-        match location {
-            Location::Storage { .. } => self.stored_at(ty, object, self.declarations.field_positions(id)[index]),
-            Location::Memory => Place { ty, spot: Spot::Memory(self.add(object, 32 * index)) },
-            Location::Calldata => Place {
-                ty,
-                spot: Spot::Calldata { base: object, head: self.add(object, self.heads_size(&fields[..index])) },
-            },
-        }
+        let fields = self.declarations.fields(id);
+        let ty = self.declarations.types.as_part_of(self.bare(fields[index]), location);
+        let spot = match self.space_of(location) {
+            Location::Storage { .. } => {
+                return self.stored_at(ty, object, self.declarations.field_positions(id)[index]);
+            }
+            Location::Memory | Location::Slice => Spot::Memory(self.add(object, 32 * index)),
+            Location::Calldata => {
+                Spot::Calldata { base: object, head: self.add(object, self.heads_size(&fields[..index])) }
+            }
+            Location::Code { .. } => Spot::Code(
+                self.add(object, self.field_types(id).take(index).map(|ty| self.frozen_size(ty)).sum::<U256>()),
+            ),
+        };
+        Place { ty, spot }
     }
 
     /// The value of a mapping under a key of type `from`.

@@ -50,7 +50,8 @@ impl<'a> Code<'_, 'a> {
                     self.store(&target, source.ty, &self.load(&source, Coder::CALLDATA));
                 }
             }
-            (TyKind::Bytes(Location::Storage { .. }), _) => {
+            (TyKind::Data(_), _) => self.store_variant(to, slot, value),
+            (TyKind::Bytes(Location::Storage { .. } | Location::Code { .. }), _) => {
                 self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &self.convert(value, from, Ty::BYTES_MEMORY));
             }
             (TyKind::Bytes(location), _) => {
@@ -111,6 +112,7 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn clear_object(&self, ty: Ty<'a>, slot: Value) {
         match *ty {
+            TyKind::Data(_) => self.clear_variant(ty, slot),
             TyKind::Struct(id, location) => {
                 let positions = self.declarations.field_positions(id);
                 for (field, position) in self.fields(id, location, slot).zip(positions) {

@@ -24,28 +24,34 @@ pub(crate) enum Scalar {
     ExternalFunction,
 }
 
-/// The number of words in a value.
-pub(crate) fn width(ty: Ty) -> usize {
-    match *ty {
-        TyKind::Tuple(components) => components.iter().copied().flatten().map(width).sum(),
-        TyKind::Function(FunctionType { kind: CallKind::External, .. }) => 2,
-        _ if ty.location() == Some(Location::Calldata) && ty.is_dynamically_sized() => 2,
-        _ => usize::from(ty.is_nameable() || ty.rational().is_some()),
-    }
-}
-
-pub(crate) fn total_width(types: &[Ty]) -> usize {
-    types.iter().copied().map(width).sum()
-}
-
 impl<'a> Code<'_, 'a> {
+    pub(crate) fn width(&self, ty: Ty<'a>) -> usize {
+        self.declarations.width(ty)
+    }
+
+    pub(crate) fn total_width(&self, types: &[Ty<'a>]) -> usize {
+        types.iter().map(|&ty| self.width(ty)).sum()
+    }
+
+    /// A declared type as code sees it. Those in bodies are bare already.
+    pub(crate) fn bare(&self, ty: Ty<'a>) -> Ty<'a> {
+        if self.declarations.has_next { self.declarations.types.bare(ty) } else { ty }
+    }
+
+    pub(crate) fn in_memory(&self, ty: Ty<'a>) -> Ty<'a> {
+        self.declarations.types.with_location(ty, Location::Memory)
+    }
+
     /// Deals out the words of a list of values.
     pub(crate) fn split<'v>(
         &self,
         types: impl IntoIterator<Item = Ty<'a>>,
         mut words: &'v [Value],
     ) -> impl Iterator<Item = (Ty<'a>, &'v [Value])> {
-        types.into_iter().map(move |ty| (ty, words.split_off(..width(ty)).expect("a value has all its words")))
+        let declarations = self.declarations;
+        types
+            .into_iter()
+            .map(move |ty| (ty, words.split_off(..declarations.width(ty)).expect("a value has all its words")))
     }
 
     pub(crate) fn scalar(&self, ty: Ty<'a>) -> Scalar {
@@ -69,9 +75,8 @@ impl<'a> Code<'_, 'a> {
 
     /// One type for all those that code treats alike, so that they share routines.
     pub(crate) fn canonical(&self, ty: Ty<'a>) -> Ty<'a> {
-        let types = &self.declarations.types;
-        let location =
-            ty.location().map(|at| if ty.is_in_storage() { Location::Storage { pointer: false } } else { at });
+        let (types, ty) = (&self.declarations.types, self.bare(ty));
+        let location = ty.location().map(|at| if ty.is_in_storage() { Location::STORED } else { at.as_pointer() });
         match (*self.declarations.underlying(ty), location) {
             (TyKind::Slice(array), _) => self.canonical(array),
             (TyKind::Bytes(_) | TyKind::String(_), Some(location)) => Ty::bytes(location),
@@ -126,6 +131,7 @@ impl<'a> Code<'_, 'a> {
     /// The clean word that holds a value in memory and in the ABI.
     pub(crate) fn as_word(&self, ty: Ty<'a>, value: &[Value]) -> Value {
         match *value {
+            _ if matches!(*ty, TyKind::Data(_)) => self.boxed(value),
             [address, selector] => self.shl(64, self.or(self.shl(32, address), self.and(u32::MAX, selector))),
             _ => self.clean(ty, value[0]),
         }
@@ -134,6 +140,8 @@ impl<'a> Code<'_, 'a> {
     /// The value that a clean word holds.
     pub(super) fn of_word(&self, ty: Ty<'a>, word: Value) -> Values {
         match self.scalar(ty) {
+            _ if matches!(*ty, TyKind::Data(_)) => self.unboxed(ty, word),
+            _ if ty.is_in_code() && ty.is_dynamically_sized() => self.whole_slice(ty, word),
             Scalar::ExternalFunction => smallvec![self.shr(96, word), self.and(u32::MAX, self.shr(64, word))],
             _ => smallvec![word],
         }
@@ -171,6 +179,11 @@ impl<'a> Code<'_, 'a> {
                 let parts = self.split(sources.iter().copied().flatten(), value).zip(targets.iter().flatten());
                 parts.flat_map(|((from, value), &to)| self.convert(value, from, to)).collect()
             }
+            (_, TyKind::Pointer(target)) => smallvec![self.pointer_to(&self.convert(value, from, target))],
+            (TyKind::Pointer(target), _) => self.convert(&self.pointed_at(target, value[0]), target, to),
+            _ if to.location() == Some(Location::Slice) && from.location() != to.location() => {
+                self.whole_slice(to, self.convert(value, from, self.in_memory(to))[0])
+            }
             (TyKind::StringLiteral(bytes), TyKind::FixedBytes(_)) => {
                 smallvec![self.value(ferrosol_sema::left_aligned(bytes))]
             }
@@ -187,7 +200,8 @@ impl<'a> Code<'_, 'a> {
             }
             _ if from.is_value_type() => smallvec![self.convert_scalar(value[0], from, to)],
             _ => match (from.location(), to.location()) {
-                (Some(Location::Storage { .. }), Some(Location::Memory)) => {
+                (Some(Location::Slice), Some(Location::Memory)) => smallvec![self.copy_slice(to, value)],
+                (Some(Location::Storage { .. } | Location::Code { .. }), Some(Location::Memory)) => {
                     self.run(Routine::LoadObject(self.canonical(from)), value, 1)
                 }
                 (Some(Location::Calldata), Some(Location::Memory)) => {
@@ -220,8 +234,10 @@ impl<'a> Code<'_, 'a> {
 
     /// `bytesN(b)`: the first bytes of `b`, padded with zeros.
     fn leading_bytes(&self, from: Ty<'a>, value: &[Value], size: u8) -> Value {
-        let (length, word) = match from.location() {
+        let (length, word) = match self.space(from) {
             Some(Location::Calldata) => (value[1], self.calldataload(value[0])),
+            Some(Location::Code { .. }) => (value[1], self.code_word(value[0])),
+            Some(Location::Memory) if let [start, length] = *value => (length, self.mload(start)),
             Some(Location::Memory) => (self.mload(value[0]), self.mload(self.add(value[0], 32))),
             _ => {
                 let head = self.sload(value[0]);

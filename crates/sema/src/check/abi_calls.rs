@@ -63,6 +63,10 @@ impl<'a> Checker<'_, 'a> {
             .then_some(mobile)
     }
 
+    fn next_abi_fault(&self, ty: Ty<'a>) -> Option<(u16, &'static str)> {
+        self.declarations.abi_fault(ty, false).and_then(|fault| Some((fault.code?, fault.reason)))
+    }
+
     fn encoded(&mut self, operand: &Operand<'a>, packed: bool) -> Expr<'a> {
         let ty = operand.ty();
         let (code, message) = match ty.rational() {
@@ -73,7 +77,7 @@ impl<'a> Checker<'_, 'a> {
             _ => match self.encoding_type(ty) {
                 Some(to) if to.is_value_type() => return self.convert(operand.expr, to),
                 Some(_) => return operand.expr,
-                None => (2056, "This has no encoding."),
+                None => self.next_abi_fault(ty).unwrap_or((2056, "This has no encoding.")),
             },
         };
         self.report.type_error(code, operand.span(), message);
@@ -171,13 +175,10 @@ impl<'a> Checker<'_, 'a> {
                 types.push(if component.ty.is_error() { Ty::ERROR } else { Ty::UNIT });
                 continue;
             };
-            let ty = if named == Ty::ADDRESS {
-                Ty::PAYABLE
-            } else {
-                declarations.types.with_location(named, Location::Memory)
-            };
+            let ty = if named == Ty::ADDRESS { Ty::PAYABLE } else { declarations.place(named, Location::Memory) };
             if self.encoding_type(ty).is_none() {
-                self.report.type_error(9611, component.span, "This type cannot be decoded.");
+                let (code, message) = self.next_abi_fault(ty).unwrap_or((9611, "This type cannot be decoded."));
+                self.report.type_error(code, component.span, message);
             } else if let Some(reason) = declarations.size_fault(ty, Location::Memory) {
                 self.report.type_error(6118, component.span, reason);
             }

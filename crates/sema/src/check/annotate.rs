@@ -24,6 +24,8 @@ impl<'a> Declarations<'a> {
                 ast::Item::Import(import) if import.span == span => Some(import.id),
                 _ => None,
             })?,
+            Symbol::Trait(id) => self.traits[id].syntax.id,
+            Symbol::TypeParameter(id) => self.type_parameters[id].syntax.id,
             Symbol::Builtin(_) => return Some(Referent::Builtin),
             Symbol::Local(_) => return None,
         };
@@ -97,7 +99,9 @@ impl<'a> Checker<'_, 'a> {
                 ty: Some(operand.ty()),
                 referent,
                 related: checker.slice(&related),
-                argument_types: if let Use::Call { arguments, .. } = usage {
+                argument_types: if let Use::Call(given, _) = usage
+                    && let Some(arguments) = given.operands.get()
+                {
                     Some(checker.arena.alloc_slice_fill_iter(arguments.iter().map(Operand::ty)))
                 } else {
                     None
@@ -132,6 +136,7 @@ impl<'a> Checker<'_, 'a> {
                 self.report = report;
             }
             TypeNameKind::Mapping(mapping) => self.annotate_lengths(&mapping.value),
+            TypeNameKind::Located { ty, .. } => self.annotate_lengths(ty),
             _ => {}
         }
     }

@@ -11,13 +11,18 @@ use crate::hir::yul::{Assembly, SolidityRef, Suffix};
 use crate::hir::{AssemblyReference, LocalId, VariableId, VariableKind};
 use crate::names::Symbol;
 use crate::report::Reporter;
-use crate::ty::{CallKind, FunctionType, Location, TyKind};
+use crate::ty::{CallKind, FunctionType, Has, Location, TyKind};
 use crate::yul::{self, OuterName, Resolution, Surroundings};
 
 /// The most constants that assembly follows to find a literal.
 const MOST_LINKS: usize = 256;
 
 type Fault = (u16, &'static str);
+
+const OPAQUE: Fault = (
+    20611,
+    "The compiler chooses how a generic, data enum, linear, `code` or `slice` value is held. Copy what assembly needs to a plain variable.",
+);
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn assembly(
@@ -37,7 +42,7 @@ impl<'a> Checker<'_, 'a> {
         }
         let commented = statement.doc.is_some_and(|doc| self.comment_marks_safe(span, doc, flagged));
         let dialect = Dialect { target: self.options.target, in_object: false };
-        let arena = self.herd.get();
+        let arena = self.context.arena.get();
         let code = yul::analyze_block(&arena, &assembly.block, dialect, &mut Inline { checker: self, span })?;
         Some(self.alloc(Assembly { code, marked_memory_safe: flagged || commented }))
     }
@@ -78,7 +83,14 @@ impl<'a> Checker<'_, 'a> {
         let ty = self.locals.all[id].ty;
         let is_external = matches!(*ty, TyKind::Function(FunctionType { kind: CallKind::External, .. }));
         let has_length = ty.location() == Some(Location::Calldata) && ty.is_dynamically_sized();
+        let is_opaque = matches!(*ty, TyKind::Data(_))
+            || self.declarations.is_linear(ty)
+            || self.declarations.has(ty).contains(Has::TYPE_PARAMETER);
         match name.suffix {
+            _ if is_opaque || ty.is_in_code() || ty.location() == Some(Location::Slice) => Err(OPAQUE),
+            _ if name.assigned && self.locals.all[id].syntax.is_comptime => {
+                Err((20908, "A `comptime` parameter cannot change. Copy it to a local variable."))
+            }
             None if ty.is_in_storage() => Err((9068, "Use the `.slot` or the `.offset` of a storage pointer.")),
             None if has_length => Err((1397, "Use the `.offset` or the `.length` of an array in calldata.")),
             None if is_external => Err((9857, "Use the `.address` or the `.selector` of an external function.")),
@@ -105,6 +117,8 @@ impl<'a> Checker<'_, 'a> {
             (VariableKind::Immutable, _) => {
                 Err((3773, "Assembly cannot name an immutable. Copy it to a local variable."))
             }
+            (VariableKind::Code, _) => Err(OPAQUE),
+            _ if matches!(*variable.ty, TyKind::Data(_)) => Err(OPAQUE),
             (VariableKind::Constant, _) => self.constant_in_assembly(id, name),
             (_, None) => Err((1408, "Use the `.slot` or the `.offset` of a state variable.")),
             (_, Some(Suffix::Slot | Suffix::Offset)) if name.assigned => {

@@ -5,6 +5,7 @@ use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
 use smallvec::SmallVec;
 
+use super::inference::{Given, Site};
 use super::{Checker, Operand, Use};
 use crate::hir::{Arguments, Builtin, CallOption, Callee, Expr, ExprKind, OptionKind, StructId};
 use crate::names::Symbol;
@@ -16,16 +17,17 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn callee_and_arguments(
         &mut self,
         callee: &'a ast::Expr<'a>,
-        arguments: &'a [ast::Expr<'a>],
+        syntax: &'a [ast::Expr<'a>],
         names: &'a [Ident<'a>],
+        expected: Option<Ty<'a>>,
     ) -> (Operand<'a>, Operands<'a>) {
         let is_require = matches!(callee.kind, ast::ExprKind::Ident("require"));
-        let operand = |(index, argument): (usize, &'a ast::Expr<'a>)| {
-            self.position.announced = (is_require && index == 1).then_some(argument.span);
-            self.read(argument)
-        };
-        let operands: Operands = arguments.iter().enumerate().map(operand).collect();
-        (self.expr(callee, Use::Call { arguments: &operands, names }), operands)
+        let given = Given { syntax, names, expected, is_require, operands: Default::default() };
+        // solc checks the arguments first.
+        if !self.is_next() {
+            self.site(&given, &[], &[]);
+        }
+        (self.expr(callee, Use::Call(&given, &[])), given.operands.into_inner().unwrap_or_default())
     }
 
     pub(super) fn call(
@@ -34,9 +36,10 @@ impl<'a> Checker<'_, 'a> {
         callee: &'a ast::Expr<'a>,
         arguments: &'a [ast::Expr<'a>],
         names: &'a [Ident<'a>],
+        expected: Option<Ty<'a>>,
     ) -> Operand<'a> {
         let announced = self.position.announced;
-        let (callee, operands) = self.callee_and_arguments(callee, arguments, names);
+        let (callee, operands) = self.callee_and_arguments(callee, arguments, names, expected);
         self.position.announced = announced;
         if let (Some(CallableKind::Builtin(Builtin::AddMod | Builtin::MulMod)), [_, _, modulus]) =
             (callee.ty().callable().map(|it| it.kind), arguments)
@@ -44,16 +47,13 @@ impl<'a> Checker<'_, 'a> {
         {
             self.forbid_zero(4195, span, modulus);
         }
-        self.apply(span, callee, &operands, names)
+        self.apply(span, callee, Site { operands: &operands, names, expected, written: &[] })
     }
 
-    pub(super) fn apply(
-        &mut self,
-        span: Span,
-        callee: Operand<'a>,
-        operands: &[Operand<'a>],
-        names: &'a [Ident<'a>],
-    ) -> Operand<'a> {
+    pub(super) fn apply(&mut self, span: Span, callee: Operand<'a>, site: Site<'_, 'a>) -> Operand<'a> {
+        let (Some(callee), Site { operands, names, .. }) = (self.specialize(span, callee, site), site) else {
+            return Operand::error(span);
+        };
         let is_constant = operands.iter().all(|operand| operand.is_constant);
         match (*callee.ty(), callee.ty().callable()) {
             (TyKind::Error, _) => Operand::error(span),
@@ -90,7 +90,8 @@ impl<'a> Checker<'_, 'a> {
         let location = from
             .location()
             .filter(|_| from.is_reference())
-            .map_or(Location::Memory, |at| if from.is_in_storage() { Location::Storage { pointer: true } } else { at });
+            .filter(|&at| at != Location::Slice || !matches!(*to, TyKind::String(_)))
+            .map_or(Location::Memory, |at| if from.is_in_storage() { at.as_pointer() } else { at });
         let to = declarations.types.with_location(to, location);
         if !declarations.converts_explicitly(from, to) {
             let (code, advice) = match (*from, *to) {
@@ -99,6 +100,10 @@ impl<'a> Checker<'_, 'a> {
                 }
                 (TyKind::Function(FunctionType { kind: CallKind::External, .. }), TyKind::Address { .. }) => {
                     (5030, " Use the function's `.address`.")
+                }
+                (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }) => (20402, " Use `wrap` or `unwrap`."),
+                (TyKind::Data(_), _) | (_, TyKind::Data(_)) => {
+                    (20808, " An enum with data is made from a variant, and taken apart by `match`.")
                 }
                 _ => (9640, ""),
             };
@@ -130,17 +135,8 @@ impl<'a> Checker<'_, 'a> {
         if self.declarations.contains_mapping(ty) {
             return self.give_up(9515, span, "A struct with a mapping exists only in storage.");
         }
-        let fields = self.arena.alloc_slice_fill_iter(
-            self.declarations.structs[id].fields.iter().map(|&field| types.with_location(field, Location::Memory)),
-        );
         let callee = Operand { symbol: Some(Symbol::Struct(id)), ..*callee };
-        let arguments = self.arguments(
-            span,
-            &callee,
-            Callable::new(CallableKind::Internal, fields, &[], Mutability::Pure),
-            operands,
-            names,
-        );
+        let arguments = self.arguments(span, &callee, self.struct_constructor(id), operands, names);
         arguments.map_or(Operand::inert(span, ty), |arguments| Operand::new(span, ty, ExprKind::Struct(arguments)))
     }
 
@@ -181,9 +177,18 @@ impl<'a> Checker<'_, 'a> {
         let (receiver, options) = (callee.receiver.unwrap_or(whole), callee.options);
         let target = match callable.kind {
             CallableKind::Internal => match callee.function {
-                Some(named) => {
+                Some(named) => 'target: {
                     self.uses.calls.push(named);
-                    Callee::Internal(named)
+                    let Some(generic) = callee.generic else { break 'target Callee::Internal(named) };
+                    let parameters = declarations.functions[named.declared()].syntax.parameters.variables;
+                    let values: Vec<Expr> = arguments
+                        .values
+                        .iter()
+                        .zip(parameters)
+                        .map(|(&value, it)| if it.is_comptime { self.evaluated(value) } else { value })
+                        .collect();
+                    arguments.values = self.slice(&values);
+                    Callee::Generic(named.declared(), generic.arguments.unwrap_or_default())
                 }
                 None => {
                     self.uses.calls_pointer = true;
@@ -227,6 +232,9 @@ impl<'a> Checker<'_, 'a> {
             CallableKind::Wrap | CallableKind::Unwrap => {
                 return Operand::new(span, failed.ty(), ExprKind::Convert(&arguments.values[0]));
             }
+            CallableKind::Variant(tag) => {
+                return Operand::new(span, failed.ty(), ExprKind::Variant { tag, fields: arguments });
+            }
             CallableKind::GasLeft => return Operand::new(span, Ty::UINT256, ExprKind::Environment(Opcode::Gas)),
             CallableKind::Error(id) => {
                 if self.position.announced != Some(span) {
@@ -249,6 +257,7 @@ impl<'a> Checker<'_, 'a> {
         let is_assignable = callable.kind == CallableKind::Builtin(Builtin::Push) && operands.is_empty();
         Operand {
             is_assignable,
+            may_point: is_assignable && failed.ty().is_in_code(),
             ..Operand::new(span, failed.ty(), ExprKind::Call { callee: self.alloc(target), arguments })
         }
     }
@@ -272,7 +281,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The names of the parameters that a call gives arguments to.
-    fn parameter_names(&self, callee: &Operand<'a>, callable: Callable<'a>) -> Vec<&'a str> {
+    pub(super) fn parameter_names(&self, callee: &Operand<'a>, callable: Callable<'a>) -> Vec<&'a str> {
         let declarations = self.declarations;
         let variables = match (callee.symbol, callable.kind) {
             (_, CallableKind::Creation(id)) => declarations.contracts[id]
@@ -282,8 +291,11 @@ impl<'a> Checker<'_, 'a> {
             (Some(Symbol::Event(id)), _) => declarations.events[id].syntax.parameters.variables,
             (Some(Symbol::Error(id)), _) => declarations.errors[id].syntax.parameters.variables,
             (Some(Symbol::Struct(id)), _) => declarations.structs[id].syntax.fields,
+            (Some(Symbol::Enum(id)), CallableKind::Variant(tag)) => {
+                declarations.enums[id].syntax.variants[usize::from(tag)].fields
+            }
             (Some(Symbol::Variable(id)), CallableKind::External) => {
-                return declarations.variables[id].syntax.ty.getter_names().0;
+                return declarations.getter_parameter_names(id);
             }
             _ => &[],
         };
@@ -291,18 +303,14 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Whether a call with these arguments could mean `candidate`.
-    pub(super) fn accepts(&self, candidate: &Operand<'a>, operands: &[Operand<'a>], names: &[Ident]) -> bool {
-        let Some(callable) = candidate.ty().callable() else { return false };
+    pub(super) fn accepts(&self, candidate: &Operand<'a>, site: Site<'_, 'a>) -> bool {
+        let Some(callable) = self.signature_at(candidate, site) else { return false };
         let parameters = callable.open_parameters();
-        let fits = |operand: &Operand<'a>, to| self.declarations.converts_implicitly(operand.ty(), to);
-        if operands.len() != parameters.len() || names.is_empty() {
-            return operands.len() == parameters.len()
-                && operands.iter().zip(parameters).all(|(operand, &to)| fits(operand, to));
-        }
-        let known = self.parameter_names(candidate, callable);
-        names.iter().zip(operands).all(|(name, operand)| {
-            known.iter().position(|&it| it == name.text).is_some_and(|index| fits(operand, parameters[index]))
-        })
+        let fits = |(place, operand): (usize, &Operand<'a>)| {
+            self.parameter_index(candidate, callable, site.names, place)
+                .is_some_and(|index| self.declarations.converts_implicitly(operand.ty(), parameters[index]))
+        };
+        site.operands.len() == parameters.len() && site.operands.iter().enumerate().all(fits)
     }
 
     /// For each argument as written, the index of its parameter.
@@ -414,7 +422,7 @@ impl<'a> Checker<'_, 'a> {
         names: &'a [Ident<'a>],
         usage: Use<'_, 'a>,
     ) -> Operand<'a> {
-        let callee = self.expr(callee, if let Use::Call { .. } = usage { usage } else { Use::Read });
+        let callee = self.expr(callee, if let Use::Call(..) = usage { usage } else { Use::Read });
         let Some(mut callable) = callee.ty().callable() else {
             return if callee.ty().is_error() {
                 callee

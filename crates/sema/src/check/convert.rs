@@ -3,14 +3,14 @@
 use ferrosol_target::U256;
 use smallvec::SmallVec;
 
-use super::{Checker, Operand};
+use super::{Checker, Operand, Use};
 use crate::hir::{Expr, ExprKind};
 use crate::ty::{Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Reads an expression where a value of type `to` is expected.
     pub(super) fn expect(&mut self, expr: &'a ferrosol_syntax::ast::Expr<'a>, to: Ty<'a>) -> &'a Expr<'a> {
-        let operand = self.read(expr);
+        let operand = self.expr(expr, Use::Expect(to));
         let converted = self.coerce(&operand, to, 7407);
         self.alloc(converted)
     }
@@ -43,13 +43,17 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn mismatch(&self, from: Ty<'a>, to: Ty<'a>) -> String {
         let advice = if self.declarations.converts_explicitly(from, to) {
             " Convert it explicitly if that is meant."
+        } else if matches!((*from, *to), (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }))
+            && self.declarations.converts_implicitly(from.unwrapped(), to.unwrapped())
+        {
+            " Use `wrap` or `unwrap`."
         } else {
             ""
         };
         format!("Expected `{}`, found `{}`.{advice}", self.show(to), self.show(from))
     }
 
-    /// `expr` as a value of type `to`, to which it is known to convert. What is copied into storage stays as it is.
+    /// `expr` as a value of type `to`, to which it is known to convert. What is copied into storage or code stays as it is.
     pub(super) fn convert(&self, expr: Expr<'a>, to: Ty<'a>) -> Expr<'a> {
         let to = self.assigned_type(expr.ty, to);
         let word = |word: U256| ExprKind::Word(self.alloc(word));
@@ -87,7 +91,7 @@ impl<'a> Checker<'_, 'a> {
                 };
                 self.declarations.types.tuple(&sources.iter().zip(targets).map(component).collect::<SmallVec<[_; 4]>>())
             }
-            _ if to.is_storage_place() => from,
+            _ if to.is_copied_into() => from,
             _ => to,
         }
     }

@@ -17,7 +17,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn expr(&mut self, expr: &'a ast::Expr<'a>, usage: Use<'_, 'a>) -> Operand<'a> {
-        let operand = self.expr_kind(expr, usage);
+        let mut operand = self.expr_kind(expr, usage);
+        match usage {
+            Use::Call(given, written) => _ = self.site(given, written, &[operand]),
+            _ if operand.generic.is_none() => {}
+            Use::Qualify if matches!(*operand.ty(), TyKind::Meta(_)) => {}
+            _ => operand = self.uncalled(operand, usage.expected()),
+        }
         self.annotate_expr(expr, &operand, usage);
         operand
     }
@@ -42,7 +48,7 @@ impl<'a> Checker<'_, 'a> {
             ast::ExprKind::Tuple([Some(inner)]) => match usage {
                 Use::Write { plain } => Operand { written: span, is_assignable: true, ..self.place(inner, plain) },
                 _ => {
-                    let operand = self.read(inner);
+                    let operand = self.expr(inner, usage.passed_on());
                     if operand.ty() == Ty::UNIT {
                         self.report.type_error(6473, inner.span, "This has no value to put in parentheses.");
                     }
@@ -57,7 +63,9 @@ impl<'a> Checker<'_, 'a> {
             ast::ExprKind::Conditional { condition, then, otherwise } => {
                 self.conditional(span, condition, [then, otherwise], usage)
             }
-            ast::ExprKind::Call { callee, arguments, names } => self.call(span, callee, arguments, names),
+            ast::ExprKind::Call { callee, arguments, names } => {
+                self.call(span, callee, arguments, names, usage.expected())
+            }
             ast::ExprKind::CallOptions { callee, values, names } => {
                 self.call_options(span, callee, values, names, usage)
             }
@@ -65,6 +73,10 @@ impl<'a> Checker<'_, 'a> {
             ast::ExprKind::Member { object, member } => self.member(span, object, member.text, usage),
             ast::ExprKind::Index { base, index } => self.index(span, base, index, usage),
             ast::ExprKind::Slice { base, start, end } => self.range(span, base, [start, end]),
+            ast::ExprKind::Instance { generic, arguments } => self.instance_expr(span, generic, arguments, usage),
+            ast::ExprKind::Suffixed { literal, suffix } => self.suffixed(span, literal, suffix),
+            ast::ExprKind::Comptime(inner) => self.comptime(span, inner, usage),
+            ast::ExprKind::Lambda(function) => self.lambda(span, function),
         }
     }
 
@@ -136,7 +148,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// All that a bare name can mean here, apart from `this` and `super`.
     pub(super) fn lookup(&self, name: &str) -> Symbols<'a> {
-        self.locals.get(name).map_or_else(
+        self.locals.get(name).map(Symbol::Local).or_else(|| self.type_parameter(name)).map_or_else(
             || {
                 self.names.lookup(
                     self.declarations,
@@ -144,7 +156,7 @@ impl<'a> Checker<'_, 'a> {
                     name,
                 )
             },
-            |local| smallvec![Symbol::Local(local)],
+            |own| smallvec![own],
         )
     }
 
@@ -158,6 +170,10 @@ impl<'a> Checker<'_, 'a> {
     fn identifier(&mut self, span: Span, name: &'a str, usage: Use<'_, 'a>) -> Operand<'a> {
         let (declarations, symbols) = (self.declarations, self.lookup(name));
         let operand = match (&symbols[..], name, self.scope.contract) {
+            _ if self.forbid_capture(span, name) => return Operand::error(span),
+            ([], "builtin", _) if self.is_next() => {
+                return Operand::inert(span, declarations.types.intern(TyKind::Magic(Magic::Builtins)));
+            }
             ([], "this", Some(id)) => {
                 self.accesses.push((Mutability::View, span));
                 return Operand::new(
@@ -213,9 +229,15 @@ impl<'a> Checker<'_, 'a> {
         let mut candidates = self.distinct_overloads(symbols);
         let codes = match usage {
             _ if candidates.len() == 1 => [0; 2],
-            Use::Call { arguments, names } => {
-                candidates.retain(|symbol| self.accepts(&self.named(span, *symbol, true), arguments, names));
-                if arguments.iter().any(|argument| argument.ty().is_error()) {
+            Use::Call(given, written) => {
+                let all: Vec<Operand> = candidates
+                    .iter()
+                    .filter(|_| given.operands.get().is_none())
+                    .map(|&symbol| self.named(span, symbol, true))
+                    .collect();
+                let site = self.site(given, written, &all);
+                candidates.retain(|symbol| self.accepts(&self.named(span, *symbol, true), site));
+                if site.operands.iter().any(|argument| argument.ty().is_error()) {
                     return Operand::error(span);
                 }
                 [9322, 4487]
@@ -243,7 +265,11 @@ impl<'a> Checker<'_, 'a> {
         };
         let operand = match symbol {
             Symbol::Local(id) => {
-                Operand { is_assignable: true, ..Operand::new(span, self.locals.all[id].ty, ExprKind::Local(id)) }
+                let local = self.locals.all[id];
+                Operand {
+                    is_assignable: !local.syntax.is_comptime,
+                    ..Operand::new(span, local.ty, ExprKind::Local(id))
+                }
             }
             Symbol::Variable(id) => {
                 let is_constant = declarations.variables[id].kind == VariableKind::Constant;
@@ -274,7 +300,18 @@ impl<'a> Checker<'_, 'a> {
             }
             Symbol::Module(file, _) => Operand::inert(span, types.intern(TyKind::Module(file))).constant_if(true),
             Symbol::Builtin(ty) => Operand::inert(span, ty).constant_if(ty.callable().is_some()),
-            _ => self.type_operand(span, self.declared_type(symbol).unwrap_or(Ty::ERROR)),
+            Symbol::Trait(id) => Operand {
+                generic: self.generic(declarations.traits[id].type_parameters),
+                ..self.type_operand(span, types.intern(TyKind::Trait(id)))
+            },
+            _ => {
+                let parameters =
+                    symbol.definition().map(|definition| self.parameters_of(definition)).filter(|all| !all.is_empty());
+                Operand {
+                    generic: parameters.and_then(|all| self.generic(all)),
+                    ..self.type_operand(span, self.declared_type(symbol).unwrap_or(Ty::ERROR))
+                }
+            }
         };
         Operand { symbol: Some(symbol), ..operand }
     }
@@ -291,6 +328,7 @@ impl<'a> Checker<'_, 'a> {
         Operand {
             symbol: Some(Symbol::Function(id)),
             function: Some(named),
+            generic: function.is_generic().then(|| self.generic(function.type_parameters)).flatten(),
             ..Operand::new(span, ty, ExprKind::InternalFunction(named))
         }
     }
@@ -303,7 +341,7 @@ impl<'a> Checker<'_, 'a> {
                 self.locals.is_used[id] = true;
                 self.locals.writes[id] += u32::from(is_written);
             }
-            ExprKind::InternalFunction(named) if !matches!(usage, Use::Call { .. }) => self.uses.pointers.push(named),
+            ExprKind::InternalFunction(named) if !matches!(usage, Use::Call(..)) => self.uses.pointers.push(named),
             ExprKind::Variable(id) => {
                 self.uses.variables.push(id);
                 let variable = &self.declarations.variables[id];
@@ -340,10 +378,20 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn place(&mut self, expr: &'a ast::Expr<'a>, plain: bool) -> Operand<'a> {
         let operand = self.expr(expr, Use::Write { plain });
         if operand.is_assignable {
+            self.note_write(&operand.expr);
             return operand;
         }
         let in_calldata = |object: &crate::hir::Expr| object.ty.location() == Some(Location::Calldata);
         let (code, message) = match operand.expr.kind {
+            ExprKind::Local(_) => (20908, "A `comptime` parameter cannot change. Copy it to a local variable."),
+            ExprKind::Index { base: container, .. } | ExprKind::Field { object: container, .. }
+                if container.ty.is_in_code() =>
+            {
+                (
+                    20106,
+                    "A `code` reference is read-only. In the constructor, write through the name of the state variable.",
+                )
+            }
             ExprKind::Variable(_) => (6520, "A constant cannot change."),
             ExprKind::Index { base, .. } if matches!(*base.ty, TyKind::FixedBytes(_)) => {
                 (4360, "Single bytes of a `bytesN` cannot be assigned.")
@@ -359,12 +407,27 @@ impl<'a> Checker<'_, 'a> {
         operand
     }
 
+    /// A place that must be more than a call of `[]=`.
+    pub(super) fn whole_place(&mut self, expr: &'a ast::Expr<'a>, plain: bool) -> Operand<'a> {
+        let place = self.place(expr, plain);
+        if place.subscript.is_some() {
+            self.report.type_error(
+                20504,
+                expr.span,
+                "`[]=` stands only for an assignment of its own. Write `c[k] = value;`.",
+            );
+            return Operand::error(expr.span);
+        }
+        place
+    }
+
     fn tuple(&mut self, span: Span, components: &'a [Option<&'a ast::Expr<'a>>], usage: Use<'_, 'a>) -> Operand<'a> {
         let mut operands: SmallVec<[Option<Operand>; 4]> = SmallVec::new();
-        for &component in components {
+        let expected = usage.expected().map(Ty::components).unwrap_or_default();
+        for (index, &component) in components.iter().enumerate() {
             operands.push(match (component, usage) {
-                (_, Use::Write { plain }) => component.map(|component| self.place(component, plain)),
-                (Some(component), _) => Some(self.component(component, false)),
+                (_, Use::Write { plain }) => component.map(|component| self.whole_place(component, plain)),
+                (Some(component), _) => Some(self.component(component, false, expected.get(index).copied().flatten())),
                 (None, _) => {
                     return self.give_up(8381, span, "Only the left side of an assignment can leave components out.");
                 }
@@ -380,8 +443,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn component(&mut self, expr: &'a ast::Expr<'a>, in_array: bool) -> Operand<'a> {
-        let operand = self.read(expr);
+    fn component(&mut self, expr: &'a ast::Expr<'a>, in_array: bool, expected: Option<Ty<'a>>) -> Operand<'a> {
+        let operand = self.expr(expr, expected.map_or(Use::Read, Use::Expect));
         if operand.ty() == Ty::UNIT && in_array {
             return self.give_up(5604, expr.span, "This has no value to put in an array.");
         } else if operand.ty() == Ty::UNIT {
@@ -392,12 +455,28 @@ impl<'a> Checker<'_, 'a> {
         operand
     }
 
-    fn array_literal(&mut self, span: Span, elements: &'a [ast::Expr<'a>], usage: Use) -> Operand<'a> {
+    fn array_literal(&mut self, span: Span, elements: &'a [ast::Expr<'a>], usage: Use<'_, 'a>) -> Operand<'a> {
         let declarations = self.declarations;
         if let Use::Write { .. } = usage {
             return self.give_up(3025, span, "An array literal cannot be assigned. Use a tuple.");
         }
-        let operands: Vec<Operand> = elements.iter().map(|element| self.component(element, true)).collect();
+        let expected = usage.expected().and_then(|ty| {
+            if let TyKind::Array { element, length, .. } = *ty { Some((ty, element, length)) } else { None }
+        });
+        let operands: Vec<Operand> =
+            elements.iter().map(|element| self.component(element, true, expected.map(|it| it.1))).collect();
+        // On its way into code, a literal takes the type that it is to have there.
+        if let Some((ty, element, length)) = expected.filter(|it| it.0.is_in_code())
+            && length.is_none_or(|length| length == U256::from(operands.len()))
+        {
+            let element = declarations.types.with_location(element, Location::Memory);
+            let exprs: Vec<_> = operands.iter().map(|operand| self.coerce(operand, element, 7407)).collect();
+            return Operand::new(
+                span,
+                declarations.types.with_location(ty, Location::Memory),
+                ExprKind::Array(self.slice(&exprs)),
+            );
+        }
         if let Some(unfit) = operands.iter().find(|it| declarations.mobile_type(it.ty()).is_none()) {
             return self.give_up(9563, unfit.span(), "This is not a value that an array can hold.");
         }
@@ -412,6 +491,7 @@ impl<'a> Checker<'_, 'a> {
                     "The elements have no common type. Convert the first to the type that is meant.",
                 );
             }
+            Some(ty) if self.forbid_linear(span, ty, "be in an array") => return Operand::error(span),
             Some(ty) if !ty.is_nameable() => return self.give_up(9656, span, "An array cannot hold this type."),
             Some(ty) if declarations.contains_mapping(ty) => {
                 return self.give_up(1545, span, "A type with a mapping can only be in storage.");
@@ -452,7 +532,8 @@ impl<'a> Checker<'_, 'a> {
                 } else if !ty.is_dynamically_sized() {
                     self.report.type_error(3904, name.span, "The length goes in parentheses: `new T[](n)`.");
                 }
-                let returns = self.slice(&[declarations.types.with_location(ty, Location::Memory)]);
+                let returns = self.slice(&[declarations.place(ty, Location::Memory)]);
+                self.type_rules(name.span, returns[0]);
                 Callable::new(CallableKind::NewArray, self.slice(&[Ty::UINT256]), returns, Mutability::Pure)
             }
             _ if matches!(name.kind, ast::TypeNameKind::Named(_)) => {

@@ -4,7 +4,7 @@ use ferrosol_source::{Phase, Span};
 use ferrosol_syntax::ast::{self, ContractKind, FunctionKind, Mutability, Visibility};
 
 use super::Checker;
-use crate::hir::{BaseCall, Body, Function, FunctionId, FunctionRef, ModifierCall};
+use crate::hir::{BaseCall, Body, Function, FunctionId, FunctionRef, FunctionRole, ModifierCall};
 use crate::names::Symbol;
 use crate::ty::{Location, Ty};
 
@@ -12,7 +12,10 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn function(&mut self, id: FunctionId) -> Option<Body<'a>> {
         let function = &self.declarations.functions[id];
         let syntax = function.syntax;
-        self.function = Some(id);
+        (self.function, self.type_parameters) = (Some(id), function.type_parameters);
+        if self.declarations.has_next {
+            self.next_header_rules(function);
+        }
         self.function_syntax(function);
         self.function_rules(function);
         let variables = || syntax.parameters.variables.iter().chain(syntax.returns.variables);
@@ -28,6 +31,7 @@ impl<'a> Checker<'_, 'a> {
             self.report.syntax_error(2883, block.span, "A modifier runs the function's body at `_;`. Add that.");
         }
         self.warn_of_unused(function, block.statements.is_empty());
+        self.locals.all.iter_mut().zip(&self.locals.writes).for_each(|(local, &writes)| local.is_assigned = writes > 0);
         let locals = oxc_index::IndexSlice::from_slice(self.slice(&self.locals.all.raw));
         Some(Body { locals, modifiers, base_calls, block })
     }
@@ -39,7 +43,9 @@ impl<'a> Checker<'_, 'a> {
     fn function_syntax(&mut self, function: &Function<'a>) {
         let (syntax, kind) = (function.syntax, self.contract_kind());
         let (is_free, has_body) = (kind.is_none(), syntax.body.is_some());
-        let needs_visibility = !is_free && !matches!(function.kind, FunctionKind::Constructor | FunctionKind::Modifier);
+        let needs_visibility = !is_free
+            && function.role != FunctionRole::Lambda
+            && !matches!(function.kind, FunctionKind::Constructor | FunctionKind::Modifier);
         let named_as_contract = function.kind == FunctionKind::Function
             && self.scope.contract.is_some_and(|id| self.declarations.contracts[id].name == function.name);
         let in_interface = kind == Some(ContractKind::Interface);
@@ -66,7 +72,7 @@ impl<'a> Checker<'_, 'a> {
             .into_iter()
             .filter(|rule| rule.0)
             .for_each(|(_, code, message)| _ = self.report.syntax_error(code, syntax.span, message));
-        if is_free && !has_body {
+        if is_free && !has_body && !matches!(function.role, FunctionRole::Required(_)) {
             self.report.type_error(4668, syntax.span, "A free function needs a body.").during(Phase::SyntaxCheck);
         }
         if function.kind == FunctionKind::Modifier && syntax.is_virtual && self.since(31) {
@@ -143,8 +149,10 @@ impl<'a> Checker<'_, 'a> {
                 .type_error(3644, variable.span, "Only an abstract contract's constructor can take a storage pointer.")
                 .fatal();
         } else if function.visibility >= Visibility::Public && !(is_constructor && is_abstract) {
-            if let Some(reason) = declarations.abi_fault(ty, in_library) {
-                self.report.type_error(4103, variable.span, reason).fatal();
+            if self.forbid_internal_location(variable) || function.is_generic() {
+                return;
+            } else if let Some(fault) = declarations.abi_fault(ty, in_library) {
+                self.report.type_error(fault.code.unwrap_or(4103), variable.span, fault.reason).fatal();
                 return;
             } else if self.uses_coder_v1() && !ty.fits_coder_v1(in_library) {
                 self.report.type_error(4957, variable.span, "This type needs ABI coder v2.");
@@ -156,6 +164,7 @@ impl<'a> Checker<'_, 'a> {
             }
         }
         self.variable_rules(variable, ty);
+        ty.location().inspect(|&location| self.placement_rules(variable.span, ty, location));
         self.warn_if_huge(variable, ty);
     }
 
@@ -236,7 +245,7 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let bases = self.scope.contract.map_or(&[][..], |id| &declarations.contracts[id].linearization);
         let (mut modifiers, mut base_calls) = (Vec::new(), Vec::<BaseCall>::new());
-        for call in function.syntax.modifiers {
+        for call in function.syntax.modifiers.iter().filter(|_| function.role != FunctionRole::Lambda) {
             match self.resolve_path(&call.path) {
                 Some(symbol @ Symbol::Function(id)) if declarations.is_modifier(symbol) => {
                     let declared = &declarations.functions[id];

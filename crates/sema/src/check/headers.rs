@@ -4,7 +4,7 @@ use ferrosol_source::Phase;
 use ferrosol_syntax::ast::{self, ContractKind, TypeNameKind, Visibility};
 use ferrosol_target::U256;
 
-use super::{Checker, Operand};
+use super::{Checker, Operand, Use};
 use crate::declare::{check_name, getter_signature};
 use crate::hir::{
     BaseCall, ContractId, EnumId, ErrorId, EventId, Expr, ExprKind, ExternalFunction, StructId, VariableId,
@@ -13,7 +13,7 @@ use crate::hir::{
 use crate::names::{Symbol, report_clash};
 use crate::{Context, Findings};
 
-use crate::ty::{CallKind, FunctionType, Ty, TyKind};
+use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 
 /// A type with this many slots could collide with hashed ones.
 const SLOTS_OF_CONCERN: U256 = U256::from_limbs([0, 1, 0, 0]);
@@ -21,14 +21,23 @@ const SLOTS_OF_CONCERN: U256 = U256::from_limbs([0, 1, 0, 0]);
 /// Checks the declarations that hold no code.
 pub(super) fn plain_declarations<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) {
     let declarations = context.declarations;
-    let mut check = |scope, span, work: &dyn Fn(&mut Checker)| {
+    let mut check = |scope, span, work: &dyn Fn(&mut Checker<'_, 'a>)| {
         let mut checker = Checker::new(context, scope, span);
         work(&mut checker);
         findings.absorb((checker.report, checker.notes));
     };
     declarations
-        .structs
+        .impls
         .iter_enumerated()
+        .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.impl_rules(id)));
+    declarations.value_types.iter().for_each(|it| {
+        check(it.scope, it.syntax.span, &|checker| checker.type_rules(it.syntax.underlying.span, it.underlying()))
+    });
+    declarations
+        .structs
+        .declared
+        .iter_enumerated()
+        .filter(|(_, it)| it.enumeration.is_none())
         .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.struct_rules(id)));
     declarations
         .enums
@@ -47,18 +56,34 @@ pub(super) fn plain_declarations<'a>(context: Context<'_, 'a>, findings: &mut Fi
 impl<'a> Checker<'_, 'a> {
     fn struct_rules(&mut self, id: StructId) {
         let declared = &self.declarations.structs[id];
-        if declared.fields.is_empty() {
+        if declared.syntax.fields.is_empty() {
             self.report.syntax_error(5306, declared.syntax.span, "A struct has at least one field.");
         }
         self.distinct_names(declared.syntax.fields.iter());
-        declared.syntax.fields.iter().zip(declared.fields).for_each(|(field, &ty)| self.variable_rules(field, ty));
+        for (field, &ty) in declared.syntax.fields.iter().zip(self.declarations.fields(id)) {
+            self.variable_rules(field, ty);
+            self.forbid_linear(field.span, ty, "be in a struct");
+        }
     }
 
     fn enum_rules(&mut self, id: EnumId) {
         let syntax = self.declarations.enums[id].syntax;
+        if let Some(tuple) = self.declarations.enums[id].tuple {
+            for (field, &ty) in
+                syntax.variants.iter().flat_map(|variant| variant.fields).zip(&self.declarations.fields(tuple)[1..])
+            {
+                self.variable_rules(field, ty);
+                _ = syntax.is_linear || self.forbid_linear(field.span, ty, "be in an enum that is not linear");
+            }
+            self.enum_contents(syntax.span, self.declarations.types.intern(TyKind::Data(tuple)));
+        }
         if syntax.variants.len() > 256 {
             self.report
-                .declaration_error(1611, syntax.span, "An enum has at most 256 members.")
+                .declaration_error(
+                    if syntax.has_data() { 20804 } else { 1611 },
+                    syntax.span,
+                    "An enum has at most 256 members. Nest one enum in another for more.",
+                )
                 .during(Phase::DeclarationTypes);
         }
         self.report.phase = Phase::RegisterDeclarations;
@@ -97,8 +122,8 @@ impl<'a> Checker<'_, 'a> {
             if self.declarations.contains_mapping(ty) {
                 self.report.type_error(3448, variable.span, "A mapping has no encoding.").fatal();
             }
-            if let Some(reason) = self.declarations.abi_fault(ty, false) {
-                self.report.type_error(3417, variable.span, reason);
+            if let Some(fault) = self.declarations.abi_fault(ty, false) {
+                self.report.type_error(fault.code.unwrap_or(3417), variable.span, fault.reason);
             }
             if self.uses_coder_v1() && !ty.fits_coder_v1(false) {
                 self.report.type_error(3061, variable.span, "This type needs ABI coder v2.");
@@ -111,9 +136,18 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn variable_rules(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
         self.annotate_lengths(variable.ty);
         self.external_function_types(variable.ty, ty);
+        self.type_rules(variable.span, ty);
         let Some(location) = ty.location() else { return };
         let in_storage = matches!(variable.location, None | Some(ast::DataLocation::Storage));
-        if !in_storage && self.declarations.contains_mapping(ty) {
+        if (variable.location == Some(ast::DataLocation::Code)
+            || variable.mutability == ast::VariableMutability::Constant)
+            && self.is_next()
+            && self.declarations.contains_mapping(ty)
+        {
+            self.report
+                .type_error(20103, variable.span, "A mapping cannot be in `code`. Use an array that is sorted by key.")
+                .fatal();
+        } else if !in_storage && self.declarations.contains_mapping(ty) {
             self.report.type_error(4061, variable.span, "A type with a mapping can only be in storage.").fatal();
         }
         if let Some(reason) = self.declarations.size_fault(ty, location).filter(|_| ty.is_reference()) {
@@ -138,9 +172,11 @@ impl<'a> Checker<'_, 'a> {
                     .zip(parameters.iter().chain(returns))
                 {
                     self.variable_rules(variable, ty);
-                    if let Some(reason) = self.declarations.abi_fault(ty, false).filter(|_| kind == CallKind::External)
+                    if kind == CallKind::External
+                        && !self.forbid_internal_location(variable)
+                        && let Some(fault) = self.declarations.abi_fault(ty, false)
                     {
-                        self.report.type_error(2582, variable.span, reason).fatal();
+                        self.report.type_error(fault.code.unwrap_or(2582), variable.span, fault.reason).fatal();
                     }
                 }
             }
@@ -215,7 +251,15 @@ impl<'a> Checker<'_, 'a> {
         parameters: &[Ty<'a>],
         codes: [u16; 2],
     ) -> &'a [Expr<'a>] {
-        let operands: Vec<_> = call.arguments.unwrap_or_default().iter().map(|argument| self.read(argument)).collect();
+        let operands: Vec<_> = call
+            .arguments
+            .unwrap_or_default()
+            .iter()
+            .enumerate()
+            .map(|(index, argument)| {
+                self.expr(argument, parameters.get(index).map_or(Use::Read, |&ty| Use::Expect(ty)))
+            })
+            .collect();
         if operands.len() != parameters.len() {
             let message = format!("This takes {} arguments, and is given {}.", parameters.len(), operands.len());
             self.report.type_error(codes[0], call.span, message);
@@ -234,17 +278,29 @@ impl<'a> Checker<'_, 'a> {
         if variable.scope.contract.is_some_and(|id| declarations.contracts[id].kind == ContractKind::Interface) {
             self.report.type_error(8274, span, "An interface has no variables.").during(Phase::PostTypeCheck);
         }
-        let operand = variable.syntax.value.map(|value| self.read(value));
+        let operand = variable.syntax.value.map(|value| self.expr(value, Use::Expect(ty)));
+        let is_evaluated = variable.kind == VariableKind::Constant
+            && self.is_next()
+            && operand.is_some_and(|it| !it.is_constant || ty.is_in_code());
         let value = operand.map(|operand| {
             if declarations.contains_mapping(ty) {
                 self.report.type_error(6280, span, "A type with a mapping cannot be assigned.");
                 return operand.expr;
+            } else if !is_evaluated {
+                return self.coerce(&operand, ty, 7407);
             }
-            self.coerce(&operand, ty, 7407)
+            let value = self.coerce(&operand, declarations.types.with_location(ty, Location::Memory), 7407);
+            Expr { ty, ..self.evaluated(value) }
         });
+        self.forbid_linear(span, ty, "be a state variable or a constant");
+        match variable.kind {
+            VariableKind::Storage => self.stored_variable_rules(span, ty),
+            VariableKind::Code => self.placement_rules(span, ty, Location::Code { pointer: false }),
+            _ => {}
+        }
         match (variable.kind, operand) {
             (VariableKind::Constant, None) => _ = self.report.type_error(4266, span, "A constant needs a value."),
-            (VariableKind::Constant, Some(Operand { is_constant: false, expr, .. })) => {
+            (VariableKind::Constant, Some(Operand { is_constant: false, expr, .. })) if !is_evaluated => {
                 self.report.type_error(8349, expr.span, "This value is not known at compile time. Use `immutable`.");
             }
             (VariableKind::Immutable, _) if !ty.is_value_type() => {
@@ -270,7 +326,12 @@ impl<'a> Checker<'_, 'a> {
                     "The struct has only mappings and arrays, so its getter would give nothing.",
                 );
             } else if variable.getter.is_none() || returns.is_empty() {
-                self.report.type_error(6744, span, "This type has no encoding, so the variable cannot be public.");
+                let code = returns.iter().find_map(|&ty| declarations.abi_fault(ty, false)?.code);
+                self.report.type_error(
+                    code.unwrap_or(6744),
+                    span,
+                    "This type has no encoding, so the variable cannot be public.",
+                );
             }
         }
         self.variable_rules(variable.syntax, ty);
@@ -281,6 +342,7 @@ impl<'a> Checker<'_, 'a> {
         }
         self.uses.variables.push(id);
         let target = self.alloc(Expr { span, ty, kind: ExprKind::Variable(id) });
+        self.note_write(target);
         Some(self.alloc(Expr { span, ty, kind: ExprKind::Assign { target, value } }))
     }
 }

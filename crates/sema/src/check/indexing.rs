@@ -28,6 +28,9 @@ impl<'a> Checker<'_, 'a> {
             TyKind::Mapping { key, value } => (key, value, None, [1267, 0]),
             TyKind::FixedBytes(size) => (Ty::UINT256, Ty::fixed_bytes(1), Some(U256::from(size)), [8830, 1859]),
             TyKind::Error => (ty, ty, None, [0; 2]),
+            _ if let Some(key) = index.filter(|_| self.is_next_type(ty)) => {
+                return self.subscript(span, base, key, usage);
+            }
             _ => return self.give_up(2614, base.span(), format!("`{}` cannot be indexed.", self.show(ty))),
         };
         let Some(index) = index else {
@@ -39,10 +42,10 @@ impl<'a> Checker<'_, 'a> {
         if let TyKind::String(_) = *ty {
             self.report.type_error(9961, span, "A string cannot be indexed. Convert it with `bytes(..)`.");
         }
-        let operand = self.read(index);
+        let operand = self.expr(index, Use::Expect(key));
         // A key of `bytes` or `string` is hashed where it lies.
         let mut index = self.coerce(&operand, key, 7407);
-        if key.is_byte_string() && !index.ty.is_error() {
+        if key.unwrapped().is_byte_string() && !index.ty.is_error() {
             index = operand.expr;
         }
         if index.ty.is_error() && !operand.ty().is_error() && matches!(*ty, TyKind::FixedBytes(_)) {
@@ -56,11 +59,8 @@ impl<'a> Checker<'_, 'a> {
         if ty.is_in_storage() {
             self.touch_state(span, usage);
         }
-        Operand {
-            is_constant: base.is_constant && operand.is_constant,
-            is_assignable: ty.is_error() || ty.location().is_some_and(|location| location != Location::Calldata),
-            ..Operand::new(span, element, ExprKind::Index { base: self.alloc(base.expr), index: self.alloc(index) })
-        }
+        let kind = ExprKind::Index { base: self.alloc(base.expr), index: self.alloc(index) };
+        self.part(span, &base, element, kind).constant_if(base.is_constant && operand.is_constant)
     }
 
     /// `T[]` or `T[n]` as an expression.
@@ -101,16 +101,25 @@ impl<'a> Checker<'_, 'a> {
             TyKind::Slice(array) => array,
             _ => base.ty(),
         };
+        if let TyKind::Wrapper { .. } = *array {
+            return self.give_up(20403, span, format!("`{}` cannot be sliced. `unwrap` it first.", self.show(array)));
+        }
         let Some(element) = array.element() else { return self.give_up(4781, span, "Only arrays can be sliced.") };
+        let kind = ExprKind::Slice { base: self.alloc(base.expr), start, end };
+        match array.location() {
+            Some(Location::Calldata) => {}
+            Some(Location::Memory | Location::Storage { .. }) if !self.is_next() => {}
+            _ if array.is_in_storage() || !array.is_dynamically_sized() || matches!(*array, TyKind::String(_)) => {
+                return self.give_up(20206, span, "Only a dynamic array or `bytes` outside storage can be sliced. Copy it to memory, or convert a string with `bytes(..)`.");
+            }
+            _ if array.is_in_code() => return Operand::new(span, self.declarations.types.as_pointer(array), kind),
+            _ => return Operand::new(span, self.declarations.types.with_location(array, Location::Slice), kind),
+        }
         if array.location() != Some(Location::Calldata) || !array.is_dynamically_sized() {
             self.report.type_error(1227, span, "Only dynamic arrays in calldata can be sliced.");
         } else if self.declarations.is_dynamically_encoded(element) {
             self.report.type_error(2148, span, "An array whose elements vary in size cannot be sliced.");
         }
-        Operand::new(
-            span,
-            self.declarations.types.intern(TyKind::Slice(array)),
-            ExprKind::Slice { base: self.alloc(base.expr), start, end },
-        )
+        Operand::new(span, self.declarations.types.intern(TyKind::Slice(array)), kind)
     }
 }

@@ -50,7 +50,7 @@ impl<'a> Locals<'a> {
 
     /// Makes a variable of an open block usable.
     pub(super) fn activate(&mut self, syntax: &'a ast::Variable<'a>, ty: Ty<'a>) -> LocalId {
-        let local = self.all.push(Local { syntax, ty });
+        let local = self.all.push(Local { syntax, ty, is_assigned: false });
         self.is_used.push(false);
         self.writes.push(0);
         let bindings = self.bindings.get_mut(syntax.name_text()).into_iter().flatten();

@@ -17,18 +17,18 @@ impl<'a> Checker<'_, 'a> {
         usage: Use<'_, 'a>,
     ) -> Operand<'a> {
         let before = (self.uses.pointers.len(), self.accesses.len());
-        let object = self.read(object);
+        let object = self.expr(object, Use::Qualify);
         if object.ty().is_error() {
             return Operand::error(span);
         }
         let mut candidates = self.members(span, &object, name);
         let count = candidates.len();
-        if let (Use::Call { arguments, names }, 2..) = (usage, count) {
-            if arguments.iter().any(|argument| argument.ty().is_error()) {
+        if let (Use::Call(given, written), 2..) = (usage, count) {
+            let site = self.site(given, written, &candidates);
+            if site.operands.iter().any(|argument| argument.ty().is_error()) {
                 return Operand::error(span);
             }
-            candidates
-                .retain(|candidate| candidate.ty().callable().is_none() || self.accepts(candidate, arguments, names));
+            candidates.retain(|candidate| candidate.ty().callable().is_none() || self.accepts(candidate, site));
         }
         let member = match candidates[..] {
             [member] => member,
@@ -58,6 +58,14 @@ impl<'a> Checker<'_, 'a> {
             Operand::inert(span, self.declarations.types.with_location(ty, Location::Storage { pointer: true }));
         let (code, advice) = match (*ty, ty.callable()) {
             _ if is_overloaded => (9582, " that takes these arguments"),
+            _ if ty.is_in_code() && matches!(name, "push" | "pop") => {
+                (20102, "; `code` cannot be resized, so assign it a `new` array of the final length")
+            }
+            (TyKind::Wrapper { .. }, _)
+                if !self.members(span, &Operand::inert(span, ty.unwrapped()), name).is_empty() =>
+            {
+                (20403, "; `unwrap` it first")
+            }
             _ if !self.members(span, &in_storage, name).is_empty() && in_storage.ty() != ty => {
                 (4994, " outside storage")
             }
@@ -94,6 +102,9 @@ impl<'a> Checker<'_, 'a> {
     fn member_rules(&mut self, object: &Operand<'a>, member: &Operand<'a>, name: &str, usage: Use) {
         let (declarations, span, evm_version) = (self.declarations, member.span(), self.options.target.evm_version);
         let kind = self.function.map(|id| declarations.functions[id].kind);
+        if let TyKind::Meta(named) = *object.ty() {
+            self.forbid_foreign_linear(span, named);
+        }
         match member.expr.kind {
             ExprKind::Field { .. } if object.ty().is_in_storage() => self.touch_state(span, usage),
             ExprKind::Property { property: Property::Length, .. }
@@ -119,6 +130,12 @@ impl<'a> Checker<'_, 'a> {
                 self.uses.contracts.push((id, span));
                 if declarations.state_variables(id, VariableKind::Immutable).next().is_some() {
                     self.report.type_error(9274, span, "A contract with immutables has no fixed runtime code.");
+                } else if declarations.state_variables(id, VariableKind::Code).next().is_some() {
+                    self.report.type_error(
+                        20105,
+                        span,
+                        "A contract with `code` variables has no fixed runtime code. Use `creationCode`.",
+                    );
                 }
             }
             ExprKind::ExternalFunction {
@@ -141,6 +158,7 @@ impl<'a> Checker<'_, 'a> {
                     "A type with a mapping cannot be copied. Use `push()` without an argument.",
                 );
             }
+            Some((CallableKind::Builtin(Builtin::Push), &[_, element])) => self.note_stored(span, element),
             Some((CallableKind::Builtin(Builtin::Send | Builtin::Transfer), _)) if self.since(31) => {
                 self.report.warning(
                     9207,

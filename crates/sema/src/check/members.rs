@@ -8,10 +8,11 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Checker, Operand};
 use crate::hir::{
-    Builtin, ContractId, Expr, ExprKind, ExternalFunction, ExternalTarget, FunctionId, FunctionRef, Property,
+    Arguments, Builtin, ContractId, Expr, ExprKind, ExternalFunction, ExternalTarget, FunctionId, FunctionRef,
+    Property, StructId,
 };
 use crate::names::Symbol;
-use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
+use crate::ty::{Bindings, Callable, CallableKind, Location, Magic, Ty, TyKind};
 
 pub(super) type Candidates<'a> = SmallVec<[Operand<'a>; 1]>;
 
@@ -21,7 +22,22 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let mut found = match *object.ty() {
             TyKind::Contract(id) if !declarations.names_library(id) => self.external_functions(span, object, id, name),
-            TyKind::Meta(named) => return self.static_members(span, named, name),
+            TyKind::Meta(named) => {
+                let members = self.static_members(span, named, name).into_iter();
+                return members
+                    .map(|member| Operand { generic: object.generic.or(member.generic), ..member })
+                    .collect();
+            }
+            TyKind::Magic(Magic::Builtins) => {
+                return self
+                    .names
+                    .builtins
+                    .get(name)
+                    .into_iter()
+                    .flatten()
+                    .map(|&symbol| self.named(span, symbol, false))
+                    .collect();
+            }
             TyKind::Module(file) => {
                 return self.names.files[file]
                     .get(name)
@@ -37,12 +53,15 @@ impl<'a> Checker<'_, 'a> {
             TyKind::FixedBytes(_) if name == "length" => {
                 smallvec![self.property(span, object, Property::Length, Ty::UINT8)]
             }
-            TyKind::Struct(id, location) => {
+            TyKind::Struct(id, _) => {
                 let declared = &declarations.structs[id];
                 let field = declared.syntax.fields.iter().position(|field| field.name_text() == name).map(|index| {
-                    let ty = declarations.types.as_part_of(declared.fields[index], location);
-                    let kind = ExprKind::Field { object: self.alloc(object.expr), index: index as u32 };
-                    Operand { is_assignable: location != Location::Calldata, ..Operand::new(span, ty, kind) }
+                    self.part(
+                        span,
+                        object,
+                        declarations.fields(id)[index],
+                        ExprKind::Field { object: self.alloc(object.expr), index: index as u32 },
+                    )
                 });
                 field.into_iter().collect()
             }
@@ -51,6 +70,29 @@ impl<'a> Checker<'_, 'a> {
         };
         self.add_attached(span, object, name, &mut found);
         found
+    }
+
+    /// An element or a field that is declared as `ty`.
+    pub(super) fn part(&self, span: Span, container: &Operand<'a>, ty: Ty<'a>, kind: ExprKind<'a>) -> Operand<'a> {
+        let (location, may_point) =
+            (container.ty().location(), matches!(*ty, TyKind::Pointer(_) | TyKind::Parameter(_)));
+        let is_assignable = container.ty().is_error() || location.is_some() && !container.ty().is_read_only();
+        let ty = location.map_or(ty, |location| self.declarations.types.named_in(ty, location));
+        Operand { is_assignable, may_point, ..Operand::new(span, ty, kind) }
+    }
+
+    /// A type in the header of a function, with the type arguments that a first argument gives.
+    pub(super) fn for_receiver(&self, id: FunctionId, receiver: Ty<'a>, ty: Ty<'a>) -> Ty<'a> {
+        let (declarations, function) = (self.declarations, &self.declarations.functions[id]);
+        let mut bindings = Bindings::new(function.type_parameters);
+        bindings.offer(function.parameters[0], declarations.mobile_type(receiver).unwrap_or(receiver));
+        function
+            .type_parameters
+            .first()
+            .inspect(|_| declarations.bind_within(function.parameters[0], receiver, &mut bindings));
+        let arguments: SmallVec<[Ty; 4]> =
+            bindings.found.iter().zip(function.type_parameters).map(|(found, &own)| found.unwrap_or(own)).collect();
+        declarations.substitute(ty, function.type_parameters, &arguments)
     }
 
     fn property(&self, span: Span, object: &Operand<'a>, property: Property, ty: Ty<'a>) -> Operand<'a> {
@@ -96,7 +138,10 @@ impl<'a> Checker<'_, 'a> {
                 if function.kind == FunctionKind::Function
                     && (is_listed || function.visibility != Visibility::Private)
                     && function.parameters.first().is_some_and(|&first| {
-                        declarations.converts_implicitly(object.ty(), self.attached_parameter(id, first))
+                        declarations.converts_implicitly(
+                            object.ty(),
+                            self.attached_parameter(id, self.for_receiver(id, object.ty(), first)),
+                        )
                     })
                     && !found.iter().any(|other| other.symbol == Some(Symbol::Function(id)))
                 {
@@ -162,11 +207,17 @@ impl<'a> Checker<'_, 'a> {
                 let index = declarations.enums[id].syntax.variants.iter().position(|variant| variant.name.text == name);
                 index.map(|index| self.word(span, ty, U256::from(index)))
             }
-            (TyKind::UserValue(_), "wrap") => {
-                Some(self.special(span, CallableKind::Wrap, &[declarations.underlying(ty)], &[ty], Mutability::Pure))
+            (TyKind::Data(tuple), _) => return self.variant(span, ty, tuple, name).into_iter().collect(),
+            (TyKind::Trait(id), _) => {
+                let named =
+                    declarations.traits[id].functions.iter().filter(|&&id| declarations.functions[id].name == name);
+                return named.map(|&id| self.internal_function(span, FunctionRef::Static(id), id)).collect();
             }
-            (TyKind::UserValue(_), "unwrap") => {
-                Some(self.special(span, CallableKind::Unwrap, &[ty], &[declarations.underlying(ty)], Mutability::Pure))
+            (TyKind::UserValue(_) | TyKind::Wrapper { .. }, "wrap" | "unwrap") => {
+                let inner = if let TyKind::Wrapper { inner, .. } = *ty { inner } else { declarations.underlying(ty) };
+                let (kind, from, to) =
+                    if name == "wrap" { (CallableKind::Wrap, inner, ty) } else { (CallableKind::Unwrap, ty, inner) };
+                Some(self.special(span, kind, &[from], &[to], Mutability::Pure))
             }
             (TyKind::Bytes(_) | TyKind::String(_), "concat") => {
                 let joined = declarations.types.with_location(ty, Location::Memory);
@@ -175,6 +226,16 @@ impl<'a> Checker<'_, 'a> {
             _ => None,
         };
         member.map(|member| member.constant_if(true)).into_iter().collect()
+    }
+
+    fn variant(&self, span: Span, ty: Ty<'a>, tuple: StructId, name: &str) -> Option<Operand<'a>> {
+        let id = self.declarations.structs[tuple].enumeration?;
+        let tag = self.declarations.enums[id].syntax.variants.iter().position(|variant| variant.name.text == name)?;
+        let variant = match &self.declarations.variant_fields(ty, tag)[..] {
+            [] => Operand::new(span, ty, ExprKind::Variant { tag: tag as u8, fields: Arguments::plain(&[]) }),
+            fields => self.special(span, CallableKind::Variant(tag as u8), fields, &[ty], Mutability::Pure),
+        };
+        Some(Operand { symbol: Some(Symbol::Enum(id)), ..variant })
     }
 
     fn contract_members(&self, span: Span, id: ContractId, name: &str) -> Candidates<'a> {
@@ -243,7 +304,11 @@ impl<'a> Checker<'_, 'a> {
                 true,
             )
         };
-        match (name, ty.element().filter(|_| !matches!(*ty, TyKind::String(_)))) {
+        let element = ty
+            .element()
+            .zip(ty.location())
+            .map(|(element, location)| self.declarations.types.named_in(element, location));
+        match (name, element.filter(|_| !matches!(*ty, TyKind::String(_)))) {
             ("length", Some(_)) => smallvec![self.property(span, object, Property::Length, Ty::UINT256)],
             ("push", Some(element)) if is_resizable => smallvec![
                 method(Builtin::Push, &[pointer], &[element]),

@@ -9,19 +9,28 @@ mod annotate;
 mod assembly;
 mod calls;
 mod convert;
+mod coverage;
+mod defined_operators;
+mod evaluated;
 mod expressions;
 mod functions;
+mod generic_types;
 mod headers;
+mod impls;
 mod indexing;
+mod inference;
+mod lambdas;
 mod locals;
+mod matching;
 mod member_access;
 mod members;
 mod operators;
+mod placement;
 mod statements;
 mod type_names;
 mod using;
 
-use bumpalo_herd::{Herd, Member};
+use bumpalo_herd::Member;
 use ferrosol_source::{Phase, Span};
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::{Release, U256};
@@ -29,11 +38,12 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 
 pub use self::convert::left_aligned;
+use self::inference::{Generic, Given};
 use self::locals::Locals;
 pub(crate) use self::type_names::Role;
 use crate::hir::{
-    BaseCall, Body, CallOption, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRef, Notes, Program,
-    Scope, Uses, VariableId,
+    BaseCall, Body, CallOption, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRef, FunctionRole, Notes,
+    Program, Scope, Uses, VariableId,
 };
 use crate::names::{Names, Symbol};
 use crate::report::Reporter;
@@ -46,7 +56,10 @@ pub(crate) type Accesses = Vec<(Mutability, Span)>;
 pub(crate) struct Checker<'c, 'a> {
     pub report: Reporter,
     pub notes: Notes<'a>,
-    herd: &'a Herd,
+    pub type_parameters: &'a [Ty<'a>],
+    /// Where `comptime` may stand, if the types of a function's parameters are being resolved.
+    pub parameter_list: &'a [ast::Variable<'a>],
+    context: Context<'c, 'a>,
     arena: Member<'a>,
     declarations: &'c Declarations<'a>,
     names: &'c Names<'a>,
@@ -59,6 +72,11 @@ pub(crate) struct Checker<'c, 'a> {
     position: statements::Position,
     uses: Uses,
     accesses: Accesses,
+    lambdas: Lambdas<'a>,
+    /// In a lambda, the variables of the functions around it.
+    outer_locals: Vec<&'a str>,
+    /// The user-defined types whose definitions are being resolved.
+    open_types: Vec<crate::hir::ValueTypeId>,
 }
 
 /// A checked expression, with what the expression around it may need to know.
@@ -79,6 +97,11 @@ struct Operand<'a> {
     /// The `x` of a callable `x.f`, or the function value that has been given options.
     receiver: Option<&'a Expr<'a>>,
     options: &'a [CallOption<'a>],
+    generic: Option<&'a Generic<'a>>,
+    /// Whether it is a part that may be a pointer, which `delete` resets whatever its type.
+    may_point: bool,
+    /// The `c` and the `k` of a `c[k]` that is written by `[]=`.
+    subscript: Option<&'a [Operand<'a>; 2]>,
 }
 
 /// What is done with an expression.
@@ -89,10 +112,23 @@ enum Use<'u, 'a> {
     Write {
         plain: bool,
     },
-    Call {
-        arguments: &'u [Operand<'a>],
-        names: &'a [ast::Ident<'a>],
-    },
+    /// Read where a value of this type is wanted, which only guides inference.
+    Expect(Ty<'a>),
+    /// Asked for a member, or given type arguments.
+    Qualify,
+    /// With the type arguments that are written.
+    Call(&'u Given<'a>, &'a [Ty<'a>]),
+}
+
+impl<'a> Use<'_, 'a> {
+    fn expected(self) -> Option<Ty<'a>> {
+        if let Use::Expect(ty) = self { Some(ty) } else { None }
+    }
+
+    /// For an expression whose value becomes that of this one.
+    fn passed_on(self) -> Use<'a, 'a> {
+        self.expected().map_or(Use::Read, Use::Expect)
+    }
 }
 
 impl<'a> Operand<'a> {
@@ -108,6 +144,9 @@ impl<'a> Operand<'a> {
             function: None,
             receiver: None,
             options: &[],
+            generic: None,
+            may_point: false,
+            subscript: None,
         }
     }
 
@@ -148,7 +187,12 @@ impl<'c, 'a> Checker<'c, 'a> {
         Checker {
             report: Reporter::new(Phase::TypeCheck, subject),
             notes: Notes::default(),
-            herd: context.arena,
+            type_parameters: &[],
+            parameter_list: &[],
+            context,
+            lambdas: Vec::new(),
+            outer_locals: Vec::new(),
+            open_types: Vec::new(),
             arena: context.arena.get(),
             declarations: context.declarations,
             names: context.names,
@@ -161,6 +205,18 @@ impl<'c, 'a> Checker<'c, 'a> {
             uses: Uses::default(),
             accesses: Accesses::new(),
         }
+    }
+
+    /// Takes over what a checker of something within this declaration has found.
+    fn absorb(&mut self, inner: Checker<'c, 'a>) {
+        self.report.absorb(inner.report);
+        self.notes.nodes.extend(inner.notes.nodes);
+        self.notes.assembly.extend(inner.notes.assembly);
+        self.lambdas.extend(inner.lambdas);
+    }
+
+    fn is_next(&self) -> bool {
+        self.declarations.units[self.scope.file].syntax.is_next
     }
 
     fn alloc<T>(&self, value: T) -> &'a T {
@@ -204,6 +260,7 @@ pub(crate) struct Checked<'a> {
 
 /// What is checked, with what it refers to.
 type Found<T> = (T, Uses, Accesses);
+type Lambdas<'a> = Vec<(FunctionId, Found<Option<Body<'a>>>)>;
 
 pub(crate) fn all<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Checked<'a> {
     let declarations = context.declarations;
@@ -213,46 +270,51 @@ pub(crate) fn all<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> 
         findings.absorb((checker.report, checker.notes));
     }
     headers::plain_declarations(context, findings);
-    Checked {
-        contracts: each(
-            context,
-            declarations.contracts.len(),
-            findings,
-            |index| Symbol::Contract(ContractId::new(index)),
-            |checker, index| checker.contract(ContractId::new(index)),
-        ),
-        variables: each(
-            context,
-            declarations.variables.len(),
-            findings,
-            |index| Symbol::Variable(VariableId::new(index)),
-            |checker, index| checker.state_variable(VariableId::new(index)),
-        ),
-        functions: each(
-            context,
-            declarations.functions.len(),
-            findings,
-            |index| Symbol::Function(FunctionId::new(index)),
-            |checker, index| checker.function(FunctionId::new(index)),
-        ),
-    }
+    let mut lambdas = Vec::new();
+    let contracts = each(
+        context,
+        declarations.contracts.len(),
+        (findings, &mut lambdas),
+        |index| Symbol::Contract(ContractId::new(index)),
+        |checker, index| checker.contract(ContractId::new(index)),
+    );
+    let variables = each(
+        context,
+        declarations.variables.len(),
+        (findings, &mut lambdas),
+        |index| Symbol::Variable(VariableId::new(index)),
+        |checker, index| checker.state_variable(VariableId::new(index)),
+    );
+    let is_named = |id: &FunctionId| declarations.functions[*id].role != FunctionRole::Lambda;
+    let mut functions = each(
+        context,
+        declarations.functions.len(),
+        (findings, &mut lambdas),
+        |index| Symbol::Function(FunctionId::new(index)),
+        |checker, index| checker.function(Some(FunctionId::new(index)).filter(is_named)?),
+    );
+    lambdas.into_iter().for_each(|(id, found)| functions[id.index()] = found);
+    Checked { functions, variables, contracts }
 }
 
 fn each<'c, 'a, R: Send>(
     context: Context<'c, 'a>,
     count: usize,
-    findings: &mut Findings<'a>,
+    (findings, lambdas): (&mut Findings<'a>, &mut Lambdas<'a>),
     symbol: impl Fn(usize) -> Symbol<'a> + Sync,
     work: impl Fn(&mut Checker<'c, 'a>, usize) -> R + Sync,
 ) -> Vec<(R, Uses, Accesses)> {
     let check = |index| {
         let scope = context.declarations.scope_of(symbol(index)).expect("a declaration has a scope");
         let mut checker = Checker::new(context, scope, context.declarations.span_of(symbol(index)));
-        ((work(&mut checker, index), checker.uses, checker.accesses), (checker.report, checker.notes))
+        ((work(&mut checker, index), checker.uses, checker.accesses), (checker.report, checker.notes, checker.lambdas))
     };
     let (results, reports): (Vec<_>, Vec<_>) =
         context.monitor.spread(|| (0..count).into_par_iter().with_min_len(16).map(check).unzip());
-    reports.into_iter().for_each(|found| findings.absorb(found));
+    for (report, notes, found) in reports {
+        findings.absorb((report, notes));
+        lambdas.extend(found);
+    }
     results
 }
 
@@ -260,7 +322,6 @@ impl<'a> Checked<'a> {
     pub(crate) fn into_program(
         self,
         mut declarations: Declarations<'a>,
-        monitor: &ferrosol_source::Monitor,
     ) -> (Program<'a>, IndexVec<FunctionId, Accesses>) {
         let (bodies, function_uses, accesses) = self.functions.into_iter().collect();
         let (initializers, initializer_uses) =
@@ -273,18 +334,18 @@ impl<'a> Checked<'a> {
             base_argument_uses.push(uses);
         }
         let reach = IndexVec::new();
-        let mut program = Program {
-            declarations,
-            bodies,
-            initializers,
-            base_arguments,
-            function_uses,
-            initializer_uses,
-            base_argument_uses,
-            reach,
-        };
-        let contracts = (0..program.base_arguments.len()).into_par_iter().map(ContractId::new);
-        program.reach = monitor.spread(|| contracts.map(|id| program.find_reach(id)).collect::<Vec<_>>()).into();
-        (program, accesses)
+        (
+            Program {
+                declarations,
+                bodies,
+                initializers,
+                base_arguments,
+                function_uses,
+                initializer_uses,
+                base_argument_uses,
+                reach,
+            },
+            accesses,
+        )
     }
 }

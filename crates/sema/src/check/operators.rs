@@ -17,7 +17,22 @@ impl<'a> Checker<'_, 'a> {
             UnaryOp::PreIncrement | UnaryOp::PostIncrement => ("++", true),
             UnaryOp::PreDecrement | UnaryOp::PostDecrement => ("--", true),
         };
-        let operand = if changes { self.place(inner, false) } else { self.read(inner) };
+        let operand = match op {
+            UnaryOp::Delete => self.whole_place(inner, false),
+            _ if changes => self.place(inner, false),
+            _ => self.read(inner),
+        };
+        if let Some(&parts) = operand.subscript {
+            let (step, is_postfix) = (
+                if text == "++" { BinaryOp::Add } else { BinaryOp::Sub },
+                matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement),
+            );
+            return self.assign_subscript(span, parts, Some(step), None, is_postfix);
+        } else if op == UnaryOp::Delete && operand.may_point {
+            return Operand::new(span, Ty::UNIT, ExprKind::Delete(self.alloc(operand.expr)));
+        } else if let Some(function) = self.defined_operator(operand.ty(), text, 1) {
+            return self.call_operator(span, function, &[operand]);
+        }
         if let Some(&function) = self.operator_definitions(operand.ty(), text, 1).first() {
             return self.operator_call(span, function, &[operand.expr]);
         }
@@ -67,28 +82,52 @@ impl<'a> Checker<'_, 'a> {
         left: &'a ast::Expr<'a>,
         divisor: &'a ast::Expr<'a>,
     ) -> Operand<'a> {
-        let (span, left, right) = (whole.span, self.read(left), self.read(divisor));
+        let (span, left) = (whole.span, self.read(left));
+        let right = self.expr(divisor, self.second_operand(left.ty(), operator_text(op), 2));
+        let result = self.operate(span, op, [left, right]);
+        let common_type = |checker: &Self| match result.expr.kind {
+            ExprKind::Call { .. } => Some(left.ty()),
+            _ => checker.declarations.binary_result(op, left.ty(), right.ty()).ok(),
+        };
+        self.annotate(whole.id, |checker| Annotation { common_type: common_type(checker), ..Annotation::default() });
+        if matches!((op, result.expr.kind), (BinaryOp::Div | BinaryOp::Mod, ExprKind::Binary { .. }))
+            && result.is_constant
+        {
+            self.forbid_zero(1211, span, divisor);
+        }
+        result
+    }
+
+    pub(super) fn operate(&mut self, span: Span, op: BinaryOp, [left, right]: [Operand<'a>; 2]) -> Operand<'a> {
         let (text, is_constant) = (operator_text(op), left.is_constant && right.is_constant);
+        if let TyKind::Parameter(_) = *left.ty() {
+            return self.trait_operator(span, op, [left, right]);
+        } else if let Some(function) = self.defined_operator(left.ty(), text, 2) {
+            return self.call_operator(span, function, &[left, right]);
+        }
         if let Some(&function) = self.operator_definitions(left.ty(), text, 2).first() {
             if right.ty() != left.ty() && !right.ty().is_error() {
                 let message = self.mismatch(right.ty(), left.ty());
                 self.report.type_error(5653, span, message);
             }
-            self.annotate(whole.id, |_| Annotation { common_type: Some(left.ty()), ..Annotation::default() });
+
             return self.operator_call(span, function, &[left.expr, right.expr]);
         }
-        let result = self.declarations.binary_result(op, left.ty(), right.ty());
-        self.annotate(whole.id, |_| Annotation { common_type: result.ok(), ..Annotation::default() });
-        let ty = match result {
+        let ty = match self.declarations.binary_result(op, left.ty(), right.ty()) {
             Ok(ty) if ty.rational().is_some() => return self.rational(span, ty),
             Ok(ty) => ty,
             Err(advice) => {
+                let (code, advice) = match *left.ty() {
+                    TyKind::Wrapper { .. } => (20403, "Bind the operator with `using`, or `unwrap` the value."),
+                    TyKind::Data(_) => (20809, "Bind the operator with `using`, or use `match`."),
+                    _ => (2271, advice),
+                };
                 let message = format!(
                     "`{text}` does not apply to `{}` and `{}`. {advice}",
                     self.show(left.ty()),
                     self.show(right.ty())
                 );
-                self.report.type_error(2271, span, message.trim_end());
+                self.report.type_error(code, span, message.trim_end());
                 if left.ty().callable().is_none() {
                     self.warn_of_operation(span, op, left.ty(), right.ty());
                 }
@@ -97,9 +136,7 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         self.warn_of_operation(span, op, ty, right.ty());
-        if matches!(op, BinaryOp::Div | BinaryOp::Mod) && is_constant {
-            self.forbid_zero(1211, span, divisor);
-        }
+
         let (left, right) =
             (self.alloc(self.convert(left.expr, ty)), self.alloc(self.right_operand(op, right.expr, ty)));
         Operand::new(span, if is_comparison(op) { Ty::BOOL } else { ty }, ExprKind::Binary { op, left, right })
@@ -151,7 +188,11 @@ impl<'a> Checker<'_, 'a> {
         value: &'a ast::Expr<'a>,
     ) -> Operand<'a> {
         let place = self.place(target, op.is_none());
-        self.forbid_mappings(&place.expr);
+        if let Some(&parts) = place.subscript {
+            return self.assign_subscript(span, parts, op, Some(value), false);
+        } else if !place.may_point {
+            self.forbid_mappings(&place.expr);
+        }
         let (ty, target) = (place.ty(), self.alloc(place.expr));
         let is_tuple = matches!(*ty, TyKind::Tuple(_));
         if is_tuple && op.is_some() {
@@ -164,6 +205,16 @@ impl<'a> Checker<'_, 'a> {
             }
             return Operand::new(span, if is_tuple { Ty::UNIT } else { ty }, ExprKind::Assign { target, value });
         };
+        if matches!(*ty, TyKind::Parameter(_))
+            || (self.is_next() || self.is_next_type(ty))
+                && self.declarations.operator_functions(ty, operator_text(op), 2).next().is_some()
+        {
+            let ((temporary, old), value) =
+                (self.temporary(target), self.expr(value, self.second_operand(ty, operator_text(op), 2)));
+            let new = self.operate(span, op, [old, value]);
+            let value = self.coerce(&new, ty, 7407);
+            return Operand::new(span, ty, ExprKind::Update { temporary, target, value: self.alloc(value) });
+        }
         let value = self.read(value).expr;
         if !self.declarations.binary_result(op, ty, value.ty).is_ok_and(|result| result == ty || result.is_error()) {
             let message = format!(
@@ -220,12 +271,12 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         condition: &'a ast::Expr<'a>,
         arms: [&'a ast::Expr<'a>; 2],
-        usage: Use,
+        usage: Use<'_, 'a>,
     ) -> Operand<'a> {
         let declarations = self.declarations;
         let test = self.read(condition);
         let condition = self.coerce(&test, Ty::BOOL, 7407);
-        let arms = arms.map(|arm| self.read(arm));
+        let arms = arms.map(|arm| self.expr(arm, usage.passed_on()));
         let [first, second] = arms.map(|arm| declarations.mobile_type(arm.ty()));
         let message = "This is not a value that can be chosen at run time.";
         if first.is_none() {

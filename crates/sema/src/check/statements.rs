@@ -5,7 +5,8 @@ use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::Opcode;
 use smallvec::SmallVec;
 
-use super::{Checker, Role};
+use super::inference::Site;
+use super::{Checker, Role, Use};
 use crate::hir::{Block, Builtin, Callee, ClauseKind, Expr, ExprKind, LocalId, Stmt, StmtKind, TryClause};
 use crate::ty::{CallableKind, Ty, TyKind};
 
@@ -19,6 +20,7 @@ pub(super) struct Position {
     pub clause_variables: Vec<Span>,
     /// The call that an `emit`, a `revert` or a `require` is about to take.
     pub announced: Option<Span>,
+    pub temporaries: usize,
 }
 
 /// The variables that statements declare in the block that they stand in.
@@ -127,6 +129,7 @@ impl<'a> Checker<'_, 'a> {
             }
             ast::StmtKind::Try { call, clauses } => self.try_statement(call, clauses),
             ast::StmtKind::Assembly(assembly) => self.assembly(statement, assembly).map_or(nothing, StmtKind::Assembly),
+            ast::StmtKind::Match { values, arms } => self.match_statement(span, values, arms),
             ast::StmtKind::Placeholder => {
                 if self.position.in_unchecked {
                     self.report.syntax_error(2573, span, "`_` cannot stand in an `unchecked` block.");
@@ -161,6 +164,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn local(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) -> LocalId {
         self.variable_rules(variable, ty);
+        ty.location().inspect(|&location| self.placement_rules(variable.span, ty, location));
         self.warn_if_huge(variable, ty);
         self.locals.activate(variable, ty)
     }
@@ -173,7 +177,8 @@ impl<'a> Checker<'_, 'a> {
     ) -> StmtKind<'a> {
         let types: SmallVec<[_; 4]> =
             variables.iter().map(|it| it.as_ref().map(|it| self.variable_type(it, Role::LOCAL))).collect();
-        let operand = value.map(|value| self.read(value));
+        let target = if let [Some(single)] = types[..] { single } else { self.declarations.types.tuple(&types) };
+        let operand = value.map(|value| self.expr(value, Use::Expect(target)));
         let locals: SmallVec<[_; 4]> =
             variables.iter().zip(&types).map(|(it, ty)| Some(self.local(it.as_ref()?, (*ty)?))).collect();
         let locals = self.slice(&locals);
@@ -202,7 +207,6 @@ impl<'a> Checker<'_, 'a> {
                 self.report.type_error(code, span, message);
             }
         }
-        let target = if let [Some(single)] = types[..] { single } else { self.declarations.types.tuple(&types) };
         StmtKind::Declare { locals, value: fits.then(|| self.alloc(self.convert(operand.expr, target))) }
     }
 
@@ -214,7 +218,7 @@ impl<'a> Checker<'_, 'a> {
             }
             return None;
         };
-        let operand = self.read(value);
+        let operand = self.expr(value, Use::Expect(self.declarations.types.results(function.returns)));
         let first = function.parameters.len();
         self.locals.is_used.raw[first..first + function.returns.len()].fill(true);
         let (given, wanted) = (operand.ty().components().len(), function.returns.len());
@@ -238,7 +242,7 @@ impl<'a> Checker<'_, 'a> {
     /// `emit E(..)` or `revert E(..)`.
     fn announcement(&mut self, call: &'a ast::Expr<'a>, is_emit: bool) -> Option<StmtKind<'a>> {
         let ast::ExprKind::Call { callee, arguments, names } = call.kind else { return None };
-        let (callee, operands) = self.callee_and_arguments(callee, arguments, names);
+        let (callee, operands) = self.callee_and_arguments(callee, arguments, names, None);
         callee
             .ty()
             .callable()
@@ -261,7 +265,11 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {}
         }
-        if !self.apply(call.span, callee, &operands, names).ty().is_error() {
+        if !self
+            .apply(call.span, callee, Site { operands: &operands, names, expected: None, written: &[] })
+            .ty()
+            .is_error()
+        {
             let (code, message) =
                 if is_emit { (9292, "`emit` takes an event.") } else { (1885, "`revert` takes an error.") };
             self.report.type_error(code, callee.span(), message);

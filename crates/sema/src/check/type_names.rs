@@ -1,18 +1,21 @@
 //! From written types to types, and the data locations that each kind of variable may have.
 
+use std::cell::Cell;
+
 use ferrosol_source::{Phase, Span};
 use ferrosol_syntax::ast::{self, DataLocation, Mutability, TypeNameKind, VariableMutability, Visibility};
 use ferrosol_target::{Opcode, U256};
 
 use super::Checker;
-use crate::constant::{Evaluator, Number};
+use super::generic_types::location_of;
+use crate::constant::{Evaluator, Number, Outcome, PENDING_LENGTH};
 use crate::declare::check_name;
 use crate::names::Symbol;
 use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 
-const PHASE: Phase = Phase::DeclarationTypes;
+pub(super) const PHASE: Phase = Phase::DeclarationTypes;
 /// The location of a type that is written without one.
-const UNPLACED: Location = Location::Storage { pointer: true };
+pub(super) const UNPLACED: Location = Location::Storage { pointer: true };
 
 /// What a variable is, as far as that decides where its data may lie.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,6 +42,7 @@ impl<'a> Checker<'_, 'a> {
         let found = match (self.locals.get(path.segments[0].text), path.segments) {
             (Some(local), [_]) => Some(Symbol::Local(local)),
             (Some(_), _) => None,
+            (None, [name]) if let Some(parameter) = self.type_parameter(name.text) => Some(parameter),
             (None, segments) => self.names.path(self.declarations, self.scope, segments),
         };
         if found.is_none() {
@@ -50,14 +54,15 @@ impl<'a> Checker<'_, 'a> {
         found
     }
 
-    /// The type that a declaration names, if it is a type.
+    /// The type that a declaration names, if it is a type. A generic one has its own parameters for arguments.
     pub(super) fn declared_type(&self, symbol: Symbol<'a>) -> Option<Ty<'a>> {
         Some(self.declarations.types.intern(match symbol {
             Symbol::Contract(id) => TyKind::Contract(id),
-            Symbol::Struct(id) => TyKind::Struct(id, UNPLACED),
-            Symbol::Enum(id) => TyKind::Enum(id),
-            Symbol::ValueType(id) => TyKind::UserValue(id),
-            _ => return None,
+            Symbol::Trait(id) => TyKind::Trait(id),
+            Symbol::TypeParameter(id) => TyKind::Parameter(id),
+            _ => {
+                return symbol.definition().map(|definition| self.type_with(definition, self.parameters_of(definition)));
+            }
         }))
     }
 
@@ -74,17 +79,17 @@ impl<'a> Checker<'_, 'a> {
         let types = &self.declarations.types;
         match name.kind {
             TypeNameKind::Elementary(elementary) => types.elementary(elementary, UNPLACED),
-            TypeNameKind::Named(ref path) => {
-                let Some(symbol) = self.resolve_path(path) else { return Ty::ERROR };
-                self.declared_type(symbol).unwrap_or_else(|| {
-                    self.report.type_error(5172, name.span, "This name is not a type.").during(PHASE).fatal();
-                    Ty::ERROR
-                })
-            }
+            TypeNameKind::Named(ref path) => self.named_type(name.span, path, &[], false),
+            TypeNameKind::Instance { generic, arguments } => self.named_type(name.span, generic, arguments, false),
+            TypeNameKind::Located { ty, location } => self.located_type(name.span, ty, location),
+            TypeNameKind::Implied => Ty::ERROR,
             TypeNameKind::Array { element, length } => {
                 let element = self.type_name(element);
-                let length = length.map(|length| self.array_length(length));
-                if element.is_error() { element } else { types.array(element, length, UNPLACED) }
+                match length.map(|length| self.array_length(length)) {
+                    Some(None) => Ty::ERROR,
+                    _ if element.is_error() => element,
+                    length => types.array(element, length.flatten(), UNPLACED),
+                }
             }
             TypeNameKind::Mapping(mapping) => self.mapping_type(name.span, mapping),
             TypeNameKind::Function(function) => self.function_type(name.span, function),
@@ -93,14 +98,39 @@ impl<'a> Checker<'_, 'a> {
 
     /// The value of an expression that the language evaluates at compile time, if it is one.
     pub(super) fn evaluate(&mut self, expr: &ast::Expr<'a>, phase: Phase) -> Option<Number<'a>> {
-        let meaning = |scope, name: &str| self.names.meaning(self.declarations, scope, name);
-        let is_local = |name: &str| self.locals.get(name).is_some();
-        let value = Evaluator::new(self.declarations, &meaning, &is_local, phase).number(self.scope, expr);
-        value.map_err(|fault| _ = self.report.push(*fault)).ok()?
+        self.number_with(expr, phase, &|_| Ok(None)).map_err(|fault| _ = self.report.push(*fault)).ok()?
     }
 
-    fn array_length(&mut self, length: &'a ast::Expr<'a>) -> U256 {
-        let (code, message) = match self.evaluate(length, PHASE).map(|number| number.value) {
+    fn number_with(
+        &self,
+        expr: &ast::Expr<'a>,
+        phase: Phase,
+        computed: &dyn Fn(&ast::Variable<'a>) -> Outcome<U256>,
+    ) -> Outcome<Number<'a>> {
+        let meaning = |scope, name: &str| self.names.meaning(self.declarations, scope, name);
+        let is_local = |name: &str| self.locals.get(name).is_some();
+        let mut evaluator = Evaluator::new(self.declarations, &meaning, &is_local, phase);
+        evaluator.computed = computed;
+        evaluator.number(self.scope, expr)
+    }
+
+    /// `None` if it needs a constant that cannot be computed.
+    fn array_length(&mut self, length: &'a ast::Expr<'a>) -> Option<U256> {
+        let is_missing = Cell::new(false);
+        let computed = |constant: &ast::Variable<'a>| {
+            let value = self.context.lengths.value_of(constant.span);
+            is_missing.set(is_missing.get() || !matches!(value, Ok(Some(_))));
+            value
+        };
+        let number = match self.number_with(length, PHASE, &computed) {
+            Ok(None) if is_missing.get() => return Some(PENDING_LENGTH),
+            Ok(number) => number,
+            Err(fault) => {
+                self.report.push(*fault);
+                (!is_missing.get()).then_some(None)?
+            }
+        };
+        let (code, message) = match number.map(|number| number.value) {
             None => {
                 self.report_unknown_names(length);
                 (5462, "A length is a literal, or arithmetic on literals and constants.")
@@ -109,12 +139,12 @@ impl<'a> Checker<'_, 'a> {
             Some(value) if !value.is_integer() => (3208, "The length is not a whole number."),
             Some(value) if value.is_negative() => (3658, "The length is negative."),
             Some(value) => match value.to_word() {
-                Some(length) => return length,
+                Some(length) => return Some(length),
                 None => (1847, "The length does not fit in 256 bits."),
             },
         };
         self.report.type_error(code, length.span, message).during(PHASE);
-        U256::ONE
+        Some(U256::ONE)
     }
 
     fn report_unknown_names(&mut self, expr: &'a ast::Expr<'a>) {
@@ -133,7 +163,10 @@ impl<'a> Checker<'_, 'a> {
     fn mapping_type(&mut self, span: Span, mapping: &'a ast::MappingTypeName<'a>) -> Ty<'a> {
         let types = &self.declarations.types;
         let key = self.type_name(&mapping.key);
-        if matches!(*key, TyKind::Struct(..)) {
+        if !(key.is_value_type()
+            || key.unwrapped().is_byte_string()
+            || matches!(*key, TyKind::Parameter(_) | TyKind::Error))
+        {
             let message = "A key is of a built-in type, a value type, an enum or a contract.";
             self.report.type_error(7804, mapping.key.span, message).during(PHASE).fatal();
         }
@@ -150,10 +183,7 @@ impl<'a> Checker<'_, 'a> {
                 }
             }
         }
-        types.intern(TyKind::Mapping {
-            key: types.with_location(key, Location::Memory),
-            value: types.as_part_of(value, UNPLACED),
-        })
+        types.mapping(key, self.declarations.place_part(value, UNPLACED))
     }
 
     fn function_type(&mut self, span: Span, function: &'a ast::FunctionTypeName<'a>) -> Ty<'a> {
@@ -237,13 +267,32 @@ impl<'a> Checker<'_, 'a> {
                 .during(PHASE);
         }
         let location = self.location(variable, ty, role);
-        let ty = self.declarations.types.with_location(ty, location);
+        let ty = match role {
+            Role::Field if self.is_next() => {
+                self.declarations.types.with_location(self.declarations.place_part(ty, Location::Memory), location)
+            }
+            _ => self.declarations.place(ty, location),
+        };
+        if variable.is_comptime
+            && !(ty.is_value_type()
+                && ty.callable().is_none()
+                && !self.declarations.is_linear(ty)
+                && self.parameter_list.iter().any(|it| it.id == variable.id))
+        {
+            self.report
+                .type_error(
+                    20907,
+                    span,
+                    "Only a function's parameter of a plain value type can be `comptime`. Remove the word.",
+                )
+                .during(PHASE);
+        }
         self.annotate_type(
             variable.id,
             if role == Role::Field { self.declarations.types.with_location(ty, UNPLACED) } else { ty },
         );
         if variable.mutability == VariableMutability::Constant
-            && !(ty.is_value_type() || ty.is_byte_string() || ty.is_error())
+            && !(ty.is_value_type() || ty.is_byte_string() || ty.is_error() || self.is_next())
         {
             self.report
                 .type_error(9259, span, "A constant is of a value type, `bytes` or `string`.")
@@ -256,13 +305,26 @@ impl<'a> Checker<'_, 'a> {
     fn location(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>, role: Role) -> Location {
         let stored = Location::Storage { pointer: false };
         let needed = match (role, variable.location) {
-            (Role::State, Some(DataLocation::Transient)) if ty.location().is_some() => {
+            (Role::State, Some(DataLocation::Transient))
+                if ty.location().is_some() || matches!(*ty, TyKind::Data(_)) =>
+            {
                 let message = "Only value types can be transient.";
                 self.report
                     .add(ferrosol_source::ErrorType::UnimplementedFeature, 1834, variable.span, message)
                     .during(PHASE)
                     .fatal();
                 return stored;
+            }
+            (Role::State, Some(DataLocation::Code)) => {
+                if !ty.is_error() && (ty.location().is_none() || variable.mutability != VariableMutability::Mutable) {
+                    self.report.type_error(20107, variable.span, "`code` is for a state variable of reference type. For a value use `immutable`, and for a constant leave it out.").during(PHASE);
+                }
+                return Location::Code { pointer: false };
+            }
+            (Role::State | Role::FileLevel, _)
+                if variable.mutability == VariableMutability::Constant && !ty.unwrapped().is_byte_string() =>
+            {
+                return Location::Code { pointer: true };
             }
             (Role::State | Role::FileLevel, _) if variable.mutability != VariableMutability::Mutable => {
                 return Location::Memory;
@@ -271,7 +333,9 @@ impl<'a> Checker<'_, 'a> {
             _ if ty.is_error() => return stored,
             (_, None) if role == Role::Logged || ty.location().is_none() => return Location::Memory,
             (Role::Parameter { storage, calldata }, written) if ty.location().is_some() => match written {
-                Some(DataLocation::Memory) => return Location::Memory,
+                Some(written @ (DataLocation::Memory | DataLocation::Code | DataLocation::Slice)) => {
+                    return location_of(written);
+                }
                 Some(DataLocation::Storage) if storage => return UNPLACED,
                 Some(DataLocation::Calldata) if calldata => return Location::Calldata,
                 _ => ["`memory`", if calldata { ", `calldata`" } else { "" }, if storage { ", `storage`" } else { "" }]

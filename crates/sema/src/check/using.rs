@@ -41,7 +41,12 @@ impl<'c, 'a> Checker<'c, 'a> {
                 .collect(),
         };
         named.iter().for_each(|&(path, _, symbol)| self.annotate_name(path.id, Some(symbol)));
-        let target = directive.target.map(|name| self.type_name(name));
+        let target = directive.target.map(|name| match name.kind {
+            ast::TypeNameKind::Named(ref path) if self.declarations.has_next && self.names_generic(path) => {
+                self.named_type(name.span, path, &[], true)
+            }
+            _ => self.declarations.place(self.type_name(name), Location::Storage { pointer: true }),
+        });
         named
             .into_iter()
             .map(|(path, operator, symbol)| Attachment { directive, path, operator, symbol, target })
@@ -91,15 +96,9 @@ impl<'c, 'a> Checker<'c, 'a> {
         None
     }
 
-    /// Where a declared type is defined.
-    fn home_of(&self, ty: Ty<'a>) -> Option<Scope> {
-        Some(match *ty {
-            TyKind::Struct(id, _) => self.declarations.structs[id].scope,
-            TyKind::Enum(id) => self.declarations.enums[id].scope,
-            TyKind::UserValue(id) => self.declarations.value_types[id].scope,
-
-            _ => return None,
-        })
+    fn names_generic(&self, path: &ast::Path<'a>) -> bool {
+        let definition = self.names.path(self.declarations, self.scope, path.segments).and_then(Symbol::definition);
+        definition.is_some_and(|definition| !self.parameters_of(definition).is_empty())
     }
 
     /// The attachments that apply here to a value of type `ty`.
@@ -107,19 +106,25 @@ impl<'c, 'a> Checker<'c, 'a> {
         let (names, types) = (self.names, &self.declarations.types);
         let in_file = |file: FileId| names.attachments.get(&Scope { file, contract: None }).into_iter().flatten();
         let in_contract = self.scope.contract.and_then(|_| names.attachments.get(&self.scope)).into_iter().flatten();
-        let global =
-            self.home_of(ty).into_iter().flat_map(move |home| in_file(home.file)).filter(|it| it.directive.global);
+        let global = self
+            .declarations
+            .home_of(ty)
+            .into_iter()
+            .flat_map(move |home| in_file(home.file))
+            .filter(|it| it.directive.global);
         let unplaced = types.with_location(ty, Location::Storage { pointer: true });
+        let generic = self.declarations.definition(ty).filter(|it| !it.1.is_empty());
+        let open = generic.map(|(definition, _)| self.type_with(definition, self.parameters_of(definition)));
         in_contract
             .chain(in_file(self.scope.file))
             .chain(global)
-            .filter(move |it| it.target.is_none_or(|target| target == unplaced))
+            .filter(move |it| it.target.is_none_or(|target| target == unplaced || Some(target) == open))
     }
 
     /// The functions that define an operator with `arity` operands for a type.
     pub(super) fn operator_definitions(&self, ty: Ty<'a>, operator: &str, arity: usize) -> SmallVec<[FunctionId; 1]> {
         let mut found = SmallVec::new();
-        if matches!(*ty, TyKind::UserValue(_)) {
+        if matches!(*ty, TyKind::UserValue(_)) && !self.is_next_type(ty) {
             for attachment in self.attachments_for(ty).filter(|it| it.operator == Some(operator)) {
                 if let Symbol::Function(id) = attachment.symbol
                     && self.declarations.functions[id].parameters.len() == arity
@@ -142,7 +147,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             self.report.subject = directive.span;
             directive.target.inspect(|name| self.annotate_lengths(name));
             if directive.global && self.scope.contract.is_none() && !target.is_error() {
-                match self.home_of(target) {
+                match self.declarations.home_of(target) {
                     Some(home) if home == self.scope => {}
                     Some(_) => {
                         _ = self.report.type_error(
@@ -178,7 +183,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         }
         let unplaced = |ty| declarations.types.with_location(ty, Location::Storage { pointer: true });
         let Some(operator) = attachment.operator else {
-            if !declarations.converts_implicitly(target, unplaced(first)) {
+            if !declarations.converts_implicitly(target, unplaced(self.for_receiver(id, target, first))) {
                 let message = format!(
                     "The first parameter is `{}`, which `{}` does not convert to.",
                     self.show(first),
@@ -190,6 +195,9 @@ impl<'c, 'a> Checker<'c, 'a> {
         };
         if !attachment.directive.global {
             self.report.type_error(3320, span, "Operators are defined in a `global` directive.");
+        }
+        if self.is_next_type(target) {
+            return self.defined_operator_rules(attachment, id, operator, target);
         }
         if function.mutability != Mutability::Pure || function.scope.contract.is_some() {
             self.report.type_error(7775, span, "An operator is defined by a pure free function.");

@@ -27,11 +27,16 @@ pub(crate) fn collect<'a>(
         |Source { name, syntax, imports }| Unit { name, syntax, imports, contracts: Vec::new(), abi_coder_v1: false };
     let declarations = Declarations {
         types: Types::new(arena),
+        has_next: sources.iter().any(|it| it.syntax.is_next),
+        traits: IndexVec::new(),
+        impls: IndexVec::new(),
+        type_parameters: IndexVec::new(),
+        operators: Default::default(),
         units: sources.into_iter().map(unit).collect(),
         contracts: IndexVec::new(),
         functions: IndexVec::new(),
         variables: IndexVec::new(),
-        structs: IndexVec::new(),
+        structs: Default::default(),
         enums: IndexVec::new(),
         value_types: IndexVec::new(),
         events: IndexVec::new(),
@@ -39,11 +44,13 @@ pub(crate) fn collect<'a>(
     };
     report.phase = Phase::RegisterDeclarations;
     let names = Names::new(&declarations, options);
-    let mut collector = Collector { declarations, names, release: options.target.release, report };
+    let mut collector = Collector { arena, declarations, names, release: options.target.release, report };
     for &file in order {
         let syntax = collector.declarations.units[file].syntax;
         collector.declarations.units[file].abi_coder_v1 = pragmas::check(syntax, collector.release, collector.report);
+        let first = collector.declarations.functions.next_idx();
         collector.names.files[file] = collector.items(Scope { file, contract: None }, syntax.items);
+        collector.lambdas(file, first);
     }
     (collector.declarations, collector.names)
 }
@@ -63,11 +70,12 @@ pub(crate) fn check_name(name: &str, span: Span, is_external: bool, release: Rel
     }
 }
 
-struct Collector<'c, 'a> {
-    declarations: Declarations<'a>,
-    names: Names<'a>,
+pub(super) struct Collector<'c, 'a> {
+    pub arena: &'a Herd,
+    pub declarations: Declarations<'a>,
+    pub names: Names<'a>,
     release: Release,
-    report: &'c mut Reporter,
+    pub report: &'c mut Reporter,
 }
 
 impl<'a> Collector<'_, 'a> {
@@ -87,15 +95,22 @@ impl<'a> Collector<'_, 'a> {
                 Item::Function(syntax) => (syntax.name.map_or("", |name| name.text), self.function(scope, syntax)),
                 Item::Variable(syntax) => (syntax.name_text(), self.variable(scope, syntax)),
                 Item::Struct(syntax) => {
-                    let declared = hir::Struct { syntax, scope, fields: &[], layout: Default::default() };
-                    (syntax.name.text, Symbol::Struct(declarations.structs.push(declared)))
+                    let parameters = self.type_parameters(&syntax.generics, scope);
+                    (
+                        syntax.name.text,
+                        Symbol::Struct(self.declarations.structs.declare(syntax, scope, parameters, None)),
+                    )
                 }
-                Item::Enum(syntax) => {
-                    (syntax.name.text, Symbol::Enum(declarations.enums.push(hir::Enum { syntax, scope })))
-                }
+                Item::Enum(syntax) => (syntax.name.text, Symbol::Enum(self.enumeration(scope, syntax))),
                 Item::ValueType(syntax) => {
-                    let declared = hir::ValueType { syntax, scope, underlying: Ty::ERROR };
-                    (syntax.name.text, Symbol::ValueType(declarations.value_types.push(declared)))
+                    let type_parameters = self.type_parameters(&syntax.generics, scope);
+                    let declared = hir::ValueType { syntax, scope, type_parameters, underlying: Default::default() };
+                    (syntax.name.text, Symbol::ValueType(self.declarations.value_types.push(declared)))
+                }
+                Item::Trait(syntax) => (syntax.name.text, Symbol::Trait(self.trait_item(scope, syntax))),
+                Item::Impl(syntax) => {
+                    self.impl_item(scope, syntax);
+                    continue;
                 }
                 Item::Event(syntax) => {
                     let id = declarations.events.push(hir::Event { syntax, scope, parameters: &[], signature: "" });
@@ -150,25 +165,14 @@ impl<'a> Collector<'_, 'a> {
     }
 
     fn function(&mut self, scope: Scope, syntax: &'a ast::Function<'a>) -> Symbol<'a> {
+        let type_parameters = self.type_parameters(&syntax.generics, scope);
         let owner = scope.contract.map(|id| &mut self.declarations.contracts[id]);
         let is_internal = owner.is_none() || syntax.kind == FunctionKind::Modifier;
-        let name = syntax.name.map_or("", |name| name.text);
-        let id = self.declarations.functions.push(hir::Function {
-            syntax,
-            scope,
-            name,
-            kind: syntax.kind,
-            visibility: syntax.visibility.unwrap_or(if is_internal {
-                Visibility::Internal
-            } else {
-                Visibility::Public
-            }),
-            mutability: syntax.mutability,
-            parameters: &[],
-            returns: &[],
-            is_virtual: syntax.is_virtual || owner.as_ref().is_some_and(|it| it.kind == ContractKind::Interface),
-            external: None,
-        });
+        let visibility =
+            syntax.visibility.unwrap_or(if is_internal { Visibility::Internal } else { Visibility::Public });
+        let is_virtual = syntax.is_virtual || owner.as_ref().is_some_and(|it| it.kind == ContractKind::Interface);
+        let function = hir::Function { is_virtual, type_parameters, ..hir::Function::new(syntax, scope, visibility) };
+        let (name, id) = (function.name, self.declarations.functions.push(function));
         if let Some(owner) = owner {
             owner.functions.push(id);
             owner.by_name.entry(name).or_default().push(id);
@@ -184,6 +188,7 @@ impl<'a> Collector<'_, 'a> {
             VariableMutability::Constant => VariableKind::Constant,
             VariableMutability::Immutable => VariableKind::Immutable,
             VariableMutability::Mutable if syntax.location == Some(DataLocation::Transient) => VariableKind::Transient,
+            VariableMutability::Mutable if syntax.location == Some(DataLocation::Code) => VariableKind::Code,
             VariableMutability::Mutable => VariableKind::Storage,
         };
         let (name, visibility) = (syntax.name_text(), syntax.visibility.unwrap_or(Visibility::Internal));

@@ -5,7 +5,7 @@ use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::hir::{ContractId, Declarations, ExternalFunction, ExternalTarget, FunctionId, VariableId, VariableKind};
+use crate::hir::{ContractId, Declarations, ExternalFunction, ExternalTarget, FunctionId, VariableId};
 use crate::ty::{Location, Ty, TyKind};
 
 pub(super) fn fill<'a>(arena: &'a Herd, declarations: &mut Declarations<'a>, monitor: &ferrosol_source::Monitor) {
@@ -66,10 +66,9 @@ fn interface<'a>(declarations: &Declarations<'a>, id: ContractId) -> Vec<Externa
 pub(crate) fn getter_signature<'a>(declarations: &Declarations<'a>, id: VariableId) -> (&'a [Ty<'a>], &'a [Ty<'a>]) {
     let (types, variable) = (&declarations.types, &declarations.variables[id]);
     let (mut parameters, mut ty) = (Vec::new(), variable.ty);
-    let is_constant = variable.kind == VariableKind::Constant;
+
     loop {
-        let (key, inner) = match *ty {
-            _ if is_constant => break,
+        let (key, inner) = match *ty.unwrapped() {
             TyKind::Mapping { key, value } => (key, value),
             TyKind::Array { element, .. } => (Ty::UINT256, element),
             _ => break,
@@ -77,10 +76,8 @@ pub(crate) fn getter_signature<'a>(declarations: &Declarations<'a>, id: Variable
         parameters.push(key);
         ty = inner;
     }
-    let returned = match *ty {
-        TyKind::Struct(id, _) => {
-            declarations.structs[id].fields.iter().copied().filter(|it| it.is_in_getter()).collect()
-        }
+    let returned = match *ty.unwrapped() {
+        TyKind::Struct(id, _) => declarations.fields(id).iter().copied().filter(|it| it.is_in_getter()).collect(),
         _ => vec![ty],
     };
     let returns: Vec<_> = returned.into_iter().map(|ty| types.with_location(ty, Location::Memory)).collect();

@@ -2,7 +2,9 @@
 
 mod collect;
 pub(crate) mod documentation;
+mod generics;
 mod interface;
+mod nesting;
 mod pragmas;
 mod resolve;
 

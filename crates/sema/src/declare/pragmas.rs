@@ -51,7 +51,7 @@ pub(super) fn check(unit: &SourceUnit, release: Release, report: &mut Reporter) 
                     continue;
                 }
             }
-            ["experimental", feature @ ("SMTChecker" | "__testOnlyAnalysis")] => {
+            ["experimental", feature @ ("SMTChecker" | "__testOnlyAnalysis" | "next")] => {
                 experiments.push(feature);
                 continue;
             }

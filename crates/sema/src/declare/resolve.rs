@@ -1,64 +1,71 @@
 //! Gives every declaration its types, and each `using` directive its meaning.
 
-use bumpalo_herd::Herd;
 use ferrosol_source::{Phase, Span};
-use ferrosol_syntax::ast::{self, FunctionKind, Item, TypeNameKind, Visibility};
-use oxc_index::{IndexVec, index_vec};
+use ferrosol_syntax::ast::{self, FunctionKind, Item, Visibility};
 use rayon::prelude::*;
 
-use super::interface;
+use super::{interface, nesting};
 use crate::check::{Checker, Role};
-use crate::hir::{Declarations, Scope, StructId};
-use crate::names::Names;
-use crate::report::Reporter;
+use crate::hir::{Declarations, Scope};
+use crate::names::{Names, Symbol};
 use crate::ty::{Ty, TyKind};
-use crate::{Context, Findings, Options};
+use crate::{Context, Findings, Setup};
 
-/// The most structs that may hold one another by value.
-const MOST_STRUCT_NESTING: usize = 256;
+/// Where a declaration stands, its span, and the type parameters that it sees.
+type Place<'a> = (Scope, Span, &'a [Ty<'a>]);
 
 pub(crate) fn resolve<'a>(
-    arena: &'a Herd,
+    setup: Setup<'_, 'a>,
     declarations: &mut Declarations<'a>,
     names: &mut Names<'a>,
-    options: Options,
-    monitor: &ferrosol_source::Monitor,
     findings: &mut Findings<'a>,
 ) {
-    let context = Context { arena, declarations, names, options, monitor };
-    let value_types = each(
+    let context = Context { setup, declarations, names };
+    // These are resolved where they are first named, so no other thread may look yet.
+    for (id, it) in declarations.value_types.iter_enumerated() {
+        let mut checker = Checker::new(context, it.scope, it.syntax.span);
+        checker.resolve_underlying(id);
+        findings.absorb((checker.report, checker.notes));
+    }
+    let bounds =
+        each(context, &names.clauses, findings, |it| (it.0, Span::NONE, it.1), |checker, it| checker.bounds(it.2));
+    let impls = each(
         context,
-        &declarations.value_types.raw,
+        &declarations.impls.raw,
         findings,
-        |it| (it.scope, it.syntax.span),
-        |checker, it| underlying_type(checker, it.syntax),
+        |it| (it.scope, it.syntax.span, it.type_parameters),
+        |checker, it| checker.impl_header(it.syntax),
     );
-    let structs = each(
+    // The tuple of a data enum has the fields of all its variants, and so is resolved for them.
+    let is_variant =
+        |it: &&crate::hir::Struct| it.enumeration.is_some_and(|id| declarations.enums[id].tuple != Some(it.declared));
+    let written: Vec<_> = declarations.structs.declared.iter().filter(|it| !is_variant(it)).collect();
+    each(
         context,
-        &declarations.structs.raw,
+        &written,
         findings,
-        |it| (it.scope, it.syntax.span),
-        |checker, it| checker.variable_types(it.syntax.fields, Role::Field),
+        |it| (it.scope, it.syntax.span, it.arguments),
+        |checker, it| checker.resolve_fields(it),
     );
     let events = each(
         context,
         &declarations.events.raw,
         findings,
-        |it| (it.scope, it.syntax.span),
+        |it| (it.scope, it.syntax.span, &[]),
         |checker, it| checker.variable_types(it.syntax.parameters.variables, Role::Logged),
     );
     let errors = each(
         context,
         &declarations.errors.raw,
         findings,
-        |it| (it.scope, it.syntax.span),
+        |it| (it.scope, it.syntax.span, &[]),
         |checker, it| checker.variable_types(it.syntax.parameters.variables, Role::Logged),
     );
     let variables = each(
         context,
         &declarations.variables.raw,
         findings,
-        |it| (it.scope, it.syntax.span),
+        |it| (it.scope, it.syntax.span, &[]),
         |checker, it| {
             checker.variable_type(it.syntax, if it.scope.contract.is_some() { Role::State } else { Role::FileLevel })
         },
@@ -67,7 +74,7 @@ pub(crate) fn resolve<'a>(
         context,
         &declarations.functions.raw,
         findings,
-        |it| (it.scope, it.syntax.span),
+        |it| (it.scope, it.syntax.span, it.type_parameters),
         |checker, it| {
             let role = Role::Parameter {
                 storage: it.visibility <= Visibility::Internal
@@ -76,15 +83,23 @@ pub(crate) fn resolve<'a>(
                 calldata: it.kind != FunctionKind::Constructor,
             };
             checker.forbid_hidden_types(it.syntax);
+            checker.parameter_list = it.syntax.parameters.variables;
             [it.syntax.parameters, it.syntax.returns].map(|list| checker.variable_types(list.variables, role))
         },
     );
     let directives = using_directives(declarations);
     let attachments =
-        each(context, &directives, findings, |it| (it.0, it.1.span), |checker, it| checker.attachments(it.1));
+        each(context, &directives, findings, |it| (it.0, it.1.span, &[]), |checker, it| checker.attachments(it.1));
 
-    declarations.value_types.iter_mut().zip(value_types).for_each(|(it, ty)| it.underlying = ty);
-    declarations.structs.iter_mut().zip(structs).for_each(|(it, types)| it.fields = types);
+    for (parameter, bound) in bounds.into_iter().flatten() {
+        if let TyKind::Parameter(id) = *parameter {
+            declarations.type_parameters[id].bounds.push(bound);
+        }
+    }
+    for (id, (implemented, target)) in declarations.impls.indices().zip(impls) {
+        (declarations.impls[id].implemented, declarations.impls[id].target) = (implemented, target);
+        implemented.inspect(|&it| declarations.traits[it].impls.push(id));
+    }
     declarations.events.iter_mut().zip(events).for_each(|(it, types)| it.parameters = types);
     declarations.errors.iter_mut().zip(errors).for_each(|(it, types)| it.parameters = types);
     declarations.variables.iter_mut().zip(variables).for_each(|(it, ty)| it.ty = ty);
@@ -94,20 +109,23 @@ pub(crate) fn resolve<'a>(
         .zip(functions)
         .for_each(|(it, [takes, gives])| (it.parameters, it.returns) = (takes, gives));
     for ((scope, _), attached) in directives.into_iter().zip(attachments) {
+        for it in attached.iter().filter(|it| it.directive.global) {
+            if let (Some(operator), Symbol::Function(id), Some((definition, _))) =
+                (it.operator, it.symbol, it.target.and_then(|ty| declarations.definition(ty)))
+            {
+                declarations.operators.entry(definition).or_default().push((operator, id));
+            }
+        }
         names.attachments.entry(scope).or_default().extend(attached);
     }
 
     let report = &mut findings.report;
     report.phase = Phase::DeclarationTypes;
-    let mut depths = index_vec![Depth::Unknown; declarations.structs.len()];
-    if declarations.structs.indices().any(|id| nesting(declarations, id, 1, &mut depths, report).is_none()) {
-        // Later steps walk into structs, and must come to an end.
-        declarations
-            .structs
-            .iter_mut()
-            .for_each(|it| it.fields = arena.get().alloc_slice_fill_copy(it.fields.len(), Ty::ERROR));
+    if nesting::check(declarations, report).is_none() {
+        declarations.structs.give_up(|count| setup.arena.get().alloc_slice_fill_copy(count, Ty::ERROR));
     }
-    interface::fill(arena, declarations, monitor);
+    declarations.learn_facts(declarations.structs.declared.indices());
+    interface::fill(setup.arena, declarations, setup.monitor);
 }
 
 /// Runs `work` on each declaration, in parallel, with a checker for its scope.
@@ -115,12 +133,13 @@ fn each<'c, 'a, T: Sync, R: Send>(
     context: Context<'c, 'a>,
     declared: &[T],
     findings: &mut Findings<'a>,
-    place: impl Fn(&T) -> (Scope, Span) + Sync,
+    place: impl Fn(&T) -> Place<'a> + Sync,
     work: impl Fn(&mut Checker<'c, 'a>, &T) -> R + Sync,
 ) -> Vec<R> {
     let check = |it| {
-        let (scope, span) = place(it);
+        let (scope, span, type_parameters) = place(it);
         let mut checker = Checker::new(context, scope, span);
+        checker.type_parameters = type_parameters;
         (work(&mut checker, it), (checker.report, checker.notes))
     };
     let results: Vec<_> = context.monitor.spread(|| declared.par_iter().with_min_len(256).map(check).collect());
@@ -142,64 +161,4 @@ fn using_directives<'a>(declarations: &Declarations<'a>) -> Vec<(Scope, &'a ast:
         items.iter().filter_map(move |item| if let Item::Using(using) = item { Some((scope, *using)) } else { None })
     };
     files.chain(contracts).flat_map(in_scope).collect()
-}
-
-fn underlying_type<'a>(checker: &mut Checker<'_, 'a>, syntax: &'a ast::ValueType<'a>) -> Ty<'a> {
-    let ty = checker.type_name(syntax.underlying);
-    let (code, span) = match syntax.underlying.kind {
-        TypeNameKind::Elementary(_) if ty.is_value_type() => return ty,
-        TypeNameKind::Elementary(_) => (8129, syntax.span),
-        _ => (8657, syntax.underlying.span),
-    };
-    let message = "A value type wraps a built-in value type, such as `uint256` or `address`.";
-    checker.report.type_error(code, span, message).during(Phase::DeclarationTypes).fatal();
-    Ty::ERROR
-}
-
-#[derive(Clone, Copy)]
-enum Depth {
-    Unknown,
-    Open,
-    Known(usize),
-}
-
-/// How many structs deep a struct is, through fields and static arrays. `None` after an error.
-fn nesting(
-    declarations: &Declarations,
-    id: StructId,
-    around: usize,
-    depths: &mut IndexVec<StructId, Depth>,
-    report: &mut Reporter,
-) -> Option<usize> {
-    let span = declarations.structs[id].syntax.span;
-    report.subject = span;
-    let own = match depths[id] {
-        Depth::Known(depth) => depth,
-        Depth::Open => {
-            report.type_error(2046, span, "The struct holds itself. Put a dynamic array or a mapping between.").fatal();
-            return None;
-        }
-        Depth::Unknown if around >= MOST_STRUCT_NESTING => 1,
-        Depth::Unknown => {
-            depths[id] = Depth::Open;
-            let mut deepest = 0;
-            for mut field in declarations.structs[id].fields.iter().copied() {
-                while let TyKind::Array { element, length: Some(_), .. } = *field {
-                    field = element;
-                }
-                if let TyKind::Struct(inner, _) = *field {
-                    deepest = deepest.max(nesting(declarations, inner, around + 1, depths, report)?);
-                }
-            }
-            deepest + 1
-        }
-    };
-    if around + own > MOST_STRUCT_NESTING {
-        report
-            .declaration_error(5651, span, format!("Structs may nest at most {} deep.", MOST_STRUCT_NESTING - 1))
-            .fatal();
-        return None;
-    }
-    depths[id] = Depth::Known(own);
-    Some(own)
 }

@@ -19,10 +19,14 @@ define_index_type! {
     pub struct LocalId = u32;
 }
 
+define_index_type! { pub struct TemporaryId = u32; }
+
 #[derive(Clone, Copy, Debug)]
 pub struct Local<'a> {
     pub syntax: &'a ast::Variable<'a>,
     pub ty: Ty<'a>,
+    /// Whether anything but its declaration gives it a value.
+    pub is_assigned: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -116,6 +120,41 @@ pub enum StmtKind<'a> {
     },
     Assembly(&'a yul::Assembly<'a>),
     Placeholder,
+    /// Some arm fits, and each can.
+    Match {
+        values: &'a [Expr<'a>],
+        arms: &'a [Arm<'a>],
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Arm<'a> {
+    pub span: Span,
+    /// One for each value.
+    pub patterns: &'a [Pattern<'a>],
+    pub block: Block<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Pattern<'a> {
+    Any,
+    Bind(LocalId),
+    /// A number, a boolean or a member of a plain enum.
+    Word(&'a U256),
+    Variant {
+        tag: u8,
+        fields: &'a [Pattern<'a>],
+    },
+}
+
+impl Pattern<'_> {
+    pub fn locals(&self) -> Vec<LocalId> {
+        match *self {
+            Pattern::Bind(id) => vec![id],
+            Pattern::Variant { fields, .. } => fields.iter().flat_map(Pattern::locals).collect(),
+            Pattern::Any | Pattern::Word(_) => Vec::new(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -241,6 +280,33 @@ pub enum ExprKind<'a> {
         callee: &'a Callee<'a>,
         arguments: Arguments<'a>,
     },
+
+    /// A value of a data enum.
+    Variant {
+        tag: u8,
+        fields: Arguments<'a>,
+    },
+    /// `body`, in which `temporary` stands for the value.
+    Let {
+        temporary: TemporaryId,
+        value: &'a Expr<'a>,
+        body: &'a Expr<'a>,
+    },
+    /// Assigns `value`, in which `temporary` stands for what the target held.
+    Update {
+        temporary: TemporaryId,
+        target: &'a Expr<'a>,
+        value: &'a Expr<'a>,
+    },
+    Temporary(TemporaryId),
+    /// Data that the compiler has computed, as it lies in code. `length` is that of a dynamic array.
+    Frozen {
+        bytes: &'a [u8],
+        length: u32,
+    },
+    /// Instantiation replaces this and the next.
+    Comptime(&'a Expr<'a>),
+    Lambda(FunctionId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -277,6 +343,8 @@ pub enum Callee<'a> {
     Internal(FunctionRef),
     /// A user-defined operator.
     Operator(FunctionId),
+    /// A function with type parameters, or one of a trait. Instantiation replaces it.
+    Generic(FunctionId, &'a [Ty<'a>]),
     /// A value of internal function type.
     Pointer(&'a Expr<'a>),
     /// A value of external function type.
@@ -349,6 +417,15 @@ pub enum Builtin {
     EncodeWithSignature,
     /// Takes the data alone; the call's type says what to decode.
     Decode,
+    /// An operator that a trait gives a type parameter. It is always checked.
+    Operate(BinaryOp),
+}
+
+impl<'a> Arguments<'a> {
+    /// In the order of the parameters, and without a receiver.
+    pub fn plain(values: &'a [Expr<'a>]) -> Self {
+        Arguments { values, written_order: &[], has_receiver: false }
+    }
 }
 
 impl<'a> Expr<'a> {
@@ -356,10 +433,23 @@ impl<'a> Expr<'a> {
     pub fn each_operand(&self, visit: &mut impl FnMut(&'a Expr<'a>)) {
         use ExprKind::*;
         match self.kind {
-            Word(_) | Literal(_) | Local(_) | Variable(_) | Environment(_) | Calldata | Selector | Library(_)
-            | CreationCode(_) | RuntimeCode(_) | InternalFunction(_) => {}
+            Word(_)
+            | Literal(_)
+            | Local(_)
+            | Variable(_)
+            | Environment(_)
+            | Calldata
+            | Selector
+            | Library(_)
+            | CreationCode(_)
+            | RuntimeCode(_)
+            | InternalFunction(_)
+            | Temporary(_)
+            | Frozen { .. }
+            | Lambda(_) => {}
             ExternalFunction { address: only, .. }
             | Convert(only)
+            | Comptime(only)
             | NewArray(only)
             | Field { object: only, .. }
             | Property { object: only, .. }
@@ -367,11 +457,16 @@ impl<'a> Expr<'a> {
             | Step { target: only, .. }
             | Delete(only) => visit(only),
             Then { first, value: second }
+            | Let { value: first, body: second, .. }
+            | Update { target: first, value: second, .. }
             | Index { base: first, index: second }
             | Binary { left: first, right: second, .. }
             | Assign { target: first, value: second }
             | CompoundAssign { target: first, value: second, .. } => [first, second].into_iter().for_each(visit),
-            Inert(all) | Array(all) | Struct(Arguments { values: all, .. }) => all.iter().for_each(visit),
+            Inert(all)
+            | Array(all)
+            | Struct(Arguments { values: all, .. })
+            | Variant { fields: Arguments { values: all, .. }, .. } => all.iter().for_each(visit),
             Tuple(components) => components.iter().copied().flatten().for_each(visit),
             Slice { base, start, end } => [Some(base), start, end].into_iter().flatten().for_each(visit),
             Conditional { condition, then, otherwise } => [condition, then, otherwise].into_iter().for_each(visit),

@@ -3,12 +3,13 @@
 use std::sync::OnceLock;
 
 use ferrosol_source::FileId;
-use ferrosol_syntax::ast::{self, ContractKind, FunctionKind, Mutability, Visibility};
+use ferrosol_syntax::ast::{self, BinaryOp, ContractKind, FunctionKind, Mutability, Visibility};
 use ferrosol_target::U256;
 use oxc_index::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::Structs;
 use crate::ty::{Ty, Types};
 
 define_index_type! { pub struct ContractId = u32; }
@@ -25,6 +26,9 @@ define_index_type! { pub struct EnumId = u32; }
 define_index_type! { pub struct ValueTypeId = u32; }
 define_index_type! { pub struct EventId = u32; }
 define_index_type! { pub struct ErrorId = u32; }
+define_index_type! { pub struct TraitId = u32; }
+define_index_type! { pub struct ImplId = u32; }
+define_index_type! { pub struct ParameterId = u32; }
 
 pub struct Declarations<'a> {
     pub types: Types<'a>,
@@ -32,11 +36,26 @@ pub struct Declarations<'a> {
     pub contracts: IndexVec<ContractId, Contract<'a>>,
     pub functions: IndexVec<FunctionId, Function<'a>>,
     pub variables: IndexVec<VariableId, Variable<'a>>,
-    pub structs: IndexVec<StructId, Struct<'a>>,
+    pub structs: Structs<'a>,
     pub enums: IndexVec<EnumId, Enum<'a>>,
     pub value_types: IndexVec<ValueTypeId, ValueType<'a>>,
     pub events: IndexVec<EventId, Event<'a>>,
     pub errors: IndexVec<ErrorId, Error<'a>>,
+    pub traits: IndexVec<TraitId, Trait<'a>>,
+    pub impls: IndexVec<ImplId, Impl<'a>>,
+    pub type_parameters: IndexVec<ParameterId, TypeParameter<'a>>,
+    /// The operators that `global` directives give each type.
+    pub(crate) operators: FxHashMap<Definition, Vec<(&'a str, FunctionId)>>,
+    /// Whether any unit has `pragma experimental next`.
+    pub has_next: bool,
+}
+
+/// The declaration of a type, whatever arguments it is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Definition {
+    Struct(StructId),
+    Enum(EnumId),
+    ValueType(ValueTypeId),
 }
 
 /// Where a declaration stands.
@@ -100,6 +119,7 @@ pub enum ExternalTarget {
     Getter(VariableId),
 }
 
+#[derive(Clone, Copy)]
 pub struct Function<'a> {
     pub syntax: &'a ast::Function<'a>,
     pub scope: Scope,
@@ -114,6 +134,74 @@ pub struct Function<'a> {
     pub is_virtual: bool,
     /// How it is called from outside, if it can be.
     pub external: Option<ExternalFunction<'a>>,
+    /// Its own, or those of the trait, impl or function that it stands in.
+    pub type_parameters: &'a [Ty<'a>],
+    pub role: FunctionRole,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionRole {
+    Declared,
+    /// A trait asks for it.
+    Required(TraitId),
+    Implementing,
+    Lambda,
+}
+
+impl<'a> Function<'a> {
+    /// With its types yet to be resolved.
+    pub(crate) fn new(syntax: &'a ast::Function<'a>, scope: Scope, visibility: Visibility) -> Self {
+        Function {
+            syntax,
+            scope,
+            name: syntax.name.map_or("", |name| name.text),
+            kind: syntax.kind,
+            visibility,
+            mutability: syntax.mutability,
+            parameters: &[],
+            returns: &[],
+            is_virtual: false,
+            external: None,
+            type_parameters: &[],
+            role: FunctionRole::Declared,
+        }
+    }
+
+    /// Whether it has code only for each list of type arguments and `comptime` arguments.
+    pub fn is_generic(&self) -> bool {
+        !self.type_parameters.is_empty() || self.syntax.parameters.variables.iter().any(|it| it.is_comptime)
+    }
+}
+
+pub struct TypeParameter<'a> {
+    pub syntax: &'a ast::TypeParameter<'a>,
+    pub bounds: Vec<TraitId>,
+}
+
+pub struct Trait<'a> {
+    pub syntax: &'a ast::Trait<'a>,
+    pub scope: Scope,
+    /// There is one. Its bounds are the traits that this one requires.
+    pub type_parameters: &'a [Ty<'a>],
+    pub functions: Vec<FunctionId>,
+    pub provided: Option<Provided>,
+    pub impls: Vec<ImplId>,
+}
+
+/// A trait that the compiler implements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provided {
+    Operator(BinaryOp),
+    Value,
+}
+
+pub struct Impl<'a> {
+    pub syntax: &'a ast::Impl<'a>,
+    pub scope: Scope,
+    pub type_parameters: &'a [Ty<'a>],
+    pub implemented: Option<TraitId>,
+    pub target: Ty<'a>,
+    pub functions: Vec<FunctionId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -122,6 +210,7 @@ pub enum VariableKind {
     Transient,
     Immutable,
     Constant,
+    Code,
 }
 
 pub struct Variable<'a> {
@@ -134,23 +223,26 @@ pub struct Variable<'a> {
     pub getter: Option<ExternalFunction<'a>>,
 }
 
-pub struct Struct<'a> {
-    pub syntax: &'a ast::Struct<'a>,
-    pub scope: Scope,
-    /// As in storage; [`Types::as_part_of`] gives a field's type elsewhere.
-    pub fields: &'a [Ty<'a>],
-    pub(crate) layout: OnceLock<crate::layout::Layout>,
-}
-
 pub struct Enum<'a> {
     pub syntax: &'a ast::Enum<'a>,
     pub scope: Scope,
+    pub type_parameters: &'a [Ty<'a>],
+    /// The [structs](Structs) of an enum with data.
+    pub(crate) variants: Vec<StructId>,
+    pub(crate) tuple: Option<StructId>,
 }
 
 pub struct ValueType<'a> {
     pub syntax: &'a ast::ValueType<'a>,
     pub scope: Scope,
-    pub underlying: Ty<'a>,
+    pub type_parameters: &'a [Ty<'a>],
+    pub(crate) underlying: OnceLock<Ty<'a>>,
+}
+
+impl<'a> ValueType<'a> {
+    pub fn underlying(&self) -> Ty<'a> {
+        self.underlying.get().copied().unwrap_or(Ty::ERROR)
+    }
 }
 
 pub struct Event<'a> {

@@ -4,6 +4,7 @@ mod annotations;
 mod body;
 mod declarations;
 mod queries;
+mod structs;
 mod uses;
 pub mod yul;
 
@@ -12,9 +13,11 @@ pub use annotations::{Annotation, Annotations, AssemblyReference, Referent};
 pub use body::*;
 pub use declarations::*;
 use oxc_index::IndexVec;
+pub use structs::{Struct, Structs};
 pub use uses::{Reach, Stage, Uses};
 
-/// A program without errors.
+/// A program without errors. Its code is concrete: it has no type parameter, no [`TyKind::Wrapper`](crate::ty::TyKind)
+/// and nothing left to evaluate. Generic functions keep their bodies as they are checked, and only their instances are called.
 pub struct Program<'a> {
     pub declarations: Declarations<'a>,
     /// `None` where a function has no implementation.

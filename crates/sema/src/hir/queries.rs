@@ -62,8 +62,15 @@ impl<'a> Declarations<'a> {
     pub fn getter_result_names(&self, id: VariableId) -> Vec<&'a str> {
         let variable = &self.variables[id];
         let Some(id) = variable.ty.innermost_struct() else { return vec![variable.syntax.ty.getter_names().1] };
-        let fields = self.structs[id].syntax.fields.iter().zip(self.structs[id].fields);
+        let fields = self.structs[id].syntax.fields.iter().zip(self.fields(id));
         fields.filter(|(_, ty)| ty.is_in_getter()).map(|(field, _)| field.name_text()).collect()
+    }
+
+    /// The names of a getter's keys. Those within a user-defined type have none.
+    pub fn getter_parameter_names(&self, id: VariableId) -> Vec<&'a str> {
+        let mut names = self.variables[id].syntax.ty.getter_names().0;
+        names.resize(self.variables[id].getter.map_or(0, |getter| getter.parameters.len()), "");
+        names
     }
 
     /// A parameter or result as a caller in another contract sees it: calldata is its memory.
@@ -80,10 +87,11 @@ impl<'a> Declarations<'a> {
             && a.iter().zip(b).all(|(&a, &b)| a == b || self.as_seen_outside(a) == self.as_seen_outside(b))
     }
 
-    /// The type under a user-defined value type; any other type is itself.
+    /// The type under a user-defined type; any other type is itself.
     pub fn underlying(&self, ty: Ty<'a>) -> Ty<'a> {
         match *ty {
-            TyKind::UserValue(id) => self.value_types[id].underlying,
+            TyKind::UserValue(id) => self.value_types[id].underlying(),
+            TyKind::Wrapper { inner, .. } => self.underlying(inner),
             _ => ty,
         }
     }

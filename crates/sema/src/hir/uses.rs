@@ -23,6 +23,9 @@ pub struct Uses {
     pub contracts: Vec<(ContractId, Span)>,
     pub(crate) runtime_codes: Vec<(ContractId, Span)>,
     pub has_assembly: bool,
+    /// The first place that only construction may run, and the first that it may not.
+    pub(crate) writes_code: Option<Span>,
+    pub(crate) stores_code_pointer: Option<Span>,
 }
 
 /// The two pieces of a contract's code.

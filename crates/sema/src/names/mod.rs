@@ -15,8 +15,8 @@ use smallvec::SmallVec;
 
 use crate::constant::Meaning;
 use crate::hir::{
-    ContractId, Declarations, EnumId, ErrorId, EventId, FunctionId, LocalId, Scope, StructId, ValueTypeId, VariableId,
-    VariableKind,
+    ContractId, Declarations, Definition, EnumId, ErrorId, EventId, FunctionId, LocalId, ParameterId, Scope, StructId,
+    TraitId, ValueTypeId, VariableId, VariableKind,
 };
 use crate::report::{Entry, Reporter};
 use crate::ty::Ty;
@@ -32,10 +32,23 @@ pub(crate) enum Symbol<'a> {
     ValueType(ValueTypeId),
     Event(EventId),
     Error(ErrorId),
+    Trait(TraitId),
+    TypeParameter(ParameterId),
     /// An imported file, and the import that names it.
     Module(FileId, Span),
     Local(LocalId),
     Builtin(Ty<'a>),
+}
+
+impl Symbol<'_> {
+    pub(crate) fn definition(self) -> Option<Definition> {
+        match self {
+            Symbol::Struct(id) => Some(Definition::Struct(id)),
+            Symbol::Enum(id) => Some(Definition::Enum(id)),
+            Symbol::ValueType(id) => Some(Definition::ValueType(id)),
+            _ => None,
+        }
+    }
 }
 
 pub(crate) type Symbols<'a> = SmallVec<[Symbol<'a>; 1]>;
@@ -54,11 +67,14 @@ pub(crate) struct Attachment<'a> {
 }
 
 pub(crate) struct Names<'a> {
-    builtins: Table<'a>,
+    pub builtins: Table<'a>,
     pub files: IndexVec<FileId, Table<'a>>,
     /// With what is inherited.
     pub contracts: IndexVec<ContractId, Table<'a>>,
     pub attachments: FxHashMap<Scope, Vec<Attachment<'a>>>,
+    pub lambdas: FxHashMap<Span, FunctionId>,
+    /// Each `where` clause, with the type parameters that it is about.
+    pub clauses: Vec<(Scope, &'a [Ty<'a>], &'a [ast::Bound<'a>])>,
 }
 
 impl<'a> Names<'a> {
@@ -68,6 +84,8 @@ impl<'a> Names<'a> {
             files: declarations.units.iter().map(|_| Table::default()).collect(),
             contracts: IndexVec::new(),
             attachments: FxHashMap::default(),
+            lambdas: FxHashMap::default(),
+            clauses: Vec::new(),
         }
     }
 
@@ -118,6 +136,13 @@ impl<'a> Names<'a> {
         (name, span): (&str, Span),
         report: &mut Reporter,
     ) {
+        // The standard library has functions of these names.
+        if outer.is_none()
+            && declarations.units[span.file].syntax.is_next
+            && matches!(name, "addmod" | "mulmod" | "ecrecover" | "sha256" | "ripemd160")
+        {
+            return;
+        }
         let own = outer.and_then(|scope| scope.contract).and_then(|id| {
             let symbols = self.contracts[id].get(name)?.iter().copied();
             let own = symbols.filter(|&symbol| declarations.scope_of(symbol).and_then(|it| it.contract) == Some(id));
@@ -154,6 +179,8 @@ impl<'a> Declarations<'a> {
             Symbol::ValueType(id) => self.value_types[id].syntax.span,
             Symbol::Event(id) => self.events[id].syntax.span,
             Symbol::Error(id) => self.errors[id].syntax.span,
+            Symbol::Trait(id) => self.traits[id].syntax.span,
+            Symbol::TypeParameter(id) => self.type_parameters[id].syntax.name.span,
             Symbol::Module(_, span) => span,
             Symbol::Local(_) | Symbol::Builtin(_) => Span::NONE,
         }
@@ -169,7 +196,8 @@ impl<'a> Declarations<'a> {
             Symbol::ValueType(id) => self.value_types[id].scope,
             Symbol::Event(id) => self.events[id].scope,
             Symbol::Error(id) => self.errors[id].scope,
-            Symbol::Module(..) | Symbol::Local(_) | Symbol::Builtin(_) => return None,
+            Symbol::Trait(id) => self.traits[id].scope,
+            Symbol::Module(..) | Symbol::Local(_) | Symbol::Builtin(_) | Symbol::TypeParameter(_) => return None,
         })
     }
 

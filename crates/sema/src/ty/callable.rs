@@ -38,6 +38,8 @@ pub enum CallableKind {
     Error(ErrorId),
     Creation(ContractId),
     NewArray,
+    /// What makes a value of a data enum, with the tag.
+    Variant(u8),
     /// `call`, `callcode`, `delegatecall` or `staticcall`.
     LowLevel(Opcode),
     Builtin(Builtin),

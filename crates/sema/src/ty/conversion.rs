@@ -45,6 +45,10 @@ impl<'a> Declarations<'a> {
             }
             (TyKind::Struct(id, source), TyKind::Struct(to_id, target)) => id == to_id && relocates(source, target),
             (TyKind::Array { .. }, TyKind::Array { .. }) => self.array_converts(from, to),
+            (
+                TyKind::Wrapper { id, arguments, inner },
+                TyKind::Wrapper { id: to_id, arguments: to_arguments, inner: to_inner },
+            ) => (id, arguments) == (to_id, to_arguments) && self.converts_implicitly(inner, to_inner),
             (TyKind::Slice(array), _) => {
                 array.location() == Some(Location::Calldata)
                     && array.is_dynamically_sized()
@@ -108,7 +112,7 @@ impl<'a> Declarations<'a> {
             }
             (TyKind::Rational { value, .. }, _) => self.number_converts_explicitly(value, to),
             (TyKind::Bytes(_) | TyKind::String(_), TyKind::Bytes(_) | TyKind::String(_)) => {
-                from.location() == to.location() || (from.is_in_storage() && to.is_in_storage())
+                from.location().zip(to.location()).is_some_and(|(from, to)| to.holds(from.of_parts()))
             }
             (TyKind::Slice(array), _) => self.converts_explicitly(array, to),
             (TyKind::Meta(named), ADDRESS) => matches!(*named, TyKind::Contract(id) if self.names_library(id)),
@@ -150,8 +154,7 @@ impl<'a> Declarations<'a> {
             }
             TyKind::Special(callable) => (callable.kind == CallableKind::Library && callable.is_bare()).then_some(ty),
             TyKind::Meta(_) | TyKind::TypeInfo(_) | TyKind::Magic(_) => None,
-            _ if ty.is_storage_place() => Some(self.types.with_location(ty, Location::Storage { pointer: true })),
-            _ => Some(ty),
+            _ => Some(self.types.as_pointer(ty)),
         }
     }
 
@@ -175,7 +178,10 @@ impl<'a> Declarations<'a> {
 
 /// Whether data from anywhere can be copied to `location`.
 fn takes_copies(location: Location) -> bool {
-    matches!(location, Location::Memory | Location::Storage { pointer: false })
+    matches!(
+        location,
+        Location::Memory | Location::Slice | Location::Storage { pointer: false } | Location::Code { pointer: false }
+    )
 }
 
 fn relocates(from: Location, to: Location) -> bool {

@@ -7,7 +7,9 @@ use num_bigint::BigInt;
 use num_traits::Signed;
 
 use super::{Callable, CallableKind, Location, Magic, Rational, Ty, TyKind};
-use crate::hir::{Builtin, Declarations, Scope};
+use crate::hir::{Builtin, Declarations, Definition, Scope};
+
+const MOST_SHOWN_DEPTH: u32 = 8;
 
 /// Gives the id that a node has in the AST output.
 pub type NodeNumbers<'f> = &'f dyn Fn(FileId, NodeId) -> u64;
@@ -24,6 +26,7 @@ impl<'a> Declarations<'a> {
             }
             TyKind::Meta(named) => format!("type {}", self.canonical_name(named)),
             TyKind::Slice(array) => format!("{} slice", self.show(array)),
+            TyKind::Pointer(inner) => self.show(inner),
             TyKind::Special(Callable { kind: CallableKind::Event(id), parameters, .. }) => {
                 format!("event {}({})", self.events[id].syntax.name.text, list(parameters))
             }
@@ -54,9 +57,12 @@ impl<'a> Declarations<'a> {
             TyKind::Contract(id) if self.names_library(id) => format!("library {}", self.contracts[id].name),
             TyKind::Contract(id) => format!("contract {}", self.contracts[id].name),
             TyKind::Super(id) => format!("contract super {}", self.contracts[id].name),
-            TyKind::Enum(_) => format!("enum {}", self.canonical_name(ty)),
+            TyKind::Enum(_) | TyKind::Data(_) => format!("enum {}", self.canonical_name(ty)),
             TyKind::Struct(..) => format!("struct {}", self.canonical_name(ty)),
-            TyKind::UserValue(_) => self.canonical_name(ty),
+            TyKind::UserValue(_) | TyKind::Wrapper { .. } => self.canonical_name(ty),
+            TyKind::Pointer(target) => return self.type_string(target, true),
+            TyKind::Parameter(id) => self.type_parameters[id].syntax.name.text.into(),
+            TyKind::Trait(id) => format!("trait {}", self.traits[id].syntax.name.text),
             TyKind::Function(_) | TyKind::Special(_) => self.spell_callable(ty, &list),
             TyKind::Bytes(_) => "bytes".into(),
             TyKind::String(_) => "string".into(),
@@ -77,7 +83,7 @@ impl<'a> Declarations<'a> {
             TyKind::Inaccessible => "inaccessible dynamic type".into(),
             TyKind::Error => "unknown".into(),
         };
-        match ty.location().filter(|_| with_location) {
+        match ty.location().filter(|_| with_location && ty.is_reference()) {
             Some(Location::Storage { pointer: true }) => bare + " storage pointer",
             Some(Location::Storage { pointer: false }) => bare + " storage ref",
             Some(location) => bare + " " + location_keyword(location),
@@ -108,14 +114,38 @@ impl<'a> Declarations<'a> {
         scope.contract.map_or_else(|| name.into(), |id| format!("{}.{name}", self.contracts[id].name))
     }
 
+    /// The scope, the name and the node of a type's declaration.
+    pub fn declaration_of(&self, definition: Definition) -> (Scope, &'a str, NodeId) {
+        match definition {
+            Definition::Struct(id) => {
+                (self.structs[id].scope, self.structs[id].syntax.name.text, self.structs[id].syntax.id)
+            }
+            Definition::Enum(id) => (self.enums[id].scope, self.enums[id].syntax.name.text, self.enums[id].syntax.id),
+            Definition::ValueType(id) => {
+                (self.value_types[id].scope, self.value_types[id].syntax.name.text, self.value_types[id].syntax.id)
+            }
+        }
+    }
+
+    /// Inference can make types whose text doubles at each level, so the deepest arguments are left out.
+    fn declared_name(&self, ty: Ty<'a>, depth: u32) -> String {
+        let Some((definition, arguments)) = self.definition(ty) else { return self.canonical_name(ty) };
+        let (scope, name, _) = self.declaration_of(definition);
+        self.within(scope, name)
+            + &match arguments {
+                [] => String::new(),
+                _ if depth == MOST_SHOWN_DEPTH => "<..>".to_owned(),
+                _ => format!("<{}>", join(arguments, ",", |&argument| self.declared_name(argument, depth + 1))),
+            }
+    }
+
     /// The type as it is written in source, with the contract before the name of a type declared in one.
     pub fn canonical_name(&self, ty: Ty<'a>) -> String {
         match *ty {
             TyKind::Address { .. } => "address".into(),
             TyKind::Contract(id) => self.contracts[id].name.into(),
-            TyKind::Enum(id) => self.within(self.enums[id].scope, self.enums[id].syntax.name.text),
-            TyKind::Struct(id, _) => self.within(self.structs[id].scope, self.structs[id].syntax.name.text),
-            TyKind::UserValue(id) => self.within(self.value_types[id].scope, self.value_types[id].syntax.name.text),
+            _ if self.definition(ty).is_some() => self.declared_name(ty, 0),
+            TyKind::Pointer(inner) => self.show(inner),
             TyKind::Function(_) => "function".into(),
             TyKind::Array { element, length, .. } => self.canonical_name(element) + &brackets(length),
             TyKind::Mapping { key, value } => {
@@ -136,12 +166,13 @@ impl<'a> Declarations<'a> {
     /// The name of a type in a signature. A library's signatures call declared types by their names.
     pub fn abi_name(&self, ty: Ty<'a>, in_library: bool) -> String {
         match *ty {
-            TyKind::UserValue(id) => self.canonical_name(self.value_types[id].underlying),
+            TyKind::UserValue(id) => self.canonical_name(self.value_types[id].underlying()),
+            TyKind::Wrapper { inner, .. } => self.abi_name(inner, in_library),
             TyKind::Array { element, length, .. } => self.abi_name(element, in_library) + &brackets(length),
             TyKind::Contract(_) if !in_library => "address".into(),
             TyKind::Enum(_) if !in_library => "uint8".into(),
-            TyKind::Struct(id, _) if !in_library && !self.is_recursive(id) => {
-                format!("({})", join(self.structs[id].fields, ",", |&field| self.abi_name(field, false)))
+            TyKind::Struct(id, _) | TyKind::Data(id) if !in_library && !self.is_recursive(id) => {
+                format!("({})", join(self.fields(id), ",", |&field| self.abi_name(field, false)))
             }
             _ => self.canonical_name(ty),
         }
@@ -164,17 +195,20 @@ impl<'a> Declarations<'a> {
                 let kind = if matches!(*ty, TyKind::Super(_)) { "super" } else { "contract" };
                 declared(kind, contract.name, contract.file, contract.syntax.id)
             }
-            TyKind::Enum(id) => {
-                let syntax = self.enums[id].syntax;
-                declared("enum", syntax.name.text, syntax.span.file, syntax.id)
+            _ if let Some((definition, arguments)) = self.definition(ty) => {
+                let kind = match definition {
+                    Definition::Struct(_) => "struct",
+                    Definition::Enum(_) => "enum",
+                    Definition::ValueType(_) => "userDefinedValueType",
+                };
+                let (scope, name, node) = self.declaration_of(definition);
+                declared(kind, name, scope.file, node)
+                    + &if arguments.is_empty() { String::new() } else { format!("_of{}", list(arguments)) }
             }
-            TyKind::Struct(id, _) => {
-                let syntax = self.structs[id].syntax;
-                declared("struct", syntax.name.text, syntax.span.file, syntax.id)
-            }
-            TyKind::UserValue(id) => {
-                let syntax = self.value_types[id].syntax;
-                declared("userDefinedValueType", syntax.name.text, syntax.span.file, syntax.id)
+            TyKind::Pointer(target) => format!("t_pointer({})", inner(target)),
+            TyKind::Parameter(id) => {
+                let syntax = self.type_parameters[id].syntax;
+                declared("typeParameter", syntax.name.text, syntax.name.span.file, syntax.id)
             }
             TyKind::Function(_) | TyKind::Special(_) => {
                 ty.callable().map_or_else(String::new, |it| callable_identifier(it, &list))
@@ -216,6 +250,7 @@ fn callable_identifier<'a>(callable: Callable<'a>, list: &dyn Fn(&[Ty<'a>]) -> S
         CallableKind::Error(_) => "error".into(),
         CallableKind::Creation(_) => "creation".into(),
         CallableKind::NewArray => "objectcreation".into(),
+        CallableKind::Variant(_) => "variant".into(),
         CallableKind::TypeInfo => "metatype".into(),
         CallableKind::EncodeCall => "abiencodecall".into(),
         CallableKind::LowLevel(opcode) => format!("bare{}", Opcode::name(opcode)),
@@ -267,6 +302,7 @@ fn magic_names(magic: Magic) -> (&'static str, &'static str) {
         Magic::Transaction => ("tx", "t_magic_transaction"),
         Magic::Abi => ("abi", "t_magic_abi"),
         Magic::Error => ("error", "t_error"),
+        Magic::Builtins => ("builtin", "t_magic_builtin"),
     }
 }
 
@@ -275,6 +311,8 @@ fn location_keyword(location: Location) -> &'static str {
         Location::Storage { .. } => "storage",
         Location::Memory => "memory",
         Location::Calldata => "calldata",
+        Location::Code { .. } => "code",
+        Location::Slice => "slice",
     }
 }
 

@@ -24,7 +24,7 @@ static FIXED_BYTES: [TyKind; 32] = {
 };
 static ADDRESSES: [TyKind; 2] = [TyKind::Address { payable: false }, TyKind::Address { payable: true }];
 /// `bytes` and `string`, at the index that [`byte_strings`] gives each location.
-static BYTE_STRINGS: [[TyKind; 2]; 4] = {
+static BYTE_STRINGS: [[TyKind; 2]; 7] = {
     const fn both(location: Location) -> [TyKind<'static>; 2] {
         [TyKind::Bytes(location), TyKind::String(location)]
     }
@@ -33,6 +33,9 @@ static BYTE_STRINGS: [[TyKind; 2]; 4] = {
         both(Location::Storage { pointer: true }),
         both(Location::Memory),
         both(Location::Calldata),
+        both(Location::Code { pointer: false }),
+        both(Location::Code { pointer: true }),
+        both(Location::Slice),
     ]
 };
 static BOOL: TyKind = TyKind::Bool;
@@ -44,6 +47,8 @@ const fn byte_strings(location: Location) -> &'static [TyKind<'static>; 2] {
         Location::Storage { pointer } => pointer as usize,
         Location::Memory => 2,
         Location::Calldata => 3,
+        Location::Code { pointer } => 4 + pointer as usize,
+        Location::Slice => 6,
     }]
 }
 

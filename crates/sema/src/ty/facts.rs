@@ -1,15 +1,15 @@
 //! Questions about a type whose answers depend on the structs in it.
 //!
 //! Structs may refer to each other in cycles, and one struct may be reached along countless paths.
-//! So the answers for all structs are computed together, in linear time, on the first question;
-//! every struct's fields must be resolved by then.
+//! So the answers for all the structs that one reaches are computed together, in linear time, and kept.
 
+use ferrosol_syntax::ast::{DataLocation, TypeName, TypeNameKind};
 use ferrosol_target::U256;
-use fixedbitset::FixedBitSet;
-use oxc_index::{IndexVec, index_vec};
-use rustc_hash::FxHashSet;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{CallKind, FunctionType, Location, Ty, TyKind};
+use crate::constant::PENDING_LENGTH;
 use crate::hir::{Declarations, StructId};
 
 /// A type that takes fewer slots than this is too large for no location.
@@ -17,15 +17,44 @@ const MODEST_SLOTS: u64 = 1 << 20;
 /// No object in memory or calldata may have this many bytes.
 const BYTE_LIMIT: u64 = u32::MAX as u64;
 
-pub(super) struct StructFacts {
-    /// The structs that mention themselves, or a struct that does.
-    recursive: FixedBitSet,
-    with_mapping: FixedBitSet,
-    with_internal_function: FixedBitSet,
-    dynamic: FixedBitSet,
-    /// The structs with a part, at any depth, of at least [`MODEST_SLOTS`].
-    with_large_part: FixedBitSet,
-    sizes: IndexVec<StructId, Size>,
+bitflags::bitflags! {
+    /// What a type holds, at any depth.
+    #[derive(Clone, Copy, Default, PartialEq)]
+    pub(crate) struct Has: u16 {
+        /// A struct that mentions itself.
+        const CYCLE = 1;
+        /// A data enum that has such a cycle.
+        const RECURSIVE_ENUM = 1 << 1;
+        const MAPPING = 1 << 2;
+        const INTERNAL_FUNCTION = 1 << 3;
+        const DYNAMIC_SIZE = 1 << 4;
+        /// A part of at least [`MODEST_SLOTS`].
+        const LARGE_PART = 1 << 5;
+        const CODE_POINTER = 1 << 6;
+        /// Any other pointer, or a field that names `memory`.
+        const PASSING_POINTER = 1 << 7;
+        const TYPE_PARAMETER = 1 << 8;
+        /// A fault, or a length that is yet to be computed.
+        const UNKNOWN = 1 << 9;
+        /// A mapping whose key cannot be hashed.
+        const BAD_KEY = 1 << 10;
+        const MAPPING_IN_ENUM = 1 << 11;
+        /// Any pointer at all.
+        const POINTER = 1 << 12;
+        const DATA_ENUM = 1 << 13;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Facts {
+    has: Has,
+    size: Size,
+}
+
+pub struct AbiFault {
+    /// `None` where solc has one, which depends on the place.
+    pub code: Option<u16>,
+    pub reason: &'static str,
 }
 
 #[derive(Clone, Copy)]
@@ -40,8 +69,8 @@ impl Size {
     const ONE: Size = Size { slots: Some(U256::ONE), words: 1 };
 
     fn of(ty: Ty, of_struct: &mut dyn FnMut(StructId) -> Size) -> Size {
-        match *ty {
-            TyKind::Struct(id, _) => of_struct(id),
+        match *ty.unwrapped() {
+            TyKind::Struct(id, _) | TyKind::Data(id) => of_struct(id),
             TyKind::Array { element, length: Some(length), .. } => {
                 let Size { slots, words } = Size::of(element, of_struct);
                 Size {
@@ -58,119 +87,152 @@ impl Size {
     }
 }
 
-/// The type itself, then the elements or mapped values within it, down to a type that has none.
-fn layers(ty: Ty) -> impl Iterator<Item = Ty> {
-    std::iter::successors(Some(ty), |outer| match **outer {
-        TyKind::Array { element: inner, .. } | TyKind::Mapping { value: inner, .. } => Some(inner),
-        _ => None,
-    })
-}
-
-/// Whether the type is one of `structs` or a layer of it passes `test`.
-fn has_layer(ty: Ty, structs: &FixedBitSet, test: impl Fn(Ty) -> bool) -> bool {
-    layers(ty).any(|layer| test(layer) || matches!(*layer, TyKind::Struct(id, _) if structs[id.index()]))
-}
-
-fn is_mapping(ty: Ty) -> bool {
-    matches!(*ty, TyKind::Mapping { .. })
-}
-
-fn is_internal_function(ty: Ty) -> bool {
-    matches!(*ty, TyKind::Function(FunctionType { kind: CallKind::Internal, .. }))
-}
-
-impl StructFacts {
-    fn new(declarations: &Declarations) -> StructFacts {
-        let mut known = index_vec![None; declarations.structs.len()];
-        let sizes: IndexVec<StructId, Size> =
-            declarations.structs.indices().map(|id| struct_size(declarations, id, &mut known)).collect();
-        let holders = users(declarations);
-        let having = |test: &dyn Fn(Ty) -> bool| {
-            let has_it = |&id: &StructId| declarations.structs[id].fields.iter().any(|&field| layers(field).any(test));
-            let mut pending: Vec<StructId> = declarations.structs.indices().filter(has_it).collect();
-            let mut found = FixedBitSet::with_capacity(sizes.len());
-            while let Some(id) = pending.pop() {
-                if !found.put(id.index()) {
-                    pending.extend(&holders[id]);
-                }
+/// What the layers of a type hold, apart from the struct within them.
+fn in_layers(ty: Ty, size_of: &mut dyn FnMut(StructId) -> Size) -> Has {
+    let of_layer = |layer: Ty| {
+        let own = match *layer {
+            TyKind::Mapping { key, .. }
+                if key.is_value_type()
+                    || key.unwrapped().is_byte_string()
+                    || matches!(*key, TyKind::Parameter(_) | TyKind::Error) =>
+            {
+                Has::MAPPING
             }
-            found
+            TyKind::Mapping { .. } => Has::MAPPING | Has::BAD_KEY,
+            TyKind::Function(FunctionType { kind: CallKind::Internal, .. }) => Has::INTERNAL_FUNCTION,
+            TyKind::Pointer(inner) => {
+                Has::POINTER | if inner.is_in_code() { Has::CODE_POINTER } else { Has::PASSING_POINTER }
+            }
+            TyKind::Parameter(_) => Has::TYPE_PARAMETER,
+            TyKind::Data(_) => Has::DATA_ENUM,
+            TyKind::Error | TyKind::Array { length: Some(PENDING_LENGTH), .. } => Has::UNKNOWN,
+            _ if layer.is_dynamically_sized() => Has::DYNAMIC_SIZE,
+            _ => Has::empty(),
         };
-        StructFacts {
-            recursive: recursive_structs(declarations),
-            with_mapping: having(&is_mapping),
-            with_internal_function: having(&is_internal_function),
-            dynamic: having(&|ty| ty.is_dynamically_sized()),
-            with_large_part: having(&|ty| Size::of(ty, &mut |id| sizes[id]).is_large()),
-            sizes,
-        }
-    }
+        if Size::of(layer, size_of).is_large() { own | Has::LARGE_PART } else { own }
+    };
+    ty.layers().map(of_layer).collect()
 }
 
-fn struct_size(declarations: &Declarations, id: StructId, known: &mut IndexVec<StructId, Option<Size>>) -> Size {
-    if let Some(size) = known[id] {
-        return size;
+fn names_memory(name: &TypeName) -> bool {
+    match name.kind {
+        TypeNameKind::Located { location, .. } => location == DataLocation::Memory,
+        TypeNameKind::Array { element, .. } => names_memory(element),
+        _ => false,
     }
-    // A struct that holds itself has been reported. It counts as one slot there.
-    known[id] = Some(Size::ONE);
-    let mut total = Size { slots: Some(U256::ONE), words: 0 };
-    for &field in declarations.structs[id].fields {
-        let size = Size::of(field, &mut |inner| struct_size(declarations, inner, known));
-        total.slots = total.slots.zip(size.slots).and_then(|(sum, slots)| sum.checked_add(slots));
-        total.words = total.words.saturating_add(size.words);
-    }
-    *known[id].insert(total)
-}
-
-/// For each struct, the structs with a field that names it, once for each mention.
-fn users(declarations: &Declarations) -> IndexVec<StructId, Vec<StructId>> {
-    let mut users = index_vec![Vec::new(); declarations.structs.len()];
-    for (user, declared) in declarations.structs.iter_enumerated() {
-        declared.fields.iter().filter_map(|field| field.innermost_struct()).for_each(|used| users[used].push(user));
-    }
-    users
-}
-
-/// Takes away the structs that mention no remaining struct, until none is left to take.
-fn recursive_structs(declarations: &Declarations) -> FixedBitSet {
-    let users = users(declarations);
-    let mut mentions: IndexVec<StructId, usize> = index_vec![0; users.len()];
-    users.iter().flatten().for_each(|&user| mentions[user] += 1);
-    let mut finite: Vec<StructId> = mentions.indices().filter(|&id| mentions[id] == 0).collect();
-    let mut remaining = FixedBitSet::with_capacity(users.len());
-    remaining.insert_range(..);
-    while let Some(id) = finite.pop() {
-        remaining.remove(id.index());
-        for &user in &users[id] {
-            mentions[user] -= 1;
-            finite.extend((mentions[user] == 0).then_some(user));
-        }
-    }
-    remaining
 }
 
 impl<'a> Declarations<'a> {
-    fn struct_facts(&self) -> &StructFacts {
-        self.types.struct_facts.get_or_init(|| StructFacts::new(self))
+    /// Finds the facts of these structs and of all that they reach.
+    pub(crate) fn learn_facts(&self, roots: impl Iterator<Item = StructId>) {
+        let mut new: IndexSet<StructId, FxBuildHasher> = roots.collect();
+        // Each mention of a struct without facts, as the indices of its user and itself.
+        let (mut mentions, mut next) = (Vec::new(), 0);
+        let (mut sizes, mut has) = (FxHashMap::default(), Vec::<Has>::new());
+        while let Some(&id) = new.get_index(next) {
+            let this = &self.structs[id];
+            let own = has.push_mut(
+                self.fields(id)
+                    .iter()
+                    .map(|&field| in_layers(field, &mut |id| self.struct_size(id, &mut sizes)))
+                    .collect(),
+            );
+            own.set(
+                Has::PASSING_POINTER,
+                own.contains(Has::PASSING_POINTER)
+                    || this.enumeration.is_none() && this.syntax.fields.iter().any(|it| names_memory(it.ty)),
+            );
+            for used in self.fields(id).iter().filter_map(|field| field.linked_struct()) {
+                match self.structs[used].facts.get() {
+                    Some(known) => *own |= known.has,
+                    None => mentions.push((next, new.insert_full(used).0)),
+                }
+            }
+            next += 1;
+        }
+        let (mut users, mut unfinished) = (vec![Vec::new(); new.len()], vec![0; new.len()]);
+        for (user, used) in mentions {
+            users[used].push(user);
+            unfinished[user] += 1;
+        }
+        // What is left after taking away the structs that mention no remaining one leads to a cycle.
+        let mut finite: Vec<usize> = (0..new.len()).filter(|&index| unfinished[index] == 0).collect();
+        while let Some(index) = finite.pop() {
+            for &user in &users[index] {
+                unfinished[user] -= 1;
+                finite.extend((unfinished[user] == 0).then_some(user));
+            }
+        }
+        let mut changed: Vec<usize> = (0..new.len()).collect();
+        while let Some(index) = changed.pop() {
+            let own = &mut has[index];
+            *own |= if unfinished[index] > 0 { Has::CYCLE } else { Has::empty() };
+            for (cause, effect) in [(Has::CYCLE, Has::RECURSIVE_ENUM), (Has::MAPPING, Has::MAPPING_IN_ENUM)] {
+                *own |= if self.structs[new[index]].enumeration.is_some() && own.contains(cause) {
+                    effect
+                } else {
+                    Has::empty()
+                };
+            }
+            let own = *own;
+            for &user in &users[index] {
+                changed.extend((!has[user].contains(own)).then_some(user));
+                has[user] |= own;
+            }
+        }
+        for (id, has) in new.into_iter().zip(has) {
+            _ = self.structs[id].facts.set(Facts { has, size: self.struct_size(id, &mut sizes) });
+        }
+    }
+
+    fn struct_size(&self, id: StructId, known: &mut FxHashMap<StructId, Size>) -> Size {
+        if let Some(&size) = self.structs[id].facts.get().map(|facts| &facts.size).or(known.get(&id)) {
+            return size;
+        }
+        // A struct that holds itself has been reported. It counts as one slot there.
+        known.insert(id, Size::ONE);
+        let mut total = Size { slots: Some(U256::ONE), words: 0 };
+        for &field in self.fields(id) {
+            let size = Size::of(field, &mut |inner| self.struct_size(inner, known));
+            total.slots = total.slots.zip(size.slots).and_then(|(sum, slots)| sum.checked_add(slots));
+            total.words = total.words.saturating_add(size.words);
+        }
+        known.insert(id, total);
+        total
+    }
+
+    fn facts(&self, id: StructId) -> Facts {
+        self.structs[id].facts.get().copied().unwrap_or_else(|| {
+            self.learn_facts([id].into_iter());
+            self.facts(id)
+        })
     }
 
     fn size(&self, ty: Ty<'a>) -> Size {
-        Size::of(ty, &mut |id| self.struct_facts().sizes[id])
+        Size::of(ty, &mut |id| self.facts(id).size)
+    }
+
+    pub(crate) fn has(&self, ty: Ty<'a>) -> Has {
+        in_layers(ty, &mut |id| self.facts(id).size) | ty.linked_struct().map_or(Has::empty(), |id| self.facts(id).has)
     }
 
     /// Whether the struct mentions itself, or a struct that does.
     pub fn is_recursive(&self, id: StructId) -> bool {
-        self.struct_facts().recursive[id.index()]
+        self.facts(id).has.contains(Has::CYCLE)
     }
 
     /// Whether the type is a mapping or holds one.
     pub fn contains_mapping(&self, ty: Ty<'a>) -> bool {
-        has_layer(ty, &self.struct_facts().with_mapping, is_mapping)
+        self.has(ty).contains(Has::MAPPING)
+    }
+
+    pub fn contains_data_enum(&self, ty: Ty<'a>) -> bool {
+        self.has_next && self.has(ty).contains(Has::DATA_ENUM)
     }
 
     /// Whether the ABI encodes the type behind an offset.
     pub fn is_dynamically_encoded(&self, ty: Ty<'a>) -> bool {
-        has_layer(ty, &self.struct_facts().dynamic, |layer| layer.is_dynamically_sized())
+        self.has(ty).contains(Has::DYNAMIC_SIZE)
     }
 
     /// At least the number of slots that the type takes in storage. `None` is 2^256 or more.
@@ -179,42 +241,55 @@ impl<'a> Declarations<'a> {
     }
 
     /// Why the type cannot cross the ABI, if it cannot. Libraries take storage pointers too.
-    pub fn abi_fault(&self, ty: Ty<'a>, in_library: bool) -> Option<&'static str> {
-        let facts = self.struct_facts();
-        let by_pointer = in_library && ty.is_in_storage();
-        if !ty.is_nameable() && !ty.is_error() {
-            Some("It is not a value that can be encoded.")
-        } else if !by_pointer && has_layer(ty, &facts.recursive, |_| false) {
-            Some("A recursive struct has no encoding; only a library can take one, as a storage pointer.")
-        } else if !in_library && self.contains_mapping(ty) {
-            Some("A mapping has no encoding; only internal and library functions can take one.")
-        } else if has_layer(ty, &facts.with_internal_function, is_internal_function) {
-            Some("An internal function means nothing outside its contract.")
-        } else {
-            None
-        }
+    pub fn abi_fault(&self, ty: Ty<'a>, in_library: bool) -> Option<AbiFault> {
+        let (has, by_pointer) = (self.has(ty), in_library && ty.is_in_storage());
+        let (code, reason) = match () {
+            () if !ty.is_nameable() && !ty.is_error() => (None, "It is not a value that can be encoded."),
+            () if self.is_linear(ty) => (Some(21107), "A linear value cannot leave the contract. Unwrap it first."),
+            () if has.contains(Has::POINTER) && !by_pointer => {
+                (Some(20203), "A pointer means nothing outside its contract. Copy what it points to into memory.")
+            }
+            () if has.contains(Has::TYPE_PARAMETER) => (
+                Some(20612),
+                "A type parameter may stand for something without an encoding. Encode it in a function of a trait.",
+            ),
+            () if has.contains(Has::RECURSIVE_ENUM) => {
+                (Some(20807), "A recursive enum has no encoding. Flatten it into an array first.")
+            }
+            () if has.contains(Has::CYCLE) && !by_pointer => {
+                (None, "A recursive struct has no encoding; only a library can take one, as a storage pointer.")
+            }
+            () if has.contains(Has::MAPPING) && !in_library => {
+                (None, "A mapping has no encoding; only internal and library functions can take one.")
+            }
+            () if has.contains(Has::INTERNAL_FUNCTION) => {
+                (None, "An internal function means nothing outside its contract.")
+            }
+            () => return None,
+        };
+        Some(AbiFault { code, reason })
     }
 
     /// Why a value of the type could not exist at `location`, if it could not.
     pub fn size_fault(&self, ty: Ty<'a>, location: Location) -> Option<&'static str> {
-        let inner = |outer: Ty<'a>| match *outer.kind() {
+        let inner = |outer: Ty<'a>| match *outer.unwrapped().kind() {
             TyKind::Array { ref element, .. } if matches!(**element, TyKind::Array { .. }) => {
                 std::slice::from_ref(element)
             }
-            TyKind::Struct(id, _) => self.structs[id].fields,
+            TyKind::Struct(id, _) | TyKind::Data(id) => self.fields(id),
             _ => &[],
         };
         self.large_parts(ty, inner).into_iter().any(|part| self.exceeds(part, location)).then_some(match location {
             Location::Storage { .. } => "It needs more slots than storage has.",
-            Location::Memory => "It needs 4 GiB of memory or more.",
+            Location::Memory | Location::Code { .. } | Location::Slice => "It needs 4 GiB of memory or more.",
             Location::Calldata => "It needs 4 GiB of calldata or more.",
         })
     }
 
     fn exceeds(&self, ty: Ty<'a>, location: Location) -> bool {
-        let words = match (*ty, location) {
+        let words = match (*ty.unwrapped(), location) {
             (_, Location::Storage { .. }) => return self.storage_bound(ty).is_none(),
-            (TyKind::Array { length: Some(_), .. }, Location::Memory) => self.memory_words(ty),
+            (TyKind::Array { length: Some(_), .. }, Location::Memory | Location::Code { .. }) => self.memory_words(ty),
             (TyKind::Array { element, length: Some(length), .. }, Location::Calldata) => {
                 if self.is_dynamically_encoded(element) { length.saturating_to() } else { self.size(ty).words }
             }
@@ -228,18 +303,18 @@ impl<'a> Declarations<'a> {
             TyKind::Array { element, length: Some(length), .. } => {
                 self.memory_words(element).saturating_mul(length.saturating_to())
             }
-            TyKind::Struct(id, _) => self.structs[id].fields.len() as u64,
+            TyKind::Struct(id, _) => self.fields(id).len() as u64,
             _ => 1,
         }
     }
 
     /// The distinct types within `ty`, itself included, that take at least `slots` slots.
     pub fn parts_of_at_least(&self, ty: Ty<'a>, slots: U256) -> Vec<Ty<'a>> {
-        let inner = |outer: Ty<'a>| match *outer.kind() {
+        let inner = |outer: Ty<'a>| match *outer.unwrapped().kind() {
             TyKind::Array { element: ref inner, .. } | TyKind::Mapping { value: ref inner, .. } => {
                 std::slice::from_ref(inner)
             }
-            TyKind::Struct(id, _) => self.structs[id].fields,
+            TyKind::Struct(id, _) | TyKind::Data(id) => self.fields(id),
             _ => &[],
         };
         let mut parts = self.large_parts(ty, inner);
@@ -249,11 +324,7 @@ impl<'a> Declarations<'a> {
 
     /// The distinct types that `inner` reaches from `ty` and that are large or hold something large.
     fn large_parts(&self, ty: Ty<'a>, inner: impl Fn(Ty<'a>) -> &'a [Ty<'a>]) -> Vec<Ty<'a>> {
-        let matters = |part| {
-            has_layer(part, &self.struct_facts().with_large_part, |layer| {
-                Size::of(layer, &mut |id| self.struct_facts().sizes[id]).is_large()
-            })
-        };
+        let matters = |part| self.has(part).contains(Has::LARGE_PART);
         if ty.location().is_none() || !matters(ty) {
             return Vec::new();
         }

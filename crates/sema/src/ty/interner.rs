@@ -1,14 +1,13 @@
 //! The table that makes equal types one pointer. Threads share it.
 
 use std::hash::BuildHasher;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use bumpalo_herd::Herd;
 use ferrosol_syntax::ast::Elementary;
 use ferrosol_target::U256;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::facts::StructFacts;
 use super::{Location, Ty, TyKind};
 
 const SHARDS: usize = 16;
@@ -16,12 +15,11 @@ const SHARDS: usize = 16;
 pub struct Types<'a> {
     arena: &'a Herd,
     shards: [Mutex<FxHashSet<&'a TyKind<'a>>>; SHARDS],
-    pub(super) struct_facts: OnceLock<StructFacts>,
 }
 
 impl<'a> Types<'a> {
     pub fn new(arena: &'a Herd) -> Self {
-        Types { arena, shards: Default::default(), struct_facts: OnceLock::new() }
+        Types { arena, shards: Default::default() }
     }
 
     pub fn intern(&self, kind: TyKind<'a>) -> Ty<'a> {
@@ -60,6 +58,13 @@ impl<'a> Types<'a> {
         self.intern(TyKind::Array { element: self.as_part_of(element, location), length, location })
     }
 
+    pub fn mapping(&self, key: Ty<'a>, value: Ty<'a>) -> Ty<'a> {
+        self.intern(TyKind::Mapping {
+            key: self.with_location(key, Location::Memory),
+            value: self.as_part_of(value, Location::STORED),
+        })
+    }
+
     pub fn tuple(&self, components: &[Option<Ty<'a>>]) -> Ty<'a> {
         self.intern(TyKind::Tuple(self.store(components)))
     }
@@ -81,15 +86,50 @@ impl<'a> Types<'a> {
             TyKind::String(_) => TyKind::String(location),
             TyKind::Struct(id, _) => TyKind::Struct(id, location),
             TyKind::Array { element, length, .. } => return self.array(element, length, location),
+            TyKind::Wrapper { id, arguments, inner } => {
+                TyKind::Wrapper { id, arguments, inner: self.with_location(inner, location) }
+            }
             _ => return ty,
         })
     }
 
     /// The type of an element or field declared as `ty`, in a container at `location`.
     pub fn as_part_of(&self, ty: Ty<'a>, location: Location) -> Ty<'a> {
-        match location {
-            Location::Storage { .. } => self.with_location(ty, Location::Storage { pointer: false }),
-            _ => self.with_location(ty, location),
+        self.with_location(ty, location.of_parts())
+    }
+
+    /// The type of an expression that names such a part. A pointer stands for what it points to.
+    pub fn named_in(&self, part: Ty<'a>, location: Location) -> Ty<'a> {
+        if let TyKind::Pointer(inner) = *part { inner } else { self.as_part_of(part, location) }
+    }
+
+    /// The type of a variable that such a part is read into.
+    pub fn read_from(&self, part: Ty<'a>, location: Location) -> Ty<'a> {
+        self.as_pointer(self.named_in(part, location))
+    }
+
+    pub fn as_pointer(&self, ty: Ty<'a>) -> Ty<'a> {
+        ty.location().map_or(ty, |location| self.with_location(ty, location.as_pointer()))
+    }
+
+    /// `ty` with each [`TyKind::Wrapper`] that code could meet in it replaced by what it wraps.
+    pub fn bare(&self, ty: Ty<'a>) -> Ty<'a> {
+        match *ty {
+            TyKind::Tuple(components) => {
+                self.tuple(&components.iter().map(|it| it.map(|ty| self.bare(ty))).collect::<Vec<_>>())
+            }
+            TyKind::Slice(inner) => self.intern(TyKind::Slice(self.bare(inner))),
+            _ if !ty.layers().any(|layer| {
+                matches!(*layer, TyKind::Wrapper { .. } | TyKind::Pointer(_) | TyKind::Mapping { .. })
+            }) =>
+            {
+                ty
+            }
+            TyKind::Wrapper { inner, .. } => self.bare(inner),
+            TyKind::Pointer(inner) => self.intern(TyKind::Pointer(self.bare(inner))),
+            TyKind::Array { element, length, location } => self.array(self.bare(element), length, location),
+            TyKind::Mapping { key, value } => self.mapping(self.bare(key), self.bare(value)),
+            _ => ty,
         }
     }
 }

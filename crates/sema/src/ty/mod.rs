@@ -8,23 +8,28 @@ mod conversion;
 mod display;
 mod elementary;
 mod facts;
+mod generics;
 mod interner;
 mod operators;
 mod rational;
+mod traits;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 pub use callable::{Callable, CallableKind, Options};
 pub use display::{NodeNumbers, mutability_keyword};
+pub(crate) use facts::{Facts, Has};
 use ferrosol_source::FileId;
 use ferrosol_syntax::ast::Mutability;
 use ferrosol_target::U256;
+pub(crate) use generics::{Bindings, Substitution};
 pub use interner::Types;
 pub use operators::{Refusal, is_comparison, is_shift, operator_text};
 pub use rational::Rational;
+pub(crate) use traits::Operation;
 
-use crate::hir::{ContractId, EnumId, StructId, ValueTypeId};
+use crate::hir::{ContractId, EnumId, ParameterId, StructId, TraitId, ValueTypeId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Ty<'a>(&'a TyKind<'a>);
@@ -38,6 +43,39 @@ pub enum Location {
     },
     Memory,
     Calldata,
+    /// A `pointer` is read-only. Any other is a state variable or a part of one, and assigning to it copies.
+    Code {
+        pointer: bool,
+    },
+    /// A start and a length over elements in memory.
+    Slice,
+}
+
+impl Location {
+    pub const STORED: Location = Location::Storage { pointer: false };
+
+    /// Where the parts of a container lie.
+    pub fn of_parts(self) -> Location {
+        match self {
+            Location::Storage { .. } => Location::STORED,
+            Location::Slice => Location::Memory,
+            _ => self,
+        }
+    }
+
+    /// Whether a container here holds a part that lies at `part`, and does not point to it.
+    pub(crate) fn holds(self, part: Location) -> bool {
+        std::mem::discriminant(&self.of_parts()) == std::mem::discriminant(&part)
+    }
+
+    /// The location of a variable that refers to data here.
+    pub fn as_pointer(self) -> Location {
+        match self {
+            Location::Storage { .. } => Location::Storage { pointer: true },
+            Location::Code { .. } => Location::Code { pointer: true },
+            _ => self,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,6 +111,19 @@ pub enum TyKind<'a> {
         key: Ty<'a>,
         value: Ty<'a>,
     },
+    /// An enum with data, by the struct that is its tuple in the ABI.
+    Data(StructId),
+    /// A user-defined type over a reference type, or one with type arguments. They are as in a struct.
+    Wrapper {
+        id: ValueTypeId,
+        arguments: &'a [Ty<'a>],
+        inner: Ty<'a>,
+    },
+    /// A part of a container that refers to data elsewhere. No expression has this type.
+    Pointer(Ty<'a>),
+    Parameter(ParameterId),
+    /// What the name of a trait stands for: its type is `Meta(Trait(..))`.
+    Trait(TraitId),
     /// `a[i:j]` of the given calldata array.
     Slice(Ty<'a>),
     /// Of an expression with no value or several. `None` is a gap on the left of an assignment.
@@ -109,6 +160,8 @@ pub enum Magic {
     Transaction,
     Abi,
     Error,
+    /// `builtin`, whose members are the built-ins, whatever hides their names.
+    Builtins,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -139,9 +192,14 @@ impl<'a> Ty<'a> {
             | TyKind::Array { location, .. }
             | TyKind::Struct(_, location) => Some(location),
             TyKind::Mapping { .. } => Some(Location::Storage { pointer: true }),
-            TyKind::Slice(array) => array.location(),
+            TyKind::Slice(inner) | TyKind::Wrapper { inner, .. } => inner.location(),
             _ => None,
         }
+    }
+
+    /// What a user-defined type over a reference type stands for; any other type is itself.
+    pub fn unwrapped(self) -> Ty<'a> {
+        if let TyKind::Wrapper { inner, .. } = *self { inner.unwrapped() } else { self }
     }
 
     pub fn is_error(self) -> bool {
@@ -151,8 +209,9 @@ impl<'a> Ty<'a> {
     /// Whether a variable of the type holds the value itself.
     pub fn is_value_type(self) -> bool {
         matches!(
-            *self,
-            TyKind::Bool
+            *self.unwrapped(),
+            TyKind::Pointer(_)
+                | TyKind::Bool
                 | TyKind::Address { .. }
                 | TyKind::Int { .. }
                 | TyKind::Fixed { .. }
@@ -166,7 +225,7 @@ impl<'a> Ty<'a> {
 
     /// Whether the type is an array, `bytes`, `string`, struct or slice.
     pub fn is_reference(self) -> bool {
-        self.location().is_some() && !matches!(*self, TyKind::Mapping { .. })
+        self.location().is_some() && !matches!(*self.unwrapped(), TyKind::Mapping { .. })
     }
 
     pub fn is_in_storage(self) -> bool {
@@ -178,6 +237,19 @@ impl<'a> Ty<'a> {
         self.location() == Some(Location::Storage { pointer: false })
     }
 
+    pub fn is_in_code(self) -> bool {
+        matches!(self.location(), Some(Location::Code { .. }))
+    }
+
+    /// Whether assigning to a place of this type copies into storage or code.
+    pub fn is_copied_into(self) -> bool {
+        matches!(self.location(), Some(Location::Storage { pointer: false } | Location::Code { pointer: false }))
+    }
+
+    pub fn is_read_only(self) -> bool {
+        matches!(self.location(), Some(Location::Calldata | Location::Code { pointer: true }))
+    }
+
     /// Whether the type is `bytes` or `string`.
     pub fn is_byte_string(self) -> bool {
         matches!(*self, TyKind::Bytes(_) | TyKind::String(_))
@@ -185,7 +257,10 @@ impl<'a> Ty<'a> {
 
     /// Whether each value has a length of its own.
     pub fn is_dynamically_sized(self) -> bool {
-        matches!(*self, TyKind::Bytes(_) | TyKind::String(_) | TyKind::Array { length: None, .. } | TyKind::Slice(_))
+        matches!(
+            *self.unwrapped(),
+            TyKind::Bytes(_) | TyKind::String(_) | TyKind::Array { length: None, .. } | TyKind::Slice(_)
+        )
     }
 
     /// The element type of an array, `bytes`, `string` or slice.
@@ -215,21 +290,35 @@ impl<'a> Ty<'a> {
 
     /// Whether a variable can be declared with the type.
     pub fn is_nameable(self) -> bool {
-        self.is_value_type() || (self.location().is_some() && !matches!(*self, TyKind::Slice(_)))
+        self.is_value_type()
+            || matches!(*self, TyKind::Data(_) | TyKind::Parameter(_))
+            || (self.location().is_some() && !matches!(*self, TyKind::Slice(_)))
     }
 
     /// The struct that is left of the type without its arrays and mappings.
     pub fn innermost_struct(self) -> Option<StructId> {
-        match *self {
-            TyKind::Struct(id, _) => Some(id),
-            TyKind::Mapping { value: inner, .. } | TyKind::Array { element: inner, .. } => inner.innermost_struct(),
+        self.layers().find_map(|layer| if let TyKind::Struct(id, _) = *layer { Some(id) } else { None })
+    }
+
+    /// The same, or the tuple of a data enum.
+    pub(crate) fn linked_struct(self) -> Option<StructId> {
+        self.layers()
+            .find_map(|layer| if let TyKind::Struct(id, _) | TyKind::Data(id) = *layer { Some(id) } else { None })
+    }
+
+    /// The type itself, then the elements, mapped values or wrapped types within it, down to a type that has none.
+    pub(crate) fn layers(self) -> impl Iterator<Item = Ty<'a>> {
+        std::iter::successors(Some(self), |outer| match **outer {
+            TyKind::Array { element: inner, .. }
+            | TyKind::Mapping { value: inner, .. }
+            | TyKind::Wrapper { inner, .. } => Some(inner),
             _ => None,
-        }
+        })
     }
 
     /// Whether the getter of a struct gives a field of this type.
     pub fn is_in_getter(self) -> bool {
-        !matches!(*self, TyKind::Mapping { .. } | TyKind::Array { .. })
+        !matches!(*self.unwrapped(), TyKind::Mapping { .. } | TyKind::Array { .. })
     }
 
     /// The components of a tuple; any other type is its own only one.
@@ -242,9 +331,9 @@ impl<'a> Ty<'a> {
 
     /// Whether ABI coder v1, and so packed encoding, can handle the type.
     pub fn fits_coder_v1(self, in_library: bool) -> bool {
-        match *self {
+        match *self.unwrapped() {
             _ if in_library && self.is_in_storage() => true,
-            TyKind::Struct(..) => false,
+            TyKind::Struct(..) | TyKind::Data(_) => false,
             TyKind::Array { element, .. } => element.fits_coder_v1(in_library) && !element.is_dynamically_sized(),
             _ => true,
         }

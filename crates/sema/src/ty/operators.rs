@@ -54,12 +54,19 @@ impl<'a> Declarations<'a> {
             (_, TyKind::Rational { value, .. }) => {
                 value.unary(op, &self.types).map(|result| self.types.rational(result)).ok_or(NO_ADVICE)
             }
-            (UnaryOp::Delete, TyKind::Mapping { .. }) => {
+            (UnaryOp::Delete, _) if matches!(*operand.unwrapped(), TyKind::Mapping { .. }) => {
                 Err("A mapping does not know its keys: delete them one by one.")
             }
+            (UnaryOp::Delete, _) if self.is_linear(operand) => Err("A linear value must be used. Pass it on."),
+            (UnaryOp::Delete, TyKind::Data(_)) => Ok(Ty::UNIT),
             (UnaryOp::Delete, TyKind::UserValue(_)) => Err("Assign a wrapped zero instead."),
             (UnaryOp::Delete, _) => match operand.location() {
-                Some(Location::Memory | Location::Storage { pointer: false }) => Ok(Ty::UNIT),
+                Some(
+                    Location::Memory
+                    | Location::Slice
+                    | Location::Storage { pointer: false }
+                    | Location::Code { pointer: false },
+                ) => Ok(Ty::UNIT),
                 Some(Location::Storage { .. }) => Err("Delete what the storage pointer refers to, by its own name."),
                 None if operand.is_value_type() || operand.callable().is_some() => Ok(Ty::UNIT),
                 _ => Err(NO_ADVICE),

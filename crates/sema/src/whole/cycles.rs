@@ -46,7 +46,7 @@ fn chain<I: Idx>(node: I, depth: u32, links: &dyn Fn(I) -> Vec<(I, Span)>, known
     own
 }
 
-pub(super) fn among_constants(program: &Program, report: &mut Reporter) {
+pub(crate) fn among_constants(program: &Program, report: &mut Reporter) {
     let variables = &program.declarations.variables;
     let is_constant = |id: &VariableId| variables[*id].kind == VariableKind::Constant;
     let links = |id: VariableId| {

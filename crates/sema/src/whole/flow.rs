@@ -14,15 +14,15 @@ use crate::hir::{
     Block, Body, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, LocalId, ModifierCall, Program, Stmt,
     StmtKind,
 };
-use crate::ty::Location;
+use crate::ty::{Location, Ty, TyKind};
 
 /// A fault on the way, which counts only if control goes on to a return.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mark {
     /// Of the variable that is declared here.
     Unassigned(Span),
-    /// A use of an unassigned pointer.
-    Misuse(Span),
+    /// A use of an unassigned variable, and whether its type is a type parameter.
+    Misuse(Span, bool),
 }
 
 /// `None` where control cannot be.
@@ -44,8 +44,9 @@ pub(super) trait Callees {
     fn can_return(&mut self, id: FunctionId) -> bool;
 }
 
-pub(super) fn is_pointer(location: Option<Location>) -> bool {
-    matches!(location, Some(Location::Storage { .. } | Location::Calldata))
+pub(super) fn lacks_zero(ty: Ty) -> bool {
+    matches!(*ty, TyKind::Parameter(_))
+        || matches!(ty.location(), Some(Location::Storage { .. } | Location::Calldata | Location::Code { .. }))
 }
 
 pub(super) fn walk<'a>(program: &Program<'a>, id: FunctionId, body: &Body<'a>, callees: &mut dyn Callees) -> Findings {
@@ -201,7 +202,7 @@ impl<'a> Walk<'_, 'a> {
                     .iter()
                     .flatten()
                     .map(|&id| self.level.body.locals[id])
-                    .filter(|local| value.is_none() && is_pointer(local.ty.location()));
+                    .filter(|local| value.is_none() && lacks_zero(local.ty));
                 let marks: SmallVec<_> = declared.map(|local| Mark::Unassigned(local.syntax.span)).collect();
                 let reached = self.state.as_ref().map(|_| marks);
                 merge(&mut self.state, reached);
@@ -225,7 +226,7 @@ impl<'a> Walk<'_, 'a> {
                 state
                     .iter_mut()
                     .filter(|_| value.is_some())
-                    .for_each(|marks| marks.retain(|mark| matches!(mark, Mark::Misuse(_))));
+                    .for_each(|marks| marks.retain(|mark| matches!(mark, Mark::Misuse(..))));
                 merge(&mut self.exit, state);
             }
             StmtKind::Emit { arguments, .. } => arguments.values.iter().for_each(|value| self.expr(value)),
@@ -236,6 +237,10 @@ impl<'a> Walk<'_, 'a> {
             StmtKind::Try { call, clauses } => {
                 self.expr(call);
                 self.either(clauses, |walk, clause| walk.block(clause.block));
+            }
+            StmtKind::Match { values, arms } => {
+                values.iter().for_each(|value| self.expr(value));
+                self.either(arms, |walk, arm| walk.block(arm.block));
             }
             StmtKind::Assembly(assembly) => self.yul(assembly.code.statements),
             StmtKind::Placeholder => {
@@ -250,9 +255,9 @@ impl<'a> Walk<'_, 'a> {
         if let Some(marks) = self
             .state
             .as_mut()
-            .filter(|marks| is_pointer(local.ty.location()) && marks.contains(&Mark::Unassigned(local.syntax.span)))
+            .filter(|marks| lacks_zero(local.ty) && marks.contains(&Mark::Unassigned(local.syntax.span)))
         {
-            marks.push(Mark::Misuse(span));
+            marks.push(Mark::Misuse(span, matches!(*local.ty, TyKind::Parameter(_))));
         }
     }
 
@@ -274,9 +279,13 @@ impl<'a> Walk<'_, 'a> {
         match expr.kind {
             ExprKind::Local(local) => self.read(local, expr.span),
             // As in solc, the left side counts as assigned before the right is read.
-            ExprKind::Assign { target, value } => {
+            ExprKind::Assign { target, value } if !matches!(*target.ty, TyKind::Parameter(_)) => {
                 self.assign(target);
                 self.expr(value);
+            }
+            ExprKind::Assign { target, value } => {
+                self.expr(value);
+                self.assign(target);
             }
             ExprKind::Conditional { condition, then, otherwise } => {
                 self.expr(condition);
@@ -293,7 +302,9 @@ impl<'a> Walk<'_, 'a> {
             ExprKind::Call { callee: &Callee::Internal(named), .. } => {
                 self.callees.can_return(self.callees.resolve(named))
             }
-            ExprKind::Call { callee: &Callee::Operator(id), .. } => self.callees.can_return(id),
+            ExprKind::Call { callee: &(Callee::Operator(id) | Callee::Generic(id, _)), .. } => {
+                self.callees.can_return(id)
+            }
             ExprKind::Call {
                 callee: Callee::Builtin(Builtin::Assert | Builtin::Require) | Callee::RequireWithError { .. },
                 ..

@@ -2,33 +2,48 @@
 
 mod cycles;
 mod flow;
+mod linear;
 mod mutability;
 mod returns;
+mod stages;
 
 use ferrosol_source::{Phase, Span};
 use ferrosol_target::U256;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::cycles::among_constants;
 use crate::check::Accesses;
 use crate::hir::{ContractId, ErrorId, ExternalFunction, FunctionId, Program};
 use crate::report::Reporter;
 
-pub(crate) fn check(program: &Program, accesses: &IndexVec<FunctionId, Accesses>, report: &mut Reporter) {
+/// Gives whether the other checks may follow.
+pub(crate) fn check_bodies(
+    program: &Program,
+    accesses: &IndexVec<FunctionId, Accesses>,
+    report: &mut Reporter,
+) -> bool {
     report.subject = Span::NONE;
     cycles::among_constants(program, report);
     if report.failed_by(Phase::PostTypeCheck) {
-        return;
+        return false;
     }
-    report.phase = Phase::PostTypeContractLevel;
+    let reverting = returns::check(program, report);
+    linear::check(program, &reverting, report);
+    mutability::check(program, accesses, report);
+    true
+}
+
+/// Needs what each contract reaches.
+pub(crate) fn check_contracts(program: &Program, report: &mut Reporter) {
+    (report.phase, report.subject) = (Phase::PostTypeContractLevel, Span::NONE);
     cycles::among_contracts(program, report);
     for id in program.reach.indices() {
         error_selectors(program, id, report);
         storage_end(program, id, report);
     }
-    returns::check(program, report);
+    stages::check(program, report);
     runtime_code(program, report);
-    mutability::check(program, accesses, report);
 }
 
 impl Program<'_> {

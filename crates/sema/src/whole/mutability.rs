@@ -5,7 +5,7 @@ use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 use oxc_index::IndexVec;
 
 use crate::check::Accesses;
-use crate::hir::{FunctionId, Program};
+use crate::hir::{FunctionId, FunctionRole, Program};
 use crate::report::Reporter;
 use crate::ty::mutability_keyword;
 
@@ -51,6 +51,7 @@ pub(super) fn check(program: &Program, accesses: &IndexVec<FunctionId, Accesses>
         }
         let may_tighten = function.kind == FunctionKind::Function
             && !function.is_virtual
+            && function.role == FunctionRole::Declared
             && function.mutability != Mutability::Payable;
         if may_tighten && needed < function.mutability && !body.block.statements.is_empty() {
             report.warning(

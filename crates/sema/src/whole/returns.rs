@@ -8,11 +8,15 @@ use ferrosol_source::{Phase, Span};
 use ferrosol_syntax::ast::FunctionKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flow::{self, Callees, Findings, Mark, is_pointer};
+use super::flow::{self, Callees, Findings, Mark, lacks_zero};
 use crate::hir::{ContractId, FunctionId, FunctionRef, Program};
 use crate::report::Reporter;
+use crate::ty::TyKind;
 
-pub(super) fn check(program: &Program, report: &mut Reporter) {
+const NO_ZERO: &str = "A type parameter has no zero, so assign it on every path.";
+
+/// Gives the functions that never return.
+pub(super) fn check(program: &Program, report: &mut Reporter) -> FxHashSet<FunctionId> {
     let declarations = &program.declarations;
     report.phase = Phase::ControlFlow;
     let is_function = |id: &FunctionId| declarations.functions[*id].kind != FunctionKind::Modifier;
@@ -50,6 +54,11 @@ pub(super) fn check(program: &Program, report: &mut Reporter) {
         let findings = solve(program, Some(heir), &all);
         all.into_iter().for_each(|id| report_findings(program, id, &findings[&id], &mut reported, report));
     }
+    as_declared
+        .keys()
+        .copied()
+        .filter(|&id| program.bodies[id].is_some() && as_declared[&id].at_exit.is_none())
+        .collect()
 }
 
 fn leaves(program: &Program, id: FunctionId, findings: &Findings) -> bool {
@@ -127,11 +136,18 @@ fn report_findings(
         let result =
             |span| function.syntax.returns.variables.iter().zip(function.returns).find(|result| result.0.span == span);
         match mark {
-            Mark::Misuse(span) if reported.insert(span) => {
+            Mark::Misuse(span, false) if reported.insert(span) => {
                 _ = report.type_error(3464, span, "This pointer may be used before it is assigned.")
             }
+            Mark::Misuse(span, true) if reported.insert(span) => {
+                _ = report.type_error(20607, span, format!("This may be read before it is assigned. {NO_ZERO}"))
+            }
             Mark::Unassigned(span) if let Some((syntax, ty)) = result(span) => {
-                if is_pointer(ty.location()) && reported.insert(span) {
+                if program.declarations.is_linear(*ty) {
+                    continue;
+                } else if matches!(**ty, TyKind::Parameter(_)) && reported.insert(span) {
+                    report.type_error(20607, span, format!("This may be returned without being assigned. {NO_ZERO}"));
+                } else if lacks_zero(*ty) && reported.insert(span) {
                     report.type_error(3464, span, "This pointer may be returned without being assigned.");
                 } else if syntax.name.is_none() && !body.block.statements.is_empty() && reported.insert(span) {
                     report.warning(

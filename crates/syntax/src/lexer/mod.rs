@@ -58,6 +58,8 @@ impl Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
     Solidity,
+    /// Solidity with `pragma experimental next`.
+    Next,
     Yul,
 }
 
@@ -66,6 +68,7 @@ pub(crate) struct Lexer<'a> {
     text: &'a str,
     at: usize,
     language: Language,
+    is_after_dot: bool,
     /// The last NatSpec comment before the latest token.
     pub(crate) doc: Option<Range<usize>>,
 }
@@ -90,9 +93,31 @@ fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\n' | b'\t' | b'\r')
 }
 
+impl Language {
+    /// That of a Solidity file. The pragma holds for all of the file, wherever it stands.
+    pub(crate) fn of_file(text: &str) -> Language {
+        let may_ask = |at: usize| {
+            let rest = text[at + "experimental".len()..].trim_start().trim_start_matches(['"', '\'']);
+            rest.starts_with("next") || rest.starts_with('/')
+        };
+        if !memchr::memmem::find_iter(text.as_bytes(), "experimental").any(may_ask) {
+            return Language::Solidity;
+        }
+        let (mut lexer, mut last) = (Lexer::new(text, Language::Solidity), [""; 3]);
+        while last != ["pragma", "experimental", "next"] {
+            let token = lexer.next_token();
+            if matches!(token.kind, TokenKind::End | TokenKind::Illegal(_)) {
+                return Language::Solidity;
+            }
+            last = [last[1], last[2], text[token.start as usize..token.end as usize].trim_matches(['"', '\''])];
+        }
+        Language::Next
+    }
+}
+
 impl<'a> Lexer<'a> {
     pub(crate) fn new(text: &'a str, language: Language) -> Self {
-        Lexer { text, at: 0, language, doc: None }
+        Lexer { text, at: 0, language, is_after_dot: false, doc: None }
     }
 
     /// Goes on from `offset` in another language.
@@ -117,6 +142,7 @@ impl<'a> Lexer<'a> {
                 _ if start >= self.text.len() => Ok(TokenKind::End),
                 _ => self.punctuation(),
             };
+            self.is_after_dot = outcome == Ok(TokenKind::Dot);
             return Token {
                 kind: outcome.unwrap_or_else(TokenKind::Illegal),
                 start: start as u32,
@@ -154,8 +180,9 @@ impl<'a> Lexer<'a> {
         self.skip_while(|byte| CLASSES[usize::from(byte)] & classes != 0);
         match (&self.text[start..self.at], self.language) {
             ("hex", _) => self.string(StringKind::Hex),
-            ("unicode", Language::Solidity) => self.string(StringKind::Unicode),
-            (word, Language::Solidity) => Ok(TokenKind::of_solidity_word(word)),
+            ("unicode", Language::Solidity | Language::Next) => self.string(StringKind::Unicode),
+            (word, Language::Next) if !self.is_after_dot => Ok(TokenKind::of_next_word(word)),
+            (word, Language::Solidity | Language::Next) => Ok(TokenKind::of_solidity_word(word)),
             (word, Language::Yul) => Ok(TokenKind::of_yul_word(word)),
         }
     }

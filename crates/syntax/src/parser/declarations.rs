@@ -5,7 +5,7 @@ use ferrosol_source::ErrorType;
 use super::variables::VariableRole;
 use super::{List, Parse, Parser};
 use crate::ast::{
-    Block, Contract, ContractKind, Enum, Error, Event, Function, FunctionKind, Ident, Invocation, Item,
+    Block, Contract, ContractKind, Enum, Error, Event, Function, FunctionKind, Generics, Ident, Invocation, Item,
     LayoutSpecifier, Mutability, Override, ParameterList, Struct, ValueType, Variant, Visibility,
 };
 use crate::token::TokenKind;
@@ -80,9 +80,12 @@ impl<'a> Parser<'a, '_> {
 
     fn member(&mut self) -> Parse<Item<'a>> {
         match self.token.kind {
-            TokenKind::Function if self.peek() != [TokenKind::LParen] => self.function(),
-            TokenKind::Constructor | TokenKind::Fallback | TokenKind::Receive => self.function(),
+            TokenKind::Function if self.peek() != [TokenKind::LParen] => self.function_item(),
+            TokenKind::Constructor | TokenKind::Fallback | TokenKind::Receive => self.function_item(),
             TokenKind::Modifier => self.modifier(),
+            TokenKind::Trait | TokenKind::Impl => {
+                Err(self.fatal(20702, "Move this out of the contract, to the top of the file."))
+            }
             _ => match self.common_item()? {
                 Some(item) => Ok(item),
                 None if self.at_type() => self.variable_item(VariableRole::State),
@@ -97,6 +100,11 @@ impl<'a> Parser<'a, '_> {
             TokenKind::Struct => self.structure(),
             TokenKind::Enum => self.enumeration(),
             TokenKind::Type => self.value_type(),
+            TokenKind::Linear => match self.peek() {
+                [TokenKind::Enum] => self.enumeration(),
+                [TokenKind::Type] => self.value_type(),
+                _ => Err(self.fatal(21101, "Only a `type` or an `enum` can be `linear`.")),
+            },
             TokenKind::Using => self.using(),
             TokenKind::Event => self.event(),
             _ if self.at_word("error") && self.peek() == [TokenKind::Ident, TokenKind::LParen] => self.custom_error(),
@@ -106,23 +114,26 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Skips the keyword of a declaration, and reads its name.
-    fn declared_name(&mut self) -> Parse<Ident<'a>> {
+    pub(super) fn declared_name(&mut self) -> Parse<Ident<'a>> {
         self.advance();
         self.ident()
     }
 
     fn structure(&mut self) -> Parse<Item<'a>> {
         let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let generics = self.type_parameters().and_then(|parameters| self.generics(parameters))?;
         let fields = self.braced(|parser| {
             let field = parser.variable(VariableRole::Field, None)?;
             parser.expect(TokenKind::Semicolon).map(|()| field)
         })?;
-        let structure = Struct { id: self.id(), span: self.since(start), doc, name, fields };
+        let structure = Struct { id: self.id(), span: self.since(start), doc, name, generics, fields };
         Ok(Item::Struct(self.alloc(structure)))
     }
 
     fn enumeration(&mut self) -> Parse<Item<'a>> {
-        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let (start, doc, is_linear, name) =
+            (self.here(), self.doc(), self.eat(TokenKind::Linear), self.declared_name()?);
+        let generics = self.type_parameters().and_then(|parameters| self.generics(parameters))?;
         self.expect(TokenKind::LBrace)?;
         if self.at(TokenKind::RBrace) {
             self.error(3147, "An enum needs at least one member.");
@@ -132,18 +143,21 @@ impl<'a> Parser<'a, '_> {
         let variants = self.list(TokenKind::RBrace, |parser| {
             let doc = parser.doc();
             let name = parser.optional_ident().ok_or_else(|| parser.expected(1612, "the name of another member"))?;
-            Ok(Variant { id: parser.id(), doc, name })
+            let has_payload = parser.is_next() && parser.at(TokenKind::LParen);
+            let fields = if has_payload { parser.parameter_list(VariableRole::Payload, false)?.variables } else { &[] };
+            Ok(Variant { id: parser.id(), doc, name, fields })
         })?;
-        let enumeration = Enum { id: self.id(), span: self.since(start), doc, name, variants };
+        let enumeration = Enum { id: self.id(), span: self.since(start), doc, name, generics, is_linear, variants };
         Ok(Item::Enum(self.alloc(enumeration)))
     }
 
     fn value_type(&mut self) -> Parse<Item<'a>> {
-        let (start, name) = (self.here(), self.declared_name()?);
+        let (start, is_linear, name) = (self.here(), self.eat(TokenKind::Linear), self.declared_name()?);
+        let parameters = self.type_parameters()?;
         self.expect(TokenKind::Is)?;
-        let underlying = self.type_name()?;
+        let (underlying, generics) = (self.type_name()?, self.generics(parameters)?);
         self.expect(TokenKind::Semicolon)?;
-        let value_type = ValueType { id: self.id(), span: self.since(start), name, underlying };
+        let value_type = ValueType { id: self.id(), span: self.since(start), name, generics, is_linear, underlying };
         Ok(Item::ValueType(self.alloc(value_type)))
     }
 
@@ -164,8 +178,21 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::Error(self.alloc(error)))
     }
 
-    pub(super) fn function(&mut self) -> Parse<Item<'a>> {
-        let (start, doc) = (self.here(), self.doc());
+    pub(super) fn function_item(&mut self) -> Parse<Item<'a>> {
+        self.function().map(|function| Item::Function(self.alloc(function)))
+    }
+
+    pub(super) fn lambda(&mut self) -> Parse<&'a Function<'a>> {
+        let in_modifier = std::mem::take(&mut self.in_modifier);
+        let lambda = self.function().map(|function| self.alloc(function))?;
+        self.in_modifier = in_modifier;
+        self.lambdas.push(lambda);
+        Ok(lambda)
+    }
+
+    /// Also a lambda, which is a function without a name.
+    pub(super) fn function(&mut self) -> Parse<Function<'a>> {
+        let (start, doc, is_lambda) = (self.here(), self.doc(), self.at(TokenKind::Lambda));
         let kind = match self.token.kind {
             TokenKind::Constructor => FunctionKind::Constructor,
             TokenKind::Fallback => FunctionKind::Fallback,
@@ -173,20 +200,24 @@ impl<'a> Parser<'a, '_> {
             _ => FunctionKind::Function,
         };
         self.advance();
-        let name = (kind == FunctionKind::Function).then(|| self.function_name()).transpose()?;
+        let name = (kind == FunctionKind::Function && !is_lambda).then(|| self.function_name()).transpose()?;
+        let (type_parameters, mut is_suffix) = (self.type_parameters()?, false);
         let parameters = self.parameters(VariableRole::Parameter)?;
         let mut specifiers = Specifiers::default();
         loop {
             if self.at(TokenKind::Ident) {
                 specifiers.modifiers.push(self.invocation()?);
+            } else if self.eat(TokenKind::Suffix) {
+                is_suffix = true;
             } else if !self.type_specifier(&mut specifiers)
                 && !self.overriding_specifier(&mut specifiers, 6879, 1827)?
             {
                 break;
             }
         }
-        let (returns, body) = (self.returns()?, self.body()?);
-        let function = Function {
+        let (returns, generics) = (self.returns()?, self.generics(type_parameters)?);
+        let body = if is_lambda { Some(self.block()?) } else { self.body()? };
+        Ok(Function {
             id: self.id(),
             span: self.since(start),
             doc,
@@ -199,9 +230,10 @@ impl<'a> Parser<'a, '_> {
             is_virtual: specifiers.is_virtual.is_some(),
             overrides: specifiers.overrides,
             modifiers: self.slice(&specifiers.modifiers),
+            generics,
+            is_suffix,
             body,
-        };
-        Ok(Item::Function(self.alloc(function)))
+        })
     }
 
     fn function_name(&mut self) -> Parse<Ident<'a>> {
@@ -242,6 +274,8 @@ impl<'a> Parser<'a, '_> {
             is_virtual: specifiers.is_virtual.is_some(),
             overrides: specifiers.overrides,
             modifiers: &[],
+            generics: Generics::default(),
+            is_suffix: false,
             body,
         };
         Ok(Item::Function(self.alloc(modifier)))

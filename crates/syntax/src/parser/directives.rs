@@ -26,7 +26,8 @@ impl<'a> Parser<'a, '_> {
             items.push(self.file_item()?);
         }
         let license = self.license(&licenses);
-        Ok(SourceUnit { id: self.id(), span: start.to(self.here()), license, items: self.slice(&items) })
+        let (items, lambdas) = (self.slice(&items), self.slice(&self.lambdas));
+        Ok(SourceUnit { id: self.id(), span: start.to(self.here()), license, items, is_next: self.is_next(), lambdas })
     }
 
     fn file_item(&mut self) -> Parse<Item<'a>> {
@@ -34,7 +35,9 @@ impl<'a> Parser<'a, '_> {
             TokenKind::Pragma => self.pragma(),
             TokenKind::Import => self.import(),
             TokenKind::Abstract | TokenKind::Contract | TokenKind::Interface | TokenKind::Library => self.contract(),
-            TokenKind::Function => self.function(),
+            TokenKind::Function => self.function_item(),
+            TokenKind::Trait => self.trait_item(),
+            TokenKind::Impl => self.impl_item(),
             _ => match self.common_item()? {
                 Some(item) => Ok(item),
                 None if self.at_type() && self.peek() != [TokenKind::End] => self.variable_item(VariableRole::File),
@@ -113,25 +116,31 @@ impl<'a> Parser<'a, '_> {
         const STRING: TokenKind = TokenKind::String(StringKind::Plain);
         let start = self.here();
         self.advance();
-        let (path, kind) = if self.at(STRING) {
-            (self.plain_string()?, self.alias()?.map_or(ImportKind::All, ImportKind::Module))
-        } else {
-            let kind = self.imported_names()?;
+        let at_path = |parser: &Self| parser.at(STRING) || (parser.is_next() && parser.at_word("std"));
+        let names = (!at_path(self)).then(|| self.imported_names()).transpose()?;
+        if names.is_some() {
             if !self.at_word("from") {
                 return Err(self.expected(8208, "`from`"));
             }
             self.advance();
-            if !self.at(STRING) {
+            if !at_path(self) {
                 return Err(self.expected(6845, "a path in quotes"));
             }
-            (self.plain_string()?, kind)
-        };
+        }
+        let is_standard = !self.at(STRING);
+        let path = if is_standard { self.module_name()? } else { self.plain_string()? };
+        let kind = names.map_or_else(|| Ok(self.alias()?.map_or(ImportKind::All, ImportKind::Module)), Ok)?;
         if path.is_empty() {
             return Err(self.fatal(6326, "This import names no file."));
         }
         self.expect(TokenKind::Semicolon)?;
-        let import = Import { id: self.id(), span: self.since(start), path, kind };
+        let import = Import { id: self.id(), span: self.since(start), path, is_standard, kind };
         Ok(Item::Import(self.alloc(import)))
+    }
+
+    fn module_name(&mut self) -> Parse<&'a str> {
+        let names: Vec<&str> = self.separated(TokenKind::Dot, Self::ident)?.iter().map(|name| name.text).collect();
+        Ok(self.arena.alloc_str(&names.join(".")))
     }
 
     fn imported_names(&mut self) -> Parse<ImportKind<'a>> {
@@ -177,8 +186,16 @@ impl<'a> Parser<'a, '_> {
         if !self.eat(TokenKind::As) {
             return Ok((path, None));
         }
-        if !DEFINABLE.contains(&self.token_text()) {
-            self.error(4403, format!("Only these operators can be defined: {}", DEFINABLE.join(" ")));
+        if self.is_next() && self.eat(TokenKind::LBracket) {
+            self.expect(TokenKind::RBracket)?;
+            return Ok((path, Some(if self.eat(TokenKind::Assign) { "[]=" } else { "[]" })));
+        }
+        let further: &[&str] = if self.is_next() { &["<<", ">>", "**", "[]", "[]="] } else { &[] };
+        if !DEFINABLE.iter().chain(further).any(|operator| *operator == self.token_text()) {
+            self.error(
+                4403,
+                format!("Only these operators can be defined: {}", [&DEFINABLE, further].concat().join(" ")),
+            );
         }
         Ok((path, Some(self.take_ident().text)))
     }

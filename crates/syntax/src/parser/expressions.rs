@@ -4,6 +4,7 @@
 
 use ferrosol_source::Span;
 
+use super::generics::OPEN;
 use super::{LEVEL, LINK, List, Parse, Parser};
 use crate::ast::{BinaryOp, Elementary, Expr, ExprKind, Ident, Mutability, StringKind, TypeNameKind, UnaryOp};
 use crate::token::TokenKind;
@@ -95,7 +96,7 @@ impl<'a> Parser<'a, '_> {
         Ok(left)
     }
 
-    fn unary(&mut self, first: Option<Expr<'a>>) -> Parse<Expr<'a>> {
+    pub(super) fn unary(&mut self, first: Option<Expr<'a>>) -> Parse<Expr<'a>> {
         if let Some(first) = first {
             return self.postfix(first);
         }
@@ -126,6 +127,12 @@ impl<'a> Parser<'a, '_> {
                     let (values, names) = self.named_arguments()?;
                     ExprKind::CallOptions { callee: self.alloc(expr), values, names }
                 }
+                OPEN if matches!(expr.kind, ExprKind::Ident(_) | ExprKind::Member { .. })
+                    && self.at_type_arguments() =>
+                {
+                    ExprKind::Instance { generic: self.alloc(expr), arguments: self.type_arguments()? }
+                }
+                TokenKind::Ident if self.is_next() => self.suffixed(expr)?,
                 TokenKind::Increment => return Ok(self.count(UnaryOp::PostIncrement, expr)),
                 TokenKind::Decrement => return Ok(self.count(UnaryOp::PostDecrement, expr)),
                 _ => return Ok(expr),
@@ -133,6 +140,18 @@ impl<'a> Parser<'a, '_> {
             self.deepen(LINK)?;
             expr = self.expr_node(self.since(expr.span), kind);
         }
+    }
+
+    fn suffixed(&mut self, literal: Expr<'a>) -> Parse<ExprKind<'a>> {
+        if !matches!(literal.kind, ExprKind::Number { unit: None, .. } | ExprKind::Bool(_) | ExprKind::String { .. }) {
+            let message = format!(
+                "Put an operator or `;` before `{0}`. If it is a suffix, it follows one literal only: write `{0}(..)`.",
+                self.token_text()
+            );
+            return Err(self.fatal(20301, message));
+        }
+        let suffix = self.primary()?;
+        Ok(ExprKind::Suffixed { literal: self.alloc(literal), suffix: self.alloc(suffix) })
     }
 
     fn count(&mut self, op: UnaryOp, operand: Expr<'a>) -> Expr<'a> {
@@ -186,7 +205,7 @@ impl<'a> Parser<'a, '_> {
         Ok((values, self.slice(&names)))
     }
 
-    fn primary(&mut self) -> Parse<Expr<'a>> {
+    pub(super) fn primary(&mut self) -> Parse<Expr<'a>> {
         let start = self.here();
         let kind = match self.token.kind {
             TokenKind::Ident | TokenKind::Type => ExprKind::Ident(self.take_ident().text),
@@ -202,6 +221,8 @@ impl<'a> Parser<'a, '_> {
                 ExprKind::Tuple(self.list(TokenKind::RParen, Self::component)?)
             }
             TokenKind::LBracket => self.array()?,
+            TokenKind::Comptime => ExprKind::Comptime(self.condition()?),
+            TokenKind::Lambda => ExprKind::Lambda(self.lambda()?),
             TokenKind::New => {
                 self.advance();
                 let ty = self.type_name()?;

@@ -1,4 +1,4 @@
-//! Recursive descent, with at most two tokens of lookahead.
+//! Recursive descent, with two tokens of lookahead, and more only to tell type arguments from a comparison.
 //!
 //! Tools key their data on solc's node ids and ranges, so both are reproduced, oddities included. An id
 //! is drawn when a node is complete; where solc builds a node and drops it, an id is skipped.
@@ -6,6 +6,8 @@
 mod declarations;
 mod directives;
 mod expressions;
+mod generics;
+mod patterns;
 mod statements;
 mod types;
 mod variables;
@@ -14,7 +16,7 @@ mod yul;
 use bumpalo_herd::Member;
 use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Span};
 
-use crate::ast::{Doc, Ident, NodeId, Path, StringKind};
+use crate::ast::{Doc, Function, Ident, NodeId, Path, StringKind};
 use crate::lexer::{self, Language, Lexer};
 use crate::limits::{MAX_CHAIN, MAX_NESTING};
 use crate::token::{Token, TokenKind};
@@ -38,6 +40,7 @@ pub(crate) struct Parser<'a, 'm> {
     file: FileId,
     text: &'a str,
     target: Target,
+    language: Language,
     dialect: Dialect,
     lexer: Lexer<'a>,
     token: Token,
@@ -47,6 +50,7 @@ pub(crate) struct Parser<'a, 'm> {
     depth: u32,
     deepest: u32,
     in_modifier: bool,
+    lambdas: Vec<&'a Function<'a>>,
     diagnostics: Vec<Diagnostic>,
     doc_buffer: String,
 }
@@ -67,6 +71,8 @@ impl<'a, 'm> Parser<'a, 'm> {
             depth: 0,
             deepest: 0,
             in_modifier: false,
+            lambdas: Vec::new(),
+            language,
             diagnostics: Vec::new(),
             doc_buffer: String::new(),
         }
@@ -96,6 +102,10 @@ impl<'a, 'm> Parser<'a, 'm> {
     fn id(&mut self) -> NodeId {
         self.last_id += 1;
         NodeId(self.last_id)
+    }
+
+    fn is_next(&self) -> bool {
+        self.language == Language::Next
     }
 
     // Tokens.

@@ -3,6 +3,7 @@
 use ferrosol_source::{ErrorType, Span};
 
 use super::expressions::Subscript;
+use super::generics::OPEN;
 use super::variables::VariableRole;
 use super::{LEVEL, LINK, List, Parse, Parser};
 use crate::ast::{
@@ -60,6 +61,7 @@ impl<'a> Parser<'a, '_> {
             TokenKind::For => self.for_statement()?,
             TokenKind::Try => (self.try_statement()?, self.since(start)),
             TokenKind::Assembly => (self.assembly()?, self.since(start)),
+            TokenKind::Match => (self.match_statement()?, self.since(start)),
             _ => {
                 let parsed = self.statement_before_semicolon()?;
                 self.expect(TokenKind::Semicolon)?;
@@ -90,8 +92,8 @@ impl<'a> Parser<'a, '_> {
         Ok((kind, self.take_ident().span))
     }
 
-    /// Skips a keyword, and reads the condition after it.
-    fn condition(&mut self) -> Parse<&'a Expr<'a>> {
+    /// Skips a keyword, and reads the expression in parentheses after it.
+    pub(super) fn condition(&mut self) -> Parse<&'a Expr<'a>> {
         self.advance();
         self.expect(TokenKind::LParen)?;
         let condition = self.boxed_expr()?;
@@ -261,6 +263,7 @@ impl<'a> Parser<'a, '_> {
         };
         match next {
             TokenKind::Dot | TokenKind::LBracket => {}
+            OPEN if self.is_next() && self.at(TokenKind::Ident) => {}
             TokenKind::Mutability(_) if !self.at(TokenKind::Ident) => return Ok(Opening::Declaration(None)),
             _ if follows_type(next) => return Ok(Opening::Declaration(None)),
             _ => return Ok(Opening::Expression(None)),
@@ -270,8 +273,8 @@ impl<'a> Parser<'a, '_> {
             self.deepen(LEVEL)?;
             phrase.subscripts.push((self.subscript()?, self.since(phrase.head.span)));
         }
-        Ok(if follows_type(self.token.kind) {
-            Opening::Declaration(Some(self.as_type(&phrase)))
+        Ok(if follows_type(self.token.kind) || (phrase.subscripts.is_empty() && self.at_declared_type_arguments()) {
+            Opening::Declaration(Some(self.as_type(&phrase)?))
         } else {
             Opening::Expression(Some(self.as_expression(&phrase)))
         })
@@ -303,7 +306,7 @@ impl<'a> Parser<'a, '_> {
         expr
     }
 
-    fn as_type(&mut self, phrase: &Ambiguous<'a>) -> &'a TypeName<'a> {
+    fn as_type(&mut self, phrase: &Ambiguous<'a>) -> Parse<&'a TypeName<'a>> {
         let Expr { span, kind, .. } = phrase.head;
         let mut ty = if let ExprKind::Type(elementary) = kind {
             self.type_node(span, elementary.kind)
@@ -312,7 +315,7 @@ impl<'a> Parser<'a, '_> {
             segments.insert(0, Ident { text: &self.text[span.range()], span });
             let span = span.to(segments[segments.len() - 1].span);
             let path = Path { id: self.id(), span, segments: self.slice(&segments) };
-            self.named_type(path)
+            if self.at(OPEN) { self.declared_type(path)? } else { self.type_node(span, TypeNameKind::Named(path)) }
         };
         for &(subscript, span) in &phrase.subscripts {
             let (Subscript::Index(length) | Subscript::Slice(length, _)) = subscript;
@@ -321,6 +324,6 @@ impl<'a> Parser<'a, '_> {
             }
             ty = self.type_node(span, TypeNameKind::Array { element: ty, length });
         }
-        ty
+        self.arrays_of(ty)
     }
 }

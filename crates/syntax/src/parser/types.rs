@@ -24,25 +24,54 @@ impl<'a> Parser<'a, '_> {
 
     pub(super) fn type_name(&mut self) -> Parse<&'a TypeName<'a>> {
         self.descend(LEVEL, |parser| {
-            let mut ty = match parser.token.kind {
+            let ty = match parser.token.kind {
                 TokenKind::Elementary(elementary) => parser.elementary_type(elementary),
-                TokenKind::Ident => parser.path().map(|path| parser.named_type(path))?,
+                TokenKind::Ident => parser.path().and_then(|path| parser.declared_type(path))?,
                 TokenKind::Mapping => parser.mapping_type()?,
                 TokenKind::Function => parser.function_type()?,
                 _ => return Err(parser.expected(3546, "a type")),
             };
-            while parser.eat(TokenKind::LBracket) {
-                parser.deepen(LEVEL)?;
-                let length = parser.expr_unless_at(TokenKind::RBracket)?;
-                parser.expect(TokenKind::RBracket)?;
-                ty = parser.type_node(parser.since(ty.span), TypeNameKind::Array { element: ty, length });
-            }
-            Ok(ty)
+            parser.arrays_of(ty)
         })
     }
 
-    pub(super) fn named_type(&mut self, path: Path<'a>) -> &'a TypeName<'a> {
-        self.type_node(path.span, TypeNameKind::Named(path))
+    /// Reads the pairs of brackets after a type.
+    pub(super) fn arrays_of(&mut self, mut ty: &'a TypeName<'a>) -> Parse<&'a TypeName<'a>> {
+        loop {
+            if self.is_next()
+                && matches!(self.token.kind, TokenKind::Location(_))
+                && self.peek() == [TokenKind::LBracket]
+            {
+                ty = self.with_location(ty);
+            }
+            if !self.eat(TokenKind::LBracket) {
+                return Ok(ty);
+            }
+            self.deepen(LEVEL)?;
+            let length = self.expr_unless_at(TokenKind::RBracket)?;
+            self.expect(TokenKind::RBracket)?;
+            ty = self.type_node(self.since(ty.span), TypeNameKind::Array { element: ty, length });
+        }
+    }
+
+    /// A type that may end in a location.
+    pub(super) fn located_type(&mut self) -> Parse<&'a TypeName<'a>> {
+        self.type_name().map(|ty| self.with_location(ty))
+    }
+
+    fn with_location(&mut self, ty: &'a TypeName<'a>) -> &'a TypeName<'a> {
+        let (TokenKind::Location(location), true) = (self.token.kind, self.is_next()) else { return ty };
+        self.advance();
+        self.type_node(self.since(ty.span), TypeNameKind::Located { ty, location })
+    }
+
+    /// A name, with its type arguments if any follow.
+    pub(super) fn declared_type(&mut self, path: Path<'a>) -> Parse<&'a TypeName<'a>> {
+        let kind = match self.type_arguments()? {
+            [] => TypeNameKind::Named(path),
+            arguments => TypeNameKind::Instance { generic: self.alloc(path), arguments },
+        };
+        Ok(self.type_node(self.since(path.span), kind))
     }
 
     /// Takes the keyword of an elementary type, and nothing after it.
@@ -75,12 +104,12 @@ impl<'a> Parser<'a, '_> {
         self.expect(TokenKind::LParen)?;
         let key = *match self.token.kind {
             TokenKind::Elementary(elementary) => self.bare_elementary_type(elementary),
-            TokenKind::Ident => self.path().map(|path| self.named_type(path))?,
+            TokenKind::Ident => self.path().and_then(|path| self.declared_type(path))?,
             _ => return Err(self.expected(1005, "an elementary or named type for the keys")),
         };
         let key_name = self.optional_ident();
         self.expect(TokenKind::DoubleArrow)?;
-        let (value, value_name) = (*self.type_name()?, self.optional_ident());
+        let (value, value_name) = (*self.located_type()?, self.optional_ident());
         self.expect(TokenKind::RParen)?;
         let mapping = self.alloc(MappingTypeName { key, key_name, value, value_name });
         Ok(self.type_node(self.since(start), TypeNameKind::Mapping(mapping)))

@@ -14,6 +14,8 @@ pub(super) enum VariableRole {
     File,
     State,
     Field,
+    /// A field of an enum's variant.
+    Payload,
     Local,
     Parameter,
     EventParameter,
@@ -29,24 +31,14 @@ impl<'a> Parser<'a, '_> {
 
     /// `ty` is the type, if it had to be read to tell a declaration from an expression.
     pub(super) fn variable(&mut self, role: VariableRole, ty: Option<&'a TypeName<'a>>) -> Parse<Variable<'a>> {
-        let doc = self.doc();
-        let ty = ty.map_or_else(|| self.type_name(), Ok)?;
+        let (doc, start) = (self.doc(), self.here());
+        let is_comptime = role == VariableRole::Parameter && self.eat(TokenKind::Comptime);
+        let is_part = matches!(role, VariableRole::Field | VariableRole::Payload);
+        let ty = ty.map_or_else(|| if is_part { self.located_type() } else { self.type_name() }, Ok)?;
         if role == VariableRole::State && self.at(TokenKind::LBrace) && matches!(ty.kind, TypeNameKind::Function(_)) {
             return Err(self.fatal(2915, "A function needs a name. For a fallback, write `fallback()` or `receive()`."));
         }
-        let mut variable = Variable {
-            id: NodeId(0),
-            span: ty.span,
-            doc,
-            ty,
-            name: None,
-            location: None,
-            visibility: None,
-            mutability: VariableMutability::Mutable,
-            overrides: None,
-            indexed: false,
-            value: None,
-        };
+        let mut variable = Variable { doc, is_comptime, ..Variable::unnamed(NodeId(0), ty) };
         while self.variable_specifier(role, &mut variable)? {
             variable.span = self.since(ty.span);
         }
@@ -60,7 +52,11 @@ impl<'a> Parser<'a, '_> {
             let value = self.boxed_expr()?;
             (variable.value, variable.span) = (Some(value), ty.span.to(value.span));
         }
-        Ok(Variable { id: self.id(), ..variable })
+        Ok(Variable {
+            id: self.id(),
+            span: if is_comptime { start.to(variable.span) } else { variable.span },
+            ..variable
+        })
     }
 
     /// Takes one of the words between a variable's type and its name, if one is next.
@@ -72,6 +68,9 @@ impl<'a> Parser<'a, '_> {
             (TokenKind::Override, VariableRole::State) => self.override_specifier(&mut variable.overrides, 9125)?,
             (TokenKind::Location(given), VariableRole::Local | VariableRole::Parameter) => {
                 self.specifier(&mut variable.location, given, 3548, "a data location");
+            }
+            (TokenKind::Location(DataLocation::Code), VariableRole::State) => {
+                self.specifier(&mut variable.location, DataLocation::Code, 3548, "a data location");
             }
             // `transient` is also a valid name.
             (TokenKind::Ident, VariableRole::State)

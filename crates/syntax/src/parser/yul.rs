@@ -29,7 +29,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn inline_yul(&mut self) -> Parse<Block<'a>> {
         self.switch_to(Language::Yul);
         let block = self.yul_block(Enclosure::default())?;
-        self.switch_to(Language::Solidity);
+        self.switch_to(self.language);
         Ok(block)
     }
 

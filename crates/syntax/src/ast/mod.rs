@@ -1,6 +1,9 @@
 //! The Solidity syntax tree. It lives in an arena, and has one node for each node of solc's AST.
 
+mod next;
+
 use ferrosol_source::Span;
+pub use next::*;
 
 use crate::yul;
 
@@ -38,6 +41,9 @@ pub struct SourceUnit<'a> {
     pub span: Span,
     pub license: Option<&'a str>,
     pub items: &'a [Item<'a>],
+    /// Whether it has `pragma experimental next`.
+    pub is_next: bool,
+    pub lambdas: &'a [&'a Function<'a>],
 }
 
 /// Something declared in a file or in a contract.
@@ -54,6 +60,8 @@ pub enum Item<'a> {
     ValueType(&'a ValueType<'a>),
     Event(&'a Event<'a>),
     Error(&'a Error<'a>),
+    Trait(&'a Trait<'a>),
+    Impl(&'a Impl<'a>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +79,8 @@ pub struct Import<'a> {
     pub id: NodeId,
     pub span: Span,
     pub path: &'a str,
+    /// Whether it names a module of the standard library, as in `std.vec`, and no file.
+    pub is_standard: bool,
     pub kind: ImportKind<'a>,
 }
 
@@ -185,6 +195,8 @@ pub struct Function<'a> {
     pub is_virtual: bool,
     pub overrides: Option<Override<'a>>,
     pub modifiers: &'a [Invocation<'a>],
+    pub generics: Generics<'a>,
+    pub is_suffix: bool,
     pub body: Option<Block<'a>>,
 }
 
@@ -208,6 +220,8 @@ pub enum DataLocation {
     Transient,
     Memory,
     Calldata,
+    Code,
+    Slice,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -230,6 +244,7 @@ pub struct Variable<'a> {
     pub mutability: VariableMutability,
     pub overrides: Option<Override<'a>>,
     pub indexed: bool,
+    pub is_comptime: bool,
     /// Of a state variable or constant; a local's is in its statement.
     pub value: Option<&'a Expr<'a>>,
 }
@@ -240,6 +255,7 @@ pub struct Struct<'a> {
     pub span: Span,
     pub doc: Option<Doc<'a>>,
     pub name: Ident<'a>,
+    pub generics: Generics<'a>,
     pub fields: &'a [Variable<'a>],
 }
 
@@ -249,6 +265,8 @@ pub struct Enum<'a> {
     pub span: Span,
     pub doc: Option<Doc<'a>>,
     pub name: Ident<'a>,
+    pub generics: Generics<'a>,
+    pub is_linear: bool,
     pub variants: &'a [Variant<'a>],
 }
 
@@ -257,6 +275,7 @@ pub struct Variant<'a> {
     pub id: NodeId,
     pub doc: Option<Doc<'a>>,
     pub name: Ident<'a>,
+    pub fields: &'a [Variable<'a>],
 }
 
 /// `type Name is Underlying;`
@@ -265,6 +284,8 @@ pub struct ValueType<'a> {
     pub id: NodeId,
     pub span: Span,
     pub name: Ident<'a>,
+    pub generics: Generics<'a>,
+    pub is_linear: bool,
     pub underlying: &'a TypeName<'a>,
 }
 
@@ -298,9 +319,24 @@ pub struct TypeName<'a> {
 pub enum TypeNameKind<'a> {
     Elementary(Elementary),
     Named(Path<'a>),
-    Array { element: &'a TypeName<'a>, length: Option<&'a Expr<'a>> },
+    Array {
+        element: &'a TypeName<'a>,
+        length: Option<&'a Expr<'a>>,
+    },
     Mapping(&'a MappingTypeName<'a>),
     Function(&'a FunctionTypeName<'a>),
+    /// `Name<..>`
+    Instance {
+        generic: &'a Path<'a>,
+        arguments: &'a [TypeName<'a>],
+    },
+    /// An element, a mapped value, a payload or a type argument that names its location.
+    Located {
+        ty: &'a TypeName<'a>,
+        location: DataLocation,
+    },
+    /// Of a name in a pattern, which has the type of what it matches.
+    Implied,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -393,6 +429,10 @@ pub enum StmtKind<'a> {
     Assembly(&'a Assembly<'a>),
     /// `_;` in a modifier.
     Placeholder,
+    Match {
+        values: &'a [Expr<'a>],
+        arms: &'a [Arm<'a>],
+    },
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -482,6 +522,18 @@ pub enum ExprKind<'a> {
         start: Option<&'a Expr<'a>>,
         end: Option<&'a Expr<'a>>,
     },
+    /// `name<..>`
+    Instance {
+        generic: &'a Expr<'a>,
+        arguments: &'a [TypeName<'a>],
+    },
+    /// `1.5 usd`
+    Suffixed {
+        literal: &'a Expr<'a>,
+        suffix: &'a Expr<'a>,
+    },
+    Comptime(&'a Expr<'a>),
+    Lambda(&'a Function<'a>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -554,12 +606,45 @@ impl Item<'_> {
             | Item::Enum(Enum { span, .. })
             | Item::ValueType(ValueType { span, .. })
             | Item::Event(Event { span, .. })
-            | Item::Error(Error { span, .. }) => *span,
+            | Item::Error(Error { span, .. })
+            | Item::Trait(Trait { span, .. })
+            | Item::Impl(Impl { span, .. }) => *span,
         }
     }
 }
 
+impl DataLocation {
+    pub fn keyword(self) -> &'static str {
+        ["storage", "transient", "memory", "calldata", "code", "slice"][self as usize]
+    }
+}
+
+impl Enum<'_> {
+    /// Whether its values are more than small numbers.
+    pub fn has_data(&self) -> bool {
+        self.is_linear || !self.generics.parameters.is_empty() || self.variants.iter().any(|it| !it.fields.is_empty())
+    }
+}
+
 impl<'a> Variable<'a> {
+    /// One with nothing but a type.
+    pub fn unnamed(id: NodeId, ty: &'a TypeName<'a>) -> Variable<'a> {
+        Variable {
+            id,
+            span: ty.span,
+            doc: None,
+            ty,
+            name: None,
+            location: None,
+            visibility: None,
+            mutability: VariableMutability::Mutable,
+            overrides: None,
+            indexed: false,
+            is_comptime: false,
+            value: None,
+        }
+    }
+
     /// Empty if the variable has no name.
     pub fn name_text(&self) -> &'a str {
         self.name.map_or("", |name| name.text)
@@ -581,6 +666,7 @@ impl<'a> TypeName<'a> {
                     parameters.push("");
                     (element, result)
                 }
+                TypeNameKind::Located { ty, .. } => (ty, result),
                 _ => return (parameters, result),
             };
         }

@@ -1,0 +1,93 @@
+//! Evaluation at compile time: an expression is lowered as it would be for a chain, and run by the IR's interpreter.
+
+use ferrosol_ir::interpret::{self, Budget, Ending, Halt};
+use ferrosol_ir::{Failure, Op, Opcode, U256, Values};
+use ferrosol_sema::hir::{Declarations, ExternalFunction, Program};
+use ferrosol_sema::{Known, Question};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+
+use crate::body::{Frame, Lowerer};
+use crate::instances::Planner;
+use crate::registry::Registry;
+use crate::routines::{self, ERROR_SELECTOR};
+use crate::{Options, RevertStrings, Shared};
+
+const BUDGET: Budget = Budget { steps: 10_000_000, memory_bytes: 16 << 20 };
+/// The most places of a call stack that are shown.
+const MOST_SHOWN: usize = 16;
+
+pub fn evaluate<'a>(
+    program: &Program<'a>,
+    question: Question<'_, 'a>,
+    options: Options,
+) -> Result<Known, Box<Diagnostic>> {
+    let options = Options { follows_source: false, revert_strings: RevertStrings::Default, ..options };
+    let (shared, expr) =
+        (Shared { program, options, objects: &Default::default(), registry: Registry::default() }, question.expr);
+    let mut planner = Planner::new(&shared);
+    planner.plan_evaluation(&question);
+    let (contexts, jobs) = planner.finish();
+    jobs.into_iter().for_each(|job| shared.lower(&job, &contexts));
+    // It returns one word, and for anything but a value type that is a length with the data after it.
+    let entry = routines::build(&shared, contexts[0].discipline, ("comptime", expr.span), (0, 0), |code, _| {
+        code.start_heap(0);
+        let value = Lowerer::new(code, &contexts[0], &Frame::default(), expr.span.file)
+            .checking(question.is_checked)
+            .expr(expr);
+        let value = code.convert(&value, expr.ty, code.in_memory(expr.ty));
+        let (start, data) = (code.free_pointer(), code.add(code.free_pointer(), 32));
+        let [end, word] = if expr.ty.is_value_type() {
+            [data, code.as_word(expr.ty, &value)]
+        } else {
+            code.freeze(code.in_memory(expr.ty), &value, data)
+        };
+        code.mstore(start, word);
+        code.exit(start, code.sub(end, start));
+        Values::new()
+    });
+    let (code, _) = shared
+        .registry
+        .into_program(Default::default(), &program.declarations)
+        .map_err(|mut errors| Box::new(errors.remove(0)))?;
+    let output =
+        interpret::evaluate(&code, &entry, BUDGET).map_err(|halt| explain(halt, expr.span, &program.declarations))?;
+    let (word, bytes) = (U256::from_be_slice(&output[..32]), output[32..].to_vec());
+    Ok(if expr.ty.is_value_type() { Known::Word(word) } else { Known::Frozen { bytes, length: word.to() } })
+}
+
+fn explain(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diagnostic> {
+    let (code, message) = match halt.ending {
+        Ending::Revert(data) => (20902, format!("Computing this reverts {}. Change its inputs, or compute it at run time.", reason(&data, declarations))),
+        Ending::OutOfSteps => (20906, format!("Computing this takes over {} steps, or over 1024 nested calls. Split it into several constants.", BUDGET.steps)),
+        Ending::OutOfMemory => (20906, format!("Computing this takes over {} MiB of memory. Split it into several constants.", BUDGET.memory_bytes >> 20)),
+        Ending::Outside(Op::Evm(Opcode::Gas | Opcode::ExtCodeSize | Opcode::Call | Opcode::StaticCall | Opcode::DelegateCall) | Op::LinkSymbol(_)) => {
+            (20903, "The compiler calls no contract, not even a precompiled one. Compute this at run time, perhaps into an `immutable`.".to_owned())
+        }
+        Ending::Outside(_) => (20901, "Computing this reads the call or the chain. Pass what it needs as an argument.".to_owned()),
+        _ => (20902, "Computing this ends the call in assembly. Return the value instead.".to_owned()),
+    };
+    let mut stack: Vec<Span> = halt.stack.into_iter().filter(|place| !place.is_none() && *place != span).collect();
+    stack.dedup();
+    let diagnostic = Diagnostic::new(Phase::Mutability, ErrorType::Type, code, span, message);
+    let note = |diagnostic: Diagnostic, (depth, place)| {
+        diagnostic.note(place, if depth == 0 { "It stops here." } else { "That is called from here." })
+    };
+    Box::new(stack.into_iter().take(MOST_SHOWN).enumerate().fold(diagnostic, note))
+}
+
+fn reason(data: &[u8], declarations: &Declarations) -> String {
+    let Some((&selector, arguments)) = data.split_first_chunk() else { return "without a reason".to_owned() };
+    let word = |index: usize| arguments.get(32 * index..32 * index + 32).map_or(U256::ZERO, U256::from_be_slice);
+    match u32::from_be_bytes(selector) {
+        Failure::PANIC_SELECTOR => format!("with `Panic({:#04x})`", word(0)),
+        ERROR_SELECTOR if let Some(text) = arguments.get(64..).and_then(|rest| rest.get(..word(1).saturating_to())) => {
+            format!("with {:?}", String::from_utf8_lossy(text))
+        }
+        selector => {
+            match declarations.errors.iter().find(|error| ExternalFunction::selector_of(error.signature) == selector) {
+                Some(error) => format!("with `{}`", error.signature),
+                None => format!("with an error whose selector is {selector:#010x}"),
+            }
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! The operators of the next language: those that functions define, and those that traits give a type parameter.
+
+use ferrosol_source::Span;
+use ferrosol_syntax::ast::{self, BinaryOp, Mutability};
+
+use super::inference::Site;
+use super::{Checker, Operand, Use};
+use crate::hir::{self, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, Provided};
+use crate::names::Attachment;
+use crate::ty::{Ty, TyKind, is_comparison, operator_text};
+
+/// A value that is computed once and used more often.
+type Held<'a> = (hir::TemporaryId, Expr<'a>);
+
+impl<'a> Checker<'_, 'a> {
+    /// Whether the type is declared in a unit of the next language, whose rules then hold for its operators.
+    pub(super) fn is_next_type(&self, ty: Ty<'a>) -> bool {
+        self.declarations.has_next
+            && self.declarations.home_of(ty).is_some_and(|home| self.declarations.units[home.file].syntax.is_next)
+    }
+
+    pub(super) fn defined_operator(&self, ty: Ty<'a>, operator: &str, arity: usize) -> Option<FunctionId> {
+        self.is_next_type(ty).then(|| self.declarations.operator_functions(ty, operator, arity).next())?
+    }
+
+    /// How the second operand of an operator is used.
+    pub(super) fn second_operand(&self, first: Ty<'a>, operator: &str, arity: usize) -> Use<'a, 'a> {
+        let function = self.defined_operator(first, operator, arity).map(|id| &self.declarations.functions[id]);
+        function.filter(|it| !it.is_generic()).map_or(Use::Read, |it| Use::Expect(it.parameters[1]))
+    }
+
+    pub(super) fn call_operator(&mut self, span: Span, id: FunctionId, operands: &[Operand<'a>]) -> Operand<'a> {
+        let callee = self.internal_function(span, FunctionRef::Static(id), id);
+        self.apply(span, callee, Site { operands, names: &[], expected: None, written: &[] }).constant_if(false)
+    }
+
+    /// `!=`, `>`, `<=` and `>=` are made of `==` and `<`.
+    pub(super) fn trait_operator(&mut self, span: Span, op: BinaryOp, [left, right]: [Operand<'a>; 2]) -> Operand<'a> {
+        use BinaryOp::*;
+        let (ty, is_exchanged, is_negated) = (left.ty(), matches!(op, Gt | Le), matches!(op, Ne | Le | Ge));
+        let (basic, name) = match op {
+            Eq | Ne => (Eq, "Eq"),
+            Lt | Gt | Le | Ge => (Lt, "Ord"),
+            Add => (op, "Add"),
+            Sub => (op, "Sub"),
+            Mul => (op, "Mul"),
+            Div => (op, "Div"),
+            _ => (op, ""),
+        };
+        if !self.declarations.is_provided(ty, Provided::Operator(basic)) {
+            let advice = if name.is_empty() {
+                "Declare a trait with a function for it.".to_owned()
+            } else {
+                format!("Add `where {}: {name}`, from `std.ops`.", self.show(ty))
+            };
+            self.report.type_error(
+                20609,
+                span,
+                format!("`{}` has no `{}`. {advice}", self.show(ty), operator_text(op)),
+            );
+            return Operand::error(span);
+        }
+        let right = self.coerce(&right, ty, 7407);
+        let mut held = Vec::new();
+        let values = if is_exchanged { [right, self.hold(left, &mut held).expr] } else { [left.expr, right] };
+        let kind = ExprKind::Call {
+            callee: self.alloc(Callee::Builtin(Builtin::Operate(basic))),
+            arguments: Arguments::plain(self.slice(&values)),
+        };
+        let call = Expr { span, ty: if is_comparison(op) { Ty::BOOL } else { ty }, kind };
+        let negated = || Expr { kind: ExprKind::Unary { op: hir::UnaryOp::Not, operand: self.alloc(call) }, ..call };
+        self.with_held(span, held, if is_negated { negated() } else { call })
+    }
+
+    pub(super) fn temporary(&mut self, like: &Expr<'a>) -> (hir::TemporaryId, Operand<'a>) {
+        self.position.temporaries += 1;
+        let id = hir::TemporaryId::new(self.position.temporaries);
+        (id, Operand::new(like.span, like.ty, ExprKind::Temporary(id)))
+    }
+
+    fn hold(&mut self, operand: Operand<'a>, held: &mut Vec<Held<'a>>) -> Operand<'a> {
+        if matches!(operand.expr.kind, ExprKind::Word(_) | ExprKind::Literal(_)) {
+            return operand;
+        }
+        let (id, temporary) = self.temporary(&operand.expr);
+        held.push((id, operand.expr));
+        temporary
+    }
+
+    fn with_held(&self, span: Span, held: Vec<Held<'a>>, body: Expr<'a>) -> Operand<'a> {
+        let around = |body: Expr<'a>, (temporary, value)| Expr {
+            kind: ExprKind::Let { temporary, value: self.alloc(value), body: self.alloc(body) },
+            ..body
+        };
+        let expr = held.into_iter().rfold(body, around);
+        Operand::new(span, expr.ty, expr.kind)
+    }
+
+    /// `c[k]` of a declared type. What is written to stays in its parts, for [`Self::assign_subscript`].
+    pub(super) fn subscript(
+        &mut self,
+        span: Span,
+        container: Operand<'a>,
+        key: &'a ast::Expr<'a>,
+        usage: Use,
+    ) -> Operand<'a> {
+        let (operator, arity) = if let Use::Write { .. } = usage { ("[]=", 3) } else { ("[]", 2) };
+        let key = self.expr(key, self.second_operand(container.ty(), operator, arity));
+        match (self.subscript_function(span, container.ty(), operator, arity), usage) {
+            (None, _) => Operand::error(span),
+            (Some(_), Use::Write { .. }) => Operand {
+                is_assignable: true,
+                subscript: Some(self.alloc([container, key])),
+                ..Operand::inert(span, Ty::UNIT)
+            },
+            (Some(id), _) => self.call_operator(span, id, &[container, key]),
+        }
+    }
+
+    fn subscript_function(&mut self, span: Span, ty: Ty<'a>, operator: &str, arity: usize) -> Option<FunctionId> {
+        let found = self.defined_operator(ty, operator, arity);
+        if found.is_none() {
+            let (code, other) =
+                if let TyKind::Wrapper { .. } = *ty { (20403, ", or `unwrap` the value") } else { (20505, "") };
+            self.report.type_error(
+                code,
+                span,
+                format!("`{}` has no `{operator}`. Bind one with `using {{f as {operator}}}`{other}.", self.show(ty)),
+            );
+        }
+        found
+    }
+
+    /// `c[k] = v`, or with an operator `c[k] += v`. Without a value it is `c[k]++`, which gives the old one if it `is_postfix`.
+    pub(super) fn assign_subscript(
+        &mut self,
+        span: Span,
+        parts: [Operand<'a>; 2],
+        op: Option<BinaryOp>,
+        value: Option<&'a ast::Expr<'a>>,
+        is_postfix: bool,
+    ) -> Operand<'a> {
+        let ty = parts[0].ty();
+        let Some(set) = self.defined_operator(ty, "[]=", 3) else { return Operand::error(span) };
+        let mut held = Vec::new();
+        let [container, key] = if op.is_some() { parts.map(|part| self.hold(part, &mut held)) } else { parts };
+        let one = self.rational(
+            span,
+            self.declarations.types.rational(crate::ty::Rational::from_word(ferrosol_target::U256::ONE)),
+        );
+        let (new, result) = match op {
+            None => {
+                let usage = self.stored_value(set, ty);
+                (value.map_or(one, |value| self.expr(value, usage)), None)
+            }
+            Some(op) => {
+                let Some(get) = self.subscript_function(span, ty, "[]", 2) else { return Operand::error(span) };
+                let old = self.call_operator(span, get, &[container, key]);
+                let old = self.hold(old, &mut held);
+                let value =
+                    value.map_or(one, |value| self.expr(value, self.second_operand(old.ty(), operator_text(op), 2)));
+                let new = self.operate(span, op, [old, value]);
+                let new = self.hold(new, &mut held);
+                (new, Some(if is_postfix { old } else { new }))
+            }
+        };
+        let call = self.call_operator(span, set, &[container, key, new]).expr;
+        if let ExprKind::Call { arguments: Arguments { values: [passed, ..], .. }, .. } = call.kind
+            && !ty.location().zip(passed.ty.location()).is_some_and(|(from, to)| to.of_parts().holds(from.of_parts()))
+        {
+            self.report.type_error(20503, span, format!("`[]=` takes `{}`, so it would write to a copy. Copy the value to a variable, change that, and assign it back.", self.show(passed.ty)));
+        }
+        let then = |result: Operand<'a>| Expr {
+            span,
+            ty: result.ty(),
+            kind: ExprKind::Then { first: self.alloc(call), value: self.alloc(result.expr) },
+        };
+        self.with_held(span, held, result.map_or(call, then))
+    }
+
+    fn stored_value(&self, set: FunctionId, container: Ty<'a>) -> Use<'a, 'a> {
+        Use::Expect(self.for_receiver(set, container, self.declarations.functions[set].parameters[2]))
+    }
+
+    /// The rules for binding an operator to a type of the next language.
+    pub(super) fn defined_operator_rules(
+        &mut self,
+        attachment: &Attachment<'a>,
+        id: FunctionId,
+        operator: &str,
+        target: Ty<'a>,
+    ) {
+        let (declarations, span, function) =
+            (self.declarations, attachment.path.span, &self.declarations.functions[id]);
+        let (arities, results): (&[usize], usize) = match operator {
+            "~" => (&[1], 1),
+            "-" => (&[1, 2], 1),
+            "[]=" => (&[3], 0),
+            _ => (&[2], 1),
+        };
+        let (arity, first) = (function.parameters.len(), function.parameters[0]);
+        let compares = matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=");
+        let is_own = declarations.definition(first).map(|it| it.0) == declarations.definition(target).map(|it| it.0);
+        let rules = [
+            (
+                function.scope.contract.is_some(),
+                20501,
+                "An operator is defined by a free function. Move this one to the top of the file.".to_owned(),
+            ),
+            (
+                function.mutability != Mutability::Pure && !operator.starts_with('['),
+                20501,
+                format!("Only `[]` and `[]=` may touch the state. Mark the function of `{operator}` as `pure`."),
+            ),
+            (
+                !is_own || !arities.contains(&arity),
+                20502,
+                format!(
+                    "`{operator}` needs a function of {} parameters, the first of them `{}`.",
+                    arities[arities.len() - 1],
+                    declarations.canonical_name(target)
+                ),
+            ),
+            (
+                function.returns.len() != results || (compares && function.returns != [Ty::BOOL]),
+                20502,
+                format!(
+                    "The function of `{operator}` must return {}.",
+                    if compares { "a `bool`" } else { ["nothing", "one value"][results] }
+                ),
+            ),
+            (
+                operator == "[]=" && first.location().is_none(),
+                20503,
+                "`[]=` would write to a copy of a value. Bind it to a struct, or to a type over a reference type."
+                    .to_owned(),
+            ),
+            (
+                declarations.operator_functions(target, operator, arity).any(|other| other != id),
+                20506,
+                format!("`{operator}` is bound more than once for this type. Keep one."),
+            ),
+        ];
+        rules
+            .into_iter()
+            .filter(|rule| rule.0)
+            .for_each(|(_, code, message)| _ = self.report.type_error(code, span, message));
+    }
+}

@@ -1,0 +1,130 @@
+//! The expressions that the compiler evaluates: `comptime(..)`, literals with a suffix, and what they may be made of.
+
+use ferrosol_source::Span;
+use ferrosol_syntax::ast::{self, Mutability};
+use ferrosol_target::U256;
+
+use super::inference::Site;
+use super::{Checker, Operand, Use};
+use crate::hir::{Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, VariableKind};
+use crate::names::Symbol;
+use crate::ty::{Rational, Ty};
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn comptime(&mut self, span: Span, inner: &'a ast::Expr<'a>, usage: Use<'_, 'a>) -> Operand<'a> {
+        let operand = self.expr(inner, usage.passed_on());
+        let expr = if operand.ty().rational().is_some() || matches!(operand.expr.kind, ExprKind::Literal(_)) {
+            operand.expr
+        } else {
+            self.evaluated(operand.expr)
+        };
+        Operand::new(span, expr.ty, expr.kind).constant_if(true)
+    }
+
+    /// Asks for the value of an expression to be computed by the compiler.
+    pub(super) fn evaluated(&mut self, expr: Expr<'a>) -> Expr<'a> {
+        if expr.ty.is_error() || matches!(expr.kind, ExprKind::Word(_)) {
+            return expr;
+        }
+        self.input_rules(&expr);
+        Expr { kind: ExprKind::Comptime(self.alloc(expr)), ..expr }
+    }
+
+    fn input_rules(&mut self, expr: &Expr<'a>) {
+        let declarations = self.declarations;
+        let is_pure = |id: FunctionId| declarations.functions[id].mutability == Mutability::Pure;
+        let is_known = match expr.kind {
+            ExprKind::Comptime(_) => return,
+            ExprKind::Local(id) => self.locals.all[id].syntax.is_comptime,
+            ExprKind::Variable(id) => declarations.variables[id].kind == VariableKind::Constant,
+            ExprKind::Environment(_)
+            | ExprKind::Calldata
+            | ExprKind::Selector
+            | ExprKind::Library(_)
+            | ExprKind::CreationCode(_)
+            | ExprKind::RuntimeCode(_) => false,
+            ExprKind::Call { callee, .. } => match *callee {
+                Callee::Internal(FunctionRef::Static(id)) | Callee::Operator(id) | Callee::Generic(id, _) => {
+                    is_pure(id)
+                }
+                Callee::Internal(_) | Callee::Builtin(Builtin::BlockHash | Builtin::BlobHash) => false,
+                Callee::Pointer(function) => function.ty.callable().is_some_and(|it| it.mutability == Mutability::Pure),
+                Callee::External { .. }
+                | Callee::Library { .. }
+                | Callee::Create { .. }
+                | Callee::LowLevel { .. }
+                | Callee::Builtin(
+                    Builtin::Sha256 | Builtin::Ripemd160 | Builtin::Ecrecover | Builtin::Send | Builtin::Transfer,
+                ) => {
+                    self.report.type_error(20903, expr.span, "The compiler calls no contract, not even a precompiled one. Compute this at run time, perhaps into an `immutable`.");
+                    return;
+                }
+                Callee::Builtin(_) | Callee::RequireWithError { .. } => true,
+            },
+            _ => true,
+        };
+        if is_known {
+            return expr.each_operand(&mut |operand| self.input_rules(operand));
+        }
+        self.report.type_error(20901, expr.span, "This is not known at compile time. Use literals, constants, `comptime` parameters, and `pure` functions that are not `virtual`.");
+    }
+
+    pub(super) fn suffixed(&mut self, span: Span, literal: &'a ast::Expr<'a>, name: &'a ast::Expr<'a>) -> Operand<'a> {
+        let declarations = self.declarations;
+        let is_overloaded = matches!(name.kind, ast::ExprKind::Ident(name) if self.lookup(name).len() > 1);
+        let value = self.read(literal);
+        if is_overloaded {
+            self.report.type_error(20302, name.span, "A suffix cannot be overloaded. Rename the other functions.");
+            return Operand::error(span);
+        }
+        let suffix = self.expr(name, Use::Qualify);
+        let parameters = match suffix.symbol {
+            _ if suffix.ty().is_error() || value.ty().is_error() => return Operand::error(span),
+            Some(Symbol::Function(id)) if declarations.functions[id].syntax.is_suffix => {
+                declarations.functions[id].parameters
+            }
+            _ => {
+                self.report.type_error(20302, name.span, "This is not a suffix. Declare a free function with `pure suffix`, or put an operator before the name.");
+                return Operand::error(span);
+            }
+        };
+        let parts = match (parameters, value.ty().rational()) {
+            ([_, _], Some(number)) => {
+                self.decimal_parts(number).into_iter().flatten().map(|ty| self.rational(literal.span, ty)).collect()
+            }
+            _ => vec![value],
+        };
+        if parts.len() != parameters.len() {
+            self.report.type_error(
+                20304,
+                literal.span,
+                "This suffix takes a number, as its digits and the count of its decimals. Write a shorter one.",
+            );
+            return Operand::error(span);
+        }
+        if let Some((part, &to)) =
+            parts.iter().zip(parameters).find(|(part, to)| !declarations.converts_implicitly(part.ty(), **to))
+        {
+            self.report.type_error(
+                20304,
+                literal.span,
+                format!(
+                    "The suffix takes `{}`, and is given the {}. Widen its parameter, or change the literal.",
+                    self.show(to),
+                    self.show(part.ty())
+                ),
+            );
+            return Operand::error(span);
+        }
+        let call = self.apply(span, suffix, Site { operands: &parts, names: &[], expected: None, written: &[] });
+        Operand { expr: self.evaluated(call.expr), ..call.constant_if(true) }
+    }
+
+    /// `m` and the least `e` for which the number is `m / 10**e`.
+    fn decimal_parts(&self, number: Rational<'a>) -> Option<[Ty<'a>; 2]> {
+        let (types, word) = (&self.declarations.types, |exponent: u8| Rational::from_word(U256::from(exponent)));
+        let (mantissa, exponent) =
+            (0..=u8::MAX).map(|exponent| (number.scaled(exponent, types), exponent)).find(|it| it.0.is_integer())?;
+        Some([types.rational(mantissa), types.rational(word(exponent))])
+    }
+}

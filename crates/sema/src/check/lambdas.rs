@@ -1,0 +1,33 @@
+//! A lambda is checked where it stands, as a function of its own that sees no variable from around it.
+
+use ferrosol_source::Span;
+use ferrosol_syntax::ast;
+
+use super::{Checker, Operand};
+use crate::hir::{ExprKind, FunctionRef};
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn lambda(&mut self, span: Span, syntax: &ast::Function<'a>) -> Operand<'a> {
+        let id = self.names.lambdas[&syntax.span];
+        let mut checker = Checker::new(self.context, self.scope, self.report.subject);
+        let visible = self.locals.names().filter(|name| self.locals.get(name).is_some());
+        checker.outer_locals = self.outer_locals.iter().copied().chain(visible).collect();
+        let body = checker.function(id);
+        self.lambdas.push((id, (body, std::mem::take(&mut checker.uses), std::mem::take(&mut checker.accesses))));
+        self.absorb(checker);
+        Operand::new(span, self.internal_function(span, FunctionRef::Static(id), id).ty(), ExprKind::Lambda(id))
+    }
+
+    /// Gives whether `name` is a variable from around the lambda, which has then been reported.
+    pub(super) fn forbid_capture(&mut self, span: Span, name: &str) -> bool {
+        let is_captured = self.outer_locals.contains(&name) && self.locals.get(name).is_none();
+        if is_captured {
+            self.report.type_error(
+                21001,
+                span,
+                format!("A lambda cannot see `{name}`, a variable of the function around it. Pass it as an argument."),
+            );
+        }
+        is_captured
+    }
+}

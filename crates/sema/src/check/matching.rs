@@ -1,0 +1,169 @@
+//! `match`: the types of its patterns.
+
+use ferrosol_source::Span;
+use ferrosol_syntax::ast::{self, PatternKind};
+use ferrosol_target::U256;
+
+use super::Checker;
+use super::coverage::Coverage;
+use crate::hir::{Arm, Expr, ExprKind, Pattern, StmtKind};
+use crate::ty::{Ty, TyKind};
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn match_statement(
+        &mut self,
+        span: Span,
+        values: &'a [ast::Expr<'a>],
+        arms: &'a [ast::Arm<'a>],
+    ) -> StmtKind<'a> {
+        let values: Vec<Expr> = values.iter().map(|value| self.matched(value)).collect();
+        let types: Vec<Ty> = values.iter().map(|value| value.ty).collect();
+        let mut is_typed = !types.iter().any(|ty| ty.is_error());
+        let mut checked = Vec::new();
+        for arm in arms {
+            self.open_block(arm.patterns.iter().flat_map(ast::Pattern::variables), true);
+            let patterns = match arm.patterns {
+                [] | [ast::Pattern { kind: PatternKind::Any, .. }] => {
+                    Some(self.slice(&vec![Pattern::Any; types.len()]))
+                }
+                written => self.patterns(written[0].span.to(written[written.len() - 1].span), written, &types),
+            };
+            is_typed &= patterns.is_some();
+            checked.push(Arm { span: arm.span, patterns: patterns.unwrap_or_default(), block: self.block(&arm.block) });
+            self.locals.close_block();
+        }
+        if is_typed && self.coverage_rules(span, &checked, &types).is_none() {
+            self.report.type_error(
+                20811,
+                span,
+                "This `match` has too many combinations to check. Split it into nested ones.",
+            );
+        }
+        StmtKind::Match { values: self.slice(&values), arms: self.slice(&checked) }
+    }
+
+    fn matched(&mut self, value: &'a ast::Expr<'a>) -> Expr<'a> {
+        let operand = self.read(value);
+        match self.declarations.mobile_type(operand.ty()).filter(|ty| ty.is_nameable() || ty.is_error()) {
+            Some(ty) => self
+                .convert(operand.expr, operand.ty().rational().map_or(ty, |number| Ty::int(number.is_negative(), 256))),
+            None => {
+                self.give_up(
+                    20810,
+                    value.span,
+                    "This is not one value. To match several, list them as in `match (a, b)`.",
+                )
+                .expr
+            }
+        }
+    }
+
+    fn coverage_rules(&mut self, span: Span, arms: &[Arm<'a>], types: &[Ty<'a>]) -> Option<()> {
+        let mut coverage = Coverage::new(self.declarations, types);
+        for arm in arms {
+            if coverage.uncovered(arm.patterns)?.is_none() {
+                self.report.type_error(
+                    20803,
+                    arm.span,
+                    "The arms before this one take all that it could. Remove it, or move it up.",
+                );
+            }
+            coverage.add(arm.patterns);
+        }
+        if let Some(missing) = coverage.uncovered(&vec![Pattern::Any; types.len()])? {
+            self.report.type_error(
+                20802,
+                span,
+                format!("No arm fits `{missing}`. Add a `case` for it, or a `default`."),
+            );
+        }
+        Some(())
+    }
+
+    /// Gives `None` after an error. Names are declared all the same.
+    fn patterns(&mut self, span: Span, written: &'a [ast::Pattern<'a>], types: &[Ty<'a>]) -> Option<&'a [Pattern<'a>]> {
+        let fits = written.len() == types.len();
+        if !fits {
+            self.report.type_error(
+                20810,
+                span,
+                format!(
+                    "There are {} patterns here for {} values. Write one for each, with `_` for any value.",
+                    written.len(),
+                    types.len()
+                ),
+            );
+        }
+        let all: Vec<_> = written
+            .iter()
+            .enumerate()
+            .map(|(index, it)| self.pattern(it, if fits { types[index] } else { Ty::ERROR }))
+            .collect();
+        Some(self.slice(&all.into_iter().collect::<Option<Vec<_>>>().filter(|_| fits)?))
+    }
+
+    fn pattern(&mut self, pattern: &'a ast::Pattern<'a>, ty: Ty<'a>) -> Option<Pattern<'a>> {
+        let declarations = self.declarations;
+        self.annotate_type(pattern.id, ty);
+        let fault = match pattern.kind {
+            PatternKind::Any => return Some(Pattern::Any),
+            PatternKind::Name(variable) => {
+                self.annotate_type(variable.id, ty);
+                return Some(Pattern::Bind(self.locals.activate(variable, ty)));
+            }
+            PatternKind::Literal(literal) => {
+                let operand = self.read(literal);
+                let fits = matches!(*ty, TyKind::Int { .. } | TyKind::Bool)
+                    && declarations.converts_implicitly(operand.ty(), ty);
+                match operand.expr.kind {
+                    ExprKind::Word(word) if fits => return Some(Pattern::Word(word)),
+                    _ => format!("This is not a literal of `{}`. Write one, or a name.", self.show(ty)),
+                }
+            }
+            PatternKind::Variant { ref enumeration, variant, fields } => {
+                let named = self.resolve_path(enumeration).and_then(|symbol| symbol.definition());
+                match declarations.definition(ty).map(|it| it.0) {
+                    Some(own @ crate::hir::Definition::Enum(id)) if named == Some(own) => {
+                        let variants = declarations.enums[id].syntax.variants;
+                        if let Some(tag) = variants.iter().position(|it| it.name.text == variant.text) {
+                            return self.variant_pattern(pattern.span, ty, tag, fields);
+                        }
+                        format!("`{}` has no variant `{}`. Name one of its own.", self.show(ty), variant.text)
+                    }
+                    _ => format!("The value here is `{}`. Write a pattern of that type.", self.show(ty)),
+                }
+            }
+        };
+        pattern.variables().into_iter().for_each(|variable| _ = self.locals.activate(variable, Ty::ERROR));
+        (!ty.is_error()).then(|| self.report.type_error(20810, pattern.span, fault));
+        None
+    }
+
+    fn variant_pattern(
+        &mut self,
+        span: Span,
+        ty: Ty<'a>,
+        tag: usize,
+        fields: &'a [ast::Pattern<'a>],
+    ) -> Option<Pattern<'a>> {
+        self.forbid_foreign_linear(span, ty);
+        let fields = self.patterns(span, fields, &self.declarations.variant_fields(ty, tag))?;
+        Some(if let TyKind::Data(_) = *ty {
+            Pattern::Variant { tag: tag as u8, fields }
+        } else {
+            Pattern::Word(self.alloc(U256::from(tag)))
+        })
+    }
+
+    pub(super) fn forbid_foreign_linear(&mut self, span: Span, ty: Ty<'a>) {
+        if self.declarations.is_linear(ty)
+            && self.declarations.home_of(ty).is_some_and(|home| home.file != self.scope.file)
+        {
+            let message = format!(
+                "Only the file that declares `{}` may make it or take it apart. Call a function of that file.",
+                self.show(ty)
+            );
+            self.report.type_error(21108, span, message);
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! Which types of the next language may be made of which, and where each may lie.
+
+use ferrosol_source::Span;
+use ferrosol_syntax::ast::{self, DataLocation};
+
+use super::Checker;
+use crate::hir::{Builtin, Callee, Expr, ExprKind, Provided, VariableKind};
+use crate::ty::{Has, Location, Ty, TyKind};
+
+impl<'a> Checker<'_, 'a> {
+    /// Whether type arguments may stand for their parameters. Reports if not.
+    pub(super) fn argument_rules(&mut self, span: Span, parameters: &[Ty<'a>], arguments: &[Ty<'a>]) -> bool {
+        let declarations = self.declarations;
+        if arguments.iter().any(|&ty| self.forbid_linear(span, ty, "be a type argument")) {
+            return false;
+        }
+        let Some((ty, required)) = declarations.solver().unmet(parameters, arguments) else { return true };
+        let (required, ty_text) = (&declarations.traits[required], self.show(ty));
+        let name = required.syntax.name.text;
+        let advice = match (*ty, required.provided) {
+            (TyKind::Parameter(_), _) => format!("Add `where {ty_text}: {name}`."),
+            (_, Some(Provided::Value)) => "Use a value type, or keep the data in memory.".to_owned(),
+            (_, Some(Provided::Operator(op))) => format!(
+                "Give it `{}` with `using`, and the operators of the traits that `{name}` requires.",
+                crate::ty::operator_text(op)
+            ),
+            (_, None) => format!("Write `impl {name}<{ty_text}>`."),
+        };
+        self.report.type_error(20602, span, format!("`{ty_text}` does not have the trait `{name}`. {advice}"));
+        false
+    }
+
+    /// Gives whether the type is linear, which has then been reported.
+    pub(super) fn forbid_linear(&mut self, span: Span, ty: Ty<'a>, role: &str) -> bool {
+        let is_linear = self.declarations.has_next && self.declarations.is_linear(ty);
+        if is_linear {
+            let message = format!(
+                "`{}` is linear, so it cannot {role}. Keep it in a local variable, a parameter, a result or a `linear enum`.",
+                self.show(ty)
+            );
+            self.report.type_error(21107, span, message);
+        }
+        is_linear
+    }
+
+    /// The rules for a written type, wherever it lies.
+    pub(super) fn type_rules(&mut self, span: Span, ty: Ty<'a>) {
+        let (declarations, types) = (self.declarations, &self.declarations.types);
+        if !declarations.has_next {
+            return;
+        }
+        let parts = declarations.written_parts(ty);
+        match (*ty, declarations.definition(ty)) {
+            (TyKind::Pointer(target), _) => return self.whole_type_rules(span, target),
+            (_, Some((definition, arguments @ [_, ..]))) => {
+                let arguments: Vec<Ty> =
+                    arguments.iter().map(|&part| types.read_from(part, Location::Memory)).collect();
+                self.argument_rules(span, self.parameters_of(definition), &arguments);
+                self.enum_contents(span, ty);
+                if declarations.has(ty).contains(Has::BAD_KEY) {
+                    self.report.type_error(
+                        7804,
+                        span,
+                        "A key is of a built-in type, a value type, an enum or a contract.",
+                    );
+                }
+            }
+            _ => _ = parts.iter().any(|&part| self.forbid_linear(span, part, "be in an array or a mapping")),
+        }
+        parts.into_iter().for_each(|part| self.type_rules(span, part));
+    }
+
+    pub(super) fn enum_contents(&mut self, span: Span, ty: Ty<'a>) {
+        if self.declarations.has(ty).contains(Has::MAPPING_IN_ENUM) {
+            self.report.type_error(
+                20805,
+                span,
+                "An enum is copied whole, so it cannot hold a mapping. Point to one with `storage`, or keep a key.",
+            );
+        }
+    }
+
+    /// The rules for a type that has its own location.
+    pub(super) fn whole_type_rules(&mut self, span: Span, ty: Ty<'a>) {
+        self.type_rules(span, ty);
+        let Some(location) = ty.location() else { return };
+        self.placement_rules(span, ty, location);
+        if !ty.is_in_storage() && self.declarations.contains_mapping(ty) {
+            self.report.type_error(4061, span, "A type with a mapping can only be in storage.");
+        }
+    }
+
+    /// The rules for data of a type at a location.
+    pub(super) fn placement_rules(&mut self, span: Span, ty: Ty<'a>, location: Location) {
+        let declarations = self.declarations;
+        if !declarations.has_next {
+            return;
+        }
+        let mut written = vec![ty];
+        let mut has = Has::empty();
+        while let Some(part) = written.pop() {
+            has |= declarations.has(part);
+            let needs_bound =
+                matches!(*part, TyKind::Parameter(_)) && !matches!(location, Location::Memory | Location::Slice);
+            if needs_bound && !declarations.is_provided(part, Provided::Value) {
+                let name = self.show(part);
+                self.report.type_error(
+                    20606,
+                    span,
+                    format!(
+                        "Outside memory, `{name}` must be a value type. Add `where {name}: Value`, from `std.ops`."
+                    ),
+                );
+                return;
+            }
+            written
+                .extend(declarations.written_parts(part).into_iter().filter(|_| !matches!(*part, TyKind::Pointer(_))));
+        }
+        let (code, message) = match location {
+            Location::Slice if !ty.is_dynamically_sized() || matches!(*ty.unwrapped(), TyKind::String(_)) => {
+                (20206, "Only a dynamic array or `bytes` can be a `slice`. Use `memory`.")
+            }
+            Location::Storage { .. } if has.contains(Has::PASSING_POINTER) => (
+                20201,
+                "Storage can point only into `code`. Remove the location within this type, or keep the data in memory.",
+            ),
+            Location::Storage { .. } if has.contains(Has::RECURSIVE_ENUM) => {
+                (20807, "A recursive enum cannot be in storage. Keep its nodes in an array, and link them by index.")
+            }
+            Location::Calldata | Location::Code { .. } if has.intersects(Has::POINTER | Has::PASSING_POINTER) => (
+                20201,
+                "Calldata and `code` hold no pointers. Remove the location within this type, or keep the data in memory.",
+            ),
+            _ => return,
+        };
+        self.report.type_error(code, span, message);
+    }
+
+    pub(super) fn stored_variable_rules(&mut self, span: Span, ty: Ty<'a>) {
+        self.placement_rules(span, ty, Location::STORED);
+        if self.declarations.has_next && self.declarations.has(ty).contains(Has::CODE_POINTER) {
+            self.report.warning(
+                20202,
+                span,
+                "These pointers mean nothing under other code. Behind a proxy or `delegatecall`, store indices.",
+            );
+        }
+    }
+
+    /// For a parameter or a result that crosses the ABI. Gives whether it has been reported.
+    pub(super) fn forbid_internal_location(&mut self, variable: &ast::Variable<'a>) -> bool {
+        let Some(location @ (DataLocation::Code | DataLocation::Slice)) = variable.location else { return false };
+        let message =
+            format!("`{}` means nothing to another contract. Use `memory` or `calldata`.", location.keyword());
+        self.report.type_error(if location == DataLocation::Code { 20104 } else { 20205 }, variable.span, message);
+        true
+    }
+
+    /// Notes what a write to `target` means for the stage at which the code may run.
+    pub(super) fn note_write(&mut self, target: &Expr<'a>) {
+        let declarations = self.declarations;
+        let container = match target.kind {
+            _ if !declarations.has_next => None,
+            ExprKind::Variable(id) if declarations.variables[id].kind == VariableKind::Storage => {
+                Some(Location::STORED)
+            }
+            ExprKind::Variable(_) => target.ty.location(),
+            ExprKind::Index { base: container, .. } | ExprKind::Field { object: container, .. } => {
+                container.ty.location()
+            }
+            ExprKind::Call { callee: Callee::Builtin(Builtin::Push), .. } => Some(Location::STORED),
+            _ => None,
+        };
+        match container {
+            Some(Location::Code { .. }) => {
+                self.accesses.push((ast::Mutability::NonPayable, target.span));
+                self.uses.writes_code.get_or_insert(target.span);
+            }
+            Some(Location::Storage { .. }) => self.note_stored(target.span, target.ty),
+            _ => {}
+        }
+    }
+
+    pub(super) fn note_stored(&mut self, span: Span, ty: Ty<'a>) {
+        if ty.is_in_code() || self.declarations.has(ty).contains(Has::CODE_POINTER) {
+            self.uses.stores_code_pointer.get_or_insert(span);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Makes sure that structs and data enums are finite, so that later steps can walk into them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::hir::{Declarations, StructId};
+use crate::instantiate::{MOST_INSTANCES, MOST_NESTED};
+use crate::report::Reporter;
+use crate::ty::{Ty, TyKind};
+
+/// The most structs that may hold one another by value.
+const MOST_STRUCT_NESTING: usize = 256;
+
+/// Gives `None` after an error.
+pub(super) fn check(declarations: &Declarations, report: &mut Reporter) -> Option<()> {
+    let (mut seen, mut depths) = (FxHashSet::default(), FxHashMap::default());
+    let all = || declarations.structs.declared.indices();
+    all().filter(|_| declarations.has_next).try_for_each(|id| expand(declarations, id, 0, &mut seen, report))?;
+    all().try_for_each(|id| nesting(declarations, id, 1, &mut depths, report).map(drop))
+}
+
+/// Makes the instances that a struct mentions, and those that they do.
+fn expand(
+    declarations: &Declarations,
+    id: StructId,
+    around: usize,
+    seen: &mut FxHashSet<StructId>,
+    report: &mut Reporter,
+) -> Option<()> {
+    if around > MOST_NESTED || seen.len() > MOST_INSTANCES {
+        report.subject = declarations.structs[id].syntax.span;
+        let message = format!(
+            "This type is made from itself with ever larger arguments, or from more than {MOST_NESTED} others. Within itself, give it its own parameters."
+        );
+        report.type_error(20608, report.subject, message).fatal();
+        return None;
+    }
+    let mentioned = declarations.fields(id).iter().filter_map(|field| field.linked_struct());
+    mentioned.filter(|&inner| declarations.structs[inner].declared != inner).try_for_each(|inner| {
+        if seen.insert(inner) { expand(declarations, inner, around + 1, seen, report) } else { Some(()) }
+    })
+}
+
+fn held_struct(ty: Ty) -> Option<StructId> {
+    match *ty {
+        TyKind::Array { element: inner, length: Some(_), .. } | TyKind::Wrapper { inner, .. } => held_struct(inner),
+        TyKind::Struct(id, _) | TyKind::Data(id) => Some(id),
+        _ => None,
+    }
+}
+
+/// How many structs deep a struct is, through fields and static arrays. In `depths`, one that is open has `None`.
+fn nesting(
+    declarations: &Declarations,
+    id: StructId,
+    around: usize,
+    depths: &mut FxHashMap<StructId, Option<usize>>,
+    report: &mut Reporter,
+) -> Option<usize> {
+    let (span, is_enum) = (declarations.structs[id].syntax.span, declarations.structs[id].enumeration.is_some());
+    report.subject = span;
+    let own = match depths.get(&id) {
+        Some(&Some(depth)) => depth,
+        Some(None) => {
+            let (code, message) = match is_enum {
+                true => (20806, "The enum holds itself. Put a dynamic array between."),
+                false => (2046, "The struct holds itself. Put a dynamic array or a mapping between."),
+            };
+            report.type_error(code, span, message).fatal();
+            return None;
+        }
+        None if around >= MOST_STRUCT_NESTING => 1,
+        None => {
+            depths.insert(id, None);
+            let mut held = declarations.fields(id).iter().copied().filter_map(held_struct);
+            1 + held.try_fold(0, |deepest, inner| {
+                Some(nesting(declarations, inner, around + 1, depths, report)?.max(deepest))
+            })?
+        }
+    };
+    if around + own > MOST_STRUCT_NESTING {
+        report
+            .declaration_error(5651, span, format!("Structs may nest at most {} deep.", MOST_STRUCT_NESTING - 1))
+            .fatal();
+        return None;
+    }
+    depths.insert(id, Some(own));
+    Some(own)
+}
