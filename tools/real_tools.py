@@ -40,7 +40,7 @@ module.exports = { solidity: { version: "0.8.39", settings: { optimizer: { enabl
 HARDHAT_3 = """export default { solidity: { version: "0.8.39", path: PATH, settings: { optimizer: { enabled: OPTIMIZE } } } };
 """
 CALLS = """async function main(hre, provider) {
-  const { bytecode } = await hre.artifacts.readArtifact("Faults");
+  const { bytecode } = await hre.artifacts.readArtifact("CONTRACT");
   const [from] = await provider.request({ method: "eth_accounts" });
   const send = (fields) => provider.request({ method: "eth_sendTransaction", params: [{ from, gas: "0x400000", ...fields }] });
   const receipt = await provider.request({ method: "eth_getTransactionReceipt", params: [await send({ data: bytecode })] });
@@ -105,21 +105,26 @@ def coverage(folder: Path) -> None:
     assert any(covered(project(folder, "permit2"), FERROSOL, "0.8.17").values())
 
 
+def hardhat_calls(folder: Path, major: int, name: str, optimize: str) -> str:
+    """Deploys the contract of `contracts/NAME.sol`, calls each function with a zero, and gives what is printed."""
+    modules = NODE_MODULES if major == 2 else ROOT / "tools/hardhat3/node_modules"
+    write(folder / "package.json", json.dumps({"name": "calls", "type": "commonjs" if major == 2 else "module"}))
+    if not (folder / "node_modules").exists():
+        shutil.copytree(modules, folder / "node_modules", symlinks=True)
+    selectors = run(folder, FERROSOL, "--combined-json", "hashes", "--include-path", "node_modules", f"contracts/{name}.sol")
+    by_name = {signature.split("(")[0]: selector for signature, selector in json.loads(selectors)["contracts"][f"contracts/{name}.sol:{name}"]["hashes"].items()}
+    start = 'const hre = require("hardhat"); main(hre, hre.network.provider);' if major == 2 else 'const hre = (await import("hardhat")).default; await main(hre, (await hre.network.connect()).provider);'
+    write(folder / "calls.js", CALLS.replace("SELECTORS", json.dumps(by_name)).replace("CONTRACT", name) + start)
+    write(folder / "hardhat.config.js", (HARDHAT_2 if major == 2 else HARDHAT_3).replace("PATH", json.dumps(str(FERROSOL))).replace("OPTIMIZE", optimize))
+    program = folder / "node_modules/hardhat" / json.loads((modules / "hardhat/package.json").read_text())["bin"]["hardhat"]
+    return run(folder, "node" if major == 2 else os.environ["NODE_22"], program, "run", "calls.js", CI="1")
+
+
 def hardhat(folder: Path, major: int) -> None:
     source = (FIXTURES / "Faults.sol").read_text()
-    modules = NODE_MODULES if major == 2 else ROOT / "tools/hardhat3/node_modules"
     write(folder / "contracts/Faults.sol", source)
-    write(folder / "package.json", json.dumps({"name": "faults", "type": "commonjs" if major == 2 else "module"}))
-    shutil.copytree(modules, folder / "node_modules", symlinks=True)
-    selectors = run(folder, FERROSOL, "--combined-json", "hashes", "--include-path", "node_modules", "contracts/Faults.sol")
-    by_name = {signature.split("(")[0]: selector for signature, selector in json.loads(selectors)["contracts"]["contracts/Faults.sol:Faults"]["hashes"].items()}
-    start = 'const hre = require("hardhat"); main(hre, hre.network.provider);' if major == 2 else 'const hre = (await import("hardhat")).default; await main(hre, (await hre.network.connect()).provider);'
-    write(folder / "calls.js", CALLS.replace("SELECTORS", json.dumps(by_name)) + start)
-    node = "node" if major == 2 else os.environ["NODE_22"]
-    program = folder / "node_modules/hardhat" / json.loads((modules / "hardhat/package.json").read_text())["bin"]["hardhat"]
     for optimize in ("false", "true"):
-        write(folder / "hardhat.config.js", (HARDHAT_2 if major == 2 else HARDHAT_3).replace("PATH", json.dumps(str(FERROSOL))).replace("OPTIMIZE", optimize))
-        output = run(folder, node, program, "run", "calls.js", CI="1")
+        output = hardhat_calls(folder, major, "Faults", optimize)
         assert "seen 0" in output, output
         wrong = []
         for name, message in FAILING.items():
@@ -128,6 +133,22 @@ def hardhat(folder: Path, major: int) -> None:
             if message not in stack or re.findall(r"Faults\.\w+ .*Faults\.sol:(\d+)", stack)[:1] != [str(line)]:
                 wrong.append(f"optimizer {optimize}, line {line}: {stack}")
         assert not wrong, "\n".join(wrong)
+
+
+def next_language(folder: Path) -> None:
+    """Each tool runs a source in the next language, and notices a change in what that imports."""
+    write(folder / "foundry.toml", '[profile.default]\noffline = true\nsrc = "contracts"\n[lint]\nlint_on_build = false\n')
+    for major in (2, 3):
+        write(folder / f"{major}/contracts/Next.sol", (FIXTURES / "Next.sol").read_text())
+        for step in (1, 2):
+            write(folder / f"{major}/lib/Step.sol", f"pragma solidity ^0.8.20; uint256 constant STEP = {step};")
+            output = hardhat_calls(folder / str(major), major, "Next", "true")
+            assert ("wrong step" in output) == (step == 2), output
+    write(folder / "contracts/Next.sol", (FIXTURES / "Next.sol").read_text())
+    for step, verdict in ((1, "[PASS]"), (2, "[FAIL: wrong step]")):
+        write(folder / "lib/Step.sol", f"pragma solidity ^0.8.20; uint256 constant STEP = {step};")
+        output = run(folder, FORGE, "test", "--allow-failure", FOUNDRY_SOLC=str(FERROSOL))
+        assert verdict in output, output
 
 
 def findings(folder: Path, *arguments: object, **environment: str) -> list[str]:
@@ -154,6 +175,7 @@ CHECKS: dict[str, Callable[[Path], None]] = {
     "coverage": coverage,
     "hardhat2": lambda folder: hardhat(folder, 2),
     "hardhat3": lambda folder: hardhat(folder, 3),
+    "next": next_language,
     "slither": slither,
 }
 

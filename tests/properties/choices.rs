@@ -5,13 +5,13 @@ use ferrosol_chain::{Chain, Status};
 use ferrosol_target::{EvmVersion, Opcode, U256, keccak256};
 use serde_json::json;
 
-struct Built {
-    runtime: Vec<u8>,
-    gas: Box<dyn FnMut(&str) -> u64>,
+pub(crate) struct Built {
+    pub runtime: Vec<u8>,
+    pub gas: Box<dyn FnMut(&str) -> u64>,
 }
 
 /// Each function takes one word.
-fn build(source: &str, runs: u64) -> Built {
+pub(crate) fn build(source: &str, runs: u64) -> Built {
     let settings = json!({ "optimizer": { "enabled": true, "runs": runs }, "metadata": { "appendCBOR": false }, "outputSelection": { "*": { "C": ["evm.bytecode.object"] } } });
     let output = crate::compile(
         &json!({ "language": "Solidity", "sources": { "main": { "content": source } }, "settings": settings }),

@@ -1,9 +1,11 @@
 //! Properties that hold for every seed.
 
 mod abi;
+mod abstractions;
 mod choices;
 mod debugging;
 mod determinism;
+mod guide;
 mod shuffles;
 
 use ferrosol::{NoFiles, Options};

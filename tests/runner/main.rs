@@ -15,12 +15,13 @@ use libtest_mimic::{Arguments, Failed, Trial};
 /// Gives the expectation that an input deserves. It sees the old one, which may list calls to make.
 type Runner = fn(&str, &str) -> Result<String, String>;
 
-const KINDS: [(&str, &str, Runner); 5] = [
+const KINDS: [(&str, &str, Runner); 6] = [
     ("counts", "//", counts::run),
     ("execute", "//", execute::run),
     ("diagnostics", "//", text::diagnostics),
     ("outputs", "//", text::outputs),
     ("passes", ";", passes::run),
+    ("refusals", "//", text::refusals),
 ];
 
 fn main() {

@@ -24,6 +24,21 @@ pub(crate) fn diagnostics(input: &str, _: &str) -> Result<String, String> {
         .collect())
 }
 
+/// Each `// case: CODE` starts a source that follows the head of the file, is compiled alone, and must get that code.
+pub(crate) fn refusals(input: &str, _: &str) -> Result<String, String> {
+    let mut cases = input.split("// case: ");
+    let head = cases.next().unwrap();
+    let (mut found, mut misses) = (String::new(), String::new());
+    for (code, source) in cases.filter_map(|case| case.split_once('\n')) {
+        let messages = diagnostics(&format!("{head}{source}"), "")?;
+        match messages.split("\n[").map(|text| text.trim_start_matches('[')).find(|text| text.starts_with(code)) {
+            Some(message) => found += &format!("[{}\n", message.trim_end()),
+            None => misses += &format!("{source}does not get {code}, but\n{messages}\n"),
+        }
+    }
+    if misses.is_empty() { Ok(found) } else { Err(misses) }
+}
+
 /// The outputs that `// outputs:` lists, for every contract and file.
 pub(crate) fn outputs(input: &str, _: &str) -> Result<String, String> {
     let names: Vec<&str> = directive(input, "outputs").ok_or("the file lists no outputs")?.split(' ').collect();

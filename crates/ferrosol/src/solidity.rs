@@ -2,6 +2,7 @@
 
 use bumpalo_herd::Herd;
 use ferrosol_artifacts::Numbering;
+use ferrosol_artifacts::ast::{self, Analyzed};
 use ferrosol_lower::{RevertStrings, Semantics};
 use ferrosol_sema::hir::{ContractId, Program};
 use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Sources};
@@ -9,11 +10,9 @@ use rayon::prelude::*;
 
 use crate::cache::Cache;
 use crate::contracts::Contracts;
-
 use crate::interfaces::Interfaces;
 use crate::load::{self, Loaded};
-use crate::{Artifact, Message, Output, Session, SourceOutput, codegen};
-use ferrosol_artifacts::ast::{self, Analyzed};
+use crate::{Artifact, Message, Output, Session, SourceOutput, codegen, standard};
 
 pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources<'a>) -> Output {
     let settings = &session.input.settings;
@@ -44,7 +43,14 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
                 });
                 (source.name.to_owned(), SourceOutput { ast, id: numbering.source_index(id) })
             };
-            session.monitor.spread(|| (0..sources.len()).into_par_iter().map(describe).collect())
+            // Hardhat aborts on a source that it did not send.
+            let is_listed = |&index: &usize| {
+                let name = sources.raw[index].name;
+                standard::module(name).is_none()
+                    || session.input.sources.contains_key(name)
+                    || settings.output_selection.0.contains_key(name)
+            };
+            session.monitor.spread(|| (0..sources.len()).into_par_iter().filter(is_listed).map(describe).collect())
         };
         if settings.stop_after.is_some() {
             output.sources = describe_sources(None);

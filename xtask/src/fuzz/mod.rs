@@ -3,6 +3,7 @@
 //! A seed decides a program, its builds and its calls. A failure is reduced and written to a file, with
 //! the passes without which it goes away.
 
+mod next;
 mod oracle;
 mod reduce;
 mod solidity;
@@ -29,6 +30,9 @@ pub(crate) struct Fuzz {
     /// Also build with the solc in this folder, which holds its npm package
     #[arg(long, value_name = "FOLDER")]
     solc: Option<PathBuf>,
+    /// Generate programs in the next language
+    #[arg(long, conflicts_with = "solc")]
+    next: bool,
     /// Go on after so many failures
     #[arg(long, default_value_t = 0)]
     tolerate: usize,
@@ -58,7 +62,7 @@ impl Fuzz {
         let mut oracle = Oracle { solc: self.solc.as_deref().map(Solc::start).transpose()?, tally: Tally::default() };
         let mut failures = 0;
         for seed in self.seed..self.seed + self.count {
-            let case = generate(seed, self.solc.is_some());
+            let case = generate(seed, self.solc.is_some(), self.next);
             self.print.then(|| println!("{}", case.source));
             if let Some(failure) = oracle.judge(&case)? {
                 failures += 1;
@@ -106,13 +110,14 @@ impl Fuzz {
     }
 }
 
-fn generate(seed: u64, with_solc: bool) -> Case {
+fn generate(seed: u64, with_solc: bool, is_next: bool) -> Case {
     use EvmVersion::*;
     let mut rng = Rng::with_seed(seed);
     let evm_version = [Byzantium, Istanbul, Paris, Cancun].get(rng.usize(..12)).copied().unwrap_or(Osaka);
     let dialect =
         Dialect { evm_version, via_ir: rng.u8(..4) == 0, is_wide: rng.u8(..if with_solc { 20 } else { 3 }) == 0 };
     let (language, source) = match rng.u8(..3) {
+        _ if is_next => (Language::Solidity, next::program(rng.fork())),
         0 => (Language::Yul, yul::object(rng.fork(), dialect)),
         _ => (Language::Solidity, solidity::program(rng.fork(), dialect)),
     };

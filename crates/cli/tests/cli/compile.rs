@@ -86,3 +86,27 @@ fn a_bad_request_is_an_error_in_the_answer() {
 fn completions_know_the_flags() {
     assert!(Folder::with(&[]).ok("--completions bash").contains("--combined-json"));
 }
+
+#[test]
+fn the_exported_standard_library_compiles() {
+    let folder = Folder::with(&[]);
+    folder.ok("--export-std std");
+    assert!(folder.read("std/vec.sol").contains("struct Vec<T>"));
+    for (name, _) in ferrosol::STANDARD_LIBRARY {
+        folder.ok(&format!("--bin {}.sol", name.replace('.', "/")));
+    }
+}
+
+#[test]
+fn a_standard_module_is_among_the_sources_only_by_name() {
+    let listed = |file: &str| {
+        let request = serde_json::json!({
+            "language": "Solidity",
+            "sources": { "C.sol": { "content": "pragma experimental next; import {min} from std.math;" } },
+            "settings": { "outputSelection": { "C.sol": { "": ["ast"] }, file: { "": ["ast"] } } },
+        });
+        let answer = Folder::with(&[("request.json", &request.to_string())]).ok("--standard-json request.json");
+        serde_json::from_str::<Value>(&answer).unwrap()["sources"]["std.math"]["ast"].is_object()
+    };
+    assert!(listed("std.math") && !listed("*"));
+}

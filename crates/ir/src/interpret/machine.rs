@@ -197,9 +197,9 @@ impl Machine<'_> {
                 let mut rng = self.world.call(op, operands, Vec::new());
                 return Ok((0..result_count).map(|_| telling_word(&mut rng)).collect());
             }
-            (Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_), _) => {
-                self.world.query(op, &[])
-            }
+            // The type is not known here, and one bit is a clean value of every type that code makes promises about.
+            (Op::LoadImmutable(_), _) => self.world.query(op, &[]) & U256::ONE,
+            (Op::DataOffset(_) | Op::DataSize(_) | Op::LinkSymbol(_), _) => self.world.query(op, &[]),
             (Op::Call(_), _) => unreachable!("a call makes a frame"),
         };
         Ok(smallvec![result])

@@ -122,16 +122,26 @@ impl<'a> Lowerer<'_, 'a> {
         let event = &self.declarations.events[id];
         let is_indexed = |index: &usize| event.syntax.parameters.variables[*index].indexed;
         let (indexed, plain): (Vec<usize>, Vec<usize>) = (0..arguments.values.len()).partition(is_indexed);
-        let values = match self.shared.options.semantics.order {
-            Order::AsWritten => self.arguments(arguments),
-            Order::Stack => self.arguments_in_order(arguments, indexed.iter().rev().chain(&plain).copied()),
-        };
-        let typed = |&index: &usize| (arguments.values[index].ty, &values[index][..]);
-        let topic = |(ty, value): (Ty<'a>, &[Value])| {
+        let topic = |index: usize, value: &[Value]| {
+            let ty = arguments.values[index].ty;
             if ty.is_value_type() { self.as_word(ty, value) } else { self.hash(ty, value) }
         };
+        let (topics, values): (Values, _) = match self.shared.options.semantics.order {
+            Order::AsWritten => {
+                let values = self.arguments(arguments);
+                (indexed.iter().map(|&index| topic(index, &values[index])).collect(), values)
+            }
+            // A topic is hashed before the next argument is evaluated, which may change what it refers to.
+            Order::Stack => {
+                let mut topics: Values =
+                    indexed.iter().rev().map(|&index| topic(index, &self.expr(&arguments.values[index]))).collect();
+                topics.reverse();
+                (topics, self.arguments_in_order(arguments, plain.iter().copied()))
+            }
+        };
+        let typed = |&index: &usize| (arguments.values[index].ty, &values[index][..]);
         let signature = (!event.syntax.anonymous).then(|| self.value(U256::from_be_bytes(keccak256(event.signature))));
-        let mut operands: Values = signature.into_iter().chain(indexed.iter().map(typed).map(topic)).collect();
+        let mut operands: Values = signature.into_iter().chain(topics).collect();
         let (topics, (encoding, words)) =
             (operands.len(), self.encoding(Layout::Standard, None, plain.iter().map(typed)));
         operands.extend(words);

@@ -135,11 +135,6 @@ impl<'a> Checker<'_, 'a> {
                 "Only a free, internal or private function that is not `virtual` takes `comptime` parameters. Remove the word.",
             ),
             (
-                has_own_parameters && is_lambda,
-                21003,
-                "A lambda has no type parameters of its own. Write a free function.",
-            ),
-            (
                 is_lambda
                     && (!syntax.modifiers.is_empty()
                         || syntax.visibility.is_some()

@@ -61,7 +61,9 @@ impl<'a> Checker<'_, 'a> {
             Symbol::Trait(id) => TyKind::Trait(id),
             Symbol::TypeParameter(id) => TyKind::Parameter(id),
             _ => {
-                return symbol.definition().map(|definition| self.type_with(definition, self.parameters_of(definition)));
+                return symbol
+                    .definition()
+                    .map(|definition| self.type_with(definition, self.parameters_of(definition)));
             }
         }))
     }

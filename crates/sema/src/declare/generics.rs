@@ -32,7 +32,7 @@ impl<'a> Collector<'_, 'a> {
         let (id, type_parameters) =
             (self.declarations.traits.next_idx(), self.type_parameters(&syntax.generics, scope));
         let functions = self.functions_of(scope, syntax.functions, type_parameters, FunctionRole::Required(id));
-        let provided = (self.declarations.units[scope.file].name == OPERATORS).then(|| match syntax.name.text {
+        let operator = match syntax.name.text {
             "Eq" => Provided::Operator(BinaryOp::Eq),
             "Ord" => Provided::Operator(BinaryOp::Lt),
             "Add" => Provided::Operator(BinaryOp::Add),
@@ -40,7 +40,11 @@ impl<'a> Collector<'_, 'a> {
             "Mul" => Provided::Operator(BinaryOp::Mul),
             "Div" => Provided::Operator(BinaryOp::Div),
             _ => Provided::Value,
-        });
+        };
+        let provided = (self.declarations.units[scope.file].name == OPERATORS).then_some(operator);
+        if let (None, Some(TyKind::Parameter(own))) = (provided, type_parameters.first().map(|&ty| *ty)) {
+            self.declarations.type_parameters[own].bounds.push(id);
+        }
         self.declarations.traits.push(hir::Trait {
             syntax,
             scope,

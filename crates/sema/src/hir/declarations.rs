@@ -181,7 +181,7 @@ pub struct TypeParameter<'a> {
 pub struct Trait<'a> {
     pub syntax: &'a ast::Trait<'a>,
     pub scope: Scope,
-    /// There is one. Its bounds are the traits that this one requires.
+    /// There is one. Its bounds are the traits that this one requires, and itself unless it is provided.
     pub type_parameters: &'a [Ty<'a>],
     pub functions: Vec<FunctionId>,
     pub provided: Option<Provided>,

@@ -202,6 +202,13 @@ impl<'a> Parser<'a, '_> {
         self.advance();
         let name = (kind == FunctionKind::Function && !is_lambda).then(|| self.function_name()).transpose()?;
         let (type_parameters, mut is_suffix) = (self.type_parameters()?, false);
+        if is_lambda && !type_parameters.is_empty() {
+            return Err(self.fatal_at(
+                21003,
+                self.since(start),
+                "A lambda has no type parameters of its own. Write a free function.",
+            ));
+        }
         let parameters = self.parameters(VariableRole::Parameter)?;
         let mut specifiers = Specifiers::default();
         loop {

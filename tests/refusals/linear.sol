@@ -1,0 +1,119 @@
+pragma experimental next;
+linear type Debt is uint;
+function owe() pure returns (Debt) { return Debt.wrap(1); }
+function pay(Debt d) pure { Debt.unwrap(d); }
+// case: 21101
+linear struct S { uint a; }
+// case: 21102
+function f() pure { Debt d = owe(); pay(d); pay(d); }
+// case: 21102
+function f() pure { Debt d; pay(d); }
+// case: 21103
+function f() pure { Debt d = owe(); d = owe(); pay(d); }
+// case: 21104
+function f() pure { owe(); }
+// case: 21104
+linear enum T { Won(Debt), Lost(Debt) } function f(T t) pure { match (t) { case T.Won(d) { pay(d); } default {} } }
+// case: 21105
+function f() pure { Debt d = owe(); }
+// case: 21106
+function f(bool now_) pure { Debt d = owe(); if (now_) pay(d); }
+// case: 21106
+function f(uint n) pure { Debt d = owe(); while (n-- > 0) pay(d); }
+// case: 21107
+contract C { Debt d; }
+// case: 21107
+struct S { Debt d; }
+// case: 21107
+function same<T>(T x) pure returns (T) { return x; } function f() pure { pay(same(owe())); }
+// case: 21107
+contract C { function f() external pure returns (Debt) { return owe(); } }
+// case: 21108
+import {Key} from "far"; function f(Key k) pure { Key.unwrap(k); }
+// file: far
+pragma experimental next; linear type Key is uint;
+// case: 21109
+linear type Data is bytes;
+// case: 21110
+contract C { modifier m() { _; } function f(Debt d) internal pure m { pay(d); } }
+// ----
+// [21101] ParserError: Only a `type` or an `enum` can be `linear`.
+//  --> main:5:1:
+//   |
+// 5 | linear struct S { uint a; }
+//   | ^^^^^^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:5:49:
+//   |
+// 5 | function f() pure { Debt d = owe(); pay(d); pay(d); }
+//   |                                                 ^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:5:33:
+//   |
+// 5 | function f() pure { Debt d; pay(d); }
+//   |                                 ^
+// [21103] TypeError: `d` still holds a linear value. Use that before assigning another.
+//  --> main:5:37:
+//   |
+// 5 | function f() pure { Debt d = owe(); d = owe(); pay(d); }
+//   |                                     ^
+// [21104] TypeError: This drops a linear value. Give it a name, and pass it to a function that takes it.
+//  --> main:5:21:
+//   |
+// 5 | function f() pure { owe(); }
+//   |                     ^^^^^
+// [21104] TypeError: This drops a linear value. Give it a name, and pass it to a function that takes it.
+//  --> main:5:102:
+//   |
+// 5 |  ... inear enum T { Won(Debt), Lost(Debt) } function f(T t) pure { match (t) { case T.Won(d) { pay(d); } default {} } }
+//   |                                                                                                          ^^^^^^^^^^
+// [21105] TypeError: `d` is linear, and some path leaves it unused. Pass it on or return it.
+//  --> main:5:21:
+//   |
+// 5 | function f() pure { Debt d = owe(); }
+//   |                     ^^^^^^
+// [21106] TypeError: `d` holds a value on some ways through this and not on others. Use it on all, or on none.
+//  --> main:5:46:
+//   |
+// 5 | function f(bool now_) pure { Debt d = owe(); if (now_) pay(d); }
+//   |                                              ^^^^^^^^^^^^^^^^
+// [21106] TypeError: `d` holds a value on some ways through this and not on others. Use it on all, or on none.
+//  --> main:5:43:
+//   |
+// 5 | function f(uint n) pure { Debt d = owe(); while (n-- > 0) pay(d); }
+//   |                                           ^^^^^^^^^^^^^^^^^^^^^^
+// [21107] TypeError: `Debt` is linear, so it cannot be a state variable or a constant. Keep it in a local variable, a parameter, a result or a `linear enum`.
+//  --> main:5:14:
+//   |
+// 5 | contract C { Debt d; }
+//   |              ^^^^^^
+// [21107] TypeError: `Debt` is linear, so it cannot be in a struct. Keep it in a local variable, a parameter, a result or a `linear enum`.
+//  --> main:5:12:
+//   |
+// 5 | struct S { Debt d; }
+//   |            ^^^^^^
+// [21107] TypeError: `Debt` is linear, so it cannot be a type argument. Keep it in a local variable, a parameter, a result or a `linear enum`.
+//  --> main:5:78:
+//   |
+// 5 | function same<T>(T x) pure returns (T) { return x; } function f() pure { pay(same(owe())); }
+//   |                                                                              ^^^^^^^^^^^
+// [21107] TypeError: A linear value cannot leave the contract. Unwrap it first.
+//  --> main:5:50:
+//   |
+// 5 | contract C { function f() external pure returns (Debt) { return owe(); } }
+//   |                                                  ^^^^
+// [21108] TypeError: Only the file that declares `Key` may make it or take it apart. Call a function of that file.
+//  --> main:5:51:
+//   |
+// 5 | import {Key} from "far"; function f(Key k) pure { Key.unwrap(k); }
+//   |                                                   ^^^^^^^^^^
+// [21109] TypeError: A reference can be copied, so it cannot be linear. Wrap a value type, or use a `linear enum`.
+//  --> main:5:21:
+//   |
+// 5 | linear type Data is bytes;
+//   |                     ^^^^^
+// [21110] TypeError: A modifier may skip or repeat a body, so no linear value passes through one. Call a function in the modifier's place.
+//  --> main:5:34:
+//   |
+// 5 | contract C { modifier m() { _; } function f(Debt d) internal pure m { pay(d); } }
+//   |                                  ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
