@@ -2,9 +2,7 @@
 pragma solidity ^0.8.0;
 pragma experimental next;
 
-import {mulDiv} from std.math;
-
-/// A number with 18 decimals. Arithmetic is checked, and rounds down.
+/// A number with 18 decimals. Arithmetic is checked, and rounds down. A product must fit a word before it is scaled.
 type Wad is uint256;
 using {plus as +, minus as -, times as *, over as /, floor} for Wad global;
 using {isEqual as ==, isUnequal as !=, isLess as <, isAtMost as <=, isGreater as >, isAtLeast as >=} for Wad global;
@@ -36,19 +34,11 @@ function minus(Wad a, Wad b) pure returns (Wad) {
 }
 
 function times(Wad a, Wad b) pure returns (Wad) {
-    return Wad.wrap(scaled(Wad.unwrap(a), Wad.unwrap(b), WAD_UNITS));
+    return Wad.wrap(Wad.unwrap(a) * Wad.unwrap(b) / WAD_UNITS);
 }
 
 function over(Wad a, Wad b) pure returns (Wad) {
-    return Wad.wrap(scaled(Wad.unwrap(a), WAD_UNITS, Wad.unwrap(b)));
-}
-
-/// `mulDiv`, but as cheap as a checked product where the factors are small.
-function scaled(uint256 a, uint256 b, uint256 d) pure returns (uint256) {
-    if ((a | b) >> 128 != 0) return mulDiv(a, b, d);
-    unchecked {
-        return a * b / d;
-    }
+    return Wad.wrap(Wad.unwrap(a) * WAD_UNITS / Wad.unwrap(b));
 }
 
 function isEqual(Wad a, Wad b) pure returns (bool) {
