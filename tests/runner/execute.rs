@@ -1,13 +1,14 @@
 //! Deploys the contract `C` and makes the listed calls, under every setting that must not change a result.
 
 use ferrosol_chain::{ACCOUNTS, Chain, Receipt, Status, Step, Transaction};
+use ferrosol_compare::Audit;
 use ferrosol_target::{EvmVersion, U256, keccak256};
 use serde_json::{Value, json};
 
 use crate::request::{compile, first_error, reference, request};
 
 pub(crate) fn run(input: &str, expected: &str) -> Result<String, String> {
-    let base = request(input, &["evm.bytecode.object"]);
+    let base = request(input, &Audit::OUTPUTS);
     let semantics = base["settings"]["viaIR"].as_bool().map_or(vec![false, true], |chosen| vec![chosen]);
     let mut agreed: Option<String> = None;
     for via_ir in semantics {
@@ -47,7 +48,7 @@ pub(crate) fn calls(
     let evm_version =
         request["settings"]["evmVersion"].as_str().and_then(EvmVersion::from_name).unwrap_or(EvmVersion::Osaka);
     first_error(output).map_or(Ok(()), Err)?;
-    let mut chain = Chain::new(evm_version);
+    let (mut chain, mut audit) = (Chain::new(evm_version), Audit::new(output));
     let contracts = output["contracts"]["main"].as_object().ok_or("there is no contract")?;
     let mut code = contracts["C"]["evm"]["bytecode"]["object"].as_str().unwrap().to_owned();
     for (name, library) in contracts {
@@ -64,7 +65,7 @@ pub(crate) fn calls(
         expected.lines().filter(|line| !line.starts_with(' ')).map(|line| line.split(" ->").next().unwrap()).peekable();
     let construction = lines.next_if(|line| line.starts_with("constructor"));
     let deployment = transaction(construction.unwrap_or("constructor"), const_hex::decode(code).unwrap());
-    let receipt = chain.run(&deployment);
+    let receipt = chain.watch(&deployment, Some(&mut audit));
     let mut found = construction.map(|line| describe(line, &receipt)).unwrap_or_default();
     for line in lines {
         let signature = line.split(' ').next().unwrap();
@@ -74,10 +75,9 @@ pub(crate) fn calls(
             ..transaction(line, selector)
         };
         let remark = remark.map(|remark| remark(chain.clone().trace(call.to.unwrap(), call.data.clone())));
-        found += &(describe(line, &chain.run(&call)) + &remark.unwrap_or_default());
+        found += &(describe(line, &chain.watch(&call, Some(&mut audit))) + &remark.unwrap_or_default());
     }
-    Ok(found)
-}
+audit.excesses.into_iter().next().map_or(Ok(found), Err) }
 
 /// After the first word of a line: numbers, `"text"` padded to a word, `hex:..` as it is, and `value:N` for Ether.
 fn transaction(line: &str, data: Vec<u8>) -> Transaction {

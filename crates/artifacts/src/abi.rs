@@ -43,7 +43,7 @@ fn names<'a>(variables: &[ast::Variable<'a>]) -> Vec<&'a str> {
 }
 
 /// The names of the parameters and of the results of something that can be called from outside.
-pub(crate) fn parameter_names<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> [Vec<&'a str>; 2] {
+pub fn parameter_names<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> [Vec<&'a str>; 2] {
     match target {
         ExternalTarget::Function(id) => {
             [declarations.functions[id].syntax.parameters, declarations.functions[id].syntax.returns]

@@ -1,5 +1,6 @@
 //! An embedded EVM, without fees or size limits, that tells all that can be seen of a transaction.
 
+mod observer;
 mod watcher;
 
 use ferrosol_target::{EvmVersion, U256};
@@ -12,7 +13,8 @@ use revm::primitives::{B256, Bytes, TxKind};
 use revm::state::{AccountInfo, Bytecode};
 use revm::{Context, InspectCommitEvm, MainBuilder, MainContext};
 
-pub use watcher::{OutgoingCall, Step};
+pub use observer::{Observer, Step};
+pub use watcher::OutgoingCall;
 
 use crate::watcher::Watcher;
 
@@ -150,7 +152,7 @@ impl Chain {
     }
 
     /// Makes a call, and gives each of its steps.
-    pub fn trace(&mut self, to: Address, data: Vec<u8>) -> Vec<Step> {
+    pub fn trace(&mut self, to: Address, data: Vec<u8>) -> Vec<Step<'static>> {
         let mut steps = Vec::new();
         self.watch(
             &Transaction { sender: ACCOUNTS[0], to: Some(to), data, ..Transaction::default() },
@@ -163,8 +165,8 @@ impl Chain {
         self.watch(transaction, None)
     }
 
-    fn watch(&mut self, transaction: &Transaction, steps: Option<&mut Vec<Step>>) -> Receipt {
-        let mut config = CfgEnv::new_with_spec(self.spec);
+    pub fn watch(&mut self, transaction: &Transaction, observer: Option<&mut dyn Observer>) -> Receipt {
+let mut config = CfgEnv::new_with_spec(self.spec);
         (config.disable_nonce_check, config.disable_block_gas_limit, config.disable_fee_charge) = (true, true, true);
         (config.limit_contract_code_size, config.limit_contract_initcode_size, config.tx_gas_limit_cap) =
             (Some(usize::MAX), Some(usize::MAX), Some(u64::MAX));
@@ -182,7 +184,7 @@ impl Chain {
             gas_limit: self.gas_limit,
             ..TxEnv::default()
         };
-        let mut watcher = Watcher::new(transaction.to, &mut self.visits, steps);
+        let mut watcher = Watcher::new(transaction.to, &mut self.visits, observer.map(|it| it as &mut dyn Observer));
         let context = Context::mainnet().with_db(&mut self.database).with_cfg(config).with_block(block);
         let result = context.build_mainnet_with_inspector(&mut watcher).inspect_tx_commit(environment).ok();
         let status = match &result {

@@ -12,7 +12,7 @@ use revm::interpreter::{
 };
 use revm::primitives::{Address, Bytes};
 
-use crate::Gas;
+use crate::{Gas, Observer, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutgoingCall {
@@ -20,17 +20,6 @@ pub struct OutgoingCall {
     pub is_static: bool,
     pub value: U256,
     pub data: Bytes,
-}
-
-/// The state after an instruction has run.
-#[derive(Clone, Debug)]
-pub struct Step {
-    /// One in the code of the transaction's receiver, and more within its calls.
-    pub depth: usize,
-    pub offset: usize,
-    pub opcode: u8,
-    pub stack: Vec<U256>,
-    pub memory: Vec<u8>,
 }
 
 /// For each opcode, whether its price is that of storage, logs, calls or other accounts.
@@ -45,8 +34,8 @@ static IS_FIXED: LazyLock<[bool; 256]> = LazyLock::new(|| {
 pub(crate) struct Watcher<'w> {
     receiver: Option<Address>,
     visits: &'w mut Vec<u64>,
-    steps: Option<&'w mut Vec<Step>>,
-    /// The offset and the opcode of the current one.
+    observer: Option<&'w mut dyn Observer>,
+/// The offset and the opcode of the current one.
     instruction: (usize, u8),
     depth: usize,
     /// The gas before the current instruction, if that counts as computing.
@@ -58,12 +47,10 @@ pub(crate) struct Watcher<'w> {
 }
 
 impl<'w> Watcher<'w> {
-    pub(crate) fn new(receiver: Option<Address>, visits: &'w mut Vec<u64>, steps: Option<&'w mut Vec<Step>>) -> Self {
+    pub(crate) fn new(receiver: Option<Address>, visits: &'w mut Vec<u64>, observer: Option<&'w mut dyn Observer>) -> Self {
         Watcher {
             receiver,
-            visits,
-            steps,
-            instruction: (0, 0),
+            visits, observer, instruction: (0, 0),
             depth: 0,
             gas_before: None,
             calls: Vec::new(),
@@ -76,6 +63,11 @@ impl<'w> Watcher<'w> {
     fn leave(&mut self, result: &InterpreterResult) {
         use InstructionResult::*;
         self.depth -= 1;
+let is_exceptional = !result.result.is_ok_or_revert();
+if let Some(observer) = &mut self.observer {
+ let gas = result.gas.limit() - if is_exceptional { 0 } else { result.gas.remaining() };
+ observer.leave(gas, Some(&result.output[..]).filter(|_| result.result.is_ok()), is_exceptional);
+}
         self.gas.total = result.gas.limit() - result.gas.remaining();
         self.inner.total += if self.depth == 1 { self.gas.total } else { 0 };
         self.ran_out_of_gas |= matches!(
@@ -93,7 +85,11 @@ impl<'w> Watcher<'w> {
 }
 
 impl<C: ContextTr> Inspector<C> for Watcher<'_> {
-    fn step(&mut self, interpreter: &mut Interpreter, _: &mut C) {
+    fn initialize_interp(&mut self, interpreter: &mut Interpreter, _: &mut C) {
+ self.observer.iter_mut().for_each(|observer| observer.start(interpreter.bytecode.original_byte_slice()));
+}
+
+fn step(&mut self, interpreter: &mut Interpreter, _: &mut C) {
         self.gas_before = (!IS_FIXED[usize::from(interpreter.bytecode.opcode())]).then(|| interpreter.gas.remaining());
         self.instruction = (interpreter.bytecode.pc(), interpreter.bytecode.opcode());
     }
@@ -107,15 +103,15 @@ impl<C: ContextTr> Inspector<C> for Watcher<'_> {
             self.visits.resize(self.visits.len().max(offset + 1), 0);
             self.visits[offset] += 1;
         }
-        if let Some(steps) = &mut self.steps {
-            let (stack, memory) = (interpreter.stack.data().clone(), interpreter.memory.context_memory().to_vec());
-            steps.push(Step { depth: self.depth, offset, opcode, stack, memory });
-        }
-    }
+        if let Some(observer) = &mut self.observer {
+ let (stack, memory) = (interpreter.stack.data(), interpreter.memory.context_memory());
+ observer.step(Step { depth: self.depth, offset, opcode, stack: stack.into(), memory: memory[..].into() });
+}
+}
 
-    fn call(&mut self, context: &mut C, inputs: &mut CallInputs) -> Option<CallOutcome> {
-        if self.depth > 0 {
-            let data = inputs.input.bytes(context);
+fn call(&mut self, context: &mut C, inputs: &mut CallInputs) -> Option<CallOutcome> {
+        self.observer.iter_mut().for_each(|observer| observer.enter(Some(&inputs.input.bytes(context))));
+if self.depth > 0 { let data = inputs.input.bytes(context);
             self.calls.push(OutgoingCall {
                 to: inputs.bytecode_address,
                 is_static: inputs.is_static,
@@ -133,7 +129,8 @@ impl<C: ContextTr> Inspector<C> for Watcher<'_> {
 
     /// An address from `CREATE2` is made to depend on the creator and the salt alone, so that two builds get the same.
     fn create(&mut self, _: &mut C, inputs: &mut CreateInputs) -> Option<CreateOutcome> {
-        if let CreateScheme::Create2 { salt } = inputs.scheme() {
+        self.observer.iter_mut().for_each(|observer| observer.enter(None));
+if let CreateScheme::Create2 { salt } = inputs.scheme() {
             inputs.set_scheme(CreateScheme::Custom {
                 address: inputs.caller().create2(salt.to_be_bytes::<32>(), [0; 32]),
             });

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, bail};
-use ferrosol_chain::Address;
+use ferrosol_chain::{Address, Chain, Transaction};
 use serde_json::Value;
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,13 @@ impl Build {
         let creation = link(output, file, name, &mut libraries)?;
         Some(Build { creation, libraries })
     }
+
+pub fn install_libraries(&self, chain: &mut Chain) {
+ for (address, creation) in &self.libraries {
+  let created = chain.run(&Transaction { data: creation.clone(), ..Transaction::default() }).created;
+  chain.install(*address, &chain.code(created.unwrap_or_default()));
+ }
+}
 }
 
 fn link(output: &Value, file: &str, name: &str, libraries: &mut Vec<(Address, Vec<u8>)>) -> Option<Vec<u8>> {

@@ -4,7 +4,9 @@
 //! and storage. [`prove`] follows every path of a function in two builds, and asks a solver whether they can differ.
 
 mod abi;
+mod audit;
 mod build;
+mod catalogue;
 mod code;
 mod proof;
 mod script;
@@ -14,8 +16,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 pub use abi::{Function, Interface, Type};
+pub use audit::Audit;
+pub use catalogue::{Catalogue, Found};
 pub use build::{Build, ask_compiler};
-use ferrosol_chain::{Chain, Receipt, Status};
+use ferrosol_chain::{Chain, Observer, Receipt, Status};
 use ferrosol_target::EvmVersion;
 pub use proof::{Proof, prove};
 use rustc_hash::FxHashSet;
@@ -75,7 +79,7 @@ pub fn run(interface: &Interface, builds: &[&Build], settings: &Settings) -> Res
     let mut source = Source::new(settings.seed, builds[0]);
     let mut codes = Vec::new();
     for _ in 0..settings.sequences {
-        let deploys = |call: &Call| Deployed::new(builds[0], builds[0], call, settings.evm_version).1.created.is_some();
+        let deploys = |call: &Call| Deployed::new(builds[0], builds[0], call, settings.evm_version, None).1.created.is_some();
         let mut tries = (0..DEPLOYMENT_TRIES).map(|_| source.deployment(&interface.constructor));
         let deployment = tries.find(deploys).or_else(|| agreement.deployment.clone());
         let mut script = Script {
@@ -114,6 +118,19 @@ pub fn run(interface: &Interface, builds: &[&Build], settings: &Settings) -> Res
     Ok(agreement)
 }
 
+/// Makes seeded calls on one build, for an observer to see.
+pub fn exercise(interface: &Interface, build: &Build, settings: &Settings, observer: &mut dyn Observer) {
+ let mut source = Source::new(settings.seed, build);
+ for _ in 0..settings.sequences {
+  let deployment = source.deployment(&interface.constructor);
+  let (mut deployed, receipt) = Deployed::new(build, build, &deployment, settings.evm_version, Some(observer));
+  for _ in (0..settings.calls_per_sequence).filter(|_| receipt.created.is_some()) {
+    let call = source.call(interface, deployed.address);
+    source.learn(&deployed.call(&call, Some(observer)).outcome.output);
+  }
+ }
+}
+
 /// Seeded values of these types, in the ABI's standard encoding.
 pub fn sample(types: &[Type], seed: u64) -> Vec<u8> {
     Source::new(seed, &Build::default()).sequence(types.iter())
@@ -129,13 +146,13 @@ impl Contest {
     /// `None` if the contract is not deployed.
     fn start(builds: &[&Build], deployment: &Call, evm_version: EvmVersion) -> Result<Option<Contest>, Difference> {
         let (chains, receipts) =
-            builds.iter().map(|build| Deployed::new(build, builds[0], deployment, evm_version)).unzip();
+            builds.iter().map(|build| Deployed::new(build, builds[0], deployment, evm_version, None)).unzip();
         let contest = Contest(chains);
         Ok(contest.judge(receipts)?.and_then(|receipts| receipts[0].created).map(|_| contest))
     }
 
     fn call(&mut self, call: &Call) -> Result<Option<Vec<Receipt>>, Difference> {
-        let receipts = self.0.iter_mut().map(|deployed| deployed.call(call)).collect();
+        let receipts = self.0.iter_mut().map(|deployed| deployed.call(call, None)).collect();
         self.judge(receipts)
     }
 

@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use ferrosol_chain::{Address, Chain, Receipt, Transaction, hex};
+use ferrosol_chain::{Address, Chain, Observer, Receipt, Transaction, hex};
 use ferrosol_target::{EvmVersion, U256};
 
 use crate::{Build, code};
@@ -50,35 +50,24 @@ impl Deployed {
         build: &Build,
         reference: &Build,
         deployment: &Call,
-        evm_version: EvmVersion,
-    ) -> (Deployed, Receipt) {
+        evm_version: EvmVersion, observer: Option<&mut dyn Observer>) -> (Deployed, Receipt) {
         let mut chain = Chain::new(evm_version);
         chain.gas_limit = GAS_LIMIT;
         let named = code::constants(&reference.creation).filter(|word| (100..=160).contains(&word.bit_len()));
         named.for_each(|word| chain.install(Address::from_word(word.into()), STAND_INS[0].1));
         STAND_INS.into_iter().for_each(|(address, code)| chain.install(address, code));
-        for (address, creation) in &build.libraries {
-            let created = chain
-                .run(&Transaction { data: creation.clone(), ..Transaction::default() })
-                .created
-                .unwrap_or_default();
-            chain.install(*address, &chain.code(created));
-        }
-        let data = [&build.creation[..], &deployment.data].concat();
-        let receipt = chain.run(&Transaction { sender: deployment.sender, to: None, value: deployment.value, data });
+        build.install_libraries(&mut chain);
+let data = [&build.creation[..], &deployment.data].concat();
+        let receipt = chain.watch(&Transaction { sender: deployment.sender, to: None, value: deployment.value, data }, observer);
         (Deployed { chain, address: receipt.created.unwrap_or_default() }, receipt)
     }
 
-    pub(crate) fn call(&mut self, call: &Call) -> Receipt {
-        self.chain.run(&Transaction {
-            sender: call.sender,
-            to: Some(self.address),
-            value: call.value,
-            data: call.data.clone(),
-        })
-    }
+    pub(crate) fn call(&mut self, call: &Call, observer: Option<&mut dyn Observer>) -> Receipt {
+ let Call { sender, value, data, .. } = call.clone();
+ self.chain.watch(&Transaction { sender, to: Some(self.address), value, data }, observer)
+}
 
-    pub(crate) fn code(&self) -> Vec<u8> {
+pub(crate) fn code(&self) -> Vec<u8> {
         self.chain.code(self.address)
     }
 }

@@ -24,7 +24,7 @@ impl Table {
         (word >> self.shift).wrapping_to::<usize>() % (1 << self.bits)
     }
 
-    fn stride(&self) -> u32 {
+    pub(crate) fn stride(&self) -> u32 {
         if self.is_packed() { PACKED_STRIDE } else { ROW_STRIDE }
     }
 

@@ -1,22 +1,23 @@
 //! The selected outputs of each contract.
 
-use std::collections::BTreeMap;
+
 use std::sync::OnceLock;
 
 use ferrosol_artifacts::ethdebug::Symbols;
 use ferrosol_artifacts::metadata;
 use ferrosol_artifacts::storage_layout::storage_layout;
 use ferrosol_artifacts::{Json, Numbering, abi, json, natspec};
-use ferrosol_cost::{Entry, most_gas};
+
 use ferrosol_ir::{ObjectId, SymbolId};
 use ferrosol_lower::{ContractObjects, Symbol};
 use ferrosol_sema::hir::{ContractId, Program, VariableKind};
 use ferrosol_source::{Diagnostic, Sources, Span};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
-use serde_json::json;
+
 
 use crate::codegen::{Built, Compiled, Describer};
+use crate::costs::Costs;
 use crate::interfaces::Interfaces;
 use crate::{Artifact, Artifacts, Selection, Session};
 
@@ -66,8 +67,10 @@ impl<'c, 'a> Contracts<'c, 'a> {
                 Artifact::Abi => self.interfaces.abi(id).clone(),
                 Artifact::MethodIdentifiers => abi::method_identifiers(declarations, id),
                 Artifact::Metadata => json(self.interfaces.metadata(id)),
-                Artifact::GasEstimates => json(&self.objects.get(&id).map(|&objects| self.gas_estimates(id, objects))),
-                Artifact::Userdoc => natspec::userdoc(self.program, id),
+                Artifact::GasEstimates => json(&self.costs(id).map(|costs| costs.estimates())),
+Artifact::GasFormulas => json(&self.costs(id).map(|costs| costs.formulas(false))),
+Artifact::GasByLine => json(&self.costs(id).map(|costs| costs.formulas(true))),
+Artifact::Userdoc => natspec::userdoc(self.program, id),
                 Artifact::Devdoc => natspec::devdoc(self.program, id),
                 Artifact::StorageLayout => storage_layout(declarations, id, VariableKind::Storage, self.numbering),
                 Artifact::TransientStorageLayout => {
@@ -81,28 +84,13 @@ impl<'c, 'a> Contracts<'c, 'a> {
         (artifacts, self.compiled.size_warnings(session, objects, declarations.contracts[id].syntax.span, self))
     }
 
-    fn gas_estimates(&self, id: ContractId, objects: ContractObjects) -> serde_json::Value {
-        const DEPOSIT_PER_BYTE: u64 = 200;
-        let [creation, runtime] =
-            [objects.creation, objects.runtime].map(|object| &self.compiled.bytecode(self.session, object, self).bytes);
-        let show = |gas: Option<u64>| gas.map_or("infinite".to_owned(), |gas| gas.to_string());
-        let contract = &self.program.declarations.contracts[id];
-        let (deposit, execution) = (DEPOSIT_PER_BYTE * runtime.len() as u64, most_gas(creation, Entry::Empty));
-        let functions = contract
-            .interface
-            .iter()
-            .map(|function| (function.signature, most_gas(runtime, Entry::Selector(function.selector))));
-        let external: BTreeMap<_, _> = functions
-            .chain(contract.fallback.map(|_| ("", None)))
-            .map(|(signature, gas)| (signature, show(gas)))
-            .collect();
-        json!({
-          "creation": { "codeDepositCost": deposit.to_string(), "executionCost": show(execution), "totalCost": show(execution.map(|gas| gas + deposit)) },
-          "external": external,
-        })
-    }
+    fn costs(&self, id: ContractId) -> Option<Costs<'_, 'a>> {
+ let objects = self.objects.get(&id)?;
+ let code = [objects.creation, objects.runtime].map(|object| self.compiled.bytecode(self.session, object, self));
+ Some(Costs { session: self.session, sources: self.sources, declarations: &self.program.declarations, id, symbols: &self.symbols, code })
+}
 
-    pub(crate) fn built(&self, id: ContractId) -> [Built; 2] {
+pub(crate) fn built(&self, id: ContractId) -> [Built; 2] {
         let objects = self.objects[&id];
         [objects.creation, objects.runtime].map(|object| self.compiled.built(self.session, object, self))
     }

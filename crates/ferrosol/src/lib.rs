@@ -16,6 +16,7 @@ mod attempts;
 mod cache;
 mod codegen;
 mod contracts;
+mod costs;
 mod input;
 mod interfaces;
 mod load;
@@ -30,6 +31,8 @@ use bumpalo_herd::Herd;
 pub use ferrosol_artifacts::code::placeholder;
 pub use ferrosol_artifacts::metadata::{BytecodeHash, long_version};
 use ferrosol_ir::{InternalError, Monitor};
+
+pub use ferrosol_cost::{Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded};
 pub use ferrosol_opt::pass_names;
 pub use ferrosol_source::{ErrorType, Timings};
 use ferrosol_syntax::Target;

@@ -100,9 +100,13 @@ impl Artifacts {
         self.0.iter().find(|entry| entry.0 == artifact).map(|entry| &*entry.1)
     }
 
-    /// The content of an output that is a string, such as bytecode in hex.
-    pub fn text(&self, artifact: Artifact) -> Option<String> {
-        serde_json::from_str(self.json(artifact)?.get()).ok()
+    /// An output as a type of its shape.
+pub fn parse<T: serde::de::DeserializeOwned>(&self, artifact: Artifact) -> Option<T> {
+ serde_json::from_str(self.json(artifact)?.get()).ok()
+}
+
+/// The content of an output that is a string, such as bytecode in hex.
+    pub fn text(&self, artifact: Artifact) -> Option<String> { self.parse(artifact)
     }
 }
 

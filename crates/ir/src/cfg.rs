@@ -19,23 +19,26 @@ pub struct Cfg {
 
 impl Cfg {
     pub fn new(function: &Function) -> Cfg {
-        let count = function.blocks.len();
-        let edges = |block: Block| function.blocks[block].terminator.edges();
-        let mut position = index_vec![UNREACHED; count];
+ Cfg::from_edges(function.blocks.len(), |block| function.blocks[block].terminator.edges().iter().map(|edge| edge.target))
+}
+
+/// Of any graph whose first node is its entry.
+pub fn from_edges<I: DoubleEndedIterator<Item = Block>>(count: usize, edges: impl Fn(Block) -> I) -> Cfg {
+let mut position = index_vec![UNREACHED; count];
         let mut predecessor_starts = vec![0; count + 1];
         let mut order = Vec::with_capacity(count);
-        let mut path = vec![(Block::ENTRY, edges(Block::ENTRY).iter())];
+        let mut path = vec![(Block::ENTRY, edges(Block::ENTRY))];
         position[Block::ENTRY] = 0;
         while let Some((block, rest)) = path.last_mut() {
-            let Some(edge) = rest.next_back() else {
+            let Some(target) = rest.next_back() else {
                 order.push(*block);
                 path.pop();
                 continue;
             };
-            predecessor_starts[edge.target.index()] += 1;
-            if position[edge.target] == UNREACHED {
-                position[edge.target] = 0;
-                path.push((edge.target, edges(edge.target).iter()));
+            predecessor_starts[target.index()] += 1;
+            if position[target] == UNREACHED {
+                position[target] = 0;
+                path.push((target, edges(target)));
             }
         }
         order.reverse();
@@ -46,8 +49,8 @@ impl Cfg {
         let mut predecessors = vec![Block::ENTRY; predecessor_starts[count] as usize];
         for (index, &block) in order.iter().enumerate().rev() {
             position[block] = index as u32;
-            for edge in edges(block) {
-                let start = &mut predecessor_starts[edge.target.index()];
+            for target in edges(block) {
+                let start = &mut predecessor_starts[target.index()];
                 *start -= 1;
                 predecessors[*start as usize] = block;
             }

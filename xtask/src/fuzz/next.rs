@@ -177,7 +177,7 @@ impl Generator {
             Type::Bool => format!("({number} % 3 == 0)"),
             Type::Wad => {
                 let (shift, operator) = (self.out.pick(&[8, 130, 200]), self.out.pick(&["+", "*", "/"]));
-                format!("(Wad.wrap({number} << {shift} >> 8) {operator} 1.{} wad)", self.out.below(1000))
+                format!("(Wad.wrap({number} << {shift} >> 64) {operator} 1.{} wad)", self.out.below(1000))
             }
             Type::Text => format!("text({number})"),
             &Type::Enum(index) => {

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use fastrand::Rng;
 use ferrosol::{Language, NoFiles, Options};
-use ferrosol_compare::{Build, Interface, Settings};
+use ferrosol_compare::{Audit, Build, Interface, Settings};
 use serde_json::{Value, json};
 
 use super::Dialect;
@@ -20,6 +20,8 @@ pub(super) struct Case {
     pub source: String,
     pub variants: Vec<Variant>,
     pub skipped_pass: Option<&'static str>,
+/// Whether calls are also held to their gas formulas.
+pub checks_gas: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,6 +83,7 @@ impl Variant {
 impl Oracle {
     pub(super) fn judge(&mut self, case: &Case) -> Result<Option<Failure>> {
         self.tally.programs += 1;
+let settings = Settings { evm_version: case.dialect.evm_version, seed: case.seed, sequences: 1, calls_per_sequence: 24 };
         let (mut builds, mut abi) = (Vec::new(), json!([]));
         for variant in std::iter::once(PLAIN).chain(case.variants.iter().copied()) {
             let mut output = self.compile(case, variant)?;
@@ -102,13 +105,18 @@ impl Oracle {
                 }));
             }
             let Some(build) = Build::from_output(&output, "main", "C") else { return Ok(None) };
+if case.checks_gas && variant.is_ours() && variant != PLAIN {
+ let mut audit = Audit::new(&output);
+ ferrosol_compare::exercise(&Interface::from_json(&abi)?, &build, &settings, &mut audit);
+ if let Some(details) = audit.excesses.into_iter().next() {
+   return Ok(Some(Failure { variant, kind: "a call costs more than its formula".to_owned(), details }));
+ }
+}
             builds.push((variant, build));
             if variant == PLAIN && case.language == Language::Solidity {
                 abi = output["contracts"]["main"]["C"]["abi"].take();
             }
         }
-        let settings =
-            Settings { evm_version: case.dialect.evm_version, seed: case.seed, sequences: 1, calls_per_sequence: 24 };
         let codes: Vec<&Build> = builds.iter().map(|build| &build.1).collect();
         match ferrosol_compare::run(&Interface::from_json(&abi)?, &codes, &settings) {
             Ok(agreement) => {
@@ -148,7 +156,10 @@ impl Oracle {
                 json!({ "enabled": true, "details": { "yul": true, "yulDetails": { "optimizerSteps": "u" } } });
             return solc.compile(&request);
         };
-        let passes: Vec<_> = ferrosol::pass_names().filter(|&pass| Some(pass) != case.skipped_pass).collect();
+        if case.checks_gas && variant != PLAIN {
+ request["settings"]["outputSelection"]["main"]["*"] = json!(Audit::OUTPUTS);
+}
+let passes: Vec<_> = ferrosol::pass_names().filter(|&pass| Some(pass) != case.skipped_pass).collect();
         request["settings"]["optimizer"] =
             json!({ "enabled": runs.is_some(), "runs": runs.unwrap_or(200), "passes": passes });
         let options =

@@ -110,7 +110,7 @@ impl Compare {
     fn built(&self, solc: &Path) -> Result<(Vec<Pair>, EvmVersion)> {
         let project = self.project.load()?;
         let parts = [CodePart::Object, CodePart::LinkReferences].map(Artifact::Creation);
-        let ours: Value = serde_json::from_str(&project.compile(parts.into_iter().chain([Artifact::Abi]))?.to_json())?;
+        let ours = project.compile_all(parts.into_iter().chain([Artifact::Abi]))?;
         let evm_version = project.input.settings.evm_version(project.input.options.release);
         let theirs = ferrosol_compare::ask_compiler(solc, &request(&project.input, evm_version))?;
         let pair = |(file, name): &(String, String)| {

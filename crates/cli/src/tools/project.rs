@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail, ensure};
-use ferrosol::{Artifact, Input, Loader, Output, OutputSelection, Style};
+use ferrosol::{Artifact, Input, Loader, Output, OutputSelection, Selection, Style};
 
 use crate::files::Files;
 use crate::request::Request;
@@ -85,12 +85,28 @@ impl ProjectArguments {
 }
 
 impl Project {
-    /// Compiles every contract with these outputs.
-    pub(crate) fn compile(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<Output> {
-        let mut input = self.input.clone();
-        input.settings.output_selection = OutputSelection::everywhere(artifacts);
-        checked(ferrosol::compile(&input, &ferrosol::NoFiles))
-    }
+    /// Compiles the contracts that are asked for, with these outputs.
+pub(crate) fn compile(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<Output> {
+ let (mut input, selection) = (self.input.clone(), Selection::from_iter(artifacts));
+ input.settings.output_selection = OutputSelection::default();
+ for (file, name) in self.contracts.iter().cloned() {
+   input.settings.output_selection.0.entry(file).or_default().insert(name, selection);
+ }
+ checked(ferrosol::compile(&input, &ferrosol::NoFiles))
+}
+
+/// Compiles every contract, as libraries and whatever else a contract needs to run are among them.
+pub(crate) fn compile_all(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<serde_json::Value> {
+ let mut input = self.input.clone();
+ input.settings.output_selection = OutputSelection::everywhere(artifacts);
+ Ok(serde_json::from_str(&checked(ferrosol::compile(&input, &ferrosol::NoFiles))?.to_json())?)
+}
+
+/// An output of each contract that has it.
+pub(crate) fn each<T: serde::de::DeserializeOwned>(&self, output: &Output, artifact: Artifact) -> Vec<(&(String, String), T)> {
+ let of = |contract: &(String, String)| output.contracts.get(&contract.0)?.get(&contract.1)?.parse(artifact);
+ self.contracts.iter().filter_map(|contract| Some((contract, of(contract)?))).collect()
+}
 }
 
 fn checked(output: Output) -> Result<Output> {

@@ -45,7 +45,7 @@ pub fn prove(
     let mut terms = Terms::default();
     let arguments: Vec<Term> = (0..word_count).map(|index| terms.argument(index)).collect();
     let [first, second] = builds.map(|build| {
-        let code = Deployed::new(build, builds[0], deployment, evm_version).0.code();
+        let code = Deployed::new(build, builds[0], deployment, evm_version, None).0.code();
         paths::explore(&mut terms, &code, function.selector(), &arguments)
     });
     let (first, second) = match first.and_then(|first| Ok((first, second?))) {

@@ -7,7 +7,6 @@ use ferrosol_target::{Opcode, Spaces, U256};
 use rustc_hash::FxHashSet;
 
 use super::terms::{Byte, Term, Terms};
-use crate::code;
 
 const MOST_PATHS: usize = 300;
 const MOST_STEPS: usize = 20_000;
@@ -73,7 +72,7 @@ pub(super) fn explore(
     };
     let calldata =
         selector.map(Byte::Known).into_iter().chain(arguments.iter().flat_map(|&word| terms.bytes(word))).collect();
-    let destinations = code::offsets(code).filter(|&offset| code[offset] == Opcode::JumpDest as u8).collect();
+    let destinations = Opcode::offsets(code).filter(|&offset| code[offset] == Opcode::JumpDest as u8).collect();
     let mut machine = Machine { terms, code, destinations, calldata, pending: vec![start] };
     let mut paths = Vec::new();
     while let Some(mut path) = machine.pending.pop() {
@@ -110,7 +109,7 @@ impl Path {
 impl Machine<'_> {
     fn step(&mut self, path: &mut Path) -> Result<(), Ending> {
         let &byte = self.code.get(path.offset).ok_or(Ending::Success)?;
-        let (operand, height) = (code::operand(self.code, path.offset), path.stack.len());
+        let (operand, height) = (Opcode::operand(self.code, path.offset), path.stack.len());
         let below_top = |depth: u8| height.checked_sub(usize::from(depth) + 1).ok_or(Ending::Invalid);
         path.offset += 1 + operand.len();
         match byte {

@@ -18,8 +18,12 @@ pub enum Artifact {
     EthdebugCompilation,
     /// The types of the whole compilation, in ethdebug's format.
     EthdebugResources,
-    GasEstimates,
-    Ir,
+    /// [`Artifact::GasFormulas`] with the cost of each source line.
+GasByLine,
+GasEstimates,
+/// A [`GasFormulas`](crate::GasFormulas).
+GasFormulas,
+Ir,
     IrAst,
     IrOptimized,
     IrOptimizedAst,
@@ -48,7 +52,7 @@ pub enum CodePart {
 }
 
 /// Each output with its path in Standard JSON, in the order of output.
-const NAMES: [(Artifact, &str); 33] = [
+const NAMES: [(Artifact, &str); 35] = [
     (Artifact::Abi, "abi"),
     (Artifact::Ast, "ast"),
     (Artifact::Devdoc, "devdoc"),
@@ -70,7 +74,7 @@ const NAMES: [(Artifact, &str); 33] = [
     (Artifact::Runtime(CodePart::Object), "evm.deployedBytecode.object"),
     (Artifact::Runtime(CodePart::Opcodes), "evm.deployedBytecode.opcodes"),
     (Artifact::Runtime(CodePart::SourceMap), "evm.deployedBytecode.sourceMap"),
-    (Artifact::GasEstimates, "evm.gasEstimates"),
+    (Artifact::GasByLine, "evm.gasByLine"),(Artifact::GasEstimates, "evm.gasEstimates"),(Artifact::GasFormulas, "evm.gasFormulas"),
     (Artifact::LegacyAssembly, "evm.legacyAssembly"),
     (Artifact::MethodIdentifiers, "evm.methodIdentifiers"),
     (Artifact::Ir, "ir"),
@@ -92,7 +96,7 @@ impl Artifact {
 
     pub(crate) fn needs_code(self) -> bool {
         use Artifact::*;
-        matches!(self, Assembly | Creation(_) | GasEstimates | LegacyAssembly | Runtime(_) | Ssa) || self.is_yul()
+        matches!(self, Assembly | Creation(_) | GasByLine | GasEstimates | GasFormulas | LegacyAssembly | Runtime(_) | Ssa) || self.is_yul()
     }
 
     /// Whether it needs more of the compiler's work than the final bytes and their maps.
@@ -126,7 +130,7 @@ impl Artifact {
 
     /// Whether `*` or the name of a group leaves it out.
     fn must_be_named(self) -> bool {
-        self.is_ethdebug() || self.is_yul() || self == Artifact::Ssa
+        self.is_ethdebug() || self.is_yul() || matches!(self, Artifact::GasByLine | Artifact::GasFormulas | Artifact::Ssa)
     }
 }
 

@@ -1,0 +1,129 @@
+//! Bytecode as instructions and basic blocks.
+
+use std::ops::Range;
+
+use ferrosol_evm::Bytecode;
+use ferrosol_ir::{Opcode, SymbolId, U256};
+use ferrosol_source::Span;
+use oxc_index::{IndexVec, define_index_type};
+use rustc_hash::FxHashMap;
+
+define_index_type! { pub(crate) struct Position = u32; }
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Action {
+    Push(U256),
+    PushZero,
+    /// Pushes the offset of an instruction.
+    PushAddress(Position),
+    /// Pushes what is filled in later: an immutable, or the address of a library.
+    PushSymbol(SymbolId),
+    Dup(u8),
+    Swap(u8),
+    Op(Opcode),
+}
+
+pub(crate) struct Instruction {
+    pub action: Action,
+    pub offset: u32,
+    pub span: Span,
+    /// The last instruction of its block.
+    pub last: Position,
+}
+
+pub(crate) struct Code {
+    /// A `STOP` follows the last.
+    pub instructions: IndexVec<Position, Instruction>,
+    /// Where each computed jump can go.
+    pub tables: FxHashMap<Position, Vec<Position>>,
+    pub spill_area: Range<usize>,
+    
+}
+
+impl Code {
+    pub(crate) const START: Position = Position::from_raw_unchecked(0);
+
+    pub(crate) fn new(bytecode: &Bytecode) -> Code {
+        let bytes = &bytecode.bytes[..bytecode.code_size];
+        let spans = bytecode.source_map.iter().map(|entry| entry.span).chain([Span::NONE]);
+        let decode = |(offset, span): (usize, Span)| {
+            let action = match bytes.get(offset).copied().unwrap_or_default() {
+                0x5f => Action::PushZero,
+                0x60..=0x7f => Action::Push(U256::from_be_slice(Opcode::operand(bytes, offset))),
+                byte @ 0x80..=0x8f => Action::Dup(byte - 0x7f),
+                byte @ 0x90..=0x9f => Action::Swap(byte - 0x8f),
+                byte => Action::Op(Opcode::from_byte(byte).unwrap_or(Opcode::Invalid)),
+            };
+            Instruction { action, offset: offset as u32, span, last: Code::START }
+        };
+        let mut code = Code {
+            instructions: Opcode::offsets(bytes).chain([bytes.len()]).zip(spans).map(decode).collect(),
+            tables: FxHashMap::default(),
+            spill_area: bytecode.spill_area.clone(),
+            
+        };
+        code.mark_blocks();
+        for &offset in &bytecode.address_pushes {
+            let position = code.at(offset);
+            let address = U256::from_be_slice(Opcode::operand(bytes, offset));
+            code.instructions[position].action = Action::PushAddress(code.at(address.to()));
+        }
+        for reference in bytecode.immutable_references.iter().chain(&bytecode.link_references) {
+            if reference.offset < bytes.len() {
+                let position = code.at(reference.offset - 1);
+                code.instructions[position].action = Action::PushSymbol(reference.symbol);
+            }
+        }
+        for (start, targets) in &bytecode.jump_tables {
+            let targets = targets.iter().map(|&target| code.at(target)).collect();
+            code.tables.insert(code.instructions[code.at(*start)].last, targets);
+        }
+        code
+    }
+
+    fn at(&self, offset: usize) -> Position {
+        Position::new(self.instructions.raw.partition_point(|it| (it.offset as usize) < offset))
+    }
+
+    fn mark_blocks(&mut self) {
+        let (mut last, mut next_is_target) = (Code::START, true);
+        for (position, instruction) in self.instructions.iter_mut_enumerated().rev() {
+            let leaves =
+                matches!(instruction.action, Action::Op(it) if it.halts() || matches!(it, Opcode::Jump | Opcode::JumpI));
+            if leaves || next_is_target {
+                last = position;
+            }
+            (instruction.last, next_is_target) = (last, instruction.action == Action::Op(Opcode::JumpDest));
+        }
+    }
+
+    pub(crate) fn block(&self, first: Position) -> impl Iterator<Item = (Position, &Instruction)> {
+        (first.index()..=self.instructions[first].last.index()).map(Position::new).map(|at| (at, &self.instructions[at]))
+    }
+
+    /// The block that always follows this one, whatever the stack holds.
+    pub(crate) fn sole_successor(&self, first: Position) -> Option<Position> {
+        let last = self.instructions[first].last;
+        match self.instructions[last].action {
+            Action::Op(Opcode::Jump) if last > first => match self.instructions[last - 1].action {
+                Action::PushAddress(target) => Some(target),
+                _ => None,
+            },
+            Action::Op(opcode) if opcode.halts() || matches!(opcode, Opcode::Jump | Opcode::JumpI) => None,
+            _ => Some(last + 1),
+        }
+    }
+
+    /// Whether the call ends soon after this block, with no choice on the way.
+    pub(crate) fn is_ending(&self, first: Position) -> bool {
+        const MOST_BLOCKS: usize = 6;
+        let halts = |first: Position| {
+            matches!(self.instructions[self.instructions[first].last].action, Action::Op(opcode) if opcode.halts())
+        };
+        self.chain(first).take(MOST_BLOCKS).any(halts)
+    }
+
+    pub(crate) fn chain(&self, first: Position) -> impl Iterator<Item = Position> {
+        std::iter::successors(Some(first), |&block| self.sole_successor(block))
+    }
+}

@@ -1,0 +1,287 @@
+//! Bounds a loop, by guessing how each word changes in a round and then checking the guess on any round.
+//!
+//! The first round gives the guess. In each trial a word that moves by a fixed step is its first value plus that many
+//! times the rounds so far, an atom. A guess that fails is made weaker, so the trials end. What the last trial proves
+//! of that atom on the way back bounds the rounds.
+
+use std::rc::Rc;
+
+use ferrosol_ir::Block as Node;
+
+use crate::facts::{Facts, Prover};
+use crate::formula::SymbolKind;
+use crate::graph::Target;
+use crate::memory::{Cell, Memory};
+use crate::polynomial::{Polynomial, Variable};
+use crate::shrinking::Pairs;
+use crate::state::State;
+use crate::symbols::{Name, Reading};
+use crate::walk::{Failure, Round, Walk};
+use crate::words::{Atom, Meaning, Sum, Word};
+
+const ROUND_BITS: u32 = 32;
+
+/// What a round does to a word of the stack or of memory, from the most telling.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Change {
+    Step(i64),
+    /// By an amount that has a bound.
+    Grows,
+    Any,
+    /// Its cell is forgotten.
+    Lost,
+}
+
+/// `first - step × rounds` is not negative at the start of any round.
+#[derive(Clone, Debug, PartialEq)]
+struct Invariant {
+    first: Sum,
+    step: i64,
+}
+
+/// The start of any round.
+struct Trial {
+    state: State,
+    rounds: Atom,
+    all_rounds: Variable,
+    /// For each word that grows, the variable for all its growth.
+    growths: Vec<Option<Variable>>,
+    growth_bits: u32,
+}
+
+impl Change {
+    fn or(self, other: Change) -> Change {
+        match (self, other) {
+            _ if self == other => self,
+            (Change::Lost, _) | (_, Change::Lost) => Change::Lost,
+            (Change::Step(0..) | Change::Grows, Change::Step(0..) | Change::Grows) => Change::Grows,
+            _ => Change::Any,
+        }
+    }
+}
+
+impl Invariant {
+    fn at(&self, rounds: Atom) -> Option<Sum> {
+        self.first.combined(1, &Sum::of(rounds), -self.step)
+    }
+}
+
+/// The words of a state, at the places that `entering` has.
+fn words_of<'s>(entering: &'s State, state: &'s State) -> impl Iterator<Item = Option<Word>> {
+    state.stack.iter().copied().map(Some).chain(entering.memory.0.iter().map(|cell| state.memory.get(cell.address)))
+}
+
+impl Pairs {
+ fn new(entering: &State, start: &State, round: &Round) -> Pairs {
+  let ends = round.again.iter().map(|state| (words_of(entering, state).collect(), state.facts));
+  Pairs { start: words_of(entering, start).collect(), ends: ends.collect() }
+ }
+}
+
+impl Walk<'_> {
+    /// Gives the ways out, with the price of all rounds.
+    pub(crate) fn run_loop(&mut self, header: Node, mut entering: State) -> Result<Vec<(Target, State)>, Failure> {
+        let (before, charged) = (std::mem::take(&mut entering.gas), self.charges.as_ref().map_or(0, Vec::len));
+        let mut round = self.run_region(Some(header), entering.clone())?;
+        if !round.again.is_empty() {
+            self.has_loop = true;
+            let trial;
+            (trial, round) = self.settle(header, &entering, &round, charged)?;
+            self.price_rounds(header, &entering, &trial, &mut round, charged);
+        }
+        for (_, state) in &mut round.exits {
+            state.gas.grow(&before);
+            state.gas = self.symbols.resolve(std::mem::take(&mut state.gas));
+        }
+        Ok(round.exits)
+    }
+
+    fn settle(&mut self, header: Node, entering: &State, first: &Round, charged: usize) -> Result<(Trial, Round), Failure> {
+        let growth_bits = 272_u32.saturating_sub(40 * self.analysis.graph.loops.depth(header));
+        let guess = self.changes(entering, entering, first, growth_bits, None);
+        let mut invariants = self.counter_invariants(entering, &guess);
+        let (mut changes, mut tried, mut most_rounds) = (guess.clone(), invariants.clone(), None);
+        loop {
+            self.charges.iter_mut().for_each(|charges| charges.truncate(charged));
+            let mut trial = self.trial(entering, &changes, growth_bits);
+            let assumed = most_rounds.map(|most| Invariant { first: Sum::default().plus(most), step: 1 });
+            for fact in invariants.iter().chain(&assumed).filter_map(|invariant| invariant.at(trial.rounds)) {
+                self.prover.add(&mut trial.state.facts, fact);
+            }
+            let round = self.run_region(Some(header), trial.state.clone())?;
+
+            let found = self.inequality_invariants(entering, trial.rounds, &round);
+            if let Some(new) = found.into_iter().find(|it| tried.len() < guess.len() + 2 && !tried.contains(it)) {
+                tried.push(new.clone());
+                invariants.push(new);
+                changes.clone_from(&guess);
+                continue;
+            }
+            let (count, shrinking) = (invariants.len(), self.prover.rounds_of_dividing(&Pairs::new(entering, &trial.state, &round), trial.rounds));
+            invariants.retain(|invariant| {
+                let next = invariant.at(trial.rounds).map(|now| now.plus((-invariant.step).into()));
+                next.is_some_and(|next| round.again.iter().all(|state| self.prover.proves(&next, state.facts)))
+            });
+            let limit = shrinking.map(|most| Invariant { first: Sum::default().plus(most), step: 0 });
+            if let Some(limit) = limit.filter(|limit| !tried.contains(limit)) {
+                tried.push(limit);
+                most_rounds = shrinking;
+                changes.iter_mut().zip(&guess).filter(|it| *it.0 == Change::Lost).for_each(|it| *it.0 = *it.1);
+                continue;
+            }
+            let seen = self.changes(entering, &trial.state, &round, growth_bits, Some(&trial));
+            let weaker: Vec<Change> = changes.iter().zip(seen).map(|(change, seen)| change.or(seen)).collect();
+            let is_unfounded = most_rounds.take_if(|most| shrinking != Some(*most)).is_some();
+            if round.again.is_empty() || (weaker == changes && invariants.len() == count && !is_unfounded) {
+                return Ok((trial, round));
+            }
+            changes = weaker;
+        }
+    }
+
+    fn trial(&mut self, entering: &State, changes: &[Change], growth_bits: u32) -> Trial {
+        let (all_rounds, words) = (self.symbols.placeholder(), &mut self.prover.words);
+        let (rounds, so_far) = (words.atoms.next_idx(), words.fresh(Meaning::Rounds(all_rounds), ROUND_BITS));
+        let growths: Vec<_> = changes.iter().map(|&it| (it == Change::Grows).then(|| self.symbols.placeholder())).collect();
+        let general = |((first, change), growth): ((Option<Word>, &Change), &Option<Variable>)| {
+            let word = match (*change, *growth) {
+                (Change::Lost, _) => return None,
+                (Change::Step(0), _) => first,
+                (Change::Step(step), _) => words.combined(first?, 1, so_far, step),
+                (_, Some(growth)) => {
+                    let grown = words.fresh(Meaning::Growth(growth), growth_bits);
+                    words.combined(first?, 1, grown, 1)
+                }
+                _ => None,
+            };
+            Some(word.unwrap_or_else(|| words.unknown()))
+        };
+        let mut general = words_of(entering, entering).zip(changes).zip(&growths).map(general);
+        let stack = general.by_ref().take(entering.stack.len()).flatten().collect();
+        let cells = entering.memory.0.iter().zip(general).filter_map(|(cell, value)| Some(Cell { value: value?, ..*cell }));
+        let state = State { stack, memory: Memory(Rc::new(cells.collect())), returned: None, ..entering.clone() };
+        Trial { state, rounds, all_rounds, growths, growth_bits }
+    }
+
+    /// What the ways back have done to each word since `start`.
+    fn changes(&mut self, entering: &State, start: &State, round: &Round, bits: u32, trial: Option<&Trial>) -> Vec<Change> {
+        let mut changes: Vec<Option<Change>> = vec![None; entering.stack.len() + entering.memory.0.len()];
+        for state in &round.again {
+            for (change, pair) in changes.iter_mut().zip(words_of(entering, start).zip(words_of(entering, state))) {
+                let seen = match pair {
+                    (Some(old), Some(new)) if old.terms == new.terms && (new.constant - old.constant).abs() >> 32 == 0 => {
+                        Change::Step((new.constant - old.constant) as i64)
+                    }
+                    (Some(old), Some(new)) => {
+                        self.growth([old, new], state.facts, bits, trial).map_or(Change::Any, |_| Change::Grows)
+                    }
+                    _ => Change::Lost,
+                };
+                *change = Some(change.map_or(seen, |change| change.or(seen)));
+            }
+        }
+        changes.into_iter().flatten().collect()
+    }
+
+    /// The most that a word has grown by, if that does not feed on itself.
+    fn growth(&mut self, [old, new]: [Word; 2], facts: Facts, bits: u32, trial: Option<&Trial>) -> Option<Polynomial> {
+        let added = self.prover.words.difference(new, old)?;
+        (self.prover.bits(&added, facts) + ROUND_BITS <= bits && self.prover.proves(&added, facts)).then_some(())?;
+        let is_own = |variable| trial.is_some_and(|trial| trial.growths.contains(&Some(variable)));
+        self.most_of_sum(&added, facts, false).filter(|most| !most.variables().any(is_own))
+    }
+
+    /// A counter that goes down may stay at or above zero, and one that goes up from any word may never wrap.
+    fn counter_invariants(&self, entering: &State, changes: &[Change]) -> Vec<Invariant> {
+        let invariant = |(word, change): (Option<Word>, &Change)| {
+            let (first, facts) = (self.prover.words.sum(word?), entering.facts);
+            match *change {
+                Change::Step(step @ ..=-1) if self.prover.proves(&first, facts) => Some(Invariant { first, step: -step }),
+                Change::Step(1) if !self.prover.is_modest(&first, facts) && self.prover.fits(&first, facts) => {
+                    Some(Invariant { first: Prover::headroom(&first)?, step: 1 })
+                }
+                _ => None,
+            }
+        };
+        words_of(entering, entering).zip(changes).filter_map(invariant).collect()
+    }
+
+    /// A loop that goes on while two words differ may never let one pass the other.
+    fn inequality_invariants(&self, entering: &State, rounds: Atom, round: &Round) -> Vec<Invariant> {
+        let invariant = |difference: &Sum| {
+            let falling = if difference.coefficient(rounds) < 0 { difference.clone() } else { difference.negated() };
+            let step = -falling.coefficient(rounds);
+            let first = falling.combined(1, &Sum::of(rounds), step)?;
+            let is_fixed = first.terms.iter().all(|term| term.0 < rounds);
+            (is_fixed && self.prover.proves(&first, entering.facts)).then_some(Invariant { first, step })
+        };
+        let facts = round.again.first().map_or(Facts::NONE, |state| state.facts);
+        self.prover.about(rounds, facts, true).filter_map(invariant).collect()
+    }
+
+    fn price_rounds(&mut self, header: Node, entering: &State, trial: &Trial, round: &mut Round, charged: usize) {
+        let is_own = |variable| variable == trial.all_rounds || trial.growths.contains(&Some(variable));
+        let limit = |walk: &mut Self, facts: Facts| {
+            let fixed = walk.most_rounds(trial.rounds, facts).into_iter().filter(|most| !most.variables().any(is_own));
+            // An invariant holds before the test too, and so allows one more.
+            fixed.reduce(|first, next| if next.terms == first.terms && next.constant < first.constant { next } else { first })
+        };
+        let (mut rounds, mut price, mut reach) = (Some(Polynomial::default()), Polynomial::default(), Polynomial::default());
+        for state in &round.again {
+            rounds = rounds.zip(limit(self, state.facts)).map(|(mut rounds, most)| {
+                rounds.raise(&most);
+                rounds
+            });
+            price.raise(&state.gas);
+            reach.raise(&state.reach);
+        }
+        let rounds = rounds.or_else(|| self.rounds_of_search(entering, trial, round)).unwrap_or_else(|| {
+            let place = round.again[0].place;
+            let variable = self.symbols.variable(&Reading { kind: SymbolKind::Iterations, name: Name::Loop, place });
+            self.symbols.see(variable, self.analysis.graph.nodes[header].first);
+            variable.into()
+        });
+        self.symbols.define(trial.all_rounds, rounds.clone());
+        self.define_growths(entering, trial, round);
+
+        // After the loop's test, the round in progress is one of those that are counted.
+        let is_counted = |walk: &mut Self, facts: Facts| limit(walk, facts).is_some_and(|most| most == rounds);
+        let all = &rounds * &price;
+        for (_, state) in &mut round.exits {
+            if is_counted(self, state.facts) {
+                state.gas.lessen(&price);
+            }
+            state.gas.grow(&all);
+            state.reach.raise(&reach);
+            state.reach = self.symbols.resolve(std::mem::take(&mut state.reach));
+        }
+        if let Some(mut charges) = self.charges.take() {
+            for same in charges[charged..].chunk_by_mut(|a, b| a.facts == b.facts) {
+                let times = rounds.clone() + if is_counted(self, same[0].facts) { 0.0 } else { 1.0 };
+                same.iter_mut().for_each(|charge| charge.price = &charge.price * &times);
+            }
+            self.charges = Some(charges);
+        }
+    }
+
+    /// A search takes as many rounds as the upper end of its range has bits.
+fn rounds_of_search(&mut self, entering: &State, trial: &Trial, round: &Round) -> Option<Polynomial> {
+ let upper = self.prover.upper_end_of_search(&Pairs::new(entering, &trial.state, round), trial.rounds)?;
+ let most = self.most(words_of(entering, entering).nth(upper)??, entering.facts);
+ Some(most.and_then(|most| self.symbols.bits(&most)).unwrap_or_else(|| 256.0.into()))
+}
+
+fn define_growths(&mut self, entering: &State, trial: &Trial, round: &Round) {
+        let growing = words_of(entering, &trial.state).zip(&trial.growths).enumerate();
+        for (index, old, growth) in growing.filter_map(|(index, (old, growth))| Some((index, old?, (*growth)?))) {
+            let mut most = Polynomial::default();
+            for state in &round.again {
+                let new = words_of(entering, state).nth(index).flatten().expect("a word that grows is not lost");
+                let step = Polynomial::from((new.constant - old.constant) as f64);
+                let grown = self.growth([old, new], state.facts, trial.growth_bits, Some(trial));
+                most.raise(&if old.terms == new.terms { step } else { grown.expect("the guess has been checked") });
+            }
+            self.symbols.define(growth, &most * &trial.all_rounds.into());
+        }
+    }
+}

@@ -1,0 +1,343 @@
+//! What each instruction does to a state, and what it costs.
+
+use std::rc::Rc;
+
+use ferrosol_ir::{EvmVersion, Opcode, Spaces, U256};
+use ferrosol_target::word::hash_words;
+use smallvec::SmallVec;
+
+use crate::calldata::{self, Part, Region};
+use crate::code::{Action, Position};
+use crate::formula::SymbolKind;
+use crate::polynomial::Polynomial;
+use crate::state::State;
+use crate::symbols::{Name, Reading};
+use crate::walk::{Failure, Walk};
+use crate::words::{Key, Meaning, Sum, Word};
+use crate::{Entry, Tariff, prices};
+
+pub(crate) type Operands = SmallVec<[Word; 7]>;
+
+const LENGTH_BITS: u32 = 64;
+
+impl Walk<'_> {
+    /// Gives the operands of the block's last instruction.
+    pub(crate) fn run_block(&mut self, first: Position, state: &mut State) -> Result<Operands, Failure> {
+        let (analysis, mut operands) = (self.analysis, Operands::new());
+        for (position, instruction) in analysis.code.block(first) {
+            if !instruction.span.is_none() {
+                state.place = position;
+            }
+            let (height, mut price) = (state.stack.len(), Polynomial::default());
+            let fixed = match instruction.action {
+                Action::Op(opcode) => prices::fixed(opcode, analysis.evm_version),
+                Action::PushZero => 2.0,
+                _ => 3.0,
+            };
+            self.position = position;
+            let pushed = match instruction.action {
+                Action::Push(word) => Some(self.prover.words.constant(word)),
+                Action::PushZero => Some(Word::ZERO),
+                Action::PushAddress(target) => Some(Word::small(analysis.code.instructions[target].offset.into())),
+                Action::PushSymbol(symbol) => {
+                    let word = self.prover.words.keyed(Key::Symbol(symbol), 256);
+                    Some(self.read_as(word, SymbolKind::State, || Name::Immutable(symbol), state))
+                }
+                Action::Dup(depth) => Some(state.stack[height - usize::from(depth)]),
+                Action::Swap(depth) => {
+                    state.stack.swap(height - 1, height - 1 - usize::from(depth));
+                    None
+                }
+                Action::Op(opcode) => {
+                    operands.clear();
+                    operands.extend(state.stack.drain(height - opcode.inputs()..).rev());
+                    self.operate(opcode, &operands, state, &mut price)?
+                }
+            };
+            state.stack.extend(pushed);
+            price.constant += match analysis.tariff {
+                Tariff::Gas => fixed,
+                Tariff::Other { instructions, .. } => instructions.get(position.index()).copied().unwrap_or_default(),
+            };
+            state.gas.grow(&price);
+            self.charge(price, state);
+        }
+        Ok(operands)
+    }
+
+    /// Adds to `price` what depends on the operands.
+    fn operate(
+        &mut self,
+        opcode: Opcode,
+        operands: &[Word],
+        state: &mut State,
+        price: &mut Polynomial,
+    ) -> Result<Option<Word>, Failure> {
+        use Opcode::*;
+        let (version, effects) = (self.analysis.evm_version, opcode.effects());
+        if matches!(opcode, Pop | Jump | JumpI | JumpDest) {
+            return Ok(None);
+        } else if version >= EvmVersion::Amsterdam && opcode.gas() >= 100 && !matches!(opcode, TLoad | TStore) {
+            return Err(Failure { reason: "Amsterdam's prices of state are not final", place: state.place });
+        }
+        let copied = self.first_copied_word(opcode, operands, state);
+        let hashed = (opcode == Keccak256).then(|| self.hash(operands, state));
+        self.touch_memory(opcode, operands, state, price);
+        if let Tariff::Gas = self.analysis.tariff {
+            self.touch_state(opcode, operands, state, price);
+        }
+        if effects.writes.contains(Spaces::RETURN_DATA) {
+            state.returned = None;
+        }
+        let words = &mut self.prover.words;
+        Ok(Some(match opcode {
+            MStore | MCopy if self.follows_memory => {
+                let stored = if opcode == MStore { Some(operands[1]) } else { copied };
+                stored.into_iter().for_each(|word| state.memory.learn(operands[0], word));
+                return Ok(None);
+            }
+            _ if opcode.outputs() == 0 => return Ok(None),
+            MLoad => state.memory.get(operands[0]).unwrap_or_else(|| {
+                let word = words.unknown();
+                state.memory.learn(operands[0], word);
+                word
+            }),
+            Keccak256 => hashed.flatten().unwrap_or_else(|| words.unknown()),
+            CallDataLoad => self.load_calldata(operands[0], state),
+            CallDataSize if matches!(self.entry, Entry::Empty | Entry::Creation) => Word::ZERO,
+            
+            CallDataSize => self.calldata_size(state),
+            CodeSize => {
+                let size = words.keyed(Key::Result(opcode, Default::default()), LENGTH_BITS);
+                self.read_as_length(size, "this.code.length", state)
+            }
+            ReturnDataSize => {
+                let size = *state.returned.get_or_insert_with(|| words.fresh(Meaning::Unknown, LENGTH_BITS));
+                self.read_as_length(size, "returndata.length", state)
+            }
+            ExtCodeSize => {
+                let size = words.fresh(Meaning::Unknown, LENGTH_BITS);
+                self.read_as_length(size, "code.length", state)
+            }
+            SLoad | TLoad => {
+                let slot = words.as_constant(operands[0]).filter(|_| opcode == SLoad);
+                let word = words.fresh(Meaning::Stored(operands[0]), 256);
+                self.read_as(word, SymbolKind::State, || Name::Stored { slot, shift: 0, is_byte_length: false }, state)
+            }
+            Call | CallCode | DelegateCall | StaticCall => words.fresh(Meaning::Unknown, 1),
+            _ if !effects.is_pure() => words.unknown(),
+            _ if operands.is_empty() => words.keyed(Key::Result(opcode, Default::default()), 256),
+            _ => self.compute(opcode, operands, state),
+        }))
+    }
+
+    fn compute(&mut self, opcode: Opcode, operands: &[Word], state: &State) -> Word {
+        let result = self.prover.compute(opcode, operands, state.facts);
+        let words = &self.prover.words;
+        match (words.as_result(result), self.entry) {
+            (_, Entry::Function(selector, _)) if self.is_selector(result) => Word::small(selector.into()),
+            (Some((Opcode::Shr | Opcode::And | Opcode::Div, _)), _) => match self.field(result) {
+                Some(name) => self.read_as(result, SymbolKind::State, || name, state),
+                None => result,
+            },
+            _ => result,
+        }
+    }
+
+    fn is_selector(&self, word: Word) -> bool {
+        let words = &self.prover.words;
+        let first = match words.as_result(word) {
+            Some((Opcode::Shr, [Word { constant: 224, terms: 0 }, first])) => first,
+            Some((Opcode::Div, [first, divisor])) if words.as_constant(divisor) == Some(U256::ONE << 224) => first,
+            _ => return false,
+        };
+        words.as_result(first) == Some((Opcode::CallDataLoad, Default::default()))
+    }
+
+    /// Whether a condition is not zero, if it compares the selector of a call to the fallback with another.
+    pub(crate) fn in_fallback(&self, condition: Word) -> Option<bool> {
+        let (Entry::Fallback(selectors), words) = (self.entry, &self.prover.words) else { return None };
+        let (difference, if_apart) = match words.as_result(condition) {
+            Some((Opcode::IsZero, [inner, _])) => return self.in_fallback(inner).map(|holds| !holds),
+            Some((opcode @ (Opcode::Eq | Opcode::Xor), [a, b])) => (words.difference(a, b)?, opcode == Opcode::Xor),
+            _ => (words.sum(condition), true),
+        };
+        let [(atom, sign @ (1 | -1))] = difference.terms[..] else { return None };
+        let other = u32::try_from(-difference.constant * i128::from(sign)).ok()?;
+        (selectors.contains(&other) && words.alone(atom).is_some_and(|word| self.is_selector(word))).then_some(if_apart)
+    }
+
+    /// The name of a word that is a part of a slot, or the length of a string in one.
+    fn field(&self, word: Word) -> Option<Name> {
+        let words = &self.prover.words;
+        let slot_of = |word: Word| match words.atoms[words.as_atom(word)?].meaning {
+            Meaning::Stored(slot) => Some(words.as_constant(slot)),
+            _ => None,
+        };
+        let shifted = |word: Word| {
+            let (shift, stored) = match words.as_result(word)? {
+                (Opcode::Shr, [shift, stored]) => (usize::try_from(shift.as_small()?).ok()?, stored),
+                (Opcode::Div, [stored, by]) => (words.as_constant(by).filter(|by| by.is_power_of_two())?.log2(), stored),
+                _ => return None,
+            };
+            Some((shift, stored))
+        };
+        let is_mask = |word: Word| words.as_constant(word).is_some_and(|it| it.bit_len() % 8 == 0 && it.trailing_ones() == it.bit_len());
+        let (shift, stored) = match (words.as_result(word)?, shifted(word)) {
+            ((Opcode::And, [mask, inner]), _) if is_mask(mask) => shifted(inner).unwrap_or((0, inner)),
+            (_, Some((1, masked))) => {
+                let (Opcode::And, operands) = words.as_result(masked)? else { return None };
+                return Some(Name::Stored { slot: operands.into_iter().find_map(slot_of)?, shift: 0, is_byte_length: true });
+            }
+            (_, shifted) => shifted?,
+        };
+        (shift % 8 == 0).then_some(Name::Stored { slot: slot_of(stored)?, shift, is_byte_length: false })
+    }
+
+    /// Lets the user's name stand for a word, if that is an atom.
+    fn read_as(&mut self, word: Word, kind: SymbolKind, name: impl FnOnce() -> Name, state: &State) -> Word {
+        if let Some(atom) = self.prover.words.as_atom(word) {
+            self.prover.words.atoms[atom].reading.get_or_insert_with(|| Reading { kind, name: name(), place: state.place });
+            self.sightings.push((atom, self.position));
+        }
+        word
+    }
+
+    fn read_as_length(&mut self, word: Word, name: &str, state: &State) -> Word {
+        self.read_as(word, SymbolKind::Length, || Name::Given(name.to_owned()), state)
+    }
+
+    pub(crate) fn calldata_size(&mut self, state: &State) -> Word {
+        let size = self.prover.words.keyed(Key::Result(Opcode::CallDataSize, Default::default()), LENGTH_BITS);
+        self.read_as_length(size, "msg.data.length", state)
+    }
+
+    fn load_calldata(&mut self, address: Word, state: &State) -> Word {
+        let part = match self.entry {
+            Entry::Empty | Entry::Creation => return Word::ZERO,
+            Entry::Fallback(_) => None,
+            Entry::Function(_, shape) => {
+                let parameters = Region { start: Word::small(4), shape, name: String::new() };
+                calldata::part_at(&self.prover.words, &parameters, address)
+            }
+        };
+        let (words, is_short) = (&mut self.prover.words, matches!(part, Some(Part::Length(_) | Part::Offset(_))));
+        let key = Key::Result(Opcode::CallDataLoad, [address, Word::ZERO]);
+        let word = words.keyed(key, if is_short { LENGTH_BITS } else { 256 });
+        match part {
+            Some(Part::Value(name)) => _ = self.read_as(word, SymbolKind::Argument, || Name::Given(name), state),
+            Some(Part::Length(name)) => _ = self.read_as(word, SymbolKind::Length, || Name::Given(name), state),
+            Some(Part::Offset(region)) => {
+                if let Some((start, atom)) = words.combined(region.start, 1, word, 1).zip(words.as_atom(word)) {
+                    words.atoms[atom].region = Some(Box::new(Region { start, ..region }));
+                }
+            }
+            None => {}
+        }
+        word
+    }
+
+    /// A length is often copied along with the data that follows it.
+    fn first_copied_word(&mut self, opcode: Opcode, operands: &[Word], state: &State) -> Option<Word> {
+        let has_a_word = || self.prover.proves(&self.prover.words.sum(operands[2].plus(-32)), state.facts);
+        (opcode == Opcode::MCopy && has_a_word()).then(|| state.memory.get(operands[1]))?
+    }
+
+    /// Equal slots must be equal words, for the second access to count as warm.
+    fn hash(&mut self, operands: &[Word], state: &State) -> Option<Word> {
+        let count = [32, 64].iter().position(|&length| operands[1] == Word::small(length))? + 1;
+        let word = |index: usize| if index < count { state.memory.get(operands[0].plus(32 * index as i128)) } else { Some(Word::ZERO) };
+        let (content, words) = ([word(0)?, word(1)?], &mut self.prover.words);
+        Some(match content.map(|word| words.as_constant(word)) {
+            [Some(first), Some(second)] => words.constant(hash_words(&[first, second][..count])),
+            _ => words.keyed(Key::Hash(count as u8, content), 256),
+        })
+    }
+
+    fn touch_memory(&mut self, opcode: Opcode, operands: &[Word], state: &mut State, price: &mut Polynomial) {
+        let ranges = opcode.memory_ranges();
+        let word_length = Word::small(if opcode == Opcode::MStore8 { 1 } else { 32 });
+        let spans = ranges.iter().map(|it| (it, operands[it.start], it.length.map_or(word_length, |index| operands[index])));
+        for (index, (range, start, length)) in spans.enumerate().filter(|(_, span)| span.2 != Word::ZERO) {
+            let end = self.prover.compute(Opcode::Add, &[start, length], state.facts);
+            let reach = self.bytes(end, state, true);
+            state.reach.raise(&reach);
+self.take_as_short(end, &reach, state);
+            let (per_word, per_byte) = match self.analysis.tariff {
+                _ if index > 0 => (0.0, 0.0),
+                Tariff::Gas if opcode.effects().writes == Spaces::LOG => (0.0, 8.0),
+                Tariff::Gas => (prices::per_word(opcode, self.analysis.evm_version), 0.0),
+                Tariff::Other { per_word, .. } => (range.length.map_or(0.0, |_| per_word), 0.0),
+            };
+            if per_word + per_byte > 0.0 {
+                let bytes = self.bytes(length, state, false);
+                price.grow(&(bytes.in_words() * per_word));
+                price.grow(&(bytes * per_byte));
+            }
+            if range.is_written && self.follows_memory {
+                state.memory.overwrite(start, length, &mut self.prover, state.facts);
+            }
+        }
+    }
+
+    /// An atom whose variable counts towards memory may be taken to be short: if it is not, the formula exceeds any gas.
+fn take_as_short(&mut self, address: Word, reach: &Polynomial, state: &mut State) {
+ for (atom, _) in self.prover.words.sum(address).terms {
+   let is_counted = || self.named.get(&atom).is_some_and(|&own| reach.terms.iter().any(|term| term.0[..] == [own]));
+   if !self.prover.is_modest(&Sum::of(atom), state.facts) && is_counted() {
+     self.prover.add(&mut state.facts, Sum::of(atom).negated().plus(1 << LENGTH_BITS));
+   }
+ }
+}
+
+/// No address or size passes the size of memory, which stands in where nothing else bounds it.
+    fn bytes(&mut self, word: Word, state: &State, is_address: bool) -> Polynomial {
+        match word.as_small() {
+            // Such an access takes all the gas.
+            Some(bytes) => (if bytes >> 40 == 0 { bytes as f64 } else { 0.0 }).into(),
+            None => self.extent(word, state.facts, is_address).unwrap_or_else(|| {
+                let name = Name::Given("memory.size".to_owned());
+                self.symbols.variable(&Reading { kind: SymbolKind::Memory, name, place: state.place }).into()
+            }),
+        }
+    }
+
+    fn touch_state(&mut self, opcode: Opcode, operands: &[Word], state: &mut State, price: &mut Polynomial) {
+        use Opcode::*;
+        let (version, words) = (self.analysis.evm_version, &mut self.prover.words);
+        let (warm, touched) = match opcode {
+            SLoad | SStore => (&mut state.warm[0], operands[0]),
+            Balance | ExtCodeSize | ExtCodeHash | ExtCodeCopy | SelfDestruct => (&mut state.warm[1], operands[0]),
+            Call | CallCode | DelegateCall | StaticCall => (&mut state.warm[1], operands[1]),
+            Create | Create2 => return price.grow(&self.callee(state)),
+            Exp => {
+                let bits = words.as_constant(operands[1]).map(|exponent| exponent.bit_len());
+                let bits = bits.or(words.as_atom(operands[1]).map(|atom| words.atoms[atom].bits as usize));
+                return price.constant += prices::per_exponent_byte(version) * bits.unwrap_or(256).div_ceil(8) as f64;
+            }
+            _ => return,
+        };
+        let precompile = touched.as_small().and_then(prices::precompile).filter(|_| !matches!(opcode, SLoad | SStore));
+        let is_own = !matches!(opcode, SLoad | SStore) && matches!(words.as_result(touched), Some((Address | Caller, _)));
+        if !warm.contains(&touched) {
+            Rc::make_mut(warm).push(touched);
+            price.constant += if precompile.is_some() || is_own { 0.0 } else { prices::when_cold(opcode, version) };
+        }
+        if !opcode.effects().writes.contains(Spaces::RETURN_DATA) {
+            return;
+        }
+        let sends = matches!(opcode, Call | CallCode) && operands[2] != Word::ZERO;
+        let may_create = opcode == Call && (sends || version < EvmVersion::SpuriousDragon);
+        price.constant += f64::from(sends) * prices::VALUE_TRANSFER + f64::from(may_create) * prices::NEW_ACCOUNT;
+        price.grow(&match precompile {
+            Some((base, per_word)) => self.bytes(operands[operands.len() - 3], state, false).in_words() * per_word + base,
+            None => self.callee(state),
+        });
+    }
+
+    fn callee(&mut self, state: &State) -> Polynomial {
+        let variable = self.symbols.variable(&Reading { kind: SymbolKind::Callee, name: Name::Callee, place: state.place });
+        self.symbols.see(variable, self.position);
+        variable.into()
+    }
+}

@@ -1,0 +1,226 @@
+//! Words as sums of atoms. An atom is an unknown word, and so never negative.
+//!
+//! A word equals its sum modulo 2^256. The sum itself is an integer, which may be negative or too large:
+//! `facts.rs` says when it is not.
+
+use ferrosol_ir::{Opcode, SymbolId, U256};
+use indexmap::IndexSet;
+use oxc_index::{IndexVec, define_index_type};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::{SmallVec, smallvec};
+
+use crate::calldata::Region;
+use crate::facts::Facts;
+use crate::polynomial::Variable;
+use crate::symbols::Reading;
+
+define_index_type! {
+    /// Numbered in the order of making.
+    pub(crate) struct Atom = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+
+/// Sorted by atom, and without zeros.
+type Terms = SmallVec<[(Atom, i64); 4]>;
+
+/// A sum whose terms are interned.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Word {
+    pub constant: i128,
+    pub terms: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sum {
+    pub constant: i128,
+    pub terms: Terms,
+}
+
+/// An atom that is the same wherever it is met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Key {
+    /// Too large for the constant of a sum. Its low 64 bits are zero, so that neighbours share it.
+    Large(U256),
+    /// Operands beyond the opcode's are zero.
+    Result(Opcode, [Word; 2]),
+    /// The hash of one or two words, the second perhaps unused.
+    Hash(u8, [Word; 2]),
+    /// What a word lacks of being one less than a multiple of this power of two.
+    Padding(Word, u32),
+    Symbol(SymbolId),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Meaning {
+    Unknown,
+    Keyed(Key),
+    /// One of two words, each with the facts of its way.
+    Either(Box<[(Word, Facts); 2]>),
+    /// The rounds that a loop has finished, with the variable for all that it will.
+    Rounds(Variable),
+    /// What they have added to a word, with the variable for all that they will.
+    Growth(Variable),
+    /// The content of a slot.
+    Stored(Word),
+}
+
+pub(crate) struct AtomData<'e> {
+    pub meaning: Meaning,
+    /// It is below two to this power.
+    pub bits: u32,
+    /// What the user knows it as.
+    pub reading: Option<Reading>,
+    /// For an offset in calldata, what it leads to.
+    pub region: Option<Box<Region<'e>>>,
+}
+
+pub(crate) struct Words<'e> {
+    terms: IndexSet<Terms, FxBuildHasher>,
+    pub atoms: IndexVec<Atom, AtomData<'e>>,
+    keyed: FxHashMap<Key, Word>,
+}
+
+/// Constants and coefficients keep within so many bits, so that no sum of two overflows.
+const CONSTANT_BITS: u32 = 100;
+const COEFFICIENT_BITS: u32 = 40;
+
+impl Word {
+    pub(crate) const ZERO: Word = Word::small(0);
+
+    pub(crate) const fn small(constant: i128) -> Word {
+        Word { constant, terms: 0 }
+    }
+
+    pub(crate) fn as_small(self) -> Option<i128> {
+        (self.terms == 0).then_some(self.constant)
+    }
+
+    pub(crate) fn plus(self, constant: i128) -> Word {
+        Word { constant: self.constant + constant, ..self }
+    }
+}
+
+impl Sum {
+    pub(crate) fn of(atom: Atom) -> Sum {
+        Sum { constant: 0, terms: smallvec![(atom, 1)] }
+    }
+
+    pub(crate) fn plus(self, constant: i128) -> Sum {
+        Sum { constant: self.constant + constant, ..self }
+    }
+
+    pub(crate) fn coefficient(&self, atom: Atom) -> i64 {
+        self.terms.iter().find(|term| term.0 == atom).map_or(0, |term| term.1)
+    }
+
+    /// `a·self + b·other`, unless its numbers are too large.
+    pub(crate) fn combined(&self, a: i64, other: &Sum, b: i64) -> Option<Sum> {
+        let constant = self.constant.checked_mul(a.into())?.checked_add(other.constant.checked_mul(b.into())?)?;
+        let mut terms: Terms = self.terms.iter().map(|term| Some((term.0, term.1.checked_mul(a)?))).collect::<Option<_>>()?;
+        for &(atom, coefficient) in &other.terms {
+            let added = coefficient.checked_mul(b)?;
+            match terms.binary_search_by_key(&atom, |term| term.0) {
+                Ok(index) => terms[index].1 = terms[index].1.checked_add(added)?,
+                Err(index) => terms.insert(index, (atom, added)),
+            }
+        }
+        terms.retain(|term| term.1 != 0);
+        let fits = terms.iter().all(|term| term.1.unsigned_abs() >> COEFFICIENT_BITS == 0);
+        (fits && constant.unsigned_abs() >> CONSTANT_BITS == 0).then_some(Sum { constant, terms })
+    }
+
+    pub(crate) fn minus(&self, other: &Sum) -> Option<Sum> {
+        self.combined(1, other, -1)
+    }
+
+    pub(crate) fn negated(&self) -> Sum {
+        Sum { constant: -self.constant, terms: self.terms.iter().map(|term| (term.0, -term.1)).collect() }
+    }
+}
+
+impl<'e> Words<'e> {
+    /// Stands for 2^256 - 1.
+    pub(crate) const LARGEST: Atom = Atom::from_raw_unchecked(0);
+
+    pub(crate) fn new() -> Words<'e> {
+        let mut words =
+            Words { terms: IndexSet::from_iter([Terms::new()]), atoms: IndexVec::new(), keyed: FxHashMap::default() };
+        words.fresh(Meaning::Unknown, 256);
+        words
+    }
+
+    pub(crate) fn terms(&self, word: Word) -> &[(Atom, i64)] {
+        &self.terms[word.terms as usize]
+    }
+
+    pub(crate) fn sum(&self, word: Word) -> Sum {
+        Sum { constant: word.constant, terms: Terms::from_slice(self.terms(word)) }
+    }
+
+    pub(crate) fn word(&mut self, sum: Sum) -> Word {
+        Word { constant: sum.constant, terms: self.terms.insert_full(sum.terms).0 as u32 }
+    }
+
+    /// The word that is just this atom.
+pub(crate) fn alone(&self, atom: Atom) -> Option<Word> {
+ Some(Word { constant: 0, terms: self.terms.get_index_of(&Sum::of(atom).terms)? as u32 })
+}
+
+pub(crate) fn fresh(&mut self, meaning: Meaning, bits: u32) -> Word {
+        let atom = self.atoms.push(AtomData { meaning, bits, reading: None, region: None });
+        self.word(Sum::of(atom))
+    }
+
+    pub(crate) fn unknown(&mut self) -> Word {
+        self.fresh(Meaning::Unknown, 256)
+    }
+
+    pub(crate) fn keyed(&mut self, key: Key, bits: u32) -> Word {
+        self.keyed.get(&key).copied().unwrap_or_else(|| {
+            let word = self.fresh(Meaning::Keyed(key), bits);
+            *self.keyed.entry(key).or_insert(word)
+        })
+    }
+
+    pub(crate) fn constant(&mut self, value: U256) -> Word {
+        match (value.bit_len() < CONSTANT_BITS as usize, value.wrapping_neg().bit_len() < CONSTANT_BITS as usize) {
+            (true, _) => Word::small(value.to()),
+            (_, true) => Word::small(-value.wrapping_neg().to::<i128>()),
+            _ => self.keyed(Key::Large(value >> 64 << 64), value.bit_len() as u32).plus(value.as_limbs()[0].into()),
+        }
+    }
+
+    pub(crate) fn as_constant(&self, word: Word) -> Option<U256> {
+        let magnitude = U256::from(word.constant.unsigned_abs());
+        let small = if word.constant < 0 { magnitude.wrapping_neg() } else { magnitude };
+        match *self.terms(word) {
+            [] => Some(small),
+            [(atom, 1)] => match self.atoms[atom].meaning {
+                Meaning::Keyed(Key::Large(large)) => Some(large.wrapping_add(small)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// The atom that is all of a word.
+    pub(crate) fn as_atom(&self, word: Word) -> Option<Atom> {
+        if let (0, &[(atom, 1)]) = (word.constant, self.terms(word)) { Some(atom) } else { None }
+    }
+
+    pub(crate) fn as_result(&self, word: Word) -> Option<(Opcode, [Word; 2])> {
+        match self.atoms[self.as_atom(word)?].meaning {
+            Meaning::Keyed(Key::Result(opcode, operands)) => Some((opcode, operands)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn combined(&mut self, first: Word, a: i64, second: Word, b: i64) -> Option<Word> {
+        let sum = self.sum(first).combined(a, &self.sum(second), b)?;
+        Some(self.word(sum))
+    }
+
+    pub(crate) fn difference(&self, first: Word, second: Word) -> Option<Sum> {
+        self.sum(first).minus(&self.sum(second))
+    }
+}
