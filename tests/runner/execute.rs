@@ -77,7 +77,8 @@ pub(crate) fn calls(
         let remark = remark.map(|remark| remark(chain.clone().trace(call.to.unwrap(), call.data.clone())));
         found += &(describe(line, &chain.watch(&call, Some(&mut audit))) + &remark.unwrap_or_default());
     }
-audit.excesses.into_iter().next().map_or(Ok(found), Err) }
+    audit.excesses.into_iter().next().map_or(Ok(found), Err)
+}
 
 /// After the first word of a line: numbers, `"text"` padded to a word, `hex:..` as it is, and `value:N` for Ether.
 fn transaction(line: &str, data: Vec<u8>) -> Transaction {

@@ -6,8 +6,10 @@ import {GovernorCountingSimple} from "@openzeppelin/contracts/governance/extensi
 import {GovernorVotes} from "@openzeppelin/contracts/governance/extensions/GovernorVotes.sol";
 import {ERC20, ERC20Votes} from "@openzeppelin/contracts/token/ERC20/extensions/ERC20Votes.sol";
 import {EIP712} from "@openzeppelin/contracts/utils/cryptography/EIP712.sol";
+import {variant} from "./Token.sol";
 
-/// Its clock moves when it is told to.
+/// Its clock moves when it is told to.import {variant} from "./Token.sol";
+
 contract Votes is ERC20("Votes", "VOT"), EIP712("Votes", "1"), ERC20Votes {
     uint48 time = 1;
 
@@ -31,11 +33,11 @@ contract Calls {
     Council immutable council = new Council(votes);
     address[] targets = [address(votes), address(votes)];
     uint256[] values = [0, 0];
-    bytes[] calls = [abi.encodeCall(votes.approve, (address(1), 2)), abi.encodeCall(votes.tick, ())];
+    bytes[] calls = [abi.encodeCall(votes.approve, (address(1), 1 + variant())), abi.encodeCall(votes.tick, ())];
     uint256 id;
 
     function delegate() external { votes.delegate(address(this)); }
-    function transfer() external { votes.transfer(address(1), 1e18); }
+    function transfer() external { votes.transfer(address(1), 1e18 * uint256(variant())); }
     function propose() external { id = council.propose(targets, values, calls, "Approve, and move the clock"); }
     function castVote() external { votes.tick(); council.castVote(id, 1); }
     function execute() external { votes.tick(); council.execute(targets, values, calls, keccak256("Approve, and move the clock")); }

@@ -4,7 +4,7 @@ pragma solidity ^0.8.0;
 import {Morpho} from "@morpho-org/morpho-blue/src/Morpho.sol";
 import {MarketParams} from "@morpho-org/morpho-blue/src/interfaces/IMorpho.sol";
 import {OracleMock} from "@morpho-org/morpho-blue/src/mocks/OracleMock.sol";
-import {OTHER, Token, funded} from "./Token.sol";
+import {Token, funded, other, variant} from "./Token.sol";
 
 contract Calls {
     Morpho immutable morpho = new Morpho(address(this));
@@ -18,11 +18,11 @@ contract Calls {
     }
 
     function createMarket() external { morpho.createMarket(market); }
-    function supply() external { morpho.supply(market, 1e22, 0, address(this), ""); }
-    function supplyCollateral() external { morpho.supplyCollateral(market, 1e21, address(this), ""); }
-    function borrow() external { morpho.borrow(market, 1e20, 0, address(this), OTHER); }
-    function repay() external { morpho.repay(market, 1e19, 0, address(this), ""); }
-    function withdraw() external { morpho.withdraw(market, 1e20, 0, address(this), OTHER); }
+    function supply() external { morpho.supply(market, 1e22 * uint256(variant()), 0, address(this), ""); }
+    function supplyCollateral() external { morpho.supplyCollateral(market, 1e21 * uint256(variant()), address(this), ""); }
+    function borrow() external { morpho.borrow(market, 1e20 * uint256(variant()), 0, address(this), other()); }
+    function repay() external { morpho.repay(market, 1e19 * uint256(variant()), 0, address(this), ""); }
+    function withdraw() external { morpho.withdraw(market, 1e20 * uint256(variant()), 0, address(this), other()); }
 
     function token() internal returns (Token) { return funded(new Token(), address(morpho)); }
 }

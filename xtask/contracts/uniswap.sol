@@ -9,12 +9,13 @@ import {PoolSwapTest} from "@uniswap/v4-core/src/test/PoolSwapTest.sol";
 import {Currency} from "@uniswap/v4-core/src/types/Currency.sol";
 import {PoolKey} from "@uniswap/v4-core/src/types/PoolKey.sol";
 import {ModifyLiquidityParams, SwapParams} from "@uniswap/v4-core/src/types/PoolOperation.sol";
-import {Token, funded} from "./Token.sol";
+import {Token, funded, variant} from "./Token.sol";
 
 contract Calls {
     PoolManager immutable manager = new PoolManager(address(this));
     PoolModifyLiquidityTest immutable provider = new PoolModifyLiquidityTest(manager);
     PoolSwapTest immutable router = new PoolSwapTest(manager);
+    int24 immutable width = int24(uint24(variant()));
     PoolKey key;
 
     constructor() {
@@ -23,10 +24,10 @@ contract Calls {
     }
 
     function initialize() external { manager.initialize(key, 1 << 96); }
-    function addLiquidity() external { provider.modifyLiquidity(key, ModifyLiquidityParams(-6000, 6000, 1e21, 0), ""); }
-    function addNarrowLiquidity() external { provider.modifyLiquidity(key, ModifyLiquidityParams(-120, 120, 1e21, 0), ""); }
-    function swap() external { router.swap(key, SwapParams(false, -1e18, TickMath.MAX_SQRT_PRICE - 1), PoolSwapTest.TestSettings(false, false), ""); }
-    function swapAcrossTicks() external { router.swap(key, SwapParams(true, 5e19, TickMath.MIN_SQRT_PRICE + 1), PoolSwapTest.TestSettings(false, false), ""); }
+    function addLiquidity() external { provider.modifyLiquidity(key, ModifyLiquidityParams(-6000 * width, 6000 * width, 1e21, 0), ""); }
+    function addNarrowLiquidity() external { provider.modifyLiquidity(key, ModifyLiquidityParams(-120 * width, 120 * width, 1e21, 0), ""); }
+    function swap() external { router.swap(key, SwapParams(false, -1e18 * int256(width), TickMath.MAX_SQRT_PRICE - 1), PoolSwapTest.TestSettings(false, false), ""); }
+    function swapAcrossTicks() external { router.swap(key, SwapParams(true, 5e19 * int256(width), TickMath.MIN_SQRT_PRICE + 1), PoolSwapTest.TestSettings(false, false), ""); }
 
     function currency() internal returns (Currency) {
         Token token = funded(new Token(), address(provider));

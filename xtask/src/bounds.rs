@@ -1,7 +1,5 @@
 //! Holds the gas formulas to the gas that calls take, and counts the functions whose formula is closed.
 
-
-
 use anyhow::{Context, Result, ensure};
 use ferrosol::{Bound, GasFormulas, Options, Release};
 use ferrosol_chain::{Chain, Transaction};
@@ -71,17 +69,21 @@ impl Bounds {
 
 /// What keeps a formula from being closed.
 fn gaps(bound: &Bound) -> String {
- let Some(formula) = bound.formula() else { return bound.to_string() };
- let open = formula.symbols.iter().filter(|symbol| !symbol.kind.is_closed());
- open.map(|symbol| format!("{:?} at {} ", symbol.kind, symbol.place.as_ref().map(ToString::to_string).unwrap_or_default())).collect()
+    let Some(formula) = bound.formula() else { return bound.to_string() };
+    let open = formula.symbols.iter().filter(|symbol| !symbol.kind.is_closed());
+    open.map(|symbol| {
+        format!("{:?} at {} ", symbol.kind, symbol.place.as_ref().map(ToString::to_string).unwrap_or_default())
+    })
+    .collect()
 }
 
 fn run_case(case: &Case, optimize: bool, tally: &mut Tally) -> Result<()> {
-    let output = crate::compile(&case.request(optimize, &Audit::OUTPUTS), Options::default()).context(case.name.clone())?;
-let build = Build::from_output(&output, case.contract().0, case.contract().1).context("there is no code")?;
-let (mut chain, mut audit) = (Chain::new(case.evm_version()), Audit::new(&output));
+    let output =
+        crate::compile(&case.request(optimize, &Audit::OUTPUTS), Options::default()).context(case.name.clone())?;
+    let build = Build::from_output(&output, case.contract().0, case.contract().1).context("there is no code")?;
+    let (mut chain, mut audit) = (Chain::new(case.evm_version()), Audit::new(&output));
     build.install_libraries(&mut chain);
-    let deployment = case.deployment();
+    let deployment = case.deployment().unwrap_or_default();
     let deployment = Transaction { data: [build.creation, deployment.data].concat(), ..deployment };
     if let to @ Some(_) = chain.watch(&deployment, Some(&mut audit)).created {
         case.calls().for_each(|call| _ = chain.watch(&Transaction { to, ..call }, Some(&mut audit)));
@@ -99,13 +101,18 @@ impl Tally {
 
     pub(crate) fn finish(mut self) -> Result<()> {
         let [plain, looping] = self.functions;
-        for (title, [all, closed]) in [("", [plain[0] + looping[0], plain[1] + looping[1]]), (" with a loop", looping)] {
+        for (title, [all, closed]) in [("", [plain[0] + looping[0], plain[1] + looping[1]]), (" with a loop", looping)]
+        {
             let share = 100.0 * closed as f64 / all as f64;
             (all > 0).then(|| println!("{closed} of {all} functions{title} have a closed formula: {share:.1}%"));
         }
         self.ratios.sort_by(f64::total_cmp);
         let median = self.ratios.get(self.ratios.len() / 2).context("no call had a formula")?;
-        println!("{} calls, {} above their formula; the median formula is {median:.2} times the gas", self.ratios.len(), self.excesses);
+        println!(
+            "{} calls, {} above their formula; the median formula is {median:.2} times the gas",
+            self.ratios.len(),
+            self.excesses
+        );
         ensure!(self.excesses == 0, "a formula is no upper bound");
         Ok(())
     }

@@ -11,6 +11,9 @@ use serde_json::{Value, json};
 #[derive(Deserialize)]
 pub(crate) struct Case {
     pub name: String,
+    /// Whether it depends on the very bytes of the code.
+    #[serde(default)]
+    pub layout_dependent: bool,
     #[serde(default)]
     sources: serde_json::Map<String, Value>,
     /// A case in Yul has this in place of `sources`, and `runs` in place of `steps`.
@@ -33,7 +36,10 @@ pub(crate) fn from_standard_input() -> Result<Vec<Case>> {
 
 impl Case {
     pub(crate) fn evm_version(&self) -> EvmVersion {
-        self.evm_max.as_deref().and_then(EvmVersion::from_name).map_or(EvmVersion::Osaka, |it| it.min(EvmVersion::Osaka))
+        self.evm_max
+            .as_deref()
+            .and_then(EvmVersion::from_name)
+            .map_or(EvmVersion::Osaka, |it| it.min(EvmVersion::Osaka))
     }
 
     /// The file and the name of the contract to deploy.
@@ -50,19 +56,21 @@ impl Case {
         });
         self.settings.iter().for_each(|(key, value)| settings[key] = value.clone());
         let yul = self.source.iter().map(|source| ("main".to_owned(), json!(source)));
-        let sources = self.sources.clone().into_iter().chain(yul).map(|(name, text)| (name, json!({ "content": text })));
+        let sources =
+            self.sources.clone().into_iter().chain(yul).map(|(name, text)| (name, json!({ "content": text })));
         let language = if self.source.is_some() { "Yul" } else { "Solidity" };
         json!({ "language": language, "sources": Value::from_iter(sources), "settings": settings })
     }
 
-    /// Its data are the arguments alone.
-    pub(crate) fn deployment(&self) -> Transaction {
-        transaction(&self.constructor)
+    /// Its data are the arguments alone. Yul is put in place as it is.
+    pub(crate) fn deployment(&self) -> Option<Transaction> {
+        self.source.is_none().then(|| transaction(&self.constructor))
     }
 
     /// They have no receiver yet.
     pub(crate) fn calls(&self) -> impl Iterator<Item = Transaction> {
-        let is_call = |step: &&Value| ["balance", "storage_empty", "slot", "to"].iter().all(|key| step.get(key).is_none());
+        let is_call =
+            |step: &&Value| ["balance", "storage_empty", "slot", "to"].iter().all(|key| step.get(key).is_none());
         self.steps.iter().filter(is_call).map(transaction)
     }
 }

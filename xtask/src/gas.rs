@@ -1,22 +1,17 @@
 //! The gas of single calls to real contracts, as several compilers build them.
 //!
-//! Each file in `xtask/contracts` with a contract `Calls` is a scenario. Its external functions run in the
-//! order of the source, each as a transaction, and only the gas of the calls that they make is counted. Each
-//! compiler builds with `viaIR` off and on. A peer gets the better figure for each call, and the first compiler the worse.
+//! Only the gas of the calls that a scenario makes is counted. Each compiler builds with `viaIR` off and on. A peer
+//! gets the better figure for each call, and the first compiler the worse.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
-use anyhow::{Context, Result, ensure};
-use ferrosol::{Input, Loader};
-use ferrosol_chain::{Chain, Status, Step};
-use ferrosol_compare::Build;
-use ferrosol_target::{EvmVersion, Opcode, keccak256};
-use serde_json::{Value, json};
+use anyhow::{Context, Result};
+use ferrosol_chain::{ACCOUNTS, Step};
+use ferrosol_target::Opcode;
+use serde_json::json;
 
 use crate::bench::Compilers;
+use crate::scenario::{Scenario, scenarios};
 
 #[derive(clap::Args)]
 pub(crate) struct Gas {
@@ -34,36 +29,8 @@ pub(crate) struct Gas {
 /// Compute gas and all gas.
 type Figures = [u64; 2];
 
-/// Reads scenarios and packages, with pragmas that any 0.8 release satisfies, and keeps what it reads.
-struct Packages(PathBuf, Mutex<BTreeMap<String, Value>>);
-
-impl Loader for Packages {
-    fn load(&self, name: &str) -> Result<String, String> {
-        let path = match name.strip_prefix("solmate/") {
-            Some(rest) => self.0.join("node_modules/@uniswap/v4-core/lib/solmate").join(rest),
-            None if name.starts_with('@') => self.0.join("node_modules").join(name),
-            None => self.0.join(name),
-        };
-        let text =
-            fs::read_to_string(path).map_err(|error| format!("{error}. Run `npm install` in {}.", self.0.display()))?;
-        let text: String = text
-            .split_inclusive('\n')
-            .map(|line| if line.starts_with("pragma solidity") { "pragma solidity ^0.8.0;\n" } else { line })
-            .collect();
-        self.1.lock().expect("nothing panics with the lock").insert(name.to_owned(), json!({ "content": text }));
-        Ok(text)
-    }
-}
-
 impl Gas {
     pub(crate) fn run(&self) -> Result<()> {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("contracts");
-        let mut names: Vec<String> =
-            fs::read_dir(&folder)?.map(|entry| Ok(entry?.file_name().display().to_string())).collect::<Result<_>>()?;
-        names.retain(|name| {
-            name.ends_with(".sol") && (self.names.is_empty() || self.names.iter().any(|only| name.starts_with(only)))
-        });
-        names.sort();
         let columns: String =
             self.compilers.all().map(|compiler| format!("{:>20}", Compilers::name(compiler))).collect();
         println!(
@@ -73,20 +40,10 @@ impl Gas {
             format!("{:>11}{:>9}", "compute", "total").repeat(self.compilers.all().count())
         );
         let mut rows: Vec<Vec<Figures>> = Vec::new();
-        for name in names {
-            let packages = Packages(folder.clone(), Mutex::default());
-            let source = packages.load(&name).map_err(anyhow::Error::msg)?;
-            let Some((_, script)) = source.split_once("contract Calls") else { continue };
-            let calls: Vec<&str> = script
-                .split("function ")
-                .filter_map(|rest| Some(rest.lines().next()?.split_once("() external")?.0))
-                .collect();
-            let input = Input { sources: [(name.clone(), source.as_str().into())].into(), ..Input::default() };
-            let output = ferrosol::compile(&input, &packages);
-            ensure!(!output.has_errors(), "{name}: {}", output.to_json());
-            let sources = packages.1.into_inner()?;
+        for scenario in scenarios(&self.names)? {
+            let Scenario { file: name, calls, .. } = &scenario;
             let best = |(index, compiler): (usize, &PathBuf)| {
-                let [legacy, ir] = [false, true].map(|via_ir| self.measure(compiler, &sources, &name, &calls, via_ir));
+                let [legacy, ir] = [false, true].map(|via_ir| self.measure(compiler, &scenario, via_ir));
                 match (legacy, ir) {
                     (Ok(a), Ok(b)) => Ok(a
                         .iter()
@@ -121,48 +78,18 @@ impl Gas {
         Ok(())
     }
 
-    fn measure(
-        &self,
-        compiler: &Path,
-        sources: &BTreeMap<String, Value>,
-        name: &str,
-        calls: &[&str],
-        via_ir: bool,
-    ) -> Result<Vec<Figures>> {
-        let request = json!({ "language": "Solidity", "sources": sources, "settings": {
-            "evmVersion": "cancun",
-            "optimizer": { "enabled": true, "runs": self.runs },
-            "outputSelection": { name: { "Calls": ["evm.bytecode.object"] } },
-            "viaIR": via_ir,
-        } });
-        let answer = ferrosol_compare::ask_compiler(compiler, &request)?;
-        let mut chain = Chain::new(EvmVersion::Cancun);
-        let address = chain
-            .deploy(Build::from_output(&answer, name, "Calls").context("there is no code")?.creation)
-            .created
-            .context("the deployment fails")?;
-        let figures = |call: &&str| {
-            let selector = keccak256(format!("{call}()"))[..4].to_vec();
-            if self.trace.as_deref() == Some(call) {
-                let show = |step: Step| match (Opcode::operand_length(step.opcode), step.stack.last()) {
-                    (1.., Some(word)) => format!("{word:#x} "),
-                    _ => Opcode::mnemonic(step.opcode).unwrap_or_default() + " ",
-                };
-                eprintln!(
-                    "{}",
-                    chain
-                        .clone()
-                        .trace(address, selector.clone())
-                        .into_iter()
-                        .filter(|step| step.depth > 1)
-                        .map(show)
-                        .collect::<String>()
-                );
-            }
-            let receipt = chain.call(address, selector);
-            ensure!(receipt.outcome.status == Status::Success, "`{call}` fails");
-            Ok([receipt.inner.compute, receipt.inner.total])
+    fn measure(&self, compiler: &Path, scenario: &Scenario, via_ir: bool) -> Result<Vec<Figures>> {
+        let selection = json!({ &scenario.file: { "Calls": ["evm.bytecode.object"] } });
+        let request = scenario.request(json!({ "enabled": true, "runs": self.runs }), via_ir, selection);
+        let (answer, mut steps) = (ferrosol_compare::ask_compiler(compiler, &request)?, Vec::new());
+        let receipts = scenario.run(&answer, ACCOUNTS[0], &mut steps, |call| self.trace.as_deref() == Some(call))?;
+        let show = |step: &Step| match (Opcode::operand_length(step.opcode), step.stack.last()) {
+            (1.., Some(word)) => format!("{word:#x} "),
+            _ => Opcode::mnemonic(step.opcode).unwrap_or_default() + " ",
         };
-        calls.iter().map(figures).collect()
+        if !steps.is_empty() {
+            eprintln!("{}", steps.iter().filter(|step| step.depth > 1).map(show).collect::<String>());
+        }
+        Ok(receipts.iter().map(|receipt| [receipt.inner.compute, receipt.inner.total]).collect())
     }
 }

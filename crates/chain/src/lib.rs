@@ -1,5 +1,6 @@
 //! An embedded EVM, without fees or size limits, that tells all that can be seen of a transaction.
 
+mod guest;
 mod observer;
 mod watcher;
 
@@ -13,6 +14,7 @@ use revm::primitives::{B256, Bytes, TxKind};
 use revm::state::{AccountInfo, Bytecode};
 use revm::{Context, InspectCommitEvm, MainBuilder, MainContext};
 
+pub use guest::{Frame, Guests};
 pub use observer::{Observer, Step};
 pub use watcher::OutgoingCall;
 
@@ -80,6 +82,8 @@ pub struct Receipt {
     pub inner: Gas,
     /// Whether any frame ran out of gas, after which two builds may differ.
     pub ran_out_of_gas: bool,
+    /// Of all guests, in their own unit.
+    pub guest_work: u64,
 }
 
 #[derive(Clone)]
@@ -87,16 +91,13 @@ pub struct Chain {
     database: InMemoryDB,
     spec: SpecId,
     pub gas_limit: u64,
+    pub guests: Option<Guests>,
     /// By offset, how often each instruction has run in the code of the transactions' receivers.
     pub visits: Vec<u64>,
 }
 
 impl Chain {
     pub fn new(evm_version: EvmVersion) -> Chain {
-        let mut database = InMemoryDB::default();
-        ACCOUNTS
-            .into_iter()
-            .for_each(|account| database.insert_account_info(account, AccountInfo::from_balance(U256::ONE << 200)));
         let spec = match evm_version {
             EvmVersion::Homestead => SpecId::HOMESTEAD,
             EvmVersion::TangerineWhistle => SpecId::TANGERINE,
@@ -113,7 +114,17 @@ impl Chain {
             EvmVersion::Osaka => SpecId::OSAKA,
             EvmVersion::Amsterdam => SpecId::AMSTERDAM,
         };
-        Chain { database, spec, gas_limit: 100_000_000, visits: Vec::new() }
+        let mut chain =
+            Chain { database: InMemoryDB::default(), spec, gas_limit: 100_000_000, guests: None, visits: Vec::new() };
+        ACCOUNTS.into_iter().for_each(|account| chain.fund(account));
+        chain
+    }
+
+    /// Gives an account Ether, unless it is known already.
+    pub fn fund(&mut self, account: Address) {
+        if self.database.cache.accounts.get(&account).is_none_or(|known| known.info.is_empty()) {
+            self.database.insert_account_info(account, AccountInfo::from_balance(U256::ONE << 120));
+        }
     }
 
     /// Gives an account code without running a constructor.
@@ -166,10 +177,11 @@ impl Chain {
     }
 
     pub fn watch(&mut self, transaction: &Transaction, observer: Option<&mut dyn Observer>) -> Receipt {
-let mut config = CfgEnv::new_with_spec(self.spec);
+        let mut config = CfgEnv::new_with_spec(self.spec);
         (config.disable_nonce_check, config.disable_block_gas_limit, config.disable_fee_charge) = (true, true, true);
         (config.limit_contract_code_size, config.limit_contract_initcode_size, config.tx_gas_limit_cap) =
             (Some(usize::MAX), Some(usize::MAX), Some(u64::MAX));
+        config.disable_eip3541 = self.guests.is_some();
         let block = BlockEnv {
             number: U256::from(1000),
             timestamp: U256::from(1_700_000_000),
@@ -185,6 +197,7 @@ let mut config = CfgEnv::new_with_spec(self.spec);
             ..TxEnv::default()
         };
         let mut watcher = Watcher::new(transaction.to, &mut self.visits, observer.map(|it| it as &mut dyn Observer));
+        watcher.guests = self.guests;
         let context = Context::mainnet().with_db(&mut self.database).with_cfg(config).with_block(block);
         let result = context.build_mainnet_with_inspector(&mut watcher).inspect_tx_commit(environment).ok();
         let status = match &result {
@@ -210,13 +223,14 @@ let mut config = CfgEnv::new_with_spec(self.spec);
                 topics: log.topics().iter().map(|topic| U256::from_be_bytes(topic.0)).collect(),
                 data: log.data.data,
             });
-        let Watcher { calls, gas, inner, ran_out_of_gas, .. } = watcher;
+        let Watcher { calls, gas, inner, ran_out_of_gas, guest_work, .. } = watcher;
         Receipt {
             outcome: Outcome { status, output, logs: logs.collect(), calls },
             created,
             gas,
             inner,
             ran_out_of_gas,
+            guest_work,
         }
     }
 }

@@ -12,7 +12,8 @@ use revm::interpreter::{
 };
 use revm::primitives::{Address, Bytes};
 
-use crate::{Gas, Observer, Step};
+use crate::guest::Guest;
+use crate::{Gas, Guests, Observer, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutgoingCall {
@@ -35,7 +36,7 @@ pub(crate) struct Watcher<'w> {
     receiver: Option<Address>,
     visits: &'w mut Vec<u64>,
     observer: Option<&'w mut dyn Observer>,
-/// The offset and the opcode of the current one.
+    /// The offset and the opcode of the current one.
     instruction: (usize, u8),
     depth: usize,
     /// The gas before the current instruction, if that counts as computing.
@@ -44,30 +45,44 @@ pub(crate) struct Watcher<'w> {
     pub gas: Gas,
     pub inner: Gas,
     pub ran_out_of_gas: bool,
+    pub guests: Option<Guests>,
+    /// Each with the depth of its frame.
+    running: Vec<(usize, Guest)>,
+    pub guest_work: u64,
 }
 
 impl<'w> Watcher<'w> {
-    pub(crate) fn new(receiver: Option<Address>, visits: &'w mut Vec<u64>, observer: Option<&'w mut dyn Observer>) -> Self {
+    pub(crate) fn new(
+        receiver: Option<Address>,
+        visits: &'w mut Vec<u64>,
+        observer: Option<&'w mut dyn Observer>,
+    ) -> Self {
         Watcher {
             receiver,
-            visits, observer, instruction: (0, 0),
+            visits,
+            observer,
+            instruction: (0, 0),
             depth: 0,
             gas_before: None,
             calls: Vec::new(),
             gas: Gas::default(),
             inner: Gas::default(),
             ran_out_of_gas: false,
+            guests: None,
+            running: Vec::new(),
+            guest_work: 0,
         }
     }
 
     fn leave(&mut self, result: &InterpreterResult) {
         use InstructionResult::*;
+        self.running.pop_if(|guest| guest.0 == self.depth);
         self.depth -= 1;
-let is_exceptional = !result.result.is_ok_or_revert();
-if let Some(observer) = &mut self.observer {
- let gas = result.gas.limit() - if is_exceptional { 0 } else { result.gas.remaining() };
- observer.leave(gas, Some(&result.output[..]).filter(|_| result.result.is_ok()), is_exceptional);
-}
+        let is_exceptional = !result.result.is_ok_or_revert();
+        if let Some(observer) = &mut self.observer {
+            let gas = result.gas.limit() - if is_exceptional { 0 } else { result.gas.remaining() };
+            observer.leave(gas, Some(&result.output[..]).filter(|_| result.result.is_ok()), is_exceptional);
+        }
         self.gas.total = result.gas.limit() - result.gas.remaining();
         self.inner.total += if self.depth == 1 { self.gas.total } else { 0 };
         self.ran_out_of_gas |= matches!(
@@ -86,10 +101,14 @@ if let Some(observer) = &mut self.observer {
 
 impl<C: ContextTr> Inspector<C> for Watcher<'_> {
     fn initialize_interp(&mut self, interpreter: &mut Interpreter, _: &mut C) {
- self.observer.iter_mut().for_each(|observer| observer.start(interpreter.bytecode.original_byte_slice()));
-}
+        self.observer.iter_mut().for_each(|observer| observer.start(interpreter.bytecode.original_byte_slice()));
+        self.running.extend(self.guests.and_then(|guests| Some((self.depth, Guest::start(guests, interpreter)?))));
+    }
 
-fn step(&mut self, interpreter: &mut Interpreter, _: &mut C) {
+    fn step(&mut self, interpreter: &mut Interpreter, _: &mut C) {
+        if let Some((_, guest)) = self.running.last_mut().filter(|guest| guest.0 == self.depth) {
+            self.guest_work += guest.advance(interpreter);
+        }
         self.gas_before = (!IS_FIXED[usize::from(interpreter.bytecode.opcode())]).then(|| interpreter.gas.remaining());
         self.instruction = (interpreter.bytecode.pc(), interpreter.bytecode.opcode());
     }
@@ -104,14 +123,15 @@ fn step(&mut self, interpreter: &mut Interpreter, _: &mut C) {
             self.visits[offset] += 1;
         }
         if let Some(observer) = &mut self.observer {
- let (stack, memory) = (interpreter.stack.data(), interpreter.memory.context_memory());
- observer.step(Step { depth: self.depth, offset, opcode, stack: stack.into(), memory: memory[..].into() });
-}
-}
+            let (stack, memory) = (interpreter.stack.data(), interpreter.memory.context_memory());
+            observer.step(Step { depth: self.depth, offset, opcode, stack: stack.into(), memory: memory[..].into() });
+        }
+    }
 
-fn call(&mut self, context: &mut C, inputs: &mut CallInputs) -> Option<CallOutcome> {
+    fn call(&mut self, context: &mut C, inputs: &mut CallInputs) -> Option<CallOutcome> {
         self.observer.iter_mut().for_each(|observer| observer.enter(Some(&inputs.input.bytes(context))));
-if self.depth > 0 { let data = inputs.input.bytes(context);
+        if self.depth > 0 {
+            let data = inputs.input.bytes(context);
             self.calls.push(OutgoingCall {
                 to: inputs.bytecode_address,
                 is_static: inputs.is_static,
@@ -130,7 +150,7 @@ if self.depth > 0 { let data = inputs.input.bytes(context);
     /// An address from `CREATE2` is made to depend on the creator and the salt alone, so that two builds get the same.
     fn create(&mut self, _: &mut C, inputs: &mut CreateInputs) -> Option<CreateOutcome> {
         self.observer.iter_mut().for_each(|observer| observer.enter(None));
-if let CreateScheme::Create2 { salt } = inputs.scheme() {
+        if let CreateScheme::Create2 { salt } = inputs.scheme() {
             inputs.set_scheme(CreateScheme::Custom {
                 address: inputs.caller().create2(salt.to_be_bytes::<32>(), [0; 32]),
             });

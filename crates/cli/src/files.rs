@@ -69,12 +69,17 @@ impl Loader for Files {
 }
 
 /// Writes a file whole or not at all.
-pub(crate) fn write(path: &Path, content: &str) -> Result<()> {
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
     let attempt = || {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let file = tempfile::Builder::new().make_in(folder, |temporary| fs::File::create_new(temporary))?;
-        io::Write::write_all(&mut file.as_file(), content.as_bytes())?;
+        io::Write::write_all(&mut file.as_file(), content.as_ref())?;
         anyhow::Ok(file.persist(path)?)
     };
     attempt().map(drop).with_context(|| format!("cannot write `{}`", path.display()))
+}
+
+pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
+    let attempt = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
+    attempt().with_context(|| format!("cannot read `{}`", path.display()))
 }

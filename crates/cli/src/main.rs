@@ -63,8 +63,7 @@ fn run(arguments: &Arguments) -> Result<ExitCode> {
         output
     } else {
         let mut input = request.to_input(options, &mut files)?;
-        input.settings.output_selection =
-            OutputSelection::everywhere(arguments.outputs.artifacts(request.strict_assembly));
+        input.settings.output_selection = OutputSelection::everywhere(arguments.outputs.artifacts(input.language));
         let output = render::with_progress(&input.options.progress, || ferrosol::compile(&input, &files));
         render::messages(&output, arguments);
         if !output.has_errors() {

@@ -17,7 +17,9 @@ use crate::files;
 type Flag = (Artifact, &'static str, &'static str, &'static str, &'static str);
 
 #[rustfmt::skip]
-const FLAGS: [Flag; 17] = [
+const FLAGS: [Flag; 19] = [
+    (Llvm, "emit-llvm", "The runtime code of a Wasm target as LLVM IR", "LLVM IR:", ".ll"),
+    (Wasm, "wasm", "The runtime module of a Wasm target, and its deployer", "Wasm module:", ".wasm"),
     (Ssa, "emit-ssa", "The optimized SSA form", "SSA:", ".ssa"),
     (Assembly, "asm", "The instructions, with labels", "EVM assembly:", ".evm"),
     (LegacyAssembly, "asm-json", "The instructions as JSON", "EVM assembly:", "_evm.json"),
@@ -118,20 +120,23 @@ impl FromArgMatches for Outputs {
 }
 
 impl Outputs {
-    /// A Yul object gives its code even if nothing is asked for.
-    fn flags(&self, is_yul: bool) -> Vec<Flag> {
-        let is_default = |flag: &Flag| is_yul && self.flags.is_empty() && matches!(flag.0, Assembly | Creation(Object));
-        FLAGS.into_iter().filter(|flag| self.flags.contains(flag) || is_default(flag)).collect()
+    /// An object gives its code even if nothing is asked for.
+    fn flags(&self, language: Language) -> Vec<Flag> {
+        let is_deployer = |flag: &Flag| flag.0 == Creation(Object) && self.flags.iter().any(|it| it.0 == Wasm);
+        let is_default = |flag: &Flag| {
+            language != Language::Solidity && self.flags.is_empty() && matches!(flag.0, Assembly | Creation(Object))
+        };
+        FLAGS.into_iter().filter(|flag| self.flags.contains(flag) || is_default(flag) || is_deployer(flag)).collect()
     }
 
-    pub(crate) fn artifacts(&self, is_yul: bool) -> impl Iterator<Item = Artifact> {
-        self.flags(is_yul).into_iter().map(|flag| flag.0).chain(self.combined.iter().map(|entry| entry.1))
+    pub(crate) fn artifacts(&self, language: Language) -> impl Iterator<Item = Artifact> {
+        self.flags(language).into_iter().map(|flag| flag.0).chain(self.combined.iter().map(|entry| entry.1))
     }
 
     pub(crate) fn write(&self, output: &Output, input: &Input, out: &mut impl Write) -> Result<()> {
         // Each with what it belongs to, the name of its file, and its heading.
         let mut pieces: Vec<(String, String, &str, String)> = Vec::new();
-        let flags = self.flags(input.language == Language::Yul);
+        let flags = self.flags(input.language);
         if !self.combined.is_empty() {
             pieces.push((
                 String::new(),
@@ -165,8 +170,11 @@ impl Outputs {
             }
         }
         if let Some(folder) = &self.folder {
-            return self
-                .write_files(folder, pieces.into_iter().map(|(_, name, _, text)| (folder.join(name), text)).collect());
+            let file = |(_, name, _, text): (_, String, _, String)| {
+                let bytes = if name.ends_with(".wasm") { const_hex::decode(text)? } else { text.into_bytes() };
+                Ok((folder.join(name), bytes))
+            };
+            return self.write_files(folder, pieces.into_iter().map(file).collect::<Result<_>>()?);
         }
         for group in pieces.chunk_by(|a, b| a.0 == b.0) {
             if !group[0].0.is_empty() {
@@ -179,7 +187,7 @@ impl Outputs {
         Ok(())
     }
 
-    pub(crate) fn write_files(&self, folder: &Path, files: Vec<(PathBuf, String)>) -> Result<()> {
+    pub(crate) fn write_files(&self, folder: &Path, files: Vec<(PathBuf, impl AsRef<[u8]>)>) -> Result<()> {
         for (index, (path, _)) in files.iter().enumerate().filter(|_| !self.overwrite) {
             ensure!(!path.exists(), "`{}` exists; give `--overwrite` to replace it", path.display());
             ensure!(

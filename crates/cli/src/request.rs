@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use ferrosol::{
-    Address, BytecodeHash, EvmVersion, Input, Language, MetadataSettings, OptimizerDetails, Options, Remapping,
-    RevertStrings, Settings, StopAfter, YulDetails,
+    Address, BytecodeHash, EvmVersion, Input, Language, Machine, MetadataSettings, OptimizerDetails, Options, Pipeline,
+    Remapping, RevertStrings, Settings, StopAfter, YulDetails,
 };
 
 use crate::files::Files;
@@ -22,6 +22,9 @@ pub(crate) struct Request {
     /// Compile a Yul object
     #[arg(long, visible_alias = "yul", alias = "assemble")]
     pub strict_assembly: bool,
+    /// Compile the text form of ferrosol's IR
+    #[arg(long, conflicts_with = "strict_assembly")]
+    pub ssa: bool,
 
     /// The folder in which imports are looked up
     #[arg(long, value_name = "PATH", help_heading = "Files")]
@@ -48,12 +51,21 @@ pub(crate) struct Request {
     /// The EVM version to compile for
     #[arg(long, value_name = "NAME", value_parser = Settings::evm_version_named, help_heading = "Code")]
     evm_version: Option<EvmVersion>,
+    /// `evm`, `ewasm` or `stylus`
+    #[arg(long, value_name = "NAME", value_parser = named::<Machine>, help_heading = "Code")]
+    pub target: Option<Machine>,
+    /// LLVM's passes for a Wasm target: `size`, `speed`, `Oz` or `O3` [default: by the number of runs]
+    #[arg(long, value_name = "NAME", value_parser = named::<Pipeline>, help_heading = "Code")]
+    llvm_pipeline: Option<Pipeline>,
     /// Allow experimental EVM versions
     #[arg(long, help_heading = "Code")]
     experimental: bool,
     /// The optional passes that run, with commas between [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 1, help_heading = "Code")]
     passes: Option<Vec<String>>,
+    /// A profile, as `ferrosol profile` writes it
+    #[arg(long, value_name = "FILE", help_heading = "Code")]
+    pub profile: Option<PathBuf>,
     /// solc's Yul steps, of which the inliner and the specializer have counterparts here
     #[arg(long, value_name = "STEPS", help_heading = "Code")]
     yul_optimizations: Option<String>,
@@ -127,12 +139,16 @@ impl Request {
         text.split(|c: char| c == ',' || c.is_whitespace()).filter(|library| !library.is_empty()).map(parse).collect()
     }
 
+    pub(crate) fn language(&self) -> Language {
+        match self {
+            Request { strict_assembly: true, .. } => Language::Yul,
+            Request { ssa: true, .. } => Language::Ssa,
+            _ => Language::Solidity,
+        }
+    }
+
     pub(crate) fn to_input(&self, options: Options, files: &mut Files) -> Result<Input> {
-        let mut input = Input {
-            language: if self.strict_assembly { Language::Yul } else { Language::Solidity },
-            options,
-            ..Input::default()
-        };
+        let mut input = Input { language: self.language(), options, ..Input::default() };
         let settings = &mut input.settings;
         for argument in &self.inputs {
             if argument.contains('=') {
@@ -149,7 +165,9 @@ impl Request {
         for (file, name, address) in self.libraries()? {
             settings.libraries.entry(file).or_default().insert(name, address);
         }
+        (settings.target, settings.optimizer.llvm) = (self.target.unwrap_or_default(), self.llvm_pipeline);
         settings.optimizer.passes = self.passes.clone();
+        settings.optimizer.profile = self.profile.as_deref().map(crate::files::read_json).transpose()?;
         settings.optimizer.details = self.yul_optimizations.clone().map(|steps| OptimizerDetails {
             yul_details: Some(YulDetails { optimizer_steps: Some(steps), stack_allocation: None }),
             ..OptimizerDetails::default()

@@ -56,7 +56,7 @@ impl Audit {
             Some([]) if formulas.external.contains_key("receive") => "receive",
             Some(calldata) => self.catalogue.function(found.contract, calldata).unwrap_or("fallback"),
         };
-        let bound = if found.is_creation { &formulas.creation } else { formulas.external.get(name)? };
+        let bound = if found.is_creation { formulas.creation.as_ref()? } else { formulas.external.get(name)? };
         Some((format!("{} {name}", self.catalogue.contracts[found.contract].0), bound.formula()?.clone()))
     }
 }
@@ -97,7 +97,8 @@ impl Observer for Audit {
                 _ => seen.map(|seen| seen.1).fold(0.0, f64::max),
             }
         };
-        let deposit = output.filter(|_| frame.calldata.is_none()).map_or(0, |code| DEPOSIT_PER_BYTE * code.len() as u64);
+        let deposit =
+            output.filter(|_| frame.calldata.is_none()).map_or(0, |code| DEPOSIT_PER_BYTE * code.len() as u64);
         let (most, used) = (formula.at(value), (gas - deposit) as f64);
         self.ratios.push(most / used);
         if used > most {

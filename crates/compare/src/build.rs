@@ -23,12 +23,12 @@ impl Build {
         Some(Build { creation, libraries })
     }
 
-pub fn install_libraries(&self, chain: &mut Chain) {
- for (address, creation) in &self.libraries {
-  let created = chain.run(&Transaction { data: creation.clone(), ..Transaction::default() }).created;
-  chain.install(*address, &chain.code(created.unwrap_or_default()));
- }
-}
+    pub fn install_libraries(&self, chain: &mut Chain) {
+        for (address, creation) in &self.libraries {
+            let created = chain.run(&Transaction { data: creation.clone(), ..Transaction::default() }).created;
+            chain.install(*address, &chain.code(created.unwrap_or_default()));
+        }
+    }
 }
 
 fn link(output: &Value, file: &str, name: &str, libraries: &mut Vec<(Address, Vec<u8>)>) -> Option<Vec<u8>> {

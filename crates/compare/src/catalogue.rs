@@ -49,7 +49,8 @@ impl Catalogue {
         if let Some(&found) = self.seen.get(code) {
             return found;
         }
-        let starts_with = |known: &[u8]| known.len() <= code.len() && known.iter().zip(code).all(|(a, b)| *a == 0 || a == b);
+        let starts_with =
+            |known: &[u8]| known.len() <= code.len() && known.iter().zip(code).all(|(a, b)| *a == 0 || a == b);
         let found = self.codes.iter().find(|known| starts_with(&known.0)).map(|known| known.1);
         *self.seen.entry(code.to_vec()).or_insert(found)
     }

@@ -5,7 +5,10 @@ use rustc_hash::FxHashSet;
 
 /// The words that the code pushes.
 pub(crate) fn constants(code: &[u8]) -> impl Iterator<Item = U256> {
-    Opcode::offsets(code).map(|offset| Opcode::operand(code, offset)).filter(|bytes| !bytes.is_empty()).map(U256::from_be_slice)
+    Opcode::offsets(code)
+        .map(|offset| Opcode::operand(code, offset))
+        .filter(|bytes| !bytes.is_empty())
+        .map(U256::from_be_slice)
 }
 
 /// Data follows the code, after an `INVALID` that nothing jumps past.

@@ -8,7 +8,9 @@ mod audit;
 mod build;
 mod catalogue;
 mod code;
+pub mod encode;
 mod proof;
+mod recorder;
 mod script;
 mod values;
 
@@ -17,11 +19,12 @@ use std::fmt;
 
 pub use abi::{Function, Interface, Type};
 pub use audit::Audit;
-pub use catalogue::{Catalogue, Found};
 pub use build::{Build, ask_compiler};
+pub use catalogue::{Catalogue, Found};
 use ferrosol_chain::{Chain, Observer, Receipt, Status};
 use ferrosol_target::EvmVersion;
 pub use proof::{Proof, prove};
+pub use recorder::Recorder;
 use rustc_hash::FxHashSet;
 pub use script::{Call, Script};
 
@@ -79,7 +82,8 @@ pub fn run(interface: &Interface, builds: &[&Build], settings: &Settings) -> Res
     let mut source = Source::new(settings.seed, builds[0]);
     let mut codes = Vec::new();
     for _ in 0..settings.sequences {
-        let deploys = |call: &Call| Deployed::new(builds[0], builds[0], call, settings.evm_version, None).1.created.is_some();
+        let deploys =
+            |call: &Call| Deployed::new(builds[0], builds[0], call, settings.evm_version, None).1.created.is_some();
         let mut tries = (0..DEPLOYMENT_TRIES).map(|_| source.deployment(&interface.constructor));
         let deployment = tries.find(deploys).or_else(|| agreement.deployment.clone());
         let mut script = Script {
@@ -120,15 +124,15 @@ pub fn run(interface: &Interface, builds: &[&Build], settings: &Settings) -> Res
 
 /// Makes seeded calls on one build, for an observer to see.
 pub fn exercise(interface: &Interface, build: &Build, settings: &Settings, observer: &mut dyn Observer) {
- let mut source = Source::new(settings.seed, build);
- for _ in 0..settings.sequences {
-  let deployment = source.deployment(&interface.constructor);
-  let (mut deployed, receipt) = Deployed::new(build, build, &deployment, settings.evm_version, Some(observer));
-  for _ in (0..settings.calls_per_sequence).filter(|_| receipt.created.is_some()) {
-    let call = source.call(interface, deployed.address);
-    source.learn(&deployed.call(&call, Some(observer)).outcome.output);
-  }
- }
+    let mut source = Source::new(settings.seed, build);
+    for _ in 0..settings.sequences {
+        let deployment = source.deployment(&interface.constructor);
+        let (mut deployed, receipt) = Deployed::new(build, build, &deployment, settings.evm_version, Some(observer));
+        for _ in (0..settings.calls_per_sequence).filter(|_| receipt.created.is_some()) {
+            let call = source.call(interface, deployed.address);
+            source.learn(&deployed.call(&call, Some(observer)).outcome.output);
+        }
+    }
 }
 
 /// Seeded values of these types, in the ABI's standard encoding.

@@ -50,24 +50,27 @@ impl Deployed {
         build: &Build,
         reference: &Build,
         deployment: &Call,
-        evm_version: EvmVersion, observer: Option<&mut dyn Observer>) -> (Deployed, Receipt) {
+        evm_version: EvmVersion,
+        observer: Option<&mut dyn Observer>,
+    ) -> (Deployed, Receipt) {
         let mut chain = Chain::new(evm_version);
         chain.gas_limit = GAS_LIMIT;
         let named = code::constants(&reference.creation).filter(|word| (100..=160).contains(&word.bit_len()));
         named.for_each(|word| chain.install(Address::from_word(word.into()), STAND_INS[0].1));
         STAND_INS.into_iter().for_each(|(address, code)| chain.install(address, code));
         build.install_libraries(&mut chain);
-let data = [&build.creation[..], &deployment.data].concat();
-        let receipt = chain.watch(&Transaction { sender: deployment.sender, to: None, value: deployment.value, data }, observer);
+        let data = [&build.creation[..], &deployment.data].concat();
+        let receipt =
+            chain.watch(&Transaction { sender: deployment.sender, to: None, value: deployment.value, data }, observer);
         (Deployed { chain, address: receipt.created.unwrap_or_default() }, receipt)
     }
 
     pub(crate) fn call(&mut self, call: &Call, observer: Option<&mut dyn Observer>) -> Receipt {
- let Call { sender, value, data, .. } = call.clone();
- self.chain.watch(&Transaction { sender, to: Some(self.address), value, data }, observer)
-}
+        let Call { sender, value, data, .. } = call.clone();
+        self.chain.watch(&Transaction { sender, to: Some(self.address), value, data }, observer)
+    }
 
-pub(crate) fn code(&self) -> Vec<u8> {
+    pub(crate) fn code(&self) -> Vec<u8> {
         self.chain.code(self.address)
     }
 }

@@ -6,6 +6,7 @@ use ferrosol_chain::{ACCOUNTS, Address};
 use ferrosol_target::U256;
 use ferrosol_target::word::{low_mask, sign_extend};
 
+use crate::encode::{self, word};
 use crate::script::STAND_INS;
 use crate::{Build, Call, Function, Interface, Type, code};
 
@@ -90,18 +91,7 @@ impl Source {
     }
 
     pub(crate) fn sequence<'t>(&mut self, types: impl Iterator<Item = &'t Type>) -> Vec<u8> {
-        let parts: Vec<(bool, Vec<u8>)> = types.map(|ty| (ty.static_words().is_some(), self.encoded(ty))).collect();
-        let head_size: usize = parts.iter().map(|(is_static, bytes)| if *is_static { bytes.len() } else { 32 }).sum();
-        let (mut head, mut tail) = (Vec::new(), Vec::new());
-        for (is_static, bytes) in parts {
-            if is_static {
-                head.extend(bytes);
-            } else {
-                head.extend(word(head_size + tail.len()));
-                tail.extend(bytes);
-            }
-        }
-        [head, tail].concat()
+        encode::sequence(types.map(|ty| (ty, self.encoded(ty))))
     }
 
     fn encoded(&mut self, ty: &Type) -> Vec<u8> {
@@ -115,11 +105,9 @@ impl Source {
             Type::Fixed(bytes) => self.number() & !low_mask(256 - 8 * bytes),
             Type::Bytes => {
                 let length = [0, 1, 4, 5, 20, 31, 32, 33, 64, 65, 100][self.rng.usize(..11)];
-                let mut content: Vec<u8> = (0..length)
-                    .map(|_| if self.is_modest { self.rng.alphanumeric() as u8 } else { self.rng.u8(..) })
-                    .collect();
-                content.resize(usize::next_multiple_of(length, 32), 0);
-                return [&word(length)[..], &content].concat();
+                let content =
+                    (0..length).map(|_| if self.is_modest { self.rng.alphanumeric() as u8 } else { self.rng.u8(..) });
+                return encode::byte_string(content.collect());
             }
             Type::Array(ref element, Some(length)) => {
                 return self.sequence(std::iter::repeat_n(&**element, length.min(MOST_ELEMENTS)));
@@ -162,8 +150,4 @@ impl Source {
         let noise = U256::from_limbs(std::array::from_fn(|_| self.rng.u64(..)));
         [low_mask(bits), U256::ONE << bits, !low_mask(bits), noise & low_mask(bits)][self.rng.usize(..4)]
     }
-}
-
-fn word(number: usize) -> [u8; 32] {
-    U256::from(number).to_be_bytes()
 }

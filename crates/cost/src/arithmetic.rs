@@ -21,7 +21,9 @@ impl Prover<'_> {
             Opcode::Gt => (Opcode::Lt, b, a),
             Opcode::SGt => (Opcode::SLt, b, a),
             Opcode::AddMod | Opcode::MulMod => return self.words.unknown(),
-            _ if opcode.commuted().is_some_and(|it| it == opcode) && self.words.as_constant(b).is_some() => (opcode, b, a),
+            _ if opcode.commuted().is_some_and(|it| it == opcode) && self.words.as_constant(b).is_some() => {
+                (opcode, b, a)
+            }
             _ => (opcode, a, b),
         };
         self.as_sum(opcode, a, b, facts).unwrap_or_else(|| {
@@ -41,7 +43,9 @@ impl Prover<'_> {
             (Opcode::Shl, Some(shift), _) => self.words.combined(b, power(shift)?, Word::ZERO, 0),
             (Opcode::Shr, Some(shift), _) => self.exact_quotient(b, power(shift)?, facts),
             (Opcode::Div, _, Some(divisor @ 1..)) => self.exact_quotient(a, divisor.try_into().ok()?, facts),
-            (Opcode::And, Some(mask @ -256..0), _) if mask.unsigned_abs().is_power_of_two() => Some(self.aligned(b, -mask)),
+            (Opcode::And, Some(mask @ -256..0), _) if mask.unsigned_abs().is_power_of_two() => {
+                Some(self.aligned(b, -mask))
+            }
             (Opcode::And, Some(mask @ 0..), _) if (mask + 1).unsigned_abs().is_power_of_two() => {
                 let sum = self.words.sum(b);
                 let is_within = self.is_modest(&sum, facts)

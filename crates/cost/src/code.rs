@@ -37,7 +37,6 @@ pub(crate) struct Code {
     /// Where each computed jump can go.
     pub tables: FxHashMap<Position, Vec<Position>>,
     pub spill_area: Range<usize>,
-    
 }
 
 impl Code {
@@ -60,7 +59,6 @@ impl Code {
             instructions: Opcode::offsets(bytes).chain([bytes.len()]).zip(spans).map(decode).collect(),
             tables: FxHashMap::default(),
             spill_area: bytecode.spill_area.clone(),
-            
         };
         code.mark_blocks();
         for &offset in &bytecode.address_pushes {
@@ -88,8 +86,7 @@ impl Code {
     fn mark_blocks(&mut self) {
         let (mut last, mut next_is_target) = (Code::START, true);
         for (position, instruction) in self.instructions.iter_mut_enumerated().rev() {
-            let leaves =
-                matches!(instruction.action, Action::Op(it) if it.halts() || matches!(it, Opcode::Jump | Opcode::JumpI));
+            let leaves = matches!(instruction.action, Action::Op(it) if it.halts() || matches!(it, Opcode::Jump | Opcode::JumpI));
             if leaves || next_is_target {
                 last = position;
             }
@@ -98,7 +95,9 @@ impl Code {
     }
 
     pub(crate) fn block(&self, first: Position) -> impl Iterator<Item = (Position, &Instruction)> {
-        (first.index()..=self.instructions[first].last.index()).map(Position::new).map(|at| (at, &self.instructions[at]))
+        (first.index()..=self.instructions[first].last.index())
+            .map(Position::new)
+            .map(|at| (at, &self.instructions[at]))
     }
 
     /// The block that always follows this one, whatever the stack holds.
@@ -117,9 +116,7 @@ impl Code {
     /// Whether the call ends soon after this block, with no choice on the way.
     pub(crate) fn is_ending(&self, first: Position) -> bool {
         const MOST_BLOCKS: usize = 6;
-        let halts = |first: Position| {
-            matches!(self.instructions[self.instructions[first].last].action, Action::Op(opcode) if opcode.halts())
-        };
+        let halts = |first: Position| matches!(self.instructions[self.instructions[first].last].action, Action::Op(opcode) if opcode.halts());
         self.chain(first).take(MOST_BLOCKS).any(halts)
     }
 

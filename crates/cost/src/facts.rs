@@ -107,7 +107,7 @@ impl<'e> Prover<'e> {
             }
         }
         limits.extend(self.about(atom, facts, false).filter(|fact| fact.coefficient(atom) < 0).cloned());
-limits.extend((9..CHECKED_BITS).contains(&data.bits).then(|| Sum::of(atom).negated().plus(1 << data.bits)));
+        limits.extend((9..CHECKED_BITS).contains(&data.bits).then(|| Sum::of(atom).negated().plus(1 << data.bits)));
         limits
     }
 
@@ -191,14 +191,14 @@ limits.extend((9..CHECKED_BITS).contains(&data.bits).then(|| Sum::of(atom).negat
     }
 
     /// A word has at most so many bits.
-fn assume_short(&mut self, facts: &mut Facts, word: Word, bits: i128) -> bool {
- match self.words.as_result(word) {
-   Some((Opcode::Or, operands)) => operands.into_iter().all(|operand| self.assume_short(facts, operand, bits)),
-   _ => self.assume_order(facts, [word, Word::small(1 << bits)], 1, false),
- }
-}
+    fn assume_short(&mut self, facts: &mut Facts, word: Word, bits: i128) -> bool {
+        match self.words.as_result(word) {
+            Some((Opcode::Or, operands)) => operands.into_iter().all(|operand| self.assume_short(facts, operand, bits)),
+            _ => self.assume_order(facts, [word, Word::small(1 << bits)], 1, false),
+        }
+    }
 
-/// The first word plus `gap` is at most the second.
+    /// The first word plus `gap` is at most the second.
     fn assume_order(&mut self, facts: &mut Facts, words: [Word; 2], gap: i128, is_signed: bool) -> bool {
         let [low, high] = words.map(|word| self.words.sum(word));
         let is_low_modest = self.is_modest(&low, *facts);
@@ -219,18 +219,19 @@ fn assume_short(&mut self, facts: &mut Facts, word: Word, bits: i128) -> bool {
             }
         }
         let Some(difference) = high.minus(&low) else { return true };
-// A sum of two words that is at least one of them has not wrapped.
-let is_atom = |sum: &Sum| matches!((sum.constant, &sum.terms[..]), (0, [(_, 1)]));
-if !is_signed && is_atom(&low) && is_atom(&difference) {
- Prover::headroom(&high).into_iter().for_each(|room| _ = self.add(facts, room));
-}
-self.add(facts, difference.plus(-gap))
+        // A sum of two words that is at least one of them has not wrapped.
+        let is_atom = |sum: &Sum| matches!((sum.constant, &sum.terms[..]), (0, [(_, 1)]));
+        if !is_signed && is_atom(&low) && is_atom(&difference) {
+            Prover::headroom(&high).into_iter().for_each(|room| _ = self.add(facts, room));
+        }
+        self.add(facts, difference.plus(-gap))
     }
 
     fn assume_sum(&mut self, facts: &mut Facts, sum: Sum, is_nonzero: bool) -> bool {
         if !is_nonzero {
             let is_exact = matches!((sum.constant, &sum.terms[..]), (..=0, [(_, 1)]) | (0.., [(_, -1)]));
-            return !(is_exact || self.is_modest(&sum, *facts)) || self.add(facts, sum.negated()) && self.add(facts, sum);
+            return !(is_exact || self.is_modest(&sum, *facts))
+                || self.add(facts, sum.negated()) && self.add(facts, sum);
         }
         if self.counts_rounds(&sum) {
             self.push(facts, sum.clone(), true);

@@ -12,10 +12,19 @@ pub struct GasFormulas {
     /// The bytes of the runtime code, and the most that the chain accepts.
     pub size: usize,
     pub size_limit: usize,
-    /// Without the deposit for the runtime code.
-    pub creation: Bound,
+    pub unit: Unit,
+    /// Without the deposit for the runtime code. Only gas has it.
+    pub creation: Option<Bound>,
     /// By signature, or as `receive` and `fallback`.
     pub external: BTreeMap<String, Bound>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Unit {
+    Gas,
+    /// Of Wasm. Such a formula is an estimate, and no bound.
+    Instructions,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,9 +66,11 @@ pub struct Term {
 /// It stands for the largest value that it has during the call.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Symbol { pub name: String, pub kind: SymbolKind,
-/// Whether it is the number of bits in that value.
-pub counts_bits: bool,
+pub struct Symbol {
+    pub name: String,
+    pub kind: SymbolKind,
+    /// Whether it is the number of bits in that value.
+    pub counts_bits: bool,
     /// Where it is first met.
     pub place: Option<Place>,
     /// The instructions that yield it, call it, or start a round of it.
@@ -100,8 +111,10 @@ pub struct LineCost {
 }
 
 impl SymbolKind {
-/// Whether it is more than a stand-in for what the analysis could not bound.
-pub fn is_closed(self) -> bool { !matches!(self, SymbolKind::Iterations | SymbolKind::Memory) }
+    /// Whether it is more than a stand-in for what the analysis could not bound.
+    pub fn is_closed(self) -> bool {
+        !matches!(self, SymbolKind::Iterations | SymbolKind::Memory)
+    }
 }
 
 impl Bound {
@@ -116,8 +129,9 @@ impl Bound {
 
 impl Formula {
     /// `value` gives the value itself for a symbol that counts its bits.
-pub fn at(&self, value: impl Fn(&Symbol) -> f64) -> f64 {
-let value = |symbol: &Symbol| if symbol.counts_bits { (value(symbol) + 1.0).log2().ceil() } else { value(symbol) };
+    pub fn at(&self, value: impl Fn(&Symbol) -> f64) -> f64 {
+        let value =
+            |symbol: &Symbol| if symbol.counts_bits { (value(symbol) + 1.0).log2().ceil() } else { value(symbol) };
         let of_name = |name: &String| self.symbols.iter().filter(|it| it.name == *name).map(&value).sum::<f64>();
         let sum = |terms: &[Term]| -> f64 {
             terms.iter().map(|term| term.coefficient * term.symbols.iter().map(of_name).product::<f64>()).sum()
@@ -125,7 +139,6 @@ let value = |symbol: &Symbol| if symbol.counts_bits { (value(symbol) + 1.0).log2
         sum(&self.gas) + memory_price(sum(&self.memory))
     }
 
-    
     pub fn is_closed(&self) -> bool {
         self.symbols.iter().all(|symbol| symbol.kind.is_closed())
     }

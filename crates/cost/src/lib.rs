@@ -29,7 +29,7 @@ pub use calldata::Shape;
 use ferrosol_evm::Bytecode;
 use ferrosol_ir::{EvmVersion, SymbolId, U256};
 use ferrosol_source::Sources;
-pub use formula::{Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded};
+pub use formula::{Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit};
 pub use prices::Tariff;
 
 use crate::code::Code;

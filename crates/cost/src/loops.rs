@@ -72,10 +72,10 @@ fn words_of<'s>(entering: &'s State, state: &'s State) -> impl Iterator<Item = O
 }
 
 impl Pairs {
- fn new(entering: &State, start: &State, round: &Round) -> Pairs {
-  let ends = round.again.iter().map(|state| (words_of(entering, state).collect(), state.facts));
-  Pairs { start: words_of(entering, start).collect(), ends: ends.collect() }
- }
+    fn new(entering: &State, start: &State, round: &Round) -> Pairs {
+        let ends = round.again.iter().map(|state| (words_of(entering, state).collect(), state.facts));
+        Pairs { start: words_of(entering, start).collect(), ends: ends.collect() }
+    }
 }
 
 impl Walk<'_> {
@@ -96,7 +96,13 @@ impl Walk<'_> {
         Ok(round.exits)
     }
 
-    fn settle(&mut self, header: Node, entering: &State, first: &Round, charged: usize) -> Result<(Trial, Round), Failure> {
+    fn settle(
+        &mut self,
+        header: Node,
+        entering: &State,
+        first: &Round,
+        charged: usize,
+    ) -> Result<(Trial, Round), Failure> {
         let growth_bits = 272_u32.saturating_sub(40 * self.analysis.graph.loops.depth(header));
         let guess = self.changes(entering, entering, first, growth_bits, None);
         let mut invariants = self.counter_invariants(entering, &guess);
@@ -117,7 +123,10 @@ impl Walk<'_> {
                 changes.clone_from(&guess);
                 continue;
             }
-            let (count, shrinking) = (invariants.len(), self.prover.rounds_of_dividing(&Pairs::new(entering, &trial.state, &round), trial.rounds));
+            let (count, shrinking) = (
+                invariants.len(),
+                self.prover.rounds_of_dividing(&Pairs::new(entering, &trial.state, &round), trial.rounds),
+            );
             invariants.retain(|invariant| {
                 let next = invariant.at(trial.rounds).map(|now| now.plus((-invariant.step).into()));
                 next.is_some_and(|next| round.again.iter().all(|state| self.prover.proves(&next, state.facts)))
@@ -142,7 +151,8 @@ impl Walk<'_> {
     fn trial(&mut self, entering: &State, changes: &[Change], growth_bits: u32) -> Trial {
         let (all_rounds, words) = (self.symbols.placeholder(), &mut self.prover.words);
         let (rounds, so_far) = (words.atoms.next_idx(), words.fresh(Meaning::Rounds(all_rounds), ROUND_BITS));
-        let growths: Vec<_> = changes.iter().map(|&it| (it == Change::Grows).then(|| self.symbols.placeholder())).collect();
+        let growths: Vec<_> =
+            changes.iter().map(|&it| (it == Change::Grows).then(|| self.symbols.placeholder())).collect();
         let general = |((first, change), growth): ((Option<Word>, &Change), &Option<Variable>)| {
             let word = match (*change, *growth) {
                 (Change::Lost, _) => return None,
@@ -158,18 +168,28 @@ impl Walk<'_> {
         };
         let mut general = words_of(entering, entering).zip(changes).zip(&growths).map(general);
         let stack = general.by_ref().take(entering.stack.len()).flatten().collect();
-        let cells = entering.memory.0.iter().zip(general).filter_map(|(cell, value)| Some(Cell { value: value?, ..*cell }));
+        let cells =
+            entering.memory.0.iter().zip(general).filter_map(|(cell, value)| Some(Cell { value: value?, ..*cell }));
         let state = State { stack, memory: Memory(Rc::new(cells.collect())), returned: None, ..entering.clone() };
         Trial { state, rounds, all_rounds, growths, growth_bits }
     }
 
     /// What the ways back have done to each word since `start`.
-    fn changes(&mut self, entering: &State, start: &State, round: &Round, bits: u32, trial: Option<&Trial>) -> Vec<Change> {
+    fn changes(
+        &mut self,
+        entering: &State,
+        start: &State,
+        round: &Round,
+        bits: u32,
+        trial: Option<&Trial>,
+    ) -> Vec<Change> {
         let mut changes: Vec<Option<Change>> = vec![None; entering.stack.len() + entering.memory.0.len()];
         for state in &round.again {
             for (change, pair) in changes.iter_mut().zip(words_of(entering, start).zip(words_of(entering, state))) {
                 let seen = match pair {
-                    (Some(old), Some(new)) if old.terms == new.terms && (new.constant - old.constant).abs() >> 32 == 0 => {
+                    (Some(old), Some(new))
+                        if old.terms == new.terms && (new.constant - old.constant).abs() >> 32 == 0 =>
+                    {
                         Change::Step((new.constant - old.constant) as i64)
                     }
                     (Some(old), Some(new)) => {
@@ -196,7 +216,9 @@ impl Walk<'_> {
         let invariant = |(word, change): (Option<Word>, &Change)| {
             let (first, facts) = (self.prover.words.sum(word?), entering.facts);
             match *change {
-                Change::Step(step @ ..=-1) if self.prover.proves(&first, facts) => Some(Invariant { first, step: -step }),
+                Change::Step(step @ ..=-1) if self.prover.proves(&first, facts) => {
+                    Some(Invariant { first, step: -step })
+                }
                 Change::Step(1) if !self.prover.is_modest(&first, facts) && self.prover.fits(&first, facts) => {
                     Some(Invariant { first: Prover::headroom(&first)?, step: 1 })
                 }
@@ -224,9 +246,12 @@ impl Walk<'_> {
         let limit = |walk: &mut Self, facts: Facts| {
             let fixed = walk.most_rounds(trial.rounds, facts).into_iter().filter(|most| !most.variables().any(is_own));
             // An invariant holds before the test too, and so allows one more.
-            fixed.reduce(|first, next| if next.terms == first.terms && next.constant < first.constant { next } else { first })
+            fixed.reduce(
+                |first, next| if next.terms == first.terms && next.constant < first.constant { next } else { first },
+            )
         };
-        let (mut rounds, mut price, mut reach) = (Some(Polynomial::default()), Polynomial::default(), Polynomial::default());
+        let (mut rounds, mut price, mut reach) =
+            (Some(Polynomial::default()), Polynomial::default(), Polynomial::default());
         for state in &round.again {
             rounds = rounds.zip(limit(self, state.facts)).map(|(mut rounds, most)| {
                 rounds.raise(&most);
@@ -265,13 +290,13 @@ impl Walk<'_> {
     }
 
     /// A search takes as many rounds as the upper end of its range has bits.
-fn rounds_of_search(&mut self, entering: &State, trial: &Trial, round: &Round) -> Option<Polynomial> {
- let upper = self.prover.upper_end_of_search(&Pairs::new(entering, &trial.state, round), trial.rounds)?;
- let most = self.most(words_of(entering, entering).nth(upper)??, entering.facts);
- Some(most.and_then(|most| self.symbols.bits(&most)).unwrap_or_else(|| 256.0.into()))
-}
+    fn rounds_of_search(&mut self, entering: &State, trial: &Trial, round: &Round) -> Option<Polynomial> {
+        let upper = self.prover.upper_end_of_search(&Pairs::new(entering, &trial.state, round), trial.rounds)?;
+        let most = self.most(words_of(entering, entering).nth(upper)??, entering.facts);
+        Some(most.and_then(|most| self.symbols.bits(&most)).unwrap_or_else(|| 256.0.into()))
+    }
 
-fn define_growths(&mut self, entering: &State, trial: &Trial, round: &Round) {
+    fn define_growths(&mut self, entering: &State, trial: &Trial, round: &Round) {
         let growing = words_of(entering, &trial.state).zip(&trial.growths).enumerate();
         for (index, old, growth) in growing.filter_map(|(index, (old, growth))| Some((index, old?, (*growth)?))) {
             let mut most = Polynomial::default();

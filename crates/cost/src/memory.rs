@@ -83,12 +83,16 @@ impl<'o, 'e> Order<'o, 'e> {
         if low.terms == high.terms {
             return gap >= 0;
         }
-        let implies = |known: &&([u32; 2], i128, bool)| known.0 == terms && (gap == known.1 || (gap > known.1) == known.2);
+        let implies =
+            |known: &&([u32; 2], i128, bool)| known.0 == terms && (gap == known.1 || (gap > known.1) == known.2);
         if let Some(known) = self.proved.iter().find(implies) {
             return known.2;
         }
         let (prover, facts) = (self.prover, self.facts);
-        let holds = prover.words.difference(high, low).is_some_and(|it| prover.proves(&it, facts) && prover.is_modest(&it, facts));
+        let holds = prover
+            .words
+            .difference(high, low)
+            .is_some_and(|it| prover.proves(&it, facts) && prover.is_modest(&it, facts));
         self.proved.push((terms, gap, holds));
         holds
     }

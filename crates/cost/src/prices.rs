@@ -7,7 +7,10 @@ use ferrosol_ir::{EvmVersion, Opcode};
 pub enum Tariff<'t> {
     Gas,
     /// A price for each instruction in order, in place of its fixed gas, and one for each word that is copied or hashed.
-    Other { instructions: &'t [f64], per_word: f64 },
+    Other {
+        instructions: &'t [f64],
+        per_word: f64,
+    },
 }
 
 pub(crate) const NEW_ACCOUNT: f64 = 25_000.0;

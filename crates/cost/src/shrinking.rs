@@ -79,7 +79,9 @@ impl Prover<'_> {
     /// In any of the three ways of writing it.
     fn is_middle(&self, middle: &Sum, [low, high]: [Word; 2], facts: Facts) -> bool {
         let words = &self.words;
-        let is_of_both = |word: Word, opcode| words.as_result(word).is_some_and(|it| it == (opcode, [low, high]) || it == (opcode, [high, low]));
+        let is_of_both = |word: Word, opcode| {
+            words.as_result(word).is_some_and(|it| it == (opcode, [low, high]) || it == (opcode, [high, low]))
+        };
         middle.terms.iter().any(|&(atom, _)| {
             let halved = match words.alone(atom).and_then(|word| words.as_result(word)) {
                 Some((Opcode::Shr, [by, halved])) if by == Word::small(1) => halved,
@@ -88,9 +90,13 @@ impl Prover<'_> {
             };
             let Some(rest) = middle.minus(&Sum::of(atom)) else { return false };
             match (rest.constant, &rest.terms[..]) {
-                (0, []) => words.difference(halved, low) == Some(words.sum(high)) && self.fits(&words.sum(halved), facts),
+                (0, []) => {
+                    words.difference(halved, low) == Some(words.sum(high)) && self.fits(&words.sum(halved), facts)
+                }
                 _ if rest == words.sum(low) => words.difference(high, low) == Some(words.sum(halved)),
-                (0, &[(both, 1)]) => is_of_both(halved, Opcode::Xor) && words.alone(both).is_some_and(|it| is_of_both(it, Opcode::And)),
+                (0, &[(both, 1)]) => {
+                    is_of_both(halved, Opcode::Xor) && words.alone(both).is_some_and(|it| is_of_both(it, Opcode::And))
+                }
                 _ => false,
             }
         })

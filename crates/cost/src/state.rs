@@ -83,7 +83,8 @@ impl Join<'_, '_> {
         let words = &mut self.prover.words;
         let (first, second) = (words.sum(a), words.sum(b));
         let terms = first.terms.iter().map(|&(atom, coefficient)| (atom, coefficient.min(second.coefficient(atom))));
-        let common = Sum { constant: a.constant.min(b.constant).max(0), terms: terms.filter(|term| term.1 > 0).collect() };
+        let common =
+            Sum { constant: a.constant.min(b.constant).max(0), terms: terms.filter(|term| term.1 > 0).collect() };
         let (Some(first), Some(second)) = (first.minus(&common), second.minus(&common)) else { return words.unknown() };
         let bits = |sum: &Sum, facts: Facts| {
             if self.prover.proves(sum, facts) { self.prover.bits(sum, facts).min(256) } else { 256 }
@@ -91,7 +92,8 @@ impl Join<'_, '_> {
         let bits = bits(&first, self.facts[0]).max(bits(&second, self.facts[1]));
         let words = &mut self.prover.words;
         let rests = [words.word(first), words.word(second)];
-        let either = || words.fresh(Meaning::Either(Box::new([0, 1].map(|side| (rests[side], self.facts[side])))), bits);
+        let either =
+            || words.fresh(Meaning::Either(Box::new([0, 1].map(|side| (rests[side], self.facts[side])))), bits);
         let (choice, common) = (*self.choices.entry(rests).or_insert_with(either), words.word(common));
         words.combined(common, 1, choice, 1).unwrap_or_else(|| words.unknown())
     }

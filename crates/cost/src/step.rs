@@ -105,7 +105,7 @@ impl Walk<'_> {
             Keccak256 => hashed.flatten().unwrap_or_else(|| words.unknown()),
             CallDataLoad => self.load_calldata(operands[0], state),
             CallDataSize if matches!(self.entry, Entry::Empty | Entry::Creation) => Word::ZERO,
-            
+
             CallDataSize => self.calldata_size(state),
             CodeSize => {
                 let size = words.keyed(Key::Result(opcode, Default::default()), LENGTH_BITS);
@@ -177,17 +177,25 @@ impl Walk<'_> {
         let shifted = |word: Word| {
             let (shift, stored) = match words.as_result(word)? {
                 (Opcode::Shr, [shift, stored]) => (usize::try_from(shift.as_small()?).ok()?, stored),
-                (Opcode::Div, [stored, by]) => (words.as_constant(by).filter(|by| by.is_power_of_two())?.log2(), stored),
+                (Opcode::Div, [stored, by]) => {
+                    (words.as_constant(by).filter(|by| by.is_power_of_two())?.log2(), stored)
+                }
                 _ => return None,
             };
             Some((shift, stored))
         };
-        let is_mask = |word: Word| words.as_constant(word).is_some_and(|it| it.bit_len() % 8 == 0 && it.trailing_ones() == it.bit_len());
+        let is_mask = |word: Word| {
+            words.as_constant(word).is_some_and(|it| it.bit_len() % 8 == 0 && it.trailing_ones() == it.bit_len())
+        };
         let (shift, stored) = match (words.as_result(word)?, shifted(word)) {
             ((Opcode::And, [mask, inner]), _) if is_mask(mask) => shifted(inner).unwrap_or((0, inner)),
             (_, Some((1, masked))) => {
                 let (Opcode::And, operands) = words.as_result(masked)? else { return None };
-                return Some(Name::Stored { slot: operands.into_iter().find_map(slot_of)?, shift: 0, is_byte_length: true });
+                return Some(Name::Stored {
+                    slot: operands.into_iter().find_map(slot_of)?,
+                    shift: 0,
+                    is_byte_length: true,
+                });
             }
             (_, shifted) => shifted?,
         };
@@ -197,7 +205,11 @@ impl Walk<'_> {
     /// Lets the user's name stand for a word, if that is an atom.
     fn read_as(&mut self, word: Word, kind: SymbolKind, name: impl FnOnce() -> Name, state: &State) -> Word {
         if let Some(atom) = self.prover.words.as_atom(word) {
-            self.prover.words.atoms[atom].reading.get_or_insert_with(|| Reading { kind, name: name(), place: state.place });
+            self.prover.words.atoms[atom].reading.get_or_insert_with(|| Reading {
+                kind,
+                name: name(),
+                place: state.place,
+            });
             self.sightings.push((atom, self.position));
         }
         word
@@ -246,7 +258,9 @@ impl Walk<'_> {
     /// Equal slots must be equal words, for the second access to count as warm.
     fn hash(&mut self, operands: &[Word], state: &State) -> Option<Word> {
         let count = [32, 64].iter().position(|&length| operands[1] == Word::small(length))? + 1;
-        let word = |index: usize| if index < count { state.memory.get(operands[0].plus(32 * index as i128)) } else { Some(Word::ZERO) };
+        let word = |index: usize| {
+            if index < count { state.memory.get(operands[0].plus(32 * index as i128)) } else { Some(Word::ZERO) }
+        };
         let (content, words) = ([word(0)?, word(1)?], &mut self.prover.words);
         Some(match content.map(|word| words.as_constant(word)) {
             [Some(first), Some(second)] => words.constant(hash_words(&[first, second][..count])),
@@ -257,12 +271,13 @@ impl Walk<'_> {
     fn touch_memory(&mut self, opcode: Opcode, operands: &[Word], state: &mut State, price: &mut Polynomial) {
         let ranges = opcode.memory_ranges();
         let word_length = Word::small(if opcode == Opcode::MStore8 { 1 } else { 32 });
-        let spans = ranges.iter().map(|it| (it, operands[it.start], it.length.map_or(word_length, |index| operands[index])));
+        let spans =
+            ranges.iter().map(|it| (it, operands[it.start], it.length.map_or(word_length, |index| operands[index])));
         for (index, (range, start, length)) in spans.enumerate().filter(|(_, span)| span.2 != Word::ZERO) {
             let end = self.prover.compute(Opcode::Add, &[start, length], state.facts);
             let reach = self.bytes(end, state, true);
             state.reach.raise(&reach);
-self.take_as_short(end, &reach, state);
+            self.take_as_short(end, &reach, state);
             let (per_word, per_byte) = match self.analysis.tariff {
                 _ if index > 0 => (0.0, 0.0),
                 Tariff::Gas if opcode.effects().writes == Spaces::LOG => (0.0, 8.0),
@@ -281,16 +296,17 @@ self.take_as_short(end, &reach, state);
     }
 
     /// An atom whose variable counts towards memory may be taken to be short: if it is not, the formula exceeds any gas.
-fn take_as_short(&mut self, address: Word, reach: &Polynomial, state: &mut State) {
- for (atom, _) in self.prover.words.sum(address).terms {
-   let is_counted = || self.named.get(&atom).is_some_and(|&own| reach.terms.iter().any(|term| term.0[..] == [own]));
-   if !self.prover.is_modest(&Sum::of(atom), state.facts) && is_counted() {
-     self.prover.add(&mut state.facts, Sum::of(atom).negated().plus(1 << LENGTH_BITS));
-   }
- }
-}
+    fn take_as_short(&mut self, address: Word, reach: &Polynomial, state: &mut State) {
+        for (atom, _) in self.prover.words.sum(address).terms {
+            let is_counted =
+                || self.named.get(&atom).is_some_and(|&own| reach.terms.iter().any(|term| term.0[..] == [own]));
+            if !self.prover.is_modest(&Sum::of(atom), state.facts) && is_counted() {
+                self.prover.add(&mut state.facts, Sum::of(atom).negated().plus(1 << LENGTH_BITS));
+            }
+        }
+    }
 
-/// No address or size passes the size of memory, which stands in where nothing else bounds it.
+    /// No address or size passes the size of memory, which stands in where nothing else bounds it.
     fn bytes(&mut self, word: Word, state: &State, is_address: bool) -> Polynomial {
         match word.as_small() {
             // Such an access takes all the gas.
@@ -318,7 +334,8 @@ fn take_as_short(&mut self, address: Word, reach: &Polynomial, state: &mut State
             _ => return,
         };
         let precompile = touched.as_small().and_then(prices::precompile).filter(|_| !matches!(opcode, SLoad | SStore));
-        let is_own = !matches!(opcode, SLoad | SStore) && matches!(words.as_result(touched), Some((Address | Caller, _)));
+        let is_own =
+            !matches!(opcode, SLoad | SStore) && matches!(words.as_result(touched), Some((Address | Caller, _)));
         if !warm.contains(&touched) {
             Rc::make_mut(warm).push(touched);
             price.constant += if precompile.is_some() || is_own { 0.0 } else { prices::when_cold(opcode, version) };
@@ -330,13 +347,16 @@ fn take_as_short(&mut self, address: Word, reach: &Polynomial, state: &mut State
         let may_create = opcode == Call && (sends || version < EvmVersion::SpuriousDragon);
         price.constant += f64::from(sends) * prices::VALUE_TRANSFER + f64::from(may_create) * prices::NEW_ACCOUNT;
         price.grow(&match precompile {
-            Some((base, per_word)) => self.bytes(operands[operands.len() - 3], state, false).in_words() * per_word + base,
+            Some((base, per_word)) => {
+                self.bytes(operands[operands.len() - 3], state, false).in_words() * per_word + base
+            }
             None => self.callee(state),
         });
     }
 
     fn callee(&mut self, state: &State) -> Polynomial {
-        let variable = self.symbols.variable(&Reading { kind: SymbolKind::Callee, name: Name::Callee, place: state.place });
+        let variable =
+            self.symbols.variable(&Reading { kind: SymbolKind::Callee, name: Name::Callee, place: state.place });
         self.symbols.see(variable, self.position);
         variable.into()
     }

@@ -28,7 +28,11 @@ pub(crate) struct Reading {
 pub(crate) enum Name {
     Given(String),
     /// With the slot, if that is a constant.
-    Stored { slot: Option<U256>, shift: usize, is_byte_length: bool },
+    Stored {
+        slot: Option<U256>,
+        shift: usize,
+        is_byte_length: bool,
+    },
     Immutable(ferrosol_ir::SymbolId),
     Callee,
     Loop,
@@ -37,8 +41,8 @@ pub(crate) enum Name {
 enum Binding {
     /// An index into the symbols.
     Symbol(usize),
-/// The number of bits in that symbol.
-Bits(usize),
+    /// The number of bits in that symbol.
+    Bits(usize),
     /// A loop's placeholder, which gets its value when the loop has been analysed.
     Placeholder(Option<Polynomial>),
 }
@@ -80,25 +84,30 @@ impl<'a> Symbols<'a> {
             return known.0;
         }
         let variable = self.bindings.push(Binding::Symbol(self.symbols.len()));
-        let symbol =
-            Symbol { name: name.clone(), kind: reading.kind, place: self.place(reading.place), counts_bits: false, offsets: Vec::new() };
+        let symbol = Symbol {
+            name: name.clone(),
+            kind: reading.kind,
+            place: self.place(reading.place),
+            counts_bits: false,
+            offsets: Vec::new(),
+        };
         self.symbols.insert(name, (variable, symbol));
         variable
     }
 
     /// At least the bits of a polynomial's value, if that is a number or no more than a symbol plus one.
-pub(crate) fn bits(&mut self, most: &Polynomial) -> Option<Polynomial> {
- let (variable, extra) = match &most.terms[..] {
-   [] => return Some((most.constant + 1.0).log2().ceil().into()),
-   [(monomial, ..=1.0)] if monomial.len() == 1 && most.constant <= 1.0 => (monomial[0], most.constant.ceil()),
-   _ => return None,
- };
- let Binding::Symbol(index) = self.bindings[variable] else { return None };
- let known = self.bindings.position(|it| matches!(it, Binding::Bits(of) if *of == index));
- Some(Polynomial::from(known.unwrap_or_else(|| self.bindings.push(Binding::Bits(index)))) + extra)
-}
+    pub(crate) fn bits(&mut self, most: &Polynomial) -> Option<Polynomial> {
+        let (variable, extra) = match &most.terms[..] {
+            [] => return Some((most.constant + 1.0).log2().ceil().into()),
+            [(monomial, ..=1.0)] if monomial.len() == 1 && most.constant <= 1.0 => (monomial[0], most.constant.ceil()),
+            _ => return None,
+        };
+        let Binding::Symbol(index) = self.bindings[variable] else { return None };
+        let known = self.bindings.position(|it| matches!(it, Binding::Bits(of) if *of == index));
+        Some(Polynomial::from(known.unwrap_or_else(|| self.bindings.push(Binding::Bits(index)))) + extra)
+    }
 
-/// Records an instruction at which a variable shows its value.
+    /// Records an instruction at which a variable shows its value.
     pub(crate) fn see(&mut self, variable: Variable, at: Position) {
         if let Binding::Symbol(index) = self.bindings[variable] {
             self.symbols[index].1.offsets.push(self.analysis.code.instructions[at].offset);
@@ -126,7 +135,11 @@ pub(crate) fn bits(&mut self, most: &Polynomial) -> Option<Polynomial> {
             Name::Stored { slot, shift, is_byte_length } => {
                 let written = || {
                     let path = text.filter(|text| is_path(text) && !text.ends_with(')'))?;
-                    Some(if is_byte_length && !path.ends_with(".length") { format!("{path}.length") } else { path.into() })
+                    Some(if is_byte_length && !path.ends_with(".length") {
+                        format!("{path}.length")
+                    } else {
+                        path.into()
+                    })
                 };
                 let declared = slot.and_then(|slot| names.stored(slot, shift));
                 declared.or_else(written).unwrap_or_else(|| located(if is_byte_length { "length" } else { "stored" }))
@@ -145,12 +158,16 @@ pub(crate) fn bits(&mut self, most: &Polynomial) -> Option<Polynomial> {
     }
 
     pub(crate) fn symbol(&self, variable: Variable) -> Symbol {
- match self.bindings[variable] {
-  Binding::Symbol(index) => self.symbols[index].1.clone(),
-  Binding::Bits(index) => Symbol { name: format!("bits({})", self.symbols[index].1.name), counts_bits: true, ..self.symbols[index].1.clone() },
-  Binding::Placeholder(_) => panic!("a placeholder has no value"),
- }
-}
+        match self.bindings[variable] {
+            Binding::Symbol(index) => self.symbols[index].1.clone(),
+            Binding::Bits(index) => Symbol {
+                name: format!("bits({})", self.symbols[index].1.name),
+                counts_bits: true,
+                ..self.symbols[index].1.clone()
+            },
+            Binding::Placeholder(_) => panic!("a placeholder has no value"),
+        }
+    }
 }
 
 fn is_path(text: &str) -> bool {

@@ -151,7 +151,8 @@ impl<'a> Walk<'a> {
                 let decided = self.in_fallback(operands[1]);
                 let facts = [true, false].map(|is_taken| {
                     let mut facts = state.facts;
-                    (decided != Some(!is_taken) && self.prover.assume(&mut facts, operands[1], is_taken)).then_some(facts)
+                    (decided != Some(!is_taken) && self.prover.assume(&mut facts, operands[1], is_taken))
+                        .then_some(facts)
                 });
                 if let [Some(facts), Some(_)] = facts {
                     leaving.push((data.targets[0], State { facts, ..state.clone() }));
@@ -162,7 +163,8 @@ impl<'a> Walk<'a> {
             }
             (Action::Op(opcode), _) if opcode.halts() => self.end(opcode, &state),
             (_, Some(table)) => {
-                let is_possible = |at: Position| operands[0].as_small().is_none_or(|it| it == code.instructions[at].offset.into());
+                let is_possible =
+                    |at: Position| operands[0].as_small().is_none_or(|it| it == code.instructions[at].offset.into());
                 let targets = table.iter().zip(&data.targets).filter(|entry| is_possible(*entry.0));
                 leaving.extend(targets.map(|entry| (*entry.1, state.clone())));
             }
@@ -220,7 +222,8 @@ impl<'a> Walk<'a> {
             symbol
         };
         let (gas, memory) = (self.symbols.terms(&resolved), self.symbols.terms(&memory));
-        let of_memory = if memory.is_empty() { String::new() } else { format!(" + memory({})", formula::spelled(&memory)) };
+        let of_memory =
+            if memory.is_empty() { String::new() } else { format!(" + memory({})", formula::spelled(&memory)) };
         Formula {
             text: formula::spelled(&gas) + &of_memory,
             symbols: variables.iter().map(symbol).collect(),

@@ -116,7 +116,8 @@ impl Sum {
     /// `a·self + b·other`, unless its numbers are too large.
     pub(crate) fn combined(&self, a: i64, other: &Sum, b: i64) -> Option<Sum> {
         let constant = self.constant.checked_mul(a.into())?.checked_add(other.constant.checked_mul(b.into())?)?;
-        let mut terms: Terms = self.terms.iter().map(|term| Some((term.0, term.1.checked_mul(a)?))).collect::<Option<_>>()?;
+        let mut terms: Terms =
+            self.terms.iter().map(|term| Some((term.0, term.1.checked_mul(a)?))).collect::<Option<_>>()?;
         for &(atom, coefficient) in &other.terms {
             let added = coefficient.checked_mul(b)?;
             match terms.binary_search_by_key(&atom, |term| term.0) {
@@ -162,11 +163,11 @@ impl<'e> Words<'e> {
     }
 
     /// The word that is just this atom.
-pub(crate) fn alone(&self, atom: Atom) -> Option<Word> {
- Some(Word { constant: 0, terms: self.terms.get_index_of(&Sum::of(atom).terms)? as u32 })
-}
+    pub(crate) fn alone(&self, atom: Atom) -> Option<Word> {
+        Some(Word { constant: 0, terms: self.terms.get_index_of(&Sum::of(atom).terms)? as u32 })
+    }
 
-pub(crate) fn fresh(&mut self, meaning: Meaning, bits: u32) -> Word {
+    pub(crate) fn fresh(&mut self, meaning: Meaning, bits: u32) -> Word {
         let atom = self.atoms.push(AtomData { meaning, bits, reading: None, region: None });
         self.word(Sum::of(atom))
     }

@@ -79,6 +79,8 @@ pub(crate) struct Code {
     pub words: IndexSet<U256, FxBuildHasher>,
     /// The origin of each function's `JUMPDEST`.
     pub entries: Vec<MapEntry>,
+    /// Empty unless they are to be explained.
+    pub layouts: IndexVec<FuncId, crate::Layout>,
     pub tables: Vec<Table>,
     pub inlined_calls: Vec<InlinedCall>,
     pub spill_area: std::ops::Range<usize>,

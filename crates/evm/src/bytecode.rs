@@ -26,10 +26,10 @@ pub struct Bytecode {
     pub functions: Vec<FunctionEntry>,
     /// The addresses in memory at which values are kept that the stack cannot reach.
     pub spill_area: Range<usize>,
-/// The offset of each instruction that pushes the address of another.
-pub address_pushes: Vec<usize>,
-/// For each computed jump, an offset in its block and the addresses that it can go to.
-pub jump_tables: Vec<(usize, Vec<usize>)>,
+    /// The offset of each instruction that pushes the address of another.
+    pub address_pushes: Vec<usize>,
+    /// For each computed jump, an offset in its block and the addresses that it can go to.
+    pub jump_tables: Vec<(usize, Vec<usize>)>,
     #[serde(skip)]
     pub(crate) inlined_calls: Vec<InlinedCall>,
     /// Each with the index of the instruction that it comes before.
@@ -86,6 +86,11 @@ impl MapEntry {
 }
 
 impl Bytecode {
+    /// Bytes to embed, of which nothing more is known.
+    pub fn opaque(bytes: Vec<u8>) -> Bytecode {
+        Bytecode { bytes, ..Bytecode::default() }
+    }
+
     /// Gives the files that the stored form names other ids.
     pub fn renumber_files(&mut self, mut file: impl FnMut(FileId) -> FileId) {
         let spans = self

@@ -365,7 +365,9 @@ impl<'r> Replay<'r> {
         let operand = self.term(*value);
         self.require(machine.stack.last() == Some(&operand), "it looks up the wrong word");
         for (index, &label) in table.targets.iter().enumerate() {
-            let excluded = (0..cases.len()).filter(|&case| table.index_of(cases[case]) != index).collect();
+            let excluded = (0..cases.len())
+                .filter(|case| table.index_of(cases[*case]) != index || machine.excluded.contains(case))
+                .collect();
             self.run(
                 Machine { label, excluded, ..machine.clone() },
                 Some(Choice::Within(U256::ZERO, U256::MAX)),

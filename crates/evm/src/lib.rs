@@ -30,6 +30,7 @@ pub use link::Assembly;
 pub use listing::Line;
 pub use locals::{Place, Whereabouts};
 use oxc_index::IndexVec;
+pub use stack::{Layout, Workings};
 
 use crate::asm::Code;
 use crate::frames::Frames;
@@ -47,6 +48,8 @@ pub struct Options {
     pub stack_reach: usize,
     /// Whether to replay the stack code against the IR, and panic where they differ.
     pub verify: bool,
+    /// Whether to keep [`Assembly::workings`].
+    pub explains: bool,
     /// Whether all addresses are taken to fit two bytes, as a jump table needs.
     has_short_addresses: bool,
 }
@@ -62,6 +65,7 @@ impl Options {
             cost,
             stack_reach: *Options::STACK_REACH.end(),
             verify: false,
+            explains: false,
             has_short_addresses: true,
         }
     }
@@ -120,8 +124,10 @@ pub fn assemble(
         (code, frames) = stack::lay_out(&module, &graph, &options, monitor);
     };
     Ok(monitor.run("assemble", &object.name, || {
+        let layouts = std::mem::take(&mut code.layouts);
         let mut assembly = Assembly::new(Code::flatten(code, &order), id, object, &module, options.evm_version);
         assembly.is_shifted = is_shifted;
+        assembly.workings = options.explains.then_some(Workings { module, layouts });
         assembly
     }))
 }

@@ -23,6 +23,7 @@ pub struct Assembly {
     pub(crate) data: IndexSet<Data>,
     functions: Vec<FunctionEntry>,
     pub(crate) is_shifted: bool,
+    pub workings: Option<crate::Workings>,
 }
 
 impl Assembly {
@@ -49,6 +50,7 @@ impl Assembly {
             data,
             functions: module.functions.iter().map(entry).collect(),
             is_shifted: false,
+            workings: None,
         }
     }
 
@@ -65,6 +67,12 @@ impl Assembly {
             instr => self.least_size(instr, &Blobs::new()),
         };
         self.code.items.iter().map(size).sum()
+    }
+
+    /// The bytes of its own instructions, if nothing followed them.
+    pub fn exact_code_size(&self, blobs: &Blobs) -> usize {
+        let nothing = Bytecode::default();
+        self.link(|_| &nothing, blobs, &[]).code_size
     }
 
     /// The other objects whose bytecode [`Assembly::link`] asks for.
@@ -142,15 +150,15 @@ impl Assembly {
                 instr => operand(instr, &addresses, code_size).map(U256::from),
             };
             match item.instr {
- Instr::PushLabel(_) | Instr::PushWideLabel(_) => out.address_pushes.push(out.bytes.len()),
- Instr::PushAddresses(id) => {
-   let targets = self.code.tables[id as usize].targets.iter().map(|&label| addresses[label]);
-   out.jump_tables.push((out.bytes.len(), targets.collect()));
- }
- Instr::Place(label, _) => out.jump_tables.extend(self.row_at(label, out.bytes.len())),
- _ => {}
-}
-self.encode(*item, size, word, blobs, &mut out);
+                Instr::PushLabel(_) | Instr::PushWideLabel(_) => out.address_pushes.push(out.bytes.len()),
+                Instr::PushAddresses(id) => {
+                    let targets = self.code.tables[id as usize].targets.iter().map(|&label| addresses[label]);
+                    out.jump_tables.push((out.bytes.len(), targets.collect()));
+                }
+                Instr::Place(label, _) => out.jump_tables.extend(self.row_at(label, out.bytes.len())),
+                _ => {}
+            }
+            self.encode(*item, size, word, blobs, &mut out);
         }
         out.bytes.extend((data_starts[0] > 0).then_some(Opcode::Invalid as u8));
         for &data in &self.data {
@@ -167,12 +175,12 @@ self.encode(*item, size, word, blobs, &mut out);
     }
 
     /// The jump into the row of a table and the row's entries, if that is what starts at a label.
-fn row_at(&self, label: Label, offset: usize) -> Option<(usize, Vec<usize>)> {
- let table = &self.code.tables[label.index().checked_sub(self.code.label_count - self.code.tables.len())?];
- Some((offset - 1, (0..table.targets.len()).map(|index| offset + (index << table.stride())).collect()))
-}
+    fn row_at(&self, label: Label, offset: usize) -> Option<(usize, Vec<usize>)> {
+        let table = &self.code.tables[label.index().checked_sub(self.code.label_count - self.code.tables.len())?];
+        Some((offset - 1, (0..table.targets.len()).map(|index| offset + (index << table.stride())).collect()))
+    }
 
-/// The items with each `SetImmutable` made a store to every place where an embedded object loads it.
+    /// The items with each `SetImmutable` made a store to every place where an embedded object loads it.
     fn with_immutables_set<'a>(&self, embedded: impl Fn(ObjectId) -> &'a Bytecode) -> std::borrow::Cow<'_, [Item]> {
         if !self.code.items.iter().any(|item| matches!(item.instr, Instr::SetImmutable(_))) {
             return self.code.items[..].into();

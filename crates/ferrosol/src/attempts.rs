@@ -1,7 +1,9 @@
 //! Compiles an object again with other settings, where the first result has a fault that they can mend.
 
+use std::sync::Arc;
+
 use ferrosol_evm::{Assembly, Error};
-use ferrosol_ir::{Data, Module, ObjectId, Program};
+use ferrosol_ir::{Counts, Data, Module, ObjectId, Program};
 use ferrosol_opt::Settings;
 use oxc_index::IndexVec;
 use rayon::prelude::*;
@@ -11,12 +13,17 @@ const FAR_PAST: f32 = 1.4;
 /// From most to fewest. As gas weighs less, the coldest code is the first to be made smaller.
 const FEWER_RUNS: [u64; 5] = [200, 100, 50, 20, 5];
 
+/// What a profile saves on code that never runs is spent on the rest. The emphasis is searched between these powers of two.
+const EMPHASES: [f32; 2] = [-3.0, 10.0];
+const HALVINGS: usize = 7;
+
 const MOST_TRAILER_BYTES: usize = 72;
 
 pub(crate) struct Attempt {
     pub assembly: Assembly,
     /// Empty unless an output prints it.
     pub optimized: Module,
+    pub settings: Settings,
 }
 
 pub(crate) fn best(
@@ -32,6 +39,28 @@ pub(crate) fn best(
         }
     }
     Ok(first)
+}
+
+/// The code that follows a profile with the most emphasis on gas, and is no larger than `current`.
+pub(crate) fn profiled(
+    attempt: impl Fn(&Settings) -> Result<Attempt, Error>,
+    current: &Attempt,
+    counts: Arc<Counts>,
+    program: &Program,
+) -> Option<Attempt> {
+    let size = |attempt: &Attempt| attempt.assembly.exact_code_size(&program.blobs);
+    let with = |emphasis| {
+        best(&attempt, &Settings { counts: Some(counts.clone()), emphasis, ..current.settings.clone() }).ok()
+    };
+    let ([mut low, mut high], mut fitting) = (EMPHASES, None);
+    for _ in 0..HALVINGS {
+        let middle = low.midpoint(high);
+        match with(middle.exp2()).filter(|found| size(found) <= size(current)) {
+            Some(found) => (low, fitting) = (middle, Some(found)),
+            None => high = middle,
+        }
+    }
+    fitting
 }
 
 fn is_near(size: usize, settings: &Settings) -> bool {

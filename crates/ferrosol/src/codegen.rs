@@ -1,22 +1,27 @@
 //! From lowered code to bytecode and the outputs that describe it, for Solidity and Yul alike.
 
 use std::cmp::Reverse;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use ferrosol_artifacts::{Json, Numbering, code, ethdebug, json, yul};
 use ferrosol_evm::{Assembly, Bytecode};
-use ferrosol_ir::{FuncId, Module, Object, ObjectId, Program, SymbolId};
+use ferrosol_ir::{Counts, FuncId, Module, Object, ObjectId, Program, SymbolId};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Sources, Span};
 use oxc_index::{IndexVec, index_vec};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::attempts::{self, Attempt};
-use crate::{Artifact, CodePart, DebugInfo, Session};
+use crate::explanation::Subject;
+use crate::wasm::Build;
+use crate::{Artifact, Artifacts, CodePart, DebugInfo, Selection, Session};
 
 /// Compiled objects, each linked when it is first asked for.
 pub(crate) struct Compiled {
     pub program: Program,
+    /// The program before any pass, if it is to be explained.
+    lowered: Option<Program>,
+    settings: ferrosol_opt::Settings,
     objects: IndexVec<ObjectId, CompiledObject>,
 }
 
@@ -25,6 +30,7 @@ struct CompiledObject {
     /// The word-level IR before and after optimization, where an output prints it.
     plain: Module,
     optimized: Module,
+    settings: ferrosol_opt::Settings,
     bytecode: OnceLock<Bytecode>,
     /// The size that objects which embed it reckon with.
     size: usize,
@@ -44,6 +50,10 @@ pub(crate) trait Describer: Sync {
     /// The bytes that end an object.
     fn trailer(&self, object: ObjectId) -> Vec<u8>;
     fn immutable_key(&self, symbol: SymbolId) -> String;
+    /// Whether an immutable says where the data of a `code` variable starts.
+    fn is_code_offset(&self, _: SymbolId) -> bool {
+        false
+    }
     /// The AST id of the function at `span`.
     fn function_id(&self, span: Span) -> Option<u64>;
     /// Runs `work` with the variables, if the language has any to tell of.
@@ -56,6 +66,7 @@ pub(crate) fn compile(
     session: &Session,
     mut program: Program,
     built: Vec<(ObjectId, Built)>,
+    counts: Vec<(ObjectId, Arc<Counts>)>,
 ) -> Result<Compiled, Diagnostic> {
     let (settings, options, monitor) = (&session.input.settings, &session.input.options, &session.monitor);
     let (optimize, evm_version) = (settings.optimizer.is_on(), session.target.evm_version);
@@ -66,7 +77,7 @@ pub(crate) fn compile(
         verify: options.verify,
         trial_runs: options.trial_runs,
         passes: ferrosol_opt::PassSelection::without(&settings.optimizer.skipped_passes()),
-        spares_stack: false,
+        ..ferrosol_opt::Settings::default()
     };
     let selected = settings.output_selection.anywhere();
     options.progress.expect(program.objects.len());
@@ -76,16 +87,9 @@ pub(crate) fn compile(
         let shared = ferrosol_opt::prepare(&mut program, &settings, monitor);
         (program, shared, settings)
     });
+    let lowered = selected.contains(Artifact::Explanation).then(|| program.clone());
     let shared = ferrosol_opt::prepare(&mut program, &optimizer, monitor);
-    let is_shown = selected.contains(Artifact::Ssa) || selected.contains(Artifact::IrOptimized);
-    let attempt = |id: ObjectId, optimizer: &ferrosol_opt::Settings| {
-        let (object, module) = (&program.objects[id], ferrosol_opt::finish(&program, &shared, id, optimizer, monitor));
-        let optimized = if is_shown { module.clone() } else { Module::default() };
-        let mut back_end = ferrosol_evm::Options::new(evm_version, optimize, optimizer.cost_model(object));
-        back_end.stack_reach = options.stack_reach.map_or(back_end.stack_reach, usize::from);
-        back_end.verify = options.verify;
-        Ok(Attempt { assembly: ferrosol_evm::assemble(module, id, object, &back_end, monitor)?, optimized })
-    };
+    let attempt = |id: ObjectId, optimizer: &ferrosol_opt::Settings| attempt(session, &program, &shared, id, optimizer);
     let first = |id: ObjectId| {
         (id, attempts::best(|settings| attempt(id, settings), &optimizer).inspect(|_| options.progress.advance()))
     };
@@ -98,19 +102,55 @@ pub(crate) fn compile(
     let mut sizes = index_vec![None; chosen.len()];
     built.iter().for_each(|(id, built)| sizes[*id] = Some(built.size));
     monitor.spread(|| attempts::fit_all(&program, &mut chosen, &mut sizes, attempt, &optimizer));
-    let complete = |(index, Attempt { assembly, optimized })| {
+    let profiled =
+        |(id, counts)| Some((id, attempts::profiled(|settings| attempt(id, settings), &chosen[id], counts, &program)?));
+    let profiled: Vec<_> =
+        monitor.spread(|| counts.into_par_iter().filter(|_| optimize).filter_map(profiled).collect());
+    profiled.into_iter().for_each(|(id, attempt)| chosen[id] = attempt);
+    let complete = |(index, Attempt { assembly, optimized, settings })| {
         let plain = unoptimized.as_ref().map(|(program, shared, settings)| {
             ferrosol_opt::finish(program, shared, ObjectId::new(index), settings, monitor)
         });
         let size = sizes.raw[index].expect("no object embeds itself");
-        CompiledObject { assembly, size, plain: plain.unwrap_or_default(), optimized, bytecode: OnceLock::new() }
+        CompiledObject {
+            assembly,
+            size,
+            plain: plain.unwrap_or_default(),
+            optimized,
+            settings,
+            bytecode: OnceLock::new(),
+        }
     };
     let mut objects =
         IndexVec::from_vec(monitor.spread(|| chosen.raw.into_par_iter().enumerate().map(complete).collect()));
     for (id, built) in built {
         objects[id].bytecode = built.bytecode.into();
     }
-    Ok(Compiled { objects, program })
+    Ok(Compiled { objects, program, lowered, settings: optimizer })
+}
+
+pub(crate) fn attempt(
+    session: &Session,
+    program: &Program,
+    shared: &ferrosol_opt::Shared,
+    id: ObjectId,
+    settings: &ferrosol_opt::Settings,
+) -> Result<Attempt, ferrosol_evm::Error> {
+    let (options, selected, monitor) =
+        (&session.input.options, session.input.settings.output_selection.anywhere(), &session.monitor);
+    let (object, module) = (&program.objects[id], ferrosol_opt::finish(program, shared, id, settings, monitor));
+    let is_shown = selected.contains(Artifact::Ssa)
+        || selected.contains(Artifact::IrOptimized)
+        || session.input.settings.target != crate::Machine::Evm;
+    let optimized = if is_shown { module.clone() } else { Module::default() };
+    let mut back_end = ferrosol_evm::Options::new(settings.evm_version, settings.optimize, settings.cost_model(object));
+    back_end.stack_reach = options.stack_reach.map_or(back_end.stack_reach, usize::from);
+    (back_end.verify, back_end.explains) = (options.verify, settings.journal.is_some());
+    Ok(Attempt {
+        assembly: ferrosol_evm::assemble(module, id, object, &back_end, monitor)?,
+        optimized,
+        settings: settings.clone(),
+    })
 }
 
 /// The objects by the instructions that they reach, so that no long one is left to run alone at the end.
@@ -136,6 +176,15 @@ impl Compiled {
         Built { bytecode: self.bytecode(session, id, describer).clone(), size: self.objects[id].size }
     }
 
+    pub(crate) fn subject<'s>(&'s self, id: ObjectId, bytecode: &'s Bytecode) -> Option<Subject<'s>> {
+        Some(Subject {
+            lowered: self.lowered.as_ref()?,
+            id,
+            settings: [&self.settings, &self.objects[id].settings],
+            bytecode,
+        })
+    }
+
     /// With the address of each library that the settings give.
     pub(crate) fn bytecode(&self, session: &Session, id: ObjectId, describer: &dyn Describer) -> &Bytecode {
         self.objects[id].bytecode.get_or_init(|| {
@@ -144,24 +193,63 @@ impl Compiled {
             let link =
                 || assembly.link(|inner| self.bytecode(session, inner, describer), &self.program.blobs, &trailer);
             let mut bytecode = session.monitor.run("link", &self.program.objects[id].name, link);
-            if !bytecode.link_references.is_empty() {
-                let addresses = session.input.settings.library_addresses();
-                bytecode.link_references.retain(|reference| {
-                    let name = &self.program.symbols[reference.symbol];
-                    let address = addresses.get(name).or_else(|| addresses.get(name.rsplit(':').next()?));
-                    address
-                        .inspect(|address| {
-                            bytecode.bytes[reference.offset..][..address.0.len()].copy_from_slice(&address.0)
-                        })
-                        .is_none()
-                });
-            }
+            self.link_libraries(session, &mut bytecode);
             bytecode
         })
     }
 
+    pub(crate) fn link_libraries(&self, session: &Session, bytecode: &mut Bytecode) {
+        bytecode.link_references.retain(|reference| {
+            let address = session.input.settings.library_address(&self.program.symbols[reference.symbol]);
+            address
+                .inspect(|address| bytecode.bytes[reference.offset..][..address.0.len()].copy_from_slice(&address.0))
+                .is_none()
+        });
+    }
+
+    /// Empty unless an output or the target needs it.
+    pub(crate) fn optimized(&self, id: ObjectId) -> &Module {
+        &self.objects[id].optimized
+    }
+
+    pub(crate) fn settings(&self, id: ObjectId) -> &ferrosol_opt::Settings {
+        &self.objects[id].settings
+    }
+
+    /// The selected outputs, and what is to be said of the code. `other` gives those that the language has of its own.
+    pub(crate) fn describe(
+        &self,
+        session: &Session,
+        selection: Selection,
+        (objects, span): ([Option<ObjectId>; 2], Span),
+        describer: &dyn Describer,
+        other: impl Fn(Artifact, Option<&Build>) -> Option<Result<Json, ferrosol_wasm::Error>>,
+    ) -> (Artifacts, Vec<Diagnostic>) {
+        let wasm = Build::new(session, self, describer, objects);
+        let artifact = |artifact: Artifact| {
+            let of_evm = || (wasm.is_none() || !artifact.is_of_the_evm()).then_some(());
+            let of_code = || self.artifact(session, artifact, objects, describer).map(Ok);
+            let found = wasm
+                .as_ref()
+                .and_then(|wasm| wasm.artifact(artifact))
+                .or_else(|| of_evm().and_then(|()| other(artifact, wasm.as_ref()).or_else(of_code)));
+            found.map(|found| found.map(|json| (artifact, json)))
+        };
+        match (selection.iter().filter_map(artifact).collect(), &wasm) {
+            (Ok(artifacts), Some(wasm)) => (Artifacts(artifacts), wasm.warnings(span)),
+            (Ok(artifacts), None) => (Artifacts(artifacts), self.size_warnings(session, objects, span, describer)),
+            (Err(error), _) => {
+                let span = if error.span.is_none() { span } else { error.span };
+                (
+                    Artifacts(Vec::new()),
+                    vec![Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::CodeGeneration, span, error.message)],
+                )
+            }
+        }
+    }
+
     /// An output that needs code. `objects` are the creation code and the runtime code, where they exist.
-    pub(crate) fn artifact(
+    fn artifact(
         &self,
         session: &Session,
         artifact: Artifact,
@@ -189,14 +277,8 @@ impl Compiled {
             Artifact::Creation(part) => (objects[0], part),
             Artifact::Runtime(part) => (objects[1], part),
             Artifact::Ssa => {
-                let titled = |id: ObjectId| {
-                    format!(
-                        "; {}\n{}",
-                        self.program.objects[id].name,
-                        ferrosol_ir::text::print_module(&self.objects[id].optimized)
-                    )
-                };
-                return Some(json(&objects.into_iter().flatten().map(titled).collect::<Vec<_>>().join("\n")));
+                let excerpt = objects[0].map(|root| self.program.excerpt(root, |id| &self.objects[id].optimized));
+                return Some(json(&excerpt.as_ref().map(ferrosol_ir::text::print_program).unwrap_or_default()));
             }
             Artifact::Assembly => return Some(json(&objects[0].map(|root| listing.text(root)).unwrap_or_default())),
             Artifact::LegacyAssembly => return Some(json(&objects[0].map(|root| listing.json(root)))),
@@ -228,7 +310,7 @@ impl Compiled {
     }
 
     /// Warns of code that a chain would refuse.
-    pub(crate) fn size_warnings(
+    fn size_warnings(
         &self,
         session: &Session,
         objects: [Option<ObjectId>; 2],

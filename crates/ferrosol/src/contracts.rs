@@ -1,6 +1,5 @@
 //! The selected outputs of each contract.
 
-
 use std::sync::OnceLock;
 
 use ferrosol_artifacts::ethdebug::Symbols;
@@ -10,16 +9,16 @@ use ferrosol_artifacts::{Json, Numbering, abi, json, natspec};
 
 use ferrosol_ir::{ObjectId, SymbolId};
 use ferrosol_lower::{ContractObjects, Symbol};
-use ferrosol_sema::hir::{ContractId, Program, VariableKind};
+use ferrosol_sema::hir::{ContractId, Function, Program, VariableKind};
 use ferrosol_source::{Diagnostic, Sources, Span};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
-
 use crate::codegen::{Built, Compiled, Describer};
 use crate::costs::Costs;
 use crate::interfaces::Interfaces;
-use crate::{Artifact, Artifacts, Selection, Session};
+use crate::wasm::Build;
+use crate::{Artifact, Artifacts, Selection, Session, explanation};
 
 pub(crate) struct Contracts<'c, 'a> {
     session: &'c Session<'c>,
@@ -62,35 +61,64 @@ impl<'c, 'a> Contracts<'c, 'a> {
         let (declarations, session) = (&self.program.declarations, self.session);
         let objects =
             self.objects.get(&id).map_or([None; 2], |objects| [Some(objects.creation), Some(objects.runtime)]);
-        let artifact = |artifact| {
-            Some(match artifact {
+        let artifact = |artifact, wasm: Option<&Build>| {
+            Some(Ok(match artifact {
                 Artifact::Abi => self.interfaces.abi(id).clone(),
                 Artifact::MethodIdentifiers => abi::method_identifiers(declarations, id),
                 Artifact::Metadata => json(self.interfaces.metadata(id)),
                 Artifact::GasEstimates => json(&self.costs(id).map(|costs| costs.estimates())),
-Artifact::GasFormulas => json(&self.costs(id).map(|costs| costs.formulas(false))),
-Artifact::GasByLine => json(&self.costs(id).map(|costs| costs.formulas(true))),
-Artifact::Userdoc => natspec::userdoc(self.program, id),
+                Artifact::GasFormulas | Artifact::GasByLine => {
+                    match (self.costs(id), wasm, artifact == Artifact::GasByLine) {
+                        (Some(costs), Some(wasm), by_line) => {
+                            return Some(costs.of_wasm(wasm, by_line).map(|formulas| json(&formulas)));
+                        }
+                        (costs, _, by_line) => json(&costs.map(|costs| costs.formulas(by_line))),
+                    }
+                }
+                Artifact::Explanation => json(&self.explanation(id)),
+                Artifact::Userdoc => natspec::userdoc(self.program, id),
                 Artifact::Devdoc => natspec::devdoc(self.program, id),
                 Artifact::StorageLayout => storage_layout(declarations, id, VariableKind::Storage, self.numbering),
                 Artifact::TransientStorageLayout => {
                     storage_layout(declarations, id, VariableKind::Transient, self.numbering)
                 }
-                _ => self.compiled.artifact(session, artifact, objects, self)?,
-            })
+                _ => return None,
+            }))
         };
-        let artifacts =
-            Artifacts(selection.iter().filter_map(|selected| Some((selected, artifact(selected)?))).collect());
-        (artifacts, self.compiled.size_warnings(session, objects, declarations.contracts[id].syntax.span, self))
+        self.compiled.describe(session, selection, (objects, declarations.contracts[id].syntax.span), self, artifact)
     }
 
     fn costs(&self, id: ContractId) -> Option<Costs<'_, 'a>> {
- let objects = self.objects.get(&id)?;
- let code = [objects.creation, objects.runtime].map(|object| self.compiled.bytecode(self.session, object, self));
- Some(Costs { session: self.session, sources: self.sources, declarations: &self.program.declarations, id, symbols: &self.symbols, code })
-}
+        let objects = self.objects.get(&id)?;
+        let code = [objects.creation, objects.runtime].map(|object| self.compiled.bytecode(self.session, object, self));
+        Some(Costs {
+            session: self.session,
+            sources: self.sources,
+            declarations: &self.program.declarations,
+            id,
+            symbols: &self.symbols,
+            code,
+        })
+    }
 
-pub(crate) fn built(&self, id: ContractId) -> [Built; 2] {
+    fn explanation(&self, id: ContractId) -> Option<serde_json::Value> {
+        let (costs, declarations) = (self.costs(id)?, &self.program.declarations);
+        let named = |function: &Function| {
+            let owner =
+                function.scope.contract.map(|id| format!("{}.", declarations.contracts[id].name)).unwrap_or_default();
+            (owner + if function.name.is_empty() { "(unnamed)" } else { function.name }, function.syntax.span)
+        };
+        let subject = self.compiled.subject(self.objects[&id].runtime, costs.code[1])?;
+        Some(explanation::explain(
+            self.session,
+            subject,
+            self.sources,
+            declarations.functions.iter().map(named).collect(),
+            costs.formulas(true),
+        ))
+    }
+
+    pub(crate) fn built(&self, id: ContractId) -> [Built; 2] {
         let objects = self.objects[&id];
         [objects.creation, objects.runtime].map(|object| self.compiled.built(self.session, object, self))
     }
@@ -127,6 +155,10 @@ impl Describer for Contracts<'_, '_> {
         };
         let syntax = self.program.declarations.variables[id].syntax;
         self.numbering.node(syntax.span.file, syntax.id).to_string()
+    }
+
+    fn is_code_offset(&self, symbol: SymbolId) -> bool {
+        matches!(self.symbols[symbol], Symbol::Immutable(id) if self.program.declarations.variables[id].kind == VariableKind::Code)
     }
 
     fn with_symbols(&self, work: &dyn Fn(Option<&Symbols>) -> Json) -> Json {

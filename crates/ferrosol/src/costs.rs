@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ferrosol_cost::{Analysis, Bound, Entry, GasFormulas, Names, Shape, Tariff};
+use ferrosol_cost::{Analysis, Bound, Entry, GasFormulas, Names, Shape, Tariff, Unit};
 use ferrosol_evm::Bytecode;
 use ferrosol_ir::{SymbolId, U256};
 use ferrosol_lower::Symbol;
@@ -13,6 +13,7 @@ use oxc_index::IndexVec;
 use serde_json::json;
 
 use crate::Session;
+use crate::wasm::Build;
 
 const DEPOSIT_PER_BYTE: u64 = 200;
 
@@ -32,8 +33,25 @@ impl<'a> Costs<'_, 'a> {
         self.session.monitor.run("gas", contract.name, || GasFormulas {
             size: self.code[1].bytes.len(),
             size_limit: evm_version.code_size_limit(),
-            creation: Analysis::new(self.code[0], evm_version, self, Tariff::Gas).bound(Entry::Creation, by_line),
+            unit: Unit::Gas,
+            creation: Some(Analysis::new(self.code[0], evm_version, self, Tariff::Gas).bound(Entry::Creation, by_line)),
             external: self.external(&Analysis::new(self.code[1], evm_version, self, Tariff::Gas), by_line),
+        })
+    }
+
+    /// Estimates of the instructions that a module runs.
+    pub(crate) fn of_wasm(&self, build: &Build, by_line: bool) -> Result<GasFormulas, ferrosol_wasm::Error> {
+        let (model, evm_version) = (build.model()?, self.session.target.evm_version);
+        // Stylus has instructions that copy memory, and hashes by itself.
+        let per_word = if self.session.input.settings.target == crate::Machine::Ewasm { 600.0 } else { 1.0 };
+        let analysis =
+            Analysis::new(&model.bytecode, evm_version, self, Tariff::Other { instructions: &model.prices, per_word });
+        Ok(GasFormulas {
+            size: build.program()?.len(),
+            size_limit: evm_version.code_size_limit(),
+            unit: Unit::Instructions,
+            creation: None,
+            external: self.external(&analysis, by_line),
         })
     }
 
@@ -43,11 +61,12 @@ impl<'a> Costs<'_, 'a> {
         let functions = contract.interface.iter().map(|function| {
             let [names, _] = ferrosol_artifacts::abi::parameter_names(self.declarations, function.target);
             // A library is passed a slot for what is in storage.
-let types = function.parameters.iter().map(|&ty| if ty.is_in_storage() { Ty::UINT256 } else { ty });
-let parameters = self.tuple(names, &types.collect::<Vec<_>>());
+            let types = function.parameters.iter().map(|&ty| if ty.is_in_storage() { Ty::UINT256 } else { ty });
+            let parameters = self.tuple(names, &types.collect::<Vec<_>>());
             (function.signature.to_owned(), analysis.bound(Entry::Function(function.selector, &parameters), by_line))
         });
-        let others = [(contract.receive, "receive", Entry::Empty), (contract.fallback, "fallback", Entry::Fallback(&selectors))];
+        let others =
+            [(contract.receive, "receive", Entry::Empty), (contract.fallback, "fallback", Entry::Fallback(&selectors))];
         let others = others.into_iter().filter(|other| other.0.is_some());
         functions.chain(others.map(|(_, name, entry)| (name.to_owned(), analysis.bound(entry, by_line)))).collect()
     }
@@ -56,7 +75,7 @@ let parameters = self.tuple(names, &types.collect::<Vec<_>>());
     pub(crate) fn estimates(&self) -> serde_json::Value {
         let GasFormulas { size, creation, external, .. } = self.formulas(false);
         let show = |gas: Option<u64>| gas.map_or("infinite".to_owned(), |gas| gas.to_string());
-        let (deposit, execution) = (DEPOSIT_PER_BYTE * size as u64, creation.constant());
+        let (deposit, execution) = (DEPOSIT_PER_BYTE * size as u64, creation.and_then(|bound| bound.constant()));
         let external: BTreeMap<&str, String> = external
             .iter()
             .filter(|entry| entry.0 != "receive")
@@ -78,20 +97,24 @@ let parameters = self.tuple(names, &types.collect::<Vec<_>>());
     fn shape(&self, ty: Ty<'a>) -> Shape {
         let declarations = self.declarations;
         match *ty.unwrapped() {
-            
             TyKind::Array { element, length, .. } => {
                 Shape::Array(Box::new(self.shape(element)), length.map(|length| length.saturating_to()))
             }
-            TyKind::Struct(id, _) | TyKind::Data(id) => {
-                self.tuple(declarations.structs[id].syntax.fields.iter().map(|it| it.name_text()), declarations.fields(id))
-            }
+            TyKind::Struct(id, _) | TyKind::Data(id) => self
+                .tuple(declarations.structs[id].syntax.fields.iter().map(|it| it.name_text()), declarations.fields(id)),
             _ if ty.unwrapped().is_byte_string() => Shape::Bytes,
             _ => Shape::Word,
         }
     }
 
     /// The name of what starts at a place within a variable that starts at `start`.
-    fn name_within(&self, name: String, ty: Ty<'a>, start: StoragePosition, (slot, shift): (U256, usize)) -> Option<String> {
+    fn name_within(
+        &self,
+        name: String,
+        ty: Ty<'a>,
+        start: StoragePosition,
+        (slot, shift): (U256, usize),
+    ) -> Option<String> {
         let declarations = self.declarations;
         let slot = slot.checked_sub(start.slot).filter(|&slot| slot < declarations.storage_slots(ty))?;
         match *ty.unwrapped() {

@@ -18,6 +18,8 @@ pub(crate) struct Interfaces<'c, 'a> {
     pub program: &'c Program<'a>,
     abis: IndexVec<ContractId, OnceLock<Json>>,
     metadata: IndexVec<ContractId, OnceLock<String>>,
+    /// As metadata records it.
+    optimizer: serde_json::Value,
     /// Each file's entry in metadata.
     file_entries: IndexVec<FileId, OnceLock<Json>>,
 }
@@ -29,6 +31,7 @@ impl<'c, 'a> Interfaces<'c, 'a> {
             session,
             sources,
             program,
+            optimizer: json!(session.input.settings.optimizer),
             abis: contracts.iter().map(|_| OnceLock::new()).collect(),
             metadata: contracts.iter().map(|_| OnceLock::new()).collect(),
             file_entries: sources.iter().map(|_| OnceLock::new()).collect(),
@@ -54,24 +57,30 @@ impl<'c, 'a> Interfaces<'c, 'a> {
                     self.session.target.release,
                     output,
                     self.recorded_settings(id),
-                    self.reached_files(contract.file),
+                    self.reached_files(contract.file)
+                        .into_iter()
+                        .map(|(name, file)| (name, self.file_entry(file)))
+                        .collect(),
                 )
             })
         })
     }
 
-    fn reached_files(&self, start: FileId) -> BTreeMap<&str, &serde_json::value::RawValue> {
-        let units = &self.program.declarations.units;
-        let literal = self.session.input.settings.metadata.use_literal_content;
+    /// By name.
+    pub(crate) fn reached_files(&self, start: FileId) -> BTreeMap<&str, FileId> {
         let (mut reached, mut pending) = (BTreeMap::new(), vec![start]);
         while let Some(file) = pending.pop() {
-            let entry = self.file_entries[file]
-                .get_or_init(|| metadata::source(self.sources[file].text, units[file].syntax.license, literal));
-            if reached.insert(self.sources[file].name, &**entry).is_none() {
-                pending.extend(&units[file].imports);
+            if reached.insert(self.sources[file].name, file).is_none() {
+                pending.extend(&self.program.declarations.units[file].imports);
             }
         }
         reached
+    }
+
+    fn file_entry(&self, file: FileId) -> &serde_json::value::RawValue {
+        let (syntax, literal) =
+            (self.program.declarations.units[file].syntax, self.session.input.settings.metadata.use_literal_content);
+        self.file_entries[file].get_or_init(|| metadata::source(self.sources[file].text, syntax.license, literal))
     }
 
     /// The settings that the code depends on.
@@ -86,9 +95,13 @@ impl<'c, 'a> Interfaces<'c, 'a> {
             "evmVersion": self.session.target.evm_version.name(),
             "libraries": libraries,
             "metadata": { "bytecodeHash": settings.metadata.bytecode_hash.unwrap_or_default() },
-            "optimizer": settings.optimizer,
+            "optimizer": self.optimizer,
             "remappings": remappings,
         });
+        if settings.target != crate::Machine::Evm {
+            recorded["target"] = json!(settings.target);
+            recorded["llvmVersion"] = json!(self.session.llvm().ok().map(|llvm| &llvm.version));
+        }
         if settings.metadata.use_literal_content {
             recorded["metadata"]["useLiteralContent"] = true.into();
         }

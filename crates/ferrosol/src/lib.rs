@@ -17,14 +17,19 @@ mod cache;
 mod codegen;
 mod contracts;
 mod costs;
+mod explanation;
 mod input;
 mod interfaces;
 mod load;
 mod loader;
 mod message;
+mod objects;
 mod output;
+mod profiled;
 mod solidity;
+mod ssa;
 mod standard;
+mod wasm;
 mod yul;
 
 use bumpalo_herd::Herd;
@@ -32,11 +37,12 @@ pub use ferrosol_artifacts::code::placeholder;
 pub use ferrosol_artifacts::metadata::{BytecodeHash, long_version};
 use ferrosol_ir::{InternalError, Monitor};
 
-pub use ferrosol_cost::{Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded};
+pub use ferrosol_cost::{Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit};
 pub use ferrosol_opt::pass_names;
 pub use ferrosol_source::{ErrorType, Timings};
 use ferrosol_syntax::Target;
 pub use ferrosol_target::{EvmVersion, Release};
+pub use ferrosol_wasm::{Llvm, Pipeline, slot_prefix, with_arguments};
 pub use input::*;
 pub use loader::{Loader, NoFiles};
 pub use message::{Location, Message, Note, Style};
@@ -52,6 +58,7 @@ struct Session<'s> {
     loader: &'s dyn Loader,
     target: Target,
     monitor: Monitor,
+    llvm: std::sync::OnceLock<Result<Llvm, ferrosol_wasm::Error>>,
 }
 
 /// Compiles a request. A fault of the compiler itself is an error in the output, and no panic.
@@ -63,8 +70,13 @@ pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
         return Output::failure([conflict]);
     }
     let target = Target { release: options.release, evm_version: settings.evm_version(options.release) };
-    let session =
-        Session { input, loader, target, monitor: if options.timings { Monitor::timed() } else { Monitor::default() } };
+    let session = Session {
+        input,
+        loader,
+        target,
+        llvm: Default::default(),
+        monitor: if options.timings { Monitor::timed() } else { Monitor::default() },
+    };
     let threads = rayon::ThreadPoolBuilder::new()
         .num_threads(options.jobs.map_or(0, usize::from))
         .stack_size(STACK_BYTES)
@@ -97,12 +109,20 @@ pub fn compile_json(request: &[u8], options: Options, loader: &dyn Loader) -> Ou
 }
 
 impl Session<'_> {
+    /// It is looked for when it is first needed.
+    fn llvm(&self) -> Result<&Llvm, ferrosol_wasm::Error> {
+        self.llvm.get_or_init(Llvm::find).as_ref().map_err(Clone::clone)
+    }
+
     fn run(&self) -> Output {
         let arena = Herd::new();
         let output = match (load::given_sources(self, &arena), self.input.language) {
             (Err(errors), _) => Output::failure(errors),
             (Ok(sources), Language::Solidity) => solidity::compile(self, &arena, sources),
-            (Ok(sources), Language::Yul) => yul::compile(self, &arena, &sources),
+            (Ok(sources), Language::Yul) => {
+                objects::compile(self, &sources, |found| yul::read(self, &arena, &sources, found))
+            }
+            (Ok(sources), Language::Ssa) => objects::compile(self, &sources, |found| ssa::read(self, &sources, found)),
         };
         self.input.options.discard(arena);
         output

@@ -101,12 +101,13 @@ impl Artifacts {
     }
 
     /// An output as a type of its shape.
-pub fn parse<T: serde::de::DeserializeOwned>(&self, artifact: Artifact) -> Option<T> {
- serde_json::from_str(self.json(artifact)?.get()).ok()
-}
+    pub fn parse<T: serde::de::DeserializeOwned>(&self, artifact: Artifact) -> Option<T> {
+        serde_json::from_str(self.json(artifact)?.get()).ok()
+    }
 
-/// The content of an output that is a string, such as bytecode in hex.
-    pub fn text(&self, artifact: Artifact) -> Option<String> { self.parse(artifact)
+    /// The content of an output that is a string, such as bytecode in hex.
+    pub fn text(&self, artifact: Artifact) -> Option<String> {
+        self.parse(artifact)
     }
 }
 

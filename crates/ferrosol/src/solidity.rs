@@ -12,7 +12,7 @@ use crate::cache::Cache;
 use crate::contracts::Contracts;
 use crate::interfaces::Interfaces;
 use crate::load::{self, Loaded};
-use crate::{Artifact, Message, Output, Session, SourceOutput, codegen, standard};
+use crate::{Artifact, Message, Output, Session, SourceOutput, codegen, profiled, standard};
 
 pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources<'a>) -> Output {
     let settings = &session.input.settings;
@@ -133,7 +133,15 @@ fn contracts<'a>(
     let mut lowered = ferrosol_lower::lower_contracts(program, &order, |id| found.has(id), lowering(session), monitor)?;
     let missing: Vec<ContractId> = order.iter().copied().filter(|&id| !found.has(id)).collect();
     let built = found.into_objects(&mut lowered, declarations);
-    let compiled = codegen::compile(session, lowered.program, built).map_err(|error| vec![error])?;
+    let (mut counts, mut warnings) = (Vec::new(), Vec::new());
+    for &id in &order {
+        match profiled::counts(&interfaces, id) {
+            Some(Ok(found)) if missing.contains(&id) => counts.push((lowered.contracts[&id].runtime, found)),
+            Some(Err(stale)) => warnings.push(stale),
+            _ => {}
+        }
+    }
+    let compiled = codegen::compile(session, lowered.program, built, counts).map_err(|error| vec![error])?;
 
     let contracts = Contracts::new(&interfaces, numbering, &compiled, (lowered.contracts, lowered.symbols));
     let describe = |index| contracts.describe(ContractId::new(index), selection(ContractId::new(index)));
@@ -147,9 +155,9 @@ fn contracts<'a>(
         .map(|&id| &declarations.contracts[id])
         .filter(|it| settings.via_ir() && declarations.units[it.file].abi_coder_v1);
     let message = "With `viaIR` this contract gets ABI coder v2, whatever its file asks for.";
-    let mut warnings: Vec<_> = asks_for_v1
-        .map(|it| Diagnostic::new(Phase::CodeGeneration, ErrorType::Warning, 2066, it.syntax.span, message))
-        .collect();
+    warnings.extend(
+        asks_for_v1.map(|it| Diagnostic::new(Phase::CodeGeneration, ErrorType::Warning, 2066, it.syntax.span, message)),
+    );
     for (contract, (artifacts, found)) in declarations.contracts.iter().zip(described) {
         output.add_contract(sources[contract.file].name, contract.name, artifacts);
         warnings.extend(found);

@@ -19,12 +19,14 @@ pub struct Cfg {
 
 impl Cfg {
     pub fn new(function: &Function) -> Cfg {
- Cfg::from_edges(function.blocks.len(), |block| function.blocks[block].terminator.edges().iter().map(|edge| edge.target))
-}
+        Cfg::from_edges(function.blocks.len(), |block| {
+            function.blocks[block].terminator.edges().iter().map(|edge| edge.target)
+        })
+    }
 
-/// Of any graph whose first node is its entry.
-pub fn from_edges<I: DoubleEndedIterator<Item = Block>>(count: usize, edges: impl Fn(Block) -> I) -> Cfg {
-let mut position = index_vec![UNREACHED; count];
+    /// Of any graph whose first node is its entry.
+    pub fn from_edges<I: DoubleEndedIterator<Item = Block>>(count: usize, edges: impl Fn(Block) -> I) -> Cfg {
+        let mut position = index_vec![UNREACHED; count];
         let mut predecessor_starts = vec![0; count + 1];
         let mut order = Vec::with_capacity(count);
         let mut path = vec![(Block::ENTRY, edges(Block::ENTRY))];

@@ -68,7 +68,7 @@ pub fn reverting_blocks(
 }
 
 /// How often each block is expected to run in one call of its function: branches are even, loops
-/// are hot, and a way that only reverts is never taken.
+/// are hot, and a way that only reverts is never taken. A profile says better where it can.
 pub fn block_frequencies(
     function: &Function,
     cfg: &Cfg,
@@ -78,18 +78,25 @@ pub fn block_frequencies(
     let mut frequency: IndexVec<Block, f32> = index_vec![0.0; function.blocks.len()];
     frequency[Block::ENTRY] = 1.0;
     for &block in &cfg.order {
-        if cfg.is_loop_header(block) {
-            frequency[block] = (frequency[block] * LOOP_ROUNDS).min(LOOP_ROUNDS.powi(4));
-        }
-        let weight = |target: Block| match () {
-            () if reverting[target] => 0.0,
-            () if loops.around(block).next().is_some_and(|header| !loops.contains(header, target)) => 1.0,
-            () => LOOP_ROUNDS - 1.0,
-        };
         let edges = function.blocks[block].terminator.edges();
-        let total: f32 = edges.iter().map(|edge| weight(edge.target)).sum();
-        for edge in edges.iter().filter(|edge| total > 0.0 && !cfg.is_back_edge(block, edge.target)) {
-            frequency[edge.target] += frequency[block] * weight(edge.target) / total;
+        let leaves = |target: Block| loops.around(block).next().is_some_and(|header| !loops.contains(header, target));
+        let counted = function.counts.as_ref().and_then(|counts| counts.of_edges(function, cfg, block));
+        let weight = |index: usize| match (edges[index].target, &counted) {
+            (target, _) if reverting[target] => 0.0,
+            (_, Some(weights)) => weights[index],
+            (target, None) if leaves(target) => 1.0,
+            _ => LOOP_ROUNDS - 1.0,
+        };
+        let total: f32 = (0..edges.len()).map(weight).sum();
+        if cfg.is_loop_header(block) {
+            let leaving: f32 = (0..edges.len()).filter(|&index| leaves(edges[index].target)).map(weight).sum();
+            let rounds = if counted.is_some() && leaving > 0.0 { total / leaving } else { LOOP_ROUNDS };
+            frequency[block] = (frequency[block] * rounds).min(LOOP_ROUNDS.powi(4));
+        }
+        for (index, edge) in
+            edges.iter().enumerate().filter(|(_, edge)| total > 0.0 && !cfg.is_back_edge(block, edge.target))
+        {
+            frequency[edge.target] += frequency[block] * weight(index) / total;
         }
     }
     frequency

@@ -12,7 +12,7 @@ use oxc_index::{IndexVec, define_index_type};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use crate::{FuncId, Op};
+use crate::{Counts, FuncId, Op};
 
 define_index_type! { pub struct Value = u32; DEBUG_FORMAT = "v{}"; DISABLE_MAX_INDEX_CHECK = true; }
 define_index_type! { pub struct Block = u32; DEBUG_FORMAT = "b{}"; DISABLE_MAX_INDEX_CHECK = true; }
@@ -33,6 +33,8 @@ pub struct Function {
     pub attributes: Attributes,
     /// How often it is expected to run in one call of the contract.
     pub frequency: f32,
+    /// The profile of the object that it is being compiled for.
+    pub counts: Option<Arc<Counts>>,
     /// The entry is the first. Its parameters are the function's, and nothing jumps to it.
     pub blocks: IndexVec<Block, BlockData>,
     pub insts: IndexVec<Inst, InstData>,
@@ -242,6 +244,7 @@ impl Function {
             result_count,
             attributes: Attributes::default(),
             frequency: 1.0,
+            counts: None,
             blocks: IndexVec::new(),
             insts: IndexVec::new(),
             values: IndexVec::new(),

@@ -7,6 +7,8 @@ mod builder;
 mod call_graph;
 mod cfg;
 pub mod cost;
+mod counts;
+mod exchange;
 mod function;
 pub mod interpret;
 pub mod liveness;
@@ -19,6 +21,7 @@ mod verify;
 pub use builder::{Builder, Operand, Variable};
 pub use call_graph::CallGraph;
 pub use cfg::{Cfg, Dominators, Loops};
+pub use counts::Counts;
 pub use ferrosol_source::{InternalError, Monitor};
 pub use ferrosol_target::{Effects, EvmVersion, Opcode, Spaces, U256};
 pub use function::{

@@ -8,6 +8,7 @@
 
 use std::fmt;
 
+use ferrosol_source::Span;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashSet;
 
@@ -30,6 +31,7 @@ pub struct VerifyError {
     /// The block and its line, as [`crate::text::print_function`] shows them.
     pub place: String,
     pub message: String,
+    pub span: Span,
 }
 
 pub fn verify(functions: &IndexVec<FuncId, Function>, level: Level) -> Result<(), VerifyError> {
@@ -37,7 +39,12 @@ pub fn verify(functions: &IndexVec<FuncId, Function>, level: Level) -> Result<()
     functions.iter().try_for_each(|function| {
         if let Some(missing) = function.callees().find(|&callee| signature(callee).is_none()) {
             let message = format!("the callee {missing:?} does not exist");
-            return Err(VerifyError { function: function.name.to_string(), place: "a call".to_owned(), message });
+            return Err(VerifyError {
+                function: function.name.to_string(),
+                place: "a call".to_owned(),
+                message,
+                span: function.span,
+            });
         }
         verify_function(function, level, signature)
     })
@@ -162,10 +169,10 @@ fn describe(function: &Function, block: Block, place: Place, fault: Fault) -> Ve
     let callees = FunctionNames::default();
     let listing = Listing::new(function, &callees);
     let data = &function.blocks[block];
-    let line = match place {
-        Place::Label => listing.label(block, &data.params),
-        Place::Inst(inst) => listing.inst(&function.insts[inst]).to_string(),
-        Place::Terminator => listing.terminator(&data.terminator),
+    let (line, origin) = match place {
+        Place::Label => (listing.label(block, &data.params), data.origin),
+        Place::Inst(inst) => (listing.inst(&function.insts[inst]).to_string(), function.insts[inst].origin),
+        Place::Terminator => (listing.terminator(&data.terminator), data.origin),
     };
     let message = match fault {
         Fault::Of(value, predicate) => format!("{} {predicate}", listing.value(value)),
@@ -176,6 +183,7 @@ fn describe(function: &Function, block: Block, place: Place, fault: Fault) -> Ve
         function: function.name.to_string(),
         place: format!("{} `{line}`", listing.label(block, &[])),
         message,
+        span: origin.span,
     }
 }
 

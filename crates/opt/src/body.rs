@@ -82,6 +82,13 @@ impl Context<'_> {
         }
     }
 
+    /// Tells the journal, if there is one.
+    pub(crate) fn decide(&self, span: Span, topic: &'static str, text: impl FnOnce() -> String) {
+        if let Some(journal) = &self.settings.journal {
+            journal.decide(span, topic, text());
+        }
+    }
+
     /// How often each block runs in one call of its function.
     pub(crate) fn block_frequencies(&self, function: &Function) -> IndexVec<Block, f32> {
         let cfg = Cfg::new(function);

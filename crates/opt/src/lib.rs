@@ -6,10 +6,14 @@
 
 mod analysis;
 mod body;
+mod journal;
 mod passes;
 mod pipeline;
 mod rules;
 mod settings;
 
+pub use analysis::widths::{Widths, widths};
+pub use journal::{Change, Entries, Journal};
+pub use passes::expand::can_expand;
 pub use pipeline::{Shared, finish, optimize_module, pass_names, prepare};
 pub use settings::{PassSelection, Settings};

@@ -1,7 +1,11 @@
 //! What the user asks of the optimizer.
 
+use std::sync::Arc;
+
 use ferrosol_ir::cost::CostModel;
-use ferrosol_ir::{EvmVersion, Object};
+use ferrosol_ir::{Counts, EvmVersion, Object};
+
+use crate::Journal;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -16,6 +20,11 @@ pub struct Settings {
     pub passes: PassSelection,
     /// Whether to do without whatever keeps more values on the stack.
     pub spares_stack: bool,
+    /// The profile of the object.
+    pub counts: Option<Arc<Counts>>,
+    /// By how much the gas of what runs weighs more than `runs` says.
+    pub emphasis: f32,
+    pub journal: Option<Arc<Journal>>,
 }
 
 impl Default for Settings {
@@ -28,6 +37,9 @@ impl Default for Settings {
             trial_runs: 0,
             passes: PassSelection::default(),
             spares_stack: false,
+            counts: None,
+            emphasis: 1.0,
+            journal: None,
         }
     }
 }

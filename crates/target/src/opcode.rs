@@ -228,17 +228,17 @@ impl Opcode {
     }
 
     /// The operand of the instruction at `offset`.
-pub fn operand(code: &[u8], offset: usize) -> &[u8] {
-    &code[offset + 1..code.len().min(offset + 1 + Opcode::operand_length(code[offset]))]
-}
+    pub fn operand(code: &[u8], offset: usize) -> &[u8] {
+        &code[offset + 1..code.len().min(offset + 1 + Opcode::operand_length(code[offset]))]
+    }
 
-/// Where each instruction starts.
-pub fn offsets(code: &[u8]) -> impl Iterator<Item = usize> {
-    let within = |offset: usize| (offset < code.len()).then_some(offset);
-    std::iter::successors(within(0), move |&offset| within(offset + 1 + Opcode::operand_length(code[offset])))
-}
+    /// Where each instruction starts.
+    pub fn offsets(code: &[u8]) -> impl Iterator<Item = usize> {
+        let within = |offset: usize| (offset < code.len()).then_some(offset);
+        std::iter::successors(within(0), move |&offset| within(offset + 1 + Opcode::operand_length(code[offset])))
+    }
 
-/// Of any instruction, in capitals.
+    /// Of any instruction, in capitals.
     pub fn mnemonic(byte: u8) -> Option<String> {
         Some(match byte {
             0x5f..=0x7f => format!("PUSH{}", byte - 0x5f),

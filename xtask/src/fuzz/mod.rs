@@ -121,6 +121,7 @@ fn generate(seed: u64, with_solc: bool, is_next: bool) -> Case {
         0 => (Language::Yul, yul::object(rng.fork(), dialect)),
         _ => (Language::Solidity, solidity::program(rng.fork(), dialect)),
     };
-    let (variants, checks_gas) = (oracle::variants(&mut rng, with_solc), language == Language::Solidity && seed.is_multiple_of(4));
-Case { seed, language, dialect, source, variants, skipped_pass: None, checks_gas }
+    let (variants, checks_gas) =
+        (oracle::variants(&mut rng, with_solc), language == Language::Solidity && seed.is_multiple_of(4));
+    Case { seed, language, dialect, source, variants, skipped_pass: None, checks_gas }
 }

@@ -20,8 +20,8 @@ pub(super) struct Case {
     pub source: String,
     pub variants: Vec<Variant>,
     pub skipped_pass: Option<&'static str>,
-/// Whether calls are also held to their gas formulas.
-pub checks_gas: bool,
+    /// Whether calls are also held to their gas formulas.
+    pub checks_gas: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,7 +83,8 @@ impl Variant {
 impl Oracle {
     pub(super) fn judge(&mut self, case: &Case) -> Result<Option<Failure>> {
         self.tally.programs += 1;
-let settings = Settings { evm_version: case.dialect.evm_version, seed: case.seed, sequences: 1, calls_per_sequence: 24 };
+        let settings =
+            Settings { evm_version: case.dialect.evm_version, seed: case.seed, sequences: 1, calls_per_sequence: 24 };
         let (mut builds, mut abi) = (Vec::new(), json!([]));
         for variant in std::iter::once(PLAIN).chain(case.variants.iter().copied()) {
             let mut output = self.compile(case, variant)?;
@@ -105,13 +106,17 @@ let settings = Settings { evm_version: case.dialect.evm_version, seed: case.seed
                 }));
             }
             let Some(build) = Build::from_output(&output, "main", "C") else { return Ok(None) };
-if case.checks_gas && variant.is_ours() && variant != PLAIN {
- let mut audit = Audit::new(&output);
- ferrosol_compare::exercise(&Interface::from_json(&abi)?, &build, &settings, &mut audit);
- if let Some(details) = audit.excesses.into_iter().next() {
-   return Ok(Some(Failure { variant, kind: "a call costs more than its formula".to_owned(), details }));
- }
-}
+            if case.checks_gas && variant.is_ours() && variant != PLAIN {
+                let mut audit = Audit::new(&output);
+                ferrosol_compare::exercise(&Interface::from_json(&abi)?, &build, &settings, &mut audit);
+                if let Some(details) = audit.excesses.into_iter().next() {
+                    return Ok(Some(Failure {
+                        variant,
+                        kind: "a call costs more than its formula".to_owned(),
+                        details,
+                    }));
+                }
+            }
             builds.push((variant, build));
             if variant == PLAIN && case.language == Language::Solidity {
                 abi = output["contracts"]["main"]["C"]["abi"].take();
@@ -157,9 +162,9 @@ if case.checks_gas && variant.is_ours() && variant != PLAIN {
             return solc.compile(&request);
         };
         if case.checks_gas && variant != PLAIN {
- request["settings"]["outputSelection"]["main"]["*"] = json!(Audit::OUTPUTS);
-}
-let passes: Vec<_> = ferrosol::pass_names().filter(|&pass| Some(pass) != case.skipped_pass).collect();
+            request["settings"]["outputSelection"]["main"]["*"] = json!(Audit::OUTPUTS);
+        }
+        let passes: Vec<_> = ferrosol::pass_names().filter(|&pass| Some(pass) != case.skipped_pass).collect();
         request["settings"]["optimizer"] =
             json!({ "enabled": runs.is_some(), "runs": runs.unwrap_or(200), "passes": passes });
         let options =

@@ -148,7 +148,7 @@ fn request(input: &Input, evm_version: EvmVersion) -> Value {
         "debug": { "revertStrings": settings.debug.revert_strings },
         "evmVersion": evm_version.name(),
         "libraries": settings.libraries,
-        "optimizer": ferrosol::Optimizer { passes: None, ..settings.optimizer.clone() },
+        "optimizer": ferrosol::Optimizer { llvm: None, passes: None, profile: None, ..settings.optimizer.clone() },
         "outputSelection": { "*": { "*": ["evm.bytecode.object", "evm.bytecode.linkReferences"] } },
         "remappings": settings.remappings.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "viaIR": settings.via_ir(),

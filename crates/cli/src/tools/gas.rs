@@ -32,11 +32,16 @@ impl Gas {
             writeln!(out, "{}", serde_json::to_string_pretty(&by_file)?)?;
             return Ok(ExitCode::SUCCESS);
         }
-        for ((file, name), GasFormulas { size, size_limit, creation, external }) in &all {
+        for ((file, name), GasFormulas { size, size_limit, unit, creation, external }) in &all {
             let share = 100.0 * *size as f64 / *size_limit as f64;
             writeln!(out, "{file}:{name}\n  {size} bytes, {share:.0}% of the limit of {size_limit}")?;
+            if *unit == ferrosol::Unit::Instructions {
+                writeln!(out, "  estimates of the Wasm instructions that run")?;
+            }
             let width = external.keys().map(String::len).filter(|&length| length <= 48).max().unwrap_or(0).max(11);
-            for (function, bound) in [("constructor", creation)].into_iter().chain(external.iter().map(|it| (&**it.0, it.1))) {
+            for (function, bound) in
+                creation.iter().map(|bound| ("constructor", bound)).chain(external.iter().map(|it| (&**it.0, it.1)))
+            {
                 writeln!(out, "  {function:width$}  {bound}")?;
                 details(&project, bound, out)?;
             }

@@ -52,13 +52,19 @@ impl ProjectArguments {
                 serde_json::from_slice(&request.json()?).context("the request is not JSON")?;
             // Foundry's and Hardhat's build-info files hold the request under this key.
             let json = json.get_mut("input").map(serde_json::Value::take).unwrap_or(json);
-            Input { options, ..serde_json::from_value(json).context("the request is not valid")? }
+            let mut input = Input { options, ..serde_json::from_value(json).context("the request is not valid")? };
+            input.settings.target = request.target.unwrap_or(input.settings.target);
+            if let Some(profile) = &request.profile {
+                input.settings.optimizer.profile = Some(crate::files::read_json(profile)?);
+            }
+            input
         } else {
             let mut inputs = remappings(&base);
             request.inputs.iter().try_for_each(|input| add_sources(input.as_ref(), true, &mut inputs))?;
             (request.inputs, request.optimize) = (inputs, !self.no_optimize);
             request.to_input(options, &mut files)?
         };
+        ensure!(input.language == ferrosol::Language::Solidity, "the tools work on Solidity contracts");
         input.options.leak_memory = false;
         input.settings.output_selection = OutputSelection::everywhere([Artifact::Abi]);
         let recorder = Recorder(files, Mutex::default());
@@ -86,33 +92,52 @@ impl ProjectArguments {
 
 impl Project {
     /// Compiles the contracts that are asked for, with these outputs.
-pub(crate) fn compile(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<Output> {
- let (mut input, selection) = (self.input.clone(), Selection::from_iter(artifacts));
- input.settings.output_selection = OutputSelection::default();
- for (file, name) in self.contracts.iter().cloned() {
-   input.settings.output_selection.0.entry(file).or_default().insert(name, selection);
- }
- checked(ferrosol::compile(&input, &ferrosol::NoFiles))
-}
+    pub(crate) fn compile(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<Output> {
+        let (mut input, selection) = (self.input.clone(), Selection::from_iter(artifacts));
+        input.settings.output_selection = OutputSelection::default();
+        for (file, name) in self.contracts.iter().cloned() {
+            input.settings.output_selection.0.entry(file).or_default().insert(name, selection);
+        }
+        checked(ferrosol::compile(&input, &ferrosol::NoFiles))
+    }
 
-/// Compiles every contract, as libraries and whatever else a contract needs to run are among them.
-pub(crate) fn compile_all(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<serde_json::Value> {
- let mut input = self.input.clone();
- input.settings.output_selection = OutputSelection::everywhere(artifacts);
- Ok(serde_json::from_str(&checked(ferrosol::compile(&input, &ferrosol::NoFiles))?.to_json())?)
-}
+    /// Compiles every contract, as libraries and whatever else a contract needs to run are among them.
+    pub(crate) fn compile_all(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<serde_json::Value> {
+        ensure!(
+            self.input.settings.target == ferrosol::Machine::Evm,
+            "this tool runs code for the EVM; leave out the target"
+        );
+        let mut input = self.input.clone();
+        input.settings.output_selection = OutputSelection::everywhere(artifacts);
+        Ok(serde_json::from_str(&checked(ferrosol::compile(&input, &ferrosol::NoFiles))?.to_json())?)
+    }
 
-/// An output of each contract that has it.
-pub(crate) fn each<T: serde::de::DeserializeOwned>(&self, output: &Output, artifact: Artifact) -> Vec<(&(String, String), T)> {
- let of = |contract: &(String, String)| output.contracts.get(&contract.0)?.get(&contract.1)?.parse(artifact);
- self.contracts.iter().filter_map(|contract| Some((contract, of(contract)?))).collect()
-}
+    /// An output of each contract that has it.
+    pub(crate) fn each<T: serde::de::DeserializeOwned>(
+        &self,
+        output: &Output,
+        artifact: Artifact,
+    ) -> Vec<(&(String, String), T)> {
+        let of = |contract: &(String, String)| output.contracts.get(&contract.0)?.get(&contract.1)?.parse(artifact);
+        self.contracts.iter().filter_map(|contract| Some((contract, of(contract)?))).collect()
+    }
 }
 
 fn checked(output: Output) -> Result<Output> {
     let style = Style { color: false, error_codes: false, by_severity: true };
     let errors: String =
         output.errors.iter().filter(|it| it.is_error()).map(|it| it.display(style).to_string()).collect();
+    // The warnings without a code are ferrosol's own, such as that of a stale profile.
+    static WARNED: std::sync::Once = std::sync::Once::new();
+    let own: String = output
+        .errors
+        .iter()
+        .filter(|it| !it.is_error() && it.code.is_none() && it.location.is_some())
+        .map(|it| it.display(style).to_string())
+        .collect();
+    if !own.is_empty() {
+        WARNED.call_once(|| eprint!("{own}"));
+    }
     ensure!(errors.is_empty(), "the sources do not compile\n{}", errors.trim_end());
     Ok(output)
 }

@@ -2,7 +2,7 @@
 //!
 //! A table is indexed by a few neighbouring bits of the value. Each entry leads to the cases that share them.
 
-use ferrosol_ir::{Opcode, U256};
+use ferrosol_ir::{Edge, Module, Opcode, U256};
 
 use super::Walker;
 use crate::asm::{Exit, Instr, Label};
@@ -11,17 +11,49 @@ use crate::table::Table;
 /// What one comparison takes.
 const TEST_BYTES: f32 = 12.0;
 const TEST_GAS: f32 = 22.0;
+const LEAST_PROFILED: f32 = 3.0;
+const MOST_COMMON: usize = 8;
 const USUAL_CASES: f32 = 32.0;
 const MOST_INDEX_BITS: u32 = 8;
 
 type Case = (U256, Label);
 
 impl Walker<'_> {
+    /// Every call in a profile has paid for the dispatcher, so that is the last place to save bytes in.
+    pub(super) fn dispatch_frequency(&self) -> f32 {
+        let is_profiled = self.plan.function.counts.is_some() && self.plan.id == Module::ENTRY;
+        if is_profiled { self.frequency().max(LEAST_PROFILED) } else { self.frequency() }
+    }
+
+    /// With a profile, tests first for the cases that are taken often enough. Gives the share of the others.
+    pub(super) fn test_common_cases(&mut self, cases: &mut Vec<Case>, edges: &[Edge]) -> f32 {
+        let (plan, frequency) = (self.plan, self.dispatch_frequency());
+        if plan.function.counts.is_none() || frequency == 0.0 {
+            return 1.0;
+        }
+        let share = |edge: &Edge| (plan.frequencies[edge.target] / plan.frequencies[self.block]).min(1.0);
+        let mut shared: Vec<(f32, Case)> = edges.iter().map(share).zip(cases.drain(..)).collect();
+        shared.sort_by(|a, b| b.0.total_cmp(&a.0));
+        cases.extend(shared.iter().map(|it| it.1));
+        let left = |count: usize| (1.0 - shared[..count].iter().map(|it| it.0).sum::<f32>()).max(0.0);
+        let price = |count: usize| {
+            let tests: f32 = (0..count).map(left).sum();
+            let (rest, reached) = (&cases[count..], frequency * left(count));
+            plan.options.cost.for_dispatch().price(0.0, TEST_GAS * tests, frequency)
+                + self.best_table(rest, reached).map_or_else(|| self.search_price(rest.len(), reached), |best| best.0)
+        };
+        let prices = (0..=cases.len().min(MOST_COMMON)).map(|count| (price(count), count));
+        let count = prices.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1);
+        for (index, (case, target)) in cases.drain(..count).enumerate() {
+            self.test(case, Opcode::Eq, target, 2.0 * frequency * left(index + 1));
+        }
+        left(count)
+    }
+
     /// The value is on top of the stack, and stays there.
-    pub(super) fn dispatch(&mut self, mut cases: Vec<Case>, default: Label) {
-        let frequency = self.frequency();
+    pub(super) fn dispatch(&mut self, mut cases: Vec<Case>, default: Label, frequency: f32) {
         // A contract with many functions is called more often in all.
-        let Some(table) = self.best_table(&cases, frequency * (cases.len() as f32 / USUAL_CASES).max(1.0)) else {
+        let Some((_, table)) = self.best_table(&cases, frequency * (cases.len() as f32 / USUAL_CASES).max(1.0)) else {
             if self.splits(cases.len(), frequency) {
                 cases.sort_unstable();
             }
@@ -42,8 +74,8 @@ impl Walker<'_> {
         self.emit(Instr::JumpTable(self.code.tables.len() as u32 - 1));
     }
 
-    /// A table without its targets, if one is cheaper than a search.
-    fn best_table(&self, cases: &[Case], frequency: f32) -> Option<Table> {
+    /// A table without its targets and its price, if one is cheaper than a search.
+    fn best_table(&self, cases: &[Case], frequency: f32) -> Option<(f32, Table)> {
         let options = self.plan.options;
         (options.optimize && options.has_short_addresses && options.evm_version.has(Opcode::Shr) && cases.len() > 3)
             .then_some(())?;
@@ -61,7 +93,7 @@ impl Walker<'_> {
             (0..=width.saturating_sub(bits)).map(move |shift| Table { shift, bits, targets: Vec::new() })
         });
         let (least, table) = tables.map(|table| (price(&table), table)).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        (least < self.search_price(cases.len(), frequency)).then_some(table)
+        (least < self.search_price(cases.len(), frequency)).then_some((least, table))
     }
 
     /// Without the bytes of the comparisons for equality, which every way needs.

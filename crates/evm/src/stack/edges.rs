@@ -41,7 +41,9 @@ impl<'w> Walker<'w> {
             Terminator::Switch { cases, edges, .. } => {
                 self.stack.push(None);
                 let targets: Vec<Label> = edges.iter().map(|edge| self.side_way(edge)).collect();
-                self.dispatch(cases.iter().copied().zip(targets.iter().copied()).collect(), targets[cases.len()]);
+                let (default, mut cases) = (targets[cases.len()], cases.iter().copied().zip(targets).collect());
+                let share = self.test_common_cases(&mut cases, edges);
+                self.dispatch(cases, default, share * self.dispatch_frequency());
             }
             Terminator::Return(values) => self.give_back(values),
             Terminator::Unreachable => {

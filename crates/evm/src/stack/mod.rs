@@ -38,6 +38,23 @@ type Slot = Option<Value>;
 /// Each block's label, and the stack that it starts with, once an edge has decided them.
 pub(crate) type Starts = IndexVec<Block, Option<(Label, Vec<Slot>)>>;
 
+/// The IR that stack code was made from, and how.
+#[derive(Clone, Debug)]
+pub struct Workings {
+    pub module: Module,
+    pub layouts: IndexVec<FuncId, Layout>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// At the start of each block, the top last. `None` is junk.
+    pub stacks: IndexVec<Block, Vec<Option<Value>>>,
+    pub live_in: ferrosol_ir::liveness::LiveIn,
+    /// The values that are kept in memory.
+    pub spilled: Vec<Value>,
+    pub return_address: Value,
+}
+
 /// How many stacks the search keeps, in code that a chain could take and in any other.
 const BEAM_WIDTHS: [usize; 2] = [8, 2];
 /// A module of more instructions is far past any limit on size, as test contracts are.
@@ -84,6 +101,17 @@ pub(crate) fn lay_out(module: &Module, graph: &CallGraph, options: &Options, mon
                 let before = spilled.len();
                 let starts = Walker::new(&plan, &mut code, &mut failures, &mut spilled).walk();
                 if spilled.len() == before {
+                    if options.explains {
+                        code.layouts.push(Layout {
+                            stacks: starts
+                                .iter()
+                                .map(|start| start.clone().map(|start| start.1).unwrap_or_default())
+                                .collect(),
+                            live_in: plan.live_in.clone(),
+                            spilled: spilled.iter().copied().filter(|&value| !plan.is_cheap(value)).collect(),
+                            return_address: plan.return_address,
+                        });
+                    }
                     if options.verify {
                         let slots = spilled.iter().map(|&value| (!plan.is_cheap(value)).then_some(value)).collect();
                         let lenient = function

@@ -50,7 +50,10 @@ impl<'c, 'a> Cache<'c, 'a> {
             (interfaces.session, interfaces.sources, &interfaces.program.declarations);
         let (input, options) = (session.input, &session.input.options);
         let folder = options.cache.as_ref()?;
-        if options.verify || input.settings.output_selection.anywhere().iter().any(crate::Artifact::needs_workings) {
+        if options.verify
+            || input.settings.target != crate::Machine::Evm
+            || input.settings.output_selection.anywhere().iter().any(crate::Artifact::needs_workings)
+        {
             return None;
         }
         let is_immutable =

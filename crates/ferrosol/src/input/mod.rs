@@ -2,6 +2,7 @@
 
 mod optimizer;
 mod options;
+mod profile;
 mod remapping;
 mod selection;
 mod settings;
@@ -10,13 +11,14 @@ use std::collections::BTreeMap;
 
 pub use optimizer::{Optimizer, OptimizerDetails, YulDetails};
 pub use options::{Options, Progress};
+pub use profile::{ContractProfile, FileProfile, Profile, ProfileVersion};
 pub use remapping::Remapping;
 pub(crate) use remapping::resolve_import;
 pub use selection::{Artifact, CodePart, OutputSelection, Selection};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 pub use settings::{
-    Address, DebugInfo, DebugSettings, MetadataSettings, ModelChecker, RevertStrings, Settings, StopAfter,
+    Address, DebugInfo, DebugSettings, Machine, MetadataSettings, ModelChecker, RevertStrings, Settings, StopAfter,
 };
 
 /// One request to the compiler.
@@ -41,6 +43,8 @@ pub enum Language {
     #[default]
     Solidity,
     Yul,
+    /// The text form of ferrosol's IR.
+    Ssa,
 }
 
 impl TryFrom<String> for Language {
@@ -50,10 +54,11 @@ impl TryFrom<String> for Language {
         match name.as_str() {
             "Solidity" => Ok(Language::Solidity),
             "Yul" => Ok(Language::Yul),
+            "SSA" => Ok(Language::Ssa),
             "SolidityAST" | "EVMAssembly" => {
                 Err(format!("ferrosol does not read solc's experimental `{name}` input; send Solidity or Yul source"))
             }
-            _ => Err(format!("unknown language `{name}`, expected `Solidity` or `Yul`")),
+            _ => Err(format!("unknown language `{name}`, expected `Solidity`, `Yul` or `SSA`")),
         }
     }
 }

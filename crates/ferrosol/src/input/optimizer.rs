@@ -8,9 +8,15 @@ pub struct Optimizer {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub details: Option<OptimizerDetails>,
     pub enabled: bool,
+    /// ferrosol's own: LLVM's passes for a Wasm target. By default `runs` chooses.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub llvm: Option<ferrosol_wasm::Pipeline>,
     /// ferrosol's own: the optional passes that run. By default, all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passes: Option<Vec<String>>,
+    /// ferrosol's own. It is written out as its hash.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "super::profile::as_hash")]
+    pub profile: Option<super::Profile>,
     /// How often the deployed code is expected to be called.
     pub runs: u64,
 }
@@ -51,7 +57,7 @@ pub struct YulDetails {
 
 impl Default for Optimizer {
     fn default() -> Optimizer {
-        Optimizer { details: None, enabled: false, passes: None, runs: 200 }
+        Optimizer { details: None, enabled: false, llvm: None, passes: None, profile: None, runs: 200 }
     }
 }
 

@@ -18,16 +18,20 @@ pub enum Artifact {
     EthdebugCompilation,
     /// The types of the whole compilation, in ethdebug's format.
     EthdebugResources,
+    /// What the explorer shows. Its shape may change.
+    Explanation,
     /// [`Artifact::GasFormulas`] with the cost of each source line.
-GasByLine,
-GasEstimates,
-/// A [`GasFormulas`](crate::GasFormulas).
-GasFormulas,
-Ir,
+    GasByLine,
+    GasEstimates,
+    /// A [`GasFormulas`](crate::GasFormulas).
+    GasFormulas,
+    Ir,
     IrAst,
     IrOptimized,
     IrOptimizedAst,
     LegacyAssembly,
+    /// The runtime code of a Wasm target in LLVM's text form.
+    Llvm,
     Metadata,
     MethodIdentifiers,
     /// A part of `evm.deployedBytecode`.
@@ -37,6 +41,8 @@ Ir,
     StorageLayout,
     TransientStorageLayout,
     Userdoc,
+    /// The runtime module of a Wasm target, in hex.
+    Wasm,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +58,7 @@ pub enum CodePart {
 }
 
 /// Each output with its path in Standard JSON, in the order of output.
-const NAMES: [(Artifact, &str); 35] = [
+const NAMES: [(Artifact, &str); 38] = [
     (Artifact::Abi, "abi"),
     (Artifact::Ast, "ast"),
     (Artifact::Devdoc, "devdoc"),
@@ -74,18 +80,23 @@ const NAMES: [(Artifact, &str); 35] = [
     (Artifact::Runtime(CodePart::Object), "evm.deployedBytecode.object"),
     (Artifact::Runtime(CodePart::Opcodes), "evm.deployedBytecode.opcodes"),
     (Artifact::Runtime(CodePart::SourceMap), "evm.deployedBytecode.sourceMap"),
-    (Artifact::GasByLine, "evm.gasByLine"),(Artifact::GasEstimates, "evm.gasEstimates"),(Artifact::GasFormulas, "evm.gasFormulas"),
+    (Artifact::GasByLine, "evm.gasByLine"),
+    (Artifact::GasEstimates, "evm.gasEstimates"),
+    (Artifact::GasFormulas, "evm.gasFormulas"),
     (Artifact::LegacyAssembly, "evm.legacyAssembly"),
     (Artifact::MethodIdentifiers, "evm.methodIdentifiers"),
+    (Artifact::Explanation, "explanation"),
     (Artifact::Ir, "ir"),
     (Artifact::IrAst, "irAst"),
     (Artifact::IrOptimized, "irOptimized"),
     (Artifact::IrOptimizedAst, "irOptimizedAst"),
+    (Artifact::Llvm, "llvm"),
     (Artifact::Metadata, "metadata"),
     (Artifact::Ssa, "ssa"),
     (Artifact::StorageLayout, "storageLayout"),
     (Artifact::TransientStorageLayout, "transientStorageLayout"),
     (Artifact::Userdoc, "userdoc"),
+    (Artifact::Wasm, "wasm"),
 ];
 
 impl Artifact {
@@ -96,14 +107,33 @@ impl Artifact {
 
     pub(crate) fn needs_code(self) -> bool {
         use Artifact::*;
-        matches!(self, Assembly | Creation(_) | GasByLine | GasEstimates | GasFormulas | LegacyAssembly | Runtime(_) | Ssa) || self.is_yul()
+        matches!(
+            self,
+            Assembly
+                | Creation(_)
+                | Explanation
+                | GasByLine
+                | GasEstimates
+                | GasFormulas
+                | LegacyAssembly
+                | Llvm
+                | Runtime(_)
+                | Ssa
+                | Wasm
+        ) || self.is_yul()
     }
 
     /// Whether it needs more of the compiler's work than the final bytes and their maps.
     pub(crate) fn needs_workings(self) -> bool {
-        matches!(self, Artifact::Assembly | Artifact::LegacyAssembly | Artifact::Ssa)
+        matches!(self, Artifact::Assembly | Artifact::Explanation | Artifact::LegacyAssembly | Artifact::Ssa)
             || self.is_yul()
             || self.is_ethdebug()
+    }
+
+    /// Whether it tells of the instructions for the EVM.
+    pub(crate) fn is_of_the_evm(self) -> bool {
+        use Artifact::*;
+        matches!(self, Assembly | Creation(_) | GasEstimates | LegacyAssembly | Runtime(_))
     }
 
     fn is_yul(self) -> bool {
@@ -130,7 +160,17 @@ impl Artifact {
 
     /// Whether `*` or the name of a group leaves it out.
     fn must_be_named(self) -> bool {
-        self.is_ethdebug() || self.is_yul() || matches!(self, Artifact::GasByLine | Artifact::GasFormulas | Artifact::Ssa)
+        self.is_ethdebug()
+            || self.is_yul()
+            || matches!(
+                self,
+                Artifact::Explanation
+                    | Artifact::GasByLine
+                    | Artifact::GasFormulas
+                    | Artifact::Llvm
+                    | Artifact::Ssa
+                    | Artifact::Wasm
+            )
     }
 }
 

@@ -6,10 +6,11 @@ use std::fmt;
 use ferrosol_artifacts::metadata::BytecodeHash;
 use ferrosol_source::ErrorType;
 use ferrosol_target::{EvmVersion, Release};
+use ferrosol_wasm::Host;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Optimizer, OutputSelection, Remapping};
+use super::{Artifact, Optimizer, OutputSelection, Remapping};
 use crate::Message;
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -28,6 +29,8 @@ pub struct Settings {
     pub output_selection: OutputSelection,
     pub remappings: Vec<Remapping>,
     pub stop_after: Option<StopAfter>,
+    /// ferrosol's own.
+    pub target: Machine,
     /// Chooses the semantics of solc's IR pipeline over those of its legacy one.
     #[serde(rename = "viaIR")]
     pub via_ir: Option<bool>,
@@ -93,6 +96,26 @@ pub enum StopAfter {
     Parsing,
 }
 
+/// What runs the code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Machine {
+    #[default]
+    Evm,
+    Ewasm,
+    Stylus,
+}
+
+impl Machine {
+    pub(crate) fn host(self) -> Option<Host> {
+        match self {
+            Machine::Evm => None,
+            Machine::Ewasm => Some(Host::Ewasm),
+            Machine::Stylus => Some(Host::Stylus),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Address(pub [u8; 20]);
@@ -156,6 +179,14 @@ impl Settings {
         self.libraries.iter().flat_map(in_file).collect()
     }
 
+    /// Of the library `file:Name`.
+    pub(crate) fn library_address(&self, qualified: &str) -> Option<Address> {
+        let (file, name) = qualified.rsplit_once(':').unwrap_or(("", qualified));
+        [(file, name), ("", qualified), ("", name)]
+            .into_iter()
+            .find_map(|(file, name)| self.libraries.get(file)?.get(name).copied())
+    }
+
     /// The first reason why the settings cannot be followed.
     pub(crate) fn conflict(&self) -> Option<Message> {
         let selected = self.output_selection.anywhere();
@@ -176,6 +207,15 @@ impl Settings {
             (
                 self.debug.includes(DebugInfo::Snippet) && !self.debug.includes(DebugInfo::Location),
                 "A `snippet` is printed beside its `location`. Add that to `debug.debugInfo`.",
+            ),
+            (
+                self.target == Machine::Evm
+                    && [Artifact::Llvm, Artifact::Wasm].into_iter().any(|it| selected.contains(it)),
+                "The outputs `wasm` and `llvm` need a Wasm target. Set the target to `ewasm` or `stylus`.",
+            ),
+            (
+                self.target != Machine::Evm && selected.contains(Artifact::Explanation),
+                "The explorer shows code for the EVM. Leave out the target.",
             ),
             (self.via_ssa_cfg && !self.via_ir(), "`viaSSACFG` implies `viaIR`. Remove `viaIR: false`."),
             (

@@ -243,7 +243,9 @@ impl Machine<'_> {
             let from = |offset: U256| u64::MAX.checked_shl(offset.saturating_to()).unwrap_or(0);
             let touched = from(operands[range.start]) & !from(operands[range.start].saturating_add(size));
             if range.is_written {
-                self.unspecified &= !touched;
+                // A callee may return less than there is room for.
+                let may_fall_short = opcode.effects().writes.contains(crate::Spaces::RETURN_DATA);
+                self.unspecified &= if may_fall_short { u64::MAX } else { !touched };
             } else if self.unspecified & touched != 0 {
                 return Err(Ending::Undefined("read scratch memory after the hash of a slot"));
             }

@@ -22,12 +22,12 @@
 //! ```
 //!
 //! The printer lists the reachable blocks in reverse postorder and numbers blocks and values as it
-//! meets them, so equal graphs give equal text. The parser takes any names. Spans are not kept.
+//! meets them, so equal graphs give equal text. The parser takes any names. Spans are not printed.
 
 mod mnemonic;
 mod parse;
 mod print;
 
-pub use parse::{ParseError, parse_module, parse_program};
-pub(crate) use print::{FunctionNames, Listing};
-pub use print::{print_function, print_module, print_program};
+pub use parse::{ParseError, parse_module, parse_program, parse_source};
+
+pub use print::{FunctionNames, Listing, print_function, print_module, print_program};

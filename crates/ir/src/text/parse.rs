@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use ferrosol_source::Span;
+use ferrosol_source::{FileId, Span};
 use rustc_hash::FxHashMap;
 
 use super::mnemonic::{ATTRIBUTES, parse_data, parse_op};
@@ -16,6 +16,7 @@ use crate::{
 pub struct ParseError {
     /// Counted from 1.
     pub line: usize,
+    pub span: Span,
     pub message: String,
 }
 
@@ -28,7 +29,21 @@ pub fn parse_module(text: &str) -> Result<Module> {
 }
 
 pub fn parse_program(text: &str) -> Result<Program> {
-    let lines = text.lines().zip(1..).map(|(rest, number)| Line { rest: rest.trim_start(), number });
+    parse_source(text, None)
+}
+
+/// With a file, all that is read has the span of its line.
+pub fn parse_source(text: &str, file: Option<FileId>) -> Result<Program> {
+    let mut end = 0;
+    let lines = text.split_inclusive('\n').zip(1..).map(|(line, number)| {
+        end += line.len();
+        let (rest, start) = (line.trim(), end - line.trim_start().len());
+        Line {
+            rest,
+            number,
+            span: file.map_or(Span::NONE, |file| Span::new(file, start as u32, (start + rest.len()) as u32)),
+        }
+    });
     let lines: Vec<Line> = lines.filter(|line| !line.is_over()).collect();
     let mut functions = Names::default();
     for mut line in lines.iter().copied() {
@@ -64,11 +79,12 @@ pub fn parse_program(text: &str) -> Result<Program> {
 struct Line<'a> {
     rest: &'a str,
     number: usize,
+    span: Span,
 }
 
 impl<'a> Line<'a> {
     fn error(&self, message: impl Into<String>) -> ParseError {
-        ParseError { line: self.number, message: message.into() }
+        ParseError { line: self.number, span: self.span, message: message.into() }
     }
 
     fn expected(&self, what: &str) -> ParseError {
@@ -212,7 +228,7 @@ impl<'a> FunctionParser<'a> {
         header.expect("@")?;
         let (name, parameters) = (header.word()?, header.enclosed(Line::word)?);
         let result_count = if header.eat("->") { header.word_as("a count", |word| word.parse().ok())? } else { 0 };
-        let function = Function::new(name, Span::NONE, 0, result_count);
+        let function = Function::new(name, header.span, 0, result_count);
         let mut parser = FunctionParser { function, values: Names::default(), blocks: Names::default() };
         parser.add_parameters(header, Block::ENTRY, &parameters)?;
         while !header.eat("{") {
@@ -249,6 +265,8 @@ impl<'a> FunctionParser<'a> {
                 continue;
             }
             let block = current.ok_or_else(|| line.expected("a label after the terminator"))?;
+            let origin = Origin { span: line.span, ..Origin::NONE };
+            self.function.blocks[block].origin = origin;
             if matches!(line.peek_word(), "jump" | "branch" | "switch" | "ret" | "unreachable") {
                 unread.push((line, Owner::Terminator(block)));
                 current = None;
@@ -259,7 +277,7 @@ impl<'a> FunctionParser<'a> {
                 true => Op::Call(line.callee(functions)?),
                 false => line.word_as("an operation", parse_op)?,
             };
-            let inst = self.function.add_inst(op, Values::new(), results.len(), Origin::NONE);
+            let inst = self.function.add_inst(op, Values::new(), results.len(), origin);
             self.function.blocks[block].insts.push(inst);
             for (name, value) in results.into_iter().zip(self.function.insts[inst].results.iter()) {
                 line.define(&mut self.values, name, value)?;

@@ -6,7 +6,7 @@ use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mnemonic::attribute_words;
-use crate::{Block, Cfg, Edge, FuncId, Function, InstData, Module, Op, Program, Terminator, U256, Value};
+use crate::{Block, Cfg, Edge, FuncId, Function, InstData, Module, Op, Origin, Program, Terminator, U256, Value};
 
 /// Prints a function alone, with its callees by number.
 pub fn print_function(function: &Function) -> String {
@@ -56,10 +56,10 @@ fn identifier(name: &str) -> String {
 
 /// A distinct word for each function.
 #[derive(Default)]
-pub(crate) struct FunctionNames(IndexVec<FuncId, String>);
+pub struct FunctionNames(IndexVec<FuncId, String>);
 
 impl FunctionNames {
-    pub(crate) fn new(functions: &IndexVec<FuncId, Function>) -> FunctionNames {
+    pub fn new(functions: &IndexVec<FuncId, Function>) -> FunctionNames {
         let mut taken = FxHashSet::default();
         let mut repeats = FxHashMap::default();
         let unique = |function: &Function| {
@@ -75,21 +75,22 @@ impl FunctionNames {
         FunctionNames(functions.iter().map(unique).collect())
     }
 
-    pub(crate) fn get(&self, function: FuncId) -> String {
+    pub fn get(&self, function: FuncId) -> String {
         self.0.get(function).cloned().unwrap_or_else(|| format!("{function:?}"))
     }
 }
 
 /// One function with its blocks and values numbered in the order of printing.
-pub(crate) struct Listing<'a> {
+pub struct Listing<'a> {
     function: &'a Function,
     callees: &'a FunctionNames,
-    cfg: Cfg,
+    pub cfg: Cfg,
+    shows_ids: bool,
     numbers: IndexVec<Value, Option<u32>>,
 }
 
 impl<'a> Listing<'a> {
-    pub(crate) fn new(function: &'a Function, callees: &'a FunctionNames) -> Listing<'a> {
+    pub fn new(function: &'a Function, callees: &'a FunctionNames) -> Listing<'a> {
         let cfg = Cfg::new(function);
         let mut numbers = index_vec![None; function.values.len()];
         let defined = cfg.order.iter().flat_map(|&block| {
@@ -97,7 +98,14 @@ impl<'a> Listing<'a> {
             function.blocks[block].params.iter().copied().chain(results)
         });
         defined.zip(0..).for_each(|(value, number)| numbers[value] = Some(number));
-        Listing { function, callees, cfg, numbers }
+        Listing { function, callees, cfg, shows_ids: false, numbers }
+    }
+
+    /// With the ids of blocks and values, which a pass keeps.
+    pub fn with_ids(function: &'a Function, callees: &'a FunctionNames) -> Listing<'a> {
+        let mut listing = Listing { shows_ids: true, ..Listing::new(function, callees) };
+        listing.numbers.iter_mut_enumerated().for_each(|(value, number)| *number = number.map(|_| value.raw()));
+        listing
     }
 
     fn function(&self, name: &str) -> impl Display {
@@ -107,23 +115,30 @@ impl<'a> Listing<'a> {
                 write!(f, " -> {}", self.function.result_count)?;
             }
             attribute_words(self.function.attributes).try_for_each(|word| write!(f, " {word}"))?;
-            writeln!(f, " {{")?;
-            for &block in &self.cfg.order {
-                let data = &self.function.blocks[block];
-                if block != Block::ENTRY {
-                    writeln!(f, "{}:", self.label(block, &data.params))?;
-                }
-                self.function.block_insts(block).try_for_each(|inst| writeln!(f, "  {}", self.inst(inst)))?;
-                let halted = self.function.block_insts(block).next_back().is_some_and(|last| last.op.halts());
-                if !halted || data.terminator != Terminator::Unreachable {
-                    writeln!(f, "  {}", self.terminator(&data.terminator))?;
-                }
-            }
-            writeln!(f, "}}")
+            writeln!(f, " {{\n{}}}", self.body())
         })
     }
 
-    pub(crate) fn inst(&self, inst: &InstData) -> impl Display {
+    pub fn body(&self) -> impl Display {
+        fmt::from_fn(move |f| {
+            self.cfg.order.iter().try_for_each(|&block| {
+                if block != Block::ENTRY {
+                    writeln!(f, "{}:", self.label(block, &self.function.blocks[block].params))?;
+                }
+                self.lines(block).try_for_each(|(line, _)| writeln!(f, "  {line}"))
+            })
+        })
+    }
+
+    pub fn lines(&self, block: Block) -> impl Iterator<Item = (String, Origin)> {
+        let (data, insts) = (&self.function.blocks[block], || self.function.block_insts(block));
+        let is_implied =
+            insts().next_back().is_some_and(|last| last.op.halts()) && data.terminator == Terminator::Unreachable;
+        let terminator = (!is_implied).then(|| (self.terminator(&data.terminator), data.origin));
+        insts().map(|inst| (self.inst(inst).to_string(), inst.origin)).chain(terminator)
+    }
+
+    pub fn inst(&self, inst: &InstData) -> impl Display {
         fmt::from_fn(move |f| {
             if !inst.results.is_empty() {
                 write!(f, "{} = ", self.values(inst.results.iter()))?;
@@ -137,7 +152,7 @@ impl<'a> Listing<'a> {
         })
     }
 
-    pub(crate) fn terminator(&self, terminator: &Terminator) -> String {
+    pub fn terminator(&self, terminator: &Terminator) -> String {
         let edge = |edge: &Edge| self.label(edge.target, &edge.args);
         match terminator {
             Terminator::Jump(only) => format!("jump {}", edge(only)),
@@ -155,22 +170,22 @@ impl<'a> Listing<'a> {
         }
     }
 
-    pub(crate) fn label(&self, block: Block, values: &[Value]) -> String {
-        let position = self.cfg.position(block);
+    pub fn label(&self, block: Block, values: &[Value]) -> String {
+        let position = if self.shows_ids { block.index() } else { self.cfg.position(block) };
         match values {
             [] => format!("b{position}"),
             _ => format!("b{position}({})", self.values(values.iter().copied())),
         }
     }
 
-    pub(crate) fn values(&self, values: impl Iterator<Item = Value> + Clone) -> impl Display {
+    pub fn values(&self, values: impl Iterator<Item = Value> + Clone) -> impl Display {
         fmt::from_fn(move |f| {
             let separators = std::iter::once("").chain(std::iter::repeat(", "));
             separators.zip(values.clone()).try_for_each(|(comma, value)| write!(f, "{comma}{}", self.value(value)))
         })
     }
 
-    pub(crate) fn value(&self, value: Value) -> impl Display {
+    pub fn value(&self, value: Value) -> impl Display {
         fmt::from_fn(move |f| match self.numbers.get(value) {
             Some(Some(position)) => write!(f, "v{position}"),
             Some(None) if let Some(&word) = self.function.as_constant(value) => number(word).fmt(f),

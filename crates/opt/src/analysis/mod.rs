@@ -2,6 +2,7 @@
 
 pub(crate) mod evaluate;
 pub(crate) mod fact;
+pub(crate) mod knowledge;
 pub(crate) mod liveness;
 pub(crate) mod memory;
 mod pressure;
@@ -10,6 +11,7 @@ pub(crate) mod ssa;
 pub(crate) mod storage;
 mod summary;
 mod uses;
+pub(crate) mod widths;
 
 pub(crate) use fact::Fact;
 pub(crate) use summary::Summary;

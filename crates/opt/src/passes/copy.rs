@@ -89,6 +89,7 @@ pub(crate) fn compact(body: &mut Body) {
     let old = &mut body.function;
     let mut new = Function::new(old.name.clone(), old.span, old.parameters().len(), old.result_count);
     (new.attributes, new.frequency, new.sites) = (old.attributes, old.frequency, std::mem::take(&mut old.sites));
+    new.counts = old.counts.take();
     let placed = old.blocks.iter().map(|block| block.insts.len()).sum();
     new.insts.reserve(placed);
     new.values.reserve(2 * placed);

@@ -234,3 +234,8 @@ impl Expander<'_> {
         }
     }
 }
+
+/// Whether the opcode may be used on an EVM that lacks it.
+pub fn can_expand(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::Shl | Opcode::Shr | Opcode::Sar)
+}

@@ -4,7 +4,10 @@
 //! call takes outweighs the bytes, within a budget for the caller's growth. Calls within copied code
 //! are considered in turn. No function on a cycle is inlined, so this ends.
 
+use std::fmt;
+
 use ferrosol_ir::{Block, Cfg, Edge, FuncId, Function, Inlining, Inst, InstData, Op, Terminator};
+use ferrosol_source::Span;
 use oxc_index::IndexVec;
 
 use super::copy::splice;
@@ -98,31 +101,43 @@ pub(crate) fn run<'f>(
             let call = &function.insts[inst];
             let chosen = candidate(call).filter(|&(id, callee)| {
                 let bytes = context.summaries[id].bytes;
+                let decide = |is_inlined: bool, reason: fmt::Arguments| {
+                    let span = if callee.span.is_none() { Span::NONE } else { call.origin.span };
+                    context.decide(span, "inlining", || {
+                        format!("`{}` is {}inlined: {reason}.", callee.name, if is_inlined { "" } else { "not " })
+                    });
+                    is_inlined
+                };
+                let is_small = || decide(true, format_args!("it is no larger than the call, or marked to be"));
                 let Policy::ByCost(Ledger { counts, budget: shared_budget }, _) = &mut policy else {
-                    return matches!(policy, Policy::All) || shrinks(callee, bytes);
+                    return matches!(policy, Policy::All) || shrinks(callee, bytes) && is_small();
                 };
                 let needed = context.summaries[id].pressure.as_ref().map_or(0, |it| it.most);
                 let most_height = if context.settings.spares_stack { 0 } else { MOST_HEIGHT };
-                if height + needed > most_height && needed > MODEST_NEED && !shrinks(callee, bytes) {
-                    return false;
-                }
-                if counts[id] != 1 && !shrinks(callee, bytes) {
+                if shrinks(callee, bytes) {
+                    is_small();
+                } else if height + needed > most_height && needed > MODEST_NEED {
+                    return decide(false, format_args!("its {needed} values would crowd the {height} on the stack"));
+                } else if counts[id] == 1 {
+                    decide(true, format_args!("this is its only call"));
+                } else {
                     let mut copy = residue(function, call, callee, bytes, context);
                     let words = object_words(call).filter(|_| splittable.contains(&inst)).unwrap_or(0) as f32;
                     (copy.bytes, copy.gas_saved) = (copy.bytes - WORD_BYTES * words, copy.gas_saved + WORD_GAS * words);
+                    let constants = call.args.iter().filter_map(|&arg| function.as_constant(arg));
                     let growth = copy.bytes
                         - call_bytes(callee)
-                        - call
-                            .args
-                            .iter()
-                            .filter_map(|&arg| function.as_constant(arg))
-                            .map(|&word| constant_bytes(word) - 1.0)
-                            .sum::<f32>();
+                        - constants.map(|&word| constant_bytes(word) - 1.0).sum::<f32>();
                     // Each call bears its share of the function that stays behind.
-                    let share = (bytes + FRAME_BYTES) / counts[id] as f32;
-                    if growth > budget.min(*shared_budget)
-                        || context.model.price(growth - share, -call_gas(callee) - copy.gas_saved, frequency) >= 0.0
-                    {
+                    let (added, saved) =
+                        (growth - (bytes + FRAME_BYTES) / counts[id] as f32, call_gas(callee) + copy.gas_saved);
+                    if growth > budget.min(*shared_budget) {
+                        return decide(false, format_args!("{growth:.0} more bytes are past the budget for growth"));
+                    }
+                    let reason = format_args!(
+                        "a copy adds {added:.0} bytes and saves {saved:.0} gas, {frequency:.2} times in a call"
+                    );
+                    if !decide(context.model.price(added, -saved, frequency) < 0.0, reason) {
                         return false;
                     }
                     (budget, *shared_budget) = (budget - growth, *shared_budget - growth);

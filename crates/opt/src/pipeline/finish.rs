@@ -7,8 +7,8 @@ use ferrosol_ir::{CallGraph, FuncId, Inlining, Level, Module, Monitor, ObjectId,
 use oxc_index::{IndexVec, index_vec};
 
 use super::{
-    DEAD_CODE, ENDINGS, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, RECLAIM, RESHAPE, Runner, SIGNATURES,
-    SPECIALIZE, Shared, Summaries, observes_memory_size,
+    COMPACT, DEAD_CODE, ENDINGS, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, RECLAIM, RESHAPE, Runner,
+    SIGNATURES, SPECIALIZE, Shared, Summaries, journal_names, observes_memory_size,
 };
 use crate::Settings;
 use crate::analysis::{Fact, Summary};
@@ -31,11 +31,14 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
     let module = monitor.run("gather", &object.name, || {
         Module::reachable_from(object.entry, |id| {
             summaries.push(shared.summaries[id].clone());
-            program.functions[id].clone()
+            let mut function = program.functions[id].clone();
+            function.counts.clone_from(&settings.counts);
+            function
         })
     });
     let callees = (settings.trial_runs > 0).then(|| module.functions.clone());
-    let runner = Runner { settings, monitor, callees: callees.as_ref() };
+    let runner =
+        Runner { settings, monitor, callees: callees.as_ref(), names: &journal_names(settings, &module.functions) };
     let mut bodies: Bodies =
         module.functions.into_iter().map(|function| Body { stale: false, ..Body::new(function) }).collect();
     let memory_size_observed =
@@ -48,26 +51,18 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
         model: settings.cost_model(object),
         memory_size_observed,
     };
-    let whole = |name, bodies: &mut Bodies, work: &dyn Fn(&mut Bodies)| {
-        if runner.includes(name) {
-            monitor.run(name, &object.name, || work(bodies));
-        }
-    };
     if settings.optimize {
         from_the_top(runner, &mut bodies, &Context { summaries: &summaries, ..base }, Round::First);
-        whole(MERGE_FUNCTIONS, &mut bodies, &merge_functions::run);
+        runner.whole(MERGE_FUNCTIONS, &object.name, &mut bodies, merge_functions::run);
         monitor.run("summarize", &object.name, || summarize(&bodies, &mut summaries, &base));
         let context = Context { summaries: &summaries, ..base };
         let callees = runner.snapshot(&bodies);
         from_the_top(Runner { callees: callees.as_ref(), ..runner }, &mut bodies, &context, Round::Second);
-        whole(HEAP_START, &mut bodies, &|bodies| heap_start::run(bodies, &context));
-        if runner.includes(ENDINGS) {
-            monitor.run(ENDINGS, &object.name, || endings::run(&mut bodies, &mut summaries));
-        }
+        runner.whole(HEAP_START, &object.name, &mut bodies, |bodies| heap_start::run(bodies, &context));
+        runner.whole(ENDINGS, &object.name, &mut bodies, |bodies| endings::run(bodies, &mut summaries));
     }
     let context = Context { summaries: &summaries, ..base };
-    let changed =
-        runner.includes(SIGNATURES).then(|| monitor.run(SIGNATURES, &object.name, || signatures::run(&mut bodies)));
+    let changed = runner.whole(SIGNATURES, &object.name, &mut bodies, signatures::run);
     let callees = runner.snapshot(&bodies);
     let runner = Runner { callees: callees.as_ref(), ..runner };
     changed.into_iter().flatten().for_each(|id| runner.passes(&[DEAD_CODE], &mut bodies[id], &context));
@@ -118,7 +113,7 @@ fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, round: R
     };
     let mut arguments: IndexVec<FuncId, Option<Vec<Fact>>> = index_vec![None; bodies.len()];
     let mut frequencies: IndexVec<FuncId, Option<f32>> = index_vec![None; bodies.len()];
-    frequencies[Module::ENTRY] = Some(1.0);
+    frequencies[Module::ENTRY] = Some(context.settings.emphasis);
 
     for id in graph.bottom_up().rev() {
         let mut body = std::mem::replace(&mut bodies[id], Body::empty());
@@ -152,7 +147,7 @@ fn reshape(runner: Runner, body: &mut Body, context: &Context, round: Round) {
     let improve = |body: &mut Body, context: &Context| {
         if body.stale {
             runner.passes(IMPROVE, body, context);
-            runner.step("compact", body, compact);
+            runner.step(COMPACT, body, compact);
             (body.stale, body.is_changed) = (false, true);
         }
     };
@@ -178,7 +173,8 @@ fn pass_on_frequency(body: &Body, context: &Context, bodies: &Bodies, frequencie
         for inst in function.block_insts(block) {
             if let Op::Call(callee) = inst.op {
                 // A contract with many functions is called more often in all, but not in proportion.
-                let share = if bodies[callee].function.attributes.is_entry_point { share.sqrt() } else { share };
+                let is_guessed = function.counts.is_none() && bodies[callee].function.attributes.is_entry_point;
+                let share = if is_guessed { share.sqrt() } else { share };
                 *frequencies[callee].get_or_insert(0.0) += share * function.frequency;
             }
         }

@@ -4,6 +4,7 @@ mod finish;
 mod prepare;
 mod trial;
 
+use ferrosol_ir::text::FunctionNames;
 use ferrosol_ir::{FuncId, Function, Level, Module, Monitor, Op, Opcode};
 pub use finish::finish;
 use oxc_index::IndexVec;
@@ -58,6 +59,8 @@ const SIGNATURES: &str = "signatures";
 const MERGE_FUNCTIONS: &str = "merge-functions";
 const ENDINGS: &str = "move-endings";
 const HEAP_START: &str = "heap-start";
+/// Changes only ids.
+const COMPACT: &str = "compact";
 
 /// The passes that can be turned off.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
@@ -72,6 +75,8 @@ struct Runner<'r> {
     monitor: &'r Monitor,
     /// The functions that calls go to when a pass is checked by running it.
     callees: Option<&'r IndexVec<FuncId, Function>>,
+    /// For the journal.
+    names: &'r FunctionNames,
 }
 
 impl Runner<'_> {
@@ -93,10 +98,36 @@ impl Runner<'_> {
         }
     }
 
+    /// Runs a pass over all the functions of an object, unless it is turned off.
+    fn whole<T>(
+        &self,
+        name: &'static str,
+        object: &str,
+        bodies: &mut IndexVec<FuncId, Body>,
+        work: impl FnOnce(&mut IndexVec<FuncId, Body>) -> T,
+    ) -> Option<T> {
+        self.includes(name).then_some(())?;
+        let before: Vec<Function> =
+            self.settings.journal.iter().flat_map(|_| &*bodies).map(|body| body.function.clone()).collect();
+        let result = self.monitor.run(name, object, || work(bodies));
+        if let Some(journal) = &self.settings.journal {
+            before
+                .iter()
+                .zip(&*bodies)
+                .for_each(|(before, body)| journal.record(name, [before, &body.function], self.names));
+        }
+        Some(result)
+    }
+
     fn step(&self, name: &'static str, body: &mut Body, work: impl FnOnce(&mut Body)) {
         self.monitor.run(name, &body.function.name.clone(), || {
             let before = self.callees.map(|callees| (body.function.clone(), callees));
+            let journal =
+                self.settings.journal.as_ref().filter(|_| name != COMPACT).map(|it| (it, body.function.clone()));
             work(body);
+            if let Some((journal, before)) = journal {
+                journal.record(name, [&before, &body.function], self.names);
+            }
             if self.settings.verify {
                 ferrosol_ir::verify_function(&body.function, Level::Semantic, |_| None)
                     .unwrap_or_else(|error| panic!("{error}"));
@@ -106,6 +137,10 @@ impl Runner<'_> {
             }
         });
     }
+}
+
+fn journal_names(settings: &Settings, functions: &IndexVec<FuncId, Function>) -> FunctionNames {
+    settings.journal.as_ref().map(|_| FunctionNames::new(functions)).unwrap_or_default()
 }
 
 fn observes_memory_size(function: &Function) -> bool {

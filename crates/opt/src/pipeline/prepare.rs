@@ -8,7 +8,7 @@ use ferrosol_ir::{CallGraph, FuncId, Inlining, Monitor, Program};
 use oxc_index::{IndexVec, index_vec};
 use rayon::prelude::*;
 
-use super::{CHECK_RECLAIMS, IMPROVE, INLINE, Runner, Summaries, observes_memory_size};
+use super::{CHECK_RECLAIMS, COMPACT, IMPROVE, INLINE, Runner, Summaries, journal_names, observes_memory_size};
 use crate::Settings;
 use crate::analysis::Summary;
 use crate::body::{self, Body, Context};
@@ -26,9 +26,12 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
     // Without the optimizer, `finish` looks for `msize` in each object apart, so that no contract depends on another.
     let memory_size_observed = !settings.optimize || program.functions.iter().any(observes_memory_size);
     let mut summaries: Summaries = index_vec![Summary::UNKNOWN; program.functions.len()];
+    let names = &journal_names(settings, &program.functions);
+    // A journal has its entries in one order.
+    let least_share = if settings.journal.is_some() { usize::MAX } else { 1 };
     for level in levels(&graph) {
         let callees = (settings.trial_runs > 0).then(|| program.functions.clone());
-        let runner = Runner { settings, monitor, callees: callees.as_ref() };
+        let runner = Runner { settings, monitor, callees: callees.as_ref(), names };
         let mut bodies: Vec<(FuncId, Body)> = level
             .iter()
             .copied()
@@ -63,10 +66,11 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
                 runner.step(INLINE, body, |body| inline::run(body, &context, callee, Policy::All));
             }
             runner.passes(IMPROVE, body, &context);
-            runner.step("compact", body, compact);
+            runner.step(COMPACT, body, compact);
             Summary { prepared: Some(*id), ..Summary::of(body, &context) }
         };
-        let found: Vec<Summary> = monitor.spread(|| bodies.par_iter_mut().map(improve).collect());
+        let found: Vec<Summary> =
+            monitor.spread(|| bodies.par_iter_mut().with_min_len(least_share).map(improve).collect());
         bodies.iter().zip(found).for_each(|((id, _), summary)| summaries[*id] = summary);
         bodies.into_iter().for_each(|(id, body)| program.functions[id] = body.function);
     }

@@ -20,7 +20,15 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
     let Some(rounds) = rounds(function, found) else { return false };
     let bytes: f32 = found.blocks.iter().map(|&block| size::block_bytes(function, block)).sum();
     let growth = rounds as f32 * (bytes - LOOP_BYTES).max(1.0) - bytes;
-    if growth > MOST_BYTES || context.model.price(growth, -LOOP_GAS * rounds as f32, found.frequency) >= 0.0 {
+    let saved = LOOP_GAS * rounds as f32;
+    let pays = growth <= MOST_BYTES && context.model.price(growth, -saved, found.frequency) < 0.0;
+    context.decide(function.blocks[found.header()].origin.span, "unrolling", || {
+        format!(
+            "A loop of {rounds} rounds is {}unrolled: that adds {growth:.0} bytes and saves {saved:.0} gas.",
+            if pays { "" } else { "not " }
+        )
+    });
+    if !pays {
         return false;
     }
     // The header runs once more than the rest. The remainder of that last copy is never reached.

@@ -4,9 +4,9 @@ use ferrosol_ir::{Block, Cfg, Edge, Function, Inst, Loops, Op, Opcode, Spaces, T
 use rustc_hash::FxHashMap;
 
 use super::Simplifier;
-use super::knowledge::Mark;
 use super::state::State;
 use crate::analysis::Fact;
+use crate::analysis::knowledge::Mark;
 use crate::body::Context;
 
 /// How many operations deep a value is looked into before the walk has reached it.

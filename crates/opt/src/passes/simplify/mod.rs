@@ -7,7 +7,7 @@
 //! left for `tidy` to remove, and unused instructions for `dead-code`.
 
 mod blocks;
-mod knowledge;
+
 mod state;
 mod stores;
 mod values;
@@ -19,8 +19,9 @@ use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use self::blocks::Arrival;
-use self::knowledge::{Knowledge, Mark};
+
 use self::state::State;
+use crate::analysis::knowledge::{Knowledge, Mark};
 use crate::analysis::{Fact, Replacements, evaluate, use_counts};
 use crate::body::{Body, Context};
 use crate::pipeline::SPECIALIZE;

@@ -6,14 +6,14 @@ use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-use crate::analysis::Fact;
+use super::Fact;
 
 /// How far a condition is followed into the operations that made it.
 const MOST_DEPTH: u32 = 6;
 /// The index in `facts` of a value that the walk has not reached.
 const UNVISITED: u32 = 0;
 
-pub(super) struct Knowledge {
+pub(crate) struct Knowledge {
     /// Each value's current entry in `facts`.
     index: IndexVec<Value, u32>,
     facts: Vec<Fact>,
@@ -29,10 +29,10 @@ enum Change {
 
 /// A point to which [`Knowledge::undo`] goes back.
 #[derive(Clone, Copy)]
-pub(super) struct Mark(usize);
+pub(crate) struct Mark(usize);
 
 impl Knowledge {
-    pub(super) fn new(function: &Function) -> Knowledge {
+    pub(crate) fn new(function: &Function) -> Knowledge {
         let mut facts = Vec::with_capacity(function.values.len());
         facts.push(Fact::ANY);
         Knowledge {
@@ -43,11 +43,11 @@ impl Knowledge {
         }
     }
 
-    pub(super) fn mark(&self) -> Mark {
+    pub(crate) fn mark(&self) -> Mark {
         Mark(self.log.len())
     }
 
-    pub(super) fn undo(&mut self, mark: Mark) {
+    pub(crate) fn undo(&mut self, mark: Mark) {
         for change in self.log.drain(mark.0..).rev() {
             match change {
                 Change::Fact(value, index) => self.index[value] = index,
@@ -64,36 +64,36 @@ impl Knowledge {
         &self.facts[self.index_of(value) as usize]
     }
 
-    pub(super) fn is_visited(&self, value: Value) -> bool {
+    pub(crate) fn is_visited(&self, value: Value) -> bool {
         self.index_of(value) != UNVISITED
     }
 
-    pub(super) fn fact(&self, function: &Function, value: Value) -> Fact {
+    pub(crate) fn fact(&self, function: &Function, value: Value) -> Fact {
         function.as_constant(value).map_or_else(|| *self.stored(value), |&word| Fact::constant(word))
     }
 
     /// The one word that a value other than a constant can be.
-    pub(super) fn implied_constant(&self, value: Value) -> Option<U256> {
+    pub(crate) fn implied_constant(&self, value: Value) -> Option<U256> {
         self.stored(value).as_constant()
     }
 
-    pub(super) fn is_heap_pointer(&self, value: Value) -> bool {
+    pub(crate) fn is_heap_pointer(&self, value: Value) -> bool {
         self.stored(value).heap
     }
 
-    pub(super) fn values_with(&self, test: impl Fn(&Fact) -> bool) -> FixedBitSet {
+    pub(crate) fn values_with(&self, test: impl Fn(&Fact) -> bool) -> FixedBitSet {
         self.index.indices().filter(|&value| test(self.stored(value))).map(Value::index).collect()
     }
 
     /// Records what holds of a value wherever it is used.
-    pub(super) fn define(&mut self, value: Value, fact: Fact) {
+    pub(crate) fn define(&mut self, value: Value, fact: Fact) {
         self.index.resize(self.index.len().max(value.index() + 1), UNVISITED);
         self.index[value] = self.facts.len() as u32;
         self.facts.push(fact);
     }
 
     /// Records what holds of a value from here on.
-    pub(super) fn narrow(&mut self, function: &Function, value: Value, fact: &Fact) {
+    pub(crate) fn narrow(&mut self, function: &Function, value: Value, fact: &Fact) {
         let known = self.stored(value);
         // Provenance belongs to the definition: another value may equal a pointer by chance.
         let narrowed = Fact { heap: known.heap, ..known.intersection(fact) };
@@ -103,7 +103,7 @@ impl Knowledge {
         }
     }
 
-    pub(super) fn of_result(&self, function: &Function, op: Op, args: &[Value]) -> Fact {
+    pub(crate) fn of_result(&self, function: &Function, op: Op, args: &[Value]) -> Fact {
         let decided = match op {
             Op::Evm(Opcode::Lt) => self.less(function, args[0], args[1]),
             Op::Evm(Opcode::Eq) => self.are_ordered(args[0], args[1]).then_some(false),
@@ -117,7 +117,7 @@ impl Knowledge {
     }
 
     /// Whether a condition is other than zero, if that is known.
-    pub(super) fn truth(&self, function: &Function, condition: Value) -> Option<bool> {
+    pub(crate) fn truth(&self, function: &Function, condition: Value) -> Option<bool> {
         self.fact(function, condition).truth()
     }
 
@@ -126,7 +126,7 @@ impl Knowledge {
     }
 
     /// Whether `a < b`, if that is known.
-    pub(super) fn less(&self, function: &Function, a: Value, b: Value) -> Option<bool> {
+    pub(crate) fn less(&self, function: &Function, a: Value, b: Value) -> Option<bool> {
         let direct = |a: Value, b: Value| {
             let reverse = || (a == b || self.relations.get(&(b, a)) == Some(&true)).then_some(false);
             self.relations.get(&(a, b)).copied().or_else(reverse)
@@ -156,7 +156,7 @@ impl Knowledge {
     }
 
     /// Records whether a condition is other than zero, and what follows for its operands.
-    pub(super) fn assume(&mut self, function: &Function, condition: Value, truth: bool) {
+    pub(crate) fn assume(&mut self, function: &Function, condition: Value, truth: bool) {
         self.assume_within(function, condition, truth, MOST_DEPTH);
     }
 
@@ -196,7 +196,7 @@ impl Knowledge {
         self.relate(function, b, a, false);
     }
 
-    pub(super) fn assume_less(&mut self, function: &Function, a: Value, b: Value, truth: bool) {
+    pub(crate) fn assume_less(&mut self, function: &Function, a: Value, b: Value, truth: bool) {
         let (low, high, gap) = if truth { (a, b, U256::ONE) } else { (b, a, U256::ZERO) };
         let (least, most) = (self.fact(function, low).min, self.fact(function, high).max);
         self.narrow(function, low, &Fact::at_most(most.saturating_sub(gap)));
@@ -214,5 +214,5 @@ impl Knowledge {
 }
 
 impl Mark {
-    pub(super) const START: Mark = Mark(0);
+    pub(crate) const START: Mark = Mark(0);
 }

@@ -1,0 +1,115 @@
+//! Builds a contract for the EVM and for a Wasm host, makes the same calls on both, and wants the same of them.
+
+use ferrosol::{NoFiles, Options};
+use ferrosol_chain::{Address, Chain, Receipt, Status, Transaction};
+use ferrosol_compare::Build;
+use ferrosol_target::{EvmVersion, U256, keccak256};
+use serde_json::{Value, json};
+
+pub struct Script<'s> {
+    /// The file and the name.
+    pub contract: (&'s str, &'s str),
+    /// Its data are the arguments alone. Without it, the code is put at an address as it is.
+    pub deployment: Option<Transaction>,
+    pub calls: Vec<Transaction>,
+}
+
+#[derive(Debug)]
+pub enum Verdict {
+    /// With the receipt of each call on the host, and the answer of the compiler.
+    Same(Vec<Receipt>, Value),
+    /// With the compiler's message.
+    Refused(String),
+    Different(String),
+}
+
+/// `target` is `ewasm` or `stylus`.
+pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
+    let evm_version =
+        request["settings"]["evmVersion"].as_str().and_then(EvmVersion::from_name).unwrap_or(EvmVersion::Osaka);
+    request["settings"]["outputSelection"] =
+        json!({ "*": { "*": ["evm.bytecode.object", "evm.bytecode.linkReferences"] } });
+    let (answer, (file, name)) = (compile(&request), script.contract);
+    let name = answer["contracts"][file]
+        .as_object()
+        .filter(|all| all.len() == 1)
+        .and_then(|all| all.keys().next())
+        .map_or(name, |it| it);
+    let Some(reference) = Build::from_output(&answer, file, name) else {
+        return Verdict::Different(format!("there is no build for the EVM: {}", answer["errors"]));
+    };
+
+    let outputs = json!(["evm.bytecode.object", "evm.deployedBytecode.object", "wasm"]);
+    (request["settings"]["target"], request["settings"]["outputSelection"]) =
+        (target.into(), json!({ file: { name: outputs } }));
+    let mut libraries = Vec::new();
+    for (file, contracts) in answer["contracts"].as_object().into_iter().flatten() {
+        for name in contracts.as_object().into_iter().flat_map(|all| all.keys()) {
+            let address = Address::from_word(keccak256(format!("{file}:{name}")).into());
+            if reference.libraries.iter().any(|library| library.0 == address) {
+                request["settings"]["libraries"][file][name] = format!("{address:#x}").into();
+                request["settings"]["outputSelection"][file][name] = outputs.clone();
+                libraries.push((address, file, name));
+            }
+        }
+    }
+    let answer = compile(&request);
+    if let Some(error) = answer["errors"].as_array().into_iter().flatten().find(|error| error["severity"] == "error") {
+        let message = error["message"].as_str().unwrap_or_default().to_owned();
+        let is_refusal =
+            error["type"] == "CodeGenerationError" && !message.contains("failed") && !message.contains("LLVM");
+        return if is_refusal { Verdict::Refused(message) } else { Verdict::Different(message) };
+    }
+    let code = |file: &str, name: &str| Build::from_output(&answer, file, name).unwrap_or_default().creation;
+    let build =
+        Build { creation: code(file, name), libraries: libraries.iter().map(|it| (it.0, code(it.1, it.2))).collect() };
+    let (expected, found) =
+        (play(&reference, script, Chain::new(evm_version)), play(&build, script, crate::chain(evm_version)));
+    match expected.iter().zip(&found).position(|(expected, found)| expected.0 != found.0) {
+        Some(step) => {
+            Verdict::Different(format!("step {step}\n  EVM: {}\n  Wasm: {}", expected[step].0, found[step].0))
+        }
+        None => Verdict::Same(found.into_iter().map(|step| step.1).collect(), answer),
+    }
+}
+
+fn compile(request: &Value) -> Value {
+    let options = Options { jobs: Some(std::num::NonZeroUsize::MIN), ..Options::default() };
+    let output = ferrosol::compile_json(request.to_string().as_bytes(), options, &NoFiles);
+    serde_json::from_str(&output.to_json()).expect("the answer is JSON")
+}
+
+/// For each transaction, what can be seen of it, and its receipt.
+fn play(build: &Build, script: &Script, mut chain: Chain) -> Vec<(String, Receipt)> {
+    build.install_libraries(&mut chain);
+    let run = |chain: &mut Chain, transaction: Transaction| {
+        let receipt = chain.run(&transaction);
+        // A trap is both ways of taking all the gas.
+        let status = if receipt.outcome.status == Status::OutOfGas { Status::Invalid } else { receipt.outcome.status };
+        let is_own = |slot: U256| slot >> 128 != ferrosol::slot_prefix() >> 128;
+        let storage: Vec<_> = chain.storage().into_iter().filter(|slot| is_own(slot.slot)).collect();
+        (
+            format!(
+                "{status:?} {} {:x?} {storage:x?}",
+                const_hex::encode(&receipt.outcome.output),
+                receipt.outcome.logs
+            ),
+            receipt,
+        )
+    };
+    let (mut steps, mut to) = (Vec::new(), Some(Address::repeat_byte(0xc0)));
+    match script.deployment.clone() {
+        Some(deployment) => {
+            let mut data = [&build.creation[..], &deployment.data].concat();
+            if let Some(bare) = build.creation.strip_suffix(&ferrosol::with_arguments(Vec::new(), &[])[..]) {
+                data = ferrosol::with_arguments(bare.to_vec(), &deployment.data);
+            }
+            to = steps.push_mut(run(&mut chain, Transaction { data, ..deployment })).1.created;
+        }
+        None => chain.install(to.unwrap_or_default(), &build.creation),
+    }
+    steps.extend(
+        script.calls.iter().filter(|_| to.is_some()).map(|call| run(&mut chain, Transaction { to, ..call.clone() })),
+    );
+    steps
+}

@@ -1,0 +1,112 @@
+//! Programs that come from outside or go there: one made of optimized modules, and the checks of one that was read.
+
+use indexmap::IndexSet;
+use oxc_index::{IndexVec, index_vec};
+
+use crate::{
+    Data, FuncId, Function, InstData, Level, Module, Object, ObjectId, Op, Opcode, Program, VerifyError, verify,
+};
+
+impl Op {
+    pub fn data(self) -> Option<Data> {
+        if let Op::DataOffset(data) | Op::DataSize(data) = self { Some(data) } else { None }
+    }
+}
+
+impl Program {
+    /// `root` and all that it embeds, with their functions from `module`, numbered as they are met.
+    pub fn excerpt<'m>(&self, root: ObjectId, module: impl Fn(ObjectId) -> &'m Module) -> Program {
+        let (mut objects, mut blobs, mut symbols) = (IndexSet::from([root]), IndexSet::new(), IndexSet::new());
+        let mut excerpt = Program::default();
+        while let Some(&id) = objects.get_index(excerpt.objects.len()) {
+            let entry = excerpt.functions.next_idx();
+            let mut blob = |id| blobs.insert_full(id).0.into();
+            let mut symbol = |id| symbols.insert_full(id).0.into();
+            let mut data = |data| match data {
+                Data::Object(id) => Data::Object(objects.insert_full(id).0.into()),
+                Data::Blob(id) => Data::Blob(blob(id)),
+            };
+            for mut function in module(id).functions.clone() {
+                // The dispatcher may have taken over what an entry point did first.
+                function.attributes.is_entry_point = false;
+                function.map_ops(|op| match op {
+                    Op::Call(callee) => Op::Call(entry + callee),
+                    Op::DataOffset(it) => Op::DataOffset(data(it)),
+                    Op::DataSize(it) => Op::DataSize(data(it)),
+                    Op::Verbatim(id) if let Data::Blob(id) = data(Data::Blob(id)) => Op::Verbatim(id),
+                    Op::LoadImmutable(id) => Op::LoadImmutable(symbol(id)),
+                    Op::SetImmutable(id) => Op::SetImmutable(symbol(id)),
+                    Op::LinkSymbol(id) => Op::LinkSymbol(symbol(id)),
+                    op => op,
+                });
+                excerpt.functions.push(function);
+            }
+            let pinned = self.objects[id].pinned.iter().copied().map(data).collect();
+            excerpt.objects.push(Object { entry, pinned, ..self.objects[id].clone() });
+        }
+        excerpt.blobs = blobs.into_iter().map(|id| self.blobs[id].clone()).collect();
+        excerpt.symbols = symbols.into_iter().map(|id| self.symbols[id].clone()).collect();
+        excerpt
+    }
+
+    /// What each object embeds, in the order of first use.
+    pub fn embedded(&self, id: ObjectId) -> Vec<Data> {
+        let module = self.module(id);
+        let used = module.functions.iter().flat_map(Function::placed_insts).filter_map(|inst| inst.op.data());
+        let all: IndexSet<Data> = used.chain(self.objects[id].pinned.iter().copied()).collect();
+        all.into_iter().filter(|&data| data != Data::Object(id)).collect()
+    }
+
+    /// Checks the functions, and all that they and the objects refer to.
+    pub fn verify(&self, has_opcode: impl Fn(Opcode) -> bool) -> Result<(), VerifyError> {
+        verify(&self.functions, Level::Semantic)?;
+        let exists = |data: Data| match data {
+            Data::Object(id) => id < self.objects.len(),
+            Data::Blob(id) => id < self.blobs.len(),
+        };
+        let is_entry = |id: FuncId| self.objects.iter().any(|object| object.entry == id);
+        let fault = |inst: &InstData| match inst.op {
+            Op::DataOffset(data) | Op::DataSize(data) if !exists(data) => Some("there is no such object or blob"),
+            Op::Verbatim(id) if !exists(Data::Blob(id)) => Some("there is no such blob"),
+            Op::LoadImmutable(id) | Op::SetImmutable(id) | Op::LinkSymbol(id) if id >= self.symbols.len() => {
+                Some("there is no such symbol")
+            }
+            Op::Call(callee) if is_entry(callee) => Some("the entry of an object cannot be called"),
+            Op::Evm(Opcode::Pc) => Some("the opcode belongs to the back end"),
+            Op::Evm(opcode) if !has_opcode(opcode) => Some("this EVM version lacks the opcode"),
+            Op::HeapStart(1_000_000..) | Op::Object(1_000_000..) => Some("its number must be below a million"),
+            _ => None,
+        };
+        let error = |function: &Function, place: String, message: &str, span| {
+            Err(VerifyError { function: function.name.to_string(), place, message: message.to_owned(), span })
+        };
+        for function in &self.functions {
+            if let Some((inst, message)) = function.placed_insts().find_map(|inst| Some((inst, fault(inst)?))) {
+                return error(function, format!("`{}`", inst.op), message, inst.origin.span);
+            }
+        }
+        let mut is_finite: IndexVec<ObjectId, bool> = index_vec![false; self.objects.len()];
+        let embedded: IndexVec<ObjectId, Vec<Data>> = self.objects.indices().map(|id| self.embedded(id)).collect();
+        let is_ready = |data: &Data, is_finite: &IndexVec<ObjectId, bool>| {
+            exists(*data) && !matches!(*data, Data::Object(inner) if !is_finite[inner])
+        };
+        while let Some(id) =
+            is_finite.indices().rfind(|&id| !is_finite[id] && embedded[id].iter().all(|it| is_ready(it, &is_finite)))
+        {
+            is_finite[id] = true;
+        }
+        for (id, object) in self.objects.iter_enumerated() {
+            let entry = &self.functions[object.entry];
+            let message = match () {
+                () if !entry.parameters().is_empty() || entry.result_count > 0 => "an entry takes and returns nothing",
+                () if !is_finite[id] => "it embeds itself, or something that does not exist",
+                () if object.heap_base.is_some_and(|base| !(128..1 << 24).contains(&base)) => {
+                    "the heap starts from 128 to 2^24"
+                }
+                () => continue,
+            };
+            return error(entry, format!("object {}", id.index()), message, entry.span);
+        }
+        Ok(())
+    }
+}

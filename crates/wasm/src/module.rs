@@ -1,0 +1,132 @@
+//! One object as a module in LLVM's text form.
+
+use std::cell::RefCell;
+use std::fmt::Write;
+
+use ferrosol_ir::text::FunctionNames;
+use ferrosol_ir::{CallGraph, Data, FuncId, Function, Module, ObjectId, SymbolId, U256};
+use ferrosol_opt::Widths;
+use indexmap::{IndexMap, IndexSet};
+use oxc_index::{IndexVec, index_vec};
+
+use crate::runtime::Runtime;
+use crate::{Error, Host, function};
+
+/// What the routines may take of the stack, and what a call takes beside its slots.
+const ROUTINE_STACK: usize = 4096;
+const FRAME_OVERHEAD: usize = 64;
+/// The EVM's stack allows no deeper recursion.
+const MOST_DEPTH: usize = 1024;
+const MOST_STACK: usize = 2 << 20;
+
+pub struct Unit<'u> {
+    /// At the word level, and without immutables.
+    pub module: &'u Module,
+    pub id: ObjectId,
+    pub host: Host,
+    pub is_deployer: bool,
+    pub heap_base: u32,
+    /// The bytes of all that it embeds.
+    pub data: IndexMap<Data, &'u [u8]>,
+    /// The address of a library, or else its name.
+    pub library: &'u dyn Fn(SymbolId) -> Result<U256, String>,
+}
+
+pub struct Text {
+    pub code: String,
+    pub(crate) host: Host,
+    pub(crate) stack_size: usize,
+    pub(crate) is_deployer: bool,
+    /// The blocks of all functions, in order. The line of each in the debug information is its index plus one.
+    pub(crate) block_count: usize,
+}
+
+/// What the functions of a module share.
+pub(crate) struct Shared<'s> {
+    pub unit: &'s Unit<'s>,
+    pub runtime: Runtime,
+    pub widths: IndexVec<FuncId, Widths>,
+    pub constants: RefCell<IndexSet<U256>>,
+    names: FunctionNames,
+}
+
+impl Shared<'_> {
+    pub(crate) fn name(&self, id: FuncId) -> String {
+        if id == Module::ENTRY { "@entry".to_owned() } else { format!("@fn.{}", self.names.get(id)) }
+    }
+
+    /// Where data starts in what the module sees as its code, and its size. The module itself is all of that.
+    pub(crate) fn place_of(&self, data: Data) -> [usize; 2] {
+        let index = self.unit.data.get_index_of(&data).unwrap_or(self.unit.data.len());
+        let before = self.unit.data.values().take(index).map(|bytes| bytes.len()).sum();
+        self.unit.data.get(&data).map_or([0, before], |bytes| [before, bytes.len()])
+    }
+}
+
+/// `has_lines` adds the debug information by which costs are traced back.
+pub fn translate(unit: &Unit, has_lines: bool) -> Result<Text, Error> {
+    let functions = &unit.module.functions;
+    let shared = Shared {
+        unit,
+        runtime: Runtime::new(unit.host),
+        widths: ferrosol_opt::widths(unit.module),
+        constants: RefCell::default(),
+        names: FunctionNames::new(functions),
+    };
+    let (mut code, mut frames, mut block_count) =
+        (String::from("target triple = \"wasm32-unknown-unknown\"\n\n"), IndexVec::new(), 0);
+    for (id, function) in functions.iter_enumerated() {
+        let (text, slots) = function::translate(&shared, id, has_lines.then_some(block_count + 1))?;
+        code += &text;
+        frames.push(32 * slots + FRAME_OVERHEAD);
+        block_count += function.blocks.len();
+    }
+    let data: String = unit.data.values().flat_map(|bytes| *bytes).map(|byte| format!("\\{byte:02X}")).collect();
+    let size = data.len() / 3;
+    code += &format!("@data = internal constant [{size} x i8] c\"{data}\"\n@code = internal global ptr @data\n");
+    code +=
+        &format!("@code.size = internal global i32 {size}\n@is_deployer = internal constant i1 {}\n", unit.is_deployer);
+    for (index, word) in shared.constants.borrow().iter().enumerate() {
+        writeln!(code, "@word{index} = private unnamed_addr constant i256 u{word:#066x}, align 8")
+            .expect("a string takes any text");
+    }
+    code += &format!("\n{}", shared.runtime.text);
+    code.extend(has_lines.then(|| debug_information(functions)));
+    let stack_size = (ROUTINE_STACK + stack_size(functions, &frames)).next_multiple_of(16);
+    Ok(Text { code, host: unit.host, stack_size, is_deployer: unit.is_deployer, block_count })
+}
+
+/// Of the deepest chain of calls. LLVM may merge frames by inlining, so each is taken to hold those of all its callees.
+fn stack_size(functions: &IndexVec<FuncId, Function>, frames: &IndexVec<FuncId, usize>) -> usize {
+    let graph = CallGraph::new(functions);
+    let mut needed = index_vec![0; functions.len()];
+    for component in &graph.components {
+        let own: usize = component.iter().map(|&id| frames[id]).sum();
+        let callees: IndexSet<FuncId> = component.iter().flat_map(|&id| graph.callees[id].iter().copied()).collect();
+        let below = callees.iter().map(|&callee| needed[callee]).max().unwrap_or(0);
+        let depth = if graph.is_recursive(component[0]) { MOST_DEPTH / component.len().min(2) } else { 1 };
+        component.iter().for_each(|&id| needed[id] = below + own * depth);
+    }
+    (needed[Module::ENTRY] + frames.iter().sum::<usize>()).min(MOST_STACK)
+}
+
+/// Node `2n + 10` is the location of line `n`, and the next node the function that starts there.
+fn debug_information(functions: &IndexVec<FuncId, Function>) -> String {
+    let mut text = String::from(
+        "!llvm.dbg.cu = !{!0}\n!llvm.module.flags = !{!2}\n\
+         !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: LineTablesOnly)\n\
+         !1 = !DIFile(filename: \"blocks\", directory: \"\")\n!2 = !{i32 2, !\"Debug Info Version\", i32 3}\n\
+         !3 = !DISubroutineType(types: !{})\n",
+    );
+    let mut first = 1;
+    for function in functions {
+        let scope = 2 * first + 11;
+        text += &format!(
+            "!{scope} = distinct !DISubprogram(name: \"f\", file: !1, line: {first}, scopeLine: {first}, type: !3, spFlags: DISPFlagDefinition, unit: !0)\n"
+        );
+        let lines = first..first + function.blocks.len();
+        text.extend(lines.map(|line| format!("!{} = !DILocation(line: {line}, scope: !{scope})\n", 2 * line + 10)));
+        first += function.blocks.len();
+    }
+    text
+}
