@@ -1,3 +1,4 @@
+// ewasm: create2
 library Counter {
     function bump(uint256[] storage list, uint256 by) external returns (uint256) { list.push(by); return list.length; }
 }

@@ -43,10 +43,11 @@ contract C is Base {
         return (copy[2], kept[3], squares[2]);
     }
 
-    function word() external returns (bytes memory, uint256) {
+    function word() external returns (bytes memory first, uint256 length) {
         words.push(greeting[7:]);
         words.push();
-        return (words[0], words[1].length);
+        (first, length) = (words[0], words[1].length);
+        delete words;
     }
 
     function secondSlot() external view returns (uint256 value) { assembly { value := sload(1) } }

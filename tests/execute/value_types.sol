@@ -1,3 +1,4 @@
+// ewasm: tload
 type Price is int64;
 using {plus as +, less as <} for Price global;
 function plus(Price a, Price b) pure returns (Price) { return Price.wrap(Price.unwrap(a) + Price.unwrap(b)); }

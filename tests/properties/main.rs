@@ -5,8 +5,10 @@ mod abstractions;
 mod choices;
 mod debugging;
 mod determinism;
+mod formulas;
 mod guide;
 mod shuffles;
+mod ssa;
 
 use ferrosol::{NoFiles, Options};
 use serde_json::Value;

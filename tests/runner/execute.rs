@@ -81,7 +81,7 @@ pub(crate) fn calls(
 }
 
 /// After the first word of a line: numbers, `"text"` padded to a word, `hex:..` as it is, and `value:N` for Ether.
-fn transaction(line: &str, data: Vec<u8>) -> Transaction {
+pub(crate) fn transaction(line: &str, data: Vec<u8>) -> Transaction {
     let mut transaction = Transaction { sender: ACCOUNTS[0], data, ..Transaction::default() };
     for word in line.split_whitespace().skip(1) {
         if let Some(value) = word.strip_prefix("value:") {

@@ -6,6 +6,7 @@ mod execute;
 mod passes;
 mod request;
 mod text;
+mod wasm;
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -15,7 +16,8 @@ use libtest_mimic::{Arguments, Failed, Trial};
 /// Gives the expectation that an input deserves. It sees the old one, which may list calls to make.
 type Runner = fn(&str, &str) -> Result<String, String>;
 
-const KINDS: [(&str, &str, Runner); 6] = [
+const KINDS: [(&str, &str, Runner); 7] = [
+    ("gas", "//", text::gas),
     ("counts", "//", counts::run),
     ("execute", "//", execute::run),
     ("diagnostics", "//", text::diagnostics),
@@ -36,6 +38,7 @@ fn main() {
             })
         }));
     }
+    trials.extend(wasm::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 

@@ -58,3 +58,16 @@ pub(crate) fn outputs(input: &str, _: &str) -> Result<String, String> {
     }
     Ok(found)
 }
+
+/// The formula of each function of `C`, which each call that a `// call:` line gives must keep to.
+pub(crate) fn gas(input: &str, _: &str) -> Result<String, String> {
+    let mut request = request(input, &ferrosol_compare::Audit::OUTPUTS);
+    request["settings"]["optimizer"]["enabled"] = true.into();
+    let output = compile(&request, None);
+    let calls: String =
+        input.lines().filter_map(|line| Some(line.trim().strip_prefix("// call: ")?.to_owned() + "\n")).collect();
+    crate::execute::calls(&output, &request, &calls, None)?;
+    let formulas: ferrosol::GasFormulas =
+        serde_json::from_value(output["contracts"]["main"]["C"]["evm"]["gasFormulas"].clone()).unwrap();
+    Ok(formulas.external.iter().map(|(name, bound)| format!("{name}: {bound}\n")).collect())
+}

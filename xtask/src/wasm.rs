@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use ferrosol_chain::{ACCOUNTS, Transaction};
 use ferrosol_hosts::{Script, Verdict, contest};
 use ferrosol_target::{U256, keccak256};
-use rayon::prelude::*;
+
 use serde_json::json;
 
 use crate::cases;
@@ -20,6 +20,9 @@ pub(crate) struct Wasm {
     /// read from standard input
     #[arg(long)]
     tokens: bool,
+    /// Run this build of `tools/stylus-sdk` on the Stylus host
+    #[arg(long, value_name = "FILE")]
+    sdk: Option<std::path::PathBuf>,
     /// Take only one case in so many
     #[arg(long, default_value_t = 1)]
     every: usize,
@@ -31,7 +34,11 @@ pub(crate) struct Wasm {
 
 impl Wasm {
     pub(crate) fn run(&self) -> Result<()> {
-        if self.tokens { tokens() } else { self.cases() }
+        match &self.sdk {
+            Some(module) => sdk_contract(&std::fs::read(module)?),
+            None if self.tokens => tokens(),
+            None => self.cases(),
+        }
     }
 
     fn cases(&self) -> Result<()> {
@@ -56,12 +63,18 @@ impl Wasm {
                 }
             };
             let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-            cases
-                .par_iter()
-                .map(judge)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .for_each(|it| *counts.entry(it).or_default() += 1);
+            let threads = std::thread::available_parallelism()?.get();
+            let verdicts: Vec<String> = std::thread::scope(|scope| {
+                let share = |first: usize| {
+                    let own = cases.iter().skip(first).step_by(threads);
+                    scope.spawn(|| own.map(judge).collect::<Vec<_>>())
+                };
+                Vec::from_iter((0..threads).map(share))
+                    .into_iter()
+                    .flat_map(|share| share.join().expect("no case panics"))
+                    .collect()
+            });
+            verdicts.into_iter().for_each(|it| *counts.entry(it).or_default() += 1);
             different += counts.remove("").unwrap_or(0);
             counts.iter().for_each(|(verdict, count)| println!("{host} {count:>5}  {verdict}"));
         }
@@ -96,28 +109,27 @@ const TOKENS: [(&str, &str, [Call; 4]); 2] = [
     ),
 ];
 
+/// The numbers 1 and 2 stand for accounts.
+fn transaction((signature, numbers): &Call) -> Transaction {
+    let word = |&number: &u64| match number {
+        1 | 2 => ACCOUNTS[number as usize - 1].into_word().into(),
+        _ => U256::from(number),
+    };
+    let data =
+        keccak256(signature).into_iter().take(4).chain(numbers.iter().flat_map(|it| word(it).to_be_bytes::<32>()));
+    Transaction { sender: ACCOUNTS[0], data: data.collect(), ..Transaction::default() }
+}
+
 fn tokens() -> Result<()> {
     println!("{:<20}{:<8}{:>8}{:>10}  instructions of each call", "contract", "", "module", "deployed");
     for ((scenario, name, calls), host) in TOKENS.iter().flat_map(|token| HOSTS.map(|host| (token, host))) {
         let only = [(*scenario).to_owned()];
         let scenario = scenarios(&only)?.remove(0);
         let file = if *name == "Token" { "Token.sol" } else { &scenario.file };
-        let call = |(signature, numbers): &Call| {
-            // The numbers 1 and 2 stand for accounts.
-            let word = |&number: &u64| match number {
-                1 | 2 => ACCOUNTS[number as usize - 1].into_word().into(),
-                _ => U256::from(number),
-            };
-            let data = keccak256(signature)
-                .into_iter()
-                .take(4)
-                .chain(numbers.iter().flat_map(|it| word(it).to_be_bytes::<32>()));
-            Transaction { sender: ACCOUNTS[0], data: data.collect(), ..Transaction::default() }
-        };
         let script = Script {
             contract: (file, name),
             deployment: Some(Transaction::default()),
-            calls: calls.iter().map(call).collect(),
+            calls: calls.iter().map(transaction).collect(),
         };
         let mut sizes = Vec::new();
         for pipeline in ["size", "speed", "Oz", "O3"] {
@@ -144,5 +156,54 @@ fn tokens() -> Result<()> {
             "a stock pipeline gives less code"
         );
     }
+    Ok(())
+}
+
+/// The contract in `tools/stylus-sdk`, written in Solidity.
+const TWIN: &str = "contract C {
+    mapping(address => uint256) totals;
+    event Added(address indexed sender, uint256 total);
+    function add(uint256 amount) external payable returns (uint256 total) {
+        total = totals[msg.sender] += amount + msg.value;
+        emit Added(msg.sender, total);
+    }
+    function facts(address other) external view returns (uint256, uint256, uint256, bytes32) {
+        return (address(this).balance, block.timestamp, block.chainid, other.codehash);
+    }
+    function relay(address to, uint256 word) external returns (bytes32) {
+        (bool succeeded, bytes memory data) = to.call(abi.encode(word));
+        require(succeeded);
+        return keccak256(data);
+    }
+}";
+
+/// Checks the host by a program that ferrosol has not made: it must do what its twin does on the EVM.
+fn sdk_contract(module: &[u8]) -> Result<()> {
+    let selection = json!({ "*": { "*": ["evm.deployedBytecode.object"] } });
+    let request = json!({ "language": "Solidity", "sources": { "C": { "content": TWIN } }, "settings": { "outputSelection": selection } });
+    let answer = crate::compile(&request, Default::default())?;
+    let twin = const_hex::decode(
+        answer["contracts"]["C"]["C"]["evm"]["deployedBytecode"]["object"].as_str().unwrap_or_default(),
+    )?;
+    let calls = [
+        ("add(uint256)", [7, 0, 0], 5),
+        ("add(uint256)", [9, 0, 0], 0),
+        ("facts(address)", [2, 0, 0], 0),
+        ("relay(address,uint256)", [3, 99, 0], 0),
+        ("unknown()", [0; 3], 0),
+    ];
+    let [expected, found] = [twin, ferrosol::stylus_program(module)].map(|code| {
+        let (mut chain, to) =
+            (ferrosol_hosts::chain(ferrosol_target::EvmVersion::Osaka), ferrosol_chain::Address::repeat_byte(0xc0));
+        chain.install(to, &code);
+        let run = |&(signature, numbers, value): &(_, _, u8)| {
+            chain
+                .run(&Transaction { to: Some(to), value: U256::from(value), ..transaction(&(signature, numbers)) })
+                .outcome
+        };
+        (calls.iter().map(run).collect::<Vec<_>>(), chain.storage())
+    });
+    ensure!(expected == found, "the EVM gives {expected:x?}\nand the host {found:x?}");
+    println!("{} calls give the same results, logs and storage", calls.len());
     Ok(())
 }

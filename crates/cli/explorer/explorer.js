@@ -76,7 +76,7 @@ class Pane {
 
   /** @param {number} index */
   reveal(index) {
-    if (index >= 0) this.view.scrollTop = index * ROW_HEIGHT - this.view.clientHeight / 3;
+    if (index >= 0) this.view.scrollTop = (index - Math.floor(this.view.clientHeight / ROW_HEIGHT / 3)) * ROW_HEIGHT;
     this.draw();
   }
 }
@@ -188,6 +188,15 @@ function showPanel() {
   byId("panel").replaceChildren(...PANELS[panel]());
 }
 
+/** Goes to a function in the source that has the chosen one's name, and runs in its call. */
+function showEntry() {
+  const name = Object.keys(data.formulas.external)[chosen("entry")]?.split("(")[0];
+  const runs = (/** @type {Explanation["declared"][0]} */ it) => it.name.endsWith(`.${name}`) && gasWithin(it) !== "";
+  showSource();
+  bringTogether(data.declared.find(runs)?.place ?? null);
+  showPanel();
+}
+
 function showContract() {
   data = contracts[chosen("contract")][1];
   const { size, sizeLimit, external } = data.formulas;
@@ -208,7 +217,7 @@ function showContract() {
 offer("contract", contracts.map((contract) => contract[0]));
 byId("contract").addEventListener("change", showContract);
 byId("file").addEventListener("change", () => (showSource(), source.reveal(0)));
-byId("entry").addEventListener("change", () => (showSource(), showPanel()));
+byId("entry").addEventListener("change", showEntry);
 byId("function").addEventListener("change", () => (ir.reveal(ir.rows.findIndex((row) => row.owner === chosen("function"))), showPanel()));
 Object.keys(PANELS).forEach((name) => byId(`show-${name}`).addEventListener("click", () => ((panel = name), showPanel())));
 window.addEventListener("resize", () => [source, ir, opcodes].forEach((pane) => pane.draw()));

@@ -14,7 +14,7 @@ const FAR_PAST: f32 = 1.4;
 const FEWER_RUNS: [u64; 5] = [200, 100, 50, 20, 5];
 
 /// What a profile saves on code that never runs is spent on the rest. The emphasis is searched between these powers of two.
-const EMPHASES: [f32; 2] = [-3.0, 10.0];
+const EMPHASES: [f32; 2] = [-4.0, 8.0];
 const HALVINGS: usize = 7;
 
 const MOST_TRAILER_BYTES: usize = 72;

@@ -27,6 +27,8 @@ pub enum Verdict {
 pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
     let evm_version =
         request["settings"]["evmVersion"].as_str().and_then(EvmVersion::from_name).unwrap_or(EvmVersion::Osaka);
+    // Both hosts have return data.
+    let evm_version = evm_version.max(EvmVersion::Byzantium);
     request["settings"]["outputSelection"] =
         json!({ "*": { "*": ["evm.bytecode.object", "evm.bytecode.linkReferences"] } });
     let (answer, (file, name)) = (compile(&request), script.contract);

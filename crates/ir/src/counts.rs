@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::{Block, Cfg, Function, Origin, Site, Terminator};
 
 /// The share of a way that the profile never took, since other calls may.
-const UNSEEN: f32 = 0.0005;
+const UNSEEN: f32 = 0.002;
 
 #[derive(Debug, Default)]
 pub struct Counts {

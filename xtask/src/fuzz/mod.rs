@@ -33,6 +33,9 @@ pub(crate) struct Fuzz {
     /// Generate programs in the next language
     #[arg(long, conflicts_with = "solc")]
     next: bool,
+    /// Leave out the interpreter's check of each pass, which takes half the time
+    #[arg(long)]
+    no_trials: bool,
     /// Go on after so many failures
     #[arg(long, default_value_t = 0)]
     tolerate: usize,
@@ -62,7 +65,10 @@ impl Fuzz {
         let mut oracle = Oracle { solc: self.solc.as_deref().map(Solc::start).transpose()?, tally: Tally::default() };
         let mut failures = 0;
         for seed in self.seed..self.seed + self.count {
-            let case = generate(seed, self.solc.is_some(), self.next);
+            let mut case = generate(seed, self.solc.is_some(), self.next);
+            if let (true, oracle::Variant::Ferrosol { trial_runs, .. }) = (self.no_trials, &mut case.variants[0]) {
+                *trial_runs = 0;
+            }
             self.print.then(|| println!("{}", case.source));
             if let Some(failure) = oracle.judge(&case)? {
                 failures += 1;

@@ -3,6 +3,8 @@
 mod cache;
 mod compare;
 mod compile;
+mod tools;
+mod wasm;
 
 use std::fs;
 use std::path::Path;

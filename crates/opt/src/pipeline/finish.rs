@@ -173,8 +173,7 @@ fn pass_on_frequency(body: &Body, context: &Context, bodies: &Bodies, frequencie
         for inst in function.block_insts(block) {
             if let Op::Call(callee) = inst.op {
                 // A contract with many functions is called more often in all, but not in proportion.
-                let is_guessed = function.counts.is_none() && bodies[callee].function.attributes.is_entry_point;
-                let share = if is_guessed { share.sqrt() } else { share };
+                let share = if bodies[callee].function.attributes.is_entry_point { share.sqrt() } else { share };
                 *frequencies[callee].get_or_insert(0.0) += share * function.frequency;
             }
         }

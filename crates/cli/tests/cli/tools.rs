@@ -1,0 +1,116 @@
+//! `gas`, `profile`, `tune` and `explain`.
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+fn project() -> Folder {
+    let functions: String = (0..12)
+        .map(|n| format!("function f{n}(uint x) external pure returns (uint) {{ return x ^ {n}; }}\n"))
+        .collect();
+    Folder::with(&[
+        ("remappings.txt", "math/=vendor/\n"),
+        (
+            "vendor/Sum.sol",
+            "function sum(uint[] calldata a) pure returns (uint s) {\n  for (uint i; i < a.length; ++i)\n    s += a[i];\n}",
+        ),
+        (
+            "src/C.sol",
+            &format!(
+                "import 'math/Sum.sol';\ncontract C {{\n{functions}function total(uint[] calldata a, string calldata) external pure returns (uint) {{ return sum(a); }} }}"
+            ),
+        ),
+        (
+            "calls.json",
+            r#"[{ "deploy": "C" }, { "to": "C", "function": "f7", "args": [1], "repeat": 50 }, { "to": "C", "function": "total", "args": [[1, "0x2"], "text"] }]"#,
+        ),
+    ])
+}
+
+fn formulas(folder: &Folder, more: &str) -> Value {
+    serde_json::from_str::<Value>(&folder.ok(&format!("gas src --json{more}"))).unwrap()["src/C.sol"]["C"].take()
+}
+
+#[test]
+fn gas_has_formulas_sizes_and_lines() {
+    let text = project().ok("gas src --lines");
+    assert!(text.contains("% of the limit of 24576"), "{text}");
+    assert!(
+        text.lines().any(|line| line.contains("·a.length")
+            && line.contains("s += a[i];")
+            && line.ends_with("vendor/Sum.sol:5")),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_profile_makes_its_calls_cheaper_and_the_code_no_larger() {
+    let folder = project();
+    assert!(folder.ok("profile src --calls calls.json").contains("src/C.sol:C: 51 calls of 2 functions"));
+    let [without, with] = ["", " --profile profile.json"].map(|more| formulas(&folder, more));
+    let gas = |formulas: &Value| formulas["external"]["f7(uint256)"]["gas"][0]["coefficient"].as_f64().unwrap();
+    assert!(gas(&with) < gas(&without) && with["size"].as_u64() <= without["size"].as_u64(), "{with} {without}");
+
+    let build = "--optimize --bin --metadata math/=vendor/ src/C.sol";
+    let profiled = folder.ok(&format!("{build} --profile profile.json"));
+    assert!(profiled.contains("\"profile\":\"0x") && !folder.ok(build).contains("\"profile\""));
+    assert_eq!(folder.ok(&format!("{build} --profile profile.json --jobs 1")), profiled);
+}
+
+#[test]
+fn a_stale_profile_is_reported_and_ignored() {
+    let folder = project();
+    folder.ok("profile src --calls calls.json");
+    folder.write("vendor/Sum.sol", &(folder.read("vendor/Sum.sol") + "\n"));
+    assert!(folder.run("gas src --profile profile.json").err.contains("`vendor/Sum.sol` has changed"));
+    assert_eq!(formulas(&folder, " --profile profile.json"), formulas(&folder, ""));
+    folder.write("profile.json", &folder.read("profile.json").replace("\"version\":1", "\"version\":2"));
+    folder.run("gas src --profile profile.json").fails_with("reads version 1");
+}
+
+#[test]
+fn a_bad_call_is_named() {
+    let folder = project();
+    for (call, message) in [
+        (json!({ "function": "f1", "args": [-1, 2] }), "1 values are needed"),
+        (json!({ "function": "g" }), "0 functions `g`"),
+    ] {
+        let mut call = call;
+        call["to"] = "C".into();
+        folder.write("calls.json", &json!([{ "deploy": "C" }, call]).to_string());
+        let run = folder.run("profile src --calls calls.json");
+        ["entry 2", message].into_iter().for_each(|text| run.fails_with(text));
+    }
+}
+
+#[test]
+fn tuning_is_never_worse_and_its_settings_give_what_it_says() {
+    let folder = project();
+    for (more, gains) in [("", false), (" --no-optimize", true), (" --range a.length=500..900", false)] {
+        let report =
+            serde_json::from_str::<Value>(&folder.ok(&format!("tune src --json{more}"))).unwrap()["src/C.sol:C"].take();
+        let [given, tuned] = ["given", "tuned"].map(|key| report[key]["total"].as_f64().unwrap());
+        assert!(tuned < given || (tuned == given && !gains), "{report}");
+        let passes = report["optimizer"]["passes"]
+            .as_array()
+            .map(|all| all.iter().map(|it| it.as_str().unwrap()).collect::<Vec<_>>().join(","));
+        let flags = format!(
+            " --optimize-runs {}{}",
+            report["optimizer"]["runs"],
+            passes.map(|it| format!(" --passes {it}")).unwrap_or_default()
+        );
+        assert_eq!(formulas(&folder, &flags)["size"], report["tuned"]["bytes"]);
+    }
+}
+
+#[test]
+fn source_text_cannot_leave_the_data_of_the_explorer() {
+    let folder = Folder::with(&[(
+        "C.sol",
+        "// </script><!-- <img src=x>\ncontract C { function g(uint x) internal pure returns (uint) { return x % 8 + 1; } function f(uint x) external pure returns (uint) { return g(x); } }",
+    )]);
+    folder.ok("explain C.sol -o page.html");
+    let page = folder.read("page.html");
+    assert!(page.matches("</script>").count() == 2 && !page.contains("<img") && !page.contains("<!--"));
+    assert!(page.contains("`g` is inlined") && page.contains("The check for overflow is removed"));
+}

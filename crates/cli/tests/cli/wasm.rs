@@ -1,0 +1,87 @@
+//! The Wasm targets. What needs LLVM is left out without it.
+
+use std::fs;
+
+use crate::{BINARY, Folder, Run};
+
+const COUNTER: &str = "contract C { uint public n; function f(uint32 a, uint32 b) external { n += uint64(a) + b; } }";
+
+fn has_llvm() -> bool {
+    ferrosol::Llvm::find().is_ok() || std::env::var_os("FERROSOL_TEST_NEEDS_LLVM").is_some()
+}
+
+#[test]
+fn without_llvm_its_text_is_printed_and_a_module_says_what_to_install() {
+    let folder = Folder::with(&[("C.sol", COUNTER)]);
+    let run = |flags: &str| {
+        Run::of(
+            folder
+                .command(BINARY, &format!("--optimize --target stylus {flags} C.sol"))
+                .env("FERROSOL_LLVM", folder.path()),
+        )
+    };
+    run("--wasm").fails_with("apt install llvm-19 lld-19");
+    let text = run("--emit-llvm").out;
+    let function = text
+        .split("define ")
+        .find(|function| function.contains("@fn.f_uint32_uint32()") && function.contains("sstore"))
+        .unwrap();
+    // The sum of the arguments is known to be narrow, and that with the stored word is not.
+    assert_eq!((function.matches("= add i64").count(), function.matches("@evm.add(").count()), (1, 1), "{function}");
+}
+
+#[test]
+fn what_a_host_lacks_is_an_error_at_its_line() {
+    let folder = Folder::with(&[(
+        "C.sol",
+        "contract C {\n function f() external view returns (uint) { return block.chainid; }\n function g() external view returns (uint) { return block.prevrandao; } }",
+    )]);
+    for (host, texts) in [("ewasm", ["`chainid`", "C.sol:4:"]), ("stylus", ["`prevrandao`", "C.sol:5:"])] {
+        let run = folder.run(&format!("--optimize --target {host} --emit-llvm C.sol"));
+        texts.into_iter().for_each(|text| run.fails_with(text));
+    }
+    folder.run("--wasm C.sol").fails_with("need a Wasm target");
+}
+
+#[test]
+fn modules_are_written_beside_their_deployers_and_nothing_else_stays() {
+    if !has_llvm() {
+        return;
+    }
+    let folder = Folder::with(&[("C.sol", COUNTER), ("temporary/keep", "")]);
+    for (host, deployer) in [("ewasm", "0061736d"), ("stylus", "eff00000")] {
+        let mut command =
+            folder.command(BINARY, &format!("--optimize --target {host} --wasm --metadata -o {host} C.sol"));
+        assert!(Run::of(command.env("TMPDIR", folder.path().join("temporary"))).succeeded);
+        assert!(fs::read(folder.path().join(host).join("C.wasm")).unwrap().starts_with(b"\0asm"));
+        assert!(folder.read(&format!("{host}/C.bin")).contains(deployer));
+        assert!(folder.read(&format!("{host}/C_meta.json")).contains("\"llvmVersion\":\""));
+    }
+    assert_eq!(fs::read_dir(folder.path().join("temporary")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_module_past_a_limit_is_refused() {
+    if has_llvm() {
+        let source = format!(
+            "contract C {{ function f() external pure returns (string memory) {{ return \"{}\"; }} }}",
+            "x".repeat(140_000)
+        );
+        Folder::with(&[("C.sol", &source)])
+            .run("--target stylus --wasm C.sol")
+            .fails_with("bytes, and Stylus accepts 131072");
+    }
+}
+
+#[test]
+fn formulas_count_instructions_and_choose_a_pipeline() {
+    if has_llvm() {
+        let source =
+            "contract C { function f(uint n) external pure returns (uint s) { for (uint i; i < n; ++i) s ^= s + i; } }";
+        let folder = Folder::with(&[("C.sol", source)]);
+        assert!(folder.ok("gas C.sol --target stylus").contains("·n"));
+        assert!(
+            folder.ok("tune C.sol --target stylus --optimize-runs 999 --range n=100000..100000").contains("\"llvm\":")
+        );
+    }
+}
