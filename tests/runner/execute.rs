@@ -38,13 +38,10 @@ pub(crate) fn run(input: &str, expected: &str) -> Result<String, String> {
     Ok(agreed.unwrap())
 }
 
-/// `remark` adds to what is said of each call.
-pub(crate) fn calls(
-    output: &Value,
-    request: &Value,
-    expected: &str,
-    remark: Option<&dyn Fn(Vec<Step>) -> String>,
-) -> Result<String, String> {
+/// Adds to what is said of a call, from its steps.
+type Remark<'a> = &'a dyn Fn(Vec<Step>) -> String;
+
+pub(crate) fn calls(output: &Value, request: &Value, expected: &str, remark: Option<Remark>) -> Result<String, String> {
     let evm_version =
         request["settings"]["evmVersion"].as_str().and_then(EvmVersion::from_name).unwrap_or(EvmVersion::Osaka);
     first_error(output).map_or(Ok(()), Err)?;

@@ -25,7 +25,8 @@ pub struct Semantics {
     pub(crate) huge_allocation_panics: bool,
     /// `pragma abicoder v1` selects decoding that lets dirty values pass.
     pub(crate) honours_coder_v1: bool,
-    /// An array of value types is copied from calldata to memory unchecked, so that dirty elements pass.
+    /// An array without offsets in it is copied from calldata to memory unchecked: it may lie outside the calldata, and
+    /// elements of value types may be dirty.
     pub(crate) copies_arrays_unchecked: bool,
     /// Assembly that is marked `memory-safe` is taken to be so. Legacy code never depended on the mark being true.
     pub(crate) trusts_memory_safe: bool,

@@ -122,7 +122,13 @@ impl<'a> Lowerer<'_, 'a> {
                 let (encoding, words) = self.encoder_call(builtin, arguments);
                 self.run1(Routine::Hash(encoding), &words)
             }
-            _ => self.hash(data.ty, &self.expr(data)),
+            _ => {
+                let value = self.expr(data);
+                if data.ty.location() == Some(Location::Calldata) {
+                    self.check_uncopied_bytes(value[0], value[1]);
+                }
+                self.hash(data.ty, &value)
+            }
         }
     }
 

@@ -24,6 +24,7 @@ pub(super) const ON_ACCESS: TailReasons =
     &["Invalid calldata tail offset", "Invalid calldata tail length", "Calldata tail too short"];
 pub(super) const ON_ENCODING: TailReasons =
     &["Invalid calldata access offset", "Invalid calldata access length", "Invalid calldata access stride"];
+const BAD_BYTES_LENGTH: &str = "ABI decoding: invalid byte array length";
 
 impl Coder {
     pub(crate) const CALLDATA: Coder = Coder { from: Location::Calldata, lax: false };
@@ -147,11 +148,7 @@ impl<'a> Code<'_, 'a> {
         let length = if ty.is_dynamically_sized() { length } else { self.length(ty, &[]) };
         let (element, array) = (element_of(ty), self.allocate_checked(ty, length, true));
         let (first, size) = (self.first_element(ty, array), self.mul(length, self.stride(ty)));
-        let reason = if ty.is_byte_string() {
-            "ABI decoding: invalid byte array length"
-        } else {
-            "ABI decoding: invalid calldata array stride"
-        };
+        let reason = if ty.is_byte_string() { BAD_BYTES_LENGTH } else { "ABI decoding: invalid calldata array stride" };
         self.reject_if(self.gt(self.add(data, size), end), reason);
         // An enum is checked wherever it is read, so it may be dirty in any memory.
         let may_be_dirty = coder.lax
@@ -175,11 +172,25 @@ impl<'a> Code<'_, 'a> {
 
     /// A copy in memory, of type `ty`, of something in calldata.
     pub(super) fn copy_from_calldata(&self, ty: Ty<'a>, value: &[Value]) -> Value {
-        let is_flat = matches!(*ty, TyKind::Array { element, .. } if !self.declarations.is_dynamically_encoded(element) && ty.innermost_element().is_value_type());
-        let coder = Coder { lax: is_flat && self.shared.options.semantics.copies_arrays_unchecked, ..Coder::CALLDATA };
-        let routine =
-            if value.len() == 2 { Routine::DecodeElements(ty, coder) } else { Routine::DecodeObject(ty, coder) };
-        self.run1(routine, &[value, &[self.calldatasize()]].concat())
+        let is_flat = ty.is_byte_string()
+            || matches!(*ty, TyKind::Array { element, .. } if !self.declarations.is_dynamically_encoded(element));
+        let is_unchecked = is_flat && self.shared.options.semantics.copies_arrays_unchecked;
+        let holds_values = !ty.is_byte_string() && ty.innermost_element().is_value_type();
+        let coder = Coder { lax: is_unchecked && holds_values, ..Coder::CALLDATA };
+        // An unchecked copy reads zeros past the end, where a negative offset can lead.
+        let end = if is_unchecked { self.value(U256::MAX) } else { self.calldatasize() };
+        match *value {
+            [data, length] => self.run1(Routine::DecodeElements(ty, coder), &[data, length, end]),
+            _ if is_unchecked => self.run1(Routine::DecodeStatic(ty, coder), value),
+            _ => self.run1(Routine::DecodeObject(ty, coder), &[value[0], end]),
+        }
+    }
+
+    /// Fails as a copy to memory would, of bytes in calldata that are used without one.
+    pub(crate) fn check_uncopied_bytes(&self, data: Value, length: Value) {
+        if !self.shared.options.semantics.copies_arrays_unchecked {
+            self.reject_if(self.gt(self.add(data, length), self.calldatasize()), BAD_BYTES_LENGTH);
+        }
     }
 
     /// Follows an offset within calldata that is read only now. As in solc, it may be negative.

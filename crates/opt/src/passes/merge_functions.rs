@@ -2,6 +2,7 @@
 //!
 //! Needs compact functions, in which equal code has equal tables. Callees are merged before their
 //! callers are compared. A function pointer is an id, and not an address, so pointers stay distinct.
+//! Each function may be specialized for its own calls, so the one that stays knows only what held of both.
 
 use std::hash::{Hash, Hasher};
 
@@ -9,9 +10,10 @@ use ferrosol_ir::{CallGraph, FuncId, Function, Op};
 use oxc_index::IndexVec;
 use rustc_hash::{FxHashMap, FxHasher};
 
+use crate::analysis::{Fact, Summary};
 use crate::body::Body;
 
-pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>) {
+pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>, summaries: &mut IndexVec<FuncId, Summary>) {
     let graph = CallGraph::from_callees(bodies.iter().map(|body| body.function.callees().collect()).collect());
     let mut standing_for: IndexVec<FuncId, FuncId> = bodies.indices().collect();
     let mut by_hash: FxHashMap<u64, FuncId> = FxHashMap::default();
@@ -20,16 +22,30 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>) {
         let first = *by_hash.entry(fingerprint(&bodies[id].function)).or_insert(id);
         if first != id && !graph.is_recursive(id) && same_code(&bodies[first].function, &bodies[id].function) {
             standing_for[id] = first;
-            let (frequency, unsafe_memory) =
-                (bodies[id].function.frequency, bodies[id].function.attributes.unsafe_memory);
-            bodies[first].function.frequency += frequency;
-            bodies[first].function.attributes.unsafe_memory |= unsafe_memory;
+            let [kept, other] = bodies.raw.get_disjoint_mut([first.index(), id.index()]).expect("the ids differ");
+            take_over_calls(kept, other);
+            // Its general form may do something else with the other's arguments.
+            summaries[first].prepared = None;
         }
     }
 }
 
+fn take_over_calls(kept: &mut Body, other: &Body) {
+    // Every field is named, so that a new kind of knowledge cannot be missed here.
+    let Body { function, parameters, results, calls, heap_pointers, small_values, stale, is_changed } = kept;
+    let either = |a: &[Fact], b: &[Fact]| a.iter().zip(b).map(|(a, b)| a.union(b)).collect();
+    (*parameters, *results) = (either(parameters, &other.parameters), either(results, &other.results));
+    heap_pointers.intersect_with(&other.heap_pointers);
+    small_values.intersect_with(&other.small_values);
+    (*calls, *stale, *is_changed) = (None, *stale || other.stale, true);
+    function.frequency += other.function.frequency;
+    function.attributes.unsafe_memory |= other.function.attributes.unsafe_memory;
+    function.attributes.leaks_memory |= other.function.attributes.leaks_memory;
+}
+
 fn fingerprint(function: &Function) -> u64 {
     let mut hasher = FxHasher::default();
+    function.attributes.is_entry_point.hash(&mut hasher);
     function.insts.iter().for_each(|inst| (inst.op, &inst.args).hash(&mut hasher));
     function.values.indices().for_each(|value| function.as_constant(value).hash(&mut hasher));
     hasher.finish()
@@ -37,6 +53,7 @@ fn fingerprint(function: &Function) -> u64 {
 
 fn same_code(a: &Function, b: &Function) -> bool {
     a.values == b.values
+        && a.attributes.is_entry_point == b.attributes.is_entry_point
         && a.result_count == b.result_count
         && a.values.indices().all(|value| a.as_constant(value) == b.as_constant(value))
         && a.insts.iter().map(|inst| (inst.op, &inst.args)).eq(b.insts.iter().map(|inst| (inst.op, &inst.args)))

@@ -53,7 +53,7 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
     };
     if settings.optimize {
         from_the_top(runner, &mut bodies, &Context { summaries: &summaries, ..base }, Round::First);
-        runner.whole(MERGE_FUNCTIONS, &object.name, &mut bodies, merge_functions::run);
+        runner.whole(MERGE_FUNCTIONS, &object.name, &mut bodies, |bodies| merge_functions::run(bodies, &mut summaries));
         monitor.run("summarize", &object.name, || summarize(&bodies, &mut summaries, &base));
         let context = Context { summaries: &summaries, ..base };
         let callees = runner.snapshot(&bodies);

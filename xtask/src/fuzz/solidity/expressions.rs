@@ -28,6 +28,7 @@ impl Generator {
                 self.value(ty, inner),
                 self.value(ty, inner)
             )),
+            8 if self.out.one_in(4) => Some(self.twin_call(ty, inner)),
             8 => self.call_for(ty, inner),
             9 => {
                 let other = self.value_type();
@@ -38,6 +39,13 @@ impl Generator {
             _ => self.operation(ty, inner),
         };
         built.unwrap_or_else(|| self.literal(ty))
+    }
+
+    /// A call to one of two equal functions, each of which is specialized for its own calls before they are merged.
+    fn twin_call(&mut self, ty: &Ty, depth: usize) -> String {
+        let (twin, selector) = (self.out.below(2), self.value(&WORD, 0));
+        let [a, b] = [(); 2].map(|()| ty.to_word(&self.value(ty, depth)));
+        ty.of_word(&format!("twin{twin}({selector}, {a}, {b})"))
     }
 
     fn literal(&mut self, ty: &Ty) -> String {

@@ -22,6 +22,12 @@ using { plus as +, less as < } for Price global;
 function plus(Price a, Price b) pure returns (Price) { unchecked { return Price.wrap(Price.unwrap(a) + Price.unwrap(b)); } }
 function less(Price a, Price b) pure returns (bool) { return Price.unwrap(a) < Price.unwrap(b); }
 function mix(uint256 a, uint256 b) pure returns (uint256) { unchecked { return a * 31 + b; } }
+/// @custom:inline never
+function mayEnd(uint256 x) pure { assembly { if eq(mod(x, 5), 2) { mstore(0, x) return(0, 32) } } }
+/// @custom:inline never
+function twin0(uint256 s, uint256 a, uint256 b) pure returns (uint256) { return s % 2 == 0 ? a : b; }
+/// @custom:inline never
+function twin1(uint256 s, uint256 a, uint256 b) pure returns (uint256) { return s % 2 == 0 ? a : b; }
 uint256 constant LIMIT = 2 ** 7 - 1;
 string constant TITLE = \"a constant that is longer than one word\";
 error Failed(uint256 code, bytes data);
@@ -193,6 +199,7 @@ impl Generator {
                 .zip(0..)
                 .for_each(|(ty, index)| self.state_variable(ty.clone(), "transient", &format!("t{index}"), ""));
         }
+        self.state_variable(Ty::Mapping(Box::new(WORD), Box::new(WORD)), "internal", "book", "");
         self.state_variables("fillA");
         self.out.line(
             "Peer immutable peer;\nconstructor(uint256 seed) { peer = new Peer(seed % 5); sum = seed; fillA(seed); }",

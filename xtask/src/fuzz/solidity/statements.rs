@@ -23,7 +23,7 @@ impl Generator {
         let has_room = usize::from(self.scope.len() - self.first_local < if self.dialect.is_wide { 40 } else { 6 });
         let (nested, in_contract, may_call) =
             (usize::from(depth > 0), usize::from(self.context.in_contract), usize::from(self.context.calls > 0));
-        let kinds: [Kind<Self>; 14] = [
+        let kinds: [Kind<Self>; 15] = [
             (12 * has_room, |it, _| {
                 (0..if it.dialect.is_wide { 1 + it.out.below(6) } else { 1 }).for_each(|_| it.declaration())
             }),
@@ -38,6 +38,7 @@ impl Generator {
             }),
             (4, |it, _| it.leave_early()),
             (5 * in_contract, |it, _| it.observe()),
+            (4 * in_contract, |it, _| it.interfere()),
             (10 * may_call * has_room * usize::from(!self.functions.is_empty()), |it, _| {
                 let function = it.out.pick(&it.functions);
                 it.context.calls -= 1;
@@ -83,6 +84,23 @@ impl Generator {
             };
             self.out.line(statement);
         }
+    }
+
+    /// Uses a place in storage twice, around a store that may hit it or a call that may end the transaction.
+    fn interfere(&mut self) {
+        let is_stored = |place: &Place| place.ty.is_value() && place.is_writable && place.location == Location::Storage;
+        let Some(Place { text, ty, .. }) = self.place(1, is_stored) else { return };
+        let root = text.split(['[', '.']).next().expect("a place starts with a variable");
+        let between = match self.place(1, |place| is_stored(place) && place.text.starts_with(root)) {
+            Some(other) if other.text != text => format!("{} = {};", other.text, self.value(&other.ty, 0)),
+            _ => format!("mayEnd({});", self.value(&WORD, 0)),
+        };
+        let last = match self.out.one_in(2) {
+            true => format!("{text} = {};", self.value(&ty, 0)),
+            false => format!("sum = mix(sum, {});", ty.to_word(&text)),
+        };
+        let first = format!("{text} = {};", self.value(&ty, 1));
+        [first, between, last].into_iter().for_each(|statement| self.out.line(statement));
     }
 
     /// Assigns to a variable of a reference type.
