@@ -106,7 +106,7 @@ def build(folder: Path) -> Path:
 
 
 def first_failure(xtask: Path, folder: Path, number: int) -> str | None:
-    more = ["--count", "500", "--solc", str(NODE_MODULES / "solc")] if FAULTS[number].needs_solc else ["--count", "3000", "--no-trials"]
+    more = ["--count", "500", "--solc", str(NODE_MODULES / "solc")] if FAULTS[number].needs_solc else ["--count", "3000", "--quick"]
     done = subprocess.run([xtask, "fuzz", "--no-reduce", *more], cwd=folder, env=os.environ | {"FAULT": str(number)}, capture_output=True, text=True, check=False)
     found = re.search(r"^seed (\d+) .*: (.*)", done.stdout, re.MULTILINE)
     return f"program {int(found[1]) + 1}: {found[2].strip()}" if found else None

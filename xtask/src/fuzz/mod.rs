@@ -33,9 +33,9 @@ pub(crate) struct Fuzz {
     /// Generate programs in the next language
     #[arg(long, conflicts_with = "solc")]
     next: bool,
-    /// Leave out the interpreter's check of each pass, which takes half the time
+    /// Only compare the builds: leave out the interpreter's check of each pass, and the gas formulas
     #[arg(long)]
-    no_trials: bool,
+    quick: bool,
     /// Go on after so many failures
     #[arg(long, default_value_t = 0)]
     tolerate: usize,
@@ -66,8 +66,8 @@ impl Fuzz {
         let mut failures = 0;
         for seed in self.seed..self.seed + self.count {
             let mut case = generate(seed, self.solc.is_some(), self.next);
-            if let (true, oracle::Variant::Ferrosol { trial_runs, .. }) = (self.no_trials, &mut case.variants[0]) {
-                *trial_runs = 0;
+            if let (true, oracle::Variant::Ferrosol { trial_runs, .. }) = (self.quick, &mut case.variants[0]) {
+                (*trial_runs, case.checks_gas) = (0, false);
             }
             self.print.then(|| println!("{}", case.source));
             if let Some(failure) = oracle.judge(&case)? {
