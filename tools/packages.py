@@ -17,7 +17,8 @@ OZ4, OZ5 = "@openzeppelin/contracts@4.9.6", "@openzeppelin/contracts@5.1.0"
 
 # Each package, the files to take from it, and what those import.
 PACKAGES: dict[str, tuple[str, list[str]]] = {
-    "@axelar-network/axelar-gmp-sdk-solidity@6.2.0": ("contracts/{express,gateway,gas-estimation,governance,upgradable,utils}/*.sol", []),
+    # `FinalProxy` is left out: it derives an address from a hash of creation code, which differs between compilers.
+    "@axelar-network/axelar-gmp-sdk-solidity@6.2.0": ("contracts/{{express,gateway,gas-estimation,governance,utils}/*,upgradable/{BaseProxy,FixedProxy,InitProxy,Proxy}}.sol", []),
     "@balancer-labs/v3-vault@1.0.0": ("contracts/{BalancerPoolToken,ProtocolFeeController,VaultAdmin,VaultExplorer,VaultExtension,Vault}.sol",
                                       ["@balancer-labs/v3-interfaces@1.0.0", "@balancer-labs/v3-solidity-utils@1.0.0", OZ5]),
     "@chainlink/contracts@1.3.0": ("src/v0.8/{shared/access,shared/token/ERC677,operatorforwarder,vrf}/*.sol", [OZ4]),
