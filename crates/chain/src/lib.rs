@@ -91,6 +91,8 @@ pub struct Chain {
     database: InMemoryDB,
     spec: SpecId,
     pub gas_limit: u64,
+    /// Whether `GAS` always gives the limit, so that two builds read the same. Homestead's calls need the true value.
+    pub hides_gas: bool,
     pub guests: Option<Guests>,
     /// By offset, how often each instruction has run in the code of the transactions' receivers.
     pub visits: Vec<u64>,
@@ -114,8 +116,14 @@ impl Chain {
             EvmVersion::Osaka => SpecId::OSAKA,
             EvmVersion::Amsterdam => SpecId::AMSTERDAM,
         };
-        let mut chain =
-            Chain { database: InMemoryDB::default(), spec, gas_limit: 100_000_000, guests: None, visits: Vec::new() };
+        let mut chain = Chain {
+            database: InMemoryDB::default(),
+            spec,
+            gas_limit: 100_000_000,
+            hides_gas: false,
+            guests: None,
+            visits: Vec::new(),
+        };
         ACCOUNTS.into_iter().for_each(|account| chain.fund(account));
         chain
     }
@@ -198,6 +206,7 @@ impl Chain {
         };
         let mut watcher = Watcher::new(transaction.to, &mut self.visits, observer.map(|it| it as &mut dyn Observer));
         watcher.guests = self.guests;
+        watcher.shown_gas = (self.hides_gas && self.spec != SpecId::HOMESTEAD).then_some(self.gas_limit);
         let context = Context::mainnet().with_db(&mut self.database).with_cfg(config).with_block(block);
         let result = context.build_mainnet_with_inspector(&mut watcher).inspect_tx_commit(environment).ok();
         let status = match &result {

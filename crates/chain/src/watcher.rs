@@ -45,6 +45,8 @@ pub(crate) struct Watcher<'w> {
     pub gas: Gas,
     pub inner: Gas,
     pub ran_out_of_gas: bool,
+    /// What `GAS` gives, in place of the gas that is left.
+    pub shown_gas: Option<u64>,
     pub guests: Option<Guests>,
     /// Each with the depth of its frame.
     running: Vec<(usize, Guest)>,
@@ -68,6 +70,7 @@ impl<'w> Watcher<'w> {
             gas: Gas::default(),
             inner: Gas::default(),
             ran_out_of_gas: false,
+            shown_gas: None,
             guests: None,
             running: Vec::new(),
             guest_work: 0,
@@ -118,6 +121,11 @@ impl<C: ContextTr> Inspector<C> for Watcher<'_> {
         self.gas.compute += spent;
         self.inner.compute += if self.depth > 1 { spent } else { 0 };
         let (offset, opcode) = self.instruction;
+        if opcode == revm::bytecode::opcode::GAS
+            && let (Some(shown), Some(top)) = (self.shown_gas, interpreter.stack.data_mut().last_mut())
+        {
+            *top = U256::from(shown);
+        }
         if self.receiver.is_some() && interpreter.input.bytecode_address() == self.receiver.as_ref() {
             self.visits.resize(self.visits.len().max(offset + 1), 0);
             self.visits[offset] += 1;

@@ -54,6 +54,7 @@ impl Deployed {
         observer: Option<&mut dyn Observer>,
     ) -> (Deployed, Receipt) {
         let mut chain = Chain::new(evm_version);
+        chain.hides_gas = true;
         chain.gas_limit = GAS_LIMIT;
         let named = code::constants(&reference.creation).filter(|word| (100..=160).contains(&word.bit_len()));
         named.for_each(|word| chain.install(Address::from_word(word.into()), STAND_INS[0].1));

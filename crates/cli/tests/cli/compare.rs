@@ -32,6 +32,16 @@ fn equal_code_is_proved_where_it_has_no_loop() {
 }
 
 #[test]
+fn both_builds_read_the_same_gas() {
+    let folder =
+        Folder::with(&[("C.sol", "contract C { function left() external view returns (uint) { return gasleft(); } }")]);
+    folder.ok("--bin --abi -o a C.sol");
+    folder.ok("--bin --optimize -o b C.sol");
+    let run = folder.run("compare --sequences 1 --bytecode a/C.bin b/C.bin --abi a/C.abi");
+    assert!(run.succeeded && run.out.contains("gas of left()"), "{}{}", run.out, run.err);
+}
+
+#[test]
 fn a_fault_that_needs_history_gets_the_shortest_sequence() {
     let run = against(&BANK.replace("deposits += 1", "deposits += deposits == 2 ? 2 : 1"), "");
     run.fails_with("DIFFERENT in storage");
