@@ -48,5 +48,6 @@ fn check(text: &str, host: &str) -> Result<(), Failed> {
         (Verdict::Refused(message), Some(gap)) if message.contains(gap) => Ok(()),
         (Verdict::Same(..), Some(gap)) => Err(format!("it is not refused for `{gap}`").into()),
         (Verdict::Refused(what) | Verdict::Different(what), _) => Err(what.into()),
+        (Verdict::DependsOnCode, _) => Err("two builds for the EVM differ".into()),
     }
 }

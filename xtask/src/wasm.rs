@@ -53,6 +53,7 @@ impl Wasm {
                 request["settings"]["optimizer"]["runs"] = self.runs.into();
                 match contest(request, host, &script) {
                     Verdict::Same(..) => "the same as on the EVM".to_owned(),
+                    Verdict::DependsOnCode => "two builds for the EVM differ as well".to_owned(),
                     Verdict::Refused(message) => {
                         message.replace(|c: char| c.is_ascii_digit() && message.contains("accepts"), "")
                     }
@@ -136,7 +137,7 @@ fn tokens() -> Result<()> {
             let request = scenario.request(json!({ "enabled": true, "llvm": pipeline }), false, json!({}));
             let (receipts, answer) = match contest(request, host, &script) {
                 Verdict::Same(receipts, answer) => (receipts, answer),
-                Verdict::Refused(what) | Verdict::Different(what) => bail!("{name} on {host} with {pipeline}: {what}"),
+                other => bail!("{name} on {host} with {pipeline}: {other:?}"),
             };
             ensure!(
                 receipts.iter().all(|receipt| receipt.outcome.status == ferrosol_chain::Status::Success),

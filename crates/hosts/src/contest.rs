@@ -21,6 +21,8 @@ pub enum Verdict {
     /// With the compiler's message.
     Refused(String),
     Different(String),
+    /// Two builds for the EVM differ as well, as when a contract stores the hash of some code.
+    DependsOnCode,
 }
 
 /// `target` is `ewasm` or `stylus`.
@@ -40,6 +42,9 @@ pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
     let Some(reference) = Build::from_output(&answer, file, name) else {
         return Verdict::Different(format!("there is no build for the EVM: {}", answer["errors"]));
     };
+
+    let mut other_build = request.clone();
+    other_build["settings"]["optimizer"]["enabled"] = (request["settings"]["optimizer"]["enabled"] != true).into();
 
     let outputs = json!(["evm.bytecode.object", "evm.deployedBytecode.object", "wasm"]);
     (request["settings"]["target"], request["settings"]["outputSelection"]) =
@@ -69,6 +74,10 @@ pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
         (play(&reference, script, Chain::new(evm_version)), play(&build, script, crate::chain(evm_version)));
     match expected.iter().zip(&found).position(|(expected, found)| expected.0 != found.0) {
         Some(step) => {
+            let other = Build::from_output(&compile(&other_build), file, name).unwrap_or_default();
+            if play(&other, script, Chain::new(evm_version)).get(step).is_some_and(|it| it.0 != expected[step].0) {
+                return Verdict::DependsOnCode;
+            }
             Verdict::Different(format!("step {step}\n  EVM: {}\n  Wasm: {}", expected[step].0, found[step].0))
         }
         None => Verdict::Same(found.into_iter().map(|step| step.1).collect(), answer),

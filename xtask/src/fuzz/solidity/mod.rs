@@ -28,6 +28,7 @@ function mayEnd(uint256 x) pure { assembly { if eq(mod(x, 5), 2) { mstore(0, x) 
 function twin0(uint256 s, uint256 a, uint256 b) pure returns (uint256) { return s % 2 == 0 ? a : b; }
 /// @custom:inline never
 function twin1(uint256 s, uint256 a, uint256 b) pure returns (uint256) { return s % 2 == 0 ? a : b; }
+function keep(bytes[3] memory all, uint256 i, uint256 x) pure { all[i] = abi.encode(x, i); }
 uint256 constant LIMIT = 2 ** 7 - 1;
 string constant TITLE = \"a constant that is longer than one word\";
 error Failed(uint256 code, bytes data);

@@ -23,7 +23,7 @@ impl Generator {
         let has_room = usize::from(self.scope.len() - self.first_local < if self.dialect.is_wide { 40 } else { 6 });
         let (nested, in_contract, may_call) =
             (usize::from(depth > 0), usize::from(self.context.in_contract), usize::from(self.context.calls > 0));
-        let kinds: [Kind<Self>; 15] = [
+        let kinds: [Kind<Self>; 16] = [
             (12 * has_room, |it, _| {
                 (0..if it.dialect.is_wide { 1 + it.out.below(6) } else { 1 }).for_each(|_| it.declaration())
             }),
@@ -39,6 +39,7 @@ impl Generator {
             (4, |it, _| it.leave_early()),
             (5 * in_contract, |it, _| it.observe()),
             (4 * in_contract, |it, _| it.interfere()),
+            (in_contract * has_room, |it, _| it.collect()),
             (10 * may_call * has_room * usize::from(!self.functions.is_empty()), |it, _| {
                 let function = it.out.pick(&it.functions);
                 it.context.calls -= 1;
@@ -101,6 +102,17 @@ impl Generator {
         };
         let first = format!("{text} = {};", self.value(&ty, 1));
         [first, between, last].into_iter().for_each(|statement| self.out.line(statement));
+    }
+
+    /// A loop whose rounds allocate memory that outlives them.
+    fn collect(&mut self) {
+        let (all, word) = (self.out.name("v"), self.value(&WORD, 1));
+        let round = match self.out.one_in(2) {
+            true => format!("keep({all}, n, {word});"),
+            false => format!("{all}[n] = abi.encodePacked(n, {word});"),
+        };
+        self.out.line(format!("{{ bytes[3] memory {all}; for (uint256 n; n < 3; n++) {round}"));
+        self.out.line(format!("sum = mix(sum, uint256(keccak256(abi.encode({all})))); }}"));
     }
 
     /// Assigns to a variable of a reference type.
