@@ -23,11 +23,17 @@ pub(crate) fn collect<'a>(
     options: Options,
     report: &mut Reporter,
 ) -> (Declarations<'a>, Names<'a>) {
-    let unit =
-        |Source { name, syntax, imports }| Unit { name, syntax, imports, contracts: Vec::new(), abi_coder_v1: false };
+    let unit = |Source { name, syntax, imports }| Unit {
+        name,
+        syntax,
+        items: &[],
+        imports,
+        contracts: Vec::new(),
+        abi_coder_v1: false,
+    };
     let declarations = Declarations {
         types: Types::new(arena),
-        has_next: sources.iter().any(|it| it.syntax.is_next),
+        has_next: order.iter().any(|&file| sources[file].syntax.is_next),
         traits: IndexVec::new(),
         impls: IndexVec::new(),
         type_parameters: IndexVec::new(),
@@ -47,6 +53,7 @@ pub(crate) fn collect<'a>(
     let mut collector = Collector { arena, declarations, names, release: options.target.release, report };
     for &file in order {
         let syntax = collector.declarations.units[file].syntax;
+        collector.declarations.units[file].items = syntax.items;
         collector.declarations.units[file].abi_coder_v1 = pragmas::check(syntax, collector.release, collector.report);
         let first = collector.declarations.functions.next_idx();
         collector.names.files[file] = collector.items(Scope { file, contract: None }, syntax.items);

@@ -151,8 +151,7 @@ fn each<'c, 'a, T: Sync, R: Send>(
 }
 
 fn using_directives<'a>(declarations: &Declarations<'a>) -> Vec<(Scope, &'a ast::Using<'a>)> {
-    let files =
-        declarations.units.iter_enumerated().map(|(file, it)| (Scope { file, contract: None }, it.syntax.items));
+    let files = declarations.units.iter_enumerated().map(|(file, it)| (Scope { file, contract: None }, it.items));
     let contracts = declarations
         .contracts
         .iter_enumerated()

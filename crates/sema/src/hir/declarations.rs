@@ -69,6 +69,8 @@ pub struct Unit<'a> {
     /// The source unit name.
     pub name: &'a str,
     pub syntax: &'a ast::SourceUnit<'a>,
+    /// Those of `syntax`. Empty if the file is not checked, because no selected file reaches it.
+    pub items: &'a [ast::Item<'a>],
     /// The file that each import names, in order.
     pub imports: Vec<FileId>,
     pub contracts: Vec<ContractId>,
