@@ -81,6 +81,7 @@ impl ProjectArguments {
         if let Some(missing) = self.contract.iter().find(|&name| !contracts.iter().any(|found| found.1 == *name)) {
             bail!("there is no contract `{missing}`");
         }
+        ensure!(!contracts.is_empty(), "these sources have no contract");
         let mut loaded = recorder.1.into_inner()?;
         for source in input.sources.values_mut().filter(|source| source.content.is_none()) {
             *source = source.urls.iter().find_map(|url| loaded.remove(url)).unwrap_or_default().into();

@@ -3,11 +3,11 @@
 //! The measure is `200 × bytes + runs × gas`, where gas is the mean over functions of their formulas. The project's own
 //! settings come first, and another must be strictly better.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use ferrosol::{Artifact, Formula, GasFormulas, Machine, Optimizer, Pipeline, Symbol, Unit};
 use serde_json::json;
 
@@ -46,7 +46,9 @@ struct Score {
 fn range(text: &str) -> Result<(String, [f64; 2])> {
     let parts = text.rsplit_once('=').and_then(|(name, range)| Some((name, range.split_once("..")?)));
     let (name, (low, high)) = parts.context("write it as `a.length=1..100`")?;
-    Ok((name.to_owned(), [low.parse::<u64>()? as f64, high.parse::<u64>()? as f64]))
+    let (low, high) = (low.parse::<u64>()?, high.parse::<u64>()?);
+    ensure!(low <= high, "the lower end comes first");
+    Ok((name.to_owned(), [low as f64, high as f64]))
 }
 
 /// The given settings first.
@@ -81,6 +83,12 @@ impl Tune {
             }
         }
         progress(String::new());
+        let formulas =
+            builds.values().flatten().flat_map(|build| build.external.values()).filter_map(|it| it.formula());
+        let symbols: BTreeSet<&String> = formulas.flat_map(|it| &it.symbols).map(|symbol| &symbol.name).collect();
+        for (name, _) in &self.range {
+            ensure!(symbols.contains(name), "no formula has `{name}`. `ferrosol gas` prints the formulas");
+        }
         let mut report = serde_json::Map::new();
         for (contract, builds) in builds {
             let scores = self.scores(&contract, &builds, &candidates[0]);

@@ -75,6 +75,15 @@ fn line_ends_tabs_and_scripts_in_comments_change_no_code() {
 }
 
 #[test]
+fn a_character_that_cannot_be_seen_is_named() {
+    for (start, cause) in
+        [("\u{feff}", "byte order mark"), ("\u{a0}", "invisible"), ("\u{200b}", "invisible"), ("é", "comment")]
+    {
+        Folder::with(&[("C.sol", &format!("{start}{COUNTER}"))]).run("C.sol").fails_with(cause);
+    }
+}
+
+#[test]
 fn a_bad_request_is_an_error_in_the_answer() {
     let folder = Folder::with(&[("request.json", r#"{ "language": "Solidity", "sources": {}, "colour": 1 }"#)]);
     let answer: Value = serde_json::from_str(&folder.ok("--standard-json request.json")).unwrap();

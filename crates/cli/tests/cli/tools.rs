@@ -101,6 +101,9 @@ fn tuning_is_never_worse_and_its_settings_give_what_it_says() {
         );
         assert_eq!(formulas(&folder, &flags)["size"], report["tuned"]["bytes"]);
     }
+    folder.run("tune src --range b.length=1..2").fails_with("no formula has `b.length`");
+    folder.run("tune src --range a.length=2..1").fails_with("the lower end comes first");
+    folder.run("tune vendor").fails_with("no contract");
 }
 
 #[test]

@@ -17,6 +17,8 @@ use crate::token::{Token, TokenKind};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fault {
     Character,
+    ByteOrderMark,
+    Invisible,
     DetachedPrefix,
     OpenComment,
     OpenString,
@@ -32,9 +34,20 @@ pub(crate) enum Fault {
 }
 
 impl Fault {
+    fn of_stray(character: Option<char>) -> Fault {
+        match character {
+            Some('\u{feff}') => Fault::ByteOrderMark,
+            Some('\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}') => Fault::Invisible,
+            Some(other) if other.is_whitespace() || other.is_control() => Fault::Invisible,
+            _ => Fault::Character,
+        }
+    }
+
     pub(crate) fn message(self) -> &'static str {
         match self {
             Fault::Character => "This character may stand only in a comment or a `unicode` string.",
+            Fault::ByteOrderMark => "Here is a byte order mark. Save the file as UTF-8 without one.",
+            Fault::Invisible => "Here is an invisible character, such as a no-break space. Use a plain space.",
             Fault::DetachedPrefix => "`hex` and `unicode` are string prefixes: put a quote directly after them.",
             Fault::OpenComment => "This comment never ends. Close it with `*/`.",
             Fault::OpenString => "This string is still open at the end of its line. Add the closing quote.",
@@ -230,7 +243,7 @@ impl<'a> Lexer<'a> {
             b'|' if self.eat(b'|') => TokenKind::Binary(BinaryOp::Or),
             b'|' => self.operator(BinaryOp::BitOr),
             b'^' => self.operator(BinaryOp::BitXor),
-            _ => return Err(Fault::Character),
+            _ => return Err(Fault::of_stray(self.text.get(self.at - 1..).and_then(|rest| rest.chars().next()))),
         })
     }
 
