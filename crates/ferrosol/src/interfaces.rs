@@ -8,6 +8,7 @@ use ferrosol_artifacts::{Json, abi, natspec};
 use ferrosol_sema::hir::{ContractId, Program};
 use ferrosol_source::{FileId, Sources};
 use oxc_index::IndexVec;
+use rayon::prelude::*;
 use serde_json::json;
 
 use crate::{RevertStrings, Session};
@@ -68,13 +69,27 @@ impl<'c, 'a> Interfaces<'c, 'a> {
 
     /// By name.
     pub(crate) fn reached_files(&self, start: FileId) -> BTreeMap<&str, FileId> {
-        let (mut reached, mut pending) = (BTreeMap::new(), vec![start]);
+        self.reached_from(vec![start])
+    }
+
+    fn reached_from(&self, mut pending: Vec<FileId>) -> BTreeMap<&str, FileId> {
+        let mut reached = BTreeMap::new();
         while let Some(file) = pending.pop() {
             if reached.insert(self.sources[file].name, file).is_none() {
                 pending.extend(&self.program.declarations.units[file].imports);
             }
         }
         reached
+    }
+
+    /// Hashes ahead the files that these contracts reach. Otherwise all threads wait in turn for each shared file.
+    pub(crate) fn hash_files(&self, contracts: &[ContractId]) {
+        let homes = contracts.iter().map(|&id| self.program.declarations.contracts[id].file);
+        let mut files: Vec<FileId> = self.reached_from(homes.collect()).into_values().collect();
+        files.sort_by_key(|&file| std::cmp::Reverse(self.sources[file].text.len()));
+        files.into_iter().par_bridge().for_each(|file| {
+            self.session.monitor.run("metadata", self.sources[file].name, || self.file_entry(file));
+        });
     }
 
     fn file_entry(&self, file: FileId) -> &serde_json::value::RawValue {

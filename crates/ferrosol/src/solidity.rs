@@ -128,7 +128,7 @@ fn contracts<'a>(
         .collect();
     let (monitor, order) = (&session.monitor, ferrosol_lower::with_embedded(program, &with_code));
     let interfaces = Interfaces::new(session, sources, program);
-    let cache = Cache::open(&interfaces);
+    let cache = Cache::open(&interfaces, &order);
     let found = cache.as_ref().map(|cache| cache.find(&order)).unwrap_or_default();
     let mut lowered = ferrosol_lower::lower_contracts(program, &order, |id| found.has(id), lowering(session), monitor)?;
     let missing: Vec<ContractId> = order.iter().copied().filter(|&id| !found.has(id)).collect();

@@ -45,7 +45,7 @@ pub(crate) struct Found(FxHashMap<ContractId, (Vec<Symbol>, [Built; 2])>);
 
 impl<'c, 'a> Cache<'c, 'a> {
     /// `None` if there is no folder to use, or if the request needs more than an entry holds.
-    pub(crate) fn open(interfaces: &'c Interfaces<'c, 'a>) -> Option<Self> {
+    pub(crate) fn open(interfaces: &'c Interfaces<'c, 'a>, contracts: &[ContractId]) -> Option<Self> {
         let (session, sources, declarations) =
             (interfaces.session, interfaces.sources, &interfaces.program.declarations);
         let (input, options) = (session.input, &session.input.options);
@@ -65,8 +65,10 @@ impl<'c, 'a> Cache<'c, 'a> {
             .flat_map(|id| [Symbol::Immutable(id), Symbol::Length(id)]);
         let all =
             immutables.chain(declarations.contracts.indices().map(Symbol::Library)).chain([Symbol::DeployAddress]);
+        let open = || session.monitor.run("cache", "the folder", || Store::open(folder));
+        let (store, ()) = session.monitor.spread(|| rayon::join(open, || interfaces.hash_files(contracts)));
         Some(Cache {
-            store: session.monitor.run("cache", "the folder", || Store::open(folder))?,
+            store: store?,
             interfaces,
             files: sources.iter_enumerated().map(|(id, file)| (file.name, id)).collect(),
             symbols: all.map(|symbol| (declaration(symbol, declarations), symbol)).collect(),
