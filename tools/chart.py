@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Draws the first table of docs/figures.md as bars, into docs/figures.svg."""
+"""Draws the first three figures of the first table of docs/figures.md as bars, into docs/figures.svg."""
 
 from html import escape
 from itertools import dropwhile, takewhile
