@@ -55,6 +55,15 @@ struct Generator {
 }
 
 impl Type {
+    /// A getter leaves out the arrays in a struct, and must have something to give.
+    fn has_getter(&self) -> bool {
+        match self {
+            Type::Array(element) => element.has_getter(),
+            Type::Pair(a, b) => !matches!((&**a, &**b), (Type::Array(_), Type::Array(_))),
+            _ => true,
+        }
+    }
+
     fn name(&self) -> String {
         match self {
             Type::Int(name) => (*name).to_owned(),
@@ -98,7 +107,8 @@ impl Generator {
         self.tables.push((table, element));
         let (element, table) = (self.ty(2), self.out.name("table"));
         let value = self.value(&Type::Array(Box::new(element.clone())), 0);
-        self.out.line(format!("{}[] code public {table};", element.name()));
+        let visibility = if element.has_getter() { "public" } else { "internal" };
+        self.out.line(format!("{}[] code {visibility} {table};", element.name()));
         self.out.line(format!("constructor(uint256 s) {{ {table} = {value}; }}"));
         self.tables.push((table, element));
         for _ in 0..3 {
