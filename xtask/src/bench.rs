@@ -52,6 +52,9 @@ type Figures = [f64; 4];
 
 impl Bench {
     pub(crate) fn run(&self) -> Result<()> {
+        // This process's allocator has turned huge pages off, and the peers would inherit that.
+        #[cfg(target_os = "linux")]
+        rustix::thread::disable_transparent_huge_pages(false)?;
         let (compilers, peers, name) = (Vec::from_iter(self.compilers.all()), &self.compilers.peer, Compilers::name);
         let mut ratios: Vec<Vec<Figures>> = vec![Vec::new(); peers.len()];
         println!("{:<24}{:<20}{}", "input", "compiler", COLUMNS.map(|column| format!("{column:>12}")).concat());
