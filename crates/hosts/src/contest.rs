@@ -74,8 +74,9 @@ pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
         (play(&reference, script, Chain::new(evm_version)), play(&build, script, crate::chain(evm_version)));
     match expected.iter().zip(&found).position(|(expected, found)| expected.0 != found.0) {
         Some(step) => {
-            let other = Build::from_output(&compile(&other_build), file, name).unwrap_or_default();
-            if play(&other, script, Chain::new(evm_version)).get(step).is_some_and(|it| it.0 != expected[step].0) {
+            if let Some(other) = Build::from_output(&compile(&other_build), file, name)
+                && play(&other, script, Chain::new(evm_version)).get(step).is_some_and(|it| it.0 != expected[step].0)
+            {
                 return Verdict::DependsOnCode;
             }
             Verdict::Different(format!("step {step}\n  EVM: {}\n  Wasm: {}", expected[step].0, found[step].0))
