@@ -15,13 +15,9 @@ fn split(function: &Function, slot: Value) -> (Option<Value>, U256) {
     if let Some(&word) = function.as_constant(slot) {
         return (None, word);
     }
-    // While `simplify` runs, code that it has not reached may name an instruction that it has emptied.
-    match function.definition(slot).map(|inst| (inst.op, &inst.args[..])) {
-        Some((Op::Evm(Opcode::Add), &[offset, base])) if let Some(&offset) = function.as_constant(offset) => {
-            (Some(base), offset)
-        }
-        _ => (Some(slot), U256::ZERO),
-    }
+    let sum = function.definition(slot).filter(|inst| inst.op == Op::Evm(Opcode::Add));
+    sum.and_then(|sum| Some((Some(sum.args[1]), *function.as_constant(sum.args[0])?)))
+        .unwrap_or((Some(slot), U256::ZERO))
 }
 
 fn as_hash(function: &Function, base: Value) -> Option<&InstData> {

@@ -7,7 +7,6 @@
 //! left for `tidy` to remove, and unused instructions for `dead-code`.
 
 mod blocks;
-
 mod state;
 mod stores;
 mod values;
@@ -19,7 +18,6 @@ use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
 use self::blocks::Arrival;
-
 use self::state::State;
 use crate::analysis::knowledge::{Knowledge, Mark};
 use crate::analysis::{Fact, Replacements, evaluate, use_counts};
@@ -107,8 +105,9 @@ impl Simplifier<'_> {
     }
 
     fn visit(&mut self, inst: Inst) {
-        let data = &mut self.function.insts[inst];
-        let (op, mut args) = (data.op, std::mem::take(&mut data.args));
+        // A replaced instruction stays whole: the code of a loop is looked into ahead of the walk, and still names it.
+        let data = &self.function.insts[inst];
+        let (op, mut args) = (data.op, Values::from_slice(&data.args));
         self.origin = data.origin;
         args.iter_mut().for_each(|arg| *arg = self.current(*arg));
         match op {
