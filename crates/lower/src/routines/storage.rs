@@ -5,6 +5,7 @@ use ferrosol_sema::left_aligned;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 
 use super::arrays::element_of;
+use super::words::Scalar;
 use super::{Code, Coder, Place, Routine};
 
 /// Up to this many slots are cleared one by one, without a loop.
@@ -92,8 +93,13 @@ impl<'a> Code<'_, 'a> {
                 );
             });
         } else if self.per_slot(element) == 1 {
+            // As with solc, a sign fills the whole slot unless the copy is of slots as they are.
+            let is_verbatim = from.is_in_storage() && element_of(from) == element;
             self.each_element(from, value[0], length, |source| {
-                let word = self.as_packed(element, &read(source));
+                let word = match self.scalar(element) {
+                    Scalar::Int(ty) if !is_verbatim => self.wrap_to(ty, read(source)[0]),
+                    _ => self.as_packed(element, &read(source)),
+                };
                 self.sstore(self.advance(next, 1), word);
             });
         } else {
