@@ -187,6 +187,7 @@ impl Generator {
                 ])
                 .to_owned(),
             9 => format!("({} ** ({} % 20))", self.out.pick(&["2", "10", "256"]), self.value(&WORD, depth)),
+            10 if let Some((_, stir)) = self.stirred() => stir,
             _ => {
                 let ty = self.any_type();
                 ty.to_word(&self.value(&ty, depth))

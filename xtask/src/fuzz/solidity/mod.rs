@@ -75,7 +75,7 @@ struct Context {
 struct Generator {
     out: Writer,
     dialect: Dialect,
-    /// The reference types of the program, each after its parts. `makeN` and `fillN` give the Nth some content.
+    /// The reference types of the program, each after its parts. `makeN`, `fillN` and `stirN` give the Nth content.
     pool: Vec<Ty>,
     scope: Vec<Place>,
     /// Where the local variables start in `scope`.

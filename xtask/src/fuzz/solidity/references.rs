@@ -35,6 +35,9 @@ impl Generator {
             }
             let body = self.content(ty, Location::Storage);
             self.out.line(format!("function fill{index}({ty} storage x, uint256 s) {{ {body} }}"));
+            self.out.line(format!(
+                "function stir{index}({ty} storage x, uint256 s) returns (uint256) {{ fill{index}(x, s); return s % 2; }}"
+            ));
         }
     }
 
@@ -89,6 +92,14 @@ impl Generator {
             }
         }
         None
+    }
+
+    /// An object in storage, and an expression of value 0 or 1 that rewrites it.
+    pub(super) fn stirred(&mut self) -> Option<(Place, String)> {
+        let object = self
+            .place(0, |place| place.location == Location::Storage && !place.ty.is_value() && !place.ty.has_mapping())?;
+        let stir = format!("stir{}({}, {})", self.index_of(&object.ty), object.text, self.value(&WORD, 0));
+        Some((object, stir))
     }
 
     fn part(&mut self, whole: &Place, depth: usize) -> Option<Place> {

@@ -23,12 +23,14 @@ impl Generator {
         let has_room = usize::from(self.scope.len() - self.first_local < if self.dialect.is_wide { 40 } else { 6 });
         let (nested, in_contract, may_call) =
             (usize::from(depth > 0), usize::from(self.context.in_contract), usize::from(self.context.calls > 0));
-        let kinds: [Kind<Self>; 16] = [
+        let kinds: [Kind<Self>; 18] = [
             (12 * has_room, |it, _| {
                 (0..if it.dialect.is_wide { 1 + it.out.below(6) } else { 1 }).for_each(|_| it.declaration())
             }),
             (18, |it, _| it.assignment()),
             (6, |it, _| it.copy()),
+            (2 * has_room, |it, _| it.overtake()),
+            (2, |it, _| it.widen()),
             (4, |it, _| it.resize()),
             (2, |it, _| it.exchange()),
             (6 * nested, Self::conditional),
@@ -129,6 +131,39 @@ impl Generator {
         };
         if is_allowed {
             self.out.line(format!("{} = {value};", target.text));
+        }
+    }
+
+    /// Copies an object from storage in a statement that also rewrites it, which shows when the copy is made.
+    fn overtake(&mut self) {
+        let Some((Place { text, ty, .. }, stir)) = self.stirred() else { return };
+        let name = self.out.name("v");
+        let statement = match self.out.below(4) {
+            0 => format!("({ty} memory {name}, ) = ({text}, {stir});"),
+            1 => format!("{ty} memory {name}; ({name}, ) = ({text}, {stir});"),
+            2 => format!("{ty} memory {name} = [{text}, {stir} == 0 ? {text} : {text}][0];"),
+            _ => format!("{ty} memory {name}; {{ {ty}[2] memory both; both[{stir} * 0] = {text}; {name} = both[0]; }}"),
+        };
+        self.out.line(statement);
+        self.declare(&name, ty, Location::Memory);
+    }
+
+    /// Copies two elements of a narrow type over an array in storage.
+    fn widen(&mut self) {
+        let narrowest = |place: &Place| match &place.ty {
+            Ty::Array(element, _) if place.location == Location::Storage && !place.is_pointer => match **element {
+                Ty::Uint(_) => Some(Ty::Uint(8)),
+                Ty::Int(_) => Some(Ty::Int(8)),
+                Ty::Fixed(_) => Some(Ty::Fixed(1)),
+                _ => None,
+            },
+            _ => None,
+        };
+        if let Some(target) = self.place(1, |place| narrowest(place).is_some())
+            && let Some(element) = narrowest(&target)
+        {
+            let elements = self.values(&[element.clone(), element]);
+            self.out.line(format!("{} = [{elements}];", target.text));
         }
     }
 
