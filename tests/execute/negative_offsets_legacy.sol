@@ -16,6 +16,7 @@ contract C {
     function digest(Order calldata order) external pure returns (bytes32) { return sha256(order.data); }
     function send(Order calldata order) external returns (bool done) { (done, ) = address(4).call(order.data); }
     function log(Order calldata order) external { emit Seen(order.data, order.data); }
+    function decode(Order calldata order) external pure returns (uint256) { return abi.decode(order.data, (uint256)); }
     function store(Order calldata order) external { kept = order.data; list = order.words; }
 }
 // ----
@@ -32,3 +33,4 @@ contract C {
 // log((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768 ->
 //   log 0x505013c72afd37b874cb69380ad28ca79203150cc7fd2c36975e15151876a2be 0xc5d2460186f7233c927e7db2dcc703c0e500b653ca82273b7bfad8045d85a470 | 32 0
 // store((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768 ->
+// decode((bytes,uint256[],uint256[][1],(uint256)[])) 32 -96 0 0 0 -> revert

@@ -152,7 +152,11 @@ impl<'a> Lowerer<'_, 'a> {
         let (declarations, id) = (self.declarations, self.contract());
         let (contract, objects) = (&declarations.contracts[id], self.shared.objects[&id]);
         self.start_heap(32 * self.context.residents.len());
-        if contract.constructor.is_none_or(|id| declarations.functions[id].mutability != Mutability::Payable) {
+        let takes_value = match contract.constructor {
+            Some(id) => declarations.functions[id].mutability == Mutability::Payable,
+            None => contract.kind == ContractKind::Library && self.shared.options.semantics.libraries_take_ether,
+        };
+        if !takes_value {
             self.refuse_value();
         }
         let mut arguments = Values::new();

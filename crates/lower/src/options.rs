@@ -15,6 +15,8 @@ pub struct Options {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Semantics {
     pub(crate) order: Order,
+    /// Arguments and assigned values are copied between locations only where they are used.
+    pub(crate) copies_late: bool,
     /// All state variables are initialized before any constructor runs or gets its arguments.
     pub(crate) initializers_run_first: bool,
     /// Each `_` of a modifier finds the parameters and results as the one before left them.
@@ -23,6 +25,12 @@ pub struct Semantics {
     pub(crate) delete_keeps_padding: bool,
     /// An allocation that ends past 2^64 gives `Panic(0x41)`, and does not run out of gas.
     pub(crate) huge_allocation_panics: bool,
+    /// `push` onto an array of 2^64 elements or more gives `Panic(0x41)`.
+    pub(crate) huge_push_panics: bool,
+    /// `wrap` and `unwrap` clean the bits beyond the type's.
+    pub(crate) wrapping_cleans: bool,
+    /// A library can be deployed with Ether.
+    pub(crate) libraries_take_ether: bool,
     /// `pragma abicoder v1` selects decoding that lets dirty values pass.
     pub(crate) honours_coder_v1: bool,
     /// An array without offsets in it is copied from calldata to memory unchecked: it may lie outside the calldata, and
@@ -46,10 +54,14 @@ impl Semantics {
     pub fn new(via_ir: bool) -> Semantics {
         Semantics {
             order: if via_ir { Order::AsWritten } else { Order::Stack },
+            copies_late: via_ir,
             initializers_run_first: !via_ir,
             placeholders_share_variables: !via_ir,
             delete_keeps_padding: !via_ir,
             huge_allocation_panics: via_ir,
+            huge_push_panics: via_ir,
+            wrapping_cleans: via_ir,
+            libraries_take_ether: !via_ir,
             honours_coder_v1: !via_ir,
             copies_arrays_unchecked: !via_ir,
             trusts_memory_safe: via_ir,

@@ -34,11 +34,19 @@ impl<'a> Lowerer<'_, 'a> {
                 one(self.and(self.keccak256(0, 32), !U256::from(0xff)))
             }
             Builtin::AddMod | Builtin::MulMod => {
-                let backwards = self.shared.options.semantics.order == Order::Stack;
-                let words = self
-                    .arguments_in_order(arguments, if backwards { [2, 1, 0] } else { [0, 1, 2] }.into_iter())
-                    .concat();
-                self.fail_unless(words[2], Failure::DIVISION_BY_ZERO);
+                let word = |index: usize| self.word(&operands[index]);
+                let modulus = || {
+                    let modulus = word(2);
+                    self.fail_unless(modulus, Failure::DIVISION_BY_ZERO);
+                    modulus
+                };
+                let words = match self.shared.options.semantics.order {
+                    Order::AsWritten => [word(0), word(1), modulus()],
+                    Order::Stack => {
+                        let (modulus, second) = (modulus(), word(1));
+                        [word(0), second, modulus]
+                    }
+                };
                 one(self.op(if builtin == Builtin::AddMod { Opcode::AddMod } else { Opcode::MulMod }, &words))
             }
             Builtin::BlockHash => one(self.op(Opcode::BlockHash, &[self.word(&operands[0])])),

@@ -37,21 +37,23 @@ impl<'a> Lowerer<'_, 'a> {
         self.arguments_in_order(arguments, self.evaluation_order(arguments))
     }
 
-    /// IR code copies an argument between locations only once all have been evaluated.
+    /// A receiver is copied at once under either semantics.
     pub(super) fn arguments_in_order(
         &self,
         arguments: &Arguments<'a>,
         order: impl Iterator<Item = usize>,
     ) -> Evaluated {
-        let uncopied = |argument: &'a Expr<'a>| match argument.kind {
-            ExprKind::Convert(inner) if !self.is_stack_order() && inner.ty.is_reference() => inner,
-            _ => argument,
-        };
         let mut values: Evaluated = smallvec![Values::new(); arguments.values.len()];
-        order.for_each(|index| values[index] = self.expr(uncopied(&arguments.values[index])));
-        for (value, argument) in values.iter_mut().zip(arguments.values) {
-            *value = self.convert(value, uncopied(argument).ty, argument.ty);
+        let mut pending = Vec::new();
+        for index in order {
+            match &arguments.values[index] {
+                argument if self.is_copied_late(argument) && !(index == 0 && arguments.has_receiver) => {
+                    pending.push((index, self.before_copies(argument)))
+                }
+                argument => values[index] = self.expr(argument),
+            }
         }
+        pending.iter().for_each(|(index, value)| values[*index] = self.copied(value));
         values
     }
 

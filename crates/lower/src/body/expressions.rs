@@ -107,9 +107,7 @@ impl<'a> Lowerer<'_, 'a> {
                 self.expr(value)
             }
             ExprKind::Convert(inner) => self.convert(&self.expr(inner), inner.ty, ty),
-            ExprKind::Tuple(components) => {
-                components.iter().flatten().flat_map(|component| self.expr(component)).collect()
-            }
+            ExprKind::Tuple(_) => self.copied(&self.before_copies(expr)),
             ExprKind::Array(elements) => one(self.object(ty, &Arguments::plain(elements))),
             ExprKind::Struct(ref fields) => one(self.object(ty, fields)),
             ExprKind::Variant { tag, ref fields } => {
@@ -188,17 +186,22 @@ impl<'a> Lowerer<'_, 'a> {
     fn object(&self, ty: Ty<'a>, parts: &Arguments<'a>) -> Value {
         let (count, is_dynamic) = (parts.values.len(), ty.is_dynamically_sized());
         let object = if is_dynamic { self.allocate_array(ty, self.value(count)) } else { self.allocate_object(count) };
+        let store = |index: usize, word| self.mstore(self.add(object, 32 * (index + usize::from(is_dynamic))), word);
+        let mut pending = Vec::new();
         for index in self.evaluation_order(parts) {
-            let (part, declared) = (
+            let (part, field) = (
                 &parts.values[index],
-                if let TyKind::Struct(id, _) = *ty { self.field_types(id).nth(index) } else { ty.element() },
+                if let TyKind::Struct(id, _) = *ty { self.field_types(id).nth(index) } else { None },
             );
-            let word = match declared {
-                Some(held) if matches!(*held, TyKind::Pointer(_)) => self.convert(&self.expr(part), part.ty, held)[0],
-                _ => self.cleaned(part),
-            };
-            self.mstore(self.add(object, 32 * (index + usize::from(is_dynamic))), word);
+            match field.or(ty.element()) {
+                Some(held) if matches!(*held, TyKind::Pointer(_)) => {
+                    store(index, self.convert(&self.expr(part), part.ty, held)[0])
+                }
+                _ if field.is_some() && self.is_copied_late(part) => pending.push((index, self.before_copies(part))),
+                _ => store(index, self.cleaned(part)),
+            }
         }
+        pending.iter().for_each(|(index, part)| store(*index, self.as_word(part.ty(), &self.copied(part))));
         object
     }
 

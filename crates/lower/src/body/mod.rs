@@ -2,6 +2,7 @@
 
 mod builtins;
 mod calls;
+mod copies;
 mod expressions;
 mod matching;
 mod places;
@@ -184,17 +185,21 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let Some(body) = &self.shared.program.bodies[id] else {
             unreachable!("what is deployed has no modifier without a body")
         };
+        let restarts = !self.shared.options.semantics.placeholders_share_variables;
+        let save = |variables: &[Variable]| -> Vec<(Variable, Value)> {
+            variables.iter().filter(|_| restarts).map(|&variable| (variable, self.get(variable))).collect()
+        };
+        let restore =
+            |saved: &[(Variable, Value)]| saved.iter().for_each(|&(variable, value)| self.set(variable, value));
+
+        // Where each `_` starts afresh, what an argument assigns to a result is seen only through a `_`.
+        let untouched_results = save(results);
         let arguments: Values = call.arguments.iter().flat_map(|argument| self.expr(argument)).collect();
+        let at_placeholder = save(&[parameters, results].concat());
+        restore(&untouched_results);
         let frame = Frame::new(self.code, body);
         frame.bind(self.code, &arguments);
 
-        let restarts = !self.shared.options.semantics.placeholders_share_variables;
-        let saved: Vec<_> = parameters
-            .iter()
-            .chain(results)
-            .filter(|_| restarts)
-            .map(|&variable| (variable, self.get(variable)))
-            .collect();
         let outer = self.builder().origin;
         let site = {
             let sites = &mut self.builder().function.sites;
@@ -202,7 +207,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             sites.push(SiteData { call: Origin { span: call.span, ..outer }, callee: body.block.span, modifier_depth })
         };
         let placeholder = || {
-            saved.iter().for_each(|&(variable, value)| self.set(variable, value));
+            restore(&at_placeholder);
             self.with_modifiers(inner, [parameters, results], run_body);
         };
         self.builder().origin.site = site;

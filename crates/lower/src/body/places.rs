@@ -4,6 +4,7 @@ use ferrosol_ir::{IntType, Op, Value, Values};
 use ferrosol_sema::hir::{Builtin, Callee, Expr, ExprKind, TemporaryId, VariableId, VariableKind};
 use ferrosol_sema::ty::{Ty, TyKind};
 
+use super::copies::Pending;
 use super::{Frame, Lowerer};
 use crate::Symbol;
 use crate::routines::{Place, Spot};
@@ -90,31 +91,32 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Gives the value of the assignment.
     pub(super) fn assign(&self, target: &Expr<'a>, value: &Expr<'a>) -> Values {
+        let evaluate = |needed| match self.is_copied_late(value) {
+            true => self.before_copies(value),
+            false => Pending::ready(value.ty, self.first_components(value, needed)),
+        };
+        let store = |place: &Place<'a>, value: &Pending<'a>| {
+            let words = self.copied(value);
+            self.assign_to(place, value.ty(), &words);
+            words
+        };
         let ExprKind::Tuple(components) = target.kind else {
-            let (words, place) = (self.expr(value), self.place(target));
-            self.assign_to(&place, value.ty, &words);
+            let (value, place) = (evaluate(usize::MAX), self.place(target));
+            let words = store(&place, &value);
             return if target.ty.is_copied_into() { self.load(&place, self.coder) } else { words };
         };
-        let words =
-            self.first_components(value, components.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+        let value = evaluate(components.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
         let mut stores = Vec::new();
-        self.pair_up(target, value.ty, &words, &mut stores);
-        stores.into_iter().rev().for_each(|(place, ty, value)| self.assign_to(&place, ty, value));
+        self.pair_up(target, value, &mut stores);
+        stores.iter().rev().for_each(|(place, value)| _ = store(place, value));
         Values::new()
     }
 
     /// Finds the places of a tuple from left to right, each with its value.
-    fn pair_up<'v>(
-        &self,
-        target: &Expr<'a>,
-        ty: Ty<'a>,
-        words: &'v [Value],
-        stores: &mut Vec<(Place<'a>, Ty<'a>, &'v [Value])>,
-    ) {
-        let ExprKind::Tuple(components) = target.kind else { return stores.push((self.place(target), ty, words)) };
-        for (component, (ty, value)) in components.iter().zip(self.split(ty.components().into_iter().flatten(), words))
-        {
-            component.inspect(|component| self.pair_up(component, ty, value, stores));
+    fn pair_up(&self, target: &Expr<'a>, value: Pending<'a>, stores: &mut Vec<(Place<'a>, Pending<'a>)>) {
+        let ExprKind::Tuple(components) = target.kind else { return stores.push((self.place(target), value)) };
+        for (component, value) in components.iter().zip(self.components_of(&value)) {
+            component.inspect(|component| self.pair_up(component, value, stores));
         }
     }
 }

@@ -122,8 +122,9 @@ impl<'a> Lowerer<'_, 'a> {
         let event = &self.declarations.events[id];
         let is_indexed = |index: &usize| event.syntax.parameters.variables[*index].indexed;
         let (indexed, plain): (Vec<usize>, Vec<usize>) = (0..arguments.values.len()).partition(is_indexed);
+        let type_of = |index: usize| self.as_encoded(arguments.values[index].ty, self.coder);
         let topic = |index: usize, value: &[Value]| {
-            let ty = arguments.values[index].ty;
+            let ty = type_of(index);
             if ty.is_value_type() { self.as_word(ty, value) } else { self.hash(ty, value) }
         };
         let (topics, values): (Values, _) = match self.shared.options.semantics.order {
@@ -139,7 +140,7 @@ impl<'a> Lowerer<'_, 'a> {
                 (topics, self.arguments_in_order(arguments, plain.iter().copied()))
             }
         };
-        let typed = |&index: &usize| (arguments.values[index].ty, &values[index][..]);
+        let typed = |&index: &usize| (type_of(index), &values[index][..]);
         let signature = (!event.syntax.anonymous).then(|| self.value(U256::from_be_bytes(keccak256(event.signature))));
         let mut operands: Values = signature.into_iter().chain(topics).collect();
         let (topics, (encoding, words)) =

@@ -144,7 +144,9 @@ impl<'a> Code<'_, 'a> {
             return self.stored_byte(self.run(Routine::BytesPush, &[slot, byte], 2));
         }
         let length = self.sload(slot);
-        self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
+        if self.shared.options.semantics.huge_push_panics {
+            self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
+        }
         self.sstore(slot, self.add(length, 1));
         let place = self.element_from(ty, self.data_slot(slot), length);
         value.inspect(|&(from, value)| self.store(&place, from, value));

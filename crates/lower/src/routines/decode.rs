@@ -50,7 +50,13 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(super) fn decode_tuple(&self, types: &[Ty<'a>], coder: Coder, start: Value, end: Value) -> Values {
-        self.reject_if(self.lt(end, self.add(start, self.heads_size(types))), "ABI decoding: tuple data too short");
+        let size = self.heads_size(types);
+        let is_short = match self.as_constant(start) {
+            None if coder.from == Location::Calldata => self.slt(self.sub(end, start), size),
+            // The sum cannot wrap, as it may where a negative offset within calldata has led to the start.
+            _ => self.lt(end, self.add(start, size)),
+        };
+        self.reject_if(is_short, "ABI decoding: tuple data too short");
         self.decode_heads(types, coder, [start, start, end])
     }
 

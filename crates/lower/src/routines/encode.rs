@@ -74,12 +74,14 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// The type as which a value is encoded. Coder v1 copies an array of values from memory as it is.
+    /// The type as which a value is encoded. Coder v1 copies an array of values from memory or calldata as it is.
     pub(crate) fn as_encoded(&self, ty: Ty<'a>, coder: Coder) -> Ty<'a> {
         match *ty {
-            TyKind::Array { element, length, location: Location::Memory } if coder.lax && element.is_value_type() => {
-                self.declarations.types.array(Ty::UINT256, length, Location::Memory)
+            TyKind::Array { element, length, location: at @ (Location::Memory | Location::Calldata) } if coder.lax => {
+                let element = if element.is_value_type() { Ty::UINT256 } else { self.as_encoded(element, coder) };
+                self.declarations.types.array(element, length, at)
             }
+            TyKind::Slice(array) => self.as_encoded(array, coder),
             _ => ty,
         }
     }

@@ -1,8 +1,9 @@
 //! Copies into storage, and clearing. A copy leaves nothing of a longer array that was there.
 
-use ferrosol_ir::{Failure, U256, Value};
+use ferrosol_ir::{Failure, Opcode, U256, Value};
 use ferrosol_sema::left_aligned;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_target::word::low_mask;
 
 use super::arrays::element_of;
 use super::words::Scalar;
@@ -80,6 +81,9 @@ impl<'a> Code<'_, 'a> {
             self.clear_range(element, self.add(first, new_slots), self.sub(old_slots, new_slots))
         });
 
+        if from.is_in_storage() && element.is_value_type() && element_of(from) == element {
+            return self.copy_slots(first, self.first_element(from, value[0]), element, length);
+        }
         let (next, bits) = (self.declare(first), self.storage_bits(element));
         let read = |source: Place<'a>| self.convert(&self.load(&source, Coder::CALLDATA), source.ty, element);
         if !element.is_value_type() {
@@ -93,11 +97,10 @@ impl<'a> Code<'_, 'a> {
                 );
             });
         } else if self.per_slot(element) == 1 {
-            // As with solc, a sign fills the whole slot unless the copy is of slots as they are.
-            let is_verbatim = from.is_in_storage() && element_of(from) == element;
             self.each_element(from, value[0], length, |source| {
                 let word = match self.scalar(element) {
-                    Scalar::Int(ty) if !is_verbatim => self.wrap_to(ty, read(source)[0]),
+                    // As with solc, the sign fills the whole slot.
+                    Scalar::Int(ty) => self.wrap_to(ty, read(source)[0]),
                     _ => self.as_packed(element, &read(source)),
                 };
                 self.sstore(self.advance(next, 1), word);
@@ -113,6 +116,20 @@ impl<'a> Code<'_, 'a> {
                 });
             });
             self.when(self.get(shift), || self.sstore(self.get(next), self.get(word)));
+        }
+    }
+
+    /// Copies `length` values from one slot on to another, unchecked, and clears the bits that hold none.
+    fn copy_slots(&self, to: Value, from: Value, element: Ty<'a>, length: Value) {
+        let (count, bits) = (self.per_slot(element), self.storage_bits(element));
+        let copy = |index: Value, mask: Value| {
+            self.sstore(self.add(to, index), self.and(mask, self.sload(self.add(from, index))))
+        };
+        let full_slots = self.div(length, count);
+        self.for_range(0, full_slots, 1, |index| copy(index, self.value(low_mask(count * bits))));
+        if count > 1 {
+            let rest = self.op(Opcode::Mod, &[length, self.value(count)]);
+            self.when(rest, || copy(full_slots, self.sub(self.shl(self.mul(rest, bits), 1), 1)));
         }
     }
 

@@ -191,6 +191,9 @@ impl<'a> Code<'_, 'a> {
             (TyKind::Rational { .. }, TyKind::FixedBytes(size)) => {
                 smallvec![self.shl(256 - 8 * usize::from(size), value[0])]
             }
+            (TyKind::UserValue(_), _) | (_, TyKind::UserValue(_)) if self.shared.options.semantics.wrapping_cleans => {
+                smallvec![self.clean(to, value[0])]
+            }
             (TyKind::Rational { .. }, _)
             | (TyKind::UserValue(_) | TyKind::Function(_), _)
             | (_, TyKind::UserValue(_)) => Values::from_slice(value),

@@ -390,10 +390,14 @@ impl<'a> Checker<'_, 'a> {
         let mut values: SmallVec<[Expr; 4]> = SmallVec::new();
         for (operand, &to) in receiver.into_iter().chain(by_parameter).zip(callable.parameters) {
             let converted = self.coerce(&operand, to, mistyped);
-            values.push(if reads_in_place && !converted.ty.is_error() {
-                self.for_encoding(operand.expr, to)
-            } else {
+            // A receiver is copied before the other arguments can change it.
+            let is_early = receiver.is_some() && values.is_empty() && !operands.is_empty();
+            values.push(if !reads_in_place || converted.ty.is_error() {
                 converted
+            } else if is_early && operand.ty().is_in_storage() && !to.is_in_storage() {
+                self.convert(operand.expr, self.declarations.types.with_location(to, Location::Memory))
+            } else {
+                self.for_encoding(operand.expr, to)
             });
             if is_encoded && self.uses_coder_v1() && !to.fits_coder_v1(in_library) {
                 self.report.type_error(2443, operand.span(), "This type needs ABI coder v2.");

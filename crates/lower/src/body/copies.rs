@@ -1,0 +1,65 @@
+//! When data is copied from one location to another.
+//!
+//! The checked program has a conversion around each operand that needs a copy, but the copy is often made later, and
+//! then shows what the operands in between have written. A tuple's components are copied once all are evaluated. Under
+//! the rules of `viaIR`, so are the arguments of a call or of a struct, and an assigned value is copied as it is stored.
+
+use ferrosol_ir::Values;
+use ferrosol_sema::hir::{Expr, ExprKind};
+use ferrosol_sema::ty::{Ty, TyKind};
+use smallvec::SmallVec;
+
+use super::Lowerer;
+
+/// A value that has been evaluated as a `from`, and has yet to become a `to`.
+pub(super) struct Pending<'a> {
+    from: Ty<'a>,
+    to: Ty<'a>,
+    words: Values,
+}
+
+impl<'a> Pending<'a> {
+    pub(super) fn ready(ty: Ty<'a>, words: Values) -> Pending<'a> {
+        Pending { from: ty, to: ty, words }
+    }
+
+    pub(super) fn ty(&self) -> Ty<'a> {
+        self.to
+    }
+}
+
+/// What `expr` is a copy of, if it may be one.
+fn original<'a>(expr: &Expr<'a>) -> Option<&'a Expr<'a>> {
+    let ExprKind::Convert(inner) = expr.kind else { return None };
+    (inner.ty.is_reference() && expr.ty.is_reference() || matches!(*expr.ty, TyKind::Tuple(_))).then_some(inner)
+}
+
+impl<'a> Lowerer<'_, 'a> {
+    /// Whether `expr`, as an argument or an assigned value, may leave a copy for later.
+    pub(super) fn is_copied_late(&self, expr: &Expr<'a>) -> bool {
+        self.shared.options.semantics.copies_late
+            && (original(expr).is_some() || matches!(expr.kind, ExprKind::Tuple(_)))
+    }
+
+    /// Evaluates `expr`, but for the copies that end it.
+    pub(super) fn before_copies(&self, expr: &Expr<'a>) -> Pending<'a> {
+        let ExprKind::Tuple(components) = expr.kind else {
+            let evaluated = original(expr).unwrap_or(expr);
+            return Pending { from: evaluated.ty, to: expr.ty, words: self.expr(evaluated) };
+        };
+        let parts: SmallVec<[_; 4]> =
+            components.iter().flatten().map(|component| self.before_copies(component)).collect();
+        let types: SmallVec<[_; 4]> = parts.iter().map(|part| Some(part.from)).collect();
+        let words = parts.into_iter().flat_map(|part| part.words).collect();
+        Pending { from: self.declarations.types.tuple(&types), to: expr.ty, words }
+    }
+
+    pub(super) fn copied(&self, value: &Pending<'a>) -> Values {
+        self.convert(&value.words, value.from, value.to)
+    }
+
+    pub(super) fn components_of(&self, tuple: &Pending<'a>) -> impl Iterator<Item = Pending<'a>> {
+        let (from, to) = (tuple.from.components().into_iter().flatten(), tuple.to.components().into_iter().flatten());
+        self.split(from, &tuple.words).zip(to).map(|((from, words), to)| Pending { from, to, words: words.into() })
+    }
+}

@@ -1,0 +1,4 @@
+// settings: {"viaIR": true}
+library C {}
+// ----
+// constructor value:1 -> revert

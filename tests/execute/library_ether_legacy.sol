@@ -1,0 +1,4 @@
+// settings: {"viaIR": false}
+library C {}
+// ----
+// constructor value:1 ->
