@@ -411,7 +411,10 @@ impl<'a> Code<'_, 'a> {
             .parts
             .iter()
             .any(|part| matches!(part, Part::Object(ty) if ty.location() != Some(Location::Calldata)));
-        if !(ends && !reads_memory || encoding.plain_words().is_some_and(|count| count <= SCRATCH_WORDS)) {
+        // Assembly that uses any address may come upon the encoding later, so it is left where solc leaves it.
+        let may_use_scratch = ends || !self.discipline.is_unknown;
+        let fits_scratch = may_use_scratch && encoding.plain_words().is_some_and(|count| count <= SCRATCH_WORDS);
+        if !(ends && !reads_memory || fits_scratch) {
             let start = self.free_pointer();
             return (start, self.sub(self.encode(encoding, words, start), start));
         }
