@@ -38,6 +38,16 @@ impl Generator {
                 self.yul_block(mark, Some(&format!("{array} := mload(0x40) mstore({array}, {words}) mstore(0x40, add({array}, {})) let base := add({array}, 32)", SPAN + 32)));
                 self.declare(&array, Ty::Array(Box::new(WORD), None), Location::Memory);
             }
+            // A word of the heap is borrowed by its address, while variables are read that may have been spilled.
+            (5, _) if self.out.one_in(2) => {
+                let words =
+                    self.scope[self.first_local..].iter().filter(|it| it.location == Location::Stack && it.ty == WORD);
+                let sum = words.fold("0".to_owned(), |sum, word| format!("add({}, {sum})", word.text));
+                let at = 0x80 + 32 * self.out.below(4);
+                self.out.line(format!(
+                    "assembly {{ let old := mload({at}) mstore({at}, not({name})) log1({at}, 32, {sum}) mstore({at}, old) }}"
+                ));
+            }
             (5, _) => {
                 self.out.line(format!("if ({name} % 4 == 1) {{"));
                 self.yul_block("assembly {", None);

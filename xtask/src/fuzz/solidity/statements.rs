@@ -254,7 +254,8 @@ impl Generator {
 
     fn leave_early(&mut self) {
         let (condition, rarely) = (self.value(&Ty::Bool, 2), format!("{} % 9 == 4", self.value(&WORD, 1)));
-        let statement = match self.out.below(12) {
+        let statement = match self.out.below(15) {
+            12.. => format!("if ({rarely}) {{ {} }}", self.at_the_edge()),
             0..=5 if self.context.in_loop => format!("if ({condition}) {};", self.out.pick(&["break", "continue"])),
             0..=6 if let Some(results) = self.results.clone() => match &results[..] {
                 [] => format!("if ({rarely}) return;"),
@@ -275,6 +276,15 @@ impl Generator {
             ),
         };
         self.out.line(statement);
+    }
+
+    /// Arithmetic on constants that leaves its type or just fits. The optimizer decides which, and the plain build checks.
+    fn at_the_edge(&mut self) -> String {
+        let bits = self.out.pick(&[8, 64, 128, 136, 248, 256]);
+        let (ty, steps): (_, &[i8]) =
+            if self.out.one_in(3) { (Ty::Uint(bits), &[0, 1, 2]) } else { (Ty::Int(bits), &[-2, -1, 1, 2]) };
+        let (end, operator) = (self.out.pick(&["min", "max"]), self.out.pick(&["+", "+", "-", "*", "/"]));
+        format!("{ty} edge = type({ty}).{end}; {ty} step = {}; edge {operator}= step;", self.out.pick(steps))
     }
 
     fn observe(&mut self) {
