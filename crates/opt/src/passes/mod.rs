@@ -2,6 +2,7 @@
 
 pub(crate) mod copy;
 pub(crate) mod dead_code;
+pub(crate) mod dead_storage_stores;
 pub(crate) mod dead_stores;
 pub(crate) mod endings;
 pub(crate) mod expand;
