@@ -64,6 +64,7 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
             let options = ferrosol_sema::Options {
                 target: session.target,
                 optimize: settings.optimizer.covers_assembly(),
+                evaluates_types: settings.via_ir(),
                 annotate,
             };
             let analysis = session.monitor.run("analyze", "the sources", || {

@@ -4,7 +4,7 @@
 use ferrosol_target::U256;
 
 use crate::hir::{ContractId, Declarations, StoragePosition, StructId, VariableId, VariableKind};
-use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
+use crate::ty::{CallKind, CallableKind, FunctionType, Location, Ty, TyKind};
 
 #[derive(Debug)]
 pub(crate) struct Layout {
@@ -18,6 +18,7 @@ impl<'a> Declarations<'a> {
         match *ty.unwrapped() {
             TyKind::Tuple(components) => components.iter().flatten().map(|&ty| self.width(ty)).sum(),
             TyKind::Function(FunctionType { kind: CallKind::External, .. }) => 2,
+            TyKind::Special(callable) if callable.kind == CallableKind::Library && callable.is_bare() => 2,
             TyKind::Data(id) => *self.structs[id].words.get_or_init(|| {
                 let of_variant =
                     |variant| self.payload(variant).map(|ty| self.width(ty)).fold(1, usize::saturating_add);

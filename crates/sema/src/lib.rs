@@ -43,6 +43,8 @@ pub struct Options {
     pub target: Target,
     /// Whether the optimizer is on, which rules out `msize`.
     pub optimize: bool,
+    /// Whether an expression that names a type runs wherever it is written, as it does under `viaIR`.
+    pub evaluates_types: bool,
     /// Whether to fill [`Analysis::annotations`].
     pub annotate: bool,
 }

@@ -75,6 +75,17 @@ impl Reporter {
         self.entries.extend(other.entries);
     }
 
+    /// The number of diagnostics so far.
+    pub(crate) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Takes back the diagnostics of `phase`, apart from those among the first `kept`.
+    pub(crate) fn retract(&mut self, kept: usize, phase: Phase) {
+        let later = self.entries.split_off(kept);
+        self.entries.extend(later.into_iter().filter(|(_, diagnostic)| diagnostic.phase != phase));
+    }
+
     /// Whether an error has been reported in `phase` or before it.
     pub(crate) fn failed_by(&self, phase: Phase) -> bool {
         self.entries.iter().any(|(_, diagnostic)| diagnostic.is_error() && diagnostic.phase <= phase)

@@ -4,7 +4,7 @@ use ferrosol_ir::{Data, Opcode, Value, Values};
 use ferrosol_sema::hir::{
     Arguments, CallOption, Callee, ErrorId, Expr, ExprKind, ExternalFunction, FunctionId, OptionKind,
 };
-use ferrosol_sema::ty::{Ty, TyKind};
+use ferrosol_sema::ty::{CallableKind, Ty, TyKind};
 use ferrosol_syntax::ast::Mutability;
 use smallvec::{SmallVec, smallvec};
 
@@ -37,7 +37,14 @@ impl<'a> Lowerer<'_, 'a> {
         self.arguments_in_order(arguments, self.evaluation_order(arguments))
     }
 
-    /// A receiver is copied at once under either semantics.
+    /// The `x` of `x.f(y)`. It is copied at once under either semantics, and the legacy rules also clean it.
+    fn receiver(&self, receiver: &Expr<'a>) -> Values {
+        if self.is_stack_order() && receiver.ty.is_value_type() && self.width(receiver.ty) == 1 {
+            return smallvec![self.cleaned(receiver)];
+        }
+        self.expr(receiver)
+    }
+
     pub(super) fn arguments_in_order(
         &self,
         arguments: &Arguments<'a>,
@@ -47,9 +54,8 @@ impl<'a> Lowerer<'_, 'a> {
         let mut pending = Vec::new();
         for index in order {
             match &arguments.values[index] {
-                argument if self.is_copied_late(argument) && !(index == 0 && arguments.has_receiver) => {
-                    pending.push((index, self.before_copies(argument)))
-                }
+                receiver if index == 0 && arguments.has_receiver => values[index] = self.receiver(receiver),
+                argument if self.is_copied_late(argument) => pending.push((index, self.before_copies(argument))),
                 argument => values[index] = self.expr(argument),
             }
         }
@@ -116,6 +122,14 @@ impl<'a> Lowerer<'_, 'a> {
                 let words = self.arguments(arguments).concat();
                 self.call_pointer(early.unwrap_or_else(|| self.word(pointer)), &words, self.width(call.ty))
             }
+            Callee::External { function, .. }
+                if let Some(callable) = function.ty.callable()
+                    && callable.kind == CallableKind::Library =>
+            {
+                let target = self.expr(function);
+                let encoded = self.library_arguments(target[1], callable.parameters, arguments);
+                self.message(Opcode::DelegateCall, target[0], Options::default(), encoded, call.ty, is_tried)
+            }
             Callee::External { function, options } => {
                 let (target, options) = (self.expr(function), self.call_options(options));
                 let is_static = function.ty.callable().is_some_and(|callable| callable.mutability <= Mutability::View);
@@ -131,17 +145,8 @@ impl<'a> Lowerer<'_, 'a> {
                 )
             }
             Callee::Library { function, selector } => {
-                let (function, values) = (&self.declarations.functions[function], self.arguments(arguments));
-                let types = function
-                    .parameters
-                    .iter()
-                    .zip(arguments.values)
-                    .map(|(parameter, argument)| if parameter.is_in_storage() { Ty::UINT256 } else { argument.ty });
-                let encoded = self.encoding(
-                    Layout::Standard,
-                    Some(self.value(selector)),
-                    types.zip(values.iter().map(|value| &value[..])),
-                );
+                let function = &self.declarations.functions[function];
+                let encoded = self.library_arguments(self.value(selector), function.parameters, arguments);
                 let address =
                     self.library_address(function.scope.contract.expect("a library's function is in the library"));
                 self.message(Opcode::DelegateCall, address, Options::default(), encoded, call.ty, is_tried)
@@ -171,6 +176,21 @@ impl<'a> Lowerer<'_, 'a> {
             }
             Callee::Builtin(builtin) => self.builtin(call, builtin, arguments),
         }
+    }
+
+    /// Evaluates the arguments of a call to a library, which takes storage by its slot.
+    fn library_arguments(
+        &self,
+        selector: Value,
+        parameters: &[Ty<'a>],
+        arguments: &Arguments<'a>,
+    ) -> (Encoding<'a>, Values) {
+        let values = self.arguments(arguments);
+        let types = parameters
+            .iter()
+            .zip(arguments.values)
+            .map(|(parameter, argument)| if parameter.is_in_storage() { Ty::UINT256 } else { argument.ty });
+        self.encoding(Layout::Standard, Some(selector), types.zip(values.iter().map(|value| &value[..])))
     }
 
     /// Assembly can recast a pointer, so any function with the right numbers of words may be meant.

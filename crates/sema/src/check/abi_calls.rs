@@ -3,6 +3,7 @@
 use ferrosol_source::Span;
 use ferrosol_syntax::ast::Ident;
 
+use super::qualifiers::has_effects;
 use super::{Checker, Operand};
 use crate::hir::{Arguments, Builtin, Callee, Expr, ExprKind};
 use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
@@ -167,7 +168,7 @@ impl<'a> Checker<'_, 'a> {
             return Operand::inert(span, Ty::UNIT);
         };
         let mut types = Vec::new();
-        for component in components {
+        for component in &components {
             let TyKind::Meta(named) = *component.ty else {
                 if !component.ty.is_error() {
                     self.report.type_error(1039, component.span, "This is not a type.");
@@ -184,11 +185,16 @@ impl<'a> Checker<'_, 'a> {
             }
             types.push(ty);
         }
-        let data = if data.ty().location() == Some(Location::Calldata) {
+        let mut data = if data.ty().location() == Some(Location::Calldata) {
             data.expr
         } else {
             self.convert(data.expr, Ty::BYTES_MEMORY)
         };
+        if self.options.evaluates_types {
+            for component in components.into_iter().filter(has_effects) {
+                data = *self.before_qualifier(self.alloc(data), self.alloc(component));
+            }
+        }
         self.builtin_call(span, declarations.types.results(&types), Builtin::Decode, &[data])
     }
 
@@ -196,7 +202,8 @@ impl<'a> Checker<'_, 'a> {
         let [operand] = operands else { return self.give_up(8885, span, "`type` takes one type.") };
         match *operand.ty() {
             TyKind::Meta(ty) if matches!(*ty, TyKind::Contract(_) | TyKind::Int { .. } | TyKind::Enum(_)) => {
-                Operand::inert(span, self.declarations.types.intern(TyKind::TypeInfo(ty)))
+                let info = Operand::inert(span, self.declarations.types.intern(TyKind::TypeInfo(ty)));
+                self.after_type(&operand.expr, info)
             }
             TyKind::Error => Operand::error(span),
             _ => self.give_up(4259, operand.span(), "`type` takes a contract, an integer type or an enum."),

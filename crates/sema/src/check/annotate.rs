@@ -1,6 +1,6 @@
 //! Records what the AST output says of each node, if that output is asked for.
 
-use ferrosol_syntax::ast::{self, NodeId, TypeNameKind};
+use ferrosol_syntax::ast::{self, NodeId};
 
 use super::{Checker, Operand, Use};
 use crate::hir::{Annotation, Callee, Declarations, ExprKind, Referent};
@@ -27,7 +27,7 @@ impl<'a> Declarations<'a> {
             Symbol::Trait(id) => self.traits[id].syntax.id,
             Symbol::TypeParameter(id) => self.type_parameters[id].syntax.id,
             Symbol::Builtin(_) => return Some(Referent::Builtin),
-            Symbol::Local(_) => return None,
+            Symbol::Local(_) | Symbol::Sibling => return None,
         };
         Some(Referent::Node(file, id))
     }
@@ -120,24 +120,5 @@ impl<'a> Checker<'_, 'a> {
                 is_assigned: matches!(usage, Use::Write { .. }),
             }
         });
-    }
-
-    /// Gives types to the lengths in a type, which are evaluated without them.
-    pub(super) fn annotate_lengths(&mut self, name: &'a ast::TypeName<'a>) {
-        match name.kind {
-            _ if !self.options.annotate => {}
-            TypeNameKind::Array { element, length } => {
-                self.annotate_lengths(element);
-                let report = std::mem::replace(
-                    &mut self.report,
-                    crate::report::Reporter::new(ferrosol_source::Phase::TypeCheck, name.span),
-                );
-                length.map(|length| self.read(length));
-                self.report = report;
-            }
-            TypeNameKind::Mapping(mapping) => self.annotate_lengths(&mapping.value),
-            TypeNameKind::Located { ty, .. } => self.annotate_lengths(ty),
-            _ => {}
-        }
     }
 }

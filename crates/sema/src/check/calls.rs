@@ -6,6 +6,7 @@ use ferrosol_target::Opcode;
 use smallvec::SmallVec;
 
 use super::inference::{Given, Site};
+use super::qualifiers::has_effects;
 use super::{Checker, Operand, Use};
 use crate::hir::{Arguments, Builtin, CallOption, Callee, Expr, ExprKind, OptionKind, StructId};
 use crate::names::Symbol;
@@ -57,11 +58,13 @@ impl<'a> Checker<'_, 'a> {
         let is_constant = operands.iter().all(|operand| operand.is_constant);
         match (*callee.ty(), callee.ty().callable()) {
             (TyKind::Error, _) => Operand::error(span),
-            (TyKind::Meta(ty), _) => match *ty {
-                TyKind::Struct(id, _) => self.struct_value(span, &callee, id, operands, names),
-                _ => self.conversion(span, ty, operands, names),
+            (TyKind::Meta(ty), _) => {
+                let value = match *ty {
+                    TyKind::Struct(id, _) => self.struct_value(span, &callee, id, operands, names),
+                    _ => self.conversion(span, ty, operands, names),
+                };
+                self.after_type(&callee.expr, value.constant_if(is_constant))
             }
-            .constant_if(is_constant),
             (_, Some(callable)) => {
                 self.accesses.extend(
                     (callable.mutability > Mutability::Pure)
@@ -116,7 +119,7 @@ impl<'a> Checker<'_, 'a> {
         }
         match *from {
             TyKind::Meta(named) if let TyKind::Contract(library) = *named => {
-                Operand::new(span, to, ExprKind::Library(library))
+                self.after_type(&operand.expr, Operand::new(span, to, ExprKind::Library(library)))
             }
             _ => Operand::new(span, to, self.convert(operand.expr, to).kind),
         }
@@ -153,7 +156,6 @@ impl<'a> Checker<'_, 'a> {
             return self.variadic_call(span, callable, operands, names);
         }
         let failed = Operand::inert(span, self.result_type(callable));
-        let declared = if let Some(Symbol::Function(id)) = callee.symbol { Some(id) } else { None };
         if let CallableKind::Declaration(id) = callable.kind {
             let owner = declarations.functions[id].scope.contract;
             let is_base = self
@@ -196,19 +198,7 @@ impl<'a> Checker<'_, 'a> {
                 }
             },
             CallableKind::External => Callee::External { function: receiver, options },
-            CallableKind::Library => {
-                let Some((function, external)) =
-                    declared.and_then(|id| Some((id, declarations.functions[id].external?)))
-                else {
-                    return failed;
-                };
-                if declarations.functions[function].scope.contract == self.scope.contract {
-                    let message =
-                        "A library cannot call its own functions from outside. Call this one by its bare name.";
-                    self.report.type_error(6700, span, message).during(Phase::StaticAnalysis);
-                }
-                Callee::Library { function, selector: external.selector }
-            }
+            CallableKind::Library => self.library_callee(span, callee),
             CallableKind::Creation(contract) => Callee::Create { contract, options },
             CallableKind::LowLevel(opcode) => Callee::LowLevel { opcode, address: receiver, options },
             CallableKind::Builtin(builtin @ (Builtin::Send | Builtin::Transfer)) => {
@@ -221,19 +211,26 @@ impl<'a> Checker<'_, 'a> {
             }
             // An error's call is kept as a struct of its arguments until the `require` around it takes them.
             CallableKind::Builtin(Builtin::Require)
-                if let [condition, Expr { kind: ExprKind::Struct(given), .. }] = arguments.values =>
+                if let [condition, raised] = arguments.values
+                    && let Some(Symbol::Error(error)) = operands[1].symbol =>
             {
-                let Some(Symbol::Error(error)) = operands[1].symbol else { return failed };
-                arguments = *given;
+                let (condition, raised) = match raised.kind {
+                    ExprKind::Then { first, value } => (self.before_qualifier(condition, first), value),
+                    _ => (condition, raised),
+                };
+                let ExprKind::Struct(given) = raised.kind else { return failed };
+                arguments = given;
                 Callee::RequireWithError { condition, error }
             }
             CallableKind::Builtin(builtin) => Callee::Builtin(builtin),
             CallableKind::NewArray => return Operand::new(span, failed.ty(), ExprKind::NewArray(&arguments.values[0])),
             CallableKind::Wrap | CallableKind::Unwrap => {
-                return Operand::new(span, failed.ty(), ExprKind::Convert(&arguments.values[0]));
+                let converted = Operand::new(span, failed.ty(), ExprKind::Convert(&arguments.values[0]));
+                return self.after_type(&callee.expr, converted);
             }
             CallableKind::Variant(tag) => {
-                return Operand::new(span, failed.ty(), ExprKind::Variant { tag, fields: arguments });
+                let value = Operand::new(span, failed.ty(), ExprKind::Variant { tag, fields: arguments });
+                return self.after_qualifier(&callee.expr, value);
             }
             CallableKind::GasLeft => return Operand::new(span, Ty::UINT256, ExprKind::Environment(Opcode::Gas)),
             CallableKind::Error(id) => {
@@ -243,10 +240,8 @@ impl<'a> Checker<'_, 'a> {
                         .during(Phase::PostTypeCheck);
                 }
                 self.uses.errors.push(id);
-                return Operand {
-                    symbol: Some(Symbol::Error(id)),
-                    ..Operand::new(span, failed.ty(), ExprKind::Struct(arguments))
-                };
+                let raised = Operand::new(span, failed.ty(), ExprKind::Struct(arguments));
+                return self.after_qualifier(&callee.expr, Operand { symbol: Some(Symbol::Error(id)), ..raised });
             }
             CallableKind::Event(_) => {
                 self.report.type_error(3132, span, "An event is sent with `emit`.").during(Phase::PostTypeCheck);
@@ -260,6 +255,24 @@ impl<'a> Checker<'_, 'a> {
             may_point: is_assignable && failed.ty().is_in_code(),
             ..Operand::new(span, failed.ty(), ExprKind::Call { callee: self.alloc(target), arguments })
         }
+    }
+
+    /// The target of a call to a public or external function of a library.
+    fn library_callee(&mut self, span: Span, callee: &Operand<'a>) -> Callee<'a> {
+        let declarations = self.declarations;
+        if let Some(Symbol::Function(function)) = callee.symbol {
+            let declared = &declarations.functions[function];
+            if declared.scope.contract == self.scope.contract {
+                let message = "A library cannot call its own functions from outside. Call this one by its bare name.";
+                self.report.type_error(6700, span, message).during(Phase::StaticAnalysis);
+            }
+            if let Some(external) = declared.external
+                && !has_effects(&callee.expr)
+            {
+                return Callee::Library { function, selector: external.selector };
+            }
+        }
+        Callee::External { function: self.alloc(callee.expr), options: &[] }
     }
 
     /// Before Byzantium a result of unknown size cannot be read.
@@ -390,12 +403,10 @@ impl<'a> Checker<'_, 'a> {
         let mut values: SmallVec<[Expr; 4]> = SmallVec::new();
         for (operand, &to) in receiver.into_iter().chain(by_parameter).zip(callable.parameters) {
             let converted = self.coerce(&operand, to, mistyped);
-            // A receiver is copied before the other arguments can change it.
-            let is_early = receiver.is_some() && values.is_empty() && !operands.is_empty();
-            values.push(if !reads_in_place || converted.ty.is_error() {
+            // A receiver becomes a value of the parameter's type at once, before the other arguments run.
+            let is_receiver = receiver.is_some() && values.is_empty();
+            values.push(if !reads_in_place || is_receiver || converted.ty.is_error() {
                 converted
-            } else if is_early && operand.ty().is_in_storage() && !to.is_in_storage() {
-                self.convert(operand.expr, self.declarations.types.with_location(to, Location::Memory))
             } else {
                 self.for_encoding(operand.expr, to)
             });

@@ -7,7 +7,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::{Checker, Operand, Use};
 use crate::constant::looks_like_address;
-use crate::hir::{ExprKind, FunctionRef, Scope, VariableKind};
+use crate::hir::{ExprKind, FunctionRef, VariableKind};
 use crate::names::{Symbol, Symbols};
 use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
 
@@ -48,6 +48,9 @@ impl<'a> Checker<'_, 'a> {
             ast::ExprKind::Tuple([Some(inner)]) => match usage {
                 Use::Write { plain } => Operand { written: span, is_assignable: true, ..self.place(inner, plain) },
                 _ => {
+                    if self.position.announced == Some(span) {
+                        self.position.announced = Some(inner.span);
+                    }
                     let operand = self.expr(inner, usage.passed_on());
                     if operand.ty() == Ty::UNIT {
                         self.report.type_error(6473, inner.span, "This has no value to put in parentheses.");
@@ -148,20 +151,15 @@ impl<'a> Checker<'_, 'a> {
 
     /// All that a bare name can mean here, apart from `this` and `super`.
     pub(super) fn lookup(&self, name: &str) -> Symbols<'a> {
-        self.locals.get(name).map(Symbol::Local).or_else(|| self.type_parameter(name)).map_or_else(
-            || {
-                self.names.lookup(
-                    self.declarations,
-                    Scope { contract: self.scope.contract.filter(|_| self.sees_members), ..self.scope },
-                    name,
-                )
-            },
-            |own| smallvec![own],
-        )
+        match self.locals.get(name).map(Symbol::Local).or_else(|| self.type_parameter(name)) {
+            Some(own) => smallvec![own],
+            None => self.names.lookup(self.declarations, self.name_scope(), name),
+        }
     }
 
     pub(super) fn undeclared(&mut self, name: &str, span: Span) -> Operand<'a> {
-        let known = self.locals.names().chain(self.names.tables(self.scope).flat_map(|table| table.keys().copied()));
+        let known =
+            self.locals.names().chain(self.names.tables(self.name_scope()).flat_map(|table| table.keys().copied()));
         let message = format!("`{name}` is not declared, or not visible here.");
         self.report.declaration_error(7576, span, message).during(Phase::ResolveNames).suggest(name, known);
         Operand::error(span)
@@ -341,7 +339,21 @@ impl<'a> Checker<'_, 'a> {
                 self.locals.is_used[id] = true;
                 self.locals.writes[id] += u32::from(is_written);
             }
-            ExprKind::InternalFunction(named) if !matches!(usage, Use::Call(..)) => self.uses.pointers.push(named),
+            ExprKind::InternalFunction(named) => {
+                if !matches!(named, FunctionRef::Static(_)) {
+                    self.uses.overridable.push((named, operand.span()));
+                }
+                if !matches!(usage, Use::Call(..)) {
+                    self.uses.pointers.push(named);
+                }
+            }
+            // An attached function that is not called counts as reached.
+            _ if let Some(named) = operand.function
+                && operand.generic.is_none()
+                && !matches!(usage, Use::Call(..)) =>
+            {
+                self.uses.pointers.push(named);
+            }
             ExprKind::Variable(id) => {
                 self.uses.variables.push(id);
                 let variable = &self.declarations.variables[id];
@@ -506,7 +518,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn creation(&mut self, span: Span, name: &'a ast::TypeName<'a>) -> Operand<'a> {
         let (declarations, ty) = (self.declarations, self.type_name(name));
-        self.annotate_lengths(name);
+        self.check_lengths(name);
         let callable = match *ty {
             TyKind::Error => return Operand::error(span),
             TyKind::Contract(id) => {

@@ -5,7 +5,7 @@ use ferrosol_syntax::ast::{self, ContractKind, FunctionKind, Mutability, Visibil
 
 use super::Checker;
 use crate::hir::{BaseCall, Body, Function, FunctionId, FunctionRef, FunctionRole, ModifierCall};
-use crate::names::Symbol;
+use crate::names::{Siblings, Symbol};
 use crate::ty::{Location, Ty};
 
 impl<'a> Checker<'_, 'a> {
@@ -19,7 +19,7 @@ impl<'a> Checker<'_, 'a> {
         self.function_syntax(function);
         self.function_rules(function);
         let variables = || syntax.parameters.variables.iter().chain(syntax.returns.variables);
-        self.open_block(variables(), syntax.body.is_some());
+        self.open_block(variables(), Siblings::are_usable(syntax));
         for (variable, &ty) in variables().zip(function.parameters.iter().chain(function.returns)) {
             self.parameter_rules(function, variable, ty);
             self.locals.activate(variable, ty);

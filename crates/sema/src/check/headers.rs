@@ -134,7 +134,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// The rules for any variable's type, now that all structs are known.
     pub(super) fn variable_rules(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
-        self.annotate_lengths(variable.ty);
+        self.check_lengths(variable.ty);
         self.external_function_types(variable.ty, ty);
         self.type_rules(variable.span, ty);
         let Some(location) = ty.location() else { return };
@@ -202,7 +202,6 @@ impl<'a> Checker<'_, 'a> {
         self.scope.contract = Some(id);
         self.sees_members = false;
         let base_slot = contract.syntax.layout.map_or(U256::ZERO, |layout| self.base_slot(layout.base_slot));
-        self.sees_members = true;
         let mut calls = Vec::new();
         for (&base, call) in contract.bases.iter().zip(contract.syntax.bases) {
             let base_kind = declarations.contracts[base].kind;
@@ -219,6 +218,7 @@ impl<'a> Checker<'_, 'a> {
                 calls.push(BaseCall { span: call.span, base, arguments });
             }
         }
+        self.sees_members = true;
         self.directives();
         (self.slice(&calls), base_slot)
     }

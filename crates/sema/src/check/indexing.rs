@@ -20,7 +20,10 @@ impl<'a> Checker<'_, 'a> {
         let ty = base.ty();
         // The codes are for a missing index and for a literal one past the end.
         let (key, element, length, codes) = match *ty {
-            TyKind::Meta(element) => return self.array_type(span, element, index).constant_if(base.is_constant),
+            TyKind::Meta(element) => {
+                let array = self.array_type(span, element, index).constant_if(base.is_constant);
+                return self.after_qualifier(&base.expr, array);
+            }
             TyKind::Array { element, length, .. } => (Ty::UINT256, element, length, [9689, 3383]),
             TyKind::Bytes(_) | TyKind::String(_) | TyKind::Slice(_) => {
                 (Ty::UINT256, ty.element().unwrap_or(Ty::ERROR), None, [9689, 0])

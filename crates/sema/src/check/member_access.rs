@@ -6,7 +6,13 @@ use ferrosol_target::{EvmVersion, Opcode};
 
 use super::{Checker, Operand, Use};
 use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
+use crate::names::Symbol;
 use crate::ty::{CallableKind, Location, Magic, TyKind};
+
+/// Whether an expression is written as `this.name`.
+fn is_member_of_this(expr: &ast::Expr) -> bool {
+    matches!(expr.kind, ast::ExprKind::Member { object, .. } if matches!(object.kind, ast::ExprKind::Ident("this")))
+}
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn member(
@@ -16,7 +22,8 @@ impl<'a> Checker<'_, 'a> {
         name: &'a str,
         usage: Use<'_, 'a>,
     ) -> Operand<'a> {
-        let before = (self.uses.pointers.len(), self.accesses.len());
+        let is_own_selector = name == "selector" && is_member_of_this(object);
+        let earlier_accesses = self.accesses.len();
         let object = self.expr(object, Use::Qualify);
         if object.ty().is_error() {
             return Operand::error(span);
@@ -35,21 +42,30 @@ impl<'a> Checker<'_, 'a> {
             [] => return self.no_member(span, &object, name, count > 0),
             _ => return self.give_up(6675, span, format!("More than one `{name}` fits here.")),
         };
-        if name == "selector" && matches!(member.expr.kind, ExprKind::Word(_)) {
-            // Naming a function for its selector neither runs it nor reads `this`.
-            self.uses.pointers.truncate(before.0);
-            self.accesses.truncate(before.1);
+        if is_own_selector {
+            // `this.f.selector` is a constant, and does not read `this`.
+            self.accesses.truncate(earlier_accesses);
         }
-        // A module can be the value of an expression with effects, which must still run.
-        let has_effects = matches!(*object.ty(), TyKind::Module(_) | TyKind::Meta(_))
-            && !matches!(object.expr.kind, ExprKind::Inert([]));
-        self.note_use(&member, if has_effects { Use::Read } else { usage });
+        let member = Operand { is_member: true, ..member };
+        let qualified = self.qualified(&object, member);
+        // A function behind a qualifier that runs is called through a pointer.
+        let is_indirect = member.function.is_some() && qualified.function.is_none();
+        self.note_use(&member, if is_indirect { Use::Read } else { usage });
         self.member_rules(&object, &member, name, usage);
-        if has_effects {
-            let kind = ExprKind::Then { first: self.alloc(object.expr), value: self.alloc(member.expr) };
-            return Operand { symbol: member.symbol, ..Operand::new(span, member.ty(), kind) };
+        qualified
+    }
+
+    /// `member`, after the effects of an `object` that has no value.
+    fn qualified(&self, object: &Operand<'a>, member: Operand<'a>) -> Operand<'a> {
+        let needs_address = member.ty().callable().is_some_and(|callable| callable.kind == CallableKind::Library);
+        match *object.ty() {
+            TyKind::Meta(named) if matches!(*named, TyKind::Contract(_) | TyKind::Super(_)) && !needs_address => {
+                self.after_type(&object.expr, member)
+            }
+            TyKind::TypeInfo(_) => self.after_type(&object.expr, member),
+            TyKind::Meta(_) | TyKind::Module(_) | TyKind::Magic(_) => self.after_qualifier(&object.expr, member),
+            _ => member,
         }
-        Operand { is_member: true, ..member }
     }
 
     fn no_member(&mut self, span: Span, object: &Operand<'a>, name: &str, is_overloaded: bool) -> Operand<'a> {
@@ -104,6 +120,13 @@ impl<'a> Checker<'_, 'a> {
         let kind = self.function.map(|id| declarations.functions[id].kind);
         if let TyKind::Meta(named) = *object.ty() {
             self.forbid_foreign_linear(span, named);
+        }
+        // A member that names a state variable reads the state, even if it is only a getter that is not called.
+        if let Some(Symbol::Variable(id)) = member.symbol
+            && declarations.variables[id].kind != VariableKind::Constant
+            && self.accesses.last().is_none_or(|&(_, touched)| touched != span)
+        {
+            self.touch_state(span, usage);
         }
         match member.expr.kind {
             ExprKind::Field { .. } if object.ty().is_in_storage() => self.touch_state(span, usage),

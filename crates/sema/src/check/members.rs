@@ -145,10 +145,21 @@ impl<'a> Checker<'_, 'a> {
                     })
                     && !found.iter().any(|other| other.symbol == Some(Symbol::Function(id)))
                 {
-                    found.push(self.bound(object, self.library_function(span, id), true));
+                    found.push(self.attached_member(span, object, id));
                 }
             }
         }
+    }
+
+    /// `object.f` for a function that `using` attaches. Even where it is not called, it copies `object`.
+    fn attached_member(&self, span: Span, object: &Operand<'a>, id: FunctionId) -> Operand<'a> {
+        let function = &self.declarations.functions[id];
+        let mut member = self.bound(object, self.library_function(span, id), true);
+        if !function.is_generic() {
+            let copy = self.convert(object.expr, self.attached_parameter(id, function.parameters[0]));
+            member.expr.kind = ExprKind::Inert(self.slice(&[copy]));
+        }
+        member
     }
 
     fn attached_parameter(&self, id: FunctionId, first: Ty<'a>) -> Ty<'a> {
@@ -181,7 +192,15 @@ impl<'a> Checker<'_, 'a> {
             return self.internal_function(span, FunctionRef::Static(id), id);
         }
         let ty = self.outside(CallableKind::Library, function.parameters, function.returns, function.mutability);
-        Operand { symbol: Some(Symbol::Function(id)), ..Operand::inert(span, ty) }
+        let kind = match function.scope.contract.zip(function.external) {
+            Some((library, external)) => {
+                let address = self.alloc(Expr { span, ty: Ty::ADDRESS, kind: ExprKind::Library(library) });
+                ExprKind::ExternalFunction { address, selector: external.selector }
+            }
+            // The function's own header is at fault, and has been reported.
+            None => ExprKind::Inert(&[]),
+        };
+        Operand { symbol: Some(Symbol::Function(id)), ..Operand::new(span, ty, kind) }
     }
 
     fn external_functions(&self, span: Span, object: &Operand<'a>, id: ContractId, name: &str) -> Candidates<'a> {
@@ -359,7 +378,8 @@ impl<'a> Checker<'_, 'a> {
 
     fn function_member(&self, span: Span, object: &Operand<'a>, name: &str) -> Option<Operand<'a>> {
         let (declarations, callable) = (self.declarations, object.ty().callable()?);
-        let selector = |selector: u32| self.word(span, Ty::BYTES4, U256::from(selector) << 224);
+        let known = |ty, word| self.after_qualifier(&object.expr, self.word(span, ty, word));
+        let selector = |selector: u32| known(Ty::BYTES4, U256::from(selector) << 224);
         let declared =
             || if let Some(Symbol::Function(id)) = object.symbol { Some(&declarations.functions[id]) } else { None };
         let takes_options =
@@ -375,10 +395,12 @@ impl<'a> Checker<'_, 'a> {
             },
             ("address", CallableKind::External) => self.property(span, object, Property::Address, Ty::ADDRESS),
             ("selector", CallableKind::Declaration(_) | CallableKind::Library) => {
-                let known = selector(declared()?.external?.selector);
-                object.receiver.map_or(known, |first| {
-                    Operand::new(span, Ty::BYTES4, ExprKind::Then { first, value: self.alloc(known.expr) })
-                })
+                let value = selector(declared()?.external?.selector);
+                if !callable.attached {
+                    return Some(value);
+                }
+                let kind = ExprKind::Then { first: self.alloc(object.expr), value: self.alloc(value.expr) };
+                Operand::new(span, Ty::BYTES4, kind)
             }
             ("selector", CallableKind::Internal) => {
                 let inherited = declared()
@@ -389,7 +411,7 @@ impl<'a> Checker<'_, 'a> {
                 selector(ExternalFunction::selector_of(declarations.errors[id].signature))
             }
             ("selector", CallableKind::Event(id)) if !declarations.events[id].syntax.anonymous => {
-                self.word(span, Ty::BYTES32, U256::from_be_bytes(keccak256(declarations.events[id].signature)))
+                known(Ty::BYTES32, U256::from_be_bytes(keccak256(declarations.events[id].signature)))
             }
             ("value", _) if takes_options && callable.mutability == Mutability::Payable => {
                 setter(CallableKind::SetValue)

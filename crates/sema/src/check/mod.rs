@@ -26,6 +26,7 @@ mod member_access;
 mod members;
 mod operators;
 mod placement;
+mod qualifiers;
 mod statements;
 mod type_names;
 mod using;
@@ -45,7 +46,7 @@ use crate::hir::{
     BaseCall, Body, CallOption, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRef, FunctionRole, Notes,
     Program, Scope, Uses, VariableId,
 };
-use crate::names::{Names, Symbol};
+use crate::names::{Names, Siblings, Symbol};
 use crate::report::Reporter;
 use crate::ty::Ty;
 use crate::{Context, Findings, Options};
@@ -59,6 +60,8 @@ pub(crate) struct Checker<'c, 'a> {
     pub type_parameters: &'a [Ty<'a>],
     /// Where `comptime` may stand, if the types of a function's parameters are being resolved.
     pub parameter_list: &'a [ast::Variable<'a>],
+    /// The parameters or fields among which the types that are being resolved stand.
+    pub siblings: Siblings<'a>,
     context: Context<'c, 'a>,
     arena: Member<'a>,
     declarations: &'c Declarations<'a>,
@@ -66,7 +69,7 @@ pub(crate) struct Checker<'c, 'a> {
     options: Options,
     scope: Scope,
     function: Option<FunctionId>,
-    /// False where an expression belongs to a contract, but cannot name its members.
+    /// False in a contract's header, which belongs to the contract but cannot name its members.
     sees_members: bool,
     locals: Locals<'a>,
     position: statements::Position,
@@ -200,6 +203,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             scope,
             function: None,
             sees_members: true,
+            siblings: Siblings::NONE,
             locals: Locals::default(),
             position: statements::Position::default(),
             uses: Uses::default(),
@@ -213,6 +217,11 @@ impl<'c, 'a> Checker<'c, 'a> {
         self.notes.nodes.extend(inner.notes.nodes);
         self.notes.assembly.extend(inner.notes.assembly);
         self.lambdas.extend(inner.lambdas);
+    }
+
+    /// The scope in which names other than local ones are looked up.
+    fn name_scope(&self) -> Scope {
+        if self.sees_members { self.scope } else { Scope { contract: None, ..self.scope } }
     }
 
     fn is_next(&self) -> bool {

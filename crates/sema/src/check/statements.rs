@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::inference::Site;
 use super::{Checker, Role, Use};
 use crate::hir::{Block, Builtin, Callee, ClauseKind, Expr, ExprKind, LocalId, Stmt, StmtKind, TryClause};
+use crate::names::Siblings;
 use crate::ty::{CallableKind, Ty, TyKind};
 
 /// What encloses the current statement, and what the body has shown so far.
@@ -162,10 +163,14 @@ impl<'a> Checker<'_, 'a> {
         self.alloc(operand.expr)
     }
 
-    fn local(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) -> LocalId {
+    fn local_rules(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
         self.variable_rules(variable, ty);
         ty.location().inspect(|&location| self.placement_rules(variable.span, ty, location));
         self.warn_if_huge(variable, ty);
+    }
+
+    fn local(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) -> LocalId {
+        self.local_rules(variable, ty);
         self.locals.activate(variable, ty)
     }
 
@@ -179,8 +184,12 @@ impl<'a> Checker<'_, 'a> {
             variables.iter().map(|it| it.as_ref().map(|it| self.variable_type(it, Role::LOCAL))).collect();
         let target = if let [Some(single)] = types[..] { single } else { self.declarations.types.tuple(&types) };
         let operand = value.map(|value| self.expr(value, Use::Expect(target)));
+        // No variable of a statement is visible in the type of another.
+        for (variable, &ty) in variables.iter().flatten().zip(types.iter().flatten()) {
+            self.local_rules(variable, ty);
+        }
         let locals: SmallVec<[_; 4]> =
-            variables.iter().zip(&types).map(|(it, ty)| Some(self.local(it.as_ref()?, (*ty)?))).collect();
+            variables.iter().zip(&types).map(|(it, ty)| Some(self.locals.activate(it.as_ref()?, (*ty)?))).collect();
         let locals = self.slice(&locals);
         let Some(operand) = operand.filter(|operand| !operand.ty().is_error()) else {
             if let (None, [Some(ty)]) = (value, &types[..])
@@ -297,7 +306,9 @@ impl<'a> Checker<'_, 'a> {
         for clause in clauses {
             let variables = clause.parameters.map_or(&[][..], |list| list.variables);
             self.open_block(variables.iter(), true);
+            self.siblings = Siblings::of_clause(variables);
             let types = self.variable_types(variables, Role::Parameter { storage: false, calldata: false });
+            self.siblings = Siblings::NONE;
             let locals: Vec<LocalId> =
                 variables.iter().zip(types).map(|(variable, &ty)| self.local(variable, ty)).collect();
             self.position.clause_variables.extend(variables.iter().map(|variable| variable.span));

@@ -9,7 +9,6 @@ use ferrosol_target::{Opcode, U256};
 use super::Checker;
 use super::generic_types::location_of;
 use crate::constant::{Evaluator, Number, Outcome, PENDING_LENGTH};
-use crate::declare::check_name;
 use crate::names::Symbol;
 use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 
@@ -42,11 +41,16 @@ impl<'a> Checker<'_, 'a> {
         let found = match (self.locals.get(path.segments[0].text), path.segments) {
             (Some(local), [_]) => Some(Symbol::Local(local)),
             (Some(_), _) => None,
-            (None, [name]) if let Some(parameter) = self.type_parameter(name.text) => Some(parameter),
-            (None, segments) => self.names.path(self.declarations, self.scope, segments),
+            (None, [name])
+                if let Some(parameter) = self.type_parameter(name.text)
+                    && !self.siblings.hide_path(path.segments) =>
+            {
+                Some(parameter)
+            }
+            (None, segments) => self.names.path_among(self.declarations, self.name_scope(), self.siblings, segments),
         };
         if found.is_none() {
-            let known = self.names.tables(self.scope).flat_map(|table| table.keys().copied());
+            let known = self.names.tables(self.name_scope()).flat_map(|table| table.keys().copied());
             let entry = self.report.declaration_error(7920, path.span, "No single declaration has this name.");
             entry.during(Phase::ResolveNames).fatal().suggest(path.segments[0].text, known);
         }
@@ -110,10 +114,10 @@ impl<'a> Checker<'_, 'a> {
         computed: &dyn Fn(&ast::Variable<'a>) -> Outcome<U256>,
     ) -> Outcome<Number<'a>> {
         let meaning = |scope, name: &str| self.names.meaning(self.declarations, scope, name);
-        let is_local = |name: &str| self.locals.get(name).is_some();
+        let is_local = |name: &str| self.locals.get(name).is_some() || self.siblings.hide_name(name);
         let mut evaluator = Evaluator::new(self.declarations, &meaning, &is_local, phase);
         evaluator.computed = computed;
-        evaluator.number(self.scope, expr)
+        evaluator.number(self.name_scope(), expr)
     }
 
     /// `None` if it needs a constant that cannot be computed.
@@ -149,9 +153,30 @@ impl<'a> Checker<'_, 'a> {
         Some(U256::ONE)
     }
 
+    /// Checks the types within the lengths in a type, which are evaluated without them.
+    pub(super) fn check_lengths(&mut self, name: &'a ast::TypeName<'a>) {
+        match name.kind {
+            TypeNameKind::Array { element, length } => {
+                self.check_lengths(element);
+                let Some(length) = length else { return };
+                // A length never runs, and the names that it lacks were reported when it was evaluated.
+                let uses = std::mem::take(&mut self.uses);
+                let earlier = self.report.len();
+                self.read(length);
+                self.report.retract(earlier, Phase::ResolveNames);
+                self.uses = uses;
+            }
+            TypeNameKind::Mapping(mapping) => self.check_lengths(&mapping.value),
+            TypeNameKind::Located { ty, .. } => self.check_lengths(ty),
+            _ => {}
+        }
+    }
+
     fn report_unknown_names(&mut self, expr: &'a ast::Expr<'a>) {
         match expr.kind {
-            ast::ExprKind::Ident(name) if self.lookup(name).is_empty() => _ = self.undeclared(name, expr.span),
+            ast::ExprKind::Ident(name) if self.lookup(name).is_empty() && !self.siblings.hide_name(name) => {
+                self.undeclared(name, expr.span);
+            }
             ast::ExprKind::Binary { left, right, .. } => {
                 [left, right].into_iter().for_each(|it| self.report_unknown_names(it))
             }
@@ -192,8 +217,10 @@ impl<'a> Checker<'_, 'a> {
         for variable in function.parameters.variables.iter().filter(|it| it.name.is_some()) {
             let message = "Parameter names in function types are deprecated.";
             self.report.warning(6162, variable.span, message).during(Phase::SyntaxCheck);
-            check_name(variable.name_text(), variable.span, false, self.options.target.release, &mut self.report);
         }
+        // The names mean nothing, but they are declared like those of any other list.
+        self.open_block(function.parameters.variables.iter(), true);
+        self.locals.close_block();
         for variable in function.returns.variables.iter().filter(|it| it.name.is_some()) {
             self.report.syntax_error(7304, variable.span, "The results of a function type have no names.");
         }
@@ -216,20 +243,6 @@ impl<'a> Checker<'_, 'a> {
             returns,
             mutability: function.mutability,
         }))
-    }
-
-    /// A parameter's name holds in the whole header, so it hides a type of that name there.
-    pub(crate) fn forbid_hidden_types(&mut self, function: &'a ast::Function<'a>) {
-        let variables = || function.parameters.variables.iter().chain(function.returns.variables);
-        for name in variables().map(|variable| variable.ty) {
-            if matches!(name.kind, TypeNameKind::Named(ast::Path { segments: [only], .. }) if variables().any(|it| it.name_text() == only.text))
-            {
-                self.report
-                    .type_error(5172, name.span, "A parameter hides this type. Rename the parameter.")
-                    .during(PHASE)
-                    .fatal();
-            }
-        }
     }
 
     pub(crate) fn variable_types(&mut self, variables: &'a [ast::Variable<'a>], role: Role) -> &'a [Ty<'a>] {

@@ -145,7 +145,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         for group in all.chunk_by(|a, b| a.directive.span == b.directive.span) {
             let (directive, Some(target)) = (group[0].directive, group[0].target) else { continue };
             self.report.subject = directive.span;
-            directive.target.inspect(|name| self.annotate_lengths(name));
+            directive.target.inspect(|name| self.check_lengths(name));
             if directive.global && self.scope.contract.is_none() && !target.is_error() {
                 match self.declarations.home_of(target) {
                     Some(home) if home == self.scope => {}

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use self::overrides::Hierarchy;
 use crate::hir::{Contract, ContractId, Declarations, ExternalFunction, ExternalTarget, Scope, VariableKind};
-use crate::names::Symbol;
+use crate::names::{Siblings, Symbol};
 use crate::report::Reporter;
 use crate::ty::Ty;
 use crate::{Context, Findings};
@@ -95,20 +95,20 @@ fn base_arguments(context: Context, id: ContractId, report: &mut Reporter) {
     for &heir in &contract.linearization {
         let own = &declarations.contracts[heir];
         let scope = Scope { file: own.file, contract: Some(heir) };
-        let in_header =
-            own.constructor.iter().flat_map(|&id| declarations.functions[id].syntax.modifiers).filter_map(|call| {
-                let Symbol::Contract(base) = context.names.path(declarations, scope, call.path.segments)? else {
-                    return None;
-                };
-                if call.arguments.is_none() && heir == id {
-                    report.declaration_error(
-                        1563,
-                        call.span,
-                        "Give the base its arguments in parentheses, or leave it out.",
-                    );
-                }
-                call.arguments.map(|_| (base, call.span))
-            });
+        let constructor = own.constructor.map(|id| declarations.functions[id].syntax);
+        let siblings = constructor.map_or(Siblings::NONE, Siblings::of_function);
+        let in_header = constructor.iter().flat_map(|constructor| constructor.modifiers).filter_map(|call| {
+            let named = context.names.path_among(declarations, scope, siblings, call.path.segments)?;
+            let Symbol::Contract(base) = named else { return None };
+            if call.arguments.is_none() && heir == id {
+                report.declaration_error(
+                    1563,
+                    call.span,
+                    "Give the base its arguments in parentheses, or leave it out.",
+                );
+            }
+            call.arguments.map(|_| (base, call.span))
+        });
         let in_list =
             own.bases.iter().zip(own.syntax.bases).filter(|(_, call)| call.arguments.is_some_and(|it| !it.is_empty()));
         let calls: Vec<_> = in_header.chain(in_list.map(|(&base, call)| (base, call.span))).collect();

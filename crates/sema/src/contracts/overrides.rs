@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::Context;
 use crate::declare::getter_signature;
 use crate::hir::{Annotation, ContractId, Declarations, Notes, Referent, Scope, VariableKind};
-use crate::names::Symbol;
+use crate::names::{Siblings, Symbol};
 use crate::report::Reporter;
 use crate::ty::Ty;
 
@@ -29,6 +29,7 @@ struct Member<'a> {
     /// `None` for a variable.
     kind: Option<FunctionKind>,
     overrides: Option<Override<'a>>,
+    siblings: Siblings<'a>,
     visibility: Visibility,
     mutability: Mutability,
     parameters: &'a [Ty<'a>],
@@ -172,7 +173,7 @@ impl<'a> Hierarchy<'a> {
         let scope = Scope { file: member.span.file, contract: Some(member.contract) };
         let mut named = Vec::new();
         for path in member.overrides.iter().flat_map(|list| list.bases) {
-            match context.names.path(declarations, scope, path.segments) {
+            match context.names.path_among(declarations, scope, member.siblings, path.segments) {
                 Some(Symbol::Contract(base)) if declarations.names_library(base) => {
                     report.type_error(1130, path.span, "A library is not a base.").during(Phase::DeclarationTypes);
                 }
@@ -249,6 +250,7 @@ fn members_of<'a>(declarations: &Declarations<'a>, contract: ContractId) -> impl
         node: it.syntax.id,
         kind: Some(it.kind),
         overrides: it.syntax.overrides,
+        siblings: Siblings::of_function(it.syntax),
         visibility: it.visibility,
         mutability: it.mutability,
         parameters: it.parameters,
@@ -268,6 +270,7 @@ fn members_of<'a>(declarations: &Declarations<'a>, contract: ContractId) -> impl
             node: it.syntax.id,
             kind: None,
             overrides: it.syntax.overrides,
+            siblings: Siblings::NONE,
             visibility: Visibility::External,
             mutability: if it.kind == VariableKind::Constant { Mutability::Pure } else { Mutability::View },
             parameters,

@@ -7,7 +7,7 @@ use ferrosol_syntax::natspec::{self, Tag};
 use crate::Context;
 use crate::declare::getter_signature;
 use crate::hir::Scope;
-use crate::names::Symbol;
+use crate::names::{Siblings, Symbol};
 use crate::report::Reporter;
 use crate::ty::Ty;
 
@@ -19,6 +19,7 @@ struct Subject<'s, 'a> {
     doc: Option<Doc<'a>>,
     allowed: &'static [&'static str],
     parameters: &'a [Variable<'a>],
+    siblings: Siblings<'a>,
     /// The name of each result.
     results: &'s dyn Fn() -> Vec<&'a str>,
     /// The scope, name and parameters of something that can override.
@@ -27,7 +28,14 @@ struct Subject<'s, 'a> {
 
 pub(crate) fn check<'a>(context: Context<'_, 'a>, report: &mut Reporter) {
     let declarations = context.declarations;
-    let plain = |doc, allowed, parameters| Subject { doc, allowed, parameters, results: &Vec::new, overrider: None };
+    let plain = |doc, allowed, parameters| Subject {
+        doc,
+        allowed,
+        parameters,
+        siblings: Siblings::NONE,
+        results: &Vec::new,
+        overrider: None,
+    };
     let events = declarations.events.iter().map(|it| (it.syntax.doc, it.syntax.parameters));
     let logged = events.chain(declarations.errors.iter().map(|it| (it.syntax.doc, it.syntax.parameters)));
     declarations.contracts.iter().for_each(|it| comment(context, &plain(it.syntax.doc, OF_CONTRACTS, &[]), report));
@@ -44,6 +52,7 @@ pub(crate) fn check<'a>(context: Context<'_, 'a>, report: &mut Reporter) {
         comment(
             context,
             &Subject {
+                siblings: Siblings::of_function(function.syntax),
                 results: &results,
                 overrider,
                 ..plain(function.syntax.doc, allowed, function.syntax.parameters.variables)
@@ -122,7 +131,7 @@ fn comment<'a>(context: Context<'_, 'a>, subject: &Subject<'_, 'a>, report: &mut
     let mut sources = tags.iter().filter(|tag| tag.name == "inheritdoc");
     let (Some(source), Some((scope, name, parameters))) = (sources.next(), subject.overrider) else { return };
     let path: Vec<Ident> = source.text.split('.').map(|text| Ident { text, span: doc.span }).collect();
-    match context.names.path(context.declarations, scope, &path) {
+    match context.names.path_among(context.declarations, scope, subject.siblings, &path) {
         _ if sources.next().is_some() => fault(Phase::ResolveNames, 5142, "Give `@inheritdoc` only once.".to_owned()),
         _ if source.text.is_empty() => {
             fault(Phase::ResolveNames, 1933, "`@inheritdoc` names a base contract.".to_owned())

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{interface, nesting};
 use crate::check::{Checker, Role};
 use crate::hir::{Declarations, Scope};
-use crate::names::{Names, Symbol};
+use crate::names::{Names, Siblings, Symbol};
 use crate::ty::{Ty, TyKind};
 use crate::{Context, Findings, Setup};
 
@@ -45,21 +45,26 @@ pub(crate) fn resolve<'a>(
         &written,
         findings,
         |it| (it.scope, it.syntax.span, it.arguments),
-        |checker, it| checker.resolve_fields(it),
+        |checker, it| {
+            if it.enumeration.is_none() {
+                checker.siblings = Siblings::of_data(it.syntax.fields);
+            }
+            checker.resolve_fields(it)
+        },
     );
     let events = each(
         context,
         &declarations.events.raw,
         findings,
         |it| (it.scope, it.syntax.span, &[]),
-        |checker, it| checker.variable_types(it.syntax.parameters.variables, Role::Logged),
+        |checker, it| logged_types(checker, it.syntax.parameters.variables),
     );
     let errors = each(
         context,
         &declarations.errors.raw,
         findings,
         |it| (it.scope, it.syntax.span, &[]),
-        |checker, it| checker.variable_types(it.syntax.parameters.variables, Role::Logged),
+        |checker, it| logged_types(checker, it.syntax.parameters.variables),
     );
     let variables = each(
         context,
@@ -82,7 +87,7 @@ pub(crate) fn resolve<'a>(
                     || declarations.is_library(it.scope),
                 calldata: it.kind != FunctionKind::Constructor,
             };
-            checker.forbid_hidden_types(it.syntax);
+            checker.siblings = Siblings::of_function(it.syntax);
             checker.parameter_list = it.syntax.parameters.variables;
             [it.syntax.parameters, it.syntax.returns].map(|list| checker.variable_types(list.variables, role))
         },
@@ -126,6 +131,12 @@ pub(crate) fn resolve<'a>(
     }
     declarations.learn_facts(declarations.structs.declared.indices());
     interface::fill(setup.arena, declarations, setup.monitor);
+}
+
+/// The types of the parameters of an event or an error.
+fn logged_types<'a>(checker: &mut Checker<'_, 'a>, parameters: &'a [ast::Variable<'a>]) -> &'a [Ty<'a>] {
+    checker.siblings = Siblings::of_data(parameters);
+    checker.variable_types(parameters, Role::Logged)
 }
 
 /// Runs `work` on each declaration, in parallel, with a checker for its scope.

@@ -201,7 +201,7 @@ pub enum ExprKind<'a> {
     RuntimeCode(ContractId),
     /// An internal function as a value.
     InternalFunction(FunctionRef),
-    /// `address.f` as a value.
+    /// `address.f` as a value, or a public or external function of the library at `address`.
     ExternalFunction {
         address: &'a Expr<'a>,
         selector: u32,
@@ -347,7 +347,7 @@ pub enum Callee<'a> {
     Generic(FunctionId, &'a [Ty<'a>]),
     /// A value of internal function type.
     Pointer(&'a Expr<'a>),
-    /// A value of external function type.
+    /// A value of external function type, or a library's function that is chosen at run time. The type tells which.
     External {
         function: &'a Expr<'a>,
         options: &'a [CallOption<'a>],
@@ -426,6 +426,12 @@ impl<'a> Arguments<'a> {
     pub fn plain(values: &'a [Expr<'a>]) -> Self {
         Arguments { values, written_order: &[], has_receiver: false }
     }
+
+    /// The values in the order in which they are written.
+    pub fn as_written(self) -> impl Iterator<Item = &'a Expr<'a>> {
+        let index_at = move |place| self.written_order.get(place).map_or(place, |&index| index as usize);
+        (0..self.values.len()).map(move |place| &self.values[index_at(place)])
+    }
 }
 
 impl<'a> Expr<'a> {
@@ -463,10 +469,8 @@ impl<'a> Expr<'a> {
             | Binary { left: first, right: second, .. }
             | Assign { target: first, value: second }
             | CompoundAssign { target: first, value: second, .. } => [first, second].into_iter().for_each(visit),
-            Inert(all)
-            | Array(all)
-            | Struct(Arguments { values: all, .. })
-            | Variant { fields: Arguments { values: all, .. }, .. } => all.iter().for_each(visit),
+            Inert(all) | Array(all) => all.iter().for_each(visit),
+            Struct(fields) | Variant { fields, .. } => fields.as_written().for_each(visit),
             Tuple(components) => components.iter().copied().flatten().for_each(visit),
             Slice { base, start, end } => [Some(base), start, end].into_iter().flatten().for_each(visit),
             Conditional { condition, then, otherwise } => [condition, then, otherwise].into_iter().for_each(visit),
@@ -481,7 +485,7 @@ impl<'a> Expr<'a> {
                 first
                     .into_iter()
                     .chain(options.iter().map(|option| option.value))
-                    .chain(arguments.values)
+                    .chain(arguments.as_written())
                     .for_each(visit);
             }
         }

@@ -16,6 +16,8 @@ pub struct Uses {
     /// The internal functions that are used as values.
     pub pointers: Vec<FunctionRef>,
     pub calls_pointer: bool,
+    /// Each name of a function whose target the contract being built decides.
+    pub(crate) overridable: Vec<(FunctionRef, Span)>,
     pub variables: Vec<VariableId>,
     pub events: Vec<EventId>,
     pub errors: Vec<ErrorId>,

@@ -3,6 +3,7 @@
 mod globals;
 mod imports;
 mod inheritance;
+mod siblings;
 
 use ferrosol_source::{FileId, Span};
 use ferrosol_syntax::ast::{self, FunctionKind, Ident, Visibility};
@@ -11,6 +12,7 @@ use indexmap::IndexMap;
 pub(crate) use inheritance::inherit;
 use oxc_index::IndexVec;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+pub(crate) use siblings::Siblings;
 use smallvec::SmallVec;
 
 use crate::constant::Meaning;
@@ -37,6 +39,8 @@ pub(crate) enum Symbol<'a> {
     /// An imported file, and the import that names it.
     Module(FileId, Span),
     Local(LocalId),
+    /// A parameter that is named in the header that declares it, where it can only be a fault.
+    Sibling,
     Builtin(Ty<'a>),
 }
 
@@ -117,6 +121,20 @@ impl<'a> Names<'a> {
         if let [symbol] = found[..] { Some(symbol) } else { None }
     }
 
+    /// The same within a declaration that has `siblings`. One of those is given as [`Symbol::Sibling`].
+    pub(crate) fn path_among(
+        &self,
+        declarations: &Declarations<'a>,
+        scope: Scope,
+        siblings: Siblings<'a>,
+        path: &[Ident],
+    ) -> Option<Symbol<'a>> {
+        if siblings.hide_path(path) {
+            return (path.len() == 1).then_some(Symbol::Sibling);
+        }
+        self.path(declarations, scope, path)
+    }
+
     /// What a name stands for in a constant expression.
     pub(crate) fn meaning(&self, declarations: &Declarations<'a>, scope: Scope, name: &str) -> Meaning<'a> {
         match self.lookup(declarations, scope, name)[..] {
@@ -182,7 +200,7 @@ impl<'a> Declarations<'a> {
             Symbol::Trait(id) => self.traits[id].syntax.span,
             Symbol::TypeParameter(id) => self.type_parameters[id].syntax.name.span,
             Symbol::Module(_, span) => span,
-            Symbol::Local(_) | Symbol::Builtin(_) => Span::NONE,
+            Symbol::Local(_) | Symbol::Sibling | Symbol::Builtin(_) => Span::NONE,
         }
     }
 
@@ -197,7 +215,9 @@ impl<'a> Declarations<'a> {
             Symbol::Event(id) => self.events[id].scope,
             Symbol::Error(id) => self.errors[id].scope,
             Symbol::Trait(id) => self.traits[id].scope,
-            Symbol::Module(..) | Symbol::Local(_) | Symbol::Builtin(_) | Symbol::TypeParameter(_) => return None,
+            Symbol::Module(..) | Symbol::Local(_) | Symbol::Sibling | Symbol::Builtin(_) | Symbol::TypeParameter(_) => {
+                return None;
+            }
         })
     }
 

@@ -6,7 +6,6 @@
 
 use ferrosol_source::Span;
 use ferrosol_syntax::ast::BinaryOp;
-use ferrosol_target::Opcode;
 use smallvec::SmallVec;
 
 use crate::hir::yul::{self, Place, SolidityRef};
@@ -32,8 +31,6 @@ type State = Option<SmallVec<[Mark; 2]>>;
 pub(super) struct Findings {
     /// The marks that reach the function's end, if anything does.
     pub at_exit: State,
-    /// Whether assembly can end the whole call successfully.
-    pub ends_call: bool,
     /// Stretches of straight code that cannot run. They may overlap.
     pub dead: Vec<Span>,
 }
@@ -229,9 +226,9 @@ impl<'a> Walk<'_, 'a> {
                     .for_each(|marks| marks.retain(|mark| matches!(mark, Mark::Misuse(..))));
                 merge(&mut self.exit, state);
             }
-            StmtKind::Emit { arguments, .. } => arguments.values.iter().for_each(|value| self.expr(value)),
+            StmtKind::Emit { arguments, .. } => arguments.as_written().for_each(|value| self.expr(value)),
             StmtKind::Revert { arguments, .. } => {
-                arguments.values.iter().for_each(|value| self.expr(value));
+                arguments.as_written().for_each(|value| self.expr(value));
                 self.stop();
             }
             StmtKind::Try { call, clauses } => {
@@ -356,8 +353,7 @@ impl<'a> Walk<'_, 'a> {
                 if let yul::Callee::Opcode(opcode) = callee
                     && opcode.halts()
                 {
-                    self.findings.ends_call |=
-                        self.stop().is_some() && !matches!(opcode, Opcode::Revert | Opcode::Invalid);
+                    self.stop();
                 }
             }
             _ => {}

@@ -1,6 +1,7 @@
 //! The checks that need every body's typed tree.
 
 mod cycles;
+mod dispatch;
 mod flow;
 mod linear;
 mod mutability;
@@ -42,6 +43,7 @@ pub(crate) fn check_contracts(program: &Program, report: &mut Reporter) {
         error_selectors(program, id, report);
         storage_end(program, id, report);
     }
+    dispatch::check(program, report);
     stages::check(program, report);
     runtime_code(program, report);
 }

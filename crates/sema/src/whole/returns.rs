@@ -1,8 +1,8 @@
 //! Finds the functions that can return, and reports what the walk of each then finds.
 //!
 //! A function is taken to revert until a way out of it is shown, so endless recursion counts as
-//! reverting. An inherited function is walked again for a derived contract only if an override there can
-//! change its flow.
+//! reverting. So does assembly that ends the whole call, since control does not come back to the caller. An inherited
+//! function is walked again for a derived contract only if an override there can change its flow.
 
 use ferrosol_source::{Phase, Span};
 use ferrosol_syntax::ast::FunctionKind;
@@ -62,7 +62,7 @@ pub(super) fn check(program: &Program, report: &mut Reporter) -> FxHashSet<Funct
 }
 
 fn leaves(program: &Program, id: FunctionId, findings: &Findings) -> bool {
-    findings.at_exit.is_some() || findings.ends_call || program.bodies[id].is_none()
+    findings.at_exit.is_some() || program.bodies[id].is_none()
 }
 
 fn solve(program: &Program, heir: Option<ContractId>, functions: &[FunctionId]) -> FxHashMap<FunctionId, Findings> {

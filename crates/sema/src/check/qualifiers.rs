@@ -1,0 +1,46 @@
+//! Keeps the effects of an expression whose meaning is known from its type alone.
+//!
+//! Needs: a checked qualifier, such as the `M` of `M.f` or the `T` of `T(x)`, and the operand that was built from it.
+//! Ensures: the qualifier still runs, before the operand, exactly where solc runs it.
+//!
+//! A module, a type, an event or an error has no value at run time, so the checker reads all that it needs from the
+//! type. But `(g() ? M : M).f` must still call `g`. A conditional is the only way to give such an expression effects,
+//! and each form that builds on one wraps its result in [`ExprKind::Then`]. So these two kinds are all that can have
+//! any.
+
+use super::{Checker, Operand};
+use crate::hir::{Expr, ExprKind};
+
+/// Whether evaluating an expression that names a module, a type or a declaration can do anything.
+pub(super) fn has_effects(qualifier: &Expr) -> bool {
+    matches!(qualifier.kind, ExprKind::Conditional { .. } | ExprKind::Then { .. })
+}
+
+impl<'a> Checker<'_, 'a> {
+    /// `operand`, evaluated after `qualifier`.
+    pub(super) fn after_qualifier(&self, qualifier: &Expr<'a>, operand: Operand<'a>) -> Operand<'a> {
+        if !has_effects(qualifier) || operand.ty().is_error() {
+            return operand;
+        }
+        let kind = ExprKind::Then { first: self.alloc(*qualifier), value: self.alloc(operand.expr) };
+        // The result names no function and no place any more, so a call of it goes through its value.
+        Operand {
+            symbol: operand.symbol,
+            is_constant: operand.is_constant,
+            is_member: operand.is_member,
+            ..Operand::new(operand.expr.span, operand.ty(), kind)
+        }
+    }
+
+    /// The same for a type that solc's legacy pipeline looks at, but does not evaluate.
+    pub(super) fn after_type(&self, ty: &Expr<'a>, operand: Operand<'a>) -> Operand<'a> {
+        if self.options.evaluates_types { self.after_qualifier(ty, operand) } else { operand }
+    }
+
+    /// `value`, with `qualifier` evaluated just after it.
+    pub(super) fn before_qualifier(&mut self, value: &'a Expr<'a>, qualifier: &'a Expr<'a>) -> &'a Expr<'a> {
+        let (temporary, held) = self.temporary(value);
+        let body = self.after_qualifier(qualifier, held).expr;
+        self.alloc(Expr { kind: ExprKind::Let { temporary, value, body: self.alloc(body) }, ..*value })
+    }
+}
