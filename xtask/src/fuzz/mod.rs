@@ -3,20 +3,32 @@
 //! A seed decides a program, its builds and its calls. A failure is reduced and written to a file, with
 //! the passes without which it goes away.
 
+mod calls;
+mod case;
+mod compilers;
+mod memory;
 mod next;
 mod oracle;
 mod reduce;
 mod solidity;
+mod sources;
+mod tally;
 mod text;
 mod yul;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use fastrand::Rng;
 use ferrosol::{EvmVersion, Language};
 
-use self::oracle::{Case, Failure, Oracle, Tally};
+use self::calls::Calls;
+use self::case::{Case, ProgramKind};
+use self::compilers::Compilers;
+use self::oracle::{Failure, Verdict, judge};
+use self::reduce::Grain;
+use self::tally::Tally;
 use crate::solc::Solc;
 
 #[derive(clap::Args)]
@@ -27,11 +39,17 @@ pub(crate) struct Fuzz {
     /// The number of programs
     #[arg(long, default_value_t = 1000)]
     count: u64,
+    /// The generators to use [default: all but `next`]
+    #[arg(long, value_delimiter = ',')]
+    kind: Vec<ProgramKind>,
     /// Also build with the solc in this folder, which holds its npm package
     #[arg(long, value_name = "FOLDER")]
     solc: Option<PathBuf>,
-    /// Generate programs in the next language
-    #[arg(long, conflicts_with = "solc")]
+    /// Test this ferrosol binary, and not the compiler of the checkout
+    #[arg(long, value_name = "BINARY")]
+    compiler: Option<PathBuf>,
+    /// Short for `--kind next`
+    #[arg(long, conflicts_with_all = ["solc", "kind"])]
     next: bool,
     /// Only compare the builds: leave out the interpreter's check of each pass, and the gas formulas
     #[arg(long)]
@@ -61,73 +79,82 @@ struct Dialect {
 
 impl Fuzz {
     pub(crate) fn run(&self) -> Result<()> {
-        std::panic::set_hook(Box::new(|_| {}));
-        let mut oracle = Oracle { solc: self.solc.as_deref().map(Solc::start).transpose()?, tally: Tally::default() };
-        let mut failures = 0;
+        let kinds = if self.next { vec![ProgramKind::Next] } else { self.kind.clone() };
+        ensure!(self.solc.is_none() || !kinds.contains(&ProgramKind::Next), "solc does not know the next language");
+        let solc = self.solc.as_deref().map(Solc::start).transpose()?;
+        let mut compilers = Compilers { solc, binary: self.compiler.clone() };
+
+        let mut total = Tally::default();
+        let mut by_kind: BTreeMap<ProgramKind, Tally> = BTreeMap::new();
         for seed in self.seed..self.seed + self.count {
-            let mut case = generate(seed, self.solc.is_some(), self.next);
-            if let (true, oracle::Variant::Ferrosol { trial_runs, .. }) = (self.quick, &mut case.variants[0]) {
-                (*trial_runs, case.checks_gas) = (0, false);
+            let mut case = Case::generate(seed, &kinds, self.solc.is_some());
+            if self.quick {
+                case.skip_slow_checks();
             }
-            self.print.then(|| println!("{}", case.source));
-            if let Some(failure) = oracle.judge(&case)? {
-                failures += 1;
-                self.report(&mut oracle, case, failure)?;
-                ensure!(failures <= self.tolerate, "stopped after {}", oracle.tally);
-            } else if (seed - self.seed) % 1000 == 999 {
-                eprintln!("{}", oracle.tally);
+            if self.print {
+                println!("{}", case.program.source);
+            }
+            let start = Instant::now();
+            let verdict = judge(&mut compilers, &case)?;
+            total.add(&verdict, start.elapsed());
+            by_kind.entry(case.kind).or_default().add(&verdict, start.elapsed());
+            if let Verdict::Failed(failure) = verdict {
+                self.report(&mut compilers, case, failure)?;
+                ensure!(total.failed <= self.tolerate, "stopped after {total}");
+            } else if total.programs.is_multiple_of(1000) {
+                eprintln!("{total}");
             }
         }
-        println!("{}", oracle.tally);
-        ensure!(failures == 0, "{failures} programs failed");
-        ensure!(2 * oracle.tally.compared > self.count, "most programs were not deployed");
-        Ok(())
+
+        for (kind, tally) in &by_kind {
+            println!("{kind:?}: {tally}");
+        }
+        println!("{total}");
+        ensure!(total.failed == 0, "{} programs failed", total.failed);
+        total.check_coverage(self.solc.is_some())
     }
 
-    fn report(&self, oracle: &mut Oracle, mut case: Case, mut failure: Failure) -> Result<()> {
-        let tally = std::mem::take(&mut oracle.tally);
+    fn report(&self, compilers: &mut Compilers, mut case: Case, mut failure: Failure) -> Result<()> {
         case.variants.retain(|variant| *variant == failure.variant);
         if !self.no_reduce {
-            let kind = failure.kind.clone();
-            case.source = reduce::reduce(case.source.clone(), |source| {
-                let found = oracle.judge(&Case { source: source.to_owned(), ..case.clone() })?;
-                Ok(found.filter(|found| found.kind == kind).map(|found| failure = found).is_some())
+            // Where the calls are listed, a changed operand could make the program observe what is unspecified.
+            let grain = if matches!(case.program.calls, Calls::Explored) { Grain::Operands } else { Grain::Lines };
+            let mut smaller = case.clone();
+            case.program.source = reduce::reduce(case.program.source.clone(), grain, |source| {
+                smaller.program.source = source.to_owned();
+                match judge(compilers, &smaller)? {
+                    Verdict::Failed(found) if found.kind == failure.kind => {
+                        failure = found;
+                        Ok(true)
+                    }
+                    _ => Ok(false),
+                }
             })?;
         }
+
         let mut culprits = Vec::new();
-        for pass in ferrosol::pass_names().filter(|_| failure.variant.is_ours()) {
-            culprits
-                .extend(oracle.judge(&Case { skipped_pass: Some(pass), ..case.clone() })?.is_none().then_some(pass));
+        if failure.variant.runs.is_some() {
+            for pass in ferrosol::pass_names() {
+                let without_pass = Case { skipped_pass: Some(pass), ..case.clone() };
+                if !matches!(judge(compilers, &without_pass)?, Verdict::Failed(_)) {
+                    culprits.push(pass);
+                }
+            }
         }
-        oracle.tally = tally;
+
         let Dialect { evm_version, via_ir, .. } = case.dialect;
         let summary = format!(
-            "seed {} on {evm_version:?}, viaIR {via_ir}, {:?}: {}\npasses without which it goes away: {culprits:?}",
-            case.seed, failure.variant, failure.kind
+            "seed {} of kind {:?} on {evm_version:?}, viaIR {via_ir}, {:?}: {}\n\
+             passes without which it goes away: {culprits:?}",
+            case.seed, case.kind, failure.variant, failure.kind
         );
         let comment: String =
             summary.lines().chain(failure.details.lines()).map(|line| format!("// {line}\n")).collect();
-        let path =
-            self.output.join(format!("{}.{}", case.seed, if case.language == Language::Yul { "yul" } else { "sol" }));
+        let extension = if case.program.language == Language::Yul { "yul" } else { "sol" };
+        let path = self.output.join(format!("{}.{extension}", case.seed));
         std::fs::create_dir_all(&self.output)?;
-        std::fs::write(&path, comment + &case.source)?;
+        std::fs::write(&path, comment + &case.program.source)?;
         println!("{summary}\nwritten to {}", path.display());
         Ok(())
     }
-}
-
-fn generate(seed: u64, with_solc: bool, is_next: bool) -> Case {
-    use EvmVersion::*;
-    let mut rng = Rng::with_seed(seed);
-    let evm_version = [Byzantium, Istanbul, Paris, Cancun].get(rng.usize(..12)).copied().unwrap_or(Osaka);
-    let dialect =
-        Dialect { evm_version, via_ir: rng.u8(..4) == 0, is_wide: rng.u8(..if with_solc { 20 } else { 3 }) == 0 };
-    let (language, source) = match rng.u8(..3) {
-        _ if is_next => (Language::Solidity, next::program(rng.fork())),
-        0 => (Language::Yul, yul::object(rng.fork(), dialect)),
-        _ => (Language::Solidity, solidity::program(rng.fork(), dialect)),
-    };
-    let (variants, checks_gas) =
-        (oracle::variants(&mut rng, with_solc), language == Language::Solidity && seed.is_multiple_of(4));
-    Case { seed, language, dialect, source, variants, skipped_pass: None, checks_gas }
 }

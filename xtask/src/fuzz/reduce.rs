@@ -7,14 +7,35 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-pub(super) fn reduce(mut source: String, mut still_fails: impl FnMut(&str) -> Result<bool>) -> Result<String> {
-    let kinds: [fn(&str, usize) -> Vec<String>; 2] = [without_lines, without_operator];
+/// Ends a line that the reducer must leave in place.
+pub(super) const KEEP: &str = "// Without this line, the behaviour is not specified.";
+
+/// The smallest part of a program that may change.
+#[derive(Clone, Copy)]
+pub(super) enum Grain {
+    Lines,
+    Operands,
+}
+
+/// Gives the texts to try in place of a source, with a change at the given position.
+type Changes = fn(&str, usize) -> Vec<String>;
+
+pub(super) fn reduce(
+    mut source: String,
+    grain: Grain,
+    mut still_fails: impl FnMut(&str) -> Result<bool>,
+) -> Result<String> {
+    let kinds: &[Changes] = match grain {
+        Grain::Lines => &[without_lines],
+        Grain::Operands => &[without_lines, without_operator],
+    };
+    let kept_lines = source.matches(KEEP).count();
     let mut level = 0;
     while let Some(changes) = kinds.get(level) {
         let (length, mut position) = (source.len(), 0);
         'positions: while position < source.len() {
             for changed in changes(&source, position) {
-                if still_fails(&changed)? {
+                if changed.matches(KEEP).count() == kept_lines && still_fails(&changed)? {
                     source = changed;
                     continue 'positions;
                 }
@@ -83,6 +104,6 @@ fn replaced(source: &str, range: Range<usize>, text: &str) -> String {
 #[test]
 fn keeps_only_what_the_failure_needs() {
     let source = "a := 1\nif b {\n    c := add(mul(2, fault(x)), 3)\n    d := 4\n}\ne := 5\n";
-    let reduced = reduce(source.to_owned(), |source| Ok(source.contains("fault(x)"))).unwrap();
+    let reduced = reduce(source.to_owned(), Grain::Operands, |source| Ok(source.contains("fault(x)"))).unwrap();
     assert_eq!(reduced.trim(), "c := fault(x)");
 }

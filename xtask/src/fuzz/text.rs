@@ -1,4 +1,4 @@
-//! What both generators need: seeded choices, fresh names and indented lines.
+//! What all generators need: seeded choices, fresh names and indented lines.
 
 use fastrand::Rng;
 use ferrosol_target::U256;
@@ -55,10 +55,15 @@ impl Writer {
             .1
     }
 
+    /// A word whose every bit is random.
+    pub(super) fn noise(&mut self) -> U256 {
+        U256::from_limbs(std::array::from_fn(|_| self.rng.u64(..)))
+    }
+
     /// A word that is small, or at an edge that rules and checks care about.
     pub(super) fn word(&mut self) -> U256 {
         let bits = self.pick(&[1, 7, 8, 8, 15, 16, 32, 64, 127, 128, 160, 248, 255, 256]);
-        let noise = U256::from_limbs(std::array::from_fn(|_| self.rng.u64(..)));
+        let noise = self.noise();
         match self.below(16) {
             0..=7 => U256::from(self.below(8)),
             8..=10 => U256::from(self.pick(&[8, 10, 16, 30, 31, 32, 33, 64, 100, 128, 248, 255, 256, 257])),

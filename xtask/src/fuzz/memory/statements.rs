@@ -1,0 +1,250 @@
+//! Solidity statements that use memory, and the control flow around them.
+
+use super::variables::{Shape, Variable};
+use super::{Conduct, Generator};
+
+const MAX_DEPTH: usize = 2;
+
+/// Writes one statement.
+type Statement = fn(&mut Generator);
+
+impl Generator {
+    pub(super) fn statements(&mut self, count: usize) {
+        for _ in 0..count {
+            self.statement();
+        }
+    }
+
+    pub(super) fn statement(&mut self) {
+        let assembly = usize::from(self.conduct != Conduct::Absent);
+        let nesting = usize::from(self.frame.depth < MAX_DEPTH && self.frame.has_room());
+        let libraries = usize::from(self.may_call_library());
+        let in_loop = usize::from(!self.frame.counters.is_empty());
+        let choices: [(usize, Statement); _] = [
+            (6, Self::declare),
+            (2 + 10 * in_loop, Self::assign),
+            (3, Self::write_element),
+            (2, Self::observe_any),
+            (5, Self::hash),
+            (3, Self::log),
+            (3, Self::call_out),
+            (1, Self::catch),
+            (1, Self::create),
+            (1, Self::use_storage),
+            (1, Self::require),
+            (22 * assembly, Self::assembly),
+            (2 * assembly * nesting, Self::checkpoint),
+            (6 * nesting, Self::repeat),
+            (2 * nesting, Self::branch),
+            (4 * nesting, Self::call_new_function),
+            (30 * libraries, Self::library_statement),
+        ];
+        self.out.weighted(&choices)(self);
+    }
+
+    /// Adds a word to the checksum.
+    pub(super) fn mix(&mut self, word: &str) -> String {
+        self.global("function mix(uint256 h, uint256 x) pure returns (uint256) { unchecked { return h * 31 + x; } }");
+        format!("h = mix(h, {word});")
+    }
+
+    /// Reads most of the objects of the variables from `first` on, before they go out of scope.
+    pub(super) fn observe_from(&mut self, first: usize) {
+        for variable in self.frame.variables.clone().iter().skip(first) {
+            if !self.out.one_in(5) {
+                self.observe(variable);
+            }
+        }
+    }
+
+    fn observe_any(&mut self) {
+        if let Some(variable) = self.variable(|_| true) {
+            self.observe(&variable);
+        }
+    }
+
+    /// Reads an object through its type, without writing to memory.
+    fn observe(&mut self, variable: &Variable) {
+        let object = self.reference(variable);
+        let words = match variable.shape {
+            Shape::Bytes => vec![format!("uint256(keccak256({object}))")],
+            Shape::Words => {
+                self.global(
+                    "function sum(uint256[] memory x) pure returns (uint256 h) { \
+                     h = x.length; for (uint256 i; i < x.length && i < 8; i++) h = mix(h, x[i]); }",
+                );
+                vec![format!("sum({object})")]
+            }
+            Shape::Triple if self.out.one_in(2) => vec![format!("{object}[{} % 3]", self.input())],
+            Shape::Triple => (0..3).map(|index| format!("{object}[{index}]")).collect(),
+            Shape::Pair | Shape::Narrow => vec![format!("{object}.x"), format!("{object}.y")],
+        };
+        for word in words {
+            let statement = self.mix(&word);
+            self.line(statement);
+        }
+    }
+
+    fn write_element(&mut self) {
+        let Some(variable) = self.variable(|_| true) else {
+            return self.declare();
+        };
+        let object = self.reference(&variable);
+        let index = self.index(3);
+        let word = self.word();
+        let guard = format!("if ({index} < {object}.length)");
+        let statement = match variable.shape {
+            Shape::Bytes => format!("{guard} {object}[{index}] = bytes1(uint8({word}));"),
+            Shape::Words => format!("{guard} {object}[{index}] = {word};"),
+            Shape::Triple => format!("{object}[{index}] = {word};"),
+            Shape::Pair => format!("{object}.{} = {word};", self.out.pick(&["x", "y"])),
+            Shape::Narrow => format!("{object}.x = uint8({word});"),
+        };
+        self.line(statement);
+    }
+
+    pub(super) fn hash(&mut self) {
+        let encoding = match self.out.below(6) {
+            0 => self.object(Shape::Bytes),
+            1 => format!("abi.encodePacked({})", self.tuple().join(", ")),
+            _ => format!("abi.encode({})", self.arguments().0.join(", ")),
+        };
+        let function = if self.out.one_in(8) { "sha256" } else { "keccak256" };
+        let statement = self.mix(&format!("uint256({function}({encoding}))"));
+        self.line(statement);
+    }
+
+    fn log(&mut self) {
+        let name = self.out.name("Logged");
+        let (values, types) = self.arguments();
+        let mut types: Vec<String> = types.iter().map(|name| name.replace(" memory", "")).collect();
+        if self.out.one_in(4) {
+            let indexed = self.out.below(types.len());
+            types[indexed] += " indexed";
+        }
+        self.member(format!("event {name}({});", types.join(", ")));
+        self.line(format!("emit {name}({});", values.join(", ")));
+    }
+
+    fn call_out(&mut self) {
+        let (values, types) = self.arguments();
+        let values = values.join(", ");
+        let statement = match self.out.below(6) {
+            0 => {
+                // The identity precompile returns its input.
+                let read = self.mix("uint256(keccak256(r))");
+                format!("{{ (, bytes memory r) = address(4).staticcall(abi.encode({values})); {read} }}")
+            }
+            1 => {
+                let signer = format!("uint160(ecrecover(bytes32(h), 29, bytes32({}), bytes32(b)))", self.word());
+                self.mix(&signer)
+            }
+            2 => {
+                let name = self.out.name("sink");
+                self.member(format!("function {name}({}) external {{}}", types.join(", ")));
+                format!("this.{name}({values});")
+            }
+            _ => {
+                let call = format!("this.{}({values})", self.echo(&types));
+                if types.iter().all(|name| name == "uint256") { self.mix(&call) } else { format!("{call};") }
+            }
+        };
+        self.line(statement);
+    }
+
+    fn catch(&mut self) {
+        self.member(
+            "function fail(uint256 x) external pure returns (uint256) { \
+             require(x % 3 != 0, \"a reason that is longer than one word\"); return 7 / (x % 3 - 1); }",
+        );
+        let mut statement = format!("try this.fail({}) returns (uint256 r) {{ {} }}", self.word(), self.mix("r"));
+        if self.out.one_in(2) {
+            statement += &format!(" catch Error(string memory r) {{ {} }}", self.mix("uint256(keccak256(bytes(r)))"));
+        }
+        if self.out.one_in(3) {
+            statement += &format!(" catch Panic(uint256 r) {{ {} }}", self.mix("r"));
+        }
+        if self.out.one_in(2) {
+            statement += &format!(" catch (bytes memory r) {{ {} }}", self.mix("uint256(keccak256(r))"));
+        } else {
+            statement += " catch {}";
+        }
+        self.line(statement);
+    }
+
+    fn create(&mut self) {
+        self.global("contract Child { uint256 x; constructor(uint256 y) { x = y; } }");
+        let mut statement = format!("new Child({});", self.word());
+        let reads_leftovers = !self.libraries.is_empty() || (self.conduct != Conduct::Absent && !self.stores_addresses);
+        if reads_leftovers {
+            statement += &format!(" {} calldatacopy(mload(0x40), calldatasize(), 0x800) }}", self.assembly_opening());
+        }
+        self.line(statement);
+    }
+
+    fn use_storage(&mut self) {
+        let statement = if self.out.one_in(2) {
+            let shape = self.shape();
+            format!("{} = {};", self.state_variable(shape), self.operand(shape))
+        } else {
+            self.member("mapping(bytes => uint256) counts;");
+            format!("counts[{}] += 1;", self.operand(Shape::Bytes))
+        };
+        self.line(statement);
+    }
+
+    fn require(&mut self) {
+        let condition = format!("{} % 5 == 4", self.input());
+        let words = self.tuple();
+        let name = self.out.name("Failed");
+        self.member(format!("error {name}({}uint256);", "uint256, ".repeat(words.len())));
+        let statement = match self.out.below(3) {
+            0 => format!("require(!({condition}), string({}));", self.object(Shape::Bytes)),
+            1 => format!("require(!({condition}), {name}({}, h));", words.join(", ")),
+            _ => format!("if ({condition}) revert {name}({}, h);", words.join(", ")),
+        };
+        self.line(statement);
+    }
+
+    /// Writes statements, and closes the block that they are in.
+    fn block(&mut self) {
+        let outer_variables = self.frame.variables.len();
+        self.frame.depth += 1;
+        let count = 1 + self.out.below(3);
+        self.statements(count);
+        self.observe_from(outer_variables);
+        self.frame.depth -= 1;
+        self.frame.variables.truncate(outer_variables);
+        self.line("}");
+    }
+
+    fn repeat(&mut self) {
+        let counter = self.out.name("i");
+        let limit = if self.out.one_in(3) { "2".to_owned() } else { format!("{} % 4", self.input()) };
+        self.line(format!("for (uint256 {counter}; {counter} < {limit}; {counter}++) {{"));
+        self.frame.counters.push(counter);
+        self.block();
+        self.frame.counters.pop();
+    }
+
+    fn branch(&mut self) {
+        let input = self.input();
+        self.line(format!("if ({input} % 3 != 0) {{"));
+        self.block();
+    }
+
+    /// Saves the free pointer, runs some statements, and frees what they have allocated.
+    fn checkpoint(&mut self) {
+        let name = self.out.name("saved");
+        let save = format!("{} {name} := {} }}", self.assembly_opening(), self.free_pointer());
+        self.line(format!("{{\nuint256 {name}; {save}\n{{"));
+        let was_temporary = self.frame.is_temporary;
+        self.frame.is_temporary |= !self.misses();
+        self.frame.checkpoints.push(name.clone());
+        self.block();
+        self.frame.checkpoints.pop();
+        self.frame.is_temporary = was_temporary;
+        let restore = format!("{} {} }}", self.assembly_opening(), self.set_free_pointer(&name));
+        self.line(format!("{restore}\n}}"));
+    }
+}

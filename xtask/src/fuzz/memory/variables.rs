@@ -1,0 +1,209 @@
+//! The variables that lead to objects, and the ways in which an address moves between them.
+
+use super::{Conduct, Generator};
+
+/// The type of an object in memory.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Shape {
+    Bytes,
+    Words,
+    /// A static array of three words.
+    Triple,
+    /// A struct of two words.
+    Pair,
+    /// A struct of two narrow numbers.
+    Narrow,
+}
+
+/// How a variable holds the address of its object.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Holder {
+    Reference,
+    Number,
+    /// As a number in transient storage.
+    Transient,
+    /// As either of the two pointer words of a static array.
+    References,
+    /// As either of the two numbers of a static array.
+    Numbers,
+}
+
+#[derive(Clone)]
+pub(super) struct Variable {
+    pub name: String,
+    pub shape: Shape,
+    pub holder: Holder,
+}
+
+impl Shape {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Shape::Bytes => "bytes",
+            Shape::Words => "uint256[]",
+            Shape::Triple => "uint256[3]",
+            Shape::Pair => "Pair",
+            Shape::Narrow => "Narrow",
+        }
+    }
+
+    /// In bytes, unless the object has a length word.
+    pub(super) fn size(self) -> Option<usize> {
+        match self {
+            Shape::Bytes | Shape::Words => None,
+            Shape::Triple => Some(96),
+            Shape::Pair | Shape::Narrow => Some(64),
+        }
+    }
+}
+
+impl Variable {
+    /// The variable's type, as a declaration needs it.
+    pub(super) fn type_name(&self) -> String {
+        match self.holder {
+            Holder::Reference => format!("{} memory", self.shape.name()),
+            Holder::Number | Holder::Transient => "uint256".to_owned(),
+            Holder::References => format!("{}[2] memory", self.shape.name()),
+            Holder::Numbers => "uint256[2] memory".to_owned(),
+        }
+    }
+}
+
+impl Generator {
+    pub(super) fn shape(&mut self) -> Shape {
+        let shapes = [(5, Shape::Bytes), (3, Shape::Words), (4, Shape::Triple), (2, Shape::Pair), (1, Shape::Narrow)];
+        let shape = self.out.weighted(&shapes);
+        match shape {
+            Shape::Pair => self.global("struct Pair { uint256 x; uint256 y; }"),
+            Shape::Narrow => self.global("struct Narrow { uint8 x; uint64 y; }"),
+            _ => {}
+        }
+        shape
+    }
+
+    /// One of the variables in scope that pass the test.
+    pub(super) fn variable(&mut self, test: impl Fn(&Variable) -> bool) -> Option<Variable> {
+        let matching: Vec<&Variable> = self.frame.variables.iter().filter(|variable| test(variable)).collect();
+        self.out.rng.choice(matching).cloned()
+    }
+
+    /// Declares a variable that leads to a new object, or to one that exists.
+    pub(super) fn declare(&mut self) {
+        if !self.frame.has_room() {
+            return self.assign();
+        }
+        let has_assembly = self.conduct != Conduct::Absent;
+        let holder = self.out.weighted(&[
+            (12, Holder::Reference),
+            (3 * usize::from(has_assembly), Holder::Number),
+            (usize::from(has_assembly && self.has_cancun()), Holder::Transient),
+            (4 * usize::from(self.stores_addresses), Holder::References),
+            (3 * usize::from(self.stores_addresses && has_assembly), Holder::Numbers),
+        ]);
+        let variable = Variable { name: self.out.name("m"), shape: self.shape(), holder };
+        let mut value = self.value_for(&variable);
+        if matches!(holder, Holder::References | Holder::Numbers) {
+            value = format!("[{value}, {}]", self.value_for(&variable));
+        }
+        let name = &variable.name;
+        let may_omit_value =
+            holder == Holder::Reference && (variable.shape.size().is_some() || self.allows_zero_slot());
+        if holder == Holder::Transient {
+            self.member(format!("uint256 transient {name};"));
+            self.line(format!("{name} = {value};"));
+        } else if may_omit_value && self.out.one_in(8) {
+            self.line(format!("{} {name};", variable.type_name()));
+        } else {
+            self.line(format!("{} {name} = {value};", variable.type_name()));
+        }
+        self.frame.variables.push(variable);
+    }
+
+    /// Whether an empty array may be the zero slot. A stray access from there depends on where the heap starts.
+    pub(super) fn allows_zero_slot(&self) -> bool {
+        self.has_fixed_heap || !self.strays()
+    }
+
+    /// Makes a variable lead to another object, which may so outlive a loop iteration or a call.
+    pub(super) fn assign(&mut self) {
+        let Some(target) = self.variable(|_| true).filter(|_| !self.frame.is_temporary) else {
+            return self.hash();
+        };
+        let place = self.place(&target);
+        let value = self.value_for(&target);
+        self.line(format!("{place} = {value};"));
+    }
+
+    /// Where the variable holds an address, in Solidity.
+    fn place(&mut self, variable: &Variable) -> String {
+        match variable.holder {
+            Holder::References | Holder::Numbers => format!("{}[{}]", variable.name, self.index(2)),
+            _ => variable.name.clone(),
+        }
+    }
+
+    /// An address in the form in which the variable holds it.
+    pub(super) fn value_for(&mut self, variable: &Variable) -> String {
+        if matches!(variable.holder, Holder::Reference | Holder::References) {
+            return self.object(variable.shape);
+        }
+        if self.out.one_in(2) {
+            return self.call_allocator(variable.shape, "uint256");
+        }
+        let object = self.object(variable.shape);
+        self.cast(&object, &format!("{} memory", variable.shape.name()), "uint256")
+    }
+
+    /// The variable's object, in Solidity.
+    pub(super) fn reference(&mut self, variable: &Variable) -> String {
+        let place = self.place(variable);
+        match variable.holder {
+            Holder::Reference | Holder::References => place,
+            _ => self.cast(&place, "uint256", &format!("{} memory", variable.shape.name())),
+        }
+    }
+
+    /// The address of the variable's object, in assembly.
+    pub(super) fn address(&mut self, variable: &Variable) -> String {
+        let name = &variable.name;
+        match variable.holder {
+            Holder::Reference | Holder::Number => name.clone(),
+            Holder::Transient => format!("tload({name}.slot)"),
+            Holder::References | Holder::Numbers => format!("mload({})", self.pointer_word(variable)),
+        }
+    }
+
+    /// The address of one of the two words of an array of addresses.
+    pub(super) fn pointer_word(&mut self, variable: &Variable) -> String {
+        let offset = self.out.pick(&[0, 32]);
+        self.plus(&variable.name, offset)
+    }
+
+    /// The assembly statement that makes the variable lead to `address`.
+    pub(super) fn set_address(&mut self, variable: &Variable, address: &str) -> String {
+        let name = &variable.name;
+        match variable.holder {
+            Holder::Reference | Holder::Number => format!("{name} := {address}"),
+            Holder::Transient => format!("tstore({name}.slot, {address})"),
+            Holder::References | Holder::Numbers => format!("mstore({}, {address})", self.pointer_word(variable)),
+        }
+    }
+
+    /// Reinterprets a word as another type, by assembly or by giving the identity function another type.
+    fn cast(&mut self, value: &str, from: &str, to: &str) -> String {
+        let name = self.out.name("cast");
+        let opening = self.assembly_opening();
+        let body = match self.out.below(5) {
+            0 | 1 => {
+                self.global("function same(uint256 x) pure returns (uint256) { return x; }");
+                format!(
+                    "function(uint256) pure returns (uint256) f = same; function({from}) pure returns ({to}) g; \
+                     {opening} g := f }} return g(x);"
+                )
+            }
+            2 => format!("{opening} mstore(0, x) y := mload(0) }}"),
+            _ => format!("{opening} y := x }}"),
+        };
+        self.member(format!("function {name}({from} x) internal pure returns ({to} y) {{ {body} }}"));
+        format!("{name}({value})")
+    }
+}
