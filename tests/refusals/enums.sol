@@ -44,6 +44,18 @@ function f(Offer o) pure returns (bool) { return o == Offer.Closed; }
 function f(Offer o) pure { match (o) { case Offer.Open(_) {} default {} } }
 // case: 20811
 enum W<T> { Of(T, T, T, T, T, T, T) } contract C { function f() external pure { W<W<W<uint>>> w; w; } }
+// case: 20812
+uint constant LIMIT = 3; function f(uint n) pure { match (n) { case LIMIT {} } }
+// case: 20812
+function f(uint n, comptime uint limit) pure { match (n, true) { case (limit, true) {} default {} } }
+// case: 20812
+contract C { uint immutable limit = 3; function f(uint n) external pure { match (n, true) { case (limit, true) {} default {} } } }
+// case: 20812
+enum Light { red, green } function f(Light light) pure { match (light, true) { case (red, true) {} default {} } }
+// case: 20812
+enum Light { Red, Green } enum Lamp { Off, On(Light) } function f(Lamp lamp) pure { match (lamp) { case Lamp.On(Off) {} default {} } }
+// case: 20813
+enum Box { Sized(uint width, uint height) } function f(Box box) pure { match (box) { case Box.Sized(height, _) {} } }
 // ----
 // [20801] ParserError: Expected a pattern: `E.V(..)`, a name, `_`, a number or a boolean here, but found a string.
 //  --> main:4:45:
@@ -110,3 +122,33 @@ enum W<T> { Of(T, T, T, T, T, T, T) } contract C { function f() external pure { 
 //   |
 // 4 | enum W<T> { Of(T, T, T, T, T, T, T) } contract C { function f() external pure { W<W<W<uint>>> w; w; } }
 //   |                                                                                 ^^^^^^^^^^^^^^^
+// [20812] TypeError: `LIMIT` here declares a variable that fits every value, and does not test for the constant. Choose another name, and compare it with `LIMIT` in an `if`.
+//  --> main:4:69:
+//   |
+// 4 | uint constant LIMIT = 3; function f(uint n) pure { match (n) { case LIMIT {} } }
+//   |                                                                     ^^^^^
+// [20812] TypeError: `limit` here declares a variable that fits every value, and does not test for the constant. Choose another name, and compare it with `limit` in an `if`.
+//  --> main:4:72:
+//   |
+// 4 | function f(uint n, comptime uint limit) pure { match (n, true) { case (limit, true) {} default {} } }
+//   |                                                                        ^^^^^
+// [20812] TypeError: `limit` here declares a variable that fits every value, and does not test for the immutable. Choose another name, and compare it with `limit` in an `if`.
+//  --> main:4:99:
+//   |
+// 4 | contract C { uint immutable limit = 3; function f(uint n) external pure { match (n, true) { case (limit, true) {} default {} } } }
+//   |                                                                                                   ^^^^^
+// [20812] TypeError: `red` alone declares a variable that fits every value. Write `Light.red` to test for the variant, or choose another name.
+//  --> main:4:86:
+//   |
+// 4 | enum Light { red, green } function f(Light light) pure { match (light, true) { case (red, true) {} default {} } }
+//   |                                                                                      ^^^
+// [20812] TypeError: `Off` alone declares a variable that fits every value. Write `Lamp.Off` to test for the variant, or choose another name.
+//  --> main:4:113:
+//   |
+// 4 |  ...  Red, Green } enum Lamp { Off, On(Light) } function f(Lamp lamp) pure { match (lamp) { case Lamp.On(Off) {} default {} } }
+//   |                                                                                                          ^^^
+// [20813] TypeError: Fields are matched by position: this is field 1, and `height` is field 2. Move the name there, or choose another.
+//  --> main:4:101:
+//   |
+// 4 | enum Box { Sized(uint width, uint height) } function f(Box box) pure { match (box) { case Box.Sized(height, _) {} } }
+//   |                                                                                                     ^^^^^^

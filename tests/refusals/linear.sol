@@ -36,6 +36,40 @@ pragma experimental next; linear type Key is uint;
 linear type Data is bytes;
 // case: 21110
 contract C { modifier m() { _; } function f(Debt d) internal pure m { pay(d); } }
+// case: 21105
+contract B { modifier m() virtual { revert(); _; } function stop() internal m {} function f() external { Debt d = owe(); stop(); } }
+contract C is B { modifier m() override { _; } }
+// case: 21102
+abstract contract B { modifier m() virtual; function stop() internal m { revert(); } function f() internal returns (Debt d) { stop(); } }
+contract C is B { modifier m() override { if (false) _; } }
+// case: 21102
+contract B { function hook() internal virtual { revert(); } function stop() private { hook(); } function f(Debt d) internal { pay(d); stop(); pay(d); } }
+contract C is B { function hook() internal override {} }
+// case: 21105
+contract A { function hook() internal virtual { revert(); } }
+contract B is A { function stop() internal { super.hook(); } function f() external { Debt d = owe(); stop(); } }
+contract M is A { function hook() internal virtual override {} }
+contract C is M, B { function hook() internal override(A, M) { revert(); } }
+// case: 21102
+function f() pure { Debt d = owe(); pay(d); pay(d); assembly { stop() } revert(); }
+// case: 21102
+function finish() pure { assembly { function end() { return(0, 0) } end() } }
+function settle(Debt d) pure { pay(d); finish(); }
+function f() pure { Debt d; settle(d); revert(); }
+// case: 21102
+function f() { Debt d; pay(d); selfdestruct(payable(0)); }
+// case: 21102
+function f(uint[] memory a) pure { Debt d; (d, a[Debt.unwrap(d)]) = (owe(), 1); }
+// case: 21110
+abstract contract B { modifier twice() { _; _; } constructor(Debt d) twice { pay(d); } }
+// case: 21110
+abstract contract B { modifier twice() { _; _; } modifier m(uint) { _; } constructor(Debt d) twice m(Debt.unwrap(d)) {} }
+// case: 21107
+function f(bytes memory data) pure { pay(abi.decode(data, (Debt[1]))[0]); }
+// case: 21107
+function f(function () external returns (Debt) make) { pay(make()); }
+// case: 21107
+function f(function (Debt) external take) { take(owe()); }
 // ----
 // [21101] ParserError: Only a `type` or an `enum` can be `linear`.
 //  --> main:5:1:
@@ -117,3 +151,68 @@ contract C { modifier m() { _; } function f(Debt d) internal pure m { pay(d); } 
 //   |
 // 5 | contract C { modifier m() { _; } function f(Debt d) internal pure m { pay(d); } }
 //   |                                  ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// [21105] TypeError: `d` is linear, and some path leaves it unused. Pass it on or return it.
+//  --> main:5:106:
+//   |
+// 5 |  ... act B { modifier m() virtual { revert(); _; } function stop() internal m {} function f() external { Debt d = owe(); stop(); } }
+//   |                                                                                                          ^^^^^^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:5:117:
+//   |
+// 5 |  ... t B { modifier m() virtual; function stop() internal m { revert(); } function f() internal returns (Debt d) { stop(); } }
+//   |                                                                                                          ^^^^^^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:5:147:
+//   |
+// 5 |  ... { revert(); } function stop() private { hook(); } function f(Debt d) internal { pay(d); stop(); pay(d); } }
+//   |                                                                                                          ^
+// [21105] TypeError: `d` is linear, and some path leaves it unused. Pass it on or return it.
+//  --> main:6:86:
+//   |
+// 6 | contract B is A { function stop() internal { super.hook(); } function f() external { Debt d = owe(); stop(); } }
+//   |                                                                                      ^^^^^^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:5:49:
+//   |
+// 5 | function f() pure { Debt d = owe(); pay(d); pay(d); assembly { stop() } revert(); }
+//   |                                                 ^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:7:36:
+//   |
+// 7 | function f() pure { Debt d; settle(d); revert(); }
+//   |                                    ^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:5:28:
+//   |
+// 5 | function f() { Debt d; pay(d); selfdestruct(payable(0)); }
+//   |                            ^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:5:62:
+//   |
+// 5 | function f(uint[] memory a) pure { Debt d; (d, a[Debt.unwrap(d)]) = (owe(), 1); }
+//   |                                                              ^
+// [21110] TypeError: A modifier may skip or repeat a body, so `d` cannot pass through one. Call a function in the modifier's place.
+//  --> main:5:70:
+//   |
+// 5 | abstract contract B { modifier twice() { _; _; } constructor(Debt d) twice { pay(d); } }
+//   |                                                                      ^^^^^
+// [21110] TypeError: A modifier may skip or repeat a body, so `d` cannot pass through one. Call a function in the modifier's place.
+//  --> main:5:94:
+//   |
+// 5 | abstract contract B { modifier twice() { _; _; } modifier m(uint) { _; } constructor(Debt d) twice m(Debt.unwrap(d)) {} }
+//   |                                                                                              ^^^^^
+// [21107] TypeError: A linear value cannot be in a container or cross the ABI. Keep it in a local variable, a parameter, a result or a `linear enum`.
+//  --> main:5:42:
+//   |
+// 5 | function f(bytes memory data) pure { pay(abi.decode(data, (Debt[1]))[0]); }
+//   |                                          ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// [21107] TypeError: A linear value cannot leave the contract. Unwrap it first.
+//  --> main:5:42:
+//   |
+// 5 | function f(function () external returns (Debt) make) { pay(make()); }
+//   |                                          ^^^^
+// [21107] TypeError: A linear value cannot leave the contract. Unwrap it first.
+//  --> main:5:22:
+//   |
+// 5 | function f(function (Debt) external take) { take(owe()); }
+//   |                      ^^^^

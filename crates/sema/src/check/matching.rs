@@ -31,6 +31,9 @@ impl<'a> Checker<'_, 'a> {
             is_typed &= patterns.is_some();
             checked.push(Arm { span: arm.span, patterns: patterns.unwrap_or_default(), block: self.block(&arm.block) });
             self.locals.close_block();
+            for id in patterns.into_iter().flatten().flat_map(Pattern::locals) {
+                self.unused_binding_rules(id);
+            }
         }
         if is_typed && self.coverage_rules(span, &checked, &types).is_none() {
             self.report.type_error(
@@ -109,6 +112,7 @@ impl<'a> Checker<'_, 'a> {
             PatternKind::Any => return Some(Pattern::Any),
             PatternKind::Name(variable) => {
                 self.annotate_type(variable.id, ty);
+                self.binding_rules(variable, ty);
                 return Some(Pattern::Bind(self.locals.activate(variable, ty)));
             }
             PatternKind::Literal(literal) => {
@@ -126,6 +130,7 @@ impl<'a> Checker<'_, 'a> {
                     Some(own @ crate::hir::Definition::Enum(id)) if named == Some(own) => {
                         let variants = declarations.enums[id].syntax.variants;
                         if let Some(tag) = variants.iter().position(|it| it.name.text == variant.text) {
+                            self.field_order_rules(variants[tag].fields, fields);
                             return self.variant_pattern(pattern.span, ty, tag, fields);
                         }
                         format!("`{}` has no variant `{}`. Name one of its own.", self.show(ty), variant.text)

@@ -25,6 +25,7 @@ mod matching;
 mod member_access;
 mod members;
 mod operators;
+mod pattern_names;
 mod placement;
 mod qualifiers;
 mod statements;

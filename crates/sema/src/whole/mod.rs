@@ -4,6 +4,7 @@ mod cycles;
 mod dispatch;
 mod flow;
 mod linear;
+mod lost_writes;
 mod mutability;
 mod returns;
 mod stages;
@@ -45,6 +46,7 @@ pub(crate) fn check_contracts(program: &Program, report: &mut Reporter) {
     }
     dispatch::check(program, report);
     stages::check(program, report);
+    lost_writes::check(program, report);
     runtime_code(program, report);
 }
 

@@ -65,7 +65,11 @@ fn leaves(program: &Program, id: FunctionId, findings: &Findings) -> bool {
     findings.at_exit.is_some() || program.bodies[id].is_none()
 }
 
-fn solve(program: &Program, heir: Option<ContractId>, functions: &[FunctionId]) -> FxHashMap<FunctionId, Findings> {
+pub(super) fn solve(
+    program: &Program,
+    heir: Option<ContractId>,
+    functions: &[FunctionId],
+) -> FxHashMap<FunctionId, Findings> {
     let mut solver = Solver {
         program,
         heir,

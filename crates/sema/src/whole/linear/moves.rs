@@ -1,21 +1,21 @@
-//! Makes sure that each linear value is used exactly once on every path that returns.
+//! Follows which variables hold a linear value.
 //!
-//! The walk follows which variables hold a value. A fault travels with its path and counts only if that returns.
-//! A loop must end each round as it began, so one pass through it is enough.
+//! A fault travels with its path, and counts only if that path returns. Where the path can halt, the faults that use a
+//! value which is not there count too. A loop must end each iteration as it began, so one pass through it is enough.
 
 use std::collections::BTreeSet;
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::Span;
 use ferrosol_syntax::ast::BinaryOp;
-use rustc_hash::FxHashSet;
+use oxc_index::IndexSlice;
 
-use crate::hir::{
-    Block, Body, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, LocalId, Pattern, Program, Stmt, StmtKind,
-};
-use crate::report::Reporter;
+use super::exits::{Exits, assembly_can_halt};
+use super::{Fault, confinement, holds_linear};
+use crate::hir::{Block, Body, Expr, ExprKind, FunctionId, Local, LocalId, Pattern, Program, Stmt, StmtKind};
 use crate::ty::Ty;
 
-type Fault = (Span, u16, String);
+const USE_WITHOUT_VALUE: u16 = 21102;
+const PATHS_DIFFER: u16 = 21106;
 
 #[derive(Clone, Default)]
 struct Path {
@@ -23,66 +23,102 @@ struct Path {
     faults: BTreeSet<Fault>,
 }
 
-struct Walk<'w, 'a> {
+#[derive(Default)]
+pub(super) struct Outcome {
+    pub faults: BTreeSet<Fault>,
+    pub can_halt: bool,
+}
+
+pub(super) struct Walk<'w, 'a> {
     program: &'w Program<'a>,
-    reverting: &'w FxHashSet<FunctionId>,
-    body: &'w Body<'a>,
-    results: Vec<LocalId>,
+    exits: &'w Exits<'w, 'a>,
+    locals: &'w IndexSlice<LocalId, [Local<'a>]>,
     /// `None` where control cannot be.
     path: Option<Path>,
     /// For each open loop, the paths at its `break`s and at its `continue`s.
     jumps: Vec<[Vec<Path>; 2]>,
-    found: BTreeSet<Fault>,
+    outcome: Outcome,
 }
 
-/// `reverting` are the functions that never return.
-pub(super) fn check(program: &Program, reverting: &FxHashSet<FunctionId>, report: &mut Reporter) {
-    let declarations = &program.declarations;
-    if !declarations.enums.iter().any(|it| it.syntax.is_linear)
-        && !declarations.value_types.iter().any(|it| it.syntax.is_linear)
-    {
-        return;
+impl<'w, 'a> Walk<'w, 'a> {
+    fn new(program: &'w Program<'a>, exits: &'w Exits<'w, 'a>, locals: &'w [Local<'a>]) -> Self {
+        let locals = IndexSlice::from_slice(locals);
+        Walk { program, exits, locals, path: Some(Path::default()), jumps: Vec::new(), outcome: Outcome::default() }
     }
-    for (function, body) in
-        declarations.functions.iter().zip(&program.bodies).filter_map(|(it, body)| Some((it, body.as_ref()?)))
-    {
-        let count = function.parameters.len();
-        let results = (count..count + function.returns.len()).map(LocalId::new).collect();
-        let mut walk = Walk {
-            program,
-            reverting,
-            body,
-            results,
-            path: Some(Path::default()),
-            jumps: Vec::new(),
-            found: BTreeSet::new(),
-        };
-        (0..count).for_each(|index| walk.give(LocalId::new(index), body.block.span));
-        let arguments = body
-            .modifiers
-            .iter()
-            .flat_map(|call| call.arguments)
-            .chain(body.base_calls.iter().flat_map(|call| call.arguments));
-        arguments.for_each(|argument| walk.expr(argument));
+
+    pub(super) fn function(
+        program: &'w Program<'a>,
+        exits: &'w Exits<'w, 'a>,
+        id: FunctionId,
+        body: &Body<'a>,
+    ) -> Outcome {
+        let function = &program.declarations.functions[id];
+        let mut walk = Walk::new(program, exits, body.locals.as_raw_slice());
+        let parameter_count = function.parameters.len();
+        for index in 0..parameter_count {
+            walk.give(LocalId::new(index), body.block.span);
+        }
+        walk.header(body);
         walk.block(&body.block);
-        walk.results.clone().into_iter().for_each(|id| walk.take(id, body.locals[id].syntax.span));
+        for result in (parameter_count..parameter_count + function.returns.len()).map(LocalId::new) {
+            walk.take(result, body.locals[result].syntax.span);
+        }
         walk.leave();
-        walk.found
-            .into_iter()
-            .for_each(|(span, code, message)| _ = report.type_error(code, span, message).during(Phase::ControlFlow));
+        walk.outcome
     }
-}
 
-impl<'a> Walk<'_, 'a> {
+    /// The faults of an initializer, or of an argument in an inheritance list.
+    pub(super) fn outside_functions(
+        program: &'w Program<'a>,
+        exits: &'w Exits<'w, 'a>,
+        expr: &Expr<'a>,
+    ) -> BTreeSet<Fault> {
+        let mut walk = Walk::new(program, exits, &[]);
+        walk.expr(expr);
+        walk.leave();
+        walk.outcome.faults
+    }
+
+    /// Only a constructor can have both linear parameters and modifiers. It must pass them on before a modifier runs.
+    fn header(&mut self, body: &Body<'a>) {
+        for argument in body.base_calls.iter().flat_map(|call| call.arguments) {
+            self.expr(argument);
+        }
+        for call in body.modifiers {
+            for argument in call.arguments {
+                self.expr(argument);
+            }
+            if let Some(&id) = self.path.as_ref().and_then(|path| path.live.first()) {
+                let message = format!(
+                    "A modifier may skip or repeat a body, so {} cannot pass through one. Call a function in the modifier's place.",
+                    self.name(id)
+                );
+                self.outcome.faults.insert((call.span, 21110, message));
+            }
+            if self.exits.can_halt(call.modifier) {
+                self.halt();
+            }
+        }
+    }
+
+    fn halt(&mut self) {
+        self.outcome.can_halt = true;
+        self.confirm_reuses();
+    }
+
+    /// Reports the faults so far that may have used a value twice, or one that was never made.
+    fn confirm_reuses(&mut self) {
+        let Some(path) = &self.path else { return };
+        let reuses = path.faults.iter().filter(|(_, code, _)| matches!(*code, USE_WITHOUT_VALUE | PATHS_DIFFER));
+        self.outcome.faults.extend(reuses.cloned());
+    }
+
     fn is_linear(&self, ty: Ty<'a>) -> bool {
-        ty.components()
-            .into_iter()
-            .flatten()
-            .any(|part| if part == ty { self.program.declarations.is_linear(ty) } else { self.is_linear(part) })
+        holds_linear(&self.program.declarations, ty)
     }
 
     fn name(&self, id: LocalId) -> String {
-        let local = self.body.locals[id];
+        let local = self.locals[id];
         format!(
             "`{}`",
             local.syntax.name.map_or_else(|| self.program.declarations.show(local.ty), |name| name.text.to_owned())
@@ -94,7 +130,7 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn give(&mut self, id: LocalId, span: Span) {
-        if self.is_linear(self.body.locals[id].ty) && self.path.as_mut().is_some_and(|path| !path.live.insert(id)) {
+        if self.is_linear(self.locals[id].ty) && self.path.as_mut().is_some_and(|path| !path.live.insert(id)) {
             self.fault(
                 span,
                 21103,
@@ -104,10 +140,10 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn take(&mut self, id: LocalId, span: Span) {
-        if self.is_linear(self.body.locals[id].ty) && self.path.as_mut().is_some_and(|path| !path.live.remove(&id)) {
+        if self.is_linear(self.locals[id].ty) && self.path.as_mut().is_some_and(|path| !path.live.remove(&id)) {
             self.fault(
                 span,
-                21102,
+                USE_WITHOUT_VALUE,
                 format!(
                     "{} holds no value here: it has been moved, or was never assigned. Assign it first.",
                     self.name(id)
@@ -131,14 +167,14 @@ impl<'a> Walk<'_, 'a> {
             if self.path.as_mut().is_some_and(|path| path.live.remove(&id)) {
                 let message =
                     format!("{} is linear, and some path leaves it unused. Pass it on or return it.", self.name(id));
-                self.fault(self.body.locals[id].syntax.span, 21105, message);
+                self.fault(self.locals[id].syntax.span, 21105, message);
             }
         }
     }
 
     fn leave(&mut self) {
-        self.end_lives(self.body.locals.indices());
-        self.found.extend(self.path.take().into_iter().flat_map(|path| path.faults));
+        self.end_lives(self.locals.indices());
+        self.outcome.faults.extend(self.path.take().into_iter().flat_map(|path| path.faults));
     }
 
     /// Lets another path meet the current one.
@@ -153,7 +189,7 @@ impl<'a> Walk<'_, 'a> {
         if let Some(id) = differing {
             self.fault(
                 span,
-                21106,
+                PATHS_DIFFER,
                 format!(
                     "{} holds a value on some ways through this and not on others. Use it on all, or on none.",
                     self.name(id)
@@ -199,7 +235,7 @@ impl<'a> Walk<'_, 'a> {
             after = run_test(self);
         }
         self.meet(start, span);
-        self.found.extend(
+        self.outcome.faults.extend(
             std::mem::replace(&mut self.path, after)
                 .into_iter()
                 .flat_map(|path| path.faults)
@@ -256,8 +292,11 @@ impl<'a> Walk<'_, 'a> {
                 value.inspect(|value| self.expr(value));
                 self.leave();
             }
-            StmtKind::Emit { arguments, .. } => arguments.values.iter().for_each(|value| self.expr(value)),
-            StmtKind::Revert { .. } => self.path = None,
+            StmtKind::Emit { arguments, .. } => self.encoded(arguments.values),
+            StmtKind::Revert { arguments, .. } => {
+                self.encoded(arguments.values);
+                self.path = None;
+            }
             StmtKind::Try { call, clauses } => {
                 self.expr(call);
                 self.either(span, clauses, |walk, clause| walk.block(&clause.block));
@@ -273,7 +312,19 @@ impl<'a> Walk<'_, 'a> {
                     walk.end_lives(arm.patterns.iter().flat_map(Pattern::locals));
                 });
             }
-            StmtKind::Declare { value: None, .. } | StmtKind::Assembly(_) | StmtKind::Placeholder => {}
+            StmtKind::Assembly(assembly) if assembly_can_halt(&assembly.code) => self.halt(),
+            // The body that runs here may halt.
+            StmtKind::Placeholder => self.confirm_reuses(),
+            StmtKind::Declare { value: None, .. } | StmtKind::Assembly(_) => {}
+        }
+    }
+
+    fn encoded(&mut self, values: &[Expr<'a>]) {
+        for value in values {
+            self.expr(value);
+            if self.is_linear(value.ty) {
+                self.outcome.faults.insert(confinement::fault(value.span));
+            }
         }
     }
 
@@ -282,10 +333,12 @@ impl<'a> Walk<'_, 'a> {
             Pattern::Any | Pattern::Word(_) => self.discard(ty, span),
             Pattern::Bind(id) => self.give(id, span),
             Pattern::Variant { tag, fields } => {
-                fields
-                    .iter()
-                    .zip(self.program.declarations.variant_fields(ty, tag.into()))
-                    .for_each(|(field, ty)| self.pattern(field, ty, span));
+                for (field, field_type) in fields.iter().zip(self.program.declarations.variant_fields(ty, tag.into())) {
+                    if self.is_linear(field_type) && !self.is_linear(ty) {
+                        self.outcome.faults.insert(confinement::fault(span));
+                    }
+                    self.pattern(field, field_type, span);
+                }
             }
         }
     }
@@ -293,8 +346,13 @@ impl<'a> Walk<'_, 'a> {
     /// An expression whose value is not used.
     fn dropped(&mut self, expr: &Expr<'a>) {
         match expr.kind {
-            ExprKind::Assign { target, value } | ExprKind::Update { target, value, .. } => {
-                matches!(expr.kind, ExprKind::Update { .. }).then(|| self.expr(target));
+            ExprKind::Assign { target, value } => {
+                self.expr(value);
+                self.locate(target);
+                self.assign(target, value.ty);
+            }
+            ExprKind::Update { target, value, .. } => {
+                self.expr(target);
                 self.expr(value);
                 self.assign(target, value.ty);
             }
@@ -302,6 +360,19 @@ impl<'a> Walk<'_, 'a> {
                 self.expr(expr);
                 self.discard(expr.ty, expr.span);
             }
+        }
+    }
+
+    /// Evaluates the operands of the places in `target`. All of them run before anything is stored.
+    fn locate(&mut self, target: &Expr<'a>) {
+        match target.kind {
+            ExprKind::Local(_) => {}
+            ExprKind::Tuple(components) => {
+                for component in components.iter().flatten() {
+                    self.locate(component);
+                }
+            }
+            _ => self.expr(target),
         }
     }
 
@@ -316,17 +387,18 @@ impl<'a> Walk<'_, 'a> {
                     }
                 }
             }
-            _ => self.expr(target),
+            _ => {}
         }
     }
 
     fn expr(&mut self, expr: &Expr<'a>) {
+        self.outcome.faults.extend(confinement::check(&self.program.declarations, expr));
         match expr.kind {
             ExprKind::Local(id) => self.take(id, expr.span),
             ExprKind::Assign { .. } | ExprKind::Update { .. } => {
                 self.dropped(expr);
                 if self.is_linear(expr.ty) {
-                    self.fault(expr.span, 21102, "The variable keeps this linear value, so the assignment has none to give. Make it a statement.".to_owned());
+                    self.fault(expr.span, USE_WITHOUT_VALUE, "The variable keeps this linear value, so the assignment has none to give. Make it a statement.".to_owned());
                 }
             }
             ExprKind::Inert(operands) => operands.iter().for_each(|operand| self.dropped(operand)),
@@ -345,14 +417,11 @@ impl<'a> Walk<'_, 'a> {
             _ => expr.each_operand(&mut |operand| self.expr(operand)),
         }
         let ExprKind::Call { callee, arguments } = expr.kind else { return };
-        let ends = match *callee {
-            Callee::Builtin(Builtin::Revert | Builtin::SelfDestruct) => true,
-            Callee::Builtin(Builtin::Assert | Builtin::Require) => {
-                matches!(arguments.values[0].kind, ExprKind::Word(word) if word.is_zero())
-            }
-            Callee::Internal(FunctionRef::Static(id)) | Callee::Generic(id, _) => self.reverting.contains(&id),
-            _ => false,
-        };
-        self.path = self.path.take().filter(|_| !ends);
+        if self.exits.call_can_halt(callee) {
+            self.halt();
+        }
+        if self.exits.never_returns(callee, arguments.values.first().map(|argument| argument.kind)) {
+            self.path = None;
+        }
     }
 }

@@ -1,0 +1,93 @@
+//! The names that a pattern may bind.
+//!
+//! A name in a pattern declares a variable and fits every value. A reader could take some names for a test, or for the
+//! choice of a field. Those are errors, because the arm would silently run for the wrong values.
+
+use ferrosol_syntax::ast;
+
+use super::Checker;
+use crate::hir::{Definition, EnumId, LocalId, VariableKind};
+use crate::names::Symbol;
+use crate::ty::Ty;
+
+impl<'a> Checker<'_, 'a> {
+    /// Reports a name that is a variant or a constant. It must be called before the new variable hides them.
+    pub(super) fn binding_rules(&mut self, variable: &ast::Variable<'a>, ty: Ty<'a>) {
+        let name = variable.name_text();
+        if let Some(id) = self.enum_with_variant(name, ty) {
+            let enumeration = self.declarations.enums[id].syntax.name.text;
+            let message = format!(
+                "`{name}` alone declares a variable that fits every value. Write `{enumeration}.{name}` to test for the variant, or choose another name."
+            );
+            self.report.type_error(20812, variable.span, message);
+        } else if self.names_constant(name) {
+            self.report_untested(variable, "constant");
+        }
+    }
+
+    /// Reports a variable that hides an immutable and that its arm never uses, so it can only be meant as a test.
+    /// It must be called once the arm's block is closed.
+    pub(super) fn unused_binding_rules(&mut self, id: LocalId) {
+        let variable = self.locals.all[id].syntax;
+        if !self.locals.is_used[id]
+            && let [Symbol::Variable(hidden)] = self.lookup(variable.name_text())[..]
+            && self.declarations.variables[hidden].kind == VariableKind::Immutable
+        {
+            self.report_untested(variable, "immutable");
+        }
+    }
+
+    /// Reports each name that is that of one field of a variant, and stands in the position of another.
+    pub(super) fn field_order_rules(&mut self, fields: &[ast::Variable<'a>], patterns: &[ast::Pattern<'a>]) {
+        for (position, pattern) in patterns.iter().enumerate() {
+            let ast::PatternKind::Name(variable) = pattern.kind else { continue };
+            let name = variable.name_text();
+            if let Some(declared) = fields.iter().position(|field| field.name_text() == name)
+                && declared != position
+            {
+                let message = format!(
+                    "Fields are matched by position: this is field {}, and `{name}` is field {}. Move the name there, or choose another.",
+                    position + 1,
+                    declared + 1
+                );
+                self.report.type_error(20813, pattern.span, message);
+            }
+        }
+    }
+
+    fn report_untested(&mut self, variable: &ast::Variable<'a>, kind: &str) {
+        let name = variable.name_text();
+        let message = format!(
+            "`{name}` here declares a variable that fits every value, and does not test for the {kind}. Choose another name, and compare it with `{name}` in an `if`."
+        );
+        self.report.type_error(20812, variable.span, message);
+    }
+
+    fn names_constant(&self, name: &str) -> bool {
+        match self.lookup(name)[..] {
+            [Symbol::Variable(id)] => self.declarations.variables[id].kind == VariableKind::Constant,
+            [Symbol::Local(id)] => self.locals.all[id].syntax.is_comptime,
+            _ => false,
+        }
+    }
+
+    /// The enum that has a variant `name`: the matched type, or for a capitalized name any enum in scope.
+    fn enum_with_variant(&self, name: &str, matched: Ty<'a>) -> Option<EnumId> {
+        let has_variant =
+            |id: EnumId| self.declarations.enums[id].syntax.variants.iter().any(|variant| variant.name.text == name);
+        if let Some((Definition::Enum(id), _)) = self.declarations.definition(matched)
+            && has_variant(id)
+        {
+            return Some(id);
+        }
+        if !name.starts_with(|first: char| first.is_ascii_uppercase()) {
+            return None;
+        }
+        let in_scope = self.names.tables(self.scope).flat_map(|table| table.values().flatten());
+        let candidates = in_scope.filter_map(|&symbol| match symbol {
+            Symbol::Enum(id) if has_variant(id) => Some(id),
+            _ => None,
+        });
+        candidates.min()
+    }
+}
