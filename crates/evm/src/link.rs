@@ -3,7 +3,7 @@
 //! Each push of an address starts at one byte and grows until all fit, which ends because none shrinks.
 
 use ferrosol_ir::{Data, EvmVersion, Module, Object, ObjectId, Opcode, U256};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use oxc_index::{IndexVec, index_vec};
 
 use crate::asm::{Flat, Instr, Item, Label};
@@ -19,11 +19,22 @@ pub struct Assembly {
     pub(crate) code: Flat,
     id: ObjectId,
     evm_version: EvmVersion,
-    /// What follows the code, in order.
+    /// All the data that the code refers to or that is pinned, in order.
     pub(crate) data: IndexSet<Data>,
+    /// The part of `data` that follows the code. Of the rest, only the size is used.
+    appended: Vec<Data>,
     functions: Vec<FunctionEntry>,
     pub(crate) is_shifted: bool,
     pub workings: Option<crate::Workings>,
+}
+
+/// What lies between the code and the trailer. Offsets count from the end of the code.
+struct DataLayout {
+    /// Whether an `INVALID` comes first.
+    has_separator: bool,
+    pieces: Vec<Data>,
+    starts: IndexMap<Data, usize>,
+    size: usize,
 }
 
 impl Assembly {
@@ -31,10 +42,17 @@ impl Assembly {
         let used = code.items.iter().filter_map(|item| {
             if let Instr::DataOffset(data) | Instr::DataSize(data) = item.instr { Some(data) } else { None }
         });
-        let data = used
+        let data: IndexSet<Data> = used
             .filter(|data| *data != Data::Object(id) && !object.pinned.contains(data))
             .chain(object.pinned.iter().copied())
             .collect();
+        let mut located: IndexSet<Data> = object.pinned.iter().copied().collect();
+        for item in &code.items {
+            if let Instr::DataOffset(data) = item.instr {
+                located.insert(data);
+            }
+        }
+        let appended = data.iter().copied().filter(|data| located.contains(data)).collect();
         let entry = |function: &ferrosol_ir::Function| FunctionEntry {
             name: function.name.clone(),
             span: function.span,
@@ -48,6 +66,7 @@ impl Assembly {
             id,
             evm_version,
             data,
+            appended,
             functions: module.functions.iter().map(entry).collect(),
             is_shifted: false,
             workings: None,
@@ -87,17 +106,11 @@ impl Assembly {
             Data::Blob(id) => &blobs[id],
         };
         let items = self.with_immutables_set(&embedded);
-        // Where each piece of data starts after the code, and where the last ends.
-        let mut data_starts = vec![usize::from(!self.data.is_empty() || !trailer.is_empty())];
-        self.data.iter().for_each(|&data| data_starts.push(data_starts[data_starts.len() - 1] + content(data).len()));
+        let layout = self.lay_out_data(&embedded, |data| content(data).len(), !trailer.is_empty());
         let operand = |instr: Instr, addresses: &IndexVec<Label, usize>, code_size: usize| match instr {
             Instr::PushLabel(label) | Instr::PushWideLabel(label) => Some(addresses[label]),
-            Instr::DataOffset(data) => {
-                Some(self.data.get_index_of(&data).map_or(0, |index| code_size + data_starts[index]))
-            }
-            Instr::DataSize(data) if data == Data::Object(self.id) => {
-                Some(code_size + data_starts[self.data.len()] + trailer.len())
-            }
+            Instr::DataOffset(data) => Some(layout.starts.get(&data).map_or(0, |start| code_size + start)),
+            Instr::DataSize(data) if data == Data::Object(self.id) => Some(code_size + layout.size + trailer.len()),
             Instr::DataSize(data) => Some(content(data).len()),
             _ => None,
         };
@@ -130,7 +143,7 @@ impl Assembly {
             spill_area: self.code.spill_area.clone(),
             ..Bytecode::default()
         };
-        out.bytes.reserve(code_size + data_starts[self.data.len()] + trailer.len());
+        out.bytes.reserve(code_size + layout.size + trailer.len());
         out.source_map.reserve(items.len());
         for (item, size) in items.iter().zip(sizes) {
             let word = match item.instr {
@@ -160,8 +173,8 @@ impl Assembly {
             }
             self.encode(*item, size, word, blobs, &mut out);
         }
-        out.bytes.extend((data_starts[0] > 0).then_some(Opcode::Invalid as u8));
-        for &data in &self.data {
+        out.bytes.extend(layout.has_separator.then_some(Opcode::Invalid as u8));
+        for &data in &layout.pieces {
             if let Data::Object(id) = data {
                 let start = out.bytes.len();
                 out.link_references.extend(
@@ -172,6 +185,35 @@ impl Assembly {
         }
         out.bytes.extend(trailer);
         out
+    }
+
+    /// Places the data after the code. Objects with the same bytecode share one copy, as with solc.
+    fn lay_out_data<'a>(
+        &self,
+        embedded: impl Fn(ObjectId) -> &'a Bytecode,
+        size_of: impl Fn(Data) -> usize,
+        has_trailer: bool,
+    ) -> DataLayout {
+        let are_twins = |first: Data, second: Data| {
+            let (Data::Object(first), Data::Object(second)) = (first, second) else { return false };
+            let (first, second) = (embedded(first), embedded(second));
+            first.bytes == second.bytes
+                && first.link_references == second.link_references
+                && first.immutable_references == second.immutable_references
+        };
+        let has_separator = has_trailer || !self.appended.is_empty();
+        let mut layout =
+            DataLayout { has_separator, pieces: Vec::new(), starts: IndexMap::new(), size: usize::from(has_separator) };
+        for &data in &self.appended {
+            if let Some(twin) = layout.pieces.iter().find(|&&piece| are_twins(piece, data)) {
+                layout.starts.insert(data, layout.starts[twin]);
+            } else {
+                layout.starts.insert(data, layout.size);
+                layout.pieces.push(data);
+                layout.size += size_of(data);
+            }
+        }
+        layout
     }
 
     /// The jump into the row of a table and the row's entries, if that is what starts at a label.

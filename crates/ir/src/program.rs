@@ -34,7 +34,7 @@ pub struct Object {
     /// Where spill slots may start: `0x80` in Solidity, the argument of `memoryguard` in Yul.
     /// Without it the code may use any address.
     pub heap_base: Option<u32>,
-    /// Embedded last, even if no instruction refers to it. Other data comes in order of first use.
+    /// Embedded last and in this order, even if no instruction refers to it. Other data comes in order of first use.
     pub pinned: Vec<Data>,
 }
 
