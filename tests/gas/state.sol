@@ -18,7 +18,7 @@ contract C {
     fallback() external { balances[msg.sender] = 1; }
 }
 // ----
-// ask(): 601 + gas(this.name) + 0.19·returndata.length + memory(191 + 2·returndata.length)
+// ask(): 599 + gas(this.name) + 0.19·returndata.length + memory(191 + 2·returndata.length)
 // digest(bytes): 396 + 0.47·data.length + 0.1·returndata.length + memory(128 + data.length + returndata.length)
 // fallback: 22346
 // name(): 4505 + 67.69·name.length + memory(223 + name.length)

@@ -33,7 +33,7 @@ pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, unit: U
     let arity = (words(parameters), words(returns));
     routines::build(shared, context.discipline, (name, span), arity, |code, arguments| {
         let frame = Frame::default();
-        let lowerer = Lowerer::new(code, context, &frame, span.file);
+        let lowerer = Lowerer::new(code, context, &frame);
         match (unit, context.stage) {
             (Unit::Function(id), _) => return lowerer.function(id, arguments),
             (Unit::Getter(id), _) => return lowerer.getter(id, parameters, arguments),
@@ -54,7 +54,10 @@ impl<'a> Lowerer<'_, 'a> {
         let contract = &declarations.contracts[self.contract()];
         let in_library = contract.kind == ContractKind::Library;
         let takes_value = |mutability| in_library || mutability == Mutability::Payable;
-        let all_refuse = !declarations.is_payable(self.contract())
+        // Where the check stands can be told only from the reason that a call without a target gives.
+        let may_check_once = self.shared.options.semantics.refuses_ether_before_dispatch || !self.gives_reasons();
+        let all_refuse = may_check_once
+            && !declarations.is_payable(self.contract())
             && !in_library
             && !contract.interface.iter().any(|it| takes_value(it.mutability));
         if all_refuse && (!contract.interface.is_empty() || contract.fallback.is_some()) {
@@ -211,9 +214,7 @@ impl<'a> Lowerer<'_, 'a> {
                 .variables
                 .iter()
                 .filter(|&&id| declarations.variables[id].kind != VariableKind::Constant);
-            stored
-                .filter_map(|&id| program.initializers[id])
-                .for_each(|assignment| _ = self.within(self.frame, assignment.span.file).expr(assignment));
+            stored.filter_map(|&id| program.initializers[id]).for_each(|assignment| _ = self.expr(assignment));
         };
         if is_legacy {
             order.iter().rev().copied().for_each(initialize);
@@ -235,7 +236,7 @@ impl<'a> Lowerer<'_, 'a> {
         turns.sort_by_key(|&(_, (giver, _))| if is_legacy { 0 } else { giver });
         frames[0].bind(self.code, &arguments);
         for (index, (giver, call)) in turns {
-            let lowerer = self.within(&frames[giver], call.span.file);
+            let lowerer = self.within(&frames[giver]);
             frames[index].bind(
                 self.code,
                 &call.arguments.iter().flat_map(|argument| lowerer.expr(argument)).collect::<Values>(),

@@ -31,9 +31,7 @@ pub fn evaluate<'a>(
     // It returns one word, and for anything but a value type that is a length with the data after it.
     let entry = routines::build(&shared, contexts[0].discipline, ("comptime", expr.span), (0, 0), |code, _| {
         code.start_heap(0);
-        let value = Lowerer::new(code, &contexts[0], &Frame::default(), expr.span.file)
-            .checking(question.is_checked)
-            .expr(expr);
+        let value = Lowerer::new(code, &contexts[0], &Frame::default()).checking(question.is_checked).expr(expr);
         let value = code.convert(&value, expr.ty, code.in_memory(expr.ty));
         let (start, data) = (code.free_pointer(), code.add(code.free_pointer(), 32));
         let [end, word] = if expr.ty.is_value_type() {

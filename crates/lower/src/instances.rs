@@ -1,9 +1,9 @@
 //! Decides which functions are lowered, once for all the contracts in which they would come out the same.
 //!
 //! An instance is keyed by its declaration and by every fact that its lowering reads from a contract:
-//! the places of its variables, its modifiers, its use of memory, and the instances of its callees. Equal keys thus mean
-//! equal code, and the first contract that asks supplies the context. A function on a cycle of calls
-//! gets its id before its key is known, and is not shared.
+//! the places of its variables, its modifiers, its use of memory, its ABI coder, and the instances of its callees.
+//! Equal keys thus mean equal code, and the first contract that asks supplies the context. A function on a cycle of
+//! calls gets its id before its key is known, and is not shared.
 
 use ferrosol_ir::FuncId;
 use ferrosol_sema::Question;
@@ -16,6 +16,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Shared;
 use crate::footprint::{Discipline, Footprint};
+use crate::routines::Coder;
 
 type Functions = IndexSet<FunctionId, FxBuildHasher>;
 
@@ -40,6 +41,9 @@ pub(crate) struct Context {
     pub contract: Option<ContractId>,
     pub stage: Stage,
     pub discipline: Discipline,
+    /// The coder of the contract's file. It applies to all that is not in the body of a function or a modifier,
+    /// inherited or not: the dispatcher, getters, initializers, base arguments and the first modifier's arguments.
+    pub coder: Coder,
     pub positions: FxHashMap<VariableId, StoragePosition>,
     /// What has a word in the constructor's memory: immutables, `code` variables, and the constants in code that it reads.
     pub residents: Vec<VariableId>,
@@ -57,6 +61,7 @@ enum Fact {
     Callee(FuncId),
     PointerId(Option<usize>),
     Memory(Discipline),
+    Coder(Coder),
 }
 
 pub(crate) struct Planner<'p, 'a> {
@@ -130,8 +135,16 @@ impl<'p, 'a> Planner<'p, 'a> {
     pub(crate) fn plan_evaluation(&mut self, question: &Question) {
         let (discipline, pointers, (positions, residents, instances)) =
             (self.discipline(question.functions), question.pointers.clone(), Default::default());
-        let mut context =
-            Context { contract: None, stage: Stage::Runtime, discipline, positions, residents, pointers, instances };
+        let mut context = Context {
+            contract: None,
+            stage: Stage::Runtime,
+            discipline,
+            coder: Coder::of_file(self.shared, question.expr.span.file),
+            positions,
+            residents,
+            pointers,
+            instances,
+        };
         self.gather(&mut context, question.uses, &mut Vec::new(), &mut FxHashSet::default());
         self.contexts.push(context);
     }
@@ -150,6 +163,7 @@ impl<'p, 'a> Planner<'p, 'a> {
                 code_is_in_memory: is_creation && declarations.has_next,
                 ..self.discipline(&program.reach[contract].functions)
             },
+            coder: Coder::of_file(self.shared, declarations.contracts[contract].syntax.span.file),
             positions: [VariableKind::Storage, VariableKind::Transient]
                 .into_iter()
                 .flat_map(|kind| declarations.state_layout(contract, kind))
@@ -184,7 +198,8 @@ impl<'p, 'a> Planner<'p, 'a> {
             return *early.get_or_insert_with(|| registry.reserve());
         }
         self.open.insert(unit, None);
-        let (mut facts, mut constants) = (vec![Fact::Memory(context.discipline)], FxHashSet::default());
+        let mut facts = vec![Fact::Memory(context.discipline), Fact::Coder(context.coder)];
+        let mut constants = FxHashSet::default();
         match unit {
             Unit::Function(id) => self.gather(context, &program.function_uses[id], &mut facts, &mut constants),
             Unit::Getter(id) => self.variable(context, id, &mut facts, &mut constants),

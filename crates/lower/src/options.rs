@@ -17,6 +17,18 @@ pub struct Semantics {
     pub(crate) order: Order,
     /// Arguments and assigned values are copied between locations only where they are used.
     pub(crate) copies_late: bool,
+    /// The index of an element in memory that is assigned to is checked only when the value is stored.
+    pub(crate) checks_memory_bounds_late: bool,
+    /// An index into an array in storage is used with whatever high bits assembly has left in it.
+    pub(crate) storage_indices_stay_dirty: bool,
+    /// An enum is checked as soon as it is read from memory, and not only where it is used.
+    pub(crate) checks_enums_on_load: bool,
+    /// A contract with no payable function refuses Ether before it looks at the selector.
+    pub(crate) refuses_ether_before_dispatch: bool,
+    /// `pop` from long `bytes` in storage clears the rest of the last slot, and not only the byte that it removes.
+    pub(crate) pop_clears_rest_of_slot: bool,
+    /// `push()` onto short `bytes` in storage clears the slot past the new byte.
+    pub(crate) push_clears_rest_of_slot: bool,
     /// All state variables are initialized before any constructor runs or gets its arguments.
     pub(crate) initializers_run_first: bool,
     /// Each `_` of a modifier finds the parameters and results as the one before left them.
@@ -55,6 +67,12 @@ impl Semantics {
         Semantics {
             order: if via_ir { Order::AsWritten } else { Order::Stack },
             copies_late: via_ir,
+            checks_memory_bounds_late: via_ir,
+            storage_indices_stay_dirty: via_ir,
+            checks_enums_on_load: via_ir,
+            refuses_ether_before_dispatch: !via_ir,
+            pop_clears_rest_of_slot: !via_ir,
+            push_clears_rest_of_slot: via_ir,
             initializers_run_first: !via_ir,
             placeholders_share_variables: !via_ir,
             delete_keeps_padding: !via_ir,

@@ -193,12 +193,7 @@ impl<'a> Host<'a> for Lowerer<'_, 'a> {
                 emitter.op(Op::LinkSymbol(self.shared.registry.symbol(Symbol::Library(id))), &[])
             }
             SolidityRef::Variable(id, _) if self.declarations.variables[id].kind == VariableKind::Constant => {
-                let lowerer = Lowerer::new(
-                    self.code.with(emitter),
-                    self.context,
-                    self.frame,
-                    self.declarations.variables[id].scope.file,
-                );
+                let lowerer = Lowerer::new(self.code.with(emitter), self.context, self.frame);
                 lowerer.load(&lowerer.variable(id), routines::Coder::CALLDATA)[0]
             }
             SolidityRef::Variable(id, Some(Suffix::Slot)) => emitter.value(self.context.positions[&id].slot),

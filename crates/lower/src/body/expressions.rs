@@ -7,9 +7,14 @@ use ferrosol_syntax::ast::BinaryOp;
 use smallvec::smallvec;
 
 use super::Lowerer;
+use super::copies::Pending;
 use crate::Symbol;
 use crate::options::Order;
 use crate::routines::Routine;
+
+fn is_enum(ty: Ty) -> bool {
+    matches!(*ty, TyKind::Enum(_))
+}
 
 impl<'a> Lowerer<'_, 'a> {
     pub(crate) fn expr(&self, expr: &Expr<'a>) -> Values {
@@ -23,12 +28,32 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// The clean word of an expression of value type.
     pub(super) fn cleaned(&self, expr: &Expr<'a>) -> Value {
-        let value = self.expr(expr);
+        self.clean_value_of(expr, &self.expr(expr))
+    }
+
+    /// The same, for an expression that has been evaluated.
+    fn clean_value_of(&self, expr: &Expr<'a>, value: &[Value]) -> Value {
         let is_clean = matches!(
             expr.kind,
             ExprKind::Word(_) | ExprKind::Environment(_) | ExprKind::Binary { .. } | ExprKind::Unary { .. }
         );
-        if is_clean { value[0] } else { self.as_word(expr.ty, &value) }
+        if is_clean { value[0] } else { self.as_word(expr.ty, value) }
+    }
+
+    /// The clean operands of a binary operator. When one is cleaned matters, since cleaning an enum can fail.
+    fn operands(&self, left: &Expr<'a>, right: &Expr<'a>) -> [Value; 2] {
+        match self.shared.options.semantics.order {
+            Order::Stack => {
+                let right = self.cleaned(right);
+                [self.cleaned(left), right]
+            }
+            Order::AsWritten if is_enum(left.ty) => {
+                let left_value = self.expr(left);
+                let right = self.cleaned(right);
+                [self.clean_value_of(left, &left_value), right]
+            }
+            Order::AsWritten => [self.cleaned(left), self.cleaned(right)],
+        }
     }
 
     /// Like [`expr`](Self::expr), where only the first `needed` components of the value are used.
@@ -151,8 +176,7 @@ impl<'a> Lowerer<'_, 'a> {
                 self.choose(self.word(left), 1, || one(self.value(1)), || one(self.cleaned(right)))
             }
             ExprKind::Binary { op, left, right } => {
-                let early = (self.shared.options.semantics.order == Order::Stack).then(|| self.cleaned(right));
-                let (a, b) = (self.cleaned(left), early.unwrap_or_else(|| self.cleaned(right)));
+                let [a, b] = self.operands(left, right);
                 one(self.binary(op, left.ty, a, b, self.is_checked))
             }
             ExprKind::Conditional { condition, then, otherwise } => {
@@ -198,6 +222,10 @@ impl<'a> Lowerer<'_, 'a> {
                     store(index, self.convert(&self.expr(part), part.ty, held)[0])
                 }
                 _ if field.is_some() && self.is_copied_late(part) => pending.push((index, self.before_copies(part))),
+                // An enum is checked as it is stored, which under these rules is after all fields are evaluated.
+                _ if field.is_some() && is_enum(part.ty) && self.shared.options.semantics.copies_late => {
+                    pending.push((index, Pending::ready(part.ty, self.expr(part))))
+                }
                 _ => store(index, self.cleaned(part)),
             }
         }

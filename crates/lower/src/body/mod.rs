@@ -74,7 +74,8 @@ pub(crate) struct Lowerer<'l, 'a> {
     pub code: Code<'l, 'a>,
     pub context: &'l Context,
     pub frame: &'l Frame<'a>,
-    /// As the file's pragma chooses.
+    /// That of the file of the innermost body around the code, or else the contract's. The value of a constant takes
+    /// the coder of the place where it is used.
     pub coder: Coder,
     is_checked: bool,
     /// The targets of `break` and `continue`.
@@ -93,13 +94,12 @@ impl<'l, 'a> Deref for Lowerer<'l, 'a> {
 }
 
 impl<'l, 'a> Lowerer<'l, 'a> {
-    pub(crate) fn new(code: Code<'l, 'a>, context: &'l Context, frame: &'l Frame<'a>, file: FileId) -> Self {
-        let lax = code.shared.options.semantics.honours_coder_v1 && code.declarations.units[file].abi_coder_v1;
+    pub(crate) fn new(code: Code<'l, 'a>, context: &'l Context, frame: &'l Frame<'a>) -> Self {
         Lowerer {
             code,
             context,
             frame,
-            coder: Coder { lax, ..Coder::CALLDATA },
+            coder: context.coder,
             is_checked: true,
             loop_targets: None,
             exit: None,
@@ -112,8 +112,13 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     }
 
     /// A lowerer for other code in the same IR function.
-    pub(crate) fn within<'w>(&'w self, frame: &'w Frame<'a>, file: FileId) -> Lowerer<'w, 'a> {
-        Lowerer::new(self.code, self.context, frame, file)
+    pub(crate) fn within<'w>(&'w self, frame: &'w Frame<'a>) -> Lowerer<'w, 'a> {
+        Lowerer::new(self.code, self.context, frame)
+    }
+
+    /// The same, with the coder that the pragma of `file` chooses.
+    fn in_file(self, file: FileId) -> Self {
+        Lowerer { coder: Coder::of_file(self.shared, file), ..self }
     }
 
     pub(crate) fn function(&self, id: FunctionId, arguments: &[Value]) -> Values {
@@ -147,7 +152,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let (function, Some(body)) = (&self.declarations.functions[id], &self.shared.program.bodies[id]) else {
             return Values::new();
         };
-        let lowerer = self.within(frame, function.scope.file);
+        let lowerer = self.within(frame);
         let variables: Vec<Variable> = frame
             .variables()
             .take(self.total_width(function.parameters) + self.total_width(function.returns))
@@ -158,7 +163,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let is_lazy = |id: &LocalId| body.modifiers.is_empty() && body.locals[*id].syntax.name.is_none();
         result_ids.clone().filter(|id| !is_lazy(id)).for_each(|id| self.delete(&frame.place(id)));
         let run_body = || {
-            lowerer.until_return(&body.block, results, || {
+            lowerer.in_file(function.scope.file).until_return(&body.block, results, || {
                 result_ids.clone().filter(is_lazy).for_each(|id| self.delete(&frame.place(id)))
             })
         };
@@ -206,16 +211,15 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             let modifier_depth = sites[outer.site].modifier_depth + 1;
             sites.push(SiteData { call: Origin { span: call.span, ..outer }, callee: body.block.span, modifier_depth })
         };
+        let file = body.block.span.file;
+        // The arguments of the next modifier are evaluated at the `_`, and so with this modifier's coder.
         let placeholder = || {
             restore(&at_placeholder);
-            self.with_modifiers(inner, [parameters, results], run_body);
+            self.in_file(file).with_modifiers(inner, [parameters, results], run_body);
         };
         self.builder().origin.site = site;
-        Lowerer { placeholder: Some(&placeholder), ..self.within(&frame, body.block.span.file) }.until_return(
-            &body.block,
-            &[],
-            || {},
-        );
+        let lowerer = Lowerer { placeholder: Some(&placeholder), ..self.within(&frame).in_file(file) };
+        lowerer.until_return(&body.block, &[], || {});
         frame.release(self.code, call.arguments.len());
         self.builder().origin = outer;
     }

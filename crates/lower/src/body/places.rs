@@ -2,12 +2,25 @@
 
 use ferrosol_ir::{IntType, Op, Value, Values};
 use ferrosol_sema::hir::{Builtin, Callee, Expr, ExprKind, TemporaryId, VariableId, VariableKind};
-use ferrosol_sema::ty::{Ty, TyKind};
+use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_source::Span;
 
 use super::copies::Pending;
 use super::{Frame, Lowerer};
 use crate::Symbol;
 use crate::routines::{Place, Spot};
+
+/// The left side of an assignment, once its operands have been evaluated.
+enum Target<'a> {
+    Place(Place<'a>),
+    /// An element of an array in memory, whose index has yet to be checked.
+    UncheckedElement {
+        span: Span,
+        ty: Ty<'a>,
+        array: Values,
+        index: Value,
+    },
+}
 
 impl<'a> Lowerer<'_, 'a> {
     pub(crate) fn variable(&self, id: VariableId) -> Place<'a> {
@@ -57,7 +70,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let container = self.expr(base);
                 match *base.ty {
                     TyKind::Mapping { .. } => self.entry(base.ty, container[0], index.ty, &self.expr(index)),
-                    _ => self.element(base.ty, &container, self.word(index)),
+                    _ => self.element(base.ty, &container, self.index_into(base.ty, index)),
                 }
             }
             ExprKind::Call { callee: Callee::Builtin(Builtin::Push), arguments } => {
@@ -65,6 +78,42 @@ impl<'a> Lowerer<'_, 'a> {
             }
             _ => unreachable!("the expression names no place"),
         })
+    }
+
+    /// The word that selects an element of an array.
+    fn index_into(&self, array: Ty<'a>, index: &Expr<'a>) -> Value {
+        let stays_dirty = self.shared.options.semantics.storage_indices_stay_dirty && array.is_in_storage();
+        match index.kind {
+            // An implicit conversion has the span of its operand.
+            ExprKind::Convert(narrow) if stays_dirty && narrow.span == index.span && narrow.ty.is_value_type() => {
+                self.word(narrow)
+            }
+            _ => self.word(index),
+        }
+    }
+
+    /// Evaluates the operands of an expression that is assigned to.
+    fn target(&self, expr: &Expr<'a>) -> Target<'a> {
+        if let ExprKind::Index { base, index } = expr.kind
+            && base.ty.location() == Some(Location::Memory)
+            && self.shared.options.semantics.checks_memory_bounds_late
+        {
+            let array = self.expr(base);
+            return Target::UncheckedElement { span: expr.span, ty: base.ty, array, index: self.word(index) };
+        }
+        Target::Place(self.place(expr))
+    }
+
+    /// Makes the copy that the value still needs, then the check that the target still needs, and stores.
+    /// Gives the place and what was stored.
+    fn complete_assignment(&self, target: Target<'a>, value: &Pending<'a>) -> (Place<'a>, Values) {
+        let words = self.copied(value);
+        let place = match target {
+            Target::Place(place) => place,
+            Target::UncheckedElement { span, ty, array, index } => self.at(span, || self.element(ty, &array, index)),
+        };
+        self.assign_to(&place, value.ty(), &words);
+        (place, words)
     }
 
     /// The value at a place, or what it points to.
@@ -95,26 +144,23 @@ impl<'a> Lowerer<'_, 'a> {
             true => self.before_copies(value),
             false => Pending::ready(value.ty, self.first_components(value, needed)),
         };
-        let store = |place: &Place<'a>, value: &Pending<'a>| {
-            let words = self.copied(value);
-            self.assign_to(place, value.ty(), &words);
-            words
-        };
         let ExprKind::Tuple(components) = target.kind else {
-            let (value, place) = (evaluate(usize::MAX), self.place(target));
-            let words = store(&place, &value);
+            let value = evaluate(usize::MAX);
+            let (place, words) = self.complete_assignment(self.target(target), &value);
             return if target.ty.is_copied_into() { self.load(&place, self.coder) } else { words };
         };
         let value = evaluate(components.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
         let mut stores = Vec::new();
         self.pair_up(target, value, &mut stores);
-        stores.iter().rev().for_each(|(place, value)| _ = store(place, value));
+        for (target, value) in stores.into_iter().rev() {
+            self.complete_assignment(target, &value);
+        }
         Values::new()
     }
 
-    /// Finds the places of a tuple from left to right, each with its value.
-    fn pair_up(&self, target: &Expr<'a>, value: Pending<'a>, stores: &mut Vec<(Place<'a>, Pending<'a>)>) {
-        let ExprKind::Tuple(components) = target.kind else { return stores.push((self.place(target), value)) };
+    /// Evaluates the targets in a tuple from left to right, each with its value.
+    fn pair_up(&self, target: &Expr<'a>, value: Pending<'a>, stores: &mut Vec<(Target<'a>, Pending<'a>)>) {
+        let ExprKind::Tuple(components) = target.kind else { return stores.push((self.target(target), value)) };
         for (component, value) in components.iter().zip(self.components_of(&value)) {
             component.inspect(|component| self.pair_up(component, value, stores));
         }

@@ -140,8 +140,10 @@ impl<'a> Code<'_, 'a> {
     /// Grows an array in storage by one element, and gives that.
     pub(crate) fn push(&self, ty: Ty<'a>, slot: Value, value: Option<(Ty<'a>, &[Value])>) -> Place<'a> {
         if ty.is_byte_string() {
-            let byte = value.map_or(self.value(0), |(_, value)| self.shr(248, value[0]));
-            return self.stored_byte(self.run(Routine::BytesPush, &[slot, byte], 2));
+            return self.stored_byte(match value {
+                Some((_, byte)) => self.run(Routine::BytesPush, &[slot, self.shr(248, byte[0])], 2),
+                None => self.run(Routine::BytesGrow, &[slot], 2),
+            });
         }
         let length = self.sload(slot);
         if self.shared.options.semantics.huge_push_panics {

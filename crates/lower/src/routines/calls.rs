@@ -9,6 +9,13 @@ use super::encode::ERROR_SELECTOR;
 use super::{Code, Coder, Encoding, Layout, Routine, ZERO_SLOT};
 use crate::Symbol;
 
+/// What a call costs its caller before EIP-150, and what it costs on top of that to send Ether and to create an account.
+const CALL_GAS: u32 = 40;
+const VALUE_TRANSFER_GAS: u32 = 9_000;
+const NEW_ACCOUNT_GAS: u32 = 25_000;
+/// Covers the instructions between `GAS` and the call, which may have to fetch each operand from a spill slot.
+const CALL_SETUP_GAS: u32 = 200;
+
 /// A call with ABI-coded arguments and results. Its operands are the address, then the gas and the
 /// value where it has them, then those of `arguments`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -77,15 +84,27 @@ impl<'a> Code<'_, 'a> {
         self.run(Routine::Return(encoding), &words, 0);
     }
 
-    /// The gas to pass on by default. Before EIP-150 a call fails if it asks for more than is left.
-    fn all_gas(&self) -> Value {
-        const MOST_CALL_COST: u32 = 40 + 9_000 + 25_000 + 200;
-        let left = self.op(Opcode::Gas, &[]);
-        if self.shared.options.evm_version < EvmVersion::TangerineWhistle {
-            self.sub(left, MOST_CALL_COST)
-        } else {
-            left
+    /// The gas to pass on by default. Before EIP-150 a call fails if it asks for more than is left once the caller has
+    /// paid for it, so that price is held back.
+    fn all_gas(&self, sends_value: bool, may_create_account: bool, (output, size): (Value, Value)) -> Value {
+        if self.shared.options.evm_version >= EvmVersion::TangerineWhistle {
+            return self.op(Opcode::Gas, &[]);
         }
+        let mut price = CALL_GAS + CALL_SETUP_GAS;
+        if sends_value {
+            price += VALUE_TRANSFER_GAS;
+        }
+        if may_create_account {
+            price += NEW_ACCOUNT_GAS;
+        }
+        let mut held_back = self.value(price);
+        if self.as_constant(output) != Some(U256::ZERO) {
+            // The call would also pay for growing memory over its output area, so the area's last word is read first.
+            // The word adds at most one to the amount, which keeps the optimizer from dropping the read.
+            let last_word = self.mload(self.add(output, self.sub(size, 32)));
+            held_back = self.add(held_back, self.iszero(last_word));
+        }
+        self.sub(self.op(Opcode::Gas, &[]), held_back)
     }
 
     /// Makes a call, and gives whether it succeeded.
@@ -98,8 +117,9 @@ impl<'a> Code<'_, 'a> {
         output: (Value, Value),
     ) -> Value {
         let opcode = if self.has(opcode) { opcode } else { Opcode::Call };
+        let gas = gas.unwrap_or_else(|| self.all_gas(value.is_some(), true, output));
         let value = (opcode == Opcode::Call).then(|| value.unwrap_or(self.value(0)));
-        let head = [gas.unwrap_or_else(|| self.all_gas()), address].into_iter().chain(value);
+        let head = [gas, address].into_iter().chain(value);
         self.op(opcode, &head.chain([input.0, input.1, output.0, output.1]).collect::<Values>())
     }
 
@@ -109,7 +129,7 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn send_message(&self, message: &Message<'a>, mut operands: &[Value]) -> Values {
         let mut take = |is_given: bool| is_given.then(|| operands.split_off_first().copied()).flatten();
-        let (address, options) =
+        let (address, [gas, value]) =
             (take(true).expect("a call has an address"), [take(message.has_gas), take(message.has_value)]);
         let (returns, has_return_data) = (&message.returns[..], self.has(Opcode::ReturnDataSize));
         let input = self.encode_briefly(&message.arguments, operands, false);
@@ -124,13 +144,16 @@ impl<'a> Code<'_, 'a> {
         let size = if is_plain || !has_return_data { self.heads_size(returns) } else { U256::ZERO };
         let output =
             if is_plain && size <= U256::from(64) || size.is_zero() { self.value(0) } else { self.free_pointer() };
-        let success = self.raw_call(message.opcode, address, options, input, (output, self.value(size)));
+        let output_area = (output, self.value(size));
+        // Where the price of a new account matters, the target has just been found to have code.
+        let gas = gas.unwrap_or_else(|| self.all_gas(message.has_value, false, output_area));
+        let success = self.raw_call(message.opcode, address, [Some(gas), value], input, output_area);
 
         let coder = message.coder.in_memory();
         let decode = || {
             if is_plain {
                 if has_return_data {
-                    self.reject_if(self.lt(self.returndatasize(), size), "ABI decoding: tuple data too short");
+                    self.reject_if(self.lt(self.returndatasize(), size), coder.too_short());
                 }
                 return self.decode_heads(returns, coder, [output, output, self.add(output, size)]);
             }

@@ -4,11 +4,13 @@
 use ferrosol_ir::{U256, Value, Values};
 use ferrosol_sema::hir::StructId;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_source::FileId;
 use smallvec::smallvec;
 
 use super::arrays::element_of;
 use super::words::Scalar;
 use super::{Code, Routine};
+use crate::Shared;
 
 /// Where encoded data is read from, and how strictly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -25,9 +27,47 @@ pub(super) const ON_ACCESS: TailReasons =
 pub(super) const ON_ENCODING: TailReasons =
     &["Invalid calldata access offset", "Invalid calldata access length", "Invalid calldata access stride"];
 const BAD_BYTES_LENGTH: &str = "ABI decoding: invalid byte array length";
+const BAD_STRIDE: &str = "ABI decoding: invalid calldata array stride";
+/// The greatest offset or length that coder v1 takes.
+const MAX_V1_NUMBER: u64 = 1 << 32;
+
+/// The reasons that coder v1 gives for a malformed dynamic array.
+struct V1Reasons {
+    offset: &'static str,
+    /// The word that holds the length lies past the end.
+    head: &'static str,
+    length: &'static str,
+}
 
 impl Coder {
     pub(crate) const CALLDATA: Coder = Coder { from: Location::Calldata, lax: false };
+
+    /// The coder for calldata that the pragma of a file chooses.
+    pub(crate) fn of_file(shared: &Shared, file: FileId) -> Coder {
+        let lax = shared.options.semantics.honours_coder_v1 && shared.program.declarations.units[file].abi_coder_v1;
+        Coder { lax, ..Coder::CALLDATA }
+    }
+
+    /// The reason for data that is shorter than the heads of its values.
+    pub(super) fn too_short(self) -> &'static str {
+        if self.lax { "Calldata too short" } else { "ABI decoding: tuple data too short" }
+    }
+
+    fn v1_reasons(self) -> V1Reasons {
+        if self.from == Location::Calldata {
+            V1Reasons {
+                offset: "ABI calldata decoding: invalid data offset",
+                head: "ABI calldata decoding: invalid head pointer",
+                length: "ABI calldata decoding: invalid data pointer",
+            }
+        } else {
+            V1Reasons {
+                offset: "ABI memory decoding: invalid data pointer",
+                head: "ABI memory decoding: invalid data start",
+                length: "ABI memory decoding: invalid data length",
+            }
+        }
+    }
 
     pub(crate) fn in_memory(self) -> Coder {
         Coder { from: Location::Memory, ..self }
@@ -56,7 +96,7 @@ impl<'a> Code<'_, 'a> {
             // The sum cannot wrap, as it may where a negative offset within calldata has led to the start.
             _ => self.lt(end, self.add(start, size)),
         };
-        self.reject_if(is_short, "ABI decoding: tuple data too short");
+        self.reject_if(is_short, coder.too_short());
         self.decode_heads(types, coder, [start, start, end])
     }
 
@@ -77,7 +117,11 @@ impl<'a> Code<'_, 'a> {
         }
         let position = if self.declarations.is_dynamically_encoded(ty) {
             let offset = self.read(coder, head);
-            self.reject_if(self.shr(64, offset), bad_offset);
+            if coder.lax {
+                self.reject_if(self.gt(offset, MAX_V1_NUMBER), coder.v1_reasons().offset);
+            } else {
+                self.reject_if(self.shr(64, offset), bad_offset);
+            }
             self.add(start, offset)
         } else if ty.location() == Some(Location::Calldata) {
             return smallvec![head];
@@ -113,7 +157,9 @@ impl<'a> Code<'_, 'a> {
             self.gives_reasons() || ty.is_dynamically_sized()
         };
         if is_needed {
-            self.reject_if(lacks(U256::from(32)), "ABI decoding: invalid calldata array offset");
+            let reason =
+                if coder.lax { coder.v1_reasons().head } else { "ABI decoding: invalid calldata array offset" };
+            self.reject_if(lacks(U256::from(32)), reason);
         }
         let (data, length) = match ty.is_dynamically_sized() {
             true => (self.add(position, 32), self.read(coder, position)),
@@ -122,12 +168,24 @@ impl<'a> Code<'_, 'a> {
         if !stays {
             return self.run(Routine::DecodeElements(ty, coder), &[data, length, end], 1);
         }
-        self.reject_if(self.shr(64, length), "ABI decoding: invalid calldata array length");
-        self.reject_if(
-            self.gt(self.add(data, self.mul(length, self.stride(ty))), end),
-            "ABI decoding: invalid calldata array stride",
-        );
+        if coder.lax {
+            self.check_v1_length(ty, coder, [data, length, end]);
+        } else {
+            self.reject_if(self.shr(64, length), "ABI decoding: invalid calldata array length");
+            self.reject_if(self.overruns(ty, [data, length, end]), BAD_STRIDE);
+        }
         [data, length].into_iter().take(self.width(ty)).collect()
+    }
+
+    /// Whether `length` elements of an array, from `data` on, go past `end`.
+    fn overruns(&self, ty: Ty<'a>, [data, length, end]: [Value; 3]) -> Value {
+        self.gt(self.add(data, self.mul(length, self.stride(ty))), end)
+    }
+
+    /// Coder v1 checks a length before it allocates, so a huge one gives no panic.
+    fn check_v1_length(&self, ty: Ty<'a>, coder: Coder, [data, length, end]: [Value; 3]) {
+        let is_bad = self.or(self.gt(length, MAX_V1_NUMBER), self.overruns(ty, [data, length, end]));
+        self.reject_if(is_bad, coder.v1_reasons().length);
     }
 
     pub(super) fn decode_static(&self, ty: Ty<'a>, coder: Coder, position: Value) -> Values {
@@ -152,10 +210,18 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn decode_elements(&self, ty: Ty<'a>, coder: Coder, data: Value, length: Value, end: Value) -> Value {
         let length = if ty.is_dynamically_sized() { length } else { self.length(ty, &[]) };
-        let (element, array) = (element_of(ty), self.allocate_checked(ty, length, true));
-        let (first, size) = (self.first_element(ty, array), self.mul(length, self.stride(ty)));
-        let reason = if ty.is_byte_string() { BAD_BYTES_LENGTH } else { "ABI decoding: invalid calldata array stride" };
-        self.reject_if(self.gt(self.add(data, size), end), reason);
+        let array = if coder.lax {
+            self.check_v1_length(ty, coder, [data, length, end]);
+            self.allocate_array(ty, length)
+        } else {
+            let array = self.allocate_checked(ty, length, true);
+            let reason = if ty.is_byte_string() { BAD_BYTES_LENGTH } else { BAD_STRIDE };
+            self.reject_if(self.overruns(ty, [data, length, end]), reason);
+            array
+        };
+        let element = element_of(ty);
+        let first = self.first_element(ty, array);
+        let size = self.mul(length, self.stride(ty));
         // An enum is checked wherever it is read, so it may be dirty in any memory.
         let may_be_dirty = coder.lax
             && element.is_value_type()

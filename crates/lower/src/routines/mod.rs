@@ -11,6 +11,7 @@ mod decode;
 mod encode;
 mod frozen;
 mod memory;
+mod overlap;
 mod places;
 mod pointers;
 mod storage;
@@ -65,14 +66,21 @@ pub(crate) enum Routine<'a> {
         from: Ty<'a>,
         to: Ty<'a>,
     },
+    /// `(target, source) -> bool`: whether the slot of a `part` lies within a `whole` in storage.
+    Contains {
+        whole: Ty<'a>,
+        part: Ty<'a>,
+    },
     /// `(slot)`.
     Clear(Ty<'a>),
     /// `(slot, count)`: clears the elements that fill `count` slots.
     ClearSlots(Ty<'a>),
-    /// `(word) -> length` of `bytes` in storage, as are the next five.
+    /// `(word) -> length` of `bytes` in storage, as are the next six.
     BytesLength,
     /// `(slot, index) -> slot, shift`.
     BytesIndex,
+    /// `(slot) -> slot, shift` of a new last byte.
+    BytesGrow,
     /// `(slot, byte) -> slot, shift`.
     BytesPush,
     /// `(slot)`.
@@ -199,10 +207,12 @@ impl<'a> Code<'_, 'a> {
             Routine::LoadVariant(ty, location) => self.load_variant(ty, location, args[0]),
             Routine::Freeze(ty) => one(self.freeze_parts(ty, args[0], args[1], &args[2..])),
             Routine::StoreObject { from, to } => none(self.store_object(args[0], to, from, &args[1..])),
+            Routine::Contains { whole, part } => one(self.contains_slot(whole, part, args[0], args[1])),
             Routine::Clear(ty) => none(self.clear_object(ty, args[0])),
             Routine::ClearSlots(element) => none(self.clear_slots(element, args[0], args[1])),
             Routine::BytesLength => one(self.bytes_length(args[0])),
             Routine::BytesIndex => self.bytes_index(args[0], args[1]),
+            Routine::BytesGrow => self.bytes_grow(args[0]),
             Routine::BytesPush => self.bytes_push(args[0], args[1]),
             Routine::BytesPop => none(self.bytes_pop(args[0])),
             Routine::BytesLoad => one(self.bytes_load(args[0], args[1])),
@@ -286,10 +296,11 @@ impl Routine<'_> {
             Routine::LoadVariant(..) => "load_enum",
             Routine::Freeze(_) => "copy_to_code",
             Routine::StoreObject { .. } | Routine::BytesStore(_) => "copy_to_storage",
+            Routine::Contains { .. } => "storage_contains",
             Routine::Clear(_) | Routine::ClearSlots(_) => "clear_storage",
             Routine::BytesLength => "bytes_length",
             Routine::BytesIndex => "bytes_index",
-            Routine::BytesPush => "bytes_push",
+            Routine::BytesGrow | Routine::BytesPush => "bytes_push",
             Routine::BytesPop => "bytes_pop",
             Routine::CalldataTail(..) => "calldata_tail",
             Routine::EncodeObject(..) | Routine::Encode(_) => "abi_encode",

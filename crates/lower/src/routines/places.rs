@@ -66,7 +66,11 @@ impl<'a> Code<'_, 'a> {
         let ty = place.ty;
         match place.spot {
             Spot::Local(ref variables, _) => variables.iter().map(|&variable| self.get(variable)).collect(),
-            Spot::Memory(address) if matches!(self.scalar(ty), Scalar::Enum { .. }) => smallvec![self.mload(address)],
+            Spot::Memory(address) if matches!(self.scalar(ty), Scalar::Enum { .. }) => {
+                let word = self.mload(address);
+                let is_checked = self.shared.options.semantics.checks_enums_on_load && !self.memory_is_typed();
+                smallvec![if is_checked { self.clean(ty, word) } else { word }]
+            }
             Spot::Memory(address) => self.of_word(ty, self.load_clean(ty, address)),
             Spot::MemoryByte(address) => smallvec![self.clean(ty, self.mload(address))],
             Spot::CalldataByte(offset) => smallvec![self.clean(ty, self.calldataload(offset))],
@@ -138,7 +142,7 @@ impl<'a> Code<'_, 'a> {
             Spot::Memory(address) if ty.is_in_code() => self.mstore(address, self.copy_for_code(value, from, ty)[0]),
             Spot::Memory(address) => self.mstore(address, self.as_word(ty, value)),
             Spot::MemoryByte(address) => self.effect(Opcode::MStore8, &[address, self.shr(248, value[0])]),
-            Spot::Storage { slot, .. } if !ty.is_value_type() => self.copy_to_storage(slot, ty, from, value),
+            Spot::Storage { slot, .. } if !ty.is_value_type() => self.assign_in_storage(slot, ty, from, value),
             Spot::Storage { slot, shift } => pack([Opcode::SLoad, Opcode::SStore], slot, shift),
             Spot::Transient { slot, shift } => pack([Opcode::TLoad, Opcode::TStore], slot, shift),
             Spot::Calldata { .. } | Spot::CalldataByte(_) | Spot::Code(_) | Spot::Immutable(_) | Spot::Value(_) => {

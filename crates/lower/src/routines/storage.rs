@@ -7,12 +7,13 @@ use ferrosol_target::word::low_mask;
 
 use super::arrays::element_of;
 use super::words::Scalar;
-use super::{Code, Coder, Place, Routine};
+use super::{Code, Coder, Place, Routine, Spot};
 
 /// Up to this many slots are cleared one by one, without a loop.
 const MOST_UNROLLED: usize = 4;
 
 impl<'a> Code<'_, 'a> {
+    /// Copies part by part, so the source must not lie inside the target.
     pub(super) fn copy_to_storage(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
         match *from {
             TyKind::StringLiteral(bytes) if bytes.len() < 32 => {
@@ -21,13 +22,6 @@ impl<'a> Code<'_, 'a> {
             }
             TyKind::StringLiteral(bytes) => {
                 self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &[self.string_literal(bytes)])
-            }
-            // The source may lie within the target, so it is read in full first.
-            _ if from.is_in_storage()
-                && matches!(*from.innermost_element(), TyKind::Struct(id, _) if self.declarations.is_recursive(id)) =>
-            {
-                let in_memory = self.declarations.types.with_location(from, Location::Memory);
-                self.copy_to_storage(slot, to, in_memory, &self.convert(value, from, in_memory));
             }
             _ => {
                 // Where elements convert, their types must stay apart.
@@ -49,7 +43,13 @@ impl<'a> Code<'_, 'a> {
         let copy = || match (*from, *to) {
             (TyKind::Struct(id, source), TyKind::Struct(_, target)) => {
                 for (source, target) in self.fields(id, source, value[0]).zip(self.fields(id, target, slot)) {
-                    self.store(&target, source.ty, &self.load(&source, Coder::CALLDATA));
+                    let value = self.load(&source, Coder::CALLDATA);
+                    match target.spot {
+                        Spot::Storage { slot, .. } if source.ty.is_in_storage() && target.ty.is_in_storage() => {
+                            self.copy_to_storage(slot, target.ty, source.ty, &value)
+                        }
+                        _ => self.store(&target, source.ty, &value),
+                    }
                 }
             }
             (TyKind::Data(_), _) => self.store_variant(to, slot, value),

@@ -53,21 +53,42 @@ impl Code<'_, '_> {
         self.sstore(slot, self.or(self.and(self.sload(slot), self.not(self.shl(shift, 0xff))), self.shl(shift, byte)));
     }
 
-    pub(super) fn bytes_push(&self, slot: Value, byte: Value) -> Values {
+    /// Adds one to the length, and gives the position of the new byte. The byte keeps what the slot held there.
+    /// If it `clears_rest`, a value that stays short has zeros after that byte.
+    fn lengthen(&self, slot: Value, clears_rest: bool) -> Values {
         let head = self.sload(slot);
         let length = self.length_of(head);
-        self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
-        let grown = self.choose(
-            self.eq(length, 31),
-            1,
-            || {
-                self.sstore(self.data_slot(slot), head);
-                smallvec![self.value(2 * 32 + 1)]
-            },
-            || smallvec![self.add(head, 2)],
-        )[0];
+        if self.shared.options.semantics.huge_push_panics {
+            self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
+        }
+        let move_out = || {
+            self.sstore(self.data_slot(slot), self.and(head, !U256::from(0xff)));
+            smallvec![self.value(2 * 32 + 1)]
+        };
+        let stay = || {
+            let grown = self.add(head, 2);
+            if !clears_rest {
+                return smallvec![grown];
+            }
+            let short = || smallvec![self.short_head(head, self.add(length, 1))];
+            self.choose(self.is_long(head), 1, || smallvec![grown], short)
+        };
+        let grown = self.choose(self.eq(length, 31), 1, move_out, stay)[0];
         self.sstore(slot, grown);
-        let position = self.byte_position(slot, self.is_long(grown), length);
+        self.byte_position(slot, self.is_long(grown), length)
+    }
+
+    /// The slot of a short value that has the first `length` bytes of `word`.
+    fn short_head(&self, word: Value, length: Value) -> Value {
+        self.or(self.first_bytes(word, length), self.shl(1, length))
+    }
+
+    pub(super) fn bytes_grow(&self, slot: Value) -> Values {
+        self.lengthen(slot, self.shared.options.semantics.push_clears_rest_of_slot)
+    }
+
+    pub(super) fn bytes_push(&self, slot: Value, byte: Value) -> Values {
+        let position = self.lengthen(slot, false);
         self.write_byte(position[0], position[1], byte);
         position
     }
@@ -81,11 +102,18 @@ impl Code<'_, '_> {
             self.sstore(slot, self.or(self.and(self.sload(data), !U256::from(0xff)), 2 * 31));
             self.sstore(data, 0);
         };
-        self.either(self.eq(length, 32), shorten, || {
+        let last = self.sub(length, 1);
+        let stay_long = || {
+            let data = self.add(self.data_slot(slot), self.shr(5, last));
+            if self.shared.options.semantics.pop_clears_rest_of_slot {
+                self.sstore(data, self.first_bytes(self.sload(data), self.and(31, last)));
+            } else {
+                self.write_byte(data, self.byte_shift(last), self.value(0));
+            }
             self.sstore(slot, self.sub(head, 2));
-            let position = self.byte_position(slot, self.is_long(head), self.sub(length, 1));
-            self.write_byte(position[0], position[1], self.value(0));
-        });
+        };
+        let stay_short = || self.sstore(slot, self.short_head(head, last));
+        self.either(self.is_long(head), || self.either(self.eq(length, 32), shorten, stay_long), stay_short);
     }
 
     /// Writes the content by whole words.
