@@ -27,10 +27,10 @@ contract C {
 // exitBetween(bool) 0 ->
 //   SLOAD 0, SSTORE 2
 // addTwice() ->
-//   SLOAD 1, SSTORE 1
+//   SLOAD 1, SSTORE 2
 // nearlyFull() ->
 //   SLOAD 0, SSTORE 1
 // addTwice() -> revert hex:4e487b71 17
-//   SLOAD 1, SSTORE 0
-// fields() ->
 //   SLOAD 1, SSTORE 1
+// fields() ->
+//   SLOAD 1, SSTORE 2

@@ -12,7 +12,7 @@ contract C {
 }
 // ----
 // accumulate(uint256) 5 -> 5
-//   SLOAD 2, SSTORE 1, KECCAK256 0
+//   SLOAD 2, SSTORE 2, KECCAK256 0
 // accumulate(uint256) 0 -> 0
 //   SLOAD 0, SSTORE 0, KECCAK256 0
 // seenByCall(uint256) 3 ->

@@ -8,6 +8,7 @@ pub(crate) mod memory;
 mod pressure;
 pub(crate) mod size;
 pub(crate) mod ssa;
+pub(crate) mod static_calls;
 pub(crate) mod storage;
 mod summary;
 mod uses;

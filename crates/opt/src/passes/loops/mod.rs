@@ -38,7 +38,7 @@ struct Loop {
 type Step = fn(&mut Body, &mut Loop, &Context) -> bool;
 
 pub(crate) fn hoist(body: &mut Body, context: &Context) {
-    each_loop(body, context, &[hoist::rotate_for_storage, hoist::run, promote::run]);
+    each_loop(body, context, &[hoist::rotate_for_storage, hoist::run, promote::peel_first_store, promote::run]);
 }
 
 pub(crate) fn unroll(body: &mut Body, context: &Context) {

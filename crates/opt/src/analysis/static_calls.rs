@@ -1,0 +1,53 @@
+//! Where a write to the state may be removed or delayed without changing how a static call fails.
+//!
+//! Any code may run under `STATICCALL`. Its first write then halts the call, and the caller gets no data. If that
+//! write is removed or delayed, the code runs on, and may instead succeed or revert with data. So a write is free to go
+//! or move in only two cases:
+//!
+//! - Another write comes before it on every path, so a static call never gets this far.
+//! - Every path from it comes to another write before it can end visibly. A revert without data, an exceptional halt
+//!   and an endless loop are not visible: the caller can tell them from the failed write only by the gas that is left.
+
+use ferrosol_ir::{Block, Cfg, Failure, Function, Inst, Op, Opcode, Spaces};
+use oxc_index::{IndexVec, index_vec};
+
+use crate::body::Context;
+
+/// Whether the operation is sure to halt a static call.
+pub(crate) fn is_write(op: Op) -> bool {
+    use Opcode::{Create, Create2, Log0, Log1, Log2, Log3, Log4, SStore, SelfDestruct, TStore};
+    matches!(op, Op::Evm(SStore | TStore | Log0 | Log1 | Log2 | Log3 | Log4 | Create | Create2 | SelfDestruct))
+}
+
+/// Whether the operation may end a static call in a way that the caller can tell from a failed write.
+pub(crate) fn may_end_visibly(op: Op, context: &Context) -> bool {
+    let fails_without_data = is_write(op)
+        || matches!(op, Op::Guard(Failure::Empty) | Op::Fail(Failure::Empty))
+        || matches!(op, Op::Evm(Opcode::Invalid | Opcode::ReturnDataCopy));
+    !fails_without_data && context.effects(op).writes.intersects(Spaces::REVERT | Spaces::EXIT)
+}
+
+/// The places in a function that no static call reaches, because every path to them passes a write.
+pub(crate) struct PriorWrites {
+    at_start: IndexVec<Block, bool>,
+}
+
+impl PriorWrites {
+    pub(crate) fn new(function: &Function, cfg: &Cfg) -> PriorWrites {
+        let mut at_start = index_vec![false; function.blocks.len()];
+        let mut at_end = at_start.clone();
+        for &block in &cfg.order {
+            // A path that comes by a back edge has come by a forward edge before.
+            let mut sources = cfg.predecessors(block).iter().filter(|&&source| !cfg.is_back_edge(source, block));
+            at_start[block] = block != Block::ENTRY && sources.all(|&source| at_end[source]);
+            at_end[block] = at_start[block] || function.block_insts(block).any(|inst| is_write(inst.op));
+        }
+        PriorWrites { at_start }
+    }
+
+    /// Whether every path to `inst`, which is in `block`, passes a write.
+    pub(crate) fn precede(&self, function: &Function, block: Block, inst: Inst) -> bool {
+        let mut earlier = function.blocks[block].insts.iter().take_while(|&&other| other != inst);
+        self.at_start[block] || earlier.any(|&other| is_write(function.insts[other].op))
+    }
+}
