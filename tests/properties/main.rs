@@ -9,6 +9,7 @@ mod formulas;
 mod guide;
 mod shuffles;
 mod ssa;
+mod stack_height;
 
 use ferrosol::{NoFiles, Options};
 use serde_json::Value;

@@ -26,6 +26,8 @@ pub(crate) struct Claims {
     pub slots: Vec<Option<Value>>,
     pub live_in: ferrosol_ir::liveness::LiveIn,
     pub return_address: Value,
+    /// The most words that the function itself has on the stack.
+    pub greatest_height: usize,
 }
 
 type Term = usize;
@@ -209,6 +211,7 @@ impl<'r> Replay<'r> {
                     return self.look_up(machine, &self.code.tables[id as usize]);
                 }
                 onward = self.step(&mut machine, item.instr);
+                self.require(machine.stack.len() <= self.claims.greatest_height, "it passes its greatest height");
             }
             match (block.exit, onward) {
                 (_, Some(next)) | (Exit::Goto(next), _) => machine.label = next,

@@ -9,6 +9,7 @@ mod check;
 mod constants;
 mod failures;
 mod frames;
+mod height;
 mod link;
 mod listing;
 
@@ -99,18 +100,21 @@ pub fn assemble(
     options.has_short_addresses =
         module.functions.iter().map(|function| function.insts.len()).sum::<usize>() < usize::from(u16::MAX) / 2;
     let graph = CallGraph::new(&module.functions);
-    let (mut code, mut frames) = stack::lay_out(&module, &graph, &options, monitor);
+    let (mut code, mut frames) = stack::lay_out(&module, &graph, &options, monitor)?;
     if frames.size() > 0 && options.optimize {
         monitor.run("recompute", &object.name, || {
-            frames.spilling().for_each(|id| recompute::run(&mut module.functions[id]))
+            // Recomputing a sum keeps its operand alive for longer, which could add to the frame of a recursion.
+            for id in frames.spilling().filter(|&id| !graph.is_recursive(id)) {
+                recompute::run(&mut module.functions[id]);
+            }
         });
-        (code, frames) = stack::lay_out(&module, &graph, &options, monitor);
+        (code, frames) = stack::lay_out(&module, &graph, &options, monitor)?;
     }
     let mut base = object.heap_base.unwrap_or(0);
     let is_shifted = frames.size() > 0 && (object.heap_base.is_none() || frames.are_exposed(&module, &graph));
     if is_shifted {
         monitor.run("shift-memory", &object.name, || shift::run(&mut module, base, options.evm_version))?;
-        ((code, frames), base) = (stack::lay_out(&module, &graph, &options, monitor), 0);
+        ((code, frames), base) = (stack::lay_out(&module, &graph, &options, monitor)?, 0);
     }
     let order = loop {
         let order = monitor.run("polish", &object.name, || {
@@ -121,7 +125,7 @@ pub fn assemble(
             break order;
         }
         options.has_short_addresses = false;
-        (code, frames) = stack::lay_out(&module, &graph, &options, monitor);
+        (code, frames) = stack::lay_out(&module, &graph, &options, monitor)?;
     };
     Ok(monitor.run("assemble", &object.name, || {
         let layouts = std::mem::take(&mut code.layouts);

@@ -1,6 +1,7 @@
 //! Internal calls and returns.
 
 use ferrosol_ir::{Block, FuncId, InstData, Module, Op, Opcode, Terminator, Value};
+use rustc_hash::FxHashSet;
 
 use super::moves::Stack;
 use super::schedule::Step;
@@ -23,17 +24,39 @@ impl<'w> Walker<'w> {
         {
             return Vec::new();
         }
-        let is_live = |value: &Value| {
-            self.remaining[*value] > 0
-                && !plan.deferred[value.index()]
-                && !inst.results.iter().any(|result| result == *value)
+        let from_here = plan.function.block_insts(self.block).skip_while(|&other| !std::ptr::eq(other, inst));
+        let yet_to_be_defined: FxHashSet<Value> = from_here.flat_map(|later| later.results.iter()).collect();
+        let is_live = |value: Value| {
+            self.remaining[value] > 0 && !plan.deferred[value.index()] && !yet_to_be_defined.contains(&value)
         };
-        self.spilled.iter().copied().filter(|value| is_live(value) && !plan.is_cheap(*value)).collect()
+        self.spilled.iter().copied().filter(|&value| is_live(value) && !plan.is_cheap(value)).collect()
+    }
+
+    /// The stack without its dead words, its second copies, and the values that can be pushed anew.
+    pub(super) fn bare_frame(&self, stack: &[Slot]) -> Stack {
+        let mut frame = Stack::new();
+        for &slot in stack {
+            let is_needed = slot.is_some_and(|value| self.remaining[value] > 0 && !self.is_pushable(value));
+            frame.push(if is_needed && !frame.contains(&slot) { slot } else { None });
+        }
+        // Filling each hole from the top takes the fewest swaps.
+        while let Some(hole) = frame.iter().rposition(Option::is_none) {
+            frame.swap_remove(hole);
+        }
+        frame
+    }
+
+    /// Whether the stack that a call leaves has a bare frame beneath the call's results.
+    pub(super) fn has_bare_frame(&self, stack: &[Slot], call: &InstData) -> bool {
+        let result_count = call.results.iter().filter(|&result| !self.is_spilled(result)).count();
+        let frame = &stack[..stack.len() - result_count];
+        self.bare_frame(frame).len() == frame.len()
     }
 
     pub(super) fn call(&mut self, callee: FuncId) {
         let (plan, target) = (self.plan, Label::new(callee.index()));
         let returns = plan.callees[callee].returns;
+        self.usage.note_call(callee, self.forgotten + self.stack.len());
         // The mark on a jump lets a debugger name the statement that went into a reverting routine, which has no source range.
         let needs_mark = !plan.options.optimize || (plan.callees[callee].is_routine && !plan.callees[callee].exits);
         if !returns && !needs_mark {
@@ -59,7 +82,10 @@ impl<'w> Walker<'w> {
             return None;
         };
         let is_call = matches!(last.op, Op::Call(callee) if plan.callees[callee].returns);
-        (is_call && plan.options.optimize && plan.id != Module::ENTRY && last.results.iter().eq(values.iter().copied()))
+        // A call through a function pointer passes a routine. That must add no frame to a recursion, optimized or not.
+        let own = plan.callees[plan.id];
+        let is_wanted = plan.options.optimize || (own.is_routine && own.is_recursive);
+        (is_call && is_wanted && plan.id != Module::ENTRY && last.results.iter().eq(values.iter().copied()))
             .then_some(last)
     }
 
@@ -70,6 +96,7 @@ impl<'w> Walker<'w> {
         self.schedule(&steps, |walker, stack| walker.return_cost(stack, &call.args));
         self.stand_for(call.origin);
         self.leave_only(&call.args);
+        self.usage.note_call(callee, self.forgotten);
         self.end_with(Exit::Goto(Label::new(callee.index())));
     }
 

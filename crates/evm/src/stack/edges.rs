@@ -5,7 +5,7 @@ use ferrosol_ir::{Block, Edge, Opcode, Terminator, Value};
 
 use super::moves::Stack;
 use super::schedule::Step;
-use super::{Slot, Walker};
+use super::{MAX_JUNK, Slot, Walker};
 use crate::MapEntry;
 use crate::asm::{Exit, Instr, Label};
 
@@ -16,6 +16,8 @@ const MOST_OFFERS: usize = 3;
 pub(super) struct Arrival<'f> {
     label: Label,
     stack: Vec<Slot>,
+    /// As in [`Walker::forgotten`].
+    forgotten: usize,
     edge: &'f Edge,
     origin: MapEntry,
 }
@@ -92,7 +94,13 @@ impl<'w> Walker<'w> {
     }
 
     fn follow(&mut self, edge: &'w Edge) {
-        let arrival = Arrival { label: self.label, stack: std::mem::take(&mut self.stack), edge, origin: self.origin };
+        let arrival = Arrival {
+            label: self.label,
+            stack: std::mem::take(&mut self.stack),
+            forgotten: self.forgotten,
+            edge,
+            origin: self.origin,
+        };
         match self.starts[edge.target].clone() {
             Some((label, layout)) => self.connect(arrival, label, &layout),
             None => self.arrivals[edge.target].push(arrival),
@@ -108,9 +116,14 @@ impl<'w> Walker<'w> {
             && plan.takes_junk[block]
             && plan.function.blocks[block].params.is_empty()
             && plan.live_in[block].is_empty()
+            && arrivals.iter().all(|arrival| arrival.forgotten + arrival.stack.len() <= MAX_JUNK)
         {
-            arrivals.iter_mut().for_each(|arrival| arrival.stack.clear());
+            for arrival in &mut arrivals {
+                arrival.forgotten += arrival.stack.len();
+                arrival.stack.clear();
+            }
         }
+        self.forgotten = arrivals.iter().map(|arrival| arrival.forgotten).max().unwrap_or(0);
         let weight = |arrival: &Arrival| plan.options.cost.price(1.0, 3.0, self.code.blocks[arrival.label].frequency);
         arrivals.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
         let total = |layout: &Vec<Slot>| {

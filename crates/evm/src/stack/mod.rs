@@ -6,6 +6,9 @@
 //! When a value is out of reach it is marked as spilled, the walk goes on to find others, and the
 //! function is laid out again. A spilled value is stored where it is defined and loaded where it is
 //! used. Each round spills at least one more, and with all spilled every operand is one push, so this ends.
+//!
+//! Dead words are left where they are while that is cheaper, but only a few, and none during a call that may recurse.
+//! If some path of calls could still overflow the stack, its functions are laid out again with a stricter [`Economy`].
 
 mod calls;
 mod dispatch;
@@ -15,9 +18,7 @@ mod plan;
 mod schedule;
 mod shuffle;
 
-use ferrosol_ir::{
-    Block, CallGraph, FuncId, InstData, Module, Monitor, Op, Opcode, Origin, SiteData, Spaces, Terminator, Value,
-};
+use ferrosol_ir::{Block, CallGraph, FuncId, InstData, Module, Monitor, Op, Opcode, Origin, Spaces, Terminator, Value};
 use indexmap::IndexSet;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxBuildHasher;
@@ -30,11 +31,14 @@ use crate::check::{self, Claims};
 use crate::constants::{self, Step};
 use crate::failures::Failures;
 use crate::frames::Frames;
+use crate::height::{self, MAX_HEIGHT, Usage};
 use crate::locals::Naming;
-use crate::{InlinedCall, Jump, MapEntry, Options};
+use crate::{Error, InlinedCall, Jump, MapEntry, Options};
 
 /// A word on the stack. `None` is one whose content does not matter.
 type Slot = Option<Value>;
+/// The values that are not kept on the stack. A value's index is that of its slot.
+type Spilled = IndexSet<Value, FxBuildHasher>;
 /// Each block's label, and the stack that it starts with, once an edge has decided them.
 pub(crate) type Starts = IndexVec<Block, Option<(Label, Vec<Slot>)>>;
 
@@ -59,114 +63,175 @@ pub struct Layout {
 const BEAM_WIDTHS: [usize; 2] = [8, 2];
 /// A module of more instructions is far past any limit on size, as test contracts are.
 const MOST_DEPLOYABLE: usize = 12_000;
+/// More dead words than this are never left on the stack where they can be reached.
+const MAX_JUNK: usize = 16;
 
-pub(crate) fn lay_out(module: &Module, graph: &CallGraph, options: &Options, monitor: &Monitor) -> (Code, Frames) {
-    let mut code = Code::default();
+/// How much a function gives up to keep the stack low.
+#[derive(Clone, Copy, PartialEq)]
+enum Economy {
+    /// Dead words stay wherever that is cheaper than popping them.
+    None,
+    /// Only live values stay on the stack during a call.
+    BareFrames,
+    /// Every value is kept in memory.
+    SpillAll,
+}
+
+impl Economy {
+    fn stricter(self) -> Option<Economy> {
+        match self {
+            Economy::None => Some(Economy::BareFrames),
+            Economy::BareFrames => Some(Economy::SpillAll),
+            Economy::SpillAll => None,
+        }
+    }
+}
+
+/// Lays out all functions, so that no path of calls without recursion overflows the stack.
+pub(crate) fn lay_out(
+    module: &Module,
+    graph: &CallGraph,
+    options: &Options,
+    monitor: &Monitor,
+) -> Result<(Code, Frames), Error> {
+    let callees = describe_callees(module, graph);
+    let is_huge = module.functions.iter().map(|function| function.insts.len()).sum::<usize>() > MOST_DEPLOYABLE;
+    let beam_width = if options.optimize { BEAM_WIDTHS[usize::from(is_huge)] } else { 1 };
+    let mut economies = index_vec![Economy::None; module.functions.len()];
+    loop {
+        let mut code = Code::default();
+        for function in &module.functions {
+            code.new_block(function.frequency);
+            code.entries.push(MapEntry { span: function.span, ..MapEntry::NONE });
+        }
+        let mut failures = Failures::default();
+        let mut slot_counts = IndexVec::new();
+        let mut usages = IndexVec::new();
+        for (id, function) in module.functions.iter_enumerated() {
+            let (slot_count, usage) = monitor.run("stack-layout", &function.name, || {
+                let plan = Plan {
+                    first_site: code.inlined_calls.len() as u32,
+                    beam_width,
+                    ..Plan::new(id, function, &callees, graph, options, economies[id])
+                };
+                lay_out_function(module, &plan, &mut code, &mut failures)
+            });
+            slot_counts.push(slot_count);
+            usages.push(usage);
+        }
+
+        let overflowing = height::overflowing(graph, &usages);
+        if overflowing.is_empty() {
+            return Ok((code, Frames::new(graph, &slot_counts)));
+        }
+        if overflowing.iter().all(|&id| economies[id].stricter().is_none()) {
+            return Err(overflow_error(module, &overflowing, &usages));
+        }
+        for id in overflowing {
+            economies[id] = economies[id].stricter().unwrap_or(economies[id]);
+        }
+    }
+}
+
+fn describe_callees(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Callee> {
     let mut callees: IndexVec<FuncId, Callee> = IndexVec::new();
-    for function in &module.functions {
-        code.new_block(function.frequency);
-        code.entries.push(MapEntry { span: function.span, ..MapEntry::NONE });
-        callees.push(Callee { returns: function.can_return(), is_routine: function.span.is_none(), exits: true });
+    for (id, function) in module.functions.iter_enumerated() {
+        callees.push(Callee {
+            returns: function.can_return(),
+            is_routine: function.span.is_none(),
+            is_recursive: graph.is_recursive(id),
+            exits: true,
+        });
     }
     for id in graph.bottom_up() {
-        let exits = |inst: &InstData| {
-            if let Op::Call(callee) = inst.op {
-                callees[callee].exits
-            } else {
-                inst.op.effects().writes.contains(Spaces::EXIT)
-            }
+        let exits = |inst: &InstData| match inst.op {
+            Op::Call(callee) => callees[callee].exits,
+            op => op.effects().writes.contains(Spaces::EXIT),
         };
         callees[id].exits = module.functions[id].placed_insts().any(exits);
     }
-    let mut failures = Failures::default();
-    let mut slots = IndexVec::new();
-    let is_huge = module.functions.iter().map(|function| function.insts.len()).sum::<usize>() > MOST_DEPLOYABLE;
-    let beam_width = if options.optimize { BEAM_WIDTHS[usize::from(is_huge)] } else { 1 };
-    for (id, function) in module.functions.iter_enumerated() {
-        slots.push(monitor.run("stack-layout", &function.name, || {
-            let plan = Plan {
-                first_site: code.inlined_calls.len() as u32,
-                beam_width,
-                ..Plan::new(id, function, &callees, graph, options)
-            };
-            let inlined = |site: &SiteData| InlinedCall {
-                call: site.call.span,
-                callee: site.callee,
-                outer: plan.site(site.call),
-            };
-            code.inlined_calls.extend(function.sites.iter().skip(1).map(inlined));
-            let (first_label, first_table, mut spilled) =
-                (code.blocks.next_idx(), code.tables.len(), IndexSet::default());
-            loop {
-                let before = spilled.len();
-                let starts = Walker::new(&plan, &mut code, &mut failures, &mut spilled).walk();
-                if spilled.len() == before {
-                    if options.explains {
-                        code.layouts.push(Layout {
-                            stacks: starts
-                                .iter()
-                                .map(|start| start.clone().map(|start| start.1).unwrap_or_default())
-                                .collect(),
-                            live_in: plan.live_in.clone(),
-                            spilled: spilled.iter().copied().filter(|&value| !plan.is_cheap(value)).collect(),
-                            return_address: plan.return_address,
-                        });
-                    }
-                    if options.verify {
-                        let slots = spilled.iter().map(|&value| (!plan.is_cheap(value)).then_some(value)).collect();
-                        let lenient = function
-                            .blocks
-                            .indices()
-                            .filter(|&block| plan.takes_junk[block] && !plan.cfg.is_loop_header(block))
-                            .collect();
-                        let claims = Claims {
-                            starts,
-                            lenient,
-                            slots,
-                            live_in: plan.live_in.clone(),
-                            return_address: plan.return_address,
-                        };
-                        check::function(module, id, &code, &claims, failures.by_label(), &|callee| {
-                            graph.same_component(id, callee)
-                        });
-                    }
-                    return if spilled.iter().all(|&value| plan.is_cheap(value)) { 0 } else { before as u32 };
-                }
-                code.blocks.truncate(first_label.index());
-                code.tables.truncate(first_table);
-                let entry = &mut code.blocks[Label::new(id.index())];
-                (entry.items, entry.exit) = (Vec::new(), Exit::None);
-                failures.forget_from(first_label);
-            }
-        }));
+    callees
+}
+
+/// With all values spilled, what is left on the stack is the arguments and the results of calls.
+fn overflow_error(module: &Module, overflowing: &[FuncId], usages: &IndexVec<FuncId, Usage>) -> Error {
+    let tallest = overflowing.iter().max_by_key(|&&id| usages[id].greatest()).expect("some function overflows");
+    let function = &module.functions[*tallest];
+    let message = format!(
+        "`{}` may need more than the {MAX_HEIGHT} words of the EVM's stack. Pass fewer arguments and results.",
+        function.name
+    );
+    Error { span: function.span, message }
+}
+
+/// Appends the code of one function. Gives the number of its spill slots, and how it uses the stack.
+fn lay_out_function(module: &Module, plan: &Plan, code: &mut Code, failures: &mut Failures) -> (u32, Usage) {
+    for site in plan.function.sites.iter().skip(1) {
+        code.inlined_calls.push(InlinedCall { call: site.call.span, callee: site.callee, outer: plan.site(site.call) });
     }
-    (code, Frames::new(graph, &slots))
+    let first_label = code.blocks.next_idx();
+    let first_table = code.tables.len();
+    let mut spilled = if plan.economy == Economy::SpillAll { plan.kept_values().collect() } else { Spilled::default() };
+    let (starts, usage) = loop {
+        let spilled_before = spilled.len();
+        let walked = Walker::new(plan, code, failures, &mut spilled).walk();
+        if spilled.len() == spilled_before {
+            break walked;
+        }
+        // The walk has found values out of reach, so its code is taken back.
+        code.blocks.truncate(first_label.index());
+        code.tables.truncate(first_table);
+        let entry = &mut code.blocks[Label::new(plan.id.index())];
+        entry.items.clear();
+        entry.exit = Exit::None;
+        failures.forget_from(first_label);
+    };
+
+    if plan.options.explains {
+        code.layouts.push(Layout {
+            stacks: starts.iter().map(|start| start.clone().map(|start| start.1).unwrap_or_default()).collect(),
+            live_in: plan.live_in.clone(),
+            spilled: spilled.iter().copied().filter(|&value| !plan.is_cheap(value)).collect(),
+            return_address: plan.return_address,
+        });
+    }
+    if plan.options.verify {
+        let is_lenient = |&block: &Block| plan.takes_junk[block] && !plan.cfg.is_loop_header(block);
+        let claims = Claims {
+            starts,
+            lenient: plan.function.blocks.indices().filter(is_lenient).collect(),
+            slots: spilled.iter().map(|&value| (!plan.is_cheap(value)).then_some(value)).collect(),
+            live_in: plan.live_in.clone(),
+            return_address: plan.return_address,
+            greatest_height: usage.greatest(),
+        };
+        let reenters = |callee| plan.graph.same_component(plan.id, callee);
+        check::function(module, plan.id, code, &claims, failures.by_label(), &reenters);
+    }
+    let needs_slots = spilled.iter().any(|&value| !plan.is_cheap(value));
+    (if needs_slots { spilled.len() as u32 } else { 0 }, usage)
 }
 
 struct Walker<'w> {
     plan: &'w Plan<'w>,
     code: &'w mut Code,
     failures: &'w mut Failures,
-    /// A value's index is that of its slot.
-    spilled: &'w mut IndexSet<Value, FxBuildHasher>,
-    spilled_at_start: usize,
+    spilled: &'w mut Spilled,
     starts: Starts,
     arrivals: IndexVec<Block, Vec<Arrival<'w>>>,
     /// The uses of each value that are still to come in this block, and one more for each successor that needs it.
     remaining: IndexVec<Value, u32>,
     stack: Vec<Slot>,
+    /// The most dead words that lie beneath `stack`, left there by edges into blocks that accept any stack.
+    forgotten: usize,
+    usage: Usage,
     block: Block,
     label: Label,
     origin: MapEntry,
 }
 
 impl<'w> Walker<'w> {
-    fn new(
-        plan: &'w Plan<'w>,
-        code: &'w mut Code,
-        failures: &'w mut Failures,
-        spilled: &'w mut IndexSet<Value, FxBuildHasher>,
-    ) -> Self {
+    fn new(plan: &'w Plan<'w>, code: &'w mut Code, failures: &'w mut Failures, spilled: &'w mut Spilled) -> Self {
         let (function, label) = (plan.function, Label::new(plan.id.index()));
         let takes_address = plan.id != Module::ENTRY && plan.callees[plan.id].returns;
         let mut starts = index_vec![None; function.blocks.len()];
@@ -186,20 +251,21 @@ impl<'w> Walker<'w> {
             plan,
             code,
             failures,
-            spilled_at_start: spilled.len(),
             spilled,
             starts,
             arrivals: function.blocks.iter().map(|_| Vec::new()).collect(),
             remaining,
             stack: Vec::new(),
+            forgotten: 0,
+            usage: Usage::default(),
             block: Block::ENTRY,
             label,
             origin,
         }
     }
 
-    /// Gives how each block starts.
-    fn walk(mut self) -> Starts {
+    /// Gives how each block starts, and how tall the stack gets.
+    fn walk(mut self) -> (Starts, Usage) {
         let (plan, function) = (self.plan, self.plan.function);
         for &block in &plan.cfg.order {
             if block != Block::ENTRY {
@@ -207,6 +273,7 @@ impl<'w> Walker<'w> {
             }
             (self.label, self.stack) = self.starts[block].clone().expect("the block has been admitted");
             self.block = block;
+            self.note_height();
             function.block_insts(block).flat_map(|inst| &inst.args).for_each(|&arg| self.remaining[arg] += 1);
             self.needed_at_end(block).for_each(|value| self.remaining[value] += 1);
             if block == Block::ENTRY {
@@ -234,7 +301,7 @@ impl<'w> Walker<'w> {
                 .chain(self.needed_at_end(block))
                 .for_each(|value| self.remaining[value] = 0);
         }
-        self.starts
+        (self.starts, self.usage)
     }
 
     fn needed_at_end(&self, block: Block) -> impl Iterator<Item = Value> + use<'w> {
@@ -276,9 +343,9 @@ impl<'w> Walker<'w> {
         !self.spilled.is_empty() && self.spilled.contains(&value)
     }
 
-    /// Whether this walk's code will be thrown away.
-    fn has_spilled_anew(&self) -> bool {
-        self.spilled.len() > self.spilled_at_start
+    /// To be called whenever the stack has grown.
+    fn note_height(&mut self) {
+        self.usage.note_height(self.forgotten + self.stack.len());
     }
 
     /// Whether a value can be had without a copy on the stack.
@@ -315,6 +382,7 @@ impl<'w> Walker<'w> {
             );
         }
         self.stack.push(Some(value));
+        self.note_height();
     }
 
     /// Emits the code for a constant, and leaves the model of the stack to the caller.
@@ -382,6 +450,7 @@ impl<'w> Walker<'w> {
             op => self.emit(instr_of(op)),
         }
         self.stack.extend(inst.results.iter().map(Some));
+        self.note_height();
         self.store_spilled(lifted.len() + inst.results.len());
     }
 }

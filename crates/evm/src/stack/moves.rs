@@ -5,7 +5,7 @@
 use ferrosol_ir::{Opcode, Value};
 use smallvec::SmallVec;
 
-use super::{Slot, Walker};
+use super::{MAX_JUNK, Slot, Walker};
 use crate::asm::Instr;
 
 #[derive(Clone, Copy)]
@@ -48,6 +48,7 @@ impl Walker<'_> {
             Move::Pad => {
                 self.emit(Instr::Push(0));
                 self.stack.push(None);
+                self.note_height();
             }
             Move::Swap(depth) => self.swap(depth),
             Move::Pop => {
@@ -74,6 +75,11 @@ impl Walker<'_> {
             && stack[stack.len().saturating_sub(self.reach() + 4)..stack.len() - margin]
                 .iter()
                 .any(|&slot| !self.is_junk(slot, &[]))
+    }
+
+    /// Whether so many dead words have piled up that they must go, whatever that costs.
+    pub(super) fn is_littered(&self, stack: &[Slot], wanted: &[Value]) -> bool {
+        stack.len() > MAX_JUNK && stack.iter().filter(|&&slot| self.is_junk(slot, wanted)).count() > MAX_JUNK
     }
 
     /// Removes the nearest junk within reach, if there is any. A kept constant counts as junk here.

@@ -8,6 +8,7 @@ use ferrosol_ir::{
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
+use super::Economy;
 use crate::{Options, constants, trees};
 
 #[derive(Clone, Copy)]
@@ -15,6 +16,8 @@ pub(super) struct Callee {
     pub returns: bool,
     /// Whether it stands for no source text.
     pub is_routine: bool,
+    /// Whether it lies on a cycle of calls.
+    pub is_recursive: bool,
     /// Whether it can end the call without reverting.
     pub exits: bool,
 }
@@ -25,6 +28,7 @@ pub(super) struct Plan<'p> {
     pub callees: &'p IndexVec<FuncId, Callee>,
     pub graph: &'p CallGraph,
     pub options: &'p Options,
+    pub economy: Economy,
     pub cfg: Cfg,
     /// A value past the function's own.
     pub return_address: Value,
@@ -50,6 +54,7 @@ impl<'p> Plan<'p> {
         callees: &'p IndexVec<FuncId, Callee>,
         graph: &'p CallGraph,
         options: &'p Options,
+        economy: Economy,
     ) -> Self {
         let (cfg, return_address) = (Cfg::new(function), function.values.next_idx());
         let mut free = FixedBitSet::with_capacity(function.values.len() + 1);
@@ -67,6 +72,9 @@ impl<'p> Plan<'p> {
         let reverting = reverting_blocks(function, &cfg, |callee| !callees[callee].returns && !callees[callee].exits);
         let mut takes_junk = index_vec![false; function.blocks.len()];
         for &block in cfg.order.iter().rev() {
+            if function.block_insts(block).any(|inst| needs_bare_frame(inst, callees, economy)) {
+                continue;
+            }
             takes_junk[block] = match &function.blocks[block].terminator {
                 Terminator::Return(_) => id == Module::ENTRY,
                 terminator => terminator.edges().iter().all(|edge| {
@@ -92,6 +100,7 @@ impl<'p> Plan<'p> {
             callees,
             graph,
             options,
+            economy,
             cfg,
             return_address,
             free,
@@ -103,6 +112,18 @@ impl<'p> Plan<'p> {
             beam_width: 1,
             push_costs,
         }
+    }
+
+    pub(super) fn needs_bare_frame(&self, inst: &InstData) -> bool {
+        needs_bare_frame(inst, self.callees, self.economy)
+    }
+
+    /// The values that must be kept somewhere between their definition and their uses.
+    pub(super) fn kept_values(&self) -> impl Iterator<Item = Value> {
+        let parameters = self.function.blocks.iter().flat_map(|block| block.params.iter().copied());
+        let results = self.function.placed_insts().flat_map(|inst| inst.results.iter());
+        let all = parameters.chain(results).chain([self.return_address]);
+        all.filter(|value| !self.free[value.index()] && !self.deferred[value.index()])
     }
 
     pub(super) fn site(&self, origin: Origin) -> u32 {
@@ -118,4 +139,11 @@ impl<'p> Plan<'p> {
         self.definition(value)
             .is_some_and(|inst| inst.op.effects().is_pure() && inst.args.iter().all(|arg| self.free[arg.index()]))
     }
+}
+
+/// Whether `inst` is a call beneath whose arguments each live value may lie once, and nothing else.
+///
+/// A recursion repeats its frames, so one spare word in them could overflow at a depth that the source allows.
+fn needs_bare_frame(inst: &InstData, callees: &IndexVec<FuncId, Callee>, economy: Economy) -> bool {
+    matches!(inst.op, Op::Call(callee) if callees[callee].is_recursive || economy != Economy::None)
 }

@@ -92,6 +92,17 @@ impl<'w> Walker<'w> {
             for way in &ways {
                 self.extend(way, step, &wanted, &mut found);
             }
+            if let Step::Inst(call, _) = step
+                && self.plan.needs_bare_frame(call)
+            {
+                found.retain(|(way, ..)| self.has_bare_frame(&way.stack, call));
+                if found.is_empty() {
+                    self.replay(steps, &trail, ways[0].last);
+                    self.shuffle_for_call(call, &wanted, &lifted);
+                    (ways, trail) = (vec![start(self)], Vec::new());
+                    continue;
+                }
+            }
             // Where results go to memory, or nothing brings the operands within reach, the search starts afresh.
             let spills = matches!(step, Step::Inst(inst, _) if inst.results.len() > 1 && inst.results.iter().any(|result| self.is_spilled(result)));
             if found.is_empty() || spills || !lifted.is_empty() {
@@ -116,6 +127,15 @@ impl<'w> Walker<'w> {
         let total = |way: &Way| if ways.len() == 1 { 0.0 } else { way.cost + exit_cost(self, &way.stack) };
         let best = ways.iter().map(|way| (total(way), way.last)).min_by(|a, b| a.0.total_cmp(&b.0));
         self.replay(steps, &trail, best.expect("some way is kept").1);
+    }
+
+    /// Emits a call after shuffling the whole stack into a bare frame with `wanted` on top.
+    fn shuffle_for_call(&mut self, call: &InstData, wanted: &[Value], lifted: &[Value]) {
+        let mut target = self.bare_frame(&self.stack);
+        target.extend(wanted.iter().copied().map(Some));
+        self.stand_for(call.origin);
+        self.shuffle(&target);
+        self.instruction(call, false, lifted);
     }
 
     /// Adds each way to take a step.
@@ -154,7 +174,8 @@ impl<'w> Walker<'w> {
             }
         };
         let (mut stack, mut clearing) = (way.stack.clone(), Moves::new());
-        while self.is_crowded(&stack) && may_clear && self.clear_one(&mut stack, wanted, &mut clearing) {}
+        let must_clear = |stack: &Stack| (may_clear && self.is_crowded(stack)) || self.is_littered(stack, wanted);
+        while must_clear(&stack) && self.clear_one(&mut stack, wanted, &mut clearing) {}
         after(&clearing, &stack, found);
         if stack.last().is_some_and(|&top| self.is_junk(top, wanted)) {
             while stack.last().is_some_and(|&top| self.is_junk(top, wanted)) {

@@ -2,6 +2,9 @@
 //!
 //! Each word is first given the place that it will have, or none. Then the top is sent to its place
 //! or popped, and what is missing is pushed, until all is in order.
+//!
+//! If a word is then out of reach, a value that lies in the way is spilled. Where only constants and junk do, the stack
+//! is popped and pushed anew instead.
 
 use ferrosol_ir::Value;
 use smallvec::{SmallVec, smallvec};
@@ -16,21 +19,48 @@ const SPILL_COST: f32 = 100.0;
 
 impl Walker<'_> {
     pub(super) fn shuffle(&mut self, target: &[Slot]) {
-        match self.shuffling(&mut Stack::from_slice(&self.stack), target) {
+        match self.shuffling(&self.stack, target) {
             Ok((moves, _)) => moves.into_iter().for_each(|step| self.make(step)),
-            Err(Some(value)) => _ = self.spilled.insert(value),
-            Err(None) => assert!(self.has_spilled_anew(), "a stack without values is in no way"),
+            Err(value) => _ = self.spilled.insert(value),
         }
         self.stack.clear();
         self.stack.extend(target);
     }
 
     pub(super) fn shuffle_cost(&self, stack: &[Slot], target: &[Slot]) -> f32 {
-        self.shuffling(&mut Stack::from_slice(stack), target).map_or(SPILL_COST, |(_, cost)| cost)
+        self.shuffling(stack, target).map_or(SPILL_COST, |(_, cost)| cost)
     }
 
     /// The moves and their cost, or else a value that is in the way.
-    fn shuffling(&self, stack: &mut Stack, target: &[Slot]) -> Result<(Moves, f32), Option<Value>> {
+    fn shuffling(&self, stack: &[Slot], target: &[Slot]) -> Result<(Moves, f32), Value> {
+        match self.permuting(&mut Stack::from_slice(stack), target) {
+            Ok(found) => Ok(found),
+            Err(Some(value)) => Err(value),
+            Err(None) => self.rebuilding(stack, target),
+        }
+    }
+
+    /// Pops down to the first word that is wrong, and pushes the rest of the target. It needs no swap.
+    fn rebuilding(&self, stack: &[Slot], target: &[Slot]) -> Result<(Moves, f32), Value> {
+        let is_right = |&(&slot, &wanted): &(&Slot, &Slot)| {
+            wanted.is_none_or(|value| slot == Some(value) && !self.is_spilled(value))
+        };
+        let kept = stack.iter().zip(target).take_while(is_right).count();
+        let mut moves: Moves = smallvec![Move::Pop; stack.len() - kept];
+        for &wanted in &target[kept..] {
+            moves.push(match wanted {
+                Some(value) if self.is_pushable(value) => Move::Push(value),
+                Some(value) => return Err(value),
+                None => Move::Pad,
+            });
+        }
+        let mut model = Stack::from_slice(stack);
+        let cost = moves.iter().map(|&step| self.apply(&mut model, step)).sum();
+        Ok((moves, cost))
+    }
+
+    /// Sends each word to its place. If one is out of reach, gives a value whose spilling would help, if there is any.
+    fn permuting(&self, stack: &mut Stack, target: &[Slot]) -> Result<(Moves, f32), Option<Value>> {
         let (mut moves, mut cost) = (Moves::new(), 0.0);
         if stack.len() == target.len()
             && stack.iter().zip(target).all(|(slot, wanted)| wanted.is_none() || slot == wanted)

@@ -1,0 +1,93 @@
+//! Code without recursion never overflows the EVM's stack: it fits, or it is refused.
+
+use ferrosol::{NoFiles, Options};
+use ferrosol_chain::{ACCOUNTS, Address, Chain, Status, Transaction};
+use ferrosol_target::{EvmVersion, U256};
+use serde_json::{Value, json};
+
+/// Its first five results are there to be ignored.
+const SIX_RESULTS: &str = "function six(n) -> a, b, c, d, e, next { a := gas() b := gas() c := gas() d := gas() e := gas() next := add(n, 1) }";
+const SKIP_FIVE: &str = "{ let a, b, c, d, e, next := six(x) x := next }";
+
+fn list(count: usize, separator: &str, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect::<Vec<_>>().join(separator)
+}
+
+/// No optional pass runs, so that the back end meets the program as it is written.
+fn request(source: &str, optimize: bool) -> Value {
+    let settings = json!({
+        "optimizer": { "enabled": optimize, "passes": [] },
+        "outputSelection": { "*": { "*": ["evm.bytecode.object"] } },
+    });
+    json!({ "language": "Yul", "sources": { "main": { "content": source } }, "settings": settings })
+}
+
+/// Runs `statements` with `x` set to each input, and requires that they leave the given output in it.
+fn check(statements: &str, cases: &[(u64, U256)]) {
+    let source = format!("{{ let x := calldataload(0) {statements} mstore(0, x) return(0, 32) }}");
+    for (optimize, stack_reach) in [(true, None), (false, None), (true, Some(3))] {
+        let output = crate::compile(&request(&source, optimize), Options { stack_reach, ..Options::default() });
+        let address = Address::repeat_byte(9);
+        let mut chain = Chain::new(EvmVersion::Osaka);
+        chain.install(address, &crate::code(&output, "main", "object"));
+        for &(input, expected) in cases {
+            let data = U256::from(input).to_be_bytes_vec();
+            let call = Transaction { sender: ACCOUNTS[0], to: Some(address), value: U256::ZERO, data };
+            let outcome = chain.run(&call).outcome;
+            assert_eq!(outcome.status, Status::Success, "optimizer {optimize}, reach {stack_reach:?}");
+            assert_eq!(outcome.output, expected.to_be_bytes_vec(), "optimizer {optimize}, reach {stack_reach:?}");
+        }
+    }
+}
+
+#[test]
+fn unused_results_do_not_pile_up() {
+    check(&format!("{SIX_RESULTS} {}", SKIP_FIVE.repeat(250)), &[(4, U256::from(254))]);
+}
+
+#[test]
+fn unused_results_do_not_pile_up_beneath_joins() {
+    let step = "{ let a, b, c, d, e, next := six(tload(0)) tstore(0, next) if callvalue() { tstore(1, 1) } }";
+    check(&format!("{SIX_RESULTS} {} x := tload(0)", step.repeat(250)), &[(0, U256::from(250))]);
+}
+
+#[test]
+fn a_constant_passes_beneath_junk() {
+    let word = U256::MAX / U256::from(7);
+    for calls in 1..12 {
+        let constant = format!("sstore({word}, {word}) log1(0, 0, {word}) x := {word}");
+        let statements =
+            format!("{SIX_RESULTS} switch x case 0 {{ {constant} }} default {{ {} }}", SKIP_FIVE.repeat(calls));
+        check(&statements, &[(0, word), (1, U256::from(1 + calls))]);
+    }
+}
+
+#[test]
+fn a_long_chain_of_calls_is_spilled() {
+    // Each of 300 functions keeps three values and its return address across its call.
+    let link = |index: usize| {
+        let inner = format!("f{}(n)", index + 1);
+        format!(
+            "function f{index}(n) -> y {{ let a := tload(1) let b := tload(2) let c := {inner} y := add(add(a, b), add(n, c)) }}"
+        )
+    };
+    let functions = list(300, " ", link);
+    let statements = format!("{functions} function f300(n) -> y {{}} tstore(1, 10) tstore(2, 20) x := f0(x)");
+    check(&statements, &[(3, U256::from(300 * 33))]);
+}
+
+#[test]
+fn more_live_values_than_the_stack_holds_are_spilled() {
+    let nested = list(1100, " ", |index| format!("let v{index} := add(tload(0), 1) tstore(0, v{index})"));
+    let summed = list(1100, " ", |index| format!("x := add(x, v{})", 1099 - index));
+    check(&format!("{nested} {summed}"), &[(0, U256::from(1100 * 1101 / 2))]);
+}
+
+#[test]
+fn more_arguments_than_the_stack_holds_are_refused() {
+    let parameters = list(1030, ", ", |index| format!("a{index}"));
+    let arguments = list(1030, ", ", |_| "1".to_owned());
+    let source = format!("{{ function wide({parameters}) {{ sstore(a0, a1029) }} wide({arguments}) }}");
+    let output = ferrosol::compile_json(request(&source, true).to_string().as_bytes(), Options::default(), &NoFiles);
+    assert!(output.to_json().contains("may need more than the 1024 words of the EVM's stack"));
+}
