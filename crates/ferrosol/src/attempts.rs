@@ -13,8 +13,8 @@ const FAR_PAST: f32 = 1.4;
 /// From most to fewest. As gas weighs less, the coldest code is the first to be made smaller.
 const FEWER_RUNS: [u64; 5] = [200, 100, 50, 20, 5];
 
-/// What a profile saves on code that never runs is spent on the rest. The emphasis is searched between these powers of two.
-const EMPHASES: [f32; 2] = [-4.0, 8.0];
+/// What a profile saves on code that never runs is spent on the rest. The emphasis is searched between these bounds.
+const EMPHASES: [f32; 2] = [0.0625, 256.0];
 const HALVINGS: usize = 7;
 
 const MOST_TRAILER_BYTES: usize = 72;
@@ -54,8 +54,9 @@ pub(crate) fn profiled(
     };
     let ([mut low, mut high], mut fitting) = (EMPHASES, None);
     for _ in 0..HALVINGS {
-        let middle = low.midpoint(high);
-        match with(middle.exp2()).filter(|found| size(found) <= size(current)) {
+        // The geometric mean. Unlike a power, a square root is rounded alike on every platform.
+        let middle = (low * high).sqrt();
+        match with(middle).filter(|found| size(found) <= size(current)) {
             Some(found) => (low, fitting) = (middle, Some(found)),
             None => high = middle,
         }
