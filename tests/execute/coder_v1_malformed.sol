@@ -2,6 +2,8 @@
 pragma abicoder v1;
 // Coder v1 checks a length against the data before it allocates, and has reasons of its own.
 contract C {
+    enum Side { Left, Right }
+    function first(Side[] calldata sides) external pure returns (Side) { return sides[0]; }
     function copied(uint256[] memory all) public pure returns (uint256) { return all.length; }
     function inPlace(bytes calldata all) external pure returns (uint256) { return all.length; }
     function decoded(uint256 offset, uint256 length) external pure returns (uint256) {
@@ -12,6 +14,9 @@ contract C {
 }
 interface Pair { function one() external view returns (uint256, uint256); }
 // ----
+// first(uint8[]) 32 1 1 -> 1
+// first(uint8[]) 32 1 2 -> revert hex:08c379a0 32 17 "Enum out of range"
+// first(uint8[]) 32 1 256 -> revert hex:08c379a0 32 17 "Enum out of range"
 // copied(uint256[]) 32 1 7 -> 1
 // copied(uint256[]) 32 -1 -> revert hex:08c379a0 32 43 "ABI calldata decoding: invalid d" "ata pointer"
 // copied(uint256[]) 32 2 7 -> revert hex:08c379a0 32 43 "ABI calldata decoding: invalid d" "ata pointer"

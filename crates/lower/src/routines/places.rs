@@ -74,6 +74,15 @@ impl<'a> Code<'_, 'a> {
             Spot::Memory(address) => self.of_word(ty, self.load_clean(ty, address)),
             Spot::MemoryByte(address) => smallvec![self.clean(ty, self.mload(address))],
             Spot::CalldataByte(offset) => smallvec![self.clean(ty, self.calldataload(offset))],
+            // Coder v1 lets an enum pass as an argument, but not as a part of one that stays in calldata.
+            Spot::Calldata { head, .. }
+                if coder.lax
+                    && let Scalar::Enum { count } = self.scalar(ty) =>
+            {
+                let word = self.calldataload(head);
+                self.reject_if(self.gt(word, count - 1), "Enum out of range");
+                smallvec![word]
+            }
             Spot::Calldata { head, .. } if ty.is_value_type() => {
                 self.of_word(ty, self.validate(ty, self.calldataload(head), coder))
             }
