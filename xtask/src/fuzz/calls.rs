@@ -12,8 +12,8 @@ use super::case::Case;
 const GAS_LIMIT: u64 = 3_000_000;
 /// High enough that recursion runs out of stack first.
 const RECURSION_GAS_LIMIT: u64 = 200_000_000;
-/// Each level of recursion takes at least one of the EVM's stack slots.
-const MAX_DEPTH: usize = 1024;
+/// Each level of recursion takes at least two of the EVM's 1,024 stack slots.
+const MAX_DEPTH: usize = 511;
 
 #[derive(Clone)]
 pub(super) enum Calls {

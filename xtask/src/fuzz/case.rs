@@ -5,6 +5,7 @@ use fastrand::Rng;
 use ferrosol::{EvmVersion, Language};
 
 use super::calls::Calls;
+use super::features::{coders, conditionals, failures, function_values, recursion, scopes, static_calls};
 use super::text::Writer;
 use super::{Dialect, memory, next, solidity, yul};
 
@@ -20,6 +21,20 @@ pub(super) enum ProgramKind {
     Memory,
     /// As `memory`, with calls to assembly libraries from npm
     Libraries,
+    /// Names that hide each other
+    Scopes,
+    /// Conditionals of every type
+    Conditionals,
+    /// Inheritance across files with different ABI coders
+    Coders,
+    /// External function values
+    FunctionValues,
+    /// Static calls into code that writes
+    StaticCalls,
+    /// Several failures in one statement
+    Failures,
+    /// Recursion as deep as the stack allows
+    Recursion,
 }
 
 /// What a generator gives. The contract to deploy is `C`, in the first source.
@@ -60,7 +75,9 @@ impl ProgramKind {
     fn weight(self) -> usize {
         match self {
             ProgramKind::Next => 0,
-            ProgramKind::Libraries => 3,
+            ProgramKind::Recursion => 2,
+            ProgramKind::Libraries | ProgramKind::Coders | ProgramKind::FunctionValues => 3,
+            ProgramKind::Scopes | ProgramKind::Conditionals | ProgramKind::StaticCalls | ProgramKind::Failures => 4,
             ProgramKind::Yul => 5,
             ProgramKind::Solidity => 8,
             ProgramKind::Memory => 60,
@@ -76,6 +93,13 @@ impl ProgramKind {
             ProgramKind::Next => Program::new(next::program(rng), Calls::Explored),
             ProgramKind::Memory => memory::program(rng, dialect),
             ProgramKind::Libraries => memory::program_with_libraries(rng, dialect),
+            ProgramKind::Scopes => scopes::program(rng),
+            ProgramKind::Conditionals => conditionals::program(rng),
+            ProgramKind::Coders => coders::program(rng),
+            ProgramKind::FunctionValues => function_values::program(rng, dialect),
+            ProgramKind::StaticCalls => static_calls::program(rng, dialect),
+            ProgramKind::Failures => failures::program(rng),
+            ProgramKind::Recursion => recursion::program(rng),
         }
     }
 }

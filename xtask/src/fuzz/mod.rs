@@ -6,6 +6,7 @@
 mod calls;
 mod case;
 mod compilers;
+mod features;
 mod memory;
 mod next;
 mod oracle;

@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-/// Ends a line that the reducer must leave in place.
-pub(super) const KEEP: &str = "// Without this line, the behaviour is not specified.";
+/// Ends a line that may be dropped only with the block around it.
+pub(super) const KEEP: &str = "// Keeps the behaviour specified.";
 
 /// The smallest part of a program that may change.
 #[derive(Clone, Copy)]
@@ -29,13 +29,12 @@ pub(super) fn reduce(
         Grain::Lines => &[without_lines],
         Grain::Operands => &[without_lines, without_operator],
     };
-    let kept_lines = source.matches(KEEP).count();
     let mut level = 0;
     while let Some(changes) = kinds.get(level) {
         let (length, mut position) = (source.len(), 0);
         'positions: while position < source.len() {
             for changed in changes(&source, position) {
-                if changed.matches(KEEP).count() == kept_lines && still_fails(&changed)? {
+                if still_fails(&changed)? {
                     source = changed;
                     continue 'positions;
                 }
@@ -59,6 +58,9 @@ fn without_lines(source: &str, start: usize) -> Vec<String> {
         if depth <= 0 {
             break;
         }
+    }
+    if matches!(lines[..], [line] if line.contains(KEEP)) {
+        return Vec::new();
     }
     let whole = start..start + lines.concat().len();
     let inner = lines.get(1..lines.len() - 1).filter(|inner| !inner.is_empty()).map(<[&str]>::concat);

@@ -14,6 +14,20 @@ pub(super) struct Writer {
     names: usize,
 }
 
+/// Replaces each `$` and the letter after it by what `fill` gives for that letter, from left to right.
+pub(super) fn expand(template: &str, mut fill: impl FnMut(char) -> String) -> String {
+    let mut text = String::new();
+    let mut characters = template.chars();
+    while let Some(character) = characters.next() {
+        if character == '$' {
+            text += &fill(characters.next().expect("a placeholder has a letter"));
+        } else {
+            text.push(character);
+        }
+    }
+    text
+}
+
 impl Writer {
     pub(super) fn new(rng: Rng) -> Writer {
         Writer { rng, text: String::new(), depth: 0, names: 0 }

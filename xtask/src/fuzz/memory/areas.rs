@@ -51,14 +51,14 @@ impl Context {
 impl Generator {
     /// Spells a number as a literal, as a named constant or as a computation.
     pub(super) fn constant(&mut self, value: usize) -> String {
-        match self.out.below(16) {
-            0..=2 => {
+        match self.choose_index("constant", &[6, 2, 1, 30]) {
+            0 => {
                 self.global(format!("uint256 constant K{value} = {value:#x};"));
                 format!("K{value}")
             }
-            3 => format!("add({:#x}, {:#x})", value / 2, value - value / 2),
+            1 => format!("add({:#x}, {:#x})", value / 2, value - value / 2),
             // No compiler can know that the calldata is short.
-            4 if self.out.one_in(3) => format!("add({value:#x}, gt(calldatasize(), 0xffff))"),
+            2 => format!("add({value:#x}, gt(calldatasize(), 0xffff))"),
             _ => format!("{value:#x}"),
         }
     }
@@ -102,9 +102,9 @@ impl Generator {
             (7, _, &Size::Constant(size)) if size <= 0x40 => return self.within_scratch(context, size, access),
             _ => self.past_free_pointer(context, size, access),
         };
-        match self.out.below(8) {
+        match self.choose_index("route", &[1, 2, 5]) {
             0 => self.by_difference(context, &start),
-            1 | 2 => self.bind(context, &start),
+            1 => self.bind(context, &start),
             _ => start,
         }
     }
@@ -260,7 +260,9 @@ impl Generator {
             None => self.free_pointer(),
         };
         let origin = self.bind(context, &origin);
-        let distance = self.bind(context, &format!("sub({address}, {origin})"));
-        format!("add({origin}, {distance})")
+        // The same offset applies on both sides, as when one object is copied to another.
+        let offset = self.out.pick(&[0, 0x20, 0x20, 0x40]);
+        let distance = self.bind(context, &format!("sub(sub({address}, {offset:#x}), {origin})"));
+        format!("add({}, {distance})", self.plus(&origin, offset))
     }
 }

@@ -39,7 +39,7 @@ impl Generator {
         ];
         for _ in 0..self.out.pick(&[1, 1, 2, 3]) {
             let mut context = Context::default();
-            let operation = self.out.weighted(&operations)(self, &mut context);
+            let operation = self.choose("operation", &operations)(self, &mut context);
             self.line(context.around(&operation));
         }
         self.line("}");

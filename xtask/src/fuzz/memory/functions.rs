@@ -7,9 +7,10 @@ use ferrosol_target::U256;
 use super::Generator;
 use super::variables::{Holder, Shape, Variable};
 use crate::fuzz::calls::Call;
+use crate::fuzz::reduce::KEEP;
 
 /// The stack slots that variables may take, so that solc can mostly reach them.
-const MAX_SLOTS: usize = 12;
+const MAX_SLOTS: usize = 13;
 const CALLS_PER_ENTRY_POINT: usize = 4;
 
 #[derive(Default)]
@@ -48,7 +49,7 @@ impl Generator {
     /// Writes an external function, and gives the calls to make of it.
     pub(super) fn entry_point(&mut self) -> Vec<Call> {
         let name = self.out.name("f");
-        let result_count = self.out.pick(&[1, 2, 4, 5, 5]);
+        let result_count = self.out.pick(&[1, 2, 4, 5, 5, 6]);
         self.frame = Frame { fixed_slots: 3 + result_count, ..Frame::default() };
         let mut parameters = "uint256 a, uint256 b".to_owned();
         let takes_bytes = self.out.one_in(6);
@@ -83,7 +84,7 @@ impl Generator {
         let mut types = vec!["uint256".to_owned(); values.len()];
         while values.len() < count - 1 {
             match self.variable(|_| true) {
-                Some(variable) if self.out.one_in(2) => {
+                Some(variable) if self.choose("result", &[(1, true), (3, false)]) => {
                     values.push(self.reference(&variable));
                     types.push(format!("{} memory", variable.shape.name()));
                 }
@@ -150,7 +151,7 @@ impl Generator {
             receivers = format!("(h, {})", target.name);
             values = format!("(h, {})", self.value_for(&target));
         }
-        self.line(format!("return {values};"));
+        self.line(format!("return {values}; {KEEP}"));
         self.finish_function(&format!("function {name}({parameters}) internal returns ({results})"));
 
         self.frame = caller;

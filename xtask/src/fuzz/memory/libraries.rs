@@ -5,6 +5,7 @@
 
 use super::Generator;
 use super::variables::{Holder, Shape, Variable};
+use crate::fuzz::text::expand;
 
 pub(super) struct Library {
     path: &'static str,
@@ -228,20 +229,12 @@ impl Generator {
         let alias = format!("{}_{package}", library.name);
         self.global(format!("import {{{} as {alias}}} from \"{}\";", library.name, library.path));
 
-        let template = template.replace('@', &alias);
-        let mut parts = template.split('$');
-        let mut call = parts.next()?.to_owned();
-        for part in parts {
-            let (placeholder, rest) = part.split_at(1);
-            call += &match placeholder {
-                "b" => self.operand(Shape::Bytes),
-                "s" => format!("string({})", self.operand(Shape::Bytes)),
-                "l" => self.operand(Shape::Words),
-                "n" => format!("uint256({})", self.index(4)),
-                _ => self.word(),
-            };
-            call += rest;
-        }
-        Some(call)
+        Some(expand(&template.replace('@', &alias), |placeholder| match placeholder {
+            'b' => self.operand(Shape::Bytes),
+            's' => format!("string({})", self.operand(Shape::Bytes)),
+            'l' => self.operand(Shape::Words),
+            'n' => format!("uint256({})", self.index(4)),
+            _ => self.word(),
+        }))
     }
 }

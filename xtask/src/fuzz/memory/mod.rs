@@ -21,7 +21,7 @@ mod objects;
 mod statements;
 mod variables;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use ferrosol::EvmVersion;
@@ -62,6 +62,8 @@ struct Generator {
     globals: BTreeSet<String>,
     /// The same for the members of the contract.
     members: BTreeSet<String>,
+    /// For each named decision, the factors by which this program scales the weights of its choices.
+    emphasis: BTreeMap<&'static str, Vec<usize>>,
     /// The function that is being written.
     frame: Frame,
 }
@@ -69,7 +71,7 @@ struct Generator {
 pub(super) fn program(rng: Rng, dialect: Dialect) -> Program {
     let mut out = Writer::new(rng);
     let conduct =
-        out.weighted(&[(2, Conduct::Absent), (8, Conduct::Bounded), (6, Conduct::NearMiss), (3, Conduct::Wild)]);
+        out.weighted(&[(4, Conduct::Absent), (8, Conduct::Bounded), (6, Conduct::NearMiss), (3, Conduct::Wild)]);
     Generator::new(out, dialect, conduct).contract()
 }
 
@@ -95,6 +97,7 @@ impl Generator {
             libraries: Vec::new(),
             globals: BTreeSet::new(),
             members: BTreeSet::new(),
+            emphasis: BTreeMap::new(),
             frame: Frame::default(),
         }
     }
@@ -117,6 +120,23 @@ impl Generator {
         }
         self.out.line("}");
         Program::new(self.out.text, Calls::Listed(calls))
+    }
+
+    /// Chooses by weight, but each program leaves out some of the choices and favours others. This is swarm
+    /// testing: a fault that needs a few features to meet, and others to stay away, is found far sooner.
+    fn choose<T: Copy>(&mut self, decision: &'static str, choices: &[(usize, T)]) -> T {
+        let factors = self.emphasis.entry(decision).or_default();
+        factors.resize_with(choices.len(), || self.out.pick(&[0, 0, 0, 1, 1, 5]));
+        let scaled: Vec<_> =
+            choices.iter().zip(factors).map(|(&(weight, choice), factor)| (weight * *factor, choice)).collect();
+        let has_choice = scaled.iter().any(|&(weight, _)| weight > 0);
+        self.out.weighted(if has_choice { &scaled } else { choices })
+    }
+
+    /// Chooses an index into `weights`, as [`Self::choose`] does.
+    fn choose_index(&mut self, decision: &'static str, weights: &[usize]) -> usize {
+        let choices: Vec<_> = weights.iter().copied().zip(0..).collect();
+        self.choose(decision, &choices)
     }
 
     fn global(&mut self, declaration: impl Into<String>) {

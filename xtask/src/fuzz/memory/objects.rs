@@ -46,7 +46,8 @@ impl Generator {
             }
             return words;
         }
-        let words: Vec<String> = (0..1 + self.out.below(4)).map(|_| self.stable_word()).collect();
+        let length = self.out.pick(&[1, 2, 3, 3, 4, 4]);
+        let words: Vec<String> = (0..length).map(|_| self.stable_word()).collect();
         self.frame.tuples.push(words.clone());
         words
     }
@@ -85,9 +86,10 @@ impl Generator {
             return call;
         }
         let type_name = shape.name();
-        match self.out.below(20) {
-            0 | 1 if self.conduct != Conduct::Absent => self.call_allocator(shape, &format!("{type_name} memory")),
-            2 => {
+        let allocators = 3 * usize::from(self.conduct != Conduct::Absent);
+        match self.choose_index("origin", &[allocators, 1, 1, 1, 20]) {
+            0 => self.call_allocator(shape, &format!("{type_name} memory")),
+            1 => {
                 let stored = self.state_variable(shape);
                 let name = format!("load{shape:?}");
                 self.member(format!(
@@ -95,8 +97,8 @@ impl Generator {
                 ));
                 format!("{name}()")
             }
-            3 => format!("abi.decode(abi.encode({}), ({type_name}))", self.operand(shape)),
-            4 => {
+            2 => format!("abi.decode(abi.encode({}), ({type_name}))", self.operand(shape)),
+            3 => {
                 let echo = self.echo(&[format!("{type_name} memory")]);
                 format!("this.{echo}({})", self.operand(shape))
             }

@@ -39,7 +39,7 @@ impl Generator {
             (4 * nesting, Self::call_new_function),
             (30 * libraries, Self::library_statement),
         ];
-        self.out.weighted(&choices)(self);
+        self.choose("statement", &choices)(self);
     }
 
     /// Adds a word to the checksum.

@@ -1,6 +1,7 @@
 //! The variables that lead to objects, and the ways in which an address moves between them.
 
 use super::{Conduct, Generator};
+use crate::fuzz::reduce::KEEP;
 
 /// The type of an object in memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,7 +72,7 @@ impl Variable {
 impl Generator {
     pub(super) fn shape(&mut self) -> Shape {
         let shapes = [(5, Shape::Bytes), (3, Shape::Words), (4, Shape::Triple), (2, Shape::Pair), (1, Shape::Narrow)];
-        let shape = self.out.weighted(&shapes);
+        let shape = self.choose("shape", &shapes);
         match shape {
             Shape::Pair => self.global("struct Pair { uint256 x; uint256 y; }"),
             Shape::Narrow => self.global("struct Narrow { uint8 x; uint64 y; }"),
@@ -92,13 +93,16 @@ impl Generator {
             return self.assign();
         }
         let has_assembly = self.conduct != Conduct::Absent;
-        let holder = self.out.weighted(&[
-            (12, Holder::Reference),
-            (3 * usize::from(has_assembly), Holder::Number),
-            (usize::from(has_assembly && self.has_cancun()), Holder::Transient),
-            (4 * usize::from(self.stores_addresses), Holder::References),
-            (3 * usize::from(self.stores_addresses && has_assembly), Holder::Numbers),
-        ]);
+        let holder = self.choose(
+            "holder",
+            &[
+                (12, Holder::Reference),
+                (3 * usize::from(has_assembly), Holder::Number),
+                (usize::from(has_assembly && self.has_cancun()), Holder::Transient),
+                (4 * usize::from(self.stores_addresses), Holder::References),
+                (3 * usize::from(self.stores_addresses && has_assembly), Holder::Numbers),
+            ],
+        );
         let variable = Variable { name: self.out.name("m"), shape: self.shape(), holder };
         let mut value = self.value_for(&variable);
         if matches!(holder, Holder::References | Holder::Numbers) {
@@ -109,7 +113,7 @@ impl Generator {
             holder == Holder::Reference && (variable.shape.size().is_some() || self.allows_zero_slot());
         if holder == Holder::Transient {
             self.member(format!("uint256 transient {name};"));
-            self.line(format!("{name} = {value};"));
+            self.line(format!("{name} = {value}; {KEEP}"));
         } else if may_omit_value && self.out.one_in(8) {
             self.line(format!("{} {name};", variable.type_name()));
         } else {
@@ -192,15 +196,15 @@ impl Generator {
     fn cast(&mut self, value: &str, from: &str, to: &str) -> String {
         let name = self.out.name("cast");
         let opening = self.assembly_opening();
-        let body = match self.out.below(5) {
-            0 | 1 => {
+        let body = match self.choose_index("cast", &[2, 1, 2]) {
+            0 => {
                 self.global("function same(uint256 x) pure returns (uint256) { return x; }");
                 format!(
                     "function(uint256) pure returns (uint256) f = same; function({from}) pure returns ({to}) g; \
                      {opening} g := f }} return g(x);"
                 )
             }
-            2 => format!("{opening} mstore(0, x) y := mload(0) }}"),
+            1 => format!("{opening} mstore(0, x) y := mload(0) }}"),
             _ => format!("{opening} y := x }}"),
         };
         self.member(format!("function {name}({from} x) internal pure returns ({to} y) {{ {body} }}"));

@@ -1,0 +1,26 @@
+//! Generators of small programs, each about one feature of Solidity in which two compilers easily differ.
+//!
+//! They are of most use with solc as the oracle, since both of ferrosol's builds share a front end.
+
+pub(super) mod coders;
+pub(super) mod conditionals;
+pub(super) mod failures;
+pub(super) mod function_values;
+pub(super) mod recursion;
+pub(super) mod scopes;
+pub(super) mod static_calls;
+
+use ferrosol_target::U256;
+
+use super::calls::{Call, Calls};
+
+/// Calls each function, which takes one word, with each of the arguments.
+fn call_each(functions: &[String], arguments: impl IntoIterator<Item = u64> + Clone) -> Calls {
+    let mut calls = Vec::new();
+    for function in functions {
+        for argument in arguments.clone() {
+            calls.push(Call::new(format!("{function}(uint256)"), [U256::from(argument)]));
+        }
+    }
+    Calls::Listed(calls)
+}
