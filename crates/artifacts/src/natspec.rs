@@ -31,13 +31,11 @@ fn tags_of<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> Tags<
     };
     let mut own = tags(doc);
     let mut bases = scope.contract.into_iter().flat_map(|contract| declarations.overridden(contract, name, parameters));
-    let owner_name =
-        |id: FunctionId| declarations.functions[id].scope.contract.map(|id| declarations.contracts[id].name);
     let same_names = |&base: &FunctionId| {
         parameter_names(declarations, ExternalTarget::Function(base))[0] == parameter_names(declarations, target)[0]
     };
-    let base = match own.iter().find(|tag| tag.name == "inheritdoc") {
-        Some(Tag { text: named, .. }) => bases.find(|&base| owner_name(base) == named.trim().rsplit('.').next()),
+    let base = match doc.and_then(|doc| declarations.documented_by.get(&doc.span)) {
+        Some(&named) => bases.find(|&base| declarations.functions[base].scope.contract == Some(named)),
         None => bases
             .next()
             .filter(|_| own.is_empty() && overrides.is_none_or(|list| list.bases.len() < 2))
@@ -47,9 +45,8 @@ fn tags_of<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> Tags<
     let mut inherited = tags_of(declarations, base);
     let [old_names, new_names] = [base, target].map(|target| parameter_names(declarations, target)[1].clone());
     for ((tag, old), new) in inherited.iter_mut().filter(|tag| tag.name == "return").zip(old_names).zip(new_names) {
-        if first_word(&tag.text).0 != new {
-            let text =
-                tag.text.split_once([' ', '\t']).filter(|_| !old.is_empty()).map_or(&tag.text[..], |split| split.1);
+        if tag.first_word() != new {
+            let text = if old.is_empty() { &tag.text } else { after_first_word(&tag.text) };
             tag.text = if new.is_empty() { text.to_owned() } else { format!("{new} {text}") };
         }
     }
@@ -66,8 +63,9 @@ fn joined(tags: &Tags, name: &str) -> Option<Value> {
     (!text.is_empty() || name.starts_with("custom:")).then(|| text.into())
 }
 
-fn first_word(text: &str) -> (&str, &str) {
-    text.split_once([' ', '\t']).unwrap_or((text, ""))
+/// What follows the first word. As in solc, a text of one word stays whole.
+fn after_first_word(text: &str) -> &str {
+    text.split_once([' ', '\t']).map_or(text, |(_, rest)| rest)
 }
 
 fn for_users(tags: &Tags, _: &[&str]) -> Map<String, Value> {
@@ -87,7 +85,7 @@ fn for_developers(tags: &Tags, results: &[&str]) -> Map<String, Value> {
         .collect();
     let result = |(index, (text, &name)): (usize, (&str, &&str))| match name {
         "" => (format!("_{index}"), text.into()),
-        _ => (name.to_owned(), first_word(text).1.into()),
+        _ => (name.to_owned(), after_first_word(text).into()),
     };
     let returns: Map<_, _> = texts("return").zip(results).enumerate().map(result).collect();
     entry.extend(

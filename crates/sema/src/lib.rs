@@ -133,9 +133,13 @@ fn round<'a>(setup: Setup<'_, 'a>, sources: IndexVec<FileId, Source<'a>>, order:
     let mut findings = Findings { report, notes: Vec::new() };
     declare::resolve(setup, &mut declarations, &mut names, &mut findings);
 
+    let is_resolved = !findings.report.has_fatal();
+    if is_resolved {
+        let context = Context { setup, declarations: &declarations, names: &names };
+        declarations.documented_by = declare::documentation::check(context, &mut findings.report);
+    }
     let context = Context { setup, declarations: &declarations, names: &names };
-    if !findings.report.has_fatal() {
-        declare::documentation::check(context, &mut findings.report);
+    if is_resolved {
         contracts::check(context, order, &mut findings);
     }
     let (mut program, accesses) = check::all(context, &mut findings).into_program(declarations);

@@ -13,7 +13,28 @@ pub struct Tag<'a> {
 
 const BLANKS: [char; 2] = [' ', '\t'];
 
-pub fn tags(mut rest: &str) -> Vec<Tag<'_>> {
+impl Tag<'_> {
+    /// The text up to its first blank.
+    pub fn first_word(&self) -> &str {
+        self.text.split(BLANKS).next().unwrap_or_default()
+    }
+}
+
+/// A `@param` that ends the reading of its comment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Malformed<'a> {
+    NoParameter,
+    /// With the parameter's name.
+    NoDescription(&'a str),
+}
+
+/// The tags of a comment that is known to be well formed.
+pub fn tags(text: &str) -> Vec<Tag<'_>> {
+    parse(text).0
+}
+
+/// The tags up to the first that is malformed, and what is wrong with that one.
+pub fn parse(mut rest: &str) -> (Vec<Tag<'_>>, Option<Malformed<'_>>) {
     let mut tags: Vec<Tag> = Vec::new();
     while !rest.is_empty() {
         let line = rest.split('\n').next().unwrap_or(rest);
@@ -33,12 +54,19 @@ pub fn tags(mut rest: &str) -> Vec<Tag<'_>> {
                 let (name, text) = (name.unwrap_or_default(), line.trim_start_matches(BLANKS));
                 let is_name = |c: char| name == "param" && (c.is_ascii_alphanumeric() || c == '_' || c == '$');
                 let (parameter, text) = text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));
-                tags.push(Tag { name, parameter, text: text.trim_start_matches(BLANKS).to_owned() });
+                let text = text.trim_start_matches(BLANKS);
+                if name == "param" && rest.trim_start_matches(BLANKS).is_empty() {
+                    return (tags, Some(Malformed::NoParameter));
+                }
+                if name == "param" && text.is_empty() {
+                    return (tags, Some(Malformed::NoDescription(parameter)));
+                }
+                tags.push(Tag { name, parameter, text: text.to_owned() });
             }
         }
         rest = next;
     }
-    tags
+    (tags, None)
 }
 
 #[cfg(test)]

@@ -291,7 +291,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             declarations.contracts[id].linearization.iter().map(contract_id).collect(),
             false,
         );
-        ids("contractDependencies", reach.contracts.keys().map(contract_id).collect(), true);
+        ids("contractDependencies", program.dependencies(id).iter().map(contract_id).collect(), true);
         ids(
             "usedErrors",
             program

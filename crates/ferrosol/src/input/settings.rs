@@ -179,12 +179,10 @@ impl Settings {
         self.libraries.iter().flat_map(in_file).collect()
     }
 
-    /// Of the library `file:Name`.
+    /// Of the library `file:Name`. A name without a file matches only a Yul `linkersymbol` that has none.
     pub(crate) fn library_address(&self, qualified: &str) -> Option<Address> {
         let (file, name) = qualified.rsplit_once(':').unwrap_or(("", qualified));
-        [(file, name), ("", qualified), ("", name)]
-            .into_iter()
-            .find_map(|(file, name)| self.libraries.get(file)?.get(name).copied())
+        self.libraries.get(file)?.get(name).copied()
     }
 
     /// The first reason why the settings cannot be followed.

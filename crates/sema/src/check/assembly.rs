@@ -50,8 +50,8 @@ impl<'a> Checker<'_, 'a> {
     fn comment_marks_safe(&mut self, span: Span, doc: &str, flagged: bool) -> bool {
         let mut marked = false;
         let mut warn = |code, message: &str| _ = self.report.warning(code, span, message).during(Phase::DocstringTags);
-        let tags = ferrosol_syntax::natspec::tags(doc);
-        if tags.iter().any(|tag| tag.name == "param" && tag.parameter.is_empty()) {
+        let (tags, malformed) = ferrosol_syntax::natspec::parse(doc);
+        if malformed.is_some() {
             warn(7828, "This is not valid NatSpec. Use an ordinary comment.");
             return false;
         }

@@ -14,6 +14,15 @@ use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Ty, Ty
 
 pub(super) type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
 
+/// Whether a value is a string or a string literal, valid or not.
+fn is_text(ty: Ty) -> bool {
+    match *ty {
+        TyKind::Slice(whole) => is_text(whole),
+        TyKind::String(_) | TyKind::StringLiteral(_) | TyKind::Error => true,
+        _ => false,
+    }
+}
+
 impl<'a> Checker<'_, 'a> {
     pub(super) fn callee_and_arguments(
         &mut self,
@@ -368,7 +377,6 @@ impl<'a> Checker<'_, 'a> {
             matches!(callable.kind, CallableKind::Builtin(Builtin::Keccak256 | Builtin::Sha256 | Builtin::Ripemd160));
         let [miscounted, mistyped] = match callable.kind {
             CallableKind::LowLevel(_) => [if operands.is_empty() { 6138 } else { 8922 }, 8051],
-            CallableKind::Builtin(Builtin::Erc7201) => [6160, 6896],
             _ if is_hash => [4323, 7556],
             _ if matches!(callee.symbol, Some(Symbol::Struct(_))) => [9755, 9553],
             _ => [6160, 9553],
@@ -380,6 +388,9 @@ impl<'a> Checker<'_, 'a> {
                 format!("This takes {} arguments, and is given {}.", parameters.len(), operands.len()),
             );
             return None;
+        }
+        if callable.kind == CallableKind::Builtin(Builtin::Erc7201) && !is_text(operands[0].ty()) {
+            self.report.type_error(6896, operands[0].span(), "`erc7201` takes a string.");
         }
         let mut order = match names {
             [] => Vec::new(),

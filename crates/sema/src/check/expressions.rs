@@ -203,6 +203,11 @@ impl<'a> Checker<'_, 'a> {
             (&[symbol], ..) => self.named(span, symbol, true),
             _ => self.overloaded(span, name, &symbols, usage),
         };
+        if let ExprKind::Variable(id) = operand.expr.kind
+            && operand.is_constant
+        {
+            self.uses.bare_constants.push(id);
+        }
         self.note_use(&operand, usage);
         operand
     }

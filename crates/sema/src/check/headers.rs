@@ -150,7 +150,7 @@ impl<'a> Checker<'_, 'a> {
         } else if !in_storage && self.declarations.contains_mapping(ty) {
             self.report.type_error(4061, variable.span, "A type with a mapping can only be in storage.").fatal();
         }
-        if let Some(reason) = self.declarations.size_fault(ty, location).filter(|_| ty.is_reference()) {
+        if let Some(reason) = self.declarations.size_fault(ty, location) {
             self.report.type_error(1534, variable.span, reason);
         }
     }

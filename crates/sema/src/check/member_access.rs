@@ -46,7 +46,9 @@ impl<'a> Checker<'_, 'a> {
             // `this.f.selector` is a constant, and does not read `this`.
             self.accesses.truncate(earlier_accesses);
         }
-        let member = Operand { is_member: true, ..member };
+        let is_of_value = object.ty().callable().is_some_and(|callable| callable.kind == CallableKind::External);
+        let is_constant = member.is_constant && (is_own_selector || !is_of_value);
+        let member = Operand { is_member: true, is_constant, ..member };
         let qualified = self.qualified(&object, member);
         // A function behind a qualifier that runs is called through a pointer.
         let is_indirect = member.function.is_some() && qualified.function.is_none();

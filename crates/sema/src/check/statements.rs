@@ -149,6 +149,8 @@ impl<'a> Checker<'_, 'a> {
             self.report.type_error(3757, expr.span, "No type holds this number.");
         }
         match operand.expr.kind {
+            // As in solc, parentheses around a call silence these warnings.
+            _ if !matches!(expr.kind, ast::ExprKind::Call { .. }) => {}
             ExprKind::Call { callee: Callee::LowLevel { .. }, .. } => {
                 _ = self.report.warning(9302, span, "The call may fail unnoticed. Check its result.")
             }
@@ -288,14 +290,14 @@ impl<'a> Checker<'_, 'a> {
 
     fn try_statement(&mut self, call: &'a ast::Expr<'a>, clauses: &'a [ast::TryClause<'a>]) -> StmtKind<'a> {
         let operand = self.read(call);
-        let is_external = matches!(
-            operand.expr.kind,
-            ExprKind::Call { callee: Callee::External { .. } | Callee::Library { .. } | Callee::Create { .. }, .. }
-        );
+        let is_call = matches!(call.kind, ast::ExprKind::Call { .. });
+        let is_external = is_call
+            && matches!(
+                operand.expr.kind,
+                ExprKind::Call { callee: Callee::External { .. } | Callee::Library { .. } | Callee::Create { .. }, .. }
+            );
         if !is_external && !operand.ty().is_error() {
-            let code = if matches!(call.kind, ast::ExprKind::Call { .. })
-                && !matches!(operand.expr.kind, ExprKind::Convert(_) | ExprKind::Struct(_))
-            {
+            let code = if is_call && !matches!(operand.expr.kind, ExprKind::Convert(_) | ExprKind::Struct(_)) {
                 2536
             } else {
                 5347

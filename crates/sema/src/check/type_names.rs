@@ -8,7 +8,7 @@ use ferrosol_target::{Opcode, U256};
 
 use super::Checker;
 use super::generic_types::location_of;
-use crate::constant::{Evaluator, Number, Outcome, PENDING_LENGTH};
+use crate::constant::{Evaluator, Meaning, Number, Outcome, PENDING_LENGTH};
 use crate::names::Symbol;
 use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 
@@ -31,6 +31,11 @@ pub(crate) enum Role {
     },
 }
 
+/// Whether `span` starts after `other` in the same file.
+fn is_later(span: Span, other: Span) -> bool {
+    span.file == other.file && span.start > other.start
+}
+
 impl Role {
     pub(super) const LOCAL: Role = Role::Parameter { storage: true, calldata: true };
 }
@@ -47,6 +52,7 @@ impl<'a> Checker<'_, 'a> {
             {
                 Some(parameter)
             }
+            (None, _) if self.needs_later_bases(path) => None,
             (None, segments) => self.names.path_among(self.declarations, self.name_scope(), self.siblings, segments),
         };
         if found.is_none() {
@@ -56,6 +62,20 @@ impl<'a> Checker<'_, 'a> {
         }
         self.annotate_name(path.id, found);
         found
+    }
+
+    /// Whether a path names an inherited member of a contract that is defined further on. solc resolves names in the
+    /// order of the file, so that contract has inherited nothing yet.
+    fn needs_later_bases(&self, path: &ast::Path<'a>) -> bool {
+        let [owner @ .., member] = path.segments else { return false };
+        if owner.is_empty() || self.is_next() {
+            return false;
+        }
+        let declarations = self.declarations;
+        let Some(Symbol::Contract(id)) = self.names.path(declarations, self.name_scope(), owner) else { return false };
+        let is_own = |&symbol: &Symbol<'a>| declarations.scope_of(symbol).is_some_and(|it| it.contract == Some(id));
+        is_later(declarations.contracts[id].syntax.span, path.span)
+            && !self.names.contracts[id].get(member.text).is_some_and(|symbols| symbols.iter().any(is_own))
     }
 
     /// The type that a declaration names, if it is a type. A generic one has its own parameters for arguments.
@@ -113,7 +133,13 @@ impl<'a> Checker<'_, 'a> {
         phase: Phase,
         computed: &dyn Fn(&ast::Variable<'a>) -> Outcome<U256>,
     ) -> Outcome<Number<'a>> {
-        let meaning = |scope, name: &str| self.names.meaning(self.declarations, scope, name);
+        // solc computes lengths in the order of the file, and then knows only the constants that it has passed.
+        let is_ahead =
+            |constant: &ast::Variable| phase == PHASE && !self.is_next() && is_later(constant.span, expr.span);
+        let meaning = |scope, name: &str| match self.names.meaning(self.declarations, scope, name) {
+            Meaning::Constant(_, constant) if is_ahead(constant) => Meaning::Other,
+            meaning => meaning,
+        };
         let is_local = |name: &str| self.locals.get(name).is_some() || self.siblings.hide_name(name);
         let mut evaluator = Evaluator::new(self.declarations, &meaning, &is_local, phase);
         evaluator.computed = computed;
@@ -139,7 +165,7 @@ impl<'a> Checker<'_, 'a> {
         let (code, message) = match number.map(|number| number.value) {
             None => {
                 self.report_unknown_names(length);
-                (5462, "A length is a literal, or arithmetic on literals and constants.")
+                (5462, "A length is a literal, or arithmetic on literals and on constants that are declared before it.")
             }
             Some(value) if value.is_zero() => (1406, "An array has at least one element."),
             Some(value) if !value.is_integer() => (3208, "The length is not a whole number."),

@@ -34,6 +34,8 @@ pub(crate) fn collect<'a>(
     let declarations = Declarations {
         types: Types::new(arena),
         has_next: order.iter().any(|&file| sources[file].syntax.is_next),
+        release: options.target.release,
+        documented_by: Default::default(),
         traits: IndexVec::new(),
         impls: IndexVec::new(),
         type_parameters: IndexVec::new(),

@@ -1,12 +1,13 @@
 //! Checks that each NatSpec comment has only the tags that suit its declaration, and names what exists.
 
-use ferrosol_source::{ErrorType, Phase};
+use ferrosol_source::{ErrorType, Phase, Span};
 use ferrosol_syntax::ast::{Doc, FunctionKind, Ident, Variable, Visibility};
-use ferrosol_syntax::natspec::{self, Tag};
+use ferrosol_syntax::natspec::{self, Malformed, Tag};
+use rustc_hash::FxHashMap;
 
 use crate::Context;
 use crate::declare::getter_signature;
-use crate::hir::Scope;
+use crate::hir::{ContractId, Scope};
 use crate::names::{Siblings, Symbol};
 use crate::report::Reporter;
 use crate::ty::Ty;
@@ -15,141 +16,204 @@ const OF_CONTRACTS: &[&str] = &["title", "author", "notice", "dev"];
 const OF_FUNCTIONS: &[&str] = &["notice", "dev", "param", "return", "inheritdoc"];
 const OF_OTHER_CALLABLES: &[&str] = &["notice", "dev", "param"];
 
+/// The declaration that a comment is about.
 struct Subject<'s, 'a> {
-    doc: Option<Doc<'a>>,
     allowed: &'static [&'static str],
     parameters: &'a [Variable<'a>],
-    siblings: Siblings<'a>,
     /// The name of each result.
     results: &'s dyn Fn() -> Vec<&'a str>,
-    /// The scope, name and parameters of something that can override.
-    overrider: Option<(Scope, &'a str, &'a [Ty<'a>])>,
+    overrider: Option<Overrider<'a>>,
 }
 
-pub(crate) fn check<'a>(context: Context<'_, 'a>, report: &mut Reporter) {
+/// Something that can override, and so can inherit documentation.
+#[derive(Clone, Copy)]
+struct Overrider<'a> {
+    scope: Scope,
+    siblings: Siblings<'a>,
+    name: &'a str,
+    parameters: &'a [Ty<'a>],
+}
+
+struct Comments<'c, 'a> {
+    context: Context<'c, 'a>,
+    report: &'c mut Reporter,
+    bases: FxHashMap<Span, ContractId>,
+}
+
+/// Gives the base that each comment with `@inheritdoc` names, by the comment's span.
+pub(crate) fn check<'a>(context: Context<'_, 'a>, report: &mut Reporter) -> FxHashMap<Span, ContractId> {
     let declarations = context.declarations;
-    let plain = |doc, allowed, parameters| Subject {
-        doc,
-        allowed,
-        parameters,
-        siblings: Siblings::NONE,
-        results: &Vec::new,
-        overrider: None,
-    };
-    let events = declarations.events.iter().map(|it| (it.syntax.doc, it.syntax.parameters));
-    let logged = events.chain(declarations.errors.iter().map(|it| (it.syntax.doc, it.syntax.parameters)));
-    declarations.contracts.iter().for_each(|it| comment(context, &plain(it.syntax.doc, OF_CONTRACTS, &[]), report));
-    logged
-        .for_each(|(doc, parameters)| comment(context, &plain(doc, OF_OTHER_CALLABLES, parameters.variables), report));
+    let mut comments = Comments { context, report, bases: FxHashMap::default() };
+    let plain = |allowed, parameters| Subject { allowed, parameters, results: &Vec::new, overrider: None };
+    for contract in &declarations.contracts {
+        comments.check(contract.syntax.doc, &plain(OF_CONTRACTS, &[]));
+    }
+    for event in &declarations.events {
+        comments.check(event.syntax.doc, &plain(OF_OTHER_CALLABLES, event.syntax.parameters.variables));
+    }
+    for error in &declarations.errors {
+        comments.check(error.syntax.doc, &plain(OF_OTHER_CALLABLES, error.syntax.parameters.variables));
+    }
     for function in &declarations.functions {
-        let allowed = match function.kind {
-            FunctionKind::Constructor => OF_OTHER_CALLABLES,
-            FunctionKind::Modifier => &["notice", "dev", "param", "inheritdoc"],
-            _ => OF_FUNCTIONS,
-        };
-        let results = || function.syntax.returns.variables.iter().map(Variable::name_text).collect();
-        let overrider = Some((function.scope, function.name, function.parameters));
-        comment(
-            context,
-            &Subject {
-                siblings: Siblings::of_function(function.syntax),
-                results: &results,
-                overrider,
-                ..plain(function.syntax.doc, allowed, function.syntax.parameters.variables)
+        let syntax = function.syntax;
+        let subject = Subject {
+            allowed: match function.kind {
+                FunctionKind::Constructor => OF_OTHER_CALLABLES,
+                FunctionKind::Modifier => &["notice", "dev", "param", "inheritdoc"],
+                _ => OF_FUNCTIONS,
             },
-            report,
-        );
+            parameters: syntax.parameters.variables,
+            results: &|| syntax.returns.variables.iter().map(Variable::name_text).collect(),
+            overrider: Some(Overrider {
+                scope: function.scope,
+                siblings: Siblings::of_function(syntax),
+                name: function.name,
+                parameters: function.parameters,
+            }),
+        };
+        comments.check(syntax.doc, &subject);
     }
     for (id, variable) in declarations.variables.iter_enumerated().filter(|(_, it)| it.syntax.doc.is_some()) {
-        let allowed: &[&str] = match (variable.scope.contract, variable.visibility) {
-            (None, _) => &["dev"],
-            (_, Visibility::Public) => &["notice", "dev", "return", "inheritdoc"],
-            _ => &["notice", "dev", "inheritdoc"],
-        };
-        let overrider = Some((variable.scope, variable.name, getter_signature(declarations, id).0));
-        comment(
-            context,
-            &Subject {
-                results: &|| declarations.getter_result_names(id),
-                overrider,
-                ..plain(variable.syntax.doc, allowed, &[])
+        let subject = Subject {
+            allowed: match (variable.scope.contract, variable.visibility) {
+                (None, _) => &["dev"],
+                (_, Visibility::Public) => &["notice", "dev", "return", "inheritdoc"],
+                _ => &["notice", "dev", "inheritdoc"],
             },
-            report,
-        );
+            parameters: &[],
+            results: &|| declarations.getter_result_names(id),
+            overrider: Some(Overrider {
+                scope: variable.scope,
+                siblings: Siblings::NONE,
+                name: variable.name,
+                parameters: getter_signature(declarations, id).0,
+            }),
+        };
+        comments.check(variable.syntax.doc, &subject);
     }
+    comments.bases
 }
 
-fn comment<'a>(context: Context<'_, 'a>, subject: &Subject<'_, 'a>, report: &mut Reporter) {
-    let Some(doc) = subject.doc.filter(|doc| doc.text.contains('@') || !subject.allowed.contains(&"notice")) else {
-        return;
-    };
-    report.subject = doc.span;
-    let tags = natspec::tags(doc.text);
-    let mut fault = |phase, code, message: String| {
-        _ = report.add(ErrorType::DocstringParsing, code, doc.span, message).during(phase)
-    };
-    let mut results = 0..;
-    for Tag { name, parameter, text } in &tags {
+impl<'a> Comments<'_, 'a> {
+    fn check(&mut self, doc: Option<Doc<'a>>, subject: &Subject<'_, 'a>) {
+        let Some(doc) = doc else { return };
+        // Text without a tag is a notice.
+        if !doc.text.contains('@') && subject.allowed.contains(&"notice") {
+            return;
+        }
+        self.report.subject = doc.span;
+        let (tags, malformed) = natspec::parse(doc.text);
+        match malformed {
+            Some(Malformed::NoParameter) => self.fault(Phase::DocstringTags, 3335, "`@param` names no parameter."),
+            Some(Malformed::NoDescription(parameter)) => {
+                let message = format!("`@param {parameter}` needs a description on the same line.");
+                self.fault(Phase::DocstringTags, 9942, message);
+            }
+            None => {}
+        }
+        let mut returns_seen = 0;
+        for tag in &tags {
+            if !self.suits(tag, subject) {
+                continue;
+            }
+            if tag.name == "param" {
+                self.parameter(tag, subject);
+            } else if tag.name == "return" {
+                self.result(tag, (subject.results)().get(returns_seen).copied());
+                returns_seen += 1;
+            }
+        }
+        if let Some(overrider) = subject.overrider {
+            self.inheritance(&tags, overrider);
+        }
+    }
+
+    /// Reports an error at the comment that is being checked.
+    fn fault(&mut self, phase: Phase, code: u16, message: impl Into<String>) {
+        self.report.add(ErrorType::DocstringParsing, code, self.report.subject, message).during(phase);
+    }
+
+    fn suits(&mut self, tag: &Tag, subject: &Subject) -> bool {
         let is_custom_name = |name: &str| {
             name.starts_with(|c: char| c.is_ascii_lowercase())
                 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-')
         };
-        match (*name, name.strip_prefix("custom:")) {
-            ("custom" | "custom:", _) => {
-                fault(Phase::DocstringTags, 6564, "A custom tag has a name, as in `@custom:mine`.".to_owned())
-            }
-            (_, Some(custom)) if !is_custom_name(custom) => {
-                fault(Phase::DocstringTags, 2968, format!("`@{name}` may have only small letters and hyphens."))
-            }
-            (_, Some(_)) => {}
-            _ if !subject.allowed.contains(name) => {
-                fault(Phase::DocstringTags, 6546, format!("`@{name}` does not suit this declaration."))
-            }
-            ("param", _) if parameter.is_empty() && text.is_empty() => {
-                fault(Phase::DocstringTags, 3335, "`@param` names no parameter.".to_owned())
-            }
-            ("param", _)
-                if !subject.parameters.iter().any(|it| it.name_text() == *parameter)
-                    && !(subject.results)().contains(parameter) =>
-            {
-                fault(Phase::DocstringTags, 3881, format!("There is no parameter `{parameter}`."));
-            }
-            ("return", _) => match results.next().and_then(|index| (subject.results)().get(index).copied()) {
-                None => fault(Phase::DocstringReturns, 2604, "There are more `@return` tags than results.".to_owned()),
-                Some(result) if !result.is_empty() && text.split([' ', '\t']).next() != Some(result) => {
-                    fault(
-                        Phase::DocstringReturns,
-                        5856,
-                        format!("Start this `@return` with the name of its result, `{result}`."),
-                    );
-                }
-                Some(_) => {}
-            },
-            _ => {}
+        let name = tag.name;
+        let (code, message) = match (name, name.strip_prefix("custom:")) {
+            ("custom" | "custom:", _) => (6564, "A custom tag has a name, as in `@custom:mine`.".to_owned()),
+            (_, Some(custom)) if is_custom_name(custom) => return true,
+            (_, Some(_)) => (2968, format!("`@{name}` may have only small letters and hyphens.")),
+            _ if subject.allowed.contains(&name) => return true,
+            _ => (6546, format!("`@{name}` does not suit this declaration.")),
+        };
+        self.fault(Phase::DocstringTags, code, message + &note_on_spaces(name));
+        false
+    }
+
+    fn parameter(&mut self, tag: &Tag<'a>, subject: &Subject<'_, 'a>) {
+        let is_parameter = subject.parameters.iter().any(|it| it.name_text() == tag.parameter);
+        if !is_parameter && !(subject.results)().contains(&tag.parameter) {
+            let message = format!("There is no parameter `{}`.{}", tag.parameter, note_on_spaces(tag.first_word()));
+            self.fault(Phase::DocstringTags, 3881, message);
         }
     }
-    let mut sources = tags.iter().filter(|tag| tag.name == "inheritdoc");
-    let (Some(source), Some((scope, name, parameters))) = (sources.next(), subject.overrider) else { return };
-    let path: Vec<Ident> = source.text.split('.').map(|text| Ident { text, span: doc.span }).collect();
-    match context.names.path_among(context.declarations, scope, subject.siblings, &path) {
-        _ if sources.next().is_some() => fault(Phase::ResolveNames, 5142, "Give `@inheritdoc` only once.".to_owned()),
-        _ if source.text.is_empty() => {
-            fault(Phase::ResolveNames, 1933, "`@inheritdoc` names a base contract.".to_owned())
-        }
-        None => {
-            fault(Phase::ResolveNames, 9397, format!("`@inheritdoc` names `{}`, which is not declared.", source.text))
-        }
-        Some(Symbol::Contract(base)) => {
-            let mut overridden = scope
-                .contract
-                .into_iter()
-                .flat_map(|contract| context.declarations.overridden(contract, name, parameters));
-            if !overridden.any(|id| context.declarations.functions[id].scope.contract == Some(base)) {
-                fault(Phase::DocstringInheritance, 4682, format!("This overrides nothing in `{}`.", source.text));
+
+    /// `name` is that of the result that the tag describes, if there is one.
+    fn result(&mut self, tag: &Tag, name: Option<&str>) {
+        match name {
+            None => self.fault(Phase::DocstringReturns, 2604, "There are more `@return` tags than results."),
+            Some(name) if !name.is_empty() && tag.first_word() != name => {
+                let note = note_on_spaces(tag.first_word());
+                let message = format!("Start this `@return` with the name of its result, `{name}`.{note}");
+                self.fault(Phase::DocstringReturns, 5856, message);
             }
+            Some(_) => {}
         }
-        Some(_) => {
-            fault(Phase::ResolveNames, 1430, format!("`@inheritdoc` names `{}`, which is not a contract.", source.text))
+    }
+
+    fn inheritance(&mut self, tags: &[Tag], overrider: Overrider<'a>) {
+        let (declarations, span) = (self.context.declarations, self.report.subject);
+        let mut sources = tags.iter().filter(|tag| tag.name == "inheritdoc");
+        let Some(Tag { text: named, .. }) = sources.next() else { return };
+        let path: Vec<Ident> = named.split('.').map(|text| Ident { text, span }).collect();
+        let (code, message) =
+            match self.context.names.path_among(declarations, overrider.scope, overrider.siblings, &path) {
+                _ if sources.next().is_some() => (5142, "Give `@inheritdoc` only once.".to_owned()),
+                _ if named.is_empty() => (1933, "`@inheritdoc` names a base contract.".to_owned()),
+                _ if path.iter().any(|segment| segment.text.is_empty()) => {
+                    (5967, format!("`@inheritdoc` names `{named}`, which has a dot too many."))
+                }
+                None => {
+                    (9397, format!("`@inheritdoc` names `{named}`, which is not declared.{}", note_on_spaces(named)))
+                }
+                Some(Symbol::Contract(base)) => return self.inherit_from(base, named, overrider),
+                Some(_) => (1430, format!("`@inheritdoc` names `{named}`, which is not a contract.")),
+            };
+        self.fault(Phase::ResolveNames, code, message);
+    }
+
+    fn inherit_from(&mut self, base: ContractId, named: &str, overrider: Overrider<'a>) {
+        let declarations = self.context.declarations;
+        let overrides_base = overrider.scope.contract.is_some_and(|contract| {
+            declarations
+                .overridden(contract, overrider.name, overrider.parameters)
+                .any(|id| declarations.functions[id].scope.contract == Some(base))
+        });
+        if overrides_base {
+            self.bases.insert(self.report.subject, base);
+        } else {
+            self.fault(Phase::DocstringInheritance, 4682, format!("This overrides nothing in `{named}`."));
         }
+    }
+}
+
+/// A sentence for a word that holds a character which looks like a space but does not end it, or else nothing.
+fn note_on_spaces(word: &str) -> String {
+    let is_invisible =
+        |c: char| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}'));
+    match word.chars().find(|&c| is_invisible(c)) {
+        Some('\u{a0}') => " The tag has a no-break space (U+00A0). Use a plain space.".to_owned(),
+        Some(other) => format!(" The tag has an invisible character (U+{:04X}). Use a plain space.", u32::from(other)),
+        None => String::new(),
     }
 }

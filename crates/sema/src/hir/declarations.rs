@@ -2,9 +2,9 @@
 
 use std::sync::OnceLock;
 
-use ferrosol_source::FileId;
+use ferrosol_source::{FileId, Span};
 use ferrosol_syntax::ast::{self, BinaryOp, ContractKind, FunctionKind, Mutability, Visibility};
-use ferrosol_target::U256;
+use ferrosol_target::{Release, U256};
 use oxc_index::{IndexVec, define_index_type};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -48,6 +48,10 @@ pub struct Declarations<'a> {
     pub(crate) operators: FxHashMap<Definition, Vec<(&'a str, FunctionId)>>,
     /// Whether any unit has `pragma experimental next`.
     pub has_next: bool,
+    /// The release whose rules the sources are held to.
+    pub release: Release,
+    /// The base that `@inheritdoc` names in the comment with this span.
+    pub documented_by: FxHashMap<Span, ContractId>,
 }
 
 /// The declaration of a type, whatever arguments it is given.

@@ -19,6 +19,8 @@ pub struct Uses {
     /// Each name of a function whose target the contract being built decides.
     pub(crate) overridable: Vec<(FunctionRef, Span)>,
     pub variables: Vec<VariableId>,
+    /// The constants among them that are named without a qualifier.
+    pub(crate) bare_constants: Vec<VariableId>,
     pub events: Vec<EventId>,
     pub errors: Vec<ErrorId>,
     /// The contracts whose code is embedded.
@@ -69,6 +71,30 @@ impl Program<'_> {
             uses.push(&self.base_argument_uses[base]);
             uses.extend(own.constructor.map(|id| &self.function_uses[id]));
         }
+        uses
+    }
+
+    /// The embedded contracts that solc lists as dependencies. It does not look into a constant that is reached only
+    /// by its getter or through a qualifier.
+    pub fn dependencies(&self, contract: ContractId) -> Vec<ContractId> {
+        let mut pending = self.reached_uses(contract);
+        let mut constants = Set::default();
+        let mut found = Set::default();
+        while let Some(uses) = pending.pop() {
+            found.extend(uses.contracts.iter().map(|&(embedded, _)| embedded));
+            for &id in &uses.bare_constants {
+                if constants.insert(id) {
+                    pending.push(&self.initializer_uses[id]);
+                }
+            }
+        }
+        found.into_iter().collect()
+    }
+
+    /// What the construction of `contract` and the functions that it reaches name.
+    pub(crate) fn reached_uses(&self, contract: ContractId) -> Vec<&Uses> {
+        let mut uses = self.construction_uses(contract);
+        uses.extend(self.reach[contract].functions.iter().map(|&id| &self.function_uses[id]));
         uses
     }
 

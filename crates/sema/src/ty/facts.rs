@@ -272,6 +272,9 @@ impl<'a> Declarations<'a> {
 
     /// Why a value of the type could not exist at `location`, if it could not.
     pub fn size_fault(&self, ty: Ty<'a>, location: Location) -> Option<&'static str> {
+        if matches!(location, Location::Storage { .. }) && self.has_part_without_layout(ty) {
+            return Some("A part of it needs more slots than storage has.");
+        }
         let inner = |outer: Ty<'a>| match *outer.unwrapped().kind() {
             TyKind::Array { ref element, .. } if matches!(**element, TyKind::Array { .. }) => {
                 std::slice::from_ref(element)
@@ -284,6 +287,12 @@ impl<'a> Declarations<'a> {
             Location::Memory | Location::Code { .. } | Location::Slice => "It needs 4 GiB of memory or more.",
             Location::Calldata => "It needs 4 GiB of calldata or more.",
         })
+    }
+
+    /// Whether the type, or one behind its mappings and dynamic arrays, does not fit in storage even when packed.
+    fn has_part_without_layout(&self, ty: Ty<'a>) -> bool {
+        let overflows = |&part: &Ty<'a>| self.storage_bound(part).is_none() && self.storage_slots(part) == U256::MAX;
+        self.parts_of_at_least(ty, U256::MAX).iter().any(overflows)
     }
 
     fn exceeds(&self, ty: Ty<'a>, location: Location) -> bool {

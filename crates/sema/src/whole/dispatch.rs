@@ -14,13 +14,11 @@ use crate::report::Reporter;
 pub(super) fn check(program: &Program, report: &mut Reporter) {
     let declarations = &program.declarations;
     let mut reported = FxHashSet::default();
-    for (contract, reach) in program.reach.iter_enumerated() {
+    for contract in program.reach.indices() {
         if !declarations.is_deployable(contract) {
             continue;
         }
-        let mut code = program.construction_uses(contract);
-        code.extend(reach.functions.iter().map(|&id| &program.function_uses[id]));
-        for &(named, span) in code.into_iter().flat_map(|uses| &uses.overridable) {
+        for &(named, span) in program.reached_uses(contract).into_iter().flat_map(|uses| &uses.overridable) {
             let expected = &declarations.functions[named.declared()];
             let target = &declarations.functions[declarations.resolve(contract, named)];
             let agrees = target.parameters == expected.parameters && target.returns == expected.returns;

@@ -50,6 +50,8 @@ pub(crate) struct Parser<'a, 'm> {
     depth: u32,
     deepest: u32,
     in_modifier: bool,
+    /// Within the code of a Yul object that has `@use-src`, the sources that it lists.
+    debug_sources: Option<Vec<i32>>,
     lambdas: Vec<&'a Function<'a>>,
     diagnostics: Vec<Diagnostic>,
     doc_buffer: String,
@@ -71,6 +73,7 @@ impl<'a, 'm> Parser<'a, 'm> {
             depth: 0,
             deepest: 0,
             in_modifier: false,
+            debug_sources: None,
             lambdas: Vec::new(),
             language,
             diagnostics: Vec::new(),
@@ -114,6 +117,9 @@ impl<'a, 'm> Parser<'a, 'm> {
     fn advance(&mut self) {
         self.previous_end = self.token.end;
         self.token = self.lexer.next_token();
+        if self.debug_sources.is_some() {
+            self.check_debug_comment();
+        }
     }
 
     /// The kinds of the tokens after the current one.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ferrosol_source::ErrorType;
+use ferrosol_source::{ErrorType, Span};
 use ferrosol_target::U256;
 
 use super::{LEVEL, List, Parse, Parser};
@@ -10,6 +10,7 @@ use crate::ast::StringKind;
 use crate::lexer::Language;
 use crate::token::TokenKind;
 use crate::yul::ast::{Block, Case, Child, Expr, For, Function, Ident, Literal, LiteralKind, Object, Stmt, StmtKind};
+use crate::yul::debug_comments;
 
 /// What encloses a statement, as far as `break`, `continue`, `leave` and `function` care.
 #[derive(Clone, Copy, Default)]
@@ -35,7 +36,8 @@ impl<'a> Parser<'a, '_> {
 
     pub(crate) fn yul_file(&mut self) -> Parse<Object<'a>> {
         let object = if self.at(TokenKind::LBrace) {
-            let code = self.yul_block(Enclosure::default())?;
+            let sources = self.listed_sources();
+            let code = self.object_code(sources)?;
             Object { span: code.span, name: "object", code, children: &[] }
         } else {
             self.object(&mut BTreeSet::new())?
@@ -46,11 +48,12 @@ impl<'a> Parser<'a, '_> {
     /// `taken` holds the names of the enclosing object and of its earlier children.
     fn object(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<Object<'a>> {
         let start = self.here();
+        let sources = self.listed_sources();
         self.expect_word("object", 4294)?;
         let name = self.object_name(taken)?;
         self.expect(TokenKind::LBrace)?;
         self.expect_word("code", 4846)?;
-        let code = self.yul_block(Enclosure::default())?;
+        let code = self.object_code(sources)?;
         let mut taken = BTreeSet::from([name]);
         let mut children = Vec::new();
         while !self.eat(TokenKind::RBrace) {
@@ -61,6 +64,41 @@ impl<'a> Parser<'a, '_> {
             });
         }
         Ok(Object { span: self.since(start), name, code, children: self.slice(&children) })
+    }
+
+    /// The NatSpec comment before the current token, which is where debug tags stand.
+    fn debug_comment(&mut self) -> Option<(Span, &'a str)> {
+        let range = self.lexer.doc.clone()?;
+        Some((Span::new(self.file, range.start as u32, range.end as u32), self.doc_text()?))
+    }
+
+    /// The sources that `@use-src` lists before an object.
+    fn listed_sources(&mut self) -> Option<Vec<i32>> {
+        let (span, comment) = self.debug_comment()?;
+        match debug_comments::listed_sources(comment)? {
+            Ok(sources) => Some(sources),
+            Err((code, message)) => {
+                self.report(ErrorType::Syntax, code, span, message);
+                None
+            }
+        }
+    }
+
+    fn object_code(&mut self, sources: Option<Vec<i32>>) -> Parse<Block<'a>> {
+        self.debug_sources = sources;
+        self.check_debug_comment();
+        let code = self.yul_block(Enclosure::default());
+        self.debug_sources = None;
+        code
+    }
+
+    #[cold]
+    pub(super) fn check_debug_comment(&mut self) {
+        let Some((span, comment)) = self.debug_comment() else { return };
+        let Some(sources) = &self.debug_sources else { return };
+        for (code, message) in debug_comments::faults(comment, sources) {
+            self.report(ErrorType::Syntax, code, span, message);
+        }
     }
 
     fn data(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<Child<'a>> {
@@ -216,7 +254,7 @@ impl<'a> Parser<'a, '_> {
         self.reject_type_suffix(name.span).map(|()| name)
     }
 
-    fn reject_type_suffix(&mut self, start: ferrosol_source::Span) -> Parse<()> {
+    fn reject_type_suffix(&mut self, start: Span) -> Parse<()> {
         if self.eat(TokenKind::Colon) {
             let message = "Every Yul value is a word. Remove the type.";
             self.report(ErrorType::Parser, 5473, start.to(self.here()), message);

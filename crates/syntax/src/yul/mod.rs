@@ -1,6 +1,7 @@
 //! Yul, inline and as a language of its own.
 
 pub mod ast;
+pub(crate) mod debug_comments;
 mod dialect;
 
 pub use dialect::{Builtin, Dialect};
