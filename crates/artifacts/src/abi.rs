@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use ferrosol_sema::hir::{ContractId, Declarations, EventId, ExternalTarget, FunctionId, Program};
 use ferrosol_sema::ty::{Ty, TyKind, mutability_keyword};
 use ferrosol_syntax::ast::{self, ContractKind, Mutability};
-
+use ferrosol_target::Release;
 use serde::Serialize;
 
 use crate::{Json, json};
@@ -83,16 +83,19 @@ fn parameters<'a>(
     names.iter().zip(types).map(parameter).collect()
 }
 
-/// The events that a contract declares, inherits or can emit.
+/// The events that a contract declares or inherits, and those of [`emitted_events`].
 pub(crate) fn events_of(program: &Program, id: ContractId) -> BTreeSet<EventId> {
     let contracts = &program.declarations.contracts;
-    contracts[id]
-        .linearization
-        .iter()
-        .flat_map(|&base| &contracts[base].events)
-        .chain(&program.reach[id].events)
-        .copied()
-        .collect()
+    let declared = contracts[id].linearization.iter().flat_map(|&base| &contracts[base].events);
+    declared.copied().chain(emitted_events(program, id)).collect()
+}
+
+/// The events that a contract can emit. Before 0.8.20 they are no part of its interface.
+pub(crate) fn emitted_events(program: &Program, id: ContractId) -> Vec<EventId> {
+    if program.declarations.release < Release(20) {
+        return Vec::new();
+    }
+    program.reach[id].events.iter().copied().collect()
 }
 
 pub fn abi(program: &Program, id: ContractId) -> Json {

@@ -6,10 +6,11 @@ use ferrosol_sema::hir::{ContractId, Declarations, EventId, ExternalTarget, Func
 use ferrosol_sema::ty::Ty;
 use ferrosol_syntax::ast::Doc;
 use ferrosol_syntax::natspec::{self, Tag};
+use ferrosol_target::Release;
 use serde_json::{Map, Value, json};
 
 use crate::Json;
-use crate::abi::parameter_names;
+use crate::abi::{emitted_events, parameter_names};
 
 type Tags<'a> = Vec<Tag<'a>>;
 
@@ -131,11 +132,14 @@ fn document(program: &Program, id: ContractId, kind: &str, describe: fn(&Tags, &
     }
     // Of events with one signature, a declared one stands for all. Among those that are only emitted, none does.
     let signature = |&id: &EventId| declarations.events[id].signature;
-    let emitted = &program.reach[id].events;
+    let emitted = emitted_events(program, id);
     let unique = emitted
         .iter()
         .filter(|&event| emitted.iter().filter(|other| signature(other) == signature(event)).count() == 1);
-    let declared = contract.linearization.iter().flat_map(|&base| &declarations.contracts[base].events);
+    // Before 0.8.18 `devdoc` leaves inherited events out.
+    let has_inherited = kind == "user" || declarations.release >= Release(18);
+    let owners = if has_inherited { &contract.linearization[..] } else { &[id] };
+    let declared = owners.iter().flat_map(|&base| &declarations.contracts[base].events);
     let events: BTreeMap<&str, EventId> =
         declared.chain(unique).rev().map(|event| (signature(event), *event)).collect();
     for (signature, event) in events {

@@ -33,12 +33,7 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
                         let import_paths = load::imports_of(syntax)
                             .map(|import| load::imported_name(source.name, import, settings))
                             .collect();
-                        ast::ast(
-                            &ast::Unit { source, syntax, import_paths },
-                            analyzed,
-                            &numbering,
-                            session.target.evm_version,
-                        )
+                        ast::ast(&ast::Unit { source, syntax, import_paths }, analyzed, &numbering, session.target)
                     })
                 });
                 (source.name.to_owned(), SourceOutput { ast, id: numbering.source_index(id) })

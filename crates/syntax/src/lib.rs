@@ -4,6 +4,7 @@
 //! reports lesser faults as it goes. The depth of every tree is bounded: see [`limits`].
 
 pub mod ast;
+mod feature;
 mod lexer;
 pub mod limits;
 pub mod natspec;
@@ -16,6 +17,7 @@ use bumpalo_herd::Member;
 use ferrosol_source::{Diagnostic, FileId};
 use ferrosol_target::{EvmVersion, Release};
 
+pub use crate::feature::Feature;
 use crate::lexer::Language;
 use crate::parser::Parser;
 

@@ -1,9 +1,11 @@
 //! Declarations and type names.
 
-use ferrosol_sema::hir::{ContractId, ExternalFunction, Program, Referent};
+use std::collections::BTreeSet;
+
+use ferrosol_sema::hir::{ContractId, ErrorId, EventId, ExternalFunction, Program, Referent};
 use ferrosol_sema::ty::mutability_keyword;
 use ferrosol_syntax::ast::*;
-use ferrosol_target::keccak256;
+use ferrosol_target::{Release, keccak256};
 
 use super::Writer;
 use crate::abi::events_of;
@@ -69,14 +71,12 @@ impl<'w, 'a> Writer<'w, 'a> {
             ImportKind::Module(alias) => (Some(alias), &[][..]),
             ImportKind::Symbols(symbols) => (None, symbols),
         };
-        let (path, no_place) = (&self.unit.import_paths[index], ferrosol_source::Span::NONE);
+        let path = &self.unit.import_paths[index];
         self.open("ImportDirective", import.id, import.span)
             .text("absolutePath", path)
             .text("file", import.path)
             .scope();
-        self.text("unitAlias", alias.map_or("", |alias| alias.text))
-            .key("nameLocation")
-            .location(alias.map_or(no_place, |alias| alias.span));
+        self.text("unitAlias", alias.map_or("", |alias| alias.text)).name_location(alias);
         self.optional("sourceUnit", imported, |it, unit| _ = it.referent(Referent::Node(unit.span.file, unit.id), ""));
         self.list("symbolAliases", symbols, |it, symbol| {
             let exported = it.analyzed.zip(imported).and_then(|(analyzed, unit)| {
@@ -92,10 +92,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             it.optional("referencedDeclaration", only, |it, referent| _ = it.referent(referent, ""))
                 .key("typeDescriptions")
                 .raw("{}}");
-            it.optional("local", symbol.alias, |it, alias| _ = it.string(alias.text))
-                .key("nameLocation")
-                .location(no_place)
-                .close();
+            it.optional("local", symbol.alias, |it, alias| _ = it.string(alias.text)).name_location(None).close();
         })
         .close();
     }
@@ -110,7 +107,7 @@ impl<'w, 'a> Writer<'w, 'a> {
         let owner = self.program().map(|program| {
             self.contract.map(|id| format!("{}.", program.declarations.contracts[id].name)).unwrap_or_default()
         });
-        self.name(Some(name)).optional("canonicalName", owner, |it, owner| _ = it.string(&(owner + name.text)))
+        self.optional("canonicalName", owner, |it, owner| _ = it.string(&(owner + name.text)))
     }
 
     fn generics(&mut self, generics: &Generics<'a>) -> &mut Self {
@@ -168,6 +165,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             }
             Item::Struct(declared) => {
                 self.open("StructDefinition", declared.id, declared.span)
+                    .name(Some(declared.name))
                     .canonical_name(declared.name)
                     .documented(declared.doc)
                     .generics(&declared.generics)
@@ -179,6 +177,7 @@ impl<'w, 'a> Writer<'w, 'a> {
             }
             Item::Enum(declared) => {
                 self.open("EnumDefinition", declared.id, declared.span)
+                    .name(Some(declared.name))
                     .canonical_name(declared.name)
                     .documented(declared.doc)
                     .generics(&declared.generics)
@@ -195,7 +194,8 @@ impl<'w, 'a> Writer<'w, 'a> {
             }
             Item::ValueType(declared) => {
                 self.open("UserDefinedValueTypeDefinition", declared.id, declared.span)
-                    .canonical_name(declared.name)
+                    .name(Some(declared.name))
+                    .since(9, |it| it.canonical_name(declared.name))
                     .generics(&declared.generics)
                     .marked("linear", declared.is_linear)
                     .key("underlyingType")
@@ -210,9 +210,8 @@ impl<'w, 'a> Writer<'w, 'a> {
                     .name(Some(event.name))
                     .documented(event.doc)
                     .flag("anonymous", event.anonymous);
-                self.optional("eventSelector", signature, |it, signature| {
-                    _ = it.string(&const_hex::encode(keccak256(signature)))
-                });
+                let selector = signature.map(|signature| const_hex::encode(keccak256(signature)));
+                self.since(13, |it| it.optional("eventSelector", selector, |it, selector| _ = it.string(&selector)));
                 self.within(event.id, |it| _ = it.parameters("parameters", &event.parameters, Role::OfEvent))
             }
             Item::Error(error) => {
@@ -222,7 +221,7 @@ impl<'w, 'a> Writer<'w, 'a> {
                 self.open("ErrorDefinition", error.id, error.span)
                     .name(Some(error.name))
                     .documented(error.doc)
-                    .selector("errorSelector", signature.map(ExternalFunction::selector_of));
+                    .since(13, |it| it.selector("errorSelector", signature.map(ExternalFunction::selector_of)));
                 self.within(error.id, |it| _ = it.parameters("parameters", &error.parameters, Role::Other))
             }
         }
@@ -234,7 +233,7 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     fn using(&mut self, using: &Using<'a>) -> &mut Self {
-        self.open("UsingForDirective", using.id, using.span).flag("global", using.global).optional(
+        self.open("UsingForDirective", using.id, using.span).since(13, |it| it.flag("global", using.global)).optional(
             "typeName",
             using.target,
             Self::type_name,
@@ -251,7 +250,8 @@ impl<'w, 'a> Writer<'w, 'a> {
     fn contract(&mut self, contract: &Contract<'a>) -> &mut Self {
         let kind = ["contract", "interface", "library"][contract.kind as usize];
         self.open("ContractDefinition", contract.id, contract.span)
-            .canonical_name(contract.name)
+            .name(Some(contract.name))
+            .since(9, |it| it.canonical_name(contract.name))
             .documented(contract.doc)
             .scope();
         self.flag("abstract", contract.is_abstract).text("contractKind", kind);
@@ -269,9 +269,7 @@ impl<'w, 'a> Writer<'w, 'a> {
                 self.contract = own.into_iter().find(|&id| program.declarations.contracts[id].syntax.id == contract.id);
                 self.contract.inspect(|&id| self.contract_facts(program, id));
             }
-            None => ["contractDependencies", "usedErrors", "usedEvents"]
-                .into_iter()
-                .for_each(|key| _ = self.key(key).raw("[]")),
+            None => _ = self.used_nodes(Default::default()),
         }
         self.within(contract.id, |it| _ = it.list("nodes", contract.items, Self::item));
         self.contract = None;
@@ -279,54 +277,45 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     fn contract_facts(&mut self, program: &Program<'a>, id: ContractId) {
-        let (declarations, numbering, reach) = (&program.declarations, self.numbering, &program.reach[id]);
-        let contract_id =
-            |&id: &ContractId| numbering.node(declarations.contracts[id].file, declarations.contracts[id].syntax.id);
-        let mut ids = |key, mut ids: Vec<u64>, sorted: bool| {
-            sorted.then(|| ids.sort_unstable());
-            self.list(key, ids, |it, id| _ = it.integer(id));
-        };
-        ids(
-            "linearizedBaseContracts",
-            declarations.contracts[id].linearization.iter().map(contract_id).collect(),
-            false,
-        );
-        ids("contractDependencies", program.dependencies(id).iter().map(contract_id).collect(), true);
-        ids(
-            "usedErrors",
-            program
-                .errors_of(id)
-                .into_iter()
-                .map(|id| declarations.errors[id].syntax)
-                .map(|it| numbering.node(it.span.file, it.id))
-                .collect(),
-            true,
-        );
-        ids(
-            "usedEvents",
-            events_of(program, id)
-                .into_iter()
-                .map(|id| declarations.events[id].syntax)
-                .map(|it| numbering.node(it.span.file, it.id))
-                .collect(),
-            true,
-        );
-        self.flag("fullyImplemented", self.annotation(declarations.contracts[id].syntax.id).related.is_empty());
-        if !reach.pointers.is_empty() {
-            let mut pointers: Vec<u64> = reach
-                .pointers
-                .iter()
-                .map(|&id| declarations.functions[id].syntax)
-                .map(|it| numbering.node(it.span.file, it.id))
-                .collect();
-            pointers.sort_unstable();
+        let declarations = &program.declarations;
+        let contract = &declarations.contracts[id];
+        let numbering = self.numbering;
+        let of_contract =
+            |id: ContractId| numbering.node(declarations.contracts[id].file, declarations.contracts[id].syntax.id);
+        let of_error =
+            |id: ErrorId| numbering.node(declarations.errors[id].scope.file, declarations.errors[id].syntax.id);
+        let of_event =
+            |id: EventId| numbering.node(declarations.events[id].scope.file, declarations.events[id].syntax.id);
+
+        self.list("linearizedBaseContracts", &contract.linearization, |it, &base| _ = it.integer(of_contract(base)));
+        let mut dependencies = program.dependencies(id);
+        if self.target.release < Release(4) {
+            dependencies.extend(&contract.linearization[1..]);
+        }
+        self.used_nodes([
+            dependencies.into_iter().map(of_contract).collect(),
+            program.errors_of(id).into_iter().map(of_error).collect(),
+            events_of(program, id).into_iter().map(of_event).collect(),
+        ]);
+        self.flag("fullyImplemented", self.annotation(contract.syntax.id).related.is_empty());
+
+        let pointers = program.reach[id].pointers.iter().map(|&id| &declarations.functions[id]);
+        let pointers: BTreeSet<u64> = pointers.map(|it| numbering.node(it.scope.file, it.syntax.id)).collect();
+        if !pointers.is_empty() && self.target.release >= Release(20) {
             self.key("internalFunctionIDs").raw("{");
-            pointers
-                .into_iter()
-                .zip(1..)
-                .for_each(|(node, id): (u64, u32)| _ = self.key(&node.to_string()).integer(id));
+            for (node, number) in pointers.into_iter().zip(1_u32..) {
+                self.key(&node.to_string()).integer(number);
+            }
             self.close();
         }
+    }
+
+    /// The ids of the contracts, errors and events that a contract uses.
+    fn used_nodes(&mut self, [contracts, errors, events]: [BTreeSet<u64>; 3]) -> &mut Self {
+        let write = |it: &mut Self, id: u64| _ = it.integer(id);
+        self.list("contractDependencies", contracts, write)
+            .since(4, |it| it.list("usedErrors", errors, write))
+            .since(20, |it| it.list("usedEvents", events, write))
     }
 
     fn invocation(&mut self, kind: &str, key: &str, call: &Invocation<'a>) -> &mut Self {
@@ -413,7 +402,7 @@ impl<'w, 'a> Writer<'w, 'a> {
                             .map(|_| "baseConstructorSpecifier")
                             .or(it.analyzed.map(|_| "modifierInvocation"));
                         it.invocation("ModifierInvocation", "modifierName", call)
-                            .optional("kind", kind, |it, kind| _ = it.string(kind))
+                            .since(3, |it| it.optional("kind", kind, |it, kind| _ = it.string(kind)))
                             .close();
                     },
                 );
@@ -461,11 +450,7 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     pub(super) fn path(&mut self, path: &Path<'a>) {
         let name = path.segments.iter().map(|segment| segment.text).collect::<Vec<_>>().join(".");
-        self.open("IdentifierPath", path.id, path.span).text("name", &name).list(
-            "nameLocations",
-            path.segments,
-            |it, segment| _ = it.location(segment.span),
-        );
+        self.open("IdentifierPath", path.id, path.span).text("name", &name).name_locations(path.segments);
         self.reference("referencedDeclaration", path.id, &name).close();
     }
 
@@ -514,9 +499,11 @@ impl<'w, 'a> Writer<'w, 'a> {
                 ] {
                     self.optional(keys[0], Some(ty), |it, ty| {
                         it.type_name_in(ty, if keys[0] == "keyType" { Place::Key } else { Place::Declaration })
-                    })
-                    .text(keys[1], label.map_or("", |label| label.text));
-                    self.key(keys[2]).location(label.map_or(ferrosol_source::Span::NONE, |label| label.span));
+                    });
+                    self.since(18, |it| {
+                        it.text(keys[1], label.map_or("", |label| label.text));
+                        it.key(keys[2]).location(label.map_or(ferrosol_source::Span::NONE, |label| label.span))
+                    });
                 }
                 &mut *self
             }

@@ -94,11 +94,7 @@ impl<'a> Writer<'_, 'a> {
                     .child("expression", callee)
                     .list("arguments", arguments, Self::expr)
                     .flag("tryCall", is_tried && kind.is_some());
-                self.names(names).list("nameLocations", names, |it, name| _ = it.location(name.span)).optional(
-                    "kind",
-                    kind,
-                    |it, kind| _ = it.string(kind),
-                )
+                self.names(names).name_locations(names).optional("kind", kind, |it, kind| _ = it.string(kind))
             }
             ExprKind::CallOptions { callee, values, names } => self
                 .open("FunctionCallOptions", id, span)
@@ -126,8 +122,7 @@ impl<'a> Writer<'_, 'a> {
                 self.open("MemberAccess", id, span)
                     .child("expression", object)
                     .text("memberName", member.text)
-                    .key("memberLocation")
-                    .location(member.span);
+                    .since(16, |it| it.key("memberLocation").location(member.span));
                 self.reference("referencedDeclaration", id, "")
             }
             ExprKind::Index { base, index } => self

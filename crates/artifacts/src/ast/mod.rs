@@ -8,11 +8,12 @@ mod expressions;
 mod statements;
 mod yul;
 
-use ferrosol_sema::hir::{Annotation, Annotations, ContractId, Program, Referent};
-use ferrosol_sema::ty::Ty;
+use ferrosol_sema::hir::{Annotation, Annotations, ContractId, Declarations, Program, Referent};
+use ferrosol_sema::ty::{Callable, CallableKind, Magic, Ty, TyKind};
 use ferrosol_source::{FileId, SourceFile, Span};
+use ferrosol_syntax::Target;
 use ferrosol_syntax::ast::{self, NodeId};
-use ferrosol_target::EvmVersion;
+use ferrosol_target::Release;
 use rustc_hash::FxHashMap;
 
 use crate::Numbering;
@@ -36,7 +37,7 @@ pub fn ast<'a>(
     unit: &Unit<'_, 'a>,
     analyzed: Option<Analyzed<'_, 'a>>,
     numbering: &Numbering,
-    evm_version: EvmVersion,
+    target: Target,
 ) -> String {
     let file = unit.syntax.span.file;
     let mut writer = Writer {
@@ -46,7 +47,7 @@ pub fn ast<'a>(
         source_index: format!(":{}\"", numbering.source_index(file)),
         analyzed,
         numbering,
-        evm_version,
+        target,
         descriptions: FxHashMap::default(),
         scope: unit.syntax.id,
         contract: None,
@@ -64,7 +65,7 @@ struct Writer<'w, 'a> {
     source_index: String,
     analyzed: Option<Analyzed<'w, 'a>>,
     numbering: &'w Numbering,
-    evm_version: EvmVersion,
+    target: Target,
     descriptions: FxHashMap<(Ty<'a>, bool), String>,
     /// The node that a declaration here belongs to.
     scope: NodeId,
@@ -129,10 +130,21 @@ impl<'w, 'a> Writer<'w, 'a> {
         self
     }
 
+    /// Writes members that solc's nodes have from release `0.8.minor` on.
+    fn since(&mut self, minor: u8, write: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
+        if self.target.release >= Release(minor) { write(self) } else { self }
+    }
+
     fn name(&mut self, name: Option<ast::Ident>) -> &mut Self {
-        self.text("name", name.map_or("", |name| name.text))
-            .key("nameLocation")
-            .location(name.map_or(Span::NONE, |name| name.span))
+        self.text("name", name.map_or("", |name| name.text)).name_location(name)
+    }
+
+    fn name_location(&mut self, name: Option<ast::Ident>) -> &mut Self {
+        self.since(2, |it| it.key("nameLocation").location(name.map_or(Span::NONE, |name| name.span)))
+    }
+
+    fn name_locations(&mut self, names: &[ast::Ident]) -> &mut Self {
+        self.since(16, |it| it.list("nameLocations", names, |it, name| _ = it.location(name.span)))
     }
 
     fn own_id(&mut self, id: NodeId) -> &mut Self {
@@ -237,6 +249,7 @@ impl<'w, 'a> Writer<'w, 'a> {
         let (Some(ty), Some(analyzed)) = (ty, self.analyzed) else { return self.out.push_str("{}") };
         let (declarations, numbering) = (&analyzed.program.declarations, self.numbering);
         let description = || {
+            let ty = as_in_release(declarations, ty);
             let identifier = declarations.type_identifier(ty, &|file, id| numbering.node(file, id));
             format!(
                 "{{\"typeIdentifier\":\"{identifier}\",\"typeString\":{}}}",
@@ -255,5 +268,17 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     fn source_text(&self, span: Span) -> &'a str {
         &self.unit.source.text[span.range()]
+    }
+}
+
+/// The type as the chosen release has it. Before 0.8.26 the call of an error has no result.
+fn as_in_release<'a>(declarations: &Declarations<'a>, ty: Ty<'a>) -> Ty<'a> {
+    match *ty {
+        _ if declarations.release >= Release(26) => ty,
+        TyKind::Magic(Magic::Error) => Ty::UNIT,
+        TyKind::Special(error @ Callable { kind: CallableKind::Error(_), .. }) => {
+            declarations.types.callable(Callable { returns: &[], ..error })
+        }
+        _ => ty,
     }
 }

@@ -42,10 +42,11 @@ impl<'a> Writer<'_, 'a> {
                 self.open(kind, id, span).child("condition", condition).optional("body", Some(body), Self::statement)
             }
             StmtKind::For { init, condition, step, body } => {
-                let is_simple = self.analyzed.map(|_| self.annotation(id).is_constant);
-                self.open("ForStatement", id, span).optional("isSimpleCounterLoop", is_simple, |it, is_simple| {
-                    _ = it.raw(if is_simple { "true" } else { "false" })
-                });
+                self.open("ForStatement", id, span);
+                if self.analyzed.is_some() {
+                    let is_simple = self.annotation(id).is_constant;
+                    self.since(22, |it| it.flag("isSimpleCounterLoop", is_simple));
+                }
                 self.within(id, |it| {
                     it.optional("initializationExpression", init, Self::statement).optional(
                         "condition",
@@ -117,7 +118,7 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn assembly(&mut self, statement: &Stmt<'a>, assembly: &Assembly<'a>) -> &mut Self {
-        let evm_version = self.evm_version.name();
+        let evm_version = self.target.evm_version.name();
         self.open("InlineAssembly", statement.id, statement.span)
             .text("evmVersion", evm_version)
             .key("AST")

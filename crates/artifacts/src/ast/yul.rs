@@ -7,7 +7,11 @@ use super::Writer;
 
 impl<'a> Writer<'_, 'a> {
     fn yul(&mut self, kind: &str, span: Span) -> &mut Self {
-        self.raw("{\"nodeType\":\"").raw(kind).raw("\",\"src\":").location(span).key("nativeSrc").location(span)
+        self.raw("{\"nodeType\":\"")
+            .raw(kind)
+            .raw("\",\"src\":")
+            .location(span)
+            .since(21, |it| it.key("nativeSrc").location(span))
     }
 
     pub(super) fn yul_block(&mut self, block: &Block<'a>) {
@@ -101,7 +105,7 @@ impl<'a> Writer<'_, 'a> {
             LiteralKind::Number(_) => self.text("kind", "number").text("value", written),
             LiteralKind::String(bytes) => self
                 .text("kind", "string")
-                .text("hexValue", &const_hex::encode(bytes))
+                .since(5, |it| it.text("hexValue", &const_hex::encode(bytes)))
                 .optional("value", str::from_utf8(bytes).ok(), |it, value| _ = it.string(value)),
         }
         .close();

@@ -119,3 +119,12 @@ fn a_standard_module_is_among_the_sources_only_by_name() {
     };
     assert!(listed("std.math") && !listed("*"));
 }
+
+#[test]
+fn a_library_is_linked_only_under_its_file() {
+    let source = "library L { function f() external {} } contract C { function g() external { L.f(); } }";
+    let folder = Folder::with(&[("a.sol", source)]);
+    let address = "12".repeat(20);
+    assert!(folder.ok(&format!("--bin --libraries a.sol:L=0x{address} a.sol")).contains(&address));
+    assert!(!folder.ok(&format!("--bin --libraries L=0x{address} a.sol")).contains(&address));
+}

@@ -3,6 +3,7 @@
 mod cache;
 mod compare;
 mod compile;
+mod releases;
 mod tools;
 mod wasm;
 

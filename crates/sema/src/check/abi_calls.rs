@@ -1,6 +1,7 @@
 //! The built-ins that take any number or any type of arguments: `abi.*`, `concat` and `type`.
 
 use ferrosol_source::Span;
+use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::Ident;
 
 use super::qualifiers::has_effects;
@@ -202,6 +203,9 @@ impl<'a> Checker<'_, 'a> {
         let [operand] = operands else { return self.give_up(8885, span, "`type` takes one type.") };
         match *operand.ty() {
             TyKind::Meta(ty) if matches!(*ty, TyKind::Contract(_) | TyKind::Int { .. } | TyKind::Enum(_)) => {
+                if matches!(*ty, TyKind::Enum(_)) {
+                    self.require_feature(Feature::ENUM_BOUNDS, 4259, operand.span());
+                }
                 let info = Operand::inert(span, self.declarations.types.intern(TyKind::TypeInfo(ty)));
                 self.after_type(&operand.expr, info)
             }

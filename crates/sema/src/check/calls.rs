@@ -1,6 +1,7 @@
 //! Everything written as a call: functions, conversions, struct values and call options.
 
 use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
 use smallvec::SmallVec;
@@ -79,7 +80,10 @@ impl<'a> Checker<'_, 'a> {
                     (callable.mutability > Mutability::Pure)
                         .then_some((callable.mutability.min(Mutability::NonPayable), span)),
                 );
-                let result = self.function_call(span, &callee, callable, operands, names);
+                let mut result = self.function_call(span, &callee, callable, operands, names);
+                if callable.is_builtin() {
+                    result = self.after_type(&callee.expr, result);
+                }
                 result.constant_if(
                     result.ty().is_error() || (is_constant && callee.is_constant && callable.keeps_constness()),
                 )
@@ -125,6 +129,9 @@ impl<'a> Checker<'_, 'a> {
                 format!("`{}` does not convert to `{}`.{advice}", self.show(from), self.show(to)),
             );
             return Operand::inert(span, to);
+        }
+        if from.is_reference() && matches!(*to, TyKind::FixedBytes(_)) {
+            self.require_feature(Feature::BYTES_TO_FIXED_BYTES, 9640, span);
         }
         match *from {
             TyKind::Meta(named) if let TyKind::Contract(library) = *named => {
@@ -223,6 +230,7 @@ impl<'a> Checker<'_, 'a> {
                 if let [condition, raised] = arguments.values
                     && let Some(Symbol::Error(error)) = operands[1].symbol =>
             {
+                self.require_feature(Feature::REQUIRE_WITH_ERROR, 9322, callee.span());
                 let (condition, raised) = match raised.kind {
                     ExprKind::Then { first, value } => (self.before_qualifier(condition, first), value),
                     _ => (condition, raised),
@@ -234,8 +242,7 @@ impl<'a> Checker<'_, 'a> {
             CallableKind::Builtin(builtin) => Callee::Builtin(builtin),
             CallableKind::NewArray => return Operand::new(span, failed.ty(), ExprKind::NewArray(&arguments.values[0])),
             CallableKind::Wrap | CallableKind::Unwrap => {
-                let converted = Operand::new(span, failed.ty(), ExprKind::Convert(&arguments.values[0]));
-                return self.after_type(&callee.expr, converted);
+                return Operand::new(span, failed.ty(), ExprKind::Convert(&arguments.values[0]));
             }
             CallableKind::Variant(tag) => {
                 let value = Operand::new(span, failed.ty(), ExprKind::Variant { tag, fields: arguments });

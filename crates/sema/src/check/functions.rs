@@ -87,7 +87,7 @@ impl<'a> Checker<'_, 'a> {
             if syntax.is_virtual && in_library {
                 self.report.type_error(3275, span, "A library is not inherited, so nothing in it is `virtual`.");
             }
-            if kind == Some(ContractKind::Interface) {
+            if kind == Some(ContractKind::Interface) && self.since(8) {
                 self.report.type_error(6408, span, "An interface has no modifiers.");
             }
             if syntax.body.is_none() && !syntax.is_virtual {

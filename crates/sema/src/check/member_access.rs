@@ -1,13 +1,14 @@
 //! `a.b`: chooses among the members of that name, and checks the one chosen.
 
 use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::{EvmVersion, Opcode};
 
 use super::{Checker, Operand, Use};
 use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
 use crate::names::Symbol;
-use crate::ty::{CallableKind, Location, Magic, TyKind};
+use crate::ty::{Callable, CallableKind, Location, Magic, TyKind};
 
 /// Whether an expression is written as `this.name`.
 fn is_member_of_this(expr: &ast::Expr) -> bool {
@@ -42,6 +43,9 @@ impl<'a> Checker<'_, 'a> {
             [] => return self.no_member(span, &object, name, count > 0),
             _ => return self.give_up(6675, span, format!("More than one `{name}` fits here.")),
         };
+        if let Some(feature) = self.feature_of_member(&object, &member, name) {
+            self.require_feature(feature, 9582, span);
+        }
         if is_own_selector {
             // `this.f.selector` is a constant, and does not read `this`.
             self.accesses.truncate(earlier_accesses);
@@ -55,6 +59,28 @@ impl<'a> Checker<'_, 'a> {
         self.note_use(&member, if is_indirect { Use::Read } else { usage });
         self.member_rules(&object, &member, name, usage);
         qualified
+    }
+
+    /// The feature that a member needs, if 0.8.0 lacks it.
+    fn feature_of_member(&self, object: &Operand<'a>, member: &Operand<'a>, name: &str) -> Option<Feature> {
+        let declarations = self.declarations;
+        match (*object.ty(), name) {
+            (TyKind::Magic(Magic::Abi), "encodeCall") => Some(Feature::ENCODE_CALL),
+            (TyKind::Magic(Magic::Block), "basefee") => Some(Feature::BASE_FEE),
+            (TyKind::Magic(Magic::Block), "blobbasefee") => Some(Feature::BLOB_BASE_FEE),
+            (TyKind::Magic(Magic::Block), "prevrandao") => Some(Feature::PREVRANDAO),
+            (TyKind::Special(Callable { kind: CallableKind::Event(_), .. }), "selector") => {
+                Some(Feature::EVENT_SELECTORS)
+            }
+            (TyKind::Meta(named), "concat") if named.is_byte_string() => Some(Feature::CONCAT),
+            (TyKind::Meta(named), _) if matches!(member.symbol, Some(Symbol::Event(_))) => {
+                let TyKind::Contract(owner) = *named else { return None };
+                let is_base =
+                    self.scope.contract.is_some_and(|here| declarations.contracts[here].linearization.contains(&owner));
+                (!is_base && !declarations.names_library(owner)).then_some(Feature::FOREIGN_EVENTS)
+            }
+            _ => None,
+        }
     }
 
     /// `member`, after the effects of an `object` that has no value.

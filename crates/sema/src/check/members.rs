@@ -380,8 +380,10 @@ impl<'a> Checker<'_, 'a> {
         let (declarations, callable) = (self.declarations, object.ty().callable()?);
         let known = |ty, word| self.after_qualifier(&object.expr, self.word(span, ty, word));
         let selector = |selector: u32| known(Ty::BYTES4, U256::from(selector) << 224);
-        let declared =
-            || if let Some(Symbol::Function(id)) = object.symbol { Some(&declarations.functions[id]) } else { None };
+        let declared = || match (callable.kind, object.symbol) {
+            (CallableKind::Declaration(id), _) | (_, Some(Symbol::Function(id))) => Some(&declarations.functions[id]),
+            _ => None,
+        };
         let takes_options =
             matches!(callable.kind, CallableKind::External | CallableKind::Creation(_) | CallableKind::LowLevel(_));
         let setter = |kind| self.special(span, kind, &[Ty::UINT256], &[object.ty()], Mutability::Pure);

@@ -34,6 +34,7 @@ mod using;
 
 use bumpalo_herd::Member;
 use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::{Release, U256};
 use oxc_index::IndexVec;
@@ -248,6 +249,14 @@ impl<'c, 'a> Checker<'c, 'a> {
     /// Whether the release that ferrosol stands in for is `0.8.minor` or later.
     fn since(&self, minor: u8) -> bool {
         self.options.target.release >= Release(minor)
+    }
+
+    /// Reports a type error if the release lacks `feature`.
+    fn require_feature(&mut self, feature: Feature, code: u16, span: Span) {
+        let release = self.options.target.release;
+        if !feature.is_available(release, self.is_next()) {
+            self.report.type_error(code, span, feature.refusal(release)).fatal();
+        }
     }
 
     fn uses_coder_v1(&self) -> bool {

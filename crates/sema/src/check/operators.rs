@@ -1,11 +1,12 @@
 //! Operators, assignments and the conditional.
 
 use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, BinaryOp, UnaryOp};
 
 use super::{Checker, Operand, Use};
 use crate::hir::{self, Annotation, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef};
-use crate::ty::{CallKind, FunctionType, Ty, TyKind, is_comparison, is_shift, operator_text};
+use crate::ty::{CallKind, CallableKind, FunctionType, Magic, Ty, TyKind, is_comparison, is_shift, operator_text};
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn unary(&mut self, span: Span, op: UnaryOp, inner: &'a ast::Expr<'a>) -> Operand<'a> {
@@ -90,9 +91,9 @@ impl<'a> Checker<'_, 'a> {
             _ => checker.declarations.binary_result(op, left.ty(), right.ty()).ok(),
         };
         self.annotate(whole.id, |checker| Annotation { common_type: common_type(checker), ..Annotation::default() });
-        if matches!((op, result.expr.kind), (BinaryOp::Div | BinaryOp::Mod, ExprKind::Binary { .. }))
-            && result.is_constant
-        {
+        // Releases before 0.8.26 refuse a constant zero whatever is divided by it.
+        let is_checked = if self.since(26) { result.is_constant } else { right.is_constant };
+        if is_checked && matches!((op, result.expr.kind), (BinaryOp::Div | BinaryOp::Mod, ExprKind::Binary { .. })) {
             self.forbid_zero(1211, span, divisor);
         }
         result
@@ -136,6 +137,9 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         self.warn_of_operation(span, op, ty, right.ty());
+        if matches!(*ty, TyKind::Function(FunctionType { kind: CallKind::External, .. })) {
+            self.require_feature(Feature::EXTERNAL_FUNCTION_EQUALITY, 2271, span);
+        }
 
         let (left, right) =
             (self.alloc(self.convert(left.expr, ty)), self.alloc(self.right_operand(op, right.expr, ty)));
@@ -277,7 +281,7 @@ impl<'a> Checker<'_, 'a> {
         let test = self.read(condition);
         let condition = self.coerce(&test, Ty::BOOL, 7407);
         let arms = arms.map(|arm| self.expr(arm, usage.passed_on()));
-        let [first, second] = arms.map(|arm| declarations.mobile_type(arm.ty()));
+        let [first, second] = arms.map(|arm| self.type_as_arm(&arm));
         let message = "This is not a value that can be chosen at run time.";
         if first.is_none() {
             self.report.type_error(9717, arms[0].span(), message);
@@ -286,6 +290,7 @@ impl<'a> Checker<'_, 'a> {
             self.report.type_error(3703, arms[1].span(), message);
         }
         let ty = match (first, second) {
+            (Some(first), Some(second)) if first == second => first,
             (Some(first), Some(second)) => declarations.common_type(first, second).unwrap_or_else(|| {
                 let message =
                     format!("The two sides have no common type: `{}` and `{}`.", self.show(first), self.show(second));
@@ -304,6 +309,27 @@ impl<'a> Checker<'_, 'a> {
         let is_constant = test.is_constant && arms.iter().all(|arm| arm.is_constant);
         Operand::new(span, ty, ExprKind::Conditional { condition: self.alloc(condition), then, otherwise })
             .constant_if(is_constant)
+    }
+
+    /// The type that an operand has as one side of a conditional, if it can be one.
+    fn type_as_arm(&self, arm: &Operand<'a>) -> Option<Ty<'a>> {
+        // Before 0.8.21 a conditional could also choose between two names of one thing that has no value.
+        let is_only_a_name = match *arm.ty() {
+            TyKind::Meta(_) | TyKind::TypeInfo(_) => true,
+            TyKind::Magic(magic) => magic != Magic::Error,
+            TyKind::Special(callable) => {
+                let is_declared = matches!(
+                    callable.kind,
+                    CallableKind::Declaration(_) | CallableKind::Error(_) | CallableKind::Event(_)
+                );
+                arm.receiver.is_none() && (is_declared || callable.is_builtin())
+            }
+            _ => false,
+        };
+        if is_only_a_name && !self.since(21) && !self.is_next() {
+            return Some(arm.ty());
+        }
+        self.declarations.mobile_type(arm.ty())
     }
 }
 

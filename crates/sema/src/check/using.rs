@@ -178,7 +178,10 @@ impl<'c, 'a> Checker<'c, 'a> {
             self.report.type_error(4731, span, "A function without parameters cannot be attached.").fatal();
             return;
         };
-        if function.visibility == Visibility::Private && function.scope.contract != self.scope.contract {
+        if function.visibility == Visibility::Private
+            && function.scope.contract != self.scope.contract
+            && self.since(18)
+        {
             self.report.type_error(6772, span, "A private function can be attached only within its library.");
         }
         let unplaced = |ty| declarations.types.with_location(ty, Location::Storage { pointer: true });

@@ -2,6 +2,7 @@
 
 use ferrosol_source::{Phase, Span};
 use ferrosol_syntax::ast::{ContractKind, FunctionKind, Mutability, NodeId, Override, Visibility};
+use ferrosol_target::Release;
 use indexmap::IndexMap;
 use oxc_index::{IndexVec, define_index_type};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -294,16 +295,22 @@ fn check_pair<'a>(declarations: &Declarations<'a>, new: &Member<'a>, old: &Membe
     }
     let old_is_function = old.kind.is_some() && !old.is_modifier();
     let from_interface = old_is_function && declarations.contracts[old.contract].kind == ContractKind::Interface;
+    // A file in the next language has the rules of the latest release.
+    let release = if declarations.units[new.span.file].syntax.is_next { Release::LATEST } else { declarations.release };
+    let needs_keyword = !from_interface || release < Release(8);
     let widens = (old.visibility, new.visibility) == (Visibility::External, Visibility::Public);
     let compares_types = old_is_function && !matches!(new.kind, Some(FunctionKind::Fallback | FunctionKind::Receive));
     let returns_differ = compares_types && !declarations.same_outside(new.returns, old.returns);
-    let compares_locations =
-        compares_types && !returns_differ && new.kind.is_some() && old.visibility != Visibility::External;
+    let compares_locations = compares_types
+        && !returns_differ
+        && new.kind.is_some()
+        && old.visibility != Visibility::External
+        && release >= Release(14);
     let loosens =
         new.mutability > old.mutability || (old.mutability == Mutability::Payable && new.mutability != old.mutability);
     let rules = [
         (new.is_modifier() && new.parameters != old.parameters, 1078, "An override keeps the modifier's parameters."),
-        (new.overrides.is_none() && !from_interface, 9456, "This overrides something in a base. Mark it `override`."),
+        (new.overrides.is_none() && needs_keyword, 9456, "This overrides something in a base. Mark it `override`."),
         (
             new.kind.is_none() && old.visibility != Visibility::External,
             5225,

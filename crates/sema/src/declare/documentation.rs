@@ -1,6 +1,7 @@
 //! Checks that each NatSpec comment has only the tags that suit its declaration, and names what exists.
 
 use ferrosol_source::{ErrorType, Phase, Span};
+use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{Doc, FunctionKind, Ident, Variable, Visibility};
 use ferrosol_syntax::natspec::{self, Malformed, Tag};
 use rustc_hash::FxHashMap;
@@ -139,7 +140,12 @@ impl<'a> Comments<'_, 'a> {
                 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-')
         };
         let name = tag.name;
+        let release = self.context.declarations.release;
+        let is_next = self.context.declarations.units[self.report.subject.file].syntax.is_next;
         let (code, message) = match (name, name.strip_prefix("custom:")) {
+            (_, Some(_)) if !Feature::CUSTOM_TAGS.is_available(release, is_next) => {
+                (6546, Feature::CUSTOM_TAGS.refusal(release))
+            }
             ("custom" | "custom:", _) => (6564, "A custom tag has a name, as in `@custom:mine`.".to_owned()),
             (_, Some(custom)) if is_custom_name(custom) => return true,
             (_, Some(_)) => (2968, format!("`@{name}` may have only small letters and hyphens.")),

@@ -75,6 +75,19 @@ impl<'a> Callable<'a> {
         !self.attached && self.options == Options::default()
     }
 
+    /// Whether this is a function of the language itself. Its type says all that a call does.
+    pub fn is_builtin(&self) -> bool {
+        matches!(
+            self.kind,
+            CallableKind::Builtin(_)
+                | CallableKind::EncodeCall
+                | CallableKind::GasLeft
+                | CallableKind::NewArray
+                | CallableKind::Wrap
+                | CallableKind::Unwrap
+        )
+    }
+
     /// Whether any number of arguments may follow the parameters.
     pub fn is_variadic(&self) -> bool {
         matches!(

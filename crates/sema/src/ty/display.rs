@@ -2,7 +2,7 @@
 
 use ferrosol_source::FileId;
 use ferrosol_syntax::ast::{Mutability, NodeId};
-use ferrosol_target::{Opcode, U256, keccak256};
+use ferrosol_target::{Opcode, Release, U256, keccak256};
 use num_bigint::BigInt;
 use num_traits::Signed;
 
@@ -211,7 +211,7 @@ impl<'a> Declarations<'a> {
                 declared("typeParameter", syntax.name.text, syntax.name.span.file, syntax.id)
             }
             TyKind::Function(_) | TyKind::Special(_) => {
-                ty.callable().map_or_else(String::new, |it| callable_identifier(it, &list))
+                ty.callable().map_or_else(String::new, |it| callable_identifier(it, self.release, &list))
             }
             TyKind::Array { element, length: Some(length), .. } => format!("t_array({}){length}", inner(element)),
             TyKind::Array { element, .. } => format!("t_array({})dyn", inner(element)),
@@ -241,7 +241,7 @@ impl<'a> Declarations<'a> {
     }
 }
 
-fn callable_identifier<'a>(callable: Callable<'a>, list: &dyn Fn(&[Ty<'a>]) -> String) -> String {
+fn callable_identifier<'a>(callable: Callable<'a>, release: Release, list: &dyn Fn(&[Ty<'a>]) -> String) -> String {
     let Callable { kind, parameters, returns, mutability, attached, options } = callable;
     let kind = match kind {
         CallableKind::Library => "delegatecall".into(),
@@ -268,7 +268,8 @@ fn callable_identifier<'a>(callable: Callable<'a>, list: &dyn Fn(&[Ty<'a>]) -> S
         text += if given { name } else { "" };
     }
     if attached {
-        text += &format!("attached_to{}", list(&parameters[..1]));
+        text += if release >= Release(18) { "attached_to" } else { "bound_to" };
+        text += &list(&parameters[..1]);
     }
     text
 }

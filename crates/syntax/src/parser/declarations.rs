@@ -4,6 +4,7 @@ use ferrosol_source::ErrorType;
 
 use super::variables::VariableRole;
 use super::{List, Parse, Parser};
+use crate::Feature;
 use crate::ast::{
     Block, Contract, ContractKind, Enum, Error, Event, Function, FunctionKind, Generics, Ident, Invocation, Item,
     LayoutSpecifier, Mutability, Override, ParameterList, Struct, ValueType, Variant, Visibility,
@@ -35,6 +36,7 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 bases = self.separated(TokenKind::Comma, Self::invocation)?;
             } else if self.at_word("layout") && kind == ContractKind::Contract {
+                self.require_feature(Feature::STORAGE_LAYOUT, 2314)?;
                 if layout.is_some() {
                     self.repeated(8714, "a `layout at`");
                 }
@@ -83,6 +85,10 @@ impl<'a> Parser<'a, '_> {
             TokenKind::Function if self.peek() != [TokenKind::LParen] => self.function_item(),
             TokenKind::Constructor | TokenKind::Fallback | TokenKind::Receive => self.function_item(),
             TokenKind::Modifier => self.modifier(),
+            TokenKind::Type => {
+                self.require_feature(Feature::VALUE_TYPES, 9182)?;
+                self.value_type()
+            }
             TokenKind::Trait | TokenKind::Impl => {
                 Err(self.fatal(20702, "Move this out of the contract, to the top of the file."))
             }
@@ -120,7 +126,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn structure(&mut self) -> Parse<Item<'a>> {
-        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let start = self.here();
+        let doc = self.doc_since(Feature::TYPE_DOCUMENTATION);
+        let name = self.declared_name()?;
         let generics = self.type_parameters().and_then(|parameters| self.generics(parameters))?;
         let fields = self.braced(|parser| {
             let field = parser.variable(VariableRole::Field, None)?;
@@ -131,8 +139,10 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn enumeration(&mut self) -> Parse<Item<'a>> {
-        let (start, doc, is_linear, name) =
-            (self.here(), self.doc(), self.eat(TokenKind::Linear), self.declared_name()?);
+        let start = self.here();
+        let doc = self.doc_since(Feature::TYPE_DOCUMENTATION);
+        let is_linear = self.eat(TokenKind::Linear);
+        let name = self.declared_name()?;
         let generics = self.type_parameters().and_then(|parameters| self.generics(parameters))?;
         self.expect(TokenKind::LBrace)?;
         if self.at(TokenKind::RBrace) {
@@ -141,7 +151,7 @@ impl<'a> Parser<'a, '_> {
             self.require(TokenKind::Ident)?;
         }
         let variants = self.list(TokenKind::RBrace, |parser| {
-            let doc = parser.doc();
+            let doc = parser.doc_since(Feature::ENUM_MEMBER_DOCUMENTATION);
             let name = parser.optional_ident().ok_or_else(|| parser.expected(1612, "the name of another member"))?;
             let has_payload = parser.is_next() && parser.at(TokenKind::LParen);
             let fields = if has_payload { parser.parameter_list(VariableRole::Payload, false)?.variables } else { &[] };
@@ -172,6 +182,7 @@ impl<'a> Parser<'a, '_> {
 
     fn custom_error(&mut self) -> Parse<Item<'a>> {
         let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        self.require_feature(Feature::CUSTOM_ERRORS, 2314)?;
         let parameters = self.parameters(VariableRole::ErrorParameter)?;
         self.expect(TokenKind::Semicolon)?;
         let error = Error { id: self.id(), span: self.since(start), doc, name, parameters };

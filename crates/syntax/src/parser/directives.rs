@@ -5,6 +5,7 @@ use ferrosol_target::Release;
 
 use super::variables::VariableRole;
 use super::{Parse, Parser};
+use crate::Feature;
 use crate::ast::{
     Attached, BinaryOp, Ident, Import, ImportKind, ImportedSymbol, Item, Path, Pragma, SourceUnit, StringKind, Using,
 };
@@ -31,6 +32,12 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn file_item(&mut self) -> Parse<Item<'a>> {
+        match self.token.kind {
+            TokenKind::Type => self.require_feature(Feature::VALUE_TYPES, 7858)?,
+            TokenKind::Using => self.require_feature(Feature::USING_AT_FILE_LEVEL, 7858)?,
+            TokenKind::Event => self.require_feature(Feature::FILE_LEVEL_EVENTS, 7858)?,
+            _ => {}
+        }
         match self.token.kind {
             TokenKind::Pragma => self.pragma(),
             TokenKind::Import => self.import(),
@@ -165,7 +172,9 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn using(&mut self) -> Parse<Item<'a>> {
         let start = self.here();
         self.advance();
-        let attached = if self.eat(TokenKind::LBrace) {
+        let attached = if self.at(TokenKind::LBrace) {
+            self.require_feature(Feature::USING_LISTS, 2314)?;
+            self.advance();
             let functions = self.separated(TokenKind::Comma, Self::attached_function)?;
             self.expect(TokenKind::RBrace)?;
             Attached::Functions(functions)
@@ -183,9 +192,11 @@ impl<'a> Parser<'a, '_> {
     fn attached_function(&mut self) -> Parse<(Path<'a>, Option<&'a str>)> {
         const DEFINABLE: [&str; 15] = ["|", "&", "^", "~", "+", "-", "*", "/", "%", "==", "!=", "<", ">", "<=", ">="];
         let path = self.path()?;
-        if !self.eat(TokenKind::As) {
+        if !self.at(TokenKind::As) {
             return Ok((path, None));
         }
+        self.require_feature(Feature::OPERATORS, 2314)?;
+        self.advance();
         if self.is_next() && self.eat(TokenKind::LBracket) {
             self.expect(TokenKind::RBracket)?;
             return Ok((path, Some(if self.eat(TokenKind::Assign) { "[]=" } else { "[]" })));

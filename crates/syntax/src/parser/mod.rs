@@ -21,7 +21,7 @@ use crate::lexer::{self, Language, Lexer};
 use crate::limits::{MAX_CHAIN, MAX_NESTING};
 use crate::token::{Token, TokenKind};
 use crate::yul::Dialect;
-use crate::{Parsed, Target};
+use crate::{Feature, Parsed, Target};
 
 /// Proof that a fatal diagnostic has been recorded.
 pub(crate) struct Abandoned;
@@ -109,6 +109,15 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     fn is_next(&self) -> bool {
         self.language == Language::Next
+    }
+
+    fn has(&self, feature: Feature) -> bool {
+        feature.is_available(self.target.release, self.is_next())
+    }
+
+    /// Stops at the current token if the release lacks `feature`.
+    fn require_feature(&mut self, feature: Feature, code: u16) -> Parse<()> {
+        if self.has(feature) { Ok(()) } else { Err(self.fatal(code, feature.refusal(self.target.release))) }
     }
 
     // Tokens.
@@ -271,6 +280,11 @@ impl<'a, 'm> Parser<'a, 'm> {
         let text = self.doc_text()?;
         let range = self.lexer.doc.take()?;
         Some(Doc { id: self.id(), span: Span::new(self.file, range.start as u32, range.end as u32), text })
+    }
+
+    /// The same where older releases read no comment, and so give it no node id.
+    fn doc_since(&mut self, feature: Feature) -> Option<Doc<'a>> {
+        if self.has(feature) { self.doc() } else { None }
     }
 
     // Depth.

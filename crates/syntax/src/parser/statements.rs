@@ -6,6 +6,7 @@ use super::expressions::Subscript;
 use super::generics::OPEN;
 use super::variables::VariableRole;
 use super::{LEVEL, LINK, List, Parse, Parser};
+use crate::Feature;
 use crate::ast::{
     Assembly, Block, Expr, ExprKind, Ident, Path, Stmt, StmtKind, StringKind, TryClause, TypeName, TypeNameKind,
 };
@@ -84,6 +85,7 @@ impl<'a> Parser<'a, '_> {
             }
             TokenKind::Emit => return self.signal().map(|call| (StmtKind::Emit(call), call.span)),
             _ if self.at_word("revert") && self.peek() == [TokenKind::Ident] => {
+                self.require_feature(Feature::CUSTOM_ERRORS, 2314)?;
                 return self.signal().map(|call| (StmtKind::Revert(call), call.span));
             }
             _ if self.in_modifier && self.at_word("_") => StmtKind::Placeholder,
@@ -171,7 +173,9 @@ impl<'a> Parser<'a, '_> {
             ));
         }
         let mut flags: &[_] = &[];
-        if self.eat(TokenKind::LParen) {
+        if self.at(TokenKind::LParen) {
+            self.require_feature(Feature::ASSEMBLY_FLAGS, 2314)?;
+            self.advance();
             flags = self.separated(TokenKind::Comma, Self::plain_string)?;
             self.expect(TokenKind::RParen)?;
         }

@@ -5,7 +5,10 @@ use ferrosol_source::{ErrorType, Span};
 use super::declarations::Specifiers;
 use super::variables::VariableRole;
 use super::{LEVEL, Parse, Parser};
-use crate::ast::{Elementary, FunctionTypeName, MappingTypeName, Mutability, Path, TypeName, TypeNameKind, Visibility};
+use crate::Feature;
+use crate::ast::{
+    Elementary, FunctionTypeName, Ident, MappingTypeName, Mutability, Path, TypeName, TypeNameKind, Visibility,
+};
 use crate::token::TokenKind;
 
 impl<'a> Parser<'a, '_> {
@@ -107,12 +110,20 @@ impl<'a> Parser<'a, '_> {
             TokenKind::Ident => self.path().and_then(|path| self.declared_type(path))?,
             _ => return Err(self.expected(1005, "an elementary or named type for the keys")),
         };
-        let key_name = self.optional_ident();
+        let key_name = self.name_in_mapping()?;
         self.expect(TokenKind::DoubleArrow)?;
-        let (value, value_name) = (*self.located_type()?, self.optional_ident());
+        let value = *self.located_type()?;
+        let value_name = self.name_in_mapping()?;
         self.expect(TokenKind::RParen)?;
         let mapping = self.alloc(MappingTypeName { key, key_name, value, value_name });
         Ok(self.type_node(self.since(start), TypeNameKind::Mapping(mapping)))
+    }
+
+    fn name_in_mapping(&mut self) -> Parse<Option<Ident<'a>>> {
+        if self.at(TokenKind::Ident) {
+            self.require_feature(Feature::NAMES_IN_MAPPINGS, 2314)?;
+        }
+        Ok(self.optional_ident())
     }
 
     fn function_type(&mut self) -> Parse<&'a TypeName<'a>> {

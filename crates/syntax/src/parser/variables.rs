@@ -1,8 +1,10 @@
 //! Variable declarations and parameter lists.
 
 use ferrosol_source::Span;
+use ferrosol_target::Release;
 
 use super::{List, Parse, Parser};
+use crate::Feature;
 use crate::ast::{
     DataLocation, Item, NodeId, ParameterList, TypeName, TypeNameKind, Variable, VariableMutability, Visibility,
 };
@@ -76,10 +78,11 @@ impl<'a> Parser<'a, '_> {
             (TokenKind::Ident, VariableRole::State)
                 if self.at_word("transient") && !matches!(self.peek(), [TokenKind::Assign | TokenKind::Semicolon]) =>
             {
+                self.require_feature(Feature::TRANSIENT_VARIABLES, 2314)?;
                 self.specifier(&mut variable.location, DataLocation::Transient, 3548, "a data location");
             }
             (TokenKind::Indexed, VariableRole::EventParameter) => {
-                if std::mem::replace(&mut variable.indexed, true) {
+                if std::mem::replace(&mut variable.indexed, true) && self.target.release >= Release(18) {
                     self.repeated(5399, "`indexed`");
                 }
                 self.advance();

@@ -1,0 +1,111 @@
+//! What changes with `FERROSOL_SOLC_VERSION`.
+
+use serde_json::Value;
+
+use crate::{BINARY, Folder, Run};
+
+fn run_as(minor: u8, source: &str, arguments: &str) -> Run {
+    let folder = Folder::with(&[("a.sol", source)]);
+    let mut command = folder.command(BINARY, &format!("{arguments} a.sol"));
+    Run::of(command.env("FERROSOL_SOLC_VERSION", format!("0.8.{minor}")))
+}
+
+/// The error codes of a source under release `0.8.minor`.
+fn errors(minor: u8, source: &str) -> Vec<String> {
+    let request = serde_json::json!({
+        "language": "Solidity",
+        "sources": { "a.sol": { "content": source } },
+        "settings": { "outputSelection": { "*": { "*": ["evm.bytecode.object"] } } },
+    });
+    let folder = Folder::with(&[("request.json", &request.to_string())]);
+    let mut command = folder.command(BINARY, "--standard-json request.json");
+    let run = Run::of(command.env("FERROSOL_SOLC_VERSION", format!("0.8.{minor}")));
+    let answer: Value = serde_json::from_str(&run.out).unwrap();
+    let errors = answer["errors"].as_array().unwrap().iter().filter(|message| message["severity"] == "error");
+    errors.map(|error| error["errorCode"].as_str().unwrap_or("none").to_owned()).collect()
+}
+
+#[test]
+fn a_feature_is_refused_before_its_release() {
+    let cases = [
+        (2, "6546", "/// @custom:note x\ncontract C {}"),
+        (4, "2314", "error Late();"),
+        (4, "9582", "function f() pure { bytes.concat(); }"),
+        (5, "9640", "function f(bytes memory b) pure { bytes2(b); }"),
+        (7, "9582", "function f() view { block.basefee; }"),
+        (8, "4259", "enum E { A } function f() pure { type(E).min; }"),
+        (8, "7858", "type Id is uint8;"),
+        (8, "9182", "contract C { type Id is uint8; }"),
+        (8, "9456", "interface I { function f() external; } contract C is I { function f() external {} }"),
+        (11, "9582", "function f(function() external g) pure { abi.encodeCall(g, ()); }"),
+        (12, "2271", "function f(function() external g) pure { g != g; }"),
+        (13, "2314", r#"function f() pure { assembly ("memory-safe") {} }"#),
+        (13, "2314", "function f(bool) {} contract C { using {f} for bool; }"),
+        (13, "7858", "library L {} using L for bool;"),
+        (15, "9582", "contract C { event E(); bytes32 topic = E.selector; }"),
+        (18, "2314", "contract C { mapping(address owner => bool) m; }"),
+        (18, "9582", "function f() view { block.prevrandao; }"),
+        (19, "2314", "type Id is uint8; function f(Id) pure returns (Id) {} using {f as ~} for Id global;"),
+        (21, "9582", "interface I { event E(); } function f() { emit I.E(); }"),
+        (22, "7858", "event E();"),
+        (26, "1211", "function f(uint8 a) pure { a % 0; }"),
+        (26, "9322", "error Late(); function f() pure { require(true, Late()); }"),
+        (27, "2314", "contract C { bool transient locked; }"),
+        (29, "2314", "contract C layout at 9 {}"),
+    ];
+    for (minor, code, source) in cases {
+        assert_eq!(errors(minor - 1, source), [code], "{source}");
+        assert_eq!(errors(minor, source), [""; 0], "{source}");
+    }
+}
+
+#[test]
+fn a_rule_holds_from_its_release_on() {
+    let relocated = "contract A { function f(bytes memory) public virtual {} }
+        contract B is A { function f(bytes calldata) public override {} }";
+    let cases = [
+        (8, "6408", "interface I { modifier m() { _; } }"),
+        (14, "7723", relocated),
+        (18, "5399", "contract C { event E(bool indexed indexed); }"),
+        (18, "6772", "library L { function f(bool) private {} } contract C { using {L.f} for bool; }"),
+        (21, "9717", "library L { function f() internal {} } contract C { constructor(bool c) { (c ? L : L).f(); } }"),
+        (21, "9717", "contract C { constructor(bool c) { (c ? tx : tx).origin; (c ? sha256 : sha256)(''); } }"),
+    ];
+    for (minor, code, source) in cases {
+        assert_eq!(errors(minor - 1, source), [""; 0], "{source}");
+        assert_eq!(errors(minor, source)[0], code, "{source}");
+    }
+}
+
+#[test]
+fn a_virtual_call_never_changes_data_locations() {
+    let source = "contract A { function f(bytes memory) public virtual {} function g() external { f(''); } }
+        contract B is A { function f(bytes calldata) public override {} }";
+    assert_eq!(errors(13, source), ["7723"]);
+}
+
+#[test]
+fn an_output_has_only_what_its_release_has() {
+    let source = "library L { event Far(); function f(bool) internal { emit Far(); } }
+        /// @dev A pair.
+        struct S { mapping(bool => bool) m; }
+        contract C { using L for bool; function f() external { for (;;) true.f(); assembly {} } }";
+    let fields = [
+        (2, "nameLocation\""),
+        (4, "usedErrors"),
+        (13, "eventSelector"),
+        (16, "memberLocation"),
+        (18, "keyName"),
+        (18, "attached_to"),
+        (20, "usedEvents"),
+        (20, "A pair."),
+        (21, "nativeSrc"),
+        (22, "isSimpleCounterLoop"),
+    ];
+    for (minor, field) in fields {
+        assert!(!run_as(minor - 1, source, "--ast-compact-json").out.contains(field), "{field}");
+        assert!(run_as(minor, source, "--ast-compact-json").out.contains(field), "{field}");
+    }
+    assert_eq!(run_as(19, source, "--abi").out.matches("Far").count(), 1);
+    assert_eq!(run_as(20, source, "--abi").out.matches("Far").count(), 2);
+}
