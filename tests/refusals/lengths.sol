@@ -17,3 +17,38 @@ contract Heir is Root {}
 // case: 5347
 function f(function() external g) { try (g()) {} catch {} }
 // ----
+// [5462] TypeError: A length is a literal, or arithmetic on literals and on constants that are declared before it.
+//  --> main:2:17:
+//   |
+// 2 | struct S { bool[FIRST + LATER] flags; }
+//   |                 ^^^^^^^^^^^^^
+// [9553] TypeError: Expected `string memory`, found `string literal of 1 bytes`.
+//  --> main:2:25:
+//   |
+// 2 | function f(bool[erc7201(hex"c3")] storage) {}
+//   |                         ^^^^^^^
+// [6896] TypeError: `erc7201` takes a string.
+//  --> main:2:33:
+//   |
+// 2 | uint256 constant SLOT = erc7201(7);
+//   |                                 ^
+// [2990] SyntaxError: An underscore goes between two digits.
+//  --> main:2:14:
+//   |
+// 2 | event E(bool[1__0]);
+//   |              ^^^^
+// [1534] TypeError: A part of it needs more slots than storage has.
+//  --> main:2:14:
+//   |
+// 2 | contract C { mapping(bool => bytes32[2**254][4][]) m; }
+//   |              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+// [7920] DeclarationError: No single declaration has this name.
+//  --> main:2:12:
+//   |
+// 2 | function f(Heir.S memory) {}
+//   |            ^^^^^^
+// [5347] TypeError: `try` takes an external call or a contract creation.
+//  --> main:2:41:
+//   |
+// 2 | function f(function() external g) { try (g()) {} catch {} }
+//   |                                         ^^^^^

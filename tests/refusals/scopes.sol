@@ -41,17 +41,17 @@ contract A is Sized { constructor(uint256 Sized) Sized(1) {} }
 //   |
 // 6 | contract A is Sized(new Own[](1).length) { struct Own { uint256 id; } }
 //   |                         ^^^
-// [5462] TypeError: A length is a literal, or arithmetic on literals and constants.
+// [5462] TypeError: A length is a literal, or arithmetic on literals and on constants that are declared before it.
 //  --> main:6:31:
 //   |
 // 6 | interface A { function f(bool[SIZE] memory, uint256 SIZE) external; }
 //   |                               ^^^^
-// [5462] TypeError: A length is a literal, or arithmetic on literals and constants.
+// [5462] TypeError: A length is a literal, or arithmetic on literals and on constants that are declared before it.
 //  --> main:6:17:
 //   |
 // 6 | struct A { bool[SIZE] flags; uint256 SIZE; }
 //   |                 ^^^^
-// [5462] TypeError: A length is a literal, or arithmetic on literals and constants.
+// [5462] TypeError: A length is a literal, or arithmetic on literals and on constants that are declared before it.
 //  --> main:6:28:
 //   |
 // 6 | event A(uint256 SIZE, bool[SIZE]);
