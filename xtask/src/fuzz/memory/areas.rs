@@ -102,7 +102,7 @@ impl Generator {
             (7, _, &Size::Constant(size)) if size <= 0x40 => return self.within_scratch(context, size, access),
             _ => self.past_free_pointer(context, size, access),
         };
-        match self.choose_index("route", &[1, 2, 5]) {
+        match self.choose_index("route", &[2, 2, 5]) {
             0 => self.by_difference(context, &start),
             1 => self.bind(context, &start),
             _ => start,
@@ -152,11 +152,21 @@ impl Generator {
         (self.plus(&object, 0x20), Size::Computed(self.plus(&size, excess)))
     }
 
+    /// All of an object as assembly sees it, with its length word and perhaps its padding: a start and a size.
+    pub(super) fn whole_object(&mut self, variable: &Variable) -> (String, String) {
+        let object = self.address(variable);
+        let size = match variable.shape.size() {
+            Some(size) => self.constant(size),
+            None => format!("add({}, 0x20)", self.content_size(&object, variable.shape)),
+        };
+        (object, size)
+    }
+
     /// The bytes that follow an object's length word. They may include the padding if no address can lie there.
     fn content_size(&mut self, object: &str, shape: Shape) -> String {
         if shape == Shape::Words {
             format!("mul(mload({object}), 0x20)")
-        } else if !self.stores_addresses && self.out.one_in(2) {
+        } else if !self.stores_addresses && !self.out.one_in(3) {
             format!("and(add(mload({object}), 0x1f), not(0x1f))")
         } else {
             format!("mload({object})")
@@ -255,7 +265,7 @@ impl Generator {
 
     /// Reaches an address from another object, or from the free pointer, by adding the distance between them.
     fn by_difference(&mut self, context: &mut Context, address: &str) -> String {
-        let origin = match self.variable(|_| true) {
+        let origin = match self.variable(|variable| !address.contains(&variable.name)) {
             Some(variable) => self.address(&variable),
             None => self.free_pointer(),
         };

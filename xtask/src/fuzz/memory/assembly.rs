@@ -2,7 +2,7 @@
 
 use super::areas::{Access, Context, Size};
 use super::objects::LENGTHS;
-use super::variables::{Holder, Shape};
+use super::variables::{Holder, Shape, Variable};
 use super::{Conduct, Generator};
 
 /// Writes one operation, and notes in the context what must surround it.
@@ -43,6 +43,13 @@ impl Generator {
             self.line(context.around(&operation));
         }
         self.line("}");
+    }
+
+    /// Reads all the bytes of an object, also those that its type hides.
+    pub(super) fn observe_in_assembly(&mut self, variable: &Variable) {
+        let opening = self.assembly_opening();
+        let (start, size) = self.whole_object(variable);
+        self.line(format!("{opening} {} }}", mix(&format!("keccak256({start}, {size})"))));
     }
 
     /// A word that takes no memory to compute.

@@ -63,12 +63,17 @@ impl Generator {
         }
 
         self.line("uint256 h;");
-        for _ in 0..self.out.below(3) {
-            self.statement();
+        // Objects are made before, between and after the other statements.
+        for _ in 0..1 + self.out.below(2) {
+            for _ in 0..self.out.below(3) {
+                self.declare();
+            }
+            let count = 1 + self.out.below(3);
+            self.statements(count);
+        }
+        if self.out.one_in(2) {
             self.declare();
         }
-        let count = 1 + self.out.below(5);
-        self.statements(count);
         self.observe_from(0);
         let types = self.return_results(result_count);
         self.finish_function(&format!("function {name}({parameters}) external returns ({})", types.join(", ")));
@@ -79,7 +84,7 @@ impl Generator {
 
     /// Returns the checksum, after words that repeat an earlier encoding and perhaps an object. Gives their types.
     fn return_results(&mut self, count: usize) -> Vec<String> {
-        let mut values = if self.frame.tuples.is_empty() { self.tuple() } else { self.out.pick(&self.frame.tuples) };
+        let mut values = self.earlier_tuple().unwrap_or_else(|| self.tuple());
         values.truncate(count - 1);
         let mut types = vec!["uint256".to_owned(); values.len()];
         while values.len() < count - 1 {

@@ -38,8 +38,9 @@ impl Generator {
 
     /// Words to encode. They often repeat an earlier encoding, so that memory may seem to hold them already.
     pub(super) fn tuple(&mut self) -> Vec<String> {
-        if !self.frame.tuples.is_empty() && self.out.one_in(2) {
-            let mut words = self.out.pick(&self.frame.tuples);
+        if self.out.one_in(2)
+            && let Some(mut words) = self.earlier_tuple()
+        {
             if self.out.one_in(3) {
                 let changed = self.out.below(words.len());
                 words[changed] = self.word();
@@ -50,6 +51,14 @@ impl Generator {
         let words: Vec<String> = (0..length).map(|_| self.stable_word()).collect();
         self.frame.tuples.push(words.clone());
         words
+    }
+
+    /// Words that have been encoded before, most often the last ones.
+    pub(super) fn earlier_tuple(&mut self) -> Option<Vec<String>> {
+        if self.out.one_in(3) {
+            return self.out.rng.choice(&self.frame.tuples).cloned();
+        }
+        self.frame.tuples.last().cloned()
     }
 
     /// Values to encode, with their types: a tuple of words, and at times an object.

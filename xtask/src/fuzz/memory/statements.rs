@@ -63,8 +63,11 @@ impl Generator {
         }
     }
 
-    /// Reads an object through its type, without writing to memory.
+    /// Reads an object, without writing to memory.
     fn observe(&mut self, variable: &Variable) {
+        if self.conduct != Conduct::Absent && self.choose("observer", &[(1, true), (3, false)]) {
+            return self.observe_in_assembly(variable);
+        }
         let object = self.reference(variable);
         let words = match variable.shape {
             Shape::Bytes => vec![format!("uint256(keccak256({object}))")],
