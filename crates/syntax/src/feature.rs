@@ -14,6 +14,7 @@ pub struct Feature {
 }
 
 impl Feature {
+    pub const CATCH_PANIC: Feature = Feature::new(2, "`catch Panic`");
     pub const CUSTOM_TAGS: Feature = Feature::new(2, "A `@custom` tag");
     pub const CONCAT: Feature = Feature::new(4, "`concat`");
     pub const CUSTOM_ERRORS: Feature = Feature::new(4, "A custom error");
@@ -38,6 +39,7 @@ impl Feature {
     pub const TRANSIENT_VARIABLES: Feature = Feature::new(27, "A `transient` variable");
     pub const STORAGE_LAYOUT: Feature = Feature::new(29, "`layout at`");
     pub const ENUM_MEMBER_DOCUMENTATION: Feature = Feature::new(30, "NatSpec of an enum's member");
+    pub const SLOT_NUMBER: Feature = Feature::new(37, "`block.slotnum`");
 
     const fn new(minor: u8, name: &'static str) -> Feature {
         Feature { since: Release(minor), name }

@@ -89,7 +89,7 @@ impl<'w, 'a> Writer<'w, 'a> {
                 .text("name", symbol.name.text)
                 .key("overloadedDeclarations")
                 .raw("[]");
-            it.optional("referencedDeclaration", only, |it, referent| _ = it.referent(referent, ""))
+            it.since(12, |it| it.optional("referencedDeclaration", only, |it, referent| _ = it.referent(referent, "")))
                 .key("typeDescriptions")
                 .raw("{}}");
             it.optional("local", symbol.alias, |it, alias| _ = it.string(alias.text)).name_location(None).close();

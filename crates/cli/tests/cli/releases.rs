@@ -28,6 +28,7 @@ fn errors(minor: u8, source: &str) -> Vec<String> {
 #[test]
 fn a_feature_is_refused_before_its_release() {
     let cases = [
+        (2, "3542", "function f(function() external g) { try g() {} catch Panic(uint256) {} }"),
         (2, "6546", "/// @custom:note x\ncontract C {}"),
         (4, "2314", "error Late();"),
         (4, "9582", "function f() pure { bytes.concat(); }"),
@@ -43,6 +44,7 @@ fn a_feature_is_refused_before_its_release() {
         (13, "2314", "function f(bool) {} contract C { using {f} for bool; }"),
         (13, "7858", "library L {} using L for bool;"),
         (15, "9582", "contract C { event E(); bytes32 topic = E.selector; }"),
+        (16, "8349", "library L { uint8 constant A = 1; } uint8 constant B = L.A;"),
         (18, "2314", "contract C { mapping(address owner => bool) m; }"),
         (18, "9582", "function f() view { block.prevrandao; }"),
         (19, "2314", "type Id is uint8; function f(Id) pure returns (Id) {} using {f as ~} for Id global;"),
@@ -52,6 +54,8 @@ fn a_feature_is_refused_before_its_release() {
         (26, "9322", "error Late(); function f() pure { require(true, Late()); }"),
         (27, "2314", "contract C { bool transient locked; }"),
         (29, "2314", "contract C layout at 9 {}"),
+        (32, "8349", "error Late(); bytes4 constant LATE = Late.selector;"),
+        (32, "8349", "string constant BOTH = string.concat('a', 'b');"),
     ];
     for (minor, code, source) in cases {
         assert_eq!(errors(minor - 1, source), [code], "{source}");

@@ -5,7 +5,7 @@ use ferrosol_syntax::ast::{self, NodeId};
 use super::{Checker, Operand, Use};
 use crate::hir::{Annotation, Callee, Declarations, ExprKind, Referent};
 use crate::names::Symbol;
-use crate::ty::{Ty, TyKind};
+use crate::ty::{Magic, Ty, TyKind};
 
 impl<'a> Declarations<'a> {
     /// `None` for a local variable.
@@ -31,6 +31,12 @@ impl<'a> Declarations<'a> {
         };
         Some(Referent::Node(file, id))
     }
+}
+
+/// Whether this is the overload of `require` that older releases lack.
+fn takes_an_error(symbol: Symbol) -> bool {
+    let Symbol::Builtin(ty) = symbol else { return false };
+    ty.callable().is_some_and(|callable| callable.parameters.iter().any(|&it| *it == TyKind::Magic(Magic::Error)))
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -94,6 +100,7 @@ impl<'a> Checker<'_, 'a> {
                 Default::default()
             };
             let overloads = (symbols.len() > 1).then(|| checker.distinct_overloads(&symbols)).into_iter().flatten();
+            let overloads = overloads.filter(|&symbol| checker.since(26) || !takes_an_error(symbol));
             let related: Vec<Referent> = overloads.filter_map(|symbol| checker.referent(symbol)).collect();
             Annotation {
                 ty: Some(operand.ty()),

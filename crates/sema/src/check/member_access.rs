@@ -8,7 +8,7 @@ use ferrosol_target::{EvmVersion, Opcode};
 use super::{Checker, Operand, Use};
 use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
 use crate::names::Symbol;
-use crate::ty::{Callable, CallableKind, Location, Magic, TyKind};
+use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Magic, TyKind};
 
 /// Whether an expression is written as `this.name`.
 fn is_member_of_this(expr: &ast::Expr) -> bool {
@@ -50,8 +50,7 @@ impl<'a> Checker<'_, 'a> {
             // `this.f.selector` is a constant, and does not read `this`.
             self.accesses.truncate(earlier_accesses);
         }
-        let is_of_value = object.ty().callable().is_some_and(|callable| callable.kind == CallableKind::External);
-        let is_constant = member.is_constant && (is_own_selector || !is_of_value);
+        let is_constant = member.is_constant && (is_own_selector || self.keeps_constness(&object, &member));
         let member = Operand { is_member: true, is_constant, ..member };
         let qualified = self.qualified(&object, member);
         // A function behind a qualifier that runs is called through a pointer.
@@ -61,6 +60,18 @@ impl<'a> Checker<'_, 'a> {
         qualified
     }
 
+    /// Whether a member whose value is known may also be the value of a constant.
+    fn keeps_constness(&self, object: &Operand<'a>, member: &Operand<'a>) -> bool {
+        let first_release = match (*object.ty(), member.symbol) {
+            (TyKind::Function(FunctionType { kind: CallKind::External, .. }), _) => return false,
+            (TyKind::Meta(_), Some(Symbol::Variable(_))) => 16,
+            (TyKind::Meta(named), _) if named.is_byte_string() => 32,
+            (TyKind::Special(Callable { kind: CallableKind::Error(_) | CallableKind::Event(_), .. }), _) => 32,
+            _ => 0,
+        };
+        self.since(first_release) || self.is_next()
+    }
+
     /// The feature that a member needs, if 0.8.0 lacks it.
     fn feature_of_member(&self, object: &Operand<'a>, member: &Operand<'a>, name: &str) -> Option<Feature> {
         let declarations = self.declarations;
@@ -68,6 +79,7 @@ impl<'a> Checker<'_, 'a> {
             (TyKind::Magic(Magic::Abi), "encodeCall") => Some(Feature::ENCODE_CALL),
             (TyKind::Magic(Magic::Block), "basefee") => Some(Feature::BASE_FEE),
             (TyKind::Magic(Magic::Block), "blobbasefee") => Some(Feature::BLOB_BASE_FEE),
+            (TyKind::Magic(Magic::Block), "slotnum") => Some(Feature::SLOT_NUMBER),
             (TyKind::Magic(Magic::Block), "prevrandao") => Some(Feature::PREVRANDAO),
             (TyKind::Special(Callable { kind: CallableKind::Event(_), .. }), "selector") => {
                 Some(Feature::EVENT_SELECTORS)
@@ -90,8 +102,9 @@ impl<'a> Checker<'_, 'a> {
             TyKind::Meta(named) if matches!(*named, TyKind::Contract(_) | TyKind::Super(_)) && !needs_address => {
                 self.after_type(&object.expr, member)
             }
-            TyKind::TypeInfo(_) => self.after_type(&object.expr, member),
-            TyKind::Meta(_) | TyKind::Module(_) | TyKind::Magic(_) => self.after_qualifier(&object.expr, member),
+            TyKind::Meta(_) | TyKind::TypeInfo(_) | TyKind::Module(_) | TyKind::Magic(_) => {
+                self.after_qualifier(&object.expr, member)
+            }
             _ => member,
         }
     }

@@ -1,6 +1,7 @@
 //! Statements.
 
 use ferrosol_source::{Phase, Span};
+use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::Opcode;
 use smallvec::SmallVec;
@@ -353,6 +354,9 @@ impl<'a> Checker<'_, 'a> {
                 return ClauseKind::Success;
             }
         };
+        if kind == ClauseKind::Panic {
+            self.require_feature(Feature::CATCH_PANIC, 3542, clause.span);
+        }
         if earlier.iter().any(|other| other.kind == kind) {
             self.report.type_error(repeated, clause.span, "An earlier clause catches the same.");
         }
