@@ -65,10 +65,10 @@ impl Generator {
         self.line("uint256 h;");
         // Objects are made before, between and after the other statements.
         for _ in 0..1 + self.out.below(2) {
-            for _ in 0..self.out.below(3) {
+            for _ in 0..self.out.pick(&[0, 1, 2, 2]) {
                 self.declare();
             }
-            let count = 1 + self.out.below(3);
+            let count = self.out.pick(&[0, 1, 1, 2, 3]);
             self.statements(count);
         }
         if self.out.one_in(2) {

@@ -15,14 +15,20 @@ impl Generator {
         }
     }
 
-    pub(super) fn statement(&mut self) {
+    fn statement(&mut self) {
+        // These two are what a program is about, so no program leaves them out.
+        if self.conduct != Conduct::Absent && self.out.one_in(3) {
+            self.litter();
+            return self.assembly();
+        }
+        if self.may_call_library() && self.out.one_in(2) {
+            return self.library_statement();
+        }
         let assembly = usize::from(self.conduct != Conduct::Absent);
         let nesting = usize::from(self.frame.depth < MAX_DEPTH && self.frame.has_room());
-        let libraries = usize::from(self.may_call_library());
-        let in_loop = usize::from(!self.frame.counters.is_empty());
         let choices: [(usize, Statement); _] = [
             (6, Self::declare),
-            (2 + 10 * in_loop, Self::assign),
+            (3, Self::assign),
             (3, Self::write_element),
             (2, Self::observe_any),
             (5, Self::hash),
@@ -32,14 +38,20 @@ impl Generator {
             (1, Self::create),
             (1, Self::use_storage),
             (1, Self::require),
-            (22 * assembly, Self::assembly),
             (2 * assembly * nesting, Self::checkpoint),
             (6 * nesting, Self::repeat),
             (2 * nesting, Self::branch),
             (4 * nesting, Self::call_new_function),
-            (30 * libraries, Self::library_statement),
         ];
         self.choose("statement", &choices)(self);
+    }
+
+    /// At times, leaves an encoding past the free pointer, where the next object or assembly block will meet it.
+    pub(super) fn litter(&mut self) {
+        if self.choose("litter", &[(1, true), (2, false)]) {
+            let choices: [(usize, Statement); _] = [(3, Self::hash), (2, Self::log), (1, Self::call_out)];
+            self.choose("litterer", &choices)(self);
+        }
     }
 
     /// Adds a word to the checksum.
@@ -78,7 +90,7 @@ impl Generator {
                 );
                 vec![format!("sum({object})")]
             }
-            Shape::Triple if self.out.one_in(2) => vec![format!("{object}[{} % 3]", self.input())],
+            Shape::Triple if !self.out.one_in(3) => vec![format!("{object}[{} % 3]", self.input())],
             Shape::Triple => (0..3).map(|index| format!("{object}[{index}]")).collect(),
             Shape::Pair | Shape::Narrow => vec![format!("{object}.x"), format!("{object}.y")],
         };
@@ -226,6 +238,9 @@ impl Generator {
         let limit = if self.out.one_in(3) { "2".to_owned() } else { format!("{} % 4", self.input()) };
         self.line(format!("for (uint256 {counter}; {counter} < {limit}; {counter}++) {{"));
         self.frame.counters.push(counter);
+        if self.out.one_in(2) {
+            self.assign();
+        }
         self.block();
         self.frame.counters.pop();
     }

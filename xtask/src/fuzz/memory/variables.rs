@@ -71,7 +71,7 @@ impl Variable {
 
 impl Generator {
     pub(super) fn shape(&mut self) -> Shape {
-        let shapes = [(5, Shape::Bytes), (3, Shape::Words), (4, Shape::Triple), (2, Shape::Pair), (1, Shape::Narrow)];
+        let shapes = [(5, Shape::Bytes), (3, Shape::Words), (6, Shape::Triple), (2, Shape::Pair), (1, Shape::Narrow)];
         let shape = self.choose("shape", &shapes);
         match shape {
             Shape::Pair => self.global("struct Pair { uint256 x; uint256 y; }"),
@@ -92,6 +92,7 @@ impl Generator {
         if !self.frame.has_room() {
             return self.assign();
         }
+        self.litter();
         let has_assembly = self.conduct != Conduct::Absent;
         let holder = self.choose(
             "holder",
