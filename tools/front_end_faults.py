@@ -47,14 +47,15 @@ class Case:
         answer = subprocess.run(command, input=json.dumps(request), capture_output=True, check=True, text=True)
         return json.loads(answer.stdout)
 
-    def compare(self, files: dict[str, str], arguments: list[str]) -> None:
-        """Runs `ferrosol compare` in a folder that has `files`."""
+    def compare(self, files: dict[str, str], arguments: list[str], deploys: bool = True) -> None:
+        """Runs `ferrosol compare` in a folder that has `files`. Unless `deploys`, every deployment must fail in both builds."""
         with tempfile.TemporaryDirectory() as folder:
             for name, text in files.items():
                 Path(folder, name).write_text(text)
             command = [str(self.ferrosol), "compare", "--sequences", "5", *arguments]
             run = subprocess.run(command, cwd=folder, capture_output=True, check=False, text=True)
-        if run.returncode != 0:
+        summary = r"[1-9]\d* agree, 0 differ, 0 not deployed" if deploys else r"0 agree, 0 differ, [1-9]\d* not deployed"
+        if not re.search(rf"^{summary}$", run.stdout, flags=re.MULTILINE):
             raise Mismatch(f"compare {' '.join(arguments)}\n{run.stdout}{run.stderr}")
 
 
@@ -147,13 +148,13 @@ def same_unlinked_libraries(case: Case) -> None:
     expect("unlinked libraries", unlinked(case.solc), unlinked(case.ferrosol))
 
 
-def same_behaviour(*arguments: str) -> Check:
+def same_behaviour(*arguments: str, deploys: bool = True) -> Check:
     """`ferrosol compare` finds no difference from solc, under either semantics."""
 
     def check(case: Case) -> None:
         sources = case.sources()
         for semantics in ([], ["--via-ir"]):
-            case.compare(sources, [*sources, "--solc", str(case.solc), *semantics, *arguments])
+            case.compare(sources, [*sources, "--solc", str(case.solc), *semantics, *arguments], deploys)
 
     return check
 
@@ -174,10 +175,8 @@ CHECKS: dict[str, list[Check]] = {
     "calldata-receiver-legacy.sol": [same_behaviour()],
     "callee-ends-the-call.sol": [accepted],
     "coder-of-getter.sol": [same_behaviour()],
-    "coder-of-initializer.sol": [same_behaviour()],
+    "coder-of-initializer.sol": [same_behaviour(deploys=False)],
     "coder-of-modifier-argument.sol": [same_behaviour()],
-    "coder-v1-dirty-return.sol": [same_behaviour()],
-    "coder-v1-static-array-alias.sol": [same_behaviour()],
     "conditional-library-try.sol": [accepted, same_behaviour()],
     "contract-dependencies.sol": [same_output("ast")],
     "data-after-object.yul": [same_behaviour_of_yul],
@@ -200,15 +199,18 @@ CHECKS: dict[str, list[Check]] = {
     "yul-src-index.yul": [refused("SyntaxError")],
 }
 
-# The files that differ from solc on purpose, each with the reason that docs/semantics.md gives. They must still compile.
-EXCEPTIONS: dict[str, str] = {}
+# The files that differ from solc on purpose, as docs/semantics.md says. They must still compile.
+EXCEPTIONS = {
+    "coder-v1-dirty-return.sol": "under coder v1, a dirty element of an array is returned cleaned",
+    "coder-v1-static-array-alias.sol": "under coder v1, a decoded static array is a copy and not the data itself",
+}
 
 
 def verdict(case: Case) -> str:
     """Raises `Mismatch` if the file fails."""
     name = case.path.name
     if name in EXCEPTIONS:
-        accepted(case)
+        compiled(case.compile(case.ferrosol, [BYTECODE]))
         return f"excepted: {EXCEPTIONS[name]}"
     if name not in CHECKS:
         raise Mismatch("there is no check for this file")
