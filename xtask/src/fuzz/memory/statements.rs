@@ -4,6 +4,8 @@ use super::variables::{Shape, Variable};
 use super::{Conduct, Generator};
 
 const MAX_DEPTH: usize = 2;
+/// About as many arguments as solc can encode without running out of stack.
+const SOILED_WORDS: usize = 10;
 
 /// Writes one statement.
 type Statement = fn(&mut Generator);
@@ -49,9 +51,19 @@ impl Generator {
     /// At times, leaves an encoding past the free pointer, where the next object or assembly block will meet it.
     pub(super) fn litter(&mut self) {
         if self.choose("litter", &[(1, true), (2, false)]) {
-            let choices: [(usize, Statement); _] = [(3, Self::hash), (2, Self::log), (1, Self::call_out)];
+            let choices: [(usize, Statement); _] =
+                [(3, Self::hash), (2, Self::log), (1, Self::call_out), (3, Self::soil)];
             self.choose("litterer", &choices)(self);
         }
+    }
+
+    /// Logs so many words that the next few objects are all placed on bytes that are not zero.
+    fn soil(&mut self) {
+        let types = ["uint256"; SOILED_WORDS].join(", ");
+        let words = ["x"; SOILED_WORDS].join(", ");
+        self.member(format!("event Soiled({types});"));
+        self.member(format!("function soil(uint256 x) internal {{ emit Soiled({words}); }}"));
+        self.line(format!("soil(0x{});", "5a".repeat(32)));
     }
 
     /// Adds a word to the checksum.
@@ -77,7 +89,7 @@ impl Generator {
 
     /// Reads an object, without writing to memory.
     fn observe(&mut self, variable: &Variable) {
-        if self.conduct != Conduct::Absent && self.choose("observer", &[(1, true), (3, false)]) {
+        if self.conduct != Conduct::Absent && self.choose("observer", &[(1, true), (2, false)]) {
             return self.observe_in_assembly(variable);
         }
         let object = self.reference(variable);
