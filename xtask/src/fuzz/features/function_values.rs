@@ -42,7 +42,7 @@ const STATEMENTS: &[(&str, &str)] = &[
         "function second(uint256, $T x) internal pure returns ($T, uint256) { return (x, 1); }",
         "($p, ) = second(a, $v);",
     ),
-    ("", "bytes4 s = $v.selector; assembly { p.selector := shr(224, s) p.address := address() }"),
+    ("", "bytes4 s = $v.selector; assembly { p.selector := div(s, exp(2, 224)) p.address := address() }"),
     ("", "assembly { r := add(r, xor(q.selector, q.address)) }"),
     ("", "r += $v == $v ? 1 : 2;"),
     ("", "r += $p != $v ? 1 : 2;"),
