@@ -27,7 +27,8 @@ impl<'w> Walker<'w> {
         let from_here = plan.function.block_insts(self.block).skip_while(|&other| !std::ptr::eq(other, inst));
         let yet_to_be_defined: FxHashSet<Value> = from_here.flat_map(|later| later.results.iter()).collect();
         let is_live = |value: Value| {
-            self.remaining[value] > 0 && !plan.deferred[value.index()] && !yet_to_be_defined.contains(&value)
+            let uses_here = inst.args.iter().filter(|&&arg| arg == value).count() as u32;
+            self.remaining[value] > uses_here && !plan.deferred[value.index()] && !yet_to_be_defined.contains(&value)
         };
         self.spilled.iter().copied().filter(|&value| is_live(value) && !plan.is_cheap(value)).collect()
     }
