@@ -52,6 +52,8 @@ struct Generator {
     /// The arrays in code, with the types of their elements.
     tables: Vec<(String, Type)>,
     locals: Vec<(String, Type)>,
+    /// The variables of the patterns in scope. They are copies, so a write to one is an error.
+    bindings: Vec<(String, Type)>,
 }
 
 impl Type {
@@ -83,8 +85,8 @@ impl Type {
 }
 
 pub(super) fn program(rng: Rng) -> String {
-    let (enums, stored, tables, locals) = Default::default();
-    let mut generator = Generator { out: Writer::new(rng), enums, stored, tables, locals };
+    let (enums, stored, tables, locals, bindings) = Default::default();
+    let mut generator = Generator { out: Writer::new(rng), enums, stored, tables, locals, bindings };
     generator.program();
     generator.out.text
 }
@@ -169,7 +171,7 @@ impl Generator {
         let fits = |all: &[(String, Type)]| all.iter().filter(|it| it.1 == *ty).map(|it| it.0.clone()).collect();
         let elements: Vec<String> = fits(&self.tables);
         let elements = elements.iter().map(|table| format!("{table}[{number} % {table}.length]")).collect();
-        let known: Vec<String> = [fits(&self.locals), fits(&self.stored), elements].concat();
+        let known: Vec<String> = [fits(&self.locals), fits(&self.bindings), fits(&self.stored), elements].concat();
         if depth > 0 && !known.is_empty() && !self.out.one_in(3) {
             return format!(
                 "either<{}>({number}, {}, {})",
@@ -261,16 +263,18 @@ impl Generator {
         let (value, number) = (self.value(&Type::Enum(index), 2), self.number());
         self.out.line(format!("match ({value}, {number} % 3) {{"));
         for (at, fields) in self.enums[index].clone().into_iter().enumerate().skip(1) {
-            let outer = self.locals.len();
+            let outer_locals = self.locals.len();
+            let outer = self.bindings.len();
             for field in fields {
-                self.locals.push((self.out.name("m"), field));
+                self.bindings.push((self.out.name("m"), field));
             }
-            let pattern = applied(format!("E{index}.V{at}"), self.locals[outer..].iter().map(|it| it.0.clone()));
+            let pattern = applied(format!("E{index}.V{at}"), self.bindings[outer..].iter().map(|it| it.0.clone()));
             let second = self.out.pick(&["_", "_", "0", "2"]);
             self.out.line(format!("case ({pattern}, {second}) {{"));
             (0..2).for_each(|_| self.statement(depth));
             self.out.line("}");
-            self.locals.truncate(outer);
+            self.locals.truncate(outer_locals);
+            self.bindings.truncate(outer);
         }
         self.out.line("default { sum = s = mix(s, 1); }\n}");
     }
@@ -313,7 +317,8 @@ impl Generator {
             .line(format!("Debt {name} = owe({number});\nif (s % 2 == 0) {{\n{name} = owe(Debt.unwrap({name}) / 2);"));
         self.statement(depth);
         self.out.line("}");
-        self.locals.truncate(outer);
+        self.locals.truncate(outer_locals);
+        self.bindings.truncate(outer);
         self.observe(&format!("Debt.unwrap({name})"));
     }
 }
