@@ -317,8 +317,7 @@ impl Generator {
             .line(format!("Debt {name} = owe({number});\nif (s % 2 == 0) {{\n{name} = owe(Debt.unwrap({name}) / 2);"));
         self.statement(depth);
         self.out.line("}");
-        self.locals.truncate(outer_locals);
-        self.bindings.truncate(outer);
+        self.locals.truncate(outer);
         self.observe(&format!("Debt.unwrap({name})"));
     }
 }
