@@ -32,6 +32,8 @@ pub(crate) fn read(session: &Session, sources: &Sources, diagnostics: &mut Vec<D
     }
     let has_opcode = |opcode| evm_version.has(opcode) || ferrosol_opt::can_expand(opcode);
     program.verify(has_opcode).map_err(|error| refuse(ErrorType::Type, error.span, error.to_string())).ok()?;
+    program.spread_memory_models();
+    program.keep_to_written_reclaims();
     let root = ObjectId::new(0);
     let deployed = program.embedded(root).into_iter().find_map(|data| match data {
         Data::Object(id) if !program.objects[id].is_creation => Some(id),

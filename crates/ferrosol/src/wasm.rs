@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 
 use ferrosol_artifacts::{Json, json};
 use ferrosol_evm::Bytecode;
-use ferrosol_ir::{Data, Function, Module, ObjectId, Op, Opcode, Origin, SymbolId, U256, Values};
+use ferrosol_ir::{Data, Module, ObjectId, Op, Opcode, Origin, SymbolId, U256, Values};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
 use ferrosol_wasm::{Error, Host, Immutables, Pipeline, Text, Unit};
 use indexmap::{IndexMap, IndexSet};
@@ -112,14 +112,7 @@ impl<'b> Build<'b> {
     }
 
     fn embedded(&self, id: ObjectId) -> IndexSet<Data> {
-        let used = self
-            .compiled
-            .optimized(id)
-            .functions
-            .iter()
-            .flat_map(Function::placed_insts)
-            .filter_map(|inst| inst.op.data());
-        used.filter(|&data| data != Data::Object(id)).collect()
+        self.compiled.program.used_data(id, self.compiled.optimized(id))
     }
 
     fn inner_objects(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {

@@ -1,5 +1,6 @@
 //! Who calls whom, with the cycles found by Tarjan's algorithm.
 
+use indexmap::IndexSet;
 use oxc_index::{IndexVec, index_vec};
 
 use crate::{FuncId, Function};
@@ -60,6 +61,33 @@ impl CallGraph {
     /// All functions, callees first.
     pub fn bottom_up(&self) -> impl DoubleEndedIterator<Item = FuncId> {
         self.components.iter().flatten().copied()
+    }
+
+    /// Some functions and all that they can call.
+    pub fn reachable_from(&self, starts: impl IntoIterator<Item = FuncId>) -> IndexSet<FuncId> {
+        let mut reached: IndexSet<FuncId> = starts.into_iter().collect();
+        let mut next = 0;
+        while let Some(&function) = reached.get_index(next) {
+            reached.extend(&self.callees[function]);
+            next += 1;
+        }
+        reached
+    }
+
+    /// The components by their height: each calls only into itself and into lower levels.
+    pub fn levels(&self) -> Vec<Vec<&[FuncId]>> {
+        let mut heights: Vec<usize> = Vec::with_capacity(self.components.len());
+        let mut levels: Vec<Vec<&[FuncId]>> = Vec::new();
+        for component in &self.components {
+            let callees = component.iter().flat_map(|&member| &self.callees[member]);
+            // The component itself has no height yet, so calls within it do not count.
+            let below = callees.filter_map(|&callee| heights.get(self.component_of[callee] as usize));
+            let height = below.max().map_or(0, |highest| highest + 1);
+            heights.push(height);
+            levels.resize_with(levels.len().max(height + 1), Vec::new);
+            levels[height].push(component);
+        }
+        levels
     }
 
     /// Whether each of the two reaches the other, or they are the same.

@@ -4,7 +4,8 @@ use indexmap::IndexSet;
 use oxc_index::{IndexVec, index_vec};
 
 use crate::{
-    Data, FuncId, Function, InstData, Level, Module, Object, ObjectId, Op, Opcode, Program, VerifyError, verify,
+    CallGraph, Data, FuncId, Function, InstData, Level, MemoryModel, Module, Object, ObjectId, Op, Opcode, Program,
+    VerifyError, verify,
 };
 
 impl Op {
@@ -49,12 +50,53 @@ impl Program {
         excerpt
     }
 
-    /// What each object embeds, in the order of first use.
-    pub fn embedded(&self, id: ObjectId) -> Vec<Data> {
-        let module = self.module(id);
+    /// The data that `module`, the code of an object, refers to: in the order of first use, and then what is pinned.
+    pub fn used_data(&self, id: ObjectId, module: &Module) -> IndexSet<Data> {
         let used = module.functions.iter().flat_map(Function::placed_insts).filter_map(|inst| inst.op.data());
-        let all: IndexSet<Data> = used.chain(self.objects[id].pinned.iter().copied()).collect();
-        all.into_iter().filter(|&data| data != Data::Object(id)).collect()
+        let mut used: IndexSet<Data> = used.filter(|&data| data != Data::Object(id)).collect();
+        used.sort_by_cached_key(|data| self.objects[id].pinned.iter().position(|pinned| pinned == data));
+        used
+    }
+
+    /// All that an object embeds.
+    pub fn embedded(&self, id: ObjectId) -> Vec<Data> {
+        let mut all = self.used_data(id, &self.module(id));
+        all.extend(self.objects[id].pinned.iter().filter(|&&data| data != Data::Object(id)));
+        all.into_iter().collect()
+    }
+
+    /// Gives all the functions of each object a memory model that allows for what any of them does.
+    pub fn spread_memory_models(&mut self) {
+        let graph = CallGraph::new(&self.functions);
+        for object in &self.objects {
+            let reached = graph.reachable_from([object.entry]);
+            let weakest = reached.iter().map(|&id| needed_model(&self.functions[id])).max().unwrap_or_default();
+            for id in reached {
+                let model = &mut self.functions[id].attributes.memory;
+                *model = weakest.max(*model);
+            }
+        }
+    }
+
+    /// Prepares a program that was written by hand. Its addresses may flow in ways that escape analysis does not
+    /// follow, so only its own `reclaim` frees memory, and only where no function that it runs `leaks_memory`.
+    pub fn keep_to_written_reclaims(&mut self) {
+        let graph = CallGraph::new(&self.functions);
+        for component in &graph.components {
+            let mut callees = component.iter().flat_map(|&id| &graph.callees[id]);
+            if callees.any(|&callee| self.functions[callee].attributes.leaks_memory) {
+                for &id in component {
+                    let Function { blocks, insts, attributes, .. } = &mut self.functions[id];
+                    attributes.leaks_memory = true;
+                    for block in blocks {
+                        block.insts.retain(|&inst| insts[inst].op != Op::Reclaim);
+                    }
+                }
+            }
+        }
+        for function in &mut self.functions {
+            function.attributes.leaks_memory = true;
+        }
     }
 
     /// Checks the functions, and all that they and the objects refer to.
@@ -109,4 +151,11 @@ impl Program {
         }
         Ok(())
     }
+}
+
+fn needed_model(function: &Function) -> MemoryModel {
+    if function.placed_insts().any(|inst| matches!(inst.op, Op::Evm(Opcode::MSize) | Op::Verbatim(_))) {
+        return MemoryModel::Measured;
+    }
+    if function.attributes.unsafe_memory { MemoryModel::Exposed } else { MemoryModel::Bounded }
 }

@@ -49,10 +49,27 @@ pub struct Attributes {
     pub never_specialize: bool,
     /// Whether only the dispatcher calls the function, before it has touched memory. It is never inlined.
     pub is_entry_point: bool,
-    /// Whether the function holds assembly that may use any address, so that no spill slot is safe.
+    pub memory: MemoryModel,
+    /// Whether a call of the contract that runs this function may use any address, so that no spill slot is safe.
     pub unsafe_memory: bool,
-    /// Whether the function may leave the address of memory that it allocates anywhere but in its results.
+    /// Whether the function, or one that it calls, may write to any address on a path that then ends the call.
+    /// Only their own spill slots are in danger, since no caller runs again.
+    pub overwrites_frames: bool,
+    /// Whether the function may keep the address of memory that it allocates in a way that data flow does not show.
     pub leaks_memory: bool,
+}
+
+/// What the optimizer may assume of memory in a function. Each model assumes less than the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum MemoryModel {
+    /// In every call of the contract that runs the function, an address that is computed from an allocation or from
+    /// the free memory pointer stays within that allocation or past that pointer, and is never seen as a number.
+    #[default]
+    Bounded,
+    /// Memory is an array of bytes, and any word may be any address.
+    Exposed,
+    /// `MSIZE` may be read as well, which sees every access.
+    Measured,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -136,6 +153,15 @@ pub enum Terminator {
     /// Follows an instruction that halts, or a call that never returns.
     #[default]
     Unreachable,
+}
+
+impl Attributes {
+    /// Takes on what other code may do to memory, when a function comes to hold that code or to stand for it.
+    pub fn add_hazards(&mut self, other: Attributes) {
+        self.unsafe_memory |= other.unsafe_memory;
+        self.overwrites_frames |= other.overwrites_frames;
+        self.leaks_memory |= other.leaks_memory;
+    }
 }
 
 impl Site {
@@ -337,6 +363,26 @@ impl Function {
         for &inst in self.blocks.iter().flat_map(|block| &block.insts) {
             self.insts[inst].op = map(self.insts[inst].op);
         }
+    }
+
+    /// Whether two functions have the same tables, apart from names and spans.
+    pub fn has_same_code(&self, other: &Function) -> bool {
+        let same_inst = |a: &InstData, b: &InstData| a.op == b.op && a.args == b.args;
+        let same_block =
+            |a: &BlockData, b: &BlockData| a.params == b.params && a.insts == b.insts && a.terminator == b.terminator;
+        self.values == other.values
+            && self.attributes.is_entry_point == other.attributes.is_entry_point
+            && self.result_count == other.result_count
+            && self.constants.keys().eq(other.constants.keys())
+            && self.insts.len() == other.insts.len()
+            && self.insts.iter().zip(&other.insts).all(|(a, b)| same_inst(a, b))
+            && self.blocks.len() == other.blocks.len()
+            && self.blocks.iter().zip(&other.blocks).all(|(a, b)| same_block(a, b))
+    }
+
+    /// Whether `MSIZE` may see an access to memory that has no other effect.
+    pub fn is_measured(&self) -> bool {
+        self.attributes.memory == MemoryModel::Measured
     }
 
     pub fn can_return(&self) -> bool {

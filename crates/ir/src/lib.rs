@@ -12,7 +12,7 @@ mod exchange;
 mod function;
 pub mod interpret;
 pub mod liveness;
-
+mod marker;
 mod op;
 mod program;
 pub mod text;
@@ -25,9 +25,10 @@ pub use counts::Counts;
 pub use ferrosol_source::{InternalError, Monitor};
 pub use ferrosol_target::{Effects, EvmVersion, Opcode, Spaces, U256};
 pub use function::{
-    Attributes, Block, BlockData, Edge, Function, Inlining, Inst, InstData, Origin, Results, Site, SiteData,
-    Terminator, Value, ValueDef, Values,
+    Attributes, Block, BlockData, Edge, Function, Inlining, Inst, InstData, MemoryModel, Origin, Results, Site,
+    SiteData, Terminator, Value, ValueDef, Values,
 };
+pub use marker::{Content, Exposure, Extent, Marker, Notes, Shape};
 pub use op::{Arithmetic, Data, Failure, IntType, LocalWord, Op};
 pub use program::{BlobId, FuncId, Module, Object, ObjectId, Program, SymbolId};
 pub use verify::{Level, Signature, VerifyError, verify, verify_function};

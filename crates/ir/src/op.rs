@@ -4,7 +4,7 @@ use ferrosol_source::FileId;
 use ferrosol_target::word::{self, low_mask};
 use ferrosol_target::{Effects, Opcode, Spaces, U256};
 
-use crate::{BlobId, FuncId, ObjectId, SymbolId};
+use crate::{BlobId, FuncId, Marker, ObjectId, SymbolId};
 
 /// What an instruction does. Operands are in Yul's order: the first is on top of the stack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,13 +22,14 @@ pub enum Op {
     /// `(size) -> p`: the free memory pointer, which then grows by `size`. The memory is not
     /// cleared, and the size is not checked: it is a multiple of 32, and below 2^128.
     Alloc,
-    /// `() -> p`: [`Op::Alloc`] of so many words, which code reaches only by way of `p`.
+    /// `() -> p`: [`Op::Alloc`] of so many words, which code reaches only by way of `p`. The object may or may not
+    /// take memory, so afterwards the bytes past the free memory pointer have any content.
     Object(u32),
     /// `() -> p`: the free memory pointer, where the compiler's own code takes it to be above the
     /// zero slot. Assembly may keep anything at its address, and reads it with `MLOAD`.
     FreePointer,
-    /// `(p)`: all that has been allocated since the free memory pointer was `p` is dead, unless a function that
-    /// was called meanwhile leaks memory. May set the pointer back, or do nothing.
+    /// `(p)`: all that has been allocated since the free memory pointer was `p` is dead. May set the pointer back,
+    /// or do nothing.
     Reclaim,
     /// `(value) -> value`, which is promised to be a clean value of the type.
     Within(IntType),
@@ -54,6 +55,8 @@ pub enum Op {
     Release(LocalWord),
     /// Opaque bytecode.
     Verbatim(BlobId),
+    /// A note for the exposure analysis, which removes it.
+    Marker(Marker),
 }
 
 const _: () = assert!(size_of::<Op>() <= 12);
@@ -161,12 +164,17 @@ impl IntType {
 impl Op {
     /// The address of the free memory pointer.
     pub const FREE_POINTER: u32 = 0x40;
+    /// The address of a word that is always zero, which stands for any empty array.
+    pub const ZERO_SLOT: u32 = 0x60;
+    /// Where Solidity's heap starts if nothing is spilled.
+    pub const HEAP_BASE: u32 = 0x80;
 
     /// The numbers of operands and results, where the operation alone fixes them.
     pub fn arity(self) -> Option<(usize, usize)> {
         Some(match self {
             Op::Evm(opcode) => (opcode.inputs(), opcode.outputs()),
             Op::Call(_) | Op::Verbatim(_) => return None,
+            Op::Marker(marker) => marker.arity(),
             Op::Guard(_) | Op::Release(_) | Op::Reclaim => (1, 0),
             Op::Fail(_) | Op::Mark => (0, 0),
             Op::Checked(..) | Op::MappingSlot => (2, 1),
@@ -182,7 +190,7 @@ impl Op {
     pub fn effects(self) -> Effects {
         match self {
             Op::Evm(opcode) => opcode.effects(),
-            Op::Call(_) | Op::Verbatim(_) => Effects::ALL,
+            Op::Call(_) | Op::Verbatim(_) | Op::Marker(_) => Effects::ALL,
             Op::Guard(Failure::Bubble) | Op::Fail(Failure::Bubble) => Effects::new(Spaces::RETURN_DATA, Spaces::REVERT),
             Op::Guard(_) | Op::Fail(_) | Op::Checked(..) => Effects::new(Spaces::empty(), Spaces::REVERT),
             Op::Alloc | Op::Object(_) => Effects::new(Spaces::MEMORY, Spaces::MEMORY),
@@ -220,6 +228,7 @@ impl Op {
                 | Op::FreePointer
                 | Op::MappingSlot
                 | Op::DataSlot
+                | Op::Marker(_)
         )
     }
 }

@@ -5,7 +5,7 @@ mod operations;
 
 use std::fmt::Write;
 
-use ferrosol_ir::{Data, EvmVersion, FuncId, Module, ObjectId, Op, Program, SymbolId};
+use ferrosol_ir::{Data, EvmVersion, FuncId, Module, ObjectId, Program, SymbolId};
 use indexmap::IndexSet;
 
 /// What the text needs of the other objects.
@@ -73,9 +73,7 @@ fn quoted(text: &str) -> String {
 
 fn object(program: &Program, own: (ObjectId, &str), objects: &dyn Objects, evm_version: EvmVersion, out: &mut String) {
     let module = objects.module(own.0);
-    let ops = module.functions.iter().flat_map(|function| function.placed_insts().map(|inst| inst.op));
-    let used = ops.filter_map(|op| if let Op::DataOffset(data) | Op::DataSize(data) = op { Some(data) } else { None });
-    let data: IndexSet<Data> = used.filter(|&data| data != Data::Object(own.0)).collect();
+    let data = program.used_data(own.0, module);
     let is_guarded = !module.functions.iter().any(|function| function.attributes.unsafe_memory);
     let scope = Scope { program, objects, module, own, data: &data, evm_version, is_guarded };
     _ = writeln!(out, "object {} {{\ncode {{", quoted(own.1));
@@ -98,6 +96,7 @@ fn object(program: &Program, own: (ObjectId, &str), objects: &dyn Objects, evm_v
     let pinned = program.objects[own.0]
         .pinned
         .iter()
+        .filter(|pinned| !data.contains(*pinned))
         .filter_map(|data| if let Data::Blob(id) = data { Some(&program.blobs[*id][..]) } else { None });
     let trailer = [pinned.collect::<Vec<_>>().concat(), objects.trailer(own.0)].concat();
     if !trailer.is_empty() {

@@ -72,7 +72,8 @@ pub(super) fn expression(scope: &Scope, inst: &InstData, args: &[String]) -> Str
         | Op::Alloc
         | Op::FreePointer
         | Op::MappingSlot
-        | Op::DataSlot => {
+        | Op::DataSlot
+        | Op::Marker(_) => {
             unreachable!("only word-level code is printed")
         }
     }

@@ -200,6 +200,7 @@ impl Machine<'_> {
             // The type is not known here, and one bit is a clean value of every type that code makes promises about.
             (Op::LoadImmutable(_), _) => self.world.query(op, &[]) & U256::ONE,
             (Op::DataOffset(_) | Op::DataSize(_) | Op::LinkSymbol(_), _) => self.world.query(op, &[]),
+            (Op::Marker(_), _) => return Err(Ending::Undefined("a marker has not been removed")),
             (Op::Call(_), _) => unreachable!("a call makes a frame"),
         };
         Ok(smallvec![result])

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Arithmetic, Attributes, Data, Failure, Inlining, IntType, LocalWord, Op, Opcode};
+use crate::{Arithmetic, Attributes, Data, Failure, Inlining, IntType, LocalWord, MemoryModel, Op, Opcode};
 
 const ARITHMETIC: [Arithmetic; 3] = [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul];
 
@@ -35,11 +35,12 @@ impl fmt::Display for Op {
             Op::SetImmutable(symbol) => write!(f, "set_immutable.{}", symbol.index()),
             Op::LinkSymbol(symbol) => write!(f, "link_symbol.{}", symbol.index()),
             Op::Verbatim(blob) => write!(f, "verbatim.{}", blob.index()),
+            Op::Marker(marker) => write!(f, "marker.{marker:?}"),
         }
     }
 }
 
-/// Any operation but a call.
+/// Any operation but a call or a marker.
 pub(super) fn parse_op(word: &str) -> Option<Op> {
     let Some((name, detail)) = word.split_once('.') else {
         let plain = || {
@@ -127,6 +128,9 @@ pub(super) const ATTRIBUTES: &[Attribute] = &[
     ("inline_never", |attributes| attributes.inlining = Inlining::Never),
     ("specialize_never", |attributes| attributes.never_specialize = true),
     ("entry_point", |attributes| attributes.is_entry_point = true),
+    ("exposed_memory", |attributes| attributes.memory = MemoryModel::Exposed),
+    ("measured_memory", |attributes| attributes.memory = MemoryModel::Measured),
+    ("overwrites_frames", |attributes| attributes.overwrites_frames = true),
     ("unsafe_memory", |attributes| attributes.unsafe_memory = true),
     ("leaks_memory", |attributes| attributes.leaks_memory = true),
 ];

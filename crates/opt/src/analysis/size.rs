@@ -28,7 +28,7 @@ pub(crate) fn inst_bytes(function: &Function, inst: &InstData) -> f32 {
         Op::Evm(Opcode::Add) if function.definition(inst.args[1]).is_some_and(|base| base.op == Op::HeapStart(0)) => {
             0.0
         }
-        Op::Name(_) | Op::Release(_) | Op::Within(_) => return 0.0,
+        Op::Name(_) | Op::Release(_) | Op::Within(_) | Op::Marker(_) => return 0.0,
         Op::Reclaim => 3.0,
         Op::Mark | Op::Evm(_) => 1.0,
         Op::Call(_) => CALL_BYTES,

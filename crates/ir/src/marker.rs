@@ -1,0 +1,90 @@
+//! What lowering tells the exposure analysis about inline assembly, and what the analysis answers.
+//!
+//! Markers do nothing at run time, and exist only between lowering and that analysis. All that lies between a
+//! [`Marker::Begin`] and its [`Marker::End`] was written in assembly. Every other access to memory is the compiler's
+//! own, and stays within its object as long as each reference leads to a whole object of its type.
+
+use crate::MemoryModel;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Marker {
+    /// `()`: an assembly block starts.
+    Begin,
+    /// `()`: the block ends, and Solidity code may run again.
+    End,
+    /// `()`: the first instruction of a function that an assembly block defines.
+    YulFunction,
+    /// `(reference) -> address`: assembly names a variable that refers to memory.
+    AddressOf(Shape),
+    /// `(address) -> reference`: assembly has assigned such a variable.
+    ReferenceTo(Shape),
+    /// `(reference, length)`: a dynamic array has just been made with this length.
+    NewArray,
+    /// `(reference, length)`: one has just been made with this length or more.
+    MinLength,
+    /// `()`: something that holds of every call which may come here.
+    Note(Notes),
+}
+
+bitflags::bitflags! {
+    /// What lowering wants to know of each entry point. The analysis only passes these up the call graph.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Notes: u8 {
+        /// A function pointer may lead to a function that takes or gives references of other types.
+        const RECAST = 1;
+        /// An assembly block uses memory, and is not marked `memory-safe`.
+        const UNMARKED = 1 << 1;
+        /// Assembly uses a constant address, and may reach the heap from there.
+        const FIXED_ADDRESS = 1 << 2;
+    }
+}
+
+impl Marker {
+    /// The numbers of operands and results.
+    pub fn arity(self) -> (usize, usize) {
+        match self {
+            Marker::Begin | Marker::End | Marker::YulFunction | Marker::Note(_) => (0, 0),
+            Marker::AddressOf(_) | Marker::ReferenceTo(_) => (1, 1),
+            Marker::NewArray | Marker::MinLength => (2, 0),
+        }
+    }
+}
+
+/// The layout of an object in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    pub extent: Extent,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extent {
+    /// A length, and then that many bytes.
+    Bytes,
+    /// A length, and then that many words.
+    Words,
+    /// At least this many words: a struct or a static array.
+    Fixed(u16),
+}
+
+/// What an object holds after its length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Content {
+    /// Values for which any bits are valid.
+    Plain,
+    /// Values, of which some leave bits of their word unused. Solidity code relies on those bits being clean.
+    Narrow,
+    /// Words that may be addresses.
+    References,
+}
+
+/// What the analysis has found for a function, together with all that the function calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Exposure {
+    /// How a call of the contract that starts in this function must treat memory.
+    pub model: MemoryModel,
+    /// Whether it is proved that assembly cannot tell where the heap starts. Exposed code can have this property too,
+    /// if it only reads what has been left past the free memory pointer.
+    pub is_relocatable: bool,
+    pub notes: Notes,
+}
