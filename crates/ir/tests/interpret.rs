@@ -47,7 +47,7 @@ fn budgets_end_a_run() {
 #[test]
 fn right_changes_agree() {
     assert!(agree("sstore 1, x | y = sload 1 | ret y", "sstore 1, x | ret x"));
-    assert!(agree("y = sload x | sstore x, y | ret 0", "ret 0"));
+    assert!(agree("sstore 1, 2 | y = sload x | sstore x, y | ret 0", "sstore 1, 2 | ret 0"));
     assert!(agree("sstore 1, x | log0 0, 0 | revert 0, 0", "fail.empty"));
     assert!(agree("y = mapping_slot x, 3 | ret y", "mstore 0, x | mstore 32, 3 | y = keccak256 0, 64 | ret y"));
 }
@@ -60,4 +60,53 @@ fn wrong_changes_differ() {
     assert!(!agree(&format!("{call} | t = timestamp | ret t"), &format!("t = timestamp | {call} | ret t")));
     assert!(!agree("sstore x, 1 | sstore 2, 3 | y = sload x | ret y", "sstore x, 1 | sstore 2, 3 | ret 1"));
     assert!(!agree("y = lt x, 123456 | ret y", "y = lt x, 123457 | ret y"));
+}
+
+#[test]
+fn a_static_call_fails_at_its_first_store() {
+    assert!(!agree("y = sload x | sstore x, y | ret 0", "ret 0"));
+    assert!(!agree("tstore 1, x | fail.panic01", "fail.panic01"));
+}
+
+#[test]
+fn objects_may_go_or_change_their_order() {
+    let pair = "p = object.1 | q = object.2 | mstore p, x | mstore q, p | r = add 32, q | mstore r, 7 | ret q";
+    let swapped = "q = object.2 | p = object.1 | mstore p, x | mstore q, p | r = add 32, q | mstore r, 7 | ret q";
+    assert!(agree(&format!("unused = object.3 | {pair}"), swapped));
+    assert!(!agree(pair, &swapped.replace("mstore p, x", "mstore p, 1")));
+}
+
+#[test]
+fn freeing_live_memory_is_a_difference() {
+    for allocation in ["alloc 32", "object.1"] {
+        let with = |freeing| format!("s = free_pointer | p = {allocation} | mstore p, x | {freeing} | ret y");
+        assert!(agree(&with("y = mload p"), &with("y = mload p | reclaim s")));
+        assert!(!agree(&with("y = mload p"), &with("reclaim s | y = mload p")));
+    }
+}
+
+#[test]
+fn an_object_takes_over_unallocated_memory() {
+    let with = |store| format!("p = free_pointer | mstore p, x | o = object.1 | {store} | return p, 32");
+    assert!(!agree(&with("mstore p, x"), &with("mstore o, 1")));
+}
+
+/// The problem with code that starts a call, where any broken promise is one.
+fn problem(body: &str) -> Option<&'static str> {
+    let text = format!("fn @main() {{\nmstore 64, 128\nx = calldataload 0\n{}\n}}", body.replace('|', "\n"));
+    let module = parse_module(&text).unwrap();
+    compare(&module, &module, 50).err().map(|difference| difference.problem)
+}
+
+#[test]
+fn broken_promises_are_failures() {
+    let broken = Some("the code breaks a promise");
+    let seen = Some("the code sees freed memory or an object's address");
+    assert_eq!(problem("p = object.1 | mstore p, x | return p, 32"), None);
+    assert_eq!(problem("y = within.u8 x | sstore 0, y | stop"), broken);
+    assert_eq!(problem("p = object.1 | q = object.1 | r = add 32, p | mstore r, x | stop"), broken);
+    assert_eq!(problem("s = free_pointer | p = object.1 | reclaim s | mstore p, x | stop"), broken);
+    assert_eq!(problem("p = object.1 | mstore p, x | return 128, 32"), seen);
+    assert_eq!(problem("p = object.1 | mstore 0, p | return 0, 32"), seen);
+    assert_eq!(problem("p = alloc 32 | mstore p, x | reclaim p | return p, 32"), seen);
 }

@@ -4,13 +4,11 @@ use ferrosol_target::word::{self, keccak256, low_mask};
 use oxc_index::{IndexVec, index_vec};
 use smallvec::{SmallVec, smallvec};
 
+use super::memory::Memory;
 use super::world::{World, telling_word};
-use super::{Budget, Ending, Halt, Input, Outcome};
+use super::{Budget, Ending, Halt, Input, Outcome, Snapshot};
 use crate::{BlobId, Block, Data, Failure, FuncId, Function, IntType, Op, Opcode, Program, Terminator, U256, Value};
 
-/// What [`Op::HeapStart`] counts from.
-const HEAP_BASE: u64 = 0x80;
-const ZERO_SLOT: usize = 0x60;
 /// The EVM's stack holds no more return addresses than this.
 const MOST_FRAMES: usize = 1024;
 
@@ -20,39 +18,29 @@ type Step<T> = Result<T, Ending>;
 
 /// Runs `entry`, whose calls go to `functions`. All must pass the verifier.
 pub fn run(functions: &IndexVec<FuncId, Function>, entry: &Function, input: &Input, budget: Budget) -> Outcome {
-    let (world, memory) = (World::new(input.seed), input.memory.clone());
-    let mut machine = Machine {
-        budget,
-        calldata: &input.calldata,
-        memory,
-        unspecified: 0,
-        return_data: Vec::new(),
-        world,
-        blobs: None,
-    };
-    match machine.call(functions, &mut vec![Frame::new(entry, &input.arguments)]) {
-        Ok(results) => {
+    let mut machine = Machine::new(input, budget, None);
+    let (ending, snapshot) = match machine.call(functions, &mut vec![Frame::new(entry, &input.arguments, 0)]) {
+        Ok(mut results) => {
+            let snapshot = machine.memory.snapshot(&mut results);
             let ending =
                 if results.is_empty() { Ending::Success(Vec::new()) } else { Ending::Results(results.into_vec()) };
-            let memory = machine.memory.get(ZERO_SLOT..input.memory.len()).unwrap_or_default().to_vec();
-            Outcome { memory, ..machine.world.finish(ending) }
+            (ending, snapshot)
         }
-        Err(ending) => machine.world.finish(ending),
+        Err(ending) => (ending, Snapshot::default()),
+    };
+    Outcome {
+        snapshot,
+        has_objects: machine.memory.object_count() > 0,
+        has_read_poison: machine.memory.has_read_poison,
+        ..machine.world.finish(ending)
     }
 }
 
 /// Runs `entry` without a world and without calldata, and gives the data that it ends the call with.
 pub fn evaluate(program: &Program, entry: &Function, budget: Budget) -> Result<Vec<u8>, Halt> {
-    let mut machine = Machine {
-        budget,
-        calldata: &[],
-        memory: Vec::new(),
-        unspecified: 0,
-        return_data: Vec::new(),
-        world: World::new(0),
-        blobs: Some(&program.blobs),
-    };
-    let mut frames = vec![Frame::new(entry, &[])];
+    let input = Input::default();
+    let mut machine = Machine::new(&input, budget, Some(&program.blobs));
+    let mut frames = vec![Frame::new(entry, &[], 0)];
     match (machine.call(&program.functions, &mut frames), frames.len()) {
         (Err(Ending::Success(data)), 1) => Ok(data),
         (ending, _) => {
@@ -75,31 +63,45 @@ pub fn evaluate(program: &Program, entry: &Function, budget: Budget) -> Result<V
 struct Frame<'a> {
     function: &'a Function,
     words: IndexVec<Value, U256>,
+    /// For each value, how many objects had been made when it was defined. A reclaim frees the later ones.
+    object_counts: IndexVec<Value, usize>,
     block: Block,
     /// The index in the block of the instruction that is running.
     next: usize,
 }
 
 impl<'a> Frame<'a> {
-    fn new(function: &'a Function, arguments: &[U256]) -> Frame<'a> {
-        let mut frame =
-            Frame { function, words: index_vec![U256::ZERO; function.values.len()], block: Block::ENTRY, next: 0 };
-        frame.enter(Block::ENTRY, arguments);
+    fn new(function: &'a Function, arguments: &[U256], object_count: usize) -> Frame<'a> {
+        let mut frame = Frame {
+            function,
+            words: index_vec![U256::ZERO; function.values.len()],
+            object_counts: index_vec![object_count; function.values.len()],
+            block: Block::ENTRY,
+            next: 0,
+        };
+        frame.enter(Block::ENTRY, arguments, object_count);
         frame
     }
 
-    fn enter(&mut self, block: Block, arguments: &[U256]) {
+    fn define(&mut self, values: impl Iterator<Item = Value>, words: &[U256], object_count: usize) {
+        for (value, &word) in values.zip(words) {
+            self.words[value] = word;
+            self.object_counts[value] = object_count;
+        }
+    }
+
+    fn enter(&mut self, block: Block, arguments: &[U256], object_count: usize) {
         (self.block, self.next) = (block, 0);
-        self.function.blocks[block].params.iter().zip(arguments).for_each(|(&value, &word)| self.words[value] = word);
+        self.define(self.function.blocks[block].params.iter().copied(), arguments, object_count);
     }
 
     fn read(&self, values: &[Value]) -> Words {
         values.iter().map(|&value| *self.function.as_constant(value).unwrap_or(&self.words[value])).collect()
     }
 
-    fn complete_inst(&mut self, results: &[U256]) {
+    fn complete_inst(&mut self, results: &[U256], object_count: usize) {
         let inst = &self.function.insts[self.function.blocks[self.block].insts[self.next]];
-        inst.results.iter().zip(results).for_each(|(value, &word)| self.words[value] = word);
+        self.define(inst.results.iter(), results, object_count);
         self.next += 1;
     }
 }
@@ -107,7 +109,8 @@ impl<'a> Frame<'a> {
 struct Machine<'a> {
     budget: Budget,
     calldata: &'a [u8],
-    memory: Vec<u8>,
+    is_static: bool,
+    memory: Memory,
     /// The bytes of scratch that the hash of a slot has left with any content.
     unspecified: u64,
     return_data: Vec<u8>,
@@ -116,10 +119,24 @@ struct Machine<'a> {
     blobs: Option<&'a IndexVec<BlobId, Box<[u8]>>>,
 }
 
-impl Machine<'_> {
+impl<'a> Machine<'a> {
+    fn new(input: &'a Input, budget: Budget, blobs: Option<&'a IndexVec<BlobId, Box<[u8]>>>) -> Machine<'a> {
+        Machine {
+            budget,
+            calldata: &input.calldata,
+            is_static: input.is_static,
+            memory: Memory::new(&input.memory, input.layout, budget.memory_bytes),
+            unspecified: 0,
+            return_data: Vec::new(),
+            world: World::new(input.seed),
+            blobs,
+        }
+    }
+
     fn call<'f>(&mut self, functions: &'f IndexVec<FuncId, Function>, frames: &mut Vec<Frame<'f>>) -> Step<Words> {
         for _ in 0..self.budget.steps {
             let depth = frames.len();
+            let object_count = self.memory.object_count();
             let frame = &mut frames[depth - 1];
             let block = &frame.function.blocks[frame.block];
             if let Some(&inst) = block.insts.get(frame.next) {
@@ -127,8 +144,12 @@ impl Machine<'_> {
                 let operands = frame.read(&inst.args);
                 match inst.op {
                     Op::Call(_) if depth > MOST_FRAMES => break,
-                    Op::Call(id) => frames.push(Frame::new(&functions[id], &operands)),
-                    op => frame.complete_inst(&self.execute(op, &operands, inst.results.len())?),
+                    Op::Call(id) => frames.push(Frame::new(&functions[id], &operands, object_count)),
+                    Op::Reclaim => {
+                        self.memory.reclaim(operands[0], frame.object_counts[inst.args[0]])?;
+                        frame.complete_inst(&[], object_count);
+                    }
+                    op => frame.complete_inst(&self.execute(op, &operands, inst.results.len())?, object_count),
                 }
                 continue;
             }
@@ -143,11 +164,11 @@ impl Machine<'_> {
                 Terminator::Return(_) => {
                     frames.pop();
                     let Some(caller) = frames.last_mut() else { return Ok(operands) };
-                    caller.complete_inst(&operands);
+                    caller.complete_inst(&operands, object_count);
                     continue;
                 }
             };
-            frame.enter(edge.target, &frame.read(&edge.args));
+            frame.enter(edge.target, &frame.read(&edge.args), object_count);
         }
         Err(Ending::OutOfSteps)
     }
@@ -155,6 +176,9 @@ impl Machine<'_> {
     fn execute(&mut self, op: Op, operands: &[U256], result_count: usize) -> Step<Words> {
         if let (Op::Evm(opcode), 1..) = (op, self.unspecified) {
             self.follow_scratch(opcode, operands)?;
+        }
+        if self.is_static && changes_state(op, operands) {
+            return Err(Ending::Revert(Vec::new()));
         }
         if let Some(blobs) = self.blobs
             && let Some(results) = self.without_world(blobs, op, operands)?
@@ -171,24 +195,22 @@ impl Machine<'_> {
             }
             (Op::Checked(..), _) => return Err(Ending::Undefined("checked arithmetic on a value outside its type")),
             (Op::Alloc, &[size]) if size.bit_len() <= 128 && size.trailing_zeros() >= 5 => {
-                let start = self.free_pointer()?;
-                self.act(Opcode::MStore, &[U256::from(Op::FREE_POINTER), start.wrapping_add(size)])?;
-                start
+                self.memory.allocate(size)?
             }
-            (Op::Object(words), _) => return self.execute(Op::Alloc, &[U256::from(words) << 5], 1),
-            (Op::FreePointer, _) => self.free_pointer()?,
+            (Op::Object(words), _) => self.memory.new_object(words)?,
+            (Op::FreePointer, _) => self.memory.free_pointer()?,
             (Op::Alloc, _) => return Err(Ending::Undefined("allocated a size that is huge or not whole words")),
             (Op::MappingSlot | Op::DataSlot, _) => {
-                self.range(U256::ZERO, U256::from(32 * operands.len()))?;
+                self.memory.touch(U256::ZERO, U256::from(32 * operands.len()))?;
                 self.unspecified = u64::MAX;
                 word::hash_words(operands)
             }
-            (Op::Mark | Op::Release(_) | Op::Reclaim, _) => return Ok(Words::new()),
+            (Op::Mark | Op::Release(_), _) => return Ok(Words::new()),
             (Op::Name(_), _) => operands[0],
             (Op::Within(ty), _) => Some(operands[0])
                 .filter(|&word| is_clean(ty, word))
                 .ok_or(Ending::Undefined("a value is outside its type"))?,
-            (Op::HeapStart(offset), _) => U256::from(HEAP_BASE + u64::from(offset)),
+            (Op::HeapStart(offset), _) => U256::from(Op::HEAP_BASE) + U256::from(offset),
             (Op::SetImmutable(_), _) => {
                 self.world.note(op, &operands[1..], Vec::new());
                 return Ok(Words::new());
@@ -201,7 +223,7 @@ impl Machine<'_> {
             (Op::LoadImmutable(_), _) => self.world.query(op, &[]) & U256::ONE,
             (Op::DataOffset(_) | Op::DataSize(_) | Op::LinkSymbol(_), _) => self.world.query(op, &[]),
             (Op::Marker(_), _) => return Err(Ending::Undefined("a marker has not been removed")),
-            (Op::Call(_), _) => unreachable!("a call makes a frame"),
+            (Op::Call(_) | Op::Reclaim, _) => unreachable!("these need the frame"),
         };
         Ok(smallvec![result])
     }
@@ -215,7 +237,7 @@ impl Machine<'_> {
             (Op::Evm(CodeCopy), &[to, from, size])
                 if let Some(blob) = blobs.raw.get((from >> BLOB_BITS).saturating_to::<usize>().wrapping_sub(1)) =>
             {
-                copy_padded(self.range(to, size)?, blob, from & low_mask(BLOB_BITS));
+                copy_padded(self.memory.write(to, size)?, blob, from & low_mask(BLOB_BITS));
                 Ok(Some(Words::new()))
             }
             (Op::Evm(CodeCopy), &[_, _, U256::ZERO]) => Ok(Some(Words::new())),
@@ -248,7 +270,7 @@ impl Machine<'_> {
                 let may_fall_short = opcode.effects().writes.contains(crate::Spaces::RETURN_DATA);
                 self.unspecified &= if may_fall_short { u64::MAX } else { !touched };
             } else if self.unspecified & touched != 0 {
-                return Err(Ending::Undefined("read scratch memory after the hash of a slot"));
+                return Err(Ending::Unspecified);
             }
         }
         Ok(())
@@ -258,9 +280,9 @@ impl Machine<'_> {
     fn evaluate(&mut self, opcode: Opcode, operands: &[U256]) -> Step<U256> {
         Ok(match (opcode, operands) {
             _ if let Some(result) = word::eval(opcode, operands) => result,
-            (Opcode::Keccak256, &[start, size]) => U256::from_be_bytes(keccak256(self.range(start, size)?)),
-            (Opcode::MLoad, &[start]) => U256::from_be_slice(self.range(start, U256::from(32))?),
-            (Opcode::MSize, _) => U256::from(self.memory.len()),
+            (Opcode::Keccak256, &[start, size]) => U256::from_be_bytes(keccak256(self.memory.read(start, size)?)),
+            (Opcode::MLoad, &[start]) => U256::from_be_slice(self.memory.read(start, U256::from(32))?),
+            (Opcode::MSize, _) => U256::from(self.memory.size()),
             (Opcode::SLoad | Opcode::TLoad, &[slot]) => self.world.load(opcode.effects().reads, slot),
             (Opcode::CallDataLoad, &[offset]) => {
                 let mut bytes = [0; 32];
@@ -281,8 +303,9 @@ impl Machine<'_> {
                 &[_gas, account, ref value @ .., start, size, answer_start, answer_size],
             ) => {
                 let succeeded = self.leave_frame(opcode, &[&[account & low_mask(160)], value].concat(), start, size)?;
-                let answer = self.return_data.clone();
-                self.range(answer_start, answer_size)?.iter_mut().zip(answer).for_each(|(to, byte)| *to = byte);
+                self.memory.touch(answer_start, answer_size)?;
+                let filled = answer_size.min(U256::from(self.return_data.len()));
+                copy_padded(self.memory.write(answer_start, filled)?, &self.return_data, U256::ZERO);
                 U256::from(succeeded)
             }
             (Opcode::SelfBalance, _) => {
@@ -299,13 +322,13 @@ impl Machine<'_> {
     fn act(&mut self, opcode: Opcode, operands: &[U256]) -> Step<()> {
         match (opcode, operands) {
             (Opcode::MStore, &[start, word]) => {
-                self.range(start, U256::from(32))?.copy_from_slice(&word.to_be_bytes::<32>())
+                self.memory.write(start, U256::from(32))?.copy_from_slice(&word.to_be_bytes::<32>())
             }
-            (Opcode::MStore8, &[start, word]) => self.range(start, U256::ONE)?[0] = word.byte(0),
+            (Opcode::MStore8, &[start, word]) => self.memory.write(start, U256::ONE)?[0] = word.byte(0),
             (Opcode::SStore | Opcode::TStore, &[slot, word]) => self.world.store(opcode.effects().writes, slot, word),
             (Opcode::MCopy, &[to, from, size]) => {
-                let bytes = self.range(from, size)?.to_vec();
-                self.range(to, size)?.copy_from_slice(&bytes);
+                let bytes = self.memory.read(from, size)?.to_vec();
+                self.memory.write(to, size)?.copy_from_slice(&bytes);
             }
             (Opcode::ReturnDataCopy, &[_, from, size]) if from.saturating_add(size) > self.return_data.len() => {
                 return Err(Ending::Invalid);
@@ -319,18 +342,18 @@ impl Machine<'_> {
                     Opcode::ReturnDataCopy => self.return_data.clone(),
                     _ => self.world.code(account.first().map(|&account| account & low_mask(160))),
                 };
-                copy_padded(self.range(to, size)?, &source, from);
+                copy_padded(self.memory.write(to, size)?, &source, from);
             }
             (
                 Opcode::Log0 | Opcode::Log1 | Opcode::Log2 | Opcode::Log3 | Opcode::Log4,
                 &[start, size, ref topics @ ..],
             ) => {
-                let data = self.range(start, size)?.to_vec();
+                let data = self.memory.read(start, size)?.to_vec();
                 self.world.note(opcode.into(), topics, data);
             }
             (Opcode::Stop, _) => return Err(Ending::Success(Vec::new())),
-            (Opcode::Return, &[start, size]) => return Err(Ending::Success(self.range(start, size)?.to_vec())),
-            (Opcode::Revert, &[start, size]) => return Err(Ending::Revert(self.range(start, size)?.to_vec())),
+            (Opcode::Return, &[start, size]) => return Err(Ending::Success(self.memory.read(start, size)?.to_vec())),
+            (Opcode::Revert, &[start, size]) => return Err(Ending::Revert(self.memory.read(start, size)?.to_vec())),
             (Opcode::SelfDestruct, &[heir]) => return Err(Ending::SelfDestruct(heir & low_mask(160))),
             (Opcode::Invalid, _) => return Err(Ending::Invalid),
             _ => return Err(Ending::Undefined("an opcode that belongs to the back end")),
@@ -338,16 +361,9 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn free_pointer(&mut self) -> Step<U256> {
-        match self.evaluate(Opcode::MLoad, &[U256::from(Op::FREE_POINTER)])? {
-            pointer if pointer < HEAP_BASE => Err(Ending::Undefined("the free memory pointer is below the heap")),
-            pointer => Ok(pointer),
-        }
-    }
-
     /// Calls or creates with the data at `start`, and says whether that succeeded.
     fn leave_frame(&mut self, opcode: Opcode, operands: &[U256], start: U256, size: U256) -> Step<bool> {
-        let data = self.range(start, size)?.to_vec();
+        let data = self.memory.read(start, size)?.to_vec();
         let mut rng = self.world.call(opcode.into(), operands, data);
         self.return_data = (0..rng.u8(..4)).flat_map(|_| telling_word(&mut rng).to_be_bytes::<32>()).collect();
         Ok(rng.u8(..4) > 0)
@@ -360,18 +376,15 @@ impl Machine<'_> {
             Failure::Bubble => self.return_data.clone(),
         })
     }
+}
 
-    /// Grows memory to hold a range. An empty one may start anywhere.
-    fn range(&mut self, start: U256, size: U256) -> Step<&mut [u8]> {
-        if size.is_zero() {
-            return Ok(&mut []);
-        }
-        let end: usize = start.saturating_add(size).saturating_to();
-        if end > self.budget.memory_bytes {
-            return Err(Ending::OutOfMemory);
-        }
-        self.memory.resize(end.next_multiple_of(32).max(self.memory.len()), 0);
-        Ok(&mut self.memory[start.to()..end])
+/// Whether a static frame may not run an operation.
+fn changes_state(op: Op, operands: &[U256]) -> bool {
+    use Opcode::*;
+    match op {
+        Op::Evm(Call) => !operands[2].is_zero(),
+        Op::Evm(SStore | TStore | Log0 | Log1 | Log2 | Log3 | Log4 | Create | Create2 | SelfDestruct) => true,
+        _ => false,
     }
 }
 

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use ferrosol_target::word::low_mask;
 use rustc_hash::FxBuildHasher;
 
-use super::{Changes, Ending, Event, Outcome};
+use super::{Changes, Ending, Event, Outcome, Snapshot};
 use crate::{Op, Opcode, Spaces, U256};
 
 /// A word that is often small or at the edge of some type.
@@ -55,7 +55,9 @@ impl World {
                 telling_word(&mut rng) & low_mask(160)
             }
             Op::Evm(Opcode::CallValue) if rng.u8(..4) > 0 => U256::ZERO,
-            Op::Evm(Opcode::CodeSize | Opcode::Pc) | Op::DataOffset(_) | Op::DataSize(_) => U256::from(rng.u8(..)),
+            // The code is at least as long as any piece of it.
+            Op::Evm(Opcode::CodeSize) => U256::from(rng.u16(256..512)),
+            Op::Evm(Opcode::Pc) | Op::DataOffset(_) | Op::DataSize(_) => U256::from(rng.u8(..)),
             Op::Evm(Opcode::ExtCodeSize) => U256::from(rng.u8(..4)),
             Op::Evm(Opcode::Gas) => U256::from(rng.u32(..)),
             Op::Evm(Opcode::BlockHash | Opcode::BlobHash | Opcode::ExtCodeHash | Opcode::PrevRandao)
@@ -108,11 +110,8 @@ impl World {
     }
 
     pub(super) fn finish(self, ending: Ending) -> Outcome {
-        match ending {
-            Ending::Results(_) | Ending::Success(_) | Ending::SelfDestruct(_) => {
-                Outcome { ending, events: self.events, changes: self.changes, memory: Vec::new() }
-            }
-            _ => Outcome { ending, events: Vec::new(), changes: Changes::default(), memory: Vec::new() },
-        }
+        let keeps_effects = matches!(ending, Ending::Results(_) | Ending::Success(_) | Ending::SelfDestruct(_));
+        let (events, changes) = if keeps_effects { (self.events, self.changes) } else { Default::default() };
+        Outcome { ending, events, changes, snapshot: Snapshot::default(), has_objects: false, has_read_poison: false }
     }
 }

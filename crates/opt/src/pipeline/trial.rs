@@ -1,6 +1,6 @@
 //! Checks a pass by running the function before and after it on the interpreter.
 
-use ferrosol_ir::interpret::Trial;
+use ferrosol_ir::interpret::{Start, Trial};
 use ferrosol_ir::{FuncId, Function, U256};
 use ferrosol_target::word::sign_extend;
 use oxc_index::IndexVec;
@@ -17,8 +17,8 @@ pub(super) fn check(before: &Function, after: &Body, callees: &IndexVec<FuncId, 
             .all(|(word, fact)| fitted(*word, fact).map(|fitted| *word = fitted).is_some())
     };
     let sides = [(before, callees), (&after.function, callees)];
-    let has_heap = before.can_return() || !before.parameters().is_empty();
-    if let Err(difference) = (Trial { sides, has_heap, adjust: &adjust }).compare(runs) {
+    let start = if before.can_return() || !before.parameters().is_empty() { Start::Inner } else { Start::Object };
+    if let Err(difference) = (Trial { sides, start, places_objects: true, adjust: &adjust }).compare(runs) {
         panic!("the pass changed what the function does, {difference}");
     }
 }
