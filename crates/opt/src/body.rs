@@ -25,6 +25,8 @@ pub(crate) struct Body {
     pub stale: bool,
     /// Whether it has been simplified since its summary was made.
     pub is_changed: bool,
+    /// Whether the function is the entry of an object, and so finds memory untouched.
+    pub starts_object: bool,
 }
 
 impl Body {
@@ -38,6 +40,7 @@ impl Body {
             small_values: FixedBitSet::new(),
             stale: true,
             is_changed: false,
+            starts_object: false,
         }
     }
 
@@ -70,8 +73,8 @@ pub(crate) struct Context<'a> {
     /// The functions of the whole program that have been prepared.
     pub prepared: &'a IndexVec<FuncId, Function>,
     pub model: CostModel,
-    /// Whether some code reads `MSIZE`, which sees every access to memory.
-    pub memory_size_observed: bool,
+    /// Whether the function under optimization is on a cycle of calls.
+    pub is_recursive: bool,
 }
 
 impl Context<'_> {
@@ -80,6 +83,12 @@ impl Context<'_> {
             Op::Call(callee) => self.summaries[callee].effects,
             _ => op.effects(),
         }
+    }
+
+    /// Whether an operation is a call that may come back to the function under optimization. Each value that is live
+    /// across it takes a word of the stack at every level of the recursion.
+    pub(crate) fn may_recurse(&self, op: Op) -> bool {
+        self.is_recursive && matches!(op, Op::Call(callee) if self.summaries[callee].is_recursive)
     }
 
     /// Tells the journal, if there is one.

@@ -1,15 +1,19 @@
 //! Which bytes of memory an instruction touches, and whether two accesses can meet.
 //!
-//! Types prove nothing about aliasing, since assembly recasts pointers. Two accesses are apart
-//! only if they are at different offsets from one base, if one is in the heap and the other
-//! in the 128 bytes below it, or if one is in an [`Op::Object`] and the other is seen not to be.
+//! Types prove nothing about aliasing. In any function, two accesses are apart if they are at different offsets from
+//! one base, or if one is at a fixed offset from the heap's start and the other in the 128 bytes below the heap.
+//!
+//! Only under [`MemoryModel::Bounded`] does an address have a provenance, since there every offset from a pointer has
+//! been proved to stay within its allocation. Then whatever is computed from a pointer lies in the heap, and an
+//! [`Op::Object`] is apart from every address that is seen to come from elsewhere. Such an address may lead to
+//! unallocated memory, which the next object takes over: see [`Region::survives_allocation`].
 
-use ferrosol_ir::{Block, Function, Op, Opcode, U256, Value, ValueDef};
+use ferrosol_ir::{Block, Function, InstData, MemoryModel, Op, Opcode, U256, Value, ValueDef};
 
 use crate::body::Context;
 
 /// Scratch, the free memory pointer and the zero slot.
-const LOW_BYTES: i64 = 0x80;
+const LOW_BYTES: i64 = Op::HEAP_BASE as i64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Base {
@@ -47,8 +51,10 @@ enum Owner {
     Unknown,
     /// The result of an [`Op::Object`].
     Object(Value),
-    /// None of the function's own objects: it is given to the function, or it is found by way of the free memory pointer.
-    Other,
+    /// None of the function's own objects, since the function is given the address.
+    Caller,
+    /// Found by way of the free memory pointer. It is in no live object, but may not be allocated.
+    FreePointer,
 }
 
 impl Owner {
@@ -56,7 +62,7 @@ impl Owner {
         let Some(inst) = function.definition(address) else { return Owner::Unknown };
         match (inst.op, &inst.args[..]) {
             (Op::Object(_), _) => Owner::Object(address),
-            (Op::FreePointer | Op::HeapStart(_), _) => Owner::Other,
+            (Op::FreePointer | Op::HeapStart(_), _) => Owner::FreePointer,
             (Op::Evm(Opcode::Add), &[a, b]) if depth > 0 => [b, a]
                 .into_iter()
                 .map(|operand| Owner::of(function, operand, depth - 1))
@@ -67,7 +73,8 @@ impl Owner {
     }
 
     fn excludes(self, other: Owner) -> bool {
-        self != other && self != Owner::Unknown && other != Owner::Unknown
+        let has_object = matches!(self, Owner::Object(_)) || matches!(other, Owner::Object(_));
+        has_object && self != other && self != Owner::Unknown && other != Owner::Unknown
     }
 }
 
@@ -131,10 +138,13 @@ impl Region {
 
     fn of(function: &Function, address: Value, length: Option<u32>, in_heap: bool) -> Region {
         let start = Address::of(function, address);
+        if function.attributes.memory != MemoryModel::Bounded {
+            return Region::at(start, length, start.base == Base::HeapStart && start.offset >= 0);
+        }
         let is_given =
             matches!(start.base, Base::Value(base) if function.values[base] == ValueDef::Parameter(Block::ENTRY));
         let owner = if is_given {
-            Owner::Other
+            Owner::Caller
         } else if in_heap {
             Owner::of(function, address, 3)
         } else {
@@ -173,6 +183,11 @@ impl Region {
         self.area.meets(other.area)
             && !self.owner.excludes(other.owner)
             && !self.offsets(other).is_some_and(|(a, b)| ends_by(a, self.length, b) || ends_by(b, other.length, a))
+    }
+
+    /// Whether the region is known to keep its content when an object is placed at the free memory pointer.
+    pub(crate) fn survives_allocation(&self) -> bool {
+        !self.area.high || matches!(self.owner, Owner::Object(_) | Owner::Caller)
     }
 
     pub(crate) fn covers(&self, other: &Region) -> bool {
@@ -227,8 +242,8 @@ pub(crate) fn access(
             return access;
         }
         Op::Call(callee) => {
-            let summary = &context.summaries[callee];
-            (Some(Region::anywhere_in(summary.memory_read)), Some(Region::anywhere_in(summary.memory_written)), false)
+            let summary = &context.summaries[callee].mod_ref;
+            (Some(Region::anywhere_in(summary.read.memory)), Some(Region::anywhere_in(summary.written.memory)), false)
         }
         Op::Verbatim(_) => (Some(Region::anywhere_in(Area::ALL)), Some(Region::anywhere_in(Area::ALL)), false),
         Op::Reclaim => (None, Some(Region::free_pointer()), false),
@@ -239,4 +254,14 @@ pub(crate) fn access(
         _ => return Access::default(),
     };
     Access { read, write, overwrites }
+}
+
+/// Whether an instruction may move the free memory pointer up. A wrong answer costs only gas.
+pub(crate) fn allocates(function: &Function, context: &Context, inst: &InstData) -> bool {
+    match inst.op {
+        Op::Alloc | Op::Object(_) => true,
+        Op::Call(callee) => context.summaries[callee].allocates,
+        Op::Evm(Opcode::MStore) => function.as_constant(inst.args[0]) == Some(&U256::from(Op::FREE_POINTER)),
+        _ => false,
+    }
 }

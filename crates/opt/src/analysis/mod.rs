@@ -1,10 +1,12 @@
 //! What passes need to know, computed without changing the code.
 
+pub(crate) mod escape;
 pub(crate) mod evaluate;
 pub(crate) mod fact;
 pub(crate) mod knowledge;
 pub(crate) mod liveness;
 pub(crate) mod memory;
+pub(crate) mod mod_ref;
 mod pressure;
 pub(crate) mod size;
 pub(crate) mod ssa;

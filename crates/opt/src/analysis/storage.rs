@@ -10,6 +10,37 @@ const SMALL_BITS: usize = 64;
 /// How many nested mappings are compared.
 const MOST_NESTING: u32 = 4;
 
+/// A set of slots, without the values that name them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Slots {
+    /// The small constants, each by its remainder modulo 64.
+    small: u64,
+    /// All that the compiler derives by hashing.
+    hashed: bool,
+}
+
+impl Slots {
+    pub(crate) const ALL: Slots = Slots { small: u64::MAX, hashed: true };
+
+    /// A set that meets the set of every slot which this one may alias.
+    pub(crate) fn of(function: &Function, slot: Value) -> Slots {
+        match split(function, slot) {
+            (_, offset) if offset.bit_len() > SMALL_BITS => Slots::ALL,
+            (None, offset) => Slots { small: 1 << (offset.to::<u64>() % 64), hashed: false },
+            (Some(base), _) if as_hash(function, base).is_some() => Slots { small: 0, hashed: true },
+            (Some(_), _) => Slots::ALL,
+        }
+    }
+
+    pub(crate) fn union(self, other: Slots) -> Slots {
+        Slots { small: self.small | other.small, hashed: self.hashed || other.hashed }
+    }
+
+    pub(crate) fn meets(self, other: Slots) -> bool {
+        self.small & other.small != 0 || (self.hashed && other.hashed)
+    }
+}
+
 /// A slot as a base, if it is not constant, plus an offset.
 fn split(function: &Function, slot: Value) -> (Option<Value>, U256) {
     if let Some(&word) = function.as_constant(slot) {

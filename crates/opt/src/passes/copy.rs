@@ -1,10 +1,11 @@
 //! Copies the reachable code of one function into another: to inline it, or to leave behind the
 //! entries of its tables that nothing uses any more.
 
-use ferrosol_ir::{Block, Cfg, Edge, Function, Origin, Site, SiteData, Terminator, Value, Values};
+use ferrosol_ir::{Block, Cfg, Edge, Function, Inst, InstData, Origin, Site, SiteData, Terminator, Value, Values};
 use oxc_index::{IndexVec, index_vec};
 
-use crate::body::Body;
+use crate::analysis::Replacements;
+use crate::body::{Body, Context};
 
 pub(crate) struct Copied {
     /// The reachable blocks of the source in reverse postorder, each with its copy.
@@ -54,8 +55,27 @@ fn copy(
     Copied { blocks: order.into_iter().map(|block| (block, block_map[block])).collect(), values }
 }
 
+/// Ends `block` with a jump into a copy of `callee`, in place of `call`, which is in no block any more. Gives the
+/// empty block to which the copy returns.
+pub(crate) fn inline_call(
+    caller: &mut Function,
+    block: Block,
+    call: Inst,
+    callee: &Function,
+    replacements: &mut Replacements,
+) -> (Block, Copied) {
+    let InstData { args, results, origin, .. } = caller.insts[call].clone();
+    let entry = caller.add_block(0);
+    let exit = caller.add_block(results.len());
+    caller.blocks[block].terminator = Terminator::Jump(Edge::new(entry, &[]));
+    for (result, &parameter) in results.iter().zip(&caller.blocks[exit].params) {
+        replacements.insert(result, parameter);
+    }
+    (exit, splice(caller, callee, [entry, exit], &args, origin))
+}
+
 /// Appends the code of `callee` to `entry`, with each return made a jump to `exit`.
-pub(crate) fn splice(
+fn splice(
     caller: &mut Function,
     callee: &Function,
     [entry, exit]: [Block; 2],
@@ -73,8 +93,7 @@ pub(crate) fn splice(
             .map(|(id, site)| SiteData { call: if id == Site::ROOT { call } else { place(site.call) }, ..*site });
         caller.sites.extend(sites);
     }
-    caller.attributes.unsafe_memory |= callee.attributes.unsafe_memory;
-    caller.attributes.leaks_memory |= callee.attributes.leaks_memory;
+    caller.attributes.add_hazards(callee.attributes);
     let copied = copy(caller, callee, entry, arguments, place);
     for &(_, block) in &copied.blocks {
         if let Terminator::Return(results) = &caller.blocks[block].terminator {
@@ -85,7 +104,7 @@ pub(crate) fn splice(
 }
 
 /// Renumbers a function's blocks in reverse postorder, and its values as they are met. Equal code then has equal tables.
-pub(crate) fn compact(body: &mut Body) {
+pub(crate) fn compact(body: &mut Body, _: &Context) {
     let old = &mut body.function;
     let mut new = Function::new(old.name.clone(), old.span, old.parameters().len(), old.result_count);
     (new.attributes, new.frequency, new.sites) = (old.attributes, old.frequency, std::mem::take(&mut old.sites));

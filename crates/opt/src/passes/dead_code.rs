@@ -19,11 +19,11 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     }
 }
 
-fn has_effect(op: Op, context: &Context) -> bool {
+fn has_effect(function: &Function, op: Op, context: &Context) -> bool {
     let effects = context.effects(op);
     let may_hang =
         matches!(op, Op::Call(callee) if !context.summaries[callee].terminates || !context.summaries[callee].returns);
-    let is_seen = context.memory_size_observed && effects.reads.contains(Spaces::MEMORY);
+    let is_seen = function.is_measured() && effects.reads.contains(Spaces::MEMORY);
     !effects.writes.is_empty() && !matches!(op, Op::Object(_)) || may_hang || is_seen
 }
 
@@ -34,7 +34,7 @@ fn needed(function: &Function, context: &Context) -> (FixedBitSet, FixedBitSet) 
     let mut incoming: IndexVec<_, SmallVec<[&[Value]; 2]>> = index_vec![SmallVec::new(); function.blocks.len()];
     let mut pending: Vec<Value> = Vec::new();
     for block in &function.blocks {
-        for &inst in block.insts.iter().filter(|&&inst| has_effect(function.insts[inst].op, context)) {
+        for &inst in block.insts.iter().filter(|&&inst| has_effect(function, function.insts[inst].op, context)) {
             insts.insert(inst.index());
             pending.extend(&function.insts[inst].args);
         }

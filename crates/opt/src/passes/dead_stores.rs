@@ -32,7 +32,7 @@ impl Places for Area {
 
 pub(crate) fn run(body: &mut Body, context: &Context) {
     let cfg = Cfg::new(&body.function);
-    if !context.memory_size_observed {
+    if !body.function.is_measured() {
         in_memory(body, &cfg, context);
     }
     super::dead_storage_stores::run(body, context);

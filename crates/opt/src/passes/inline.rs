@@ -6,11 +6,11 @@
 
 use std::fmt;
 
-use ferrosol_ir::{Block, Cfg, Edge, FuncId, Function, Inlining, Inst, InstData, Op, Terminator};
+use ferrosol_ir::{Block, Cfg, FuncId, Function, Inlining, Inst, InstData, Op};
 use ferrosol_source::Span;
 use oxc_index::IndexVec;
 
-use super::copy::splice;
+use super::copy::inline_call;
 use super::scalars;
 use crate::analysis::Replacements;
 use crate::analysis::evaluate::{self, Residue};
@@ -152,14 +152,7 @@ pub(crate) fn run<'f>(
                 function.blocks[block].insts.push(inst);
                 continue;
             };
-            let InstData { args, results, origin, .. } = call.clone();
-            let (entry, exit) = (function.add_block(0), function.add_block(results.len()));
-            function.blocks[block].terminator = Terminator::Jump(Edge::new(entry, &[]));
-            results
-                .iter()
-                .zip(&function.blocks[exit].params)
-                .for_each(|(result, &parameter)| replacements.insert(result, parameter));
-            let copied = splice(function, callee, [entry, exit], &args, origin);
+            let (exit, copied) = inline_call(function, block, inst, callee, &mut replacements);
             if matches!(policy, Policy::ByCost(..)) && callee.callees().next().is_some() {
                 let shares = frequencies(callee);
                 pending.extend(

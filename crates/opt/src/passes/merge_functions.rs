@@ -1,6 +1,6 @@
 //! Makes all calls to functions with equal code go to one of them.
 //!
-//! Needs compact functions, in which equal code has equal tables. Callees are merged before their
+//! Compares the functions' tables, which `compact` has made equal for equal code. Callees are merged before their
 //! callers are compared. A function pointer is an id, and not an address, so pointers stay distinct.
 //! Each function may be specialized for its own calls, so the one that stays knows only what held of both.
 
@@ -20,7 +20,7 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>, summaries: &mut IndexVec<
     for id in graph.bottom_up().filter(|id| id.index() > 0 || graph.is_recursive(*id)).chain(bodies.indices().take(1)) {
         bodies[id].function.map_ops(|op| if let Op::Call(callee) = op { Op::Call(standing_for[callee]) } else { op });
         let first = *by_hash.entry(fingerprint(&bodies[id].function)).or_insert(id);
-        if first != id && !graph.is_recursive(id) && same_code(&bodies[first].function, &bodies[id].function) {
+        if first != id && !graph.is_recursive(id) && bodies[first].function.has_same_code(&bodies[id].function) {
             standing_for[id] = first;
             let [kept, other] = bodies.raw.get_disjoint_mut([first.index(), id.index()]).expect("the ids differ");
             take_over_calls(kept, other);
@@ -32,15 +32,16 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>, summaries: &mut IndexVec<
 
 fn take_over_calls(kept: &mut Body, other: &Body) {
     // Every field is named, so that a new kind of knowledge cannot be missed here.
-    let Body { function, parameters, results, calls, heap_pointers, small_values, stale, is_changed } = kept;
+    let Body { function, parameters, results, calls, heap_pointers, small_values, stale, is_changed, starts_object: _ } =
+        kept;
     let either = |a: &[Fact], b: &[Fact]| a.iter().zip(b).map(|(a, b)| a.union(b)).collect();
     (*parameters, *results) = (either(parameters, &other.parameters), either(results, &other.results));
     heap_pointers.intersect_with(&other.heap_pointers);
     small_values.intersect_with(&other.small_values);
     (*calls, *stale, *is_changed) = (None, *stale || other.stale, true);
     function.frequency += other.function.frequency;
-    function.attributes.unsafe_memory |= other.function.attributes.unsafe_memory;
-    function.attributes.leaks_memory |= other.function.attributes.leaks_memory;
+    function.attributes.add_hazards(other.function.attributes);
+    function.attributes.memory = function.attributes.memory.max(other.function.attributes.memory);
 }
 
 fn fingerprint(function: &Function) -> u64 {
@@ -49,16 +50,4 @@ fn fingerprint(function: &Function) -> u64 {
     function.insts.iter().for_each(|inst| (inst.op, &inst.args).hash(&mut hasher));
     function.values.indices().for_each(|value| function.as_constant(value).hash(&mut hasher));
     hasher.finish()
-}
-
-fn same_code(a: &Function, b: &Function) -> bool {
-    a.values == b.values
-        && a.attributes.is_entry_point == b.attributes.is_entry_point
-        && a.result_count == b.result_count
-        && a.values.indices().all(|value| a.as_constant(value) == b.as_constant(value))
-        && a.insts.iter().map(|inst| (inst.op, &inst.args)).eq(b.insts.iter().map(|inst| (inst.op, &inst.args)))
-        && a.blocks
-            .iter()
-            .map(|it| (&it.params, &it.insts, &it.terminator))
-            .eq(b.blocks.iter().map(|it| (&it.params, &it.insts, &it.terminator)))
 }

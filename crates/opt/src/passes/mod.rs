@@ -1,4 +1,4 @@
-//! The passes. `pipeline.rs` has the order in which they run.
+//! The passes. `pipeline` has the order in which they run.
 
 pub(crate) mod copy;
 pub(crate) mod dead_code;
@@ -11,6 +11,7 @@ pub(crate) mod heap_start;
 pub(crate) mod inline;
 pub(crate) mod loops;
 pub(crate) mod merge_functions;
+pub(crate) mod place;
 pub(crate) mod reclaim;
 pub(crate) mod returns;
 pub(crate) mod scalars;

@@ -1,8 +1,9 @@
 //! Splits an object into one value for each of its words, if its address serves only to load and store them.
 //!
-//! Nothing else can then name the object, so it needs no memory. A word that is read before it is written is zero.
+//! Nothing else can then name the object, so it needs no memory. A word that is read before it is written may have
+//! any content, and is taken to be zero.
 
-use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Op, Opcode, U256, Value, Values};
+use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Op, Opcode, U256, Value};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Replacements;
@@ -83,8 +84,12 @@ fn is_past_calldata(function: &Function, offset: Value) -> bool {
     function.definition(offset).is_some_and(|inst| inst.op == Op::Evm(Opcode::CallDataSize))
 }
 
-pub(crate) fn run(body: &mut Body, _: &Context) {
+pub(crate) fn run(body: &mut Body, context: &Context) {
     let function = &mut body.function;
+    // The fields would take the stack at every level of the recursion, where the object takes one word.
+    if function.placed_insts().any(|inst| context.may_recurse(inst.op)) {
+        return;
+    }
     let size_of = |inst: &InstData| if let Op::Object(words) = inst.op { Some(words) } else { None };
     if !function.placed_insts().any(|inst| size_of(inst).is_some()) {
         return;
@@ -122,18 +127,5 @@ pub(crate) fn run(body: &mut Body, _: &Context) {
         function.blocks.iter_mut().for_each(|block| block.insts.retain(|inst| removed.binary_search(inst).is_err()));
         replacements.apply(function);
         body.stale = true;
-    }
-}
-
-/// Makes an ordinary allocation of each object that is left. All change at once, since an object is taken to be apart
-/// from all that is found by way of the free memory pointer.
-pub(crate) fn place_the_rest(body: &mut Body) {
-    let function = &mut body.function;
-    for inst in function.insts.indices() {
-        if let Op::Object(words) = function.insts[inst].op {
-            let size = function.constant(U256::from(words) << 5);
-            (function.insts[inst].op, function.insts[inst].args) = (Op::Alloc, Values::from_slice(&[size]));
-            body.stale = true;
-        }
     }
 }

@@ -14,13 +14,17 @@ use crate::body::{Body, Context};
 const MOST_SKIPS: usize = 16;
 
 pub(crate) fn run(body: &mut Body, context: &Context) {
-    let function = &mut body.function;
+    simplify_cfg(&mut body.function, context.settings.optimize);
+}
+
+/// Unless it `threads_jumps`, every branch of the source keeps a block of its own.
+pub(crate) fn simplify_cfg(function: &mut Function, threads_jumps: bool) {
     if function.blocks.len() == 1 {
         return;
     }
     let cfg = prune(function);
     drop_constant_parameters(function, &cfg);
-    if context.settings.optimize {
+    if threads_jumps {
         skip_empty_blocks(function, &cfg);
     }
     let cfg = prune(function);

@@ -6,18 +6,17 @@
 use ferrosol_ir::{CallGraph, FuncId, Inlining, Level, Module, Monitor, ObjectId, Op, Program};
 use oxc_index::{IndexVec, index_vec};
 
-use super::{
-    COMPACT, DEAD_CODE, ENDINGS, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, RECLAIM, RESHAPE, Runner,
-    SIGNATURES, SPECIALIZE, Shared, Summaries, journal_names, observes_memory_size,
+use super::manager::{Bodies, PassManager};
+use super::table::{
+    DEAD_CODE, ENDINGS, FIRST_ROUND, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS, SECOND_ROUND, SIGNATURES,
+    SPECIALIZE,
 };
+use super::{Shared, Summaries};
 use crate::Settings;
 use crate::analysis::{Fact, Summary};
 use crate::body::{self, Body, Context};
-use crate::passes::copy::compact;
 use crate::passes::inline::{self, Ledger, Policy};
-use crate::passes::{endings, heap_start, merge_functions, scalars, signatures};
-
-type Bodies = IndexVec<FuncId, Body>;
+use crate::passes::{endings, heap_start, merge_functions, signatures};
 
 /// In one round, copies may add this many bytes to an object, and one for each of its instructions.
 const GROWTH_BYTES: f32 = 1500.0;
@@ -36,40 +35,37 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
             function
         })
     });
-    let callees = (settings.trial_runs > 0).then(|| module.functions.clone());
-    let runner =
-        Runner { settings, monitor, callees: callees.as_ref(), names: &journal_names(settings, &module.functions) };
+    let mut manager = PassManager::new(settings, monitor, &module.functions);
     let mut bodies: Bodies =
         module.functions.into_iter().map(|function| Body { stale: false, ..Body::new(function) }).collect();
-    let memory_size_observed =
-        shared.memory_size_observed && bodies.iter().any(|body| observes_memory_size(&body.function));
+    bodies[Module::ENTRY].starts_object = true;
+    let name = &object.name;
     let base = Context {
         settings,
         summaries: &Summaries::new(),
         prepared: &program.functions,
-
         model: settings.cost_model(object),
-        memory_size_observed,
+        is_recursive: false,
     };
     if settings.optimize {
-        from_the_top(runner, &mut bodies, &Context { summaries: &summaries, ..base }, Round::First);
-        runner.whole(MERGE_FUNCTIONS, &object.name, &mut bodies, |bodies| merge_functions::run(bodies, &mut summaries));
-        monitor.run("summarize", &object.name, || summarize(&bodies, &mut summaries, &base));
+        from_the_top(&manager, &mut bodies, &Context { summaries: &summaries, ..base }, Round::First);
+        manager
+            .run_on_object(&MERGE_FUNCTIONS, name, &mut bodies, |bodies| merge_functions::run(bodies, &mut summaries));
+        monitor.run("summarize", name, || summarize(&bodies, &mut summaries, &base));
         let context = Context { summaries: &summaries, ..base };
-        let callees = runner.snapshot(&bodies);
-        from_the_top(Runner { callees: callees.as_ref(), ..runner }, &mut bodies, &context, Round::Second);
-        runner.whole(HEAP_START, &object.name, &mut bodies, |bodies| heap_start::run(bodies, &context));
-        runner.whole(ENDINGS, &object.name, &mut bodies, |bodies| endings::run(bodies, &mut summaries));
+        from_the_top(&manager, &mut bodies, &context, Round::Second);
+        manager.run_on_object(&HEAP_START, name, &mut bodies, |bodies| heap_start::run(bodies, &context));
+        manager.run_on_object(&ENDINGS, name, &mut bodies, |bodies| endings::run(bodies, &mut summaries));
     }
     let context = Context { summaries: &summaries, ..base };
-    let changed = runner.whole(SIGNATURES, &object.name, &mut bodies, signatures::run);
-    let callees = runner.snapshot(&bodies);
-    let runner = Runner { callees: callees.as_ref(), ..runner };
-    changed.into_iter().flatten().for_each(|id| runner.passes(&[DEAD_CODE], &mut bodies[id], &context));
+    for id in manager.run_on_object(&SIGNATURES, name, &mut bodies, signatures::run).into_iter().flatten() {
+        manager.run(&[DEAD_CODE], &mut bodies[id], &context);
+    }
     let module = Module::reachable_from(Module::ENTRY, |id| {
-        runner.passes(LOWER, &mut bodies[id], &context);
+        manager.run(LOWER, &mut bodies[id], &Context { is_recursive: summaries[id].is_recursive, ..context });
         body::take(&mut bodies[id].function)
     });
+    manager.finish(name);
     if settings.verify {
         monitor.run("verify", &object.name, || {
             ferrosol_ir::verify(&module.functions, Level::Word).unwrap_or_else(|error| panic!("{error}"))
@@ -96,7 +92,7 @@ fn summarize(bodies: &Bodies, summaries: &mut Summaries, base: &Context) {
 }
 
 /// Inlines and simplifies, callers first, and empties the functions that nothing calls any more.
-fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, round: Round) {
+fn from_the_top(manager: &PassManager, bodies: &mut Bodies, context: &Context, round: Round) {
     let graph = CallGraph::from_callees(bodies.iter().map(|body| body.function.callees().collect()).collect());
     let mut counts: IndexVec<FuncId, u32> = index_vec![0; bodies.len()];
     let mut is_called = index_vec![false; bodies.len()];
@@ -120,20 +116,20 @@ fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, round: R
         let is_recursive = graph.is_recursive(id);
         let Some(frequency) = frequencies[id].or(is_recursive.then_some(1.0)) else { continue };
         body.function.frequency = frequency.min(MOST_FREQUENT);
-        if runner.includes(INLINE) {
-            let callee =
-                |id: FuncId| Some(&bodies[id].function).filter(|callee| callee.attributes.inlining != Inlining::Never);
-            runner.step(INLINE, &mut body, |body| inline::run(body, context, callee, Policy::ByCost(&mut ledger, id)));
-        }
+        let context = &Context { is_recursive, ..*context };
+        let callee =
+            |id: FuncId| Some(&bodies[id].function).filter(|callee| callee.attributes.inlining != Inlining::Never);
+        let policy = Policy::ByCost(&mut ledger, id);
+        manager.run_on_function(&INLINE, &mut body, |body| inline::run(body, context, callee, policy));
         if let Some(facts) = arguments[id]
             .take()
-            .filter(|_| !is_recursive && runner.includes(SPECIALIZE) && !body.function.attributes.never_specialize)
+            .filter(|_| !is_recursive && manager.is_enabled(&SPECIALIZE) && !body.function.attributes.never_specialize)
         {
             body.stale |= facts.iter().any(Fact::is_telling);
             body.parameters = facts;
         }
         body.function.callees().for_each(|callee| ledger.counts[callee] = ledger.counts[callee].saturating_sub(1));
-        reshape(runner, &mut body, context, round);
+        reshape(manager, &mut body, context, round);
         body.function.callees().for_each(|callee| ledger.counts[callee] += 1);
         pass_on_frequency(&body, context, bodies, &mut frequencies);
         if round == Round::First {
@@ -143,24 +139,18 @@ fn from_the_top(runner: Runner, bodies: &mut Bodies, context: &Context, round: R
     }
 }
 
-fn reshape(runner: Runner, body: &mut Body, context: &Context, round: Round) {
-    let improve = |body: &mut Body, context: &Context| {
+fn reshape(manager: &PassManager, body: &mut Body, context: &Context, round: Round) {
+    let improve = |body: &mut Body| {
         if body.stale {
-            runner.passes(IMPROVE, body, context);
-            runner.step(COMPACT, body, compact);
-            (body.stale, body.is_changed) = (false, true);
+            manager.run(IMPROVE, body, context);
+            body.stale = false;
+            body.is_changed = true;
         }
     };
-    improve(body, context);
-
-    for pass in RESHAPE[round as usize].chunks(1) {
-        runner.passes(pass, body, context);
-        improve(body, context);
-    }
-    if round == Round::Second {
-        runner.passes(&[RECLAIM], body, context);
-        runner.step("place-objects", body, scalars::place_the_rest);
-        improve(body, context);
+    improve(body);
+    for pass in if round == Round::First { FIRST_ROUND } else { SECOND_ROUND } {
+        manager.run(std::slice::from_ref(pass), body, context);
+        improve(body);
     }
 }
 

@@ -1,95 +1,88 @@
 //! The work on each function that does not depend on its callers, done once for all objects.
 //!
 //! Callees come first, so that their summaries are known. Functions of one height in the call graph
-//! run in parallel.
+//! run in parallel. What becomes of a function depends only on it, on its callees and on the settings.
 
 use ferrosol_ir::cost::CostModel;
-use ferrosol_ir::{CallGraph, FuncId, Inlining, Monitor, Program};
-use oxc_index::{IndexVec, index_vec};
+use ferrosol_ir::{CallGraph, Cfg, FuncId, Inlining, Monitor, Program};
+use oxc_index::index_vec;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use super::{CHECK_RECLAIMS, COMPACT, IMPROVE, INLINE, Runner, Summaries, journal_names, observes_memory_size};
+use super::Summaries;
+use super::manager::PassManager;
+use super::table::{IMPROVE, INLINE, INLINE_REVERTS, RECLAIM, TIDY};
 use crate::Settings;
 use crate::analysis::Summary;
+use crate::analysis::escape::Escapes;
 use crate::body::{self, Body, Context};
-use crate::passes::copy::compact;
 use crate::passes::inline::{self, Policy};
 
 /// What [`prepare`] has learnt of each function.
 pub struct Shared {
     pub(super) summaries: Summaries,
-    pub(super) memory_size_observed: bool,
 }
 
 pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) -> Shared {
     let graph = CallGraph::new(&program.functions);
-    // Without the optimizer, `finish` looks for `msize` in each object apart, so that no contract depends on another.
-    let memory_size_observed = !settings.optimize || program.functions.iter().any(observes_memory_size);
+    let entries: FxHashSet<FuncId> = program.objects.iter().map(|object| object.entry).collect();
     let mut summaries: Summaries = index_vec![Summary::UNKNOWN; program.functions.len()];
-    let names = &journal_names(settings, &program.functions);
+    let mut manager = PassManager::new(settings, monitor, &program.functions);
     // A journal has its entries in one order.
     let least_share = if settings.journal.is_some() { usize::MAX } else { 1 };
-    for level in levels(&graph) {
-        let callees = (settings.trial_runs > 0).then(|| program.functions.clone());
-        let runner = Runner { settings, monitor, callees: callees.as_ref(), names };
-        let mut bodies: Vec<(FuncId, Body)> = level
-            .iter()
-            .copied()
-            .flatten()
-            .map(|&id| (id, Body::new(body::take(&mut program.functions[id]))))
-            .collect();
-        let context = Context {
-            settings,
-            summaries: &summaries,
-            prepared: &program.functions,
-
-            model: CostModel::runtime(settings.runs),
-            memory_size_observed,
-        };
-        let functions = &program.functions;
+    for level in graph.levels() {
+        let mut bodies: Vec<(FuncId, Body)> = Vec::new();
+        for &id in level.into_iter().flatten() {
+            let function = body::take(&mut program.functions[id]);
+            bodies.push((id, Body { starts_object: entries.contains(&id), ..Body::new(function) }));
+        }
         let improve = |(id, body): &mut (FuncId, Body)| {
-            if graph.is_recursive(*id) || body.function.attributes.is_entry_point {
-                body.function.attributes.inlining = Inlining::Never;
-            }
-            runner.passes(&[CHECK_RECLAIMS], body, &context);
-            if runner.includes(INLINE) {
-                let callee = |id: FuncId| {
-                    Some(&functions[id])
-                        .filter(|callee| callee.attributes.inlining != Inlining::Never && !graph.is_recursive(id))
-                };
-                runner.step(INLINE, body, |body| inline::run(body, &context, callee, Policy::Shrinking));
-            } else if !settings.optimize {
-                // A stack trace names the line of the `REVERT`, so each statement gets one of its own.
-                let callee = |id: FuncId| {
-                    Some(&functions[id]).filter(|callee| callee.span.is_none() && summaries[id].always_reverts())
-                };
-                runner.step(INLINE, body, |body| inline::run(body, &context, callee, Policy::All));
-            }
-            runner.passes(IMPROVE, body, &context);
-            runner.step(COMPACT, body, compact);
-            Summary { prepared: Some(*id), ..Summary::of(body, &context) }
+            let context = Context {
+                settings,
+                summaries: &summaries,
+                prepared: &program.functions,
+                model: CostModel::runtime(settings.runs),
+                is_recursive: graph.is_recursive(*id),
+            };
+            Summary { prepared: Some(*id), ..improve(&manager, body, &context) }
         };
         let found: Vec<Summary> =
             monitor.spread(|| bodies.par_iter_mut().with_min_len(least_share).map(improve).collect());
-        bodies.iter().zip(found).for_each(|((id, _), summary)| summaries[*id] = summary);
-        bodies.into_iter().for_each(|(id, body)| program.functions[id] = body.function);
+        for ((id, body), summary) in bodies.into_iter().zip(found) {
+            manager.publish(id, &body.function);
+            program.functions[id] = body.function;
+            summaries[id] = summary;
+        }
     }
-    Shared { summaries, memory_size_observed }
+    manager.finish("the shared functions");
+    Shared { summaries }
 }
 
-/// The components of the call graph by their height: each calls only into itself and lower levels.
-fn levels(graph: &CallGraph) -> Vec<Vec<&Vec<FuncId>>> {
-    let mut height: IndexVec<FuncId, usize> = index_vec![0; graph.callees.len()];
-    let mut levels: Vec<Vec<_>> = Vec::new();
-    for component in &graph.components {
-        let below = component
-            .iter()
-            .flat_map(|&member| &graph.callees[member])
-            .filter(|&&callee| !graph.same_component(callee, component[0]));
-        let own = below.map(|&callee| height[callee] + 1).max().unwrap_or(0);
-        component.iter().for_each(|&member| height[member] = own);
-        levels.resize_with(levels.len().max(own + 1), Vec::new);
-        levels[own].push(component);
+fn improve(manager: &PassManager, body: &mut Body, context: &Context) -> Summary {
+    if context.is_recursive || body.function.attributes.is_entry_point {
+        body.function.attributes.inlining = Inlining::Never;
     }
-    levels
+    let mut escapes = Escapes::UNKNOWN;
+    if manager.is_enabled(&RECLAIM.pass) {
+        // Escape analysis needs allocations as lowering has made them, so it comes before any other change.
+        manager.run(&[TIDY], body, context);
+        escapes = Escapes::of_function(&body.function, &Cfg::new(&body.function).order, context);
+        manager.run(&[RECLAIM], body, context);
+    }
+    let inlinable = |id: FuncId| {
+        let callee = &context.prepared[id];
+        (callee.attributes.inlining != Inlining::Never && !context.summaries[id].is_recursive).then_some(callee)
+    };
+    if context.settings.optimize {
+        manager.run_on_function(&INLINE, body, |body| inline::run(body, context, inlinable, Policy::Shrinking));
+    } else {
+        // A stack trace names the line of the `REVERT`, so each statement gets one of its own.
+        let reverting = |id: FuncId| {
+            let callee = &context.prepared[id];
+            (callee.span.is_none() && context.summaries[id].always_reverts()).then_some(callee)
+        };
+        manager.run_on_function(&INLINE_REVERTS, body, |body| inline::run(body, context, reverting, Policy::All));
+    }
+    manager.run(IMPROVE, body, context);
+    Summary { escapes, ..Summary::of(body, context) }
 }

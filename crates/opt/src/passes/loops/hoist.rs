@@ -130,7 +130,7 @@ fn may_change(body: &Body, load: &InstData, writer: &InstData, context: &Context
         let access = |inst: &InstData| {
             memory::access(function, context, inst.op, &inst.args, |value| body.is_heap_pointer(value))
         };
-        return context.memory_size_observed
+        return function.is_measured()
             || access(load).read.zip(access(writer).write).is_some_and(|(read, write)| read.may_overlap(&write));
     }
     let is_store = matches!(writer.op, Op::Evm(Opcode::SStore | Opcode::TStore));

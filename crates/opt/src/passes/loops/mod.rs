@@ -149,7 +149,7 @@ impl Loop {
 }
 
 /// Puts a new block on the first edge between two, and gives it.
-fn split_edge(function: &mut Function, from: Block, to: Block) -> Block {
+pub(super) fn split_edge(function: &mut Function, from: Block, to: Block) -> Block {
     let (middle, origin) = (function.add_block(0), function.blocks[from].origin);
     let edge = function.blocks[from]
         .terminator

@@ -107,7 +107,8 @@ impl Simplifier<'_> {
         parameters.iter().zip(facts).for_each(|(&parameter, fact)| self.known.define(parameter, fact));
 
         let mut state = std::mem::take(&mut self.state);
-        for &inst in self.loop_writes.get(&header).into_iter().flatten() {
+        for inst in self.loop_writes.remove(&header).unwrap_or_default() {
+            self.forget_numbers_if_recursive(self.function.insts[inst].op);
             let inst = &self.function.insts[inst];
             let args: Values = inst.args.iter().map(|&arg| self.replacements.resolve(arg)).collect();
             state.forget_writes(self.function, self.context, inst.op, &args, |value| {

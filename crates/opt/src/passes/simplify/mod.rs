@@ -150,6 +150,7 @@ impl Simplifier<'_> {
     /// Appends an instruction to the block: `original` if it is given, or else a new one.
     fn place(&mut self, op: Op, args: Values, original: Option<Inst>) -> Inst {
         self.state.forget_writes(self.function, self.context, op, &args, |value| self.known.is_heap_pointer(value));
+        self.forget_numbers_if_recursive(op);
         self.halted |= op.halts();
         let inst = match original {
             Some(inst) => {
@@ -216,6 +217,13 @@ impl Simplifier<'_> {
     fn find_number(&self, op: Op, args: &Values) -> Option<Inst> {
         let &(inst, block) = self.numbers.get(&number_key(op, args))?;
         self.dominators.dominates(block, self.block).then_some(inst)
+    }
+
+    /// A value that is reused across a recursive call would take a word of the stack at every level.
+    fn forget_numbers_if_recursive(&mut self, op: Op) {
+        if self.context.may_recurse(op) {
+            self.numbers.clear();
+        }
     }
 
     fn set_number(&mut self, op: Op, args: &Values, inst: Inst) {

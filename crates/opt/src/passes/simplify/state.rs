@@ -3,7 +3,7 @@
 use ferrosol_ir::{Function, Op, Opcode, Spaces, Value};
 
 use crate::analysis::memory::{self, Address, Area, Region};
-use crate::analysis::storage;
+use crate::analysis::storage::{self, Slots};
 use crate::body::Context;
 
 /// The most entries kept of each kind. It bounds the cost of a store, and how long values stay live.
@@ -62,11 +62,19 @@ impl State {
         args: &[Value],
         in_heap: impl Fn(Value) -> bool,
     ) {
+        // A value that is reused across a recursive call would take a word of the stack at every level.
+        if context.may_recurse(op) {
+            *self = State::default();
+            return;
+        }
         if !self.words.is_empty()
             && let Some(written) = memory::access(function, context, op, args, in_heap).write
             && written.area != Area::NONE
         {
             self.words.retain(|(region, _)| !region.may_overlap(&written));
+        }
+        if let Op::Object(_) = op {
+            self.words.retain(|(region, _)| region.survives_allocation());
         }
         let mut spaces = context.effects(op).writes;
         // Code measures its gas between two reads of the meter, so no load is merged across one.
@@ -74,10 +82,17 @@ impl State {
             spaces |= Spaces::STATE;
         }
         if spaces.intersects(Spaces::OUTSIDE) {
-            let stored = matches!(op, Op::Evm(Opcode::SStore | Opcode::TStore)).then(|| args[0]);
-            self.reads.retain(|read| {
-                !read.opcode.effects().reads.intersects(spaces)
-                    || stored.zip(read.operand).is_some_and(|(a, b)| !storage::may_alias(function, a, b))
+            let spares_slot = |slot: Value| match op {
+                Op::Evm(Opcode::SStore | Opcode::TStore) => !storage::may_alias(function, args[0], slot),
+                Op::Call(callee) if !spaces.contains(Spaces::METER) => {
+                    !context.summaries[callee].mod_ref.written.slots.meets(Slots::of(function, slot))
+                }
+                _ => false,
+            };
+            self.reads.retain(|read| match (read.opcode, read.operand) {
+                _ if !read.opcode.effects().reads.intersects(spaces) => true,
+                (Opcode::SLoad | Opcode::TLoad, Some(slot)) => spares_slot(slot),
+                _ => false,
             });
         }
     }

@@ -49,8 +49,7 @@ impl Simplifier<'_> {
 
     fn hash(&mut self, args: Values, original: Option<Inst>) -> Value {
         let op = Op::Evm(Opcode::Keccak256);
-        let Some((length, words)) = self.known_words(args[0], args[1]).filter(|_| !self.context.memory_size_observed)
-        else {
+        let Some((length, words)) = self.known_words(args[0], args[1]).filter(|_| !self.function.is_measured()) else {
             return self.place_value(op, args, original);
         };
         let constant = |&word: &Value| self.function.as_constant(word).map(U256::to_be_bytes::<32>);
