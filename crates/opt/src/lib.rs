@@ -6,6 +6,7 @@
 
 mod analysis;
 mod body;
+mod exposure;
 mod journal;
 mod passes;
 mod pipeline;
@@ -13,6 +14,7 @@ mod rules;
 mod settings;
 
 pub use analysis::widths::{Widths, widths};
+pub use exposure::find_exposure;
 pub use journal::{Change, Entries, Journal};
 pub use passes::expand::can_expand;
 pub use pipeline::{Shared, finish, optimize_module, pass_names, prepare};
