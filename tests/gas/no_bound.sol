@@ -21,7 +21,7 @@ contract C {
 // collatz(uint256): 259 + 137·iterations@main:4
 // creeps(uint256): 205 + 141·iterations@main:14
 // fib(uint256): unbounded: a function calls itself at main:15
-// peek(uint256): 130 + memory(96 + place + memory.size)
+// peek(uint256): 132 + memory(160 + place + memory.size)
 // skips(uint256): 157 + 53·iterations@main:10
 // stalls(uint256): 183 + 95·iterations@main:6
 // wraps(uint8): 215 + 59·iterations@main:12

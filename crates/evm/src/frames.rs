@@ -44,25 +44,31 @@ impl Frames {
         self.spilling.iter().copied()
     }
 
-    /// Whether one call of the contract can run both a function that spills and assembly that may use any address.
+    /// Whether assembly may write to a spill slot that is still needed, or may notice one.
     pub(crate) fn are_exposed(&self, module: &Module, graph: &CallGraph) -> bool {
-        const SPILLS: u8 = 1;
-        const STRAYS: u8 = 2;
-        let mut reached: IndexVec<FuncId, u8> =
-            module.functions.iter().map(|function| u8::from(function.attributes.unsafe_memory) * STRAYS).collect();
-        self.spilling().for_each(|id| reached[id] |= SPILLS);
-        // An entry point never returns, so it meets only what runs before the dispatch.
-        let is_entry_point = |id: &FuncId| module.functions[*id].attributes.is_entry_point;
-        for component in &graph.components {
-            let callees = component.iter().flat_map(|&id| &graph.callees[id]).filter(|&callee| !is_entry_point(callee));
-            let all = component.iter().chain(callees).fold(0, |all, &id| all | reached[id]);
-            component.iter().for_each(|&id| reached[id] = all);
+        let attributes = |id: FuncId| module.functions[id].attributes;
+        // For each function, whether it or a callee spills, and whether one of them may use any address.
+        let mut spills = index_vec![false; module.functions.len()];
+        let mut strays = index_vec![false; module.functions.len()];
+        for id in self.spilling() {
+            spills[id] = true;
         }
-        reached
-            .indices()
-            .filter(is_entry_point)
-            .chain([Module::ENTRY])
-            .any(|id| reached[id] | reached[Module::ENTRY] == SPILLS | STRAYS)
+        for component in &graph.components {
+            // An entry point never returns, so it meets only what runs before the dispatch.
+            let callees = component.iter().flat_map(|&id| &graph.callees[id]);
+            let reached = || component.iter().chain(callees.clone().filter(|&&id| !attributes(id).is_entry_point));
+            let any_spills = reached().any(|&id| spills[id]);
+            let any_strays = reached().any(|&id| strays[id] || attributes(id).unsafe_memory);
+            for &id in component {
+                spills[id] = any_spills;
+                strays[id] = any_strays;
+            }
+        }
+        module.functions.indices().any(|id| {
+            let starts_call = attributes(id).is_entry_point || id == Module::ENTRY;
+            let meets_both = (spills[id] || spills[Module::ENTRY]) && (strays[id] || strays[Module::ENTRY]);
+            (starts_call && meets_both) || (attributes(id).overwrites_frames && spills[id])
+        })
     }
 
     /// Puts the frames at `base`, and the heap after them.

@@ -126,7 +126,10 @@ fn contracts<'a>(
     let interfaces = Interfaces::new(session, sources, program);
     let cache = Cache::open(&interfaces, &order);
     let found = cache.as_ref().map(|cache| cache.find(&order)).unwrap_or_default();
-    let mut lowered = ferrosol_lower::lower_contracts(program, &order, |id| found.has(id), lowering(session), monitor)?;
+    let find_exposure = |functions: &mut _| ferrosol_opt::find_exposure(functions, monitor);
+    let analysis = session.input.settings.optimizer.is_on().then_some(&find_exposure as ferrosol_lower::Analysis);
+    let mut lowered =
+        ferrosol_lower::lower_contracts(program, &order, |id| found.has(id), lowering(session), analysis, monitor)?;
     let missing: Vec<ContractId> = order.iter().copied().filter(|&id| !found.has(id)).collect();
     let built = found.into_objects(&mut lowered, declarations);
     let (mut counts, mut warnings) = (Vec::new(), Vec::new());

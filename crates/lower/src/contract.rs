@@ -11,11 +11,12 @@ use rustc_hash::FxHashMap;
 
 use crate::body::{Frame, Lowerer};
 
-use crate::instances::{Context, Unit};
-use crate::routines::{self, Place, Routine, Wrapper};
+use crate::instances::{Context, Job, Unit};
+use crate::routines::{self, Code, Place, Routine, Unnamed, Wrapper};
 use crate::{Shared, Symbol};
 
-pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, unit: Unit, name: &str) -> Function {
+pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, job: &Job, name: &str) -> Function {
+    let unit = job.unit;
     let declarations = &shared.program.declarations;
     let (span, parameters, returns): (_, &[Ty], &[Ty]) = match unit {
         Unit::Entry => (context.contract.map_or(Span::NONE, |id| declarations.contracts[id].syntax.span), &[], &[]),
@@ -31,7 +32,7 @@ pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, unit: U
     };
     let words = |types: &[Ty<'a>]| types.iter().map(|&ty| declarations.width(ty)).sum();
     let arity = (words(parameters), words(returns));
-    routines::build(shared, context.discipline, (name, span), arity, |code, arguments| {
+    routines::build(shared, job.memory, (name, span), arity, |code, arguments| {
         let frame = Frame::default();
         let lowerer = Lowerer::new(code, context, &frame);
         match (unit, context.stage) {
@@ -90,10 +91,12 @@ impl<'a> Lowerer<'_, 'a> {
                 returns: function.returns,
                 coder: self.coder,
                 in_library,
+                pins_heap: self.context.exposed.pins_heap(function.target.into()),
                 refuses_value: !all_refuse && !takes_value(function.mutability),
                 refuses_direct_call: in_library && function.mutability > Mutability::View,
             };
-            self.at(span, || self.run(Routine::Wrapper(wrapper), &[], 0));
+            let code = self.for_entry_point(function.target.into());
+            self.at(span, || code.run(Routine::Wrapper(wrapper), &[], 0));
         }
 
         self.builder().enter(unmatched);
@@ -110,19 +113,26 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
+    /// An emitter for the memory model of an entry point.
+    fn for_entry_point(&self, unit: Unit) -> Code<'_, 'a> {
+        self.code.with_memory(self.context.memory(self.context.exposed.model_of(unit)))
+    }
+
     /// Runs `receive` or `fallback`, and ends the call.
     fn unnamed_function(&self, id: FunctionId, refuses_value: bool) {
-        let instance = self.context.instances[&Unit::Function(id)];
-        if refuses_value {
-            self.refuse_value();
+        let unnamed = Unnamed {
+            function: self.context.instances[&Unit::Function(id)],
+            takes_calldata: !self.declarations.functions[id].parameters.is_empty(),
+            pins_heap: self.context.exposed.pins_heap(Unit::Function(id)),
+            refuses_value,
+        };
+        let code = self.for_entry_point(Unit::Function(id));
+        if code.is_exposed() {
+            // The dispatcher is bounded, so this needs a function of its own.
+            code.run(Routine::Unnamed(unnamed), &[], 0);
+        } else {
+            code.run_unnamed(&unnamed);
         }
-        self.start_heap(0);
-        if self.declarations.functions[id].parameters.is_empty() {
-            self.call(instance, &[], 0);
-            return self.effect(Opcode::Stop, &[]);
-        }
-        let output = self.call(instance, &[self.value(0), self.calldatasize()], 1)[0];
-        self.exit(self.add(output, 32), self.mload(output));
     }
 
     fn getter(&self, id: VariableId, parameters: &[Ty<'a>], arguments: &[Value]) -> Values {
@@ -154,21 +164,14 @@ impl<'a> Lowerer<'_, 'a> {
     fn creation(&self) {
         let (declarations, id) = (self.declarations, self.contract());
         let (contract, objects) = (&declarations.contracts[id], self.shared.objects[&id]);
-        self.start_heap(32 * self.context.residents.len());
+        self.builder().function.attributes.unsafe_memory = self.is_exposed();
+        self.mstore(Op::FREE_POINTER, self.heap_address(32 * self.context.residents.len()));
         let takes_value = match contract.constructor {
             Some(id) => declarations.functions[id].mutability == Mutability::Payable,
             None => contract.kind == ContractKind::Library && self.shared.options.semantics.libraries_take_ether,
         };
         if !takes_value {
             self.refuse_value();
-        }
-        let mut arguments = Values::new();
-        if let parameters @ [_, ..] = declarations.constructor_parameters(id) {
-            let own_size = self.op(Op::DataSize(Data::Object(objects.creation)), &[]);
-            let length = self.sub(self.op(Opcode::CodeSize, &[]), own_size);
-            let start = self.allocate(self.round_up(length));
-            self.codecopy(start, own_size, length);
-            arguments = self.decode(parameters, self.coder.in_memory(), start, self.add(start, length));
         }
         let of_kind =
             |kind| self.context.residents.iter().copied().filter(move |&id| declarations.variables[id].kind == kind);
@@ -179,7 +182,7 @@ impl<'a> Lowerer<'_, 'a> {
         {
             self.store(&place, place.ty, &self.expr(&Expr { ty: place.ty, ..*value }));
         }
-        self.construct(arguments);
+        self.construct();
 
         let immutables = of_kind(VariableKind::Immutable)
             .map(|id| (Symbol::Immutable(id), self.load(&self.variable(id), self.coder)[0]));
@@ -190,7 +193,7 @@ impl<'a> Lowerer<'_, 'a> {
         let start = match self.context.residents.len() {
             0 => self.value(0),
             _ if of_kind(VariableKind::Code).next().is_some() => self.free_pointer(),
-            count => self.op(Op::HeapStart(32 * count as u32), &[]),
+            count => self.heap_address(32 * count),
         };
         let mut size = self.op(Op::DataSize(runtime), &[]);
         self.codecopy(start, self.op(Op::DataOffset(runtime), &[]), size);
@@ -204,8 +207,21 @@ impl<'a> Lowerer<'_, 'a> {
         self.exit(start, size);
     }
 
+    /// Decodes the arguments that follow the creation code.
+    fn constructor_arguments(&self) -> Values {
+        let parameters = self.declarations.constructor_parameters(self.contract());
+        if parameters.is_empty() {
+            return Values::new();
+        }
+        let own_size = self.op(Op::DataSize(Data::Object(self.shared.objects[&self.contract()].creation)), &[]);
+        let length = self.sub(self.op(Opcode::CodeSize, &[]), own_size);
+        let start = self.allocate(self.room_for_data(length));
+        self.codecopy(start, own_size, length);
+        self.decode(parameters, self.coder.in_memory(), start, self.add(start, length))
+    }
+
     /// Gives each constructor its arguments, from the most derived, and then runs them from the most basic.
-    fn construct(&self, arguments: Values) {
+    fn construct(&self) {
         let (program, declarations) = (self.shared.program, self.declarations);
         let order = &declarations.contracts[self.contract()].linearization;
         let is_legacy = self.shared.options.semantics.initializers_run_first;
@@ -219,6 +235,7 @@ impl<'a> Lowerer<'_, 'a> {
         if is_legacy {
             order.iter().rev().copied().for_each(initialize);
         }
+        let arguments = self.constructor_arguments();
         let body =
             |base: ContractId| declarations.contracts[base].constructor.and_then(|id| program.bodies[id].as_ref());
         let frames: Vec<Frame> = order

@@ -5,11 +5,8 @@ use std::cell::{RefCell, RefMut};
 use ferrosol_ir::{Builder, Failure, FuncId, Function, Op, Opcode, Operand, U256, Value, Values, Variable};
 use ferrosol_source::Span;
 
-use crate::body::Reference;
-
 pub(crate) struct Emitter {
     builder: RefCell<Builder>,
-    pub references: RefCell<Vec<Reference>>,
 }
 
 macro_rules! operations {
@@ -59,7 +56,7 @@ impl Emitter {
     pub(crate) fn new(name: &str, span: Span, parameter_count: usize, result_count: usize) -> (Emitter, Values) {
         let function = Function::new(name, span, parameter_count, result_count);
         let parameters = Values::from_slice(function.parameters());
-        (Emitter { builder: RefCell::new(Builder::new(function)), references: RefCell::default() }, parameters)
+        (Emitter { builder: RefCell::new(Builder::new(function)) }, parameters)
     }
 
     pub(crate) fn finish(self) -> Function {

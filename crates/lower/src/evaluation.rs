@@ -1,13 +1,13 @@
 //! Evaluation at compile time: an expression is lowered as it would be for a chain, and run by the IR's interpreter.
 
 use ferrosol_ir::interpret::{self, Budget, Ending, Halt};
-use ferrosol_ir::{Failure, Op, Opcode, U256, Values};
+use ferrosol_ir::{Failure, Monitor, Op, Opcode, U256, Values};
 use ferrosol_sema::hir::{Declarations, ExternalFunction, Program};
 use ferrosol_sema::{Known, Question};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
 
 use crate::body::{Frame, Lowerer};
-use crate::instances::Planner;
+use crate::instances::{Planner, Unit};
 use crate::registry::Registry;
 use crate::routines::{self, ERROR_SELECTOR};
 use crate::{Options, RevertStrings, Shared};
@@ -26,11 +26,12 @@ pub fn evaluate<'a>(
         (Shared { program, options, objects: &Default::default(), registry: Registry::default() }, question.expr);
     let mut planner = Planner::new(&shared);
     planner.plan_evaluation(&question);
-    let (contexts, jobs) = planner.finish();
-    jobs.into_iter().for_each(|job| shared.lower(&job, &contexts));
+    shared.lower_planned(&mut planner, &Monitor::default());
+    let contexts = planner.contexts;
+    let memory = contexts[0].memory(contexts[0].exposed.model_of(Unit::Entry));
     // It returns one word, and for anything but a value type that is a length with the data after it.
-    let entry = routines::build(&shared, contexts[0].discipline, ("comptime", expr.span), (0, 0), |code, _| {
-        code.start_heap(0);
+    let entry = routines::build(&shared, memory, ("comptime", expr.span), (0, 0), |code, _| {
+        code.start_heap(false);
         let value = Lowerer::new(code, &contexts[0], &Frame::default()).checking(question.is_checked).expr(expr);
         let value = code.convert(&value, expr.ty, code.in_memory(expr.ty));
         let (start, data) = (code.free_pointer(), code.add(code.free_pointer(), 32));

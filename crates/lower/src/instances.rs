@@ -5,18 +5,18 @@
 //! Equal keys thus mean equal code, and the first contract that asks supplies the context. A function on a cycle of
 //! calls gets its id before its key is known, and is not shared.
 
-use ferrosol_ir::FuncId;
+use ferrosol_ir::{FuncId, MemoryModel};
 use ferrosol_sema::Question;
 use ferrosol_sema::hir::{
-    ContractId, Declarations, ExternalTarget, FunctionId, FunctionRef, Stage, StoragePosition, Uses, VariableId,
-    VariableKind,
+    ContractId, Declarations, ExternalTarget, FunctionId, FunctionRef, Program, Stage, StoragePosition, Uses,
+    VariableId, VariableKind,
 };
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Shared;
-use crate::footprint::{Discipline, Footprint};
-use crate::routines::Coder;
+use crate::placement::Exposed;
+use crate::routines::{Coder, MemoryMode};
 
 type Functions = IndexSet<FunctionId, FxBuildHasher>;
 
@@ -33,6 +33,7 @@ pub(crate) struct Job {
     pub id: FuncId,
     pub context: usize,
     pub unit: Unit,
+    pub memory: MemoryMode,
 }
 
 /// What the code of one contract, at one stage, makes of the names in its functions.
@@ -40,7 +41,11 @@ pub(crate) struct Context {
     /// `None` for an evaluation at compile time.
     pub contract: Option<ContractId>,
     pub stage: Stage,
-    pub discipline: Discipline,
+    /// Whether the code is lowered for the exposure analysis, and so has markers.
+    pub is_provisional: bool,
+    pub exposed: Exposed,
+    /// Whether what is declared `code` lies in memory, as it does during construction.
+    pub code_is_in_memory: bool,
     /// The coder of the contract's file. It applies to all that is not in the body of a function or a modifier,
     /// inherited or not: the dispatcher, getters, initializers, base arguments and the first modifier's arguments.
     pub coder: Coder,
@@ -60,21 +65,31 @@ enum Fact {
     Modifier(FunctionId),
     Callee(FuncId),
     PointerId(Option<usize>),
-    Memory(Discipline),
+    Memory(MemoryMode),
     Coder(Coder),
 }
 
 pub(crate) struct Planner<'p, 'a> {
     shared: &'p Shared<'p, 'a>,
-    contexts: Vec<Context>,
+    pub contexts: Vec<Context>,
+    /// What has been planned and not yet lowered.
     jobs: Vec<Job>,
     known: FxHashMap<(Unit, Vec<Fact>), FuncId>,
     /// The units whose keys are being found, with the id of each that has been reached again.
     open: FxHashMap<Unit, Option<FuncId>>,
-    disciplines: FxHashMap<FunctionId, Discipline>,
+    /// The model of the entry point that is being planned.
+    model: MemoryModel,
 }
 
 impl Unit {
+    /// Where a call of one piece of a contract's code can start.
+    pub(crate) fn entry_points(program: &Program, contract: ContractId, stage: Stage) -> Vec<Unit> {
+        match stage {
+            Stage::Creation => vec![Unit::Entry],
+            Stage::Runtime => program.entry_points(contract).map(Unit::from).collect(),
+        }
+    }
+
     pub(crate) fn name<'a>(self, declarations: &Declarations<'a>, contract: Option<ContractId>) -> &'a str {
         match self {
             Unit::Entry => contract.map_or("", |id| declarations.contracts[id].name),
@@ -96,6 +111,10 @@ impl From<ExternalTarget> for Unit {
 }
 
 impl Context {
+    pub(crate) fn memory(&self, model: MemoryModel) -> MemoryMode {
+        MemoryMode { model, code_is_in_memory: self.code_is_in_memory }
+    }
+
     pub(crate) fn resident_index(&self, id: VariableId) -> Option<usize> {
         self.residents.iter().position(|&other| other == id)
     }
@@ -113,44 +132,35 @@ impl<'p, 'a> Planner<'p, 'a> {
             jobs: Vec::new(),
             known: FxHashMap::default(),
             open: FxHashMap::default(),
-            disciplines: FxHashMap::default(),
+            model: MemoryModel::Bounded,
         }
     }
 
-    pub(crate) fn finish(self) -> (Vec<Context>, Vec<Job>) {
-        (self.contexts, self.jobs)
-    }
-
-    fn discipline(&mut self, functions: &Functions) -> Discipline {
-        let (program, trusts_marks) = (self.shared.program, self.shared.options.semantics.trusts_memory_safe);
-        let with_assembly = functions.iter().filter(|&&id| program.function_uses[id].has_assembly);
-        let infer = |id: FunctionId| {
-            program.bodies[id].map(|body| Footprint::of_body(&body, trusts_marks)).unwrap_or_default().discipline
-        };
-        with_assembly
-            .map(|&id| *self.disciplines.entry(id).or_insert_with(|| infer(id)))
-            .fold(Discipline::default(), |all, one| all | one)
+    pub(crate) fn take_jobs(&mut self) -> Vec<Job> {
+        std::mem::take(&mut self.jobs)
     }
 
     pub(crate) fn plan_evaluation(&mut self, question: &Question) {
-        let (discipline, pointers, (positions, residents, instances)) =
-            (self.discipline(question.functions), question.pointers.clone(), Default::default());
         let mut context = Context {
             contract: None,
             stage: Stage::Runtime,
-            discipline,
+            is_provisional: false,
+            exposed: Exposed::assumed(self.shared.program, question.functions, vec![Unit::Entry]),
+            code_is_in_memory: false,
             coder: Coder::of_file(self.shared, question.expr.span.file),
-            positions,
-            residents,
-            pointers,
-            instances,
+            positions: FxHashMap::default(),
+            residents: Vec::new(),
+            pointers: question.pointers.clone(),
+            instances: FxHashMap::default(),
         };
+        self.model = context.exposed.model_of(Unit::Entry);
         self.gather(&mut context, question.uses, &mut Vec::new(), &mut FxHashSet::default());
         self.contexts.push(context);
     }
 
-    /// Plans all that a piece of code reaches, and gives its entry.
-    pub(crate) fn plan(&mut self, contract: ContractId, stage: Stage) -> FuncId {
+    /// Plans all that a piece of code reaches, and gives its entry. Until it is known which entry points are
+    /// `exposed`, the code is provisional.
+    pub(crate) fn plan(&mut self, contract: ContractId, stage: Stage, exposed: Option<Exposed>) -> FuncId {
         let (program, is_creation) = (self.shared.program, stage == Stage::Creation);
         let declarations = &program.declarations;
         let set_once = [VariableKind::Immutable, VariableKind::Code]
@@ -159,10 +169,9 @@ impl<'p, 'a> Planner<'p, 'a> {
         let mut context = Context {
             contract: Some(contract),
             stage,
-            discipline: Discipline {
-                code_is_in_memory: is_creation && declarations.has_next,
-                ..self.discipline(&program.reach[contract].functions)
-            },
+            is_provisional: exposed.is_none(),
+            exposed: exposed.unwrap_or_default(),
+            code_is_in_memory: is_creation && declarations.has_next,
             coder: Coder::of_file(self.shared, declarations.contracts[contract].syntax.span.file),
             positions: [VariableKind::Storage, VariableKind::Transient]
                 .into_iter()
@@ -172,20 +181,23 @@ impl<'p, 'a> Planner<'p, 'a> {
             pointers: program.reach[contract].pointers.clone(),
             instances: FxHashMap::default(),
         };
-        match stage {
-            Stage::Creation => {
-                let (mut facts, mut constants) = Default::default();
-                program
-                    .construction_uses(contract)
-                    .into_iter()
-                    .for_each(|uses| self.gather(&mut context, uses, &mut facts, &mut constants));
-            }
-            Stage::Runtime => {
-                program.entry_points(contract).for_each(|target| _ = self.instance(&mut context, target.into()))
+        // A function takes the model of the first entry point that reaches it, so the exposed ones go first.
+        let mut entry_points = Unit::entry_points(program, contract, stage);
+        entry_points.sort_by_key(|&unit| context.exposed.model_of(unit) == MemoryModel::Bounded);
+        for unit in entry_points {
+            self.model = context.exposed.model_of(unit);
+            if unit == Unit::Entry {
+                let mut constants = FxHashSet::default();
+                for uses in program.construction_uses(contract) {
+                    self.gather(&mut context, uses, &mut Vec::new(), &mut constants);
+                }
+            } else {
+                self.instance(&mut context, unit);
             }
         }
         let id = self.shared.registry.reserve();
-        self.jobs.push(Job { id, context: self.contexts.len(), unit: Unit::Entry });
+        let memory = context.memory(context.exposed.model_of(Unit::Entry));
+        self.jobs.push(Job { id, context: self.contexts.len(), unit: Unit::Entry, memory });
         self.contexts.push(context);
         id
     }
@@ -198,7 +210,8 @@ impl<'p, 'a> Planner<'p, 'a> {
             return *early.get_or_insert_with(|| registry.reserve());
         }
         self.open.insert(unit, None);
-        let mut facts = vec![Fact::Memory(context.discipline), Fact::Coder(context.coder)];
+        let memory = context.memory(self.model);
+        let mut facts = vec![Fact::Memory(memory), Fact::Coder(context.coder)];
         let mut constants = FxHashSet::default();
         match unit {
             Unit::Function(id) => self.gather(context, &program.function_uses[id], &mut facts, &mut constants),
@@ -206,7 +219,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             Unit::Entry => {}
         }
         let mut new_job = |id| {
-            self.jobs.push(Job { id, context: self.contexts.len(), unit });
+            self.jobs.push(Job { id, context: self.contexts.len(), unit, memory });
             id
         };
         let id = match self.open.remove(&unit).flatten() {
@@ -254,7 +267,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         let program = self.shared.program;
         match program.declarations.variables[id].kind {
             VariableKind::Constant
-                if context.discipline.code_is_in_memory && program.declarations.variables[id].ty.is_in_code() =>
+                if context.code_is_in_memory && program.declarations.variables[id].ty.is_in_code() =>
             {
                 context.residents.extend(context.resident_index(id).is_none().then_some(id));
                 facts.push(Fact::Resident(context.resident_index(id)));

@@ -5,29 +5,32 @@
 //! compile time. A word of a narrow type may hold any high bits, since assembly can put them there;
 //! it is cleaned wherever they would matter, and the optimizer drops the cleaning that it can prove idle.
 
+mod assembly;
 mod body;
 mod contract;
 mod emitter;
 mod evaluation;
-mod footprint;
 mod instances;
 mod options;
+mod placement;
 mod registry;
 mod routines;
 mod yul;
 mod yul_object;
 
 pub use evaluation::evaluate;
-use ferrosol_ir::{self as ir, Monitor, ObjectId, SymbolId};
+use ferrosol_ir::{self as ir, Monitor, ObjectId, Op, SymbolId};
 use ferrosol_sema::hir::{self, ContractId, Stage, VariableId};
 use ferrosol_source::Diagnostic;
 pub use options::{Options, RevertStrings, Semantics};
 use oxc_index::IndexVec;
+pub use placement::Analysis;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 pub use yul_object::{LoweredYul, lower_object};
 
-use crate::instances::{Context, Job, Planner};
+use crate::instances::{Planner, Unit};
+use crate::placement::Exposed;
 use crate::registry::Registry;
 
 pub struct Lowered {
@@ -85,12 +88,18 @@ struct Shared<'s, 'a> {
 }
 
 impl Shared<'_, '_> {
-    fn lower(&self, job: &Job, contexts: &[Context]) {
-        let context = &contexts[job.context];
-        self.registry.define(
-            job.id,
-            contract::lower_unit(self, context, job.unit, job.unit.name(&self.program.declarations, context.contract)),
-        );
+    /// Lowers all that has been planned since the last time.
+    fn lower_planned(&self, planner: &mut Planner, monitor: &Monitor) {
+        let jobs = planner.take_jobs();
+        let contexts = &planner.contexts;
+        monitor.spread(|| {
+            jobs.par_iter().for_each(|job| {
+                let context = &contexts[job.context];
+                let name = job.unit.name(&self.program.declarations, context.contract);
+                self.registry
+                    .define(job.id, monitor.run("lower", name, || contract::lower_unit(self, context, job, name)));
+            })
+        });
     }
 }
 
@@ -106,11 +115,13 @@ pub fn with_embedded(program: &hir::Program<'_>, selected: &[ContractId]) -> Vec
 }
 
 /// Lowers contracts that [`with_embedded`] has listed. One that `has_code` already gets objects that do nothing.
+/// Without an `analysis`, all assembly is taken to expose memory.
 pub fn lower_contracts(
     program: &hir::Program<'_>,
     order: &[ContractId],
     has_code: impl Fn(ContractId) -> bool,
     options: Options,
+    analysis: Option<Analysis>,
     monitor: &Monitor,
 ) -> Result<Lowered, Vec<Diagnostic>> {
     let numbered = |(index, &id): (usize, &ContractId)| {
@@ -120,33 +131,48 @@ pub fn lower_contracts(
     let shared = Shared { program, options, objects: &contracts, registry: Registry::default() };
     let mut planner = Planner::new(&shared);
     let mut objects = IndexVec::new();
+    // The object of each of the planner's contexts.
+    let mut planned: Vec<(ObjectId, ContractId)> = Vec::new();
     for &id in order {
         let name = program.declarations.contracts[id].name;
         for stage in [Stage::Creation, Stage::Runtime] {
             let entry = if has_code(id) {
-                shared.registry.empty_function()
+                shared.registry.add(registry::empty_function())
             } else {
-                monitor.run("instances", name, || planner.plan(id, stage))
+                let assume =
+                    || Exposed::assumed(program, &program.reach[id].functions, Unit::entry_points(program, id, stage));
+                planned.push((objects.next_idx(), id));
+                monitor.run("instances", name, || planner.plan(id, stage, analysis.is_none().then(assume)))
             };
             let is_creation = stage == Stage::Creation;
             let name = if is_creation { name.to_owned() } else { format!("{name}_deployed") };
-            objects.push(ir::Object {
-                name,
-                entry,
-                is_creation,
-                heap_base: Some(routines::HEAP_BASE),
-                pinned: Vec::new(),
-            });
+            objects.push(ir::Object { name, entry, is_creation, heap_base: Some(Op::HEAP_BASE), pinned: Vec::new() });
         }
     }
-    let (contexts, jobs) = planner.finish();
-    monitor.spread(|| {
-        jobs.par_iter().for_each(|job| {
-            monitor.run("lower", job.unit.name(&program.declarations, contexts[job.context].contract), || {
-                shared.lower(job, &contexts)
-            })
-        })
-    });
-    let (program, symbols) = shared.registry.into_program(objects, &program.declarations)?;
+    shared.lower_planned(&mut planner, monitor);
+
+    // The provisional contexts that have been planned again, in that order.
+    let mut replaced: Vec<usize> = Vec::new();
+    if let Some(analysis) = analysis {
+        let exposures = shared.registry.with_functions(analysis);
+        for (index, &(object, contract)) in planned.iter().enumerate() {
+            let (context, object) = (&planner.contexts[index], &mut objects[object]);
+            let exposed = Exposed::found(&shared, context, object.entry, &exposures);
+            if !exposed.is_empty() {
+                let stage = context.stage;
+                object.entry = monitor.run("instances", &object.name, || planner.plan(contract, stage, Some(exposed)));
+                replaced.push(index);
+            }
+        }
+        shared.lower_planned(&mut planner, monitor);
+    }
+    let contexts = planner.contexts;
+    let (mut program, symbols) = shared.registry.into_program(objects, &program.declarations)?;
+    for (&index, last) in replaced.iter().zip(&contexts[planned.len()..]) {
+        placement::carry_over_hazards(&mut program.functions, &contexts[index], last);
+    }
+    if !replaced.is_empty() {
+        placement::drop_unreached(&mut program);
+    }
     Ok(Lowered { program, contracts, symbols })
 }

@@ -48,8 +48,57 @@ pub struct Semantics {
     /// An array without offsets in it is copied from calldata to memory unchecked: it may lie outside the calldata, and
     /// elements of value types may be dirty.
     pub(crate) copies_arrays_unchecked: bool,
-    /// Assembly that is marked `memory-safe` is taken to be so. Legacy code never depended on the mark being true.
-    pub(crate) trusts_memory_safe: bool,
+    /// If all assembly that uses memory is marked `memory-safe`, the heap may start higher, above spill slots.
+    pub(crate) marks_allow_spills: bool,
+    pub(crate) memory: MemoryHabits,
+}
+
+/// How solc's two pipelines differ in what they leave in memory. Only exposed code follows these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MemoryHabits {
+    /// Every allocation that ends past 2^64 gives `Panic(0x41)`.
+    pub checks_allocations: bool,
+    /// What `abi.encode` and its kin or the constructor's arguments take is not rounded up to whole words.
+    pub packs_encodings: bool,
+    /// A struct is allocated after its fields have been evaluated.
+    pub allocates_structs_late: bool,
+    /// Bytes that are hashed are first copied to an allocation, if they are not in memory.
+    pub allocates_to_hash: bool,
+    /// A call allocates all the data that it gets back, and not only the part that it decodes.
+    pub allocates_all_return_data: bool,
+    /// A literal is assigned to storage by way of memory.
+    pub allocates_stored_literals: bool,
+    /// The input of a low-level call is copied even if it lies in memory.
+    pub copies_call_input: bool,
+    /// A precompiled contract answers at the free memory pointer, and not in scratch memory.
+    pub precompiles_use_heap: bool,
+    /// A selector is computed last and merged into the first word of its encoding, so it clears no bytes after it.
+    pub merges_selectors: bool,
+    /// The rest of the last word is not cleared in `new bytes`, nor in a literal of more than a word.
+    pub leaves_bytes_unpadded: bool,
+    /// A copy of any flat array from calldata is followed by a word of zeros, as one of `bytes` is.
+    pub pads_calldata_arrays: bool,
+    /// A copy of empty `bytes` from storage writes only the length.
+    pub skips_empty_bytes: bool,
+}
+
+impl MemoryHabits {
+    fn new(via_ir: bool) -> MemoryHabits {
+        MemoryHabits {
+            checks_allocations: via_ir,
+            packs_encodings: !via_ir,
+            allocates_structs_late: via_ir,
+            allocates_to_hash: via_ir,
+            allocates_all_return_data: !via_ir,
+            allocates_stored_literals: !via_ir,
+            copies_call_input: !via_ir,
+            precompiles_use_heap: !via_ir,
+            merges_selectors: !via_ir,
+            leaves_bytes_unpadded: !via_ir,
+            pads_calldata_arrays: !via_ir,
+            skips_empty_bytes: !via_ir,
+        }
+    }
 }
 
 /// The order of evaluation within an expression.
@@ -82,7 +131,8 @@ impl Semantics {
             libraries_take_ether: !via_ir,
             honours_coder_v1: !via_ir,
             copies_arrays_unchecked: !via_ir,
-            trusts_memory_safe: via_ir,
+            marks_allow_spills: via_ir,
+            memory: MemoryHabits::new(via_ir),
         }
     }
 }

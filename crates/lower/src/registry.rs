@@ -10,8 +10,7 @@ use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
 use crate::Symbol;
-use crate::footprint::Discipline;
-use crate::routines::Routine;
+use crate::routines::{MemoryMode, Routine};
 
 #[derive(Default)]
 pub(crate) struct Registry<'a>(Mutex<Tables<'a>>);
@@ -19,7 +18,7 @@ pub(crate) struct Registry<'a>(Mutex<Tables<'a>>);
 #[derive(Default)]
 struct Tables<'a> {
     functions: IndexVec<FuncId, Option<Function>>,
-    routines: FxHashMap<Discipline, FxHashMap<Routine<'a>, FuncId>>,
+    routines: FxHashMap<MemoryMode, FxHashMap<Routine<'a>, FuncId>>,
     blobs: IndexSet<&'a [u8]>,
     symbols: IndexSet<Symbol>,
     errors: Vec<Diagnostic>,
@@ -35,10 +34,16 @@ impl<'a> Registry<'a> {
         self.tables().functions.push(None)
     }
 
-    pub(crate) fn empty_function(&self) -> FuncId {
-        let mut function = Function::new("", Span::NONE, 0, 0);
-        function.blocks[ir::Block::ENTRY].terminator = ir::Terminator::Return(ir::Values::new());
+    pub(crate) fn add(&self, function: Function) -> FuncId {
         self.tables().functions.push(Some(function))
+    }
+
+    /// Lends out the functions, all of which must be defined.
+    pub(crate) fn with_functions<T>(&self, work: impl FnOnce(&mut IndexVec<FuncId, Function>) -> T) -> T {
+        let mut functions = all_defined(std::mem::take(&mut self.tables().functions));
+        let result = work(&mut functions);
+        self.tables().functions = functions.into_iter().map(Some).collect();
+        result
     }
 
     pub(crate) fn define(&self, id: FuncId, function: Function) {
@@ -49,16 +54,16 @@ impl<'a> Registry<'a> {
     pub(crate) fn routine(
         &self,
         routine: &Routine<'a>,
-        discipline: Discipline,
+        memory: MemoryMode,
         build: impl FnOnce() -> Function,
     ) -> FuncId {
         let id = {
             let mut tables = self.tables();
-            if let Some(&id) = tables.routines.entry(discipline).or_default().get(routine) {
+            if let Some(&id) = tables.routines.entry(memory).or_default().get(routine) {
                 return id;
             }
             let id = tables.functions.push(None);
-            tables.routines.entry(discipline).or_default().insert(routine.clone(), id);
+            tables.routines.entry(memory).or_default().insert(routine.clone(), id);
             id
         };
         self.define(id, build());
@@ -90,14 +95,21 @@ impl<'a> Registry<'a> {
             return Err(vec![first]);
         }
         let program = ir::Program {
-            functions: functions
-                .into_iter()
-                .map(|function| function.expect("every reserved function is defined"))
-                .collect(),
+            functions: all_defined(functions),
             objects,
             blobs: blobs.into_iter().map(Box::from).collect(),
             symbols: symbols.iter().map(|symbol| symbol.name(declarations)).collect(),
         };
         Ok((program, symbols.into_iter().collect()))
     }
+}
+
+fn all_defined(functions: IndexVec<FuncId, Option<Function>>) -> IndexVec<FuncId, Function> {
+    functions.into_iter().map(|function| function.expect("every reserved function is defined")).collect()
+}
+
+pub(crate) fn empty_function() -> Function {
+    let mut function = Function::new("", Span::NONE, 0, 0);
+    function.blocks[ir::Block::ENTRY].terminator = ir::Terminator::Return(ir::Values::new());
+    function
 }

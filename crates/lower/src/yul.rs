@@ -1,19 +1,11 @@
 //! Yul code, inline and in objects. Operands are evaluated from right to left.
 
 use ferrosol_ir::{Block, FuncId, Function, Op, Opcode, U256, Value, Values, Variable};
-use ferrosol_sema::hir::VariableKind;
-use ferrosol_sema::hir::yul::{
-    self, Assembly, Callee, Code, Expr, ExprKind, Place, SolidityRef, Stmt, StmtKind, Suffix, VarId,
-};
-
+use ferrosol_sema::hir::yul::{self, Callee, Code, Expr, ExprKind, Place, SolidityRef, Stmt, StmtKind, VarId};
 use oxc_index::{IndexVec, index_vec};
 use smallvec::smallvec;
 
-use crate::Symbol;
-use crate::body::Lowerer;
 use crate::emitter::Emitter;
-use crate::footprint::Footprint;
-use crate::routines;
 
 /// What Yul code refers to outside itself.
 pub(crate) trait Host<'a> {
@@ -23,6 +15,10 @@ pub(crate) trait Host<'a> {
     fn follows_source(&self) -> bool {
         false
     }
+    /// Emits what comes first in a Yul function.
+    fn start_function(&self, _: &Emitter) {}
+    /// Is told of each opcode that is emitted.
+    fn note_opcode(&self, _: &Emitter, _: Opcode, _arguments: &[Value]) {}
     /// A built-in other than an opcode.
     fn special(&self, emitter: &Emitter, callee: Callee<'a>, arguments: &[Value]) -> Values;
 }
@@ -51,6 +47,7 @@ pub(crate) fn lower<'a>(
     let lower_function = |function: &yul::Function<'a>| {
         let (emitter, parameters) =
             Emitter::new(function.name, function.span, function.parameters.len(), function.returns.len());
+        host.start_function(&emitter);
         let exit = emitter.new_block();
         let walker = Walker { emitter: &emitter, exit: Some(exit), ..outer };
         walker.declare(function.parameters, &parameters);
@@ -153,6 +150,9 @@ impl<'a> Walker<'_, 'a> {
         };
         let mut values: Values = arguments.iter().rev().map(|argument| self.expr(argument)[0]).collect();
         values.reverse();
+        if let Callee::Opcode(opcode) = callee {
+            self.host.note_opcode(emitter, opcode, &values);
+        }
         emitter.at(expr.span, || match callee {
             Callee::Opcode(Opcode::Pop) => Values::new(),
             Callee::Opcode(opcode) if opcode.outputs() == 1 => smallvec![emitter.op(opcode, &values)],
@@ -160,60 +160,5 @@ impl<'a> Walker<'_, 'a> {
             Callee::Function(id) => emitter.call(self.ids[id], &values, self.code.functions[id].returns.len()),
             _ => self.host.special(emitter, callee, &values),
         })
-    }
-}
-
-impl<'a> Lowerer<'_, 'a> {
-    pub(crate) fn assembly(&self, assembly: &Assembly<'a>) {
-        let (code, registry) = (&assembly.code, &self.shared.registry);
-        let footprint =
-            Footprint::of(assembly, &|id| self.frame.place(id).ty, self.shared.options.semantics.trusts_memory_safe);
-        self.builder().function.attributes.unsafe_memory |= footprint.discipline.is_unknown;
-        if footprint.leaks {
-            self.note_leak();
-        }
-        let ids = code.functions.iter().map(|_| registry.reserve()).collect();
-        lower(self, self, code, &ids).into_iter().zip(ids).for_each(|(function, id)| registry.define(id, function));
-    }
-
-    /// Which of the words of a local variable a name stands for.
-    fn word_of(&self, id: ferrosol_sema::hir::LocalId, suffix: Option<Suffix>) -> Option<usize> {
-        let is_second = matches!(suffix, Some(Suffix::Length | Suffix::Selector));
-        (suffix != Some(Suffix::Offset) || !self.frame.place(id).ty.is_in_storage()).then_some(usize::from(is_second))
-    }
-}
-
-impl<'a> Host<'a> for Lowerer<'_, 'a> {
-    fn read(&self, emitter: &Emitter, name: SolidityRef) -> Value {
-        match name {
-            SolidityRef::Local(id, suffix) => self
-                .word_of(id, suffix)
-                .map_or(emitter.value(0), |index| self.load(&self.frame.place(id), self.coder)[index]),
-            SolidityRef::Library(id) => {
-                emitter.op(Op::LinkSymbol(self.shared.registry.symbol(Symbol::Library(id))), &[])
-            }
-            SolidityRef::Variable(id, _) if self.declarations.variables[id].kind == VariableKind::Constant => {
-                let lowerer = Lowerer::new(self.code.with(emitter), self.context, self.frame);
-                lowerer.load(&lowerer.variable(id), routines::Coder::CALLDATA)[0]
-            }
-            SolidityRef::Variable(id, Some(Suffix::Slot)) => emitter.value(self.context.positions[&id].slot),
-            SolidityRef::Variable(id, _) => emitter.value(self.context.positions[&id].offset),
-        }
-    }
-
-    fn write(&self, _: &Emitter, name: SolidityRef, value: Value) {
-        let SolidityRef::Local(id, suffix) = name else { unreachable!("assembly assigns only to local variables") };
-        let place = self.frame.place(id);
-        let mut words = self.load(&place, self.coder);
-        self.word_of(id, suffix).inspect(|&index| words[index] = value);
-        self.assign_to(&place, place.ty, &words);
-    }
-
-    fn follows_source(&self) -> bool {
-        self.shared.options.follows_source
-    }
-
-    fn special(&self, _: &Emitter, _: Callee<'a>, _: &[Value]) -> Values {
-        unreachable!("inline assembly has no built-ins but opcodes")
     }
 }

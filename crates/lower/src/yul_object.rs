@@ -18,7 +18,7 @@ use crate::yul::{self, Host};
 
 /// The arguments of `memoryguard` at which spill slots may lie: above the zero slot, and so low that the back end's
 /// 32-bit addresses do not overflow. Any other argument is a plain number.
-const HEAP_BASES: std::ops::Range<u32> = crate::routines::HEAP_BASE..1 << 24;
+const HEAP_BASES: std::ops::Range<u32> = Op::HEAP_BASE..1 << 24;
 
 pub struct LoweredYul {
     pub program: ir::Program,
@@ -33,6 +33,11 @@ pub fn lower_object(object: &Object) -> LoweredYul {
     let Lowering { mut program, blobs, symbols, children, .. } = lowering;
     program.blobs = blobs.into_inner().into_iter().map(Box::from).collect();
     program.symbols = symbols.into_inner().into_iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
+    // Yul makes no promise about memory.
+    for function in &mut program.functions {
+        function.attributes.memory = ir::MemoryModel::Exposed;
+    }
+    program.spread_memory_models();
     let deployed = children[&root].iter().find_map(|&child| if let Data::Object(id) = child { Some(id) } else { None });
     LoweredYul { program, root, deployed }
 }

@@ -1,11 +1,12 @@
 //! The built-in functions.
 
-use ferrosol_ir::{Failure, Opcode, U256, Value, Values};
+use ferrosol_ir::{Failure, Marker, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{Arguments, Builtin, Callee, Expr, ExprKind, VariableKind};
 use ferrosol_sema::ty::{Location, Ty};
 use smallvec::smallvec;
 
 use super::Lowerer;
+use super::copies::implicitly_converted;
 use crate::RevertStrings;
 use crate::options::Order;
 use crate::routines::{Encoding, Layout, Routine};
@@ -18,14 +19,14 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn builtin(&self, call: &Expr<'a>, builtin: Builtin, arguments: &Arguments<'a>) -> Values {
         let (one, none) = (|word: Value| smallvec![word], |()| Values::new());
         let operands = arguments.values;
-        let in_memory = || self.bytes_in_memory(operands[0].ty, &self.expr(&operands[0]));
+        let in_memory = || self.bytes_in_memory(operands[0].ty, &self.expr(&operands[0]), self.is_exposed());
         match builtin {
             Builtin::Assert => none(self.fail_unless(self.word(&operands[0]), Failure::ASSERT)),
             Builtin::Require => none(self.require(Some(&operands[0]), operands.get(1))),
             Builtin::Revert => none(self.require(None, operands.first())),
             Builtin::Keccak256 => one(self.hash_of(&operands[0])),
-            Builtin::Sha256 => one(self.precompile(2, in_memory())),
-            Builtin::Ripemd160 => one(self.shl(96, self.precompile(3, in_memory()))),
+            Builtin::Sha256 => one(self.sha256(in_memory(), self.coder)),
+            Builtin::Ripemd160 => one(self.ripemd160(in_memory())),
             Builtin::Ecrecover => {
                 self.run(Routine::Recover, &operands.iter().map(|operand| self.cleaned(operand)).collect::<Values>(), 1)
             }
@@ -86,13 +87,24 @@ impl<'a> Lowerer<'_, 'a> {
                     }
                 }
             }
+            Builtin::EncodeWithSignature if self.is_exposed() && operands[0].ty.is_reference() => {
+                let values = self.arguments(arguments);
+                one(self.encode_with_signature(operands[0].ty, &values[0], |selector| {
+                    let (encoding, words) =
+                        self.encoded(Layout::Standard, Some(selector), &operands[1..], &values[1..]);
+                    self.run1(Routine::Encode(encoding), &words)
+                }))
+            }
             Builtin::Concat
             | Builtin::Encode
             | Builtin::EncodePacked
             | Builtin::EncodeWithSelector
             | Builtin::EncodeWithSignature => {
                 let (encoding, words) = self.encoder_call(builtin, arguments);
-                self.run(Routine::Encode(encoding), &words, 1)
+                let min_length = self.value(encoding.min_length());
+                let bytes = self.run1(Routine::Encode(encoding), &words);
+                self.leave_marker(Marker::MinLength, &[bytes, min_length]);
+                one(bytes)
             }
         }
     }
@@ -108,8 +120,12 @@ impl<'a> Lowerer<'_, 'a> {
         self.encoded(Layout::Standard, Some(self.shr(224, selector)), &operands[1..], &values[1..])
     }
 
-    /// Text as it is before it is copied to memory for no other reason than to be read.
+    /// Text as it is before it is copied to memory for no other reason than to be read. Exposed code makes
+    /// every copy that the source asks for.
     fn uncopied(&self, text: &'a Expr<'a>) -> &'a Expr<'a> {
+        if self.is_exposed() {
+            return implicitly_converted(text).unwrap_or(text);
+        }
         match text.kind {
             ExprKind::Convert(inner) => self.uncopied(inner),
             ExprKind::Variable(id) if self.declarations.variables[id].kind == VariableKind::Constant => {
@@ -123,6 +139,7 @@ impl<'a> Lowerer<'_, 'a> {
     fn hash_of(&self, data: &'a Expr<'a>) -> Value {
         let data = self.uncopied(data);
         match data.kind {
+            _ if self.is_exposed() && data.ty.is_reference() => self.hash_exposed(data.ty, &self.expr(data)),
             ExprKind::Call {
                 callee: &Callee::Builtin(builtin @ (Builtin::Encode | Builtin::EncodePacked | Builtin::Concat)),
                 ref arguments,

@@ -1,6 +1,6 @@
 //! Calls of every kind but the built-ins, and the order in which their parts are evaluated.
 
-use ferrosol_ir::{Data, Opcode, Value, Values};
+use ferrosol_ir::{Data, Marker, Notes, Opcode, Value, Values};
 use ferrosol_sema::hir::{
     Arguments, CallOption, Callee, ErrorId, Expr, ExprKind, ExternalFunction, FunctionId, OptionKind,
 };
@@ -11,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use super::Lowerer;
 use crate::instances::Unit;
 use crate::options::Order;
-use crate::routines::{Encoding, Layout, Message, Routine};
+use crate::routines::{Encoding, Layout, Message, Routine, refers_to_memory};
 
 /// The value of each argument, in the order of the parameters.
 pub(super) type Evaluated = SmallVec<[Values; 4]>;
@@ -120,7 +120,7 @@ impl<'a> Lowerer<'_, 'a> {
             Callee::Pointer(pointer) => {
                 let early = (!self.is_stack_order()).then(|| self.word(pointer));
                 let words = self.arguments(arguments).concat();
-                self.call_pointer(early.unwrap_or_else(|| self.word(pointer)), &words, self.width(call.ty))
+                self.call_pointer(early.unwrap_or_else(|| self.word(pointer)), pointer.ty, &words, self.width(call.ty))
             }
             Callee::External { function, .. }
                 if let Some(callable) = function.ty.callable()
@@ -194,13 +194,21 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Assembly can recast a pointer, so any function with the right numbers of words may be meant.
-    fn call_pointer(&self, id: Value, arguments: &[Value], result_count: usize) -> Values {
+    fn call_pointer(&self, id: Value, ty: Ty<'a>, arguments: &[Value], result_count: usize) -> Values {
         let pointers = self.context.pointers.iter().enumerate();
         let fitting = pointers.filter(|&(_, &function)| {
             let function = &self.declarations.functions[function];
             (self.total_width(function.parameters), self.total_width(function.returns))
                 == (arguments.len(), result_count)
         });
+        let declared = ty.callable().map(|callable| self.references_in([callable.parameters, callable.returns]));
+        let is_recast = |(_, &function): (usize, &FunctionId)| {
+            let function = &self.declarations.functions[function];
+            Some(self.references_in([function.parameters, function.returns])) != declared
+        };
+        if self.context.is_provisional && fitting.clone().any(is_recast) {
+            self.leave_marker(Marker::Note(Notes::RECAST), &[]);
+        }
         let targets =
             fitting.map(|(index, &function)| (index + 1, self.context.instances[&Unit::Function(function)])).collect();
         self.run(
@@ -208,6 +216,19 @@ impl<'a> Lowerer<'_, 'a> {
             &[&[id], arguments].concat(),
             result_count,
         )
+    }
+
+    /// The parameters and results that may refer to memory, each with the index of its first word.
+    fn references_in(&self, signature: [&[Ty<'a>]; 2]) -> Vec<(usize, Ty<'a>)> {
+        let mut references = Vec::new();
+        let mut word = 0;
+        for &ty in signature.into_iter().flatten() {
+            if refers_to_memory(self.bare(ty)) {
+                references.push((word, self.canonical(ty)));
+            }
+            word += self.width(ty);
+        }
+        references
     }
 
     fn message(
@@ -252,7 +273,8 @@ impl<'a> Lowerer<'_, 'a> {
         data: &Expr<'a>,
     ) -> Value {
         let (address, options) = (self.word(address), self.call_options(options));
-        let input = self.bytes_in_memory(data.ty, &self.expr(data));
+        let is_copied = self.follows(|habits| habits.copies_call_input);
+        let input = self.bytes_in_memory(data.ty, &self.expr(data), is_copied);
         self.raw_call(opcode, address, [options.gas, options.value], input, (self.value(0), self.value(0)))
     }
 }

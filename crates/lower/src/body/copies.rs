@@ -28,10 +28,18 @@ impl<'a> Pending<'a> {
     }
 }
 
+/// The operand of a conversion that the source does not spell out. Such a conversion has the span of its operand.
+pub(super) fn implicitly_converted<'a>(expr: &Expr<'a>) -> Option<&'a Expr<'a>> {
+    let ExprKind::Convert(inner) = expr.kind else { return None };
+    (inner.span == expr.span).then_some(inner)
+}
+
 /// What `expr` is a copy of, if it may be one.
 fn original<'a>(expr: &Expr<'a>) -> Option<&'a Expr<'a>> {
     let ExprKind::Convert(inner) = expr.kind else { return None };
-    (inner.ty.is_reference() && expr.ty.is_reference() || matches!(*expr.ty, TyKind::Tuple(_))).then_some(inner)
+    let is_literal = implicitly_converted(expr).is_some() && matches!(*inner.ty, TyKind::StringLiteral(_));
+    ((inner.ty.is_reference() || is_literal) && expr.ty.is_reference() || matches!(*expr.ty, TyKind::Tuple(_)))
+        .then_some(inner)
 }
 
 impl<'a> Lowerer<'_, 'a> {

@@ -1,6 +1,6 @@
 //! Expressions other than calls.
 
-use ferrosol_ir::{Block, Data, Op, Opcode, U256, Value, Values};
+use ferrosol_ir::{Block, Data, Marker, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{Arguments, Callee, ContractId, Expr, ExprKind, Property, UnaryOp};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_syntax::ast::BinaryOp;
@@ -59,7 +59,9 @@ impl<'a> Lowerer<'_, 'a> {
     /// Like [`expr`](Self::expr), where only the first `needed` components of the value are used.
     pub(super) fn first_components(&self, expr: &Expr<'a>, needed: usize) -> Values {
         match expr.kind {
-            ExprKind::Call { callee: &Callee::LowLevel { opcode, address, options }, arguments } if needed < 2 => {
+            ExprKind::Call { callee: &Callee::LowLevel { opcode, address, options }, arguments }
+                if needed < 2 && !self.is_exposed() =>
+            {
                 let mut words = self.zeros(self.width(expr.ty));
                 words[0] = self.at(expr.span, || self.low_level_call(opcode, address, options, &arguments.values[0]));
                 words
@@ -134,6 +136,9 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Convert(inner) => self.convert(&self.expr(inner), inner.ty, ty),
             ExprKind::Tuple(_) => self.copied(&self.before_copies(expr)),
             ExprKind::Array(elements) => one(self.object(ty, &Arguments::plain(elements))),
+            ExprKind::Struct(ref fields) if self.follows(|habits| habits.allocates_structs_late) => {
+                one(self.struct_allocated_late(ty, fields))
+            }
             ExprKind::Struct(ref fields) => one(self.object(ty, fields)),
             ExprKind::Variant { tag, ref fields } => {
                 let values =
@@ -152,7 +157,12 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Temporary(id) => self.frame.temporaries.borrow()[&id].clone(),
             ExprKind::Frozen { bytes, length } => self.thaw(ty, bytes, length),
             ExprKind::Comptime(_) | ExprKind::Lambda(_) => unreachable!("the program is concrete"),
-            ExprKind::NewArray(length) => self.run(Routine::NewArray(self.canonical(ty)), &[self.word(length)], 1),
+            ExprKind::NewArray(length) => {
+                let length = self.word(length);
+                let array = self.run1(Routine::NewArray(self.canonical(ty)), &[length]);
+                self.leave_marker(Marker::NewArray, &[array, length]);
+                one(array)
+            }
             ExprKind::Slice { base, start, end } => {
                 let array = self.expr(base);
                 let start = start.map_or(self.value(0), |start| self.word(start));
@@ -189,7 +199,6 @@ impl<'a> Lowerer<'_, 'a> {
             }
             ExprKind::Delete(target) => {
                 let place = self.place(target);
-                self.note_assignment(&place);
                 self.delete(&place);
                 Values::new()
             }
@@ -230,6 +239,19 @@ impl<'a> Lowerer<'_, 'a> {
             }
         }
         pending.iter().for_each(|(index, part)| store(*index, self.as_word(part.ty(), &self.copied(part))));
+        object
+    }
+
+    /// A struct whose fields are all evaluated before it is allocated, and are copied to memory after that.
+    fn struct_allocated_late(&self, ty: Ty<'a>, fields: &Arguments<'a>) -> Value {
+        let TyKind::Struct(id, _) = *ty else { unreachable!("only a struct has fields") };
+        let mut values: Vec<(usize, Pending<'a>)> =
+            self.evaluation_order(fields).map(|index| (index, self.before_copies(&fields.values[index]))).collect();
+        values.sort_by_key(|&(index, _)| index);
+        let object = self.allocate_object(values.len());
+        for (field, (_, value)) in self.fields(id, Location::Memory, object).zip(values) {
+            self.store(&field, value.ty(), &self.copied(&value));
+        }
         object
     }
 
@@ -278,10 +300,7 @@ impl<'a> Lowerer<'_, 'a> {
             _ if ty.is_byte_string() && ty.location() == Some(Location::Memory) => {
                 self.keccak256(self.add(value[0], 32), self.mload(value[0]))
             }
-            _ => {
-                let (encoding, words) = self.encoding(crate::routines::Layout::Packed, None, [(ty, value)]);
-                self.run1(Routine::Hash(encoding), &words)
-            }
+            _ => self.hash_encoding(ty, value),
         }
     }
 }

@@ -7,7 +7,6 @@ mod expressions;
 mod matching;
 mod places;
 mod statements;
-mod temporaries;
 
 use std::cell::RefCell;
 use std::ops::Deref;
@@ -19,7 +18,6 @@ use ferrosol_source::FileId;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
-pub(crate) use self::temporaries::Reference;
 use crate::instances::Context;
 use crate::routines::{Code, Coder, Place, Spot};
 
@@ -160,7 +158,9 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         let (parameters, results) = variables.split_at(self.total_width(function.parameters));
         let result_ids = (0..function.returns.len()).map(|index| LocalId::new(function.parameters.len() + index));
         // Nothing can read a result without a name, so it needs its zero value only where the body ends without `return`.
-        let is_lazy = |id: &LocalId| body.modifiers.is_empty() && body.locals[*id].syntax.name.is_none();
+        // Exposed code can see that the value was allocated all the same.
+        let is_lazy =
+            |id: &LocalId| !self.is_exposed() && body.modifiers.is_empty() && body.locals[*id].syntax.name.is_none();
         result_ids.clone().filter(|id| !is_lazy(id)).for_each(|id| self.delete(&frame.place(id)));
         let run_body = || {
             lowerer.in_file(function.scope.file).until_return(&body.block, results, || {

@@ -5,7 +5,7 @@ use ferrosol_sema::hir::{Builtin, Callee, Expr, ExprKind, TemporaryId, VariableI
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_source::Span;
 
-use super::copies::Pending;
+use super::copies::{Pending, implicitly_converted};
 use super::{Frame, Lowerer};
 use crate::Symbol;
 use crate::routines::{Place, Spot};
@@ -32,9 +32,7 @@ impl<'a> Lowerer<'_, 'a> {
         let spot = match variable.kind {
             VariableKind::Storage => Spot::Storage { slot: stored().0, shift: stored().1 },
             VariableKind::Transient => Spot::Transient { slot: stored().0, shift: stored().1 },
-            _ if let Some(index) = self.context.resident_index(id) => {
-                Spot::Memory(self.op(Op::HeapStart(32 * index as u32), &[]))
-            }
+            _ if let Some(index) = self.context.resident_index(id) => Spot::Memory(self.heap_address(32 * index)),
             VariableKind::Immutable => Spot::Immutable(self.shared.registry.symbol(Symbol::Immutable(id))),
             VariableKind::Code => {
                 let load = |symbol| {
@@ -83,11 +81,8 @@ impl<'a> Lowerer<'_, 'a> {
     /// The word that selects an element of an array.
     fn index_into(&self, array: Ty<'a>, index: &Expr<'a>) -> Value {
         let stays_dirty = self.shared.options.semantics.storage_indices_stay_dirty && array.is_in_storage();
-        match index.kind {
-            // An implicit conversion has the span of its operand.
-            ExprKind::Convert(narrow) if stays_dirty && narrow.span == index.span && narrow.ty.is_value_type() => {
-                self.word(narrow)
-            }
+        match implicitly_converted(index) {
+            Some(narrow) if stays_dirty && narrow.ty.is_value_type() => self.word(narrow),
             _ => self.word(index),
         }
     }
@@ -112,7 +107,7 @@ impl<'a> Lowerer<'_, 'a> {
             Target::Place(place) => place,
             Target::UncheckedElement { span, ty, array, index } => self.at(span, || self.element(ty, &array, index)),
         };
-        self.assign_to(&place, value.ty(), &words);
+        self.store(&place, value.ty(), &words);
         (place, words)
     }
 
@@ -125,17 +120,12 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn assign_with(&self, target: &Expr<'a>, temporary: TemporaryId, value: &Expr<'a>) -> Values {
         let place = self.place(target);
         self.hold(temporary, self.value_at(&place));
-        self.assign_to(&place, value.ty, &self.expr(value));
+        self.store(&place, value.ty, &self.expr(value));
         self.value_at(&place)
     }
 
     pub(super) fn hold(&self, temporary: TemporaryId, value: Values) {
         self.frame.temporaries.borrow_mut().insert(temporary, value);
-    }
-
-    pub(crate) fn assign_to(&self, place: &Place<'a>, from: Ty<'a>, value: &[Value]) {
-        self.note_assignment(place);
-        self.store(place, from, value);
     }
 
     /// Gives the value of the assignment.

@@ -58,26 +58,20 @@ impl<'a> Lowerer<'_, 'a> {
             }
             StmtKind::Loop { init, condition, step, body } => {
                 init.inspect(|init| self.statement(init));
-                let start = self.start_loop();
                 self.repeat(
                     || condition.map_or(self.value(1), |condition| self.word(condition)),
                     |after, next| Lowerer { loop_targets: Some((after, next)), ..*self }.statement(body),
-                    || {
-                        step.map(|step| self.expr(step));
-                        self.end_round(start);
-                    },
+                    || _ = step.map(|step| self.expr(step)),
                 );
                 init.inspect(|init| self.end_declaration(init));
             }
             StmtKind::DoWhile { body, condition } => {
-                let start = self.start_loop();
                 let (next, after, header) = (self.new_block(), self.new_block(), self.builder().enter_loop());
                 Lowerer { loop_targets: Some((after, next)), ..*self }.statement(body);
                 self.builder().fall_into(next);
                 let again = self.new_block();
                 self.branch_on(condition, again, after);
                 self.builder().enter(again);
-                self.end_round(start);
                 jump(Some(header));
                 self.builder().enter(after);
             }
@@ -94,18 +88,13 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Try { call, clauses } => self.try_call(call, clauses),
             StmtKind::Match { values, arms } => self.match_statement(values, arms),
             StmtKind::Assembly(assembly) => self.assembly(assembly),
-            StmtKind::Placeholder => {
-                // The body may set its results.
-                self.references.borrow_mut().push(super::Reference::Escaped);
-                self.placeholder.expect("`_` stands in a modifier")()
-            }
+            StmtKind::Placeholder => self.placeholder.expect("`_` stands in a modifier")(),
         }
     }
 
     /// A variable that is being declared. It holds nothing from an earlier round of a loop.
     pub(super) fn declared(&self, id: LocalId) -> Place<'a> {
         let place = self.frame.place(id);
-        self.note_declaration(&place);
         if let Spot::Local(variables, Some(_)) = &place.spot {
             variables.iter().for_each(|&variable| self.set(variable, 0));
         }
@@ -125,7 +114,11 @@ impl<'a> Lowerer<'_, 'a> {
         let type_of = |index: usize| self.as_encoded(arguments.values[index].ty, self.coder);
         let topic = |index: usize, value: &[Value]| {
             let ty = type_of(index);
-            if ty.is_value_type() { self.as_word(ty, value) } else { self.hash(ty, value) }
+            match ty.is_value_type() {
+                true => self.as_word(ty, value),
+                false if self.is_exposed() => self.hash_encoding(ty, value),
+                false => self.hash(ty, value),
+            }
         };
         let (topics, values): (Values, _) = match self.shared.options.semantics.order {
             Order::AsWritten => {

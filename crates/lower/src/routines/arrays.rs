@@ -23,7 +23,7 @@ impl<'a> Code<'_, 'a> {
             (TyKind::FixedBytes(size), _) => self.value(size),
             (TyKind::Array { length: Some(length), .. }, _) => self.value(length),
             (_, Some(Location::Calldata | Location::Code { .. } | Location::Slice)) => array[1],
-            (_, Some(Location::Memory)) if self.memory_is_typed() => {
+            (_, Some(Location::Memory)) if !self.is_exposed() => {
                 self.op(Op::Within(IntType { signed: false, bits: 64 }), &[self.mload(array[0])])
             }
             (_, Some(Location::Memory)) => self.mload(array[0]),

@@ -5,8 +5,8 @@ use ferrosol_sema::ty::Ty;
 use ferrosol_source::Span;
 use smallvec::smallvec;
 
-use super::encode::ERROR_SELECTOR;
-use super::{Code, Coder, Encoding, Layout, Routine, ZERO_SLOT};
+use super::encode::{ERROR_SELECTOR, Purpose};
+use super::{Code, Coder, Encoding, Layout, Routine};
 use crate::Symbol;
 
 /// What a call costs its caller before EIP-150, and what it costs on top of that to send Ether and to create an account.
@@ -40,14 +40,42 @@ pub(crate) struct Wrapper<'a> {
     pub returns: &'a [Ty<'a>],
     pub coder: Coder,
     pub in_library: bool,
+    pub pins_heap: bool,
     pub refuses_value: bool,
     /// A library's function that can change state runs only by `DELEGATECALL`.
     pub refuses_direct_call: bool,
 }
 
+/// What stands between the dispatcher and `receive` or `fallback`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Unnamed {
+    pub function: FuncId,
+    /// Whether it takes the calldata and gives the bytes to return.
+    pub takes_calldata: bool,
+    pub pins_heap: bool,
+    pub refuses_value: bool,
+}
+
 impl<'a> Code<'_, 'a> {
-    pub(crate) fn start_heap(&self, reserved: usize) {
-        self.mstore(Op::FREE_POINTER, self.op(Op::HeapStart(reserved as u32), &[]));
+    /// Starts a call of the contract. If that `pins_heap`, it has no room for spill slots.
+    pub(crate) fn start_heap(&self, pins_heap: bool) {
+        self.builder().function.attributes.unsafe_memory = pins_heap;
+        let start = if pins_heap { self.value(Op::HEAP_BASE) } else { self.op(Op::HeapStart(0), &[]) };
+        self.mstore(Op::FREE_POINTER, start);
+    }
+
+    /// Runs `receive` or `fallback`, and ends the call.
+    pub(crate) fn run_unnamed(&self, unnamed: &Unnamed) {
+        self.start_heap(unnamed.pins_heap);
+        if unnamed.refuses_value {
+            self.refuse_value();
+        }
+        if !unnamed.takes_calldata {
+            self.call(unnamed.function, &[], 0);
+            return self.effect(Opcode::Stop, &[]);
+        }
+        let output = self.call(unnamed.function, &[self.value(0), self.calldatasize()], 1)[0];
+        self.exit(self.add(output, 32), self.mload(output));
     }
 
     pub(crate) fn refuse_value(&self) {
@@ -56,7 +84,7 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn wrapper(&self, wrapper: &Wrapper<'a>) {
         self.builder().function.attributes.is_entry_point = true;
-        self.start_heap(0);
+        self.start_heap(wrapper.pins_heap);
         if wrapper.refuses_value {
             self.refuse_value();
         }
@@ -132,7 +160,7 @@ impl<'a> Code<'_, 'a> {
         let (address, [gas, value]) =
             (take(true).expect("a call has an address"), [take(message.has_gas), take(message.has_value)]);
         let (returns, has_return_data) = (&message.returns[..], self.has(Opcode::ReturnDataSize));
-        let input = self.encode_briefly(&message.arguments, operands, false);
+        let input = self.encode_briefly(&message.arguments, operands, Purpose::Operand);
         // An account without code returns nothing, which the decoder refuses if anything is expected.
         if returns.is_empty() || !has_return_data || self.gives_reasons() {
             self.reject_if(
@@ -141,9 +169,13 @@ impl<'a> Code<'_, 'a> {
             );
         }
         let is_plain = returns.iter().all(|ty| ty.is_value_type());
-        let size = if is_plain || !has_return_data { self.heads_size(returns) } else { U256::ZERO };
-        let output =
-            if is_plain && size <= U256::from(64) || size.is_zero() { self.value(0) } else { self.free_pointer() };
+        let size = match self.is_exposed() {
+            true => self.exposed_output_size(returns),
+            false if is_plain || !has_return_data => self.heads_size(returns),
+            false => U256::ZERO,
+        };
+        let fits_scratch = is_plain && size <= U256::from(64) && !self.is_exposed();
+        let output = if fits_scratch || size.is_zero() { self.value(0) } else { self.free_pointer() };
         let output_area = (output, self.value(size));
         // Where the price of a new account matters, the target has just been found to have code.
         let gas = gas.unwrap_or_else(|| self.all_gas(message.has_value, false, output_area));
@@ -151,6 +183,9 @@ impl<'a> Code<'_, 'a> {
 
         let coder = message.coder.in_memory();
         let decode = || {
+            if self.is_exposed() {
+                return self.decode_exposed_output(message, size);
+            }
             if is_plain {
                 if has_return_data {
                     self.reject_if(self.lt(self.returndatasize(), size), coder.too_short());
@@ -192,23 +227,23 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn log(&self, data: &Encoding<'a>, topics: &[Value], words: &[Value]) {
         const LOGS: [Opcode; 5] = [Opcode::Log0, Opcode::Log1, Opcode::Log2, Opcode::Log3, Opcode::Log4];
-        let (start, length) = self.encode_briefly(data, words, false);
+        let (start, length) = self.encode_briefly(data, words, Purpose::Operand);
         self.effect(LOGS[topics.len()], &[&[start, length], topics].concat());
     }
 
-    /// Bytes where they lie in memory, or else in a copy that is used at once.
-    pub(crate) fn bytes_in_memory(&self, ty: Ty<'a>, value: &[Value]) -> (Value, Value) {
-        if ty.location() == Some(ferrosol_sema::ty::Location::Memory) {
+    /// Bytes in a copy that is used at once. Unless they are `always_copied`, those in memory stay where they lie.
+    pub(crate) fn bytes_in_memory(&self, ty: Ty<'a>, value: &[Value], always_copied: bool) -> (Value, Value) {
+        if ty.location() == Some(ferrosol_sema::ty::Location::Memory) && !always_copied {
             return (self.add(value[0], 32), self.mload(value[0]));
         }
         let (encoding, words) = self.encoding(Layout::Packed, None, [(ty, value)]);
-        self.encode_briefly(&encoding, &words, false)
+        self.encode_briefly(&encoding, &words, Purpose::Operand)
     }
 
     pub(super) fn return_data(&self) -> Value {
         let length = self.returndatasize();
         let copy = || smallvec![self.bytes_from(length, |to| self.returndatacopy(to, 0, length))];
-        self.choose(length, 1, copy, || smallvec![self.value(ZERO_SLOT)])[0]
+        self.choose(length, 1, copy, || smallvec![self.value(Op::ZERO_SLOT)])[0]
     }
 
     /// Whether the return data has at least `length` bytes, the first four being `selector`. Leaves them at address zero.
@@ -241,24 +276,39 @@ impl<'a> Code<'_, 'a> {
         reason
     }
 
-    /// Runs a precompiled contract that gives one word.
-    pub(crate) fn precompile(&self, address: u8, input: (Value, Value)) -> Value {
-        self.pass_on_failure(self.raw_call(
-            Opcode::StaticCall,
-            self.value(address),
-            [None; 2],
-            input,
-            (self.value(0), self.value(32)),
-        ));
-        self.mload(0)
+    /// Runs a precompiled contract that gives one word, by way of the word at `output`.
+    fn precompile(&self, address: u8, input: (Value, Value), output: Value) -> Value {
+        let output_area = (output, self.value(32));
+        self.pass_on_failure(self.raw_call(Opcode::StaticCall, self.value(address), [None; 2], input, output_area));
+        self.mload(output)
+    }
+
+    fn precompiled_hash(&self, address: u8, input: (Value, Value)) -> Value {
+        let output = if self.follows(|habits| habits.precompiles_use_heap) { input.0 } else { self.value(0) };
+        self.precompile(address, input, output)
+    }
+
+    pub(crate) fn sha256(&self, input: (Value, Value), coder: Coder) -> Value {
+        let hash = self.precompiled_hash(2, input);
+        if self.follows(|habits| habits.precompiles_use_heap) && !coder.lax {
+            self.allocate(32);
+        }
+        hash
+    }
+
+    pub(crate) fn ripemd160(&self, input: (Value, Value)) -> Value {
+        self.shl(96, self.precompiled_hash(3, input))
     }
 
     pub(super) fn recover(&self, words: &[Value]) -> Value {
+        let output = if self.follows(|habits| habits.precompiles_use_heap) { self.allocate(32) } else { self.value(0) };
         let start = self.free_pointer();
-        words.iter().enumerate().for_each(|(index, &word)| self.mstore(self.add(start, 32 * index), word));
+        for (index, &word) in words.iter().enumerate() {
+            self.mstore(self.add(start, 32 * index), word);
+        }
         // A bad signature gives no output.
-        self.mstore(0, 0);
-        self.precompile(1, (start, self.value(128)))
+        self.mstore(output, 0);
+        self.precompile(1, (start, self.value(128)), output)
     }
 
     pub(super) fn dispatch(&self, targets: &[(usize, FuncId)], operands: &[Value], result_count: usize) -> Values {

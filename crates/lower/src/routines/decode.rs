@@ -225,7 +225,7 @@ impl<'a> Code<'_, 'a> {
         // An enum is checked wherever it is read, so it may be dirty in any memory.
         let may_be_dirty = coder.lax
             && element.is_value_type()
-            && (!self.memory_is_typed() || matches!(self.scalar(element), Scalar::Enum { .. }));
+            && (self.is_exposed() || matches!(self.scalar(element), Scalar::Enum { .. }));
         if ty.is_byte_string() || self.fills_word(element) || may_be_dirty {
             self.copy_bytes(first, coder.from, data, size);
             if ty.is_byte_string() {
@@ -251,11 +251,15 @@ impl<'a> Code<'_, 'a> {
         let coder = Coder { lax: is_unchecked && holds_values, ..Coder::CALLDATA };
         // An unchecked copy reads zeros past the end, where a negative offset can lead.
         let end = if is_unchecked { self.value(U256::MAX) } else { self.calldatasize() };
-        match *value {
+        let copy = match *value {
             [data, length] => self.run1(Routine::DecodeElements(ty, coder), &[data, length, end]),
             _ if is_unchecked => self.run1(Routine::DecodeStatic(ty, coder), value),
             _ => self.run1(Routine::DecodeObject(ty, coder), &[value[0], end]),
+        };
+        if holds_values && self.follows(|habits| habits.pads_calldata_arrays) {
+            self.mstore(self.free_pointer(), 0);
         }
+        copy
     }
 
     /// Fails as a copy to memory would, of bytes in calldata that are used without one.

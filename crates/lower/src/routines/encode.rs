@@ -1,5 +1,5 @@
 //! ABI encoding, standard and packed. Data is read where it lies, and written past the free pointer
-//! without being allocated, unless it must outlive its use.
+//! without being allocated, unless it must outlive its use. Bounded code may use cheaper places still.
 
 use ferrosol_ir::{Op, Opcode, U256, Value, Values};
 use ferrosol_sema::left_aligned;
@@ -7,7 +7,7 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 
 use super::arrays::element_of;
 use super::words::Scalar;
-use super::{Code, Coder, HEAP_BASE, Place, Routine, Spot};
+use super::{Code, Coder, Place, Routine, Spot};
 
 /// The selector of `Error(string)`.
 pub(crate) const ERROR_SELECTOR: u32 = 0x08c3_79a0;
@@ -21,6 +21,15 @@ pub(crate) enum Layout {
     Packed,
     /// Like `Packed`, but padded to words, as within an array or an indexed struct.
     InPlace,
+}
+
+/// What is done with an encoding that is not allocated. When the call ends with it, all memory is free.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// It is hashed, logged or sent, and the call goes on.
+    Operand,
+    Return,
+    Revert,
 }
 
 /// One thing to encode, with as little said of it as its code needs.
@@ -49,6 +58,18 @@ pub(crate) struct Encoding<'a> {
 const WORD: Part = Part::Word { bytes: 32 };
 
 impl Encoding<'_> {
+    /// The bytes of the selector and of the parts that are values.
+    pub(crate) fn min_length(&self) -> usize {
+        let values =
+            self.parts.iter().map(|part| if let Part::Word { bytes } = part { usize::from(*bytes) } else { 0 });
+        4 * usize::from(self.has_selector) + values.sum::<usize>()
+    }
+
+    /// Whether a part may lie in memory. Only one in calldata is known not to.
+    pub(super) fn reads_memory(&self) -> bool {
+        self.parts.iter().any(|part| matches!(part, Part::Object(ty) if ty.location() != Some(Location::Calldata)))
+    }
+
     /// The number of words, if there is nothing else.
     fn plain_words(&self) -> Option<usize> {
         self.parts.iter().all(|&part| part == WORD).then_some(self.parts.len() + usize::from(self.has_selector))
@@ -237,50 +258,56 @@ impl<'a> Code<'_, 'a> {
         let inner = if layout == Layout::Standard { layout } else { Layout::InPlace };
         let has_length = layout == Layout::Standard && !matches!(part, Part::Object(ty) if !ty.is_dynamically_sized());
         let data = if has_length { self.add(to, 32) } else { to };
-        let padded = |length: Value| {
-            (length, self.add(data, if layout == Layout::Packed { length } else { self.round_up(length) }))
+        // The length is written first, as solc does. That matters where assembly has made the source overlap.
+        let write_length = |length: Value| {
+            if has_length {
+                self.mstore(to, length);
+            }
+            length
         };
-        let (length, end) = match part {
+        let end_of_bytes =
+            |length: Value| self.add(data, if layout == Layout::Packed { length } else { self.round_up(length) });
+        let ty = match part {
             Part::Word { .. } | Part::ShortText => {
+                write_length(value[0]);
                 self.mstore(data, value[1]);
-                (value[0], self.add(data, 32))
+                return self.add(data, 32);
             }
             Part::Text(bytes) => {
+                let length = write_length(self.value(bytes.len()));
                 self.write_literal(data, bytes);
-                padded(self.value(bytes.len()))
+                return end_of_bytes(length);
             }
             Part::Zero(ty) => return self.encode_zero(ty, inner, to),
-            Part::Object(ty) => match *ty {
-                TyKind::Data(_) => return self.encode_variant(ty, inner, to, value),
-                TyKind::Struct(id, Location::Memory)
-                    if self.has(Opcode::MCopy) && self.field_types(id).all(|field| self.is_clean_in_memory(field)) =>
-                {
-                    self.copy_bytes(to, Location::Memory, value[0], self.value(self.inline_size(ty)));
-                    return self.add(to, self.inline_size(ty));
-                }
-                TyKind::Struct(id, location) => {
-                    let parts = self.fields(id, location, value[0]).map(|field| self.part_at(inner, &field));
-                    return self.encode_parts(inner, self.inline_size(ty), parts, to);
-                }
-                TyKind::Bytes(Location::Storage { .. }) => padded(self.run1(Routine::BytesLoad, &[value[0], data])),
-                TyKind::Bytes(location) => {
-                    let length = self.length(ty, value);
-                    self.copy_bytes(data, location, self.first_element(ty, value[0]), length);
-                    if layout != Layout::Packed {
-                        self.mstore(self.add(data, length), 0);
-                    }
-                    padded(length)
-                }
-                _ => {
-                    let length = self.length(ty, value);
-                    (length, self.encode_elements(ty, inner, value[0], length, data))
-                }
-            },
+            Part::Object(ty) => ty,
         };
-        if has_length {
-            self.mstore(to, length);
+        match *ty {
+            TyKind::Data(_) => self.encode_variant(ty, inner, to, value),
+            TyKind::Struct(id, Location::Memory)
+                if self.has(Opcode::MCopy)
+                    && !self.is_exposed()
+                    && self.field_types(id).all(|field| self.is_clean_in_memory(field)) =>
+            {
+                self.copy_bytes(to, Location::Memory, value[0], self.value(self.inline_size(ty)));
+                self.add(to, self.inline_size(ty))
+            }
+            TyKind::Struct(id, location) => {
+                let parts = self.fields(id, location, value[0]).map(|field| self.part_at(inner, &field));
+                self.encode_parts(inner, self.inline_size(ty), parts, to)
+            }
+            TyKind::Bytes(Location::Storage { .. }) => {
+                end_of_bytes(write_length(self.run1(Routine::BytesLoad, &[value[0], data])))
+            }
+            TyKind::Bytes(location) => {
+                let length = write_length(self.length(ty, value));
+                self.copy_bytes(data, location, self.first_element(ty, value[0]), length);
+                if layout != Layout::Packed || self.is_exposed() {
+                    self.mstore(self.add(data, length), 0);
+                }
+                end_of_bytes(length)
+            }
+            _ => self.encode_elements(ty, inner, value[0], write_length(self.length(ty, value)), data),
         }
-        end
     }
 
     /// The tag and the fields of all variants, of which only those of its own are not zero.
@@ -344,7 +371,7 @@ impl<'a> Code<'_, 'a> {
 
     fn is_clean_in_memory(&self, ty: Ty<'a>) -> bool {
         self.fills_word(ty)
-            || self.memory_is_typed() && ty.is_value_type() && !matches!(self.scalar(ty), Scalar::Enum { .. })
+            || !self.is_exposed() && ty.is_value_type() && !matches!(self.scalar(ty), Scalar::Enum { .. })
     }
 
     /// Whether the elements of an array need no check and no cleaning.
@@ -359,7 +386,7 @@ impl<'a> Code<'_, 'a> {
     /// The one dynamic array of an encoding, if it lies in memory as the ABI wants it.
     pub(super) fn returnable_in_place(&self, encoding: &Encoding<'a>) -> Option<Ty<'a>> {
         let [Part::Object(ty)] = encoding.parts[..] else { return None };
-        let is_array = self.memory_is_typed() && ty.location() == Some(Location::Memory) && ty.is_dynamically_sized();
+        let is_array = !self.is_exposed() && ty.location() == Some(Location::Memory) && ty.is_dynamically_sized();
         (is_array && (ty.is_byte_string() || self.is_its_own_encoding(ty))).then_some(ty)
     }
 
@@ -382,7 +409,11 @@ impl<'a> Code<'_, 'a> {
             if location == Location::Calldata && ty.is_dynamically_sized() {
                 self.reject_if(self.shr(251, length), "ABI encoding: array data too long");
             }
-            self.copy_bytes(start, location, self.first_element(ty, array), size);
+            if location == Location::Memory && self.is_exposed() {
+                self.copy_elements_forward(start, self.first_element(ty, array), size);
+            } else {
+                self.copy_bytes(start, location, self.first_element(ty, array), size);
+            }
             return self.add(start, size);
         }
         let (head, tail) = (self.declare(start), self.declare(self.add(start, size)));
@@ -402,19 +433,34 @@ impl<'a> Code<'_, 'a> {
     pub(super) fn encode_to_bytes(&self, encoding: &Encoding<'a>, words: &[Value]) -> Value {
         let start = self.free_pointer();
         let data = self.add(start, 32);
-        self.claim_bytes(start, self.sub(self.encode(encoding, words, data), data))
+        let end =
+            if encoding.has_selector && encoding.parts.is_empty() && self.follows(|habits| habits.merges_selectors) {
+                self.merge_selector(data, words[0]);
+                self.add(data, 4)
+            } else {
+                self.encode(encoding, words, data)
+            };
+        let length = self.sub(end, data);
+        self.claim_bytes(start, length, self.room_for_data(length))
     }
 
-    /// The start and length of an encoding that is used at once. If the call `ends` with that, all memory is free.
-    pub(super) fn encode_briefly(&self, encoding: &Encoding<'a>, words: &[Value], ends: bool) -> (Value, Value) {
-        let reads_memory = encoding
-            .parts
-            .iter()
-            .any(|part| matches!(part, Part::Object(ty) if ty.location() != Some(Location::Calldata)));
-        // Assembly that uses any address may come upon the encoding later, so it is left where solc leaves it.
-        let may_use_scratch = ends || !self.discipline.is_unknown;
-        let fits_scratch = may_use_scratch && encoding.plain_words().is_some_and(|count| count <= SCRATCH_WORDS);
-        if !(ends && !reads_memory || fits_scratch) {
+    /// The Keccak hash of the packed encoding of a value.
+    pub(crate) fn hash_encoding(&self, ty: Ty<'a>, value: &[Value]) -> Value {
+        let (encoding, words) = self.encoding(Layout::Packed, None, [(ty, value)]);
+        self.run1(Routine::Hash(encoding), &words)
+    }
+
+    /// The start and length of an encoding that is used at once.
+    pub(super) fn encode_briefly(&self, encoding: &Encoding<'a>, words: &[Value], purpose: Purpose) -> (Value, Value) {
+        let fits_scratch = encoding.plain_words().is_some_and(|count| count <= SCRATCH_WORDS);
+        let may_lie_low = match purpose {
+            // Nothing can see where the data of a revert has lain.
+            Purpose::Revert => !encoding.reads_memory(),
+            _ if self.is_exposed() => false,
+            Purpose::Return => !encoding.reads_memory(),
+            Purpose::Operand => fits_scratch,
+        };
+        if !may_lie_low {
             let start = self.free_pointer();
             return (start, self.sub(self.encode(encoding, words, start), start));
         }
@@ -426,7 +472,7 @@ impl<'a> Code<'_, 'a> {
         });
         let is_small = fixed_words
             .sum::<Option<u32>>()
-            .is_some_and(|count| 32 * (count + u32::from(encoding.has_selector)) <= HEAP_BASE);
+            .is_some_and(|count| 32 * (count + u32::from(encoding.has_selector)) <= Op::HEAP_BASE);
         let start = if is_small { self.value(0) } else { self.op(Op::HeapStart(0), &[]) };
         let (true, [selector, rest @ ..]) = (encoding.has_selector, words) else {
             return (start, self.sub(self.encode(encoding, words, start), start));

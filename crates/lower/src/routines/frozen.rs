@@ -10,8 +10,7 @@ use ferrosol_target::word::low_mask;
 use smallvec::smallvec;
 
 use super::arrays::element_of;
-use super::{Code, Coder, Place, Routine, Spot};
-use crate::footprint::Discipline;
+use super::{Code, Coder, MemoryMode, Place, Routine, Spot};
 
 pub(super) const IN_CODE: Location = Location::Code { pointer: true };
 const NUMBER_BITS: usize = 32;
@@ -53,7 +52,7 @@ impl<'a> Code<'_, 'a> {
 
     /// A value of type `ty` that the compiler has computed.
     pub(crate) fn thaw(&self, ty: Ty<'a>, bytes: &'a [u8], length: u32) -> Values {
-        let code = Code { discipline: Discipline { code_is_in_memory: false, ..self.discipline }, ..*self };
+        let code = self.with_memory(MemoryMode { code_is_in_memory: false, ..self.memory });
         let (start, from) = (
             self.op(Op::DataOffset(Data::Blob(self.shared.registry.blob(bytes))), &[]),
             self.declarations.types.with_location(ty, IN_CODE),
@@ -63,7 +62,7 @@ impl<'a> Code<'_, 'a> {
         } else {
             code.load_frozen(from, start)
         };
-        if ty.is_in_code() && self.discipline.code_is_in_memory {
+        if ty.is_in_code() && self.memory.code_is_in_memory {
             return self.of_word(ty, code.convert(&value, from, self.in_memory(ty))[0]);
         }
         code.convert(&value, from, ty)

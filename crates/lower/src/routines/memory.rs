@@ -1,5 +1,7 @@
 //! Objects in memory, in solc's layout: a word for each field or element, after the length of a
 //! dynamic array. Memory past the free pointer may hold anything, so what must be zero is cleared.
+//!
+//! Bounded code allocates with operations that the optimizer may remove. Exposed code loads and stores the pointer.
 
 use ferrosol_ir::{Data, Failure, Op, Opcode, Operand, U256, Value, Values};
 use ferrosol_sema::left_aligned;
@@ -7,24 +9,33 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::arrays::element_of;
-use super::{Code, Coder, Routine, ZERO_SLOT};
+use super::{Code, Coder, Routine};
 
 /// A longer literal is copied from the code's data, and not built from pushes.
 const MOST_PUSHED_BYTES: usize = 96;
 
 impl<'a> Code<'_, 'a> {
+    /// An address at the start of the heap. Exposed code needs one only during construction, when its heap is pinned.
+    pub(crate) fn heap_address(&self, offset: usize) -> Value {
+        if self.is_exposed() {
+            return self.add(Op::HEAP_BASE, offset);
+        }
+        self.op(Op::HeapStart(offset as u32), &[])
+    }
+
     pub(crate) fn free_pointer(&self) -> Value {
-        self.op(Op::FreePointer, &[])
+        if self.is_exposed() { self.mload(Op::FREE_POINTER) } else { self.op(Op::FreePointer, &[]) }
     }
 
     pub(crate) fn allocate(&self, size: impl Operand) -> Value {
-        self.op(Op::Alloc, &[self.value(size)])
+        let size = self.value(size);
+        if self.is_exposed() { self.run1(Routine::Allocate, &[size]) } else { self.op(Op::Alloc, &[size]) }
     }
 
-    /// Room for a struct or a static array. Unless assembly could find it by its address, it may not need memory at all.
+    /// Room for a struct or a static array. In bounded code it may not need memory at all.
     pub(crate) fn allocate_object(&self, words: usize) -> Value {
         match u32::try_from(words) {
-            Ok(words) if !self.discipline.keeps_places => self.op(Op::Object(words), &[]),
+            Ok(words) if !self.is_exposed() => self.op(Op::Object(words), &[]),
             _ => self.allocate(self.shl(5, words)),
         }
     }
@@ -73,7 +84,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(super) fn fill_with_zeros(&self, start: Value, size: Value) {
-        match self.as_constant(size).filter(|&size| size <= U256::from(64)) {
+        match self.as_constant(size).filter(|&size| size <= U256::from(64) && size.trailing_zeros() >= 5) {
             Some(size) => {
                 (0..size.to::<usize>()).step_by(32).for_each(|offset| self.mstore(self.add(start, offset), 0))
             }
@@ -84,7 +95,7 @@ impl<'a> Code<'_, 'a> {
     /// What a variable holds before it is assigned.
     pub(crate) fn zero_value(&self, ty: Ty<'a>) -> Values {
         match ty.location() {
-            Some(Location::Memory) if ty.is_dynamically_sized() => smallvec![self.value(ZERO_SLOT)],
+            Some(Location::Memory) if ty.is_dynamically_sized() => smallvec![self.value(Op::ZERO_SLOT)],
             Some(Location::Memory) => self.run(Routine::ZeroObject(self.canonical(ty)), &[], 1),
             Some(Location::Calldata) => {
                 std::iter::once(self.calldatasize()).chain(self.zeros(self.width(ty) - 1)).collect()
@@ -110,7 +121,9 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn new_array(&self, ty: Ty<'a>, length: Value) -> Value {
         let array = self.allocate_checked(ty, length, self.shared.options.semantics.huge_allocation_panics);
-        if element_of(ty).is_value_type() {
+        if ty.is_byte_string() && self.follows(|habits| habits.leaves_bytes_unpadded) {
+            self.fill_with_zeros(self.first_element(ty, array), length);
+        } else if element_of(ty).is_value_type() {
             self.fill_with_zeros(self.first_element(ty, array), self.content_size(ty, length));
         } else {
             self.each_element(ty, array, length, |element| self.delete(&element));
@@ -135,7 +148,11 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn long_string(&self, bytes: &'a [u8]) -> Value {
         let string = self.allocate_array(Ty::BYTES_MEMORY, self.value(bytes.len()));
-        self.write_literal(self.add(string, 32), bytes);
+        if self.follows(|habits| habits.leaves_bytes_unpadded) {
+            self.copy_literal(self.add(string, 32), bytes);
+        } else {
+            self.write_literal(self.add(string, 32), bytes);
+        }
         string
     }
 
@@ -150,6 +167,10 @@ impl<'a> Code<'_, 'a> {
         if !bytes.len().is_multiple_of(32) {
             self.mstore(self.add(to, bytes.len() / 32 * 32), 0);
         }
+        self.copy_literal(to, bytes);
+    }
+
+    fn copy_literal(&self, to: Value, bytes: &'a [u8]) {
         self.codecopy(to, self.op(Op::DataOffset(Data::Blob(self.shared.registry.blob(bytes))), &[]), bytes.len());
     }
 
@@ -160,10 +181,11 @@ impl<'a> Code<'_, 'a> {
         bytes
     }
 
-    /// Makes `bytes` of what has been written, past the free pointer, from a word after `start` up to `end`.
-    pub(super) fn claim_bytes(&self, start: Value, length: Value) -> Value {
+    /// Makes `bytes` of what has been written from a word after `start` on, which is the free memory pointer.
+    /// The content takes `room` bytes.
+    pub(super) fn claim_bytes(&self, start: Value, length: Value, room: Value) -> Value {
         self.mstore(start, length);
-        self.allocate(self.add(self.round_up(length), 32));
+        self.allocate(self.add(room, 32));
         start
     }
 
@@ -197,7 +219,13 @@ impl<'a> Code<'_, 'a> {
             }
             _ => {
                 let start = self.free_pointer();
-                self.claim_bytes(start, self.run1(Routine::BytesLoad, &[position, self.add(start, 32)]))
+                let load = || smallvec![self.run1(Routine::BytesLoad, &[position, self.add(start, 32)])];
+                let length = if self.follows(|habits| habits.skips_empty_bytes) {
+                    self.choose(self.length(ty, reference), 1, load, || self.zeros(1))[0]
+                } else {
+                    load()[0]
+                };
+                self.claim_bytes(start, length, self.round_up(length))
             }
         }
     }

@@ -9,6 +9,7 @@ mod arrays;
 mod calls;
 mod decode;
 mod encode;
+mod exposed;
 mod frozen;
 mod memory;
 mod overlap;
@@ -21,30 +22,41 @@ mod words;
 
 use std::ops::Deref;
 
-pub(crate) use calls::{Message, Wrapper};
+pub(crate) use calls::{Message, Unnamed, Wrapper};
 pub(crate) use decode::Coder;
 use decode::TailReasons;
+use encode::Purpose;
 pub(crate) use encode::{ERROR_SELECTOR, Encoding, Layout, Part};
-use ferrosol_ir::{Failure, FuncId, Function, IntType, Opcode, Value, Values};
+use ferrosol_ir::{Failure, FuncId, Function, IntType, MemoryModel, Opcode, Value, Values};
 use ferrosol_sema::hir::Declarations;
-use ferrosol_sema::ty::{Location, Ty};
+use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_source::Span;
 pub(crate) use places::{Place, Spot};
 use smallvec::smallvec;
 
 use crate::emitter::Emitter;
-use crate::footprint::Discipline;
 use crate::{RevertStrings, Shared};
 
-/// Where the heap starts if nothing is spilled.
-pub(crate) const HEAP_BASE: u32 = 0x80;
-/// The address of a word that is always zero, which stands for any empty array.
-const ZERO_SLOT: u32 = 0x60;
+/// How a function uses memory. It is part of the key of every instance and routine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MemoryMode {
+    pub model: MemoryModel,
+    /// Whether what is declared `code` lies in memory, as it does during construction.
+    pub code_is_in_memory: bool,
+}
+
+/// Whether a value of the type may hold an address in memory.
+pub(crate) fn refers_to_memory(ty: Ty) -> bool {
+    matches!(*ty, TyKind::Data(_) | TyKind::Pointer(_))
+        || matches!(ty.location(), Some(Location::Memory | Location::Slice | Location::Code { .. }))
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Routine<'a> {
     /// `(base, exponent) -> power`, checked.
     Power(IntType),
+    /// `(size) -> start`, in exposed code.
+    Allocate,
     /// `(to, from, length)`, by whole words.
     CopyMemory,
     /// `() -> object`.
@@ -127,6 +139,7 @@ pub(crate) enum Routine<'a> {
         arity: (usize, usize),
     },
     Wrapper(Wrapper<'a>),
+    Unnamed(Unnamed),
 }
 
 /// An emitter that knows Solidity's types.
@@ -135,7 +148,7 @@ pub(crate) struct Code<'c, 'a> {
     emitter: &'c Emitter,
     pub shared: &'c Shared<'c, 'a>,
     pub declarations: &'c Declarations<'a>,
-    pub discipline: Discipline,
+    pub memory: MemoryMode,
 }
 
 impl Deref for Code<'_, '_> {
@@ -149,14 +162,15 @@ impl Deref for Code<'_, '_> {
 /// Builds a function whose body `emit` gives, from its parameters to its results.
 pub(crate) fn build<'a>(
     shared: &Shared<'_, 'a>,
-    discipline: Discipline,
+    memory: MemoryMode,
     (name, span): (&str, Span),
     (parameter_count, result_count): (usize, usize),
     emit: impl FnOnce(Code<'_, 'a>, &[Value]) -> Values,
 ) -> Function {
     let (emitter, parameters) = Emitter::new(name, span, parameter_count, result_count);
+    emitter.builder().function.attributes.memory = memory.model;
     let results =
-        emit(Code { emitter: &emitter, shared, declarations: &shared.program.declarations, discipline }, &parameters);
+        emit(Code { emitter: &emitter, shared, declarations: &shared.program.declarations, memory }, &parameters);
     emitter.builder().ret(&results);
     emitter.finish()
 }
@@ -167,21 +181,33 @@ impl<'a> Code<'_, 'a> {
         Code { emitter, ..*self }
     }
 
+    /// The same, with another use of memory.
+    pub(crate) fn with_memory(&self, memory: MemoryMode) -> Self {
+        Code { memory, ..*self }
+    }
+
     pub(crate) fn run(&self, routine: Routine<'a>, args: &[Value], result_count: usize) -> Values {
-        let id = self.shared.registry.routine(&routine, self.discipline, || {
+        // One form of such a routine serves every model, and assumes nothing.
+        let model = if routine.ignores_memory() { MemoryModel::Exposed } else { self.memory.model };
+        let memory = MemoryMode { model, ..self.memory };
+        let id = self.shared.registry.routine(&routine, memory, || {
             let (name, span) = if let Routine::Wrapper(wrapper) = &routine {
                 (wrapper.name, wrapper.span)
             } else {
                 (routine.name(), Span::NONE)
             };
-            build(self.shared, self.discipline, (name, span), (args.len(), result_count), |code, args| {
+            build(self.shared, memory, (name, span), (args.len(), result_count), |code, args| {
                 code.body_of(&routine, args)
             })
         });
         let results = self.call(id, args, result_count);
         if matches!(
             routine,
-            Routine::Revert(_) | Routine::RevertWithReason(_) | Routine::Return(_) | Routine::Wrapper(_)
+            Routine::Revert(_)
+                | Routine::RevertWithReason(_)
+                | Routine::Return(_)
+                | Routine::Wrapper(_)
+                | Routine::Unnamed(_)
         ) {
             self.builder().unreachable();
         }
@@ -198,6 +224,7 @@ impl<'a> Code<'_, 'a> {
         let none = |()| Values::new();
         match *routine {
             Routine::Power(ty) => one(self.power_by_squaring(ty, args[0], args[1])),
+            Routine::Allocate => one(self.allocate_exposed(args[0])),
             Routine::CopyMemory => none(self.copy_words(args[0], args[1], args[2])),
             Routine::ZeroObject(ty) => one(self.zero_object(ty)),
             Routine::NewArray(ty) => one(self.new_array(ty, args[0])),
@@ -226,23 +253,23 @@ impl<'a> Code<'_, 'a> {
             Routine::Arguments(ref types, coder) => self.decode_tuple(types, coder, self.value(4), self.calldatasize()),
             Routine::Encode(ref encoding) => one(self.encode_to_bytes(encoding, args)),
             Routine::Hash(ref encoding) => {
-                let (start, length) = self.encode_briefly(encoding, args, false);
+                let (start, length) = self.encode_briefly(encoding, args, Purpose::Operand);
                 one(self.keccak256(start, length))
             }
             Routine::Return(ref encoding) if let Some(ty) = self.returnable_in_place(encoding) => {
                 none(self.return_in_place(ty, args[0]))
             }
-            Routine::Revert(ref encoding) | Routine::Return(ref encoding) => {
-                let (start, length) = self.encode_briefly(encoding, args, true);
-                none(if let Routine::Revert(_) = routine {
-                    self.revert(start, length)
-                } else {
-                    self.exit(start, length)
-                })
+            Routine::Return(ref encoding) => {
+                let (start, length) = self.encode_briefly(encoding, args, Purpose::Return);
+                none(self.exit(start, length))
+            }
+            Routine::Revert(ref encoding) => {
+                let (start, length) = self.encode_briefly(encoding, args, Purpose::Revert);
+                none(self.revert(start, length))
             }
             Routine::RevertWithReason(ref encoding) => {
                 let (start, length) =
-                    self.encode_briefly(encoding, &[&[self.value(ERROR_SELECTOR)], args].concat(), true);
+                    self.encode_briefly(encoding, &[&[self.value(ERROR_SELECTOR)], args].concat(), Purpose::Revert);
                 none(self.revert(start, length))
             }
             Routine::Log(ref encoding, topics) => none(self.log(encoding, &args[..topics], &args[topics..])),
@@ -252,6 +279,10 @@ impl<'a> Code<'_, 'a> {
             Routine::Recover => one(self.recover(args)),
             Routine::Dispatch { ref targets, arity } => self.dispatch(targets, args, arity.1),
             Routine::Wrapper(ref wrapper) => none(self.wrapper(wrapper)),
+            Routine::Unnamed(ref unnamed) => {
+                self.builder().function.attributes.is_entry_point = true;
+                none(self.run_unnamed(unnamed))
+            }
         }
     }
 
@@ -260,10 +291,6 @@ impl<'a> Code<'_, 'a> {
         if self.shared.options.follows_source {
             self.effect(ferrosol_ir::Op::Mark, &[]);
         }
-    }
-
-    pub(crate) fn memory_is_typed(&self) -> bool {
-        !self.discipline.is_untyped
     }
 
     pub(crate) fn has(&self, opcode: Opcode) -> bool {
@@ -285,9 +312,29 @@ impl<'a> Code<'_, 'a> {
 }
 
 impl Routine<'_> {
+    /// Whether the routine uses no memory but scratch, unless it reverts.
+    fn ignores_memory(&self) -> bool {
+        match self {
+            Routine::Power(_)
+            | Routine::Contains { .. }
+            | Routine::Clear(_)
+            | Routine::ClearSlots(_)
+            | Routine::BytesLength
+            | Routine::BytesIndex
+            | Routine::BytesGrow
+            | Routine::BytesPush
+            | Routine::BytesPop
+            | Routine::CalldataTail(..) => true,
+            Routine::Revert(encoding) | Routine::RevertWithReason(encoding) => !encoding.reads_memory(),
+            Routine::Arguments(types, _) => !types.iter().copied().any(refers_to_memory),
+            _ => false,
+        }
+    }
+
     fn name(&self) -> &'static str {
         match self {
             Routine::Power(_) => "checked_power",
+            Routine::Allocate => "allocate",
             Routine::CopyMemory => "copy_memory",
             Routine::ZeroObject(_) => "zero_object",
             Routine::NewArray(_) => "new_array",
@@ -318,7 +365,7 @@ impl Routine<'_> {
             Routine::ErrorReason => "error_reason",
             Routine::Recover => "recover",
             Routine::Dispatch { .. } => "dispatch_pointer",
-            Routine::Wrapper(_) => "external",
+            Routine::Wrapper(_) | Routine::Unnamed(_) => "external",
         }
     }
 }

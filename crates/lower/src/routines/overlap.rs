@@ -5,7 +5,7 @@
 //! time, and a source that is found is copied by way of memory. Any other is copied directly. The two ways leave
 //! different unused bits in the slots, so the choice between them is solc's.
 
-use ferrosol_ir::Value;
+use ferrosol_ir::{Op, Value};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use rustc_hash::FxHashSet;
 
@@ -17,7 +17,12 @@ impl<'a> Code<'_, 'a> {
         let directly = || self.copy_to_storage(slot, to, from, value);
         let by_way_of_memory = || {
             let in_memory = self.in_memory(from);
+            let before = self.free_pointer();
             self.copy_to_storage(slot, to, in_memory, &self.convert(value, from, in_memory));
+            // As with solc, the copy is given back.
+            if self.is_exposed() {
+                self.mstore(Op::FREE_POINTER, before);
+            }
         };
         let is_recursive =
             matches!(*from.innermost_element(), TyKind::Struct(id, _) if self.declarations.is_recursive(id));

@@ -68,7 +68,7 @@ impl<'a> Code<'_, 'a> {
             Spot::Local(ref variables, _) => variables.iter().map(|&variable| self.get(variable)).collect(),
             Spot::Memory(address) if matches!(self.scalar(ty), Scalar::Enum { .. }) => {
                 let word = self.mload(address);
-                let is_checked = self.shared.options.semantics.checks_enums_on_load && !self.memory_is_typed();
+                let is_checked = self.shared.options.semantics.checks_enums_on_load && self.is_exposed();
                 smallvec![if is_checked { self.clean(ty, word) } else { word }]
             }
             Spot::Memory(address) => self.of_word(ty, self.load_clean(ty, address)),
@@ -110,7 +110,7 @@ impl<'a> Code<'_, 'a> {
     /// The clean word for a value in memory.
     pub(super) fn load_clean(&self, ty: Ty<'a>, address: Value) -> Value {
         let word = self.mload(address);
-        if self.memory_is_typed() && !matches!(self.scalar(ty), Scalar::Enum { .. }) {
+        if !self.is_exposed() && !matches!(self.scalar(ty), Scalar::Enum { .. }) {
             self.known_clean(ty, word)
         } else {
             self.clean(ty, word)
@@ -199,7 +199,7 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn space_of(&self, location: Location) -> Location {
         match location {
-            Location::Code { .. } if self.discipline.code_is_in_memory => Location::Memory,
+            Location::Code { .. } if self.memory.code_is_in_memory => Location::Memory,
             _ => location.of_parts(),
         }
     }

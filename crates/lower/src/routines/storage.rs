@@ -16,10 +16,7 @@ impl<'a> Code<'_, 'a> {
     /// Copies part by part, so the source must not lie inside the target.
     pub(super) fn copy_to_storage(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
         match *from {
-            TyKind::StringLiteral(bytes) if bytes.len() < 32 => {
-                self.run(Routine::Clear(self.canonical(to)), &[slot], 0);
-                self.sstore(slot, left_aligned(bytes) | U256::from(2 * bytes.len()));
-            }
+            TyKind::StringLiteral(bytes) if self.stores_literal_directly(bytes) => self.store_literal(slot, bytes),
             TyKind::StringLiteral(bytes) => {
                 self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &[self.string_literal(bytes)])
             }
@@ -39,6 +36,23 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
+    /// Bounded code takes a long literal through memory, which is shorter than a store of each word.
+    fn stores_literal_directly(&self, bytes: &[u8]) -> bool {
+        if self.is_exposed() { !self.follows(|habits| habits.allocates_stored_literals) } else { bytes.len() < 32 }
+    }
+
+    fn store_literal(&self, slot: Value, bytes: &[u8]) {
+        self.run(Routine::Clear(Ty::bytes(Location::STORED)), &[slot], 0);
+        if bytes.len() < 32 {
+            return self.sstore(slot, left_aligned(bytes) | U256::from(2 * bytes.len()));
+        }
+        self.sstore(slot, 2 * bytes.len() + 1);
+        let data = self.data_slot(slot);
+        for (index, word) in bytes.chunks(32).enumerate() {
+            self.sstore(self.add(data, index), left_aligned(word));
+        }
+    }
+
     pub(super) fn store_object(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
         let copy = || match (*from, *to) {
             (TyKind::Struct(id, source), TyKind::Struct(_, target)) => {
@@ -53,7 +67,10 @@ impl<'a> Code<'_, 'a> {
                 }
             }
             (TyKind::Data(_), _) => self.store_variant(to, slot, value),
-            (TyKind::Bytes(Location::Storage { .. } | Location::Code { .. }), _) => {
+            (TyKind::Bytes(Location::Storage { .. }), _) => {
+                self.run(Routine::BytesStore(Location::STORED), &[slot, value[0], self.length(from, value)], 0);
+            }
+            (TyKind::Bytes(Location::Code { .. }), _) => {
                 self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &self.convert(value, from, Ty::BYTES_MEMORY));
             }
             (TyKind::Bytes(location), _) => {

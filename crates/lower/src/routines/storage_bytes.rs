@@ -141,19 +141,26 @@ impl Code<'_, '_> {
         });
     }
 
+    /// `source` is where the data starts, or for a value in storage its slot.
     pub(super) fn bytes_store(&self, slot: Value, from: Location, source: Value, length: Value) {
-        let read = |at: Value| if from == Location::Calldata { self.calldataload(at) } else { self.mload(at) };
+        let read = |first: Value, offset: Value| match from {
+            Location::Calldata => self.calldataload(self.add(first, offset)),
+            Location::Storage { .. } => self.sload(self.add(first, self.shr(5, offset))),
+            _ => self.mload(self.add(first, offset)),
+        };
         self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
         let is_long = self.gt(length, 31);
         self.clear_long_bytes(slot, self.sload(slot), self.mul(is_long, self.words_in(length)));
         let long = || {
             let (next, whole) = (self.declare(self.data_slot(slot)), self.and(length, !U256::from(31)));
-            self.for_range(0, whole, 32, |offset| self.sstore(self.advance(next, 1), read(self.add(source, offset))));
+            let first = if let Location::Storage { .. } = from { self.data_slot(source) } else { source };
+            self.for_range(0, whole, 32, |offset| self.sstore(self.advance(next, 1), read(first, offset)));
             let rest = self.and(length, 31);
-            self.when(rest, || self.sstore(self.get(next), self.first_bytes(read(self.add(source, whole)), rest)));
+            self.when(rest, || self.sstore(self.get(next), self.first_bytes(read(first, whole), rest)));
             smallvec![is_long]
         };
-        let head = self.choose(is_long, 1, long, || smallvec![self.first_bytes(read(source), length)])[0];
+        let short = || smallvec![self.first_bytes(read(source, self.value(0)), length)];
+        let head = self.choose(is_long, 1, long, short)[0];
         self.sstore(slot, self.or(head, self.shl(1, length)));
     }
 }

@@ -68,7 +68,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Whether every word is a clean value of the type.
-    pub(super) fn fills_word(&self, ty: Ty<'a>) -> bool {
+    pub(crate) fn fills_word(&self, ty: Ty<'a>) -> bool {
         ty.is_value_type()
             && matches!(self.scalar(ty), Scalar::Int(IntType { bits: 256, .. }) | Scalar::Bytes { bits: 256 })
     }

@@ -1,0 +1,229 @@
+//! Inline assembly: the Solidity names that it reads and writes, and the markers around it.
+//!
+//! While a function is lowered for the exposure analysis, a block does not work on the variables that refer to memory.
+//! It gets the address of each at its start, and gives back those that it assigns at its end. So the analysis sees
+//! every place where a reference becomes a plain word, or a plain word a reference.
+
+use std::cell::Cell;
+
+use ferrosol_ir::{Content, Extent, Inst, Marker, Notes, Op, Opcode, Shape, U256, Value, Values, Variable};
+use ferrosol_sema::hir::yul::{self, Assembly, Callee, Expr, ExprKind, SolidityRef, Stmt, StmtKind, Suffix};
+use ferrosol_sema::hir::{LocalId, VariableKind};
+use ferrosol_sema::ty::{Location, Ty, TyKind};
+use indexmap::IndexMap;
+
+use crate::Symbol;
+use crate::body::Lowerer;
+use crate::emitter::Emitter;
+use crate::routines::{Coder, refers_to_memory};
+use crate::yul::Host;
+
+impl<'a> Lowerer<'_, 'a> {
+    pub(crate) fn assembly(&self, assembly: &Assembly<'a>) {
+        let mut references = IndexMap::new();
+        if self.context.is_provisional {
+            find_locals(assembly.code.statements, &mut references);
+            references.retain(|&id, _| refers_to_memory(self.frame.place(id).ty));
+        }
+        let start = self.leave_note();
+        self.leave_marker(Marker::Begin, &[]);
+        let mut host = Inline { lowerer: self, addresses: IndexMap::new(), notes: Cell::default() };
+        for &id in references.keys() {
+            let place = self.frame.place(id);
+            let address = self.op(Op::Marker(Marker::AddressOf(self.shape(place.ty))), &self.load(&place, self.coder));
+            host.addresses.insert(id, self.declare(address));
+        }
+
+        let registry = &self.shared.registry;
+        let ids = assembly.code.functions.iter().map(|_| registry.reserve()).collect();
+        for (mut function, id) in crate::yul::lower(self, &host, &assembly.code, &ids).into_iter().zip(ids) {
+            function.attributes.memory = self.memory.model;
+            registry.define(id, function);
+        }
+
+        for (&id, _) in references.iter().filter(|&(_, &is_assigned)| is_assigned) {
+            let place = self.frame.place(id);
+            let address = self.get(host.addresses[&id]);
+            let reference = self.op(Op::Marker(Marker::ReferenceTo(self.shape(place.ty))), &[address]);
+            self.store(&place, place.ty, &[reference]);
+        }
+        self.leave_marker(Marker::End, &[]);
+
+        let mut notes = host.notes.get();
+        if references.values().any(|&is_assigned| is_assigned) {
+            notes |= Notes::UNMARKED;
+        }
+        if assembly.marked_memory_safe {
+            notes.remove(Notes::UNMARKED);
+        }
+        if let Some(inst) = start {
+            self.builder().function.insts[inst].op = Op::Marker(Marker::Note(notes));
+        }
+    }
+
+    /// Leaves an empty note that can be filled in later. A block may never reach its end, so its note comes first.
+    fn leave_note(&self) -> Option<Inst> {
+        let inst = self.builder().function.insts.next_idx();
+        self.leave_marker(Marker::Note(Notes::empty()), &[]);
+        (inst < self.builder().function.insts.len()).then_some(inst)
+    }
+
+    /// Tells the exposure analysis something, if it is going to see this code.
+    pub(crate) fn leave_marker(&self, marker: Marker, args: &[Value]) {
+        if self.context.is_provisional {
+            self.effect(Op::Marker(marker), args);
+        }
+    }
+
+    fn shape(&self, ty: Ty<'a>) -> Shape {
+        let content_of = |part: Ty<'a>| match self.bare(part) {
+            part if !part.is_value_type() || refers_to_memory(part) => Content::References,
+            part if self.fills_word(part) => Content::Plain,
+            _ => Content::Narrow,
+        };
+        let fixed = |words: usize| Extent::Fixed(words.try_into().unwrap_or(u16::MAX));
+        let (extent, content) = match *ty {
+            TyKind::Bytes(Location::Memory) | TyKind::String(Location::Memory) => (Extent::Bytes, Content::Plain),
+            TyKind::Array { element, length, location: Location::Memory } => {
+                (length.map_or(Extent::Words, |length| fixed(length.saturating_to())), content_of(element))
+            }
+            TyKind::Struct(id, Location::Memory) => {
+                let content = self.field_types(id).map(content_of).max().unwrap_or(Content::Plain);
+                (fixed(self.field_types(id).len()), content)
+            }
+            // No access to anything else is allowed.
+            _ => (Extent::Fixed(0), Content::References),
+        };
+        Shape { extent, content }
+    }
+}
+
+/// Adds the local variables that statements name, each with whether they assign it. Yul functions can name none.
+fn find_locals(statements: &[Stmt], found: &mut IndexMap<LocalId, bool>) {
+    for statement in statements {
+        match statement.kind {
+            StmtKind::Block(inner) => find_locals(inner, found),
+            StmtKind::Let { value: Some(value), .. } | StmtKind::Expr(value) => find_locals_read(value, found),
+            StmtKind::Assign { targets, value } => {
+                find_locals_read(value, found);
+                for target in targets {
+                    if let yul::Place::Solidity(SolidityRef::Local(id, _)) = *target {
+                        found.insert(id, true);
+                    }
+                }
+            }
+            StmtKind::If { condition, body } => {
+                find_locals_read(condition, found);
+                find_locals(body, found);
+            }
+            StmtKind::Switch { value, cases, default } => {
+                find_locals_read(value, found);
+                for body in cases.iter().map(|case| case.body).chain(default) {
+                    find_locals(body, found);
+                }
+            }
+            StmtKind::For { init, condition, step, body } => {
+                find_locals_read(condition, found);
+                for part in [init, body, step] {
+                    find_locals(part, found);
+                }
+            }
+            StmtKind::Let { value: None, .. } | StmtKind::Break | StmtKind::Continue | StmtKind::Leave => {}
+        }
+    }
+}
+
+fn find_locals_read(expr: &Expr, found: &mut IndexMap<LocalId, bool>) {
+    match expr.kind {
+        ExprKind::Read(yul::Place::Solidity(SolidityRef::Local(id, _))) => {
+            found.entry(id).or_insert(false);
+        }
+        ExprKind::Call { arguments, .. } => {
+            for argument in arguments {
+                find_locals_read(argument, found);
+            }
+        }
+        ExprKind::Read(_) | ExprKind::Word(_) => {}
+    }
+}
+
+/// The surroundings of one block.
+struct Inline<'i, 'a> {
+    lowerer: &'i Lowerer<'i, 'a>,
+    /// What stands for each variable that refers to memory, while the block runs.
+    addresses: IndexMap<LocalId, Variable>,
+    /// What the opcodes so far say of the block, if it is not marked.
+    notes: Cell<Notes>,
+}
+
+impl Inline<'_, '_> {
+    /// Which of the words of a local variable a name stands for.
+    fn word_of(&self, id: LocalId, suffix: Option<Suffix>) -> Option<usize> {
+        let is_second = matches!(suffix, Some(Suffix::Length | Suffix::Selector));
+        let is_always_zero = suffix == Some(Suffix::Offset) && self.lowerer.frame.place(id).ty.is_in_storage();
+        (!is_always_zero).then_some(usize::from(is_second))
+    }
+}
+
+impl<'a> Host<'a> for Inline<'_, 'a> {
+    fn read(&self, emitter: &Emitter, name: SolidityRef) -> Value {
+        let lowerer = self.lowerer;
+        match name {
+            SolidityRef::Local(id, _) if let Some(&address) = self.addresses.get(&id) => emitter.get(address),
+            SolidityRef::Local(id, suffix) => match self.word_of(id, suffix) {
+                Some(index) => lowerer.load(&lowerer.frame.place(id), lowerer.coder)[index],
+                None => emitter.value(0),
+            },
+            SolidityRef::Library(id) => {
+                emitter.op(Op::LinkSymbol(lowerer.shared.registry.symbol(Symbol::Library(id))), &[])
+            }
+            SolidityRef::Variable(id, _) if lowerer.declarations.variables[id].kind == VariableKind::Constant => {
+                let lowerer = Lowerer::new(lowerer.code.with(emitter), lowerer.context, lowerer.frame);
+                lowerer.load(&lowerer.variable(id), Coder::CALLDATA)[0]
+            }
+            SolidityRef::Variable(id, Some(Suffix::Slot)) => emitter.value(lowerer.context.positions[&id].slot),
+            SolidityRef::Variable(id, _) => emitter.value(lowerer.context.positions[&id].offset),
+        }
+    }
+
+    fn write(&self, emitter: &Emitter, name: SolidityRef, value: Value) {
+        let SolidityRef::Local(id, suffix) = name else { unreachable!("assembly assigns only to local variables") };
+        if let Some(&address) = self.addresses.get(&id) {
+            return emitter.set(address, value);
+        }
+        let place = self.lowerer.frame.place(id);
+        let mut words = self.lowerer.load(&place, self.lowerer.coder);
+        if let Some(index) = self.word_of(id, suffix) {
+            words[index] = value;
+        }
+        self.lowerer.store(&place, place.ty, &words);
+    }
+
+    fn follows_source(&self) -> bool {
+        self.lowerer.shared.options.follows_source
+    }
+
+    fn start_function(&self, emitter: &Emitter) {
+        if self.lowerer.context.is_provisional {
+            emitter.effect(Op::Marker(Marker::YulFunction), &[]);
+        }
+    }
+
+    fn note_opcode(&self, emitter: &Emitter, opcode: Opcode, arguments: &[Value]) {
+        for range in opcode.memory_ranges() {
+            let length = range.length.map_or(Some(U256::from(32)), |index| emitter.as_constant(arguments[index]));
+            let may_reach_heap = |start: U256| {
+                length.is_none_or(|length| !length.is_zero() && start.saturating_add(length) > Op::HEAP_BASE)
+            };
+            let mut notes = self.notes.get() | Notes::UNMARKED;
+            if emitter.as_constant(arguments[range.start]).is_some_and(may_reach_heap) {
+                notes |= Notes::FIXED_ADDRESS;
+            }
+            self.notes.set(notes);
+        }
+    }
+
+    fn special(&self, _: &Emitter, _: Callee<'a>, _: &[Value]) -> Values {
+        unreachable!("inline assembly has no built-ins but opcodes")
+    }
+}

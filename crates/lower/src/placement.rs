@@ -1,0 +1,110 @@
+//! Decides for each entry point how its code uses memory.
+//!
+//! With the optimizer on, every contract is first lowered provisionally, as if its assembly were bounded: objects may
+//! be split into values, and encodings lie wherever is cheapest. The exposure analysis then tries to prove that. An
+//! entry point for which it cannot is lowered again, with all the functions that it reaches, to leave memory exactly as
+//! solc does. That code is right wherever it runs, so a bounded entry point shares such a function and needs no copy.
+//!
+//! With the optimizer off there is no analysis, and all the code of a contract that has assembly is exposed.
+
+use ferrosol_ir::{CallGraph, Exposure, FuncId, Function, MemoryModel, Notes};
+use ferrosol_sema::hir::{FunctionId, Program};
+use oxc_index::IndexVec;
+use rustc_hash::FxHashMap;
+
+use crate::Shared;
+use crate::instances::{Context, Unit};
+
+/// The exposure analysis. It gets all functions with their markers, and removes those.
+pub type Analysis<'f> = &'f dyn Fn(&mut IndexVec<FuncId, Function>) -> IndexVec<FuncId, Exposure>;
+
+/// The entry points of one piece of code that are not bounded.
+#[derive(Clone, Default)]
+pub(crate) struct Exposed {
+    /// For creation code, [`Unit::Entry`]. Each has whether its heap must start where solc's does.
+    units: FxHashMap<Unit, bool>,
+    /// They may share functions, so all have the weakest model that one of them needs.
+    model: MemoryModel,
+}
+
+impl Exposed {
+    /// Without an analysis: all of `units`, if any of `functions` has assembly.
+    pub(crate) fn assumed<'f>(
+        program: &Program,
+        functions: impl IntoIterator<Item = &'f FunctionId>,
+        units: Vec<Unit>,
+    ) -> Exposed {
+        if !has_assembly(program, functions) {
+            return Exposed::default();
+        }
+        Exposed { units: units.into_iter().map(|unit| (unit, true)).collect(), model: MemoryModel::Measured }
+    }
+
+    /// What the analysis has found in the provisional code of a context, which starts at `entry`.
+    pub(crate) fn found(
+        shared: &Shared,
+        context: &Context,
+        entry: FuncId,
+        exposures: &IndexVec<FuncId, Exposure>,
+    ) -> Exposed {
+        let (program, mut exposed) = (shared.program, Exposed::default());
+        let Some(contract) = context.contract else { return exposed };
+        // Only assembly can recast a function pointer, but it may do so in one call and store it for another.
+        let may_recast = has_assembly(program, &program.reach[contract].functions);
+        let is_all_marked =
+            shared.options.semantics.marks_allow_spills && !exposures[entry].notes.contains(Notes::UNMARKED);
+        for unit in Unit::entry_points(program, contract, context.stage) {
+            let mut exposure = exposures[if unit == Unit::Entry { entry } else { context.instances[&unit] }];
+            if may_recast && exposure.notes.contains(Notes::RECAST) {
+                exposure.model = exposure.model.max(MemoryModel::Exposed);
+                exposure.is_relocatable = false;
+            }
+            if exposure.model == MemoryModel::Bounded {
+                continue;
+            }
+            // A mark that is plainly false is not relied on, since the code works where solc needs no spills.
+            let is_licensed = is_all_marked && !exposure.notes.contains(Notes::FIXED_ADDRESS);
+            // During construction, functions find the immutables at the start of the heap.
+            let pins_heap = unit == Unit::Entry || !(exposure.is_relocatable || is_licensed);
+            exposed.units.insert(unit, pins_heap);
+            exposed.model = exposed.model.max(exposure.model);
+        }
+        exposed
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.units.is_empty()
+    }
+
+    pub(crate) fn model_of(&self, entry_point: Unit) -> MemoryModel {
+        if self.units.contains_key(&entry_point) { self.model } else { MemoryModel::Bounded }
+    }
+
+    /// Whether the heap must start at [`ferrosol_ir::Op::HEAP_BASE`], with no spill slots below it.
+    pub(crate) fn pins_heap(&self, entry_point: Unit) -> bool {
+        self.units.get(&entry_point) == Some(&true)
+    }
+}
+
+fn has_assembly<'f>(program: &Program, functions: impl IntoIterator<Item = &'f FunctionId>) -> bool {
+    functions.into_iter().any(|&id| program.function_uses[id].has_assembly)
+}
+
+/// Gives each function that has been lowered again what the analysis found out about its provisional form.
+pub(crate) fn carry_over_hazards(functions: &mut IndexVec<FuncId, Function>, provisional: &Context, last: &Context) {
+    for (unit, &id) in &last.instances {
+        let hazards = functions[provisional.instances[unit]].attributes;
+        functions[id].attributes.add_hazards(hazards);
+    }
+}
+
+/// Empties the functions that no object reaches any more, so that no time is spent on them.
+pub(crate) fn drop_unreached(program: &mut ferrosol_ir::Program) {
+    let graph = CallGraph::new(&program.functions);
+    let reached = graph.reachable_from(program.objects.iter().map(|object| object.entry));
+    for (id, function) in program.functions.iter_mut_enumerated() {
+        if !reached.contains(&id) {
+            *function = crate::registry::empty_function();
+        }
+    }
+}
