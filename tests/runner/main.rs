@@ -16,11 +16,12 @@ use libtest_mimic::{Arguments, Failed, Trial};
 /// Gives the expectation that an input deserves. It sees the old one, which may list calls to make.
 type Runner = fn(&str, &str) -> Result<String, String>;
 
-const KINDS: [(&str, &str, Runner); 7] = [
+const KINDS: [(&str, &str, Runner); 8] = [
     ("gas", "//", text::gas),
     ("counts", "//", counts::run),
     ("execute", "//", execute::run),
     ("diagnostics", "//", text::diagnostics),
+    ("exposure", "//", text::exposure),
     ("outputs", "//", text::outputs),
     ("passes", ";", passes::run),
     ("refusals", "//", text::refusals),

@@ -71,3 +71,31 @@ pub(crate) fn gas(input: &str, _: &str) -> Result<String, String> {
         serde_json::from_value(output["contracts"]["main"]["C"]["evm"]["gasFormulas"].clone()).unwrap();
     Ok(formulas.external.iter().map(|(name, bound)| format!("{name}: {bound}\n")).collect())
 }
+
+/// What the exposure analysis finds for each external function of `C`, read from the attributes of its entry point.
+pub(crate) fn exposure(input: &str, _: &str) -> Result<String, String> {
+    let mut request = request(input, &["ssa", "evm.methodIdentifiers"]);
+    // No optional pass runs, so entry points with equal code stay apart.
+    request["settings"]["optimizer"] = serde_json::json!({ "enabled": true, "passes": [] });
+    let output = compile(&request, None);
+    first_error(&output).map_or(Ok(()), Err)?;
+    let contract = &output["contracts"]["main"]["C"];
+    let mut signatures: Vec<&String> = contract["evm"]["methodIdentifiers"].as_object().unwrap().keys().collect();
+    let name_of = |signature: &str| signature.split('(').next().unwrap().to_owned();
+    signatures.sort_by_key(|signature| input.find(&format!("function {}(", name_of(signature))));
+    let mut found = String::new();
+    for name in signatures.into_iter().map(|signature| name_of(signature)) {
+        let starts_entry = |line: &&str| {
+            let rest = line.strip_prefix(&format!("fn @{name}")).unwrap_or_default();
+            rest.starts_with(['_', '(']) && rest.contains("() inline_never")
+        };
+        let header = contract["ssa"].as_str().unwrap().lines().find(starts_entry).ok_or(format!("no entry {name}"))?;
+        let verdict = match (header.contains("unsafe_memory"), header.contains("_memory")) {
+            (true, _) => "exposed, with the heap at 0x80",
+            (false, true) => "exposed",
+            (false, false) => "bounded",
+        };
+        found += &format!("{name}: {verdict}\n");
+    }
+    Ok(found)
+}
