@@ -2,7 +2,7 @@
 
 use ferrosol::{NoFiles, Options};
 use ferrosol_chain::{ACCOUNTS, Address, Chain, Status, Transaction};
-use ferrosol_target::{EvmVersion, U256};
+use ferrosol_target::{EvmVersion, Opcode, U256};
 use serde_json::{Value, json};
 
 /// Its first five results are there to be ignored.
@@ -81,6 +81,22 @@ fn more_live_values_than_the_stack_holds_are_spilled() {
     let nested = list(1100, " ", |index| format!("let v{index} := add(tload(0), 1) tstore(0, v{index})"));
     let summed = list(1100, " ", |index| format!("x := add(x, v{})", 1099 - index));
     check(&format!("{nested} {summed}"), &[(0, U256::from(1100 * 1101 / 2))]);
+}
+
+#[test]
+fn the_optimizer_is_not_why_verbatim_is_refused() {
+    // Reusing the first round's words would keep 20 of them alive, and nothing may be spilled around `verbatim`.
+    for load in ["calldataload", "sload", "mload"] {
+        let round = list(20, " ", |index| format!("log1(0, 0, {load}({}))", 1000 + 32 * index));
+        let source = format!(r#"{{ verbatim_0i_0o(hex"5b") {round} {round} }}"#);
+        let mut request = request(&source, true);
+        request["settings"]["optimizer"] = json!({ "enabled": true });
+        let output = crate::compile(&request, Options::default());
+
+        let code = crate::code(&output, "main", "object");
+        let logs = Opcode::offsets(&code).filter(|&offset| code[offset] == Opcode::Log1 as u8);
+        assert_eq!(logs.count(), 40);
+    }
 }
 
 #[test]

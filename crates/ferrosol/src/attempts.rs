@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ferrosol_evm::{Assembly, Error};
-use ferrosol_ir::{Counts, Data, Module, ObjectId, Program};
-use ferrosol_opt::Settings;
+use ferrosol_ir::{Counts, Data, Function, Module, ObjectId, Op, Program};
+use ferrosol_opt::{PassSelection, Settings};
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 
@@ -24,6 +24,28 @@ pub(crate) struct Attempt {
     /// Empty unless an output prints it.
     pub optimized: Module,
     pub settings: Settings,
+}
+
+/// Compiles a program, with less and less optimization if it has `verbatim` and is refused.
+///
+/// `verbatim` may use any memory, so code around it may have nowhere to spill. The optimizer keeps more values alive than
+/// the source does, and that must not be why a program is refused.
+pub(crate) fn despite_verbatim<T, E>(
+    compile: impl Fn(Program, Settings) -> Result<T, E>,
+    program: Program,
+    settings: Settings,
+) -> Result<T, E> {
+    let has_verbatim = |function: &Function| function.placed_insts().any(|inst| matches!(inst.op, Op::Verbatim(_)));
+    if !settings.optimize || !program.functions.iter().any(has_verbatim) {
+        return compile(program, settings);
+    }
+    let sparing = Settings { spares_stack: true, ..settings.clone() };
+    let without_passes = Settings { passes: PassSelection::only(&[] as &[&str]), ..settings.clone() };
+    let unoptimized = Settings { optimize: false, ..settings.clone() };
+    compile(program.clone(), settings)
+        .or_else(|_| compile(program.clone(), sparing))
+        .or_else(|_| compile(program.clone(), without_passes))
+        .or_else(|_| compile(program.clone(), unoptimized))
 }
 
 pub(crate) fn best(

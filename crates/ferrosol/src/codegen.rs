@@ -64,11 +64,11 @@ pub(crate) trait Describer: Sync {
 
 pub(crate) fn compile(
     session: &Session,
-    mut program: Program,
+    program: Program,
     built: Vec<(ObjectId, Built)>,
     counts: Vec<(ObjectId, Arc<Counts>)>,
 ) -> Result<Compiled, Diagnostic> {
-    let (settings, options, monitor) = (&session.input.settings, &session.input.options, &session.monitor);
+    let (settings, options) = (&session.input.settings, &session.input.options);
     let (optimize, evm_version) = (settings.optimizer.is_on(), session.target.evm_version);
     let optimizer = ferrosol_opt::Settings {
         optimize,
@@ -79,8 +79,20 @@ pub(crate) fn compile(
         passes: ferrosol_opt::PassSelection::without(&settings.optimizer.skipped_passes()),
         ..ferrosol_opt::Settings::default()
     };
-    let selected = settings.output_selection.anywhere();
     options.progress.expect(program.objects.len());
+    let compile = |program, optimizer| compile_with(session, program, optimizer, &built, &counts);
+    attempts::despite_verbatim(compile, program, optimizer)
+}
+
+fn compile_with(
+    session: &Session,
+    mut program: Program,
+    optimizer: ferrosol_opt::Settings,
+    built: &[(ObjectId, Built)],
+    counts: &[(ObjectId, Arc<Counts>)],
+) -> Result<Compiled, Diagnostic> {
+    let (options, monitor) = (&session.input.options, &session.monitor);
+    let selected = session.input.settings.output_selection.anywhere();
     let unoptimized = selected.contains(Artifact::Ir).then(|| {
         let (mut program, settings) =
             (program.clone(), ferrosol_opt::Settings { optimize: false, ..optimizer.clone() });
@@ -105,7 +117,7 @@ pub(crate) fn compile(
     let profiled =
         |(id, counts)| Some((id, attempts::profiled(|settings| attempt(id, settings), &chosen[id], counts, &program)?));
     let profiled: Vec<_> =
-        monitor.spread(|| counts.into_par_iter().filter(|_| optimize).filter_map(profiled).collect());
+        monitor.spread(|| counts.par_iter().cloned().filter(|_| optimizer.optimize).filter_map(profiled).collect());
     profiled.into_iter().for_each(|(id, attempt)| chosen[id] = attempt);
     let complete = |(index, Attempt { assembly, optimized, settings })| {
         let plain = unoptimized.as_ref().map(|(program, shared, settings)| {
@@ -124,7 +136,7 @@ pub(crate) fn compile(
     let mut objects =
         IndexVec::from_vec(monitor.spread(|| chosen.raw.into_par_iter().enumerate().map(complete).collect()));
     for (id, built) in built {
-        objects[id].bytecode = built.bytecode.into();
+        objects[*id].bytecode = built.bytecode.clone().into();
     }
     Ok(Compiled { objects, program, lowered, settings: optimizer })
 }
