@@ -15,6 +15,8 @@ const FULL_RUNS: f32 = 200.0;
 const FURTHER_RUNS: [f32; 2] = [300.0, 8000.0];
 /// The rounds that a loop is taken to run.
 const LOOP_ROUNDS: f32 = 8.0;
+/// That of four nested loops.
+const MAX_LOOP_FREQUENCY: f32 = LOOP_ROUNDS * LOOP_ROUNDS * LOOP_ROUNDS * LOOP_ROUNDS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct CostModel {
@@ -91,7 +93,7 @@ pub fn block_frequencies(
         if cfg.is_loop_header(block) {
             let leaving: f32 = (0..edges.len()).filter(|&index| leaves(edges[index].target)).map(weight).sum();
             let rounds = if counted.is_some() && leaving > 0.0 { total / leaving } else { LOOP_ROUNDS };
-            frequency[block] = (frequency[block] * rounds).min(LOOP_ROUNDS.powi(4));
+            frequency[block] = (frequency[block] * rounds).min(MAX_LOOP_FREQUENCY);
         }
         for (index, edge) in
             edges.iter().enumerate().filter(|(_, edge)| total > 0.0 && !cfg.is_back_edge(block, edge.target))
