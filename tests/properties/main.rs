@@ -7,6 +7,7 @@ mod debugging;
 mod determinism;
 mod formulas;
 mod guide;
+mod recursion_depth;
 mod shuffles;
 mod ssa;
 mod stack_height;

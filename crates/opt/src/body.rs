@@ -9,6 +9,7 @@ use oxc_index::IndexVec;
 use crate::Settings;
 use crate::analysis::{Fact, Summary};
 
+#[derive(Clone)]
 pub(crate) struct Body {
     pub function: Function,
     /// What holds of each parameter at every call. Empty if nothing is known.

@@ -12,6 +12,7 @@ use super::table::{COMPACT, Form, HOIST, LocalPass, Pass, SCALARS};
 use super::trial::Trials;
 use crate::Settings;
 use crate::body::{Body, Context};
+use crate::passes::frames;
 
 pub(super) type Bodies = IndexVec<FuncId, Body>;
 
@@ -58,7 +59,13 @@ impl<'m> PassManager<'m> {
 
     pub(super) fn run(&self, passes: &[LocalPass], body: &mut Body, context: &Context) {
         for local in passes {
-            self.run_on_function(&local.pass, body, |body| (local.run)(body, context));
+            self.run_on_function(&local.pass, body, |body| {
+                if context.is_recursive && !local.pass.is_required {
+                    frames::run_without_growth(local.run, body, context);
+                } else {
+                    (local.run)(body, context);
+                }
+            });
         }
     }
 

@@ -6,7 +6,8 @@ use ferrosol_ir::{Cfg, Function, Op, Terminator};
 
 use crate::body::{Body, Context};
 use crate::passes::{
-    copy, dead_code, dead_stores, expand, guards, loops, place, reclaim, returns, scalars, simplify, sink, tidy,
+    copy, dead_code, dead_stores, early_release, expand, guards, loops, place, reclaim, returns, scalars, simplify,
+    sink, tidy,
 };
 
 /// A property of a function.
@@ -83,6 +84,7 @@ const SIMPLIFY: LocalPass = optional("simplify").needs(&[Form::Pruned]).runs(sim
 const DEAD_STORES: LocalPass = optional("dead-stores").needs(&[Form::Pruned]).runs(dead_stores::run);
 const UNROLL: LocalPass = optional("unroll").needs(&[Form::Pruned]).runs(loops::unroll);
 const POINTERS: LocalPass = optional("step-pointers").needs(&[Form::Pruned]).runs(loops::step_pointers);
+const EARLY_RELEASE: LocalPass = required("early-release").runs(early_release::run);
 const RETURNS: LocalPass = optional("early-returns").needs(&[Form::Pruned]).runs(returns::run);
 const SINK: LocalPass = optional("sink").needs(&[Form::Pruned]).runs(sink::run);
 const EXPAND: LocalPass =
@@ -106,7 +108,7 @@ pub(super) const IMPROVE: &[LocalPass] = &[TIDY, SIMPLIFY, TIDY, DEAD_CODE, DEAD
 pub(super) const FIRST_ROUND: &[LocalPass] = &[UNROLL, SCALARS];
 pub(super) const SECOND_ROUND: &[LocalPass] = &[SCALARS, HOIST, POINTERS, IDLE_RECLAIMS, PLACE_OBJECTS];
 /// For each function of an object, last.
-pub(super) const LOWER: &[LocalPass] = &[RETURNS, SINK, EXPAND, GUARDS, DEAD_CODE];
+pub(super) const LOWER: &[LocalPass] = &[EARLY_RELEASE, RETURNS, SINK, EXPAND, GUARDS, DEAD_CODE];
 
 pub(crate) const SPECIALIZE_NAME: &str = SPECIALIZE.name;
 
