@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::analysis::static_calls::{self, PriorWrites};
-use crate::analysis::storage;
+use crate::analysis::storage::{self, Slots};
 use crate::body::{Body, Context};
 
 /// The most overwritten slots that are remembered at once.
@@ -113,6 +113,12 @@ impl Future {
                 space != effects.reads || !storage::may_alias(function, slot, inst.args[0])
             }),
             _ if effects.writes.intersects(Spaces::EXIT | Spaces::METER) => self.overwritten.clear(),
+            Op::Call(callee) => {
+                let read = context.summaries[callee].mod_ref.read.slots;
+                self.overwritten.retain(|&mut (space, slot)| {
+                    !effects.reads.contains(space) || !read.meets(Slots::of(function, slot))
+                });
+            }
             _ => self.overwritten.retain(|(space, _)| !effects.reads.contains(*space)),
         }
     }
