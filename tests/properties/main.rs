@@ -7,6 +7,7 @@ mod debugging;
 mod determinism;
 mod formulas;
 mod guide;
+mod known_bugs;
 mod recursion_depth;
 mod shuffles;
 mod ssa;
