@@ -41,9 +41,9 @@ class Fault(NamedTuple):
 
 
 FAULTS = [
-    Fault("a store is dropped before a call that may `return` from assembly", "opt/src/passes/dead_stores.rs",
-          "_ if effects.writes.intersects(Spaces::EXIT | Spaces::METER) => overwritten.clear(),",
-          "Op::Call(_) if FAULT => overwritten.retain(|(space, _)| !effects.reads.contains(*space)), OLD"),
+    Fault("a store is dropped before a call that may `return` from assembly", "opt/src/passes/dead_storage_stores.rs",
+          "_ if effects.writes.intersects(Spaces::EXIT | Spaces::METER) => self.overwritten.clear(),",
+          "Op::Call(_) if FAULT => self.overwritten.retain(|(space, _)| !effects.reads.contains(*space)), OLD"),
     Fault("a write to memory is dropped that only a later assembly block reads", "lower/src/yul.rs",
           "Callee::Opcode(Opcode::Pop) => Values::new(),",
           'Callee::Opcode(Opcode::MStore) if FAULT && { let text = format!("{:?}", self.code); '
@@ -66,8 +66,8 @@ FAULTS = [
           "IntType { bits: 256, .. } => {}", "IntType { signed: true, .. } if FAULT && arithmetic == Arithmetic::Add => {} OLD"),
     Fault("a failed comparison is taken for a strict one the other way", "opt/src/analysis/knowledge.rs",
           "(b, a, U256::ZERO)", "(b, a, U256::from(FAULT))"),
-    Fault("a loop frees memory that a callee keeps", "opt/src/passes/reclaim.rs",
-          "context.summaries[callee].leaks_memory", "OLD && !FAULT"),
+    Fault("a loop frees memory that a callee keeps", "opt/src/analysis/escape.rs",
+          "self.escapes.escaped |= escaped;", "if !FAULT { OLD }"),
     Fault("the peephole takes subtraction to commute", "evm/src/polish/peephole.rs",
           "(_, _, Dup(1), Swap(1)) => (2, &[Dup(1)]),", "(_, _, Swap(1), Op(Sub)) if FAULT => (2, &[Op(Sub)]), OLD"),
     Fault("a callee's spill slots overlay its caller's", "evm/src/frames.rs",
@@ -107,7 +107,7 @@ def build(folder: Path) -> Path:
 
 def first_failure(xtask: Path, folder: Path, number: int) -> str | None:
     more = ["--count", "500", "--solc", str(NODE_MODULES / "solc")] if FAULTS[number].needs_solc else ["--count", "3000", "--quick"]
-    done = subprocess.run([xtask, "fuzz", "--no-reduce", *more], cwd=folder, env=os.environ | {"FAULT": str(number)}, capture_output=True, text=True, check=False)
+    done = subprocess.run([xtask, "fuzz", "--no-reduce", "--kind", "solidity,solidity,yul,memory", *more], cwd=folder, env=os.environ | {"FAULT": str(number)}, capture_output=True, text=True, check=False)
     found = re.search(r"^seed (\d+) .*: (.*)", done.stdout, re.MULTILINE)
     return f"program {int(found[1]) + 1}: {found[2].strip()}" if found else None
 
