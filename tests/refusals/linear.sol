@@ -70,6 +70,26 @@ function f(bytes memory data) pure { pay(abi.decode(data, (Debt[1]))[0]); }
 function f(function () external returns (Debt) make) { pay(make()); }
 // case: 21107
 function f(function (Debt) external take) { take(owe()); }
+// case: 21102
+import {Mul} from std.ops;
+type N is uint; using {times as *} for N global;
+function times(N, N) pure returns (N) { assembly { stop() } }
+function square<T>(T x) pure where T: Mul { x * x; }
+function f(Debt d) pure { pay(d); pay(d); square(N.wrap(2)); revert(); }
+// case: 21102
+contract A { constructor(uint, uint) { assembly { stop() } } }
+abstract contract B is A { constructor(Debt d) A(Debt.unwrap(d), Debt.unwrap(d)) { revert(); } }
+// case: 21102
+function quit() pure returns (uint) { assembly { stop() } }
+function f(Debt d) pure { quit() + Debt.unwrap(d) * Debt.unwrap(d); }
+// case: 21106
+function quit() pure returns (uint) { assembly { stop() } }
+function f(Debt d, bool c) pure { if (c) pay(d); pay(d); quit(); }
+// case: 21106
+function quit() pure returns (uint) { assembly { stop() } }
+function f(Debt d, bool c) pure { if (c) pay(d); while (c) { pay(d); d = owe(); } quit(); }
+// case: 21105
+function f(Debt d, bool c) pure { assembly { if c { revert(0, 0) } } }
 // ----
 // [21101] ParserError: Only a `type` or an `enum` can be `linear`.
 //  --> main:5:1:
@@ -216,3 +236,33 @@ function f(function (Debt) external take) { take(owe()); }
 //   |
 // 5 | function f(function (Debt) external take) { take(owe()); }
 //   |                      ^^^^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:9:39:
+//   |
+// 9 | function f(Debt d) pure { pay(d); pay(d); square(N.wrap(2)); revert(); }
+//   |                                       ^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:6:78:
+//   |
+// 6 | abstract contract B is A { constructor(Debt d) A(Debt.unwrap(d), Debt.unwrap(d)) { revert(); } }
+//   |                                                                              ^
+// [21102] TypeError: `d` holds no value here: it has been moved, or was never assigned. Assign it first.
+//  --> main:6:48:
+//   |
+// 6 | function f(Debt d) pure { quit() + Debt.unwrap(d) * Debt.unwrap(d); }
+//   |                                                ^
+// [21106] TypeError: `d` holds a value on some ways through this and not on others. Use it on all, or on none.
+//  --> main:6:35:
+//   |
+// 6 | function f(Debt d, bool c) pure { if (c) pay(d); pay(d); quit(); }
+//   |                                   ^^^^^^^^^^^^^
+// [21106] TypeError: `d` holds a value on some ways through this and not on others. Use it on all, or on none.
+//  --> main:6:35:
+//   |
+// 6 | function f(Debt d, bool c) pure { if (c) pay(d); while (c) { pay(d); d = owe(); } quit(); }
+//   |                                   ^^^^^^^^^^^^^
+// [21105] TypeError: `d` is linear, and some path leaves it unused. Pass it on or return it.
+//  --> main:5:12:
+//   |
+// 5 | function f(Debt d, bool c) pure { assembly { if c { revert(0, 0) } } }
+//   |            ^^^^^^

@@ -26,7 +26,7 @@ contract C is State { function f(uint[] memory given) external { zero(given[1:])
 contract C is State { function f(Vec<uint> memory given) external { sort(given.toArray()); } }
 // case: 21301
 contract C is State { function f() external { numbers.push(1); } }
-// case: 21301
+// case: 21302
 contract C is State { function f() external { list.push(numbers.pop()); } }
 // case: 21301
 contract C is State { function f() external { points[0].x = 1; } }
@@ -61,9 +61,9 @@ contract C is State { function f() external { match (count) { case Option.Some(n
 // case: 21301
 function reset(Option<P> o) pure { match (o) { case Option.Some(p) { p.x = 0; } default {} } }
 contract C is State { function f() external { reset(maybe); } }
-// case: 21301
+// case: 21302
 contract C is State { function f(bool c, P memory other) external { (c ? one : other).x = 1; } }
-// case: 21301
+// case: 21302
 using {next} for P;
 function next(P memory p) pure returns (uint) { p.x += 1; return p.x; }
 contract C is State { function f() external { one.next(); } }
@@ -84,7 +84,7 @@ contract C is State { function f() external { pong(list, 3); } }
 // case: 21301
 contract B is State { function hook(P memory p) internal virtual {} function f() external { hook(one); } }
 contract C is B { function hook(P memory p) internal override { p.x = 1; } }
-// case: 21301
+// case: 21302
 contract C is State { modifier m(P memory p) { p.x = 1; _; } function f() external m(one) {} }
 // case: 21301
 function make() pure returns (P memory p) {}
@@ -97,7 +97,7 @@ import {P, bump} from "main"; contract C { P one; function f() external view { b
 contract C is State { function f(bool c) external { match (count) { case Option.Some(n) { if (c) n++; else one.x = n; } default {} } } }
 // case: 21301
 contract C is State { function f(bool c) external { match (maybe) { case Option.Some(p) { if (c) { p.x = 1; return; } one = p; } default {} } } }
-// case: 21301
+// case: 21302
 struct Window { uint[] slice items; }
 contract C is State { function f() external { Window memory window = Window(list); window.items[0] = 1; } }
 // case: 21302
@@ -105,6 +105,28 @@ function least(uint[] slice a) pure returns (uint) { sort(a); return a[0]; }
 contract C is State { function f() external { one.x = least(list); } }
 // case: 21302
 contract C is State { function f() external { match (maybe) { case Option.Some(p) { p.x += 1; list.push(p.x); } default {} } } }
+// case: 21301
+contract B { constructor(uint[] memory a) { sort(a); } }
+contract C is State, B { constructor() B(list) {} }
+// case: 21301
+uint[] constant PRIMES = [3, 2];
+contract B { constructor(uint[] memory a) { sort(a); } }
+contract C is B(PRIMES) {}
+// case: 21302
+using {doubled} for P;
+function doubled(P memory p) pure returns (P memory) { p.x <<= 1; return p; }
+contract C is State { function f() external { list.push(one.doubled().x); } }
+// case: 21302
+contract C is State { function f() external returns (uint) { match (count) { case Option.Some(n) { n >>= 1; return n; } default { return 0; } } } }
+// case: 21302
+contract C is State { function f(uint[] slice a) internal { uint[] slice b = a; for (;;) { a[0] = 1; a = b; b = list; } } }
+// case: 21302
+function turn(P memory a, P memory b, P memory c, P memory d) pure { if (a.x == 0) a.x = 1; else turn(b, c, d, a); }
+contract C is State { function f(P memory p) external { turn(p, p, p, one); } }
+// case: 21302
+event Cleared(P);
+function clear(P memory p) { p.x = 0; emit Cleared(p); }
+contract C is State { function f() external { clear(one); } }
 // ----
 // [21301] TypeError: This writes to a temporary copy in memory, so the write is lost. Copy the data to a `memory` variable, change that, and assign it back.
 //   --> main:11:47:
@@ -186,7 +208,7 @@ contract C is State { function f() external { match (maybe) { case Option.Some(p
 //    |
 // 11 | contract C is State { function f() external { numbers.push(1); } }
 //    |                                               ^^^^^^^
-// [21301] TypeError: This writes to a temporary copy in memory, so the write is lost. Copy the data to a `memory` variable, change that, and assign it back.
+// [21302] Warning: This writes to a temporary copy in memory, so the original does not change. Copy the data to a `memory` variable, change that, and assign it back.
 //   --> main:11:57:
 //    |
 // 11 | contract C is State { function f() external { list.push(numbers.pop()); } }
@@ -336,7 +358,7 @@ contract C is State { function f() external { match (maybe) { case Option.Some(p
 //    |
 // 12 | contract C is State { function f() external { reset(maybe); } }
 //    |                                                     ^^^^^
-// [21301] TypeError: This writes to a temporary copy in memory, so the write is lost. Copy the data to a `memory` variable, change that, and assign it back.
+// [21302] Warning: This writes to a temporary copy in memory, so the original does not change. Copy the data to a `memory` variable, change that, and assign it back.
 //   --> main:11:69:
 //    |
 // 11 | contract C is State { function f(bool c, P memory other) external { (c ? one : other).x = 1; } }
@@ -346,7 +368,7 @@ contract C is State { function f() external { match (maybe) { case Option.Some(p
 //    |
 // 11 | contract C is State { function f(bool c, P memory other) external { (c ? one : other).x = 1; } }
 //    |                                                                          ^^^
-// [21301] TypeError: This writes to a temporary copy in memory, so the write is lost. Copy the data to a `memory` variable, change that, and assign it back.
+// [21302] Warning: This writes to a temporary copy in memory, so the original does not change. Copy the data to a `memory` variable, change that, and assign it back.
 //   --> main:13:47:
 //    |
 // 13 | contract C is State { function f() external { one.next(); } }
@@ -406,7 +428,7 @@ contract C is State { function f() external { match (maybe) { case Option.Some(p
 //    |
 // 11 | contract B is State { function hook(P memory p) internal virtual {} function f() external { hook(one); } }
 //    |                                                                                                  ^^^
-// [21301] TypeError: This writes to a temporary copy in memory, so the write is lost. Copy the data to a `memory` variable, change that, and assign it back.
+// [21302] Warning: This writes to a temporary copy in memory, so the original does not change. Copy the data to a `memory` variable, change that, and assign it back.
 //   --> main:11:84:
 //    |
 // 11 | contract C is State { modifier m(P memory p) { p.x = 1; _; } function f() external m(one) {} }
@@ -456,7 +478,7 @@ contract C is State { function f() external { match (maybe) { case Option.Some(p
 //    |
 // 11 | contract C is State { function f(bool c) external { match (maybe) { case Option.Some(p) { if (c) { p.x = 1; return; } one = p; } default {} } } }
 //    |                                                            ^^^^^
-// [21301] TypeError: This writes to a temporary copy in memory, so the write is lost. Copy the data to a `memory` variable, change that, and assign it back.
+// [21302] Warning: This writes to a temporary copy in memory, so the original does not change. Copy the data to a `memory` variable, change that, and assign it back.
 //   --> main:12:84:
 //    |
 // 12 | contract C is State { function f() external { Window memory window = Window(list); window.items[0] = 1; } }
@@ -486,3 +508,73 @@ contract C is State { function f() external { match (maybe) { case Option.Some(p
 //    |
 // 11 | contract C is State { function f() external { match (maybe) { case Option.Some(p) { p.x += 1; list.push(p.x); } default {} } } }
 //    |                                                      ^^^^^
+// [21301] TypeError: This writes to a temporary copy in memory, so the write is lost. Copy the data to a `memory` variable, change that, and assign it back.
+//   --> main:12:40:
+//    |
+// 12 | contract C is State, B { constructor() B(list) {} }
+//    |                                        ^^^^^^^
+// Note: It is made here.
+//   --> main:12:42:
+//    |
+// 12 | contract C is State, B { constructor() B(list) {} }
+//    |                                          ^^^^
+// [21301] TypeError: This writes to a temporary copy in memory, so the write is lost. Copy the data to a `memory` variable, change that, and assign it back.
+//   --> main:13:15:
+//    |
+// 13 | contract C is B(PRIMES) {}
+//    |               ^^^^^^^^^
+// Note: It is made here.
+//   --> main:13:17:
+//    |
+// 13 | contract C is B(PRIMES) {}
+//    |                 ^^^^^^
+// [21302] Warning: This writes to a temporary copy in memory, so the original does not change. Copy the data to a `memory` variable, change that, and assign it back.
+//   --> main:13:57:
+//    |
+// 13 | contract C is State { function f() external { list.push(one.doubled().x); } }
+//    |                                                         ^^^^^^^^^^^^^
+// Note: It is made here.
+//   --> main:13:57:
+//    |
+// 13 | contract C is State { function f() external { list.push(one.doubled().x); } }
+//    |                                                         ^^^
+// [21302] Warning: This writes to a variable of the pattern, which is a copy, so the original does not change. To change the matched value, assign the whole variant, as in `e = E.V(payload);`.
+//   --> main:11:100:
+//    |
+// 11 | contract C is State { function f() external returns (uint) { match (count) { case Option.Some(n) { n >>= 1; return n; } default { return 0; } } } }
+//    |                                                                                                    ^^^^^^^
+// Note: It is made here.
+//   --> main:11:95:
+//    |
+// 11 | contract C is State { function f() external returns (uint) { match (count) { case Option.Some(n) { n >>= 1; return n; } default { return 0; } } } }
+//    |                                                                                               ^
+// [21302] Warning: This writes to a temporary copy in memory, so the original does not change. Copy the data to a `memory` variable, change that, and assign it back.
+//   --> main:11:92:
+//    |
+// 11 | contract C is State { function f(uint[] slice a) internal { uint[] slice b = a; for (;;) { a[0] = 1; a = b; b = list; } } }
+//    |                                                                                            ^^^^^^^^
+// Note: It is made here.
+//   --> main:11:113:
+//    |
+// 11 |  ... s State { function f(uint[] slice a) internal { uint[] slice b = a; for (;;) { a[0] = 1; a = b; b = list; } } }
+//    |                                                                                                          ^^^^
+// [21302] Warning: This writes to a temporary copy in memory, so the original does not change. Copy the data to a `memory` variable, change that, and assign it back.
+//   --> main:12:57:
+//    |
+// 12 | contract C is State { function f(P memory p) external { turn(p, p, p, one); } }
+//    |                                                         ^^^^^^^^^^^^^^^^^^
+// Note: It is made here.
+//   --> main:12:71:
+//    |
+// 12 | contract C is State { function f(P memory p) external { turn(p, p, p, one); } }
+//    |                                                                       ^^^
+// [21302] Warning: This writes to a temporary copy in memory, so the original does not change. Copy the data to a `memory` variable, change that, and assign it back.
+//   --> main:13:47:
+//    |
+// 13 | contract C is State { function f() external { clear(one); } }
+//    |                                               ^^^^^^^^^^
+// Note: It is made here.
+//   --> main:13:53:
+//    |
+// 13 | contract C is State { function f() external { clear(one); } }
+//    |                                                     ^^^

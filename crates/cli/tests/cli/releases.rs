@@ -72,6 +72,9 @@ fn a_rule_holds_from_its_release_on() {
         (14, "7723", relocated),
         (18, "5399", "contract C { event E(bool indexed indexed); }"),
         (18, "6772", "library L { function f(bool) private {} } contract C { using {L.f} for bool; }"),
+        (18, "4167", "function f(bool) {} contract C { using {f} for bool; function f() external {} }"),
+        (21, "9717", "contract D {} contract C { constructor(bool c) { (c ? new D : new D)(); } }"),
+        (21, "9717", "contract C { constructor(address a) { (a > tx.origin ? a.call : tx.origin.call)(''); } }"),
         (21, "9717", "library L { function f() internal {} } contract C { constructor(bool c) { (c ? L : L).f(); } }"),
         (21, "9717", "contract C { constructor(bool c) { (c ? tx : tx).origin; (c ? sha256 : sha256)(''); } }"),
     ];

@@ -141,6 +141,12 @@ impl<'a> Checker<'_, 'a> {
         };
         let (links, root) =
             std::iter::successors(Some(id), next).take(MOST_LINKS).enumerate().last().unwrap_or((0, id));
+        // A qualified name can close a cycle, but assembly does not see the value behind it.
+        let is_qualified = |link: VariableId| {
+            variables[link].syntax.value.is_some_and(|value| matches!(value.kind, ast::ExprKind::Member { .. }))
+        };
+        let first_qualified = std::iter::successors(Some(id), next).take(links).find(|&link| is_qualified(link));
+        let root = if self.is_next() { root } else { first_qualified.unwrap_or(root) };
         let ty = variables[id].ty;
         match variables[root].syntax.value {
             _ if links + 1 == MOST_LINKS => Err((3558, "This constant is defined through itself.")),

@@ -83,6 +83,8 @@ impl<'a> Checker<'_, 'a> {
                 let mut result = self.function_call(span, &callee, callable, operands, names);
                 if callable.is_builtin() {
                     result = self.after_type(&callee.expr, result);
+                } else if let CallableKind::Creation(_) = callable.kind {
+                    result = self.after_qualifier(callee.receiver.unwrap_or(&callee.expr), result);
                 }
                 result.constant_if(
                     result.ty().is_error() || (is_constant && callee.is_constant && callable.keeps_constness()),

@@ -50,8 +50,10 @@ impl<'a> Checker<'_, 'a> {
             // `this.f.selector` is a constant, and does not read `this`.
             self.accesses.truncate(earlier_accesses);
         }
-        let is_constant = member.is_constant && (is_own_selector || self.keeps_constness(&object, &member));
-        let member = Operand { is_member: true, is_constant, ..member };
+        let is_constant = (member.is_constant && (is_own_selector || self.keeps_constness(&object, &member)))
+            || (name == "selector" && object.is_function_of_constant && !object.is_parenthesized());
+        let is_function_of_constant = object.is_constant && matches!(member.symbol, Some(Symbol::Function(_)));
+        let member = Operand { is_member: true, is_constant, is_function_of_constant, ..member };
         let qualified = self.qualified(&object, member);
         // A function behind a qualifier that runs is called through a pointer.
         let is_indirect = member.function.is_some() && qualified.function.is_none();
@@ -64,6 +66,9 @@ impl<'a> Checker<'_, 'a> {
     fn keeps_constness(&self, object: &Operand<'a>, member: &Operand<'a>) -> bool {
         let first_release = match (*object.ty(), member.symbol) {
             (TyKind::Function(FunctionType { kind: CallKind::External, .. }), _) => return false,
+            (_, None) if matches!(object.symbol, Some(Symbol::Function(_))) && object.is_parenthesized() => {
+                return self.is_next();
+            }
             (TyKind::Meta(_), Some(Symbol::Variable(_))) => 16,
             (TyKind::Meta(named), _) if named.is_byte_string() => 32,
             (TyKind::Special(Callable { kind: CallableKind::Error(_) | CallableKind::Event(_), .. }), _) => 32,

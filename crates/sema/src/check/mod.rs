@@ -93,6 +93,8 @@ struct Operand<'a> {
     is_assignable: bool,
     /// Whether it is written as `a.b`.
     is_member: bool,
+    /// Whether it is a function `a.f` whose `a` is constant.
+    is_function_of_constant: bool,
     /// With any parentheses around it.
     written: Span,
     /// The declaration that it names.
@@ -144,6 +146,7 @@ impl<'a> Operand<'a> {
             is_constant: false,
             is_assignable: false,
             is_member: false,
+            is_function_of_constant: false,
             written: span,
             symbol: None,
             function: None,
@@ -163,6 +166,10 @@ impl<'a> Operand<'a> {
     /// An expression whose fault has been reported.
     fn error(span: Span) -> Self {
         Operand { is_constant: true, is_assignable: true, ..Operand::inert(span, Ty::ERROR) }
+    }
+
+    fn is_parenthesized(&self) -> bool {
+        self.written != self.expr.span
     }
 
     fn constant_if(self, is_constant: bool) -> Self {

@@ -307,8 +307,18 @@ impl<'a> Checker<'_, 'a> {
             self.alloc(self.convert(self.convert(arm.expr, declarations.mobile_type(arm.ty()).unwrap_or(ty)), ty))
         });
         let is_constant = test.is_constant && arms.iter().all(|arm| arm.is_constant);
-        Operand::new(span, ty, ExprKind::Conditional { condition: self.alloc(condition), then, otherwise })
-            .constant_if(is_constant)
+        let condition = self.alloc(condition);
+        let result = Operand::new(span, ty, ExprKind::Conditional { condition, then, otherwise });
+        // A choice between `a.call` and `b.call` is one between the addresses.
+        let receiver = match (ty.callable().map(|callable| callable.kind), arms.map(|arm| arm.receiver)) {
+            (Some(CallableKind::LowLevel(_)), [Some(first), Some(second)]) => {
+                let [then, otherwise] = [first, second].map(|address| self.alloc(self.convert(*address, Ty::ADDRESS)));
+                let kind = ExprKind::Conditional { condition, then, otherwise };
+                Some(self.alloc(Expr { span, ty: Ty::ADDRESS, kind }))
+            }
+            _ => None,
+        };
+        Operand { receiver, is_constant, ..result }
     }
 
     /// The type that an operand has as one side of a conditional, if it can be one.
@@ -317,6 +327,11 @@ impl<'a> Checker<'_, 'a> {
         let is_only_a_name = match *arm.ty() {
             TyKind::Meta(_) | TyKind::TypeInfo(_) => true,
             TyKind::Magic(magic) => magic != Magic::Error,
+            TyKind::Special(callable)
+                if matches!(callable.kind, CallableKind::Creation(_) | CallableKind::LowLevel(_)) =>
+            {
+                arm.options.is_empty()
+            }
             TyKind::Special(callable) => {
                 let is_declared = matches!(
                     callable.kind,

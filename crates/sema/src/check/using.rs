@@ -72,7 +72,8 @@ impl<'c, 'a> Checker<'c, 'a> {
     fn attached_function(&mut self, path: &ast::Path<'a>) -> Option<Symbol<'a>> {
         let own = self.scope.contract.and_then(|id| self.names.contracts[id].get(path.segments[0].text));
         let found = match own.map(|symbols| &symbols[..]) {
-            Some(&[symbol]) if path.segments.len() == 1 => Some(symbol),
+            // Since 0.8.18 an external function hides other functions here too.
+            Some(&[symbol]) if path.segments.len() == 1 && (self.since(18) || self.is_next()) => Some(symbol),
             _ => self.names.path(self.declarations, self.scope, path.segments),
         };
         match found {

@@ -46,9 +46,8 @@ impl<'p, 'a> Exits<'p, 'a> {
     pub(super) fn never_returns(&self, callee: &Callee<'a>, first_argument: Option<ExprKind<'a>>) -> bool {
         match *callee {
             Callee::Builtin(Builtin::Revert | Builtin::SelfDestruct) => true,
-            Callee::Builtin(Builtin::Assert | Builtin::Require) => {
-                matches!(first_argument, Some(ExprKind::Word(condition)) if condition.is_zero())
-            }
+            Callee::Builtin(Builtin::Assert | Builtin::Require) => first_argument.is_some_and(is_false),
+            Callee::RequireWithError { condition, .. } => is_false(condition.kind),
             Callee::Internal(FunctionRef::Static(id)) | Callee::Generic(id, _) => self.diverging.contains(&id),
             _ => false,
         }
@@ -56,11 +55,17 @@ impl<'p, 'a> Exits<'p, 'a> {
 
     pub(super) fn call_can_halt(&self, callee: &Callee<'a>) -> bool {
         match *callee {
-            Callee::Builtin(builtin) => builtin == Builtin::SelfDestruct,
+            Callee::Builtin(Builtin::SelfDestruct) => true,
+            Callee::Builtin(Builtin::Operate(_)) | Callee::Pointer(_) => self.any_function_can_halt(),
             Callee::Internal(named) => self.can_halt(named),
             Callee::Operator(id) | Callee::Generic(id, _) => self.can_halt(FunctionRef::Static(id)),
-            Callee::Pointer(_) => self.halting.iter().any(|&id| self.can_be_pointed_to(id)),
-            _ => false,
+            // These run no code of the program, or run it in a call of its own, which a halt only returns from.
+            Callee::Builtin(_)
+            | Callee::RequireWithError { .. }
+            | Callee::External { .. }
+            | Callee::Library { .. }
+            | Callee::Create { .. }
+            | Callee::LowLevel { .. } => false,
         }
     }
 
@@ -69,16 +74,34 @@ impl<'p, 'a> Exits<'p, 'a> {
         let functions = &self.program.declarations.functions;
         let declared = &functions[named.declared()];
         match named {
-            FunctionRef::Static(id) if !matches!(declared.role, FunctionRole::Required(_)) => {
-                self.halting.contains(&id)
-            }
+            _ if matches!(declared.role, FunctionRole::Required(_)) => self.any_function_can_halt(),
+            FunctionRef::Static(id) => self.halting.contains(&id),
             _ => self.halting.iter().any(|&id| functions[id].name == declared.name),
         }
     }
 
-    fn can_be_pointed_to(&self, id: FunctionId) -> bool {
-        self.program.declarations.functions[id].kind == FunctionKind::Function
+    /// A pointer, or an operation of a trait, may stand for any function.
+    fn any_function_can_halt(&self) -> bool {
+        self.halting.iter().any(|&id| self.program.declarations.functions[id].kind == FunctionKind::Function)
     }
+}
+
+fn is_false(condition: ExprKind) -> bool {
+    matches!(condition, ExprKind::Word(word) if word.is_zero())
+}
+
+/// Whether control surely does not reach the end of the statements. Loops and functions are taken to come back.
+pub(super) fn assembly_never_returns(statements: &[yul::Stmt]) -> bool {
+    statements.iter().any(|statement| match statement.kind {
+        yul::StmtKind::Expr(expr) => {
+            matches!(expr.kind, yul::ExprKind::Call { callee: yul::Callee::Opcode(opcode), .. } if opcode.halts())
+        }
+        yul::StmtKind::Block(body) => assembly_never_returns(body),
+        yul::StmtKind::Switch { cases, default, .. } => {
+            cases.iter().all(|case| assembly_never_returns(case.body)) && default.is_some_and(assembly_never_returns)
+        }
+        _ => false,
+    })
 }
 
 pub(super) fn assembly_can_halt(code: &yul::Code) -> bool {

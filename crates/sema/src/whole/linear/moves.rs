@@ -3,13 +3,13 @@
 //! A fault travels with its path, and counts only if that path returns. Where the path can halt, the faults that use a
 //! value which is not there count too. A loop must end each iteration as it began, so one pass through it is enough.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ferrosol_source::Span;
 use ferrosol_syntax::ast::BinaryOp;
 use oxc_index::IndexSlice;
 
-use super::exits::{Exits, assembly_can_halt};
+use super::exits::{Exits, assembly_can_halt, assembly_never_returns};
 use super::{Fault, confinement, holds_linear};
 use crate::hir::{Block, Body, Expr, ExprKind, FunctionId, Local, LocalId, Pattern, Program, Stmt, StmtKind};
 use crate::ty::Ty;
@@ -20,7 +20,11 @@ const PATHS_DIFFER: u16 = 21106;
 #[derive(Clone, Default)]
 struct Path {
     live: BTreeSet<LocalId>,
+    /// The live variables that hold no value on some of the ways here, each with the fault that says so.
+    doubtful: BTreeMap<LocalId, Fault>,
     faults: BTreeSet<Fault>,
+    /// The faults that may have used a value twice, or one that was never made.
+    reuses: BTreeSet<Fault>,
 }
 
 #[derive(Default)]
@@ -37,13 +41,26 @@ pub(super) struct Walk<'w, 'a> {
     path: Option<Path>,
     /// For each open loop, the paths at its `break`s and at its `continue`s.
     jumps: Vec<[Vec<Path>; 2]>,
+    /// How many places that can halt have been walked.
+    halt_count: usize,
+    /// Whether operands are being walked from right to left.
+    is_reversed: bool,
     outcome: Outcome,
 }
 
 impl<'w, 'a> Walk<'w, 'a> {
     fn new(program: &'w Program<'a>, exits: &'w Exits<'w, 'a>, locals: &'w [Local<'a>]) -> Self {
         let locals = IndexSlice::from_slice(locals);
-        Walk { program, exits, locals, path: Some(Path::default()), jumps: Vec::new(), outcome: Outcome::default() }
+        Walk {
+            program,
+            exits,
+            locals,
+            path: Some(Path::default()),
+            jumps: Vec::new(),
+            halt_count: 0,
+            is_reversed: false,
+            outcome: Outcome::default(),
+        }
     }
 
     pub(super) fn function(
@@ -84,6 +101,8 @@ impl<'w, 'a> Walk<'w, 'a> {
         for argument in body.base_calls.iter().flat_map(|call| call.arguments) {
             self.expr(argument);
         }
+        // The constructors of the bases run next, and some derived contract may add one that halts.
+        self.confirm_reuses();
         for call in body.modifiers {
             for argument in call.arguments {
                 self.expr(argument);
@@ -103,14 +122,14 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     fn halt(&mut self) {
         self.outcome.can_halt = true;
+        self.halt_count += 1;
         self.confirm_reuses();
     }
 
-    /// Reports the faults so far that may have used a value twice, or one that was never made.
     fn confirm_reuses(&mut self) {
-        let Some(path) = &self.path else { return };
-        let reuses = path.faults.iter().filter(|(_, code, _)| matches!(*code, USE_WITHOUT_VALUE | PATHS_DIFFER));
-        self.outcome.faults.extend(reuses.cloned());
+        if let Some(path) = &self.path {
+            self.outcome.faults.extend(path.reuses.iter().cloned());
+        }
     }
 
     fn is_linear(&self, ty: Ty<'a>) -> bool {
@@ -126,10 +145,17 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn fault(&mut self, span: Span, code: u16, message: String) {
-        self.path.as_mut().map(|path| path.faults.insert((span, code, message)));
+        let Some(path) = &mut self.path else { return };
+        if code == USE_WITHOUT_VALUE {
+            path.reuses.insert((span, code, message.clone()));
+        }
+        path.faults.insert((span, code, message));
     }
 
     fn give(&mut self, id: LocalId, span: Span) {
+        if let Some(path) = &mut self.path {
+            path.doubtful.remove(&id);
+        }
         if self.is_linear(self.locals[id].ty) && self.path.as_mut().is_some_and(|path| !path.live.insert(id)) {
             self.fault(
                 span,
@@ -140,6 +166,9 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn take(&mut self, id: LocalId, span: Span) {
+        if let Some(path) = &mut self.path {
+            path.reuses.extend(path.doubtful.remove(&id));
+        }
         if self.is_linear(self.locals[id].ty) && self.path.as_mut().is_some_and(|path| !path.live.remove(&id)) {
             self.fault(
                 span,
@@ -179,23 +208,28 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     /// Lets another path meet the current one.
     fn meet(&mut self, other: Option<Path>, span: Span) {
-        let (Some(own), Some(other)) = (&mut self.path, &other) else {
-            self.path = self.path.take().or(other);
-            return;
+        let (mut own, other) = match (self.path.take(), other) {
+            (Some(own), Some(other)) => (own, other),
+            (own, other) => {
+                self.path = own.or(other);
+                return;
+            }
         };
-        let differing = own.live.symmetric_difference(&other.live).next().copied();
-        own.live.extend(&other.live);
-        own.faults.extend(other.faults.iter().cloned());
-        if let Some(id) = differing {
-            self.fault(
-                span,
-                PATHS_DIFFER,
-                format!(
-                    "{} holds a value on some ways through this and not on others. Use it on all, or on none.",
-                    self.name(id)
-                ),
+        let differing: Vec<LocalId> = own.live.symmetric_difference(&other.live).copied().collect();
+        own.live.extend(other.live);
+        own.doubtful.extend(other.doubtful);
+        own.faults.extend(other.faults);
+        own.reuses.extend(other.reuses);
+        if let Some(&first) = differing.first() {
+            let message = format!(
+                "{} holds a value on some ways through this and not on others. Use it on all, or on none.",
+                self.name(first)
             );
+            let fault = (span, PATHS_DIFFER, message);
+            own.doubtful.extend(differing.iter().map(|&id| (id, fault.clone())));
+            own.faults.insert(fault);
         }
+        self.path = Some(own);
     }
 
     fn either<T>(&mut self, span: Span, ways: impl IntoIterator<Item = T>, mut walk: impl FnMut(&mut Self, T)) {
@@ -218,13 +252,13 @@ impl<'w, 'a> Walk<'w, 'a> {
         body: &Stmt<'a>,
         step: Option<&Expr<'a>>,
     ) {
-        let start = self.path.as_ref().map(|path| Path { live: path.live.clone(), faults: BTreeSet::new() });
+        let start = self.path.as_ref().map(|path| Path { live: path.live.clone(), ..Path::default() });
         let run_test = |walk: &mut Self| {
             let test = test?;
             walk.expr(test);
             walk.path.clone().filter(|_| !matches!(test.kind, ExprKind::Word(word) if !word.is_zero()))
         };
-        let before = self.path.as_ref().map(|path| path.faults.clone()).unwrap_or_default();
+        let before = self.path.clone().unwrap_or_default();
         let mut after = tests_first.then(|| run_test(self)).flatten();
         self.jumps.push(Default::default());
         self.statement(body);
@@ -235,12 +269,10 @@ impl<'w, 'a> Walk<'w, 'a> {
             after = run_test(self);
         }
         self.meet(start, span);
-        self.outcome.faults.extend(
-            std::mem::replace(&mut self.path, after)
-                .into_iter()
-                .flat_map(|path| path.faults)
-                .filter(|fault| !before.contains(fault)),
-        );
+        if let Some(repeating) = std::mem::replace(&mut self.path, after) {
+            self.outcome.faults.extend(repeating.faults.difference(&before.faults).cloned());
+            self.outcome.faults.extend(repeating.reuses.difference(&before.reuses).cloned());
+        }
         broken.into_iter().for_each(|path| self.meet(Some(path), span));
     }
 
@@ -312,10 +344,17 @@ impl<'w, 'a> Walk<'w, 'a> {
                     walk.end_lives(arm.patterns.iter().flat_map(Pattern::locals));
                 });
             }
-            StmtKind::Assembly(assembly) if assembly_can_halt(&assembly.code) => self.halt(),
+            StmtKind::Assembly(assembly) => {
+                if assembly_can_halt(&assembly.code) {
+                    self.halt();
+                }
+                if assembly_never_returns(assembly.code.statements) {
+                    self.path = None;
+                }
+            }
             // The body that runs here may halt.
             StmtKind::Placeholder => self.confirm_reuses(),
-            StmtKind::Declare { value: None, .. } | StmtKind::Assembly(_) => {}
+            StmtKind::Declare { value: None, .. } => {}
         }
     }
 
@@ -391,6 +430,27 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
     }
 
+    /// Operands do not always run from left to right. That matters if one halts, so then both orders are walked.
+    fn operands(&mut self, expr: &Expr<'a>) {
+        let mut operands = Vec::new();
+        expr.each_operand(&mut |operand| operands.push(operand));
+        if self.is_reversed {
+            operands.reverse();
+        }
+        let start = self.path.clone();
+        let earlier_halts = self.halt_count;
+        for operand in &operands {
+            self.expr(operand);
+        }
+        if operands.len() > 1 && self.halt_count > earlier_halts && !self.is_reversed {
+            let end = std::mem::replace(&mut self.path, start);
+            self.is_reversed = true;
+            self.operands(expr);
+            self.is_reversed = false;
+            self.path = end;
+        }
+    }
+
     fn expr(&mut self, expr: &Expr<'a>) {
         self.outcome.faults.extend(confinement::check(&self.program.declarations, expr));
         match expr.kind {
@@ -414,7 +474,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                 self.expr(left);
                 self.either(expr.span, [Some(right), None], |walk, way| way.into_iter().for_each(|way| walk.expr(way)));
             }
-            _ => expr.each_operand(&mut |operand| self.expr(operand)),
+            _ => self.operands(expr),
         }
         let ExprKind::Call { callee, arguments } = expr.kind else { return };
         if self.exits.call_can_halt(callee) {

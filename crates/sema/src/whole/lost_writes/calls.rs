@@ -1,22 +1,26 @@
 //! Replays the summary of a function on the arguments of a call.
 
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
 use ferrosol_source::Span;
 use ferrosol_syntax::ast::Mutability;
 
-use super::references::{Origin, Reference, References};
+use super::references::{Origin, Path, Reference, References, Step, overlap};
 use super::trace::{Fate, Read, Source, Summary, Temporary, Writer};
 use super::walk::Walk;
-use crate::hir::{Arguments, Builtin, Callee, Expr, FunctionId, FunctionRef, ModifierCall, Program};
+use crate::hir::{Arguments, BaseCall, Builtin, Callee, Expr, FunctionId, FunctionRef, ModifierCall, Program};
 use crate::ty::Ty;
 
 struct Site {
     span: Span,
     arguments: Vec<References>,
     has_receiver: bool,
-    /// The index of the first temporary that the arguments make.
-    first_temporary: usize,
-    /// Whether it is a guess which function is called, so that none of its writes is sure to happen.
+    is_result_used: bool,
+    /// Whether it is a guess which function is called, or when, so that none of its writes is sure to be lost.
     is_guess: bool,
+    /// Whether the call may run code that is not in the program, such as an override that is yet to be written.
+    is_open: bool,
 }
 
 impl<'a> Walk<'_, '_, 'a> {
@@ -48,6 +52,8 @@ impl<'a> Walk<'_, '_, 'a> {
             }
         };
         let mut site = self.site(expr.span, arguments);
+        site.is_result_used = is_used;
+        site.is_open = matches!(*callee, Callee::Internal(named) if is_overridable(named));
         if let Callee::Pointer(_) = callee {
             site.is_guess = targets.len() > 1;
             // An instance may call yet another function here, which may keep what it is given.
@@ -55,23 +61,81 @@ impl<'a> Walk<'_, '_, 'a> {
                 self.keep_temporaries(argument);
             }
         }
-        self.call_any(&targets, &site, is_used)
+        self.call_any(&targets, &site)
     }
 
-    pub(super) fn modifier(&mut self, call: &ModifierCall<'a>) {
-        let site = self.site(call.span, Arguments::plain(call.arguments));
-        self.call_any(&implementations(self.analysis.program, call.modifier), &site, false);
+    pub(super) fn base_calls(&mut self, calls: &[BaseCall<'a>]) {
+        for call in calls {
+            let mut site = self.site(call.span, Arguments::plain(call.arguments));
+            // The constructors do not run in the order in which they are written.
+            site.is_guess = calls.len() > 1;
+            let constructor = self.analysis.program.declarations.contracts[call.base].constructor;
+            self.call_any(constructor.as_slice(), &site);
+        }
+    }
+
+    /// Walks `body` inside the modifiers.
+    pub(super) fn modified(&mut self, modifiers: &[ModifierCall<'a>], body: &mut dyn FnMut(&mut Self)) {
+        let Some((call, inner)) = modifiers.split_first() else { return body(self) };
+        let targets = implementations(self.analysis.program, call.modifier);
+        let mut site = self.site(call.span, Arguments::plain(call.arguments));
+        site.is_open = is_overridable(call.modifier);
+        self.call_any(&targets, &site);
+
+        let summaries = self.summaries(&targets);
+        let repeats_body = summaries.iter().any(|(_, summary)| summary.repeats_body);
+        if repeats_body {
+            self.trace.enter_loop();
+        }
+        self.modified(inner, body);
+        if repeats_body {
+            self.trace.leave_loop();
+        }
+
+        for (_, summary) in &summaries {
+            self.replay_reads(&summary.late_reads, &site);
+            if !summary.late_reads.is_empty() {
+                self.trace.effect();
+            }
+        }
+        if site.is_open {
+            self.call_unknown(&site);
+        }
     }
 
     fn site(&mut self, span: Span, arguments: Arguments<'a>) -> Site {
-        let first_temporary = self.trace.temporary_count();
-        let values = arguments.values.iter().map(|value| self.expr(value)).collect();
-        Site { span, arguments: values, has_receiver: arguments.has_receiver, first_temporary, is_guess: false }
+        Site {
+            span,
+            arguments: arguments.values.iter().map(|value| self.expr(value)).collect(),
+            has_receiver: arguments.has_receiver,
+            is_result_used: false,
+            is_guess: false,
+            is_open: false,
+        }
+    }
+
+    fn summaries(&mut self, targets: &[FunctionId]) -> Vec<(FunctionId, Rc<Summary>)> {
+        targets.iter().filter_map(|&id| Some((id, self.analysis.summary(id)?))).collect()
+    }
+
+    /// Code that cannot be seen may store all that it is given.
+    fn call_unknown(&mut self, site: &Site) {
+        for argument in &site.arguments {
+            self.trace.read(argument, Read::Whole);
+        }
+        self.trace.effect();
     }
 
     /// All reads are recorded before any write, since a summary knows which of its writes are read back.
-    fn call_any(&mut self, targets: &[FunctionId], site: &Site, is_used: bool) -> References {
-        let summaries: Vec<_> = targets.iter().filter_map(|&id| Some((id, self.analysis.summary(id)?))).collect();
+    fn call_any(&mut self, targets: &[FunctionId], site: &Site) -> References {
+        let program = self.analysis.program;
+        if site.is_open || targets.iter().all(|&id| program.bodies[id].is_none()) {
+            self.call_unknown(site);
+        }
+        if targets.iter().any(|&id| program.declarations.functions[id].mutability > Mutability::View) {
+            self.trace.write_back();
+        }
+        let summaries = self.summaries(targets);
         if summaries.is_empty() {
             for argument in &site.arguments {
                 self.trace.read(argument, Read::Value);
@@ -79,8 +143,9 @@ impl<'a> Walk<'_, '_, 'a> {
             return References::to(Origin::Unknown);
         }
         for (_, summary) in &summaries {
-            for (index, path, kind) in &summary.reads {
-                self.trace.read(&site.arguments[*index].part(path), *kind);
+            self.replay_reads(&summary.reads, site);
+            if summary.has_checks {
+                self.trace.check();
             }
             if summary.has_effects {
                 self.trace.effect();
@@ -90,8 +155,10 @@ impl<'a> Walk<'_, '_, 'a> {
         for (id, summary) in &summaries {
             self.replay_writes(*id, summary, site);
             let returned = self.results_of(*id, summary, site);
-            // A function may change a copy in order to return it.
-            if is_used && !summary.writes.is_empty() {
+            // A function may change a copy in order to return it. A method is rather meant to change the original.
+            let parameters = program.declarations.functions[*id].parameters;
+            let is_method = site.has_receiver && program.declarations.definition(parameters[0]).is_some();
+            if site.is_result_used && !summary.writes.is_empty() && !is_method {
                 self.keep_temporaries(&returned);
             }
             results.add(returned);
@@ -99,31 +166,43 @@ impl<'a> Walk<'_, '_, 'a> {
         results
     }
 
-    fn replay_writes(&mut self, id: FunctionId, summary: &Summary, site: &Site) {
-        let declarations = &self.analysis.program.declarations;
-        let function = &declarations.functions[id];
-        let is_next = self.analysis.is_next(site.span) || self.analysis.is_next(function.syntax.span);
-        for (index, path, fate) in &summary.writes {
-            // A function that is called on a struct, or on another declared type, is taken for its method.
-            let is_method =
-                site.has_receiver && *index == 0 && declarations.definition(function.parameters[0]).is_some();
-            let writes_others = summary.writes.iter().any(|(other, ..)| other != index);
-            let writer = Writer {
-                span: site.span,
-                fate: if site.is_guess { (*fate).max(Fate::ReadBack) } else { *fate },
-                only_writes: function.returns.is_empty() && function.mutability <= Mutability::View && !writes_others,
-                method_of: (is_method && !site.is_guess).then_some(site.first_temporary),
-                is_next,
-            };
-            self.trace.write(&site.arguments[*index], path, writer);
+    fn replay_reads(&mut self, reads: &BTreeSet<(usize, Path, Read)>, site: &Site) {
+        for (index, path, kind) in reads {
+            self.trace.read(&site.arguments[*index].part(path), *kind);
         }
+    }
+
+    fn replay_writes(&mut self, id: FunctionId, summary: &Summary, site: &Site) {
+        let function = &self.analysis.program.declarations.functions[id];
+        let is_next = self.analysis.is_next(site.span) || self.analysis.is_next(function.syntax.span);
+        let is_doubtful = site.is_guess || self.has_other_use(id, summary, site);
+        for (index, path, fate) in &summary.writes {
+            let mut fate = (*fate).max(fate_through_aliases(summary, site, *index, path));
+            if is_doubtful {
+                fate = fate.max(Fate::Doubtful);
+            }
+            self.trace.write(&site.arguments[*index], path, Writer { span: site.span, fate, is_next });
+        }
+    }
+
+    /// Whether the call may be there for anything but its writes to one object.
+    fn has_other_use(&self, id: FunctionId, summary: &Summary, site: &Site) -> bool {
+        let program = self.analysis.program;
+        let mut written = BTreeSet::new();
+        for (index, path, _) in &summary.writes {
+            written.extend(site.arguments[*index].containers(path).iter().map(|container| container.origin));
+        }
+        let gives_result = site.is_result_used && !program.declarations.functions[id].returns.is_empty();
+        // An assignment is not there to check its index.
+        let has_effects = (summary.has_effects || summary.has_checks) && !is_bound_to(program, id, "[]=");
+        gives_result || has_effects || written.len() > 1
     }
 
     fn results_of(&mut self, id: FunctionId, summary: &Summary, site: &Site) -> References {
         let program = self.analysis.program;
         // `[]` stands for a part of its container, so what it builds is a copy too.
         let only_gives_temporaries = summary.results.iter().all(|it| matches!(it.origin, Origin::Temporary(_)));
-        let is_subscript = !summary.temporaries.is_empty() && is_subscript(program, id);
+        let is_subscript = !summary.temporaries.is_empty() && is_bound_to(program, id, "[]");
         let mut temporaries = Vec::new();
         for returned in &summary.temporaries {
             let source = match returned.source {
@@ -145,6 +224,23 @@ impl<'a> Walk<'_, '_, 'a> {
         }
         results
     }
+}
+
+/// What becomes of a write to the argument `written` at `path`, if the function reads the same memory by another way.
+fn fate_through_aliases(summary: &Summary, site: &Site, written: usize, path: &[Step]) -> Fate {
+    let place = site.arguments[written].part(path);
+    let mut fate = Fate::Unread;
+    for (index, read_path, kind) in &summary.reads {
+        let is_same_way = *index == written && overlap(read_path, path);
+        if !is_same_way && site.arguments[*index].part(read_path).may_alias(&place) {
+            fate = fate.max(if *kind == Read::Value { Fate::Doubtful } else { Fate::Kept });
+        }
+    }
+    fate
+}
+
+fn is_overridable(named: FunctionRef) -> bool {
+    !matches!(named, FunctionRef::Static(_))
 }
 
 /// The functions that a name stands for in some contract.
@@ -182,12 +278,12 @@ fn pointer_targets<'a>(program: &Program<'a>, ty: Ty<'a>) -> Vec<FunctionId> {
     found
 }
 
-/// Whether the function is bound to `[]`, or is an instance of one that is.
-fn is_subscript(program: &Program, id: FunctionId) -> bool {
+/// Whether the function is bound to the operator, or is an instance of one that is.
+fn is_bound_to(program: &Program, id: FunctionId, operator: &'static str) -> bool {
     let declarations = &program.declarations;
     let function = &declarations.functions[id];
     let Some(&container) = function.parameters.first() else { return false };
     declarations
-        .operator_functions(container, "[]", 2)
+        .operator_functions(container, operator, function.parameters.len())
         .any(|bound| declarations.functions[bound].syntax.span == function.syntax.span)
 }

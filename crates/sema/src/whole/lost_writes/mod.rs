@@ -2,6 +2,7 @@
 //!
 //! Needs: concrete bodies, so that each call of a generic function, a trait or an operator names the code that runs.
 //! Ensures: a write to a copy that the program never names is reported, unless the changed copy is then used whole.
+//! It is an error only if it is surely lost and the code that makes it has no other use. Otherwise it is a warning.
 //!
 //! The analysis is an interprocedural points-to analysis with access paths. `walk` finds which objects each expression
 //! may refer to (`references`), and records the reads and writes of each object in a `trace`. The trace of a parameter
@@ -27,16 +28,21 @@ use self::walk::Walk;
 use crate::hir::{FunctionId, Program};
 use crate::report::Reporter;
 
+/// How often a loop, or a program with recursion, is walked in search of a fixed point.
+const MAX_ITERATIONS: usize = 6;
+
 pub(super) fn check(program: &Program, report: &mut Reporter) {
     if !program.declarations.has_next || report.failed_by(Phase::Mutability) {
         return;
     }
     let mut analysis = Analysis::new(program);
-    analysis.run();
-    if analysis.has_recursion {
-        // A recursive call had no summary yet. In the second round it has that of the first.
-        analysis.losses.clear();
+    for _ in 0..MAX_ITERATIONS {
+        // A recursive call uses the summary of the iteration before.
+        let earlier = analysis.summaries.clone();
         analysis.run();
+        if !analysis.has_recursion || analysis.summaries == earlier {
+            break;
+        }
     }
     for loss in analysis.losses.into_values() {
         report_loss(&loss, report);
@@ -46,7 +52,7 @@ pub(super) fn check(program: &Program, report: &mut Reporter) {
 struct Analysis<'p, 'a> {
     program: &'p Program<'a>,
     summaries: FxHashMap<FunctionId, Rc<Summary>>,
-    /// The functions whose walk has begun in this round, and those among them whose walk has not ended.
+    /// The functions whose walk has begun in this iteration, and those among them whose walk has not ended.
     visited: FxHashSet<FunctionId>,
     open: FxHashSet<FunctionId>,
     has_recursion: bool,
@@ -69,20 +75,21 @@ impl<'p, 'a> Analysis<'p, 'a> {
     fn run(&mut self) {
         let program = self.program;
         self.visited.clear();
+        self.losses.clear();
         for (id, function) in program.declarations.functions.iter_enumerated() {
             if function.type_parameters.is_empty() {
                 self.summary(id);
             }
         }
         for initializer in program.initializers.iter().flatten() {
-            Walk::outside_functions(self, initializer);
+            Walk::outside_functions(self, |walk| walk.consume(initializer));
         }
-        for argument in program.base_arguments.iter().copied().flatten().flat_map(|call| call.arguments) {
-            Walk::outside_functions(self, argument);
+        for calls in &program.base_arguments {
+            Walk::outside_functions(self, |walk| walk.base_calls(calls));
         }
     }
 
-    /// `None` for a function without a body, and for a recursive call in the first round.
+    /// `None` for a function without a body, and for a recursive call in the first iteration.
     fn summary(&mut self, id: FunctionId) -> Option<Rc<Summary>> {
         let body = self.program.bodies[id].as_ref()?;
         self.has_recursion |= self.open.contains(&id);

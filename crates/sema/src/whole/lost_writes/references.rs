@@ -43,7 +43,7 @@ pub(super) struct Reference {
 }
 
 /// All that a value may refer to. It is empty for a value that holds no reference to memory.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct References(BTreeSet<Reference>);
 
 impl References {
@@ -58,6 +58,17 @@ impl References {
     /// The objects that the value itself may be.
     pub(super) fn direct(&self) -> impl Iterator<Item = &Reference> {
         self.iter().filter(|reference| reference.holder.is_empty())
+    }
+
+    /// The objects that change when the part of the value at `path` is assigned. The last step replaces a part of a
+    /// container, and leaves alone what that part referred to.
+    pub(super) fn containers(&self, path: &[Step]) -> References {
+        self.part(&path[..path.len().saturating_sub(1)]).direct().cloned().collect()
+    }
+
+    /// Whether the two values may have some memory in common.
+    pub(super) fn may_alias(&self, other: &References) -> bool {
+        self.iter().any(|a| other.iter().any(|b| a.origin == b.origin && overlap(&a.path, &b.path)))
     }
 
     pub(super) fn add(&mut self, other: References) {

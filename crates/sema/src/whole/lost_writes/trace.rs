@@ -26,7 +26,7 @@ pub(super) enum Source {
     Allocation,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Temporary {
     pub span: Span,
     pub source: Source,
@@ -36,7 +36,7 @@ pub(super) struct Temporary {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Read {
-    /// A value is read out of the object.
+    /// A value is read out of the object, or the object is shown in an event or an error.
     Value,
     /// The object is copied, encoded, returned or given a name.
     Whole,
@@ -48,8 +48,8 @@ pub(super) enum Read {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Fate {
     Unread,
-    /// It may be read back, so the object may be meant as scratch space.
-    ReadBack,
+    /// The write may be read back or go to another object, or the code that makes it has another use.
+    Doubtful,
     /// The changed object is used whole.
     Kept,
 }
@@ -60,10 +60,6 @@ pub(super) struct Writer {
     pub span: Span,
     /// What is known to become of the write within the function that is called for it.
     pub fate: Fate,
-    /// Whether the write is all that the code does.
-    pub only_writes: bool,
-    /// The temporaries from this index on are made to be given to a method, which is meant to change the original.
-    pub method_of: Option<usize>,
     pub is_next: bool,
 }
 
@@ -76,15 +72,21 @@ struct Write {
 }
 
 /// What a function does with its arguments.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(super) struct Summary {
     /// By parameter.
     pub reads: BTreeSet<(usize, Path, Read)>,
+    /// The reads of a modifier that may come after its `_`.
+    pub late_reads: BTreeSet<(usize, Path, Read)>,
+    /// Whether a modifier may run its `_` more than once.
+    pub repeats_body: bool,
     pub writes: BTreeSet<(usize, Path, Fate)>,
     /// Its temporaries are indices into the list below.
     pub results: References,
     pub temporaries: Vec<Temporary>,
     pub has_effects: bool,
+    /// Whether it writes the result of arithmetic that may revert, so that a call may be a dry run.
+    pub has_checks: bool,
 }
 
 impl Summary {
@@ -125,6 +127,15 @@ pub(super) struct Trace {
     branches: Vec<Branch>,
     /// The time of the last thing that could show a value outside memory: a check, a log, a call or a store.
     last_effect: Option<usize>,
+    /// The time of the last thing that could assign an enum in storage.
+    last_write_back: Option<usize>,
+    /// The reads from this time on may run after a `_`.
+    first_placeholder: Option<usize>,
+    repeats_body: bool,
+    /// Whether a value that is written to memory comes from arithmetic that may revert.
+    has_checks: bool,
+    /// Whether the code at hand is in a loop, and has been walked before.
+    pub is_revisiting: bool,
 }
 
 impl Trace {
@@ -134,13 +145,17 @@ impl Trace {
     }
 
     pub(super) fn temporary(&mut self, temporary: Temporary) -> References {
+        let known = || self.temporaries.iter().position(|(other, _)| *other == temporary);
+        if self.is_revisiting
+            && let Some(index) = known()
+        {
+            // It now stands for the objects of all iterations, as if it were made before the loop.
+            self.temporaries[index].1 = 0;
+            return References::to(Origin::Temporary(index));
+        }
         let time = self.tick();
         self.temporaries.push((temporary, time));
         References::to(Origin::Temporary(self.temporaries.len() - 1))
-    }
-
-    pub(super) fn temporary_count(&self) -> usize {
-        self.temporaries.len()
     }
 
     pub(super) fn source_of(&self, origin: Origin) -> Option<Source> {
@@ -161,6 +176,28 @@ impl Trace {
     pub(super) fn end_branch(&mut self, times: Range<usize>, returns: bool) {
         let continues_at = if returns { usize::MAX } else { self.tick() };
         self.branches.push(Branch { times, continues_at });
+    }
+
+    /// Records that each `return` so far leads to the present.
+    pub(super) fn end_body(&mut self) {
+        let now = self.tick();
+        for branch in &mut self.branches {
+            branch.continues_at = branch.continues_at.min(now);
+        }
+    }
+
+    pub(super) fn placeholder(&mut self) {
+        self.effect();
+        self.repeats_body |= self.first_placeholder.is_some() || !self.loops.is_empty();
+        self.first_placeholder.get_or_insert(self.loops.first().copied().unwrap_or(self.time));
+    }
+
+    pub(super) fn check(&mut self) {
+        self.has_checks = true;
+    }
+
+    pub(super) fn write_back(&mut self) {
+        self.last_write_back = Some(self.tick());
     }
 
     pub(super) fn effect(&mut self) {
@@ -190,20 +227,25 @@ impl Trace {
     }
 
     /// Records a write to the part of `object` at `path`.
-    pub(super) fn write(&mut self, object: &References, path: &[Step], writer: Writer) {
-        // The last step replaces a part of a container, and leaves alone what that part referred to.
-        let (to_container, last) = path.split_at(path.len().saturating_sub(1));
-        let containers: References = object.part(to_container).direct().cloned().collect();
-        let may_last = containers.iter().any(|it| it.is_named || self.source_of(it.origin).is_none());
+    pub(super) fn write(&mut self, object: &References, path: &[Step], mut writer: Writer) {
+        let containers = object.containers(path);
+        let may_last = containers.iter().any(|it| match self.source_of(it.origin) {
+            None => true,
+            Some(source) => it.is_named && source != Source::View,
+        });
+        let is_ambiguous = containers.iter().any(|a| containers.iter().any(|b| a.origin != b.origin));
+        if may_last && is_ambiguous {
+            writer.fate = writer.fate.max(Fate::Doubtful);
+        }
         let now = self.tick();
-        for place in containers.part(last).iter() {
+        for place in containers.part(&path[path.len().saturating_sub(1)..]).iter() {
             let is_tracked = match self.source_of(place.origin) {
                 None => place.origin != Origin::Unknown,
                 Some(Source::View) => true,
                 Some(_) if place.is_named => false,
                 Some(Source::SliceConversion) => place.path.len() == 1,
-                // The parts of a new object may be older objects, and a function may use up a new object at will.
-                Some(Source::Allocation) => !may_last && writer.only_writes,
+                // The parts of a new object may be older objects.
+                Some(Source::Allocation) => !is_ambiguous,
                 Some(_) => true,
             };
             if is_tracked {
@@ -243,10 +285,14 @@ impl Trace {
                 }
             }
         }
+        if is_read_back && self.source_of(write.origin) == Some(Source::Binding) {
+            let may_be_stored = self.last_write_back >= Some(write.visible_from);
+            return fate.max(if may_be_stored { Fate::Kept } else { Fate::Doubtful });
+        }
         let writes_elsewhere =
             || self.writes.iter().any(|other| other.origin != write.origin && other.visible_from >= write.visible_from);
         if is_read_back && (has_results || self.last_effect >= Some(write.visible_from) || writes_elsewhere()) {
-            fate = fate.max(Fate::ReadBack);
+            fate = fate.max(Fate::Doubtful);
         }
         fate
     }
@@ -261,24 +307,33 @@ impl Trace {
             if fate == Fate::Kept || !(is_next || write.writer.is_next) {
                 continue;
             }
-            let is_method_call = source != Source::Allocation && write.writer.method_of.is_some_and(|it| it <= index);
             let first = Loss { write: write.writer.span, temporary: span, source, is_certain: true };
-            losses.entry(index).or_insert(first).is_certain &= fate == Fate::Unread || is_method_call;
+            losses.entry(index).or_insert(first).is_certain &= fate == Fate::Unread;
         }
         // A new object has no original that the program could have meant.
         losses.into_values().filter(|loss| loss.is_certain || loss.source != Source::Allocation).collect()
     }
 
-    pub(super) fn summary(&self, results: &References, has_results: bool) -> Summary {
-        let mut summary = Summary { has_effects: self.last_effect.is_some(), ..Summary::default() };
+    pub(super) fn summary(&self, results: &References) -> Summary {
+        let mut summary = Summary {
+            has_effects: self.last_effect.is_some(),
+            has_checks: self.has_checks,
+            repeats_body: self.repeats_body,
+            ..Summary::default()
+        };
         for (&origin, reads) in &self.reads {
-            if let Origin::Parameter(index) = origin {
-                summary.reads.extend(reads.iter().map(|(_, path, kind)| (index, path.clone(), *kind)));
+            let Origin::Parameter(index) = origin else { continue };
+            for (time, path, kind) in reads {
+                summary.reads.insert((index, path.clone(), *kind));
+                if self.first_placeholder.is_some_and(|placeholder| *time >= placeholder) {
+                    summary.late_reads.insert((index, path.clone(), *kind));
+                }
             }
         }
         for write in &self.writes {
             if let Origin::Parameter(index) = write.origin {
-                summary.writes.insert((index, write.path.clone(), self.fate(write, has_results)));
+                // Whether the results matter, only a caller can tell.
+                summary.writes.insert((index, write.path.clone(), self.fate(write, false)));
             }
         }
         // A new object that is returned may hold whatever has escaped.

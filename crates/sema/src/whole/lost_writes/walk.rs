@@ -1,11 +1,12 @@
 //! Walks one body in source order, and records in a trace what it reads and writes.
 
 use ferrosol_source::Span;
+use ferrosol_syntax::ast::{BinaryOp, Mutability};
 use rustc_hash::FxHashMap;
 
-use super::Analysis;
 use super::references::{Origin, References, Step};
 use super::trace::{Fate, Read, Source, Summary, Temporary, Trace, Writer};
+use super::{Analysis, MAX_ITERATIONS};
 use crate::hir::{
     Arm, Body, Callee, Expr, ExprKind, FunctionId, Local, LocalId, Pattern, Property, Stmt, StmtKind, TemporaryId,
 };
@@ -16,6 +17,8 @@ struct Variable {
     value: References,
     /// For the variable of a pattern, the temporary that stands for the variable itself.
     binding: Option<References>,
+    /// Whether it is a pattern's copy of a part of an enum that the function could assign in storage.
+    is_from_state: bool,
     /// The number of branches and loops around its declaration.
     depth: usize,
 }
@@ -27,6 +30,8 @@ pub(super) struct Walk<'w, 'p, 'a> {
     variables: FxHashMap<LocalId, Variable>,
     held: FxHashMap<TemporaryId, References>,
     depth: usize,
+    is_unchecked: bool,
+    can_write_state: bool,
     results: References,
 }
 
@@ -47,6 +52,24 @@ fn ends_in_return(statements: &[Stmt]) -> bool {
     }
 }
 
+/// Whether the operation reverts for some operands, outside `unchecked`.
+fn is_checked(op: BinaryOp) -> bool {
+    matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Mod | BinaryOp::Pow)
+}
+
+/// Whether an assignment, or a part of one, has arithmetic that may revert. Counting up a whole word never does.
+fn has_checked_arithmetic(expr: &Expr) -> bool {
+    let mut found = match expr.kind {
+        ExprKind::Binary { op, .. } | ExprKind::CompoundAssign { op, .. } => is_checked(op),
+        ExprKind::Step { op, .. } => op == BinaryOp::Sub || expr.ty != Ty::UINT256,
+        ExprKind::Call { callee: Callee::Operator(_), .. } => true,
+        ExprKind::Index { .. } => return false,
+        _ => false,
+    };
+    expr.each_operand(&mut |operand| found |= has_checked_arithmetic(operand));
+    found
+}
+
 impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
     fn new(analysis: &'w mut Analysis<'p, 'a>, locals: &'a [Local<'a>]) -> Self {
         Walk {
@@ -56,6 +79,8 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             variables: FxHashMap::default(),
             held: FxHashMap::default(),
             depth: 0,
+            is_unchecked: false,
+            can_write_state: true,
             results: References::default(),
         }
     }
@@ -63,6 +88,7 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
     pub(super) fn function(analysis: &'w mut Analysis<'p, 'a>, id: FunctionId, body: &Body<'a>) -> Summary {
         let function = &analysis.program.declarations.functions[id];
         let mut walk = Walk::new(analysis, body.locals.as_raw_slice());
+        walk.can_write_state = function.mutability > Mutability::View;
         let parameter_count = function.parameters.len();
         for index in 0..parameter_count {
             walk.declare(LocalId::new(index), References::to(Origin::Parameter(index)));
@@ -72,13 +98,11 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             walk.declare_zero(result);
         }
 
-        for argument in body.base_calls.iter().flat_map(|call| call.arguments) {
-            walk.consume(argument);
-        }
-        for call in body.modifiers {
-            walk.modifier(call);
-        }
-        walk.statements(body.block.statements);
+        walk.base_calls(body.base_calls);
+        walk.modified(body.modifiers, &mut |walk| {
+            walk.statements(body.block.statements);
+            walk.trace.end_body();
+        });
 
         for (index, result) in results.iter().enumerate() {
             if !ends_in_return(body.block.statements) && body.locals[*result].syntax.name.is_some() {
@@ -88,13 +112,13 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             }
         }
         walk.report_losses(!results.is_empty());
-        walk.trace.summary(&walk.results, !results.is_empty())
+        walk.trace.summary(&walk.results)
     }
 
-    /// Walks an initializer, or an argument in an inheritance list.
-    pub(super) fn outside_functions(analysis: &'w mut Analysis<'p, 'a>, expr: &Expr<'a>) {
+    /// Walks an initializer, or an inheritance list.
+    pub(super) fn outside_functions(analysis: &'w mut Analysis<'p, 'a>, code: impl FnOnce(&mut Self)) {
         let mut walk = Walk::new(analysis, &[]);
-        walk.consume(expr);
+        code(&mut walk);
         walk.report_losses(true);
     }
 
@@ -130,7 +154,7 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
 
     fn declare(&mut self, id: LocalId, value: References) {
         let value = self.for_variable(id, value);
-        self.variables.insert(id, Variable { value, binding: None, depth: self.depth });
+        self.variables.insert(id, Variable { value, depth: self.depth, ..Variable::default() });
     }
 
     fn declare_zero(&mut self, id: LocalId) {
@@ -165,23 +189,45 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         }
     }
 
+    /// Walks a loop until the variables around it refer to nothing new.
     fn repeat(&mut self, condition: Option<&Expr<'a>>, body: &Stmt<'a>, step: Option<&Expr<'a>>) {
+        let was_revisiting = self.trace.is_revisiting;
         self.trace.enter_loop();
-        self.conditionally(|walk| {
-            if let Some(condition) = condition {
-                walk.consume(condition);
+        for _ in 0..MAX_ITERATIONS {
+            let known = self.reference_count();
+            self.conditionally(|walk| {
+                if let Some(condition) = condition {
+                    walk.consume(condition);
+                }
+                walk.statement(body);
+                if let Some(step) = step {
+                    walk.discard(step);
+                }
+            });
+            // An inner loop is walked again with the outer one. That keeps the work from growing exponentially.
+            if was_revisiting || self.reference_count() == known {
+                break;
             }
-            walk.statement(body);
-            if let Some(step) = step {
-                walk.discard(step);
-            }
-        });
+            self.trace.is_revisiting = true;
+        }
         self.trace.leave_loop();
+        self.trace.is_revisiting = was_revisiting;
+    }
+
+    /// Of the variables that are declared outside any deeper branch or loop. Within one, it can only grow.
+    fn reference_count(&self) -> usize {
+        let outer = self.variables.values().filter(|variable| variable.depth <= self.depth);
+        outer.map(|variable| variable.value.iter().count()).sum()
     }
 
     fn statement(&mut self, statement: &Stmt<'a>) {
         match statement.kind {
-            StmtKind::Block(block) => self.statements(block.statements),
+            StmtKind::Block(block) => {
+                let was_unchecked = self.is_unchecked;
+                self.is_unchecked |= block.unchecked;
+                self.statements(block.statements);
+                self.is_unchecked = was_unchecked;
+            }
             StmtKind::Declare { locals, value } => self.declaration(locals, value),
             StmtKind::Expr(expr) => self.discard(expr),
             StmtKind::If { condition, then, otherwise } => {
@@ -205,7 +251,8 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             }
             StmtKind::Emit { arguments, .. } | StmtKind::Revert { arguments, .. } => {
                 for value in arguments.values {
-                    self.consume(value);
+                    let value = self.expr(value);
+                    self.trace.read(&value, Read::Value);
                 }
                 self.trace.effect();
             }
@@ -227,7 +274,7 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 });
             }
             StmtKind::Assembly(_) => self.assembly(),
-            StmtKind::Placeholder => self.trace.effect(),
+            StmtKind::Placeholder => self.trace.placeholder(),
             StmtKind::Return(None) | StmtKind::Break | StmtKind::Continue => {}
         }
     }
@@ -269,9 +316,11 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             Pattern::Word(_) => self.trace.read(value, Read::Value),
             Pattern::Bind(id) => {
                 let local = self.locals[id.index()];
+                let is_copied = value.iter().any(|it| self.trace.source_of(it.origin) == Some(Source::Payload));
+                let is_from_state = is_copied && self.can_write_state;
                 let value = self.loaded(value.clone(), local.ty);
                 let binding = Some(self.temporary(local.syntax.span, Source::Binding));
-                self.variables.insert(id, Variable { value, binding, depth: self.depth });
+                self.variables.insert(id, Variable { value, binding, is_from_state, depth: self.depth });
             }
             Pattern::Variant { fields, .. } => {
                 for (index, field) in fields.iter().enumerate() {
@@ -293,10 +342,10 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         match expr.kind {
             ExprKind::CompoundAssign { target, value, .. } => {
                 self.consume(value);
-                self.assign(expr.span, target, &References::default(), start);
+                self.assign(expr, target, &References::default(), start);
             }
             ExprKind::Step { target, .. } | ExprKind::Delete(target) => {
-                self.assign(expr.span, target, &References::default(), start);
+                self.assign(expr, target, &References::default(), start);
             }
             ExprKind::Call { callee, arguments } => _ = self.call(expr, callee, arguments, false),
             _ => _ = self.expr(expr),
@@ -308,7 +357,8 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             ExprKind::Local(id) => {
                 let Some(variable) = self.variables.get(&id) else { return References::to(Origin::Unknown) };
                 if let Some(binding) = &variable.binding {
-                    self.trace.read(binding, Read::Whole);
+                    // Where there is no original to update, to be read is all that the variable is for.
+                    self.trace.read(binding, if variable.is_from_state { Read::Value } else { Read::Whole });
                 }
                 variable.value.clone()
             }
@@ -364,7 +414,7 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             ExprKind::Assign { target, value } => {
                 let start = self.trace.tick();
                 let value = self.expr(value);
-                self.assign(expr.span, target, &value, start);
+                self.assign(expr, target, &value, start);
                 value.named()
             }
             ExprKind::Update { temporary, target, value } => {
@@ -372,7 +422,7 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 let old = self.expr(target);
                 self.held.insert(temporary, old);
                 let value = self.expr(value);
-                self.assign(expr.span, target, &value, start);
+                self.assign(expr, target, &value, start);
                 value.named()
             }
             ExprKind::CompoundAssign { target, .. } | ExprKind::Step { target, .. } | ExprKind::Delete(target) => {
@@ -475,15 +525,17 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         }
     }
 
-    /// `start` is the time at which the assignment began to compute `value`.
-    fn assign(&mut self, span: Span, target: &Expr<'a>, value: &References, start: usize) {
-        let is_next = self.analysis.is_next(span);
-        let writer = Writer { span, fate: Fate::Unread, only_writes: true, method_of: None, is_next };
+    /// Assigns to `target`, which is a place of `assignment`. That began to compute `value` at the time `start`.
+    fn assign(&mut self, assignment: &Expr<'a>, target: &Expr<'a>, value: &References, start: usize) {
+        // The assignment may be a dry run, which is there to revert. That is unlikely where the original could change.
+        let may_revert = !self.is_unchecked && has_checked_arithmetic(assignment);
+        let fate = if may_revert && !self.can_write_state { Fate::Doubtful } else { Fate::Unread };
+        let writer = Writer { span: assignment.span, fate, is_next: self.analysis.is_next(assignment.span) };
         match target.kind {
             ExprKind::Tuple(components) => {
                 for (index, component) in components.iter().enumerate() {
                     if let Some(component) = component {
-                        self.assign(span, component, &value.part(&[Step::Field(index)]), start);
+                        self.assign(assignment, component, &value.part(&[Step::Field(index)]), start);
                     }
                 }
             }
@@ -501,6 +553,9 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             }
             _ => match self.container_of(target) {
                 Some((container, step)) => {
+                    if may_revert {
+                        self.trace.check();
+                    }
                     self.trace.forget_reads(&container.part(&[step]), start);
                     self.trace.write(&container, &[step], writer);
                     self.trace.store(value, &container);
@@ -508,6 +563,9 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 None => {
                     self.trace.read(value, Read::Whole);
                     self.trace.effect();
+                    if may_refer(target.ty) || target.ty.location().is_some() {
+                        self.trace.write_back();
+                    }
                 }
             },
         }
