@@ -23,6 +23,14 @@ contract C {
         assembly { v := shr(240, mload(add(signature, 96))) }
     }
 
+    function signOfNeighbour() external pure returns (uint r) {
+        bytes memory data = new bytes(32);
+        assembly { r := sar(256, mload(add(data, 64))) }
+    }
+    function hugeCoefficient(uint[2] memory pair, uint s) external pure returns (uint r) {
+        assembly { let y := shl(27, mul(s, sub(0, shl(100, 1)))) r := mload(add(pair, add(y, y))) }
+    }
+
     function fill(uint n) external pure returns (string memory s) {
         s = new string(n);
         for (uint i; i < n; i++) assembly { mstore8(add(add(s, 32), i), 0x61) }
@@ -81,6 +89,8 @@ contract C {
 // writeNarrow: exposed, with the heap at 0x80
 // split: bounded
 // splitWithPadding: exposed, with the heap at 0x80
+// signOfNeighbour: exposed, with the heap at 0x80
+// hugeCoefficient: exposed, with the heap at 0x80
 // fill: bounded
 // fillOneMore: exposed, with the heap at 0x80
 // sum: bounded

@@ -283,6 +283,8 @@ impl Checker<'_, '_> {
         }
         // Types with unused bits or with references could be told apart only by more than their shapes.
         require(shape.content == Content::Plain)?;
+        // The greatest size also stands for all that are greater.
+        require(shape.extent != Extent::Fixed(u16::MAX))?;
         match self.values.get(address) {
             Word::Address(Base::Object(_, other), offset) => require(other == shape && offset.as_constant() == Some(0)),
             Word::Address(base, offset) if base == Base::Free(self.state.begin) => self.claim(offset, shape.extent),
@@ -293,7 +295,6 @@ impl Checker<'_, '_> {
     /// Makes an object of memory that the block has moved the free memory pointer past.
     fn claim(&mut self, offset: Linear, extent: Extent) -> Proof {
         let length = match extent {
-            Extent::Fixed(u16::MAX) => return Err(Unproved),
             Extent::Fixed(_) => Linear::constant(0),
             _ => self.state.numbers.iter().find(|entry| entry.0 == offset).ok_or(Unproved)?.1.clone(),
         };

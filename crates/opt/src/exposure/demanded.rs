@@ -18,7 +18,9 @@ fn ignored_low_bits(function: &Function, user: &InstData, word: Value) -> Option
     let other = *function.as_constant(if first == word { second } else { first })?;
     match opcode {
         Opcode::And => Some(other.trailing_zeros()),
-        Opcode::Shr | Opcode::Sar if second == word => Some(other.saturating_to()),
+        Opcode::Shr if second == word => Some(other.saturating_to()),
+        // The sign always counts.
+        Opcode::Sar if second == word => Some(other.saturating_to::<usize>().min(255)),
         Opcode::Byte if second == word => Some(8 * 31_usize.saturating_sub(other.saturating_to())),
         Opcode::Div if first == word && other.is_power_of_two() => Some(other.trailing_zeros()),
         _ => None,

@@ -42,9 +42,8 @@ impl Linear {
     }
 
     pub(super) fn is_modest(&self) -> bool {
-        self.constant.abs() <= MAX_MODEST
-            && self.terms.len() <= MAX_TERMS
-            && self.terms.iter().all(|term| term.1.abs() <= MAX_MODEST)
+        let is_modest = |number: i128| (-MAX_MODEST..=MAX_MODEST).contains(&number);
+        is_modest(self.constant) && self.terms.len() <= MAX_TERMS && self.terms.iter().all(|term| is_modest(term.1))
     }
 
     /// The product with a number, if that is modest.
