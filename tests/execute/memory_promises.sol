@@ -64,6 +64,25 @@ contract C {
         assembly { r := sub(mload(0x40), 32) mstore(r, 3) mstore(add(r, 32), 7) mstore(add(r, 64), 8) mstore(add(r, 96), 9) }
     }
 
+    // The load must stay behind the check, or it runs out of gas.
+    error Outside(uint);
+    function guardedInLoop(uint at, uint n) external pure returns (uint sum) {
+        uint[] memory all = new uint[](2);
+        uint i;
+        do { if (at >= all.length) revert Outside(at); sum += all[at] + i; } while (++i < n);
+    }
+
+    // A loop that stores to the borrowed word of the free memory pointer allocates nothing.
+    function chainedHashes(uint n) external pure returns (uint r) {
+        assembly {
+            let saved := mload(0x40)
+            mstore(0, 1) mstore(0x20, 2) mstore(0x40, 3)
+            for { let i := 0 } lt(i, n) { i := add(i, 1) } { mstore(0x40, keccak256(0, 0x60)) }
+            r := mload(0x40)
+            mstore(0x40, saved)
+        }
+    }
+
     // The call ends in the block, which writes over every spill slot while it still needs its arguments.
     function overwriting(uint a, uint b, uint c, uint d) external pure {
         assembly { calldatacopy(0, calldatasize(), 0x400) mstore(0, a) mstore(32, b) mstore(64, c) mstore(96, d) mstore(128, add(a, d)) return(0, 160) }
@@ -79,4 +98,7 @@ contract C {
 // carelessRecovery(uint256) 5 -> 0
 // firstAddress() -> 128
 // unallocatedResult() -> 32 3 32 3 32
+// guardedInLoop(uint256,uint256) 0xffffffffff 3 -> revert hex:4e0cd861 0xffffffffff
+// guardedInLoop(uint256,uint256) 1 3 -> 3
+// chainedHashes(uint256) 3 -> 0x411e46179b33ea8819e7eb7418098a962d73cf8686e60b6ee2a9e93910fe6eeb
 // overwriting(uint256,uint256,uint256,uint256) 1 2 3 4 -> 1 2 3 4 5

@@ -9,7 +9,7 @@ use ferrosol_target::{EvmVersion, U256, keccak256};
 use serde_json::json;
 
 /// Each function, with its arguments and its results.
-const CALLS: [(&str, &[u64], &[u64]); 10] = [
+const CALLS: [(&str, &[u64], &[u64]); 11] = [
     ("deadLocals", &[990], &[990]),
     ("unusedResults", &[990], &[990]),
     ("manyArguments", &[990, 1, 2, 3], &[991]),
@@ -20,6 +20,7 @@ const CALLS: [(&str, &[u64], &[u64]); 10] = [
     ("byPointer", &[490], &[120_295]),
     ("rewrittenSum", &[330], &[56_595]),
     ("invariants", &[330], &[]),
+    ("aboveRecursion", &[1008], &[1008]),
 ];
 
 fn encode(numbers: &[u64]) -> Vec<u8> {

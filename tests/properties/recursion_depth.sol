@@ -72,4 +72,14 @@ contract C {
             invariants(n - 1);
         }
     }
+
+    // The caller of a recursion keeps one word for its struct, and not one for each field.
+    struct Ten { uint a; uint b; uint c; uint d; uint e; uint f; uint g; uint h; uint i; uint j; }
+    Ten ten;
+    function aboveRecursion(uint n) public view returns (uint) {
+        Ten memory t = ten;
+        uint depth = counted(n);
+        return depth + t.a + t.b + t.c + t.d + t.e + t.f + t.g + t.h + t.i + t.j;
+    }
+    function counted(uint n) internal pure returns (uint) { unchecked { return n == 0 ? 0 : counted(n - 1) + 1; } }
 }

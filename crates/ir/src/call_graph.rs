@@ -11,6 +11,7 @@ pub struct CallGraph {
     /// Sets of functions that all reach each other, callees before their callers.
     pub components: Vec<Vec<FuncId>>,
     component_of: IndexVec<FuncId, u32>,
+    reaches_recursion: IndexVec<FuncId, bool>,
 }
 
 const UNSET: u32 = u32::MAX;
@@ -55,7 +56,13 @@ impl CallGraph {
                 }
             }
         }
-        CallGraph { callees, components, component_of }
+        let mut reaches_recursion = index_vec![false; callees.len()];
+        for &function in components.iter().flatten() {
+            let recurses =
+                |&callee: &FuncId| component_of[callee] == component_of[function] || reaches_recursion[callee];
+            reaches_recursion[function] = callees[function].iter().any(recurses);
+        }
+        CallGraph { callees, components, component_of, reaches_recursion }
     }
 
     /// All functions, callees first.
@@ -93,6 +100,11 @@ impl CallGraph {
     /// Whether each of the two reaches the other, or they are the same.
     pub fn same_component(&self, a: FuncId, b: FuncId) -> bool {
         self.component_of[a] == self.component_of[b]
+    }
+
+    /// Whether a function is on a cycle of calls or leads to one. The stack during a call to it has no fixed bound.
+    pub fn reaches_recursion(&self, function: FuncId) -> bool {
+        self.reaches_recursion[function]
     }
 
     pub fn is_recursive(&self, function: FuncId) -> bool {

@@ -74,8 +74,8 @@ pub(crate) struct Context<'a> {
     /// The functions of the whole program that have been prepared.
     pub prepared: &'a IndexVec<FuncId, Function>,
     pub model: CostModel,
-    /// Whether the function under optimization is on a cycle of calls.
-    pub is_recursive: bool,
+    /// Whether the function under optimization is on a cycle of calls, or leads to one.
+    pub reaches_recursion: bool,
 }
 
 impl Context<'_> {
@@ -86,10 +86,10 @@ impl Context<'_> {
         }
     }
 
-    /// Whether an operation is a call that may come back to the function under optimization. Each value that is live
-    /// across it takes a word of the stack at every level of the recursion.
+    /// Whether an operation is a call that may recurse. Each value that is live across it takes a word of the stack that
+    /// the recursion could have used, and within the cycle one at every level.
     pub(crate) fn may_recurse(&self, op: Op) -> bool {
-        self.is_recursive && matches!(op, Op::Call(callee) if self.summaries[callee].is_recursive)
+        matches!(op, Op::Call(callee) if self.summaries[callee].reaches_recursion)
     }
 
     /// Tells the journal, if there is one.

@@ -140,6 +140,7 @@ fn describe_callees(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Call
             returns: function.can_return(),
             is_routine: function.span.is_none(),
             is_recursive: graph.is_recursive(id),
+            reaches_recursion: graph.reaches_recursion(id),
             exits: true,
         });
     }

@@ -18,6 +18,7 @@ pub(super) struct Callee {
     pub is_routine: bool,
     /// Whether it lies on a cycle of calls.
     pub is_recursive: bool,
+    pub reaches_recursion: bool,
     /// Whether it can end the call without reverting.
     pub exits: bool,
 }
@@ -145,5 +146,5 @@ impl<'p> Plan<'p> {
 ///
 /// A recursion repeats its frames, so one spare word in them could overflow at a depth that the source allows.
 fn needs_bare_frame(inst: &InstData, callees: &IndexVec<FuncId, Callee>, economy: Economy) -> bool {
-    matches!(inst.op, Op::Call(callee) if callees[callee].is_recursive || economy != Economy::None)
+    matches!(inst.op, Op::Call(callee) if callees[callee].reaches_recursion || economy != Economy::None)
 }

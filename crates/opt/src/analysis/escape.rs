@@ -21,7 +21,7 @@ const MAX_PARAMETERS: usize = 31;
 
 /// A set of places that an address may come from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Sources(u64);
+struct Sources(u64);
 
 impl Sources {
     const NONE: Sources = Sources(0);
@@ -47,7 +47,7 @@ impl Sources {
         self.0 & other.0 != 0
     }
 
-    pub(crate) fn may_be_fresh(self) -> bool {
+    fn may_be_fresh(self) -> bool {
         self.meets(Sources::FRESH)
     }
 }
@@ -74,11 +74,14 @@ pub(crate) struct Escapes {
     /// What fresh memory may hold.
     contents: Sources,
     /// What may be stored in memory that is not fresh.
-    pub escaped: Sources,
+    escaped: Sources,
+    /// Whether the compiler's own code allocates in it. Assembly may store to the free memory pointer for any reason.
+    allocates: bool,
 }
 
 impl Escapes {
-    pub(crate) const UNKNOWN: Escapes = Escapes { results: Vec::new(), contents: Sources::ALL, escaped: Sources::ALL };
+    pub(crate) const UNKNOWN: Escapes =
+        Escapes { results: Vec::new(), contents: Sources::ALL, escaped: Sources::ALL, allocates: true };
 
     /// The summary of a function, in terms of its parameters.
     pub(crate) fn of_function(function: &Function, blocks: &[Block], context: &Context) -> Escapes {
@@ -91,13 +94,13 @@ impl Escapes {
     }
 }
 
-/// Whether no address of memory that an iteration of a loop allocates is left when the next iteration starts.
-/// `blocks` are those of the loop, with its header first.
-pub(crate) fn iteration_keeps_nothing(function: &Function, blocks: &[Block], context: &Context) -> bool {
+/// Whether an iteration of a loop allocates, and no address of that memory is left when the next one starts. Such a loop
+/// is not within an assembly block, where the free memory pointer may be borrowed. `blocks` has the header first.
+pub(crate) fn iteration_leaves_garbage(function: &Function, blocks: &[Block], context: &Context) -> bool {
     let mut flow = Flow::new(function, blocks, context);
     flow.solve(blocks);
     let carried = function.blocks[blocks[0]].params.iter().any(|&parameter| flow.values[parameter].may_be_fresh());
-    !carried && !flow.escapes.escaped.may_be_fresh()
+    flow.escapes.allocates && !carried && !flow.escapes.escaped.may_be_fresh()
 }
 
 struct Flow<'f> {
@@ -121,7 +124,7 @@ impl<'f> Flow<'f> {
             values[parameter] = Sources::NONE;
         }
         let results = vec![Sources::NONE; function.result_count];
-        let escapes = Escapes { results, contents: Sources::NONE, escaped: Sources::NONE };
+        let escapes = Escapes { results, contents: Sources::NONE, escaped: Sources::NONE, allocates: false };
         Flow { function, context, values, escapes, is_changed: false }
     }
 
@@ -167,6 +170,7 @@ impl<'f> Flow<'f> {
 
     fn visit(&mut self, inst: &InstData) {
         let effects = inst.op.effects();
+        self.escapes.allocates |= matches!(inst.op, Op::Alloc | Op::Object(_));
         let sources = match (inst.op, &inst.args[..]) {
             (Op::Call(callee), _) => return self.visit_call(inst, &self.context.summaries[callee].escapes),
             // Exposed code moves the free memory pointer with a plain store, and nothing is known of what is free.
@@ -195,6 +199,7 @@ impl<'f> Flow<'f> {
     }
 
     fn visit_call(&mut self, call: &InstData, callee: &Escapes) {
+        self.escapes.allocates |= callee.allocates;
         for (index, result) in call.results.iter().enumerate() {
             let sources = self.in_caller(callee.results.get(index).copied().unwrap_or(Sources::ALL), &call.args);
             self.add(result, sources);

@@ -256,7 +256,7 @@ pub(crate) fn access(
     Access { read, write, overwrites }
 }
 
-/// Whether an instruction may move the free memory pointer up. A wrong answer costs only gas.
+/// Whether an instruction looks like an allocation. This is an estimate, and no proof may rest on it.
 pub(crate) fn allocates(function: &Function, context: &Context, inst: &InstData) -> bool {
     match inst.op {
         Op::Alloc | Op::Object(_) => true,

@@ -17,8 +17,8 @@ pub(crate) struct Summary {
     pub returns: bool,
     /// Whether it has no loop and no recursion, so that a call without effects can go.
     pub terminates: bool,
-    /// Whether it is on a cycle of calls.
-    pub is_recursive: bool,
+    /// Whether it is on a cycle of calls, or leads to one.
+    pub reaches_recursion: bool,
     /// What holds of each result. Empty if nothing is known.
     pub results: Vec<Fact>,
     pub bytes: f32,
@@ -41,7 +41,7 @@ impl Summary {
         mod_ref: ModRef::UNKNOWN,
         returns: true,
         terminates: false,
-        is_recursive: true,
+        reaches_recursion: true,
         results: Vec::new(),
         bytes: f32::INFINITY,
         pressure: None,
@@ -59,7 +59,7 @@ impl Summary {
             mod_ref: ModRef::of(body, &cfg, context),
             returns: function.can_return(),
             terminates: !cfg.order.iter().any(|&block| cfg.is_loop_header(block)),
-            is_recursive: context.is_recursive,
+            reaches_recursion: false,
             results: body.results.clone(),
             bytes: size::function_bytes(function),
             pressure: context.settings.optimize.then(|| Arc::new(Pressure::of(function, &cfg))),
@@ -76,6 +76,7 @@ impl Summary {
                 summary.allocates |= returns && memory::allocates(function, context, inst);
                 if let Op::Call(callee) = inst.op {
                     summary.terminates &= context.summaries[callee].terminates;
+                    summary.reaches_recursion |= context.summaries[callee].reaches_recursion;
                 }
             }
         }

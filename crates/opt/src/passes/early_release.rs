@@ -1,4 +1,4 @@
-//! Lets the locals of a recursive function die at their last use.
+//! Lets the locals of a function that reaches a recursion die at their last use.
 //!
 //! Without the optimizer, [`Op::Release`] keeps each local on the stack to the end of its scope, for debuggers. In a
 //! recursion those words would add up at every level, and overflow at a depth that solc's IR pipeline reaches. So each
@@ -9,7 +9,7 @@ use ferrosol_ir::{Op, U256};
 use crate::body::{Body, Context};
 
 pub(crate) fn run(body: &mut Body, context: &Context) {
-    if !context.is_recursive {
+    if !context.reaches_recursion {
         return;
     }
     let function = &mut body.function;

@@ -17,7 +17,7 @@ use crate::body::{Body, Context};
 /// A call in the source. The copies that unrolling makes of a call all have the same one.
 type CallSite = (Op, Span, Site);
 
-/// Runs an optional pass on a recursive function, unless it would keep more values across one of its recursive calls.
+/// Runs an optional pass unless it would keep more values across a call that may recurse.
 pub(crate) fn run_without_growth(pass: fn(&mut Body, &Context), body: &mut Body, context: &Context) {
     let original = body.clone();
     pass(body, context);

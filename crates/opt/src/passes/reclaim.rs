@@ -24,7 +24,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
         let blocks: Vec<Block> = cfg.order.iter().copied().filter(|&block| loops.contains(header, block)).collect();
         let mut insts = blocks.iter().flat_map(|&block| function.block_insts(block));
         if insts.any(|inst| memory::allocates(function, context, inst))
-            && escape::iteration_keeps_nothing(function, &blocks, context)
+            && escape::iteration_leaves_garbage(function, &blocks, context)
         {
             chosen.push(header);
         }

@@ -45,7 +45,7 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
         summaries: &Summaries::new(),
         prepared: &program.functions,
         model: settings.cost_model(object),
-        is_recursive: false,
+        reaches_recursion: false,
     };
     if settings.optimize {
         from_the_top(&manager, &mut bodies, &Context { summaries: &summaries, ..base }, Round::First);
@@ -62,7 +62,7 @@ pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &S
         manager.run(&[DEAD_CODE], &mut bodies[id], &context);
     }
     let module = Module::reachable_from(Module::ENTRY, |id| {
-        manager.run(LOWER, &mut bodies[id], &Context { is_recursive: summaries[id].is_recursive, ..context });
+        manager.run(LOWER, &mut bodies[id], &Context { reaches_recursion: summaries[id].reaches_recursion, ..context });
         body::take(&mut bodies[id].function)
     });
     manager.finish(name);
@@ -116,7 +116,7 @@ fn from_the_top(manager: &PassManager, bodies: &mut Bodies, context: &Context, r
         let is_recursive = graph.is_recursive(id);
         let Some(frequency) = frequencies[id].or(is_recursive.then_some(1.0)) else { continue };
         body.function.frequency = frequency.min(MOST_FREQUENT);
-        let context = &Context { is_recursive, ..*context };
+        let context = &Context { reaches_recursion: graph.reaches_recursion(id), ..*context };
         let callee =
             |id: FuncId| Some(&bodies[id].function).filter(|callee| callee.attributes.inlining != Inlining::Never);
         let policy = Policy::ByCost(&mut ledger, id);

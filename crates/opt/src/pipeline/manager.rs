@@ -60,7 +60,7 @@ impl<'m> PassManager<'m> {
     pub(super) fn run(&self, passes: &[LocalPass], body: &mut Body, context: &Context) {
         for local in passes {
             self.run_on_function(&local.pass, body, |body| {
-                if context.is_recursive && !local.pass.is_required {
+                if context.reaches_recursion && !local.pass.is_required {
                     frames::run_without_growth(local.run, body, context);
                 } else {
                     (local.run)(body, context);

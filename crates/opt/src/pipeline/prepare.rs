@@ -37,12 +37,15 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
             bodies.push((id, Body { starts_object: entries.contains(&id), ..Body::new(function) }));
         }
         let improve = |(id, body): &mut (FuncId, Body)| {
+            if graph.is_recursive(*id) || body.function.attributes.is_entry_point {
+                body.function.attributes.inlining = Inlining::Never;
+            }
             let context = Context {
                 settings,
                 summaries: &summaries,
                 prepared: &program.functions,
                 model: CostModel::runtime(settings.runs),
-                is_recursive: graph.is_recursive(*id),
+                reaches_recursion: graph.reaches_recursion(*id),
             };
             Summary { prepared: Some(*id), ..improve(&manager, body, &context) }
         };
@@ -59,9 +62,6 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
 }
 
 fn improve(manager: &PassManager, body: &mut Body, context: &Context) -> Summary {
-    if context.is_recursive || body.function.attributes.is_entry_point {
-        body.function.attributes.inlining = Inlining::Never;
-    }
     let mut escapes = Escapes::UNKNOWN;
     if manager.is_enabled(&RECLAIM.pass) {
         // Escape analysis needs allocations as lowering has made them, so it comes before any other change.
@@ -71,7 +71,8 @@ fn improve(manager: &PassManager, body: &mut Body, context: &Context) -> Summary
     }
     let inlinable = |id: FuncId| {
         let callee = &context.prepared[id];
-        (callee.attributes.inlining != Inlining::Never && !context.summaries[id].is_recursive).then_some(callee)
+        // A function on the same cycle of calls has not been prepared yet.
+        (callee.attributes.inlining != Inlining::Never && context.summaries[id].prepared.is_some()).then_some(callee)
     };
     if context.settings.optimize {
         manager.run_on_function(&INLINE, body, |body| inline::run(body, context, inlinable, Policy::Shrinking));

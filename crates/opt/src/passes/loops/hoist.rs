@@ -59,6 +59,8 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
     for (block, id) in found.insts(&body.function).collect::<Vec<_>>() {
         let (function, inst) = (&body.function, &body.function.insts[id]);
         let effects = context.effects(inst.op);
+        // A branch of the header may have left the loop, if only to revert.
+        may_have_ended |= block != found.header();
         // A guard that fails first would have spared a far load, and a revert differs from running out of gas.
         let is_sure = !may_have_ended
             || !effects.reads.contains(Spaces::MEMORY)
@@ -90,7 +92,7 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
         reads_scratch |= memory::access(function, context, inst.op, &inst.args, |_| false)
             .read
             .is_some_and(|read| read.certain_low_bytes() as u64 != 0);
-        may_have_ended |= effects.writes.intersects(Spaces::REVERT | Spaces::EXIT) || block != found.header();
+        may_have_ended |= effects.writes.intersects(Spaces::REVERT | Spaces::EXIT);
     }
     let function = &mut body.function;
     found.blocks.iter().for_each(|&block| function.blocks[block].insts.retain(|inst| !moved.contains(inst)));
