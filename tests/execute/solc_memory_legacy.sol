@@ -93,6 +93,15 @@ contract C {
     function deletion(uint a) external shown { Pair memory p = Pair(a, "ab"); delete p; delete p.name; }
     function conditional(uint a) external shown { string memory s = a > 0 ? "ab" : "cde"; bytes memory b = a > 0 ? stored : new bytes(1); (s, b); }
     function modified() external shown { guarded("ab"); }
+    function declaredTuple() external shown { (bytes memory x, string memory y) = (stored, "ab"); (x, y); }
+    function storedLiterals(uint a) external shown { (stored, longStored) = ("ab", "cd"); byName[string(abi.encode(a))] = 1; }
+    function bracketedCode() external shown { (address(0x1234).code).length; }
+    function nestedFromCalldata(uint[][] calldata rows) external shown { uint[][] memory copy = rows; copy; }
+    function selectorOverObject() external shown {
+        uint[] memory loose;
+        assembly { loose := add(mload(0x40), 32) mstore(loose, 0) }
+        abi.encodeWithSelector(0, loose);
+    }
 }
 // ----
 // nothing() -> 0xf1ad7e82caa3d2699cde06b9b8b4ee2a023f312c1b239e474e0444a2fbd7ab6c 128
@@ -153,3 +162,8 @@ contract C {
 // deletion(uint256) 5 -> 0x9795f32783bd66012ad28b631974f0eb5281f3d814f99ca04d5179f68533464 320
 // conditional(uint256) 5 -> 0x9bb0d70f28ad3e320920302508770a0603e742fd0253aabeba37540e966905f7 256
 // modified() -> 0x7def8f9beb098b5bfcd9d6b4875c6ea52c5b5a8a5b7f999e171fc74e71f4e330 320
+// declaredTuple() -> 0x9bb0d70f28ad3e320920302508770a0603e742fd0253aabeba37540e966905f7 256
+// storedLiterals(uint256) 5 -> 0x287abced8d084b98020657baa8e1387a094f37008b96212d9b4fb35e04290980 320
+// bracketedCode() -> 0x1bfbd33c4bb01e46b8a047cdabd3e8856a67dc1101a616a657d66ed069c534be 160
+// nestedFromCalldata(uint256[][]) 32 1 32 1 7 -> 0xdb299edd17dd684f2c2c4420d490773ad78022f87a1e5f5d75c4ab928c05a8b 256
+// selectorOverObject() -> 0xc03596a9eb65839ebef90e349033282017bd968ba4154a9a6454ccf033ebfc62 228

@@ -6,7 +6,7 @@
 
 use std::cell::Cell;
 
-use ferrosol_ir::{Content, Extent, Inst, Marker, Notes, Op, Opcode, Shape, U256, Value, Values, Variable};
+use ferrosol_ir::{Content, Extent, Inst, Marker, Notes, Op, Opcode, Shape, Value, Values, Variable};
 use ferrosol_sema::hir::yul::{self, Assembly, Callee, Expr, ExprKind, SolidityRef, Stmt, StmtKind, Suffix};
 use ferrosol_sema::hir::{LocalId, VariableKind};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
@@ -16,7 +16,7 @@ use crate::Symbol;
 use crate::body::Lowerer;
 use crate::emitter::Emitter;
 use crate::routines::{Coder, refers_to_memory};
-use crate::yul::Host;
+use crate::yul::{Host, reaches_from_fixed_address};
 
 impl<'a> Lowerer<'_, 'a> {
     pub(crate) fn assembly(&self, assembly: &Assembly<'a>) {
@@ -210,17 +210,14 @@ impl<'a> Host<'a> for Inline<'_, 'a> {
     }
 
     fn note_opcode(&self, emitter: &Emitter, opcode: Opcode, arguments: &[Value]) {
-        for range in opcode.memory_ranges() {
-            let length = range.length.map_or(Some(U256::from(32)), |index| emitter.as_constant(arguments[index]));
-            let may_reach_heap = |start: U256| {
-                length.is_none_or(|length| !length.is_zero() && start.saturating_add(length) > Op::HEAP_BASE)
-            };
-            let mut notes = self.notes.get() | Notes::UNMARKED;
-            if emitter.as_constant(arguments[range.start]).is_some_and(may_reach_heap) {
-                notes |= Notes::FIXED_ADDRESS;
-            }
-            self.notes.set(notes);
+        let mut notes = self.notes.get();
+        if !opcode.memory_ranges().is_empty() {
+            notes |= Notes::UNMARKED;
         }
+        if reaches_from_fixed_address(&emitter.builder().function, opcode, arguments, Op::HEAP_BASE) {
+            notes |= Notes::FIXED_ADDRESS;
+        }
+        self.notes.set(notes);
     }
 
     fn special(&self, _: &Emitter, _: Callee<'a>, _: &[Value]) -> Values {

@@ -115,7 +115,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// An emitter for the memory model of an entry point.
     fn for_entry_point(&self, unit: Unit) -> Code<'_, 'a> {
-        self.code.with_memory(self.context.memory(self.context.exposed.model_of(unit)))
+        self.code
+            .with_memory(self.context.memory(self.context.exposed.model_of(unit), self.shared))
+            .with_coder(self.coder)
     }
 
     /// Runs `receive` or `fallback`, and ends the call.

@@ -28,7 +28,7 @@ pub fn evaluate<'a>(
     planner.plan_evaluation(&question);
     shared.lower_planned(&mut planner, &Monitor::default());
     let contexts = planner.contexts;
-    let memory = contexts[0].memory(contexts[0].exposed.model_of(Unit::Entry));
+    let memory = contexts[0].memory(contexts[0].exposed.model_of(Unit::Entry), &shared);
     // It returns one word, and for anything but a value type that is a length with the data after it.
     let entry = routines::build(&shared, memory, ("comptime", expr.span), (0, 0), |code, _| {
         code.start_heap(false);

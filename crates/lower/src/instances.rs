@@ -111,8 +111,9 @@ impl From<ExternalTarget> for Unit {
 }
 
 impl Context {
-    pub(crate) fn memory(&self, model: MemoryModel) -> MemoryMode {
-        MemoryMode { model, code_is_in_memory: self.code_is_in_memory }
+    pub(crate) fn memory(&self, model: MemoryModel, shared: &Shared) -> MemoryMode {
+        let habits = if model == MemoryModel::Bounded { Default::default() } else { shared.options.semantics.memory };
+        MemoryMode { model, habits, code_is_in_memory: self.code_is_in_memory }
     }
 
     pub(crate) fn resident_index(&self, id: VariableId) -> Option<usize> {
@@ -196,7 +197,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             }
         }
         let id = self.shared.registry.reserve();
-        let memory = context.memory(context.exposed.model_of(Unit::Entry));
+        let memory = context.memory(context.exposed.model_of(Unit::Entry), self.shared);
         self.jobs.push(Job { id, context: self.contexts.len(), unit: Unit::Entry, memory });
         self.contexts.push(context);
         id
@@ -210,7 +211,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             return *early.get_or_insert_with(|| registry.reserve());
         }
         self.open.insert(unit, None);
-        let memory = context.memory(self.model);
+        let memory = context.memory(self.model, self.shared);
         let mut facts = vec![Fact::Memory(memory), Fact::Coder(context.coder)];
         let mut constants = FxHashSet::default();
         match unit {

@@ -48,13 +48,17 @@ pub struct Semantics {
     /// An array without offsets in it is copied from calldata to memory unchecked: it may lie outside the calldata, and
     /// elements of value types may be dirty.
     pub(crate) copies_arrays_unchecked: bool,
+    /// Bitwise and logical operators and an assignment to memory give their operands' unused bits, and do not clean them.
+    pub(crate) operators_keep_dirty_bits: bool,
+    /// A call checks that its target has code before it encodes its arguments.
+    pub(crate) checks_target_first: bool,
     /// If all assembly that uses memory is marked `memory-safe`, the heap may start higher, above spill slots.
     pub(crate) marks_allow_spills: bool,
     pub(crate) memory: MemoryHabits,
 }
 
-/// How solc's two pipelines differ in what they leave in memory. Only exposed code follows these.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How solc's two pipelines differ in what they leave in memory. Bounded code has none of these habits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct MemoryHabits {
     /// Every allocation that ends past 2^64 gives `Panic(0x41)`.
     pub checks_allocations: bool,
@@ -80,6 +84,10 @@ pub(crate) struct MemoryHabits {
     pub pads_calldata_arrays: bool,
     /// A copy of empty `bytes` from storage writes only the length.
     pub skips_empty_bytes: bool,
+    /// The components of a tuple that declares variables are copied from the last to the first.
+    pub declares_backwards: bool,
+    /// Encodings are padded as by coder v1. This follows the source's pragma, and not the pipeline.
+    pub encodes_like_v1: bool,
 }
 
 impl MemoryHabits {
@@ -97,6 +105,8 @@ impl MemoryHabits {
             leaves_bytes_unpadded: !via_ir,
             pads_calldata_arrays: !via_ir,
             skips_empty_bytes: !via_ir,
+            declares_backwards: !via_ir,
+            encodes_like_v1: false,
         }
     }
 }
@@ -131,6 +141,8 @@ impl Semantics {
             libraries_take_ether: !via_ir,
             honours_coder_v1: !via_ir,
             copies_arrays_unchecked: !via_ir,
+            operators_keep_dirty_bits: via_ir,
+            checks_target_first: via_ir,
             marks_allow_spills: via_ir,
             memory: MemoryHabits::new(via_ir),
         }

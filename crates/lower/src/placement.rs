@@ -3,7 +3,8 @@
 //! With the optimizer on, every contract is first lowered provisionally, as if its assembly were bounded: objects may
 //! be split into values, and encodings lie wherever is cheapest. The exposure analysis then tries to prove that. An
 //! entry point for which it cannot is lowered again, with all the functions that it reaches, to leave memory exactly as
-//! solc does. That code is right wherever it runs, so a bounded entry point shares such a function and needs no copy.
+//! solc does. A bounded entry point shares such a function and needs no copy. That is sound because exposed code keeps
+//! all that bounded code relies on: it makes whole objects with clean contents, below the free memory pointer.
 //!
 //! With the optimizer off there is no analysis, and all the code of a contract that has assembly is exposed.
 

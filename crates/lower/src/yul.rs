@@ -162,3 +162,13 @@ impl<'a> Walker<'_, 'a> {
         })
     }
 }
+
+/// Whether an opcode uses a constant address, and may reach from there to `base` or past it.
+pub(crate) fn reaches_from_fixed_address(function: &Function, opcode: Opcode, arguments: &[Value], base: u32) -> bool {
+    opcode.memory_ranges().iter().any(|range| {
+        let length = range.length.map_or(Some(U256::from(32)), |index| function.as_constant(arguments[index]).copied());
+        function
+            .as_constant(arguments[range.start])
+            .is_some_and(|start| length.is_none_or(|length| !length.is_zero() && start.saturating_add(length) > base))
+    })
+}

@@ -80,6 +80,11 @@ impl<'a> Lowering<'a> {
             host.heap_base = heap_base;
             functions = host.functions(object, entry);
         }
+        if let Some(base) = heap_base {
+            for function in &mut functions {
+                note_broken_guard(function, base);
+            }
+        }
         self.program.functions.extend(functions);
         let name = object.name.to_owned();
         self.program.objects.push(ir::Object { name, entry, is_creation, heap_base, pinned: Vec::new() });
@@ -116,6 +121,21 @@ impl<'a> Lowering<'a> {
             Data::Blob(blob) => Some(keccak256(self.blobs.borrow()[blob])),
         });
         layout
+    }
+}
+
+/// Tells the back end where code plainly uses the memory at `base`, which its guard has given away. That works with
+/// solc as long as solc needs no spill slots.
+fn note_broken_guard(function: &mut ir::Function, base: u32) {
+    for block in function.blocks.indices() {
+        let is_broken = function.block_insts(block).any(|inst| {
+            matches!(inst.op, Op::Evm(opcode) if yul::reaches_from_fixed_address(function, opcode, &inst.args, base))
+        });
+        if is_broken && function.blocks[block].terminator == ir::Terminator::Unreachable {
+            function.attributes.overwrites_frames = true;
+        } else if is_broken {
+            function.attributes.unsafe_memory = true;
+        }
     }
 }
 

@@ -19,7 +19,13 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn builtin(&self, call: &Expr<'a>, builtin: Builtin, arguments: &Arguments<'a>) -> Values {
         let (one, none) = (|word: Value| smallvec![word], |()| Values::new());
         let operands = arguments.values;
-        let in_memory = || self.bytes_in_memory(operands[0].ty, &self.expr(&operands[0]), self.is_exposed());
+        let in_memory = || {
+            let value = self.expr(&operands[0]);
+            if self.memory.habits.precompiles_use_heap {
+                self.touch_output_area(U256::from(32));
+            }
+            self.bytes_in_memory(operands[0].ty, &value, self.is_exposed())
+        };
         match builtin {
             Builtin::Assert => none(self.fail_unless(self.word(&operands[0]), Failure::ASSERT)),
             Builtin::Require => none(self.require(Some(&operands[0]), operands.get(1))),
@@ -114,7 +120,7 @@ impl<'a> Lowerer<'_, 'a> {
         let selector = match builtin {
             Builtin::Encode => return self.encoded(Layout::Standard, None, operands, &values),
             Builtin::EncodeWithSelector => values[0][0],
-            Builtin::EncodeWithSignature => self.hash(operands[0].ty, &values[0]),
+            Builtin::EncodeWithSignature => self.hash_uncopied(operands[0].ty, &values[0]),
             _ => return self.encoded(Layout::Packed, None, operands, &values),
         };
         self.encoded(Layout::Standard, Some(self.shr(224, selector)), &operands[1..], &values[1..])
@@ -147,14 +153,16 @@ impl<'a> Lowerer<'_, 'a> {
                 let (encoding, words) = self.encoder_call(builtin, arguments);
                 self.run1(Routine::Hash(encoding), &words)
             }
-            _ => {
-                let value = self.expr(data);
-                if data.ty.location() == Some(Location::Calldata) {
-                    self.check_uncopied_bytes(value[0], value[1]);
-                }
-                self.hash(data.ty, &value)
-            }
+            _ => self.hash_uncopied(data.ty, &self.expr(data)),
         }
+    }
+
+    /// Hashes bytes that solc would copy to memory first, and fails where that copy would.
+    fn hash_uncopied(&self, ty: Ty<'a>, value: &[Value]) -> Value {
+        if ty.location() == Some(Location::Calldata) {
+            self.check_uncopied_bytes(value[0], value[1]);
+        }
+        self.hash(ty, value)
     }
 
     /// Without a condition, always reverts.

@@ -251,6 +251,7 @@ impl<'a> Lowerer<'_, 'a> {
             has_value: options.value.is_some(),
             arguments,
             returns: returns.clone(),
+            returns_references: components.iter().any(|ty| ty.is_reference()),
             coder: self.coder,
             is_tried,
         };
@@ -273,7 +274,7 @@ impl<'a> Lowerer<'_, 'a> {
         data: &Expr<'a>,
     ) -> Value {
         let (address, options) = (self.word(address), self.call_options(options));
-        let is_copied = self.follows(|habits| habits.copies_call_input);
+        let is_copied = self.memory.habits.copies_call_input;
         let input = self.bytes_in_memory(data.ty, &self.expr(data), is_copied);
         self.raw_call(opcode, address, [options.gas, options.value], input, (self.value(0), self.value(0)))
     }

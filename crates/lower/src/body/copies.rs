@@ -66,6 +66,35 @@ impl<'a> Lowerer<'_, 'a> {
         self.convert(&value.words, value.from, value.to)
     }
 
+    /// [`copied`](Self::copied) for a tuple, from its last component to its first.
+    pub(super) fn copied_backwards(&self, tuple: &Pending<'a>) -> Values {
+        let components: Vec<Pending<'a>> = self.components_of(tuple).collect();
+        let copies: Vec<Values> = components.iter().rev().map(|component| self.copied(component)).collect();
+        copies.into_iter().rev().flatten().collect()
+    }
+
+    /// Evaluates what is assigned to `target` with all its copies, and also copies to memory each literal that goes
+    /// to storage.
+    pub(super) fn with_literals_in_memory(&self, target: &Expr<'a>, value: &Expr<'a>) -> Pending<'a> {
+        let pending = self.before_copies(value);
+        let to = self.without_stored_literals(target, pending.to);
+        Pending::ready(to, self.copied(&Pending { to, ..pending }))
+    }
+
+    fn without_stored_literals(&self, target: &Expr<'a>, ty: Ty<'a>) -> Ty<'a> {
+        match (target.kind, *ty) {
+            (ExprKind::Tuple(targets), TyKind::Tuple(types)) => {
+                let replaced = |(target, &ty): (&Option<&Expr<'a>>, &Option<Ty<'a>>)| match target {
+                    Some(target) => ty.map(|ty| self.without_stored_literals(target, ty)),
+                    None => ty,
+                };
+                self.declarations.types.tuple(&targets.iter().zip(types).map(replaced).collect::<Vec<_>>())
+            }
+            (_, TyKind::StringLiteral(_)) if target.ty.is_in_storage() => Ty::BYTES_MEMORY,
+            _ => ty,
+        }
+    }
+
     pub(super) fn components_of(&self, tuple: &Pending<'a>) -> impl Iterator<Item = Pending<'a>> {
         let (from, to) = (tuple.from.components().into_iter().flatten(), tuple.to.components().into_iter().flatten());
         self.split(from, &tuple.words).zip(to).map(|((from, words), to)| Pending { from, to, words: words.into() })

@@ -33,15 +33,27 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// The same, for an expression that has been evaluated.
     fn clean_value_of(&self, expr: &Expr<'a>, value: &[Value]) -> Value {
-        let is_clean = matches!(
-            expr.kind,
-            ExprKind::Word(_) | ExprKind::Environment(_) | ExprKind::Binary { .. } | ExprKind::Unary { .. }
-        );
+        let is_clean = match expr.kind {
+            ExprKind::Binary { op, .. } => !self.keeps_dirty_bits(op),
+            ExprKind::Word(_) | ExprKind::Environment(_) | ExprKind::Unary { .. } => true,
+            _ => false,
+        };
         if is_clean { value[0] } else { self.as_word(expr.ty, value) }
     }
 
-    /// The clean operands of a binary operator. When one is cleaned matters, since cleaning an enum can fail.
-    fn operands(&self, left: &Expr<'a>, right: &Expr<'a>) -> [Value; 2] {
+    /// Whether an operator takes its operands with their unused bits, and leaves those in its result.
+    fn keeps_dirty_bits(&self, op: BinaryOp) -> bool {
+        self.shared.options.semantics.operators_keep_dirty_bits
+            && matches!(op, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor | BinaryOp::And | BinaryOp::Or)
+    }
+
+    /// The word of an operand as the operator takes it.
+    fn operand(&self, op: BinaryOp, operand: &Expr<'a>) -> Value {
+        if self.keeps_dirty_bits(op) { self.word(operand) } else { self.cleaned(operand) }
+    }
+
+    /// The operands of a binary operator. When one is cleaned matters, since cleaning an enum can fail.
+    fn operands(&self, op: BinaryOp, left: &Expr<'a>, right: &Expr<'a>) -> [Value; 2] {
         match self.shared.options.semantics.order {
             Order::Stack => {
                 let right = self.cleaned(right);
@@ -52,7 +64,7 @@ impl<'a> Lowerer<'_, 'a> {
                 let right = self.cleaned(right);
                 [self.clean_value_of(left, &left_value), right]
             }
-            Order::AsWritten => [self.cleaned(left), self.cleaned(right)],
+            Order::AsWritten => [self.operand(op, left), self.operand(op, right)],
         }
     }
 
@@ -136,7 +148,7 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Convert(inner) => self.convert(&self.expr(inner), inner.ty, ty),
             ExprKind::Tuple(_) => self.copied(&self.before_copies(expr)),
             ExprKind::Array(elements) => one(self.object(ty, &Arguments::plain(elements))),
-            ExprKind::Struct(ref fields) if self.follows(|habits| habits.allocates_structs_late) => {
+            ExprKind::Struct(ref fields) if self.memory.habits.allocates_structs_late => {
                 one(self.struct_allocated_late(ty, fields))
             }
             ExprKind::Struct(ref fields) => one(self.object(ty, fields)),
@@ -179,21 +191,23 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Unary { op: UnaryOp::Neg, operand } => {
                 one(self.binary(BinaryOp::Sub, ty, self.value(0), self.cleaned(operand), self.is_checked))
             }
-            ExprKind::Binary { op: BinaryOp::And, left, right } => {
-                self.choose(self.word(left), 1, || one(self.cleaned(right)), || self.zeros(1))
+            ExprKind::Binary { op: op @ BinaryOp::And, left, right } => {
+                self.choose(self.word(left), 1, || one(self.operand(op, right)), || self.zeros(1))
             }
-            ExprKind::Binary { op: BinaryOp::Or, left, right } => {
-                self.choose(self.word(left), 1, || one(self.value(1)), || one(self.cleaned(right)))
+            ExprKind::Binary { op: op @ BinaryOp::Or, left, right } => {
+                let first = self.word(left);
+                let truth = if self.keeps_dirty_bits(op) { first } else { self.value(1) };
+                self.choose(first, 1, || one(truth), || one(self.operand(op, right)))
             }
             ExprKind::Binary { op, left, right } => {
-                let [a, b] = self.operands(left, right);
+                let [a, b] = self.operands(op, left, right);
                 one(self.binary(op, left.ty, a, b, self.is_checked))
             }
             ExprKind::Conditional { condition, then, otherwise } => {
                 self.choose(self.word(condition), self.width(ty), || self.expr(then), || self.expr(otherwise))
             }
             ExprKind::Assign { target, value } => self.assign(target, value),
-            ExprKind::CompoundAssign { op, target, value } => one(self.update(op, target, self.cleaned(value))[1]),
+            ExprKind::CompoundAssign { op, target, value } => one(self.update(op, target, self.operand(op, value))[1]),
             ExprKind::Step { op, postfix, target } => {
                 one(self.update(op, target, self.value(1))[usize::from(!postfix)])
             }
@@ -209,7 +223,8 @@ impl<'a> Lowerer<'_, 'a> {
     /// Applies an operator to what a place holds, and gives its values before and after.
     fn update(&self, op: BinaryOp, target: &Expr<'a>, operand: Value) -> [Value; 2] {
         let place = self.place(target);
-        let before = self.clean(place.ty, self.load(&place, self.coder)[0]);
+        let word = self.load(&place, self.coder)[0];
+        let before = if self.keeps_dirty_bits(op) { word } else { self.clean(place.ty, word) };
         let after = self.binary(op, place.ty, before, operand, self.is_checked);
         self.store(&place, place.ty, &[after]);
         [before, after]
@@ -267,7 +282,10 @@ impl<'a> Lowerer<'_, 'a> {
     fn property(&self, object: &Expr<'a>, property: Property) -> Value {
         let of_account = |opcode: Opcode, address: &Expr<'a>| self.op(opcode, &[self.word(address)]);
         match (property, object.kind) {
-            (Property::Length, ExprKind::Property { object: address, property: Property::Code }) => {
+            // solc copies the code unless the source says `a.code.length`, without brackets or a conversion.
+            (Property::Length, ExprKind::Property { object: address, property: Property::Code })
+                if !self.is_exposed() || self.builder().origin.span.start == object.span.start =>
+            {
                 of_account(Opcode::ExtCodeSize, address)
             }
             (Property::Length, _) => self.length(object.ty, &self.expr(object)),

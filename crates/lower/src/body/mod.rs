@@ -94,7 +94,7 @@ impl<'l, 'a> Deref for Lowerer<'l, 'a> {
 impl<'l, 'a> Lowerer<'l, 'a> {
     pub(crate) fn new(code: Code<'l, 'a>, context: &'l Context, frame: &'l Frame<'a>) -> Self {
         Lowerer {
-            code,
+            code: code.with_coder(context.coder),
             context,
             frame,
             coder: context.coder,
@@ -116,7 +116,8 @@ impl<'l, 'a> Lowerer<'l, 'a> {
 
     /// The same, with the coder that the pragma of `file` chooses.
     fn in_file(self, file: FileId) -> Self {
-        Lowerer { coder: Coder::of_file(self.shared, file), ..self }
+        let coder = Coder::of_file(self.shared, file);
+        Lowerer { code: self.code.with_coder(coder), coder, ..self }
     }
 
     pub(crate) fn function(&self, id: FunctionId, arguments: &[Value]) -> Values {

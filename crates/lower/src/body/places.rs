@@ -4,6 +4,7 @@ use ferrosol_ir::{IntType, Op, Value, Values};
 use ferrosol_sema::hir::{Builtin, Callee, Expr, ExprKind, TemporaryId, VariableId, VariableKind};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_source::Span;
+use smallvec::smallvec;
 
 use super::copies::{Pending, implicitly_converted};
 use super::{Frame, Lowerer};
@@ -132,12 +133,20 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn assign(&self, target: &Expr<'a>, value: &Expr<'a>) -> Values {
         let evaluate = |needed| match self.is_copied_late(value) {
             true => self.before_copies(value),
+            false if self.memory.habits.allocates_stored_literals => self.with_literals_in_memory(target, value),
             false => Pending::ready(value.ty, self.first_components(value, needed)),
         };
         let ExprKind::Tuple(components) = target.kind else {
             let value = evaluate(usize::MAX);
             let (place, words) = self.complete_assignment(self.target(target), &value);
-            return if target.ty.is_copied_into() { self.load(&place, self.coder) } else { words };
+            let is_cleaned = matches!(place.spot, Spot::Memory(_))
+                && place.ty.is_value_type()
+                && !self.shared.options.semantics.operators_keep_dirty_bits;
+            return match words[..] {
+                _ if target.ty.is_copied_into() => self.load(&place, self.coder),
+                [word] if is_cleaned => smallvec![self.clean(place.ty, word)],
+                _ => words,
+            };
         };
         let value = evaluate(components.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
         let mut stores = Vec::new();

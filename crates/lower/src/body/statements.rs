@@ -38,6 +38,11 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Declare { locals, value: None } => {
                 locals.iter().flatten().for_each(|&id| self.delete(&self.declared(id)))
             }
+            StmtKind::Declare { locals, value: Some(value) }
+                if self.memory.habits.declares_backwards && locals.len() > 1 =>
+            {
+                self.bind_locals(locals.iter().copied(), value.ty, &self.copied_backwards(&self.before_copies(value)));
+            }
             StmtKind::Declare { locals, value: Some(value) } => {
                 let words =
                     self.first_components(value, locals.iter().rposition(Option::is_some).map_or(0, |last| last + 1));

@@ -25,6 +25,8 @@ pub(crate) struct Message<'a> {
     pub has_value: bool,
     pub arguments: Encoding<'a>,
     pub returns: Vec<Ty<'a>>,
+    /// Whether a result is declared as a reference. One to storage is a plain word in `returns`.
+    pub returns_references: bool,
     pub coder: Coder,
     /// Whether a failure is the first result, and not passed on.
     pub is_tried: bool,
@@ -160,14 +162,20 @@ impl<'a> Code<'_, 'a> {
         let (address, [gas, value]) =
             (take(true).expect("a call has an address"), [take(message.has_gas), take(message.has_value)]);
         let (returns, has_return_data) = (&message.returns[..], self.has(Opcode::ReturnDataSize));
-        let input = self.encode_briefly(&message.arguments, operands, Purpose::Operand);
         // An account without code returns nothing, which the decoder refuses if anything is expected.
-        if returns.is_empty() || !has_return_data || self.gives_reasons() {
-            self.reject_if(
-                self.iszero(self.op(Opcode::ExtCodeSize, &[address])),
-                "Target contract does not contain code",
-            );
+        let check_target = |is_first: bool| {
+            let is_needed = returns.is_empty() || !has_return_data || self.gives_reasons();
+            if is_needed && is_first == self.shared.options.semantics.checks_target_first {
+                let is_empty = self.iszero(self.op(Opcode::ExtCodeSize, &[address]));
+                self.reject_if(is_empty, "Target contract does not contain code");
+            }
+        };
+        check_target(true);
+        if !message.has_gas {
+            self.touch_output_area(self.heads_size(returns));
         }
+        let input = self.encode_briefly(&message.arguments, operands, Purpose::Operand);
+        check_target(false);
         let is_plain = returns.iter().all(|ty| ty.is_value_type());
         let size = match self.is_exposed() {
             true => self.exposed_output_size(returns),
@@ -284,13 +292,13 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn precompiled_hash(&self, address: u8, input: (Value, Value)) -> Value {
-        let output = if self.follows(|habits| habits.precompiles_use_heap) { input.0 } else { self.value(0) };
+        let output = if self.memory.habits.precompiles_use_heap { input.0 } else { self.value(0) };
         self.precompile(address, input, output)
     }
 
     pub(crate) fn sha256(&self, input: (Value, Value), coder: Coder) -> Value {
         let hash = self.precompiled_hash(2, input);
-        if self.follows(|habits| habits.precompiles_use_heap) && !coder.lax {
+        if self.memory.habits.precompiles_use_heap && !coder.lax {
             self.allocate(32);
         }
         hash
@@ -301,7 +309,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(super) fn recover(&self, words: &[Value]) -> Value {
-        let output = if self.follows(|habits| habits.precompiles_use_heap) { self.allocate(32) } else { self.value(0) };
+        let output = if self.memory.habits.precompiles_use_heap { self.allocate(32) } else { self.value(0) };
         let start = self.free_pointer();
         for (index, &word) in words.iter().enumerate() {
             self.mstore(self.add(start, 32 * index), word);

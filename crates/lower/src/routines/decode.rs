@@ -92,7 +92,7 @@ impl<'a> Code<'_, 'a> {
     pub(super) fn decode_tuple(&self, types: &[Ty<'a>], coder: Coder, start: Value, end: Value) -> Values {
         let size = self.heads_size(types);
         let is_short = match self.as_constant(start) {
-            None if coder.from == Location::Calldata => self.slt(self.sub(end, start), size),
+            None if coder.from == Location::Calldata || self.is_exposed() => self.slt(self.sub(end, start), size),
             // The sum cannot wrap, as it may where a negative offset within calldata has led to the start.
             _ => self.lt(end, self.add(start, size)),
         };
@@ -222,14 +222,17 @@ impl<'a> Code<'_, 'a> {
         let element = element_of(ty);
         let first = self.first_element(ty, array);
         let size = self.mul(length, self.stride(ty));
-        // An enum is checked wherever it is read, so it may be dirty in any memory.
-        let may_be_dirty = coder.lax
-            && element.is_value_type()
-            && (self.is_exposed() || matches!(self.scalar(element), Scalar::Enum { .. }));
+        // An enum is checked wherever it is read, so it may be dirty. Any other value is cleaned even in exposed code,
+        // since a bounded caller may share that code and rely on it.
+        let may_be_dirty = coder.lax && element.is_value_type() && matches!(self.scalar(element), Scalar::Enum { .. });
         if ty.is_byte_string() || self.fills_word(element) || may_be_dirty {
-            self.copy_bytes(first, coder.from, data, size);
-            if ty.is_byte_string() {
-                self.mstore(self.add(first, length), 0);
+            if self.is_exposed() && coder.from == Location::Memory && !ty.is_byte_string() {
+                self.copy_elements_forward(first, data, size);
+            } else {
+                self.copy_bytes(first, coder.from, data, size);
+            }
+            if ty.is_byte_string() || (self.memory.habits.encodes_like_v1 && coder.from == Location::Calldata) {
+                self.mstore(self.add(first, size), 0);
             }
             return array;
         }
@@ -256,7 +259,7 @@ impl<'a> Code<'_, 'a> {
             _ if is_unchecked => self.run1(Routine::DecodeStatic(ty, coder), value),
             _ => self.run1(Routine::DecodeObject(ty, coder), &[value[0], end]),
         };
-        if holds_values && self.follows(|habits| habits.pads_calldata_arrays) {
+        if is_flat && holds_values && self.memory.habits.pads_calldata_arrays {
             self.mstore(self.free_pointer(), 0);
         }
         copy

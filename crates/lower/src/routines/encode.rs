@@ -275,7 +275,11 @@ impl<'a> Code<'_, 'a> {
             }
             Part::Text(bytes) => {
                 let length = write_length(self.value(bytes.len()));
-                self.write_literal(data, bytes);
+                if self.memory.habits.encodes_like_v1 && bytes.len() > 32 {
+                    self.copy_literal(data, bytes);
+                } else {
+                    self.write_literal(data, bytes);
+                }
                 return end_of_bytes(length);
             }
             Part::Zero(ty) => return self.encode_zero(ty, inner, to),
@@ -296,7 +300,12 @@ impl<'a> Code<'_, 'a> {
                 self.encode_parts(inner, self.inline_size(ty), parts, to)
             }
             TyKind::Bytes(Location::Storage { .. }) => {
-                end_of_bytes(write_length(self.run1(Routine::BytesLoad, &[value[0], data])))
+                end_of_bytes(write_length(self.load_bytes(value[0], data, self.memory.habits.encodes_like_v1)))
+            }
+            TyKind::Bytes(location) if self.memory.habits.encodes_like_v1 => {
+                let length = write_length(self.length(ty, value));
+                self.copy_bytes_like_v1(data, location, self.first_element(ty, value[0]), length, layout);
+                end_of_bytes(length)
             }
             TyKind::Bytes(location) => {
                 let length = write_length(self.length(ty, value));
@@ -414,6 +423,9 @@ impl<'a> Code<'_, 'a> {
             } else {
                 self.copy_bytes(start, location, self.first_element(ty, array), size);
             }
+            if location == Location::Calldata && self.memory.habits.encodes_like_v1 && layout == Layout::Standard {
+                self.mstore(self.add(start, size), 0);
+            }
             return self.add(start, size);
         }
         let (head, tail) = (self.declare(start), self.declare(self.add(start, size)));
@@ -433,15 +445,18 @@ impl<'a> Code<'_, 'a> {
     pub(super) fn encode_to_bytes(&self, encoding: &Encoding<'a>, words: &[Value]) -> Value {
         let start = self.free_pointer();
         let data = self.add(start, 32);
-        let end =
-            if encoding.has_selector && encoding.parts.is_empty() && self.follows(|habits| habits.merges_selectors) {
-                self.merge_selector(data, words[0]);
-                self.add(data, 4)
-            } else {
-                self.encode(encoding, words, data)
-            };
+        let merges_selector = encoding.has_selector && self.memory.habits.merges_selectors;
+        let end = if merges_selector {
+            self.encode(&Encoding { has_selector: false, ..encoding.clone() }, &words[1..], self.add(data, 4))
+        } else {
+            self.encode(encoding, words, data)
+        };
         let length = self.sub(end, data);
-        self.claim_bytes(start, length, self.room_for_data(length))
+        self.claim_bytes(start, length, self.room_for_data(length));
+        if merges_selector {
+            self.merge_selector(data, words[0]);
+        }
+        start
     }
 
     /// The Keccak hash of the packed encoding of a value.

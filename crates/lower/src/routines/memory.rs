@@ -121,7 +121,7 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn new_array(&self, ty: Ty<'a>, length: Value) -> Value {
         let array = self.allocate_checked(ty, length, self.shared.options.semantics.huge_allocation_panics);
-        if ty.is_byte_string() && self.follows(|habits| habits.leaves_bytes_unpadded) {
+        if ty.is_byte_string() && self.memory.habits.leaves_bytes_unpadded {
             self.fill_with_zeros(self.first_element(ty, array), length);
         } else if element_of(ty).is_value_type() {
             self.fill_with_zeros(self.first_element(ty, array), self.content_size(ty, length));
@@ -148,7 +148,7 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn long_string(&self, bytes: &'a [u8]) -> Value {
         let string = self.allocate_array(Ty::BYTES_MEMORY, self.value(bytes.len()));
-        if self.follows(|habits| habits.leaves_bytes_unpadded) {
+        if self.memory.habits.leaves_bytes_unpadded {
             self.copy_literal(self.add(string, 32), bytes);
         } else {
             self.write_literal(self.add(string, 32), bytes);
@@ -170,7 +170,7 @@ impl<'a> Code<'_, 'a> {
         self.copy_literal(to, bytes);
     }
 
-    fn copy_literal(&self, to: Value, bytes: &'a [u8]) {
+    pub(super) fn copy_literal(&self, to: Value, bytes: &'a [u8]) {
         self.codecopy(to, self.op(Op::DataOffset(Data::Blob(self.shared.registry.blob(bytes))), &[]), bytes.len());
     }
 
@@ -187,6 +187,16 @@ impl<'a> Code<'_, 'a> {
         self.mstore(start, length);
         self.allocate(self.add(room, 32));
         start
+    }
+
+    /// Copies the content of `bytes` from storage, and gives its length. An empty value gives one word, unless it
+    /// `skips_empty`.
+    pub(super) fn load_bytes(&self, slot: Value, to: Value, skips_empty: bool) -> Value {
+        let load = || self.run(Routine::BytesLoad, &[slot, to], 1);
+        if !skips_empty {
+            return load()[0];
+        }
+        self.choose(self.length(Ty::bytes(Location::STORED), &[slot]), 1, load, || self.zeros(1))[0]
     }
 
     /// A copy in memory of something in storage or code.
@@ -219,12 +229,7 @@ impl<'a> Code<'_, 'a> {
             }
             _ => {
                 let start = self.free_pointer();
-                let load = || smallvec![self.run1(Routine::BytesLoad, &[position, self.add(start, 32)])];
-                let length = if self.follows(|habits| habits.skips_empty_bytes) {
-                    self.choose(self.length(ty, reference), 1, load, || self.zeros(1))[0]
-                } else {
-                    load()[0]
-                };
+                let length = self.load_bytes(position, self.add(start, 32), self.memory.habits.skips_empty_bytes);
                 self.claim_bytes(start, length, self.round_up(length))
             }
         }

@@ -35,12 +35,14 @@ pub(crate) use places::{Place, Spot};
 use smallvec::smallvec;
 
 use crate::emitter::Emitter;
+use crate::options::MemoryHabits;
 use crate::{RevertStrings, Shared};
 
 /// How a function uses memory. It is part of the key of every instance and routine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MemoryMode {
     pub model: MemoryModel,
+    pub habits: MemoryHabits,
     /// Whether what is declared `code` lies in memory, as it does during construction.
     pub code_is_in_memory: bool,
 }
@@ -188,8 +190,11 @@ impl<'a> Code<'_, 'a> {
 
     pub(crate) fn run(&self, routine: Routine<'a>, args: &[Value], result_count: usize) -> Values {
         // One form of such a routine serves every model, and assumes nothing.
-        let model = if routine.ignores_memory() { MemoryModel::Exposed } else { self.memory.model };
-        let memory = MemoryMode { model, ..self.memory };
+        let mut memory = self.memory;
+        if routine.ignores_memory() {
+            memory.model = MemoryModel::Exposed;
+            memory.habits = MemoryHabits::default();
+        }
         let id = self.shared.registry.routine(&routine, memory, || {
             let (name, span) = if let Routine::Wrapper(wrapper) = &routine {
                 (wrapper.name, wrapper.span)

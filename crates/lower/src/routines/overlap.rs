@@ -10,6 +10,7 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 use rustc_hash::FxHashSet;
 
 use super::{Code, Coder, Place, Routine};
+use crate::options::MemoryHabits;
 
 impl<'a> Code<'_, 'a> {
     /// Copies data of type `from` over the `to` at `slot`, wherever the data lies.
@@ -18,7 +19,9 @@ impl<'a> Code<'_, 'a> {
         let by_way_of_memory = || {
             let in_memory = self.in_memory(from);
             let before = self.free_pointer();
-            self.copy_to_storage(slot, to, in_memory, &self.convert(value, from, in_memory));
+            // Both of solc's pipelines make this copy as the IR pipeline does.
+            let copier = self.with_habits(MemoryHabits { skips_empty_bytes: false, ..self.memory.habits });
+            self.copy_to_storage(slot, to, in_memory, &copier.convert(value, from, in_memory));
             // As with solc, the copy is given back.
             if self.is_exposed() {
                 self.mstore(Op::FREE_POINTER, before);

@@ -38,7 +38,7 @@ impl<'a> Code<'_, 'a> {
 
     /// Bounded code takes a long literal through memory, which is shorter than a store of each word.
     fn stores_literal_directly(&self, bytes: &[u8]) -> bool {
-        if self.is_exposed() { !self.follows(|habits| habits.allocates_stored_literals) } else { bytes.len() < 32 }
+        if self.is_exposed() { !self.memory.habits.allocates_stored_literals } else { bytes.len() < 32 }
     }
 
     fn store_literal(&self, slot: Value, bytes: &[u8]) {
