@@ -4,6 +4,7 @@ pub(crate) mod escape;
 pub(crate) mod evaluate;
 pub(crate) mod fact;
 pub(crate) mod knowledge;
+pub(crate) mod live_memory;
 pub(crate) mod liveness;
 pub(crate) mod memory;
 pub(crate) mod mod_ref;

@@ -3,32 +3,15 @@
 //! In memory, each of the 128 low bytes is followed through the whole function, and the heap as one
 //! place; within a block, single words of the heap are too. Storage is left to `dead_storage_stores`.
 
-use std::ops::BitOr;
-
-use ferrosol_ir::{Block, Cfg, InstData, Op, Opcode, Spaces};
-use oxc_index::IndexVec;
+use ferrosol_ir::{Cfg, InstData, Op, Opcode};
 use smallvec::SmallVec;
 
-use crate::analysis::liveness::{self, Places, Transfer};
-use crate::analysis::memory::{self, Access, Area, Region};
+use crate::analysis::live_memory::{self, touches_memory, transfer};
+use crate::analysis::memory::{self, Area, Region};
 use crate::body::{Body, Context};
 
 /// The most overwritten places that are remembered at once.
 const CAPACITY: usize = 16;
-
-impl BitOr for Area {
-    type Output = Area;
-
-    fn bitor(self, other: Area) -> Area {
-        self.union(other)
-    }
-}
-
-impl Places for Area {
-    fn without(self, other: Area) -> Area {
-        Area { low: self.low & !other.low, high: self.high && !other.high }
-    }
-}
 
 pub(crate) fn run(body: &mut Body, context: &Context) {
     let cfg = Cfg::new(&body.function);
@@ -36,11 +19,6 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
         in_memory(body, &cfg, context);
     }
     super::dead_storage_stores::run(body, context);
-}
-
-fn transfer(access: &Access) -> Transfer<Area> {
-    let low = access.write.filter(|_| access.overwrites).map_or(0, |region| region.certain_low_bytes());
-    Transfer { read: access.read.map_or(Area::NONE, |region| region.area), overwritten: Area { low, high: false } }
 }
 
 fn in_memory(body: &mut Body, cfg: &Cfg, context: &Context) {
@@ -54,22 +32,9 @@ fn in_memory(body: &mut Body, cfg: &Cfg, context: &Context) {
     if !function.placed_insts().any(|inst| is_plain_store(inst.op)) {
         return;
     }
-    let touches =
-        |inst: &&InstData| (context.effects(inst.op).reads | context.effects(inst.op).writes).contains(Spaces::MEMORY);
     let access =
         |inst: &InstData| memory::access(function, context, inst.op, &inst.args, |value| body.is_heap_pointer(value));
-    let whole = |block| {
-        function
-            .block_insts(block)
-            .filter(touches)
-            .fold(Transfer::default(), |all, inst| all.then(transfer(&access(inst))))
-    };
-    let transfers: IndexVec<Block, _> = function
-        .blocks
-        .indices()
-        .map(|block| if block == Block::ENTRY { Transfer::default() } else { whole(block) })
-        .collect();
-    let at_ends = liveness::live_at_ends(function, cfg, &transfers, Area::ALL, Area::NONE);
+    let at_ends = live_memory::at_block_ends(body, cfg, context, Area::ALL);
 
     let mut dead: Vec<ferrosol_ir::Inst> = Vec::new();
     for &block in &cfg.order {
@@ -77,7 +42,8 @@ fn in_memory(body: &mut Body, cfg: &Cfg, context: &Context) {
         // What the rest of the block overwrites before reading it, and what it reads of the heap if nothing later does.
         let mut overwritten: SmallVec<[Region; CAPACITY]> = SmallVec::new();
         let mut reads: Option<SmallVec<[Region; CAPACITY]>> = (!live.high).then(SmallVec::new);
-        for &id in function.blocks[block].insts.iter().rev().filter(|&&id| touches(&&function.insts[id])) {
+        for &id in function.blocks[block].insts.iter().rev().filter(|&&id| touches_memory(&function.insts[id], context))
+        {
             let (inst, access) = (&function.insts[id], access(&function.insts[id]));
             if let Some(written) = access.write.filter(|_| is_plain_store(inst.op)) {
                 let is_unread = || {

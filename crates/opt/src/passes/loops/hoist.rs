@@ -1,12 +1,16 @@
 //! Moves what is the same in every round in front of the loop.
 //!
 //! Anything pure may move. A load may if nothing in the loop can change its result, and if entering the loop is
-//! sure to reach it: a loop that runs no round then pays for no cold slot and for no growth of memory.
+//! sure to reach it: a loop that runs no round then pays for no cold slot and for no growth of memory. The hash of a
+//! slot overwrites scratch memory, so it moves only if nothing may read what lies there in front of the loop.
+
+use std::cell::LazyCell;
 
 use ferrosol_ir::{Block, Function, InstData, Op, Opcode, Spaces, Terminator};
 
 use super::{Loop, duplicate};
-use crate::analysis::{memory, size, storage};
+use crate::analysis::memory::Area;
+use crate::analysis::{live_memory, memory, size, storage};
 use crate::body::{Body, Context};
 
 /// Each value that moves stays on the stack through the loop.
@@ -15,6 +19,8 @@ const MOST_HOISTED: usize = 4;
 const MOST_TEST_BYTES: f32 = 40.0;
 /// What a load or a hash in each of a few rounds takes, less the first.
 const SAVED_GAS: f32 = 300.0;
+/// The low bytes that the hash of a slot overwrites, one bit for each.
+const SCRATCH_BYTES: u128 = u64::MAX as u128;
 
 /// Makes a loop test at its end if its body has accesses to storage that could then move out.
 pub(super) fn rotate_for_storage(body: &mut Body, found: &mut Loop, context: &Context) -> bool {
@@ -55,7 +61,11 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
         .map(|it| it.1)
         .filter(|&inst| writes(&body.function.insts[inst], context))
         .collect();
-    let (mut moved, mut may_have_ended, mut reads_scratch) = (Vec::new(), false, false);
+    let (cfg, before) = (&found.cfg, found.before);
+    // A caller reads no scratch memory that it has left, since this function has the hash in any case.
+    let is_scratch_dead =
+        LazyCell::new(|| live_memory::at_block_ends(body, cfg, context, Area::NONE)[before].low & SCRATCH_BYTES == 0);
+    let (mut moved, mut may_have_ended) = (Vec::new(), false);
     for (block, id) in found.insts(&body.function).collect::<Vec<_>>() {
         let (function, inst) = (&body.function, &body.function.insts[id]);
         let effects = context.effects(inst.op);
@@ -75,11 +85,12 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
                 && is_reached()
                 && !writers.iter().any(|&writer| may_change(body, inst, &function.insts[writer], context))
         };
-        let is_pure =
-            effects.is_pure() && !matches!(inst.op, Op::Call(_)) && (!is_hash(inst) || is_reached() && !reads_scratch);
+        let is_pure = || {
+            effects.is_pure() && !matches!(inst.op, Op::Call(_)) && (!is_hash(inst) || is_reached() && *is_scratch_dead)
+        };
         if found.runs_every_round(block)
             && inst.args.iter().all(|&arg| found.is_invariant(arg))
-            && (is_pure || is_steady_load())
+            && (is_pure() || is_steady_load())
         {
             let mut with = moved.clone();
             with.push(id);
@@ -89,9 +100,6 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
                 continue;
             }
         }
-        reads_scratch |= memory::access(function, context, inst.op, &inst.args, |_| false)
-            .read
-            .is_some_and(|read| read.certain_low_bytes() as u64 != 0);
         may_have_ended |= effects.writes.intersects(Spaces::REVERT | Spaces::EXIT);
     }
     let function = &mut body.function;
