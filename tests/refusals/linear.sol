@@ -67,6 +67,8 @@ abstract contract B { modifier twice() { _; _; } modifier m(uint) { _; } constru
 // case: 21107
 function f(bytes memory data) pure { pay(abi.decode(data, (Debt[1]))[0]); }
 // case: 21107
+function f(bytes memory data) pure returns (uint) { return abi.decode(data, (Debt[])).length; }
+// case: 21107
 function f(function () external returns (Debt) make) { pay(make()); }
 // case: 21107
 function f(function (Debt) external take) { take(owe()); }
@@ -221,11 +223,16 @@ function f(Debt d, bool c) pure { assembly { if c { revert(0, 0) } } }
 //   |
 // 5 | abstract contract B { modifier twice() { _; _; } modifier m(uint) { _; } constructor(Debt d) twice m(Debt.unwrap(d)) {} }
 //   |                                                                                              ^^^^^
-// [21107] TypeError: A linear value cannot be in a container or cross the ABI. Keep it in a local variable, a parameter, a result or a `linear enum`.
-//  --> main:5:42:
+// [21107] TypeError: `Debt` is linear, so it cannot be in an array or a mapping. Keep it in a local variable, a parameter, a result or a `linear enum`.
+//  --> main:5:60:
 //   |
 // 5 | function f(bytes memory data) pure { pay(abi.decode(data, (Debt[1]))[0]); }
-//   |                                          ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+//   |                                                            ^^^^^^^
+// [21107] TypeError: `Debt` is linear, so it cannot be in an array or a mapping. Keep it in a local variable, a parameter, a result or a `linear enum`.
+//  --> main:5:78:
+//   |
+// 5 | function f(bytes memory data) pure returns (uint) { return abi.decode(data, (Debt[])).length; }
+//   |                                                                              ^^^^^^
 // [21107] TypeError: A linear value cannot leave the contract. Unwrap it first.
 //  --> main:5:42:
 //   |

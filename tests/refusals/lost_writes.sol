@@ -26,7 +26,7 @@ contract C is State { function f(uint[] memory given) external { zero(given[1:])
 contract C is State { function f(Vec<uint> memory given) external { sort(given.toArray()); } }
 // case: 21301
 contract C is State { function f() external { numbers.push(1); } }
-// case: 21302
+// case: 21301
 contract C is State { function f() external { list.push(numbers.pop()); } }
 // case: 21301
 contract C is State { function f() external { points[0].x = 1; } }
@@ -208,7 +208,7 @@ contract C is State { function f() external { clear(one); } }
 //    |
 // 11 | contract C is State { function f() external { numbers.push(1); } }
 //    |                                               ^^^^^^^
-// [21302] Warning: This writes to a temporary copy in memory, so the original does not change. Copy the data to a `memory` variable, change that, and assign it back.
+// [21301] TypeError: This writes to a temporary copy in memory, so the write is lost. Copy the data to a `memory` variable, change that, and assign it back.
 //   --> main:11:57:
 //    |
 // 11 | contract C is State { function f() external { list.push(numbers.pop()); } }

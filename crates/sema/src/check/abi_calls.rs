@@ -183,6 +183,8 @@ impl<'a> Checker<'_, 'a> {
                 self.report.type_error(code, component.span, message);
             } else if let Some(reason) = declarations.size_fault(ty, Location::Memory) {
                 self.report.type_error(6118, component.span, reason);
+            } else {
+                self.type_rules(component.span, ty);
             }
             types.push(ty);
         }

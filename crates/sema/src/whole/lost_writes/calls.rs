@@ -175,14 +175,30 @@ impl<'a> Walk<'_, '_, 'a> {
     fn replay_writes(&mut self, id: FunctionId, summary: &Summary, site: &Site) {
         let function = &self.analysis.program.declarations.functions[id];
         let is_next = self.analysis.is_next(site.span) || self.analysis.is_next(function.syntax.span);
-        let is_doubtful = site.is_guess || self.has_other_use(id, summary, site);
+        let has_other_use = self.has_other_use(id, summary, site);
+        let is_container_method = self.is_method_of_copied_container(id, site);
         for (index, path, fate) in &summary.writes {
             let mut fate = (*fate).max(fate_through_aliases(summary, site, *index, path));
-            if is_doubtful {
+            if is_container_method && *index == 0 && !site.is_guess && fate != Fate::Kept {
+                fate = Fate::Unread;
+            } else if site.is_guess || has_other_use {
                 fate = fate.max(Fate::Doubtful);
             }
             self.trace.write(&site.arguments[*index], path, Writer { span: site.span, fate, is_next });
         }
+    }
+
+    /// A method of a generic container, such as `pop`, is there to change the original, whatever else it does.
+    fn is_method_of_copied_container(&self, id: FunctionId, site: &Site) -> bool {
+        if !site.has_receiver {
+            return false;
+        }
+        let declarations = &self.analysis.program.declarations;
+        let is_generic =
+            matches!(declarations.definition(declarations.functions[id].parameters[0]), Some((_, [_, ..])));
+        let is_copy =
+            |it: &Reference| self.trace.source_of(it.origin).is_some_and(|source| source != Source::Allocation);
+        is_generic && site.arguments[0].iter().all(is_copy)
     }
 
     /// Whether the call may be there for anything but its writes to one object.
