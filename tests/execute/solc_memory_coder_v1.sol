@@ -19,7 +19,6 @@ contract C {
     function packedFromCalldata(bytes calldata b) external shown { abi.encodePacked(b); }
     function arrayFromCalldata(uint[] calldata all) external shown { abi.encode(all); }
     function emptyFromStorage() external shown { abi.encode(empty); }
-    function longLiteral() external shown { abi.encode("a literal of more than thirty-two bytes"); }
     function decoded(bytes calldata b) external shown { abi.decode(b, (uint[2])); }
     function storageResult() external shown { L.same(numbers); }
 }
@@ -29,6 +28,5 @@ contract C {
 // packedFromCalldata(bytes) 32 5 "hello" -> 0xfb6367b53032fc03fed97ae184e0eb3da9ead7e2d8c005307eafe54dfe9d98f2 165
 // arrayFromCalldata(uint256[]) 32 1 7 -> 0xc3833dfc5a0bc0a0176172220a3c27d0552e843985982923ccf9d280e1c2eb54 256
 // emptyFromStorage() -> 0xc2695d00ca79a4d9d15f25693cf706d11126a72316d4af0f310c1cde23707bfa 224
-// longLiteral() -> 0xa1a7fa36c6f83a77ab3916a38e758aae16bd90b625992fcca278ae8bab4a3da 288
 // decoded(bytes) 32 64 1 2 -> 0x31d7221de2ba34cefc503a1aaeee8c338fc87d0195ec24952de15d01f160fae 192
 // storageResult() -> 0x3e0da494ebb770d54afdaadb378d6e2b14982e8a2846dedb25284657e9f23d89 160

@@ -30,8 +30,9 @@ bitflags::bitflags! {
     /// What lowering wants to know of each entry point. The analysis only passes these up the call graph.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Notes: u8 {
-        /// A function pointer may lead to a function that takes or gives references of other types.
-        const RECAST = 1;
+        /// Solidity code itself may depend on how memory is laid out. Either a function pointer may lead to a function
+        /// with references of other types, or a call's output area is read though the callee may not have filled it.
+        const SEES_LAYOUT = 1;
         /// An assembly block uses memory, and is not marked `memory-safe`.
         const UNMARKED = 1 << 1;
         /// Assembly uses a constant address, and may reach the heap from there.

@@ -197,9 +197,25 @@ impl Emitter {
 
     /// Runs `body` with each of `start`, `start + step` and so on below `end`.
     pub(crate) fn for_range(&self, start: impl Operand, end: Value, step: impl Operand, body: impl FnOnce(Value)) {
+        self.step_while(start, |position| self.lt(position, end), step, body);
+    }
+
+    /// The same for positions in calldata, where a negative offset can start an array below zero. `end` must be a whole
+    /// number of steps from `start`.
+    pub(crate) fn for_wrapping_range(&self, start: Value, end: Value, step: U256, body: impl FnOnce(Value)) {
+        self.step_while(start, |position| self.iszero(self.eq(position, end)), step, body);
+    }
+
+    fn step_while(
+        &self,
+        start: impl Operand,
+        goes_on: impl Fn(Value) -> Value,
+        step: impl Operand,
+        body: impl FnOnce(Value),
+    ) {
         let position = self.declare(start);
         self.repeat_while(
-            || self.lt(self.get(position), end),
+            || goes_on(self.get(position)),
             || {
                 body(self.get(position));
                 self.advance(position, step);

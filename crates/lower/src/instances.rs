@@ -146,7 +146,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             contract: None,
             stage: Stage::Runtime,
             is_provisional: false,
-            exposed: Exposed::assumed(self.shared.program, question.functions, vec![Unit::Entry]),
+            exposed: Exposed::assumed(self.shared, question.functions, vec![Unit::Entry]),
             code_is_in_memory: false,
             coder: Coder::of_file(self.shared, question.expr.span.file),
             positions: FxHashMap::default(),

@@ -140,7 +140,7 @@ pub fn lower_contracts(
                 shared.registry.add(registry::empty_function())
             } else {
                 let assume =
-                    || Exposed::assumed(program, &program.reach[id].functions, Unit::entry_points(program, id, stage));
+                    || Exposed::assumed(&shared, &program.reach[id].functions, Unit::entry_points(program, id, stage));
                 planned.push((objects.next_idx(), id));
                 monitor.run("instances", name, || planner.plan(id, stage, analysis.is_none().then(assume)))
             };

@@ -4,12 +4,13 @@
 //! be split into values, and encodings lie wherever is cheapest. The exposure analysis then tries to prove that. An
 //! entry point for which it cannot is lowered again, with all the functions that it reaches, to leave memory exactly as
 //! solc does. A bounded entry point shares such a function and needs no copy. That is sound because exposed code keeps
-//! all that bounded code relies on: it makes whole objects with clean contents, below the free memory pointer.
+//! all that bounded code relies on: it makes whole objects with clean contents, below the free memory pointer, and
+//! it lets nothing that lay past that pointer reach an output, unless the analysis exposes all of its callers for that.
 //!
 //! With the optimizer off there is no analysis, and all the code of a contract that has assembly is exposed.
 
-use ferrosol_ir::{CallGraph, Exposure, FuncId, Function, MemoryModel, Notes};
-use ferrosol_sema::hir::{FunctionId, Program};
+use ferrosol_ir::{CallGraph, Exposure, FuncId, Function, MemoryModel, Notes, Opcode};
+use ferrosol_sema::hir::FunctionId;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
@@ -29,13 +30,14 @@ pub(crate) struct Exposed {
 }
 
 impl Exposed {
-    /// Without an analysis: all of `units`, if any of `functions` has assembly.
+    /// Without an analysis: all of `units`, if any of `functions` has assembly or a call can return too little unseen.
     pub(crate) fn assumed<'f>(
-        program: &Program,
+        shared: &Shared,
         functions: impl IntoIterator<Item = &'f FunctionId>,
         units: Vec<Unit>,
     ) -> Exposed {
-        if !has_assembly(program, functions) {
+        let has_assembly = functions.into_iter().any(|&id| shared.program.function_uses[id].has_assembly);
+        if !has_assembly && shared.options.evm_version.has(Opcode::ReturnDataSize) {
             return Exposed::default();
         }
         Exposed { units: units.into_iter().map(|unit| (unit, true)).collect(), model: MemoryModel::Measured }
@@ -50,13 +52,11 @@ impl Exposed {
     ) -> Exposed {
         let (program, mut exposed) = (shared.program, Exposed::default());
         let Some(contract) = context.contract else { return exposed };
-        // Only assembly can recast a function pointer, but it may do so in one call and store it for another.
-        let may_recast = has_assembly(program, &program.reach[contract].functions);
         let is_all_marked =
             shared.options.semantics.marks_allow_spills && !exposures[entry].notes.contains(Notes::UNMARKED);
         for unit in Unit::entry_points(program, contract, context.stage) {
             let mut exposure = exposures[if unit == Unit::Entry { entry } else { context.instances[&unit] }];
-            if may_recast && exposure.notes.contains(Notes::RECAST) {
+            if exposure.notes.contains(Notes::SEES_LAYOUT) {
                 exposure.model = exposure.model.max(MemoryModel::Exposed);
                 exposure.is_relocatable = false;
             }
@@ -85,10 +85,6 @@ impl Exposed {
     pub(crate) fn pins_heap(&self, entry_point: Unit) -> bool {
         self.units.get(&entry_point) == Some(&true)
     }
-}
-
-fn has_assembly<'f>(program: &Program, functions: impl IntoIterator<Item = &'f FunctionId>) -> bool {
-    functions.into_iter().any(|&id| program.function_uses[id].has_assembly)
 }
 
 /// Gives each function that has been lowered again what the analysis found out about its provisional form.

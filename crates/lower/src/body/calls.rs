@@ -193,7 +193,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.encoding(Layout::Standard, Some(selector), types.zip(values.iter().map(|value| &value[..])))
     }
 
-    /// Assembly can recast a pointer, so any function with the right numbers of words may be meant.
+    /// Assembly, here or behind a `delegatecall`, can recast a pointer. So any function with the right numbers of words may be meant.
     fn call_pointer(&self, id: Value, ty: Ty<'a>, arguments: &[Value], result_count: usize) -> Values {
         let pointers = self.context.pointers.iter().enumerate();
         let fitting = pointers.filter(|&(_, &function)| {
@@ -207,7 +207,7 @@ impl<'a> Lowerer<'_, 'a> {
             Some(self.references_in([function.parameters, function.returns])) != declared
         };
         if self.context.is_provisional && fitting.clone().any(is_recast) {
-            self.leave_marker(Marker::Note(Notes::RECAST), &[]);
+            self.leave_marker(Marker::Note(Notes::SEES_LAYOUT), &[]);
         }
         let targets =
             fitting.map(|(index, &function)| (index + 1, self.context.instances[&Unit::Function(function)])).collect();
@@ -255,6 +255,10 @@ impl<'a> Lowerer<'_, 'a> {
             coder: self.coder,
             is_tried,
         };
+        if !self.has(Opcode::ReturnDataSize) && !returns.is_empty() {
+            // If the callee returns too little, the results are whatever the output area has held.
+            self.leave_marker(Marker::Note(Notes::SEES_LAYOUT), &[]);
+        }
         let outcome =
             self.run(Routine::Message(message), &operands, usize::from(is_tried) + self.total_width(&returns));
         let (success, values) = outcome.split_at(usize::from(is_tried));

@@ -227,7 +227,7 @@ impl<'a> Lowerer<'_, 'a> {
         let before = if self.keeps_dirty_bits(op) { word } else { self.clean(place.ty, word) };
         let after = self.binary(op, place.ty, before, operand, self.is_checked);
         self.store(&place, place.ty, &[after]);
-        [before, after]
+        [word, after]
     }
 
     /// A struct or an array in memory. Each part is stored as soon as it is known, so few are live at once.

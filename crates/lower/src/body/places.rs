@@ -139,7 +139,7 @@ impl<'a> Lowerer<'_, 'a> {
         let ExprKind::Tuple(components) = target.kind else {
             let value = evaluate(usize::MAX);
             let (place, words) = self.complete_assignment(self.target(target), &value);
-            let is_cleaned = matches!(place.spot, Spot::Memory(_))
+            let is_cleaned = matches!(place.spot, Spot::Memory(_) | Spot::MemoryByte(_))
                 && place.ty.is_value_type()
                 && !self.shared.options.semantics.operators_keep_dirty_bits;
             return match words[..] {

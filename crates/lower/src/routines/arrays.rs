@@ -118,7 +118,12 @@ impl<'a> Code<'_, 'a> {
         match self.space(ty) {
             Some(Location::Code { .. }) => walk(self.frozen_size(element), &Spot::Code),
             Some(Location::Memory) => walk(U256::from(32), &Spot::Memory),
-            Some(Location::Calldata) => walk(self.stride(ty), &|head| Spot::Calldata { base: first, head }),
+            Some(Location::Calldata) => {
+                let stride = self.stride(ty);
+                self.for_wrapping_range(first, self.add(first, self.mul(length, stride)), stride, |head| {
+                    body(Place { ty: element, spot: Spot::Calldata { base: first, head } })
+                });
+            }
             // Slots can wrap past the end of storage, so these are counted.
             _ if self.per_slot(element) == 1 => {
                 self.for_range(0, length, 1, |index| body(self.element_from(ty, first, index)))

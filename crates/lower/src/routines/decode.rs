@@ -237,11 +237,16 @@ impl<'a> Code<'_, 'a> {
             return array;
         }
         let next = self.declare(first);
-        self.for_range(data, self.add(data, size), self.stride(ty), |head| {
+        let decode_element = |head| {
             let word =
                 self.decode_word(element, coder, [data, head, end], "ABI decoding: invalid calldata array offset");
             self.mstore(self.advance(next, 32), word);
-        });
+        };
+        if coder.from == Location::Calldata {
+            self.for_wrapping_range(data, self.add(data, size), self.stride(ty), decode_element);
+        } else {
+            self.for_range(data, self.add(data, size), self.stride(ty), decode_element);
+        }
         array
     }
 
@@ -254,6 +259,9 @@ impl<'a> Code<'_, 'a> {
         let coder = Coder { lax: is_unchecked && holds_values, ..Coder::CALLDATA };
         // An unchecked copy reads zeros past the end, where a negative offset can lead.
         let end = if is_unchecked { self.value(U256::MAX) } else { self.calldatasize() };
+        if is_unchecked && !ty.is_byte_string() && !holds_values {
+            self.check_last_struct(ty, value);
+        }
         let copy = match *value {
             [data, length] => self.run1(Routine::DecodeElements(ty, coder), &[data, length, end]),
             _ if is_unchecked => self.run1(Routine::DecodeStatic(ty, coder), value),
@@ -263,6 +271,14 @@ impl<'a> Code<'_, 'a> {
             self.mstore(self.free_pointer(), 0);
         }
         copy
+    }
+
+    /// Even an unchecked copy decodes each struct, which fails if that ends past the calldata.
+    fn check_last_struct(&self, ty: Ty<'a>, value: &[Value]) {
+        let length = if ty.is_dynamically_sized() { value[1] } else { self.length(ty, &[]) };
+        let end = self.add(value[0], self.mul(length, self.stride(ty)));
+        let overruns = self.slt(self.sub(self.calldatasize(), end), 0);
+        self.when(length, || self.reject_if(overruns, "ABI decoding: struct data too short"));
     }
 
     /// Fails as a copy to memory would, of bytes in calldata that are used without one.

@@ -275,11 +275,8 @@ impl<'a> Code<'_, 'a> {
             }
             Part::Text(bytes) => {
                 let length = write_length(self.value(bytes.len()));
-                if self.memory.habits.encodes_like_v1 && bytes.len() > 32 {
-                    self.copy_literal(data, bytes);
-                } else {
-                    self.write_literal(data, bytes);
-                }
+                // Coder v1 leaves the padding unwritten, which would show what a bounded caller has left there.
+                self.write_literal(data, bytes);
                 return end_of_bytes(length);
             }
             Part::Zero(ty) => return self.encode_zero(ty, inner, to),

@@ -170,7 +170,7 @@ impl<'a> Code<'_, 'a> {
         self.copy_literal(to, bytes);
     }
 
-    pub(super) fn copy_literal(&self, to: Value, bytes: &'a [u8]) {
+    fn copy_literal(&self, to: Value, bytes: &'a [u8]) {
         self.codecopy(to, self.op(Op::DataOffset(Data::Blob(self.shared.registry.blob(bytes))), &[]), bytes.len());
     }
 

@@ -86,9 +86,9 @@ pub(crate) enum Routine<'a> {
         part: Ty<'a>,
     },
     /// `(slot)`.
-    Clear(Ty<'a>),
+    Clear(Ty<'a>, storage::Padding),
     /// `(slot, count)`: clears the elements that fill `count` slots.
-    ClearSlots(Ty<'a>),
+    ClearSlots(Ty<'a>, storage::Padding),
     /// `(word) -> length` of `bytes` in storage, as are the next six.
     BytesLength,
     /// `(slot, index) -> slot, shift`.
@@ -240,8 +240,8 @@ impl<'a> Code<'_, 'a> {
             Routine::Freeze(ty) => one(self.freeze_parts(ty, args[0], args[1], &args[2..])),
             Routine::StoreObject { from, to } => none(self.store_object(args[0], to, from, &args[1..])),
             Routine::Contains { whole, part } => one(self.contains_slot(whole, part, args[0], args[1])),
-            Routine::Clear(ty) => none(self.clear_object(ty, args[0])),
-            Routine::ClearSlots(element) => none(self.clear_slots(element, args[0], args[1])),
+            Routine::Clear(ty, padding) => none(self.clear_object(ty, args[0], padding)),
+            Routine::ClearSlots(element, padding) => none(self.clear_slots(element, args[0], args[1], padding)),
             Routine::BytesLength => one(self.bytes_length(args[0])),
             Routine::BytesIndex => self.bytes_index(args[0], args[1]),
             Routine::BytesGrow => self.bytes_grow(args[0]),
@@ -322,8 +322,8 @@ impl Routine<'_> {
         match self {
             Routine::Power(_)
             | Routine::Contains { .. }
-            | Routine::Clear(_)
-            | Routine::ClearSlots(_)
+            | Routine::Clear(..)
+            | Routine::ClearSlots(..)
             | Routine::BytesLength
             | Routine::BytesIndex
             | Routine::BytesGrow
@@ -349,7 +349,7 @@ impl Routine<'_> {
             Routine::Freeze(_) => "copy_to_code",
             Routine::StoreObject { .. } | Routine::BytesStore(_) => "copy_to_storage",
             Routine::Contains { .. } => "storage_contains",
-            Routine::Clear(_) | Routine::ClearSlots(_) => "clear_storage",
+            Routine::Clear(..) | Routine::ClearSlots(..) => "clear_storage",
             Routine::BytesLength => "bytes_length",
             Routine::BytesIndex => "bytes_index",
             Routine::BytesGrow | Routine::BytesPush => "bytes_push",

@@ -7,6 +7,7 @@ use ferrosol_source::Span;
 use ferrosol_target::word::low_mask;
 use smallvec::{SmallVec, smallvec};
 
+use super::storage::Padding;
 use super::words::Scalar;
 use super::{Code, Coder, Routine};
 
@@ -171,13 +172,18 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(crate) fn delete(&self, place: &Place<'a>) {
+        let keeps_padding = self.shared.options.semantics.delete_keeps_padding;
+        self.clear(place, if keeps_padding { Padding::Kept } else { Padding::Cleared });
+    }
+
+    pub(super) fn clear(&self, place: &Place<'a>, padding: Padding) {
         match place.spot {
             Spot::Storage { .. } if matches!(*place.ty, TyKind::Mapping { .. }) => {}
             Spot::Memory(address) if place.ty.is_in_code() => {
                 self.mstore(address, self.zero_value(self.in_memory(place.ty))[0])
             }
             Spot::Storage { slot, .. } if !place.ty.is_value_type() => {
-                _ = self.run(Routine::Clear(self.canonical(place.ty)), &[slot], 0)
+                _ = self.run(Routine::Clear(self.canonical(place.ty), self.padding_in(place.ty, padding)), &[slot], 0)
             }
             _ => self.store(place, place.ty, &self.zero_value(place.ty)),
         }

@@ -12,6 +12,13 @@ use super::{Code, Coder, Place, Routine, Spot};
 /// Up to this many slots are cleared one by one, without a loop.
 const MOST_UNROLLED: usize = 4;
 
+/// What clearing a struct does to the bytes of its slots that hold no field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Padding {
+    Kept,
+    Cleared,
+}
+
 impl<'a> Code<'_, 'a> {
     /// Copies part by part, so the source must not lie inside the target.
     pub(super) fn copy_to_storage(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
@@ -42,7 +49,7 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn store_literal(&self, slot: Value, bytes: &[u8]) {
-        self.run(Routine::Clear(Ty::bytes(Location::STORED)), &[slot], 0);
+        self.run(Routine::Clear(Ty::bytes(Location::STORED), Padding::Cleared), &[slot], 0);
         if bytes.len() < 32 {
             return self.sstore(slot, left_aligned(bytes) | U256::from(2 * bytes.len()));
         }
@@ -95,7 +102,7 @@ impl<'a> Code<'_, 'a> {
         }
         let first = self.first_element(to, slot);
         self.when(self.lt(new_slots, old_slots), || {
-            self.clear_range(element, self.add(first, new_slots), self.sub(old_slots, new_slots))
+            self.clear_range(element, self.add(first, new_slots), self.sub(old_slots, new_slots), Padding::Cleared)
         });
 
         if from.is_in_storage() && element.is_value_type() && element_of(from) == element {
@@ -150,14 +157,14 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    pub(super) fn clear_object(&self, ty: Ty<'a>, slot: Value) {
+    pub(super) fn clear_object(&self, ty: Ty<'a>, slot: Value, padding: Padding) {
         match *ty {
             TyKind::Data(_) => self.clear_variant(ty, slot),
             TyKind::Struct(id, location) => {
                 let positions = self.declarations.field_positions(id);
                 for (field, position) in self.fields(id, location, slot).zip(positions) {
-                    if !field.ty.is_value_type() || self.shared.options.semantics.delete_keeps_padding {
-                        self.delete(&field);
+                    if !field.ty.is_value_type() || padding == Padding::Kept {
+                        self.clear(&field, padding);
                     } else if position.offset == 0 {
                         self.sstore(self.add(slot, position.slot), 0);
                     }
@@ -168,7 +175,7 @@ impl<'a> Code<'_, 'a> {
                 if ty.is_dynamically_sized() {
                     self.sstore(slot, 0);
                 }
-                self.clear_range(element, self.first_element(ty, slot), slots);
+                self.clear_range(element, self.first_element(ty, slot), slots, padding);
             }
             _ => {
                 let head = self.sload(slot);
@@ -179,19 +186,26 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Clears the elements that fill `count` slots.
-    pub(super) fn clear_range(&self, element: Ty<'a>, first: Value, count: Value) {
+    pub(super) fn clear_range(&self, element: Ty<'a>, first: Value, count: Value, padding: Padding) {
         match self.as_constant(count).filter(|&count| count <= U256::from(MOST_UNROLLED) && element.is_value_type()) {
             Some(count) => (0..count.to::<usize>()).for_each(|index| self.sstore(self.add(first, index), 0)),
             None if matches!(*element, TyKind::Mapping { .. }) => {}
             None => {
                 let element = if element.is_value_type() { Ty::UINT256 } else { self.canonical(element) };
-                self.run(Routine::ClearSlots(element), &[first, count], 0);
+                self.run(Routine::ClearSlots(element, self.padding_in(element, padding)), &[first, count], 0);
             }
         }
     }
 
-    pub(super) fn clear_slots(&self, element: Ty<'a>, first: Value, count: Value) {
+    pub(super) fn clear_slots(&self, element: Ty<'a>, first: Value, count: Value, padding: Padding) {
         let step = self.declarations.storage_slots(element);
-        self.for_range(0, count, step, |offset| self.delete(&self.whole_slot(element, self.add(first, offset))));
+        self.for_range(0, count, step, |offset| {
+            self.clear(&self.whole_slot(element, self.add(first, offset)), padding)
+        });
+    }
+
+    /// Only structs have padding, so all other types need one routine for both choices.
+    pub(super) fn padding_in(&self, ty: Ty<'a>, padding: Padding) -> Padding {
+        if matches!(*ty.innermost_element(), TyKind::Struct(..)) { padding } else { Padding::Cleared }
     }
 }

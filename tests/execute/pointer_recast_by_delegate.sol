@@ -1,0 +1,22 @@
+// settings: {"viaIR": true}
+// Another contract's code can recast a stored function pointer, so a number becomes a reference without assembly.
+contract Copier { uint from; uint gap; uint to; function copy() external { to = from; } }
+
+contract C {
+    function(uint[2] memory) internal returns (uint) byReference;
+    uint gap;
+    function(uint) internal returns (uint) byNumber;
+    address immutable copier = address(new Copier());
+
+    function second(uint[2] memory pair) internal pure returns (uint) { return pair[1]; }
+
+    function f(uint n) external returns (uint) {
+        uint[2] memory pair = [n, n + 1];
+        byReference = second;
+        (bool success,) = copier.delegatecall(abi.encodeCall(Copier.copy, ()));
+        require(success);
+        return byNumber(0x80);
+    }
+}
+// ----
+// f(uint256) 3 -> 4
