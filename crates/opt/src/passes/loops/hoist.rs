@@ -6,7 +6,7 @@
 
 use std::cell::LazyCell;
 
-use ferrosol_ir::{Block, Function, InstData, Op, Opcode, Spaces, Terminator};
+use ferrosol_ir::{Block, Function, Inst, InstData, Op, Opcode, Spaces, Terminator, Value};
 
 use super::{Loop, duplicate};
 use crate::analysis::memory::Area;
@@ -85,8 +85,12 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
                 && is_reached()
                 && !writers.iter().any(|&writer| may_change(body, inst, &function.insts[writer], context))
         };
-        let is_pure = || {
-            effects.is_pure() && !matches!(inst.op, Op::Call(_)) && (!is_hash(inst) || is_reached() && *is_scratch_dead)
+        let is_pure = || match inst.op {
+            Op::Call(_) => false,
+            // A promise may hold only because of a check that comes before it, unless it describes a load that moves.
+            Op::Within(_) => !may_have_ended || moved.iter().any(|&load| is_load_of(function, load, inst.args[0])),
+            _ if is_hash(inst) => is_reached() && *is_scratch_dead,
+            _ => effects.is_pure(),
         };
         if found.runs_every_round(block)
             && inst.args.iter().all(|&arg| found.is_invariant(arg))
@@ -114,8 +118,13 @@ fn is_hash(inst: &InstData) -> bool {
     matches!(inst.op, Op::MappingSlot | Op::DataSlot)
 }
 
+fn is_load_of(function: &Function, inst: Inst, value: Value) -> bool {
+    let inst = &function.insts[inst];
+    inst.op == Op::Evm(Opcode::MLoad) && inst.result() == value
+}
+
 /// Whether an address lies within an object of fixed size.
-fn is_allocated(function: &Function, address: ferrosol_ir::Value) -> bool {
+fn is_allocated(function: &Function, address: Value) -> bool {
     let base = function
         .definition(address)
         .filter(|inst| inst.op == Op::Evm(Opcode::Add) && function.is_constant(inst.args[0]));
@@ -123,7 +132,7 @@ fn is_allocated(function: &Function, address: ferrosol_ir::Value) -> bool {
 }
 
 /// The results that no other of these instructions uses, and that take room on the stack.
-fn kept_values(function: &Function, insts: &[ferrosol_ir::Inst]) -> usize {
+fn kept_values(function: &Function, insts: &[Inst]) -> usize {
     let all = || insts.iter().map(|&inst| &function.insts[inst]);
     all().filter(|inst| !inst.args.is_empty() && !all().any(|user| user.args.contains(&inst.result()))).count()
 }
