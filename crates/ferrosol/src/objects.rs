@@ -79,7 +79,9 @@ fn unset_immutable(program: &Program, root: ObjectId, deployed: Option<ObjectId>
         .filter(|&id| id != root)
         .flat_map(ops)
         .filter_map(|op| if let Op::LoadImmutable(symbol) = op { Some(symbol) } else { None });
-    loaded.find(|&symbol| !own.contains(&Op::SetImmutable(symbol)))
+    // An object further down has a symbol of its own for the same name.
+    let sets = |op: &Op, name: &str| matches!(*op, Op::SetImmutable(symbol) if program.symbols[symbol] == name);
+    loaded.find(|&symbol| !own.iter().any(|op| sets(op, &program.symbols[symbol])))
 }
 
 struct Plain<'p> {

@@ -32,7 +32,8 @@ pub fn lower_object(object: &Object) -> LoweredYul {
     let root = lowering.object(object, true);
     let Lowering { mut program, blobs, symbols, children, .. } = lowering;
     program.blobs = blobs.into_inner().into_iter().map(Box::from).collect();
-    program.symbols = symbols.into_inner().into_iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect();
+    program.symbols =
+        symbols.into_inner().into_iter().map(|(name, _)| String::from_utf8_lossy(name).into_owned()).collect();
     // Yul makes no promise about memory.
     for function in &mut program.functions {
         function.attributes.memory = ir::MemoryModel::Exposed;
@@ -48,7 +49,8 @@ struct Lowering<'a> {
     blobs: RefCell<IndexVec<BlobId, &'a [u8]>>,
     /// The blob for each content of a `data` child.
     blobs_by_content: FxHashMap<&'a [u8], BlobId>,
-    symbols: RefCell<IndexSet<&'a [u8]>>,
+    /// Each name, and for an immutable the object that loads it.
+    symbols: RefCell<IndexSet<(&'a [u8], Option<ObjectId>)>>,
     children: FxHashMap<ObjectId, Vec<Data>>,
 }
 
@@ -172,8 +174,17 @@ impl<'a> InObject<'_, 'a> {
         })
     }
 
-    fn symbol(&self, name: &'a [u8]) -> SymbolId {
-        SymbolId::new(self.lowering.symbols.borrow_mut().insert_full(name).0)
+    fn symbol(&self, name: &'a [u8], loader: Option<ObjectId>) -> SymbolId {
+        SymbolId::new(self.lowering.symbols.borrow_mut().insert_full((name, loader)).0)
+    }
+
+    /// The object whose immutable this one sets. That is a child, never an object further down.
+    fn child_loading(&self, name: &'a [u8]) -> Option<ObjectId> {
+        let symbols = self.lowering.symbols.borrow();
+        self.lowering.children[&self.id].iter().find_map(|&child| match child {
+            Data::Object(id) if symbols.contains(&(name, Some(id))) => Some(id),
+            _ => None,
+        })
     }
 }
 
@@ -190,9 +201,9 @@ impl<'a> Host<'a> for InObject<'_, 'a> {
         let (op, result_count) = match callee {
             Callee::DataSize(path) => (Op::DataSize(self.data(path)), 1),
             Callee::DataOffset(path) => (Op::DataOffset(self.data(path)), 1),
-            Callee::SetImmutable(name) => (Op::SetImmutable(self.symbol(name)), 0),
-            Callee::LoadImmutable(name) => (Op::LoadImmutable(self.symbol(name)), 1),
-            Callee::LinkerSymbol(name) => (Op::LinkSymbol(self.symbol(name)), 1),
+            Callee::SetImmutable(name) => (Op::SetImmutable(self.symbol(name, self.child_loading(name))), 0),
+            Callee::LoadImmutable(name) => (Op::LoadImmutable(self.symbol(name, Some(self.id))), 1),
+            Callee::LinkerSymbol(name) => (Op::LinkSymbol(self.symbol(name, None)), 1),
             Callee::Verbatim { bytes, results } => {
                 (Op::Verbatim(self.lowering.blobs.borrow_mut().push(bytes)), results.into())
             }
