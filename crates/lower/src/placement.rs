@@ -7,7 +7,7 @@
 //! all that bounded code relies on: it makes whole objects with clean contents, below the free memory pointer, and
 //! it lets nothing that lay past that pointer reach an output, unless the analysis exposes all of its callers for that.
 //!
-//! With the optimizer off there is no analysis, and all the code of a contract that has assembly is exposed.
+//! With the optimizer off there is no analysis, and all the code of a contract is exposed if any of it could be.
 
 use ferrosol_ir::{CallGraph, Exposure, FuncId, Function, MemoryModel, Notes, Opcode};
 use ferrosol_sema::hir::FunctionId;
@@ -30,14 +30,16 @@ pub(crate) struct Exposed {
 }
 
 impl Exposed {
-    /// Without an analysis: all of `units`, if any of `functions` has assembly or a call can return too little unseen.
+    /// Without an analysis: all of `units`, if any of `functions` may depend on how memory is laid out.
     pub(crate) fn assumed<'f>(
         shared: &Shared,
         functions: impl IntoIterator<Item = &'f FunctionId>,
         units: Vec<Unit>,
     ) -> Exposed {
-        let has_assembly = functions.into_iter().any(|&id| shared.program.function_uses[id].has_assembly);
-        if !has_assembly && shared.options.evm_version.has(Opcode::ReturnDataSize) {
+        let mut uses = functions.into_iter().map(|&id| &shared.program.function_uses[id]);
+        let may_see_layout = uses.any(|uses| uses.has_assembly || uses.calls_pointer);
+        // Without the size of return data, a call that returns too little shows its output area.
+        if !may_see_layout && shared.options.evm_version.has(Opcode::ReturnDataSize) {
             return Exposed::default();
         }
         Exposed { units: units.into_iter().map(|unit| (unit, true)).collect(), model: MemoryModel::Measured }
@@ -64,7 +66,7 @@ impl Exposed {
                 continue;
             }
             // A mark that is plainly false is not relied on, since the code works where solc needs no spills.
-            let is_licensed = is_all_marked && !exposure.notes.contains(Notes::FIXED_ADDRESS);
+            let is_licensed = is_all_marked && !exposure.notes.intersects(Notes::FIXED_ADDRESS | Notes::SEES_LAYOUT);
             // During construction, functions find the immutables at the start of the heap.
             let pins_heap = unit == Unit::Entry || !(exposure.is_relocatable || is_licensed);
             exposed.units.insert(unit, pins_heap);
