@@ -1,13 +1,14 @@
 // language: Yul
-// `setimmutable` patches the child, and not an object further down that loads the same name.
+// `setimmutable` patches the child, and no other object that loads the same name.
 object "C" {
     code {
         let size := datasize("A")
         datacopy(0x100, dataoffset("A"), size)
         setimmutable(0x100, "x", 7)
-        sstore(0, datasize("A.B.D"))
+        sstore(0, gt(datasize("A.B.D"), 0))
         return(0x100, size)
     }
+    object "Unused" { code { function unused() -> r { r := loadimmutable("x") } } }
     object "A" {
         code {
             mstore(0, loadimmutable("x"))

@@ -1,5 +1,7 @@
 //! Compiles input that is objects and no contracts: Yul, and the IR's text form.
 
+use std::collections::BTreeMap;
+
 use ferrosol_artifacts::Numbering;
 use ferrosol_ir::{Data, ObjectId, Op, Program, SymbolId};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Sources, Span};
@@ -41,8 +43,7 @@ fn describe(
     Objects { program, root, deployed }: Objects,
     output: &mut Output,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
-    if let Some(symbol) = unset_immutable(&program, root, deployed) {
-        let message = format!("The immutable `{}` is loaded but never set.", program.symbols[symbol]);
+    if let Some(message) = immutable_fault(&program, root, deployed) {
         return Err(Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::CodeGeneration, Span::NONE, message));
     }
     let compiled = codegen::compile(session, program, Vec::new(), Vec::new())?;
@@ -57,8 +58,8 @@ fn describe(
     Ok(diagnostics)
 }
 
-/// An immutable that an object which `root` deploys loads, and that `root` does not set.
-fn unset_immutable(program: &Program, root: ObjectId, deployed: Option<ObjectId>) -> Option<SymbolId> {
+/// What is wrong with the immutables that the objects which `root` deploys load.
+fn immutable_fault(program: &Program, root: ObjectId, deployed: Option<ObjectId>) -> Option<String> {
     let ops = |object| {
         program
             .module(object)
@@ -71,17 +72,29 @@ fn unset_immutable(program: &Program, root: ObjectId, deployed: Option<ObjectId>
         return None;
     }
     let own = ops(root);
-    let embedded = own.iter().filter_map(|op| {
-        if let Op::DataOffset(Data::Object(id)) | Op::DataSize(Data::Object(id)) = *op { Some(id) } else { None }
-    });
-    let mut loaded = embedded
-        .chain(deployed)
-        .filter(|&id| id != root)
-        .flat_map(ops)
-        .filter_map(|op| if let Op::LoadImmutable(symbol) = op { Some(symbol) } else { None });
-    // An object further down has a symbol of its own for the same name.
-    let sets = |op: &Op, name: &str| matches!(*op, Op::SetImmutable(symbol) if program.symbols[symbol] == name);
-    loaded.find(|&symbol| !own.iter().any(|op| sets(op, &program.symbols[symbol])))
+    let mut embedded = Vec::new();
+    for op in &own {
+        if let Some(Data::Object(id)) = op.data() {
+            embedded.push(id);
+        }
+    }
+    let mut loaders = BTreeMap::new();
+    for object in embedded.iter().copied().chain(deployed).filter(|&id| id != root) {
+        for op in ops(object) {
+            let Op::LoadImmutable(symbol) = op else { continue };
+            // An object further down has a symbol of its own for the same name.
+            let name = &program.symbols[symbol];
+            if !own.iter().any(|op| matches!(*op, Op::SetImmutable(set) if program.symbols[set] == *name)) {
+                return Some(format!("The immutable `{name}` is loaded but never set."));
+            }
+            // The offsets of two objects cannot both be right for the one copy that is patched.
+            let is_patched = embedded.contains(&object) && own.contains(&Op::SetImmutable(symbol));
+            if is_patched && *loaders.entry(symbol).or_insert(object) != object {
+                return Some(format!("Two objects load the immutable `{name}`. Give each a name of its own."));
+            }
+        }
+    }
+    None
 }
 
 struct Plain<'p> {

@@ -29,7 +29,7 @@ pub struct LoweredYul {
 
 pub fn lower_object(object: &Object) -> LoweredYul {
     let mut lowering = Lowering::default();
-    let root = lowering.object(object, true);
+    let root = lowering.object(object, 0);
     let Lowering { mut program, blobs, symbols, children, .. } = lowering;
     program.blobs = blobs.into_inner().into_iter().map(Box::from).collect();
     program.symbols =
@@ -49,18 +49,18 @@ struct Lowering<'a> {
     blobs: RefCell<IndexVec<BlobId, &'a [u8]>>,
     /// The blob for each content of a `data` child.
     blobs_by_content: FxHashMap<&'a [u8], BlobId>,
-    /// Each name, and for an immutable the object that loads it.
-    symbols: RefCell<IndexSet<(&'a [u8], Option<ObjectId>)>>,
+    /// Each name, and for an immutable the depth of the objects that load it. An object sets only its children's.
+    symbols: RefCell<IndexSet<(&'a [u8], Option<usize>)>>,
     children: FxHashMap<ObjectId, Vec<Data>>,
 }
 
 impl<'a> Lowering<'a> {
-    fn object(&mut self, object: &Object<'a>, is_root: bool) -> ObjectId {
+    fn object(&mut self, object: &Object<'a>, depth: usize) -> ObjectId {
         let mut children = Vec::new();
         let mut metadata = None;
         for child in object.children.iter() {
             children.push(match *child {
-                Child::Object(ref inner) => Data::Object(self.object(inner, false)),
+                Child::Object(ref inner) => Data::Object(self.object(inner, depth + 1)),
                 Child::Data { name: ".metadata", bytes } => {
                     *metadata.insert(Data::Blob(self.blobs.get_mut().push(bytes)))
                 }
@@ -70,11 +70,11 @@ impl<'a> Lowering<'a> {
             });
         }
         let id = self.program.objects.next_idx();
-        let is_creation = is_root && children.iter().any(|child| matches!(child, Data::Object(_)));
+        let is_creation = depth == 0 && children.iter().any(|child| matches!(child, Data::Object(_)));
         self.children.insert(id, children);
 
         let entry = self.program.functions.next_idx();
-        let mut host = InObject { lowering: self, id, heap_base: None, guards: RefCell::default() };
+        let mut host = InObject { lowering: self, id, depth, heap_base: None, guards: RefCell::default() };
         let mut functions = host.functions(object, entry);
         // Spill slots lie at the guarded address, so all guards must name the same. That is known only now.
         let heap_base = host.heap_base_of_guards();
@@ -144,6 +144,8 @@ fn note_broken_guard(function: &mut ir::Function, base: u32) {
 struct InObject<'o, 'a> {
     lowering: &'o Lowering<'a>,
     id: ObjectId,
+    /// How many objects lie around this one.
+    depth: usize,
     /// What `memoryguard` guards. Without it, `memoryguard` gives its argument.
     heap_base: Option<u32>,
     /// The arguments of the calls of `memoryguard` that have been lowered.
@@ -174,17 +176,8 @@ impl<'a> InObject<'_, 'a> {
         })
     }
 
-    fn symbol(&self, name: &'a [u8], loader: Option<ObjectId>) -> SymbolId {
-        SymbolId::new(self.lowering.symbols.borrow_mut().insert_full((name, loader)).0)
-    }
-
-    /// The object whose immutable this one sets. That is a child, never an object further down.
-    fn child_loading(&self, name: &'a [u8]) -> Option<ObjectId> {
-        let symbols = self.lowering.symbols.borrow();
-        self.lowering.children[&self.id].iter().find_map(|&child| match child {
-            Data::Object(id) if symbols.contains(&(name, Some(id))) => Some(id),
-            _ => None,
-        })
+    fn symbol(&self, name: &'a [u8], depth: Option<usize>) -> SymbolId {
+        SymbolId::new(self.lowering.symbols.borrow_mut().insert_full((name, depth)).0)
     }
 }
 
@@ -201,8 +194,8 @@ impl<'a> Host<'a> for InObject<'_, 'a> {
         let (op, result_count) = match callee {
             Callee::DataSize(path) => (Op::DataSize(self.data(path)), 1),
             Callee::DataOffset(path) => (Op::DataOffset(self.data(path)), 1),
-            Callee::SetImmutable(name) => (Op::SetImmutable(self.symbol(name, self.child_loading(name))), 0),
-            Callee::LoadImmutable(name) => (Op::LoadImmutable(self.symbol(name, Some(self.id))), 1),
+            Callee::SetImmutable(name) => (Op::SetImmutable(self.symbol(name, Some(self.depth + 1))), 0),
+            Callee::LoadImmutable(name) => (Op::LoadImmutable(self.symbol(name, Some(self.depth))), 1),
             Callee::LinkerSymbol(name) => (Op::LinkSymbol(self.symbol(name, None)), 1),
             Callee::Verbatim { bytes, results } => {
                 (Op::Verbatim(self.lowering.blobs.borrow_mut().push(bytes)), results.into())

@@ -128,3 +128,14 @@ fn a_library_is_linked_only_under_its_file() {
     assert!(folder.ok(&format!("--bin --libraries a.sol:L=0x{address} a.sol")).contains(&address));
     assert!(!folder.ok(&format!("--bin --libraries L=0x{address} a.sol")).contains(&address));
 }
+
+#[test]
+fn two_embedded_objects_cannot_load_one_immutable() {
+    let source = r#"object "C" {
+        code { sstore(0, dataoffset("A")) datacopy(0, dataoffset("B"), datasize("B")) setimmutable(0, "x", 7) }
+        object "A" { code { sstore(0, loadimmutable("x")) } }
+        object "B" { code { sstore(1, loadimmutable("x")) } }
+    }"#;
+    let run = Folder::with(&[("a.yul", source)]).run("--strict-assembly --bin a.yul");
+    assert!(!run.succeeded && run.err.contains("Two objects load the immutable `x`"), "{}", run.err);
+}
