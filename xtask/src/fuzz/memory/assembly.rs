@@ -253,7 +253,12 @@ impl Generator {
         if is_in_memory(source.holder) && is_in_memory(target.holder) && self.out.one_in(2) {
             let from = self.pointer_word(&source);
             let to = self.pointer_word(&target);
-            return self.copy_within_memory(&to, &from, "0x20");
+            // The identity precompile cannot copy this word, since the address would show in an outgoing call.
+            return if self.has_cancun() {
+                format!("mcopy({to}, {from}, 0x20)")
+            } else {
+                format!("mstore({to}, mload({from}))")
+            };
         }
         let slack = source.shape.size().unwrap_or(0) - target.shape.size().unwrap_or(0);
         let object = self.address(&source);
