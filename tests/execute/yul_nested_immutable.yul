@@ -17,9 +17,9 @@ object "C" {
             return(0, 96)
         }
         object "B" {
-            code { datacopy(0, dataoffset("D"), datasize("D")) setimmutable(0, "x", 9) return(0, datasize("D")) }
+            code { datacopy(0, dataoffset("D"), datasize("D")) setimmutable(0, "x", 9) setimmutable(0, "y", 1) return(0, datasize("D")) }
             object "D" {
-                code { sstore(calldataload(0), calldataload(32)) sstore(calldataload(64), caller()) mstore(0, loadimmutable("x")) return(0, 32) }
+                code { sstore(calldataload(0), calldataload(32)) sstore(calldataload(64), loadimmutable("y")) mstore(0, loadimmutable("x")) return(0, 32) }
             }
         }
     }

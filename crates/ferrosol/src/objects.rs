@@ -82,9 +82,10 @@ fn immutable_fault(program: &Program, root: ObjectId, deployed: Option<ObjectId>
     for object in embedded.iter().copied().chain(deployed).filter(|&id| id != root) {
         for op in ops(object) {
             let Op::LoadImmutable(symbol) = op else { continue };
-            // An object further down has a symbol of its own for the same name.
             let name = &program.symbols[symbol];
-            if !own.iter().any(|op| matches!(*op, Op::SetImmutable(set) if program.symbols[set] == *name)) {
+            // An object further down has a symbol of its own, which its parent sets.
+            let mut insts = program.functions.iter().flat_map(|function| function.placed_insts());
+            if !insts.any(|inst| inst.op == Op::SetImmutable(symbol)) {
                 return Some(format!("The immutable `{name}` is loaded but never set."));
             }
             // The offsets of two objects cannot both be right for the one copy that is patched.
