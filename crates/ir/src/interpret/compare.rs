@@ -8,6 +8,7 @@ use std::fmt;
 use fastrand::Rng;
 use oxc_index::IndexVec;
 
+use super::memory::BAD_FREE_POINTER;
 use super::world::telling_word;
 use super::{Budget, Ending, Input, Layout, Outcome, run};
 use crate::{FuncId, Function, Module, Op, Terminator, U256};
@@ -118,6 +119,10 @@ impl Trial<'_> {
 
         let generous = Budget { steps: budget.steps * SLACK as u64, memory_bytes: budget.memory_bytes * SLACK };
         let found = run(after_callees, after, &input, generous);
+        // A made-up argument can point at the free memory pointer, which a pass may read where nothing did before.
+        if !is_real && found.ending == BAD_FREE_POINTER {
+            return Ok(false);
+        }
         if !expected.acts_like(&found) || !expected.snapshot.admits(&other.snapshot, &found.snapshot) {
             return fail("the pass changed what the code does", found);
         }

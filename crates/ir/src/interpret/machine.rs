@@ -178,7 +178,7 @@ impl<'a> Machine<'a> {
             self.follow_scratch(opcode, operands)?;
         }
         if self.is_static && changes_state(op, operands) {
-            return Err(Ending::Revert(Vec::new()));
+            return Err(halt(self.is_static));
         }
         if let Some(blobs) = self.blobs
             && let Some(results) = self.without_world(blobs, op, operands)?
@@ -331,7 +331,7 @@ impl<'a> Machine<'a> {
                 self.memory.write(to, size)?.copy_from_slice(&bytes);
             }
             (Opcode::ReturnDataCopy, &[_, from, size]) if from.saturating_add(size) > self.return_data.len() => {
-                return Err(Ending::Invalid);
+                return Err(halt(self.is_static));
             }
             (
                 Opcode::CallDataCopy | Opcode::ReturnDataCopy | Opcode::CodeCopy | Opcode::ExtCodeCopy,
@@ -355,7 +355,7 @@ impl<'a> Machine<'a> {
             (Opcode::Return, &[start, size]) => return Err(Ending::Success(self.memory.read(start, size)?.to_vec())),
             (Opcode::Revert, &[start, size]) => return Err(Ending::Revert(self.memory.read(start, size)?.to_vec())),
             (Opcode::SelfDestruct, &[heir]) => return Err(Ending::SelfDestruct(heir & low_mask(160))),
-            (Opcode::Invalid, _) => return Err(Ending::Invalid),
+            (Opcode::Invalid, _) => return Err(halt(self.is_static)),
             _ => return Err(Ending::Undefined("an opcode that belongs to the back end")),
         }
         Ok(())
@@ -376,6 +376,12 @@ impl<'a> Machine<'a> {
             Failure::Bubble => self.return_data.clone(),
         })
     }
+}
+
+/// An exceptional halt. Only gas tells it from a revert without data. A static frame gives both one ending, since a
+/// store that comes before either may be removed.
+fn halt(is_static: bool) -> Ending {
+    if is_static { Ending::Revert(Vec::new()) } else { Ending::Invalid }
 }
 
 /// Whether a static frame may not run an operation.

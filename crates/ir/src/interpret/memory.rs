@@ -7,6 +7,8 @@
 use super::{Ending, Snapshot};
 use crate::{Op, U256};
 
+pub(super) const BAD_FREE_POINTER: Ending = Ending::Undefined("the free memory pointer is below the heap");
+
 /// An object's address is the base, plus its number shifted by this many bits.
 const OBJECT_BITS: usize = 32;
 /// What an address in the first object that a snapshot meets is replaced by.
@@ -126,7 +128,7 @@ impl Memory {
     pub(super) fn free_pointer(&mut self) -> Result<U256, Ending> {
         let pointer = U256::from_be_slice(self.read(U256::from(Op::FREE_POINTER), U256::from(32))?);
         if pointer < Op::HEAP_BASE {
-            return Err(Ending::Undefined("the free memory pointer is below the heap"));
+            return Err(BAD_FREE_POINTER);
         }
         Ok(pointer)
     }
