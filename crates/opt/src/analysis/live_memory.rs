@@ -32,7 +32,10 @@ pub(crate) fn touches_memory(inst: &InstData, context: &Context) -> bool {
 }
 
 pub(crate) fn transfer(access: &Access) -> Transfer<Area> {
-    let low = access.write.filter(|_| access.overwrites).map_or(0, |region| region.certain_low_bytes());
+    let low = match access.write {
+        Some(region) if access.overwrites => region.certain_low_bytes(),
+        _ => 0,
+    };
     Transfer { read: access.read.map_or(Area::NONE, |region| region.area), overwritten: Area { low, high: false } }
 }
 

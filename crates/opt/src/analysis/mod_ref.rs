@@ -7,6 +7,7 @@
 use ferrosol_ir::{Block, Cfg, Function, InstData, Op, Opcode, Spaces, Terminator};
 use oxc_index::{IndexVec, index_vec};
 
+use super::live_memory;
 use super::liveness::{self, Transfer};
 use super::memory::{self, Area};
 use super::storage::Slots;
@@ -43,10 +44,8 @@ impl ModRef {
             for inst in function.block_insts(block) {
                 let access =
                     memory::access(function, context, inst.op, &inst.args, |value| body.is_heap_pointer(value));
-                let read = access.read.map_or(Area::NONE, |region| region.area);
-                let overwritten =
-                    access.write.filter(|_| access.overwrites).map_or(0, |region| region.certain_low_bytes());
-                low_bytes[block] = low_bytes[block].then(Transfer { read: read.low, overwritten });
+                let Transfer { read, overwritten } = live_memory::transfer(&access);
+                low_bytes[block] = low_bytes[block].then(Transfer { read: read.low, overwritten: overwritten.low });
                 summary.read.memory.high |= read.high;
 
                 let slots = SlotAccess::of(function, context, inst);
