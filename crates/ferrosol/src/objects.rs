@@ -1,6 +1,6 @@
 //! Compiles input that is objects and no contracts: Yul, and the IR's text form.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ferrosol_artifacts::Numbering;
 use ferrosol_ir::{Data, ObjectId, Op, Program, SymbolId};
@@ -78,14 +78,19 @@ fn immutable_fault(program: &Program, root: ObjectId, deployed: Option<ObjectId>
             embedded.push(id);
         }
     }
+    // An object further down has a symbol of its own, which its parent sets.
+    let mut set_anywhere = BTreeSet::new();
+    for inst in program.functions.iter().flat_map(|function| function.placed_insts()) {
+        if let Op::SetImmutable(symbol) = inst.op {
+            set_anywhere.insert(symbol);
+        }
+    }
     let mut loaders = BTreeMap::new();
     for object in embedded.iter().copied().chain(deployed).filter(|&id| id != root) {
         for op in ops(object) {
             let Op::LoadImmutable(symbol) = op else { continue };
             let name = &program.symbols[symbol];
-            // An object further down has a symbol of its own, which its parent sets.
-            let mut insts = program.functions.iter().flat_map(|function| function.placed_insts());
-            if !insts.any(|inst| inst.op == Op::SetImmutable(symbol)) {
+            if !set_anywhere.contains(&symbol) {
                 return Some(format!("The immutable `{name}` is loaded but never set."));
             }
             // The offsets of two objects cannot both be right for the one copy that is patched.
