@@ -12,6 +12,7 @@ mod recursion_depth;
 mod shuffles;
 mod ssa;
 mod stack_height;
+mod wasm;
 
 use ferrosol::{NoFiles, Options};
 use serde_json::Value;

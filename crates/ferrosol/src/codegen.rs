@@ -32,6 +32,7 @@ struct CompiledObject {
     optimized: Module,
     settings: ferrosol_opt::Settings,
     bytecode: OnceLock<Bytecode>,
+    image: OnceLock<Result<ferrosol_wasm::Image, ferrosol_wasm::Error>>,
     /// The size that objects which embed it reckon with.
     size: usize,
 }
@@ -53,6 +54,10 @@ pub(crate) trait Describer: Sync {
     /// Whether an immutable says where the data of a `code` variable starts.
     fn is_code_offset(&self, _: SymbolId) -> bool {
         false
+    }
+    /// The runtime code of the contract that has this creation code.
+    fn runtime_of(&self, _: ObjectId) -> Option<ObjectId> {
+        None
     }
     /// The AST id of the function at `span`.
     fn function_id(&self, span: Span) -> Option<u64>;
@@ -131,6 +136,7 @@ fn compile_with(
             optimized,
             settings,
             bytecode: OnceLock::new(),
+            image: OnceLock::new(),
         }
     };
     let mut objects =
@@ -217,6 +223,11 @@ impl Compiled {
                 .inspect(|address| bytecode.bytes[reference.offset..][..address.0.len()].copy_from_slice(&address.0))
                 .is_none()
         });
+    }
+
+    /// Where an object's Wasm module is kept once it is linked.
+    pub(crate) fn image(&self, id: ObjectId) -> &OnceLock<Result<ferrosol_wasm::Image, ferrosol_wasm::Error>> {
+        &self.objects[id].image
     }
 
     /// Empty unless an output or the target needs it.

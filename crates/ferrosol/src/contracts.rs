@@ -161,6 +161,10 @@ impl Describer for Contracts<'_, '_> {
         matches!(self.symbols[symbol], Symbol::Immutable(id) if self.program.declarations.variables[id].kind == VariableKind::Code)
     }
 
+    fn runtime_of(&self, creation: ObjectId) -> Option<ObjectId> {
+        self.objects.values().find(|objects| objects.creation == creation).map(|objects| objects.runtime)
+    }
+
     fn with_symbols(&self, work: &dyn Fn(Option<&Symbols>) -> Json) -> Json {
         work(Some(&Symbols::new(self.program, self.numbering)))
     }

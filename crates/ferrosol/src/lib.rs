@@ -42,7 +42,7 @@ pub use ferrosol_opt::pass_names;
 pub use ferrosol_source::{ErrorType, Timings};
 use ferrosol_syntax::Target;
 pub use ferrosol_target::{EvmVersion, Release};
-pub use ferrosol_wasm::{Llvm, Pipeline, slot_prefix, stylus_program, with_arguments};
+pub use ferrosol_wasm::{Llvm, Pipeline, stylus_program, with_arguments};
 pub use input::*;
 pub use loader::{Loader, NoFiles};
 pub use message::{Location, Message, Note, Style};

@@ -3,13 +3,13 @@
 //! On Ewasm every object is a module. On Stylus only the deployed code is: its constructor and whatever it creates
 //! are the EVM's.
 
-use std::cell::OnceCell;
+use std::cell::Cell;
 
-use ferrosol_artifacts::{Json, json};
-use ferrosol_evm::Bytecode;
-use ferrosol_ir::{Data, Module, ObjectId, Op, Opcode, Origin, SymbolId, U256, Values};
+use ferrosol_artifacts::{Json, code, json};
+use ferrosol_evm::{Bytecode, Reference};
+use ferrosol_ir::{Data, Function, Module, ObjectId, Op, Opcode, Origin, SymbolId, U256, Values};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
-use ferrosol_wasm::{Error, Host, Immutables, Pipeline, Text, Unit};
+use ferrosol_wasm::{Error, Host, Image, Immutables, Pipeline, Text, Unit};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::codegen::{Compiled, Describer};
@@ -23,8 +23,7 @@ pub(crate) struct Build<'b> {
     /// A Yul object may be runtime code alone.
     deployer: Option<ObjectId>,
     runtime: ObjectId,
-    module: OnceCell<Result<Vec<u8>, Error>>,
-    program: OnceCell<Result<Vec<u8>, Error>>,
+    has_image: Cell<bool>,
 }
 
 /// Bytecode with the control flow of the module, and for each instruction the module's instructions that it stands for.
@@ -42,41 +41,41 @@ impl<'b> Build<'b> {
         [root, deployed]: [Option<ObjectId>; 2],
     ) -> Option<Self> {
         let (host, runtime) = (session.input.settings.target.host()?, deployed.or(root)?);
-        let (module, program) = Default::default();
-        Some(Build { session, compiled, describer, host, deployer: deployed.and(root), runtime, module, program })
+        Some(Build {
+            session,
+            compiled,
+            describer,
+            host,
+            deployer: deployed.and(root),
+            runtime,
+            has_image: Cell::new(false),
+        })
     }
 
     /// `None` for an output that does not describe Wasm.
     pub(crate) fn artifact(&self, artifact: Artifact) -> Option<Result<Json, Error>> {
-        let hex = |bytes: Result<Vec<u8>, Error>| bytes.map(|bytes| json(&const_hex::encode(bytes)));
-        Some(match artifact {
-            Artifact::Llvm => self.text(self.runtime, false, false).map(|text| json(&text.code)),
-            Artifact::Wasm => hex(self.module()),
-            Artifact::Runtime(CodePart::Object) => hex(self.program()),
-            Artifact::Creation(CodePart::Object) => {
-                hex(self.deployer.map_or_else(|| self.program(), |id| self.deploy(id)))
-            }
+        let hex = |bytes: &[u8]| json(&const_hex::encode(bytes));
+        Some(match (artifact, self.deployer) {
+            (Artifact::Llvm, _) => self.text(self.runtime, false, false).map(|text| json(&text.code)),
+            (Artifact::Wasm, _) => self.image(self.runtime).map(|image| hex(&image.module)),
+            (Artifact::Creation(CodePart::Object), Some(id)) => self.deployer_code(id).map(|code| hex(&code)),
+            (Artifact::Creation(CodePart::Object) | Artifact::Runtime(CodePart::Object), _) => self.program().map(hex),
+            (Artifact::Runtime(CodePart::ImmutableReferences), _) => self
+                .as_bytecode(self.runtime)
+                .map(|bytecode| code::immutable_references(&bytecode, |symbol| self.describer.immutable_key(symbol))),
             _ => return None,
         })
     }
 
     pub(crate) fn warnings(&self, span: Span) -> Vec<Diagnostic> {
-        let (limit, names) = (self.session.target.evm_version.code_size_limit(), &self.compiled.program.symbols);
-        let size = self.program.get().and_then(|it| it.as_ref().ok()).map(Vec::len).filter(|&size| size > limit);
-        let too_large =
-            size.map(|size| format!("The deployed code has {size} bytes, and {:?} accepts {limit}.", self.host));
-        let stored = self
-            .immutables(self.runtime)
-            .symbols()
-            .map(|symbol| &names[symbol])
-            .find(|name| *name != "library_deploy_address");
-        let stored = stored.map(|name| {
-            format!(
-                "`{name}` is kept in storage, so code that reaches this contract by `delegatecall` reads it as zero."
-            )
-        });
-        let warning = |message| Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Warning, span, message);
-        too_large.into_iter().chain(stored).map(warning).collect()
+        let limit = self.session.target.evm_version.code_size_limit();
+        // Code is measured only if an output has asked for it.
+        let size = if self.has_image.get() { self.program().map_or(0, <[u8]>::len) } else { 0 };
+        if size <= limit {
+            return Vec::new();
+        }
+        let message = format!("The deployed code has {size} bytes, and {:?} accepts {limit}.", self.host);
+        vec![Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Warning, span, message)]
     }
 
     fn pipeline(&self) -> Pipeline {
@@ -84,31 +83,35 @@ impl<'b> Build<'b> {
         optimizer.llvm.unwrap_or(Pipeline::for_runs(optimizer.runs))
     }
 
-    fn module(&self) -> Result<Vec<u8>, Error> {
-        self.module.get_or_init(|| self.link(self.runtime)).clone()
-    }
-
     /// What the account holds.
-    pub(crate) fn program(&self) -> Result<Vec<u8>, Error> {
-        let packed =
-            |module: Vec<u8>| if self.host == Host::Stylus { ferrosol_wasm::stylus_program(&module) } else { module };
-        self.program.get_or_init(|| self.module().map(packed)).clone()
+    pub(crate) fn program(&self) -> Result<&'b [u8], Error> {
+        Ok(&self.image(self.runtime)?.code)
     }
 
-    fn link(&self, id: ObjectId) -> Result<Vec<u8>, Error> {
+    /// An object goes through LLVM once, however many others embed it.
+    fn image(&self, id: ObjectId) -> Result<&'b Image, Error> {
+        self.has_image.set(true);
+        self.compiled.image(id).get_or_init(|| self.link(id)).as_ref().map_err(Clone::clone)
+    }
+
+    fn link(&self, id: ObjectId) -> Result<Image, Error> {
         let (text, name) = (self.text(id, true, false)?, &self.compiled.program.objects[id].name);
-        let llvm = self.session.llvm()?;
-        let module = self.session.monitor.run("llvm", name, || llvm.link(&text, self.pipeline()))?;
-        Ok(match &self.describer.trailer(id)[..] {
-            [] => module,
-            trailer => ferrosol_wasm::with_section(module, "metadata", trailer),
-        })
+        let (llvm, metadata) = (self.session.llvm()?, self.describer.trailer(id));
+        self.session.monitor.run("llvm", name, || llvm.link(&text, self.pipeline(), &metadata))
+    }
+
+    /// An object's image, in the form in which other objects embed it.
+    fn as_bytecode(&self, id: ObjectId) -> Result<Bytecode, Error> {
+        let image = self.image(id)?;
+        let mut bytecode = Bytecode::opaque(image.code.clone());
+        for (symbol, offset) in self.immutables(id).references(image) {
+            bytecode.immutable_references.push(Reference { symbol, offset });
+        }
+        Ok(bytecode)
     }
 
     fn immutables(&self, id: ObjectId) -> Immutables {
-        Immutables::of(id, self.compiled.optimized(id), &self.compiled.program.symbols, |it| {
-            self.describer.is_code_offset(it)
-        })
+        Immutables::of(self.compiled.optimized(id), |symbol| self.describer.is_code_offset(symbol))
     }
 
     fn embedded(&self, id: ObjectId) -> IndexSet<Data> {
@@ -119,39 +122,51 @@ impl<'b> Build<'b> {
         self.embedded(id).into_iter().filter_map(|data| if let Data::Object(inner) = data { Some(inner) } else { None })
     }
 
-    fn without_immutables(&self, id: ObjectId) -> Module {
+    /// An object's IR. If it is the constructor of a contract with `code` variables, it puts them into the image.
+    fn with_code_data(&self, id: ObjectId) -> Result<Module, Error> {
         let mut module = self.compiled.optimized(id).clone();
-        self.immutables(id).load(&mut module);
-        self.inner_objects(id).for_each(|inner| self.immutables(inner).store(&mut module));
-        Immutables::drop_the_rest(&mut module);
-        module
+        let sets_code_data = module
+            .functions
+            .iter()
+            .flat_map(Function::placed_insts)
+            .any(|inst| matches!(inst.op, Op::SetImmutable(symbol) if self.describer.is_code_offset(symbol)));
+        if sets_code_data && let Some(runtime) = self.describer.runtime_of(id) {
+            self.immutables(runtime).append_code_data(self.image(runtime)?, &mut module);
+        }
+        Ok(module)
     }
 
     /// Without `needs_data`, embedded modules are left empty if LLVM is missing.
     fn text(&self, id: ObjectId, needs_data: bool, has_lines: bool) -> Result<Text, Error> {
         let program = &self.compiled.program;
-        let content = |data: Data| match (data, self.host) {
-            (Data::Blob(id), _) => Ok(program.blobs[id].to_vec()),
-            (Data::Object(_), Host::Ewasm) if !needs_data && self.session.llvm().is_err() => Ok(Vec::new()),
-            (Data::Object(id), Host::Ewasm) if id == self.runtime => self.module(),
-            (Data::Object(id), Host::Ewasm) => self.link(id),
-            (Data::Object(id), Host::Stylus) => {
-                self.linked(self.compiled.bytecode(self.session, id, self.describer).clone())
-            }
-        };
-        let contents: IndexMap<Data, Vec<u8>> =
-            self.embedded(id).into_iter().map(|data| Ok((data, content(data)?))).collect::<Result<_, Error>>()?;
+        let mut contents: IndexMap<Data, Bytecode> = IndexMap::new();
+        for data in self.embedded(id) {
+            let content = match (data, self.host) {
+                (Data::Blob(blob), _) => Bytecode::opaque(program.blobs[blob].to_vec()),
+                (Data::Object(_), Host::Ewasm) if !needs_data && self.session.llvm().is_err() => Bytecode::default(),
+                (Data::Object(inner), Host::Ewasm) => self.as_bytecode(inner)?,
+                (Data::Object(inner), Host::Stylus) => {
+                    self.linked(self.compiled.bytecode(self.session, inner, self.describer).clone())?
+                }
+            };
+            contents.insert(data, content);
+        }
+        let mut module = self.with_code_data(id)?;
+        let references = contents.values().flat_map(|content| &content.immutable_references);
+        ferrosol_wasm::store_immutables(&mut module, references.map(|it| (it.symbol, it.offset)));
+
         let object = &program.objects[id];
         // Yul does not say which of its inner objects are deployers. Taking one for that does no harm.
         let deploys_yul =
             self.session.input.language == crate::Language::Yul && self.inner_objects(id).next().is_some();
         let unit = Unit {
-            module: &self.without_immutables(id),
+            module: &module,
+            immutables: &self.immutables(id),
             id,
             host: self.host,
             is_deployer: self.host == Host::Ewasm && id != self.runtime && (object.is_creation || deploys_yul),
             heap_base: object.heap_base.unwrap_or(0),
-            data: contents.iter().map(|(&data, bytes)| (data, &bytes[..])).collect(),
+            data: contents.iter().map(|(&data, content)| (data, &content.bytes[..])).collect(),
             library: &|symbol| self.library(symbol),
         };
         self.session.monitor.run("llvm-text", &object.name, || ferrosol_wasm::translate(&unit, has_lines))
@@ -167,24 +182,24 @@ impl<'b> Build<'b> {
             .ok_or(name.clone())
     }
 
-    fn linked(&self, mut bytecode: Bytecode) -> Result<Vec<u8>, Error> {
+    fn linked(&self, mut bytecode: Bytecode) -> Result<Bytecode, Error> {
         self.compiled.link_libraries(self.session, &mut bytecode);
         match bytecode.link_references.first() {
             Some(reference) => Err(Error::unlinked(Span::NONE, &self.compiled.program.symbols[reference.symbol])),
-            None => Ok(bytecode.bytes),
+            None => Ok(bytecode),
         }
     }
 
-    fn deploy(&self, id: ObjectId) -> Result<Vec<u8>, Error> {
+    fn deployer_code(&self, id: ObjectId) -> Result<Vec<u8>, Error> {
         if self.host == Host::Ewasm {
-            return self.link(id);
+            return Ok(self.image(id)?.code.clone());
         }
-        let (mut module, program) = (self.compiled.optimized(id).clone(), Bytecode::opaque(self.program()?));
-        self.immutables(self.runtime).store(&mut module);
+        let program = self.as_bytecode(self.runtime)?;
         let embedded = |inner| {
             if inner == self.runtime { &program } else { self.compiled.bytecode(self.session, inner, self.describer) }
         };
-        self.linked(self.assemble(module, id, true)?.link(embedded, &self.compiled.program.blobs, &[]))
+        let assembly = self.assemble(self.with_code_data(id)?, id, true)?;
+        Ok(self.linked(assembly.link(embedded, &self.compiled.program.blobs, &[]))?.bytes)
     }
 
     fn assemble(&self, module: Module, id: ObjectId, optimize: bool) -> Result<ferrosol_evm::Assembly, Error> {

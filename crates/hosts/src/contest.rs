@@ -3,7 +3,7 @@
 use ferrosol::{NoFiles, Options};
 use ferrosol_chain::{Address, Chain, Receipt, Status, Transaction};
 use ferrosol_compare::Build;
-use ferrosol_target::{EvmVersion, U256, keccak256};
+use ferrosol_target::{EvmVersion, keccak256};
 use serde_json::{Value, json};
 
 pub struct Script<'s> {
@@ -98,8 +98,7 @@ fn play(build: &Build, script: &Script, mut chain: Chain) -> Vec<(String, Receip
         let receipt = chain.run(&transaction);
         // A trap is both ways of taking all the gas.
         let status = if receipt.outcome.status == Status::OutOfGas { Status::Invalid } else { receipt.outcome.status };
-        let is_own = |slot: U256| slot >> 128 != ferrosol::slot_prefix() >> 128;
-        let storage: Vec<_> = chain.storage().into_iter().filter(|slot| is_own(slot.slot)).collect();
+        let storage = chain.storage();
         (
             format!(
                 "{status:?} {} {:x?} {storage:x?}",
@@ -112,10 +111,7 @@ fn play(build: &Build, script: &Script, mut chain: Chain) -> Vec<(String, Receip
     let (mut steps, mut to) = (Vec::new(), Some(Address::repeat_byte(0xc0)));
     match script.deployment.clone() {
         Some(deployment) => {
-            let mut data = [&build.creation[..], &deployment.data].concat();
-            if let Some(bare) = build.creation.strip_suffix(&ferrosol::with_arguments(Vec::new(), &[])[..]) {
-                data = ferrosol::with_arguments(bare.to_vec(), &deployment.data);
-            }
+            let data = crate::deployment(&build.creation, &deployment.data);
             to = steps.push_mut(run(&mut chain, Transaction { data, ..deployment })).1.created;
         }
         None => chain.install(to.unwrap_or_default(), &build.creation),

@@ -22,10 +22,22 @@ const MOST_PAGES: usize = 128;
 
 /// A chain on which modules of both hosts run beside the EVM's code.
 pub fn chain(evm_version: EvmVersion) -> Chain {
-    let is_guest = |code: &[u8]| code.starts_with(b"\0asm") || code.starts_with(&stylus::PREFIX);
     let mut chain = Chain::new(evm_version);
-    chain.guests = Some(Guests { is_guest, run });
+    chain.guests = Some(Guests { is_guest: is_module, run });
     chain
+}
+
+/// Whether code is for one of the hosts.
+pub fn is_module(code: &[u8]) -> bool {
+    code.starts_with(b"\0asm") || code.starts_with(&stylus::PREFIX)
+}
+
+/// The data of a transaction that runs a deployer of any target with these arguments.
+pub fn deployment(creation: &[u8], arguments: &[u8]) -> Vec<u8> {
+    match creation.strip_suffix(&ferrosol::with_arguments(Vec::new(), &[])[..]) {
+        Some(module) => ferrosol::with_arguments(module.to_vec(), arguments),
+        None => [creation, arguments].concat(),
+    }
 }
 
 fn run(code: Vec<u8>, frame: Frame) {

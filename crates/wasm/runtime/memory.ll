@@ -171,11 +171,32 @@ define internal i64 @evm.codesize() {
   ret i64 %result
 }
 
+; The data of `code` variables, if there is any, seems to lie at a far offset of the code.
 define internal void @evm.codecopy(i64 %to, i64 %offset, i64 %length) #1 {
   %target = call ptr @touch(i64 %to, i64 %length)
+  %data.size = load i32, ptr @code_data.size
+  %data.offset = load i64, ptr @code_data.offset
+  %has_data = icmp ne i32 %data.size, 0
+  %is_far = icmp uge i64 %offset, %data.offset
+  %is_data = and i1 %has_data, %is_far
+  br i1 %is_data, label %variable, label %embedded
+variable:
+  %data = load ptr, ptr @code_data
+  %within = sub i64 %offset, %data.offset
+  call void @copy_padded(ptr %target, i64 %length, ptr %data, i32 %data.size, i64 %within)
+  ret void
+embedded:
   %code = load ptr, ptr @code
   %size = load i32, ptr @code.size
   call void @copy_padded(ptr %target, i64 %length, ptr %code, i32 %size, i64 %offset)
+  ret void
+}
+
+; The constructor has written the words of the immutables into a data segment of the module.
+define internal void @load_immutable(ptr %to, i32 %index) alwaysinline {
+  %immutables = load ptr, ptr @immutables
+  %place = getelementptr i256, ptr %immutables, i32 %index
+  call void @swap(ptr %to, ptr %place)
   ret void
 }
 

@@ -1,176 +1,182 @@
-//! Keeps immutables and `code` data in storage, since neither a module nor its compressed form can be patched.
+//! Makes a constructor write immutables and `code` data into the code that it deploys, as it does on the EVM.
 //!
-//! It works on optimized code, in which nothing is moved any more. Every slot starts with [`slot_prefix`].
+//! [`Image`] has the places. The rewriting works on optimized IR, in which nothing is moved any more, and its result
+//! suits both back ends: a Stylus constructor is compiled for the EVM.
 
-use ferrosol_ir::{Data, FuncId, Function, Module, ObjectId, Op, Opcode, SymbolId, U256, Value, Values, text};
-use ferrosol_target::keccak256;
-use indexmap::IndexMap;
-use oxc_index::IndexVec;
+use std::collections::BTreeMap;
 
-/// The first 16 bytes of the hash of `ferrosol`, and then zeros.
-pub fn slot_prefix() -> U256 {
-    U256::from_be_bytes(keccak256("ferrosol")) >> 128 << 128
-}
+use ferrosol_ir::{Block, Function, InstData, Module, Op, Opcode, Origin, SymbolId, U256, Value, Values, text};
+use indexmap::IndexSet;
 
-/// An offset in code from here on is one in the data that storage holds, whose words follow the prefix in order.
-const STORED_CODE: u64 = 1 << 40;
+use crate::Image;
+use crate::image::{Length, MAX_CODE_DATA_BYTES};
 
-/// Stands for `codecopy`.
-const READ: &str = "fn @read_code(to, from, length, first, stored) {
-  is_own = lt from, stored
-  branch is_own, own, next(0)
-own:
-  codecopy to, from, length
-  ret
-next(done):
-  left = sub length, done
-  branch left, read, end
-read:
-  start = sub from, stored
-  offset = add start, done
-  index = shr 5, offset
-  slot = add first, index
-  word = sload slot
-  within = and 31, offset
-  target = add to, done
-  is_short = lt left, 32
-  is_part = or within, is_short
-  branch is_part, part, whole
-part:
-  one = byte within, word
-  mstore8 target, one
-  after_byte = add 1, done
-  jump next(after_byte)
-whole:
-  mstore target, word
-  after_word = add 32, done
-  jump next(after_word)
-end:
-  ret
-}";
+/// To runtime code, the data of `code` variables starts at this offset of its code, far past the data that it embeds.
+pub(crate) const CODE_DATA_OFFSET: usize = 1 << 28;
 
-/// Stands for a deployer's `return`. It stores what follows the code.
-const KEEP: &str = "fn @keep_data(start, length, first, own) {
-  end = add start, length
-  data = add start, own
-  mstore end, 0
-  jump next(data, first)
-next(place, slot):
-  is_left = lt place, end
-  branch is_left, keep, done
-keep:
-  word = mload place
-  sstore slot, word
-  after = add 32, place
-  following = add 1, slot
-  jump next(after, following)
-done:
-  return start, own
-}";
-
-/// Those of one piece of runtime code.
+/// The immutables that one object reads, in the order of their words.
+#[derive(Clone, Debug)]
 pub struct Immutables {
-    runtime: ObjectId,
-    slots: IndexMap<SymbolId, U256>,
-    /// The symbols that say where the data of a `code` variable starts.
-    offsets: Vec<SymbolId>,
+    pub(crate) symbols: IndexSet<SymbolId>,
+    /// Those that say where the data of a `code` variable starts.
+    code_offsets: IndexSet<SymbolId>,
 }
 
 impl Immutables {
-    pub fn of(
-        runtime: ObjectId,
-        module: &Module,
-        names: &IndexVec<SymbolId, String>,
-        is_offset: impl Fn(SymbolId) -> bool,
-    ) -> Immutables {
-        let mut slots: IndexMap<SymbolId, U256> = IndexMap::new();
+    pub fn of(module: &Module, is_code_offset: impl Fn(SymbolId) -> bool) -> Immutables {
+        let mut symbols = IndexSet::new();
         for inst in module.functions.iter().flat_map(Function::placed_insts) {
-            if let Op::LoadImmutable(symbol) = inst.op
-                && !slots.contains_key(&symbol)
-            {
-                let namesakes = slots.keys().filter(|&&other| names[other] == names[symbol]).count();
-                slots.insert(
-                    symbol,
-                    slot_prefix() + (U256::from_be_bytes(keccak256(&names[symbol])) >> 128) + U256::from(namesakes),
+            if let Op::LoadImmutable(symbol) = inst.op {
+                symbols.insert(symbol);
+            }
+        }
+        let code_offsets = symbols.iter().copied().filter(|&symbol| is_code_offset(symbol)).collect();
+        Immutables { symbols, code_offsets }
+    }
+
+    pub(crate) fn has_code_data(&self) -> bool {
+        !self.code_offsets.is_empty()
+    }
+
+    /// Each immutable with the offset of its word in the image's code.
+    pub fn references(&self, image: &Image) -> impl Iterator<Item = (SymbolId, usize)> {
+        self.symbols.iter().enumerate().map(|(index, &symbol)| (symbol, image.immutables + 32 * index))
+    }
+
+    /// Makes the constructor of a contract with `code` variables put their data into the image.
+    ///
+    /// The constructor copies the image to memory, writes the data after it, and returns both. It remains to count the
+    /// data in the image's lengths, and to translate the offsets of the variables.
+    pub fn append_code_data(&self, image: &Image, constructor: &mut Module) {
+        let routine = constructor.functions.next_idx();
+        // The old terminator stays where it is, and so becomes the first byte of the data.
+        let distance = CODE_DATA_OFFSET + usize::from(image.terminator.is_some()) - image.code.len();
+        let mut is_called = false;
+        rewrite(constructor, |editor, inst| match inst.op {
+            Op::SetImmutable(symbol) if self.code_offsets.contains(&symbol) => {
+                let offset = editor.add(inst.args[1], distance);
+                editor.effect(inst.op, &[inst.args[0], offset]);
+                true
+            }
+            Op::Evm(Opcode::Return) => {
+                let length = editor.compute(Op::Call(routine), &inst.args);
+                editor.effect(inst.op, &[inst.args[0], length]);
+                is_called = true;
+                true
+            }
+            _ => false,
+        });
+        if is_called {
+            let parsed = text::parse_module(&self.closing_routine(image)).expect("the routine is well formed");
+            constructor.functions.extend(parsed.functions);
+        }
+    }
+
+    /// A function in SSA text that takes the range that a constructor returns, and gives the length to deploy.
+    ///
+    /// Assembly in a constructor may return other code, which must stay as it is. The image is recognized by a word of
+    /// its own, which no assembly can copy: a contract with `code` variables has no `runtimeCode`.
+    fn closing_routine(&self, image: &Image) -> String {
+        let (own, sample) = (image.code.len(), image.fixed_bytes - 32);
+        let expected = U256::from_be_slice(&image.code[sample..image.fixed_bytes]);
+        // Data that nothing reads is left out.
+        let closing = if self.has_code_data() { Self::counting(image) } else { format!("  ret {own}") };
+        format!(
+            "fn @close_image(start, length) -> 1 {{
+  is_short = lt length, {own}
+  branch is_short, other, compare
+compare:
+  sample = add start, {sample}
+  found = mload sample
+  is_image = eq found, {expected:#x}
+  branch is_image, close, other
+other:
+  ret length
+close:
+{closing}
+}}"
+        )
+    }
+
+    /// The instructions that add the data to each length of the image.
+    fn counting(image: &Image) -> String {
+        let own = image.code.len();
+        let terminator_bytes = usize::from(image.terminator.is_some());
+        let mut body = format!(
+            "  total = add length, {terminator_bytes}\n  added = sub total, {own}\n  \
+             is_too_long = gt added, {MAX_CODE_DATA_BYTES}\n  guard.empty is_too_long\n"
+        );
+        if let Some(terminator) = image.terminator {
+            body += &format!("  last = add start, length\n  mstore8 last, {terminator}\n");
+        }
+        for &Length { offset, value, encoding } in &image.lengths {
+            body += &format!("  value{offset} = add added, {value}\n");
+            body += &format!("  scaled{offset} = mul value{offset}, {}\n", encoding.scale);
+            for (index, flags) in encoding.flags.into_iter().enumerate() {
+                let (at, shift, mask) = (offset + index, index * encoding.bits, encoding.mask());
+                body += &format!(
+                    "  shifted{at} = shr {shift}, scaled{offset}\n  digit{at} = and shifted{at}, {mask}\n  \
+                     byte{at} = or digit{at}, {flags}\n  place{at} = add start, {at}\n  mstore8 place{at}, byte{at}\n"
                 );
             }
         }
-        Immutables { runtime, offsets: slots.keys().copied().filter(|&symbol| is_offset(symbol)).collect(), slots }
-    }
-
-    pub fn symbols(&self) -> impl Iterator<Item = SymbolId> {
-        self.slots.keys().copied()
-    }
-
-    /// Makes the runtime code read them.
-    pub fn load(&self, module: &mut Module) {
-        let routine = module.functions.next_idx();
-        rewrite(module, |function, op, args, _| match op {
-            Op::LoadImmutable(symbol) => Some((Opcode::SLoad.into(), vec![function.constant(self.slots[&symbol])])),
-            Op::Evm(Opcode::CodeCopy) if !self.offsets.is_empty() => {
-                let more = [slot_prefix(), U256::from(STORED_CODE)].map(|word| function.constant(word));
-                Some((Op::Call(routine), [args, &more].concat()))
-            }
-            _ => None,
-        });
-        self.add(module, routine, READ);
-    }
-
-    /// Makes a deployer write them.
-    pub fn store(&self, module: &mut Module) {
-        let (routine, size) = (module.functions.next_idx(), Op::DataSize(Data::Object(self.runtime)));
-        let sets = |inst: &ferrosol_ir::InstData| matches!(inst.op, Op::SetImmutable(symbol) if self.slots.contains_key(&symbol));
-        if !module.functions.iter().flat_map(Function::placed_insts).any(sets) {
-            return;
-        }
-        rewrite(module, |function, op, args, compute| match op {
-            Op::SetImmutable(symbol) => {
-                let (slot, mut value) = (function.constant(*self.slots.get(&symbol)?), args[1]);
-                if self.offsets.contains(&symbol) {
-                    let (own, stored) = (compute(function, size, &[]), function.constant(U256::from(STORED_CODE)));
-                    value = compute(function, Opcode::Sub.into(), &[value, own]);
-                    value = compute(function, Opcode::Add.into(), &[value, stored]);
-                }
-                Some((Opcode::SStore.into(), vec![slot, value]))
-            }
-            Op::Evm(Opcode::Return) if !self.offsets.is_empty() => Some((
-                Op::Call(routine),
-                [args, &[function.constant(slot_prefix()), compute(function, size, &[])]].concat(),
-            )),
-            _ => None,
-        });
-        self.add(module, routine, KEEP);
-    }
-
-    /// Drops the writes that no runtime code reads.
-    pub fn drop_the_rest(module: &mut Module) {
-        rewrite(module, |_, op, _, _| matches!(op, Op::SetImmutable(_)).then_some((Op::Mark, Vec::new())));
-    }
-
-    fn add(&self, module: &mut Module, id: FuncId, routine: &str) {
-        if module.functions.iter().any(|function| function.callees().any(|callee| callee == id)) {
-            module.functions.extend(text::parse_module(routine).expect("the routine is well formed").functions);
-        }
+        body + "  ret total"
     }
 }
 
-type Compute<'c> = &'c mut dyn FnMut(&mut Function, Op, &[Value]) -> Value;
+/// Replaces each `set_immutable` by a store to each of the immutable's offsets, which count from its first operand.
+pub fn store_immutables(module: &mut Module, references: impl Iterator<Item = (SymbolId, usize)>) {
+    let mut offsets: BTreeMap<SymbolId, Vec<usize>> = BTreeMap::new();
+    for (symbol, offset) in references {
+        offsets.entry(symbol).or_default().push(offset);
+    }
+    rewrite(module, |editor, inst| {
+        let Op::SetImmutable(symbol) = inst.op else { return false };
+        for &offset in offsets.get(&symbol).into_iter().flatten() {
+            let place = editor.add(inst.args[0], offset);
+            editor.effect(Opcode::MStore.into(), &[place, inst.args[1]]);
+        }
+        true
+    });
+}
 
-/// `replace` gives an instruction's new operation and operands, and may compute values in front of it.
-fn rewrite(module: &mut Module, replace: impl Fn(&mut Function, Op, &[Value], Compute) -> Option<(Op, Vec<Value>)>) {
+/// Appends instructions to a block.
+struct Editor<'e> {
+    function: &'e mut Function,
+    block: Block,
+    origin: Origin,
+}
+
+impl Editor<'_> {
+    fn push(&mut self, op: Op, args: &[Value], result_count: usize) -> &InstData {
+        let inst = self.function.add_inst(op, Values::from_slice(args), result_count, self.origin);
+        self.function.blocks[self.block].insts.push(inst);
+        &self.function.insts[inst]
+    }
+
+    fn effect(&mut self, op: Op, args: &[Value]) {
+        self.push(op, args, 0);
+    }
+
+    fn compute(&mut self, op: Op, args: &[Value]) -> Value {
+        self.push(op, args, 1).result()
+    }
+
+    fn add(&mut self, value: Value, number: usize) -> Value {
+        let constant = self.function.constant(U256::from(number));
+        self.compute(Opcode::Add.into(), &[value, constant])
+    }
+}
+
+/// `replace` tells whether it has written something in place of an instruction, which must have no result.
+fn rewrite(module: &mut Module, mut replace: impl FnMut(&mut Editor, &InstData) -> bool) {
     for function in &mut module.functions {
         for block in function.blocks.indices() {
             for inst in std::mem::take(&mut function.blocks[block].insts) {
                 let data = function.insts[inst].clone();
-                let mut compute = |function: &mut Function, op: Op, args: &[Value]| {
-                    let added = function.add_inst(op, Values::from_slice(args), 1, data.origin);
-                    function.blocks[block].insts.push(added);
-                    function.insts[added].result()
-                };
-                if let Some((op, args)) = replace(function, data.op, &data.args, &mut compute) {
-                    (function.insts[inst].op, function.insts[inst].args) = (op, args.into());
+                if !replace(&mut Editor { function, block, origin: data.origin }, &data) {
+                    function.blocks[block].insts.push(inst);
                 }
-                function.blocks[block].insts.push(inst);
             }
         }
     }

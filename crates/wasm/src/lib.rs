@@ -6,6 +6,7 @@
 
 mod costs;
 mod function;
+mod image;
 mod immutables;
 mod limits;
 mod llvm;
@@ -14,8 +15,8 @@ mod operations;
 mod runtime;
 
 use ferrosol_source::Span;
-pub use immutables::{Immutables, slot_prefix};
-pub use limits::{stylus_program, with_arguments, with_section};
+pub use image::{Image, stylus_program, with_arguments};
+pub use immutables::{Immutables, store_immutables};
 pub use llvm::{Llvm, Pipeline};
 pub use module::{Text, Unit, translate};
 
@@ -41,5 +42,11 @@ impl Error {
 
     fn general(message: impl Into<String>) -> Error {
         Error { span: Span::NONE, message: message.into() }
+    }
+}
+
+impl From<wasmparser::BinaryReaderError> for Error {
+    fn from(error: wasmparser::BinaryReaderError) -> Error {
+        Error::general(format!("The module cannot be read: {error}."))
     }
 }

@@ -1,14 +1,17 @@
-//! Finds LLVM's tools and runs them, without a shell, in a folder that goes away afterwards.
+//! Finds LLVM's tools and runs them, without a shell.
+//!
+//! Each tool reads a file that has no name and writes to a pipe, so nothing is left behind if the build is terminated.
 
+use std::env;
 use std::ffi::OsStr;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
 use crate::runtime::Runtime;
-use crate::{Error, Host, Text, costs, limits};
+use crate::{Error, Host, Image, Text, costs, limits};
 
 const TOOLS: [&str; 3] = ["opt", "llc", "wasm-ld"];
 /// The runtime leaves intrinsics undeclared, which is allowed from this release on.
@@ -78,7 +81,7 @@ impl Llvm {
                 std::path::absolute(folders.iter().map(|folder| folder.join(&name)).find(|path| path.is_file())?).ok()
             };
             let tools = [find(TOOLS[0])?, find(TOOLS[1])?, find(TOOLS[2])?];
-            let banner = run(&tools[1], ["--version"], Path::new(".")).ok()?;
+            let banner = String::from_utf8(Command::new(&tools[1]).arg("--version").output().ok()?.stdout).ok()?;
             let version = banner.split_once("LLVM version ")?.1.split_whitespace().next()?.to_owned();
             (version.split('.').next()?.parse::<u32>().ok()? >= OLDEST).then_some(Llvm { tools, version })
         };
@@ -91,65 +94,55 @@ impl Llvm {
         })
     }
 
-    /// The module, within the host's limits.
-    pub fn link(&self, text: &Text, pipeline: Pipeline) -> Result<Vec<u8>, Error> {
-        let module = self.in_folder(text, pipeline, "obj", |folder| {
-            let (export, stack) = (
-                (text.host == Host::Stylus).then_some("--export=user_entrypoint"),
-                format!("stack-size={}", text.stack_size),
-            );
-            let flags = ["--no-entry", "--strip-all", "--compress-relocations", "--stack-first", "-O2", "-z", &stack];
-            run(&self.tools[2], flags.into_iter().chain(export).chain(["out", "-o", "module"]), folder)?;
-            fs::read(folder.join("module")).map_err(failed)
-        })?;
-        match limits::check(&module, text.host) {
-            Err(_) if pipeline == Pipeline::Speed => self.link(text, Pipeline::Size),
-            Err(error) => Err(error),
-            Ok(()) if text.is_deployer => Ok(limits::with_arguments(module, &[])),
-            Ok(()) => Ok(module),
+    /// The module within the host's limits, with `metadata` in a section of its own.
+    pub fn link(&self, text: &Text, pipeline: Pipeline, metadata: &[u8]) -> Result<Image, Error> {
+        let object = self.generate(text, pipeline, "obj")?;
+        let stack = format!("stack-size={}", text.stack_size);
+        let data = format!("--global-base={}", text.filled_area.end());
+        let mut flags = vec!["--no-entry", "--strip-all", "--compress-relocations", "--stack-first", "-O2"];
+        if text.host == Host::Stylus {
+            flags.push("--export=user_entrypoint");
+        }
+        flags.extend(["-z", &stack, &data, "/dev/stdin", "-o", "-"]);
+        let mut image = Image::new(&run(&self.tools[2], flags, &object)?, text.filled_area, metadata, text.host)?;
+        if text.is_deployer {
+            image.code = crate::with_arguments(image.code, &[]);
+        }
+        match limits::check(&image.module, text.host) {
+            Err(_) if pipeline == Pipeline::Speed => self.link(text, Pipeline::Size, metadata),
+            checked => checked.map(|()| image),
         }
     }
 
     /// The instructions that each block of the IR comes to. The text must have lines.
     pub fn block_costs(&self, text: &Text, pipeline: Pipeline) -> Result<Vec<f64>, Error> {
-        let assembly =
-            self.in_folder(text, pipeline, "asm", |folder| fs::read_to_string(folder.join("out")).map_err(failed))?;
-        Ok(costs::by_block(&assembly, text.block_count))
+        let assembly = self.generate(text, pipeline, "asm")?;
+        Ok(costs::by_block(&String::from_utf8_lossy(&assembly), text.block_count))
     }
 
-    /// Has `finish` find the file `out`, of this type.
-    fn in_folder<T>(
-        &self,
-        text: &Text,
-        pipeline: Pipeline,
-        file_type: &str,
-        finish: impl FnOnce(&Path) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let folder = tempfile::Builder::new().prefix("ferrosol").tempdir().map_err(failed)?;
-        fs::write(folder.path().join("in.ll"), &text.code).map_err(failed)?;
+    /// Runs the optimizer, and then the code generator for this type of file.
+    fn generate(&self, text: &Text, pipeline: Pipeline, file_type: &str) -> Result<Vec<u8>, Error> {
         // Ewasm is older than these features.
         let features = if text.host == Host::Stylus { "-mattr=+sign-ext,+bulk-memory" } else { "-mattr=" };
-        let common = ["-mcpu=mvp", features].map(str::to_owned);
-        let optimize = pipeline.arguments(text.host).into_iter().chain(["in.ll", "-o", "in.bc"].map(str::to_owned));
-        run(&self.tools[0], optimize.chain(common.clone()), folder.path())?;
-        let generate = ["-O2", &format!("-filetype={file_type}"), "in.bc", "-o", "out"].map(str::to_owned);
-        run(&self.tools[1], generate.into_iter().chain(common), folder.path())?;
-        finish(folder.path())
+        let mut arguments = pipeline.arguments(text.host);
+        arguments.extend(["-mcpu=mvp", features].map(str::to_owned));
+        let bitcode = run(&self.tools[0], arguments, text.code.as_bytes())?;
+        run(&self.tools[1], ["-O2", &format!("-filetype={file_type}"), "-mcpu=mvp", features], &bitcode)
     }
 }
 
-fn failed(error: std::io::Error) -> Error {
-    Error::general(format!("LLVM cannot be run: {error}."))
-}
-
-fn run(tool: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>, folder: &Path) -> Result<String, Error> {
-    let done = Command::new(tool).args(arguments).current_dir(folder).stdin(Stdio::null()).output().map_err(failed)?;
-    match done.status.success() {
-        true => Ok(String::from_utf8_lossy(&done.stdout).into_owned()),
-        false => Err(Error::general(format!(
-            "`{}` failed: {}",
-            tool.display(),
-            String::from_utf8_lossy(&done.stderr).trim()
-        ))),
+/// Gives a tool's standard output.
+fn run(tool: &Path, arguments: impl IntoIterator<Item = impl AsRef<OsStr>>, input: &[u8]) -> Result<Vec<u8>, Error> {
+    let start = || {
+        let mut file = tempfile::tempfile()?;
+        file.write_all(input)?;
+        file.rewind()?;
+        Command::new(tool).args(arguments).stdin(file).output()
+    };
+    let done = start().map_err(|error| Error::general(format!("LLVM cannot be run: {error}.")))?;
+    if !done.status.success() {
+        let complaint = String::from_utf8_lossy(&done.stderr);
+        return Err(Error::general(format!("`{}` failed: {}", tool.display(), complaint.trim())));
     }
+    Ok(done.stdout)
 }

@@ -9,8 +9,10 @@ use ferrosol_opt::Widths;
 use indexmap::{IndexMap, IndexSet};
 use oxc_index::{IndexVec, index_vec};
 
+use crate::image::FilledArea;
+use crate::immutables::CODE_DATA_OFFSET;
 use crate::runtime::Runtime;
-use crate::{Error, Host, function};
+use crate::{Error, Host, Immutables, function};
 
 /// What the routines may take of the stack, and what a call takes beside its slots.
 const ROUTINE_STACK: usize = 4096;
@@ -18,10 +20,13 @@ const FRAME_OVERHEAD: usize = 64;
 /// The EVM's stack allows no deeper recursion.
 const MOST_DEPTH: usize = 1024;
 const MOST_STACK: usize = 2 << 20;
+/// Ten times what an account holds. Factories that embed factories can double at each level.
+const MAX_EMBEDDED_BYTES: usize = 256 << 10;
 
 pub struct Unit<'u> {
-    /// At the word level, and without immutables.
+    /// At the word level, and without `set_immutable`.
     pub module: &'u Module,
+    pub immutables: &'u Immutables,
     pub id: ObjectId,
     pub host: Host,
     pub is_deployer: bool,
@@ -36,6 +41,8 @@ pub struct Text {
     pub code: String,
     pub(crate) host: Host,
     pub(crate) stack_size: usize,
+    /// It follows the stack, and LLVM's own data follows it.
+    pub(crate) filled_area: FilledArea,
     pub(crate) is_deployer: bool,
     /// The blocks of all functions, in order. The line of each in the debug information is its index plus one.
     pub(crate) block_count: usize,
@@ -81,8 +88,17 @@ pub fn translate(unit: &Unit, has_lines: bool) -> Result<Text, Error> {
         frames.push(32 * slots + FRAME_OVERHEAD);
         block_count += function.blocks.len();
     }
-    let data: String = unit.data.values().flat_map(|bytes| *bytes).map(|byte| format!("\\{byte:02X}")).collect();
-    let size = data.len() / 3;
+    let size: usize = unit.data.values().map(|bytes| bytes.len()).sum();
+    if size > MAX_EMBEDDED_BYTES {
+        return Err(Error::general(format!(
+            "The module embeds {size} bytes of data and of the contracts that it creates, and the limit is \
+             {MAX_EMBEDDED_BYTES}. Deploy those contracts separately."
+        )));
+    }
+    let mut data = String::with_capacity(3 * size);
+    for byte in unit.data.values().flat_map(|bytes| *bytes) {
+        write!(data, "\\{byte:02X}").expect("a string takes any text");
+    }
     code += &format!("@data = internal constant [{size} x i8] c\"{data}\"\n@code = internal global ptr @data\n");
     code +=
         &format!("@code.size = internal global i32 {size}\n@is_deployer = internal constant i1 {}\n", unit.is_deployer);
@@ -90,10 +106,30 @@ pub fn translate(unit: &Unit, has_lines: bool) -> Result<Text, Error> {
         writeln!(code, "@word{index} = private unnamed_addr constant i256 u{word:#066x}, align 8")
             .expect("a string takes any text");
     }
+    let stack_size = (ROUTINE_STACK + stack_size(functions, &frames)).next_multiple_of(16);
+    let filled_area = FilledArea {
+        address: stack_size,
+        immutable_count: unit.immutables.symbols.len(),
+        has_code_data: unit.immutables.has_code_data(),
+    };
+    code += &filled_area_constants(filled_area);
     code += &format!("\n{}", shared.runtime.text);
     code.extend(has_lines.then(|| debug_information(functions)));
-    let stack_size = (ROUTINE_STACK + stack_size(functions, &frames)).next_multiple_of(16);
-    Ok(Text { code, host: unit.host, stack_size, is_deployer: unit.is_deployer, block_count })
+    Ok(Text { code, host: unit.host, stack_size, filled_area, is_deployer: unit.is_deployer, block_count })
+}
+
+/// Tells the routines in `memory.ll` where to find what the constructor has written.
+fn filled_area_constants(area: FilledArea) -> String {
+    format!(
+        "@immutables = internal constant ptr inttoptr (i32 {} to ptr)
+@code_data = internal constant ptr inttoptr (i32 {} to ptr)
+@code_data.size = internal constant i32 {}
+@code_data.offset = internal constant i64 {CODE_DATA_OFFSET}
+",
+        area.address,
+        area.code_data_address(),
+        area.end() - area.code_data_address(),
+    )
 }
 
 /// Of the deepest chain of calls. LLVM may merge frames by inlining, so each is taken to hold those of all its callees.

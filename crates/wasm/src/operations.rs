@@ -56,6 +56,13 @@ impl Writer<'_> {
                 }
                 Err(name) => return Err(Error::unlinked(span, &name)),
             },
+            Op::LoadImmutable(symbol) => {
+                let index = unit.immutables.symbols.get_index_of(&symbol).expect("every load is listed");
+                self.hold_written(inst.result(), |writer, slot| {
+                    writer.line(format_args!("call void @load_immutable(ptr {slot}, i32 {index})"));
+                });
+                return Ok(());
+            }
             Op::Name(_) if self.is_narrow(inst.result()) => {
                 let low = self.low(inst.args[0]);
                 self.hold(inst.result(), Held::Narrow(low));

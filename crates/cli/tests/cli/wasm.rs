@@ -85,3 +85,22 @@ fn formulas_count_instructions_and_choose_a_pipeline() {
         );
     }
 }
+
+#[test]
+fn a_chain_of_factories_stops_at_a_limit() {
+    if !has_llvm() {
+        return;
+    }
+    // Each contract embeds the one before it twice: in its deployer, and in its runtime code.
+    let factories = |count: usize| {
+        let factory = |level: usize| {
+            format!(
+                "contract K{} {{ K{level} a = new K{level}(); function f() external {{ new K{level}(); }} }}\n",
+                level + 1
+            )
+        };
+        Folder::with(&[("C.sol", &format!("contract K0 {{}}\n{}", (0..count).map(factory).collect::<String>()))])
+    };
+    factories(12).run("--optimize --target ewasm --bin C.sol").fails_with("and the limit is 262144");
+    assert!(factories(3).run("--optimize --target ewasm --bin C.sol").succeeded);
+}
