@@ -41,25 +41,34 @@ impl Loader for Packages {
     }
 }
 
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("contracts")
+}
+
+/// A file of the folder and all that it imports, as the `sources` of a request.
+pub(crate) fn with_imports(file: &str) -> Result<BTreeMap<String, Value>> {
+    let packages = Packages(folder(), Mutex::default());
+    let source = packages.load(file).map_err(anyhow::Error::msg)?;
+    let input = Input { sources: [(file.to_owned(), source.as_str().into())].into(), ..Input::default() };
+    let output = ferrosol::compile(&input, &packages);
+    ensure!(!output.has_errors(), "{file}: {}", output.to_json());
+    Ok(packages.1.into_inner()?)
+}
+
 /// Those whose names start with one of `only`, or all.
 pub(crate) fn scenarios(only: &[String]) -> Result<Vec<Scenario>> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("contracts");
     let mut files: Vec<String> =
-        fs::read_dir(&folder)?.map(|entry| Ok(entry?.file_name().display().to_string())).collect::<Result<_>>()?;
+        fs::read_dir(folder())?.map(|entry| Ok(entry?.file_name().display().to_string())).collect::<Result<_>>()?;
     files.retain(|file| file.ends_with(".sol") && (only.is_empty() || only.iter().any(|only| file.starts_with(only))));
     files.sort();
     let mut scenarios = Vec::new();
     for file in files {
-        let packages = Packages(folder.clone(), Mutex::default());
-        let source = packages.load(&file).map_err(anyhow::Error::msg)?;
+        let source = fs::read_to_string(folder().join(&file))?;
         let Some((_, script)) = source.split_once("contract Calls") else { continue };
         let calls = script
             .split("function ")
             .filter_map(|rest| Some(rest.lines().next()?.split_once("() external")?.0.to_owned()));
-        let input = Input { sources: [(file.clone(), source.as_str().into())].into(), ..Input::default() };
-        let output = ferrosol::compile(&input, &packages);
-        ensure!(!output.has_errors(), "{file}: {}", output.to_json());
-        scenarios.push(Scenario { file, calls: calls.collect(), sources: packages.1.into_inner()? });
+        scenarios.push(Scenario { sources: with_imports(&file)?, file, calls: calls.collect() });
     }
     Ok(scenarios)
 }

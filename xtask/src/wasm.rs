@@ -1,5 +1,7 @@
 //! Holds builds for the Wasm hosts to the EVM's, and measures them.
 
+mod uups;
+
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -20,6 +22,9 @@ pub(crate) struct Wasm {
     /// read from standard input
     #[arg(long)]
     tokens: bool,
+    /// Upgrade OpenZeppelin's UUPS proxy on both hosts
+    #[arg(long, conflicts_with = "tokens")]
+    uups: bool,
     /// Run this build of `tools/stylus-sdk` on the Stylus host
     #[arg(long, value_name = "FILE")]
     sdk: Option<std::path::PathBuf>,
@@ -37,6 +42,7 @@ impl Wasm {
         match &self.sdk {
             Some(module) => sdk_contract(&std::fs::read(module)?),
             None if self.tokens => tokens(),
+            None if self.uups => HOSTS.into_iter().try_for_each(uups::upgrade),
             None => self.cases(),
         }
     }
