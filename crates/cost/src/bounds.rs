@@ -14,7 +14,7 @@ use crate::words::{Atom, Key, Meaning, Sum, Word, Words};
 /// A limit above this comes from a check for overflow, and says nothing of use.
 const USEFUL: i128 = 1 << 24;
 /// The limits that one search tries.
-const MOST_TRIES: u32 = 48;
+const MAX_TRIES: u32 = 48;
 
 struct Search {
     facts: Facts,
@@ -49,7 +49,12 @@ impl Walk<'_> {
     }
 
     pub(crate) fn most_of_sum(&mut self, sum: &Sum, facts: Facts, prefers_checks: bool) -> Option<Polynomial> {
-        let most = self.search(sum.clone(), &mut Search { facts, prefers_checks, tries: MOST_TRIES })?;
+        self.prover.budget.spend(1 + sum.terms.len());
+        if self.prover.budget.is_exhausted() {
+            return None;
+        }
+        let mut search = Search { facts, prefers_checks, tries: MAX_TRIES };
+        let most = crate::with_stack(|| self.search(sum.clone(), &mut search))?;
         Some(self.symbols.resolve(most).without_negative_constant())
     }
 
@@ -100,7 +105,7 @@ impl Walk<'_> {
             }),
             // Its bound depends on the way, and so is not kept.
             (_, Meaning::Keyed(Key::Result(Opcode::Mul, [a, b]))) => {
-                return Some(&self.most(a, facts)? * &self.most(b, facts)?);
+                return Some(self.most(a, facts)?.times(&self.most(b, facts)?, self.prover.budget));
             }
             _ => return None,
         };

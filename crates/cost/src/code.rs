@@ -6,7 +6,7 @@ use ferrosol_evm::Bytecode;
 use ferrosol_ir::{Opcode, SymbolId, U256};
 use ferrosol_source::Span;
 use oxc_index::{IndexVec, define_index_type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 define_index_type! { pub(crate) struct Position = u32; }
 
@@ -23,12 +23,45 @@ pub(crate) enum Action {
     Op(Opcode),
 }
 
+/// The source text that running code belongs to.
+///
+/// An instruction with a span belongs to that. One without is shared or generated code, and belongs to the site of the
+/// instruction before it, which is the jump or call that reached it. After a return, the site is again that of the call.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Site {
+    At(Span),
+    /// In a summary: the site of whichever call it is used for.
+    Caller,
+    /// No site has been passed, or paths from different ones have met.
+    Unknown,
+}
+
+impl Site {
+    pub(crate) fn join(self, other: Site) -> Site {
+        if self == other { self } else { Site::Unknown }
+    }
+
+    /// What a site of a summary means at one call.
+    pub(crate) fn called_from(self, call: Site) -> Site {
+        if self == Site::Caller { call } else { self }
+    }
+}
+
+/// What the instructions up to the end of a block do to the stack.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StackEffect {
+    /// How many of the words that are there before they use.
+    pub depth: i32,
+    pub height_change: i32,
+}
+
 pub(crate) struct Instruction {
     pub action: Action,
     pub offset: u32,
     pub span: Span,
     /// The last instruction of its block.
     pub last: Position,
+    effect: StackEffect,
 }
 
 pub(crate) struct Code {
@@ -37,6 +70,8 @@ pub(crate) struct Code {
     /// Where each computed jump can go.
     pub tables: FxHashMap<Position, Vec<Position>>,
     pub spill_area: Range<usize>,
+    /// The first instruction of each function that can return.
+    pub function_entries: FxHashSet<Position>,
 }
 
 impl Code {
@@ -53,14 +88,17 @@ impl Code {
                 byte @ 0x90..=0x9f => Action::Swap(byte - 0x8f),
                 byte => Action::Op(Opcode::from_byte(byte).unwrap_or(Opcode::Invalid)),
             };
-            Instruction { action, offset: offset as u32, span, last: Code::START }
+            Instruction { action, offset: offset as u32, span, last: Code::START, effect: StackEffect::default() }
         };
         let mut code = Code {
             instructions: Opcode::offsets(bytes).chain([bytes.len()]).zip(spans).map(decode).collect(),
             tables: FxHashMap::default(),
             spill_area: bytecode.spill_area.clone(),
+            function_entries: FxHashSet::default(),
         };
         code.mark_blocks();
+        let returning = bytecode.functions.iter().filter(|function| function.returns);
+        code.function_entries = returning.map(|function| code.at(function.offset)).collect();
         for &offset in &bytecode.address_pushes {
             let position = code.at(offset);
             let address = U256::from_be_slice(Opcode::operand(bytes, offset));
@@ -84,14 +122,31 @@ impl Code {
     }
 
     fn mark_blocks(&mut self) {
-        let (mut last, mut next_is_target) = (Code::START, true);
+        let mut last = Code::START;
+        let mut rest = StackEffect::default();
+        let mut next_is_target = true;
         for (position, instruction) in self.instructions.iter_mut_enumerated().rev() {
             let leaves = matches!(instruction.action, Action::Op(it) if it.halts() || matches!(it, Opcode::Jump | Opcode::JumpI));
             if leaves || next_is_target {
                 last = position;
+                rest = StackEffect::default();
             }
-            (instruction.last, next_is_target) = (last, instruction.action == Action::Op(Opcode::JumpDest));
+            let (depth, height_change) = match instruction.action {
+                Action::Dup(depth) => (depth.into(), 1),
+                Action::Swap(depth) => (i32::from(depth) + 1, 0),
+                Action::Op(opcode) => (opcode.inputs() as i32, opcode.outputs() as i32 - opcode.inputs() as i32),
+                _ => (0, 1),
+            };
+            rest.depth = depth.max(rest.depth - height_change);
+            rest.height_change += height_change;
+            instruction.last = last;
+            instruction.effect = rest;
+            next_is_target = instruction.action == Action::Op(Opcode::JumpDest);
         }
+    }
+
+    pub(crate) fn stack_effect(&self, first: Position) -> StackEffect {
+        self.instructions[first].effect
     }
 
     pub(crate) fn block(&self, first: Position) -> impl Iterator<Item = (Position, &Instruction)> {
@@ -115,9 +170,9 @@ impl Code {
 
     /// Whether the call ends soon after this block, with no choice on the way.
     pub(crate) fn is_ending(&self, first: Position) -> bool {
-        const MOST_BLOCKS: usize = 6;
+        const MAX_BLOCKS: usize = 6;
         let halts = |first: Position| matches!(self.instructions[self.instructions[first].last].action, Action::Op(opcode) if opcode.halts());
-        self.chain(first).take(MOST_BLOCKS).any(halts)
+        self.chain(first).take(MAX_BLOCKS).any(halts)
     }
 
     pub(crate) fn chain(&self, first: Position) -> impl Iterator<Item = Position> {

@@ -7,6 +7,7 @@ use ferrosol_ir::Opcode;
 use oxc_index::{IndexVec, define_index_type};
 use smallvec::SmallVec;
 
+use crate::budget::Budget;
 use crate::words::{Atom, Key, Meaning, Sum, Word, Words};
 
 define_index_type! {
@@ -19,7 +20,7 @@ define_index_type! {
 const MODEST_BITS: u32 = 250;
 /// What a check of a length or an offset leaves of it.
 const CHECKED_BITS: u32 = 65;
-const MOST_DEPTH: u32 = 4;
+const MAX_DEPTH: u32 = 4;
 
 struct Fact {
     sum: Sum,
@@ -28,10 +29,13 @@ struct Fact {
     older: Facts,
     /// A bit for each atom of this fact and of all older ones, which ends most searches early.
     atoms: u128,
+    /// The newest of those atoms. No fact from before an atom was made can name it.
+    newest_atom: Atom,
 }
 
 pub(crate) struct Prover<'e> {
     pub words: Words<'e>,
+    pub budget: &'e Budget,
     facts: IndexVec<Facts, Fact>,
 }
 
@@ -44,14 +48,21 @@ fn bit(atom: Atom) -> u128 {
 }
 
 impl<'e> Prover<'e> {
-    pub(crate) fn new() -> Prover<'e> {
-        let root = Fact { sum: Sum::default(), is_inequality: false, older: Facts::NONE, atoms: 0 };
-        Prover { words: Words::new(), facts: IndexVec::from_vec(vec![root]) }
+    pub(crate) fn new(budget: &'e Budget) -> Prover<'e> {
+        let root = Fact {
+            sum: Sum::default(),
+            is_inequality: false,
+            older: Facts::NONE,
+            atoms: 0,
+            newest_atom: Words::LARGEST,
+        };
+        Prover { words: Words::new(), budget, facts: IndexVec::from_vec(vec![root]) }
     }
 
     fn push(&mut self, facts: &mut Facts, sum: Sum, is_inequality: bool) {
         let atoms = sum.terms.iter().fold(self.facts[*facts].atoms, |all, term| all | bit(term.0));
-        *facts = self.facts.push(Fact { sum, is_inequality, older: *facts, atoms });
+        let newest_atom = sum.terms.iter().map(|term| term.0).fold(self.facts[*facts].newest_atom, Atom::max);
+        *facts = self.facts.push(Fact { sum, is_inequality, older: *facts, atoms, newest_atom });
     }
 
     /// Gives false if that contradicts the facts.
@@ -73,10 +84,28 @@ impl<'e> Prover<'e> {
         a
     }
 
+    /// The older parts of a list that end in a fact about the atom, from the shortest.
+    pub(crate) fn stages(&self, atom: Atom, mut facts: Facts) -> Vec<Facts> {
+        let mut stages = Vec::new();
+        while self.facts[facts].newest_atom >= atom {
+            if self.facts[facts].sum.coefficient(atom) != 0 {
+                stages.push(facts);
+            }
+            facts = self.facts[facts].older;
+        }
+        stages.reverse();
+        stages
+    }
+
     /// The facts that name an atom, from the newest.
     pub(crate) fn about(&self, atom: Atom, facts: Facts, inequalities: bool) -> impl Iterator<Item = &Sum> {
         std::iter::successors(Some(&self.facts[facts]), |fact| Some(&self.facts[fact.older]))
-            .take_while(move |fact| fact.atoms & bit(atom) != 0)
+            .take_while(move |fact| fact.newest_atom >= atom && fact.atoms & bit(atom) != 0)
+            .enumerate()
+            .map(|(index, fact)| {
+                self.budget.spend(usize::from(index % 8 == 7));
+                fact
+            })
             .filter(move |fact| fact.is_inequality == inequalities && fact.sum.coefficient(atom) != 0)
             .map(|fact| &fact.sum)
     }
@@ -113,7 +142,7 @@ impl<'e> Prover<'e> {
 
     /// Whether the sum is not negative.
     pub(crate) fn proves(&self, sum: &Sum, facts: Facts) -> bool {
-        self.proves_within(sum, facts, MOST_DEPTH)
+        self.proves_within(sum, facts, MAX_DEPTH)
     }
 
     fn proves_within(&self, sum: &Sum, facts: Facts, depth: u32) -> bool {
@@ -121,7 +150,11 @@ impl<'e> Prover<'e> {
         if negative.is_none() && sum.constant >= 0 {
             return true;
         }
-        let Some(depth) = depth.checked_sub(1) else { return false };
+        if depth == 0 || self.budget.is_exhausted() {
+            return false;
+        }
+        self.budget.spend(1 + sum.terms.len() / 2);
+        let depth = depth - 1;
         let follows_from = |fact: &Sum, (atom, coefficient): (Atom, i64)| {
             let rest = sum.combined(fact.coefficient(atom).abs(), fact, -coefficient.abs());
             rest.is_some_and(|rest| self.proves_within(&rest, facts, depth))
@@ -169,6 +202,11 @@ impl<'e> Prover<'e> {
         if let Some(constant) = self.words.as_constant(word) {
             return constant.is_zero() != is_nonzero;
         }
+        self.budget.spend(1);
+        self.budget.is_exhausted() || crate::with_stack(|| self.assume_unknown(facts, word, is_nonzero))
+    }
+
+    fn assume_unknown(&mut self, facts: &mut Facts, word: Word, is_nonzero: bool) -> bool {
         match (self.words.as_result(word), is_nonzero) {
             (Some((Opcode::IsZero, [a, _])), _) => self.assume(facts, a, !is_nonzero),
             (Some((Opcode::Or, [a, b])), false) | (Some((Opcode::And, [a, b])), true) => {
@@ -192,8 +230,12 @@ impl<'e> Prover<'e> {
 
     /// A word has at most so many bits.
     fn assume_short(&mut self, facts: &mut Facts, word: Word, bits: i128) -> bool {
+        self.budget.spend(1);
         match self.words.as_result(word) {
-            Some((Opcode::Or, operands)) => operands.into_iter().all(|operand| self.assume_short(facts, operand, bits)),
+            _ if self.budget.is_exhausted() => true,
+            Some((Opcode::Or, operands)) => {
+                crate::with_stack(|| operands.into_iter().all(|operand| self.assume_short(facts, operand, bits)))
+            }
             _ => self.assume_order(facts, [word, Word::small(1 << bits)], 1, false),
         }
     }

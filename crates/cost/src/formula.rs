@@ -41,6 +41,17 @@ pub struct Unbounded {
     pub place: Option<Place>,
 }
 
+/// Why an entry point has no formula.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    Recursion,
+    TooComplex,
+    TooMuchGas,
+    UnknownJump,
+    IrreducibleLoop,
+    UnknownPrices,
+}
+
 /// `gas`, plus the price of `memory` bytes of memory. Neither refunds nor the price of the transaction are in it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -110,10 +121,31 @@ pub struct LineCost {
     pub gas: Vec<Term>,
 }
 
+impl Reason {
+    pub(crate) fn text(self) -> &'static str {
+        match self {
+            Reason::Recursion => "a function calls itself",
+            Reason::TooComplex => "the analysis ran out of steps",
+            Reason::TooMuchGas => "the bound is above 2^53 gas",
+            Reason::UnknownJump => "a jump cannot be followed",
+            Reason::IrreducibleLoop => "a loop has two entries",
+            Reason::UnknownPrices => "Amsterdam's prices of state are not final",
+        }
+    }
+}
+
 impl SymbolKind {
     /// Whether it is more than a stand-in for what the analysis could not bound.
     pub fn is_closed(self) -> bool {
         !matches!(self, SymbolKind::Iterations | SymbolKind::Memory)
+    }
+}
+
+impl Symbol {
+    /// The name of the value, without the `bits(…)` around it.
+    pub fn value_name(&self) -> &str {
+        let inner = self.name.strip_prefix("bits(").and_then(|rest| rest.strip_suffix(')'));
+        inner.filter(|_| self.counts_bits).unwrap_or(&self.name)
     }
 }
 
@@ -132,7 +164,8 @@ impl Formula {
     pub fn at(&self, value: impl Fn(&Symbol) -> f64) -> f64 {
         let value =
             |symbol: &Symbol| if symbol.counts_bits { (value(symbol) + 1.0).log2().ceil() } else { value(symbol) };
-        let of_name = |name: &String| self.symbols.iter().filter(|it| it.name == *name).map(&value).sum::<f64>();
+        let values: BTreeMap<&String, f64> = self.symbols.iter().map(|symbol| (&symbol.name, value(symbol))).collect();
+        let of_name = |name: &String| values[name];
         let sum = |terms: &[Term]| -> f64 {
             terms.iter().map(|term| term.coefficient * term.symbols.iter().map(of_name).product::<f64>()).sum()
         };

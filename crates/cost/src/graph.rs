@@ -1,136 +1,290 @@
-//! The graph of the code, with a node for each block under each stack of return addresses.
+//! Recovers the functions of the bytecode, and the control-flow graph of each.
 //!
-//! Calls and returns are then plain edges, and every cycle is a loop. The graph is reducible: an edge that would
-//! enter a loop from the side is cut, as is one into a recursion.
+//! A block calls a function if it leaves a return address on top of the stack. The caller goes on once any return of
+//! the callee has been found, since that tells what the call does to the stack's height. So each function is explored
+//! once, however many paths of calls lead to it. Code that functions share without a call, such as a merged tail or a
+//! function that never returns, has nodes in the graph of each.
+//!
+//! Every graph is reducible: an edge that would enter a loop from the side is cut.
+
+use std::collections::VecDeque;
 
 use ferrosol_ir::{Block as Node, Cfg, Dominators, Loops, Opcode};
 use indexmap::IndexSet;
-use oxc_index::IndexVec;
-use rustc_hash::FxBuildHasher;
+use oxc_index::{IndexVec, define_index_type};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 use crate::code::{Action, Code, Position};
+use crate::formula::Reason;
+use crate::frame::{Address, Frame};
 
-const MOST_NODES: usize = 400_000;
-const MOST_STACK: usize = 1024;
-pub(crate) const TOO_LARGE: &str = "there are too many paths";
+define_index_type! { pub(crate) struct FunctionId = u32; }
+
+/// All graphs together may have so many nodes, and one more for each instruction.
+const MAX_EXTRA_NODES: usize = 50_000;
+const MAX_STACK_HEIGHT: i32 = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Target {
     Node(Node),
     /// See [`Code::is_ending`].
     Ending(Position),
-    /// With the reason why nothing is known beyond.
-    Cut(&'static str),
+    /// Back to the caller.
+    Return,
+    /// The call has ended, and not exceptionally.
+    Halt,
+    /// Nothing is known of what follows.
+    Cut(Reason),
 }
 
 pub(crate) struct NodeData {
     pub first: Position,
+    /// The function that runs between this block and its target. There is no target if it never returns.
+    pub callee: Option<FunctionId>,
     /// For a `JUMPI`, the jump comes first.
     pub targets: SmallVec<[Target; 2]>,
+    /// Whether a path leads from here to a return.
+    pub may_return: bool,
 }
 
-pub(crate) struct Graph {
+pub(crate) struct Function {
     pub nodes: IndexVec<Node, NodeData>,
     pub cfg: Cfg,
     pub loops: Loops,
+    /// How many words of the caller's stack it uses, with the return address.
+    pub inputs: usize,
+    /// The instructions of its nodes.
+    pub size: u64,
+    /// Its size if every call were replaced by its callee, apart from the calls that close a cycle.
+    pub inlined_size: u64,
 }
 
-/// Which words are return addresses, each known by the instruction that pushed it.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct Context {
-    stack: Vec<Option<Position>>,
-    /// By address.
-    spilled: Vec<(usize, Position)>,
+impl FunctionId {
+    /// The code that runs first, with the dispatcher and the entry points.
+    pub(crate) const ROOT: FunctionId = FunctionId::from_raw_unchecked(0);
 }
 
-impl Graph {
-    pub(crate) fn new(code: &Code) -> Graph {
-        let mut known: IndexSet<(Position, Context), FxBuildHasher> = IndexSet::default();
-        let mut nodes: IndexVec<Node, NodeData> = IndexVec::new();
-        known.insert((Code::START, Context::default()));
-        while let Some((first, mut context)) = known.get_index(nodes.len()).cloned() {
-            let successors = context.run(code, first);
-            let target = |block: Position| match () {
-                () if code.is_ending(block) => Target::Ending(block),
-                () if known.len() >= MOST_NODES => Target::Cut(TOO_LARGE),
-                () => Target::Node(Node::new(known.insert_full((block, context.clone())).0)),
-            };
-            let targets = match successors {
-                Ok(blocks) => blocks.into_iter().map(target).collect(),
-                Err(reason) => smallvec![Target::Cut(reason); 2],
-            };
-            nodes.push(NodeData { first, targets });
+pub(crate) fn functions(code: &Code) -> IndexVec<FunctionId, Function> {
+    let mut explorer = Explorer {
+        code,
+        drafts: IndexVec::new(),
+        by_entry: FxHashMap::default(),
+        tasks: VecDeque::new(),
+        nodes_left: MAX_EXTRA_NODES + code.instructions.len(),
+    };
+    explorer.function_at(Code::START, Frame::default());
+    while let Some(task) = explorer.tasks.pop_front() {
+        match task {
+            Task::Explore(function, node) => explorer.explore(function, node),
+            Task::Resume(call, height_change) => explorer.resume(call, height_change),
         }
-        let cfg = loop {
-            let as_node = |target: &Target| if let Target::Node(node) = *target { Some(node) } else { None };
-            let cfg = Cfg::from_edges(nodes.len(), |node| nodes[node].targets.iter().filter_map(as_node));
-            let (dominators, mut is_reducible) = (Dominators::new(&cfg), true);
-            for &from in &cfg.order {
-                for target in &mut nodes[from].targets {
-                    if as_node(target).is_some_and(|to| cfg.is_back_edge(from, to) && !dominators.dominates(to, from)) {
-                        (*target, is_reducible) = (Target::Cut("a loop has two entries"), false);
-                    }
-                }
-            }
-            if is_reducible {
-                break cfg;
-            }
+    }
+    let mut drafts = explorer.drafts;
+    add_callees(&mut drafts);
+    drafts.into_iter().map(Draft::finish).collect()
+}
+
+/// A function that is being explored.
+#[derive(Default)]
+struct Draft {
+    /// The block and the frame of each node.
+    keys: IndexSet<(Position, Frame), FxBuildHasher>,
+    nodes: IndexVec<Node, NodeData>,
+    /// What a call does to the height of the stack, once a return has been found.
+    height_change: Option<i32>,
+    /// The calls of this function that wait for that.
+    waiting: Vec<Resumption>,
+    calls: Vec<Call>,
+    inputs: i32,
+    size: u64,
+    inlined_size: u64,
+}
+
+#[derive(Clone, Copy)]
+struct Call {
+    node: Node,
+    callee: FunctionId,
+    height: i32,
+    /// How many words the callee may use without moving one of the caller's addresses.
+    clearance: i32,
+}
+
+/// Where a caller goes on.
+struct Resumption {
+    caller: FunctionId,
+    node: Node,
+    address: Address,
+    frame: Frame,
+}
+
+enum Task {
+    Explore(FunctionId, Node),
+    Resume(Resumption, i32),
+}
+
+struct Explorer<'c> {
+    code: &'c Code,
+    drafts: IndexVec<FunctionId, Draft>,
+    by_entry: FxHashMap<Position, FunctionId>,
+    tasks: VecDeque<Task>,
+    nodes_left: usize,
+}
+
+impl Explorer<'_> {
+    fn function_at(&mut self, entry: Position, frame: Frame) -> FunctionId {
+        if let Some(&known) = self.by_entry.get(&entry) {
+            return known;
+        }
+        let function = self.drafts.push(Draft::default());
+        self.by_entry.insert(entry, function);
+        self.node(function, entry, frame);
+        function
+    }
+
+    fn node(&mut self, function: FunctionId, first: Position, frame: Frame) -> Node {
+        let draft = &mut self.drafts[function];
+        let (index, is_new) = draft.keys.insert_full((first, frame));
+        if is_new {
+            draft.nodes.push(NodeData { first, callee: None, targets: SmallVec::new(), may_return: false });
+            self.tasks.push_back(Task::Explore(function, Node::new(index)));
+            self.nodes_left = self.nodes_left.saturating_sub(1);
+        }
+        Node::new(index)
+    }
+
+    fn explore(&mut self, function: FunctionId, node: Node) {
+        let (code, draft) = (self.code, &mut self.drafts[function]);
+        let (first, mut frame) = draft.keys[node.index()].clone();
+        draft.inputs = draft.inputs.max(code.stack_effect(first).depth - frame.height);
+        draft.size += code.block(first).count() as u64;
+        let destination = frame.run(code, first);
+
+        let last = code.instructions[first].last;
+        let next = Some(Address::Block(last + 1));
+        let successors: SmallVec<[Option<Address>; 2]> = match (code.instructions[last].action, code.tables.get(&last))
+        {
+            (Action::Op(Opcode::Invalid), _) => return,
+            (Action::Op(opcode), _) if opcode.halts() => return draft.nodes[node].targets.push(Target::Halt),
+            (Action::Op(Opcode::Jump), Some(table)) => table.iter().map(|&block| Some(Address::Block(block))).collect(),
+            (Action::Op(Opcode::Jump), None) => smallvec![destination],
+            (Action::Op(Opcode::JumpI), _) => smallvec![destination, next],
+            _ => smallvec![next],
         };
-        Graph { nodes, loops: Loops::new(&cfg), cfg }
+        if let [Some(Address::Block(entry))] = successors[..]
+            && let Some(address) = frame.top()
+            && self.is_call(function, entry, address)
+        {
+            return self.call(entry, Resumption { caller: function, node, address, frame });
+        }
+        let target = |successor: Option<Address>| match successor {
+            Some(address) => self.target(function, address, &frame),
+            None => Target::Cut(Reason::UnknownJump),
+        };
+        let targets = successors.into_iter().map(target).collect();
+        self.drafts[function].nodes[node].targets = targets;
+    }
+
+    /// Whether a jump with this address on top is a call. A tail call passes the function's own return address.
+    fn is_call(&self, function: FunctionId, entry: Position, top: Address) -> bool {
+        let is_other_function =
+            self.code.function_entries.contains(&entry) && entry != self.drafts[function].nodes[Node::ENTRY].first;
+        (top != Address::Caller || is_other_function) && !self.code.is_ending(entry)
+    }
+
+    fn call(&mut self, entry: Position, mut resumption: Resumption) {
+        let callee = self.function_at(entry, Frame::of_callee());
+        let Resumption { caller, node, ref mut frame, .. } = resumption;
+        self.drafts[caller].nodes[node].callee = Some(callee);
+        self.drafts[caller].calls.push(Call { node, callee, height: frame.height, clearance: frame.pass_top() });
+        match self.drafts[callee].height_change {
+            Some(height_change) => self.resume(resumption, height_change),
+            None => self.drafts[callee].waiting.push(resumption),
+        }
+    }
+
+    fn resume(&mut self, Resumption { caller, node, address, mut frame }: Resumption, height_change: i32) {
+        frame.height += height_change;
+        let target = self.target(caller, address, &frame);
+        self.drafts[caller].nodes[node].targets.push(target);
+    }
+
+    fn target(&mut self, function: FunctionId, address: Address, frame: &Frame) -> Target {
+        let (code, draft) = (self.code, &mut self.drafts[function]);
+        match address {
+            Address::Caller => {
+                if *draft.height_change.get_or_insert(frame.height) != frame.height {
+                    return Target::Cut(Reason::UnknownJump);
+                }
+                self.tasks.extend(draft.waiting.drain(..).map(|waiting| Task::Resume(waiting, frame.height)));
+                Target::Return
+            }
+            Address::Block(first) if code.is_ending(first) => {
+                let mut height = frame.height;
+                for effect in code.chain(first).map(|block| code.stack_effect(block)) {
+                    draft.inputs = draft.inputs.max(effect.depth - height);
+                    height += effect.height_change;
+                }
+                Target::Ending(first)
+            }
+            // A function that never returns is called by a plain jump, so its recursion only shows as a growing stack.
+            Address::Block(_) if frame.height > MAX_STACK_HEIGHT => Target::Cut(Reason::Recursion),
+            Address::Block(_) if self.nodes_left == 0 => Target::Cut(Reason::TooComplex),
+            Address::Block(first) => Target::Node(self.node(function, first, frame.clone())),
+        }
     }
 }
 
-impl Context {
-    /// Runs a block, and gives those that can follow.
-    fn run(&mut self, code: &Code, first: Position) -> Result<SmallVec<[Position; 2]>, &'static str> {
-        let address = |pushed: Option<Position>| match code.instructions[pushed?].action {
-            Action::PushAddress(target) => Some(target),
-            _ => None,
-        };
-        let spill_slot = |pushed: Option<Position>| match code.instructions[pushed?].action {
-            Action::Push(word) => Some(word.saturating_to()).filter(|slot| code.spill_area.contains(slot)),
-            Action::PushZero => Some(0).filter(|slot| code.spill_area.contains(slot)),
-            _ => None,
-        };
-        let mut top = None;
-        for (position, instruction) in code.block(first) {
-            let height = self.stack.len();
-            top = self.stack.last().copied().flatten();
-            match instruction.action {
-                Action::Dup(depth) => self.stack.push(self.stack[height - usize::from(depth)]),
-                Action::Swap(depth) => self.stack.swap(height - 1, height - 1 - usize::from(depth)),
-                Action::Op(opcode) => {
-                    let slot = spill_slot(top).filter(|_| matches!(opcode, Opcode::MLoad | Opcode::MStore));
-                    // A return address is loaded once, to return.
-                    let taken = self.spilled.extract_if(.., |spilled| Some(spilled.0) == slot).last();
-                    if let (Opcode::MStore, Some(slot)) = (opcode, slot) {
-                        let stored = self.stack[height - 2].filter(|&word| address(Some(word)).is_some());
-                        self.spilled.extend(stored.map(|word| (slot, word)));
-                    }
-                    self.stack.truncate(height - opcode.inputs());
-                    self.stack.extend((opcode.outputs() == 1).then(|| taken.map(|spilled| spilled.1)));
-                }
-                _ => self.stack.push(Some(position)),
+/// Adds to each function's inputs and size those of its callees.
+fn add_callees(drafts: &mut IndexVec<FunctionId, Draft>) {
+    let callees = |caller: Node| drafts.raw[caller.index()].calls.iter().map(|call| Node::new(call.callee.index()));
+    let callers_first = Cfg::from_edges(drafts.len(), callees).order;
+    for caller in callers_first.into_iter().rev().map(|caller| FunctionId::new(caller.index())) {
+        let mut inlined_size = drafts[caller].size;
+        for call in std::mem::take(&mut drafts[caller].calls) {
+            inlined_size = inlined_size.saturating_add(drafts[call.callee].inlined_size);
+            let used = drafts[call.callee].inputs;
+            let draft = &mut drafts[caller];
+            draft.inputs = draft.inputs.max(used - call.height);
+            if used > call.clearance {
+                draft.nodes[call.node].targets.fill(Target::Cut(Reason::UnknownJump));
             }
         }
-        self.stack.iter_mut().for_each(|word| *word = word.filter(|_| address(*word).is_some()));
-        let last = code.instructions[first].last;
-        let mut pushed_here = self.stack.iter().flatten().filter(|word| (first..=last).contains(*word));
-        if self.stack.len() > MOST_STACK
-            || pushed_here.any(|word| self.stack.iter().flatten().filter(|other| *other == word).count() > 1)
-        {
-            return Err("a function calls itself");
+        drafts[caller].inlined_size = inlined_size;
+    }
+}
+
+impl Draft {
+    fn finish(self) -> Function {
+        let Draft { mut nodes, inputs, size, inlined_size, .. } = self;
+        let cfg = make_reducible(&mut nodes);
+        let mut pending: Vec<Node> =
+            cfg.order.iter().copied().filter(|&node| nodes[node].targets.contains(&Target::Return)).collect();
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut nodes[node].may_return, true) {
+                pending.extend(cfg.predecessors(node));
+            }
         }
-        let jumped_to = || match code.tables.get(&last) {
-            Some(targets) => Ok(SmallVec::from_slice(targets)),
-            None => address(top).map(|target| smallvec![target]).ok_or("a jump cannot be followed"),
-        };
-        match code.instructions[last].action {
-            Action::Op(Opcode::Jump) => jumped_to(),
-            Action::Op(Opcode::JumpI) => Ok(smallvec![jumped_to()?[0], last + 1]),
-            Action::Op(opcode) if opcode.halts() => Ok(SmallVec::new()),
-            _ => Ok(smallvec![last + 1]),
+        Function { nodes, loops: Loops::new(&cfg), cfg, inputs: inputs as usize, size, inlined_size }
+    }
+}
+
+fn make_reducible(nodes: &mut IndexVec<Node, NodeData>) -> Cfg {
+    let as_node = |target: &Target| if let Target::Node(node) = *target { Some(node) } else { None };
+    loop {
+        let cfg = Cfg::from_edges(nodes.len(), |node| nodes[node].targets.iter().filter_map(as_node));
+        let dominators = Dominators::new(&cfg);
+        let mut is_reducible = true;
+        for &from in &cfg.order {
+            for target in &mut nodes[from].targets {
+                if as_node(target).is_some_and(|to| cfg.is_back_edge(from, to) && !dominators.dominates(to, from)) {
+                    *target = Target::Cut(Reason::IrreducibleLoop);
+                    is_reducible = false;
+                }
+            }
+        }
+        if is_reducible {
+            return cfg;
         }
     }
 }

@@ -7,19 +7,25 @@
 use std::rc::Rc;
 
 use ferrosol_ir::Block as Node;
+use smallvec::smallvec;
 
+use crate::budget::Budget;
+use crate::code::Site;
 use crate::facts::{Facts, Prover};
 use crate::formula::SymbolKind;
-use crate::graph::Target;
 use crate::memory::{Cell, Memory};
+use crate::names::{Name, Reading};
 use crate::polynomial::{Polynomial, Variable};
 use crate::shrinking::Pairs;
 use crate::state::State;
-use crate::symbols::{Name, Reading};
-use crate::walk::{Failure, Round, Walk};
+use crate::walk::{Exits, Failure, Round, Walk};
 use crate::words::{Atom, Meaning, Sum, Word};
 
 const ROUND_BITS: u32 = 32;
+/// The bits that a word may gain in an outermost loop, which leaves its sums far from wrapping.
+const MAX_GROWTH_BITS: u32 = 232;
+/// A loop repeats the growth of one within it, which so has room for less: by its rounds, and by a few additions.
+const BITS_PER_NESTING: u32 = ROUND_BITS + 8;
 
 /// What a round does to a word of the stack or of memory, from the most telling.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,15 +86,21 @@ impl Pairs {
 
 impl Walk<'_> {
     /// Gives the ways out, with the price of all rounds.
-    pub(crate) fn run_loop(&mut self, header: Node, mut entering: State) -> Result<Vec<(Target, State)>, Failure> {
-        let (before, charged) = (std::mem::take(&mut entering.gas), self.charges.as_ref().map_or(0, Vec::len));
-        let mut round = self.run_region(Some(header), entering.clone())?;
+    pub(crate) fn run_loop(&mut self, header: Node, mut entering: State) -> Result<Exits, Failure> {
+        let before = std::mem::take(&mut entering.gas);
+        let charged = self.charges.list.len();
+        self.loop_depth += 1;
+        let mut round = self.run_region(Some(header), smallvec![entering.clone()])?;
         if !round.again.is_empty() {
             self.has_loop = true;
+            // The header is reached from before the loop and from the end of each round.
+            entering.site = round.again.iter().fold(entering.site, |site, state| site.join(state.site));
             let trial;
             (trial, round) = self.settle(header, &entering, &round, charged)?;
             self.price_rounds(header, &entering, &trial, &mut round, charged);
         }
+        self.loop_depth -= 1;
+        self.check_budget(entering.site)?;
         for (_, state) in &mut round.exits {
             state.gas.grow(&before);
             state.gas = self.symbols.resolve(std::mem::take(&mut state.gas));
@@ -96,6 +108,7 @@ impl Walk<'_> {
         Ok(round.exits)
     }
 
+    /// Runs trials until one confirms its own guess. `first` is the first round, and `charged` the charges before it.
     fn settle(
         &mut self,
         header: Node,
@@ -103,19 +116,21 @@ impl Walk<'_> {
         first: &Round,
         charged: usize,
     ) -> Result<(Trial, Round), Failure> {
-        let growth_bits = 272_u32.saturating_sub(40 * self.analysis.graph.loops.depth(header));
+        let growth_bits = MAX_GROWTH_BITS.saturating_sub(BITS_PER_NESTING * (self.loop_depth - 1));
         let guess = self.changes(entering, entering, first, growth_bits, None);
         let mut invariants = self.counter_invariants(entering, &guess);
         let (mut changes, mut tried, mut most_rounds) = (guess.clone(), invariants.clone(), None);
         loop {
-            self.charges.iter_mut().for_each(|charges| charges.truncate(charged));
+            // Run any round, assuming the guessed changes and the invariants that have not failed yet.
+            self.charges.list.truncate(charged);
             let mut trial = self.trial(entering, &changes, growth_bits);
             let assumed = most_rounds.map(|most| Invariant { first: Sum::default().plus(most), step: 1 });
             for fact in invariants.iter().chain(&assumed).filter_map(|invariant| invariant.at(trial.rounds)) {
                 self.prover.add(&mut trial.state.facts, fact);
             }
-            let round = self.run_region(Some(header), trial.state.clone())?;
+            let round = self.run_region(Some(header), smallvec![trial.state.clone()])?;
 
+            // A new candidate for an invariant may prove what has failed so far, so the guess starts over with it.
             let found = self.inequality_invariants(entering, trial.rounds, &round);
             if let Some(new) = found.into_iter().find(|it| tried.len() < guess.len() + 2 && !tried.contains(it)) {
                 tried.push(new.clone());
@@ -123,6 +138,8 @@ impl Walk<'_> {
                 changes.clone_from(&guess);
                 continue;
             }
+
+            // Keep the invariants that hold again at the end of the round.
             let (count, shrinking) = (
                 invariants.len(),
                 self.prover.rounds_of_dividing(&Pairs::new(entering, &trial.state, &round), trial.rounds),
@@ -131,6 +148,8 @@ impl Walk<'_> {
                 let next = invariant.at(trial.rounds).map(|now| now.plus((-invariant.step).into()));
                 next.is_some_and(|next| round.again.iter().all(|state| self.prover.proves(&next, state.facts)))
             });
+
+            // A loop that divides a word has few rounds. Knowing that, the cells that were lost may be kept.
             let limit = shrinking.map(|most| Invariant { first: Sum::default().plus(most), step: 0 });
             if let Some(limit) = limit.filter(|limit| !tried.contains(limit)) {
                 tried.push(limit);
@@ -138,6 +157,8 @@ impl Walk<'_> {
                 changes.iter_mut().zip(&guess).filter(|it| *it.0 == Change::Lost).for_each(|it| *it.0 = *it.1);
                 continue;
             }
+
+            // Weaken the guess to what the round has done. If that changes nothing, it holds by induction.
             let seen = self.changes(entering, &trial.state, &round, growth_bits, Some(&trial));
             let weaker: Vec<Change> = changes.iter().zip(seen).map(|(change, seen)| change.or(seen)).collect();
             let is_unfounded = most_rounds.take_if(|most| shrinking != Some(*most)).is_some();
@@ -185,6 +206,7 @@ impl Walk<'_> {
     ) -> Vec<Change> {
         let mut changes: Vec<Option<Change>> = vec![None; entering.stack.len() + entering.memory.0.len()];
         for state in &round.again {
+            self.prover.budget.spend(changes.len());
             for (change, pair) in changes.iter_mut().zip(words_of(entering, start).zip(words_of(entering, state))) {
                 let seen = match pair {
                     (Some(old), Some(new))
@@ -261,9 +283,9 @@ impl Walk<'_> {
             reach.raise(&state.reach);
         }
         let rounds = rounds.or_else(|| self.rounds_of_search(entering, trial, round)).unwrap_or_else(|| {
-            let place = round.again[0].place;
-            let variable = self.symbols.variable(&Reading { kind: SymbolKind::Iterations, name: Name::Loop, place });
-            self.symbols.see(variable, self.analysis.graph.nodes[header].first);
+            let site = self.loop_site(header, entering, round);
+            let variable = self.symbols.variable(&Reading { kind: SymbolKind::Iterations, name: Name::Loop, site });
+            self.symbols.see(variable, self.activation.function.nodes[header].first);
             variable.into()
         });
         self.symbols.define(trial.all_rounds, rounds.clone());
@@ -271,7 +293,7 @@ impl Walk<'_> {
 
         // After the loop's test, the round in progress is one of those that are counted.
         let is_counted = |walk: &mut Self, facts: Facts| limit(walk, facts).is_some_and(|most| most == rounds);
-        let all = &rounds * &price;
+        let all = rounds.times(&price, self.prover.budget);
         for (_, state) in &mut round.exits {
             if is_counted(self, state.facts) {
                 state.gas.lessen(&price);
@@ -280,20 +302,32 @@ impl Walk<'_> {
             state.reach.raise(&reach);
             state.reach = self.symbols.resolve(std::mem::take(&mut state.reach));
         }
-        if let Some(mut charges) = self.charges.take() {
-            for same in charges[charged..].chunk_by_mut(|a, b| a.facts == b.facts) {
-                let times = rounds.clone() + if is_counted(self, same[0].facts) { 0.0 } else { 1.0 };
-                same.iter_mut().for_each(|charge| charge.price = &charge.price * &times);
-            }
-            self.charges = Some(charges);
+
+        // So it is for each charge whose path has passed that test. The others run once more.
+        let stages = round.again.first().map(|state| self.prover.stages(trial.rounds, state.facts));
+        let test = stages.into_iter().flatten().find(|&facts| is_counted(self, facts));
+        for charge in self.charges.list[charged..].iter_mut().filter(|charge| charge.loops_left < self.loop_depth) {
+            let has_passed = test.is_some_and(|test| self.prover.common(test, charge.facts) == test);
+            let times = rounds.clone() + if has_passed { 0.0 } else { 1.0 };
+            charge.price = charge.price.times(&times, &Budget::unlimited());
         }
+    }
+
+    /// Where a loop goes round, if it does so in one place, and otherwise where its rounds start.
+    fn loop_site(&self, header: Node, entering: &State, round: &Round) -> Site {
+        let back = round.again.iter().map(|state| state.site).reduce(Site::join);
+        if let Some(site @ Site::At(_)) = back {
+            return site;
+        }
+        let spans = self.analysis.code.block(self.activation.function.nodes[header].first).map(|it| it.1.span);
+        spans.filter(|span| !span.is_none()).last().map_or(entering.site, Site::At)
     }
 
     /// A search takes as many rounds as the upper end of its range has bits.
     fn rounds_of_search(&mut self, entering: &State, trial: &Trial, round: &Round) -> Option<Polynomial> {
         let upper = self.prover.upper_end_of_search(&Pairs::new(entering, &trial.state, round), trial.rounds)?;
         let most = self.most(words_of(entering, entering).nth(upper)??, entering.facts);
-        Some(most.and_then(|most| self.symbols.bits(&most)).unwrap_or_else(|| 256.0.into()))
+        Some(self.symbols.bits(most))
     }
 
     fn define_growths(&mut self, entering: &State, trial: &Trial, round: &Round) {
@@ -304,9 +338,11 @@ impl Walk<'_> {
                 let new = words_of(entering, state).nth(index).flatten().expect("a word that grows is not lost");
                 let step = Polynomial::from((new.constant - old.constant) as f64);
                 let grown = self.growth([old, new], state.facts, trial.growth_bits, Some(trial));
-                most.raise(&if old.terms == new.terms { step } else { grown.expect("the guess has been checked") });
+                // The guess has been checked, so only an exhausted budget can fail to prove it again.
+                assert!(old.terms == new.terms || grown.is_some() || self.prover.budget.is_exhausted());
+                most.raise(&if old.terms == new.terms { step } else { grown.unwrap_or_default() });
             }
-            self.symbols.define(growth, &most * &trial.all_rounds.into());
+            self.symbols.define(growth, most.times(&trial.all_rounds.into(), self.prover.budget));
         }
     }
 }

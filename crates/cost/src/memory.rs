@@ -9,7 +9,7 @@ use crate::facts::{Facts, Prover};
 use crate::words::Word;
 
 /// Beyond so many, the oldest cells of the heap are forgotten.
-const MOST_CELLS: usize = 192;
+const MAX_CELLS: usize = 192;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cell {
@@ -31,6 +31,10 @@ impl Memory {
         Memory(Rc::new(vec![zero(Memory::FREE_POINTER), zero(Word::small(0x60))]))
     }
 
+    pub(crate) fn unknown() -> Memory {
+        Memory(Rc::default())
+    }
+
     pub(crate) fn cell(&self, address: Word) -> Option<&Cell> {
         self.0.iter().find(|cell| cell.address == address)
     }
@@ -42,9 +46,9 @@ impl Memory {
     /// No cell may have this address.
     pub(crate) fn learn(&mut self, address: Word, value: Word) {
         let cells = Rc::make_mut(&mut self.0);
-        if cells.len() >= MOST_CELLS {
+        if cells.len() >= MAX_CELLS {
             let oldest = cells.iter().position(|cell| cell.address != Memory::FREE_POINTER && cell.value.terms == 0);
-            cells.remove(oldest.unwrap_or(MOST_CELLS / 2));
+            cells.remove(oldest.unwrap_or(MAX_CELLS / 2));
         }
         cells.push(Cell { address, value, below: None });
     }
@@ -54,6 +58,7 @@ impl Memory {
         if length == Word::ZERO {
             return;
         }
+        prover.budget.spend_on_items(self.0.len());
         let is_exact = prover.proves(&prover.words.sum(length), facts);
         let end = prover.words.combined(start, 1, length, 1).filter(|_| is_exact);
         let mut order = Order::new(prover, facts);

@@ -5,6 +5,8 @@ use std::ops::{Add, Mul};
 use oxc_index::define_index_type;
 use smallvec::{SmallVec, smallvec};
 
+use crate::budget::Budget;
+
 define_index_type! { pub(crate) struct Variable = u32; }
 
 /// Sorted, with a variable repeated for a power.
@@ -36,11 +38,14 @@ impl Polynomial {
     }
 
     fn combine_term(&mut self, monomial: &Monomial, coefficient: f64, with: impl Fn(f64, f64) -> f64) {
-        match self.terms.binary_search_by(|term| term.0.cmp(monomial)) {
-            Ok(index) => self.terms[index].1 = with(self.terms[index].1, coefficient),
-            Err(index) => self.terms.insert(index, (monomial.clone(), with(0.0, coefficient))),
+        let found = self.terms.binary_search_by(|term| term.0.cmp(monomial));
+        let combined = with(found.map_or(0.0, |index| self.terms[index].1), coefficient);
+        match (found, combined > 0.0) {
+            (Ok(index), true) => self.terms[index].1 = combined,
+            (Ok(index), false) => _ = self.terms.remove(index),
+            (Err(index), true) => self.terms.insert(index, (monomial.clone(), combined)),
+            (Err(_), false) => {}
         }
-        self.terms.retain(|term| term.1 > 0.0);
     }
 
     pub(crate) fn grow(&mut self, other: &Polynomial) {
@@ -72,14 +77,40 @@ impl Polynomial {
         self.terms.iter().flat_map(|term| term.0.iter().copied())
     }
 
-    /// Puts in the value of each variable that has one.
-    pub(crate) fn substitute(&self, value: impl Fn(Variable) -> Option<Polynomial>) -> Polynomial {
+    pub(crate) fn is_below(&self, limit: f64) -> bool {
+        self.constant < limit && self.terms.iter().all(|term| term.1 < limit)
+    }
+
+    /// Puts in the value of each variable that has one. The result is meaningless if that exhausts the budget.
+    pub(crate) fn substitute(&self, value: impl Fn(Variable) -> Option<Polynomial>, budget: &Budget) -> Polynomial {
         let mut sum = Polynomial::from(self.constant);
-        for (monomial, coefficient) in &self.terms {
-            let factors = monomial.iter().map(|&variable| value(variable).unwrap_or_else(|| variable.into()));
-            sum.grow(&factors.fold(Polynomial::from(*coefficient), |product, factor| &product * &factor));
+        for (monomial, coefficient) in self.terms.iter().take_while(|_| !budget.is_exhausted()) {
+            let mut product = Polynomial::from(*coefficient);
+            for &variable in monomial {
+                product = product.times(&value(variable).unwrap_or_else(|| variable.into()), budget);
+            }
+            sum.grow(&product);
         }
         sum
+    }
+
+    /// Neither constant may be negative. The result is meaningless if it exhausts the budget.
+    pub(crate) fn times(&self, other: &Polynomial, budget: &Budget) -> Polynomial {
+        let size = |polynomial: &Polynomial| 1 + polynomial.variables().count();
+        budget.spend(size(self) * size(other));
+        if budget.is_exhausted() {
+            return Polynomial::default();
+        }
+        let mut product = other.clone() * self.constant;
+        for (monomial, coefficient) in &self.terms {
+            product.combine_term(monomial, coefficient * other.constant, |a, b| a + b);
+            for (more, factor) in &other.terms {
+                let mut both: Monomial = monomial.iter().chain(more).copied().collect();
+                both.sort_unstable();
+                product.combine_term(&both, coefficient * factor, |a, b| a + b);
+            }
+        }
+        product
     }
 }
 
@@ -101,23 +132,5 @@ impl Mul<f64> for Polynomial {
             term.1 > 0.0
         });
         self
-    }
-}
-
-/// Neither constant may be negative.
-impl Mul for &Polynomial {
-    type Output = Polynomial;
-
-    fn mul(self, other: &Polynomial) -> Polynomial {
-        let mut product = other.clone() * self.constant;
-        for (monomial, coefficient) in &self.terms {
-            product.combine_term(monomial, coefficient * other.constant, |a, b| a + b);
-            for (more, factor) in &other.terms {
-                let mut both: Monomial = monomial.iter().chain(more).copied().collect();
-                both.sort_unstable();
-                product.combine_term(&both, coefficient * factor, |a, b| a + b);
-            }
-        }
-        product
     }
 }

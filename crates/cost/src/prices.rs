@@ -60,6 +60,15 @@ pub(crate) fn per_word(opcode: Opcode, version: EvmVersion) -> f64 {
     }
 }
 
+/// What a call adds if its target delegates to another account (EIP-7702), whose code is then loaded too.
+pub(crate) fn delegation(is_delegate_warm: bool, version: EvmVersion) -> f64 {
+    match (version >= EvmVersion::Prague, is_delegate_warm) {
+        (false, _) => 0.0,
+        (true, true) => 100.0,
+        (true, false) => 2600.0,
+    }
+}
+
 pub(crate) fn per_exponent_byte(version: EvmVersion) -> f64 {
     if version >= EvmVersion::SpuriousDragon { 50.0 } else { 10.0 }
 }

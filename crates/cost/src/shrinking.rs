@@ -38,8 +38,9 @@ impl Prover<'_> {
     /// The place of `high`, if rounds go on while `low < high`, and each keeps what is below or above their middle.
     pub(crate) fn upper_end_of_search(&self, pairs: &Pairs, rounds: Atom) -> Option<usize> {
         let varying = self.varying(pairs, rounds);
-        let mut ranges = varying.iter().flat_map(|low| varying.iter().map(move |high| [*low, *high]));
-        let found = ranges.find(|range| {
+        let ranges = varying.iter().flat_map(|low| varying.iter().map(move |high| [*low, *high]));
+        let found = ranges.take_while(|_| !self.budget.is_exhausted()).find(|range| {
+            self.budget.spend(1);
             let old = range.map(|end| end.1);
             pairs.ends.iter().all(|(end, facts)| {
                 let is_open = self.words.difference(old[1], old[0]).is_some_and(|it| self.proves(&it.plus(-1), *facts));
@@ -51,6 +52,10 @@ impl Prover<'_> {
     }
 
     fn halves(&self, old: [Word; 2], new: [Sum; 2], facts: Facts) -> bool {
+        self.budget.spend(1);
+        if self.budget.is_exhausted() {
+            return false;
+        }
         let sides = |atom: Atom| match &self.words.atoms[atom].meaning {
             Meaning::Either(sides) if Some(atom) > self.words.as_atom(old[0]) => Some(**sides),
             _ => None,
@@ -71,7 +76,7 @@ impl Prover<'_> {
         };
         joined[0].1 != joined[1].1
             && (0..2).all(|side| match new.each_ref().map(|sum| on_side(sum, side)) {
-                [Some(low), Some(high)] => self.halves(old, [low, high], joined[side].1),
+                [Some(low), Some(high)] => crate::with_stack(|| self.halves(old, [low, high], joined[side].1)),
                 _ => false,
             })
     }

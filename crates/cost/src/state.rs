@@ -4,50 +4,98 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::code::{Code, Position};
+use crate::budget::Budget;
+use crate::code::Site;
 use crate::facts::{Facts, Prover};
 use crate::memory::{Cell, Memory, Order};
 use crate::polynomial::Polynomial;
 use crate::words::{Meaning, Sum, Word};
+
+/// Of more slots or accounts than this, the older half count as cold again.
+const MAX_WARM: usize = 256;
 
 #[derive(Clone, Debug)]
 pub(crate) struct State {
     pub stack: Vec<Word>,
     pub memory: Memory,
     pub facts: Facts,
-    /// The slots, and the accounts, that have surely been touched.
-    pub warm: [Rc<Vec<Word>>; 2],
+    pub warm_slots: Warm,
+    pub warm_accounts: Warm,
+    /// The accounts that have surely been called, so that any account that they delegate to is warm too.
+    pub called: Warm,
     /// The size of the return data, if it has been read or there is none.
     pub returned: Option<Word>,
     /// Since the start of the innermost loop's round, or of the call.
     pub gas: Polynomial,
     /// The bytes of memory in use.
     pub reach: Polynomial,
-    /// The latest instruction that stands for source text.
-    pub place: Position,
+    pub site: Site,
+}
+
+/// Slots or accounts that have surely been touched.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Warm(Rc<Vec<Word>>);
+
+impl Warm {
+    /// Returns whether this may be the first access.
+    pub(crate) fn touch(&mut self, word: Word, budget: &Budget) -> bool {
+        budget.spend_on_items(self.0.len());
+        if self.0.contains(&word) {
+            return false;
+        }
+        let words = Rc::make_mut(&mut self.0);
+        if words.len() == MAX_WARM {
+            words.drain(..MAX_WARM / 2);
+        }
+        words.push(word);
+        true
+    }
+
+    fn join(&mut self, other: &Warm, budget: &Budget) {
+        if Rc::ptr_eq(&self.0, &other.0) {
+            return;
+        }
+        // The lists start alike, with what was touched before their paths parted.
+        let shared = self.0.iter().zip(other.0.iter()).take_while(|(ours, theirs)| ours == theirs).count();
+        let (ours, theirs) = (&self.0[shared..], &other.0[shared..]);
+        budget.spend_on_items(shared + ours.len() * theirs.len());
+        let both = ours.iter().filter(|word| theirs.contains(word));
+        self.0 = Rc::new(self.0[..shared].iter().chain(both).copied().collect());
+    }
 }
 
 impl State {
-    pub(crate) fn new() -> State {
+    pub(crate) fn new(memory: Memory, site: Site) -> State {
         State {
             stack: Vec::new(),
-            memory: Memory::new(),
+            memory,
             facts: Facts::NONE,
-            warm: Default::default(),
+            warm_slots: Warm::default(),
+            warm_accounts: Warm::default(),
+            called: Warm::default(),
             returned: Some(Word::ZERO),
             gas: Polynomial::default(),
             reach: Polynomial::default(),
-            place: Code::START,
+            site,
         }
+    }
+
+    /// How many items a copy of it has to copy.
+    pub(crate) fn size(&self) -> usize {
+        self.stack.len() + self.gas.terms.len() + self.reach.terms.len()
     }
 
     /// Whether its price so far is an exact number, with no slot or account in it.
     pub(crate) fn is_plain(&self) -> bool {
-        self.gas.terms.is_empty() && self.reach.terms.is_empty() && self.warm.iter().all(|warm| warm.is_empty())
+        self.gas.terms.is_empty()
+            && self.reach.terms.is_empty()
+            && self.warm_slots.0.is_empty()
+            && self.warm_accounts.0.is_empty()
     }
 
     /// Makes this state hold on the other's way too.
     pub(crate) fn join(&mut self, other: &State, prover: &mut Prover) {
+        prover.budget.spend_on_items(self.size() + other.size());
         let mut join = Join { facts: [self.facts, other.facts], prover, choices: FxHashMap::default() };
         let mut pointers = Vec::new();
         for (word, &theirs) in self.stack.iter_mut().zip(&other.stack).filter(|(word, theirs)| word != theirs) {
@@ -58,9 +106,10 @@ impl State {
             self.memory = join.memories([&self.memory, &other.memory], pointers);
         }
         self.facts = prover.common(self.facts, other.facts);
-        for (warm, theirs) in self.warm.iter_mut().zip(&other.warm).filter(|(warm, theirs)| !Rc::ptr_eq(warm, theirs)) {
-            Rc::make_mut(warm).retain(|word| theirs.contains(word));
-        }
+        self.warm_slots.join(&other.warm_slots, prover.budget);
+        self.warm_accounts.join(&other.warm_accounts, prover.budget);
+        self.called.join(&other.called, prover.budget);
+        self.site = self.site.join(other.site);
         self.returned = self.returned.filter(|_| self.returned == other.returned);
         self.gas.raise(&other.gas);
         self.reach.raise(&other.reach);
@@ -100,6 +149,7 @@ impl Join<'_, '_> {
 
     /// Keeps the cells that both have, and those that each has at its side of one of the `pointers`.
     fn memories(&mut self, memories: [&Memory; 2], mut pointers: Vec<[Word; 2]>) -> Memory {
+        self.prover.budget.spend(memories[0].0.len() + pointers.len());
         let mut cells = Vec::with_capacity(memories[0].0.len());
         for (index, ours) in memories[0].0.iter().enumerate() {
             let same_place = memories[1].0.get(index).filter(|cell| cell.address == ours.address);

@@ -1,17 +1,15 @@
 //! What each instruction does to a state, and what it costs.
 
-use std::rc::Rc;
-
 use ferrosol_ir::{EvmVersion, Opcode, Spaces, U256};
 use ferrosol_target::word::hash_words;
 use smallvec::SmallVec;
 
 use crate::calldata::{self, Part, Region};
-use crate::code::{Action, Position};
-use crate::formula::SymbolKind;
+use crate::code::{Action, Position, Site};
+use crate::formula::{Reason, SymbolKind};
+use crate::names::{self, Field, Name, Reading};
 use crate::polynomial::Polynomial;
 use crate::state::State;
-use crate::symbols::{Name, Reading};
 use crate::walk::{Failure, Walk};
 use crate::words::{Key, Meaning, Sum, Word};
 use crate::{Entry, Tariff, prices};
@@ -26,8 +24,10 @@ impl Walk<'_> {
         let (analysis, mut operands) = (self.analysis, Operands::new());
         for (position, instruction) in analysis.code.block(first) {
             if !instruction.span.is_none() {
-                state.place = position;
+                state.site = Site::At(instruction.span);
             }
+            self.prover.budget.spend(1);
+            self.check_budget(state.site)?;
             let (height, mut price) = (state.stack.len(), Polynomial::default());
             let fixed = match instruction.action {
                 Action::Op(opcode) => prices::fixed(opcode, analysis.evm_version),
@@ -60,7 +60,7 @@ impl Walk<'_> {
                 Tariff::Other { instructions, .. } => instructions.get(position.index()).copied().unwrap_or_default(),
             };
             state.gas.grow(&price);
-            self.charge(price, state);
+            self.charge(state.site, price, state);
         }
         Ok(operands)
     }
@@ -78,7 +78,7 @@ impl Walk<'_> {
         if matches!(opcode, Pop | Jump | JumpI | JumpDest) {
             return Ok(None);
         } else if version >= EvmVersion::Amsterdam && opcode.gas() >= 100 && !matches!(opcode, TLoad | TStore) {
-            return Err(Failure { reason: "Amsterdam's prices of state are not final", place: state.place });
+            return Err(Failure { reason: Reason::UnknownPrices, site: state.site });
         }
         let copied = self.first_copied_word(opcode, operands, state);
         let hashed = (opcode == Keccak256).then(|| self.hash(operands, state));
@@ -105,24 +105,28 @@ impl Walk<'_> {
             Keccak256 => hashed.flatten().unwrap_or_else(|| words.unknown()),
             CallDataLoad => self.load_calldata(operands[0], state),
             CallDataSize if matches!(self.entry, Entry::Empty | Entry::Creation) => Word::ZERO,
-
             CallDataSize => self.calldata_size(state),
             CodeSize => {
                 let size = words.keyed(Key::Result(opcode, Default::default()), LENGTH_BITS);
-                self.read_as_length(size, "this.code.length", state)
+                self.read_as_length(size, names::OWN_CODE_SIZE, state)
             }
             ReturnDataSize => {
                 let size = *state.returned.get_or_insert_with(|| words.fresh(Meaning::Unknown, LENGTH_BITS));
-                self.read_as_length(size, "returndata.length", state)
+                self.read_as_length(size, names::RETURN_DATA_SIZE, state)
             }
             ExtCodeSize => {
                 let size = words.fresh(Meaning::Unknown, LENGTH_BITS);
-                self.read_as_length(size, "code.length", state)
+                self.read_as_length(size, names::CODE_SIZE, state)
             }
             SLoad | TLoad => {
                 let slot = words.as_constant(operands[0]).filter(|_| opcode == SLoad);
-                let word = words.fresh(Meaning::Stored(operands[0]), 256);
-                self.read_as(word, SymbolKind::State, || Name::Stored { slot, shift: 0, is_byte_length: false }, state)
+                let word = words.fresh(Meaning::Unknown, 256);
+                self.read_as(
+                    word,
+                    SymbolKind::State,
+                    || Name::Stored(slot, Field::Bits { shift: 0, width: 256 }),
+                    state,
+                )
             }
             Call | CallCode | DelegateCall | StaticCall => words.fresh(Meaning::Unknown, 1),
             _ if !effects.is_pure() => words.unknown(),
@@ -137,7 +141,7 @@ impl Walk<'_> {
         match (words.as_result(result), self.entry) {
             (_, Entry::Function(selector, _)) if self.is_selector(result) => Word::small(selector.into()),
             (Some((Opcode::Shr | Opcode::And | Opcode::Div, _)), _) => match self.field(result) {
-                Some(name) => self.read_as(result, SymbolKind::State, || name, state),
+                Some(reading) => self.sight(result, || reading),
                 None => result,
             },
             _ => result,
@@ -167,11 +171,13 @@ impl Walk<'_> {
         (selectors.contains(&other) && words.alone(atom).is_some_and(|word| self.is_selector(word))).then_some(if_apart)
     }
 
-    /// The name of a word that is a part of a slot, or the length of a string in one.
-    fn field(&self, word: Word) -> Option<Name> {
+    /// The reading of a word that is a part of a slot, or the length of a string in one. Its site is that of the load.
+    fn field(&self, word: Word) -> Option<Reading> {
         let words = &self.prover.words;
-        let slot_of = |word: Word| match words.atoms[words.as_atom(word)?].meaning {
-            Meaning::Stored(slot) => Some(words.as_constant(slot)),
+        let part_of = |stored: Word, field: Field| match words.atoms[words.as_atom(stored)?].reading {
+            Some(Reading { kind, name: Name::Stored(slot, Field::Bits { shift: 0, width: 256 }), site }) => {
+                Some(Reading { kind, name: Name::Stored(slot, field), site })
+            }
             _ => None,
         };
         let shifted = |word: Word| {
@@ -184,44 +190,50 @@ impl Walk<'_> {
             };
             Some((shift, stored))
         };
-        let is_mask = |word: Word| {
-            words.as_constant(word).is_some_and(|it| it.bit_len() % 8 == 0 && it.trailing_ones() == it.bit_len())
+        let mask_width = |word: Word| {
+            let mask = words.as_constant(word)?;
+            (mask.bit_len() % 8 == 0 && mask.trailing_ones() == mask.bit_len()).then_some(mask.bit_len())
         };
-        let (shift, stored) = match (words.as_result(word)?, shifted(word)) {
-            ((Opcode::And, [mask, inner]), _) if is_mask(mask) => shifted(inner).unwrap_or((0, inner)),
+        let (shift, width, stored) = match (words.as_result(word)?, shifted(word)) {
+            ((Opcode::And, [mask, inner]), _) => {
+                let (shift, stored) = shifted(inner).unwrap_or((0, inner));
+                (shift, mask_width(mask)?, stored)
+            }
             (_, Some((1, masked))) => {
                 let (Opcode::And, operands) = words.as_result(masked)? else { return None };
-                return Some(Name::Stored {
-                    slot: operands.into_iter().find_map(slot_of)?,
-                    shift: 0,
-                    is_byte_length: true,
-                });
+                return operands.into_iter().find_map(|operand| part_of(operand, Field::ByteLength));
             }
-            (_, shifted) => shifted?,
+            (_, Some((shift, stored))) => (shift, 256_usize.checked_sub(shift)?, stored),
+            (_, None) => return None,
         };
-        (shift % 8 == 0).then_some(Name::Stored { slot: slot_of(stored)?, shift, is_byte_length: false })
+        if shift % 8 == 0 { part_of(stored, Field::Bits { shift, width }) } else { None }
     }
 
-    /// Lets the user's name stand for a word, if that is an atom.
-    fn read_as(&mut self, word: Word, kind: SymbolKind, name: impl FnOnce() -> Name, state: &State) -> Word {
+    /// Lets the user's name stand for a word, if that is an atom and has no name yet.
+    pub(crate) fn set_reading(&mut self, word: Word, reading: impl FnOnce() -> Reading) {
         if let Some(atom) = self.prover.words.as_atom(word) {
-            self.prover.words.atoms[atom].reading.get_or_insert_with(|| Reading {
-                kind,
-                name: name(),
-                place: state.place,
-            });
-            self.sightings.push((atom, self.position));
+            self.prover.words.atoms[atom].reading.get_or_insert_with(reading);
         }
+    }
+
+    /// Names a word that the current instruction yields.
+    fn sight(&mut self, word: Word, reading: impl FnOnce() -> Reading) -> Word {
+        self.set_reading(word, reading);
+        self.sightings.extend(self.prover.words.as_atom(word).map(|atom| (atom, self.position)));
         word
     }
 
-    fn read_as_length(&mut self, word: Word, name: &str, state: &State) -> Word {
-        self.read_as(word, SymbolKind::Length, || Name::Given(name.to_owned()), state)
+    fn read_as(&mut self, word: Word, kind: SymbolKind, name: impl FnOnce() -> Name, state: &State) -> Word {
+        self.sight(word, || Reading { kind, name: name(), site: state.site })
+    }
+
+    fn read_as_length(&mut self, word: Word, name: &'static str, state: &State) -> Word {
+        self.read_as(word, SymbolKind::Length, || Name::Builtin(name), state)
     }
 
     pub(crate) fn calldata_size(&mut self, state: &State) -> Word {
         let size = self.prover.words.keyed(Key::Result(Opcode::CallDataSize, Default::default()), LENGTH_BITS);
-        self.read_as_length(size, "msg.data.length", state)
+        self.read_as_length(size, names::CALLDATA_SIZE, state)
     }
 
     fn load_calldata(&mut self, address: Word, state: &State) -> Word {
@@ -237,8 +249,8 @@ impl Walk<'_> {
         let key = Key::Result(Opcode::CallDataLoad, [address, Word::ZERO]);
         let word = words.keyed(key, if is_short { LENGTH_BITS } else { 256 });
         match part {
-            Some(Part::Value(name)) => _ = self.read_as(word, SymbolKind::Argument, || Name::Given(name), state),
-            Some(Part::Length(name)) => _ = self.read_as(word, SymbolKind::Length, || Name::Given(name), state),
+            Some(Part::Value(name)) => _ = self.read_as(word, SymbolKind::Argument, || Name::Argument(name), state),
+            Some(Part::Length(name)) => _ = self.read_as(word, SymbolKind::Length, || Name::Argument(name), state),
             Some(Part::Offset(region)) => {
                 if let Some((start, atom)) = words.combined(region.start, 1, word, 1).zip(words.as_atom(word)) {
                     words.atoms[atom].region = Some(Box::new(Region { start, ..region }));
@@ -290,8 +302,15 @@ impl Walk<'_> {
                 price.grow(&(bytes * per_byte));
             }
             if range.is_written && self.follows_memory {
-                state.memory.overwrite(start, length, &mut self.prover, state.facts);
+                self.overwrite(start, length, state);
             }
+        }
+    }
+
+    pub(crate) fn overwrite(&mut self, start: Word, length: Word, state: &mut State) {
+        state.memory.overwrite(start, length, &mut self.prover, state.facts);
+        if self.loops_left.is_none() {
+            self.writes.add(start, length);
         }
     }
 
@@ -312,19 +331,19 @@ impl Walk<'_> {
             // Such an access takes all the gas.
             Some(bytes) => (if bytes >> 40 == 0 { bytes as f64 } else { 0.0 }).into(),
             None => self.extent(word, state.facts, is_address).unwrap_or_else(|| {
-                let name = Name::Given("memory.size".to_owned());
-                self.symbols.variable(&Reading { kind: SymbolKind::Memory, name, place: state.place }).into()
+                let name = Name::Builtin(names::MEMORY_SIZE);
+                self.symbols.variable(&Reading { kind: SymbolKind::Memory, name, site: state.site }).into()
             }),
         }
     }
 
     fn touch_state(&mut self, opcode: Opcode, operands: &[Word], state: &mut State, price: &mut Polynomial) {
         use Opcode::*;
-        let (version, words) = (self.analysis.evm_version, &mut self.prover.words);
+        let (version, words, budget) = (self.analysis.evm_version, &self.prover.words, self.prover.budget);
         let (warm, touched) = match opcode {
-            SLoad | SStore => (&mut state.warm[0], operands[0]),
-            Balance | ExtCodeSize | ExtCodeHash | ExtCodeCopy | SelfDestruct => (&mut state.warm[1], operands[0]),
-            Call | CallCode | DelegateCall | StaticCall => (&mut state.warm[1], operands[1]),
+            SLoad | SStore => (&mut state.warm_slots, operands[0]),
+            Balance | ExtCodeSize | ExtCodeHash | ExtCodeCopy | SelfDestruct => (&mut state.warm_accounts, operands[0]),
+            Call | CallCode | DelegateCall | StaticCall => (&mut state.warm_accounts, operands[1]),
             Create | Create2 => return price.grow(&self.callee(state)),
             Exp => {
                 let bits = words.as_constant(operands[1]).map(|exponent| exponent.bit_len());
@@ -336,12 +355,16 @@ impl Walk<'_> {
         let precompile = touched.as_small().and_then(prices::precompile).filter(|_| !matches!(opcode, SLoad | SStore));
         let is_own =
             !matches!(opcode, SLoad | SStore) && matches!(words.as_result(touched), Some((Address | Caller, _)));
-        if !warm.contains(&touched) {
-            Rc::make_mut(warm).push(touched);
-            price.constant += if precompile.is_some() || is_own { 0.0 } else { prices::when_cold(opcode, version) };
+        if warm.touch(touched, budget) && precompile.is_none() && !is_own {
+            price.constant += prices::when_cold(opcode, version);
         }
         if !opcode.effects().writes.contains(Spaces::RETURN_DATA) {
             return;
+        }
+        if precompile.is_none() {
+            // Whatever this account delegates to was loaded when it was called.
+            let is_self = matches!(words.as_result(touched), Some((Address, _)));
+            price.constant += prices::delegation(is_self || !state.called.touch(touched, budget), version);
         }
         let sends = matches!(opcode, Call | CallCode) && operands[2] != Word::ZERO;
         let may_create = opcode == Call && (sends || version < EvmVersion::SpuriousDragon);
@@ -356,7 +379,7 @@ impl Walk<'_> {
 
     fn callee(&mut self, state: &State) -> Polynomial {
         let variable =
-            self.symbols.variable(&Reading { kind: SymbolKind::Callee, name: Name::Callee, place: state.place });
+            self.symbols.variable(&Reading { kind: SymbolKind::Callee, name: Name::Callee, site: state.site });
         self.symbols.see(variable, self.position);
         variable.into()
     }

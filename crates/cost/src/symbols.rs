@@ -1,42 +1,19 @@
-//! The variables of a formula and their names.
-//!
-//! A name stands for the largest value of all that it is given to, so no choice of names can make a bound wrong.
+//! The variables of a formula: one for each [name](crate::names), and placeholders for what a loop has yet to show.
 
-use ferrosol_ir::U256;
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use oxc_index::IndexVec;
 use rustc_hash::FxBuildHasher;
 
-use crate::Analysis;
-use crate::code::Position;
-use crate::formula::{Place, Symbol, SymbolKind, Term};
-use crate::polynomial::{Polynomial, Variable};
+use crate::budget::Budget;
+use crate::code::{Position, Site};
+use crate::formula::{Symbol, Term};
+use crate::names::Reading;
+use crate::polynomial::{Monomial, Polynomial, Variable};
+use crate::{Analysis, Entry};
 
-/// Longer source text does not serve as a name.
-const LONGEST_NAME: usize = 48;
-
-/// An atom that the user can name.
-#[derive(Clone, Debug)]
-pub(crate) struct Reading {
-    pub kind: SymbolKind,
-    pub name: Name,
-    /// The latest instruction that stands for source text, where it was first met.
-    pub place: Position,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Name {
-    Given(String),
-    /// With the slot, if that is a constant.
-    Stored {
-        slot: Option<U256>,
-        shift: usize,
-        is_byte_length: bool,
-    },
-    Immutable(ferrosol_ir::SymbolId),
-    Callee,
-    Loop,
-}
+const WORD_BITS: f64 = 256.0;
 
 enum Binding {
     /// An index into the symbols.
@@ -47,15 +24,32 @@ enum Binding {
     Placeholder(Option<Polynomial>),
 }
 
+struct SymbolData {
+    variable: Variable,
+    /// The variable for the number of its bits.
+    bits: Option<Variable>,
+    reading: Reading,
+    sightings: BTreeSet<Position>,
+}
+
+/// A variable of a summary, in a form that other walks can take over.
+pub(crate) struct Exported {
+    pub reading: Reading,
+    pub counts_bits: bool,
+    sightings: Vec<Position>,
+}
+
 pub(crate) struct Symbols<'a> {
     analysis: &'a Analysis<'a>,
+    entry: Entry<'a>,
+    budget: &'a Budget,
     bindings: IndexVec<Variable, Binding>,
-    symbols: IndexMap<String, (Variable, Symbol), FxBuildHasher>,
+    symbols: IndexMap<String, SymbolData, FxBuildHasher>,
 }
 
 impl<'a> Symbols<'a> {
-    pub(crate) fn new(analysis: &'a Analysis<'a>) -> Symbols<'a> {
-        Symbols { analysis, bindings: IndexVec::new(), symbols: IndexMap::default() }
+    pub(crate) fn new(analysis: &'a Analysis<'a>, entry: Entry<'a>, budget: &'a Budget) -> Symbols<'a> {
+        Symbols { analysis, entry, budget, bindings: IndexVec::new(), symbols: IndexMap::default() }
     }
 
     pub(crate) fn placeholder(&mut self) -> Variable {
@@ -68,119 +62,110 @@ impl<'a> Symbols<'a> {
 
     /// Without the placeholders that have a value.
     pub(crate) fn resolve(&self, polynomial: Polynomial) -> Polynomial {
+        self.resolve_within(polynomial, self.budget)
+    }
+
+    /// The lines are parts of a total that has fitted the budget. They spend none, so asking for them changes nothing.
+    pub(crate) fn resolve_for_line(&self, polynomial: Polynomial) -> Polynomial {
+        self.resolve_within(polynomial, &Budget::unlimited())
+    }
+
+    fn resolve_within(&self, polynomial: Polynomial, budget: &Budget) -> Polynomial {
         let value = |variable: Variable| match &self.bindings[variable] {
             Binding::Placeholder(value) => value.as_ref(),
             _ => None,
         };
+        budget.spend_on_items(polynomial.terms.len());
         if polynomial.variables().all(|variable| value(variable).is_none()) {
             return polynomial;
         }
-        polynomial.substitute(|variable| Some(self.resolve(value(variable)?.clone())))
+        polynomial.substitute(|variable| Some(self.resolve_within(value(variable)?.clone(), budget)), budget)
     }
 
     pub(crate) fn variable(&mut self, reading: &Reading) -> Variable {
-        let name = self.spell(reading);
-        if let Some(known) = self.symbols.get(&name) {
-            return known.0;
-        }
-        let variable = self.bindings.push(Binding::Symbol(self.symbols.len()));
-        let symbol = Symbol {
-            name: name.clone(),
-            kind: reading.kind,
-            place: self.place(reading.place),
-            counts_bits: false,
-            offsets: Vec::new(),
+        let name = reading.spell(self.analysis, self.entry);
+        let binding = Binding::Symbol(self.symbols.len());
+        let new = || SymbolData {
+            variable: self.bindings.push(binding),
+            bits: None,
+            reading: reading.clone(),
+            sightings: BTreeSet::new(),
         };
-        self.symbols.insert(name, (variable, symbol));
-        variable
+        self.symbols.entry(name).or_insert_with(new).variable
     }
 
-    /// At least the bits of a polynomial's value, if that is a number or no more than a symbol plus one.
-    pub(crate) fn bits(&mut self, most: &Polynomial) -> Option<Polynomial> {
-        let (variable, extra) = match &most.terms[..] {
-            [] => return Some((most.constant + 1.0).log2().ceil().into()),
-            [(monomial, ..=1.0)] if monomial.len() == 1 && most.constant <= 1.0 => (monomial[0], most.constant.ceil()),
-            _ => return None,
+    /// A bound on the bits of a word that has this bound. It is of use for a number, or a symbol plus at most one.
+    pub(crate) fn bits(&mut self, most: Option<Polynomial>) -> Polynomial {
+        let Some(most) = most else { return WORD_BITS.into() };
+        let variable = match &most.terms[..] {
+            [] => return (most.constant + 1.0).log2().ceil().into(),
+            [(monomial, ..=1.0)] if monomial.len() == 1 && most.constant <= 1.0 => monomial[0],
+            _ => return WORD_BITS.into(),
         };
-        let Binding::Symbol(index) = self.bindings[variable] else { return None };
-        let known = self.bindings.position(|it| matches!(it, Binding::Bits(of) if *of == index));
-        Some(Polynomial::from(known.unwrap_or_else(|| self.bindings.push(Binding::Bits(index)))) + extra)
+        let Binding::Symbol(index) = self.bindings[variable] else { return WORD_BITS.into() };
+        let bits = *self.symbols[index].bits.get_or_insert_with(|| self.bindings.push(Binding::Bits(index)));
+        Polynomial::from(bits) + most.constant.ceil()
     }
 
     /// Records an instruction at which a variable shows its value.
     pub(crate) fn see(&mut self, variable: Variable, at: Position) {
         if let Binding::Symbol(index) = self.bindings[variable] {
-            self.symbols[index].1.offsets.push(self.analysis.code.instructions[at].offset);
+            self.symbols[index].sightings.insert(at);
         }
     }
 
-    pub(crate) fn place(&self, position: Position) -> Option<Place> {
-        let span = Some(self.analysis.code.instructions[position].span).filter(|span| !span.is_none())?;
-        let file = &self.analysis.names.sources()[span.file];
-        Some(Place { file: file.name.to_owned(), line: file.position(span.start).line + 1 })
+    pub(crate) fn export(&self, variable: Variable) -> Exported {
+        let (index, counts_bits) = self.symbol_index(variable);
+        let data = &self.symbols[index];
+        Exported { reading: data.reading.clone(), counts_bits, sightings: data.sightings.iter().copied().collect() }
     }
 
-    fn spell(&self, reading: &Reading) -> String {
-        let (names, span) = (self.analysis.names, self.analysis.code.instructions[reading.place].span);
-        let text = (!span.is_none()).then(|| &names.sources()[span.file].text[span.range()]);
-        let located = |what: &str| match self.place(reading.place) {
-            Some(Place { file, line }) => format!("{what}@{}:{line}", file.rsplit('/').next().unwrap_or_default()),
-            None => what.to_owned(),
-        };
-        match reading.name {
-            Name::Given(ref name) => name.clone(),
-            Name::Immutable(symbol) => names.immutable(symbol),
-            Name::Loop => located("iterations"),
-            Name::Callee => text.and_then(callee).map_or_else(|| located("gas"), |callee| format!("gas({callee})")),
-            Name::Stored { slot, shift, is_byte_length } => {
-                let written = || {
-                    let path = text.filter(|text| is_path(text) && !text.ends_with(')'))?;
-                    Some(if is_byte_length && !path.ends_with(".length") {
-                        format!("{path}.length")
-                    } else {
-                        path.into()
-                    })
-                };
-                let declared = slot.and_then(|slot| names.stored(slot, shift));
-                declared.or_else(written).unwrap_or_else(|| located(if is_byte_length { "length" } else { "stored" }))
-            }
+    /// The variable for what a summary's variable reads, when the function is called from this site.
+    pub(crate) fn import(&mut self, exported: &Exported, call: Site) -> Variable {
+        self.budget.spend(1);
+        self.budget.spend_on_items(exported.sightings.len());
+        let site = exported.reading.site.called_from(call);
+        let variable = self.variable(&Reading { site, ..exported.reading.clone() });
+        for &position in &exported.sightings {
+            self.see(variable, position);
         }
+        variable
     }
 
     /// Each coefficient is rounded up to two decimals, and the constant to a whole number.
     pub(crate) fn terms(&self, polynomial: &Polynomial) -> Vec<Term> {
-        let term = |(monomial, coefficient): &(crate::polynomial::Monomial, f64)| Term {
+        let term = |(monomial, coefficient): &(Monomial, f64)| Term {
             coefficient: (coefficient * 100.0).ceil() / 100.0,
-            symbols: monomial.iter().map(|&variable| self.symbol(variable).name).collect(),
+            symbols: monomial.iter().map(|&variable| self.name(variable)).collect(),
         };
         let constant = Term { coefficient: polynomial.constant.ceil(), symbols: Vec::new() };
         (constant.coefficient > 0.0).then_some(constant).into_iter().chain(polynomial.terms.iter().map(term)).collect()
     }
 
     pub(crate) fn symbol(&self, variable: Variable) -> Symbol {
+        let (index, counts_bits) = self.symbol_index(variable);
+        let SymbolData { reading, sightings, .. } = &self.symbols[index];
+        Symbol {
+            name: self.name(variable),
+            kind: reading.kind,
+            counts_bits,
+            place: self.analysis.place(reading.site),
+            offsets: sightings.iter().map(|&position| self.analysis.code.instructions[position].offset).collect(),
+        }
+    }
+
+    fn name(&self, variable: Variable) -> String {
+        let (index, counts_bits) = self.symbol_index(variable);
+        let name = &self.symbols.keys()[index];
+        if counts_bits { format!("bits({name})") } else { name.clone() }
+    }
+
+    /// The symbol of a variable, and whether the variable counts its bits.
+    fn symbol_index(&self, variable: Variable) -> (usize, bool) {
         match self.bindings[variable] {
-            Binding::Symbol(index) => self.symbols[index].1.clone(),
-            Binding::Bits(index) => Symbol {
-                name: format!("bits({})", self.symbols[index].1.name),
-                counts_bits: true,
-                ..self.symbols[index].1.clone()
-            },
+            Binding::Symbol(index) => (index, false),
+            Binding::Bits(index) => (index, true),
             Binding::Placeholder(_) => panic!("a placeholder has no value"),
         }
     }
-}
-
-fn is_path(text: &str) -> bool {
-    text.len() <= LONGEST_NAME && text.chars().all(|c| c.is_ascii_alphanumeric() || "_$.[]()".contains(c))
-}
-
-/// What a call's text has before its arguments and options.
-fn callee(call: &str) -> Option<&str> {
-    let mut depth = 0;
-    let opening = call.strip_suffix(')')?.rfind(|c| {
-        depth += i32::from(c == ')') - i32::from(c == '(');
-        depth < 0
-    })?;
-    let callee = call[..opening].split('{').next()?.trim_end();
-    (callee.contains('.') && is_path(callee)).then_some(callee)
 }

@@ -1,15 +1,18 @@
-//! Walks the graph from the start of the code, each node after all that lead to it, and makes the formula.
+//! Walks the graph of a function, each node after all that lead to it, and adds up the gas on the way.
 
 use std::collections::BTreeMap;
 
 use ferrosol_ir::{Block as Node, Opcode};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use crate::code::{Action, Code, Position};
-use crate::facts::{Facts, Prover};
-use crate::formula::{self, Bound, Formula, LineCost, Place, Unbounded};
-use crate::graph::{TOO_LARGE, Target};
+use crate::budget::Budget;
+use crate::calls::{Inlining, Writes};
+use crate::code::{Action, Code, Position, Site};
+use crate::facts::Prover;
+use crate::formula::{self, Formula, Reason};
+use crate::graph::{Function, FunctionId, NodeData, Target};
+use crate::lines::Charges;
 use crate::memory::Memory;
 use crate::polynomial::{Polynomial, Variable};
 use crate::state::State;
@@ -17,27 +20,25 @@ use crate::symbols::Symbols;
 use crate::words::Atom;
 use crate::{Analysis, Entry, Tariff};
 
-/// The blocks that one entry may run, counting each trial of a loop.
-const MOST_BLOCKS: u32 = 400_000;
-/// Ways that have used different amounts of memory are kept apart, up to so many, so that the bound is that of one of them.
-const MOST_WAYS: usize = 8;
+/// Paths that have used different amounts of memory are kept apart, up to so many, so that the bound is exact.
+const MAX_PATHS: usize = 8;
+/// Floating point counts exactly up to this number, which is far above the gas of any block.
+const MAX_COEFFICIENT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
+/// The states in which the paths so far reach one node.
+pub(crate) type Paths = SmallVec<[State; 1]>;
+pub(crate) type Exits = Vec<(Target, State)>;
+
+#[derive(Clone, Copy)]
 pub(crate) struct Failure {
-    pub reason: &'static str,
-    pub place: Position,
-}
-
-/// What an instruction costs in one node, or in any ending.
-pub(crate) struct Charge {
-    at: (Option<Node>, Position),
-    place: Position,
-    pub facts: Facts,
-    pub price: Polynomial,
+    pub reason: Reason,
+    pub site: Site,
 }
 
 pub(crate) struct Walk<'a> {
     pub analysis: &'a Analysis<'a>,
     pub entry: Entry<'a>,
+    pub inlining: Inlining,
     pub prover: Prover<'a>,
     pub symbols: Symbols<'a>,
     pub atom_bounds: FxHashMap<Atom, Option<Polynomial>>,
@@ -45,83 +46,121 @@ pub(crate) struct Walk<'a> {
     pub named: FxHashMap<Atom, Variable>,
     /// Where each atom that has a name is yielded.
     pub sightings: Vec<(Atom, Position)>,
-    /// Kept only for the costs by line.
-    pub charges: Option<Vec<Charge>>,
+    pub charges: Charges,
     pub has_loop: bool,
     /// Whether anything can yet load what is stored.
     pub follows_memory: bool,
+    /// What the code that may return has written to memory.
+    pub writes: Writes,
     pub position: Position,
-    node: Option<Node>,
-    blocks: u32,
-    /// The most gas and memory of all ends, and the most of both together of those where they are numbers.
-    ends: (Polynomial, Polynomial, f64),
+    pub activation: Activation<'a>,
+    /// The calls that are being walked, each by the block that makes it.
+    pub call_stack: Vec<Position>,
+    /// The loops that are being walked, those of the callers included.
+    pub loop_depth: u32,
+    /// If the current code never returns, the number of the callers' loops, whose rounds it is no part of.
+    pub loops_left: Option<u32>,
+    /// The most that any path has taken when it halts.
+    pub halted: Option<Usage>,
+    /// The most that one such path has taken in gas and memory together, leaving out the symbols.
+    most_together: f64,
 }
 
-/// How the ways through a loop's body end.
+/// The function whose graph is being walked, and the values of two fields of [`Walk`] at its call.
+#[derive(Clone, Copy)]
+pub(crate) struct Activation<'a> {
+    pub function: &'a Function,
+    pub loop_depth: u32,
+    pub loops_left: Option<u32>,
+}
+
+/// Bounds on the gas and on the bytes of memory.
+#[derive(Clone, Default)]
+pub(crate) struct Usage {
+    pub gas: Polynomial,
+    pub reach: Polynomial,
+}
+
+/// How the paths through a loop's body, or through a function, end.
 #[derive(Default)]
 pub(crate) struct Round {
     pub again: Vec<State>,
-    pub exits: Vec<(Target, State)>,
+    pub exits: Exits,
 }
 
 impl<'a> Walk<'a> {
-    pub(crate) fn new(analysis: &'a Analysis<'a>, entry: Entry<'a>, by_line: bool) -> Walk<'a> {
+    pub(crate) fn new(
+        analysis: &'a Analysis<'a>,
+        function: FunctionId,
+        entry: Entry<'a>,
+        inlining: Inlining,
+        budget: &'a Budget,
+    ) -> Walk<'a> {
         Walk {
             analysis,
             entry,
-            prover: Prover::new(),
-            symbols: Symbols::new(analysis),
+            inlining,
+            prover: Prover::new(budget),
+            symbols: Symbols::new(analysis, entry, budget),
             atom_bounds: FxHashMap::default(),
             named: FxHashMap::default(),
             sightings: Vec::new(),
-            charges: by_line.then(Vec::new),
+            charges: Charges::new(analysis.by_line),
             has_loop: false,
             follows_memory: true,
+            writes: Writes::default(),
             position: Code::START,
-            node: None,
-            blocks: 0,
-            ends: Default::default(),
+            activation: Activation { function: &analysis.functions[function], loop_depth: 0, loops_left: None },
+            call_stack: Vec::new(),
+            loop_depth: 0,
+            loops_left: None,
+            halted: None,
+            most_together: 0.0,
         }
     }
 
-    pub(crate) fn run(mut self) -> Bound {
-        let mut state = State::new();
+    /// Walks the code from its start.
+    pub(crate) fn run(mut self) -> Result<Formula, Failure> {
+        let mut state = State::new(Memory::new(), Site::Unknown);
         if let Entry::Function(..) = self.entry {
             let size = self.calldata_size(&state);
             self.sightings.clear();
             let beyond_selector = self.prover.words.sum(size.plus(-4));
             self.prover.add(&mut state.facts, beyond_selector);
         }
-        match self.run_region(None, state) {
-            Ok(_) => Bound::Formula(self.into_formula()),
-            Err(Failure { reason, place }) => {
-                Bound::Unbounded(Unbounded { reason: reason.to_owned(), place: self.symbols.place(place) })
-            }
-        }
+        self.run_region(None, smallvec![state])?;
+        self.into_formula()
     }
 
-    /// Runs one round of the loop with this header, or else all the code.
-    pub(crate) fn run_region(&mut self, header: Option<Node>, state: State) -> Result<Round, Failure> {
-        let graph = &self.analysis.graph;
-        let mut pending: BTreeMap<usize, SmallVec<[State; 1]>> = BTreeMap::new();
-        let (mut round, mut leaving) = (Round::default(), Vec::new());
-        pending.insert(graph.cfg.position(header.unwrap_or(Node::ENTRY)), smallvec::smallvec![state]);
-        while let Some((position, mut states)) = pending.pop_first() {
-            let node = graph.cfg.order[position];
-            if Some(node) != header && graph.cfg.is_loop_header(node) {
-                let mut entering = states.remove(0);
-                states.iter().for_each(|state| entering.join(state, &mut self.prover));
-                leaving = self.run_loop(node, entering)?;
+    /// Once the budget is exhausted all proofs fail and polynomials are left incomplete, so no result may be used.
+    pub(crate) fn check_budget(&self, site: Site) -> Result<(), Failure> {
+        if self.prover.budget.is_exhausted() { Err(Failure { reason: Reason::TooComplex, site }) } else { Ok(()) }
+    }
+
+    /// Runs one round of the loop with this header, or else all of the function.
+    pub(crate) fn run_region(&mut self, header: Option<Node>, paths: Paths) -> Result<Round, Failure> {
+        let Activation { function, loop_depth, loops_left } = self.activation;
+        let mut pending = BTreeMap::from([(function.cfg.position(header.unwrap_or(Node::ENTRY)), paths)]);
+        let mut round = Round::default();
+        while let Some((position, paths)) = pending.pop_first() {
+            let node = function.cfg.order[position];
+            self.loops_left = if function.nodes[node].may_return { loops_left } else { Some(loop_depth) };
+            let exits = if Some(node) != header && function.cfg.is_loop_header(node) {
+                let entering = self.joined(paths);
+                crate::with_stack(|| self.run_loop(node, entering))?
             } else {
-                states.into_iter().try_for_each(|state| self.run_node(node, state, &mut leaving))?;
-            }
-            for (target, state) in leaving.drain(..) {
-                match (target, header) {
-                    (Target::Cut(reason), _) => return Err(Failure { reason, place: state.place }),
-                    (Target::Ending(first), None) => self.run_ending(first, state)?,
-                    (Target::Node(node), Some(header)) if node == header => round.again.push(state),
-                    (Target::Node(node), _) if header.is_none_or(|header| graph.loops.contains(header, node)) => {
-                        self.arrive(pending.entry(graph.cfg.position(node)).or_default(), state);
+                self.run_node(&function.nodes[node], paths)?
+            };
+            // What ends the call inside a loop waits until the price of the loop's earlier rounds is known.
+            self.prover.budget.spend(exits.len());
+            for (target, state) in exits {
+                match target {
+                    Target::Cut(reason) => return Err(Failure { reason, site: state.site }),
+                    Target::Ending(first) if self.loop_depth == 0 => self.run_ending(first, state)?,
+                    Target::Halt if self.loop_depth == 0 => self.halt(&state),
+                    Target::Node(node) if Some(node) == header => round.again.push(state),
+                    Target::Node(node) if header.is_none_or(|header| function.loops.contains(header, node)) => {
+                        self.arrive(pending.entry(function.cfg.position(node)).or_default(), state);
                     }
                     _ => round.exits.push((target, state)),
                 }
@@ -130,126 +169,132 @@ impl<'a> Walk<'a> {
         Ok(round)
     }
 
-    fn arrive(&mut self, ways: &mut SmallVec<[State; 1]>, state: State) {
+    /// One state that holds on all of these paths, of which there is at least one.
+    pub(crate) fn joined(&mut self, mut paths: Paths) -> State {
+        let mut joined = paths.remove(0);
+        for state in &paths {
+            joined.join(state, &mut self.prover);
+        }
+        joined
+    }
+
+    fn arrive(&mut self, paths: &mut Paths, state: State) {
         let footprint = |state: &State| (state.reach.constant, state.memory.get(Memory::FREE_POINTER));
-        let may_part = ways.len() < MOST_WAYS && state.is_plain() && !self.has_loop;
-        match ways.iter().position(|way| !may_part || !way.is_plain() || footprint(way) == footprint(&state)) {
-            Some(index) => ways[index].join(&state, &mut self.prover),
-            None => ways.push(state),
+        let may_part = paths.len() < MAX_PATHS && state.is_plain() && !self.has_loop;
+        match paths.iter().position(|path| !may_part || !path.is_plain() || footprint(path) == footprint(&state)) {
+            Some(index) => paths[index].join(&state, &mut self.prover),
+            None => paths.push(state),
         }
     }
 
-    fn run_node(&mut self, node: Node, mut state: State, leaving: &mut Vec<(Target, State)>) -> Result<(), Failure> {
-        let (code, data) = (&self.analysis.code, &self.analysis.graph.nodes[node]);
-        (self.node, self.blocks) = (Some(node), self.blocks + 1);
-        if self.blocks > MOST_BLOCKS {
-            return Err(Failure { reason: TOO_LARGE, place: state.place });
+    fn run_node(&mut self, node: &NodeData, mut paths: Paths) -> Result<Exits, Failure> {
+        self.charges.begin_node();
+        if let Some(callee) = node.callee {
+            for state in &mut paths {
+                self.charges.begin_path();
+                self.run_block(node.first, state)?;
+            }
+            return self.run_call(node, callee, paths);
         }
-        let (operands, last) = (self.run_block(data.first, &mut state)?, code.instructions[data.first].last);
-        match (code.instructions[last].action, code.tables.get(&last)) {
-            (Action::Op(Opcode::JumpI), _) => {
+        let code = &self.analysis.code;
+        let last = code.instructions[node.first].last;
+        let mut exits = Exits::new();
+        for mut state in paths {
+            self.charges.begin_path();
+            let operands = self.run_block(node.first, &mut state)?;
+            let mut successors: SmallVec<[_; 2]> = SmallVec::new();
+            if code.instructions[last].action == Action::Op(Opcode::JumpI) {
                 let decided = self.in_fallback(operands[1]);
-                let facts = [true, false].map(|is_taken| {
+                for (&target, is_taken) in node.targets.iter().zip([true, false]) {
                     let mut facts = state.facts;
-                    (decided != Some(!is_taken) && self.prover.assume(&mut facts, operands[1], is_taken))
-                        .then_some(facts)
-                });
-                if let [Some(facts), Some(_)] = facts {
-                    leaving.push((data.targets[0], State { facts, ..state.clone() }));
+                    if decided != Some(!is_taken) && self.prover.assume(&mut facts, operands[1], is_taken) {
+                        successors.push((target, facts));
+                    }
                 }
-                if let Some(side) = facts.iter().rposition(Option::is_some) {
-                    leaving.push((data.targets[side], State { facts: facts[side].unwrap_or(state.facts), ..state }));
+            } else if let Some(table) = code.tables.get(&last) {
+                for (&target, &block) in node.targets.iter().zip(table) {
+                    if operands[0].as_small().is_none_or(|offset| offset == code.instructions[block].offset.into()) {
+                        successors.push((target, state.facts));
+                    }
                 }
+            } else {
+                successors.extend(node.targets.first().map(|&target| (target, state.facts)));
             }
-            (Action::Op(opcode), _) if opcode.halts() => self.end(opcode, &state),
-            (_, Some(table)) => {
-                let is_possible =
-                    |at: Position| operands[0].as_small().is_none_or(|it| it == code.instructions[at].offset.into());
-                let targets = table.iter().zip(&data.targets).filter(|entry| is_possible(*entry.0));
-                leaving.extend(targets.map(|entry| (*entry.1, state.clone())));
+            let Some((last_target, last_facts)) = successors.pop() else { continue };
+            for (target, facts) in successors {
+                self.prover.budget.spend_on_items(state.size());
+                exits.push((target, State { facts, ..state.clone() }));
             }
-            _ => leaving.push((data.targets[0], state)),
+            exits.push((last_target, State { facts: last_facts, ..state }));
         }
-        Ok(())
+        Ok(exits)
     }
 
     fn run_ending(&mut self, first: Position, mut state: State) -> Result<(), Failure> {
         let code = &self.analysis.code;
         let mut instructions = code.chain(first).flat_map(|block| code.block(block));
-        (self.node, self.follows_memory) =
-            (None, instructions.any(|(_, it)| matches!(it.action, Action::Op(Opcode::MLoad | Opcode::Keccak256))));
-        code.chain(first).try_for_each(|block| self.run_block(block, &mut state).map(drop))?;
+        self.follows_memory =
+            instructions.any(|(_, it)| matches!(it.action, Action::Op(Opcode::MLoad | Opcode::Keccak256)));
+        self.loops_left = Some(0);
+        self.charges.begin_ending();
+        for block in code.chain(first) {
+            self.run_block(block, &mut state)?;
+        }
         self.follows_memory = true;
-        if let Action::Op(opcode) = code.instructions[self.position].action {
-            self.end(opcode, &state);
+        if code.instructions[self.position].action != Action::Op(Opcode::Invalid) {
+            self.halt(&state);
         }
         Ok(())
     }
 
-    fn end(&mut self, opcode: Opcode, state: &State) {
-        if opcode != Opcode::Invalid {
-            self.ends.0.raise(&state.gas);
-            self.ends.1.raise(&state.reach);
-            self.ends.2 = self.ends.2.max(state.gas.constant + formula::memory_price(state.reach.constant));
+    fn halt(&mut self, state: &State) {
+        self.prover.budget.spend_on_items(state.size());
+        let halted = self.halted.get_or_insert_default();
+        halted.gas.raise(&state.gas);
+        halted.reach.raise(&state.reach);
+        self.most_together = self.most_together.max(state.gas.constant + formula::memory_price(state.reach.constant));
+    }
+
+    /// Gives each symbol the instructions that yield the atoms that it has stood for.
+    pub(crate) fn record_sightings(&mut self) {
+        for (atom, position) in std::mem::take(&mut self.sightings) {
+            if let Some(&variable) = self.named.get(&atom) {
+                self.symbols.see(variable, position);
+            }
         }
     }
 
-    pub(crate) fn charge(&mut self, price: Polynomial, state: &State) {
-        if let Some(charges) = &mut self.charges {
-            charges.push(Charge { at: (self.node, self.position), place: state.place, facts: state.facts, price });
-        }
-    }
-
-    fn into_formula(mut self) -> Formula {
-        let (gas, reach, together) = std::mem::take(&mut self.ends);
-        let (mut resolved, mut memory) = (self.symbols.resolve(gas.clone()), self.symbols.resolve(reach.clone()));
+    fn into_formula(mut self) -> Result<Formula, Failure> {
+        let halted = self.halted.take().unwrap_or_default();
+        let mut gas = self.symbols.resolve(halted.gas.clone());
+        let mut memory = self.symbols.resolve(halted.reach.clone());
+        self.check_budget(Site::Unknown)?;
         if let Tariff::Other { .. } = self.analysis.tariff {
             memory = Polynomial::default();
         } else if memory.terms.is_empty() {
-            let apart = resolved.constant + formula::memory_price(std::mem::take(&mut memory).constant);
-            resolved.constant = if resolved == gas && reach.terms.is_empty() { together } else { apart };
+            let apart = gas.constant + formula::memory_price(std::mem::take(&mut memory).constant);
+            gas.constant = if gas == halted.gas && halted.reach.terms.is_empty() { self.most_together } else { apart };
         }
-        for (atom, position) in std::mem::take(&mut self.sightings) {
-            self.named.get(&atom).into_iter().for_each(|&variable| self.symbols.see(variable, position));
+        if !gas.is_below(MAX_COEFFICIENT) || !memory.is_below(MAX_COEFFICIENT) {
+            return Err(Failure { reason: Reason::TooMuchGas, site: Site::Unknown });
         }
-        let mut variables: Vec<Variable> = resolved.variables().chain(memory.variables()).collect();
+
+        self.record_sightings();
+        let mut variables: Vec<Variable> = gas.variables().chain(memory.variables()).collect();
         variables.sort_unstable();
         variables.dedup();
-        let symbol = |&variable: &Variable| {
-            let mut symbol = self.symbols.symbol(variable);
-            symbol.offsets.sort_unstable();
-            symbol.offsets.dedup();
-            symbol
-        };
-        let (gas, memory) = (self.symbols.terms(&resolved), self.symbols.terms(&memory));
-        let of_memory =
-            if memory.is_empty() { String::new() } else { format!(" + memory({})", formula::spelled(&memory)) };
-        Formula {
-            text: formula::spelled(&gas) + &of_memory,
-            symbols: variables.iter().map(symbol).collect(),
+        let (gas, memory) = (self.symbols.terms(&gas), self.symbols.terms(&memory));
+        let mut text = formula::spelled(&gas);
+        if !memory.is_empty() {
+            text += &format!(" + memory({})", formula::spelled(&memory));
+        }
+        Ok(Formula {
+            text,
+            symbols: variables.into_iter().map(|variable| self.symbols.symbol(variable)).collect(),
             has_loop: self.has_loop,
-            lines: self.lines(),
+            lines: self.line_costs(),
             gas,
             memory,
-        }
-    }
-
-    fn lines(&self) -> Vec<LineCost> {
-        let mut dearest: FxHashMap<_, (Position, Polynomial)> = FxHashMap::default();
-        for charge in self.charges.iter().flatten() {
-            let known = dearest.entry(charge.at).or_insert((charge.place, Polynomial::default()));
-            known.1.raise(&self.symbols.resolve(charge.price.clone()));
-        }
-        let mut by_position: BTreeMap<Position, Polynomial> = BTreeMap::new();
-        dearest.values().for_each(|(place, price)| by_position.entry(*place).or_default().grow(price));
-        let mut lines: BTreeMap<Place, Polynomial> = BTreeMap::new();
-        for (position, price) in by_position {
-            self.symbols.place(position).into_iter().for_each(|place| lines.entry(place).or_default().grow(&price));
-        }
-        let line = |(place, price): (Place, Polynomial)| {
-            let gas = self.symbols.terms(&price);
-            LineCost { place, text: formula::spelled(&gas), gas }
-        };
-        lines.into_iter().map(line).collect()
+        })
     }
 }

@@ -11,8 +11,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::calldata::Region;
 use crate::facts::Facts;
+use crate::names::Reading;
 use crate::polynomial::Variable;
-use crate::symbols::Reading;
 
 define_index_type! {
     /// Numbered in the order of making.
@@ -60,8 +60,6 @@ pub(crate) enum Meaning {
     Rounds(Variable),
     /// What they have added to a word, with the variable for all that they will.
     Growth(Variable),
-    /// The content of a slot.
-    Stored(Word),
 }
 
 pub(crate) struct AtomData<'e> {

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use ferrosol_cost::{Analysis, Bound, Entry, GasFormulas, Names, Shape, Tariff, Unit};
+use ferrosol_cost::{Analysis, Bound, Entry, Field, GasFormulas, Names, Shape, Tariff, Unit};
 use ferrosol_evm::Bytecode;
 use ferrosol_ir::{SymbolId, U256};
 use ferrosol_lower::Symbol;
-use ferrosol_sema::hir::{ContractId, Declarations, StoragePosition, VariableKind};
+use ferrosol_sema::hir::{ContractId, Declarations, StoragePosition, VariableId, VariableKind};
 use ferrosol_sema::ty::{Ty, TyKind};
 use ferrosol_source::Sources;
 use oxc_index::IndexVec;
+use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use crate::Session;
@@ -30,12 +31,14 @@ pub(crate) struct Costs<'c, 'a> {
 impl<'a> Costs<'_, 'a> {
     pub(crate) fn formulas(&self, by_line: bool) -> GasFormulas {
         let (contract, evm_version) = (&self.declarations.contracts[self.id], self.session.target.evm_version);
+        let names = ContractNames::new(self);
+        let analysis = |code| Analysis::new(code, evm_version, &names, Tariff::Gas, by_line);
         self.session.monitor.run("gas", contract.name, || GasFormulas {
             size: self.code[1].bytes.len(),
             size_limit: evm_version.code_size_limit(),
             unit: Unit::Gas,
-            creation: Some(Analysis::new(self.code[0], evm_version, self, Tariff::Gas).bound(Entry::Creation, by_line)),
-            external: self.external(&Analysis::new(self.code[1], evm_version, self, Tariff::Gas), by_line),
+            creation: Some(analysis(self.code[0]).bound(Entry::Creation)),
+            external: self.external(&analysis(self.code[1])),
         })
     }
 
@@ -44,18 +47,19 @@ impl<'a> Costs<'_, 'a> {
         let (model, evm_version) = (build.model()?, self.session.target.evm_version);
         // Stylus has instructions that copy memory, and hashes by itself.
         let per_word = if self.session.input.settings.target == crate::Machine::Ewasm { 600.0 } else { 1.0 };
-        let analysis =
-            Analysis::new(&model.bytecode, evm_version, self, Tariff::Other { instructions: &model.prices, per_word });
+        let names = ContractNames::new(self);
+        let tariff = Tariff::Other { instructions: &model.prices, per_word };
+        let analysis = Analysis::new(&model.bytecode, evm_version, &names, tariff, by_line);
         Ok(GasFormulas {
             size: build.program()?.len(),
             size_limit: evm_version.code_size_limit(),
             unit: Unit::Instructions,
             creation: None,
-            external: self.external(&analysis, by_line),
+            external: self.external(&analysis),
         })
     }
 
-    fn external(&self, analysis: &Analysis, by_line: bool) -> BTreeMap<String, Bound> {
+    fn external(&self, analysis: &Analysis) -> BTreeMap<String, Bound> {
         let contract = &self.declarations.contracts[self.id];
         let selectors: Vec<u32> = contract.interface.iter().map(|function| function.selector).collect();
         let functions = contract.interface.iter().map(|function| {
@@ -63,12 +67,12 @@ impl<'a> Costs<'_, 'a> {
             // A library is passed a slot for what is in storage.
             let types = function.parameters.iter().map(|&ty| if ty.is_in_storage() { Ty::UINT256 } else { ty });
             let parameters = self.tuple(names, &types.collect::<Vec<_>>());
-            (function.signature.to_owned(), analysis.bound(Entry::Function(function.selector, &parameters), by_line))
+            (function.signature.to_owned(), analysis.bound(Entry::Function(function.selector, &parameters)))
         });
         let others =
             [(contract.receive, "receive", Entry::Empty), (contract.fallback, "fallback", Entry::Fallback(&selectors))];
         let others = others.into_iter().filter(|other| other.0.is_some());
-        functions.chain(others.map(|(_, name, entry)| (name.to_owned(), analysis.bound(entry, by_line)))).collect()
+        functions.chain(others.map(|(_, name, entry)| (name.to_owned(), analysis.bound(entry)))).collect()
     }
 
     /// solc's `gasEstimates`.
@@ -106,48 +110,91 @@ impl<'a> Costs<'_, 'a> {
             _ => Shape::Word,
         }
     }
+}
 
-    /// The name of what starts at a place within a variable that starts at `start`.
-    fn name_within(
-        &self,
-        name: String,
-        ty: Ty<'a>,
-        start: StoragePosition,
-        (slot, shift): (U256, usize),
-    ) -> Option<String> {
-        let declarations = self.declarations;
-        let slot = slot.checked_sub(start.slot).filter(|&slot| slot < declarations.storage_slots(ty))?;
-        match *ty.unwrapped() {
-            TyKind::Struct(id, _) => {
-                let fields = declarations.structs[id].syntax.fields.iter().zip(declarations.fields(id));
-                fields.zip(declarations.field_positions(id)).find_map(|((field, &ty), &position)| {
-                    self.name_within(format!("{name}.{}", field.name_text()), ty, position, (slot, shift))
-                })
+/// A state variable or a member of a struct, with its position within what holds it.
+type Member<'a> = (String, Ty<'a>, StoragePosition);
+
+struct ContractNames<'c, 'a> {
+    costs: &'c Costs<'c, 'a>,
+    /// How many state variables have each name. Private ones of different base contracts can share one.
+    counts: FxHashMap<&'a str, usize>,
+    storage: Vec<Member<'a>>,
+}
+
+impl<'c, 'a> ContractNames<'c, 'a> {
+    fn new(costs: &'c Costs<'c, 'a>) -> Self {
+        let declarations = costs.declarations;
+        let mut names = ContractNames { costs, counts: FxHashMap::default(), storage: Vec::new() };
+        for &base in &declarations.contracts[costs.id].linearization {
+            for &variable in &declarations.contracts[base].variables {
+                *names.counts.entry(declarations.variables[variable].name).or_default() += 1;
             }
-            TyKind::Array { length: Some(_), .. } => None,
-            _ if ty.is_value_type() => (8 * usize::from(start.offset) == shift).then_some(name),
-            _ => Some(name + ".length"),
         }
+        let layout = declarations.state_layout(costs.id, VariableKind::Storage);
+        let member = |(id, position)| (names.variable(id), declarations.variables[id].ty, position);
+        names.storage = layout.into_iter().map(member).collect();
+        names
+    }
+
+    fn variable(&self, id: VariableId) -> String {
+        let declarations = self.costs.declarations;
+        let variable = &declarations.variables[id];
+        match (variable.scope.contract, self.counts.get(variable.name)) {
+            (Some(owner), Some(2..)) => format!("{}.{}", declarations.contracts[owner].name, variable.name),
+            _ => variable.name.to_owned(),
+        }
+    }
+
+    /// Names a field of a slot after the member that it is, if its value cannot exceed that member's.
+    fn find(&self, members: &[Member<'a>], slot: U256, field: Field) -> Option<String> {
+        let declarations = self.costs.declarations;
+        let (shift, width) = if let Field::Bits { shift, width } = field { (shift, width) } else { (0, 256) };
+        let after =
+            members.partition_point(|(_, _, start)| (start.slot, 8 * usize::from(start.offset)) <= (slot, shift));
+        let (name, ty, start) = members[..after].last()?;
+        let slot = slot - start.slot;
+        if let TyKind::Struct(id, _) = *ty.unwrapped() {
+            let names = declarations.structs[id].syntax.fields.iter().map(|it| format!("{name}.{}", it.name_text()));
+            let fields = names.zip(declarations.fields(id)).zip(declarations.field_positions(id));
+            let fields: Vec<Member> = fields.map(|((name, &ty), &position)| (name, ty, position)).collect();
+            return self.find(&fields, slot, field);
+        }
+        if !slot.is_zero() || 8 * usize::from(start.offset) != shift {
+            return None;
+        }
+        if ty.is_value_type() {
+            let has_neighbour = members.get(after).is_some_and(|next| next.2.slot == start.slot);
+            let is_within = width <= 8 * usize::from(declarations.storage_bytes(*ty));
+            return (is_within || !has_neighbour).then(|| name.clone());
+        }
+        // The slot of a string holds more than its length.
+        let is_length = match *ty.unwrapped() {
+            TyKind::Array { length, .. } => length.is_none(),
+            _ => ty.unwrapped().is_byte_string() && field == Field::ByteLength,
+        };
+        is_length.then(|| format!("{name}.length"))
     }
 }
 
-impl Names for Costs<'_, '_> {
+impl Names for ContractNames<'_, '_> {
     fn sources(&self) -> &Sources<'_> {
-        self.sources
+        self.costs.sources
     }
 
-    fn stored(&self, slot: U256, shift: usize) -> Option<String> {
-        self.declarations.state_layout(self.id, VariableKind::Storage).into_iter().find_map(|(id, position)| {
-            let variable = &self.declarations.variables[id];
-            self.name_within(variable.syntax.name_text().to_owned(), variable.ty, position, (slot, shift))
-        })
+    fn stored(&self, slot: U256, field: Field) -> Option<String> {
+        self.find(&self.storage, slot, field)
     }
 
     fn immutable(&self, symbol: SymbolId) -> String {
-        match self.symbols[symbol] {
-            Symbol::Immutable(id) => self.declarations.variables[id].syntax.name_text().to_owned(),
-            Symbol::Length(id) => format!("{}.length", self.declarations.variables[id].syntax.name_text()),
+        match self.costs.symbols[symbol] {
+            Symbol::Immutable(id) => self.variable(id),
+            Symbol::Length(id) => format!("{}.length", self.variable(id)),
             _ => "library".to_owned(),
         }
+    }
+
+    fn is_state_variable(&self, name: &str) -> bool {
+        self.counts.contains_key(name)
     }
 }

@@ -1,0 +1,73 @@
+//! Limits the work of the analysis, so that its time is linear in the size of the code.
+//!
+//! Work is counted in steps and never by a clock, so the same code always gets the same formulas. A step is one
+//! instruction, one goal of a proof, or a like amount of copying.
+
+use std::cell::Cell;
+
+/// The steps that one walk may take.
+pub(crate) struct Budget {
+    limit: u64,
+    spent: Cell<u64>,
+}
+
+/// The steps that the entry points of one piece of code share.
+pub(crate) struct Pool {
+    left: Cell<u64>,
+}
+
+const ITEMS_PER_STEP: usize = 8;
+/// What every walk gets, however little is left in its pool.
+const MIN_STEPS: u64 = 30_000;
+const STEPS_PER_INSTRUCTION: u64 = 100;
+/// Small code that is dense with loops needs more steps than its size would give it.
+const POOL_BASE_STEPS: u64 = 1_000_000;
+
+impl Budget {
+    fn new(limit: u64) -> Budget {
+        Budget { limit, spent: Cell::new(0) }
+    }
+
+    pub(crate) fn unlimited() -> Budget {
+        Budget::new(u64::MAX)
+    }
+
+    /// The budget for the summary of a function that has so many instructions.
+    pub(crate) fn for_summary(instructions: u64) -> Budget {
+        Budget::new(MIN_STEPS + STEPS_PER_INSTRUCTION * instructions)
+    }
+
+    pub(crate) fn spend(&self, steps: usize) {
+        self.spent.set(self.spent.get().saturating_add(steps as u64));
+    }
+
+    /// For copying or searching a list of words, facts or terms.
+    pub(crate) fn spend_on_items(&self, count: usize) {
+        self.spend(count / ITEMS_PER_STEP);
+    }
+
+    pub(crate) fn left(&self) -> u64 {
+        self.limit.saturating_sub(self.spent.get())
+    }
+
+    pub(crate) fn is_exhausted(&self) -> bool {
+        self.left() == 0
+    }
+}
+
+impl Pool {
+    pub(crate) fn new(instructions: usize) -> Pool {
+        Pool { left: Cell::new(POOL_BASE_STEPS + STEPS_PER_INSTRUCTION * instructions as u64) }
+    }
+
+    /// Offers half of what is left, so that no entry point takes all from those after it.
+    pub(crate) fn offer(&self) -> Budget {
+        Budget::new(MIN_STEPS + self.left.get() / 2)
+    }
+
+    /// Takes what a walk has spent beyond the steps that every walk gets.
+    pub(crate) fn deduct(&self, budget: &Budget) {
+        let spent = budget.spent.get().min(budget.limit);
+        self.left.set(self.left.get() - spent.saturating_sub(MIN_STEPS));
+    }
+}
