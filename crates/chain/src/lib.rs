@@ -114,7 +114,7 @@ impl Chain {
             EvmVersion::Cancun => SpecId::CANCUN,
             EvmVersion::Prague => SpecId::PRAGUE,
             EvmVersion::Osaka => SpecId::OSAKA,
-            EvmVersion::Amsterdam => SpecId::AMSTERDAM,
+            EvmVersion::Amsterdam | EvmVersion::Future => SpecId::AMSTERDAM,
         };
         let mut chain = Chain {
             database: InMemoryDB::default(),

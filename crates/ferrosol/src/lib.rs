@@ -66,7 +66,7 @@ pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
     let (settings, options) = (&input.settings, &input.options);
     if input.sources.is_empty() {
         return Output::failure([Message::general(ErrorType::Json, "`sources` names no file.")]);
-    } else if let Some(conflict) = settings.conflict() {
+    } else if let Some(conflict) = input.conflict() {
         return Output::failure([conflict]);
     }
     let target = Target { release: options.release, evm_version: settings.evm_version(options.release) };
@@ -88,23 +88,21 @@ pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
         }),
         Err(error) => Output::failure([Message::general(ErrorType::Fatal, format!("Cannot start a thread: {error}."))]),
     };
-    output.errors.splice(0..0, settings.deprecation(options.release));
+    output.errors.splice(0..0, input.warnings());
     output.timings = session.monitor.into_timings();
     output
 }
 
 /// Compiles a request in Standard JSON.
 pub fn compile_json(request: &[u8], options: Options, loader: &dyn Loader) -> Output {
-    match serde_json::from_slice::<Input>(request) {
+    match Input::from_json(request) {
         Ok(input) => {
             let input = Input { options, ..input };
             let output = compile(&input, loader);
             input.options.clone().discard(input);
             output
         }
-        Err(error) => {
-            Output::failure([Message::general(ErrorType::Json, format!("The request is not valid: {error}."))])
-        }
+        Err(error) => Output::failure([*error]),
     }
 }
 

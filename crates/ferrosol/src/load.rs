@@ -18,7 +18,7 @@ use crate::input::resolve_import;
 use crate::{Loader, Message, STANDARD_LIBRARY, Session, Settings, Source, standard};
 
 /// The most bytes in one source file. Offsets are 32 bits wide.
-const MOST_BYTES: usize = 1 << 30;
+const MAX_SOURCE_BYTES: usize = 1 << 30;
 
 pub(crate) struct Loaded<'a> {
     pub(crate) sources: Sources<'a>,
@@ -45,7 +45,7 @@ pub(crate) fn given_sources<'a>(session: &Session<'a>, arena: &'a Herd) -> Resul
 
 fn text_of<'a>(name: &str, source: &'a Source, loader: &dyn Loader) -> Result<Cow<'a, str>, (ErrorType, String)> {
     let checked = |text: Cow<'a, str>| match &source.keccak256 {
-        Some(hash) if const_hex::decode_to_array(hash) != Ok(keccak256(&*text)) => {
+        Some(hash) if !hash.is_empty() && const_hex::decode_to_array(hash) != Ok(keccak256(&*text)) => {
             Err("The text does not have the hash given as `keccak256`.".to_owned())
         }
         _ => within_limit(text),
@@ -69,7 +69,7 @@ fn text_of<'a>(name: &str, source: &'a Source, loader: &dyn Loader) -> Result<Co
 
 fn within_limit<T: AsRef<str>>(text: T) -> Result<T, String> {
     match text.as_ref().len() {
-        ..=MOST_BYTES => Ok(text),
+        ..=MAX_SOURCE_BYTES => Ok(text),
         _ => Err("A source file may hold at most 1 GiB. Split it.".to_owned()),
     }
 }

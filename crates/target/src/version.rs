@@ -19,11 +19,13 @@ pub enum EvmVersion {
     Prague,
     Osaka,
     Amsterdam,
+    /// What no upgrade has been scheduled for. Today it adds nothing to the version before it.
+    Future,
 }
 
 impl EvmVersion {
     /// Every version with its name in `evmVersion`, oldest first.
-    pub const NAMES: [(EvmVersion, &str); 15] = [
+    pub const NAMES: [(EvmVersion, &str); 16] = [
         (EvmVersion::Homestead, "homestead"),
         (EvmVersion::TangerineWhistle, "tangerineWhistle"),
         (EvmVersion::SpuriousDragon, "spuriousDragon"),
@@ -39,6 +41,7 @@ impl EvmVersion {
         (EvmVersion::Prague, "prague"),
         (EvmVersion::Osaka, "osaka"),
         (EvmVersion::Amsterdam, "amsterdam"),
+        (EvmVersion::Future, "@future"),
     ];
 
     pub fn from_name(name: &str) -> Option<EvmVersion> {

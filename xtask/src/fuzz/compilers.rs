@@ -67,7 +67,9 @@ impl Compilers {
             settings["outputSelection"][MAIN]["*"] = json!(Audit::OUTPUTS);
         }
         settings["optimizer"] = json!({ "enabled": variant.runs.is_some(), "runs": variant.runs.unwrap_or(200) });
-        if let Some(skipped) = case.skipped_pass {
+        if let Some(skipped) = case.skipped_pass
+            && variant.runs.is_some()
+        {
             settings["optimizer"]["passes"] = ferrosol::pass_names().filter(|&pass| pass != skipped).collect();
         }
         let output = match &self.binary {

@@ -1,11 +1,14 @@
 //! What to compile and how: solc's Standard JSON input as types. Unknown keys are errors.
 
+mod checks;
+mod json;
 mod optimizer;
 mod options;
 mod profile;
 mod remapping;
 mod selection;
 mod settings;
+mod text;
 
 use std::collections::BTreeMap;
 
@@ -20,6 +23,7 @@ use serde::de::IgnoredAny;
 pub use settings::{
     Address, DebugInfo, DebugSettings, Machine, MetadataSettings, ModelChecker, RevertStrings, Settings, StopAfter,
 };
+pub use text::{EncodingError, decode_source, decode_text};
 
 /// One request to the compiler.
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -28,7 +32,7 @@ pub struct Input {
     pub language: Language,
     /// By source unit name.
     pub sources: BTreeMap<String, Source>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "json::null_as_default")]
     pub settings: Settings,
     /// Answers for solc's SMT checker, which have no use here.
     pub auxiliary_input: Option<IgnoredAny>,
@@ -68,8 +72,9 @@ impl TryFrom<String> for Language {
 #[serde(default, deny_unknown_fields, expecting = "an object with `content` or `urls`")]
 pub struct Source {
     pub content: Option<String>,
+    #[serde(deserialize_with = "json::null_as_default")]
     pub urls: Vec<String>,
-    /// The hash that the text must have, in hex.
+    /// The hash that the text must have, in hex. An empty one demands nothing.
     pub keccak256: Option<String>,
 }
 

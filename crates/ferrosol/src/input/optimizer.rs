@@ -2,6 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The letters that name solc's Yul steps. Only older releases have `R`.
+const STEP_LETTERS: &str = "acdefghijlmnoprstuvxCDEFILMORSTUV";
+
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields, expecting = "an object of optimizer settings")]
 pub struct Optimizer {
@@ -67,9 +70,29 @@ impl Optimizer {
         self.details.as_ref().and_then(|details| details.yul).unwrap_or(self.enabled)
     }
 
-    /// The first name in `passes` that is not a pass.
-    pub(crate) fn unknown_pass(&self) -> Option<&String> {
-        self.passes.iter().flatten().find(|name| !ferrosol_opt::pass_names().any(|known| known == *name))
+    /// The first reason why these settings cannot be followed.
+    pub(super) fn conflict(&self) -> Option<String> {
+        let passes = self.passes.as_deref().unwrap_or_default();
+        if let Some(name) = passes.iter().find(|name| !ferrosol_opt::pass_names().any(|known| known == *name)) {
+            let known = ferrosol_opt::pass_names().collect::<Vec<_>>().join(", ");
+            return Some(format!("There is no pass `{name}`. The passes are {known}."));
+        }
+        if !self.is_on() && (!passes.is_empty() || self.profile.is_some()) {
+            let setting = if passes.is_empty() { "A profile" } else { "A list of passes" };
+            return Some(format!(
+                "{setting} has no effect while the optimizer is off. Remove it, or turn the optimizer on with \
+                 `--optimize` or `optimizer.enabled`."
+            ));
+        }
+        let steps = self.details.as_ref()?.yul_details.as_ref()?.optimizer_steps.as_deref()?;
+        if let Err(reason) = check_steps(steps) {
+            return Some(format!("The sequence of Yul steps is not valid: {reason}."));
+        }
+        if !self.covers_assembly() && steps.contains(char::is_alphabetic) {
+            let text = "Yul steps have no effect while the Yul optimizer is off. Turn it on, or remove them.";
+            return Some(text.to_owned());
+        }
+        None
     }
 
     pub(crate) fn skipped_passes(&self) -> Vec<&'static str> {
@@ -97,4 +120,27 @@ impl Optimizer {
         };
         (self.enabled || self.covers_assembly()) && !self.details.as_ref().is_some_and(is_minimal)
     }
+}
+
+/// A sequence is letters and balanced brackets. One colon, outside of all brackets, may start its cleanup part.
+fn check_steps(steps: &str) -> Result<(), String> {
+    if steps.matches(':').count() > 1 {
+        return Err("it has more than one `:`".to_owned());
+    }
+    for part in steps.split(':') {
+        let mut depth = 0_usize;
+        for step in part.chars() {
+            match step {
+                '[' => depth += 1,
+                ']' => depth = depth.checked_sub(1).ok_or("a `]` closes nothing")?,
+                ' ' | '\n' => {}
+                _ if STEP_LETTERS.contains(step) => {}
+                _ => return Err(format!("there is no step `{}`", step.escape_debug())),
+            }
+        }
+        if depth > 0 {
+            return Err("a `[` is not closed".to_owned());
+        }
+    }
+    Ok(())
 }

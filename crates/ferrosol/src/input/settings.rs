@@ -1,21 +1,21 @@
-//! `settings` of Standard JSON, and the rules that tie one setting to another.
+//! `settings` of Standard JSON.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use ferrosol_artifacts::metadata::BytecodeHash;
-use ferrosol_source::ErrorType;
 use ferrosol_target::{EvmVersion, Release};
 use ferrosol_wasm::Host;
-use serde::de::Error as _;
+use serde::de::{Error as _, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Artifact, Optimizer, OutputSelection, Remapping};
-use crate::Message;
+use super::json::null_as_default;
+use super::{Optimizer, OutputSelection, Remapping};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of settings")]
 pub struct Settings {
+    #[serde(deserialize_with = "null_as_default")]
     pub debug: DebugSettings,
     /// By default, that of [`Options::release`](super::Options::release).
     #[serde(deserialize_with = "evm_version")]
@@ -23,9 +23,15 @@ pub struct Settings {
     pub experimental: bool,
     /// Addresses by file and then by library.
     pub libraries: BTreeMap<String, BTreeMap<String, Address>>,
+    /// ferrosol's own: the release of LLVM that a Wasm target must be built with, as its metadata records it.
+    pub llvm_version: Option<String>,
+    #[serde(deserialize_with = "null_as_default")]
     pub metadata: MetadataSettings,
+    #[serde(deserialize_with = "null_as_default")]
     pub model_checker: ModelChecker,
+    #[serde(deserialize_with = "null_as_default")]
     pub optimizer: Optimizer,
+    #[serde(deserialize_with = "null_as_default")]
     pub output_selection: OutputSelection,
     pub remappings: Vec<Remapping>,
     pub stop_after: Option<StopAfter>,
@@ -88,6 +94,9 @@ impl Default for MetadataSettings {
 #[serde(expecting = "an object of model checker settings")]
 pub struct ModelChecker {
     pub engine: Option<String>,
+    /// Without an engine these have no effect in solc either.
+    #[serde(flatten)]
+    pub others: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -183,67 +192,5 @@ impl Settings {
     pub(crate) fn library_address(&self, qualified: &str) -> Option<Address> {
         let (file, name) = qualified.rsplit_once(':').unwrap_or(("", qualified));
         self.libraries.get(file)?.get(name).copied()
-    }
-
-    /// The first reason why the settings cannot be followed.
-    pub(crate) fn conflict(&self) -> Option<Message> {
-        let selected = self.output_selection.anywhere();
-        let hashed = self.metadata.bytecode_hash.is_some_and(|hash| hash != BytecodeHash::None);
-        let rules = [
-            (
-                self.model_checker.engine.as_deref().is_some_and(|engine| engine != "none"),
-                "ferrosol has no SMT checker. Remove `modelChecker.engine`, or run solc for this analysis.",
-            ),
-            (
-                self.stop_after.is_some() && selected.needs_code(),
-                "No code is made when `stopAfter` is set. Remove it, or select only the AST.",
-            ),
-            (
-                hashed && !self.metadata.append_cbor,
-                "`metadata.bytecodeHash` has no place to go while `appendCBOR` is false. Set it to `none`.",
-            ),
-            (
-                self.debug.includes(DebugInfo::Snippet) && !self.debug.includes(DebugInfo::Location),
-                "A `snippet` is printed beside its `location`. Add that to `debug.debugInfo`.",
-            ),
-            (
-                self.target == Machine::Evm
-                    && [Artifact::Llvm, Artifact::Wasm].into_iter().any(|it| selected.contains(it)),
-                "The outputs `wasm` and `llvm` need a Wasm target. Set the target to `ewasm` or `stylus`.",
-            ),
-            (
-                self.target != Machine::Evm && selected.contains(Artifact::Explanation),
-                "The explorer shows code for the EVM. Leave out the target.",
-            ),
-            (self.via_ssa_cfg && !self.via_ir(), "`viaSSACFG` implies `viaIR`. Remove `viaIR: false`."),
-            (
-                !self.experimental && self.evm_version > Some(EvmVersion::Osaka),
-                "This EVM version is experimental. Set `experimental` to compile for it.",
-            ),
-        ];
-        if let Some((_, text)) = rules.into_iter().find(|rule| rule.0) {
-            return Some(Message::general(ErrorType::Json, text));
-        }
-        if let Some(name) = self.optimizer.unknown_pass() {
-            let known = ferrosol_opt::pass_names().collect::<Vec<_>>().join(", ");
-            return Some(Message::general(
-                ErrorType::Json,
-                format!("There is no pass `{name}`. The passes are {known}."),
-            ));
-        }
-        if let Some(missing) = selected.iter().find(|artifact| !artifact.is_built()) {
-            let text =
-                format!("ferrosol does not give the output `{}`. Remove it from `outputSelection`.", missing.name());
-            return Some(Message::general(ErrorType::UnimplementedFeature, text));
-        }
-        let output = selected.iter().find(|artifact| artifact.is_experimental()).map(|artifact| artifact.name());
-        let feature = output.or(self.via_ssa_cfg.then_some("viaSSACFG")).filter(|_| !self.experimental)?;
-        Some(Message::general(ErrorType::Fatal, format!("`{feature}` is experimental. Set `experimental` to use it.")))
-    }
-
-    pub(crate) fn deprecation(&self, release: Release) -> Option<Message> {
-        let text = "EVM versions before london are deprecated. Choose a later `evmVersion` if your chain has one.";
-        (release >= Release(37) && self.evm_version(release) < EvmVersion::London)
-            .then(|| Message::general(ErrorType::Warning, text))
     }
 }
