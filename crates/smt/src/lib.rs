@@ -4,8 +4,11 @@
 //! named as in Yul after a `$`. A test holds these to the folder's `eval` on boundary words.
 
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::Path;
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use ferrosol_target::U256;
 use ferrosol_target::word::low_mask;
@@ -18,14 +21,17 @@ pub enum Answer {
     Impossible,
     /// With the value of each term that was asked for.
     Possible(Vec<U256>),
-    /// The solver ran out of effort.
+    /// The solver ran out of time, or gave up.
     Unknown,
 }
 
+/// Z3 does not look at its own time limit in every phase, so a thread serves each of its pipes, and the thread that
+/// asks is free to give up and stop the process.
 pub struct Solver {
+    program: PathBuf,
     process: Child,
-    input: ChildStdin,
-    output: BufReader<ChildStdout>,
+    commands: Sender<String>,
+    lines: Receiver<io::Result<String>>,
 }
 
 /// A word of `width` bits, which keeps the lowest bits of `word`.
@@ -93,38 +99,75 @@ pub fn prelude(width: usize) -> String {
 impl Solver {
     pub fn start(program: &Path) -> io::Result<Solver> {
         let mut process = Command::new(program).arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (input, output) = process.stdin.take().zip(process.stdout.take()).expect("both ends are piped");
-        Ok(Solver { process, input, output: BufReader::new(output) })
+        let (mut input, output) = process.stdin.take().zip(process.stdout.take()).expect("both ends are piped");
+        let (commands, unsent) = mpsc::channel::<String>();
+        let (received, lines) = mpsc::channel();
+        thread::Builder::new().spawn(move || unsent.iter().try_for_each(|text| input.write_all(text.as_bytes())))?;
+        thread::Builder::new()
+            .spawn(move || BufReader::new(output).lines().try_for_each(|line| received.send(line)))?;
+        Ok(Solver { program: program.to_owned(), process, commands, lines })
     }
 
     /// Whether the assertions of `script`, on words of `width` bits, can all hold.
     pub fn check(&mut self, width: usize, script: &str, wanted: &[String], seconds: u32) -> io::Result<Answer> {
-        let (prelude, milliseconds) = (prelude(width), 1000 * u64::from(seconds));
+        self.check_until(width, script, wanted, Instant::now() + Duration::from_secs(seconds.into()))
+    }
+
+    /// As [`Solver::check`]. At the deadline the answer is [`Answer::Unknown`], whatever the solver is doing.
+    pub fn check_until(
+        &mut self,
+        width: usize,
+        script: &str,
+        wanted: &[String],
+        deadline: Instant,
+    ) -> io::Result<Answer> {
+        match self.solve(width, script, wanted, deadline) {
+            Err(error) if error.kind() == io::ErrorKind::TimedOut => {
+                *self = Solver::start(&self.program)?;
+                Ok(Answer::Unknown)
+            }
+            answer => answer,
+        }
+    }
+
+    fn solve(&self, width: usize, script: &str, wanted: &[String], deadline: Instant) -> io::Result<Answer> {
+        // The solver's own limit ends its work even if this process is killed. To Z3, zero is no limit.
+        let milliseconds = deadline.saturating_duration_since(Instant::now()).as_millis().clamp(1, u32::MAX.into());
+        let prelude = prelude(width);
         let question = format!("(reset)\n(set-option :timeout {milliseconds})\n{prelude}{script}\n(check-sat)");
-        match self.ask(&question)?.trim() {
+        match self.ask(&question, deadline)?.trim() {
             "unsat" => Ok(Answer::Impossible),
             "unknown" | "timeout" => Ok(Answer::Unknown),
-            "sat" => wanted.iter().map(|term| self.value(term)).collect::<io::Result<_>>().map(Answer::Possible),
+            "sat" => {
+                let values = wanted.iter().map(|term| self.value(term, deadline));
+                Ok(Answer::Possible(values.collect::<io::Result<_>>()?))
+            }
             other => Err(io::Error::other(format!("the solver says: {other}"))),
         }
     }
 
-    fn value(&mut self, term: &str) -> io::Result<U256> {
-        let answer = self.ask(&format!("(eval {term} :completion true)"))?;
+    fn value(&self, term: &str, deadline: Instant) -> io::Result<U256> {
+        let answer = self.ask(&format!("(eval {term} :completion true)"), deadline)?;
         let word = answer.trim().strip_prefix("#x").and_then(|digits| U256::from_str_radix(digits, 16).ok());
         word.ok_or_else(|| io::Error::other(format!("the solver says: {answer}")))
     }
 
-    fn ask(&mut self, commands: &str) -> io::Result<String> {
-        // The solver may report errors while it reads, so both pipes must keep flowing.
-        std::thread::scope(|scope| {
-            let input = &mut self.input;
-            let writer = scope.spawn(move || input.write_all(format!("{commands}\n(echo \"{END}\")\n").as_bytes()));
-            let lines = (&mut self.output).lines();
-            let answer: io::Result<Vec<_>> =
-                lines.take_while(|line| !line.as_ref().is_ok_and(|line| line == END)).collect();
-            writer.join().expect("writing does not panic").and(answer).map(|lines| lines.join("\n"))
-        })
+    fn ask(&self, commands: &str, deadline: Instant) -> io::Result<String> {
+        let ended = || io::Error::other("the solver ended without an answer");
+        self.commands.send(format!("{commands}\n(echo \"{END}\")\n")).map_err(|_| ended())?;
+        let mut answer = Vec::new();
+        loop {
+            let time_left = deadline.checked_duration_since(Instant::now()).ok_or(io::ErrorKind::TimedOut)?;
+            let line = match self.lines.recv_timeout(time_left) {
+                Ok(line) => line?,
+                Err(RecvTimeoutError::Timeout) => return Err(io::ErrorKind::TimedOut.into()),
+                Err(RecvTimeoutError::Disconnected) => return Err(ended()),
+            };
+            if line == END {
+                return Ok(answer.join("\n"));
+            }
+            answer.push(line);
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod paths;
 mod terms;
 
 use std::io;
+use std::time::{Duration, Instant};
 
 use ferrosol_chain::{ACCOUNTS, Address};
 use ferrosol_smt::{Answer, Solver};
@@ -62,11 +63,13 @@ pub fn prove(
             .for_each(|(index, path)| script += &format!("(define-fun {side}{index} () Bool {})\n", path.condition()));
     }
 
+    let deadline = Instant::now() + Duration::from_secs(seconds.into());
     // A path that could not be followed does not matter if no input takes it.
     for (side, paths) in [("a", &first), ("b", &second)] {
         for (index, path) in paths.iter().enumerate() {
             if let Ending::Stuck(reason) = path.ending
-                && solver.check(256, &format!("{script}(assert {side}{index})"), &[], seconds)? != Answer::Impossible
+                && solver.check_until(256, &format!("{script}(assert {side}{index})"), &[], deadline)?
+                    != Answer::Impossible
             {
                 return Ok(Proof::Undecided(reason));
             }
@@ -75,7 +78,7 @@ pub fn prove(
     let pairs = (0..first.len()).flat_map(|a| (0..second.len()).map(move |b| (a, b)));
     let apart: String =
         pairs.filter_map(|(a, b)| Some(format!("\n(and a{a} b{b} {})", differ(&first[a], &second[b])?))).collect();
-    Ok(match solver.check(256, &format!("{script}(assert (or false {apart}))"), &wanted, seconds)? {
+    Ok(match solver.check_until(256, &format!("{script}(assert (or false {apart}))"), &wanted, deadline)? {
         Answer::Impossible => Proof::Equivalent,
         Answer::Unknown => Proof::Undecided("the solver ran out of time"),
         Answer::Possible(words) => confirm(function, builds, deployment, evm_version, &words),
