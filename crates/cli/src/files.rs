@@ -1,85 +1,74 @@
-//! Reads source files. As in solc, an import may reach only into the folders that the user has named.
+//! Reads and writes whole files. A file is written whole or not at all.
 
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::Path;
 
-use anyhow::{Context, Result};
-use ferrosol::Loader;
+use anyhow::{Context, Result, ensure};
 
-use crate::request::Request;
+/// What stands for standard input in place of a file's name.
+pub(crate) const STANDARD_INPUT: &str = "-";
 
-pub(crate) struct Files {
-    /// Where a source unit name is looked up: the base path, then the include paths.
-    roots: Vec<PathBuf>,
-    /// Without symbolic links.
-    allowed: Vec<PathBuf>,
-    reads_imports: bool,
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    if path == STANDARD_INPUT {
+        let mut bytes = Vec::new();
+        io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+        return Ok(bytes);
+    }
+    fs::read(path).with_context(|| cannot_read(path))
 }
 
-impl Files {
-    pub(crate) fn new(request: &Request) -> Result<Files> {
-        let base = request.base_path.clone().unwrap_or_else(|| ".".into());
-        let absolute = |path: &PathBuf| {
-            std::path::absolute(path).with_context(|| format!("cannot use the folder `{}`", path.display()))
-        };
-        let roots: Vec<PathBuf> =
-            std::iter::once(&base).chain(&request.include_path).map(absolute).collect::<Result<_>>()?;
-        let mut files = Files { roots: roots.clone(), allowed: Vec::new(), reads_imports: !request.no_import_callback };
-        roots
-            .iter()
-            .map(PathBuf::as_path)
-            .chain(request.allow_paths.iter().map(Path::new))
-            .for_each(|folder| files.allow(folder));
-        Ok(files)
-    }
-
-    pub(crate) fn allow(&mut self, folder: &Path) {
-        self.allowed.extend(folder.canonicalize());
-    }
-
-    /// The source unit name and the text of a file on the command line. Its folder becomes readable.
-    pub(crate) fn read_given(&mut self, argument: &str) -> Result<(String, String)> {
-        if argument == "-" {
-            return Ok(("<stdin>".to_owned(), io::read_to_string(io::stdin()).context("cannot read standard input")?));
-        }
-        let text = fs::read_to_string(argument).with_context(|| format!("cannot read `{argument}`"))?;
-        let path = std::path::absolute(argument)?;
-        path.parent().inspect(|folder| self.allow(folder));
-        let relative = self.roots.iter().find_map(|root| path.strip_prefix(root).ok()).unwrap_or(&path);
-        Ok((relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), text))
-    }
+/// Reads any text file but a source.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    Ok(ferrosol::decode_text(&read(path)?).with_context(|| cannot_read(path))?.into_owned())
 }
 
-impl Loader for Files {
-    fn load(&self, name: &str) -> Result<String, String> {
-        if !self.reads_imports {
-            return Err("Add it to `sources`: `--no-import-callback` is given.".to_owned());
-        }
-        let name = name.strip_prefix("file://").unwrap_or(name);
-        let mut found = self.roots.iter().filter_map(|root| root.join(name).canonicalize().ok());
-        let path = found.next().ok_or("There is no such file in the base path or the include paths.")?;
-        if let Some(other) = found.find(|other| *other != path) {
-            return Err(format!("It could be `{}` or `{}`.", path.display(), other.display()));
-        }
-        if !self.allowed.iter().any(|folder| path.starts_with(folder)) {
-            return Err("It lies outside the folders that may be read. Add its folder to `--allow-paths`.".to_owned());
-        }
-        fs::read_to_string(path).map_err(|error| format!("It cannot be read: {error}."))
-    }
-}
-
-/// Writes a file whole or not at all.
-pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
-    let attempt = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let file = tempfile::Builder::new().make_in(folder, |temporary| fs::File::create_new(temporary))?;
-        io::Write::write_all(&mut file.as_file(), content.as_ref())?;
-        anyhow::Ok(file.persist(path)?)
-    };
-    attempt().map(drop).with_context(|| format!("cannot write `{}`", path.display()))
+pub(crate) fn read_source(path: &Path) -> Result<String> {
+    ferrosol::decode_source(read(path)?).with_context(|| cannot_read(path))
 }
 
 pub(crate) fn read_json<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
-    let attempt = || anyhow::Ok(serde_json::from_slice(&fs::read(path)?)?);
-    attempt().with_context(|| format!("cannot read `{}`", path.display()))
+    serde_json::from_str(&read_text(path)?).with_context(|| cannot_read(path))
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read `{}`", path.display())
+}
+
+pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, content.as_ref()).with_context(|| format!("cannot write `{}`", path.display()))
+}
+
+/// Writes beside the file and then renames. A symbolic link stays a link, and the file keeps its permissions.
+fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        // A device or a pipe, such as `/dev/stdout`, must not be replaced.
+        return fs::write(path, content);
+    }
+    let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+    let folder = target.parent().unwrap_or(&target);
+    let mut file = tempfile::Builder::new().make_in(folder, |temporary| fs::File::create_new(temporary))?;
+    file.write_all(content)?;
+    if let Some(metadata) = existing {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.persist(target)?;
+    Ok(())
+}
+
+/// Writes named files into a folder. Nothing is written if one of them would replace another.
+pub(crate) fn write_all(folder: &Path, files: &[(String, Vec<u8>)], overwrite: bool) -> Result<()> {
+    let mut names = BTreeSet::new();
+    for (name, _) in files {
+        let path = folder.join(name);
+        ensure!(names.insert(name), "two outputs would both be written to `{}`; rename a source", path.display());
+        ensure!(overwrite || !path.exists(), "`{}` exists; give `--overwrite` to replace it", path.display());
+    }
+    fs::create_dir_all(folder).with_context(|| format!("cannot create `{}`", folder.display()))?;
+    for (name, content) in files {
+        write(&folder.join(name), content)?;
+    }
+    Ok(())
 }

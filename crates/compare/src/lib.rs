@@ -57,6 +57,13 @@ pub struct Agreement {
     pub functions: BTreeMap<String, Usage>,
 }
 
+impl Agreement {
+    /// Whether the calls have shown anything. Where gas ran out and no call succeeded, only refusals were compared.
+    pub fn is_conclusive(&self) -> bool {
+        self.calls > 0 && (self.out_of_gas == 0 || !self.functions.is_empty())
+    }
+}
+
 /// The successful calls of one function.
 #[derive(Debug, Default)]
 pub struct Usage {

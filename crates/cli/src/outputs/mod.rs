@@ -1,239 +1,253 @@
-//! The flags that choose outputs, and the three ways to give them: as text, as files, and as one JSON object.
+//! The flags that choose outputs, and the outputs themselves, printed or in files.
+//!
+//! Scripts cut solc's text apart by its headings and find its files by name, so both are kept here.
+
+mod combined;
+mod flags;
+mod listings;
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use anyhow::Result;
 use ferrosol::Artifact::{self, *};
 use ferrosol::CodePart::*;
-use ferrosol::{Artifacts, Input, Language, Output};
-use serde_json::{Map, Value, json};
+use ferrosol::{Artifacts, Input, Language, Machine, Output};
 
+pub(crate) use self::combined::help as combined_help;
+pub(crate) use self::flags::flag_named;
+use self::flags::{Chosen, FLAGS, Flag};
 use crate::files;
 
-/// An output that has a flag: the flag, its help, the heading above it, and the end of its file's name.
-type Flag = (Artifact, &'static str, &'static str, &'static str, &'static str);
+const DEFAULT_INDENT: u8 = 2;
 
-#[rustfmt::skip]
-const FLAGS: [Flag; 19] = [
-    (Llvm, "emit-llvm", "The runtime code of a Wasm target as LLVM IR", "LLVM IR:", ".ll"),
-    (Wasm, "wasm", "The runtime module of a Wasm target, and its deployer", "Wasm module:", ".wasm"),
-    (Ssa, "emit-ssa", "The optimized SSA form", "SSA:", ".ssa"),
-    (Assembly, "asm", "The instructions, with labels", "EVM assembly:", ".evm"),
-    (LegacyAssembly, "asm-json", "The instructions as JSON", "EVM assembly:", "_evm.json"),
-    (GasEstimates, "gas", "Upper bounds on gas", "Gas estimation:", "_gas.json"),
-    (Creation(Opcodes), "opcodes", "The creation code as opcodes", "Opcodes:", ".opcode"),
-    (Creation(Object), "bin", "The creation code in hex", "Binary:", ".bin"),
-    (Runtime(Object), "bin-runtime", "The runtime code in hex", "Binary of the runtime part:", ".bin-runtime"),
-    (Ir, "ir", "The code as Yul, before optimization", "IR:", ".yul"),
-    (IrOptimized, "ir-optimized", "The code as Yul, after optimization", "Optimized IR:", "_opt.yul"),
-    (MethodIdentifiers, "hashes", "The selector of each function", "Function signatures:", ".signatures"),
-    (Metadata, "metadata", "The metadata", "Metadata:", "_meta.json"),
-    (Abi, "abi", "The ABI", "Contract JSON ABI", ".abi"),
-    (StorageLayout, "storage-layout", "The layout of storage", "Contract Storage Layout:", "_storage.json"),
-    (TransientStorageLayout, "transient-storage-layout", "The layout of transient storage", "Contract Transient Storage Layout:", "_transient_storage.json"),
-    (Devdoc, "devdoc", "The documentation for developers", "Developer Documentation", ".docdev"),
-    (Userdoc, "userdoc", "The documentation for users", "User Documentation", ".docuser"),
-    (Ast, "ast-compact-json", "The syntax tree of each file", "JSON AST (compact format):", "_json.ast"),
-];
-
-/// The outputs of `--combined-json`.
-const COMBINED: [(&str, Artifact); 18] = [
-    ("abi", Abi),
-    ("asm", LegacyAssembly),
-    ("ast", Ast),
-    ("bin", Creation(Object)),
-    ("bin-runtime", Runtime(Object)),
-    ("devdoc", Devdoc),
-    ("function-debug", Creation(FunctionDebugData)),
-    ("function-debug-runtime", Runtime(FunctionDebugData)),
-    ("generated-sources", Creation(GeneratedSources)),
-    ("generated-sources-runtime", Runtime(GeneratedSources)),
-    ("hashes", MethodIdentifiers),
-    ("metadata", Metadata),
-    ("opcodes", Creation(Opcodes)),
-    ("srcmap", Creation(SourceMap)),
-    ("srcmap-runtime", Runtime(SourceMap)),
-    ("storage-layout", StorageLayout),
-    ("transient-storage-layout", TransientStorageLayout),
-    ("userdoc", Userdoc),
-];
-
-#[derive(Debug)]
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Outputs")]
 pub(crate) struct Outputs {
-    flags: Vec<Flag>,
-    combined: Vec<(&'static str, Artifact)>,
-    folder: Option<PathBuf>,
-    overwrite: bool,
-    pretty: bool,
+    #[command(flatten)]
+    chosen: Chosen,
+    /// These outputs in one JSON object; the names are listed below
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(value_parser = combined::key_parser(), hide_possible_values = true)]
+    combined_json: Vec<String>,
+    /// Write a file for each output to this folder
+    #[arg(long, short, value_name = "PATH")]
+    output_dir: Option<PathBuf>,
+    /// Replace the files that are there
+    #[arg(long)]
+    pub overwrite: bool,
+    /// Indent JSON
+    #[arg(long)]
+    pretty_json: bool,
+    /// Indent JSON by so many spaces
+    #[arg(long, value_name = "N")]
+    json_indent: Option<u8>,
 }
 
-impl Args for Outputs {
-    fn augment_args(command: Command) -> Command {
-        let switch =
-            |name: &'static str, help: &'static str| Arg::new(name).long(name).help(help).action(ArgAction::SetTrue);
-        let others = [
-            Arg::new("combined-json")
-                .long("combined-json")
-                .value_name("NAMES")
-                .value_delimiter(',')
-                .value_parser(COMBINED.map(|entry| entry.0))
-                .help("These outputs in one JSON object"),
-            Arg::new("output-dir")
-                .long("output-dir")
-                .short('o')
-                .value_name("PATH")
-                .value_parser(value_parser!(PathBuf))
-                .help("Write a file for each output to this folder"),
-            switch("overwrite", "Replace the files that are there"),
-            switch("pretty-json", "Indent JSON"),
-        ];
-        command.args(
-            FLAGS.map(|flag| switch(flag.1, flag.2)).into_iter().chain(others).map(|arg| arg.help_heading("Outputs")),
-        )
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
+/// Collects the outputs, so that the files are checked and written before anything is printed.
+#[derive(Default)]
+struct Report {
+    has_folder: bool,
+    files: Vec<(String, Vec<u8>)>,
+    printed: String,
 }
 
-impl FromArgMatches for Outputs {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Outputs, clap::Error> {
-        let is_combined = |name| {
-            matches.get_many::<String>("combined-json").is_some_and(|mut names| names.any(|given| given == name))
-        };
-        Ok(Outputs {
-            flags: FLAGS.into_iter().filter(|flag| matches.get_flag(flag.1)).collect(),
-            combined: COMBINED.into_iter().filter(|entry| is_combined(entry.0)).collect(),
-            folder: matches.get_one("output-dir").cloned(),
-            overwrite: matches.get_flag("overwrite"),
-            pretty: matches.get_flag("pretty-json"),
-        })
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|outputs| *self = outputs)
+impl Report {
+    /// Without a folder, the text is printed between `before` and `after`.
+    fn add(&mut self, file_name: String, [before, after]: [&str; 2], text: String) {
+        if self.has_folder {
+            self.files.push((file_name, text.into_bytes()));
+        } else {
+            self.printed.extend([before, &text, after]);
+        }
     }
 }
 
 impl Outputs {
-    /// An object gives its code even if nothing is asked for.
     fn flags(&self, language: Language) -> Vec<Flag> {
-        let is_deployer = |flag: &Flag| flag.0 == Creation(Object) && self.flags.iter().any(|it| it.0 == Wasm);
-        let is_default = |flag: &Flag| {
-            language != Language::Solidity && self.flags.is_empty() && matches!(flag.0, Assembly | Creation(Object))
-        };
-        FLAGS.into_iter().filter(|flag| self.flags.contains(flag) || is_default(flag) || is_deployer(flag)).collect()
+        let mut chosen = self.chosen.0.clone();
+        if chosen.contains(&Wasm) {
+            // A module is of no use without its deployer.
+            chosen.push(Creation(Object));
+        }
+        if chosen.is_empty() && self.combined_json.is_empty() {
+            chosen = match language {
+                Language::Solidity => Vec::new(),
+                Language::Yul => vec![IrOptimized, Creation(Object), Assembly],
+                Language::Ssa => vec![Creation(Object), Assembly],
+            };
+        }
+        FLAGS.iter().copied().filter(|flag| chosen.contains(&flag.artifact)).collect()
     }
 
-    pub(crate) fn artifacts(&self, language: Language) -> impl Iterator<Item = Artifact> {
-        self.flags(language).into_iter().map(|flag| flag.0).chain(self.combined.iter().map(|entry| entry.1))
+    /// What the compiler is asked for.
+    pub(crate) fn artifacts(&self, language: Language) -> Vec<Artifact> {
+        let mut artifacts: Vec<_> = combined::chosen(&self.combined_json).into_iter().map(|key| key.1).collect();
+        if !artifacts.is_empty() {
+            // The combined object lists every contract, and the compiler only those that have an output.
+            artifacts.push(MethodIdentifiers);
+        }
+        for flag in self.flags(language) {
+            artifacts.push(flag.artifact);
+            match flag.artifact {
+                Creation(Object) => artifacts.push(Creation(LinkReferences)),
+                Runtime(Object) => artifacts.push(Runtime(LinkReferences)),
+                MethodIdentifiers => artifacts.push(Abi),
+                _ => {}
+            }
+        }
+        artifacts
+    }
+
+    pub(crate) fn write_standard_json(&self, output: &Output, out: &mut impl Write) -> Result<()> {
+        if self.indent().is_some() {
+            out.write_all(self.format(&output.to_json()).as_bytes())?;
+        } else {
+            output.write_json(out)?;
+        }
+        Ok(writeln!(out)?)
     }
 
     pub(crate) fn write(&self, output: &Output, input: &Input, out: &mut impl Write) -> Result<()> {
-        // Each with what it belongs to, the name of its file, and its heading.
-        let mut pieces: Vec<(String, String, &str, String)> = Vec::new();
         let flags = self.flags(input.language);
-        if !self.combined.is_empty() {
-            pieces.push((
-                String::new(),
-                "combined.json".to_owned(),
-                "",
-                self.json(&self.combine(output, input)?.to_string())?,
-            ));
+        let mut report = Report { has_folder: self.output_dir.is_some(), ..Report::default() };
+        if !self.combined_json.is_empty() {
+            let json = combined::json(&self.combined_json, output, input.options.release)?;
+            report.add("combined.json".to_owned(), ["", "\n"], self.format(&json));
         }
-        for (_, _, _, heading, ending) in flags.iter().filter(|flag| flag.0 == Ast) {
-            for (file, tree) in output.sources.iter().filter_map(|(file, source)| Some((file, source.ast.as_ref()?))) {
-                pieces.push((
-                    file.clone(),
-                    format!("{}{ending}", Path::new(file).file_name().unwrap_or_default().display()),
-                    heading,
-                    self.json(tree)?,
-                ));
+        for flag in &flags {
+            if flag.artifact == Ast {
+                self.add_trees(&mut report, output, flag);
+            } else if let Some(json) = output.shared.json(flag.artifact) {
+                report.add(flag.ending.to_owned(), [&format!("{}\n", flag.heading), "\n"], self.format(json.get()));
             }
         }
-        for (owner, name, artifacts) in contracts(output) {
-            for &(artifact, _, _, heading, ending) in &flags {
-                let Some(json) = artifacts.json(artifact) else { continue };
-                let text = match artifact {
-                    MethodIdentifiers => serde_json::from_str::<BTreeMap<String, String>>(json.get())?
-                        .iter()
-                        .map(|(signature, selector)| format!("{selector}: {signature}\n"))
-                        .collect(),
-                    _ => artifacts.text(artifact).map_or_else(|| self.json(json.get()), Ok)?,
+        if input.language == Language::Solidity {
+            self.add_contracts(&mut report, output, &flags)?;
+        } else {
+            self.add_objects(&mut report, output, flags, input.settings.target)?;
+        }
+        if let Some(folder) = &self.output_dir {
+            files::write_all(folder, &report.files, self.overwrite)?;
+        }
+        Ok(out.write_all(report.printed.as_bytes())?)
+    }
+
+    fn add_trees(&self, report: &mut Report, output: &Output, flag: &Flag) {
+        if !report.has_folder {
+            report.printed += &format!("{}\n\n", flag.heading);
+        }
+        let stems = file_stems(output.sources.keys().map(|file| (file.clone(), last_segment(file))).collect());
+        for ((file, source), stem) in output.sources.iter().zip(stems) {
+            if let Some(tree) = &source.ast {
+                report.add(stem + flag.ending, [&title(file), ""], self.format(tree));
+            }
+        }
+    }
+
+    fn add_contracts(&self, report: &mut Report, output: &Output, flags: &[Flag]) -> Result<()> {
+        // Yul alone is printed without titles, so that it can be piped on.
+        let needs_title = |flag: &Flag| match flag.artifact {
+            GasEstimates => true,
+            Ast | EthdebugResources | EthdebugCompilation | Ir | IrOptimized => false,
+            _ => !report.has_folder,
+        };
+        let has_titles = flags.iter().any(needs_title);
+        let stems = file_stems(contracts(output).map(|(file, name, _)| (format!("{file}:{name}"), name)).collect());
+        for ((file, name, artifacts), stem) in contracts(output).zip(stems) {
+            if has_titles {
+                report.printed += &title(&format!("{file}:{name}"));
+            }
+            for flag in flags {
+                let (file_name, heading) = (format!("{stem}{}", flag.ending), format!("{}\n", flag.heading));
+                let hints = match flag.artifact {
+                    Creation(Object) => listings::link_hints(artifacts, Creation(LinkReferences)),
+                    Runtime(Object) => listings::link_hints(artifacts, Runtime(LinkReferences)),
+                    _ => String::new(),
                 };
-                // The name of a Yul object is any text, and must not lead out of the folder.
-                pieces.push((owner.clone(), format!("{}{ending}", name.replace(['/', '\\'], "_")), heading, text));
+                match flag.artifact {
+                    GasEstimates => report.printed += &(heading + &listings::gas(artifacts)?),
+                    MethodIdentifiers => report.add(file_name, ["", ""], heading + &listings::hashes(artifacts)?),
+                    artifact => self.add_artifact(report, artifacts, artifact, file_name, [&heading, &hints])?,
+                }
             }
-        }
-        if let Some(folder) = &self.folder {
-            let file = |(_, name, _, text): (_, String, _, String)| {
-                let bytes = if name.ends_with(".wasm") { const_hex::decode(text)? } else { text.into_bytes() };
-                Ok((folder.join(name), bytes))
-            };
-            return self.write_files(folder, pieces.into_iter().map(file).collect::<Result<_>>()?);
-        }
-        for group in pieces.chunk_by(|a, b| a.0 == b.0) {
-            if !group[0].0.is_empty() {
-                writeln!(out, "\n======= {} =======", group[0].0)?;
-            }
-            group.iter().try_for_each(|(_, _, heading, text)| {
-                writeln!(out, "{}", format!("{heading}\n{text}").trim_start_matches('\n'))
-            })?;
         }
         Ok(())
     }
 
-    pub(crate) fn write_files(&self, folder: &Path, files: Vec<(PathBuf, impl AsRef<[u8]>)>) -> Result<()> {
-        for (index, (path, _)) in files.iter().enumerate().filter(|_| !self.overwrite) {
-            ensure!(!path.exists(), "`{}` exists; give `--overwrite` to replace it", path.display());
-            ensure!(
-                files[..index].iter().all(|other| other.0 != *path),
-                "two contracts would both be written to `{}`",
-                path.display()
-            );
+    fn add_objects(&self, report: &mut Report, output: &Output, mut flags: Vec<Flag>, target: Machine) -> Result<()> {
+        flags.sort_by_key(|flag| [IrOptimized, Creation(Object)].map(|first| flag.artifact != first));
+        let machine = if target == Machine::Evm { "EVM" } else { "Wasm" };
+        for (file, name, artifacts) in contracts(output) {
+            if !report.has_folder && !flags.is_empty() {
+                report.printed += &title(&format!("{file} ({machine})"));
+            }
+            for flag in &flags {
+                // The name of an object is any text, and must not lead out of the folder.
+                let file_name = name.replace(['/', '\\', ':'], "_") + flag.ending;
+                let heading = format!("\n{}\n", flag.object_heading());
+                self.add_artifact(report, artifacts, flag.artifact, file_name, [&heading, ""])?;
+            }
         }
-        std::fs::create_dir_all(folder).with_context(|| format!("cannot create `{}`", folder.display()))?;
-        files.iter().try_for_each(|(path, text)| files::write(path, text))
+        Ok(())
     }
 
-    fn json(&self, text: &str) -> Result<String> {
-        Ok(if self.pretty { serde_json::to_string_pretty(&parse(text)?)? } else { text.to_owned() })
+    fn add_artifact(
+        &self,
+        report: &mut Report,
+        artifacts: &Artifacts,
+        artifact: Artifact,
+        file_name: String,
+        [heading, footnote]: [&str; 2],
+    ) -> Result<()> {
+        let Some(json) = artifacts.json(artifact) else { return Ok(()) };
+        let text = artifacts.text(artifact).unwrap_or_else(|| self.format(json.get()));
+        if artifact == Wasm && report.has_folder {
+            report.files.push((file_name, const_hex::decode(text)?));
+        } else {
+            report.add(file_name, [heading, "\n"], text + footnote);
+        }
+        Ok(())
     }
 
-    fn combine(&self, output: &Output, input: &Input) -> Result<Value> {
-        let mut combined = json!({ "contracts": {}, "version": ferrosol::long_version(input.options.release) });
-        for (owner, _, artifacts) in contracts(output) {
-            let given = self.combined.iter().filter_map(|&(key, artifact)| Some((key, artifacts.json(artifact)?)));
-            combined["contracts"][owner] = given
-                .map(|(key, json)| Ok((key.to_owned(), parse(json.get())?)))
-                .collect::<Result<Map<_, _>>>()?
-                .into();
-        }
-        if self.combined.iter().any(|entry| matches!(entry.1, Ast | Creation(SourceMap) | Runtime(SourceMap))) {
-            combined["sourceList"] = output.sources.keys().cloned().collect();
-        }
-        for (file, source) in output.sources.iter().filter(|_| self.combined.iter().any(|entry| entry.1 == Ast)) {
-            combined["sources"][file] =
-                json!({ "AST": source.ast.as_deref().map(parse).transpose()?, "id": source.id });
-        }
-        Ok(combined)
+    fn indent(&self) -> Option<u8> {
+        self.json_indent.or(self.pretty_json.then_some(DEFAULT_INDENT))
+    }
+
+    /// Indents JSON as text, since a syntax tree can be too deep for a parser that recurses.
+    fn format(&self, json: &str) -> String {
+        let Some(indent) = self.indent() else { return json.to_owned() };
+        let spaces = " ".repeat(indent.into());
+        let mut indented = jsonformat::format(json, jsonformat::Indentation::Custom(&spaces));
+        indented.truncate(indented.trim_end().len());
+        indented
     }
 }
 
-/// The depth of a tree is bounded by the parser, and not by JSON's usual limit.
-fn parse(text: &str) -> Result<Value> {
-    let mut deserializer = serde_json::Deserializer::from_str(text);
-    deserializer.disable_recursion_limit();
-    Ok(serde::Deserialize::deserialize(&mut deserializer)?)
+fn title(subject: &str) -> String {
+    format!("\n======= {subject} =======\n")
 }
 
-/// Each contract with its full name and its own.
-fn contracts(output: &Output) -> impl Iterator<Item = (String, &str, &Artifacts)> {
+fn last_segment(source_name: &str) -> &str {
+    source_name.rsplit(['/', '\\']).next().unwrap_or(source_name)
+}
+
+/// For each full and short name, the start of its files' names: the short one, unless another has it too.
+fn file_stems(names: Vec<(String, &str)>) -> Vec<String> {
+    let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
+    for (_, short) in &names {
+        *uses.entry(short).or_default() += 1;
+    }
+    let stem = |(full, short): (String, &str)| {
+        if uses[short] == 1 { short.to_owned() } else { full.replace(['/', '\\', ':', '.'], "_") }
+    };
+    names.into_iter().map(stem).collect()
+}
+
+/// Each contract with its file and its name.
+fn contracts(output: &Output) -> impl Iterator<Item = (&str, &str, &Artifacts)> {
     output.contracts.iter().flat_map(|(file, contracts)| {
-        contracts.iter().map(move |(name, artifacts)| (format!("{file}:{name}"), name.as_str(), artifacts))
+        contracts.iter().map(move |(name, artifacts)| (file.as_str(), name.as_str(), artifacts))
     })
 }

@@ -11,6 +11,10 @@ use ferrosol_smt::Solver;
 use serde_json::{Value, json};
 
 use super::project::ProjectArguments;
+use crate::files;
+
+/// The exit status when no difference was found, but some contract was not put to the test.
+const INCONCLUSIVE: u8 = 3;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Compare {
@@ -20,7 +24,7 @@ pub(crate) struct Compare {
     #[arg(long, value_name = "PROGRAM", required_unless_present = "bytecode", conflicts_with = "bytecode")]
     solc: Option<PathBuf>,
     /// In place of sources: two files of creation code in hex
-    #[arg(long, value_names = ["FIRST", "SECOND"], num_args = 2, requires = "abi")]
+    #[arg(long, value_names = ["FIRST", "SECOND"], num_args = 2, requires = "abi", conflicts_with = "inputs")]
     bytecode: Vec<PathBuf>,
     /// The ABI of that code
     #[arg(long, value_name = "FILE", requires = "bytecode")]
@@ -38,10 +42,10 @@ pub(crate) struct Compare {
     #[arg(long)]
     prove: bool,
     /// Z3, for `--prove`
-    #[arg(long, value_name = "PROGRAM", default_value = "z3")]
+    #[arg(long, value_name = "PROGRAM", default_value = "z3", requires = "prove")]
     solver: PathBuf,
-    /// The solver's time for each question
-    #[arg(long, value_name = "SECONDS", default_value_t = 10)]
+    /// The solver's time for each function
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, requires = "prove")]
     solver_time: u32,
 }
 
@@ -51,15 +55,24 @@ struct Pair {
     builds: [Build; 2],
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Verdict {
+    Agree,
+    Differ,
+    NotDeployed,
+    Inconclusive,
+}
+
 impl Compare {
     pub(super) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
-        let (pairs, evm_version, names) = match (&self.solc, &self.abi) {
-            (Some(solc), _) => {
-                self.built(solc).map(|(pairs, evm_version)| (pairs, evm_version, ["solc", "ferrosol"]))?
-            }
-            (None, abi) => {
-                (vec![self.given(abi.as_ref().context("name an ABI")?)?], EvmVersion::Osaka, ["first", "second"])
-            }
+        let (pairs, evm_version, names) = if let Some(solc) = &self.solc {
+            let (pairs, evm_version) = self.built(solc)?;
+            (pairs, evm_version, ["solc", "ferrosol"].map(String::from))
+        } else {
+            let pair = self.given(self.abi.as_ref().context("name an ABI")?)?;
+            let evm_version = self.project.request.solc_settings.evm_version;
+            let names = [0, 1].map(|build| self.bytecode[build].display().to_string());
+            (vec![pair], evm_version.unwrap_or(crate::release()?.default_evm_version()), names)
         };
         ensure!(!pairs.is_empty(), "the sources have no contract that can be deployed");
         let start = || {
@@ -69,42 +82,66 @@ impl Compare {
         let mut solver = self.prove.then(start).transpose()?;
         let settings =
             Settings { evm_version, seed: self.seed, sequences: self.sequences, calls_per_sequence: self.calls };
-        let (mut different, mut undeployed) = (0, 0);
+        let mut verdicts = Vec::new();
         for pair in &pairs {
             write!(out, "{}: ", pair.title)?;
-            match ferrosol_compare::run(&pair.interface, &pair.builds.each_ref(), &settings) {
-                Err(divergence) => different += show_divergence(&divergence, names, out).map(|()| 1)?,
-                Ok(Agreement { deployment: None, .. }) => {
-                    undeployed += writeln!(out, "not compared: no deployment succeeded").map(|()| 1)?
-                }
-                Ok(ref agreement @ Agreement { deployment: Some(ref deployment), .. }) => {
-                    show_agreement(agreement, &pair.interface, names, out)?;
-                    let mut is_disproved = false;
-                    for function in &pair.interface.functions {
-                        let Some(solver) = &mut solver else { break };
-                        write!(out, "  {}: ", function.signature)?;
-                        match ferrosol_compare::prove(
-                            function,
-                            pair.builds.each_ref(),
-                            deployment,
-                            evm_version,
-                            (solver, self.solver_time),
-                        )? {
-                            Proof::Equivalent => writeln!(out, "proved equivalent")?,
-                            Proof::Undecided(reason) => writeln!(out, "undecided: {reason}")?,
-                            Proof::Different(divergence) => {
-                                is_disproved = show_divergence(&divergence, names, out).map(|()| true)?
-                            }
-                        }
-                        out.flush()?;
-                    }
-                    different += usize::from(is_disproved);
-                }
-            }
+            verdicts.push(self.judge(pair, names.each_ref().map(String::as_str), &settings, solver.as_mut(), out)?);
             out.flush()?;
         }
-        writeln!(out, "{} agree, {different} differ, {undeployed} not deployed", pairs.len() - different - undeployed)?;
-        Ok(if different > 0 || undeployed == pairs.len() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        summarize(&verdicts, out)
+    }
+
+    fn judge(
+        &self,
+        pair: &Pair,
+        names: [&str; 2],
+        settings: &Settings,
+        solver: Option<&mut Solver>,
+        out: &mut dyn Write,
+    ) -> Result<Verdict> {
+        let builds = pair.builds.each_ref();
+        let agreement = match ferrosol_compare::run(&pair.interface, &builds, settings) {
+            Ok(agreement) => agreement,
+            Err(divergence) => {
+                show_divergence(&divergence, names, out)?;
+                return Ok(Verdict::Differ);
+            }
+        };
+        let Some(deployment) = &agreement.deployment else {
+            writeln!(out, "not compared: no deployment succeeded")?;
+            return Ok(Verdict::NotDeployed);
+        };
+        let mut verdict = if agreement.is_conclusive() {
+            show_agreement(&agreement, &pair.interface, names, out)?;
+            Verdict::Agree
+        } else {
+            let Agreement { calls, out_of_gas, .. } = agreement;
+            writeln!(
+                out,
+                "inconclusive: {calls} calls ran, none succeeded, and {out_of_gas} sequences ended out of gas"
+            )?;
+            Verdict::Inconclusive
+        };
+        let Some(solver) = solver else { return Ok(verdict) };
+        for function in &pair.interface.functions {
+            write!(out, "  {}: ", function.signature)?;
+            out.flush()?;
+            match ferrosol_compare::prove(
+                function,
+                builds,
+                deployment,
+                settings.evm_version,
+                (solver, self.solver_time),
+            )? {
+                Proof::Equivalent => writeln!(out, "proved equivalent")?,
+                Proof::Undecided(reason) => writeln!(out, "undecided: {reason}")?,
+                Proof::Different(divergence) => {
+                    show_divergence(&divergence, names, out)?;
+                    verdict = Verdict::Differ;
+                }
+            }
+        }
+        Ok(verdict)
     }
 
     fn built(&self, solc: &Path) -> Result<(Vec<Pair>, EvmVersion)> {
@@ -122,15 +159,13 @@ impl Compare {
     }
 
     fn given(&self, abi: &Path) -> Result<Pair> {
-        let read =
-            |path: &Path| std::fs::read_to_string(path).with_context(|| format!("cannot read `{}`", path.display()));
         let build = |path: &Path| {
-            let creation = const_hex::decode(read(path)?.trim())
+            let creation = const_hex::decode(files::read_text(path)?.trim())
                 .with_context(|| format!("`{}` is not linked code in hex", path.display()))?;
             anyhow::Ok(Build { creation, libraries: Vec::new() })
         };
-        let interface = serde_json::from_str(&read(abi)?)
-            .and_then(|json: Value| Interface::from_json(json.get("abi").unwrap_or(&json)));
+        let json: Value = files::read_json(abi)?;
+        let interface = Interface::from_json(json.get("abi").unwrap_or(&json));
         Ok(Pair {
             title: abi.display().to_string(),
             interface: interface.with_context(|| format!("`{}` is not an ABI", abi.display()))?,
@@ -144,7 +179,7 @@ fn request(input: &Input, evm_version: EvmVersion) -> Value {
     let settings = &input.settings;
     let sources: serde_json::Map<_, _> =
         input.sources.iter().map(|(name, source)| (name.clone(), json!({ "content": source.content }))).collect();
-    json!({ "language": "Solidity", "sources": sources, "settings": {
+    let mut request = json!({ "language": "Solidity", "sources": sources, "settings": {
         "debug": { "revertStrings": settings.debug.revert_strings },
         "evmVersion": evm_version.name(),
         "libraries": settings.libraries,
@@ -152,7 +187,36 @@ fn request(input: &Input, evm_version: EvmVersion) -> Value {
         "outputSelection": { "*": { "*": ["evm.bytecode.object", "evm.bytecode.linkReferences"] } },
         "remappings": settings.remappings.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "viaIR": settings.via_ir(),
-    } })
+    } });
+    // Older releases of solc refuse these keys, so they are sent only where they matter.
+    if settings.experimental {
+        request["settings"]["experimental"] = true.into();
+    }
+    if !settings.metadata.append_cbor {
+        request["settings"]["metadata"]["appendCBOR"] = false.into();
+    }
+    if let Some(hash) = settings.metadata.bytecode_hash {
+        request["settings"]["metadata"]["bytecodeHash"] = json!(hash);
+    }
+    request
+}
+
+fn summarize(verdicts: &[Verdict], out: &mut dyn Write) -> Result<ExitCode> {
+    let [agree, differ, not_deployed, inconclusive] =
+        [Verdict::Agree, Verdict::Differ, Verdict::NotDeployed, Verdict::Inconclusive]
+            .map(|kind| verdicts.iter().filter(|&&verdict| verdict == kind).count());
+    write!(out, "{agree} agree, {differ} differ, {not_deployed} not deployed")?;
+    if inconclusive > 0 {
+        write!(out, ", {inconclusive} inconclusive")?;
+    }
+    writeln!(out)?;
+    Ok(if differ > 0 || not_deployed == verdicts.len() {
+        ExitCode::FAILURE
+    } else if inconclusive > 0 {
+        ExitCode::from(INCONCLUSIVE)
+    } else {
+        ExitCode::SUCCESS
+    })
 }
 
 fn show_divergence(divergence: &Divergence, names: [&str; 2], out: &mut dyn Write) -> Result<()> {
@@ -162,14 +226,15 @@ fn show_divergence(divergence: &Divergence, names: [&str; 2], out: &mut dyn Writ
 }
 
 fn show_agreement(agreement: &Agreement, interface: &Interface, names: [&str; 2], out: &mut dyn Write) -> Result<()> {
-    let [theirs, ours] = [0, 1].map(|build| 100.0 * agreement.coverage[build]);
-    write!(out, "no difference in {} calls, which reach {theirs:.0}% and {ours:.0}% of the code", agreement.calls)?;
+    let [first, second] = [0, 1].map(|build| 100.0 * agreement.coverage[build]);
+    write!(out, "no difference in {} calls, which reach {first:.0}% and {second:.0}% of the code", agreement.calls)?;
     if agreement.out_of_gas > 0 {
         write!(out, "; {} sequences ended out of gas", agreement.out_of_gas)?;
     }
-    writeln!(out, "\n  {:>9} {:>9} {:>6}", names[0], names[1], "saved")?;
+    let width = names.iter().map(|name| name.chars().count()).fold(9, usize::max);
+    writeln!(out, "\n  {:>width$} {:>width$} {:>6}", names[0], names[1], "saved")?;
     let row = |[before, after]: [u64; 2]| {
-        format!("  {before:>9} {after:>9} {:>5.0}%", 100.0 * (1.0 - after as f64 / before.max(1) as f64))
+        format!("  {before:>width$} {after:>width$} {:>5.0}%", 100.0 * (1.0 - after as f64 / before.max(1) as f64))
     };
     writeln!(out, "{}  bytes of code", row([0, 1].map(|build| agreement.sizes[build] as u64)))?;
     for signature in interface.functions.iter().map(|function| &function.signature) {
@@ -177,7 +242,7 @@ fn show_agreement(agreement: &Agreement, interface: &Interface, names: [&str; 2]
             Some(usage) => {
                 writeln!(out, "{}  gas of {signature}", row([0, 1].map(|build| usage.gas[build] / usage.calls)))?
             }
-            None => writeln!(out, "  {:>26}  {signature}", "no call succeeded:")?,
+            None => writeln!(out, "  {:>1$}  {signature}", "no call succeeded:", 2 * width + 8)?,
         }
     }
     Ok(())

@@ -5,21 +5,23 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::{Context, Result, bail, ensure};
-use ferrosol::{Artifact, Input, Loader, Output, OutputSelection, Selection, Style};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use ferrosol::{Artifact, Input, Loader, Output, OutputSelection, Remapping, Selection, Style};
+use serde_json::value::RawValue;
 
-use crate::files::Files;
-use crate::request::Request;
+use crate::request::{Operands, Request};
+use crate::sources::Sources;
+use crate::{files, render};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct ProjectArguments {
     #[command(flatten)]
-    request: Request,
+    pub request: Request,
     /// Only the contracts with these names, with commas between
     #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 1)]
     contract: Vec<String>,
     /// Leave the optimizer off. For source files it is otherwise on
-    #[arg(long, conflicts_with = "optimize", help_heading = "Code")]
+    #[arg(long, conflicts_with_all = ["optimize", "optimize_yul"], help_heading = "Code")]
     no_optimize: bool,
 }
 
@@ -31,7 +33,7 @@ pub(crate) struct Project {
 }
 
 /// Keeps what it loads.
-struct Recorder(Files, Mutex<BTreeMap<String, String>>);
+struct Recorder(Sources, Mutex<BTreeMap<String, String>>);
 
 impl Loader for Recorder {
     fn load(&self, name: &str) -> Result<String, String> {
@@ -44,30 +46,31 @@ impl Loader for Recorder {
 impl ProjectArguments {
     pub(crate) fn load(&self) -> Result<Project> {
         let (mut request, options) = (self.request.clone(), crate::options(&self.request)?);
-        let base = request.base_path.clone().unwrap_or_else(|| ".".into());
-        request.include_path.extend(Some(base.join("node_modules")).filter(|folder| folder.is_dir()));
-        let mut files = Files::new(&request)?;
-        let mut input = if request.standard_json || request.inputs.iter().any(|name| name.ends_with(".json")) {
-            let mut json: serde_json::Value =
-                serde_json::from_slice(&request.json()?).context("the request is not JSON")?;
-            // Foundry's and Hardhat's build-info files hold the request under this key.
-            let json = json.get_mut("input").map(serde_json::Value::take).unwrap_or(json);
-            let mut input = Input { options, ..serde_json::from_value(json).context("the request is not valid")? };
-            input.settings.target = request.target.unwrap_or(input.settings.target);
-            if let Some(profile) = &request.profile {
-                input.settings.optimizer.profile = Some(crate::files::read_json(profile)?);
-            }
+        let base = request.paths.base().unwrap_or(Path::new(".")).to_owned();
+        let packages = base.join("node_modules");
+        if packages.is_dir() {
+            request.paths.include_path.push(packages);
+        }
+        let mut sources = Sources::new(&request.paths)?;
+        let mut input = if request.is_json() {
+            let mut input = Input { options, ..parse_request(&request.json()?)? };
+            request.own_settings.apply(&mut input.settings)?;
             input
         } else {
-            let mut inputs = remappings(&base);
-            request.inputs.iter().try_for_each(|input| add_sources(input.as_ref(), true, &mut inputs))?;
-            (request.inputs, request.optimize) = (inputs, !self.no_optimize);
-            request.to_input(options, &mut files)?
+            let named = request.operands()?;
+            let mut operands = Operands { files: Vec::new(), remappings: remappings(&base)? };
+            operands.remappings.extend(named.remappings);
+            for path in &named.files {
+                add_sources(path, true, &mut operands.files)?;
+            }
+            ensure!(named.files.is_empty() || !operands.files.is_empty(), "these folders have no `.sol` file");
+            request.solc_settings.optimize = !self.no_optimize;
+            request.to_input(operands, options, &mut sources)?
         };
         ensure!(input.language == ferrosol::Language::Solidity, "the tools work on Solidity contracts");
         input.options.leak_memory = false;
         input.settings.output_selection = OutputSelection::everywhere([Artifact::Abi]);
-        let recorder = Recorder(files, Mutex::default());
+        let recorder = Recorder(sources, Mutex::default());
         let output = checked(ferrosol::compile(&input, &recorder))?;
         let is_asked = |file: &String, name: &String| match &self.contract[..] {
             [] => input.sources.contains_key(file),
@@ -137,30 +140,55 @@ fn checked(output: Output) -> Result<Output> {
         .map(|it| it.display(style).to_string())
         .collect();
     if !own.is_empty() {
-        WARNED.call_once(|| eprint!("{own}"));
+        WARNED.call_once(|| render::note(&own));
     }
     ensure!(errors.is_empty(), "the sources do not compile\n{}", errors.trim_end());
     Ok(output)
 }
 
+/// Reads a request in Standard JSON, alone or as the `input` of a build-info file.
+fn parse_request(bytes: &[u8]) -> Result<Input> {
+    #[derive(serde::Deserialize)]
+    struct BuildInfo<'j> {
+        #[serde(borrow)]
+        input: &'j RawValue,
+    }
+    let text = ferrosol::decode_text(bytes).context("cannot read the request")?;
+    let request = serde_json::from_str::<BuildInfo>(&text).map_or(&*text, |info| info.input.get());
+    Input::from_json(request.as_bytes()).map_err(|error| anyhow!(error.text))
+}
+
 /// One for each folder in `lib`, as Foundry has it, and then those of `remappings.txt`, which win.
-fn remappings(base: &Path) -> Vec<String> {
-    let listed = fs::read_to_string(base.join("remappings.txt")).unwrap_or_default();
-    let of_library = |folder: PathBuf| {
-        let (name, inner) = (folder.file_name()?.to_str()?, if folder.join("src").is_dir() { "src/" } else { "" });
-        Some(format!("{name}/=lib/{name}/{inner}"))
-    };
-    let libraries = entries(&base.join("lib")).unwrap_or_default().into_iter().filter_map(of_library);
-    libraries.chain(listed.lines().map(str::trim).filter(|line| line.contains('=')).map(str::to_owned)).collect()
+fn remappings(base: &Path) -> Result<Vec<Remapping>> {
+    let mut remappings = Vec::new();
+    for folder in entries(&base.join("lib")).unwrap_or_default() {
+        let name = folder.file_name().unwrap_or_default().display();
+        let inner = if folder.join("src").is_dir() { "src/" } else { "" };
+        let (prefix, target) = (format!("{name}/"), format!("lib/{name}/{inner}"));
+        remappings.push(Remapping { context: String::new(), prefix, target });
+    }
+    let list = base.join("remappings.txt");
+    if list.exists() {
+        for (line, number) in files::read_text(&list)?.lines().map(str::trim).zip(1..) {
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
+            let remapping = Remapping::try_from(line.to_owned());
+            remappings.push(remapping.map_err(|reason| anyhow!("line {number} of `{}`: {reason}", list.display()))?);
+        }
+    }
+    Ok(remappings)
 }
 
 /// A folder stands for the Solidity files within it.
-fn add_sources(path: &Path, is_named: bool, inputs: &mut Vec<String>) -> Result<()> {
+fn add_sources(path: &Path, is_named: bool, found: &mut Vec<PathBuf>) -> Result<()> {
     if path.is_dir() && (is_named || !path.is_symlink()) {
-        let inner = entries(path).with_context(|| format!("cannot read `{}`", path.display()))?;
-        return inner.iter().try_for_each(|path| add_sources(path, false, inputs));
+        for inner in entries(path).with_context(|| format!("cannot read `{}`", path.display()))? {
+            add_sources(&inner, false, found)?;
+        }
+    } else if is_named || path.extension().is_some_and(|extension| extension == "sol") {
+        found.push(path.to_owned());
     }
-    inputs.extend((is_named || path.extension().is_some_and(|it| it == "sol")).then(|| path.display().to_string()));
     Ok(())
 }
 

@@ -79,3 +79,40 @@ fn a_project_is_built_with_the_named_compiler_and_its_remappings() {
     );
     folder.run("compare src --solc no-such-compiler").fails_with("cannot start `no-such-compiler`");
 }
+
+#[test]
+fn a_run_that_compared_nothing_is_inconclusive() {
+    let folder = Folder::with(&[("C.sol", "contract C { fallback() external payable { while (true) {} } }")]);
+    folder.ok("--bin --abi -o a C.sol");
+    for flags in ["--calls 0", "--calls 5"] {
+        let run = folder.run(&format!("compare --sequences 1 {flags} --bytecode a/C.bin a/C.bin --abi a/C.abi"));
+        assert_eq!(run.status, Some(3), "{}{}", run.out, run.err);
+        assert!(run.out.ends_with("0 agree, 0 differ, 0 not deployed, 1 inconclusive\n"), "{}", run.out);
+        assert!(!run.out.contains("no difference"), "{}", run.out);
+    }
+}
+
+#[test]
+fn given_builds_go_by_the_names_of_their_files() {
+    let header = against(BANK, "").out.lines().nth(1).unwrap().to_owned();
+    assert_eq!(header.split_whitespace().collect::<Vec<_>>(), ["a/C.bin", "b/C.bin", "saved"]);
+    let run = against(&BANK.replace("return amount >> 4;", "revert();"), "");
+    run.fails_with("a/C.bin: Success");
+    run.fails_with("b/C.bin: Revert");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_solver_that_never_answers_is_stopped() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = Folder::with(&[
+        ("C.sol", "contract C { function f() external {} function g() external {} }"),
+        ("silent", "#!/bin/sh\nwhile read -r line; do :; done\n"),
+    ]);
+    std::fs::set_permissions(folder.path().join("silent"), std::fs::Permissions::from_mode(0o755)).unwrap();
+    folder.ok("--bin --abi -o a C.sol");
+    let report = folder
+        .ok("compare --sequences 1 --bytecode a/C.bin a/C.bin --abi a/C.abi --prove --solver ./silent --solver-time 1");
+    assert_eq!(report.matches("undecided: the solver ran out of time").count(), 2, "{report}");
+}

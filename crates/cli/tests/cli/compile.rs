@@ -41,17 +41,6 @@ fn an_error_has_its_code_on_request_and_no_colour_in_a_pipe() {
 }
 
 #[test]
-fn linking_later_gives_the_same_code() {
-    let source = "library L { function f() external {} } contract C { function g() external { L.f(); } }";
-    let (folder, library) = (Folder::with(&[("C.sol", source)]), format!("--libraries C.sol:L=0x{}", "12".repeat(20)));
-    folder.ok("--bin --no-cbor-metadata -o late C.sol");
-    assert!(folder.read("late/C.bin").contains("__$"));
-    folder.ok(&format!("--link {library} late/C.bin"));
-    folder.ok(&format!("--bin --no-cbor-metadata -o early {library} C.sol"));
-    assert_eq!(folder.read("late/C.bin").trim(), folder.read("early/C.bin").trim());
-}
-
-#[test]
 fn imports_stay_within_the_allowed_folders() {
     let folder =
         Folder::with(&[("src/C.sol", "import 'x/D.sol'; contract C is D {}"), ("other/D.sol", "contract D {}")]);
@@ -118,15 +107,6 @@ fn a_standard_module_is_among_the_sources_only_by_name() {
         serde_json::from_str::<Value>(&answer).unwrap()["sources"]["std.math"]["ast"].is_object()
     };
     assert!(listed("std.math") && !listed("*"));
-}
-
-#[test]
-fn a_library_is_linked_only_under_its_file() {
-    let source = "library L { function f() external {} } contract C { function g() external { L.f(); } }";
-    let folder = Folder::with(&[("a.sol", source)]);
-    let address = "12".repeat(20);
-    assert!(folder.ok(&format!("--bin --libraries a.sol:L=0x{address} a.sol")).contains(&address));
-    assert!(!folder.ok(&format!("--bin --libraries L=0x{address} a.sol")).contains(&address));
 }
 
 #[test]

@@ -3,7 +3,12 @@
 mod cache;
 mod compare;
 mod compile;
+mod files;
+mod flags;
+mod linking;
+mod outputs;
 mod releases;
+mod standard_json;
 mod tools;
 mod wasm;
 
@@ -20,6 +25,7 @@ struct Folder(TempDir);
 
 struct Run {
     succeeded: bool,
+    status: Option<i32>,
     out: String,
     err: String,
 }
@@ -74,7 +80,7 @@ impl Run {
     fn of(command: &mut Command) -> Run {
         let output = command.output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { succeeded: output.status.success(), out, err }
+        Run { succeeded: output.status.success(), status: output.status.code(), out, err }
     }
 
     #[track_caller]

@@ -6,7 +6,7 @@ use crate::{BINARY, Folder, Run};
 
 const COUNTER: &str = "contract C { uint public n; function f(uint32 a, uint32 b) external { n += uint64(a) + b; } }";
 
-fn has_llvm() -> bool {
+pub(crate) fn has_llvm() -> bool {
     ferrosol::Llvm::find().is_ok() || std::env::var_os("FERROSOL_TEST_NEEDS_LLVM").is_some()
 }
 

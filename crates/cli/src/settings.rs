@@ -1,0 +1,173 @@
+//! The flags that stand for `settings` of Standard JSON.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use ferrosol::{
+    BytecodeHash, DebugInfo, DebugSettings, EvmVersion, Language, Machine, MetadataSettings, Optimizer,
+    OptimizerDetails, Pipeline, RevertStrings, Settings, StopAfter, YulDetails,
+};
+
+use crate::{files, libraries};
+
+/// solc's flags. A request in Standard JSON takes their place.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Code")]
+pub(crate) struct SolcSettings {
+    /// Optimize the code
+    #[arg(long)]
+    pub optimize: bool,
+    /// How often the deployed code is expected to be called
+    #[arg(long, value_name = "N", default_value_t = 200)]
+    optimize_runs: u64,
+    /// Optimize the code, and record it as solc's Yul optimizer alone
+    #[arg(long)]
+    optimize_yul: bool,
+    /// Allow `msize` in optimized code, as solc does without its Yul optimizer
+    #[arg(long, conflicts_with = "optimize_yul")]
+    no_optimize_yul: bool,
+    /// solc's Yul steps, some of which have counterparts here
+    #[arg(long, value_name = "STEPS")]
+    yul_optimizations: Option<String>,
+    /// Follow the semantics of solc's IR pipeline
+    #[arg(long, alias = "experimental-via-ir")]
+    via_ir: bool,
+    /// The same as `--via-ir`, and experimental
+    #[arg(long)]
+    via_ssa_cfg: bool,
+    /// The EVM version to compile for
+    #[arg(long, value_name = "NAME", value_parser = Settings::evm_version_named)]
+    pub evm_version: Option<EvmVersion>,
+    /// Allow experimental EVM versions and outputs
+    #[arg(long)]
+    experimental: bool,
+    /// `default`, `strip` or `debug`
+    #[arg(long, value_name = "MODE", value_parser = named::<RevertStrings>)]
+    revert_strings: Option<RevertStrings>,
+    /// What the comments in assembly hold: `all`, `none`, or some of `location,snippet,ast-id,ethdebug`
+    #[arg(long, value_name = "PARTS", value_parser = debug_info)]
+    debug_info: Option<DebugParts>,
+    /// The hash of the metadata that ends the code
+    #[arg(long, value_name = "KIND", value_parser = metadata_hash())]
+    metadata_hash: Option<BytecodeHash>,
+    /// Put the text of the sources into the metadata
+    #[arg(long)]
+    metadata_literal: bool,
+    /// End the code without metadata
+    #[arg(long)]
+    no_cbor_metadata: bool,
+    /// With `parsing`, do nothing further
+    #[arg(long, value_name = "STAGE", value_parser = named::<StopAfter>)]
+    pub stop_after: Option<StopAfter>,
+    /// Addresses of libraries as `File.sol:Name=0x...`, with commas or spaces between, or a file of them
+    #[arg(long, value_name = "LIST")]
+    pub libraries: Vec<String>,
+}
+
+/// One value of one flag. clap would take a `Vec` for a flag that is repeated.
+type DebugParts = Vec<DebugInfo>;
+
+/// ferrosol's own flags. They also apply to a request in Standard JSON, and win over what it says.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Code, beyond solc")]
+pub(crate) struct OwnSettings {
+    /// `evm`, `ewasm` or `stylus`
+    #[arg(long, value_name = "NAME", value_parser = named::<Machine>)]
+    pub target: Option<Machine>,
+    /// LLVM's passes for a Wasm target: `size`, `speed`, `Oz` or `O3` [default: by the number of runs]
+    #[arg(long, value_name = "NAME", value_parser = named::<Pipeline>)]
+    llvm_pipeline: Option<Pipeline>,
+    /// The optional passes that run, with commas between [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', num_args = 1)]
+    passes: Option<Vec<String>>,
+    /// A profile, as `ferrosol profile` writes it
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+}
+
+impl SolcSettings {
+    pub(crate) fn to_settings(&self, language: Language) -> Result<Settings> {
+        let mut settings = Settings {
+            debug: DebugSettings {
+                revert_strings: self.revert_strings.unwrap_or_default(),
+                debug_info: self.debug_info.clone(),
+            },
+            evm_version: self.evm_version,
+            experimental: self.experimental,
+            metadata: MetadataSettings {
+                append_cbor: !self.no_cbor_metadata,
+                bytecode_hash: self.metadata_hash,
+                use_literal_content: self.metadata_literal,
+            },
+            optimizer: Optimizer {
+                enabled: self.optimize,
+                runs: self.optimize_runs,
+                details: self.optimizer_details(),
+                ..Optimizer::default()
+            },
+            stop_after: self.stop_after,
+            via_ir: Some(self.via_ir || self.via_ssa_cfg),
+            via_ssa_cfg: self.via_ssa_cfg,
+            ..Settings::default()
+        };
+        for (qualified, address) in libraries::parse(&self.libraries)? {
+            let (file, name) = libraries::split_name(&qualified);
+            ensure!(
+                !file.is_empty() || language != Language::Solidity,
+                "name the library `{name}` with its file, as in `File.sol:{name}`"
+            );
+            settings.libraries.entry(file.to_owned()).or_default().insert(name.to_owned(), address);
+        }
+        Ok(settings)
+    }
+
+    /// There are none where `--optimize` alone says the same, so that the metadata is the same too.
+    fn optimizer_details(&self) -> Option<OptimizerDetails> {
+        let optimizes_yul = self.optimize_yul || (self.optimize && !self.no_optimize_yul);
+        let yul = (optimizes_yul != self.optimize).then_some(optimizes_yul);
+        if yul.is_none() && self.yul_optimizations.is_none() {
+            return None;
+        }
+        let steps = self.yul_optimizations.clone();
+        let yul_details = steps.map(|steps| YulDetails { optimizer_steps: Some(steps), stack_allocation: None });
+        Some(OptimizerDetails { yul, yul_details, ..OptimizerDetails::default() })
+    }
+}
+
+impl OwnSettings {
+    pub(crate) fn apply(&self, settings: &mut Settings) -> Result<()> {
+        if let Some(target) = self.target {
+            settings.target = target;
+        }
+        if let Some(pipeline) = self.llvm_pipeline {
+            settings.optimizer.llvm = Some(pipeline);
+        }
+        if let Some(passes) = &self.passes {
+            // `--passes ""` names none.
+            settings.optimizer.passes = Some(passes.iter().filter(|name| !name.is_empty()).cloned().collect());
+        }
+        if let Some(path) = &self.profile {
+            settings.optimizer.profile = Some(files::read_json(path)?);
+        }
+        Ok(())
+    }
+}
+
+/// Reads a value by its name in Standard JSON.
+fn named<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
+    serde_json::from_value(name.into())
+}
+
+fn debug_info(list: &str) -> Result<DebugParts, serde_json::Error> {
+    if list == "none" {
+        return Ok(Vec::new());
+    }
+    list.split(',').map(|name| named(name.trim())).collect()
+}
+
+/// What solc's command line calls `swarm`, Standard JSON calls `bzzr1`.
+fn metadata_hash() -> impl TypedValueParser<Value = BytecodeHash> {
+    PossibleValuesParser::new(["ipfs", "swarm", "bzzr1", "none"])
+        .try_map(|name| named(if name == "swarm" { "bzzr1" } else { &name }))
+}
