@@ -53,7 +53,7 @@ fn parse_and_run() -> Result<ExitCode> {
     usage::check(&command, &matches, &arguments)?;
     let mut out = BufWriter::with_capacity(1 << 16, render::Stdout);
     let status = run(&arguments, &mut out)?;
-    out.flush()?;
+    out.flush().context("cannot write to standard output")?;
     Ok(status)
 }
 

@@ -23,7 +23,7 @@ const UNSUPPORTED: [(&str, &[&str]); 8] = [
     ),
     ("ferrosol has only the compact syntax tree; use `--ast-compact-json`", &["ast-json"]),
     ("ferrosol has no language server", &["lsp"]),
-    ("ferrosol stops at the first syntax error in a file", &["error-recovery"]),
+    ("ferrosol checks only sources that parse", &["error-recovery"]),
     ("ferrosol does not write the EVM Object Format", &["experimental-eof-version"]),
     ("use `--target ewasm --wasm`", &["ewasm", "ewasm-ir"]),
     (
