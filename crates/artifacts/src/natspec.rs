@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ferrosol_sema::hir::{ContractId, Declarations, EventId, ExternalTarget, FunctionId, Program};
 use ferrosol_sema::ty::Ty;
+use ferrosol_source::with_stack;
 use ferrosol_syntax::ast::Doc;
 use ferrosol_syntax::natspec::{self, Tag};
 use ferrosol_target::Release;
@@ -43,7 +44,7 @@ fn tags_of<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> Tags<
             .filter(|base| matches!(target, ExternalTarget::Getter(_)) || same_names(base)),
     };
     let Some(base) = base.map(ExternalTarget::Function) else { return own };
-    let mut inherited = tags_of(declarations, base);
+    let mut inherited = with_stack(|| tags_of(declarations, base));
     let [old_names, new_names] = [base, target].map(|target| parameter_names(declarations, target)[1].clone());
     for ((tag, old), new) in inherited.iter_mut().filter(|tag| tag.name == "return").zip(old_names).zip(new_names) {
         if tag.first_word() != new {

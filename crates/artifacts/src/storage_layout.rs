@@ -2,6 +2,7 @@
 
 use ferrosol_sema::hir::{ContractId, Declarations, StoragePosition, StructId, VariableId, VariableKind};
 use ferrosol_sema::ty::{Ty, TyKind};
+use ferrosol_source::with_stack;
 use ferrosol_syntax::ast;
 use ferrosol_target::U256;
 use serde_json::{Map, Value, json};
@@ -38,6 +39,10 @@ impl<'a> Layout<'_, 'a> {
 
     /// Adds a type to the table, and gives its key.
     fn describe(&mut self, ty: Ty<'a>) -> String {
+        with_stack(|| self.describe_by_kind(ty))
+    }
+
+    fn describe_by_kind(&mut self, ty: Ty<'a>) -> String {
         let declarations = self.declarations;
         let key = declarations.rich_identifier(ty, &|file, node| self.numbering.node(file, node));
         if self.types.contains_key(&key) {

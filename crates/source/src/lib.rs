@@ -4,8 +4,10 @@ mod diagnostic;
 mod file;
 mod monitor;
 mod span;
+mod stack;
 
 pub use diagnostic::{Diagnostic, ErrorType, Note, Phase, Severity};
 pub use file::{FileId, Position, SourceFile, Sources};
 pub use monitor::{InternalError, Monitor, Timings};
 pub use span::Span;
+pub use stack::{STACK_BYTES, with_stack};

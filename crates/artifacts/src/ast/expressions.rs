@@ -1,6 +1,7 @@
 //! Expressions.
 
 use ferrosol_sema::ty::{TyKind, operator_text};
+use ferrosol_source::with_stack;
 use ferrosol_syntax::ast::*;
 
 use super::Writer;
@@ -26,6 +27,10 @@ impl<'a> Writer<'_, 'a> {
     }
 
     pub(super) fn expr_as(&mut self, expr: &Expr<'a>, is_tried: bool) {
+        with_stack(|| self.expr_by_kind(expr, is_tried))
+    }
+
+    fn expr_by_kind(&mut self, expr: &Expr<'a>, is_tried: bool) {
         let (id, span, annotation) = (expr.id, expr.span, self.annotation(expr.id));
         match expr.kind {
             ExprKind::Ident(name) => {

@@ -2,6 +2,7 @@
 
 use ferrosol_sema::hir::yul::Suffix;
 use ferrosol_sema::hir::{AssemblyReference, Referent};
+use ferrosol_source::with_stack;
 use ferrosol_syntax::ast::*;
 
 use super::Writer;
@@ -15,6 +16,10 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn statement(&mut self, statement: &Stmt<'a>) {
+        with_stack(|| self.statement_by_kind(statement))
+    }
+
+    fn statement_by_kind(&mut self, statement: &Stmt<'a>) {
         let (id, span) = (statement.id, statement.span);
         match statement.kind {
             StmtKind::Block(ref block) => self.block(block),

@@ -7,6 +7,7 @@
 use std::fmt::Write;
 
 use ferrosol_ir::{Block, Cfg, Dominators, Edge, FuncId, Function, Module, Op, Terminator, Value};
+use ferrosol_source::with_stack;
 use oxc_index::{IndexVec, index_vec};
 
 use super::Scope;
@@ -115,9 +116,11 @@ impl Printer<'_> {
 
     /// The code of `block`, and after it each of `joins`, the first last.
     fn before(&mut self, block: Block, joins: &[Block]) {
-        let [last, earlier @ ..] = joins else { return self.block(block) };
-        self.frame(*last, false, |it| it.before(block, earlier));
-        self.tree(*last);
+        with_stack(|| {
+            let [last, earlier @ ..] = joins else { return self.block(block) };
+            self.frame(*last, false, |it| it.before(block, earlier));
+            self.tree(*last);
+        })
     }
 
     fn frame(&mut self, target: Block, is_loop: bool, inside: impl FnOnce(&mut Self)) {

@@ -6,7 +6,7 @@ use crate::token::TokenKind;
 
 pub(super) const OPEN: TokenKind = TokenKind::Binary(BinaryOp::Lt);
 /// How far a list of types is followed before `<` is taken for a comparison.
-const MOST_SCANNED: usize = 1024;
+const MAX_SCANNED: usize = 1024;
 
 impl<'a> Parser<'a, '_> {
     /// Items between angle brackets, if the language has them and one opens here.
@@ -47,7 +47,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn after_type_arguments(&self) -> Option<impl Iterator<Item = TokenKind> + use<'a>> {
         use TokenKind::*;
         let mut lexer = (self.is_next() && self.at(OPEN)).then(|| self.lexer.clone())?;
-        let mut tokens = std::iter::repeat_with(move || lexer.next_token().kind).take(MOST_SCANNED);
+        let mut tokens = std::iter::repeat_with(move || lexer.next_token().kind).take(MAX_SCANNED);
         let (mut depth, mut previous) = (1_u32, OPEN);
         while depth > 0 {
             let kind = tokens.next()?;

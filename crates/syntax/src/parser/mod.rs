@@ -14,7 +14,7 @@ mod variables;
 mod yul;
 
 use bumpalo_herd::Member;
-use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Span};
+use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Span, with_stack};
 
 use crate::ast::{Doc, Function, Ident, NodeId, Path, StringKind};
 use crate::lexer::{self, Language, Lexer};
@@ -295,7 +295,7 @@ impl<'a, 'm> Parser<'a, 'm> {
         let deepest_sibling = std::mem::replace(&mut self.deepest, self.depth);
         self.depth += cost;
         self.deepen(cost)?;
-        let child = child(self);
+        let child = with_stack(|| child(self));
         self.depth -= cost;
         self.deepest = self.deepest.max(deepest_sibling);
         child
