@@ -4,7 +4,7 @@
 //! It reads syntax alone, so it can run before any type is resolved. Literals are exact; once a named
 //! constant takes part, arithmetic is that of its integer type, and overflow is an error.
 
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, with_stack};
 use ferrosol_syntax::ast::{self, BinaryOp, Elementary, ExprKind, NodeId, TypeNameKind, UnaryOp};
 use ferrosol_target::{U256, keccak256, word};
 use rustc_hash::FxHashMap;
@@ -82,6 +82,10 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     }
 
     fn value(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> Outcome<Value<'a>> {
+        with_stack(|| self.value_by_kind(scope, expr))
+    }
+
+    fn value_by_kind(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> Outcome<Value<'a>> {
         let number = match expr.kind {
             ExprKind::Tuple([Some(inner)]) => return self.value(scope, inner),
             ExprKind::String { bytes, .. } => return Ok(Some(Value::Text(bytes))),

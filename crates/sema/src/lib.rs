@@ -13,6 +13,7 @@ mod instantiate;
 mod layout;
 mod names;
 mod report;
+mod suggestions;
 pub mod ty;
 mod whole;
 pub mod yul;
@@ -126,7 +127,7 @@ fn round<'a>(setup: Setup<'_, 'a>, sources: IndexVec<FileId, Source<'a>>, order:
     if report.has_fatal() {
         return Some(Analysis {
             program: None,
-            diagnostics: report.finish(order, &declarations.units),
+            diagnostics: report.finish(order, &declarations, &names),
             annotations: Default::default(),
         });
     }
@@ -159,14 +160,18 @@ fn round<'a>(setup: Setup<'_, 'a>, sources: IndexVec<FileId, Source<'a>>, order:
         whole::check_contracts(&program, &mut report);
     }
     let declarations = &program.declarations;
-    let diagnostics = report.finish(order, &declarations.units);
+    let diagnostics = report.finish(order, declarations, &names);
     let mut annotations = hir::Annotations::default();
     if options.annotate {
         annotations = hir::Annotations::new(declarations.units.iter().map(|unit| unit.syntax.id), notes);
-        let exported = |(&name, symbols): (&&'a str, &names::Symbols<'a>)| {
+        let exported = |(name, symbols): (&'a str, &names::Symbols<'a>)| {
             (name, symbols.iter().filter_map(|&symbol| declarations.referent(symbol)).collect())
         };
-        annotations.exports = names.files.iter().map(|table| table.iter().map(exported).collect()).collect();
+        for file in declarations.units.indices() {
+            let mut exports: Vec<_> = names.files.iter(file).map(exported).collect();
+            exports.sort_unstable_by_key(|&(name, _)| name);
+            annotations.exports.push(exports);
+        }
     }
     Some(Analysis {
         program: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program),

@@ -4,9 +4,11 @@
 //! walk. So each diagnostic records its phase and the declaration that was being checked.
 
 use ferrosol_source::{Diagnostic, ErrorType, FileId, Note, Phase, Span};
-use oxc_index::IndexVec;
+use rustc_hash::FxHashMap;
 
-use crate::hir::Unit;
+use crate::hir::Declarations;
+use crate::names::Names;
+use crate::suggestions::{self, Candidates, MAX_SUGGESTIONS, Misspelling};
 
 pub(crate) struct Reporter {
     /// Of what is reported next, unless [`Entry::during`] says otherwise.
@@ -14,41 +16,69 @@ pub(crate) struct Reporter {
     /// The declaration that is being checked.
     pub subject: Span,
     entries: Vec<(Span, Diagnostic)>,
+    /// Each with the span and the code of its diagnostic.
+    misspellings: Vec<((Span, Option<u16>), Misspelling)>,
+    /// How many suggestions have been asked for.
+    searches: usize,
 }
 
-/// A diagnostic that has just been reported.
-pub(crate) struct Entry<'r>(&'r mut Diagnostic);
+/// The diagnostic that has just been reported.
+pub(crate) struct Entry<'r>(&'r mut Reporter);
 
 impl Entry<'_> {
-    pub(crate) fn during(self, phase: Phase) -> Self {
-        self.0.phase = phase;
+    fn diagnostic(&mut self) -> &mut Diagnostic {
+        &mut self.0.entries.last_mut().expect("an entry is made by adding a diagnostic").1
+    }
+
+    pub(crate) fn during(mut self, phase: Phase) -> Self {
+        self.diagnostic().phase = phase;
         self
     }
 
-    pub(crate) fn fatal(self) -> Self {
-        self.0.fatal = true;
+    pub(crate) fn fatal(mut self) -> Self {
+        self.diagnostic().fatal = true;
         self
     }
 
-    pub(crate) fn note(self, span: Span, message: &str) -> Self {
-        self.0.notes.push(Note { span, message: message.to_owned() });
+    pub(crate) fn note(mut self, span: Span, message: &str) -> Self {
+        self.diagnostic().notes.push(Note { span, message: message.to_owned() });
         self
     }
 
-    pub(crate) fn suggest<'n>(self, written: &str, candidates: impl IntoIterator<Item = &'n str>) -> Self {
-        *self.0 = self.0.clone().suggest(written, candidates);
+    /// Names the candidate that a misspelt name was probably meant to be.
+    pub(crate) fn suggest<'n>(mut self, written: &str, candidates: impl IntoIterator<Item = &'n str>) -> Self {
+        let nearest = self.0.search(written, candidates);
+        suggestions::suggest(self.diagnostic(), nearest);
         self
+    }
+
+    /// The same among `locals` and a list of declarations, which is searched only if this is one of the first errors.
+    pub(crate) fn suggest_later<'n>(
+        mut self,
+        written: &str,
+        candidates: Candidates,
+        locals: impl IntoIterator<Item = &'n str>,
+    ) {
+        let nearest_local = self.0.search(written, locals).map(str::to_owned);
+        let key = (self.diagnostic().span, self.diagnostic().code);
+        self.0.misspellings.push((key, Misspelling { written: written.to_owned(), candidates, nearest_local }));
     }
 }
 
 impl Reporter {
     pub(crate) fn new(phase: Phase, subject: Span) -> Reporter {
-        Reporter { phase, subject, entries: Vec::new() }
+        Reporter { phase, subject, entries: Vec::new(), misspellings: Vec::new(), searches: 0 }
     }
 
     pub(crate) fn push(&mut self, diagnostic: Diagnostic) -> Entry<'_> {
         let subject = if self.subject.is_none() { diagnostic.span } else { self.subject };
-        Entry(&mut self.entries.push_mut((subject, diagnostic)).1)
+        self.entries.push((subject, diagnostic));
+        Entry(self)
+    }
+
+    fn search<'n>(&mut self, written: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
+        self.searches += 1;
+        if self.searches > MAX_SUGGESTIONS { None } else { suggestions::nearest(written, candidates) }
     }
 
     pub(crate) fn add(&mut self, kind: ErrorType, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
@@ -73,6 +103,7 @@ impl Reporter {
 
     pub(crate) fn absorb(&mut self, other: Reporter) {
         self.entries.extend(other.entries);
+        self.misspellings.extend(other.misspellings);
     }
 
     /// The number of diagnostics so far.
@@ -104,12 +135,18 @@ impl Reporter {
     }
 
     /// The diagnostics that solc would give. `order` lists the files as it checks them.
-    pub(crate) fn finish(mut self, order: &[FileId], units: &IndexVec<FileId, Unit>) -> Vec<Diagnostic> {
+    pub(crate) fn finish<'a>(
+        mut self,
+        order: &[FileId],
+        declarations: &Declarations<'a>,
+        names: &Names<'a>,
+    ) -> Vec<Diagnostic> {
+        let units = &declarations.units;
         let mut rank = oxc_index::index_vec![0; units.len()];
         order.iter().enumerate().for_each(|(index, &file)| rank[file] = index);
         self.entries.sort_by_key(|(subject, diagnostic)| (diagnostic.phase, rank.get(subject.file), subject.start));
 
-        let mut kept = Vec::new();
+        let mut kept: Vec<Diagnostic> = Vec::new();
         let mut first_error = None;
         // The phase after which solc stops, and the part of the sources that it still finishes.
         let mut last: Option<(Phase, Span)> = None;
@@ -134,6 +171,12 @@ impl Reporter {
             if kept.push_mut(diagnostic).fatal {
                 break;
             }
+        }
+
+        let misspellings: FxHashMap<_, _> = self.misspellings.into_iter().collect();
+        let misspelt = kept.iter_mut().filter_map(|it| Some((misspellings.get(&(it.span, it.code))?, it)));
+        for (misspelling, diagnostic) in misspelt.take(MAX_SUGGESTIONS) {
+            misspelling.suggest(declarations, names, diagnostic);
         }
         without_repeats(kept)
     }

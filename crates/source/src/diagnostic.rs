@@ -123,22 +123,6 @@ impl Diagnostic {
         self
     }
 
-    /// Adds the candidate nearest to a misspelt name, if one is near enough to be what was meant.
-    #[must_use]
-    pub fn suggest<'n>(mut self, written: &str, candidates: impl IntoIterator<Item = &'n str>) -> Diagnostic {
-        let most_edits = (written.len() / 3).clamp(1, 3);
-        let nearest = candidates
-            .into_iter()
-            .filter(|candidate| *candidate != written && candidate.len().abs_diff(written.len()) <= most_edits)
-            .map(|candidate| (strsim::osa_distance(written, candidate), candidate))
-            .filter(|&(edits, _)| edits <= most_edits && edits < written.len())
-            .min();
-        if let Some((_, name)) = nearest {
-            self.message += &format!(" Did you mean `{name}`?");
-        }
-        self
-    }
-
     pub fn is_error(&self) -> bool {
         self.kind.severity() == Severity::Error
     }

@@ -80,7 +80,8 @@ impl<'w, 'a> Writer<'w, 'a> {
         self.optional("sourceUnit", imported, |it, unit| _ = it.referent(Referent::Node(unit.span.file, unit.id), ""));
         self.list("symbolAliases", symbols, |it, symbol| {
             let exported = it.analyzed.zip(imported).and_then(|(analyzed, unit)| {
-                analyzed.annotations.exports[unit.span.file].iter().find(|entry| entry.0 == symbol.name.text)
+                let exports = &analyzed.annotations.exports[unit.span.file];
+                exports.get(exports.binary_search_by_key(&symbol.name.text, |entry| entry.0).ok()?)
             });
             let only = exported.and_then(|entry| if let [only] = entry.1[..] { Some(only) } else { None });
             it.raw("{")

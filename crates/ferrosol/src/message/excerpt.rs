@@ -7,7 +7,7 @@ use ferrosol_source::{SourceFile, Span};
 use super::{Paint, Style};
 
 /// The most characters shown on either side of the marked text, and of the marked text itself.
-const MOST_CONTEXT: usize = 100;
+const MAX_CONTEXT: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Excerpt {
@@ -60,7 +60,7 @@ impl Excerpt {
 fn up_to_line_break(characters: impl Iterator<Item = char>) -> String {
     let visible = |c: char| if c.is_control() && c != '\t' { char::REPLACEMENT_CHARACTER } else { c };
     let mut line = characters.take_while(|c| !matches!(c, '\n' | '\r')).map(visible);
-    let mut text: String = line.by_ref().take(MOST_CONTEXT).collect();
+    let mut text: String = line.by_ref().take(MAX_CONTEXT).collect();
     if line.next().is_some() {
         text.push_str(" ... ");
     }

@@ -11,7 +11,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 /// The most errors, and the most warnings, that one compilation reports.
-const MOST_OF_A_SEVERITY: usize = 256;
+const MAX_PER_SEVERITY: usize = 256;
 
 /// An error or a warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,8 +107,8 @@ impl Message {
         let limited = diagnostics.into_iter().filter_map(|diagnostic| {
             // As in solc, the notice about warnings is itself one of them.
             let (count, limit, code, noun) = match diagnostic.is_error() {
-                true => (&mut errors, MOST_OF_A_SEVERITY, 4013, "errors"),
-                false => (&mut warnings, MOST_OF_A_SEVERITY - 1, 4591, "warnings"),
+                true => (&mut errors, MAX_PER_SEVERITY, 4013, "errors"),
+                false => (&mut warnings, MAX_PER_SEVERITY - 1, 4591, "warnings"),
             };
             *count += 1;
             if *count <= limit {

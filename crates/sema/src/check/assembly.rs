@@ -1,6 +1,6 @@
 //! Inline assembly: its flags, and the Solidity names that it may use.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, with_stack};
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_syntax::yul::Dialect;
 use ferrosol_target::{Opcode, Spaces};
@@ -15,7 +15,7 @@ use crate::ty::{CallKind, FunctionType, Has, Location, TyKind};
 use crate::yul::{self, OuterName, Resolution, Surroundings};
 
 /// The most constants that assembly follows to find a literal.
-const MOST_LINKS: usize = 256;
+const MAX_LINKS: usize = 256;
 
 type Fault = (u16, &'static str);
 
@@ -139,8 +139,7 @@ impl<'a> Checker<'_, 'a> {
             Symbol::Variable(next) => Some(next),
             _ => None,
         };
-        let (links, root) =
-            std::iter::successors(Some(id), next).take(MOST_LINKS).enumerate().last().unwrap_or((0, id));
+        let (links, root) = std::iter::successors(Some(id), next).take(MAX_LINKS).enumerate().last().unwrap_or((0, id));
         // A qualified name can close a cycle, but assembly does not see the value behind it.
         let is_qualified = |link: VariableId| {
             variables[link].syntax.value.is_some_and(|value| matches!(value.kind, ast::ExprKind::Member { .. }))
@@ -149,7 +148,9 @@ impl<'a> Checker<'_, 'a> {
         let root = if self.is_next() { root } else { first_qualified.unwrap_or(root) };
         let ty = variables[id].ty;
         match variables[root].syntax.value {
-            _ if links + 1 == MOST_LINKS => Err((3558, "This constant is defined through itself.")),
+            _ if links + 1 == MAX_LINKS => {
+                Err((3558, "This constant is defined through itself, or through 255 others."))
+            }
             None if variables[root].kind == VariableKind::Constant => Err((3224, "This constant has no value.")),
             _ if name.assigned => Err((6252, "A constant cannot change.")),
             _ if matches!(name.suffix, Some(Suffix::Slot | Suffix::Offset)) => {
@@ -183,7 +184,7 @@ fn is_plain_literal(value: &ast::Expr) -> bool {
 fn as_path<'a>(expr: &ast::Expr<'a>) -> Option<Vec<ast::Ident<'a>>> {
     match expr.kind {
         ast::ExprKind::Ident(text) => Some(vec![ast::Ident { text, span: expr.span }]),
-        ast::ExprKind::Member { object, member } => Some([as_path(object)?, vec![member]].concat()),
+        ast::ExprKind::Member { object, member } => Some([with_stack(|| as_path(object))?, vec![member]].concat()),
         _ => None,
     }
 }

@@ -1,12 +1,13 @@
 //! Finds a value that some patterns fit and all earlier arms miss, by splitting the first column by its constructors.
 
+use ferrosol_source::with_stack;
 use ferrosol_target::U256;
 
 use crate::hir::{Declarations, Definition, Pattern};
 use crate::ty::{Ty, TyKind};
 
 /// The search can be exponential, so it may look at only so many rows.
-const MOST_STEPS: usize = 4_000_000;
+const MAX_STEPS: usize = 4_000_000;
 
 /// The first column is last.
 type Row<'a> = Vec<Pattern<'a>>;
@@ -57,8 +58,12 @@ impl<'c, 'a> Coverage<'c, 'a> {
     }
 
     fn search(&mut self, rows: &[Row<'a>], wanted: &Row<'a>, types: &[Ty<'a>]) -> Search<Vec<String>> {
+        with_stack(|| self.search_column(rows, wanted, types))
+    }
+
+    fn search_column(&mut self, rows: &[Row<'a>], wanted: &Row<'a>, types: &[Ty<'a>]) -> Search<Vec<String>> {
         self.steps += 1 + rows.len();
-        (self.steps <= MOST_STEPS).then_some(())?;
+        (self.steps <= MAX_STEPS).then_some(())?;
         if rows.iter().any(|row| row.iter().all(|pattern| constructor(pattern).is_none())) {
             return Some(None);
         }

@@ -1,6 +1,6 @@
 //! The expressions that the compiler evaluates: `comptime(..)`, literals with a suffix, and what they may be made of.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, with_stack};
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::U256;
 
@@ -64,7 +64,7 @@ impl<'a> Checker<'_, 'a> {
             _ => true,
         };
         if is_known {
-            return expr.each_operand(&mut |operand| self.input_rules(operand));
+            return expr.each_operand(&mut |operand| with_stack(|| self.input_rules(operand)));
         }
         self.report.type_error(20901, expr.span, "This is not known at compile time. Use literals, constants, `comptime` parameters, and `pure` functions that are not `virtual`.");
     }

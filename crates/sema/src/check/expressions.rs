@@ -1,6 +1,6 @@
 //! Expressions by their form: literals, names, tuples and `new`. The other forms have files of their own.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, with_stack};
 use ferrosol_syntax::ast::{self, ContractKind, Denomination, FunctionKind, Mutability};
 use ferrosol_target::{Opcode, U256, keccak256};
 use smallvec::{SmallVec, smallvec};
@@ -9,6 +9,7 @@ use super::{Checker, Operand, Use};
 use crate::constant::looks_like_address;
 use crate::hir::{ExprKind, FunctionRef, VariableKind};
 use crate::names::{Symbol, Symbols};
+use crate::suggestions::Candidates;
 use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
@@ -17,7 +18,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn expr(&mut self, expr: &'a ast::Expr<'a>, usage: Use<'_, 'a>) -> Operand<'a> {
-        let mut operand = self.expr_kind(expr, usage);
+        let mut operand = with_stack(|| self.expr_kind(expr, usage));
         match usage {
             Use::Call(given, written) => _ = self.site(given, written, &[operand]),
             _ if operand.generic.is_none() => {}
@@ -124,7 +125,7 @@ impl<'a> Checker<'_, 'a> {
         }
         match self.declarations.types.number_literal(text, unit) {
             Some(ty) => self.rational(span, ty),
-            None => self.give_up(2826, span, "This number is too large or too precise."),
+            None => self.give_up(2826, span, "This number is too large or too precise. A literal has at most 10,000 digits, and an exponent scales it to at most 4096 bits."),
         }
     }
 
@@ -158,10 +159,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn undeclared(&mut self, name: &str, span: Span) -> Operand<'a> {
-        let known =
-            self.locals.names().chain(self.names.tables(self.name_scope()).flat_map(|table| table.keys().copied()));
+        let scope = self.name_scope();
         let message = format!("`{name}` is not declared, or not visible here.");
-        self.report.declaration_error(7576, span, message).during(Phase::ResolveNames).suggest(name, known);
+        let entry = self.report.declaration_error(7576, span, message).during(Phase::ResolveNames);
+        entry.suggest_later(name, Candidates::InScope(scope), self.locals.names());
         Operand::error(span)
     }
 

@@ -27,7 +27,7 @@ impl<'a> Checker<'_, 'a> {
         let (modifiers, base_calls) = self.invocations(function);
         self.kind_rules(function);
         let block = self.block(syntax.body.as_ref()?);
-        if function.kind == FunctionKind::Modifier && !self.position.has_placeholder {
+        if function.kind == FunctionKind::Modifier && self.uses.placeholders == 0 {
             self.report.syntax_error(2883, block.span, "A modifier runs the function's body at `_;`. Add that.");
         }
         self.warn_of_unused(function, block.statements.is_empty());

@@ -10,7 +10,7 @@ use crate::names::Symbol;
 use crate::ty::{Location, Ty, TyKind};
 
 /// The most user-defined types that may be defined one through the next.
-const MOST_WRAPPED: usize = 64;
+const MAX_WRAPPED: usize = 64;
 
 pub(super) fn location_of(written: DataLocation) -> Location {
     match written {
@@ -28,9 +28,9 @@ impl<'a> Checker<'_, 'a> {
         let declared = &self.declarations.value_types[id];
         if declared.underlying.get().is_some() {
             return;
-        } else if self.open_types.contains(&id) || self.open_types.len() == MOST_WRAPPED {
+        } else if self.open_types.contains(&id) || self.open_types.len() == MAX_WRAPPED {
             let message = format!(
-                "This type is defined through itself, or through over {MOST_WRAPPED} others. Put a struct between."
+                "This type is defined through itself, or through over {MAX_WRAPPED} others. Put a struct between."
             );
             self.report.type_error(20401, declared.syntax.span, message).during(PHASE).fatal();
             _ = declared.underlying.set(Ty::ERROR);

@@ -326,12 +326,11 @@ impl<'a> Checker<'_, 'a> {
                     "The struct has only mappings and arrays, so its getter would give nothing.",
                 );
             } else if variable.getter.is_none() || returns.is_empty() {
-                let code = returns.iter().find_map(|&ty| declarations.abi_fault(ty, false)?.code);
-                self.report.type_error(
-                    code.unwrap_or(6744),
-                    span,
-                    "This type has no encoding, so the variable cannot be public.",
-                );
+                let mut faults = returns.iter().filter_map(|&ty| declarations.abi_fault(ty, false));
+                let (code, reason) = faults
+                    .find_map(|fault| Some((fault.code?, fault.reason)))
+                    .unwrap_or((6744, "Its type has no encoding."));
+                self.report.type_error(code, span, format!("This variable cannot be public. {reason}"));
             }
         }
         self.variable_rules(variable.syntax, ty);

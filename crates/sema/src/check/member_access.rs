@@ -8,6 +8,7 @@ use ferrosol_target::{EvmVersion, Opcode};
 use super::{Checker, Operand, Use};
 use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
 use crate::names::Symbol;
+use crate::suggestions::Candidates;
 use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Magic, TyKind};
 
 /// Whether an expression is written as `this.name`.
@@ -148,16 +149,12 @@ impl<'a> Checker<'_, 'a> {
             _ => (9582, ""),
         };
         let message = format!("`{}` has no member `{name}`{advice}.", self.show(ty));
-        let known: Vec<&str> = match *ty {
-            TyKind::Struct(id, _) => {
-                self.declarations.structs[id].syntax.fields.iter().map(ast::Variable::name_text).collect()
-            }
-            TyKind::Contract(id) => {
-                self.declarations.contracts[id].interface.iter().map(|function| function.name()).collect()
-            }
-            _ => Vec::new(),
-        };
-        self.report.type_error(code, span, message).fatal().suggest(name, known);
+        let entry = self.report.type_error(code, span, message).fatal();
+        match *ty {
+            TyKind::Struct(id, _) => entry.suggest_later(name, Candidates::Fields(id), []),
+            TyKind::Contract(id) => entry.suggest_later(name, Candidates::Interface(id), []),
+            _ => {}
+        }
         Operand::error(span)
     }
 

@@ -39,8 +39,10 @@ impl<'a> Checker<'_, 'a> {
                     .collect();
             }
             TyKind::Module(file) => {
-                return self.names.files[file]
-                    .get(name)
+                return self
+                    .names
+                    .files
+                    .get(file, name)
                     .into_iter()
                     .flatten()
                     .map(|&symbol| self.named(span, symbol, false).constant_if(object.is_constant))

@@ -83,7 +83,7 @@ impl<'a> Checker<'_, 'a> {
         if !name.starts_with(|first: char| first.is_ascii_uppercase()) {
             return None;
         }
-        let in_scope = self.names.tables(self.scope).flat_map(|table| table.values().flatten());
+        let in_scope = self.names.in_scope(self.scope).flat_map(|(_, symbols)| symbols);
         let candidates = in_scope.filter_map(|&symbol| match symbol {
             Symbol::Enum(id) if has_variant(id) => Some(id),
             _ => None,

@@ -1,6 +1,6 @@
 //! Statements.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, with_stack};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::Opcode;
@@ -17,7 +17,6 @@ use crate::ty::{CallableKind, Ty, TyKind};
 pub(super) struct Position {
     in_loop: bool,
     in_unchecked: bool,
-    pub has_placeholder: bool,
     /// The variables that `try` and `catch` declare.
     pub clause_variables: Vec<Span>,
     /// The call that an `emit`, a `revert` or a `require` is about to take.
@@ -74,6 +73,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn statement(&mut self, statement: &'a ast::Stmt<'a>) -> Stmt<'a> {
+        with_stack(|| self.statement_by_kind(statement))
+    }
+
+    fn statement_by_kind(&mut self, statement: &'a ast::Stmt<'a>) -> Stmt<'a> {
         let span = statement.span;
         let nothing = StmtKind::Block(Block { span, unchecked: false, statements: &[] });
         let kind = match statement.kind {
@@ -136,7 +139,7 @@ impl<'a> Checker<'_, 'a> {
                 if self.position.in_unchecked {
                     self.report.syntax_error(2573, span, "`_` cannot stand in an `unchecked` block.");
                 }
-                self.position.has_placeholder = true;
+                self.uses.placeholders += 1;
                 StmtKind::Placeholder
             }
         };

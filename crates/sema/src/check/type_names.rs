@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, with_stack};
 use ferrosol_syntax::ast::{self, DataLocation, Mutability, TypeNameKind, VariableMutability, Visibility};
 use ferrosol_target::{Opcode, U256};
 
@@ -10,6 +10,7 @@ use super::Checker;
 use super::generic_types::location_of;
 use crate::constant::{Evaluator, Meaning, Number, Outcome, PENDING_LENGTH};
 use crate::names::Symbol;
+use crate::suggestions::Candidates;
 use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 
 pub(super) const PHASE: Phase = Phase::DeclarationTypes;
@@ -56,9 +57,13 @@ impl<'a> Checker<'_, 'a> {
             (None, segments) => self.names.path_among(self.declarations, self.name_scope(), self.siblings, segments),
         };
         if found.is_none() {
-            let known = self.names.tables(self.name_scope()).flat_map(|table| table.keys().copied());
+            let scope = self.name_scope();
             let entry = self.report.declaration_error(7920, path.span, "No single declaration has this name.");
-            entry.during(Phase::ResolveNames).fatal().suggest(path.segments[0].text, known);
+            entry.during(Phase::ResolveNames).fatal().suggest_later(
+                path.segments[0].text,
+                Candidates::InScope(scope),
+                [],
+            );
         }
         self.annotate_name(path.id, found);
         found
@@ -93,7 +98,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(crate) fn type_name(&mut self, name: &'a ast::TypeName<'a>) -> Ty<'a> {
-        let ty = self.type_or_library(name);
+        let ty = with_stack(|| self.type_or_library(name));
         self.annotate_type(name.id, ty);
         if matches!(*ty, TyKind::Contract(id) if self.declarations.names_library(id)) {
             self.report.type_error(1130, name.span, "A library is not a type.").during(PHASE);

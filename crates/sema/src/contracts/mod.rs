@@ -22,7 +22,7 @@ pub(crate) fn check<'a>(context: Context<'_, 'a>, order: &[FileId], findings: &m
     report.phase = Phase::ContractLevel;
     for &file in order {
         report.subject = declarations.units[file].syntax.span;
-        context.names.files[file].values().for_each(|symbols| distinct_overloads(declarations, symbols, report));
+        context.names.files.overloads(file).for_each(|symbols| distinct_overloads(declarations, symbols, report));
     }
     let hierarchy = Hierarchy::new(declarations);
     let check_one = |index| {

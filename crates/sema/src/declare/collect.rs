@@ -58,7 +58,8 @@ pub(crate) fn collect<'a>(
         collector.declarations.units[file].items = syntax.items;
         collector.declarations.units[file].abi_coder_v1 = pragmas::check(syntax, collector.release, collector.report);
         let first = collector.declarations.functions.next_idx();
-        collector.names.files[file] = collector.items(Scope { file, contract: None }, syntax.items);
+        let table = collector.items(Scope { file, contract: None }, syntax.items);
+        collector.names.files.set_declarations(file, table);
         collector.lambdas(file, first);
     }
     (collector.declarations, collector.names)

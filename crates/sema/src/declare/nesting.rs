@@ -3,12 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::hir::{Declarations, StructId};
-use crate::instantiate::{MOST_INSTANCES, MOST_NESTED};
+use crate::instantiate::{MAX_INSTANCES, MAX_NESTED};
 use crate::report::Reporter;
 use crate::ty::{Ty, TyKind};
 
 /// The most structs that may hold one another by value.
-const MOST_STRUCT_NESTING: usize = 256;
+const MAX_STRUCT_NESTING: usize = 256;
 
 /// Gives `None` after an error.
 pub(super) fn check(declarations: &Declarations, report: &mut Reporter) -> Option<()> {
@@ -26,10 +26,10 @@ fn expand(
     seen: &mut FxHashSet<StructId>,
     report: &mut Reporter,
 ) -> Option<()> {
-    if around > MOST_NESTED || seen.len() > MOST_INSTANCES {
+    if around > MAX_NESTED || seen.len() > MAX_INSTANCES {
         report.subject = declarations.structs[id].syntax.span;
         let message = format!(
-            "This type is made from itself with ever larger arguments, or from more than {MOST_NESTED} others. Within itself, give it its own parameters."
+            "This type is made from itself with ever larger arguments, or from more than {MAX_NESTED} others. Within itself, give it its own parameters."
         );
         report.type_error(20608, report.subject, message).fatal();
         return None;
@@ -68,7 +68,7 @@ fn nesting(
             report.type_error(code, span, message).fatal();
             return None;
         }
-        None if around >= MOST_STRUCT_NESTING => 1,
+        None if around >= MAX_STRUCT_NESTING => 1,
         None => {
             depths.insert(id, None);
             let mut held = declarations.fields(id).iter().copied().filter_map(held_struct);
@@ -77,9 +77,9 @@ fn nesting(
             })?
         }
     };
-    if around + own > MOST_STRUCT_NESTING {
+    if around + own > MAX_STRUCT_NESTING {
         report
-            .declaration_error(5651, span, format!("Structs may nest at most {} deep.", MOST_STRUCT_NESTING - 1))
+            .declaration_error(5651, span, format!("Structs may nest at most {} deep.", MAX_STRUCT_NESTING - 1))
             .fatal();
         return None;
     }

@@ -50,7 +50,7 @@ pub struct Annotations<'a> {
     nodes: IndexVec<FileId, Vec<Annotation<'a>>>,
     /// In the order of their spans.
     assembly: Vec<AssemblyReference>,
-    /// The names that each file declares or imports.
+    /// The names that each file declares or imports, sorted.
     pub exports: IndexVec<FileId, Vec<(&'a str, Vec<Referent>)>>,
 }
 

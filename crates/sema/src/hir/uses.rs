@@ -4,7 +4,9 @@ use ferrosol_source::Span;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-use super::{ContractId, ErrorId, EventId, ExternalTarget, FunctionId, FunctionRef, Program, VariableId, VariableKind};
+use super::{
+    ContractId, ErrorId, EventId, Expr, ExternalTarget, FunctionId, FunctionRef, Program, VariableId, VariableKind,
+};
 
 type Set<T> = IndexSet<T, FxBuildHasher>;
 
@@ -27,6 +29,8 @@ pub struct Uses {
     pub contracts: Vec<(ContractId, Span)>,
     pub(crate) runtime_codes: Vec<(ContractId, Span)>,
     pub has_assembly: bool,
+    /// How many `_` a modifier has.
+    pub placeholders: usize,
     /// The first place that only construction may run, and the first that it may not.
     pub(crate) writes_code: Option<Span>,
     pub(crate) stores_code_pointer: Option<Span>,
@@ -52,7 +56,12 @@ pub struct Reach {
     pub contracts: IndexMap<ContractId, Span, FxBuildHasher>,
 }
 
-impl Program<'_> {
+impl<'a> Program<'a> {
+    /// The expression that a constant stands for.
+    pub fn definition(&self, constant: VariableId) -> &'a Expr<'a> {
+        self.initializers[constant].expect("a constant has a value")
+    }
+
     /// The functions that run when `contract` is called from outside.
     pub fn entry_points(&self, contract: ContractId) -> impl Iterator<Item = ExternalTarget> {
         let contract = &self.declarations.contracts[contract];

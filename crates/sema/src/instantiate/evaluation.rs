@@ -14,7 +14,7 @@ use crate::hir::{Expr, FunctionId, FunctionRef, Program, Uses, VariableId, Varia
 use crate::report::Reporter;
 
 /// The most evaluations that may wait for one another.
-const MOST_OPEN: usize = 256;
+const MAX_OPEN: usize = 256;
 
 type Functions = IndexSet<FunctionId, FxBuildHasher>;
 type Table = FxHashMap<Span, Option<Result<U256, Box<Diagnostic>>>>;
@@ -95,12 +95,15 @@ pub(crate) fn lengths<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, repor
 
 impl<'a> Instantiator<'_, 'a> {
     pub(super) fn evaluate(&mut self, expr: &Expr<'a>, uses: &Uses, is_checked: bool) -> Result<Known, Stop> {
-        if self.open_evaluations == MOST_OPEN {
+        if self.has_run_away {
+            return Err(Stop(None));
+        }
+        if self.open_evaluations == MAX_OPEN {
             return Err(fault(
                 20906,
                 expr.span,
                 format!(
-                    "Over {MOST_OPEN} evaluations wait for one another here. Declare constants before those that use them."
+                    "Over {MAX_OPEN} evaluations wait for one another here. Declare constants before those that use them."
                 ),
             ));
         }
@@ -108,8 +111,10 @@ impl<'a> Instantiator<'_, 'a> {
         let reached = self.complete_all(expr.span, uses);
         self.open_evaluations -= 1;
         let [functions, pointers] = &reached?;
-        (self.setup.evaluate)(self.program, Question { expr, is_checked, uses, functions, pointers })
-            .map_err(|fault| Stop(Some(fault)))
+        let outcome = (self.setup.evaluate)(self.program, Question { expr, is_checked, uses, functions, pointers });
+        // Each further evaluation could use up a whole budget too.
+        self.has_run_away |= outcome.as_ref().is_err_and(|fault| fault.code == Some(20906));
+        outcome.map_err(|fault| Stop(Some(fault)))
     }
 
     /// Gives the functions that are reached, and those among them that are values.

@@ -22,8 +22,8 @@ use crate::report::Reporter;
 use crate::ty::{Substitution, Ty};
 
 /// The longest chain of instances that each ask for the next.
-pub(crate) const MOST_NESTED: usize = 64;
-pub(crate) const MOST_INSTANCES: usize = 50_000;
+pub(crate) const MAX_NESTED: usize = 64;
+pub(crate) const MAX_INSTANCES: usize = 50_000;
 
 /// A piece of code.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -225,10 +225,10 @@ impl<'i, 'a> Instantiator<'i, 'a> {
             return Ok(instance.generic);
         } else if let Some(&known) = self.ids.get(&instance) {
             return Ok(known);
-        } else if self.callers(caller).count() >= MOST_NESTED || self.ids.len() >= MOST_INSTANCES {
+        } else if self.callers(caller).count() >= MAX_NESTED || self.ids.len() >= MAX_INSTANCES {
             self.has_run_away = true;
             let message = format!(
-                "This call needs ever new copies of a function: over {MOST_NESTED} in a chain, or {MOST_INSTANCES} in all. In a recursive call, pass the same type arguments and `comptime` arguments on."
+                "This call needs ever new copies of a function: over {MAX_NESTED} in a chain, or {MAX_INSTANCES} in all. In a recursive call, pass the same type arguments and `comptime` arguments on."
             );
             return Err(fault(20608, call, message));
         }

@@ -1,7 +1,7 @@
 //! Copies one piece of code, with concrete types, calls of instances, and values in the place of what is evaluated.
 
 use bumpalo_herd::Member;
-use ferrosol_source::Span;
+use ferrosol_source::{Span, with_stack};
 use ferrosol_syntax::ast::BinaryOp;
 
 use super::{Fixed, Instance, Instantiator, Known, Stop, Task, fault};
@@ -12,7 +12,7 @@ use crate::hir::{
 use crate::ty::{Has, Operation, Substitution, Ty, TyKind};
 
 /// The most words that a value of a data enum may take on the stack.
-const MOST_WORDS: usize = 256;
+const MAX_WORDS: usize = 256;
 
 type Made<T> = Result<T, Stop>;
 
@@ -80,14 +80,13 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         for part in ty.components().into_iter().flatten() {
             if declarations.has(part).contains(Has::UNKNOWN) {
                 return Err(Stop(None));
-            } else if part.linked_struct().is_some()
-                && part.layers().any(|layer| declarations.width(layer) > MOST_WORDS)
+            } else if part.linked_struct().is_some() && part.layers().any(|layer| declarations.width(layer) > MAX_WORDS)
             {
                 return Err(fault(
                     20811,
                     span,
                     format!(
-                        "A value of this enum takes over {MOST_WORDS} words of stack. Put its larger payloads into structs."
+                        "A value of this enum takes over {MAX_WORDS} words of stack. Put its larger payloads into structs."
                     ),
                 ));
             }
@@ -126,6 +125,10 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
     }
 
     fn statement(&mut self, statement: &Stmt<'a>) -> Made<Stmt<'a>> {
+        with_stack(|| self.statement_by_kind(statement))
+    }
+
+    fn statement_by_kind(&mut self, statement: &Stmt<'a>) -> Made<Stmt<'a>> {
         use StmtKind::*;
         let kind = match statement.kind {
             Block(ref block) => Block(self.block(block)?),
@@ -177,6 +180,10 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
     }
 
     fn expr(&mut self, expr: &Expr<'a>) -> Made<Expr<'a>> {
+        with_stack(|| self.expr_by_kind(expr))
+    }
+
+    fn expr_by_kind(&mut self, expr: &Expr<'a>) -> Made<Expr<'a>> {
         use ExprKind::*;
         let (span, ty) = (expr.span, self.ty(expr.ty, expr.span)?);
         let kind = match expr.kind {

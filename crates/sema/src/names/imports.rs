@@ -4,12 +4,12 @@
 //! what the other has by then, as it does under solc.
 
 use ferrosol_source::{FileId, Phase};
-use ferrosol_syntax::ast::{ImportKind, Item};
+use ferrosol_syntax::ast::{Import, ImportKind, Item};
 use oxc_index::{IndexVec, index_vec};
 
-use super::{Names, Table};
+use super::Names;
 use crate::Source;
-use crate::hir::{Declarations, Scope};
+use crate::hir::{Declarations, Scope, Unit};
 use crate::report::Reporter;
 
 /// The files that `roots` reach, each after those that it imports.
@@ -29,6 +29,16 @@ pub(crate) fn import_order(sources: &IndexVec<FileId, Source>, roots: &[FileId])
     order
 }
 
+fn imports_of<'a>(unit: &Unit<'a>) -> impl Iterator<Item = &'a Import<'a>> + use<'a> {
+    unit.syntax.items.iter().filter_map(|item| if let Item::Import(import) = *item { Some(import) } else { None })
+}
+
+/// The new names that an import gives to declarations.
+fn aliases<'a>(import: &'a Import<'a>) -> impl Iterator<Item = &'a str> {
+    let listed = if let ImportKind::Symbols(listed) = import.kind { listed } else { &[] };
+    listed.iter().filter_map(|imported| Some(imported.alias?.text))
+}
+
 pub(crate) fn import<'a>(
     declarations: &Declarations<'a>,
     names: &mut Names<'a>,
@@ -36,42 +46,31 @@ pub(crate) fn import<'a>(
     report: &mut Reporter,
 ) {
     report.phase = Phase::Imports;
+    names.files.find_contested(order.iter().flat_map(|&file| imports_of(&declarations.units[file])).flat_map(aliases));
     for &file in order {
         let unit = &declarations.units[file];
-        let imports =
-            unit.syntax.items.iter().filter_map(|item| if let Item::Import(it) = item { Some(it) } else { None });
-        for (import, &from) in imports.zip(&unit.imports) {
+        for (import, &from) in imports_of(unit).zip(&unit.imports) {
             report.subject = import.span;
-            let mut table = std::mem::take(&mut names.files[file]);
-            let own_copy = (from == file).then(|| table.clone());
-            let exported: &Table = own_copy.as_ref().unwrap_or(&names.files[from]);
             match import.kind {
                 ImportKind::Module(_) => {}
-                ImportKind::All => {
-                    for (&name, symbols) in exported {
-                        symbols
-                            .iter()
-                            .for_each(|&it| declarations.declare(&mut table, (name, import.span), it, report));
-                    }
-                }
+                ImportKind::All => names.files.import_all(declarations, file, (from, import.span), report),
                 ImportKind::Symbols(listed) => {
-                    for imported in listed {
+                    // A file that imports from itself does not see the names which the same directive adds.
+                    let exported: Vec<_> =
+                        listed.iter().map(|imported| names.files.get(from, imported.name.text).cloned()).collect();
+                    for (imported, symbols) in listed.iter().zip(exported) {
                         let (wanted, local) = (imported.name.text, imported.alias.unwrap_or(imported.name));
-                        let Some(symbols) = exported.get(wanted) else {
+                        let Some(symbols) = symbols else {
                             let message = format!("`{}` declares no `{wanted}`.", declarations.units[from].name);
-                            report
-                                .declaration_error(2904, import.span, message)
-                                .suggest(wanted, exported.keys().copied());
+                            let known = names.files.iter(from).map(|(name, _)| name);
+                            report.declaration_error(2904, import.span, message).suggest(wanted, known);
                             continue;
                         };
-                        for &symbol in symbols {
-                            declarations.declare(&mut table, (local.text, local.span), symbol, report);
-                        }
+                        names.files.import_one(declarations, file, (local.text, local.span), &symbols, report);
                         names.warn_of_hiding(declarations, None, (local.text, local.span), report);
                     }
                 }
             }
-            names.files[file] = table;
         }
     }
 

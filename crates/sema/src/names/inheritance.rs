@@ -50,7 +50,7 @@ fn direct_bases<'a>(
             Some(_) => report.type_error(8758, path.span, "Only a contract or an interface can be inherited."),
             None => report
                 .declaration_error(7920, path.span, "No single declaration has this name.")
-                .suggest(path.segments[0].text, names.files[contract.file].keys().copied()),
+                .suggest(path.segments[0].text, names.files.iter(contract.file).map(|(name, _)| name)),
         };
         entry.fatal();
         return None;

@@ -1,5 +1,6 @@
 //! What each name means in a file or a contract. Local variables are the body checker's.
 
+mod files;
 mod globals;
 mod imports;
 mod inheritance;
@@ -7,6 +8,7 @@ mod siblings;
 
 use ferrosol_source::{FileId, Span};
 use ferrosol_syntax::ast::{self, FunctionKind, Ident, Visibility};
+use files::FileNames;
 pub(crate) use imports::{import, import_order};
 use indexmap::IndexMap;
 pub(crate) use inheritance::inherit;
@@ -72,7 +74,7 @@ pub(crate) struct Attachment<'a> {
 
 pub(crate) struct Names<'a> {
     pub builtins: Table<'a>,
-    pub files: IndexVec<FileId, Table<'a>>,
+    pub files: FileNames<'a>,
     /// With what is inherited.
     pub contracts: IndexVec<ContractId, Table<'a>>,
     pub attachments: FxHashMap<Scope, Vec<Attachment<'a>>>,
@@ -85,7 +87,7 @@ impl<'a> Names<'a> {
     pub(crate) fn new(declarations: &Declarations<'a>, options: crate::Options) -> Names<'a> {
         Names {
             builtins: globals::table(&declarations.types, options.target),
-            files: declarations.units.iter().map(|_| Table::default()).collect(),
+            files: FileNames::new(declarations.units.len()),
             contracts: IndexVec::new(),
             attachments: FxHashMap::default(),
             lambdas: FxHashMap::default(),
@@ -93,9 +95,10 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// The tables that code in `scope` sees, from the innermost.
-    pub(crate) fn tables(&self, scope: Scope) -> impl Iterator<Item = &Table<'a>> {
-        scope.contract.map(|id| &self.contracts[id]).into_iter().chain([&self.files[scope.file], &self.builtins])
+    /// All that code in `scope` can name, hidden or not.
+    pub(crate) fn in_scope(&self, scope: Scope) -> impl Iterator<Item = (&'a str, &Symbols<'a>)> {
+        let members = scope.contract.into_iter().flat_map(|id| &self.contracts[id]);
+        members.chain(&self.builtins).map(|(&name, symbols)| (name, symbols)).chain(self.files.iter(scope.file))
     }
 
     /// What a bare name can mean. External functions are out of its reach.
@@ -103,20 +106,23 @@ impl<'a> Names<'a> {
         let visible = |symbols: &Symbols<'a>| -> Symbols<'a> {
             symbols.iter().copied().filter(|&symbol| declarations.visibility(symbol) != Visibility::External).collect()
         };
-        let found = self.tables(scope).filter_map(|table| table.get(name)).map(visible);
-        found.into_iter().find(|symbols| !symbols.is_empty()).unwrap_or_default()
+        let found = |symbols: Option<&Symbols<'a>>| symbols.map(visible).filter(|symbols| !symbols.is_empty());
+        found(scope.contract.and_then(|id| self.contracts[id].get(name)))
+            .or_else(|| found(self.files.get(scope.file, name)))
+            .or_else(|| found(self.builtins.get(name)))
+            .unwrap_or_default()
     }
 
     /// The one declaration that `a.b.c` names.
     pub(crate) fn path(&self, declarations: &Declarations<'a>, scope: Scope, path: &[Ident]) -> Option<Symbol<'a>> {
         let mut found = self.lookup(declarations, scope, path[0].text);
         for segment in &path[1..] {
-            let table = match found[..] {
-                [Symbol::Contract(id)] => &self.contracts[id],
-                [Symbol::Module(file, _)] => &self.files[file],
-                _ => return None,
+            let members = match found[..] {
+                [Symbol::Contract(id)] => self.contracts[id].get(segment.text),
+                [Symbol::Module(file, _)] => self.files.get(file, segment.text),
+                _ => None,
             };
-            found = table.get(segment.text)?.clone();
+            found = members?.clone();
         }
         if let [symbol] = found[..] { Some(symbol) } else { None }
     }
@@ -166,7 +172,7 @@ impl<'a> Names<'a> {
             let own = symbols.filter(|&symbol| declarations.scope_of(symbol).and_then(|it| it.contract) == Some(id));
             Some(own.collect::<Symbols>()).filter(|symbols| !symbols.is_empty())
         });
-        let in_file = || outer.and_then(|scope| self.files[scope.file].get(name)).or(self.builtins.get(name)).cloned();
+        let in_file = || outer.and_then(|scope| self.files.get(scope.file, name)).or(self.builtins.get(name)).cloned();
         let (hidden, phase) = (own.or_else(in_file).unwrap_or_default(), ferrosol_source::Phase::DocstringTags);
         if hidden.first().map_or(matches!(name, "this" | "super"), |first| matches!(first, Symbol::Builtin(_))) {
             report.warning(2319, span, format!("This hides the built-in `{name}`. Choose another name.")).during(phase);

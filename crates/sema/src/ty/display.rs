@@ -9,7 +9,7 @@ use num_traits::Signed;
 use super::{Callable, CallableKind, Location, Magic, Rational, Ty, TyKind};
 use crate::hir::{Builtin, Declarations, Definition, Scope};
 
-const MOST_SHOWN_DEPTH: u32 = 8;
+const MAX_SHOWN_DEPTH: u32 = 8;
 
 /// Gives the id that a node has in the AST output.
 pub type NodeNumbers<'f> = &'f dyn Fn(FileId, NodeId) -> u64;
@@ -134,7 +134,7 @@ impl<'a> Declarations<'a> {
         self.within(scope, name)
             + &match arguments {
                 [] => String::new(),
-                _ if depth == MOST_SHOWN_DEPTH => "<..>".to_owned(),
+                _ if depth == MAX_SHOWN_DEPTH => "<..>".to_owned(),
                 _ => format!("<{}>", join(arguments, ",", |&argument| self.declared_name(argument, depth + 1))),
             }
     }

@@ -16,6 +16,12 @@ use crate::hir::{Declarations, StructId};
 const MODEST_SLOTS: u64 = 1 << 20;
 /// No object in memory or calldata may have this many bytes.
 const BYTE_LIMIT: u64 = u32::MAX as u64;
+/// A signature and the ABI spell out each struct wherever it occurs, and structs that hold one another can double that
+/// text at each step. These bound the fields in the text of one type, and the structs around any of them.
+const MAX_ABI_FIELDS: u32 = 1 << 16;
+const MAX_ABI_DEPTH: u32 = 255;
+/// The code that solc gives to a type which is too large for its place.
+const TOO_LARGE_FOR_ABI: u16 = 1534;
 
 bitflags::bitflags! {
     /// What a type holds, at any depth.
@@ -49,6 +55,14 @@ bitflags::bitflags! {
 pub(crate) struct Facts {
     has: Has,
     size: Size,
+    spelling: Spelling,
+}
+
+/// How large a struct is once all the structs that it mentions are spelt out. It is zero for a recursive one.
+#[derive(Clone, Copy, Default)]
+struct Spelling {
+    fields: u32,
+    depth: u32,
 }
 
 pub struct AbiFault {
@@ -89,6 +103,7 @@ impl Size {
 
 /// What the layers of a type hold, apart from the struct within them.
 fn in_layers(ty: Ty, size_of: &mut dyn FnMut(StructId) -> Size) -> Has {
+    let mut is_in_static_array = false;
     let of_layer = |layer: Ty| {
         let own = match *layer {
             TyKind::Mapping { key, .. }
@@ -109,7 +124,10 @@ fn in_layers(ty: Ty, size_of: &mut dyn FnMut(StructId) -> Size) -> Has {
             _ if layer.is_dynamically_sized() => Has::DYNAMIC_SIZE,
             _ => Has::empty(),
         };
-        if Size::of(layer, size_of).is_large() { own | Has::LARGE_PART } else { own }
+        // An element is no larger than its static array, which has been measured.
+        let is_large = !is_in_static_array && Size::of(layer, size_of).is_large();
+        is_in_static_array = matches!(*layer, TyKind::Array { length: Some(length), .. } if !length.is_zero());
+        if is_large { own | Has::LARGE_PART } else { own }
     };
     ty.layers().map(of_layer).collect()
 }
@@ -157,7 +175,12 @@ impl<'a> Declarations<'a> {
         }
         // What is left after taking away the structs that mention no remaining one leads to a cycle.
         let mut finite: Vec<usize> = (0..new.len()).filter(|&index| unfinished[index] == 0).collect();
+        let mut spellings = vec![Spelling::default(); new.len()];
         while let Some(index) = finite.pop() {
+            spellings[index] = self.spelling(new[index], |inner| match new.get_index_of(&inner) {
+                Some(known) => spellings[known],
+                None => self.facts(inner).spelling,
+            });
             for &user in &users[index] {
                 unfinished[user] -= 1;
                 finite.extend((unfinished[user] == 0).then_some(user));
@@ -180,9 +203,19 @@ impl<'a> Declarations<'a> {
                 has[user] |= own;
             }
         }
-        for (id, has) in new.into_iter().zip(has) {
-            _ = self.structs[id].facts.set(Facts { has, size: self.struct_size(id, &mut sizes) });
+        for ((id, has), spelling) in new.into_iter().zip(has).zip(spellings) {
+            _ = self.structs[id].facts.set(Facts { has, size: self.struct_size(id, &mut sizes), spelling });
         }
+    }
+
+    fn spelling(&self, id: StructId, of_struct: impl Fn(StructId) -> Spelling) -> Spelling {
+        let mut total = Spelling::default();
+        for field in self.fields(id) {
+            let inner = field.linked_struct().map(&of_struct).unwrap_or_default();
+            total.fields = total.fields.saturating_add(inner.fields).saturating_add(1);
+            total.depth = total.depth.max(inner.depth + 1);
+        }
+        total
     }
 
     fn struct_size(&self, id: StructId, known: &mut FxHashMap<StructId, Size>) -> Size {
@@ -243,6 +276,7 @@ impl<'a> Declarations<'a> {
     /// Why the type cannot cross the ABI, if it cannot. Libraries take storage pointers too.
     pub fn abi_fault(&self, ty: Ty<'a>, in_library: bool) -> Option<AbiFault> {
         let (has, by_pointer) = (self.has(ty), in_library && ty.is_in_storage());
+        let spelling = ty.linked_struct().map(|id| self.facts(id).spelling).unwrap_or_default();
         let (code, reason) = match () {
             () if !ty.is_nameable() && !ty.is_error() => (None, "It is not a value that can be encoded."),
             () if self.is_linear(ty) => (Some(21107), "A linear value cannot leave the contract. Unwrap it first."),
@@ -265,6 +299,10 @@ impl<'a> Declarations<'a> {
             () if has.contains(Has::INTERNAL_FUNCTION) => {
                 (None, "An internal function means nothing outside its contract.")
             }
+            () if (spelling.fields > MAX_ABI_FIELDS || spelling.depth > MAX_ABI_DEPTH) && !by_pointer => (
+                Some(TOO_LARGE_FOR_ABI),
+                "With all its structs spelt out, it is past the limit of 65,536 fields or of 255 structs deep.",
+            ),
             () => return None,
         };
         Some(AbiFault { code, reason })

@@ -8,7 +8,7 @@ use super::{Ty, TyKind, is_comparison, operator_text};
 use crate::hir::{Declarations, Definition, FunctionId, ImplId, Provided, Scope, TraitId};
 
 /// Deeper than any type that can be instantiated.
-const MOST_UNIFIED: u32 = 128;
+const MAX_UNIFIED: u32 = 128;
 
 /// How an operator applies to two values of one type.
 pub(crate) enum Operation<'a> {
@@ -80,7 +80,7 @@ impl<'a> Declarations<'a> {
 
     fn unify(&self, a: Ty<'a>, b: Ty<'a>, bound: &mut FxHashMap<Ty<'a>, Ty<'a>>, depth: u32) -> bool {
         match (*a, *b) {
-            _ if a == b || depth == MOST_UNIFIED => a == b,
+            _ if a == b || depth == MAX_UNIFIED => a == b,
             (TyKind::Parameter(_), _) => match bound.get(&a) {
                 Some(&known) => self.unify(known, b, bound, depth + 1),
                 None => bound.insert(a, b).is_none(),

@@ -7,7 +7,7 @@ use crate::hir::{ContractId, Program, VariableId, VariableKind};
 use crate::report::Reporter;
 
 /// The longest chain of constants, or of contracts that create one another.
-const MOST_LINKS: u32 = 256;
+const MAX_LINKS: u32 = 256;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Chain {
@@ -24,7 +24,7 @@ enum Chain {
 fn chain<I: Idx>(node: I, depth: u32, links: &dyn Fn(I) -> Vec<(I, Span)>, known: &mut IndexVec<I, Chain>) -> Chain {
     if known[node] != Chain::Unknown {
         return known[node];
-    } else if depth + 1 >= MOST_LINKS {
+    } else if depth + 1 >= MAX_LINKS {
         return Chain::TooLong(node.index());
     }
     known[node] = Chain::Open;
@@ -32,7 +32,7 @@ fn chain<I: Idx>(node: I, depth: u32, links: &dyn Fn(I) -> Vec<(I, Span)>, known
     for (next, span) in links(node) {
         own = match (own, chain(next, depth + 1, links, known)) {
             (_, Chain::Open | Chain::Endless(_)) => Chain::Endless(span),
-            (Chain::Length(most), Chain::Length(length)) if length + 1 < MOST_LINKS => {
+            (Chain::Length(most), Chain::Length(length)) if length + 1 < MAX_LINKS => {
                 Chain::Length(most.max(length + 1))
             }
             (_, too_long @ Chain::TooLong(_)) => too_long,
@@ -69,7 +69,7 @@ pub(crate) fn among_constants(program: &Program, report: &mut Reporter) {
                     .declaration_error(
                         7380,
                         variables.raw[last].syntax.span,
-                        format!("A constant is defined through fewer than {MOST_LINKS} others."),
+                        format!("A constant is defined through fewer than {MAX_LINKS} others."),
                     )
                     .fatal()
             }
@@ -97,7 +97,7 @@ pub(super) fn among_contracts(program: &Program, report: &mut Reporter) {
                     .type_error(
                         7864,
                         program.declarations.contracts.raw[last].syntax.span,
-                        format!("Contracts may embed one another fewer than {MOST_LINKS} deep."),
+                        format!("Contracts may embed one another fewer than {MAX_LINKS} deep."),
                     )
                     .fatal()
             }

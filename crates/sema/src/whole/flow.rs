@@ -4,9 +4,10 @@
 //! The walk is over the tree. A variable only ever goes from unassigned to assigned, so one pass
 //! through a loop's body sees all that later rounds could.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, with_stack};
 use ferrosol_syntax::ast::BinaryOp;
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use crate::hir::yul::{self, Place, SolidityRef};
 use crate::hir::{
@@ -16,7 +17,7 @@ use crate::hir::{
 use crate::ty::{Location, Ty, TyKind};
 
 /// A fault on the way, which counts only if control goes on to a return.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Mark {
     /// Of the variable that is declared here.
     Unassigned(Span),
@@ -49,7 +50,7 @@ pub(super) fn lacks_zero(ty: Ty) -> bool {
 pub(super) fn walk<'a>(program: &Program<'a>, id: FunctionId, body: &Body<'a>, callees: &mut dyn Callees) -> Findings {
     let function = &program.declarations.functions[id];
     let results = function.syntax.returns.variables.iter().map(|result| Mark::Unassigned(result.span));
-    let level = Level { body: *body, inner: None };
+    let level = Level::function(*body);
     let mut walk = Walk {
         program,
         callees,
@@ -59,6 +60,7 @@ pub(super) fn walk<'a>(program: &Program<'a>, id: FunctionId, body: &Body<'a>, c
         exit: None,
         jumps: Vec::new(),
         stretch: None,
+        summaries: FxHashMap::default(),
         findings: Findings::default(),
     };
     body.base_calls.iter().flat_map(|call| call.arguments).for_each(|argument| walk.expr(argument));
@@ -81,7 +83,14 @@ fn merge(into: &mut State, other: State) {
 struct Level<'a> {
     body: Body<'a>,
     /// In a modifier, those that `_` runs before the function's own code.
-    inner: Option<&'a [ModifierCall<'a>]>,
+    inner: &'a [ModifierCall<'a>],
+    has_several_placeholders: bool,
+}
+
+impl<'a> Level<'a> {
+    fn function(body: Body<'a>) -> Self {
+        Level { body, inner: &[], has_several_placeholders: false }
+    }
 }
 
 struct Walk<'w, 'a> {
@@ -95,6 +104,8 @@ struct Walk<'w, 'a> {
     jumps: Vec<[State; 2]>,
     /// The stretch of code that cannot run, while it grows.
     stretch: Option<Span>,
+    /// The state after a `_`, by the number of modifiers within it and a state before it that has at most one mark.
+    summaries: FxHashMap<(usize, State), State>,
     findings: Findings,
 }
 
@@ -117,19 +128,47 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn modified(&mut self, modifiers: &'a [ModifierCall<'a>]) {
-        let outer = (std::mem::replace(&mut self.level, Level { body: self.outermost, inner: None }), self.exit.take());
+        let outer = (std::mem::replace(&mut self.level, Level::function(self.outermost)), self.exit.take());
         if let [call, inner @ ..] = modifiers {
             call.arguments.iter().for_each(|argument| self.expr(argument));
-            let Some(body) = self.program.bodies[self.callees.resolve(call.modifier)] else {
+            let modifier = self.callees.resolve(call.modifier);
+            let Some(body) = self.program.bodies[modifier] else {
                 (self.level, self.exit) = outer;
                 return self.modified(inner);
             };
-            self.level = Level { body, inner: Some(inner) };
+            let has_several_placeholders = self.program.function_uses[modifier].placeholders > 1;
+            self.level = Level { body, inner, has_several_placeholders };
         }
         self.block(self.level.body.block);
         self.split();
         merge(&mut self.state, self.exit.take());
         (self.level, self.exit) = outer;
+    }
+
+    /// Walking the inner code anew at each `_` would be exponential in the number of modifiers. What becomes of a mark
+    /// does not depend on the other marks, so that code is walked once for each mark that reaches it.
+    fn placeholder(&mut self) {
+        self.split();
+        if !self.level.has_several_placeholders {
+            return self.modified(self.level.inner);
+        }
+        let before = self.state.take();
+        let mut after = self.after_placeholder(before.as_ref().map(|_| SmallVec::new()));
+        for mark in before.into_iter().flatten() {
+            merge(&mut after, self.after_placeholder(Some(smallvec![mark])));
+        }
+        self.state = after;
+    }
+
+    fn after_placeholder(&mut self, before: State) -> State {
+        let key = (self.level.inner.len(), before);
+        if let Some(known) = self.summaries.get(&key) {
+            return known.clone();
+        }
+        self.state = key.1.clone();
+        self.modified(self.level.inner);
+        self.summaries.insert(key, self.state.clone());
+        self.state.take()
     }
 
     /// Walks each of several ways from the current state, and joins them.
@@ -181,6 +220,10 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn statement(&mut self, statement: &Stmt<'a>) {
+        with_stack(|| self.statement_by_kind(statement))
+    }
+
+    fn statement_by_kind(&mut self, statement: &Stmt<'a>) {
         match statement.kind {
             StmtKind::Expr(_) | StmtKind::Placeholder => {}
             _ => self.visit(statement.span),
@@ -240,10 +283,7 @@ impl<'a> Walk<'_, 'a> {
                 self.either(arms, |walk, arm| walk.block(arm.block));
             }
             StmtKind::Assembly(assembly) => self.yul(assembly.code.statements),
-            StmtKind::Placeholder => {
-                self.split();
-                self.level.inner.inspect(|inner| self.modified(inner));
-            }
+            StmtKind::Placeholder => self.placeholder(),
         }
     }
 
@@ -272,6 +312,10 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn expr(&mut self, expr: &Expr<'a>) {
+        with_stack(|| self.expr_by_kind(expr))
+    }
+
+    fn expr_by_kind(&mut self, expr: &Expr<'a>) {
         self.visit(expr.span);
         match expr.kind {
             ExprKind::Local(local) => self.read(local, expr.span),

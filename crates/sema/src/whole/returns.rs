@@ -4,7 +4,7 @@
 //! reverting. So does assembly that ends the whole call, since control does not come back to the caller. An inherited
 //! function is walked again for a derived contract only if an override there can change its flow.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, with_stack};
 use ferrosol_syntax::ast::FunctionKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -119,7 +119,10 @@ impl Callees for Solver<'_, '_> {
         }
         let (program, caller) = (self.program, self.owner);
         self.owner = program.declarations.functions[id].scope.contract;
-        let findings = program.bodies[id].as_ref().map(|body| flow::walk(program, id, body, self)).unwrap_or_default();
+        let findings = program.bodies[id]
+            .as_ref()
+            .map(|body| with_stack(|| flow::walk(program, id, body, self)))
+            .unwrap_or_default();
         self.owner = caller;
         self.open.remove(&id);
         self.returning.extend(leaves(program, id, &findings).then_some(id));

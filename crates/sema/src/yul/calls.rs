@@ -161,10 +161,11 @@ impl<'a> Analyzer<'_, 'a> {
             );
             return;
         }
-        let known: Vec<&str> =
-            self.scope.keys().copied().chain(Opcode::ALL.iter().map(|opcode| opcode.name())).collect();
+        let scope = std::mem::take(&mut self.scope);
+        let known = scope.keys().copied().chain(Opcode::ALL.iter().map(|opcode| opcode.name()));
         self.error(ErrorType::Declaration, 4619, name.span, format!("There is no function `{}`.", name.text))
             .suggest(name.text, known);
+        self.scope = scope;
     }
 }
 

@@ -1,7 +1,7 @@
 //! Yul's scopes and statements. No name may shadow another, so one table holds all that is in scope.
 
 use bumpalo_herd::Member;
-use ferrosol_source::{ErrorType, Phase, Span};
+use ferrosol_source::{ErrorType, Phase, Span, with_stack};
 use ferrosol_syntax::yul::Dialect;
 use ferrosol_syntax::yul::ast::{self, Ident};
 use oxc_index::{IndexSlice, IndexVec};
@@ -199,10 +199,11 @@ impl<'s, 'a> Analyzer<'s, 'a> {
             Resolution::Found(found) => return Some(Place::Solidity(found)),
             Resolution::Reported => self.failed = true,
             Resolution::Undeclared => {
-                let known = self.declared.clone();
+                let declared = std::mem::take(&mut self.declared);
                 let message = format!("No variable `{}` is visible here.", ident.text);
                 self.error(ErrorType::Declaration, if assigned { 4634 } else { 8198 }, ident.span, message)
-                    .suggest(ident.text, known);
+                    .suggest(ident.text, declared.iter().copied());
+                self.declared = declared;
             }
         }
         None
@@ -223,6 +224,10 @@ impl<'s, 'a> Analyzer<'s, 'a> {
     }
 
     fn statement(&mut self, statement: &ast::Stmt<'a>) -> Option<StmtKind<'a>> {
+        with_stack(|| self.statement_by_kind(statement))
+    }
+
+    fn statement_by_kind(&mut self, statement: &ast::Stmt<'a>) -> Option<StmtKind<'a>> {
         let span = statement.span;
         Some(match statement.kind {
             ast::StmtKind::Block(ref block) => StmtKind::Block(self.block(block)),

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, with_stack};
 use ferrosol_syntax::ast::BinaryOp;
 use oxc_index::IndexSlice;
 
@@ -288,6 +288,10 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn statement(&mut self, statement: &Stmt<'a>) {
+        with_stack(|| self.statement_by_kind(statement))
+    }
+
+    fn statement_by_kind(&mut self, statement: &Stmt<'a>) {
         let span = statement.span;
         match statement.kind {
             StmtKind::Block(ref block) => self.block(block),
@@ -452,6 +456,10 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn expr(&mut self, expr: &Expr<'a>) {
+        with_stack(|| self.expr_by_kind(expr))
+    }
+
+    fn expr_by_kind(&mut self, expr: &Expr<'a>) {
         self.outcome.faults.extend(confinement::check(&self.program.declarations, expr));
         match expr.kind {
             ExprKind::Local(id) => self.take(id, expr.span),

@@ -20,7 +20,7 @@ mod walk;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::trace::{Loss, Source, Summary};
@@ -95,7 +95,7 @@ impl<'p, 'a> Analysis<'p, 'a> {
         self.has_recursion |= self.open.contains(&id);
         if self.visited.insert(id) {
             self.open.insert(id);
-            let summary = Walk::function(self, id, body);
+            let summary = with_stack(|| Walk::function(self, id, body));
             self.open.remove(&id);
             self.summaries.insert(id, Rc::new(summary));
         }

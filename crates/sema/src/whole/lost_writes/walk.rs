@@ -1,6 +1,6 @@
 //! Walks one body in source order, and records in a trace what it reads and writes.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, with_stack};
 use ferrosol_syntax::ast::{BinaryOp, Mutability};
 use rustc_hash::FxHashMap;
 
@@ -66,7 +66,7 @@ fn has_checked_arithmetic(expr: &Expr) -> bool {
         ExprKind::Index { .. } => return false,
         _ => false,
     };
-    expr.each_operand(&mut |operand| found |= has_checked_arithmetic(operand));
+    expr.each_operand(&mut |operand| found |= with_stack(|| has_checked_arithmetic(operand)));
     found
 }
 
@@ -221,6 +221,10 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
     }
 
     fn statement(&mut self, statement: &Stmt<'a>) {
+        with_stack(|| self.statement_by_kind(statement))
+    }
+
+    fn statement_by_kind(&mut self, statement: &Stmt<'a>) {
         match statement.kind {
             StmtKind::Block(block) => {
                 let was_unchecked = self.is_unchecked;
@@ -353,6 +357,10 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
     }
 
     pub(super) fn expr(&mut self, expr: &Expr<'a>) -> References {
+        with_stack(|| self.expr_by_kind(expr))
+    }
+
+    fn expr_by_kind(&mut self, expr: &Expr<'a>) -> References {
         match expr.kind {
             ExprKind::Local(id) => {
                 let Some(variable) = self.variables.get(&id) else { return References::to(Origin::Unknown) };
