@@ -79,7 +79,7 @@ function f(comptime uint n) pure { n++; }
 //   |
 // 4 |  ... () pure returns (function (uint) pure returns (uint)) { return half; } function f() pure { comptime(pick()); }
 //   |                                                                                                          ^^^^^^
-// [20906] TypeError: Computing this takes over 10000000 steps, or over 1024 nested calls. Split it into several constants.
+// [20906] TypeError: Computing this takes over 10000000 steps, or over 1024 nested calls. Each word that it copies or hashes counts too. Split it into several constants.
 //  --> main:4:82:
 //   |
 // 4 | function spin() pure returns (uint n) { while (true) n ^= 1; } uint constant A = spin();

@@ -18,26 +18,36 @@ use crate::{Shared, Symbol};
 pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, job: &Job, name: &str) -> Function {
     let unit = job.unit;
     let declarations = &shared.program.declarations;
-    let (span, parameters, returns): (_, &[Ty], &[Ty]) = match unit {
-        Unit::Entry => (context.contract.map_or(Span::NONE, |id| declarations.contracts[id].syntax.span), &[], &[]),
-        Unit::Function(id) => (
-            declarations.functions[id].syntax.span,
-            declarations.functions[id].parameters,
-            declarations.functions[id].returns,
-        ),
+    let words = |types: &[Ty<'a>]| types.iter().map(|&ty| declarations.width(ty)).sum::<usize>();
+    let getter = |id: VariableId| declarations.variables[id].getter.expect("a public variable has a getter");
+    let (span, arity) = match unit {
+        Unit::Entry => (context.contract.map_or(Span::NONE, |id| declarations.contracts[id].syntax.span), (0, 0)),
+        Unit::Function(id) => {
+            let function = &declarations.functions[id];
+            (function.syntax.span, (words(function.parameters), words(function.returns)))
+        }
+        Unit::Rest { function, .. } => {
+            let function = &declarations.functions[function];
+            let all = words(function.parameters) + words(function.returns);
+            (function.syntax.span, (all, all))
+        }
         Unit::Getter(id) => {
-            let getter = declarations.variables[id].getter.expect("a public variable has a getter");
-            (declarations.variables[id].syntax.span, getter.parameters, getter.returns)
+            (declarations.variables[id].syntax.span, (words(getter(id).parameters), words(getter(id).returns)))
+        }
+        Unit::Constant { id, .. } => {
+            (declarations.variables[id].syntax.span, (0, declarations.width(shared.program.definition(id).ty)))
         }
     };
-    let words = |types: &[Ty<'a>]| types.iter().map(|&ty| declarations.width(ty)).sum();
-    let arity = (words(parameters), words(returns));
     routines::build(shared, job.memory, (name, span), arity, |code, arguments| {
         let frame = Frame::default();
         let lowerer = Lowerer::new(code, context, &frame);
         match (unit, context.stage) {
             (Unit::Function(id), _) => return lowerer.function(id, arguments),
-            (Unit::Getter(id), _) => return lowerer.getter(id, parameters, arguments),
+            (Unit::Rest { function, skipped }, _) => return lowerer.rest_of_function(function, skipped, arguments),
+            (Unit::Getter(id), _) => return lowerer.getter(id, getter(id).parameters, arguments),
+            (Unit::Constant { id, is_checked, coder }, _) => {
+                return lowerer.checking(is_checked).coding(coder).expr(shared.program.definition(id));
+            }
             (Unit::Entry, Stage::Creation) => lowerer.creation(),
             (Unit::Entry, Stage::Runtime) => lowerer.dispatcher(),
         }

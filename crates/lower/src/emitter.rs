@@ -3,7 +3,7 @@
 use std::cell::{RefCell, RefMut};
 
 use ferrosol_ir::{Builder, Failure, FuncId, Function, Op, Opcode, Operand, U256, Value, Values, Variable};
-use ferrosol_source::Span;
+use ferrosol_source::{Span, with_stack};
 
 pub(crate) struct Emitter {
     builder: RefCell<Builder>,
@@ -121,7 +121,7 @@ impl Emitter {
     /// Emits code that stands for `span`.
     pub(crate) fn at<T>(&self, span: Span, emit: impl FnOnce() -> T) -> T {
         let outer = self.builder().set_span(span);
-        let result = emit();
+        let result = with_stack(emit);
         self.builder().set_span(outer);
         result
     }

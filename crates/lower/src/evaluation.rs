@@ -14,7 +14,7 @@ use crate::{Options, RevertStrings, Shared};
 
 const BUDGET: Budget = Budget { steps: 10_000_000, memory_bytes: 16 << 20 };
 /// The most places of a call stack that are shown.
-const MOST_SHOWN: usize = 16;
+const MAX_SHOWN: usize = 16;
 
 pub fn evaluate<'a>(
     program: &Program<'a>,
@@ -57,7 +57,7 @@ pub fn evaluate<'a>(
 fn explain(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diagnostic> {
     let (code, message) = match halt.ending {
         Ending::Revert(data) => (20902, format!("Computing this reverts {}. Change its inputs, or compute it at run time.", reason(&data, declarations))),
-        Ending::OutOfSteps => (20906, format!("Computing this takes over {} steps, or over 1024 nested calls. Split it into several constants.", BUDGET.steps)),
+        Ending::OutOfSteps => (20906, format!("Computing this takes over {} steps, or over 1024 nested calls. Each word that it copies or hashes counts too. Split it into several constants.", BUDGET.steps)),
         Ending::OutOfMemory => (20906, format!("Computing this takes over {} MiB of memory. Split it into several constants.", BUDGET.memory_bytes >> 20)),
         Ending::Outside(Op::Evm(Opcode::Gas | Opcode::ExtCodeSize | Opcode::Call | Opcode::StaticCall | Opcode::DelegateCall) | Op::LinkSymbol(_)) => {
             (20903, "The compiler calls no contract, not even a precompiled one. Compute this at run time, perhaps into an `immutable`.".to_owned())
@@ -71,7 +71,7 @@ fn explain(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diagnosti
     let note = |diagnostic: Diagnostic, (depth, place)| {
         diagnostic.note(place, if depth == 0 { "It stops here." } else { "That is called from here." })
     };
-    Box::new(stack.into_iter().take(MOST_SHOWN).enumerate().fold(diagnostic, note))
+    Box::new(stack.into_iter().take(MAX_SHOWN).enumerate().fold(diagnostic, note))
 }
 
 fn reason(data: &[u8], declarations: &Declarations) -> String {

@@ -5,20 +5,25 @@
 //! Equal keys thus mean equal code, and the first contract that asks supplies the context. A function on a cycle of
 //! calls gets its id before its key is known, and is not shared.
 
-use ferrosol_ir::{FuncId, MemoryModel};
+use ferrosol_ir::{FuncId, MemoryModel, U256};
 use ferrosol_sema::Question;
 use ferrosol_sema::hir::{
     ContractId, Declarations, ExternalTarget, FunctionId, FunctionRef, Program, Stage, StoragePosition, Uses,
     VariableId, VariableKind,
 };
+use ferrosol_source::with_stack;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::Shared;
+use crate::constants::{Constants, Summary};
 use crate::placement::Exposed;
 use crate::routines::{Coder, MemoryMode};
 
 type Functions = IndexSet<FunctionId, FxBuildHasher>;
+
+/// The most copies of a function's code that the `_` of its modifiers make within one IR function.
+const MAX_COPIES: usize = 4;
 
 /// Something that becomes one IR function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,6 +32,17 @@ pub(crate) enum Unit {
     Entry,
     Function(FunctionId),
     Getter(VariableId),
+    /// A function without its first modifiers: what a `_` in the last of those runs.
+    Rest {
+        function: FunctionId,
+        skipped: usize,
+    },
+    /// A large constant, as it is evaluated in one kind of place.
+    Constant {
+        id: VariableId,
+        is_checked: bool,
+        coder: Coder,
+    },
 }
 
 pub(crate) struct Job {
@@ -55,6 +71,8 @@ pub(crate) struct Context {
     /// The functions that are values, by their ids.
     pub pointers: Functions,
     pub instances: FxHashMap<Unit, FuncId>,
+    /// The constants that the code names and that are too large to expand.
+    pub large_constants: FxHashMap<VariableId, Summary>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -67,6 +85,7 @@ enum Fact {
     PointerId(Option<usize>),
     Memory(MemoryMode),
     Coder(Coder),
+    Folded(U256),
 }
 
 pub(crate) struct Planner<'p, 'a> {
@@ -79,6 +98,7 @@ pub(crate) struct Planner<'p, 'a> {
     open: FxHashMap<Unit, Option<FuncId>>,
     /// The model of the entry point that is being planned.
     model: MemoryModel,
+    constants: Constants,
 }
 
 impl Unit {
@@ -93,10 +113,10 @@ impl Unit {
     pub(crate) fn name<'a>(self, declarations: &Declarations<'a>, contract: Option<ContractId>) -> &'a str {
         match self {
             Unit::Entry => contract.map_or("", |id| declarations.contracts[id].name),
-            Unit::Function(id) => {
+            Unit::Function(id) | Unit::Rest { function: id, .. } => {
                 Some(declarations.functions[id].name).filter(|name| !name.is_empty()).unwrap_or("fallback")
             }
-            Unit::Getter(id) => declarations.variables[id].name,
+            Unit::Getter(id) | Unit::Constant { id, .. } => declarations.variables[id].name,
         }
     }
 }
@@ -111,6 +131,23 @@ impl From<ExternalTarget> for Unit {
 }
 
 impl Context {
+    /// For code that runs at compile time.
+    pub(crate) fn without_contract(coder: Coder) -> Context {
+        Context {
+            contract: None,
+            stage: Stage::Runtime,
+            is_provisional: false,
+            exposed: Exposed::default(),
+            code_is_in_memory: false,
+            coder,
+            positions: FxHashMap::default(),
+            residents: Vec::new(),
+            pointers: Functions::default(),
+            instances: FxHashMap::default(),
+            large_constants: FxHashMap::default(),
+        }
+    }
+
     pub(crate) fn memory(&self, model: MemoryModel, shared: &Shared) -> MemoryMode {
         let habits = if model == MemoryModel::Bounded { Default::default() } else { shared.options.semantics.memory };
         MemoryMode { model, habits, code_is_in_memory: self.code_is_in_memory }
@@ -134,6 +171,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             known: FxHashMap::default(),
             open: FxHashMap::default(),
             model: MemoryModel::Bounded,
+            constants: Constants::default(),
         }
     }
 
@@ -143,16 +181,9 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     pub(crate) fn plan_evaluation(&mut self, question: &Question) {
         let mut context = Context {
-            contract: None,
-            stage: Stage::Runtime,
-            is_provisional: false,
             exposed: Exposed::assumed(self.shared, question.functions, vec![Unit::Entry]),
-            code_is_in_memory: false,
-            coder: Coder::of_file(self.shared, question.expr.span.file),
-            positions: FxHashMap::default(),
-            residents: Vec::new(),
             pointers: question.pointers.clone(),
-            instances: FxHashMap::default(),
+            ..Context::without_contract(Coder::of_file(self.shared, question.expr.span.file))
         };
         self.model = context.exposed.model_of(Unit::Entry);
         self.gather(&mut context, question.uses, &mut Vec::new(), &mut FxHashSet::default());
@@ -181,6 +212,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             residents: set_once.filter(|_| is_creation).collect(),
             pointers: program.reach[contract].pointers.clone(),
             instances: FxHashMap::default(),
+            large_constants: FxHashMap::default(),
         };
         // A function takes the model of the first entry point that reaches it, so the exposed ones go first.
         let mut entry_points = Unit::entry_points(program, contract, stage);
@@ -199,6 +231,12 @@ impl<'p, 'a> Planner<'p, 'a> {
         let id = self.shared.registry.reserve();
         let memory = context.memory(context.exposed.model_of(Unit::Entry), self.shared);
         self.jobs.push(Job { id, context: self.contexts.len(), unit: Unit::Entry, memory });
+        if is_creation {
+            let bases = &declarations.contracts[contract].linearization;
+            for constructor in bases.iter().filter_map(|&base| declarations.contracts[base].constructor) {
+                self.plan_rests(&mut context, constructor, id);
+            }
+        }
         self.contexts.push(context);
         id
     }
@@ -214,11 +252,14 @@ impl<'p, 'a> Planner<'p, 'a> {
         let memory = context.memory(self.model, self.shared);
         let mut facts = vec![Fact::Memory(memory), Fact::Coder(context.coder)];
         let mut constants = FxHashSet::default();
-        match unit {
+        with_stack(|| match unit {
             Unit::Function(id) => self.gather(context, &program.function_uses[id], &mut facts, &mut constants),
+            Unit::Constant { id, .. } => {
+                self.gather(context, &program.initializer_uses[id], &mut facts, &mut constants)
+            }
             Unit::Getter(id) => self.variable(context, id, &mut facts, &mut constants),
-            Unit::Entry => {}
-        }
+            Unit::Entry | Unit::Rest { .. } => unreachable!("these are planned with the code that they belong to"),
+        });
         let mut new_job = |id| {
             self.jobs.push(Job { id, context: self.contexts.len(), unit, memory });
             id
@@ -228,7 +269,33 @@ impl<'p, 'a> Planner<'p, 'a> {
             None => *self.known.entry((unit, facts)).or_insert_with(|| new_job(registry.reserve())),
         };
         context.instances.insert(unit, id);
+        if let Unit::Function(function) = unit {
+            self.plan_rests(context, function, id);
+        }
         id
+    }
+
+    /// Splits a function wherever the `_` of its modifiers would make too many copies. `owner` is the IR function in
+    /// which it starts. That stands for all the facts which the parts read.
+    fn plan_rests(&mut self, context: &mut Context, function: FunctionId, owner: FuncId) {
+        let program = self.shared.program;
+        let modifiers = program.bodies[function].map_or(&[][..], |body| body.modifiers);
+        let mut copies = 1;
+        for (index, call) in modifiers.iter().enumerate() {
+            copies *= program.function_uses[context.resolve(&program.declarations, call.modifier)].placeholders;
+            if copies <= MAX_COPIES {
+                continue;
+            }
+            copies = 1;
+            let unit = Unit::Rest { function, skipped: index + 1 };
+            let id = *self.known.entry((unit, vec![Fact::Callee(owner)])).or_insert_with(|| {
+                let id = self.shared.registry.reserve();
+                let memory = context.memory(self.model, self.shared);
+                self.jobs.push(Job { id, context: self.contexts.len(), unit, memory });
+                id
+            });
+            context.instances.insert(unit, id);
+        }
     }
 
     fn gather(
@@ -273,12 +340,36 @@ impl<'p, 'a> Planner<'p, 'a> {
                 context.residents.extend(context.resident_index(id).is_none().then_some(id));
                 facts.push(Fact::Resident(context.resident_index(id)));
             }
-            VariableKind::Constant if constants.insert(id) => {
-                self.gather(context, &program.initializer_uses[id], facts, constants)
-            }
+            VariableKind::Constant if constants.insert(id) => self.constant(context, id, facts, constants),
             VariableKind::Constant => {}
             VariableKind::Immutable | VariableKind::Code => facts.push(Fact::Resident(context.resident_index(id))),
             VariableKind::Storage | VariableKind::Transient => facts.push(Fact::Position(context.positions[&id])),
+        }
+    }
+
+    fn constant(
+        &mut self,
+        context: &mut Context,
+        id: VariableId,
+        facts: &mut Vec<Fact>,
+        constants: &mut FxHashSet<VariableId>,
+    ) {
+        let Some(summary) = self.constants.large(self.shared, id) else {
+            return self.gather(context, &self.shared.program.initializer_uses[id], facts, constants);
+        };
+        context.large_constants.insert(id, summary);
+        if let Some(word) = summary.folded(self.model) {
+            return facts.push(Fact::Folded(word));
+        }
+        // Only lowering knows in which kinds of place the constant is named. What nothing calls makes no code.
+        let mut coders = vec![Coder::CALLDATA];
+        if self.shared.options.semantics.honours_coder_v1 {
+            coders.push(Coder { lax: true, ..Coder::CALLDATA });
+        }
+        for coder in coders {
+            for is_checked in [true, false] {
+                facts.push(Fact::Callee(self.instance(context, Unit::Constant { id, is_checked, coder })));
+            }
         }
     }
 }

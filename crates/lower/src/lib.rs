@@ -7,6 +7,7 @@
 
 mod assembly;
 mod body;
+mod constants;
 mod contract;
 mod emitter;
 mod evaluation;

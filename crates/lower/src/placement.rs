@@ -92,6 +92,10 @@ impl Exposed {
 /// Gives each function that has been lowered again what the analysis found out about its provisional form.
 pub(crate) fn carry_over_hazards(functions: &mut IndexVec<FuncId, Function>, provisional: &Context, last: &Context) {
     for (unit, &id) in &last.instances {
+        // A constant that was folded has no provisional form, and has no assembly either.
+        if matches!(unit, Unit::Constant { .. }) {
+            continue;
+        }
         let hazards = functions[provisional.instances[unit]].attributes;
         functions[id].attributes.add_hazards(hazards);
     }

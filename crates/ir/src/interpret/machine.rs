@@ -5,12 +5,13 @@ use oxc_index::{IndexVec, index_vec};
 use smallvec::{SmallVec, smallvec};
 
 use super::memory::Memory;
+use super::work::extra_steps;
 use super::world::{World, telling_word};
 use super::{Budget, Ending, Halt, Input, Outcome, Snapshot};
 use crate::{BlobId, Block, Data, Failure, FuncId, Function, IntType, Op, Opcode, Program, Terminator, U256, Value};
 
 /// The EVM's stack holds no more return addresses than this.
-const MOST_FRAMES: usize = 1024;
+const MAX_FRAMES: usize = 1024;
 
 type Words = SmallVec<[U256; 4]>;
 /// Goes on, or ends the run.
@@ -134,7 +135,9 @@ impl<'a> Machine<'a> {
     }
 
     fn call<'f>(&mut self, functions: &'f IndexVec<FuncId, Function>, frames: &mut Vec<Frame<'f>>) -> Step<Words> {
-        for _ in 0..self.budget.steps {
+        let mut steps = 0;
+        while steps < self.budget.steps {
+            steps += 1;
             let depth = frames.len();
             let object_count = self.memory.object_count();
             let frame = &mut frames[depth - 1];
@@ -142,8 +145,11 @@ impl<'a> Machine<'a> {
             if let Some(&inst) = block.insts.get(frame.next) {
                 let inst = &frame.function.insts[inst];
                 let operands = frame.read(&inst.args);
+                if self.blobs.is_some() {
+                    steps += extra_steps(inst.op, &operands, functions);
+                }
                 match inst.op {
-                    Op::Call(_) if depth > MOST_FRAMES => break,
+                    Op::Call(_) if depth > MAX_FRAMES => break,
                     Op::Call(id) => frames.push(Frame::new(&functions[id], &operands, object_count)),
                     Op::Reclaim => {
                         self.memory.reclaim(operands[0], frame.object_counts[inst.args[0]])?;

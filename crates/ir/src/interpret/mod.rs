@@ -8,6 +8,7 @@
 mod compare;
 mod machine;
 mod memory;
+mod work;
 mod world;
 
 use std::collections::BTreeMap;
@@ -33,7 +34,7 @@ pub struct Input {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Budget {
-    /// Instructions and terminators.
+    /// Instructions and terminators. In an evaluation, a slow instruction counts as several.
     pub steps: u64,
     pub memory_bytes: usize,
 }

@@ -134,6 +134,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         match text.kind {
             ExprKind::Convert(inner) => self.uncopied(inner),
+            ExprKind::Variable(id) if self.context.large_constants.contains_key(&id) => text,
             ExprKind::Variable(id) if self.declarations.variables[id].kind == VariableKind::Constant => {
                 self.shared.program.initializers[id].map_or(text, |value| self.uncopied(value))
             }

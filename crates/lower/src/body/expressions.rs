@@ -3,6 +3,7 @@
 use ferrosol_ir::{Block, Data, Marker, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{Arguments, Callee, ContractId, Expr, ExprKind, Property, UnaryOp};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
+use ferrosol_source::with_stack;
 use ferrosol_syntax::ast::BinaryOp;
 use smallvec::smallvec;
 
@@ -84,6 +85,10 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Goes to one of two blocks by a condition, without making a value of `&&` or `||`.
     pub(super) fn branch_on(&self, condition: &Expr<'a>, then: Block, otherwise: Block) {
+        with_stack(|| self.branch_by_kind(condition, then, otherwise))
+    }
+
+    fn branch_by_kind(&self, condition: &Expr<'a>, then: Block, otherwise: Block) {
         self.at(condition.span, || self.mark());
         match condition.kind {
             ExprKind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } => {

@@ -1,17 +1,18 @@
-//! Function bodies. Modifiers are expanded in place, each with variables of its own.
+//! Function bodies.
 
 mod builtins;
 mod calls;
 mod copies;
 mod expressions;
 mod matching;
+mod modifiers;
 mod places;
 mod statements;
 
 use std::cell::RefCell;
 use std::ops::Deref;
 
-use ferrosol_ir::{Block, Inlining, Origin, SiteData, Value, Values, Variable};
+use ferrosol_ir::{Block, Inlining, Value, Values, Variable};
 use ferrosol_sema::hir::{self, Body, FunctionId, LocalId, TemporaryId};
 
 use ferrosol_source::FileId;
@@ -114,18 +115,22 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         Lowerer::new(self.code, self.context, frame)
     }
 
-    /// The same, with the coder that the pragma of `file` chooses.
-    fn in_file(self, file: FileId) -> Self {
-        let coder = Coder::of_file(self.shared, file);
+    pub(crate) fn coding(self, coder: Coder) -> Self {
         Lowerer { code: self.code.with_coder(coder), coder, ..self }
     }
 
+    /// The same, with the coder that the pragma of `file` chooses.
+    fn in_file(self, file: FileId) -> Self {
+        self.coding(Coder::of_file(self.shared, file))
+    }
+
+    fn body_of_function(&self, id: FunctionId) -> &'l Body<'a> {
+        self.code.shared.program.bodies[id].as_ref().expect("what is deployed has no function without a body")
+    }
+
     pub(crate) fn function(&self, id: FunctionId, arguments: &[Value]) -> Values {
-        let Some(body) = &self.shared.program.bodies[id] else {
-            unreachable!("what is deployed has no function without a body")
-        };
         self.read_attributes(id);
-        let frame = Frame::new(self.code, body);
+        let frame = Frame::new(self.code, self.body_of_function(id));
         frame.bind(self.code, arguments);
         self.run_in_frame(id, &frame)
     }
@@ -146,82 +151,10 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         }
     }
 
-    /// Runs a function whose parameters are bound, and gives its results.
-    pub(crate) fn run_in_frame(&self, id: FunctionId, frame: &Frame<'a>) -> Values {
-        let (function, Some(body)) = (&self.declarations.functions[id], &self.shared.program.bodies[id]) else {
-            return Values::new();
-        };
-        let lowerer = self.within(frame);
-        let variables: Vec<Variable> = frame
-            .variables()
-            .take(self.total_width(function.parameters) + self.total_width(function.returns))
-            .collect();
-        let (parameters, results) = variables.split_at(self.total_width(function.parameters));
-        let result_ids = (0..function.returns.len()).map(|index| LocalId::new(function.parameters.len() + index));
-        // Nothing can read a result without a name, so it needs its zero value only where the body ends without `return`.
-        // Exposed code can see that the value was allocated all the same.
-        let is_lazy =
-            |id: &LocalId| !self.is_exposed() && body.modifiers.is_empty() && body.locals[*id].syntax.name.is_none();
-        result_ids.clone().filter(|id| !is_lazy(id)).for_each(|id| self.delete(&frame.place(id)));
-        let run_body = || {
-            lowerer.in_file(function.scope.file).until_return(&body.block, results, || {
-                result_ids.clone().filter(is_lazy).for_each(|id| self.delete(&frame.place(id)))
-            })
-        };
-        lowerer.with_modifiers(body.modifiers, [parameters, results], &run_body);
-        frame.release(self.code, function.parameters.len() + function.returns.len());
-        results.iter().map(|&variable| self.get(variable)).collect()
-    }
-
     fn until_return(&self, block: &hir::Block<'a>, results: &[Variable], at_end: impl FnOnce()) {
         let exit = self.new_block();
         Lowerer { exit: Some((exit, results)), ..*self }.block(block);
         at_end();
         self.builder().fall_into(exit);
-    }
-
-    fn with_modifiers(
-        &self,
-        modifiers: &[hir::ModifierCall<'a>],
-        [parameters, results]: [&[Variable]; 2],
-        run_body: &dyn Fn(),
-    ) {
-        let [call, inner @ ..] = modifiers else { return run_body() };
-        let id = self.context.resolve(self.declarations, call.modifier);
-        let Some(body) = &self.shared.program.bodies[id] else {
-            unreachable!("what is deployed has no modifier without a body")
-        };
-        let restarts = !self.shared.options.semantics.placeholders_share_variables;
-        let save = |variables: &[Variable]| -> Vec<(Variable, Value)> {
-            variables.iter().filter(|_| restarts).map(|&variable| (variable, self.get(variable))).collect()
-        };
-        let restore =
-            |saved: &[(Variable, Value)]| saved.iter().for_each(|&(variable, value)| self.set(variable, value));
-
-        // Where each `_` starts afresh, what an argument assigns to a result is seen only through a `_`.
-        let untouched_results = save(results);
-        let arguments: Values = call.arguments.iter().flat_map(|argument| self.expr(argument)).collect();
-        let at_placeholder = save(&[parameters, results].concat());
-        restore(&untouched_results);
-        let frame = Frame::new(self.code, body);
-        frame.bind(self.code, &arguments);
-
-        let outer = self.builder().origin;
-        let site = {
-            let sites = &mut self.builder().function.sites;
-            let modifier_depth = sites[outer.site].modifier_depth + 1;
-            sites.push(SiteData { call: Origin { span: call.span, ..outer }, callee: body.block.span, modifier_depth })
-        };
-        let file = body.block.span.file;
-        // The arguments of the next modifier are evaluated at the `_`, and so with this modifier's coder.
-        let placeholder = || {
-            restore(&at_placeholder);
-            self.in_file(file).with_modifiers(inner, [parameters, results], run_body);
-        };
-        self.builder().origin.site = site;
-        let lowerer = Lowerer { placeholder: Some(&placeholder), ..self.within(&frame).in_file(file) };
-        lowerer.until_return(&body.block, &[], || {});
-        frame.release(self.code, call.arguments.len());
-        self.builder().origin = outer;
     }
 }

@@ -9,6 +9,7 @@ use smallvec::smallvec;
 use super::copies::{Pending, implicitly_converted};
 use super::{Frame, Lowerer};
 use crate::Symbol;
+use crate::instances::Unit;
 use crate::routines::{Place, Spot};
 
 /// The left side of an assignment, once its operands have been evaluated.
@@ -50,12 +51,21 @@ impl<'a> Lowerer<'_, 'a> {
                         .collect(),
                 )
             }
-            VariableKind::Constant => {
-                let value = self.shared.program.initializers[id].expect("a constant has a value");
-                Spot::Value(Lowerer { frame: &Frame::default(), ..*self }.expr(value))
-            }
+            VariableKind::Constant => Spot::Value(self.constant(id)),
         };
         Place { ty: self.bare(variable.ty), spot }
+    }
+
+    fn constant(&self, id: VariableId) -> Values {
+        let value = self.shared.program.definition(id);
+        let Some(summary) = self.context.large_constants.get(&id) else {
+            return Lowerer { frame: &Frame::default(), ..*self }.expr(value);
+        };
+        if let Some(word) = summary.folded(self.memory.model) {
+            return smallvec![self.value(word)];
+        }
+        let unit = Unit::Constant { id, is_checked: self.is_checked, coder: self.coder };
+        self.call(self.context.instances[&unit], &[], self.width(value.ty))
     }
 
     pub(super) fn place(&self, expr: &Expr<'a>) -> Place<'a> {

@@ -30,7 +30,7 @@ pub(crate) use encode::{ERROR_SELECTOR, Encoding, Layout, Part};
 use ferrosol_ir::{Failure, FuncId, Function, IntType, MemoryModel, Opcode, Value, Values};
 use ferrosol_sema::hir::Declarations;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
-use ferrosol_source::Span;
+use ferrosol_source::{Span, with_stack};
 pub(crate) use places::{Place, Spot};
 use smallvec::smallvec;
 
@@ -202,7 +202,7 @@ impl<'a> Code<'_, 'a> {
                 (routine.name(), Span::NONE)
             };
             build(self.shared, memory, (name, span), (args.len(), result_count), |code, args| {
-                code.body_of(&routine, args)
+                with_stack(|| code.body_of(&routine, args))
             })
         });
         let results = self.call(id, args, result_count);
