@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ferrosol_evm::{Assembly, Error};
 use ferrosol_ir::{Counts, Data, Function, Module, ObjectId, Op, Program};
 use ferrosol_opt::{PassSelection, Settings};
+use ferrosol_source::{Diagnostic, ErrorType, Phase};
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 
@@ -17,7 +18,9 @@ const FEWER_RUNS: [u64; 5] = [200, 100, 50, 20, 5];
 const EMPHASES: [f32; 2] = [0.0625, 256.0];
 const HALVINGS: usize = 7;
 
-const MOST_TRAILER_BYTES: usize = 72;
+const MAX_TRAILER_BYTES: usize = 72;
+/// The size of an object with all that it embeds. Contracts that create one another can double it at each step.
+const MAX_OBJECT_BYTES: usize = 16 << 20;
 
 pub(crate) struct Attempt {
     pub assembly: Assembly,
@@ -91,26 +94,26 @@ fn is_near(size: usize, settings: &Settings) -> bool {
 }
 
 /// Replaces each piece of runtime code that is just too large. What it embeds is fitted first, and never for its sake.
-/// Fills in the `sizes` that are not known.
+/// Fills in the `sizes` that are not known, or fails at the first object that is too large to link.
 pub(crate) fn fit_all(
     program: &Program,
     chosen: &mut IndexVec<ObjectId, Attempt>,
     sizes: &mut IndexVec<ObjectId, Option<usize>>,
     attempt: impl Fn(ObjectId, &Settings) -> Result<Attempt, Error> + Sync,
     settings: &Settings,
-) {
+) -> Result<(), Diagnostic> {
     loop {
         let size_of = |data: Data| match data {
             Data::Object(id) => sizes[id],
             Data::Blob(id) => Some(program.blobs[id].len()),
         };
         let with_data = |id: ObjectId| {
-            Some((id, MOST_TRAILER_BYTES + chosen[id].assembly.data().map(size_of).sum::<Option<usize>>()?))
+            Some((id, MAX_TRAILER_BYTES + chosen[id].assembly.data().map(size_of).sum::<Option<usize>>()?))
         };
         let ready: Vec<(ObjectId, usize)> =
             chosen.indices().filter(|&id| sizes[id].is_none()).filter_map(with_data).collect();
         if ready.is_empty() {
-            return;
+            return Ok(());
         }
         let fit = |&(id, other_bytes): &(ObjectId, usize)| {
             (!program.objects[id].is_creation)
@@ -119,9 +122,23 @@ pub(crate) fn fit_all(
         let fitted: Vec<Option<Attempt>> = ready.par_iter().with_max_len(1).map(fit).collect();
         for ((id, other_bytes), fitted) in ready.into_iter().zip(fitted) {
             fitted.into_iter().for_each(|fitted| chosen[id] = fitted);
-            sizes[id] = Some(chosen[id].assembly.code_size() + other_bytes);
+            let size = chosen[id].assembly.code_size() + other_bytes;
+            if size > MAX_OBJECT_BYTES {
+                return Err(too_large(program, id));
+            }
+            sizes[id] = Some(size);
         }
     }
+}
+
+fn too_large(program: &Program, id: ObjectId) -> Diagnostic {
+    let message = format!(
+        "This code, with all that it embeds, is past the limit of {} MiB. Both the constructor and the functions of a \
+         contract hold a copy of each contract that they create. Deploy those separately, and pass their addresses.",
+        MAX_OBJECT_BYTES >> 20
+    );
+    let span = program.functions[program.objects[id].entry].span;
+    Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Compiler, span, message)
 }
 
 /// The fastest code that keeps to the size limit, if `current` is just past it. `other_bytes` follow the code.

@@ -118,7 +118,7 @@ fn compile_with(
         })?;
     let mut sizes = index_vec![None; chosen.len()];
     built.iter().for_each(|(id, built)| sizes[*id] = Some(built.size));
-    monitor.spread(|| attempts::fit_all(&program, &mut chosen, &mut sizes, attempt, &optimizer));
+    monitor.spread(|| attempts::fit_all(&program, &mut chosen, &mut sizes, attempt, &optimizer))?;
     let profiled =
         |(id, counts)| Some((id, attempts::profiled(|settings| attempt(id, settings), &chosen[id], counts, &program)?));
     let profiled: Vec<_> =

@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use ferrosol_artifacts::ethdebug::Symbols;
-use ferrosol_artifacts::metadata;
 use ferrosol_artifacts::storage_layout::storage_layout;
 use ferrosol_artifacts::{Json, Numbering, abi, json, natspec};
 
@@ -32,6 +31,7 @@ pub(crate) struct Contracts<'c, 'a> {
     owners: FxHashMap<ObjectId, ContractId>,
     interfaces: &'c Interfaces<'c, 'a>,
     function_ids: OnceLock<FxHashMap<Span, u64>>,
+    variables: OnceLock<Symbols<'c, 'a>>,
 }
 
 impl<'c, 'a> Contracts<'c, 'a> {
@@ -53,6 +53,7 @@ impl<'c, 'a> Contracts<'c, 'a> {
             symbols,
             interfaces,
             function_ids: OnceLock::new(),
+            variables: OnceLock::new(),
         }
     }
 
@@ -138,15 +139,8 @@ impl Describer for Contracts<'_, '_> {
     }
 
     fn trailer(&self, object: ObjectId) -> Vec<u8> {
-        let settings = &self.session.input.settings;
-        let owner = self.owners.get(&object).filter(|_| settings.metadata.append_cbor);
-        owner
-            .map(|&id| {
-                metadata::trailer(settings.metadata.bytecode_hash.unwrap_or_default(), settings.experimental, || {
-                    self.interfaces.metadata(id)
-                })
-            })
-            .unwrap_or_default()
+        let owner = self.owners.get(&object).filter(|_| self.session.input.settings.metadata.append_cbor);
+        owner.map(|&id| self.interfaces.trailer(id).to_vec()).unwrap_or_default()
     }
 
     fn immutable_key(&self, symbol: SymbolId) -> String {
@@ -166,7 +160,7 @@ impl Describer for Contracts<'_, '_> {
     }
 
     fn with_symbols(&self, work: &dyn Fn(Option<&Symbols>) -> Json) -> Json {
-        work(Some(&Symbols::new(self.program, self.numbering)))
+        work(Some(self.variables.get_or_init(|| Symbols::new(self.program, self.numbering))))
     }
 
     fn function_id(&self, span: Span) -> Option<u64> {

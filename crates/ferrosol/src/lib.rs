@@ -49,9 +49,6 @@ pub use message::{Location, Message, Note, Style};
 pub use output::{Artifacts, Output, SourceOutput};
 pub use standard::STANDARD_LIBRARY;
 
-/// Room for the deepest tree that the parser accepts. Pages that are never touched cost nothing.
-const STACK_BYTES: usize = 512 << 20;
-
 /// What every step of one compilation shares.
 struct Session<'s> {
     input: &'s Input,
@@ -79,7 +76,7 @@ pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
     };
     let threads = rayon::ThreadPoolBuilder::new()
         .num_threads(options.jobs.map_or(0, usize::from))
-        .stack_size(STACK_BYTES)
+        .stack_size(ferrosol_source::STACK_BYTES)
         .build();
     let mut output = match threads {
         Ok(threads) => threads.install(|| {

@@ -14,7 +14,7 @@ pub(crate) fn counts(interfaces: &Interfaces, id: ContractId) -> Option<Result<A
     let profiles = &interfaces.session.input.settings.optimizer.profile.as_ref()?.contracts;
     let (contract, profile) = (&declarations.contracts[id], profiles.get(&declarations.qualified_name(id))?);
     let mut counts = Counts::default();
-    for file in interfaces.reached_files(contract.file).into_values() {
+    for file in interfaces.reached_files(vec![contract.file]) {
         let hash = const_hex::encode_prefixed(ferrosol_target::keccak256(sources[file].text));
         let Some(recorded) = profile.sources.get(sources[file].name).filter(|recorded| recorded.keccak256 == hash)
         else {

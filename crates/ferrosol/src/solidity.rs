@@ -123,7 +123,7 @@ fn contracts<'a>(
         .filter(|&id| declarations.is_deployable(id) && selection(id).needs_code())
         .collect();
     let (monitor, order) = (&session.monitor, ferrosol_lower::with_embedded(program, &with_code));
-    let interfaces = Interfaces::new(session, sources, program);
+    let interfaces = Interfaces::new(session, sources, program, numbering);
     let cache = Cache::open(&interfaces, &order);
     let found = cache.as_ref().map(|cache| cache.find(&order)).unwrap_or_default();
     let find_exposure = |functions: &mut _| ferrosol_opt::find_exposure(functions, monitor);

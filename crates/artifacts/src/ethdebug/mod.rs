@@ -1,71 +1,43 @@
 //! Debugging data in ethdebug's format. A context describes the state after its instruction has run.
 
+mod program;
 mod symbols;
 
-use ferrosol_evm::{Bytecode, Whereabouts};
 use ferrosol_source::{Sources, Span};
-use ferrosol_target::Opcode;
+pub use program::program;
+use serde::Serialize;
 use serde_json::{Value, json};
 pub use symbols::Symbols;
 
-use crate::{Json, Numbering};
+use crate::Numbering;
 
 /// The draft of the format that solc 0.8.39 writes too.
 const VERSION: &str = "0.1.0-draft.2";
 
-fn range(span: Span, numbering: &Numbering) -> Value {
-    let source = json!({ "id": numbering.source_index(span.file), "type": "source" });
-    json!({ "source": source, "range": { "offset": span.start, "length": span.end - span.start } })
+/// A stretch of source text.
+#[derive(Serialize)]
+struct Range {
+    range: Extent,
+    source: Reference,
 }
 
-/// `environment` is `create` or `call`. Yul has no `symbols`.
-pub fn program(
-    code: &Bytecode,
-    (name, span): (&str, Span),
-    environment: &str,
-    numbering: &Numbering,
-    symbols: Option<&Symbols>,
-) -> Json {
-    let mut offset = 0;
-    let instruction = |(entry, locals): (&ferrosol_evm::MapEntry, Whereabouts)| {
-        let byte = *code.bytes.get(offset)?;
-        let operand = code.bytes.get(offset + 1..offset + 1 + Opcode::operand_length(byte))?;
-        let mnemonic = Opcode::mnemonic(byte)?;
-        let mut context = serde_json::Map::new();
-        context.extend((!entry.span.is_none()).then(|| ("code".to_owned(), range(entry.span, numbering))));
-        let chain =
-            code.inlined_calls(entry).flat_map(|call| [("inlined code", call.callee), ("inlined at", call.call)]);
-        let chain = chain
-            .filter(|link| !link.1.is_none())
-            .map(|(remark, span)| json!({ "remark": remark, "code": range(span, numbering) }));
-        context.extend(
-            Some(chain.collect::<Vec<_>>())
-                .filter(|chain| chain.len() > 1)
-                .map(|chain| ("gather".to_owned(), chain.into())),
-        );
-        context.extend(
-            symbols
-                .map(|it| it.locals(&locals))
-                .filter(|all| !all.is_empty())
-                .map(|all| ("variables".to_owned(), all.into())),
-        );
-        let mut instruction = json!({ "offset": offset, "operation": { "mnemonic": mnemonic }, "context": context });
-        if !operand.is_empty() {
-            instruction["operation"]["arguments"] = json!([const_hex::encode_prefixed(operand)]);
-        }
-        offset += 1 + operand.len();
-        Some(instruction)
-    };
-    let mut program = json!({
-        "contract": { "name": name, "definition": range(span, numbering) },
-        "environment": environment,
-        "ethdebug": { "schema": "ethdebug/format/program", "version": VERSION },
-        "instructions": code.source_map.iter().zip(code.locals()).map_while(instruction).collect::<Vec<_>>(),
-    });
-    if let Some(variables) = symbols.map(|symbols| symbols.state_variables(span)).filter(|all| !all.is_empty()) {
-        program["context"] = json!({ "variables": variables });
+#[derive(Serialize)]
+struct Extent {
+    length: u32,
+    offset: u32,
+}
+
+#[derive(Serialize)]
+struct Reference {
+    id: u32,
+    r#type: &'static str,
+}
+
+fn range(span: Span, numbering: &Numbering) -> Range {
+    Range {
+        range: Extent { length: span.end - span.start, offset: span.start },
+        source: Reference { id: numbering.source_index(span.file), r#type: "source" },
     }
-    crate::json(&program)
 }
 
 /// The types and the pointer templates that programs refer to.

@@ -7,13 +7,14 @@
 use ferrosol_evm::{Place, Whereabouts};
 use ferrosol_sema::hir::{Declarations, Local, Program, StoragePosition, VariableKind};
 use ferrosol_sema::ty::{CallKind, Ty, TyKind};
-use ferrosol_source::{FileId, Span};
+use ferrosol_source::{FileId, Span, with_stack};
 use ferrosol_syntax::ast;
 use ferrosol_target::U256;
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use super::range;
+use super::{Range, range};
 use crate::Numbering;
 
 pub struct Symbols<'s, 'a> {
@@ -21,6 +22,28 @@ pub struct Symbols<'s, 'a> {
     numbering: &'s Numbering,
     /// By the start of the declaration.
     locals: FxHashMap<(FileId, u32), Local<'a>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Variable<'a, P> {
+    declaration: Range,
+    identifier: &'a str,
+    pointer: P,
+    r#type: TypeReference,
+}
+
+#[derive(Serialize)]
+struct TypeReference {
+    id: String,
+}
+
+/// Where the words of a local variable are.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum LocalPointer {
+    Stack { location: &'static str, slot: usize },
+    Memory { length: usize, location: &'static str, offset: usize },
+    Group { group: Vec<LocalPointer> },
 }
 
 type Table = Map<String, Value>;
@@ -46,23 +69,23 @@ impl<'s, 'a> Symbols<'s, 'a> {
         self.declarations.type_identifier(ty, &|file, node| self.numbering.node(file, node))
     }
 
-    fn variable(&self, syntax: &ast::Variable, ty: Ty<'a>, pointer: Value) -> Value {
-        json!({ "identifier": syntax.name_text(), "declaration": range(syntax.span, self.numbering), "type": { "id": self.key(ty) }, "pointer": pointer })
+    fn variable<P>(&self, syntax: &ast::Variable<'a>, ty: Ty<'a>, pointer: P) -> Variable<'a, P> {
+        let declaration = range(syntax.span, self.numbering);
+        Variable { declaration, identifier: syntax.name_text(), pointer, r#type: TypeReference { id: self.key(ty) } }
     }
 
-    pub(super) fn locals(&self, whereabouts: &Whereabouts) -> Vec<Value> {
+    pub(super) fn locals(&self, whereabouts: &Whereabouts) -> Vec<Variable<'a, LocalPointer>> {
         let region = |place: Place| match place {
-            Place::Stack(depth) => json!({ "location": "stack", "slot": depth }),
-            Place::Memory(address) => json!({ "location": "memory", "offset": address, "length": 32 }),
+            Place::Stack(depth) => LocalPointer::Stack { location: "stack", slot: depth },
+            Place::Memory(address) => LocalPointer::Memory { length: 32, location: "memory", offset: address },
         };
         let variable = |words: &[(ferrosol_ir::LocalWord, Place)]| {
             let local = self.locals.get(&(words[0].0.file, words[0].0.position))?;
-            let regions: Vec<Value> = words.iter().map(|word| region(word.1)).collect();
-            Some(self.variable(
-                local.syntax,
-                local.ty,
-                if let [only] = &regions[..] { only.clone() } else { json!({ "group": regions }) },
-            ))
+            let pointer = match *words {
+                [(_, place)] => region(place),
+                _ => LocalPointer::Group { group: words.iter().map(|word| region(word.1)).collect() },
+            };
+            Some(self.variable(local.syntax, local.ty, pointer))
         };
         whereabouts
             .chunk_by(|a, b| (a.0.file, a.0.position + 1) == (b.0.file, b.0.position))
@@ -71,7 +94,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
     }
 
     /// Of the contract that is declared at `span`.
-    pub(super) fn state_variables(&self, span: Span) -> Vec<Value> {
+    pub(super) fn state_variables(&self, span: Span) -> Vec<Variable<'a, Value>> {
         let declarations = self.declarations;
         let Some(contract) = declarations.contracts.position(|contract| contract.syntax.span == span) else {
             return Vec::new();
@@ -128,7 +151,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
         }
         types.insert(key.clone(), Value::Null);
         let definition = |name: &str, span: Span| json!({ "name": name, "location": range(span, self.numbering) });
-        let mut part = |ty: Ty<'a>| self.add_type(ty, types);
+        let mut part = |ty: Ty<'a>| with_stack(|| self.add_type(ty, types));
         let entry = match *ty {
             TyKind::Bool => json!({ "kind": "bool" }),
             TyKind::Address { payable } => json!({ "kind": "address", "payable": payable }),
@@ -190,7 +213,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
         }
         templates.insert(key.clone(), Value::Null);
         let mut part = |name: &str, ty: Ty<'a>, slot: Value, offset: Value| {
-            self.add_template(ty, space, templates);
+            with_stack(|| self.add_template(ty, space, templates));
             let mut pointer = self.at(ty, space, slot, offset);
             pointer
                 .as_object_mut()

@@ -17,6 +17,14 @@ struct Node {
     encoded_size: usize,
 }
 
+impl Node {
+    fn new(encoding: &[&[u8]], content_size: usize, size_below: usize) -> Node {
+        let digest = encoding.iter().fold(Sha256::new(), |hasher, part| hasher.chain_update(part)).finalize();
+        let own_size: usize = encoding.iter().map(|part| part.len()).sum();
+        Node { multihash: [&SHA_256[..], &digest].concat(), content_size, encoded_size: own_size + size_below }
+    }
+}
+
 /// The 34-byte multihash of a file.
 pub(super) fn multihash(content: &[u8]) -> Vec<u8> {
     let mut level: Vec<_> =
@@ -27,10 +35,13 @@ pub(super) fn multihash(content: &[u8]) -> Vec<u8> {
     level.swap_remove(0).multihash
 }
 
+/// The content is hashed where it lies, between the fields that come before and after it.
 fn leaf(content: &[u8]) -> Node {
-    let header = Protobuf::default().number(1, FILE);
-    let file = if content.is_empty() { header } else { header.bytes(2, content) }.number(3, content.len());
-    Protobuf::default().bytes(1, &file.0).into_node(content.len(), 0)
+    let kind = Protobuf::default().number(1, FILE);
+    let before = if content.is_empty() { kind } else { kind.length(2, content.len()) };
+    let after = Protobuf::default().number(3, content.len());
+    let node = Protobuf::default().length(1, before.0.len() + content.len() + after.0.len());
+    Node::new(&[&node.0, &before.0, content, &after.0], content.len(), 0)
 }
 
 fn parent(children: &[Node]) -> Node {
@@ -42,7 +53,7 @@ fn parent(children: &[Node]) -> Node {
         node = node.bytes(2, &link.0);
         file = file.number(4, child.content_size);
     }
-    node.bytes(1, &file.0).into_node(content_size, children.iter().map(|child| child.encoded_size).sum())
+    Node::new(&[&node.bytes(1, &file.0).0], content_size, children.iter().map(|child| child.encoded_size).sum())
 }
 
 /// A Protocol Buffers message, built field by field.
@@ -54,8 +65,13 @@ impl Protobuf {
         self.varint(field << 3).varint(value)
     }
 
+    /// What comes before the bytes of a field.
+    fn length(self, field: usize, length: usize) -> Protobuf {
+        self.varint(field << 3 | 2).varint(length)
+    }
+
     fn bytes(self, field: usize, value: &[u8]) -> Protobuf {
-        let mut message = self.varint(field << 3 | 2).varint(value.len());
+        let mut message = self.length(field, value.len());
         message.0.extend_from_slice(value);
         message
     }
@@ -67,10 +83,5 @@ impl Protobuf {
         }
         self.0.push(value as u8);
         self
-    }
-
-    fn into_node(self, content_size: usize, size_below: usize) -> Node {
-        let multihash = [&SHA_256[..], &Sha256::digest(&self.0)].concat();
-        Node { multihash, content_size, encoded_size: self.0.len() + size_below }
     }
 }

@@ -6,13 +6,14 @@
 mod ipfs;
 mod swarm;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use ferrosol_target::{Release, keccak256};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use crate::{Json, json};
+use crate::json;
 
 const COMPILER: &str = "ferrosol";
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -43,15 +44,16 @@ struct Source<'a> {
     urls: Option<[String; 2]>,
 }
 
-/// A file's entry in `sources`: its text if `literal`, and else its addresses in Swarm and IPFS.
-pub fn source(text: &str, license: Option<&str>, literal: bool) -> Json {
+/// A file's member of `sources`, with its key. It has the text if `literal`, and else addresses in Swarm and IPFS.
+pub fn source(name: &str, text: &str, license: Option<&str>, literal: bool) -> String {
     let urls = || {
         let swarm = const_hex::encode(swarm::hash(text.as_bytes()));
         let ipfs = bs58::encode(ipfs::multihash(text.as_bytes())).into_string();
         [format!("bzz-raw://{swarm}"), format!("dweb:/ipfs/{ipfs}")]
     };
     let keccak256 = const_hex::encode_prefixed(keccak256(text));
-    json(&Source { content: literal.then_some(text), keccak256, license, urls: (!literal).then(urls) })
+    let source = Source { content: literal.then_some(text), keccak256, license, urls: (!literal).then(urls) };
+    format!("{}:{}", json(name), json(&source))
 }
 
 /// What a contract's metadata says of its interface.
@@ -62,29 +64,24 @@ pub struct Interface<'a> {
     pub userdoc: &'a RawValue,
 }
 
-/// The metadata's text. `sources` has the [`source`] of each file that the contract's file reaches.
-pub fn document(
-    release: Release,
-    output: Interface<'_>,
-    settings: impl Serialize,
-    sources: BTreeMap<&str, &RawValue>,
-) -> String {
-    #[derive(Serialize)]
-    struct Document<'a, S> {
-        compiler: BTreeMap<&'a str, &'a str>,
-        language: &'a str,
-        output: Interface<'a>,
-        settings: S,
-        sources: BTreeMap<&'a str, &'a RawValue>,
-        version: u8,
-    }
+/// The metadata's text. `sources` has the [`source`] of each file that the contract's file reaches, sorted by name.
+pub fn document(release: Release, output: Interface<'_>, settings: impl Serialize, sources: &[&str]) -> String {
     let version = long_version(release);
-    let compiler = BTreeMap::from([("name", COMPILER), ("version", &version)]);
-    Box::<str>::from(json(&Document { compiler, language: "Solidity", output, settings, sources, version: 1 })).into()
+    let compiler = json(&BTreeMap::from([("name", COMPILER), ("version", &version)]));
+    let (output, settings) = (json(&output), json(&settings));
+    let head = format!(
+        r#"{{"compiler":{compiler},"language":"Solidity","output":{output},"settings":{settings},"sources":{{"#
+    );
+    let mut parts = vec![head.as_str()];
+    for (index, source) in sources.iter().enumerate() {
+        parts.extend([if index == 0 { "" } else { "," }, source]);
+    }
+    parts.push(r#"},"version":1}"#);
+    parts.concat()
 }
 
 /// The CBOR map that ends runtime code, followed by its length in two bytes.
-pub fn trailer<'m>(hash: BytecodeHash, experimental: bool, metadata: impl FnOnce() -> &'m str) -> Vec<u8> {
+pub fn trailer<'m>(hash: BytecodeHash, experimental: bool, metadata: impl FnOnce() -> Cow<'m, str>) -> Vec<u8> {
     const MAP: u8 = 0xa0;
     const TEXT: u8 = 0x60;
     const BYTES: u8 = 0x40;
