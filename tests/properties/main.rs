@@ -6,8 +6,10 @@ mod choices;
 mod debugging;
 mod determinism;
 mod formulas;
+mod growth;
 mod guide;
 mod known_bugs;
+mod limits;
 mod recursion_depth;
 mod shuffles;
 mod ssa;
@@ -25,4 +27,18 @@ fn compile(request: &Value, options: Options) -> Value {
 
 fn code(output: &Value, file: &str, name: &str) -> Vec<u8> {
     const_hex::decode(output["contracts"][file][name]["evm"]["bytecode"]["object"].as_str().unwrap()).unwrap()
+}
+
+/// Repeats a template, with 0, 1 and so on in place of `#`, and the number after that in place of `@`.
+fn chain(template: &str, count: usize) -> String {
+    let link = |index: usize| template.replace('#', &index.to_string()).replace('@', &(index + 1).to_string());
+    (0..count).map(link).collect::<Vec<_>>().join("\n")
+}
+
+fn contract(members: &str) -> String {
+    format!("contract C {{ {members} }}")
+}
+
+fn function(body: &str) -> String {
+    contract(&format!("function f(uint x) external returns (uint r) {{ {body} }}"))
 }
