@@ -1,56 +1,163 @@
-// Draws a function's blocks in layers. They come in reverse postorder, so one pass finds each block's layer.
-"use strict";
+// The panel Graph: draws the blocks of the shown function where the compiler has laid them out, and zooms and pans.
 
-/** @typedef {[number, number] | null} Place The number of a file, and a line from one. */
-/** @typedef {{ label: string, lines: [string, Place][], live: string[], next: number[], stack: string[] }} Block */
+/** The layout has made room for text of this height, in pixels. */
+const GRAPH_LINE_HEIGHT = 15;
+const GRAPH_PADDING = 6;
+const GRAPH_MARGIN = 12;
+const MIN_ZOOM = 0.01;
+const MAX_ZOOM = 3;
+/** A wide graph starts no smaller than this, so that its text can be read. */
+const MIN_FIRST_ZOOM = 0.75;
+const ZOOM_FACTOR = 1.25;
+/** A pointer that moves further than so many pixels pans, and does not click. */
+const MAX_CLICK_DISTANCE = 4;
 
-const BOX = { height: 54, gap: 22, layer: 88, letter: 7.3, mostLetters: 70 };
-
-/**
- * @param {string} name
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
- */
-function shape(name, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", name);
-  Object.entries(attributes).forEach(([key, value]) => node.setAttribute(key, String(value)));
-  node.append(...children);
-  return node;
+/** @param {number} zoom */
+function clampZoom(zoom) {
+  return Math.floor(10000 * Math.max(MIN_ZOOM, Math.min(zoom, MAX_ZOOM))) / 10000;
 }
 
-/**
- * @param {Block[]} blocks
- * @param {(index: number) => void} choose
- */
-function drawGraph(blocks, choose) {
-  const layers = blocks.map(() => 0);
-  blocks.forEach((block, from) => block.next.filter((to) => to > from).forEach((to) => (layers[to] = Math.max(layers[to], layers[from] + 1))));
-  /** @type {number[]} */
-  const ends = [];
-  const boxes = blocks.map((block, index) => {
-    const texts = [block.label, `live:  ${block.live.join(" ")}`, `stack: ${block.stack.join(" ")}`];
-    const width = 14 + BOX.letter * Math.min(BOX.mostLetters, Math.max(...texts.map((text) => text.length)));
-    const x = ends[layers[index]] ?? 2 * BOX.gap;
-    ends[layers[index]] = x + width + BOX.gap;
-    return { texts, width, x, y: 12 + BOX.layer * layers[index] };
-  });
-  const edges = blocks.flatMap((block, from) =>
-    block.next.map((to) => {
-      const [a, b] = [boxes[from], boxes[to]];
-      const [start, end] = [`${a.x + a.width / 2} ${a.y + BOX.height}`, `${b.x + b.width / 2} ${b.y}`];
-      const beside = Math.max(...ends.slice(layers[from] + 1, layers[to])) + 50;
-      const d = to <= from ? `M${a.x} ${a.y + 27}C${a.x - 50} ${a.y + 27} ${b.x - 50} ${b.y + 27} ${b.x} ${b.y + 27}`
-        : layers[to] > layers[from] + 1 ? `M${start}C${beside} ${a.y + BOX.height + 20} ${beside} ${b.y - 20} ${end}`
-        : `M${start}L${end}`;
-      return shape("path", { d, class: to <= from ? "back" : "", "marker-end": "url(#arrow)" });
-    }));
-  const nodes = boxes.map(({ texts, width, x, y }, index) => {
-    const line = (/** @type {string} */ text, /** @type {number} */ row) =>
-      shape("text", { x: x + 7, y: y + 16 + 15 * row, class: row ? "" : "title" }, text.slice(0, BOX.mostLetters));
-    const node = shape("g", {}, shape("title", {}, texts.join("\n")), shape("rect", { x, y, width, height: BOX.height, rx: 5 }), ...texts.map(line));
-    node.addEventListener("click", () => choose(index));
-    return node;
-  });
-  const arrow = shape("marker", { id: "arrow", refX: 7, refY: 4, markerWidth: 8, markerHeight: 8, orient: "auto" }, shape("path", { d: "M0 0L7 4L0 8" }));
-  return shape("svg", { width: Math.max(...ends) + 60, height: BOX.layer * ends.length }, arrow, ...edges, ...nodes);
+/** @param {Label} label @param {string} className @param {number} padding */
+function drawLabel({ lines, centre, size: [width, height] }, className, padding) {
+  const x = centre[0] - width / 2;
+  const y = centre[1] - height / 2;
+  const texts = lines.map((line, row) => shape("text", { x: x + padding, y: y + padding + GRAPH_LINE_HEIGHT * (row + 0.75) }, [line]));
+  return shape("g", { class: className }, [shape("rect", { x, y, width, height, rx: 4 }), ...texts]);
+}
+
+/** A line through the middle of each segment, which bends around the points between them. @param {Arrow} arrow */
+function drawArrow({ points, isBack }) {
+  let path = `M${points[0]}`;
+  for (let index = 1; index < points.length - 1; index += 1) {
+    const [before, point, after] = points.slice(index - 1, index + 2);
+    const towards = (/** @type {[number, number]} */ other) => point.map((value, axis) => (value + other[axis]) / 2);
+    path += `L${towards(before)}Q${point} ${towards(after)}`;
+  }
+  return shape("path", { d: `${path}L${points.at(-1)}`, class: isBack ? "arrow back" : "arrow", "marker-end": "url(#arrowhead)" });
+}
+
+class GraphPanel {
+  /** @type {SVGElement | null} */
+  #picture = null;
+  /** @type {{ arrow: Arrow, node: Element }[]} */
+  #arrows = [];
+  #size = { width: 1, height: 1 };
+  #zoom = 1;
+  /** The point of the window that the next zoom leaves in place. @type {[number, number] | null} */
+  #anchor = null;
+
+  /** @param {Navigate} go */
+  constructor(go) {
+    this.go = go;
+    this.list = new RowList("graph", (block, isMinor) => go((view) => chooseBlock(view, block), isMinor));
+    this.draw = whenChanged(
+      (view) => [view.contract, view.owner],
+      (view) => this.#draw(view),
+    );
+    this.#listenForZoom();
+    this.#listenForDrags();
+  }
+
+  /** @param {View} view */
+  render(view) {
+    if (view.panel !== "graph") return;
+    const { contract, owner } = view;
+    this.draw(view);
+    this.#scale(view.zoom || Math.max(MIN_FIRST_ZOOM, Math.min(1, this.list.node.clientWidth / this.#size.width)));
+    const block = contract.ir[owner][view.row]?.block ?? -1;
+    this.list.select(block);
+    for (const { arrow, node } of this.#arrows) node.classList.toggle("adjacent", arrow.from === block || arrow.to === block);
+    const { name, blocks } = contract.data.functions[owner];
+    byId("summary", HTMLElement).textContent = `${name}: ${counted(blocks.length, "block")}`;
+  }
+
+  /** @param {View} view */
+  #draw({ contract, owner }) {
+    const drawing = contract.drawings[owner];
+    if ("refusal" in drawing) {
+      this.#picture = null;
+      this.#arrows = [];
+      this.list.setRows([], []);
+      fill(this.list.node, [element("p", "", [drawing.refusal])]);
+      return;
+    }
+    this.#arrows = drawing.arrows.map((arrow) => ({ arrow, node: drawArrow(arrow) }));
+    const conditions = drawing.arrows.flatMap(({ label }) => (label ? [drawLabel(label, "condition", 1)] : []));
+    const blocks = drawing.boxes.map((box) => drawLabel(box, "block", GRAPH_PADDING));
+    const arrowhead = shape(
+      "marker",
+      { id: "arrowhead", refX: 8, refY: 4, markerWidth: 8, markerHeight: 8, markerUnits: "userSpaceOnUse", orient: "auto" },
+      [shape("path", { d: "M0 0L8 4L0 8" })],
+    );
+    const content = shape("g", {}, [...this.#arrows.map(({ node }) => node), ...conditions, ...blocks]);
+    this.#picture = shape("svg", {}, [arrowhead, content]);
+    this.list.setRows(blocks, []);
+    fill(this.list.node, [this.#picture]);
+
+    const { x, y, width, height } = /** @type {SVGGElement} */ (content).getBBox();
+    this.#size = { width: width + 2 * GRAPH_MARGIN, height: height + 2 * GRAPH_MARGIN };
+    this.#picture.setAttribute("viewBox", `${x - GRAPH_MARGIN} ${y - GRAPH_MARGIN} ${this.#size.width} ${this.#size.height}`);
+    this.#resize();
+    this.list.node.scrollTo(0, 0);
+  }
+
+  #resize() {
+    this.#picture?.setAttribute("width", String(this.#size.width * this.#zoom));
+    this.#picture?.setAttribute("height", String(this.#size.height * this.#zoom));
+  }
+
+  /** Zooms around the pointer, or else around the middle, with the selected block kept in sight. @param {number} zoom */
+  #scale(zoom) {
+    byId("zoom-reset", HTMLElement).textContent = `${Math.round(100 * zoom)}%`;
+    const pointer = this.#anchor;
+    this.#anchor = null;
+    if (zoom === this.#zoom || !this.#picture) return;
+    const frame = this.list.node.getBoundingClientRect();
+    const [x, y] = pointer ?? [frame.left + frame.width / 2, frame.top + frame.height / 2];
+    const before = this.#picture.getBoundingClientRect();
+    const factor = zoom / this.#zoom;
+    this.#zoom = zoom;
+    this.#resize();
+    const after = this.#picture.getBoundingClientRect();
+    this.list.node.scrollBy(after.left + (x - before.left) * factor - x, after.top + (y - before.top) * factor - y);
+    if (!pointer) this.list.reveal();
+  }
+
+  #listenForZoom() {
+    const { node } = this.list;
+    const zoomTo = (/** @type {number} */ zoom) => this.go((view) => ({ ...view, zoom: clampZoom(zoom) }), true);
+    /** @type {[button: string, keys: string, zoom: () => number][]} */
+    const actions = [
+      ["zoom-in", "+=", () => this.#zoom * ZOOM_FACTOR],
+      ["zoom-out", "-", () => this.#zoom / ZOOM_FACTOR],
+      ["zoom-reset", "0", () => 1],
+      ["zoom-fit", "f", () => Math.min(1, node.clientWidth / this.#size.width, node.clientHeight / this.#size.height)],
+    ];
+    for (const [button, keys, zoom] of actions) {
+      byId(button, HTMLElement).addEventListener("click", () => zoomTo(zoom()));
+      node.addEventListener("keydown", (event) => {
+        if (!event.ctrlKey && !event.metaKey && [...keys].includes(event.key)) zoomTo(zoom());
+      });
+    }
+    // A pinch on a touchpad arrives as the wheel with the control key.
+    node.addEventListener("wheel", (event) => {
+      if (!event.ctrlKey && !event.metaKey) return;
+      event.preventDefault();
+      this.#anchor = [event.clientX, event.clientY];
+      zoomTo(this.#zoom * ZOOM_FACTOR ** (-event.deltaY / 100));
+    });
+  }
+
+  #listenForDrags() {
+    const { node } = this.list;
+    let distance = 0;
+    node.addEventListener("pointerdown", () => (distance = 0));
+    node.addEventListener("pointermove", (event) => {
+      if (event.buttons !== 1 || event.pointerType !== "mouse") return;
+      distance += Math.hypot(event.movementX, event.movementY);
+      // With the pointer captured, the click at the end goes to the panel and to no block.
+      if (distance > MAX_CLICK_DISTANCE) node.setPointerCapture(event.pointerId);
+      node.scrollBy(-event.movementX, -event.movementY);
+    });
+  }
 }

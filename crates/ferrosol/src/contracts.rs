@@ -8,7 +8,7 @@ use ferrosol_artifacts::{Json, Numbering, abi, json, natspec};
 
 use ferrosol_ir::{ObjectId, SymbolId};
 use ferrosol_lower::{ContractObjects, Symbol};
-use ferrosol_sema::hir::{ContractId, Function, Program, VariableKind};
+use ferrosol_sema::hir::{ContractId, Program, VariableKind};
 use ferrosol_source::{Diagnostic, Sources, Span};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
@@ -103,20 +103,9 @@ impl<'c, 'a> Contracts<'c, 'a> {
     }
 
     fn explanation(&self, id: ContractId) -> Option<serde_json::Value> {
-        let (costs, declarations) = (self.costs(id)?, &self.program.declarations);
-        let named = |function: &Function| {
-            let owner =
-                function.scope.contract.map(|id| format!("{}.", declarations.contracts[id].name)).unwrap_or_default();
-            (owner + if function.name.is_empty() { "(unnamed)" } else { function.name }, function.syntax.span)
-        };
+        let costs = self.costs(id)?;
         let subject = self.compiled.subject(self.objects[&id].runtime, costs.code[1])?;
-        Some(explanation::explain(
-            self.session,
-            subject,
-            self.sources,
-            declarations.functions.iter().map(named).collect(),
-            costs.formulas(true),
-        ))
+        Some(explanation::explain(subject, &costs))
     }
 
     pub(crate) fn built(&self, id: ContractId) -> [Built; 2] {

@@ -6,8 +6,8 @@ use ferrosol_source::Span;
 use fixedbitset::FixedBitSet;
 use oxc_index::IndexVec;
 
-use crate::Settings;
 use crate::analysis::{Fact, Summary};
+use crate::{Decision, Settings};
 
 #[derive(Clone)]
 pub(crate) struct Body {
@@ -92,10 +92,10 @@ impl Context<'_> {
         matches!(op, Op::Call(callee) if self.summaries[callee].reaches_recursion)
     }
 
-    /// Tells the journal, if there is one.
-    pub(crate) fn decide(&self, span: Span, topic: &'static str, text: impl FnOnce() -> String) {
+    /// Tells the journal, if there is one, why something is done or is not.
+    pub(crate) fn decide(&self, is_done: bool, decision: impl FnOnce() -> Decision) {
         if let Some(journal) = &self.settings.journal {
-            journal.decide(span, topic, text());
+            journal.decide(is_done, decision());
         }
     }
 

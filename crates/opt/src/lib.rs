@@ -15,7 +15,7 @@ mod settings;
 
 pub use analysis::widths::{Widths, widths};
 pub use exposure::find_exposure;
-pub use journal::{Change, Entries, Journal};
+pub use journal::{Change, Decision, Entries, Journal};
 pub use passes::expand::can_expand;
 pub use pipeline::{Shared, finish, optimize_module, pass_names, prepare};
 pub use settings::{PassSelection, Settings};

@@ -3,6 +3,7 @@
 mod cache;
 mod compare;
 mod compile;
+mod explain;
 mod files;
 mod flags;
 mod linking;

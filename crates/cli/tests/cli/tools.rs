@@ -1,4 +1,4 @@
-//! `gas`, `profile`, `tune` and `explain`.
+//! `gas`, `profile` and `tune`.
 
 use serde_json::{Value, json};
 
@@ -104,16 +104,4 @@ fn tuning_is_never_worse_and_its_settings_give_what_it_says() {
     folder.run("tune src --range b.length=1..2").fails_with("no formula has `b.length`");
     folder.run("tune src --range a.length=2..1").fails_with("the lower end comes first");
     folder.run("tune vendor").fails_with("no contract");
-}
-
-#[test]
-fn source_text_cannot_leave_the_data_of_the_explorer() {
-    let folder = Folder::with(&[(
-        "C.sol",
-        "// </script><!-- <img src=x>\ncontract C { function g(uint x) internal pure returns (uint) { return x % 8 + 1; } function f(uint x) external pure returns (uint) { return g(x); } }",
-    )]);
-    folder.ok("explain C.sol -o page.html");
-    let page = folder.read("page.html");
-    assert!(page.matches("</script>").count() == 2 && !page.contains("<img") && !page.contains("<!--"));
-    assert!(page.contains("`g` is inlined") && page.contains("The check for overflow is removed"));
 }

@@ -7,7 +7,6 @@
 use std::fmt;
 
 use ferrosol_ir::{Block, Cfg, FuncId, Function, Inlining, Inst, InstData, Op};
-use ferrosol_source::Span;
 use oxc_index::IndexVec;
 
 use super::copy::inline_call;
@@ -16,6 +15,7 @@ use crate::analysis::Replacements;
 use crate::analysis::evaluate::{self, Residue};
 use crate::analysis::size::{CALL_BYTES, CALL_GAS, FRAME_BYTES, constant_bytes};
 use crate::body::{Body, Context};
+use crate::journal::{Decision, size_change};
 use crate::pipeline::SPECIALIZE;
 
 /// A caller may grow by this many bytes, and by its own size, through copies.
@@ -102,13 +102,20 @@ pub(crate) fn run<'f>(
             let chosen = candidate(call).filter(|&(id, callee)| {
                 let bytes = context.summaries[id].bytes;
                 let decide = |is_inlined: bool, reason: fmt::Arguments| {
-                    let span = if callee.span.is_none() { Span::NONE } else { call.origin.span };
-                    context.decide(span, "inlining", || {
-                        format!("`{}` is {}inlined: {reason}.", callee.name, if is_inlined { "" } else { "not " })
-                    });
+                    // The compiler's own routines would bury the user's functions.
+                    if !callee.span.is_none() {
+                        context.decide(is_inlined, || {
+                            let not = if is_inlined { "" } else { "not " };
+                            let text = format!("`{}` is {not}inlined: {reason}.", callee.name);
+                            Decision::new(function, call.origin, "inlining", text)
+                        });
+                    }
                     is_inlined
                 };
-                let is_small = || decide(true, format_args!("it is no larger than the call, or marked to be"));
+                let is_small = || match callee.attributes.inlining {
+                    Inlining::Always => decide(true, format_args!("it is marked `@custom:inline always`")),
+                    _ => decide(true, format_args!("it is no larger than the call")),
+                };
                 let Policy::ByCost(Ledger { counts, budget: shared_budget }, _) = &mut policy else {
                     return matches!(policy, Policy::All) || shrinks(callee, bytes) && is_small();
                 };
@@ -119,7 +126,7 @@ pub(crate) fn run<'f>(
                 } else if height + needed > most_height && needed > MODEST_NEED {
                     return decide(false, format_args!("its {needed} values would crowd the {height} on the stack"));
                 } else if counts[id] == 1 {
-                    decide(true, format_args!("this is its only call"));
+                    decide(true, format_args!("no other call to it is left, so its code moves here"));
                 } else {
                     let mut copy = residue(function, call, callee, bytes, context);
                     let words = object_words(call).filter(|_| splittable.contains(&inst)).unwrap_or(0) as f32;
@@ -134,8 +141,9 @@ pub(crate) fn run<'f>(
                     if growth > budget.min(*shared_budget) {
                         return decide(false, format_args!("{growth:.0} more bytes are past the budget for growth"));
                     }
+                    let size = size_change(added);
                     let reason = format_args!(
-                        "a copy adds {added:.0} bytes and saves {saved:.0} gas, {frequency:.2} times in a call"
+                        "a copy {size} and saves {saved:.0} gas each time, at an estimated frequency of {frequency:.2}"
                     );
                     if !decide(context.model.price(added, -saved, frequency) < 0.0, reason) {
                         return false;

@@ -7,6 +7,7 @@ use super::counters::{Counter, header_test};
 use super::{Loop, duplicate};
 use crate::analysis::size;
 use crate::body::{Body, Context};
+use crate::journal::{Decision, size_change};
 
 const MOST_ROUNDS: usize = 32;
 /// The most that one loop may grow.
@@ -22,11 +23,11 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
     let growth = rounds as f32 * (bytes - LOOP_BYTES).max(1.0) - bytes;
     let saved = LOOP_GAS * rounds as f32;
     let pays = growth <= MOST_BYTES && context.model.price(growth, -saved, found.frequency) < 0.0;
-    context.decide(function.blocks[found.header()].origin.span, "unrolling", || {
-        format!(
-            "A loop of {rounds} rounds is {}unrolled: that adds {growth:.0} bytes and saves {saved:.0} gas.",
-            if pays { "" } else { "not " }
-        )
+    context.decide(pays, || {
+        let (not, size) = (if pays { "" } else { "not " }, size_change(growth));
+        let text =
+            format!("A loop of {rounds} iterations is {not}unrolled: unrolling {size} and saves {saved:.0} gas.");
+        Decision::new(function, function.blocks[found.header()].origin, "unrolling", text)
     });
     if !pays {
         return false;
