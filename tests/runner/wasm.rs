@@ -27,7 +27,7 @@ pub(crate) fn trials() -> Vec<Trial> {
     trials
 }
 
-/// A line such as `// ewasm: create2` names what the host lacks.
+/// A line such as `// ewasm: create2` names what the host lacks. With `gas`, a call cannot pay for entering a program.
 fn check(text: &str, host: &str) -> Result<(), Failed> {
     let (input, expected) = text.split_once("// ----\n").unwrap();
     let lines = expected
@@ -48,6 +48,8 @@ fn check(text: &str, host: &str) -> Result<(), Failed> {
         (Verdict::Refused(message), Some(gap)) if message.contains(gap) => Ok(()),
         (Verdict::Same(..), Some(gap)) => Err(format!("it is not refused for `{gap}`").into()),
         (Verdict::Refused(what) | Verdict::Different(what), _) => Err(what.into()),
+        (Verdict::DependsOnGas, Some("gas")) => Ok(()),
+        (Verdict::DependsOnGas, _) => Err("a call with a fixed amount of gas runs out".into()),
         (Verdict::DependsOnCode, _) => Err("two builds for the EVM differ".into()),
     }
 }

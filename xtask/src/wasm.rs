@@ -60,6 +60,7 @@ impl Wasm {
                 match contest(request, host, &script) {
                     Verdict::Same(..) => "the same as on the EVM".to_owned(),
                     Verdict::DependsOnCode => "two builds for the EVM differ as well".to_owned(),
+                    Verdict::DependsOnGas => "a call with a fixed amount of gas runs out".to_owned(),
                     Verdict::Refused(message) => {
                         message.replace(|c: char| c.is_ascii_digit() && message.contains("accepts"), "")
                     }

@@ -21,9 +21,15 @@ pub struct Guests {
 /// The guest's side.
 pub struct Frame {
     requests: Sender<Request>,
-    replies: Receiver<(U256, Vec<u8>)>,
+    replies: Receiver<Reply>,
     /// What the guest has done since its last request, in its own unit.
     pub work: u64,
+    /// The gas that the frame had after the last request, or at its start.
+    pub gas: u64,
+    pub is_static: bool,
+    /// The pages of memory that the guest holds, and those of the guests that wait for this frame.
+    pub pages: u64,
+    pub outer_pages: u64,
 }
 
 struct Request {
@@ -31,13 +37,22 @@ struct Request {
     operands: Vec<U256>,
     input: Vec<u8>,
     output_length: usize,
+    /// What the frame is given first, if the guest counts its own gas.
+    gas: Option<u64>,
     work: u64,
+    pages: u64,
+}
+
+struct Reply {
+    result: U256,
+    output: Vec<u8>,
+    gas: u64,
 }
 
 /// The chain's side.
 pub(crate) struct Guest {
     requests: Receiver<Request>,
-    replies: Sender<(U256, Vec<u8>)>,
+    replies: Sender<Reply>,
     running: Option<Request>,
 }
 
@@ -51,34 +66,83 @@ impl Frame {
         input: &[u8],
         output_length: usize,
     ) -> Option<(U256, Vec<u8>)> {
-        let (operands, input, work) = (operands.to_vec(), input.to_vec(), std::mem::take(&mut self.work));
-        self.requests.send(Request { opcode, operands, input, output_length, work }).ok()?;
-        self.replies.recv().ok()
+        self.send(Request::new(opcode, operands, input, output_length))
+    }
+
+    /// The same for a guest that counts its own gas. The frame is given `gas` first, and its memory is free.
+    pub fn run_with_gas(
+        &mut self,
+        gas: u64,
+        opcode: Opcode,
+        operands: &[U256],
+        input: &[u8],
+        output_length: usize,
+    ) -> Option<(U256, Vec<u8>)> {
+        self.send(Request { gas: Some(gas), ..Request::new(opcode, operands, input, output_length) })
+    }
+
+    fn send(&mut self, request: Request) -> Option<(U256, Vec<u8>)> {
+        self.requests.send(Request { work: std::mem::take(&mut self.work), pages: self.pages, ..request }).ok()?;
+        let Reply { result, output, gas } = self.replies.recv().ok()?;
+        self.gas = gas;
+        Some((result, output))
+    }
+}
+
+impl Request {
+    fn new(opcode: Opcode, operands: &[U256], input: &[u8], output_length: usize) -> Request {
+        Request {
+            opcode,
+            operands: operands.to_vec(),
+            input: input.to_vec(),
+            output_length,
+            gas: None,
+            work: 0,
+            pages: 0,
+        }
     }
 }
 
 impl Guest {
     /// The frame's code becomes a table in which opcode `n` stands at offset `33 × n`.
-    pub(crate) fn start(guests: Guests, interpreter: &mut Interpreter) -> Option<Guest> {
+    pub(crate) fn start(guests: Guests, interpreter: &mut Interpreter, outer_pages: u64) -> Option<Guest> {
         let code = Some(interpreter.bytecode.original_byte_slice()).filter(|code| (guests.is_guest)(code))?.to_vec();
         let table: Vec<u8> = (0..=u8::MAX).flat_map(|opcode| std::iter::once(opcode).chain([0; 32])).collect();
         interpreter.bytecode = ExtBytecode::new(Bytecode::new_legacy(table.into()));
         let ((asking, requests), (replies, waiting)) = (channel(), channel());
-        std::thread::spawn(move || (guests.run)(code, Frame { requests: asking, replies: waiting, work: 0 }));
+        let frame = Frame {
+            requests: asking,
+            replies: waiting,
+            work: 0,
+            gas: interpreter.gas.remaining(),
+            is_static: interpreter.runtime_flag.is_static,
+            pages: 0,
+            outer_pages,
+        };
+        std::thread::spawn(move || (guests.run)(code, frame));
         Some(Guest { requests, replies, running: None })
+    }
+
+    pub(crate) fn pages(&self) -> u64 {
+        self.running.as_ref().map_or(0, |request| request.pages)
     }
 
     /// Answers the last request, and sets the frame up for the next. Gives the work between them.
     pub(crate) fn advance(&mut self, interpreter: &mut Interpreter) -> u64 {
         if let Some(Request { output_length, .. }) = self.running.take() {
             let result = interpreter.stack.pop().unwrap_or_default();
-            _ = self.replies.send((result, interpreter.memory.context_memory()[..output_length].to_vec()));
+            let output = interpreter.memory.context_memory()[..output_length].to_vec();
+            _ = self.replies.send(Reply { result, output, gas: interpreter.gas.remaining() });
         }
-        let trap =
-            Request { opcode: Opcode::Invalid, operands: Vec::new(), input: Vec::new(), output_length: 0, work: 0 };
-        let request = self.running.insert(self.requests.recv().unwrap_or(trap));
-        interpreter.memory.resize(interpreter.memory.len().max(request.input.len().next_multiple_of(32)));
+        let trap = |_| Request { gas: Some(0), ..Request::new(Opcode::Invalid, &[], &[], 0) };
+        let request = self.running.insert(self.requests.recv().unwrap_or_else(trap));
+        let needed = request.input.len().max(request.output_length).next_multiple_of(32);
+        interpreter.memory.resize(interpreter.memory.len().max(needed));
         interpreter.memory.set(0, &request.input);
+        if let Some(gas) = request.gas {
+            interpreter.gas.set_remaining(gas);
+            interpreter.gas.memory_mut().words_num = interpreter.memory.len() / 32;
+        }
         request.operands.iter().rev().for_each(|&operand| _ = interpreter.stack.push(operand));
         interpreter.bytecode.absolute_jump(33 * request.opcode as usize);
         request.work

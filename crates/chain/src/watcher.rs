@@ -105,7 +105,10 @@ impl<'w> Watcher<'w> {
 impl<C: ContextTr> Inspector<C> for Watcher<'_> {
     fn initialize_interp(&mut self, interpreter: &mut Interpreter, _: &mut C) {
         self.observer.iter_mut().for_each(|observer| observer.start(interpreter.bytecode.original_byte_slice()));
-        self.running.extend(self.guests.and_then(|guests| Some((self.depth, Guest::start(guests, interpreter)?))));
+        if let Some(guests) = self.guests {
+            let outer_pages = self.running.iter().map(|(_, guest)| guest.pages()).sum();
+            self.running.extend(Guest::start(guests, interpreter, outer_pages).map(|guest| (self.depth, guest)));
+        }
     }
 
     fn step(&mut self, interpreter: &mut Interpreter, _: &mut C) {

@@ -6,6 +6,9 @@ use ferrosol_compare::Build;
 use ferrosol_target::{EvmVersion, keccak256};
 use serde_json::{Value, json};
 
+/// A transaction that takes this much more gas on a host has lost more than a small, fixed amount.
+const MAX_EXTRA_GAS: u64 = 1_000_000;
+
 pub struct Script<'s> {
     /// The file and the name.
     pub contract: (&'s str, &'s str),
@@ -23,6 +26,8 @@ pub enum Verdict {
     Different(String),
     /// Two builds for the EVM differ as well, as when a contract stores the hash of some code.
     DependsOnCode,
+    /// A call with a small, fixed amount of gas, as `transfer` makes, runs out on the host alone.
+    DependsOnGas,
 }
 
 /// `target` is `ewasm` or `stylus`.
@@ -74,6 +79,11 @@ pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
         (play(&reference, script, Chain::new(evm_version)), play(&build, script, crate::chain(evm_version)));
     match expected.iter().zip(&found).position(|(expected, found)| expected.0 != found.0) {
         Some(step) => {
+            let [on_evm, on_host] = [&expected[step].1, &found[step].1];
+            if on_host.ran_out_of_gas && !on_evm.ran_out_of_gas && on_host.gas.total < on_evm.gas.total + MAX_EXTRA_GAS
+            {
+                return Verdict::DependsOnGas;
+            }
             if let Some(other) = Build::from_output(&compile(&other_build), file, name)
                 && play(&other, script, Chain::new(evm_version)).get(step).is_some_and(|it| it.0 != expected[step].0)
             {
@@ -96,7 +106,7 @@ fn play(build: &Build, script: &Script, mut chain: Chain) -> Vec<(String, Receip
     build.install_libraries(&mut chain);
     let run = |chain: &mut Chain, transaction: Transaction| {
         let receipt = chain.run(&transaction);
-        // A trap is both ways of taking all the gas.
+        // A module has one way of taking all the gas, where the EVM has two.
         let status = if receipt.outcome.status == Status::OutOfGas { Status::Invalid } else { receipt.outcome.status };
         let storage = chain.storage();
         (

@@ -2,28 +2,30 @@
 
 use ferrosol_target::Opcode::{self, *};
 use ferrosol_target::U256;
-use wasmi::{Error, Linker};
+use wasmi::{AsContextMut, Config, Error, Linker};
 
 use crate::{Access, Outcome, State, define};
 
 const MODULE: &str = "ethereum";
+const INSTRUCTIONS_PER_GAS: u64 = 100;
+const MAX_INSTRUCTIONS: u64 = 2_000_000_000;
 
-pub(crate) fn run(state: State) -> Outcome<()> {
+pub(crate) fn run(mut state: State) -> Outcome<()> {
     let code = state.code.clone();
-    let (mut store, module, mut linker) = crate::load(state, &code, false)?;
-    let mut exports: Vec<&str> = module.exports().map(|export| export.name()).collect();
+    let fuel = state.frame.gas.saturating_mul(INSTRUCTIONS_PER_GAS).min(MAX_INSTRUCTIONS);
+    state.fuel = fuel;
+    let mut config = Config::default();
+    config.consume_fuel(true).wasm_sign_extension(false).wasm_bulk_memory(false).set_max_recursion_depth(4096);
+    let (mut store, instance) =
+        crate::instantiate(state, &code, config, |linker| context(linker).and(effects(linker)))?;
+    let mut exports: Vec<&str> = instance.exports(&store).map(|export| export.name()).collect();
     exports.sort_unstable();
     if exports != ["main", "memory"] {
         return Err(Error::new("a contract exports exactly `main` and `memory`"));
     }
-    context(&mut linker)?;
-    effects(&mut linker)?;
-    linker
-        .instantiate_and_start(&mut store, &module)?
-        .get_typed_func::<(), ()>(&store, "main")?
-        .call(&mut store, ())?;
-    let fuel = store.get_fuel()?;
-    store.data_mut().end(fuel, Return, &[])
+    store.set_fuel(fuel)?;
+    instance.get_typed_func::<(), ()>(&store, "main")?.call(&mut store, ())?;
+    Access(store.as_context_mut()).send(Return, &[], &[], &[]).map(drop)
 }
 
 impl Access<'_> {

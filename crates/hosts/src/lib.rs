@@ -1,24 +1,21 @@
 //! Ewasm and Stylus on an interpreter, as guests of the embedded chain, for tests.
 //!
-//! They follow the hosts' published interfaces. Neither meters gas as a real host does: a frame gets instructions in
-//! proportion to its gas, and pays only for what it asks of the chain.
+//! Stylus is a model of Nitro, with its checks and its gas. Ewasm follows its published interface, which has no final
+//! prices: a frame gets instructions in proportion to its gas, and pays only for what it asks of the chain.
 
 mod contest;
 mod ewasm;
 mod stylus;
 
-use std::collections::BTreeMap;
-
 pub use contest::{Script, Verdict, contest};
 use ferrosol_chain::{Chain, Frame, Guests};
 use ferrosol_target::{EvmVersion, Opcode, U256};
 use wasmi::{
-    Caller, CompilationMode, Config, Engine, Error, Extern, Linker, Module, Store, StoreLimits, StoreLimitsBuilder,
+    CompilationMode, Config, Engine, Error, Instance, Linker, Memory, Module, Store, StoreContextMut, StoreLimits,
+    StoreLimitsBuilder,
 };
 
-const INSTRUCTIONS_PER_GAS: u64 = 100;
-const MOST_INSTRUCTIONS: u64 = 2_000_000_000;
-const MOST_PAGES: usize = 128;
+const MAX_MEMORY_BYTES: usize = 8 << 20;
 
 /// A chain on which modules of both hosts run beside the EVM's code.
 pub fn chain(evm_version: EvmVersion) -> Chain {
@@ -41,51 +38,52 @@ pub fn deployment(creation: &[u8], arguments: &[u8]) -> Vec<u8> {
 }
 
 fn run(code: Vec<u8>, frame: Frame) {
-    let limits = StoreLimitsBuilder::new().memory_size(MOST_PAGES << 16).build();
-    let state = State { frame, code, fuel: 0, result: Vec::new(), cache: BTreeMap::new(), limits };
-    // Whatever goes wrong leaves the frame without an ending, which makes it fail.
+    let limits = StoreLimitsBuilder::new().memory_size(MAX_MEMORY_BYTES).build();
+    let state = State { frame, code, memory: None, limits, fuel: 0, stylus: stylus::Program::default() };
+    // Whatever goes wrong leaves the frame without an ending, which makes it halt.
     _ = if state.code.starts_with(&stylus::PREFIX) { stylus::run(state) } else { ewasm::run(state) };
 }
 
 struct State {
     frame: Frame,
     code: Vec<u8>,
-    /// As it was at the last request.
-    fuel: u64,
-    /// Stylus's output, and its cache of storage: each slot with its word, and whether that is yet to be written.
-    result: Vec<u8>,
-    cache: BTreeMap<U256, (U256, bool)>,
+    memory: Option<Memory>,
     limits: StoreLimits,
+    /// The instructions that an Ewasm module had left at the last request.
+    fuel: u64,
+    stylus: stylus::Program,
 }
 
 type Outcome<T> = Result<T, Error>;
 
-/// `has_features` allows sign extension and bulk memory.
-fn load(mut state: State, module: &[u8], has_features: bool) -> Outcome<(Store<State>, Module, Linker<State>)> {
-    let mut config = Config::default();
-    config.consume_fuel(true).compilation_mode(CompilationMode::Eager).allow_start_fn(false).floats(false);
-    config
-        .wasm_multi_value(false)
-        .wasm_reference_types(false)
-        .wasm_sign_extension(has_features)
-        .wasm_bulk_memory(has_features);
-    config.set_max_recursion_depth(4096);
-    let engine = Engine::new(&config);
-    let gas = state.frame.run(Opcode::Gas, &[], &[], 0).unwrap_or_default().0;
-    state.fuel = gas.saturating_to::<u64>().saturating_mul(INSTRUCTIONS_PER_GAS).min(MOST_INSTRUCTIONS);
+fn ended() -> Error {
+    Error::new("the frame has ended")
+}
+
+/// `define` adds the functions of the host.
+fn instantiate(
+    state: State,
+    module: &[u8],
+    mut config: Config,
+    define: fn(&mut Linker<State>) -> Outcome<()>,
+) -> Outcome<(Store<State>, Instance)> {
+    config.compilation_mode(CompilationMode::Eager).allow_start_fn(false).floats(false);
+    let engine = Engine::new(config.wasm_multi_value(false).wasm_reference_types(false));
     let mut store = Store::new(&engine, state);
-    store.set_fuel(store.data().fuel)?;
     store.limiter(|state| &mut state.limits);
-    Ok((store, Module::new(&engine, module)?, Linker::new(&engine)))
+    let mut linker = Linker::new(&engine);
+    define(&mut linker)?;
+    let instance = linker.instantiate_and_start(&mut store, &Module::new(&engine, module)?)?;
+    store.data_mut().memory = instance.get_memory(&store, "memory");
+    Ok((store, instance))
 }
 
 /// What a function of a host has at hand.
-struct Access<'a>(Caller<'a, State>);
+struct Access<'a>(StoreContextMut<'a, State>);
 
 impl Access<'_> {
     fn memory(&mut self) -> Outcome<&mut [u8]> {
-        let memory =
-            self.0.get_export("memory").and_then(Extern::into_memory).ok_or(Error::new("no memory is exported"))?;
+        let memory = self.0.data().memory.ok_or(Error::new("no memory is exported"))?;
         Ok(memory.data_mut(&mut self.0))
     }
 
@@ -117,8 +115,13 @@ impl Access<'_> {
         input: &[u8],
         output_length: usize,
     ) -> Outcome<(U256, Vec<u8>)> {
+        if self.0.data().stylus.ink.is_some() {
+            return self.exchange_for_ink(opcode, operands, input, output_length);
+        }
         let fuel = self.0.get_fuel()?;
-        self.0.data_mut().exchange(fuel, opcode, operands, input, output_length)
+        let state = self.0.data_mut();
+        state.frame.work = std::mem::replace(&mut state.fuel, fuel) - fuel;
+        state.frame.run(opcode, operands, input, output_length).ok_or_else(ended)
     }
 
     fn ask(&mut self, opcode: Opcode, operands: &[U256]) -> Outcome<U256> {
@@ -169,29 +172,11 @@ impl Access<'_> {
     }
 }
 
-impl State {
-    fn exchange(
-        &mut self,
-        fuel: u64,
-        opcode: Opcode,
-        operands: &[U256],
-        input: &[u8],
-        output_length: usize,
-    ) -> Outcome<(U256, Vec<u8>)> {
-        self.frame.work = std::mem::replace(&mut self.fuel, fuel) - fuel;
-        self.frame.run(opcode, operands, input, output_length).ok_or(Error::new("the frame has ended"))
-    }
-
-    fn end(&mut self, fuel: u64, opcode: Opcode, data: &[u8]) -> Outcome<()> {
-        self.exchange(fuel, opcode, &[U256::ZERO, U256::from(data.len())], data, 0).map(drop)
-    }
-}
-
 /// Defines a function of a host, whose first parameter is an [`Access`].
 macro_rules! define {
     ($linker:ident, $module:expr, $name:expr, |$access:ident $(, $parameter:ident: $ty:ty)*| -> $result:ty $body:block) => {
-        $linker.func_wrap($module, $name, move |caller: wasmi::Caller<'_, crate::State>, $($parameter: $ty),*| -> crate::Outcome<$result> {
-            let $access = &mut crate::Access(caller);
+        $linker.func_wrap($module, $name, move |mut caller: wasmi::Caller<'_, crate::State>, $($parameter: $ty),*| -> crate::Outcome<$result> {
+            let $access = &mut crate::Access(wasmi::AsContextMut::as_context_mut(&mut caller));
             $body
         })?;
     };

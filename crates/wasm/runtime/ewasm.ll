@@ -120,6 +120,11 @@ define internal void @host.grow() {
   ret void
 }
 
+define internal void @host.halt() noreturn alwaysinline {
+  call void @llvm.trap()
+  unreachable
+}
+
 define internal void @host.succeed(ptr %data, i32 %length) {
   call void @finish(ptr %data, i32 %length)
   unreachable

@@ -1,7 +1,7 @@
 ; The EVM's memory, and all that works on it alike on both hosts.
 ;
 ; After the stack and the data come the calldata, four words that a log may borrow, and the EVM's memory, which grows.
-; Whatever would run out of gas on the EVM traps.
+; Whatever would run out of gas on the EVM halts.
 
 @__heap_base = external global i8
 @calldata = internal global ptr null
@@ -31,7 +31,7 @@ done:
 define internal void @trap_if(i1 %condition) alwaysinline {
   br i1 %condition, label %trap, label %done
 trap:
-  call void @llvm.trap()
+  call void @host.halt()
   unreachable
 done:
   ret void
@@ -272,7 +272,7 @@ define internal void @evm.stop() noreturn #1 {
 }
 
 define internal void @evm.invalid() noreturn {
-  call void @llvm.trap()
+  call void @host.halt()
   unreachable
 }
 

@@ -1,5 +1,5 @@
 ; Stylus. Its words and addresses have the most significant byte first. Writes to storage wait in the host's cache,
-; which is flushed before any other code can see them.
+; which is flushed before any other code can see them, and before the gas is read.
 
 import void @read_args(ptr)
 import void @write_result(ptr, i32)
@@ -59,8 +59,36 @@ define internal void @host.grow() {
   ret void
 }
 
-define internal void @host.succeed(ptr %data, i32 %length) {
+; An exceptional halt takes all the gas on the EVM. A trap gives it back on Stylus, but an exhausted stack does not.
+define internal void @host.halt() noreturn noinline {
+  notail call void @host.halt()
+  unreachable
+}
+
+; Whether a store has reached the chain, which shows that the call is not static, and whether any is in the cache.
+@may_store = internal global i1 false
+@is_dirty = internal global i1 false
+
+; A flush has a price and needs 2,300 gas to be left, even if it writes nothing.
+define internal void @flush_if_dirty() {
+  %is_dirty = load i1, ptr @is_dirty
+  br i1 %is_dirty, label %flush, label %done
+flush:
+  store i1 false, ptr @is_dirty
   call void @storage_flush_cache(i32 0)
+  br label %done
+done:
+  ret void
+}
+
+define internal i64 @evm.gas() {
+  call void @flush_if_dirty()
+  %gas = call i64 @evm_gas_left()
+  ret i64 %gas
+}
+
+define internal void @host.succeed(ptr %data, i32 %length) {
+  call void @flush_if_dirty()
   call void @write_result(ptr %data, i32 %length)
   call void @exit_early(i32 0)
   unreachable
@@ -96,9 +124,21 @@ define internal void @evm.sload(ptr %to, ptr %slot) #1 {
   ret void
 }
 
+; On the EVM a static call fails at its first store. The cache would hide a store until the flush, and for good if the
+; slot then has its old value. So the first store is written through an empty cache.
 define internal void @evm.sstore(ptr %slot, ptr %value) #1 {
   call void @give_two(ptr %slot, ptr %value)
+  %may_store = load i1, ptr @may_store
+  br i1 %may_store, label %cached, label %first
+cached:
+  store i1 true, ptr @is_dirty
   call void @storage_cache_bytes32(ptr @buffer, ptr @second)
+  ret void
+first:
+  store i1 true, ptr @may_store
+  call void @storage_flush_cache(i32 1)
+  call void @storage_cache_bytes32(ptr @buffer, ptr @second)
+  call void @storage_flush_cache(i32 0)
   ret void
 }
 
@@ -208,7 +248,7 @@ define internal i64 @evm.staticcall(i64 %gas, ptr %to, i64 %start, i64 %length, 
   %data = call ptr @touch(i64 %start, i64 %length)
   %bytes = trunc i64 %length to i32
   %address = call ptr @give_address(ptr %to)
-  call void @storage_flush_cache(i32 0)
+  call void @flush_if_dirty()
   %status = call i32 @static_call_contract(ptr %address, ptr %data, i32 %bytes, i64 %gas, ptr @unused)
   %result = call i64 @after_call(i32 %status, i64 %out, i64 %room)
   ret i64 %result

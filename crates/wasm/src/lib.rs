@@ -8,9 +8,9 @@ mod costs;
 mod function;
 mod image;
 mod immutables;
-mod limits;
 mod llvm;
 mod module;
+pub mod nitro;
 mod operations;
 mod runtime;
 

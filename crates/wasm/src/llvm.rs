@@ -11,7 +11,7 @@ use std::process::Command;
 use serde::{Deserialize, Serialize};
 
 use crate::runtime::Runtime;
-use crate::{Error, Host, Image, Text, costs, limits};
+use crate::{Error, Host, Image, Text, costs, nitro};
 
 const TOOLS: [&str; 3] = ["opt", "llc", "wasm-ld"];
 /// The runtime leaves intrinsics undeclared, which is allowed from this release on.
@@ -108,7 +108,9 @@ impl Llvm {
         if text.is_deployer {
             image.code = crate::with_arguments(image.code, &[]);
         }
-        match limits::check(&image.module, text.host) {
+        // Ewasm's specification has no limits.
+        let checked = if text.host == Host::Stylus { nitro::activate(&image.module).map(drop) } else { Ok(()) };
+        match checked {
             Err(_) if pipeline == Pipeline::Speed => self.link(text, Pipeline::Size, metadata),
             checked => checked.map(|()| image),
         }

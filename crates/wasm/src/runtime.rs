@@ -22,7 +22,7 @@ enum Form {
     Word,
 }
 
-/// The opcode, and its function on Ewasm and on Stylus.
+/// The opcode, and its function on Ewasm and on Stylus. Without one, the host's own file may have the routine.
 const CONTEXT: [(&str, Form, [&str; 2]); 13] = [
     ("address", Form::Address, ["getAddress", "contract_address"]),
     ("caller", Form::Address, ["getCaller", "msg_sender"]),
@@ -32,7 +32,7 @@ const CONTEXT: [(&str, Form, [&str; 2]); 13] = [
     ("gasprice", Form::Word, ["getTxGasPrice", "tx_gas_price"]),
     ("prevrandao", Form::Word, ["getBlockDifficulty", ""]),
     ("basefee", Form::Word, ["", "block_basefee"]),
-    ("gas", Form::Number, ["getGasLeft", "evm_gas_left"]),
+    ("gas", Form::Number, ["getGasLeft", ""]),
     ("number", Form::Number, ["getBlockNumber", "block_number"]),
     ("timestamp", Form::Number, ["getBlockTimestamp", "block_timestamp"]),
     ("gaslimit", Form::Number, ["getBlockGasLimit", "block_gas_limit"]),
