@@ -12,13 +12,13 @@ use ferrosol_target::{U256, keccak256};
 use serde_json::json;
 
 use crate::cases;
-use crate::scenario::scenarios;
+use crate::scenario::with_imports;
 
 const HOSTS: [&str; 2] = ["ewasm", "stylus"];
 
 #[derive(clap::Args)]
 pub(crate) struct Wasm {
-    /// Print the size and the instructions of OpenZeppelin's tokens under each pipeline. Otherwise execution cases are
+    /// Print the size and the cost of OpenZeppelin's tokens and of some loops under each pipeline. Otherwise execution cases are
     /// read from standard input
     #[arg(long)]
     tokens: bool,
@@ -94,9 +94,10 @@ impl Wasm {
 /// A function and its words.
 type Call = (&'static str, [u64; 3]);
 
-const TOKENS: [(&str, &str, [Call; 4]); 2] = [
+/// Each with its file and its name.
+const MEASURED: [(&str, &str, [Call; 4]); 3] = [
     (
-        "erc20",
+        "Token.sol",
         "Token",
         [
             ("mint(address,uint256)", [1, 900, 0]),
@@ -106,13 +107,23 @@ const TOKENS: [(&str, &str, [Call; 4]); 2] = [
         ],
     ),
     (
-        "erc721",
+        "erc721.sol",
         "Collection",
         [
             ("mint(address,uint256)", [1, 77, 0]),
             ("transferFrom(address,address,uint256)", [1, 2, 77]),
             ("ownerOf(uint256)", [77, 0, 0]),
             ("tokenURI(uint256)", [77, 0, 0]),
+        ],
+    ),
+    (
+        "Loops.sol",
+        "Loops",
+        [
+            ("sum(uint256)", [500, 0, 0]),
+            ("mix(uint256)", [2000, 0, 0]),
+            ("sort(uint256)", [150, 0, 0]),
+            ("gcd(uint256)", [500, 0, 0]),
         ],
     ),
 ];
@@ -128,43 +139,67 @@ fn transaction((signature, numbers): &Call) -> Transaction {
     Transaction { sender: ACCOUNTS[0], data: data.collect(), ..Transaction::default() }
 }
 
+/// The bytes of a module and of the deployed code, and the cost of each call: its gas on Stylus, and its instructions
+/// on Ewasm.
+struct Figures {
+    module: usize,
+    deployed: usize,
+    calls: Vec<u64>,
+}
+
 fn tokens() -> Result<()> {
-    println!("{:<20}{:<8}{:>8}{:>10}  instructions of each call", "contract", "", "module", "deployed");
-    for ((scenario, name, calls), host) in TOKENS.iter().flat_map(|token| HOSTS.map(|host| (token, host))) {
-        let only = [(*scenario).to_owned()];
-        let scenario = scenarios(&only)?.remove(0);
-        let file = if *name == "Token" { "Token.sol" } else { &scenario.file };
+    println!(
+        "{:<20}{:<8}{:>8}{:>10}  each call: instructions on Ewasm, gas on Stylus",
+        "contract", "", "module", "deployed"
+    );
+    for (file, name, calls) in &MEASURED {
+        let sources = with_imports(file)?;
         let script = Script {
             contract: (file, name),
             deployment: Some(Transaction::default()),
             calls: calls.iter().map(transaction).collect(),
         };
-        let mut sizes = Vec::new();
-        for pipeline in ["size", "speed", "Oz", "O3"] {
-            let request = scenario.request(json!({ "enabled": true, "llvm": pipeline }), false, json!({}));
-            let (receipts, answer) = match contest(request, host, &script) {
-                Verdict::Same(receipts, answer) => (receipts, answer),
-                other => bail!("{name} on {host} with {pipeline}: {other:?}"),
-            };
-            ensure!(
-                receipts.iter().all(|receipt| receipt.outcome.status == ferrosol_chain::Status::Success),
-                "a call fails"
-            );
-            let outputs = &answer["contracts"][file][name];
-            let size =
-                |code: &serde_json::Value| code.as_str().map(|digits| digits.len() / 2).context("there is no code");
-            let [module, deployed] =
-                *sizes.push_mut([size(&outputs["wasm"])?, size(&outputs["evm"]["deployedBytecode"]["object"])?]);
-            let work: String = receipts[1..].iter().map(|receipt| format!("{:>8}", receipt.guest_work)).collect();
-            println!("{:<20}{pipeline:<8}{module:>8}{deployed:>10}  {work}", format!("{name} {host}"));
+        for host in HOSTS {
+            let mut rows = Vec::new();
+            for pipeline in ["size", "speed", "Oz", "O3"] {
+                let settings = json!({ "evmVersion": "cancun", "optimizer": { "enabled": true, "llvm": pipeline } });
+                let request = json!({ "language": "Solidity", "sources": sources, "settings": settings });
+                let row =
+                    measure(request, host, &script).with_context(|| format!("{name} on {host} with {pipeline}"))?;
+                let costs: String = row.calls.iter().map(|cost| format!("{cost:>10}")).collect();
+                println!("{:<20}{pipeline:<8}{:>8}{:>10}{costs}", format!("{name} {host}"), row.module, row.deployed);
+                rows.push(row);
+            }
+            let [size, speed, stock @ ..] = &rows[..] else { unreachable!("there are four pipelines") };
+            ensure!(size.deployed <= 24_576, "`{name}` is too large");
+            for other in stock {
+                ensure!(
+                    size.module < other.module && size.deployed < other.deployed,
+                    "a stock pipeline gives less code"
+                );
+                let is_close = speed.calls.iter().zip(&other.calls).all(|(own, other)| *own <= other + other / 10);
+                ensure!(host != "stylus" || is_close, "a stock pipeline takes much less gas than the default");
+            }
         }
-        ensure!(sizes[0][1] <= 24_576, "`{name}` is too large");
-        ensure!(
-            sizes[2..].iter().all(|stock| (0..2).all(|kind| sizes[0][kind] < stock[kind])),
-            "a stock pipeline gives less code"
-        );
     }
     Ok(())
+}
+
+fn measure(request: serde_json::Value, host: &str, script: &Script) -> Result<Figures> {
+    let (receipts, answer) = match contest(request, host, script) {
+        Verdict::Same(receipts, answer) => (receipts, answer),
+        other => bail!("{other:?}"),
+    };
+    ensure!(receipts.iter().all(|receipt| receipt.outcome.status == ferrosol_chain::Status::Success), "a call fails");
+    let outputs = &answer["contracts"][script.contract.0][script.contract.1];
+    let size = |code: &serde_json::Value| code.as_str().map(|digits| digits.len() / 2).context("there is no code");
+    let cost =
+        |receipt: &ferrosol_chain::Receipt| if host == "stylus" { receipt.gas.total } else { receipt.guest_work };
+    Ok(Figures {
+        module: size(&outputs["wasm"])?,
+        deployed: size(&outputs["evm"]["deployedBytecode"]["object"])?,
+        calls: receipts[1..].iter().map(cost).collect(),
+    })
 }
 
 /// The contract in `tools/stylus-sdk`, written in Solidity.

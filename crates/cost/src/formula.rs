@@ -23,8 +23,10 @@ pub struct GasFormulas {
 #[serde(rename_all = "camelCase")]
 pub enum Unit {
     Gas,
-    /// Of Wasm. Such a formula is an estimate, and no bound.
+    /// Of an Ewasm module. Such a formula is an estimate, and no bound.
     Instructions,
+    /// For entering a Stylus program and for its ink. This is an estimate too, and leaves out the EVM's prices of state.
+    StylusGas,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

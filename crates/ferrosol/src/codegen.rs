@@ -32,7 +32,7 @@ struct CompiledObject {
     optimized: Module,
     settings: ferrosol_opt::Settings,
     bytecode: OnceLock<Bytecode>,
-    image: OnceLock<Result<ferrosol_wasm::Image, ferrosol_wasm::Error>>,
+    wasm: OnceLock<Result<ferrosol_wasm::Built, ferrosol_wasm::Error>>,
     /// The size that objects which embed it reckon with.
     size: usize,
 }
@@ -136,7 +136,7 @@ fn compile_with(
             optimized,
             settings,
             bytecode: OnceLock::new(),
-            image: OnceLock::new(),
+            wasm: OnceLock::new(),
         }
     };
     let mut objects =
@@ -226,8 +226,8 @@ impl Compiled {
     }
 
     /// Where an object's Wasm module is kept once it is linked.
-    pub(crate) fn image(&self, id: ObjectId) -> &OnceLock<Result<ferrosol_wasm::Image, ferrosol_wasm::Error>> {
-        &self.objects[id].image
+    pub(crate) fn wasm(&self, id: ObjectId) -> &OnceLock<Result<ferrosol_wasm::Built, ferrosol_wasm::Error>> {
+        &self.objects[id].wasm
     }
 
     /// Empty unless an output or the target needs it.

@@ -42,18 +42,19 @@ impl<'a> Costs<'_, 'a> {
         })
     }
 
-    /// Estimates of the instructions that a module runs.
+    /// Estimates of what a module costs to run.
     pub(crate) fn of_wasm(&self, build: &Build, by_line: bool) -> Result<GasFormulas, ferrosol_wasm::Error> {
         let (model, evm_version) = (build.model()?, self.session.target.evm_version);
-        // Stylus has instructions that copy memory, and hashes by itself.
-        let per_word = if self.session.input.settings.target == crate::Machine::Ewasm { 600.0 } else { 1.0 };
+        // On Stylus, a word costs a third of a gas to copy and two gas to hash.
+        let is_ewasm = self.session.input.settings.target == crate::Machine::Ewasm;
+        let (unit, per_word) = if is_ewasm { (Unit::Instructions, 600.0) } else { (Unit::StylusGas, 1.0) };
         let names = ContractNames::new(self);
         let tariff = Tariff::Other { instructions: &model.prices, per_word };
         let analysis = Analysis::new(&model.bytecode, evm_version, &names, tariff, by_line);
         Ok(GasFormulas {
             size: build.program()?.len(),
             size_limit: evm_version.code_size_limit(),
-            unit: Unit::Instructions,
+            unit,
             creation: None,
             external: self.external(&analysis),
         })

@@ -9,7 +9,7 @@ use ferrosol_artifacts::{Json, code, json};
 use ferrosol_evm::{Bytecode, Reference};
 use ferrosol_ir::{Data, Function, Module, ObjectId, Op, Opcode, Origin, SymbolId, U256, Values};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
-use ferrosol_wasm::{Error, Host, Image, Immutables, Pipeline, Text, Unit};
+use ferrosol_wasm::{Built, Error, Host, Image, Immutables, Pipeline, Unit};
 use indexmap::{IndexMap, IndexSet};
 
 use crate::codegen::{Compiled, Describer};
@@ -26,7 +26,7 @@ pub(crate) struct Build<'b> {
     has_image: Cell<bool>,
 }
 
-/// Bytecode with the control flow of the module, and for each instruction the module's instructions that it stands for.
+/// Bytecode with the control flow of the module, and for each instruction the price of the module's code that it stands for.
 pub(crate) struct Model {
     pub bytecode: Bytecode,
     pub prices: Vec<f64>,
@@ -56,7 +56,9 @@ impl<'b> Build<'b> {
     pub(crate) fn artifact(&self, artifact: Artifact) -> Option<Result<Json, Error>> {
         let hex = |bytes: &[u8]| json(&const_hex::encode(bytes));
         Some(match (artifact, self.deployer) {
-            (Artifact::Llvm, _) => self.text(self.runtime, false, false).map(|text| json(&text.code)),
+            (Artifact::Llvm, _) => self
+                .with_unit(self.runtime, false, |unit| ferrosol_wasm::llvm_text(unit, self.pipeline()))
+                .map(|text| json(&text)),
             (Artifact::Wasm, _) => self.image(self.runtime).map(|image| hex(&image.module)),
             (Artifact::Creation(CodePart::Object), Some(id)) => self.deployer_code(id).map(|code| hex(&code)),
             (Artifact::Creation(CodePart::Object) | Artifact::Runtime(CodePart::Object), _) => self.program().map(hex),
@@ -80,7 +82,7 @@ impl<'b> Build<'b> {
 
     fn pipeline(&self) -> Pipeline {
         let optimizer = &self.session.input.settings.optimizer;
-        optimizer.llvm.unwrap_or(Pipeline::for_runs(optimizer.runs))
+        optimizer.llvm.unwrap_or(Pipeline::default_for(self.host, optimizer.runs))
     }
 
     /// What the account holds.
@@ -88,16 +90,16 @@ impl<'b> Build<'b> {
         Ok(&self.image(self.runtime)?.code)
     }
 
-    /// An object goes through LLVM once, however many others embed it.
     fn image(&self, id: ObjectId) -> Result<&'b Image, Error> {
-        self.has_image.set(true);
-        self.compiled.image(id).get_or_init(|| self.link(id)).as_ref().map_err(Clone::clone)
+        Ok(&self.built(id)?.image)
     }
 
-    fn link(&self, id: ObjectId) -> Result<Image, Error> {
-        let (text, name) = (self.text(id, true, false)?, &self.compiled.program.objects[id].name);
-        let (llvm, metadata) = (self.session.llvm()?, self.describer.trailer(id));
-        self.session.monitor.run("llvm", name, || llvm.link(&text, self.pipeline(), &metadata))
+    /// An object goes through LLVM once, however many others embed it.
+    fn built(&self, id: ObjectId) -> Result<&'b Built, Error> {
+        self.has_image.set(true);
+        let (metadata, size_limit) = (self.describer.trailer(id), self.session.target.evm_version.code_size_limit());
+        let build = |unit: &Unit| self.session.llvm()?.build(unit, self.pipeline(), &metadata, size_limit);
+        self.compiled.wasm(id).get_or_init(|| self.with_unit(id, true, build)).as_ref().map_err(Clone::clone)
     }
 
     /// An object's image, in the form in which other objects embed it.
@@ -136,8 +138,15 @@ impl<'b> Build<'b> {
         Ok(module)
     }
 
+    /// Runs `work` on what the back end takes of an object.
+    ///
     /// Without `needs_data`, embedded modules are left empty if LLVM is missing.
-    fn text(&self, id: ObjectId, needs_data: bool, has_lines: bool) -> Result<Text, Error> {
+    fn with_unit<T>(
+        &self,
+        id: ObjectId,
+        needs_data: bool,
+        work: impl FnOnce(&Unit) -> Result<T, Error>,
+    ) -> Result<T, Error> {
         let program = &self.compiled.program;
         let mut contents: IndexMap<Data, Bytecode> = IndexMap::new();
         for data in self.embedded(id) {
@@ -169,7 +178,7 @@ impl<'b> Build<'b> {
             data: contents.iter().map(|(&data, content)| (data, &content.bytes[..])).collect(),
             library: &|symbol| self.library(symbol),
         };
-        self.session.monitor.run("llvm-text", &object.name, || ferrosol_wasm::translate(&unit, has_lines))
+        self.session.monitor.run("llvm", &object.name, || work(&unit))
     }
 
     fn library(&self, symbol: SymbolId) -> Result<U256, String> {
@@ -216,7 +225,8 @@ impl<'b> Build<'b> {
 
     /// Each block of the IR starts with a mark, which carries the block's cost.
     pub(crate) fn model(&self) -> Result<Model, Error> {
-        let costs = self.session.llvm()?.block_costs(&self.text(self.runtime, true, true)?, self.pipeline())?;
+        let built = self.built(self.runtime)?;
+        let costs = self.with_unit(self.runtime, true, |unit| self.session.llvm()?.block_costs(unit, built))?;
         let (mut module, mut number) = (self.compiled.optimized(self.runtime).clone(), 0);
         for function in &mut module.functions {
             for block in function.blocks.indices() {

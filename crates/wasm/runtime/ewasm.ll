@@ -94,7 +94,7 @@ none:
   ret ptr null
 }
 
-; Puts the arguments after a copy of the embedded data, and gives the first address that is still zero.
+; Puts the arguments after a copy of the embedded data, and gives an aligned address from which all is still zero.
 define internal ptr @read_arguments() {
   %data = load ptr, ptr @code
   %data.size = load i32, ptr @code.size
@@ -113,7 +113,9 @@ define internal ptr @read_arguments() {
   %size = add i32 %data.size, %length
   store ptr @__heap_base, ptr @code
   store i32 %size, ptr @code.size
-  ret ptr %end
+  %padded = getelementptr i8, ptr %end, i32 7
+  %aligned = call ptr @llvm.ptrmask.p0.i32(ptr %padded, i32 -8)
+  ret ptr %aligned
 }
 
 define internal void @host.grow() {

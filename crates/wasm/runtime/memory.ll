@@ -1,7 +1,7 @@
 ; The EVM's memory, and all that works on it alike on both hosts.
 ;
-; After the stack and the data come the calldata, four words that a log may borrow, and the EVM's memory, which grows.
-; Whatever would run out of gas on the EVM halts.
+; After the stack and the data come the frames of recursive functions, the calldata, four words that a log may borrow,
+; and the EVM's memory, which grows. Whatever would run out of gas on the EVM halts.
 
 @__heap_base = external global i8
 @calldata = internal global ptr null
@@ -39,6 +39,7 @@ done:
 
 ; Gives the place for the calldata.
 define internal ptr @start(ptr %free, i32 %size) {
+  store ptr %free, ptr @frames.top
   store ptr %free, ptr @calldata
   store i32 %size, ptr @calldata.size
   %taken = add i32 %size, 128
@@ -49,7 +50,7 @@ define internal ptr @start(ptr %free, i32 %size) {
 }
 
 ; Where a range of the EVM's memory lies. An empty one may start anywhere.
-define internal ptr @touch(i64 %start, i64 %length) #1 {
+define internal ptr @touch(i64 %start, i64 %length) #2 {
   %memory = load ptr, ptr @memory
   %is_empty = icmp eq i64 %length, 0
   br i1 %is_empty, label %empty, label %check
@@ -77,26 +78,49 @@ done:
   ret ptr %place
 }
 
+; A loop seldom makes memory grow. The length is a small constant here.
+define internal ptr @hot.touch(i64 %start, i64 %length) alwaysinline {
+  %size = call i64 @evm.msize()
+  %end = add i64 %start, %length
+  %starts_within = icmp ult i64 %start, %size
+  %ends_within = icmp ule i64 %end, %size
+  %is_within = and i1 %starts_within, %ends_within
+  br i1 %is_within, label %done, label %grow
+grow:
+  call void @expand(i64 %start, i64 %length)
+  br label %done
+done:
+  %memory = load ptr, ptr @memory
+  %offset = trunc i64 %start to i32
+  %place = getelementptr i8, ptr %memory, i32 %offset
+  ret ptr %place
+}
+
+define internal void @expand(i64 %start, i64 %length) #1 {
+  call ptr @touch(i64 %start, i64 %length)
+  ret void
+}
+
 define internal i64 @evm.msize() {
   %size = load i32, ptr @memory.size
   %result = zext i32 %size to i64
   ret i64 %result
 }
 
-define internal void @evm.mload(ptr %to, i64 %address) #1 {
+define internal void @evm.mload(ptr %to, i64 %address) #2 {
   %place = call ptr @touch(i64 %address, i64 32)
   call void @swap(ptr %to, ptr %place)
   ret void
 }
 
-define internal void @evm.mstore(i64 %address, ptr %value) #1 {
+define internal void @evm.mstore(i64 %address, ptr %value) #2 {
   %place = call ptr @touch(i64 %address, i64 32)
   call void @swap(ptr %place, ptr %value)
   ret void
 }
 
 ; MSTORE of a narrow value.
-define internal void @store_narrow(i64 %address, i64 %value) #1 {
+define internal void @store_narrow(i64 %address, i64 %value) #2 {
   %place = call ptr @touch(i64 %address, i64 32)
   store i192 0, ptr %place, align 1
   %last = getelementptr i8, ptr %place, i32 24
@@ -105,7 +129,7 @@ define internal void @store_narrow(i64 %address, i64 %value) #1 {
   ret void
 }
 
-define internal void @evm.mstore8(i64 %address, i64 %value) #1 {
+define internal void @evm.mstore8(i64 %address, i64 %value) #2 {
   %place = call ptr @touch(i64 %address, i64 1)
   %byte = trunc i64 %value to i8
   store i8 %byte, ptr %place
@@ -147,7 +171,7 @@ define internal i64 @evm.calldatasize() {
 }
 
 ; The four words after the calldata are zero but while a log is made.
-define internal void @evm.calldataload(ptr %to, i64 %offset) #1 {
+define internal void @evm.calldataload(ptr %to, i64 %offset) #2 {
   %size = call i64 @evm.calldatasize()
   %within = call i64 @llvm.umin.i64(i64 %offset, i64 %size)
   %calldata = load ptr, ptr @calldata

@@ -1,7 +1,5 @@
 ; Arithmetic on words. A word lies in memory, least significant byte first, and is passed by its address. The place of
 ; a result comes first, and may be that of an operand. An i64 operand stands for any larger word by its largest value.
-;
-; Attribute group 1 marks a routine that is never inlined, and group 2 one that is where speed is asked for.
 
 define internal void @widen(ptr %to, i64 %value) #2 {
   %word = zext i64 %value to i256
@@ -25,7 +23,7 @@ define internal void @copy(ptr %to, ptr %from) #2 {
 }
 
 ; Between this order of bytes and the EVM's.
-define internal void @swap(ptr %to, ptr %from) #1 {
+define internal void @swap(ptr %to, ptr %from) #2 {
   %word = load i256, ptr %from, align 1
   %swapped = call i256 @llvm.bswap.i256(i256 %word)
   store i256 %swapped, ptr %to, align 1
@@ -47,7 +45,7 @@ define internal i64 @evm.eq(ptr %a, ptr %b) #2 {
   ret i64 %result
 }
 
-define internal i64 @evm.lt(ptr %a, ptr %b) #1 {
+define internal i64 @evm.lt(ptr %a, ptr %b) #2 {
   %x = load i256, ptr %a, align 8
   %y = load i256, ptr %b, align 8
   %holds = icmp ult i256 %x, %y
@@ -55,14 +53,14 @@ define internal i64 @evm.lt(ptr %a, ptr %b) #1 {
   ret i64 %result
 }
 
-define internal i64 @sign(ptr %a) {
+define internal i64 @sign(ptr %a) alwaysinline {
   %last = getelementptr i8, ptr %a, i32 24
   %limb = load i64, ptr %last
   %sign = lshr i64 %limb, 63
   ret i64 %sign
 }
 
-define internal i64 @evm.slt(ptr %a, ptr %b) #1 {
+define internal i64 @evm.slt(ptr %a, ptr %b) #2 {
   %below = call i64 @evm.lt(ptr %a, ptr %b)
   %x = call i64 @sign(ptr %a)
   %y = call i64 @sign(ptr %b)
@@ -102,7 +100,7 @@ define internal void @evm.not(ptr %to, ptr %a) #2 {
   ret void
 }
 
-define internal void @evm.add(ptr %to, ptr %a, ptr %b) #1 {
+define internal void @evm.add(ptr %to, ptr %a, ptr %b) #2 {
   %x = load i256, ptr %a, align 8
   %y = load i256, ptr %b, align 8
   %result = add i256 %x, %y
@@ -110,7 +108,7 @@ define internal void @evm.add(ptr %to, ptr %a, ptr %b) #1 {
   ret void
 }
 
-define internal void @evm.sub(ptr %to, ptr %a, ptr %b) #1 {
+define internal void @evm.sub(ptr %to, ptr %a, ptr %b) #2 {
   %x = load i256, ptr %a, align 8
   %y = load i256, ptr %b, align 8
   %result = sub i256 %x, %y
@@ -118,7 +116,7 @@ define internal void @evm.sub(ptr %to, ptr %a, ptr %b) #1 {
   ret void
 }
 
-define internal void @evm.mul(ptr %to, ptr %a, ptr %b) #1 {
+define internal void @evm.mul(ptr %to, ptr %a, ptr %b) #2 {
   %x = load i256, ptr %a, align 8
   %y = load i256, ptr %b, align 8
   %result = mul i256 %x, %y
@@ -129,7 +127,7 @@ define internal void @evm.mul(ptr %to, ptr %a, ptr %b) #1 {
 @zero = internal constant i256 0, align 8
 
 ; LLVM leaves a shift by the width or more undefined.
-define internal void @evm.shl(ptr %to, i64 %by, ptr %a) #1 {
+define internal void @evm.shl(ptr %to, i64 %by, ptr %a) #2 {
   %fits = icmp ult i64 %by, 256
   %from = select i1 %fits, ptr %a, ptr @zero
   %x = load i256, ptr %from, align 8
@@ -140,7 +138,7 @@ define internal void @evm.shl(ptr %to, i64 %by, ptr %a) #1 {
   ret void
 }
 
-define internal void @evm.shr(ptr %to, i64 %by, ptr %a) #1 {
+define internal void @evm.shr(ptr %to, i64 %by, ptr %a) #2 {
   %fits = icmp ult i64 %by, 256
   %from = select i1 %fits, ptr %a, ptr @zero
   %x = load i256, ptr %from, align 8
@@ -151,7 +149,7 @@ define internal void @evm.shr(ptr %to, i64 %by, ptr %a) #1 {
   ret void
 }
 
-define internal void @evm.sar(ptr %to, i64 %by, ptr %a) #1 {
+define internal void @evm.sar(ptr %to, i64 %by, ptr %a) #2 {
   %x = load i256, ptr %a, align 8
   %bits = call i64 @llvm.umin.i64(i64 %by, i64 255)
   %amount = zext i64 %bits to i256
@@ -160,7 +158,7 @@ define internal void @evm.sar(ptr %to, i64 %by, ptr %a) #1 {
   ret void
 }
 
-define internal void @evm.signextend(ptr %to, i64 %byte, ptr %a) #1 {
+define internal void @evm.signextend(ptr %to, i64 %byte, ptr %a) #2 {
   %last = call i64 @llvm.umin.i64(i64 %byte, i64 31)
   %bits = shl i64 %last, 3
   %above = sub i64 248, %bits
@@ -192,6 +190,46 @@ define internal void @negate_if(ptr %to, i64 %condition, ptr %a) #1 {
   %minuend = select i1 %negates, ptr @zero, ptr %a
   %subtrahend = select i1 %negates, ptr %a, ptr @zero
   call void @evm.sub(ptr %to, ptr %minuend, ptr %subtrahend)
+  ret void
+}
+
+define internal void @hot.evm.div(ptr %to, ptr %a, ptr %b) alwaysinline {
+  call void @divide_in_loop(ptr %to, i1 true, ptr %a, ptr %b)
+  ret void
+}
+
+define internal void @hot.evm.mod(ptr %to, ptr %a, ptr %b) alwaysinline {
+  call void @divide_in_loop(ptr %to, i1 false, ptr %a, ptr %b)
+  ret void
+}
+
+; Most words that a loop divides are small, even if nothing proves it. The others are copied for the full routine, so
+; that the operands' own slots can become locals.
+define internal void @divide_in_loop(ptr %to, i1 %wants_quotient, ptr %a, ptr %b) alwaysinline {
+  %dividend = alloca i256, align 8
+  %divisor = alloca i256, align 8
+  %x = load i256, ptr %a, align 8
+  %y = load i256, ptr %b, align 8
+  %x.low = trunc i256 %x to i64
+  %y.low = trunc i256 %y to i64
+  %both = or i256 %x, %y
+  %high = lshr i256 %both, 64
+  %fits = icmp eq i256 %high, 0
+  %is_defined = icmp ne i64 %y.low, 0
+  %is_small = and i1 %fits, %is_defined
+  br i1 %is_small, label %small, label %large
+small:
+  %quotient = udiv i64 %x.low, %y.low
+  %remainder = urem i64 %x.low, %y.low
+  %chosen = select i1 %wants_quotient, i64 %quotient, i64 %remainder
+  call void @hot.widen(ptr %to, i64 %chosen)
+  ret void
+large:
+  store i256 %x, ptr %dividend, align 8
+  store i256 %y, ptr %divisor, align 8
+  %routine = select i1 %wants_quotient, ptr @evm.div, ptr @evm.mod
+  call void %routine(ptr %dividend, ptr %dividend, ptr %divisor)
+  call void @hot.copy(ptr %to, ptr %dividend)
   ret void
 }
 

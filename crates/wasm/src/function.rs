@@ -2,6 +2,9 @@
 //!
 //! A wide argument is passed by its address, and is never written to. Results go to addresses that the caller gives,
 //! but for a single narrow one. A value that is used only in its own block gives its slot back after its last use.
+//!
+//! The slots of a recursive function lie outside the module's stack (see `frames.ll`). Nothing is inlined into such a
+//! function, so it takes none of that stack however deep it goes.
 
 use std::fmt::Display;
 
@@ -12,13 +15,13 @@ use oxc_index::{IndexVec, index_vec};
 
 use crate::Error;
 use crate::module::Shared;
+use crate::slots::{Address, Pool, Slots};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Held {
     /// An `i64`.
     Narrow(String),
-    /// The address of a word.
-    Wide(String),
+    Wide(Address),
 }
 
 pub(crate) struct Writer<'w> {
@@ -30,16 +33,15 @@ pub(crate) struct Writer<'w> {
     bodies: IndexVec<Block, String>,
     incoming: IndexVec<Value, Vec<String>>,
     failures: IndexSet<Failure>,
-    slots: usize,
-    free_slots: Vec<String>,
-    /// The slots that are free again after the current instruction.
-    temporary_slots: Vec<String>,
+    slots: Slots,
+    hot: &'w IndexVec<Block, bool>,
+    is_recursive: bool,
     names: usize,
     block: Block,
     first_line: Option<usize>,
 }
 
-/// Gives the text, and the number of slots.
+/// Gives the text, and the number of slots that it has on the stack.
 pub(crate) fn translate(shared: &Shared, id: FuncId, first_line: Option<usize>) -> Result<(String, usize), Error> {
     let function = &shared.unit.module.functions[id];
     let mut writer = Writer {
@@ -50,9 +52,9 @@ pub(crate) fn translate(shared: &Shared, id: FuncId, first_line: Option<usize>) 
         bodies: index_vec![String::new(); function.blocks.len()],
         incoming: index_vec![Vec::new(); function.values.len()],
         failures: IndexSet::new(),
-        slots: 0,
-        free_slots: Vec::new(),
-        temporary_slots: Vec::new(),
+        slots: Slots::default(),
+        hot: &shared.hot[id],
+        is_recursive: shared.graph.is_recursive(id),
         names: 0,
         block: Block::ENTRY,
         first_line,
@@ -61,8 +63,9 @@ pub(crate) fn translate(shared: &Shared, id: FuncId, first_line: Option<usize>) 
     for &parameter in cfg.order.iter().flat_map(|&block| &function.blocks[block].params) {
         writer.held[parameter] = Some(match function.values[parameter] {
             _ if writer.is_narrow(parameter) => Held::Narrow(format!("%{parameter:?}")),
-            ValueDef::Parameter(Block::ENTRY) => Held::Wide(format!("%{parameter:?}")),
-            _ => Held::Wide(writer.slot()),
+            ValueDef::Parameter(Block::ENTRY) => Held::Wide(Address::Parameter(parameter)),
+            ValueDef::Parameter(block) if writer.hot[block] => Held::Wide(writer.slots.take(Pool::Promoted)),
+            _ => Held::Wide(writer.slots.take(Pool::Memory)),
         });
     }
     let last_uses = last_uses(function, &cfg);
@@ -74,15 +77,16 @@ pub(crate) fn translate(shared: &Shared, id: FuncId, first_line: Option<usize>) 
             for value in data.args.iter().copied().chain(data.results.iter()) {
                 if let Some(Held::Wide(slot)) = writer.held[value].take_if(|_| last_uses[value] == Some((block, index)))
                 {
-                    writer.temporary_slots.push(slot);
+                    writer.slots.release(slot);
                 }
             }
-            writer.free_slots.append(&mut writer.temporary_slots);
+            writer.slots.end_instruction();
         }
         writer.terminator(id);
-        writer.free_slots.append(&mut writer.temporary_slots);
+        writer.slots.end_instruction();
     }
-    Ok((writer.text(id, &cfg), writer.slots))
+    let stack_slots = if writer.is_recursive { 0 } else { writer.slots.all().count() };
+    Ok((writer.text(id, &cfg), stack_slots))
 }
 
 /// For the result of an instruction that only instructions of its own block use: the last of them, or itself.
@@ -126,16 +130,24 @@ impl Writer<'_> {
         name
     }
 
-    fn slot(&mut self) -> String {
-        self.free_slots.pop().unwrap_or_else(|| {
-            self.slots += 1;
-            format!("%slot{}", self.slots)
-        })
+    /// The pool for the operands and the result of a routine. It is `Promoted` if the routine is inlined here.
+    pub(crate) fn pool_for(&self, routine: &str) -> Pool {
+        if self.hot[self.block] && self.shared.runtime.has_hot_twin(routine) { Pool::Promoted } else { Pool::Memory }
     }
 
-    fn temporary_slot(&mut self) -> String {
-        let slot = self.slot();
-        self.temporary_slots.push_mut(slot).clone()
+    /// The instruction that calls a routine or a function, whose operands are from this pool.
+    pub(crate) fn invocation(&self, ty: &str, name: &str, pool: Pool, arguments: impl Display) -> String {
+        let prefix = if pool == Pool::Promoted { "hot." } else { "" };
+        let attribute = if self.is_recursive { " noinline" } else { "" };
+        format!("call {ty} @{prefix}{name}({arguments}){attribute}")
+    }
+
+    /// Calls a routine that takes words and gives an `i64`.
+    fn evaluate(&mut self, routine: &str, values: &[Value], constant: Option<Address>) -> String {
+        let pool = self.pool_for(routine);
+        let addresses = values.iter().map(|&value| self.address_of(value, pool)).chain(constant);
+        let arguments: Vec<String> = addresses.map(|address| format!("ptr {address}")).collect();
+        self.compute(self.invocation("i64", routine, pool, arguments.join(", ")))
     }
 
     pub(crate) fn hold(&mut self, value: Value, held: Held) {
@@ -143,16 +155,16 @@ impl Writer<'_> {
     }
 
     /// Has `write` put a result into a slot.
-    pub(crate) fn hold_written(&mut self, value: Value, write: impl FnOnce(&mut Self, &str)) {
-        let slot = self.slot();
-        write(self, &slot);
+    pub(crate) fn hold_written(&mut self, value: Value, pool: Pool, write: impl FnOnce(&mut Self, Address)) {
+        let slot = self.slots.take(pool);
+        write(self, slot);
         self.hold_slot(value, slot, self.is_narrow(value));
     }
 
-    fn hold_slot(&mut self, value: Value, slot: String, is_narrow: bool) {
+    fn hold_slot(&mut self, value: Value, slot: Address, is_narrow: bool) {
         self.held[value] = Some(if is_narrow {
             let low = self.compute(format_args!("load i64, ptr {slot}"));
-            self.temporary_slots.push(slot);
+            self.slots.release(slot);
             Held::Narrow(low)
         } else {
             Held::Wide(slot)
@@ -182,34 +194,42 @@ impl Writer<'_> {
     pub(crate) fn saturated(&mut self, value: Value, fits: bool) -> String {
         match self.held[value].clone() {
             _ if fits || self.is_held_narrow(value) => self.low(value),
-            Some(Held::Wide(slot)) => self.compute(format_args!("call i64 @saturate(ptr {slot})")),
+            Some(Held::Wide(_)) => self.evaluate("saturate", &[value], None),
             _ => "-1".to_owned(),
         }
     }
 
-    pub(crate) fn address_of(&mut self, value: Value) -> String {
-        match self.held[value].clone() {
-            Some(Held::Wide(slot)) => slot,
-            Some(Held::Narrow(_)) => {
-                let slot = self.temporary_slot();
-                self.put(&slot, value);
+    /// An address for a routine whose operands are from this pool.
+    pub(crate) fn address_of(&mut self, value: Value, pool: Pool) -> Address {
+        match self.held[value] {
+            Some(Held::Wide(address)) if pool == Pool::Promoted || !address.is_promoted() => address,
+            Some(_) => {
+                let slot = self.slots.take_temporary(pool);
+                self.put(slot, value);
                 slot
             }
             None => self.constant(*self.function.as_constant(value).expect("a value is defined before its uses")),
         }
     }
 
-    pub(crate) fn constant(&self, word: ferrosol_ir::U256) -> String {
-        format!("@word{}", self.shared.constants.borrow_mut().insert_full(word).0)
+    pub(crate) fn constant(&self, word: ferrosol_ir::U256) -> Address {
+        Address::Constant(self.shared.constants.borrow_mut().insert_full(word).0)
     }
 
-    pub(crate) fn put(&mut self, slot: &str, value: Value) {
-        let (routine, ty, from) = if self.is_held_narrow(value) {
-            ("widen", "i64", self.low(value))
+    pub(crate) fn put(&mut self, to: Address, value: Value) {
+        if self.is_held_narrow(value) {
+            let pool = if to.is_promoted() { Pool::Promoted } else { self.pool_for("widen") };
+            let low = self.low(value);
+            self.line(self.invocation("void", "widen", pool, format_args!("ptr {to}, i64 {low}")));
         } else {
-            ("copy", "ptr", self.address_of(value))
-        };
-        self.line(format_args!("call void @{routine}(ptr {slot}, {ty} {from})"));
+            let from = self.address_of(value, Pool::Promoted);
+            self.copy(to, from);
+        }
+    }
+
+    pub(crate) fn copy(&mut self, to: Address, from: Address) {
+        let pool = if to.is_promoted() || from.is_promoted() { Pool::Promoted } else { self.pool_for("copy") };
+        self.line(self.invocation("void", "copy", pool, format_args!("ptr {to}, ptr {from}")));
     }
 
     /// As an `i1`.
@@ -218,8 +238,7 @@ impl Writer<'_> {
             let low = self.low(value);
             return self.compute(format_args!("icmp ne i64 {low}, 0"));
         }
-        let address = self.address_of(value);
-        let is_zero = self.compute(format_args!("call i64 @evm.iszero(ptr {address})"));
+        let is_zero = self.evaluate("evm.iszero", &[value], None);
         self.compute(format_args!("icmp eq i64 {is_zero}, 0"))
     }
 
@@ -252,16 +271,16 @@ impl Writer<'_> {
             arguments.push(if is_narrow {
                 format!("i64 {}", self.low(arg))
             } else {
-                format!("ptr {}", self.address_of(arg))
+                format!("ptr {}", self.address_of(arg, Pool::Memory))
             });
         }
         if returns_directly(widths) {
-            let result = self.compute(format_args!("call i64 {name}({})", arguments.join(", ")));
+            let result = self.compute(self.invocation("i64", &name, Pool::Memory, arguments.join(", ")));
             return self.hold(inst.result(), Held::Narrow(result));
         }
-        let slots: Vec<String> = inst.results.iter().map(|_| self.slot()).collect();
+        let slots: Vec<Address> = inst.results.iter().map(|_| self.slots.take(Pool::Memory)).collect();
         arguments.extend(slots.iter().map(|slot| format!("ptr {slot}")));
-        self.line(format_args!("call void {name}({})", arguments.join(", ")));
+        self.line(self.invocation("void", &name, Pool::Memory, arguments.join(", ")));
         for ((result, slot), &is_narrow) in inst.results.iter().zip(slots).zip(&widths.results) {
             self.hold_slot(result, slot, is_narrow);
         }
@@ -279,8 +298,8 @@ impl Writer<'_> {
             Terminator::Switch { value, cases, .. } => {
                 let (narrow, wide): (Vec<_>, Vec<_>) = cases.iter().zip(&ways).partition(|(case, _)| **case < u64::MAX);
                 for (&case, way) in wide {
-                    let (address, case, next) = (self.address_of(*value), self.constant(case), self.name("next"));
-                    let equal = self.compute(format_args!("call i64 @evm.eq(ptr {address}, ptr {case})"));
+                    let equal = self.evaluate("evm.eq", &[*value], Some(self.constant(case)));
+                    let next = self.name("next");
                     self.line(format_args!("switch i64 {equal}, label %{next} [ i64 1, label %{way} ]"));
                     self.label(&next);
                 }
@@ -294,7 +313,7 @@ impl Writer<'_> {
             }
             Terminator::Return(values) if returns_directly(self.widths) => {
                 let result = self.low(values[0]);
-                self.line(format_args!("ret i64 {result}"));
+                self.leave(format_args!("i64 {result}"));
             }
             Terminator::Return(values) => {
                 for (index, &value) in values.iter().enumerate() {
@@ -302,10 +321,10 @@ impl Writer<'_> {
                         let low = self.low(value);
                         self.line(format_args!("store i64 {low}, ptr %result{index}"));
                     } else {
-                        self.put(&format!("%result{index}"), value);
+                        self.put(Address::Result(index), value);
                     }
                 }
-                self.line("ret void");
+                self.leave("void");
             }
             Terminator::Unreachable => {
                 // Where the IR falls off its end, the EVM's code is `INVALID`.
@@ -316,6 +335,13 @@ impl Writer<'_> {
             }
         }
         terminator.edges().iter().zip(&ways).for_each(|(edge, way)| self.edge(edge, way));
+    }
+
+    fn leave(&mut self, result: impl Display) {
+        if self.is_recursive {
+            self.line("call void @pop_frame(ptr %frame)");
+        }
+        self.line(format_args!("ret {result}"));
     }
 
     fn never_returns(&self, inst: &InstData) -> bool {
@@ -332,8 +358,8 @@ impl Writer<'_> {
             match self.held[parameter].clone() {
                 Some(Held::Wide(_)) if parameter == arg => {}
                 Some(Held::Wide(slot)) if parameters.contains(&arg) && !self.is_held_narrow(arg) => {
-                    let stage = self.temporary_slot();
-                    self.put(&stage, arg);
+                    let stage = self.slots.take_temporary(self.pool_for("copy"));
+                    self.put(stage, arg);
                     staged.push((slot, stage));
                 }
                 Some(Held::Wide(slot)) => direct.push((slot, arg)),
@@ -343,10 +369,12 @@ impl Writer<'_> {
                 }
             }
         }
-        direct.into_iter().for_each(|(slot, arg)| self.put(&slot, arg));
-        staged
-            .into_iter()
-            .for_each(|(slot, stage)| self.line(format_args!("call void @copy(ptr {slot}, ptr {stage})")));
+        for (slot, arg) in direct {
+            self.put(slot, arg);
+        }
+        for (slot, stage) in staged {
+            self.copy(slot, stage);
+        }
         self.line(format_args!("br label %{:?}", edge.target));
     }
 
@@ -364,13 +392,14 @@ impl Writer<'_> {
         let parameter = |&value: &Value| format!("{} %{value:?}", if self.is_narrow(value) { "i64" } else { "ptr" });
         let results = (0..function.result_count).filter(|_| !is_direct).map(|index| format!("ptr %result{index}"));
         let mut text = format!(
-            "define internal {} {}({}) nounwind{} {{\n",
+            "define internal {} @{}({}) nounwind{}{} {{\n",
             if is_direct { "i64" } else { "void" },
             self.shared.name(id),
             function.parameters().iter().map(parameter).chain(results).collect::<Vec<_>>().join(", "),
+            if self.shared.strategy.inlines_functions { "" } else { " noinline" },
             self.first_line.map(|first| format!(" !dbg !{}", 2 * first + 11)).unwrap_or_default(),
         );
-        text.extend((1..=self.slots).map(|slot| format!("  %slot{slot} = alloca i256, align 8\n")));
+        text += &self.frame();
         for &block in &cfg.order {
             text.extend((block != Block::ENTRY).then(|| format!("{block:?}:\n")));
             let joined = function.blocks[block].params.iter().filter(|&&value| !self.incoming[value].is_empty());
@@ -378,6 +407,18 @@ impl Writer<'_> {
             text += &self.bodies[block];
         }
         text + "}\n\n"
+    }
+
+    /// The instructions that define the slots.
+    fn frame(&self) -> String {
+        if !self.is_recursive {
+            return self.slots.all().map(|slot| format!("  {slot} = alloca i256, align 8\n")).collect();
+        }
+        let mut text = format!("  %frame = call ptr @push_frame(i32 {})\n", 32 * self.slots.all().count());
+        for (index, slot) in self.slots.all().enumerate() {
+            text += &format!("  {slot} = getelementptr inbounds i256, ptr %frame, i32 {index}\n");
+        }
+        text
     }
 }
 

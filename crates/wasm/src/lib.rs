@@ -2,23 +2,27 @@
 //!
 //! A word that is known to fit 64 bits is an `i64`. Any other lies in a slot of its function's frame, and a routine works
 //! on it by its address. That is a few bytes at each use, where LLVM would expand `i256` to hundreds, and it needs no
-//! locals.
+//! locals. Only in hot loops are the routines inlined.
 
 mod costs;
 mod function;
+mod hot;
 mod image;
 mod immutables;
 mod llvm;
 mod module;
 pub mod nitro;
 mod operations;
+mod pipeline;
 mod runtime;
+mod slots;
 
 use ferrosol_source::Span;
 pub use image::{Image, stylus_program, with_arguments};
 pub use immutables::{Immutables, store_immutables};
-pub use llvm::{Llvm, Pipeline};
-pub use module::{Text, Unit, translate};
+pub use llvm::{Built, Llvm};
+pub use module::{Unit, llvm_text};
+pub use pipeline::Pipeline;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Host {

@@ -8,17 +8,14 @@ use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde::{Deserialize, Serialize};
-
-use crate::runtime::Runtime;
-use crate::{Error, Host, Image, Text, costs, nitro};
+use crate::module::{Text, translate};
+use crate::pipeline::Strategy;
+use crate::{Error, Host, Image, Pipeline, Unit, costs, nitro};
 
 const TOOLS: [&str; 3] = ["opt", "llc", "wasm-ld"];
 /// The runtime leaves intrinsics undeclared, which is allowed from this release on.
 const OLDEST: u32 = 19;
 const NEWEST_SUFFIX: u32 = 30;
-
-const CLEAN: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg";
 
 #[derive(Clone, Debug)]
 pub struct Llvm {
@@ -26,46 +23,11 @@ pub struct Llvm {
     pub version: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Pipeline {
-    /// Unrolls nothing, and inlines no wide arithmetic.
-    Size,
-    /// Also inlines the routines that are a few instructions on each limb.
-    Speed,
-    /// LLVM's own.
-    #[serde(rename = "O3")]
-    O3,
-    #[serde(rename = "Oz")]
-    Oz,
-}
-
-impl Pipeline {
-    pub const ALL: [Pipeline; 4] = [Pipeline::Size, Pipeline::Speed, Pipeline::O3, Pipeline::Oz];
-
-    pub fn for_runs(runs: u64) -> Pipeline {
-        if runs < 1000 { Pipeline::Size } else { Pipeline::Speed }
-    }
-
-    fn arguments(self, host: Host) -> Vec<String> {
-        let runtime = Runtime::new(host);
-        let mark =
-            |group, attribute| runtime.in_group(group).map(move |name| format!("-force-attribute={name}:{attribute}"));
-        let own = format!(
-            "globaldce,ipsccp,globalopt,function({CLEAN}),deadargelim,cgscc(function-attrs,inline,function({CLEAN})),\
-             ipsccp,globalopt,function(gvn,dse,adce,{CLEAN}),constmerge,globaldce"
-        );
-        let (passes, marks): (_, Vec<String>) = match self {
-            Pipeline::Size => (own, mark(1, "noinline").chain(mark(2, "noinline")).collect()),
-            Pipeline::Speed => (own, mark(1, "noinline").chain(mark(2, "alwaysinline")).collect()),
-            Pipeline::O3 | Pipeline::Oz => (format!("default<{self:?}>"), Vec::new()),
-        };
-        let small = ["optsize", "minsize"]
-            .into_iter()
-            .filter(|_| self != Pipeline::O3)
-            .map(|it| format!("-force-attribute={it}"));
-        [format!("-passes=forceattrs,{passes}")].into_iter().chain(small).chain(marks).collect()
-    }
+pub struct Built {
+    pub image: Image,
+    strategy: Strategy,
+    /// What each call pays on Stylus before its first instruction.
+    entry_gas: u64,
 }
 
 impl Llvm {
@@ -94,9 +56,30 @@ impl Llvm {
         })
     }
 
-    /// The module within the host's limits, with `metadata` in a section of its own.
-    pub fn link(&self, text: &Text, pipeline: Pipeline, metadata: &[u8]) -> Result<Image, Error> {
-        let object = self.generate(text, pipeline, "obj")?;
+    /// A module that the host accepts, with `metadata` in a section of its own.
+    ///
+    /// `speed` gives way to `size` if its code has more than `size_limit` bytes.
+    pub fn build(&self, unit: &Unit, pipeline: Pipeline, metadata: &[u8], size_limit: usize) -> Result<Built, Error> {
+        let mut strategy = pipeline.strategy();
+        loop {
+            let image = self.link(&translate(unit, strategy, false)?, metadata)?;
+            // Ewasm's specification has no limits, and no price for entering.
+            let entry_gas = match unit.host {
+                Host::Ewasm => Ok(0),
+                Host::Stylus => nitro::activate(&image.module)
+                    .map(|activation| activation.entry_gas + nitro::prices::memory_gas(activation.pages)),
+            };
+            let is_too_large =
+                strategy.pipeline == Pipeline::Speed && !unit.is_deployer && image.code.len() > size_limit;
+            match strategy.fallback() {
+                Some(fallback) if entry_gas.is_err() || is_too_large => strategy = fallback,
+                _ => return Ok(Built { image, strategy, entry_gas: entry_gas? }),
+            }
+        }
+    }
+
+    fn link(&self, text: &Text, metadata: &[u8]) -> Result<Image, Error> {
+        let object = self.generate(text, "obj")?;
         let stack = format!("stack-size={}", text.stack_size);
         let data = format!("--global-base={}", text.filled_area.end());
         let mut flags = vec!["--no-entry", "--strip-all", "--compress-relocations", "--stack-first", "-O2"];
@@ -108,25 +91,24 @@ impl Llvm {
         if text.is_deployer {
             image.code = crate::with_arguments(image.code, &[]);
         }
-        // Ewasm's specification has no limits.
-        let checked = if text.host == Host::Stylus { nitro::activate(&image.module).map(drop) } else { Ok(()) };
-        match checked {
-            Err(_) if pipeline == Pipeline::Speed => self.link(text, Pipeline::Size, metadata),
-            checked => checked.map(|()| image),
-        }
+        Ok(image)
     }
 
-    /// The instructions that each block of the IR comes to. The text must have lines.
-    pub fn block_costs(&self, text: &Text, pipeline: Pipeline) -> Result<Vec<f64>, Error> {
-        let assembly = self.generate(text, pipeline, "asm")?;
-        Ok(costs::by_block(&String::from_utf8_lossy(&assembly), text.block_count))
+    /// An estimate for each block of the IR, of gas on Stylus and of instructions on Ewasm. The first block is where
+    /// every call starts, and has the price of entering.
+    pub fn block_costs(&self, unit: &Unit, built: &Built) -> Result<Vec<f64>, Error> {
+        let text = translate(unit, built.strategy, true)?;
+        let assembly = self.generate(&text, "asm")?;
+        let mut costs = costs::by_block(&String::from_utf8_lossy(&assembly), text.block_count, unit.host);
+        costs[0] += built.entry_gas as f64;
+        Ok(costs)
     }
 
     /// Runs the optimizer, and then the code generator for this type of file.
-    fn generate(&self, text: &Text, pipeline: Pipeline, file_type: &str) -> Result<Vec<u8>, Error> {
+    fn generate(&self, text: &Text, file_type: &str) -> Result<Vec<u8>, Error> {
         // Ewasm is older than these features.
         let features = if text.host == Host::Stylus { "-mattr=+sign-ext,+bulk-memory" } else { "-mattr=" };
-        let mut arguments = pipeline.arguments(text.host);
+        let mut arguments = text.pipeline.arguments(text.host);
         arguments.extend(["-mcpu=mvp", features].map(str::to_owned));
         let bitcode = run(&self.tools[0], arguments, text.code.as_bytes())?;
         run(&self.tools[1], ["-O2", &format!("-filetype={file_type}"), "-mcpu=mvp", features], &bitcode)

@@ -9,17 +9,16 @@ use ferrosol_opt::Widths;
 use indexmap::{IndexMap, IndexSet};
 use oxc_index::{IndexVec, index_vec};
 
+use crate::hot::{self, HotBlocks};
 use crate::image::FilledArea;
 use crate::immutables::CODE_DATA_OFFSET;
+use crate::pipeline::Strategy;
 use crate::runtime::Runtime;
-use crate::{Error, Host, Immutables, function};
+use crate::{Error, Host, Immutables, Pipeline, function};
 
 /// What the routines may take of the stack, and what a call takes beside its slots.
 const ROUTINE_STACK: usize = 4096;
 const FRAME_OVERHEAD: usize = 64;
-/// The EVM's stack allows no deeper recursion.
-const MOST_DEPTH: usize = 1024;
-const MOST_STACK: usize = 2 << 20;
 /// Ten times what an account holds. Factories that embed factories can double at each level.
 const MAX_EMBEDDED_BYTES: usize = 256 << 10;
 
@@ -37,21 +36,25 @@ pub struct Unit<'u> {
     pub library: &'u dyn Fn(SymbolId) -> Result<U256, String>,
 }
 
-pub struct Text {
+pub(crate) struct Text {
     pub code: String,
-    pub(crate) host: Host,
-    pub(crate) stack_size: usize,
+    pub pipeline: Pipeline,
+    pub host: Host,
+    pub stack_size: usize,
     /// It follows the stack, and LLVM's own data follows it.
-    pub(crate) filled_area: FilledArea,
-    pub(crate) is_deployer: bool,
+    pub filled_area: FilledArea,
+    pub is_deployer: bool,
     /// The blocks of all functions, in order. The line of each in the debug information is its index plus one.
-    pub(crate) block_count: usize,
+    pub block_count: usize,
 }
 
 /// What the functions of a module share.
 pub(crate) struct Shared<'s> {
     pub unit: &'s Unit<'s>,
+    pub strategy: Strategy,
     pub runtime: Runtime,
+    pub graph: CallGraph,
+    pub hot: HotBlocks,
     pub widths: IndexVec<FuncId, Widths>,
     pub constants: RefCell<IndexSet<U256>>,
     names: FunctionNames,
@@ -59,7 +62,7 @@ pub(crate) struct Shared<'s> {
 
 impl Shared<'_> {
     pub(crate) fn name(&self, id: FuncId) -> String {
-        if id == Module::ENTRY { "@entry".to_owned() } else { format!("@fn.{}", self.names.get(id)) }
+        if id == Module::ENTRY { "entry".to_owned() } else { format!("fn.{}", self.names.get(id)) }
     }
 
     /// Where data starts in what the module sees as its code, and its size. The module itself is all of that.
@@ -70,11 +73,25 @@ impl Shared<'_> {
     }
 }
 
+/// What a pipeline gives to LLVM.
+pub fn llvm_text(unit: &Unit, pipeline: Pipeline) -> Result<String, Error> {
+    Ok(translate(unit, pipeline.strategy(), false)?.code)
+}
+
 /// `has_lines` adds the debug information by which costs are traced back.
-pub fn translate(unit: &Unit, has_lines: bool) -> Result<Text, Error> {
+pub(crate) fn translate(unit: &Unit, strategy: Strategy, has_lines: bool) -> Result<Text, Error> {
     let functions = &unit.module.functions;
+    let graph = CallGraph::new(functions);
+    let hot = if strategy.pipeline == Pipeline::Speed {
+        hot::hot_blocks(functions, &graph)
+    } else {
+        hot::no_blocks(functions)
+    };
     let shared = Shared {
         unit,
+        strategy,
+        graph,
+        hot,
         runtime: Runtime::new(unit.host),
         widths: ferrosol_opt::widths(unit.module),
         constants: RefCell::default(),
@@ -106,7 +123,7 @@ pub fn translate(unit: &Unit, has_lines: bool) -> Result<Text, Error> {
         writeln!(code, "@word{index} = private unnamed_addr constant i256 u{word:#066x}, align 8")
             .expect("a string takes any text");
     }
-    let stack_size = (ROUTINE_STACK + stack_size(functions, &frames)).next_multiple_of(16);
+    let stack_size = (ROUTINE_STACK + stack_size(&shared.graph, &frames)).next_multiple_of(16);
     let filled_area = FilledArea {
         address: stack_size,
         immutable_count: unit.immutables.symbols.len(),
@@ -115,7 +132,15 @@ pub fn translate(unit: &Unit, has_lines: bool) -> Result<Text, Error> {
     code += &filled_area_constants(filled_area);
     code += &format!("\n{}", shared.runtime.text);
     code.extend(has_lines.then(|| debug_information(functions)));
-    Ok(Text { code, host: unit.host, stack_size, filled_area, is_deployer: unit.is_deployer, block_count })
+    Ok(Text {
+        code,
+        pipeline: strategy.pipeline,
+        host: unit.host,
+        stack_size,
+        filled_area,
+        is_deployer: unit.is_deployer,
+        block_count,
+    })
 }
 
 /// Tells the routines in `memory.ll` where to find what the constructor has written.
@@ -133,17 +158,17 @@ fn filled_area_constants(area: FilledArea) -> String {
 }
 
 /// Of the deepest chain of calls. LLVM may merge frames by inlining, so each is taken to hold those of all its callees.
-fn stack_size(functions: &IndexVec<FuncId, Function>, frames: &IndexVec<FuncId, usize>) -> usize {
-    let graph = CallGraph::new(functions);
-    let mut needed = index_vec![0; functions.len()];
+/// A recursive function keeps its slots elsewhere, and takes none of the stack.
+fn stack_size(graph: &CallGraph, frames: &IndexVec<FuncId, usize>) -> usize {
+    let mut needed = index_vec![0; frames.len()];
     for component in &graph.components {
-        let own: usize = component.iter().map(|&id| frames[id]).sum();
-        let callees: IndexSet<FuncId> = component.iter().flat_map(|&id| graph.callees[id].iter().copied()).collect();
-        let below = callees.iter().map(|&callee| needed[callee]).max().unwrap_or(0);
-        let depth = if graph.is_recursive(component[0]) { MOST_DEPTH / component.len().min(2) } else { 1 };
-        component.iter().for_each(|&id| needed[id] = below + own * depth);
+        let callees = component.iter().flat_map(|&id| &graph.callees[id]);
+        let below = callees.map(|&callee| needed[callee]).max().unwrap_or(0);
+        for &id in component {
+            needed[id] = below + frames[id];
+        }
     }
-    (needed[Module::ENTRY] + frames.iter().sum::<usize>()).min(MOST_STACK)
+    needed[Module::ENTRY] + frames.iter().sum::<usize>()
 }
 
 /// Node `2n + 10` is the location of line `n`, and the next node the function that starts there.

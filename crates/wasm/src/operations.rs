@@ -6,6 +6,7 @@ use ferrosol_ir::{Data, InstData, Op, Opcode, U256, Value};
 
 use crate::Error;
 use crate::function::{Held, Writer};
+use crate::slots::Pool;
 
 impl Writer<'_> {
     pub(crate) fn operation(&mut self, inst: &InstData, narrow_operands: u8) -> Result<(), Error> {
@@ -49,17 +50,16 @@ impl Writer<'_> {
             Op::LinkSymbol(symbol) => match (unit.library)(symbol) {
                 Ok(address) => {
                     let constant = self.constant(address);
-                    self.hold_written(inst.result(), |writer, slot| {
-                        writer.line(format_args!("call void @copy(ptr {slot}, ptr {constant})"))
-                    });
+                    self.hold_written(inst.result(), Pool::Memory, |writer, slot| writer.copy(slot, constant));
                     return Ok(());
                 }
                 Err(name) => return Err(Error::unlinked(span, &name)),
             },
             Op::LoadImmutable(symbol) => {
                 let index = unit.immutables.symbols.get_index_of(&symbol).expect("every load is listed");
-                self.hold_written(inst.result(), |writer, slot| {
-                    writer.line(format_args!("call void @load_immutable(ptr {slot}, i32 {index})"));
+                self.hold_written(inst.result(), Pool::Memory, |writer, slot| {
+                    let arguments = format_args!("ptr {slot}, i32 {index}");
+                    writer.line(writer.invocation("void", "load_immutable", Pool::Memory, arguments));
                 });
                 return Ok(());
             }
@@ -69,7 +69,7 @@ impl Writer<'_> {
                 return Ok(());
             }
             Op::Name(_) => {
-                self.hold_written(inst.result(), |writer, slot| writer.put(slot, inst.args[0]));
+                self.hold_written(inst.result(), self.pool_for("copy"), |writer, slot| writer.put(slot, inst.args[0]));
                 return Ok(());
             }
             Op::Mark | Op::Release(_) => return Ok(()),
@@ -105,7 +105,7 @@ impl Writer<'_> {
             (Shr, Some(64..)) if fits[1] => "0".to_owned(),
             // The bits lie within one load from the word's last limb or below.
             (Shr, Some(shift @ ..256)) if is_narrow && (shift >= 192 || shift % 8 == 0) => {
-                let (address, offset) = (self.address_of(args[1]), (shift / 8).min(24));
+                let (address, offset) = (self.address_of(args[1], Pool::Promoted), (shift / 8).min(24));
                 let place = self.compute(format_args!("getelementptr inbounds i8, ptr {address}, i32 {offset}"));
                 let limb = self.compute(format_args!("load i64, ptr {place}, align 1"));
                 self.compute(format_args!("lshr i64 {limb}, {}", shift - 8 * offset))
@@ -142,10 +142,14 @@ impl Writer<'_> {
         let (start, parameters) = self.shared.runtime.header(&name)?.split_once('(')?;
         let (returns, types) = (start.contains("i64"), parameters.split(", ").filter(|it| !it.starts_with("i32")));
         let types = types.skip(usize::from(result.is_some() && !returns));
+        // A shift by an unknown amount is long, and LLVM does it in memory.
+        let is_shift = matches!(opcode, Opcode::Shl | Opcode::Shr | Opcode::Sar | Opcode::SignExtend);
+        let pool =
+            if is_shift && self.function.as_constant(args[0]).is_none() { Pool::Memory } else { self.pool_for(&name) };
         let mut arguments = Vec::new();
         for (index, ty) in types.take(args.len()).enumerate() {
             arguments.push(match ty.starts_with("ptr") {
-                true => format!("ptr {}", self.address_of(args[index])),
+                true => format!("ptr {}", self.address_of(args[index], pool)),
                 false => format!(
                     "i64 {}",
                     self.saturated(args[index], fits[index] || (opcode, index) == (Opcode::MStore8, 1))
@@ -158,14 +162,14 @@ impl Writer<'_> {
         }
         match result {
             Some(result) if returns => {
-                let narrow = self.compute(format_args!("call i64 @{name}({})", arguments.join(", ")));
+                let narrow = self.compute(self.invocation("i64", &name, pool, arguments.join(", ")));
                 self.hold(result, Held::Narrow(narrow));
             }
-            Some(result) => self.hold_written(result, |writer, slot| {
+            Some(result) => self.hold_written(result, pool, |writer, slot| {
                 arguments.insert(0, format!("ptr {slot}"));
-                writer.line(format_args!("call void @{name}({})", arguments.join(", ")));
+                writer.line(writer.invocation("void", &name, pool, arguments.join(", ")));
             }),
-            None => self.line(format_args!("call void @{name}({})", arguments.join(", "))),
+            None => self.line(self.invocation("void", &name, pool, arguments.join(", "))),
         }
         Some(())
     }

@@ -1,6 +1,8 @@
 //! The routines that compiled code calls: those in `runtime/`, and the ones that are regular enough to generate.
 //!
-//! A line `import TYPE @name(…)` in those files declares a function of the host.
+//! A line `import TYPE @name(…)` in those files declares a function of the host. A routine in attribute group 1 is kept out
+//! of line. So is one in group 2, but it has a twin `hot.NAME` for hot code, which is always inlined. The twin is a copy
+//! that calls the twins of its callees, unless the files define it. They may also define one for another routine.
 
 use std::fmt::Write;
 
@@ -8,8 +10,12 @@ use indexmap::IndexMap;
 
 use crate::Host;
 
-const COMMON: [&str; 3] =
-    [include_str!("../runtime/words.ll"), include_str!("../runtime/memory.ll"), include_str!("../runtime/accounts.ll")];
+const COMMON: [&str; 4] = [
+    include_str!("../runtime/words.ll"),
+    include_str!("../runtime/memory.ll"),
+    include_str!("../runtime/frames.ll"),
+    include_str!("../runtime/accounts.ll"),
+];
 const EWASM: [&str; 2] = [include_str!("../runtime/ewasm.ll"), include_str!("../runtime/standalone.ll")];
 const STYLUS: [&str; 1] = [include_str!("../runtime/stylus.ll")];
 
@@ -63,6 +69,7 @@ impl Runtime {
             text += &context(opcode, form, functions[host as usize], host);
         }
         text.extend((host == Host::Ewasm).then(permutation));
+        text += &hot_twins(&text);
         let headers = text.lines().filter(|line| line.starts_with("define"));
         let headers = headers.filter_map(|line| Some((name_in(line)?.to_owned(), line.to_owned()))).collect();
         Runtime { text: text + "\nattributes #1 = { nounwind }\nattributes #2 = { nounwind }\n", headers }
@@ -73,11 +80,29 @@ impl Runtime {
         self.headers.get(name).map(|header| &**header)
     }
 
-    /// The routines in an attribute group.
-    pub(crate) fn in_group(&self, group: u8) -> impl Iterator<Item = &str> {
-        let end = format!("#{group} {{");
-        self.headers.iter().filter(move |routine| routine.1.ends_with(&end)).map(|routine| &**routine.0)
+    pub(crate) fn has_hot_twin(&self, name: &str) -> bool {
+        self.headers.contains_key(&format!("hot.{name}"))
     }
+
+    pub(crate) fn out_of_line(&self) -> impl Iterator<Item = &str> {
+        let is_marked = |header: &str| header.ends_with("#1 {") || header.ends_with("#2 {");
+        self.headers.iter().filter(move |(_, header)| is_marked(header)).map(|(name, _)| name.as_str())
+    }
+}
+
+/// The twins that `text` does not define.
+fn hot_twins(text: &str) -> String {
+    let names: Vec<&str> = text.lines().filter(|line| line.ends_with("#2 {")).filter_map(name_in).collect();
+    let defined: Vec<&str> = text.lines().filter(|line| line.starts_with("define")).filter_map(name_in).collect();
+    let mut twins = String::new();
+    for definition in text.split("\ndefine ").skip(1) {
+        let name = name_in(definition).expect("a routine has a name");
+        if names.contains(&name) && !defined.contains(&format!("hot.{name}").as_str()) {
+            let (body, _) = definition.split_once("\n}").expect("a routine has an end");
+            twins += &format!("define {}\n}}\n", body.replace("#2 {", "alwaysinline {"));
+        }
+    }
+    names.iter().fold(twins, |twins, name| twins.replace(&format!("@{name}("), &format!("@hot.{name}(")))
 }
 
 fn name_in(header: &str) -> Option<&str> {

@@ -37,6 +37,11 @@ impl Gas {
             writeln!(out, "{file}:{name}\n  {size} bytes, {share:.0}% of the limit of {size_limit}")?;
             if *unit == ferrosol::Unit::Instructions {
                 writeln!(out, "  estimates of the Wasm instructions that run")?;
+            } else if *unit == ferrosol::Unit::StylusGas {
+                writeln!(
+                    out,
+                    "  estimates of the gas on Stylus, without the prices of storage, logs and other accounts"
+                )?;
             }
             let width = external.keys().map(String::len).filter(|&length| length <= 48).max().unwrap_or(0).max(11);
             for (function, bound) in

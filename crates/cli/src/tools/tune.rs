@@ -14,8 +14,8 @@ use serde_json::json;
 use super::project::ProjectArguments;
 
 const DEPOSIT_PER_BYTE: f64 = 200.0;
-/// About what Stylus charges.
-const INSTRUCTIONS_PER_GAS: f64 = 100.0;
+/// Ewasm has no final prices, so this is a guess.
+const EWASM_INSTRUCTIONS_PER_GAS: f64 = 100.0;
 const RUNS: [u64; 6] = [1, 20, 60, 200, 1000, 1_000_000];
 /// The passes that trade one cost for another, and so can lose.
 const DOUBTFUL_PASSES: [&str; 7] =
@@ -144,7 +144,7 @@ impl Tune {
             };
             let gas = functions.iter().map(gas).sum::<f64>()
                 / all_calls
-                / if build.unit == Unit::Gas { 1.0 } else { INSTRUCTIONS_PER_GAS };
+                / if build.unit == Unit::Instructions { EWASM_INSTRUCTIONS_PER_GAS } else { 1.0 };
             let total = DEPOSIT_PER_BYTE * build.size as f64 + given.runs as f64 * gas;
             Score { bytes: build.size, gas, total, fits: build.size <= build.size_limit }
         };
