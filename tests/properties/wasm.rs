@@ -23,7 +23,7 @@ impl Project {
     }
 
     fn with_optimizer(source: &str, target: &str, optimizer: Value) -> Project {
-        let selection = json!({ "*": { "*": ["evm.bytecode.object", "evm.deployedBytecode"] } });
+        let selection = json!({ "*": { "*": ["evm.bytecode.object", "evm.deployedBytecode", "evm.gasFormulas"] } });
         let settings = json!({ "target": target, "optimizer": optimizer, "outputSelection": selection });
         let request =
             json!({ "language": "Solidity", "sources": { "A": { "content": source } }, "settings": settings });
@@ -44,6 +44,13 @@ impl Project {
 
     fn call(&mut self, to: Address, signature: &str, arguments: &[U256]) -> Receipt {
         self.chain.call(to, [&keccak256(signature)[..4], &encode(arguments)].concat())
+    }
+
+    /// The gas of a successful call.
+    fn gas(&mut self, to: Address, signature: &str, arguments: &[U256]) -> u64 {
+        let receipt = self.call(to, signature, arguments);
+        assert_eq!(receipt.outcome.status, Status::Success, "{signature}");
+        receipt.gas.total
     }
 
     /// The words that a successful call returns.
@@ -162,4 +169,106 @@ fn code_variables_of_any_length_are_read_through_a_proxy() {
         assert_eq!(project.chain.code(replaced), [0; 9000]);
         assert_eq!(project.chain.storage(), []);
     }
+}
+
+#[test]
+fn recursion_costs_no_memory_until_it_goes_deep() {
+    if !has_llvm() {
+        return;
+    }
+    let source = "contract C {
+        function mix(uint256 n, uint256 a, uint256 b) internal pure returns (uint256) {
+            unchecked { return n == 0 ? a : mix(n - 1, a * b + n, b ^ a) * a - b; }
+        }
+        function f(uint256 n) external pure returns (uint256) { return mix(n, 3, 5); }
+    }";
+    let [mut on_evm, mut on_stylus] = ["evm", "stylus"].map(|target| Project::new(source, target));
+    let contract = on_evm.deploy("C", &[]);
+    assert_eq!(on_stylus.deploy("C", &[]), contract);
+    // Entering takes more than 9,184 gas, and a third page would take 1,000.
+    assert!(on_stylus.gas(contract, "f(uint256)", &[number(1)]) < 10_184);
+    let deep = [number(250)];
+    assert_eq!(on_stylus.read(contract, "f(uint256)", &deep), on_evm.read(contract, "f(uint256)", &deep));
+    assert_eq!(on_stylus.call(contract, "f(uint256)", &[U256::MAX]).outcome.status, Status::Invalid);
+}
+
+#[test]
+fn a_stipend_does_not_pay_for_entering_a_stylus_program() {
+    if !has_llvm() {
+        return;
+    }
+    let source = "contract C {
+        receive() external payable {}
+        function pay() external returns (bool sent, bool called) {
+            sent = payable(this).send(0);
+            (called,) = address(this).call('');
+        }
+    }";
+    let mut project = Project::new(source, "stylus");
+    let contract = project.deploy("C", &[]);
+    assert_eq!(project.read(contract, "pay()", &[]), [number(0), number(1)]);
+}
+
+#[test]
+fn by_default_only_loops_that_compute_are_inlined_on_stylus() {
+    if !has_llvm() {
+        return;
+    }
+    let source = "contract Computing {
+        function f(uint256 n) external pure returns (uint256 s) { for (uint256 i; i < n; ++i) s += i ^ (n >> 3) ^ (s >> 30); }
+    }
+    contract Storing {
+        mapping(uint256 => uint256) totals;
+        function f(uint256 n) external { for (uint256 i; i < n; ++i) totals[i] += i ^ (n >> 3); }
+    }";
+    let [default, size] = [json!({ "enabled": true }), json!({ "enabled": true, "llvm": "size" })].map(|optimizer| {
+        let mut project = Project::with_optimizer(source, "stylus", optimizer);
+        [("Computing", 10_000), ("Storing", 10)].map(|(name, rounds)| {
+            let contract = project.deploy(name, &[]);
+            project.gas(contract, "f(uint256)", &[number(rounds)])
+        })
+    });
+    assert!(3 * default[0] < size[0], "{default:?} {size:?}");
+    assert_eq!(default[1], size[1]);
+}
+
+#[test]
+fn formulas_for_stylus_are_near_the_metered_gas() {
+    if !has_llvm() {
+        return;
+    }
+    let source = "contract C { function f(uint256 n) external pure returns (uint256 s) { for (uint256 i; i < n; ++i) s += i ^ (n >> 3) ^ (s >> 30); } }";
+    for pipeline in ["size", "speed", "Oz"] {
+        let mut project = Project::with_optimizer(source, "stylus", json!({ "enabled": true, "llvm": pipeline }));
+        let formulas = project.output["contracts"]["A"]["C"]["evm"]["gasFormulas"].clone();
+        let formulas: ferrosol::GasFormulas = serde_json::from_value(formulas).unwrap();
+        let contract = project.deploy("C", &[]);
+        for rounds in [0, 10_000] {
+            let measured = project.gas(contract, "f(uint256)", &[number(rounds)]) as f64;
+            let estimated = formulas.external["f(uint256)"].formula().unwrap().at(|_| rounds as f64);
+            let tolerance = if rounds == 0 { 0.01 } else { 0.4 };
+            assert!((estimated / measured - 1.0).abs() < tolerance, "{pipeline} {rounds}: {estimated} and {measured}");
+        }
+    }
+}
+
+#[test]
+fn functions_stay_apart_if_together_they_would_not_be_activated() {
+    if !has_llvm() {
+        return;
+    }
+    // Each operation is a call to a routine, and Nitro adds 12 instructions for each call.
+    let function = |index: usize| {
+        let steps: String = (0..60).map(|step| format!("a = (a ^ b) * b + {}; b -= a;", 60 * index + step)).collect();
+        format!(
+            "function f{index}(uint256 a, uint256 b) external pure returns (uint256) {{ unchecked {{ {steps} }} return b; }}"
+        )
+    };
+    let source = format!("contract C {{ {} }}", (0..16).map(function).collect::<String>());
+    let [on_evm, on_stylus] = ["evm", "stylus"].map(|target| {
+        let mut project = Project::with_optimizer(&source, target, json!({ "enabled": true, "llvm": "size" }));
+        let contract = project.deploy("C", &[]);
+        project.read(contract, "f9(uint256,uint256)", &[number(3), number(4)])
+    });
+    assert_eq!(on_stylus, on_evm);
 }

@@ -74,15 +74,17 @@ fn a_module_past_a_limit_is_refused() {
 }
 
 #[test]
-fn formulas_count_instructions_and_choose_a_pipeline() {
+fn tune_weighs_the_ink_of_a_loop_against_the_gas_for_entering() {
     if has_llvm() {
-        let source =
-            "contract C { function f(uint n) external pure returns (uint s) { for (uint i; i < n; ++i) s ^= s + i; } }";
+        let source = "contract C { function f(uint n) external pure returns (uint s) {
+            for (uint i; i < n; ++i) { unchecked { s = (s + n) * (s - i) * (n + s * n) - (s + s * i); } }
+        } }";
         let folder = Folder::with(&[("C.sol", source)]);
+        assert!(folder.ok("gas C.sol --target ewasm").contains("Wasm instructions"));
         assert!(folder.ok("gas C.sol --target stylus").contains("·n"));
-        assert!(
-            folder.ok("tune C.sol --target stylus --optimize-runs 999 --range n=100000..100000").contains("\"llvm\":")
-        );
+        let tuned = |flags: &str| folder.ok(&format!("tune C.sol --target stylus {flags}"));
+        assert!(!tuned("--llvm-pipeline size --range n=100000..100000").contains("\"llvm\":\"size\""));
+        assert!(tuned("--llvm-pipeline speed --range n=0..0").contains("\"llvm\":\"size\""));
     }
 }
 
