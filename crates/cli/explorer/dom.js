@@ -1,5 +1,8 @@
 // Builds elements. Text reaches the page only as text nodes, so no source text or file name can become markup.
 
+/** As in the style sheet. */
+const TAB_COLUMNS = 4;
+
 /** Brings a part of the page up to date. @typedef {(view: View) => void} Render */
 
 /**
@@ -44,12 +47,19 @@ function shape(name, attributes, children = []) {
   return fill(node, children);
 }
 
+/** Lets a formula wrap between its factors. @param {string} text */
+function breakable(text) {
+  return text.split(/(?<=·)/).flatMap((part, index) => (index > 0 ? [document.createElement("wbr"), part] : [part]));
+}
+
 /** A row of a list. @param {string[]} margins @param {string} text */
 function listRow(margins, text) {
   // The line break keeps an empty line in copied text.
-  const row = element("div", "row", [...margins, text || "\n"].map((cell) => element("div", "", [cell])));
-  const indent = text.length - text.trimStart().length;
-  if (indent > 0) row.style.setProperty("--indent", `${indent}ch`);
+  const row = element("div", "row", [...margins, text || "\n"].map((cell) => element("div", "", breakable(cell))));
+  // The rest of a wrapped line starts one level further in. Whole levels keep the tab stops in place.
+  const indent = text.slice(0, text.length - text.trimStart().length).replaceAll("\t", " ".repeat(TAB_COLUMNS));
+  const levels = Math.floor(indent.length / TAB_COLUMNS);
+  if (levels > 0) row.style.setProperty("--indent", `${levels * TAB_COLUMNS}ch`);
   return row;
 }
 

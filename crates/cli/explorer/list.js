@@ -24,6 +24,7 @@ class RowList {
     this.choose = choose;
     this.node.addEventListener("click", (event) => this.#onClick(event));
     this.node.addEventListener("keydown", (event) => this.#onKey(event));
+    new ResizeObserver(() => this.reveal()).observe(this.node);
   }
 
   /**

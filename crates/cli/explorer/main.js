@@ -64,10 +64,10 @@ function createTabs(go) {
     for (const part of document.querySelectorAll("[data-panels]")) {
       part.toggleAttribute("hidden", !part.getAttribute("data-panels")?.split(" ").includes(view.panel));
     }
-    // A graph always needs the full height.
+    // A graph needs the full height, so it stands beside the panes.
     tall.hidden = view.panel === "graph";
     tall.ariaPressed = String(view.isTall);
-    document.querySelector("main")?.classList.toggle("tall", view.isTall || view.panel === "graph");
+    document.querySelector("main")?.setAttribute("class", view.panel === "graph" ? "beside" : view.isTall ? "tall" : "");
   };
 }
 

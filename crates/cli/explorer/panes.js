@@ -10,7 +10,6 @@ function createPanes(go) {
   for (const { list } of panes) {
     list.node.addEventListener("mouseover", (event) => hover(list.placeAt(event)));
     list.node.addEventListener("mouseleave", () => hover(null));
-    new ResizeObserver(() => list.reveal()).observe(list.node);
   }
   return (view) => {
     for (const { list, render } of panes) {

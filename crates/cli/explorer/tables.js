@@ -178,7 +178,7 @@ function createDecisionFilters(go) {
 function drawTable({ columns, rows }) {
   const most = rows.reduce((most, row) => Math.max(most, row.gas ?? 0), 0);
   const nodes = rows.map(({ cells, gas }) => {
-    const node = element("tr", "", cells.map((text, column) => element("td", columns[column][1], [text])));
+    const node = element("tr", "", cells.map((text, column) => element("td", columns[column][1], breakable(text))));
     if (gas) shade(node, gas, most);
     return node;
   });

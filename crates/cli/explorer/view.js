@@ -10,7 +10,7 @@
  * @property {number} row In that function's IR, or -1.
  * @property {number} opcode An index, or -1.
  * @property {string} panel
- * @property {boolean} isTall Whether the panel has the page's full height.
+ * @property {boolean} isTall Whether the panel takes most of the page's height.
  * @property {string} search
  * @property {Map<string, number>} values Of the symbols in formulas.
  * @property {string} topic Of the decisions that are shown, or empty for all.

@@ -62,7 +62,7 @@ pub(super) enum Drawing {
 #[derive(Serialize)]
 pub(super) struct Label {
     lines: Vec<String>,
-    centre: [f64; 2],
+    centre: [i32; 2],
     size: [f64; 2],
 }
 
@@ -72,7 +72,7 @@ pub(super) struct Arrow {
     from: usize,
     to: usize,
     is_back: bool,
-    points: Vec<[f64; 2]>,
+    points: Vec<[i32; 2]>,
     label: Option<Label>,
 }
 
@@ -82,11 +82,11 @@ impl Label {
         let columns = |line: &String| line.chars().map(|it| if it.is_ascii() { 1.0 } else { 2.0 }).sum();
         let width = CHARACTER_WIDTH * lines.iter().map(columns).fold(0.0, f64::max);
         let height = LINE_HEIGHT * lines.len() as f64;
-        Label { lines, centre: [0.0; 2], size: [width, height].map(|length| (length + 2.0 * padding).ceil()) }
+        Label { lines, centre: [0; 2], size: [width, height].map(|length| (length + 2.0 * padding).ceil()) }
     }
 
     fn move_to(&mut self, x: Option<f64>, y: Option<f64>) {
-        self.centre = [x, y].map(|it| it.unwrap_or_default().round());
+        self.centre = [x, y].map(|it| it.unwrap_or_default().round() as i32);
     }
 }
 
@@ -188,7 +188,7 @@ fn lay_out(boxes: &mut [Label], arrows: &mut [Arrow]) {
     for (index, arrow) in arrows.iter_mut().enumerate() {
         let [from, to, name] = key(index, arrow);
         let edge = graph.edge(&from, &to, Some(&name)).expect("the layout keeps every edge");
-        arrow.points = edge.points.iter().map(|point| [point.x.round(), point.y.round()]).collect();
+        arrow.points = edge.points.iter().map(|point| [point.x.round() as i32, point.y.round() as i32]).collect();
         if let Some(label) = &mut arrow.label {
             label.move_to(edge.x, edge.y);
         }
