@@ -23,7 +23,7 @@ impl Failures {
         let origin = if shares { MapEntry::NONE } else { origin };
         let size = op(Opcode::ReturnDataSize);
         let label = match failure {
-            Failure::Empty => add(code, &[zero, zero, op(Opcode::Revert)], Exit::None, origin),
+            Failure::Empty | Failure::Bare => add(code, &[zero, zero, op(Opcode::Revert)], Exit::None, origin),
             Failure::Bubble => add(
                 code,
                 &[size, zero, zero, op(Opcode::ReturnDataCopy), size, zero, op(Opcode::Revert)],

@@ -385,6 +385,19 @@ impl Function {
         self.attributes.memory == MemoryModel::Measured
     }
 
+    /// Whether a word is among the function's constants. It may have no use any more.
+    pub fn has_constant(&self, word: U256) -> bool {
+        self.constants.contains_key(&word)
+    }
+
+    /// Whether a block ends in a branch whose two ways coverage tools count, and which must therefore stay as it is.
+    pub fn ends_in_decision(&self, block: Block) -> bool {
+        let data = &self.blocks[block];
+        let is_marked = |last: &InstData| last.op == Op::Mark && last.origin == data.origin;
+        matches!(data.terminator, Terminator::Branch { .. })
+            && self.block_insts(block).next_back().is_some_and(is_marked)
+    }
+
     pub fn can_return(&self) -> bool {
         self.blocks.iter().any(|block| matches!(block.terminator, Terminator::Return(_)))
     }

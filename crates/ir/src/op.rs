@@ -47,7 +47,8 @@ pub enum Op {
     SetImmutable(SymbolId),
     /// The address of a library.
     LinkSymbol(SymbolId),
-    /// Does nothing, but leaves an instruction in its span, on which coverage tools anchor a statement.
+    /// Does nothing, but leaves an instruction in its span, on which coverage tools anchor a statement. As the last
+    /// instruction before a branch of the same span, it makes that a [decision](crate::Function::ends_in_decision).
     Mark,
     /// `(value) -> value`: a copy that a debugger shows as a local variable, until that is released.
     Name(LocalWord),
@@ -80,8 +81,10 @@ pub enum Data {
 /// A revert that needs no operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Failure {
-    /// With no data.
+    /// With no data, where a check of the compiler's own fails.
     Empty,
+    /// With no data, where the source asks for that. A stack trace tells the two apart.
+    Bare,
     /// With `Panic(uint256)` of this code.
     Panic(u8),
     /// With the return data of the last call.
@@ -99,6 +102,8 @@ impl Failure {
     pub const TOO_LARGE: Failure = Failure::Panic(0x41);
     pub const UNSET_FUNCTION: Failure = Failure::Panic(0x51);
 
+    /// The selector of `Error(string)`.
+    pub const ERROR_SELECTOR: u32 = 0x08c3_79a0;
     /// The selector of `Panic(uint256)`.
     pub const PANIC_SELECTOR: u32 = 0x4e48_7b71;
 }

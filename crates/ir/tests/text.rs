@@ -62,7 +62,7 @@ fn errors_name_their_line() {
 }
 
 fn random_op(rng: &mut Rng) -> Op {
-    let failure = [Failure::Empty, Failure::Bubble, Failure::Panic(rng.u8(..))][rng.usize(..3)];
+    let failure = [Failure::Empty, Failure::Bare, Failure::Bubble, Failure::Panic(rng.u8(..))][rng.usize(..4)];
     let data = if rng.bool() { Data::Blob(rng.usize(..3).into()) } else { Data::Object(rng.usize(..3).into()) };
     let ty = IntType { signed: rng.bool(), bits: 8 * rng.u16(1..=32) };
     let arithmetic = [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul][rng.usize(..3)];

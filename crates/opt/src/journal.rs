@@ -187,7 +187,7 @@ fn purpose(failure: Failure) -> &'static str {
         Failure::UNSET_FUNCTION => "for a function variable that is not set",
         Failure::Panic(_) => "that would panic",
         Failure::Bubble => "that a call has succeeded",
-        Failure::Empty => "that would revert without a reason",
+        Failure::Empty | Failure::Bare => "that would revert without a reason",
     }
 }
 

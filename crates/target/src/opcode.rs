@@ -48,6 +48,14 @@ impl Effects {
     pub fn is_pure(self) -> bool {
         self == Effects::NONE
     }
+
+    /// Whether tools say where such an operation stands in the source: stack traces because it can fail, or gas
+    /// reports because it can cost much.
+    pub fn is_reported(self) -> bool {
+        let unreported_reads = Spaces::MEMORY | Spaces::RETURN_DATA;
+        let unreported_writes = Spaces::MEMORY | Spaces::EXIT;
+        !unreported_reads.contains(self.reads) || !unreported_writes.contains(self.writes)
+    }
 }
 
 impl BitOr for Effects {

@@ -425,6 +425,7 @@ impl Writer<'_> {
 fn failure_call(failure: Failure) -> String {
     match failure {
         Failure::Panic(code) => format!("call void @fail.panic(i64 {code})"),
-        _ => format!("call void @fail.{failure}()"),
+        Failure::Empty | Failure::Bare => "call void @fail.empty()".to_owned(),
+        Failure::Bubble => "call void @fail.bubble()".to_owned(),
     }
 }

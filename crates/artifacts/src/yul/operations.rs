@@ -10,7 +10,7 @@ pub(super) fn literal(word: &U256) -> String {
 
 fn failure(failure: Failure) -> String {
     match failure {
-        Failure::Empty => "revert(0, 0)".to_owned(),
+        Failure::Empty | Failure::Bare => "revert(0, 0)".to_owned(),
         Failure::Panic(code) => format!("panic({code:#04x})"),
         Failure::Bubble => "pass_on_failure()".to_owned(),
     }

@@ -377,7 +377,7 @@ impl<'a> Machine<'a> {
 
     fn fail(&self, failure: Failure) -> Ending {
         Ending::Revert(match failure {
-            Failure::Empty => Vec::new(),
+            Failure::Empty | Failure::Bare => Vec::new(),
             Failure::Panic(code) => [&Failure::PANIC_SELECTOR.to_be_bytes()[..], &[0; 31], &[code]].concat(),
             Failure::Bubble => self.return_data.clone(),
         })

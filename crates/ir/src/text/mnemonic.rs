@@ -90,6 +90,7 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Failure::Empty => f.write_str("empty"),
+            Failure::Bare => f.write_str("bare"),
             Failure::Panic(code) => write!(f, "panic{code:02x}"),
             Failure::Bubble => f.write_str("bubble"),
         }
@@ -99,6 +100,7 @@ impl fmt::Display for Failure {
 fn parse_failure(word: &str) -> Option<Failure> {
     match word {
         "empty" => Some(Failure::Empty),
+        "bare" => Some(Failure::Bare),
         "bubble" => Some(Failure::Bubble),
         _ => u8::from_str_radix(word.strip_prefix("panic")?, 16).ok().map(Failure::Panic),
     }

@@ -22,7 +22,7 @@ pub(crate) fn is_write(op: Op) -> bool {
 /// Whether the operation may end a static call in a way that the caller can tell from a failed write.
 pub(crate) fn may_end_visibly(op: Op, context: &Context) -> bool {
     let fails_without_data = is_write(op)
-        || matches!(op, Op::Guard(Failure::Empty) | Op::Fail(Failure::Empty))
+        || matches!(op, Op::Guard(Failure::Empty | Failure::Bare) | Op::Fail(Failure::Empty | Failure::Bare))
         || matches!(op, Op::Evm(Opcode::Invalid | Opcode::ReturnDataCopy));
     !fails_without_data && context.effects(op).writes.intersects(Spaces::REVERT | Spaces::EXIT)
 }

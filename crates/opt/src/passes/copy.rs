@@ -83,10 +83,10 @@ fn splice(
     call: Origin,
 ) -> Copied {
     let first_site = caller.sites.len();
-    // A routine stands for no source text of its own, and takes that of its call.
+    // Code that stands for no source text of its own takes that of its call.
     let place =
-        |origin: Origin| if callee.span.is_none() { call } else { Origin { site: origin.site + first_site, ..origin } };
-    if !callee.span.is_none() {
+        |origin: Origin| if origin.span.is_none() { call } else { Origin { site: origin.site + first_site, ..origin } };
+    if !callee.span.is_none() || callee.sites.len() > 1 {
         let sites = callee
             .sites
             .iter_enumerated()

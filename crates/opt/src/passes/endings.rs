@@ -1,7 +1,8 @@
 //! Moves into a function the code that ends the call after each of its returns, if that is the same at all its calls.
 //!
 //! The function then never returns: it needs no return address, and need not clear its stack. The code may use
-//! only constants and the function's results.
+//! only constants and the function's results. It takes the span of each return, so it must hold nothing whose place
+//! a tool reports: it may only compute, use memory, and end the call successfully.
 
 use ferrosol_ir::{Block, Effects, FuncId, Function, Inst, Module, Op, Origin, Terminator, U256, Value, Values};
 use oxc_index::{IndexVec, index_vec};
@@ -72,7 +73,7 @@ fn ending(function: &Function, insts: &[Inst]) -> Option<Ending> {
             .or_else(|| results.iter().position(|result| result == value).map(Operand::Result))
     };
     let step = |&inst: &Inst| {
-        let inst = Some(&function.insts[inst]).filter(|inst| inst.op.arity().is_some())?;
+        let inst = Some(&function.insts[inst]).filter(|inst| !inst.op.effects().is_reported())?;
         Some((inst.op, inst.args.iter().map(operand).collect::<Option<_>>()?))
     };
     rest.iter().map(step).collect()

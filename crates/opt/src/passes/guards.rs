@@ -2,8 +2,10 @@
 //!
 //! The earlier guard moves down to the later. What lies between runs even where it would have failed,
 //! which nothing can see. Facts have been drawn from the guards by now, so this runs last.
+//!
+//! A stack trace names the line at which the guard's span starts, so both spans must start at the same place.
 
-use ferrosol_ir::{Inst, Op, Opcode, Values};
+use ferrosol_ir::{Inst, InstData, Op, Opcode, Values};
 
 use crate::body::{Body, Context};
 
@@ -17,7 +19,7 @@ pub(crate) fn run(body: &mut Body, _: &Context) {
         let mut open: Option<usize> = None;
         for inst in std::mem::take(&mut function.blocks[block].insts) {
             let op = function.insts[inst].op;
-            if let Some(index) = open.filter(|&index| function.insts[kept[index]].op == op) {
+            if let Some(index) = open.filter(|&index| fail_alike(&function.insts[kept[index]], &function.insts[inst])) {
                 let conditions = [kept.remove(index), inst].map(|guard| function.insts[guard].args[0]);
                 let either = function.add_inst(
                     Opcode::Or.into(),
@@ -34,4 +36,9 @@ pub(crate) fn run(body: &mut Body, _: &Context) {
         }
         function.blocks[block].insts = kept;
     }
+}
+
+fn fail_alike(guard: &InstData, other: &InstData) -> bool {
+    let start = |inst: &InstData| (inst.origin.span.file, inst.origin.span.start);
+    guard.op == other.op && start(guard) == start(other)
 }

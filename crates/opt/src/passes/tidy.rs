@@ -37,7 +37,9 @@ fn prune(function: &mut Function) -> Cfg {
             && let [only] = &edges[..]
         {
             function.blocks[block].terminator = Terminator::Jump(only.clone());
-        } else if let Terminator::Branch { condition, edges } = &function.blocks[block].terminator {
+        } else if let Terminator::Branch { condition, edges } = &function.blocks[block].terminator
+            && !function.ends_in_decision(block)
+        {
             let taken = function
                 .as_constant(*condition)
                 .map(|word| usize::from(word.is_zero()))

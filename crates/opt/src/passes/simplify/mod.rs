@@ -115,7 +115,7 @@ impl Simplifier<'_> {
             Op::Call(callee) => self.call(callee, args, inst),
             Op::Evm(Opcode::MStore | Opcode::SStore | Opcode::TStore) => self.store(op, args, Some(inst)),
             Op::Evm(Opcode::Revert) if self.known.fact(self.function, args[1]).max.is_zero() => {
-                self.place(Op::Fail(Failure::Empty), Values::new(), Some(inst));
+                self.place(Op::Fail(Failure::Bare), Values::new(), Some(inst));
             }
             _ if self.function.insts[inst].results.len() == 1 => {
                 let value = self.compute(op, args, Some(inst));
