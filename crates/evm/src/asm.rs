@@ -71,14 +71,30 @@ pub(crate) struct Block {
     pub origin: MapEntry,
     /// How often it is expected to run in one call of the contract.
     pub frequency: f32,
+    /// The origin of its `JUMPDEST`, if calls lead to it.
+    pub landing: Option<MapEntry>,
+    pub role: Role,
+}
+
+/// What tools make of the end of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Plain,
+    /// It fails in code that may have no span. A stack trace then names the last span that has run, and that must
+    /// be the one of the block's exit.
+    Failure,
+    /// Coverage tools count the two ways of its branch.
+    Decision,
+    /// Coverage tools are to pass over its branch, so the `PUSH` of that has no span.
+    Uncounted,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Code {
     pub blocks: IndexVec<Label, Block>,
     pub words: IndexSet<U256, FxBuildHasher>,
-    /// The origin of each function's `JUMPDEST`.
-    pub entries: Vec<MapEntry>,
+    /// For each function, whether only the dispatcher calls it.
+    pub is_entry_point: Vec<bool>,
     /// Empty unless they are to be explained.
     pub layouts: IndexVec<FuncId, crate::Layout>,
     pub tables: Vec<Table>,
@@ -97,6 +113,12 @@ pub(crate) struct Flat {
     pub spill_area: std::ops::Range<usize>,
 }
 
+impl Item {
+    pub(crate) fn is_mark(&self) -> bool {
+        self.instr == Instr::Op(Opcode::JumpDest)
+    }
+}
+
 impl Exit {
     pub(crate) fn targets(self) -> impl Iterator<Item = Label> {
         match self {
@@ -110,6 +132,16 @@ impl Exit {
 }
 
 impl Block {
+    pub(crate) fn new(items: Vec<Item>, exit: Exit, origin: MapEntry, frequency: f32) -> Block {
+        Block { items, exit, origin, frequency, landing: None, role: Role::Plain }
+    }
+
+    /// Cuts off the items from `index` on, and gives a block with them and the exit. The caller ends this one anew.
+    pub(crate) fn split_off(&mut self, index: usize) -> Block {
+        let role = std::mem::replace(&mut self.role, Role::Plain);
+        Block { role, ..Block::new(self.items.split_off(index), self.exit, self.origin, self.frequency) }
+    }
+
     /// The labels whose addresses it pushes.
     pub(crate) fn pushed(&self) -> impl Iterator<Item = Label> {
         self.items.iter().filter_map(|item| if let Instr::PushLabel(label) = item.instr { Some(label) } else { None })
@@ -133,7 +165,7 @@ impl Code {
     pub(crate) const START: Label = Label::from_raw_unchecked(0);
 
     pub(crate) fn new_block(&mut self, frequency: f32) -> Label {
-        self.blocks.push(Block { items: Vec::new(), exit: Exit::None, origin: MapEntry::NONE, frequency })
+        self.blocks.push(Block::new(Vec::new(), Exit::None, MapEntry::NONE, frequency))
     }
 
     /// The labels that a block can lead to, or whose addresses it pushes.
@@ -190,12 +222,7 @@ impl Code {
             Vec::with_capacity(order.iter().map(|&label| self.blocks[label].items.len() + 3).sum());
         for (index, &label) in order.iter().enumerate() {
             let (block, next) = (&self.blocks[label], order.get(index + 1).copied());
-            let start = self
-                .entries
-                .get(label.index())
-                .copied()
-                .or(block.items.first().map(|item| item.origin))
-                .unwrap_or(block.origin);
+            let start = block.landing.or(block.items.first().map(|item| item.origin)).unwrap_or(block.origin);
             items.push(Item { instr: Instr::Place(label, false), origin: MapEntry { jump: Jump::Regular, ..start } });
             items.extend(&block.items);
             if let Some(Item { instr: Instr::JumpTable(id), origin }) =
@@ -204,10 +231,10 @@ impl Code {
                 let code = self.tables[id as usize].code(id, Label::new(self.blocks.len() + id as usize));
                 items.extend(code.into_iter().map(|instr| Item { instr, origin }));
             }
+            let push_origin = if block.role == Role::Uncounted { MapEntry::NONE } else { block.origin };
             let mut jump = |target, opcode| {
-                items.extend(
-                    [Instr::PushLabel(target), Instr::Op(opcode)].map(|instr| Item { instr, origin: block.origin }),
-                )
+                items.push(Item { instr: Instr::PushLabel(target), origin: push_origin });
+                items.push(Item { instr: Instr::Op(opcode), origin: block.origin });
             };
             let onward = match block.exit {
                 Exit::None => continue,
@@ -233,6 +260,10 @@ impl Code {
             if let Instr::Place(label, jumped_to) = &mut item.instr {
                 *jumped_to = is_target[*label]
             }
+        });
+        // The `JUMPDEST` of a block does the work of a mark at its start.
+        items.dedup_by(|item, before| {
+            item.is_mark() && matches!(before.instr, Instr::Place(_, true)) && before.origin == item.origin
         });
         Flat {
             items,

@@ -52,6 +52,9 @@ pub struct MapEntry {
     /// Stands for the innermost of [`Bytecode::inlined_calls`], or is zero.
     #[serde(skip)]
     pub site: u32,
+    /// Whether the instruction is there for coverage tools alone, and serves several places in the code.
+    #[serde(skip)]
+    pub is_probe: bool,
 }
 
 /// A call or a modifier whose code stands in its place.
@@ -79,10 +82,28 @@ pub struct FunctionEntry {
     pub parameter_count: usize,
     pub result_count: usize,
     pub returns: bool,
+    /// Whether the return address lies beneath the arguments, and not on top of them.
+    pub takes_address_first: bool,
 }
 
 impl MapEntry {
-    pub const NONE: MapEntry = MapEntry { span: Span::NONE, jump: Jump::Regular, modifier_depth: 0, site: 0 };
+    pub const NONE: MapEntry =
+        MapEntry { span: Span::NONE, jump: Jump::Regular, modifier_depth: 0, site: 0, is_probe: false };
+
+    pub(crate) fn at(span: Span) -> MapEntry {
+        MapEntry { span, ..MapEntry::NONE }
+    }
+
+    /// What is true of an instruction that stands for both entries.
+    pub(crate) fn common(self, other: MapEntry) -> MapEntry {
+        if self == other {
+            self
+        } else if self.span == other.span {
+            MapEntry { jump: self.jump, ..MapEntry::at(self.span) }
+        } else {
+            MapEntry { jump: self.jump, ..MapEntry::NONE }
+        }
+    }
 }
 
 impl Bytecode {

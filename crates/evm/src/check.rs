@@ -17,7 +17,7 @@ use crate::stack::{Starts, instr_of};
 use crate::table::Table;
 
 /// What the layout claims of one function.
-pub(crate) struct Claims {
+pub(crate) struct Claims<'c> {
     /// The label and the stack of each reachable block. `None` on the stack is any word.
     pub starts: Starts,
     /// The blocks that accept any stack.
@@ -28,6 +28,8 @@ pub(crate) struct Claims {
     pub return_address: Value,
     /// The most words that the function itself has on the stack.
     pub greatest_height: usize,
+    /// Whether a callee has its return address beneath its arguments.
+    pub takes_address_first: &'c dyn Fn(FuncId) -> bool,
 }
 
 type Term = usize;
@@ -59,7 +61,7 @@ struct Replay<'r> {
     id: FuncId,
     function: &'r Function,
     code: &'r Code,
-    claims: &'r Claims,
+    claims: &'r Claims<'r>,
     failures: &'r FxHashMap<Label, Failure>,
     reenters: &'r dyn Fn(FuncId) -> bool,
     block: Block,
@@ -295,6 +297,11 @@ impl<'r> Replay<'r> {
             Some(label) => {
                 let callee = FuncId::new(label.index());
                 let returns = self.module.functions.get(callee).is_some_and(Function::can_return);
+                if returns && (self.claims.takes_address_first)(callee) {
+                    let count = self.module.functions[callee].parameters().len() + 1;
+                    let taken = self.pop(machine, count);
+                    machine.stack.extend(taken[..count - 1].iter().rev().chain(taken.last()));
+                }
                 let after = returns.then(|| self.pop(machine, 1)[0]).and_then(|term| self.label_of(term));
                 self.require(after.is_some() == returns, "a call has no return address");
                 self.effect(machine, |op| op == Op::Call(callee), true);
@@ -311,15 +318,15 @@ impl<'r> Replay<'r> {
                 let Terminator::Return(values) = &self.function.blocks[self.block].terminator else {
                     panic!("`{}` returns where its IR does not", self.function.name)
                 };
-                self.leaves_only(machine, values);
+                self.leaves_only(machine, values, values.len());
                 None
             }
         }
     }
 
-    fn leaves_only(&mut self, machine: &Machine, values: &[Value]) {
-        let wanted: Vec<Term> =
-            values.iter().chain([&self.claims.return_address]).map(|&value| self.term(value)).collect();
+    fn leaves_only(&mut self, machine: &Machine, values: &[Value], address_index: usize) {
+        let mut wanted: Vec<Term> = values.iter().map(|&value| self.term(value)).collect();
+        wanted.insert(address_index, self.term(self.claims.return_address));
         self.require(machine.stack == wanted, "it leaves the wrong stack");
     }
 
@@ -398,7 +405,8 @@ impl<'r> Replay<'r> {
                             && call.results.iter().eq(terminator.operands().iter().copied()),
                         "a call is no tail call",
                     );
-                    self.leaves_only(machine, &call.args);
+                    let is_first = (self.claims.takes_address_first)(FuncId::new(label.index()));
+                    self.leaves_only(machine, &call.args, if is_first { 0 } else { call.args.len() });
                 }
                 None => _ = self.effect(machine, |op| op == Op::Call(FuncId::new(label.index())), true),
             }

@@ -24,6 +24,10 @@ pub(crate) fn recipe(word: U256, frequency: f32, options: &Options) -> Recipe {
     let shifted = |base: U256, amount: usize, opcode: Opcode| {
         plain(base).map(|recipe| then(recipe, &[Step::Push(U256::from(amount)), Step::Op(opcode)]))
     };
+    // solidity-coverage tags each statement with a `bytes8`, and looks for those bytes on the stack before the shift.
+    if !options.optimize && options.evm_version.has(Opcode::Shl) && (192..224).contains(&word.trailing_zeros()) {
+        return smallvec![Step::Push(word >> 192), Step::Push(U256::from(192)), Step::Op(Opcode::Shl)];
+    }
     let mut candidates: SmallVec<[Recipe; 10]> = plain(word).into_iter().collect();
     if options.evm_version.has(Opcode::Shl) {
         let (low, high, ones) = (word.trailing_zeros(), word.leading_zeros(), word.trailing_ones());

@@ -1,9 +1,12 @@
-//! The code of the reverts that need no operands. An object has one copy of each, which accepts any stack.
+//! The code of the reverts that need no operands, which accepts any stack.
+//!
+//! An object has one copy of each, without a span, and a stack trace names the jump that leads there. Only a bare
+//! revert gets a copy for each site, since Hardhat takes one without a span for a check of the compiler's own.
 
 use ferrosol_ir::{Failure, Opcode};
 use rustc_hash::FxHashMap;
 
-use crate::asm::{Code, Exit, Instr, Item, Label};
+use crate::asm::{Block, Code, Exit, Instr, Item, Label};
 use crate::{MapEntry, Options};
 
 #[derive(Default)]
@@ -13,9 +16,8 @@ pub(crate) struct Failures {
 }
 
 impl Failures {
-    /// With the optimizer off each failure has a block of its own, so that traces show its line.
     pub(crate) fn block(&mut self, code: &mut Code, failure: Failure, origin: MapEntry, options: &Options) -> Label {
-        let shares = options.optimize;
+        let shares = failure != Failure::Bare || !options.is_traced;
         if let Some(&label) = self.known.get(&Some(failure)).filter(|_| shares) {
             return label;
         }
@@ -62,9 +64,6 @@ impl Failures {
 }
 
 fn add(code: &mut Code, instrs: &[Instr], exit: Exit, origin: MapEntry) -> Label {
-    let label = code.new_block(0.0);
-    let block = &mut code.blocks[label];
-    (block.items, block.exit, block.origin) =
-        (instrs.iter().map(|&instr| Item { instr, origin }).collect(), exit, origin);
-    label
+    let items = instrs.iter().map(|&instr| Item { instr, origin }).collect();
+    code.blocks.push(Block::new(items, exit, origin, 0.0))
 }

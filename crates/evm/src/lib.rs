@@ -19,6 +19,7 @@ mod recompute;
 mod shift;
 mod stack;
 mod table;
+mod traces;
 mod trees;
 
 use std::fmt;
@@ -44,6 +45,8 @@ pub struct Options {
     pub evm_version: EvmVersion,
     /// Without it, statements and branches stay apart for coverage tools and stack traces.
     pub optimize: bool,
+    /// Whether tools will make stack traces from the source map, as they do for Solidity.
+    pub is_traced: bool,
     pub cost: CostModel,
     /// The deepest `DUP` and `SWAP` to use. Tests lower it to exercise spilling.
     pub stack_reach: usize,
@@ -63,6 +66,7 @@ impl Options {
         Options {
             evm_version,
             optimize,
+            is_traced: false,
             cost,
             stack_reach: *Options::STACK_REACH.end(),
             verify: false,
@@ -100,6 +104,9 @@ pub fn assemble(
     options.has_short_addresses =
         module.functions.iter().map(|function| function.insts.len()).sum::<usize>() < usize::from(u16::MAX) / 2;
     let graph = CallGraph::new(&module.functions);
+    if options.optimize && options.is_traced && !object.is_creation {
+        traces::mark_frames(&mut module, &graph);
+    }
     let (mut code, mut frames) = stack::lay_out(&module, &graph, &options, monitor)?;
     if frames.size() > 0 && options.optimize {
         monitor.run("recompute", &object.name, || {
@@ -129,7 +136,7 @@ pub fn assemble(
     };
     Ok(monitor.run("assemble", &object.name, || {
         let layouts = std::mem::take(&mut code.layouts);
-        let mut assembly = Assembly::new(Code::flatten(code, &order), id, object, &module, options.evm_version);
+        let mut assembly = Assembly::new(Code::flatten(code, &order), id, object, &module, &options);
         assembly.is_shifted = is_shifted;
         assembly.workings = options.explains.then_some(Workings { module, layouts });
         assembly

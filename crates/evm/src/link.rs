@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use oxc_index::{IndexVec, index_vec};
 
 use crate::asm::{Flat, Instr, Item, Label};
-use crate::{Blobs, Bytecode, FunctionEntry, MapEntry, Reference};
+use crate::{Blobs, Bytecode, FunctionEntry, MapEntry, Options, Reference, traces};
 
 const PUSH0: u8 = 0x5f;
 const DUP0: u8 = 0x7f;
@@ -38,7 +38,7 @@ struct DataLayout {
 }
 
 impl Assembly {
-    pub(crate) fn new(code: Flat, id: ObjectId, object: &Object, module: &Module, evm_version: EvmVersion) -> Assembly {
+    pub(crate) fn new(code: Flat, id: ObjectId, object: &Object, module: &Module, options: &Options) -> Assembly {
         let used = code.items.iter().filter_map(|item| {
             if let Instr::DataOffset(data) | Instr::DataSize(data) = item.instr { Some(data) } else { None }
         });
@@ -60,11 +60,12 @@ impl Assembly {
             parameter_count: function.parameters().len(),
             result_count: function.result_count,
             returns: function.can_return(),
+            takes_address_first: traces::takes_address_first(function, options),
         };
         Assembly {
             code,
             id,
-            evm_version,
+            evm_version: options.evm_version,
             data,
             appended,
             functions: module.functions.iter().map(entry).collect(),

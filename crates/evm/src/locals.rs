@@ -56,8 +56,10 @@ impl Bytecode {
         let mut pending: Vec<(usize, State)> =
             starts.filter_map(|offset| Some((offsets.binary_search(&offset).ok()?, State::default()))).collect();
         while let Some((index, arriving)) = pending.pop() {
+            // Each path through a probe is followed by itself, so that it finds its way back.
+            let is_probe = self.source_map[index].is_probe;
             let mut state = before[index].as_ref().map_or(arriving.clone(), |known| known.common(&arriving));
-            if before[index].replace(state.clone()).as_ref() == Some(&state) {
+            if !is_probe && before[index].replace(state.clone()).as_ref() == Some(&state) {
                 continue;
             }
             let (target, goes_on) = self.step(offsets[index], self.source_map[index].jump, &mut state);
@@ -68,7 +70,9 @@ impl Bytecode {
                 .iter()
                 .take_while(|naming| goes_on && naming.0 == index + 1)
                 .for_each(|naming| state.rename(naming.1));
-            found[index] = state.whereabouts();
+            if !is_probe {
+                found[index] = state.whereabouts();
+            }
             pending.extend((goes_on && index + 1 < count).then_some((index + 1, state)));
         }
         found
@@ -95,13 +99,11 @@ impl Bytecode {
                 match (opcode, first) {
                     (Opcode::Jump, _) if jump == Jump::In => {
                         let callee = self.functions.iter().find(|function| Some(function.offset) == first);
-                        let (after, (taken, given)) = (
-                            state.pop(1)[0].constant,
-                            callee.map_or((0, 0), |it| (it.parameter_count, it.result_count)),
-                        );
-                        state.pop(taken);
-                        state.stack.resize(state.stack.len() + given, Word::default());
-                        return (after.filter(|_| callee.is_some_and(|callee| callee.returns)), false);
+                        let Some(callee) = callee.filter(|callee| callee.returns) else { return (None, false) };
+                        let taken = state.pop(callee.parameter_count + 1);
+                        let after = taken[if callee.takes_address_first { 0 } else { callee.parameter_count }];
+                        state.stack.resize(state.stack.len() + callee.result_count, Word::default());
+                        return (after.constant, false);
                     }
                     (Opcode::Jump | Opcode::JumpI, _) => {
                         return (first.filter(|_| jump == Jump::Regular), opcode == Opcode::JumpI);

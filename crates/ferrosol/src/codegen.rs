@@ -162,6 +162,7 @@ pub(crate) fn attempt(
         || session.input.settings.target != crate::Machine::Evm;
     let optimized = if is_shown { module.clone() } else { Module::default() };
     let mut back_end = ferrosol_evm::Options::new(settings.evm_version, settings.optimize, settings.cost_model(object));
+    back_end.is_traced = session.input.language == crate::Language::Solidity;
     back_end.stack_reach = options.stack_reach.map_or(back_end.stack_reach, usize::from);
     (back_end.verify, back_end.explains) = (options.verify, settings.journal.is_some());
     Ok(Attempt {
@@ -313,7 +314,11 @@ impl Compiled {
         Some(session.monitor.run("code-outputs", artifact.name(), || match part {
             CodePart::Object => code::object(bytecode, symbols),
             CodePart::Opcodes => code::opcodes(&bytecode.bytes),
-            CodePart::SourceMap => code::source_map(&bytecode.source_map, describer.numbering()),
+            CodePart::SourceMap => {
+                let contract =
+                    object.map_or(Span::NONE, |id| self.program.functions[self.program.objects[id].entry].span);
+                code::source_map(bytecode, contract, describer.numbering())
+            }
             CodePart::LinkReferences => code::link_references(bytecode, symbols),
             CodePart::ImmutableReferences => {
                 code::immutable_references(bytecode, |symbol| describer.immutable_key(symbol))

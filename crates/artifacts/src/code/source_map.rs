@@ -1,6 +1,8 @@
 //! Source maps: `start:length:file:jump:depth` for each instruction, less what the one before has said.
 
-use ferrosol_evm::{Jump, MapEntry};
+use ferrosol_evm::{Bytecode, Jump, MapEntry};
+use ferrosol_source::Span;
+use ferrosol_target::{Opcode, Spaces};
 
 use crate::{Json, Numbering, json};
 
@@ -10,7 +12,25 @@ enum Field {
     Mark(char),
 }
 
-pub fn source_map(entries: &[MapEntry], numbering: &Numbering) -> Json {
+/// The source map of code that belongs to `contract`.
+pub fn source_map(code: &Bytecode, contract: Span, numbering: &Numbering) -> Json {
+    let mut entries = code.source_map.clone();
+    // Hardhat gives no trace at all after a call without a span, and knows the check for an account's code only if
+    // that has one. Where several sites share these instructions, the contract is the most that is true of them.
+    let mut previous = None;
+    for (entry, offset) in entries.iter_mut().zip(Opcode::offsets(&code.bytes)) {
+        let opcode = Opcode::from_byte(code.bytes[offset]);
+        let is_call = opcode.is_some_and(|opcode| opcode.effects().writes.contains(Spaces::RETURN_DATA));
+        let tests_for_code = (previous, opcode) == (Some(Opcode::ExtCodeSize), Some(Opcode::IsZero));
+        if entry.span.is_none() && (is_call || tests_for_code) {
+            entry.span = contract;
+        }
+        previous = opcode;
+    }
+    compressed(&entries, numbering)
+}
+
+fn compressed(entries: &[MapEntry], numbering: &Numbering) -> Json {
     let mut text = String::with_capacity(4 * entries.len());
     let mut previous = None;
     for entry in entries {
@@ -56,7 +76,7 @@ fn write_changes(text: &mut String, previous: Option<[Field; 5]>, fields: [Field
 
 #[cfg(test)]
 mod tests {
-    use ferrosol_source::{SourceFile, Sources, Span};
+    use ferrosol_source::{SourceFile, Sources};
 
     use super::*;
 
@@ -73,7 +93,7 @@ mod tests {
             MapEntry { modifier_depth: 1, ..at(a, 2, 11) },
             MapEntry::NONE,
         ];
-        let map = source_map(&entries, &Numbering::new(&sources, []));
+        let map = compressed(&entries, &Numbering::new(&sources, []));
         assert_eq!(map.get(), r#""1:2:1:-:0;;:9;:::i;2::0:-:1;-1:-1:-1::0""#);
     }
 }

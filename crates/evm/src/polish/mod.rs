@@ -1,31 +1,44 @@
 //! Improves the stack code, and puts its blocks in order.
 
+mod attribution;
+mod coverage;
 mod order;
 mod outline;
 mod peephole;
 mod sharing;
 
+use ferrosol_ir::Opcode;
 use oxc_index::{IndexVec, index_vec};
 
+use self::attribution::Erasable;
 use crate::Options;
-use crate::asm::{Code, Exit, Label};
+use crate::asm::{Code, Exit, Instr, Item, Label, Role};
 
 /// The most empty blocks that a jump is led past.
 const MOST_SKIPS: usize = 8;
 
 /// Gives the reachable blocks in their final order.
 pub(crate) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
-    if options.optimize {
-        join_blocks(code);
-    }
-    code.blocks.iter_mut().for_each(if options.optimize { peephole::run } else { peephole::drop_idle_marks });
-    if options.optimize {
-        code.blocks.iter_mut().for_each(peephole::drop_negation);
+    if !options.optimize {
         skip_empty_blocks(code);
-        sharing::merge_equal_blocks(code);
-        sharing::merge_tails(code, options);
-        outline::run(code, options);
+        let order = order::run(code, options);
+        return if options.is_traced { coverage::place_probes(code, &order) } else { order };
     }
+    if options.is_traced {
+        attribution::open_frames(code);
+    }
+    join_blocks(code);
+    for block in &mut code.blocks {
+        peephole::run(block);
+        peephole::drop_negation(block);
+    }
+    skip_empty_blocks(code);
+    let erasable = Erasable::prepare(code);
+    skip_empty_blocks(code);
+    sharing::merge_equal_blocks(code, &erasable);
+    sharing::merge_tails(code, &erasable, options);
+    copy_stops(code);
+    outline::run(code, options);
     skip_empty_blocks(code);
     order::run(code, options)
 }
@@ -37,30 +50,51 @@ fn join_blocks(code: &mut Code) {
     labels.iter().flat_map(|&label| code.successors(label)).for_each(|label| mentions[label] += 1);
     for label in labels {
         while let Exit::Goto(next) = code.blocks[label].exit
+            && code.blocks[label].role == Role::Plain
             && mentions[next] == 1
-            && next.index() >= code.entries.len()
+            && code.blocks[next].landing.is_none()
             && next != label
         {
-            let block = &mut code.blocks[next];
-            let (items, exit, origin) =
-                (std::mem::take(&mut block.items), std::mem::replace(&mut block.exit, Exit::None), block.origin);
+            let taken = code.blocks[next].split_off(0);
+            code.blocks[next].exit = Exit::None;
             let block = &mut code.blocks[label];
-            block.items.extend(items);
-            (block.exit, block.origin) = (exit, origin);
+            block.items.extend(taken.items);
+            (block.exit, block.origin, block.role) = (taken.exit, taken.origin, taken.role);
         }
     }
 }
 
+/// Replaces each jump to a lone `STOP` by a `STOP`.
+fn copy_stops(code: &mut Code) {
+    for label in code.blocks.indices() {
+        if let Exit::Goto(target) = code.blocks[label].exit
+            && let [stop @ Item { instr: Instr::Op(Opcode::Stop), .. }] = code.blocks[target].items[..]
+        {
+            code.blocks[label].items.push(stop);
+            code.blocks[label].exit = Exit::None;
+        }
+    }
+}
+
+/// Leads jumps past empty blocks. Each way of a decision keeps its own, which runs only when that way is taken.
 fn skip_empty_blocks(code: &mut Code) {
     let onward = |&label: &Label| {
-        if let (Exit::Goto(next), []) = (code.blocks[label].exit, &code.blocks[label].items[..]) {
-            Some(next)
-        } else {
-            None
+        let block = &code.blocks[label];
+        let names_failure = block.role == Role::Failure && !block.origin.span.is_none();
+        // A debugger knows a function by the span at which a call lands.
+        let is_landing = block.landing.is_some_and(|origin| !origin.span.range().is_empty());
+        match block.exit {
+            Exit::Goto(next) if block.items.is_empty() && !names_failure && !is_landing => Some(next),
+            _ => None,
         }
     };
     let last = |label| std::iter::successors(Some(label), onward).take(MOST_SKIPS).last().unwrap_or(label);
-    let targets: IndexVec<Label, Label> = code.blocks.indices().map(last).collect();
+    let mut targets: IndexVec<Label, Label> = code.blocks.indices().map(last).collect();
+    for block in code.blocks.iter().filter(|block| block.role == Role::Decision) {
+        for way in block.exit.targets() {
+            targets[way] = way;
+        }
+    }
     code.map_labels(|label| targets[label]);
 }
 

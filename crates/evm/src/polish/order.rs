@@ -74,6 +74,9 @@ pub(super) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
             let density = SHORT_ADDRESSES * chain(first).map(|label| mentions[label]).sum::<usize>() / (bytes + 4);
             std::cmp::Reverse(density)
         });
+    } else {
+        // An entry point has the span of its function, which is to count as run also when it is called from within.
+        firsts[1..].sort_by_key(|first| code.is_entry_point.get(first.index()).copied().unwrap_or(true));
     }
     firsts.into_iter().flat_map(chain).collect()
 }

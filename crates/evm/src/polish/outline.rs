@@ -36,14 +36,14 @@ pub(super) fn run(code: &mut Code, options: &Options) {
             let items = [instr, Instr::Swap(1), Instr::Op(Opcode::Jump)]
                 .map(|instr| Item { instr, origin: MapEntry::NONE })
                 .to_vec();
-            let shared = code.blocks.push(Block { items, exit: Exit::None, origin: MapEntry::NONE, frequency: 0.0 });
+            let shared = code.blocks.push(Block::new(items, Exit::None, MapEntry::NONE, 0.0));
             calls.extend(uses.into_iter().map(|(label, index, _)| (label, index, shared)));
         }
     }
     calls.sort_unstable();
     for (label, index, shared) in calls.into_iter().rev() {
         let (after, block) = (code.blocks.next_idx(), &mut code.blocks[label]);
-        let rest = Block { items: block.items.split_off(index + 1), ..*block };
+        let rest = block.split_off(index + 1);
         block.items[index].instr = Instr::PushLabel(after);
         (block.exit, block.origin) = (Exit::Goto(shared), block.items[index].origin);
         code.blocks.push(rest);

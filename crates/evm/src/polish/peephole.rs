@@ -17,18 +17,6 @@ pub(super) fn run(block: &mut Block) {
     items.truncate(length);
 }
 
-/// Drops each mark that is followed by an instruction within its span.
-pub(super) fn drop_idle_marks(block: &mut Block) {
-    let mut next = ferrosol_source::Span::NONE;
-    block.items.reverse();
-    block.items.retain(|item| {
-        let is_idle = item.instr == Instr::Op(Opcode::JumpDest) && item.origin.span.contains(next);
-        next = if is_idle || matches!(item.instr, Instr::Name(_)) { next } else { item.origin.span };
-        !is_idle
-    });
-    block.items.reverse();
-}
-
 /// Branches the other way round in place of negating the condition.
 pub(super) fn drop_negation(block: &mut Block) {
     if let Exit::Branch { then, otherwise } = &mut block.exit {

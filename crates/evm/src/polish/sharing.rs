@@ -1,15 +1,18 @@
 //! Keeps one copy of equal blocks, and of equal ends of blocks.
 //!
-//! Stack code means the same wherever it stands, so equal instructions with an equal exit are all it takes.
+//! Stack code means the same wherever it stands, so equal instructions with an equal exit are all it takes. Where
+//! spans may not be lost, as [`Erasable`] tells, they must be equal too. What is shared keeps only the origins that
+//! hold for all who share it.
 
 use std::hash::{Hash, Hasher};
 
 use oxc_index::IndexVec;
 use rustc_hash::{FxHashMap, FxHasher};
 
+use super::attribution::Erasable;
 use super::reachable;
-use crate::Options;
-use crate::asm::{Block, Code, Exit, Instr, Label};
+use crate::asm::{Block, Code, Exit, Instr, Item, Label};
+use crate::{Jump, MapEntry, Options};
 
 /// What the jump to a shared tail takes.
 const JUMP_BYTES: f32 = 4.0;
@@ -21,7 +24,14 @@ fn instrs(block: &Block) -> impl DoubleEndedIterator<Item = Instr> {
     block.items.iter().map(|item| item.instr)
 }
 
-pub(super) fn merge_equal_blocks(code: &mut Code) {
+/// Leaves the last items of a block with the origins that they have in common with `others`, which come last first.
+fn keep_common_origins(block: &mut Block, others: &mut impl Iterator<Item = Item>) {
+    for (item, other) in block.items.iter_mut().rev().zip(others) {
+        item.origin = item.origin.common(other.origin);
+    }
+}
+
+pub(super) fn merge_equal_blocks(code: &mut Code, erasable: &IndexVec<Label, Erasable>) {
     let mut standing_for: IndexVec<Label, Label> = code.blocks.indices().collect();
     let mut by_hash: FxHashMap<u64, Label> = FxHashMap::default();
     // Later blocks are mostly the successors of earlier ones, so that merging them can make those equal too.
@@ -30,6 +40,7 @@ pub(super) fn merge_equal_blocks(code: &mut Code) {
         let (block, mut hasher) = (&code.blocks[label], FxHasher::default());
         instrs(block).for_each(|instr| instr.hash(&mut hasher));
         block.exit.hash(&mut hasher);
+        erasable[label].keys(block).last().hash(&mut hasher);
         let first = *by_hash.entry(hasher.finish()).or_insert(label);
         // A short block that is fallen into costs less than the jump to its twin.
         let is_worth = block.exit != Exit::None || block.frequency == 0.0 || block.items.len() > 2;
@@ -39,15 +50,21 @@ pub(super) fn merge_equal_blocks(code: &mut Code) {
             && instrs(&code.blocks[first]).eq(instrs(block))
         {
             standing_for[label] = first;
-            code.blocks[first].frequency += code.blocks[label].frequency;
+            let [kept, other] = code.blocks.raw.get_disjoint_mut([first.index(), label.index()]).expect("they differ");
+            keep_common_origins(kept, &mut other.items.iter().rev().copied());
+            kept.origin = kept.origin.common(other.origin);
+            if kept.landing != other.landing {
+                kept.landing = Some(MapEntry::NONE);
+            }
+            kept.frequency += other.frequency;
         }
     }
     code.map_labels(|target| standing_for[target]);
 }
 
-pub(super) fn merge_tails(code: &mut Code, options: &Options) {
-    // A block that has each end, by the hash of that end.
-    let mut tails: FxHashMap<u64, Label> = FxHashMap::default();
+pub(super) fn merge_tails(code: &mut Code, erasable: &IndexVec<Label, Erasable>, options: &Options) {
+    // A block that has each end, by the hash of that end, and of its spans where they must stay.
+    let mut tails: FxHashMap<(u64, Option<u64>), Label> = FxHashMap::default();
     let mut labels = reachable(code);
     labels.sort_by(|&a, &b| code.blocks[b].frequency.total_cmp(&code.blocks[a].frequency));
     // For a block that has been cut, where its end went and how many items that has.
@@ -58,13 +75,14 @@ pub(super) fn merge_tails(code: &mut Code, options: &Options) {
         block.exit.hash(&mut hasher);
         let exit_bytes = 4 * block.exit.targets().count().min(1);
         let (mut bytes, mut best) = (exit_bytes, None);
-        for (count, instr) in (1..=MOST_SHARED).zip(instrs(block).rev()) {
-            instr.hash(&mut hasher);
-            bytes += code.size_of(instr);
+        let items = block.items.iter().rev().zip(erasable[label].keys(block).skip(1));
+        for (count, (item, spans)) in (1..=MOST_SHARED).zip(items) {
+            item.instr.hash(&mut hasher);
+            bytes += code.size_of(item.instr);
             if options.cost.price(JUMP_BYTES + 1.0 - bytes as f32, JUMP_GAS, block.frequency) >= 0.0 {
                 continue;
             }
-            let other = *tails.entry(hasher.finish()).or_insert(label);
+            let other = *tails.entry((hasher.finish(), spans)).or_insert(label);
             if other != label {
                 best = Some((other, count));
             }
@@ -100,13 +118,33 @@ fn share_tail(
     let mut target = other;
     if own < code.blocks[other].items.len() {
         let block = &mut code.blocks[other];
-        let tail = Block { items: block.items.split_off(block.items.len() - own), ..*block };
+        let tail = block.split_off(block.items.len() - own);
         target = code.blocks.push(tail);
-        code.blocks[other].exit = Exit::Goto(target);
+        jump_on(&mut code.blocks[other], target);
         continued.insert(other, (target, count)).map(|rest| continued.insert(target, rest));
+    } else if let Some(landing) = &mut code.blocks[other].landing {
+        *landing = MapEntry::NONE;
     }
     let block = &mut code.blocks[label];
-    block.items.truncate(block.items.len() - count);
-    block.exit = Exit::Goto(target);
+    let dropped = block.split_off(block.items.len() - count);
+    jump_on(block, target);
+
+    let shared: Vec<Label> = std::iter::successors(Some(target), |piece| Some(continued.get(piece)?.0)).collect();
+    let mut others = dropped.items.into_iter().rev();
+    for &piece in shared.iter().rev() {
+        let block = &mut code.blocks[piece];
+        keep_common_origins(block, &mut others);
+        if continued.contains_key(&piece) {
+            jump_on(block, continued[&piece].0);
+        } else {
+            block.origin = block.origin.common(dropped.origin);
+        }
+    }
     continued.insert(label, (target, count));
+}
+
+/// Ends a block that has been cut with a jump that adds no span of its own.
+fn jump_on(block: &mut Block, target: Label) {
+    block.exit = Exit::Goto(target);
+    block.origin = block.items.last().map_or(MapEntry::NONE, |item| MapEntry { jump: Jump::Regular, ..item.origin });
 }

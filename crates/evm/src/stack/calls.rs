@@ -4,10 +4,23 @@ use ferrosol_ir::{Block, FuncId, InstData, Module, Op, Opcode, Terminator, Value
 use rustc_hash::FxHashSet;
 
 use super::moves::Stack;
+use super::plan::Plan;
 use super::schedule::Step;
 use super::{Slot, Walker};
-use crate::asm::{Exit, Instr, Label};
+use crate::asm::{Exit, Instr, Label, Role};
 use crate::{Jump, MapEntry};
+
+impl Plan<'_> {
+    /// The stack that a function starts with, if it is to return to this one's caller.
+    pub(super) fn entry_stack(&self, id: FuncId, arguments: &[Value]) -> Stack {
+        let mut stack: Stack = arguments.iter().copied().map(Some).collect();
+        if id != Module::ENTRY && self.callees[id].returns {
+            let index = if self.callees[id].takes_address_first { 0 } else { stack.len() };
+            stack.insert(index, Some(self.return_address));
+        }
+        stack
+    }
+}
 
 impl<'w> Walker<'w> {
     fn jump(&mut self, kind: Jump) {
@@ -54,23 +67,47 @@ impl<'w> Walker<'w> {
         self.bare_frame(frame).len() == frame.len()
     }
 
-    pub(super) fn call(&mut self, callee: FuncId) {
+    pub(super) fn call(&mut self, callee: FuncId, argument_count: usize) {
         let (plan, target) = (self.plan, Label::new(callee.index()));
         let returns = plan.callees[callee].returns;
         self.usage.note_call(callee, self.forgotten + self.stack.len());
-        // The mark on a jump lets a debugger name the statement that went into a reverting routine, which has no source range.
-        let needs_mark = !plan.options.optimize || (plan.callees[callee].is_routine && !plan.callees[callee].exits);
-        if !returns && !needs_mark {
+        if !returns && !self.opens_frame(callee) {
             self.end_with(Exit::Goto(target));
+            if plan.callees[callee].is_routine && !plan.callees[callee].exits {
+                self.code.blocks[self.label].role = Role::Failure;
+            }
             // Nothing follows, but the rest of the block needs a place to go.
             self.label = self.code.new_block(0.0);
+            return;
+        }
+        let after = self.code.new_block(self.frequency());
+        if returns {
+            self.emit(Instr::PushLabel(after));
+        }
+        if plan.callees[callee].takes_address_first {
+            for depth in (1..=argument_count).rev() {
+                self.emit(Instr::Swap(depth as u8));
+            }
+        }
+        self.emit(Instr::PushLabel(target));
+        self.jump(Jump::In);
+        self.label = after;
+        self.code.blocks[after].origin = self.origin;
+    }
+
+    /// Whether a call that never returns must still be a marked jump, so that stack traces have a frame for it.
+    fn opens_frame(&self, callee: FuncId) -> bool {
+        let plan = self.plan;
+        let (own, callee) = (plan.callees[plan.id], plan.callees[callee]);
+        if callee.is_entry_point {
+            // Hardhat blames the arguments of a call only for a failure that comes before any frame.
+            false
+        } else if !plan.options.optimize {
+            true
+        } else if callee.is_routine {
+            plan.options.is_traced && callee.needs.own_frame
         } else {
-            let after = self.code.new_block(self.frequency());
-            returns.then(|| self.emit(Instr::PushLabel(after)));
-            self.emit(Instr::PushLabel(target));
-            self.jump(Jump::In);
-            self.label = after;
-            self.code.blocks[after].origin = self.origin;
+            plan.options.is_traced && callee.needs.any_frame && (own.is_entry_point || plan.id == Module::ENTRY)
         }
     }
 
@@ -82,11 +119,13 @@ impl<'w> Walker<'w> {
         else {
             return None;
         };
-        let is_call = matches!(last.op, Op::Call(callee) if plan.callees[callee].returns);
+        let Op::Call(callee) = last.op else { return None };
+        let (own, callee) = (plan.callees[plan.id], plan.callees[callee]);
+        // A failure in a routine is traced to the call of it, which must therefore leave a frame.
+        let is_blamed = plan.options.is_traced && !own.is_routine && callee.is_routine && callee.needs.may_fail;
         // A call through a function pointer passes a routine. That must add no frame to a recursion, optimized or not.
-        let own = plan.callees[plan.id];
-        let is_wanted = plan.options.optimize || (own.is_routine && own.is_recursive);
-        (is_call && is_wanted && plan.id != Module::ENTRY && last.results.iter().eq(values.iter().copied()))
+        let is_wanted = if own.is_recursive && own.is_routine { true } else { plan.options.optimize && !is_blamed };
+        (callee.returns && is_wanted && plan.id != Module::ENTRY && last.results.iter().eq(values.iter().copied()))
             .then_some(last)
     }
 
@@ -94,9 +133,10 @@ impl<'w> Walker<'w> {
     pub(super) fn jump_to_callee(&mut self, call: &InstData, mut steps: Vec<Step<'w>>) {
         let Op::Call(callee) = call.op else { return };
         self.add_operand_steps(&call.args, false, &mut steps);
-        self.schedule(&steps, |walker, stack| walker.return_cost(stack, &call.args));
+        let wanted = self.plan.entry_stack(callee, &call.args);
+        self.schedule(&steps, |walker, stack| walker.shuffle_cost(stack, &wanted));
         self.stand_for(call.origin);
-        self.leave_only(&call.args);
+        self.shuffle(&wanted);
         self.usage.note_call(callee, self.forgotten);
         self.end_with(Exit::Goto(Label::new(callee.index())));
     }
@@ -105,16 +145,12 @@ impl<'w> Walker<'w> {
         if self.plan.id == Module::ENTRY {
             return self.emit(Instr::Op(Opcode::Stop));
         }
-        self.leave_only(values);
+        self.shuffle(&self.with_return_address(values));
         self.jump(Jump::Out);
     }
 
     pub(super) fn return_cost(&self, stack: &[Slot], values: &[Value]) -> f32 {
         if self.plan.id == Module::ENTRY { 0.0 } else { self.shuffle_cost(stack, &self.with_return_address(values)) }
-    }
-
-    fn leave_only(&mut self, values: &[Value]) {
-        self.shuffle(&self.with_return_address(values));
     }
 
     fn with_return_address(&self, values: &[Value]) -> Stack {

@@ -7,7 +7,7 @@ use super::moves::Stack;
 use super::schedule::Step;
 use super::{MAX_JUNK, Slot, Walker};
 use crate::MapEntry;
-use crate::asm::{Exit, Instr, Label};
+use crate::asm::{Exit, Instr, Label, Role};
 
 /// How many edges into a block offer their stacks.
 const MOST_OFFERS: usize = 3;
@@ -39,6 +39,9 @@ impl<'w> Walker<'w> {
             Terminator::Branch { edges, .. } => {
                 let [then, otherwise] = edges.each_ref().map(|edge| self.side_way(edge));
                 self.end_with(Exit::Branch { then, otherwise });
+                if self.plan.function.ends_in_decision(self.block) {
+                    self.code.blocks[self.label].role = Role::Decision;
+                }
             }
             Terminator::Switch { cases, edges, .. } => {
                 self.stack.push(None);

@@ -1,7 +1,8 @@
 //! Lays the stack out forward from each function's entry, and emits the code.
 //!
 //! A call takes its arguments with the first deepest and the return address on top, and leaves its
-//! results likewise. A function that never returns takes no address.
+//! results likewise. A function that never returns takes no address. Without the optimizer the address lies beneath
+//! the arguments, where debuggers expect it.
 //!
 //! When a value is out of reach it is marked as spilled, the walk goes on to find others, and the
 //! function is laid out again. A spilled value is stored where it is defined and loaded where it is
@@ -15,6 +16,7 @@ mod dispatch;
 mod edges;
 mod moves;
 mod plan;
+mod reverts;
 mod schedule;
 mod shuffle;
 
@@ -26,14 +28,14 @@ use rustc_hash::FxBuildHasher;
 use self::edges::Arrival;
 use self::moves::Move;
 use self::plan::{Callee, Plan};
-use crate::asm::{Code, Exit, Instr, Item, Label};
+use crate::asm::{Code, Exit, Instr, Item, Label, Role};
 use crate::check::{self, Claims};
 use crate::constants::{self, Step};
 use crate::failures::Failures;
 use crate::frames::Frames;
 use crate::height::{self, MAX_HEIGHT, Usage};
 use crate::locals::Naming;
-use crate::{Error, InlinedCall, Jump, MapEntry, Options};
+use crate::{Error, InlinedCall, MapEntry, Options, traces};
 
 /// A word on the stack. `None` is one whose content does not matter.
 type Slot = Option<Value>;
@@ -94,15 +96,16 @@ pub(crate) fn lay_out(
     options: &Options,
     monitor: &Monitor,
 ) -> Result<(Code, Frames), Error> {
-    let callees = describe_callees(module, graph);
+    let callees = describe_callees(module, graph, options);
     let is_huge = module.functions.iter().map(|function| function.insts.len()).sum::<usize>() > MOST_DEPLOYABLE;
     let beam_width = if options.optimize { BEAM_WIDTHS[usize::from(is_huge)] } else { 1 };
     let mut economies = index_vec![Economy::None; module.functions.len()];
     loop {
         let mut code = Code::default();
         for function in &module.functions {
-            code.new_block(function.frequency);
-            code.entries.push(MapEntry { span: function.span, ..MapEntry::NONE });
+            let entry = code.new_block(function.frequency);
+            code.blocks[entry].landing = Some(traces::landing(function, options));
+            code.is_entry_point.push(function.attributes.is_entry_point);
         }
         let mut failures = Failures::default();
         let mut slot_counts = IndexVec::new();
@@ -133,7 +136,8 @@ pub(crate) fn lay_out(
     }
 }
 
-fn describe_callees(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Callee> {
+fn describe_callees(module: &Module, graph: &CallGraph, options: &Options) -> IndexVec<FuncId, Callee> {
+    let needs = traces::needs(module, graph);
     let mut callees: IndexVec<FuncId, Callee> = IndexVec::new();
     for (id, function) in module.functions.iter_enumerated() {
         callees.push(Callee {
@@ -142,6 +146,9 @@ fn describe_callees(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Call
             is_recursive: graph.is_recursive(id),
             reaches_recursion: graph.reaches_recursion(id),
             exits: true,
+            needs: needs[id],
+            is_entry_point: function.attributes.is_entry_point,
+            takes_address_first: traces::takes_address_first(function, options),
         });
     }
     for id in graph.bottom_up() {
@@ -185,6 +192,7 @@ fn lay_out_function(module: &Module, plan: &Plan, code: &mut Code, failures: &mu
         let entry = &mut code.blocks[Label::new(plan.id.index())];
         entry.items.clear();
         entry.exit = Exit::None;
+        entry.role = Role::Plain;
         failures.forget_from(first_label);
     };
 
@@ -205,6 +213,7 @@ fn lay_out_function(module: &Module, plan: &Plan, code: &mut Code, failures: &mu
             live_in: plan.live_in.clone(),
             return_address: plan.return_address,
             greatest_height: usage.greatest(),
+            takes_address_first: &|callee| plan.callees[callee].takes_address_first,
         };
         let reenters = |callee| plan.graph.same_component(plan.id, callee);
         check::function(module, plan.id, code, &claims, failures.by_label(), &reenters);
@@ -234,18 +243,8 @@ struct Walker<'w> {
 impl<'w> Walker<'w> {
     fn new(plan: &'w Plan<'w>, code: &'w mut Code, failures: &'w mut Failures, spilled: &'w mut Spilled) -> Self {
         let (function, label) = (plan.function, Label::new(plan.id.index()));
-        let takes_address = plan.id != Module::ENTRY && plan.callees[plan.id].returns;
         let mut starts = index_vec![None; function.blocks.len()];
-        starts[Block::ENTRY] = Some((
-            label,
-            function
-                .parameters()
-                .iter()
-                .copied()
-                .chain(takes_address.then_some(plan.return_address))
-                .map(Some)
-                .collect(),
-        ));
+        starts[Block::ENTRY] = Some((label, plan.entry_stack(plan.id, function.parameters()).to_vec()));
         let (remaining, origin) =
             (index_vec![0; function.values.len() + 1], MapEntry { span: function.span, ..MapEntry::NONE });
         Walker {
@@ -325,9 +324,9 @@ impl<'w> Walker<'w> {
     fn stand_for(&mut self, origin: Origin) {
         self.origin = MapEntry {
             span: origin.span,
-            jump: Jump::Regular,
             modifier_depth: self.plan.function.sites[origin.site].modifier_depth,
             site: self.plan.site(origin),
+            ..MapEntry::NONE
         };
     }
 
@@ -436,15 +435,10 @@ impl<'w> Walker<'w> {
             self.stack.truncate(self.stack.len() - inst.args.len());
         }
         match inst.op {
-            Op::Call(callee) => self.call(callee),
-            Op::Guard(failure) => {
-                let label = self.failures.block(self.code, failure, self.origin, self.plan.options);
-                [Instr::PushLabel(label), Instr::Op(Opcode::JumpI)].into_iter().for_each(|instr| self.emit(instr));
-            }
-            Op::Fail(failure) => {
-                let label = self.failures.block(self.code, failure, self.origin, self.plan.options);
-                self.end_with(Exit::Goto(label));
-            }
+            Op::Call(callee) => self.call(callee, inst.args.len()),
+            Op::Guard(failure) => self.guard(failure, inst.args[0]),
+            Op::Fail(failure) => self.fail(failure),
+            Op::Evm(Opcode::Revert) => self.revert(inst),
             Op::Evm(opcode) if exchanged => {
                 self.emit(Instr::Op(opcode.commuted().expect("only operands that commute are exchanged")))
             }

@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
 use super::Economy;
-use crate::{Options, constants, trees};
+use crate::{Options, constants, traces, trees};
 
 #[derive(Clone, Copy)]
 pub(super) struct Callee {
@@ -21,6 +21,10 @@ pub(super) struct Callee {
     pub reaches_recursion: bool,
     /// Whether it can end the call without reverting.
     pub exits: bool,
+    pub needs: traces::Needs,
+    pub is_entry_point: bool,
+    /// Whether the return address lies beneath its arguments.
+    pub takes_address_first: bool,
 }
 
 pub(super) struct Plan<'p> {
