@@ -106,7 +106,7 @@ impl<'a> Lowerer<'_, 'a> {
                 refuses_direct_call: in_library && function.mutability > Mutability::View,
             };
             let code = self.for_entry_point(function.target.into());
-            self.at(span, || code.run(Routine::Wrapper(wrapper), &[], 0));
+            code.run(Routine::Wrapper(wrapper), &[], 0);
         }
 
         self.builder().enter(unmatched);
@@ -132,7 +132,9 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Runs `receive` or `fallback`, and ends the call.
     fn unnamed_function(&self, id: FunctionId, refuses_value: bool) {
+        let span = self.declarations.functions[id].syntax.span;
         let unnamed = Unnamed {
+            span,
             function: self.context.instances[&Unit::Function(id)],
             takes_calldata: !self.declarations.functions[id].parameters.is_empty(),
             pins_heap: self.context.exposed.pins_heap(Unit::Function(id)),
@@ -143,7 +145,7 @@ impl<'a> Lowerer<'_, 'a> {
             // The dispatcher is bounded, so this needs a function of its own.
             code.run(Routine::Unnamed(unnamed), &[], 0);
         } else {
-            code.run_unnamed(&unnamed);
+            self.at(span, || code.run_unnamed(&unnamed));
         }
     }
 
@@ -157,7 +159,7 @@ impl<'a> Lowerer<'_, 'a> {
                 }
                 TyKind::Mapping { .. } => self.entry(place.ty, container[0], key, value),
                 _ => {
-                    self.fail_unless(self.lt(value[0], self.length(place.ty, &container)), ferrosol_ir::Failure::Empty);
+                    self.fail_unless(self.lt(value[0], self.length(place.ty, &container)), ferrosol_ir::Failure::Bare);
                     self.element(place.ty, &container, value[0])
                 }
             };

@@ -138,6 +138,12 @@ impl Emitter {
         self.builder().fall_into(after);
     }
 
+    /// Like [`either`](Self::either), as a decision whose two ways coverage tools count. They take the jump for `then`.
+    pub(crate) fn decide(&self, condition: Value, then: impl FnOnce(), otherwise: impl FnOnce()) {
+        self.effect(Op::Mark, &[]);
+        self.either(condition, then, otherwise);
+    }
+
     pub(crate) fn either(&self, condition: Value, then: impl FnOnce(), otherwise: impl FnOnce()) {
         self.choose(
             condition,

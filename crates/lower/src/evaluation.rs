@@ -9,7 +9,7 @@ use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
 use crate::body::{Frame, Lowerer};
 use crate::instances::{Planner, Unit};
 use crate::registry::Registry;
-use crate::routines::{self, ERROR_SELECTOR};
+use crate::routines;
 use crate::{Options, RevertStrings, Shared};
 
 const BUDGET: Budget = Budget { steps: 10_000_000, memory_bytes: 16 << 20 };
@@ -79,7 +79,9 @@ fn reason(data: &[u8], declarations: &Declarations) -> String {
     let word = |index: usize| arguments.get(32 * index..32 * index + 32).map_or(U256::ZERO, U256::from_be_slice);
     match u32::from_be_bytes(selector) {
         Failure::PANIC_SELECTOR => format!("with `Panic({:#04x})`", word(0)),
-        ERROR_SELECTOR if let Some(text) = arguments.get(64..).and_then(|rest| rest.get(..word(1).saturating_to())) => {
+        Failure::ERROR_SELECTOR
+            if let Some(text) = arguments.get(64..).and_then(|rest| rest.get(..word(1).saturating_to())) =>
+        {
             format!("with {:?}", String::from_utf8_lossy(text))
         }
         selector => {

@@ -98,7 +98,7 @@ impl<'a> Walker<'_, 'a> {
             StmtKind::Expr(expr) => _ = self.expr(expr),
             // Coverage tools take the way on which the jump is not taken for the body.
             StmtKind::If { condition, body } if self.host.follows_source() => {
-                emitter.either(emitter.iszero(self.expr(condition)[0]), || {}, || self.statements(body))
+                emitter.decide(emitter.iszero(self.expr(condition)[0]), || {}, || self.statements(body))
             }
             StmtKind::If { condition, body } => emitter.when(self.expr(condition)[0], || self.statements(body)),
             StmtKind::Switch { value, cases, default } => {

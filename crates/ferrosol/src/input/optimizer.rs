@@ -111,14 +111,20 @@ impl Optimizer {
         ferrosol_opt::pass_names().filter(is_skipped).collect()
     }
 
-    /// Coverage tools ask for the optimizer with every step off, and need code that follows the source.
+    /// Coverage tools need code that follows the source, and ask for as little of solc's optimizer as gets them past
+    /// "stack too deep": every step off, or without `enabled` only the allocation of the stack.
     pub(crate) fn is_on(&self) -> bool {
-        let is_minimal = |details: &OptimizerDetails| {
-            let steps = details.yul_details.as_ref().and_then(|yul| yul.optimizer_steps.as_deref());
-            details.cse == Some(false)
-                && (details.yul == Some(false) || steps.is_some_and(|steps| matches!(steps, "" | ":" | "u" | "u:")))
+        let Some(details) = &self.details else { return self.enabled };
+        let yul = details.yul_details.clone().unwrap_or_default();
+        let has_no_steps = matches!(yul.optimizer_steps.as_deref(), Some("" | ":" | "u" | "u:"));
+        if self.enabled {
+            return details.cse != Some(false) || (self.covers_assembly() && !has_no_steps);
+        }
+        let is_for_the_stack = match details.cse {
+            Some(cse) => !cse && (has_no_steps || yul.optimizer_steps.is_none()),
+            None => has_no_steps || (yul.stack_allocation == Some(true) && yul.optimizer_steps.is_none()),
         };
-        (self.enabled || self.covers_assembly()) && !self.details.as_ref().is_some_and(is_minimal)
+        self.covers_assembly() && !is_for_the_stack
     }
 }
 

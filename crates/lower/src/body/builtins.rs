@@ -172,7 +172,7 @@ impl<'a> Lowerer<'_, 'a> {
         let is_kept = self.shared.options.revert_strings != RevertStrings::Strip;
         let fail = |words: &[Value]| match reason.filter(|_| is_kept) {
             Some(reason) => self.revert_with_text(reason.ty, words),
-            None => self.fail_if(self.value(1), Failure::Empty),
+            None => self.fail_if(self.value(1), Failure::Bare),
         };
         // A reason that takes code to compute is computed whether or not it is given.
         let is_plain = reason.is_none_or(|reason| matches!(reason.kind, ExprKind::Literal(_)));
@@ -186,6 +186,18 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let holds = condition.map_or(self.value(0), |condition| self.word(condition));
         let words = reason.map(|reason| self.expr(reason)).unwrap_or_default();
-        self.either(holds, || {}, || fail(&words));
+        match condition {
+            Some(_) => self.require_that(holds, || fail(&words)),
+            None => fail(&words),
+        }
+    }
+
+    /// The branch of a `require`.
+    pub(super) fn require_that(&self, holds: Value, fail: impl FnOnce()) {
+        if self.shared.options.follows_source {
+            self.decide(holds, || {}, fail);
+        } else {
+            self.either(holds, || {}, fail);
+        }
     }
 }

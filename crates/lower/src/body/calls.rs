@@ -171,7 +171,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             Callee::RequireWithError { condition, error } => {
                 let (holds, values) = (self.word(condition), self.arguments(arguments));
-                self.either(holds, || {}, || self.raise(error, arguments, &values));
+                self.require_that(holds, || self.raise(error, arguments, &values));
                 Values::new()
             }
             Callee::Builtin(builtin) => self.builtin(call, builtin, arguments),
@@ -259,8 +259,7 @@ impl<'a> Lowerer<'_, 'a> {
             // If the callee returns too little, the results are whatever the output area has held.
             self.leave_marker(Marker::Note(Notes::SEES_LAYOUT), &[]);
         }
-        let outcome =
-            self.run(Routine::Message(message), &operands, usize::from(is_tried) + self.total_width(&returns));
+        let outcome = self.call_with_message(message, &operands);
         let (success, values) = outcome.split_at(usize::from(is_tried));
         let readable = self
             .split(returns, values)

@@ -117,6 +117,9 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Binary { .. }
                 | ExprKind::Unary { .. }
                 | ExprKind::Step { .. }
+                | ExprKind::Assign { .. }
+                | ExprKind::CompoundAssign { .. }
+                | ExprKind::Delete(_)
                 | ExprKind::Call { .. }
                 | ExprKind::Convert(_)
                 | ExprKind::Conditional { .. }
@@ -209,7 +212,10 @@ impl<'a> Lowerer<'_, 'a> {
                 one(self.binary(op, left.ty, a, b, self.is_checked))
             }
             ExprKind::Conditional { condition, then, otherwise } => {
-                self.choose(self.word(condition), self.width(ty), || self.expr(then), || self.expr(otherwise))
+                let condition = self.word(condition);
+                // The mark makes the branch a decision.
+                self.mark();
+                self.choose(condition, self.width(ty), || self.expr(then), || self.expr(otherwise))
             }
             ExprKind::Assign { target, value } => self.assign(target, value),
             ExprKind::CompoundAssign { op, target, value } => one(self.update(op, target, self.operand(op, value))[1]),

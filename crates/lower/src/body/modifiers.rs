@@ -25,6 +25,7 @@ impl<'a> Lowerer<'_, 'a> {
     /// Runs a function whose parameters are bound, and gives its results.
     pub(crate) fn run_in_frame(&self, id: FunctionId, frame: &Frame<'a>) -> Values {
         let Some(body) = &self.shared.program.bodies[id] else { return Values::new() };
+        self.at(self.declarations.functions[id].syntax.span, || self.mark());
         for result in self.result_ids(id).filter(|&result| !self.is_zeroed_late(body, result)) {
             self.delete(&frame.place(result));
         }

@@ -1,7 +1,9 @@
 //! Statements.
 
-use ferrosol_ir::{Failure, Opcode, U256, Value, Values};
-use ferrosol_sema::hir::{self, Arguments, ClauseKind, EventId, Expr, LocalId, Stmt, StmtKind, TryClause};
+use ferrosol_ir::{Failure, LocalWord, Op, Opcode, U256, Value, Values};
+use ferrosol_sema::hir::{
+    self, Arguments, Builtin, Callee, ClauseKind, EventId, Expr, ExprKind, LocalId, Stmt, StmtKind, TryClause,
+};
 use ferrosol_sema::ty::Ty;
 use ferrosol_target::keccak256;
 
@@ -48,7 +50,16 @@ impl<'a> Lowerer<'_, 'a> {
                     self.first_components(value, locals.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
                 self.bind_locals(locals.iter().copied(), value.ty, &words);
             }
-            StmtKind::Expr(expr) => _ = self.first_components(expr, 0),
+            StmtKind::Expr(expr) => {
+                if let Some(tag) = self.coverage_tag(expr) {
+                    self.exhibit(self.word(tag));
+                }
+                self.first_components(expr, 0);
+            }
+            // Coverage tools take the jump for the way to `else`.
+            StmtKind::If { condition, then, otherwise: Some(otherwise) } if self.shared.options.follows_source => {
+                self.decide(self.iszero(self.word(condition)), || self.statement(otherwise), || self.statement(then));
+            }
             StmtKind::If { condition, then, otherwise } => {
                 let (first, after) = (self.new_block(), self.new_block());
                 let second = otherwise.map_or(after, |_| self.new_block());
@@ -95,6 +106,25 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Assembly(assembly) => self.assembly(assembly),
             StmtKind::Placeholder => self.placeholder.expect("`_` stands in a modifier")(),
         }
+    }
+
+    /// The `x` of a statement `abi.encode(x);`, which has no other use than to put a word on the stack. That is how
+    /// solidity-coverage tags statements under `viaIR`, where it leaves the optimizer on.
+    fn coverage_tag<'e>(&self, expr: &'e Expr<'a>) -> Option<&'e Expr<'a>> {
+        let ExprKind::Call { callee: &Callee::Builtin(Builtin::Encode), arguments } = expr.kind else { return None };
+        let [tag] = arguments.values else { return None };
+        let is_plain = matches!(tag.kind, ExprKind::Word(_) | ExprKind::Local(_));
+        (is_plain && tag.ty.is_value_type() && self.width(tag.ty) == 1).then_some(tag)
+    }
+
+    /// Has a word on top of the stack while another is pushed, whatever the optimizer does.
+    fn exhibit(&self, word: Value) {
+        let span = self.builder().origin.span;
+        let [first, second] = [0, 1].map(|index| LocalWord { file: span.file, position: span.start + index });
+        let shown = self.op(Op::Name(first), &[word]);
+        let pushed = self.op(Op::Name(second), &[self.value(1)]);
+        self.effect(Op::Release(second), &[pushed]);
+        self.effect(Op::Release(first), &[shown]);
     }
 
     /// A variable that is being declared. It holds nothing from an earlier round of a loop.
@@ -151,6 +181,7 @@ impl<'a> Lowerer<'_, 'a> {
         let after = self.new_block();
         let run = |clause: &TryClause<'a>, ty: Ty<'a>, words: &[Value]| {
             self.bind_locals(clause.locals.iter().copied().map(Some), ty, words);
+            self.at(clause.block.span, || self.mark());
             self.block(&clause.block);
             clause.locals.iter().for_each(|&id| self.release(&self.frame.place(id)));
             self.builder().jump(after, &[]);

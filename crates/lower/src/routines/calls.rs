@@ -5,7 +5,7 @@ use ferrosol_sema::ty::Ty;
 use ferrosol_source::Span;
 use smallvec::smallvec;
 
-use super::encode::{ERROR_SELECTOR, Purpose};
+use super::encode::Purpose;
 use super::{Code, Coder, Encoding, Layout, Routine};
 use crate::Symbol;
 
@@ -51,6 +51,7 @@ pub(crate) struct Wrapper<'a> {
 /// What stands between the dispatcher and `receive` or `fallback`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Unnamed {
+    pub span: Span,
     pub function: FuncId,
     /// Whether it takes the calldata and gives the bytes to return.
     pub takes_calldata: bool,
@@ -157,6 +158,19 @@ impl<'a> Code<'_, 'a> {
         self.fail_unless(success, if self.has(Opcode::ReturnDataSize) { Failure::Bubble } else { Failure::Empty });
     }
 
+    /// Makes a call with ABI-coded arguments and results.
+    ///
+    /// A stack trace shows code that several calls share as a frame without a function. So nothing but the encoding is
+    /// shared where the code follows the source. Nor is a call with Ether, since Hardhat gives no trace at all when
+    /// the balance is too low for such a call.
+    pub(crate) fn call_with_message(&self, message: Message<'a>, operands: &[Value]) -> Values {
+        if self.shared.options.follows_source || message.has_value {
+            return self.send_message(&message, operands);
+        }
+        let result_count = usize::from(message.is_tried) + self.total_width(&message.returns);
+        self.run(Routine::Message(message), operands, result_count)
+    }
+
     pub(super) fn send_message(&self, message: &Message<'a>, mut operands: &[Value]) -> Values {
         let mut take = |is_given: bool| is_given.then(|| operands.split_off_first().copied()).flatten();
         let (address, [gas, value]) =
@@ -174,7 +188,12 @@ impl<'a> Code<'_, 'a> {
         if !message.has_gas {
             self.touch_output_area(self.heads_size(returns));
         }
-        let input = self.encode_briefly(&message.arguments, operands, Purpose::Operand);
+        let input = if self.shared.options.follows_source {
+            let area = self.run(Routine::Input(message.arguments.clone()), operands, 2);
+            (area[0], area[1])
+        } else {
+            self.encode_briefly(&message.arguments, operands, Purpose::Operand)
+        };
         check_target(false);
         let is_plain = returns.iter().all(|ty| ty.is_value_type());
         let size = match self.is_exposed() {
@@ -270,7 +289,7 @@ impl<'a> Code<'_, 'a> {
                 self.builder().ret(&zero);
             })
         };
-        give_up_if(self.iszero(self.returned_error(ERROR_SELECTOR, 4 + 64)));
+        give_up_if(self.iszero(self.returned_error(Failure::ERROR_SELECTOR, 4 + 64)));
         let (start, size) = (self.free_pointer(), self.sub(self.returndatasize(), 4));
         self.returndatacopy(start, 4, size);
         let offset = self.mload(start);

@@ -9,8 +9,6 @@ use super::arrays::element_of;
 use super::words::Scalar;
 use super::{Code, Coder, Place, Routine, Spot};
 
-/// The selector of `Error(string)`.
-pub(crate) const ERROR_SELECTOR: u32 = 0x08c3_79a0;
 /// Scratch memory has room for this many words.
 const SCRATCH_WORDS: usize = 2;
 

@@ -26,7 +26,7 @@ pub(crate) use calls::{Message, Unnamed, Wrapper};
 pub(crate) use decode::Coder;
 use decode::TailReasons;
 use encode::Purpose;
-pub(crate) use encode::{ERROR_SELECTOR, Encoding, Layout, Part};
+pub(crate) use encode::{Encoding, Layout, Part};
 use ferrosol_ir::{Failure, FuncId, Function, IntType, MemoryModel, Opcode, Value, Values};
 use ferrosol_sema::hir::Declarations;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
@@ -127,6 +127,8 @@ pub(crate) enum Routine<'a> {
     Log(Encoding<'a>, usize),
     /// `(text..)`: [`Routine::Revert`] with the selector of `Error(string)` built in.
     RevertWithReason(Encoding<'a>),
+    /// `(values..) -> start, length` of the data of a call.
+    Input(Encoding<'a>),
     /// `(options.., values..) -> results..`.
     Message(Message<'a>),
     /// `() -> bytes`.
@@ -196,10 +198,10 @@ impl<'a> Code<'_, 'a> {
             memory.habits = MemoryHabits::default();
         }
         let id = self.shared.registry.routine(&routine, memory, || {
-            let (name, span) = if let Routine::Wrapper(wrapper) = &routine {
-                (wrapper.name, wrapper.span)
-            } else {
-                (routine.name(), Span::NONE)
+            let (name, span) = match &routine {
+                Routine::Wrapper(wrapper) => (wrapper.name, wrapper.span),
+                Routine::Unnamed(unnamed) => (routine.name(), unnamed.span),
+                _ => (routine.name(), Span::NONE),
             };
             build(self.shared, memory, (name, span), (args.len(), result_count), |code, args| {
                 with_stack(|| code.body_of(&routine, args))
@@ -273,11 +275,18 @@ impl<'a> Code<'_, 'a> {
                 none(self.revert(start, length))
             }
             Routine::RevertWithReason(ref encoding) => {
-                let (start, length) =
-                    self.encode_briefly(encoding, &[&[self.value(ERROR_SELECTOR)], args].concat(), Purpose::Revert);
+                let (start, length) = self.encode_briefly(
+                    encoding,
+                    &[&[self.value(Failure::ERROR_SELECTOR)], args].concat(),
+                    Purpose::Revert,
+                );
                 none(self.revert(start, length))
             }
             Routine::Log(ref encoding, topics) => none(self.log(encoding, &args[..topics], &args[topics..])),
+            Routine::Input(ref encoding) => {
+                let (start, length) = self.encode_briefly(encoding, args, Purpose::Operand);
+                smallvec![start, length]
+            }
             Routine::Message(ref message) => self.send_message(message, args),
             Routine::ReturnData => one(self.return_data()),
             Routine::ErrorReason => one(self.error_reason()),
@@ -355,7 +364,7 @@ impl Routine<'_> {
             Routine::BytesGrow | Routine::BytesPush => "bytes_push",
             Routine::BytesPop => "bytes_pop",
             Routine::CalldataTail(..) => "calldata_tail",
-            Routine::EncodeObject(..) | Routine::Encode(_) => "abi_encode",
+            Routine::EncodeObject(..) | Routine::Encode(_) | Routine::Input(_) => "abi_encode",
             Routine::DecodeObject(..)
             | Routine::DecodeStatic(..)
             | Routine::DecodeElements(..)
