@@ -17,6 +17,18 @@ NODE_MODULES = ROOT / "tools/node_modules"
 TEST_BED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ferrosol-projects"
 
 
+def run(folder: Path, *command: object, **environment: str) -> str:
+    arguments = [str(part) for part in command]
+    done = subprocess.run(arguments, cwd=folder, env=os.environ | environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, f"{command} failed:\n{done.stdout[-2000:]}\n{done.stderr[-2000:]}"
+    return done.stdout
+
+
+def write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text)
+
+
 def ferrosol(request: Json, release: str = "0.8.39") -> Json:
     environment = os.environ | {"FERROSOL_SOLC_VERSION": release}
     command = [str(FERROSOL), "--standard-json"]

@@ -2,6 +2,7 @@
 
 mod abi;
 mod abstractions;
+mod attribution;
 mod choices;
 mod debugging;
 mod determinism;
