@@ -23,10 +23,7 @@ impl Project {
     }
 
     fn with_optimizer(source: &str, target: &str, optimizer: Value) -> Project {
-        let selection = json!({ "*": { "*": ["evm.bytecode.object", "evm.deployedBytecode", "evm.gasFormulas"] } });
-        let settings = json!({ "target": target, "optimizer": optimizer, "outputSelection": selection });
-        let request =
-            json!({ "language": "Solidity", "sources": { "A": { "content": source } }, "settings": settings });
+        let request = request(source, target, optimizer);
         Project {
             output: crate::compile(&request, Options::default()),
             chain: ferrosol_hosts::chain(EvmVersion::Osaka),
@@ -59,6 +56,12 @@ impl Project {
         assert_eq!(outcome.status, Status::Success, "{signature}");
         outcome.output.chunks(32).map(U256::from_be_slice).collect()
     }
+}
+
+fn request(source: &str, target: &str, optimizer: Value) -> Value {
+    let selection = json!({ "*": { "*": ["evm.bytecode.object", "evm.deployedBytecode", "evm.gasFormulas"] } });
+    let settings = json!({ "target": target, "optimizer": optimizer, "outputSelection": selection });
+    json!({ "language": "Solidity", "sources": { "A": { "content": source } }, "settings": settings })
 }
 
 fn encode(words: &[U256]) -> Vec<u8> {
@@ -253,22 +256,36 @@ fn formulas_for_stylus_are_near_the_metered_gas() {
 }
 
 #[test]
-fn functions_stay_apart_if_together_they_would_not_be_activated() {
+fn a_function_that_is_too_long_once_metered_is_refused_until_it_is_split() {
     if !has_llvm() {
         return;
     }
     // Each operation is a call to a routine, and Nitro adds 12 instructions for each call.
-    let function = |index: usize| {
-        let steps: String = (0..60).map(|step| format!("a = (a ^ b) * b + {}; b -= a;", 60 * index + step)).collect();
+    let source = |tag: &str| {
+        let (mut parts, mut calls) = (String::new(), String::new());
+        for index in 0..48 {
+            let steps: String =
+                (0..20).map(|step| format!("a = (a ^ b) * b + {}; b -= a;", 20 * index + step)).collect();
+            parts += &format!(
+                "{tag}\nfunction f{index}(uint256 a, uint256 b) pure returns (uint256) {{ unchecked {{ {steps} }} return b; }}\n"
+            );
+            calls += &format!("b = f{index}(a, b);");
+        }
         format!(
-            "function f{index}(uint256 a, uint256 b) external pure returns (uint256) {{ unchecked {{ {steps} }} return b; }}"
+            "{parts} contract C {{ function f(uint256 a, uint256 b) external pure returns (uint256) {{ {calls} return b; }} }}"
         )
     };
-    let source = format!("contract C {{ {} }}", (0..16).map(function).collect::<String>());
-    let [on_evm, on_stylus] = ["evm", "stylus"].map(|target| {
-        let mut project = Project::with_optimizer(&source, target, json!({ "enabled": true, "llvm": "size" }));
-        let contract = project.deploy("C", &[]);
-        project.read(contract, "f9(uint256,uint256)", &[number(3), number(4)])
-    });
+    let optimizer = json!({ "enabled": true, "llvm": "size" });
+    let request = request(&source(""), "stylus", optimizer.clone()).to_string();
+    let refusal = ferrosol::compile_json(request.as_bytes(), Options::default(), &ferrosol::NoFiles).to_json();
+    assert!(refusal.contains("with those that meter it, and Stylus accepts 65536"));
+
+    // LLVM joins the parts again, and so the module is built a second time.
+    let split = source("/// @custom:inline never");
+    let [on_evm, on_stylus] =
+        [Project::new(&split, "evm"), Project::with_optimizer(&split, "stylus", optimizer)].map(|mut project| {
+            let contract = project.deploy("C", &[]);
+            project.read(contract, "f(uint256,uint256)", &[number(3), number(4)])
+        });
     assert_eq!(on_stylus, on_evm);
 }

@@ -38,6 +38,8 @@ pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
     let evm_version = evm_version.max(EvmVersion::Byzantium);
     request["settings"]["outputSelection"] =
         json!({ "*": { "*": ["evm.bytecode.object", "evm.bytecode.linkReferences"] } });
+    // The builds for the EVM cannot have LLVM's pipeline.
+    let pipeline = request["settings"]["optimizer"].as_object_mut().and_then(|optimizer| optimizer.remove("llvm"));
     let (answer, (file, name)) = (compile(&request), script.contract);
     let name = answer["contracts"][file]
         .as_object()
@@ -54,6 +56,9 @@ pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
     let outputs = json!(["evm.bytecode.object", "evm.deployedBytecode.object", "wasm"]);
     (request["settings"]["target"], request["settings"]["outputSelection"]) =
         (target.into(), json!({ file: { name: outputs } }));
+    if let Some(pipeline) = pipeline {
+        request["settings"]["optimizer"]["llvm"] = pipeline;
+    }
     let mut libraries = Vec::new();
     for (file, contracts) in answer["contracts"].as_object().into_iter().flatten() {
         for name in contracts.as_object().into_iter().flat_map(|all| all.keys()) {

@@ -114,9 +114,6 @@ pub fn activate(module: &[u8]) -> Result<Activation, Error> {
     let limits = [
         (bytes, MAX_MODULE_BYTES, "bytes"),
         (function_count, 4096, "functions"),
-        (counts.locals, 348, "locals in one function"),
-        (counts.instructions, 65_536, "instructions in one function, with those that meter it"),
-        (counts.operands, 4096, "operands at once"),
         (counts.pages, MAX_PAGES, "pages of memory"),
         (counts.imports, 513, "imports"),
         (counts.exports + 4, 1024, "exports"),
@@ -127,14 +124,24 @@ pub fn activate(module: &[u8]) -> Result<Activation, Error> {
         (load_gas, 65_535, "gas of cost for loading its code"),
         (start_gas, 65_535, "gas of cost for setting up its data"),
     ];
+    let function_limits = [
+        (counts.locals, 348, "locals in one function"),
+        (counts.instructions, 65_536, "instructions in one function, with those that meter it"),
+        (counts.operands, 4096, "operands in one function"),
+    ];
+    check(&limits, "Move code to libraries or other contracts.")?;
+    check(&function_limits, "Split the longest function, and mark its parts `@custom:inline never`.")?;
+    Ok(Activation { entry_gas: MIN_LOAD_GAS + load_gas + MIN_START_GAS + start_gas, pages: counts.pages, functions })
+}
+
+/// Each entry has a count, its limit, and what is counted.
+fn check(limits: &[(u64, u64, &str)], advice: &str) -> Result<(), Error> {
     for (found, limit, what) in limits {
         if found > limit {
-            return Err(Error::general(format!(
-                "The module has {found} {what}, and Stylus accepts {limit}. Move code to libraries or other contracts."
-            )));
+            return Err(Error::general(format!("The module has {found} {what}, and Stylus accepts {limit}. {advice}")));
         }
     }
-    Ok(Activation { entry_gas: MIN_LOAD_GAS + load_gas + MIN_START_GAS + start_gas, pages: counts.pages, functions })
+    Ok(())
 }
 
 /// `missing` has the names that the module has yet to import or export.

@@ -97,8 +97,10 @@ pub fn hostio_ink(name: &str) -> Option<u64> {
 
 /// The gas for the pages of all the programs that are running in a transaction.
 pub fn memory_gas(pages: u64) -> u64 {
-    // An exponential term brings the price of all 128 pages to 32 million.
-    let ramp = 31_874_000_f64.powf(pages as f64 / 128.0) as u64;
+    // An exponential term brings the price of all 128 pages to 32 million. Seven square roots give the 128th root, and
+    // round alike on every platform.
+    let growth = (0..7).fold(31_874_000_f64, |root, _| root.sqrt());
+    let ramp = (0..pages).map(|_| growth).product::<f64>() as u64;
     PAGE_GAS * pages.saturating_sub(FREE_PAGES) + ramp.saturating_sub(1)
 }
 
