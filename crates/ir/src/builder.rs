@@ -5,6 +5,9 @@
 //! (Braun et al., "Simple and Efficient Construction of SSA Form"). Every cycle passes a loop
 //! header, where a read always makes a parameter, so no other block needs a placeholder.
 //!
+//! A read does not walk back block by block. It goes straight to the highest dominator since which there has been no
+//! assignment to the variable and no loop header, so its cost does not grow with the distance.
+//!
 //! After a terminator, or in a block that nothing jumps to, the builder is dead: it drops what it is
 //! given and yields zeros. Callers therefore need not track reachability.
 
@@ -14,7 +17,7 @@ use oxc_index::{IndexVec, define_index_type, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Block, Edge, Failure, FuncId, Function, Op, Origin, Site, Terminator, Value, Values};
+use crate::{Block, Edge, Failure, FuncId, Function, Op, Origin, Site, Terminator, Time, Timeline, Value, Values};
 
 define_index_type! { pub struct Variable = u32; }
 
@@ -47,6 +50,12 @@ struct Incoming {
     is_loop_header: bool,
 }
 
+/// When a variable is assigned, from its declaration on.
+struct Assignments {
+    first_value: Value,
+    times: SmallVec<[Time; 2]>,
+}
+
 pub struct Builder {
     pub function: Function,
     /// Given to everything emitted.
@@ -55,7 +64,8 @@ pub struct Builder {
     incoming: IndexVec<Block, Incoming>,
     /// The latest value of a variable in a block.
     definitions: FxHashMap<(Block, Variable), Value>,
-    variable_count: usize,
+    assignments: IndexVec<Variable, Assignments>,
+    timeline: Timeline,
     /// The loop header parameters whose arguments are yet to be passed, in order of creation.
     open_parameters: Vec<(Block, Variable)>,
 }
@@ -68,7 +78,8 @@ impl Builder {
             current: Some(Block::ENTRY),
             incoming: index_vec![Incoming::default()],
             definitions: FxHashMap::default(),
-            variable_count: 0,
+            assignments: IndexVec::new(),
+            timeline: Timeline::new(),
             open_parameters: Vec::new(),
         }
     }
@@ -79,7 +90,9 @@ impl Builder {
         while let Some(&(header, variable)) = self.open_parameters.get(next) {
             next += 1;
             for (from, edge) in self.incoming[header].edges.clone() {
-                let value = self.read_in(from, variable);
+                // Only now is it known that a variable keeps its first value, which then needs no more parameters.
+                let Assignments { first_value, ref times } = self.assignments[variable];
+                let value = if times.len() == 1 { first_value } else { self.read_in(from, variable) };
                 self.function.blocks[from].terminator.edges_mut()[edge as usize].args.push(value);
             }
         }
@@ -105,9 +118,9 @@ impl Builder {
 
     /// A new variable. It may be read only where this declaration has run.
     pub fn declare(&mut self, value: impl Operand) -> Variable {
-        let variable = Variable::new(self.variable_count);
-        self.variable_count += 1;
-        self.assign(variable, value);
+        let first_value = self.value(value);
+        let variable = self.assignments.push(Assignments { first_value, times: SmallVec::new() });
+        self.assign(variable, first_value);
         variable
     }
 
@@ -115,6 +128,7 @@ impl Builder {
         let value = self.value(value);
         if let Some(block) = self.current {
             self.definitions.insert((block, variable), value);
+            self.assignments[variable].times.push(self.timeline.time(block));
         }
     }
 
@@ -133,9 +147,16 @@ impl Builder {
                 continue;
             }
             let Incoming { edges, is_loop_header } = &self.incoming[block];
+            let assignments = &self.assignments[variable].times;
             let value = if *is_loop_header {
                 self.open_parameters.push((block, variable));
                 self.function.add_parameter(block)
+            } else if let Some(dominator) = self.timeline.dominator_with_same_value(block, assignments) {
+                let Some(&value) = self.definitions.get(&(dominator, variable)) else {
+                    pending.push(dominator);
+                    continue;
+                };
+                value
             } else {
                 let known = |from: Block| self.definitions.get(&(from, variable)).copied();
                 let Some(values) = edges.iter().map(|&(from, _)| known(from)).collect::<Option<Values>>() else {
@@ -250,7 +271,11 @@ impl Builder {
     /// Continues in `block`, and gives its parameters. The block before must have ended.
     pub fn enter(&mut self, block: Block) -> Values {
         debug_assert!(self.is_dead(), "the block before has no terminator");
-        self.current = (!self.incoming[block].edges.is_empty()).then_some(block);
+        let Incoming { edges, is_loop_header } = &self.incoming[block];
+        self.current = (!edges.is_empty()).then_some(block);
+        if self.current.is_some() {
+            self.timeline.enter(block, edges.iter().rev().map(|&(source, _)| source), *is_loop_header);
+        }
         self.function.blocks[block].params.clone()
     }
 

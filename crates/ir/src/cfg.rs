@@ -132,6 +132,12 @@ impl Dominators {
         order
     }
 
+    /// How many blocks a reachable block dominates, itself included.
+    pub fn subtree_size(&self, block: Block) -> u32 {
+        let (start, end) = self.subtree[block];
+        end - start
+    }
+
     /// Whether every path to the reachable `block` passes `ancestor`, which may be `block` itself.
     pub fn dominates(&self, ancestor: Block, block: Block) -> bool {
         let (start, end) = self.subtree[ancestor];

@@ -16,6 +16,7 @@ mod marker;
 mod op;
 mod program;
 pub mod text;
+mod timeline;
 mod verify;
 
 pub use builder::{Builder, Operand, Variable};
@@ -31,4 +32,5 @@ pub use function::{
 pub use marker::{Content, Exposure, Extent, Marker, Notes, Shape};
 pub use op::{Arithmetic, Data, Failure, IntType, LocalWord, Op};
 pub use program::{BlobId, FuncId, Module, Object, ObjectId, Program, SymbolId};
+pub use timeline::{Time, Timeline};
 pub use verify::{Level, Signature, VerifyError, verify, verify_function};

@@ -11,6 +11,20 @@ pub type LiveIn = IndexVec<Block, SmallVec<[Value; 8]>>;
 
 /// `return_address` is defined at the entry and used by each return. Values that are `free` to make again are never live.
 pub fn live_in(function: &Function, cfg: &Cfg, return_address: Value, is_free: impl Fn(Value) -> bool) -> LiveIn {
+    live_in_up_to(usize::MAX, function, cfg, return_address, is_free)
+}
+
+/// As [`live_in`], but a block lists only its first `max_count` values, so that the work is linear in the function.
+///
+/// A value is not followed past a block that is full. If values are numbered in the order of their definitions, those
+/// that fill the block are live wherever that search would have led, so a list that is not full is complete.
+pub fn live_in_up_to(
+    max_count: usize,
+    function: &Function,
+    cfg: &Cfg,
+    return_address: Value,
+    is_free: impl Fn(Value) -> bool,
+) -> LiveIn {
     let mut live: LiveIn = index_vec![SmallVec::new(); function.blocks.len()];
     if cfg.order.len() == 1 {
         return live;
@@ -37,7 +51,7 @@ pub fn live_in(function: &Function, cfg: &Cfg, return_address: Value, is_free: i
     for (value, block) in uses {
         pending.push(block);
         while let Some(block) = pending.pop() {
-            if block != home[value] && live[block].last() != Some(&value) {
+            if block != home[value] && live[block].last() != Some(&value) && live[block].len() < max_count {
                 live[block].push(value);
                 pending.extend(cfg.predecessors(block));
             }

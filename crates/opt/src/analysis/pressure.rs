@@ -2,7 +2,10 @@
 
 use ferrosol_ir::{Block, Cfg, Function, Op, Value, liveness};
 use oxc_index::{IndexVec, index_vec};
-use smallvec::SmallVec;
+use rustc_hash::FxHashSet;
+
+/// No more values are counted. Far fewer already rule out inlining.
+const MAX_COUNTED: usize = 64;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pressure {
@@ -19,26 +22,34 @@ impl Pressure {
                 || function.is_constant(value)
                 || function.definition(value).is_some_and(|inst| inst.args.is_empty() && inst.op.effects().is_pure())
         };
-        let live_in = liveness::live_in(function, cfg, return_address, is_free);
+        let live_in = liveness::live_in_up_to(MAX_COUNTED, function, cfg, return_address, is_free);
+        let add = |live: &mut FxHashSet<Value>, values: &[Value]| {
+            for &value in values {
+                if live.len() < MAX_COUNTED && !is_free(value) {
+                    live.insert(value);
+                }
+            }
+        };
+
         let mut pressure = Pressure { most: 0, across_calls: index_vec![0; function.blocks.len()] };
+        let mut live = FxHashSet::default();
         for &block in &cfg.order {
-            let (terminator, mut live) = (&function.blocks[block].terminator, SmallVec::<[Value; 24]>::new());
-            let add = |live: &mut SmallVec<_>, value: Value| {
-                live.extend(
-                    (!is_free(value) && !live.contains(&value) && live.len() < usize::from(u8::MAX)).then_some(value),
-                )
-            };
-            terminator
-                .uses()
-                .chain(terminator.edges().iter().flat_map(|edge| live_in[edge.target].iter().copied()))
-                .for_each(|value| add(&mut live, value));
+            let terminator = &function.blocks[block].terminator;
+            live.clear();
+            add(&mut live, terminator.operands());
+            for edge in terminator.edges() {
+                add(&mut live, &edge.args);
+                add(&mut live, &live_in[edge.target]);
+            }
             pressure.most = pressure.most.max(live.len());
             for inst in function.block_insts(block).rev() {
-                live.retain(|value| !inst.results.iter().any(|result| result == *value));
+                for result in inst.results.iter() {
+                    live.remove(&result);
+                }
                 if let Op::Call(_) = inst.op {
                     pressure.across_calls[block] = pressure.across_calls[block].max(live.len() as u8);
                 }
-                inst.args.iter().for_each(|&arg| add(&mut live, arg));
+                add(&mut live, &inst.args);
                 pressure.most = pressure.most.max(live.len());
             }
         }

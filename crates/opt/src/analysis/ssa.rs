@@ -2,22 +2,40 @@
 //!
 //! Every path to a block that is asked about must pass a definition. `tidy` removes the parameters that turn out idle.
 
-use ferrosol_ir::{Block, Cfg, Function, Value};
+use ferrosol_ir::{Block, Cfg, Function, Time, Timeline, Value};
 use rustc_hash::FxHashMap;
 
 pub(crate) struct Updater<'u> {
     cfg: &'u Cfg,
+    timeline: &'u Timeline,
+    /// Of the blocks that define it, in ascending order.
+    times: Vec<Time>,
     at_end: FxHashMap<Block, Value>,
     at_start: FxHashMap<Block, Value>,
 }
 
 impl<'u> Updater<'u> {
     /// The last value that is given for a block is the one at its end.
-    pub(crate) fn new(cfg: &'u Cfg, definitions: impl IntoIterator<Item = (Block, Value)>) -> Updater<'u> {
-        Updater { cfg, at_end: definitions.into_iter().collect(), at_start: FxHashMap::default() }
+    pub(crate) fn new(
+        cfg: &'u Cfg,
+        timeline: &'u Timeline,
+        definitions: impl IntoIterator<Item = (Block, Value)>,
+    ) -> Updater<'u> {
+        let at_end: FxHashMap<Block, Value> = definitions.into_iter().collect();
+        let reachable = at_end.keys().filter(|&&block| cfg.is_reachable(block));
+        let mut times: Vec<Time> = reachable.map(|&block| timeline.time(block)).collect();
+        times.sort_unstable();
+        Updater { cfg, timeline, times, at_end, at_start: FxHashMap::default() }
     }
 
     pub(crate) fn at_start(&mut self, function: &mut Function, block: Block) -> Value {
+        // A sole definition lies on every path, whatever loops there are.
+        if self.at_end.len() == 1
+            && let Some((&home, &value)) = self.at_end.iter().next()
+            && home != block
+        {
+            return value;
+        }
         let mut joins = Vec::new();
         let value = self.find(function, block, &mut joins);
         while let Some(join) = joins.pop() {
@@ -46,11 +64,14 @@ impl<'u> Updater<'u> {
                 break value;
             }
             passed.push(block);
-            match *self.cfg.predecessors(block) {
+            block = match *self.cfg.predecessors(block) {
                 [] => unreachable!("a path from the entry passes no definition"),
-                [only] if let Some(&value) = self.at_end.get(&only) => break value,
-                [only] => block = only,
+                _ if let Some(dominator) = self.timeline.dominator_with_same_value(block, &self.times) => dominator,
+                [only] => only,
                 _ => break function.add_parameter(*joins.push_mut(block)),
+            };
+            if let Some(&value) = self.at_end.get(&block) {
+                break value;
             }
         };
         self.at_start.extend(passed.into_iter().map(|block| (block, value)));

@@ -33,7 +33,11 @@ fn needed(function: &Function, context: &Context) -> (FixedBitSet, FixedBitSet) 
     let mut insts = FixedBitSet::with_capacity(function.insts.len());
     let mut incoming: IndexVec<_, SmallVec<[&[Value]; 2]>> = index_vec![SmallVec::new(); function.blocks.len()];
     let mut pending: Vec<Value> = Vec::new();
+    let mut parameter_indices = index_vec![None; function.values.len()];
     for block in &function.blocks {
+        for (index, &parameter) in (0_u32..).zip(&block.params) {
+            parameter_indices[parameter] = Some(index);
+        }
         for &inst in block.insts.iter().filter(|&&inst| has_effect(function, function.insts[inst].op, context)) {
             insts.insert(inst.index());
             pending.extend(&function.insts[inst].args);
@@ -50,9 +54,8 @@ fn needed(function: &Function, context: &Context) -> (FixedBitSet, FixedBitSet) 
         match function.values[value] {
             _ if values.put(value.index()) => {}
             ValueDef::Result(inst) if !insts.put(inst.index()) => pending.extend(&function.insts[inst].args),
-            ValueDef::Parameter(block) => {
-                let index = function.blocks[block].params.iter().position(|&parameter| parameter == value);
-                pending.extend(index.into_iter().flat_map(|index| incoming[block].iter().map(move |args| args[index])));
+            ValueDef::Parameter(block) if let Some(index) = parameter_indices[value] => {
+                pending.extend(incoming[block].iter().map(|args| args[index as usize]));
             }
             _ => {}
         }

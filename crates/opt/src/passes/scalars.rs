@@ -3,7 +3,7 @@
 //! Nothing else can then name the object, so it needs no memory. A word that is read before it is written may have
 //! any content, and is taken to be zero.
 
-use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Op, Opcode, U256, Value};
+use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Op, Opcode, Timeline, U256, Value};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::Replacements;
@@ -95,6 +95,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
         return;
     }
     let (cfg, zero) = (Cfg::new(function), function.constant(U256::ZERO));
+    let timeline = Timeline::of(&cfg);
     let (mut replacements, mut removed) = (Replacements::default(), Vec::new());
     for (home, object, accesses) in accesses(function, &cfg, size_of) {
         for word in 0..MOST_WORDS {
@@ -106,6 +107,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
             };
             let mut updater = Updater::new(
                 &cfg,
+                &timeline,
                 [(home, zero)].into_iter().chain(of_word().filter_map(|access| stored(function, access))),
             );
             let mut latest = (home, zero);

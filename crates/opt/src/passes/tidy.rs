@@ -60,7 +60,7 @@ fn prune(function: &mut Function) -> Cfg {
 }
 
 fn drop_constant_parameters(function: &mut Function, cfg: &Cfg) {
-    let with_parameters: Vec<Block> =
+    let mut with_parameters: Vec<Block> =
         cfg.order[1..].iter().copied().filter(|&block| !function.blocks[block].params.is_empty()).collect();
     let has_loops = with_parameters.iter().any(|&block| cfg.is_loop_header(block));
     let mut replacements = Replacements::default();
@@ -89,6 +89,8 @@ fn drop_constant_parameters(function: &mut Function, cfg: &Cfg) {
         if !(changed && has_loops) {
             break;
         }
+        // Nested loops lose their parameters from the inside out, so the sweeps take turns in direction.
+        with_parameters.reverse();
     }
     if any {
         retain_parameters(function, |parameter| replacements.resolve(parameter) == parameter);

@@ -1,6 +1,6 @@
 //! Copies blocks of a loop, to run in front of it.
 
-use ferrosol_ir::{Block, Cfg, Function, Value, Values};
+use ferrosol_ir::{Block, Cfg, Function, Timeline, Value, Values};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
@@ -75,9 +75,10 @@ fn repair(
             (block, function.blocks[block].terminator.edges().iter().map(|edge| edge.args.len()).collect())
         })
         .collect();
+    let timeline = Timeline::of(&cfg);
     for of_value in uses.chunk_by(|a, b| a.0 == b.0) {
         let (&old, copies) = definitions.get_index(of_value[0].0).expect("the index is from the map");
-        let mut updater = Updater::new(&cfg, copies.iter().copied());
+        let mut updater = Updater::new(&cfg, &timeline, copies.iter().copied());
         for &(_, block) in of_value {
             let new = updater.at_start(function, block);
             let replace = |value: &mut Value| *value = if *value == old { new } else { *value };

@@ -6,7 +6,7 @@
 //! A static call fails at the first store, so delaying that one must not let the loop run on to a revert with data
 //! (see [`static_calls`]). Where it could, the first iteration is peeled. Its store stays where it is, and frees the rest.
 
-use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Op, Opcode, Spaces, Terminator, Value};
+use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Op, Opcode, Spaces, Terminator, Timeline, Value};
 
 use super::{Loop, append, duplicate, split_edge};
 use crate::analysis::ssa::Updater;
@@ -129,7 +129,9 @@ fn promote(body: &mut Body, found: &Loop, store: Inst, exits: &[(Block, Block)])
     let first = append(function, found.before, load, &[slot], origin);
     let stored = accesses.iter().filter_map(|&(block, inst)| Some((block, *function.insts[inst].args.get(1)?)));
     let cfg = Cfg::new(function);
-    let mut updater = Updater::new(&cfg, [(found.before, function.insts[first].result())].into_iter().chain(stored));
+    let timeline = Timeline::of(&cfg);
+    let mut updater =
+        Updater::new(&cfg, &timeline, [(found.before, function.insts[first].result())].into_iter().chain(stored));
     let (mut replacements, mut latest): (_, Option<(Block, Value)>) = (Replacements::default(), None);
     for (block, inst) in accesses {
         if let Some(&value) = function.insts[inst].args.get(1) {
