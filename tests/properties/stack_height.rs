@@ -83,6 +83,82 @@ fn more_live_values_than_the_stack_holds_are_spilled() {
     check(&format!("{nested} {summed}"), &[(0, U256::from(1100 * 1101 / 2))]);
 }
 
+/// Declares `count` variables that hold `x`, `x + 1` and so on.
+fn numbered(count: usize) -> String {
+    list(count, " ", |index| format!("let v{index} := add(x, {index})"))
+}
+
+/// Leaves in `x` a sum that tells the order of `count` variables, as [`weighted`] does of their values.
+fn weigh(count: usize) -> String {
+    format!("x := 0 {}", list(count, " ", |index| format!("x := add(x, mul(v{index}, {}))", index + 1)))
+}
+
+fn weighted(values: &[u64]) -> U256 {
+    U256::from(values.iter().zip(1..).map(|(value, weight)| value * weight).sum::<u64>())
+}
+
+#[test]
+fn a_loop_carries_many_values() {
+    const COUNT: usize = 90;
+    let update = |index: usize| {
+        format!(
+            "if and(v{}, 1) {{ v{index} := add(v{index}, and(v{}, 255)) }}",
+            (index + 1) % COUNT,
+            (index * 7 + 1) % COUNT
+        )
+    };
+    let repeated = format!("for {{ let i := 0 }} lt(i, 3) {{ i := add(i, 1) }} {{ {} }}", list(COUNT, " ", update));
+
+    let mut values: Vec<u64> = (5..).take(COUNT).collect();
+    for index in (0..COUNT).cycle().take(3 * COUNT) {
+        if values[(index + 1) % COUNT] & 1 == 1 {
+            values[index] += values[(index * 7 + 1) % COUNT] & 255;
+        }
+    }
+    check(&format!("{} {repeated} {}", numbered(COUNT), weigh(COUNT)), &[(5, weighted(&values))]);
+}
+
+#[test]
+fn many_arguments_come_back_in_reverse() {
+    const COUNT: usize = 120;
+    let names = |prefix: &str| list(COUNT, ", ", |index| format!("{prefix}{index}"));
+    let reversal = list(COUNT, " ", |index| format!("r{index} := a{}", COUNT - 1 - index));
+    let function = format!("function reverse({}) -> {} {{ {reversal} }}", names("a"), names("r"));
+    let call = format!("{0} := reverse({0})", names("v"));
+
+    let values: Vec<u64> = (7..7 + COUNT as u64).rev().collect();
+    check(&format!("{function} {} {call} {}", numbered(COUNT), weigh(COUNT)), &[(7, weighted(&values))]);
+}
+
+#[test]
+fn a_crowded_recursion_keeps_its_values() {
+    const COUNT: usize = 110;
+    let recursion = "let inner := 0 if x { inner := f(sub(x, 1)) }";
+    let function =
+        format!("function f(n) -> y {{ {} {recursion} {} y := add(x, inner) }}", numbered(COUNT), weigh(COUNT));
+    // The function's own `x` is its parameter, since Yul lets no name shadow another.
+    let function = function.replace('x', "n");
+
+    let level = |first: u64| weighted(&(first..).take(COUNT).collect::<Vec<_>>());
+    check(&format!("{function} x := f(x)"), &[(2, level(0) + level(1) + level(2))]);
+}
+
+#[test]
+fn a_tall_stack_that_is_used_from_the_top_is_not_spilled() {
+    let tall = |count: usize, first: &str| {
+        let loads = list(count, " ", |index| format!("let v{index} := sload({index}) if callvalue() {{ log0(0, 0) }}"));
+        let stores = list(count, " ", |index| format!("sstore({index}, v{})", count - 1 - index));
+        format!("{{ {first} {loads} {stores} }}")
+    };
+    let spills = |source: &str| {
+        let code = crate::code(&crate::compile(&request(source, true), Options::default()), "main", "object");
+        Opcode::offsets(&code).any(|offset| code[offset] == Opcode::MStore as u8)
+    };
+    assert!(!spills(&tall(200, "")));
+    assert!(spills(&tall(400, "")));
+    assert!(!spills(&tall(400, r#"verbatim_0i_0o(hex"5b")"#)));
+}
+
 #[test]
 fn the_optimizer_is_not_why_verbatim_is_refused() {
     // Reusing the first round's words would keep 20 of them alive, and nothing may be spilled around `verbatim`.

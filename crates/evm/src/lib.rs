@@ -109,13 +109,16 @@ pub fn assemble(
     }
     let (mut code, mut frames) = stack::lay_out(&module, &graph, &options, monitor)?;
     if frames.size() > 0 && options.optimize {
+        let mut has_changed = false;
         monitor.run("recompute", &object.name, || {
             // Recomputing a sum keeps its operand alive for longer, which could add to the frame of a recursion.
             for id in frames.spilling().filter(|&id| !graph.is_recursive(id)) {
-                recompute::run(&mut module.functions[id]);
+                has_changed |= recompute::run(&mut module.functions[id]);
             }
         });
-        (code, frames) = stack::lay_out(&module, &graph, &options, monitor)?;
+        if has_changed {
+            (code, frames) = stack::lay_out(&module, &graph, &options, monitor)?;
+        }
     }
     let mut base = object.heap_base.unwrap_or(0);
     let is_shifted = frames.size() > 0 && (object.heap_base.is_none() || frames.are_exposed(&module, &graph));

@@ -5,7 +5,8 @@
 use ferrosol_ir::{Function, Inst, InstData, Op, Opcode, Value};
 use oxc_index::{IndexVec, index_vec};
 
-pub(crate) fn run(function: &mut Function) {
+/// Says whether the function has any such value.
+pub(crate) fn run(function: &mut Function) -> bool {
     let mut uses: IndexVec<Value, u32> = index_vec![0; function.values.len()];
     let operands = function.placed_insts().flat_map(|inst| inst.args.iter().copied());
     operands.chain(function.blocks.iter().flat_map(|block| block.terminator.uses())).for_each(|value| uses[value] += 1);
@@ -23,6 +24,9 @@ pub(crate) fn run(function: &mut Function) {
     };
     let cheap: IndexVec<Value, bool> =
         function.values.indices().map(|value| function.definition(value).is_some_and(is_cheap)).collect();
+    if !cheap.contains(&true) {
+        return false;
+    }
     for block in function.blocks.indices() {
         let mut insts: Vec<Inst> = Vec::new();
         for inst in std::mem::take(&mut function.blocks[block].insts) {
@@ -43,4 +47,5 @@ pub(crate) fn run(function: &mut Function) {
     let is_dead =
         |inst: &InstData| inst.results.iter().any(|result| cheap.get(result) == Some(&true) && uses[result] == 0);
     function.blocks.iter_mut().for_each(|block| block.insts.retain(|&inst| !is_dead(&function.insts[inst])));
+    true
 }

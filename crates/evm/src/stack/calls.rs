@@ -1,7 +1,6 @@
 //! Internal calls and returns.
 
 use ferrosol_ir::{Block, FuncId, InstData, Module, Op, Opcode, Terminator, Value};
-use rustc_hash::FxHashSet;
 
 use super::moves::Stack;
 use super::plan::Plan;
@@ -37,11 +36,12 @@ impl<'w> Walker<'w> {
         {
             return Vec::new();
         }
-        let from_here = plan.function.block_insts(self.block).skip_while(|&other| !std::ptr::eq(other, inst));
-        let yet_to_be_defined: FxHashSet<Value> = from_here.flat_map(|later| later.results.iter()).collect();
         let is_live = |value: Value| {
-            let uses_here = inst.args.iter().filter(|&&arg| arg == value).count() as u32;
-            self.remaining[value] > uses_here && !plan.deferred[value.index()] && !yet_to_be_defined.contains(&value)
+            let uses_here = || inst.args.iter().filter(|&&arg| arg == value).count() as u32;
+            self.remaining[value] > 0
+                && !self.undefined.contains(value.index())
+                && !plan.deferred[value.index()]
+                && self.remaining[value] > uses_here()
         };
         self.spilled.iter().copied().filter(|&value| is_live(value) && !plan.is_cheap(value)).collect()
     }

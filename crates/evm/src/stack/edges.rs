@@ -2,6 +2,8 @@
 //! for them all together, and a loop's back edges shuffle to that.
 
 use ferrosol_ir::{Block, Edge, Opcode, Terminator, Value};
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
 
 use super::moves::Stack;
 use super::schedule::Step;
@@ -187,12 +189,14 @@ impl<'w> Walker<'w> {
             .filter(|&(to, from)| self.is_spilled(to) && to != from)
             .collect();
         // A parameter that stays on the stack reads its argument only afterwards, so it must join the move.
+        let overwritten: FxHashSet<Value> = moves.iter().map(|&(to, _)| to).collect();
         for (&to, from) in parameters.iter().zip(&edge.args) {
-            if moves.iter().any(|(overwritten, _)| overwritten == from) {
+            if overwritten.contains(from) {
                 self.spilled.insert(to);
             }
         }
-        let (later, at_once): (Vec<_>, Vec<_>) = moves.into_iter().partition(|(to, _)| edge.args.contains(to));
+        let read: FxHashSet<Value> = edge.args.iter().copied().collect();
+        let (later, at_once): (Vec<_>, Vec<_>) = moves.into_iter().partition(|(to, _)| read.contains(to));
         for &(to, from) in &at_once {
             self.push(from);
             self.store_to(to);
@@ -207,10 +211,11 @@ impl<'w> Walker<'w> {
         let mut layout: Vec<Slot> = vec![None; stack.len()];
         let mut unplaced: Vec<(Value, Value)> =
             parameters.iter().copied().zip(edge.args.iter().copied()).filter(|pair| !self.is_spilled(pair.0)).collect();
+        let mut placed = FixedBitSet::with_capacity(live.len());
         for (index, value) in stack.iter().enumerate().rev().filter_map(|(index, slot)| Some((index, (*slot)?))) {
-            layout[index] = if live.binary_search(&value).is_ok()
+            layout[index] = if let Ok(position) = live.binary_search(&value)
                 && !self.is_spilled(value)
-                && !layout[index..].contains(&Some(value))
+                && !placed.put(position)
             {
                 Some(value)
             } else {

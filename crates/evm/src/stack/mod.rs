@@ -6,7 +6,11 @@
 //!
 //! When a value is out of reach it is marked as spilled, the walk goes on to find others, and the
 //! function is laid out again. A spilled value is stored where it is defined and loaded where it is
-//! used. Each round spills at least one more, and with all spilled every operand is one push, so this ends.
+//! used.
+//!
+//! That finds few spills well, and many slowly. So a crowded function has most of its spills chosen beforehand by
+//! [`spills`]. If the walks still take too long, the layout gives up and starts over with a stricter [`Spilling`]. With
+//! all values spilled every operand is one push, so this ends after a bounded number of walks.
 //!
 //! Dead words are left where they are while that is cheaper, but only a few, and none during a call that may recurse.
 //! If some path of calls could still overflow the stack, its functions are laid out again with a stricter [`Economy`].
@@ -19,8 +23,12 @@ mod plan;
 mod reverts;
 mod schedule;
 mod shuffle;
+mod spills;
 
-use ferrosol_ir::{Block, CallGraph, FuncId, InstData, Module, Monitor, Op, Opcode, Origin, Spaces, Terminator, Value};
+use ferrosol_ir::{
+    Block, CallGraph, FuncId, Function, InstData, Module, Monitor, Op, Opcode, Origin, Spaces, Terminator, Value,
+};
+use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxBuildHasher;
@@ -28,6 +36,7 @@ use rustc_hash::FxBuildHasher;
 use self::edges::Arrival;
 use self::moves::Move;
 use self::plan::{Callee, Plan};
+use self::spills::{MAX_CROWDED_HEIGHT, Spilling};
 use crate::asm::{Code, Exit, Instr, Item, Label, Role};
 use crate::check::{self, Claims};
 use crate::constants::{self, Step};
@@ -67,6 +76,8 @@ const BEAM_WIDTHS: [usize; 2] = [8, 2];
 const MOST_DEPLOYABLE: usize = 12_000;
 /// More dead words than this are never left on the stack where they can be reached.
 const MAX_JUNK: usize = 16;
+/// A value that is spilled during a walk stays on its stack. The walk is given up if more than so many have piled up.
+const MAX_STRANDED: usize = 32;
 
 /// How much a function gives up to keep the stack low.
 #[derive(Clone, Copy, PartialEq)]
@@ -99,6 +110,10 @@ pub(crate) fn lay_out(
     let callees = describe_callees(module, graph, options);
     let is_huge = module.functions.iter().map(|function| function.insts.len()).sum::<usize>() > MOST_DEPLOYABLE;
     let beam_width = if options.optimize { BEAM_WIDTHS[usize::from(is_huge)] } else { 1 };
+    // Code around `verbatim` may have nowhere to spill, so no estimate may ask for that.
+    let mut all_insts = module.functions.iter().flat_map(Function::placed_insts);
+    let has_verbatim = all_insts.any(|inst| matches!(inst.op, Op::Verbatim(_)));
+    let first_spilling = if has_verbatim { Spilling::OnDemand } else { Spilling::IfCrowded };
     let mut economies = index_vec![Economy::None; module.functions.len()];
     loop {
         let mut code = Code::default();
@@ -112,12 +127,14 @@ pub(crate) fn lay_out(
         let mut usages = IndexVec::new();
         for (id, function) in module.functions.iter_enumerated() {
             let (slot_count, usage) = monitor.run("stack-layout", &function.name, || {
-                let plan = Plan {
-                    first_site: code.inlined_calls.len() as u32,
+                let first_site = code.inlined_calls.len() as u32;
+                let plan_with = |spilling| Plan {
+                    first_site,
                     beam_width,
-                    ..Plan::new(id, function, &callees, graph, options, economies[id])
+                    ..Plan::new(id, function, &callees, graph, options, economies[id], spilling)
                 };
-                lay_out_function(module, &plan, &mut code, &mut failures)
+                let spilling = if economies[id] == Economy::SpillAll { Spilling::All } else { first_spilling };
+                lay_out_function(module, plan_with(spilling), plan_with, &mut code, &mut failures)
             });
             slot_counts.push(slot_count);
             usages.push(usage);
@@ -173,33 +190,27 @@ fn overflow_error(module: &Module, overflowing: &[FuncId], usages: &IndexVec<Fun
 }
 
 /// Appends the code of one function. Gives the number of its spill slots, and how it uses the stack.
-fn lay_out_function(module: &Module, plan: &Plan, code: &mut Code, failures: &mut Failures) -> (u32, Usage) {
+fn lay_out_function<'p>(
+    module: &Module,
+    mut plan: Plan<'p>,
+    plan_with: impl Fn(Spilling) -> Plan<'p>,
+    code: &mut Code,
+    failures: &mut Failures,
+) -> (u32, Usage) {
     for site in plan.function.sites.iter().skip(1) {
         code.inlined_calls.push(InlinedCall { call: site.call.span, callee: site.callee, outer: plan.site(site.call) });
     }
-    let first_label = code.blocks.next_idx();
-    let first_table = code.tables.len();
-    let mut spilled = if plan.economy == Economy::SpillAll { plan.kept_values().collect() } else { Spilled::default() };
-    let (starts, usage) = loop {
-        let spilled_before = spilled.len();
-        let walked = Walker::new(plan, code, failures, &mut spilled).walk();
-        if spilled.len() == spilled_before {
-            break walked;
+    let (starts, usage, spilled) = loop {
+        match walk_until_settled(&plan, code, failures) {
+            Some(walked) => break walked,
+            None => plan = plan_with(plan.spilling.stricter(plan.options.stack_reach)),
         }
-        // The walk has found values out of reach, so its code is taken back.
-        code.blocks.truncate(first_label.index());
-        code.tables.truncate(first_table);
-        let entry = &mut code.blocks[Label::new(plan.id.index())];
-        entry.items.clear();
-        entry.exit = Exit::None;
-        entry.role = Role::Plain;
-        failures.forget_from(first_label);
     };
 
     if plan.options.explains {
         code.layouts.push(Layout {
             stacks: starts.iter().map(|start| start.clone().map(|start| start.1).unwrap_or_default()).collect(),
-            live_in: plan.live_in.clone(),
+            live_in: plan.all_live_in(),
             spilled: spilled.iter().copied().filter(|&value| !plan.is_cheap(value)).collect(),
             return_address: plan.return_address,
         });
@@ -210,7 +221,7 @@ fn lay_out_function(module: &Module, plan: &Plan, code: &mut Code, failures: &mu
             starts,
             lenient: plan.function.blocks.indices().filter(is_lenient).collect(),
             slots: spilled.iter().map(|&value| (!plan.is_cheap(value)).then_some(value)).collect(),
-            live_in: plan.live_in.clone(),
+            live_in: plan.all_live_in(),
             return_address: plan.return_address,
             greatest_height: usage.greatest(),
             takes_address_first: &|callee| plan.callees[callee].takes_address_first,
@@ -222,11 +233,45 @@ fn lay_out_function(module: &Module, plan: &Plan, code: &mut Code, failures: &mu
     (if needs_slots { spilled.len() as u32 } else { 0 }, usage)
 }
 
+/// Walks the function until a walk needs no further spill, and keeps the code of that one. `None` if it gives up.
+fn walk_until_settled(plan: &Plan, code: &mut Code, failures: &mut Failures) -> Option<(Starts, Usage, Spilled)> {
+    let first_label = code.blocks.next_idx();
+    let first_table = code.tables.len();
+    let mut spilled = plan.spilled.clone();
+    for _ in 0..plan.spilling.max_walks(plan.options.stack_reach) {
+        let spilled_before = spilled.len();
+        let walked = Walker::new(plan, code, failures, &mut spilled).walk();
+        let has_given_up = walked.is_none();
+        if let Some((starts, usage)) = walked
+            && spilled.len() == spilled_before
+        {
+            return Some((starts, usage, spilled));
+        }
+        // The walk has found values out of reach, so its code is taken back.
+        code.blocks.truncate(first_label.index());
+        code.tables.truncate(first_table);
+        let entry = &mut code.blocks[Label::new(plan.id.index())];
+        entry.items.clear();
+        entry.exit = Exit::None;
+        entry.role = Role::Plain;
+        failures.forget_from(first_label);
+        if has_given_up {
+            break;
+        }
+    }
+    None
+}
+
 struct Walker<'w> {
     plan: &'w Plan<'w>,
     code: &'w mut Code,
     failures: &'w mut Failures,
     spilled: &'w mut Spilled,
+    /// How many values were spilled when the walk began.
+    spilled_before: usize,
+    has_given_up: bool,
+    /// The results of the instructions that have not been scheduled yet.
+    undefined: FixedBitSet,
     starts: Starts,
     arrivals: IndexVec<Block, Vec<Arrival<'w>>>,
     /// The uses of each value that are still to come in this block, and one more for each successor that needs it.
@@ -251,7 +296,10 @@ impl<'w> Walker<'w> {
             plan,
             code,
             failures,
+            spilled_before: spilled.len(),
             spilled,
+            has_given_up: false,
+            undefined: function.placed_insts().flat_map(|inst| inst.results.iter()).map(Value::index).collect(),
             starts,
             arrivals: function.blocks.iter().map(|_| Vec::new()).collect(),
             remaining,
@@ -264,8 +312,8 @@ impl<'w> Walker<'w> {
         }
     }
 
-    /// Gives how each block starts, and how tall the stack gets.
-    fn walk(mut self) -> (Starts, Usage) {
+    /// Gives how each block starts and how tall the stack gets, unless it gives up.
+    fn walk(mut self) -> Option<(Starts, Usage)> {
         let (plan, function) = (self.plan, self.plan.function);
         for &block in &plan.cfg.order {
             if block != Block::ENTRY {
@@ -295,13 +343,23 @@ impl<'w> Walker<'w> {
                 Some(call) => self.jump_to_callee(call, steps),
                 None => self.finish_block(steps),
             }
+            if self.has_given_up {
+                return None;
+            }
             function
                 .block_insts(block)
                 .flat_map(|inst| inst.args.iter().copied())
                 .chain(self.needed_at_end(block))
                 .for_each(|value| self.remaining[value] = 0);
         }
-        (self.starts, self.usage)
+        Some((self.starts, self.usage))
+    }
+
+    /// Gives up if the stack has grown so tall that the rest of the walk would be both slow and in vain.
+    fn check_progress(&mut self) {
+        let stranded = self.spilled.len() - self.spilled_before;
+        let max_height = if stranded > MAX_STRANDED { MAX_CROWDED_HEIGHT + MAX_STRANDED } else { MAX_HEIGHT };
+        self.has_given_up |= self.stack.len() > max_height && self.plan.spilling != Spilling::All;
     }
 
     fn needed_at_end(&self, block: Block) -> impl Iterator<Item = Value> + use<'w> {

@@ -127,7 +127,7 @@ impl Walker<'_> {
 
     fn by_copies(&self, stack: &[Slot], missing: &[Value]) -> Option<Moves> {
         let is_reachable = |(index, &value): (usize, &Value)| {
-            let pushed = missing[..index].iter().rev().position(|&other| other == value);
+            let pushed = missing[..index].iter().rev().take(self.reach()).position(|&other| other == value);
             self.is_pushable(value)
                 || pushed
                     .or_else(|| Some(self.copy_depth(stack, value)? + index))
@@ -138,6 +138,7 @@ impl Walker<'_> {
 
     /// Copies the deepest values before the others bury them, and then puts the copies in order.
     fn deepest_first(&self, stack: &[Slot], missing: &[Value]) -> Option<Moves> {
+        let top = missing.len().checked_sub(1).filter(|&top| top <= self.reach())?;
         let mut order: SmallVec<[usize; 8]> = (0..missing.len()).collect();
         order.sort_by_key(|&index| {
             stack
@@ -147,8 +148,7 @@ impl Walker<'_> {
                 .unwrap_or(usize::MAX)
         });
         let pushed: SmallVec<[Value; 8]> = order.iter().map(|&index| missing[index]).collect();
-        let (mut moves, top) =
-            (self.by_copies(stack, &pushed)?, order.len().checked_sub(1).filter(|&top| top <= self.reach())?);
+        let mut moves = self.by_copies(stack, &pushed)?;
         while let Some(place) =
             Some(order[top]).filter(|&place| place != top).or_else(|| (0..top).find(|&index| order[index] != index))
         {

@@ -8,7 +8,8 @@ use ferrosol_ir::{
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
-use super::Economy;
+use super::spills::{self, Spilling};
+use super::{Economy, Spilled};
 use crate::{Options, constants, traces, trees};
 
 #[derive(Clone, Copy)]
@@ -40,6 +41,10 @@ pub(super) struct Plan<'p> {
     /// The values that are one instruction without operands, and are made anew at each use.
     pub free: FixedBitSet,
     pub deferred: FixedBitSet,
+    pub spilling: Spilling,
+    /// The values that are spilled from the start.
+    pub spilled: Spilled,
+    /// Without those values, unless the function is recursive. [`Plan::all_live_in`] has them.
     pub live_in: LiveIn,
     pub frequencies: IndexVec<Block, f32>,
     /// The blocks from which control neither returns nor meets other paths, so that nothing need be cleared.
@@ -60,6 +65,7 @@ impl<'p> Plan<'p> {
         graph: &'p CallGraph,
         options: &'p Options,
         economy: Economy,
+        spilling: Spilling,
     ) -> Self {
         let (cfg, return_address) = (Cfg::new(function), function.values.next_idx());
         let mut free = FixedBitSet::with_capacity(function.values.len() + 1);
@@ -73,7 +79,14 @@ impl<'p> Plan<'p> {
         free.extend(function.placed_insts().filter(is_push).map(|inst| inst.result().index()));
         free.set(return_address.index(), id == Module::ENTRY);
         let is_free = |value: Value| free[value.index()];
-        let live_in = liveness::live_in(function, &cfg, return_address, is_free);
+        let deferred = trees::deferred(function, &cfg, is_free);
+        let loops = Loops::new(&cfg);
+        let is_kept = |value: Value| !is_free(value) && !deferred[value.index()];
+        let (spilling, spilled) = spills::choose(function, &cfg, &loops, is_kept, spilling, options.stack_reach);
+        // Nothing carries a spilled value along edges. Only a recursive call has to know whether it is live.
+        let is_recursive = callees[id].is_recursive;
+        let is_untracked = |value: Value| is_free(value) || (!is_recursive && spilled.contains(&value));
+        let live_in = liveness::live_in(function, &cfg, return_address, is_untracked);
         let reverting = reverting_blocks(function, &cfg, |callee| !callees[callee].returns && !callees[callee].exits);
         let mut takes_junk = index_vec![false; function.blocks.len()];
         for &block in cfg.order.iter().rev() {
@@ -89,10 +102,7 @@ impl<'p> Plan<'p> {
                 }),
             };
         }
-        let (frequencies, deferred) = (
-            block_frequencies(function, &cfg, &Loops::new(&cfg), &reverting),
-            trees::deferred(function, &cfg, is_free),
-        );
+        let frequencies = block_frequencies(function, &cfg, &loops, &reverting);
         let push_cost = |value: Value| {
             function.as_constant(value).filter(|word| word.bit_len() > 8).map_or(1.0, |&word| {
                 constants::price(word, function.frequency, options) / options.cost.price(1.0, 3.0, function.frequency)
@@ -110,6 +120,8 @@ impl<'p> Plan<'p> {
             return_address,
             free,
             deferred,
+            spilling,
+            spilled,
             live_in,
             frequencies,
             takes_junk,
@@ -123,12 +135,9 @@ impl<'p> Plan<'p> {
         needs_bare_frame(inst, self.callees, self.economy)
     }
 
-    /// The values that must be kept somewhere between their definition and their uses.
-    pub(super) fn kept_values(&self) -> impl Iterator<Item = Value> {
-        let parameters = self.function.blocks.iter().flat_map(|block| block.params.iter().copied());
-        let results = self.function.placed_insts().flat_map(|inst| inst.results.iter());
-        let all = parameters.chain(results).chain([self.return_address]);
-        all.filter(|value| !self.free[value.index()] && !self.deferred[value.index()])
+    /// The values that are live where each block starts, on the stack or in memory.
+    pub(super) fn all_live_in(&self) -> LiveIn {
+        liveness::live_in(self.function, &self.cfg, self.return_address, |value| self.free[value.index()])
     }
 
     pub(super) fn site(&self, origin: Origin) -> u32 {

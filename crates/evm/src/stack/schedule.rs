@@ -3,12 +3,15 @@
 //! The order of the instructions is fixed. At each, every stack in the beam is extended in each way that brings
 //! the operands to the top, and the cheapest few are kept. A stack is ranked by what it has cost, less what its
 //! spare copies will save, plus what its junk will cost. Only the best at the end of the block is emitted.
+//!
+//! Of a tall stack the search sees only the top, so that a step costs the same at any height. When the top has moved
+//! far, the best way so far is emitted and the search starts afresh.
 
 use ferrosol_ir::{InstData, Op, Terminator, Value};
 use smallvec::SmallVec;
 
-use super::Walker;
 use super::moves::{Move, Moves, Stack};
+use super::{Slot, Walker};
 
 /// What a dead word costs, in instructions, where it must be cleared and where it need not be.
 const JUNK_COST: [f32; 2] = [1.5, 0.2];
@@ -19,6 +22,10 @@ const SHORT_BLOCK: usize = 8;
 const MARGIN: f32 = 2.6;
 /// A constant that costs more than this to push may be kept on the stack for its later uses.
 const DEAR: f32 = 2.5;
+/// How many words of a tall stack the search sees: at least, when it starts, and at most.
+const MIN_VISIBLE: usize = 32;
+const FIRST_VISIBLE: usize = 64;
+const MAX_VISIBLE: usize = 96;
 
 #[derive(Clone, Copy)]
 pub(super) enum Step<'f> {
@@ -30,7 +37,6 @@ pub(super) enum Step<'f> {
     Test(Value),
 }
 
-#[derive(Clone)]
 struct Way {
     stack: Stack,
     cost: f32,
@@ -48,6 +54,45 @@ struct Decision {
 }
 
 const START: usize = usize::MAX;
+
+/// The state of the search since code was last emitted.
+struct Beam {
+    /// The best first.
+    ways: Vec<Way>,
+    trail: Vec<Decision>,
+    /// How many words of the walker's stack lie beneath those of the ways.
+    hidden: usize,
+}
+
+impl Beam {
+    fn new(stack: &[Slot]) -> Beam {
+        Beam::hiding(stack, if stack.len() > MAX_VISIBLE { stack.len() - FIRST_VISIBLE } else { 0 })
+    }
+
+    fn hiding(stack: &[Slot], hidden: usize) -> Beam {
+        let start = Way { stack: Stack::from_slice(&stack[hidden..]), cost: 0.0, rank: 0.0, last: START };
+        Beam { ways: vec![start], trail: Vec::new(), hidden }
+    }
+
+    /// Whether the ways see too much of the stack, or too little.
+    fn has_drifted(&self) -> bool {
+        let visible = self.ways[0].stack.len();
+        visible > MAX_VISIBLE || (self.hidden > 0 && visible < MIN_VISIBLE)
+    }
+
+    /// Keeps the best few of the ways that have been found to take the step at `step`.
+    fn advance(&mut self, step: usize, found: &mut Vec<(Way, Moves, bool)>, width: usize) {
+        found.sort_by(|a, b| a.0.rank.total_cmp(&b.0.rank));
+        self.ways.clear();
+        for (way, moves, exchanged) in found.drain(..) {
+            let is_near = self.ways.first().is_none_or(|best| way.rank <= best.rank + MARGIN);
+            if is_near && self.ways.len() < width && self.ways.iter().all(|kept| kept.stack != way.stack) {
+                self.trail.push(Decision { previous: way.last, step, moves, exchanged });
+                self.ways.push(Way { last: self.trail.len() - 1, ..way });
+            }
+        }
+    }
+}
 
 impl<'w> Walker<'w> {
     /// Appends the steps of an instruction, after those of the instructions that have waited for it.
@@ -78,55 +123,82 @@ impl<'w> Walker<'w> {
 
     /// Emits the steps. `exit_cost` says what it would take to leave the block with a given stack.
     pub(super) fn schedule(&mut self, steps: &[Step<'w>], exit_cost: impl Fn(&Self, &Stack) -> f32) {
-        let start = |walker: &Self| Way { stack: Stack::from_slice(&walker.stack), cost: 0.0, rank: 0.0, last: START };
-        let (mut ways, mut trail) = (vec![start(self)], Vec::new());
-        let mut found: Vec<(Way, Moves, bool)> = Vec::new();
+        let mut beam = Beam::new(&self.stack);
+        let mut found = Vec::new();
         for (index, &step) in steps.iter().enumerate() {
-            let lifted = if let Step::Inst(inst, _) = step { self.lifted_around(inst) } else { Vec::new() };
-            let wanted: Operands = match step {
-                Step::Prefetch(_) => Operands::new(),
-                Step::Inst(inst, _) => lifted.iter().copied().chain(operands(inst)).collect(),
-                Step::Test(value) => Operands::from_slice(&[value]),
-            };
-            wanted[lifted.len()..].iter().for_each(|&value| self.remaining[value] -= 1);
-            for way in &ways {
-                self.extend(way, step, &wanted, &mut found);
+            // A bare frame is a property of the whole stack.
+            let needs_all = matches!(step, Step::Inst(inst, _) if self.plan.needs_bare_frame(inst));
+            if beam.has_drifted() || (needs_all && beam.hidden > 0) {
+                self.replay(steps, &beam.trail, beam.ways[0].last);
+                beam = if needs_all { Beam::hiding(&self.stack, 0) } else { Beam::new(&self.stack) };
             }
-            if let Step::Inst(call, _) = step
-                && self.plan.needs_bare_frame(call)
-            {
-                found.retain(|(way, ..)| self.has_bare_frame(&way.stack, call));
-                if found.is_empty() {
-                    self.replay(steps, &trail, ways[0].last);
-                    self.shuffle_for_call(call, &wanted, &lifted);
-                    (ways, trail) = (vec![start(self)], Vec::new());
-                    continue;
+            self.take_step(steps, index, &mut beam, &mut found);
+            if let Step::Inst(inst, _) = step {
+                for result in inst.results.iter() {
+                    self.undefined.remove(result.index());
                 }
             }
-            // Where results go to memory, or nothing brings the operands within reach, the search starts afresh.
-            let spills = matches!(step, Step::Inst(inst, _) if inst.results.len() > 1 && inst.results.iter().any(|result| self.is_spilled(result)));
-            if found.is_empty() || spills || !lifted.is_empty() {
-                let pushes = || (ways[0].clone(), wanted.iter().map(|&value| Move::Push(value)).collect(), false);
-                let (way, moves, exchanged) =
-                    found.drain(..).min_by(|a, b| a.0.rank.total_cmp(&b.0.rank)).unwrap_or_else(pushes);
-                self.replay(steps, &trail, way.last);
-                self.carry_out(step, &moves, exchanged, &lifted);
-                (ways, trail) = (vec![start(self)], Vec::new());
-                continue;
-            }
-            found.sort_by(|a, b| a.0.rank.total_cmp(&b.0.rank));
-            ways.clear();
-            for (way, moves, exchanged) in found.drain(..) {
-                let is_near = ways.first().is_none_or(|best| way.rank <= best.rank + MARGIN);
-                if is_near && ways.len() < self.plan.beam_width && ways.iter().all(|kept| kept.stack != way.stack) {
-                    trail.push(Decision { previous: way.last, step: index, moves, exchanged });
-                    ways.push(Way { last: trail.len() - 1, ..way });
-                }
+            self.check_progress();
+            if self.has_given_up {
+                return;
             }
         }
-        let total = |way: &Way| if ways.len() == 1 { 0.0 } else { way.cost + exit_cost(self, &way.stack) };
-        let best = ways.iter().map(|way| (total(way), way.last)).min_by(|a, b| a.0.total_cmp(&b.0));
-        self.replay(steps, &trail, best.expect("some way is kept").1);
+
+        let total = |way: &Way| {
+            if beam.ways.len() == 1 {
+                return 0.0;
+            }
+            let mut stack = Stack::from_slice(&self.stack[..beam.hidden]);
+            stack.extend_from_slice(&way.stack);
+            way.cost + exit_cost(self, &stack)
+        };
+        let best = beam.ways.iter().map(|way| (total(way), way.last)).min_by(|a, b| a.0.total_cmp(&b.0));
+        self.replay(steps, &beam.trail, best.expect("some way is kept").1);
+    }
+
+    /// Extends the beam by the step at `index`. `found` is empty room to work in.
+    fn take_step(&mut self, steps: &[Step<'w>], index: usize, beam: &mut Beam, found: &mut Vec<(Way, Moves, bool)>) {
+        let step = steps[index];
+        let lifted = if let Step::Inst(inst, _) = step { self.lifted_around(inst) } else { Vec::new() };
+        let wanted: Operands = match step {
+            Step::Prefetch(_) => Operands::new(),
+            Step::Inst(inst, _) => lifted.iter().copied().chain(operands(inst)).collect(),
+            Step::Test(value) => Operands::from_slice(&[value]),
+        };
+        for &value in &wanted[lifted.len()..] {
+            self.remaining[value] -= 1;
+        }
+        for way in &beam.ways {
+            self.extend(way, step, &wanted, found);
+        }
+
+        if let Step::Inst(call, _) = step
+            && self.plan.needs_bare_frame(call)
+        {
+            found.retain(|(way, ..)| self.has_bare_frame(&way.stack, call));
+            if found.is_empty() {
+                self.replay(steps, &beam.trail, beam.ways[0].last);
+                self.shuffle_for_call(call, &wanted, &lifted);
+                *beam = Beam::new(&self.stack);
+                return;
+            }
+        }
+
+        let spills_results = match step {
+            Step::Inst(inst, _) => inst.results.len() > 1 && inst.results.iter().any(|result| self.is_spilled(result)),
+            Step::Prefetch(_) | Step::Test(_) => false,
+        };
+        if !found.is_empty() && !spills_results && lifted.is_empty() {
+            return beam.advance(index, found, self.plan.beam_width);
+        }
+        // Where results go to memory, or nothing brings the operands within reach, the search starts afresh.
+        let (last, moves, exchanged) = match found.drain(..).min_by(|a, b| a.0.rank.total_cmp(&b.0.rank)) {
+            Some((way, moves, exchanged)) => (way.last, moves, exchanged),
+            None => (beam.ways[0].last, wanted.iter().map(|&value| Move::Push(value)).collect(), false),
+        };
+        self.replay(steps, &beam.trail, last);
+        self.carry_out(step, &moves, exchanged, &lifted);
+        *beam = Beam::new(&self.stack);
     }
 
     /// Emits a call after shuffling the whole stack into a bare frame with `wanted` on top.
@@ -142,7 +214,7 @@ impl<'w> Walker<'w> {
     fn extend(&self, way: &Way, step: Step, wanted: &[Value], found: &mut Vec<(Way, Moves, bool)>) {
         let before = found.len();
         let add = |moves: Moves, exchanged: bool, found: &mut Vec<_>| {
-            let mut next = way.clone();
+            let mut next = Way { stack: Stack::from_slice(&way.stack), ..*way };
             next.cost += moves.iter().map(|&step| self.apply(&mut next.stack, step)).sum::<f32>();
             match step {
                 Step::Inst(InstData { op: Op::Release(_), .. }, _) | Step::Prefetch(_) => {}
@@ -173,7 +245,7 @@ impl<'w> Walker<'w> {
                 });
             }
         };
-        let (mut stack, mut clearing) = (way.stack.clone(), Moves::new());
+        let (mut stack, mut clearing) = (Stack::from_slice(&way.stack), Moves::new());
         let must_clear = |stack: &Stack| (may_clear && self.is_crowded(stack)) || self.is_littered(stack, wanted);
         while must_clear(&stack) && self.clear_one(&mut stack, wanted, &mut clearing) {}
         after(&clearing, &stack, found);

@@ -16,12 +16,22 @@ type Places = SmallVec<[Option<usize>; 24]>;
 
 /// What a shuffle that needs a spill is taken to cost.
 const SPILL_COST: f32 = 100.0;
+/// So many words at the top take part in a shuffle even if they are in their places.
+const WORKING_HEIGHT: usize = 64;
+/// If a shuffle of more words than this fails, they are all spilled. One at a time would take a walk for each.
+const MAX_SHUFFLED: usize = 32;
 
 impl Walker<'_> {
     pub(super) fn shuffle(&mut self, target: &[Slot]) {
         match self.shuffling(&self.stack, target) {
             Ok((moves, _)) => moves.into_iter().for_each(|step| self.make(step)),
-            Err(value) => _ = self.spilled.insert(value),
+            Err(value) => {
+                self.spilled.insert(value);
+                let unsettled = &target[self.settled_count(&self.stack, target)..];
+                if unsettled.len() > MAX_SHUFFLED {
+                    self.spilled.extend(unsettled.iter().flatten().filter(|value| !self.plan.free[value.index()]));
+                }
+            }
         }
         self.stack.clear();
         self.stack.extend(target);
@@ -33,6 +43,10 @@ impl Walker<'_> {
 
     /// The moves and their cost, or else a value that is in the way.
     fn shuffling(&self, stack: &[Slot], target: &[Slot]) -> Result<(Moves, f32), Value> {
+        // What lies far down in its place is never touched.
+        let deep = &stack[..stack.len().min(target.len()).saturating_sub(WORKING_HEIGHT)];
+        let untouched = self.settled_count(deep, target);
+        let (stack, target) = (&stack[untouched..], &target[untouched..]);
         match self.permuting(&mut Stack::from_slice(stack), target) {
             Ok(found) => Ok(found),
             Err(Some(value)) => Err(value),
@@ -40,12 +54,17 @@ impl Walker<'_> {
         }
     }
 
-    /// Pops down to the first word that is wrong, and pushes the rest of the target. It needs no swap.
-    fn rebuilding(&self, stack: &[Slot], target: &[Slot]) -> Result<(Moves, f32), Value> {
+    /// How many words from the bottom up are as the target wants them.
+    fn settled_count(&self, stack: &[Slot], target: &[Slot]) -> usize {
         let is_right = |&(&slot, &wanted): &(&Slot, &Slot)| {
             wanted.is_none_or(|value| slot == Some(value) && !self.is_spilled(value))
         };
-        let kept = stack.iter().zip(target).take_while(is_right).count();
+        stack.iter().zip(target).take_while(is_right).count()
+    }
+
+    /// Pops down to the first word that is wrong, and pushes the rest of the target. It needs no swap.
+    fn rebuilding(&self, stack: &[Slot], target: &[Slot]) -> Result<(Moves, f32), Value> {
+        let kept = self.settled_count(stack, target);
         let mut moves: Moves = smallvec![Move::Pop; stack.len() - kept];
         for &wanted in &target[kept..] {
             moves.push(match wanted {
