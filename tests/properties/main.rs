@@ -6,6 +6,7 @@ mod attribution;
 mod choices;
 mod debugging;
 mod determinism;
+mod forced_inlining;
 mod formulas;
 mod growth;
 mod guide;

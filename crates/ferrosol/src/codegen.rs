@@ -19,6 +19,8 @@ use crate::{Artifact, Artifacts, CodePart, DebugInfo, Selection, Session};
 /// Compiled objects, each linked when it is first asked for.
 pub(crate) struct Compiled {
     pub program: Program,
+    /// Of the functions that are not inlined despite their tags.
+    pub warnings: Vec<Diagnostic>,
     /// The program before any pass, if it is to be explained.
     lowered: Option<Program>,
     settings: ferrosol_opt::Settings,
@@ -98,6 +100,7 @@ fn compile_with(
 ) -> Result<Compiled, Diagnostic> {
     let (options, monitor) = (&session.input.options, &session.monitor);
     let selected = session.input.settings.output_selection.anywhere();
+    let warnings = ferrosol_opt::check_forced_inlining(&program, &optimizer)?;
     let unoptimized = selected.contains(Artifact::Ir).then(|| {
         let (mut program, settings) =
             (program.clone(), ferrosol_opt::Settings { optimize: false, ..optimizer.clone() });
@@ -144,7 +147,7 @@ fn compile_with(
     for (id, built) in built {
         objects[*id].bytecode = built.bytecode.clone().into();
     }
-    Ok(Compiled { objects, program, lowered, settings: optimizer })
+    Ok(Compiled { objects, program, warnings, lowered, settings: optimizer })
 }
 
 pub(crate) fn attempt(

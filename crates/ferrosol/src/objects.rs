@@ -55,7 +55,7 @@ fn describe(
     let language = if session.input.language == crate::Language::Yul { "Yul" } else { "SSA" };
     output.shared = codegen::shared_artifacts(session, sources, &describer.numbering, language, None);
     output.add_contract(file, name, artifacts);
-    Ok(diagnostics)
+    Ok([compiled.warnings.clone(), diagnostics].concat())
 }
 
 /// What is wrong with the immutables that the objects which `root` deploys load.

@@ -146,9 +146,13 @@ fn contracts<'a>(
     let describe = |index| contracts.describe(ContractId::new(index), selection(ContractId::new(index)));
     let described: Vec<_> =
         monitor.spread(|| (0..declarations.contracts.len()).into_par_iter().with_max_len(1).map(describe).collect());
-    if let Some(cache) = cache {
+    // A build that found these contracts in the cache would miss the warnings.
+    if let Some(cache) = cache
+        && compiled.warnings.is_empty()
+    {
         cache.keep(&missing, &contracts);
     }
+    warnings.extend_from_slice(&compiled.warnings);
     let asks_for_v1 = with_code
         .iter()
         .map(|&id| &declarations.contracts[id])

@@ -7,6 +7,7 @@
 mod analysis;
 mod body;
 mod exposure;
+mod forced_inlining;
 mod journal;
 mod passes;
 mod pipeline;
@@ -15,6 +16,7 @@ mod settings;
 
 pub use analysis::widths::{Widths, widths};
 pub use exposure::find_exposure;
+pub use forced_inlining::check_forced_inlining;
 pub use journal::{Change, Decision, Entries, Journal};
 pub use passes::expand::can_expand;
 pub use pipeline::{Shared, finish, optimize_module, pass_names, prepare};

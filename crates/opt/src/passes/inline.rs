@@ -161,7 +161,9 @@ pub(crate) fn run<'f>(
                 continue;
             };
             let (exit, copied) = inline_call(function, block, inst, callee, &mut replacements);
-            if matches!(policy, Policy::ByCost(..)) && callee.callees().next().is_some() {
+            let may_hold_candidates =
+                matches!(policy, Policy::ByCost(..)) || callee.attributes.inlining == Inlining::Always;
+            if may_hold_candidates && callee.callees().next().is_some() {
                 let shares = frequencies(callee);
                 pending.extend(
                     copied.blocks.iter().map(|&(old, new)| (new, frequency * shares[old], height + waiting(id, old))),

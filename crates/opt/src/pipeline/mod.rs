@@ -10,8 +10,8 @@ use ferrosol_ir::{FuncId, Module, Monitor, Object, ObjectId, Program};
 pub use finish::finish;
 use oxc_index::{IndexVec, index_vec};
 pub use prepare::{Shared, prepare};
-pub(crate) use table::SPECIALIZE_NAME as SPECIALIZE;
 pub use table::pass_names;
+pub(crate) use table::{INLINE_NAME as INLINE, SPECIALIZE_NAME as SPECIALIZE};
 
 use crate::Settings;
 use crate::analysis::Summary;

@@ -18,6 +18,9 @@ use crate::analysis::escape::Escapes;
 use crate::body::{self, Body, Context};
 use crate::passes::inline::{self, Policy};
 
+/// The largest callee that is inlined into a function which is itself always inlined.
+const MAX_NESTED_BYTES: f32 = 200.0;
+
 /// What [`prepare`] has learnt of each function.
 pub struct Shared {
     pub(super) summaries: Summaries,
@@ -69,8 +72,13 @@ fn improve(manager: &PassManager, body: &mut Body, context: &Context) -> Summary
         escapes = Escapes::of_function(&body.function, &Cfg::new(&body.function).order, context);
         manager.run(&[RECLAIM], body, context);
     }
+    let is_forced = body.function.attributes.inlining == Inlining::Always;
     let inlinable = |id: FuncId| {
         let callee = &context.prepared[id];
+        // The call is inlined where this function ends up. Each link of a chain would otherwise copy all the rest.
+        if is_forced && context.summaries[id].bytes > MAX_NESTED_BYTES {
+            return None;
+        }
         // A function on the same cycle of calls has not been prepared yet.
         (callee.attributes.inlining != Inlining::Never && context.summaries[id].prepared.is_some()).then_some(callee)
     };

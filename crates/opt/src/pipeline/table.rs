@@ -110,6 +110,7 @@ pub(super) const SECOND_ROUND: &[LocalPass] = &[SCALARS, HOIST, POINTERS, IDLE_R
 /// For each function of an object, last.
 pub(super) const LOWER: &[LocalPass] = &[EARLY_RELEASE, RETURNS, SINK, EXPAND, GUARDS, DEAD_CODE];
 
+pub(crate) const INLINE_NAME: &str = INLINE.name;
 pub(crate) const SPECIALIZE_NAME: &str = SPECIALIZE.name;
 
 /// The passes that can be turned off.
