@@ -3,10 +3,10 @@
 //! Needs: a block is entered only when all its predecessors have ended, unless it is a loop header.
 //! Ensures: a variable read yields the value last assigned on each path, through block parameters
 //! (Braun et al., "Simple and Efficient Construction of SSA Form"). Every cycle passes a loop
-//! header, where a read always makes a parameter, so no other block needs a placeholder.
+//! header, where a read that has to stop makes a parameter, so no other block needs a placeholder.
 //!
 //! A read does not walk back block by block. It goes straight to the highest dominator since which there has been no
-//! assignment to the variable and no loop header, so its cost does not grow with the distance.
+//! assignment to the variable and no loop that may hold one, so its cost does not grow with the distance.
 //!
 //! After a terminator, or in a block that nothing jumps to, the builder is dead: it drops what it is
 //! given and yields zeros. Callers therefore need not track reachability.
@@ -50,12 +50,6 @@ struct Incoming {
     is_loop_header: bool,
 }
 
-/// When a variable is assigned, from its declaration on.
-struct Assignments {
-    first_value: Value,
-    times: SmallVec<[Time; 2]>,
-}
-
 pub struct Builder {
     pub function: Function,
     /// Given to everything emitted.
@@ -64,7 +58,8 @@ pub struct Builder {
     incoming: IndexVec<Block, Incoming>,
     /// The latest value of a variable in a block.
     definitions: FxHashMap<(Block, Variable), Value>,
-    assignments: IndexVec<Variable, Assignments>,
+    /// When each variable is assigned, from its declaration on.
+    assignments: IndexVec<Variable, SmallVec<[Time; 2]>>,
     timeline: Timeline,
     /// The loop header parameters whose arguments are yet to be passed, in order of creation.
     open_parameters: Vec<(Block, Variable)>,
@@ -86,13 +81,15 @@ impl Builder {
 
     /// A block that has not ended by now is unreachable at its end.
     pub fn finish(mut self) -> Function {
+        let headers = self.incoming.iter_enumerated().filter(|(_, incoming)| incoming.is_loop_header);
+        let latches = headers.filter_map(|(header, incoming)| Some((header, incoming.edges.last()?.0)));
+        self.timeline.close_loops(latches);
+
         let mut next = 0;
         while let Some(&(header, variable)) = self.open_parameters.get(next) {
             next += 1;
             for (from, edge) in self.incoming[header].edges.clone() {
-                // Only now is it known that a variable keeps its first value, which then needs no more parameters.
-                let Assignments { first_value, ref times } = self.assignments[variable];
-                let value = if times.len() == 1 { first_value } else { self.read_in(from, variable) };
+                let value = self.read_in(from, variable);
                 self.function.blocks[from].terminator.edges_mut()[edge as usize].args.push(value);
             }
         }
@@ -118,9 +115,8 @@ impl Builder {
 
     /// A new variable. It may be read only where this declaration has run.
     pub fn declare(&mut self, value: impl Operand) -> Variable {
-        let first_value = self.value(value);
-        let variable = self.assignments.push(Assignments { first_value, times: SmallVec::new() });
-        self.assign(variable, first_value);
+        let variable = self.assignments.push(SmallVec::new());
+        self.assign(variable, value);
         variable
     }
 
@@ -128,7 +124,7 @@ impl Builder {
         let value = self.value(value);
         if let Some(block) = self.current {
             self.definitions.insert((block, variable), value);
-            self.assignments[variable].times.push(self.timeline.time(block));
+            self.assignments[variable].push(self.timeline.time(block));
         }
     }
 
@@ -147,16 +143,16 @@ impl Builder {
                 continue;
             }
             let Incoming { edges, is_loop_header } = &self.incoming[block];
-            let assignments = &self.assignments[variable].times;
-            let value = if *is_loop_header {
-                self.open_parameters.push((block, variable));
-                self.function.add_parameter(block)
-            } else if let Some(dominator) = self.timeline.dominator_with_same_value(block, assignments) {
+            let dominator = self.timeline.dominator_with_same_value(block, &self.assignments[variable]);
+            let value = if let Some(dominator) = dominator {
                 let Some(&value) = self.definitions.get(&(dominator, variable)) else {
                     pending.push(dominator);
                     continue;
                 };
                 value
+            } else if *is_loop_header {
+                self.open_parameters.push((block, variable));
+                self.function.add_parameter(block)
             } else {
                 let known = |from: Block| self.definitions.get(&(from, variable)).copied();
                 let Some(values) = edges.iter().map(|&(from, _)| known(from)).collect::<Option<Values>>() else {

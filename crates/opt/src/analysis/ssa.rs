@@ -29,13 +29,6 @@ impl<'u> Updater<'u> {
     }
 
     pub(crate) fn at_start(&mut self, function: &mut Function, block: Block) -> Value {
-        // A sole definition lies on every path, whatever loops there are.
-        if self.at_end.len() == 1
-            && let Some((&home, &value)) = self.at_end.iter().next()
-            && home != block
-        {
-            return value;
-        }
         let mut joins = Vec::new();
         let value = self.find(function, block, &mut joins);
         while let Some(join) = joins.pop() {
