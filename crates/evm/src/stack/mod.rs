@@ -238,9 +238,9 @@ fn walk_until_settled(plan: &Plan, code: &mut Code, failures: &mut Failures) -> 
     let first_label = code.blocks.next_idx();
     let first_table = code.tables.len();
     let mut spilled = plan.spilled.clone();
-    for _ in 0..plan.spilling.max_walks(plan.options.stack_reach) {
+    for walks_left in (0..plan.spilling.max_walks(plan.function, plan.options.stack_reach)).rev() {
         let spilled_before = spilled.len();
-        let walked = Walker::new(plan, code, failures, &mut spilled).walk();
+        let walked = Walker { is_last_walk: walks_left == 0, ..Walker::new(plan, code, failures, &mut spilled) }.walk();
         let has_given_up = walked.is_none();
         if let Some((starts, usage)) = walked
             && spilled.len() == spilled_before
@@ -269,6 +269,8 @@ struct Walker<'w> {
     spilled: &'w mut Spilled,
     /// How many values were spilled when the walk began.
     spilled_before: usize,
+    /// Whether no walk would follow to make use of a further spill.
+    is_last_walk: bool,
     has_given_up: bool,
     /// The results of the instructions that have not been scheduled yet.
     undefined: FixedBitSet,
@@ -298,6 +300,7 @@ impl<'w> Walker<'w> {
             failures,
             spilled_before: spilled.len(),
             spilled,
+            is_last_walk: false,
             has_given_up: false,
             undefined: function.placed_insts().flat_map(|inst| inst.results.iter()).map(Value::index).collect(),
             starts,
@@ -355,11 +358,12 @@ impl<'w> Walker<'w> {
         Some((self.starts, self.usage))
     }
 
-    /// Gives up if the stack has grown so tall that the rest of the walk would be both slow and in vain.
+    /// Gives up if the rest of the walk would be in vain, or if the stack has grown so tall that it would be slow.
     fn check_progress(&mut self) {
         let stranded = self.spilled.len() - self.spilled_before;
         let max_height = if stranded > MAX_STRANDED { MAX_CROWDED_HEIGHT + MAX_STRANDED } else { MAX_HEIGHT };
-        self.has_given_up |= self.stack.len() > max_height && self.plan.spilling != Spilling::All;
+        let is_too_tall = self.stack.len() > max_height && self.plan.spilling != Spilling::All;
+        self.has_given_up |= is_too_tall || (self.is_last_walk && stranded > 0);
     }
 
     fn needed_at_end(&self, block: Block) -> impl Iterator<Item = Value> + use<'w> {

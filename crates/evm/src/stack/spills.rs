@@ -20,10 +20,12 @@ const MAX_UNCROWDED_SPILLS: usize = 32;
 const MAX_UNCROWDED_HEIGHT: usize = 256;
 /// The most live values that a crowded function keeps on the stack. It bounds the work at each edge.
 pub(super) const MAX_CROWDED_HEIGHT: usize = 64;
-/// How often a function is walked with one [`Spilling`]. Real contracts settle in about five walks at most.
+/// How often a large function is walked with one [`Spilling`]. Real contracts need about half as many walks.
 const MAX_WALKS: usize = 10;
-/// The same for the scan that leaves no margin. Where it does not settle soon, one with a margin spills less in all.
-const MAX_WALKS_WITHOUT_MARGIN: usize = 3;
+/// The same for the scan that leaves no margin. Where it does not settle at once, one with a margin spills less in all.
+const MAX_WALKS_WITHOUT_MARGIN: usize = 2;
+/// A small function is walked more often, until so many values have been walked over in all.
+const MAX_WALKED_VALUES: usize = 10_000;
 
 /// Which values are spilled before the layout starts.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,13 +40,14 @@ pub(super) enum Spilling {
 }
 
 impl Spilling {
-    /// After so many walks that need a further spill, the layout gives up.
-    pub(super) fn max_walks(self, reach: usize) -> usize {
-        match self {
+    /// After so many walks of a function that each need a further spill, the layout gives up.
+    pub(super) fn max_walks(self, function: &Function, reach: usize) -> usize {
+        let of_large_function = match self {
             Spilling::FromDepth(depth) if depth == reach => MAX_WALKS_WITHOUT_MARGIN,
             Spilling::OnDemand | Spilling::IfCrowded | Spilling::FromDepth(_) => MAX_WALKS,
             Spilling::All => usize::MAX,
-        }
+        };
+        of_large_function.max(MAX_WALKED_VALUES / (function.values.len() + 1))
     }
 
     /// What to try when the layout has given up.
