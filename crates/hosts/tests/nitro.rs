@@ -1,4 +1,4 @@
-//! The model of Nitro, on modules that are written by hand. Each expected figure is worked out from Nitro's prices.
+//! The model of Nitro, on small modules that LLVM has not made. Each expected figure is worked out from Nitro's prices.
 
 use ferrosol_chain::{Address, Chain, Receipt, Status};
 use ferrosol_target::{EvmVersion, U256};
