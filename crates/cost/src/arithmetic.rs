@@ -3,7 +3,8 @@
 use ferrosol_ir::{Opcode, U256};
 use ferrosol_target::word;
 
-use crate::facts::{Facts, Prover};
+use crate::fact_lists::Facts;
+use crate::facts::Prover;
 use crate::words::{Key, Sum, Word};
 
 impl Prover<'_> {

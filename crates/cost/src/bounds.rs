@@ -5,7 +5,7 @@
 
 use ferrosol_ir::Opcode;
 
-use crate::facts::Facts;
+use crate::fact_lists::Facts;
 use crate::formula::SymbolKind;
 use crate::polynomial::Polynomial;
 use crate::walk::Walk;
@@ -54,7 +54,7 @@ impl Walk<'_> {
             return None;
         }
         let mut search = Search { facts, prefers_checks, tries: MAX_TRIES };
-        let most = crate::with_stack(|| self.search(sum.clone(), &mut search))?;
+        let most = ferrosol_source::with_stack(|| self.search(sum.clone(), &mut search))?;
         Some(self.symbols.resolve(most).without_negative_constant())
     }
 
@@ -103,6 +103,7 @@ impl Walk<'_> {
                 most.raise(&self.most(sides[1].0, sides[1].1)?);
                 Some(most)
             }),
+            (_, Meaning::Abbreviation(word, facts)) => self.extent(word, facts, true),
             // Its bound depends on the way, and so is not kept.
             (_, Meaning::Keyed(Key::Result(Opcode::Mul, [a, b]))) => {
                 return Some(self.most(a, facts)?.times(&self.most(b, facts)?, self.prover.budget));

@@ -46,6 +46,11 @@ impl Budget {
         self.spend(count / ITEMS_PER_STEP);
     }
 
+    /// Gives up on work that is too large to begin.
+    pub(crate) fn exhaust(&self) {
+        self.spent.set(self.limit);
+    }
+
     pub(crate) fn left(&self) -> u64 {
         self.limit.saturating_sub(self.spent.get())
     }

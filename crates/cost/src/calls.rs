@@ -103,7 +103,7 @@ impl Summaries {
         self.0
             .borrow_mut()
             .insert((function, arguments), Err(Failure { reason: Reason::Recursion, site: Site::Caller }));
-        let summary = crate::with_stack(|| summarize(analysis, function, arguments)).map(Rc::new);
+        let summary = ferrosol_source::with_stack(|| summarize(analysis, function, arguments)).map(Rc::new);
         self.0.borrow_mut().insert((function, arguments), summary.clone());
         summary
     }
@@ -167,7 +167,7 @@ impl Walk<'_> {
             return Err(Failure { reason: Reason::Recursion, site });
         } else {
             self.call_stack.push(node.first);
-            let exits = crate::with_stack(|| self.run_callee(callee, paths))?;
+            let exits = ferrosol_source::with_stack(|| self.run_callee(callee, paths))?;
             self.call_stack.pop();
             exits
         };

@@ -6,7 +6,7 @@ use ferrosol_evm::Bytecode;
 use ferrosol_ir::{Opcode, SymbolId, U256};
 use ferrosol_source::Span;
 use oxc_index::{IndexVec, define_index_type};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 define_index_type! { pub(crate) struct Position = u32; }
 
@@ -70,8 +70,8 @@ pub(crate) struct Code {
     /// Where each computed jump can go.
     pub tables: FxHashMap<Position, Vec<Position>>,
     pub spill_area: Range<usize>,
-    /// The first instruction of each function that can return.
-    pub function_entries: FxHashSet<Position>,
+    /// For the first instruction of each function that can return, the number of its parameters.
+    pub function_entries: FxHashMap<Position, usize>,
 }
 
 impl Code {
@@ -94,11 +94,12 @@ impl Code {
             instructions: Opcode::offsets(bytes).chain([bytes.len()]).zip(spans).map(decode).collect(),
             tables: FxHashMap::default(),
             spill_area: bytecode.spill_area.clone(),
-            function_entries: FxHashSet::default(),
+            function_entries: FxHashMap::default(),
         };
         code.mark_blocks();
         let returning = bytecode.functions.iter().filter(|function| function.returns);
-        code.function_entries = returning.map(|function| code.at(function.offset)).collect();
+        code.function_entries =
+            returning.map(|function| (code.at(function.offset), function.parameter_count)).collect();
         for &offset in &bytecode.address_pushes {
             let position = code.at(offset);
             let address = U256::from_be_slice(Opcode::operand(bytes, offset));

@@ -3,66 +3,45 @@
 //! A fact says that a sum is not negative. To prove that of another sum, multiples of facts are taken from it until
 //! nothing negative is left. The search is short, so a failure proves nothing.
 
+use std::cell::{Cell, RefCell};
+
 use ferrosol_ir::Opcode;
-use oxc_index::{IndexVec, define_index_type};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::budget::Budget;
+use crate::fact_lists::{FactLists, Facts, Role};
 use crate::words::{Atom, Key, Meaning, Sum, Word, Words};
-
-define_index_type! {
-    /// A list of facts, by its newest. Lists share their older parts.
-    pub(crate) struct Facts = u32;
-    DISABLE_MAX_INDEX_CHECK = true;
-}
 
 /// Sums below two to this power in magnitude can be added and compared as words are.
 const MODEST_BITS: u32 = 250;
 /// What a check of a length or an offset leaves of it.
 const CHECKED_BITS: u32 = 65;
+/// The facts that one proof may combine.
 const MAX_DEPTH: u32 = 4;
-
-struct Fact {
-    sum: Sum,
-    /// Then it says that the word is not zero, and nothing else.
-    is_inequality: bool,
-    older: Facts,
-    /// A bit for each atom of this fact and of all older ones, which ends most searches early.
-    atoms: u128,
-    /// The newest of those atoms. No fact from before an atom was made can name it.
-    newest_atom: Atom,
-}
+/// The goals that one proof may try.
+const MAX_GOALS: u32 = 64;
+/// How many of the newest facts about an atom may serve as its limits.
+const MAX_LIMITS: usize = 32;
 
 pub(crate) struct Prover<'e> {
     pub words: Words<'e>,
+    pub lists: FactLists,
     pub budget: &'e Budget,
-    facts: IndexVec<Facts, Fact>,
-}
-
-impl Facts {
-    pub(crate) const NONE: Facts = Facts::from_raw_unchecked(0);
-}
-
-fn bit(atom: Atom) -> u128 {
-    1 << (atom.raw() % u128::BITS)
+    goals_left: Cell<u32>,
+    /// The latest answer of [`Prover::is_checked`] for each atom, with the facts that it came from.
+    checked: RefCell<FxHashMap<Atom, (Facts, bool)>>,
 }
 
 impl<'e> Prover<'e> {
     pub(crate) fn new(budget: &'e Budget) -> Prover<'e> {
-        let root = Fact {
-            sum: Sum::default(),
-            is_inequality: false,
-            older: Facts::NONE,
-            atoms: 0,
-            newest_atom: Words::LARGEST,
-        };
-        Prover { words: Words::new(), budget, facts: IndexVec::from_vec(vec![root]) }
-    }
-
-    fn push(&mut self, facts: &mut Facts, sum: Sum, is_inequality: bool) {
-        let atoms = sum.terms.iter().fold(self.facts[*facts].atoms, |all, term| all | bit(term.0));
-        let newest_atom = sum.terms.iter().map(|term| term.0).fold(self.facts[*facts].newest_atom, Atom::max);
-        *facts = self.facts.push(Fact { sum, is_inequality, older: *facts, atoms, newest_atom });
+        Prover {
+            words: Words::new(),
+            lists: FactLists::new(),
+            budget,
+            goals_left: Cell::new(0),
+            checked: RefCell::default(),
+        }
     }
 
     /// Gives false if that contradicts the facts.
@@ -72,46 +51,26 @@ impl<'e> Prover<'e> {
         } else if sum.terms.len() <= 1 && self.proves(&sum.negated().plus(-1), *facts) {
             return false;
         }
-        self.push(facts, sum, false);
+        *facts = self.lists.push(*facts, sum, false);
         true
     }
 
-    /// What holds on both ways.
-    pub(crate) fn common(&self, mut a: Facts, mut b: Facts) -> Facts {
-        while a != b {
-            if a > b { a = self.facts[a].older } else { b = self.facts[b].older }
-        }
-        a
-    }
-
-    /// The older parts of a list that end in a fact about the atom, from the shortest.
-    pub(crate) fn stages(&self, atom: Atom, mut facts: Facts) -> Vec<Facts> {
-        let mut stages = Vec::new();
-        while self.facts[facts].newest_atom >= atom {
-            if self.facts[facts].sum.coefficient(atom) != 0 {
-                stages.push(facts);
-            }
-            facts = self.facts[facts].older;
-        }
-        stages.reverse();
-        stages
-    }
-
-    /// The facts that name an atom, from the newest.
-    pub(crate) fn about(&self, atom: Atom, facts: Facts, inequalities: bool) -> impl Iterator<Item = &Sum> {
-        std::iter::successors(Some(&self.facts[facts]), |fact| Some(&self.facts[fact.older]))
-            .take_while(move |fact| fact.newest_atom >= atom && fact.atoms & bit(atom) != 0)
-            .enumerate()
-            .map(|(index, fact)| {
-                self.budget.spend(usize::from(index % 8 == 7));
-                fact
-            })
-            .filter(move |fact| fact.is_inequality == inequalities && fact.sum.coefficient(atom) != 0)
-            .map(|fact| &fact.sum)
-    }
-
     /// Sums that are not negative and that take the atom away: from its definition, and then from the facts.
-    pub(crate) fn limits(&self, atom: Atom, facts: Facts, depth: u32) -> SmallVec<[Sum; 4]> {
+    pub(crate) fn limits(&self, atom: Atom, facts: Facts, depth: u32) -> Vec<Sum> {
+        self.goals_left.set(MAX_GOALS);
+        let mut limits = self.defined_limits(atom, facts, depth).into_vec();
+        limits.extend(self.lists.about(atom, Role::UpperBound, facts).take(MAX_LIMITS).map(|fact| fact.1.clone()));
+        limits.extend(self.width_limit(atom));
+        self.budget.spend(limits.len());
+        limits
+    }
+
+    fn width_limit(&self, atom: Atom) -> Option<Sum> {
+        let bits = self.words.atoms[atom].bits;
+        (9..CHECKED_BITS).contains(&bits).then(|| Sum::of(atom).negated().plus(1 << bits))
+    }
+
+    fn defined_limits(&self, atom: Atom, facts: Facts, depth: u32) -> SmallVec<[Sum; 2]> {
         let (words, data) = (&self.words, &self.words.atoms[atom]);
         let mut limits = SmallVec::new();
         let mut at_most = |factor: i128, limit: Word| {
@@ -135,13 +94,12 @@ impl<'e> Prover<'e> {
                 _ => {}
             }
         }
-        limits.extend(self.about(atom, facts, false).filter(|fact| fact.coefficient(atom) < 0).cloned());
-        limits.extend((9..CHECKED_BITS).contains(&data.bits).then(|| Sum::of(atom).negated().plus(1 << data.bits)));
         limits
     }
 
     /// Whether the sum is not negative.
     pub(crate) fn proves(&self, sum: &Sum, facts: Facts) -> bool {
+        self.goals_left.set(MAX_GOALS);
         self.proves_within(sum, facts, MAX_DEPTH)
     }
 
@@ -150,30 +108,54 @@ impl<'e> Prover<'e> {
         if negative.is_none() && sum.constant >= 0 {
             return true;
         }
-        if depth == 0 || self.budget.is_exhausted() {
+        let is_refuted = sum.constant < 0 && sum.terms.iter().all(|term| term.1 < 0);
+        if is_refuted || depth == 0 || self.goals_left.get() == 0 || self.budget.is_exhausted() {
             return false;
         }
-        self.budget.spend(1 + sum.terms.len() / 2);
-        let depth = depth - 1;
+        self.goals_left.set(self.goals_left.get() - 1);
+        self.budget.spend(1);
+
         let follows_from = |fact: &Sum, (atom, coefficient): (Atom, i64)| {
+            self.budget.spend(1 + sum.terms.len() / 4);
             let rest = sum.combined(fact.coefficient(atom).abs(), fact, -coefficient.abs());
-            rest.is_some_and(|rest| self.proves_within(&rest, facts, depth))
+            rest.is_some_and(|rest| self.proves_within(&rest, facts, depth - 1))
         };
+        let about = |atom: Atom, role: Role| {
+            let known = self.lists.about(atom, role, facts).take(MAX_LIMITS).map(|fact| fact.1);
+            known.take_while(|_| self.goals_left.get() > 0)
+        };
+        // Cancel the newest atom that is taken away by an upper bound, or else make up for the constant by a lower one.
         match negative {
-            Some(&term) => self.limits(term.0, facts, depth).iter().any(|fact| follows_from(fact, term)),
-            None => sum.terms.iter().rev().any(|&term| {
-                let mut raising = self.about(term.0, facts, false).filter(|fact| fact.coefficient(term.0) > 0);
-                raising.any(|fact| fact.constant < 0 && follows_from(fact, term))
-            }),
+            Some(&term) => {
+                self.defined_limits(term.0, facts, depth - 1).iter().any(|limit| follows_from(limit, term))
+                    || about(term.0, Role::UpperBound).any(|fact| follows_from(fact, term))
+                    || self.width_limit(term.0).is_some_and(|limit| follows_from(&limit, term))
+            }
+            None => {
+                sum.terms.iter().rev().any(|&term| {
+                    about(term.0, Role::LowerBound).any(|fact| fact.constant < 0 && follows_from(fact, term))
+                })
+            }
         }
+    }
+
+    /// Whether an atom has at most [`CHECKED_BITS`].
+    fn is_checked(&self, atom: Atom, facts: Facts) -> bool {
+        if let Some(&(known, holds)) = self.checked.borrow().get(&atom)
+            && (known == facts || holds && self.lists.extends(facts, known))
+        {
+            return holds;
+        }
+        let holds = self.proves(&Sum::of(atom).negated().plus((1 << CHECKED_BITS) - 1), facts);
+        self.checked.borrow_mut().insert(atom, (facts, holds));
+        holds
     }
 
     /// A power of two above the magnitude of a sum.
     pub(crate) fn bits(&self, sum: &Sum, facts: Facts) -> u32 {
         let of_term = |&(atom, coefficient): &(Atom, i64)| {
             let own = self.words.atoms[atom].bits;
-            let is_checked = || self.proves(&Sum::of(atom).negated().plus((1 << CHECKED_BITS) - 1), facts);
-            let bits = if own > MODEST_BITS && is_checked() { CHECKED_BITS } else { own };
+            let bits = if own > MODEST_BITS && self.is_checked(atom, facts) { CHECKED_BITS } else { own };
             bits + coefficient.unsigned_abs().next_power_of_two().ilog2()
         };
         let constant = (sum.constant != 0).then(|| sum.constant.unsigned_abs().ilog2() + 1);
@@ -203,7 +185,7 @@ impl<'e> Prover<'e> {
             return constant.is_zero() != is_nonzero;
         }
         self.budget.spend(1);
-        self.budget.is_exhausted() || crate::with_stack(|| self.assume_unknown(facts, word, is_nonzero))
+        self.budget.is_exhausted() || ferrosol_source::with_stack(|| self.assume_unknown(facts, word, is_nonzero))
     }
 
     fn assume_unknown(&mut self, facts: &mut Facts, word: Word, is_nonzero: bool) -> bool {
@@ -233,9 +215,9 @@ impl<'e> Prover<'e> {
         self.budget.spend(1);
         match self.words.as_result(word) {
             _ if self.budget.is_exhausted() => true,
-            Some((Opcode::Or, operands)) => {
-                crate::with_stack(|| operands.into_iter().all(|operand| self.assume_short(facts, operand, bits)))
-            }
+            Some((Opcode::Or, operands)) => ferrosol_source::with_stack(|| {
+                operands.into_iter().all(|operand| self.assume_short(facts, operand, bits))
+            }),
             _ => self.assume_order(facts, [word, Word::small(1 << bits)], 1, false),
         }
     }
@@ -276,7 +258,7 @@ impl<'e> Prover<'e> {
                 || self.add(facts, sum.negated()) && self.add(facts, sum);
         }
         if self.counts_rounds(&sum) {
-            self.push(facts, sum.clone(), true);
+            *facts = self.lists.push(*facts, sum.clone(), true);
         } else if sum.terms.len() > 2 {
             return true;
         }

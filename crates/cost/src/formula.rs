@@ -13,6 +13,8 @@ pub struct GasFormulas {
     pub size: usize,
     pub size_limit: usize,
     pub unit: Unit,
+    #[serde(default)]
+    pub is_library: bool,
     /// Without the deposit for the runtime code. Only gas has it.
     pub creation: Option<Bound>,
     /// By signature, or as `receive` and `fallback`.

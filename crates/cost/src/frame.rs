@@ -32,21 +32,25 @@ enum Word {
 }
 
 impl Frame {
-    /// A caller passes its return address on top of the arguments.
-    pub(crate) fn of_callee() -> Frame {
-        Frame { stacked: smallvec::smallvec![(-1, Address::Caller)], ..Frame::default() }
+    /// The frame of a function whose return address lies beneath so many words.
+    pub(crate) fn of_callee(address_depth: i32) -> Frame {
+        Frame { stacked: smallvec::smallvec![(-1 - address_depth, Address::Caller)], ..Frame::default() }
     }
 
-    /// The address on top of the stack, if that word is one.
-    pub(crate) fn top(&self) -> Option<Address> {
-        let &(index, address) = self.stacked.last()?;
-        (index == self.height - 1).then_some(address)
+    /// The topmost address, with the number of words above it.
+    pub(crate) fn top(&self) -> Option<(Address, i32)> {
+        self.stacked.last().map(|&(index, address)| (address, self.height - 1 - index))
     }
 
-    /// Gives the address on top to a callee. Returns how many words the callee may use without meeting another.
+    /// How many addresses of blocks are on the stack.
+    pub(crate) fn block_count(&self) -> usize {
+        self.stacked.iter().filter(|entry| entry.1 != Address::Caller).count()
+    }
+
+    /// Gives the topmost address to a callee. Returns how many words the callee may use without meeting another.
     pub(crate) fn pass_top(&mut self) -> i32 {
         self.stacked.pop();
-        self.stacked.last().map_or(i32::MAX, |below| self.height - 1 - below.0)
+        self.top().map_or(i32::MAX, |(_, depth)| depth)
     }
 
     /// Runs a block. Returns the address that was on top before its last instruction, which a jump goes to.

@@ -1,9 +1,9 @@
 //! Recovers the functions of the bytecode, and the control-flow graph of each.
 //!
-//! A block calls a function if it leaves a return address on top of the stack. The caller goes on once any return of
-//! the callee has been found, since that tells what the call does to the stack's height. So each function is explored
-//! once, however many paths of calls lead to it. Code that functions share without a call, such as a merged tail or a
-//! function that never returns, has nodes in the graph of each.
+//! A block calls a function if it passes a return address. The caller goes on once any return of the callee has been
+//! found, since that tells what the call does to the stack's height. So each function is explored once, however many
+//! paths of calls lead to it. Any other shared code, such as a merged tail or a function that never returns, has a
+//! node for each frame that reaches it. Whether a jump is taken for a call only decides the size of the graphs.
 //!
 //! Every graph is reducible: an edge that would enter a loop from the side is cut.
 
@@ -126,18 +126,15 @@ enum Task {
 struct Explorer<'c> {
     code: &'c Code,
     drafts: IndexVec<FunctionId, Draft>,
-    by_entry: FxHashMap<Position, FunctionId>,
+    by_entry: FxHashMap<(Position, Frame), FunctionId>,
     tasks: VecDeque<Task>,
     nodes_left: usize,
 }
 
 impl Explorer<'_> {
     fn function_at(&mut self, entry: Position, frame: Frame) -> FunctionId {
-        if let Some(&known) = self.by_entry.get(&entry) {
-            return known;
-        }
-        let function = self.drafts.push(Draft::default());
-        self.by_entry.insert(entry, function);
+        let function =
+            *self.by_entry.entry((entry, frame.clone())).or_insert_with(|| self.drafts.push(Draft::default()));
         self.node(function, entry, frame);
         function
     }
@@ -172,10 +169,11 @@ impl Explorer<'_> {
             _ => smallvec![next],
         };
         if let [Some(Address::Block(entry))] = successors[..]
-            && let Some(address) = frame.top()
-            && self.is_call(function, entry, address)
+            && let Some((address, depth)) = frame.top()
+            && self.is_call(function, entry, &frame)
         {
-            return self.call(entry, Resumption { caller: function, node, address, frame });
+            let callee = self.function_at(entry, Frame::of_callee(depth));
+            return self.call(callee, Resumption { caller: function, node, address, frame });
         }
         let target = |successor: Option<Address>| match successor {
             Some(address) => self.target(function, address, &frame),
@@ -185,15 +183,26 @@ impl Explorer<'_> {
         self.drafts[function].nodes[node].targets = targets;
     }
 
-    /// Whether a jump with this address on top is a call. A tail call passes the function's own return address.
-    fn is_call(&self, function: FunctionId, entry: Position, top: Address) -> bool {
-        let is_other_function =
-            self.code.function_entries.contains(&entry) && entry != self.drafts[function].nodes[Node::ENTRY].first;
-        (top != Address::Caller || is_other_function) && !self.code.is_ending(entry)
+    fn is_call(&self, function: FunctionId, entry: Position, frame: &Frame) -> bool {
+        let code = self.code;
+        let Some((address, depth)) = frame.top().filter(|_| !code.is_ending(entry)) else { return false };
+        match code.function_entries.get(&entry) {
+            // The address lies on top of the arguments or beneath them. A tail call passes the function's own, and
+            // one of the function itself is a loop.
+            Some(&parameter_count) => {
+                let is_loop = address == Address::Caller && entry == self.drafts[function].nodes[Node::ENTRY].first;
+                (depth == 0 || depth as usize == parameter_count) && !is_loop
+            }
+            // A function that starts with shared code is not listed. A single block that jumps back is no function.
+            None => {
+                let ends_in_jump = code.instructions[code.instructions[entry].last].action == Action::Op(Opcode::Jump);
+                let jumps_back = ends_in_jump && code.sole_successor(entry).is_none();
+                address != Address::Caller && depth == 0 && frame.block_count() == 1 && !jumps_back
+            }
+        }
     }
 
-    fn call(&mut self, entry: Position, mut resumption: Resumption) {
-        let callee = self.function_at(entry, Frame::of_callee());
+    fn call(&mut self, callee: FunctionId, mut resumption: Resumption) {
         let Resumption { caller, node, ref mut frame, .. } = resumption;
         self.drafts[caller].nodes[node].callee = Some(callee);
         self.drafts[caller].calls.push(Call { node, callee, height: frame.height, clearance: frame.pass_top() });

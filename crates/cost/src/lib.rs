@@ -18,6 +18,7 @@ mod budget;
 mod calldata;
 mod calls;
 mod code;
+mod fact_lists;
 mod facts;
 mod formula;
 mod frame;
@@ -154,9 +155,4 @@ fn file_names<'s>(code: &Code, sources: &'s Sources) -> FxHashMap<FileId, &'s st
     }
     let name = |file: FileId| if counts[short(file)] == 1 { short(file) } else { sources[file].name };
     files.into_iter().map(|file| (file, name(file))).collect()
-}
-
-/// Runs a step of a recursion that is as deep as the code's calls, loops or expressions.
-fn with_stack<T>(step: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(128 << 10, 2 << 20, step)
 }

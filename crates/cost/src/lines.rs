@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use ferrosol_source::FileId;
 
 use crate::code::Site;
-use crate::facts::Facts;
+use crate::fact_lists::Facts;
 use crate::formula::{self, LineCost};
 use crate::polynomial::Polynomial;
 use crate::state::State;

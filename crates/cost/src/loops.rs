@@ -11,8 +11,9 @@ use smallvec::smallvec;
 
 use crate::budget::Budget;
 use crate::code::Site;
-use crate::facts::{Facts, Prover};
-use crate::formula::SymbolKind;
+use crate::fact_lists::{Facts, Role};
+use crate::facts::Prover;
+use crate::formula::{Reason, SymbolKind};
 use crate::memory::{Cell, Memory};
 use crate::names::{Name, Reading};
 use crate::polynomial::{Polynomial, Variable};
@@ -74,7 +75,7 @@ impl Invariant {
 
 /// The words of a state, at the places that `entering` has.
 fn words_of<'s>(entering: &'s State, state: &'s State) -> impl Iterator<Item = Option<Word>> {
-    state.stack.iter().copied().map(Some).chain(entering.memory.0.iter().map(|cell| state.memory.get(cell.address)))
+    state.stack.iter().copied().map(Some).chain(state.memory.cells_at(&entering.memory).map(|cell| Some(cell?.value)))
 }
 
 impl Pairs {
@@ -97,13 +98,14 @@ impl Walk<'_> {
             entering.site = round.again.iter().fold(entering.site, |site, state| site.join(state.site));
             let trial;
             (trial, round) = self.settle(header, &entering, &round, charged)?;
-            self.price_rounds(header, &entering, &trial, &mut round, charged);
+            self.price_rounds(header, &entering, &trial, &mut round, charged)?;
         }
         self.loop_depth -= 1;
         self.check_budget(entering.site)?;
         for (_, state) in &mut round.exits {
-            state.gas.grow(&before);
-            state.gas = self.symbols.resolve(std::mem::take(&mut state.gas));
+            self.prover.budget.spend_on_items(before.terms.len());
+            let within = self.symbols.resolve(std::mem::replace(&mut state.gas, before.clone()));
+            state.gas.grow(&within);
         }
         Ok(round.exits)
     }
@@ -260,10 +262,17 @@ impl Walk<'_> {
             (is_fixed && self.prover.proves(&first, entering.facts)).then_some(Invariant { first, step })
         };
         let facts = round.again.first().map_or(Facts::NONE, |state| state.facts);
-        self.prover.about(rounds, facts, true).filter_map(invariant).collect()
+        self.prover.lists.about(rounds, Role::Inequality, facts).filter_map(|fact| invariant(fact.1)).collect()
     }
 
-    fn price_rounds(&mut self, header: Node, entering: &State, trial: &Trial, round: &mut Round, charged: usize) {
+    fn price_rounds(
+        &mut self,
+        header: Node,
+        entering: &State,
+        trial: &Trial,
+        round: &mut Round,
+        charged: usize,
+    ) -> Result<(), Failure> {
         let is_own = |variable| variable == trial.all_rounds || trial.growths.contains(&Some(variable));
         let limit = |walk: &mut Self, facts: Facts| {
             let fixed = walk.most_rounds(trial.rounds, facts).into_iter().filter(|most| !most.variables().any(is_own));
@@ -289,7 +298,7 @@ impl Walk<'_> {
             variable.into()
         });
         self.symbols.define(trial.all_rounds, rounds.clone());
-        self.define_growths(entering, trial, round);
+        self.define_growths(entering, trial, round)?;
 
         // After the loop's test, the round in progress is one of those that are counted.
         let is_counted = |walk: &mut Self, facts: Facts| limit(walk, facts).is_some_and(|most| most == rounds);
@@ -304,13 +313,16 @@ impl Walk<'_> {
         }
 
         // So it is for each charge whose path has passed that test. The others run once more.
-        let stages = round.again.first().map(|state| self.prover.stages(trial.rounds, state.facts));
-        let test = stages.into_iter().flatten().find(|&facts| is_counted(self, facts));
+        let last_facts = round.again.first().map_or(Facts::NONE, |state| state.facts);
+        let tests: Vec<Facts> =
+            self.prover.lists.about(trial.rounds, Role::UpperBound, last_facts).map(|it| it.0).collect();
+        let test = tests.into_iter().rev().find(|&facts| is_counted(self, facts));
         for charge in self.charges.list[charged..].iter_mut().filter(|charge| charge.loops_left < self.loop_depth) {
-            let has_passed = test.is_some_and(|test| self.prover.common(test, charge.facts) == test);
+            let has_passed = test.is_some_and(|test| self.prover.lists.extends(charge.facts, test));
             let times = rounds.clone() + if has_passed { 0.0 } else { 1.0 };
             charge.price = charge.price.times(&times, &Budget::unlimited());
         }
+        Ok(())
     }
 
     /// Where a loop goes round, if it does so in one place, and otherwise where its rounds start.
@@ -330,19 +342,23 @@ impl Walk<'_> {
         Some(self.symbols.bits(most))
     }
 
-    fn define_growths(&mut self, entering: &State, trial: &Trial, round: &Round) {
-        let growing = words_of(entering, &trial.state).zip(&trial.growths).enumerate();
-        for (index, old, growth) in growing.filter_map(|(index, (old, growth))| Some((index, old?, (*growth)?))) {
+    fn define_growths(&mut self, entering: &State, trial: &Trial, round: &Round) -> Result<(), Failure> {
+        let words = Pairs::new(entering, &trial.state, round);
+        for (index, growth) in trial.growths.iter().enumerate() {
+            let (Some(old), Some(growth)) = (words.start[index], *growth) else { continue };
             let mut most = Polynomial::default();
-            for state in &round.again {
-                let new = words_of(entering, state).nth(index).flatten().expect("a word that grows is not lost");
-                let step = Polynomial::from((new.constant - old.constant) as f64);
-                let grown = self.growth([old, new], state.facts, trial.growth_bits, Some(trial));
-                // The guess has been checked, so only an exhausted budget can fail to prove it again.
-                assert!(old.terms == new.terms || grown.is_some() || self.prover.budget.is_exhausted());
-                most.raise(&if old.terms == new.terms { step } else { grown.unwrap_or_default() });
+            for (end, facts) in &words.ends {
+                let new = end[index].expect("a word that grows is not lost");
+                let grown = if old.terms == new.terms {
+                    Some(Polynomial::from((new.constant - old.constant) as f64))
+                } else {
+                    self.growth([old, new], *facts, trial.growth_bits, Some(trial))
+                };
+                // The trial has proved this once, so only a limit on the prover can make it fail now.
+                most.raise(&grown.ok_or(Failure { reason: Reason::TooComplex, site: entering.site })?);
             }
             self.symbols.define(growth, most.times(&trial.all_rounds.into(), self.prover.budget));
         }
+        Ok(())
     }
 }

@@ -5,11 +5,19 @@
 
 use std::rc::Rc;
 
-use crate::facts::{Facts, Prover};
-use crate::words::Word;
+use rustc_hash::FxHashSet;
+
+use crate::budget::Budget;
+use crate::fact_lists::Facts;
+use crate::facts::Prover;
+use crate::words::{Meaning, Sum, Word};
 
 /// Beyond so many, the oldest cells of the heap are forgotten.
 const MAX_CELLS: usize = 192;
+/// Beyond so many cells at addresses that are not constant, those that no pointer leads to are forgotten.
+const MAX_UNCOLLECTED_CELLS: usize = 24;
+/// Each allocation of unknown size adds terms to the free pointer. Beyond so many, they become one atom.
+const MAX_POINTER_TERMS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Cell {
@@ -39,6 +47,16 @@ impl Memory {
         self.0.iter().find(|cell| cell.address == address)
     }
 
+    /// The cell at each address that `other` has. Memories with a common past keep most cells in the same order.
+    pub(crate) fn cells_at<'m>(&'m self, other: &'m Memory) -> impl Iterator<Item = Option<&'m Cell>> {
+        let mut next = 0;
+        other.0.iter().map(move |wanted| {
+            let found = (next..self.0.len()).chain(0..next).find(|&index| self.0[index].address == wanted.address)?;
+            next = found + 1;
+            Some(&self.0[found])
+        })
+    }
+
     pub(crate) fn get(&self, address: Word) -> Option<Word> {
         self.cell(address).map(|cell| cell.value)
     }
@@ -47,10 +65,58 @@ impl Memory {
     pub(crate) fn learn(&mut self, address: Word, value: Word) {
         let cells = Rc::make_mut(&mut self.0);
         if cells.len() >= MAX_CELLS {
-            let oldest = cells.iter().position(|cell| cell.address != Memory::FREE_POINTER && cell.value.terms == 0);
-            cells.remove(oldest.unwrap_or(MAX_CELLS / 2));
+            let mut older_half = cells[..MAX_CELLS / 2].iter();
+            let oldest = older_half.position(|cell| cell.address != Memory::FREE_POINTER && cell.value.terms == 0);
+            let middle = MAX_CELLS / 2 + usize::from(cells[MAX_CELLS / 2].address == Memory::FREE_POINTER);
+            cells.remove(oldest.unwrap_or(middle));
         }
         cells.push(Cell { address, value, below: None });
+    }
+
+    /// Keeps the cells that are a constant distance from zero, from a word of the stack, or from a kept cell's value.
+    pub(crate) fn collect_garbage(&mut self, stack: &[Word], budget: &Budget) {
+        if self.0.iter().filter(|cell| cell.address.as_small().is_none()).count() <= MAX_UNCOLLECTED_CELLS {
+            return;
+        }
+        let mut bases: FxHashSet<u32> = stack.iter().chain([&Word::ZERO]).map(|word| word.terms).collect();
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            budget.spend_on_items(self.0.len());
+            for cell in self.0.iter() {
+                has_grown |= bases.contains(&cell.address.terms) && bases.insert(cell.value.terms);
+            }
+        }
+        Rc::make_mut(&mut self.0).retain(|cell| bases.contains(&cell.address.terms));
+    }
+
+    /// Keeps the free pointer short, and with it all addresses that will be made from it.
+    pub(crate) fn abbreviate_free_pointer(&mut self, prover: &mut Prover, facts: &mut Facts) {
+        let Some(long) = self.get(Memory::FREE_POINTER) else { return };
+        if prover.words.terms(long).len() <= MAX_POINTER_TERMS {
+            return;
+        }
+        let terms = Sum { constant: 0, ..prover.words.sum(long) };
+        if terms.terms.iter().any(|term| term.1 < 0) || !prover.is_modest(&terms, *facts) {
+            return;
+        }
+        let bits = prover.bits(&terms, *facts);
+        let atom = prover.words.fresh(Meaning::Abbreviation(Word { constant: 0, ..long }, *facts), bits);
+        let short = atom.plus(long.constant);
+
+        // What has been allocated stays apart from what will be: each cell by its own record, all else by a fact.
+        let mut order = Order::new(prover, *facts);
+        for cell in Rc::make_mut(&mut self.0) {
+            if cell.address == Memory::FREE_POINTER {
+                cell.value = short;
+            } else if cell.address.as_small().is_none()
+                && order.holds(cell.below.unwrap_or(cell.address.plus(32)), long)
+            {
+                cell.below = Some(short);
+            }
+        }
+        if let Some(excess) = prover.words.difference(short, long) {
+            prover.add(facts, excess);
+        }
     }
 
     /// Forgets whatever a write may touch.
@@ -63,8 +129,8 @@ impl Memory {
         let end = prover.words.combined(start, 1, length, 1).filter(|_| is_exact);
         let mut order = Order::new(prover, facts);
         Rc::make_mut(&mut self.0).retain(|cell| {
-            order.holds(cell.address.plus(32), start)
-                || cell.below.is_some_and(|below| order.holds(below, start))
+            cell.below.is_some_and(|below| order.holds(below, start))
+                || order.holds(cell.address.plus(32), start)
                 || end.is_some_and(|end| order.holds(end, cell.address))
         });
     }
@@ -94,6 +160,7 @@ impl<'o, 'e> Order<'o, 'e> {
             return known.2;
         }
         let (prover, facts) = (self.prover, self.facts);
+        prover.budget.spend(1 + self.proved.len() / 8 + prover.words.terms(high).len() / 4);
         let holds = prover
             .words
             .difference(high, low)

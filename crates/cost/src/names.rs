@@ -78,8 +78,9 @@ impl Reading {
                 if let Some(declared) = slot.and_then(|slot| names.stored(slot, field)) {
                     return qualified("storage", declared);
                 }
+                let what = if field == Field::ByteLength { "length" } else { "stored" };
                 let Some(path) = text.filter(|text| is_path(text) && !text.ends_with(')')) else {
-                    return located(if field == Field::ByteLength { "length" } else { "stored" });
+                    return located(what);
                 };
                 // An expression may read other slots than its own value's, such as a length for a check of an index.
                 // Without an index, it may go through a local variable that hides a state variable.
@@ -87,7 +88,7 @@ impl Reading {
                 if path.ends_with(".length") && !is_taken(path) && !may_hide {
                     path.to_owned()
                 } else {
-                    format!("stored({path})")
+                    format!("{what}({path})")
                 }
             }
         }
@@ -104,7 +105,8 @@ fn root(path: &str) -> &str {
 }
 
 fn is_path(text: &str) -> bool {
-    text.len() <= MAX_NAME_LENGTH && text.chars().all(|c| c.is_ascii_alphanumeric() || "_$.[]()".contains(c))
+    (1..=MAX_NAME_LENGTH).contains(&text.len())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_$.[]()".contains(c))
 }
 
 /// What a call's text has before its arguments and options.

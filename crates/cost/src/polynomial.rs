@@ -1,16 +1,43 @@
 //! Polynomials in variables that are never negative. Only the constant may be.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Deref, Mul};
 
 use oxc_index::define_index_type;
-use smallvec::{SmallVec, smallvec};
 
 use crate::budget::Budget;
 
 define_index_type! { pub(crate) struct Variable = u32; }
 
-/// Sorted, with a variable repeated for a power.
-pub(crate) type Monomial = SmallVec<[Variable; 4]>;
+/// The most variables in one product. Each is a loop within the others, or a factor of a size.
+const MAX_DEGREE: usize = 7;
+
+/// A sorted product of variables, with one repeated for a power. It is a plain value, since states copy many.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Monomial {
+    /// Those past the degree are zero.
+    variables: [Variable; MAX_DEGREE],
+    degree: u8,
+}
+
+impl Monomial {
+    const ONE: Monomial = Monomial { variables: [Variable::from_raw_unchecked(0); MAX_DEGREE], degree: 0 };
+
+    fn times(mut self, factors: &[Variable]) -> Option<Monomial> {
+        let degree = self.len() + factors.len();
+        self.variables.get_mut(usize::from(self.degree)..degree)?.copy_from_slice(factors);
+        self.variables[..degree].sort_unstable();
+        self.degree = degree as u8;
+        Some(self)
+    }
+}
+
+impl Deref for Monomial {
+    type Target = [Variable];
+
+    fn deref(&self) -> &[Variable] {
+        &self.variables[..usize::from(self.degree)]
+    }
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Polynomial {
@@ -27,25 +54,38 @@ impl From<f64> for Polynomial {
 
 impl From<Variable> for Polynomial {
     fn from(variable: Variable) -> Polynomial {
-        Polynomial { constant: 0.0, terms: vec![(smallvec![variable], 1.0)] }
+        Polynomial { constant: 0.0, terms: vec![(Monomial::ONE.times(&[variable]).expect("the degree is one"), 1.0)] }
     }
 }
 
 impl Polynomial {
     fn combine(&mut self, other: &Polynomial, with: impl Fn(f64, f64) -> f64) {
         self.constant = with(self.constant, other.constant);
-        other.terms.iter().for_each(|(monomial, coefficient)| self.combine_term(monomial, *coefficient, &with));
+        // Polynomials with a common past have most of their terms in the same order.
+        let mut next = 0;
+        for (monomial, coefficient) in &other.terms {
+            next = self.combine_term(monomial, *coefficient, next, &with);
+        }
     }
 
-    fn combine_term(&mut self, monomial: &Monomial, coefficient: f64, with: impl Fn(f64, f64) -> f64) {
-        let found = self.terms.binary_search_by(|term| term.0.cmp(monomial));
+    /// Looks for the monomial at `hint` first. Returns the index after its place.
+    fn combine_term(
+        &mut self,
+        monomial: &Monomial,
+        coefficient: f64,
+        hint: usize,
+        with: impl Fn(f64, f64) -> f64,
+    ) -> usize {
+        let is_at_hint = self.terms.get(hint).is_some_and(|term| term.0 == *monomial);
+        let found = if is_at_hint { Ok(hint) } else { self.terms.binary_search_by(|term| term.0[..].cmp(monomial)) };
         let combined = with(found.map_or(0.0, |index| self.terms[index].1), coefficient);
         match (found, combined > 0.0) {
             (Ok(index), true) => self.terms[index].1 = combined,
             (Ok(index), false) => _ = self.terms.remove(index),
-            (Err(index), true) => self.terms.insert(index, (monomial.clone(), combined)),
+            (Err(index), true) => self.terms.insert(index, (*monomial, combined)),
             (Err(_), false) => {}
         }
+        found.unwrap_or_else(|index| index) + 1
     }
 
     pub(crate) fn grow(&mut self, other: &Polynomial) {
@@ -86,7 +126,7 @@ impl Polynomial {
         let mut sum = Polynomial::from(self.constant);
         for (monomial, coefficient) in self.terms.iter().take_while(|_| !budget.is_exhausted()) {
             let mut product = Polynomial::from(*coefficient);
-            for &variable in monomial {
+            for &variable in monomial.iter() {
                 product = product.times(&value(variable).unwrap_or_else(|| variable.into()), budget);
             }
             sum.grow(&product);
@@ -103,11 +143,13 @@ impl Polynomial {
         }
         let mut product = other.clone() * self.constant;
         for (monomial, coefficient) in &self.terms {
-            product.combine_term(monomial, coefficient * other.constant, |a, b| a + b);
+            product.combine_term(monomial, coefficient * other.constant, 0, |a, b| a + b);
             for (more, factor) in &other.terms {
-                let mut both: Monomial = monomial.iter().chain(more).copied().collect();
-                both.sort_unstable();
-                product.combine_term(&both, coefficient * factor, |a, b| a + b);
+                let Some(both) = monomial.times(more) else {
+                    budget.exhaust();
+                    return product;
+                };
+                product.combine_term(&both, coefficient * factor, 0, |a, b| a + b);
             }
         }
         product

@@ -2,7 +2,8 @@
 
 use ferrosol_ir::Opcode;
 
-use crate::facts::{Facts, Prover};
+use crate::fact_lists::Facts;
+use crate::facts::Prover;
 use crate::words::{Atom, Meaning, Sum, Word};
 
 /// The words of the stack and of memory at the start of any round, and at its end on each way back.
@@ -76,7 +77,9 @@ impl Prover<'_> {
         };
         joined[0].1 != joined[1].1
             && (0..2).all(|side| match new.each_ref().map(|sum| on_side(sum, side)) {
-                [Some(low), Some(high)] => crate::with_stack(|| self.halves(old, [low, high], joined[side].1)),
+                [Some(low), Some(high)] => {
+                    ferrosol_source::with_stack(|| self.halves(old, [low, high], joined[side].1))
+                }
                 _ => false,
             })
     }

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::budget::Budget;
 use crate::code::Site;
-use crate::facts::{Facts, Prover};
+use crate::fact_lists::Facts;
+use crate::facts::Prover;
 use crate::memory::{Cell, Memory, Order};
 use crate::polynomial::Polynomial;
 use crate::words::{Meaning, Sum, Word};
@@ -105,7 +106,7 @@ impl State {
         if !pointers.is_empty() || self.memory != other.memory {
             self.memory = join.memories([&self.memory, &other.memory], pointers);
         }
-        self.facts = prover.common(self.facts, other.facts);
+        self.facts = prover.lists.common(self.facts, other.facts);
         self.warm_slots.join(&other.warm_slots, prover.budget);
         self.warm_accounts.join(&other.warm_accounts, prover.budget);
         self.called.join(&other.called, prover.budget);
@@ -151,9 +152,8 @@ impl Join<'_, '_> {
     fn memories(&mut self, memories: [&Memory; 2], mut pointers: Vec<[Word; 2]>) -> Memory {
         self.prover.budget.spend(memories[0].0.len() + pointers.len());
         let mut cells = Vec::with_capacity(memories[0].0.len());
-        for (index, ours) in memories[0].0.iter().enumerate() {
-            let same_place = memories[1].0.get(index).filter(|cell| cell.address == ours.address);
-            let Some(theirs) = same_place.or_else(|| memories[1].cell(ours.address)) else { continue };
+        for (ours, theirs) in memories[0].0.iter().zip(memories[1].cells_at(memories[0])) {
+            let Some(theirs) = theirs else { continue };
             pointers.extend((ours.value != theirs.value).then_some([ours.value, theirs.value]));
             let below = ours.below.filter(|_| ours.below == theirs.below);
             cells.push(Cell { address: ours.address, value: self.words(ours.value, theirs.value), below });

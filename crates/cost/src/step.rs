@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use crate::calldata::{self, Part, Region};
 use crate::code::{Action, Position, Site};
 use crate::formula::{Reason, SymbolKind};
+use crate::memory::Memory;
 use crate::names::{self, Field, Name, Reading};
 use crate::polynomial::Polynomial;
 use crate::state::State;
@@ -79,6 +80,11 @@ impl Walk<'_> {
             return Ok(None);
         } else if version >= EvmVersion::Amsterdam && opcode.gas() >= 100 && !matches!(opcode, TLoad | TStore) {
             return Err(Failure { reason: Reason::UnknownPrices, site: state.site });
+        }
+        // An allocation is a good time to tidy, but not in a loop, whose rounds are compared word by word.
+        if opcode == MLoad && operands[0] == Memory::FREE_POINTER && self.loop_depth == 0 {
+            state.memory.collect_garbage(&state.stack, self.prover.budget);
+            state.memory.abbreviate_free_pointer(&mut self.prover, &mut state.facts);
         }
         let copied = self.first_copied_word(opcode, operands, state);
         let hashed = (opcode == Keccak256).then(|| self.hash(operands, state));

@@ -147,7 +147,7 @@ impl<'a> Walk<'a> {
             self.loops_left = if function.nodes[node].may_return { loops_left } else { Some(loop_depth) };
             let exits = if Some(node) != header && function.cfg.is_loop_header(node) {
                 let entering = self.joined(paths);
-                crate::with_stack(|| self.run_loop(node, entering))?
+                ferrosol_source::with_stack(|| self.run_loop(node, entering))?
             } else {
                 self.run_node(&function.nodes[node], paths)?
             };

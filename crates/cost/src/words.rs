@@ -10,7 +10,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::{SmallVec, smallvec};
 
 use crate::calldata::Region;
-use crate::facts::Facts;
+use crate::fact_lists::Facts;
 use crate::names::Reading;
 use crate::polynomial::Variable;
 
@@ -56,6 +56,8 @@ pub(crate) enum Meaning {
     Keyed(Key),
     /// One of two words, each with the facts of its way.
     Either(Box<[(Word, Facts); 2]>),
+    /// A short name for a long sum, with the facts from before it was given.
+    Abbreviation(Word, Facts),
     /// The rounds that a loop has finished, with the variable for all that it will.
     Rounds(Variable),
     /// What they have added to a word, with the variable for all that they will.
@@ -81,6 +83,8 @@ pub(crate) struct Words<'e> {
 /// Constants and coefficients keep within so many bits, so that no sum of two overflows.
 const CONSTANT_BITS: u32 = 100;
 const COEFFICIENT_BITS: u32 = 40;
+/// A longer sum is not formed, so that work on any sum takes bounded time.
+const MAX_TERMS: usize = 64;
 
 impl Word {
     pub(crate) const ZERO: Word = Word::small(0);
@@ -111,21 +115,27 @@ impl Sum {
         self.terms.iter().find(|term| term.0 == atom).map_or(0, |term| term.1)
     }
 
-    /// `a·self + b·other`, unless its numbers are too large.
+    /// `a·self + b·other`, unless it is too long or its numbers are too large.
     pub(crate) fn combined(&self, a: i64, other: &Sum, b: i64) -> Option<Sum> {
         let constant = self.constant.checked_mul(a.into())?.checked_add(other.constant.checked_mul(b.into())?)?;
-        let mut terms: Terms =
-            self.terms.iter().map(|term| Some((term.0, term.1.checked_mul(a)?))).collect::<Option<_>>()?;
-        for &(atom, coefficient) in &other.terms {
-            let added = coefficient.checked_mul(b)?;
-            match terms.binary_search_by_key(&atom, |term| term.0) {
-                Ok(index) => terms[index].1 = terms[index].1.checked_add(added)?,
-                Err(index) => terms.insert(index, (atom, added)),
+        if constant.unsigned_abs() >> CONSTANT_BITS != 0 {
+            return None;
+        }
+        let mut terms = Terms::new();
+        let (mut ours, mut theirs) = (&self.terms[..], &other.terms[..]);
+        loop {
+            let atom = match (ours, theirs) {
+                ([], []) => return (terms.len() <= MAX_TERMS).then_some(Sum { constant, terms }),
+                ([first, ..], []) | ([], [first, ..]) => first.0,
+                ([first, ..], [second, ..]) => first.0.min(second.0),
+            };
+            let coefficient = take_term(&mut ours, atom) * i128::from(a) + take_term(&mut theirs, atom) * i128::from(b);
+            if coefficient.unsigned_abs() >> COEFFICIENT_BITS != 0 {
+                return None;
+            } else if coefficient != 0 {
+                terms.push((atom, coefficient as i64));
             }
         }
-        terms.retain(|term| term.1 != 0);
-        let fits = terms.iter().all(|term| term.1.unsigned_abs() >> COEFFICIENT_BITS == 0);
-        (fits && constant.unsigned_abs() >> CONSTANT_BITS == 0).then_some(Sum { constant, terms })
     }
 
     pub(crate) fn minus(&self, other: &Sum) -> Option<Sum> {
@@ -134,6 +144,17 @@ impl Sum {
 
     pub(crate) fn negated(&self) -> Sum {
         Sum { constant: -self.constant, terms: self.terms.iter().map(|term| (term.0, -term.1)).collect() }
+    }
+}
+
+/// Removes the first term if it has this atom, and gives the atom's coefficient.
+fn take_term(terms: &mut &[(Atom, i64)], atom: Atom) -> i128 {
+    match **terms {
+        [(first, coefficient), ref rest @ ..] if first == atom => {
+            *terms = rest;
+            coefficient.into()
+        }
+        _ => 0,
     }
 }
 

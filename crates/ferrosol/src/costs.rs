@@ -9,6 +9,7 @@ use ferrosol_lower::Symbol;
 use ferrosol_sema::hir::{ContractId, Declarations, StoragePosition, VariableId, VariableKind};
 use ferrosol_sema::ty::{Ty, TyKind};
 use ferrosol_source::Sources;
+use ferrosol_syntax::ast::ContractKind;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 use serde_json::json;
@@ -37,6 +38,7 @@ impl<'a> Costs<'_, 'a> {
             size: self.code[1].bytes.len(),
             size_limit: evm_version.code_size_limit(),
             unit: Unit::Gas,
+            is_library: self.is_library(),
             creation: Some(analysis(self.code[0]).bound(Entry::Creation)),
             external: self.external(&analysis(self.code[1])),
         })
@@ -55,9 +57,14 @@ impl<'a> Costs<'_, 'a> {
             size: build.program()?.len(),
             size_limit: evm_version.code_size_limit(),
             unit,
+            is_library: self.is_library(),
             creation: None,
             external: self.external(&analysis),
         })
+    }
+
+    fn is_library(&self) -> bool {
+        self.declarations.contracts[self.id].kind == ContractKind::Library
     }
 
     fn external(&self, analysis: &Analysis) -> BTreeMap<String, Bound> {
