@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result, ensure};
 use ferrosol::{Bound, GasFormulas, Options, Release};
-use ferrosol_chain::{Chain, Transaction};
+use ferrosol_chain::{ACCOUNTS, Chain, Transaction};
 use ferrosol_compare::{Audit, Build, Interface, Settings};
 use ferrosol_target::EvmVersion;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::cases::{self, Case};
 
@@ -43,12 +43,12 @@ impl Bounds {
     fn run_project(&self, input: &str, tally: &mut Tally) -> Result<()> {
         let (path, release) = input.split_once('@').unwrap_or((input, ""));
         let mut request: Value = serde_json::from_slice(&std::fs::read(path)?)?;
-        request["settings"]["outputSelection"] = json!({ "*": { "*": ([&Audit::OUTPUTS[..], &["abi"]].concat()) } });
+        request["settings"]["outputSelection"] = Audit::selection();
         let release = Release::parse(release).unwrap_or(Release::LATEST);
         let output = crate::compile(&request, Options { release, ..Options::default() })?;
         let evm_version = request["settings"]["evmVersion"].as_str().and_then(EvmVersion::from_name);
         let evm_version = evm_version.unwrap_or(release.default_evm_version());
-        let mut audit = Audit::new(&output);
+        let mut audit = Audit::new(&request, &output);
         for (file, contracts) in output["contracts"].as_object().context("there are no contracts")? {
             for (name, outputs) in contracts.as_object().into_iter().flatten() {
                 let Some(build) = Build::from_output(&output, file, name) else { continue };
@@ -78,11 +78,15 @@ fn gaps(bound: &Bound) -> String {
 }
 
 fn run_case(case: &Case, optimize: bool, tally: &mut Tally) -> Result<()> {
-    let output =
-        crate::compile(&case.request(optimize, &Audit::OUTPUTS), Options::default()).context(case.name.clone())?;
+    let mut request = case.request(optimize, &[]);
+    request["settings"]["outputSelection"] = Audit::selection();
+    let output = crate::compile(&request, Options::default()).context(case.name.clone())?;
     let build = Build::from_output(&output, case.contract().0, case.contract().1).context("there is no code")?;
-    let (mut chain, mut audit) = (Chain::new(case.evm_version()), Audit::new(&output));
+    let (mut chain, mut audit) = (Chain::new(case.evm_version()), Audit::new(&request, &output));
     build.install_libraries(&mut chain);
+    if case.evm_version() >= EvmVersion::Prague {
+        ACCOUNTS.into_iter().for_each(|account| chain.delegate(account));
+    }
     let deployment = case.deployment().unwrap_or_default();
     let deployment = Transaction { data: [build.creation, deployment.data].concat(), ..deployment };
     if let to @ Some(_) = chain.watch(&deployment, Some(&mut audit)).created {

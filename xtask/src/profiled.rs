@@ -26,8 +26,9 @@ impl Profiled {
         for scenario in scenarios(&self.names)? {
             let (profile, mut builds) = (record(&scenario)?, Vec::new());
             for optimizer in [json!({ "enabled": true }), json!({ "enabled": true, "profile": profile })] {
-                let answer = build(&scenario, optimizer, &Audit::OUTPUTS)?;
-                let mut audit = Audit::new(&answer);
+                let request = scenario.request(optimizer, false, Audit::selection());
+                let answer = build(&request)?;
+                let mut audit = Audit::new(&request, &answer);
                 builds.push((scenario.run(&answer, ACCOUNTS[0], &mut audit, |_| true)?, answer));
                 tally.add(&scenario.file, audit);
             }
@@ -54,15 +55,12 @@ impl Profiled {
     }
 }
 
-fn build(scenario: &Scenario, optimizer: Value, outputs: &[&str]) -> Result<Value> {
-    crate::compile(
-        &scenario.request(optimizer, false, json!({ "*": { "*": outputs } })),
-        Options { verify: true, ..Options::default() },
-    )
+fn build(request: &Value) -> Result<Value> {
+    crate::compile(request, Options { verify: true, ..Options::default() })
 }
 
 fn record(scenario: &Scenario) -> Result<Value> {
-    let answer = build(scenario, json!({}), &Recorder::OUTPUTS)?;
+    let answer = build(&scenario.request(json!({}), false, json!({ "*": { "*": Recorder::OUTPUTS } })))?;
     let mut recorder = Recorder::new(&answer);
     ACCOUNTS[1..].iter().try_for_each(|&sender| scenario.run(&answer, sender, &mut recorder, |_| true).map(drop))?;
     Ok(recorder.profile())

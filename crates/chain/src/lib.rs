@@ -141,6 +141,14 @@ impl Chain {
             .insert_account_info(address, AccountInfo::default().with_code(Bytecode::new_legacy(code.to_vec().into())));
     }
 
+    /// Moves an account's code to another address, and has the account delegate to that (EIP-7702, from Prague on).
+    pub fn delegate(&mut self, account: Address) {
+        let delegate = account.create(u64::MAX);
+        self.install(delegate, &self.code(account));
+        let info = self.database.cache.accounts.get(&account).map(|known| known.info.clone()).unwrap_or_default();
+        self.database.insert_account_info(account, info.with_code(Bytecode::new_eip7702(delegate)));
+    }
+
     pub fn code(&self, address: Address) -> Vec<u8> {
         let code = self
             .database

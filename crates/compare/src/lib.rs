@@ -129,12 +129,18 @@ pub fn run(interface: &Interface, builds: &[&Build], settings: &Settings) -> Res
     Ok(agreement)
 }
 
-/// Makes seeded calls on one build, for an observer to see.
+/// Makes seeded calls on one build, for an observer to see. Where the EVM allows it, the senders and the stand-ins
+/// are delegated accounts in every other sequence.
 pub fn exercise(interface: &Interface, build: &Build, settings: &Settings, observer: &mut dyn Observer) {
     let mut source = Source::new(settings.seed, build);
-    for _ in 0..settings.sequences {
+    for sequence in 0..settings.sequences {
         let deployment = source.deployment(&interface.constructor);
         let (mut deployed, receipt) = Deployed::new(build, build, &deployment, settings.evm_version, Some(observer));
+        if sequence % 2 == 1 && settings.evm_version >= EvmVersion::Prague {
+            for account in ferrosol_chain::ACCOUNTS.into_iter().chain(script::STAND_INS.map(|stand_in| stand_in.0)) {
+                deployed.chain.delegate(account);
+            }
+        }
         for _ in (0..settings.calls_per_sequence).filter(|_| receipt.created.is_some()) {
             let call = source.call(interface, deployed.address);
             source.learn(&deployed.call(&call, Some(observer)).outcome.output);

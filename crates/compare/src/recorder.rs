@@ -6,7 +6,7 @@ use ferrosol_chain::{Observer, Step};
 use ferrosol_target::Opcode;
 use serde_json::{Value, json};
 
-use crate::Catalogue;
+use crate::{Catalogue, code};
 
 pub struct Recorder {
     catalogue: Catalogue,
@@ -53,7 +53,8 @@ impl Recorder {
             let (name, outputs) = &self.catalogue.contracts[index];
             let mut counts: BTreeMap<&str, BTreeMap<[i64; 2], u64>> = BTreeMap::new();
             let source_map = outputs["evm"]["deployedBytecode"]["sourceMap"].as_str().unwrap_or_default();
-            for (offset, [start, length, source]) in Opcode::offsets(&record.code).zip(ranges(source_map)) {
+            for (offset, entry) in Opcode::offsets(&record.code).zip(code::source_map(source_map)) {
+                let [start, length, source] = entry.range;
                 if let Some(file) = self.sources.get(&source) {
                     let count = counts.entry(file).or_default().entry([start, start + length]).or_default();
                     *count = record.visits[offset].max(*count);
@@ -71,14 +72,6 @@ impl Recorder {
         };
         json!({ "version": 1, "contracts": Value::from_iter(self.records.iter().map(contract)) })
     }
-}
-
-/// The start, the length and the source of each instruction. A field that is left out is as before.
-fn ranges(source_map: &str) -> impl Iterator<Item = [i64; 3]> {
-    source_map.split(';').scan([-1; 3], |range, entry| {
-        range.iter_mut().zip(entry.split(':')).for_each(|(known, field)| *known = field.parse().unwrap_or(*known));
-        Some(*range)
-    })
 }
 
 impl Observer for Recorder {

@@ -65,6 +65,7 @@ impl Compilers {
         let settings = &mut request["settings"];
         if case.checks_gas && variant != Variant::PLAIN {
             settings["outputSelection"][MAIN]["*"] = json!(Audit::OUTPUTS);
+            settings["outputSelection"]["*"][""] = json!(["ast"]);
         }
         settings["optimizer"] = json!({ "enabled": variant.runs.is_some(), "runs": variant.runs.unwrap_or(200) });
         if let Some(skipped) = case.skipped_pass

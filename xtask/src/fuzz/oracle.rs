@@ -72,7 +72,7 @@ pub(super) fn judge(compilers: &mut Compilers, case: &Case) -> Result<Verdict> {
             return Ok(failed(variant, "the output lacks the contract", String::new()));
         };
         if case.checks_gas {
-            let mut audit = Audit::new(&output);
+            let mut audit = Audit::new(&request, &output);
             ferrosol_compare::exercise(&interface, &build, &calls::exploration(case), &mut audit);
             if let Some(excess) = audit.excesses.into_iter().next() {
                 return Ok(failed(variant, "a call costs more than its formula", excess));
