@@ -44,6 +44,44 @@ fn gas_has_formulas_sizes_and_lines() {
 }
 
 #[test]
+fn gas_selects_functions_and_takes_values() {
+    let folder = project();
+    let text = folder.ok("gas src --function total --function f1(uint256) --with a.length=10");
+    assert!(text.contains("f1(uint256)") && !text.contains("f10") && !text.contains("constructor"), "{text}");
+
+    let total = |more: &str| formulas(&folder, more)["external"]["total(uint256[],string)"].take();
+    let formula = total("");
+    let [fixed, each] = [0, 1].map(|term| formula["gas"][term]["coefficient"].as_f64().unwrap());
+    assert!(text.contains(&format!("= {}\n", fixed + 10.0 * each)), "{text}");
+    assert_eq!(total(" --with a.length=10 --with *=3")["value"], fixed + 10.0 * each);
+    assert_eq!(total(" --with a*=3 --with *=10")["value"], fixed + 3.0 * each);
+
+    folder.run("gas src --function f").fails_with("there is no function `f`");
+    folder.run("gas src --with b.length=1").fails_with("no formula has `b.length`");
+    folder.run("gas src --function f1 --with a.length=1").fails_with("no formula has `a.length`");
+    folder.run("gas src --with a.length=1 --with a.length=2").fails_with("is given two values");
+    folder.run("gas src --with a.length=-1").fails_with("whole number");
+}
+
+#[test]
+fn gas_shortens_signatures_and_leaves_out_empty_libraries() {
+    let source = "library Inner { function f() internal {} }
+        library Outer { function f() external {} }
+        contract C {
+            struct S { uint a; uint b; uint c; uint d; uint e; }
+            function alone(uint, uint, uint, uint, uint) external {}
+            function twin(S calldata, uint n, uint m) external { for (uint i; i < n; ++i) for (uint j; j < m; ++j) gasleft(); }
+            function twin(S calldata, bool) external {}
+        }";
+    let text = Folder::with(&[("C.sol", source)]).ok("gas C.sol --with n=2");
+    for part in ["C.sol:Outer", "alone(…)", "twin((…),uint256,uint256)", "twin((…),bool)", "needs a value for m"]
+    {
+        assert!(text.contains(part), "{text}");
+    }
+    assert!(!text.contains("Inner"), "{text}");
+}
+
+#[test]
 fn a_profile_makes_its_calls_cheaper_and_the_code_no_larger() {
     let folder = project();
     assert!(folder.ok("profile src --calls calls.json").contains("src/C.sol:C: 51 calls of 2 functions"));
