@@ -82,17 +82,8 @@ fn splice(
     arguments: &[Value],
     call: Origin,
 ) -> Copied {
-    let first_site = caller.sites.len();
-    // Code that stands for no source text of its own takes that of its call.
-    let place =
-        |origin: Origin| if origin.span.is_none() { call } else { Origin { site: origin.site + first_site, ..origin } };
-    if !callee.span.is_none() || callee.sites.len() > 1 {
-        let sites = callee
-            .sites
-            .iter_enumerated()
-            .map(|(id, site)| SiteData { call: if id == Site::ROOT { call } else { place(site.call) }, ..*site });
-        caller.sites.extend(sites);
-    }
+    let sites = copy_sites(caller, callee, call);
+    let place = |origin: Origin| inlined_origin(origin, call, &sites);
     caller.attributes.add_hazards(callee.attributes);
     let copied = copy(caller, callee, entry, arguments, place);
     for &(_, block) in &copied.blocks {
@@ -101,6 +92,31 @@ fn splice(
         }
     }
     copied
+}
+
+/// Code that stands for no source text of its own takes that of its call.
+fn inlined_origin(origin: Origin, call: Origin, new_sites: &IndexVec<Site, Site>) -> Origin {
+    if origin.span.is_none() { call } else { Origin { site: new_sites[origin.site], ..origin } }
+}
+
+/// Adds the sites of `callee` to `caller`, within `call`, and gives the new id of each. A site whose code has all been
+/// removed is left out, or else calls that fold to constants would double the table at each level.
+fn copy_sites(caller: &mut Function, callee: &Function, call: Origin) -> IndexVec<Site, Site> {
+    let mut is_used: IndexVec<Site, bool> = index_vec![false; callee.sites.len()];
+    let of_terminators = callee.blocks.iter().map(|block| block.origin);
+    for origin in callee.placed_insts().map(|inst| inst.origin).chain(of_terminators).filter(|it| !it.span.is_none()) {
+        let mut site = origin.site;
+        while !std::mem::replace(&mut is_used[site], true) {
+            site = callee.sites[site].call.site;
+        }
+    }
+    let mut new_ids = index_vec![Site::ROOT; callee.sites.len()];
+    // A site comes after the one that it lies within.
+    for (id, site) in callee.sites.iter_enumerated().filter(|&(id, _)| is_used[id]) {
+        let call = if id == Site::ROOT { call } else { inlined_origin(site.call, call, &new_ids) };
+        new_ids[id] = caller.sites.push(SiteData { call, ..*site });
+    }
+    new_ids
 }
 
 /// Renumbers a function's blocks in reverse postorder, and its values as they are met. Equal code then has equal tables.
