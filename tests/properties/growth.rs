@@ -44,7 +44,15 @@ fn arithmetic_is_folded_beside_assembly_and_where_it_wraps() {
     let table = chain("uint constant K@ = K# * K# + 1;", 200);
     let last = (0..200).fold(U256::from(3), |word, _| word.wrapping_mul(word).wrapping_add(U256::ONE));
     let body = "assembly { mstore(x, 0) } unchecked { r = K200; } if (x == 0) r = K200;";
-    check(&format!("uint constant K0 = 3; {table} {}", function(body)), 10_000, last);
+    check(&format!("uint constant K0 = 3; {table} {}", function(body)), 24_000, last);
+}
+
+#[test]
+fn calls_that_fold_leave_no_trace_of_their_inlining() {
+    let functions = chain("function g@() pure returns (uint) { return g#() + g#(); }", 100);
+    let source = format!("function g0() pure returns (uint) {{ return 1; }} {functions} {}", function("r = g100();"));
+    let code = crate::code(&compile(&source, true, false, "evm.bytecode.object"), "main", "C");
+    assert!(code.len() < 200, "{} bytes", code.len());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Input at each limit of `docs/limits.md` is accepted, and input past it gets an error that names the limit.
+//! `stack_height` tests the limit of the EVM's stack, and `growth` that of ethdebug.
 
-use ferrosol::{NoFiles, Options, Output};
+use ferrosol::{Input, NoFiles, Options, Output, Source};
 use serde_json::json;
 
 use crate::{chain, contract, function};
@@ -26,6 +27,15 @@ fn check(source: impl Fn(usize) -> String, [accepted, refused]: [usize; 2], word
     assert_eq!(errors(&source(accepted)), [""; 0]);
     let found = errors(&source(refused));
     assert!(found.first().is_some_and(|text| text.contains(words)), "{found:?}");
+}
+
+#[test]
+fn the_size_of_a_file() {
+    // Zeros take no memory until they are written.
+    let text = String::from_utf8(vec![0; (1 << 30) + 1]).unwrap();
+    let mut input = Input::default();
+    input.sources.insert("main".into(), Source { content: Some(text), ..Source::default() });
+    assert!(ferrosol::compile(&input, &NoFiles).errors[0].text.contains("at most 1 GiB"));
 }
 
 #[test]
@@ -134,7 +144,7 @@ fn words_of_an_enum() {
 fn combinations_in_a_match() {
     let source =
         |n| format!("{NEXT} function f(uint x) pure {{ match (x) {{ {} default {{}} }} }}", chain("case # {}", n));
-    check(source, [1_000, 4_000], "too many combinations");
+    check(source, [2_000, 4_000], "too many combinations");
 }
 
 #[test]

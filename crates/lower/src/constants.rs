@@ -4,9 +4,10 @@
 //! A small constant is lowered just so. But constants that name one another can double their expansion at each step, so
 //! a large one is evaluated here, once, by the IR's interpreter.
 //!
-//! That run has checked arithmetic and the strict coder. If it succeeds, unchecked arithmetic and the lax coder give
-//! the same word. All else that it does is to use memory, which only exposed code can see. A large constant that
-//! fails, needs the chain, is more than a word or uses memory in exposed code is a function that each use calls.
+//! That run has the strict coder, and if it succeeds, the lax one gives the same word. Likewise a run with unchecked
+//! arithmetic is needed only if the checked one fails. All else that a run does is to use memory, which only exposed
+//! code can see. A large constant that fails, needs the chain, is more than a word or uses memory in exposed code is a
+//! function that each use calls.
 
 use ferrosol_ir::interpret::{self, Budget};
 use ferrosol_ir::{MemoryModel, U256, Values};
@@ -31,10 +32,11 @@ pub(crate) struct Summary {
     /// The expressions in its expansion.
     size: usize,
     uses_memory: bool,
-    /// Whether it can be lowered without a contract, and without a call of another constant.
+    /// Whether it can be lowered without a contract.
     is_closed: bool,
-    /// The value of a large one, if that has been found.
-    word: Option<U256>,
+    /// The values of a large one with and without checks of arithmetic, if they have been found.
+    checked: Option<U256>,
+    unchecked: Option<U256>,
 }
 
 /// The summaries of some constants, and of all those that they name.
@@ -46,9 +48,10 @@ impl Summary {
         self.size > MAX_EXPANDED
     }
 
-    /// The word that stands for the constant in code of this memory model, if one does.
-    pub(crate) fn folded(self, model: MemoryModel) -> Option<U256> {
-        self.word.filter(|_| model == MemoryModel::Bounded || !self.uses_memory)
+    /// The word that stands for the constant in this kind of code, if one does.
+    pub(crate) fn folded(self, model: MemoryModel, is_checked: bool) -> Option<U256> {
+        let word = if is_checked { self.checked } else { self.unchecked };
+        word.filter(|_| model == MemoryModel::Bounded || !self.uses_memory)
     }
 
     fn add_expression(&mut self, expr: &Expr) {
@@ -73,7 +76,7 @@ impl Constants {
         let value = shared.program.definition(id);
         let names_code = !uses.calls.is_empty() || !uses.pointers.is_empty() || !uses.contracts.is_empty();
         let is_closed = !names_code && !uses.calls_pointer && !variables[id].ty.is_in_code();
-        let mut summary = Summary { size: 0, uses_memory: false, is_closed, word: None };
+        let mut summary = Summary { size: 0, uses_memory: false, is_closed, checked: None, unchecked: None };
         summary.add_expression(value);
 
         let mut large_ones = FxHashMap::default();
@@ -91,27 +94,33 @@ impl Constants {
             }
         }
 
-        if summary.is_large() {
-            let is_one_word = value.ty.is_value_type() && shared.program.declarations.width(value.ty) == 1;
-            if summary.is_closed && is_one_word {
-                summary.word = fold(shared, value, large_ones);
-            }
-            summary.is_closed = summary.word.is_some();
+        let is_one_word = value.ty.is_value_type() && shared.program.declarations.width(value.ty) == 1;
+        if summary.is_large() && summary.is_closed && is_one_word {
+            summary.checked = fold(shared, value, &large_ones, true);
+            summary.unchecked = summary.checked.or_else(|| fold(shared, value, &large_ones, false));
         }
         self.0.insert(id, summary);
         summary
     }
 }
 
-/// Evaluates a closed definition, which names the constants `large_ones` and perhaps small ones.
-fn fold<'a>(shared: &Shared<'_, 'a>, value: &Expr<'a>, large_ones: FxHashMap<VariableId, Summary>) -> Option<U256> {
+/// Evaluates a closed definition, unless one of the large constants that it names would have to be called.
+fn fold<'a>(
+    shared: &Shared<'_, 'a>,
+    value: &Expr<'a>,
+    large_ones: &FxHashMap<VariableId, Summary>,
+    is_checked: bool,
+) -> Option<U256> {
+    if large_ones.values().any(|inner| inner.folded(MemoryModel::Bounded, is_checked).is_none()) {
+        return None;
+    }
     let options = Options { follows_source: false, ..shared.options };
     let shared = Shared { options, registry: Registry::default(), ..*shared };
-    let context = Context { large_constants: large_ones, ..Context::without_contract(Coder::CALLDATA) };
+    let context = Context { large_constants: large_ones.clone(), ..Context::without_contract(Coder::CALLDATA) };
     let memory = context.memory(MemoryModel::Bounded, &shared);
     let entry = routines::build(&shared, memory, ("constant", value.span), (0, 0), |code, _| {
         code.start_heap(false);
-        let words = Lowerer::new(code, &context, &Frame::default()).expr(value);
+        let words = Lowerer::new(code, &context, &Frame::default()).checking(is_checked).expr(value);
         code.mstore(0, words[0]);
         code.exit(0, 32);
         Values::new()

@@ -26,10 +26,12 @@ pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, job: &J
             let function = &declarations.functions[id];
             (function.syntax.span, (words(function.parameters), words(function.returns)))
         }
-        Unit::Rest { function, .. } => {
+        // A debugger that saw the span of the declaration would decode the arguments as those of a call.
+        Unit::Rest { function, skipped } => {
+            let body = shared.program.bodies[function].expect("a function with modifiers has a body");
             let function = &declarations.functions[function];
             let all = words(function.parameters) + words(function.returns);
-            (function.syntax.span, (all, all))
+            (body.modifiers[skipped - 1].span, (all, all))
         }
         Unit::Getter(id) => {
             (declarations.variables[id].syntax.span, (words(getter(id).parameters), words(getter(id).returns)))

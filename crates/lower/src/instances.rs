@@ -358,16 +358,17 @@ impl<'p, 'a> Planner<'p, 'a> {
             return self.gather(context, &self.shared.program.initializer_uses[id], facts, constants);
         };
         context.large_constants.insert(id, summary);
-        if let Some(word) = summary.folded(self.model) {
-            return facts.push(Fact::Folded(word));
-        }
         // Only lowering knows in which kinds of place the constant is named. What nothing calls makes no code.
         let mut coders = vec![Coder::CALLDATA];
         if self.shared.options.semantics.honours_coder_v1 {
             coders.push(Coder { lax: true, ..Coder::CALLDATA });
         }
-        for coder in coders {
-            for is_checked in [true, false] {
+        for is_checked in [true, false] {
+            if let Some(word) = summary.folded(self.model, is_checked) {
+                facts.push(Fact::Folded(word));
+                continue;
+            }
+            for &coder in &coders {
                 facts.push(Fact::Callee(self.instance(context, Unit::Constant { id, is_checked, coder })));
             }
         }

@@ -61,7 +61,7 @@ impl<'a> Lowerer<'_, 'a> {
         let Some(summary) = self.context.large_constants.get(&id) else {
             return Lowerer { frame: &Frame::default(), ..*self }.expr(value);
         };
-        if let Some(word) = summary.folded(self.memory.model) {
+        if let Some(word) = summary.folded(self.memory.model, self.is_checked) {
             return smallvec![self.value(word)];
         }
         let unit = Unit::Constant { id, is_checked: self.is_checked, coder: self.coder };
