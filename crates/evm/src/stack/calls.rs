@@ -132,7 +132,7 @@ impl<'w> Walker<'w> {
     /// The callee returns straight to this function's caller.
     pub(super) fn jump_to_callee(&mut self, call: &InstData, mut steps: Vec<Step<'w>>) {
         let Op::Call(callee) = call.op else { return };
-        self.add_operand_steps(&call.args, false, &mut steps);
+        self.add_operand_steps(&call.args, false, call.origin, &mut steps);
         let wanted = self.plan.entry_stack(callee, &call.args);
         self.schedule(&steps, |walker, stack| walker.shuffle_cost(stack, &wanted));
         self.stand_for(call.origin);

@@ -29,7 +29,7 @@ impl<'w> Walker<'w> {
     pub(super) fn finish_block(&mut self, mut steps: Vec<Step<'w>>) {
         let data = &self.plan.function.blocks[self.block];
         if let Terminator::Branch { condition: value, .. } | Terminator::Switch { value, .. } = data.terminator {
-            self.add_operand_steps(&[value], false, &mut steps);
+            self.add_operand_steps(&[value], false, self.plan.function.blocks[self.block].origin, &mut steps);
             steps.push(Step::Test(value));
         }
         self.schedule(&steps, |walker, stack| walker.exit_cost(&data.terminator, stack));

@@ -7,7 +7,7 @@
 //! Of a tall stack the search sees only the top, so that a step costs the same at any height. When the top has moved
 //! far, the best way so far is emitted and the search starts afresh.
 
-use ferrosol_ir::{InstData, Op, Terminator, Value};
+use ferrosol_ir::{InstData, Op, Origin, Terminator, Value};
 use smallvec::SmallVec;
 
 use super::moves::{Move, Moves, Stack};
@@ -30,7 +30,8 @@ const MAX_VISIBLE: usize = 96;
 #[derive(Clone, Copy)]
 pub(super) enum Step<'f> {
     /// A chance to put a value on top now, beneath operands that are yet to be computed.
-    Prefetch(Value),
+    /// The origin is that of the code that needs the value.
+    Prefetch(Value, Origin),
     /// With whether junk may be cleared before it.
     Inst(&'f InstData, bool),
     /// The operand of the terminator.
@@ -98,7 +99,7 @@ impl<'w> Walker<'w> {
     /// Appends the steps of an instruction, after those of the instructions that have waited for it.
     pub(super) fn add_steps(&self, inst: &'w InstData, is_root: bool, steps: &mut Vec<Step<'w>>) {
         let (first, commutes) = (steps.len(), commutes(inst.op));
-        self.add_operand_steps(&operands(inst), commutes, steps);
+        self.add_operand_steps(&operands(inst), commutes, inst.origin, steps);
         steps.push(Step::Inst(inst, is_root && steps.len() == first));
         if is_root && self.plan.options.optimize {
             let constants = steps[first..]
@@ -106,17 +107,17 @@ impl<'w> Walker<'w> {
                 .flat_map(|step| if let Step::Inst(inst, _) = step { &inst.args[..] } else { &[] });
             let kept =
                 constants.copied().find(|&value| self.remaining[value] > 1 && self.plan.push_costs[value] > DEAR);
-            steps.splice(first..first, kept.map(Step::Prefetch));
+            steps.splice(first..first, kept.map(|value| Step::Prefetch(value, inst.origin)));
         }
     }
 
-    pub(super) fn add_operand_steps(&self, wanted: &[Value], commutes: bool, steps: &mut Vec<Step<'w>>) {
+    pub(super) fn add_operand_steps(&self, wanted: &[Value], commutes: bool, user: Origin, steps: &mut Vec<Step<'w>>) {
         let plan = self.plan;
         let Some(last) = wanted.iter().rposition(|value| plan.deferred[value.index()]) else { return };
         for &value in &wanted[..=last] {
             match plan.definition(value).filter(|_| plan.deferred[value.index()]) {
                 Some(inst) => self.add_steps(inst, false, steps),
-                None => steps.extend((!commutes).then_some(Step::Prefetch(value))),
+                None => steps.extend((!commutes).then_some(Step::Prefetch(value, user))),
             }
         }
     }
@@ -161,7 +162,7 @@ impl<'w> Walker<'w> {
         let step = steps[index];
         let lifted = if let Step::Inst(inst, _) = step { self.lifted_around(inst) } else { Vec::new() };
         let wanted: Operands = match step {
-            Step::Prefetch(_) => Operands::new(),
+            Step::Prefetch(..) => Operands::new(),
             Step::Inst(inst, _) => lifted.iter().copied().chain(operands(inst)).collect(),
             Step::Test(value) => Operands::from_slice(&[value]),
         };
@@ -186,7 +187,7 @@ impl<'w> Walker<'w> {
 
         let spills_results = match step {
             Step::Inst(inst, _) => inst.results.len() > 1 && inst.results.iter().any(|result| self.is_spilled(result)),
-            Step::Prefetch(_) | Step::Test(_) => false,
+            Step::Prefetch(..) | Step::Test(_) => false,
         };
         if !found.is_empty() && !spills_results && lifted.is_empty() {
             return beam.advance(index, found, self.plan.beam_width);
@@ -217,7 +218,7 @@ impl<'w> Walker<'w> {
             let mut next = Way { stack: Stack::from_slice(&way.stack), ..*way };
             next.cost += moves.iter().map(|&step| self.apply(&mut next.stack, step)).sum::<f32>();
             match step {
-                Step::Inst(InstData { op: Op::Release(_), .. }, _) | Step::Prefetch(_) => {}
+                Step::Inst(InstData { op: Op::Release(_), .. }, _) | Step::Prefetch(..) => {}
                 Step::Inst(inst, _) => {
                     next.stack.truncate(next.stack.len() - wanted.len());
                     next.stack.extend(inst.results.iter().filter(|&result| !self.is_spilled(result)).map(Some));
@@ -228,7 +229,7 @@ impl<'w> Walker<'w> {
             found.push((next, moves, exchanged));
         };
         let (commutes, may_clear) = match step {
-            Step::Prefetch(value) => {
+            Step::Prefetch(value, _) => {
                 return self.prefetches(&way.stack, value).for_each(|moves| add(moves, false, found));
             }
             Step::Inst(InstData { op: Op::Release(_), .. }, _) => return add(Moves::new(), false, found),
@@ -303,13 +304,13 @@ impl<'w> Walker<'w> {
         match step {
             Step::Inst(inst, _) => self.stand_for(inst.origin),
             Step::Test(_) => self.stand_for(self.plan.function.blocks[self.block].origin),
-            Step::Prefetch(_) => {}
+            Step::Prefetch(_, user) => self.stand_for(user),
         }
         moves.iter().for_each(|&step| self.make(step));
         match step {
             Step::Inst(inst, _) => self.instruction(inst, exchanged, lifted),
             Step::Test(_) => _ = self.stack.pop(),
-            Step::Prefetch(_) => {}
+            Step::Prefetch(..) => {}
         }
     }
 }
