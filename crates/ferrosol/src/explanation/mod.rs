@@ -14,8 +14,9 @@ mod places;
 use std::sync::Arc;
 
 use ferrosol_evm::{Bytecode, Workings};
-use ferrosol_ir::{FuncId, Module, ObjectId, Program};
+use ferrosol_ir::{BlobId, Data, FuncId, Module, ObjectId, Op, Program, SymbolId};
 use ferrosol_opt::{Journal, Settings};
+use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
@@ -50,6 +51,7 @@ pub(crate) fn explain(subject: Subject, costs: &Costs) -> Json {
     let declared = Declared::new(costs.declarations);
     let mut module = subject.lowered.module(subject.id);
     declared.name_functions(&mut module);
+    renumber_data(&mut module);
     let journal = Arc::new(Journal::default());
     let workings = compile_again(costs.session, &subject, module.clone(), &journal);
 
@@ -71,6 +73,24 @@ pub(crate) fn explain(subject: Subject, costs: &Costs) -> Json {
     explanation["chains"] = places.chains();
     explanation["files"] = places.files();
     explanation
+}
+
+/// The listings show the ids of symbols and blobs, which depend on the threads that lowered the program. This numbers
+/// them as they are met. The module is never linked, so nothing looks them up.
+fn renumber_data(module: &mut Module) {
+    let mut symbols = IndexSet::new();
+    let mut blobs = IndexSet::new();
+    let mut symbol = |id: SymbolId| SymbolId::new(symbols.insert_full(id).0);
+    let mut blob = |id: BlobId| Data::Blob(BlobId::new(blobs.insert_full(id).0));
+    for function in &mut module.functions {
+        function.map_ops(|op| match op {
+            Op::LoadImmutable(id) => Op::LoadImmutable(symbol(id)),
+            Op::LinkSymbol(id) => Op::LinkSymbol(symbol(id)),
+            Op::DataOffset(Data::Blob(id)) => Op::DataOffset(blob(id)),
+            Op::DataSize(Data::Blob(id)) => Op::DataSize(blob(id)),
+            _ => op,
+        });
+    }
 }
 
 fn compile_again(session: &Session, subject: &Subject, module: Module, journal: &Arc<Journal>) -> Workings {
