@@ -114,6 +114,18 @@ async function pasted() {
   return text;
 }
 
+test("PoolManager opens with its busiest call", async (context) => {
+  await page.goto(pages.pool);
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  await page.reload();
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
+  const { metrics } = await session.send("Performance.getMetrics");
+  context.diagnostic(`CPU time to open it: ${metrics.find((metric) => metric.name === "TaskDuration")?.value.toFixed(2)} s`);
+  assert.match(await choice("entry"), /^swap\(/);
+  assert.match(await selected("source").innerText(), /function swap\(/);
+});
+
 test("a view can be reloaded, linked, undone, and left and come back to", async () => {
   await page.goto(pages.pool);
   await chooseCall("allowance");
@@ -275,6 +287,20 @@ test("lines are ranked and shaded by their gas, at the values that are given", a
     await page.mouse.move(0, 0);
     await page.screenshot({ path: process.argv[2] });
   }
+});
+
+test("gas is charged only to lines that the call runs", async () => {
+  await page.goto(`${pages.pool}#panel=functions`);
+  await chooseCall("swap");
+  const gas = await column(1);
+  const charged = (await column(4)).filter((_, row) => gas[row] !== "");
+  assert.deepEqual(charged.filter((name) => /^PoolManager\.[a-z]/.test(name) && name !== "PoolManager.onlyWhenUnlocked"), ["PoolManager.swap"]);
+  assert.ok(charged.includes("Pool.swap") && !charged.includes("Pool.modifyLiquidity"));
+
+  await page.goto(`${pages.payroll}#call=withdraw(uint256)&line=33`);
+  assert.doesNotMatch((await page.locator("#opcodes .linked").allTextContents()).join(), /CALLER|PUSH0/);
+  await sourceLine("msg.sender.call{").click();
+  assert.match((await page.locator("#opcodes .linked").allTextContents()).join(), /PUSH0.*CALLER.*CALL/);
 });
 
 test("no formula is cut", async () => {
