@@ -119,6 +119,18 @@ fn a_loop_carries_many_values() {
 }
 
 #[test]
+fn a_loop_rotates_more_values_than_the_stack_holds() {
+    const COUNT: usize = 1100;
+    let shift = list(COUNT - 1, " ", |index| format!("v{index} := v{}", index + 1));
+    let rotation = format!("let first := v0 {shift} v{} := first", COUNT - 1);
+    let repeated = format!("for {{ let i := 0 }} lt(i, 3) {{ i := add(i, 1) }} {{ {rotation} }}");
+
+    let mut values: Vec<u64> = (5..).take(COUNT).collect();
+    values.rotate_left(3);
+    check(&format!("{} {repeated} {}", numbered(COUNT), weigh(COUNT)), &[(5, weighted(&values))]);
+}
+
+#[test]
 fn many_arguments_come_back_in_reverse() {
     const COUNT: usize = 120;
     let names = |prefix: &str| list(COUNT, ", ", |index| format!("{prefix}{index}"));

@@ -6,6 +6,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
 use super::moves::Stack;
+use super::parallel_move::{self, Transfer};
 use super::schedule::Step;
 use super::{MAX_JUNK, Slot, Walker};
 use crate::MapEntry;
@@ -195,14 +196,12 @@ impl<'w> Walker<'w> {
                 self.spilled.insert(to);
             }
         }
-        let read: FxHashSet<Value> = edge.args.iter().copied().collect();
-        let (later, at_once): (Vec<_>, Vec<_>) = moves.into_iter().partition(|(to, _)| read.contains(to));
-        for &(to, from) in &at_once {
-            self.push(from);
-            self.store_to(to);
+        for transfer in parallel_move::sequence(&moves) {
+            match transfer {
+                Transfer::Push(value) => self.push(value),
+                Transfer::Store(value) => self.store_to(value),
+            }
         }
-        later.iter().for_each(|&(_, from)| self.push(from));
-        later.iter().rev().for_each(|&(to, _)| self.store_to(to));
     }
 
     /// The stack as near to a given one as the edge's target allows: its live values and parameters, each once.

@@ -19,6 +19,7 @@ mod calls;
 mod dispatch;
 mod edges;
 mod moves;
+mod parallel_move;
 mod plan;
 mod reverts;
 mod schedule;
