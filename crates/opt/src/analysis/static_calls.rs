@@ -9,6 +9,7 @@
 //!   and an endless loop are not visible: the caller can tell them from the failed write only by the gas that is left.
 
 use ferrosol_ir::{Block, Cfg, Failure, Function, Inst, Op, Opcode, Spaces};
+use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
 use crate::body::Context;
@@ -29,25 +30,29 @@ pub(crate) fn may_end_visibly(op: Op, context: &Context) -> bool {
 
 /// The places in a function that no static call reaches, because every path to them passes a write.
 pub(crate) struct PriorWrites {
-    at_start: IndexVec<Block, bool>,
+    /// By instruction.
+    unreached: FixedBitSet,
 }
 
 impl PriorWrites {
     pub(crate) fn new(function: &Function, cfg: &Cfg) -> PriorWrites {
-        let mut at_start = index_vec![false; function.blocks.len()];
-        let mut at_end = at_start.clone();
+        let mut unreached = FixedBitSet::with_capacity(function.insts.len());
+        let mut at_end: IndexVec<Block, bool> = index_vec![false; function.blocks.len()];
         for &block in &cfg.order {
             // A path that comes by a back edge has come by a forward edge before.
             let mut sources = cfg.predecessors(block).iter().filter(|&&source| !cfg.is_back_edge(source, block));
-            at_start[block] = block != Block::ENTRY && sources.all(|&source| at_end[source]);
-            at_end[block] = at_start[block] || function.block_insts(block).any(|inst| is_write(inst.op));
+            let mut has_written = block != Block::ENTRY && sources.all(|&source| at_end[source]);
+            for &inst in &function.blocks[block].insts {
+                unreached.set(inst.index(), has_written);
+                has_written |= is_write(function.insts[inst].op);
+            }
+            at_end[block] = has_written;
         }
-        PriorWrites { at_start }
+        PriorWrites { unreached }
     }
 
-    /// Whether every path to `inst`, which is in `block`, passes a write.
-    pub(crate) fn precede(&self, function: &Function, block: Block, inst: Inst) -> bool {
-        let mut earlier = function.blocks[block].insts.iter().take_while(|&&other| other != inst);
-        self.at_start[block] || earlier.any(|&other| is_write(function.insts[other].op))
+    /// Whether every path to `inst` passes a write.
+    pub(crate) fn precede(&self, inst: Inst) -> bool {
+        self.unreached[inst.index()]
     }
 }

@@ -49,7 +49,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
         let mut future = Future::at_end(&function.blocks[block].terminator, reverting[block], &at_start);
         for &id in function.blocks[block].insts.iter().rev() {
             let inst = &function.insts[id];
-            if future.makes_dead(inst) && (future.fails_if_static || prior_writes.precede(function, block, id)) {
+            if future.makes_dead(inst) && (future.fails_if_static || prior_writes.precede(id)) {
                 removed.insert(id);
             } else {
                 future.step_back(function, inst, context);

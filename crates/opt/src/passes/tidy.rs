@@ -63,22 +63,25 @@ fn drop_constant_parameters(function: &mut Function, cfg: &Cfg) {
     let mut with_parameters: Vec<Block> =
         cfg.order[1..].iter().copied().filter(|&block| !function.blocks[block].params.is_empty()).collect();
     let has_loops = with_parameters.iter().any(|&block| cfg.is_loop_header(block));
+    let mut incoming: IndexVec<Block, Vec<&Edge>> = index_vec![Vec::new(); function.blocks.len()];
+    for edge in cfg.order.iter().flat_map(|&block| function.blocks[block].terminator.edges()) {
+        if !edge.args.is_empty() {
+            incoming[edge.target].push(edge);
+        }
+    }
     let mut replacements = Replacements::default();
     let mut any = false;
     loop {
         let mut changed = false;
         for &block in &with_parameters {
-            let edges = cfg
-                .predecessors(block)
-                .iter()
-                .flat_map(|&from| function.blocks[from].terminator.edges())
-                .filter(|edge| edge.target == block);
             for (index, &parameter) in function.blocks[block].params.iter().enumerate() {
                 if replacements.resolve(parameter) != parameter {
                     continue;
                 }
-                let mut others =
-                    edges.clone().map(|edge| replacements.resolve(edge.args[index])).filter(|&arg| arg != parameter);
+                let mut others = incoming[block]
+                    .iter()
+                    .map(|edge| replacements.resolve(edge.args[index]))
+                    .filter(|&arg| arg != parameter);
                 if let Some(only) = others.next().filter(|&first| others.all(|other| other == first)) {
                     replacements.insert(parameter, only);
                     changed = true;

@@ -4,9 +4,11 @@
 //! sure to reach it: a loop that runs no round then pays for no cold slot and for no growth of memory. The hash of a
 //! slot overwrites scratch memory, so it moves only if nothing may read what lies there in front of the loop.
 
-use std::cell::LazyCell;
+use std::cell::{Cell, LazyCell};
 
-use ferrosol_ir::{Block, Function, Inst, InstData, Op, Opcode, Spaces, Terminator, Value};
+use ferrosol_ir::{Block, Function, Inst, InstData, Op, Opcode, Spaces, Terminator, Value, ValueDef, Values};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
 
 use super::{Loop, duplicate};
 use crate::analysis::memory::Area;
@@ -19,8 +21,23 @@ const MOST_HOISTED: usize = 4;
 const MOST_TEST_BYTES: f32 = 40.0;
 /// What a load or a hash in each of a few rounds takes, less the first.
 const SAVED_GAS: f32 = 300.0;
+/// How many pairs of a load and another instruction are examined in one loop.
+const MAX_ALIAS_QUERIES: usize = 50_000;
 /// The low bytes that the hash of a slot overwrites, one bit for each.
 const SCRATCH_BYTES: u128 = u64::MAX as u128;
+
+/// Answers a limited number of questions about what changes a load, and from then on takes everything to.
+#[derive(Default)]
+struct AliasQueries {
+    count: Cell<usize>,
+}
+
+impl AliasQueries {
+    fn may_change(&self, body: &Body, load: &InstData, writer: &InstData, context: &Context) -> bool {
+        self.count.set(self.count.get() + 1);
+        self.count.get() > MAX_ALIAS_QUERIES || may_change(body, load, writer, context)
+    }
+}
 
 /// Makes a loop test at its end if its body has accesses to storage that could then move out.
 pub(super) fn rotate_for_storage(body: &mut Body, found: &mut Loop, context: &Context) -> bool {
@@ -28,11 +45,12 @@ pub(super) fn rotate_for_storage(body: &mut Body, found: &mut Loop, context: &Co
     let Terminator::Branch { edges, .. } = &function.blocks[header].terminator else { return false };
     let inner: Vec<Block> = edges.iter().map(|edge| edge.target).filter(|&target| found.contains(target)).collect();
     let ([first], true) = (&inner[..], header != found.latch) else { return false };
+    let queries = AliasQueries::default();
     let could_move = |(block, inst)| {
         let inst: &InstData = &function.insts[inst];
         let is_steady = || {
             found.insts(function).all(|(_, other)| {
-                !may_change(body, inst, &function.insts[other], context)
+                !queries.may_change(body, inst, &function.insts[other], context)
                     || function.insts[other].args.first() == Some(&inst.args[0])
             })
         };
@@ -65,7 +83,11 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
     // A caller reads no scratch memory that it has left, since this function has the hash in any case.
     let is_scratch_dead =
         LazyCell::new(|| live_memory::at_block_ends(body, cfg, context, Area::NONE)[before].low & SCRATCH_BYTES == 0);
-    let (mut moved, mut may_have_ended) = (Vec::new(), false);
+    let queries = AliasQueries::default();
+    let mut moved: IndexSet<Inst, FxBuildHasher> = IndexSet::default();
+    // The results of those that no other of them uses, and that take room on the stack.
+    let mut kept = Values::new();
+    let mut may_have_ended = false;
     for (block, id) in found.insts(&body.function).collect::<Vec<_>>() {
         let (function, inst) = (&body.function, &body.function.insts[id]);
         let effects = context.effects(inst.op);
@@ -83,12 +105,14 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
             matches!(inst.op, Op::Evm(Opcode::MLoad | Opcode::SLoad | Opcode::TLoad))
                 && is_sure
                 && is_reached()
-                && !writers.iter().any(|&writer| may_change(body, inst, &function.insts[writer], context))
+                && !writers.iter().any(|&writer| queries.may_change(body, inst, &function.insts[writer], context))
         };
         let is_pure = || match inst.op {
             Op::Call(_) => false,
             // A promise may hold only because of a check that comes before it, unless it describes a load that moves.
-            Op::Within(_) => !may_have_ended || moved.iter().any(|&load| is_load_of(function, load, inst.args[0])),
+            Op::Within(_) => {
+                !may_have_ended || load_of(function, inst.args[0]).is_some_and(|load| moved.contains(&load))
+            }
             _ if is_hash(inst) => is_reached() && *is_scratch_dead,
             _ => effects.is_pure(),
         };
@@ -96,11 +120,14 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
             && inst.args.iter().all(|&arg| found.is_invariant(arg))
             && (is_pure() || is_steady_load())
         {
-            let mut with = moved.clone();
-            with.push(id);
-            if kept_values(function, &with) <= MOST_HOISTED {
+            let mut then_kept: Values = kept.iter().copied().filter(|value| !inst.args.contains(value)).collect();
+            if !inst.args.is_empty() {
+                then_kept.push(inst.result());
+            }
+            if then_kept.len() <= MOST_HOISTED {
                 found.varying.remove(&inst.result());
-                moved = with;
+                moved.insert(id);
+                kept = then_kept;
                 continue;
             }
         }
@@ -118,9 +145,10 @@ fn is_hash(inst: &InstData) -> bool {
     matches!(inst.op, Op::MappingSlot | Op::DataSlot)
 }
 
-fn is_load_of(function: &Function, inst: Inst, value: Value) -> bool {
-    let inst = &function.insts[inst];
-    inst.op == Op::Evm(Opcode::MLoad) && inst.result() == value
+/// The load from memory that yields a value.
+fn load_of(function: &Function, value: Value) -> Option<Inst> {
+    let ValueDef::Result(inst) = function.values[value] else { return None };
+    (function.insts[inst].op == Op::Evm(Opcode::MLoad)).then_some(inst)
 }
 
 /// Whether an address lies within an object of fixed size.
@@ -129,12 +157,6 @@ fn is_allocated(function: &Function, address: Value) -> bool {
         .definition(address)
         .filter(|inst| inst.op == Op::Evm(Opcode::Add) && function.is_constant(inst.args[0]));
     function.definition(base.map_or(address, |sum| sum.args[1])).is_some_and(|inst| matches!(inst.op, Op::Object(_)))
-}
-
-/// The results that no other of these instructions uses, and that take room on the stack.
-fn kept_values(function: &Function, insts: &[Inst]) -> usize {
-    let all = || insts.iter().map(|&inst| &function.insts[inst]);
-    all().filter(|inst| !inst.args.is_empty() && !all().any(|user| user.args.contains(&inst.result()))).count()
 }
 
 fn writes(inst: &InstData, context: &Context) -> bool {

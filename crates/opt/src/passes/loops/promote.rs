@@ -87,8 +87,7 @@ fn candidate(function: &Function, found: &Loop, home: Block, store: Inst, contex
     let may_end_visibly = passed
         .flat_map(|block| function.block_insts(block))
         .any(|inst| static_calls::may_end_visibly(inst.op, context));
-    let keeps_static_failure =
-        !may_end_visibly || PriorWrites::new(function, &found.cfg).precede(function, home, store);
+    let keeps_static_failure = !may_end_visibly || PriorWrites::new(function, &found.cfg).precede(store);
     Some(Candidate { store, exits, keeps_static_failure })
 }
 
