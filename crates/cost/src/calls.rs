@@ -11,7 +11,6 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use smallvec::smallvec;
 
 use crate::budget::Budget;
 use crate::code::Site;
@@ -136,7 +135,7 @@ fn summarize(analysis: &Analysis, id: FunctionId, arguments: Arguments) -> Resul
     };
 
     // Outside a loop, the only paths that leave a function are those that return.
-    let returns: Paths = walk.run_region(None, smallvec![state])?.exits.into_iter().map(|exit| exit.1).collect();
+    let returns: Paths = walk.run_region(None, vec![state])?.exits.into_iter().map(|exit| exit.1).collect();
     let end = (!returns.is_empty()).then(|| walk.joined(returns));
     let resolved = |Usage { gas, reach }| Usage { gas: walk.symbols.resolve(gas), reach: walk.symbols.resolve(reach) };
     let returned =

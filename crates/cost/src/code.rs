@@ -176,6 +176,28 @@ impl Code {
         self.chain(first).take(MAX_BLOCKS).any(halts)
     }
 
+    /// How many words of the stack an ending uses.
+    pub(crate) fn ending_depth(&self, first: Position) -> i32 {
+        let (mut depth, mut height) = (0, 0);
+        for effect in self.chain(first).map(|block| self.stack_effect(block)) {
+            depth = depth.max(effect.depth - height);
+            height += effect.height_change;
+        }
+        depth
+    }
+
+    /// Whether an ending reverts with constants or with the return data, and uses nothing else.
+    pub(crate) fn is_fixed_revert(&self, first: Position) -> bool {
+        use Opcode::*;
+        let is_fixed = |instruction: &Instruction| match instruction.action {
+            Action::Op(opcode) => {
+                matches!(opcode, Jump | JumpDest | Shl | MStore | ReturnDataSize | ReturnDataCopy | Revert)
+            }
+            action => !matches!(action, Action::PushSymbol(_)),
+        };
+        self.ending_depth(first) == 0 && self.chain(first).flat_map(|block| self.block(block)).all(|it| is_fixed(it.1))
+    }
+
     pub(crate) fn chain(&self, first: Position) -> impl Iterator<Item = Position> {
         std::iter::successors(Some(first), |&block| self.sole_successor(block))
     }

@@ -30,6 +30,8 @@ pub(crate) enum Target {
     Node(Node),
     /// See [`Code::is_ending`].
     Ending(Position),
+    /// See [`Code::is_fixed_revert`].
+    FixedRevert(Position),
     /// Back to the caller.
     Return,
     /// The call has ended, and not exceptionally.
@@ -214,7 +216,9 @@ impl Explorer<'_> {
 
     fn resume(&mut self, Resumption { caller, node, address, mut frame }: Resumption, height_change: i32) {
         frame.height += height_change;
-        let target = self.target(caller, address, &frame);
+        // A callee must not take away any address but its own.
+        let is_intact = frame.top().is_none_or(|(_, depth)| depth >= 0);
+        let target = if is_intact { self.target(caller, address, &frame) } else { Target::Cut(Reason::UnknownJump) };
         self.drafts[caller].nodes[node].targets.push(target);
     }
 
@@ -229,12 +233,8 @@ impl Explorer<'_> {
                 Target::Return
             }
             Address::Block(first) if code.is_ending(first) => {
-                let mut height = frame.height;
-                for effect in code.chain(first).map(|block| code.stack_effect(block)) {
-                    draft.inputs = draft.inputs.max(effect.depth - height);
-                    height += effect.height_change;
-                }
-                Target::Ending(first)
+                draft.inputs = draft.inputs.max(code.ending_depth(first) - frame.height);
+                if code.is_fixed_revert(first) { Target::FixedRevert(first) } else { Target::Ending(first) }
             }
             // A function that never returns is called by a plain jump, so its recursion only shows as a growing stack.
             Address::Block(_) if frame.height > MAX_STACK_HEIGHT => Target::Cut(Reason::Recursion),

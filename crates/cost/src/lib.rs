@@ -18,6 +18,7 @@ mod budget;
 mod calldata;
 mod calls;
 mod code;
+mod endings;
 mod fact_lists;
 mod facts;
 mod formula;

@@ -21,7 +21,7 @@ const ENDINGS: u32 = 0;
 pub(crate) struct Charge {
     visit: u32,
     path: u32,
-    site: Site,
+    pub site: Site,
     /// See [`Walk::loops_left`].
     pub loops_left: u32,
     pub facts: Facts,
@@ -29,7 +29,7 @@ pub(crate) struct Charge {
 }
 
 pub(crate) struct Charges {
-    is_enabled: bool,
+    pub is_enabled: bool,
     pub list: Vec<Charge>,
     /// Numbers the runs of nodes and of paths.
     counter: u32,

@@ -7,7 +7,6 @@
 use std::rc::Rc;
 
 use ferrosol_ir::Block as Node;
-use smallvec::smallvec;
 
 use crate::budget::Budget;
 use crate::code::Site;
@@ -91,7 +90,7 @@ impl Walk<'_> {
         let before = std::mem::take(&mut entering.gas);
         let charged = self.charges.list.len();
         self.loop_depth += 1;
-        let mut round = self.run_region(Some(header), smallvec![entering.clone()])?;
+        let mut round = self.run_region(Some(header), vec![entering.clone()])?;
         if !round.again.is_empty() {
             self.has_loop = true;
             // The header is reached from before the loop and from the end of each round.
@@ -130,7 +129,7 @@ impl Walk<'_> {
             for fact in invariants.iter().chain(&assumed).filter_map(|invariant| invariant.at(trial.rounds)) {
                 self.prover.add(&mut trial.state.facts, fact);
             }
-            let round = self.run_region(Some(header), smallvec![trial.state.clone()])?;
+            let round = self.run_region(Some(header), vec![trial.state.clone()])?;
 
             // A new candidate for an invariant may prove what has failed so far, so the guess starts over with it.
             let found = self.inequality_invariants(entering, trial.rounds, &round);

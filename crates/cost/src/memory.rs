@@ -129,6 +129,9 @@ impl Memory {
         let end = prover.words.combined(start, 1, length, 1).filter(|_| is_exact);
         let mut order = Order::new(prover, facts);
         Rc::make_mut(&mut self.0).retain(|cell| {
+            if cell.address.terms == start.terms && cell.address.constant + 32 <= start.constant {
+                return true;
+            }
             cell.below.is_some_and(|below| order.holds(below, start))
                 || order.holds(cell.address.plus(32), start)
                 || end.is_some_and(|end| order.holds(end, cell.address))

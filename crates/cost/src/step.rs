@@ -27,43 +27,66 @@ impl Walk<'_> {
             if !instruction.span.is_none() {
                 state.site = Site::At(instruction.span);
             }
-            self.prover.budget.spend(1);
-            self.check_budget(state.site)?;
-            let (height, mut price) = (state.stack.len(), Polynomial::default());
-            let fixed = match instruction.action {
-                Action::Op(opcode) => prices::fixed(opcode, analysis.evm_version),
-                Action::PushZero => 2.0,
-                _ => 3.0,
-            };
             self.position = position;
-            let pushed = match instruction.action {
-                Action::Push(word) => Some(self.prover.words.constant(word)),
-                Action::PushZero => Some(Word::ZERO),
-                Action::PushAddress(target) => Some(Word::small(analysis.code.instructions[target].offset.into())),
+            let mut fixed = match (analysis.tariff, instruction.action) {
+                (Tariff::Gas, Action::Op(opcode)) => prices::fixed(opcode, analysis.evm_version),
+                (Tariff::Gas, Action::PushZero) => 2.0,
+                (Tariff::Gas, _) => 3.0,
+                (Tariff::Other { instructions, .. }, _) => {
+                    instructions.get(position.index()).copied().unwrap_or_default()
+                }
+            };
+            let height = state.stack.len();
+            match instruction.action {
+                Action::Push(word) => state.stack.push(self.prover.words.constant(word)),
+                Action::PushZero => state.stack.push(Word::ZERO),
+                Action::PushAddress(target) => {
+                    state.stack.push(Word::small(analysis.code.instructions[target].offset.into()));
+                }
                 Action::PushSymbol(symbol) => {
                     let word = self.prover.words.keyed(Key::Symbol(symbol), 256);
-                    Some(self.read_as(word, SymbolKind::State, || Name::Immutable(symbol), state))
+                    let word = self.read_as(word, SymbolKind::State, || Name::Immutable(symbol), state);
+                    state.stack.push(word);
                 }
-                Action::Dup(depth) => Some(state.stack[height - usize::from(depth)]),
-                Action::Swap(depth) => {
-                    state.stack.swap(height - 1, height - 1 - usize::from(depth));
-                    None
-                }
+                Action::Dup(depth) => state.stack.push(state.stack[height - usize::from(depth)]),
+                Action::Swap(depth) => state.stack.swap(height - 1, height - 1 - usize::from(depth)),
+                Action::Op(Opcode::Pop) => state.stack.truncate(height - 1),
+                Action::Op(Opcode::JumpDest) => {}
                 Action::Op(opcode) => {
                     operands.clear();
-                    operands.extend(state.stack.drain(height - opcode.inputs()..).rev());
-                    self.operate(opcode, &operands, state, &mut price)?
+                    for _ in 0..opcode.inputs() {
+                        operands.push(state.stack.pop().expect("the graph has checked the height of the stack"));
+                    }
+                    if !matches!(opcode, Opcode::Jump | Opcode::JumpI) {
+                        self.run_operation(opcode, &operands, std::mem::take(&mut fixed), state)?;
+                    }
                 }
-            };
-            state.stack.extend(pushed);
-            price.constant += match analysis.tariff {
-                Tariff::Gas => fixed,
-                Tariff::Other { instructions, .. } => instructions.get(position.index()).copied().unwrap_or_default(),
-            };
-            state.gas.grow(&price);
-            self.charge(state.site, price, state);
+            }
+            state.gas.constant += fixed;
+            if self.charges.is_enabled {
+                self.charge(state.site, fixed.into(), state);
+            }
         }
+        self.prover.budget.spend(1 + self.position.index() - first.index());
+        self.check_budget(state.site)?;
         Ok(operands)
+    }
+
+    fn run_operation(
+        &mut self,
+        opcode: Opcode,
+        operands: &[Word],
+        fixed: f64,
+        state: &mut State,
+    ) -> Result<(), Failure> {
+        self.check_budget(state.site)?;
+        let mut price = Polynomial::from(fixed);
+        if let Some(result) = self.operate(opcode, operands, state, &mut price)? {
+            state.stack.push(result);
+        }
+        state.gas.grow(&price);
+        self.charge(state.site, price, state);
+        Ok(())
     }
 
     /// Adds to `price` what depends on the operands.
@@ -76,8 +99,8 @@ impl Walk<'_> {
     ) -> Result<Option<Word>, Failure> {
         use Opcode::*;
         let (version, effects) = (self.analysis.evm_version, opcode.effects());
-        if matches!(opcode, Pop | Jump | JumpI | JumpDest) {
-            return Ok(None);
+        if effects.is_pure() && !operands.is_empty() && opcode.outputs() == 1 && !matches!(opcode, Exp | CallDataLoad) {
+            return Ok(Some(self.compute(opcode, operands, state)));
         } else if version >= EvmVersion::Amsterdam && opcode.gas() >= 100 && !matches!(opcode, TLoad | TStore) {
             return Err(Failure { reason: Reason::UnknownPrices, site: state.site });
         }

@@ -1,14 +1,16 @@
 //! Walks the graph of a function, each node after all that lead to it, and adds up the gas on the way.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use ferrosol_ir::{Block as Node, Opcode};
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::budget::Budget;
 use crate::calls::{Inlining, Writes};
 use crate::code::{Action, Code, Position, Site};
+use crate::endings::FixedRevert;
 use crate::facts::Prover;
 use crate::formula::{self, Formula, Reason};
 use crate::graph::{Function, FunctionId, NodeData, Target};
@@ -26,7 +28,7 @@ const MAX_PATHS: usize = 8;
 const MAX_COEFFICIENT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// The states in which the paths so far reach one node.
-pub(crate) type Paths = SmallVec<[State; 1]>;
+pub(crate) type Paths = Vec<State>;
 pub(crate) type Exits = Vec<(Target, State)>;
 
 #[derive(Clone, Copy)]
@@ -47,6 +49,9 @@ pub(crate) struct Walk<'a> {
     /// Where each atom that has a name is yielded.
     pub sightings: Vec<(Atom, Position)>,
     pub charges: Charges,
+    pub fixed_reverts: FxHashMap<Position, Rc<FixedRevert>>,
+    /// A state that holds nothing, which is cheaper to copy than to make.
+    blank: State,
     pub has_loop: bool,
     /// Whether anything can yet load what is stored.
     pub follows_memory: bool,
@@ -106,6 +111,8 @@ impl<'a> Walk<'a> {
             named: FxHashMap::default(),
             sightings: Vec::new(),
             charges: Charges::new(analysis.by_line),
+            fixed_reverts: FxHashMap::default(),
+            blank: State::new(Memory::unknown(), Site::Unknown),
             has_loop: false,
             follows_memory: true,
             writes: Writes::default(),
@@ -128,7 +135,7 @@ impl<'a> Walk<'a> {
             let beyond_selector = self.prover.words.sum(size.plus(-4));
             self.prover.add(&mut state.facts, beyond_selector);
         }
-        self.run_region(None, smallvec![state])?;
+        self.run_region(None, vec![state])?;
         self.into_formula()
     }
 
@@ -157,10 +164,14 @@ impl<'a> Walk<'a> {
                 match target {
                     Target::Cut(reason) => return Err(Failure { reason, site: state.site }),
                     Target::Ending(first) if self.loop_depth == 0 => self.run_ending(first, state)?,
+                    Target::FixedRevert(first) if self.loop_depth == 0 => self.run_fixed_revert(first, state)?,
                     Target::Halt if self.loop_depth == 0 => self.halt(&state),
                     Target::Node(node) if Some(node) == header => round.again.push(state),
                     Target::Node(node) if header.is_none_or(|header| function.loops.contains(header, node)) => {
-                        self.arrive(pending.entry(function.cfg.position(node)).or_default(), state);
+                        self.arrive(
+                            pending.entry(function.cfg.position(node)).or_insert_with(|| Vec::with_capacity(1)),
+                            state,
+                        );
                     }
                     _ => round.exits.push((target, state)),
                 }
@@ -198,7 +209,7 @@ impl<'a> Walk<'a> {
         }
         let code = &self.analysis.code;
         let last = code.instructions[node.first].last;
-        let mut exits = Exits::new();
+        let mut exits = Exits::with_capacity(node.targets.len().min(2));
         for mut state in paths {
             self.charges.begin_path();
             let operands = self.run_block(node.first, &mut state)?;
@@ -220,34 +231,27 @@ impl<'a> Walk<'a> {
             } else {
                 successors.extend(node.targets.first().map(|&target| (target, state.facts)));
             }
-            let Some((last_target, last_facts)) = successors.pop() else { continue };
+            // The state itself goes to the last successor that needs all of it, and copies to the others.
+            let heir = successors.iter().rposition(|successor| !matches!(successor.0, Target::FixedRevert(_)));
+            let heir_index = exits.len() + heir.unwrap_or(0);
+            let heir = heir.map(|index| successors.remove(index));
             for (target, facts) in successors {
                 self.prover.budget.spend_on_items(state.size());
-                exits.push((target, State { facts, ..state.clone() }));
+                let copy = if let Target::FixedRevert(_) = target {
+                    State { gas: state.gas.clone(), reach: state.reach.clone(), site: state.site, ..self.blank.clone() }
+                } else {
+                    state.clone()
+                };
+                exits.push((target, State { facts, ..copy }));
             }
-            exits.push((last_target, State { facts: last_facts, ..state }));
+            if let Some((target, facts)) = heir {
+                exits.insert(heir_index, (target, State { facts, ..state }));
+            }
         }
         Ok(exits)
     }
 
-    fn run_ending(&mut self, first: Position, mut state: State) -> Result<(), Failure> {
-        let code = &self.analysis.code;
-        let mut instructions = code.chain(first).flat_map(|block| code.block(block));
-        self.follows_memory =
-            instructions.any(|(_, it)| matches!(it.action, Action::Op(Opcode::MLoad | Opcode::Keccak256)));
-        self.loops_left = Some(0);
-        self.charges.begin_ending();
-        for block in code.chain(first) {
-            self.run_block(block, &mut state)?;
-        }
-        self.follows_memory = true;
-        if code.instructions[self.position].action != Action::Op(Opcode::Invalid) {
-            self.halt(&state);
-        }
-        Ok(())
-    }
-
-    fn halt(&mut self, state: &State) {
+    pub(crate) fn halt(&mut self, state: &State) {
         self.prover.budget.spend_on_items(state.size());
         let halted = self.halted.get_or_insert_default();
         halted.gas.raise(&state.gas);

@@ -203,6 +203,9 @@ impl<'e> Words<'e> {
     }
 
     pub(crate) fn constant(&mut self, value: U256) -> Word {
+        if let &[low, 0, 0, 0] = value.as_limbs() {
+            return Word::small(low.into());
+        }
         match (value.bit_len() < CONSTANT_BITS as usize, value.wrapping_neg().bit_len() < CONSTANT_BITS as usize) {
             (true, _) => Word::small(value.to()),
             (_, true) => Word::small(-value.wrapping_neg().to::<i128>()),
