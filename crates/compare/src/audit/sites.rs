@@ -4,8 +4,8 @@
 
 use std::rc::Rc;
 
-use ferrosol_target::Opcode;
-use rustc_hash::FxHashMap;
+use ferrosol_target::{Opcode, Spaces};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -15,8 +15,12 @@ pub(super) struct Site {
     length: usize,
 }
 
-/// The name and the text of each source, by its number.
-pub(super) struct Sources(FxHashMap<usize, (String, String)>);
+pub(super) struct Sources {
+    /// The name and the text of each source, by its number.
+    files: FxHashMap<usize, (String, String)>,
+    /// The ranges of the declarations at the top of each file, as the AST writes them.
+    declarations: FxHashSet<String>,
+}
 
 /// The site of the instruction at each offset, and the letter for its kind of jump.
 pub(super) struct Map(FxHashMap<usize, (Option<Site>, char)>);
@@ -33,26 +37,35 @@ impl Sources {
             let text = request["sources"][name]["content"].as_str()?;
             Some((source["id"].as_u64()? as usize, (name.clone(), text.to_owned())))
         };
-        Sources(output["sources"].as_object().into_iter().flatten().filter_map(source).collect())
+        let all = || output["sources"].as_object().into_iter().flatten();
+        let nodes = all().filter_map(|(_, source)| source["ast"]["nodes"].as_array()).flatten();
+        Sources {
+            files: all().filter_map(source).collect(),
+            declarations: nodes.filter_map(|node| Some(node["src"].as_str()?.to_owned())).collect(),
+        }
     }
 
     pub(super) fn map(&self, code: &[u8], source_map: &str) -> Map {
-        let entry = |entry: crate::code::MapEntry| {
-            let [start, length, source] = entry.range.map(|number| usize::try_from(number).ok());
-            let site = Site { source: source.filter(|it| self.0.contains_key(it))?, start: start?, length: length? };
-            Some(site)
-        };
-        let entries = crate::code::source_map(source_map).map(|it| (entry(it), it.jump));
-        Map(Opcode::offsets(code).zip(entries).collect())
+        let entries = Opcode::offsets(code).zip(crate::code::source_map(source_map));
+        Map(entries.map(|(offset, entry)| (offset, (self.site(code[offset], entry.range), entry.jump))).collect())
+    }
+
+    fn site(&self, opcode: u8, range: [i64; 3]) -> Option<Site> {
+        let [Ok(start), Ok(length), Ok(source)] = range.map(usize::try_from) else { return None };
+        // For Hardhat's sake, a shared call and the test for its target's code have the range of the whole contract.
+        let may_be_widened = Opcode::from_byte(opcode)
+            .is_some_and(|opcode| opcode == Opcode::IsZero || opcode.effects().writes.contains(Spaces::RETURN_DATA));
+        let is_shared = may_be_widened && self.declarations.contains(&format!("{start}:{length}:{source}"));
+        (self.files.contains_key(&source) && !is_shared).then_some(Site { source, start, length })
     }
 
     pub(super) fn text(&self, site: Site) -> &str {
-        &self.0[&site.source].1[site.start..][..site.length]
+        &self.files[&site.source].1[site.start..][..site.length]
     }
 
     /// Whether a site starts at `FILE:LINE`, where the file may go without its folders.
     pub(super) fn is_at(&self, site: Site, place: &str) -> bool {
-        let (name, text) = &self.0[&site.source];
+        let (name, text) = &self.files[&site.source];
         let Some((file, line)) = place.rsplit_once(':') else { return false };
         (name == file || name.rsplit('/').next() == Some(file))
             && line.parse() == Ok(text[..site.start].matches('\n').count() + 1)
