@@ -16,6 +16,8 @@ const MAX_SIGNATURE_WIDTH: usize = 40;
 /// A formula is broken between its terms to keep within so many columns.
 const MAX_LINE_WIDTH: usize = 120;
 const MAX_SOURCE_WIDTH: usize = 60;
+/// 2^256, which the largest word rounds to.
+const MAX_VALUE: f64 = u128::MAX as f64 * u128::MAX as f64;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Gas {
@@ -48,7 +50,7 @@ fn assignment(text: &str) -> Result<Assignment> {
     let is_whole = !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_digit());
     ensure!(is_whole, "the value must be a whole number that is not negative");
     let value: f64 = value.parse()?;
-    ensure!(value <= 2_f64.powi(256), "the value must fit in 256 bits");
+    ensure!(value <= MAX_VALUE, "the value must fit in 256 bits");
     Ok(Assignment { name: name.to_owned(), value })
 }
 
@@ -64,9 +66,9 @@ impl Assignment {
 
 impl Gas {
     pub(crate) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
-        let project = self.project.load()?;
         let artifact = if self.lines { Artifact::GasByLine } else { Artifact::GasFormulas };
-        let mut contracts: Vec<Contract> = project.each(&project.compile([artifact])?, artifact);
+        let (project, output) = self.project.load_and_compile([artifact])?;
+        let mut contracts: Vec<Contract> = project.each(&output, artifact);
         self.select_functions(&mut contracts)?;
         self.check_assignments(&contracts)?;
         if self.json {

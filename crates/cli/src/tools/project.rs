@@ -45,6 +45,11 @@ impl Loader for Recorder {
 
 impl ProjectArguments {
     pub(crate) fn load(&self) -> Result<Project> {
+        Ok(self.load_and_compile([])?.0)
+    }
+
+    /// Also gives these outputs of the contracts that are asked for, without checking the sources a second time.
+    pub(crate) fn load_and_compile(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<(Project, Output)> {
         let (mut request, options) = (self.request.clone(), crate::options(&self.request)?);
         let base = request.paths.base().unwrap_or(Path::new(".")).to_owned();
         let packages = base.join("node_modules");
@@ -69,7 +74,7 @@ impl ProjectArguments {
         };
         ensure!(input.language == ferrosol::Language::Solidity, "the tools work on Solidity contracts");
         input.options.leak_memory = false;
-        input.settings.output_selection = OutputSelection::everywhere([Artifact::Abi]);
+        input.settings.output_selection = self.selection(&input, Selection::from_iter(artifacts));
         let recorder = Recorder(sources, Mutex::default());
         let output = checked(ferrosol::compile(&input, &recorder))?;
         let is_asked = |file: &String, name: &String| match &self.contract[..] {
@@ -90,7 +95,21 @@ impl ProjectArguments {
             *source = source.urls.iter().find_map(|url| loaded.remove(url)).unwrap_or_default().into();
         }
         input.sources.extend(loaded.into_iter().map(|(name, text)| (name, text.into())));
-        Ok(Project { input, contracts })
+        Ok((Project { input, contracts }, output))
+    }
+
+    /// Every contract gets an ABI, so that the answer lists them all.
+    fn selection(&self, input: &Input, of_asked: Selection) -> OutputSelection {
+        let mut selection = OutputSelection::everywhere([Artifact::Abi]);
+        let asked: Vec<(&str, &str)> = match &self.contract[..] {
+            [] => input.sources.keys().map(|file| (&**file, "*")).collect(),
+            names => names.iter().map(|name| ("*", &**name)).collect(),
+        };
+        for (file, name) in asked {
+            let known = selection.0.entry(file.to_owned()).or_default().entry(name.to_owned()).or_default();
+            *known = *known | of_asked;
+        }
+        selection
     }
 }
 
