@@ -10,7 +10,7 @@ use ferrosol_ir::{Inst, InstData, Op, Opcode, Values};
 use crate::body::{Body, Context};
 
 /// More operations than this would bury the earlier condition on the stack.
-const MOST_BETWEEN: usize = 3;
+const MAX_BETWEEN: usize = 4;
 
 pub(crate) fn run(body: &mut Body, _: &Context) {
     let function = &mut body.function;
@@ -30,7 +30,7 @@ pub(crate) fn run(body: &mut Body, _: &Context) {
                 function.insts[inst].args[0] = function.insts[either].result();
                 kept.push(either);
             }
-            let is_near = |index: &usize| op.effects().is_pure() && kept.len() - index <= MOST_BETWEEN;
+            let is_near = |index: &usize| op.effects().is_pure() && kept.len() - index <= MAX_BETWEEN;
             open = if let Op::Guard(_) = op { Some(kept.len()) } else { open.filter(is_near) };
             kept.push(inst);
         }
