@@ -116,8 +116,9 @@ pub(crate) fn fit_all(
             return Ok(());
         }
         let fit = |&(id, other_bytes): &(ObjectId, usize)| {
-            (!program.objects[id].is_creation)
-                .then(|| fitting(|settings| attempt(id, settings), settings, &chosen[id].assembly, other_bytes))?
+            (!program.objects[id].is_creation).then(|| {
+                fitting(|settings| attempt(id, settings), settings, program, &chosen[id].assembly, other_bytes)
+            })?
         };
         let fitted: Vec<Option<Attempt>> = ready.par_iter().with_max_len(1).map(fit).collect();
         for ((id, other_bytes), fitted) in ready.into_iter().zip(fitted) {
@@ -145,12 +146,16 @@ fn too_large(program: &Program, id: ObjectId) -> Diagnostic {
 fn fitting(
     attempt: impl Fn(&Settings) -> Result<Attempt, Error>,
     settings: &Settings,
+    program: &Program,
     current: &Assembly,
     other_bytes: usize,
 ) -> Option<Attempt> {
-    let fits = |assembly: &Assembly| assembly.code_size() + other_bytes <= settings.evm_version.code_size_limit();
+    // The quick estimate takes two bytes for every address, and so may be too high.
+    let is_within = |size: usize| size + other_bytes <= settings.evm_version.code_size_limit();
+    let fits =
+        |assembly: &Assembly| is_within(assembly.code_size()) || is_within(assembly.exact_code_size(&program.blobs));
     let with = |runs: u64| best(&attempt, &Settings { runs, ..settings.clone() }).ok().filter(|it| fits(&it.assembly));
-    (settings.optimize && !fits(current) && is_near(current.code_size() + other_bytes, settings)).then_some(())?;
+    (settings.optimize && is_near(current.code_size() + other_bytes, settings) && !fits(current)).then_some(())?;
     let smallest = with(0)?;
     FEWER_RUNS.into_iter().filter(|&runs| runs < settings.runs).find_map(with).or(Some(smallest))
 }
