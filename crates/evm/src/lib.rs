@@ -104,7 +104,9 @@ pub fn assemble(
     options.has_short_addresses =
         module.functions.iter().map(|function| function.insts.len()).sum::<usize>() < usize::from(u16::MAX) / 2;
     let graph = CallGraph::new(&module.functions);
-    if options.optimize && options.is_traced && !object.is_creation {
+    if !options.optimize {
+        traces::put_first_words_on_top(&mut module);
+    } else if options.is_traced && !object.is_creation {
         traces::mark_frames(&mut module, &graph);
     }
     let (mut code, mut frames) = stack::lay_out(&module, &graph, &options, monitor)?;

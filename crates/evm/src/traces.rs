@@ -16,7 +16,7 @@
 
 use ferrosol_ir::{
     Block, CallGraph, Cfg, Dominators, Failure, FuncId, Function, InstData, Loops, Module, Op, Opcode, Origin, Site,
-    Spaces, U256, Values,
+    Spaces, U256, Value, Values,
 };
 use ferrosol_source::Span;
 use indexmap::IndexMap;
@@ -41,10 +41,8 @@ pub(crate) fn needs(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Need
     let unknown = Needs { may_fail: true, any_frame: true, own_frame: true };
     let mut needs = index_vec![unknown; module.functions.len()];
     for id in graph.bottom_up() {
-        let function = &module.functions[id];
         let mut all = Needs::default();
-        for inst in function.placed_insts() {
-            let own = needs_of(module, function, inst, &needs);
+        for (_, _, own) in needs_of_each(module, &module.functions[id], &needs) {
             all.may_fail |= own.may_fail;
             all.any_frame |= own.any_frame;
             all.own_frame |= own.own_frame;
@@ -52,6 +50,41 @@ pub(crate) fn needs(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Need
         needs[id] = all;
     }
     needs
+}
+
+/// The instructions of a function that may fail, each with its block and its needs.
+fn needs_of_each<'f>(
+    module: &Module,
+    function: &'f Function,
+    known: &IndexVec<FuncId, Needs>,
+) -> Vec<(Block, &'f InstData, Needs)> {
+    let mut failing = Vec::new();
+    for block in function.blocks.indices() {
+        let mut last_call = None;
+        for inst in function.block_insts(block) {
+            let mut needs = needs_of(module, function, inst, known);
+            // A failure that has the span of the last call is blamed on what that has returned, with or without a frame.
+            if last_call == Some(inst.origin) && !is_code_check(function, inst) {
+                needs.any_frame = false;
+            }
+            if matches!(inst.op, Op::Evm(opcode) if opcode.effects().writes.contains(Spaces::RETURN_DATA)) {
+                last_call = Some(inst.origin);
+            }
+            if needs.may_fail {
+                failing.push((block, inst, needs));
+            }
+        }
+    }
+    failing
+}
+
+/// Whether an instruction is the guard that fails if an account has no code.
+pub(crate) fn is_code_check(function: &Function, inst: &InstData) -> bool {
+    let operand_of = |value: Value, opcode: Opcode| {
+        function.definition(value).filter(|inst| inst.op == Op::Evm(opcode)).map(|inst| inst.args[0])
+    };
+    inst.op == Op::Guard(Failure::Empty)
+        && operand_of(inst.args[0], Opcode::IsZero).is_some_and(|size| operand_of(size, Opcode::ExtCodeSize).is_some())
 }
 
 fn needs_of(module: &Module, function: &Function, inst: &InstData, known: &IndexVec<FuncId, Needs>) -> Needs {
@@ -94,18 +127,16 @@ pub(crate) fn mark_frames(module: &mut Module, graph: &CallGraph) {
         }
         // The blocks that need a frame, by the inlined function that holds them.
         let mut needing: IndexMap<Site, Vec<Block>> = IndexMap::new();
-        for block in function.blocks.indices() {
-            for inst in function.block_insts(block) {
-                let is_traced = match inst.op {
-                    // The call of a function that has a span opens the frame by itself.
-                    Op::Call(callee) => !module.functions[callee].span.is_none(),
-                    // Without a frame, a trace names the start of the function, and that is all there is to a getter.
-                    Op::Guard(Failure::Bare) => inst.origin.span == function.span,
-                    _ => false,
-                };
-                if inst.origin.site != Site::ROOT && !is_traced && needs_of(module, function, inst, &needs).any_frame {
-                    needing.entry(outermost(function, inst.origin.site)).or_default().push(block);
-                }
+        for (block, inst, needs) in needs_of_each(module, function, &needs) {
+            let is_traced = match inst.op {
+                // The call of a function that has a span opens the frame by itself.
+                Op::Call(callee) => !module.functions[callee].span.is_none(),
+                // Without a frame, a trace names the start of the function, and that is all there is to a getter.
+                Op::Guard(Failure::Bare) => inst.origin.span == function.span,
+                _ => false,
+            };
+            if needs.any_frame && inst.origin.site != Site::ROOT && !is_traced {
+                needing.entry(outermost(function, inst.origin.site)).or_default().push(block);
             }
         }
         for (site, blocks) in needing {
@@ -142,6 +173,29 @@ fn open_frame(function: &mut Function, site: Site, blocks: &[Block]) {
     function.blocks[place].insts.insert(index, mark);
 }
 
+/// Moves the later words of wide parameters beneath all others, since forge reads one word for each parameter.
+pub(crate) fn put_first_words_on_top(module: &mut Module) {
+    let masks: IndexVec<FuncId, u64> =
+        module.functions.iter().map(|function| function.attributes.later_words).collect();
+    let reorder = |values: &mut Values, mask: u64| {
+        let is_later = |index: usize| mask.unbounded_shr(index as u32) & 1 == 1;
+        let (later, first): (Vec<_>, Vec<_>) = values.drain(..).enumerate().partition(|&(index, _)| is_later(index));
+        values.extend(later.into_iter().chain(first).map(|(_, value)| value));
+    };
+    for (function, &mask) in module.functions.iter_mut().zip(&masks) {
+        reorder(&mut function.blocks[Block::ENTRY].params, mask);
+        for block in function.blocks.indices() {
+            for &inst in &function.blocks[block].insts {
+                if let InstData { op: Op::Call(callee), args, .. } = &mut function.insts[inst]
+                    && masks[*callee] != 0
+                {
+                    reorder(args, masks[*callee]);
+                }
+            }
+        }
+    }
+}
+
 /// Whether a function has its arguments on top of the stack, and its return address beneath them.
 pub(crate) fn takes_address_first(function: &Function, options: &Options) -> bool {
     !options.optimize
@@ -154,7 +208,9 @@ pub(crate) fn takes_address_first(function: &Function, options: &Options) -> boo
 pub(crate) fn landing(function: &Function, options: &Options) -> MapEntry {
     let has_arguments_on_top =
         function.parameters().is_empty() || !function.can_return() || takes_address_first(function, options);
-    MapEntry::at(if !options.optimize && has_arguments_on_top { function.span } else { start_of(function.span) })
+    let has_wide_results = function.attributes.later_words.unbounded_shr(function.parameters().len() as u32) != 0;
+    let is_decodable = !options.optimize && has_arguments_on_top && !has_wide_results;
+    MapEntry::at(if is_decodable { function.span } else { start_of(function.span) })
 }
 
 /// An empty span, which names the line of a function and is not taken for its declaration.

@@ -57,6 +57,9 @@ pub struct Attributes {
     pub overwrites_frames: bool,
     /// Whether the function may keep the address of memory that it allocates in a way that data flow does not show.
     pub leaks_memory: bool,
+    /// For debuggers, a bit for each word of the parameters and then of the results that is not the first of its
+    /// variable, as is the length of a slice.
+    pub later_words: u64,
 }
 
 /// What the optimizer may assume of memory in a function. Each model assumes less than the one before.

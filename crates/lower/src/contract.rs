@@ -48,7 +48,8 @@ pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, job: &J
             (Unit::Rest { function, skipped }, _) => return lowerer.rest_of_function(function, skipped, arguments),
             (Unit::Getter(id), _) => return lowerer.getter(id, getter(id).parameters, arguments),
             (Unit::Constant { id, is_checked, coder }, _) => {
-                return lowerer.checking(is_checked).coding(coder).expr(shared.program.definition(id));
+                let lowerer = lowerer.checking(is_checked).coding(coder);
+                return code.without_marks(|| lowerer.expr(shared.program.definition(id)));
             }
             (Unit::Entry, Stage::Creation) => lowerer.creation(),
             (Unit::Entry, Stage::Runtime) => lowerer.dispatcher(),

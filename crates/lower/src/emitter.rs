@@ -1,12 +1,14 @@
 //! The IR builder behind a shared reference, so that calls nest and code reads like the Yul it stands for.
 
-use std::cell::{RefCell, RefMut};
+use std::cell::{Cell, RefCell, RefMut};
 
 use ferrosol_ir::{Builder, Failure, FuncId, Function, Op, Opcode, Operand, U256, Value, Values, Variable};
 use ferrosol_source::{Span, with_stack};
 
 pub(crate) struct Emitter {
     builder: RefCell<Builder>,
+    /// Whether the code is such as coverage tools count.
+    is_counted: Cell<bool>,
 }
 
 macro_rules! operations {
@@ -56,7 +58,7 @@ impl Emitter {
     pub(crate) fn new(name: &str, span: Span, parameter_count: usize, result_count: usize) -> (Emitter, Values) {
         let function = Function::new(name, span, parameter_count, result_count);
         let parameters = Values::from_slice(function.parameters());
-        (Emitter { builder: RefCell::new(Builder::new(function)) }, parameters)
+        (Emitter { builder: RefCell::new(Builder::new(function)), is_counted: Cell::new(true) }, parameters)
     }
 
     pub(crate) fn finish(self) -> Function {
@@ -124,6 +126,18 @@ impl Emitter {
         let result = with_stack(emit);
         self.builder().set_span(outer);
         result
+    }
+
+    /// Emits code that coverage tools do not count, as for the definition of a constant.
+    pub(crate) fn without_marks<T>(&self, emit: impl FnOnce() -> T) -> T {
+        let outer = self.is_counted.replace(false);
+        let result = emit();
+        self.is_counted.set(outer);
+        result
+    }
+
+    pub(crate) fn is_counted(&self) -> bool {
+        self.is_counted.get()
     }
 
     pub(crate) fn new_block(&self) -> ferrosol_ir::Block {

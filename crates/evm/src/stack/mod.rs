@@ -499,7 +499,7 @@ impl<'w> Walker<'w> {
         }
         match inst.op {
             Op::Call(callee) => self.call(callee, inst.args.len()),
-            Op::Guard(failure) => self.guard(failure, inst.args[0]),
+            Op::Guard(failure) => self.guard(failure, inst),
             Op::Fail(failure) => self.fail(failure),
             Op::Evm(Opcode::Revert) => self.revert(inst),
             Op::Evm(opcode) if exchanged => {

@@ -1,31 +1,24 @@
 //! Guards and reverts, with the origins by which stack traces find them. See [`crate::traces`].
 
-use ferrosol_ir::{Failure, InstData, Op, Opcode, Value};
+use ferrosol_ir::{Failure, InstData, Opcode};
 
 use super::Walker;
 use crate::asm::{Exit, Instr, Role};
 use crate::{MapEntry, traces};
 
 impl Walker<'_> {
-    pub(super) fn guard(&mut self, failure: Failure, condition: Value) {
+    pub(super) fn guard(&mut self, failure: Failure, inst: &InstData) {
         let origin = self.origin;
         let target = self.failures.block(self.code, failure, origin, self.plan.options);
         // Hardhat knows a call to an account without code by `EXTCODESIZE ISZERO` being the last that has a span.
         // It knows bad arguments by the call's data, so their checks need no span, and can be shared.
         let checks_arguments = self.plan.function.attributes.is_entry_point && origin.span == self.plan.function.span;
-        if failure == Failure::Empty && (checks_arguments || self.tests_for_code(condition)) {
+        if failure == Failure::Empty && (checks_arguments || traces::is_code_check(self.plan.function, inst)) {
             self.origin = MapEntry::NONE;
         }
         self.emit(Instr::PushLabel(target));
         self.emit(Instr::Op(Opcode::JumpI));
         self.origin = origin;
-    }
-
-    fn tests_for_code(&self, condition: Value) -> bool {
-        let operand_of = |value: Value, opcode: Opcode| {
-            self.plan.definition(value).filter(|inst| inst.op == Op::Evm(opcode)).map(|inst| inst.args[0])
-        };
-        operand_of(condition, Opcode::IsZero).is_some_and(|size| operand_of(size, Opcode::ExtCodeSize).is_some())
     }
 
     pub(super) fn fail(&mut self, failure: Failure) {

@@ -211,11 +211,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let targets =
             fitting.map(|(index, &function)| (index + 1, self.context.instances[&Unit::Function(function)])).collect();
-        self.run(
-            Routine::Dispatch { targets, arity: (arguments.len(), result_count) },
-            &[&[id], arguments].concat(),
-            result_count,
-        )
+        self.call_by_id(targets, &[&[id], arguments].concat(), result_count)
     }
 
     /// The parameters and results that may refer to memory, each with the index of its first word.

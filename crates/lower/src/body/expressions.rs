@@ -209,6 +209,10 @@ impl<'a> Lowerer<'_, 'a> {
             }
             ExprKind::Binary { op, left, right } => {
                 let [a, b] = self.operands(op, left, right);
+                if matches!(left.kind, ExprKind::Binary { .. }) {
+                    // forge reads `a + b - c` as `a + (b - c)`, and looks for an instruction within that.
+                    self.at(right.span, || self.mark());
+                }
                 one(self.binary(op, left.ty, a, b, self.is_checked))
             }
             ExprKind::Conditional { condition, then, otherwise } => {

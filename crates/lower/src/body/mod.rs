@@ -130,9 +130,19 @@ impl<'l, 'a> Lowerer<'l, 'a> {
 
     pub(crate) fn function(&self, id: FunctionId, arguments: &[Value]) -> Values {
         self.read_attributes(id);
+        self.note_later_words(id);
         let frame = Frame::new(self.code, self.body_of_function(id));
         frame.bind(self.code, arguments);
         self.run_in_frame(id, &frame)
+    }
+
+    fn note_later_words(&self, id: FunctionId) {
+        let function = &self.declarations.functions[id];
+        let types = function.parameters.iter().chain(function.returns);
+        let words = types.flat_map(|&ty| 0..self.width(ty));
+        for (bit, index) in (0..u64::BITS).zip(words) {
+            self.builder().function.attributes.later_words |= u64::from(index > 0) << bit;
+        }
     }
 
     /// `@custom:inline always|never` and `@custom:specialize never`.

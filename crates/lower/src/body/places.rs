@@ -59,7 +59,7 @@ impl<'a> Lowerer<'_, 'a> {
     fn constant(&self, id: VariableId) -> Values {
         let value = self.shared.program.definition(id);
         let Some(summary) = self.context.large_constants.get(&id) else {
-            return Lowerer { frame: &Frame::default(), ..*self }.expr(value);
+            return self.without_marks(|| Lowerer { frame: &Frame::default(), ..*self }.expr(value));
         };
         if let Some(word) = summary.folded(self.memory.model, self.is_checked) {
             return smallvec![self.value(word)];

@@ -15,6 +15,8 @@ const VALUE_TRANSFER_GAS: u32 = 9_000;
 const NEW_ACCOUNT_GAS: u32 = 25_000;
 /// Covers the instructions between `GAS` and the call, which may have to fetch each operand from a spill slot.
 const CALL_SETUP_GAS: u32 = 200;
+/// A call through a pointer that may mean more functions than this shares its code with others.
+const MAX_TARGETS_IN_PLACE: usize = 8;
 
 /// A call with ABI-coded arguments and results. Its operands are the address, then the gas and the
 /// value where it has them, then those of `arguments`.
@@ -338,17 +340,33 @@ impl<'a> Code<'_, 'a> {
         self.precompile(1, (start, self.value(128)), output)
     }
 
-    pub(super) fn dispatch(&self, targets: &[(usize, FuncId)], operands: &[Value], result_count: usize) -> Values {
+    /// Calls the one of `targets` whose id is the first operand, with the other operands.
+    pub(crate) fn call_by_id(&self, targets: Vec<(usize, FuncId)>, operands: &[Value], result_count: usize) -> Values {
+        // A debugger shows a call only if its jump has a span, and that of a routine has none.
+        if self.shared.options.follows_source && targets.len() <= MAX_TARGETS_IN_PLACE {
+            let after = self.builder().new_block_with(result_count);
+            self.dispatch(&targets, operands, result_count, |results| self.builder().jump(after, results));
+            return self.builder().enter(after);
+        }
+        self.run(Routine::Dispatch { targets, arity: (operands.len() - 1, result_count) }, operands, result_count)
+    }
+
+    /// `finish` ends the block of each call, with its results.
+    pub(super) fn dispatch(
+        &self,
+        targets: &[(usize, FuncId)],
+        operands: &[Value],
+        result_count: usize,
+        finish: impl Fn(&[Value]),
+    ) {
         let cases: Vec<_> = targets.iter().map(|&(id, _)| (U256::from(id), self.new_block())).collect();
         let unset = self.new_block();
         self.builder().switch(operands[0], &cases, unset);
         for (&(_, target), &(_, block)) in targets.iter().zip(&cases) {
             self.builder().enter(block);
-            let results = self.call(target, &operands[1..], result_count);
-            self.builder().ret(&results);
+            finish(&self.call(target, &operands[1..], result_count));
         }
         self.builder().enter(unset);
         self.effect(Op::Fail(Failure::UNSET_FUNCTION), &[]);
-        Values::new()
     }
 }

@@ -291,7 +291,9 @@ impl<'a> Code<'_, 'a> {
             Routine::ReturnData => one(self.return_data()),
             Routine::ErrorReason => one(self.error_reason()),
             Routine::Recover => one(self.recover(args)),
-            Routine::Dispatch { ref targets, arity } => self.dispatch(targets, args, arity.1),
+            Routine::Dispatch { ref targets, arity } => {
+                none(self.dispatch(targets, args, arity.1, |results| self.builder().ret(results)))
+            }
             Routine::Wrapper(ref wrapper) => none(self.wrapper(wrapper)),
             Routine::Unnamed(ref unnamed) => {
                 self.builder().function.attributes.is_entry_point = true;
@@ -302,7 +304,7 @@ impl<'a> Code<'_, 'a> {
 
     /// Marks the start of a statement, or of an expression that coverage tools count as one.
     pub(crate) fn mark(&self) {
-        if self.shared.options.follows_source {
+        if self.shared.options.follows_source && self.is_counted() {
             self.effect(ferrosol_ir::Op::Mark, &[]);
         }
     }
