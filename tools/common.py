@@ -2,8 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
+import sys
+import tempfile
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +19,7 @@ FERROSOL = Path(os.environ.get("FERROSOL", ROOT / "target/release/ferrosol"))
 NODE_MODULES = ROOT / "tools/node_modules"
 # Where the test bed keeps forge, its own solc and the projects.
 TEST_BED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "ferrosol-projects"
+FORGE, SOLC = TEST_BED / "bin/forge", TEST_BED / "bin/solc"
 
 
 def run(folder: Path, *command: object, **environment: str) -> str:
@@ -27,6 +32,20 @@ def run(folder: Path, *command: object, **environment: str) -> str:
 def write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text)
+
+
+def run_checks(checks: dict[str, Callable[[Path], None]]) -> int:
+    """Runs the checks that the command line names, or all, each in an empty folder. Gives the exit status."""
+    failures = 0
+    for name in sys.argv[1:] or checks:
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                checks[name](Path(folder))
+                print(f"ok   {name}")
+            except AssertionError as error:
+                print(f"FAIL {name}: {error}")
+                failures += 1
+    return int(failures > 0)
 
 
 def ferrosol(request: Json, release: str = "0.8.39") -> Json:
@@ -58,6 +77,10 @@ class Solc:
 
 def project_names() -> list[str]:
     return sorted(path.name for path in (TEST_BED / "projects").iterdir())
+
+
+def copy_project(folder: Path, name: str) -> Path:
+    return Path(shutil.copytree(TEST_BED / "projects" / name, folder / name))
 
 
 def project_input(name: str) -> tuple[Json, str]:

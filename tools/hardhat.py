@@ -48,9 +48,8 @@ class Trace:
     frames: list[Frame]
 
 
-def install(folder: Path, major: int) -> list[object]:
+def install(folder: Path, major: int, modules: Path) -> list[object]:
     """Makes a project of the folder, and gives the command that runs Hardhat in it."""
-    modules = NODE_MODULES if major == 2 else ROOT / "tools/hardhat3/node_modules"
     write(folder / "package.json", json.dumps({"name": "calls", "type": "commonjs" if major == 2 else "module"}))
     if not (folder / "node_modules").exists():
         shutil.copytree(modules, folder / "node_modules", symlinks=True)
@@ -65,7 +64,7 @@ def config(major: int, compiler: Path, settings: Json) -> str:
 
 def call_all(folder: Path, major: int, name: str, compiler: Path, settings: Json) -> str:
     """Deploys the contract of that name, calls each function with one zero word, and gives what is printed."""
-    hardhat = install(folder, major)
+    hardhat = install(folder, major, NODE_MODULES if major == 2 else ROOT / "tools/hardhat3/node_modules")
     write(folder / "calls.js", CALLS.replace("CONTRACT", name) + (START_2 if major == 2 else START_3))
     write(folder / "hardhat.config.js", config(major, compiler, settings))
     return run(folder, *hardhat, "run", "calls.js", CI="1")
