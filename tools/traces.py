@@ -71,7 +71,7 @@ def stack_traces(folder: Path, major: int) -> None:
 def internal_calls(folder: Path) -> None:
     write(folder / "test/Internal.t.sol", (ROOT / "tools/fixtures/Internal.t.sol").read_text())
 
-    def decoded(compiler: Path, optimizer: str) -> list[str]:
+    def decoded(compiler: Path, optimizer: str) -> list[tuple[str, str]]:
         write(folder / "foundry.toml", f"[profile.default]\noffline = true\noptimizer = {optimizer}\n")
         output = run(folder, FORGE, "test", "-vvvv", "--decode-internal", "--force", FOUNDRY_SOLC=str(compiler))
         return re.findall(r"::(_.*)|← (?!\[)(.*)", output)

@@ -5,4 +5,4 @@ contract C {
 }
 // ----
 // rolled(uint256) 5 -> 34934
-//   JUMPI 10
+//   JUMPI 9

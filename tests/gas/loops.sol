@@ -35,9 +35,9 @@ contract C {
 // copied(uint256[]): 339 + 73·a.length + memory(192 + 64·a.length)
 // digits(uint256): 4950
 // down(uint256): 149 + 38·n
-// hashes((uint256,bytes)[]): 323 + 0.29·items[].content.length·items.length + 234.72·items.length + memory(128 + items[].content.length)
+// hashes((uint256,bytes)[]): 320 + 0.29·items[].content.length·items.length + 240.72·items.length + memory(128 + items[].content.length)
 // nested(uint256,uint256): 189 + 95·m·n + 76·n
 // packed(): 2257 + 67·other
 // search(uint256): 2353 + 2283·bits(list.length)
 // stored(): 4456 + 2173·list.length
-// sum(uint256[]): 253 + 70·a.length
+// sum(uint256[]): 250 + 70·a.length

@@ -42,5 +42,5 @@ contract C is Base {
 // limits(): 4406 + 42·Base.limit + 42·C.limit
 // mapped(uint256): 2343 + 42·stored(counts[key])
 // second(): 7583 + gas(worker.costly) + 0.1·returndata.length + memory(32 + returndata.length)
-// sizes(bytes): 5211 + 0.38·code.length + 0.29·argument(code.length) + memory(223 + 2·code.length + argument(code.length))
+// sizes(bytes): 5204 + 0.38·code.length + 0.29·argument(code.length) + memory(223 + 2·code.length + argument(code.length))
 // whole(): 2245 + 42·stored@main:35

@@ -27,15 +27,15 @@ contract C {
 //
 // sub_0: assembly {
 //         /* "main":102:237 */
-//       callvalue
-//       tag_1
-//       jumpi
 //       0x00
 //       calldataload
 //       0xe0
 //       shr
 //       0x4fd9efc4
-//       sub
+//       eq
+//       iszero
+//       callvalue
+//       or
 //       tag_1
 //       jumpi
 //         /* "main":161:235 */
