@@ -121,6 +121,9 @@ impl Sum {
         if constant.unsigned_abs() >> CONSTANT_BITS != 0 {
             return None;
         }
+        if other.terms.is_empty() && a == 1 {
+            return Some(Sum { constant, terms: Terms::from_slice(&self.terms) });
+        }
         let mut terms = Terms::new();
         let (mut ours, mut theirs) = (&self.terms[..], &other.terms[..]);
         loop {

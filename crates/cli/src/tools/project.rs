@@ -73,10 +73,11 @@ impl ProjectArguments {
             request.to_input(operands, options, &mut sources)?
         };
         ensure!(input.language == ferrosol::Language::Solidity, "the tools work on Solidity contracts");
-        input.options.leak_memory = false;
         input.settings.output_selection = self.selection(&input, Selection::from_iter(artifacts));
         let recorder = Recorder(sources, Mutex::default());
         let output = checked(ferrosol::compile(&input, &recorder))?;
+        // A tool may compile many more times.
+        input.options.leak_memory = false;
         let is_asked = |file: &String, name: &String| match &self.contract[..] {
             [] => input.sources.contains_key(file),
             names => names.contains(name),
