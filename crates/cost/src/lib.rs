@@ -52,6 +52,7 @@ use crate::calls::{Inlining, Summaries};
 use crate::code::{Code, Site};
 use crate::formula::Reason;
 use crate::graph::{Function, FunctionId};
+use crate::loops::Precedents;
 use crate::walk::{Failure, Walk};
 
 /// What is known of the calldata.
@@ -79,6 +80,7 @@ pub struct Analysis<'a> {
     code: Code,
     functions: IndexVec<FunctionId, Function>,
     summaries: Summaries,
+    precedents: Precedents,
     inlining_pool: Pool,
     summarizing_pool: Pool,
     evm_version: EvmVersion,
@@ -102,6 +104,7 @@ impl<'a> Analysis<'a> {
         Analysis {
             functions: graph::functions(&code),
             summaries: Summaries::default(),
+            precedents: Precedents::default(),
             inlining_pool: Pool::new(code.instructions.len()),
             summarizing_pool: Pool::new(code.instructions.len()),
             file_names: file_names(&code, names.sources()),

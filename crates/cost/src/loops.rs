@@ -3,13 +3,18 @@
 //! The first round gives the guess. In each trial a word that moves by a fixed step is its first value plus that many
 //! times the rounds so far, an atom. A guess that fails is made weaker, so the trials end. What the last trial proves
 //! of that atom on the way back bounds the rounds.
+//!
+//! A loop that has been met before takes its guess from then, which saves the first round. Trials check every guess,
+//! so this is sound. If they show any other changes than those guessed, the loop starts over with a first round.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use ferrosol_ir::Block as Node;
+use rustc_hash::FxHashMap;
 
 use crate::budget::Budget;
-use crate::code::Site;
+use crate::code::{Position, Site};
 use crate::fact_lists::{Facts, Role};
 use crate::facts::Prover;
 use crate::formula::{Reason, SymbolKind};
@@ -53,6 +58,40 @@ struct Trial {
     /// For each word that grows, the variable for all its growth.
     growths: Vec<Option<Variable>>,
     growth_bits: u32,
+    /// What this trial's round has done to each word.
+    seen: Vec<Change>,
+}
+
+/// What a loop has done when it was last met, in a form that does not depend on its callers.
+struct Precedent {
+    /// From the top of the stack, down to the last word that changed.
+    stack: Vec<Change>,
+    /// The cells at constant addresses that changed.
+    cells: Vec<(Word, Change)>,
+    keeps_site: bool,
+}
+
+/// By the first instruction of each header. A loop whose precedent has misled once has `None`.
+#[derive(Default)]
+pub(crate) struct Precedents(RefCell<FxHashMap<Position, Option<Rc<Precedent>>>>);
+
+impl Precedent {
+    fn new(entering: &State, changes: &[Change], keeps_site: bool) -> Precedent {
+        let (stack, cells) = changes.split_at(entering.stack.len());
+        let unchanged = stack.iter().take_while(|&&change| change == Change::Step(0)).count();
+        let cells = entering.memory.0.iter().map(|cell| cell.address).zip(cells.iter().copied());
+        Precedent {
+            stack: stack[unchanged..].iter().rev().copied().collect(),
+            cells: cells.filter(|cell| cell.0.as_small().is_some() && cell.1 != Change::Step(0)).collect(),
+            keeps_site,
+        }
+    }
+
+    fn guess(&self, entering: &State) -> Vec<Change> {
+        let stack = (0..entering.stack.len()).rev().map(|depth| self.stack.get(depth).copied());
+        let of_cell = |cell: &Cell| self.cells.iter().find(|known| known.0 == cell.address).map(|known| known.1);
+        stack.chain(entering.memory.0.iter().map(of_cell)).map(|change| change.unwrap_or(Change::Step(0))).collect()
+    }
 }
 
 impl Change {
@@ -90,13 +129,11 @@ impl Walk<'_> {
         let before = std::mem::take(&mut entering.gas);
         let charged = self.charges.list.len();
         self.loop_depth += 1;
-        let mut round = self.run_region(Some(header), vec![entering.clone()])?;
-        if !round.again.is_empty() {
-            self.has_loop = true;
-            // The header is reached from before the loop and from the end of each round.
-            entering.site = round.again.iter().fold(entering.site, |site, state| site.join(state.site));
-            let trial;
-            (trial, round) = self.settle(header, &entering, &round, charged)?;
+        let (trial, mut round) = match self.follow_precedent(header, &mut entering, charged)? {
+            Some((trial, round)) => (Some(trial), round),
+            None => self.run_from_first_round(header, &mut entering, charged)?,
+        };
+        if let Some(trial) = trial {
             self.price_rounds(header, &entering, &trial, &mut round, charged)?;
         }
         self.loop_depth -= 1;
@@ -109,18 +146,81 @@ impl Walk<'_> {
         Ok(round.exits)
     }
 
-    /// Runs trials until one confirms its own guess. `first` is the first round, and `charged` the charges before it.
+    /// There is no trial if the first round is the only one.
+    fn run_from_first_round(
+        &mut self,
+        header: Node,
+        entering: &mut State,
+        charged: usize,
+    ) -> Result<(Option<Trial>, Round), Failure> {
+        let first = self.run_region(Some(header), vec![entering.clone()])?;
+        if first.again.is_empty() {
+            return Ok((None, first));
+        }
+        self.has_loop = true;
+        // The header is reached from before the loop and from the end of each round.
+        let keeps_site = first.again.iter().all(|state| state.site == entering.site);
+        if !keeps_site {
+            entering.site = Site::Unknown;
+        }
+        let guess = self.changes(entering, entering, &first, self.growth_bits(), None);
+        let (trial, round) = self.settle(header, entering, &guess, charged)?;
+        if !round.again.is_empty() {
+            let precedent = || Some(Rc::new(Precedent::new(entering, &trial.seen, keeps_site)));
+            let key = self.activation.function.nodes[header].first;
+            self.analysis.precedents.0.borrow_mut().entry(key).or_insert_with(precedent);
+        }
+        Ok((Some(trial), round))
+    }
+
+    fn follow_precedent(
+        &mut self,
+        header: Node,
+        entering: &mut State,
+        charged: usize,
+    ) -> Result<Option<(Trial, Round)>, Failure> {
+        let (precedents, key) = (&self.analysis.precedents.0, self.activation.function.nodes[header].first);
+        let Some(precedent) = precedents.borrow().get(&key).cloned().flatten() else { return Ok(None) };
+        let guess = precedent.guess(entering);
+        // A trial would forget such a constant, which may end the loop in its first round.
+        let is_forgotten = |(word, &change): (Word, &Change)| change == Change::Any && word.as_small().is_some();
+        if words_of(entering, entering).flatten().zip(&guess).any(is_forgotten) {
+            return Ok(None);
+        }
+        let site = entering.site;
+        let had_loop = std::mem::replace(&mut self.has_loop, true);
+        if !precedent.keeps_site {
+            entering.site = Site::Unknown;
+        }
+        let (trial, round) = self.settle(header, entering, &guess, charged)?;
+        let is_site_true = !precedent.keeps_site || round.again.iter().all(|state| state.site == site);
+        if !round.again.is_empty() && trial.seen == guess && is_site_true {
+            return Ok(Some((trial, round)));
+        }
+        if !round.again.is_empty() {
+            precedents.borrow_mut().insert(key, None);
+        }
+        entering.site = site;
+        self.has_loop = had_loop;
+        self.charges.list.truncate(charged);
+        Ok(None)
+    }
+
+    fn growth_bits(&self) -> u32 {
+        MAX_GROWTH_BITS.saturating_sub(BITS_PER_NESTING * (self.loop_depth - 1))
+    }
+
+    /// Runs trials until one confirms what it has assumed. `charged` is the number of charges before the loop.
     fn settle(
         &mut self,
         header: Node,
         entering: &State,
-        first: &Round,
+        guess: &[Change],
         charged: usize,
     ) -> Result<(Trial, Round), Failure> {
-        let growth_bits = MAX_GROWTH_BITS.saturating_sub(BITS_PER_NESTING * (self.loop_depth - 1));
-        let guess = self.changes(entering, entering, first, growth_bits, None);
-        let mut invariants = self.counter_invariants(entering, &guess);
-        let (mut changes, mut tried, mut most_rounds) = (guess.clone(), invariants.clone(), None);
+        let growth_bits = self.growth_bits();
+        let mut invariants = self.counter_invariants(entering, guess);
+        let (mut changes, mut tried, mut most_rounds) = (guess.to_vec(), invariants.clone(), None);
         loop {
             // Run any round, assuming the guessed changes and the invariants that have not failed yet.
             self.charges.list.truncate(charged);
@@ -136,7 +236,7 @@ impl Walk<'_> {
             if let Some(new) = found.into_iter().find(|it| tried.len() < guess.len() + 2 && !tried.contains(it)) {
                 tried.push(new.clone());
                 invariants.push(new);
-                changes.clone_from(&guess);
+                changes = guess.to_vec();
                 continue;
             }
 
@@ -155,13 +255,13 @@ impl Walk<'_> {
             if let Some(limit) = limit.filter(|limit| !tried.contains(limit)) {
                 tried.push(limit);
                 most_rounds = shrinking;
-                changes.iter_mut().zip(&guess).filter(|it| *it.0 == Change::Lost).for_each(|it| *it.0 = *it.1);
+                changes.iter_mut().zip(guess).filter(|it| *it.0 == Change::Lost).for_each(|it| *it.0 = *it.1);
                 continue;
             }
 
             // Weaken the guess to what the round has done. If that changes nothing, it holds by induction.
-            let seen = self.changes(entering, &trial.state, &round, growth_bits, Some(&trial));
-            let weaker: Vec<Change> = changes.iter().zip(seen).map(|(change, seen)| change.or(seen)).collect();
+            trial.seen = self.changes(entering, &trial.state, &round, growth_bits, Some(&trial));
+            let weaker: Vec<Change> = changes.iter().zip(&trial.seen).map(|(change, &seen)| change.or(seen)).collect();
             let is_unfounded = most_rounds.take_if(|most| shrinking != Some(*most)).is_some();
             if round.again.is_empty() || (weaker == changes && invariants.len() == count && !is_unfounded) {
                 return Ok((trial, round));
@@ -193,7 +293,7 @@ impl Walk<'_> {
         let cells =
             entering.memory.0.iter().zip(general).filter_map(|(cell, value)| Some(Cell { value: value?, ..*cell }));
         let state = State { stack, memory: Memory(Rc::new(cells.collect())), returned: None, ..entering.clone() };
-        Trial { state, rounds, all_rounds, growths, growth_bits }
+        Trial { state, rounds, all_rounds, growths, growth_bits, seen: Vec::new() }
     }
 
     /// What the ways back have done to each word since `start`.
