@@ -181,3 +181,18 @@ fn the_tags_of_solidity_coverage_come_to_the_top_of_the_stack() {
     assert!(is_seen(true, 0x1234_5678_90ab_cdef, 0x60..0xa0));
     assert!(!is_seen(true, 0xfedc_ba09_8765_4320, 0x60..0xa0));
 }
+
+#[test]
+fn a_reason_is_shared_while_each_site_keeps_its_frame() {
+    let text = "a reason that fills one word up";
+    let function =
+        |name: &str, text: &str| format!("function {name}(uint x) external {{ require(x > 0, '{text}'); }}\n");
+    let source = format!("contract C {{ {}{}{} }}", function("f", text), function("g", text), function("h", "other"));
+    let mut deployed = deploy(&source, "C", true, false);
+    assert_eq!(deployed.code.windows(text.len()).filter(|bytes| *bytes == text.as_bytes()).count(), 1);
+    for name in ["f", "g", "h"] {
+        let trace = deployed.trace(&format!("{name}(uint256)"), 0);
+        let frame = trace.iter().map(|step| deployed.at(step.offset)).rfind(|it| it.jump == 'i').unwrap();
+        assert!(line_of(&source, frame.range.clone().unwrap().start).contains(&format!("function {name}(")));
+    }
+}

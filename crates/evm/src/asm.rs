@@ -83,6 +83,8 @@ pub(crate) enum Role {
     /// It fails in code that may have no span. A stack trace then names the last span that has run, and that must
     /// be the one of the block's exit.
     Failure,
+    /// It goes to a routine that reverts with a reason. A stack trace has the site only if that leaves by a marked jump.
+    Reason,
     /// Coverage tools count the two ways of its branch.
     Decision,
     /// Coverage tools are to pass over its branch, so the `PUSH` of that has no span.

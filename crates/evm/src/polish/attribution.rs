@@ -80,6 +80,12 @@ impl Erasable {
                     name_failure(block, count);
                     count.saturating_sub(1)
                 }
+                (Role::Reason, _) => {
+                    // This stands in for the marked jump, which is to come after all that is not shared.
+                    let origin = MapEntry { jump: Jump::In, ..block.origin };
+                    block.items.insert(block.items.len() - count, Item { instr: Instr::Op(Opcode::JumpDest), origin });
+                    count
+                }
                 (_, Exit::Branch { .. }) => 0,
                 _ if count == block.items.len() => usize::MAX,
                 _ => count,
@@ -91,11 +97,16 @@ impl Erasable {
         erasable
     }
 
+    /// Whether a site that shares its end keeps a jump of its own, also if it could fall into the shared code.
+    pub(super) fn keeps_jump(self) -> bool {
+        self.role == Role::Reason
+    }
+
     /// For the exit of a block, for that with its last item, and so on, a hash of the spans that a block must have too if it is
     /// to share them. There is none while the items may lose their spans.
     pub(super) fn keys(self, block: &Block) -> impl Iterator<Item = Option<u64>> {
         let mut hasher = FxHasher::default();
-        if self.role == Role::Failure || matches!(block.exit, Exit::Branch { .. }) {
+        if matches!(self.role, Role::Failure | Role::Reason) || matches!(block.exit, Exit::Branch { .. }) {
             block.origin.span.hash(&mut hasher);
         }
         let after_none = (self.count == 0).then(|| hasher.finish());
@@ -106,6 +117,22 @@ impl Erasable {
             (index >= self.count).then(|| hasher.finish())
         });
         std::iter::once(after_none).chain(after_each)
+    }
+}
+
+/// Ends each site of a reason with the marked jump that [`Erasable::prepare`] has left a stand-in for.
+pub(super) fn mark_reasons(code: &mut Code) {
+    for block in &mut code.blocks {
+        if let Exit::Goto(target) = block.exit
+            && let Some(index) = block.items.iter().position(|item| item.is_mark() && item.origin.jump == Jump::In)
+        {
+            let origin = block.items.remove(index).origin;
+            block
+                .items
+                .push(Item { instr: Instr::PushLabel(target), origin: MapEntry { jump: Jump::Regular, ..origin } });
+            block.items.push(Item { instr: Instr::Op(Opcode::Jump), origin });
+            block.exit = Exit::None;
+        }
     }
 }
 

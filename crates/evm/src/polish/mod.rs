@@ -37,6 +37,7 @@ pub(crate) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
     skip_empty_blocks(code);
     sharing::merge_equal_blocks(code, &erasable);
     sharing::merge_tails(code, &erasable, options);
+    attribution::mark_reasons(code);
     copy_stops(code);
     outline::run(code, options);
     skip_empty_blocks(code);
@@ -80,7 +81,7 @@ fn copy_stops(code: &mut Code) {
 fn skip_empty_blocks(code: &mut Code) {
     let onward = |&label: &Label| {
         let block = &code.blocks[label];
-        let names_failure = block.role == Role::Failure && !block.origin.span.is_none();
+        let names_failure = matches!(block.role, Role::Failure | Role::Reason) && !block.origin.span.is_none();
         // A debugger knows a function by the span at which a call lands.
         let is_landing = block.landing.is_some_and(|origin| !origin.span.range().is_empty());
         match block.exit {

@@ -73,7 +73,7 @@ pub(super) fn merge_tails(code: &mut Code, erasable: &IndexVec<Label, Erasable>,
         let block = &code.blocks[label];
         let mut hasher = FxHasher::default();
         block.exit.hash(&mut hasher);
-        let exit_bytes = 4 * block.exit.targets().count().min(1);
+        let exit_bytes = if block.exit == Exit::None || erasable[label].keeps_jump() { 0 } else { 4 };
         let (mut bytes, mut best) = (exit_bytes, None);
         let items = block.items.iter().rev().zip(erasable[label].keys(block).skip(1));
         for (count, (item, spans)) in (1..=MOST_SHARED).zip(items) {

@@ -73,8 +73,10 @@ impl<'w> Walker<'w> {
         self.usage.note_call(callee, self.forgotten + self.stack.len());
         if !returns && !self.opens_frame(callee) {
             self.end_with(Exit::Goto(target));
-            if plan.callees[callee].is_routine && !plan.callees[callee].exits {
-                self.code.blocks[self.label].role = Role::Failure;
+            let callee = plan.callees[callee];
+            if callee.is_routine && !callee.exits {
+                let gives_reason = plan.options.is_traced && callee.needs.own_frame && !self.origin.span.is_none();
+                self.code.blocks[self.label].role = if gives_reason { Role::Reason } else { Role::Failure };
             }
             // Nothing follows, but the rest of the block needs a place to go.
             self.label = self.code.new_block(0.0);
@@ -105,7 +107,8 @@ impl<'w> Walker<'w> {
         } else if !plan.options.optimize {
             true
         } else if callee.is_routine {
-            plan.options.is_traced && callee.needs.own_frame
+            // The jump to one that only reverts is marked later, when it is known how much of the site is shared.
+            plan.options.is_traced && callee.needs.own_frame && callee.exits
         } else {
             plan.options.is_traced && callee.needs.any_frame && (own.is_entry_point || plan.id == Module::ENTRY)
         }
