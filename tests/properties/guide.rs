@@ -29,5 +29,5 @@ fn the_codes_that_it_lists_are_those_that_are_tested() {
     };
     let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/refusals")).unwrap();
     let tests: String = files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap()).collect();
-    assert_eq!(codes(GUIDE, "("), codes(&tests, "// case: "));
+    assert_eq!(&codes(GUIDE, "(") | &codes(include_str!("../../docs/limits.md"), "| "), codes(&tests, "// case: "));
 }

@@ -156,6 +156,6 @@ fn fitting(
         |assembly: &Assembly| is_within(assembly.code_size()) || is_within(assembly.exact_code_size(&program.blobs));
     let with = |runs: u64| best(&attempt, &Settings { runs, ..settings.clone() }).ok().filter(|it| fits(&it.assembly));
     (settings.optimize && is_near(current.code_size() + other_bytes, settings) && !fits(current)).then_some(())?;
-    let smallest = with(0)?;
+    let smallest = with(1)?;
     FEWER_RUNS.into_iter().filter(|&runs| runs < settings.runs).find_map(with).or(Some(smallest))
 }
