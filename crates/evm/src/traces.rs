@@ -27,23 +27,24 @@ use crate::{MapEntry, Options};
 /// The size of the shortest `Error(string)`.
 const MIN_REASON_BYTES: usize = 4 + 2 * 32;
 
-/// What the failures in a function, and in those that it calls, ask of its callers.
+/// What a function, with those that it calls, asks of its callers.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Needs {
-    pub may_fail: bool,
-    /// Whether one is traced to its line only if some frame is open.
+    /// Whether tools report the place of anything in it. They can name the call only if that is a marked jump.
+    pub is_reported: bool,
+    /// Whether a failure is traced to its line only if some frame is open.
     pub any_frame: bool,
-    /// Whether one is traced no further than to the frame of the call.
+    /// Whether a failure is traced no further than to the frame of the call.
     pub own_frame: bool,
 }
 
 pub(crate) fn needs(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Needs> {
-    let unknown = Needs { may_fail: true, any_frame: true, own_frame: true };
+    let unknown = Needs { is_reported: true, any_frame: true, own_frame: true };
     let mut needs = index_vec![unknown; module.functions.len()];
     for id in graph.bottom_up() {
         let mut all = Needs::default();
         for (_, _, own) in needs_of_each(module, &module.functions[id], &needs) {
-            all.may_fail |= own.may_fail;
+            all.is_reported |= own.is_reported;
             all.any_frame |= own.any_frame;
             all.own_frame |= own.own_frame;
         }
@@ -52,13 +53,13 @@ pub(crate) fn needs(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Need
     needs
 }
 
-/// The instructions of a function that may fail, each with its block and its needs.
+/// The instructions of a function whose place tools report, each with its block and its needs.
 fn needs_of_each<'f>(
     module: &Module,
     function: &'f Function,
     known: &IndexVec<FuncId, Needs>,
 ) -> Vec<(Block, &'f InstData, Needs)> {
-    let mut failing = Vec::new();
+    let mut reported = Vec::new();
     for block in function.blocks.indices() {
         let mut last_call = None;
         for inst in function.block_insts(block) {
@@ -70,12 +71,12 @@ fn needs_of_each<'f>(
             if matches!(inst.op, Op::Evm(opcode) if opcode.effects().writes.contains(Spaces::RETURN_DATA)) {
                 last_call = Some(inst.origin);
             }
-            if needs.may_fail {
-                failing.push((block, inst, needs));
+            if needs.is_reported {
+                reported.push((block, inst, needs));
             }
         }
     }
-    failing
+    reported
 }
 
 /// Whether an instruction is the guard that fails if an account has no code.
@@ -97,13 +98,13 @@ fn needs_of(module: &Module, function: &Function, inst: &InstData, known: &Index
             Needs { any_frame, own_frame: false, ..known[callee] }
         }
         Op::Guard(Failure::Empty | Failure::Bare) | Op::Fail(Failure::Empty | Failure::Bare) => {
-            Needs { may_fail: true, any_frame: true, own_frame: false }
+            Needs { is_reported: true, any_frame: true, own_frame: false }
         }
-        Op::Evm(Opcode::Revert) if raises_custom_error(function, inst) => Needs { may_fail: true, ..Needs::default() },
+        Op::Evm(Opcode::Revert) if raises_custom_error(function, inst) => Needs { is_reported: true, ..Needs::default() },
         Op::Evm(Opcode::Revert | Opcode::Invalid) => {
-            Needs { may_fail: true, any_frame: has_span, own_frame: !has_span }
+            Needs { is_reported: true, any_frame: has_span, own_frame: !has_span }
         }
-        op => Needs { may_fail: op.effects().writes.contains(Spaces::REVERT), ..Needs::default() },
+        op => Needs { is_reported: op.effects().is_reported(), ..Needs::default() },
     }
 }
 

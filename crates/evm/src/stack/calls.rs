@@ -108,7 +108,7 @@ impl<'w> Walker<'w> {
             true
         } else if callee.is_routine {
             // The jump to one that only reverts is marked later, when it is known how much of the site is shared.
-            plan.options.is_traced && callee.needs.own_frame && callee.exits
+            plan.options.is_traced && callee.needs.is_reported && callee.exits
         } else {
             plan.options.is_traced && callee.needs.any_frame && (own.is_entry_point || plan.id == Module::ENTRY)
         }
@@ -124,8 +124,8 @@ impl<'w> Walker<'w> {
         };
         let Op::Call(callee) = last.op else { return None };
         let (own, callee) = (plan.callees[plan.id], plan.callees[callee]);
-        // A failure in a routine is traced to the call of it, which must therefore leave a frame.
-        let is_blamed = plan.options.is_traced && !own.is_routine && callee.is_routine && callee.needs.may_fail;
+        // A failure or a cost in a routine is traced to the call of it, which must therefore leave a frame.
+        let is_blamed = plan.options.is_traced && !own.is_routine && callee.is_routine && callee.needs.is_reported;
         // A call through a function pointer passes a routine. That must add no frame to a recursion, optimized or not.
         let is_wanted = if own.is_recursive && own.is_routine { true } else { plan.options.optimize && !is_blamed };
         (callee.returns && is_wanted && plan.id != Module::ENTRY && last.results.iter().eq(values.iter().copied()))
