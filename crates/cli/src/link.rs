@@ -46,7 +46,9 @@ pub(crate) fn run(request: &Request, out: &mut impl Write) -> Result<()> {
     }
     for (path, text, unresolved) in linked {
         for placeholder in unresolved {
-            render::note(format_args!("Warning: `{}` still needs an address for {placeholder}.\n", path.display()));
+            let comment = format!("// {} -> ", placeholder.trim_matches('_'));
+            let library = text.lines().find_map(|line| line.strip_prefix(&comment)).unwrap_or(&placeholder);
+            render::note(format_args!("Warning: `{}` still needs an address for {library}.\n", path.display()));
         }
         if path == Path::new(files::STANDARD_INPUT) {
             writeln!(out, "{text}")?;

@@ -162,7 +162,7 @@ fn checked(output: Output) -> Result<Output> {
     if !own.is_empty() {
         WARNED.call_once(|| render::note(&own));
     }
-    ensure!(errors.is_empty(), "the sources do not compile\n{}", errors.trim_end());
+    ensure!(errors.is_empty(), "the build has failed\n{}", errors.trim_end());
     Ok(output)
 }
 
