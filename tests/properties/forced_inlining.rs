@@ -59,3 +59,27 @@ fn a_function_that_stays_a_call_gets_a_warning() {
         assert!(found.starts_with("warning") && found.contains(reason), "{found}");
     }
 }
+
+#[test]
+fn a_tag_without_effect_gets_a_warning() {
+    let optimizer = json!({ "enabled": true });
+    let tagged = |tag: &str, item: &str| {
+        compile(&chain(0, "").replace("uint total;", &format!("uint total;\n/// {tag}\n{item}")), &optimizer)
+    };
+    let function = "function h() external {}";
+    for (tag, item, advice) in [
+        ("@custom:inline alwys", function, "Write `always` or `never` after it"),
+        ("@custom:inline", function, "Write `always` or `never` after it"),
+        ("@custom:inline never\n/// Does nothing.", function, "nothing else up to the next tag"),
+        ("@custom:specialize always", function, "Write `never` after it"),
+        ("@custom:inline never", "modifier m() { _; }", "Put it on a function"),
+        ("@custom:inline never", "constructor() {}", "Put it on a function"),
+        ("@custom:specialize never", "uint public count;", "Put it on a function"),
+    ] {
+        let found = diagnostic(&tagged(tag, item));
+        assert!(found.starts_with("warning") && found.contains(advice), "{tag}: {found}");
+    }
+    for tag in ["@custom:inline never \r", "@custom:specialize never\n/// @dev Does nothing.", "@custom:inlined yes"] {
+        assert_eq!(tagged(tag, function)["errors"], Value::Null, "{tag}");
+    }
+}

@@ -11,12 +11,33 @@ pub struct Tag<'a> {
     pub text: String,
 }
 
+/// What a custom tag asks the optimizer to do with a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    AlwaysInline,
+    NeverInline,
+    NeverSpecialize,
+}
+
 const BLANKS: [char; 2] = [' ', '\t'];
 
 impl Tag<'_> {
     /// The text up to its first blank.
     pub fn first_word(&self) -> &str {
         self.text.split(BLANKS).next().unwrap_or_default()
+    }
+
+    /// The values that a tag of this name may have, if it is one that steers the optimizer.
+    pub fn hint_values(&self) -> &'static [(&'static str, Hint)] {
+        match self.name {
+            "custom:inline" => &[("always", Hint::AlwaysInline), ("never", Hint::NeverInline)],
+            "custom:specialize" => &[("never", Hint::NeverSpecialize)],
+            _ => &[],
+        }
+    }
+
+    pub fn hint(&self) -> Option<Hint> {
+        self.hint_values().iter().find(|(value, _)| *value == self.text.trim()).map(|&(_, hint)| hint)
     }
 }
 

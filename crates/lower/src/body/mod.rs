@@ -16,6 +16,7 @@ use ferrosol_ir::{Block, Inlining, Value, Values, Variable};
 use ferrosol_sema::hir::{self, Body, FunctionId, LocalId, TemporaryId};
 
 use ferrosol_source::FileId;
+use ferrosol_syntax::natspec::{self, Hint, Tag};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
@@ -151,12 +152,11 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             return;
         };
         let attributes = &mut self.builder().function.attributes;
-        for tag in ferrosol_syntax::natspec::tags(doc.text) {
-            match (tag.name, tag.text.trim()) {
-                ("custom:inline", "always") => attributes.inlining = Inlining::Always,
-                ("custom:inline", "never") => attributes.inlining = Inlining::Never,
-                ("custom:specialize", "never") => attributes.never_specialize = true,
-                _ => {}
+        for hint in natspec::tags(doc.text).iter().filter_map(Tag::hint) {
+            match hint {
+                Hint::AlwaysInline => attributes.inlining = Inlining::Always,
+                Hint::NeverInline => attributes.inlining = Inlining::Never,
+                Hint::NeverSpecialize => attributes.never_specialize = true,
             }
         }
     }

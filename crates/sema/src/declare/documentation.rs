@@ -1,6 +1,6 @@
 //! Checks that each NatSpec comment has only the tags that suit its declaration, and names what exists.
 
-use ferrosol_source::{ErrorType, Phase, Span};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{Doc, FunctionKind, Ident, Variable, Visibility};
 use ferrosol_syntax::natspec::{self, Malformed, Tag};
@@ -122,6 +122,8 @@ impl<'a> Comments<'_, 'a> {
             } else if tag.name == "return" {
                 self.result(tag, (subject.results)().get(returns_seen).copied());
                 returns_seen += 1;
+            } else if !tag.hint_values().is_empty() {
+                self.hint(tag, subject);
             }
         }
         if let Some(overrider) = subject.overrider {
@@ -154,6 +156,21 @@ impl<'a> Comments<'_, 'a> {
         };
         self.fault(Phase::DocstringTags, code, message + &note_on_spaces(name));
         false
+    }
+
+    /// Warns of a tag for the optimizer that has no effect. solc takes any custom tag, so it is not an error.
+    fn hint(&mut self, tag: &Tag, subject: &Subject) {
+        let name = tag.name;
+        let message = if subject.allowed != OF_FUNCTIONS {
+            format!("`@{name}` is ignored here. Put it on a function.")
+        } else if tag.hint().is_none() {
+            let values: Vec<String> = tag.hint_values().iter().map(|(value, _)| format!("`{value}`")).collect();
+            let values = values.join(" or ");
+            format!("This `@{name}` is ignored. Write {values} after it, and nothing else up to the next tag.")
+        } else {
+            return;
+        };
+        self.report.push(Diagnostic::uncoded(Phase::DocstringTags, ErrorType::Warning, self.report.subject, message));
     }
 
     fn parameter(&mut self, tag: &Tag<'a>, subject: &Subject<'_, 'a>) {
