@@ -24,6 +24,9 @@ type Functions = IndexSet<FunctionId, FxBuildHasher>;
 
 /// The most copies of a function's code that the `_` of its modifiers make within one IR function.
 const MAX_COPIES: usize = 4;
+/// The same for a function that reaches a recursion. Each further IR function would put a return address on the stack
+/// at every level, and so overflow it at a depth that solc's copies allow.
+const MAX_COPIES_ABOVE_RECURSION: usize = 256;
 
 /// Something that becomes one IR function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -96,6 +99,8 @@ pub(crate) struct Planner<'p, 'a> {
     known: FxHashMap<(Unit, Vec<Fact>), FuncId>,
     /// The units whose keys are being found, with the id of each that has been reached again.
     open: FxHashMap<Unit, Option<FuncId>>,
+    /// The instances that are on a cycle of calls, or call one that is.
+    above_recursion: FxHashSet<FuncId>,
     /// The model of the entry point that is being planned.
     model: MemoryModel,
     constants: Constants,
@@ -170,6 +175,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             jobs: Vec::new(),
             known: FxHashMap::default(),
             open: FxHashMap::default(),
+            above_recursion: FxHashSet::default(),
             model: MemoryModel::Bounded,
             constants: Constants::default(),
         }
@@ -246,7 +252,9 @@ impl<'p, 'a> Planner<'p, 'a> {
         if let Some(&id) = context.instances.get(&unit) {
             return id;
         } else if let Some(early) = self.open.get_mut(&unit) {
-            return *early.get_or_insert_with(|| registry.reserve());
+            let id = *early.get_or_insert_with(|| registry.reserve());
+            self.above_recursion.insert(id);
+            return id;
         }
         self.open.insert(unit, None);
         let memory = context.memory(self.model, self.shared);
@@ -260,6 +268,8 @@ impl<'p, 'a> Planner<'p, 'a> {
             Unit::Getter(id) => self.variable(context, id, &mut facts, &mut constants),
             Unit::Entry | Unit::Rest { .. } => unreachable!("these are planned with the code that they belong to"),
         });
+        let reaches_recursion =
+            facts.iter().any(|fact| matches!(fact, Fact::Callee(callee) if self.above_recursion.contains(callee)));
         let mut new_job = |id| {
             self.jobs.push(Job { id, context: self.contexts.len(), unit, memory });
             id
@@ -269,6 +279,9 @@ impl<'p, 'a> Planner<'p, 'a> {
             None => *self.known.entry((unit, facts)).or_insert_with(|| new_job(registry.reserve())),
         };
         context.instances.insert(unit, id);
+        if reaches_recursion {
+            self.above_recursion.insert(id);
+        }
         if let Unit::Function(function) = unit {
             self.plan_rests(context, function, id);
         }
@@ -280,10 +293,11 @@ impl<'p, 'a> Planner<'p, 'a> {
     fn plan_rests(&mut self, context: &mut Context, function: FunctionId, owner: FuncId) {
         let program = self.shared.program;
         let modifiers = program.bodies[function].map_or(&[][..], |body| body.modifiers);
+        let max_copies = if self.above_recursion.contains(&owner) { MAX_COPIES_ABOVE_RECURSION } else { MAX_COPIES };
         let mut copies = 1;
         for (index, call) in modifiers.iter().enumerate() {
             copies *= program.function_uses[context.resolve(&program.declarations, call.modifier)].placeholders;
-            if copies <= MAX_COPIES {
+            if copies <= max_copies {
                 continue;
             }
             copies = 1;
