@@ -196,3 +196,70 @@ fn a_reason_is_shared_while_each_site_keeps_its_frame() {
         assert!(line_of(&source, frame.range.clone().unwrap().start).contains(&format!("function {name}(")));
     }
 }
+
+#[test]
+fn creation_code_that_deploys_nothing_still_ends_in_invalid() {
+    for body in ["revert('never');", "assembly { return(0, 32) }"] {
+        let source = format!("contract C {{ constructor() {{ {body} }} }}");
+        for optimize in [false, true] {
+            let request = json!({
+                "language": "Solidity",
+                "sources": { "a": { "content": source } },
+                "settings": { "optimizer": { "enabled": optimize }, "outputSelection": { "*": { "*": ["evm.bytecode.object"] } } },
+            });
+            let code = crate::code(&crate::compile(&request, Options::default()), "a", "C");
+            assert_eq!(code.last(), Some(&(Opcode::Invalid as u8)), "{body}");
+        }
+    }
+}
+
+#[test]
+fn a_case_in_a_body_that_is_copied_counts_in_each_copy() {
+    let source = "contract C {
+        modifier either(uint x) { if (x == 0) { _; } else { _; } }
+        function f(uint x) external either(x) { assembly { switch x case 7 { sstore(0, 1) } default { sstore(0, 2) } } }
+    }";
+    let mut deployed = deploy(source, "C", false, false);
+    let counted = deployed.instructions[deployed.within(source, "case 7 { sstore(0, 1) }")[0]].offset;
+    for argument in [0, 7] {
+        assert!(deployed.trace("f(uint256)", argument).iter().any(|step| step.offset == counted), "{argument}");
+    }
+}
+
+#[test]
+fn an_empty_function_in_assembly_counts_when_it_is_called() {
+    let source = "contract C { function f(uint) external { assembly { function idle() {}  idle() } } }";
+    let mut deployed = deploy(source, "C", false, false);
+    let counted = deployed.instructions[deployed.within(source, "function idle() {}")[0]].offset;
+    assert!(deployed.trace("f(uint256)", 0).iter().any(|step| step.offset == counted));
+}
+
+const PROXY: &str = "contract Target {}
+contract C {
+    address target = address(new Target());
+    fallback() external payable { forward(target); }
+    receive() external payable { forward(target); }
+    function forward(address to) internal {
+        assembly {
+            calldatacopy(0, 0, calldatasize())
+            let success := delegatecall(gas(), to, 0, calldatasize(), 0, 0)
+            returndatacopy(0, 0, returndatasize())
+            switch success
+            case 0 { revert(0, returndatasize()) }
+            default { return(0, returndatasize()) }
+        }
+    }
+}";
+
+/// Hardhat asks this of a proxy before it blames the implementation for a failure without data.
+#[test]
+fn a_proxy_has_spans_and_opens_no_frame_after_its_call() {
+    for optimize in [false, true] {
+        let mut deployed = deploy(PROXY, "C", optimize, false);
+        let trace = deployed.trace("missing(uint256)", 0);
+        let run: Vec<&Instruction> = trace.iter().map(|step| deployed.at(step.offset)).collect();
+        let call = run.iter().position(|it| it.opcode == Opcode::DelegateCall as u8).unwrap();
+        assert!(run[call..].iter().all(|it| it.range.is_some() && it.jump == '-'), "optimizer {optimize}");
+        assert!(run[..call].windows(2).any(|pair| pair[0].jump == 'i' && pair[1].range.is_some()));
+    }
+}

@@ -23,6 +23,8 @@ pub struct Assembly {
     pub(crate) data: IndexSet<Data>,
     /// The part of `data` that follows the code. Of the rest, only the size is used.
     appended: Vec<Data>,
+    /// Hardhat reads creation code up to an `INVALID`, and crashes if there is none.
+    always_ends_in_invalid: bool,
     functions: Vec<FunctionEntry>,
     pub(crate) is_shifted: bool,
     pub workings: Option<crate::Workings>,
@@ -68,6 +70,7 @@ impl Assembly {
             evm_version: options.evm_version,
             data,
             appended,
+            always_ends_in_invalid: options.is_traced && object.is_creation,
             functions: module.functions.iter().map(entry).collect(),
             is_shifted: false,
             workings: None,
@@ -202,7 +205,7 @@ impl Assembly {
                 && first.link_references == second.link_references
                 && first.immutable_references == second.immutable_references
         };
-        let has_separator = has_trailer || !self.appended.is_empty();
+        let has_separator = has_trailer || !self.appended.is_empty() || self.always_ends_in_invalid;
         let mut layout =
             DataLayout { has_separator, pieces: Vec::new(), starts: IndexMap::new(), size: usize::from(has_separator) };
         for &data in &self.appended {

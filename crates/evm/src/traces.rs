@@ -21,6 +21,7 @@ use ferrosol_ir::{
 use ferrosol_source::Span;
 use indexmap::IndexMap;
 use oxc_index::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
 
 use crate::{MapEntry, Options};
 
@@ -126,6 +127,7 @@ pub(crate) fn mark_frames(module: &mut Module, graph: &CallGraph) {
         if id != Module::ENTRY && !function.attributes.is_entry_point {
             continue;
         }
+        let delegating = delegating_blocks(function);
         // The blocks that need a frame, by the inlined function that holds them.
         let mut needing: IndexMap<Site, Vec<Block>> = IndexMap::new();
         for (block, inst, needs) in needs_of_each(module, function, &needs) {
@@ -137,13 +139,35 @@ pub(crate) fn mark_frames(module: &mut Module, graph: &CallGraph) {
                 _ => false,
             };
             if needs.any_frame && inst.origin.site != Site::ROOT && !is_traced {
-                needing.entry(outermost(function, inst.origin.site)).or_default().push(block);
+                let blocks = needing.entry(outermost(function, inst.origin.site)).or_default();
+                blocks.push(block);
+                // Hardhat follows a failure through a proxy only if no frame is opened after the proxy's call.
+                if passes_on_failure(function, inst) {
+                    blocks.extend(delegating.get(&inst.origin.site));
+                }
             }
         }
         for (site, blocks) in needing {
             open_frame(&mut module.functions[id], site, &blocks);
         }
     }
+}
+
+/// The blocks that have a `DELEGATECALL`, by the inlined function that makes it.
+fn delegating_blocks(function: &Function) -> FxHashMap<Site, Block> {
+    let mut blocks = FxHashMap::default();
+    for block in function.blocks.indices() {
+        for inst in function.block_insts(block).filter(|inst| inst.op == Op::Evm(Opcode::DelegateCall)) {
+            blocks.insert(inst.origin.site, block);
+        }
+    }
+    blocks
+}
+
+/// Whether an instruction is a `REVERT` with as much data as the last call has returned.
+fn passes_on_failure(function: &Function, inst: &InstData) -> bool {
+    inst.op == Op::Evm(Opcode::Revert)
+        && function.definition(inst.args[1]).is_some_and(|size| size.op == Op::Evm(Opcode::ReturnDataSize))
 }
 
 fn outermost(function: &Function, mut site: Site) -> Site {

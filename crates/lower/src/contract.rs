@@ -1,6 +1,6 @@
 //! The entries of a contract's two pieces of code, and its getters.
 
-use ferrosol_ir::{Data, Function, Op, Opcode, U256, Value, Values};
+use ferrosol_ir::{Data, Failure, Function, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{
     BaseCall, ContractId, Expr, ExternalFunction, ExternalTarget, FunctionId, Stage, VariableId, VariableKind,
 };
@@ -162,7 +162,7 @@ impl<'a> Lowerer<'_, 'a> {
                 }
                 TyKind::Mapping { .. } => self.entry(place.ty, container[0], key, value),
                 _ => {
-                    self.fail_unless(self.lt(value[0], self.length(place.ty, &container)), ferrosol_ir::Failure::Bare);
+                    self.fail_unless(self.lt(value[0], self.length(place.ty, &container)), Failure::Bare);
                     self.element(place.ty, &container, value[0])
                 }
             };
@@ -188,7 +188,12 @@ impl<'a> Lowerer<'_, 'a> {
             None => contract.kind == ContractKind::Library && self.shared.options.semantics.libraries_take_ether,
         };
         if !takes_value {
-            self.refuse_value();
+            if contract.constructor.is_some() || self.gives_reasons() {
+                self.refuse_value();
+            } else {
+                // Without a constructor to blame, Hardhat traces this failure only if its `REVERT` has a span.
+                self.fail_if(self.op(Opcode::CallValue, &[]), Failure::Bare);
+            }
         }
         let of_kind =
             |kind| self.context.residents.iter().copied().filter(move |&id| declarations.variables[id].kind == kind);

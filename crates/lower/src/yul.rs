@@ -48,6 +48,9 @@ pub(crate) fn lower<'a>(
         let (emitter, parameters) =
             Emitter::new(function.name, function.span, function.parameters.len(), function.returns.len());
         host.start_function(&emitter);
+        if host.follows_source() {
+            emitter.effect(Op::Mark, &[]);
+        }
         let exit = emitter.new_block();
         let walker = Walker { emitter: &emitter, exit: Some(exit), ..outer };
         walker.declare(function.parameters, &parameters);
@@ -108,7 +111,10 @@ impl<'a> Walker<'_, 'a> {
                     for (case, &(word, block)) in cases.iter().zip(&blocks) {
                         let next = emitter.new_block();
                         emitter.at(case.span, || {
+                            // The first mark counts the case, and the second makes its branch a decision.
+                            emitter.effect(Op::Mark, &[]);
                             let matches = emitter.eq(value, word);
+                            emitter.effect(Op::Mark, &[]);
                             emitter.builder().branch(matches, block, next)
                         });
                         emitter.builder().enter(next);

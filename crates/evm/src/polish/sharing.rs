@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHasher};
 use super::attribution::Erasable;
 use super::reachable;
 use crate::asm::{Block, Code, Exit, Instr, Item, Label};
-use crate::{Jump, MapEntry, Options};
+use crate::{Jump, MapEntry, Options, traces};
 
 /// What the jump to a shared tail takes.
 const JUMP_BYTES: f32 = 4.0;
@@ -29,6 +29,12 @@ fn keep_common_origins(block: &mut Block, others: &mut impl Iterator<Item = Item
     for (item, other) in block.items.iter_mut().rev().zip(others) {
         item.origin = item.origin.common(other.origin);
     }
+}
+
+/// A call opens a frame only if it lands on a span. So a shared block starts at the first span that its sharers have in common.
+fn share_landing(block: &mut Block) {
+    let common = block.items.iter().map(|item| item.origin.span).find(|span| !span.is_none());
+    block.landing = Some(common.map_or(MapEntry::NONE, |span| MapEntry::at(traces::start_of(span))));
 }
 
 pub(super) fn merge_equal_blocks(code: &mut Code, erasable: &IndexVec<Label, Erasable>) {
@@ -54,7 +60,7 @@ pub(super) fn merge_equal_blocks(code: &mut Code, erasable: &IndexVec<Label, Era
             keep_common_origins(kept, &mut other.items.iter().rev().copied());
             kept.origin = kept.origin.common(other.origin);
             if kept.landing != other.landing {
-                kept.landing = Some(MapEntry::NONE);
+                share_landing(kept);
             }
             kept.frequency += other.frequency;
         }
@@ -122,8 +128,6 @@ fn share_tail(
         target = code.blocks.push(tail);
         jump_on(&mut code.blocks[other], target);
         continued.insert(other, (target, count)).map(|rest| continued.insert(target, rest));
-    } else if let Some(landing) = &mut code.blocks[other].landing {
-        *landing = MapEntry::NONE;
     }
     let block = &mut code.blocks[label];
     let dropped = block.split_off(block.items.len() - count);
@@ -139,6 +143,9 @@ fn share_tail(
         } else {
             block.origin = block.origin.common(dropped.origin);
         }
+    }
+    if code.blocks[target].landing.is_some() {
+        share_landing(&mut code.blocks[target]);
     }
     continued.insert(label, (target, count));
 }
