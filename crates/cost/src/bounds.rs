@@ -104,13 +104,21 @@ impl Walk<'_> {
                 Some(most)
             }),
             (_, Meaning::Abbreviation(word, facts)) => self.extent(word, facts, true),
-            // Its bound depends on the way, and so is not kept.
-            (_, Meaning::Keyed(Key::Result(Opcode::Mul, [a, b]))) => {
-                return Some(self.most(a, facts)?.times(&self.most(b, facts)?, self.prover.budget));
+            (_, Meaning::Keyed(Key::Result(Opcode::Mul, factors))) => {
+                return self.most_of_product(atom, factors, facts);
             }
             _ => return None,
         };
         self.atom_bounds.insert(atom, most.clone());
+        most
+    }
+
+    /// This bound depends on the way, and so is not kept.
+    fn most_of_product(&mut self, product: Atom, [a, b]: [Word; 2], facts: Facts) -> Option<Polynomial> {
+        // A check for overflow limits a factor by the product, which must not lead the search back here.
+        self.atom_bounds.insert(product, None);
+        let most = self.most(a, facts).and_then(|first| Some(first.times(&self.most(b, facts)?, self.prover.budget)));
+        self.atom_bounds.remove(&product);
         most
     }
 }
