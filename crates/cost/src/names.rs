@@ -5,6 +5,7 @@
 //! Where an argument, a state variable and a built-in size would be written alike, all but one say what they are.
 
 use ferrosol_ir::{SymbolId, U256};
+use ferrosol_source::{Sources, Span};
 
 use crate::code::Site;
 use crate::formula::SymbolKind;
@@ -95,6 +96,24 @@ impl Reading {
     }
 }
 
+/// The site that names a part of a slot, from those of the load and of the instruction that cuts the part out.
+///
+/// One load can serve several members of a packed slot, so its text may be that of another member.
+pub(crate) fn site_of_part(sources: &Sources, load: Site, cut: Site) -> Site {
+    let Site::At(loaded) = load else { return load };
+    if let Site::At(span) = cut {
+        if span.file == loaded.file && span.start <= loaded.start && loaded.end <= span.end {
+            return load;
+        }
+        let has_own_access = sources[span.file].text[span.range()].contains(['.', '[']);
+        if has_own_access {
+            return cut;
+        }
+    }
+    // Without text, the part is named after the line that reads its slot.
+    Site::At(Span { end: loaded.start, ..loaded })
+}
+
 fn has_parameter(entry: Entry, name: &str) -> bool {
     matches!(entry, Entry::Function(_, Shape::Tuple(parameters)) if parameters.iter().any(|it| it.0 == name))
 }
@@ -116,6 +135,9 @@ fn callee(call: &str) -> Option<&str> {
         depth += i32::from(c == ')') - i32::from(c == '(');
         depth < 0
     })?;
-    let callee = call[..opening].split('{').next()?.trim_end();
+    let mut callee = call[..opening].trim_end();
+    if callee.ends_with('}') {
+        callee = callee[..callee.rfind('{')?].trim_end();
+    }
     (callee.contains('.') && is_path(callee)).then_some(callee)
 }

@@ -169,7 +169,7 @@ impl Walk<'_> {
         let words = &self.prover.words;
         match (words.as_result(result), self.entry) {
             (_, Entry::Function(selector, _)) if self.is_selector(result) => Word::small(selector.into()),
-            (Some((Opcode::Shr | Opcode::And | Opcode::Div, _)), _) => match self.field(result) {
+            (Some((Opcode::Shr | Opcode::And | Opcode::Div, _)), _) => match self.field(result, state.site) {
                 Some(reading) => self.sight(result, || reading),
                 None => result,
             },
@@ -200,11 +200,15 @@ impl Walk<'_> {
         (selectors.contains(&other) && words.alone(atom).is_some_and(|word| self.is_selector(word))).then_some(if_apart)
     }
 
-    /// The reading of a word that is a part of a slot, or the length of a string in one. Its site is that of the load.
-    fn field(&self, word: Word) -> Option<Reading> {
+    /// The reading of a word that is a part of a slot, or the length of a string in one.
+    fn field(&self, word: Word, cut: Site) -> Option<Reading> {
         let words = &self.prover.words;
         let part_of = |stored: Word, field: Field| match words.atoms[words.as_atom(stored)?].reading {
             Some(Reading { kind, name: Name::Stored(slot, Field::Bits { shift: 0, width: 256 }), site }) => {
+                let site = match field {
+                    Field::Bits { .. } => names::site_of_part(self.analysis.names.sources(), site, cut),
+                    Field::ByteLength => site,
+                };
                 Some(Reading { kind, name: Name::Stored(slot, field), site })
             }
             _ => None,
@@ -230,10 +234,18 @@ impl Walk<'_> {
             }
             (_, Some((1, masked))) => {
                 let (Opcode::And, operands) = words.as_result(masked)? else { return None };
+                // The mask of a length depends on the slot's lowest bit. With a constant one, a number is halved.
+                if words.as_constant(operands[0]).is_some() {
+                    return None;
+                }
                 return operands.into_iter().find_map(|operand| part_of(operand, Field::ByteLength));
             }
-            (_, Some((shift, stored))) => (shift, 256_usize.checked_sub(shift)?, stored),
-            (_, None) => return None,
+            // The shift of a member may be joined with a division, whose result is at most that member.
+            (_, Some((shift @ 8..256, stored))) => {
+                let start = shift - shift % 8;
+                (start, 256 - start, stored)
+            }
+            _ => return None,
         };
         if shift % 8 == 0 { part_of(stored, Field::Bits { shift, width }) } else { None }
     }

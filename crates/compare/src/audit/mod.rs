@@ -185,6 +185,10 @@ impl Observer for Audit {
                 frame.reading_sites.extend(site);
             }
             Some(Opcode::TLoad) => frame.reading_sites.extend(site),
+            // A member of a packed slot may be cut from a word that was loaded for another.
+            Some(Opcode::And | Opcode::Shr | Opcode::Div) if frame.watched.contains_key(&(step.offset as u32)) => {
+                frame.reading_sites.extend(site);
+            }
             _ => {}
         }
         if let Some((visits, most)) = frame.watched.get_mut(&(step.offset as u32)) {
