@@ -101,7 +101,9 @@ fn needs_of(module: &Module, function: &Function, inst: &InstData, known: &Index
         Op::Guard(Failure::Empty | Failure::Bare) | Op::Fail(Failure::Empty | Failure::Bare) => {
             Needs { is_reported: true, any_frame: true, own_frame: false }
         }
-        Op::Evm(Opcode::Revert) if raises_custom_error(function, inst) => Needs { is_reported: true, ..Needs::default() },
+        Op::Evm(Opcode::Revert) if raises_custom_error(function, inst) => {
+            Needs { is_reported: true, ..Needs::default() }
+        }
         Op::Evm(Opcode::Revert | Opcode::Invalid) => {
             Needs { is_reported: true, any_frame: has_span, own_frame: !has_span }
         }

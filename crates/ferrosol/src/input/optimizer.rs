@@ -150,3 +150,26 @@ fn check_steps(steps: &str) -> Result<(), String> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Optimizer;
+
+    #[test]
+    fn what_coverage_tools_ask_for_leaves_the_optimizer_off() {
+        let steps = |steps: &str| json!({ "stackAllocation": true, "optimizerSteps": steps });
+        for (enabled, details, is_on) in [
+            (false, json!({ "yul": true, "yulDetails": { "stackAllocation": true } }), false),
+            (false, json!({ "yul": true, "yulDetails": steps("") }), false),
+            (true, json!({ "cse": false, "yul": true, "yulDetails": steps("u") }), false),
+            (true, json!({ "yul": true, "yulDetails": { "stackAllocation": true } }), true),
+            (false, json!({ "yul": true }), true),
+            (false, json!({ "cse": true, "yul": true, "yulDetails": steps("dhfo") }), true),
+        ] {
+            let settings = json!({ "enabled": enabled, "details": details });
+            assert_eq!(serde_json::from_value::<Optimizer>(settings.clone()).unwrap().is_on(), is_on, "{settings}");
+        }
+    }
+}
