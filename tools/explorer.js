@@ -260,7 +260,7 @@ test("a search finds text in other files, in the IR and in the opcodes", async (
   await page.fill("#search", "tstore");
   assert.deepEqual([...new Set((await column(1)).map((where) => where.split(" ")[0]))], ["Source", "IR", "Opcode"]);
   await page.locator("#table tbody tr").last().click();
-  assert.match(await selected("opcodes").innerText(), /TSTORE/);
+  assert.match(String(await selected("opcodes").textContent()), /TSTORE/);
   await page.fill("#search", "e");
   assert.match(await page.innerText("#summary"), /of which the first 500 are shown/);
 });

@@ -20,7 +20,7 @@ fn linking_in_steps_gives_the_same_code() {
     assert!(folder.read("late/C.bin").ends_with(&format!("\n{}{}", hint("C.sol:L"), hint("C.sol:M"))));
 
     let run = folder.run(&format!("--link {l} late/C.bin"));
-    assert!(run.succeeded && run.err.contains(&ferrosol::placeholder("C.sol:M")), "{}", run.err);
+    assert!(run.succeeded && run.err.contains("an address for C.sol:M"), "{}", run.err);
     assert!(folder.read("late/C.bin").ends_with(&format!("\n{}", hint("C.sol:M"))));
 
     folder.ok(&format!("--link {m} late/C.bin"));
