@@ -9,6 +9,7 @@ marks a line as hit that cannot run unless the item does.
 
 import json
 import re
+import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -106,8 +107,10 @@ def istanbul_report(folder: Path, compiler: Path, via_ir: bool) -> Report:
     plugins = ["@nomiclabs/hardhat-ethers", "@nomicfoundation/hardhat-chai-matchers", "solidity-coverage"]
     config = hardhat.config(2, compiler, {"optimizer": {"enabled": True}, "viaIR": via_ir})
     write(folder / "hardhat.config.js", "".join(f'require("{plugin}");\n' for plugin in plugins) + config)
+    # Hardhat's cache does not notice another compiler.
+    shutil.rmtree(folder / "cache", ignore_errors=True)
     output = run(folder, *command, "coverage", CI="1")
-    assert "Compiled" in output and " passing" in output, output
+    assert "Compiled" in output and " passing" in output, output[:2000]
     report: Report = {}
     for file, data in json.loads((folder / "coverage.json").read_text()).items():
         for line, count in data["l"].items():
