@@ -85,6 +85,8 @@ const CONSTANT_BITS: u32 = 100;
 const COEFFICIENT_BITS: u32 = 40;
 /// A longer sum is not formed, so that work on any sum takes bounded time.
 const MAX_TERMS: usize = 64;
+/// The tables start with room for so many, which spares most walks from growing them.
+const USUAL_ATOMS: usize = 512;
 
 impl Word {
     pub(crate) const ZERO: Word = Word::small(0);
@@ -117,10 +119,7 @@ impl Sum {
 
     /// `a·self + b·other`, unless it is too long or its numbers are too large.
     pub(crate) fn combined(&self, a: i64, other: &Sum, b: i64) -> Option<Sum> {
-        let constant = self.constant.checked_mul(a.into())?.checked_add(other.constant.checked_mul(b.into())?)?;
-        if constant.unsigned_abs() >> CONSTANT_BITS != 0 {
-            return None;
-        }
+        let constant = combined_constant(self.constant, a, other.constant, b)?;
         if other.terms.is_empty() && a == 1 {
             return Some(Sum { constant, terms: Terms::from_slice(&self.terms) });
         }
@@ -150,6 +149,17 @@ impl Sum {
     }
 }
 
+/// `a·first + b·second`, unless that is too large for the constant of a sum.
+fn combined_constant(first: i128, a: i64, second: i128, b: i64) -> Option<i128> {
+    // Nearly every factor is one or minus one, and a checked product of 128 bits is slow.
+    let scaled = |constant: i128, factor: i64| match factor {
+        1 => Some(constant),
+        -1 => constant.checked_neg(),
+        _ => constant.checked_mul(factor.into()),
+    };
+    scaled(first, a)?.checked_add(scaled(second, b)?).filter(|sum| sum.unsigned_abs() >> CONSTANT_BITS == 0)
+}
+
 /// Removes the first term if it has this atom, and gives the atom's coefficient.
 fn take_term(terms: &mut &[(Atom, i64)], atom: Atom) -> i128 {
     match **terms {
@@ -166,8 +176,12 @@ impl<'e> Words<'e> {
     pub(crate) const LARGEST: Atom = Atom::from_raw_unchecked(0);
 
     pub(crate) fn new() -> Words<'e> {
-        let mut words =
-            Words { terms: IndexSet::from_iter([Terms::new()]), atoms: IndexVec::new(), keyed: FxHashMap::default() };
+        let mut words = Words {
+            terms: IndexSet::with_capacity_and_hasher(USUAL_ATOMS, FxBuildHasher),
+            atoms: IndexVec::with_capacity(USUAL_ATOMS),
+            keyed: FxHashMap::with_capacity_and_hasher(USUAL_ATOMS / 2, FxBuildHasher),
+        };
+        words.terms.insert(Terms::new());
         words.fresh(Meaning::Unknown, 256);
         words
     }
@@ -242,11 +256,23 @@ impl<'e> Words<'e> {
     }
 
     pub(crate) fn combined(&mut self, first: Word, a: i64, second: Word, b: i64) -> Option<Word> {
+        // Adding a number leaves the terms as they are.
+        let same_terms = match (first.as_small(), second.as_small()) {
+            (_, Some(_)) if a == 1 => Some(first.terms),
+            (Some(_), _) if b == 1 => Some(second.terms),
+            _ => None,
+        };
+        if let Some(terms) = same_terms {
+            return Some(Word { constant: combined_constant(first.constant, a, second.constant, b)?, terms });
+        }
         let sum = self.sum(first).combined(a, &self.sum(second), b)?;
         Some(self.word(sum))
     }
 
     pub(crate) fn difference(&self, first: Word, second: Word) -> Option<Sum> {
+        if first.terms == second.terms {
+            return Some(Sum::default().plus(combined_constant(first.constant, 1, second.constant, -1)?));
+        }
         self.sum(first).minus(&self.sum(second))
     }
 }
