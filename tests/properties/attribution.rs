@@ -117,7 +117,7 @@ const COVERED: &str = "contract C {
     function late(uint x) external checked(x) { inner(x); }
     function inner(uint x) public {
         if (x > 0) {
-            if (x > 5) { s = 5; } else { s = 6; }
+            if (x > 2 + 3) { s = 5; } else { s = 6; }
         } else {
             require(s > 100, 'never');
         }
@@ -138,6 +138,7 @@ fn the_instructions_that_forge_counts_run_when_their_items_do() {
         ("function inner(uint x) public", true),
         ("s = 5", false),
         ("s = 6", true),
+        ("2 + 3", true),
         ("require(s > 100, 'never')", false),
     ] {
         let first = deployed.within(COVERED, statement)[0];
@@ -147,7 +148,7 @@ fn the_instructions_that_forge_counts_run_when_their_items_do() {
     for (branch, have_run) in [
         ("require(x != 9, 'nine')", [false, true]),
         (outer, [true, false]),
-        ("if (x > 5) { s = 5; } else { s = 6; }", [false, true]),
+        ("if (x > 2 + 3) { s = 5; } else { s = 6; }", [false, true]),
         ("require(s > 100, 'never')", [false, false]),
     ] {
         assert_eq!(deployed.ways(COVERED, branch).map(|offset| run.contains(&offset)), have_run, "{branch}");

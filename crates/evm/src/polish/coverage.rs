@@ -71,6 +71,7 @@ fn probe_copied_marks(code: &mut Code, order: &[Label]) -> Vec<Label> {
         }
     }
     for &label in &placed {
+        lend_spans(&mut code.blocks[label]);
         drop_marks(&mut code.blocks[label], |mark, next| mark.contains(next.origin.span));
     }
     placed
@@ -80,6 +81,17 @@ fn probe_copied_marks(code: &mut Code, order: &[Label]) -> Vec<Label> {
 fn call(block: &mut Block, probe: Label, after: Label) {
     block.items.push(Item { instr: Instr::PushLabel(after), origin: MapEntry::NONE });
     (block.exit, block.origin) = (Exit::Goto(probe), MapEntry::NONE);
+}
+
+/// Narrows the span of a push, copy or swap to that of the mark before it, so that it can do the mark's work.
+fn lend_spans(block: &mut Block) {
+    for index in 1..block.items.len() {
+        let (mark, next) = (block.items[index - 1], &mut block.items[index]);
+        let only_moves = matches!(next.instr, Instr::Push(_) | Instr::PushWord(_) | Instr::Dup(_) | Instr::Swap(_));
+        if mark.is_mark() && only_moves && next.origin.span.contains(mark.origin.span) {
+            next.origin.span = mark.origin.span;
+        }
+    }
 }
 
 /// Drops each mark whose work is done by the instruction that follows it.

@@ -127,7 +127,13 @@ impl<'a> Lowerer<'_, 'a> {
             self.mark();
         }
         match expr.kind {
-            ExprKind::Word(&word) => one(self.value(word)),
+            ExprKind::Word(&word) => {
+                // It may be arithmetic on literals, which coverage tools count as a statement.
+                if expr.span.range().len() >= "1+1".len() {
+                    self.mark();
+                }
+                one(self.value(word))
+            }
             ExprKind::Literal(_) => Values::new(),
             ExprKind::Local(_) | ExprKind::Variable(_) | ExprKind::Field { .. } | ExprKind::Index { .. } => {
                 self.value_at(&self.place(expr))
