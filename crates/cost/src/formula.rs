@@ -148,8 +148,10 @@ impl SymbolKind {
 impl Symbol {
     /// The name of the value, without the `bits(…)` around it.
     pub fn value_name(&self) -> &str {
-        let inner = self.name.strip_prefix("bits(").and_then(|rest| rest.strip_suffix(')'));
-        inner.filter(|_| self.counts_bits).unwrap_or(&self.name)
+        if !self.counts_bits {
+            return &self.name;
+        }
+        self.name.strip_prefix("bits(").and_then(|rest| rest.strip_suffix(')')).unwrap_or(&self.name)
     }
 }
 

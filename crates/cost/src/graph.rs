@@ -187,7 +187,10 @@ impl Explorer<'_> {
 
     fn is_call(&self, function: FunctionId, entry: Position, frame: &Frame) -> bool {
         let code = self.code;
-        let Some((address, depth)) = frame.top().filter(|_| !code.is_ending(entry)) else { return false };
+        let Some((address, depth)) = frame.top() else { return false };
+        if code.is_ending(entry) {
+            return false;
+        }
         match code.function_entries.get(&entry) {
             // The address lies on top of the arguments or beneath them. A tail call passes the function's own, and
             // one of the function itself is a loop.

@@ -133,8 +133,10 @@ impl Gas {
         let mut by_file: BTreeMap<String, BTreeMap<String, Value>> = BTreeMap::new();
         for ((file, name), formulas) in contracts {
             let mut json = json!(formulas);
-            for (function, bound) in entry_points(formulas).filter(|_| !self.with.is_empty()) {
-                if let Some(Ok(value)) = bound.formula().map(|formula| self.evaluate(formula)) {
+            for (function, bound) in entry_points(formulas) {
+                if !self.with.is_empty()
+                    && let Some(Ok(value)) = bound.formula().map(|formula| self.evaluate(formula))
+                {
                     let entry =
                         if function == CONSTRUCTOR { &mut json["creation"] } else { &mut json["external"][function] };
                     entry["value"] = value.into();

@@ -201,8 +201,9 @@ impl Observer for Audit {
 
     fn leave(&mut self, gas: u64, output: Option<&[u8]>, is_exceptional: bool) {
         let (calldata, frame) = self.frames.pop().expect("a frame has begun");
-        if let Some(frame) = frame.filter(|_| !is_exceptional) {
-            let deployed = output.filter(|_| calldata.is_none()).unwrap_or_default();
+        if !is_exceptional && let Some(frame) = frame {
+            let is_creation = calldata.is_none();
+            let deployed = if is_creation { output.unwrap_or_default() } else { &[] };
             self.check(&frame, (gas - DEPOSIT_PER_BYTE * deployed.len() as u64) as f64);
         }
         if let Some((_, Some(caller))) = self.frames.last_mut() {

@@ -20,15 +20,20 @@ pub(super) fn open_frames(code: &mut Code) {
         while let Some(index) = code.blocks[label].items.iter().rposition(Item::is_mark) {
             let next = code.blocks.next_idx();
             let block = &mut code.blocks[label];
-            let origin = block.items[index].origin;
             let mut rest = block.split_off(index + 1);
+            let origin = block.items.remove(index).origin;
             rest.landing = Some(MapEntry::at(traces::start_of(origin.span)));
-            block.items[index].instr = Instr::PushLabel(next);
-            block.items.push(Item { instr: Instr::Op(Opcode::Jump), origin: MapEntry { jump: Jump::In, ..origin } });
-            block.exit = Exit::None;
+            end_with_marked_jump(block, next, origin);
             code.blocks.push(rest);
         }
     }
+}
+
+/// Ends a block with a jump that opens a frame at `origin`.
+fn end_with_marked_jump(block: &mut Block, target: Label, origin: MapEntry) {
+    block.items.push(Item { instr: Instr::PushLabel(target), origin: MapEntry { jump: Jump::Regular, ..origin } });
+    block.items.push(Item { instr: Instr::Op(Opcode::Jump), origin: MapEntry { jump: Jump::In, ..origin } });
+    block.exit = Exit::None;
 }
 
 /// Whether a tool reports the place of an item. The `REVERT` of a custom error is found by what comes before it.
@@ -127,11 +132,7 @@ pub(super) fn mark_reasons(code: &mut Code) {
             && let Some(index) = block.items.iter().position(|item| item.is_mark() && item.origin.jump == Jump::In)
         {
             let origin = block.items.remove(index).origin;
-            block
-                .items
-                .push(Item { instr: Instr::PushLabel(target), origin: MapEntry { jump: Jump::Regular, ..origin } });
-            block.items.push(Item { instr: Instr::Op(Opcode::Jump), origin });
-            block.exit = Exit::None;
+            end_with_marked_jump(block, target, origin);
         }
     }
 }

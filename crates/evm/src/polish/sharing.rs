@@ -18,7 +18,7 @@ use crate::{Jump, MapEntry, Options, traces};
 const JUMP_BYTES: f32 = 4.0;
 const JUMP_GAS: f32 = 12.0;
 /// The longest tail that is looked for.
-const MOST_SHARED: usize = 48;
+const MAX_SHARED: usize = 48;
 
 fn instrs(block: &Block) -> impl DoubleEndedIterator<Item = Instr> {
     block.items.iter().map(|item| item.instr)
@@ -82,7 +82,7 @@ pub(super) fn merge_tails(code: &mut Code, erasable: &IndexVec<Label, Erasable>,
         let exit_bytes = if block.exit == Exit::None || erasable[label].keeps_jump() { 0 } else { 4 };
         let (mut bytes, mut best) = (exit_bytes, None);
         let items = block.items.iter().rev().zip(erasable[label].keys(block).skip(1));
-        for (count, (item, spans)) in (1..=MOST_SHARED).zip(items) {
+        for (count, (item, spans)) in (1..=MAX_SHARED).zip(items) {
             item.instr.hash(&mut hasher);
             bytes += code.size_of(item.instr);
             if options.cost.price(JUMP_BYTES + 1.0 - bytes as f32, JUMP_GAS, block.frequency) >= 0.0 {

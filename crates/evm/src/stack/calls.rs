@@ -127,7 +127,7 @@ impl<'w> Walker<'w> {
         // A failure or a cost in a routine is traced to the call of it, which must therefore leave a frame.
         let is_blamed = plan.options.is_traced && !own.is_routine && callee.is_routine && callee.needs.is_reported;
         // A call through a function pointer passes a routine. That must add no frame to a recursion, optimized or not.
-        let is_wanted = if own.is_recursive && own.is_routine { true } else { plan.options.optimize && !is_blamed };
+        let is_wanted = (own.is_recursive && own.is_routine) || (plan.options.optimize && !is_blamed);
         (callee.returns && is_wanted && plan.id != Module::ENTRY && last.results.iter().eq(values.iter().copied()))
             .then_some(last)
     }
