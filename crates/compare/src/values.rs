@@ -11,9 +11,9 @@ use crate::script::STAND_INS;
 use crate::{Build, Call, Function, Interface, Type, code};
 
 /// How many earlier words are kept.
-const MOST_RECENT: usize = 24;
+const MAX_RECENT: usize = 24;
 /// A static array that is longer gets too little data.
-const MOST_ELEMENTS: usize = 256;
+const MAX_ELEMENTS: usize = 256;
 
 pub(crate) struct Source {
     rng: Rng,
@@ -37,7 +37,7 @@ impl Source {
     }
 
     fn remember(&mut self, word: U256) {
-        if self.recent.len() == MOST_RECENT {
+        if self.recent.len() == MAX_RECENT {
             self.recent.remove(0);
         }
         self.recent.push(word);
@@ -110,7 +110,7 @@ impl Source {
                 return encode::byte_string(content.collect());
             }
             Type::Array(ref element, Some(length)) => {
-                return self.sequence(std::iter::repeat_n(&**element, length.min(MOST_ELEMENTS)));
+                return self.sequence(std::iter::repeat_n(&**element, length.min(MAX_ELEMENTS)));
             }
             Type::Array(ref element, None) => {
                 let length = if self.is_modest { 2 } else { self.rng.usize(..6) };

@@ -44,7 +44,7 @@ use ferrosol_source::{FileId, Sources, Span};
 pub use formula::{Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit};
 pub use names::Field;
 use oxc_index::IndexVec;
-pub use prices::Tariff;
+pub use prices::GasSchedule;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::budget::Pool;
@@ -87,7 +87,7 @@ pub struct Analysis<'a> {
     names: &'a dyn Names,
     /// How each file of the code is written within a name.
     file_names: FxHashMap<FileId, &'a str>,
-    tariff: Tariff<'a>,
+    tariff: GasSchedule<'a>,
     by_line: bool,
 }
 
@@ -97,7 +97,7 @@ impl<'a> Analysis<'a> {
         bytecode: &Bytecode,
         evm_version: EvmVersion,
         names: &'a dyn Names,
-        tariff: Tariff<'a>,
+        tariff: GasSchedule<'a>,
         by_line: bool,
     ) -> Self {
         let code = Code::new(bytecode);

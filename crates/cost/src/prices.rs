@@ -4,7 +4,7 @@ use ferrosol_ir::{EvmVersion, Opcode};
 
 /// What a formula counts.
 #[derive(Clone, Copy, Debug)]
-pub enum Tariff<'t> {
+pub enum GasSchedule<'t> {
     Gas,
     /// A price for each instruction in order, in place of its fixed gas, and one for each word that is copied or hashed.
     Other {

@@ -13,7 +13,7 @@ use crate::polynomial::Polynomial;
 use crate::state::State;
 use crate::walk::{Failure, Walk};
 use crate::words::{Key, Meaning, Sum, Word};
-use crate::{Entry, Tariff, prices};
+use crate::{Entry, GasSchedule, prices};
 
 pub(crate) type Operands = SmallVec<[Word; 7]>;
 
@@ -29,10 +29,10 @@ impl Walk<'_> {
             }
             self.position = position;
             let mut fixed = match (analysis.tariff, instruction.action) {
-                (Tariff::Gas, Action::Op(opcode)) => prices::fixed(opcode, analysis.evm_version),
-                (Tariff::Gas, Action::PushZero) => 2.0,
-                (Tariff::Gas, _) => 3.0,
-                (Tariff::Other { instructions, .. }, _) => {
+                (GasSchedule::Gas, Action::Op(opcode)) => prices::fixed(opcode, analysis.evm_version),
+                (GasSchedule::Gas, Action::PushZero) => 2.0,
+                (GasSchedule::Gas, _) => 3.0,
+                (GasSchedule::Other { instructions, .. }, _) => {
                     instructions.get(position.index()).copied().unwrap_or_default()
                 }
             };
@@ -112,7 +112,7 @@ impl Walk<'_> {
         let copied = self.first_copied_word(opcode, operands, state);
         let hashed = (opcode == Keccak256).then(|| self.hash(operands, state));
         self.touch_memory(opcode, operands, state, price);
-        if let Tariff::Gas = self.analysis.tariff {
+        if let GasSchedule::Gas = self.analysis.tariff {
             self.touch_state(opcode, operands, state, price);
         }
         if effects.writes.contains(Spaces::RETURN_DATA) {
@@ -333,9 +333,9 @@ impl Walk<'_> {
             self.take_as_short(end, &reach, state);
             let (per_word, per_byte) = match self.analysis.tariff {
                 _ if index > 0 => (0.0, 0.0),
-                Tariff::Gas if opcode.effects().writes == Spaces::LOG => (0.0, 8.0),
-                Tariff::Gas => (prices::per_word(opcode, self.analysis.evm_version), 0.0),
-                Tariff::Other { per_word, .. } => (range.length.map_or(0.0, |_| per_word), 0.0),
+                GasSchedule::Gas if opcode.effects().writes == Spaces::LOG => (0.0, 8.0),
+                GasSchedule::Gas => (prices::per_word(opcode, self.analysis.evm_version), 0.0),
+                GasSchedule::Other { per_word, .. } => (range.length.map_or(0.0, |_| per_word), 0.0),
             };
             if per_word + per_byte > 0.0 {
                 let bytes = self.bytes(length, state, false);

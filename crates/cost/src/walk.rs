@@ -20,7 +20,7 @@ use crate::polynomial::{Polynomial, Variable};
 use crate::state::State;
 use crate::symbols::Symbols;
 use crate::words::Atom;
-use crate::{Analysis, Entry, Tariff};
+use crate::{Analysis, Entry, GasSchedule};
 
 /// Paths that have used different amounts of memory are kept apart, up to so many, so that the bound is exact.
 const MAX_PATHS: usize = 8;
@@ -273,7 +273,7 @@ impl<'a> Walk<'a> {
         let mut gas = self.symbols.resolve(halted.gas.clone());
         let mut memory = self.symbols.resolve(halted.reach.clone());
         self.check_budget(Site::Unknown)?;
-        if let Tariff::Other { .. } = self.analysis.tariff {
+        if let GasSchedule::Other { .. } = self.analysis.tariff {
             memory = Polynomial::default();
         } else if memory.terms.is_empty() {
             let apart = gas.constant + formula::memory_price(std::mem::take(&mut memory).constant);

@@ -160,7 +160,7 @@ impl<'r> Replay<'r> {
 
     /// Gives each value of the block its term, and lists the instructions with effects.
     fn read_block(&mut self) {
-        for inst in self.function.block_insts(self.block).filter(|inst| !matches!(inst.op, Op::Release(_))) {
+        for inst in self.function.block_insts(self.block).filter(|inst| !matches!(inst.op, Op::DebugEnd(_))) {
             if inst.op.effects().writes.is_empty() {
                 let args = inst.args.iter().map(|&arg| self.term(arg)).collect();
                 let term = self.apply(instr_of(inst.op), args, self.effects.len());

@@ -30,9 +30,9 @@ use ferrosol_ir::{BlobId, CallGraph, EvmVersion, Module, Monitor, Object, Object
 use ferrosol_source::Span;
 pub use link::Assembly;
 pub use listing::Line;
-pub use locals::{Place, Whereabouts};
+pub use locals::{Place, VariableLocations};
 use oxc_index::IndexVec;
-pub use stack::{Layout, Workings};
+pub use stack::{Layout, LayoutDump};
 
 use crate::asm::Code;
 use crate::frames::Frames;
@@ -143,7 +143,7 @@ pub fn assemble(
         let layouts = std::mem::take(&mut code.layouts);
         let mut assembly = Assembly::new(Code::flatten(code, &order), id, object, &module, &options);
         assembly.is_shifted = is_shifted;
-        assembly.workings = options.explains.then_some(Workings { module, layouts });
+        assembly.workings = options.explains.then_some(LayoutDump { module, layouts });
         assembly
     }))
 }

@@ -27,7 +27,7 @@ pub struct Assembly {
     always_ends_in_invalid: bool,
     functions: Vec<FunctionEntry>,
     pub(crate) is_shifted: bool,
-    pub workings: Option<crate::Workings>,
+    pub workings: Option<crate::LayoutDump>,
 }
 
 /// What lies between the code and the trailer. Offsets count from the end of the code.

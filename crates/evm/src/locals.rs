@@ -18,7 +18,7 @@ pub enum Place {
 }
 
 /// In order of declaration.
-pub type Whereabouts = Vec<(LocalWord, Place)>;
+pub type VariableLocations = Vec<(LocalWord, Place)>;
 
 /// What happens to a name before an instruction runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,9 +43,9 @@ struct State {
 
 impl Bytecode {
     /// One entry for each instruction.
-    pub fn locals(&self) -> Vec<Whereabouts> {
+    pub fn locals(&self) -> Vec<VariableLocations> {
         let count = self.source_map.len();
-        let mut found = vec![Whereabouts::new(); count];
+        let mut found = vec![VariableLocations::new(); count];
         if self.namings.is_empty() {
             return found;
         }
@@ -153,7 +153,7 @@ impl State {
         State { stack, spilled: spilled.map(|(&address, &name)| (address, name)).collect() }
     }
 
-    fn whereabouts(&self) -> Whereabouts {
+    fn whereabouts(&self) -> VariableLocations {
         let on_stack =
             self.stack.iter().rev().enumerate().filter_map(|(depth, word)| Some((word.name?, Place::Stack(depth))));
         let in_memory = self.spilled.iter().map(|(&address, &name)| (name, Place::Memory(address)));

@@ -6,7 +6,7 @@ use ferrosol_ir::{Opcode, U256};
 
 use crate::asm::{Instr, Label};
 
-const MOST_PACKED_BITS: u32 = 4;
+const MAX_PACKED_BITS: u32 = 4;
 /// The distance between entries, as a power of two: in bits for a packed table, in bytes for a row.
 const PACKED_STRIDE: u32 = 4;
 const ROW_STRIDE: u32 = 3;
@@ -29,7 +29,7 @@ impl Table {
     }
 
     pub(crate) fn is_packed(&self) -> bool {
-        self.bits <= MOST_PACKED_BITS
+        self.bits <= MAX_PACKED_BITS
     }
 
     pub(crate) fn bytes(&self) -> usize {

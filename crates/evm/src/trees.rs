@@ -9,7 +9,7 @@ use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
 /// The deepest tree. It bounds the recursion, and the operands that pile up on the stack.
-const MOST_DEPTH: u8 = 8;
+const MAX_DEPTH: u8 = 8;
 
 /// The one use of a value: in which block, after how many roots counted from its end, and how deep in a tree.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,7 +52,7 @@ pub(crate) fn deferred(function: &Function, cfg: &Cfg, is_free: impl Fn(Value) -
             {
                 Some(_) if is_free(inst.result()) => continue,
                 Some(Use::One(user, root, depth))
-                    if user == block && depth < MOST_DEPTH && (root == roots || is_light()) =>
+                    if user == block && depth < MAX_DEPTH && (root == roots || is_light()) =>
                 {
                     deferred.insert(inst.result().index());
                     Use::One(block, root, depth + 1)

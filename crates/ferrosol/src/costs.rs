@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ferrosol_cost::{Analysis, Bound, Entry, Field, GasFormulas, Names, Shape, Tariff, Unit};
+use ferrosol_cost::{Analysis, Bound, Entry, Field, GasFormulas, Names, Shape, GasSchedule, Unit};
 use ferrosol_evm::Bytecode;
 use ferrosol_ir::{SymbolId, U256};
 use ferrosol_lower::Symbol;
@@ -33,7 +33,7 @@ impl<'a> Costs<'_, 'a> {
     pub(crate) fn formulas(&self, by_line: bool) -> GasFormulas {
         let (contract, evm_version) = (&self.declarations.contracts[self.id], self.session.target.evm_version);
         let names = ContractNames::new(self);
-        let analysis = |code| Analysis::new(code, evm_version, &names, Tariff::Gas, by_line);
+        let analysis = |code| Analysis::new(code, evm_version, &names, GasSchedule::Gas, by_line);
         self.session.monitor.run("gas", contract.name, || GasFormulas {
             size: self.code[1].bytes.len(),
             size_limit: evm_version.code_size_limit(),
@@ -51,7 +51,7 @@ impl<'a> Costs<'_, 'a> {
         let is_ewasm = self.session.input.settings.target == crate::Machine::Ewasm;
         let (unit, per_word) = if is_ewasm { (Unit::Instructions, 600.0) } else { (Unit::StylusGas, 1.0) };
         let names = ContractNames::new(self);
-        let tariff = Tariff::Other { instructions: &model.prices, per_word };
+        let tariff = GasSchedule::Other { instructions: &model.prices, per_word };
         let analysis = Analysis::new(&model.bytecode, evm_version, &names, tariff, by_line);
         Ok(GasFormulas {
             size: build.program()?.len(),

@@ -32,7 +32,7 @@ pub enum Op {
     /// or do nothing.
     Reclaim,
     /// `(value) -> value`, which is promised to be a clean value of the type.
-    Within(IntType),
+    AssumeRange(IntType),
     /// `(key, slot) -> keccak256(key . slot)`. Leaves scratch memory with any content.
     MappingSlot,
     /// `(slot) -> keccak256(slot)`. Leaves scratch memory with any content.
@@ -51,9 +51,9 @@ pub enum Op {
     /// instruction before a branch of the same span, it makes that a [decision](crate::Function::ends_in_decision).
     Mark,
     /// `(value) -> value`: a copy that a debugger shows as a local variable, until that is released.
-    Name(LocalWord),
+    DebugValue(LocalWord),
     /// `(value)`: keeps a named value until here, and does nothing.
-    Release(LocalWord),
+    DebugEnd(LocalWord),
     /// Opaque bytecode.
     Verbatim(BlobId),
     /// A note for the exposure analysis, which removes it.
@@ -180,10 +180,10 @@ impl Op {
             Op::Evm(opcode) => (opcode.inputs(), opcode.outputs()),
             Op::Call(_) | Op::Verbatim(_) => return None,
             Op::Marker(marker) => marker.arity(),
-            Op::Guard(_) | Op::Release(_) | Op::Reclaim => (1, 0),
+            Op::Guard(_) | Op::DebugEnd(_) | Op::Reclaim => (1, 0),
             Op::Fail(_) | Op::Mark => (0, 0),
             Op::Checked(..) | Op::MappingSlot => (2, 1),
-            Op::Alloc | Op::DataSlot | Op::Name(_) | Op::Within(_) => (1, 1),
+            Op::Alloc | Op::DataSlot | Op::DebugValue(_) | Op::AssumeRange(_) => (1, 1),
             Op::FreePointer | Op::Object(_) => (0, 1),
             Op::SetImmutable(_) => (2, 0),
             Op::HeapStart(_) | Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_) => (0, 1),
@@ -200,9 +200,9 @@ impl Op {
             Op::Guard(_) | Op::Fail(_) | Op::Checked(..) => Effects::new(Spaces::empty(), Spaces::REVERT),
             Op::Alloc | Op::Object(_) => Effects::new(Spaces::MEMORY, Spaces::MEMORY),
             Op::FreePointer => Effects::new(Spaces::MEMORY, Spaces::empty()),
-            Op::Mark | Op::Name(_) | Op::Release(_) => Effects::new(Spaces::empty(), Spaces::METER),
+            Op::Mark | Op::DebugValue(_) | Op::DebugEnd(_) => Effects::new(Spaces::empty(), Spaces::METER),
             Op::SetImmutable(_) | Op::Reclaim => Effects::new(Spaces::empty(), Spaces::MEMORY),
-            Op::Within(_)
+            Op::AssumeRange(_)
             | Op::MappingSlot
             | Op::DataSlot
             | Op::HeapStart(_)
@@ -226,7 +226,7 @@ impl Op {
         matches!(
             self,
             Op::Checked(..)
-                | Op::Within(_)
+                | Op::AssumeRange(_)
                 | Op::Reclaim
                 | Op::Object(_)
                 | Op::Alloc

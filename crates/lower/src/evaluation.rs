@@ -3,7 +3,7 @@
 use ferrosol_ir::interpret::{self, Budget, Ending, Halt};
 use ferrosol_ir::{Failure, Monitor, Op, Opcode, U256, Values};
 use ferrosol_sema::hir::{Declarations, ExternalFunction, Program};
-use ferrosol_sema::{Known, Question};
+use ferrosol_sema::{ConstValue, ConstEvalRequest};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
 
 use crate::body::{Frame, Lowerer};
@@ -18,9 +18,9 @@ const MAX_SHOWN: usize = 16;
 
 pub fn evaluate<'a>(
     program: &Program<'a>,
-    question: Question<'_, 'a>,
+    question: ConstEvalRequest<'_, 'a>,
     options: Options,
-) -> Result<Known, Box<Diagnostic>> {
+) -> Result<ConstValue, Box<Diagnostic>> {
     let options = Options { follows_source: false, revert_strings: RevertStrings::Default, ..options };
     let (shared, expr) =
         (Shared { program, options, objects: &Default::default(), registry: Registry::default() }, question.expr);
@@ -51,7 +51,7 @@ pub fn evaluate<'a>(
     let output =
         interpret::evaluate(&code, &entry, BUDGET).map_err(|halt| explain(halt, expr.span, &program.declarations))?;
     let (word, bytes) = (U256::from_be_slice(&output[..32]), output[32..].to_vec());
-    Ok(if expr.ty.is_value_type() { Known::Word(word) } else { Known::Frozen { bytes, length: word.to() } })
+    Ok(if expr.ty.is_value_type() { ConstValue::Word(word) } else { ConstValue::Bytes { bytes, length: word.to() } })
 }
 
 fn explain(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diagnostic> {

@@ -6,7 +6,7 @@
 //! calls gets its id before its key is known, and is not shared.
 
 use ferrosol_ir::{FuncId, MemoryModel, U256};
-use ferrosol_sema::Question;
+use ferrosol_sema::ConstEvalRequest;
 use ferrosol_sema::hir::{
     ContractId, Declarations, ExternalTarget, FunctionId, FunctionRef, Program, Stage, StoragePosition, Uses,
     VariableId, VariableKind,
@@ -185,7 +185,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         std::mem::take(&mut self.jobs)
     }
 
-    pub(crate) fn plan_evaluation(&mut self, question: &Question) {
+    pub(crate) fn plan_evaluation(&mut self, question: &ConstEvalRequest) {
         let mut context = Context {
             exposed: Exposed::assumed(self.shared, question.functions, vec![Unit::Entry]),
             pointers: question.pointers.clone(),

@@ -27,7 +27,7 @@ use rayon::prelude::*;
 pub use crate::check::left_aligned;
 use crate::hir::Declarations;
 use crate::instantiate::Lengths;
-pub use crate::instantiate::{Evaluate, Known, Question};
+pub use crate::instantiate::{Evaluate, ConstValue, ConstEvalRequest};
 use crate::names::Names;
 use crate::report::Reporter;
 

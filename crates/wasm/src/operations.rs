@@ -63,16 +63,16 @@ impl Writer<'_> {
                 });
                 return Ok(());
             }
-            Op::Name(_) if self.is_narrow(inst.result()) => {
+            Op::DebugValue(_) if self.is_narrow(inst.result()) => {
                 let low = self.low(inst.args[0]);
                 self.hold(inst.result(), Held::Narrow(low));
                 return Ok(());
             }
-            Op::Name(_) => {
+            Op::DebugValue(_) => {
                 self.hold_written(inst.result(), self.pool_for("copy"), |writer, slot| writer.put(slot, inst.args[0]));
                 return Ok(());
             }
-            Op::Mark | Op::Release(_) => return Ok(()),
+            Op::Mark | Op::DebugEnd(_) => return Ok(()),
             Op::Verbatim(_) => return refuse("`verbatim` is code for the EVM, and has no meaning in Wasm.".to_owned()),
             op => unreachable!("{op:?} has been replaced"),
         };

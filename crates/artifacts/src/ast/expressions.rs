@@ -91,8 +91,8 @@ impl<'a> Writer<'_, 'a> {
                 .child("falseExpression", otherwise),
             ExprKind::Call { callee, arguments, names } => {
                 let kind = self.annotation(callee.id).ty.map(|ty| match *ty {
-                    TyKind::Meta(named) if matches!(*named, TyKind::Struct(..)) => "structConstructorCall",
-                    TyKind::Meta(_) => "typeConversion",
+                    TyKind::TypeOf(named) if matches!(*named, TyKind::Struct(..)) => "structConstructorCall",
+                    TyKind::TypeOf(_) => "typeConversion",
                     _ => "functionCall",
                 });
                 self.open("FunctionCall", id, span)

@@ -2,7 +2,7 @@
 //!
 //! This is by far the largest output, so each instruction is written as text as soon as it is made. Keys are sorted.
 
-use ferrosol_evm::{Bytecode, MapEntry, Whereabouts};
+use ferrosol_evm::{Bytecode, MapEntry, VariableLocations};
 use ferrosol_source::Span;
 use ferrosol_target::Opcode;
 use serde::{Serialize, Serializer};
@@ -98,7 +98,7 @@ impl<'a> Instructions<'_, '_, 'a> {
         Some(Operation { arguments, mnemonic: Opcode::mnemonic(byte)? })
     }
 
-    fn context(&self, entry: &MapEntry, locals: &Whereabouts) -> Context<'a> {
+    fn context(&self, entry: &MapEntry, locals: &VariableLocations) -> Context<'a> {
         let range_of = |span: Span| (!span.is_none()).then(|| range(span, self.numbering));
         let mut gather = Vec::new();
         for call in self.code.inlined_calls(entry).take(MAX_INLINED_CALLS) {

@@ -4,7 +4,7 @@
 //! an `offset` in bytes from the low end. A local variable points to the words that stand for it: the value,
 //! or the address of its data.
 
-use ferrosol_evm::{Place, Whereabouts};
+use ferrosol_evm::{Place, VariableLocations};
 use ferrosol_sema::hir::{Declarations, Local, Program, StoragePosition, VariableKind};
 use ferrosol_sema::ty::{CallKind, Ty, TyKind};
 use ferrosol_source::{FileId, Span, with_stack};
@@ -74,7 +74,7 @@ impl<'s, 'a> Symbols<'s, 'a> {
         Variable { declaration, identifier: syntax.name_text(), pointer, r#type: TypeReference { id: self.key(ty) } }
     }
 
-    pub(super) fn locals(&self, whereabouts: &Whereabouts) -> Vec<Variable<'a, LocalPointer>> {
+    pub(super) fn locals(&self, whereabouts: &VariableLocations) -> Vec<Variable<'a, LocalPointer>> {
         let region = |place: Place| match place {
             Place::Stack(depth) => LocalPointer::Stack { location: "stack", slot: depth },
             Place::Memory(address) => LocalPointer::Memory { length: 32, location: "memory", offset: address },

@@ -3,7 +3,7 @@
 use sha2::{Digest, Sha256};
 
 const CHUNK_BYTES: usize = 256 * 1024;
-const MOST_LINKS: usize = 174;
+const MAX_LINKS: usize = 174;
 /// The multihash prefix of a 32-byte SHA-256 digest.
 const SHA_256: [u8; 2] = [0x12, 0x20];
 /// The UnixFS node type of a file.
@@ -30,7 +30,7 @@ pub(super) fn multihash(content: &[u8]) -> Vec<u8> {
     let mut level: Vec<_> =
         if content.is_empty() { vec![leaf(content)] } else { content.chunks(CHUNK_BYTES).map(leaf).collect() };
     while level.len() > 1 {
-        level = level.chunks(MOST_LINKS).map(parent).collect();
+        level = level.chunks(MAX_LINKS).map(parent).collect();
     }
     level.swap_remove(0).multihash
 }

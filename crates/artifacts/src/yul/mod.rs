@@ -106,11 +106,11 @@ fn object(program: &Program, own: (ObjectId, &str), objects: &dyn Objects, evm_v
 }
 
 fn indented(text: &str) -> String {
-    const MOST_DEPTH: usize = 40;
+    const MAX_DEPTH: usize = 40;
     let mut depth = 0;
     let indent = |line: &str| {
         depth -= usize::from(line.starts_with('}'));
-        let line = format!("{}{line}\n", "    ".repeat(MOST_DEPTH.min(depth)));
+        let line = format!("{}{line}\n", "    ".repeat(MAX_DEPTH.min(depth)));
         depth += usize::from(line.ends_with("{\n"));
         line
     };

@@ -46,8 +46,8 @@ pub(super) fn expression(scope: &Scope, inst: &InstData, args: &[String]) -> Str
         Op::Evm(opcode) => format!("{}({all})", opcode.name()),
         Op::Call(callee) => format!("{}({all})", scope.function_name(callee)),
         Op::Guard(kind) => format!("if {all} {{ {} }}", failure(kind)),
-        Op::Mark | Op::Release(_) => String::new(),
-        Op::Name(_) => all,
+        Op::Mark | Op::DebugEnd(_) => String::new(),
+        Op::DebugValue(_) => all,
         Op::Fail(kind) => failure(kind),
         Op::HeapStart(offset) => match program.objects[scope.own.0].heap_base.unwrap_or(0) {
             base if !scope.is_guarded => (base + offset).to_string(),
@@ -66,7 +66,7 @@ pub(super) fn expression(scope: &Scope, inst: &InstData, args: &[String]) -> Str
             format!("verbatim_{}i_{}o({})", args.len(), inst.results.len(), [&[bytes], args].concat().join(", "))
         }
         Op::Checked(..)
-        | Op::Within(_)
+        | Op::AssumeRange(_)
         | Op::Reclaim
         | Op::Object(_)
         | Op::Alloc

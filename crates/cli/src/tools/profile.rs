@@ -15,7 +15,7 @@ use serde_json::Value;
 use super::project::ProjectArguments;
 use crate::files;
 
-const MOST_REPEATS: u32 = 1_000_000;
+const MAX_REPEATS: u32 = 1_000_000;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Profile {
@@ -112,7 +112,7 @@ impl Replay<'_> {
         };
         let (transaction, repeats) =
             (Transaction { sender, to: Some(self.address(receiver)?), value, data }, call.repeat.unwrap_or(1));
-        ensure!(repeats <= MOST_REPEATS, "`repeat` is at most {MOST_REPEATS}");
+        ensure!(repeats <= MAX_REPEATS, "`repeat` is at most {MAX_REPEATS}");
         let statuses = (0..repeats).map(|_| self.chain.watch(&transaction, Some(&mut self.recorder)).outcome.status);
         Ok(statuses.filter(|&status| status != Status::Success).count())
     }

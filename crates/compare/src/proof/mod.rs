@@ -20,7 +20,7 @@ use crate::script::Deployed;
 use crate::{Build, Call, Divergence, Function, Script, Type};
 
 /// A function with more words of arguments is not attempted.
-const MOST_WORDS: usize = 64;
+const MAX_WORDS: usize = 64;
 
 #[derive(Debug)]
 pub enum Proof {
@@ -39,7 +39,7 @@ pub fn prove(
     evm_version: EvmVersion,
     (solver, seconds): (&mut Solver, u32),
 ) -> io::Result<Proof> {
-    let Some(word_count) = Type::Tuple(function.inputs.clone()).static_words().filter(|&count| count <= MOST_WORDS)
+    let Some(word_count) = Type::Tuple(function.inputs.clone()).static_words().filter(|&count| count <= MAX_WORDS)
     else {
         return Ok(Proof::Undecided("its arguments have no small, fixed size"));
     };

@@ -8,9 +8,9 @@ use rustc_hash::FxHashSet;
 
 use super::terms::{Byte, Term, Terms};
 
-const MOST_PATHS: usize = 300;
-const MOST_STEPS: usize = 20_000;
-const MOST_MEMORY: usize = 1 << 14;
+const MAX_PATHS: usize = 300;
+const MAX_STEPS: usize = 20_000;
+const MAX_MEMORY: usize = 1 << 14;
 const PUSH0: u8 = 0x5f;
 const PUSH32: u8 = 0x7f;
 const DUP1: u8 = 0x80;
@@ -76,8 +76,8 @@ pub(super) fn explore(
     let mut machine = Machine { terms, code, destinations, calldata, pending: vec![start] };
     let mut paths = Vec::new();
     while let Some(mut path) = machine.pending.pop() {
-        let ending = (0..MOST_STEPS).find_map(|_| machine.step(&mut path).err());
-        let ending = ending.filter(|_| paths.len() + machine.pending.len() < MOST_PATHS);
+        let ending = (0..MAX_STEPS).find_map(|_| machine.step(&mut path).err());
+        let ending = ending.filter(|_| paths.len() + machine.pending.len() < MAX_PATHS);
         let spaces = path.spaces.map(|space| machine.terms.probe(space));
         paths.push(Path { spaces, ending: ending.ok_or("it has a loop, or too many paths")?, ..path });
     }
@@ -233,7 +233,7 @@ impl Machine<'_> {
         let start = if size == 0 { 0 } else { self.number(start)? };
         let end = start
             .checked_add(size)
-            .filter(|&end| end <= MOST_MEMORY)
+            .filter(|&end| end <= MAX_MEMORY)
             .ok_or(Ending::Stuck("it uses too much memory"))?;
         path.memory.resize(path.memory.len().max(end), Byte::Known(0));
         Ok(&mut path.memory[start..end])

@@ -15,7 +15,7 @@ use crate::Options;
 use crate::asm::{Code, Exit, Instr, Item, Label, Role};
 
 /// The most empty blocks that a jump is led past.
-const MOST_SKIPS: usize = 8;
+const MAX_SKIPS: usize = 8;
 
 /// Gives the reachable blocks in their final order.
 pub(crate) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
@@ -89,7 +89,7 @@ fn skip_empty_blocks(code: &mut Code) {
             _ => None,
         }
     };
-    let last = |label| std::iter::successors(Some(label), onward).take(MOST_SKIPS).last().unwrap_or(label);
+    let last = |label| std::iter::successors(Some(label), onward).take(MAX_SKIPS).last().unwrap_or(label);
     let mut targets: IndexVec<Label, Label> = code.blocks.indices().map(last).collect();
     for block in code.blocks.iter().filter(|block| block.role == Role::Decision) {
         for way in block.exit.targets() {

@@ -12,9 +12,9 @@ use crate::table::Table;
 const TEST_BYTES: f32 = 12.0;
 const TEST_GAS: f32 = 22.0;
 const LEAST_PROFILED: f32 = 3.0;
-const MOST_COMMON: usize = 8;
+const MAX_COMMON: usize = 8;
 const USUAL_CASES: f32 = 32.0;
-const MOST_INDEX_BITS: u32 = 8;
+const MAX_INDEX_BITS: u32 = 8;
 
 type Case = (U256, Label);
 
@@ -42,7 +42,7 @@ impl Walker<'_> {
             plan.options.cost.for_dispatch().price(0.0, TEST_GAS * tests, frequency)
                 + self.best_table(rest, reached).map_or_else(|| self.search_price(rest.len(), reached), |best| best.0)
         };
-        let prices = (0..=cases.len().min(MOST_COMMON)).map(|count| (price(count), count));
+        let prices = (0..=cases.len().min(MAX_COMMON)).map(|count| (price(count), count));
         let count = prices.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |best| best.1);
         for (index, (case, target)) in cases.drain(..count).enumerate() {
             self.test(case, Opcode::Eq, target, 2.0 * frequency * left(index + 1));
@@ -88,7 +88,7 @@ impl Walker<'_> {
             )
         };
         let width = cases.iter().map(|case| case.0.bit_len()).max()?.min(32) as u32;
-        let most_bits = (cases.len().ilog2() + 2).min(MOST_INDEX_BITS);
+        let most_bits = (cases.len().ilog2() + 2).min(MAX_INDEX_BITS);
         let tables = (2..=most_bits).flat_map(|bits| {
             (0..=width.saturating_sub(bits)).map(move |shift| Table { shift, bits, targets: Vec::new() })
         });

@@ -13,7 +13,7 @@ use crate::MapEntry;
 use crate::asm::{Exit, Instr, Label, Role};
 
 /// How many edges into a block offer their stacks.
-const MOST_OFFERS: usize = 3;
+const MAX_OFFERS: usize = 3;
 
 /// An edge whose code ends at `label`, and is yet to fit its target.
 pub(super) struct Arrival<'f> {
@@ -146,7 +146,7 @@ impl<'w> Walker<'w> {
         let layout = match &arrivals[..] {
             [only] => self.own_layout(&only.stack, only.edge, is_loop),
             all => {
-                let offers = all.iter().take(MOST_OFFERS).flat_map(|it| {
+                let offers = all.iter().take(MAX_OFFERS).flat_map(|it| {
                     [true, is_loop].map(|without_junk| self.own_layout(&it.stack, it.edge, without_junk))
                 });
                 offers

@@ -56,7 +56,7 @@ pub(crate) type Starts = IndexVec<Block, Option<(Label, Vec<Slot>)>>;
 
 /// The IR that stack code was made from, and how.
 #[derive(Clone, Debug)]
-pub struct Workings {
+pub struct LayoutDump {
     pub module: Module,
     pub layouts: IndexVec<FuncId, Layout>,
 }
@@ -74,7 +74,7 @@ pub struct Layout {
 /// How many stacks the search keeps, in code that a chain could take and in any other.
 const BEAM_WIDTHS: [usize; 2] = [8, 2];
 /// A module of more instructions is far past any limit on size, as test contracts are.
-const MOST_DEPLOYABLE: usize = 12_000;
+const MAX_DEPLOYABLE_BYTES: usize = 12_000;
 /// More dead words than this are never left on the stack where they can be reached.
 const MAX_JUNK: usize = 16;
 /// A value that is spilled during a walk stays on its stack. The walk is given up if more than so many have piled up.
@@ -109,7 +109,7 @@ pub(crate) fn lay_out(
     monitor: &Monitor,
 ) -> Result<(Code, Frames), Error> {
     let callees = describe_callees(module, graph, options);
-    let is_huge = module.functions.iter().map(|function| function.insts.len()).sum::<usize>() > MOST_DEPLOYABLE;
+    let is_huge = module.functions.iter().map(|function| function.insts.len()).sum::<usize>() > MAX_DEPLOYABLE_BYTES;
     let beam_width = if options.optimize { BEAM_WIDTHS[usize::from(is_huge)] } else { 1 };
     // Code around `verbatim` may have nowhere to spill, so no estimate may ask for that.
     let mut all_insts = module.functions.iter().flat_map(Function::placed_insts);
@@ -494,7 +494,7 @@ impl<'w> Walker<'w> {
 
     /// Emits an instruction whose operands are on top, above the values that a call has `lifted`.
     fn instruction(&mut self, inst: &InstData, exchanged: bool, lifted: &[Value]) {
-        if !matches!(inst.op, Op::Release(_)) {
+        if !matches!(inst.op, Op::DebugEnd(_)) {
             self.stack.truncate(self.stack.len() - inst.args.len());
         }
         match inst.op {
@@ -517,8 +517,8 @@ pub(crate) fn instr_of(op: Op) -> Instr {
     match op {
         Op::Evm(opcode) => Instr::Op(opcode),
         Op::Mark => Instr::Op(Opcode::JumpDest),
-        Op::Name(word) => Instr::Name(Naming::Give(word)),
-        Op::Release(word) => Instr::Name(Naming::Take(word)),
+        Op::DebugValue(word) => Instr::Name(Naming::Give(word)),
+        Op::DebugEnd(word) => Instr::Name(Naming::Take(word)),
         Op::HeapStart(offset) => Instr::HeapStart(offset),
         Op::DataOffset(data) => Instr::DataOffset(data),
         Op::DataSize(data) => Instr::DataSize(data),

@@ -218,7 +218,7 @@ impl<'w> Walker<'w> {
             let mut next = Way { stack: Stack::from_slice(&way.stack), ..*way };
             next.cost += moves.iter().map(|&step| self.apply(&mut next.stack, step)).sum::<f32>();
             match step {
-                Step::Inst(InstData { op: Op::Release(_), .. }, _) | Step::Prefetch(..) => {}
+                Step::Inst(InstData { op: Op::DebugEnd(_), .. }, _) | Step::Prefetch(..) => {}
                 Step::Inst(inst, _) => {
                     next.stack.truncate(next.stack.len() - wanted.len());
                     next.stack.extend(inst.results.iter().filter(|&result| !self.is_spilled(result)).map(Some));
@@ -232,7 +232,7 @@ impl<'w> Walker<'w> {
             Step::Prefetch(value, _) => {
                 return self.prefetches(&way.stack, value).for_each(|moves| add(moves, false, found));
             }
-            Step::Inst(InstData { op: Op::Release(_), .. }, _) => return add(Moves::new(), false, found),
+            Step::Inst(InstData { op: Op::DebugEnd(_), .. }, _) => return add(Moves::new(), false, found),
             Step::Inst(inst, may_clear) => (commutes(inst.op), may_clear),
             Step::Test(_) => (false, true),
         };

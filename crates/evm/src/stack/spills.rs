@@ -223,7 +223,7 @@ fn add_events(
         add(Event::Define, return_address);
     }
     for inst in function.block_insts(block) {
-        let event = if let Op::Release(_) = inst.op { Event::Keep } else { Event::Use };
+        let event = if let Op::DebugEnd(_) = inst.op { Event::Keep } else { Event::Use };
         // Arguments that already lie in order need no reach, so the last comes first.
         for &arg in inst.args.iter().rev() {
             add(event, arg);

@@ -92,7 +92,7 @@ impl<'c, 'a> Cache<'c, 'a> {
         };
         monitor.spread(|| missing.par_iter().with_max_len(1).for_each(keep));
         if !missing.is_empty() {
-            monitor.run("cache", "the folder", || self.store.trim(store::MOST_BYTES));
+            monitor.run("cache", "the folder", || self.store.trim(store::MAX_BYTES));
         }
     }
 

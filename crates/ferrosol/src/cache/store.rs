@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use xxhash_rust::xxh3::Xxh3;
 
 /// Past this size, the entries that were used longest ago are removed.
-pub(super) const MOST_BYTES: u64 = 512 << 20;
+pub(super) const MAX_BYTES: u64 = 512 << 20;
 /// Only what has this ending is ever removed.
 const EXTENSION: &str = "ferrosol";
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use ferrosol_evm::{Bytecode, Layout, Workings};
+use ferrosol_evm::{Bytecode, Layout, LayoutDump};
 use ferrosol_ir::text::{FunctionNames, Listing};
 use ferrosol_ir::{Block, Function, Opcode, Origin, Site, Terminator, U256, Value};
 use ferrosol_source::Span;
@@ -14,7 +14,7 @@ use serde_json::{Value as Json, json};
 use super::names::Declared;
 use super::places::Places;
 
-pub(super) fn functions(workings: &Workings, places: &mut Places) -> Vec<Json> {
+pub(super) fn functions(workings: &LayoutDump, places: &mut Places) -> Vec<Json> {
     let names = FunctionNames::new(&workings.module.functions);
     let mut functions = Vec::new();
     for (function, layout) in workings.module.functions.iter().zip(&workings.layouts) {

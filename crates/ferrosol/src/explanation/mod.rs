@@ -13,7 +13,7 @@ mod places;
 
 use std::sync::Arc;
 
-use ferrosol_evm::{Bytecode, Workings};
+use ferrosol_evm::{Bytecode, LayoutDump};
 use ferrosol_ir::{BlobId, Data, FuncId, Module, ObjectId, Op, Program, SymbolId};
 use ferrosol_opt::{Journal, Settings};
 use indexmap::IndexSet;
@@ -93,7 +93,7 @@ fn renumber_data(module: &mut Module) {
     }
 }
 
-fn compile_again(session: &Session, subject: &Subject, module: Module, journal: &Arc<Journal>) -> Workings {
+fn compile_again(session: &Session, subject: &Subject, module: Module, journal: &Arc<Journal>) -> LayoutDump {
     let [asked, chosen] = subject.settings.map(|it| Settings { journal: Some(journal.clone()), ..it.clone() });
     let mut program =
         Program { functions: module.functions, objects: subject.lowered.objects.clone(), ..Program::default() };

@@ -211,9 +211,9 @@ impl<'a> Machine<'a> {
                 self.unspecified = u64::MAX;
                 word::hash_words(operands)
             }
-            (Op::Mark | Op::Release(_), _) => return Ok(Words::new()),
-            (Op::Name(_), _) => operands[0],
-            (Op::Within(ty), _) => Some(operands[0])
+            (Op::Mark | Op::DebugEnd(_), _) => return Ok(Words::new()),
+            (Op::DebugValue(_), _) => operands[0],
+            (Op::AssumeRange(ty), _) => Some(operands[0])
                 .filter(|&word| is_clean(ty, word))
                 .ok_or(Ending::Undefined("a value is outside its type"))?,
             (Op::HeapStart(offset), _) => U256::from(Op::HEAP_BASE) + U256::from(offset),

@@ -17,14 +17,14 @@ impl fmt::Display for Op {
                 write!(f, "checked_{}.{}{bits}", arithmetic.opcode().name(), if signed { 'i' } else { 'u' })
             }
             Op::Mark => f.write_str("mark"),
-            Op::Name(word) | Op::Release(word) => {
-                let name = if let Op::Name(_) = self { "name" } else { "release" };
+            Op::DebugValue(word) | Op::DebugEnd(word) => {
+                let name = if let Op::DebugValue(_) = self { "name" } else { "release" };
                 write!(f, "{name}.{}.{}", word.file.index(), word.position)
             }
             Op::Alloc => f.write_str("alloc"),
             Op::Reclaim => f.write_str("reclaim"),
             Op::Object(words) => write!(f, "object.{words}"),
-            Op::Within(IntType { signed, bits }) => write!(f, "within.{}{bits}", if signed { 'i' } else { 'u' }),
+            Op::AssumeRange(IntType { signed, bits }) => write!(f, "within.{}{bits}", if signed { 'i' } else { 'u' }),
             Op::FreePointer => f.write_str("free_pointer"),
             Op::MappingSlot => f.write_str("mapping_slot"),
             Op::DataSlot => f.write_str("data_slot"),
@@ -54,9 +54,9 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
         "guard" => Op::Guard(parse_failure(detail)?),
         "fail" => Op::Fail(parse_failure(detail)?),
         "object" => Op::Object(detail.parse().ok()?),
-        "within" => Op::Within(parse_type(detail)?),
-        "name" => Op::Name(parse_local(detail)?),
-        "release" => Op::Release(parse_local(detail)?),
+        "within" => Op::AssumeRange(parse_type(detail)?),
+        "name" => Op::DebugValue(parse_local(detail)?),
+        "release" => Op::DebugEnd(parse_local(detail)?),
         "heap_start" => Op::HeapStart(detail.parse().ok()?),
         "data_offset" => Op::DataOffset(parse_data(detail)?),
         "data_size" => Op::DataSize(parse_data(detail)?),

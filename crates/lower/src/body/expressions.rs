@@ -151,7 +151,7 @@ impl<'a> Lowerer<'_, 'a> {
                 one(self.value(index.map_or(0, |index| index + 1)))
             }
             ExprKind::ExternalFunction { address, selector } => smallvec![self.word(address), self.value(selector)],
-            ExprKind::Inert(operands) => {
+            ExprKind::ZeroSized(operands) => {
                 operands.iter().for_each(|operand| _ = self.expr(operand));
                 self.zeros(self.width(ty))
             }
@@ -324,7 +324,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// An external function, which may have been given call options.
     fn function_value(&self, function: &Expr<'a>) -> Values {
-        let (TyKind::Special(_), ExprKind::Inert([inner, options @ ..])) = (*function.ty, function.kind) else {
+        let (TyKind::Special(_), ExprKind::ZeroSized([inner, options @ ..])) = (*function.ty, function.kind) else {
             return self.expr(function);
         };
         let value = self.expr(inner);

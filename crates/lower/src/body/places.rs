@@ -39,7 +39,7 @@ impl<'a> Lowerer<'_, 'a> {
             VariableKind::Code => {
                 let load = |symbol| {
                     self.op(
-                        Op::Within(IntType { signed: false, bits: 32 }),
+                        Op::AssumeRange(IntType { signed: false, bits: 32 }),
                         &[self.op(Op::LoadImmutable(self.shared.registry.symbol(symbol)), &[])],
                     )
                 };

@@ -121,10 +121,10 @@ impl<'a> Lowerer<'_, 'a> {
     fn exhibit(&self, word: Value) {
         let span = self.builder().origin.span;
         let [first, second] = [0, 1].map(|index| LocalWord { file: span.file, position: span.start + index });
-        let shown = self.op(Op::Name(first), &[word]);
-        let pushed = self.op(Op::Name(second), &[self.value(1)]);
-        self.effect(Op::Release(second), &[pushed]);
-        self.effect(Op::Release(first), &[shown]);
+        let shown = self.op(Op::DebugValue(first), &[word]);
+        let pushed = self.op(Op::DebugValue(second), &[self.value(1)]);
+        self.effect(Op::DebugEnd(second), &[pushed]);
+        self.effect(Op::DebugEnd(first), &[shown]);
     }
 
     /// A variable that is being declared. It holds nothing from an earlier round of a loop.

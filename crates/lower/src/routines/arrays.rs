@@ -7,7 +7,7 @@ use smallvec::smallvec;
 use super::{Code, Place, Routine, Spot};
 
 /// Up to this many elements of a static array are handled one by one, without a loop.
-const MOST_UNROLLED: usize = 2;
+const MAX_UNROLLED: usize = 2;
 
 pub(super) fn element_of(ty: Ty) -> Ty {
     ty.element().expect("an array has elements")
@@ -24,7 +24,7 @@ impl<'a> Code<'_, 'a> {
             (TyKind::Array { length: Some(length), .. }, _) => self.value(length),
             (_, Some(Location::Calldata | Location::Code { .. } | Location::Slice)) => array[1],
             (_, Some(Location::Memory)) if !self.is_exposed() => {
-                self.op(Op::Within(IntType { signed: false, bits: 64 }), &[self.mload(array[0])])
+                self.op(Op::AssumeRange(IntType { signed: false, bits: 64 }), &[self.mload(array[0])])
             }
             (_, Some(Location::Memory)) => self.mload(array[0]),
             _ if ty.is_byte_string() => self.run1(Routine::BytesLength, &[self.sload(array[0])]),
@@ -106,7 +106,7 @@ impl<'a> Code<'_, 'a> {
     pub(super) fn each_element(&self, ty: Ty<'a>, array: Value, length: Value, body: impl Fn(Place<'a>)) {
         let (element, first) = (element_of(ty), self.first_element(ty, array));
         if let Some(length) =
-            self.as_constant(length).filter(|&length| length <= U256::from(MOST_UNROLLED) && element.is_value_type())
+            self.as_constant(length).filter(|&length| length <= U256::from(MAX_UNROLLED) && element.is_value_type())
         {
             return (0..length.to::<usize>()).for_each(|index| body(self.element_from(ty, first, self.value(index))));
         }

@@ -12,7 +12,7 @@ use super::arrays::element_of;
 use super::{Code, Coder, Routine};
 
 /// A longer literal is copied from the code's data, and not built from pushes.
-const MOST_PUSHED_BYTES: usize = 96;
+const MAX_PUSHED_BYTES: usize = 96;
 
 impl<'a> Code<'_, 'a> {
     /// An address at the start of the heap. Exposed code needs one only during construction, when its heap is pinned.
@@ -158,7 +158,7 @@ impl<'a> Code<'_, 'a> {
 
     /// Writes bytes, and zeros up to a whole number of words.
     pub(super) fn write_literal(&self, to: Value, bytes: &'a [u8]) {
-        if bytes.len() <= MOST_PUSHED_BYTES {
+        if bytes.len() <= MAX_PUSHED_BYTES {
             return bytes
                 .chunks(32)
                 .enumerate()

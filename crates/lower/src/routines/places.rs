@@ -125,7 +125,7 @@ impl<'a> Code<'_, 'a> {
             Scalar::Bool => IntType { signed: false, bits: 1 },
             _ => return word,
         };
-        self.op(Op::Within(ty), &[word])
+        self.op(Op::AssumeRange(ty), &[word])
     }
 
     /// Writes a value of the place's type. Into storage, data of any type `from` that converts is copied.
@@ -145,7 +145,7 @@ impl<'a> Code<'_, 'a> {
                 for (index, (&variable, &word)) in variables.iter().zip(value).enumerate() {
                     self.set(
                         variable,
-                        declaration.map_or(word, |span| self.op(Op::Name(local_word(span, index)), &[word])),
+                        declaration.map_or(word, |span| self.op(Op::DebugValue(local_word(span, index)), &[word])),
                     );
                 }
             }
@@ -166,7 +166,7 @@ impl<'a> Code<'_, 'a> {
         let Spot::Local(ref variables, Some(declaration)) = place.spot else { return };
         for (index, word) in variables.iter().map(|&variable| self.get(variable)).enumerate() {
             if self.as_constant(word).is_none() {
-                self.effect(Op::Release(local_word(declaration, index)), &[word]);
+                self.effect(Op::DebugEnd(local_word(declaration, index)), &[word]);
             }
         }
     }

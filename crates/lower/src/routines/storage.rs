@@ -10,7 +10,7 @@ use super::words::Scalar;
 use super::{Code, Coder, Place, Routine, Spot};
 
 /// Up to this many slots are cleared one by one, without a loop.
-const MOST_UNROLLED: usize = 4;
+const MAX_UNROLLED: usize = 4;
 
 /// What clearing a struct does to the bytes of its slots that hold no field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -187,7 +187,7 @@ impl<'a> Code<'_, 'a> {
 
     /// Clears the elements that fill `count` slots.
     pub(super) fn clear_range(&self, element: Ty<'a>, first: Value, count: Value, padding: Padding) {
-        match self.as_constant(count).filter(|&count| count <= U256::from(MOST_UNROLLED) && element.is_value_type()) {
+        match self.as_constant(count).filter(|&count| count <= U256::from(MAX_UNROLLED) && element.is_value_type()) {
             Some(count) => (0..count.to::<usize>()).for_each(|index| self.sstore(self.add(first, index), 0)),
             None if matches!(*element, TyKind::Mapping { .. }) => {}
             None => {

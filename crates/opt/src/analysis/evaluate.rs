@@ -8,8 +8,8 @@ use smallvec::{SmallVec, smallvec};
 use super::size;
 
 /// The instructions and blocks that one call may take.
-const MOST_STEPS: u32 = 2000;
-const MOST_DEPTH: u32 = 8;
+const MAX_STEPS: u32 = 2000;
+const MAX_DEPTH: u32 = 8;
 
 pub(crate) type Words = SmallVec<[U256; 3]>;
 
@@ -41,7 +41,7 @@ impl<'k> Known<'k> {
         match (inst.op, &self.all(&inst.args)?[..]) {
             (Op::Evm(opcode), operands) => word::eval(opcode, operands).map(|word| smallvec![word]),
             (Op::Checked(arithmetic, ty), &[a, b]) => ty.checked(arithmetic, a, b).map(|word| smallvec![word]),
-            (Op::Within(_), &[word]) => Some(smallvec![word]),
+            (Op::AssumeRange(_), &[word]) => Some(smallvec![word]),
             (Op::Guard(_), [U256::ZERO]) => Some(Words::new()),
             _ => None,
         }
@@ -62,7 +62,7 @@ impl<'k> Known<'k> {
 
 /// The results of a call that soon returns, and on its way touches nothing.
 pub(crate) fn call(functions: &IndexVec<FuncId, Function>, callee: FuncId, arguments: Words) -> Option<Words> {
-    run(functions, &functions[callee], arguments, &mut { MOST_STEPS }, MOST_DEPTH)
+    run(functions, &functions[callee], arguments, &mut { MAX_STEPS }, MAX_DEPTH)
 }
 
 fn run(

@@ -136,7 +136,7 @@ impl Fact {
                 of_opcode(arithmetic.opcode(), a, b).intersection(&Fact::of_type(ty))
             }
             Op::Checked(arithmetic, ty) => Fact::of_type(ty).intersection(&of_exact(arithmetic, a, b)),
-            Op::Within(ty) => Fact::of_type(ty).intersection(a),
+            Op::AssumeRange(ty) => Fact::of_type(ty).intersection(a),
             Op::Alloc | Op::Object(_) | Op::FreePointer => Fact { heap: true, ..Fact::ANY },
             Op::HeapStart(_) => Fact { heap: true, ..Fact::at_most(low_mask(34)) },
             Op::DataOffset(_) | Op::DataSize(_) => Fact::at_most(low_mask(32)),

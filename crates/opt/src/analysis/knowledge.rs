@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Fact;
 
 /// How far a condition is followed into the operations that made it.
-const MOST_DEPTH: u32 = 6;
+const MAX_DEPTH: u32 = 6;
 /// The index in `facts` of a value that the walk has not reached.
 const UNVISITED: u32 = 0;
 
@@ -157,7 +157,7 @@ impl Knowledge {
 
     /// Records whether a condition is other than zero, and what follows for its operands.
     pub(crate) fn assume(&mut self, function: &Function, condition: Value, truth: bool) {
-        self.assume_within(function, condition, truth, MOST_DEPTH);
+        self.assume_within(function, condition, truth, MAX_DEPTH);
     }
 
     fn assume_within(&mut self, function: &Function, condition: Value, truth: bool, depth: u32) {

@@ -28,7 +28,7 @@ pub(crate) fn inst_bytes(function: &Function, inst: &InstData) -> f32 {
         Op::Evm(Opcode::Add) if function.definition(inst.args[1]).is_some_and(|base| base.op == Op::HeapStart(0)) => {
             0.0
         }
-        Op::Name(_) | Op::Release(_) | Op::Within(_) | Op::Marker(_) => return 0.0,
+        Op::DebugValue(_) | Op::DebugEnd(_) | Op::AssumeRange(_) | Op::Marker(_) => return 0.0,
         Op::Reclaim => 3.0,
         Op::Mark | Op::Evm(_) => 1.0,
         Op::Call(_) => CALL_BYTES,
@@ -47,7 +47,7 @@ pub(crate) fn inst_gas(inst: &InstData) -> f32 {
     3.0 * inst.args.len() as f32
         + match inst.op {
             Op::Evm(opcode) => opcode.gas() as f32,
-            Op::Within(_) => -3.0,
+            Op::AssumeRange(_) => -3.0,
             Op::Guard(_) => 13.0,
             _ => 25.0,
         }

@@ -8,7 +8,7 @@ use ferrosol_ir::{Function, InstData, Op, Opcode, U256, Value};
 
 const SMALL_BITS: usize = 64;
 /// How many nested mappings are compared.
-const MOST_NESTING: u32 = 4;
+const MAX_NESTING: u32 = 4;
 
 /// A set of slots, without the values that name them.
 #[derive(Clone, Copy, Debug, Default)]
@@ -56,7 +56,7 @@ fn as_hash(function: &Function, base: Value) -> Option<&InstData> {
 }
 
 pub(crate) fn may_alias(function: &Function, a: Value, b: Value) -> bool {
-    !differ(function, a, b, MOST_NESTING)
+    !differ(function, a, b, MAX_NESTING)
 }
 
 fn differ(function: &Function, a: Value, b: Value, depth: u32) -> bool {

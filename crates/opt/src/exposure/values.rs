@@ -133,7 +133,7 @@ impl<'f> Values<'f> {
                 None
             }
             (Op::Evm(Opcode::And), &[a, b]) => self.masked(a, b)?,
-            (Op::Within(_), &[a]) => {
+            (Op::AssumeRange(_), &[a]) => {
                 self.require_numbers(&[a])?;
                 Some(self.get(a))
             }

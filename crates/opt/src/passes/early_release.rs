@@ -1,6 +1,6 @@
 //! Lets the locals of a function that reaches a recursion die at their last use.
 //!
-//! Without the optimizer, [`Op::Release`] keeps each local on the stack to the end of its scope, for debuggers. In a
+//! Without the optimizer, [`Op::DebugEnd`] keeps each local on the stack to the end of its scope, for debuggers. In a
 //! recursion those words would add up at every level, and overflow at a depth that solc's IR pipeline reaches. So each
 //! release is given a constant to keep instead. It still ends the scope of its name.
 
@@ -14,7 +14,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     }
     let function = &mut body.function;
     for inst in function.insts.indices() {
-        if let Op::Release(_) = function.insts[inst].op {
+        if let Op::DebugEnd(_) = function.insts[inst].op {
             function.insts[inst].args[0] = function.constant(U256::ZERO);
         }
     }

@@ -11,7 +11,7 @@ use crate::analysis::Summary;
 use crate::body::Body;
 
 /// It is copied to each return.
-const MOST_INSTS: usize = 4;
+const MAX_INSTS: usize = 4;
 
 /// An operand: a constant, or the index among the call's results and those of the instructions after it.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +64,7 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>, summaries: &mut IndexVec<
 /// What follows the first of these instructions, which is a call.
 fn ending(function: &Function, insts: &[Inst]) -> Option<Ending> {
     let rest = Some(&insts[1..])
-        .filter(|rest| rest.len() <= MOST_INSTS && rest.last().is_some_and(|&last| function.insts[last].op.halts()))?;
+        .filter(|rest| rest.len() <= MAX_INSTS && rest.last().is_some_and(|&last| function.insts[last].op.halts()))?;
     let results: Vec<Value> = insts.iter().flat_map(|&inst| function.insts[inst].results.iter()).collect();
     let operand = |value: &Value| {
         function

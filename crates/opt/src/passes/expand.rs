@@ -101,7 +101,7 @@ impl Expander<'_> {
                 let address = Op::FREE_POINTER.into_value(self.function);
                 self.compute(Opcode::MLoad, &[address])
             }
-            Op::Within(_) => args[0],
+            Op::AssumeRange(_) => args[0],
             Op::Object(words) => {
                 let size = (U256::from(words) << 5_usize).into_value(self.function);
                 self.compute(Op::Alloc, &[size])

@@ -21,10 +21,10 @@ use crate::pipeline::SPECIALIZE;
 /// A caller may grow by this many bytes, and by its own size, through copies.
 const GROWTH_BYTES: f32 = 600.0;
 /// With more values on the stack, some are likely to be out of reach, unless the callee needs only a few.
-const MOST_HEIGHT: usize = 13;
+const MAX_HEIGHT: usize = 13;
 const MODEST_NEED: usize = 3;
 /// A larger callee is not examined for what constant arguments would fold.
-const MOST_EXAMINED: usize = 500;
+const MAX_EXAMINED: usize = 500;
 /// What each word of an object takes to store and load, which is saved if the object can be split.
 const WORD_BYTES: f32 = 9.0;
 const WORD_GAS: f32 = 30.0;
@@ -120,7 +120,7 @@ pub(crate) fn run<'f>(
                     return matches!(policy, Policy::All) || shrinks(callee, bytes) && is_small();
                 };
                 let needed = context.summaries[id].pressure.as_ref().map_or(0, |it| it.most);
-                let most_height = if context.settings.spares_stack { 0 } else { MOST_HEIGHT };
+                let most_height = if context.settings.spares_stack { 0 } else { MAX_HEIGHT };
                 if shrinks(callee, bytes) {
                     is_small();
                 } else if height + needed > most_height && needed > MODEST_NEED {
@@ -194,7 +194,7 @@ fn call_gas(callee: &Function) -> f32 {
 fn residue(caller: &Function, call: &InstData, callee: &Function, bytes: f32, context: &Context) -> Residue {
     let folds = context.settings.passes.includes(SPECIALIZE)
         && !callee.attributes.never_specialize
-        && callee.insts.len() <= MOST_EXAMINED;
+        && callee.insts.len() <= MAX_EXAMINED;
     if folds && call.args.iter().any(|&arg| caller.is_constant(arg)) {
         evaluate::residue(callee, call.args.iter().map(|&arg| caller.as_constant(arg).copied()))
     } else {

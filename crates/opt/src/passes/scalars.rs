@@ -11,7 +11,7 @@ use crate::analysis::ssa::Updater;
 use crate::body::{Body, Context};
 
 /// A larger object would crowd the stack.
-const MOST_WORDS: u32 = 12;
+const MAX_WORDS: u32 = 12;
 
 /// What one instruction does to words of an object.
 #[derive(Clone, Copy)]
@@ -53,7 +53,7 @@ pub(super) fn accesses(
                         words(inst.args[2])
                     }
                     (Op::Evm(Opcode::Add), 1)
-                        if let Some(offset) = words(inst.args[0]).filter(|offset| word + offset <= MOST_WORDS) =>
+                        if let Some(offset) = words(inst.args[0]).filter(|offset| word + offset <= MAX_WORDS) =>
                     {
                         addresses.insert(inst.result(), (object, word + offset));
                         continue;
@@ -66,7 +66,7 @@ pub(super) fn accesses(
                     _ => *found = None,
                 }
             }
-            if let Some(size) = size_of(inst).filter(|&size| size <= MOST_WORDS) {
+            if let Some(size) = size_of(inst).filter(|&size| size <= MAX_WORDS) {
                 addresses.insert(inst.result(), (objects.len(), 0));
                 objects.push((block, id, size, Some(Vec::new())));
             }
@@ -98,7 +98,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     let timeline = Timeline::of(&cfg);
     let (mut replacements, mut removed) = (Replacements::default(), Vec::new());
     for (home, object, accesses) in accesses(function, &cfg, size_of) {
-        for word in 0..MOST_WORDS {
+        for word in 0..MAX_WORDS {
             let of_word = || accesses.iter().filter(|access| (access.words.0..access.words.1).contains(&word));
             let stored = |function: &Function, access: &Access| match &function.insts[access.inst] {
                 InstData { op: Op::Evm(Opcode::MLoad), .. } => None,

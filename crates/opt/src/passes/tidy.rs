@@ -11,7 +11,7 @@ use crate::analysis::{Replacements, use_counts};
 use crate::body::{Body, Context};
 
 /// The most empty blocks that one edge is led past.
-const MOST_SKIPS: usize = 16;
+const MAX_SKIPS: usize = 16;
 
 pub(crate) fn run(body: &mut Body, context: &Context) {
     simplify_cfg(&mut body.function, context.settings.optimize);
@@ -130,7 +130,7 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
     for &block in cfg.order.iter().rev() {
         let mut terminator = std::mem::take(&mut function.blocks[block].terminator);
         for edge in terminator.edges_mut() {
-            for _ in 0..MOST_SKIPS {
+            for _ in 0..MAX_SKIPS {
                 let Some(next) = is_passable[edge.target].then(|| onward(function, edge)).flatten() else { break };
                 *edge = next;
             }

@@ -21,7 +21,7 @@ use crate::passes::{endings, heap_start, merge_functions, signatures};
 /// In one round, copies may add this many bytes to an object, and one for each of its instructions.
 const GROWTH_BYTES: f32 = 1500.0;
 /// The highest frequency that a function is given.
-const MOST_FREQUENT: f32 = 4096.0;
+const MAX_FREQUENCY: f32 = 4096.0;
 
 /// Gives the word-level functions of an object.
 pub fn finish(program: &Program, shared: &Shared, object: ObjectId, settings: &Settings, monitor: &Monitor) -> Module {
@@ -115,7 +115,7 @@ fn from_the_top(manager: &PassManager, bodies: &mut Bodies, context: &Context, r
         let mut body = std::mem::replace(&mut bodies[id], Body::empty());
         let is_recursive = graph.is_recursive(id);
         let Some(frequency) = frequencies[id].or(is_recursive.then_some(1.0)) else { continue };
-        body.function.frequency = frequency.min(MOST_FREQUENT);
+        body.function.frequency = frequency.min(MAX_FREQUENCY);
         let context = &Context { reaches_recursion: graph.reaches_recursion(id), ..*context };
         let callee =
             |id: FuncId| Some(&bodies[id].function).filter(|callee| callee.attributes.inlining != Inlining::Never);

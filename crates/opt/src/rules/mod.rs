@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::Fact;
 
-const MOST_VARIABLES: usize = 6;
+const MAX_VARIABLES: usize = 6;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Term {
@@ -61,7 +61,7 @@ enum Shape {
 
 /// The values that a rule's variables matched.
 #[derive(Default)]
-pub(crate) struct Bindings([Option<Value>; MOST_VARIABLES]);
+pub(crate) struct Bindings([Option<Value>; MAX_VARIABLES]);
 
 /// The code that rules are matched against.
 pub(crate) trait Subject {

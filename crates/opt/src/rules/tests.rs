@@ -11,7 +11,7 @@ const TRIALS: u64 = 30_000;
 struct Trial {
     function: Function,
     words: rustc_hash::FxHashMap<Value, U256>,
-    variables: [Option<Value>; MOST_VARIABLES],
+    variables: [Option<Value>; MAX_VARIABLES],
     rng: fastrand::Rng,
 }
 

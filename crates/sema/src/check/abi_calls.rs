@@ -170,7 +170,7 @@ impl<'a> Checker<'_, 'a> {
         };
         let mut types = Vec::new();
         for component in &components {
-            let TyKind::Meta(named) = *component.ty else {
+            let TyKind::TypeOf(named) = *component.ty else {
                 if !component.ty.is_error() {
                     self.report.type_error(1039, component.span, "This is not a type.");
                 }
@@ -204,7 +204,7 @@ impl<'a> Checker<'_, 'a> {
     fn type_info_call(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
         let [operand] = operands else { return self.give_up(8885, span, "`type` takes one type.") };
         match *operand.ty() {
-            TyKind::Meta(ty) if matches!(*ty, TyKind::Contract(_) | TyKind::Int { .. } | TyKind::Enum(_)) => {
+            TyKind::TypeOf(ty) if matches!(*ty, TyKind::Contract(_) | TyKind::Int { .. } | TyKind::Enum(_)) => {
                 if matches!(*ty, TyKind::Enum(_)) {
                     self.require_feature(Feature::ENUM_BOUNDS, 4259, operand.span());
                 }

@@ -68,7 +68,7 @@ impl<'a> Checker<'_, 'a> {
         let is_constant = operands.iter().all(|operand| operand.is_constant);
         match (*callee.ty(), callee.ty().callable()) {
             (TyKind::Error, _) => Operand::error(span),
-            (TyKind::Meta(ty), _) => {
+            (TyKind::TypeOf(ty), _) => {
                 let value = match *ty {
                     TyKind::Struct(id, _) => self.struct_value(span, &callee, id, operands, names),
                     _ => self.conversion(span, ty, operands, names),
@@ -136,7 +136,7 @@ impl<'a> Checker<'_, 'a> {
             self.require_feature(Feature::BYTES_TO_FIXED_BYTES, 9640, span);
         }
         match *from {
-            TyKind::Meta(named) if let TyKind::Contract(library) = *named => {
+            TyKind::TypeOf(named) if let TyKind::Contract(library) = *named => {
                 self.after_type(&operand.expr, Operand::new(span, to, ExprKind::Library(library)))
             }
             _ => Operand::new(span, to, self.convert(operand.expr, to).kind),
@@ -506,7 +506,7 @@ impl<'a> Checker<'_, 'a> {
         let receiver = callee.receiver.unwrap_or_else(|| self.alloc(callee.expr));
         let parts: Vec<Expr> = std::iter::once(*receiver).chain(options.iter().map(|option| *option.value)).collect();
         let expr =
-            Expr { span, ty: self.declarations.types.callable(callable), kind: ExprKind::Inert(self.slice(&parts)) };
+            Expr { span, ty: self.declarations.types.callable(callable), kind: ExprKind::ZeroSized(self.slice(&parts)) };
         Operand {
             expr,
             written: span,

@@ -22,7 +22,7 @@ impl<'a> Checker<'_, 'a> {
         match usage {
             Use::Call(given, written) => _ = self.site(given, written, &[operand]),
             _ if operand.generic.is_none() => {}
-            Use::Qualify if matches!(*operand.ty(), TyKind::Meta(_)) => {}
+            Use::Qualify if matches!(*operand.ty(), TyKind::TypeOf(_)) => {}
             _ => operand = self.uncalled(operand, usage.expected()),
         }
         self.annotate_expr(expr, &operand, usage);
@@ -89,7 +89,7 @@ impl<'a> Checker<'_, 'a> {
         if ty.is_error() {
             Operand::error(span)
         } else {
-            Operand::inert(span, self.declarations.types.intern(TyKind::Meta(ty))).constant_if(true)
+            Operand::inert(span, self.declarations.types.intern(TyKind::TypeOf(ty))).constant_if(true)
         }
     }
 

@@ -20,7 +20,7 @@ impl<'a> Checker<'_, 'a> {
         let ty = base.ty();
         // The codes are for a missing index and for a literal one past the end.
         let (key, element, length, codes) = match *ty {
-            TyKind::Meta(element) => {
+            TyKind::TypeOf(element) => {
                 let array = self.array_type(span, element, index).constant_if(base.is_constant);
                 return self.after_qualifier(&base.expr, array);
             }
@@ -80,7 +80,7 @@ impl<'a> Checker<'_, 'a> {
             let operand = self.read(length);
             match (self.coerce(&operand, Ty::UINT256, 7407).kind, operand.ty().rational()) {
                 (ExprKind::Word(&length), Some(_)) => words = Some(length),
-                (ExprKind::Inert(_), _) => words = Some(U256::ONE),
+                (ExprKind::ZeroSized(_), _) => words = Some(U256::ONE),
                 _ => return self.give_up(3940, length.span, "The length here must be a literal."),
             }
         }
@@ -97,7 +97,7 @@ impl<'a> Checker<'_, 'a> {
         let [start, end] = bounds.map(|bound| bound.map(|bound| self.expect(bound, Ty::UINT256)));
         let array = match *base.ty() {
             TyKind::Error => return Operand::error(span),
-            TyKind::Meta(_) => {
+            TyKind::TypeOf(_) => {
                 self.report.type_error(1760, span, "A type cannot be sliced.");
                 return base;
             }

@@ -101,7 +101,7 @@ impl<'a> Checker<'_, 'a> {
     /// What a call of `callee` takes and gives. `wrap` and `unwrap` keep the location of their operand.
     fn signature(&self, callee: &Operand<'a>, operands: &[Operand<'a>]) -> Option<Callable<'a>> {
         let types = &self.declarations.types;
-        if let TyKind::Meta(ty) = *callee.ty()
+        if let TyKind::TypeOf(ty) = *callee.ty()
             && let TyKind::Struct(id, _) = *ty
         {
             return Some(self.struct_constructor(id));
@@ -197,13 +197,13 @@ impl<'a> Checker<'_, 'a> {
     /// `callee` with the types that it has at this call. Gives `None` after an error.
     pub(super) fn specialize(&mut self, span: Span, callee: Operand<'a>, site: Site<'_, 'a>) -> Option<Operand<'a>> {
         let (declarations, types) = (self.declarations, &self.declarations.types);
-        let is_struct = matches!(*callee.ty(), TyKind::Meta(_));
+        let is_struct = matches!(*callee.ty(), TyKind::TypeOf(_));
         let Some(callable) = declarations.has_next.then(|| self.signature(&callee, site.operands)).flatten() else {
             return Some(if callee.generic.is_some() { self.uncalled(callee, None) } else { callee });
         };
         let pattern = if is_struct { callable.returns[0] } else { types.callable(callable) };
         let with_type =
-            |ty| crate::hir::Expr { ty: if is_struct { types.intern(TyKind::Meta(ty)) } else { ty }, ..callee.expr };
+            |ty| crate::hir::Expr { ty: if is_struct { types.intern(TyKind::TypeOf(ty)) } else { ty }, ..callee.expr };
         let Some(generic) = callee.generic else { return Some(Operand { expr: with_type(pattern), ..callee }) };
         if site.operands.iter().any(|operand| operand.ty().is_error()) {
             return None;
@@ -237,7 +237,7 @@ impl<'a> Checker<'_, 'a> {
                     return Operand::new(span, self.declarations.substitute(operand.ty(), parameters, arguments), kind);
                 }
             }
-            (_, TyKind::Meta(_)) => self.wrong_argument_count(span, parameters.len()),
+            (_, TyKind::TypeOf(_)) => self.wrong_argument_count(span, parameters.len()),
             _ => {
                 _ = self.report.type_error(
                     20604,
@@ -268,7 +268,7 @@ impl<'a> Checker<'_, 'a> {
             return Operand::error(span);
         }
         let (declarations, types) = (self.declarations, &self.declarations.types);
-        if let TyKind::Meta(open) = *operand.ty()
+        if let TyKind::TypeOf(open) = *operand.ty()
             && let Some((definition, _)) = declarations.definition(open)
         {
             let ty = self.type_with(definition, written);

@@ -70,8 +70,8 @@ impl<'a> Checker<'_, 'a> {
             (_, None) if matches!(object.symbol, Some(Symbol::Function(_))) && object.is_parenthesized() => {
                 return self.is_next();
             }
-            (TyKind::Meta(_), Some(Symbol::Variable(_))) => 16,
-            (TyKind::Meta(named), _) if named.is_byte_string() => 32,
+            (TyKind::TypeOf(_), Some(Symbol::Variable(_))) => 16,
+            (TyKind::TypeOf(named), _) if named.is_byte_string() => 32,
             (TyKind::Special(Callable { kind: CallableKind::Error(_) | CallableKind::Event(_), .. }), _) => 32,
             _ => 0,
         };
@@ -90,8 +90,8 @@ impl<'a> Checker<'_, 'a> {
             (TyKind::Special(Callable { kind: CallableKind::Event(_), .. }), "selector") => {
                 Some(Feature::EVENT_SELECTORS)
             }
-            (TyKind::Meta(named), "concat") if named.is_byte_string() => Some(Feature::CONCAT),
-            (TyKind::Meta(named), _) if matches!(member.symbol, Some(Symbol::Event(_))) => {
+            (TyKind::TypeOf(named), "concat") if named.is_byte_string() => Some(Feature::CONCAT),
+            (TyKind::TypeOf(named), _) if matches!(member.symbol, Some(Symbol::Event(_))) => {
                 let TyKind::Contract(owner) = *named else { return None };
                 let is_base =
                     self.scope.contract.is_some_and(|here| declarations.contracts[here].linearization.contains(&owner));
@@ -105,10 +105,10 @@ impl<'a> Checker<'_, 'a> {
     fn qualified(&self, object: &Operand<'a>, member: Operand<'a>) -> Operand<'a> {
         let needs_address = member.ty().callable().is_some_and(|callable| callable.kind == CallableKind::Library);
         match *object.ty() {
-            TyKind::Meta(named) if matches!(*named, TyKind::Contract(_) | TyKind::Super(_)) && !needs_address => {
+            TyKind::TypeOf(named) if matches!(*named, TyKind::Contract(_) | TyKind::Super(_)) && !needs_address => {
                 self.after_type(&object.expr, member)
             }
-            TyKind::Meta(_) | TyKind::TypeInfo(_) | TyKind::Module(_) | TyKind::Magic(_) => {
+            TyKind::TypeOf(_) | TyKind::TypeInfo(_) | TyKind::Module(_) | TyKind::Magic(_) => {
                 self.after_qualifier(&object.expr, member)
             }
             _ => member,
@@ -161,7 +161,7 @@ impl<'a> Checker<'_, 'a> {
     fn member_rules(&mut self, object: &Operand<'a>, member: &Operand<'a>, name: &str, usage: Use) {
         let (declarations, span, evm_version) = (self.declarations, member.span(), self.options.target.evm_version);
         let kind = self.function.map(|id| declarations.functions[id].kind);
-        if let TyKind::Meta(named) = *object.ty() {
+        if let TyKind::TypeOf(named) = *object.ty() {
             self.forbid_foreign_linear(span, named);
         }
         // A member that names a state variable reads the state, even if it is only a getter that is not called.

@@ -22,7 +22,7 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let mut found = match *object.ty() {
             TyKind::Contract(id) if !declarations.names_library(id) => self.external_functions(span, object, id, name),
-            TyKind::Meta(named) => {
+            TyKind::TypeOf(named) => {
                 let members = self.static_members(span, named, name).into_iter();
                 return members
                     .map(|member| Operand { generic: object.generic.or(member.generic), ..member })
@@ -120,7 +120,7 @@ impl<'a> Checker<'_, 'a> {
             .ty()
             .callable()
             .map_or(Ty::ERROR, |callable| self.declarations.types.callable(Callable { attached, ..callable }));
-        let expr = Expr { span: member.span(), ty, kind: ExprKind::Inert(std::slice::from_ref(receiver)) };
+        let expr = Expr { span: member.span(), ty, kind: ExprKind::ZeroSized(std::slice::from_ref(receiver)) };
         Operand { expr, receiver: Some(receiver), ..member }
     }
 
@@ -159,7 +159,7 @@ impl<'a> Checker<'_, 'a> {
         let mut member = self.bound(object, self.library_function(span, id), true);
         if !function.is_generic() {
             let copy = self.convert(object.expr, self.attached_parameter(id, function.parameters[0]));
-            member.expr.kind = ExprKind::Inert(self.slice(&[copy]));
+            member.expr.kind = ExprKind::ZeroSized(self.slice(&[copy]));
         }
         member
     }
@@ -200,7 +200,7 @@ impl<'a> Checker<'_, 'a> {
                 ExprKind::ExternalFunction { address, selector: external.selector }
             }
             // The function's own header is at fault, and has been reported.
-            None => ExprKind::Inert(&[]),
+            None => ExprKind::ZeroSized(&[]),
         };
         Operand { symbol: Some(Symbol::Function(id)), ..Operand::new(span, ty, kind) }
     }

@@ -160,7 +160,7 @@ impl<'a> Operand<'a> {
 
     /// Something that has a type but no value at run time.
     fn inert(span: Span, ty: Ty<'a>) -> Self {
-        Operand::new(span, ty, ExprKind::Inert(&[]))
+        Operand::new(span, ty, ExprKind::ZeroSized(&[]))
     }
 
     /// An expression whose fault has been reported.

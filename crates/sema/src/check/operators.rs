@@ -325,7 +325,7 @@ impl<'a> Checker<'_, 'a> {
     fn type_as_arm(&self, arm: &Operand<'a>) -> Option<Ty<'a>> {
         // Before 0.8.21 a conditional could also choose between two names of one thing that has no value.
         let is_only_a_name = match *arm.ty() {
-            TyKind::Meta(_) | TyKind::TypeInfo(_) => true,
+            TyKind::TypeOf(_) | TyKind::TypeInfo(_) => true,
             TyKind::Magic(magic) => magic != Magic::Error,
             TyKind::Special(callable)
                 if matches!(callable.kind, CallableKind::Creation(_) | CallableKind::LowLevel(_)) =>

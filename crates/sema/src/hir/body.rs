@@ -208,7 +208,7 @@ pub enum ExprKind<'a> {
     },
     /// Something without a value at run time, such as a type or a built-in that is not called.
     /// The operands still run.
-    Inert(&'a [Expr<'a>]),
+    ZeroSized(&'a [Expr<'a>]),
     /// Runs `first` and drops its value: the `g()` of `g().f.selector`.
     Then {
         first: &'a Expr<'a>,
@@ -469,7 +469,7 @@ impl<'a> Expr<'a> {
             | Binary { left: first, right: second, .. }
             | Assign { target: first, value: second }
             | CompoundAssign { target: first, value: second, .. } => [first, second].into_iter().for_each(visit),
-            Inert(all) | Array(all) => all.iter().for_each(visit),
+            ZeroSized(all) | Array(all) => all.iter().for_each(visit),
             Struct(fields) | Variant { fields, .. } => fields.as_written().for_each(visit),
             Tuple(components) => components.iter().copied().flatten().for_each(visit),
             Slice { base, start, end } => [Some(base), start, end].into_iter().flatten().for_each(visit),

@@ -20,7 +20,7 @@ type Functions = IndexSet<FunctionId, FxBuildHasher>;
 type Table = FxHashMap<Span, Option<Result<U256, Box<Diagnostic>>>>;
 
 /// An expression to evaluate. It is concrete, as is all that it reaches.
-pub struct Question<'q, 'a> {
+pub struct ConstEvalRequest<'q, 'a> {
     pub expr: &'q Expr<'a>,
     pub is_checked: bool,
     pub uses: &'q Uses,
@@ -29,14 +29,14 @@ pub struct Question<'q, 'a> {
     pub pointers: &'q Functions,
 }
 
-pub enum Known {
+pub enum ConstValue {
     /// Of a value type.
     Word(U256),
     /// Of any other, as it lies in code. `length` is that of a dynamic array.
-    Frozen { bytes: Vec<u8>, length: u32 },
+    Bytes { bytes: Vec<u8>, length: u32 },
 }
 
-pub type Evaluate<'e, 'a> = &'e (dyn Fn(&Program<'a>, Question<'_, 'a>) -> Result<Known, Box<Diagnostic>> + Sync);
+pub type Evaluate<'e, 'a> = &'e (dyn Fn(&Program<'a>, ConstEvalRequest<'_, 'a>) -> Result<ConstValue, Box<Diagnostic>> + Sync);
 
 /// The constants that lengths need, by their spans. One that has `None` is wanted.
 #[derive(Default)]
@@ -74,7 +74,7 @@ pub(crate) fn lengths<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, repor
             instantiator.program.initializers[id].ok_or(Stop(None))?,
             instantiator.program.initializer_uses[id].clone(),
         );
-        if let Known::Word(word) = instantiator.evaluate(value, &uses, true)? { Ok(word) } else { Err(Stop(None)) }
+        if let ConstValue::Word(word) = instantiator.evaluate(value, &uses, true)? { Ok(word) } else { Err(Stop(None)) }
     };
     let mut settled: Vec<_> = wanted
         .iter()
@@ -94,7 +94,7 @@ pub(crate) fn lengths<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, repor
 }
 
 impl<'a> Instantiator<'_, 'a> {
-    pub(super) fn evaluate(&mut self, expr: &Expr<'a>, uses: &Uses, is_checked: bool) -> Result<Known, Stop> {
+    pub(super) fn evaluate(&mut self, expr: &Expr<'a>, uses: &Uses, is_checked: bool) -> Result<ConstValue, Stop> {
         if self.has_run_away {
             return Err(Stop(None));
         }
@@ -111,7 +111,7 @@ impl<'a> Instantiator<'_, 'a> {
         let reached = self.complete_all(expr.span, uses);
         self.open_evaluations -= 1;
         let [functions, pointers] = &reached?;
-        let outcome = (self.setup.evaluate)(self.program, Question { expr, is_checked, uses, functions, pointers });
+        let outcome = (self.setup.evaluate)(self.program, ConstEvalRequest { expr, is_checked, uses, functions, pointers });
         // Each further evaluation could use up a whole budget too.
         self.has_run_away |= outcome.as_ref().is_err_and(|fault| fault.code == Some(20906));
         outcome.map_err(|fault| Stop(Some(fault)))

@@ -13,7 +13,7 @@ use ferrosol_target::U256;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-pub use self::evaluation::{Evaluate, Known, Question};
+pub use self::evaluation::{Evaluate, ConstValue, ConstEvalRequest};
 pub(crate) use self::evaluation::{Lengths, lengths};
 use self::rewrite::Rewriter;
 use crate::Setup;

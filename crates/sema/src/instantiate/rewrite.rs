@@ -4,7 +4,7 @@ use bumpalo_herd::Member;
 use ferrosol_source::{Span, with_stack};
 use ferrosol_syntax::ast::BinaryOp;
 
-use super::{Fixed, Instance, Instantiator, Known, Stop, Task, fault};
+use super::{Fixed, Instance, Instantiator, ConstValue, Stop, Task, fault};
 use crate::hir::{
     Arguments, Arm, BaseCall, Block, Body, Builtin, CallOption, Callee, Declarations, Expr, ExprKind, FunctionId,
     FunctionRef, FunctionRole, Local, LocalId, ModifierCall, Stmt, StmtKind, TryClause, Uses,
@@ -196,7 +196,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
             Comptime(inner) => self.evaluated(inner)?,
             Call { callee, arguments } => self.call(span, callee, arguments)?,
             ExternalFunction { address, selector } => ExternalFunction { address: self.boxed(address)?, selector },
-            Inert(operands) => Inert(self.exprs(operands)?),
+            ZeroSized(operands) => ZeroSized(self.exprs(operands)?),
             Then { first, value } => Then { first: self.boxed(first)?, value: self.boxed(value)? },
             Convert(inner) => Convert(self.boxed(inner)?),
             Tuple(components) => Tuple(self.each(components, |it, &component| it.optional(component))?),
@@ -283,8 +283,8 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
             return Ok(expr.kind);
         }
         Ok(match self.instantiator.evaluate(&expr, &uses, self.is_checked)? {
-            Known::Word(word) => ExprKind::Word(self.arena.alloc(word)),
-            Known::Frozen { bytes, length } => ExprKind::Frozen { bytes: self.arena.alloc_slice_copy(&bytes), length },
+            ConstValue::Word(word) => ExprKind::Word(self.arena.alloc(word)),
+            ConstValue::Bytes { bytes, length } => ExprKind::Frozen { bytes: self.arena.alloc_slice_copy(&bytes), length },
         })
     }
 
@@ -375,7 +375,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
             let may_fix = locals.is_some_and(|locals| !locals[LocalId::new(fixed.len())].is_assigned);
             if may_fix && let Some(function) = it.named_function(argument)? {
                 fixed.push(Some(Fixed::Function(function)));
-                return Ok(Expr { ty: it.ty(argument.ty, span)?, kind: ExprKind::Inert(&[]), ..*argument });
+                return Ok(Expr { ty: it.ty(argument.ty, span)?, kind: ExprKind::ZeroSized(&[]), ..*argument });
             }
             let value = it.expr(argument)?;
             fixed.push(if let (true, ExprKind::Word(&word)) = (declared[fixed.len()].is_comptime, value.kind) {

@@ -115,7 +115,7 @@ impl<'a> Declarations<'a> {
                 from.location().zip(to.location()).is_some_and(|(from, to)| to.holds(from.of_parts()))
             }
             (TyKind::Slice(array), _) => self.converts_explicitly(array, to),
-            (TyKind::Meta(named), ADDRESS) => matches!(*named, TyKind::Contract(id) if self.names_library(id)),
+            (TyKind::TypeOf(named), ADDRESS) => matches!(*named, TyKind::Contract(id) if self.names_library(id)),
             _ => false,
         }
     }
@@ -153,7 +153,7 @@ impl<'a> Declarations<'a> {
                 Some(self.types.tuple(&components.iter().map(mobile).collect::<Option<SmallVec<[_; 4]>>>()?))
             }
             TyKind::Special(callable) => (callable.kind == CallableKind::Library && callable.is_bare()).then_some(ty),
-            TyKind::Meta(_) | TyKind::TypeInfo(_) | TyKind::Magic(_) => None,
+            TyKind::TypeOf(_) | TyKind::TypeInfo(_) | TyKind::Magic(_) => None,
             _ => Some(self.types.as_pointer(ty)),
         }
     }

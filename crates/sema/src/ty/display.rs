@@ -24,7 +24,7 @@ impl<'a> Declarations<'a> {
             TyKind::Tuple(parts) => {
                 format!("({})", join(parts, ", ", |part| part.map_or_else(String::new, |ty| self.show(ty))))
             }
-            TyKind::Meta(named) => format!("type {}", self.canonical_name(named)),
+            TyKind::TypeOf(named) => format!("type {}", self.canonical_name(named)),
             TyKind::Slice(array) => format!("{} slice", self.show(array)),
             TyKind::Pointer(inner) => self.show(inner),
             TyKind::Special(Callable { kind: CallableKind::Event(id), parameters, .. }) => {
@@ -76,7 +76,7 @@ impl<'a> Declarations<'a> {
             TyKind::StringLiteral(bytes) => format!("literal_string hex\"{}\"", const_hex::encode(bytes)),
             TyKind::Rational { value, .. } if value.is_integer() => format!("int_const {}", number_text(value)),
             TyKind::Rational { value, .. } => format!("rational_const {}", number_text(value)),
-            TyKind::Meta(named) | TyKind::TypeInfo(named) => format!("type({})", inner(named)),
+            TyKind::TypeOf(named) | TyKind::TypeInfo(named) => format!("type({})", inner(named)),
             TyKind::Module(file) => format!("module \"{}\"", self.units[file].name),
             TyKind::Modifier(parameters) => format!("modifier ({})", list(parameters)),
             TyKind::Magic(magic) => magic_names(magic).0.into(),
@@ -225,7 +225,7 @@ impl<'a> Declarations<'a> {
                 let (sign, value) = (if value.is_negative() { "minus_" } else { "" }, value.to_big());
                 format!("t_rational_{sign}{}_by_{}", value.numer().abs(), value.denom())
             }
-            TyKind::Meta(named) => format!("t_type({})", inner(named)),
+            TyKind::TypeOf(named) => format!("t_type({})", inner(named)),
             TyKind::TypeInfo(named) => format!("t_magic_meta_type_{}", inner(named)),
             TyKind::Module(file) => format!("t_module_{}", numbers(file, self.units[file].syntax.id)),
             TyKind::Modifier(parameters) => format!("t_modifier{}", list(parameters)),

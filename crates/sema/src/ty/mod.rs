@@ -122,7 +122,7 @@ pub enum TyKind<'a> {
     /// A part of a container that refers to data elsewhere. No expression has this type.
     Pointer(Ty<'a>),
     Parameter(ParameterId),
-    /// What the name of a trait stands for: its type is `Meta(Trait(..))`.
+    /// What the name of a trait stands for: its type is `TypeOf(Trait(..))`.
     Trait(TraitId),
     /// `a[i:j]` of the given calldata array.
     Slice(Ty<'a>),
@@ -130,8 +130,8 @@ pub enum TyKind<'a> {
     Tuple(&'a [Option<Ty<'a>>]),
     StringLiteral(&'a [u8]),
     /// The type of an expression that names a type.
-    Meta(Ty<'a>),
-    /// What `super` names: its type is `Meta(Super(..))`.
+    TypeOf(Ty<'a>),
+    /// What `super` names: its type is `TypeOf(Super(..))`.
     Super(ContractId),
     Module(FileId),
     /// A number computed exactly from literals.

@@ -16,9 +16,9 @@ use crate::analysis::{live_memory, memory, size, storage};
 use crate::body::{Body, Context};
 
 /// Each value that moves stays on the stack through the loop.
-const MOST_HOISTED: usize = 4;
+const MAX_HOISTED: usize = 4;
 /// The most code that is copied so that a loop tests at its end.
-const MOST_TEST_BYTES: f32 = 40.0;
+const MAX_TEST_BYTES: f32 = 40.0;
 /// What a load or a hash in each of a few rounds takes, less the first.
 const SAVED_GAS: f32 = 300.0;
 /// How many pairs of a load and another instruction are examined in one loop.
@@ -60,7 +60,7 @@ pub(super) fn rotate_for_storage(body: &mut Body, found: &mut Loop, context: &Co
             && (is_hash(inst) || matches!(inst.op, Op::Evm(Opcode::SLoad | Opcode::TLoad)) && is_steady())
     };
     let bytes = size::block_bytes(function, header);
-    let is_worth = bytes <= MOST_TEST_BYTES
+    let is_worth = bytes <= MAX_TEST_BYTES
         && context.model.price(bytes + 2.0 * size::JUMP_BYTES, -SAVED_GAS, found.frequency) < 0.0;
     if !is_worth || found.cfg.predecessors(*first).len() > 1 || !found.insts(function).any(could_move) {
         return false;
@@ -110,7 +110,7 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
         let is_pure = || match inst.op {
             Op::Call(_) => false,
             // A promise may hold only because of a check that comes before it, unless it describes a load that moves.
-            Op::Within(_) => {
+            Op::AssumeRange(_) => {
                 !may_have_ended || load_of(function, inst.args[0]).is_some_and(|load| moved.contains(&load))
             }
             _ if is_hash(inst) => is_reached() && *is_scratch_dead,
@@ -124,7 +124,7 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
             if !inst.args.is_empty() {
                 then_kept.push(inst.result());
             }
-            if then_kept.len() <= MOST_HOISTED {
+            if then_kept.len() <= MAX_HOISTED {
                 found.varying.remove(&inst.result());
                 moved.insert(id);
                 kept = then_kept;

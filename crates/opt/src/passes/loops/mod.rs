@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 use crate::body::{Body, Context};
 
 /// So many times the instructions of a function may be walked for the sake of its loops.
-const MOST_VISITS: usize = 48;
+const MAX_VISITS: usize = 48;
 
 /// A natural loop with one back edge, which is entered by one jump.
 struct Loop {
@@ -57,7 +57,7 @@ fn each_loop(body: &mut Body, context: &Context, steps: &[Step]) {
         .iter()
         .rev()
         .filter_map(|&header| cfg.predecessors(header).last().filter(|_| cfg.is_loop_header(header)));
-    for &latch in latches.take(MOST_VISITS) {
+    for &latch in latches.take(MAX_VISITS) {
         let mut found = None;
         for step in steps {
             found = found.or_else(|| Loop::around(&mut body.function, latch, context));

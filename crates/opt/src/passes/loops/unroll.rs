@@ -9,9 +9,9 @@ use crate::analysis::size;
 use crate::body::{Body, Context};
 use crate::journal::{Decision, size_change};
 
-const MOST_ROUNDS: usize = 32;
+const MAX_ITERATIONS: usize = 32;
 /// The most that one loop may grow.
-const MOST_BYTES: f32 = 600.0;
+const MAX_BYTES: f32 = 600.0;
 /// What counting, testing and jumping back take.
 const LOOP_BYTES: f32 = 20.0;
 const LOOP_GAS: f32 = 40.0;
@@ -22,7 +22,7 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
     let bytes: f32 = found.blocks.iter().map(|&block| size::block_bytes(function, block)).sum();
     let growth = rounds as f32 * (bytes - LOOP_BYTES).max(1.0) - bytes;
     let saved = LOOP_GAS * rounds as f32;
-    let pays = growth <= MOST_BYTES && context.model.price(growth, -saved, found.frequency) < 0.0;
+    let pays = growth <= MAX_BYTES && context.model.price(growth, -saved, found.frequency) < 0.0;
     context.decide(pays, || {
         let (not, size) = (if pays { "" } else { "not " }, size_change(growth));
         let text =
@@ -45,7 +45,7 @@ fn rounds(function: &Function, found: &Loop) -> Option<usize> {
     let parameter = *operands.iter().find(|&&operand| !function.is_constant(operand))?;
     let counter = Counter::of(function, found, parameter)?;
     let mut count = *function.as_constant(counter.first)?;
-    for round in 0..=MOST_ROUNDS {
+    for round in 0..=MAX_ITERATIONS {
         let word =
             |&operand: &Value| if operand == parameter { Some(count) } else { function.as_constant(operand).copied() };
         let words: Vec<U256> = operands.iter().map(word).collect::<Option<_>>()?;

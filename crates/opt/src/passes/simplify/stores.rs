@@ -7,7 +7,7 @@ use super::Simplifier;
 use crate::analysis::memory::Region;
 
 /// The longest memory that is hashed at compile time.
-const MOST_HASHED_BYTES: u32 = 256;
+const MAX_HASHED_BYTES: u32 = 256;
 
 impl Simplifier<'_> {
     fn word_region(&self, address: Value) -> Region {
@@ -68,7 +68,7 @@ impl Simplifier<'_> {
 
     /// The length of a range of memory and the words that cover it, if all are known.
     fn known_words(&self, start: Value, length: Value) -> Option<(u32, Values)> {
-        let length = u32::try_from(self.function.as_constant(length)?).ok().filter(|&n| n <= MOST_HASHED_BYTES)?;
+        let length = u32::try_from(self.function.as_constant(length)?).ok().filter(|&n| n <= MAX_HASHED_BYTES)?;
         let start = self.word_region(start).start?;
         let words = (0..length).step_by(32).map(|offset| self.state.word_at(start.plus(offset)));
         Some((length, words.collect::<Option<_>>()?))

@@ -9,7 +9,7 @@ use crate::analysis::Fact;
 use crate::rules::{self, Bindings, Root, Subject, Term};
 
 /// How deeply the results of rules are rewritten in turn.
-const MOST_DEPTH: u32 = 12;
+const MAX_DEPTH: u32 = 12;
 
 impl Subject for Simplifier<'_> {
     fn function(&self) -> &Function {
@@ -49,7 +49,7 @@ impl Simplifier<'_> {
                 self.build(Opcode::Add, &args)
             }
             Op::Alloc => self.allocate(args[0]),
-            Op::Within(_) if Fact::of_result(op, &self.fact(args[0]), &Fact::ANY) == self.fact(args[0]) => args[0],
+            Op::AssumeRange(_) if Fact::of_result(op, &self.fact(args[0]), &Fact::ANY) == self.fact(args[0]) => args[0],
             Op::Checked(arithmetic, ty) => self.checked(arithmetic, ty, args, original),
             _ if op.effects().is_pure() => self.pure(op, args, original),
             _ if (Spaces::STATE | Spaces::MEMORY | Spaces::RETURN_DATA).contains(op.effects().reads)
@@ -149,7 +149,7 @@ impl Simplifier<'_> {
     }
 
     fn rewrite(&mut self, root: Root, args: &[Value]) -> Option<Value> {
-        if self.depth == MOST_DEPTH {
+        if self.depth == MAX_DEPTH {
             return None;
         }
         let (rule, bindings) = rules::find(self, root, args)?;

@@ -29,7 +29,7 @@ pub(super) fn check<'a>(declarations: &Declarations<'a>, expr: &Expr<'a>) -> Opt
         } => true,
         ExprKind::Variant { .. } => is_linear,
         // Its operands are dropped, which is an error of its own.
-        ExprKind::Inert(_) => !is_linear,
+        ExprKind::ZeroSized(_) => !is_linear,
         _ => false,
     };
     if is_allowed {

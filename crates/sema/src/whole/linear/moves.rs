@@ -469,7 +469,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                     self.fault(expr.span, USE_WITHOUT_VALUE, "The variable keeps this linear value, so the assignment has none to give. Make it a statement.".to_owned());
                 }
             }
-            ExprKind::Inert(operands) => operands.iter().for_each(|operand| self.dropped(operand)),
+            ExprKind::ZeroSized(operands) => operands.iter().for_each(|operand| self.dropped(operand)),
             ExprKind::Then { first, value: second } | ExprKind::Let { value: first, body: second, .. } => {
                 self.dropped(first);
                 self.expr(second);
