@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 use std::sync::{Arc, OnceLock};
 
-use ferrosol_artifacts::{Json, Numbering, code, ethdebug, json, yul};
+use ferrosol_artifacts::{Json, Numbering, ethdebug, json, yul};
 use ferrosol_evm::{Assembly, Bytecode};
 use ferrosol_ir::{Counts, FuncId, Module, Object, ObjectId, Program, SymbolId};
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Sources, Span};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Sources, Span, ErrorCode, code};
 use oxc_index::{IndexVec, index_vec};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -284,7 +284,7 @@ impl Compiled {
         describer: &dyn Describer,
     ) -> Option<Json> {
         let symbols = &self.program.symbols;
-        let listing = code::Listing {
+        let listing = ferrosol_artifacts::code::Listing {
             program: &self.program,
             assembly: &|id| &self.objects[id].assembly,
             trailer: &|id| describer.trailer(id),
@@ -315,18 +315,18 @@ impl Compiled {
         let empty = Bytecode::default();
         let bytecode = object.map_or(&empty, |id| self.bytecode(session, id, describer));
         Some(session.monitor.run("code-outputs", artifact.name(), || match part {
-            CodePart::Object => code::object(bytecode, symbols),
-            CodePart::Opcodes => code::opcodes(&bytecode.bytes),
+            CodePart::Object => ferrosol_artifacts::code::object(bytecode, symbols),
+            CodePart::Opcodes => ferrosol_artifacts::code::opcodes(&bytecode.bytes),
             CodePart::SourceMap => {
                 let contract =
                     object.map_or(Span::NONE, |id| self.program.functions[self.program.objects[id].entry].span);
-                code::source_map(bytecode, contract, describer.numbering())
+                ferrosol_artifacts::code::source_map(bytecode, contract, describer.numbering())
             }
-            CodePart::LinkReferences => code::link_references(bytecode, symbols),
+            CodePart::LinkReferences => ferrosol_artifacts::code::link_references(bytecode, symbols),
             CodePart::ImmutableReferences => {
-                code::immutable_references(bytecode, |symbol| describer.immutable_key(symbol))
+                ferrosol_artifacts::code::immutable_references(bytecode, |symbol| describer.immutable_key(symbol))
             }
-            CodePart::FunctionDebugData => code::function_debug_data(bytecode, |span| describer.function_id(span)),
+            CodePart::FunctionDebugData => ferrosol_artifacts::code::function_debug_data(bytecode, |span| describer.function_id(span)),
             // Generated code has no source text: it takes the range of what it was generated for.
             CodePart::GeneratedSources => json(&[(); 0]),
             CodePart::Ethdebug => object.zip(objects[0]).map_or(json(&()), |(_, root)| {
@@ -354,13 +354,13 @@ impl Compiled {
             (
                 objects[1],
                 evm_version.code_size_limit(),
-                if is_late { 5776 } else { 5574 },
+                if is_late { code::RUNTIME_CODE_TOO_LARGE_SINCE_AMSTERDAM } else { code::RUNTIME_CODE_TOO_LARGE },
                 "runtime",
                 crate::EvmVersion::SpuriousDragon,
             ),
-            (objects[0], 2 * evm_version.code_size_limit(), 3860, "creation", crate::EvmVersion::Shanghai),
+            (objects[0], 2 * evm_version.code_size_limit(), code::CREATION_CODE_TOO_LARGE, "creation", crate::EvmVersion::Shanghai),
         ];
-        let warning = |(object, limit, code, kind, since): (Option<ObjectId>, usize, u16, &str, _)| {
+        let warning = |(object, limit, code, kind, since): (Option<ObjectId>, usize, ErrorCode, &str, _)| {
             let size = Some(self.bytecode(session, object?, describer).bytes.len())
                 .filter(|&size| size > limit && evm_version >= since)?;
             let message = format!(

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use bumpalo_herd::Herd;
-use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, SourceFile, Sources};
+use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, SourceFile, Sources, code};
 use ferrosol_syntax::ast::{Import, Item, SourceUnit};
 use ferrosol_target::keccak256;
 use oxc_index::IndexVec;
@@ -137,7 +137,7 @@ impl<'a> Loaded<'a> {
                         self.diagnostics.push(Diagnostic::new(
                             Phase::Parse,
                             ErrorType::Parser,
-                            21201,
+                            code::UNKNOWN_STANDARD_MODULE,
                             import.span,
                             format!("There is no module `{name}`. Import one of {known}."),
                         ));
@@ -150,7 +150,7 @@ impl<'a> Loaded<'a> {
                 Err(reason) => {
                     // Foundry and Hardhat look for the opening words of this message.
                     let message = format!("Source \"{name}\" not found: {reason}");
-                    self.diagnostics.push(Diagnostic::new(Phase::Parse, ErrorType::Parser, 6275, import.span, message));
+                    self.diagnostics.push(Diagnostic::new(Phase::Parse, ErrorType::Parser, code::SOURCE_NOT_FOUND, import.span, message));
                 }
             }
         }

@@ -5,7 +5,7 @@ use ferrosol_artifacts::Numbering;
 use ferrosol_artifacts::ast::{self, Analyzed};
 use ferrosol_lower::{RevertStrings, Semantics};
 use ferrosol_sema::hir::{ContractId, Program};
-use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Sources};
+use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Sources, code};
 use rayon::prelude::*;
 
 use crate::cache::Cache;
@@ -159,7 +159,7 @@ fn contracts<'a>(
         .filter(|it| settings.via_ir() && declarations.units[it.file].abi_coder_v1);
     let message = "With `viaIR` this contract gets ABI coder v2, whatever its file asks for.";
     warnings.extend(
-        asks_for_v1.map(|it| Diagnostic::new(Phase::CodeGeneration, ErrorType::Warning, 2066, it.syntax.span, message)),
+        asks_for_v1.map(|it| Diagnostic::new(Phase::CodeGeneration, ErrorType::Warning, code::ABI_CODER_V1_WITH_VIA_IR, it.syntax.span, message)),
     );
     for (contract, (artifacts, found)) in declarations.contracts.iter().zip(described) {
         output.add_contract(sources[contract.file].name, contract.name, artifacts);

@@ -4,7 +4,7 @@ use ferrosol_ir::interpret::{self, Budget, Ending, Halt};
 use ferrosol_ir::{Failure, Monitor, Op, Opcode, U256, Values};
 use ferrosol_sema::hir::{Declarations, ExternalFunction, Program};
 use ferrosol_sema::{ConstValue, ConstEvalRequest};
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, code};
 
 use crate::body::{Frame, Lowerer};
 use crate::instances::{Planner, Unit};
@@ -56,14 +56,14 @@ pub fn evaluate<'a>(
 
 fn explain(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diagnostic> {
     let (code, message) = match halt.ending {
-        Ending::Revert(data) => (20902, format!("Computing this reverts {}. Change its inputs, or compute it at run time.", reason(&data, declarations))),
-        Ending::OutOfSteps => (20906, format!("Computing this takes over {} steps, or over 1024 nested calls. Each word that it copies or hashes counts too. Split it into several constants.", BUDGET.steps)),
-        Ending::OutOfMemory => (20906, format!("Computing this takes over {} MiB of memory. Split it into several constants.", BUDGET.memory_bytes >> 20)),
+        Ending::Revert(data) => (code::EVALUATION_REVERTS, format!("Computing this reverts {}. Change its inputs, or compute it at run time.", reason(&data, declarations))),
+        Ending::OutOfSteps => (code::EVALUATION_LIMIT, format!("Computing this takes over {} steps, or over 1024 nested calls. Each word that it copies or hashes counts too. Split it into several constants.", BUDGET.steps)),
+        Ending::OutOfMemory => (code::EVALUATION_LIMIT, format!("Computing this takes over {} MiB of memory. Split it into several constants.", BUDGET.memory_bytes >> 20)),
         Ending::Outside(Op::Evm(Opcode::Gas | Opcode::ExtCodeSize | Opcode::Call | Opcode::StaticCall | Opcode::DelegateCall) | Op::LinkSymbol(_)) => {
-            (20903, "The compiler calls no contract, not even a precompiled one. Compute this at run time, perhaps into an `immutable`.".to_owned())
+            (code::EVALUATION_CALLS_CONTRACT, "The compiler calls no contract, not even a precompiled one. Compute this at run time, perhaps into an `immutable`.".to_owned())
         }
-        Ending::Outside(_) => (20901, "Computing this reads the call or the chain. Pass what it needs as an argument.".to_owned()),
-        _ => (20902, "Computing this ends the call in assembly. Return the value instead.".to_owned()),
+        Ending::Outside(_) => (code::EVALUATION_READS_ENVIRONMENT, "Computing this reads the call or the chain. Pass what it needs as an argument.".to_owned()),
+        _ => (code::EVALUATION_REVERTS, "Computing this ends the call in assembly. Return the value instead.".to_owned()),
     };
     let mut stack: Vec<Span> = halt.stack.into_iter().filter(|place| !place.is_none() && *place != span).collect();
     stack.dedup();

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use ferrosol_ir::{self as ir, BlobId, FuncId, Function, ObjectId, SymbolId};
 use ferrosol_sema::hir::Declarations;
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, code};
 use indexmap::IndexSet;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
@@ -80,7 +80,7 @@ impl<'a> Registry<'a> {
 
     /// Reports something that the language has and that cannot be compiled.
     pub(crate) fn refuse(&self, span: Span, message: &str) {
-        let error = Diagnostic::new(Phase::CodeGeneration, ErrorType::UnimplementedFeature, 1834, span, message);
+        let error = Diagnostic::new(Phase::CodeGeneration, ErrorType::UnimplementedFeature, code::UNIMPLEMENTED_FEATURE, span, message);
         self.tables().errors.push(error);
     }
 

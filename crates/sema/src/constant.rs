@@ -4,7 +4,7 @@
 //! It reads syntax alone, so it can run before any type is resolved. Literals are exact; once a named
 //! constant takes part, arithmetic is that of its integer type, and overflow is an error.
 
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, with_stack};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, with_stack, ErrorCode, code};
 use ferrosol_syntax::ast::{self, BinaryOp, Elementary, ExprKind, NodeId, TypeNameKind, UnaryOp};
 use ferrosol_target::{U256, keccak256, word};
 use rustc_hash::FxHashMap;
@@ -129,7 +129,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         }
         if self.depth == MAX_DEPTH {
             let message = format!("This constant is defined through itself, or through more than {MAX_DEPTH} others.");
-            return Err(self.fault(5210, constant.span, message));
+            return Err(self.fault(code::CYCLIC_CONSTANT_EVALUATION, constant.span, message));
         }
         self.depth += 1;
         let value = self.value(scope, definition);
@@ -159,7 +159,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         let Some(operand) = self.number(scope, operand)? else { return Ok(None) };
         let ty = self.declarations.unary_result(op, operand.ty).ok();
         let Some((ty, value)) = ty.zip(operand.value.unary(op, &self.declarations.types)) else { return Ok(None) };
-        self.result(value, ty, 3667, span)
+        self.result(value, ty, code::CONSTANT_UNARY_OVERFLOW, span)
     }
 
     fn binary(
@@ -176,19 +176,19 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         let ty = self.declarations.binary_result(op, left.ty, right.ty).map_err(|advice| {
             let [left, right] = [left, right].map(|operand| self.declarations.show(operand.ty));
             let message = format!("`{}` does not apply to `{left}` and `{right}`. {advice}", operator_text(op));
-            self.fault(6020, span, message.trim_end().into())
+            self.fault(code::CONSTANT_OPERATOR_MISMATCH, span, message.trim_end().into())
         })?;
         if let Some(value) = ty.rational() {
             return Ok(Some(Number { ty, value }));
         }
         let operands = self.converted(left.value, ty).zip(self.converted(right.value, ty));
         match operands.and_then(|(left, right)| left.value.binary(op, right.value, &self.declarations.types)) {
-            Some(value) => self.result(value, ty, 2643, span),
+            Some(value) => self.result(value, ty, code::CONSTANT_BINARY_OVERFLOW, span),
             None => Ok(None),
         }
     }
 
-    fn result(&self, value: Rational<'a>, ty: Ty<'a>, code: u16, span: Span) -> Outcome<Number<'a>> {
+    fn result(&self, value: Rational<'a>, ty: Ty<'a>, code: ErrorCode, span: Span) -> Outcome<Number<'a>> {
         let overflow = || {
             let message = format!("This constant overflows `{}`. Use a wider type.", self.declarations.show(ty));
             self.fault(code, span, message)
@@ -207,7 +207,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         }
     }
 
-    fn fault(&self, code: u16, span: Span, message: String) -> Box<Diagnostic> {
+    fn fault(&self, code: ErrorCode, span: Span, message: String) -> Box<Diagnostic> {
         Box::new(Diagnostic::new(self.phase, ErrorType::Type, code, span, message).fatal())
     }
 }

@@ -3,7 +3,7 @@
 //! solc runs its phases one after another and stops early; ferrosol does the work of several in one
 //! walk. So each diagnostic records its phase and the declaration that was being checked.
 
-use ferrosol_source::{Diagnostic, ErrorType, FileId, Note, Phase, Span};
+use ferrosol_source::{Diagnostic, ErrorType, FileId, Note, Phase, Span, ErrorCode, code};
 use rustc_hash::FxHashMap;
 
 use crate::hir::Declarations;
@@ -17,7 +17,7 @@ pub(crate) struct Reporter {
     pub subject: Span,
     entries: Vec<(Span, Diagnostic)>,
     /// Each with the span and the code of its diagnostic.
-    misspellings: Vec<((Span, Option<u16>), Misspelling)>,
+    misspellings: Vec<((Span, Option<ErrorCode>), Misspelling)>,
     /// How many suggestions have been asked for.
     searches: usize,
 }
@@ -81,23 +81,23 @@ impl Reporter {
         if self.searches > MAX_SUGGESTIONS { None } else { suggestions::nearest(written, candidates) }
     }
 
-    pub(crate) fn add(&mut self, kind: ErrorType, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+    pub(crate) fn add(&mut self, kind: ErrorType, code: ErrorCode, span: Span, message: impl Into<String>) -> Entry<'_> {
         self.push(Diagnostic::new(self.phase, kind, code, span, message))
     }
 
-    pub(crate) fn type_error(&mut self, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+    pub(crate) fn type_error(&mut self, code: ErrorCode, span: Span, message: impl Into<String>) -> Entry<'_> {
         self.add(ErrorType::Type, code, span, message)
     }
 
-    pub(crate) fn declaration_error(&mut self, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+    pub(crate) fn declaration_error(&mut self, code: ErrorCode, span: Span, message: impl Into<String>) -> Entry<'_> {
         self.add(ErrorType::Declaration, code, span, message)
     }
 
-    pub(crate) fn syntax_error(&mut self, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+    pub(crate) fn syntax_error(&mut self, code: ErrorCode, span: Span, message: impl Into<String>) -> Entry<'_> {
         self.add(ErrorType::Syntax, code, span, message).during(Phase::SyntaxCheck)
     }
 
-    pub(crate) fn warning(&mut self, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+    pub(crate) fn warning(&mut self, code: ErrorCode, span: Span, message: impl Into<String>) -> Entry<'_> {
         self.add(ErrorType::Warning, code, span, message)
     }
 
@@ -185,6 +185,6 @@ impl Reporter {
 /// The warning about transient storage is given once in a compilation.
 fn without_repeats(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut is_given = false;
-    diagnostics.retain(|diagnostic| diagnostic.code != Some(2394) || !std::mem::replace(&mut is_given, true));
+    diagnostics.retain(|diagnostic| diagnostic.code != Some(code::YUL_TRANSIENT_STORAGE_COMPOSABILITY) || !std::mem::replace(&mut is_given, true));
     diagnostics
 }

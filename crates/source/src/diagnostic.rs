@@ -1,6 +1,6 @@
 //! Errors and warnings, with the codes and types that tools filter on.
 
-use crate::Span;
+use crate::{ErrorCode, Span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Severity {
@@ -93,7 +93,7 @@ pub struct Note {
 pub struct Diagnostic {
     pub kind: ErrorType,
     /// solc's code for the same fault.
-    pub code: Option<u16>,
+    pub code: Option<ErrorCode>,
     pub message: String,
     /// [`Span::NONE`] if the diagnostic is about no place.
     pub span: Span,
@@ -104,7 +104,7 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn new(phase: Phase, kind: ErrorType, code: u16, span: Span, message: impl Into<String>) -> Diagnostic {
+    pub fn new(phase: Phase, kind: ErrorType, code: ErrorCode, span: Span, message: impl Into<String>) -> Diagnostic {
         Diagnostic { code: Some(code), ..Diagnostic::uncoded(phase, kind, span, message) }
     }
 

@@ -6,7 +6,7 @@ use std::fmt;
 
 use excerpt::Excerpt;
 use ferrosol_ir::InternalError;
-use ferrosol_source::{Diagnostic, ErrorType, Severity, Sources, Span};
+use ferrosol_source::{Diagnostic, ErrorType, Severity, Sources, Span, ErrorCode, code};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -107,8 +107,8 @@ impl Message {
         let limited = diagnostics.into_iter().filter_map(|diagnostic| {
             // As in solc, the notice about warnings is itself one of them.
             let (count, limit, code, noun) = match diagnostic.is_error() {
-                true => (&mut errors, MAX_PER_SEVERITY, 4013, "errors"),
-                false => (&mut warnings, MAX_PER_SEVERITY - 1, 4591, "warnings"),
+                true => (&mut errors, MAX_PER_SEVERITY, code::TOO_MANY_ERRORS, "errors"),
+                false => (&mut warnings, MAX_PER_SEVERITY - 1, code::TOO_MANY_WARNINGS, "warnings"),
             };
             *count += 1;
             if *count <= limit {
@@ -116,7 +116,7 @@ impl Message {
             }
             (*count == limit + 1).then(|| {
                 let text = format!("Only the first {limit} {noun} are shown. Fix them to see the rest.");
-                Message { code: Some(code), ..Message::general(ErrorType::Warning, text) }
+                Message { code: Some(code.number()), ..Message::general(ErrorType::Warning, text) }
             })
         });
         limited.collect()
@@ -126,7 +126,7 @@ impl Message {
         let Diagnostic { kind, code, message, span, notes, .. } = diagnostic;
         let notes =
             notes.into_iter().map(|note| Note { location: Location::new(sources, note.span), text: note.message });
-        Message { kind, code, text: message, location: Location::new(sources, span), notes: notes.collect() }
+        Message { kind, code: code.map(ErrorCode::number), text: message, location: Location::new(sources, span), notes: notes.collect() }
     }
 
     pub fn is_error(&self) -> bool {

@@ -181,7 +181,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             ExprKind::Update { temporary, target, value } => self.assign_with(target, temporary, value),
             ExprKind::Temporary(id) => self.frame.temporaries.borrow()[&id].clone(),
-            ExprKind::Frozen { bytes, length } => self.thaw(ty, bytes, length),
+            ExprKind::ConstData { bytes, length } => self.thaw(ty, bytes, length),
             ExprKind::Comptime(_) | ExprKind::Lambda(_) => unreachable!("the program is concrete"),
             ExprKind::NewArray(length) => {
                 let length = self.word(length);

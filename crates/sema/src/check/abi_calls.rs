@@ -1,6 +1,6 @@
 //! The built-ins that take any number or any type of arguments: `abi.*`, `concat` and `type`.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, ErrorCode, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::Ident;
 
@@ -26,7 +26,7 @@ impl<'a> Checker<'_, 'a> {
         };
         if !names.is_empty() {
             self.report.type_error(
-                if builtin == Builtin::Concat { 4903 } else { 2627 },
+                if builtin == Builtin::Concat { code::CONCAT_WITH_NAMED_ARGUMENTS } else { code::ENCODE_WITH_NAMED_ARGUMENTS },
                 span,
                 "These arguments have no names.",
             );
@@ -36,14 +36,14 @@ impl<'a> Checker<'_, 'a> {
             (CallableKind::EncodeCall, _) => self.call_encoding(span, operands),
             (_, Builtin::Concat) => operands.iter().map(|operand| self.concat_part(operand, ty)).collect(),
             _ if operands.len() < callable.parameters.len() => {
-                self.report.type_error(9308, span, "The selector or signature is missing.");
+                self.report.type_error(code::ENCODE_SELECTOR_MISSING, span, "The selector or signature is missing.");
                 Vec::new()
             }
             _ => {
                 let (fixed, rest) = operands.split_at(callable.parameters.len());
                 let mut values = Vec::new();
                 for (operand, &to) in fixed.iter().zip(callable.parameters) {
-                    let converted = self.coerce(operand, to, 9553);
+                    let converted = self.coerce(operand, to, code::ARGUMENT_TYPE);
                     values.push(if to.is_value_type() { converted } else { operand.expr });
                 }
                 values.extend(rest.iter().map(|operand| self.encoded(operand, builtin == Builtin::EncodePacked)));
@@ -65,21 +65,21 @@ impl<'a> Checker<'_, 'a> {
             .then_some(mobile)
     }
 
-    fn next_abi_fault(&self, ty: Ty<'a>) -> Option<(u16, &'static str)> {
+    fn next_abi_fault(&self, ty: Ty<'a>) -> Option<(ErrorCode, &'static str)> {
         self.declarations.abi_fault(ty, false).and_then(|fault| Some((fault.code?, fault.reason)))
     }
 
     fn encoded(&mut self, operand: &Operand<'a>, packed: bool) -> Expr<'a> {
         let ty = operand.ty();
         let (code, message) = match ty.rational() {
-            Some(value) if !value.is_integer() => (6090, "A fraction has no encoding."),
-            Some(value) if value.to_word().is_none() => (8009, "No type holds this number."),
-            Some(_) if packed => (7279, "A literal has no width to be packed in. Convert it to a type."),
-            _ if packed && !ty.fits_coder_v1(false) => (9578, "Structs and nested dynamic arrays cannot be packed."),
+            Some(value) if !value.is_integer() => (code::ENCODE_FRACTION, "A fraction has no encoding."),
+            Some(value) if value.to_word().is_none() => (code::ENCODE_NUMBER_WITHOUT_TYPE, "No type holds this number."),
+            Some(_) if packed => (code::ENCODE_PACKED_LITERAL, "A literal has no width to be packed in. Convert it to a type."),
+            _ if packed && !ty.fits_coder_v1(false) => (code::ENCODE_PACKED_TYPE, "Structs and nested dynamic arrays cannot be packed."),
             _ => match self.encoding_type(ty) {
                 Some(to) if to.is_value_type() => return self.convert(operand.expr, to),
                 Some(_) => return operand.expr,
-                None => self.next_abi_fault(ty).unwrap_or((2056, "This has no encoding.")),
+                None => self.next_abi_fault(ty).unwrap_or((code::NOT_ENCODABLE, "This has no encoding.")),
             },
         };
         self.report.type_error(code, operand.span(), message);
@@ -90,7 +90,7 @@ impl<'a> Checker<'_, 'a> {
         let ty = operand.ty();
         let is_fixed = joined == Ty::BYTES_MEMORY && matches!(*ty, TyKind::FixedBytes(_));
         if !is_fixed && !self.declarations.converts_implicitly(ty, joined) {
-            let code = if joined == Ty::BYTES_MEMORY { 8015 } else { 9977 };
+            let code = if joined == Ty::BYTES_MEMORY { code::BYTES_CONCAT_ARGUMENT_TYPE } else { code::STRING_CONCAT_ARGUMENT_TYPE };
             let message = self.mismatch(ty, joined);
             self.report.type_error(code, operand.span(), message);
         }
@@ -100,7 +100,7 @@ impl<'a> Checker<'_, 'a> {
     /// The selector and the arguments of `abi.encodeCall`.
     fn call_encoding(&mut self, span: Span, operands: &[Operand<'a>]) -> Vec<Expr<'a>> {
         let [function, given] = operands else {
-            self.report.type_error(6219, span, "`abi.encodeCall` takes a function and a tuple of its arguments.");
+            self.report.type_error(code::ENCODE_CALL_ARGUMENT_COUNT, span, "`abi.encodeCall` takes a function and a tuple of its arguments.");
             return Vec::new();
         };
         let callable = match function.ty().callable() {
@@ -110,7 +110,7 @@ impl<'a> Checker<'_, 'a> {
             _ if function.ty().is_error() => return Vec::new(),
             other => {
                 self.report.type_error(
-                    if other.is_some() { 3509 } else { 5511 },
+                    if other.is_some() { code::ENCODE_CALL_NOT_EXTERNAL } else { code::ENCODE_CALL_NOT_FUNCTION },
                     function.span(),
                     "Name an external function, as in `IToken.transfer`.",
                 );
@@ -120,13 +120,13 @@ impl<'a> Checker<'_, 'a> {
         let arguments = match given.written_components() {
             Some(components) => components,
             None if matches!(*given.ty(), TyKind::Tuple(_)) => {
-                self.report.type_error(9062, given.span(), "Write the arguments out as a tuple.");
+                self.report.type_error(code::ENCODE_CALL_TUPLE_NOT_INLINE, given.span(), "Write the arguments out as a tuple.");
                 return Vec::new();
             }
             None => vec![given.expr],
         };
         if arguments.len() != callable.parameters.len() {
-            let code = if matches!(*given.ty(), TyKind::Tuple(_)) { 7788 } else { 7515 };
+            let code = if matches!(*given.ty(), TyKind::Tuple(_)) { code::ENCODE_CALL_TUPLE_LENGTH } else { code::ENCODE_CALL_NEEDS_TUPLE };
             self.report.type_error(
                 code,
                 span,
@@ -148,7 +148,7 @@ impl<'a> Checker<'_, 'a> {
                     Operand::new(expr.span, expr.ty, expr.kind)
                 },
                 to,
-                5407,
+                code::ENCODE_CALL_ARGUMENT_TYPE,
             );
             values.push(if to.is_value_type() { converted } else { expr });
         }
@@ -158,31 +158,31 @@ impl<'a> Checker<'_, 'a> {
     fn decode(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
         let declarations = self.declarations;
         if operands.len() != 2 {
-            self.report.type_error(5782, span, "`abi.decode` takes the data and a tuple of types.");
+            self.report.type_error(code::DECODE_ARGUMENT_COUNT, span, "`abi.decode` takes the data and a tuple of types.");
         }
         if let Some(data) = operands.first() {
-            self.coerce(data, Ty::BYTES_MEMORY, 1956);
+            self.coerce(data, Ty::BYTES_MEMORY, code::DECODE_DATA_TYPE);
         }
         let [data, wanted, ..] = operands else { return Operand::inert(span, Ty::UNIT) };
         let Some(components) = wanted.written_components() else {
-            self.report.type_error(6444, wanted.span(), "Put the types in parentheses.");
+            self.report.type_error(code::DECODE_TYPES_NOT_TUPLE, wanted.span(), "Put the types in parentheses.");
             return Operand::inert(span, Ty::UNIT);
         };
         let mut types = Vec::new();
         for component in &components {
             let TyKind::TypeOf(named) = *component.ty else {
                 if !component.ty.is_error() {
-                    self.report.type_error(1039, component.span, "This is not a type.");
+                    self.report.type_error(code::DECODE_NOT_A_TYPE, component.span, "This is not a type.");
                 }
                 types.push(if component.ty.is_error() { Ty::ERROR } else { Ty::UNIT });
                 continue;
             };
             let ty = if named == Ty::ADDRESS { Ty::PAYABLE } else { declarations.place(named, Location::Memory) };
             if self.encoding_type(ty).is_none() {
-                let (code, message) = self.next_abi_fault(ty).unwrap_or((9611, "This type cannot be decoded."));
+                let (code, message) = self.next_abi_fault(ty).unwrap_or((code::NOT_DECODABLE, "This type cannot be decoded."));
                 self.report.type_error(code, component.span, message);
             } else if let Some(reason) = declarations.size_fault(ty, Location::Memory) {
-                self.report.type_error(6118, component.span, reason);
+                self.report.type_error(code::DECODE_INVALID_FOR_MEMORY, component.span, reason);
             } else {
                 self.type_rules(component.span, ty);
             }
@@ -202,17 +202,17 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn type_info_call(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
-        let [operand] = operands else { return self.give_up(8885, span, "`type` takes one type.") };
+        let [operand] = operands else { return self.give_up(code::TYPE_INFO_ARGUMENT_COUNT, span, "`type` takes one type.") };
         match *operand.ty() {
             TyKind::TypeOf(ty) if matches!(*ty, TyKind::Contract(_) | TyKind::Int { .. } | TyKind::Enum(_)) => {
                 if matches!(*ty, TyKind::Enum(_)) {
-                    self.require_feature(Feature::ENUM_BOUNDS, 4259, operand.span());
+                    self.require_feature(Feature::ENUM_BOUNDS, code::TYPE_INFO_ARGUMENT_TYPE, operand.span());
                 }
                 let info = Operand::inert(span, self.declarations.types.intern(TyKind::TypeInfo(ty)));
                 self.after_type(&operand.expr, info)
             }
             TyKind::Error => Operand::error(span),
-            _ => self.give_up(4259, operand.span(), "`type` takes a contract, an integer type or an enum."),
+            _ => self.give_up(code::TYPE_INFO_ARGUMENT_TYPE, operand.span(), "`type` takes a contract, an integer type or an enum."),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Inline assembly: its flags, and the Solidity names that it may use.
 
-use ferrosol_source::{Phase, Span, with_stack};
+use ferrosol_source::{Phase, Span, with_stack, ErrorCode, code};
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_syntax::yul::Dialect;
 use ferrosol_target::{Opcode, Spaces};
@@ -17,10 +17,10 @@ use crate::yul::{self, OuterName, Resolution, Surroundings};
 /// The most constants that assembly follows to find a literal.
 const MAX_LINKS: usize = 256;
 
-type Fault = (u16, &'static str);
+type Fault = (ErrorCode, &'static str);
 
 const OPAQUE: Fault = (
-    20611,
+    code::OPAQUE_VALUE_IN_ASSEMBLY,
     "The compiler chooses how a generic, data enum, linear, `code` or `slice` value is held. Copy what assembly needs to a plain variable.",
 );
 
@@ -35,9 +35,9 @@ impl<'a> Checker<'_, 'a> {
         let mut flagged = false;
         for &flag in assembly.flags {
             if flag != "memory-safe" {
-                self.report.warning(4430, span, format!("There is no flag `{flag}`.")).during(Phase::SyntaxCheck);
+                self.report.warning(code::UNKNOWN_ASSEMBLY_FLAG, span, format!("There is no flag `{flag}`.")).during(Phase::SyntaxCheck);
             } else if std::mem::replace(&mut flagged, true) {
-                self.report.syntax_error(7026, span, "`memory-safe` is given twice.");
+                self.report.syntax_error(code::REPEATED_MEMORY_SAFE_FLAG, span, "`memory-safe` is given twice.");
             }
         }
         let commented = statement.doc.is_some_and(|doc| self.comment_marks_safe(span, doc, flagged));
@@ -52,29 +52,29 @@ impl<'a> Checker<'_, 'a> {
         let mut warn = |code, message: &str| _ = self.report.warning(code, span, message).during(Phase::DocstringTags);
         let (tags, malformed) = ferrosol_syntax::natspec::parse(doc);
         if malformed.is_some() {
-            warn(7828, "This is not valid NatSpec. Use an ordinary comment.");
+            warn(code::INVALID_ASSEMBLY_NATSPEC, "This is not valid NatSpec. Use an ordinary comment.");
             return false;
         }
         for tag in tags {
             if tag.name != "solidity" {
-                warn(6269, "Assembly takes only the tag `@solidity`.");
+                warn(code::UNKNOWN_ASSEMBLY_TAG, "Assembly takes only the tag `@solidity`.");
                 continue;
             }
             let words: Vec<&str> = tag.text.split_whitespace().collect();
             for (index, &word) in words.iter().enumerate() {
                 match (words[..index].iter().filter(|&&earlier| earlier == word).count(), word) {
                     (0, "memory-safe-assembly") => marked = true,
-                    (0, _) => warn(8787, "The only value of `@solidity` is `memory-safe-assembly`."),
-                    (1, _) => warn(4377, "This value is given twice."),
+                    (0, _) => warn(code::UNKNOWN_ASSEMBLY_TAG_VALUE, "The only value of `@solidity` is `memory-safe-assembly`."),
+                    (1, _) => warn(code::REPEATED_ASSEMBLY_TAG_VALUE, "This value is given twice."),
                     _ => {}
                 }
             }
         }
         if marked && flagged {
-            warn(8544, "The block is marked `memory-safe` already. Remove the comment.");
+            warn(code::MEMORY_SAFE_FLAG_AND_COMMENT, "The block is marked `memory-safe` already. Remove the comment.");
         }
         if marked && self.options.target.release >= ferrosol_target::Release(31) {
-            warn(2424, "This comment is deprecated. Write `assembly (\"memory-safe\")`.");
+            warn(code::MEMORY_SAFE_COMMENT_DEPRECATED, "This comment is deprecated. Write `assembly (\"memory-safe\")`.");
         }
         marked
     }
@@ -89,25 +89,25 @@ impl<'a> Checker<'_, 'a> {
         match name.suffix {
             _ if is_opaque || ty.is_in_code() || ty.location() == Some(Location::Slice) => Err(OPAQUE),
             _ if name.assigned && self.locals.all[id].syntax.is_comptime => {
-                Err((20908, "A `comptime` parameter cannot change. Copy it to a local variable."))
+                Err((code::COMPTIME_PARAMETER_ASSIGNED, "A `comptime` parameter cannot change. Copy it to a local variable."))
             }
-            None if ty.is_in_storage() => Err((9068, "Use the `.slot` or the `.offset` of a storage pointer.")),
-            None if has_length => Err((1397, "Use the `.offset` or the `.length` of an array in calldata.")),
-            None if is_external => Err((9857, "Use the `.address` or the `.selector` of an external function.")),
+            None if ty.is_in_storage() => Err((code::ASSEMBLY_STORAGE_POINTER_NEEDS_SUFFIX, "Use the `.slot` or the `.offset` of a storage pointer.")),
+            None if has_length => Err((code::ASSEMBLY_CALLDATA_ARRAY_NEEDS_SUFFIX, "Use the `.offset` or the `.length` of an array in calldata.")),
+            None if is_external => Err((code::ASSEMBLY_FUNCTION_NEEDS_SUFFIX, "Use the `.address` or the `.selector` of an external function.")),
             None => Ok(()),
             Some(Suffix::Offset) if ty.is_in_storage() && name.assigned => {
-                Err((9739, "Only the `.slot` of a storage pointer can be assigned."))
+                Err((code::ASSEMBLY_STORAGE_OFFSET_ASSIGNED, "Only the `.slot` of a storage pointer can be assigned."))
             }
             Some(Suffix::Slot | Suffix::Offset) if ty.is_in_storage() => Ok(()),
-            Some(_) if ty.is_in_storage() => Err((4656, "A storage pointer has a `.slot` and an `.offset`.")),
+            Some(_) if ty.is_in_storage() => Err((code::ASSEMBLY_STORAGE_SUFFIX, "A storage pointer has a `.slot` and an `.offset`.")),
             Some(Suffix::Offset | Suffix::Length) if has_length => Ok(()),
-            Some(_) if has_length => Err((1536, "An array in calldata has an `.offset` and a `.length`.")),
+            Some(_) if has_length => Err((code::ASSEMBLY_CALLDATA_SUFFIX, "An array in calldata has an `.offset` and a `.length`.")),
             Some(Suffix::Address | Suffix::Selector) if is_external => Ok(()),
             Some(Suffix::Address | Suffix::Selector) if ty.callable().is_some() => {
-                Err((8533, "Only an external function has an address and a selector."))
+                Err((code::ASSEMBLY_INTERNAL_FUNCTION_SUFFIX, "Only an external function has an address and a selector."))
             }
-            Some(_) if ty.callable().is_some() => Err((9272, "A function has an `.address` and a `.selector`.")),
-            Some(_) => Err((3622, "This variable takes no suffix.")),
+            Some(_) if ty.callable().is_some() => Err((code::ASSEMBLY_FUNCTION_SUFFIX, "A function has an `.address` and a `.selector`.")),
+            Some(_) => Err((code::ASSEMBLY_UNSUPPORTED_SUFFIX, "This variable takes no suffix.")),
         }
     }
 
@@ -115,17 +115,17 @@ impl<'a> Checker<'_, 'a> {
         let variable = &self.declarations.variables[id];
         match (variable.kind, name.suffix) {
             (VariableKind::Immutable, _) => {
-                Err((3773, "Assembly cannot name an immutable. Copy it to a local variable."))
+                Err((code::ASSEMBLY_IMMUTABLE, "Assembly cannot name an immutable. Copy it to a local variable."))
             }
             (VariableKind::Code, _) => Err(OPAQUE),
             _ if matches!(*variable.ty, TyKind::Data(_)) => Err(OPAQUE),
             (VariableKind::Constant, _) => self.constant_in_assembly(id, name),
-            (_, None) => Err((1408, "Use the `.slot` or the `.offset` of a state variable.")),
+            (_, None) => Err((code::ASSEMBLY_STATE_VARIABLE_NEEDS_SUFFIX, "Use the `.slot` or the `.offset` of a state variable.")),
             (_, Some(Suffix::Slot | Suffix::Offset)) if name.assigned => {
-                Err((4713, "Write to a state variable with `sstore`."))
+                Err((code::ASSEMBLY_STATE_VARIABLE_ASSIGNED, "Write to a state variable with `sstore`."))
             }
             (_, Some(Suffix::Slot | Suffix::Offset)) => Ok(()),
-            _ => Err((4656, "A state variable has a `.slot` and an `.offset`.")),
+            _ => Err((code::ASSEMBLY_STORAGE_SUFFIX, "A state variable has a `.slot` and an `.offset`.")),
         }
     }
 
@@ -149,20 +149,20 @@ impl<'a> Checker<'_, 'a> {
         let ty = variables[id].ty;
         match variables[root].syntax.value {
             _ if links + 1 == MAX_LINKS => {
-                Err((3558, "This constant is defined through itself, or through 255 others."))
+                Err((code::ASSEMBLY_CYCLIC_CONSTANT, "This constant is defined through itself, or through 255 others."))
             }
-            None if variables[root].kind == VariableKind::Constant => Err((3224, "This constant has no value.")),
-            _ if name.assigned => Err((6252, "A constant cannot change.")),
+            None if variables[root].kind == VariableKind::Constant => Err((code::ASSEMBLY_CONSTANT_WITHOUT_VALUE, "This constant has no value.")),
+            _ if name.assigned => Err((code::ASSEMBLY_CONSTANT_ASSIGNED, "A constant cannot change.")),
             _ if matches!(name.suffix, Some(Suffix::Slot | Suffix::Offset)) => {
-                Err((6617, "A constant has no place in storage."))
+                Err((code::ASSEMBLY_CONSTANT_SUFFIX, "A constant has no place in storage."))
             }
-            _ if name.suffix.is_some() => Err((3622, "A constant takes no suffix.")),
+            _ if name.suffix.is_some() => Err((code::ASSEMBLY_UNSUPPORTED_SUFFIX, "A constant takes no suffix.")),
             Some(value)
                 if !is_plain_literal(value)
                     && value.span.file == name.ident.span.file
                     && value.span.start > name.ident.span.start =>
             {
-                Err((2249, "Define a computed constant before the assembly that names it."))
+                Err((code::ASSEMBLY_CONSTANT_DEFINED_LATER, "Define a computed constant before the assembly that names it."))
             }
             Some(value)
                 if ty.is_value_type()
@@ -171,7 +171,7 @@ impl<'a> Checker<'_, 'a> {
             {
                 Ok(())
             }
-            _ => Err((7615, "Assembly can name only constants whose value is a literal or another such constant.")),
+            _ => Err((code::ASSEMBLY_CONSTANT_NOT_LITERAL, "Assembly can name only constants whose value is a literal or another such constant.")),
         }
     }
 }
@@ -215,7 +215,7 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
         let checker = &mut *self.checker;
         if opcode == Opcode::MSize && checker.options.optimize {
             checker.report.syntax_error(
-                6553,
+                code::MSIZE_WITH_OPTIMIZER,
                 self.span,
                 "The optimizer changes what `msize` gives. Turn it off, or do without `msize`.",
             );
@@ -238,12 +238,12 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
         };
         let checked = match checker.lookup(name.name)[..] {
             [] if name.name.ends_with("_slot") || name.name.ends_with("_offset") => {
-                return early(checker, 9467, "Write `.slot` or `.offset`, with a dot.");
+                return early(checker, code::ASSEMBLY_UNDERSCORE_SUFFIX, "Write `.slot` or `.offset`, with a dot.");
             }
             [] => return Resolution::Undeclared,
-            [_, _, ..] => return early(checker, 4718, "This name is overloaded."),
+            [_, _, ..] => return early(checker, code::ASSEMBLY_OVERLOADED_NAME, "This name is overloaded."),
             [Symbol::Local(_)] if name.inside_function => {
-                return early(checker, 6578, "An assembly function cannot see Solidity's local variables.");
+                return early(checker, code::ASSEMBLY_FUNCTION_CAPTURES_LOCAL, "An assembly function cannot see Solidity's local variables.");
             }
             [Symbol::Local(id)] => {
                 checker.locals.is_used[id] = true;
@@ -254,15 +254,15 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
                 checker.uses.variables.push(id);
                 checker.variable_in_assembly(id, &name).map(|()| SolidityRef::Variable(id, name.suffix))
             }
-            _ if name.suffix.is_some() => Err((7944, "Only variables take a suffix.")),
+            _ if name.suffix.is_some() => Err((code::ASSEMBLY_SUFFIX_ON_NON_VARIABLE, "Only variables take a suffix.")),
             [Symbol::Builtin(_)] => return Resolution::Undeclared,
-            _ if name.assigned => Err((1990, "Assembly assigns only to local variables.")),
+            _ if name.assigned => Err((code::ASSEMBLY_NON_VARIABLE_ASSIGNED, "Assembly assigns only to local variables.")),
             [Symbol::Function(_)] => {
-                checker.report.declaration_error(2025, span, "Assembly cannot name a Solidity function.");
+                checker.report.declaration_error(code::ASSEMBLY_NAMES_FUNCTION, span, "Assembly cannot name a Solidity function.");
                 return Resolution::Reported;
             }
             [Symbol::Contract(id)] if checker.declarations.names_library(id) => Ok(SolidityRef::Library(id)),
-            [Symbol::Contract(_)] => Err((4977, "Of contracts, assembly can name only libraries.")),
+            [Symbol::Contract(_)] => Err((code::ASSEMBLY_NAMES_CONTRACT, "Of contracts, assembly can name only libraries.")),
             _ => return Resolution::Undeclared,
         };
         if checker.options.annotate {

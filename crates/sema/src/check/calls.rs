@@ -1,6 +1,6 @@
 //! Everything written as a call: functions, conversions, struct values and call options.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
@@ -56,7 +56,7 @@ impl<'a> Checker<'_, 'a> {
             (callee.ty().callable().map(|it| it.kind), arguments)
             && operands[2].is_constant
         {
-            self.forbid_zero(4195, span, modulus);
+            self.forbid_zero(code::ZERO_MODULUS, span, modulus);
         }
         self.apply(span, callee, Site { operands: &operands, names, expected, written: &[] })
     }
@@ -90,17 +90,17 @@ impl<'a> Checker<'_, 'a> {
                     result.ty().is_error() || (is_constant && callee.is_constant && callable.keeps_constness()),
                 )
             }
-            _ => self.give_up(5704, span, format!("`{}` cannot be called.", self.show(callee.ty()))),
+            _ => self.give_up(code::NOT_CALLABLE, span, format!("`{}` cannot be called.", self.show(callee.ty()))),
         }
     }
 
     fn conversion(&mut self, span: Span, to: Ty<'a>, operands: &[Operand<'a>], names: &[Ident]) -> Operand<'a> {
         let declarations = self.declarations;
         if let TyKind::Super(_) = *to {
-            return self.give_up(1744, span, "Nothing converts to `super`.");
+            return self.give_up(code::CONVERSION_TO_SUPER, span, "Nothing converts to `super`.");
         }
         let ([operand], []) = (operands, names) else {
-            let code = if operands.len() == 1 { 5153 } else { 2558 };
+            let code = if operands.len() == 1 { code::CONVERSION_WITH_NAMED_ARGUMENT } else { code::CONVERSION_ARGUMENT_COUNT };
             self.report.type_error(code, span, "A conversion takes one value, without a name.");
             return Operand::inert(span, to);
         };
@@ -114,16 +114,16 @@ impl<'a> Checker<'_, 'a> {
         if !declarations.converts_explicitly(from, to) {
             let (code, advice) = match (*from, *to) {
                 (TyKind::Address { .. }, TyKind::Contract(_)) => {
-                    (7398, " The contract takes Ether, so convert with `payable(..)` first.")
+                    (code::ADDRESS_TO_PAYABLE_CONTRACT, " The contract takes Ether, so convert with `payable(..)` first.")
                 }
                 (TyKind::Function(FunctionType { kind: CallKind::External, .. }), TyKind::Address { .. }) => {
-                    (5030, " Use the function's `.address`.")
+                    (code::FUNCTION_TO_ADDRESS, " Use the function's `.address`.")
                 }
-                (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }) => (20402, " Use `wrap` or `unwrap`."),
+                (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }) => (code::WRAPPER_CONVERSION, " Use `wrap` or `unwrap`."),
                 (TyKind::Data(_), _) | (_, TyKind::Data(_)) => {
-                    (20808, " An enum with data is made from a variant, and taken apart by `match`.")
+                    (code::DATA_ENUM_CONVERSION, " An enum with data is made from a variant, and taken apart by `match`.")
                 }
-                _ => (9640, ""),
+                _ => (code::NOT_EXPLICITLY_CONVERTIBLE, ""),
             };
             self.report.type_error(
                 code,
@@ -133,7 +133,7 @@ impl<'a> Checker<'_, 'a> {
             return Operand::inert(span, to);
         }
         if from.is_reference() && matches!(*to, TyKind::FixedBytes(_)) {
-            self.require_feature(Feature::BYTES_TO_FIXED_BYTES, 9640, span);
+            self.require_feature(Feature::BYTES_TO_FIXED_BYTES, code::NOT_EXPLICITLY_CONVERTIBLE, span);
         }
         match *from {
             TyKind::TypeOf(named) if let TyKind::Contract(library) = *named => {
@@ -154,7 +154,7 @@ impl<'a> Checker<'_, 'a> {
         let types = &self.declarations.types;
         let ty = types.intern(TyKind::Struct(id, Location::Memory));
         if self.declarations.contains_mapping(ty) {
-            return self.give_up(9515, span, "A struct with a mapping exists only in storage.");
+            return self.give_up(code::STRUCT_WITH_MAPPING_CONSTRUCTED, span, "A struct with a mapping exists only in storage.");
         }
         let callee = Operand { symbol: Some(Symbol::Struct(id)), ..*callee };
         let arguments = self.arguments(span, &callee, self.struct_constructor(id), operands, names);
@@ -182,15 +182,15 @@ impl<'a> Checker<'_, 'a> {
                 .zip(owner)
                 .is_some_and(|(here, owner)| declarations.contracts[here].linearization.contains(&owner));
             match is_base && declarations.functions[id].syntax.body.is_none() {
-                true => self.report.type_error(7501, span, "This function has no body to call."),
-                false => self.report.type_error(3419, span, "Call this function on an address of its contract."),
+                true => self.report.type_error(code::UNIMPLEMENTED_BASE_FUNCTION_CALLED, span, "This function has no body to call."),
+                false => self.report.type_error(code::FUNCTION_CALLED_ON_CONTRACT_TYPE, span, "Call this function on an address of its contract."),
             };
             return failed;
         }
         if callable.kind == CallableKind::LowLevel(Opcode::StaticCall)
             && !self.options.target.evm_version.has(Opcode::StaticCall)
         {
-            self.report.type_error(5052, span, "`staticcall` needs `evmVersion` byzantium or later.");
+            self.report.type_error(code::STATICCALL_NEEDS_BYZANTIUM, span, "`staticcall` needs `evmVersion` byzantium or later.");
         }
         let Some(mut arguments) = self.arguments(span, callee, callable, operands, names) else { return failed };
         let whole = self.alloc(callee.expr);
@@ -232,7 +232,7 @@ impl<'a> Checker<'_, 'a> {
                 if let [condition, raised] = arguments.values
                     && let Some(Symbol::Error(error)) = operands[1].symbol =>
             {
-                self.require_feature(Feature::REQUIRE_WITH_ERROR, 9322, callee.span());
+                self.require_feature(Feature::REQUIRE_WITH_ERROR, code::NO_MATCHING_OVERLOAD, callee.span());
                 let (condition, raised) = match raised.kind {
                     ExprKind::Then { first, value } => (self.before_qualifier(condition, first), value),
                     _ => (condition, raised),
@@ -254,7 +254,7 @@ impl<'a> Checker<'_, 'a> {
             CallableKind::Error(id) => {
                 if self.position.announced != Some(span) {
                     self.report
-                        .type_error(7757, span, "An error is raised with `revert` or `require`.")
+                        .type_error(code::ERROR_OUTSIDE_REVERT, span, "An error is raised with `revert` or `require`.")
                         .during(Phase::PostTypeCheck);
                 }
                 self.uses.errors.push(id);
@@ -262,7 +262,7 @@ impl<'a> Checker<'_, 'a> {
                 return self.after_qualifier(&callee.expr, Operand { symbol: Some(Symbol::Error(id)), ..raised });
             }
             CallableKind::Event(_) => {
-                self.report.type_error(3132, span, "An event is sent with `emit`.").during(Phase::PostTypeCheck);
+                self.report.type_error(code::EVENT_OUTSIDE_EMIT, span, "An event is sent with `emit`.").during(Phase::PostTypeCheck);
                 return failed;
             }
             _ => return failed,
@@ -282,7 +282,7 @@ impl<'a> Checker<'_, 'a> {
             let declared = &declarations.functions[function];
             if declared.scope.contract == self.scope.contract {
                 let message = "A library cannot call its own functions from outside. Call this one by its bare name.";
-                self.report.type_error(6700, span, message).during(Phase::StaticAnalysis);
+                self.report.type_error(code::LIBRARY_CALLS_ITSELF_EXTERNALLY, span, message).during(Phase::StaticAnalysis);
             }
             if let Some(external) = declared.external
                 && !has_effects(&callee.expr)
@@ -357,14 +357,14 @@ impl<'a> Checker<'_, 'a> {
             .enumerate()
             .position(|(index, name)| names[index + 1..].iter().any(|other| other.text == name.text));
         if let Some(index) = repeated {
-            self.report.type_error(6995, operands[index].span(), format!("`{}` is given twice.", names[index].text));
+            self.report.type_error(code::DUPLICATE_NAMED_ARGUMENT, operands[index].span(), format!("`{}` is given twice.", names[index].text));
             return None;
         }
         let index_of = |name: &Ident| {
             let index = known.iter().position(|&it| it == name.text);
             if index.is_none() {
                 self.report
-                    .type_error(4974, span, format!("There is no parameter `{}`.", name.text))
+                    .type_error(code::UNKNOWN_NAMED_ARGUMENT, span, format!("There is no parameter `{}`.", name.text))
                     .suggest(name.text, known.iter().copied());
             }
             Some(index? as u32)
@@ -385,10 +385,10 @@ impl<'a> Checker<'_, 'a> {
         let is_hash =
             matches!(callable.kind, CallableKind::Builtin(Builtin::Keccak256 | Builtin::Sha256 | Builtin::Ripemd160));
         let [miscounted, mistyped] = match callable.kind {
-            CallableKind::LowLevel(_) => [if operands.is_empty() { 6138 } else { 8922 }, 8051],
-            _ if is_hash => [4323, 7556],
-            _ if matches!(callee.symbol, Some(Symbol::Struct(_))) => [9755, 9553],
-            _ => [6160, 9553],
+            CallableKind::LowLevel(_) => [if operands.is_empty() { code::LOW_LEVEL_CALL_WITHOUT_ARGUMENT } else { code::LOW_LEVEL_CALL_ARGUMENT_COUNT }, code::LOW_LEVEL_CALL_ARGUMENT_TYPE],
+            _ if is_hash => [code::HASH_ARGUMENT_COUNT, code::HASH_ARGUMENT_TYPE],
+            _ if matches!(callee.symbol, Some(Symbol::Struct(_))) => [code::STRUCT_ARGUMENT_COUNT, code::ARGUMENT_TYPE],
+            _ => [code::ARGUMENT_COUNT, code::ARGUMENT_TYPE],
         };
         if operands.len() != parameters.len() {
             self.report.type_error(
@@ -399,7 +399,7 @@ impl<'a> Checker<'_, 'a> {
             return None;
         }
         if callable.kind == CallableKind::Builtin(Builtin::Erc7201) && !is_text(operands[0].ty()) {
-            self.report.type_error(6896, operands[0].span(), "`erc7201` takes a string.");
+            self.report.type_error(code::ERC7201_ARGUMENT_TYPE, operands[0].span(), "`erc7201` takes a string.");
         }
         let mut order = match names {
             [] => Vec::new(),
@@ -431,12 +431,12 @@ impl<'a> Checker<'_, 'a> {
                 self.for_encoding(operand.expr, to)
             });
             if is_encoded && self.uses_coder_v1() && !to.fits_coder_v1(in_library) {
-                self.report.type_error(2443, operand.span(), "This type needs ABI coder v2.");
+                self.report.type_error(code::ARGUMENT_NEEDS_CODER_V2, operand.span(), "This type needs ABI coder v2.");
             }
         }
         if leaves_frame && self.uses_coder_v1() {
             for _ in callable.returns.iter().filter(|ty| !ty.fits_coder_v1(in_library)) {
-                self.report.type_error(2428, span, "A result of this call needs ABI coder v2.");
+                self.report.type_error(code::RESULT_NEEDS_CODER_V2, span, "A result of this call needs ABI coder v2.");
             }
         }
         if callable.attached && !order.is_empty() {
@@ -462,41 +462,41 @@ impl<'a> Checker<'_, 'a> {
             return if callee.ty().is_error() {
                 callee
             } else {
-                self.give_up(2622, span, "Options go between a function and its arguments.")
+                self.give_up(code::OPTIONS_ON_NON_FUNCTION, span, "Options go between a function and its arguments.")
             };
         };
         let is_creation = matches!(callable.kind, CallableKind::Creation(_));
         if !is_creation && !matches!(callable.kind, CallableKind::External | CallableKind::LowLevel(_)) {
-            return self.give_up(2193, span, "Only external calls and `new` take options.");
+            return self.give_up(code::OPTIONS_ON_INTERNAL_CALL, span, "Only external calls and `new` take options.");
         }
         if callable.options != Default::default() {
-            self.report.type_error(1645, span, "Give all the options in one pair of braces.");
+            self.report.type_error(code::OPTIONS_GIVEN_TWICE, span, "Give all the options in one pair of braces.");
         }
         callable.options = Default::default();
         let mut options = Vec::new();
         for (name, value) in names.iter().zip(values) {
             let option = match (name.text, callable.kind) {
-                ("salt", _) if !is_creation => Err((2721, "`salt` is for `new`.")),
+                ("salt", _) if !is_creation => Err((code::SALT_WITHOUT_NEW, "`salt` is for `new`.")),
                 ("salt", _) if !self.options.target.evm_version.has(Opcode::Create2) => {
-                    Err((5189, "`salt` needs `evmVersion` constantinople or later."))
+                    Err((code::SALT_NEEDS_CONSTANTINOPLE, "`salt` needs `evmVersion` constantinople or later."))
                 }
                 ("salt", _) => Ok((OptionKind::Salt, Ty::BYTES32, &mut callable.options.salt)),
                 ("value", CallableKind::LowLevel(Opcode::DelegateCall)) => {
-                    Err((6189, "`delegatecall` sends no Ether."))
+                    Err((code::VALUE_OPTION_ON_DELEGATECALL, "`delegatecall` sends no Ether."))
                 }
-                ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err((2842, "`staticcall` sends no Ether.")),
+                ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err((code::VALUE_OPTION_ON_STATICCALL, "`staticcall` sends no Ether.")),
                 ("value", _) if callable.mutability != Mutability::Payable => {
-                    Err((7006, "Only what is `payable` can be sent Ether."))
+                    Err((code::VALUE_OPTION_ON_NON_PAYABLE, "Only what is `payable` can be sent Ether."))
                 }
                 ("value", _) => Ok((OptionKind::Value, Ty::UINT256, &mut callable.options.value)),
-                ("gas", _) if is_creation => Err((9903, "`new` takes no `gas` option.")),
+                ("gas", _) if is_creation => Err((code::GAS_OPTION_ON_NEW, "`new` takes no `gas` option.")),
                 ("gas", _) => Ok((OptionKind::Gas, Ty::UINT256, &mut callable.options.gas)),
-                _ => Err((9318, "The options are `value`, `gas` and `salt`.")),
+                _ => Err((code::UNKNOWN_CALL_OPTION, "The options are `value`, `gas` and `salt`.")),
             };
             match option {
                 Ok((kind, ty, given)) => {
                     if std::mem::replace(given, true) {
-                        self.report.type_error(9886, span, format!("`{}` is given twice.", name.text));
+                        self.report.type_error(code::DUPLICATE_CALL_OPTION, span, format!("`{}` is given twice.", name.text));
                     }
                     options.push(CallOption { kind, value: self.expect(value, ty) });
                 }

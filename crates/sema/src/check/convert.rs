@@ -1,5 +1,6 @@
 //! Makes conversions explicit in the tree, and does those of literals at once.
 
+use ferrosol_source::{ErrorCode, code};
 use ferrosol_target::U256;
 use smallvec::SmallVec;
 
@@ -11,21 +12,21 @@ impl<'a> Checker<'_, 'a> {
     /// Reads an expression where a value of type `to` is expected.
     pub(super) fn expect(&mut self, expr: &'a ferrosol_syntax::ast::Expr<'a>, to: Ty<'a>) -> &'a Expr<'a> {
         let operand = self.expr(expr, Use::Expect(to));
-        let converted = self.coerce(&operand, to, 7407);
+        let converted = self.coerce(&operand, to, code::NOT_IMPLICITLY_CONVERTIBLE);
         self.alloc(converted)
     }
 
     /// Converts implicitly, or else reports `code`.
-    pub(super) fn coerce(&mut self, operand: &Operand<'a>, to: Ty<'a>, code: u16) -> Expr<'a> {
+    pub(super) fn coerce(&mut self, operand: &Operand<'a>, to: Ty<'a>, code: ErrorCode) -> Expr<'a> {
         if self.declarations.converts_implicitly(operand.ty(), to) {
             return self.convert(operand.expr, to);
         }
         let code = match self.fraction_type(operand.ty()) {
-            Some(own) if code == 7407 => {
+            Some(own) if code == code::NOT_IMPLICITLY_CONVERTIBLE => {
                 if own == to {
-                    4426
+                    code::FRACTION_NEEDS_EXPLICIT_CONVERSION
                 } else {
-                    2326
+                    code::FRACTION_NOT_CONVERTIBLE
                 }
             }
             _ => code,

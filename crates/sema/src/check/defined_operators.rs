@@ -1,6 +1,6 @@
 //! The operators of the next language: those that functions define, and those that traits give a type parameter.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, BinaryOp, Mutability};
 
 use super::inference::Site;
@@ -54,13 +54,13 @@ impl<'a> Checker<'_, 'a> {
                 format!("Add `where {}: {name}`, from `std.ops`.", self.show(ty))
             };
             self.report.type_error(
-                20609,
+                code::MISSING_TRAIT_BOUND,
                 span,
                 format!("`{}` has no `{}`. {advice}", self.show(ty), operator_text(op)),
             );
             return Operand::error(span);
         }
-        let right = self.coerce(&right, ty, 7407);
+        let right = self.coerce(&right, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
         let mut held = Vec::new();
         let values = if is_exchanged { [right, self.hold(left, &mut held).expr] } else { [left.expr, right] };
         let kind = ExprKind::Call {
@@ -121,7 +121,7 @@ impl<'a> Checker<'_, 'a> {
         let found = self.defined_operator(ty, operator, arity);
         if found.is_none() {
             let (code, other) =
-                if let TyKind::Wrapper { .. } = *ty { (20403, ", or `unwrap` the value") } else { (20505, "") };
+                if let TyKind::Wrapper { .. } = *ty { (code::WRAPPER_NOT_UNWRAPPED, ", or `unwrap` the value") } else { (code::OPERATOR_NOT_BOUND, "") };
             self.report.type_error(
                 code,
                 span,
@@ -168,7 +168,7 @@ impl<'a> Checker<'_, 'a> {
         if let ExprKind::Call { arguments: Arguments { values: [passed, ..], .. }, .. } = call.kind
             && !ty.location().zip(passed.ty.location()).is_some_and(|(from, to)| to.of_parts().holds(from.of_parts()))
         {
-            self.report.type_error(20503, span, format!("`[]=` takes `{}`, so it would write to a copy. Copy the value to a variable, change that, and assign it back.", self.show(passed.ty)));
+            self.report.type_error(code::INDEX_OPERATOR_WRITES_COPY, span, format!("`[]=` takes `{}`, so it would write to a copy. Copy the value to a variable, change that, and assign it back.", self.show(passed.ty)));
         }
         let then = |result: Operand<'a>| Expr {
             span,
@@ -204,17 +204,17 @@ impl<'a> Checker<'_, 'a> {
         let rules = [
             (
                 function.scope.contract.is_some(),
-                20501,
+                code::OPERATOR_NOT_FREE_FUNCTION,
                 "An operator is defined by a free function. Move this one to the top of the file.".to_owned(),
             ),
             (
                 function.mutability != Mutability::Pure && !operator.starts_with('['),
-                20501,
+                code::OPERATOR_NOT_FREE_FUNCTION,
                 format!("Only `[]` and `[]=` may touch the state. Mark the function of `{operator}` as `pure`."),
             ),
             (
                 !is_own || !arities.contains(&arity),
-                20502,
+                code::OPERATOR_SIGNATURE,
                 format!(
                     "`{operator}` needs a function of {} parameters, the first of them `{}`.",
                     arities[arities.len() - 1],
@@ -223,7 +223,7 @@ impl<'a> Checker<'_, 'a> {
             ),
             (
                 function.returns.len() != results || (compares && function.returns != [Ty::BOOL]),
-                20502,
+                code::OPERATOR_SIGNATURE,
                 format!(
                     "The function of `{operator}` must return {}.",
                     if compares { "a `bool`" } else { ["nothing", "one value"][results] }
@@ -231,13 +231,13 @@ impl<'a> Checker<'_, 'a> {
             ),
             (
                 operator == "[]=" && first.location().is_none(),
-                20503,
+                code::INDEX_OPERATOR_WRITES_COPY,
                 "`[]=` would write to a copy of a value. Bind it to a struct, or to a type over a reference type."
                     .to_owned(),
             ),
             (
                 declarations.operator_functions(target, operator, arity).any(|other| other != id),
-                20506,
+                code::OPERATOR_BOUND_TWICE,
                 format!("`{operator}` is bound more than once for this type. Keep one."),
             ),
         ];

@@ -1,6 +1,6 @@
 //! The expressions that the compiler evaluates: `comptime(..)`, literals with a suffix, and what they may be made of.
 
-use ferrosol_source::{Span, with_stack};
+use ferrosol_source::{Span, with_stack, code};
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::U256;
 
@@ -56,7 +56,7 @@ impl<'a> Checker<'_, 'a> {
                 | Callee::Builtin(
                     Builtin::Sha256 | Builtin::Ripemd160 | Builtin::Ecrecover | Builtin::Send | Builtin::Transfer,
                 ) => {
-                    self.report.type_error(20903, expr.span, "The compiler calls no contract, not even a precompiled one. Compute this at run time, perhaps into an `immutable`.");
+                    self.report.type_error(code::EVALUATION_CALLS_CONTRACT, expr.span, "The compiler calls no contract, not even a precompiled one. Compute this at run time, perhaps into an `immutable`.");
                     return;
                 }
                 Callee::Builtin(_) | Callee::RequireWithError { .. } => true,
@@ -66,7 +66,7 @@ impl<'a> Checker<'_, 'a> {
         if is_known {
             return expr.each_operand(&mut |operand| with_stack(|| self.input_rules(operand)));
         }
-        self.report.type_error(20901, expr.span, "This is not known at compile time. Use literals, constants, `comptime` parameters, and `pure` functions that are not `virtual`.");
+        self.report.type_error(code::EVALUATION_READS_ENVIRONMENT, expr.span, "This is not known at compile time. Use literals, constants, `comptime` parameters, and `pure` functions that are not `virtual`.");
     }
 
     pub(super) fn suffixed(&mut self, span: Span, literal: &'a ast::Expr<'a>, name: &'a ast::Expr<'a>) -> Operand<'a> {
@@ -74,7 +74,7 @@ impl<'a> Checker<'_, 'a> {
         let is_overloaded = matches!(name.kind, ast::ExprKind::Ident(name) if self.lookup(name).len() > 1);
         let value = self.read(literal);
         if is_overloaded {
-            self.report.type_error(20302, name.span, "A suffix cannot be overloaded. Rename the other functions.");
+            self.report.type_error(code::OVERLOADED_SUFFIX, name.span, "A suffix cannot be overloaded. Rename the other functions.");
             return Operand::error(span);
         }
         let suffix = self.expr(name, Use::Qualify);
@@ -84,7 +84,7 @@ impl<'a> Checker<'_, 'a> {
                 declarations.functions[id].parameters
             }
             _ => {
-                self.report.type_error(20302, name.span, "This is not a suffix. Declare a free function with `pure suffix`, or put an operator before the name.");
+                self.report.type_error(code::OVERLOADED_SUFFIX, name.span, "This is not a suffix. Declare a free function with `pure suffix`, or put an operator before the name.");
                 return Operand::error(span);
             }
         };
@@ -96,7 +96,7 @@ impl<'a> Checker<'_, 'a> {
         };
         if parts.len() != parameters.len() {
             self.report.type_error(
-                20304,
+                code::SUFFIX_NUMBER_TOO_LONG,
                 literal.span,
                 "This suffix takes a number, as its digits and the count of its decimals. Write a shorter one.",
             );
@@ -106,7 +106,7 @@ impl<'a> Checker<'_, 'a> {
             parts.iter().zip(parameters).find(|(part, to)| !declarations.converts_implicitly(part.ty(), **to))
         {
             self.report.type_error(
-                20304,
+                code::SUFFIX_NUMBER_TOO_LONG,
                 literal.span,
                 format!(
                     "The suffix takes `{}`, and is given the {}. Widen its parameter, or change the literal.",

@@ -1,6 +1,6 @@
 //! Expressions by their form: literals, names, tuples and `new`. The other forms have files of their own.
 
-use ferrosol_source::{Phase, Span, with_stack};
+use ferrosol_source::{Phase, Span, with_stack, code};
 use ferrosol_syntax::ast::{self, ContractKind, Denomination, FunctionKind, Mutability};
 use ferrosol_target::{Opcode, U256, keccak256};
 use smallvec::{SmallVec, smallvec};
@@ -37,7 +37,7 @@ impl<'a> Checker<'_, 'a> {
             ast::ExprKind::Number { text, unit } => self.number(span, text, unit),
             ast::ExprKind::String { bytes, kind } => {
                 if kind == ast::StringKind::Unicode && str::from_utf8(bytes).is_err() {
-                    self.report.syntax_error(8452, span, "This is not valid UTF-8.");
+                    self.report.syntax_error(code::INVALID_UTF8_LITERAL, span, "This is not valid UTF-8.");
                 }
                 Operand::new(span, types.intern(TyKind::StringLiteral(bytes)), ExprKind::Literal(bytes))
                     .constant_if(true)
@@ -54,7 +54,7 @@ impl<'a> Checker<'_, 'a> {
                     }
                     let operand = self.expr(inner, usage.passed_on());
                     if operand.ty() == Ty::UNIT {
-                        self.report.type_error(6473, inner.span, "This has no value to put in parentheses.");
+                        self.report.type_error(code::TUPLE_COMPONENT_WITHOUT_VALUE, inner.span, "This has no value to put in parentheses.");
                     }
                     Operand { written: span, ..operand }
                 }
@@ -104,12 +104,12 @@ impl<'a> Checker<'_, 'a> {
         let is_hex = text.starts_with("0x");
         if text.contains('_') {
             let faults = [
-                (2090, text.ends_with('_')),
-                (2990, text.contains("__")),
-                (3891, text.contains("._")),
-                (1023, text.contains("_.")),
+                (code::NUMBER_TRAILING_UNDERSCORE, text.ends_with('_')),
+                (code::NUMBER_DOUBLE_UNDERSCORE, text.contains("__")),
+                (code::NUMBER_UNDERSCORE_AFTER_POINT, text.contains("._")),
+                (code::NUMBER_UNDERSCORE_BEFORE_POINT, text.contains("_.")),
             ];
-            let in_exponent = [(6415, !is_hex && text.contains("_e")), (6165, !is_hex && text.contains("e_"))];
+            let in_exponent = [(code::NUMBER_UNDERSCORE_BEFORE_EXPONENT, !is_hex && text.contains("_e")), (code::NUMBER_UNDERSCORE_STARTS_EXPONENT, !is_hex && text.contains("e_"))];
             for (code, _) in faults.into_iter().chain(in_exponent).filter(|fault| fault.1) {
                 self.report.syntax_error(code, span, "An underscore goes between two digits.");
             }
@@ -118,14 +118,14 @@ impl<'a> Checker<'_, 'a> {
             return self.address(span, &text[2..].replace('_', ""));
         }
         if is_hex && unit.is_some() {
-            return self.give_up(5145, span, "A hexadecimal number takes no unit. Multiply by `1` of the unit.");
+            return self.give_up(code::HEX_NUMBER_WITH_UNIT, span, "A hexadecimal number takes no unit. Multiply by `1` of the unit.");
         }
         if unit == Some(Denomination::Years) {
-            self.report.type_error(4820, span, "Years differ in length. Use `days`.");
+            self.report.type_error(code::YEARS_REMOVED, span, "Years differ in length. Use `days`.");
         }
         match self.declarations.types.number_literal(text, unit) {
             Some(ty) => self.rational(span, ty),
-            None => self.give_up(2826, span, "This number is too large or too precise. A literal has at most 10,000 digits, and an exponent scales it to at most 4096 bits."),
+            None => self.give_up(code::INVALID_NUMBER_LITERAL, span, "This number is too large or too precise. A literal has at most 10,000 digits, and an exponent scales it to at most 4096 bits."),
         }
     }
 
@@ -145,7 +145,7 @@ impl<'a> Checker<'_, 'a> {
             };
             let message =
                 format!("This looks like an address. {advice} If it is a number, put `00` before its digits.");
-            self.report.syntax_error(9429, span, message).during(Phase::TypeCheck);
+            self.report.syntax_error(code::INVALID_ADDRESS_LITERAL, span, message).during(Phase::TypeCheck);
         }
         self.word(span, Ty::ADDRESS, U256::from_str_radix(digits, 16).unwrap_or_default())
     }
@@ -161,7 +161,7 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn undeclared(&mut self, name: &str, span: Span) -> Operand<'a> {
         let scope = self.name_scope();
         let message = format!("`{name}` is not declared, or not visible here.");
-        let entry = self.report.declaration_error(7576, span, message).during(Phase::ResolveNames);
+        let entry = self.report.declaration_error(code::UNDECLARED, span, message).during(Phase::ResolveNames);
         entry.suggest_later(name, Candidates::InScope(scope), self.locals.names());
         Operand::error(span)
     }
@@ -187,12 +187,12 @@ impl<'a> Checker<'_, 'a> {
             ([], ..) => return self.undeclared(name, span),
             (&[Symbol::Builtin(_)], "now" | "sha3" | "suicide" | "selfdestruct", _) => {
                 match name {
-                    "now" => _ = self.report.type_error(7359, span, "`now` is gone. Use `block.timestamp`."),
-                    "sha3" => _ = self.report.type_error(3557, span, "`sha3` is gone. Use `keccak256`."),
-                    "suicide" => _ = self.report.type_error(8050, span, "`suicide` is gone. Use `selfdestruct`."),
+                    "now" => _ = self.report.type_error(code::NOW_REMOVED, span, "`now` is gone. Use `block.timestamp`."),
+                    "sha3" => _ = self.report.type_error(code::SHA3_REMOVED, span, "`sha3` is gone. Use `keccak256`."),
+                    "suicide" => _ = self.report.type_error(code::SUICIDE_REMOVED, span, "`suicide` is gone. Use `selfdestruct`."),
                     _ if self.since(18) => {
                         _ = self.report.warning(
-                            5159,
+                            code::SELFDESTRUCT_DEPRECATED,
                             span,
                             "`selfdestruct` is deprecated, and since Cancun rarely deletes anything.",
                         )
@@ -232,7 +232,7 @@ impl<'a> Checker<'_, 'a> {
     fn overloaded(&mut self, span: Span, name: &str, symbols: &[Symbol<'a>], usage: Use<'_, 'a>) -> Operand<'a> {
         let mut candidates = self.distinct_overloads(symbols);
         let codes = match usage {
-            _ if candidates.len() == 1 => [0; 2],
+            _ if candidates.len() == 1 => [code::NO_MATCHING_VARIABLE, code::AMBIGUOUS_VARIABLE],
             Use::Call(given, written) => {
                 let all: Vec<Operand> = candidates
                     .iter()
@@ -244,16 +244,16 @@ impl<'a> Checker<'_, 'a> {
                 if site.operands.iter().any(|argument| argument.ty().is_error()) {
                     return Operand::error(span);
                 }
-                [9322, 4487]
+                [code::NO_MATCHING_OVERLOAD, code::AMBIGUOUS_OVERLOAD]
             }
             _ => {
                 candidates.retain(|symbol| matches!(symbol, Symbol::Variable(_)));
-                [2144, 7589]
+                [code::NO_MATCHING_VARIABLE, code::AMBIGUOUS_VARIABLE]
             }
         };
         match candidates[..] {
             [symbol] => self.named(span, symbol, true),
-            [] if codes[0] == 2144 => {
+            [] if codes[0] == code::NO_MATCHING_VARIABLE => {
                 self.give_up(codes[0], span, format!("`{name}` is overloaded, so it must be called."))
             }
             [] => self.give_up(codes[0], span, format!("No `{name}` takes these arguments.")),
@@ -373,7 +373,7 @@ impl<'a> Checker<'_, 'a> {
             }
             _ if matches!(*operand.ty(), TyKind::Modifier(_)) => {
                 self.report
-                    .type_error(3112, operand.span(), "A modifier is named only in a function's header.")
+                    .type_error(code::MODIFIER_AS_EXPRESSION, operand.span(), "A modifier is named only in a function's header.")
                     .during(Phase::PostTypeCheck);
             }
             _ => {}
@@ -388,7 +388,7 @@ impl<'a> Checker<'_, 'a> {
     fn assign_immutable(&mut self, span: Span) {
         if self.function.is_some_and(|id| self.declarations.functions[id].kind != FunctionKind::Constructor) {
             let message = "An immutable is assigned only where it is declared, or directly in a constructor.";
-            self.report.type_error(1581, span, message).during(Phase::Immutables);
+            self.report.type_error(code::IMMUTABLE_ASSIGNED, span, message).during(Phase::Immutables);
         }
     }
 
@@ -401,25 +401,25 @@ impl<'a> Checker<'_, 'a> {
         }
         let in_calldata = |object: &crate::hir::Expr| object.ty.location() == Some(Location::Calldata);
         let (code, message) = match operand.expr.kind {
-            ExprKind::Local(_) => (20908, "A `comptime` parameter cannot change. Copy it to a local variable."),
+            ExprKind::Local(_) => (code::COMPTIME_PARAMETER_ASSIGNED, "A `comptime` parameter cannot change. Copy it to a local variable."),
             ExprKind::Index { base: container, .. } | ExprKind::Field { object: container, .. }
                 if container.ty.is_in_code() =>
             {
                 (
-                    20106,
+                    code::CODE_REFERENCE_ASSIGNED,
                     "A `code` reference is read-only. In the constructor, write through the name of the state variable.",
                 )
             }
-            ExprKind::Variable(_) => (6520, "A constant cannot change."),
+            ExprKind::Variable(_) => (code::CONSTANT_ASSIGNED, "A constant cannot change."),
             ExprKind::Index { base, .. } if matches!(*base.ty, TyKind::FixedBytes(_)) => {
-                (4360, "Single bytes of a `bytesN` cannot be assigned.")
+                (code::FIXED_BYTES_ELEMENT_ASSIGNED, "Single bytes of a `bytesN` cannot be assigned.")
             }
-            ExprKind::Index { base, .. } if in_calldata(base) => (6182, "Calldata is read-only."),
-            ExprKind::Field { object, .. } if in_calldata(object) => (4156, "Calldata is read-only."),
+            ExprKind::Index { base, .. } if in_calldata(base) => (code::CALLDATA_ARRAY_ASSIGNED, "Calldata is read-only."),
+            ExprKind::Field { object, .. } if in_calldata(object) => (code::CALLDATA_STRUCT_ASSIGNED, "Calldata is read-only."),
             ExprKind::Property { object, .. } if object.ty.element().is_some() => {
-                (7567, "The length is read-only. Use `push` and `pop` on storage arrays.")
+                (code::LENGTH_ASSIGNED, "The length is read-only. Use `push` and `pop` on storage arrays.")
             }
-            _ => (4247, "This is not something that can be assigned."),
+            _ => (code::NOT_AN_LVALUE, "This is not something that can be assigned."),
         };
         self.report.type_error(code, expr.span, message);
         operand
@@ -430,7 +430,7 @@ impl<'a> Checker<'_, 'a> {
         let place = self.place(expr, plain);
         if place.subscript.is_some() {
             self.report.type_error(
-                20504,
+                code::INDEX_OPERATOR_NOT_ASSIGNABLE,
                 expr.span,
                 "`[]=` stands only for an assignment of its own. Write `c[k] = value;`.",
             );
@@ -447,7 +447,7 @@ impl<'a> Checker<'_, 'a> {
                 (_, Use::Write { plain }) => component.map(|component| self.whole_place(component, plain)),
                 (Some(component), _) => Some(self.component(component, false, expected.get(index).copied().flatten())),
                 (None, _) => {
-                    return self.give_up(8381, span, "Only the left side of an assignment can leave components out.");
+                    return self.give_up(code::EMPTY_TUPLE_COMPONENT, span, "Only the left side of an assignment can leave components out.");
                 }
             });
         }
@@ -464,11 +464,11 @@ impl<'a> Checker<'_, 'a> {
     fn component(&mut self, expr: &'a ast::Expr<'a>, in_array: bool, expected: Option<Ty<'a>>) -> Operand<'a> {
         let operand = self.expr(expr, expected.map_or(Use::Read, Use::Expect));
         if operand.ty() == Ty::UNIT && in_array {
-            return self.give_up(5604, expr.span, "This has no value to put in an array.");
+            return self.give_up(code::ARRAY_ELEMENT_WITHOUT_VALUE, expr.span, "This has no value to put in an array.");
         } else if operand.ty() == Ty::UNIT {
-            self.report.type_error(6473, expr.span, "This has no value to put in a tuple.");
+            self.report.type_error(code::TUPLE_COMPONENT_WITHOUT_VALUE, expr.span, "This has no value to put in a tuple.");
         } else if operand.ty().rational().is_some() && self.declarations.mobile_type(operand.ty()).is_none() {
-            return self.give_up(3390, expr.span, "No type holds this number.");
+            return self.give_up(code::TUPLE_NUMBER_WITHOUT_TYPE, expr.span, "No type holds this number.");
         }
         operand
     }
@@ -476,7 +476,7 @@ impl<'a> Checker<'_, 'a> {
     fn array_literal(&mut self, span: Span, elements: &'a [ast::Expr<'a>], usage: Use<'_, 'a>) -> Operand<'a> {
         let declarations = self.declarations;
         if let Use::Write { .. } = usage {
-            return self.give_up(3025, span, "An array literal cannot be assigned. Use a tuple.");
+            return self.give_up(code::ARRAY_LITERAL_ASSIGNED, span, "An array literal cannot be assigned. Use a tuple.");
         }
         let expected = usage.expected().and_then(|ty| {
             if let TyKind::Array { element, length, .. } = *ty { Some((ty, element, length)) } else { None }
@@ -488,7 +488,7 @@ impl<'a> Checker<'_, 'a> {
             && length.is_none_or(|length| length == U256::from(operands.len()))
         {
             let element = declarations.types.with_location(element, Location::Memory);
-            let exprs: Vec<_> = operands.iter().map(|operand| self.coerce(operand, element, 7407)).collect();
+            let exprs: Vec<_> = operands.iter().map(|operand| self.coerce(operand, element, code::NOT_IMPLICITLY_CONVERTIBLE)).collect();
             return Operand::new(
                 span,
                 declarations.types.with_location(ty, Location::Memory),
@@ -496,7 +496,7 @@ impl<'a> Checker<'_, 'a> {
             );
         }
         if let Some(unfit) = operands.iter().find(|it| declarations.mobile_type(it.ty()).is_none()) {
-            return self.give_up(9563, unfit.span(), "This is not a value that an array can hold.");
+            return self.give_up(code::ARRAY_ELEMENT_WITHOUT_TYPE, unfit.span(), "This is not a value that an array can hold.");
         }
         let first = operands.first().and_then(|first| declarations.mobile_type(first.ty()));
         let common = operands.iter().skip(1).fold(first, |common, next| declarations.common_type(common?, next.ty()));
@@ -504,15 +504,15 @@ impl<'a> Checker<'_, 'a> {
             Some(ty) if ty.is_error() => return Operand::error(span),
             None => {
                 return self.give_up(
-                    6378,
+                    code::ARRAY_WITHOUT_COMMON_TYPE,
                     span,
                     "The elements have no common type. Convert the first to the type that is meant.",
                 );
             }
             Some(ty) if self.forbid_linear(span, ty, "be in an array") => return Operand::error(span),
-            Some(ty) if !ty.is_nameable() => return self.give_up(9656, span, "An array cannot hold this type."),
+            Some(ty) if !ty.is_nameable() => return self.give_up(code::UNNAMEABLE_ARRAY_ELEMENT, span, "An array cannot hold this type."),
             Some(ty) if declarations.contains_mapping(ty) => {
-                return self.give_up(1545, span, "A type with a mapping can only be in storage.");
+                return self.give_up(code::MAPPING_IN_ARRAY_LITERAL, span, "A type with a mapping can only be in storage.");
             }
             Some(ty) => declarations.types.with_location(ty, Location::Memory),
         };
@@ -530,9 +530,9 @@ impl<'a> Checker<'_, 'a> {
             TyKind::Contract(id) => {
                 let contract = &declarations.contracts[id];
                 if contract.kind == ContractKind::Interface {
-                    return self.give_up(2971, span, "An interface has no code to deploy.");
+                    return self.give_up(code::NEW_INTERFACE, span, "An interface has no code to deploy.");
                 } else if contract.syntax.is_abstract {
-                    self.report.type_error(4614, span, "An abstract contract cannot be deployed.");
+                    self.report.type_error(code::NEW_ABSTRACT_CONTRACT, span, "An abstract contract cannot be deployed.");
                 }
                 self.uses.contracts.push((id, span));
                 let mutability =
@@ -546,18 +546,18 @@ impl<'a> Checker<'_, 'a> {
             }
             _ if ty.element().is_some() => {
                 if declarations.contains_mapping(ty) {
-                    return self.give_up(1164, name.span, "A type with a mapping can only be in storage.");
+                    return self.give_up(code::NEW_ARRAY_WITH_MAPPING, name.span, "A type with a mapping can only be in storage.");
                 } else if !ty.is_dynamically_sized() {
-                    self.report.type_error(3904, name.span, "The length goes in parentheses: `new T[](n)`.");
+                    self.report.type_error(code::NEW_FIXED_ARRAY, name.span, "The length goes in parentheses: `new T[](n)`.");
                 }
                 let returns = self.slice(&[declarations.place(ty, Location::Memory)]);
                 self.type_rules(name.span, returns[0]);
                 Callable::new(CallableKind::NewArray, self.slice(&[Ty::UINT256]), returns, Mutability::Pure)
             }
             _ if matches!(name.kind, ast::TypeNameKind::Named(_)) => {
-                return self.give_up(5540, span, "`new` takes a contract or an array type.");
+                return self.give_up(code::NEW_NON_CONTRACT, span, "`new` takes a contract or an array type.");
             }
-            _ => return self.give_up(8807, span, "`new` takes a contract or an array type."),
+            _ => return self.give_up(code::NEW_INVALID_TYPE, span, "`new` takes a contract or an array type."),
         };
         Operand::inert(span, declarations.types.callable(callable)).constant_if(callable.kind == CallableKind::NewArray)
     }

@@ -1,6 +1,6 @@
 //! The rules for the header of a function, constructor or modifier.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, ErrorCode, code};
 use ferrosol_syntax::ast::{self, ContractKind, FunctionKind, Mutability, Visibility};
 
 use super::Checker;
@@ -28,7 +28,7 @@ impl<'a> Checker<'_, 'a> {
         self.kind_rules(function);
         let block = self.block(syntax.body.as_ref()?);
         if function.kind == FunctionKind::Modifier && self.uses.placeholders == 0 {
-            self.report.syntax_error(2883, block.span, "A modifier runs the function's body at `_;`. Add that.");
+            self.report.syntax_error(code::MODIFIER_WITHOUT_PLACEHOLDER, block.span, "A modifier runs the function's body at `_;`. Add that.");
         }
         self.warn_of_unused(function, block.statements.is_empty());
         self.locals.all.iter_mut().zip(&self.locals.writes).for_each(|(local, &writes)| local.is_assigned = writes > 0);
@@ -52,19 +52,19 @@ impl<'a> Checker<'_, 'a> {
         let rules = [
             (
                 named_as_contract,
-                5796,
+                code::FUNCTION_NAMED_AS_CONTRACT,
                 "A function cannot have its contract's name. For a constructor, write `constructor`.",
             ),
             (
                 needs_visibility && syntax.visibility.is_none(),
-                4937,
+                code::VISIBILITY_MISSING,
                 "Give the function a visibility, such as `external` or `internal`.",
             ),
-            (is_free && syntax.visibility.is_some(), 4126, "A free function has no visibility. Remove it."),
-            (in_interface && !syntax.modifiers.is_empty(), 5842, "A function in an interface has no modifiers."),
+            (is_free && syntax.visibility.is_some(), code::FREE_FUNCTION_VISIBILITY, "A free function has no visibility. Remove it."),
+            (in_interface && !syntax.modifiers.is_empty(), code::INTERFACE_FUNCTION_WITH_MODIFIER, "A function in an interface has no modifiers."),
             (
                 !in_interface && !has_body && !syntax.modifiers.is_empty(),
-                2668,
+                code::UNIMPLEMENTED_FUNCTION_WITH_MODIFIER,
                 "A function without a body has no modifiers.",
             ),
         ];
@@ -73,10 +73,10 @@ impl<'a> Checker<'_, 'a> {
             .filter(|rule| rule.0)
             .for_each(|(_, code, message)| _ = self.report.syntax_error(code, syntax.span, message));
         if is_free && !has_body && !matches!(function.role, FunctionRole::Required(_)) {
-            self.report.type_error(4668, syntax.span, "A free function needs a body.").during(Phase::SyntaxCheck);
+            self.report.type_error(code::FREE_FUNCTION_WITHOUT_BODY, syntax.span, "A free function needs a body.").during(Phase::SyntaxCheck);
         }
         if function.kind == FunctionKind::Modifier && syntax.is_virtual && self.since(31) {
-            self.report.warning(8429, syntax.span, "Virtual modifiers are deprecated.").during(Phase::SyntaxCheck);
+            self.report.warning(code::VIRTUAL_MODIFIER_DEPRECATED, syntax.span, "Virtual modifiers are deprecated.").during(Phase::SyntaxCheck);
         }
     }
 
@@ -85,13 +85,13 @@ impl<'a> Checker<'_, 'a> {
         let (span, in_library) = (syntax.span, kind == Some(ContractKind::Library));
         if function.kind == FunctionKind::Modifier {
             if syntax.is_virtual && in_library {
-                self.report.type_error(3275, span, "A library is not inherited, so nothing in it is `virtual`.");
+                self.report.type_error(code::VIRTUAL_LIBRARY_MODIFIER, span, "A library is not inherited, so nothing in it is `virtual`.");
             }
             if kind == Some(ContractKind::Interface) && self.since(8) {
-                self.report.type_error(6408, span, "An interface has no modifiers.");
+                self.report.type_error(code::MODIFIER_IN_INTERFACE, span, "An interface has no modifiers.");
             }
             if syntax.body.is_none() && !syntax.is_virtual {
-                self.report.type_error(8063, span, "A modifier without a body must be `virtual`.");
+                self.report.type_error(code::UNIMPLEMENTED_MODIFIER_NOT_VIRTUAL, span, "A modifier without a body must be `virtual`.");
             }
             return;
         }
@@ -100,34 +100,34 @@ impl<'a> Checker<'_, 'a> {
             None => {
                 _ = self
                     .report
-                    .syntax_error(4493, span, "A free function cannot be `virtual`.")
+                    .syntax_error(code::VIRTUAL_FREE_FUNCTION, span, "A free function cannot be `virtual`.")
                     .during(Phase::TypeCheck)
             }
             _ if function.kind == FunctionKind::Constructor => {
-                _ = self.report.type_error(7001, span, "A constructor cannot be `virtual`.")
+                _ = self.report.type_error(code::VIRTUAL_CONSTRUCTOR, span, "A constructor cannot be `virtual`.")
             }
             Some(ContractKind::Interface) => {
-                _ = self.report.warning(5815, span, "Functions in interfaces are `virtual` already.")
+                _ = self.report.warning(code::VIRTUAL_INTERFACE_FUNCTION, span, "Functions in interfaces are `virtual` already.")
             }
             _ if function.visibility == Visibility::Private => {
-                _ = self.report.type_error(3942, span, "A private function cannot be `virtual`.")
+                _ = self.report.type_error(code::VIRTUAL_PRIVATE_FUNCTION, span, "A private function cannot be `virtual`.")
             }
             _ if in_library => {
-                _ = self.report.type_error(7801, span, "A library is not inherited, so nothing in it is `virtual`.")
+                _ = self.report.type_error(code::VIRTUAL_LIBRARY_FUNCTION, span, "A library is not inherited, so nothing in it is `virtual`.")
             }
             _ => {}
         }
         if syntax.overrides.is_some() && kind.is_none() {
-            self.report.syntax_error(1750, span, "A free function overrides nothing.").during(Phase::TypeCheck);
+            self.report.syntax_error(code::FREE_FUNCTION_OVERRIDE, span, "A free function overrides nothing.").during(Phase::TypeCheck);
         }
         if function.mutability == Mutability::Payable {
             let is_internal = function.kind == FunctionKind::Function && function.visibility < Visibility::Public;
             let code = if in_library {
-                Some(7708)
+                Some(code::PAYABLE_LIBRARY_FUNCTION)
             } else if kind.is_none() {
-                Some(9559)
+                Some(code::PAYABLE_FREE_FUNCTION)
             } else {
-                is_internal.then_some(5587)
+                is_internal.then_some(code::PAYABLE_INTERNAL_FUNCTION)
             };
             code.inspect(|&code| {
                 _ = self.report.type_error(
@@ -146,21 +146,21 @@ impl<'a> Checker<'_, 'a> {
         let is_abstract = self.scope.contract.is_some_and(|id| declarations.contracts[id].syntax.is_abstract);
         if is_constructor && !is_abstract && variable.location == Some(ast::DataLocation::Storage) {
             self.report
-                .type_error(3644, variable.span, "Only an abstract contract's constructor can take a storage pointer.")
+                .type_error(code::CONSTRUCTOR_STORAGE_PARAMETER, variable.span, "Only an abstract contract's constructor can take a storage pointer.")
                 .fatal();
         } else if function.visibility >= Visibility::Public && !(is_constructor && is_abstract) {
             if self.forbid_internal_location(variable) || function.is_generic() {
                 return;
             } else if let Some(fault) = declarations.abi_fault(ty, in_library) {
-                self.report.type_error(fault.code.unwrap_or(4103), variable.span, fault.reason).fatal();
+                self.report.type_error(fault.code.unwrap_or(code::PARAMETER_WITHOUT_ABI_TYPE), variable.span, fault.reason).fatal();
                 return;
             } else if self.uses_coder_v1() && !ty.fits_coder_v1(in_library) {
-                self.report.type_error(4957, variable.span, "This type needs ABI coder v2.");
+                self.report.type_error(code::PARAMETER_NEEDS_CODER_V2, variable.span, "This type needs ABI coder v2.");
             } else if ty.location() == Some(Location::Memory) && declarations.size_fault(ty, Location::Memory).is_none()
             {
                 declarations
                     .size_fault(ty, Location::Calldata)
-                    .inspect(|&reason| _ = self.report.type_error(1534, variable.span, reason));
+                    .inspect(|&reason| _ = self.report.type_error(code::INVALID_FOR_DATA_LOCATION, variable.span, reason));
             }
         }
         self.variable_rules(variable, ty);
@@ -181,44 +181,44 @@ impl<'a> Checker<'_, 'a> {
         let reads_only = function.mutability < Mutability::NonPayable;
         let plain_or_bytes = [function.parameters, function.returns] == [[]; 2]
             || [function.parameters, function.returns] == [[Ty::BYTES_CALLDATA], [Ty::BYTES_MEMORY]];
-        let rules: [(bool, u16, Span, &str); 15] = [
-            (in_interface && has_body, 4726, span, "A function in an interface has no body."),
-            (in_interface && is_constructor, 6482, span, "An interface has no constructor."),
+        let rules: [(bool, ErrorCode, Span, &str); 15] = [
+            (in_interface && has_body, code::INTERFACE_FUNCTION_WITH_BODY, span, "A function in an interface has no body."),
+            (in_interface && is_constructor, code::INTERFACE_CONSTRUCTOR, span, "An interface has no constructor."),
             (
                 in_interface && !is_constructor && function.visibility != Visibility::External,
-                1560,
+                code::INTERFACE_FUNCTION_NOT_EXTERNAL,
                 span,
                 "A function in an interface is `external`.",
             ),
-            (in_library && is_constructor, 7634, span, "A library has no constructor."),
-            (is_constructor && !has_body, 5700, span, "A constructor needs a body."),
-            (lacks_body && in_library && !is_constructor, 9231, span, "A function in a library needs a body."),
+            (in_library && is_constructor, code::LIBRARY_CONSTRUCTOR, span, "A library has no constructor."),
+            (is_constructor && !has_body, code::CONSTRUCTOR_WITHOUT_BODY, span, "A constructor needs a body."),
+            (lacks_body && in_library && !is_constructor, code::LIBRARY_FUNCTION_WITHOUT_BODY, span, "A function in a library needs a body."),
             (
                 lacks_body && !in_library && !is_constructor && !syntax.is_virtual,
-                5424,
+                code::UNIMPLEMENTED_FUNCTION_NOT_VIRTUAL,
                 span,
                 "A function without a body must be `virtual`.",
             ),
-            (is_fallback && in_library, 5982, span, "A library has no fallback function."),
-            (is_fallback && reads_only, 4575, span, "A fallback function is neither `view` nor `pure`."),
-            (is_fallback && function.visibility != Visibility::External, 1159, span, "Mark `fallback` as `external`."),
+            (is_fallback && in_library, code::LIBRARY_FALLBACK, span, "A library has no fallback function."),
+            (is_fallback && reads_only, code::FALLBACK_MUTABILITY, span, "A fallback function is neither `view` nor `pure`."),
+            (is_fallback && function.visibility != Visibility::External, code::FALLBACK_NOT_EXTERNAL, span, "Mark `fallback` as `external`."),
             (
                 is_fallback && !plain_or_bytes,
-                5570,
+                code::FALLBACK_SIGNATURE,
                 syntax.returns.span,
                 "`fallback` takes and returns nothing, or takes `bytes calldata` and returns `bytes memory`.",
             ),
-            (is_constructor && syntax.overrides.is_some(), 1209, span, "A constructor overrides nothing."),
+            (is_constructor && syntax.overrides.is_some(), code::CONSTRUCTOR_OVERRIDE, span, "A constructor overrides nothing."),
             (
                 is_constructor && !function.returns.is_empty(),
-                9712,
+                code::CONSTRUCTOR_RESULTS,
                 syntax.returns.span,
                 "A constructor returns nothing.",
             ),
-            (is_constructor && reads_only, 1558, span, "A constructor is neither `view` nor `pure`."),
+            (is_constructor && reads_only, code::CONSTRUCTOR_MUTABILITY, span, "A constructor is neither `view` nor `pure`."),
             (
                 is_constructor && matches!(syntax.visibility, Some(Visibility::Private | Visibility::External)),
-                9239,
+                code::CONSTRUCTOR_VISIBILITY,
                 span,
                 "A constructor has no visibility. Remove it.",
             ),
@@ -229,13 +229,13 @@ impl<'a> Checker<'_, 'a> {
             .for_each(|(_, code, span, message)| _ = self.report.type_error(code, span, message));
         match (syntax.visibility.filter(|_| is_constructor), owner.syntax.is_abstract) {
             (Some(Visibility::Internal), false) => {
-                _ = self.report.declaration_error(1845, span, "Remove `internal`, and mark the contract `abstract`.")
+                _ = self.report.declaration_error(code::INTERNAL_CONSTRUCTOR_NOT_ABSTRACT, span, "Remove `internal`, and mark the contract `abstract`.")
             }
             (Some(Visibility::Public), true) => {
-                _ = self.report.declaration_error(8295, span, "An abstract contract is not deployed. Remove `public`.")
+                _ = self.report.declaration_error(code::PUBLIC_CONSTRUCTOR_IN_ABSTRACT, span, "An abstract contract is not deployed. Remove `public`.")
             }
             (Some(Visibility::Internal | Visibility::Public), _) => {
-                _ = self.report.warning(2462, span, "A constructor's visibility has no effect. Remove it.")
+                _ = self.report.warning(code::CONSTRUCTOR_VISIBILITY_IGNORED, span, "A constructor's visibility has no effect. Remove it.")
             }
             _ => {}
         }
@@ -252,13 +252,13 @@ impl<'a> Checker<'_, 'a> {
                     let is_qualified = call.path.segments.len() > 1;
                     if !declared.scope.contract.is_some_and(|owner| bases.contains(&owner)) {
                         self.report.type_error(
-                            9428,
+                            code::FOREIGN_MODIFIER,
                             call.span,
                             "A modifier is used only in its own contract and those derived from it.",
                         );
                     }
                     if is_qualified && declared.syntax.body.is_none() {
-                        self.report.type_error(1835, call.span, "This modifier has no body.");
+                        self.report.type_error(code::UNIMPLEMENTED_MODIFIER_INVOKED, call.span, "This modifier has no body.");
                     }
                     let modifier = if declared.is_virtual && !is_qualified {
                         FunctionRef::Virtual(id)
@@ -266,22 +266,22 @@ impl<'a> Checker<'_, 'a> {
                         FunctionRef::Static(id)
                     };
                     self.uses.modifiers.push(modifier);
-                    let arguments = self.invocation_arguments(call, declared.parameters, [2973, 4649]);
+                    let arguments = self.invocation_arguments(call, declared.parameters, [code::MODIFIER_ARGUMENT_COUNT, code::MODIFIER_ARGUMENT_TYPE]);
                     modifiers.push(ModifierCall { span: call.span, modifier, arguments });
                 }
                 Some(Symbol::Contract(base))
                     if function.kind == FunctionKind::Constructor && bases[1..].contains(&base) =>
                 {
                     let arguments =
-                        self.invocation_arguments(call, declarations.constructor_parameters(base), [2973, 4649]);
+                        self.invocation_arguments(call, declarations.constructor_parameters(base), [code::MODIFIER_ARGUMENT_COUNT, code::MODIFIER_ARGUMENT_TYPE]);
                     if base_calls.iter().any(|earlier| earlier.base == base) {
-                        self.report.declaration_error(1697, call.span, "This base constructor is called twice.");
+                        self.report.declaration_error(code::BASE_CONSTRUCTOR_CALLED_TWICE, call.span, "This base constructor is called twice.");
                     }
                     self.annotate_type(call.id, declarations.types.intern(crate::ty::TyKind::Contract(base)));
                     base_calls.push(BaseCall { span: call.span, base, arguments });
                 }
                 Some(_) => {
-                    _ = self.report.type_error(4659, call.span, "This is neither a modifier nor a base to construct.")
+                    _ = self.report.type_error(code::NOT_MODIFIER_OR_BASE, call.span, "This is neither a modifier nor a base to construct.")
                 }
                 None => {}
             }
@@ -303,7 +303,7 @@ impl<'a> Checker<'_, 'a> {
             let span = local.syntax.span;
             let is_parameter = !function.syntax.body.is_some_and(|body| body.span.contains(span))
                 || self.position.clause_variables.contains(&span);
-            let (code, advice) = if is_parameter { (5667, "Remove its name.") } else { (2072, "Remove it.") };
+            let (code, advice) = if is_parameter { (code::UNUSED_PARAMETER, "Remove its name.") } else { (code::UNUSED_LOCAL, "Remove it.") };
             self.report
                 .warning(code, span, format!("`{}` is never used. {advice}", local.syntax.name_text()))
                 .during(Phase::StaticAnalysis);

@@ -1,6 +1,6 @@
 //! The written types of the next language: user-defined types, type arguments, locations within types, and bounds.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::{self, DataLocation, TypeNameKind};
 
 use super::type_names::{PHASE, UNPLACED};
@@ -32,7 +32,7 @@ impl<'a> Checker<'_, 'a> {
             let message = format!(
                 "This type is defined through itself, or through over {MAX_WRAPPED} others. Put a struct between."
             );
-            self.report.type_error(20401, declared.syntax.span, message).during(PHASE).fatal();
+            self.report.type_error(code::CYCLIC_WRAPPER, declared.syntax.span, message).during(PHASE).fatal();
             _ = declared.underlying.set(Ty::ERROR);
             return;
         }
@@ -49,16 +49,16 @@ impl<'a> Checker<'_, 'a> {
         let message = "A value type wraps a built-in value type, such as `uint256` or `address`.";
         let (code, span, message) = match ty.location() {
             None if is_elementary => return ty,
-            _ if !self.is_next() && is_elementary => (8129, syntax.span, message),
-            _ if !self.is_next() => (8657, syntax.underlying.span, message),
+            _ if !self.is_next() && is_elementary => (code::VALUE_TYPE_OF_REFERENCE, syntax.span, message),
+            _ if !self.is_next() => (code::VALUE_TYPE_NOT_ELEMENTARY, syntax.underlying.span, message),
             None if ty.is_error() => return ty,
             None => (
-                20401,
+                code::CYCLIC_WRAPPER,
                 syntax.underlying.span,
                 "A type wraps a built-in value type or a reference type. For anything else use a struct.",
             ),
             Some(_) if syntax.is_linear => (
-                21109,
+                code::LINEAR_REFERENCE,
                 syntax.underlying.span,
                 "A reference can be copied, so it cannot be linear. Wrap a value type, or use a `linear enum`.",
             ),
@@ -125,7 +125,7 @@ impl<'a> Checker<'_, 'a> {
             self.resolve_underlying(id);
         }
         let Some(open) = self.declared_type(symbol).filter(|ty| !matches!(**ty, TyKind::Trait(_))) else {
-            self.report.type_error(5172, span, "This name is not a type.").during(PHASE).fatal();
+            self.report.type_error(code::NOT_A_TYPE, span, "This name is not a type.").during(PHASE).fatal();
             return Ty::ERROR;
         };
         let (arguments, count) =
@@ -151,7 +151,7 @@ impl<'a> Checker<'_, 'a> {
             1 => "This takes one type argument. Write it between `<` and `>`.".to_owned(),
             _ => format!("This takes {count} type arguments. Write them between `<` and `>`."),
         };
-        self.report.type_error(20605, span, message);
+        self.report.type_error(code::TYPE_ARGUMENT_COUNT, span, message);
     }
 
     /// A pointer, until its container turns out to lie where it points.
@@ -162,7 +162,7 @@ impl<'a> Checker<'_, 'a> {
         } else if !ty.is_error() {
             self.report
                 .type_error(
-                    20207,
+                    code::UNEXPECTED_DATA_LOCATION,
                     span,
                     format!("`{}` takes no data location. Remove `{}`.", self.show(ty), location.keyword()),
                 )
@@ -174,7 +174,7 @@ impl<'a> Checker<'_, 'a> {
     fn named_trait(&mut self, path: &ast::Path<'a>) -> Option<TraitId> {
         let Symbol::Trait(id) = self.resolve_path(path)? else {
             self.report
-                .type_error(20610, path.span, "This is not a trait. Name one, such as `Ord` from `std.ops`.")
+                .type_error(code::NOT_A_TRAIT, path.span, "This is not a trait. Name one, such as `Ord` from `std.ops`.")
                 .during(Phase::DeclarationTypes);
             return None;
         };
@@ -189,7 +189,7 @@ impl<'a> Checker<'_, 'a> {
             else {
                 self.report
                     .type_error(
-                        20610,
+                        code::NOT_A_TRAIT,
                         bound.parameter.span,
                         "A bound is on a type parameter of this declaration. Declare it between `<` and `>`.",
                     )
@@ -216,7 +216,7 @@ impl<'a> Checker<'_, 'a> {
         if target.location().is_some() {
             self.report
                 .type_error(
-                    20711,
+                    code::IMPL_WITHOUT_DATA_LOCATION,
                     syntax.target.span,
                     "The location is part of the type that is implemented. Add one, such as `memory`.",
                 )

@@ -1,6 +1,6 @@
 //! The rules for contracts, variables, structs, enums, events and errors.
 
-use ferrosol_source::Phase;
+use ferrosol_source::{Phase, ErrorCode, code};
 use ferrosol_syntax::ast::{self, ContractKind, TypeNameKind, Visibility};
 use ferrosol_target::U256;
 
@@ -57,7 +57,7 @@ impl<'a> Checker<'_, 'a> {
     fn struct_rules(&mut self, id: StructId) {
         let declared = &self.declarations.structs[id];
         if declared.syntax.fields.is_empty() {
-            self.report.syntax_error(5306, declared.syntax.span, "A struct has at least one field.");
+            self.report.syntax_error(code::EMPTY_STRUCT, declared.syntax.span, "A struct has at least one field.");
         }
         self.distinct_names(declared.syntax.fields.iter());
         for (field, &ty) in declared.syntax.fields.iter().zip(self.declarations.fields(id)) {
@@ -80,7 +80,7 @@ impl<'a> Checker<'_, 'a> {
         if syntax.variants.len() > 256 {
             self.report
                 .declaration_error(
-                    if syntax.has_data() { 20804 } else { 1611 },
+                    if syntax.has_data() { code::TOO_MANY_VARIANTS } else { code::TOO_MANY_ENUM_MEMBERS },
                     syntax.span,
                     "An enum has at most 256 members. Nest one enum in another for more.",
                 )
@@ -91,7 +91,7 @@ impl<'a> Checker<'_, 'a> {
         for name in syntax.variants.iter().map(|variant| variant.name) {
             check_name(name.text, name.span, false, self.options.target.release, &mut self.report);
             seen.insert(name.text, name.span)
-                .inspect(|&other| _ = report_clash(2333, name.text, name.span, other, &mut self.report));
+                .inspect(|&other| _ = report_clash(code::ALREADY_DECLARED, name.text, name.span, other, &mut self.report));
         }
     }
 
@@ -99,7 +99,7 @@ impl<'a> Checker<'_, 'a> {
         let event = &self.declarations.events[id];
         let syntax = event.syntax;
         self.logged_parameters(syntax.parameters.variables, event.parameters);
-        let (code, most) = if syntax.anonymous { (8598, 4) } else { (7249, 3) };
+        let (code, most) = if syntax.anonymous { (code::TOO_MANY_INDEXED_IN_ANONYMOUS_EVENT, 4) } else { (code::TOO_MANY_INDEXED, 3) };
         if syntax.parameters.variables.iter().filter(|it| it.indexed).count() > most {
             self.report.type_error(code, syntax.span, format!("This event has room for {most} indexed parameters."));
         }
@@ -109,8 +109,8 @@ impl<'a> Checker<'_, 'a> {
         let error = &self.declarations.errors[id];
         self.logged_parameters(error.syntax.parameters.variables, error.parameters);
         let fault = match (error.syntax.name.text, ExternalFunction::selector_of(error.signature)) {
-            ("Error" | "Panic", _) => (1855, "`Error` and `Panic` are built in. Choose another name."),
-            (_, 0 | u32::MAX) => (2855, "This error's selector is reserved. Choose another name."),
+            ("Error" | "Panic", _) => (code::BUILTIN_ERROR_REDEFINED, "`Error` and `Panic` are built in. Choose another name."),
+            (_, 0 | u32::MAX) => (code::RESERVED_ERROR_SELECTOR, "This error's selector is reserved. Choose another name."),
             _ => return,
         };
         self.report.syntax_error(fault.0, error.syntax.span, fault.1).during(Phase::PostTypeCheck);
@@ -120,13 +120,13 @@ impl<'a> Checker<'_, 'a> {
         self.distinct_names(variables.iter());
         for (variable, &ty) in variables.iter().zip(types) {
             if self.declarations.contains_mapping(ty) {
-                self.report.type_error(3448, variable.span, "A mapping has no encoding.").fatal();
+                self.report.type_error(code::MAPPING_IN_EVENT_OR_ERROR, variable.span, "A mapping has no encoding.").fatal();
             }
             if let Some(fault) = self.declarations.abi_fault(ty, false) {
-                self.report.type_error(fault.code.unwrap_or(3417), variable.span, fault.reason);
+                self.report.type_error(fault.code.unwrap_or(code::EVENT_OR_ERROR_PARAMETER_WITHOUT_ABI_TYPE), variable.span, fault.reason);
             }
             if self.uses_coder_v1() && !ty.fits_coder_v1(false) {
-                self.report.type_error(3061, variable.span, "This type needs ABI coder v2.");
+                self.report.type_error(code::EVENT_OR_ERROR_NEEDS_CODER_V2, variable.span, "This type needs ABI coder v2.");
             }
             self.variable_rules(variable, ty);
         }
@@ -145,13 +145,13 @@ impl<'a> Checker<'_, 'a> {
             && self.declarations.contains_mapping(ty)
         {
             self.report
-                .type_error(20103, variable.span, "A mapping cannot be in `code`. Use an array that is sorted by key.")
+                .type_error(code::MAPPING_IN_CODE, variable.span, "A mapping cannot be in `code`. Use an array that is sorted by key.")
                 .fatal();
         } else if !in_storage && self.declarations.contains_mapping(ty) {
-            self.report.type_error(4061, variable.span, "A type with a mapping can only be in storage.").fatal();
+            self.report.type_error(code::MAPPING_OUTSIDE_STORAGE, variable.span, "A type with a mapping can only be in storage.").fatal();
         }
         if let Some(reason) = self.declarations.size_fault(ty, location) {
-            self.report.type_error(1534, variable.span, reason);
+            self.report.type_error(code::INVALID_FOR_DATA_LOCATION, variable.span, reason);
         }
     }
 
@@ -176,7 +176,7 @@ impl<'a> Checker<'_, 'a> {
                         && !self.forbid_internal_location(variable)
                         && let Some(fault) = self.declarations.abi_fault(ty, false)
                     {
-                        self.report.type_error(fault.code.unwrap_or(2582), variable.span, fault.reason).fatal();
+                        self.report.type_error(fault.code.unwrap_or(code::FUNCTION_TYPE_PARAMETER_WITHOUT_ABI_TYPE), variable.span, fault.reason).fatal();
                     }
                 }
             }
@@ -191,7 +191,7 @@ impl<'a> Checker<'_, 'a> {
         }
         for part in self.declarations.parts_of_at_least(ty, SLOTS_OF_CONCERN) {
             let message = format!("`{}` covers so much of storage that it may overlap other data.", self.show(part));
-            self.report.warning(7325, variable.ty.span, message).during(Phase::StaticAnalysis);
+            self.report.warning(code::STORAGE_COLLISION_LIKELY, variable.ty.span, message).during(Phase::StaticAnalysis);
         }
     }
 
@@ -207,14 +207,14 @@ impl<'a> Checker<'_, 'a> {
             let base_kind = declarations.contracts[base].kind;
             self.annotate_name(call.path.id, Some(Symbol::Contract(base)));
             if contract.kind == ContractKind::Interface && base_kind != ContractKind::Interface {
-                self.report.type_error(6536, call.span, "An interface inherits only from interfaces.");
+                self.report.type_error(code::INTERFACE_INHERITS_CONTRACT, call.span, "An interface inherits only from interfaces.");
             }
             if base_kind == ContractKind::Library {
-                self.report.type_error(2571, call.span, "A library cannot be inherited.");
+                self.report.type_error(code::LIBRARY_AS_BASE, call.span, "A library cannot be inherited.");
             }
             if call.arguments.is_some() {
                 let arguments =
-                    self.invocation_arguments(call, declarations.constructor_parameters(base), [7927, 9827]);
+                    self.invocation_arguments(call, declarations.constructor_parameters(base), [code::BASE_ARGUMENT_COUNT, code::BASE_ARGUMENT_TYPE]);
                 calls.push(BaseCall { span: call.span, base, arguments });
             }
         }
@@ -228,17 +228,17 @@ impl<'a> Checker<'_, 'a> {
         let phase = Phase::PostTypeContractLevel;
         let (code, message) = match *operand.ty() {
             TyKind::Error => return U256::ZERO,
-            _ if !operand.is_constant => (1139, "The base slot must be known at compile time."),
+            _ if !operand.is_constant => (code::BASE_SLOT_NOT_CONSTANT, "The base slot must be known at compile time."),
             TyKind::Int { .. } | TyKind::Rational { .. } => match self.evaluate(expr, phase).map(|number| number.value)
             {
-                None => (1505, "The base slot is a literal, or arithmetic on literals and constants."),
-                Some(value) if !value.is_integer() => (1763, "The base slot is not a whole number."),
+                None => (code::BASE_SLOT_NOT_EVALUABLE, "The base slot is a literal, or arithmetic on literals and constants."),
+                Some(value) if !value.is_integer() => (code::BASE_SLOT_NOT_INTEGER, "The base slot is not a whole number."),
                 Some(value) => match value.to_word().filter(|_| !value.is_negative()) {
                     Some(slot) => return slot,
-                    None => (6753, "The base slot is outside the range of `uint256`."),
+                    None => (code::BASE_SLOT_OUT_OF_RANGE, "The base slot is outside the range of `uint256`."),
                 },
             },
-            _ => (1763, "The base slot is an integer."),
+            _ => (code::BASE_SLOT_NOT_INTEGER, "The base slot is an integer."),
         };
         self.report.type_error(code, expr.span, message).during(phase);
         U256::ZERO
@@ -249,7 +249,7 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         call: &ast::Invocation<'a>,
         parameters: &[Ty<'a>],
-        codes: [u16; 2],
+        codes: [ErrorCode; 2],
     ) -> &'a [Expr<'a>] {
         let operands: Vec<_> = call
             .arguments
@@ -276,7 +276,7 @@ impl<'a> Checker<'_, 'a> {
         let variable = &declarations.variables[id];
         let (ty, span) = (variable.ty, variable.syntax.span);
         if variable.scope.contract.is_some_and(|id| declarations.contracts[id].kind == ContractKind::Interface) {
-            self.report.type_error(8274, span, "An interface has no variables.").during(Phase::PostTypeCheck);
+            self.report.type_error(code::INTERFACE_VARIABLE, span, "An interface has no variables.").during(Phase::PostTypeCheck);
         }
         let operand = variable.syntax.value.map(|value| self.expr(value, Use::Expect(ty)));
         let is_evaluated = variable.kind == VariableKind::Constant
@@ -284,12 +284,12 @@ impl<'a> Checker<'_, 'a> {
             && operand.is_some_and(|it| !it.is_constant || ty.is_in_code());
         let value = operand.map(|operand| {
             if declarations.contains_mapping(ty) {
-                self.report.type_error(6280, span, "A type with a mapping cannot be assigned.");
+                self.report.type_error(code::MAPPING_INITIALIZER, span, "A type with a mapping cannot be assigned.");
                 return operand.expr;
             } else if !is_evaluated {
-                return self.coerce(&operand, ty, 7407);
+                return self.coerce(&operand, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
             }
-            let value = self.coerce(&operand, declarations.types.with_location(ty, Location::Memory), 7407);
+            let value = self.coerce(&operand, declarations.types.with_location(ty, Location::Memory), code::NOT_IMPLICITLY_CONVERTIBLE);
             Expr { ty, ..self.evaluated(value) }
         });
         self.forbid_linear(span, ty, "be a state variable or a constant");
@@ -299,29 +299,29 @@ impl<'a> Checker<'_, 'a> {
             _ => {}
         }
         match (variable.kind, operand) {
-            (VariableKind::Constant, None) => _ = self.report.type_error(4266, span, "A constant needs a value."),
+            (VariableKind::Constant, None) => _ = self.report.type_error(code::CONSTANT_WITHOUT_VALUE, span, "A constant needs a value."),
             (VariableKind::Constant, Some(Operand { is_constant: false, expr, .. })) if !is_evaluated => {
-                self.report.type_error(8349, expr.span, "This value is not known at compile time. Use `immutable`.");
+                self.report.type_error(code::CONSTANT_VALUE_NOT_CONSTANT, expr.span, "This value is not known at compile time. Use `immutable`.");
             }
             (VariableKind::Immutable, _) if !ty.is_value_type() => {
-                _ = self.report.type_error(6377, span, "Only value types can be immutable.")
+                _ = self.report.type_error(code::IMMUTABLE_REFERENCE_TYPE, span, "Only value types can be immutable.")
             }
             (VariableKind::Immutable, _)
                 if matches!(*ty, TyKind::Function(FunctionType { kind: CallKind::External, .. })) =>
             {
-                self.report.type_error(3366, span, "An external function cannot be immutable.");
+                self.report.type_error(code::IMMUTABLE_EXTERNAL_FUNCTION, span, "An external function cannot be immutable.");
             }
             _ => {}
         }
         if variable.visibility == Visibility::Public {
             let (parameters, returns) = getter_signature(declarations, id);
             if self.uses_coder_v1() && !parameters.iter().chain(returns).all(|ty| ty.fits_coder_v1(false)) {
-                self.report.type_error(2763, span, "The getter needs ABI coder v2.");
+                self.report.type_error(code::GETTER_NEEDS_CODER_V2, span, "The getter needs ABI coder v2.");
             }
             let is_recursive = ty.innermost_struct().is_some_and(|id| declarations.is_recursive(id));
             if returns.is_empty() && !is_recursive {
                 self.report.type_error(
-                    5359,
+                    code::GETTER_RETURNS_NOTHING,
                     span,
                     "The struct has only mappings and arrays, so its getter would give nothing.",
                 );
@@ -329,7 +329,7 @@ impl<'a> Checker<'_, 'a> {
                 let mut faults = returns.iter().filter_map(|&ty| declarations.abi_fault(ty, false));
                 let (code, reason) = faults
                     .find_map(|fault| Some((fault.code?, fault.reason)))
-                    .unwrap_or((6744, "Its type has no encoding."));
+                    .unwrap_or((code::GETTER_WITHOUT_ABI_TYPE, "Its type has no encoding."));
                 self.report.type_error(code, span, format!("This variable cannot be public. {reason}"));
             }
         }

@@ -1,5 +1,6 @@
 //! The rules for impls, and for the headers of functions that use the next language.
 
+use ferrosol_source::{code};
 use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 
 use super::Checker;
@@ -16,7 +17,7 @@ impl<'a> Checker<'_, 'a> {
             (it.syntax.implemented.span.to(it.syntax.target.span), required.syntax.name.text, self.show(it.target));
         if required.provided.is_some() {
             self.report.type_error(
-                20709,
+                code::BUILTIN_TRAIT_IMPLEMENTED,
                 span,
                 format!("The compiler implements `{name}`. Give the type its operator with `using`."),
             );
@@ -29,7 +30,7 @@ impl<'a> Checker<'_, 'a> {
         declarations.bind_within(it.target, it.target, &mut bindings);
         if let Some(index) = bindings.found.iter().position(Option::is_none) {
             self.report.type_error(
-                20711,
+                code::IMPL_WITHOUT_DATA_LOCATION,
                 span,
                 format!("`{}` is no part of `{target}`. Remove it.", self.show(it.type_parameters[index])),
             );
@@ -40,7 +41,7 @@ impl<'a> Checker<'_, 'a> {
         };
         if required.scope.file != it.scope.file && home != Some(it.scope.file) {
             self.report.type_error(
-                20707,
+                code::ORPHAN_IMPL,
                 span,
                 format!(
                     "Move this impl to the file of `{name}` or to that of its type, so that all code sees the same one."
@@ -52,11 +53,11 @@ impl<'a> Checker<'_, 'a> {
         if let Some(other) = earlier.find(|other| declarations.overlap(other.target, it.target)) {
             let message =
                 format!("Two impls of `{name}` fit some type. Remove one, or wrap its type in one of your own.");
-            self.report.type_error(20706, span, message).note(other.syntax.target.span, "The other is here.");
+            self.report.type_error(code::OVERLAPPING_IMPLS, span, message).note(other.syntax.target.span, "The other is here.");
         }
         if let Some((_, missing)) = declarations.solver().unmet(required.type_parameters, &[it.target]) {
             let missing = declarations.traits[missing].syntax.name.text;
-            self.report.type_error(20708, span, format!("`{name}` requires `{missing}`. Give that to `{target}` too."));
+            self.report.type_error(code::SUPERTRAIT_NOT_IMPLEMENTED, span, format!("`{name}` requires `{missing}`. Give that to `{target}` too."));
         }
         self.impl_functions(it, required);
     }
@@ -67,7 +68,7 @@ impl<'a> Checker<'_, 'a> {
             [&required.functions, &it.functions].map(|all| all.iter().map(|&id| &declarations.functions[id]));
         for function in given.clone().filter(|function| wanted.clone().all(|other| other.name != function.name)) {
             self.report.type_error(
-                20704,
+                code::IMPL_FUNCTION_NOT_IN_TRAIT,
                 function.syntax.span,
                 format!("`{name}` has no function `{}`. Make it a free function.", function.name),
             );
@@ -89,7 +90,7 @@ impl<'a> Checker<'_, 'a> {
             match given.clone().find(|function| function.name == model.name) {
                 None => {
                     _ = self.report.type_error(
-                        20703,
+                        code::IMPL_FUNCTION_MISSING,
                         it.syntax.implemented.span,
                         format!("A function is missing: in `{name}`, {header}. Add it."),
                     )
@@ -100,7 +101,7 @@ impl<'a> Checker<'_, 'a> {
                         || is_comptime(own) != is_comptime(model) =>
                 {
                     self.report
-                        .type_error(20705, own.syntax.span, format!("In `{name}`, {header}. Write the same here."))
+                        .type_error(code::IMPL_SIGNATURE_MISMATCH, own.syntax.span, format!("In `{name}`, {header}. Write the same here."))
                         .note(model.syntax.span, "The trait has it here.");
                 }
                 Some(_) => {}
@@ -126,12 +127,12 @@ impl<'a> Checker<'_, 'a> {
         let rules = [
             (
                 has_own_parameters && is_open,
-                20603,
+                code::MISPLACED_GENERIC_FUNCTION,
                 "A function with type parameters is free, internal or private, and not `virtual`. Call it from one without any.",
             ),
             (
                 has_comptime && (is_open || is_lambda),
-                20907,
+                code::MISPLACED_COMPTIME,
                 "Only a free, internal or private function that is not `virtual` takes `comptime` parameters. Remove the word.",
             ),
             (
@@ -140,24 +141,24 @@ impl<'a> Checker<'_, 'a> {
                         || syntax.visibility.is_some()
                         || syntax.is_virtual
                         || syntax.overrides.is_some()),
-                21002,
+                code::LAMBDA_SPECIFIER,
                 "A lambda takes only `pure` or `view`. For anything else, write a named function.",
             ),
-            (in_trait && syntax.body.is_some(), 20710, "A function in a trait has no body. Move it to an impl."),
+            (in_trait && syntax.body.is_some(), code::TRAIT_FUNCTION_WITH_BODY, "A function in a trait has no body. Move it to an impl."),
             (
                 has_own_parameters && (in_trait || function.role == FunctionRole::Implementing),
-                20710,
+                code::TRAIT_FUNCTION_WITH_BODY,
                 "A function in a trait or an impl has no type parameters of its own. Write a free function.",
             ),
-            (syntax.is_suffix && function.is_generic(), 20303, "A suffix cannot be generic. Write one for each type."),
+            (syntax.is_suffix && function.is_generic(), code::GENERIC_SUFFIX, "A suffix cannot be generic. Write one for each type."),
             (
                 syntax.is_suffix && !is_suffix_shaped,
-                20303,
+                code::GENERIC_SUFFIX,
                 "A suffix is a free `pure` function with one result. It takes one value, or an integer and an unsigned exponent.",
             ),
             (
                 is_linear && (function.kind == FunctionKind::Modifier || !syntax.modifiers.is_empty() && is_plain),
-                21110,
+                code::LINEAR_WITH_MODIFIER,
                 "A modifier may skip or repeat a body, so no linear value passes through one. Call a function in the modifier's place.",
             ),
         ];

@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 
 use super::calls::Operands;
@@ -220,7 +220,7 @@ impl<'a> Checker<'_, 'a> {
                 "Nothing here tells what `{}` is. Write the type arguments after the name, as in `name<uint256>`.",
                 self.show(bindings.parameters[index])
             );
-            expected.is_none_or(|ty| !ty.is_error()).then(|| self.report.type_error(20601, span, message));
+            expected.is_none_or(|ty| !ty.is_error()).then(|| self.report.type_error(code::TYPE_ARGUMENT_NOT_INFERRED, span, message));
         }
         let arguments = self.slice(&bindings.complete()?);
         self.argument_rules(span, bindings.parameters, arguments).then_some(arguments)
@@ -240,7 +240,7 @@ impl<'a> Checker<'_, 'a> {
             (_, TyKind::TypeOf(_)) => self.wrong_argument_count(span, parameters.len()),
             _ => {
                 _ = self.report.type_error(
-                    20604,
+                    code::GENERIC_FUNCTION_AS_VALUE,
                     span,
                     "A generic function can only be called. For a value, put the call into a `lam`.",
                 )

@@ -1,6 +1,6 @@
 //! A lambda is checked where it stands, as a function of its own that sees no variable from around it.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast;
 
 use super::{Checker, Operand};
@@ -23,7 +23,7 @@ impl<'a> Checker<'_, 'a> {
         let is_captured = self.outer_locals.contains(&name) && self.locals.get(name).is_none();
         if is_captured {
             self.report.type_error(
-                21001,
+                code::LAMBDA_CAPTURES_VARIABLE,
                 span,
                 format!("A lambda cannot see `{name}`, a variable of the function around it. Pass it as an argument."),
             );

@@ -1,6 +1,6 @@
 //! The variables of one body, and the blocks in which their names hold.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
@@ -70,12 +70,12 @@ impl<'a> Checker<'_, 'a> {
             let bindings = self.locals.bindings.entry(name).or_default();
             match bindings.last() {
                 Some(other) if other.depth == depth => {
-                    report_clash(2333, name, span, other.span, &mut self.report).during(Phase::RegisterDeclarations);
+                    report_clash(code::ALREADY_DECLARED, name, span, other.span, &mut self.report).during(Phase::RegisterDeclarations);
                 }
                 Some(other) => {
                     let message = format!("This `{name}` hides another declaration. Rename one of them.");
                     self.report
-                        .warning(2519, span, message)
+                        .warning(code::SHADOWS_DECLARATION, span, message)
                         .during(Phase::DocstringTags)
                         .note(other.span, "The other is here.");
                 }

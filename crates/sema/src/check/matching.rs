@@ -1,6 +1,6 @@
 //! `match`: the types of its patterns.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, PatternKind};
 use ferrosol_target::U256;
 
@@ -37,7 +37,7 @@ impl<'a> Checker<'_, 'a> {
         }
         if is_typed && self.coverage_rules(span, &checked, &types).is_none() {
             self.report.type_error(
-                20811,
+                code::MATCH_TOO_COMPLEX,
                 span,
                 "This `match` has too many combinations to check. Split it into nested ones.",
             );
@@ -52,7 +52,7 @@ impl<'a> Checker<'_, 'a> {
                 .convert(operand.expr, operand.ty().rational().map_or(ty, |number| Ty::int(number.is_negative(), 256))),
             None => {
                 self.give_up(
-                    20810,
+                    code::PATTERN_MISMATCH,
                     value.span,
                     "This is not one value. To match several, list them as in `match (a, b)`.",
                 )
@@ -66,7 +66,7 @@ impl<'a> Checker<'_, 'a> {
         for arm in arms {
             if coverage.uncovered(arm.patterns)?.is_none() {
                 self.report.type_error(
-                    20803,
+                    code::UNREACHABLE_ARM,
                     arm.span,
                     "The arms before this one take all that it could. Remove it, or move it up.",
                 );
@@ -75,7 +75,7 @@ impl<'a> Checker<'_, 'a> {
         }
         if let Some(missing) = coverage.uncovered(&vec![Pattern::Any; types.len()])? {
             self.report.type_error(
-                20802,
+                code::NON_EXHAUSTIVE_MATCH,
                 span,
                 format!("No arm fits `{missing}`. Add a `case` for it, or a `default`."),
             );
@@ -88,7 +88,7 @@ impl<'a> Checker<'_, 'a> {
         let fits = written.len() == types.len();
         if !fits {
             self.report.type_error(
-                20810,
+                code::PATTERN_MISMATCH,
                 span,
                 format!(
                     "There are {} patterns here for {} values. Write one for each, with `_` for any value.",
@@ -140,7 +140,7 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         pattern.variables().into_iter().for_each(|variable| _ = self.locals.activate(variable, Ty::ERROR));
-        (!ty.is_error()).then(|| self.report.type_error(20810, pattern.span, fault));
+        (!ty.is_error()).then(|| self.report.type_error(code::PATTERN_MISMATCH, pattern.span, fault));
         None
     }
 
@@ -168,7 +168,7 @@ impl<'a> Checker<'_, 'a> {
                 "Only the file that declares `{}` may make it or take it apart. Call a function of that file.",
                 self.show(ty)
             );
-            self.report.type_error(21108, span, message);
+            self.report.type_error(code::LINEAR_OUTSIDE_ITS_FILE, span, message);
         }
     }
 }

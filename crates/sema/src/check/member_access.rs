@@ -1,6 +1,6 @@
 //! `a.b`: chooses among the members of that name, and checks the one chosen.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::{EvmVersion, Opcode};
@@ -42,10 +42,10 @@ impl<'a> Checker<'_, 'a> {
         let member = match candidates[..] {
             [member] => member,
             [] => return self.no_member(span, &object, name, count > 0),
-            _ => return self.give_up(6675, span, format!("More than one `{name}` fits here.")),
+            _ => return self.give_up(code::AMBIGUOUS_MEMBER, span, format!("More than one `{name}` fits here.")),
         };
         if let Some(feature) = self.feature_of_member(&object, &member, name) {
-            self.require_feature(feature, 9582, span);
+            self.require_feature(feature, code::MEMBER_NOT_FOUND, span);
         }
         if is_own_selector {
             // `this.f.selector` is a constant, and does not read `this`.
@@ -120,33 +120,33 @@ impl<'a> Checker<'_, 'a> {
         let in_storage =
             Operand::inert(span, self.declarations.types.with_location(ty, Location::Storage { pointer: true }));
         let (code, advice) = match (*ty, ty.callable()) {
-            _ if is_overloaded => (9582, " that takes these arguments"),
+            _ if is_overloaded => (code::MEMBER_NOT_FOUND, " that takes these arguments"),
             _ if ty.is_in_code() && matches!(name, "push" | "pop") => {
-                (20102, "; `code` cannot be resized, so assign it a `new` array of the final length")
+                (code::CODE_RESIZED, "; `code` cannot be resized, so assign it a `new` array of the final length")
             }
             (TyKind::Wrapper { .. }, _)
                 if !self.members(span, &Operand::inert(span, ty.unwrapped()), name).is_empty() =>
             {
-                (20403, "; `unwrap` it first")
+                (code::WRAPPER_NOT_UNWRAPPED, "; `unwrap` it first")
             }
             _ if !self.members(span, &in_storage, name).is_empty() && in_storage.ty() != ty => {
-                (4994, " outside storage")
+                (code::MEMBER_NEEDS_STORAGE, " outside storage")
             }
             (_, Some(callable)) if name == "value" => match callable.kind {
-                CallableKind::Creation(_) => (8827, ", since the constructor is not `payable`"),
-                CallableKind::Library => (8477, ", since a library takes no Ether"),
-                _ => (8820, ", since the function is not `payable`"),
+                CallableKind::Creation(_) => (code::VALUE_ON_NON_PAYABLE_CONSTRUCTOR, ", since the constructor is not `payable`"),
+                CallableKind::Library => (code::VALUE_ON_DELEGATECALL, ", since a library takes no Ether"),
+                _ => (code::VALUE_ON_NON_PAYABLE_FUNCTION, ", since the function is not `payable`"),
             },
             (_, Some(callable)) if matches!(callable.returns, [result] if matches!(**result, TyKind::Struct(..) | TyKind::Contract(_))) => {
-                (6005, "; perhaps the function should be called first")
+                (code::MEMBER_OF_UNCALLED_FUNCTION, "; perhaps the function should be called first")
             }
             (TyKind::Contract(_), _) if self.address_member(span, object, true, name).is_some() => {
-                (3125, "; convert it with `address(..)` first")
+                (code::ADDRESS_MEMBER_ON_CONTRACT, "; convert it with `address(..)` first")
             }
             (TyKind::Address { .. }, _) if matches!(name, "send" | "transfer") => {
-                (9862, "; convert it with `payable(..)` first")
+                (code::MEMBER_NEEDS_PAYABLE_ADDRESS, "; convert it with `payable(..)` first")
             }
-            _ => (9582, ""),
+            _ => (code::MEMBER_NOT_FOUND, ""),
         };
         let message = format!("`{}` has no member `{name}`{advice}.", self.show(ty));
         let entry = self.report.type_error(code, span, message).fatal();
@@ -181,13 +181,13 @@ impl<'a> Checker<'_, 'a> {
             ExprKind::Property { property: Property::Balance | Property::Code | Property::CodeHash, .. } => {
                 self.accesses.push((Mutability::View, span));
                 if name == "codehash" && !evm_version.has(Opcode::ExtCodeHash) {
-                    self.report.type_error(7598, span, "`codehash` needs `evmVersion` constantinople or later.");
+                    self.report.type_error(code::CODEHASH_NEEDS_CONSTANTINOPLE, span, "`codehash` needs `evmVersion` constantinople or later.");
                 }
             }
             ExprKind::Environment(opcode) => self.environment_rules(span, opcode, name),
             ExprKind::Calldata if kind == Some(FunctionKind::Receive) => {
                 self.report
-                    .type_error(7139, span, "`receive` runs only when there is no calldata.")
+                    .type_error(code::MSG_DATA_IN_RECEIVE, span, "`receive` runs only when there is no calldata.")
                     .during(Phase::StaticAnalysis);
             }
             ExprKind::CreationCode(id) => self.uses.contracts.push((id, span)),
@@ -195,10 +195,10 @@ impl<'a> Checker<'_, 'a> {
                 self.uses.runtime_codes.push((id, span));
                 self.uses.contracts.push((id, span));
                 if declarations.state_variables(id, VariableKind::Immutable).next().is_some() {
-                    self.report.type_error(9274, span, "A contract with immutables has no fixed runtime code.");
+                    self.report.type_error(code::RUNTIME_CODE_WITH_IMMUTABLES, span, "A contract with immutables has no fixed runtime code.");
                 } else if declarations.state_variables(id, VariableKind::Code).next().is_some() {
                     self.report.type_error(
-                        20105,
+                        code::RUNTIME_CODE_WITH_CODE_VARIABLES,
                         span,
                         "A contract with `code` variables has no fixed runtime code. Use `creationCode`.",
                     );
@@ -209,17 +209,17 @@ impl<'a> Checker<'_, 'a> {
                 ..
             } if kind == Some(FunctionKind::Constructor) => {
                 let message = "The contract has no code while its constructor runs, so a call through `this` fails.";
-                self.report.warning(5805, *this, message).during(Phase::StaticAnalysis);
+                self.report.warning(code::THIS_IN_CONSTRUCTOR, *this, message).during(Phase::StaticAnalysis);
             }
             _ => {}
         }
         match member.ty().callable().map(|callable| (callable.kind, callable.parameters)) {
             Some((CallableKind::SetGas | CallableKind::SetValue, _)) => {
-                _ = self.report.type_error(1621, span, format!("Write `{{{name}: ..}}` in its place."))
+                _ = self.report.type_error(code::OPTION_MEMBER_REMOVED, span, format!("Write `{{{name}: ..}}` in its place."))
             }
             Some((CallableKind::Builtin(Builtin::Push), &[_, element])) if declarations.contains_mapping(element) => {
                 self.report.type_error(
-                    8871,
+                    code::PUSH_COPIES_MAPPING,
                     span,
                     "A type with a mapping cannot be copied. Use `push()` without an argument.",
                 );
@@ -227,19 +227,19 @@ impl<'a> Checker<'_, 'a> {
             Some((CallableKind::Builtin(Builtin::Push), &[_, element])) => self.note_stored(span, element),
             Some((CallableKind::Builtin(Builtin::Send | Builtin::Transfer), _)) if self.since(31) => {
                 self.report.warning(
-                    9207,
+                    code::SEND_OR_TRANSFER_DEPRECATED,
                     span,
                     format!("`{name}` is deprecated. Use `call{{value: ..}}(\"\")` and check its result."),
                 );
             }
             Some((CallableKind::Builtin(Builtin::BlockHash), _)) if *object.ty() == TyKind::Magic(Magic::Block) => {
                 self.report
-                    .type_error(8113, span, "`block.blockhash` is gone. Use `blockhash`.")
+                    .type_error(code::BLOCK_BLOCKHASH_REMOVED, span, "`block.blockhash` is gone. Use `blockhash`.")
                     .during(Phase::StaticAnalysis);
             }
             Some((CallableKind::LowLevel(Opcode::CallCode), _)) => {
                 self.report
-                    .type_error(2256, span, "`callcode` is gone. Use `delegatecall`.")
+                    .type_error(code::CALLCODE_REMOVED, span, "`callcode` is gone. Use `delegatecall`.")
                     .during(Phase::StaticAnalysis);
             }
             _ => {}
@@ -254,23 +254,23 @@ impl<'a> Checker<'_, 'a> {
             "gas" => {
                 _ = self
                     .report
-                    .type_error(1400, span, "`msg.gas` is gone. Use `gasleft()`.")
+                    .type_error(code::MSG_GAS_REMOVED, span, "`msg.gas` is gone. Use `gasleft()`.")
                     .during(Phase::StaticAnalysis)
             }
             "difficulty" if is_merged && self.since(18) => {
-                _ = self.report.warning(8417, span, "Since Paris this is `block.prevrandao`.")
+                _ = self.report.warning(code::DIFFICULTY_SINCE_PARIS, span, "Since Paris this is `block.prevrandao`.")
             }
             "prevrandao" if !is_merged => {
-                _ = self.report.warning(9432, span, "Before Paris this is `block.difficulty`.")
+                _ = self.report.warning(code::PREVRANDAO_BEFORE_PARIS, span, "Before Paris this is `block.difficulty`.")
             }
             _ => {}
         }
         let code = match opcode {
             _ if evm_version.has(opcode) => return,
-            Opcode::ChainId => 3081,
-            Opcode::BaseFee => 5921,
-            Opcode::BlobBaseFee => 1006,
-            _ => 1048,
+            Opcode::ChainId => code::CHAINID_UNAVAILABLE,
+            Opcode::BaseFee => code::BASEFEE_UNAVAILABLE,
+            Opcode::BlobBaseFee => code::BLOBBASEFEE_UNAVAILABLE,
+            _ => code::SLOTNUM_UNAVAILABLE,
         };
         self.report.type_error(code, span, format!("`{name}` needs `evmVersion` {} or later.", opcode.since().name()));
     }

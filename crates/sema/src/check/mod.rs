@@ -33,7 +33,7 @@ mod type_names;
 mod using;
 
 use bumpalo_herd::Member;
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, ErrorCode};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::{Release, U256};
@@ -259,7 +259,7 @@ impl<'c, 'a> Checker<'c, 'a> {
     }
 
     /// Reports a type error if the release lacks `feature`.
-    fn require_feature(&mut self, feature: Feature, code: u16, span: Span) {
+    fn require_feature(&mut self, feature: Feature, code: ErrorCode, span: Span) {
         let release = self.options.target.release;
         if !feature.is_available(release, self.is_next()) {
             self.report.type_error(code, span, feature.refusal(release)).fatal();
@@ -271,7 +271,7 @@ impl<'c, 'a> Checker<'c, 'a> {
     }
 
     /// Reports a fault after which solc checks no further.
-    fn give_up(&mut self, code: u16, span: Span, message: impl Into<String>) -> Operand<'a> {
+    fn give_up(&mut self, code: ErrorCode, span: Span, message: impl Into<String>) -> Operand<'a> {
         self.report.type_error(code, span, message).fatal();
         Operand::error(span)
     }

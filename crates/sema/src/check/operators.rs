@@ -1,6 +1,6 @@
 //! Operators, assignments and the conditional.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, ErrorCode, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, BinaryOp, UnaryOp};
 
@@ -43,9 +43,9 @@ impl<'a> Checker<'_, 'a> {
             Err(advice) => {
                 let message = format!("`{text}` does not apply to `{}`. {advice}", self.show(operand.ty()));
                 if changes {
-                    return self.give_up(9767, span, message.trim_end());
+                    return self.give_up(code::UNARY_OPERAND_NOT_ASSIGNABLE, span, message.trim_end());
                 }
-                self.report.type_error(4907, span, message.trim_end());
+                self.report.type_error(code::UNARY_OPERATOR_MISMATCH, span, message.trim_end());
                 return Operand::inert(span, operand.ty()).constant_if(operand.is_constant);
             }
         };
@@ -94,7 +94,7 @@ impl<'a> Checker<'_, 'a> {
         // Releases before 0.8.26 refuse a constant zero whatever is divided by it.
         let is_checked = if self.since(26) { result.is_constant } else { right.is_constant };
         if is_checked && matches!((op, result.expr.kind), (BinaryOp::Div | BinaryOp::Mod, ExprKind::Binary { .. })) {
-            self.forbid_zero(1211, span, divisor);
+            self.forbid_zero(code::DIVISION_BY_ZERO, span, divisor);
         }
         result
     }
@@ -109,7 +109,7 @@ impl<'a> Checker<'_, 'a> {
         if let Some(&function) = self.operator_definitions(left.ty(), text, 2).first() {
             if right.ty() != left.ty() && !right.ty().is_error() {
                 let message = self.mismatch(right.ty(), left.ty());
-                self.report.type_error(5653, span, message);
+                self.report.type_error(code::USER_OPERATOR_OPERAND_MISMATCH, span, message);
             }
 
             return self.operator_call(span, function, &[left.expr, right.expr]);
@@ -119,9 +119,9 @@ impl<'a> Checker<'_, 'a> {
             Ok(ty) => ty,
             Err(advice) => {
                 let (code, advice) = match *left.ty() {
-                    TyKind::Wrapper { .. } => (20403, "Bind the operator with `using`, or `unwrap` the value."),
-                    TyKind::Data(_) => (20809, "Bind the operator with `using`, or use `match`."),
-                    _ => (2271, advice),
+                    TyKind::Wrapper { .. } => (code::WRAPPER_NOT_UNWRAPPED, "Bind the operator with `using`, or `unwrap` the value."),
+                    TyKind::Data(_) => (code::DATA_ENUM_OPERATOR, "Bind the operator with `using`, or use `match`."),
+                    _ => (code::BINARY_OPERATOR_MISMATCH, advice),
                 };
                 let message = format!(
                     "`{text}` does not apply to `{}` and `{}`. {advice}",
@@ -138,7 +138,7 @@ impl<'a> Checker<'_, 'a> {
         };
         self.warn_of_operation(span, op, ty, right.ty());
         if matches!(*ty, TyKind::Function(FunctionType { kind: CallKind::External, .. })) {
-            self.require_feature(Feature::EXTERNAL_FUNCTION_EQUALITY, 2271, span);
+            self.require_feature(Feature::EXTERNAL_FUNCTION_EQUALITY, code::BINARY_OPERATOR_MISMATCH, span);
         }
 
         let (left, right) =
@@ -151,19 +151,19 @@ impl<'a> Checker<'_, 'a> {
         match (*ty, *right) {
             (TyKind::Function(FunctionType { kind: CallKind::Internal, .. }), _) if self.since(24) => {
                 self.report.warning(
-                    3075,
+                    code::INTERNAL_FUNCTION_COMPARISON,
                     span,
                     "Equal functions may be merged, so comparing internal function pointers is unreliable.",
                 );
             }
             (TyKind::Contract(_), _) if is_comparison(op) && self.since(31) => {
-                _ = self.report.warning(9170, span, "Comparing contracts is deprecated. Compare their addresses.")
+                _ = self.report.warning(code::CONTRACT_COMPARISON_DEPRECATED, span, "Comparing contracts is deprecated. Compare their addresses.")
             }
             (TyKind::Int { bits, .. }, TyKind::Int { bits: wider, .. })
                 if matches!(op, BinaryOp::Pow | BinaryOp::Shl) && bits < wider =>
             {
                 self.report.warning(
-                    3149,
+                    code::NARROW_SHIFT_OR_POWER,
                     span,
                     format!("The result has the left operand's type, `{}`, and may overflow it.", self.show(ty)),
                 );
@@ -172,7 +172,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    pub(super) fn forbid_zero(&mut self, code: u16, span: Span, divisor: &'a ast::Expr<'a>) {
+    pub(super) fn forbid_zero(&mut self, code: ErrorCode, span: Span, divisor: &'a ast::Expr<'a>) {
         if self.evaluate(divisor, Phase::StaticAnalysis).is_some_and(|number| number.value.is_zero()) {
             self.report.type_error(code, span, "This divides by zero.").during(Phase::StaticAnalysis);
         }
@@ -200,7 +200,7 @@ impl<'a> Checker<'_, 'a> {
         let (ty, target) = (place.ty(), self.alloc(place.expr));
         let is_tuple = matches!(*ty, TyKind::Tuple(_));
         if is_tuple && op.is_some() {
-            self.report.type_error(4289, span, "A tuple is assigned with a plain `=`.");
+            self.report.type_error(code::COMPOUND_TUPLE_ASSIGNMENT, span, "A tuple is assigned with a plain `=`.");
         }
         let Some(op) = op.filter(|_| !is_tuple) else {
             let value = self.expect(value, ty);
@@ -216,7 +216,7 @@ impl<'a> Checker<'_, 'a> {
             let ((temporary, old), value) =
                 (self.temporary(target), self.expr(value, self.second_operand(ty, operator_text(op), 2)));
             let new = self.operate(span, op, [old, value]);
-            let value = self.coerce(&new, ty, 7407);
+            let value = self.coerce(&new, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
             return Operand::new(span, ty, ExprKind::Update { temporary, target, value: self.alloc(value) });
         }
         let value = self.read(value).expr;
@@ -227,7 +227,7 @@ impl<'a> Checker<'_, 'a> {
                 self.show(ty),
                 self.show(value.ty)
             );
-            self.report.type_error(7366, span, message);
+            self.report.type_error(code::COMPOUND_OPERATOR_MISMATCH, span, message);
             return Operand::inert(span, ty);
         }
         Operand::new(
@@ -239,14 +239,14 @@ impl<'a> Checker<'_, 'a> {
 
     fn forbid_mappings(&mut self, target: &Expr<'a>) {
         match target.kind {
-            ExprKind::Tuple([]) => _ = self.report.type_error(5547, target.span, "An empty tuple cannot be assigned."),
+            ExprKind::Tuple([]) => _ = self.report.type_error(code::EMPTY_TUPLE_ASSIGNMENT, target.span, "An empty tuple cannot be assigned."),
             ExprKind::Tuple(components) => {
                 components.iter().flatten().for_each(|component| self.forbid_mappings(component))
             }
             ExprKind::Local(id)
                 if !self.function.is_some_and(|it| is_external_parameter(&self.declarations.functions[it], id)) => {}
             _ if self.declarations.contains_mapping(target.ty) => {
-                _ = self.report.type_error(9214, target.span, "A type with a mapping cannot be copied.")
+                _ = self.report.type_error(code::MAPPING_ASSIGNMENT, target.span, "A type with a mapping cannot be copied.")
             }
             _ => {}
         }
@@ -258,7 +258,7 @@ impl<'a> Checker<'_, 'a> {
         let copies: Vec<_> = leaves.iter().filter(|leaf| leaf.0.ty.is_storage_place()).collect();
         if copies.len() > 1 && copies.iter().any(|leaf| leaf.1.is_in_storage()) {
             let message = "Storage is copied piece by piece here, so one copy may overwrite the source of another.";
-            self.report.warning(7238, span, message).during(Phase::StaticAnalysis);
+            self.report.warning(code::OVERLAPPING_STORAGE_COPIES, span, message).during(Phase::StaticAnalysis);
         }
         let is_stored_bytes = |object: &Expr| object.ty.is_byte_string() && object.ty.is_in_storage();
         let pushes = |it: &Expr| matches!(it.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Push), arguments } if is_stored_bytes(&arguments.values[0]));
@@ -266,7 +266,7 @@ impl<'a> Checker<'_, 'a> {
         let pushed = leaves.iter().filter(|leaf| pushes(&leaf.0)).count();
         if pushed > 0 && pushed + leaves.iter().filter(|leaf| indexes(&leaf.0)).count() > 1 {
             let message = "Growing `bytes` in storage may move its content, and spoil the other places assigned here.";
-            self.report.warning(7239, span, message).during(Phase::StaticAnalysis);
+            self.report.warning(code::OVERLAPPING_BYTES_PUSHES, span, message).during(Phase::StaticAnalysis);
         }
     }
 
@@ -279,29 +279,29 @@ impl<'a> Checker<'_, 'a> {
     ) -> Operand<'a> {
         let declarations = self.declarations;
         let test = self.read(condition);
-        let condition = self.coerce(&test, Ty::BOOL, 7407);
+        let condition = self.coerce(&test, Ty::BOOL, code::NOT_IMPLICITLY_CONVERTIBLE);
         let arms = arms.map(|arm| self.expr(arm, usage.passed_on()));
         let [first, second] = arms.map(|arm| self.type_as_arm(&arm));
         let message = "This is not a value that can be chosen at run time.";
         if first.is_none() {
-            self.report.type_error(9717, arms[0].span(), message);
+            self.report.type_error(code::INVALID_TRUE_OPERAND, arms[0].span(), message);
         }
         if first.is_some() && second.is_none() {
-            self.report.type_error(3703, arms[1].span(), message);
+            self.report.type_error(code::INVALID_FALSE_OPERAND, arms[1].span(), message);
         }
         let ty = match (first, second) {
             (Some(first), Some(second)) if first == second => first,
             (Some(first), Some(second)) => declarations.common_type(first, second).unwrap_or_else(|| {
                 let message =
                     format!("The two sides have no common type: `{}` and `{}`.", self.show(first), self.show(second));
-                self.report.type_error(1080, span, message);
+                self.report.type_error(code::CONDITIONAL_WITHOUT_COMMON_TYPE, span, message);
                 first
             }),
-            (None, None) => return self.give_up(3703, arms[1].span(), message),
+            (None, None) => return self.give_up(code::INVALID_FALSE_OPERAND, arms[1].span(), message),
             (Some(one), None) | (None, Some(one)) => one,
         };
         if let Use::Write { .. } = usage {
-            self.report.type_error(2212, span, "A conditional cannot be assigned. Use `if`.");
+            self.report.type_error(code::CONDITIONAL_ASSIGNED, span, "A conditional cannot be assigned. Use `if`.");
         }
         let [then, otherwise] = arms.map(|arm| {
             self.alloc(self.convert(self.convert(arm.expr, declarations.mobile_type(arm.ty()).unwrap_or(ty)), ty))

@@ -3,6 +3,7 @@
 //! A name in a pattern declares a variable and fits every value. A reader could take some names for a test, or for the
 //! choice of a field. Those are errors, because the arm would silently run for the wrong values.
 
+use ferrosol_source::{code};
 use ferrosol_syntax::ast;
 
 use super::Checker;
@@ -19,7 +20,7 @@ impl<'a> Checker<'_, 'a> {
             let message = format!(
                 "`{name}` alone declares a variable that fits every value. Write `{enumeration}.{name}` to test for the variant, or choose another name."
             );
-            self.report.type_error(20812, variable.span, message);
+            self.report.type_error(code::BINDING_NAMED_AS_VARIANT, variable.span, message);
         } else if self.names_constant(name) {
             self.report_untested(variable, "constant");
         }
@@ -50,7 +51,7 @@ impl<'a> Checker<'_, 'a> {
                     position + 1,
                     declared + 1
                 );
-                self.report.type_error(20813, pattern.span, message);
+                self.report.type_error(code::BINDING_NAMED_AS_OTHER_FIELD, pattern.span, message);
             }
         }
     }
@@ -60,7 +61,7 @@ impl<'a> Checker<'_, 'a> {
         let message = format!(
             "`{name}` here declares a variable that fits every value, and does not test for the {kind}. Choose another name, and compare it with `{name}` in an `if`."
         );
-        self.report.type_error(20812, variable.span, message);
+        self.report.type_error(code::BINDING_NAMED_AS_VARIANT, variable.span, message);
     }
 
     fn names_constant(&self, name: &str) -> bool {

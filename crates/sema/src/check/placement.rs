@@ -1,6 +1,6 @@
 //! Which types of the next language may be made of which, and where each may lie.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, DataLocation};
 
 use super::Checker;
@@ -26,7 +26,7 @@ impl<'a> Checker<'_, 'a> {
             ),
             (_, None) => format!("Write `impl {name}<{ty_text}>`."),
         };
-        self.report.type_error(20602, span, format!("`{ty_text}` does not have the trait `{name}`. {advice}"));
+        self.report.type_error(code::TRAIT_NOT_IMPLEMENTED, span, format!("`{ty_text}` does not have the trait `{name}`. {advice}"));
         false
     }
 
@@ -38,7 +38,7 @@ impl<'a> Checker<'_, 'a> {
                 "`{}` is linear, so it cannot {role}. Keep it in a local variable, a parameter, a result or a `linear enum`.",
                 self.show(ty)
             );
-            self.report.type_error(21107, span, message);
+            self.report.type_error(code::LINEAR_ESCAPES, span, message);
         }
         is_linear
     }
@@ -59,7 +59,7 @@ impl<'a> Checker<'_, 'a> {
                 self.enum_contents(span, ty);
                 if declarations.has(ty).contains(Has::BAD_KEY) {
                     self.report.type_error(
-                        7804,
+                        code::INVALID_MAPPING_KEY,
                         span,
                         "A key is of a built-in type, a value type, an enum or a contract.",
                     );
@@ -73,7 +73,7 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn enum_contents(&mut self, span: Span, ty: Ty<'a>) {
         if self.declarations.has(ty).contains(Has::MAPPING_IN_ENUM) {
             self.report.type_error(
-                20805,
+                code::MAPPING_IN_ENUM,
                 span,
                 "An enum is copied whole, so it cannot hold a mapping. Point to one with `storage`, or keep a key.",
             );
@@ -86,7 +86,7 @@ impl<'a> Checker<'_, 'a> {
         let Some(location) = ty.location() else { return };
         self.placement_rules(span, ty, location);
         if !ty.is_in_storage() && self.declarations.contains_mapping(ty) {
-            self.report.type_error(4061, span, "A type with a mapping can only be in storage.");
+            self.report.type_error(code::MAPPING_OUTSIDE_STORAGE, span, "A type with a mapping can only be in storage.");
         }
     }
 
@@ -105,7 +105,7 @@ impl<'a> Checker<'_, 'a> {
             if needs_bound && !declarations.is_provided(part, Provided::Value) {
                 let name = self.show(part);
                 self.report.type_error(
-                    20606,
+                    code::INVALID_TYPE_ARGUMENT,
                     span,
                     format!(
                         "Outside memory, `{name}` must be a value type. Add `where {name}: Value`, from `std.ops`."
@@ -118,17 +118,17 @@ impl<'a> Checker<'_, 'a> {
         }
         let (code, message) = match location {
             Location::Slice if !ty.is_dynamically_sized() || matches!(*ty.unwrapped(), TyKind::String(_)) => {
-                (20206, "Only a dynamic array or `bytes` can be a `slice`. Use `memory`.")
+                (code::NOT_SLICEABLE, "Only a dynamic array or `bytes` can be a `slice`. Use `memory`.")
             }
             Location::Storage { .. } if has.contains(Has::PASSING_POINTER) => (
-                20201,
+                code::POINTER_IN_STORAGE,
                 "Storage can point only into `code`. Remove the location within this type, or keep the data in memory.",
             ),
             Location::Storage { .. } if has.contains(Has::RECURSIVE_ENUM) => {
-                (20807, "A recursive enum cannot be in storage. Keep its nodes in an array, and link them by index.")
+                (code::RECURSIVE_ENUM_IN_STORAGE, "A recursive enum cannot be in storage. Keep its nodes in an array, and link them by index.")
             }
             Location::Calldata | Location::Code { .. } if has.intersects(Has::POINTER | Has::PASSING_POINTER) => (
-                20201,
+                code::POINTER_IN_STORAGE,
                 "Calldata and `code` hold no pointers. Remove the location within this type, or keep the data in memory.",
             ),
             _ => return,
@@ -140,7 +140,7 @@ impl<'a> Checker<'_, 'a> {
         self.placement_rules(span, ty, Location::STORED);
         if self.declarations.has_next && self.declarations.has(ty).contains(Has::CODE_POINTER) {
             self.report.warning(
-                20202,
+                code::CODE_POINTER_IN_STORAGE,
                 span,
                 "These pointers mean nothing under other code. Behind a proxy or `delegatecall`, store indices.",
             );
@@ -152,7 +152,7 @@ impl<'a> Checker<'_, 'a> {
         let Some(location @ (DataLocation::Code | DataLocation::Slice)) = variable.location else { return false };
         let message =
             format!("`{}` means nothing to another contract. Use `memory` or `calldata`.", location.keyword());
-        self.report.type_error(if location == DataLocation::Code { 20104 } else { 20205 }, variable.span, message);
+        self.report.type_error(if location == DataLocation::Code { code::CODE_IN_EXTERNAL_SIGNATURE } else { code::SLICE_IN_EXTERNAL_SIGNATURE }, variable.span, message);
         true
     }
 

@@ -1,6 +1,6 @@
 //! Statements.
 
-use ferrosol_source::{Phase, Span, with_stack};
+use ferrosol_source::{Phase, Span, with_stack, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::Opcode;
@@ -49,7 +49,7 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn block(&mut self, block: &'a ast::Block<'a>) -> Block<'a> {
         let outer = self.position.in_unchecked;
         if block.unchecked && outer {
-            self.report.syntax_error(1941, block.span, "This is within an `unchecked` block already.");
+            self.report.syntax_error(code::NESTED_UNCHECKED, block.span, "This is within an `unchecked` block already.");
         }
         self.position.in_unchecked |= block.unchecked;
         self.open_block(declared(block.statements), true);
@@ -63,7 +63,7 @@ impl<'a> Checker<'_, 'a> {
     /// The body of a branch or a loop.
     fn nested(&mut self, statement: &'a ast::Stmt<'a>, is_loop: bool) -> &'a Stmt<'a> {
         if matches!(statement.kind, ast::StmtKind::Declare { .. }) {
-            self.report.syntax_error(9079, statement.span, "Put braces around this declaration.");
+            self.report.syntax_error(code::DECLARATION_OUTSIDE_BLOCK, statement.span, "Put braces around this declaration.");
         }
         let outer = self.position.in_loop;
         self.position.in_loop |= is_loop;
@@ -115,9 +115,9 @@ impl<'a> Checker<'_, 'a> {
             }
             ast::StmtKind::Continue | ast::StmtKind::Break => {
                 let (code, kind) = if let ast::StmtKind::Break = statement.kind {
-                    (6102, StmtKind::Break)
+                    (code::BREAK_OUTSIDE_LOOP, StmtKind::Break)
                 } else {
-                    (4123, StmtKind::Continue)
+                    (code::CONTINUE_OUTSIDE_LOOP, StmtKind::Continue)
                 };
                 if !self.position.in_loop {
                     self.report.syntax_error(code, span, "This belongs inside a loop.");
@@ -126,7 +126,7 @@ impl<'a> Checker<'_, 'a> {
             }
             ast::StmtKind::Return(value) => StmtKind::Return(self.returned(span, value)),
             ast::StmtKind::Throw => {
-                self.report.syntax_error(4538, span, "`throw` is gone. Use `revert()`.");
+                self.report.syntax_error(code::THROW_REMOVED, span, "`throw` is gone. Use `revert()`.");
                 nothing
             }
             ast::StmtKind::Emit(call) | ast::StmtKind::Revert(call) => {
@@ -137,7 +137,7 @@ impl<'a> Checker<'_, 'a> {
             ast::StmtKind::Match { values, arms } => self.match_statement(span, values, arms),
             ast::StmtKind::Placeholder => {
                 if self.position.in_unchecked {
-                    self.report.syntax_error(2573, span, "`_` cannot stand in an `unchecked` block.");
+                    self.report.syntax_error(code::PLACEHOLDER_IN_UNCHECKED, span, "`_` cannot stand in an `unchecked` block.");
                 }
                 self.uses.placeholders += 1;
                 StmtKind::Placeholder
@@ -150,21 +150,21 @@ impl<'a> Checker<'_, 'a> {
     fn discarded(&mut self, span: Span, expr: &'a ast::Expr<'a>) -> &'a Expr<'a> {
         let operand = self.read(expr);
         if operand.ty().rational().is_some() && self.declarations.mobile_type(operand.ty()).is_none() {
-            self.report.type_error(3757, expr.span, "No type holds this number.");
+            self.report.type_error(code::STATEMENT_NUMBER_WITHOUT_TYPE, expr.span, "No type holds this number.");
         }
         match operand.expr.kind {
             // As in solc, parentheses around a call silence these warnings.
             _ if !matches!(expr.kind, ast::ExprKind::Call { .. }) => {}
             ExprKind::Call { callee: Callee::LowLevel { .. }, .. } => {
-                _ = self.report.warning(9302, span, "The call may fail unnoticed. Check its result.")
+                _ = self.report.warning(code::LOW_LEVEL_CALL_RESULT_UNUSED, span, "The call may fail unnoticed. Check its result.")
             }
             ExprKind::Call { callee: Callee::Builtin(Builtin::Send), .. } => {
-                self.report.warning(5878, span, "The transfer may fail unnoticed. Check its result.");
+                self.report.warning(code::SEND_RESULT_UNUSED, span, "The transfer may fail unnoticed. Check its result.");
             }
             _ => {}
         }
         if operand.is_constant && !operand.ty().is_error() {
-            self.report.warning(6133, span, "This statement does nothing.").during(Phase::StaticAnalysis);
+            self.report.warning(code::STATEMENT_WITHOUT_EFFECT, span, "This statement does nothing.").during(Phase::StaticAnalysis);
         }
         self.alloc(operand.expr)
     }
@@ -201,7 +201,7 @@ impl<'a> Checker<'_, 'a> {
             if let (None, [Some(ty)]) = (value, &types[..])
                 && matches!(**ty, TyKind::Mapping { .. })
             {
-                self.report.type_error(4182, span, "A local mapping must point to one in storage.");
+                self.report.type_error(code::UNINITIALIZED_MAPPING, span, "A local mapping must point to one in storage.");
             }
             return StmtKind::Declare { locals, value: None };
         };
@@ -209,7 +209,7 @@ impl<'a> Checker<'_, 'a> {
         let mut fits = given.len() == types.len();
         if !fits {
             self.report.type_error(
-                7364,
+                code::DECLARATION_VALUE_COUNT,
                 span,
                 format!("There are {} variables for {} values.", types.len(), given.len()),
             );
@@ -217,7 +217,7 @@ impl<'a> Checker<'_, 'a> {
         for (from, to) in given.iter().zip(&types).filter_map(|(from, to)| from.zip(*to)) {
             if !self.declarations.converts_implicitly(from, to) {
                 fits = false;
-                let code = self.fraction_type(from).map_or(9574, |own| if own == to { 5107 } else { 4486 });
+                let code = self.fraction_type(from).map_or(code::INITIALIZER_TYPE, |own| if own == to { code::INITIALIZER_NEEDS_EXPLICIT_CONVERSION } else { code::INITIALIZER_IS_FRACTION });
                 let message = self.mismatch(from, to);
                 self.report.type_error(code, span, message);
             }
@@ -229,7 +229,7 @@ impl<'a> Checker<'_, 'a> {
         let function = &self.declarations.functions[self.function?];
         let Some(value) = value else {
             if !function.returns.is_empty() {
-                self.report.type_error(6777, span, "Give `return` the function's results.");
+                self.report.type_error(code::RETURN_VALUE_MISSING, span, "Give `return` the function's results.");
             }
             return None;
         };
@@ -239,15 +239,15 @@ impl<'a> Checker<'_, 'a> {
         let (given, wanted) = (operand.ty().components().len(), function.returns.len());
         let is_tuple = matches!(*operand.ty(), TyKind::Tuple(_));
         if function.kind == FunctionKind::Modifier {
-            self.report.type_error(7552, span, "A modifier returns nothing.");
+            self.report.type_error(code::RETURN_VALUE_IN_MODIFIER, span, "A modifier returns nothing.");
         } else if given != wanted && !operand.ty().is_error() {
             let message = format!("The function has {wanted} results, and this gives {given}.");
-            self.report.type_error(if is_tuple { 5132 } else { 8863 }, span, message);
+            self.report.type_error(if is_tuple { code::RETURN_TUPLE_LENGTH } else { code::RETURN_VALUE_COUNT }, span, message);
         } else {
             let converted = self.coerce(
                 &operand,
                 self.declarations.types.results(function.returns),
-                if is_tuple { 5992 } else { 6359 },
+                if is_tuple { code::RETURN_TUPLE_TYPE } else { code::RETURN_VALUE_TYPE },
             );
             return Some(self.alloc(converted));
         }
@@ -286,7 +286,7 @@ impl<'a> Checker<'_, 'a> {
             .is_error()
         {
             let (code, message) =
-                if is_emit { (9292, "`emit` takes an event.") } else { (1885, "`revert` takes an error.") };
+                if is_emit { (code::EMIT_NOT_EVENT, "`emit` takes an event.") } else { (code::REVERT_NOT_ERROR, "`revert` takes an error.") };
             self.report.type_error(code, callee.span(), message);
         }
         None
@@ -302,9 +302,9 @@ impl<'a> Checker<'_, 'a> {
             );
         if !is_external && !operand.ty().is_error() {
             let code = if is_call && !matches!(operand.expr.kind, ExprKind::Convert(_) | ExprKind::Struct(_)) {
-                2536
+                code::TRY_NOT_EXTERNAL_CALL
             } else {
-                5347
+                code::TRY_NOT_CALL
             };
             self.report.type_error(code, call.span, "`try` takes an external call or a contract creation.");
         }
@@ -333,7 +333,7 @@ impl<'a> Checker<'_, 'a> {
         let (Some(list), results) = (clause.parameters, results.components()) else { return ClauseKind::Success };
         if results.len() != types.len() {
             self.report.type_error(
-                2800,
+                code::TRY_RESULT_COUNT,
                 clause.span,
                 format!("The call has {} results, and {} are declared.", results.len(), types.len()),
             );
@@ -341,7 +341,7 @@ impl<'a> Checker<'_, 'a> {
         for ((variable, &ty), result) in list.variables.iter().zip(types).zip(results.into_iter().flatten()) {
             if ty != result {
                 let message = format!("Declare this as `{}`, as the call returns it.", self.show(result));
-                self.report.type_error(6509, variable.span, message);
+                self.report.type_error(code::TRY_RESULT_TYPE, variable.span, message);
             }
         }
         ClauseKind::Success
@@ -349,16 +349,16 @@ impl<'a> Checker<'_, 'a> {
 
     fn catch_clause(&mut self, clause: &ast::TryClause<'a>, types: &[Ty<'a>], earlier: &[TryClause]) -> ClauseKind {
         let (kind, parameter, [repeated, mistyped, too_old]) = match clause.error_name.map(|name| name.text) {
-            None => (ClauseKind::Any, Ty::BYTES_MEMORY, [5320, 6231, 9908]),
-            Some("Error") => (ClauseKind::Error, Ty::STRING_MEMORY, [1036, 2943, 1812]),
-            Some("Panic") => (ClauseKind::Panic, Ty::UINT256, [6732, 1271, 1812]),
+            None => (ClauseKind::Any, Ty::BYTES_MEMORY, [code::DUPLICATE_LOW_LEVEL_CATCH, code::LOW_LEVEL_CATCH_PARAMETERS, code::LOW_LEVEL_CATCH_NEEDS_BYZANTIUM]),
+            Some("Error") => (ClauseKind::Error, Ty::STRING_MEMORY, [code::DUPLICATE_CATCH_ERROR, code::CATCH_ERROR_PARAMETERS, code::NAMED_CATCH_NEEDS_BYZANTIUM]),
+            Some("Panic") => (ClauseKind::Panic, Ty::UINT256, [code::DUPLICATE_CATCH_PANIC, code::CATCH_PANIC_PARAMETERS, code::NAMED_CATCH_NEEDS_BYZANTIUM]),
             Some(_) => {
-                self.report.type_error(3542, clause.span, "Only `Error` and `Panic` can be caught by name.");
+                self.report.type_error(code::UNKNOWN_CATCH_CLAUSE, clause.span, "Only `Error` and `Panic` can be caught by name.");
                 return ClauseKind::Success;
             }
         };
         if kind == ClauseKind::Panic {
-            self.require_feature(Feature::CATCH_PANIC, 3542, clause.span);
+            self.require_feature(Feature::CATCH_PANIC, code::UNKNOWN_CATCH_CLAUSE, clause.span);
         }
         if earlier.iter().any(|other| other.kind == kind) {
             self.report.type_error(repeated, clause.span, "An earlier clause catches the same.");

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use ferrosol_source::{Phase, Span, with_stack};
+use ferrosol_source::{Phase, Span, with_stack, code};
 use ferrosol_syntax::ast::{self, DataLocation, Mutability, TypeNameKind, VariableMutability, Visibility};
 use ferrosol_target::{Opcode, U256};
 
@@ -58,7 +58,7 @@ impl<'a> Checker<'_, 'a> {
         };
         if found.is_none() {
             let scope = self.name_scope();
-            let entry = self.report.declaration_error(7920, path.span, "No single declaration has this name.");
+            let entry = self.report.declaration_error(code::PATH_NOT_FOUND_OR_AMBIGUOUS, path.span, "No single declaration has this name.");
             entry.during(Phase::ResolveNames).fatal().suggest_later(
                 path.segments[0].text,
                 Candidates::InScope(scope),
@@ -101,7 +101,7 @@ impl<'a> Checker<'_, 'a> {
         let ty = with_stack(|| self.type_or_library(name));
         self.annotate_type(name.id, ty);
         if matches!(*ty, TyKind::Contract(id) if self.declarations.names_library(id)) {
-            self.report.type_error(1130, name.span, "A library is not a type.").during(PHASE);
+            self.report.type_error(code::LIBRARY_AS_TYPE, name.span, "A library is not a type.").during(PHASE);
         }
         ty
     }
@@ -170,14 +170,14 @@ impl<'a> Checker<'_, 'a> {
         let (code, message) = match number.map(|number| number.value) {
             None => {
                 self.report_unknown_names(length);
-                (5462, "A length is a literal, or arithmetic on literals and on constants that are declared before it.")
+                (code::ARRAY_LENGTH_NOT_CONSTANT, "A length is a literal, or arithmetic on literals and on constants that are declared before it.")
             }
-            Some(value) if value.is_zero() => (1406, "An array has at least one element."),
-            Some(value) if !value.is_integer() => (3208, "The length is not a whole number."),
-            Some(value) if value.is_negative() => (3658, "The length is negative."),
+            Some(value) if value.is_zero() => (code::ZERO_ARRAY_LENGTH, "An array has at least one element."),
+            Some(value) if !value.is_integer() => (code::FRACTIONAL_ARRAY_LENGTH, "The length is not a whole number."),
+            Some(value) if value.is_negative() => (code::NEGATIVE_ARRAY_LENGTH, "The length is negative."),
             Some(value) => match value.to_word() {
                 Some(length) => return Some(length),
-                None => (1847, "The length does not fit in 256 bits."),
+                None => (code::ARRAY_LENGTH_TOO_LARGE, "The length does not fit in 256 bits."),
             },
         };
         self.report.type_error(code, length.span, message).during(PHASE);
@@ -226,7 +226,7 @@ impl<'a> Checker<'_, 'a> {
             || matches!(*key, TyKind::Parameter(_) | TyKind::Error))
         {
             let message = "A key is of a built-in type, a value type, an enum or a contract.";
-            self.report.type_error(7804, mapping.key.span, message).during(PHASE).fatal();
+            self.report.type_error(code::INVALID_MAPPING_KEY, mapping.key.span, message).during(PHASE).fatal();
         }
         let value = self.type_name(&mapping.value);
         let inner = |outer: &&'a ast::MappingTypeName<'a>| {
@@ -237,7 +237,7 @@ impl<'a> Checker<'_, 'a> {
                 let later = inner(&layer).map_or(layer.value_name, |next| next.key_name);
                 if later.is_some_and(|other| other.text == name.text) {
                     let message = format!("The mapping uses the name `{}` twice.", name.text);
-                    self.report.declaration_error(1809, span, message).during(PHASE);
+                    self.report.declaration_error(code::MAPPING_NAME_CLASH, span, message).during(PHASE);
                 }
             }
         }
@@ -247,13 +247,13 @@ impl<'a> Checker<'_, 'a> {
     fn function_type(&mut self, span: Span, function: &'a ast::FunctionTypeName<'a>) -> Ty<'a> {
         for variable in function.parameters.variables.iter().filter(|it| it.name.is_some()) {
             let message = "Parameter names in function types are deprecated.";
-            self.report.warning(6162, variable.span, message).during(Phase::SyntaxCheck);
+            self.report.warning(code::NAMED_FUNCTION_TYPE_PARAMETER, variable.span, message).during(Phase::SyntaxCheck);
         }
         // The names mean nothing, but they are declared like those of any other list.
         self.open_block(function.parameters.variables.iter(), true);
         self.locals.close_block();
         for variable in function.returns.variables.iter().filter(|it| it.name.is_some()) {
-            self.report.syntax_error(7304, variable.span, "The results of a function type have no names.");
+            self.report.syntax_error(code::NAMED_FUNCTION_TYPE_RESULT, variable.span, "The results of a function type have no names.");
         }
         let kind =
             if function.visibility == Some(Visibility::External) { CallKind::External } else { CallKind::Internal };
@@ -261,10 +261,10 @@ impl<'a> Checker<'_, 'a> {
         let [parameters, returns] =
             [function.parameters, function.returns].map(|list| self.variable_types(list.variables, role));
         if matches!(function.visibility, Some(Visibility::Public | Visibility::Private)) {
-            self.report.type_error(6012, span, "A function type is `internal` or `external`.").during(PHASE).fatal();
+            self.report.type_error(code::FUNCTION_TYPE_VISIBILITY, span, "A function type is `internal` or `external`.").during(PHASE).fatal();
         } else if kind == CallKind::Internal && function.mutability == Mutability::Payable {
             self.report
-                .type_error(7415, span, "Only an external function type can be `payable`.")
+                .type_error(code::PAYABLE_INTERNAL_FUNCTION_TYPE, span, "Only an external function type can be `payable`.")
                 .during(PHASE)
                 .fatal();
         }
@@ -287,29 +287,29 @@ impl<'a> Checker<'_, 'a> {
         let is_transient = variable.location == Some(DataLocation::Transient);
         let fault = match (role, variable.mutability) {
             (Role::FileLevel, VariableMutability::Constant) => None,
-            (Role::FileLevel, _) => Some((8342, "A variable outside a contract must be `constant`.")),
+            (Role::FileLevel, _) => Some((code::FILE_VARIABLE_NOT_CONSTANT, "A variable outside a contract must be `constant`.")),
             (Role::State, VariableMutability::Mutable) if is_transient && variable.value.is_some() => {
-                Some((9825, "A transient variable starts each transaction at zero, so it has no initial value."))
+                Some((code::TRANSIENT_INITIALIZER, "A transient variable starts each transaction at zero, so it has no initial value."))
             }
             (Role::State, VariableMutability::Mutable) => None,
             (Role::State, _) => {
-                is_transient.then_some((2197, "A transient variable is neither constant nor immutable."))
+                is_transient.then_some((code::TRANSIENT_CONSTANT_OR_IMMUTABLE, "A transient variable is neither constant nor immutable."))
             }
             (_, VariableMutability::Constant) => {
-                Some((1788, "Only state variables and those at file level can be `constant`."))
+                Some((code::MISPLACED_CONSTANT, "Only state variables and those at file level can be `constant`."))
             }
-            (_, VariableMutability::Immutable) => Some((8297, "Only a state variable can be `immutable`.")),
+            (_, VariableMutability::Immutable) => Some((code::MISPLACED_IMMUTABLE, "Only a state variable can be `immutable`.")),
             _ => None,
         };
         if (role, variable.mutability) == (Role::FileLevel, VariableMutability::Immutable) {
-            self.report.declaration_error(8297, span, "Only a state variable can be `immutable`.").during(PHASE);
+            self.report.declaration_error(code::MISPLACED_IMMUTABLE, span, "Only a state variable can be `immutable`.").during(PHASE);
         }
         if let Some((code, message)) = fault {
             self.report.declaration_error(code, span, message).during(PHASE);
         }
         if role == Role::State && is_transient && !self.options.target.evm_version.has(Opcode::TLoad) {
             self.report
-                .declaration_error(7985, span, "Transient storage needs `evmVersion` cancun or later.")
+                .declaration_error(code::TRANSIENT_NEEDS_CANCUN, span, "Transient storage needs `evmVersion` cancun or later.")
                 .during(PHASE);
         }
         let location = self.location(variable, ty, role);
@@ -327,7 +327,7 @@ impl<'a> Checker<'_, 'a> {
         {
             self.report
                 .type_error(
-                    20907,
+                    code::MISPLACED_COMPTIME,
                     span,
                     "Only a function's parameter of a plain value type can be `comptime`. Remove the word.",
                 )
@@ -341,7 +341,7 @@ impl<'a> Checker<'_, 'a> {
             && !(ty.is_value_type() || ty.is_byte_string() || ty.is_error() || self.is_next())
         {
             self.report
-                .type_error(9259, span, "A constant is of a value type, `bytes` or `string`.")
+                .type_error(code::INVALID_CONSTANT_TYPE, span, "A constant is of a value type, `bytes` or `string`.")
                 .during(PHASE)
                 .fatal();
         }
@@ -356,14 +356,14 @@ impl<'a> Checker<'_, 'a> {
             {
                 let message = "Only value types can be transient.";
                 self.report
-                    .add(ferrosol_source::ErrorType::UnimplementedFeature, 1834, variable.span, message)
+                    .add(ferrosol_source::ErrorType::UnimplementedFeature, code::UNIMPLEMENTED_FEATURE, variable.span, message)
                     .during(PHASE)
                     .fatal();
                 return stored;
             }
             (Role::State, Some(DataLocation::Code)) => {
                 if !ty.is_error() && (ty.location().is_none() || variable.mutability != VariableMutability::Mutable) {
-                    self.report.type_error(20107, variable.span, "`code` is for a state variable of reference type. For a value use `immutable`, and for a constant leave it out.").during(PHASE);
+                    self.report.type_error(code::MISPLACED_CODE_LOCATION, variable.span, "`code` is for a state variable of reference type. For a value use `immutable`, and for a constant leave it out.").during(PHASE);
                 }
                 return Location::Code { pointer: false };
             }
@@ -393,7 +393,7 @@ impl<'a> Checker<'_, 'a> {
             true => "This variable takes no data location. Remove it.".to_owned(),
             false => format!("Give this variable one of these data locations: {needed}."),
         };
-        self.report.type_error(6651, variable.span, message).during(PHASE);
+        self.report.type_error(code::INVALID_DATA_LOCATION, variable.span, message).during(PHASE);
         Location::Memory
     }
 }

@@ -1,6 +1,6 @@
 //! `using ... for`: which functions and operators a directive attaches, and whether it may.
 
-use ferrosol_source::{FileId, Phase};
+use ferrosol_source::{FileId, Phase, code};
 use ferrosol_syntax::ast::{self, Attached, ContractKind, FunctionKind, Mutability, Visibility};
 use smallvec::SmallVec;
 
@@ -16,15 +16,15 @@ impl<'c, 'a> Checker<'c, 'a> {
         let in_interface =
             self.scope.contract.is_some_and(|id| self.declarations.contracts[id].kind == ContractKind::Interface);
         let rules = [
-            (in_file && directive.target.is_none(), 8118, "Outside a contract, name the type in place of `*`."),
+            (in_file && directive.target.is_none(), code::USING_WILDCARD_AT_FILE_LEVEL, "Outside a contract, name the type in place of `*`."),
             (
                 !in_file && is_list && directive.target.is_none(),
-                3349,
+                code::USING_LIST_WITH_WILDCARD,
                 "To attach single functions, name the type in place of `*`.",
             ),
-            (directive.global && directive.target.is_none(), 2854, "`global` needs a type in place of `*`."),
-            (directive.global && !in_file, 3367, "`global` is for directives outside contracts."),
-            (in_interface, 9088, "An interface has no code to attach functions in."),
+            (directive.global && directive.target.is_none(), code::USING_GLOBAL_WITH_WILDCARD, "`global` needs a type in place of `*`."),
+            (directive.global && !in_file, code::USING_GLOBAL_IN_CONTRACT, "`global` is for directives outside contracts."),
+            (in_interface, code::USING_IN_INTERFACE, "An interface has no code to attach functions in."),
         ];
         rules
             .into_iter()
@@ -58,11 +58,11 @@ impl<'c, 'a> Checker<'c, 'a> {
             Some(symbol @ Symbol::Contract(id)) if self.declarations.names_library(id) => return Some(symbol),
             Some(_) => self
                 .report
-                .type_error(4357, path.span, "Name a library, or put functions in braces.")
+                .type_error(code::USING_NOT_LIBRARY, path.span, "Name a library, or put functions in braces.")
                 .during(Phase::DeclarationTypes),
             None => self
                 .report
-                .declaration_error(9589, path.span, "No single library has this name.")
+                .declaration_error(code::USING_NAME_NOT_FOUND_OR_AMBIGUOUS, path.span, "No single library has this name.")
                 .during(Phase::ResolveNames),
         }
         .fatal();
@@ -81,16 +81,16 @@ impl<'c, 'a> Checker<'c, 'a> {
                 let scope = self.declarations.functions[id].scope;
                 if scope.contract.is_some() && !self.declarations.is_library(scope) {
                     let message = "Only free functions and those of libraries can be attached.";
-                    self.report.type_error(4167, path.span, message).during(Phase::DeclarationTypes);
+                    self.report.type_error(code::USING_CONTRACT_FUNCTION, path.span, message).during(Phase::DeclarationTypes);
                 }
                 return Some(symbol);
             }
             Some(_) => {
-                self.report.type_error(8187, path.span, "This is not a function.").during(Phase::DeclarationTypes)
+                self.report.type_error(code::USING_NOT_FUNCTION, path.span, "This is not a function.").during(Phase::DeclarationTypes)
             }
             None => self
                 .report
-                .declaration_error(9589, path.span, "No single function has this name.")
+                .declaration_error(code::USING_NAME_NOT_FOUND_OR_AMBIGUOUS, path.span, "No single function has this name.")
                 .during(Phase::ResolveNames),
         }
         .fatal();
@@ -152,14 +152,14 @@ impl<'c, 'a> Checker<'c, 'a> {
                     Some(home) if home == self.scope => {}
                     Some(_) => {
                         _ = self.report.type_error(
-                            4117,
+                            code::USING_GLOBAL_FOREIGN_TYPE,
                             directive.span,
                             "`global` is for types defined at the top of this file.",
                         )
                     }
                     None => {
                         _ = self.report.type_error(
-                            8841,
+                            code::USING_GLOBAL_BUILTIN_TYPE,
                             directive.span,
                             "`global` is for structs, enums and value types.",
                         )
@@ -176,14 +176,14 @@ impl<'c, 'a> Checker<'c, 'a> {
         let (declarations, span) = (self.declarations, attachment.path.span);
         let function = &declarations.functions[id];
         let Some(&first) = function.parameters.first() else {
-            self.report.type_error(4731, span, "A function without parameters cannot be attached.").fatal();
+            self.report.type_error(code::USING_FUNCTION_WITHOUT_PARAMETERS, span, "A function without parameters cannot be attached.").fatal();
             return;
         };
         if function.visibility == Visibility::Private
             && function.scope.contract != self.scope.contract
             && self.since(18)
         {
-            self.report.type_error(6772, span, "A private function can be attached only within its library.");
+            self.report.type_error(code::USING_PRIVATE_FUNCTION, span, "A private function can be attached only within its library.");
         }
         let unplaced = |ty| declarations.types.with_location(ty, Location::Storage { pointer: true });
         let Some(operator) = attachment.operator else {
@@ -193,21 +193,21 @@ impl<'c, 'a> Checker<'c, 'a> {
                     self.show(first),
                     self.show(target)
                 );
-                self.report.type_error(3100, span, message);
+                self.report.type_error(code::USING_RECEIVER_MISMATCH, span, message);
             }
             return;
         };
         if !attachment.directive.global {
-            self.report.type_error(3320, span, "Operators are defined in a `global` directive.");
+            self.report.type_error(code::OPERATOR_NOT_GLOBAL, span, "Operators are defined in a `global` directive.");
         }
         if self.is_next_type(target) {
             return self.defined_operator_rules(attachment, id, operator, target);
         }
         if function.mutability != Mutability::Pure || function.scope.contract.is_some() {
-            self.report.type_error(7775, span, "An operator is defined by a pure free function.");
+            self.report.type_error(code::OPERATOR_NOT_PURE_FREE_FUNCTION, span, "An operator is defined by a pure free function.");
         }
         if !matches!(*target, TyKind::UserValue(_)) {
-            self.report.type_error(5332, span, "Only user-defined value types can have operators.");
+            self.report.type_error(code::OPERATOR_NOT_ON_VALUE_TYPE, span, "Only user-defined value types can have operators.");
             return;
         }
         let arity = function.parameters.len();
@@ -218,18 +218,18 @@ impl<'c, 'a> Checker<'c, 'a> {
         };
         if !arity_fits || function.parameters.iter().any(|&ty| ty != target) {
             let message = format!("`{operator}` needs one parameter of type `{}` for each operand.", self.show(target));
-            self.report.type_error(1884, function.syntax.parameters.span, message);
+            self.report.type_error(code::OPERATOR_PARAMETERS, function.syntax.parameters.span, message);
         }
         let result = if matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=") { Ty::BOOL } else { target };
         if function.returns != [result] || (result == target && first != target) {
             self.report.type_error(
-                7743,
+                code::OPERATOR_RESULT,
                 function.syntax.returns.span,
                 format!("`{operator}` must return one `{}`.", self.show(result)),
             );
         }
         if self.operator_definitions(target, operator, arity).len() > 1 {
-            self.report.type_error(4705, span, format!("`{operator}` is defined more than once for this type."));
+            self.report.type_error(code::OPERATOR_DEFINED_TWICE, span, format!("`{operator}` is defined more than once for this type."));
         }
     }
 }

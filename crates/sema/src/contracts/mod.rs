@@ -3,7 +3,7 @@
 
 mod overrides;
 
-use ferrosol_source::{FileId, Phase, Span};
+use ferrosol_source::{FileId, Phase, Span, code};
 use ferrosol_syntax::ast::{ContractKind, FunctionKind, Mutability, Visibility};
 use ferrosol_target::U256;
 use rayon::prelude::*;
@@ -53,8 +53,8 @@ fn distinct_overloads<'a>(declarations: &Declarations<'a>, symbols: &[Symbol<'a>
     let mut first_with: FxHashMap<Vec<Ty>, Option<Symbol>> = FxHashMap::default();
     for &symbol in symbols {
         let (code, parameters) = match symbol {
-            Symbol::Function(id) if !declarations.is_modifier(symbol) => (1686, declarations.functions[id].parameters),
-            Symbol::Event(id) => (5883, declarations.events[id].parameters),
+            Symbol::Function(id) if !declarations.is_modifier(symbol) => (code::DUPLICATE_FUNCTION, declarations.functions[id].parameters),
+            Symbol::Event(id) => (code::DUPLICATE_EVENT, declarations.events[id].parameters),
             _ => continue,
         };
         let key = parameters.iter().map(|&ty| declarations.as_seen_outside(ty)).collect();
@@ -71,7 +71,7 @@ fn distinct_members<'a>(context: Context<'_, 'a>, id: ContractId, report: &mut R
     let declarations = context.declarations;
     let contract = &declarations.contracts[id];
     for (kind, code) in
-        [(FunctionKind::Constructor, 7997), (FunctionKind::Fallback, 7301), (FunctionKind::Receive, 4046)]
+        [(FunctionKind::Constructor, code::MULTIPLE_CONSTRUCTORS), (FunctionKind::Fallback, code::MULTIPLE_FALLBACKS), (FunctionKind::Receive, code::MULTIPLE_RECEIVES)]
     {
         let special = contract.by_name.get("").into_iter().flatten().map(|&id| declarations.functions[id].syntax);
         for function in special.filter(|function| function.kind == kind).skip(1) {
@@ -102,7 +102,7 @@ fn base_arguments(context: Context, id: ContractId, report: &mut Reporter) {
             let Symbol::Contract(base) = named else { return None };
             if call.arguments.is_none() && heir == id {
                 report.declaration_error(
-                    1563,
+                    code::BASE_CALL_WITHOUT_ARGUMENTS,
                     call.span,
                     "Give the base its arguments in parentheses, or leave it out.",
                 );
@@ -118,7 +118,7 @@ fn base_arguments(context: Context, id: ContractId, report: &mut Reporter) {
                 let is_here = contract.syntax.span.contains(earlier) || contract.syntax.span.contains(span);
                 let message = format!("`{}` is given constructor arguments twice.", declarations.contracts[base].name);
                 let at = if is_here { earlier } else { contract.syntax.span };
-                report.declaration_error(3364, at, message).note(span, "It is also given them here.");
+                report.declaration_error(code::BASE_ARGUMENTS_GIVEN_TWICE, at, message).note(span, "It is also given them here.");
             }
         }
     }
@@ -129,7 +129,7 @@ fn base_arguments(context: Context, id: ContractId, report: &mut Reporter) {
                 let message = format!(
                     "The constructor of `{name}` needs arguments. Give them, or mark this contract `abstract`."
                 );
-                report.type_error(3415, contract.syntax.span, message);
+                report.type_error(code::BASE_ARGUMENTS_MISSING, contract.syntax.span, message);
             }
         }
     }
@@ -139,20 +139,20 @@ fn kind_rules(declarations: &Declarations, contract: &Contract, report: &mut Rep
     let span = contract.syntax.span;
     match contract.kind {
         ContractKind::Interface if contract.syntax.is_abstract => {
-            report.type_error(9348, span, "An interface is abstract by nature. Remove `abstract`.");
+            report.type_error(code::ABSTRACT_INTERFACE, span, "An interface is abstract by nature. Remove `abstract`.");
         }
         ContractKind::Library if contract.syntax.is_abstract => {
-            _ = report.type_error(9571, span, "A library cannot be abstract.")
+            _ = report.type_error(code::ABSTRACT_LIBRARY, span, "A library cannot be abstract.")
         }
         _ => {}
     }
     if contract.kind == ContractKind::Library {
         if !contract.bases.is_empty() {
-            report.type_error(9469, span, "A library cannot inherit.");
+            report.type_error(code::LIBRARY_INHERITS, span, "A library cannot inherit.");
         }
         for variable in contract.variables.iter().map(|&id| &declarations.variables[id]) {
             if variable.kind != VariableKind::Constant {
-                report.type_error(9957, variable.syntax.span, "A library has no state. Make the variable `constant`.");
+                report.type_error(code::LIBRARY_STATE_VARIABLE, variable.syntax.span, "A library has no state. Make the variable `constant`.");
             }
         }
     }
@@ -160,7 +160,7 @@ fn kind_rules(declarations: &Declarations, contract: &Contract, report: &mut Rep
         contract.fallback.is_some_and(|id| declarations.functions[id].mutability == Mutability::Payable);
     if pays_fallback && contract.receive.is_none() && !contract.interface.is_empty() {
         report.warning(
-            3628,
+            code::PAYABLE_FALLBACK_WITHOUT_RECEIVE,
             span,
             "Plain transfers of Ether reach the fallback function. Add `receive()` to handle them.",
         );
@@ -181,7 +181,7 @@ fn external_clashes<'a>(declarations: &Declarations<'a>, contract: &Contract<'a>
         if let Some(other) = by_selector.insert(function.selector, function) {
             let message =
                 format!("`{}` and `{}` have the same selector. Rename one.", other.signature, function.signature);
-            report.type_error(1860, contract.syntax.span, message).fatal();
+            report.type_error(code::FUNCTION_SELECTOR_COLLISION, contract.syntax.span, message).fatal();
         }
     }
     for base in contract.linearization.iter().map(|&id| &declarations.contracts[id]) {
@@ -194,7 +194,7 @@ fn external_clashes<'a>(declarations: &Declarations<'a>, contract: &Contract<'a>
                 && !declarations.same_outside(offered.parameters, function.parameters)
             {
                 let message = format!("Another function is also `{}` to callers. Rename one.", function.signature);
-                report.type_error(9914, span_of(declarations, function), message);
+                report.type_error(code::EXTERNAL_SIGNATURE_CLASH, span_of(declarations, function), message);
             }
         }
     }
@@ -211,25 +211,25 @@ fn coder_compatibility(declarations: &Declarations, contract: &Contract, report:
     if let Some(function) = needs_v2 {
         let message =
             format!("The inherited `{}` needs ABI coder v2. Remove `pragma abicoder v1`.", function.signature);
-        report.type_error(6594, contract.syntax.span, message).fatal();
+        report.type_error(code::INHERITED_FUNCTION_NEEDS_CODER_V2, contract.syntax.span, message).fatal();
     }
 }
 
 fn storage_rules(declarations: &Declarations, id: ContractId, report: &mut Reporter) {
     let contract = &declarations.contracts[id];
     if let Some(layout) = contract.syntax.layout.filter(|_| contract.syntax.is_abstract) {
-        report.type_error(7587, layout.span, "Only the contract that is deployed can choose where storage starts.");
+        report.type_error(code::LAYOUT_ON_ABSTRACT_CONTRACT, layout.span, "Only the contract that is deployed can choose where storage starts.");
     }
     for (&base, named) in contract.bases.iter().zip(contract.syntax.bases) {
         if declarations.contracts[base].syntax.layout.is_some() {
-            report.type_error(8894, named.span, "A contract with `layout at` cannot be inherited.");
+            report.type_error(code::LAYOUT_INHERITED, named.span, "A contract with `layout at` cannot be inherited.");
         }
     }
     for kind in [VariableKind::Storage, VariableKind::Transient] {
         let mut bounds =
             declarations.state_variables(id, kind).map(|id| declarations.storage_bound(declarations.variables[id].ty));
         if bounds.try_fold(U256::ZERO, |total, slots| total.checked_add(slots?)).is_none() {
-            report.type_error(7676, contract.syntax.span, "The state variables need more slots than storage has.");
+            report.type_error(code::STORAGE_TOO_LARGE, contract.syntax.span, "The state variables need more slots than storage has.");
         }
     }
 }
@@ -240,19 +240,19 @@ fn receive_rules(declarations: &Declarations, id: ContractId, report: &mut Repor
     if let Some(function) = receive {
         let syntax = function.syntax;
         if contract.kind == ContractKind::Library {
-            report.declaration_error(4549, syntax.span, "A library cannot receive Ether.");
+            report.declaration_error(code::LIBRARY_RECEIVE, syntax.span, "A library cannot receive Ether.");
         }
         if function.mutability != Mutability::Payable {
-            report.declaration_error(7793, syntax.span, "Mark `receive` as `payable`.");
+            report.declaration_error(code::RECEIVE_NOT_PAYABLE, syntax.span, "Mark `receive` as `payable`.");
         }
         if function.visibility != Visibility::External {
-            report.declaration_error(4095, syntax.span, "Mark `receive` as `external`.");
+            report.declaration_error(code::RECEIVE_NOT_EXTERNAL, syntax.span, "Mark `receive` as `external`.");
         }
         if !function.returns.is_empty() {
-            report.declaration_error(6899, syntax.returns.span, "`receive` returns nothing.");
+            report.declaration_error(code::RECEIVE_RESULTS, syntax.returns.span, "`receive` returns nothing.");
         }
         if !function.parameters.is_empty() {
-            report.declaration_error(6857, syntax.parameters.span, "`receive` takes no parameters.");
+            report.declaration_error(code::RECEIVE_PARAMETERS, syntax.parameters.span, "`receive` takes no parameters.");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What overrides what, and whether it may. Functions, modifiers and public variables take part.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::{ContractKind, FunctionKind, Mutability, NodeId, Override, Visibility};
 use ferrosol_target::Release;
 use indexmap::IndexMap;
@@ -93,7 +93,7 @@ impl<'a> Hierarchy<'a> {
                 false => modifiers.contains(member.name),
             };
             if changes_kind {
-                let code = member.kind.map_or(1456, |_| if member.is_modifier() { 5631 } else { 1469 });
+                let code = member.kind.map_or(code::VARIABLE_OVERRIDES_MODIFIER, |_| if member.is_modifier() { code::MODIFIER_OVERRIDES_FUNCTION } else { code::FUNCTION_OVERRIDES_MODIFIER });
                 report.type_error(code, member.span, "A modifier overrides, and is overridden by, a modifier only.");
             }
             member.bases.iter().for_each(|&base| check_pair(declarations, member, &self.members[base], report));
@@ -101,7 +101,7 @@ impl<'a> Hierarchy<'a> {
         }
         for variable in contract.variables.iter().map(|&id| &declarations.variables[id]) {
             if variable.visibility != Visibility::Public && variable.syntax.overrides.is_some() {
-                report.type_error(8022, variable.syntax.span, "Only a public state variable can override.");
+                report.type_error(code::OVERRIDE_ON_NON_PUBLIC_VARIABLE, variable.syntax.span, "Only a public state variable can override.");
             }
         }
 
@@ -112,7 +112,7 @@ impl<'a> Hierarchy<'a> {
             if self.is_ambiguous(members) {
                 let name = self.members[members[0]].name;
                 report.type_error(
-                    6480,
+                    code::AMBIGUOUS_INHERITED_MEMBER,
                     contract.syntax.span,
                     format!("Several bases define `{name}`. Override it here."),
                 );
@@ -164,7 +164,7 @@ impl<'a> Hierarchy<'a> {
         if let Some(missing) = self.unimplemented(declarations, id).map(|id| &self.members[id]) {
             let message =
                 format!("`{}` has no implementation. Give it one, or mark the contract `abstract`.", missing.name);
-            report.type_error(3656, contract.syntax.span, message).note(missing.span, "It is declared here.");
+            report.type_error(code::CONTRACT_MUST_BE_ABSTRACT, contract.syntax.span, message).note(missing.span, "It is declared here.");
         }
     }
 
@@ -176,18 +176,18 @@ impl<'a> Hierarchy<'a> {
         for path in member.overrides.iter().flat_map(|list| list.bases) {
             match context.names.path_among(declarations, scope, member.siblings, path.segments) {
                 Some(Symbol::Contract(base)) if declarations.names_library(base) => {
-                    report.type_error(1130, path.span, "A library is not a base.").during(Phase::DeclarationTypes);
+                    report.type_error(code::LIBRARY_AS_TYPE, path.span, "A library is not a base.").during(Phase::DeclarationTypes);
                 }
                 Some(Symbol::Contract(base)) if named.contains(&base) => {
-                    _ = report.type_error(4520, path.span, "This base is named twice.")
+                    _ = report.type_error(code::DUPLICATE_IN_OVERRIDE_LIST, path.span, "This base is named twice.")
                 }
                 Some(Symbol::Contract(base)) => named.push(base),
                 Some(_) => {
-                    _ = report.type_error(9301, path.span, "This is not a contract.").during(Phase::PostTypeCheck)
+                    _ = report.type_error(code::OVERRIDE_LIST_NOT_CONTRACT, path.span, "This is not a contract.").during(Phase::PostTypeCheck)
                 }
                 None => {
                     report
-                        .declaration_error(7920, path.span, "No single declaration has this name.")
+                        .declaration_error(code::PATH_NOT_FOUND_OR_AMBIGUOUS, path.span, "No single declaration has this name.")
                         .during(Phase::ResolveNames)
                         .fatal();
                 }
@@ -196,14 +196,14 @@ impl<'a> Hierarchy<'a> {
         let expected: Vec<ContractId> = member.bases.iter().map(|&base| self.members[base].contract).collect();
         let span = member.overrides.map_or(member.span, |list| list.span);
         if member.overrides.is_some() && expected.is_empty() {
-            report.type_error(7792, span, "No base has anything for this to override. Remove `override`.");
+            report.type_error(code::OVERRIDES_NOTHING, span, "No base has anything for this to override. Remove `override`.");
         }
         let wanted = || expected.iter().map(|&id| declarations.contracts[id].name).collect::<Vec<_>>().join(", ");
         if expected.len() > 1 && expected.iter().any(|base| !named.contains(base)) {
-            report.type_error(4327, span, format!("Name every overridden base: `override({})`.", wanted()));
+            report.type_error(code::OVERRIDE_LIST_INCOMPLETE, span, format!("Name every overridden base: `override({})`.", wanted()));
         }
         if named.iter().any(|base| !expected.contains(base)) {
-            report.type_error(2353, span, format!("Name only the overridden bases: `override({})`.", wanted()));
+            report.type_error(code::OVERRIDE_LIST_EXCESS, span, format!("Name only the overridden bases: `override({})`.", wanted()));
         }
     }
 
@@ -286,11 +286,11 @@ fn members_of<'a>(declarations: &Declarations<'a>, contract: ContractId) -> impl
 fn check_pair<'a>(declarations: &Declarations<'a>, new: &Member<'a>, old: &Member<'a>, report: &mut Reporter) {
     if old.kind.is_none() {
         report
-            .type_error(1452, old.span, "A public state variable cannot be overridden.")
+            .type_error(code::PUBLIC_VARIABLE_OVERRIDDEN, old.span, "A public state variable cannot be overridden.")
             .note(new.span, "It is overridden here.");
     } else if !old.is_virtual {
         report
-            .type_error(4334, old.span, "Mark this `virtual` so that it can be overridden.")
+            .type_error(code::OVERRIDDEN_NOT_VIRTUAL, old.span, "Mark this `virtual` so that it can be overridden.")
             .note(new.span, "It is overridden here.");
     }
     let old_is_function = old.kind.is_some() && !old.is_modifier();
@@ -309,23 +309,23 @@ fn check_pair<'a>(declarations: &Declarations<'a>, new: &Member<'a>, old: &Membe
     let loosens =
         new.mutability > old.mutability || (old.mutability == Mutability::Payable && new.mutability != old.mutability);
     let rules = [
-        (new.is_modifier() && new.parameters != old.parameters, 1078, "An override keeps the modifier's parameters."),
-        (new.overrides.is_none() && needs_keyword, 9456, "This overrides something in a base. Mark it `override`."),
+        (new.is_modifier() && new.parameters != old.parameters, code::OVERRIDE_CHANGES_MODIFIER_PARAMETERS, "An override keeps the modifier's parameters."),
+        (new.overrides.is_none() && needs_keyword, code::OVERRIDE_SPECIFIER_MISSING, "This overrides something in a base. Mark it `override`."),
         (
             new.kind.is_none() && old.visibility != Visibility::External,
-            5225,
+            code::VARIABLE_OVERRIDES_NON_EXTERNAL,
             "A variable overrides only an external function.",
         ),
-        (new.kind.is_some() && new.visibility != old.visibility && !widens, 9098, "An override keeps the visibility."),
-        (returns_differ, 4822, "An override keeps the result types."),
+        (new.kind.is_some() && new.visibility != old.visibility && !widens, code::OVERRIDE_CHANGES_VISIBILITY, "An override keeps the visibility."),
+        (returns_differ, code::OVERRIDE_CHANGES_RESULTS, "An override keeps the result types."),
         (
             compares_locations && new.parameters != old.parameters,
-            7723,
+            code::OVERRIDE_CHANGES_PARAMETER_LOCATION,
             "An override keeps the parameters' data locations.",
         ),
-        (compares_locations && new.returns != old.returns, 1443, "An override keeps the results' data locations."),
-        (old_is_function && loosens, 6959, "An override may only tighten mutability, and keeps `payable`."),
-        (old.is_implemented && !new.is_implemented, 4593, "An override of something implemented needs a body."),
+        (compares_locations && new.returns != old.returns, code::OVERRIDE_CHANGES_RESULT_LOCATION, "An override keeps the results' data locations."),
+        (old_is_function && loosens, code::OVERRIDE_CHANGES_MUTABILITY, "An override may only tighten mutability, and keeps `payable`."),
+        (old.is_implemented && !new.is_implemented, code::OVERRIDE_WITHOUT_BODY, "An override of something implemented needs a body."),
     ];
     for (_, code, message) in rules.into_iter().filter(|rule| rule.0) {
         report.type_error(code, new.span, message).note(old.span, "The overridden declaration is here.");

@@ -2,7 +2,7 @@
 //! Ids follow the order in which files are checked; types are left for later.
 
 use bumpalo_herd::Herd;
-use ferrosol_source::{FileId, Phase, Span};
+use ferrosol_source::{FileId, Phase, Span, code};
 use ferrosol_syntax::ast::{
     self, ContractKind, DataLocation, FunctionKind, ImportKind, Item, VariableMutability, Visibility,
 };
@@ -70,12 +70,12 @@ pub(crate) fn check_name(name: &str, span: Span, is_external: bool, release: Rel
     let is_builtin = matches!(name, "this" | "super");
     if (is_builtin || name == "_") && !is_external {
         let message = format!("The name `{name}` has a meaning of its own. Choose another.");
-        report.declaration_error(3726, span, message).during(Phase::RegisterDeclarations);
+        report.declaration_error(code::RESERVED_NAME, span, message).during(Phase::RegisterDeclarations);
     } else if (is_builtin || matches!(name, "at" | "error" | "layout" | "leave" | "transient"))
         && release >= Release(35)
     {
         report
-            .warning(6335, span, format!("`{name}` will become a keyword. Choose another name."))
+            .warning(code::FUTURE_KEYWORD, span, format!("`{name}` will become a keyword. Choose another name."))
             .during(Phase::SyntaxCheck);
     }
 }

@@ -1,6 +1,6 @@
 //! Checks that each NatSpec comment has only the tags that suit its declaration, and names what exists.
 
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, ErrorCode, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{Doc, FunctionKind, Ident, Variable, Visibility};
 use ferrosol_syntax::natspec::{self, Malformed, Tag};
@@ -105,10 +105,10 @@ impl<'a> Comments<'_, 'a> {
         self.report.subject = doc.span;
         let (tags, malformed) = natspec::parse(doc.text);
         match malformed {
-            Some(Malformed::NoParameter) => self.fault(Phase::DocstringTags, 3335, "`@param` names no parameter."),
+            Some(Malformed::NoParameter) => self.fault(Phase::DocstringTags, code::PARAM_TAG_WITHOUT_NAME, "`@param` names no parameter."),
             Some(Malformed::NoDescription(parameter)) => {
                 let message = format!("`@param {parameter}` needs a description on the same line.");
-                self.fault(Phase::DocstringTags, 9942, message);
+                self.fault(Phase::DocstringTags, code::PARAM_TAG_WITHOUT_DESCRIPTION, message);
             }
             None => {}
         }
@@ -132,7 +132,7 @@ impl<'a> Comments<'_, 'a> {
     }
 
     /// Reports an error at the comment that is being checked.
-    fn fault(&mut self, phase: Phase, code: u16, message: impl Into<String>) {
+    fn fault(&mut self, phase: Phase, code: ErrorCode, message: impl Into<String>) {
         self.report.add(ErrorType::DocstringParsing, code, self.report.subject, message).during(phase);
     }
 
@@ -146,13 +146,13 @@ impl<'a> Comments<'_, 'a> {
         let is_next = self.context.declarations.units[self.report.subject.file].syntax.is_next;
         let (code, message) = match (name, name.strip_prefix("custom:")) {
             (_, Some(_)) if !Feature::CUSTOM_TAGS.is_available(release, is_next) => {
-                (6546, Feature::CUSTOM_TAGS.refusal(release))
+                (code::TAG_NOT_ALLOWED, Feature::CUSTOM_TAGS.refusal(release))
             }
-            ("custom" | "custom:", _) => (6564, "A custom tag has a name, as in `@custom:mine`.".to_owned()),
+            ("custom" | "custom:", _) => (code::CUSTOM_TAG_WITHOUT_NAME, "A custom tag has a name, as in `@custom:mine`.".to_owned()),
             (_, Some(custom)) if is_custom_name(custom) => return true,
-            (_, Some(_)) => (2968, format!("`@{name}` may have only small letters and hyphens.")),
+            (_, Some(_)) => (code::INVALID_CUSTOM_TAG, format!("`@{name}` may have only small letters and hyphens.")),
             _ if subject.allowed.contains(&name) => return true,
-            _ => (6546, format!("`@{name}` does not suit this declaration.")),
+            _ => (code::TAG_NOT_ALLOWED, format!("`@{name}` does not suit this declaration.")),
         };
         self.fault(Phase::DocstringTags, code, message + &note_on_spaces(name));
         false
@@ -177,18 +177,18 @@ impl<'a> Comments<'_, 'a> {
         let is_parameter = subject.parameters.iter().any(|it| it.name_text() == tag.parameter);
         if !is_parameter && !(subject.results)().contains(&tag.parameter) {
             let message = format!("There is no parameter `{}`.{}", tag.parameter, note_on_spaces(tag.first_word()));
-            self.fault(Phase::DocstringTags, 3881, message);
+            self.fault(Phase::DocstringTags, code::DOCUMENTED_PARAMETER_NOT_FOUND, message);
         }
     }
 
     /// `name` is that of the result that the tag describes, if there is one.
     fn result(&mut self, tag: &Tag, name: Option<&str>) {
         match name {
-            None => self.fault(Phase::DocstringReturns, 2604, "There are more `@return` tags than results."),
+            None => self.fault(Phase::DocstringReturns, code::TOO_MANY_RETURN_TAGS, "There are more `@return` tags than results."),
             Some(name) if !name.is_empty() && tag.first_word() != name => {
                 let note = note_on_spaces(tag.first_word());
                 let message = format!("Start this `@return` with the name of its result, `{name}`.{note}");
-                self.fault(Phase::DocstringReturns, 5856, message);
+                self.fault(Phase::DocstringReturns, code::RETURN_TAG_WITHOUT_NAME, message);
             }
             Some(_) => {}
         }
@@ -201,16 +201,16 @@ impl<'a> Comments<'_, 'a> {
         let path: Vec<Ident> = named.split('.').map(|text| Ident { text, span }).collect();
         let (code, message) =
             match self.context.names.path_among(declarations, overrider.scope, overrider.siblings, &path) {
-                _ if sources.next().is_some() => (5142, "Give `@inheritdoc` only once.".to_owned()),
-                _ if named.is_empty() => (1933, "`@inheritdoc` names a base contract.".to_owned()),
+                _ if sources.next().is_some() => (code::REPEATED_INHERITDOC, "Give `@inheritdoc` only once.".to_owned()),
+                _ if named.is_empty() => (code::INHERITDOC_WITHOUT_NAME, "`@inheritdoc` names a base contract.".to_owned()),
                 _ if path.iter().any(|segment| segment.text.is_empty()) => {
-                    (5967, format!("`@inheritdoc` names `{named}`, which has a dot too many."))
+                    (code::MALFORMED_INHERITDOC, format!("`@inheritdoc` names `{named}`, which has a dot too many."))
                 }
                 None => {
-                    (9397, format!("`@inheritdoc` names `{named}`, which is not declared.{}", note_on_spaces(named)))
+                    (code::INHERITDOC_UNDECLARED, format!("`@inheritdoc` names `{named}`, which is not declared.{}", note_on_spaces(named)))
                 }
                 Some(Symbol::Contract(base)) => return self.inherit_from(base, named, overrider),
-                Some(_) => (1430, format!("`@inheritdoc` names `{named}`, which is not a contract.")),
+                Some(_) => (code::INHERITDOC_NOT_CONTRACT, format!("`@inheritdoc` names `{named}`, which is not a contract.")),
             };
         self.fault(Phase::ResolveNames, code, message);
     }
@@ -225,7 +225,7 @@ impl<'a> Comments<'_, 'a> {
         if overrides_base {
             self.bases.insert(self.report.subject, base);
         } else {
-            self.fault(Phase::DocstringInheritance, 4682, format!("This overrides nothing in `{named}`."));
+            self.fault(Phase::DocstringInheritance, code::INHERITDOC_OVERRIDES_NOTHING, format!("This overrides nothing in `{named}`."));
         }
     }
 }

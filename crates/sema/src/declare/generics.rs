@@ -1,6 +1,6 @@
 //! Declares what the next language adds: type parameters, traits and impls, lambdas, and the structs of data enums.
 
-use ferrosol_source::FileId;
+use ferrosol_source::{FileId, code};
 use ferrosol_syntax::ast::{self, BinaryOp, Elementary, Ident, TypeName, TypeNameKind, Visibility};
 
 use super::collect::Collector;
@@ -16,7 +16,7 @@ impl<'a> Collector<'_, 'a> {
         let mut declared = Vec::new();
         for (index, syntax) in generics.parameters.iter().enumerate() {
             if let Some(other) = generics.parameters[..index].iter().find(|it| it.name.text == syntax.name.text) {
-                report_clash(2333, syntax.name.text, syntax.name.span, other.name.span, self.report);
+                report_clash(code::ALREADY_DECLARED, syntax.name.text, syntax.name.span, other.name.span, self.report);
             }
             let id = self.declarations.type_parameters.push(hir::TypeParameter { syntax, bounds: Vec::new() });
             declared.push(self.declarations.types.intern(TyKind::Parameter(id)));
@@ -78,7 +78,7 @@ impl<'a> Collector<'_, 'a> {
         for (index, function) in all.iter().enumerate() {
             let name = |function: &ast::Function<'a>| function.name.map_or("", |name| name.text);
             if let Some(other) = all[..index].iter().find(|other| name(other) == name(function)) {
-                report_clash(2333, name(function), function.span, other.span, self.report);
+                report_clash(code::ALREADY_DECLARED, name(function), function.span, other.span, self.report);
             }
         }
         let declare =

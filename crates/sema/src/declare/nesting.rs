@@ -2,6 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use ferrosol_source::{code};
+
 use crate::hir::{Declarations, StructId};
 use crate::instantiate::{MAX_INSTANCES, MAX_NESTED};
 use crate::report::Reporter;
@@ -31,7 +33,7 @@ fn expand(
         let message = format!(
             "This type is made from itself with ever larger arguments, or from more than {MAX_NESTED} others. Within itself, give it its own parameters."
         );
-        report.type_error(20608, report.subject, message).fatal();
+        report.type_error(code::INFINITE_INSTANTIATION, report.subject, message).fatal();
         return None;
     }
     let mentioned = declarations.fields(id).iter().filter_map(|field| field.linked_struct());
@@ -62,8 +64,8 @@ fn nesting(
         Some(&Some(depth)) => depth,
         Some(None) => {
             let (code, message) = match is_enum {
-                true => (20806, "The enum holds itself. Put a dynamic array between."),
-                false => (2046, "The struct holds itself. Put a dynamic array or a mapping between."),
+                true => (code::RECURSIVE_ENUM, "The enum holds itself. Put a dynamic array between."),
+                false => (code::RECURSIVE_STRUCT, "The struct holds itself. Put a dynamic array or a mapping between."),
             };
             report.type_error(code, span, message).fatal();
             return None;
@@ -79,7 +81,7 @@ fn nesting(
     };
     if around + own > MAX_STRUCT_NESTING {
         report
-            .declaration_error(5651, span, format!("Structs may nest at most {} deep.", MAX_STRUCT_NESTING - 1))
+            .declaration_error(code::STRUCT_NESTING_TOO_DEEP, span, format!("Structs may nest at most {} deep.", MAX_STRUCT_NESTING - 1))
             .fatal();
         return None;
     }

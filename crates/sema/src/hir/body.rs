@@ -300,7 +300,7 @@ pub enum ExprKind<'a> {
     },
     Temporary(TemporaryId),
     /// Data that the compiler has computed, as it lies in code. `length` is that of a dynamic array.
-    Frozen {
+    ConstData {
         bytes: &'a [u8],
         length: u32,
     },
@@ -451,7 +451,7 @@ impl<'a> Expr<'a> {
             | RuntimeCode(_)
             | InternalFunction(_)
             | Temporary(_)
-            | Frozen { .. }
+            | ConstData { .. }
             | Lambda(_) => {}
             ExternalFunction { address: only, .. }
             | Convert(only)

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, code};
 use ferrosol_target::U256;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -86,7 +86,7 @@ pub(crate) fn lengths<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, repor
         let message = "A length needs this constant, but computing it needs a type with that length, or code that has errors. Compute it without either.";
         settled = wanted
             .iter()
-            .map(|it| (it.1, Err(Box::new(Diagnostic::new(Phase::TypeCheck, ErrorType::Type, 20904, it.1, message)))))
+            .map(|it| (it.1, Err(Box::new(Diagnostic::new(Phase::TypeCheck, ErrorType::Type, code::CYCLIC_EVALUATION, it.1, message)))))
             .collect();
     }
     let during_checks = |fault: Box<Diagnostic>| Box::new(Diagnostic { phase: Phase::TypeCheck, ..*fault });
@@ -100,7 +100,7 @@ impl<'a> Instantiator<'_, 'a> {
         }
         if self.open_evaluations == MAX_OPEN {
             return Err(fault(
-                20906,
+                code::EVALUATION_LIMIT,
                 expr.span,
                 format!(
                     "Over {MAX_OPEN} evaluations wait for one another here. Declare constants before those that use them."
@@ -113,7 +113,7 @@ impl<'a> Instantiator<'_, 'a> {
         let [functions, pointers] = &reached?;
         let outcome = (self.setup.evaluate)(self.program, ConstEvalRequest { expr, is_checked, uses, functions, pointers });
         // Each further evaluation could use up a whole budget too.
-        self.has_run_away |= outcome.as_ref().is_err_and(|fault| fault.code == Some(20906));
+        self.has_run_away |= outcome.as_ref().is_err_and(|fault| fault.code == Some(code::EVALUATION_LIMIT));
         outcome.map_err(|fault| Stop(Some(fault)))
     }
 
@@ -130,7 +130,7 @@ impl<'a> Instantiator<'_, 'a> {
                 || !uses.contracts.is_empty()
             {
                 let Stop(fault) = fault(
-                    20901,
+                    code::EVALUATION_READS_ENVIRONMENT,
                     span,
                     "This runs code that depends on the contract: on a `virtual` function, a state variable or a contract's code. Use constants and free functions.",
                 );

@@ -8,7 +8,7 @@
 mod evaluation;
 mod rewrite;
 
-use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Span};
+use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Span, ErrorCode, code};
 use ferrosol_target::U256;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
@@ -100,7 +100,7 @@ pub(crate) fn all<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, report: &
     faults.into_iter().filter(|fault| reported.insert(fault.span)).for_each(|fault| _ = report.push(*fault));
 }
 
-fn fault(code: u16, span: Span, message: impl Into<String>) -> Stop {
+fn fault(code: ErrorCode, span: Span, message: impl Into<String>) -> Stop {
     Stop(Some(Box::new(Diagnostic::new(Phase::Mutability, ErrorType::Type, code, span, message))))
 }
 
@@ -161,7 +161,7 @@ impl<'i, 'a> Instantiator<'i, 'a> {
             Some(State::Failed) => return Err(Stop(None)),
             Some(State::Open) => {
                 return Err(fault(
-                    20904,
+                    code::CYCLIC_EVALUATION,
                     span,
                     "This is needed to compute a value that it uses itself. Break the cycle with a literal, or compute the value at run time.",
                 ));
@@ -230,7 +230,7 @@ impl<'i, 'a> Instantiator<'i, 'a> {
             let message = format!(
                 "This call needs ever new copies of a function: over {MAX_NESTED} in a chain, or {MAX_INSTANCES} in all. In a recursive call, pass the same type arguments and `comptime` arguments on."
             );
-            return Err(fault(20608, call, message));
+            return Err(fault(code::INFINITE_INSTANTIATION, call, message));
         }
         let (declarations, generic) =
             (&self.program.declarations, self.program.declarations.functions[instance.generic]);

@@ -1,7 +1,7 @@
 //! Copies one piece of code, with concrete types, calls of instances, and values in the place of what is evaluated.
 
 use bumpalo_herd::Member;
-use ferrosol_source::{Span, with_stack};
+use ferrosol_source::{Span, with_stack, code};
 use ferrosol_syntax::ast::BinaryOp;
 
 use super::{Fixed, Instance, Instantiator, ConstValue, Stop, Task, fault};
@@ -83,7 +83,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
             } else if part.linked_struct().is_some() && part.layers().any(|layer| declarations.width(layer) > MAX_WORDS)
             {
                 return Err(fault(
-                    20811,
+                    code::MATCH_TOO_COMPLEX,
                     span,
                     format!(
                         "A value of this enum takes over {MAX_WORDS} words of stack. Put its larger payloads into structs."
@@ -237,7 +237,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
             | CreationCode(_)
             | RuntimeCode(_)
             | Temporary(_)
-            | Frozen { .. }
+            | ConstData { .. }
             | Lambda(_)) => kind,
         };
         Ok(Expr { span, ty, kind })
@@ -278,13 +278,13 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
                 "`{}` cannot outlive its evaluation. Compute one value, without pointers or functions in it.",
                 self.declarations().show(expr.ty)
             );
-            return Err(fault(20905, expr.span, message));
+            return Err(fault(code::EVALUATION_RESULT_TYPE, expr.span, message));
         } else if let ExprKind::Word(_) = expr.kind {
             return Ok(expr.kind);
         }
         Ok(match self.instantiator.evaluate(&expr, &uses, self.is_checked)? {
             ConstValue::Word(word) => ExprKind::Word(self.arena.alloc(word)),
-            ConstValue::Bytes { bytes, length } => ExprKind::Frozen { bytes: self.arena.alloc_slice_copy(&bytes), length },
+            ConstValue::Bytes { bytes, length } => ExprKind::ConstData { bytes: self.arena.alloc_slice_copy(&bytes), length },
         })
     }
 

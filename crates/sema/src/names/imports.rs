@@ -3,7 +3,7 @@
 //! Files are taken in solc's order, imports first. In a cycle of imports a file therefore sees only
 //! what the other has by then, as it does under solc.
 
-use ferrosol_source::{FileId, Phase};
+use ferrosol_source::{FileId, Phase, code};
 use ferrosol_syntax::ast::{Import, ImportKind, Item};
 use oxc_index::{IndexVec, index_vec};
 
@@ -63,7 +63,7 @@ pub(crate) fn import<'a>(
                         let Some(symbols) = symbols else {
                             let message = format!("`{}` declares no `{wanted}`.", declarations.units[from].name);
                             let known = names.files.iter(from).map(|(name, _)| name);
-                            report.declaration_error(2904, import.span, message).suggest(wanted, known);
+                            report.declaration_error(code::IMPORTED_NAME_NOT_FOUND, import.span, message).suggest(wanted, known);
                             continue;
                         };
                         names.files.import_one(declarations, file, (local.text, local.span), &symbols, report);

@@ -1,6 +1,6 @@
 //! Orders each contract's bases by C3 linearization, and brings their names into it.
 
-use ferrosol_source::Phase;
+use ferrosol_source::{Phase, code};
 use ferrosol_syntax::ast::{FunctionKind, Visibility};
 use oxc_index::index_vec;
 
@@ -16,7 +16,7 @@ pub(crate) fn inherit<'a>(declarations: &mut Declarations<'a>, names: &mut Names
         let Some(bases) = direct_bases(declarations, names, id, report) else { return };
         let Some(linearization) = linearize(declarations, id, &bases) else {
             let message = "The bases cannot be put in one order. List them from the most basic to the most derived.";
-            report.type_error(5005, report.subject, message).fatal();
+            report.type_error(code::LINEARIZATION_IMPOSSIBLE, report.subject, message).fatal();
             return;
         };
         linearization[1..].iter().for_each(|&base| inherit_names(declarations, names, id, base, report));
@@ -46,10 +46,10 @@ fn direct_bases<'a>(
                 bases.push(base);
                 continue;
             }
-            Some(Symbol::Contract(_)) => report.type_error(2449, path.span, "Define a base before what inherits it."),
-            Some(_) => report.type_error(8758, path.span, "Only a contract or an interface can be inherited."),
+            Some(Symbol::Contract(_)) => report.type_error(code::BASE_DEFINED_LATER, path.span, "Define a base before what inherits it."),
+            Some(_) => report.type_error(code::BASE_NOT_CONTRACT, path.span, "Only a contract or an interface can be inherited."),
             None => report
-                .declaration_error(7920, path.span, "No single declaration has this name.")
+                .declaration_error(code::PATH_NOT_FOUND_OR_AMBIGUOUS, path.span, "No single declaration has this name.")
                 .suggest(path.segments[0].text, names.files.iter(contract.file).map(|(name, _)| name)),
         };
         entry.fatal();
@@ -100,7 +100,7 @@ fn inherit_names<'a>(
                 _ => false,
             };
             if !overrides {
-                report_clash(9097, name, declarations.span_of(other), declarations.span_of(symbol), report)
+                report_clash(code::INHERITED_NAME_CLASH, name, declarations.span_of(other), declarations.span_of(symbol), report)
                     .during(Phase::RegisterDeclarations);
             }
         }

@@ -6,7 +6,7 @@ mod imports;
 mod inheritance;
 mod siblings;
 
-use ferrosol_source::{FileId, Span};
+use ferrosol_source::{FileId, Span, ErrorCode, code};
 use ferrosol_syntax::ast::{self, FunctionKind, Ident, Visibility};
 use files::FileNames;
 pub(crate) use imports::{import, import_order};
@@ -175,10 +175,10 @@ impl<'a> Names<'a> {
         let in_file = || outer.and_then(|scope| self.files.get(scope.file, name)).or(self.builtins.get(name)).cloned();
         let (hidden, phase) = (own.or_else(in_file).unwrap_or_default(), ferrosol_source::Phase::DocstringTags);
         if hidden.first().map_or(matches!(name, "this" | "super"), |first| matches!(first, Symbol::Builtin(_))) {
-            report.warning(2319, span, format!("This hides the built-in `{name}`. Choose another name.")).during(phase);
+            report.warning(code::SHADOWS_BUILTIN, span, format!("This hides the built-in `{name}`. Choose another name.")).during(phase);
             return;
         }
-        for (code, external, verb) in [(8760, true, "has the name of"), (2519, false, "hides")] {
+        for (code, external, verb) in [(code::SAME_NAME_AS_DECLARATION, true, "has the name of"), (code::SHADOWS_DECLARATION, false, "hides")] {
             let is_meant =
                 |&&symbol: &&Symbol<'a>| (declarations.visibility(symbol) == Visibility::External) == external;
             if let Some(&other) = hidden.iter().find(is_meant) {
@@ -263,13 +263,13 @@ impl<'a> Declarations<'a> {
         report: &mut Reporter,
     ) {
         if let Err(other) = self.try_declare(table, name, symbol) {
-            report_clash(2333, name, span, self.span_of(other), report);
+            report_clash(code::ALREADY_DECLARED, name, span, self.span_of(other), report);
         }
     }
 }
 
 /// Reports two declarations of one name, at the later of them.
-pub(crate) fn report_clash<'r>(code: u16, name: &str, span: Span, other: Span, report: &'r mut Reporter) -> Entry<'r> {
+pub(crate) fn report_clash<'r>(code: ErrorCode, name: &str, span: Span, other: Span, report: &'r mut Reporter) -> Entry<'r> {
     let (first, second) =
         if span.file == other.file && span.start < other.start { (span, other) } else { (other, span) };
     let message = format!("`{name}` is already declared. Rename one of the two.");

@@ -3,6 +3,7 @@
 //! Structs may refer to each other in cycles, and one struct may be reached along countless paths.
 //! So the answers for all the structs that one reaches are computed together, in linear time, and kept.
 
+use ferrosol_source::{ErrorCode, code};
 use ferrosol_syntax::ast::{DataLocation, TypeName, TypeNameKind};
 use ferrosol_target::U256;
 use indexmap::IndexSet;
@@ -21,7 +22,7 @@ const BYTE_LIMIT: u64 = u32::MAX as u64;
 const MAX_ABI_FIELDS: u32 = 1 << 16;
 const MAX_ABI_DEPTH: u32 = 255;
 /// The code that solc gives to a type which is too large for its place.
-const TOO_LARGE_FOR_ABI: u16 = 1534;
+const TOO_LARGE_FOR_ABI: ErrorCode = code::INVALID_FOR_DATA_LOCATION;
 
 bitflags::bitflags! {
     /// What a type holds, at any depth.
@@ -67,7 +68,7 @@ struct Spelling {
 
 pub struct AbiFault {
     /// `None` where solc has one, which depends on the place.
-    pub code: Option<u16>,
+    pub code: Option<ErrorCode>,
     pub reason: &'static str,
 }
 
@@ -279,16 +280,16 @@ impl<'a> Declarations<'a> {
         let spelling = ty.linked_struct().map(|id| self.facts(id).spelling).unwrap_or_default();
         let (code, reason) = match () {
             () if !ty.is_nameable() && !ty.is_error() => (None, "It is not a value that can be encoded."),
-            () if self.is_linear(ty) => (Some(21107), "A linear value cannot leave the contract. Unwrap it first."),
+            () if self.is_linear(ty) => (Some(code::LINEAR_ESCAPES), "A linear value cannot leave the contract. Unwrap it first."),
             () if has.contains(Has::POINTER) && !by_pointer => {
-                (Some(20203), "A pointer means nothing outside its contract. Copy what it points to into memory.")
+                (Some(code::POINTER_ENCODED), "A pointer means nothing outside its contract. Copy what it points to into memory.")
             }
             () if has.contains(Has::TYPE_PARAMETER) => (
-                Some(20612),
+                Some(code::TYPE_PARAMETER_ENCODED),
                 "A type parameter may stand for something without an encoding. Encode it in a function of a trait.",
             ),
             () if has.contains(Has::RECURSIVE_ENUM) => {
-                (Some(20807), "A recursive enum has no encoding. Flatten it into an array first.")
+                (Some(code::RECURSIVE_ENUM_IN_STORAGE), "A recursive enum has no encoding. Flatten it into an array first.")
             }
             () if has.contains(Has::CYCLE) && !by_pointer => {
                 (None, "A recursive struct has no encoding; only a library can take one, as a storage pointer.")

@@ -1,6 +1,6 @@
 //! Constants that are defined through themselves, and contracts that embed themselves.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, code};
 use oxc_index::{Idx, IndexVec, index_vec};
 
 use crate::hir::{ContractId, Program, VariableId, VariableKind};
@@ -63,11 +63,11 @@ pub(crate) fn among_constants(program: &Program, report: &mut Reporter) {
     for id in variables.indices().filter(is_constant) {
         let span = variables[id].syntax.span;
         match chain(id, 0, &links, &mut known) {
-            Chain::Endless(_) => _ = report.type_error(6161, span, "This constant is defined through itself."),
+            Chain::Endless(_) => _ = report.type_error(code::CYCLIC_CONSTANT, span, "This constant is defined through itself."),
             Chain::TooLong(last) => {
                 _ = report
                     .declaration_error(
-                        7380,
+                        code::CONSTANT_CHAIN_TOO_LONG,
                         variables.raw[last].syntax.span,
                         format!("A constant is defined through fewer than {MAX_LINKS} others."),
                     )
@@ -87,7 +87,7 @@ pub(super) fn among_contracts(program: &Program, report: &mut Reporter) {
             Chain::Endless(span) if !reported.contains(&span) => {
                 reported.push(span);
                 report.type_error(
-                    7813,
+                    code::CIRCULAR_CODE_DEPENDENCY,
                     span,
                     "This embeds a contract's code within itself. Deploy it through a separate factory.",
                 );
@@ -95,7 +95,7 @@ pub(super) fn among_contracts(program: &Program, report: &mut Reporter) {
             Chain::TooLong(last) => {
                 _ = report
                     .type_error(
-                        7864,
+                        code::CODE_DEPENDENCY_TOO_DEEP,
                         program.declarations.contracts.raw[last].syntax.span,
                         format!("Contracts may embed one another fewer than {MAX_LINKS} deep."),
                     )

@@ -8,6 +8,8 @@
 
 use rustc_hash::FxHashSet;
 
+use ferrosol_source::{code};
+
 use crate::hir::Program;
 use crate::report::Reporter;
 
@@ -27,7 +29,7 @@ pub(super) fn check(program: &Program, report: &mut Reporter) {
                     "In `{}` this runs a function with other data locations. Give both functions the same ones.",
                     declarations.contracts[contract].name
                 );
-                report.type_error(7723, span, message).note(target.syntax.span, "That function is here.");
+                report.type_error(code::OVERRIDE_CHANGES_PARAMETER_LOCATION, span, message).note(target.syntax.span, "That function is here.");
             }
         }
     }

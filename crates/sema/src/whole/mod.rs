@@ -9,7 +9,7 @@ mod mutability;
 mod returns;
 mod stages;
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, code};
 use ferrosol_target::U256;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
@@ -65,7 +65,7 @@ fn error_selectors(program: &Program, id: ContractId, report: &mut Reporter) {
         let other = *signatures.entry(ExternalFunction::selector_of(error.signature)).or_insert(error.signature);
         if other != error.signature {
             report.type_error(
-                4883,
+                code::ERROR_SELECTOR_COLLISION,
                 error.syntax.name.span,
                 format!("This error has the selector of `{other}`. Rename one."),
             );
@@ -79,14 +79,14 @@ fn storage_end(program: &Program, id: ContractId, report: &mut Reporter) {
     match (contract.base_slot.checked_add(slots), contract.syntax.layout) {
         (None, Some(layout)) => {
             _ = report.type_error(
-                5015,
+                code::LAYOUT_PAST_END_OF_STORAGE,
                 layout.base_slot.span,
                 "From this slot the variables run past the end of storage.",
             )
         }
         (Some(end), layout) if U256::MAX - end <= U256::ONE << 64 => {
             let message = "The variables end so near the end of storage that little room is left to add more.";
-            report.warning(3495, layout.map_or(contract.syntax.span, |layout| layout.span), message);
+            report.warning(code::LAYOUT_NEAR_END_OF_STORAGE, layout.map_or(contract.syntax.span, |layout| layout.span), message);
         }
         _ => {}
     }
@@ -104,7 +104,7 @@ fn runtime_code(program: &Program, report: &mut Reporter) {
             .any(|id| program.function_uses[id].has_assembly)
         {
             report
-                .warning(6417, span, "The constructor has assembly, and so may deploy other code than this.")
+                .warning(code::RUNTIME_CODE_WITH_CONSTRUCTOR_ASSEMBLY, span, "The constructor has assembly, and so may deploy other code than this.")
                 .during(Phase::StaticAnalysis);
         }
     }

@@ -1,6 +1,6 @@
 //! Holds each function to the mutability that it declares.
 
-use ferrosol_source::Phase;
+use ferrosol_source::{Phase, code};
 use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 use oxc_index::IndexVec;
 
@@ -27,21 +27,21 @@ pub(super) fn check(program: &Program, accesses: &IndexVec<FunctionId, Accesses>
                 _ if needs <= function.mutability => {}
                 Mutability::NonPayable => {
                     _ = report.type_error(
-                        8961,
+                        code::STATE_MODIFIED_IN_VIEW,
                         span,
                         format!("This can change the state, but the function is `{declared}`."),
                     )
                 }
                 _ if function.mutability == Mutability::Pure => {
                     _ = report.type_error(
-                        2527,
+                        code::STATE_READ_IN_PURE,
                         span,
                         "This reads the state, but the function is `pure`. Mark it `view`.",
                     )
                 }
                 _ if takes_ether => {
                     _ = report.type_error(
-                        if in_modifier { 4006 } else { 5887 },
+                        if in_modifier { code::MODIFIER_READS_MSG_VALUE } else { code::MSG_VALUE_IN_NON_PAYABLE },
                         span,
                         "This reads `msg.value`. Mark the function `payable`.",
                     )
@@ -55,7 +55,7 @@ pub(super) fn check(program: &Program, accesses: &IndexVec<FunctionId, Accesses>
             && function.mutability != Mutability::Payable;
         if may_tighten && needed < function.mutability && !body.block.statements.is_empty() {
             report.warning(
-                2018,
+                code::MUTABILITY_CAN_BE_RESTRICTED,
                 function.syntax.span,
                 format!("This function can be `{}`.", mutability_keyword(needed)),
             );

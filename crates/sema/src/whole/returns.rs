@@ -4,7 +4,7 @@
 //! reverting. So does assembly that ends the whole call, since control does not come back to the caller. An inherited
 //! function is walked again for a derived contract only if an override there can change its flow.
 
-use ferrosol_source::{Phase, Span, with_stack};
+use ferrosol_source::{Phase, Span, with_stack, code};
 use ferrosol_syntax::ast::FunctionKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -144,21 +144,21 @@ fn report_findings(
             |span| function.syntax.returns.variables.iter().zip(function.returns).find(|result| result.0.span == span);
         match mark {
             Mark::Misuse(span, false) if reported.insert(span) => {
-                _ = report.type_error(3464, span, "This pointer may be used before it is assigned.")
+                _ = report.type_error(code::UNINITIALIZED_POINTER, span, "This pointer may be used before it is assigned.")
             }
             Mark::Misuse(span, true) if reported.insert(span) => {
-                _ = report.type_error(20607, span, format!("This may be read before it is assigned. {NO_ZERO}"))
+                _ = report.type_error(code::READ_BEFORE_ASSIGNMENT, span, format!("This may be read before it is assigned. {NO_ZERO}"))
             }
             Mark::Unassigned(span) if let Some((syntax, ty)) = result(span) => {
                 if program.declarations.is_linear(*ty) {
                     continue;
                 } else if matches!(**ty, TyKind::Parameter(_)) && reported.insert(span) {
-                    report.type_error(20607, span, format!("This may be returned without being assigned. {NO_ZERO}"));
+                    report.type_error(code::READ_BEFORE_ASSIGNMENT, span, format!("This may be returned without being assigned. {NO_ZERO}"));
                 } else if lacks_zero(*ty) && reported.insert(span) {
-                    report.type_error(3464, span, "This pointer may be returned without being assigned.");
+                    report.type_error(code::UNINITIALIZED_POINTER, span, "This pointer may be returned without being assigned.");
                 } else if syntax.name.is_none() && !body.block.statements.is_empty() && reported.insert(span) {
                     report.warning(
-                        6321,
+                        code::UNASSIGNED_RESULT,
                         span,
                         "Some path returns no value for this result. Add a `return`, or name it.",
                     );
@@ -176,5 +176,5 @@ fn report_findings(
     });
     dead.into_iter()
         .filter(|&span| reported.insert(span))
-        .for_each(|span| _ = report.warning(5740, span, "This code can never run."));
+        .for_each(|span| _ = report.warning(code::UNREACHABLE_CODE, span, "This code can never run."));
 }

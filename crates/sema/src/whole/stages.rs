@@ -1,6 +1,6 @@
 //! Keeps writes to `code` within construction, and `code` pointers out of storage until it is over.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, code};
 use rustc_hash::FxHashSet;
 
 use crate::hir::{ContractId, ExternalTarget, FunctionId, Program, Uses};
@@ -23,12 +23,12 @@ pub(super) fn check(program: &Program, report: &mut Reporter) {
         let faults = [
             (
                 at_run_time,
-                20101,
+                code::CODE_WRITTEN_AFTER_DEPLOYMENT,
                 "Code cannot change once it is deployed, and this write can run then. Call it only from the constructor.",
             ),
             (
                 in_construction,
-                20204,
+                code::CODE_POINTER_STORED_IN_CONSTRUCTOR,
                 "Until the constructor ends, `code` data has no address to store. Store the pointer in a later call.",
             ),
         ];

@@ -1,6 +1,6 @@
 //! Yul's expressions: literals, variables, and calls of functions and built-ins.
 
-use ferrosol_source::{ErrorType, Span};
+use ferrosol_source::{ErrorType, Span, ErrorCode, code};
 use ferrosol_syntax::yul::Builtin;
 use ferrosol_syntax::yul::ast::{self, Ident, Literal, LiteralKind};
 use ferrosol_target::{Opcode, Release, U256};
@@ -19,8 +19,8 @@ impl<'a> Analyzer<'_, 'a> {
             LiteralKind::Bool(value) => return Some(U256::from(value)),
             LiteralKind::Number(Some(word)) => return Some(word),
             LiteralKind::String(bytes) if bytes.len() <= 32 => return Some(left_aligned(bytes)),
-            LiteralKind::String(_) => (3069, "A word holds at most 32 bytes."),
-            LiteralKind::Number(None) => (6708, "This number does not fit in 256 bits."),
+            LiteralKind::String(_) => (code::YUL_STRING_TOO_LONG, "A word holds at most 32 bytes."),
+            LiteralKind::Number(None) => (code::YUL_NUMBER_TOO_LARGE, "This number does not fit in 256 bits."),
         };
         self.error(ErrorType::Type, code, literal.span, message);
         None
@@ -29,7 +29,7 @@ impl<'a> Analyzer<'_, 'a> {
     pub(super) fn single(&mut self, expr: &ast::Expr<'a>) -> Expr<'a> {
         let (checked, count) = self.expr(expr);
         if count != 1 {
-            self.error(ErrorType::Type, 3950, checked.span, format!("This gives {count} values where one is needed."));
+            self.error(ErrorType::Type, code::YUL_EXPECTED_ONE_VALUE, checked.span, format!("This gives {count} values where one is needed."));
         }
         checked
     }
@@ -67,7 +67,7 @@ impl<'a> Analyzer<'_, 'a> {
         if arguments.len() != inputs {
             self.error(
                 ErrorType::Type,
-                7000,
+                code::YUL_ARGUMENT_COUNT,
                 name.span,
                 format!("`{}` takes {inputs} arguments, and is given {}.", name.text, arguments.len()),
             );
@@ -93,17 +93,17 @@ impl<'a> Analyzer<'_, 'a> {
         let release = self.dialect.target.release;
         self.surroundings.opcode(opcode, call);
         match opcode {
-            Opcode::Pc => _ = self.error(ErrorType::Syntax, 2450, name.span, "`pc` has no meaning in Yul."),
+            Opcode::Pc => _ = self.error(ErrorType::Syntax, code::YUL_PC, name.span, "`pc` has no meaning in Yul."),
             Opcode::SelfDestruct if release >= Release(18) => {
                 self.surroundings.report().warning(
-                    1699,
+                    code::YUL_SELFDESTRUCT_DEPRECATED,
                     name.span,
                     "`selfdestruct` is deprecated, and since Cancun rarely deletes anything.",
                 );
             }
             Opcode::TStore => {
                 self.surroundings.report().warning(
-                    2394,
+                    code::YUL_TRANSIENT_STORAGE_COMPOSABILITY,
                     name.span,
                     "Transient storage lasts for the whole transaction. Clear it before the call ends.",
                 );
@@ -115,31 +115,31 @@ impl<'a> Analyzer<'_, 'a> {
 
     fn with_literal(&mut self, name: Ident<'a>, builtin: Builtin, argument: &ast::Expr<'a>) -> Option<Callee<'a>> {
         let ast::Expr::Literal(literal) = argument else {
-            self.error(ErrorType::Type, 9114, name.span, format!("`{}` takes a literal.", name.text));
+            self.error(ErrorType::Type, code::YUL_EXPECTED_LITERAL_ARGUMENT, name.span, format!("`{}` takes a literal.", name.text));
             return None;
         };
         let (code, message) = match (builtin, literal.kind) {
             (Builtin::MemoryGuard, LiteralKind::Number(_)) => {
                 return self.literal(literal).map(|word| Callee::MemoryGuard(self.arena.alloc(word)));
             }
-            (Builtin::MemoryGuard, _) => (5859, "This must be a number."),
+            (Builtin::MemoryGuard, _) => (code::YUL_LITERAL_ARGUMENT_KIND, "This must be a number."),
             (Builtin::DataSize | Builtin::DataOffset, LiteralKind::String(name)) => {
                 match self.surroundings.data_path(name) {
                     Some(path) if builtin == Builtin::DataSize => {
                         return Some(Callee::DataSize(self.arena.alloc_slice_copy(&path)));
                     }
                     Some(path) => return Some(Callee::DataOffset(self.arena.alloc_slice_copy(&path))),
-                    None => (3517, "No object or data has this name."),
+                    None => (code::YUL_UNKNOWN_DATA_NAME, "No object or data has this name."),
                 }
             }
-            (Builtin::Verbatim { .. }, LiteralKind::String([])) => (1844, "`verbatim` needs at least one byte."),
+            (Builtin::Verbatim { .. }, LiteralKind::String([])) => (code::YUL_EMPTY_VERBATIM, "`verbatim` needs at least one byte."),
             (Builtin::Verbatim { outputs, .. }, LiteralKind::String(bytes)) => {
                 return Some(Callee::Verbatim { bytes, results: outputs });
             }
             (Builtin::SetImmutable, LiteralKind::String(name)) => return Some(Callee::SetImmutable(name)),
             (Builtin::LoadImmutable, LiteralKind::String(name)) => return Some(Callee::LoadImmutable(name)),
             (_, LiteralKind::String(name)) => return Some(Callee::LinkerSymbol(name)),
-            _ => (5859, "This must be a string literal."),
+            _ => (code::YUL_LITERAL_ARGUMENT_KIND, "This must be a string literal."),
         };
         self.error(ErrorType::Type, code, literal.span, message);
         None
@@ -147,7 +147,7 @@ impl<'a> Analyzer<'_, 'a> {
 
     fn no_function(&mut self, name: Ident<'a>, is_variable: bool) {
         if is_variable {
-            self.error(ErrorType::Type, 4202, name.span, "This is a variable, and not a function.");
+            self.error(ErrorType::Type, code::YUL_VARIABLE_CALLED, name.span, "This is a variable, and not a function.");
             return;
         }
         let evm_version = self.dialect.target.evm_version;
@@ -163,31 +163,31 @@ impl<'a> Analyzer<'_, 'a> {
         }
         let scope = std::mem::take(&mut self.scope);
         let known = scope.keys().copied().chain(Opcode::ALL.iter().map(|opcode| opcode.name()));
-        self.error(ErrorType::Declaration, 4619, name.span, format!("There is no function `{}`.", name.text))
+        self.error(ErrorType::Declaration, code::YUL_FUNCTION_NOT_FOUND, name.span, format!("There is no function `{}`.", name.text))
             .suggest(name.text, known);
         self.scope = scope;
     }
 }
 
 /// solc's code for using an opcode before its EVM version.
-fn too_new_code(opcode: Opcode) -> Option<u16> {
+fn too_new_code(opcode: Opcode) -> Option<ErrorCode> {
     Some(match opcode {
-        Opcode::ReturnDataCopy => 7756,
-        Opcode::ReturnDataSize => 4778,
-        Opcode::StaticCall => 1503,
-        Opcode::Shl => 6612,
-        Opcode::Shr => 7458,
-        Opcode::Sar => 2054,
-        Opcode::Create2 => 6166,
-        Opcode::ExtCodeHash => 7110,
-        Opcode::ChainId => 1561,
-        Opcode::SelfBalance => 7721,
-        Opcode::BaseFee => 5430,
-        Opcode::BlobBaseFee => 6679,
-        Opcode::BlobHash => 8314,
-        Opcode::MCopy => 7755,
-        Opcode::TLoad | Opcode::TStore => 6243,
-        Opcode::Clz => 4948,
+        Opcode::ReturnDataCopy => code::YUL_RETURNDATACOPY_UNAVAILABLE,
+        Opcode::ReturnDataSize => code::YUL_RETURNDATASIZE_UNAVAILABLE,
+        Opcode::StaticCall => code::YUL_STATICCALL_UNAVAILABLE,
+        Opcode::Shl => code::YUL_SHL_UNAVAILABLE,
+        Opcode::Shr => code::YUL_SHR_UNAVAILABLE,
+        Opcode::Sar => code::YUL_SAR_UNAVAILABLE,
+        Opcode::Create2 => code::YUL_CREATE2_UNAVAILABLE,
+        Opcode::ExtCodeHash => code::YUL_EXTCODEHASH_UNAVAILABLE,
+        Opcode::ChainId => code::YUL_CHAINID_UNAVAILABLE,
+        Opcode::SelfBalance => code::YUL_SELFBALANCE_UNAVAILABLE,
+        Opcode::BaseFee => code::YUL_BASEFEE_UNAVAILABLE,
+        Opcode::BlobBaseFee => code::YUL_BLOBBASEFEE_UNAVAILABLE,
+        Opcode::BlobHash => code::YUL_BLOBHASH_UNAVAILABLE,
+        Opcode::MCopy => code::YUL_MCOPY_UNAVAILABLE,
+        Opcode::TLoad | Opcode::TStore => code::YUL_TRANSIENT_STORAGE_UNAVAILABLE,
+        Opcode::Clz => code::YUL_CLZ_UNAVAILABLE,
         _ => return None,
     })
 }

@@ -1,7 +1,7 @@
 //! Yul's scopes and statements. No name may shadow another, so one table holds all that is in scope.
 
 use bumpalo_herd::Member;
-use ferrosol_source::{ErrorType, Phase, Span, with_stack};
+use ferrosol_source::{ErrorType, Phase, Span, with_stack, ErrorCode, code};
 use ferrosol_syntax::yul::Dialect;
 use ferrosol_syntax::yul::ast::{self, Ident};
 use oxc_index::{IndexSlice, IndexVec};
@@ -58,7 +58,7 @@ impl<'s, 'a> Analyzer<'s, 'a> {
         (!self.failed).then_some(Code { span: block.span, statements, functions, variable_count: self.variable_count })
     }
 
-    pub(super) fn error(&mut self, kind: ErrorType, code: u16, span: Span, message: impl Into<String>) -> Entry<'_> {
+    pub(super) fn error(&mut self, kind: ErrorType, code: ErrorCode, span: Span, message: impl Into<String>) -> Entry<'_> {
         self.failed = true;
         self.surroundings.report().add(kind, code, span, message)
     }
@@ -107,23 +107,23 @@ impl<'s, 'a> Analyzer<'s, 'a> {
         let is_function = matches!(meaning, Meaning::Function { .. });
         if !self.dialect.in_object {
             if name.contains('.') {
-                self.error(ErrorType::Declaration, 3927, span, "A name in inline assembly has no dot.")
+                self.error(ErrorType::Declaration, code::ASSEMBLY_NAME_WITH_DOT, span, "A name in inline assembly has no dot.")
                     .during(Phase::ResolveNames);
             }
             if matches!(name, "this" | "super" | "_") {
-                self.error(ErrorType::Declaration, 4113, span, format!("The name `{name}` has a meaning of its own."))
+                self.error(ErrorType::Declaration, code::ASSEMBLY_RESERVED_NAME, span, format!("The name `{name}` has a meaning of its own."))
                     .during(Phase::ResolveNames);
             }
         }
-        for (code, _) in [(3384, name.ends_with('.')), (7771, name.contains(".."))].into_iter().filter(|fault| fault.1)
+        for (code, _) in [(code::YUL_NAME_ENDS_WITH_DOT, name.ends_with('.')), (code::YUL_NAME_WITH_DOUBLE_DOT, name.contains(".."))].into_iter().filter(|fault| fault.1)
         {
             self.error(ErrorType::Syntax, code, span, "A dot in a name goes between two other characters.");
         }
         if self.dialect.is_reserved(name) {
-            self.error(ErrorType::Declaration, 5017, span, format!("The name `{name}` is reserved."));
+            self.error(ErrorType::Declaration, code::YUL_RESERVED_NAME, span, format!("The name `{name}` is reserved."));
         } else if self.dialect.will_be_reserved(name) {
             self.surroundings.report().warning(
-                5470,
+                code::YUL_FUTURE_RESERVED_NAME,
                 span,
                 format!("The name `{name}` will be reserved. Choose another."),
             );
@@ -131,7 +131,7 @@ impl<'s, 'a> Analyzer<'s, 'a> {
         if self.scope.contains_key(name) {
             self.error(
                 ErrorType::Declaration,
-                if is_function { 6052 } else { 1395 },
+                if is_function { code::YUL_FUNCTION_ALREADY_DECLARED } else { code::YUL_VARIABLE_ALREADY_DECLARED },
                 statement,
                 format!("`{name}` is already declared."),
             );
@@ -171,7 +171,7 @@ impl<'s, 'a> Analyzer<'s, 'a> {
             Some(Meaning::Function { .. }) => {
                 self.error(
                     ErrorType::Type,
-                    if assigned { 2657 } else { 6041 },
+                    if assigned { code::YUL_FUNCTION_ASSIGNED } else { code::YUL_FUNCTION_AS_VALUE },
                     ident.span,
                     "This is a function, and not a variable.",
                 );
@@ -201,7 +201,7 @@ impl<'s, 'a> Analyzer<'s, 'a> {
             Resolution::Undeclared => {
                 let declared = std::mem::take(&mut self.declared);
                 let message = format!("No variable `{}` is visible here.", ident.text);
-                self.error(ErrorType::Declaration, if assigned { 4634 } else { 8198 }, ident.span, message)
+                self.error(ErrorType::Declaration, if assigned { code::YUL_UNDECLARED_ASSIGNED } else { code::YUL_UNDECLARED }, ident.span, message)
                     .suggest(ident.text, declared.iter().copied());
                 self.declared = declared;
             }
@@ -214,7 +214,7 @@ impl<'s, 'a> Analyzer<'s, 'a> {
         &mut self,
         expr: &ast::Expr<'a>,
         wanted: usize,
-        (kind, code, span): (ErrorType, u16, Span),
+        (kind, code, span): (ErrorType, ErrorCode, Span),
     ) -> &'a Expr<'a> {
         let (checked, count) = self.expr(expr);
         if count != wanted {
@@ -232,11 +232,11 @@ impl<'s, 'a> Analyzer<'s, 'a> {
         Some(match statement.kind {
             ast::StmtKind::Block(ref block) => StmtKind::Block(self.block(block)),
             ast::StmtKind::Let { names, value } => {
-                let value = value.map(|value| self.values(value, names.len(), (ErrorType::Declaration, 3812, span)));
+                let value = value.map(|value| self.values(value, names.len(), (ErrorType::Declaration, code::YUL_DECLARATION_VALUE_COUNT, span)));
                 for name in names {
                     if let Some(other) = self.surroundings.declaration_of(name.text) {
                         let message = format!("`{}` is already declared outside the assembly block.", name.text);
-                        self.error(ErrorType::Declaration, 3859, name.span, message)
+                        self.error(ErrorType::Declaration, code::ASSEMBLY_SHADOWS_DECLARATION, name.span, message)
                             .during(Phase::ResolveNames)
                             .note(other, "It is declared here.");
                     }
@@ -246,9 +246,9 @@ impl<'s, 'a> Analyzer<'s, 'a> {
             ast::StmtKind::Assign { names, value } => {
                 let mut seen = FxHashSet::default();
                 for name in names.iter().filter(|name| names.len() > 1 && !seen.insert(name.text)) {
-                    self.error(ErrorType::Declaration, 9005, span, format!("`{}` is assigned twice.", name.text));
+                    self.error(ErrorType::Declaration, code::YUL_VARIABLE_ASSIGNED_TWICE, span, format!("`{}` is assigned twice.", name.text));
                 }
-                let value = self.values(value, names.len(), (ErrorType::Declaration, 8678, span));
+                let value = self.values(value, names.len(), (ErrorType::Declaration, code::YUL_ASSIGNMENT_VALUE_COUNT, span));
                 let targets: SmallVec<[Place; 2]> = names.iter().filter_map(|&name| self.place(name, true)).collect();
                 StmtKind::Assign { targets: self.arena.alloc_slice_copy(&targets), value }
             }
@@ -258,7 +258,7 @@ impl<'s, 'a> Analyzer<'s, 'a> {
                 if count > 0 && !self.failed {
                     self.error(
                         ErrorType::Type,
-                        3083,
+                        code::YUL_UNUSED_RESULT,
                         span,
                         "The result is not used. Assign it, or drop it with `pop`.",
                     );
@@ -286,14 +286,14 @@ impl<'s, 'a> Analyzer<'s, 'a> {
 
     fn switch(&mut self, span: Span, value: &ast::Expr<'a>, cases: &[ast::Case<'a>]) -> StmtKind<'a> {
         if let [ast::Case { value: None, .. }] = cases {
-            self.surroundings.report().warning(9592, span, "This switch has only a default. Use a plain block.");
+            self.surroundings.report().warning(code::YUL_SWITCH_WITH_ONLY_DEFAULT, span, "This switch has only a default. Use a plain block.");
         }
         let value = self.arena.alloc(self.single(value));
         let (mut checked, mut default, mut seen) = (Vec::new(), None, FxHashSet::default());
         for case in cases {
             let word = case.value.map(|literal| self.literal(literal));
             if word.flatten().is_some_and(|word| !seen.insert(word)) {
-                self.error(ErrorType::Declaration, 6792, case.span, "An earlier case has this value.");
+                self.error(ErrorType::Declaration, code::YUL_DUPLICATE_CASE, case.span, "An earlier case has this value.");
             }
             let body = self.block(&case.body);
             match word {

@@ -1,6 +1,6 @@
 //! Contracts and their members.
 
-use ferrosol_source::ErrorType;
+use ferrosol_source::{ErrorType, ErrorCode, code};
 
 use super::variables::VariableRole;
 use super::{List, Parse, Parser};
@@ -31,14 +31,14 @@ impl<'a> Parser<'a, '_> {
         loop {
             if self.at(TokenKind::Is) {
                 if !bases.is_empty() {
-                    self.repeated(6668, "an `is` list");
+                    self.repeated(code::REPEATED_INHERITANCE_LIST, "an `is` list");
                 }
                 self.advance();
                 bases = self.separated(TokenKind::Comma, Self::invocation)?;
             } else if self.at_word("layout") && kind == ContractKind::Contract {
-                self.require_feature(Feature::STORAGE_LAYOUT, 2314)?;
+                self.require_feature(Feature::STORAGE_LAYOUT, code::UNEXPECTED_TOKEN)?;
                 if layout.is_some() {
-                    self.repeated(8714, "a `layout at`");
+                    self.repeated(code::REPEATED_LAYOUT, "a `layout at`");
                 }
                 layout = Some(self.layout_specifier()?);
             } else {
@@ -58,7 +58,7 @@ impl<'a> Parser<'a, '_> {
             return ContractKind::Library;
         }
         if !self.eat(TokenKind::Contract) {
-            self.error(3515, "`abstract` must be followed by `contract`.");
+            self.error(code::EXPECTED_CONTRACT_KEYWORD, "`abstract` must be followed by `contract`.");
         }
         ContractKind::Contract
     }
@@ -67,7 +67,7 @@ impl<'a> Parser<'a, '_> {
         let start = self.here();
         self.advance();
         if !self.at_word("at") {
-            self.error(1994, "`layout` must be followed by `at` and a slot.");
+            self.error(code::EXPECTED_LAYOUT_AT, "`layout` must be followed by `at` and a slot.");
         }
         self.advance();
         let base_slot = self.boxed_expr()?;
@@ -86,16 +86,16 @@ impl<'a> Parser<'a, '_> {
             TokenKind::Constructor | TokenKind::Fallback | TokenKind::Receive => self.function_item(),
             TokenKind::Modifier => self.modifier(),
             TokenKind::Type => {
-                self.require_feature(Feature::VALUE_TYPES, 9182)?;
+                self.require_feature(Feature::VALUE_TYPES, code::EXPECTED_CONTRACT_MEMBER)?;
                 self.value_type()
             }
             TokenKind::Trait | TokenKind::Impl => {
-                Err(self.fatal(20702, "Move this out of the contract, to the top of the file."))
+                Err(self.fatal(code::TRAIT_OR_IMPL_IN_CONTRACT, "Move this out of the contract, to the top of the file."))
             }
             _ => match self.common_item()? {
                 Some(item) => Ok(item),
                 None if self.at_type() => self.variable_item(VariableRole::State),
-                None => Err(self.expected(9182, "a member of the contract or `}`")),
+                None => Err(self.expected(code::EXPECTED_CONTRACT_MEMBER, "a member of the contract or `}`")),
             },
         }
     }
@@ -109,7 +109,7 @@ impl<'a> Parser<'a, '_> {
             TokenKind::Linear => match self.peek() {
                 [TokenKind::Enum] => self.enumeration(),
                 [TokenKind::Type] => self.value_type(),
-                _ => Err(self.fatal(21101, "Only a `type` or an `enum` can be `linear`.")),
+                _ => Err(self.fatal(code::MISPLACED_LINEAR, "Only a `type` or an `enum` can be `linear`.")),
             },
             TokenKind::Using => self.using(),
             TokenKind::Event => self.event(),
@@ -146,13 +146,13 @@ impl<'a> Parser<'a, '_> {
         let generics = self.type_parameters().and_then(|parameters| self.generics(parameters))?;
         self.expect(TokenKind::LBrace)?;
         if self.at(TokenKind::RBrace) {
-            self.error(3147, "An enum needs at least one member.");
+            self.error(code::EMPTY_ENUM, "An enum needs at least one member.");
         } else {
             self.require(TokenKind::Ident)?;
         }
         let variants = self.list(TokenKind::RBrace, |parser| {
             let doc = parser.doc_since(Feature::ENUM_MEMBER_DOCUMENTATION);
-            let name = parser.optional_ident().ok_or_else(|| parser.expected(1612, "the name of another member"))?;
+            let name = parser.optional_ident().ok_or_else(|| parser.expected(code::EXPECTED_ENUM_MEMBER, "the name of another member"))?;
             let has_payload = parser.is_next() && parser.at(TokenKind::LParen);
             let fields = if has_payload { parser.parameter_list(VariableRole::Payload, false)?.variables } else { &[] };
             Ok(Variant { id: parser.id(), doc, name, fields })
@@ -182,7 +182,7 @@ impl<'a> Parser<'a, '_> {
 
     fn custom_error(&mut self) -> Parse<Item<'a>> {
         let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
-        self.require_feature(Feature::CUSTOM_ERRORS, 2314)?;
+        self.require_feature(Feature::CUSTOM_ERRORS, code::UNEXPECTED_TOKEN)?;
         let parameters = self.parameters(VariableRole::ErrorParameter)?;
         self.expect(TokenKind::Semicolon)?;
         let error = Error { id: self.id(), span: self.since(start), doc, name, parameters };
@@ -215,7 +215,7 @@ impl<'a> Parser<'a, '_> {
         let (type_parameters, mut is_suffix) = (self.type_parameters()?, false);
         if is_lambda && !type_parameters.is_empty() {
             return Err(self.fatal_at(
-                21003,
+                code::GENERIC_LAMBDA,
                 self.since(start),
                 "A lambda has no type parameters of its own. Write a free function.",
             ));
@@ -228,7 +228,7 @@ impl<'a> Parser<'a, '_> {
             } else if self.eat(TokenKind::Suffix) {
                 is_suffix = true;
             } else if !self.type_specifier(&mut specifiers)
-                && !self.overriding_specifier(&mut specifiers, 6879, 1827)?
+                && !self.overriding_specifier(&mut specifiers, code::REPEATED_FUNCTION_VIRTUAL, code::REPEATED_FUNCTION_OVERRIDE)?
             {
                 break;
             }
@@ -256,14 +256,14 @@ impl<'a> Parser<'a, '_> {
 
     fn function_name(&mut self) -> Parse<Ident<'a>> {
         match self.token.kind {
-            TokenKind::Constructor => self.error(3323, "Write a constructor without the keyword `function`."),
+            TokenKind::Constructor => self.error(code::FUNCTION_NAMED_CONSTRUCTOR, "Write a constructor without the keyword `function`."),
             TokenKind::Fallback | TokenKind::Receive => {
                 let name = self.token_text();
                 let message = format!(
                     "This is an ordinary function, despite its name. For the special one, write `{name}(...)` without \
                      the keyword `function`."
                 );
-                self.report(ErrorType::Warning, 3445, self.here(), message);
+                self.report(ErrorType::Warning, code::FUNCTION_NAMED_LIKE_SPECIAL, self.here(), message);
             }
             _ => self.require(TokenKind::Ident)?,
         }
@@ -275,7 +275,7 @@ impl<'a> Parser<'a, '_> {
         let parameters =
             if self.at(TokenKind::LParen) { self.parameters(VariableRole::Parameter)? } else { self.no_parameters() };
         let mut specifiers = Specifiers::default();
-        while self.overriding_specifier(&mut specifiers, 2662, 9102)? {}
+        while self.overriding_specifier(&mut specifiers, code::REPEATED_MODIFIER_VIRTUAL, code::REPEATED_MODIFIER_OVERRIDE)? {}
         self.in_modifier = true;
         let body = self.body()?;
         self.in_modifier = false;
@@ -306,8 +306,8 @@ impl<'a> Parser<'a, '_> {
     /// Takes a visibility or a state mutability, if one is next.
     pub(super) fn type_specifier(&mut self, specifiers: &mut Specifiers<'a>) -> bool {
         match self.token.kind {
-            TokenKind::Visibility(given) => self.specifier(&mut specifiers.visibility, given, 9439, "a visibility"),
-            TokenKind::Mutability(given) => self.specifier(&mut specifiers.mutability, given, 9680, "a mutability"),
+            TokenKind::Visibility(given) => self.specifier(&mut specifiers.visibility, given, code::REPEATED_FUNCTION_VISIBILITY, "a visibility"),
+            TokenKind::Mutability(given) => self.specifier(&mut specifiers.mutability, given, code::REPEATED_FUNCTION_MUTABILITY, "a mutability"),
             _ => return false,
         }
         true
@@ -317,8 +317,8 @@ impl<'a> Parser<'a, '_> {
     fn overriding_specifier(
         &mut self,
         into: &mut Specifiers<'a>,
-        virtual_code: u16,
-        override_code: u16,
+        virtual_code: ErrorCode,
+        override_code: ErrorCode,
     ) -> Parse<bool> {
         match self.token.kind {
             TokenKind::Virtual => self.specifier(&mut into.is_virtual, (), virtual_code, "`virtual`"),
@@ -328,7 +328,7 @@ impl<'a> Parser<'a, '_> {
         Ok(true)
     }
 
-    pub(super) fn override_specifier(&mut self, slot: &mut Option<Override<'a>>, repeat_code: u16) -> Parse<()> {
+    pub(super) fn override_specifier(&mut self, slot: &mut Option<Override<'a>>, repeat_code: ErrorCode) -> Parse<()> {
         if slot.is_some() {
             self.repeated(repeat_code, "`override`");
         }

@@ -1,6 +1,6 @@
 //! Files, their licence, and the directives `pragma`, `import` and `using`.
 
-use ferrosol_source::{ErrorType, Span};
+use ferrosol_source::{ErrorType, Span, code};
 use ferrosol_target::Release;
 
 use super::variables::VariableRole;
@@ -33,9 +33,9 @@ impl<'a> Parser<'a, '_> {
 
     fn file_item(&mut self) -> Parse<Item<'a>> {
         match self.token.kind {
-            TokenKind::Type => self.require_feature(Feature::VALUE_TYPES, 7858)?,
-            TokenKind::Using => self.require_feature(Feature::USING_AT_FILE_LEVEL, 7858)?,
-            TokenKind::Event => self.require_feature(Feature::FILE_LEVEL_EVENTS, 7858)?,
+            TokenKind::Type => self.require_feature(Feature::VALUE_TYPES, code::EXPECTED_TOP_LEVEL_ITEM)?,
+            TokenKind::Using => self.require_feature(Feature::USING_AT_FILE_LEVEL, code::EXPECTED_TOP_LEVEL_ITEM)?,
+            TokenKind::Event => self.require_feature(Feature::FILE_LEVEL_EVENTS, code::EXPECTED_TOP_LEVEL_ITEM)?,
             _ => {}
         }
         match self.token.kind {
@@ -48,7 +48,7 @@ impl<'a> Parser<'a, '_> {
             _ => match self.common_item()? {
                 Some(item) => Ok(item),
                 None if self.at_type() && self.peek() != [TokenKind::End] => self.variable_item(VariableRole::File),
-                None => Err(self.expected(7858, "a pragma, an import, a contract or another declaration")),
+                None => Err(self.expected(code::EXPECTED_TOP_LEVEL_ITEM, "a pragma, an import, a contract or another declaration")),
             },
         }
     }
@@ -59,14 +59,14 @@ impl<'a> Parser<'a, '_> {
         };
         let (kind, code, message) = match *licenses {
             [name] if is_name(name) => return str::from_utf8(name).ok(),
-            [_] => (ErrorType::Parser, 1114, "The SPDX licence may hold only letters, digits, spaces and `()+.-`."),
+            [_] => (ErrorType::Parser, code::INVALID_LICENSE, "The SPDX licence may hold only letters, digits, spaces and `()+.-`."),
             [] => (
                 ErrorType::Warning,
-                1878,
+                code::MISSING_LICENSE,
                 "This file states no licence. Add a comment such as `// SPDX-License-Identifier: MIT`, with \
                  `UNLICENSED` for closed source.",
             ),
-            _ => (ErrorType::Parser, 3716, "This file has several SPDX lines. Join the licences with `AND` or `OR`."),
+            _ => (ErrorType::Parser, code::MULTIPLE_LICENSES, "This file has several SPDX lines. Join the licences with `AND` or `OR`."),
         };
         self.report(kind, code, Span::whole_file(self.file), message);
         None
@@ -81,7 +81,7 @@ impl<'a> Parser<'a, '_> {
             match self.token.kind {
                 TokenKind::String(kind) => tokens.push(self.take_string_as_text(kind)),
                 TokenKind::Illegal(fault) => {
-                    self.error(6281, fault.message());
+                    self.error(code::ILLEGAL_TOKEN_IN_PRAGMA, fault.message());
                     self.advance();
                 }
                 _ => tokens.push(self.take_ident().text),
@@ -103,7 +103,7 @@ impl<'a> Parser<'a, '_> {
     fn check_version(&mut self, span: Span, tokens: &[&str]) -> Parse<()> {
         let Some(range) = VersionRange::parse(tokens) else {
             let message = "This is not a version range. Write one such as `^0.8.20` or `>=0.8.4 <0.9.0`.";
-            return Err(self.fatal_at(1684, span, message));
+            return Err(self.fatal_at(code::INVALID_VERSION_RANGE, span, message));
         };
         let release = self.target.release;
         if range.allows(release) {
@@ -116,7 +116,7 @@ impl<'a> Parser<'a, '_> {
                 Release::LATEST
             ),
         };
-        Err(self.fatal_at(5333, span, format!("This pragma excludes solc {release}, which ferrosol acts as. {advice}")))
+        Err(self.fatal_at(code::VERSION_MISMATCH, span, format!("This pragma excludes solc {release}, which ferrosol acts as. {advice}")))
     }
 
     fn import(&mut self) -> Parse<Item<'a>> {
@@ -127,18 +127,18 @@ impl<'a> Parser<'a, '_> {
         let names = (!at_path(self)).then(|| self.imported_names()).transpose()?;
         if names.is_some() {
             if !self.at_word("from") {
-                return Err(self.expected(8208, "`from`"));
+                return Err(self.expected(code::EXPECTED_FROM, "`from`"));
             }
             self.advance();
             if !at_path(self) {
-                return Err(self.expected(6845, "a path in quotes"));
+                return Err(self.expected(code::EXPECTED_IMPORT_PATH, "a path in quotes"));
             }
         }
         let is_standard = !self.at(STRING);
         let path = if is_standard { self.module_name()? } else { self.plain_string()? };
         let kind = names.map_or_else(|| Ok(self.alias()?.map_or(ImportKind::All, ImportKind::Module)), Ok)?;
         if path.is_empty() {
-            return Err(self.fatal(6326, "This import names no file."));
+            return Err(self.fatal(code::EMPTY_IMPORT_PATH, "This import names no file."));
         }
         self.expect(TokenKind::Semicolon)?;
         let import = Import { id: self.id(), span: self.since(start), path, is_standard, kind };
@@ -156,7 +156,7 @@ impl<'a> Parser<'a, '_> {
             return self.ident().map(ImportKind::Module);
         }
         if !self.eat(TokenKind::LBrace) {
-            return Err(self.expected(9478, "a path in quotes, `*` or `{`"));
+            return Err(self.expected(code::MALFORMED_IMPORT, "a path in quotes, `*` or `{`"));
         }
         let symbols = self.separated(TokenKind::Comma, |parser| {
             Ok(ImportedSymbol { name: parser.ident()?, id: parser.id(), alias: parser.alias()? })
@@ -173,7 +173,7 @@ impl<'a> Parser<'a, '_> {
         let start = self.here();
         self.advance();
         let attached = if self.at(TokenKind::LBrace) {
-            self.require_feature(Feature::USING_LISTS, 2314)?;
+            self.require_feature(Feature::USING_LISTS, code::UNEXPECTED_TOKEN)?;
             self.advance();
             let functions = self.separated(TokenKind::Comma, Self::attached_function)?;
             self.expect(TokenKind::RBrace)?;
@@ -195,7 +195,7 @@ impl<'a> Parser<'a, '_> {
         if !self.at(TokenKind::As) {
             return Ok((path, None));
         }
-        self.require_feature(Feature::OPERATORS, 2314)?;
+        self.require_feature(Feature::OPERATORS, code::UNEXPECTED_TOKEN)?;
         self.advance();
         if self.is_next() && self.eat(TokenKind::LBracket) {
             self.expect(TokenKind::RBracket)?;
@@ -204,7 +204,7 @@ impl<'a> Parser<'a, '_> {
         let further: &[&str] = if self.is_next() { &["<<", ">>", "**", "[]", "[]="] } else { &[] };
         if !DEFINABLE.iter().chain(further).any(|operator| *operator == self.token_text()) {
             self.error(
-                4403,
+                code::OPERATOR_NOT_DEFINABLE,
                 format!("Only these operators can be defined: {}", [&DEFINABLE, further].concat().join(" ")),
             );
         }

@@ -2,7 +2,7 @@
 //!
 //! A function that takes `first` goes on from that operand, if a statement had to read it already.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, code};
 
 use super::generics::OPEN;
 use super::{LEVEL, LINK, List, Parse, Parser};
@@ -101,7 +101,7 @@ impl<'a> Parser<'a, '_> {
             return self.postfix(first);
         }
         let op = match self.token.kind {
-            TokenKind::Binary(BinaryOp::Add) => return Err(self.fatal(9636, "There is no unary `+`. Remove it.")),
+            TokenKind::Binary(BinaryOp::Add) => return Err(self.fatal(code::UNARY_PLUS, "There is no unary `+`. Remove it.")),
             TokenKind::Binary(BinaryOp::Sub) => UnaryOp::Neg,
             TokenKind::Not => UnaryOp::Not,
             TokenKind::Tilde => UnaryOp::BitNot,
@@ -148,7 +148,7 @@ impl<'a> Parser<'a, '_> {
                 "Put an operator or `;` before `{0}`. If it is a suffix, it follows one literal only: write `{0}(..)`.",
                 self.token_text()
             );
-            return Err(self.fatal(20301, message));
+            return Err(self.fatal(code::SUFFIX_AFTER_NON_LITERAL, message));
         }
         let suffix = self.primary()?;
         Ok(ExprKind::Suffixed { literal: self.alloc(literal), suffix: self.alloc(suffix) })
@@ -197,7 +197,7 @@ impl<'a> Parser<'a, '_> {
             parser.expect(TokenKind::Colon)?;
             let value = parser.expr()?;
             if parser.at(TokenKind::Comma) && parser.peek() == [TokenKind::RBrace] {
-                parser.error(2074, "No argument follows this comma. Remove it.");
+                parser.error(code::TRAILING_COMMA_IN_ARGUMENTS, "No argument follows this comma. Remove it.");
                 parser.advance();
             }
             Ok(value)
@@ -229,8 +229,8 @@ impl<'a> Parser<'a, '_> {
                 return Ok(self.expr_node(start.to(ty.span), ExprKind::New(ty)));
             }
             TokenKind::Mutability(Mutability::Payable) => return self.payable(),
-            TokenKind::Illegal(fault) => return Err(self.fatal(8936, fault.message())),
-            _ => return Err(self.expected(6933, "an expression")),
+            TokenKind::Illegal(fault) => return Err(self.fatal(code::ILLEGAL_TOKEN, fault.message())),
+            _ => return Err(self.expected(code::EXPECTED_EXPRESSION, "an expression")),
         };
         Ok(self.expr_node(self.since(start), kind))
     }
@@ -246,7 +246,7 @@ impl<'a> Parser<'a, '_> {
         self.list(TokenKind::RBracket, |parser| {
             match parser.token.kind {
                 TokenKind::Comma | TokenKind::RBracket => {
-                    parser.error(4799, "An element of the array is missing here.")
+                    parser.error(code::MISSING_ARRAY_ELEMENT, "An element of the array is missing here.")
                 }
                 _ => elements.push(parser.expr()?),
             }
@@ -282,7 +282,7 @@ impl<'a> Parser<'a, '_> {
             bytes = self.slice(&joined);
         }
         match self.token.kind {
-            TokenKind::Illegal(fault) => Err(self.fatal(5428, fault.message())),
+            TokenKind::Illegal(fault) => Err(self.fatal(code::ILLEGAL_TOKEN_AFTER_STRING, fault.message())),
             _ => Ok(ExprKind::String { kind, bytes }),
         }
     }

@@ -1,5 +1,7 @@
 //! Type parameters and arguments, traits and their implementations.
 
+use ferrosol_source::{code};
+
 use super::{Parse, Parser};
 use crate::ast::{BinaryOp, Bound, Function, Generics, Impl, Item, Trait, TypeName, TypeParameter};
 use crate::token::TokenKind;
@@ -16,7 +18,7 @@ impl<'a> Parser<'a, '_> {
         }
         let items = self.separated(TokenKind::Comma, item)?;
         if !self.token_text().starts_with('>') {
-            return Err(self.expected(2314, "`,` or `>`"));
+            return Err(self.expected(code::UNEXPECTED_TOKEN, "`,` or `>`"));
         }
         // The rest of a token such as `>>` is read again.
         self.previous_end = self.token.start + 1;
@@ -94,7 +96,7 @@ impl<'a> Parser<'a, '_> {
         let parameters = self.type_parameters()?;
         if parameters.len() != 1 {
             return Err(self.fatal_at(
-                20701,
+                code::TRAIT_PARAMETER_COUNT,
                 name.span,
                 format!("A trait has one type parameter. Write `{}<T>`.", name.text),
             ));
@@ -109,7 +111,7 @@ impl<'a> Parser<'a, '_> {
         self.advance();
         let (parameters, implemented) = (self.type_parameters()?, self.path()?);
         let [target] = self.type_arguments()? else {
-            return Err(self.fatal_at(20701, implemented.span, "Give the trait one type, as in `impl Fee<Flat>`."));
+            return Err(self.fatal_at(code::TRAIT_PARAMETER_COUNT, implemented.span, "Give the trait one type, as in `impl Fee<Flat>`."));
         };
         let (generics, functions) = (self.generics(parameters)?, self.braced(Self::trait_function)?);
         let declared = Impl { id: self.id(), span: self.since(start), doc, generics, implemented, target, functions };

@@ -14,7 +14,7 @@ mod variables;
 mod yul;
 
 use bumpalo_herd::Member;
-use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Span, with_stack};
+use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Span, with_stack, ErrorCode, code};
 
 use crate::ast::{Doc, Function, Ident, NodeId, Path, StringKind};
 use crate::lexer::{self, Language, Lexer};
@@ -83,7 +83,7 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     pub(crate) fn run<T: Copy>(mut self, root: impl FnOnce(&mut Self) -> Parse<T>) -> Parsed<'a, T> {
         let tree = if self.text.len() > i32::MAX as usize {
-            Err(self.fatal_at(7319, Span::whole_file(self.file), "A source file must be smaller than 2 GiB."))
+            Err(self.fatal_at(code::NESTING_LIMIT, Span::whole_file(self.file), "A source file must be smaller than 2 GiB."))
         } else {
             root(&mut self)
         };
@@ -116,7 +116,7 @@ impl<'a, 'm> Parser<'a, 'm> {
     }
 
     /// Stops at the current token if the release lacks `feature`.
-    fn require_feature(&mut self, feature: Feature, code: u16) -> Parse<()> {
+    fn require_feature(&mut self, feature: Feature, code: ErrorCode) -> Parse<()> {
         if self.has(feature) { Ok(()) } else { Err(self.fatal(code, feature.refusal(self.target.release))) }
     }
 
@@ -164,7 +164,7 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     #[inline]
     fn require(&mut self, kind: TokenKind) -> Parse<()> {
-        if self.at(kind) { Ok(()) } else { Err(self.expected(2314, kind.description())) }
+        if self.at(kind) { Ok(()) } else { Err(self.expected(code::UNEXPECTED_TOKEN, kind.description())) }
     }
 
     #[inline]
@@ -227,7 +227,7 @@ impl<'a, 'm> Parser<'a, 'm> {
         let mut items = List::new();
         while !self.eat(close) {
             if !items.is_empty() && !self.eat(TokenKind::Comma) {
-                return Err(self.expected(2314, &format!("`,` or {}", close.description())));
+                return Err(self.expected(code::UNEXPECTED_TOKEN, &format!("`,` or {}", close.description())));
             }
             items.push(item(self)?);
         }
@@ -314,33 +314,33 @@ impl<'a, 'm> Parser<'a, 'm> {
             "The code is too deep here: the limit is {MAX_NESTING} levels of nesting, or {MAX_CHAIN} links in a chain \
              of operators or `else if`. Move a part of it into a variable or a function."
         );
-        self.fatal(7319, message)
+        self.fatal(code::NESTING_LIMIT, message)
     }
 
     // Diagnostics.
 
     #[cold]
-    fn report(&mut self, kind: ErrorType, code: u16, span: Span, message: impl Into<String>) {
+    fn report(&mut self, kind: ErrorType, code: ErrorCode, span: Span, message: impl Into<String>) {
         self.diagnostics.push(Diagnostic::new(Phase::Parse, kind, code, span, message));
     }
 
     /// Reports an error at the current token, and goes on.
-    fn error(&mut self, code: u16, message: impl Into<String>) {
+    fn error(&mut self, code: ErrorCode, message: impl Into<String>) {
         self.report(ErrorType::Parser, code, self.here(), message);
     }
 
     #[cold]
-    fn fatal_at(&mut self, code: u16, span: Span, message: impl Into<String>) -> Abandoned {
+    fn fatal_at(&mut self, code: ErrorCode, span: Span, message: impl Into<String>) -> Abandoned {
         self.diagnostics.push(Diagnostic::new(Phase::Parse, ErrorType::Parser, code, span, message).fatal());
         Abandoned
     }
 
-    fn fatal(&mut self, code: u16, message: impl Into<String>) -> Abandoned {
+    fn fatal(&mut self, code: ErrorCode, message: impl Into<String>) -> Abandoned {
         self.fatal_at(code, self.here(), message)
     }
 
     #[cold]
-    fn expected(&mut self, code: u16, wanted: &str) -> Abandoned {
+    fn expected(&mut self, code: ErrorCode, wanted: &str) -> Abandoned {
         let text = self.token_text();
         let found = match self.token.kind {
             TokenKind::Illegal(fault) => return self.fatal(code, fault.message()),
@@ -355,7 +355,7 @@ impl<'a, 'm> Parser<'a, 'm> {
     }
 
     /// Takes a specifier, of which a declaration may have only one.
-    fn specifier<T>(&mut self, slot: &mut Option<T>, value: T, code: u16, what: &str) {
+    fn specifier<T>(&mut self, slot: &mut Option<T>, value: T, code: ErrorCode, what: &str) {
         if slot.is_some() {
             self.repeated(code, what);
         }
@@ -364,7 +364,7 @@ impl<'a, 'm> Parser<'a, 'm> {
     }
 
     #[cold]
-    fn repeated(&mut self, code: u16, what: &str) {
+    fn repeated(&mut self, code: ErrorCode, what: &str) {
         self.error(code, format!("This declaration already has {what}. Keep only one."));
     }
 }

@@ -1,5 +1,7 @@
 //! `match` and its patterns.
 
+use ferrosol_source::{code};
+
 use super::{LEVEL, Parse, Parser};
 use crate::ast::{Arm, BinaryOp, Path, Pattern, PatternKind, StmtKind, TypeNameKind, Variable};
 use crate::token::TokenKind;
@@ -18,7 +20,7 @@ impl<'a> Parser<'a, '_> {
         let patterns = if self.eat(TokenKind::Default) {
             &[]
         } else if !self.eat(TokenKind::Case) {
-            return Err(self.expected(2314, "`case`, `default` or `}`"));
+            return Err(self.expected(code::UNEXPECTED_TOKEN, "`case`, `default` or `}`"));
         } else if self.at(TokenKind::LParen) {
             self.patterns()?
         } else {
@@ -56,7 +58,7 @@ impl<'a> Parser<'a, '_> {
                     PatternKind::Variant { enumeration, variant, fields }
                 }
             },
-            _ => return Err(self.expected(20801, "a pattern: `E.V(..)`, a name, `_`, a number or a boolean")),
+            _ => return Err(self.expected(code::EXPECTED_PATTERN, "a pattern: `E.V(..)`, a name, `_`, a number or a boolean")),
         };
         Ok(Pattern { id: self.id(), span: self.since(start), kind })
     }

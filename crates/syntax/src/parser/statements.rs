@@ -1,6 +1,6 @@
 //! Statements.
 
-use ferrosol_source::{ErrorType, Span};
+use ferrosol_source::{ErrorType, Span, code};
 
 use super::expressions::Subscript;
 use super::generics::OPEN;
@@ -34,7 +34,7 @@ impl<'a> Parser<'a, '_> {
     fn block_in(&mut self, in_block: bool) -> Parse<Block<'a>> {
         let start = self.here();
         if self.at(TokenKind::Unchecked) && !in_block {
-            self.error(5296, "An `unchecked` block must stand within an ordinary block. Put braces around it.");
+            self.error(code::UNCHECKED_OUTSIDE_BLOCK, "An `unchecked` block must stand within an ordinary block. Put braces around it.");
         }
         let unchecked = self.eat(TokenKind::Unchecked);
         let statements = self.braced(|parser| parser.descend(LEVEL, |parser| parser.statement(true)))?;
@@ -85,7 +85,7 @@ impl<'a> Parser<'a, '_> {
             }
             TokenKind::Emit => return self.signal().map(|call| (StmtKind::Emit(call), call.span)),
             _ if self.at_word("revert") && self.peek() == [TokenKind::Ident] => {
-                self.require_feature(Feature::CUSTOM_ERRORS, 2314)?;
+                self.require_feature(Feature::CUSTOM_ERRORS, code::UNEXPECTED_TOKEN)?;
                 return self.signal().map(|call| (StmtKind::Revert(call), call.span));
             }
             _ if self.in_modifier && self.at_word("_") => StmtKind::Placeholder,
@@ -167,14 +167,14 @@ impl<'a> Parser<'a, '_> {
         let dialect = self.here();
         if self.at(TokenKind::String(StringKind::Plain)) && self.plain_string()? != "evmasm" {
             return Err(self.fatal_at(
-                4531,
+                code::UNKNOWN_ASSEMBLY_DIALECT,
                 dialect,
                 "The only dialect of assembly is \"evmasm\". Leave the string out.",
             ));
         }
         let mut flags: &[_] = &[];
         if self.at(TokenKind::LParen) {
-            self.require_feature(Feature::ASSEMBLY_FLAGS, 2314)?;
+            self.require_feature(Feature::ASSEMBLY_FLAGS, code::UNEXPECTED_TOKEN)?;
             self.advance();
             flags = self.separated(TokenKind::Comma, Self::plain_string)?;
             self.expect(TokenKind::RParen)?;
@@ -187,7 +187,7 @@ impl<'a> Parser<'a, '_> {
     fn signal(&mut self) -> Parse<&'a Expr<'a>> {
         self.advance();
         if !self.at(TokenKind::Ident) {
-            return Err(self.expected(5620, "the name of an event"));
+            return Err(self.expected(code::EXPECTED_EVENT_NAME, "the name of an event"));
         }
         let path = self.ambiguous_path()?;
         let callee = self.as_expression(&path);
@@ -324,7 +324,7 @@ impl<'a> Parser<'a, '_> {
         for &(subscript, span) in &phrase.subscripts {
             let (Subscript::Index(length) | Subscript::Slice(length, _)) = subscript;
             if matches!(subscript, Subscript::Slice(..)) {
-                self.report(ErrorType::Parser, 5464, span, "An array type takes one length, and not a range.");
+                self.report(ErrorType::Parser, code::RANGE_AS_ARRAY_LENGTH, span, "An array type takes one length, and not a range.");
             }
             ty = self.type_node(span, TypeNameKind::Array { element: ty, length });
         }

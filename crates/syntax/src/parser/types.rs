@@ -1,6 +1,6 @@
 //! Type names.
 
-use ferrosol_source::{ErrorType, Span};
+use ferrosol_source::{ErrorType, Span, code};
 
 use super::declarations::Specifiers;
 use super::variables::VariableRole;
@@ -32,7 +32,7 @@ impl<'a> Parser<'a, '_> {
                 TokenKind::Ident => parser.path().and_then(|path| parser.declared_type(path))?,
                 TokenKind::Mapping => parser.mapping_type()?,
                 TokenKind::Function => parser.function_type()?,
-                _ => return Err(parser.expected(3546, "a type")),
+                _ => return Err(parser.expected(code::EXPECTED_TYPE, "a type")),
             };
             parser.arrays_of(ty)
         })
@@ -92,9 +92,9 @@ impl<'a> Parser<'a, '_> {
                 (Elementary::Address { payable }, Mutability::Payable) => *payable = true,
                 (Elementary::Address { .. }, _) => {
                     let message = "An address is either plain or `payable`: `pure` and `view` are for functions.";
-                    self.report(ErrorType::Type, 2311, start.to(self.here()), message);
+                    self.report(ErrorType::Type, code::INVALID_ADDRESS_MUTABILITY, start.to(self.here()), message);
                 }
-                _ => self.error(9106, format!("`{}` does not apply to this type. Remove it.", self.token_text())),
+                _ => self.error(code::MUTABILITY_ON_NON_ADDRESS, format!("`{}` does not apply to this type. Remove it.", self.token_text())),
             }
             self.advance();
         }
@@ -108,7 +108,7 @@ impl<'a> Parser<'a, '_> {
         let key = *match self.token.kind {
             TokenKind::Elementary(elementary) => self.bare_elementary_type(elementary),
             TokenKind::Ident => self.path().and_then(|path| self.declared_type(path))?,
-            _ => return Err(self.expected(1005, "an elementary or named type for the keys")),
+            _ => return Err(self.expected(code::EXPECTED_MAPPING_KEY, "an elementary or named type for the keys")),
         };
         let key_name = self.name_in_mapping()?;
         self.expect(TokenKind::DoubleArrow)?;
@@ -121,7 +121,7 @@ impl<'a> Parser<'a, '_> {
 
     fn name_in_mapping(&mut self) -> Parse<Option<Ident<'a>>> {
         if self.at(TokenKind::Ident) {
-            self.require_feature(Feature::NAMES_IN_MAPPINGS, 2314)?;
+            self.require_feature(Feature::NAMES_IN_MAPPINGS, code::UNEXPECTED_TOKEN)?;
         }
         Ok(self.optional_ident())
     }

@@ -1,6 +1,6 @@
 //! Variable declarations and parameter lists.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, code};
 use ferrosol_target::Release;
 
 use super::{List, Parse, Parser};
@@ -38,7 +38,7 @@ impl<'a> Parser<'a, '_> {
         let is_part = matches!(role, VariableRole::Field | VariableRole::Payload);
         let ty = ty.map_or_else(|| if is_part { self.located_type() } else { self.type_name() }, Ok)?;
         if role == VariableRole::State && self.at(TokenKind::LBrace) && matches!(ty.kind, TypeNameKind::Function(_)) {
-            return Err(self.fatal(2915, "A function needs a name. For a fallback, write `fallback()` or `receive()`."));
+            return Err(self.fatal(code::UNNAMED_FUNCTION, "A function needs a name. For a fallback, write `fallback()` or `receive()`."));
         }
         let mut variable = Variable { doc, is_comptime, ..Variable::unnamed(NodeId(0), ty) };
         while self.variable_specifier(role, &mut variable)? {
@@ -65,31 +65,31 @@ impl<'a> Parser<'a, '_> {
     fn variable_specifier(&mut self, role: VariableRole, variable: &mut Variable<'a>) -> Parse<bool> {
         match (self.token.kind, role) {
             (TokenKind::Visibility(given), VariableRole::State) if given != Visibility::External => {
-                self.specifier(&mut variable.visibility, given, 4110, "a visibility");
+                self.specifier(&mut variable.visibility, given, code::REPEATED_VARIABLE_VISIBILITY, "a visibility");
             }
-            (TokenKind::Override, VariableRole::State) => self.override_specifier(&mut variable.overrides, 9125)?,
+            (TokenKind::Override, VariableRole::State) => self.override_specifier(&mut variable.overrides, code::REPEATED_VARIABLE_OVERRIDE)?,
             (TokenKind::Location(given), VariableRole::Local | VariableRole::Parameter) => {
-                self.specifier(&mut variable.location, given, 3548, "a data location");
+                self.specifier(&mut variable.location, given, code::REPEATED_DATA_LOCATION, "a data location");
             }
             (TokenKind::Location(DataLocation::Code), VariableRole::State) => {
-                self.specifier(&mut variable.location, DataLocation::Code, 3548, "a data location");
+                self.specifier(&mut variable.location, DataLocation::Code, code::REPEATED_DATA_LOCATION, "a data location");
             }
             // `transient` is also a valid name.
             (TokenKind::Ident, VariableRole::State)
                 if self.at_word("transient") && !matches!(self.peek(), [TokenKind::Assign | TokenKind::Semicolon]) =>
             {
-                self.require_feature(Feature::TRANSIENT_VARIABLES, 2314)?;
-                self.specifier(&mut variable.location, DataLocation::Transient, 3548, "a data location");
+                self.require_feature(Feature::TRANSIENT_VARIABLES, code::UNEXPECTED_TOKEN)?;
+                self.specifier(&mut variable.location, DataLocation::Transient, code::REPEATED_DATA_LOCATION, "a data location");
             }
             (TokenKind::Indexed, VariableRole::EventParameter) => {
                 if std::mem::replace(&mut variable.indexed, true) && self.target.release >= Release(18) {
-                    self.repeated(5399, "`indexed`");
+                    self.repeated(code::REPEATED_INDEXED, "`indexed`");
                 }
                 self.advance();
             }
             (word @ (TokenKind::Constant | TokenKind::Immutable), _) => {
                 if variable.mutability != VariableMutability::Mutable {
-                    self.repeated(3109, "`constant` or `immutable`");
+                    self.repeated(code::REPEATED_VARIABLE_MUTABILITY, "`constant` or `immutable`");
                 }
                 variable.mutability = if word == TokenKind::Constant {
                     VariableMutability::Constant
@@ -117,10 +117,10 @@ impl<'a> Parser<'a, '_> {
         while !self.eat(TokenKind::RParen) {
             let comma = self.here();
             if !self.eat(TokenKind::Comma) {
-                return Err(self.expected(2314, "`,` or `)`"));
+                return Err(self.expected(code::UNEXPECTED_TOKEN, "`,` or `)`"));
             }
             if self.at(TokenKind::RParen) {
-                return Err(self.fatal_at(7591, comma, "No parameter follows this comma. Remove it."));
+                return Err(self.fatal_at(code::TRAILING_COMMA_IN_PARAMETERS, comma, "No parameter follows this comma. Remove it."));
             }
             variables.push(self.variable(role, None)?);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use ferrosol_source::{ErrorType, Span};
+use ferrosol_source::{ErrorType, Span, ErrorCode, code};
 use ferrosol_target::U256;
 
 use super::{LEVEL, List, Parse, Parser};
@@ -49,10 +49,10 @@ impl<'a> Parser<'a, '_> {
     fn object(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<Object<'a>> {
         let start = self.here();
         let sources = self.listed_sources();
-        self.expect_word("object", 4294)?;
+        self.expect_word("object", code::YUL_EXPECTED_OBJECT)?;
         let name = self.object_name(taken)?;
         self.expect(TokenKind::LBrace)?;
-        self.expect_word("code", 4846)?;
+        self.expect_word("code", code::YUL_EXPECTED_CODE)?;
         let code = self.object_code(sources)?;
         let mut taken = BTreeSet::from([name]);
         let mut children = Vec::new();
@@ -103,17 +103,17 @@ impl<'a> Parser<'a, '_> {
 
     fn data(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<Child<'a>> {
         if !self.at_word("data") {
-            return Err(self.expected(8143, "`data`, `object` or `}`"));
+            return Err(self.expected(code::YUL_EXPECTED_OBJECT_PART, "`data`, `object` or `}`"));
         }
         self.advance();
         let name = self.object_name(taken)?;
         match self.token.kind {
             TokenKind::String(kind) => Ok(Child::Data { name, bytes: self.take_string(kind) }),
-            _ => Err(self.expected(2314, "a string")),
+            _ => Err(self.expected(code::UNEXPECTED_TOKEN, "a string")),
         }
     }
 
-    fn expect_word(&mut self, word: &str, code: u16) -> Parse<()> {
+    fn expect_word(&mut self, word: &str, code: ErrorCode) -> Parse<()> {
         if !self.at_word(word) {
             return Err(self.expected(code, &format!("`{word}`")));
         }
@@ -124,10 +124,10 @@ impl<'a> Parser<'a, '_> {
     fn object_name(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<&'a str> {
         let (span, name) = (self.here(), self.plain_string()?);
         if name.is_empty() {
-            self.report(ErrorType::Parser, 3287, span, "An object or data section needs a name.");
+            self.report(ErrorType::Parser, code::YUL_EMPTY_OBJECT_NAME, span, "An object or data section needs a name.");
         } else if !taken.insert(name) {
             let message = format!("\"{name}\" already names the enclosing object or one of its parts.");
-            self.report(ErrorType::Parser, 8794, span, message);
+            self.report(ErrorType::Parser, code::YUL_DUPLICATE_OBJECT_NAME, span, message);
         }
         Ok(name)
     }
@@ -159,7 +159,7 @@ impl<'a> Parser<'a, '_> {
             TokenKind::Continue => self.loop_exit(StmtKind::Continue, within),
             TokenKind::Leave => {
                 if !within.in_function {
-                    self.report(ErrorType::Syntax, 8149, start, "`leave` needs a Yul function to leave.");
+                    self.report(ErrorType::Syntax, code::YUL_LEAVE_OUTSIDE_FUNCTION, start, "`leave` needs a Yul function to leave.");
                 }
                 self.advance();
                 StmtKind::Leave
@@ -173,9 +173,9 @@ impl<'a> Parser<'a, '_> {
         let keyword = self.take_ident();
         let code = match within.loop_part {
             Some(LoopPart::Body) => return kind,
-            Some(LoopPart::Init) => 9615,
-            Some(LoopPart::Step) => 2461,
-            None => 2592,
+            Some(LoopPart::Init) => code::YUL_JUMP_IN_LOOP_INIT,
+            Some(LoopPart::Step) => code::YUL_JUMP_IN_LOOP_STEP,
+            None => code::YUL_JUMP_OUTSIDE_LOOP,
         };
         let message = format!("`{}` may stand only in the body of a `for` loop.", keyword.text);
         self.report(ErrorType::Syntax, code, keyword.span, message);
@@ -188,7 +188,7 @@ impl<'a> Parser<'a, '_> {
         let mut cases = List::<Case>::new();
         while let keyword @ (TokenKind::Case | TokenKind::Default) = self.token.kind {
             if cases.last().is_some_and(|case| case.value.is_none()) {
-                let code = if keyword == TokenKind::Case { 4904 } else { 6931 };
+                let code = if keyword == TokenKind::Case { code::YUL_CASE_AFTER_DEFAULT } else { code::YUL_REPEATED_DEFAULT };
                 return Err(self.fatal(code, "Nothing may follow the `default` of a switch."));
             }
             let start = self.here();
@@ -196,13 +196,13 @@ impl<'a> Parser<'a, '_> {
             let value = match (keyword == TokenKind::Case).then(|| self.yul_operand()).transpose()? {
                 None => None,
                 Some(Expr::Literal(literal)) => Some(literal),
-                Some(_) => return Err(self.fatal(4805, "The value of a `case` must be a literal.")),
+                Some(_) => return Err(self.fatal(code::YUL_CASE_NOT_LITERAL, "The value of a `case` must be a literal.")),
             };
             let body = self.yul_block(within)?;
             cases.push(Case { span: self.since(start), value, body });
         }
         if cases.is_empty() {
-            return Err(self.expected(2418, "`case` or `default`"));
+            return Err(self.expected(code::YUL_SWITCH_WITHOUT_CASES, "`case` or `default`"));
         }
         Ok(StmtKind::Switch { value, cases: self.slice(&cases) })
     }
@@ -222,7 +222,7 @@ impl<'a> Parser<'a, '_> {
     fn yul_function(&mut self, within: Enclosure) -> Parse<StmtKind<'a>> {
         if within.loop_part == Some(LoopPart::Init) {
             let message = "The first block of a `for` loop cannot define a function. Move it before the loop.";
-            self.report(ErrorType::Syntax, 3441, self.here(), message);
+            self.report(ErrorType::Syntax, code::YUL_FUNCTION_IN_LOOP_INIT, self.here(), message);
         }
         self.advance();
         let name = self.new_yul_name()?;
@@ -244,7 +244,7 @@ impl<'a> Parser<'a, '_> {
         let name = self.ident()?;
         if self.dialect.builtin(name.text).is_some() {
             let message = format!("`{}` is a built-in function. Choose another name.", name.text);
-            self.report(ErrorType::Parser, 5568, name.span, message);
+            self.report(ErrorType::Parser, code::YUL_BUILTIN_AS_NAME, name.span, message);
         }
         Ok(name)
     }
@@ -257,7 +257,7 @@ impl<'a> Parser<'a, '_> {
     fn reject_type_suffix(&mut self, start: Span) -> Parse<()> {
         if self.eat(TokenKind::Colon) {
             let message = "Every Yul value is a word. Remove the type.";
-            self.report(ErrorType::Parser, 5473, start.to(self.here()), message);
+            self.report(ErrorType::Parser, code::YUL_TYPE_ANNOTATION, start.to(self.here()), message);
             self.new_yul_name()?;
         }
         Ok(())
@@ -268,15 +268,15 @@ impl<'a> Parser<'a, '_> {
         match self.token.kind {
             TokenKind::LParen => return self.yul_call(operand).map(|call| StmtKind::Expr(self.alloc(call))),
             TokenKind::Comma | TokenKind::YulAssign => {}
-            _ => return Err(self.expected(6913, "the `(` of a call or the `:=` of an assignment")),
+            _ => return Err(self.expected(code::YUL_EXPECTED_CALL_OR_ASSIGNMENT, "the `(` of a call or the `:=` of an assignment")),
         }
         let mut names = List::new();
         loop {
             let Expr::Ident(name) = operand else {
-                return Err(self.fatal(2856, "A literal cannot be assigned to."));
+                return Err(self.fatal(code::YUL_LITERAL_ASSIGNED, "A literal cannot be assigned to."));
             };
             if self.dialect.builtin(name.text).is_some() {
-                return Err(self.fatal(6272, format!("`{}` is a built-in function, and not a variable.", name.text)));
+                return Err(self.fatal(code::YUL_BUILTIN_ASSIGNED, format!("`{}` is a built-in function, and not a variable.", name.text)));
             }
             names.push(name);
             if !self.eat(TokenKind::Comma) {
@@ -297,14 +297,14 @@ impl<'a> Parser<'a, '_> {
             callee @ Expr::Ident(_) if self.at(TokenKind::LParen) => self.yul_call(callee),
             Expr::Ident(name) if self.dialect.builtin(name.text).is_some() => {
                 let message = format!("`{0}` is a built-in function. Call it, as in `{0}(...)`.", name.text);
-                Err(self.fatal_at(7104, name.span, message))
+                Err(self.fatal_at(code::YUL_BUILTIN_NOT_CALLED, name.span, message))
             }
             operand => Ok(operand),
         }
     }
 
     fn yul_call(&mut self, callee: Expr<'a>) -> Parse<Expr<'a>> {
-        let Expr::Ident(callee) = callee else { return Err(self.fatal(9980, "A literal cannot be called.")) };
+        let Expr::Ident(callee) = callee else { return Err(self.fatal(code::YUL_LITERAL_CALLED, "A literal cannot be called.")) };
         self.advance();
         let arguments = self.descend(LEVEL, |parser| parser.list(TokenKind::RParen, Self::yul_expr))?;
         Ok(Expr::Call { span: self.since(callee.span), callee, arguments })
@@ -323,8 +323,8 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 LiteralKind::Bool(value)
             }
-            TokenKind::Illegal(fault) => return Err(self.fatal(1465, fault.message())),
-            _ => return Err(self.expected(1856, "a name or a literal")),
+            TokenKind::Illegal(fault) => return Err(self.fatal(code::YUL_ILLEGAL_TOKEN, fault.message())),
+            _ => return Err(self.expected(code::YUL_EXPECTED_OPERAND, "a name or a literal")),
         };
         self.reject_type_suffix(span)?;
         Ok(Expr::Literal(self.alloc(Literal { span, kind })))
@@ -334,7 +334,7 @@ impl<'a> Parser<'a, '_> {
         let text = self.token_text();
         let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
         if !digits.chars().all(|digit| digit.is_digit(radix)) {
-            return Err(self.fatal(4828, "A number in Yul has only digits: no `_`, fraction or exponent."));
+            return Err(self.fatal(code::YUL_INVALID_NUMBER, "A number in Yul has only digits: no `_`, fraction or exponent."));
         }
         self.advance();
         let short = u64::from_str_radix(digits, radix).map(U256::from);

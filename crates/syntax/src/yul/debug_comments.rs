@@ -3,7 +3,9 @@
 //! ferrosol maps code to the Yul text itself, so it only checks that these comments are well formed.
 
 /// A fault's code and message.
-pub(crate) type Fault = (u16, String);
+use ferrosol_source::{ErrorCode, code};
+
+pub(crate) type Fault = (ErrorCode, String);
 
 /// The source indices that an object's comment lists, if it has the tag `@use-src`.
 pub(crate) fn listed_sources(comment: &str) -> Option<Result<Vec<i32>, Fault>> {
@@ -16,7 +18,7 @@ pub(crate) fn listed_sources(comment: &str) -> Option<Result<Vec<i32>, Fault>> {
         }
     }
     let message = r#"`@use-src` takes a list such as `0:"a.sol", 1:"b.sol"`, and nothing after it."#;
-    Some(source_list(rest).ok_or_else(|| (9804, message.to_owned())))
+    Some(source_list(rest).ok_or_else(|| (code::YUL_INVALID_USE_SRC, message.to_owned())))
 }
 
 fn source_list(mut rest: &str) -> Option<Vec<i32>> {
@@ -61,16 +63,16 @@ fn location<'t>(text: &'t str, sources: &[i32], faults: &mut Vec<Fault>) -> Resu
     };
     let fields: Vec<&str> = word.split(':').collect();
     if fields.len() != 3 || !fields.iter().all(|field| *field == "-1" || is_digits(field)) {
-        return Err((8387, "`@src` takes `source:start:end`, where each is a natural number or -1.".to_owned()));
+        return Err((code::YUL_INVALID_SRC, "`@src` takes `source:start:end`, where each is a natural number or -1.".to_owned()));
     }
     let mut rest = rest.trim_start();
     if rest.starts_with('"') {
-        rest = after_quoted(rest).ok_or((1544, "The excerpt after `@src` needs a closing quote.".to_owned()))?;
+        rest = after_quoted(rest).ok_or((code::YUL_UNCLOSED_SRC_EXCERPT, "The excerpt after `@src` needs a closing quote.".to_owned()))?;
     }
     match fields.iter().map(|field| field.parse()).collect::<Result<Vec<i32>, _>>() {
-        Err(_) => faults.push((6367, "A number after `@src` is too large.".to_owned())),
+        Err(_) => faults.push((code::YUL_SRC_NUMBER_TOO_LARGE, "A number after `@src` is too large.".to_owned())),
         Ok(numbers) if numbers[0] != -1 && !sources.contains(&numbers[0]) => {
-            faults.push((2674, format!("The object's `@use-src` does not list the source {}.", numbers[0])));
+            faults.push((code::YUL_UNLISTED_SOURCE, format!("The object's `@use-src` does not list the source {}.", numbers[0])));
         }
         Ok(_) => {}
     }
@@ -81,7 +83,7 @@ fn location<'t>(text: &'t str, sources: &[i32], faults: &mut Vec<Fault>) -> Resu
 fn node_id(text: &str) -> Result<&str, Fault> {
     match next_word(text) {
         Some((word, rest)) if natural(word).is_some() => Ok(rest),
-        _ => Err((1749, "`@ast-id` takes a natural number below 2^31.".to_owned())),
+        _ => Err((code::YUL_INVALID_AST_ID, "`@ast-id` takes a natural number below 2^31.".to_owned())),
     }
 }
 

@@ -4,7 +4,7 @@
 //! also arise in other ways, as in `abi.decode(data, (Debt[]))` or through an external function type. So every
 //! expression is checked as well, and whatever is not listed here is an error.
 
-use ferrosol_source::Span;
+use ferrosol_source::{Span, code};
 
 use super::{Fault, holds_linear};
 use crate::hir::{Callee, Declarations, Expr, ExprKind};
@@ -42,5 +42,5 @@ pub(super) fn check<'a>(declarations: &Declarations<'a>, expr: &Expr<'a>) -> Opt
 
 pub(super) fn fault(span: Span) -> Fault {
     let message = "A linear value cannot be in a container or cross the ABI. Keep it in a local variable, a parameter, a result or a `linear enum`.";
-    (span, 21107, message.to_owned())
+    (span, code::LINEAR_ESCAPES, message.to_owned())
 }

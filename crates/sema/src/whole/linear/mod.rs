@@ -13,7 +13,7 @@ mod moves;
 
 use std::collections::BTreeSet;
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::{Phase, Span, ErrorCode};
 use rustc_hash::FxHashSet;
 
 use self::exits::Exits;
@@ -23,7 +23,7 @@ use crate::report::Reporter;
 use crate::ty::{Ty, TyKind};
 
 /// An error: its place, its code and its message.
-type Fault = (Span, u16, String);
+type Fault = (Span, ErrorCode, String);
 
 /// `reverting` are the functions that never return in the contract that declares them.
 pub(super) fn check(program: &Program, reverting: &FxHashSet<FunctionId>, report: &mut Reporter) {

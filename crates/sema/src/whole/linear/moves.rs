@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ferrosol_source::{Span, with_stack};
+use ferrosol_source::{Span, with_stack, ErrorCode, code};
 use ferrosol_syntax::ast::BinaryOp;
 use oxc_index::IndexSlice;
 
@@ -14,8 +14,8 @@ use super::{Fault, confinement, holds_linear};
 use crate::hir::{Block, Body, Expr, ExprKind, FunctionId, Local, LocalId, Pattern, Program, Stmt, StmtKind};
 use crate::ty::Ty;
 
-const USE_WITHOUT_VALUE: u16 = 21102;
-const PATHS_DIFFER: u16 = 21106;
+const USE_WITHOUT_VALUE: ErrorCode = code::LINEAR_USE_AFTER_MOVE;
+const PATHS_DIFFER: ErrorCode = code::LINEAR_PATHS_DIFFER;
 
 #[derive(Clone, Default)]
 struct Path {
@@ -112,7 +112,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                     "A modifier may skip or repeat a body, so {} cannot pass through one. Call a function in the modifier's place.",
                     self.name(id)
                 );
-                self.outcome.faults.insert((call.span, 21110, message));
+                self.outcome.faults.insert((call.span, code::LINEAR_WITH_MODIFIER, message));
             }
             if self.exits.can_halt(call.modifier) {
                 self.halt();
@@ -144,7 +144,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         )
     }
 
-    fn fault(&mut self, span: Span, code: u16, message: String) {
+    fn fault(&mut self, span: Span, code: ErrorCode, message: String) {
         let Some(path) = &mut self.path else { return };
         if code == USE_WITHOUT_VALUE {
             path.reuses.insert((span, code, message.clone()));
@@ -159,7 +159,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         if self.is_linear(self.locals[id].ty) && self.path.as_mut().is_some_and(|path| !path.live.insert(id)) {
             self.fault(
                 span,
-                21103,
+                code::LINEAR_OVERWRITTEN,
                 format!("{} still holds a linear value. Use that before assigning another.", self.name(id)),
             );
         }
@@ -185,7 +185,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         if self.is_linear(ty) {
             self.fault(
                 span,
-                21104,
+                code::LINEAR_DROPPED,
                 "This drops a linear value. Give it a name, and pass it to a function that takes it.".to_owned(),
             );
         }
@@ -196,7 +196,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             if self.path.as_mut().is_some_and(|path| path.live.remove(&id)) {
                 let message =
                     format!("{} is linear, and some path leaves it unused. Pass it on or return it.", self.name(id));
-                self.fault(self.locals[id].syntax.span, 21105, message);
+                self.fault(self.locals[id].syntax.span, code::LINEAR_UNUSED, message);
             }
         }
     }

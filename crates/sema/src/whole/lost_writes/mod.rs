@@ -20,7 +20,7 @@ mod walk;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use ferrosol_source::{Phase, Span, with_stack};
+use ferrosol_source::{Phase, Span, with_stack, code};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::trace::{Loss, Source, Summary};
@@ -129,9 +129,9 @@ fn report_loss(loss: &Loss, report: &mut Reporter) {
         }
     };
     let entry = if loss.is_certain {
-        report.type_error(21301, loss.write, format!("This writes to {what}, so the write is lost. {advice}"))
+        report.type_error(code::WRITE_LOST, loss.write, format!("This writes to {what}, so the write is lost. {advice}"))
     } else {
-        report.warning(21302, loss.write, format!("This writes to {what}, so the original does not change. {advice}"))
+        report.warning(code::WRITE_TO_COPY, loss.write, format!("This writes to {what}, so the original does not change. {advice}"))
     };
     entry.during(Phase::Mutability).note(loss.temporary, "It is made here.");
 }

@@ -455,7 +455,7 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         }
         let is_copy = matches!(
             expr.kind,
-            ExprKind::Frozen { .. } | ExprKind::Call { callee: Callee::External { .. } | Callee::Library { .. }, .. }
+            ExprKind::ConstData { .. } | ExprKind::Call { callee: Callee::External { .. } | Callee::Library { .. }, .. }
         );
         self.temporary(expr.span, if is_copy { Source::Conversion } else { Source::Allocation })
     }
