@@ -28,7 +28,8 @@ fn random_type(rng: &mut Rng, depth: usize, structs: &mut Vec<String>) -> String
 #[test]
 fn decoding_and_encoding_give_back_the_input() {
     for seed in 0..60 {
-        let (mut rng, mut structs) = (Rng::with_seed(seed), Vec::new());
+        let mut rng = Rng::with_seed(seed);
+let mut structs = Vec::new();
         let ty = format!("{}[{}]", random_type(&mut rng, 3, &mut structs), rng.choice(["", "2"]).unwrap());
         let source = format!(
             "{} contract C {{ {ty} kept;

@@ -86,7 +86,8 @@ fn an_element_in_code_is_cheap() {
         );
         (build(&source, 200).gas)("f")
     };
-    let (with, without) = (gas("table[x]"), gas("x"));
+    let with = gas("table[x]");
+let without = gas("x");
     assert!(with < without + 60, "{with} against {without}");
 }
 

@@ -42,7 +42,8 @@ fn dispatch_over_many_functions_costs_about_as_much_as_over_few() {
         let mut built = build(&contract(count, "", |index| format!("return x ^ {index};")), runs);
         (0..count).map(|index| (built.gas)(&format!("f{index}"))).sum::<u64>() / count as u64
     };
-    let (few, many) = (mean(8, 1_000_000), mean(100, 1_000_000));
+    let few = mean(8, 1_000_000);
+let many = mean(100, 1_000_000);
     assert!(many <= few + 25, "{many} against {few}");
     assert!(mean(100, 1) > many + 100);
 }

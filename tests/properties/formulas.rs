@@ -13,7 +13,8 @@ fn estimated_and_measured(body: &str, optimize: bool, evm_version: EvmVersion, a
     let settings =
         json!({ "evmVersion": evm_version.name(), "optimizer": { "enabled": optimize }, "outputSelection": selection });
     let request = json!({ "language": "Solidity", "sources": { "main": { "content": source } }, "settings": settings });
-    let (output, mut chain) = (crate::compile(&request, Options::default()), Chain::new(evm_version));
+    let output = crate::compile(&request, Options::default());
+let mut chain = Chain::new(evm_version);
     let address = chain.deploy(crate::code(&output, "main", "C")).created.unwrap();
     let gas = |&x: &u64| {
         chain.call(address, [&keccak256("f(uint256)")[..4], &U256::from(x).to_be_bytes::<32>()].concat()).gas.total

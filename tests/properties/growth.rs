@@ -57,7 +57,8 @@ fn calls_that_fold_leave_no_trace_of_their_inlining() {
 
 #[test]
 fn modifiers_with_two_placeholders_share_the_body() {
-    let (declared, applied) = (chain("modifier m#() { if (s > #) { _; } else { s++; _; } }", 60), chain("m#", 60));
+    let declared = chain("modifier m#() { if (s > #) { _; } else { s++; _; } }", 60);
+let applied = chain("m#", 60);
     let members =
         format!("uint s; {declared} function f(uint x) external {applied} returns (uint) {{ return s + x; }}");
     check(&contract(&members), 20_000, U256::from(61));
@@ -72,7 +73,8 @@ fn a_long_chain_of_calls_is_checked() {
 
 #[test]
 fn ethdebug_lists_the_innermost_inlined_calls() {
-    let (declared, applied) = (chain("modifier m#() { s = #; _; }", 50), chain("m#", 50));
+    let declared = chain("modifier m#() { s = #; _; }", 50);
+let applied = chain("m#", 50);
     let source = contract(&format!("uint s; {declared} function f() external {applied} {{ s = 99; }}"));
     let output = compile(&source, false, true, "evm.deployedBytecode.ethdebug");
     let instructions = &output["contracts"]["main"]["C"]["evm"]["deployedBytecode"]["ethdebug"]["instructions"];

@@ -40,7 +40,8 @@ fn the_size_of_a_file() {
 
 #[test]
 fn nesting() {
-    let (sizes, words) = ([1015, 1025], "1024 levels");
+    let sizes = [1015, 1025];
+let words = "1024 levels";
     check(|n| function(&format!("r = {}x{};", "(".repeat(n), ")".repeat(n))), sizes, words);
     check(|n| function(&format!("{}r = x;{}", "{".repeat(n), "}".repeat(n))), sizes, words);
     check(|n| function(&format!("assembly {{ r := {}x{} }}", "not(".repeat(n), ")".repeat(n))), sizes, words);
@@ -49,7 +50,8 @@ fn nesting() {
 
 #[test]
 fn chains() {
-    let (sizes, words) = ([8100, 8193], "8192 links");
+    let sizes = [8100, 8193];
+let words = "8192 links";
     check(|n| function(&format!("r = x{};", " | x".repeat(n))), sizes, words);
     check(|n| function(&format!("if (x > 0{}) r = 1;", " && x > 1".repeat(n))), sizes, words);
     check(|n| function(&format!("{} r = 2;", "if (x == 0) r = 1; else ".repeat(n))), sizes, words);

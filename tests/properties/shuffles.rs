@@ -10,7 +10,8 @@ use serde_json::json;
 fn results_are_the_chosen_arguments() {
     for seed in 0..200 {
         let mut rng = Rng::with_seed(seed);
-        let (inputs, outputs) = (rng.usize(1..24), rng.usize(1..24));
+        let inputs = rng.usize(1..24);
+let outputs = rng.usize(1..24);
         let ways: [Vec<usize>; 2] = [(); 2].map(|()| (0..outputs).map(|_| rng.usize(..inputs)).collect());
         let list = |count: usize, item: &dyn Fn(usize) -> String, between: &str| {
             (0..count).map(item).collect::<Vec<_>>().join(between)
@@ -30,7 +31,8 @@ fn results_are_the_chosen_arguments() {
         let request = json!({ "language": "Yul", "sources": { "main": { "content": source } }, "settings": settings });
         let output = crate::compile(&request, Options { stack_reach: Some(rng.u8(2..=16)), ..Options::default() });
 
-        let (mut chain, address) = (Chain::new(EvmVersion::Osaka), Address::repeat_byte(9));
+        let mut chain = Chain::new(EvmVersion::Osaka);
+let address = Address::repeat_byte(9);
         chain.install(address, &crate::code(&output, "main", "object"));
         let word = |index: usize| U256::from(1000 + index).to_be_bytes::<32>();
         for (value, way) in ways.iter().enumerate() {

@@ -262,7 +262,8 @@ fn a_function_that_is_too_long_once_metered_is_refused_until_it_is_split() {
     }
     // Each operation is a call to a routine, and Nitro adds 12 instructions for each call.
     let source = |tag: &str| {
-        let (mut parts, mut calls) = (String::new(), String::new());
+        let mut parts = String::new();
+let mut calls = String::new();
         for index in 0..48 {
             let steps: String =
                 (0..20).map(|step| format!("a = (a ^ b) * b + {}; b -= a;", 20 * index + step)).collect();

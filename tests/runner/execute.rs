@@ -45,7 +45,8 @@ pub(crate) fn calls(output: &Value, request: &Value, expected: &str, remark: Opt
     let evm_version =
         request["settings"]["evmVersion"].as_str().and_then(EvmVersion::from_name).unwrap_or(EvmVersion::Osaka);
     first_error(output).map_or(Ok(()), Err)?;
-    let (mut chain, mut audit) = (Chain::new(evm_version), Audit::new(request, output));
+    let mut chain = Chain::new(evm_version);
+let mut audit = Audit::new(request, output);
     let contracts = output["contracts"]["main"].as_object().ok_or("there is no contract")?;
     let mut code = contracts["C"]["evm"]["bytecode"]["object"].as_str().unwrap().to_owned();
     for (name, library) in contracts {

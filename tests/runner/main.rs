@@ -44,7 +44,8 @@ fn main() {
 }
 
 fn check(path: &Path, comment: &str, runner: Runner) -> Result<(), Failed> {
-    let (text, divider) = (fs::read_to_string(path)?, format!("{comment} ----\n"));
+    let text = fs::read_to_string(path)?;
+let divider = format!("{comment} ----\n");
     let (input, commented) = text.split_once(&divider).ok_or("the file has no line of four dashes")?;
     let expected: String = commented
         .lines()

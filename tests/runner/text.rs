@@ -28,7 +28,8 @@ pub(crate) fn diagnostics(input: &str, _: &str) -> Result<String, String> {
 pub(crate) fn refusals(input: &str, _: &str) -> Result<String, String> {
     let mut cases = input.split("// case: ");
     let head = cases.next().unwrap();
-    let (mut found, mut misses) = (String::new(), String::new());
+    let mut found = String::new();
+let mut misses = String::new();
     for (code, source) in cases.filter_map(|case| case.split_once('\n')) {
         let messages = diagnostics(&format!("{head}{source}"), "")?;
         match messages.split("\n[").map(|text| text.trim_start_matches('[')).find(|text| text.starts_with(code)) {

@@ -13,7 +13,7 @@ use crate::request::request;
 
 pub(crate) fn trials() -> Vec<Trial> {
     let missing = ferrosol::Llvm::find().err().filter(|_| std::env::var_os("FERROSOL_TEST_NEEDS_LLVM").is_none());
-    missing.iter().for_each(|error| eprintln!("The tests of Wasm are left out. {}", error.message));
+    for error in missing.iter() { eprintln!("The tests of Wasm are left out. {}", error.message); }
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("execute")).unwrap();
     let mut trials = Vec::new();
     for (path, host) in

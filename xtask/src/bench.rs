@@ -55,7 +55,9 @@ impl Bench {
         // This process's allocator has turned huge pages off, and the peers would inherit that.
         #[cfg(target_os = "linux")]
         rustix::thread::disable_transparent_huge_pages(false)?;
-        let (compilers, peers, name) = (Vec::from_iter(self.compilers.all()), &self.compilers.peer, Compilers::name);
+        let compilers = Vec::from_iter(self.compilers.all());
+let peers = &self.compilers.peer;
+let name = Compilers::name;
         let mut ratios: Vec<Vec<Figures>> = vec![Vec::new(); peers.len()];
         println!("{:<24}{:<20}{}", "input", "compiler", COLUMNS.map(|column| format!("{column:>12}")).concat());
         for input in &self.inputs {
@@ -125,7 +127,8 @@ fn measure(compiler: &Path, input: &Path, release: &str) -> Result<Figures> {
         .values()
         .flat_map(|file| file.values())
         .filter_map(|contract| contract.evm.as_ref()?.deployed_bytecode.as_ref());
-    let (cpu, bytes) = (usage.rusage.utime + usage.rusage.stime, code.map(|code| code.object.len() / 2).sum::<usize>());
+    let cpu = usage.rusage.utime + usage.rusage.stime;
+let bytes = code.map(|code| code.object.len() / 2).sum::<usize>();
     Ok([
         1e3 * cpu.as_secs_f64(),
         1e3 * wall.as_secs_f64(),

@@ -82,15 +82,16 @@ fn run_case(case: &Case, optimize: bool, tally: &mut Tally) -> Result<()> {
     request["settings"]["outputSelection"] = Audit::selection();
     let output = crate::compile(&request, Options::default()).context(case.name.clone())?;
     let build = Build::from_output(&output, case.contract().0, case.contract().1).context("there is no code")?;
-    let (mut chain, mut audit) = (Chain::new(case.evm_version()), Audit::new(&request, &output));
+    let mut chain = Chain::new(case.evm_version());
+let mut audit = Audit::new(&request, &output);
     build.install_libraries(&mut chain);
     if case.evm_version() >= EvmVersion::Prague {
-        ACCOUNTS.into_iter().for_each(|account| chain.delegate(account));
+        for account in ACCOUNTS { chain.delegate(account); }
     }
     let deployment = case.deployment().unwrap_or_default();
     let deployment = Transaction { data: [build.creation, deployment.data].concat(), ..deployment };
     if let to @ Some(_) = chain.watch(&deployment, Some(&mut audit)).created {
-        case.calls().for_each(|call| _ = chain.watch(&Transaction { to, ..call }, Some(&mut audit)));
+        for call in case.calls() { chain.watch(&Transaction { to, ..call }, Some(&mut audit)); }
     }
     tally.add(&case.name, audit);
     Ok(())
@@ -98,7 +99,7 @@ fn run_case(case: &Case, optimize: bool, tally: &mut Tally) -> Result<()> {
 
 impl Tally {
     pub(crate) fn add(&mut self, name: &str, audit: Audit) {
-        audit.excesses.iter().take(3).for_each(|excess| println!("FAIL {name}: {excess}"));
+        for excess in audit.excesses.iter().take(3) { println!("FAIL {name}: {excess}"); }
         self.excesses += audit.excesses.len();
         self.ratios.extend(audit.ratios);
     }

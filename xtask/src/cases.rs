@@ -54,7 +54,7 @@ impl Case {
             "outputSelection": { "*": { "*": outputs } },
             "viaIR": true,
         });
-        self.settings.iter().for_each(|(key, value)| settings[key] = value.clone());
+        for (key, value) in self.settings.iter() { settings[key] = value.clone(); }
         let yul = self.source.iter().map(|source| ("main".to_owned(), json!(source)));
         let sources =
             self.sources.clone().into_iter().chain(yul).map(|(name, text)| (name, json!({ "content": text })));

@@ -81,7 +81,8 @@ impl Gas {
     fn measure(&self, compiler: &Path, scenario: &Scenario, via_ir: bool) -> Result<Vec<Figures>> {
         let selection = json!({ &scenario.file: { "Calls": ["evm.bytecode.object"] } });
         let request = scenario.request(json!({ "enabled": true, "runs": self.runs }), via_ir, selection);
-        let (answer, mut steps) = (ferrosol_compare::ask_compiler(compiler, &request)?, Vec::new());
+        let answer = ferrosol_compare::ask_compiler(compiler, &request)?;
+let mut steps = Vec::new();
         let receipts = scenario.run(&answer, ACCOUNTS[0], &mut steps, |call| self.trace.as_deref() == Some(call))?;
         let show = |step: &Step| match (Opcode::operand_length(step.opcode), step.stack.last()) {
             (1.., Some(word)) => format!("{word:#x} "),

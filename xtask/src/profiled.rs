@@ -21,10 +21,12 @@ pub(crate) struct Profiled {
 
 impl Profiled {
     pub(crate) fn run(&self) -> Result<()> {
-        let (mut ratios, mut tally) = (Vec::new(), Tally::default());
+        let mut ratios = Vec::new();
+let mut tally = Tally::default();
         println!("{:<40}{:>10}{:>10}", "", "without", "with");
         for scenario in scenarios(&self.names)? {
-            let (profile, mut builds) = (record(&scenario)?, Vec::new());
+            let profile = record(&scenario)?;
+let mut builds = Vec::new();
             for optimizer in [json!({ "enabled": true }), json!({ "enabled": true, "profile": profile })] {
                 let request = scenario.request(optimizer, false, Audit::selection());
                 let answer = build(&request)?;

@@ -50,7 +50,8 @@ impl Wasm {
     fn cases(&self) -> Result<()> {
         let mut cases = cases::from_standard_input()?;
         cases.retain(|case| !case.layout_dependent);
-        let (cases, mut different) = (Vec::from_iter(cases.iter().step_by(self.every)), 0);
+        let cases = Vec::from_iter(cases.iter().step_by(self.every));
+let mut different = 0;
         for host in HOSTS {
             let judge = |case: &&cases::Case| {
                 let script =
@@ -82,9 +83,9 @@ impl Wasm {
                     .flat_map(|share| share.join().expect("no case panics"))
                     .collect()
             });
-            verdicts.into_iter().for_each(|it| *counts.entry(it).or_default() += 1);
+            for it in verdicts { *counts.entry(it).or_default() += 1; }
             different += counts.remove("").unwrap_or(0);
-            counts.iter().for_each(|(verdict, count)| println!("{host} {count:>5}  {verdict}"));
+            for (verdict, count) in counts.iter() { println!("{host} {count:>5}  {verdict}"); }
         }
         ensure!(different == 0 && !cases.is_empty(), "{different} of {} cases differ", 2 * cases.len());
         Ok(())
@@ -236,8 +237,8 @@ fn sdk_contract(module: &[u8]) -> Result<()> {
         ("unknown()", [0; 3], 0),
     ];
     let [expected, found] = [twin, ferrosol::stylus_program(module)].map(|code| {
-        let (mut chain, to) =
-            (ferrosol_hosts::chain(ferrosol_target::EvmVersion::Osaka), ferrosol_chain::Address::repeat_byte(0xc0));
+        let mut chain = ferrosol_hosts::chain(ferrosol_target::EvmVersion::Osaka);
+let to = ferrosol_chain::Address::repeat_byte(0xc0);
         chain.install(to, &code);
         let run = |&(signature, numbers, value): &(_, _, u8)| {
             chain

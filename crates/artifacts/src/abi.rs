@@ -60,7 +60,8 @@ fn parameters<'a>(
     in_library: bool,
 ) -> Vec<Parameter<'a>> {
     let parameter = |(&name, &ty): (&&'a str, &Ty<'a>)| {
-        let (mut spelled, mut components) = (declarations.abi_name(ty, in_library), None);
+        let mut spelled = declarations.abi_name(ty, in_library);
+let mut components = None;
         let innermost = declarations.types.bare(ty).innermost_element();
         if let TyKind::Struct(id, _) | TyKind::Data(id) = *innermost {
             let declared = &declarations.structs[id];
@@ -144,7 +145,7 @@ pub fn abi(program: &Program, id: ContractId) -> Json {
     for event in events_of(program, id).into_iter().map(|id| &declarations.events[id]) {
         let variables = event.syntax.parameters.variables;
         let mut inputs = parameters(declarations, &names(variables), event.parameters, false);
-        inputs.iter_mut().zip(variables).for_each(|(input, variable)| input.indexed = Some(variable.indexed));
+        for (input, variable) in inputs.iter_mut().zip(variables) { input.indexed = Some(variable.indexed); }
         entries.push(Entry {
             anonymous: Some(event.syntax.anonymous),
             inputs: Some(inputs),

@@ -148,14 +148,13 @@ fn document(program: &Program, id: ContractId, kind: &str, describe: fn(&Tags, &
     }
     for error in program.errors_of(id).into_iter().map(|id| &declarations.errors[id]) {
         if let Some(entry) = described(tags(error.syntax.doc), &[]) {
-            groups
+            for all in groups
                 .entry("errors")
                 .or_default()
                 .entry(error.signature)
                 .or_insert(json!([]))
                 .as_array_mut()
-                .into_iter()
-                .for_each(|all| all.push(entry.clone()));
+                 { all.push(entry.clone()); }
         }
     }
     let mut document = describe(&tags(contract.syntax.doc), &[]);

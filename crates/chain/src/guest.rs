@@ -109,7 +109,8 @@ impl Guest {
         let code = Some(interpreter.bytecode.original_byte_slice()).filter(|code| (guests.is_guest)(code))?.to_vec();
         let table: Vec<u8> = (0..=u8::MAX).flat_map(|opcode| std::iter::once(opcode).chain([0; 32])).collect();
         interpreter.bytecode = ExtBytecode::new(Bytecode::new_legacy(table.into()));
-        let ((asking, requests), (replies, waiting)) = (channel(), channel());
+        let (asking, requests) = channel();
+let (replies, waiting) = channel();
         let frame = Frame {
             requests: asking,
             replies: waiting,
@@ -143,7 +144,7 @@ impl Guest {
             interpreter.gas.set_remaining(gas);
             interpreter.gas.memory_mut().words_num = interpreter.memory.len() / 32;
         }
-        request.operands.iter().rev().for_each(|&operand| _ = interpreter.stack.push(operand));
+        for &operand in request.operands.iter().rev() { _ = interpreter.stack.push(operand); }
         interpreter.bytecode.absolute_jump(33 * request.opcode as usize);
         request.work
     }

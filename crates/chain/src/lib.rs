@@ -124,7 +124,7 @@ impl Chain {
             guests: None,
             visits: Vec::new(),
         };
-        ACCOUNTS.into_iter().for_each(|account| chain.fund(account));
+        for account in ACCOUNTS { chain.fund(account); }
         chain
     }
 

@@ -104,7 +104,7 @@ impl<'w> Watcher<'w> {
 
 impl<C: ContextTr> Inspector<C> for Watcher<'_> {
     fn initialize_interp(&mut self, interpreter: &mut Interpreter, _: &mut C) {
-        self.observer.iter_mut().for_each(|observer| observer.start(interpreter.bytecode.original_byte_slice()));
+        for observer in self.observer.iter_mut() { observer.start(interpreter.bytecode.original_byte_slice()); }
         if let Some(guests) = self.guests {
             let outer_pages = self.running.iter().map(|(_, guest)| guest.pages()).sum();
             self.running.extend(Guest::start(guests, interpreter, outer_pages).map(|guest| (self.depth, guest)));
@@ -134,13 +134,14 @@ impl<C: ContextTr> Inspector<C> for Watcher<'_> {
             self.visits[offset] += 1;
         }
         if let Some(observer) = &mut self.observer {
-            let (stack, memory) = (interpreter.stack.data(), interpreter.memory.context_memory());
+            let stack = interpreter.stack.data();
+let memory = interpreter.memory.context_memory();
             observer.step(Step { depth: self.depth, offset, opcode, stack: stack.into(), memory: memory[..].into() });
         }
     }
 
     fn call(&mut self, context: &mut C, inputs: &mut CallInputs) -> Option<CallOutcome> {
-        self.observer.iter_mut().for_each(|observer| observer.enter(Some(&inputs.input.bytes(context))));
+        for observer in self.observer.iter_mut() { observer.enter(Some(&inputs.input.bytes(context))); }
         if self.depth > 0 {
             let data = inputs.input.bytes(context);
             self.calls.push(OutgoingCall {
@@ -160,7 +161,7 @@ impl<C: ContextTr> Inspector<C> for Watcher<'_> {
 
     /// An address from `CREATE2` is made to depend on the creator and the salt alone, so that two builds get the same.
     fn create(&mut self, _: &mut C, inputs: &mut CreateInputs) -> Option<CreateOutcome> {
-        self.observer.iter_mut().for_each(|observer| observer.enter(None));
+        for observer in self.observer.iter_mut() { observer.enter(None); }
         if let CreateScheme::Create2 { salt } = inputs.scheme() {
             inputs.set_scheme(CreateScheme::Custom {
                 address: inputs.caller().create2(salt.to_be_bytes::<32>(), [0; 32]),

@@ -88,7 +88,8 @@ fn run(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
 /// Errors in the request and in the sources are part of the answer.
 fn answer_json(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let request = &arguments.request;
-    let (options, sources) = (options(request)?, Sources::new(&request.paths)?);
+    let options = options(request)?;
+let sources = Sources::new(&request.paths)?;
     let output = match Input::from_json(&request.json()?) {
         Ok(mut input) => {
             input.options = options;

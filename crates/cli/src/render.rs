@@ -72,8 +72,9 @@ pub(crate) fn timings(Timings { steps, spread }: &Timings) {
         let share = 100.0 * time.div_duration_f64(total);
         note(format_args!("{name:<16} {:>9.2} ms {share:>5.1}%\n", 1e3 * time.as_secs_f64()));
     };
-    let (in_steps, in_all) = (steps.values().sum(), ProcessTime::now().as_duration());
-    steps.iter().for_each(|(step, &time)| row(step, time, in_steps));
+    let in_steps = steps.values().sum();
+let in_all = ProcessTime::now().as_duration();
+    for (step, &time) in steps.iter() { row(step, time, in_steps); }
     row("CPU time", in_all, in_all);
     row("on one thread", in_all.saturating_sub(*spread), in_all);
 }

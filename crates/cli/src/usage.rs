@@ -103,7 +103,8 @@ pub(crate) fn check(command: &Command, matches: &ArgMatches, arguments: &Argumen
     if arguments.version || arguments.license {
         return Ok(());
     }
-    let (given, request) = (Given::new(command, matches), &arguments.request);
+    let given = Given::new(command, matches);
+let request = &arguments.request;
     let engine = matches.get_one::<String>("model-checker-engine");
     let is_off = |flag: &str| flag == "model-checker-engine" && engine.is_some_and(|engine| engine == "none");
     for (reason, names) in UNSUPPORTED {
@@ -150,7 +151,8 @@ fn check_compilation(given: &Given, request: &Request) -> Result<()> {
 }
 
 fn check_tool(tool: &Command, matches: &ArgMatches) -> Result<()> {
-    let (given, request) = (Given::new(tool, matches), Request::from_arg_matches(matches)?);
+    let given = Given::new(tool, matches);
+let request = Request::from_arg_matches(matches)?;
     given.refuse(|flag| matches!(flag, "timings" | "stop-after"), "has no effect in a tool")?;
     if given.0.contains(&"bytecode") {
         let is_for_sources = |flag: &str| is_in::<Request>(flag) || matches!(flag, "contract" | "no-optimize");

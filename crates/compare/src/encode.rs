@@ -12,7 +12,8 @@ use crate::Type;
 pub(crate) fn sequence<'t>(parts: impl Iterator<Item = (&'t Type, Vec<u8>)>) -> Vec<u8> {
     let parts: Vec<(bool, Vec<u8>)> = parts.map(|(ty, bytes)| (ty.static_words().is_some(), bytes)).collect();
     let head_size: usize = parts.iter().map(|(is_static, bytes)| if *is_static { bytes.len() } else { 32 }).sum();
-    let (mut head, mut tail) = (Vec::new(), Vec::new());
+    let mut head = Vec::new();
+let mut tail = Vec::new();
     for (is_static, bytes) in parts {
         if is_static {
             head.extend(bytes);

@@ -116,12 +116,12 @@ pub fn run(interface: &Interface, builds: &[&Build], settings: &Settings) -> Res
                 let usage = agreement.functions.entry(call.function.clone()).or_default();
                 usage.calls += 1;
                 usage.gas.resize(builds.len(), 0);
-                usage.gas.iter_mut().zip(&receipts).for_each(|(gas, receipt)| *gas += receipt.gas.total);
+                for (gas, receipt) in usage.gas.iter_mut().zip(&receipts) { *gas += receipt.gas.total; }
             }
         }
-        visited.iter_mut().zip(&contest.0).for_each(|(all, deployed)| {
+        for (all, deployed) in visited.iter_mut().zip(&contest.0) {
             all.extend((0..).zip(&deployed.chain.visits).filter(|visit| *visit.1 > 0).map(|visit| visit.0))
-        });
+        }
         codes = contest.0.iter().map(Deployed::code).collect();
     }
     agreement.sizes = codes.iter().map(Vec::len).collect();
@@ -236,7 +236,7 @@ fn shrink(mut script: Script, builds: &[&Build], evm_version: EvmVersion) -> Div
             *script = changed;
         }
     };
-    (0..script.calls.len()).rev().for_each(|index| try_change(&mut script, &|script| _ = script.calls.remove(index)));
+    for index in (0..script.calls.len()).rev() { try_change(&mut script, &|script| _ = script.calls.remove(index)); }
     for index in 0..script.calls.len() {
         for start in (4..script.calls[index].data.len().saturating_sub(31)).step_by(32) {
             try_change(&mut script, &|script| script.calls[index].data[start..start + 32].fill(0));

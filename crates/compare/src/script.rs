@@ -57,8 +57,8 @@ impl Deployed {
         chain.hides_gas = true;
         chain.gas_limit = GAS_LIMIT;
         let named = code::constants(&reference.creation).filter(|word| (100..=160).contains(&word.bit_len()));
-        named.for_each(|word| chain.install(Address::from_word(word.into()), STAND_INS[0].1));
-        STAND_INS.into_iter().for_each(|(address, code)| chain.install(address, code));
+        for word in named { chain.install(Address::from_word(word.into()), STAND_INS[0].1); }
+        for (address, code) in STAND_INS { chain.install(address, code); }
         build.install_libraries(&mut chain);
         let data = [&build.creation[..], &deployment.data].concat();
         let receipt =

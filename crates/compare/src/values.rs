@@ -33,7 +33,7 @@ impl Source {
     }
 
     pub(crate) fn learn(&mut self, output: &[u8]) {
-        output.as_chunks::<32>().0.iter().take(4).for_each(|word| self.remember(U256::from_be_bytes(*word)));
+        for word in output.as_chunks::<32>().0.iter().take(4) { self.remember(U256::from_be_bytes(*word)); }
     }
 
     fn remember(&mut self, word: U256) {
@@ -81,7 +81,8 @@ impl Source {
     }
 
     fn damage(&mut self, data: &mut Vec<u8>) {
-        let (index, word) = (self.rng.usize(..data.len()), self.edge().to_be_bytes::<32>());
+        let index = self.rng.usize(..data.len());
+let word = self.edge().to_be_bytes::<32>();
         match self.rng.u8(..4) {
             0 => data.truncate(index),
             1 => data[index] ^= 1 << self.rng.u8(..8),

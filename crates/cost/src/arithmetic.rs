@@ -9,7 +9,8 @@ use crate::words::{Key, Sum, Word};
 
 impl Prover<'_> {
     pub(crate) fn compute(&mut self, opcode: Opcode, operands: &[Word], facts: Facts) -> Word {
-        let (a, b) = (operands[0], operands.get(1).copied().unwrap_or_default());
+        let a = operands[0];
+let b = operands.get(1).copied().unwrap_or_default();
         if opcode == Opcode::Add && (a.terms == 0 || b.terms == 0) && (a.constant + b.constant).abs() >> 64 == 0 {
             return Word { constant: a.constant + b.constant, terms: a.terms | b.terms };
         }

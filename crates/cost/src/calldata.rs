@@ -57,7 +57,8 @@ fn within(Region { mut start, shape, name }: Region<'_>, mut rest: Sum) -> Optio
         Shape::Bytes | Shape::Array(_, None) if is_start => return Some(Part::Length(name + ".length")),
         Shape::Bytes => return None,
         Shape::Array(element, length) => {
-            let (skipped, stride) = (if length.is_none() { 32 } else { 0 }, element.head_size());
+            let skipped = if length.is_none() { 32 } else { 0 };
+let stride = element.head_size();
             (start, rest.constant) = (start.plus(skipped), rest.constant - skipped);
             let index = if rest.terms.is_empty() { (rest.constant / stride).to_string() } else { String::new() };
             rest.constant = rest.constant.rem_euclid(stride);

@@ -191,7 +191,8 @@ impl Walk<'_> {
     }
 
     fn apply_summary(&mut self, callee: FunctionId, mut state: State) -> Result<Exits, Failure> {
-        let (analysis, call_site) = (self.analysis, state.site);
+        let analysis = self.analysis;
+let call_site = state.site;
         let inputs = state.stack.split_off(state.stack.len().saturating_sub(analysis.functions[callee].inputs));
         let summary_with = |arguments| {
             let summary = analysis.summaries.get(analysis, callee, arguments);

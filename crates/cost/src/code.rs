@@ -178,7 +178,8 @@ impl Code {
 
     /// How many words of the stack an ending uses.
     pub(crate) fn ending_depth(&self, first: Position) -> i32 {
-        let (mut depth, mut height) = (0, 0);
+        let mut depth = 0;
+let mut height = 0;
         for effect in self.chain(first).map(|block| self.stack_effect(block)) {
             depth = depth.max(effect.depth - height);
             height += effect.height_change;

@@ -116,7 +116,8 @@ impl FactLists {
     pub(crate) fn about(&self, atom: Atom, role: Role, list: Facts) -> impl Iterator<Item = (Facts, &Sum)> {
         let mut next = self.newest(atom, role, list);
         std::iter::from_fn(move || {
-            let (current, fact) = (next, &self.facts[next]);
+            let current = next;
+let fact = &self.facts[next];
             next = fact.previous[fact.sum.terms.iter().position(|term| term.0 == atom)?];
             Some((current, &fact.sum))
         })

@@ -71,7 +71,8 @@ impl<'e> Prover<'e> {
     }
 
     fn defined_limits(&self, atom: Atom, facts: Facts, depth: u32) -> SmallVec<[Sum; 2]> {
-        let (words, data) = (&self.words, &self.words.atoms[atom]);
+        let words = &self.words;
+let data = &self.words.atoms[atom];
         let mut limits = SmallVec::new();
         let mut at_most = |factor: i128, limit: Word| {
             let limit = Some(words.sum(limit)).filter(|limit| self.proves_within(limit, facts, depth));
@@ -86,7 +87,7 @@ impl<'e> Prover<'e> {
                 (Opcode::Mod, Some(divisor @ 1..)) => at_most(1, Word::small(divisor - 1)),
                 (Opcode::Div, _) => at_most(1, a),
                 (Opcode::Shr, _) => at_most(1 << a.as_small().map_or(0, |shift| shift.clamp(0, 32)), b),
-                (Opcode::And | Opcode::Mod, _) => [a, b].into_iter().for_each(|operand| at_most(1, operand)),
+                (Opcode::And | Opcode::Mod, _) => { for operand in [a, b] { at_most(1, operand); } },
                 (Opcode::Or | Opcode::Xor, _) => {
                     let [a, b] = [a, b].map(|it| Some(words.sum(it)).filter(|it| self.proves_within(it, facts, depth)));
                     limits.extend(a.zip(b).and_then(|(a, b)| a.combined(1, &b, 1)?.minus(&Sum::of(atom))));
@@ -236,7 +237,7 @@ impl<'e> Prover<'e> {
             return true;
         } else {
             if gap > 0 && !is_low_modest && self.counts_rounds(&low) {
-                Prover::headroom(&low).into_iter().for_each(|room| _ = self.add(facts, room.plus(-gap)));
+                for room in Prover::headroom(&low) { self.add(facts, room.plus(-gap)); }
             }
             if !self.proves(&high, *facts) {
                 return true;
@@ -246,7 +247,7 @@ impl<'e> Prover<'e> {
         // A sum of two words that is at least one of them has not wrapped.
         let is_atom = |sum: &Sum| matches!((sum.constant, &sum.terms[..]), (0, [(_, 1)]));
         if !is_signed && is_atom(&low) && is_atom(&difference) {
-            Prover::headroom(&high).into_iter().for_each(|room| _ = self.add(facts, room));
+            for room in Prover::headroom(&high) { self.add(facts, room); }
         }
         self.add(facts, difference.plus(-gap))
     }

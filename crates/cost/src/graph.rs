@@ -153,7 +153,8 @@ impl Explorer<'_> {
     }
 
     fn explore(&mut self, function: FunctionId, node: Node) {
-        let (code, draft) = (self.code, &mut self.drafts[function]);
+        let code = self.code;
+let draft = &mut self.drafts[function];
         let (first, mut frame) = draft.keys[node.index()].clone();
         draft.inputs = draft.inputs.max(code.stack_effect(first).depth - frame.height);
         draft.size += code.block(first).count() as u64;
@@ -226,7 +227,8 @@ impl Explorer<'_> {
     }
 
     fn target(&mut self, function: FunctionId, address: Address, frame: &Frame) -> Target {
-        let (code, draft) = (self.code, &mut self.drafts[function]);
+        let code = self.code;
+let draft = &mut self.drafts[function];
         match address {
             Address::Caller => {
                 if *draft.height_change.get_or_insert(frame.height) != frame.height {

@@ -179,7 +179,8 @@ impl Walk<'_> {
         entering: &mut State,
         charged: usize,
     ) -> Result<Option<(Trial, Round)>, Failure> {
-        let (precedents, key) = (&self.analysis.precedents.0, self.activation.function.nodes[header].first);
+        let precedents = &self.analysis.precedents.0;
+let key = self.activation.function.nodes[header].first;
         let Some(precedent) = precedents.borrow().get(&key).cloned().flatten() else { return Ok(None) };
         let guess = precedent.guess(entering);
         // A trial would forget such a constant, which may end the loop in its first round.
@@ -220,7 +221,9 @@ impl Walk<'_> {
     ) -> Result<(Trial, Round), Failure> {
         let growth_bits = self.growth_bits();
         let mut invariants = self.counter_invariants(entering, guess);
-        let (mut changes, mut tried, mut most_rounds) = (guess.to_vec(), invariants.clone(), None);
+        let mut changes = guess.to_vec();
+let mut tried = invariants.clone();
+let mut most_rounds = None;
         loop {
             // Run any round, assuming the guessed changes and the invariants that have not failed yet.
             self.charges.list.truncate(charged);
@@ -241,10 +244,8 @@ impl Walk<'_> {
             }
 
             // Keep the invariants that hold again at the end of the round.
-            let (count, shrinking) = (
-                invariants.len(),
-                self.prover.rounds_of_dividing(&Pairs::new(entering, &trial.state, &round), trial.rounds),
-            );
+            let count = invariants.len();
+let shrinking = self.prover.rounds_of_dividing(&Pairs::new(entering, &trial.state, &round), trial.rounds);
             invariants.retain(|invariant| {
                 let next = invariant.at(trial.rounds).map(|now| now.plus((-invariant.step).into()));
                 next.is_some_and(|next| round.again.iter().all(|state| self.prover.proves(&next, state.facts)))
@@ -255,7 +256,7 @@ impl Walk<'_> {
             if let Some(limit) = limit.filter(|limit| !tried.contains(limit)) {
                 tried.push(limit);
                 most_rounds = shrinking;
-                changes.iter_mut().zip(guess).filter(|it| *it.0 == Change::Lost).for_each(|it| *it.0 = *it.1);
+                for it in changes.iter_mut().zip(guess).filter(|it| *it.0 == Change::Lost) { *it.0 = *it.1; }
                 continue;
             }
 
@@ -271,8 +272,10 @@ impl Walk<'_> {
     }
 
     fn trial(&mut self, entering: &State, changes: &[Change], growth_bits: u32) -> Trial {
-        let (all_rounds, words) = (self.symbols.placeholder(), &mut self.prover.words);
-        let (rounds, so_far) = (words.atoms.next_idx(), words.fresh(Meaning::Rounds(all_rounds), ROUND_BITS));
+        let all_rounds = self.symbols.placeholder();
+let words = &mut self.prover.words;
+        let rounds = words.atoms.next_idx();
+let so_far = words.fresh(Meaning::Rounds(all_rounds), ROUND_BITS);
         let growths: Vec<_> =
             changes.iter().map(|&it| (it == Change::Grows).then(|| self.symbols.placeholder())).collect();
         let general = |((first, change), growth): ((Option<Word>, &Change), &Option<Variable>)| {
@@ -337,7 +340,8 @@ impl Walk<'_> {
     /// A counter that goes down may stay at or above zero, and one that goes up from any word may never wrap.
     fn counter_invariants(&self, entering: &State, changes: &[Change]) -> Vec<Invariant> {
         let invariant = |(word, change): (Option<Word>, &Change)| {
-            let (first, facts) = (self.prover.words.sum(word?), entering.facts);
+            let first = self.prover.words.sum(word?);
+let facts = entering.facts;
             match *change {
                 Change::Step(step @ ..=-1) if self.prover.proves(&first, facts) => {
                     Some(Invariant { first, step: -step })
@@ -380,8 +384,9 @@ impl Walk<'_> {
                 |first, next| if next.terms == first.terms && next.constant < first.constant { next } else { first },
             )
         };
-        let (mut rounds, mut price, mut reach) =
-            (Some(Polynomial::default()), Polynomial::default(), Polynomial::default());
+        let mut rounds = Some(Polynomial::default());
+let mut price = Polynomial::default();
+let mut reach = Polynomial::default();
         for state in &round.again {
             rounds = rounds.zip(limit(self, state.facts)).map(|(mut rounds, most)| {
                 rounds.raise(&most);

@@ -153,7 +153,8 @@ impl<'o, 'e> Order<'o, 'e> {
     }
 
     pub(crate) fn holds(&mut self, low: Word, high: Word) -> bool {
-        let (terms, gap) = ([low.terms, high.terms], high.constant - low.constant);
+        let terms = [low.terms, high.terms];
+let gap = high.constant - low.constant;
         if low.terms == high.terms {
             return gap >= 0;
         }
@@ -162,7 +163,8 @@ impl<'o, 'e> Order<'o, 'e> {
         if let Some(known) = self.proved.iter().find(implies) {
             return known.2;
         }
-        let (prover, facts) = (self.prover, self.facts);
+        let prover = self.prover;
+let facts = self.facts;
         prover.budget.spend(1 + self.proved.len() / 8 + prover.words.terms(high).len() / 4);
         let holds = prover
             .words

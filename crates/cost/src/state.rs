@@ -58,7 +58,8 @@ impl Warm {
         }
         // The lists start alike, with what was touched before their paths parted.
         let shared = self.0.iter().zip(other.0.iter()).take_while(|(ours, theirs)| ours == theirs).count();
-        let (ours, theirs) = (&self.0[shared..], &other.0[shared..]);
+        let ours = &self.0[shared..];
+let theirs = &other.0[shared..];
         budget.spend_on_items(shared + ours.len() * theirs.len());
         let both = ours.iter().filter(|word| theirs.contains(word));
         self.0 = Rc::new(self.0[..shared].iter().chain(both).copied().collect());
@@ -131,7 +132,8 @@ impl Join<'_, '_> {
             return a;
         }
         let words = &mut self.prover.words;
-        let (first, second) = (words.sum(a), words.sum(b));
+        let first = words.sum(a);
+let second = words.sum(b);
         let terms = first.terms.iter().map(|&(atom, coefficient)| (atom, coefficient.min(second.coefficient(atom))));
         let common =
             Sum { constant: a.constant.min(b.constant).max(0), terms: terms.filter(|term| term.1 > 0).collect() };
@@ -144,7 +146,8 @@ impl Join<'_, '_> {
         let rests = [words.word(first), words.word(second)];
         let either =
             || words.fresh(Meaning::Either(Box::new([0, 1].map(|side| (rests[side], self.facts[side])))), bits);
-        let (choice, common) = (*self.choices.entry(rests).or_insert_with(either), words.word(common));
+        let choice = *self.choices.entry(rests).or_insert_with(either);
+let common = words.word(common);
         words.combined(common, 1, choice, 1).unwrap_or_else(|| words.unknown())
     }
 
@@ -162,7 +165,8 @@ impl Join<'_, '_> {
         for pair in pointers {
             let [Some(&ours), Some(&theirs)] = [0, 1].map(|side| memories[side].cell(pair[side])) else { continue };
             let is_allocated = [ours, theirs].iter().zip(free).zip(self.facts).all(|((cell, free), facts)| {
-                let (end, mut order) = (cell.below.unwrap_or(cell.address.plus(32)), Order::new(self.prover, facts));
+                let end = cell.below.unwrap_or(cell.address.plus(32));
+let mut order = Order::new(self.prover, facts);
                 free.is_some_and(|free| order.holds(end, free))
             });
             let below = free[0].zip(free[1]).filter(|_| is_allocated).map(|(a, b)| self.words(a, b));

@@ -22,7 +22,8 @@ const LENGTH_BITS: u32 = 64;
 impl Walk<'_> {
     /// Gives the operands of the block's last instruction.
     pub(crate) fn run_block(&mut self, first: Position, state: &mut State) -> Result<Operands, Failure> {
-        let (analysis, mut operands) = (self.analysis, Operands::new());
+        let analysis = self.analysis;
+let mut operands = Operands::new();
         for (position, instruction) in analysis.code.block(first) {
             if !instruction.span.is_none() {
                 state.site = Site::At(instruction.span);
@@ -98,7 +99,8 @@ impl Walk<'_> {
         price: &mut Polynomial,
     ) -> Result<Option<Word>, Failure> {
         use Opcode::*;
-        let (version, effects) = (self.analysis.evm_version, opcode.effects());
+        let version = self.analysis.evm_version;
+let effects = opcode.effects();
         if effects.is_pure() && !operands.is_empty() && opcode.outputs() == 1 && !matches!(opcode, Exp | CallDataLoad) {
             return Ok(Some(self.compute(opcode, operands, state)));
         } else if version >= EvmVersion::Amsterdam && opcode.gas() >= 100 && !matches!(opcode, TLoad | TStore) {
@@ -122,7 +124,7 @@ impl Walk<'_> {
         Ok(Some(match opcode {
             MStore | MCopy if self.follows_memory => {
                 let stored = if opcode == MStore { Some(operands[1]) } else { copied };
-                stored.into_iter().for_each(|word| state.memory.learn(operands[0], word));
+                for word in stored { state.memory.learn(operands[0], word); }
                 return Ok(None);
             }
             _ if opcode.outputs() == 0 => return Ok(None),
@@ -286,7 +288,8 @@ impl Walk<'_> {
                 calldata::part_at(&self.prover.words, &parameters, address)
             }
         };
-        let (words, is_short) = (&mut self.prover.words, matches!(part, Some(Part::Length(_) | Part::Offset(_))));
+        let words = &mut self.prover.words;
+let is_short = matches!(part, Some(Part::Length(_) | Part::Offset(_)));
         let key = Key::Result(Opcode::CallDataLoad, [address, Word::ZERO]);
         let word = words.keyed(key, if is_short { LENGTH_BITS } else { 256 });
         match part {
@@ -314,7 +317,8 @@ impl Walk<'_> {
         let word = |index: usize| {
             if index < count { state.memory.get(operands[0].plus(32 * index as i128)) } else { Some(Word::ZERO) }
         };
-        let (content, words) = ([word(0)?, word(1)?], &mut self.prover.words);
+        let content = [word(0)?, word(1)?];
+let words = &mut self.prover.words;
         Some(match content.map(|word| words.as_constant(word)) {
             [Some(first), Some(second)] => words.constant(hash_words(&[first, second][..count])),
             _ => words.keyed(Key::Hash(count as u8, content), 256),
@@ -380,7 +384,9 @@ impl Walk<'_> {
 
     fn touch_state(&mut self, opcode: Opcode, operands: &[Word], state: &mut State, price: &mut Polynomial) {
         use Opcode::*;
-        let (version, words, budget) = (self.analysis.evm_version, &self.prover.words, self.prover.budget);
+        let version = self.analysis.evm_version;
+let words = &self.prover.words;
+let budget = self.prover.budget;
         let (warm, touched) = match opcode {
             SLoad | SStore => (&mut state.warm_slots, operands[0]),
             Balance | ExtCodeSize | ExtCodeHash | ExtCodeCopy | SelfDestruct => (&mut state.warm_accounts, operands[0]),

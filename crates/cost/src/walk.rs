@@ -287,7 +287,8 @@ impl<'a> Walk<'a> {
         let mut variables: Vec<Variable> = gas.variables().chain(memory.variables()).collect();
         variables.sort_unstable();
         variables.dedup();
-        let (gas, memory) = (self.symbols.terms(&gas), self.symbols.terms(&memory));
+        let gas = self.symbols.terms(&gas);
+let memory = self.symbols.terms(&memory);
         let mut text = formula::spelled(&gas);
         if !memory.is_empty() {
             text += &format!(" + memory({})", formula::spelled(&memory));

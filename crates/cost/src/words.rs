@@ -124,7 +124,8 @@ impl Sum {
             return Some(Sum { constant, terms: Terms::from_slice(&self.terms) });
         }
         let mut terms = Terms::new();
-        let (mut ours, mut theirs) = (&self.terms[..], &other.terms[..]);
+        let mut ours = &self.terms[..];
+let mut theirs = &other.terms[..];
         loop {
             let atom = match (ours, theirs) {
                 ([], []) => return (terms.len() <= MAX_TERMS).then_some(Sum { constant, terms }),

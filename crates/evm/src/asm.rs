@@ -181,8 +181,8 @@ impl Code {
     }
 
     pub(crate) fn map_labels(&mut self, map: impl Fn(Label) -> Label) {
-        self.blocks.iter_mut().for_each(|block| block.map_labels(&map));
-        self.tables.iter_mut().flat_map(|table| &mut table.targets).for_each(|label| *label = map(*label));
+        for block in self.blocks.iter_mut() { block.map_labels(&map); }
+        for label in self.tables.iter_mut().flat_map(|table| &mut table.targets) { *label = map(*label); }
     }
 
     pub(crate) fn push_of(&mut self, word: U256) -> Instr {
@@ -223,7 +223,8 @@ impl Code {
         let mut items: Vec<Item> =
             Vec::with_capacity(order.iter().map(|&label| self.blocks[label].items.len() + 3).sum());
         for (index, &label) in order.iter().enumerate() {
-            let (block, next) = (&self.blocks[label], order.get(index + 1).copied());
+            let block = &self.blocks[label];
+let next = order.get(index + 1).copied();
             let start = block.landing.or(block.items.first().map(|item| item.origin)).unwrap_or(block.origin);
             items.push(Item { instr: Instr::Place(label, false), origin: MapEntry { jump: Jump::Regular, ..start } });
             items.extend(&block.items);
@@ -252,17 +253,17 @@ impl Code {
         }
         let label_count = self.blocks.len() + self.tables.len();
         let mut is_target = index_vec![false; label_count];
-        self.tables.iter().flat_map(|table| &table.targets).for_each(|&label| is_target[label] = true);
-        items.iter().for_each(|item| {
+        for &label in self.tables.iter().flat_map(|table| &table.targets) { is_target[label] = true; }
+        for item in items.iter() {
             if let Instr::PushLabel(label) = item.instr {
                 is_target[label] = true
             }
-        });
-        items.iter_mut().for_each(|item| {
+        }
+        for item in items.iter_mut() {
             if let Instr::Place(label, jumped_to) = &mut item.instr {
                 *jumped_to = is_target[*label]
             }
-        });
+        }
         // The `JUMPDEST` of a block does the work of a mark at its start.
         items.dedup_by(|item, before| {
             item.is_mark() && matches!(before.instr, Instr::Place(_, true)) && before.origin == item.origin

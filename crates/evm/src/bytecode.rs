@@ -119,14 +119,13 @@ impl Bytecode {
             .iter_mut()
             .map(|entry| &mut entry.span)
             .chain(self.functions.iter_mut().map(|entry| &mut entry.span));
-        spans.filter(|span| !span.is_none()).for_each(|span| span.file = file(span.file));
+        for span in spans.filter(|span| !span.is_none()) { span.file = file(span.file); }
     }
 
     pub fn renumber_symbols(&mut self, mut symbol: impl FnMut(SymbolId) -> SymbolId) {
-        self.link_references
+        for it in self.link_references
             .iter_mut()
-            .chain(&mut self.immutable_references)
-            .for_each(|it| it.symbol = symbol(it.symbol));
+            .chain(&mut self.immutable_references) { it.symbol = symbol(it.symbol); }
     }
 
     /// The calls through which an instruction came to be where it is, from the innermost.

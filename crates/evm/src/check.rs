@@ -193,7 +193,7 @@ impl<'r> Replay<'r> {
         let wanted: SmallVec<[Term; 2]> = inst.args.iter().map(|&arg| self.term(arg)).collect();
         self.require(found == wanted, "an effect has the wrong operands");
         machine.effects += 1;
-        inst.results.iter().for_each(|result| machine.stack.push(self.term(result)));
+        for result in inst.results.iter() { machine.stack.push(self.term(result)); }
         inst
     }
 
@@ -331,7 +331,8 @@ impl<'r> Replay<'r> {
     }
 
     fn branch(&mut self, mut machine: Machine, choice: Option<Choice>, labels: [Label; 2]) {
-        let (found, terminator) = (self.pop(&mut machine, 1)[0], &self.function.blocks[self.block].terminator);
+        let found = self.pop(&mut machine, 1)[0];
+let terminator = &self.function.blocks[self.block].terminator;
         let operand = terminator.operands().first().map(|&value| self.term(value));
         let (Terminator::Switch { cases, .. }, Some(operand)) = (terminator, operand) else {
             self.require(choice.is_none() && operand == Some(found), "it branches on the wrong word");
@@ -361,10 +362,9 @@ impl<'r> Replay<'r> {
             }
             _ => return self.require(false, "it searches in the wrong order"),
         };
-        labels
+        for (label, choice) in labels
             .into_iter()
-            .zip(choices)
-            .for_each(|(label, choice)| self.run(Machine { label, ..machine.clone() }, Some(choice), false));
+            .zip(choices) { self.run(Machine { label, ..machine.clone() }, Some(choice), false); }
     }
 
     /// Each entry of a table must find the cases that have its index.
@@ -388,7 +388,8 @@ impl<'r> Replay<'r> {
 
     /// Whether the code has left the block, which it must then have done as the IR does.
     fn arrives(&mut self, machine: &mut Machine, choice: Option<Choice>) -> bool {
-        let (terminator, label) = (&self.function.blocks[self.block].terminator, machine.label);
+        let terminator = &self.function.blocks[self.block].terminator;
+let label = machine.label;
         if let Some(&failure) = self.failures.get(&label) {
             self.effect(machine, |op| op == Op::Fail(failure), false);
             return true;
@@ -438,7 +439,8 @@ impl<'r> Replay<'r> {
     }
 
     fn hands_over(&mut self, machine: &Machine, edge: &Edge) {
-        let (claims, parameters) = (self.claims, &self.function.blocks[edge.target].params);
+        let claims = self.claims;
+let parameters = &self.function.blocks[edge.target].params;
         let passed = |value: Value| {
             parameters.iter().position(|&parameter| parameter == value).map_or(value, |index| edge.args[index])
         };

@@ -30,7 +30,9 @@ pub(crate) fn recipe(word: U256, frequency: f32, options: &Options) -> Recipe {
     }
     let mut candidates: SmallVec<[Recipe; 10]> = plain(word).into_iter().collect();
     if options.evm_version.has(Opcode::Shl) {
-        let (low, high, ones) = (word.trailing_zeros(), word.leading_zeros(), word.trailing_ones());
+        let low = word.trailing_zeros();
+let high = word.leading_zeros();
+let ones = word.trailing_ones();
         if low >= 16 {
             candidates.extend(shifted(
                 if high == 0 { word.arithmetic_shr(low) } else { word >> low },

@@ -21,7 +21,8 @@ impl Failures {
         if let Some(&label) = self.known.get(&Some(failure)).filter(|_| shares) {
             return label;
         }
-        let (zero, op) = (Instr::Push(0), Instr::Op);
+        let zero = Instr::Push(0);
+let op = Instr::Op;
         let origin = if shares { MapEntry::NONE } else { origin };
         let size = op(Opcode::ReturnDataSize);
         let label = match failure {

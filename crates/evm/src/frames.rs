@@ -25,11 +25,10 @@ impl Frames {
         for component in graph.components.iter().rev() {
             let start = component.iter().map(|&id| frames.starts[id]).max().unwrap_or(0);
             let end = start + component.iter().map(|&id| slots[id]).max().unwrap_or(0);
-            component
+            for &callee in component
                 .iter()
-                .flat_map(|&id| &graph.callees[id])
-                .for_each(|&callee| frames.starts[callee] = frames.starts[callee].max(end));
-            component.iter().for_each(|&id| frames.starts[id] = start);
+                .flat_map(|&id| &graph.callees[id]) { frames.starts[callee] = frames.starts[callee].max(end); }
+            for &id in component.iter() { frames.starts[id] = start; }
             frames.words = frames.words.max(end);
         }
         frames

@@ -200,7 +200,8 @@ impl Assembly {
     ) -> DataLayout {
         let are_twins = |first: Data, second: Data| {
             let (Data::Object(first), Data::Object(second)) = (first, second) else { return false };
-            let (first, second) = (embedded(first), embedded(second));
+            let first = embedded(first);
+let second = embedded(second);
             first.bytes == second.bytes
                 && first.link_references == second.link_references
                 && first.immutable_references == second.immutable_references

@@ -66,10 +66,9 @@ impl Bytecode {
             let target = target.and_then(|offset| offsets.binary_search(&offset).ok());
             pending.extend(target.map(|target| (target, state.clone())));
             let namings = &self.namings[self.namings.partition_point(|naming| naming.0 <= index)..];
-            namings
+            for naming in namings
                 .iter()
-                .take_while(|naming| goes_on && naming.0 == index + 1)
-                .for_each(|naming| state.rename(naming.1));
+                .take_while(|naming| goes_on && naming.0 == index + 1) { state.rename(naming.1); }
             if !is_probe {
                 found[index] = state.whereabouts();
             }
@@ -135,7 +134,7 @@ impl State {
 
     fn rename(&mut self, naming: Naming) {
         let (Naming::Give(name) | Naming::Take(name)) = naming;
-        self.stack.iter_mut().for_each(|word| word.name = word.name.filter(|&known| known != name));
+        for word in self.stack.iter_mut() { word.name = word.name.filter(|&known| known != name); }
         self.spilled.retain(|_, known| *known != name);
         if let Naming::Give(_) = naming {
             self.top(1)[0].name = Some(name);

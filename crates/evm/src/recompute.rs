@@ -9,7 +9,7 @@ use oxc_index::{IndexVec, index_vec};
 pub(crate) fn run(function: &mut Function) -> bool {
     let mut uses: IndexVec<Value, u32> = index_vec![0; function.values.len()];
     let operands = function.placed_insts().flat_map(|inst| inst.args.iter().copied());
-    operands.chain(function.blocks.iter().flat_map(|block| block.terminator.uses())).for_each(|value| uses[value] += 1);
+    for value in operands.chain(function.blocks.iter().flat_map(|block| block.terminator.uses())) { uses[value] += 1; }
     let is_cheap = |inst: &InstData| match inst.op {
         Op::Evm(Opcode::Add) => {
             function.is_constant(inst.args[0])
@@ -46,6 +46,6 @@ pub(crate) fn run(function: &mut Function) -> bool {
     }
     let is_dead =
         |inst: &InstData| inst.results.iter().any(|result| cheap.get(result) == Some(&true) && uses[result] == 0);
-    function.blocks.iter_mut().for_each(|block| block.insts.retain(|&inst| !is_dead(&function.insts[inst])));
+    for block in function.blocks.iter_mut() { block.insts.retain(|&inst| !is_dead(&function.insts[inst])); }
     true
 }

@@ -48,13 +48,14 @@ impl Shifter<'_> {
                     (Opcode::Add.into(), Values::from_slice(&args));
             }
             Op::Evm(Opcode::MSize) => {
-                let (size, shift) = (self.compute(Opcode::MSize, &[]), self.compute(Op::HeapStart(0), &[]));
+                let size = self.compute(Opcode::MSize, &[]);
+let shift = self.compute(Op::HeapStart(0), &[]);
                 let args = [self.compute(Opcode::Sub, &[size, shift]), self.compute(Opcode::Gt, &[size, shift])];
                 (self.function.insts[inst].op, self.function.insts[inst].args) =
                     (Opcode::Mul.into(), Values::from_slice(&args));
             }
             Op::SetImmutable(_) => self.shift_operand(inst, 0),
-            Op::Evm(opcode) => opcode.memory_ranges().iter().for_each(|range| self.shift_operand(inst, range.start)),
+            Op::Evm(opcode) => { for range in opcode.memory_ranges().iter() { self.shift_operand(inst, range.start); } },
             _ => {}
         }
         self.kept.push(inst);

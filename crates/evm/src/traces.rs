@@ -182,7 +182,8 @@ fn outermost(function: &Function, mut site: Site) -> Site {
 /// Marks one place that runs at most once, before all of `blocks` and after the arguments have been checked.
 fn open_frame(function: &mut Function, site: Site, blocks: &[Block]) {
     let cfg = Cfg::new(function);
-    let (dominators, loops) = (Dominators::new(&cfg), Loops::new(&cfg));
+    let dominators = Dominators::new(&cfg);
+let loops = Loops::new(&cfg);
     let mut place = blocks[0];
     for &block in blocks {
         while !dominators.dominates(place, block) || loops.depth(place) > 0 {

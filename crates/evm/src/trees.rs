@@ -29,13 +29,14 @@ pub(crate) fn deferred(function: &Function, cfg: &Cfg, is_free: impl Fn(Value) -
         let note = |uses: &mut IndexVec<Value, Use>, value: Value, place: Use| {
             uses[value] = if uses[value] == Use::None { place } else { Use::Many }
         };
-        terminator.uses().for_each(|value| note(&mut uses, value, Use::One(block, 0, 0)));
-        terminator.edges().iter().flat_map(|edge| &edge.args).for_each(|&value| uses[value] = Use::Many);
+        for value in terminator.uses() { note(&mut uses, value, Use::One(block, 0, 0)); }
+        for &value in terminator.edges().iter().flat_map(|edge| &edge.args) { uses[value] = Use::Many; }
         if let Terminator::Return(values) = terminator {
-            values.iter().for_each(|&value| uses[value] = Use::Many);
+            for &value in values.iter() { uses[value] = Use::Many; }
         }
         // `gas()` may wait for the call that it directly comes before, so that it is pushed last.
-        let (mut roots, mut allowance) = (0, None);
+        let mut roots = 0;
+let mut allowance = None;
         for inst in function.block_insts(block).rev() {
             let effects = inst.op.effects();
             let is_light = || effects.is_pure() && inst.args.iter().filter(|&&arg| !is_free(arg)).count() <= 1;
@@ -62,7 +63,7 @@ pub(crate) fn deferred(function: &Function, cfg: &Cfg, is_free: impl Fn(Value) -
                     Use::One(block, roots, 0)
                 }
             };
-            inst.args.iter().for_each(|&arg| note(&mut uses, arg, place));
+            for &arg in inst.args.iter() { note(&mut uses, arg, place); }
         }
     }
     deferred

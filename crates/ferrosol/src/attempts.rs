@@ -77,7 +77,8 @@ pub(crate) fn profiled(
     let with = |emphasis| {
         best(&attempt, &Settings { counts: Some(counts.clone()), emphasis, ..current.settings.clone() }).ok()
     };
-    let ([mut low, mut high], mut fitting) = (EMPHASES, None);
+    let [mut low, mut high] = EMPHASES;
+let mut fitting = None;
     for _ in 0..HALVINGS {
         // The geometric mean. Unlike a power, a square root is rounded alike on every platform.
         let middle = (low * high).sqrt();
@@ -122,7 +123,7 @@ pub(crate) fn fit_all(
         };
         let fitted: Vec<Option<Attempt>> = ready.par_iter().with_max_len(1).map(fit).collect();
         for ((id, other_bytes), fitted) in ready.into_iter().zip(fitted) {
-            fitted.into_iter().for_each(|fitted| chosen[id] = fitted);
+            for fitted in fitted { chosen[id] = fitted; }
             let size = chosen[id].assembly.code_size() + other_bytes;
             if size > MAX_OBJECT_BYTES {
                 return Err(too_large(program, id));

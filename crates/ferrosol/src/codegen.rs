@@ -75,8 +75,10 @@ pub(crate) fn compile(
     built: Vec<(ObjectId, Built)>,
     counts: Vec<(ObjectId, Arc<Counts>)>,
 ) -> Result<Compiled, Diagnostic> {
-    let (settings, options) = (&session.input.settings, &session.input.options);
-    let (optimize, evm_version) = (settings.optimizer.is_on(), session.target.evm_version);
+    let settings = &session.input.settings;
+let options = &session.input.options;
+    let optimize = settings.optimizer.is_on();
+let evm_version = session.target.evm_version;
     let optimizer = ferrosol_opt::Settings {
         optimize,
         runs: settings.optimizer.runs,
@@ -98,12 +100,13 @@ fn compile_with(
     built: &[(ObjectId, Built)],
     counts: &[(ObjectId, Arc<Counts>)],
 ) -> Result<Compiled, Diagnostic> {
-    let (options, monitor) = (&session.input.options, &session.monitor);
+    let options = &session.input.options;
+let monitor = &session.monitor;
     let selected = session.input.settings.output_selection.anywhere();
     let warnings = ferrosol_opt::check_forced_inlining(&program, &optimizer)?;
     let unoptimized = selected.contains(Artifact::Ir).then(|| {
-        let (mut program, settings) =
-            (program.clone(), ferrosol_opt::Settings { optimize: false, ..optimizer.clone() });
+        let mut program = program.clone();
+let settings = ferrosol_opt::Settings { optimize: false, ..optimizer.clone() };
         let shared = ferrosol_opt::prepare(&mut program, &settings, monitor);
         (program, shared, settings)
     });
@@ -120,13 +123,13 @@ fn compile_with(
             Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Compiler, error.span, error.message)
         })?;
     let mut sizes = index_vec![None; chosen.len()];
-    built.iter().for_each(|(id, built)| sizes[*id] = Some(built.size));
+    for (id, built) in built.iter() { sizes[*id] = Some(built.size); }
     monitor.spread(|| attempts::fit_all(&program, &mut chosen, &mut sizes, attempt, &optimizer))?;
     let profiled =
         |(id, counts)| Some((id, attempts::profiled(|settings| attempt(id, settings), &chosen[id], counts, &program)?));
     let profiled: Vec<_> =
         monitor.spread(|| counts.par_iter().cloned().filter(|_| optimizer.optimize).filter_map(profiled).collect());
-    profiled.into_iter().for_each(|(id, attempt)| chosen[id] = attempt);
+    for (id, attempt) in profiled { chosen[id] = attempt; }
     let complete = |(index, Attempt { assembly, optimized, settings })| {
         let plain = unoptimized.as_ref().map(|(program, shared, settings)| {
             ferrosol_opt::finish(program, shared, ObjectId::new(index), settings, monitor)
@@ -157,9 +160,11 @@ pub(crate) fn attempt(
     id: ObjectId,
     settings: &ferrosol_opt::Settings,
 ) -> Result<Attempt, ferrosol_evm::Error> {
-    let (options, selected, monitor) =
-        (&session.input.options, session.input.settings.output_selection.anywhere(), &session.monitor);
-    let (object, module) = (&program.objects[id], ferrosol_opt::finish(program, shared, id, settings, monitor));
+    let options = &session.input.options;
+let selected = session.input.settings.output_selection.anywhere();
+let monitor = &session.monitor;
+    let object = &program.objects[id];
+let module = ferrosol_opt::finish(program, shared, id, settings, monitor);
     let is_shown = selected.contains(Artifact::Ssa)
         || selected.contains(Artifact::IrOptimized)
         || session.input.settings.target != crate::Machine::Evm;
@@ -180,7 +185,9 @@ fn largest_first(program: &Program) -> Vec<ObjectId> {
     let callees: Vec<Vec<FuncId>> =
         program.functions.raw.par_iter().map(|function| function.callees().collect()).collect();
     let instructions = |object: &Object| {
-        let (mut reached, mut pending, mut count) = (FxHashSet::default(), vec![object.entry], 0);
+        let mut reached = FxHashSet::default();
+let mut pending = vec![object.entry];
+let mut count = 0;
         while let Some(id) = pending.pop() {
             count += program.functions[id].insts.len();
             pending.extend(callees[id.index()].iter().filter(|&&callee| reached.insert(callee)));
@@ -210,8 +217,9 @@ impl Compiled {
     /// With the address of each library that the settings give.
     pub(crate) fn bytecode(&self, session: &Session, id: ObjectId, describer: &dyn Describer) -> &Bytecode {
         self.objects[id].bytecode.get_or_init(|| {
-            let (assembly, trailer) = (&self.objects[id].assembly, describer.trailer(id));
-            assembly.embedded_objects().for_each(|inner| _ = self.bytecode(session, inner, describer));
+            let assembly = &self.objects[id].assembly;
+let trailer = describer.trailer(id);
+            for inner in assembly.embedded_objects() { self.bytecode(session, inner, describer); }
             let link =
                 || assembly.link(|inner| self.bytecode(session, inner, describer), &self.program.blobs, &trailer);
             let mut bytecode = session.monitor.run("link", &self.program.objects[id].name, link);

@@ -59,7 +59,8 @@ impl<'c, 'a> Contracts<'c, 'a> {
 
     /// The outputs, and the warnings about the contract's code.
     pub(crate) fn describe(&self, id: ContractId, selection: Selection) -> (Artifacts, Vec<Diagnostic>) {
-        let (declarations, session) = (&self.program.declarations, self.session);
+        let declarations = &self.program.declarations;
+let session = self.session;
         let objects =
             self.objects.get(&id).map_or([None; 2], |objects| [Some(objects.creation), Some(objects.runtime)]);
         let artifact = |artifact, wasm: Option<&Build>| {

@@ -31,7 +31,8 @@ pub(crate) struct Costs<'c, 'a> {
 
 impl<'a> Costs<'_, 'a> {
     pub(crate) fn formulas(&self, by_line: bool) -> GasFormulas {
-        let (contract, evm_version) = (&self.declarations.contracts[self.id], self.session.target.evm_version);
+        let contract = &self.declarations.contracts[self.id];
+let evm_version = self.session.target.evm_version;
         let names = ContractNames::new(self);
         let analysis = |code| Analysis::new(code, evm_version, &names, GasSchedule::Gas, by_line);
         self.session.monitor.run("gas", contract.name, || GasFormulas {
@@ -46,7 +47,8 @@ impl<'a> Costs<'_, 'a> {
 
     /// Estimates of what a module costs to run.
     pub(crate) fn of_wasm(&self, build: &Build, by_line: bool) -> Result<GasFormulas, ferrosol_wasm::Error> {
-        let (model, evm_version) = (build.model()?, self.session.target.evm_version);
+        let model = build.model()?;
+let evm_version = self.session.target.evm_version;
         // On Stylus, a word costs a third of a gas to copy and two gas to hash.
         let is_ewasm = self.session.input.settings.target == crate::Machine::Ewasm;
         let (unit, per_word) = if is_ewasm { (Unit::Instructions, 600.0) } else { (Unit::StylusGas, 1.0) };
@@ -87,7 +89,8 @@ impl<'a> Costs<'_, 'a> {
     pub(crate) fn estimates(&self) -> serde_json::Value {
         let GasFormulas { size, creation, external, .. } = self.formulas(false);
         let show = |gas: Option<u64>| gas.map_or("infinite".to_owned(), |gas| gas.to_string());
-        let (deposit, execution) = (DEPOSIT_PER_BYTE * size as u64, creation.and_then(|bound| bound.constant()));
+        let deposit = DEPOSIT_PER_BYTE * size as u64;
+let execution = creation.and_then(|bound| bound.constant());
         let external: BTreeMap<&str, String> = external
             .iter()
             .filter(|entry| entry.0 != "receive")

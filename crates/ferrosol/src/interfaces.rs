@@ -74,9 +74,11 @@ impl<'c, 'a> Interfaces<'c, 'a> {
     }
 
     fn document(&self, id: ContractId) -> String {
-        let (contract, abi) = (&self.program.declarations.contracts[id], self.abi(id));
+        let contract = &self.program.declarations.contracts[id];
+let abi = self.abi(id);
         self.session.monitor.run("metadata", contract.name, || {
-            let (devdoc, userdoc) = (natspec::devdoc(self.program, id), natspec::userdoc(self.program, id));
+            let devdoc = natspec::devdoc(self.program, id);
+let userdoc = natspec::userdoc(self.program, id);
             let output = Interface { abi, devdoc: &devdoc, userdoc: &userdoc };
             let sources: Vec<&str> =
                 self.reached_files(vec![contract.file]).map(|file| self.file_entry(file)).collect();
@@ -107,7 +109,8 @@ impl<'c, 'a> Interfaces<'c, 'a> {
 
     fn file_entry(&self, file: FileId) -> &str {
         self.file_entries[file].get_or_init(|| {
-            let (source, license) = (&self.sources[file], self.program.declarations.units[file].syntax.license);
+            let source = &self.sources[file];
+let license = self.program.declarations.units[file].syntax.license;
             metadata::source(
                 source.name,
                 source.text,
@@ -119,7 +122,8 @@ impl<'c, 'a> Interfaces<'c, 'a> {
 
     /// The settings that the code depends on.
     fn recorded_settings(&self, id: ContractId) -> serde_json::Value {
-        let (settings, contract) = (&self.session.input.settings, &self.program.declarations.contracts[id]);
+        let settings = &self.session.input.settings;
+let contract = &self.program.declarations.contracts[id];
         let mut remappings: Vec<String> = settings.remappings.iter().map(ToString::to_string).collect();
         remappings.sort();
         let libraries: BTreeMap<_, _> =

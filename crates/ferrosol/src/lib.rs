@@ -60,7 +60,8 @@ struct Session<'s> {
 
 /// Compiles a request. A fault of the compiler itself is an error in the output, and no panic.
 pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
-    let (settings, options) = (&input.settings, &input.options);
+    let settings = &input.settings;
+let options = &input.options;
     if input.sources.is_empty() {
         return Output::failure([Message::general(ErrorType::Json, "`sources` names no file.")]);
     } else if let Some(conflict) = input.conflict() {

@@ -79,7 +79,8 @@ pub(crate) fn load<'a>(session: &Session<'a>, arena: &'a Herd, sources: Sources<
     let mut loaded = Loaded { sources, trees: IndexVec::new(), imports: IndexVec::new(), diagnostics: Vec::new() };
     while loaded.trees.len() < loaded.sources.len() {
         let parse = |index: usize| {
-            let (id, file) = (FileId::new(index), &loaded.sources.raw[index]);
+            let id = FileId::new(index);
+let file = &loaded.sources.raw[index];
             session
                 .monitor
                 .run("parse", file.name, || ferrosol_syntax::parse(&arena.get(), id, file.text, session.target))

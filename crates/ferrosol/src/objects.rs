@@ -27,7 +27,8 @@ pub(crate) fn compile(
             "A request in this language has exactly one source.",
         )]);
     }
-    let (mut output, mut diagnostics) = (Output::default(), Vec::new());
+    let mut output = Output::default();
+let mut diagnostics = Vec::new();
     if let Some(objects) = read(&mut diagnostics) {
         diagnostics.extend(describe(session, sources, objects, &mut output).unwrap_or_else(|error| vec![error]));
     }
@@ -47,7 +48,9 @@ fn describe(
         return Err(Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::CodeGeneration, Span::NONE, message));
     }
     let compiled = codegen::compile(session, program, Vec::new(), Vec::new())?;
-    let (objects, file, name) = ([Some(root), deployed], sources.raw[0].name, &compiled.program.objects[root].name);
+    let objects = [Some(root), deployed];
+let file = sources.raw[0].name;
+let name = &compiled.program.objects[root].name;
     let describer = Plain { sources, numbering: Numbering::new(sources, []), program: &compiled.program };
     let selection = session.input.settings.output_selection.for_contract(file, name);
     let (artifacts, diagnostics) =

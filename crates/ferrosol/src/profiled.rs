@@ -10,9 +10,11 @@ use crate::interfaces::Interfaces;
 
 /// `None` if the profile does not have the contract. The error is a warning.
 pub(crate) fn counts(interfaces: &Interfaces, id: ContractId) -> Option<Result<Arc<Counts>, Diagnostic>> {
-    let (declarations, sources) = (&interfaces.program.declarations, interfaces.sources);
+    let declarations = &interfaces.program.declarations;
+let sources = interfaces.sources;
     let profiles = &interfaces.session.input.settings.optimizer.profile.as_ref()?.contracts;
-    let (contract, profile) = (&declarations.contracts[id], profiles.get(&declarations.qualified_name(id))?);
+    let contract = &declarations.contracts[id];
+let profile = profiles.get(&declarations.qualified_name(id))?;
     let mut counts = Counts::default();
     for file in interfaces.reached_files(vec![contract.file]) {
         let hash = const_hex::encode_prefixed(ferrosol_target::keccak256(sources[file].text));

@@ -27,7 +27,9 @@ pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources
         roots.sort_by_key(|&file| sources[file].name);
         let describe_sources = |analyzed: Option<Analyzed<'_, 'a>>| {
             let describe = |index| {
-                let (id, source, syntax) = (FileId::new(index), &sources.raw[index], trees[index]);
+                let id = FileId::new(index);
+let source = &sources.raw[index];
+let syntax = trees[index];
                 let ast = settings.output_selection.has_ast(source.name).then(|| {
                     session.monitor.run("ast", source.name, || {
                         let import_paths = load::imports_of(syntax)
@@ -111,7 +113,8 @@ fn contracts<'a>(
     numbering: &Numbering,
     output: &mut Output,
 ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
-    let (settings, declarations) = (&session.input.settings, &program.declarations);
+    let settings = &session.input.settings;
+let declarations = &program.declarations;
     let selection = |id: ContractId| {
         settings
             .output_selection
@@ -122,7 +125,8 @@ fn contracts<'a>(
         .indices()
         .filter(|&id| declarations.is_deployable(id) && selection(id).needs_code())
         .collect();
-    let (monitor, order) = (&session.monitor, ferrosol_lower::with_embedded(program, &with_code));
+    let monitor = &session.monitor;
+let order = ferrosol_lower::with_embedded(program, &with_code);
     let interfaces = Interfaces::new(session, sources, program, numbering);
     let cache = Cache::open(&interfaces, &order);
     let found = cache.as_ref().map(|cache| cache.find(&order)).unwrap_or_default();
@@ -132,7 +136,8 @@ fn contracts<'a>(
         ferrosol_lower::lower_contracts(program, &order, |id| found.has(id), lowering(session), analysis, monitor)?;
     let missing: Vec<ContractId> = order.iter().copied().filter(|&id| !found.has(id)).collect();
     let built = found.into_objects(&mut lowered, declarations);
-    let (mut counts, mut warnings) = (Vec::new(), Vec::new());
+    let mut counts = Vec::new();
+let mut warnings = Vec::new();
     for &id in &order {
         match profiled::counts(&interfaces, id) {
             Some(Ok(found)) if missing.contains(&id) => counts.push((lowered.contracts[&id].runtime, found)),

@@ -7,7 +7,8 @@ use crate::Session;
 use crate::objects::Objects;
 
 pub(crate) fn read(session: &Session, sources: &Sources, diagnostics: &mut Vec<Diagnostic>) -> Option<Objects> {
-    let (file, evm_version) = (FileId::new(0), session.target.evm_version);
+    let file = FileId::new(0);
+let evm_version = session.target.evm_version;
     let mut refuse = |kind, span, message: String| {
         let mut letters = message.chars();
         let sentence: String =

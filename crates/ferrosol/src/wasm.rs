@@ -40,7 +40,8 @@ impl<'b> Build<'b> {
         describer: &'b dyn Describer,
         [root, deployed]: [Option<ObjectId>; 2],
     ) -> Option<Self> {
-        let (host, runtime) = (session.input.settings.target.host()?, deployed.or(root)?);
+        let host = session.input.settings.target.host()?;
+let runtime = deployed.or(root)?;
         Some(Build {
             session,
             compiled,
@@ -97,7 +98,8 @@ impl<'b> Build<'b> {
     /// An object goes through LLVM once, however many others embed it.
     fn built(&self, id: ObjectId) -> Result<&'b Built, Error> {
         self.has_image.set(true);
-        let (metadata, size_limit) = (self.describer.trailer(id), self.session.target.evm_version.code_size_limit());
+        let metadata = self.describer.trailer(id);
+let size_limit = self.session.target.evm_version.code_size_limit();
         let build = |unit: &Unit| self.session.llvm()?.build(unit, self.pipeline(), &metadata, size_limit);
         self.compiled.wasm(id).get_or_init(|| self.with_unit(id, true, build)).as_ref().map_err(Clone::clone)
     }
@@ -212,7 +214,8 @@ impl<'b> Build<'b> {
     }
 
     fn assemble(&self, module: Module, id: ObjectId, optimize: bool) -> Result<ferrosol_evm::Assembly, Error> {
-        let (settings, object) = (self.compiled.settings(id), &self.compiled.program.objects[id]);
+        let settings = self.compiled.settings(id);
+let object = &self.compiled.program.objects[id];
         let mut options = ferrosol_evm::Options::new(
             settings.evm_version,
             optimize && settings.optimize,
@@ -227,7 +230,8 @@ impl<'b> Build<'b> {
     pub(crate) fn model(&self) -> Result<Model, Error> {
         let built = self.built(self.runtime)?;
         let costs = self.with_unit(self.runtime, true, |unit| self.session.llvm()?.block_costs(unit, built))?;
-        let (mut module, mut number) = (self.compiled.optimized(self.runtime).clone(), 0);
+        let mut module = self.compiled.optimized(self.runtime).clone();
+let mut number = 0;
         for function in &mut module.functions {
             for block in function.blocks.indices() {
                 number += 1;
@@ -250,7 +254,7 @@ impl<'b> Build<'b> {
         let marks: IndexMap<u32, usize> =
             spans.enumerate().filter(|it| is_mark(&it.1)).map(|(index, it)| (it.1.end, index)).collect();
         let mut prices = vec![0.0; bytecode.source_map.len()];
-        marks.into_iter().for_each(|(number, index)| prices[index] = costs[number as usize - 1]);
+        for (number, index) in marks { prices[index] = costs[number as usize - 1]; }
         Ok(Model { bytecode, prices })
     }
 }

@@ -13,7 +13,9 @@ pub(crate) fn read<'a>(
     sources: &Sources<'a>,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Objects> {
-    let (file, arena, monitor) = (&sources.raw[0], arena.get(), &session.monitor);
+    let file = &sources.raw[0];
+let arena = arena.get();
+let monitor = &session.monitor;
     let parsed = monitor
         .run("parse", file.name, || ferrosol_syntax::parse_yul(&arena, FileId::new(0), file.text, session.target));
     diagnostics.extend(parsed.diagnostics);

@@ -40,7 +40,8 @@ pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
         json!({ "*": { "*": ["evm.bytecode.object", "evm.bytecode.linkReferences"] } });
     // The builds for the EVM cannot have LLVM's pipeline.
     let pipeline = request["settings"]["optimizer"].as_object_mut().and_then(|optimizer| optimizer.remove("llvm"));
-    let (answer, (file, name)) = (compile(&request), script.contract);
+    let answer = compile(&request);
+let (file, name) = script.contract;
     let name = answer["contracts"][file]
         .as_object()
         .filter(|all| all.len() == 1)
@@ -80,8 +81,8 @@ pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
     let code = |file: &str, name: &str| Build::from_output(&answer, file, name).unwrap_or_default().creation;
     let build =
         Build { creation: code(file, name), libraries: libraries.iter().map(|it| (it.0, code(it.1, it.2))).collect() };
-    let (expected, found) =
-        (play(&reference, script, Chain::new(evm_version)), play(&build, script, crate::chain(evm_version)));
+    let expected = play(&reference, script, Chain::new(evm_version));
+let found = play(&build, script, crate::chain(evm_version));
     match expected.iter().zip(&found).position(|(expected, found)| expected.0 != found.0) {
         Some(step) => {
             let [on_evm, on_host] = [&expected[step].1, &found[step].1];
@@ -123,7 +124,8 @@ fn play(build: &Build, script: &Script, mut chain: Chain) -> Vec<(String, Receip
             receipt,
         )
     };
-    let (mut steps, mut to) = (Vec::new(), Some(Address::repeat_byte(0xc0)));
+    let mut steps = Vec::new();
+let mut to = Some(Address::repeat_byte(0xc0));
     match script.deployment.clone() {
         Some(deployment) => {
             let data = crate::deployment(&build.creation, &deployment.data);

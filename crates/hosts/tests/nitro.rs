@@ -29,7 +29,8 @@ const GAS_LIMIT: u64 = 1_000_000;
 
 /// A module with one page, whose entry point runs `body` and succeeds.
 fn module(locals: u32, body: impl FnOnce(&mut InstructionSink)) -> Vec<u8> {
-    let (mut types, mut imports) = (TypeSection::new(), ImportSection::new());
+    let mut types = TypeSection::new();
+let mut imports = ImportSection::new();
     for (name, parameters, results) in IMPORTS {
         imports.import("vm_hooks", name, EntityType::Function(types.len()));
         types.ty().function(parameters.iter().copied(), results.iter().copied());
@@ -122,7 +123,8 @@ fn a_store_is_made_and_paid_for_only_by_a_flush() {
         let left = U256::from_le_slice(&chain.call(PROGRAM, Vec::new()).outcome.output).to::<u64>();
         (left, chain.storage().len())
     };
-    let ((unflushed, lost), (flushed, kept)) = (gas_left_after(false), gas_left_after(true));
+    let (unflushed, lost) = gas_left_after(false);
+let (flushed, kept) = gas_left_after(true);
     assert_eq!((lost, kept), (0, 1));
     assert!((22_100..22_110).contains(&(unflushed - flushed)), "{unflushed} {flushed}");
 }

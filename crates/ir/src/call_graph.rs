@@ -48,7 +48,7 @@ impl CallGraph {
                     None => {
                         if lowest[*function] == *place {
                             let members = open.split_off(*place as usize);
-                            members.iter().for_each(|&member| component_of[member] = components.len() as u32);
+                            for &member in members.iter() { component_of[member] = components.len() as u32; }
                             components.push(members);
                         }
                         path.pop();

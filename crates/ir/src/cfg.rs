@@ -128,7 +128,7 @@ impl Dominators {
     /// all its predecessors but those on back edges.
     pub fn preorder(&self, cfg: &Cfg) -> Vec<Block> {
         let mut order = cfg.order.clone();
-        cfg.order.iter().for_each(|&block| order[self.subtree[block].0 as usize] = block);
+        for &block in cfg.order.iter() { order[self.subtree[block].0 as usize] = block; }
         order
     }
 

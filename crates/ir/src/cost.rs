@@ -27,7 +27,8 @@ pub struct CostModel {
 
 impl CostModel {
     pub fn runtime(runs: u64) -> CostModel {
-        let (full, further) = ((runs as f32).min(FULL_RUNS), (runs as f32 - FULL_RUNS).max(0.0));
+        let full = (runs as f32).min(FULL_RUNS);
+let further = (runs as f32 - FULL_RUNS).max(0.0);
         let [per_gas, per_dispatch_gas] = FURTHER_RUNS.map(|most| full + most * further / (further + 4.0 * most));
         CostModel { per_byte: DEPOSIT_PER_BYTE, per_gas, per_dispatch_gas }
     }

@@ -17,7 +17,9 @@ impl Op {
 impl Program {
     /// `root` and all that it embeds, with their functions from `module`, numbered as they are met.
     pub fn excerpt<'m>(&self, root: ObjectId, module: impl Fn(ObjectId) -> &'m Module) -> Program {
-        let (mut objects, mut blobs, mut symbols) = (IndexSet::from([root]), IndexSet::new(), IndexSet::new());
+        let mut objects = IndexSet::from([root]);
+let mut blobs = IndexSet::new();
+let mut symbols = IndexSet::new();
         let mut excerpt = Program::default();
         while let Some(&id) = objects.get_index(excerpt.objects.len()) {
             let entry = excerpt.functions.next_idx();

@@ -248,8 +248,8 @@ impl Terminator {
 
     pub fn map_uses(&mut self, mut map: impl FnMut(Value) -> Value) {
         let (operands, edges) = self.parts_mut();
-        operands.iter_mut().for_each(|value| *value = map(*value));
-        edges.iter_mut().flat_map(|edge| &mut edge.args).for_each(|value| *value = map(*value));
+        for value in operands.iter_mut() { *value = map(*value); }
+        for value in edges.iter_mut().flat_map(|edge| &mut edge.args) { *value = map(*value); }
     }
 
     fn parts_mut(&mut self) -> (&mut [Value], &mut [Edge]) {

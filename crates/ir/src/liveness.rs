@@ -33,11 +33,10 @@ pub fn live_in_up_to(
     let mut uses: Vec<(Value, Block)> = Vec::new();
     for &block in &cfg.order {
         let data = &function.blocks[block];
-        data.params
+        for value in data.params
             .iter()
             .copied()
-            .chain(function.block_insts(block).flat_map(|inst| inst.results.iter()))
-            .for_each(|value| home[value] = block);
+            .chain(function.block_insts(block).flat_map(|inst| inst.results.iter())) { home[value] = block; }
         let returns = matches!(data.terminator, Terminator::Return(_)).then_some(return_address);
         let used = function
             .block_insts(block)

@@ -107,7 +107,9 @@ fn random_code(b: &mut Builder, rng: &mut Rng, variables: &[Variable], depth: u8
             continue;
         }
         let header = rng.bool().then(|| b.enter_loop());
-        let (value, body, end) = (operand(b, rng), b.new_block(), b.new_block());
+        let value = operand(b, rng);
+let body = b.new_block();
+let end = b.new_block();
         if rng.bool() {
             b.branch(value, body, end);
         } else {

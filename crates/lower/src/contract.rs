@@ -84,7 +84,8 @@ impl<'a> Lowerer<'_, 'a> {
         let unmatched = self.new_block();
         // Short calldata reads as a selector that ends in a zero byte, and so matches no other.
         if offered.iter().any(|function| function.selector & 0xff == 0) {
-            let (is_short, is_long) = (self.lt(self.calldatasize(), 4), self.new_block());
+            let is_short = self.lt(self.calldatasize(), 4);
+let is_long = self.new_block();
             self.builder().branch(is_short, unmatched, is_long);
             self.builder().enter(is_long);
         }
@@ -179,8 +180,10 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn creation(&self) {
-        let (declarations, id) = (self.declarations, self.contract());
-        let (contract, objects) = (&declarations.contracts[id], self.shared.objects[&id]);
+        let declarations = self.declarations;
+let id = self.contract();
+        let contract = &declarations.contracts[id];
+let objects = self.shared.objects[&id];
         self.builder().function.attributes.unsafe_memory = self.is_exposed();
         self.mstore(Op::FREE_POINTER, self.heap_address(32 * self.context.residents.len()));
         let takes_value = match contract.constructor {
@@ -198,7 +201,7 @@ impl<'a> Lowerer<'_, 'a> {
         let of_kind =
             |kind| self.context.residents.iter().copied().filter(move |&id| declarations.variables[id].kind == kind);
         let in_memory = |id| Place { ty: self.in_memory(self.variable(id).ty), ..self.variable(id) };
-        of_kind(VariableKind::Code).for_each(|id| self.delete(&in_memory(id)));
+        for id in of_kind(VariableKind::Code) { self.delete(&in_memory(id)); }
         for (place, value) in of_kind(VariableKind::Constant)
             .filter_map(|id| Some((in_memory(id), self.shared.program.initializers[id]?)))
         {
@@ -244,7 +247,8 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Gives each constructor its arguments, from the most derived, and then runs them from the most basic.
     fn construct(&self) {
-        let (program, declarations) = (self.shared.program, self.declarations);
+        let program = self.shared.program;
+let declarations = self.declarations;
         let order = &declarations.contracts[self.contract()].linearization;
         let is_legacy = self.shared.options.semantics.initializers_run_first;
         let initialize = |base: ContractId| {
@@ -252,7 +256,7 @@ impl<'a> Lowerer<'_, 'a> {
                 .variables
                 .iter()
                 .filter(|&&id| declarations.variables[id].kind != VariableKind::Constant);
-            stored.filter_map(|&id| program.initializers[id]).for_each(|assignment| _ = self.expr(assignment));
+            for assignment in stored.filter_map(|&id| program.initializers[id]) { self.expr(assignment); }
         };
         if is_legacy {
             order.iter().rev().copied().for_each(initialize);

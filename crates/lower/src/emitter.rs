@@ -145,7 +145,8 @@ impl Emitter {
     }
 
     pub(crate) fn when(&self, condition: Value, then: impl FnOnce()) {
-        let (inside, after) = (self.new_block(), self.new_block());
+        let inside = self.new_block();
+let after = self.new_block();
         self.builder().branch(condition, inside, after);
         self.builder().enter(inside);
         then();
@@ -181,7 +182,9 @@ impl Emitter {
         then: impl FnOnce() -> Values,
         otherwise: impl FnOnce() -> Values,
     ) -> Values {
-        let (first, second, after) = (self.new_block(), self.new_block(), self.builder().new_block_with(count));
+        let first = self.new_block();
+let second = self.new_block();
+let after = self.builder().new_block_with(count);
         self.builder().branch(condition, first, second);
         self.builder().enter(first);
         let values = then();
@@ -203,7 +206,9 @@ impl Emitter {
         body: impl FnOnce(ferrosol_ir::Block, ferrosol_ir::Block),
         step: impl FnOnce(),
     ) {
-        let (inside, next, after) = (self.new_block(), self.new_block(), self.new_block());
+        let inside = self.new_block();
+let next = self.new_block();
+let after = self.new_block();
         let header = self.builder().enter_loop();
         let condition = condition();
         self.builder().branch(condition, inside, after);

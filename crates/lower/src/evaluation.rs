@@ -22,8 +22,8 @@ pub fn evaluate<'a>(
     options: Options,
 ) -> Result<ConstValue, Box<Diagnostic>> {
     let options = Options { follows_source: false, revert_strings: RevertStrings::Default, ..options };
-    let (shared, expr) =
-        (Shared { program, options, objects: &Default::default(), registry: Registry::default() }, question.expr);
+    let shared = Shared { program, options, objects: &Default::default(), registry: Registry::default() };
+let expr = question.expr;
     let mut planner = Planner::new(&shared);
     planner.plan_evaluation(&question);
     shared.lower_planned(&mut planner, &Monitor::default());
@@ -34,7 +34,8 @@ pub fn evaluate<'a>(
         code.start_heap(false);
         let value = Lowerer::new(code, &contexts[0], &Frame::default()).checking(question.is_checked).expr(expr);
         let value = code.convert(&value, expr.ty, code.in_memory(expr.ty));
-        let (start, data) = (code.free_pointer(), code.add(code.free_pointer(), 32));
+        let start = code.free_pointer();
+let data = code.add(code.free_pointer(), 32);
         let [end, word] = if expr.ty.is_value_type() {
             [data, code.as_word(expr.ty, &value)]
         } else {
@@ -50,7 +51,8 @@ pub fn evaluate<'a>(
         .map_err(|mut errors| Box::new(errors.remove(0)))?;
     let output =
         interpret::evaluate(&code, &entry, BUDGET).map_err(|halt| explain(halt, expr.span, &program.declarations))?;
-    let (word, bytes) = (U256::from_be_slice(&output[..32]), output[32..].to_vec());
+    let word = U256::from_be_slice(&output[..32]);
+let bytes = output[32..].to_vec();
     Ok(if expr.ty.is_value_type() { ConstValue::Word(word) } else { ConstValue::Bytes { bytes, length: word.to() } })
 }
 

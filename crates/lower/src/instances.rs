@@ -199,7 +199,8 @@ impl<'p, 'a> Planner<'p, 'a> {
     /// Plans all that a piece of code reaches, and gives its entry. Until it is known which entry points are
     /// `exposed`, the code is provisional.
     pub(crate) fn plan(&mut self, contract: ContractId, stage: Stage, exposed: Option<Exposed>) -> FuncId {
-        let (program, is_creation) = (self.shared.program, stage == Stage::Creation);
+        let program = self.shared.program;
+let is_creation = stage == Stage::Creation;
         let declarations = &program.declarations;
         let set_once = [VariableKind::Immutable, VariableKind::Code]
             .into_iter()
@@ -248,7 +249,8 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     fn instance(&mut self, context: &mut Context, unit: Unit) -> FuncId {
-        let (program, registry) = (self.shared.program, &self.shared.registry);
+        let program = self.shared.program;
+let registry = &self.shared.registry;
         if let Some(&id) = context.instances.get(&unit) {
             return id;
         } else if let Some(early) = self.open.get_mut(&unit) {
@@ -319,7 +321,8 @@ impl<'p, 'a> Planner<'p, 'a> {
         facts: &mut Vec<Fact>,
         constants: &mut FxHashSet<VariableId>,
     ) {
-        let (program, declarations) = (self.shared.program, &self.shared.program.declarations);
+        let program = self.shared.program;
+let declarations = &self.shared.program.declarations;
         for &named in &uses.calls {
             facts.push(Fact::Callee(self.instance(context, Unit::Function(context.resolve(declarations, named)))));
         }
@@ -336,7 +339,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             facts.push(Fact::Modifier(modifier));
             self.gather(context, &program.function_uses[modifier], facts, constants);
         }
-        uses.variables.iter().for_each(|&id| self.variable(context, id, facts, constants));
+        for &id in uses.variables.iter() { self.variable(context, id, facts, constants); }
     }
 
     fn variable(

@@ -157,7 +157,8 @@ pub fn lower_contracts(
     if let Some(analysis) = analysis {
         let exposures = shared.registry.with_functions(analysis);
         for (index, &(object, contract)) in planned.iter().enumerate() {
-            let (context, object) = (&planner.contexts[index], &mut objects[object]);
+            let context = &planner.contexts[index];
+let object = &mut objects[object];
             let exposed = Exposed::found(&shared, context, object.entry, &exposures);
             if !exposed.is_empty() {
                 let stage = context.stage;

@@ -52,7 +52,8 @@ impl Exposed {
         entry: FuncId,
         exposures: &IndexVec<FuncId, Exposure>,
     ) -> Exposed {
-        let (program, mut exposed) = (shared.program, Exposed::default());
+        let program = shared.program;
+let mut exposed = Exposed::default();
         let Some(contract) = context.contract else { return exposed };
         let is_all_marked =
             shared.options.semantics.marks_allow_spills && !exposures[entry].notes.contains(Notes::UNMARKED);

@@ -66,9 +66,8 @@ pub(crate) fn lower<'a>(
 
 impl<'a> Walker<'_, 'a> {
     fn declare(&self, ids: &[VarId], values: &[Value]) {
-        ids.iter()
-            .zip(values)
-            .for_each(|(&id, &value)| self.variables.borrow_mut()[id] = Some(self.emitter.declare(value)));
+        for (&id, &value) in ids.iter()
+            .zip(values) { self.variables.borrow_mut()[id] = Some(self.emitter.declare(value)); }
     }
 
     fn variable(&self, id: VarId) -> Variable {
@@ -76,7 +75,7 @@ impl<'a> Walker<'_, 'a> {
     }
 
     fn statements(&self, statements: &[Stmt<'a>]) {
-        statements.iter().for_each(|statement| self.emitter.at(statement.span, || self.statement(statement)));
+        for statement in statements.iter() { self.emitter.at(statement.span, || self.statement(statement)); }
     }
 
     fn statement(&self, statement: &Stmt<'a>) {
@@ -105,7 +104,9 @@ impl<'a> Walker<'_, 'a> {
             }
             StmtKind::If { condition, body } => emitter.when(self.expr(condition)[0], || self.statements(body)),
             StmtKind::Switch { value, cases, default } => {
-                let (value, after, otherwise) = (self.expr(value)[0], emitter.new_block(), emitter.new_block());
+                let value = self.expr(value)[0];
+let after = emitter.new_block();
+let otherwise = emitter.new_block();
                 let blocks: Vec<(U256, Block)> = cases.iter().map(|case| (case.word, emitter.new_block())).collect();
                 if self.host.follows_source() {
                     for (case, &(word, block)) in cases.iter().zip(&blocks) {

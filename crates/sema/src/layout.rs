@@ -89,7 +89,8 @@ impl<'a> Declarations<'a> {
     }
 
     fn pack(&self, types: impl Iterator<Item = Ty<'a>>) -> Layout {
-        let (mut slot, mut offset) = (U256::ZERO, 0);
+        let mut slot = U256::ZERO;
+let mut offset = 0;
         let mut positions = Vec::new();
         for ty in types {
             let bytes = self.storage_bytes(ty);

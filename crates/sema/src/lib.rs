@@ -108,7 +108,8 @@ pub fn analyze<'a>(
     monitor: &Monitor,
     evaluate: Evaluate<'_, 'a>,
 ) -> Analysis<'a> {
-    let (order, lengths) = (names::import_order(sources, roots), Lengths::default());
+    let order = names::import_order(sources, roots);
+let lengths = Lengths::default();
     let setup = Setup { arena, options, monitor, evaluate, lengths: &lengths };
     loop {
         if let Some(analysis) = round(setup, sources.clone(), &order) {

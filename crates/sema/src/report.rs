@@ -143,7 +143,7 @@ impl Reporter {
     ) -> Vec<Diagnostic> {
         let units = &declarations.units;
         let mut rank = oxc_index::index_vec![0; units.len()];
-        order.iter().enumerate().for_each(|(index, &file)| rank[file] = index);
+        for (index, &file) in order.iter().enumerate() { rank[file] = index; }
         self.entries.sort_by_key(|(subject, diagnostic)| (diagnostic.phase, rank.get(subject.file), subject.start));
 
         let mut kept: Vec<Diagnostic> = Vec::new();

@@ -42,7 +42,10 @@ pub fn literal(word: U256, width: usize) -> String {
 /// Defines `Word` and the opcodes on it. `width` is a multiple of 8.
 pub fn prelude(width: usize) -> String {
     let number = |number: usize| literal(U256::from(number), width);
-    let (zero, one, eight, last_byte) = (number(0), number(1), number(8), number(width / 8 - 1));
+    let zero = number(0);
+let one = number(1);
+let eight = number(8);
+let last_byte = number(width / 8 - 1);
     let truth = |condition: &str| format!("(ite {condition} {one} {zero})");
     let unless_zero = |divisor: &str, term: &str| format!("(ite (= {divisor} {zero}) {zero} {term})");
     let modular = |operation: &str| {
@@ -194,8 +197,8 @@ mod tests {
             let mut wrong = String::new();
             for (i, j) in (0..words.len()).flat_map(|i| (0..words.len()).map(move |j| (i, j))) {
                 let operands = &[words[i], words[j], words[(i + 5 * j) % words.len()]][..opcode.inputs()];
-                let (terms, result) =
-                    (operands.iter().map(|&word| literal(word, 256)), eval(opcode, operands).unwrap());
+                let terms = operands.iter().map(|&word| literal(word, 256));
+let result = eval(opcode, operands).unwrap();
                 wrong +=
                     &format!(" (distinct (${} {}) {})", opcode.name(), terms.collect::<String>(), literal(result, 256));
             }

@@ -72,7 +72,8 @@ pub fn parse(mut rest: &str) -> (Vec<Tag<'_>>, Option<Malformed<'_>>) {
                 last.text.push_str(line);
             }
             (name, _) => {
-                let (name, text) = (name.unwrap_or_default(), line.trim_start_matches(BLANKS));
+                let name = name.unwrap_or_default();
+let text = line.trim_start_matches(BLANKS);
                 let is_name = |c: char| name == "param" && (c.is_ascii_alphanumeric() || c == '_' || c == '$');
                 let (parameter, text) = text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));
                 let text = text.trim_start_matches(BLANKS);

@@ -21,9 +21,12 @@ struct Routine<'a> {
 }
 
 pub(crate) fn by_block(assembly: &str, block_count: usize, host: Host) -> Vec<f64> {
-    let (mut routines, mut blocks) = (BTreeMap::new(), Vec::new());
+    let mut routines = BTreeMap::new();
+let mut blocks = Vec::new();
     blocks.resize_with(block_count + 1, Routine::default);
-    let (mut name, mut line, mut depth) = ("", None, 0);
+    let mut name = "";
+let mut line = None;
+let mut depth = 0;
     for text in assembly.lines() {
         let text = text.split('#').next().unwrap_or_default();
         let mut words = text.split_whitespace();

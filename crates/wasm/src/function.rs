@@ -94,12 +94,11 @@ fn last_uses(function: &Function, cfg: &Cfg) -> IndexVec<Value, Option<(Block, u
     let mut last = index_vec![None; function.values.len()];
     for &block in &cfg.order {
         for (index, inst) in function.block_insts(block).enumerate() {
-            inst.args
-                .iter()
-                .for_each(|&arg| last[arg] = last[arg].filter(|it: &(Block, _)| it.0 == block).map(|_| (block, index)));
-            inst.results.iter().for_each(|result| last[result] = Some((block, index)));
+            for &arg in inst.args
+                .iter() { last[arg] = last[arg].filter(|it: &(Block, _)| it.0 == block).map(|_| (block, index)); }
+            for result in inst.results.iter() { last[result] = Some((block, index)); }
         }
-        function.blocks[block].terminator.uses().for_each(|value| last[value] = None);
+        for value in function.blocks[block].terminator.uses() { last[value] = None; }
     }
     last
 }
@@ -249,7 +248,8 @@ impl Writer<'_> {
     fn instruction(&mut self, inst: &InstData, narrow_operands: u8) -> Result<(), Error> {
         match inst.op {
             Op::Guard(failure) => {
-                let (fails, after) = (self.is_nonzero(inst.args[0]), self.name("checked"));
+                let fails = self.is_nonzero(inst.args[0]);
+let after = self.name("checked");
                 let index = self.failures.insert_full(failure).0;
                 self.line(format_args!("br i1 {fails}, label %failure{index}, label %{after}"));
                 self.label(&after);
@@ -263,7 +263,8 @@ impl Writer<'_> {
 
     fn call(&mut self, callee: FuncId, inst: &InstData) {
         let shared = self.shared;
-        let (widths, name) = (&shared.widths[callee], shared.name(callee));
+        let widths = &shared.widths[callee];
+let name = shared.name(callee);
         let parameters = shared.unit.module.functions[callee].parameters().iter().zip(&inst.args);
         let mut arguments: Vec<String> = Vec::new();
         for (parameter, &arg) in parameters {
@@ -334,7 +335,7 @@ impl Writer<'_> {
                 self.line("unreachable");
             }
         }
-        terminator.edges().iter().zip(&ways).for_each(|(edge, way)| self.edge(edge, way));
+        for (edge, way) in terminator.edges().iter().zip(&ways) { self.edge(edge, way); }
     }
 
     fn leave(&mut self, result: impl Display) {
@@ -353,7 +354,8 @@ impl Writer<'_> {
     fn edge(&mut self, edge: &Edge, way: &str) {
         self.label(way);
         let parameters = &self.function.blocks[edge.target].params;
-        let (mut direct, mut staged) = (Vec::new(), Vec::new());
+        let mut direct = Vec::new();
+let mut staged = Vec::new();
         for (&parameter, &arg) in parameters.iter().zip(&edge.args) {
             match self.held[parameter].clone() {
                 Some(Held::Wide(_)) if parameter == arg => {}
@@ -379,7 +381,8 @@ impl Writer<'_> {
     }
 
     fn text(&mut self, id: FuncId, cfg: &Cfg) -> String {
-        let (function, is_direct) = (self.function, returns_directly(self.widths));
+        let function = self.function;
+let is_direct = returns_directly(self.widths);
         self.block = *cfg.order.last().expect("there is an entry");
         for (index, failure) in std::mem::take(&mut self.failures).into_iter().enumerate() {
             self.label(&format!("failure{index}"));

@@ -29,7 +29,8 @@ pub(crate) fn hot_blocks(functions: &IndexVec<FuncId, Function>, graph: &CallGra
     let mut hot = no_blocks(functions);
     let mut has_hot_caller = index_vec![false; functions.len()];
     for id in graph.bottom_up().rev().filter(|&id| !graph.is_recursive(id)) {
-        let (function, cfg) = (&functions[id], Cfg::new(&functions[id]));
+        let function = &functions[id];
+let cfg = Cfg::new(&functions[id]);
         let loops = Loops::new(&cfg);
         // By the header of each loop.
         let mut loop_uses_state = index_vec![false; function.blocks.len()];

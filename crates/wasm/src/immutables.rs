@@ -77,7 +77,8 @@ impl Immutables {
     /// Assembly in a constructor may return other code, which must stay as it is. The image is recognized by a word of
     /// its own, which no assembly can copy: a contract with `code` variables has no `runtimeCode`.
     fn closing_routine(&self, image: &Image) -> String {
-        let (own, sample) = (image.code.len(), image.fixed_bytes - 32);
+        let own = image.code.len();
+let sample = image.fixed_bytes - 32;
         let expected = U256::from_be_slice(&image.code[sample..image.fixed_bytes]);
         // Data that nothing reads is left out.
         let closing = if self.has_code_data() { Self::counting(image) } else { format!("  ret {own}") };
@@ -113,7 +114,9 @@ close:
             body += &format!("  value{offset} = add added, {value}\n");
             body += &format!("  scaled{offset} = mul value{offset}, {}\n", encoding.scale);
             for (index, flags) in encoding.flags.into_iter().enumerate() {
-                let (at, shift, mask) = (offset + index, index * encoding.bits, encoding.mask());
+                let at = offset + index;
+let shift = index * encoding.bits;
+let mask = encoding.mask();
                 body += &format!(
                     "  shifted{at} = shr {shift}, scaled{offset}\n  digit{at} = and shifted{at}, {mask}\n  \
                      byte{at} = or digit{at}, {flags}\n  place{at} = add start, {at}\n  mstore8 place{at}, byte{at}\n"

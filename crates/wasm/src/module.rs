@@ -97,8 +97,9 @@ pub(crate) fn translate(unit: &Unit, strategy: Strategy, has_lines: bool) -> Res
         constants: RefCell::default(),
         names: FunctionNames::new(functions),
     };
-    let (mut code, mut frames, mut block_count) =
-        (String::from("target triple = \"wasm32-unknown-unknown\"\n\n"), IndexVec::new(), 0);
+    let mut code = String::from("target triple = \"wasm32-unknown-unknown\"\n\n");
+let mut frames = IndexVec::new();
+let mut block_count = 0;
     for (id, function) in functions.iter_enumerated() {
         let (text, slots) = function::translate(&shared, id, has_lines.then_some(block_count + 1))?;
         code += &text;

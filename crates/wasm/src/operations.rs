@@ -10,8 +10,8 @@ use crate::slots::Pool;
 
 impl Writer<'_> {
     pub(crate) fn operation(&mut self, inst: &InstData, narrow_operands: u8) -> Result<(), Error> {
-        let (unit, span) =
-            (self.shared.unit, Some(inst.origin.span).filter(|it| !it.is_none()).unwrap_or(self.function.span));
+        let unit = self.shared.unit;
+let span = Some(inst.origin.span).filter(|it| !it.is_none()).unwrap_or(self.function.span);
         let refuse = |message: String| Err(Error { span, message });
         let word = match inst.op {
             Op::Evm(opcode) => {
@@ -21,7 +21,8 @@ impl Writer<'_> {
                     .enumerate()
                     .map(|(bit, &arg)| narrow_operands >> bit & 1 == 1 || self.is_held_narrow(arg))
                     .collect();
-                let (mut args, is_greater) = (inst.args.clone(), matches!(opcode, Opcode::Gt | Opcode::SGt));
+                let mut args = inst.args.clone();
+let is_greater = matches!(opcode, Opcode::Gt | Opcode::SGt);
                 let opcode = opcode
                     .commuted()
                     .filter(|_| is_greater)
@@ -36,7 +37,8 @@ impl Writer<'_> {
                 {
                     self.hold(result, Held::Narrow(narrow));
                 } else if self.by_routine(opcode, &args, &fits, result).is_none() {
-                    let (name, host) = (opcode.name(), unit.host);
+                    let name = opcode.name();
+let host = unit.host;
                     return refuse(format!("{host:?} has nothing like `{name}`, which this code needs."));
                 }
                 return Ok(());
@@ -83,7 +85,8 @@ impl Writer<'_> {
     /// The result, if LLVM's instructions on `i64` give it.
     fn natively(&mut self, opcode: Opcode, args: &[Value], fits: &[bool], result: Value) -> Option<String> {
         use Opcode::*;
-        let (all_fit, is_narrow) = (fits.iter().all(|&fits| fits), self.is_narrow(result));
+        let all_fit = fits.iter().all(|&fits| fits);
+let is_narrow = self.is_narrow(result);
         let shift =
             args.first().and_then(|&arg| self.function.as_constant(arg)).map(|word| word.saturating_to::<u64>());
         let binary = |writer: &mut Self, name: &str| {
@@ -105,7 +108,8 @@ impl Writer<'_> {
             (Shr, Some(64..)) if fits[1] => "0".to_owned(),
             // The bits lie within one load from the word's last limb or below.
             (Shr, Some(shift @ ..256)) if is_narrow && (shift >= 192 || shift % 8 == 0) => {
-                let (address, offset) = (self.address_of(args[1], Pool::Promoted), (shift / 8).min(24));
+                let address = self.address_of(args[1], Pool::Promoted);
+let offset = (shift / 8).min(24);
                 let place = self.compute(format_args!("getelementptr inbounds i8, ptr {address}, i32 {offset}"));
                 let limb = self.compute(format_args!("load i64, ptr {place}, align 1"));
                 self.compute(format_args!("lshr i64 {limb}, {}", shift - 8 * offset))
@@ -140,7 +144,8 @@ impl Writer<'_> {
             _ => format!("evm.{}", opcode.name()),
         };
         let (start, parameters) = self.shared.runtime.header(&name)?.split_once('(')?;
-        let (returns, types) = (start.contains("i64"), parameters.split(", ").filter(|it| !it.starts_with("i32")));
+        let returns = start.contains("i64");
+let types = parameters.split(", ").filter(|it| !it.starts_with("i32"));
         let types = types.skip(usize::from(result.is_some() && !returns));
         // A shift by an unknown amount is long, and LLVM does it in memory.
         let is_shift = matches!(opcode, Opcode::Shl | Opcode::Shr | Opcode::Sar | Opcode::SignExtend);

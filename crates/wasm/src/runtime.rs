@@ -133,7 +133,8 @@ fn permutation() -> String {
     };
     let constant = |_| format!("i64 {}", (0..7).fold(0, |all, bit| all | next_bit() << ((1 << bit) - 1)) as i64);
     let constants: Vec<String> = (0..24).map(constant).collect();
-    let (mut rotations, mut walk) = ([0; 25], (1, 0));
+    let mut rotations = [0; 25];
+let mut walk = (1, 0);
     for step in 0..24 {
         (rotations[walk.0 + 5 * walk.1], walk) =
             ((step + 1) * (step + 2) / 2 % 64, (walk.1, (2 * walk.0 + 3 * walk.1) % 5));
@@ -154,7 +155,8 @@ fn permutation() -> String {
         define(format!("d{x}"), format!("xor i64 %right{x}, %column{}", 20 + (x + 4) % 5));
     }
     for (lane, by) in rotations.into_iter().enumerate() {
-        let (x, y) = (lane % 5, lane / 5);
+        let x = lane % 5;
+let y = lane / 5;
         define(format!("mixed{lane}"), format!("xor i64 %a{lane}, %d{x}"));
         define(format!("b{}", y + 5 * ((2 * x + 3 * y) % 5)), rotated(format!("mixed{lane}"), by));
     }

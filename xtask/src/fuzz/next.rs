@@ -100,25 +100,29 @@ impl Generator {
                 "impl Digest<{name}> {{ function digest({name} x) pure returns (uint256) {{ return {wide}; }} }}"
             ));
         }
-        (0..2).for_each(|_| self.enumeration());
-        let (element, table) = (self.ty(1), self.out.name("table"));
-        let (array, seed) = (Type::Array(Box::new(element.clone())), self.out.word());
+        for _ in 0..2 { self.enumeration(); }
+        let element = self.ty(1);
+let table = self.out.name("table");
+        let array = Type::Array(Box::new(element.clone()));
+let seed = self.out.word();
         let value = self.value(&array, 0);
         self.out.line(format!("function make(uint256 s) pure returns ({}) {{ return {value}; }}", array.in_memory()));
         self.out.line(format!("{} constant {table} = make({seed});\ncontract C {{\nuint256 public sum;", array.name()));
         self.tables.push((table, element));
-        let (element, table) = (self.ty(2), self.out.name("table"));
+        let element = self.ty(2);
+let table = self.out.name("table");
         let value = self.value(&Type::Array(Box::new(element.clone())), 0);
         let visibility = if element.has_getter() { "public" } else { "internal" };
         self.out.line(format!("{}[] code {visibility} {table};", element.name()));
         self.out.line(format!("constructor(uint256 s) {{ {table} = {value}; }}"));
         self.tables.push((table, element));
         for _ in 0..3 {
-            let (ty, name) = (self.ty(2), self.out.name("stored"));
+            let ty = self.ty(2);
+let name = self.out.name("stored");
             self.out.line(format!("{} {name};", ty.name()));
             self.stored.push((name, ty));
         }
-        (0..4).for_each(|_| self.function());
+        for _ in 0..4 { self.function(); }
         self.out.line("}");
     }
 
@@ -167,7 +171,8 @@ impl Generator {
 
     /// With a `depth` of zero it reads no variable but `s`.
     fn value(&mut self, ty: &Type, depth: usize) -> String {
-        let (number, inner) = (self.number(), depth.saturating_sub(1));
+        let number = self.number();
+let inner = depth.saturating_sub(1);
         let fits = |all: &[(String, Type)]| all.iter().filter(|it| it.1 == *ty).map(|it| it.0.clone()).collect();
         let elements: Vec<String> = fits(&self.tables);
         let elements = elements.iter().map(|table| format!("{table}[{number} % {table}.length]")).collect();
@@ -188,7 +193,8 @@ impl Generator {
             Type::Int(name) => format!("{name}(int256({number}))"),
             Type::Bool => format!("({number} % 3 == 0)"),
             Type::Wad => {
-                let (shift, operator) = (self.out.pick(&[8, 130, 200]), self.out.pick(&["+", "*", "/"]));
+                let shift = self.out.pick(&[8, 130, 200]);
+let operator = self.out.pick(&["+", "*", "/"]);
                 format!("(Wad.wrap({number} << {shift} >> 64) {operator} 1.{} wad)", self.out.below(1000))
             }
             Type::Text => format!("text({number})"),
@@ -207,11 +213,14 @@ impl Generator {
     }
 
     fn function(&mut self) {
-        let (name, given, result) = (self.out.name("f"), self.ty(1), self.ty(2));
-        let (given_text, result_text) = (given.in_memory(), result.in_memory());
+        let name = self.out.name("f");
+let given = self.ty(1);
+let result = self.ty(2);
+        let given_text = given.in_memory();
+let result_text = result.in_memory();
         self.out.line(format!("function {name}(uint256 s, {given_text} given) external returns ({result_text}) {{"));
         self.locals = vec![("given".to_owned(), given)];
-        (0..3 + self.out.below(4)).for_each(|_| self.statement(2));
+        for _ in 0..3 + self.out.below(4) { self.statement(2); }
         let value = self.value(&result, 2);
         self.out.line(format!("return {value};\n}}"));
     }
@@ -230,7 +239,8 @@ impl Generator {
     }
 
     fn declare(&mut self, ty: Type) -> String {
-        let (name, value) = (self.out.name("v"), self.value(&ty, 2));
+        let name = self.out.name("v");
+let value = self.value(&ty, 2);
         self.out.line(format!("{} {name} = {value};", ty.in_memory()));
         self.locals.push((name.clone(), ty));
         name
@@ -260,7 +270,8 @@ impl Generator {
 
     fn matching(&mut self, depth: usize) {
         let index = self.out.below(self.enums.len());
-        let (value, number) = (self.value(&Type::Enum(index), 2), self.number());
+        let value = self.value(&Type::Enum(index), 2);
+let number = self.number();
         self.out.line(format!("match ({value}, {number} % 3) {{"));
         for (at, fields) in self.enums[index].clone().into_iter().enumerate().skip(1) {
             let outer_locals = self.locals.len();
@@ -271,7 +282,7 @@ impl Generator {
             let pattern = applied(format!("E{index}.V{at}"), self.bindings[outer..].iter().map(|it| it.0.clone()));
             let second = self.out.pick(&["_", "_", "0", "2"]);
             self.out.line(format!("case ({pattern}, {second}) {{"));
-            (0..2).for_each(|_| self.statement(depth));
+            for _ in 0..2 { self.statement(depth); }
             self.out.line("}");
             self.locals.truncate(outer_locals);
             self.bindings.truncate(outer);
@@ -280,9 +291,13 @@ impl Generator {
     }
 
     fn slices(&mut self, _: usize) {
-        let (item, part, number) = (self.known_type(), self.out.name("part"), self.number());
-        let (all, value) = (self.declare(Type::Array(Box::new(item.clone()))), self.value(&item, 1));
-        let (name, parameter) = (item.name(), item.in_memory());
+        let item = self.known_type();
+let part = self.out.name("part");
+let number = self.number();
+        let all = self.declare(Type::Array(Box::new(item.clone())));
+let value = self.value(&item, 1);
+        let name = item.name();
+let parameter = item.in_memory();
         self.out.line(format!("{name}[] slice {part} = {all}[{number} % ({all}.length + 1):];"));
         self.out.line(format!("if ({part}.length > 0) {part}[0] = {value};"));
         if matches!(item, Type::Int(_) | Type::Wad) {
@@ -295,8 +310,11 @@ impl Generator {
     }
 
     fn vector(&mut self, _: usize) {
-        let (item, name) = (self.known_type(), self.out.name("vec"));
-        let (number, pushed, set) = (self.number(), self.value(&item, 1), self.value(&item, 1));
+        let item = self.known_type();
+let name = self.out.name("vec");
+        let number = self.number();
+let pushed = self.value(&item, 1);
+let set = self.value(&item, 1);
         self.out.line(format!("Vec<{}> memory {name};", item.name()));
         self.out.line(format!("while ({name}.length() < 2 + {number} % 8) {name}.push({pushed});\n{name}[1] = {set};"));
         self.observe(&format!("Digest.digest({name}.pop())"));
@@ -304,15 +322,20 @@ impl Generator {
     }
 
     fn pointers(&mut self, _: usize) {
-        let ((table, item), name, copy) = (self.out.pick(&self.tables), self.out.name("p"), self.out.name("copy"));
-        let (item, number) = (item.name(), self.number());
+        let (table, item) = self.out.pick(&self.tables);
+let name = self.out.name("p");
+let copy = self.out.name("copy");
+        let item = item.name();
+let number = self.number();
         self.out.line(format!("{item}[] code[2] memory {name};\n{name}[s % 2] = {table}[{number} % 2:];"));
         self.out.line(format!("{item}[] memory {copy} = {name}[0];"));
         self.observe(&format!("total({copy})"));
     }
 
     fn linear(&mut self, depth: usize) {
-        let (name, number, outer) = (self.out.name("debt"), self.number(), self.locals.len());
+        let name = self.out.name("debt");
+let number = self.number();
+let outer = self.locals.len();
         self.out
             .line(format!("Debt {name} = owe({number});\nif (s % 2 == 0) {{\n{name} = owe(Debt.unwrap({name}) / 2);"));
         self.statement(depth);

@@ -31,7 +31,8 @@ pub(super) fn reduce(
     };
     let mut level = 0;
     while let Some(changes) = kinds.get(level) {
-        let (length, mut position) = (source.len(), 0);
+        let length = source.len();
+let mut position = 0;
         'positions: while position < source.len() {
             for changed in changes(&source, position) {
                 if still_fails(&changed)? {
@@ -51,7 +52,8 @@ fn without_lines(source: &str, start: usize) -> Vec<String> {
     if start > 0 && source.as_bytes()[start - 1] != b'\n' {
         return Vec::new();
     }
-    let (mut lines, mut depth) = (Vec::new(), 0);
+    let mut lines = Vec::new();
+let mut depth = 0;
     for line in source[start..].split_inclusive('\n') {
         depth += line.matches('{').count() as isize - line.matches('}').count() as isize;
         lines.push(line);

@@ -46,9 +46,10 @@ pub(super) fn object(rng: Rng, dialect: Dialect) -> String {
         yul.out.line("let base := memoryguard(0x80)");
         yul.base = Some("base".to_owned());
     }
-    let (start, count) = (yul.base.clone().unwrap_or("0".to_owned()), yul.out.below(6));
+    let start = yul.base.clone().unwrap_or("0".to_owned());
+let count = yul.out.below(6);
     yul.out.line(format!("datacopy({start}, dataoffset(\"table\"), datasize(\"table\"))"));
-    (0..count).for_each(|_| yul.function());
+    for _ in 0..count { yul.function(); }
     // What the code does when it calls itself.
     yul.out.line("if iszero(calldatasize()) {");
     yul.calls = 0;
@@ -79,14 +80,20 @@ impl<'y> Yul<'y> {
 
     /// It takes the base of memory and a depth before its own parameters.
     pub(super) fn function(&mut self) {
-        let (name, parameters, results) = (self.out.name("y"), self.names("a", 3), self.names("r", 2));
-        let (base, depth) = (self.out.name("base"), self.out.name("depth"));
+        let name = self.out.name("y");
+let parameters = self.names("a", 3);
+let results = self.names("r", 2);
+        let base = self.out.name("base");
+let depth = self.out.name("depth");
         let arrow = if results.is_empty() { "" } else { " -> " };
         let all = [&[base.clone(), depth.clone()], &parameters[..]].concat().join(", ");
         self.out.line(format!("function {name}({all}){arrow}{} {{", results.join(", ")));
         let function = Function { name, parameters: parameters.len(), results: results.len() };
-        let (variables, base) = ([parameters, results].concat(), self.base.as_ref().map(|_| base));
-        let (readable, writable, functions) = (variables.clone(), variables, self.functions.clone());
+        let variables = [parameters, results].concat();
+let base = self.base.as_ref().map(|_| base);
+        let readable = variables.clone();
+let writable = variables;
+let functions = self.functions.clone();
         let mut inner = Yul {
             out: self.out,
             readable,
@@ -120,7 +127,7 @@ impl<'y> Yul<'y> {
     }
 
     pub(super) fn statements(&mut self, depth: usize, most: usize) {
-        (0..=self.out.below(most)).for_each(|_| self.statement(depth));
+        for _ in 0..=self.out.below(most) { self.statement(depth); }
     }
 
     fn scoped(&mut self, work: impl FnOnce(&mut Self)) {
@@ -146,12 +153,14 @@ impl<'y> Yul<'y> {
         let kinds: [Kind<Self>; 9] = [
             (8 * usize::from(has_room), |yul, _| {
                 for _ in 0..if yul.dialect.is_wide { 1 + yul.out.below(6) } else { 1 } {
-                    let (name, value) = (yul.out.name("v"), yul.expression(3));
+                    let name = yul.out.name("v");
+let value = yul.expression(3);
                     yul.declare(vec![name], &value);
                 }
             }),
             (8 * usize::from(!self.writable.is_empty()), |yul, _| {
-                let (name, value) = (yul.out.pick(&yul.writable), yul.expression(3));
+                let name = yul.out.pick(&yul.writable);
+let value = yul.expression(3);
                 yul.out.line(format!("{name} := {value}"));
             }),
             (16, |yul, _| yul.effect()),
@@ -165,7 +174,8 @@ impl<'y> Yul<'y> {
             (3 * nested * usize::from(has_room), Self::repeat),
             (2, |yul, _| yul.leave_early()),
             (5 * usize::from(self.calls > 0 && !self.functions.is_empty()), |yul, _| {
-                let (function, depth) = (yul.out.pick(&yul.functions), yul.out.below(3));
+                let function = yul.out.pick(&yul.functions);
+let depth = yul.out.below(3);
                 yul.calls -= 1;
                 yul.call_statement(&function, &depth.to_string());
             }),
@@ -175,7 +185,8 @@ impl<'y> Yul<'y> {
     }
 
     fn switch(&mut self, depth: usize) {
-        let (value, count) = (self.expression(2), self.out.pick(&[1, 2, 2, 3, 9]));
+        let value = self.expression(2);
+let count = self.out.pick(&[1, 2, 2, 3, 9]);
         self.out.line(format!("switch mod({value}, {})", count + 1));
         let default = self.out.one_in(2).then(|| "default".to_owned());
         for case in (0..count).map(|case| format!("case {case}")).chain(default) {
@@ -186,7 +197,8 @@ impl<'y> Yul<'y> {
     }
 
     fn repeat(&mut self, depth: usize) {
-        let (counter, step) = (self.out.name("i"), self.out.pick(&[1, 1, 32]));
+        let counter = self.out.name("i");
+let step = self.out.pick(&[1, 1, 32]);
         let rounds = if self.out.one_in(2) {
             self.out.below(4).to_string()
         } else {
@@ -209,8 +221,10 @@ impl<'y> Yul<'y> {
     }
 
     fn leave_early(&mut self) {
-        let (range, in_loop) = (self.range(), 6 * usize::from(self.in_loop));
-        let (stop, fail) = (format!("return({range})"), format!("revert({range})"));
+        let range = self.range();
+let in_loop = 6 * usize::from(self.in_loop);
+        let stop = format!("return({range})");
+let fail = format!("revert({range})");
         let ways = [
             (in_loop, "break"),
             (in_loop, "continue"),
@@ -219,7 +233,8 @@ impl<'y> Yul<'y> {
             (1, "stop()"),
             (1, &fail),
         ];
-        let (way, condition) = (self.out.weighted(&ways), self.expression(2));
+        let way = self.out.weighted(&ways);
+let condition = self.expression(2);
         let rarity = if way.contains('(') { 6 } else { 3 };
         self.out.line(format!("if eq(mod({condition}, {rarity}), 2) {{ {way} }}"));
     }
@@ -239,7 +254,9 @@ impl<'y> Yul<'y> {
 
     fn external_call(&mut self) {
         self.calls -= 1;
-        let (input, output, address) = (self.range(), self.range(), self.address());
+        let input = self.range();
+let output = self.range();
+let address = self.address();
         let call = match self.out.below(4) {
             0 => format!("staticcall(gas(), {STAND_IN}, {input}, {output})"),
             1 => format!("call(gas(), {STAND_IN}, 0, {input}, {output})"),
@@ -251,8 +268,11 @@ impl<'y> Yul<'y> {
 
     fn effect(&mut self) {
         let has_cancun = usize::from(self.dialect.evm_version.has(Opcode::MCopy));
-        let (address, other, value, slot, length) =
-            (self.address(), self.address(), self.expression(2), self.slot(), self.length());
+        let address = self.address();
+let other = self.address();
+let value = self.expression(2);
+let slot = self.slot();
+let length = self.length();
         let effect = match self.out.weighted(&[
             (8, 0),
             (1, 1),

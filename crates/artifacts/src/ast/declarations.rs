@@ -39,7 +39,8 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     pub(super) fn source_unit(&mut self) {
-        let (unit, file) = (self.unit.syntax, self.file);
+        let unit = self.unit.syntax;
+let file = self.file;
         let name = self.unit.source.name;
         self.open("SourceUnit", unit.id, unit.span).text("absolutePath", name).optional(
             "license",
@@ -48,9 +49,8 @@ impl<'w, 'a> Writer<'w, 'a> {
         );
         self.optional("exportedSymbols", self.analyzed, |it, analyzed| {
             it.raw("{");
-            analyzed.annotations.exports[file]
-                .iter()
-                .for_each(|(name, all)| _ = it.list(name, all, |it, &referent| _ = it.referent(referent, name)));
+            for (name, all) in analyzed.annotations.exports[file]
+                .iter() { it.list(name, all, |it, &referent| _ = it.referent(referent, name)); }
             it.close();
         });
         let mut imports = 0..;
@@ -344,7 +344,8 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     pub(super) fn function(&mut self, function: &Function<'a>) -> &mut Self {
-        let (is_modifier, is_free) = (function.kind == FunctionKind::Modifier, self.scope == self.unit.syntax.id);
+        let is_modifier = function.kind == FunctionKind::Modifier;
+let is_free = self.scope == self.unit.syntax.id;
         let declarations = self.program().map(|program| &program.declarations);
         let owner = declarations.zip(self.contract).map(|(declarations, id)| &declarations.contracts[id]);
         self.open(if is_modifier { "ModifierDefinition" } else { "FunctionDefinition" }, function.id, function.span)

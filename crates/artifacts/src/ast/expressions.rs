@@ -31,7 +31,9 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn expr_by_kind(&mut self, expr: &Expr<'a>, is_tried: bool) {
-        let (id, span, annotation) = (expr.id, expr.span, self.annotation(expr.id));
+        let id = expr.id;
+let span = expr.span;
+let annotation = self.annotation(expr.id);
         match expr.kind {
             ExprKind::Ident(name) => {
                 self.open("Identifier", id, span).text("name", name).reference("referencedDeclaration", id, name);

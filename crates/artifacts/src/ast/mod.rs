@@ -247,7 +247,8 @@ impl<'w, 'a> Writer<'w, 'a> {
 
     fn describe(&mut self, ty: Option<Ty<'a>>, with_location: bool) {
         let (Some(ty), Some(analyzed)) = (ty, self.analyzed) else { return self.out.push_str("{}") };
-        let (declarations, numbering) = (&analyzed.program.declarations, self.numbering);
+        let declarations = &analyzed.program.declarations;
+let numbering = self.numbering;
         let description = || {
             let ty = as_in_release(declarations, ty);
             let identifier = declarations.type_identifier(ty, &|file, id| numbering.node(file, id));

@@ -20,7 +20,8 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn statement_by_kind(&mut self, statement: &Stmt<'a>) {
-        let (id, span) = (statement.id, statement.span);
+        let id = statement.id;
+let span = statement.span;
         match statement.kind {
             StmtKind::Block(ref block) => self.block(block),
             StmtKind::Declare { variables, value } => {
@@ -104,7 +105,8 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn pattern(&mut self, pattern: &Pattern<'a>) {
-        let (id, span) = (pattern.id, pattern.span);
+        let id = pattern.id;
+let span = pattern.span;
         match pattern.kind {
             PatternKind::Any => self.open("WildcardPattern", id, span),
             PatternKind::Name(variable) => {

@@ -64,9 +64,8 @@ impl<'a> Writer<'_, 'a> {
                 }),
             StmtKind::For(parts) => {
                 self.yul("YulForLoop", span).optional("condition", Some(&parts.condition), Self::yul_expr);
-                [("pre", &parts.init), ("post", &parts.step), ("body", &parts.body)]
-                    .into_iter()
-                    .for_each(|(key, block)| self.key(key).yul_block(block));
+                for (key, block) in [("pre", &parts.init), ("post", &parts.step), ("body", &parts.body)]
+                     { self.key(key).yul_block(block); }
                 self
             }
             StmtKind::Function(function) => {

@@ -21,9 +21,11 @@ pub struct Listing<'l> {
 
 impl Listing<'_> {
     pub fn text(&self, object: ObjectId) -> String {
-        let (assembly, symbols) = ((self.assembly)(object), &self.program.symbols);
+        let assembly = (self.assembly)(object);
+let symbols = &self.program.symbols;
         let data_name = |index: Option<usize>| index.map_or("self".to_owned(), |index| format!("sub_{index}"));
-        let (mut out, mut span) = (String::new(), Span::NONE);
+        let mut out = String::new();
+let mut span = Span::NONE;
         for (line, origin) in assembly.lines() {
             if self.shows_locations && std::mem::replace(&mut span, origin.span) != span && !span.is_none() {
                 let name = crate::json(self.sources[span.file].name).get().replace("*/", "*\\/");
@@ -79,7 +81,8 @@ impl Listing<'_> {
     }
 
     fn json_of(&self, object: ObjectId) -> Value {
-        let (assembly, symbols) = ((self.assembly)(object), &self.program.symbols);
+        let assembly = (self.assembly)(object);
+let symbols = &self.program.symbols;
         let mut code = Vec::new();
         for (line, origin) in assembly.lines() {
             let index = |index: usize| Some(format!("{index:064x}"));
@@ -111,10 +114,8 @@ impl Listing<'_> {
             Data::Object(id) => self.json_of(id),
             Data::Blob(id) => const_hex::encode(&self.program.blobs[id]).into(),
         };
-        let (data, trailer): (Map<_, _>, _) = (
-            assembly.data().enumerate().map(|(index, data)| (format!("{index:X}"), child(data))).collect(),
-            (self.trailer)(object),
-        );
+        let data: Map<_, _> = assembly.data().enumerate().map(|(index, data)| (format!("{index:X}"), child(data))).collect();
+let trailer = (self.trailer)(object);
         let parts = [
             (".auxdata", (!trailer.is_empty()).then(|| const_hex::encode(trailer).into())),
             (".code", Some(code.into())),

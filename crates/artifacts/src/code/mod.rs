@@ -83,7 +83,8 @@ pub fn function_debug_data(code: &Bytecode, declared_at: impl Fn(Span) -> Option
         if functions.contains_key(&name) {
             name = format!("{name}_at_{}", function.offset);
         }
-        let (parameter_slots, return_slots) = (function.parameter_count, function.result_count);
+        let parameter_slots = function.parameter_count;
+let return_slots = function.result_count;
         functions.insert(name, FunctionDebugData { entry_point: function.offset, id, parameter_slots, return_slots });
     }
     json(&functions)

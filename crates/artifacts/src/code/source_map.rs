@@ -83,7 +83,8 @@ mod tests {
     #[test]
     fn only_changed_fields_are_written() {
         let mut sources = Sources::new();
-        let (b, a) = (sources.push(SourceFile::new("b", "")), sources.push(SourceFile::new("a", "")));
+        let b = sources.push(SourceFile::new("b", ""));
+let a = sources.push(SourceFile::new("a", ""));
         let at = |file, start, end| MapEntry { span: Span::new(file, start, end), ..MapEntry::NONE };
         let entries = [
             at(b, 1, 3),

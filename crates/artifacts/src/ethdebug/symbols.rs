@@ -129,8 +129,9 @@ impl<'s, 'a> Symbols<'s, 'a> {
 
     /// The types of all variables, and the templates of those in storage.
     pub(super) fn tables(&self) -> (Table, Table) {
-        let (mut types, mut templates) = (Table::new(), Table::new());
-        self.locals.values().for_each(|local| _ = self.add_type(local.ty, &mut types));
+        let mut types = Table::new();
+let mut templates = Table::new();
+        for local in self.locals.values() { self.add_type(local.ty, &mut types); }
         for variable in &self.declarations.variables {
             self.add_type(variable.ty, &mut types);
             match variable.kind {
@@ -144,7 +145,8 @@ impl<'s, 'a> Symbols<'s, 'a> {
 
     /// Gives a wrapped reference to it.
     fn add_type(&self, ty: Ty<'a>, types: &mut Table) -> Value {
-        let (key, declarations) = (self.key(ty), self.declarations);
+        let key = self.key(ty);
+let declarations = self.declarations;
         let wrapper = json!({ "type": { "id": key } });
         if types.contains_key(&key) {
             return wrapper;
@@ -207,7 +209,8 @@ impl<'s, 'a> Symbols<'s, 'a> {
     }
 
     fn add_template(&self, ty: Ty<'a>, space: &str, templates: &mut Table) {
-        let (key, declarations) = (format!("{space}-{}", self.key(ty)), self.declarations);
+        let key = format!("{space}-{}", self.key(ty));
+let declarations = self.declarations;
         if templates.contains_key(&key) {
             return;
         }
@@ -221,10 +224,8 @@ impl<'s, 'a> Symbols<'s, 'a> {
                 .map(|region| region.insert("name".to_owned(), name.into()));
             pointer
         };
-        let (data, length) = (
-            json!({ "~keccak256": [{ "~wordsized": "slot" }] }),
-            json!({ "name": "length", "location": space, "slot": "slot" }),
-        );
+        let data = json!({ "~keccak256": [{ "~wordsized": "slot" }] });
+let length = json!({ "name": "length", "location": space, "slot": "slot" });
         let (expected, pointer): (&[&str], _) = match *ty.unwrapped() {
             TyKind::Data(_) => (&["slot"], part("tag", Ty::UINT8, "slot".into(), 0.into())),
             TyKind::Mapping { key, value } => {
@@ -249,7 +250,8 @@ impl<'s, 'a> Symbols<'s, 'a> {
                 (&["slot"], json!({ "group": fields.map(field).collect::<Vec<_>>() }))
             }
             TyKind::Array { element, length: count, .. } => {
-                let (bytes, start) = (declarations.storage_bytes(element), count.map_or(data, |_| "slot".into()));
+                let bytes = declarations.storage_bytes(element);
+let start = count.map_or(data, |_| "slot".into());
                 let slots = json!({ "~product": [{ "~quotient": ["index", 32 / bytes] }, hex(declarations.storage_slots(element))] });
                 let item = part(
                     "item",

@@ -68,7 +68,8 @@ pub struct Interface<'a> {
 pub fn document(release: Release, output: Interface<'_>, settings: impl Serialize, sources: &[&str]) -> String {
     let version = long_version(release);
     let compiler = json(&BTreeMap::from([("name", COMPILER), ("version", &version)]));
-    let (output, settings) = (json(&output), json(&settings));
+    let output = json(&output);
+let settings = json(&settings);
     let head = format!(
         r#"{{"compiler":{compiler},"language":"Solidity","output":{output},"settings":{settings},"sources":{{"#
     );

@@ -31,7 +31,8 @@ fn tree_hash(content: &[u8], under_high_node: bool) -> [u8; 32] {
 /// Hashes pairs of words in place, level by level. All after the first `used` bytes is padding, whose
 /// pairs are equal within a level and so are hashed once.
 fn merkle_root(chunk: &mut [u8; CHUNK_BYTES], used: usize) -> [u8; 32] {
-    let (mut pairs, mut distinct) = (CHUNK_BYTES / 64, used.div_ceil(64));
+    let mut pairs = CHUNK_BYTES / 64;
+let mut distinct = used.div_ceil(64);
     let mut hash = [0; 32];
     while pairs > 0 {
         for pair in 0..pairs {

@@ -39,16 +39,17 @@ pub(super) fn function(scope: &Scope, id: FuncId, out: &mut String) {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
     let mut joins = index_vec![Vec::new(); function.blocks.len()];
-    let (mut home, mut is_shared) = (index_vec![None; function.values.len()], index_vec![false; function.values.len()]);
+    let mut home = index_vec![None; function.values.len()];
+let mut is_shared = index_vec![false; function.values.len()];
     for &block in &cfg.order {
         let data = &function.blocks[block];
         if is_join(&cfg, block) {
             joins[dominators.parent(block)].insert(0, block);
         }
-        function.block_insts(block).flat_map(|inst| inst.results.iter()).for_each(|value| home[value] = Some(block));
+        for value in function.block_insts(block).flat_map(|inst| inst.results.iter()) { home[value] = Some(block); }
         let used = function.block_insts(block).flat_map(|inst| inst.args.iter().copied()).chain(data.terminator.uses());
-        used.for_each(|value| is_shared[value] |= home[value].is_some_and(|home| home != block));
-        data.params.iter().filter(|_| block != Block::ENTRY).for_each(|&value| is_shared[value] = true);
+        for value in used { is_shared[value] |= home[value].is_some_and(|home| home != block); }
+        for &value in data.params.iter().filter(|_| block != Block::ENTRY) { is_shared[value] = true; }
     }
     let mut printer = Printer {
         scope,
@@ -75,7 +76,7 @@ pub(super) fn function(scope: &Scope, id: FuncId, out: &mut String) {
         );
     }
     let shared = function.values.indices().filter(|&value| printer.is_shared[value]).map(|value| printer.name(value));
-    shared.chain(printer.uses_exit.then(|| printer.exit().to_owned())).for_each(|name| _ = writeln!(out, "let {name}"));
+    for name in shared.chain(printer.uses_exit.then(|| printer.exit().to_owned())) { _ = writeln!(out, "let {name}"); }
     out.push_str(&printer.out);
     out.push_str(if printer.is_entry { "" } else { "}\n" });
 }
@@ -131,7 +132,9 @@ impl Printer<'_> {
         if self.frames.pop().is_some_and(|frame| frame.is_crossed)
             && let Some(outer) = self.frames.last()
         {
-            let (exit, id, arrive) = (self.exit(), exit_id(outer), if outer.is_loop { "continue" } else { "break" });
+            let exit = self.exit();
+let id = exit_id(outer);
+let arrive = if outer.is_loop { "continue" } else { "break" };
             self.line(&format!("if eq({exit}, {id}) {{ {exit} := 0 {arrive} }}\nif {exit} {{ break }}"));
         }
     }
@@ -142,10 +145,8 @@ impl Printer<'_> {
             let args: Vec<String> = inst.args.iter().map(|&arg| self.name(arg)).collect();
             let code = expression(self.scope, inst, &args);
             let shared = inst.results.iter().filter(|&result| self.is_shared[result]).count();
-            let (all, own) = (
-                self.list(inst.results.iter()),
-                self.list(inst.results.iter().filter(|&result| !self.is_shared[result])),
-            );
+            let all = self.list(inst.results.iter());
+let own = self.list(inst.results.iter().filter(|&result| !self.is_shared[result]));
             self.line(&match (inst.results.len(), shared) {
                 (0, _) => code,
                 (_, 0) => format!("let {all} := {code}"),
@@ -180,10 +181,9 @@ impl Printer<'_> {
             }
             Terminator::Return(_) if self.is_entry => self.line("stop()"),
             Terminator::Return(values) => {
-                values
+                for (index, &value) in values
                     .iter()
-                    .enumerate()
-                    .for_each(|(index, &value)| self.line(&format!("r{index} := {}", self.name(value))));
+                    .enumerate() { self.line(&format!("r{index} := {}", self.name(value))); }
                 self.line("leave");
             }
             Terminator::Unreachable
@@ -205,20 +205,19 @@ impl Printer<'_> {
             .collect();
         if moves.iter().any(|pair| moves.iter().any(|other| other.1 == pair.0)) {
             self.line("{");
-            moves
-                .iter()
-                .for_each(|&(to, from)| self.line(&format!("let new_{} := {}", self.name(to), self.name(from))));
-            moves.iter().for_each(|&(to, _)| self.line(&format!("{0} := new_{0}", self.name(to))));
+            for &(to, from) in moves
+                .iter() { self.line(&format!("let new_{} := {}", self.name(to), self.name(from))); }
+            for &(to, _) in moves.iter() { self.line(&format!("{0} := new_{0}", self.name(to))); }
             self.line("}");
         } else {
-            moves.iter().for_each(|&(to, from)| self.line(&format!("{} := {}", self.name(to), self.name(from))));
+            for &(to, from) in moves.iter() { self.line(&format!("{} := {}", self.name(to), self.name(from))); }
         }
         let is_loop = self.cfg.is_back_edge(from, edge.target);
         match self.frames.iter().rposition(|frame| frame.target == edge.target && frame.is_loop == is_loop) {
             None => self.tree(edge.target),
             Some(index) if index + 1 == self.frames.len() => self.line(if is_loop { "continue" } else { "break" }),
             Some(index) => {
-                self.frames[index + 1..].iter_mut().for_each(|frame| frame.is_crossed = true);
+                for frame in self.frames[index + 1..].iter_mut() { frame.is_crossed = true; }
                 self.uses_exit = true;
                 self.line(&format!("{} := {}\nbreak", self.exit(), exit_id(&self.frames[index])));
             }

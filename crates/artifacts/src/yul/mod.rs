@@ -77,7 +77,7 @@ fn object(program: &Program, own: (ObjectId, &str), objects: &dyn Objects, evm_v
     let is_guarded = !module.functions.iter().any(|function| function.attributes.unsafe_memory);
     let scope = Scope { program, objects, module, own, data: &data, evm_version, is_guarded };
     _ = writeln!(out, "object {} {{\ncode {{", quoted(own.1));
-    module.functions.indices().for_each(|id| control::function(&scope, id, out));
+    for id in module.functions.indices() { control::function(&scope, id, out); }
     operations::failures(&scope, out);
     out.push_str("}\n");
     for &child in &data {

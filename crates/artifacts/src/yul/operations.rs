@@ -40,7 +40,8 @@ pub(super) fn failures(scope: &Scope, out: &mut String) {
 
 /// An expression, or for a guard a statement.
 pub(super) fn expression(scope: &Scope, inst: &InstData, args: &[String]) -> String {
-    let (program, all) = (scope.program, args.join(", "));
+    let program = scope.program;
+let all = args.join(", ");
     match inst.op {
         Op::Evm(Opcode::PrevRandao) if scope.evm_version < EvmVersion::Paris => "difficulty()".to_owned(),
         Op::Evm(opcode) => format!("{}({all})", opcode.name()),

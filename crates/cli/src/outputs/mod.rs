@@ -160,7 +160,8 @@ impl Outputs {
                 report.printed += &title(&format!("{file}:{name}"));
             }
             for flag in flags {
-                let (file_name, heading) = (format!("{stem}{}", flag.ending), format!("{}\n", flag.heading));
+                let file_name = format!("{stem}{}", flag.ending);
+let heading = format!("{}\n", flag.heading);
                 let hints = match flag.artifact {
                     Creation(Object) => listings::link_hints(artifacts, Creation(LinkReferences)),
                     Runtime(Object) => listings::link_hints(artifacts, Runtime(LinkReferences)),

@@ -110,8 +110,8 @@ impl Replay<'_> {
             (None, data) => const_hex::decode(data.as_deref().unwrap_or_default()).context("`data` is not hex")?,
             _ => bail!("give either `function` or `data`"),
         };
-        let (transaction, repeats) =
-            (Transaction { sender, to: Some(self.address(receiver)?), value, data }, call.repeat.unwrap_or(1));
+        let transaction = Transaction { sender, to: Some(self.address(receiver)?), value, data };
+let repeats = call.repeat.unwrap_or(1);
         ensure!(repeats <= MAX_REPEATS, "`repeat` is at most {MAX_REPEATS}");
         let statuses = (0..repeats).map(|_| self.chain.watch(&transaction, Some(&mut self.recorder)).outcome.status);
         Ok(statuses.filter(|&status| status != Status::Success).count())

@@ -50,7 +50,8 @@ impl ProjectArguments {
 
     /// Also gives these outputs of the contracts that are asked for, without checking the sources a second time.
     pub(crate) fn load_and_compile(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<(Project, Output)> {
-        let (mut request, options) = (self.request.clone(), crate::options(&self.request)?);
+        let mut request = self.request.clone();
+let options = crate::options(&self.request)?;
         let base = request.paths.base().unwrap_or(Path::new(".")).to_owned();
         let packages = base.join("node_modules");
         if packages.is_dir() {
@@ -117,7 +118,8 @@ impl ProjectArguments {
 impl Project {
     /// Compiles the contracts that are asked for, with these outputs.
     pub(crate) fn compile(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<Output> {
-        let (mut input, selection) = (self.input.clone(), Selection::from_iter(artifacts));
+        let mut input = self.input.clone();
+let selection = Selection::from_iter(artifacts);
         input.settings.output_selection = OutputSelection::default();
         for (file, name) in self.contracts.iter().cloned() {
             input.settings.output_selection.0.entry(file).or_default().insert(name, selection);
@@ -184,7 +186,8 @@ fn remappings(base: &Path) -> Result<Vec<Remapping>> {
     for folder in entries(&base.join("lib")).unwrap_or_default() {
         let name = folder.file_name().unwrap_or_default().display();
         let inner = if folder.join("src").is_dir() { "src/" } else { "" };
-        let (prefix, target) = (format!("{name}/"), format!("lib/{name}/{inner}"));
+        let prefix = format!("{name}/");
+let target = format!("lib/{name}/{inner}");
         remappings.push(Remapping { context: String::new(), prefix, target });
     }
     let list = base.join("remappings.txt");

@@ -46,7 +46,8 @@ struct Score {
 fn range(text: &str) -> Result<(String, [f64; 2])> {
     let parts = text.rsplit_once('=').and_then(|(name, range)| Some((name, range.split_once("..")?)));
     let (name, (low, high)) = parts.context("write it as `a.length=1..100`")?;
-    let (low, high) = (low.parse::<u64>()?, high.parse::<u64>()?);
+    let low = low.parse::<u64>()?;
+let high = high.parse::<u64>()?;
     ensure!(low <= high, "the lower end comes first");
     Ok((name.to_owned(), [low as f64, high as f64]))
 }
@@ -97,8 +98,8 @@ impl Tune {
             };
             let best =
                 (0..scores.len()).reduce(|best, next| if rank(next) < rank(best) { next } else { best }).unwrap_or(0);
-            let (settings, [given, tuned]) =
-                (Optimizer { profile: None, ..candidates[best].clone() }, [scores[0], scores[best]]);
+            let settings = Optimizer { profile: None, ..candidates[best].clone() };
+let [given, tuned] = [scores[0], scores[best]];
             if self.json {
                 let figures = |score: Score| json!({ "bytes": score.bytes, "gas": score.gas, "total": score.total, "fits": score.fits });
                 report.insert(

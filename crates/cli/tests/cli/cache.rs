@@ -81,9 +81,11 @@ fn every_setting_is_part_of_the_key() {
 fn a_damaged_entry_is_a_miss() {
     let folder = project();
     build_and_compare(&folder, "");
-    let (paths, mut random) = (entries(&folder), fastrand::Rng::with_seed(1));
+    let paths = entries(&folder);
+let mut random = fastrand::Rng::with_seed(1);
     for round in 0..16 {
-        let (path, other) = (&paths[round % paths.len()], &paths[(round + 1) % paths.len()]);
+        let path = &paths[round % paths.len()];
+let other = &paths[(round + 1) % paths.len()];
         let mut bytes = fs::read(path).unwrap();
         let at = random.usize(..bytes.len());
         match round / paths.len() {
@@ -112,7 +114,8 @@ fn builds_that_run_together_or_are_killed_leave_nothing_wrong() {
     };
     let began = Instant::now();
     start().wait().unwrap();
-    let (duration, expected) = (began.elapsed(), folder.ok(BUILD));
+    let duration = began.elapsed();
+let expected = folder.ok(BUILD);
     for tenths in 3..=10 {
         fs::remove_dir_all(folder.path().join("cache")).unwrap();
         let [mut killed, other] = [start(), start()];

@@ -31,7 +31,8 @@ fn linking_in_steps_gives_the_same_code() {
 #[test]
 fn a_list_takes_commas_spaces_colons_and_paths_with_spaces() {
     let folder = Folder::with(&[("my src/C.sol", CALLER)]);
-    let (l, m) = (format!("my src/C.sol:L={CHECKSUMMED}"), format!("my src/C.sol:M:0x{}", digits()));
+    let l = format!("my src/C.sol:L={CHECKSUMMED}");
+let m = format!("my src/C.sol:M:0x{}", digits());
     folder.write("a=list.txt", &format!("\u{feff}{l}\r\n\r\n{m}\r\n"));
     for list in [format!("{l} {m}"), format!("{l}, {m}"), "a=list.txt".to_owned()] {
         let run = Run::of(folder.command(BINARY, "--bin --libraries").args([&list, "my src/C.sol"]));

@@ -35,9 +35,9 @@ impl Folder {
     /// Each `.sol` file gets a licence and a pragma.
     fn with(files: &[(&str, &str)]) -> Folder {
         let folder = Folder(tempfile::Builder::new().prefix("a folder ").tempdir().unwrap());
-        files.iter().for_each(|(name, text)| {
+        for (name, text) in files.iter() {
             folder.write(name, &[if name.ends_with(".sol") { HEADER } else { "" }, text].concat())
-        });
+        }
         folder
     }
 

@@ -117,7 +117,7 @@ fn a_bad_call_is_named() {
         call["to"] = "C".into();
         folder.write("calls.json", &json!([{ "deploy": "C" }, call]).to_string());
         let run = folder.run("profile src --calls calls.json");
-        ["entry 2", message].into_iter().for_each(|text| run.fails_with(text));
+        for text in ["entry 2", message] { run.fails_with(text); }
     }
 }
 

@@ -38,7 +38,7 @@ fn what_a_host_lacks_is_an_error_at_its_line() {
     )]);
     for (host, texts) in [("ewasm", ["`chainid`", "C.sol:4:"]), ("stylus", ["`prevrandao`", "C.sol:5:"])] {
         let run = folder.run(&format!("--optimize --target {host} --emit-llvm C.sol"));
-        texts.into_iter().for_each(|text| run.fails_with(text));
+        for text in texts { run.fails_with(text); }
     }
     folder.run("--wasm C.sol").fails_with("need a Wasm target");
 }

@@ -44,7 +44,7 @@ impl Calldata<'_> {
     fn word(&self, offset: U256) -> U256 {
         let mut word = [0; 32];
         let rest = self.0.get(offset.saturating_to::<usize>()..).unwrap_or_default();
-        word.iter_mut().zip(rest).for_each(|(byte, read)| *byte = *read);
+        for (byte, read) in word.iter_mut().zip(rest) { *byte = *read; }
         U256::from_be_bytes(word)
     }
 

@@ -57,10 +57,9 @@ pub fn prove(
     let wanted: Vec<String> = environment.iter().chain(&arguments).map(Term::to_string).collect();
     let mut script = terms.definitions();
     for (side, paths) in [("a", &first), ("b", &second)] {
-        paths
+        for (index, path) in paths
             .iter()
-            .enumerate()
-            .for_each(|(index, path)| script += &format!("(define-fun {side}{index} () Bool {})\n", path.condition()));
+            .enumerate() { script += &format!("(define-fun {side}{index} () Bool {})\n", path.condition()); }
     }
 
     let deadline = Instant::now() + Duration::from_secs(seconds.into());
@@ -87,7 +86,8 @@ pub fn prove(
 
 /// The condition under which two paths end differently, unless they plainly never do.
 fn differ(a: &Path, b: &Path) -> Option<String> {
-    let ((shape_a, seen_a), (shape_b, seen_b)) = (a.observed()?, b.observed()?);
+    let (shape_a, seen_a) = a.observed()?;
+let (shape_b, seen_b) = b.observed()?;
     if shape_a != shape_b {
         return Some("true".to_owned());
     }

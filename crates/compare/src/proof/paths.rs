@@ -93,7 +93,8 @@ impl Path {
 
     /// What can be seen of the path: its shape, and the terms that fill that.
     pub(super) fn observed(&self) -> Option<(Shape, Vec<Term>)> {
-        let (mut logs, mut seen) = (Vec::new(), self.output.1.clone());
+        let mut logs = Vec::new();
+let mut seen = self.output.1.clone();
         match self.ending {
             Ending::Stuck(_) => return None,
             Ending::Revert | Ending::Invalid => {}
@@ -109,7 +110,8 @@ impl Path {
 impl Machine<'_> {
     fn step(&mut self, path: &mut Path) -> Result<(), Ending> {
         let &byte = self.code.get(path.offset).ok_or(Ending::Success)?;
-        let (operand, height) = (Opcode::operand(self.code, path.offset), path.stack.len());
+        let operand = Opcode::operand(self.code, path.offset);
+let height = path.stack.len();
         let below_top = |depth: u8| height.checked_sub(usize::from(depth) + 1).ok_or(Ending::Invalid);
         path.offset += 1 + operand.len();
         match byte {

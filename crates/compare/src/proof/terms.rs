@@ -77,7 +77,8 @@ impl Terms {
         let zero = Byte::Known(0);
         match (opcode, &words[..]) {
             (Opcode::Shl | Opcode::Shr, &[Some(bits), _]) if bits.trailing_zeros() >= 3 && bits < 256 => {
-                let (bytes, count) = (self.bytes(operands[1]), bits.to::<usize>() / 8);
+                let bytes = self.bytes(operands[1]);
+let count = bits.to::<usize>() / 8;
                 let source =
                     |index: usize| if opcode == Opcode::Shl { index + count } else { index.wrapping_sub(count) };
                 self.word(&std::array::from_fn::<_, 32, _>(|index| bytes.get(source(index)).copied().unwrap_or(zero)))
@@ -156,10 +157,8 @@ impl Terms {
 
     /// Each term in SMT-LIB under its name, and what is assumed of Keccak.
     pub(super) fn definitions(&self) -> String {
-        let (mut symbols, mut text) = (
-            IndexSet::from(["(declare-fun $sload (Word) Word)\n(declare-fun $tload (Word) Word)\n".to_owned()]),
-            String::new(),
-        );
+        let mut symbols = IndexSet::from(["(declare-fun $sload (Word) Word)\n(declare-fun $tload (Word) Word)\n".to_owned()]);
+let mut text = String::new();
         let apply = |function: String, operands: &[Term]| match operands {
             [] => function,
             _ => format!("({function}{})", operands.iter().map(|term| format!(" {term}")).collect::<String>()),
@@ -190,7 +189,8 @@ impl Terms {
 
     fn axioms(&self) -> String {
         let far = |a: &str, b: &str| {
-            let (gap, twice) = (literal(U256::ONE << 64, 256), literal(U256::ONE << 65, 256));
+            let gap = literal(U256::ONE << 64, 256);
+let twice = literal(U256::ONE << 65, 256);
             format!("(bvugt (bvadd {gap} (bvsub {a} {b})) {twice})")
         };
         let as_hash = |(index, node)| {

@@ -86,7 +86,8 @@ fn call(block: &mut Block, probe: Label, after: Label) {
 /// Narrows the span of a push, copy or swap to that of the mark before it, so that it can do the mark's work.
 fn lend_spans(block: &mut Block) {
     for index in 1..block.items.len() {
-        let (mark, next) = (block.items[index - 1], &mut block.items[index]);
+        let mark = block.items[index - 1];
+let next = &mut block.items[index];
         let only_moves = matches!(next.instr, Instr::Push(_) | Instr::PushWord(_) | Instr::Dup(_) | Instr::Swap(_));
         if mark.is_mark() && only_moves && next.origin.span.contains(mark.origin.span) {
             next.origin.span = mark.origin.span;
@@ -152,7 +153,8 @@ fn probe_decision(code: &mut Code, span: Span, copies: &[Label]) -> [Label; 3] {
     let origin = MapEntry::at(span);
     // The probe takes the condition and the addresses of both ways, and goes on to one of them.
     let mut add = |instrs: &[Instr], exit: Exit| add_probe(code, span, instrs, exit);
-    let (pop, jump) = (Instr::Op(Opcode::Pop), Instr::Op(Opcode::Jump));
+    let pop = Instr::Op(Opcode::Pop);
+let jump = Instr::Op(Opcode::Jump);
     let then = add(&[pop, jump], Exit::None);
     let otherwise = add(&[Instr::Swap(1), pop, jump], Exit::None);
     let test = add(&[Instr::Swap(2)], Exit::Branch { then, otherwise });

@@ -48,7 +48,7 @@ pub(crate) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
 fn join_blocks(code: &mut Code) {
     let labels = reachable(code);
     let mut mentions = index_vec![0_u32; code.blocks.len()];
-    labels.iter().flat_map(|&label| code.successors(label)).for_each(|label| mentions[label] += 1);
+    for label in labels.iter().flat_map(|&label| code.successors(label)) { mentions[label] += 1; }
     for label in labels {
         while let Exit::Goto(next) = code.blocks[label].exit
             && code.blocks[label].role == Role::Plain

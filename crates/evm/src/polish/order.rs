@@ -44,7 +44,8 @@ pub(super) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
     for (_, from, to) in falls {
         if next[from].is_none() && !is_fallen_into[to] && other_end[from] != to && to != Code::START {
             (next[from], is_fallen_into[to]) = (Some(to), true);
-            let (first, last) = (other_end[from], other_end[to]);
+            let first = other_end[from];
+let last = other_end[to];
             (other_end[first], other_end[last]) = (last, first);
         }
     }
@@ -59,10 +60,9 @@ pub(super) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
             }
         }
         let block = &code.blocks[label];
-        block
+        for target in block
             .pushed()
-            .chain(block.exit.targets().filter(|&target| next[label] != Some(target)))
-            .for_each(|target| mentions[target] += 1);
+            .chain(block.exit.targets().filter(|&target| next[label] != Some(target))) { mentions[target] += 1; }
     }
 
     let chain = |first: Label| std::iter::successors(Some(first), |&label| next[label]);

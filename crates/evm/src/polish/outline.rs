@@ -42,7 +42,8 @@ pub(super) fn run(code: &mut Code, options: &Options) {
     }
     calls.sort_unstable();
     for (label, index, shared) in calls.into_iter().rev() {
-        let (after, block) = (code.blocks.next_idx(), &mut code.blocks[label]);
+        let after = code.blocks.next_idx();
+let block = &mut code.blocks[label];
         let rest = block.split_off(index + 1);
         block.items[index].instr = Instr::PushLabel(after);
         (block.exit, block.origin) = (Exit::Goto(shared), block.items[index].origin);

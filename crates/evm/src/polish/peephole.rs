@@ -53,8 +53,9 @@ fn shorten(items: &mut [Item]) -> Option<usize> {
         (Some(Op(Eq)), Some(Op(IsZero)), label @ PushLabel(_), Op(JumpI)) => (4, &[Op(Sub), label, Op(JumpI)]),
         _ => return None,
     };
-    let (start, origin) = (length - removed, items[length - 1].origin);
-    replacement.iter().enumerate().for_each(|(index, &instr)| items[start + index] = Item { instr, origin });
+    let start = length - removed;
+let origin = items[length - 1].origin;
+    for (index, &instr) in replacement.iter().enumerate() { items[start + index] = Item { instr, origin }; }
     Some(start + replacement.len())
 }
 

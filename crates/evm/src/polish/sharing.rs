@@ -43,8 +43,9 @@ pub(super) fn merge_equal_blocks(code: &mut Code, erasable: &IndexVec<Label, Era
     // Later blocks are mostly the successors of earlier ones, so that merging them can make those equal too.
     for label in reachable(code).into_iter().rev().filter(|&label| label != Code::START) {
         code.blocks[label].map_labels(|target| standing_for[target]);
-        let (block, mut hasher) = (&code.blocks[label], FxHasher::default());
-        instrs(block).for_each(|instr| instr.hash(&mut hasher));
+        let block = &code.blocks[label];
+let mut hasher = FxHasher::default();
+        for instr in instrs(block) { instr.hash(&mut hasher); }
         block.exit.hash(&mut hasher);
         erasable[label].keys(block).last().hash(&mut hasher);
         let first = *by_hash.entry(hasher.finish()).or_insert(label);
@@ -80,7 +81,8 @@ pub(super) fn merge_tails(code: &mut Code, erasable: &IndexVec<Label, Erasable>,
         let mut hasher = FxHasher::default();
         block.exit.hash(&mut hasher);
         let exit_bytes = if block.exit == Exit::None || erasable[label].keeps_jump() { 0 } else { 4 };
-        let (mut bytes, mut best) = (exit_bytes, None);
+        let mut bytes = exit_bytes;
+let mut best = None;
         let items = block.items.iter().rev().zip(erasable[label].keys(block).skip(1));
         for (count, (item, spans)) in (1..=MAX_SHARED).zip(items) {
             item.instr.hash(&mut hasher);

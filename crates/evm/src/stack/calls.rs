@@ -68,7 +68,8 @@ impl<'w> Walker<'w> {
     }
 
     pub(super) fn call(&mut self, callee: FuncId, argument_count: usize) {
-        let (plan, target) = (self.plan, Label::new(callee.index()));
+        let plan = self.plan;
+let target = Label::new(callee.index());
         let returns = plan.callees[callee].returns;
         self.usage.note_call(callee, self.forgotten + self.stack.len());
         if !returns && !self.opens_frame(callee) {
@@ -100,7 +101,8 @@ impl<'w> Walker<'w> {
     /// Whether a call that never returns must still be a marked jump, so that stack traces have a frame for it.
     fn opens_frame(&self, callee: FuncId) -> bool {
         let plan = self.plan;
-        let (own, callee) = (plan.callees[plan.id], plan.callees[callee]);
+        let own = plan.callees[plan.id];
+let callee = plan.callees[callee];
         if callee.is_entry_point {
             // Hardhat blames the arguments of a call only for a failure that comes before any frame.
             false
@@ -123,7 +125,8 @@ impl<'w> Walker<'w> {
             return None;
         };
         let Op::Call(callee) = last.op else { return None };
-        let (own, callee) = (plan.callees[plan.id], plan.callees[callee]);
+        let own = plan.callees[plan.id];
+let callee = plan.callees[callee];
         // A failure or a cost in a routine is traced to the call of it, which must therefore leave a frame.
         let is_blamed = plan.options.is_traced && !own.is_routine && callee.is_routine && callee.needs.is_reported;
         // A call through a function pointer passes a routine. That must add no frame to a recursion, optimized or not.

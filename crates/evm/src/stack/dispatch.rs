@@ -27,7 +27,8 @@ impl Walker<'_> {
 
     /// With a profile, tests first for the cases that are taken often enough. Gives the share of the others.
     pub(super) fn test_common_cases(&mut self, cases: &mut Vec<Case>, edges: &[Edge]) -> f32 {
-        let (plan, frequency) = (self.plan, self.dispatch_frequency());
+        let plan = self.plan;
+let frequency = self.dispatch_frequency();
         if plan.function.counts.is_none() || frequency == 0.0 {
             return 1.0;
         }
@@ -38,7 +39,8 @@ impl Walker<'_> {
         let left = |count: usize| (1.0 - shared[..count].iter().map(|it| it.0).sum::<f32>()).max(0.0);
         let price = |count: usize| {
             let tests: f32 = (0..count).map(left).sum();
-            let (rest, reached) = (&cases[count..], frequency * left(count));
+            let rest = &cases[count..];
+let reached = frequency * left(count);
             plan.options.cost.for_dispatch().price(0.0, TEST_GAS * tests, frequency)
                 + self.best_table(rest, reached).map_or_else(|| self.search_price(rest.len(), reached), |best| best.0)
         };
@@ -114,7 +116,8 @@ impl Walker<'_> {
         if !self.splits(cases.len(), frequency) {
             return self.compare_each(cases, default, frequency);
         }
-        let ((lower, upper), below) = (cases.split_at(cases.len() / 2), self.code.new_block(frequency / 2.0));
+        let (lower, upper) = cases.split_at(cases.len() / 2);
+let below = self.code.new_block(frequency / 2.0);
         self.test(upper[0].0, Opcode::Gt, below, frequency);
         self.search(upper, default, frequency / 2.0);
         self.label = below;
@@ -122,7 +125,7 @@ impl Walker<'_> {
     }
 
     fn compare_each(&mut self, cases: &[Case], default: Label, frequency: f32) {
-        cases.iter().for_each(|&(case, target)| self.test(case, Opcode::Eq, target, frequency));
+        for &(case, target) in cases.iter() { self.test(case, Opcode::Eq, target, frequency); }
         self.code.blocks[self.label].frequency = self.code.blocks[default].frequency;
         self.end_with(Exit::Goto(default));
     }
@@ -143,6 +146,6 @@ impl Walker<'_> {
 
 fn buckets(cases: &[Case], table: &Table) -> Vec<Vec<Case>> {
     let mut buckets = vec![Vec::new(); 1 << table.bits];
-    cases.iter().for_each(|case| buckets[table.index_of(case.0)].push(*case));
+    for case in cases.iter() { buckets[table.index_of(case.0)].push(*case); }
     buckets
 }

@@ -49,7 +49,8 @@ impl<'w> Walker<'w> {
             Terminator::Switch { cases, edges, .. } => {
                 self.stack.push(None);
                 let targets: Vec<Label> = edges.iter().map(|edge| self.side_way(edge)).collect();
-                let (default, mut cases) = (targets[cases.len()], cases.iter().copied().zip(targets).collect());
+                let default = targets[cases.len()];
+let mut cases = cases.iter().copied().zip(targets).collect();
                 let share = self.test_common_cases(&mut cases, edges);
                 self.dispatch(cases, default, share * self.dispatch_frequency());
             }
@@ -89,7 +90,8 @@ impl<'w> Walker<'w> {
 
     /// The label at which one of several edges starts. It leaves the current block and stack as they are.
     fn side_way(&mut self, edge: &'w Edge) -> Label {
-        let (label, stack) = (self.label, self.stack.clone());
+        let label = self.label;
+let stack = self.stack.clone();
         let way = self
             .code
             .new_block((self.plan.frequencies[edge.target] * self.plan.function.frequency).min(self.frequency()));
@@ -115,7 +117,8 @@ impl<'w> Walker<'w> {
 
     /// Decides the stack that a block starts with, and completes the edges that lead to it.
     pub(super) fn admit(&mut self, block: Block) {
-        let (plan, mut arrivals) = (self.plan, std::mem::take(&mut self.arrivals[block]));
+        let plan = self.plan;
+let mut arrivals = std::mem::take(&mut self.arrivals[block]);
         let is_loop = plan.cfg.is_loop_header(block);
         if arrivals.len() > 1
             && !is_loop
@@ -157,7 +160,7 @@ impl<'w> Walker<'w> {
             }
         };
         let label = self.code.new_block(plan.frequencies[block] * plan.function.frequency);
-        arrivals.into_iter().for_each(|arrival| self.connect(arrival, label, &layout));
+        for arrival in arrivals { self.connect(arrival, label, &layout); }
         self.starts[block] = Some((label, layout));
     }
 
@@ -206,7 +209,8 @@ impl<'w> Walker<'w> {
 
     /// The stack as near to a given one as the edge's target allows: its live values and parameters, each once.
     fn own_layout(&self, stack: &[Slot], edge: &Edge, without_junk: bool) -> Vec<Slot> {
-        let (parameters, live) = (&self.plan.function.blocks[edge.target].params, &self.plan.live_in[edge.target]);
+        let parameters = &self.plan.function.blocks[edge.target].params;
+let live = &self.plan.live_in[edge.target];
         let mut layout: Vec<Slot> = vec![None; stack.len()];
         let mut unplaced: Vec<(Value, Value)> =
             parameters.iter().copied().zip(edge.args.iter().copied()).filter(|pair| !self.is_spilled(pair.0)).collect();

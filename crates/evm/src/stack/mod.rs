@@ -290,11 +290,12 @@ struct Walker<'w> {
 
 impl<'w> Walker<'w> {
     fn new(plan: &'w Plan<'w>, code: &'w mut Code, failures: &'w mut Failures, spilled: &'w mut Spilled) -> Self {
-        let (function, label) = (plan.function, Label::new(plan.id.index()));
+        let function = plan.function;
+let label = Label::new(plan.id.index());
         let mut starts = index_vec![None; function.blocks.len()];
         starts[Block::ENTRY] = Some((label, plan.entry_stack(plan.id, function.parameters()).to_vec()));
-        let (remaining, origin) =
-            (index_vec![0; function.values.len() + 1], MapEntry { span: function.span, ..MapEntry::NONE });
+        let remaining = index_vec![0; function.values.len() + 1];
+let origin = MapEntry { span: function.span, ..MapEntry::NONE };
         Walker {
             plan,
             code,
@@ -318,7 +319,8 @@ impl<'w> Walker<'w> {
 
     /// Gives how each block starts and how tall the stack gets, unless it gives up.
     fn walk(mut self) -> Option<(Starts, Usage)> {
-        let (plan, function) = (self.plan, self.plan.function);
+        let plan = self.plan;
+let function = self.plan.function;
         for &block in &plan.cfg.order {
             if block != Block::ENTRY {
                 self.admit(block);
@@ -326,8 +328,8 @@ impl<'w> Walker<'w> {
             (self.label, self.stack) = self.starts[block].clone().expect("the block has been admitted");
             self.block = block;
             self.note_height();
-            function.block_insts(block).flat_map(|inst| &inst.args).for_each(|&arg| self.remaining[arg] += 1);
-            self.needed_at_end(block).for_each(|value| self.remaining[value] += 1);
+            for &arg in function.block_insts(block).flat_map(|inst| &inst.args) { self.remaining[arg] += 1; }
+            for value in self.needed_at_end(block) { self.remaining[value] += 1; }
             if block == Block::ENTRY {
                 self.store_spilled(self.stack.len());
             } else {
@@ -342,7 +344,7 @@ impl<'w> Walker<'w> {
             let mut steps = Vec::with_capacity(function.blocks[block].insts.len() + 1);
             let insts =
                 function.block_insts(block).take(function.blocks[block].insts.len() - usize::from(tail_call.is_some()));
-            insts.filter(is_root).for_each(|inst| self.add_steps(inst, true, &mut steps));
+            for inst in insts.filter(is_root) { self.add_steps(inst, true, &mut steps); }
             match tail_call {
                 Some(call) => self.jump_to_callee(call, steps),
                 None => self.finish_block(steps),
@@ -350,11 +352,10 @@ impl<'w> Walker<'w> {
             if self.has_given_up {
                 return None;
             }
-            function
+            for value in function
                 .block_insts(block)
                 .flat_map(|inst| inst.args.iter().copied())
-                .chain(self.needed_at_end(block))
-                .for_each(|value| self.remaining[value] = 0);
+                .chain(self.needed_at_end(block)) { self.remaining[value] = 0; }
         }
         Some((self.starts, self.usage))
     }
@@ -368,7 +369,8 @@ impl<'w> Walker<'w> {
     }
 
     fn needed_at_end(&self, block: Block) -> impl Iterator<Item = Value> + use<'w> {
-        let (plan, terminator) = (self.plan, &self.plan.function.blocks[block].terminator);
+        let plan = self.plan;
+let terminator = &self.plan.function.blocks[block].terminator;
         let live_out = terminator.edges().iter().flat_map(|edge| plan.live_in[edge.target].iter().copied());
         terminator
             .uses()
@@ -433,7 +435,7 @@ impl<'w> Walker<'w> {
         } else if !self.is_pushable(value) {
             self.spilled.insert(value);
         } else if let Some(inst) = plan.definition(value).filter(|_| plan.is_cheap(value)) {
-            inst.args.iter().rev().for_each(|&arg| self.push(arg));
+            for &arg in inst.args.iter().rev() { self.push(arg); }
             self.stack.truncate(self.stack.len() - inst.args.len());
             self.emit(instr_of(inst.op));
         } else if let Some(index) = self.spilled.get_index_of(&value) {
@@ -465,9 +467,8 @@ impl<'w> Walker<'w> {
     /// Moves the top of the stack to the slot of a spilled value.
     fn store_to(&mut self, value: Value) {
         match self.spilled.get_index_of(&value).filter(|_| !self.plan.is_cheap(value)) {
-            Some(index) => [Instr::Slot(self.plan.id, index as u32), Instr::Op(Opcode::MStore)]
-                .into_iter()
-                .for_each(|instr| self.emit(instr)),
+            Some(index) => { for instr in [Instr::Slot(self.plan.id, index as u32), Instr::Op(Opcode::MStore)]
+                 { self.emit(instr); } },
             None => self.emit(Instr::Op(Opcode::Pop)),
         }
         self.stack.pop();

@@ -67,7 +67,8 @@ impl<'p> Plan<'p> {
         economy: Economy,
         spilling: Spilling,
     ) -> Self {
-        let (cfg, return_address) = (Cfg::new(function), function.values.next_idx());
+        let cfg = Cfg::new(function);
+let return_address = function.values.next_idx();
         let mut free = FixedBitSet::with_capacity(function.values.len() + 1);
         free.extend(function.values.indices().filter(|&value| function.is_constant(value)).map(Value::index));
         let is_push = |inst: &&InstData| {

@@ -98,7 +98,8 @@ impl Beam {
 impl<'w> Walker<'w> {
     /// Appends the steps of an instruction, after those of the instructions that have waited for it.
     pub(super) fn add_steps(&self, inst: &'w InstData, is_root: bool, steps: &mut Vec<Step<'w>>) {
-        let (first, commutes) = (steps.len(), commutes(inst.op));
+        let first = steps.len();
+let commutes = commutes(inst.op);
         self.add_operand_steps(&operands(inst), commutes, inst.origin, steps);
         steps.push(Step::Inst(inst, is_root && steps.len() == first));
         if is_root && self.plan.options.optimize {
@@ -246,7 +247,8 @@ impl<'w> Walker<'w> {
                 });
             }
         };
-        let (mut stack, mut clearing) = (Stack::from_slice(&way.stack), Moves::new());
+        let mut stack = Stack::from_slice(&way.stack);
+let mut clearing = Moves::new();
         let must_clear = |stack: &Stack| (may_clear && self.is_crowded(stack)) || self.is_littered(stack, wanted);
         while must_clear(&stack) && self.clear_one(&mut stack, wanted, &mut clearing) {}
         after(&clearing, &stack, found);
@@ -294,10 +296,9 @@ impl<'w> Walker<'w> {
     fn replay(&mut self, steps: &[Step<'w>], trail: &[Decision], last: usize) {
         let backwards: Vec<&Decision> =
             std::iter::successors(trail.get(last), |decision| trail.get(decision.previous)).collect();
-        backwards
+        for decision in backwards
             .into_iter()
-            .rev()
-            .for_each(|decision| self.carry_out(steps[decision.step], &decision.moves, decision.exchanged, &[]));
+            .rev() { self.carry_out(steps[decision.step], &decision.moves, decision.exchanged, &[]); }
     }
 
     fn carry_out(&mut self, step: Step<'w>, moves: &[Move], exchanged: bool, lifted: &[Value]) {
@@ -306,7 +307,7 @@ impl<'w> Walker<'w> {
             Step::Test(_) => self.stand_for(self.plan.function.blocks[self.block].origin),
             Step::Prefetch(_, user) => self.stand_for(user),
         }
-        moves.iter().for_each(|&step| self.make(step));
+        for &step in moves.iter() { self.make(step); }
         match step {
             Step::Inst(inst, _) => self.instruction(inst, exchanged, lifted),
             Step::Test(_) => _ = self.stack.pop(),

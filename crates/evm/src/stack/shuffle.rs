@@ -24,7 +24,7 @@ const MAX_SHUFFLED: usize = 32;
 impl Walker<'_> {
     pub(super) fn shuffle(&mut self, target: &[Slot]) {
         match self.shuffling(&self.stack, target) {
-            Ok((moves, _)) => moves.into_iter().for_each(|step| self.make(step)),
+            Ok((moves, _)) => { for step in moves { self.make(step); } },
             Err(value) => {
                 self.spilled.insert(value);
                 let unsettled = &target[self.settled_count(&self.stack, target)..];
@@ -46,7 +46,8 @@ impl Walker<'_> {
         // What lies far down in its place is never touched.
         let deep = &stack[..stack.len().min(target.len()).saturating_sub(WORKING_HEIGHT)];
         let untouched = self.settled_count(deep, target);
-        let (stack, target) = (&stack[untouched..], &target[untouched..]);
+        let stack = &stack[untouched..];
+let target = &target[untouched..];
         match self.permuting(&mut Stack::from_slice(stack), target) {
             Ok(found) => Ok(found),
             Err(Some(value)) => Err(value),
@@ -80,7 +81,8 @@ impl Walker<'_> {
 
     /// Sends each word to its place. If one is out of reach, gives a value whose spilling would help, if there is any.
     fn permuting(&self, stack: &mut Stack, target: &[Slot]) -> Result<(Moves, f32), Option<Value>> {
-        let (mut moves, mut cost) = (Moves::new(), 0.0);
+        let mut moves = Moves::new();
+let mut cost = 0.0;
         if stack.len() == target.len()
             && stack.iter().zip(target).all(|(slot, wanted)| wanted.is_none() || slot == wanted)
         {

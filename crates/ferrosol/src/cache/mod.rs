@@ -46,9 +46,11 @@ pub(crate) struct Found(FxHashMap<ContractId, (Vec<Symbol>, [Built; 2])>);
 impl<'c, 'a> Cache<'c, 'a> {
     /// `None` if there is no folder to use, or if the request needs more than an entry holds.
     pub(crate) fn open(interfaces: &'c Interfaces<'c, 'a>, contracts: &[ContractId]) -> Option<Self> {
-        let (session, sources, declarations) =
-            (interfaces.session, interfaces.sources, &interfaces.program.declarations);
-        let (input, options) = (session.input, &session.input.options);
+        let session = interfaces.session;
+let sources = interfaces.sources;
+let declarations = &interfaces.program.declarations;
+        let input = session.input;
+let options = &session.input.options;
         let folder = options.cache.as_ref()?;
         if options.verify
             || input.settings.target != crate::Machine::Evm
@@ -106,7 +108,8 @@ impl<'c, 'a> Cache<'c, 'a> {
     }
 
     fn encode(&self, mut objects: [Built; 2], contracts: &Contracts) -> Vec<u8> {
-        let (mut files, mut symbols) = (IndexSet::<FileId, FxBuildHasher>::default(), IndexSet::<SymbolId>::new());
+        let mut files = IndexSet::<FileId, FxBuildHasher>::default();
+let mut symbols = IndexSet::<SymbolId>::new();
         let mut file = |id| FileId::new(files.insert_full(id).0);
         for built in &mut objects {
             built.bytecode.renumber_files(&mut file);
@@ -125,7 +128,7 @@ impl<'c, 'a> Cache<'c, 'a> {
         let Entry { files, symbols, mut objects } = postcard::from_bytes(bytes).ok()?;
         let files: IndexVec<FileId, FileId> =
             files.iter().map(|name| self.files.get(name).copied()).collect::<Option<_>>()?;
-        objects.iter_mut().for_each(|built| built.bytecode.renumber_files(|id| files[id]));
+        for built in objects.iter_mut() { built.bytecode.renumber_files(|id| files[id]); }
         let symbol = |span: Span| {
             self.symbols.get(&if span.is_none() { span } else { Span { file: files[span.file], ..span } }).copied()
         };

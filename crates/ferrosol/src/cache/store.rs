@@ -46,7 +46,8 @@ impl Store {
     }
 
     pub(super) fn read(&self, key: Key) -> Option<Vec<u8>> {
-        let (mut file, mut bytes) = (File::open(self.path(key)).ok()?, Vec::new());
+        let mut file = File::open(self.path(key)).ok()?;
+let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).ok()?;
         let (content, stated) = bytes.split_last_chunk()?;
         (checksum(key, content) == *stated).then_some(())?;

@@ -56,7 +56,8 @@ impl Input {
 
     /// What is to be said of settings that solc takes.
     pub(crate) fn warnings(&self) -> Vec<Message> {
-        let (settings, release) = (&self.settings, self.options.release);
+        let settings = &self.settings;
+let release = self.options.release;
         let mut warnings = Vec::new();
         if release >= Release(37) && settings.evm_version(release) < EvmVersion::London {
             let text = "EVM versions before london are deprecated. Choose a later `evmVersion` if your chain has one.";

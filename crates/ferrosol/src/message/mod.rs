@@ -103,7 +103,8 @@ impl Message {
 
     /// Places each diagnostic in its file, and leaves out those past the limit for their severity.
     pub(crate) fn from_diagnostics(sources: &Sources<'_>, diagnostics: Vec<Diagnostic>) -> Vec<Message> {
-        let (mut errors, mut warnings) = (0, 0);
+        let mut errors = 0;
+let mut warnings = 0;
         let limited = diagnostics.into_iter().filter_map(|diagnostic| {
             // As in solc, the notice about warnings is itself one of them.
             let (count, limit, code, noun) = match diagnostic.is_error() {

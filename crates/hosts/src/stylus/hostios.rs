@@ -71,7 +71,8 @@ impl Access<'_> {
 
     fn create(&mut self, [code, length, value, to, returned]: [u32; 5], salt: Option<u32>) -> Outcome<()> {
         self.pay(2 * read_ink(length))?;
-        let (value, code) = (self.word(value, 32)?, self.read(code, length)?);
+        let value = self.word(value, 32)?;
+let code = self.read(code, length)?;
         let salt = salt.map(|salt| self.word(salt, 32)).transpose()?;
         let address = self.send(if salt.is_some() { Create2 } else { Create }, &[value], &code, salt.as_slice())?;
         self.put(to, address, 20).and_then(|()| self.report_length(returned))

@@ -153,7 +153,8 @@ impl Access<'_> {
     }
 
     fn finish(&mut self, opcode: Opcode, data: &[u8]) -> Outcome<()> {
-        let (has_ink, gas) = (self.ink() >= 0, self.gas());
+        let has_ink = self.ink() >= 0;
+let gas = self.gas();
         let frame = &mut self.0.data_mut().frame;
         if has_ink {
             frame.run_with_gas(gas, opcode, &[U256::ZERO, U256::from(data.len())], data, 0);

@@ -407,5 +407,5 @@ fn is_clean(ty: IntType, word: U256) -> bool {
 /// Reads `source` as if zeros followed it.
 fn copy_padded(target: &mut [u8], source: &[u8], offset: U256) {
     let source = source.get(offset.saturating_to()..).unwrap_or_default();
-    target.iter_mut().enumerate().for_each(|(index, byte)| *byte = source.get(index).copied().unwrap_or(0));
+    for (index, byte) in target.iter_mut().enumerate() { *byte = source.get(index).copied().unwrap_or(0); }
 }

@@ -37,7 +37,8 @@ pub fn parse_source(text: &str, file: Option<FileId>) -> Result<Program> {
     let mut end = 0;
     let lines = text.split_inclusive('\n').zip(1..).map(|(line, number)| {
         end += line.len();
-        let (rest, start) = (line.trim(), end - line.trim_start().len());
+        let rest = line.trim();
+let start = end - line.trim_start().len();
         Line {
             rest,
             number,
@@ -48,7 +49,8 @@ pub fn parse_source(text: &str, file: Option<FileId>) -> Result<Program> {
     let mut functions = Names::default();
     for mut line in lines.iter().copied() {
         if line.eat_word("fn") && line.eat("@") {
-            let (name, id) = (line.word()?, FuncId::new(functions.len()));
+            let name = line.word()?;
+let id = FuncId::new(functions.len());
             line.define(&mut functions, name, id)?;
         }
     }
@@ -156,7 +158,8 @@ impl<'a> Line<'a> {
     }
 
     fn object(&mut self, functions: &Names<FuncId>) -> Result<Object> {
-        let (name, entry) = (self.string()?, self.callee(functions)?);
+        let name = self.string()?;
+let entry = self.callee(functions)?;
         let is_creation = self.eat_word("creation");
         let heap_base = self.eat_word("heap").then(|| self.word_as("an address", |word| word.parse().ok()));
         let mut object = Object { name, entry, is_creation, heap_base: heap_base.transpose()?, pinned: Vec::new() };
@@ -226,7 +229,8 @@ struct FunctionParser<'a> {
 impl<'a> FunctionParser<'a> {
     fn parse(header: &mut Line<'a>, body: &[Line<'a>], functions: &Names<FuncId>) -> Result<Function> {
         header.expect("@")?;
-        let (name, parameters) = (header.word()?, header.enclosed(Line::word)?);
+        let name = header.word()?;
+let parameters = header.enclosed(Line::word)?;
         let result_count = if header.eat("->") { header.word_as("a count", |word| word.parse().ok())? } else { 0 };
         let function = Function::new(name, header.span, 0, result_count);
         let mut parser = FunctionParser { function, values: Names::default(), blocks: Names::default() };
@@ -317,7 +321,9 @@ impl<'a> FunctionParser<'a> {
                 Terminator::Branch { condition, edges: [self.edge(line, ",")?, self.edge(line, ",")?] }
             }
             "switch" => {
-                let (value, mut cases, mut edges) = (self.operand(line)?, Vec::new(), Vec::new());
+                let value = self.operand(line)?;
+let mut cases = Vec::new();
+let mut edges = Vec::new();
                 while edges.len() == cases.len() {
                     line.expect(",")?;
                     if !line.eat_word("default") {

@@ -97,14 +97,14 @@ impl<'a> Listing<'a> {
             let results = function.block_insts(block).flat_map(|inst| inst.results.iter());
             function.blocks[block].params.iter().copied().chain(results)
         });
-        defined.zip(0..).for_each(|(value, number)| numbers[value] = Some(number));
+        for (value, number) in defined.zip(0..) { numbers[value] = Some(number); }
         Listing { function, callees, cfg, shows_ids: false, numbers }
     }
 
     /// With the ids of blocks and values, which a pass keeps.
     pub fn with_ids(function: &'a Function, callees: &'a FunctionNames) -> Listing<'a> {
         let mut listing = Listing { shows_ids: true, ..Listing::new(function, callees) };
-        listing.numbers.iter_mut_enumerated().for_each(|(value, number)| *number = number.map(|_| value.raw()));
+        for (value, number) in listing.numbers.iter_mut_enumerated() { *number = number.map(|_| value.raw()); }
         listing
     }
 
@@ -131,7 +131,8 @@ impl<'a> Listing<'a> {
     }
 
     pub fn lines(&self, block: Block) -> impl Iterator<Item = (String, Origin)> {
-        let (data, insts) = (&self.function.blocks[block], || self.function.block_insts(block));
+        let data = &self.function.blocks[block];
+let insts = || self.function.block_insts(block);
         let is_implied =
             insts().next_back().is_some_and(|last| last.op.halts()) && data.terminator == Terminator::Unreachable;
         let terminator = (!is_implied).then(|| (self.terminator(&data.terminator), data.origin));

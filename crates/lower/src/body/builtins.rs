@@ -17,7 +17,8 @@ const STIPEND: u32 = 2300;
 impl<'a> Lowerer<'_, 'a> {
     #[expect(clippy::unit_arg, reason = "`none` marks the arms that give no value")]
     pub(super) fn builtin(&self, call: &Expr<'a>, builtin: Builtin, arguments: &Arguments<'a>) -> Values {
-        let (one, none) = (|word: Value| smallvec![word], |()| Values::new());
+        let one = |word: Value| smallvec![word];
+let none = |()| Values::new();
         let operands = arguments.values;
         let in_memory = || {
             let value = self.expr(&operands[0]);
@@ -50,7 +51,8 @@ impl<'a> Lowerer<'_, 'a> {
                 let words = match self.shared.options.semantics.order {
                     Order::AsWritten => [word(0), word(1), modulus()],
                     Order::Stack => {
-                        let (modulus, second) = (modulus(), word(1));
+                        let modulus = modulus();
+let second = word(1);
                         [word(0), second, modulus]
                     }
                 };
@@ -60,8 +62,9 @@ impl<'a> Lowerer<'_, 'a> {
             Builtin::BlobHash => one(self.op(Opcode::BlobHash, &[self.word(&operands[0])])),
             Builtin::SelfDestruct => none(self.effect(Opcode::SelfDestruct, &[self.word(&operands[0])])),
             Builtin::Send | Builtin::Transfer => {
-                let (address, amount, nothing) =
-                    (self.word(&operands[0]), self.word(&operands[1]), (self.value(0), self.value(0)));
+                let address = self.word(&operands[0]);
+let amount = self.word(&operands[1]);
+let nothing = (self.value(0), self.value(0));
                 let success = self.raw_call(
                     Opcode::Call,
                     address,
@@ -83,8 +86,8 @@ impl<'a> Lowerer<'_, 'a> {
             }
             Builtin::Pop => none(self.pop(operands[0].ty, self.word(&operands[0]))),
             Builtin::Decode => {
-                let (data, types): (_, Vec<Ty>) =
-                    (self.expr(&operands[0]), call.ty.components().into_iter().flatten().collect());
+                let data = self.expr(&operands[0]);
+let types: Vec<Ty> = call.ty.components().into_iter().flatten().collect();
                 match operands[0].ty.location() {
                     Some(Location::Calldata) => self.decode(&types, self.coder, data[0], self.add(data[0], data[1])),
                     _ => {
@@ -116,7 +119,8 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn encoder_call(&self, builtin: Builtin, arguments: &Arguments<'a>) -> (Encoding<'a>, Values) {
-        let (operands, values) = (arguments.values, self.arguments(arguments));
+        let operands = arguments.values;
+let values = self.arguments(arguments);
         let selector = match builtin {
             Builtin::Encode => return self.encoded(Layout::Standard, None, operands, &values),
             Builtin::EncodeWithSelector => values[0][0],
@@ -177,7 +181,8 @@ impl<'a> Lowerer<'_, 'a> {
         // A reason that takes code to compute is computed whether or not it is given.
         let is_plain = reason.is_none_or(|reason| matches!(reason.kind, ExprKind::Literal(_)));
         if let Some(condition) = condition.filter(|_| is_plain && !self.shared.options.follows_source) {
-            let (holds, fails) = (self.new_block(), self.new_block());
+            let holds = self.new_block();
+let fails = self.new_block();
             self.branch_on(condition, holds, fails);
             self.builder().enter(fails);
             fail(&[]);

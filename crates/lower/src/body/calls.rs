@@ -59,7 +59,7 @@ impl<'a> Lowerer<'_, 'a> {
                 argument => values[index] = self.expr(argument),
             }
         }
-        pending.iter().for_each(|(index, value)| values[*index] = self.copied(value));
+        for (index, value) in pending.iter() { values[*index] = self.copied(value); }
         values
     }
 
@@ -131,7 +131,8 @@ impl<'a> Lowerer<'_, 'a> {
                 self.message(Opcode::DelegateCall, target[0], Options::default(), encoded, call.ty, is_tried)
             }
             Callee::External { function, options } => {
-                let (target, options) = (self.expr(function), self.call_options(options));
+                let target = self.expr(function);
+let options = self.call_options(options);
                 let is_static = function.ty.callable().is_some_and(|callable| callable.mutability <= Mutability::View);
                 let encoded =
                     self.encoded(Layout::Standard, Some(target[1]), arguments.values, &self.arguments(arguments));
@@ -170,7 +171,8 @@ impl<'a> Lowerer<'_, 'a> {
                     .collect()
             }
             Callee::RequireWithError { condition, error } => {
-                let (holds, values) = (self.word(condition), self.arguments(arguments));
+                let holds = self.word(condition);
+let values = self.arguments(arguments);
                 self.require_that(holds, || self.raise(error, arguments, &values));
                 Values::new()
             }
@@ -272,7 +274,8 @@ impl<'a> Lowerer<'_, 'a> {
         options: &[CallOption<'a>],
         data: &Expr<'a>,
     ) -> Value {
-        let (address, options) = (self.word(address), self.call_options(options));
+        let address = self.word(address);
+let options = self.call_options(options);
         let is_copied = self.memory.habits.copies_call_input;
         let input = self.bytes_in_memory(data.ty, &self.expr(data), is_copied);
         self.raw_call(opcode, address, [options.gas, options.value], input, (self.value(0), self.value(0)))

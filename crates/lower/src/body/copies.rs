@@ -96,7 +96,8 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub(super) fn components_of(&self, tuple: &Pending<'a>) -> impl Iterator<Item = Pending<'a>> {
-        let (from, to) = (tuple.from.components().into_iter().flatten(), tuple.to.components().into_iter().flatten());
+        let from = tuple.from.components().into_iter().flatten();
+let to = tuple.to.components().into_iter().flatten();
         self.split(from, &tuple.words).zip(to).map(|((from, words), to)| Pending { from, to, words: words.into() })
     }
 }

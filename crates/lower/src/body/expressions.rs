@@ -152,7 +152,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             ExprKind::ExternalFunction { address, selector } => smallvec![self.word(address), self.value(selector)],
             ExprKind::ZeroSized(operands) => {
-                operands.iter().for_each(|operand| _ = self.expr(operand));
+                for operand in operands.iter() { self.expr(operand); }
                 self.zeros(self.width(ty))
             }
             ExprKind::Then { first, value } => {
@@ -253,15 +253,14 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// A struct or an array in memory. Each part is stored as soon as it is known, so few are live at once.
     fn object(&self, ty: Ty<'a>, parts: &Arguments<'a>) -> Value {
-        let (count, is_dynamic) = (parts.values.len(), ty.is_dynamically_sized());
+        let count = parts.values.len();
+let is_dynamic = ty.is_dynamically_sized();
         let object = if is_dynamic { self.allocate_array(ty, self.value(count)) } else { self.allocate_object(count) };
         let store = |index: usize, word| self.mstore(self.add(object, 32 * (index + usize::from(is_dynamic))), word);
         let mut pending = Vec::new();
         for index in self.evaluation_order(parts) {
-            let (part, field) = (
-                &parts.values[index],
-                if let TyKind::Struct(id, _) = *ty { self.field_types(id).nth(index) } else { None },
-            );
+            let part = &parts.values[index];
+let field = if let TyKind::Struct(id, _) = *ty { self.field_types(id).nth(index) } else { None };
             match field.or(ty.element()) {
                 Some(held) if matches!(*held, TyKind::Pointer(_)) => {
                     store(index, self.convert(&self.expr(part), part.ty, held)[0])
@@ -274,7 +273,7 @@ impl<'a> Lowerer<'_, 'a> {
                 _ => store(index, self.cleaned(part)),
             }
         }
-        pending.iter().for_each(|(index, part)| store(*index, self.as_word(part.ty(), &self.copied(part))));
+        for (index, part) in pending.iter() { store(*index, self.as_word(part.ty(), &self.copied(part))); }
         object
     }
 
@@ -328,7 +327,7 @@ impl<'a> Lowerer<'_, 'a> {
             return self.expr(function);
         };
         let value = self.expr(inner);
-        options.iter().for_each(|option| _ = self.expr(option));
+        for option in options.iter() { self.expr(option); }
         value
     }
 

@@ -24,16 +24,18 @@ impl<'a> Lowerer<'_, 'a> {
                 };
             Place { ty: value.ty, spot: Spot::Value(words) }
         };
-        let (places, after): (Vec<Place>, _) = (values.iter().enumerate().map(matched).collect(), self.new_block());
+        let places: Vec<Place> = values.iter().enumerate().map(matched).collect();
+let after = self.new_block();
         for (index, arm) in arms.iter().enumerate() {
-            let (next, pairs) = (self.new_block(), || arm.patterns.iter().zip(&places));
+            let next = self.new_block();
+let pairs = || arm.patterns.iter().zip(&places);
             self.at(arm.span, || {
                 // Some arm fits, so the last needs no test.
-                pairs().filter(|_| index + 1 < arms.len()).for_each(|(pattern, place)| self.test(pattern, place, next));
-                pairs().for_each(|(pattern, place)| self.bind(pattern, place));
+                for (pattern, place) in pairs().filter(|_| index + 1 < arms.len()) { self.test(pattern, place, next); }
+                for (pattern, place) in pairs() { self.bind(pattern, place); }
             });
             self.block(&arm.block);
-            arm.patterns.iter().flat_map(Pattern::locals).for_each(|id| self.release(&self.frame.place(id)));
+            for id in arm.patterns.iter().flat_map(Pattern::locals) { self.release(&self.frame.place(id)); }
             self.builder().jump(after, &[]);
             self.builder().enter(next);
         }
@@ -52,7 +54,7 @@ impl<'a> Lowerer<'_, 'a> {
         let then = self.new_block();
         self.builder().branch(fits, then, otherwise);
         self.builder().enter(then);
-        self.within_pattern(pattern, place).for_each(|(pattern, field)| self.test(pattern, &field, otherwise));
+        for (pattern, field) in self.within_pattern(pattern, place) { self.test(pattern, &field, otherwise); }
     }
 
     fn bind(&self, pattern: &Pattern<'a>, place: &Place<'a>) {
@@ -60,7 +62,7 @@ impl<'a> Lowerer<'_, 'a> {
             let local = self.declared(id);
             self.store(&local, local.ty, &self.convert(&self.load(place, self.coder), place.ty, local.ty));
         }
-        self.within_pattern(pattern, place).for_each(|(pattern, field)| self.bind(pattern, &field));
+        for (pattern, field) in self.within_pattern(pattern, place) { self.bind(pattern, &field); }
     }
 
     /// The patterns of a payload, each with its field.

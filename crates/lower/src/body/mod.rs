@@ -64,7 +64,7 @@ impl<'a> Frame<'a> {
 
     /// Ends the lives of the first `count` variables.
     fn release(&self, code: Code<'_, 'a>, count: usize) {
-        self.locals.iter().take(count).for_each(|local| code.release(local));
+        for local in self.locals.iter().take(count) { code.release(local); }
     }
 }
 

@@ -14,14 +14,14 @@ use crate::routines::{Layout, Place, Routine, Spot};
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn block(&self, block: &hir::Block<'a>) {
         let inner = Lowerer { is_checked: self.is_checked && !block.unchecked, ..*self };
-        block.statements.iter().for_each(|statement| inner.statement(statement));
-        block.statements.iter().for_each(|statement| self.end_declaration(statement));
+        for statement in block.statements.iter() { inner.statement(statement); }
+        for statement in block.statements.iter() { self.end_declaration(statement); }
     }
 
     /// Ends the lives of the variables that a statement declares.
     fn end_declaration(&self, statement: &Stmt<'a>) {
         if let StmtKind::Declare { locals, .. } = statement.kind {
-            locals.iter().flatten().for_each(|&id| self.release(&self.frame.place(id)));
+            for &id in locals.iter().flatten() { self.release(&self.frame.place(id)); }
         }
     }
 
@@ -38,7 +38,7 @@ impl<'a> Lowerer<'_, 'a> {
         match statement.kind {
             StmtKind::Block(ref block) => self.block(block),
             StmtKind::Declare { locals, value: None } => {
-                locals.iter().flatten().for_each(|&id| self.delete(&self.declared(id)))
+                for &id in locals.iter().flatten() { self.delete(&self.declared(id)); }
             }
             StmtKind::Declare { locals, value: Some(value) }
                 if self.memory.habits.declares_backwards && locals.len() > 1 =>
@@ -61,7 +61,8 @@ impl<'a> Lowerer<'_, 'a> {
                 self.decide(self.iszero(self.word(condition)), || self.statement(otherwise), || self.statement(then));
             }
             StmtKind::If { condition, then, otherwise } => {
-                let (first, after) = (self.new_block(), self.new_block());
+                let first = self.new_block();
+let after = self.new_block();
                 let second = otherwise.map_or(after, |_| self.new_block());
                 self.branch_on(condition, first, second);
                 for (block, arm) in [(first, Some(then)), (second, otherwise)] {
@@ -82,7 +83,9 @@ impl<'a> Lowerer<'_, 'a> {
                 init.inspect(|init| self.end_declaration(init));
             }
             StmtKind::DoWhile { body, condition } => {
-                let (next, after, header) = (self.new_block(), self.new_block(), self.builder().enter_loop());
+                let next = self.new_block();
+let after = self.new_block();
+let header = self.builder().enter_loop();
                 Lowerer { loop_targets: Some((after, next)), ..*self }.statement(body);
                 self.builder().fall_into(next);
                 let again = self.new_block();
@@ -94,9 +97,9 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Break => jump(self.loop_targets.map(|targets| targets.0)),
             StmtKind::Continue => jump(self.loop_targets.map(|targets| targets.1)),
             StmtKind::Return(value) => {
-                let (words, results) =
-                    (value.map(|value| self.expr(value)).unwrap_or_default(), self.exit.map_or(&[][..], |exit| exit.1));
-                results.iter().zip(words).for_each(|(&variable, word)| self.set(variable, word));
+                let words = value.map(|value| self.expr(value)).unwrap_or_default();
+let results = self.exit.map_or(&[][..], |exit| exit.1);
+                for (&variable, word) in results.iter().zip(words) { self.set(variable, word); }
                 jump(self.exit.map(|exit| exit.0));
             }
             StmtKind::Emit { event, ref arguments } => self.emit(event, arguments),
@@ -131,7 +134,7 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn declared(&self, id: LocalId) -> Place<'a> {
         let place = self.frame.place(id);
         if let Spot::Local(variables, Some(_)) = &place.spot {
-            variables.iter().for_each(|&variable| self.set(variable, 0));
+            for &variable in variables.iter() { self.set(variable, 0); }
         }
         place
     }
@@ -171,8 +174,8 @@ impl<'a> Lowerer<'_, 'a> {
         let typed = |&index: &usize| (type_of(index), &values[index][..]);
         let signature = (!event.syntax.anonymous).then(|| self.value(U256::from_be_bytes(keccak256(event.signature))));
         let mut operands: Values = signature.into_iter().chain(topics).collect();
-        let (topics, (encoding, words)) =
-            (operands.len(), self.encoding(Layout::Standard, None, plain.iter().map(typed)));
+        let topics = operands.len();
+let (encoding, words) = self.encoding(Layout::Standard, None, plain.iter().map(typed));
         operands.extend(words);
         self.run(Routine::Log(encoding, topics), &operands, 0);
     }
@@ -183,7 +186,7 @@ impl<'a> Lowerer<'_, 'a> {
             self.bind_locals(clause.locals.iter().copied().map(Some), ty, words);
             self.at(clause.block.span, || self.mark());
             self.block(&clause.block);
-            clause.locals.iter().for_each(|&id| self.release(&self.frame.place(id)));
+            for &id in clause.locals.iter() { self.release(&self.frame.place(id)); }
             self.builder().jump(after, &[]);
         };
         let find = |kind| clauses.iter().find(|clause| clause.kind == kind);

@@ -69,7 +69,9 @@ impl<'a> Code<'_, 'a> {
     /// The base is squared only if the result needs that square, so no step overflows unless the result does.
     pub(super) fn power_by_squaring(&self, ty: IntType, base: Value, exponent: Value) -> Value {
         let times = |a, b| self.op(Op::Checked(Arithmetic::Mul, ty), &[self.get(a), self.get(b)]);
-        let (result, base, exponent) = (self.declare(1), self.declare(base), self.declare(exponent));
+        let result = self.declare(1);
+let base = self.declare(base);
+let exponent = self.declare(exponent);
         let next_bit = || {
             self.when(self.and(1, self.get(exponent)), || self.set(result, times(result, base)));
             self.set(exponent, self.shr(1, self.get(exponent)));

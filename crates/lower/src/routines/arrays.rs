@@ -79,7 +79,8 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn element_from(&self, ty: Ty<'a>, first: Value, index: Value) -> Place<'a> {
-        let (element, is_bytes) = (element_of(ty), self.canonical(ty).is_byte_string());
+        let element = element_of(ty);
+let is_bytes = self.canonical(ty).is_byte_string();
         let spot = match self.space(ty) {
             Some(Location::Code { .. }) => Spot::Code(self.add(first, self.mul(index, self.frozen_size(element)))),
             Some(Location::Memory) if is_bytes => Spot::MemoryByte(self.add(first, index)),
@@ -104,7 +105,8 @@ impl<'a> Code<'_, 'a> {
 
     /// Runs `body` on each element of an array other than `bytes`, in order.
     pub(super) fn each_element(&self, ty: Ty<'a>, array: Value, length: Value, body: impl Fn(Place<'a>)) {
-        let (element, first) = (element_of(ty), self.first_element(ty, array));
+        let element = element_of(ty);
+let first = self.first_element(ty, array);
         if let Some(length) =
             self.as_constant(length).filter(|&length| length <= U256::from(MAX_UNROLLED) && element.is_value_type())
         {
@@ -129,7 +131,8 @@ impl<'a> Code<'_, 'a> {
                 self.for_range(0, length, 1, |index| body(self.element_from(ty, first, index)))
             }
             _ => {
-                let (count, word) = (self.per_slot(element), self.declare(0));
+                let count = self.per_slot(element);
+let word = self.declare(0);
                 self.for_range(0, length, 1, |index| {
                     self.when(self.iszero(self.op(Opcode::Mod, &[index, self.value(count)])), || {
                         self.set(word, self.sload(self.add(first, self.div(index, count))))

@@ -175,9 +175,10 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn send_message(&self, message: &Message<'a>, mut operands: &[Value]) -> Values {
         let mut take = |is_given: bool| is_given.then(|| operands.split_off_first().copied()).flatten();
-        let (address, [gas, value]) =
-            (take(true).expect("a call has an address"), [take(message.has_gas), take(message.has_value)]);
-        let (returns, has_return_data) = (&message.returns[..], self.has(Opcode::ReturnDataSize));
+        let address = take(true).expect("a call has an address");
+let [gas, value] = [take(message.has_gas), take(message.has_value)];
+        let returns = &message.returns[..];
+let has_return_data = self.has(Opcode::ReturnDataSize);
         // An account without code returns nothing, which the decoder refuses if anything is expected.
         let check_target = |is_first: bool| {
             let is_needed = returns.is_empty() || !has_return_data || self.gives_reasons();
@@ -245,7 +246,8 @@ impl<'a> Code<'_, 'a> {
         value: Value,
         salt: Option<Value>,
     ) -> Value {
-        let (start, size) = (self.free_pointer(), self.op(Op::DataSize(code), &[]));
+        let start = self.free_pointer();
+let size = self.op(Op::DataSize(code), &[]);
         self.codecopy(start, self.op(Op::DataOffset(code), &[]), size);
         let length = self.sub(self.encode(arguments, words, self.add(start, size)), start);
         match salt {
@@ -292,7 +294,8 @@ impl<'a> Code<'_, 'a> {
             })
         };
         give_up_if(self.iszero(self.returned_error(Failure::ERROR_SELECTOR, 4 + 64)));
-        let (start, size) = (self.free_pointer(), self.sub(self.returndatasize(), 4));
+        let start = self.free_pointer();
+let size = self.sub(self.returndatasize(), 4);
         self.returndatacopy(start, 4, size);
         let offset = self.mload(start);
         let content = self.add(offset, 32);

@@ -199,7 +199,8 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn decode_fields(&self, id: StructId, coder: Coder, position: Value, end: Value) -> Value {
-        let (object, mut head) = (self.allocate_object(self.declarations.fields(id).len()), position);
+        let object = self.allocate_object(self.declarations.fields(id).len());
+let mut head = position;
         for (index, field) in self.field_types(id).map(|field| self.in_memory(field)).enumerate() {
             let word = self.decode_word(field, coder, [position, head, end], "ABI decoding: invalid struct offset");
             self.mstore(self.add(object, 32 * index), word);
@@ -290,14 +291,16 @@ impl<'a> Code<'_, 'a> {
 
     /// Follows an offset within calldata that is read only now. As in solc, it may be negative.
     pub(super) fn calldata_tail(&self, ty: Ty<'a>, reasons: TailReasons, base: Value, head: Value) -> Values {
-        let (offset, size) = (self.calldataload(head), self.calldatasize());
+        let offset = self.calldataload(head);
+let size = self.calldatasize();
         let room = self.sub(self.sub(size, base), self.inline_size(ty) - U256::ONE);
         self.reject_if(self.iszero(self.slt(offset, room)), reasons[0]);
         let position = self.add(base, offset);
         if !ty.is_dynamically_sized() {
             return smallvec![position];
         }
-        let (length, data) = (self.calldataload(position), self.add(position, 32));
+        let length = self.calldataload(position);
+let data = self.add(position, 32);
         self.reject_if(self.shr(64, length), reasons[1]);
         self.reject_if(self.slt(self.sub(size, self.mul(length, self.stride(ty))), data), reasons[2]);
         smallvec![data, length]

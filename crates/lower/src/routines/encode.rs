@@ -195,7 +195,8 @@ impl<'a> Code<'_, 'a> {
         parts: impl Iterator<Item = (Part<'a>, Values)>,
         start: Value,
     ) -> Value {
-        let (mut head, mut tail) = (start, self.add(start, heads));
+        let mut head = start;
+let mut tail = self.add(start, heads);
         for (part, value) in parts {
             (head, tail) = self.encode_part(layout, part, &value, start, head, tail);
         }
@@ -355,7 +356,8 @@ impl<'a> Code<'_, 'a> {
                 self.encode_parts(layout, size, self.field_types(id).map(|field| self.zero_part(field)), start)
             }
             _ => {
-                let (head, tail) = (self.declare(start), self.declare(self.add(start, size)));
+                let head = self.declare(start);
+let tail = self.declare(self.add(start, size));
                 self.for_range(0, self.length(ty, &[]), 1, |_| {
                     let ends = self.encode_part(
                         layout,
@@ -396,7 +398,8 @@ impl<'a> Code<'_, 'a> {
 
     /// Nothing runs afterwards, so the words on either side are free.
     pub(super) fn return_in_place(&self, ty: Ty<'a>, array: Value) {
-        let (length, start) = (self.mload(array), self.sub(array, 32));
+        let length = self.mload(array);
+let start = self.sub(array, 32);
         self.mstore(start, 32);
         if !ty.is_byte_string() {
             return self.exit(start, self.add(self.shl(5, length), 64));
@@ -423,7 +426,8 @@ impl<'a> Code<'_, 'a> {
             }
             return self.add(start, size);
         }
-        let (head, tail) = (self.declare(start), self.declare(self.add(start, size)));
+        let head = self.declare(start);
+let tail = self.declare(self.add(start, size));
         self.each_element(ty, array, length, |element| {
             let (part, value) = self.part_at(layout, &element);
             let (next_head, next_tail) = self.encode_part(layout, part, &value, start, self.get(head), self.get(tail));

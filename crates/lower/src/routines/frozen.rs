@@ -53,10 +53,8 @@ impl<'a> Code<'_, 'a> {
     /// A value of type `ty` that the compiler has computed.
     pub(crate) fn thaw(&self, ty: Ty<'a>, bytes: &'a [u8], length: u32) -> Values {
         let code = self.with_memory(MemoryMode { code_is_in_memory: false, ..self.memory });
-        let (start, from) = (
-            self.op(Op::DataOffset(Data::Blob(self.shared.registry.blob(bytes))), &[]),
-            self.declarations.types.with_location(ty, IN_CODE),
-        );
+        let start = self.op(Op::DataOffset(Data::Blob(self.shared.registry.blob(bytes))), &[]);
+let from = self.declarations.types.with_location(ty, IN_CODE);
         let value = if ty.is_dynamically_sized() {
             smallvec![start, self.value(length)]
         } else {
@@ -70,7 +68,8 @@ impl<'a> Code<'_, 'a> {
 
     /// During construction: a copy in memory that shares nothing with the value.
     pub(super) fn copy_for_code(&self, value: &[Value], from: Ty<'a>, to: Ty<'a>) -> Values {
-        let (as_code, in_memory) = (self.declarations.types.with_location(to, IN_CODE), self.in_memory(to));
+        let as_code = self.declarations.types.with_location(to, IN_CODE);
+let in_memory = self.in_memory(to);
         match from.location() {
             Some(Location::Memory) => self.convert(&self.of_word(as_code, value[0]), as_code, in_memory),
             Some(Location::Slice) => self.convert(value, as_code, in_memory),
@@ -112,7 +111,8 @@ impl<'a> Code<'_, 'a> {
                 tail
             }
             _ => {
-                let (head, tail) = (self.declare(start), self.declare(tail));
+                let head = self.declare(start);
+let tail = self.declare(tail);
                 self.each_element(ty, value[0], self.length(ty, value), |element| {
                     let end =
                         self.freeze_part(&element, self.advance(head, self.frozen_size(element.ty)), self.get(tail));
@@ -124,7 +124,8 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn freeze_part(&self, part: &Place<'a>, head: Value, tail: Value) -> Value {
-        let (ty, value) = (part.ty, self.load(part, Coder::CALLDATA));
+        let ty = part.ty;
+let value = self.load(part, Coder::CALLDATA);
         // What follows may have been written already.
         let write = |bits: usize, packed: Value| {
             self.mstore(head, self.or(self.shl(256 - bits, packed), self.and(low_mask(256 - bits), self.mload(head))))

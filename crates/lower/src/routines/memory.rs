@@ -86,7 +86,7 @@ impl<'a> Code<'_, 'a> {
     pub(super) fn fill_with_zeros(&self, start: Value, size: Value) {
         match self.as_constant(size).filter(|&size| size <= U256::from(64) && size.trailing_zeros() >= 5) {
             Some(size) => {
-                (0..size.to::<usize>()).step_by(32).for_each(|offset| self.mstore(self.add(start, offset), 0))
+                for offset in (0..size.to::<usize>()).step_by(32) { self.mstore(self.add(start, offset), 0); }
             }
             None => self.calldatacopy(start, self.calldatasize(), size),
         }
@@ -113,9 +113,8 @@ impl<'a> Code<'_, 'a> {
         if plain > 2 {
             self.fill_with_zeros(object, self.value(32 * fields.len()));
         }
-        self.fields(id, Location::Memory, object)
-            .filter(|field| plain <= 2 || !field.ty.is_value_type())
-            .for_each(|field| self.delete(&field));
+        for field in self.fields(id, Location::Memory, object)
+            .filter(|field| plain <= 2 || !field.ty.is_value_type()) { self.delete(&field); }
         object
     }
 
@@ -209,13 +208,13 @@ impl<'a> Code<'_, 'a> {
         match *ty {
             TyKind::Struct(id, location) => {
                 let object = self.allocate_object(self.declarations.fields(id).len());
-                self.fields(id, location, position)
-                    .enumerate()
-                    .for_each(|(index, field)| self.mstore(self.add(object, 32 * index), copy_of(field)));
+                for (index, field) in self.fields(id, location, position)
+                    .enumerate() { self.mstore(self.add(object, 32 * index), copy_of(field)); }
                 object
             }
             TyKind::Array { .. } => {
-                let (length, in_memory) = (self.length(ty, reference), self.in_memory(ty));
+                let length = self.length(ty, reference);
+let in_memory = self.in_memory(ty);
                 let array = self.allocate_checked(in_memory, length, false);
                 let next = self.declare(self.first_element(in_memory, array));
                 self.each_element(ty, position, length, |element| {

@@ -135,7 +135,8 @@ impl<'a> Code<'_, 'a> {
             return self.store(place, ty, &self.convert(value, from, ty));
         }
         let pack = |[load, store]: [Opcode; 2], slot, shift| {
-            let (bits, packed) = (self.storage_bits(ty), self.as_packed(ty, value));
+            let bits = self.storage_bits(ty);
+let packed = self.as_packed(ty, value);
             let others = || self.and(self.op(load, &[slot]), self.not(self.shl(shift, low_mask(bits))));
             self.effect(store, &[slot, if bits == 256 { packed } else { self.or(others(), self.shl(shift, packed)) }]);
         };

@@ -93,9 +93,10 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn store_array(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
-        let (element, length) = (element_of(to), self.length(from, value));
-        let (old_slots, new_slots) =
-            (self.slots_for(element, self.length(to, &[slot])), self.slots_for(element, length));
+        let element = element_of(to);
+let length = self.length(from, value);
+        let old_slots = self.slots_for(element, self.length(to, &[slot]));
+let new_slots = self.slots_for(element, length);
         if to.is_dynamically_sized() {
             self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
             self.sstore(slot, length);
@@ -108,7 +109,8 @@ impl<'a> Code<'_, 'a> {
         if from.is_in_storage() && element.is_value_type() && element_of(from) == element {
             return self.copy_slots(first, self.first_element(from, value[0]), element, length);
         }
-        let (next, bits) = (self.declare(first), self.storage_bits(element));
+        let next = self.declare(first);
+let bits = self.storage_bits(element);
         let read = |source: Place<'a>| self.convert(&self.load(&source, Coder::CALLDATA), source.ty, element);
         if !element.is_value_type() {
             let step = self.declarations.storage_slots(element);
@@ -130,13 +132,14 @@ impl<'a> Code<'_, 'a> {
                 self.sstore(self.advance(next, 1), word);
             });
         } else {
-            let (word, shift) = (self.declare(0), self.declare(0));
+            let word = self.declare(0);
+let shift = self.declare(0);
             self.each_element(from, value[0], length, |source| {
                 let packed = self.as_packed(element, &read(source));
                 self.set(word, self.or(self.get(word), self.shl(self.advance(shift, bits), packed)));
                 self.when(self.gt(self.get(shift), 256 - bits), || {
                     self.sstore(self.advance(next, 1), self.get(word));
-                    [word, shift].into_iter().for_each(|variable| self.set(variable, 0));
+                    for variable in [word, shift] { self.set(variable, 0); }
                 });
             });
             self.when(self.get(shift), || self.sstore(self.get(next), self.get(word)));
@@ -145,7 +148,8 @@ impl<'a> Code<'_, 'a> {
 
     /// Copies `length` values from one slot on to another, unchecked, and clears the bits that hold none.
     fn copy_slots(&self, to: Value, from: Value, element: Ty<'a>, length: Value) {
-        let (count, bits) = (self.per_slot(element), self.storage_bits(element));
+        let count = self.per_slot(element);
+let bits = self.storage_bits(element);
         let copy = |index: Value, mask: Value| {
             self.sstore(self.add(to, index), self.and(mask, self.sload(self.add(from, index))))
         };
@@ -188,7 +192,7 @@ impl<'a> Code<'_, 'a> {
     /// Clears the elements that fill `count` slots.
     pub(super) fn clear_range(&self, element: Ty<'a>, first: Value, count: Value, padding: Padding) {
         match self.as_constant(count).filter(|&count| count <= U256::from(MAX_UNROLLED) && element.is_value_type()) {
-            Some(count) => (0..count.to::<usize>()).for_each(|index| self.sstore(self.add(first, index), 0)),
+            Some(count) => { for index in 0..count.to::<usize>() { self.sstore(self.add(first, index), 0); } },
             None if matches!(*element, TyKind::Mapping { .. }) => {}
             None => {
                 let element = if element.is_value_type() { Ty::UINT256 } else { self.canonical(element) };

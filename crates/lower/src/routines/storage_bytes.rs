@@ -152,7 +152,8 @@ impl Code<'_, '_> {
         let is_long = self.gt(length, 31);
         self.clear_long_bytes(slot, self.sload(slot), self.mul(is_long, self.words_in(length)));
         let long = || {
-            let (next, whole) = (self.declare(self.data_slot(slot)), self.and(length, !U256::from(31)));
+            let next = self.declare(self.data_slot(slot));
+let whole = self.and(length, !U256::from(31));
             let first = if let Location::Storage { .. } = from { self.data_slot(source) } else { source };
             self.for_range(0, whole, 32, |offset| self.sstore(self.advance(next, 1), read(first, offset)));
             let rest = self.and(length, 31);

@@ -49,8 +49,8 @@ impl<'a> Code<'_, 'a> {
         count: usize,
         emit: impl Fn(usize, StructId) -> Values,
     ) -> Values {
-        let (blocks, after) =
-            (self.variants(ty).map(|_| self.new_block()).collect::<Vec<_>>(), self.builder().new_block_with(count));
+        let blocks = self.variants(ty).map(|_| self.new_block()).collect::<Vec<_>>();
+let after = self.builder().new_block_with(count);
         let cases: Vec<_> = blocks.iter().enumerate().skip(1).map(|(tag, &block)| (U256::from(tag), block)).collect();
         match cases[..] {
             [] => self.builder().jump(blocks[0], &[]),
@@ -71,7 +71,7 @@ impl<'a> Code<'_, 'a> {
 
     pub(super) fn boxed(&self, value: &[Value]) -> Value {
         let object = self.allocate_object(value.len());
-        value.iter().enumerate().for_each(|(index, &word)| self.mstore(self.add(object, 32 * index), word));
+        for (index, &word) in value.iter().enumerate() { self.mstore(self.add(object, 32 * index), word); }
         object
     }
 
@@ -137,8 +137,8 @@ impl<'a> Code<'_, 'a> {
         self.fail_if(self.gt(tag, self.variants(ty).len() - 1), Failure::Empty);
         self.by_variant(ty, tag, self.width(ty), |tag, variant| {
             let earlier: Vec<Ty> = self.variants(ty).take(tag).flat_map(|other| self.payload(other)).collect();
-            let (fields, head): (Vec<Ty>, _) =
-                (self.payload(variant).collect(), self.add(position, self.heads_size(&earlier) + U256::from(32)));
+            let fields: Vec<Ty> = self.payload(variant).collect();
+let head = self.add(position, self.heads_size(&earlier) + U256::from(32));
             self.with_tag(ty, tag, self.decode_heads(&fields, coder, [position, head, end]).into_iter())
         })
     }

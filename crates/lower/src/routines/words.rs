@@ -75,7 +75,8 @@ impl<'a> Code<'_, 'a> {
 
     /// One type for all those that code treats alike, so that they share routines.
     pub(crate) fn canonical(&self, ty: Ty<'a>) -> Ty<'a> {
-        let (types, ty) = (&self.declarations.types, self.bare(ty));
+        let types = &self.declarations.types;
+let ty = self.bare(ty);
         let location = ty.location().map(|at| if ty.is_in_storage() { Location::STORED } else { at.as_pointer() });
         match (*self.declarations.underlying(ty), location) {
             (TyKind::Slice(array), _) => self.canonical(array),

@@ -186,7 +186,8 @@ impl<'f> Flow<'f> {
             (Op::Evm(Opcode::MCopy), &[to, from, _]) => return self.store(to, self.behind(self.values[from])),
             (Op::Evm(Opcode::Add), &[a, b]) => {
                 // An offset from a fresh address stays within its allocation.
-                let (a, b) = (self.values[a], self.values[b]);
+                let a = self.values[a];
+let b = self.values[b];
                 let is_surely_fresh = !a.meets(Sources::OTHER) || !b.meets(Sources::OTHER);
                 if is_surely_fresh { Sources((a | b).0 & !Sources::OTHER.0) } else { a | b }
             }

@@ -33,7 +33,7 @@ impl<'k> Known<'k> {
     }
 
     fn set(&mut self, values: impl IntoIterator<Item = Value>, words: impl IntoIterator<Item = Option<U256>>) {
-        values.into_iter().zip(words).for_each(|(value, word)| self.words[value] = word);
+        for (value, word) in values.into_iter().zip(words) { self.words[value] = word; }
     }
 
     /// The results of an instruction that does nothing else on these operands.
@@ -73,7 +73,8 @@ fn run(
     depth: u32,
 ) -> Option<Words> {
     (!function.attributes.never_specialize).then_some(())?;
-    let (mut known, mut block) = (Known::new(function), Block::ENTRY);
+    let mut known = Known::new(function);
+let mut block = Block::ENTRY;
     loop {
         let data = &function.blocks[block];
         *steps = steps.checked_sub(1)?;
@@ -110,7 +111,8 @@ pub(crate) struct Residue {
 }
 
 pub(crate) fn residue(function: &Function, arguments: impl Iterator<Item = Option<U256>>) -> Residue {
-    let (cfg, mut known) = (Cfg::new(function), Known::new(function));
+    let cfg = Cfg::new(function);
+let mut known = Known::new(function);
     let mut residue = Residue { bytes: 0.0, gas_saved: 0.0 };
     let mut arrivals = index_vec![0_u32; function.blocks.len()];
     known.set(function.parameters().iter().copied(), arguments);

@@ -169,7 +169,8 @@ fn signed_width(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> usize {
 
 /// The low zero bits and the provenance of a result, which hold whether it wraps or not.
 fn of_wrapping(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> Fact {
-    let (zeros_a, zeros_b) = (a.bits.trailing_zeros(), b.bits.trailing_zeros());
+    let zeros_a = a.bits.trailing_zeros();
+let zeros_b = b.bits.trailing_zeros();
     let zeros = if arithmetic == Arithmetic::Mul { zeros_a + zeros_b } else { zeros_a.min(zeros_b) };
     let steps_up = |pointer: &Fact, offset: &Fact| pointer.heap && !word::is_negative(offset.min);
     let heap = arithmetic == Arithmetic::Add && (steps_up(a, b) || steps_up(b, a));
@@ -225,14 +226,16 @@ fn of_opcode(opcode: Opcode, a: &Fact, b: &Fact) -> Fact {
         Opcode::Byte => Fact::at_most(low_mask(8)),
         Opcode::Clz => Fact::at_most(U256::from(256)),
         Opcode::Shl => {
-            let (least, most) = (amount(a.min), amount(a.max));
+            let least = amount(a.min);
+let most = amount(a.max);
             let bits = if least == most { b.bits << least } else { U256::MAX << least };
             let (min, max) =
                 if b.max.leading_zeros() >= most { (b.min << least, b.max << most) } else { (U256::ZERO, bits) };
             Fact { min, max, bits, ..Fact::signed(usize::from(b.signed_width) + most) }.tightened()
         }
         Opcode::Shr => {
-            let (least, most) = (amount(a.min), amount(a.max));
+            let least = amount(a.min);
+let most = amount(a.max);
             let bits = if least == most { b.bits >> least } else { U256::MAX };
             Fact { min: b.min >> most, max: b.max >> least, bits, ..Fact::ANY }.tightened()
         }

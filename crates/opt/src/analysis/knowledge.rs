@@ -189,7 +189,8 @@ impl Knowledge {
     }
 
     fn assume_equal(&mut self, function: &Function, a: Value, b: Value) {
-        let (fact_a, fact_b) = (self.fact(function, a), self.fact(function, b));
+        let fact_a = self.fact(function, a);
+let fact_b = self.fact(function, b);
         self.narrow(function, a, &fact_b);
         self.narrow(function, b, &fact_a);
         self.relate(function, a, b, false);
@@ -198,7 +199,8 @@ impl Knowledge {
 
     pub(crate) fn assume_less(&mut self, function: &Function, a: Value, b: Value, truth: bool) {
         let (low, high, gap) = if truth { (a, b, U256::ONE) } else { (b, a, U256::ZERO) };
-        let (least, most) = (self.fact(function, low).min, self.fact(function, high).max);
+        let least = self.fact(function, low).min;
+let most = self.fact(function, high).max;
         self.narrow(function, low, &Fact::at_most(most.saturating_sub(gap)));
         self.narrow(function, high, &Fact::at_least(least.saturating_add(gap)));
         self.relate(function, a, b, truth);

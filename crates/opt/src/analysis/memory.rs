@@ -173,7 +173,8 @@ impl Region {
 
     /// Both regions as offsets from one base, if they have one.
     fn offsets(&self, other: &Region) -> Option<(i64, i64)> {
-        let (a, b) = (self.start?, other.start?);
+        let a = self.start?;
+let b = other.start?;
         (a.base == b.base).then_some((a.offset, b.offset))
     }
 

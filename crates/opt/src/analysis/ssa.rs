@@ -39,7 +39,7 @@ impl<'u> Updater<'u> {
                     .copied()
                     .unwrap_or_else(|| self.find(function, sources[0], &mut joins));
                 let edges = function.blocks[sources[0]].terminator.edges_mut();
-                edges.iter_mut().filter(|edge| edge.target == join).for_each(|edge| edge.args.push(passed));
+                for edge in edges.iter_mut().filter(|edge| edge.target == join) { edge.args.push(passed); }
             }
         }
         value

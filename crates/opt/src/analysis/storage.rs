@@ -60,7 +60,8 @@ pub(crate) fn may_alias(function: &Function, a: Value, b: Value) -> bool {
 }
 
 fn differ(function: &Function, a: Value, b: Value, depth: u32) -> bool {
-    let ((base_a, offset_a), (base_b, offset_b)) = (split(function, a), split(function, b));
+    let (base_a, offset_a) = split(function, a);
+let (base_b, offset_b) = split(function, b);
     if base_a == base_b {
         return offset_a != offset_b;
     }

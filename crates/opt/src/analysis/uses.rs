@@ -8,9 +8,9 @@ pub(crate) fn use_counts(function: &Function) -> IndexVec<Value, u32> {
     let mut counts = index_vec![0; function.values.len()];
     for block in &function.blocks {
         for &inst in &block.insts {
-            function.insts[inst].args.iter().for_each(|&arg| counts[arg] += 1);
+            for &arg in function.insts[inst].args.iter() { counts[arg] += 1; }
         }
-        block.terminator.uses().for_each(|value| counts[value] += 1);
+        for value in block.terminator.uses() { counts[value] += 1; }
     }
     counts
 }
@@ -42,7 +42,7 @@ impl Replacements {
         }
         for block in &mut function.blocks {
             for &inst in &block.insts {
-                function.insts[inst].args.iter_mut().for_each(|arg| *arg = self.resolve(*arg));
+                for arg in function.insts[inst].args.iter_mut() { *arg = self.resolve(*arg); }
             }
             block.terminator.map_uses(|value| self.resolve(value));
         }

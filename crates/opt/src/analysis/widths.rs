@@ -52,7 +52,8 @@ pub fn widths(module: &Module) -> IndexVec<FuncId, Widths> {
 
 impl Assumed {
     fn pass(bits: &mut usize, fact: &Fact, step: usize) -> bool {
-        let (needed, before) = (fact.max.bit_len(), *bits);
+        let needed = fact.max.bit_len();
+let before = *bits;
         if needed > before {
             *bits = if needed > NARROW_BITS { 256 } else { needed.next_multiple_of(step) };
         }
@@ -61,7 +62,8 @@ impl Assumed {
 
     fn walk(&mut self, module: &Module, id: FuncId) -> Widths {
         let function = &module.functions[id];
-        let (cfg, mut knowledge) = (Cfg::new(function), Knowledge::new(function));
+        let cfg = Cfg::new(function);
+let mut knowledge = Knowledge::new(function);
         let dominators = Dominators::new(&cfg);
         let mut widths = Widths {
             values: FixedBitSet::with_capacity(function.values.len()),

@@ -173,7 +173,8 @@ impl Analysis<'_> {
     }
 
     fn prove(&self, id: FuncId, callees_store_lengths: bool) -> Result<Findings, Verdict> {
-        let (function, contents) = (&self.functions[id], self.contents[id.index()]);
+        let function = &self.functions[id];
+let contents = self.contents[id.index()];
         let mut callee_depth = None;
         for &callee in &self.graph.callees[id] {
             match self.summaries[callee].verdict {

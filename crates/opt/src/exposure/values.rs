@@ -165,7 +165,8 @@ impl<'f> Values<'f> {
 
     /// Checked arithmetic goes on only if its result is exact.
     fn checked(&mut self, arithmetic: Arithmetic, a: Value, b: Value) -> Proof<Option<Word>> {
-        let (a, b) = (self.integer(a)?, self.integer(b)?);
+        let a = self.integer(a)?;
+let b = self.integer(b)?;
         let form = match arithmetic {
             Arithmetic::Add => Some(&a + &b),
             Arithmetic::Sub => {

@@ -24,14 +24,13 @@ fn copy(
     let mut values = index_vec![None; source.values.len()];
     let mut block_map = index_vec![entry; source.blocks.len()];
     let order = if source.blocks.len() == 1 { vec![Block::ENTRY] } else { Cfg::new(source).order };
-    source.parameters().iter().zip(arguments).for_each(|(&parameter, &argument)| values[parameter] = Some(argument));
+    for (&parameter, &argument) in source.parameters().iter().zip(arguments) { values[parameter] = Some(argument); }
     for &block in &order[1..] {
         block_map[block] = target.add_block(source.blocks[block].params.len());
-        source.blocks[block]
+        for (&old, &new) in source.blocks[block]
             .params
             .iter()
-            .zip(&target.blocks[block_map[block]].params)
-            .for_each(|(&old, &new)| values[old] = Some(new));
+            .zip(&target.blocks[block_map[block]].params) { values[old] = Some(new); }
     }
     let map = |target: &mut Function, values: &mut IndexVec<Value, Option<Value>>, value: Value| {
         *values[value].get_or_insert_with(|| {
@@ -39,17 +38,18 @@ fn copy(
         })
     };
     for &block in &order {
-        let (data, new_block) = (&source.blocks[block], block_map[block]);
+        let data = &source.blocks[block];
+let new_block = block_map[block];
         target.blocks[new_block].insts.reserve(data.insts.len());
         for inst in source.block_insts(block) {
             let args: Values = inst.args.iter().map(|&arg| map(target, &mut values, arg)).collect();
             let new = target.add_inst(inst.op, args, inst.results.len(), place(inst.origin));
-            inst.results.iter().zip(target.insts[new].results.iter()).for_each(|(old, new)| values[old] = Some(new));
+            for (old, new) in inst.results.iter().zip(target.insts[new].results.iter()) { values[old] = Some(new); }
             target.blocks[new_block].insts.push(new);
         }
         let mut terminator = data.terminator.clone();
         terminator.map_uses(|value| map(target, &mut values, value));
-        terminator.edges_mut().iter_mut().for_each(|edge| edge.target = block_map[edge.target]);
+        for edge in terminator.edges_mut().iter_mut() { edge.target = block_map[edge.target]; }
         (target.blocks[new_block].terminator, target.blocks[new_block].origin) = (terminator, place(data.origin));
     }
     Copied { blocks: order.into_iter().map(|block| (block, block_map[block])).collect(), values }

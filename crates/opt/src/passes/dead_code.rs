@@ -13,7 +13,7 @@ use crate::body::{Body, Context};
 pub(crate) fn run(body: &mut Body, context: &Context) {
     let function = &mut body.function;
     let (values, insts) = needed(function, context);
-    function.blocks.iter_mut().for_each(|block| block.insts.retain(|inst| insts[inst.index()]));
+    for block in function.blocks.iter_mut() { block.insts.retain(|inst| insts[inst.index()]); }
     if function.blocks.iter().skip(1).flat_map(|block| &block.params).any(|parameter| !values[parameter.index()]) {
         retain_parameters(function, |parameter| values[parameter.index()]);
     }
@@ -43,12 +43,11 @@ fn needed(function: &Function, context: &Context) -> (FixedBitSet, FixedBitSet) 
             pending.extend(&function.insts[inst].args);
         }
         pending.extend(block.terminator.operands());
-        block
+        for edge in block
             .terminator
             .edges()
             .iter()
-            .filter(|edge| !edge.args.is_empty())
-            .for_each(|edge| incoming[edge.target].push(&edge.args));
+            .filter(|edge| !edge.args.is_empty()) { incoming[edge.target].push(&edge.args); }
     }
     while let Some(value) = pending.pop() {
         match function.values[value] {

@@ -44,7 +44,8 @@ fn in_memory(body: &mut Body, cfg: &Cfg, context: &Context) {
         let mut reads: Option<SmallVec<[Region; CAPACITY]>> = (!live.high).then(SmallVec::new);
         for &id in function.blocks[block].insts.iter().rev().filter(|&&id| touches_memory(&function.insts[id], context))
         {
-            let (inst, access) = (&function.insts[id], access(&function.insts[id]));
+            let inst = &function.insts[id];
+let access = access(&function.insts[id]);
             if let Some(written) = access.write.filter(|_| is_plain_store(inst.op)) {
                 let is_unread = || {
                     written.area.low & live.low == 0
@@ -59,13 +60,13 @@ fn in_memory(body: &mut Body, cfg: &Cfg, context: &Context) {
             if let Some(read) = access.read {
                 overwritten.retain(|later| !later.may_overlap(&read));
                 reads = reads.filter(|reads| reads.len() < CAPACITY);
-                reads.iter_mut().for_each(|reads| reads.push(read));
+                for reads in reads.iter_mut() { reads.push(read); }
             }
             live = transfer(&access).live_before(live);
         }
     }
     if !dead.is_empty() {
         dead.sort_unstable();
-        body.function.blocks.iter_mut().for_each(|block| block.insts.retain(|inst| dead.binary_search(inst).is_err()));
+        for block in body.function.blocks.iter_mut() { block.insts.retain(|inst| dead.binary_search(inst).is_err()); }
     }
 }

@@ -82,7 +82,8 @@ fn ending(function: &Function, insts: &[Inst]) -> Option<Ending> {
 fn end_returns(function: &mut Function, ending: &Ending) {
     for block in function.blocks.indices() {
         let Terminator::Return(results) = &function.blocks[block].terminator else { continue };
-        let (mut results, origin): (Values, Origin) = (results.clone(), function.blocks[block].origin);
+        let mut results: Values = results.clone();
+let origin: Origin = function.blocks[block].origin;
         for (op, operands) in ending {
             let value = |operand: &Operand| match *operand {
                 Operand::Word(word) => function.constant(word),

@@ -34,8 +34,9 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
         expander.scratch = [None; 2];
         for inst in std::mem::take(&mut expander.function.blocks[block].insts) {
             let InstData { op, args, origin, .. } = &mut expander.function.insts[inst];
-            args.iter_mut().for_each(|arg| *arg = replacements.resolve(*arg));
-            let (op, args) = (*op, args.clone());
+            for arg in args.iter_mut() { *arg = replacements.resolve(*arg); }
+            let op = *op;
+let args = args.clone();
             expander.origin = *origin;
             match expander.expand(op, &args) {
                 Some(value) => replacements.insert(expander.function.insts[inst].result(), value),
@@ -207,7 +208,8 @@ impl Expander<'_> {
                 // The result lies on the side of the one operand that the sign of the other says.
                 let (base, step, against) =
                     if arithmetic == Arithmetic::Add { (b, a, Opcode::SLt) } else { (a, b, Opcode::SGt) };
-                let (moved_back, is_negative) = (self.binary(against, result, base), self.binary(Opcode::SLt, step, 0));
+                let moved_back = self.binary(against, result, base);
+let is_negative = self.binary(Opcode::SLt, step, 0);
                 if self.function.as_constant(is_negative).is_some_and(U256::is_zero) {
                     self.emit(Op::Guard(Failure::OVERFLOW), &[moved_back]);
                 } else {
@@ -219,15 +221,16 @@ impl Expander<'_> {
                 if known.is_some_and(|factor| !factor.is_zero()) {
                     self.overflows_if(Opcode::Sub, quotient, b);
                 } else {
-                    let (agrees, is_zero) = (self.binary(Opcode::Eq, quotient, b), self.compute(Opcode::IsZero, &[a]));
+                    let agrees = self.binary(Opcode::Eq, quotient, b);
+let is_zero = self.compute(Opcode::IsZero, &[a]);
                     let fits = self.binary(Opcode::Or, agrees, is_zero);
                     let fails = self.compute(Opcode::IsZero, &[fits]);
                     self.emit(Op::Guard(Failure::OVERFLOW), &[fails]);
                 }
                 // The one overflow that division undoes.
                 if signed && ty.bits == 256 && known.is_none_or(|factor| factor == U256::MAX) {
-                    let (is_negative, is_least) =
-                        (self.binary(Opcode::SLt, a, 0), self.binary(Opcode::Eq, b, ty.min()));
+                    let is_negative = self.binary(Opcode::SLt, a, 0);
+let is_least = self.binary(Opcode::Eq, b, ty.min());
                     self.overflows_if(Opcode::And, is_negative, is_least);
                 }
             }

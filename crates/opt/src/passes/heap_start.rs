@@ -32,9 +32,8 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>, context: &Context) {
     if context.model.for_dispatch().price(STORE_BYTES * (1.0 - setting.len() as f32), STORE_GAS, idle_share) >= 0.0 {
         return;
     }
-    setting
-        .into_iter()
-        .for_each(|(id, store)| bodies[id].function.blocks[Block::ENTRY].insts.retain(|&inst| inst != store));
+    for (id, store) in setting
+         { bodies[id].function.blocks[Block::ENTRY].insts.retain(|&inst| inst != store); }
     let entry = &mut bodies[Module::ENTRY].function;
     let origin = entry.blocks[Block::ENTRY].origin;
     let start = entry.add_inst(Op::HeapStart(0), Values::new(), 1, origin);

@@ -95,8 +95,9 @@ pub(crate) fn run<'f>(
             continue;
         }
         let data = &mut function.blocks[block];
-        let (insts, terminator, origin) =
-            (std::mem::take(&mut data.insts), std::mem::take(&mut data.terminator), data.origin);
+        let insts = std::mem::take(&mut data.insts);
+let terminator = std::mem::take(&mut data.terminator);
+let origin = data.origin;
         for inst in insts {
             let call = &function.insts[inst];
             let chosen = candidate(call).filter(|&(id, callee)| {
@@ -136,8 +137,8 @@ pub(crate) fn run<'f>(
                         - call_bytes(callee)
                         - constants.map(|&word| constant_bytes(word) - 1.0).sum::<f32>();
                     // Each call bears its share of the function that stays behind.
-                    let (added, saved) =
-                        (growth - (bytes + FRAME_BYTES) / counts[id] as f32, call_gas(callee) + copy.gas_saved);
+                    let added = growth - (bytes + FRAME_BYTES) / counts[id] as f32;
+let saved = call_gas(callee) + copy.gas_saved;
                     if growth > budget.min(*shared_budget) {
                         return decide(false, format_args!("{growth:.0} more bytes are past the budget for growth"));
                     }
@@ -152,7 +153,7 @@ pub(crate) fn run<'f>(
                 }
                 counts[id] -= 1;
                 if counts[id] > 0 {
-                    callee.callees().for_each(|inner| counts[inner] += 1);
+                    for inner in callee.callees() { counts[inner] += 1; }
                 }
                 true
             });

@@ -87,7 +87,7 @@ fn take_over_calls(kept: &mut Body, other: &Body) {
 fn fingerprint(function: &Function) -> u64 {
     let mut hasher = FxHasher::default();
     function.attributes.is_entry_point.hash(&mut hasher);
-    function.insts.iter().for_each(|inst| (inst.op, &inst.args).hash(&mut hasher));
-    function.values.indices().for_each(|value| function.as_constant(value).hash(&mut hasher));
+    for inst in function.insts.iter() { (inst.op, &inst.args).hash(&mut hasher); }
+    for value in function.values.indices() { function.as_constant(value).hash(&mut hasher); }
     hasher.finish()
 }

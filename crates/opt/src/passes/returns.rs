@@ -6,7 +6,8 @@ use super::tidy;
 use crate::body::{Body, Context};
 
 pub(crate) fn run(body: &mut Body, context: &Context) {
-    let (function, mut is_changed) = (&mut body.function, false);
+    let function = &mut body.function;
+let mut is_changed = false;
     for block in function.blocks.indices() {
         let Terminator::Jump(edge) = &function.blocks[block].terminator else { continue };
         let target = &function.blocks[edge.target];
@@ -14,7 +15,8 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
         let passed = |&value: &Value| {
             target.params.iter().position(|&parameter| parameter == value).map_or(value, |index| edge.args[index])
         };
-        let (terminator, origin) = (Terminator::Return(values.iter().map(passed).collect()), target.origin);
+        let terminator = Terminator::Return(values.iter().map(passed).collect());
+let origin = target.origin;
         (function.blocks[block].terminator, function.blocks[block].origin, is_changed) = (terminator, origin, true);
     }
     if is_changed {

@@ -71,11 +71,10 @@ pub(super) fn accesses(
                 objects.push((block, id, size, Some(Vec::new())));
             }
         }
-        function.blocks[block]
+        for &(object, _) in function.blocks[block]
             .terminator
             .uses()
-            .filter_map(|value| addresses.get(&value))
-            .for_each(|&(object, _)| objects[object].3 = None);
+            .filter_map(|value| addresses.get(&value)) { objects[object].3 = None; }
     }
     objects.into_iter().filter_map(|(block, inst, _, found)| Some((block, inst, found?))).collect()
 }
@@ -94,9 +93,11 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     if !function.placed_insts().any(|inst| size_of(inst).is_some()) {
         return;
     }
-    let (cfg, zero) = (Cfg::new(function), function.constant(U256::ZERO));
+    let cfg = Cfg::new(function);
+let zero = function.constant(U256::ZERO);
     let timeline = Timeline::of(&cfg);
-    let (mut replacements, mut removed) = (Replacements::default(), Vec::new());
+    let mut replacements = Replacements::default();
+let mut removed = Vec::new();
     for (home, object, accesses) in accesses(function, &cfg, size_of) {
         for word in 0..MAX_WORDS {
             let of_word = || accesses.iter().filter(|access| (access.words.0..access.words.1).contains(&word));
@@ -126,7 +127,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     }
     if !removed.is_empty() {
         removed.sort_unstable();
-        function.blocks.iter_mut().for_each(|block| block.insts.retain(|inst| removed.binary_search(inst).is_err()));
+        for block in function.blocks.iter_mut() { block.insts.retain(|inst| removed.binary_search(inst).is_err()); }
         replacements.apply(function);
         body.stale = true;
     }

@@ -27,10 +27,9 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>) -> Vec<FuncId> {
         parameters.push(function.parameters().iter().map(|&parameter| uses[parameter] > 0).collect());
         for inst in function.placed_insts() {
             if let Op::Call(callee) = inst.op {
-                results[callee]
+                for (used, result) in results[callee]
                     .iter_mut()
-                    .zip(inst.results.iter())
-                    .for_each(|(used, result)| *used |= uses[result] > 0);
+                    .zip(inst.results.iter()) { *used |= uses[result] > 0; }
             }
         }
     }
@@ -60,9 +59,8 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>) -> Vec<FuncId> {
                     let mut kept: SmallVec<[Value; 4]> = function.insts[inst].results.iter().collect();
                     retain(&mut kept, &results[callee]);
                     function.insts[inst].results = function.add_results(inst, kept.len());
-                    kept.into_iter()
-                        .zip(function.insts[inst].results.iter())
-                        .for_each(|(old, new)| replacements.insert(old, new));
+                    for (old, new) in kept.into_iter()
+                        .zip(function.insts[inst].results.iter()) { replacements.insert(old, new); }
                 }
             }
         }

@@ -22,7 +22,8 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
         return;
     }
     let cfg = Cfg::new(function);
-    let (loops, reverting) = (Loops::new(&cfg), context.reverting_blocks(function, &cfg));
+    let loops = Loops::new(&cfg);
+let reverting = context.reverting_blocks(function, &cfg);
     let mut users: IndexVec<Value, Users> = index_vec![Users::None; function.values.len()];
     let note = |users: &mut IndexVec<Value, Users>, value: Value, block: Block| {
         users[value] = if users[value] == Users::None || users[value] == Users::Within(block) {
@@ -33,7 +34,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     };
     let mut arriving = index_vec![Vec::new(); function.blocks.len()];
     for &block in cfg.order.iter().rev() {
-        function.blocks[block].terminator.uses().for_each(|value| note(&mut users, value, block));
+        for value in function.blocks[block].terminator.uses() { note(&mut users, value, block); }
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         insts.reverse();
         insts.retain(|&id| {
@@ -47,7 +48,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
                 Some(Users::Within(target)) if is_outside_loops(target) && (reverting[target] || is_light()) => target,
                 _ => block,
             };
-            inst.args.iter().for_each(|&arg| note(&mut users, arg, home));
+            for &arg in inst.args.iter() { note(&mut users, arg, home); }
             arriving[home].extend((home != block).then_some(id));
             home == block
         });

@@ -44,10 +44,9 @@ fn prune(function: &mut Function) -> Cfg {
                 .as_constant(*condition)
                 .map(|word| usize::from(word.is_zero()))
                 .or((edges[0] == edges[1]).then_some(0));
-            taken
+            for edge in taken
                 .map(|index| edges[index].clone())
-                .into_iter()
-                .for_each(|edge| function.blocks[block].terminator = Terminator::Jump(edge));
+                 { function.blocks[block].terminator = Terminator::Jump(edge); }
         }
     }
     let cfg = Cfg::new(function);
@@ -111,7 +110,7 @@ pub(super) fn retain_parameters(function: &mut Function, keep: impl Fn(Value) ->
         }
         function.blocks[block].terminator = terminator;
     }
-    function.blocks.iter_mut().skip(1).for_each(|block| block.params.retain(|parameter| keep(*parameter)));
+    for block in function.blocks.iter_mut().skip(1) { block.params.retain(|parameter| keep(*parameter)); }
 }
 
 fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
@@ -169,10 +168,8 @@ fn make_guard(function: &mut Function, block: Block) {
     else {
         return;
     };
-    let (onward, origin) = (
-        edges[1 - failing].clone(),
-        function.block_insts(edges[failing].target).next().map_or(function.blocks[block].origin, |inst| inst.origin),
-    );
+    let onward = edges[1 - failing].clone();
+let origin = function.block_insts(edges[failing].target).next().map_or(function.blocks[block].origin, |inst| inst.origin);
     if failing == 1 {
         let negation = function.add_inst(Opcode::IsZero.into(), Values::from_slice(&[condition]), 1, origin);
         function.blocks[block].insts.push(negation);
@@ -193,9 +190,10 @@ fn join_blocks(function: &mut Function, cfg: &Cfg) {
         {
             let Edge { target, args } = edge.clone();
             let next = &mut function.blocks[target];
-            next.params.drain(..).zip(args).for_each(|(parameter, argument)| replacements.insert(parameter, argument));
-            let (insts, terminator, origin) =
-                (std::mem::take(&mut next.insts), std::mem::take(&mut next.terminator), next.origin);
+            for (parameter, argument) in next.params.drain(..).zip(args) { replacements.insert(parameter, argument); }
+            let insts = std::mem::take(&mut next.insts);
+let terminator = std::mem::take(&mut next.terminator);
+let origin = next.origin;
             let data = &mut function.blocks[block];
             data.insts.extend(insts);
             (data.terminator, data.origin, absorbed[target]) = (terminator, origin, true);

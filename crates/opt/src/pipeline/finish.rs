@@ -128,9 +128,9 @@ fn from_the_top(manager: &PassManager, bodies: &mut Bodies, context: &Context, r
             body.stale |= facts.iter().any(Fact::is_telling);
             body.parameters = facts;
         }
-        body.function.callees().for_each(|callee| ledger.counts[callee] = ledger.counts[callee].saturating_sub(1));
+        for callee in body.function.callees() { ledger.counts[callee] = ledger.counts[callee].saturating_sub(1); }
         reshape(manager, &mut body, context, round);
-        body.function.callees().for_each(|callee| ledger.counts[callee] += 1);
+        for callee in body.function.callees() { ledger.counts[callee] += 1; }
         pass_on_frequency(&body, context, bodies, &mut frequencies);
         if round == Round::First {
             pass_on_arguments(&body, &mut arguments);
@@ -172,7 +172,7 @@ fn pass_on_frequency(body: &Body, context: &Context, bodies: &Bodies, frequencie
 
 fn pass_on_arguments(body: &Body, arguments: &mut IndexVec<FuncId, Option<Vec<Fact>>>) {
     let mut join = |callee: FuncId, facts: &[Fact]| match &mut arguments[callee] {
-        Some(known) => known.iter_mut().zip(facts).for_each(|(known, fact)| *known = known.union(fact)),
+        Some(known) => { for (known, fact) in known.iter_mut().zip(facts) { *known = known.union(fact); } },
         unknown => *unknown = Some(facts.to_vec()),
     };
     if let Some(calls) = &body.calls {

@@ -43,14 +43,15 @@ impl Question {
             Term::Variable { index, .. } => self.declared(format!("v{index}")),
             Term::Apply { opcode, operands, .. } => self.application(*opcode, operands),
             Term::Ask(query, operand) => {
-                let (word, one) = (self.term(operand), self.number(1));
+                let word = self.term(operand);
+let one = self.number(1);
                 let promise = |answer: &str| match query {
                     Query::Bits => format!("(= {word} (bvand {word} {answer}))"),
                     Query::Min => format!("(bvule {answer} {word})"),
                     Query::Max => format!("(bvule {word} {answer})"),
                     _ => {
-                        let (width, unused) =
-                            (self.number(self.width), format!("(bvsub {} {answer})", self.number(self.width)));
+                        let width = self.number(self.width);
+let unused = format!("(bvsub {} {answer})", self.number(self.width));
                         format!(
                             "(and (bvule {one} {answer}) (bvule {answer} {width}) (= {word} (bvashr (bvshl {word} {unused}) {unused})))"
                         )

@@ -231,7 +231,8 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
     }
 
     fn resolve(&mut self, name: OuterName<'a>) -> Resolution {
-        let (checker, span) = (&mut *self.checker, name.ident.span);
+        let checker = &mut *self.checker;
+let span = name.ident.span;
         let early = |checker: &mut Checker, code, message: &str| {
             checker.report.declaration_error(code, span, message).during(Phase::ResolveNames);
             Resolution::Reported

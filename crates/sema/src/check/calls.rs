@@ -194,7 +194,8 @@ impl<'a> Checker<'_, 'a> {
         }
         let Some(mut arguments) = self.arguments(span, callee, callable, operands, names) else { return failed };
         let whole = self.alloc(callee.expr);
-        let (receiver, options) = (callee.receiver.unwrap_or(whole), callee.options);
+        let receiver = callee.receiver.unwrap_or(whole);
+let options = callee.options;
         let target = match callable.kind {
             CallableKind::Internal => match callee.function {
                 Some(named) => 'target: {

@@ -106,6 +106,6 @@ impl<'a> Checker<'_, 'a> {
 /// Up to 32 bytes as the `bytesN` that they spell.
 pub fn left_aligned(bytes: &[u8]) -> U256 {
     let mut word = [0; 32];
-    word.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
+    for (to, from) in word.iter_mut().zip(bytes) { *to = *from; }
     U256::from_be_bytes(word)
 }

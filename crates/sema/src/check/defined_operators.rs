@@ -37,7 +37,9 @@ impl<'a> Checker<'_, 'a> {
     /// `!=`, `>`, `<=` and `>=` are made of `==` and `<`.
     pub(super) fn trait_operator(&mut self, span: Span, op: BinaryOp, [left, right]: [Operand<'a>; 2]) -> Operand<'a> {
         use BinaryOp::*;
-        let (ty, is_exchanged, is_negated) = (left.ty(), matches!(op, Gt | Le), matches!(op, Ne | Le | Ge));
+        let ty = left.ty();
+let is_exchanged = matches!(op, Gt | Le);
+let is_negated = matches!(op, Ne | Le | Ge);
         let (basic, name) = match op {
             Eq | Ne => (Eq, "Eq"),
             Lt | Gt | Le | Ge => (Lt, "Ord"),
@@ -190,15 +192,17 @@ impl<'a> Checker<'_, 'a> {
         operator: &str,
         target: Ty<'a>,
     ) {
-        let (declarations, span, function) =
-            (self.declarations, attachment.path.span, &self.declarations.functions[id]);
+        let declarations = self.declarations;
+let span = attachment.path.span;
+let function = &self.declarations.functions[id];
         let (arities, results): (&[usize], usize) = match operator {
             "~" => (&[1], 1),
             "-" => (&[1, 2], 1),
             "[]=" => (&[3], 0),
             _ => (&[2], 1),
         };
-        let (arity, first) = (function.parameters.len(), function.parameters[0]);
+        let arity = function.parameters.len();
+let first = function.parameters[0];
         let compares = matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=");
         let is_own = declarations.definition(first).map(|it| it.0) == declarations.definition(target).map(|it| it.0);
         let rules = [
@@ -241,9 +245,8 @@ impl<'a> Checker<'_, 'a> {
                 format!("`{operator}` is bound more than once for this type. Keep one."),
             ),
         ];
-        rules
+        for (_, code, message) in rules
             .into_iter()
-            .filter(|rule| rule.0)
-            .for_each(|(_, code, message)| _ = self.report.type_error(code, span, message));
+            .filter(|rule| rule.0) { self.report.type_error(code, span, message); }
     }
 }

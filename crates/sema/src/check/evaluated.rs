@@ -122,7 +122,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// `m` and the least `e` for which the number is `m / 10**e`.
     fn decimal_parts(&self, number: Rational<'a>) -> Option<[Ty<'a>; 2]> {
-        let (types, word) = (&self.declarations.types, |exponent: u8| Rational::from_word(U256::from(exponent)));
+        let types = &self.declarations.types;
+let word = |exponent: u8| Rational::from_word(U256::from(exponent));
         let (mantissa, exponent) =
             (0..=u8::MAX).map(|exponent| (number.scaled(exponent, types), exponent)).find(|it| it.0.is_integer())?;
         Some([types.rational(mantissa), types.rational(word(exponent))])

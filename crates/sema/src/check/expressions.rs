@@ -30,7 +30,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn expr_kind(&mut self, expr: &'a ast::Expr<'a>, usage: Use<'_, 'a>) -> Operand<'a> {
-        let (span, types) = (expr.span, &self.declarations.types);
+        let span = expr.span;
+let types = &self.declarations.types;
         match expr.kind {
             ast::ExprKind::Ident(name) => self.identifier(span, name, usage),
             ast::ExprKind::Bool(value) => self.word(span, Ty::BOOL, U256::from(value)),
@@ -167,7 +168,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn identifier(&mut self, span: Span, name: &'a str, usage: Use<'_, 'a>) -> Operand<'a> {
-        let (declarations, symbols) = (self.declarations, self.lookup(name));
+        let declarations = self.declarations;
+let symbols = self.lookup(name);
         let operand = match (&symbols[..], name, self.scope.contract) {
             _ if self.forbid_capture(span, name) => return Operand::error(span),
             ([], "builtin", _) if self.is_next() => {
@@ -263,7 +265,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// A declaration as an expression. Only a bare name reaches an override.
     pub(super) fn named(&self, span: Span, symbol: Symbol<'a>, is_bare: bool) -> Operand<'a> {
-        let (declarations, types) = (self.declarations, &self.declarations.types);
+        let declarations = self.declarations;
+let types = &self.declarations.types;
         let special = |kind, parameters, returns, mutability| {
             Operand::inert(span, types.callable(Callable::new(kind, parameters, returns, mutability)))
         };
@@ -523,7 +526,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn creation(&mut self, span: Span, name: &'a ast::TypeName<'a>) -> Operand<'a> {
-        let (declarations, ty) = (self.declarations, self.type_name(name));
+        let declarations = self.declarations;
+let ty = self.type_name(name);
         self.check_lengths(name);
         let callable = match *ty {
             TyKind::Error => return Operand::error(span),

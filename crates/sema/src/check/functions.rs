@@ -31,7 +31,7 @@ impl<'a> Checker<'_, 'a> {
             self.report.syntax_error(code::MODIFIER_WITHOUT_PLACEHOLDER, block.span, "A modifier runs the function's body at `_;`. Add that.");
         }
         self.warn_of_unused(function, block.statements.is_empty());
-        self.locals.all.iter_mut().zip(&self.locals.writes).for_each(|(local, &writes)| local.is_assigned = writes > 0);
+        for (local, &writes) in self.locals.all.iter_mut().zip(&self.locals.writes) { local.is_assigned = writes > 0; }
         let locals = oxc_index::IndexSlice::from_slice(self.slice(&self.locals.all.raw));
         Some(Body { locals, modifiers, base_calls, block })
     }
@@ -41,8 +41,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn function_syntax(&mut self, function: &Function<'a>) {
-        let (syntax, kind) = (function.syntax, self.contract_kind());
-        let (is_free, has_body) = (kind.is_none(), syntax.body.is_some());
+        let syntax = function.syntax;
+let kind = self.contract_kind();
+        let is_free = kind.is_none();
+let has_body = syntax.body.is_some();
         let needs_visibility = !is_free
             && function.role != FunctionRole::Lambda
             && !matches!(function.kind, FunctionKind::Constructor | FunctionKind::Modifier);
@@ -68,10 +70,9 @@ impl<'a> Checker<'_, 'a> {
                 "A function without a body has no modifiers.",
             ),
         ];
-        rules
+        for (_, code, message) in rules
             .into_iter()
-            .filter(|rule| rule.0)
-            .for_each(|(_, code, message)| _ = self.report.syntax_error(code, syntax.span, message));
+            .filter(|rule| rule.0) { self.report.syntax_error(code, syntax.span, message); }
         if is_free && !has_body && !matches!(function.role, FunctionRole::Required(_)) {
             self.report.type_error(code::FREE_FUNCTION_WITHOUT_BODY, syntax.span, "A free function needs a body.").during(Phase::SyntaxCheck);
         }
@@ -81,8 +82,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn function_rules(&mut self, function: &Function<'a>) {
-        let (syntax, kind) = (function.syntax, self.contract_kind());
-        let (span, in_library) = (syntax.span, kind == Some(ContractKind::Library));
+        let syntax = function.syntax;
+let kind = self.contract_kind();
+        let span = syntax.span;
+let in_library = kind == Some(ContractKind::Library);
         if function.kind == FunctionKind::Modifier {
             if syntax.is_virtual && in_library {
                 self.report.type_error(code::VIRTUAL_LIBRARY_MODIFIER, span, "A library is not inherited, so nothing in it is `virtual`.");
@@ -170,10 +173,13 @@ impl<'a> Checker<'_, 'a> {
 
     fn kind_rules(&mut self, function: &Function<'a>) {
         let (syntax, Some(owner)) = (function.syntax, self.scope.contract) else { return };
-        let (owner, span, has_body) = (&self.declarations.contracts[owner], syntax.span, syntax.body.is_some());
-        let (is_constructor, is_fallback) =
-            (function.kind == FunctionKind::Constructor, function.kind == FunctionKind::Fallback);
-        let (in_interface, in_library) = (owner.kind == ContractKind::Interface, owner.kind == ContractKind::Library);
+        let owner = &self.declarations.contracts[owner];
+let span = syntax.span;
+let has_body = syntax.body.is_some();
+        let is_constructor = function.kind == FunctionKind::Constructor;
+let is_fallback = function.kind == FunctionKind::Fallback;
+        let in_interface = owner.kind == ContractKind::Interface;
+let in_library = owner.kind == ContractKind::Library;
         if function.kind == FunctionKind::Modifier {
             return;
         }
@@ -223,10 +229,9 @@ impl<'a> Checker<'_, 'a> {
                 "A constructor has no visibility. Remove it.",
             ),
         ];
-        rules
+        for (_, code, span, message) in rules
             .into_iter()
-            .filter(|rule| rule.0)
-            .for_each(|(_, code, span, message)| _ = self.report.type_error(code, span, message));
+            .filter(|rule| rule.0) { self.report.type_error(code, span, message); }
         match (syntax.visibility.filter(|_| is_constructor), owner.syntax.is_abstract) {
             (Some(Visibility::Internal), false) => {
                 _ = self.report.declaration_error(code::INTERNAL_CONSTRUCTOR_NOT_ABSTRACT, span, "Remove `internal`, and mark the contract `abstract`.")
@@ -244,7 +249,8 @@ impl<'a> Checker<'_, 'a> {
     fn invocations(&mut self, function: &Function<'a>) -> (&'a [ModifierCall<'a>], &'a [BaseCall<'a>]) {
         let declarations = self.declarations;
         let bases = self.scope.contract.map_or(&[][..], |id| &declarations.contracts[id].linearization);
-        let (mut modifiers, mut base_calls) = (Vec::new(), Vec::<BaseCall>::new());
+        let mut modifiers = Vec::new();
+let mut base_calls = Vec::<BaseCall>::new();
         for call in function.syntax.modifiers.iter().filter(|_| function.role != FunctionRole::Lambda) {
             match self.resolve_path(&call.path) {
                 Some(symbol @ Symbol::Function(id)) if declarations.is_modifier(symbol) => {

@@ -128,8 +128,8 @@ impl<'a> Checker<'_, 'a> {
             self.report.type_error(code::NOT_A_TYPE, span, "This name is not a type.").during(PHASE).fatal();
             return Ty::ERROR;
         };
-        let (arguments, count) =
-            (self.written_types(written), symbol.definition().map_or(0, |it| self.parameters_of(it).len()));
+        let arguments = self.written_types(written);
+let count = symbol.definition().map_or(0, |it| self.parameters_of(it).len());
         match symbol.definition() {
             _ if arguments.is_empty() && (count == 0 || may_be_open) => open,
             Some(definition) if arguments.len() == count => self.type_with(definition, arguments),

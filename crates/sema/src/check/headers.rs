@@ -26,31 +26,26 @@ pub(super) fn plain_declarations<'a>(context: Context<'_, 'a>, findings: &mut Fi
         work(&mut checker);
         findings.absorb((checker.report, checker.notes));
     };
-    declarations
+    for (id, it) in declarations
         .impls
-        .iter_enumerated()
-        .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.impl_rules(id)));
-    declarations.value_types.iter().for_each(|it| {
+        .iter_enumerated() { check(it.scope, it.syntax.span, &|checker| checker.impl_rules(id)); }
+    for it in declarations.value_types.iter() {
         check(it.scope, it.syntax.span, &|checker| checker.type_rules(it.syntax.underlying.span, it.underlying()))
-    });
-    declarations
+    }
+    for (id, it) in declarations
         .structs
         .declared
         .iter_enumerated()
-        .filter(|(_, it)| it.enumeration.is_none())
-        .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.struct_rules(id)));
-    declarations
+        .filter(|(_, it)| it.enumeration.is_none()) { check(it.scope, it.syntax.span, &|checker| checker.struct_rules(id)); }
+    for (id, it) in declarations
         .enums
-        .iter_enumerated()
-        .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.enum_rules(id)));
-    declarations
+        .iter_enumerated() { check(it.scope, it.syntax.span, &|checker| checker.enum_rules(id)); }
+    for (id, it) in declarations
         .events
-        .iter_enumerated()
-        .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.event_rules(id)));
-    declarations
+        .iter_enumerated() { check(it.scope, it.syntax.span, &|checker| checker.event_rules(id)); }
+    for (id, it) in declarations
         .errors
-        .iter_enumerated()
-        .for_each(|(id, it)| check(it.scope, it.syntax.span, &|checker| checker.error_rules(id)));
+        .iter_enumerated() { check(it.scope, it.syntax.span, &|checker| checker.error_rules(id)); }
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -274,7 +269,8 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn state_variable(&mut self, id: VariableId) -> Option<&'a Expr<'a>> {
         let declarations = self.declarations;
         let variable = &declarations.variables[id];
-        let (ty, span) = (variable.ty, variable.syntax.span);
+        let ty = variable.ty;
+let span = variable.syntax.span;
         if variable.scope.contract.is_some_and(|id| declarations.contracts[id].kind == ContractKind::Interface) {
             self.report.type_error(code::INTERFACE_VARIABLE, span, "An interface has no variables.").during(Phase::PostTypeCheck);
         }

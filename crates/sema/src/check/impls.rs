@@ -9,12 +9,14 @@ use crate::ty::{Bindings, Substitution, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn impl_rules(&mut self, id: ImplId) {
-        let (declarations, it) = (self.declarations, &self.declarations.impls[id]);
+        let declarations = self.declarations;
+let it = &self.declarations.impls[id];
         let Some(required) = it.implemented.map(|id| &declarations.traits[id]).filter(|_| !it.target.is_error()) else {
             return;
         };
-        let (span, name, target) =
-            (it.syntax.implemented.span.to(it.syntax.target.span), required.syntax.name.text, self.show(it.target));
+        let span = it.syntax.implemented.span.to(it.syntax.target.span);
+let name = required.syntax.name.text;
+let target = self.show(it.target);
         if required.provided.is_some() {
             self.report.type_error(
                 code::BUILTIN_TRAIT_IMPLEMENTED,
@@ -63,7 +65,9 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn impl_functions(&mut self, it: &Impl<'a>, required: &Trait<'a>) {
-        let (declarations, target, name) = (self.declarations, [it.target], required.syntax.name.text);
+        let declarations = self.declarations;
+let target = [it.target];
+let name = required.syntax.name.text;
         let [wanted, given] =
             [&required.functions, &it.functions].map(|all| all.iter().map(|&id| &declarations.functions[id]));
         for function in given.clone().filter(|function| wanted.clone().all(|other| other.name != function.name)) {
@@ -110,8 +114,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn next_header_rules(&mut self, function: &Function<'a>) {
-        let (declarations, syntax) = (self.declarations, function.syntax);
-        let (is_lambda, is_plain) = (function.role == FunctionRole::Lambda, function.kind == FunctionKind::Function);
+        let declarations = self.declarations;
+let syntax = function.syntax;
+        let is_lambda = function.role == FunctionRole::Lambda;
+let is_plain = function.kind == FunctionKind::Function;
         let in_trait = matches!(function.role, FunctionRole::Required(_));
         let has_own_parameters = !syntax.generics.parameters.is_empty();
         let has_comptime = syntax.parameters.variables.iter().any(|it| it.is_comptime);
@@ -162,9 +168,8 @@ impl<'a> Checker<'_, 'a> {
                 "A modifier may skip or repeat a body, so no linear value passes through one. Call a function in the modifier's place.",
             ),
         ];
-        rules
+        for (_, code, message) in rules
             .into_iter()
-            .filter(|rule| rule.0)
-            .for_each(|(_, code, message)| _ = self.report.type_error(code, syntax.span, message));
+            .filter(|rule| rule.0) { self.report.type_error(code, syntax.span, message); }
     }
 }

@@ -141,7 +141,8 @@ impl<'a> Checker<'_, 'a> {
         callable: Callable<'a>,
         site: Site<'_, 'a>,
     ) -> Bindings<'a> {
-        let (declarations, types) = (self.declarations, &self.declarations.types);
+        let declarations = self.declarations;
+let types = &self.declarations.types;
         let mut bindings = Bindings::new(generic.parameters);
         for (&parameter, &ty) in generic.parameters.iter().zip(generic.arguments.unwrap_or(site.written)) {
             bindings
@@ -163,7 +164,7 @@ impl<'a> Checker<'_, 'a> {
                 if ty.is_copied_into() { types.with_location(ty, Location::Memory) } else { ty },
             )
         });
-        arguments.iter().for_each(|&(pattern, ty)| declarations.bind_within(pattern, ty, &mut bindings));
+        for &(pattern, ty) in arguments.iter() { declarations.bind_within(pattern, ty, &mut bindings); }
         // The components of a tuple are whole results, and so wait for their turn.
         let results: Vec<(Ty, Ty)> = match result {
             Some((pattern, ty)) if callable.returns.len() > 1 => {
@@ -171,7 +172,7 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => result.into_iter().collect(),
         };
-        results.iter().for_each(|&(pattern, ty)| declarations.bind_within(pattern, ty, &mut bindings));
+        for &(pattern, ty) in results.iter() { declarations.bind_within(pattern, ty, &mut bindings); }
         let is_literal = |ty: Ty| matches!(*ty, TyKind::Rational { .. } | TyKind::StringLiteral(_));
         for &(pattern, ty) in arguments.iter().chain(&results).filter(|pair| !is_literal(pair.1)) {
             declarations.mobile_type(ty).filter(|ty| ty.is_nameable()).inspect(|&ty| bindings.offer(pattern, ty));
@@ -196,7 +197,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// `callee` with the types that it has at this call. Gives `None` after an error.
     pub(super) fn specialize(&mut self, span: Span, callee: Operand<'a>, site: Site<'_, 'a>) -> Option<Operand<'a>> {
-        let (declarations, types) = (self.declarations, &self.declarations.types);
+        let declarations = self.declarations;
+let types = &self.declarations.types;
         let is_struct = matches!(*callee.ty(), TyKind::TypeOf(_));
         let Some(callable) = declarations.has_next.then(|| self.signature(&callee, site.operands)).flatten() else {
             return Some(if callee.generic.is_some() { self.uncalled(callee, None) } else { callee });
@@ -228,7 +230,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// Something generic that is neither called nor asked for a member.
     pub(super) fn uncalled(&mut self, operand: Operand<'a>, expected: Option<Ty<'a>>) -> Operand<'a> {
-        let (span, parameters) = (operand.span(), operand.generic.map_or(&[][..], |generic| generic.parameters));
+        let span = operand.span();
+let parameters = operand.generic.map_or(&[][..], |generic| generic.parameters);
         match (operand.expr.kind, *operand.ty()) {
             (kind @ ExprKind::Variant { .. }, _) => {
                 let mut bindings = Bindings::new(parameters);
@@ -267,7 +270,8 @@ impl<'a> Checker<'_, 'a> {
             self.wrong_argument_count(span, parameters.len());
             return Operand::error(span);
         }
-        let (declarations, types) = (self.declarations, &self.declarations.types);
+        let declarations = self.declarations;
+let types = &self.declarations.types;
         if let TyKind::TypeOf(open) = *operand.ty()
             && let Some((definition, _)) = declarations.definition(open)
         {
@@ -279,7 +283,7 @@ impl<'a> Checker<'_, 'a> {
         let arguments = self.arena.alloc_slice_fill_iter(
             written.iter().map(|&ty| types.read_from(declarations.place_part(ty, Location::Memory), Location::Memory)),
         );
-        arguments.iter().for_each(|&ty| self.whole_type_rules(span, ty));
+        for &ty in arguments.iter() { self.whole_type_rules(span, ty); }
         Operand {
             generic: Some(self.alloc(Generic { parameters, arguments: Some(arguments) })),
             written: span,

@@ -54,7 +54,7 @@ impl<'a> Locals<'a> {
         self.is_used.push(false);
         self.writes.push(0);
         let bindings = self.bindings.get_mut(syntax.name_text()).into_iter().flatten();
-        bindings.filter(|binding| binding.span == syntax.span).for_each(|binding| binding.local = Some(local));
+        for binding in bindings.filter(|binding| binding.span == syntax.span) { binding.local = Some(local); }
         local
     }
 }
@@ -65,7 +65,8 @@ impl<'a> Checker<'_, 'a> {
         self.locals.blocks.push(self.locals.bound.len());
         let depth = self.locals.blocks.len();
         for variable in variables.filter(|variable| variable.name.is_some()) {
-            let (name, span) = (variable.name_text(), variable.span);
+            let name = variable.name_text();
+let span = variable.span;
             check_name(name, span, false, self.options.target.release, &mut self.report);
             let bindings = self.locals.bindings.entry(name).or_default();
             match bindings.last() {

@@ -139,7 +139,7 @@ impl<'a> Checker<'_, 'a> {
                 }
             }
         };
-        pattern.variables().into_iter().for_each(|variable| _ = self.locals.activate(variable, Ty::ERROR));
+        for variable in pattern.variables() { self.locals.activate(variable, Ty::ERROR); }
         (!ty.is_error()).then(|| self.report.type_error(code::PATTERN_MISMATCH, pattern.span, fault));
         None
     }

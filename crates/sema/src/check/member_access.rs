@@ -159,7 +159,9 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn member_rules(&mut self, object: &Operand<'a>, member: &Operand<'a>, name: &str, usage: Use) {
-        let (declarations, span, evm_version) = (self.declarations, member.span(), self.options.target.evm_version);
+        let declarations = self.declarations;
+let span = member.span();
+let evm_version = self.options.target.evm_version;
         let kind = self.function.map(|id| declarations.functions[id].kind);
         if let TyKind::TypeOf(named) = *object.ty() {
             self.forbid_foreign_linear(span, named);

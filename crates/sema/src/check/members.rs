@@ -76,8 +76,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// An element or a field that is declared as `ty`.
     pub(super) fn part(&self, span: Span, container: &Operand<'a>, ty: Ty<'a>, kind: ExprKind<'a>) -> Operand<'a> {
-        let (location, may_point) =
-            (container.ty().location(), matches!(*ty, TyKind::Pointer(_) | TyKind::Parameter(_)));
+        let location = container.ty().location();
+let may_point = matches!(*ty, TyKind::Pointer(_) | TyKind::Parameter(_));
         let is_assignable = container.ty().is_error() || location.is_some() && !container.ty().is_read_only();
         let ty = location.map_or(ty, |location| self.declarations.types.named_in(ty, location));
         Operand { is_assignable, may_point, ..Operand::new(span, ty, kind) }
@@ -85,7 +85,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// A type in the header of a function, with the type arguments that a first argument gives.
     pub(super) fn for_receiver(&self, id: FunctionId, receiver: Ty<'a>, ty: Ty<'a>) -> Ty<'a> {
-        let (declarations, function) = (self.declarations, &self.declarations.functions[id]);
+        let declarations = self.declarations;
+let function = &self.declarations.functions[id];
         let mut bindings = Bindings::new(function.type_parameters);
         bindings.offer(function.parameters[0], declarations.mobile_type(receiver).unwrap_or(receiver));
         function
@@ -379,7 +380,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn function_member(&self, span: Span, object: &Operand<'a>, name: &str) -> Option<Operand<'a>> {
-        let (declarations, callable) = (self.declarations, object.ty().callable()?);
+        let declarations = self.declarations;
+let callable = object.ty().callable()?;
         let known = |ty, word| self.after_qualifier(&object.expr, self.word(span, ty, word));
         let selector = |selector: u32| known(Ty::BYTES4, U256::from(selector) << 224);
         let declared = || match (callable.kind, object.symbol) {

@@ -319,7 +319,7 @@ pub(crate) fn all<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> 
         |index| Symbol::Function(FunctionId::new(index)),
         |checker, index| checker.function(Some(FunctionId::new(index)).filter(is_named)?),
     );
-    lambdas.into_iter().for_each(|(id, found)| functions[id.index()] = found);
+    for (id, found) in lambdas { functions[id.index()] = found; }
     Checked { functions, variables, contracts }
 }
 

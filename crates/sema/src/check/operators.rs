@@ -24,10 +24,8 @@ impl<'a> Checker<'_, 'a> {
             _ => self.read(inner),
         };
         if let Some(&parts) = operand.subscript {
-            let (step, is_postfix) = (
-                if text == "++" { BinaryOp::Add } else { BinaryOp::Sub },
-                matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement),
-            );
+            let step = if text == "++" { BinaryOp::Add } else { BinaryOp::Sub };
+let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
             return self.assign_subscript(span, parts, Some(step), None, is_postfix);
         } else if op == UnaryOp::Delete && operand.may_point {
             return Operand::new(span, Ty::UNIT, ExprKind::Delete(self.alloc(operand.expr)));
@@ -83,7 +81,8 @@ impl<'a> Checker<'_, 'a> {
         left: &'a ast::Expr<'a>,
         divisor: &'a ast::Expr<'a>,
     ) -> Operand<'a> {
-        let (span, left) = (whole.span, self.read(left));
+        let span = whole.span;
+let left = self.read(left);
         let right = self.expr(divisor, self.second_operand(left.ty(), operator_text(op), 2));
         let result = self.operate(span, op, [left, right]);
         let common_type = |checker: &Self| match result.expr.kind {
@@ -100,7 +99,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn operate(&mut self, span: Span, op: BinaryOp, [left, right]: [Operand<'a>; 2]) -> Operand<'a> {
-        let (text, is_constant) = (operator_text(op), left.is_constant && right.is_constant);
+        let text = operator_text(op);
+let is_constant = left.is_constant && right.is_constant;
         if let TyKind::Parameter(_) = *left.ty() {
             return self.trait_operator(span, op, [left, right]);
         } else if let Some(function) = self.defined_operator(left.ty(), text, 2) {
@@ -141,8 +141,8 @@ impl<'a> Checker<'_, 'a> {
             self.require_feature(Feature::EXTERNAL_FUNCTION_EQUALITY, code::BINARY_OPERATOR_MISMATCH, span);
         }
 
-        let (left, right) =
-            (self.alloc(self.convert(left.expr, ty)), self.alloc(self.right_operand(op, right.expr, ty)));
+        let left = self.alloc(self.convert(left.expr, ty));
+let right = self.alloc(self.right_operand(op, right.expr, ty));
         Operand::new(span, if is_comparison(op) { Ty::BOOL } else { ty }, ExprKind::Binary { op, left, right })
             .constant_if(is_constant)
     }
@@ -197,7 +197,8 @@ impl<'a> Checker<'_, 'a> {
         } else if !place.may_point {
             self.forbid_mappings(&place.expr);
         }
-        let (ty, target) = (place.ty(), self.alloc(place.expr));
+        let ty = place.ty();
+let target = self.alloc(place.expr);
         let is_tuple = matches!(*ty, TyKind::Tuple(_));
         if is_tuple && op.is_some() {
             self.report.type_error(code::COMPOUND_TUPLE_ASSIGNMENT, span, "A tuple is assigned with a plain `=`.");
@@ -213,8 +214,8 @@ impl<'a> Checker<'_, 'a> {
             || (self.is_next() || self.is_next_type(ty))
                 && self.declarations.operator_functions(ty, operator_text(op), 2).next().is_some()
         {
-            let ((temporary, old), value) =
-                (self.temporary(target), self.expr(value, self.second_operand(ty, operator_text(op), 2)));
+            let (temporary, old) = self.temporary(target);
+let value = self.expr(value, self.second_operand(ty, operator_text(op), 2));
             let new = self.operate(span, op, [old, value]);
             let value = self.coerce(&new, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
             return Operand::new(span, ty, ExprKind::Update { temporary, target, value: self.alloc(value) });
@@ -241,7 +242,7 @@ impl<'a> Checker<'_, 'a> {
         match target.kind {
             ExprKind::Tuple([]) => _ = self.report.type_error(code::EMPTY_TUPLE_ASSIGNMENT, target.span, "An empty tuple cannot be assigned."),
             ExprKind::Tuple(components) => {
-                components.iter().flatten().for_each(|component| self.forbid_mappings(component))
+                for component in components.iter().flatten() { self.forbid_mappings(component); }
             }
             ExprKind::Local(id)
                 if !self.function.is_some_and(|it| is_external_parameter(&self.declarations.functions[it], id)) => {}

@@ -15,7 +15,8 @@ impl<'a> Checker<'_, 'a> {
             return false;
         }
         let Some((ty, required)) = declarations.solver().unmet(parameters, arguments) else { return true };
-        let (required, ty_text) = (&declarations.traits[required], self.show(ty));
+        let required = &declarations.traits[required];
+let ty_text = self.show(ty);
         let name = required.syntax.name.text;
         let advice = match (*ty, required.provided) {
             (TyKind::Parameter(_), _) => format!("Add `where {ty_text}: {name}`."),
@@ -45,7 +46,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// The rules for a written type, wherever it lies.
     pub(super) fn type_rules(&mut self, span: Span, ty: Ty<'a>) {
-        let (declarations, types) = (self.declarations, &self.declarations.types);
+        let declarations = self.declarations;
+let types = &self.declarations.types;
         if !declarations.has_next {
             return;
         }
@@ -67,7 +69,7 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => _ = parts.iter().any(|&part| self.forbid_linear(span, part, "be in an array or a mapping")),
         }
-        parts.into_iter().for_each(|part| self.type_rules(span, part));
+        for part in parts { self.type_rules(span, part); }
     }
 
     pub(super) fn enum_contents(&mut self, span: Span, ty: Ty<'a>) {

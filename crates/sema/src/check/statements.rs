@@ -236,7 +236,8 @@ impl<'a> Checker<'_, 'a> {
         let operand = self.expr(value, Use::Expect(self.declarations.types.results(function.returns)));
         let first = function.parameters.len();
         self.locals.is_used.raw[first..first + function.returns.len()].fill(true);
-        let (given, wanted) = (operand.ty().components().len(), function.returns.len());
+        let given = operand.ty().components().len();
+let wanted = function.returns.len();
         let is_tuple = matches!(*operand.ty(), TyKind::Tuple(_));
         if function.kind == FunctionKind::Modifier {
             self.report.type_error(code::RETURN_VALUE_IN_MODIFIER, span, "A modifier returns nothing.");

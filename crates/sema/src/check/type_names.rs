@@ -209,7 +209,7 @@ impl<'a> Checker<'_, 'a> {
                 self.undeclared(name, expr.span);
             }
             ast::ExprKind::Binary { left, right, .. } => {
-                [left, right].into_iter().for_each(|it| self.report_unknown_names(it))
+                for it in [left, right] { self.report_unknown_names(it); }
             }
             ast::ExprKind::Unary { operand: inner, .. } | ast::ExprKind::Member { object: inner, .. } => {
                 self.report_unknown_names(inner)
@@ -283,7 +283,8 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(crate) fn variable_type(&mut self, variable: &'a ast::Variable<'a>, role: Role) -> Ty<'a> {
-        let (ty, span) = (self.type_name(variable.ty), variable.span);
+        let ty = self.type_name(variable.ty);
+let span = variable.span;
         let is_transient = variable.location == Some(DataLocation::Transient);
         let fault = match (role, variable.mutability) {
             (Role::FileLevel, VariableMutability::Constant) => None,

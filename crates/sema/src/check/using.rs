@@ -12,7 +12,8 @@ use crate::ty::{Location, Ty, TyKind};
 impl<'c, 'a> Checker<'c, 'a> {
     /// Resolves a directive. It runs before any function's type is known.
     pub(crate) fn attachments(&mut self, directive: &'a ast::Using<'a>) -> Vec<Attachment<'a>> {
-        let (in_file, is_list) = (self.scope.contract.is_none(), matches!(directive.attached, Attached::Functions(_)));
+        let in_file = self.scope.contract.is_none();
+let is_list = matches!(directive.attached, Attached::Functions(_));
         let in_interface =
             self.scope.contract.is_some_and(|id| self.declarations.contracts[id].kind == ContractKind::Interface);
         let rules = [
@@ -26,10 +27,9 @@ impl<'c, 'a> Checker<'c, 'a> {
             (directive.global && !in_file, code::USING_GLOBAL_IN_CONTRACT, "`global` is for directives outside contracts."),
             (in_interface, code::USING_IN_INTERFACE, "An interface has no code to attach functions in."),
         ];
-        rules
+        for (_, code, message) in rules
             .into_iter()
-            .filter(|rule| rule.0)
-            .for_each(|(_, code, message)| _ = self.report.syntax_error(code, directive.span, message));
+            .filter(|rule| rule.0) { self.report.syntax_error(code, directive.span, message); }
 
         let named: Vec<_> = match &directive.attached {
             Attached::Library(path) => {
@@ -40,7 +40,7 @@ impl<'c, 'a> Checker<'c, 'a> {
                 .filter_map(|(path, operator)| Some((path, *operator, self.attached_function(path)?)))
                 .collect(),
         };
-        named.iter().for_each(|&(path, _, symbol)| self.annotate_name(path.id, Some(symbol)));
+        for &(path, _, symbol) in named.iter() { self.annotate_name(path.id, Some(symbol)); }
         let target = directive.target.map(|name| match name.kind {
             ast::TypeNameKind::Named(ref path) if self.declarations.has_next && self.names_generic(path) => {
                 self.named_type(name.span, path, &[], true)
@@ -104,7 +104,8 @@ impl<'c, 'a> Checker<'c, 'a> {
 
     /// The attachments that apply here to a value of type `ty`.
     pub(super) fn attachments_for(&self, ty: Ty<'a>) -> impl Iterator<Item = &'c Attachment<'a>> {
-        let (names, types) = (self.names, &self.declarations.types);
+        let names = self.names;
+let types = &self.declarations.types;
         let in_file = |file: FileId| names.attachments.get(&Scope { file, contract: None }).into_iter().flatten();
         let in_contract = self.scope.contract.and_then(|_| names.attachments.get(&self.scope)).into_iter().flatten();
         let global = self
@@ -141,8 +142,8 @@ impl<'c, 'a> Checker<'c, 'a> {
 
     /// Checks the directives of the current scope against the types of their functions.
     pub(super) fn directives(&mut self) {
-        let (all, subject) =
-            (self.names.attachments.get(&self.scope).map_or(&[][..], Vec::as_slice), self.report.subject);
+        let all = self.names.attachments.get(&self.scope).map_or(&[][..], Vec::as_slice);
+let subject = self.report.subject;
         for group in all.chunk_by(|a, b| a.directive.span == b.directive.span) {
             let (directive, Some(target)) = (group[0].directive, group[0].target) else { continue };
             self.report.subject = directive.span;
@@ -166,14 +167,15 @@ impl<'c, 'a> Checker<'c, 'a> {
                     }
                 }
             }
-            group.iter().for_each(|attachment| self.attachment(attachment, target));
+            for attachment in group.iter() { self.attachment(attachment, target); }
         }
         self.report.subject = subject;
     }
 
     fn attachment(&mut self, attachment: &Attachment<'a>, target: Ty<'a>) {
         let Symbol::Function(id) = attachment.symbol else { return };
-        let (declarations, span) = (self.declarations, attachment.path.span);
+        let declarations = self.declarations;
+let span = attachment.path.span;
         let function = &declarations.functions[id];
         let Some(&first) = function.parameters.first() else {
             self.report.type_error(code::USING_FUNCTION_WITHOUT_PARAMETERS, span, "A function without parameters cannot be attached.").fatal();

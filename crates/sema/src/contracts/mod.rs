@@ -22,7 +22,7 @@ pub(crate) fn check<'a>(context: Context<'_, 'a>, order: &[FileId], findings: &m
     report.phase = Phase::ContractLevel;
     for &file in order {
         report.subject = declarations.units[file].syntax.span;
-        context.names.files.overloads(file).for_each(|symbols| distinct_overloads(declarations, symbols, report));
+        for symbols in context.names.files.overloads(file) { distinct_overloads(declarations, symbols, report); }
     }
     let hierarchy = Hierarchy::new(declarations);
     let check_one = |index| {
@@ -41,7 +41,7 @@ pub(crate) fn check<'a>(context: Context<'_, 'a>, order: &[FileId], findings: &m
     };
     let reports: Vec<_> =
         context.monitor.spread(|| (0..declarations.contracts.len()).into_par_iter().map(check_one).collect());
-    reports.into_iter().for_each(|found| report.absorb(found));
+    for found in reports { report.absorb(found); }
     findings.notes.extend(context.options.annotate.then(|| hierarchy.notes(context)));
 }
 

@@ -96,7 +96,7 @@ impl<'a> Hierarchy<'a> {
                 let code = member.kind.map_or(code::VARIABLE_OVERRIDES_MODIFIER, |_| if member.is_modifier() { code::MODIFIER_OVERRIDES_FUNCTION } else { code::FUNCTION_OVERRIDES_MODIFIER });
                 report.type_error(code, member.span, "A modifier overrides, and is overridden by, a modifier only.");
             }
-            member.bases.iter().for_each(|&base| check_pair(declarations, member, &self.members[base], report));
+            for &base in member.bases.iter() { check_pair(declarations, member, &self.members[base], report); }
             self.check_list(context, member, report);
         }
         for variable in contract.variables.iter().map(|&id| &declarations.variables[id]) {
@@ -125,7 +125,9 @@ impl<'a> Hierarchy<'a> {
 
     /// What each member overrides, what its `override(..)` names, and what each contract lacks.
     pub(super) fn notes(&self, context: Context<'_, 'a>) -> Notes<'a> {
-        let (declarations, arena, mut notes) = (context.declarations, context.arena.get(), Notes::default());
+        let declarations = context.declarations;
+let arena = context.arena.get();
+let mut notes = Notes::default();
         let relate = |members: &[MemberId]| Annotation {
             related: arena.alloc_slice_fill_iter(
                 members.iter().map(|&id| Referent::Node(self.members[id].span.file, self.members[id].node)),
@@ -222,7 +224,8 @@ impl<'a> Hierarchy<'a> {
 
     /// `start` and all that it overrides, by paths that do not pass `without`.
     fn reached(&self, start: &[MemberId], without: Option<MemberId>) -> Vec<MemberId> {
-        let (mut reached, mut pending) = (Vec::new(), start.to_vec());
+        let mut reached = Vec::new();
+let mut pending = start.to_vec();
         while let Some(member) = pending.pop() {
             if Some(member) != without && !reached.contains(&member) {
                 reached.push(member);
@@ -262,7 +265,8 @@ fn members_of<'a>(declarations: &Declarations<'a>, contract: ContractId) -> impl
     });
     let variables = own.variables.iter().filter(|&&id| declarations.variables[id].visibility == Visibility::Public);
     functions.chain(variables.map(move |&id| {
-        let (it, (parameters, returns)) = (&declarations.variables[id], getter_signature(declarations, id));
+        let it = &declarations.variables[id];
+let (parameters, returns) = getter_signature(declarations, id);
         Member {
             key: 0,
             name: it.name,

@@ -182,7 +182,8 @@ impl<'a> Collector<'_, 'a> {
             syntax.visibility.unwrap_or(if is_internal { Visibility::Internal } else { Visibility::Public });
         let is_virtual = syntax.is_virtual || owner.as_ref().is_some_and(|it| it.kind == ContractKind::Interface);
         let function = hir::Function { is_virtual, type_parameters, ..hir::Function::new(syntax, scope, visibility) };
-        let (name, id) = (function.name, self.declarations.functions.push(function));
+        let name = function.name;
+let id = self.declarations.functions.push(function);
         if let Some(owner) = owner {
             owner.functions.push(id);
             owner.by_name.entry(name).or_default().push(id);
@@ -201,7 +202,8 @@ impl<'a> Collector<'_, 'a> {
             VariableMutability::Mutable if syntax.location == Some(DataLocation::Code) => VariableKind::Code,
             VariableMutability::Mutable => VariableKind::Storage,
         };
-        let (name, visibility) = (syntax.name_text(), syntax.visibility.unwrap_or(Visibility::Internal));
+        let name = syntax.name_text();
+let visibility = syntax.visibility.unwrap_or(Visibility::Internal);
         let declared = hir::Variable { syntax, scope, name, kind, visibility, ty: Ty::ERROR, getter: None };
         let id = self.declarations.variables.push(declared);
         scope.contract.inspect(|&owner| self.declarations.contracts[owner].variables.push(id));

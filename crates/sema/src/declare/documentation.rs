@@ -195,7 +195,8 @@ impl<'a> Comments<'_, 'a> {
     }
 
     fn inheritance(&mut self, tags: &[Tag], overrider: Overrider<'a>) {
-        let (declarations, span) = (self.context.declarations, self.report.subject);
+        let declarations = self.context.declarations;
+let span = self.report.subject;
         let mut sources = tags.iter().filter(|tag| tag.name == "inheritdoc");
         let Some(Tag { text: named, .. }) = sources.next() else { return };
         let path: Vec<Ident> = named.split('.').map(|text| Ident { text, span }).collect();

@@ -29,8 +29,8 @@ impl<'a> Collector<'_, 'a> {
     }
 
     pub(super) fn trait_item(&mut self, scope: Scope, syntax: &'a ast::Trait<'a>) -> TraitId {
-        let (id, type_parameters) =
-            (self.declarations.traits.next_idx(), self.type_parameters(&syntax.generics, scope));
+        let id = self.declarations.traits.next_idx();
+let type_parameters = self.type_parameters(&syntax.generics, scope);
         let functions = self.functions_of(scope, syntax.functions, type_parameters, FunctionRole::Required(id));
         let operator = match syntax.name.text {
             "Eq" => Provided::Operator(BinaryOp::Eq),
@@ -88,7 +88,8 @@ impl<'a> Collector<'_, 'a> {
 
     /// Each takes the scope and the type parameters of what it stands in. The file's functions start at `first`.
     pub(super) fn lambdas(&mut self, file: FileId, first: FunctionId) {
-        let (declarations, last) = (&mut self.declarations, self.names.lambdas.len());
+        let declarations = &mut self.declarations;
+let last = self.names.lambdas.len();
         let unit = &declarations.units[file];
         for &syntax in unit.syntax.lambdas {
             let contract =
@@ -110,10 +111,12 @@ impl<'a> Collector<'_, 'a> {
     }
 
     pub(super) fn enumeration(&mut self, scope: Scope, syntax: &'a ast::Enum<'a>) -> EnumId {
-        let (id, type_parameters) = (self.declarations.enums.next_idx(), self.type_parameters(&syntax.generics, scope));
+        let id = self.declarations.enums.next_idx();
+let type_parameters = self.type_parameters(&syntax.generics, scope);
         let mut declared = hir::Enum { syntax, scope, type_parameters, variants: Vec::new(), tuple: None };
         if syntax.has_data() {
-            let (arena, span) = (self.arena.get(), syntax.name.span);
+            let arena = self.arena.get();
+let span = syntax.name.span;
             let byte = TypeName {
                 id: syntax.id,
                 span,

@@ -34,8 +34,8 @@ pub(super) fn fill<'a>(arena: &'a Herd, declarations: &mut Declarations<'a>, mon
             external(target, it.name, getter_signature(shared, id), Mutability::View, false)
         })
         .collect();
-    declarations.functions.iter_mut().zip(functions).for_each(|(it, external)| it.external = external);
-    declarations.variables.iter_mut().zip(getters).for_each(|(it, getter)| it.getter = getter);
+    for (it, external) in declarations.functions.iter_mut().zip(functions) { it.external = external; }
+    for (it, getter) in declarations.variables.iter_mut().zip(getters) { it.getter = getter; }
 
     for id in declarations.events.indices() {
         let it = &declarations.events[id];
@@ -64,8 +64,10 @@ fn interface<'a>(declarations: &Declarations<'a>, id: ContractId) -> Vec<Externa
 
 /// A getter takes a key or an index for each mapping and array, and gives a struct as its plain fields.
 pub(crate) fn getter_signature<'a>(declarations: &Declarations<'a>, id: VariableId) -> (&'a [Ty<'a>], &'a [Ty<'a>]) {
-    let (types, variable) = (&declarations.types, &declarations.variables[id]);
-    let (mut parameters, mut ty) = (Vec::new(), variable.ty);
+    let types = &declarations.types;
+let variable = &declarations.variables[id];
+    let mut parameters = Vec::new();
+let mut ty = variable.ty;
 
     loop {
         let (key, inner) = match *ty.unwrapped() {

@@ -14,7 +14,8 @@ const MAX_STRUCT_NESTING: usize = 256;
 
 /// Gives `None` after an error.
 pub(super) fn check(declarations: &Declarations, report: &mut Reporter) -> Option<()> {
-    let (mut seen, mut depths) = (FxHashSet::default(), FxHashMap::default());
+    let mut seen = FxHashSet::default();
+let mut depths = FxHashMap::default();
     let all = || declarations.structs.declared.indices();
     all().filter(|_| declarations.has_next).try_for_each(|id| expand(declarations, id, 0, &mut seen, report))?;
     all().try_for_each(|id| nesting(declarations, id, 1, &mut depths, report).map(drop))
@@ -58,7 +59,8 @@ fn nesting(
     depths: &mut FxHashMap<StructId, Option<usize>>,
     report: &mut Reporter,
 ) -> Option<usize> {
-    let (span, is_enum) = (declarations.structs[id].syntax.span, declarations.structs[id].enumeration.is_some());
+    let span = declarations.structs[id].syntax.span;
+let is_enum = declarations.structs[id].enumeration.is_some();
     report.subject = span;
     let own = match depths.get(&id) {
         Some(&Some(depth)) => depth,

@@ -105,14 +105,13 @@ pub(crate) fn resolve<'a>(
         (declarations.impls[id].implemented, declarations.impls[id].target) = (implemented, target);
         implemented.inspect(|&it| declarations.traits[it].impls.push(id));
     }
-    declarations.events.iter_mut().zip(events).for_each(|(it, types)| it.parameters = types);
-    declarations.errors.iter_mut().zip(errors).for_each(|(it, types)| it.parameters = types);
-    declarations.variables.iter_mut().zip(variables).for_each(|(it, ty)| it.ty = ty);
-    declarations
+    for (it, types) in declarations.events.iter_mut().zip(events) { it.parameters = types; }
+    for (it, types) in declarations.errors.iter_mut().zip(errors) { it.parameters = types; }
+    for (it, ty) in declarations.variables.iter_mut().zip(variables) { it.ty = ty; }
+    for (it, [takes, gives]) in declarations
         .functions
         .iter_mut()
-        .zip(functions)
-        .for_each(|(it, [takes, gives])| (it.parameters, it.returns) = (takes, gives));
+        .zip(functions) { (it.parameters, it.returns) = (takes, gives); }
     for ((scope, _), attached) in directives.into_iter().zip(attachments) {
         for it in attached.iter().filter(|it| it.directive.global) {
             if let (Some(operator), Symbol::Function(id), Some((definition, _))) =

@@ -73,7 +73,7 @@ impl<'a> Structs<'a> {
     pub(crate) fn give_up(&mut self, errors: impl Fn(usize) -> &'a [Ty<'a>]) {
         let instances = std::mem::take(&mut self.instances).into_iter();
         self.instances = instances.map(|it| Struct { fields: OnceLock::new(), ..it }).collect();
-        self.declared.iter_mut().for_each(|it| it.fields = errors(it.syntax.fields.len()).into());
+        for it in self.declared.iter_mut() { it.fields = errors(it.syntax.fields.len()).into(); }
     }
 }
 
@@ -81,7 +81,8 @@ impl<'a> Declarations<'a> {
     /// The struct that is declared as `generic` is, with other arguments.
     pub(crate) fn instance(&self, generic: StructId, arguments: impl IntoIterator<Item = Ty<'a>>) -> StructId {
         let arguments: Vec<Ty> = arguments.into_iter().map(|ty| self.types.as_part_of(ty, Location::STORED)).collect();
-        let (structs, declared) = (&self.structs, &self.structs[self.structs[generic].declared]);
+        let structs = &self.structs;
+let declared = &self.structs[self.structs[generic].declared];
         if declared.arguments == arguments {
             return declared.declared;
         }

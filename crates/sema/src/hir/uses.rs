@@ -110,7 +110,8 @@ impl<'a> Program<'a> {
     pub(crate) fn find_reach(&self, contract: ContractId) -> Reach {
         let declarations = &self.declarations;
         let mut pending = self.construction_uses(contract);
-        let (mut functions, mut constants) = (Set::default(), Set::default());
+        let mut functions = Set::default();
+let mut constants = Set::default();
         for target in self.entry_points(contract) {
             match target {
                 ExternalTarget::Function(id) => pending.extend(functions.insert(id).then(|| &self.function_uses[id])),

@@ -70,10 +70,8 @@ pub(crate) fn lengths<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, repor
     let mut instantiator = Instantiator::new(setup, program, report);
     let mut value_of = |id| {
         instantiator.complete(Task::Initializer(id))?;
-        let (value, uses) = (
-            instantiator.program.initializers[id].ok_or(Stop(None))?,
-            instantiator.program.initializer_uses[id].clone(),
-        );
+        let value = instantiator.program.initializers[id].ok_or(Stop(None))?;
+let uses = instantiator.program.initializer_uses[id].clone();
         if let ConstValue::Word(word) = instantiator.evaluate(value, &uses, true)? { Ok(word) } else { Err(Stop(None)) }
     };
     let mut settled: Vec<_> = wanted
@@ -119,9 +117,10 @@ impl<'a> Instantiator<'_, 'a> {
 
     /// Gives the functions that are reached, and those among them that are values.
     fn complete_all(&mut self, span: Span, uses: &Uses) -> Result<[Functions; 2], Stop> {
-        let (mut tasks, [mut functions, mut pointers]) =
-            (IndexSet::<Task, FxBuildHasher>::default(), <[Functions; 2]>::default());
-        let (mut uses, mut place) = (uses.clone(), span);
+        let mut tasks = IndexSet::<Task, FxBuildHasher>::default();
+let [mut functions, mut pointers] = <[Functions; 2]>::default();
+        let mut uses = uses.clone();
+let mut place = span;
         for next in 0.. {
             let named = || uses.calls.iter().chain(&uses.modifiers).chain(&uses.pointers);
             let is_constant = |&id: &VariableId| self.program.declarations.variables[id].kind == VariableKind::Constant;

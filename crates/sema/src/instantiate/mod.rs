@@ -88,7 +88,8 @@ pub(crate) fn all<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, report: &
         .chain(functions)
         .chain(declarations.contracts.indices().map(Task::BaseArguments))
         .collect();
-    let (mut instantiator, mut faults) = (Instantiator::new(setup, program, report), Vec::new());
+    let mut instantiator = Instantiator::new(setup, program, report);
+let mut faults = Vec::new();
     for task in tasks {
         let mut next = Some(task);
         while let Some(task) = next.filter(|_| !instantiator.has_run_away) {
@@ -97,7 +98,7 @@ pub(crate) fn all<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, report: &
         }
     }
     let mut reported = rustc_hash::FxHashSet::default();
-    faults.into_iter().filter(|fault| reported.insert(fault.span)).for_each(|fault| _ = report.push(*fault));
+    for fault in faults.into_iter().filter(|fault| reported.insert(fault.span)) { report.push(*fault); }
 }
 
 fn fault(code: ErrorCode, span: Span, message: impl Into<String>) -> Stop {
@@ -109,17 +110,17 @@ impl<'i, 'a> Instantiator<'i, 'a> {
         let units = &program.declarations.units;
         let mut sees_next = index_vec![false; units.len()];
         let mut importers: IndexVec<FileId, Vec<FileId>> = index_vec![Vec::new(); units.len()];
-        units
-            .iter_enumerated()
-            .for_each(|(file, unit)| unit.imports.iter().for_each(|&imported| importers[imported].push(file)));
+        for (file, unit) in units
+            .iter_enumerated() { for &imported in unit.imports.iter() { importers[imported].push(file); } }
         let mut pending: Vec<FileId> = units.indices().filter(|&file| units[file].syntax.is_next).collect();
         while let Some(file) = pending.pop() {
             if !std::mem::replace(&mut sees_next[file], true) {
                 pending.extend(&importers[file]);
             }
         }
-        let (bodies, uses, (states, ids, instances)) =
-            (program.bodies.clone(), program.function_uses.clone(), Default::default());
+        let bodies = program.bodies.clone();
+let uses = program.function_uses.clone();
+let (states, ids, instances) = Default::default();
         Instantiator {
             setup,
             program,
@@ -208,8 +209,8 @@ impl<'i, 'a> Instantiator<'i, 'a> {
                     (rewriter.into_uses(uses), Some(value));
             }
             Task::BaseArguments(id) => {
-                let (calls, uses): (&[BaseCall], _) =
-                    (self.program.base_arguments[id], self.program.base_argument_uses[id].clone());
+                let calls: &[BaseCall] = self.program.base_arguments[id];
+let uses = self.program.base_argument_uses[id].clone();
                 let mut rewriter = Rewriter::new(self, task, (&[], &[]), &[]);
                 let calls = rewriter.base_calls(calls)?;
                 (self.program.base_argument_uses[id], self.program.base_arguments[id]) =
@@ -232,8 +233,8 @@ impl<'i, 'a> Instantiator<'i, 'a> {
             );
             return Err(fault(code::INFINITE_INSTANTIATION, call, message));
         }
-        let (declarations, generic) =
-            (&self.program.declarations, self.program.declarations.functions[instance.generic]);
+        let declarations = &self.program.declarations;
+let generic = self.program.declarations.functions[instance.generic];
         let [parameters, returns] = [generic.parameters, generic.returns]
             .map(|list| Substitution::new(generic.type_parameters, instance.types).apply_to_all(declarations, list));
         let id = self.program.declarations.functions.push(Function {

@@ -35,7 +35,8 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         (parameters, type_arguments): (&'a [Ty<'a>], &'a [Ty<'a>]),
         values: &'r [Option<Fixed>],
     ) -> Self {
-        let (arena, substitution) = (instantiator.setup.arena.get(), Substitution::new(parameters, type_arguments));
+        let arena = instantiator.setup.arena.get();
+let substitution = Substitution::new(parameters, type_arguments);
         Rewriter {
             instantiator,
             arena,
@@ -185,7 +186,8 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
 
     fn expr_by_kind(&mut self, expr: &Expr<'a>) -> Made<Expr<'a>> {
         use ExprKind::*;
-        let (span, ty) = (expr.span, self.ty(expr.ty, expr.span)?);
+        let span = expr.span;
+let ty = self.ty(expr.ty, expr.span)?;
         let kind = match expr.kind {
             _ if let Some(id) = self.named_function(expr)? => {
                 InternalFunction(*self.uses.pointers.push_mut(FunctionRef::Static(id)))
@@ -342,7 +344,8 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
                 arguments: self.arguments(arguments)?,
             });
         };
-        let (declarations, function) = (self.declarations(), &self.declarations().functions[id]);
+        let declarations = self.declarations();
+let function = &self.declarations().functions[id];
         let convert = |(value, &pattern): (&'a Expr<'a>, &Ty<'a>)| Expr {
             span,
             ty: declarations.substitute(pattern, function.type_parameters, types),

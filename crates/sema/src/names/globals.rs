@@ -16,7 +16,10 @@ pub(super) fn table<'a>(types: &Types<'a>, target: Target) -> Table<'a> {
         special(CallableKind::Builtin(builtin), parameters, returns, mutability)
     };
     let magic = |magic| types.intern(TyKind::Magic(magic));
-    let (word, hash, bytes, text) = (Ty::UINT256, Ty::BYTES32, Ty::BYTES_MEMORY, Ty::STRING_MEMORY);
+    let word = Ty::UINT256;
+let hash = Ty::BYTES32;
+let bytes = Ty::BYTES_MEMORY;
+let text = Ty::STRING_MEMORY;
     let keccak = function(Builtin::Keccak256, &[bytes], &[hash], Pure);
     let self_destruct = function(Builtin::SelfDestruct, &[Ty::PAYABLE], &[], NonPayable);
     let mut entries = vec![
@@ -52,6 +55,6 @@ pub(super) fn table<'a>(types: &Types<'a>, target: Target) -> Table<'a> {
         entries.push(("erc7201", function(Builtin::Erc7201, &[text], &[word], Pure)));
     }
     let mut table = Table::default();
-    entries.into_iter().for_each(|(name, ty)| table.entry(name).or_default().push(Symbol::Builtin(ty)));
+    for (name, ty) in entries { table.entry(name).or_default().push(Symbol::Builtin(ty)); }
     table
 }

@@ -59,7 +59,8 @@ pub(crate) fn import<'a>(
                     let exported: Vec<_> =
                         listed.iter().map(|imported| names.files.get(from, imported.name.text).cloned()).collect();
                     for (imported, symbols) in listed.iter().zip(exported) {
-                        let (wanted, local) = (imported.name.text, imported.alias.unwrap_or(imported.name));
+                        let wanted = imported.name.text;
+let local = imported.alias.unwrap_or(imported.name);
                         let Some(symbols) = symbols else {
                             let message = format!("`{}` declares no `{wanted}`.", declarations.units[from].name);
                             let known = names.files.iter(from).map(|(name, _)| name);
@@ -78,9 +79,8 @@ pub(crate) fn import<'a>(
         report.subject = contract.syntax.span;
         let outer = Some(Scope { file: contract.file, contract: None });
         for (&name, symbols) in &names.contracts[id] {
-            symbols
-                .iter()
-                .for_each(|&it| names.warn_of_hiding(declarations, outer, (name, declarations.span_of(it)), report));
+            for &it in symbols
+                .iter() { names.warn_of_hiding(declarations, outer, (name, declarations.span_of(it)), report); }
         }
     }
 }

@@ -19,12 +19,13 @@ pub(crate) fn inherit<'a>(declarations: &mut Declarations<'a>, names: &mut Names
             report.type_error(code::LINEARIZATION_IMPOSSIBLE, report.subject, message).fatal();
             return;
         };
-        linearization[1..].iter().for_each(|&base| inherit_names(declarations, names, id, base, report));
+        for &base in linearization[1..].iter() { inherit_names(declarations, names, id, base, report); }
         let special = |kind: FunctionKind| {
             let mut all = linearization.iter().flat_map(|&base| &declarations.contracts[base].functions).copied();
             all.find(|&function| declarations.functions[function].kind == kind)
         };
-        let (fallback, receive) = (special(FunctionKind::Fallback), special(FunctionKind::Receive));
+        let fallback = special(FunctionKind::Fallback);
+let receive = special(FunctionKind::Receive);
         let contract = &mut declarations.contracts[id];
         (contract.bases, contract.linearization) = (bases, linearization);
         (contract.fallback, contract.receive) = (fallback, receive);

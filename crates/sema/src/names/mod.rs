@@ -173,7 +173,8 @@ impl<'a> Names<'a> {
             Some(own.collect::<Symbols>()).filter(|symbols| !symbols.is_empty())
         });
         let in_file = || outer.and_then(|scope| self.files.get(scope.file, name)).or(self.builtins.get(name)).cloned();
-        let (hidden, phase) = (own.or_else(in_file).unwrap_or_default(), ferrosol_source::Phase::DocstringTags);
+        let hidden = own.or_else(in_file).unwrap_or_default();
+let phase = ferrosol_source::Phase::DocstringTags;
         if hidden.first().map_or(matches!(name, "this" | "super"), |first| matches!(first, Symbol::Builtin(_))) {
             report.warning(code::SHADOWS_BUILTIN, span, format!("This hides the built-in `{name}`. Choose another name.")).during(phase);
             return;

@@ -222,7 +222,8 @@ impl<'a> Declarations<'a> {
             }
             TyKind::StringLiteral(bytes) => format!("t_stringliteral_{}", const_hex::encode(keccak256(bytes))),
             TyKind::Rational { value, .. } => {
-                let (sign, value) = (if value.is_negative() { "minus_" } else { "" }, value.to_big());
+                let sign = if value.is_negative() { "minus_" } else { "" };
+let value = value.to_big();
                 format!("t_rational_{sign}{}_by_{}", value.numer().abs(), value.denom())
             }
             TyKind::TypeOf(named) => format!("t_type({})", inner(named)),
@@ -262,7 +263,8 @@ fn callable_identifier<'a>(callable: Callable<'a>, release: Release, list: &dyn 
         // The other kinds have the names of their variants.
         _ => format!("{kind:?}"),
     };
-    let (kind, mutability) = (kind.to_lowercase(), mutability_keyword(mutability));
+    let kind = kind.to_lowercase();
+let mutability = mutability_keyword(mutability);
     let mut text = format!("t_function_{kind}_{mutability}{}returns{}", list(parameters), list(returns));
     for (given, name) in [(options.gas, "gas"), (options.value, "value"), (options.salt, "salt")] {
         text += if given { name } else { "" };

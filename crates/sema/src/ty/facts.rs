@@ -146,8 +146,10 @@ impl<'a> Declarations<'a> {
     pub(crate) fn learn_facts(&self, roots: impl Iterator<Item = StructId>) {
         let mut new: IndexSet<StructId, FxBuildHasher> = roots.collect();
         // Each mention of a struct without facts, as the indices of its user and itself.
-        let (mut mentions, mut next) = (Vec::new(), 0);
-        let (mut sizes, mut has) = (FxHashMap::default(), Vec::<Has>::new());
+        let mut mentions = Vec::new();
+let mut next = 0;
+        let mut sizes = FxHashMap::default();
+let mut has = Vec::<Has>::new();
         while let Some(&id) = new.get_index(next) {
             let this = &self.structs[id];
             let own = has.push_mut(
@@ -169,7 +171,8 @@ impl<'a> Declarations<'a> {
             }
             next += 1;
         }
-        let (mut users, mut unfinished) = (vec![Vec::new(); new.len()], vec![0; new.len()]);
+        let mut users = vec![Vec::new(); new.len()];
+let mut unfinished = vec![0; new.len()];
         for (user, used) in mentions {
             users[used].push(user);
             unfinished[user] += 1;
@@ -276,7 +279,8 @@ impl<'a> Declarations<'a> {
 
     /// Why the type cannot cross the ABI, if it cannot. Libraries take storage pointers too.
     pub fn abi_fault(&self, ty: Ty<'a>, in_library: bool) -> Option<AbiFault> {
-        let (has, by_pointer) = (self.has(ty), in_library && ty.is_in_storage());
+        let has = self.has(ty);
+let by_pointer = in_library && ty.is_in_storage();
         let spelling = ty.linked_struct().map(|id| self.facts(id).spelling).unwrap_or_default();
         let (code, reason) = match () {
             () if !ty.is_nameable() && !ty.is_error() => (None, "It is not a value that can be encoded."),
@@ -376,7 +380,8 @@ impl<'a> Declarations<'a> {
         if ty.location().is_none() || !matters(ty) {
             return Vec::new();
         }
-        let (mut parts, mut seen) = (vec![ty], FxHashSet::from_iter([ty]));
+        let mut parts = vec![ty];
+let mut seen = FxHashSet::from_iter([ty]);
         let mut next = 0;
         while let Some(&outer) = parts.get(next) {
             let within =

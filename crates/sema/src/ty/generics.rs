@@ -105,7 +105,8 @@ impl<'a> Declarations<'a> {
 
     /// The user-defined type `id` over a reference type, or with type arguments.
     pub(crate) fn wrapper(&self, id: ValueTypeId, arguments: &[Ty<'a>], location: Location) -> Ty<'a> {
-        let (declared, types) = (&self.value_types[id], &self.types);
+        let declared = &self.value_types[id];
+let types = &self.types;
         let inner =
             types.with_location(self.part_with(declared.underlying(), declared.type_parameters, arguments), location);
         let arguments: List = arguments.iter().map(|&ty| types.as_part_of(ty, Location::STORED)).collect();
@@ -139,7 +140,8 @@ impl<'a> Declarations<'a> {
 
     /// `ty` with its element or its arguments changed. `change` is also told where their container lies.
     pub(crate) fn map_parts(&self, ty: Ty<'a>, mut change: impl FnMut(Ty<'a>, Location) -> Ty<'a>) -> Ty<'a> {
-        let (types, location) = (&self.types, ty.location().unwrap_or(Location::Memory));
+        let types = &self.types;
+let location = ty.location().unwrap_or(Location::Memory);
         let mut changed = |parts: &[Ty<'a>]| parts.iter().map(|&part| change(part, location)).collect::<List>();
         match *ty {
             TyKind::Array { element, length, .. } => types.array(changed(&[element])[0], length, location),
@@ -170,8 +172,8 @@ impl<'a> Declarations<'a> {
     /// The corresponding parts of two types of one shape, as they are read from where `pattern` lies.
     pub(crate) fn pair_parts(&self, pattern: Ty<'a>, ty: Ty<'a>) -> Option<impl Iterator<Item = (Ty<'a>, Ty<'a>)>> {
         let lists = |function: FunctionType<'a>| function.parameters.iter().chain(function.returns).copied().collect();
-        let (location, ty) =
-            (pattern.location().unwrap_or(Location::Memory), if let TyKind::Slice(array) = *ty { array } else { ty });
+        let location = pattern.location().unwrap_or(Location::Memory);
+let ty = if let TyKind::Slice(array) = *ty { array } else { ty };
         let read =
             |ty: Ty<'a>| self.written_parts(ty).into_iter().map(|part| self.types.read_from(part, location)).collect();
         let [left, right]: [List; 2] = match (*pattern, *ty) {

@@ -104,7 +104,8 @@ impl<'a> Rational<'a> {
     /// The narrowest fixed-point type that holds as many of the number's decimals as any can.
     pub(super) fn fixed_point_type(self, types: &Types<'a>) -> Option<Ty<'a>> {
         let limit = Rational::from_word(if self.negative { U256::ONE << 255 } else { U256::MAX }).to_big();
-        let (mut scaled, mut decimals) = (self.to_big().abs(), 0);
+        let mut scaled = self.to_big().abs();
+let mut decimals = 0;
         let ten = BigInt::from(10);
         while !scaled.is_integer() && decimals < MAX_DECIMALS && &scaled * &ten <= limit {
             scaled *= &ten;

@@ -94,7 +94,8 @@ impl<'a> Declarations<'a> {
 
 impl<'a> Solver<'_, 'a> {
     pub(crate) fn has(&mut self, ty: Ty<'a>, id: TraitId) -> bool {
-        let (declarations, declared) = (self.declarations, &self.declarations.traits[id]);
+        let declarations = self.declarations;
+let declared = &self.declarations.traits[id];
         if let Some(&known) = self.known.get(&(ty, id)) {
             return known;
         }

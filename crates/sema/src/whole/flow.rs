@@ -63,7 +63,7 @@ pub(super) fn walk<'a>(program: &Program<'a>, id: FunctionId, body: &Body<'a>, c
         summaries: FxHashMap::default(),
         findings: Findings::default(),
     };
-    body.base_calls.iter().flat_map(|call| call.arguments).for_each(|argument| walk.expr(argument));
+    for argument in body.base_calls.iter().flat_map(|call| call.arguments) { walk.expr(argument); }
     walk.modified(body.modifiers);
     Findings { at_exit: walk.state, ..walk.findings }
 }
@@ -71,7 +71,7 @@ pub(super) fn walk<'a>(program: &Program<'a>, id: FunctionId, body: &Body<'a>, c
 fn merge(into: &mut State, other: State) {
     match (into.as_mut(), other) {
         (Some(known), Some(other)) => {
-            other.into_iter().for_each(|mark| known.extend((!known.contains(&mark)).then_some(mark)))
+            for mark in other { known.extend((!known.contains(&mark)).then_some(mark)); }
         }
         (None, other) => *into = other,
         (_, None) => {}
@@ -130,7 +130,7 @@ impl<'a> Walk<'_, 'a> {
     fn modified(&mut self, modifiers: &'a [ModifierCall<'a>]) {
         let outer = (std::mem::replace(&mut self.level, Level::function(self.outermost)), self.exit.take());
         if let [call, inner @ ..] = modifiers {
-            call.arguments.iter().for_each(|argument| self.expr(argument));
+            for argument in call.arguments.iter() { self.expr(argument); }
             let modifier = self.callees.resolve(call.modifier);
             let Some(body) = self.program.bodies[modifier] else {
                 (self.level, self.exit) = outer;
@@ -173,7 +173,8 @@ impl<'a> Walk<'_, 'a> {
 
     /// Walks each of several ways from the current state, and joins them.
     fn either<T>(&mut self, ways: impl IntoIterator<Item = T>, mut walk: impl FnMut(&mut Self, T)) {
-        let (start, mut end) = (self.stop(), None);
+        let start = self.stop();
+let mut end = None;
         for way in ways {
             self.state = start.clone();
             walk(self, way);
@@ -216,7 +217,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn block(&mut self, block: Block<'a>) {
         self.visit(block.span);
-        block.statements.iter().for_each(|statement| self.statement(statement));
+        for statement in block.statements.iter() { self.statement(statement); }
     }
 
     fn statement(&mut self, statement: &Stmt<'a>) {
@@ -263,15 +264,14 @@ impl<'a> Walk<'_, 'a> {
             StmtKind::Return(value) => {
                 maybe(value)(self);
                 let mut state = self.stop();
-                state
+                for marks in state
                     .iter_mut()
-                    .filter(|_| value.is_some())
-                    .for_each(|marks| marks.retain(|mark| matches!(mark, Mark::Misuse(..))));
+                    .filter(|_| value.is_some()) { marks.retain(|mark| matches!(mark, Mark::Misuse(..))); }
                 merge(&mut self.exit, state);
             }
-            StmtKind::Emit { arguments, .. } => arguments.as_written().for_each(|value| self.expr(value)),
+            StmtKind::Emit { arguments, .. } => { for value in arguments.as_written() { self.expr(value); } },
             StmtKind::Revert { arguments, .. } => {
-                arguments.as_written().for_each(|value| self.expr(value));
+                for value in arguments.as_written() { self.expr(value); }
                 self.stop();
             }
             StmtKind::Try { call, clauses } => {
@@ -279,7 +279,7 @@ impl<'a> Walk<'_, 'a> {
                 self.either(clauses, |walk, clause| walk.block(clause.block));
             }
             StmtKind::Match { values, arms } => {
-                values.iter().for_each(|value| self.expr(value));
+                for value in values.iter() { self.expr(value); }
                 self.either(arms, |walk, arm| walk.block(arm.block));
             }
             StmtKind::Assembly(assembly) => self.yul(assembly.code.statements),
@@ -300,13 +300,13 @@ impl<'a> Walk<'_, 'a> {
 
     fn assigned(&mut self, id: LocalId) {
         let mark = Mark::Unassigned(self.level.body.locals[id].syntax.span);
-        self.state.iter_mut().for_each(|marks| marks.retain(|other| *other != mark));
+        for marks in self.state.iter_mut() { marks.retain(|other| *other != mark); }
     }
 
     fn assign(&mut self, target: &Expr<'a>) {
         match target.kind {
             ExprKind::Local(local) => self.assigned(local),
-            ExprKind::Tuple(components) => components.iter().flatten().for_each(|component| self.assign(component)),
+            ExprKind::Tuple(components) => { for component in components.iter().flatten() { self.assign(component); } },
             _ => self.expr(target),
         }
     }
@@ -360,7 +360,7 @@ impl<'a> Walk<'_, 'a> {
             self.visit(statement.span);
             match statement.kind {
                 yul::StmtKind::Block(inner) => self.yul(inner),
-                yul::StmtKind::Let { value, .. } => value.into_iter().for_each(|value| self.yul_expr(value)),
+                yul::StmtKind::Let { value, .. } => { for value in value { self.yul_expr(value); } },
                 yul::StmtKind::Expr(value) => self.yul_expr(value),
                 yul::StmtKind::Assign { targets, value } => {
                     self.yul_expr(value);
@@ -393,7 +393,7 @@ impl<'a> Walk<'_, 'a> {
         match expr.kind {
             yul::ExprKind::Read(Place::Solidity(SolidityRef::Local(local, _))) => self.read(local, expr.span),
             yul::ExprKind::Call { callee, arguments } => {
-                arguments.iter().rev().for_each(|argument| self.yul_expr(argument));
+                for argument in arguments.iter().rev() { self.yul_expr(argument); }
                 if let yul::Callee::Opcode(opcode) = callee
                     && opcode.halts()
                 {

@@ -42,7 +42,7 @@ pub(super) fn check(program: &Program, report: &mut Reporter) -> FxHashSet<Funct
         .functions
         .indices()
         .filter(|id| is_function(id) && !declarations.functions[*id].scope.contract.is_some_and(differs));
-    plain.for_each(|id| report_findings(program, id, &as_declared[&id], &mut reported, report));
+    for id in plain { report_findings(program, id, &as_declared[&id], &mut reported, report); }
     for (heir, contract) in declarations.contracts.iter_enumerated().filter(|(id, _)| differs(*id)) {
         let all: Vec<FunctionId> = contract
             .linearization
@@ -52,7 +52,7 @@ pub(super) fn check(program: &Program, report: &mut Reporter) -> FxHashSet<Funct
             .filter(is_function)
             .collect();
         let findings = solve(program, Some(heir), &all);
-        all.into_iter().for_each(|id| report_findings(program, id, &findings[&id], &mut reported, report));
+        for id in all { report_findings(program, id, &findings[&id], &mut reported, report); }
     }
     as_declared
         .keys()
@@ -80,7 +80,7 @@ pub(super) fn solve(
         assumed: Vec::new(),
     };
     loop {
-        functions.iter().for_each(|&id| _ = solver.can_return(id));
+        for &id in functions.iter() { solver.can_return(id); }
         if !solver.assumed.drain(..).any(|id| solver.returning.contains(&id)) {
             return solver.findings;
         }
@@ -117,7 +117,8 @@ impl Callees for Solver<'_, '_> {
             self.assumed.extend((!self.returning.contains(&id)).then_some(id));
             return self.returning.contains(&id);
         }
-        let (program, caller) = (self.program, self.owner);
+        let program = self.program;
+let caller = self.owner;
         self.owner = program.declarations.functions[id].scope.contract;
         let findings = program.bodies[id]
             .as_ref()
@@ -174,7 +175,6 @@ fn report_findings(
         kept.end = if touches { kept.end.max(next.end) } else { kept.end };
         touches
     });
-    dead.into_iter()
-        .filter(|&span| reported.insert(span))
-        .for_each(|span| _ = report.warning(code::UNREACHABLE_CODE, span, "This code can never run."));
+    for span in dead.into_iter()
+        .filter(|&span| reported.insert(span)) { report.warning(code::UNREACHABLE_CODE, span, "This code can never run."); }
 }

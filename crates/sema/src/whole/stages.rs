@@ -7,7 +7,8 @@ use crate::hir::{ContractId, ExternalTarget, FunctionId, Program, Uses};
 use crate::report::Reporter;
 
 pub(super) fn check(program: &Program, report: &mut Reporter) {
-    let (declarations, mut reported) = (&program.declarations, FxHashSet::default());
+    let declarations = &program.declarations;
+let mut reported = FxHashSet::default();
     for contract in
         declarations.contracts.indices().filter(|&id| declarations.has_next && declarations.is_deployable(id))
     {

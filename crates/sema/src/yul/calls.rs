@@ -60,7 +60,7 @@ impl<'a> Analyzer<'_, 'a> {
             (None, Some(Meaning::Function { parameters, returns, .. })) => (parameters, returns, None),
             (None, meaning) => {
                 self.no_function(name, meaning.is_some());
-                arguments.iter().for_each(|argument| _ = self.single(argument));
+                for argument in arguments.iter() { self.single(argument); }
                 return (BROKEN, 0);
             }
         };

@@ -71,7 +71,7 @@ impl<'s, 'a> Analyzer<'s, 'a> {
     }
 
     fn close_scope(&mut self, outer: usize) {
-        self.declared.drain(outer..).for_each(|name| _ = self.scope.remove(name));
+        for name in self.declared.drain(outer..) { self.scope.remove(name); }
     }
 
     /// The statements of a block, whose scope is left open. Functions are visible in all of it.
@@ -153,7 +153,8 @@ impl<'s, 'a> Analyzer<'s, 'a> {
     fn function(&mut self, id: FuncId, span: Span, function: &ast::Function<'a>) {
         let outer = self.declared.len();
         self.function_depth += 1;
-        let (parameters, returns) = (self.variables(function.parameters, span), self.variables(function.returns, span));
+        let parameters = self.variables(function.parameters, span);
+let returns = self.variables(function.returns, span);
         let statements = self.block(&function.body);
         self.function_depth -= 1;
         self.close_scope(outer);
@@ -272,8 +273,10 @@ impl<'s, 'a> Analyzer<'s, 'a> {
             ast::StmtKind::Switch { value, cases } => self.switch(span, value, cases),
             ast::StmtKind::For(parts) => {
                 let outer = self.declared.len();
-                let (init, condition) = (self.statements(&parts.init), self.arena.alloc(self.single(&parts.condition)));
-                let (body, step) = (self.block(&parts.body), self.block(&parts.step));
+                let init = self.statements(&parts.init);
+let condition = self.arena.alloc(self.single(&parts.condition));
+                let body = self.block(&parts.body);
+let step = self.block(&parts.step);
                 self.close_scope(outer);
                 StmtKind::For { init, condition, step, body }
             }

@@ -655,7 +655,9 @@ impl<'a> TypeName<'a> {
     /// For a public variable of this type: the names of its getter's parameters, and that of its result.
     pub fn getter_names(&self) -> (Vec<&'a str>, &'a str) {
         let text = |name: Option<Ident<'a>>| name.map_or("", |name| name.text);
-        let (mut parameters, mut result, mut layer) = (Vec::new(), "", self);
+        let mut parameters = Vec::new();
+let mut result = "";
+let mut layer = self;
         loop {
             (layer, result) = match layer.kind {
                 TypeNameKind::Mapping(mapping) => {

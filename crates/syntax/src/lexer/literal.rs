@@ -55,7 +55,8 @@ impl Lexer<'_> {
     }
 
     fn string_contents(&mut self, kind: StringKind, sink: &mut impl FnMut(u8)) -> Result<(), Fault> {
-        let (start, quote) = (self.at, self.byte(0));
+        let start = self.at;
+let quote = self.byte(0);
         if !self.eat(b'"') && !self.eat(b'\'') {
             return Err(Fault::DetachedPrefix);
         }

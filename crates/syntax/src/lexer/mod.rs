@@ -116,7 +116,8 @@ impl Language {
         if !memchr::memmem::find_iter(text.as_bytes(), "experimental").any(may_ask) {
             return Language::Solidity;
         }
-        let (mut lexer, mut last) = (Lexer::new(text, Language::Solidity), [""; 3]);
+        let mut lexer = Lexer::new(text, Language::Solidity);
+let mut last = [""; 3];
         while last != ["pragma", "experimental", "next"] {
             let token = lexer.next_token();
             if matches!(token.kind, TokenKind::End | TokenKind::Illegal(_)) {

@@ -23,11 +23,13 @@ pub(super) struct Specifiers<'a> {
 
 impl<'a> Parser<'a, '_> {
     pub(super) fn contract(&mut self) -> Parse<Item<'a>> {
-        let (start, doc) = (self.here(), self.doc());
+        let start = self.here();
+let doc = self.doc();
         let is_abstract = self.eat(TokenKind::Abstract);
         let kind = self.contract_kind();
         let name = self.ident()?;
-        let (mut bases, mut layout): (&[_], _) = (&[], None);
+        let mut bases: &[_] = &[];
+let mut layout = None;
         loop {
             if self.at(TokenKind::Is) {
                 if !bases.is_empty() {
@@ -46,7 +48,8 @@ impl<'a> Parser<'a, '_> {
             }
         }
         let items = self.braced(Self::member)?;
-        let (id, span) = (self.id(), self.since(start));
+        let id = self.id();
+let span = self.since(start);
         Ok(Item::Contract(self.alloc(Contract { id, span, doc, kind, is_abstract, name, bases, layout, items })))
     }
 
@@ -162,17 +165,22 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn value_type(&mut self) -> Parse<Item<'a>> {
-        let (start, is_linear, name) = (self.here(), self.eat(TokenKind::Linear), self.declared_name()?);
+        let start = self.here();
+let is_linear = self.eat(TokenKind::Linear);
+let name = self.declared_name()?;
         let parameters = self.type_parameters()?;
         self.expect(TokenKind::Is)?;
-        let (underlying, generics) = (self.type_name()?, self.generics(parameters)?);
+        let underlying = self.type_name()?;
+let generics = self.generics(parameters)?;
         self.expect(TokenKind::Semicolon)?;
         let value_type = ValueType { id: self.id(), span: self.since(start), name, generics, is_linear, underlying };
         Ok(Item::ValueType(self.alloc(value_type)))
     }
 
     fn event(&mut self) -> Parse<Item<'a>> {
-        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let start = self.here();
+let doc = self.doc();
+let name = self.declared_name()?;
         let parameters = self.parameters(VariableRole::EventParameter)?;
         let anonymous = self.eat(TokenKind::Anonymous);
         self.expect(TokenKind::Semicolon)?;
@@ -181,7 +189,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn custom_error(&mut self) -> Parse<Item<'a>> {
-        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let start = self.here();
+let doc = self.doc();
+let name = self.declared_name()?;
         self.require_feature(Feature::CUSTOM_ERRORS, code::UNEXPECTED_TOKEN)?;
         let parameters = self.parameters(VariableRole::ErrorParameter)?;
         self.expect(TokenKind::Semicolon)?;
@@ -203,7 +213,9 @@ impl<'a> Parser<'a, '_> {
 
     /// Also a lambda, which is a function without a name.
     pub(super) fn function(&mut self) -> Parse<Function<'a>> {
-        let (start, doc, is_lambda) = (self.here(), self.doc(), self.at(TokenKind::Lambda));
+        let start = self.here();
+let doc = self.doc();
+let is_lambda = self.at(TokenKind::Lambda);
         let kind = match self.token.kind {
             TokenKind::Constructor => FunctionKind::Constructor,
             TokenKind::Fallback => FunctionKind::Fallback,
@@ -212,7 +224,8 @@ impl<'a> Parser<'a, '_> {
         };
         self.advance();
         let name = (kind == FunctionKind::Function && !is_lambda).then(|| self.function_name()).transpose()?;
-        let (type_parameters, mut is_suffix) = (self.type_parameters()?, false);
+        let type_parameters = self.type_parameters()?;
+let mut is_suffix = false;
         if is_lambda && !type_parameters.is_empty() {
             return Err(self.fatal_at(
                 code::GENERIC_LAMBDA,
@@ -233,7 +246,8 @@ impl<'a> Parser<'a, '_> {
                 break;
             }
         }
-        let (returns, generics) = (self.returns()?, self.generics(type_parameters)?);
+        let returns = self.returns()?;
+let generics = self.generics(type_parameters)?;
         let body = if is_lambda { Some(self.block()?) } else { self.body()? };
         Ok(Function {
             id: self.id(),
@@ -271,7 +285,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn modifier(&mut self) -> Parse<Item<'a>> {
-        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let start = self.here();
+let doc = self.doc();
+let name = self.declared_name()?;
         let parameters =
             if self.at(TokenKind::LParen) { self.parameters(VariableRole::Parameter)? } else { self.no_parameters() };
         let mut specifiers = Specifiers::default();

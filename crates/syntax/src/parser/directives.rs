@@ -27,7 +27,8 @@ impl<'a> Parser<'a, '_> {
             items.push(self.file_item()?);
         }
         let license = self.license(&licenses);
-        let (items, lambdas) = (self.slice(&items), self.slice(&self.lambdas));
+        let items = self.slice(&items);
+let lambdas = self.slice(&self.lambdas);
         Ok(SourceUnit { id: self.id(), span: start.to(self.here()), license, items, is_next: self.is_next(), lambdas })
     }
 

@@ -68,7 +68,8 @@ impl<'a> Parser<'a, '_> {
             _ => return Ok(left),
         };
         self.advance();
-        let (target, value) = (self.alloc(left), self.boxed_expr()?);
+        let target = self.alloc(left);
+let value = self.boxed_expr()?;
         Ok(self.expr_node(left.span.to(value.span), ExprKind::Assign { op, target, value }))
     }
 

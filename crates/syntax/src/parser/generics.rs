@@ -50,7 +50,8 @@ impl<'a> Parser<'a, '_> {
         use TokenKind::*;
         let mut lexer = (self.is_next() && self.at(OPEN)).then(|| self.lexer.clone())?;
         let mut tokens = std::iter::repeat_with(move || lexer.next_token().kind).take(MAX_SCANNED);
-        let (mut depth, mut previous) = (1_u32, OPEN);
+        let mut depth = 1_u32;
+let mut previous = OPEN;
         while depth > 0 {
             let kind = tokens.next()?;
             match kind {
@@ -92,7 +93,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn trait_item(&mut self) -> Parse<Item<'a>> {
-        let (start, doc, name) = (self.here(), self.doc(), self.declared_name()?);
+        let start = self.here();
+let doc = self.doc();
+let name = self.declared_name()?;
         let parameters = self.type_parameters()?;
         if parameters.len() != 1 {
             return Err(self.fatal_at(
@@ -101,19 +104,23 @@ impl<'a> Parser<'a, '_> {
                 format!("A trait has one type parameter. Write `{}<T>`.", name.text),
             ));
         }
-        let (generics, functions) = (self.generics(parameters)?, self.braced(Self::trait_function)?);
+        let generics = self.generics(parameters)?;
+let functions = self.braced(Self::trait_function)?;
         let declared = Trait { id: self.id(), span: self.since(start), doc, name, generics, functions };
         Ok(Item::Trait(self.alloc(declared)))
     }
 
     pub(super) fn impl_item(&mut self) -> Parse<Item<'a>> {
-        let (start, doc) = (self.here(), self.doc());
+        let start = self.here();
+let doc = self.doc();
         self.advance();
-        let (parameters, implemented) = (self.type_parameters()?, self.path()?);
+        let parameters = self.type_parameters()?;
+let implemented = self.path()?;
         let [target] = self.type_arguments()? else {
             return Err(self.fatal_at(code::TRAIT_PARAMETER_COUNT, implemented.span, "Give the trait one type, as in `impl Fee<Flat>`."));
         };
-        let (generics, functions) = (self.generics(parameters)?, self.braced(Self::trait_function)?);
+        let generics = self.generics(parameters)?;
+let functions = self.braced(Self::trait_function)?;
         let declared = Impl { id: self.id(), span: self.since(start), doc, generics, implemented, target, functions };
         Ok(Item::Impl(self.alloc(declared)))
     }

@@ -47,7 +47,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn statement(&mut self, in_block: bool) -> Parse<Stmt<'a>> {
-        let (start, doc) = (self.here(), self.doc_text());
+        let start = self.here();
+let doc = self.doc_text();
         let (kind, end) = match self.token.kind {
             TokenKind::LBrace | TokenKind::Unchecked => {
                 let block = self.block_in(in_block)?;
@@ -55,7 +56,8 @@ impl<'a> Parser<'a, '_> {
             }
             TokenKind::If => self.if_statement()?,
             TokenKind::While => {
-                let (condition, body) = (self.condition()?, self.branch(LEVEL)?);
+                let condition = self.condition()?;
+let body = self.branch(LEVEL)?;
                 (StmtKind::While { condition, body }, body.span)
             }
             TokenKind::Do => self.do_statement()?,
@@ -103,7 +105,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn if_statement(&mut self) -> Parse<(StmtKind<'a>, Span)> {
-        let (condition, then) = (self.condition()?, self.branch(LEVEL)?);
+        let condition = self.condition()?;
+let then = self.branch(LEVEL)?;
         let otherwise = self.eat(TokenKind::Else).then(|| self.branch(LINK)).transpose()?;
         Ok((StmtKind::If { condition, then, otherwise }, otherwise.unwrap_or(then).span))
     }
@@ -112,7 +115,8 @@ impl<'a> Parser<'a, '_> {
         self.advance();
         let body = self.branch(LEVEL)?;
         self.require(TokenKind::While)?;
-        let (condition, semicolon) = (self.condition()?, self.here());
+        let condition = self.condition()?;
+let semicolon = self.here();
         self.expect(TokenKind::Semicolon)?;
         Ok((StmtKind::DoWhile { body, condition }, semicolon))
     }
@@ -122,7 +126,8 @@ impl<'a> Parser<'a, '_> {
         self.expect(TokenKind::LParen)?;
         let mut init = None;
         if !self.at(TokenKind::Semicolon) {
-            let (start, (kind, end)) = (self.here(), self.descend(LINK, Self::simple_statement)?);
+            let start = self.here();
+let (kind, end) = self.descend(LINK, Self::simple_statement)?;
             init = Some(self.header_statement(start.to(end), kind));
         }
         self.expect(TokenKind::Semicolon)?;

@@ -33,7 +33,8 @@ impl<'a> Parser<'a, '_> {
 
     /// `ty` is the type, if it had to be read to tell a declaration from an expression.
     pub(super) fn variable(&mut self, role: VariableRole, ty: Option<&'a TypeName<'a>>) -> Parse<Variable<'a>> {
-        let (doc, start) = (self.doc(), self.here());
+        let doc = self.doc();
+let start = self.here();
         let is_comptime = role == VariableRole::Parameter && self.eat(TokenKind::Comptime);
         let is_part = matches!(role, VariableRole::Field | VariableRole::Payload);
         let ty = ty.map_or_else(|| if is_part { self.located_type() } else { self.type_name() }, Ok)?;

@@ -122,7 +122,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn object_name(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<&'a str> {
-        let (span, name) = (self.here(), self.plain_string()?);
+        let span = self.here();
+let name = self.plain_string()?;
         if name.is_empty() {
             self.report(ErrorType::Parser, code::YUL_EMPTY_OBJECT_NAME, span, "An object or data section needs a name.");
         } else if !taken.insert(name) {

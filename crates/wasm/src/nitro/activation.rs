@@ -86,7 +86,8 @@ struct Counts {
 pub fn activate(module: &[u8]) -> Result<Activation, Error> {
     let features = WasmFeatures::MUTABLE_GLOBAL | WasmFeatures::SIGN_EXTENSION | WasmFeatures::BULK_MEMORY;
     let mut validator = Validator::new_with_features(features | WasmFeatures::GC_TYPES);
-    let (mut counts, mut functions) = (Counts::default(), Vec::new());
+    let mut counts = Counts::default();
+let mut functions = Vec::new();
     let mut missing = vec!["user_entrypoint", "memory", "pay_for_memory_grow"];
     for payload in Parser::new(0).parse_all(module) {
         let payload = payload?;
@@ -101,7 +102,8 @@ pub fn activate(module: &[u8]) -> Result<Activation, Error> {
         return Err(Error::general(format!("The module lacks `{name}`, which Stylus needs.")));
     }
 
-    let (bytes, function_count) = (module.len() as u64, functions.len() as u64);
+    let bytes = module.len() as u64;
+let function_count = functions.len() as u64;
     // The metering has four globals of its own.
     let globals = counts.globals + 4;
     let load_gas = function_count * 8252 / 1000 + counts.signature_types * 1059 / 1000 + bytes * 1286 / 10_000;
@@ -205,7 +207,8 @@ fn meter(
     let locals = u64::from(validator.len_locals()) - own.params().len() as u64;
 
     let mut charges: Vec<(usize, Charge)> = Vec::new();
-    let (mut instructions, mut operands) = (PROLOGUE_INSTRUCTIONS, 0);
+    let mut instructions = PROLOGUE_INSTRUCTIONS;
+let mut operands = 0;
     // The index in `charges` of the current block, unless the last instruction has ended it.
     let mut block = None;
     for item in body.get_operators_reader()?.into_iter_with_offsets() {

@@ -14,7 +14,8 @@ impl Generator {
                 && place.location == Location::Memory
                 && (place.ty == Ty::Bytes || place.ty == Ty::Array(Box::new(WORD), None))
         };
-        let (object, name) = (self.place(0, is_object), self.out.name("v"));
+        let object = self.place(0, is_object);
+let name = self.out.name("v");
         let value = self.value(&WORD, 1);
         self.out.line(format!("uint256 {name} = {value};"));
         self.declare(&name, WORD, Location::Stack);
@@ -33,7 +34,8 @@ impl Generator {
                 "{mark} mstore(32, not({name})) }} {name} ^= 5; {mark} {name} := add({name}, mload(32)) }}"
             )),
             (4, _) => {
-                let (array, words) = (self.out.name("v"), SPAN / 32);
+                let array = self.out.name("v");
+let words = SPAN / 32;
                 self.out.line(format!("uint256[] memory {array};"));
                 self.yul_block(mark, Some(&format!("{array} := mload(0x40) mstore({array}, {words}) mstore(0x40, add({array}, {})) let base := add({array}, 32)", SPAN + 32)));
                 self.declare(&array, Ty::Array(Box::new(WORD), None), Location::Memory);
@@ -70,7 +72,8 @@ impl Generator {
         };
         let readable = names(|place| place.ty == WORD);
         let writable = names(|place| place.is_writable && place.ty != Ty::Enum);
-        let (has_function, calls) = (self.out.one_in(3), self.context.calls.min(2));
+        let has_function = self.out.one_in(3);
+let calls = self.context.calls.min(2);
         let mut yul = Yul::new(&mut self.out, self.dialect);
         yul.base = start.map(|_| base.to_owned());
         has_function.then(|| yul.function());

@@ -43,7 +43,8 @@ impl Generator {
 
     /// A call to one of two equal functions, each of which is specialized for its own calls before they are merged.
     fn twin_call(&mut self, ty: &Ty, depth: usize) -> String {
-        let (twin, selector) = (self.out.below(2), self.value(&WORD, 0));
+        let twin = self.out.below(2);
+let selector = self.value(&WORD, 0);
         let [a, b] = [(); 2].map(|()| ty.to_word(&self.value(ty, depth)));
         ty.of_word(&format!("twin{twin}({selector}, {a}, {b})"))
     }

@@ -166,11 +166,12 @@ impl Generator {
     fn state_variables(&mut self, name: &str) {
         let mut fills = String::new();
         for _ in 0..2 + self.out.below(3) {
-            let (variable, index) = (self.out.name("s"), self.out.below(self.pool.len()));
+            let variable = self.out.name("s");
+let index = self.out.below(self.pool.len());
             if self.out.one_in(2) {
                 let ty = self.value_type();
-                let (attributes, value) =
-                    (self.out.pick(&["internal", "public", "immutable"]), ty.of_word("mix(sum, 3)"));
+                let attributes = self.out.pick(&["internal", "public", "immutable"]);
+let value = ty.of_word("mix(sum, 3)");
                 self.state_variable(ty, attributes, &variable, &format!(" = {value}"));
             } else {
                 let has_getter = !self.pool[index].has(
@@ -190,15 +191,13 @@ impl Generator {
         // The first three slots take any bits, so that assembly may write to them.
         self.state_variable(WORD, "public", "sum", "");
         let packed = [Ty::Uint(64), Ty::Int(32), Ty::Fixed(4), Ty::Uint(128), WORD];
-        packed
+        for (ty, index) in packed
             .iter()
-            .zip(0..)
-            .for_each(|(ty, index)| self.state_variable(ty.clone(), "internal", &format!("p{index}"), ""));
+            .zip(0..) { self.state_variable(ty.clone(), "internal", &format!("p{index}"), ""); }
         if self.dialect.evm_version.has(Opcode::TStore) {
-            packed[..2]
+            for (ty, index) in packed[..2]
                 .iter()
-                .zip(0..)
-                .for_each(|(ty, index)| self.state_variable(ty.clone(), "transient", &format!("t{index}"), ""));
+                .zip(0..) { self.state_variable(ty.clone(), "transient", &format!("t{index}"), ""); }
         }
         self.state_variable(Ty::Mapping(Box::new(WORD), Box::new(WORD)), "internal", "book", "");
         self.state_variables("fillA");
@@ -210,7 +209,7 @@ impl Generator {
         for name in ["left", "right"] {
             self.routine(&format!("function {name}(uint256 x) internal returns (uint256 y)"), &["x", "y"], 0);
         }
-        (0..self.out.below(3)).for_each(|_| self.modifier());
+        for _ in 0..self.out.below(3) { self.modifier(); }
         for _ in 0..1 + self.out.below(4) {
             let function = self.function("internal", " virtual");
             self.functions.push(function);
@@ -241,8 +240,8 @@ impl Generator {
     fn routine(&mut self, header: &str, variables: &[&str], calls: usize) {
         self.out.line(format!("{header} {{"));
         (self.results, self.context.calls) = (None, calls);
-        variables.iter().for_each(|name| self.declare(name, WORD, Location::Stack));
-        (0..=self.out.below(2)).for_each(|_| self.assignment());
+        for name in variables.iter() { self.declare(name, WORD, Location::Stack); }
+        for _ in 0..=self.out.below(2) { self.assignment(); }
         self.close_function();
     }
 
@@ -367,7 +366,8 @@ impl Generator {
     }
 
     fn scoped(&mut self, work: impl FnOnce(&mut Self)) {
-        let (length, context) = (self.scope.len(), self.context);
+        let length = self.scope.len();
+let context = self.context;
         work(self);
         self.scope.truncate(length);
         self.context = Context { calls: self.context.calls, ..context };

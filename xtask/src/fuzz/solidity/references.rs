@@ -140,7 +140,8 @@ impl Generator {
         {
             return (place.text, place.location);
         }
-        let (index, inner) = (self.index_of(ty), depth.saturating_sub(1));
+        let index = self.index_of(ty);
+let inner = depth.saturating_sub(1);
         let text = match (ty, if depth == 0 { 0 } else { self.out.below(9) }) {
             (_, 1) => format!("abi.decode(abi.encode({}), ({ty}))", self.reference(ty, inner).0),
             (_, 2) if index < 2 && self.may_call_out() => format!("peer.echo{index}({})", self.reference(ty, inner).0),

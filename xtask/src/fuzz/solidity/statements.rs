@@ -6,7 +6,7 @@ use super::{Function, Generator, Place};
 
 impl Generator {
     pub(super) fn statements(&mut self, depth: usize, most: usize) {
-        (0..=self.out.below(most)).for_each(|_| self.statement(depth));
+        for _ in 0..=self.out.below(most) { self.statement(depth); }
     }
 
     /// Ends the block that `header` opens with `footer`.
@@ -21,8 +21,9 @@ impl Generator {
 
     pub(super) fn statement(&mut self, depth: usize) {
         let has_room = usize::from(self.scope.len() - self.first_local < if self.dialect.is_wide { 40 } else { 6 });
-        let (nested, in_contract, may_call) =
-            (usize::from(depth > 0), usize::from(self.context.in_contract), usize::from(self.context.calls > 0));
+        let nested = usize::from(depth > 0);
+let in_contract = usize::from(self.context.in_contract);
+let may_call = usize::from(self.context.calls > 0);
         let kinds: [Kind<Self>; 18] = [
             (12 * has_room, |it, _| {
                 (0..if it.dialect.is_wide { 1 + it.out.below(6) } else { 1 }).for_each(|_| it.declaration())
@@ -103,12 +104,13 @@ impl Generator {
             false => format!("sum = mix(sum, {});", ty.to_word(&text)),
         };
         let first = format!("{text} = {};", self.value(&ty, 1));
-        [first, between, last].into_iter().for_each(|statement| self.out.line(statement));
+        for statement in [first, between, last] { self.out.line(statement); }
     }
 
     /// A loop whose rounds allocate memory that outlives them.
     fn collect(&mut self) {
-        let (all, word) = (self.out.name("v"), self.value(&WORD, 1));
+        let all = self.out.name("v");
+let word = self.value(&WORD, 1);
         let round = match self.out.one_in(2) {
             true => format!("keep({all}, n, {word});"),
             false => format!("{all}[n] = abi.encodePacked(n, {word});"),
@@ -206,7 +208,8 @@ impl Generator {
     }
 
     fn conditional(&mut self, depth: usize) {
-        let (header, has_else) = (format!("if ({}) {{", self.value(&Ty::Bool, 3)), self.out.one_in(2));
+        let header = format!("if ({}) {{", self.value(&Ty::Bool, 3));
+let has_else = self.out.one_in(2);
         self.block(&header, if has_else { "} else {" } else { "}" }, depth, |_| {});
         if has_else {
             self.block("", "}", depth, |_| {});
@@ -214,7 +217,8 @@ impl Generator {
     }
 
     fn repeat(&mut self, depth: usize) {
-        let (counter, ty) = (self.out.name("i"), self.out.pick(&[WORD, WORD, WORD, Ty::Uint(8), Ty::Int(16)]));
+        let counter = self.out.name("i");
+let ty = self.out.pick(&[WORD, WORD, WORD, Ty::Uint(8), Ty::Int(16)]);
         let array =
             self.place(0, |place| matches!(place.ty, Ty::Array(..))).filter(|_| ty == WORD && self.out.one_in(2));
         let rounds = match &array {
@@ -253,7 +257,8 @@ impl Generator {
     }
 
     fn leave_early(&mut self) {
-        let (condition, rarely) = (self.value(&Ty::Bool, 2), format!("{} % 9 == 4", self.value(&WORD, 1)));
+        let condition = self.value(&Ty::Bool, 2);
+let rarely = format!("{} % 9 == 4", self.value(&WORD, 1));
         let statement = match self.out.below(15) {
             12.. => format!("if ({rarely}) {{ {} }}", self.at_the_edge()),
             0..=5 if self.context.in_loop => format!("if ({condition}) {};", self.out.pick(&["break", "continue"])),
@@ -283,7 +288,8 @@ impl Generator {
         let bits = self.out.pick(&[8, 64, 128, 136, 248, 256]);
         let (ty, steps): (_, &[i8]) =
             if self.out.one_in(3) { (Ty::Uint(bits), &[0, 1, 2]) } else { (Ty::Int(bits), &[-2, -1, 1, 2]) };
-        let (end, operator) = (self.out.pick(&["min", "max"]), self.out.pick(&["+", "+", "-", "*", "/"]));
+        let end = self.out.pick(&["min", "max"]);
+let operator = self.out.pick(&["+", "+", "-", "*", "/"]);
         format!("{ty} edge = type({ty}).{end}; {ty} step = {}; edge {operator}= step;", self.out.pick(steps))
     }
 
@@ -338,7 +344,7 @@ impl Generator {
             "} catch Error(string memory text) {\nemit Seen(0, 0, \"\", text);",
             "} catch Panic(uint256 code) {\nemit Word(code);",
         ];
-        clauses.into_iter().for_each(|clause| _ = self.out.one_in(2).then(|| self.out.line(clause)));
+        for clause in clauses { self.out.one_in(2).then(|| self.out.line(clause)); }
         self.scoped(|generator| {
             let header = if generator.out.one_in(2) {
                 format!("}} catch ({}) {{", generator.declare_all(&[Ty::Bytes]))

@@ -45,7 +45,8 @@ fn arithmetic() -> impl Iterator<Item = Opcode> {
 fn results_on_boundary_words_are_admitted() {
     let mut rng = Rng::with_seed(1);
     for _ in 0..3000 {
-        let ((fact_a, words_a), (fact_b, words_b)) = (fact(&mut rng), fact(&mut rng));
+        let (fact_a, words_a) = fact(&mut rng);
+let (fact_b, words_b) = fact(&mut rng);
         let pairs = || words_a.iter().flat_map(|&a| words_b.iter().map(move |&b| [a, b]));
         for opcode in arithmetic().filter(|&opcode| opcode != Opcode::Exp) {
             let fact = Fact::of_result(opcode.into(), &fact_a, &fact_b);
@@ -78,12 +79,13 @@ fn no_admitted_words_give_another_result() {
             "(let ((x {term})) (and (bvule {min} x) (bvule x {max}) (= x (bvand x {bits})) (= x (bvashr (bvshl x {unused}) {unused}))))"
         )
     };
-    let (mut rng, mut solver) =
-        (Rng::with_seed(2), Solver::start("z3".as_ref()).expect("the tests need `z3` on the path"));
+    let mut rng = Rng::with_seed(2);
+let mut solver = Solver::start("z3".as_ref()).expect("the tests need `z3` on the path");
     for opcode in arithmetic().filter(|opcode| !matches!(opcode, Mul | Div | SDiv | Mod | SMod | Exp)) {
         let result = format!("(${} {})", opcode.name(), ["a ", "b"][..opcode.inputs()].concat());
         let escapes = |_| {
-            let (a, b) = (fact(&mut rng).0, fact(&mut rng).0);
+            let a = fact(&mut rng).0;
+let b = fact(&mut rng).0;
             format!(
                 "(and {} {} (not {}))",
                 admits(&a, "a"),

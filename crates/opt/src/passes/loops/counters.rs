@@ -50,7 +50,9 @@ fn try_to_step(body: &mut Body, found: &Loop) -> Option<()> {
     else {
         return None;
     };
-    let (index, limit, uses) = (args[0], args[1], use_counts(function));
+    let index = args[0];
+let limit = args[1];
+let uses = use_counts(function);
     let counter = Counter::of(function, found, index)?;
     let is_plain =
         counter.step == U256::ONE && function.as_constant(counter.first)?.is_zero() && found.is_invariant(limit);

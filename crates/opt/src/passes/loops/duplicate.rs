@@ -23,18 +23,16 @@ pub(super) fn peel(function: &mut Function, before: Block, blocks: &[Block], cou
                 definitions.entry(old).or_insert_with(|| vec![(block, old)]).push((copy, new));
             };
             let mut data = function.blocks[block].clone();
-            data.params
+            for (&old, &new) in data.params
                 .iter()
-                .zip(&function.blocks[copy].params)
-                .for_each(|(&old, &new)| define(&mut values, old, new));
+                .zip(&function.blocks[copy].params) { define(&mut values, old, new); }
             for inst in &mut data.insts {
                 let old = function.insts[*inst].clone();
                 let args: Values = old.args.iter().map(|arg| *values.get(arg).unwrap_or(arg)).collect();
                 *inst = function.add_inst(old.op, args, old.results.len(), old.origin);
-                old.results
+                for (old, new) in old.results
                     .iter()
-                    .zip(function.insts[*inst].results.iter())
-                    .for_each(|(old, new)| define(&mut values, old, new));
+                    .zip(function.insts[*inst].results.iter()) { define(&mut values, old, new); }
             }
             data.terminator.map_uses(|value| *values.get(&value).unwrap_or(&value));
             for edge in data.terminator.edges_mut() {
@@ -83,7 +81,7 @@ fn repair(
             let new = updater.at_start(function, block);
             let replace = |value: &mut Value| *value = if *value == old { new } else { *value };
             let data = &mut function.blocks[block];
-            data.insts.iter().for_each(|&inst| function.insts[inst].args.iter_mut().for_each(replace));
+            for &inst in data.insts.iter() { function.insts[inst].args.iter_mut().for_each(replace); }
             data.terminator.operands_mut().iter_mut().for_each(replace);
             for (edge, &count) in data.terminator.edges_mut().iter_mut().zip(&argument_counts[&block]) {
                 edge.args[..count].iter_mut().for_each(replace);

@@ -41,7 +41,8 @@ impl AliasQueries {
 
 /// Makes a loop test at its end if its body has accesses to storage that could then move out.
 pub(super) fn rotate_for_storage(body: &mut Body, found: &mut Loop, context: &Context) -> bool {
-    let (function, header) = (&body.function, found.header());
+    let function = &body.function;
+let header = found.header();
     let Terminator::Branch { edges, .. } = &function.blocks[header].terminator else { return false };
     let inner: Vec<Block> = edges.iter().map(|edge| edge.target).filter(|&target| found.contains(target)).collect();
     let ([first], true) = (&inner[..], header != found.latch) else { return false };
@@ -79,7 +80,8 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
         .map(|it| it.1)
         .filter(|&inst| writes(&body.function.insts[inst], context))
         .collect();
-    let (cfg, before) = (&found.cfg, found.before);
+    let cfg = &found.cfg;
+let before = found.before;
     // A caller reads no scratch memory that it has left, since this function has the hash in any case.
     let is_scratch_dead =
         LazyCell::new(|| live_memory::at_block_ends(body, cfg, context, Area::NONE)[before].low & SCRATCH_BYTES == 0);
@@ -89,7 +91,8 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
     let mut kept = Values::new();
     let mut may_have_ended = false;
     for (block, id) in found.insts(&body.function).collect::<Vec<_>>() {
-        let (function, inst) = (&body.function, &body.function.insts[id]);
+        let function = &body.function;
+let inst = &body.function.insts[id];
         let effects = context.effects(inst.op);
         // A branch of the header may have left the loop, if only to revert.
         may_have_ended |= block != found.header();
@@ -134,7 +137,7 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
         may_have_ended |= effects.writes.intersects(Spaces::REVERT | Spaces::EXIT);
     }
     let function = &mut body.function;
-    found.blocks.iter().for_each(|&block| function.blocks[block].insts.retain(|inst| !moved.contains(inst)));
+    for &block in found.blocks.iter() { function.blocks[block].insts.retain(|inst| !moved.contains(inst)); }
     body.stale |= moved.iter().any(|&inst| !function.insts[inst].op.effects().is_pure());
     function.blocks[found.before].insts.extend(moved);
     false
@@ -166,7 +169,8 @@ fn writes(inst: &InstData, context: &Context) -> bool {
 
 /// Whether `writer` may change what `load` gives, or must not be passed by it.
 fn may_change(body: &Body, load: &InstData, writer: &InstData, context: &Context) -> bool {
-    let (function, written) = (&body.function, context.effects(writer.op).writes);
+    let function = &body.function;
+let written = context.effects(writer.op).writes;
     if load.op == Op::Evm(Opcode::MLoad) {
         let access = |inst: &InstData| {
             memory::access(function, context, inst.op, &inst.args, |value| body.is_heap_pointer(value))

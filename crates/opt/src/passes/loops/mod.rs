@@ -89,8 +89,8 @@ impl Loop {
                 .copied()
                 .chain(function.block_insts(block).flat_map(|inst| inst.results.iter()))
         };
-        let (varying, members) =
-            (blocks.iter().flat_map(defined).collect(), blocks.iter().map(|block| block.index()).collect());
+        let varying = blocks.iter().flat_map(defined).collect();
+let members = blocks.iter().map(|block| block.index()).collect();
         (frequency > 0.0).then(|| Loop {
             dominators: Dominators::new(&cfg),
             cfg,
@@ -150,7 +150,8 @@ impl Loop {
 
 /// Puts a new block on the first edge between two, and gives it.
 pub(super) fn split_edge(function: &mut Function, from: Block, to: Block) -> Block {
-    let (middle, origin) = (function.add_block(0), function.blocks[from].origin);
+    let middle = function.add_block(0);
+let origin = function.blocks[from].origin;
     let edge = function.blocks[from]
         .terminator
         .edges_mut()

@@ -119,7 +119,8 @@ fn discards_state(function: &Function, block: Block, context: &Context) -> bool 
 fn promote(body: &mut Body, found: &Loop, store: Inst, exits: &[(Block, Block)]) {
     let function = &mut body.function;
     let InstData { op, ref args, origin, .. } = function.insts[store];
-    let (slot, load) = (args[0], Op::Evm(if op == Op::Evm(Opcode::SStore) { Opcode::SLoad } else { Opcode::TLoad }));
+    let slot = args[0];
+let load = Op::Evm(if op == Op::Evm(Opcode::SStore) { Opcode::SLoad } else { Opcode::TLoad });
     let accesses: Vec<(Block, Inst)> = found
         .insts(function)
         .filter(|it| [op, load].contains(&function.insts[it.1].op) && function.insts[it.1].args[0] == slot)
@@ -131,7 +132,8 @@ fn promote(body: &mut Body, found: &Loop, store: Inst, exits: &[(Block, Block)])
     let timeline = Timeline::of(&cfg);
     let mut updater =
         Updater::new(&cfg, &timeline, [(found.before, function.insts[first].result())].into_iter().chain(stored));
-    let (mut replacements, mut latest): (_, Option<(Block, Value)>) = (Replacements::default(), None);
+    let mut replacements = Replacements::default();
+let mut latest: Option<(Block, Value)> = None;
     for (block, inst) in accesses {
         if let Some(&value) = function.insts[inst].args.get(1) {
             latest = Some((block, value));

@@ -24,7 +24,8 @@ pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool 
     let saved = LOOP_GAS * rounds as f32;
     let pays = growth <= MAX_BYTES && context.model.price(growth, -saved, found.frequency) < 0.0;
     context.decide(pays, || {
-        let (not, size) = (if pays { "" } else { "not " }, size_change(growth));
+        let not = if pays { "" } else { "not " };
+let size = size_change(growth);
         let text =
             format!("A loop of {rounds} iterations is {not}unrolled: unrolling {size} and saves {saved:.0} gas.");
         Decision::new(function, function.blocks[found.header()].origin, "unrolling", text)

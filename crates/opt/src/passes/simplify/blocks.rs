@@ -94,7 +94,7 @@ impl Simplifier<'_> {
         // Suppose that pointers stay pointers, and drop those for which one round does not bear it out.
         let mut supposed: Vec<Fact> = initial.iter().map(|(fact, _)| Fact { heap: fact.heap, ..Fact::ANY }).collect();
         let facts = loop {
-            parameters.iter().zip(&supposed).for_each(|(&parameter, fact)| self.known.define(parameter, *fact));
+            for (&parameter, fact) in parameters.iter().zip(&supposed) { self.known.define(parameter, *fact); }
             let after_round = |(index, (first, _)): (usize, &(Fact, _))| {
                 back_edges.iter().fold(*first, |fact, args| fact.union(&self.foresee(args[index], LOOKAHEAD)))
             };
@@ -102,9 +102,9 @@ impl Simplifier<'_> {
             if facts.iter().zip(&supposed).all(|(fact, supposed)| fact.heap || !supposed.heap) {
                 break facts;
             }
-            supposed.iter_mut().zip(&facts).for_each(|(supposed, fact)| supposed.heap &= fact.heap);
+            for (supposed, fact) in supposed.iter_mut().zip(&facts) { supposed.heap &= fact.heap; }
         };
-        parameters.iter().zip(facts).for_each(|(&parameter, fact)| self.known.define(parameter, fact));
+        for (&parameter, fact) in parameters.iter().zip(facts) { self.known.define(parameter, fact); }
 
         let mut state = std::mem::take(&mut self.state);
         for inst in self.loop_writes.remove(&header).unwrap_or_default() {
@@ -148,13 +148,13 @@ impl Simplifier<'_> {
                 self.take_edge(otherwise, state, Some((*condition, false)));
             }
             Terminator::Switch { edges, .. } => {
-                edges.iter_mut().for_each(|edge| self.take_edge(edge, self.state.clone(), None))
+                for edge in edges.iter_mut() { self.take_edge(edge, self.state.clone(), None); }
             }
             Terminator::Return(values) => {
                 let facts = values.iter().map(|&value| self.known.fact(self.function, value));
                 match &mut self.results {
                     Some(results) => {
-                        results.iter_mut().zip(facts).for_each(|(result, fact)| *result = result.union(&fact))
+                        for (result, fact) in results.iter_mut().zip(facts) { *result = result.union(&fact); }
                     }
                     None => self.results = Some(facts.collect()),
                 }

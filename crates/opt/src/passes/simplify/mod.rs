@@ -107,9 +107,10 @@ impl Simplifier<'_> {
     fn visit(&mut self, inst: Inst) {
         // A replaced instruction stays whole: the code of a loop is looked into ahead of the walk, and still names it.
         let data = &self.function.insts[inst];
-        let (op, mut args) = (data.op, Values::from_slice(&data.args));
+        let op = data.op;
+let mut args = Values::from_slice(&data.args);
         self.origin = data.origin;
-        args.iter_mut().for_each(|arg| *arg = self.current(*arg));
+        for arg in args.iter_mut() { *arg = self.current(*arg); }
         match op {
             Op::Guard(failure) => self.guard(failure, args[0], inst),
             Op::Call(callee) => self.call(callee, args, inst),
@@ -179,13 +180,14 @@ impl Simplifier<'_> {
     }
 
     fn call(&mut self, callee: FuncId, args: Values, inst: Inst) {
-        let (op, summary) = (Op::Call(callee), &self.context.summaries[callee]);
+        let op = Op::Call(callee);
+let summary = &self.context.summaries[callee];
         let results = self.function.insts[inst].results;
         if let Some(words) = self.evaluated(callee, &args) {
-            results.iter().zip(words).for_each(|(old, word)| {
+            for (old, word) in results.iter().zip(words) {
                 let new = self.function.constant(word);
                 self.replace(old, new)
-            });
+            }
             return;
         }
         // An earlier call with these arguments did not revert, so this one would not.

@@ -75,7 +75,8 @@ impl Simplifier<'_> {
     }
 
     pub(super) fn store(&mut self, op: Op, args: Values, original: Option<Inst>) {
-        let (place, value) = (args[0], args[1]);
+        let place = args[0];
+let value = args[1];
         if op == Op::Evm(Opcode::MStore) {
             let region = self.word_region(place);
             if region.start.and_then(|start| self.state.word_at(start)) != Some(value) {

@@ -132,7 +132,8 @@ impl Simplifier<'_> {
             self.known.narrow(self.function, value, &fact);
             return value;
         }
-        let (left, right) = (args[0], args[1]);
+        let left = args[0];
+let right = args[1];
         let value = self.numbered(op, args, fact, original);
         if is_unsigned_difference {
             self.known.assume_less(self.function, left, right, false);

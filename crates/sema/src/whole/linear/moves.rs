@@ -233,7 +233,8 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn either<T>(&mut self, span: Span, ways: impl IntoIterator<Item = T>, mut walk: impl FnMut(&mut Self, T)) {
-        let (start, mut end) = (self.path.take(), None);
+        let start = self.path.take();
+let mut end = None;
         for way in ways {
             self.path = start.clone();
             walk(self, way);
@@ -263,7 +264,7 @@ impl<'w, 'a> Walk<'w, 'a> {
         self.jumps.push(Default::default());
         self.statement(body);
         let [broken, continued] = self.jumps.pop().unwrap_or_default();
-        continued.into_iter().for_each(|path| self.meet(Some(path), span));
+        for path in continued { self.meet(Some(path), span); }
         step.inspect(|step| self.dropped(step));
         if !tests_first {
             after = run_test(self);
@@ -273,12 +274,12 @@ impl<'w, 'a> Walk<'w, 'a> {
             self.outcome.faults.extend(repeating.faults.difference(&before.faults).cloned());
             self.outcome.faults.extend(repeating.reuses.difference(&before.reuses).cloned());
         }
-        broken.into_iter().for_each(|path| self.meet(Some(path), span));
+        for path in broken { self.meet(Some(path), span); }
     }
 
     fn block(&mut self, block: &Block<'a>) {
-        block.statements.iter().for_each(|statement| self.statement(statement));
-        block.statements.iter().for_each(|statement| self.end_declaration(statement));
+        for statement in block.statements.iter() { self.statement(statement); }
+        for statement in block.statements.iter() { self.end_declaration(statement); }
     }
 
     fn end_declaration(&mut self, statement: &Stmt<'a>) {
@@ -308,7 +309,7 @@ impl<'w, 'a> Walk<'w, 'a> {
             StmtKind::If { condition, then, otherwise } => {
                 self.expr(condition);
                 self.either(span, [Some(then), otherwise], |walk, arm| {
-                    arm.into_iter().for_each(|arm| walk.statement(arm))
+                    for arm in arm { walk.statement(arm); }
                 });
             }
             StmtKind::Loop { init, condition, step, body } => {
@@ -319,10 +320,9 @@ impl<'w, 'a> Walk<'w, 'a> {
             StmtKind::DoWhile { body, condition } => self.repeat(span, false, Some(condition), body, None),
             StmtKind::Break | StmtKind::Continue => {
                 let is_continue = matches!(statement.kind, StmtKind::Continue);
-                self.jumps
+                for jumps in self.jumps
                     .last_mut()
-                    .into_iter()
-                    .for_each(|jumps| jumps[usize::from(is_continue)].extend(self.path.take()));
+                     { jumps[usize::from(is_continue)].extend(self.path.take()); }
             }
             StmtKind::Return(value) => {
                 value.inspect(|value| self.expr(value));
@@ -338,12 +338,11 @@ impl<'w, 'a> Walk<'w, 'a> {
                 self.either(span, clauses, |walk, clause| walk.block(&clause.block));
             }
             StmtKind::Match { values, arms } => {
-                values.iter().for_each(|value| self.expr(value));
+                for value in values.iter() { self.expr(value); }
                 self.either(span, arms, |walk, arm| {
-                    arm.patterns
+                    for (pattern, value) in arm.patterns
                         .iter()
-                        .zip(values)
-                        .for_each(|(pattern, value)| walk.pattern(pattern, value.ty, arm.span));
+                        .zip(values) { walk.pattern(pattern, value.ty, arm.span); }
                     walk.block(&arm.block);
                     walk.end_lives(arm.patterns.iter().flat_map(Pattern::locals));
                 });
@@ -469,7 +468,7 @@ impl<'w, 'a> Walk<'w, 'a> {
                     self.fault(expr.span, USE_WITHOUT_VALUE, "The variable keeps this linear value, so the assignment has none to give. Make it a statement.".to_owned());
                 }
             }
-            ExprKind::ZeroSized(operands) => operands.iter().for_each(|operand| self.dropped(operand)),
+            ExprKind::ZeroSized(operands) => { for operand in operands.iter() { self.dropped(operand); } },
             ExprKind::Then { first, value: second } | ExprKind::Let { value: first, body: second, .. } => {
                 self.dropped(first);
                 self.expr(second);
