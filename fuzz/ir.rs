@@ -10,6 +10,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         && verify(&program.functions, Level::Semantic).is_ok()
     {
         let printed = print_program(&program);
-        assert_eq!(print_program(&parse_program(&printed).expect("what is printed can be read")), printed);
+        assert_eq!(
+            print_program(&parse_program(&printed).expect("what is printed can be read")),
+            printed
+        );
     }
 });

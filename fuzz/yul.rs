@@ -7,8 +7,18 @@ use ferrosol_syntax::Target;
 use ferrosol_target::{EvmVersion, Release};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (arena, target) =
-        (bumpalo_herd::Herd::new(), Target { release: Release::LATEST, evm_version: EvmVersion::Osaka });
+    let (arena, target) = (
+        bumpalo_herd::Herd::new(),
+        Target {
+            release: Release::LATEST,
+            evm_version: EvmVersion::Osaka,
+        },
+    );
     let parsed = ferrosol_syntax::parse_yul(&arena.get(), FileId::new(0), text, target);
-    assert!(parsed.diagnostics.iter().all(|it| it.span.is_none() || text.as_bytes().get(it.span.range()).is_some()));
+    assert!(
+        parsed
+            .diagnostics
+            .iter()
+            .all(|it| it.span.is_none() || text.as_bytes().get(it.span.range()).is_some())
+    );
 });

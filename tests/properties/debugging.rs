@@ -19,10 +19,20 @@ const SOURCE: &str = "contract C {
 }";
 
 fn build(optimize: bool, stack_reach: u8) -> Value {
-    let outputs = ["evm.bytecode.object", "evm.deployedBytecode.ethdebug", "ethdebug.resources"];
+    let outputs = [
+        "evm.bytecode.object",
+        "evm.deployedBytecode.ethdebug",
+        "ethdebug.resources",
+    ];
     let settings = json!({ "experimental": true, "optimizer": { "enabled": optimize }, "outputSelection": { "*": { "*": outputs } } });
     let request = json!({ "language": "Solidity", "sources": { "main": { "content": SOURCE } }, "settings": settings });
-    crate::compile(&request, Options { stack_reach: Some(stack_reach), ..Options::default() })
+    crate::compile(
+        &request,
+        Options {
+            stack_reach: Some(stack_reach),
+            ..Options::default()
+        },
+    )
 }
 
 fn text(range: &Value) -> &'static str {
@@ -34,16 +44,35 @@ fn text(range: &Value) -> &'static str {
 fn every_local_in_scope_is_found_with_its_value() {
     for stack_reach in [16, 3] {
         let output = build(false, stack_reach);
-        let instructions =
-            output["contracts"]["main"]["C"]["evm"]["deployedBytecode"]["ethdebug"]["instructions"].as_array().unwrap();
+        let instructions = output["contracts"]["main"]["C"]["evm"]["deployedBytecode"]["ethdebug"]
+            ["instructions"]
+            .as_array()
+            .unwrap();
         let mut chain = Chain::new(EvmVersion::Osaka);
-        let address = chain.deploy(crate::code(&output, "main", "C")).created.unwrap();
-        let trace = chain.trace(address, [&keccak256("f(uint256)")[..4], &U256::from(5).to_be_bytes::<32>()].concat());
+        let address = chain
+            .deploy(crate::code(&output, "main", "C"))
+            .created
+            .unwrap();
+        let trace = chain.trace(
+            address,
+            [
+                &keccak256("f(uint256)")[..4],
+                &U256::from(5).to_be_bytes::<32>(),
+            ]
+            .concat(),
+        );
         let mut seen = BTreeSet::new();
         for step in trace {
-            let context = &instructions.iter().find(|it| it["offset"] == step.offset).unwrap()["context"];
+            let context = &instructions
+                .iter()
+                .find(|it| it["offset"] == step.offset)
+                .unwrap()["context"];
             let show = |variable: &Value| {
-                let number = |key: &str| variable["pointer"][key].as_u64().map(|number| number as usize);
+                let number = |key: &str| {
+                    variable["pointer"][key]
+                        .as_u64()
+                        .map(|number| number as usize)
+                };
                 let word = number("slot").map_or_else(
                     || U256::from_be_slice(&step.memory[number("offset").unwrap()..][..32]),
                     |depth| step.stack[step.stack.len() - 1 - depth],
@@ -52,7 +81,12 @@ fn every_local_in_scope_is_found_with_its_value() {
             };
             seen.insert((
                 text(&context["code"]),
-                context["variables"].as_array().into_iter().flatten().map(show).collect::<String>(),
+                context["variables"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .map(show)
+                    .collect::<String>(),
             ));
         }
         for (code, locals) in [
@@ -69,13 +103,28 @@ fn every_local_in_scope_is_found_with_its_value() {
 fn inlined_code_names_its_call_and_state_has_its_places() {
     let output = build(true, 16);
     let program = &output["contracts"]["main"]["C"]["evm"]["deployedBytecode"]["ethdebug"];
-    let mut contexts = program["instructions"].as_array().unwrap().iter().map(|it| &it["context"]);
-    let inlined = contexts.find(|context| text(&context["code"]) == "2 * n").unwrap();
+    let mut contexts = program["instructions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["context"]);
+    let inlined = contexts
+        .find(|context| text(&context["code"]) == "2 * n")
+        .unwrap();
     assert_eq!(text(&inlined["gather"][1]["code"]), "twice(x)");
 
     let [small, list] = [0, 1].map(|index| &program["context"]["variables"][index]);
-    assert_eq!(small["pointer"], json!({ "location": "storage", "slot": "0x00", "offset": 31, "length": 1 }));
+    assert_eq!(
+        small["pointer"],
+        json!({ "location": "storage", "slot": "0x00", "offset": 31, "length": 1 })
+    );
     let resources = &output["ethdebug"]["resources"];
-    assert_eq!(resources["types"][list["type"]["id"].as_str().unwrap()]["kind"], "array");
-    assert_eq!(resources["pointers"][list["pointer"]["in"]["template"].as_str().unwrap()]["expect"], json!(["slot"]));
+    assert_eq!(
+        resources["types"][list["type"]["id"].as_str().unwrap()]["kind"],
+        "array"
+    );
+    assert_eq!(
+        resources["pointers"][list["pointer"]["in"]["template"].as_str().unwrap()]["expect"],
+        json!(["slot"])
+    );
 }

@@ -7,12 +7,19 @@ use serde_json::{Value, json};
 
 /// The programs among the execution tests that need no settings of their own.
 fn programs() -> Vec<(String, String)> {
-    let entries =
-        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/execute")).unwrap().map(|entry| entry.unwrap().path());
-    let programs =
-        entries.map(|path| (path.file_name().unwrap().display().to_string(), std::fs::read_to_string(path).unwrap()));
+    let entries = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/execute"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let programs = entries.map(|path| {
+        (
+            path.file_name().unwrap().display().to_string(),
+            std::fs::read_to_string(path).unwrap(),
+        )
+    });
     programs
-        .filter(|(name, text)| name.ends_with(".sol") && !text.contains("// settings:") && !text.contains("// file:"))
+        .filter(|(name, text)| {
+            name.ends_with(".sol") && !text.contains("// settings:") && !text.contains("// file:")
+        })
         .collect()
 }
 
@@ -22,14 +29,20 @@ fn build<'p>(
     optimize: bool,
     jobs: usize,
 ) -> Value {
-    let sources: Vec<String> =
-        programs.map(|(name, text)| format!("{}:{}", json!(name), json!({ "content": text }))).collect();
+    let sources: Vec<String> = programs
+        .map(|(name, text)| format!("{}:{}", json!(name), json!({ "content": text })))
+        .collect();
     let settings = json!({ "optimizer": { "enabled": optimize }, "outputSelection": { selected: { "*": ["evm.bytecode.object", "metadata"] } } });
-    let request =
-        format!(r#"{{ "language": "Solidity", "settings": {settings}, "sources": {{ {} }} }}"#, sources.join(","));
+    let request = format!(
+        r#"{{ "language": "Solidity", "settings": {settings}, "sources": {{ {} }} }}"#,
+        sources.join(",")
+    );
     let output = ferrosol::compile_json(
         request.as_bytes(),
-        Options { jobs: NonZeroUsize::new(jobs), ..Options::default() },
+        Options {
+            jobs: NonZeroUsize::new(jobs),
+            ..Options::default()
+        },
         &ferrosol::NoFiles,
     );
     assert!(!output.has_errors(), "{:?}", output.errors);
@@ -43,10 +56,16 @@ fn threads_order_and_other_files_change_nothing() {
     for optimize in [false, true] {
         let together = build(programs.iter(), "*", optimize, 1);
         for jobs in [1, 2, 7] {
-            assert!(build(programs.iter().rev(), "*", optimize, jobs) == together, "with {jobs} threads");
+            assert!(
+                build(programs.iter().rev(), "*", optimize, jobs) == together,
+                "with {jobs} threads"
+            );
         }
         for program @ (name, _) in &programs {
-            assert!(build([program].into_iter(), "*", optimize, 2)[name] == together[name], "{name} alone");
+            assert!(
+                build([program].into_iter(), "*", optimize, 2)[name] == together[name],
+                "{name} alone"
+            );
         }
     }
 }

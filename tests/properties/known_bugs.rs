@@ -13,11 +13,16 @@ fn the_page_and_the_data_agree() {
     assert_eq!(sections.len(), bugs.len());
     for (section, bug) in sections.into_iter().zip(bugs) {
         let [name, summary, trigger, settings, first, last] =
-            ["name", "summary", "trigger", "settings", "first", "last"].map(|key| bug[key].as_str().unwrap());
+            ["name", "summary", "trigger", "settings", "first", "last"]
+                .map(|key| bug[key].as_str().unwrap());
         let expected = format!(
             "{name}\n\n{summary}\n\n- Trigger: {trigger}\n- Settings: {settings}\n- Versions: {first} to {last}\n"
         );
         assert_eq!(section, expected);
-        assert_ne!(last, env!("CARGO_PKG_VERSION"), "{name} is listed as a bug of this version");
+        assert_ne!(
+            last,
+            env!("CARGO_PKG_VERSION"),
+            "{name} is listed as a bug of this version"
+        );
     }
 }

@@ -19,14 +19,22 @@ fn build(source: &str) -> Output {
 }
 
 fn errors(source: &str) -> Vec<String> {
-    build(source).errors.into_iter().filter(|message| message.is_error()).map(|message| message.text).collect()
+    build(source)
+        .errors
+        .into_iter()
+        .filter(|message| message.is_error())
+        .map(|message| message.text)
+        .collect()
 }
 
 #[track_caller]
 fn check(source: impl Fn(usize) -> String, [accepted, refused]: [usize; 2], words: &str) {
     assert_eq!(errors(&source(accepted)), [""; 0]);
     let found = errors(&source(refused));
-    assert!(found.first().is_some_and(|text| text.contains(words)), "{found:?}");
+    assert!(
+        found.first().is_some_and(|text| text.contains(words)),
+        "{found:?}"
+    );
 }
 
 #[test]
@@ -34,60 +42,151 @@ fn the_size_of_a_file() {
     // Zeros take no memory until they are written.
     let text = String::from_utf8(vec![0; (1 << 30) + 1]).unwrap();
     let mut input = Input::default();
-    input.sources.insert("main".into(), Source { content: Some(text), ..Source::default() });
-    assert!(ferrosol::compile(&input, &NoFiles).errors[0].text.contains("at most 1 GiB"));
+    input.sources.insert(
+        "main".into(),
+        Source {
+            content: Some(text),
+            ..Source::default()
+        },
+    );
+    assert!(
+        ferrosol::compile(&input, &NoFiles).errors[0]
+            .text
+            .contains("at most 1 GiB")
+    );
 }
 
 #[test]
 fn nesting() {
     let sizes = [1015, 1025];
-let words = "1024 levels";
-    check(|n| function(&format!("r = {}x{};", "(".repeat(n), ")".repeat(n))), sizes, words);
-    check(|n| function(&format!("{}r = x;{}", "{".repeat(n), "}".repeat(n))), sizes, words);
-    check(|n| function(&format!("assembly {{ r := {}x{} }}", "not(".repeat(n), ")".repeat(n))), sizes, words);
-    check(|n| contract(&format!("{}uint{} m;", "mapping(uint => ".repeat(n), ")".repeat(n))), sizes, words);
+    let words = "1024 levels";
+    check(
+        |n| function(&format!("r = {}x{};", "(".repeat(n), ")".repeat(n))),
+        sizes,
+        words,
+    );
+    check(
+        |n| function(&format!("{}r = x;{}", "{".repeat(n), "}".repeat(n))),
+        sizes,
+        words,
+    );
+    check(
+        |n| {
+            function(&format!(
+                "assembly {{ r := {}x{} }}",
+                "not(".repeat(n),
+                ")".repeat(n)
+            ))
+        },
+        sizes,
+        words,
+    );
+    check(
+        |n| {
+            contract(&format!(
+                "{}uint{} m;",
+                "mapping(uint => ".repeat(n),
+                ")".repeat(n)
+            ))
+        },
+        sizes,
+        words,
+    );
 }
 
 #[test]
 fn chains() {
     let sizes = [8100, 8193];
-let words = "8192 links";
-    check(|n| function(&format!("r = x{};", " | x".repeat(n))), sizes, words);
-    check(|n| function(&format!("if (x > 0{}) r = 1;", " && x > 1".repeat(n))), sizes, words);
-    check(|n| function(&format!("{} r = 2;", "if (x == 0) r = 1; else ".repeat(n))), sizes, words);
+    let words = "8192 links";
+    check(
+        |n| function(&format!("r = x{};", " | x".repeat(n))),
+        sizes,
+        words,
+    );
+    check(
+        |n| function(&format!("if (x > 0{}) r = 1;", " && x > 1".repeat(n))),
+        sizes,
+        words,
+    );
+    check(
+        |n| function(&format!("{} r = 2;", "if (x == 0) r = 1; else ".repeat(n))),
+        sizes,
+        words,
+    );
 }
 
 #[test]
 fn number_literals() {
-    check(|n| function(&format!("r = {} * 0;", "9".repeat(n))), [10_000, 10_001], "10,000 digits");
-    check(|n| function(&format!("r = (1 << {n}) >> {n};")), [4_095, 4_096], "4096 bits");
+    check(
+        |n| function(&format!("r = {} * 0;", "9".repeat(n))),
+        [10_000, 10_001],
+        "10,000 digits",
+    );
+    check(
+        |n| function(&format!("r = (1 << {n}) >> {n};")),
+        [4_095, 4_096],
+        "4096 bits",
+    );
 }
 
 #[test]
 fn structs_within_structs() {
-    check(|n| format!("struct S0 {{ uint a; }} {}", chain("struct S@ { S# a; }", n - 1)), [255, 256], "255 deep");
+    check(
+        |n| {
+            format!(
+                "struct S0 {{ uint a; }} {}",
+                chain("struct S@ { S# a; }", n - 1)
+            )
+        },
+        [255, 256],
+        "255 deep",
+    );
 }
 
 #[test]
 fn types_in_the_abi() {
     let offered = |link: &str, n| {
         let structs = chain(link, n);
-        format!("struct S0 {{ uint a; }} {structs} interface I {{ function f(S{n} calldata s) external; }}")
+        format!(
+            "struct S0 {{ uint a; }} {structs} interface I {{ function f(S{n} calldata s) external; }}"
+        )
     };
-    check(|n| offered("struct S@ { S#[] a; S#[] b; }", n), [14, 15], "65,536 fields");
-    check(|n| offered("struct S@ { S#[] a; }", n - 1), [255, 256], "255 structs deep");
+    check(
+        |n| offered("struct S@ { S#[] a; S#[] b; }", n),
+        [14, 15],
+        "65,536 fields",
+    );
+    check(
+        |n| offered("struct S@ { S#[] a; }", n - 1),
+        [255, 256],
+        "255 structs deep",
+    );
 }
 
 #[test]
 fn constants_that_name_constants() {
-    let constants = |n| format!("uint constant K0 = 1; {}", chain("uint constant K@ = K# + 1;", n - 1));
+    let constants = |n| {
+        format!(
+            "uint constant K0 = 1; {}",
+            chain("uint constant K@ = K# + 1;", n - 1)
+        )
+    };
     check(constants, [255, 256], "256 others");
-    check(|n| format!("{} struct S {{ uint[K{}] a; }}", constants(n), n - 1), [32, 33], "32 others");
+    check(
+        |n| format!("{} struct S {{ uint[K{}] a; }}", constants(n), n - 1),
+        [32, 33],
+        "32 others",
+    );
 }
 
 #[test]
 fn contracts_that_create_contracts() {
-    let factories = |n| format!("contract K0 {{}} {}", chain("contract K@ { constructor() { new K#(); } }", n - 1));
+    let factories = |n| {
+        format!(
+            "contract K0 {{}} {}",
+            chain("contract K@ { constructor() { new K#(); } }", n - 1)
+        )
+    };
     check(factories, [255, 256], "256 deep");
 }
 
@@ -103,34 +202,61 @@ fn embedded_code() {
 #[test]
 fn messages_and_suggestions() {
     let functions = chain("function f#() { totl = #; }", 300);
-    let output =
-        build(&format!("uint constant total = 1; contract C {{ {} }}", functions.replace("()", "() external")));
-    let count = |words| output.errors.iter().filter(|message| message.text.contains(words)).count();
+    let output = build(&format!(
+        "uint constant total = 1; contract C {{ {} }}",
+        functions.replace("()", "() external")
+    ));
+    let count = |words| {
+        output
+            .errors
+            .iter()
+            .filter(|message| message.text.contains(words))
+            .count()
+    };
     assert_eq!(count("is not declared"), 256);
     assert_eq!(count("Only the first 256 errors"), 1);
     assert_eq!(count("Did you mean `total`?"), 20);
 
     let output = build(&chain("function f#() pure { uint unused; }", 300));
     assert_eq!(output.errors.len(), 256);
-    assert!(output.errors[255].text.contains("Only the first 255 warnings"));
+    assert!(
+        output.errors[255]
+            .text
+            .contains("Only the first 255 warnings")
+    );
 }
 
 #[test]
 fn copies_of_generic_code() {
     let in_a_chain = |n| {
         let links = chain("function f@<T>(T x) pure { f#(x); }", n - 1);
-        format!("{NEXT} function f0<T>(T x) pure {{}} {links} function g() pure {{ f{}(true); }}", n - 1)
+        format!(
+            "{NEXT} function f0<T>(T x) pure {{}} {links} function g() pure {{ f{}(true); }}",
+            n - 1
+        )
     };
     check(in_a_chain, [64, 65], "64 in a chain");
-    let in_all =
-        |n| format!("{NEXT} function f(comptime uint n) pure {{}} function g() pure {{ {} }}", chain("f(#);", n));
+    let in_all = |n| {
+        format!(
+            "{NEXT} function f(comptime uint n) pure {{}} function g() pure {{ {} }}",
+            chain("f(#);", n)
+        )
+    };
     check(in_all, [50_000, 50_001], "50000 in all");
 }
 
 #[test]
 fn types_defined_through_types() {
-    let links = |n: usize| (1..n).map(|index| format!("type T{} is T{index}[];", index - 1)).collect::<String>();
-    check(|n| format!("{NEXT} {} type T{} is uint[];", links(n), n - 1), [64, 65], "64 others");
+    let links = |n: usize| {
+        (1..n)
+            .map(|index| format!("type T{} is T{index}[];", index - 1))
+            .collect::<String>()
+    };
+    check(
+        |n| format!("{NEXT} {} type T{} is uint[];", links(n), n - 1),
+        [64, 65],
+        "64 others",
+    );
 }
 
 #[test]
@@ -144,26 +270,43 @@ fn words_of_an_enum() {
 
 #[test]
 fn combinations_in_a_match() {
-    let source =
-        |n| format!("{NEXT} function f(uint x) pure {{ match (x) {{ {} default {{}} }} }}", chain("case # {}", n));
+    let source = |n| {
+        format!(
+            "{NEXT} function f(uint x) pure {{ match (x) {{ {} default {{}} }} }}",
+            chain("case # {}", n)
+        )
+    };
     check(source, [2_000, 4_000], "too many combinations");
 }
 
 #[test]
 fn one_evaluation() {
     let evaluated = |body: &str, n| {
-        format!("{NEXT} function f(uint n) pure returns (uint r) {{ {body} }} uint constant K = f({n});")
+        format!(
+            "{NEXT} function f(uint n) pure returns (uint r) {{ {body} }} uint constant K = f({n});"
+        )
     };
     let hashes = "bytes memory data = new bytes(1 << 20); for (uint i; i < n; i++) r ^= uint(keccak256(data));";
     check(|n| evaluated(hashes, n), [2, 100], "10000000 steps");
-    check(|n| evaluated("r = new bytes(n << 20).length;", n), [15, 16], "16 MiB");
-    check(|n| evaluated("if (n > 0) r = f(n - 1);", n), [1_000, 1_030], "1024 nested calls");
+    check(
+        |n| evaluated("r = new bytes(n << 20).length;", n),
+        [15, 16],
+        "16 MiB",
+    );
+    check(
+        |n| evaluated("if (n > 0) r = f(n - 1);", n),
+        [1_000, 1_030],
+        "1024 nested calls",
+    );
 }
 
 #[test]
 fn evaluations_that_wait() {
     let source = |n: usize| {
-        let links = chain("function f#() pure returns (uint) { return comptime(f@()); }", n);
+        let links = chain(
+            "function f#() pure returns (uint) { return comptime(f@()); }",
+            n,
+        );
         format!("{NEXT} {links} function f{n}() pure returns (uint) {{ return 1; }}")
     };
     check(source, [256, 257], "256 evaluations");

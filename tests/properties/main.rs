@@ -22,18 +22,34 @@ use ferrosol::{NoFiles, Options};
 use serde_json::Value;
 
 fn compile(request: &Value, options: Options) -> Value {
-    let output = ferrosol::compile_json(request.to_string().as_bytes(), Options { verify: true, ..options }, &NoFiles);
+    let output = ferrosol::compile_json(
+        request.to_string().as_bytes(),
+        Options {
+            verify: true,
+            ..options
+        },
+        &NoFiles,
+    );
     assert!(!output.has_errors(), "{:?}\n{request}", output.errors);
     serde_json::from_str(&output.to_json()).unwrap()
 }
 
 fn code(output: &Value, file: &str, name: &str) -> Vec<u8> {
-    const_hex::decode(output["contracts"][file][name]["evm"]["bytecode"]["object"].as_str().unwrap()).unwrap()
+    const_hex::decode(
+        output["contracts"][file][name]["evm"]["bytecode"]["object"]
+            .as_str()
+            .unwrap(),
+    )
+    .unwrap()
 }
 
 /// Repeats a template, with 0, 1 and so on in place of `#`, and the number after that in place of `@`.
 fn chain(template: &str, count: usize) -> String {
-    let link = |index: usize| template.replace('#', &index.to_string()).replace('@', &(index + 1).to_string());
+    let link = |index: usize| {
+        template
+            .replace('#', &index.to_string())
+            .replace('@', &(index + 1).to_string())
+    };
     (0..count).map(link).collect::<Vec<_>>().join("\n")
 }
 
@@ -42,5 +58,7 @@ fn contract(members: &str) -> String {
 }
 
 fn function(body: &str) -> String {
-    contract(&format!("function f(uint x) external returns (uint r) {{ {body} }}"))
+    contract(&format!(
+        "function f(uint x) external returns (uint r) {{ {body} }}"
+    ))
 }

@@ -24,7 +24,10 @@ const CALLS: [(&str, &[u64], &[u64]); 11] = [
 ];
 
 fn encode(numbers: &[u64]) -> Vec<u8> {
-    numbers.iter().flat_map(|&number| U256::from(number).to_be_bytes::<32>()).collect()
+    numbers
+        .iter()
+        .flat_map(|&number| U256::from(number).to_be_bytes::<32>())
+        .collect()
 }
 
 fn check(via_ir: bool, optimize: bool, stack_reach: Option<u8>) {
@@ -35,16 +38,32 @@ fn check(via_ir: bool, optimize: bool, stack_reach: Option<u8>) {
     });
     let sources = json!({ "main": { "content": include_str!("recursion_depth.sol") } });
     let request = json!({ "language": "Solidity", "sources": sources, "settings": settings });
-    let output = crate::compile(&request, Options { stack_reach, ..Options::default() });
+    let output = crate::compile(
+        &request,
+        Options {
+            stack_reach,
+            ..Options::default()
+        },
+    );
     let mut chain = Chain::new(EvmVersion::Osaka);
-    let address = chain.deploy(crate::code(&output, "main", "C")).created.unwrap();
+    let address = chain
+        .deploy(crate::code(&output, "main", "C"))
+        .created
+        .unwrap();
 
     for (name, arguments, results) in CALLS {
         let signature = format!("{name}({})", vec!["uint256"; arguments.len()].join(","));
         let data = [&keccak256(signature)[..4], &encode(arguments)].concat();
-        let outcome =
-            chain.run(&Transaction { sender: ACCOUNTS[0], to: Some(address), value: U256::ZERO, data }).outcome;
-        let case = format!("{name} with viaIR {via_ir}, optimizer {optimize} and reach {stack_reach:?}");
+        let outcome = chain
+            .run(&Transaction {
+                sender: ACCOUNTS[0],
+                to: Some(address),
+                value: U256::ZERO,
+                data,
+            })
+            .outcome;
+        let case =
+            format!("{name} with viaIR {via_ir}, optimizer {optimize} and reach {stack_reach:?}");
         assert_eq!(outcome.status, Status::Success, "{case}");
         assert_eq!(outcome.output, encode(results), "{case}");
     }

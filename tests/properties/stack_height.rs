@@ -26,29 +26,54 @@ fn request(source: &str, optimize: bool) -> Value {
 fn check(statements: &str, cases: &[(u64, U256)]) {
     let source = format!("{{ let x := calldataload(0) {statements} mstore(0, x) return(0, 32) }}");
     for (optimize, stack_reach) in [(true, None), (false, None), (true, Some(3))] {
-        let output = crate::compile(&request(&source, optimize), Options { stack_reach, ..Options::default() });
+        let output = crate::compile(
+            &request(&source, optimize),
+            Options {
+                stack_reach,
+                ..Options::default()
+            },
+        );
         let address = Address::repeat_byte(9);
         let mut chain = Chain::new(EvmVersion::Osaka);
         chain.install(address, &crate::code(&output, "main", "object"));
         for &(input, expected) in cases {
             let data = U256::from(input).to_be_bytes_vec();
-            let call = Transaction { sender: ACCOUNTS[0], to: Some(address), value: U256::ZERO, data };
+            let call = Transaction {
+                sender: ACCOUNTS[0],
+                to: Some(address),
+                value: U256::ZERO,
+                data,
+            };
             let outcome = chain.run(&call).outcome;
-            assert_eq!(outcome.status, Status::Success, "optimizer {optimize}, reach {stack_reach:?}");
-            assert_eq!(outcome.output, expected.to_be_bytes_vec(), "optimizer {optimize}, reach {stack_reach:?}");
+            assert_eq!(
+                outcome.status,
+                Status::Success,
+                "optimizer {optimize}, reach {stack_reach:?}"
+            );
+            assert_eq!(
+                outcome.output,
+                expected.to_be_bytes_vec(),
+                "optimizer {optimize}, reach {stack_reach:?}"
+            );
         }
     }
 }
 
 #[test]
 fn unused_results_do_not_pile_up() {
-    check(&format!("{SIX_RESULTS} {}", SKIP_FIVE.repeat(250)), &[(4, U256::from(254))]);
+    check(
+        &format!("{SIX_RESULTS} {}", SKIP_FIVE.repeat(250)),
+        &[(4, U256::from(254))],
+    );
 }
 
 #[test]
 fn unused_results_do_not_pile_up_beneath_joins() {
     let step = "{ let a, b, c, d, e, next := six(tload(0)) tstore(0, next) if callvalue() { tstore(1, 1) } }";
-    check(&format!("{SIX_RESULTS} {} x := tload(0)", step.repeat(250)), &[(0, U256::from(250))]);
+    check(
+        &format!("{SIX_RESULTS} {} x := tload(0)", step.repeat(250)),
+        &[(0, U256::from(250))],
+    );
 }
 
 #[test]
@@ -56,8 +81,10 @@ fn a_constant_passes_beneath_junk() {
     let word = U256::MAX / U256::from(7);
     for calls in 1..12 {
         let constant = format!("sstore({word}, {word}) log1(0, 0, {word}) x := {word}");
-        let statements =
-            format!("{SIX_RESULTS} switch x case 0 {{ {constant} }} default {{ {} }}", SKIP_FIVE.repeat(calls));
+        let statements = format!(
+            "{SIX_RESULTS} switch x case 0 {{ {constant} }} default {{ {} }}",
+            SKIP_FIVE.repeat(calls)
+        );
         check(&statements, &[(0, word), (1, U256::from(1 + calls))]);
     }
 }
@@ -72,29 +99,49 @@ fn a_long_chain_of_calls_is_spilled() {
         )
     };
     let functions = list(300, " ", link);
-    let statements = format!("{functions} function f300(n) -> y {{}} tstore(1, 10) tstore(2, 20) x := f0(x)");
+    let statements =
+        format!("{functions} function f300(n) -> y {{}} tstore(1, 10) tstore(2, 20) x := f0(x)");
     check(&statements, &[(3, U256::from(300 * 33))]);
 }
 
 #[test]
 fn more_live_values_than_the_stack_holds_are_spilled() {
-    let nested = list(1100, " ", |index| format!("let v{index} := add(tload(0), 1) tstore(0, v{index})"));
+    let nested = list(1100, " ", |index| {
+        format!("let v{index} := add(tload(0), 1) tstore(0, v{index})")
+    });
     let summed = list(1100, " ", |index| format!("x := add(x, v{})", 1099 - index));
-    check(&format!("{nested} {summed}"), &[(0, U256::from(1100 * 1101 / 2))]);
+    check(
+        &format!("{nested} {summed}"),
+        &[(0, U256::from(1100 * 1101 / 2))],
+    );
 }
 
 /// Declares `count` variables that hold `x`, `x + 1` and so on.
 fn numbered(count: usize) -> String {
-    list(count, " ", |index| format!("let v{index} := add(x, {index})"))
+    list(count, " ", |index| {
+        format!("let v{index} := add(x, {index})")
+    })
 }
 
 /// Leaves in `x` a sum that tells the order of `count` variables, as [`weighted`] does of their values.
 fn weigh(count: usize) -> String {
-    format!("x := 0 {}", list(count, " ", |index| format!("x := add(x, mul(v{index}, {}))", index + 1)))
+    format!(
+        "x := 0 {}",
+        list(count, " ", |index| format!(
+            "x := add(x, mul(v{index}, {}))",
+            index + 1
+        ))
+    )
 }
 
 fn weighted(values: &[u64]) -> U256 {
-    U256::from(values.iter().zip(1..).map(|(value, weight)| value * weight).sum::<u64>())
+    U256::from(
+        values
+            .iter()
+            .zip(1..)
+            .map(|(value, weight)| value * weight)
+            .sum::<u64>(),
+    )
 }
 
 #[test]
@@ -107,7 +154,10 @@ fn a_loop_carries_many_values() {
             (index * 7 + 1) % COUNT
         )
     };
-    let repeated = format!("for {{ let i := 0 }} lt(i, 3) {{ i := add(i, 1) }} {{ {} }}", list(COUNT, " ", update));
+    let repeated = format!(
+        "for {{ let i := 0 }} lt(i, 3) {{ i := add(i, 1) }} {{ {} }}",
+        list(COUNT, " ", update)
+    );
 
     let mut values: Vec<u64> = (5..).take(COUNT).collect();
     for index in (0..COUNT).cycle().take(3 * COUNT) {
@@ -115,55 +165,86 @@ fn a_loop_carries_many_values() {
             values[index] += values[(index * 7 + 1) % COUNT] & 255;
         }
     }
-    check(&format!("{} {repeated} {}", numbered(COUNT), weigh(COUNT)), &[(5, weighted(&values))]);
+    check(
+        &format!("{} {repeated} {}", numbered(COUNT), weigh(COUNT)),
+        &[(5, weighted(&values))],
+    );
 }
 
 #[test]
 fn a_loop_rotates_more_values_than_the_stack_holds() {
     const COUNT: usize = 1100;
-    let shift = list(COUNT - 1, " ", |index| format!("v{index} := v{}", index + 1));
+    let shift = list(COUNT - 1, " ", |index| {
+        format!("v{index} := v{}", index + 1)
+    });
     let rotation = format!("let first := v0 {shift} v{} := first", COUNT - 1);
     let repeated = format!("for {{ let i := 0 }} lt(i, 3) {{ i := add(i, 1) }} {{ {rotation} }}");
 
     let mut values: Vec<u64> = (5..).take(COUNT).collect();
     values.rotate_left(3);
-    check(&format!("{} {repeated} {}", numbered(COUNT), weigh(COUNT)), &[(5, weighted(&values))]);
+    check(
+        &format!("{} {repeated} {}", numbered(COUNT), weigh(COUNT)),
+        &[(5, weighted(&values))],
+    );
 }
 
 #[test]
 fn many_arguments_come_back_in_reverse() {
     const COUNT: usize = 120;
     let names = |prefix: &str| list(COUNT, ", ", |index| format!("{prefix}{index}"));
-    let reversal = list(COUNT, " ", |index| format!("r{index} := a{}", COUNT - 1 - index));
-    let function = format!("function reverse({}) -> {} {{ {reversal} }}", names("a"), names("r"));
+    let reversal = list(COUNT, " ", |index| {
+        format!("r{index} := a{}", COUNT - 1 - index)
+    });
+    let function = format!(
+        "function reverse({}) -> {} {{ {reversal} }}",
+        names("a"),
+        names("r")
+    );
     let call = format!("{0} := reverse({0})", names("v"));
 
     let values: Vec<u64> = (7..7 + COUNT as u64).rev().collect();
-    check(&format!("{function} {} {call} {}", numbered(COUNT), weigh(COUNT)), &[(7, weighted(&values))]);
+    check(
+        &format!("{function} {} {call} {}", numbered(COUNT), weigh(COUNT)),
+        &[(7, weighted(&values))],
+    );
 }
 
 #[test]
 fn a_crowded_recursion_keeps_its_values() {
     const COUNT: usize = 110;
     let recursion = "let inner := 0 if x { inner := f(sub(x, 1)) }";
-    let function =
-        format!("function f(n) -> y {{ {} {recursion} {} y := add(x, inner) }}", numbered(COUNT), weigh(COUNT));
+    let function = format!(
+        "function f(n) -> y {{ {} {recursion} {} y := add(x, inner) }}",
+        numbered(COUNT),
+        weigh(COUNT)
+    );
     // The function's own `x` is its parameter, since Yul lets no name shadow another.
     let function = function.replace('x', "n");
 
     let level = |first: u64| weighted(&(first..).take(COUNT).collect::<Vec<_>>());
-    check(&format!("{function} x := f(x)"), &[(2, level(0) + level(1) + level(2))]);
+    check(
+        &format!("{function} x := f(x)"),
+        &[(2, level(0) + level(1) + level(2))],
+    );
 }
 
 #[test]
 fn a_tall_stack_that_is_used_from_the_top_is_not_spilled() {
     let tall = |count: usize, first: &str| {
-        let loads = list(count, " ", |index| format!("let v{index} := sload({index}) if callvalue() {{ log0(0, 0) }}"));
-        let stores = list(count, " ", |index| format!("sstore({index}, v{})", count - 1 - index));
+        let loads = list(count, " ", |index| {
+            format!("let v{index} := sload({index}) if callvalue() {{ log0(0, 0) }}")
+        });
+        let stores = list(count, " ", |index| {
+            format!("sstore({index}, v{})", count - 1 - index)
+        });
         format!("{{ {first} {loads} {stores} }}")
     };
     let spills = |source: &str| {
-        let code = crate::code(&crate::compile(&request(source, true), Options::default()), "main", "object");
+        let code = crate::code(
+            &crate::compile(&request(source, true), Options::default()),
+            "main",
+            "object",
+        );
         Opcode::offsets(&code).any(|offset| code[offset] == Opcode::MStore as u8)
     };
     assert!(!spills(&tall(200, "")));
@@ -175,7 +256,9 @@ fn a_tall_stack_that_is_used_from_the_top_is_not_spilled() {
 fn the_optimizer_is_not_why_verbatim_is_refused() {
     // Reusing the first round's words would keep 20 of them alive, and nothing may be spilled around `verbatim`.
     for load in ["calldataload", "sload", "mload"] {
-        let round = list(20, " ", |index| format!("log1(0, 0, {load}({}))", 1000 + 32 * index));
+        let round = list(20, " ", |index| {
+            format!("log1(0, 0, {load}({}))", 1000 + 32 * index)
+        });
         let source = format!(r#"{{ verbatim_0i_0o(hex"5b") {round} {round} }}"#);
         let mut request = request(&source, true);
         request["settings"]["optimizer"] = json!({ "enabled": true });
@@ -191,7 +274,16 @@ fn the_optimizer_is_not_why_verbatim_is_refused() {
 fn more_arguments_than_the_stack_holds_are_refused() {
     let parameters = list(1030, ", ", |index| format!("a{index}"));
     let arguments = list(1030, ", ", |_| "1".to_owned());
-    let source = format!("{{ function wide({parameters}) {{ sstore(a0, a1029) }} wide({arguments}) }}");
-    let output = ferrosol::compile_json(request(&source, true).to_string().as_bytes(), Options::default(), &NoFiles);
-    assert!(output.to_json().contains("may need more than the 1024 words of the EVM's stack"));
+    let source =
+        format!("{{ function wide({parameters}) {{ sstore(a0, a1029) }} wide({arguments}) }}");
+    let output = ferrosol::compile_json(
+        request(&source, true).to_string().as_bytes(),
+        Options::default(),
+        &NoFiles,
+    );
+    assert!(
+        output
+            .to_json()
+            .contains("may need more than the 1024 words of the EVM's stack")
+    );
 }

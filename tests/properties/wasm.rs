@@ -32,15 +32,21 @@ impl Project {
 
     fn try_deploy(&mut self, name: &str, arguments: &[U256]) -> Option<Address> {
         let creation = crate::code(&self.output, "A", name);
-        self.chain.deploy(ferrosol_hosts::deployment(&creation, &encode(arguments))).created
+        self.chain
+            .deploy(ferrosol_hosts::deployment(&creation, &encode(arguments)))
+            .created
     }
 
     fn deploy(&mut self, name: &str, arguments: &[U256]) -> Address {
-        self.try_deploy(name, arguments).expect("the constructor succeeds")
+        self.try_deploy(name, arguments)
+            .expect("the constructor succeeds")
     }
 
     fn call(&mut self, to: Address, signature: &str, arguments: &[U256]) -> Receipt {
-        self.chain.call(to, [&keccak256(signature)[..4], &encode(arguments)].concat())
+        self.chain.call(
+            to,
+            [&keccak256(signature)[..4], &encode(arguments)].concat(),
+        )
     }
 
     /// The gas of a successful call.
@@ -59,8 +65,10 @@ impl Project {
 }
 
 fn request(source: &str, target: &str, optimizer: Value) -> Value {
-    let selection = json!({ "*": { "*": ["evm.bytecode.object", "evm.deployedBytecode", "evm.gasFormulas"] } });
-    let settings = json!({ "target": target, "optimizer": optimizer, "outputSelection": selection });
+    let selection =
+        json!({ "*": { "*": ["evm.bytecode.object", "evm.deployedBytecode", "evm.gasFormulas"] } });
+    let settings =
+        json!({ "target": target, "optimizer": optimizer, "outputSelection": selection });
     json!({ "language": "Solidity", "sources": { "A": { "content": source } }, "settings": settings })
 }
 
@@ -110,10 +118,16 @@ fn proxies_and_clones_read_the_immutables_of_their_implementation() {
         // The minimal proxy of ERC-1167, which is the EVM's code.
         let clone = Address::repeat_byte(0xc1);
         let code = format!("363d3d373d3d3d363d73{rates:x}5af43d82803e903d91602b57fd5bf3");
-        project.chain.install(clone, &const_hex::decode(code).unwrap());
+        project
+            .chain
+            .install(clone, &const_hex::decode(code).unwrap());
 
         for account in [rates, proxy, clone] {
-            assert_eq!(project.read(account, "facts()", &[]), [rate, word(rates), word(account)], "{host}");
+            assert_eq!(
+                project.read(account, "facts()", &[]),
+                [rate, word(rates), word(account)],
+                "{host}"
+            );
         }
         assert_eq!(project.read(proxy, "ownRate()", &[]), [number(999)]);
         assert_eq!(project.chain.storage(), []);
@@ -162,7 +176,11 @@ fn code_variables_of_any_length_are_read_through_a_proxy() {
             }
             let table = project.deploy("Table", &[number(length)]);
             let proxy = project.deploy("Proxy", &[word(table)]);
-            assert_eq!(project.read(proxy, "hash()", &[]), [U256::from_be_bytes(keccak256(data))], "{host} {length}");
+            assert_eq!(
+                project.read(proxy, "hash()", &[]),
+                [U256::from_be_bytes(keccak256(data))],
+                "{host} {length}"
+            );
         }
         assert_eq!(project.try_deploy("Table", &[number(32_769)]), None);
 
@@ -191,8 +209,17 @@ fn recursion_costs_no_memory_until_it_goes_deep() {
     // Entering takes more than 9,184 gas, and a third page would take 1,000.
     assert!(on_stylus.gas(contract, "f(uint256)", &[number(1)]) < 10_184);
     let deep = [number(250)];
-    assert_eq!(on_stylus.read(contract, "f(uint256)", &deep), on_evm.read(contract, "f(uint256)", &deep));
-    assert_eq!(on_stylus.call(contract, "f(uint256)", &[U256::MAX]).outcome.status, Status::Invalid);
+    assert_eq!(
+        on_stylus.read(contract, "f(uint256)", &deep),
+        on_evm.read(contract, "f(uint256)", &deep)
+    );
+    assert_eq!(
+        on_stylus
+            .call(contract, "f(uint256)", &[U256::MAX])
+            .outcome
+            .status,
+        Status::Invalid
+    );
 }
 
 #[test]
@@ -224,7 +251,11 @@ fn by_default_only_loops_that_compute_are_inlined_on_stylus() {
         mapping(uint256 => uint256) totals;
         function f(uint256 n) external { for (uint256 i; i < n; ++i) totals[i] += i ^ (n >> 3); }
     }";
-    let [default, size] = [json!({ "enabled": true }), json!({ "enabled": true, "llvm": "size" })].map(|optimizer| {
+    let [default, size] = [
+        json!({ "enabled": true }),
+        json!({ "enabled": true, "llvm": "size" }),
+    ]
+    .map(|optimizer| {
         let mut project = Project::with_optimizer(source, "stylus", optimizer);
         [("Computing", 10_000), ("Storing", 10)].map(|(name, rounds)| {
             let contract = project.deploy(name, &[]);
@@ -242,15 +273,25 @@ fn formulas_for_stylus_are_near_the_metered_gas() {
     }
     let source = "contract C { function f(uint256 n) external pure returns (uint256 s) { for (uint256 i; i < n; ++i) s += i ^ (n >> 3) ^ (s >> 30); } }";
     for pipeline in ["size", "speed", "Oz"] {
-        let mut project = Project::with_optimizer(source, "stylus", json!({ "enabled": true, "llvm": pipeline }));
+        let mut project = Project::with_optimizer(
+            source,
+            "stylus",
+            json!({ "enabled": true, "llvm": pipeline }),
+        );
         let formulas = project.output["contracts"]["A"]["C"]["evm"]["gasFormulas"].clone();
         let formulas: ferrosol::GasFormulas = serde_json::from_value(formulas).unwrap();
         let contract = project.deploy("C", &[]);
         for rounds in [0, 10_000] {
             let measured = project.gas(contract, "f(uint256)", &[number(rounds)]) as f64;
-            let estimated = formulas.external["f(uint256)"].formula().unwrap().at(|_| rounds as f64);
+            let estimated = formulas.external["f(uint256)"]
+                .formula()
+                .unwrap()
+                .at(|_| rounds as f64);
             let tolerance = if rounds == 0 { 0.01 } else { 0.4 };
-            assert!((estimated / measured - 1.0).abs() < tolerance, "{pipeline} {rounds}: {estimated} and {measured}");
+            assert!(
+                (estimated / measured - 1.0).abs() < tolerance,
+                "{pipeline} {rounds}: {estimated} and {measured}"
+            );
         }
     }
 }
@@ -263,10 +304,11 @@ fn a_function_that_is_too_long_once_metered_is_refused_until_it_is_split() {
     // Each operation is a call to a routine, and Nitro adds 12 instructions for each call.
     let source = |tag: &str| {
         let mut parts = String::new();
-let mut calls = String::new();
+        let mut calls = String::new();
         for index in 0..48 {
-            let steps: String =
-                (0..20).map(|step| format!("a = (a ^ b) * b + {}; b -= a;", 20 * index + step)).collect();
+            let steps: String = (0..20)
+                .map(|step| format!("a = (a ^ b) * b + {}; b -= a;", 20 * index + step))
+                .collect();
             parts += &format!(
                 "{tag}\nfunction f{index}(uint256 a, uint256 b) pure returns (uint256) {{ unchecked {{ {steps} }} return b; }}\n"
             );
@@ -278,15 +320,20 @@ let mut calls = String::new();
     };
     let optimizer = json!({ "enabled": true, "llvm": "size" });
     let request = request(&source(""), "stylus", optimizer.clone()).to_string();
-    let refusal = ferrosol::compile_json(request.as_bytes(), Options::default(), &ferrosol::NoFiles).to_json();
+    let refusal =
+        ferrosol::compile_json(request.as_bytes(), Options::default(), &ferrosol::NoFiles)
+            .to_json();
     assert!(refusal.contains("with those that meter it, and Stylus accepts 65536"));
 
     // LLVM joins the parts again, and so the module is built a second time.
     let split = source("/// @custom:inline never");
-    let [on_evm, on_stylus] =
-        [Project::new(&split, "evm"), Project::with_optimizer(&split, "stylus", optimizer)].map(|mut project| {
-            let contract = project.deploy("C", &[]);
-            project.read(contract, "f(uint256,uint256)", &[number(3), number(4)])
-        });
+    let [on_evm, on_stylus] = [
+        Project::new(&split, "evm"),
+        Project::with_optimizer(&split, "stylus", optimizer),
+    ]
+    .map(|mut project| {
+        let contract = project.deploy("C", &[]);
+        project.read(contract, "f(uint256,uint256)", &[number(3), number(4)])
+    });
     assert_eq!(on_stylus, on_evm);
 }

@@ -34,9 +34,10 @@ fn main() {
         let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
         paths.sort();
         trials.extend(paths.into_iter().map(|path| {
-            Trial::test(format!("{folder}/{}", path.file_name().unwrap().display()), move || {
-                check(&path, comment, runner)
-            })
+            Trial::test(
+                format!("{folder}/{}", path.file_name().unwrap().display()),
+                move || check(&path, comment, runner),
+            )
         }));
     }
     trials.extend(wasm::trials());
@@ -45,22 +46,32 @@ fn main() {
 
 fn check(path: &Path, comment: &str, runner: Runner) -> Result<(), Failed> {
     let text = fs::read_to_string(path)?;
-let divider = format!("{comment} ----\n");
-    let (input, commented) = text.split_once(&divider).ok_or("the file has no line of four dashes")?;
+    let divider = format!("{comment} ----\n");
+    let (input, commented) = text
+        .split_once(&divider)
+        .ok_or("the file has no line of four dashes")?;
     let expected: String = commented
         .lines()
         .map(|line| {
-            line.strip_prefix(comment).map_or(line, |rest| rest.strip_prefix(' ').unwrap_or(rest)).to_owned() + "\n"
+            line.strip_prefix(comment)
+                .map_or(line, |rest| rest.strip_prefix(' ').unwrap_or(rest))
+                .to_owned()
+                + "\n"
         })
         .collect();
-    let found: String = runner(input, &expected)?.lines().map(|line| line.trim_end().to_owned() + "\n").collect();
+    let found: String = runner(input, &expected)?
+        .lines()
+        .map(|line| line.trim_end().to_owned() + "\n")
+        .collect();
     if found.is_empty() {
         return Err("the test expects nothing".into());
     } else if found != expected && env::var_os("UPDATE_EXPECT").is_none() {
         return Err(format!("expected:\n{expected}\nfound:\n{found}").into());
     } else if found != expected {
-        let commented: String =
-            found.lines().map(|line| format!("{comment} {line}").trim_end().to_owned() + "\n").collect();
+        let commented: String = found
+            .lines()
+            .map(|line| format!("{comment} {line}").trim_end().to_owned() + "\n")
+            .collect();
         fs::write(path, format!("{input}{divider}{commented}"))?;
     }
     Ok(())
@@ -68,5 +79,9 @@ let divider = format!("{comment} ----\n");
 
 /// The value of a line such as `// name: value` in an input.
 fn directive<'t>(input: &'t str, name: &str) -> Option<&'t str> {
-    input.lines().find_map(|line| line.trim_start_matches(['/', ';', ' ']).strip_prefix(name)?.strip_prefix(": "))
+    input.lines().find_map(|line| {
+        line.trim_start_matches(['/', ';', ' '])
+            .strip_prefix(name)?
+            .strip_prefix(": ")
+    })
 }

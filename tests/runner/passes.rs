@@ -12,14 +12,22 @@ pub(crate) fn run(input: &str, _: &str) -> Result<String, String> {
         .split(' ')
         .filter(|name| *name != "none")
         .collect();
-    if let Some(unknown) = names.iter().find(|name| !pass_names().any(|known| known == **name)) {
+    if let Some(unknown) = names
+        .iter()
+        .find(|name| !pass_names().any(|known| known == **name))
+    {
         return Err(format!("there is no pass `{unknown}`"));
     }
     let runs = directive(input, "runs").map_or(200, |runs| runs.parse().unwrap());
     let before = parse_module(input).map_err(|error| error.to_string())?;
     let after = optimize_module(
         before.clone(),
-        &Settings { passes: PassSelection::only(&names), verify: true, runs, ..Settings::default() },
+        &Settings {
+            passes: PassSelection::only(&names),
+            verify: true,
+            runs,
+            ..Settings::default()
+        },
     );
     match compare(&before, &after, 300).map_err(|difference| difference.to_string())? {
         0 => Err("no run of the input comes to an end".to_owned()),

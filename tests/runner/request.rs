@@ -15,14 +15,23 @@ pub(crate) fn request(input: &str, outputs: &[&str]) -> Value {
     for (name, content) in files.filter_map(|file| file.split_once('\n')) {
         sources[name] = json!({ "content": content });
     }
-    let mut settings: Value = serde_json::from_str(directive(input, "settings").unwrap_or("{}")).unwrap();
+    let mut settings: Value =
+        serde_json::from_str(directive(input, "settings").unwrap_or("{}")).unwrap();
     settings["outputSelection"] = json!({ "*": { "*": outputs, "": outputs } });
     json!({ "language": directive(input, "language").unwrap_or("Solidity"), "sources": sources, "settings": settings })
 }
 
 pub(crate) fn compile(request: &Value, stack_reach: Option<u8>) -> Value {
-    let options = Options { verify: true, stack_reach, trial_runs: 2, ..Options::default() };
-    serde_json::from_str(&ferrosol::compile_json(request.to_string().as_bytes(), options, &NoFiles).to_json()).unwrap()
+    let options = Options {
+        verify: true,
+        stack_reach,
+        trial_runs: 2,
+        ..Options::default()
+    };
+    serde_json::from_str(
+        &ferrosol::compile_json(request.to_string().as_bytes(), options, &NoFiles).to_json(),
+    )
+    .unwrap()
 }
 
 /// The answer of the compiler that `REFERENCE_SOLC` names, if it does.
@@ -33,11 +42,18 @@ pub(crate) fn reference(request: &Value) -> Option<Value> {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    solc.stdin.take().unwrap().write_all(request.to_string().as_bytes()).unwrap();
+    solc.stdin
+        .take()
+        .unwrap()
+        .write_all(request.to_string().as_bytes())
+        .unwrap();
     Some(serde_json::from_slice(&solc.wait_with_output().unwrap().stdout).unwrap())
 }
 
 pub(crate) fn first_error(output: &Value) -> Option<String> {
-    let error = output["errors"].as_array()?.iter().find(|error| error["severity"] == "error")?;
+    let error = output["errors"]
+        .as_array()?
+        .iter()
+        .find(|error| error["severity"] == "error")?;
     Some(error["formattedMessage"].as_str()?.to_owned())
 }

@@ -12,16 +12,22 @@ use crate::execute::transaction;
 use crate::request::request;
 
 pub(crate) fn trials() -> Vec<Trial> {
-    let missing = ferrosol::Llvm::find().err().filter(|_| std::env::var_os("FERROSOL_TEST_NEEDS_LLVM").is_none());
-    for error in missing.iter() { eprintln!("The tests of Wasm are left out. {}", error.message); }
+    let missing = ferrosol::Llvm::find()
+        .err()
+        .filter(|_| std::env::var_os("FERROSOL_TEST_NEEDS_LLVM").is_none());
+    for error in missing.iter() {
+        eprintln!("The tests of Wasm are left out. {}", error.message);
+    }
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("execute")).unwrap();
     let mut trials = Vec::new();
-    for (path, host) in
-        entries.map(|entry| entry.unwrap().path()).flat_map(|path| ["ewasm", "stylus"].map(|host| (path.clone(), host)))
+    for (path, host) in entries
+        .map(|entry| entry.unwrap().path())
+        .flat_map(|path| ["ewasm", "stylus"].map(|host| (path.clone(), host)))
     {
         let name = format!("{host}/{}", path.file_name().unwrap().display());
         trials.push(
-            Trial::test(name, move || check(&fs::read_to_string(path)?, host)).with_ignored_flag(missing.is_some()),
+            Trial::test(name, move || check(&fs::read_to_string(path)?, host))
+                .with_ignored_flag(missing.is_some()),
         );
     }
     trials
@@ -34,13 +40,28 @@ fn check(text: &str, host: &str) -> Result<(), Failed> {
         .lines()
         .filter_map(|line| line.strip_prefix("// ")?.split(" ->").next())
         .filter(|line| !line.starts_with(' '));
-    let (construction, calls): (Vec<&str>, Vec<&str>) = lines.partition(|line| line.starts_with("constructor"));
+    let (construction, calls): (Vec<&str>, Vec<&str>) =
+        lines.partition(|line| line.starts_with("constructor"));
     let call = |line: &&str| {
         let signature = line.split(' ').next().unwrap();
-        transaction(line, if signature == "raw" { Vec::new() } else { keccak256(signature)[..4].to_vec() })
+        transaction(
+            line,
+            if signature == "raw" {
+                Vec::new()
+            } else {
+                keccak256(signature)[..4].to_vec()
+            },
+        )
     };
-    let deployment = Some(transaction(construction.first().unwrap_or(&"constructor"), Vec::new()));
-    let script = Script { contract: ("main", "C"), deployment, calls: calls.iter().map(call).collect() };
+    let deployment = Some(transaction(
+        construction.first().unwrap_or(&"constructor"),
+        Vec::new(),
+    ));
+    let script = Script {
+        contract: ("main", "C"),
+        deployment,
+        calls: calls.iter().map(call).collect(),
+    };
     let mut request = request(input, &[]);
     request["settings"]["optimizer"]["enabled"] = true.into();
     match (contest(request, host, &script), directive(input, host)) {

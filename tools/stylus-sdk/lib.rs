@@ -28,7 +28,12 @@ impl Twin {
     pub fn facts(&self, other: Address) -> (U256, U256, U256, B256) {
         let host = self.vm();
         let balance = host.balance(host.contract_address());
-        (balance, U256::from(host.block_timestamp()), U256::from(host.chain_id()), host.code_hash(other))
+        (
+            balance,
+            U256::from(host.block_timestamp()),
+            U256::from(host.chain_id()),
+            host.code_hash(other),
+        )
     }
 
     pub fn relay(&mut self, to: Address, word: U256) -> Result<B256, Vec<u8>> {

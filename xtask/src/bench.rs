@@ -56,13 +56,19 @@ impl Bench {
         #[cfg(target_os = "linux")]
         rustix::thread::disable_transparent_huge_pages(false)?;
         let compilers = Vec::from_iter(self.compilers.all());
-let peers = &self.compilers.peer;
-let name = Compilers::name;
+        let peers = &self.compilers.peer;
+        let name = Compilers::name;
         let mut ratios: Vec<Vec<Figures>> = vec![Vec::new(); peers.len()];
-        println!("{:<24}{:<20}{}", "input", "compiler", COLUMNS.map(|column| format!("{column:>12}")).concat());
+        println!(
+            "{:<24}{:<20}{}",
+            "input",
+            "compiler",
+            COLUMNS.map(|column| format!("{column:>12}")).concat()
+        );
         for input in &self.inputs {
             let (path, release) = input.split_once('@').unwrap_or((input, ""));
-            let mut least: Vec<Result<Figures>> = compilers.iter().map(|_| Ok([f64::INFINITY; 4])).collect();
+            let mut least: Vec<Result<Figures>> =
+                compilers.iter().map(|_| Ok([f64::INFINITY; 4])).collect();
             for _ in 0..self.rounds {
                 for (compiler, least) in compilers.iter().zip(&mut least) {
                     if let Ok(known) = *least {
@@ -71,25 +77,37 @@ let name = Compilers::name;
                     }
                 }
             }
-            let row = |label: &str, text: String| println!("{:<24}{label:<20}{text}", name(path.as_ref()));
+            let row = |label: &str, text: String| {
+                println!("{:<24}{label:<20}{text}", name(path.as_ref()))
+            };
             for (compiler, figures) in compilers.iter().zip(&least) {
                 row(
                     &name(compiler),
-                    figures.as_ref().map_or_else(|error| format!("  {error:#}"), |figures| cells(figures, 1)),
+                    figures
+                        .as_ref()
+                        .map_or_else(|error| format!("  {error:#}"), |figures| cells(figures, 1)),
                 );
             }
-            let Ok(own) = least[0] else { bail!("{} failed on {path}", compilers[0].display()) };
+            let Ok(own) = least[0] else {
+                bail!("{} failed on {path}", compilers[0].display())
+            };
             for ((peer, figures), ratios) in peers.iter().zip(&least[1..]).zip(&mut ratios) {
                 if let Ok(theirs) = figures {
                     row(
                         &format!("  over {}", name(peer)),
-                        cells(ratios.push_mut(std::array::from_fn(|index| own[index] / theirs[index])), 3),
+                        cells(
+                            ratios
+                                .push_mut(std::array::from_fn(|index| own[index] / theirs[index])),
+                            3,
+                        ),
                     );
                 }
             }
         }
         for (peer, ratios) in peers.iter().zip(ratios) {
-            let mean = |index: usize| geometric_mean(&ratios.iter().map(|ratio| ratio[index]).collect::<Vec<_>>());
+            let mean = |index: usize| {
+                geometric_mean(&ratios.iter().map(|ratio| ratio[index]).collect::<Vec<_>>())
+            };
             println!(
                 "{:<24}{:<20}{}",
                 "geometric mean",
@@ -102,25 +120,45 @@ let name = Compilers::name;
 }
 
 fn cells(figures: &Figures, decimals: usize) -> String {
-    figures.map(|figure| format!("{figure:>12.decimals$}")).concat()
+    figures
+        .map(|figure| format!("{figure:>12.decimals$}"))
+        .concat()
 }
 
 fn measure(compiler: &Path, input: &Path, release: &str) -> Result<Figures> {
     let mut answer = tempfile::tempfile()?;
     let mut command = Command::new(compiler);
-    command.arg("--standard-json").stdin(File::open(input)?).stdout(answer.try_clone()?);
+    command
+        .arg("--standard-json")
+        .stdin(File::open(input)?)
+        .stdout(answer.try_clone()?);
     if !release.is_empty() {
         command.env("FERROSOL_SOLC_VERSION", release);
     }
     let start = Instant::now();
-    let usage = command.spawn().with_context(|| format!("cannot start {}", compiler.display()))?.wait4()?;
+    let usage = command
+        .spawn()
+        .with_context(|| format!("cannot start {}", compiler.display()))?
+        .wait4()?;
     let wall = start.elapsed();
     ensure!(usage.status.success(), "{}", usage.status);
 
     answer.rewind()?;
     let answer: Answer = serde_json::from_reader(BufReader::new(answer))?;
-    if let Some(error) = answer.errors.iter().find(|error| error["severity"] == "error") {
-        bail!("{}", error["message"].as_str().unwrap_or_default().lines().next().unwrap_or_default());
+    if let Some(error) = answer
+        .errors
+        .iter()
+        .find(|error| error["severity"] == "error")
+    {
+        bail!(
+            "{}",
+            error["message"]
+                .as_str()
+                .unwrap_or_default()
+                .lines()
+                .next()
+                .unwrap_or_default()
+        );
     }
     let code = answer
         .contracts
@@ -128,7 +166,7 @@ fn measure(compiler: &Path, input: &Path, release: &str) -> Result<Figures> {
         .flat_map(|file| file.values())
         .filter_map(|contract| contract.evm.as_ref()?.deployed_bytecode.as_ref());
     let cpu = usage.rusage.utime + usage.rusage.stime;
-let bytes = code.map(|code| code.object.len() / 2).sum::<usize>();
+    let bytes = code.map(|code| code.object.len() / 2).sum::<usize>();
     Ok([
         1e3 * cpu.as_secs_f64(),
         1e3 * wall.as_secs_f64(),

@@ -31,7 +31,11 @@ pub(crate) struct Case {
 }
 
 pub(crate) fn from_standard_input() -> Result<Vec<Case>> {
-    std::io::stdin().lock().lines().map(|line| Ok(serde_json::from_str(&line?)?)).collect()
+    std::io::stdin()
+        .lock()
+        .lines()
+        .map(|line| Ok(serde_json::from_str(&line?)?))
+        .collect()
 }
 
 impl Case {
@@ -54,46 +58,86 @@ impl Case {
             "outputSelection": { "*": { "*": outputs } },
             "viaIR": true,
         });
-        for (key, value) in self.settings.iter() { settings[key] = value.clone(); }
-        let yul = self.source.iter().map(|source| ("main".to_owned(), json!(source)));
-        let sources =
-            self.sources.clone().into_iter().chain(yul).map(|(name, text)| (name, json!({ "content": text })));
-        let language = if self.source.is_some() { "Yul" } else { "Solidity" };
+        for (key, value) in self.settings.iter() {
+            settings[key] = value.clone();
+        }
+        let yul = self
+            .source
+            .iter()
+            .map(|source| ("main".to_owned(), json!(source)));
+        let sources = self
+            .sources
+            .clone()
+            .into_iter()
+            .chain(yul)
+            .map(|(name, text)| (name, json!({ "content": text })));
+        let language = if self.source.is_some() {
+            "Yul"
+        } else {
+            "Solidity"
+        };
         json!({ "language": language, "sources": Value::from_iter(sources), "settings": settings })
     }
 
     /// Its data are the arguments alone. Yul is put in place as it is.
     pub(crate) fn deployment(&self) -> Option<Transaction> {
-        self.source.is_none().then(|| transaction(&self.constructor))
+        self.source
+            .is_none()
+            .then(|| transaction(&self.constructor))
     }
 
     /// They have no receiver yet.
     pub(crate) fn calls(&self) -> impl Iterator<Item = Transaction> {
-        let is_call =
-            |step: &&Value| ["balance", "storage_empty", "slot", "to"].iter().all(|key| step.get(key).is_none());
+        let is_call = |step: &&Value| {
+            ["balance", "storage_empty", "slot", "to"]
+                .iter()
+                .all(|key| step.get(key).is_none())
+        };
         self.steps.iter().filter(is_call).map(transaction)
     }
 }
 
 fn transaction(step: &Value) -> Transaction {
-    let selector = step["function"].as_str().map(|signature| keccak256(signature)[..4].to_vec()).unwrap_or_default();
+    let selector = step["function"]
+        .as_str()
+        .map(|signature| keccak256(signature)[..4].to_vec())
+        .unwrap_or_default();
     let data = [selector, bytes(&step["calldata"]), bytes(&step["args"])].concat();
-    Transaction { sender: ACCOUNTS[0], to: None, value: step["value"].as_str().map(number).unwrap_or_default(), data }
+    Transaction {
+        sender: ACCOUNTS[0],
+        to: None,
+        value: step["value"].as_str().map(number).unwrap_or_default(),
+        data,
+    }
 }
 
 fn number(text: &str) -> U256 {
     let magnitude: U256 = text.trim_start_matches('-').parse().unwrap_or_default();
-    if text.starts_with('-') { magnitude.wrapping_neg() } else { magnitude }
+    if text.starts_with('-') {
+        magnitude.wrapping_neg()
+    } else {
+        magnitude
+    }
 }
 
 fn bytes(value: &Value) -> Vec<u8> {
     let piece = |piece: &str| match piece.split_once(':') {
         Some(("hex", digits)) => const_hex::decode(digits).unwrap_or_default(),
-        Some((_, text)) => text.bytes().chain(std::iter::repeat(0)).take(text.len().next_multiple_of(32)).collect(),
+        Some((_, text)) => text
+            .bytes()
+            .chain(std::iter::repeat(0))
+            .take(text.len().next_multiple_of(32))
+            .collect(),
         None => number(piece).to_be_bytes_vec(),
     };
     match value {
         Value::String(digits) => const_hex::decode(digits).unwrap_or_default(),
-        pieces => pieces.as_array().into_iter().flatten().filter_map(Value::as_str).flat_map(piece).collect(),
+        pieces => pieces
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .flat_map(piece)
+            .collect(),
     }
 }

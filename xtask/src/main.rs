@@ -44,8 +44,12 @@ fn main() -> anyhow::Result<()> {
 }
 
 /// The answer to a request in Standard JSON, unless it has an error.
-fn compile(request: &serde_json::Value, options: ferrosol::Options) -> anyhow::Result<serde_json::Value> {
-    let output = ferrosol::compile_json(request.to_string().as_bytes(), options, &ferrosol::NoFiles);
+fn compile(
+    request: &serde_json::Value,
+    options: ferrosol::Options,
+) -> anyhow::Result<serde_json::Value> {
+    let output =
+        ferrosol::compile_json(request.to_string().as_bytes(), options, &ferrosol::NoFiles);
     if let Some(error) = output.errors.iter().find(|error| error.is_error()) {
         anyhow::bail!("{}", error.text);
     }

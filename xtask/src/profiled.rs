@@ -22,31 +22,48 @@ pub(crate) struct Profiled {
 impl Profiled {
     pub(crate) fn run(&self) -> Result<()> {
         let mut ratios = Vec::new();
-let mut tally = Tally::default();
+        let mut tally = Tally::default();
         println!("{:<40}{:>10}{:>10}", "", "without", "with");
         for scenario in scenarios(&self.names)? {
             let profile = record(&scenario)?;
-let mut builds = Vec::new();
-            for optimizer in [json!({ "enabled": true }), json!({ "enabled": true, "profile": profile })] {
+            let mut builds = Vec::new();
+            for optimizer in [
+                json!({ "enabled": true }),
+                json!({ "enabled": true, "profile": profile }),
+            ] {
                 let request = scenario.request(optimizer, false, Audit::selection());
                 let answer = build(&request)?;
                 let mut audit = Audit::new(&request, &answer);
-                builds.push((scenario.run(&answer, ACCOUNTS[0], &mut audit, |_| true)?, answer));
+                builds.push((
+                    scenario.run(&answer, ACCOUNTS[0], &mut audit, |_| true)?,
+                    answer,
+                ));
                 tally.add(&scenario.file, audit);
             }
             for (index, call) in scenario.calls.iter().enumerate() {
                 let [without, with] = [0, 1].map(|build| builds[build].0[index].inner.compute);
-                println!("{:<40}{without:>10}{with:>10}", format!("{} {call}", scenario.file));
+                println!(
+                    "{:<40}{without:>10}{with:>10}",
+                    format!("{} {call}", scenario.file)
+                );
                 ratios.push(with as f64 / without as f64);
             }
-            for (file, name) in
-                profile["contracts"].as_object().into_iter().flatten().filter_map(|it| it.0.rsplit_once(':'))
+            for (file, name) in profile["contracts"]
+                .as_object()
+                .into_iter()
+                .flatten()
+                .filter_map(|it| it.0.rsplit_once(':'))
             {
                 let size = |answer: &Value| {
-                    answer["contracts"][file][name]["evm"]["gasFormulas"]["size"].as_u64().unwrap_or(0)
+                    answer["contracts"][file][name]["evm"]["gasFormulas"]["size"]
+                        .as_u64()
+                        .unwrap_or(0)
                 };
                 let [without, with] = [0, 1].map(|build| size(&builds[build].1));
-                println!("{:<40}{without:>10}{with:>10}", format!("  bytes of {name}"));
+                println!(
+                    "{:<40}{without:>10}{with:>10}",
+                    format!("  bytes of {name}")
+                );
                 ensure!(with <= without, "a profile makes `{name}` larger");
             }
         }
@@ -58,12 +75,23 @@ let mut builds = Vec::new();
 }
 
 fn build(request: &Value) -> Result<Value> {
-    crate::compile(request, Options { verify: true, ..Options::default() })
+    crate::compile(
+        request,
+        Options {
+            verify: true,
+            ..Options::default()
+        },
+    )
 }
 
 fn record(scenario: &Scenario) -> Result<Value> {
-    let answer = build(&scenario.request(json!({}), false, json!({ "*": { "*": Recorder::OUTPUTS } })))?;
+    let answer =
+        build(&scenario.request(json!({}), false, json!({ "*": { "*": Recorder::OUTPUTS } })))?;
     let mut recorder = Recorder::new(&answer);
-    ACCOUNTS[1..].iter().try_for_each(|&sender| scenario.run(&answer, sender, &mut recorder, |_| true).map(drop))?;
+    ACCOUNTS[1..].iter().try_for_each(|&sender| {
+        scenario
+            .run(&answer, sender, &mut recorder, |_| true)
+            .map(drop)
+    })?;
     Ok(recorder.profile())
 }

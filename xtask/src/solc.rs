@@ -24,11 +24,18 @@ impl Solc {
             .stdout(Stdio::piped())
             .spawn()
             .context("cannot start node")?;
-        Ok(Solc { answers: BufReader::new(process.stdout.take().context("the output is piped")?), process })
+        Ok(Solc {
+            answers: BufReader::new(process.stdout.take().context("the output is piped")?),
+            process,
+        })
     }
 
     pub(crate) fn compile(&mut self, request: &Value) -> Result<Value> {
-        self.process.stdin.as_ref().context("the input is piped")?.write_all(format!("{request}\n").as_bytes())?;
+        self.process
+            .stdin
+            .as_ref()
+            .context("the input is piped")?
+            .write_all(format!("{request}\n").as_bytes())?;
         let mut answer = String::new();
         self.answers.read_line(&mut answer)?;
         serde_json::from_str(&answer).context("solc gave no answer")

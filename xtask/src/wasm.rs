@@ -51,20 +51,26 @@ impl Wasm {
         let mut cases = cases::from_standard_input()?;
         cases.retain(|case| !case.layout_dependent);
         let cases = Vec::from_iter(cases.iter().step_by(self.every));
-let mut different = 0;
+        let mut different = 0;
         for host in HOSTS {
             let judge = |case: &&cases::Case| {
-                let script =
-                    Script { contract: case.contract(), deployment: case.deployment(), calls: case.calls().collect() };
+                let script = Script {
+                    contract: case.contract(),
+                    deployment: case.deployment(),
+                    calls: case.calls().collect(),
+                };
                 let mut request = case.request(!self.no_optimize, &[]);
                 request["settings"]["optimizer"]["runs"] = self.runs.into();
                 match contest(request, host, &script) {
                     Verdict::Same(..) => "the same as on the EVM".to_owned(),
                     Verdict::DependsOnCode => "two builds for the EVM differ as well".to_owned(),
-                    Verdict::DependsOnGas => "a call with a fixed amount of gas runs out".to_owned(),
-                    Verdict::Refused(message) => {
-                        message.replace(|c: char| c.is_ascii_digit() && message.contains("accepts"), "")
+                    Verdict::DependsOnGas => {
+                        "a call with a fixed amount of gas runs out".to_owned()
                     }
+                    Verdict::Refused(message) => message.replace(
+                        |c: char| c.is_ascii_digit() && message.contains("accepts"),
+                        "",
+                    ),
                     Verdict::Different(what) => {
                         println!("FAIL {host} {}: {what}", case.name);
                         String::new()
@@ -83,11 +89,19 @@ let mut different = 0;
                     .flat_map(|share| share.join().expect("no case panics"))
                     .collect()
             });
-            for it in verdicts { *counts.entry(it).or_default() += 1; }
+            for it in verdicts {
+                *counts.entry(it).or_default() += 1;
+            }
             different += counts.remove("").unwrap_or(0);
-            for (verdict, count) in counts.iter() { println!("{host} {count:>5}  {verdict}"); }
+            for (verdict, count) in counts.iter() {
+                println!("{host} {count:>5}  {verdict}");
+            }
         }
-        ensure!(different == 0 && !cases.is_empty(), "{different} of {} cases differ", 2 * cases.len());
+        ensure!(
+            different == 0 && !cases.is_empty(),
+            "{different} of {} cases differ",
+            2 * cases.len()
+        );
         Ok(())
     }
 }
@@ -135,9 +149,15 @@ fn transaction((signature, numbers): &Call) -> Transaction {
         1 | 2 => ACCOUNTS[number as usize - 1].into_word().into(),
         _ => U256::from(number),
     };
-    let data =
-        keccak256(signature).into_iter().take(4).chain(numbers.iter().flat_map(|it| word(it).to_be_bytes::<32>()));
-    Transaction { sender: ACCOUNTS[0], data: data.collect(), ..Transaction::default() }
+    let data = keccak256(signature)
+        .into_iter()
+        .take(4)
+        .chain(numbers.iter().flat_map(|it| word(it).to_be_bytes::<32>()));
+    Transaction {
+        sender: ACCOUNTS[0],
+        data: data.collect(),
+        ..Transaction::default()
+    }
 }
 
 /// The bytes of a module and of the deployed code, and the cost of each call: its gas on Stylus, and its instructions
@@ -164,22 +184,37 @@ fn tokens() -> Result<()> {
             let mut rows = Vec::new();
             for pipeline in ["size", "speed", "Oz", "O3"] {
                 let settings = json!({ "evmVersion": "cancun", "optimizer": { "enabled": true, "llvm": pipeline } });
-                let request = json!({ "language": "Solidity", "sources": sources, "settings": settings });
-                let row =
-                    measure(request, host, &script).with_context(|| format!("{name} on {host} with {pipeline}"))?;
+                let request =
+                    json!({ "language": "Solidity", "sources": sources, "settings": settings });
+                let row = measure(request, host, &script)
+                    .with_context(|| format!("{name} on {host} with {pipeline}"))?;
                 let costs: String = row.calls.iter().map(|cost| format!("{cost:>10}")).collect();
-                println!("{:<20}{pipeline:<8}{:>8}{:>10}{costs}", format!("{name} {host}"), row.module, row.deployed);
+                println!(
+                    "{:<20}{pipeline:<8}{:>8}{:>10}{costs}",
+                    format!("{name} {host}"),
+                    row.module,
+                    row.deployed
+                );
                 rows.push(row);
             }
-            let [size, speed, stock @ ..] = &rows[..] else { unreachable!("there are four pipelines") };
+            let [size, speed, stock @ ..] = &rows[..] else {
+                unreachable!("there are four pipelines")
+            };
             ensure!(size.deployed <= 24_576, "`{name}` is too large");
             for other in stock {
                 ensure!(
                     size.module < other.module && size.deployed < other.deployed,
                     "a stock pipeline gives less code"
                 );
-                let is_close = speed.calls.iter().zip(&other.calls).all(|(own, other)| *own <= other + other / 10);
-                ensure!(host != "stylus" || is_close, "a stock pipeline takes much less gas than the default");
+                let is_close = speed
+                    .calls
+                    .iter()
+                    .zip(&other.calls)
+                    .all(|(own, other)| *own <= other + other / 10);
+                ensure!(
+                    host != "stylus" || is_close,
+                    "a stock pipeline takes much less gas than the default"
+                );
             }
         }
     }
@@ -191,11 +226,25 @@ fn measure(request: serde_json::Value, host: &str, script: &Script) -> Result<Fi
         Verdict::Same(receipts, answer) => (receipts, answer),
         other => bail!("{other:?}"),
     };
-    ensure!(receipts.iter().all(|receipt| receipt.outcome.status == ferrosol_chain::Status::Success), "a call fails");
+    ensure!(
+        receipts
+            .iter()
+            .all(|receipt| receipt.outcome.status == ferrosol_chain::Status::Success),
+        "a call fails"
+    );
     let outputs = &answer["contracts"][script.contract.0][script.contract.1];
-    let size = |code: &serde_json::Value| code.as_str().map(|digits| digits.len() / 2).context("there is no code");
-    let cost =
-        |receipt: &ferrosol_chain::Receipt| if host == "stylus" { receipt.gas.total } else { receipt.guest_work };
+    let size = |code: &serde_json::Value| {
+        code.as_str()
+            .map(|digits| digits.len() / 2)
+            .context("there is no code")
+    };
+    let cost = |receipt: &ferrosol_chain::Receipt| {
+        if host == "stylus" {
+            receipt.gas.total
+        } else {
+            receipt.guest_work
+        }
+    };
     Ok(Figures {
         module: size(&outputs["wasm"])?,
         deployed: size(&outputs["evm"]["deployedBytecode"]["object"])?,
@@ -227,7 +276,9 @@ fn sdk_contract(module: &[u8]) -> Result<()> {
     let request = json!({ "language": "Solidity", "sources": { "C": { "content": TWIN } }, "settings": { "outputSelection": selection } });
     let answer = crate::compile(&request, Default::default())?;
     let twin = const_hex::decode(
-        answer["contracts"]["C"]["C"]["evm"]["deployedBytecode"]["object"].as_str().unwrap_or_default(),
+        answer["contracts"]["C"]["C"]["evm"]["deployedBytecode"]["object"]
+            .as_str()
+            .unwrap_or_default(),
     )?;
     let calls = [
         ("add(uint256)", [7, 0, 0], 5),
@@ -238,16 +289,26 @@ fn sdk_contract(module: &[u8]) -> Result<()> {
     ];
     let [expected, found] = [twin, ferrosol::stylus_program(module)].map(|code| {
         let mut chain = ferrosol_hosts::chain(ferrosol_target::EvmVersion::Osaka);
-let to = ferrosol_chain::Address::repeat_byte(0xc0);
+        let to = ferrosol_chain::Address::repeat_byte(0xc0);
         chain.install(to, &code);
         let run = |&(signature, numbers, value): &(_, _, u8)| {
             chain
-                .run(&Transaction { to: Some(to), value: U256::from(value), ..transaction(&(signature, numbers)) })
+                .run(&Transaction {
+                    to: Some(to),
+                    value: U256::from(value),
+                    ..transaction(&(signature, numbers))
+                })
                 .outcome
         };
         (calls.iter().map(run).collect::<Vec<_>>(), chain.storage())
     });
-    ensure!(expected == found, "the EVM gives {expected:x?}\nand the host {found:x?}");
-    println!("{} calls give the same results, logs and storage", calls.len());
+    ensure!(
+        expected == found,
+        "the EVM gives {expected:x?}\nand the host {found:x?}"
+    );
+    println!(
+        "{} calls give the same results, logs and storage",
+        calls.len()
+    );
     Ok(())
 }

@@ -43,13 +43,20 @@ fn names<'a>(variables: &[ast::Variable<'a>]) -> Vec<&'a str> {
 }
 
 /// The names of the parameters and of the results of something that can be called from outside.
-pub fn parameter_names<'a>(declarations: &Declarations<'a>, target: ExternalTarget) -> [Vec<&'a str>; 2] {
+pub fn parameter_names<'a>(
+    declarations: &Declarations<'a>,
+    target: ExternalTarget,
+) -> [Vec<&'a str>; 2] {
     match target {
-        ExternalTarget::Function(id) => {
-            [declarations.functions[id].syntax.parameters, declarations.functions[id].syntax.returns]
-                .map(|list| names(list.variables))
-        }
-        ExternalTarget::Getter(id) => [declarations.getter_parameter_names(id), declarations.getter_result_names(id)],
+        ExternalTarget::Function(id) => [
+            declarations.functions[id].syntax.parameters,
+            declarations.functions[id].syntax.returns,
+        ]
+        .map(|list| names(list.variables)),
+        ExternalTarget::Getter(id) => [
+            declarations.getter_parameter_names(id),
+            declarations.getter_result_names(id),
+        ],
     }
 }
 
@@ -61,11 +68,14 @@ fn parameters<'a>(
 ) -> Vec<Parameter<'a>> {
     let parameter = |(&name, &ty): (&&'a str, &Ty<'a>)| {
         let mut spelled = declarations.abi_name(ty, in_library);
-let mut components = None;
+        let mut components = None;
         let innermost = declarations.types.bare(ty).innermost_element();
         if let TyKind::Struct(id, _) | TyKind::Data(id) = *innermost {
             let declared = &declarations.structs[id];
-            spelled.replace_range(..declarations.abi_name(innermost, in_library).len(), "tuple");
+            spelled.replace_range(
+                ..declarations.abi_name(innermost, in_library).len(),
+                "tuple",
+            );
             components = Some(parameters(
                 declarations,
                 &self::names(declared.syntax.fields),
@@ -87,8 +97,14 @@ let mut components = None;
 /// The events that a contract declares or inherits, and those of [`emitted_events`].
 pub(crate) fn events_of(program: &Program, id: ContractId) -> BTreeSet<EventId> {
     let contracts = &program.declarations.contracts;
-    let declared = contracts[id].linearization.iter().flat_map(|&base| &contracts[base].events);
-    declared.copied().chain(emitted_events(program, id)).collect()
+    let declared = contracts[id]
+        .linearization
+        .iter()
+        .flat_map(|&base| &contracts[base].events);
+    declared
+        .copied()
+        .chain(emitted_events(program, id))
+        .collect()
 }
 
 /// The events that a contract can emit. Before 0.8.20 they are no part of its interface.
@@ -110,15 +126,29 @@ pub fn abi(program: &Program, id: ContractId) -> Json {
         // A library's ABI lists only what can be called without `DELEGATECALL`.
         if in_library
             && (function.mutability > Mutability::View
-                || function.parameters.iter().chain(function.returns).any(|ty| ty.is_in_storage()))
+                || function
+                    .parameters
+                    .iter()
+                    .chain(function.returns)
+                    .any(|ty| ty.is_in_storage()))
         {
             continue;
         }
         let [inputs, outputs] = parameter_names(declarations, function.target);
         entries.push(Entry {
-            inputs: Some(parameters(declarations, &inputs, function.parameters, in_library)),
+            inputs: Some(parameters(
+                declarations,
+                &inputs,
+                function.parameters,
+                in_library,
+            )),
             name: Some(function.name()),
-            outputs: Some(parameters(declarations, &outputs, function.returns, in_library)),
+            outputs: Some(parameters(
+                declarations,
+                &outputs,
+                function.returns,
+                in_library,
+            )),
             state_mutability: Some(mutability_keyword(function.mutability)),
             r#type: "function",
             ..Entry::default()
@@ -129,11 +159,21 @@ pub fn abi(program: &Program, id: ContractId) -> Json {
         r#type,
         ..Entry::default()
     };
-    if let Some(id) = contract.constructor.filter(|_| !contract.syntax.is_abstract) {
+    if let Some(id) = contract
+        .constructor
+        .filter(|_| !contract.syntax.is_abstract)
+    {
         let constructor = &declarations.functions[id];
-        let inputs =
-            parameters(declarations, &names(constructor.syntax.parameters.variables), constructor.parameters, false);
-        entries.push(Entry { inputs: Some(inputs), ..unnamed(id, "constructor") });
+        let inputs = parameters(
+            declarations,
+            &names(constructor.syntax.parameters.variables),
+            constructor.parameters,
+            false,
+        );
+        entries.push(Entry {
+            inputs: Some(inputs),
+            ..unnamed(id, "constructor")
+        });
     }
     entries.extend(
         contract
@@ -142,10 +182,15 @@ pub fn abi(program: &Program, id: ContractId) -> Json {
             .into_iter()
             .chain(contract.receive.map(|id| unnamed(id, "receive"))),
     );
-    for event in events_of(program, id).into_iter().map(|id| &declarations.events[id]) {
+    for event in events_of(program, id)
+        .into_iter()
+        .map(|id| &declarations.events[id])
+    {
         let variables = event.syntax.parameters.variables;
         let mut inputs = parameters(declarations, &names(variables), event.parameters, false);
-        for (input, variable) in inputs.iter_mut().zip(variables) { input.indexed = Some(variable.indexed); }
+        for (input, variable) in inputs.iter_mut().zip(variables) {
+            input.indexed = Some(variable.indexed);
+        }
         entries.push(Entry {
             anonymous: Some(event.syntax.anonymous),
             inputs: Some(inputs),
@@ -154,8 +199,17 @@ pub fn abi(program: &Program, id: ContractId) -> Json {
             ..Entry::default()
         });
     }
-    for error in program.errors_of(id).into_iter().map(|id| &declarations.errors[id]) {
-        let inputs = parameters(declarations, &names(error.syntax.parameters.variables), error.parameters, false);
+    for error in program
+        .errors_of(id)
+        .into_iter()
+        .map(|id| &declarations.errors[id])
+    {
+        let inputs = parameters(
+            declarations,
+            &names(error.syntax.parameters.variables),
+            error.parameters,
+            false,
+        );
         entries.push(Entry {
             inputs: Some(inputs),
             name: Some(error.syntax.name.text),
@@ -168,9 +222,11 @@ pub fn abi(program: &Program, id: ContractId) -> Json {
 }
 
 pub fn method_identifiers(declarations: &Declarations, id: ContractId) -> Json {
-    let selectors = declarations.contracts[id]
-        .interface
-        .iter()
-        .map(|function| (function.signature, const_hex::encode(function.selector.to_be_bytes())));
+    let selectors = declarations.contracts[id].interface.iter().map(|function| {
+        (
+            function.signature,
+            const_hex::encode(function.selector.to_be_bytes()),
+        )
+    });
     json(&selectors.collect::<BTreeMap<_, _>>())
 }

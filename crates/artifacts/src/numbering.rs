@@ -18,9 +18,17 @@ impl Numbering {
         let mut by_name: Vec<FileId> = sources.indices().collect();
         by_name.sort_unstable_by_key(|&file| sources[file].name);
         let mut source_indices = index_vec![0; sources.len()];
-        for (file, index) in by_name.iter().copied().zip(0..) { source_indices[file] = index; }
-        let before = |total: &mut u64, last: NodeId| Some(std::mem::replace(total, *total + u64::from(last.0)));
-        Numbering { by_name, source_indices, earlier_nodes: last_nodes.into_iter().scan(0, before).collect() }
+        for (file, index) in by_name.iter().copied().zip(0..) {
+            source_indices[file] = index;
+        }
+        let before = |total: &mut u64, last: NodeId| {
+            Some(std::mem::replace(total, *total + u64::from(last.0)))
+        };
+        Numbering {
+            by_name,
+            source_indices,
+            earlier_nodes: last_nodes.into_iter().scan(0, before).collect(),
+        }
     }
 
     /// The number that stands for `file` in source maps and in `src` fields.

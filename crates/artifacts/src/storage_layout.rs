@@ -1,6 +1,8 @@
 //! `storageLayout` and `transientStorageLayout`.
 
-use ferrosol_sema::hir::{ContractId, Declarations, StoragePosition, StructId, VariableId, VariableKind};
+use ferrosol_sema::hir::{
+    ContractId, Declarations, StoragePosition, StructId, VariableId, VariableKind,
+};
 use ferrosol_sema::ty::{Ty, TyKind};
 use ferrosol_source::with_stack;
 use ferrosol_syntax::ast;
@@ -9,13 +11,33 @@ use serde_json::{Map, Value, json};
 
 use crate::{Json, Numbering};
 
-pub fn storage_layout(declarations: &Declarations, id: ContractId, kind: VariableKind, numbering: &Numbering) -> Json {
-    let mut layout = Layout { declarations, numbering, contract: declarations.qualified_name(id), types: Map::new() };
-    let entry = |(id, position): (VariableId, _)| {
-        layout.variable(declarations.variables[id].syntax, declarations.variables[id].ty, position)
+pub fn storage_layout(
+    declarations: &Declarations,
+    id: ContractId,
+    kind: VariableKind,
+    numbering: &Numbering,
+) -> Json {
+    let mut layout = Layout {
+        declarations,
+        numbering,
+        contract: declarations.qualified_name(id),
+        types: Map::new(),
     };
-    let storage: Vec<Value> = declarations.state_layout(id, kind).into_iter().map(entry).collect();
-    crate::json(&json!({ "storage": storage, "types": (!layout.types.is_empty()).then_some(layout.types) }))
+    let entry = |(id, position): (VariableId, _)| {
+        layout.variable(
+            declarations.variables[id].syntax,
+            declarations.variables[id].ty,
+            position,
+        )
+    };
+    let storage: Vec<Value> = declarations
+        .state_layout(id, kind)
+        .into_iter()
+        .map(entry)
+        .collect();
+    crate::json(
+        &json!({ "storage": storage, "types": (!layout.types.is_empty()).then_some(layout.types) }),
+    )
 }
 
 struct Layout<'l, 'a> {
@@ -56,7 +78,9 @@ impl<'a> Layout<'_, 'a> {
                 .iter()
                 .zip(declarations.fields(id))
                 .zip(declarations.field_positions(id));
-            fields.map(|((syntax, &ty), &position)| self.variable(syntax, ty, position)).collect()
+            fields
+                .map(|((syntax, &ty), &position)| self.variable(syntax, ty, position))
+                .collect()
         };
         let mut entry = match *ty.unwrapped() {
             TyKind::Struct(id, _) => json!({ "encoding": "inplace", "members": members(id) }),
@@ -72,14 +96,21 @@ impl<'a> Layout<'_, 'a> {
             TyKind::Mapping { key, value } => {
                 json!({ "encoding": "mapping", "key": self.describe(key), "value": self.describe(value) })
             }
-            TyKind::Array { element, length, .. } => {
+            TyKind::Array {
+                element, length, ..
+            } => {
                 json!({ "encoding": length.map_or("dynamic_array", |_| "inplace"), "base": self.describe(element) })
             }
-            _ => json!({ "encoding": if ty.unwrapped().is_byte_string() { "bytes" } else { "inplace" } }),
+            _ => {
+                json!({ "encoding": if ty.unwrapped().is_byte_string() { "bytes" } else { "inplace" } })
+            }
         };
         entry["label"] = declarations.type_string(ty, false).into();
-        entry["numberOfBytes"] =
-            declarations.storage_slots(ty).wrapping_mul(U256::from(declarations.storage_bytes(ty))).to_string().into();
+        entry["numberOfBytes"] = declarations
+            .storage_slots(ty)
+            .wrapping_mul(U256::from(declarations.storage_bytes(ty)))
+            .to_string()
+            .into();
         self.types.insert(key.clone(), entry);
         key
     }

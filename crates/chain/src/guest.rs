@@ -78,12 +78,25 @@ impl Frame {
         input: &[u8],
         output_length: usize,
     ) -> Option<(U256, Vec<u8>)> {
-        self.send(Request { gas: Some(gas), ..Request::new(opcode, operands, input, output_length) })
+        self.send(Request {
+            gas: Some(gas),
+            ..Request::new(opcode, operands, input, output_length)
+        })
     }
 
     fn send(&mut self, request: Request) -> Option<(U256, Vec<u8>)> {
-        self.requests.send(Request { work: std::mem::take(&mut self.work), pages: self.pages, ..request }).ok()?;
-        let Reply { result, output, gas } = self.replies.recv().ok()?;
+        self.requests
+            .send(Request {
+                work: std::mem::take(&mut self.work),
+                pages: self.pages,
+                ..request
+            })
+            .ok()?;
+        let Reply {
+            result,
+            output,
+            gas,
+        } = self.replies.recv().ok()?;
         self.gas = gas;
         Some((result, output))
     }
@@ -105,12 +118,20 @@ impl Request {
 
 impl Guest {
     /// The frame's code becomes a table in which opcode `n` stands at offset `33 × n`.
-    pub(crate) fn start(guests: Guests, interpreter: &mut Interpreter, outer_pages: u64) -> Option<Guest> {
-        let code = Some(interpreter.bytecode.original_byte_slice()).filter(|code| (guests.is_guest)(code))?.to_vec();
-        let table: Vec<u8> = (0..=u8::MAX).flat_map(|opcode| std::iter::once(opcode).chain([0; 32])).collect();
+    pub(crate) fn start(
+        guests: Guests,
+        interpreter: &mut Interpreter,
+        outer_pages: u64,
+    ) -> Option<Guest> {
+        let code = Some(interpreter.bytecode.original_byte_slice())
+            .filter(|code| (guests.is_guest)(code))?
+            .to_vec();
+        let table: Vec<u8> = (0..=u8::MAX)
+            .flat_map(|opcode| std::iter::once(opcode).chain([0; 32]))
+            .collect();
         interpreter.bytecode = ExtBytecode::new(Bytecode::new_legacy(table.into()));
         let (asking, requests) = channel();
-let (replies, waiting) = channel();
+        let (replies, waiting) = channel();
         let frame = Frame {
             requests: asking,
             replies: waiting,
@@ -121,7 +142,11 @@ let (replies, waiting) = channel();
             outer_pages,
         };
         std::thread::spawn(move || (guests.run)(code, frame));
-        Some(Guest { requests, replies, running: None })
+        Some(Guest {
+            requests,
+            replies,
+            running: None,
+        })
     }
 
     pub(crate) fn pages(&self) -> u64 {
@@ -133,19 +158,38 @@ let (replies, waiting) = channel();
         if let Some(Request { output_length, .. }) = self.running.take() {
             let result = interpreter.stack.pop().unwrap_or_default();
             let output = interpreter.memory.context_memory()[..output_length].to_vec();
-            _ = self.replies.send(Reply { result, output, gas: interpreter.gas.remaining() });
+            _ = self.replies.send(Reply {
+                result,
+                output,
+                gas: interpreter.gas.remaining(),
+            });
         }
-        let trap = |_| Request { gas: Some(0), ..Request::new(Opcode::Invalid, &[], &[], 0) };
-        let request = self.running.insert(self.requests.recv().unwrap_or_else(trap));
-        let needed = request.input.len().max(request.output_length).next_multiple_of(32);
-        interpreter.memory.resize(interpreter.memory.len().max(needed));
+        let trap = |_| Request {
+            gas: Some(0),
+            ..Request::new(Opcode::Invalid, &[], &[], 0)
+        };
+        let request = self
+            .running
+            .insert(self.requests.recv().unwrap_or_else(trap));
+        let needed = request
+            .input
+            .len()
+            .max(request.output_length)
+            .next_multiple_of(32);
+        interpreter
+            .memory
+            .resize(interpreter.memory.len().max(needed));
         interpreter.memory.set(0, &request.input);
         if let Some(gas) = request.gas {
             interpreter.gas.set_remaining(gas);
             interpreter.gas.memory_mut().words_num = interpreter.memory.len() / 32;
         }
-        for &operand in request.operands.iter().rev() { _ = interpreter.stack.push(operand); }
-        interpreter.bytecode.absolute_jump(33 * request.opcode as usize);
+        for &operand in request.operands.iter().rev() {
+            _ = interpreter.stack.push(operand);
+        }
+        interpreter
+            .bytecode
+            .absolute_jump(33 * request.opcode as usize);
         request.work
     }
 }

@@ -21,7 +21,11 @@ pub use watcher::OutgoingCall;
 use crate::watcher::Watcher;
 
 /// Accounts that own Ether. The first deploys.
-pub const ACCOUNTS: [Address; 3] = [Address::repeat_byte(0xa1), Address::repeat_byte(0xa2), Address::repeat_byte(0xa3)];
+pub const ACCOUNTS: [Address; 3] = [
+    Address::repeat_byte(0xa1),
+    Address::repeat_byte(0xa2),
+    Address::repeat_byte(0xa3),
+];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Transaction {
@@ -124,29 +128,47 @@ impl Chain {
             guests: None,
             visits: Vec::new(),
         };
-        for account in ACCOUNTS { chain.fund(account); }
+        for account in ACCOUNTS {
+            chain.fund(account);
+        }
         chain
     }
 
     /// Gives an account Ether, unless it is known already.
     pub fn fund(&mut self, account: Address) {
-        if self.database.cache.accounts.get(&account).is_none_or(|known| known.info.is_empty()) {
-            self.database.insert_account_info(account, AccountInfo::from_balance(U256::ONE << 120));
+        if self
+            .database
+            .cache
+            .accounts
+            .get(&account)
+            .is_none_or(|known| known.info.is_empty())
+        {
+            self.database
+                .insert_account_info(account, AccountInfo::from_balance(U256::ONE << 120));
         }
     }
 
     /// Gives an account code without running a constructor.
     pub fn install(&mut self, address: Address, code: &[u8]) {
-        self.database
-            .insert_account_info(address, AccountInfo::default().with_code(Bytecode::new_legacy(code.to_vec().into())));
+        self.database.insert_account_info(
+            address,
+            AccountInfo::default().with_code(Bytecode::new_legacy(code.to_vec().into())),
+        );
     }
 
     /// Moves an account's code to another address, and has the account delegate to that (EIP-7702, from Prague on).
     pub fn delegate(&mut self, account: Address) {
         let delegate = account.create(u64::MAX);
         self.install(delegate, &self.code(account));
-        let info = self.database.cache.accounts.get(&account).map(|known| known.info.clone()).unwrap_or_default();
-        self.database.insert_account_info(account, info.with_code(Bytecode::new_eip7702(delegate)));
+        let info = self
+            .database
+            .cache
+            .accounts
+            .get(&account)
+            .map(|known| known.info.clone())
+            .unwrap_or_default();
+        self.database
+            .insert_account_info(account, info.with_code(Bytecode::new_eip7702(delegate)));
     }
 
     pub fn code(&self, address: Address) -> Vec<u8> {
@@ -156,14 +178,19 @@ impl Chain {
             .accounts
             .get(&address)
             .and_then(|account| self.database.cache.contracts.get(&account.info.code_hash));
-        code.map(|code| code.original_bytes().to_vec()).unwrap_or_default()
+        code.map(|code| code.original_bytes().to_vec())
+            .unwrap_or_default()
     }
 
     /// Every slot of every account that is not zero, in order.
     pub fn storage(&self) -> Vec<Slot> {
         let accounts = self.database.cache.accounts.iter();
         let slots = accounts.flat_map(|(&address, account)| {
-            account.storage.iter().map(move |(&slot, &word)| Slot { address, slot, word })
+            account.storage.iter().map(move |(&slot, &word)| Slot {
+                address,
+                slot,
+                word,
+            })
         });
         let mut slots: Vec<Slot> = slots.filter(|slot| !slot.word.is_zero()).collect();
         slots.sort_unstable();
@@ -171,18 +198,32 @@ impl Chain {
     }
 
     pub fn deploy(&mut self, code: Vec<u8>) -> Receipt {
-        self.run(&Transaction { sender: ACCOUNTS[0], data: code, ..Transaction::default() })
+        self.run(&Transaction {
+            sender: ACCOUNTS[0],
+            data: code,
+            ..Transaction::default()
+        })
     }
 
     pub fn call(&mut self, to: Address, data: Vec<u8>) -> Receipt {
-        self.run(&Transaction { sender: ACCOUNTS[0], to: Some(to), data, ..Transaction::default() })
+        self.run(&Transaction {
+            sender: ACCOUNTS[0],
+            to: Some(to),
+            data,
+            ..Transaction::default()
+        })
     }
 
     /// Makes a call, and gives each of its steps.
     pub fn trace(&mut self, to: Address, data: Vec<u8>) -> Vec<Step<'static>> {
         let mut steps = Vec::new();
         self.watch(
-            &Transaction { sender: ACCOUNTS[0], to: Some(to), data, ..Transaction::default() },
+            &Transaction {
+                sender: ACCOUNTS[0],
+                to: Some(to),
+                data,
+                ..Transaction::default()
+            },
             Some(&mut steps),
         );
         steps
@@ -192,11 +233,22 @@ impl Chain {
         self.watch(transaction, None)
     }
 
-    pub fn watch(&mut self, transaction: &Transaction, observer: Option<&mut dyn Observer>) -> Receipt {
+    pub fn watch(
+        &mut self,
+        transaction: &Transaction,
+        observer: Option<&mut dyn Observer>,
+    ) -> Receipt {
         let mut config = CfgEnv::new_with_spec(self.spec);
-        (config.disable_nonce_check, config.disable_block_gas_limit, config.disable_fee_charge) = (true, true, true);
-        (config.limit_contract_code_size, config.limit_contract_initcode_size, config.tx_gas_limit_cap) =
-            (Some(usize::MAX), Some(usize::MAX), Some(u64::MAX));
+        (
+            config.disable_nonce_check,
+            config.disable_block_gas_limit,
+            config.disable_fee_charge,
+        ) = (true, true, true);
+        (
+            config.limit_contract_code_size,
+            config.limit_contract_initcode_size,
+            config.tx_gas_limit_cap,
+        ) = (Some(usize::MAX), Some(usize::MAX), Some(u64::MAX));
         config.disable_eip3541 = self.guests.is_some();
         let block = BlockEnv {
             number: U256::from(1000),
@@ -212,15 +264,29 @@ impl Chain {
             gas_limit: self.gas_limit,
             ..TxEnv::default()
         };
-        let mut watcher = Watcher::new(transaction.to, &mut self.visits, observer.map(|it| it as &mut dyn Observer));
+        let mut watcher = Watcher::new(
+            transaction.to,
+            &mut self.visits,
+            observer.map(|it| it as &mut dyn Observer),
+        );
         watcher.guests = self.guests;
-        watcher.shown_gas = (self.hides_gas && self.spec != SpecId::HOMESTEAD).then_some(self.gas_limit);
-        let context = Context::mainnet().with_db(&mut self.database).with_cfg(config).with_block(block);
-        let result = context.build_mainnet_with_inspector(&mut watcher).inspect_tx_commit(environment).ok();
+        watcher.shown_gas =
+            (self.hides_gas && self.spec != SpecId::HOMESTEAD).then_some(self.gas_limit);
+        let context = Context::mainnet()
+            .with_db(&mut self.database)
+            .with_cfg(config)
+            .with_block(block);
+        let result = context
+            .build_mainnet_with_inspector(&mut watcher)
+            .inspect_tx_commit(environment)
+            .ok();
         let status = match &result {
             Some(ExecutionResult::Success { .. }) => Status::Success,
             Some(ExecutionResult::Revert { .. }) => Status::Revert,
-            Some(ExecutionResult::Halt { reason: HaltReason::OutOfGas(_), .. }) => Status::OutOfGas,
+            Some(ExecutionResult::Halt {
+                reason: HaltReason::OutOfGas(_),
+                ..
+            }) => Status::OutOfGas,
             _ => Status::Invalid,
         };
         let created = result.as_ref().and_then(ExecutionResult::created_address);
@@ -237,12 +303,28 @@ impl Chain {
             .into_iter()
             .map(|log| Log {
                 address: log.address,
-                topics: log.topics().iter().map(|topic| U256::from_be_bytes(topic.0)).collect(),
+                topics: log
+                    .topics()
+                    .iter()
+                    .map(|topic| U256::from_be_bytes(topic.0))
+                    .collect(),
                 data: log.data.data,
             });
-        let Watcher { calls, gas, inner, ran_out_of_gas, guest_work, .. } = watcher;
+        let Watcher {
+            calls,
+            gas,
+            inner,
+            ran_out_of_gas,
+            guest_work,
+            ..
+        } = watcher;
         Receipt {
-            outcome: Outcome { status, output, logs: logs.collect(), calls },
+            outcome: Outcome {
+                status,
+                output,
+                logs: logs.collect(),
+                calls,
+            },
             created,
             gas,
             inner,

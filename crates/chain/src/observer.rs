@@ -28,6 +28,10 @@ pub trait Observer {
 
 impl Observer for Vec<Step<'static>> {
     fn step(&mut self, step: Step) {
-        self.push(Step { stack: step.stack.into_owned().into(), memory: step.memory.into_owned().into(), ..step });
+        self.push(Step {
+            stack: step.stack.into_owned().into(),
+            memory: step.memory.into_owned().into(),
+            ..step
+        });
     }
 }

@@ -7,8 +7,8 @@ use revm::Inspector;
 use revm::context::ContextTr;
 use revm::interpreter::interpreter_types::{InputsTr, Jumps};
 use revm::interpreter::{
-    CallInputs, CallOutcome, CreateInputs, CreateOutcome, CreateScheme, InstructionResult, Interpreter,
-    InterpreterResult,
+    CallInputs, CallOutcome, CreateInputs, CreateOutcome, CreateScheme, InstructionResult,
+    Interpreter, InterpreterResult,
 };
 use revm::primitives::{Address, Bytes};
 
@@ -27,7 +27,8 @@ pub struct OutgoingCall {
 static IS_FIXED: LazyLock<[bool; 256]> = LazyLock::new(|| {
     let is_fixed = |opcode: Opcode| {
         opcode.gas() >= 100
-            && (opcode.effects().reads | opcode.effects().writes).intersects(Spaces::STATE | Spaces::LOG)
+            && (opcode.effects().reads | opcode.effects().writes)
+                .intersects(Spaces::STATE | Spaces::LOG)
     };
     std::array::from_fn(|byte| Opcode::from_byte(byte as u8).is_some_and(is_fixed))
 });
@@ -83,8 +84,17 @@ impl<'w> Watcher<'w> {
         self.depth -= 1;
         let is_exceptional = !result.result.is_ok_or_revert();
         if let Some(observer) = &mut self.observer {
-            let gas = result.gas.limit() - if is_exceptional { 0 } else { result.gas.remaining() };
-            observer.leave(gas, Some(&result.output[..]).filter(|_| result.result.is_ok()), is_exceptional);
+            let gas = result.gas.limit()
+                - if is_exceptional {
+                    0
+                } else {
+                    result.gas.remaining()
+                };
+            observer.leave(
+                gas,
+                Some(&result.output[..]).filter(|_| result.result.is_ok()),
+                is_exceptional,
+            );
         }
         self.gas.total = result.gas.limit() - result.gas.remaining();
         self.inner.total += if self.depth == 1 { self.gas.total } else { 0 };
@@ -104,44 +114,66 @@ impl<'w> Watcher<'w> {
 
 impl<C: ContextTr> Inspector<C> for Watcher<'_> {
     fn initialize_interp(&mut self, interpreter: &mut Interpreter, _: &mut C) {
-        for observer in self.observer.iter_mut() { observer.start(interpreter.bytecode.original_byte_slice()); }
+        for observer in self.observer.iter_mut() {
+            observer.start(interpreter.bytecode.original_byte_slice());
+        }
         if let Some(guests) = self.guests {
             let outer_pages = self.running.iter().map(|(_, guest)| guest.pages()).sum();
-            self.running.extend(Guest::start(guests, interpreter, outer_pages).map(|guest| (self.depth, guest)));
+            self.running.extend(
+                Guest::start(guests, interpreter, outer_pages).map(|guest| (self.depth, guest)),
+            );
         }
     }
 
     fn step(&mut self, interpreter: &mut Interpreter, _: &mut C) {
-        if let Some((_, guest)) = self.running.last_mut().filter(|guest| guest.0 == self.depth) {
+        if let Some((_, guest)) = self
+            .running
+            .last_mut()
+            .filter(|guest| guest.0 == self.depth)
+        {
             self.guest_work += guest.advance(interpreter);
         }
-        self.gas_before = (!IS_FIXED[usize::from(interpreter.bytecode.opcode())]).then(|| interpreter.gas.remaining());
+        self.gas_before = (!IS_FIXED[usize::from(interpreter.bytecode.opcode())])
+            .then(|| interpreter.gas.remaining());
         self.instruction = (interpreter.bytecode.pc(), interpreter.bytecode.opcode());
     }
 
     fn step_end(&mut self, interpreter: &mut Interpreter, _: &mut C) {
-        let spent = self.gas_before.take().map_or(0, |before| before - interpreter.gas.remaining());
+        let spent = self
+            .gas_before
+            .take()
+            .map_or(0, |before| before - interpreter.gas.remaining());
         self.gas.compute += spent;
         self.inner.compute += if self.depth > 1 { spent } else { 0 };
         let (offset, opcode) = self.instruction;
         if opcode == revm::bytecode::opcode::GAS
-            && let (Some(shown), Some(top)) = (self.shown_gas, interpreter.stack.data_mut().last_mut())
+            && let (Some(shown), Some(top)) =
+                (self.shown_gas, interpreter.stack.data_mut().last_mut())
         {
             *top = U256::from(shown);
         }
-        if self.receiver.is_some() && interpreter.input.bytecode_address() == self.receiver.as_ref() {
+        if self.receiver.is_some() && interpreter.input.bytecode_address() == self.receiver.as_ref()
+        {
             self.visits.resize(self.visits.len().max(offset + 1), 0);
             self.visits[offset] += 1;
         }
         if let Some(observer) = &mut self.observer {
             let stack = interpreter.stack.data();
-let memory = interpreter.memory.context_memory();
-            observer.step(Step { depth: self.depth, offset, opcode, stack: stack.into(), memory: memory[..].into() });
+            let memory = interpreter.memory.context_memory();
+            observer.step(Step {
+                depth: self.depth,
+                offset,
+                opcode,
+                stack: stack.into(),
+                memory: memory[..].into(),
+            });
         }
     }
 
     fn call(&mut self, context: &mut C, inputs: &mut CallInputs) -> Option<CallOutcome> {
-        for observer in self.observer.iter_mut() { observer.enter(Some(&inputs.input.bytes(context))); }
+        for observer in self.observer.iter_mut() {
+            observer.enter(Some(&inputs.input.bytes(context)));
+        }
         if self.depth > 0 {
             let data = inputs.input.bytes(context);
             self.calls.push(OutgoingCall {
@@ -161,7 +193,9 @@ let memory = interpreter.memory.context_memory();
 
     /// An address from `CREATE2` is made to depend on the creator and the salt alone, so that two builds get the same.
     fn create(&mut self, _: &mut C, inputs: &mut CreateInputs) -> Option<CreateOutcome> {
-        for observer in self.observer.iter_mut() { observer.enter(None); }
+        for observer in self.observer.iter_mut() {
+            observer.enter(None);
+        }
         if let CreateScheme::Create2 { salt } = inputs.scheme() {
             inputs.set_scheme(CreateScheme::Custom {
                 address: inputs.caller().create2(salt.to_be_bytes::<32>(), [0; 32]),

@@ -13,7 +13,9 @@ pub(crate) const STANDARD_INPUT: &str = "-";
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     if path == STANDARD_INPUT {
         let mut bytes = Vec::new();
-        io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+        io::stdin()
+            .read_to_end(&mut bytes)
+            .context("cannot read standard input")?;
         return Ok(bytes);
     }
     fs::read(path).with_context(|| cannot_read(path))
@@ -21,7 +23,9 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
 
 /// Reads any text file but a source.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    Ok(ferrosol::decode_text(&read(path)?).with_context(|| cannot_read(path))?.into_owned())
+    Ok(ferrosol::decode_text(&read(path)?)
+        .with_context(|| cannot_read(path))?
+        .into_owned())
 }
 
 pub(crate) fn read_source(path: &Path) -> Result<String> {
@@ -43,13 +47,21 @@ pub(crate) fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 /// Writes beside the file and then renames. A symbolic link stays a link, and the file keeps its permissions.
 fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    if existing
+        .as_ref()
+        .is_some_and(|metadata| !metadata.is_file())
+    {
         // A device or a pipe, such as `/dev/stdout`, must not be replaced.
         return fs::write(path, content);
     }
-    let target = if existing.is_some() { path.canonicalize()? } else { std::path::absolute(path)? };
+    let target = if existing.is_some() {
+        path.canonicalize()?
+    } else {
+        std::path::absolute(path)?
+    };
     let folder = target.parent().unwrap_or(&target);
-    let mut file = tempfile::Builder::new().make_in(folder, |temporary| fs::File::create_new(temporary))?;
+    let mut file =
+        tempfile::Builder::new().make_in(folder, |temporary| fs::File::create_new(temporary))?;
     file.write_all(content)?;
     if let Some(metadata) = existing {
         file.as_file().set_permissions(metadata.permissions())?;
@@ -63,8 +75,16 @@ pub(crate) fn write_all(folder: &Path, files: &[(String, Vec<u8>)], overwrite: b
     let mut names = BTreeSet::new();
     for (name, _) in files {
         let path = folder.join(name);
-        ensure!(names.insert(name), "two outputs would both be written to `{}`; rename a source", path.display());
-        ensure!(overwrite || !path.exists(), "`{}` exists; give `--overwrite` to replace it", path.display());
+        ensure!(
+            names.insert(name),
+            "two outputs would both be written to `{}`; rename a source",
+            path.display()
+        );
+        ensure!(
+            overwrite || !path.exists(),
+            "`{}` exists; give `--overwrite` to replace it",
+            path.display()
+        );
     }
     fs::create_dir_all(folder).with_context(|| format!("cannot create `{}`", folder.display()))?;
     for (name, content) in files {

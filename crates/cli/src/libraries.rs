@@ -14,7 +14,8 @@ pub(crate) fn parse(values: &[String]) -> Result<BTreeMap<String, Address>> {
     for value in values {
         if Path::new(value).is_file() {
             for (line, number) in files::read_text(value.as_ref())?.lines().zip(1..) {
-                parse_list(line, &mut libraries).with_context(|| format!("line {number} of `{value}`"))?;
+                parse_list(line, &mut libraries)
+                    .with_context(|| format!("line {number} of `{value}`"))?;
             }
         } else {
             ensure!(
@@ -37,7 +38,11 @@ fn parse_list(list: &str, libraries: &mut BTreeMap<String, Address>) -> Result<(
                 parse_entry(std::mem::take(&mut entry).trim(), libraries)?;
             }
         }
-        ensure!(entry.trim().is_empty(), "`{}` is not of the form `File.sol:Name=0x...`", entry.trim());
+        ensure!(
+            entry.trim().is_empty(),
+            "`{}` is not of the form `File.sol:Name=0x...`",
+            entry.trim()
+        );
     }
     Ok(())
 }
@@ -59,7 +64,10 @@ fn parse_entry(entry: &str, libraries: &mut BTreeMap<String, Address>) -> Result
             "the address of `{name}` has a wrong checksum; if its digits are right, write it as {checksummed}"
         );
     }
-    ensure!(libraries.insert(name.to_owned(), address).is_none(), "`{name}` is given more than one address");
+    ensure!(
+        libraries.insert(name.to_owned(), address).is_none(),
+        "`{name}` is given more than one address"
+    );
     Ok(())
 }
 
@@ -75,8 +83,14 @@ pub(crate) fn warn_of_unknown(input: &Input, output: &Output) {
     }
     for (file, in_file) in &input.settings.libraries {
         for name in in_file.keys() {
-            if !output.contracts.get(file).is_some_and(|contracts| contracts.contains_key(name)) {
-                render::note(format_args!("Warning: These sources have no library `{file}:{name}` to link.\n"));
+            if !output
+                .contracts
+                .get(file)
+                .is_some_and(|contracts| contracts.contains_key(name))
+            {
+                render::note(format_args!(
+                    "Warning: These sources have no library `{file}:{name}` to link.\n"
+                ));
             }
         }
     }

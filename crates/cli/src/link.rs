@@ -17,7 +17,10 @@ const PLACEHOLDER_LENGTH: usize = 40;
 
 /// The comment that names the library of a placeholder.
 pub(crate) fn hint(library: &str) -> String {
-    format!("// {} -> {library}", ferrosol::placeholder(library).trim_matches('_'))
+    format!(
+        "// {} -> {library}",
+        ferrosol::placeholder(library).trim_matches('_')
+    )
 }
 
 struct Linker<'l> {
@@ -32,23 +35,39 @@ pub(crate) fn run(request: &Request, out: &mut impl Write) -> Result<()> {
     let libraries = libraries::parse(&request.solc_settings.libraries)?;
     let mut linker = Linker::new(&libraries);
     let mut linked = Vec::new();
-    for path in request.paths.select(request.inputs.iter().map(PathBuf::from).collect())? {
-        let (text, unresolved) =
-            linker.link(&files::read_text(&path)?).with_context(|| format!("cannot link `{}`", path.display()))?;
+    for path in request
+        .paths
+        .select(request.inputs.iter().map(PathBuf::from).collect())?
+    {
+        let (text, unresolved) = linker
+            .link(&files::read_text(&path)?)
+            .with_context(|| format!("cannot link `{}`", path.display()))?;
         linked.push((path, text, unresolved));
     }
 
     // Only Yul can name a library without its file, so such a name that matches nothing was meant for what is left.
-    let is_complete = linked.iter().all(|(_, _, unresolved)| unresolved.is_empty());
-    let unused = libraries.keys().find(|name| !name.contains(':') && !linker.used.contains(name.as_str()));
+    let is_complete = linked
+        .iter()
+        .all(|(_, _, unresolved)| unresolved.is_empty());
+    let unused = libraries
+        .keys()
+        .find(|name| !name.contains(':') && !linker.used.contains(name.as_str()));
     if !is_complete && let Some(name) = unused {
-        bail!("no placeholder stands for `{name}`; name the library with its file, as in `File.sol:{name}`");
+        bail!(
+            "no placeholder stands for `{name}`; name the library with its file, as in `File.sol:{name}`"
+        );
     }
     for (path, text, unresolved) in linked {
         for placeholder in unresolved {
             let comment = format!("// {} -> ", placeholder.trim_matches('_'));
-            let library = text.lines().find_map(|line| line.strip_prefix(&comment)).unwrap_or(&placeholder);
-            render::note(format_args!("Warning: `{}` still needs an address for {library}.\n", path.display()));
+            let library = text
+                .lines()
+                .find_map(|line| line.strip_prefix(&comment))
+                .unwrap_or(&placeholder);
+            render::note(format_args!(
+                "Warning: `{}` still needs an address for {library}.\n",
+                path.display()
+            ));
         }
         if path == Path::new(files::STANDARD_INPUT) {
             writeln!(out, "{text}")?;
@@ -67,7 +86,11 @@ impl<'l> Linker<'l> {
             known.insert(ferrosol::placeholder(name), (name.as_str(), address));
             known.insert(format!("__{name:_<36.36}__"), (name.as_str(), address));
         }
-        Linker { known, hints: libraries.keys().map(|name| hint(name)).collect(), used: BTreeSet::new() }
+        Linker {
+            known,
+            hints: libraries.keys().map(|name| hint(name)).collect(),
+            used: BTreeSet::new(),
+        }
     }
 
     /// The linked text, and the placeholders that are left in it.

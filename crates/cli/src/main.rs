@@ -46,7 +46,11 @@ fn parse_and_run() -> Result<ExitCode> {
             _ = help_or_error.print();
             // Before 0.8.10, solc's `--help` fails, and py-solc-x insists on that.
             let fails = help_or_error.use_stderr() || release()? < Release(10);
-            return Ok(if fails { ExitCode::FAILURE } else { ExitCode::SUCCESS });
+            return Ok(if fails {
+                ExitCode::FAILURE
+            } else {
+                ExitCode::SUCCESS
+            });
         }
     };
     let arguments = Arguments::from_arg_matches(&matches)?;
@@ -63,17 +67,29 @@ fn run(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
     }
     if arguments.version {
         // Tools take the first number that looks like a version for solc's, and read the last line.
-        writeln!(out, "ferrosol, a Solidity and Yul compiler\nVersion: {}", ferrosol::long_version(release()?))?;
+        writeln!(
+            out,
+            "ferrosol, a Solidity and Yul compiler\nVersion: {}",
+            ferrosol::long_version(release()?)
+        )?;
     } else if arguments.license {
-        writeln!(out, "ferrosol is free software. Its SPDX licence expression is {}.", env!("CARGO_PKG_LICENSE"))?;
+        writeln!(
+            out,
+            "ferrosol is free software. Its SPDX licence expression is {}.",
+            env!("CARGO_PKG_LICENSE")
+        )?;
     } else if let Some(shell) = arguments.completions {
         // The generator panics if it cannot write.
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Arguments::command(), "ferrosol", &mut script);
         out.write_all(&script)?;
     } else if let Some(folder) = &arguments.export_std {
-        let files = ferrosol::STANDARD_LIBRARY
-            .map(|(name, text)| (format!("{}.sol", name.trim_start_matches("std.")), text.into()));
+        let files = ferrosol::STANDARD_LIBRARY.map(|(name, text)| {
+            (
+                format!("{}.sol", name.trim_start_matches("std.")),
+                text.into(),
+            )
+        });
         files::write_all(folder, &files, arguments.outputs.overwrite)?;
     } else if arguments.link {
         link::run(&arguments.request, out)?;
@@ -89,7 +105,7 @@ fn run(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode> {
 fn answer_json(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let request = &arguments.request;
     let options = options(request)?;
-let sources = Sources::new(&request.paths)?;
+    let sources = Sources::new(&request.paths)?;
     let output = match Input::from_json(&request.json()?) {
         Ok(mut input) => {
             input.options = options;
@@ -98,7 +114,10 @@ let sources = Sources::new(&request.paths)?;
             std::mem::forget(input);
             output
         }
-        Err(error) => Output { errors: vec![*error], ..Output::default() },
+        Err(error) => Output {
+            errors: vec![*error],
+            ..Output::default()
+        },
     };
     arguments.outputs.write_standard_json(&output, out)?;
     finish(request, output);
@@ -109,8 +128,11 @@ fn compile_files(arguments: &Arguments, out: &mut impl Write) -> Result<ExitCode
     let request = &arguments.request;
     let mut sources = Sources::new(&request.paths)?;
     let mut input = request.to_input(request.operands()?, options(request)?, &mut sources)?;
-    input.settings.output_selection = OutputSelection::everywhere(arguments.outputs.artifacts(input.language));
-    let output = render::with_progress(&input.options.progress, || ferrosol::compile(&input, &sources));
+    input.settings.output_selection =
+        OutputSelection::everywhere(arguments.outputs.artifacts(input.language));
+    let output = render::with_progress(&input.options.progress, || {
+        ferrosol::compile(&input, &sources)
+    });
     render::messages(&output, arguments);
     let status = if output.has_errors() {
         ExitCode::FAILURE
@@ -139,25 +161,39 @@ fn variable(name: &str) -> Option<String> {
 fn release() -> Result<Release> {
     // Version managers tell the release only by the name that they give the binary, as in `solc-0.8.26`.
     let program = std::env::args_os().next().unwrap_or_default();
-    let own_name = Path::new(&program).file_name().unwrap_or_default().to_string_lossy();
+    let own_name = Path::new(&program)
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy();
     if let Some((_, suffix)) = own_name.trim_end_matches(".exe").rsplit_once('-')
         && let Some(release) = Release::parse(suffix.trim_start_matches('v'))
     {
         return Ok(release);
     }
-    let Some(text) = variable("FERROSOL_SOLC_VERSION") else { return Ok(Release::LATEST) };
+    let Some(text) = variable("FERROSOL_SOLC_VERSION") else {
+        return Ok(Release::LATEST);
+    };
     Release::parse(&text).with_context(|| {
-        format!("FERROSOL_SOLC_VERSION is `{text}`; ferrosol stands in for 0.8.0 to {}", Release::LATEST)
+        format!(
+            "FERROSOL_SOLC_VERSION is `{text}`; ferrosol stands in for 0.8.0 to {}",
+            Release::LATEST
+        )
     })
 }
 
 fn options(request: &Request) -> Result<Options> {
-    let stack_reach = variable("FERROSOL_TEST_STACK_REACH")
-        .map(|text| text.parse().context("FERROSOL_TEST_STACK_REACH is not a number"));
+    let stack_reach = variable("FERROSOL_TEST_STACK_REACH").map(|text| {
+        text.parse()
+            .context("FERROSOL_TEST_STACK_REACH is not a number")
+    });
     Ok(Options {
         release: release()?,
         jobs: request.jobs,
-        cache: request.cache_dir.clone().filter(|folder| !folder.is_empty()).map(Into::into),
+        cache: request
+            .cache_dir
+            .clone()
+            .filter(|folder| !folder.is_empty())
+            .map(Into::into),
         verify: request.verify || variable("FERROSOL_TEST_VERIFY").is_some(),
         timings: request.timings,
         leak_memory: true,

@@ -42,7 +42,11 @@ pub(crate) fn note(text: impl Display) {
 pub(crate) fn messages(output: &Output, arguments: &Arguments) {
     let suits_color = io::stderr().is_terminal() && crate::variable("NO_COLOR").is_none();
     let color = arguments.color || (suits_color && !arguments.no_color);
-    let style = Style { color, error_codes: arguments.error_codes, by_severity: true };
+    let style = Style {
+        color,
+        error_codes: arguments.error_codes,
+        by_severity: true,
+    };
     for message in &output.errors {
         note(message.display(style));
     }
@@ -56,8 +60,14 @@ pub(crate) fn with_progress<T>(progress: &Progress, work: impl FnOnce() -> T) ->
     let (finished, waiting) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {
-            while waiting.recv_timeout(Duration::from_millis(500)) == Err(mpsc::RecvTimeoutError::Timeout) {
-                note(format_args!("\r\x1b[KCompiling: {} of {}", progress.done(), progress.total()));
+            while waiting.recv_timeout(Duration::from_millis(500))
+                == Err(mpsc::RecvTimeoutError::Timeout)
+            {
+                note(format_args!(
+                    "\r\x1b[KCompiling: {} of {}",
+                    progress.done(),
+                    progress.total()
+                ));
             }
             note("\r\x1b[K");
         });
@@ -70,11 +80,16 @@ pub(crate) fn with_progress<T>(progress: &Progress, work: impl FnOnce() -> T) ->
 pub(crate) fn timings(Timings { steps, spread }: &Timings) {
     let row = |name: &str, time: Duration, total: Duration| {
         let share = 100.0 * time.div_duration_f64(total);
-        note(format_args!("{name:<16} {:>9.2} ms {share:>5.1}%\n", 1e3 * time.as_secs_f64()));
+        note(format_args!(
+            "{name:<16} {:>9.2} ms {share:>5.1}%\n",
+            1e3 * time.as_secs_f64()
+        ));
     };
     let in_steps = steps.values().sum();
-let in_all = ProcessTime::now().as_duration();
-    for (step, &time) in steps.iter() { row(step, time, in_steps); }
+    let in_all = ProcessTime::now().as_duration();
+    for (step, &time) in steps.iter() {
+        row(step, time, in_steps);
+    }
     row("CPU time", in_all, in_all);
     row("on one thread", in_all.saturating_sub(*spread), in_all);
 }

@@ -65,7 +65,9 @@ impl Request {
         let mut operands = Operands::default();
         for argument in &self.inputs {
             if argument.contains('=') && !Path::new(argument).exists() {
-                operands.remappings.push(Remapping::try_from(argument.clone()).map_err(|reason| anyhow!(reason))?);
+                operands
+                    .remappings
+                    .push(Remapping::try_from(argument.clone()).map_err(|reason| anyhow!(reason))?);
             } else {
                 operands.files.push(argument.into());
             }
@@ -76,11 +78,16 @@ impl Request {
     /// The bytes of a request in Standard JSON.
     pub(crate) fn json(&self) -> Result<Vec<u8>> {
         let operands = self.operands()?;
-        ensure!(operands.remappings.is_empty(), "a request in JSON has its remappings in `settings.remappings`");
+        ensure!(
+            operands.remappings.is_empty(),
+            "a request in JSON has its remappings in `settings.remappings`"
+        );
         match &operands.files[..] {
             [] => files::read(files::STANDARD_INPUT.as_ref()),
             [path] => files::read(path),
-            _ => bail!("a request in JSON is the only input; name one file, or none for standard input"),
+            _ => bail!(
+                "a request in JSON is the only input; name one file, or none for standard input"
+            ),
         }
     }
 
@@ -91,15 +98,26 @@ impl Request {
 
     pub(crate) fn language(&self) -> Language {
         match self {
-            Request { strict_assembly: true, .. } => Language::Yul,
+            Request {
+                strict_assembly: true,
+                ..
+            } => Language::Yul,
             Request { ssa: true, .. } => Language::Ssa,
             _ => Language::Solidity,
         }
     }
 
-    pub(crate) fn to_input(&self, operands: Operands, options: Options, sources: &mut Sources) -> Result<Input> {
+    pub(crate) fn to_input(
+        &self,
+        operands: Operands,
+        options: Options,
+        sources: &mut Sources,
+    ) -> Result<Input> {
         let language = self.language();
-        ensure!(language == Language::Solidity || operands.remappings.is_empty(), "only Solidity has imports to remap");
+        ensure!(
+            language == Language::Solidity || operands.remappings.is_empty(),
+            "only Solidity has imports to remap"
+        );
         let mut settings = self.solc_settings.to_settings(language)?;
         self.own_settings.apply(&mut settings)?;
         for remapping in &operands.remappings {
@@ -107,6 +125,12 @@ impl Request {
         }
         settings.remappings = operands.remappings;
         let named = sources.read_named(&self.paths.select(operands.files)?)?;
-        Ok(Input { language, sources: named, settings, options, ..Input::default() })
+        Ok(Input {
+            language,
+            sources: named,
+            settings,
+            options,
+            ..Input::default()
+        })
     }
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use ferrosol::{
-    BytecodeHash, DebugInfo, DebugSettings, EvmVersion, Language, Machine, MetadataSettings, Optimizer,
-    OptimizerDetails, Pipeline, RevertStrings, Settings, StopAfter, YulDetails,
+    BytecodeHash, DebugInfo, DebugSettings, EvmVersion, Language, Machine, MetadataSettings,
+    Optimizer, OptimizerDetails, Pipeline, RevertStrings, Settings, StopAfter, YulDetails,
 };
 
 use crate::{files, libraries};
@@ -117,7 +117,11 @@ impl SolcSettings {
                 !file.is_empty() || language != Language::Solidity,
                 "name the library `{name}` with its file, as in `File.sol:{name}`"
             );
-            settings.libraries.entry(file.to_owned()).or_default().insert(name.to_owned(), address);
+            settings
+                .libraries
+                .entry(file.to_owned())
+                .or_default()
+                .insert(name.to_owned(), address);
         }
         Ok(settings)
     }
@@ -130,8 +134,15 @@ impl SolcSettings {
             return None;
         }
         let steps = self.yul_optimizations.clone();
-        let yul_details = steps.map(|steps| YulDetails { optimizer_steps: Some(steps), stack_allocation: None });
-        Some(OptimizerDetails { yul, yul_details, ..OptimizerDetails::default() })
+        let yul_details = steps.map(|steps| YulDetails {
+            optimizer_steps: Some(steps),
+            stack_allocation: None,
+        });
+        Some(OptimizerDetails {
+            yul,
+            yul_details,
+            ..OptimizerDetails::default()
+        })
     }
 }
 
@@ -145,7 +156,13 @@ impl OwnSettings {
         }
         if let Some(passes) = &self.passes {
             // `--passes ""` names none.
-            settings.optimizer.passes = Some(passes.iter().filter(|name| !name.is_empty()).cloned().collect());
+            settings.optimizer.passes = Some(
+                passes
+                    .iter()
+                    .filter(|name| !name.is_empty())
+                    .cloned()
+                    .collect(),
+            );
         }
         if let Some(path) = &self.profile {
             settings.optimizer.profile = Some(files::read_json(path)?);

@@ -35,7 +35,10 @@ pub(crate) struct Paths {
 impl Paths {
     /// An empty base path is none.
     pub(crate) fn base(&self) -> Option<&Path> {
-        self.base_path.as_ref().filter(|path| !path.is_empty()).map(Path::new)
+        self.base_path
+            .as_ref()
+            .filter(|path| !path.is_empty())
+            .map(Path::new)
     }
 
     /// The named files that are to be read.
@@ -44,7 +47,10 @@ impl Paths {
         if self.ignore_missing {
             let is_missing = |path: &mut PathBuf| path != files::STANDARD_INPUT && !path.is_file();
             for path in named.extract_if(.., is_missing) {
-                render::note(format_args!("Info: `{}` is skipped, as there is no such file.\n", path.display()));
+                render::note(format_args!(
+                    "Info: `{}` is skipped, as there is no such file.\n",
+                    path.display()
+                ));
             }
             ensure!(!named.is_empty(), "none of the named files is there");
         }
@@ -64,7 +70,11 @@ pub(crate) struct Sources {
 impl Sources {
     pub(crate) fn new(paths: &Paths) -> Result<Sources> {
         let base = paths.base().unwrap_or(Path::new("."));
-        ensure!(base.is_dir(), "the base path `{}` is not a folder", base.display());
+        ensure!(
+            base.is_dir(),
+            "the base path `{}` is not a folder",
+            base.display()
+        );
         let mut sources = Sources {
             roots: Vec::new(),
             has_base_path: paths.base().is_some(),
@@ -102,7 +112,11 @@ impl Sources {
         let mut sources = BTreeMap::new();
         for given in named {
             let path = normalize(given)?;
-            let name = if given == files::STANDARD_INPUT { "<stdin>".to_owned() } else { self.name(&path) };
+            let name = if given == files::STANDARD_INPUT {
+                "<stdin>".to_owned()
+            } else {
+                self.name(&path)
+            };
             if let Some(other) = origins.get(&name) {
                 ensure!(
                     *other == path,
@@ -125,19 +139,38 @@ impl Sources {
     }
 
     fn name(&self, path: &Path) -> String {
-        let relative = self.roots.iter().find_map(|root| path.strip_prefix(root).ok()).unwrap_or(path);
-        relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        let relative = self
+            .roots
+            .iter()
+            .find_map(|root| path.strip_prefix(root).ok())
+            .unwrap_or(path);
+        relative
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
     }
 
     /// The one file that a source unit name stands for, without symbolic links.
     fn find(&self, name: &str) -> Result<PathBuf, String> {
         // Under a base path, a name that starts with `/` is looked for within the roots first.
-        let within = if self.has_base_path { name.trim_start_matches('/') } else { name };
-        let mut found = self.roots.iter().filter_map(|root| root.join(within).canonicalize().ok());
-        let path = found.next().or_else(|| self.roots[0].join(name).canonicalize().ok());
+        let within = if self.has_base_path {
+            name.trim_start_matches('/')
+        } else {
+            name
+        };
+        let mut found = self
+            .roots
+            .iter()
+            .filter_map(|root| root.join(within).canonicalize().ok());
+        let path = found
+            .next()
+            .or_else(|| self.roots[0].join(name).canonicalize().ok());
         let path = path.ok_or("There is no such file in the base path or the include paths.")?;
         match found.find(|other| *other != path) {
-            Some(other) => Err(format!("It could be `{}` or `{}`.", path.display(), other.display())),
+            Some(other) => Err(format!(
+                "It could be `{}` or `{}`.",
+                path.display(),
+                other.display()
+            )),
             None => Ok(path),
         }
     }
@@ -150,16 +183,22 @@ impl Loader for Sources {
         }
         let path = self.find(name.strip_prefix("file://").unwrap_or(name))?;
         if !self.allowed.iter().any(|folder| path.starts_with(folder)) {
-            return Err("It lies outside the folders that may be read. Add its folder to `--allow-paths`.".to_owned());
+            return Err(
+                "It lies outside the folders that may be read. Add its folder to `--allow-paths`."
+                    .to_owned(),
+            );
         }
         if !path.is_file() {
             return Err("It is not a regular file.".to_owned());
         }
-        files::read_source(&path).map_err(|error| format!("It cannot be read: {}.", error.root_cause()))
+        files::read_source(&path)
+            .map_err(|error| format!("It cannot be read: {}.", error.root_cause()))
     }
 }
 
 /// The absolute path without `.` and `..`. The file system is not asked.
 fn normalize(path: &Path) -> Result<PathBuf> {
-    std::path::absolute(path).map(path_clean::clean).with_context(|| format!("cannot use `{}`", path.display()))
+    std::path::absolute(path)
+        .map(path_clean::clean)
+        .with_context(|| format!("cannot use `{}`", path.display()))
 }

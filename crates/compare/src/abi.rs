@@ -56,7 +56,9 @@ impl Interface {
     pub fn from_json(abi: &serde_json::Value) -> serde_json::Result<Interface> {
         let mut interface = Interface::default();
         for entry in Vec::<Entry>::deserialize(abi)? {
-            let Some(inputs) = types(&entry.inputs) else { continue };
+            let Some(inputs) = types(&entry.inputs) else {
+                continue;
+            };
             let function = Function {
                 signature: entry.name + &spelling(&entry.inputs),
                 inputs,
@@ -75,7 +77,9 @@ impl Interface {
 
 impl Function {
     pub fn selector(&self) -> [u8; 4] {
-        *keccak256(&self.signature).first_chunk().expect("a hash has 32 bytes")
+        *keccak256(&self.signature)
+            .first_chunk()
+            .expect("a hash has 32 bytes")
     }
 }
 
@@ -84,19 +88,34 @@ fn spelling(parameters: &[Parameter]) -> String {
         Some(suffix) => spelling(&parameter.components) + suffix,
         None => parameter.r#type.clone(),
     };
-    format!("({})", parameters.iter().map(one).collect::<Vec<_>>().join(","))
+    format!(
+        "({})",
+        parameters.iter().map(one).collect::<Vec<_>>().join(",")
+    )
 }
 
 fn types(parameters: &[Parameter]) -> Option<Vec<Type>> {
-    parameters.iter().map(|parameter| Type::named(&parameter.r#type, &parameter.components)).collect()
+    parameters
+        .iter()
+        .map(|parameter| Type::named(&parameter.r#type, &parameter.components))
+        .collect()
 }
 
 impl Type {
     fn named(name: &str, components: &[Parameter]) -> Option<Type> {
-        if let Some((element, length)) = name.strip_suffix(']').and_then(|name| name.rsplit_once('[')) {
-            return Some(Type::Array(Box::new(Type::named(element, components)?), length.parse().ok()));
+        if let Some((element, length)) = name
+            .strip_suffix(']')
+            .and_then(|name| name.rsplit_once('['))
+        {
+            return Some(Type::Array(
+                Box::new(Type::named(element, components)?),
+                length.parse().ok(),
+            ));
         }
-        let (family, size) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));
+        let (family, size) = name.split_at(
+            name.find(|c: char| c.is_ascii_digit())
+                .unwrap_or(name.len()),
+        );
         Some(match (family, size.parse().ok()) {
             ("uint", Some(bits @ 8..=256)) => Type::Uint(bits),
             ("int", Some(bits @ 8..=256)) => Type::Int(bits),
@@ -114,7 +133,9 @@ impl Type {
     pub fn static_words(&self) -> Option<usize> {
         match self {
             Type::Bytes => None,
-            Type::Array(element, length) => Some(element.static_words()?.saturating_mul((*length)?)),
+            Type::Array(element, length) => {
+                Some(element.static_words()?.saturating_mul((*length)?))
+            }
             Type::Tuple(members) => members.iter().map(Type::static_words).sum(),
             _ => Some(1),
         }

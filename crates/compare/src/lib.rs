@@ -83,14 +83,22 @@ pub struct Divergence {
     pub sides: [String; 2],
 }
 
-pub fn run(interface: &Interface, builds: &[&Build], settings: &Settings) -> Result<Agreement, Box<Divergence>> {
+pub fn run(
+    interface: &Interface,
+    builds: &[&Build],
+    settings: &Settings,
+) -> Result<Agreement, Box<Divergence>> {
     let mut agreement = Agreement::default();
     let mut visited = vec![FxHashSet::default(); builds.len()];
     let mut source = Source::new(settings.seed, builds[0]);
     let mut codes = Vec::new();
     for _ in 0..settings.sequences {
-        let deploys =
-            |call: &Call| Deployed::new(builds[0], builds[0], call, settings.evm_version, None).1.created.is_some();
+        let deploys = |call: &Call| {
+            Deployed::new(builds[0], builds[0], call, settings.evm_version, None)
+                .1
+                .created
+                .is_some()
+        };
         let mut tries = (0..DEPLOYMENT_TRIES).map(|_| source.deployment(&interface.constructor));
         let deployment = tries.find(deploys).or_else(|| agreement.deployment.clone());
         let mut script = Script {
@@ -101,11 +109,17 @@ pub fn run(interface: &Interface, builds: &[&Build], settings: &Settings) -> Res
         let Ok(deployed) = Contest::start(builds, &script.deployment, settings.evm_version) else {
             return Err(shrunk(script));
         };
-        let Some(mut contest) = deployed else { continue };
+        let Some(mut contest) = deployed else {
+            continue;
+        };
         agreement.deployment = Some(script.deployment.clone());
         for _ in 0..settings.calls_per_sequence {
-            let call = script.calls.push_mut(source.call(interface, contest.0[0].address));
-            let Ok(receipts) = contest.call(call) else { return Err(shrunk(script)) };
+            let call = script
+                .calls
+                .push_mut(source.call(interface, contest.0[0].address));
+            let Ok(receipts) = contest.call(call) else {
+                return Err(shrunk(script));
+            };
             let Some(receipts) = receipts else {
                 agreement.out_of_gas += 1;
                 break;
@@ -113,31 +127,59 @@ pub fn run(interface: &Interface, builds: &[&Build], settings: &Settings) -> Res
             agreement.calls += 1;
             if receipts[0].outcome.status == Status::Success {
                 source.learn(&receipts[0].outcome.output);
-                let usage = agreement.functions.entry(call.function.clone()).or_default();
+                let usage = agreement
+                    .functions
+                    .entry(call.function.clone())
+                    .or_default();
                 usage.calls += 1;
                 usage.gas.resize(builds.len(), 0);
-                for (gas, receipt) in usage.gas.iter_mut().zip(&receipts) { *gas += receipt.gas.total; }
+                for (gas, receipt) in usage.gas.iter_mut().zip(&receipts) {
+                    *gas += receipt.gas.total;
+                }
             }
         }
         for (all, deployed) in visited.iter_mut().zip(&contest.0) {
-            all.extend((0..).zip(&deployed.chain.visits).filter(|visit| *visit.1 > 0).map(|visit| visit.0))
+            all.extend(
+                (0..)
+                    .zip(&deployed.chain.visits)
+                    .filter(|visit| *visit.1 > 0)
+                    .map(|visit| visit.0),
+            )
         }
         codes = contest.0.iter().map(Deployed::code).collect();
     }
     agreement.sizes = codes.iter().map(Vec::len).collect();
-    agreement.coverage = codes.iter().zip(&visited).map(|(code, visited)| code::share_visited(code, visited)).collect();
+    agreement.coverage = codes
+        .iter()
+        .zip(&visited)
+        .map(|(code, visited)| code::share_visited(code, visited))
+        .collect();
     Ok(agreement)
 }
 
 /// Makes seeded calls on one build, for an observer to see. Where the EVM allows it, the senders and the stand-ins
 /// are delegated accounts in every other sequence.
-pub fn exercise(interface: &Interface, build: &Build, settings: &Settings, observer: &mut dyn Observer) {
+pub fn exercise(
+    interface: &Interface,
+    build: &Build,
+    settings: &Settings,
+    observer: &mut dyn Observer,
+) {
     let mut source = Source::new(settings.seed, build);
     for sequence in 0..settings.sequences {
         let deployment = source.deployment(&interface.constructor);
-        let (mut deployed, receipt) = Deployed::new(build, build, &deployment, settings.evm_version, Some(observer));
+        let (mut deployed, receipt) = Deployed::new(
+            build,
+            build,
+            &deployment,
+            settings.evm_version,
+            Some(observer),
+        );
         if sequence % 2 == 1 && settings.evm_version >= EvmVersion::Prague {
-            for account in ferrosol_chain::ACCOUNTS.into_iter().chain(script::STAND_INS.map(|stand_in| stand_in.0)) {
+            for account in ferrosol_chain::ACCOUNTS
+                .into_iter()
+                .chain(script::STAND_INS.map(|stand_in| stand_in.0))
+            {
                 deployed.chain.delegate(account);
             }
         }
@@ -161,15 +203,28 @@ type Difference = (usize, &'static str, [String; 2]);
 
 impl Contest {
     /// `None` if the contract is not deployed.
-    fn start(builds: &[&Build], deployment: &Call, evm_version: EvmVersion) -> Result<Option<Contest>, Difference> {
-        let (chains, receipts) =
-            builds.iter().map(|build| Deployed::new(build, builds[0], deployment, evm_version, None)).unzip();
+    fn start(
+        builds: &[&Build],
+        deployment: &Call,
+        evm_version: EvmVersion,
+    ) -> Result<Option<Contest>, Difference> {
+        let (chains, receipts) = builds
+            .iter()
+            .map(|build| Deployed::new(build, builds[0], deployment, evm_version, None))
+            .unzip();
         let contest = Contest(chains);
-        Ok(contest.judge(receipts)?.and_then(|receipts| receipts[0].created).map(|_| contest))
+        Ok(contest
+            .judge(receipts)?
+            .and_then(|receipts| receipts[0].created)
+            .map(|_| contest))
     }
 
     fn call(&mut self, call: &Call) -> Result<Option<Vec<Receipt>>, Difference> {
-        let receipts = self.0.iter_mut().map(|deployed| deployed.call(call, None)).collect();
+        let receipts = self
+            .0
+            .iter_mut()
+            .map(|deployed| deployed.call(call, None))
+            .collect();
         self.judge(receipts)
     }
 
@@ -190,9 +245,14 @@ impl Contest {
 
 /// Whether one build ran out of gas on a call that another finishes with next to none, which no difference in price explains.
 fn is_runaway(receipts: &[Receipt]) -> bool {
-    let is_cheap = |receipt: &Receipt| !receipt.ran_out_of_gas && receipt.gas.total < script::GAS_LIMIT / 64;
-    receipts.iter().any(|receipt| receipt.outcome.status == Status::OutOfGas)
-        && receipts.iter().any(|receipt| receipt.outcome.status == Status::Success && is_cheap(receipt))
+    let is_cheap =
+        |receipt: &Receipt| !receipt.ran_out_of_gas && receipt.gas.total < script::GAS_LIMIT / 64;
+    receipts
+        .iter()
+        .any(|receipt| receipt.outcome.status == Status::OutOfGas)
+        && receipts
+            .iter()
+            .any(|receipt| receipt.outcome.status == Status::Success && is_cheap(receipt))
 }
 
 fn difference(sides: [(&Receipt, &Chain); 2]) -> Option<(&'static str, [String; 2])> {
@@ -201,18 +261,41 @@ fn difference(sides: [(&Receipt, &Chain); 2]) -> Option<(&'static str, [String; 
         [a, b]: [&[T]; 2],
     ) -> Option<(&'static str, [String; 2])> {
         let index = (0..a.len().max(b.len())).find(|&index| a.get(index) != b.get(index))?;
-        Some((what, [a, b].map(|side| side.get(index).map_or("nothing".to_owned(), |item| format!("{item:x?}")))))
+        Some((
+            what,
+            [a, b].map(|side| {
+                side.get(index)
+                    .map_or("nothing".to_owned(), |item| format!("{item:x?}"))
+            }),
+        ))
     }
     let outcomes = sides.map(|side| &side.0.outcome);
     if (outcomes[0].status, &outcomes[0].output) != (outcomes[1].status, &outcomes[1].output) {
         let describe = |outcome: &ferrosol_chain::Outcome| {
-            format!("{:?} 0x{}", outcome.status, const_hex::encode(&outcome.output))
+            format!(
+                "{:?} 0x{}",
+                outcome.status,
+                const_hex::encode(&outcome.output)
+            )
         };
         return Some(("the result", outcomes.map(describe)));
     }
     first_apart("a log", outcomes.map(|outcome| &outcome.logs[..]))
-        .or_else(|| first_apart("an outgoing call", outcomes.map(|outcome| &outcome.calls[..])))
-        .or_else(|| first_apart("storage", sides.map(|side| side.1.storage()).each_ref().map(Vec::as_slice)))
+        .or_else(|| {
+            first_apart(
+                "an outgoing call",
+                outcomes.map(|outcome| &outcome.calls[..]),
+            )
+        })
+        .or_else(|| {
+            first_apart(
+                "storage",
+                sides
+                    .map(|side| side.1.storage())
+                    .each_ref()
+                    .map(Vec::as_slice),
+            )
+        })
 }
 
 /// The first difference that a script shows.
@@ -236,12 +319,22 @@ fn shrink(mut script: Script, builds: &[&Build], evm_version: EvmVersion) -> Div
             *script = changed;
         }
     };
-    for index in (0..script.calls.len()).rev() { try_change(&mut script, &|script| _ = script.calls.remove(index)); }
+    for index in (0..script.calls.len()).rev() {
+        try_change(&mut script, &|script| _ = script.calls.remove(index));
+    }
     for index in 0..script.calls.len() {
         for start in (4..script.calls[index].data.len().saturating_sub(31)).step_by(32) {
-            try_change(&mut script, &|script| script.calls[index].data[start..start + 32].fill(0));
+            try_change(&mut script, &|script| {
+                script.calls[index].data[start..start + 32].fill(0)
+            });
         }
     }
-    let (build, what, sides) = replay(&script, builds, evm_version).expect_err("a script gives the same each time");
-    Divergence { script, build, what, sides }
+    let (build, what, sides) =
+        replay(&script, builds, evm_version).expect_err("a script gives the same each time");
+    Divergence {
+        script,
+        build,
+        what,
+        sides,
+    }
 }

@@ -17,7 +17,10 @@ pub(crate) const STAND_INS: [(Address, &[u8]); 4] = [
     // Returns the selector that it is called with, as a token's receiver does.
     (Address::repeat_byte(0xb2), &hex!("60046000803760206000f3")),
     // Returns 10^18, as an amount or a price.
-    (Address::repeat_byte(0xb3), &hex!("670de0b6b3a76400006000526101006000f3")),
+    (
+        Address::repeat_byte(0xb3),
+        &hex!("670de0b6b3a76400006000526101006000f3"),
+    ),
     // Reverts with its input.
     (Address::repeat_byte(0xb4), &hex!("3660008037366000fd")),
 ];
@@ -56,19 +59,50 @@ impl Deployed {
         let mut chain = Chain::new(evm_version);
         chain.hides_gas = true;
         chain.gas_limit = GAS_LIMIT;
-        let named = code::constants(&reference.creation).filter(|word| (100..=160).contains(&word.bit_len()));
-        for word in named { chain.install(Address::from_word(word.into()), STAND_INS[0].1); }
-        for (address, code) in STAND_INS { chain.install(address, code); }
+        let named = code::constants(&reference.creation)
+            .filter(|word| (100..=160).contains(&word.bit_len()));
+        for word in named {
+            chain.install(Address::from_word(word.into()), STAND_INS[0].1);
+        }
+        for (address, code) in STAND_INS {
+            chain.install(address, code);
+        }
         build.install_libraries(&mut chain);
         let data = [&build.creation[..], &deployment.data].concat();
-        let receipt =
-            chain.watch(&Transaction { sender: deployment.sender, to: None, value: deployment.value, data }, observer);
-        (Deployed { chain, address: receipt.created.unwrap_or_default() }, receipt)
+        let receipt = chain.watch(
+            &Transaction {
+                sender: deployment.sender,
+                to: None,
+                value: deployment.value,
+                data,
+            },
+            observer,
+        );
+        (
+            Deployed {
+                chain,
+                address: receipt.created.unwrap_or_default(),
+            },
+            receipt,
+        )
     }
 
     pub(crate) fn call(&mut self, call: &Call, observer: Option<&mut dyn Observer>) -> Receipt {
-        let Call { sender, value, data, .. } = call.clone();
-        self.chain.watch(&Transaction { sender, to: Some(self.address), value, data }, observer)
+        let Call {
+            sender,
+            value,
+            data,
+            ..
+        } = call.clone();
+        self.chain.watch(
+            &Transaction {
+                sender,
+                to: Some(self.address),
+                value,
+                data,
+            },
+            observer,
+        )
     }
 
     pub(crate) fn code(&self) -> Vec<u8> {
@@ -78,8 +112,18 @@ impl Deployed {
 
 impl fmt::Display for Script {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Call { function, sender, value, data } in std::iter::once(&self.deployment).chain(&self.calls) {
-            writeln!(f, "{function} from {sender:#x} with {value} wei: 0x{}", const_hex::encode(data))?;
+        for Call {
+            function,
+            sender,
+            value,
+            data,
+        } in std::iter::once(&self.deployment).chain(&self.calls)
+        {
+            writeln!(
+                f,
+                "{function} from {sender:#x} with {value} wei: 0x{}",
+                const_hex::encode(data)
+            )?;
         }
         Ok(())
     }

@@ -29,11 +29,19 @@ impl Source {
         let mut constants: Vec<U256> = code::constants(&build.creation).collect();
         constants.sort_unstable();
         constants.dedup();
-        Source { rng: Rng::with_seed(seed), constants, recent: Vec::new(), contract: Address::ZERO, is_modest: true }
+        Source {
+            rng: Rng::with_seed(seed),
+            constants,
+            recent: Vec::new(),
+            contract: Address::ZERO,
+            is_modest: true,
+        }
     }
 
     pub(crate) fn learn(&mut self, output: &[u8]) {
-        for word in output.as_chunks::<32>().0.iter().take(4) { self.remember(U256::from_be_bytes(*word)); }
+        for word in output.as_chunks::<32>().0.iter().take(4) {
+            self.remember(U256::from_be_bytes(*word));
+        }
     }
 
     fn remember(&mut self, word: U256) {
@@ -44,14 +52,21 @@ impl Source {
     }
 
     pub(crate) fn deployment(&mut self, constructor: &Function) -> Call {
-        Call { function: "constructor".to_owned(), sender: ACCOUNTS[0], ..self.arguments(constructor) }
+        Call {
+            function: "constructor".to_owned(),
+            sender: ACCOUNTS[0],
+            ..self.arguments(constructor)
+        }
     }
 
     pub(crate) fn call(&mut self, interface: &Interface, contract: Address) -> Call {
         self.contract = contract;
         // Of two functions, one that changes state is preferred.
         let drawn = [(); 2].map(|()| self.rng.choice(&interface.functions));
-        let chosen = drawn.into_iter().flatten().max_by_key(|function| function.changes_state);
+        let chosen = drawn
+            .into_iter()
+            .flatten()
+            .max_by_key(|function| function.changes_state);
         let Some(function) = chosen.filter(|_| self.rng.u8(..40) > 0) else {
             let inputs = vec![Type::Uint(256); if self.rng.u8(..4) == 0 { 0 } else { 6 }];
             return self.arguments(&Function {
@@ -74,15 +89,22 @@ impl Source {
         let pays = self.rng.u8(..if function.is_payable { 2 } else { 50 }) == 0;
         Call {
             function: function.signature.clone(),
-            sender: ACCOUNTS[self.rng.usize(..2 * ACCOUNTS.len()).saturating_sub(ACCOUNTS.len())],
-            value: if pays { self.number() & low_mask(96) } else { U256::ZERO },
+            sender: ACCOUNTS[self
+                .rng
+                .usize(..2 * ACCOUNTS.len())
+                .saturating_sub(ACCOUNTS.len())],
+            value: if pays {
+                self.number() & low_mask(96)
+            } else {
+                U256::ZERO
+            },
             data: self.sequence(function.inputs.iter()),
         }
     }
 
     fn damage(&mut self, data: &mut Vec<u8>) {
         let index = self.rng.usize(..data.len());
-let word = self.edge().to_be_bytes::<32>();
+        let word = self.edge().to_be_bytes::<32>();
         match self.rng.u8(..4) {
             0 => data.truncate(index),
             1 => data[index] ^= 1 << self.rng.u8(..8),
@@ -98,7 +120,9 @@ let word = self.edge().to_be_bytes::<32>();
     fn encoded(&mut self, ty: &Type) -> Vec<u8> {
         let value = match *ty {
             Type::Uint(bits) => self.number() & low_mask(bits),
-            Type::Int(bits) if self.rng.u8(..3) == 0 => sign_extend(bits, self.number().wrapping_neg()),
+            Type::Int(bits) if self.rng.u8(..3) == 0 => {
+                sign_extend(bits, self.number().wrapping_neg())
+            }
             Type::Int(bits) => sign_extend(bits, self.number()),
             Type::Bool => U256::from(self.rng.bool()),
             Type::Address => self.address().into_word().into(),
@@ -106,16 +130,29 @@ let word = self.edge().to_be_bytes::<32>();
             Type::Fixed(bytes) => self.number() & !low_mask(256 - 8 * bytes),
             Type::Bytes => {
                 let length = [0, 1, 4, 5, 20, 31, 32, 33, 64, 65, 100][self.rng.usize(..11)];
-                let content =
-                    (0..length).map(|_| if self.is_modest { self.rng.alphanumeric() as u8 } else { self.rng.u8(..) });
+                let content = (0..length).map(|_| {
+                    if self.is_modest {
+                        self.rng.alphanumeric() as u8
+                    } else {
+                        self.rng.u8(..)
+                    }
+                });
                 return encode::byte_string(content.collect());
             }
             Type::Array(ref element, Some(length)) => {
                 return self.sequence(std::iter::repeat_n(&**element, length.min(MAX_ELEMENTS)));
             }
             Type::Array(ref element, None) => {
-                let length = if self.is_modest { 2 } else { self.rng.usize(..6) };
-                return [&word(length)[..], &self.sequence(std::iter::repeat_n(&**element, length))].concat();
+                let length = if self.is_modest {
+                    2
+                } else {
+                    self.rng.usize(..6)
+                };
+                return [
+                    &word(length)[..],
+                    &self.sequence(std::iter::repeat_n(&**element, length)),
+                ]
+                .concat();
             }
             Type::Tuple(ref members) => return self.sequence(members.iter()),
         };
@@ -139,16 +176,23 @@ let word = self.edge().to_be_bytes::<32>();
             3 => U256::from(self.rng.u16(..300)),
             4 => U256::from(self.rng.u64(..)),
             5 | 6 => self.rng.choice(&self.recent).copied().unwrap_or_default(),
-            7 | 8 => {
-                self.rng.choice(&self.constants).map_or(near, |word| word.wrapping_add(near).wrapping_sub(U256::ONE))
-            }
+            7 | 8 => self
+                .rng
+                .choice(&self.constants)
+                .map_or(near, |word| word.wrapping_add(near).wrapping_sub(U256::ONE)),
             _ => self.edge(),
         }
     }
 
     fn edge(&mut self) -> U256 {
-        let bits = 8 * [1, 2, 4, 8, 16, 20, 32, 32, self.rng.usize(1..=32)][self.rng.usize(..9)] - self.rng.usize(..2);
+        let bits = 8 * [1, 2, 4, 8, 16, 20, 32, 32, self.rng.usize(1..=32)][self.rng.usize(..9)]
+            - self.rng.usize(..2);
         let noise = U256::from_limbs(std::array::from_fn(|_| self.rng.u64(..)));
-        [low_mask(bits), U256::ONE << bits, !low_mask(bits), noise & low_mask(bits)][self.rng.usize(..4)]
+        [
+            low_mask(bits),
+            U256::ONE << bits,
+            !low_mask(bits),
+            noise & low_mask(bits),
+        ][self.rng.usize(..4)]
     }
 }

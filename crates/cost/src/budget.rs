@@ -25,7 +25,10 @@ const POOL_BASE_STEPS: u64 = 1_000_000;
 
 impl Budget {
     fn new(limit: u64) -> Budget {
-        Budget { limit, spent: Cell::new(0) }
+        Budget {
+            limit,
+            spent: Cell::new(0),
+        }
     }
 
     pub(crate) fn unlimited() -> Budget {
@@ -38,7 +41,8 @@ impl Budget {
     }
 
     pub(crate) fn spend(&self, steps: usize) {
-        self.spent.set(self.spent.get().saturating_add(steps as u64));
+        self.spent
+            .set(self.spent.get().saturating_add(steps as u64));
     }
 
     /// For copying or searching a list of words, facts or terms.
@@ -62,7 +66,9 @@ impl Budget {
 
 impl Pool {
     pub(crate) fn new(instructions: usize) -> Pool {
-        Pool { left: Cell::new(POOL_BASE_STEPS + STEPS_PER_INSTRUCTION * instructions as u64) }
+        Pool {
+            left: Cell::new(POOL_BASE_STEPS + STEPS_PER_INSTRUCTION * instructions as u64),
+        }
     }
 
     /// Offers half of what is left, so that no entry point takes all from those after it.
@@ -73,6 +79,7 @@ impl Pool {
     /// Takes what a walk has spent beyond the steps that every walk gets.
     pub(crate) fn deduct(&self, budget: &Budget) {
         let spent = budget.spent.get().min(budget.limit);
-        self.left.set(self.left.get() - spent.saturating_sub(MIN_STEPS));
+        self.left
+            .set(self.left.get() - spent.saturating_sub(MIN_STEPS));
     }
 }

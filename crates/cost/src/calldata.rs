@@ -33,7 +33,12 @@ impl Shape {
         match self {
             Shape::Word => Some(32),
             Shape::Bytes => None,
-            Shape::Array(element, length) => Some(element.size()?.saturating_mul((*length)?.into()).min(1 << 64)),
+            Shape::Array(element, length) => Some(
+                element
+                    .size()?
+                    .saturating_mul((*length)?.into())
+                    .min(1 << 64),
+            ),
             Shape::Tuple(members) => members.iter().map(|member| member.1.size()).sum(),
         }
     }
@@ -44,23 +49,44 @@ impl Shape {
 }
 
 /// An address lies in the region of its newest offset, or else among the parameters.
-pub(crate) fn part_at<'e>(words: &Words<'e>, parameters: &Region<'e>, address: Word) -> Option<Part<'e>> {
-    let newest = words.terms(address).iter().rev().find_map(|term| words.atoms[term.0].region.as_deref());
+pub(crate) fn part_at<'e>(
+    words: &Words<'e>,
+    parameters: &Region<'e>,
+    address: Word,
+) -> Option<Part<'e>> {
+    let newest = words
+        .terms(address)
+        .iter()
+        .rev()
+        .find_map(|term| words.atoms[term.0].region.as_deref());
     let region = newest.unwrap_or(parameters);
     within(region.clone(), words.difference(address, region.start)?)
 }
 
-fn within(Region { mut start, shape, name }: Region<'_>, mut rest: Sum) -> Option<Part<'_>> {
+fn within(
+    Region {
+        mut start,
+        shape,
+        name,
+    }: Region<'_>,
+    mut rest: Sum,
+) -> Option<Part<'_>> {
     let is_start = rest == Sum::default();
     let (shape, name) = match shape {
         Shape::Word => return is_start.then_some(Part::Value(name)),
-        Shape::Bytes | Shape::Array(_, None) if is_start => return Some(Part::Length(name + ".length")),
+        Shape::Bytes | Shape::Array(_, None) if is_start => {
+            return Some(Part::Length(name + ".length"));
+        }
         Shape::Bytes => return None,
         Shape::Array(element, length) => {
             let skipped = if length.is_none() { 32 } else { 0 };
-let stride = element.head_size();
+            let stride = element.head_size();
             (start, rest.constant) = (start.plus(skipped), rest.constant - skipped);
-            let index = if rest.terms.is_empty() { (rest.constant / stride).to_string() } else { String::new() };
+            let index = if rest.terms.is_empty() {
+                (rest.constant / stride).to_string()
+            } else {
+                String::new()
+            };
             rest.constant = rest.constant.rem_euclid(stride);
             rest.terms.retain(|term| i128::from(term.1) % stride != 0);
             (&**element, format!("{name}[{index}]"))
@@ -71,7 +97,14 @@ let stride = element.head_size();
                 rest.constant -= if is_here { 0 } else { shape.head_size() };
                 is_here
             })?;
-            (shape, if name.is_empty() { member.clone() } else { format!("{name}.{member}") })
+            (
+                shape,
+                if name.is_empty() {
+                    member.clone()
+                } else {
+                    format!("{name}.{member}")
+                },
+            )
         }
     };
     match shape.size() {

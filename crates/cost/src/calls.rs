@@ -85,7 +85,10 @@ impl Default for Writes {
 impl Writes {
     pub(crate) fn add(&mut self, start: Word, length: Word) {
         let Writes::Ranges(ranges) = self else { return };
-        if start.as_small().is_none() || length.as_small().is_none() || ranges.len() == MAX_WRITTEN_RANGES {
+        if start.as_small().is_none()
+            || length.as_small().is_none()
+            || ranges.len() == MAX_WRITTEN_RANGES
+        {
             *self = Writes::Anywhere;
         } else if !ranges.contains(&[start, length]) {
             ranges.push([start, length]);
@@ -99,19 +102,38 @@ impl Summaries {
             return known.clone();
         }
         // Only a recursion asks for a summary while it is being made.
+        self.0.borrow_mut().insert(
+            (function, arguments),
+            Err(Failure {
+                reason: Reason::Recursion,
+                site: Site::Caller,
+            }),
+        );
+        let summary =
+            ferrosol_source::with_stack(|| summarize(analysis, function, arguments)).map(Rc::new);
         self.0
             .borrow_mut()
-            .insert((function, arguments), Err(Failure { reason: Reason::Recursion, site: Site::Caller }));
-        let summary = ferrosol_source::with_stack(|| summarize(analysis, function, arguments)).map(Rc::new);
-        self.0.borrow_mut().insert((function, arguments), summary.clone());
+            .insert((function, arguments), summary.clone());
         summary
     }
 }
 
-fn summarize(analysis: &Analysis, id: FunctionId, arguments: Arguments) -> Result<Summary, Failure> {
+fn summarize(
+    analysis: &Analysis,
+    id: FunctionId,
+    arguments: Arguments,
+) -> Result<Summary, Failure> {
     let function = &analysis.functions[id];
-    let callee_sizes = function.nodes.iter().filter_map(|node| Some(analysis.functions[node.callee?].inlined_size));
-    let budget = Budget::for_summary(function.size + callee_sizes.filter(|&size| size <= MAX_SMALL_SIZE).sum::<u64>());
+    let callee_sizes = function
+        .nodes
+        .iter()
+        .filter_map(|node| Some(analysis.functions[node.callee?].inlined_size));
+    let budget = Budget::for_summary(
+        function.size
+            + callee_sizes
+                .filter(|&size| size <= MAX_SMALL_SIZE)
+                .sum::<u64>(),
+    );
     let mut walk = Walk::new(analysis, id, Entry::Fallback(&[]), Inlining::Small, &budget);
 
     let mut state = State::new(Memory::unknown(), Site::Caller);
@@ -135,11 +157,26 @@ fn summarize(analysis: &Analysis, id: FunctionId, arguments: Arguments) -> Resul
     };
 
     // Outside a loop, the only paths that leave a function are those that return.
-    let returns: Paths = walk.run_region(None, vec![state])?.exits.into_iter().map(|exit| exit.1).collect();
+    let returns: Paths = walk
+        .run_region(None, vec![state])?
+        .exits
+        .into_iter()
+        .map(|exit| exit.1)
+        .collect();
     let end = (!returns.is_empty()).then(|| walk.joined(returns));
-    let resolved = |Usage { gas, reach }| Usage { gas: walk.symbols.resolve(gas), reach: walk.symbols.resolve(reach) };
-    let returned =
-        end.map(|end| (resolved(Usage { gas: end.gas, reach: end.reach }), end.stack.iter().map(output).collect()));
+    let resolved = |Usage { gas, reach }| Usage {
+        gas: walk.symbols.resolve(gas),
+        reach: walk.symbols.resolve(reach),
+    };
+    let returned = end.map(|end| {
+        (
+            resolved(Usage {
+                gas: end.gas,
+                reach: end.reach,
+            }),
+            end.stack.iter().map(output).collect(),
+        )
+    });
     let halted = walk.halted.clone().map(resolved);
     walk.check_budget(Site::Caller)?;
 
@@ -147,23 +184,42 @@ fn summarize(analysis: &Analysis, id: FunctionId, arguments: Arguments) -> Resul
     let mut variables = BTreeMap::new();
     for usage in returned.iter().map(|returned| &returned.0).chain(&halted) {
         for variable in usage.gas.variables().chain(usage.reach.variables()) {
-            variables.entry(variable).or_insert_with(|| walk.symbols.export(variable));
+            variables
+                .entry(variable)
+                .or_insert_with(|| walk.symbols.export(variable));
         }
     }
     let lines = walk.prices_by_line();
-    Ok(Summary { returned, halted, writes: walk.writes, has_loop: walk.has_loop, lines, variables })
+    Ok(Summary {
+        returned,
+        halted,
+        writes: walk.writes,
+        has_loop: walk.has_loop,
+        lines,
+        variables,
+    })
 }
 
 impl Walk<'_> {
     /// Runs the call that ends a node. The paths that return lead to the node's target.
-    pub(crate) fn run_call(&mut self, node: &NodeData, callee: FunctionId, paths: Paths) -> Result<Exits, Failure> {
-        let site = paths.iter().fold(paths[0].site, |site, state| site.join(state.site));
+    pub(crate) fn run_call(
+        &mut self,
+        node: &NodeData,
+        callee: FunctionId,
+        paths: Paths,
+    ) -> Result<Exits, Failure> {
+        let site = paths
+            .iter()
+            .fold(paths[0].site, |site, state| site.join(state.site));
         let size = self.analysis.functions[callee].inlined_size;
         let mut exits = if self.inlining == Inlining::Small && size > MAX_SMALL_SIZE {
             let state = self.joined(paths);
             self.apply_summary(callee, state)?
         } else if self.call_stack.contains(&node.first) {
-            return Err(Failure { reason: Reason::Recursion, site });
+            return Err(Failure {
+                reason: Reason::Recursion,
+                site,
+            });
         } else {
             self.call_stack.push(node.first);
             let exits = ferrosol_source::with_stack(|| self.run_callee(callee, paths))?;
@@ -181,9 +237,16 @@ impl Walk<'_> {
         let function = &self.analysis.functions[callee];
         // There is no use in starting on a callee that has more instructions than there are steps left.
         if function.inlined_size > self.prover.budget.left() {
-            return Err(Failure { reason: Reason::TooComplex, site: paths[0].site });
+            return Err(Failure {
+                reason: Reason::TooComplex,
+                site: paths[0].site,
+            });
         }
-        let activation = Activation { function, loop_depth: self.loop_depth, loops_left: self.loops_left };
+        let activation = Activation {
+            function,
+            loop_depth: self.loop_depth,
+            loops_left: self.loops_left,
+        };
         let caller = std::mem::replace(&mut self.activation, activation);
         let round = self.run_region(None, paths)?;
         self.activation = caller;
@@ -192,18 +255,27 @@ impl Walk<'_> {
 
     fn apply_summary(&mut self, callee: FunctionId, mut state: State) -> Result<Exits, Failure> {
         let analysis = self.analysis;
-let call_site = state.site;
-        let inputs = state.stack.split_off(state.stack.len().saturating_sub(analysis.functions[callee].inputs));
+        let call_site = state.site;
+        let inputs = state.stack.split_off(
+            state
+                .stack
+                .len()
+                .saturating_sub(analysis.functions[callee].inputs),
+        );
         let summary_with = |arguments| {
             let summary = analysis.summaries.get(analysis, callee, arguments);
-            summary.map_err(|failure| Failure { site: failure.site.called_from(call_site), ..failure })
+            summary.map_err(|failure| Failure {
+                site: failure.site.called_from(call_site),
+                ..failure
+            })
         };
         let mut summary = summary_with(Arguments::Variables)?;
         let values = match self.values(&summary, &inputs, &state) {
             Some(values) => values,
             None => {
                 summary = summary_with(Arguments::Unknown)?;
-                self.values(&summary, &inputs, &state).expect("this summary has no variable for an input")
+                self.values(&summary, &inputs, &state)
+                    .expect("this summary has no variable for an input")
             }
         };
         self.has_loop |= summary.has_loop;
@@ -229,11 +301,13 @@ let call_site = state.site;
         }
         if let Some((usage, outputs)) = &summary.returned {
             add(&mut state, usage);
-            state.stack.extend(outputs.iter().map(|output| match *output {
-                Output::Input(index) => inputs[index],
-                Output::Constant(constant) => Word::small(constant),
-                Output::Unknown => self.prover.words.unknown(),
-            }));
+            state
+                .stack
+                .extend(outputs.iter().map(|output| match *output {
+                    Output::Input(index) => inputs[index],
+                    Output::Constant(constant) => Word::small(constant),
+                    Output::Unknown => self.prover.words.unknown(),
+                }));
             state.returned = None;
             self.forget(&summary.writes, &mut state);
             exits.push((Target::Return, state));
@@ -242,7 +316,12 @@ let call_site = state.site;
     }
 
     /// What each variable of a summary stands for at this call, unless it is an input that has no bound.
-    fn values(&mut self, summary: &Summary, inputs: &[Word], state: &State) -> Option<FxHashMap<Variable, Polynomial>> {
+    fn values(
+        &mut self,
+        summary: &Summary,
+        inputs: &[Word],
+        state: &State,
+    ) -> Option<FxHashMap<Variable, Polynomial>> {
         let mut values = FxHashMap::default();
         for (&variable, exported) in &summary.variables {
             let mut value = match exported.reading.name {

@@ -79,7 +79,11 @@ impl Code {
 
     pub(crate) fn new(bytecode: &Bytecode) -> Code {
         let bytes = &bytecode.bytes[..bytecode.code_size];
-        let spans = bytecode.source_map.iter().map(|entry| entry.span).chain([Span::NONE]);
+        let spans = bytecode
+            .source_map
+            .iter()
+            .map(|entry| entry.span)
+            .chain([Span::NONE]);
         let decode = |(offset, span): (usize, Span)| {
             let action = match bytes.get(offset).copied().unwrap_or_default() {
                 0x5f => Action::PushZero,
@@ -88,24 +92,42 @@ impl Code {
                 byte @ 0x90..=0x9f => Action::Swap(byte - 0x8f),
                 byte => Action::Op(Opcode::from_byte(byte).unwrap_or(Opcode::Invalid)),
             };
-            Instruction { action, offset: offset as u32, span, last: Code::START, effect: StackEffect::default() }
+            Instruction {
+                action,
+                offset: offset as u32,
+                span,
+                last: Code::START,
+                effect: StackEffect::default(),
+            }
         };
         let mut code = Code {
-            instructions: Opcode::offsets(bytes).chain([bytes.len()]).zip(spans).map(decode).collect(),
+            instructions: Opcode::offsets(bytes)
+                .chain([bytes.len()])
+                .zip(spans)
+                .map(decode)
+                .collect(),
             tables: FxHashMap::default(),
             spill_area: bytecode.spill_area.clone(),
             function_entries: FxHashMap::default(),
         };
         code.mark_blocks();
-        let returning = bytecode.functions.iter().filter(|function| function.returns);
-        code.function_entries =
-            returning.map(|function| (code.at(function.offset), function.parameter_count)).collect();
+        let returning = bytecode
+            .functions
+            .iter()
+            .filter(|function| function.returns);
+        code.function_entries = returning
+            .map(|function| (code.at(function.offset), function.parameter_count))
+            .collect();
         for &offset in &bytecode.address_pushes {
             let position = code.at(offset);
             let address = U256::from_be_slice(Opcode::operand(bytes, offset));
             code.instructions[position].action = Action::PushAddress(code.at(address.to()));
         }
-        for reference in bytecode.immutable_references.iter().chain(&bytecode.link_references) {
+        for reference in bytecode
+            .immutable_references
+            .iter()
+            .chain(&bytecode.link_references)
+        {
             if reference.offset < bytes.len() {
                 let position = code.at(reference.offset - 1);
                 code.instructions[position].action = Action::PushSymbol(reference.symbol);
@@ -113,13 +135,18 @@ impl Code {
         }
         for (start, targets) in &bytecode.jump_tables {
             let targets = targets.iter().map(|&target| code.at(target)).collect();
-            code.tables.insert(code.instructions[code.at(*start)].last, targets);
+            code.tables
+                .insert(code.instructions[code.at(*start)].last, targets);
         }
         code
     }
 
     fn at(&self, offset: usize) -> Position {
-        Position::new(self.instructions.raw.partition_point(|it| (it.offset as usize) < offset))
+        Position::new(
+            self.instructions
+                .raw
+                .partition_point(|it| (it.offset as usize) < offset),
+        )
     }
 
     fn mark_blocks(&mut self) {
@@ -135,7 +162,10 @@ impl Code {
             let (depth, height_change) = match instruction.action {
                 Action::Dup(depth) => (depth.into(), 1),
                 Action::Swap(depth) => (i32::from(depth) + 1, 0),
-                Action::Op(opcode) => (opcode.inputs() as i32, opcode.outputs() as i32 - opcode.inputs() as i32),
+                Action::Op(opcode) => (
+                    opcode.inputs() as i32,
+                    opcode.outputs() as i32 - opcode.inputs() as i32,
+                ),
                 _ => (0, 1),
             };
             rest.depth = depth.max(rest.depth - height_change);
@@ -164,7 +194,11 @@ impl Code {
                 Action::PushAddress(target) => Some(target),
                 _ => None,
             },
-            Action::Op(opcode) if opcode.halts() || matches!(opcode, Opcode::Jump | Opcode::JumpI) => None,
+            Action::Op(opcode)
+                if opcode.halts() || matches!(opcode, Opcode::Jump | Opcode::JumpI) =>
+            {
+                None
+            }
             _ => Some(last + 1),
         }
     }
@@ -179,7 +213,7 @@ impl Code {
     /// How many words of the stack an ending uses.
     pub(crate) fn ending_depth(&self, first: Position) -> i32 {
         let mut depth = 0;
-let mut height = 0;
+        let mut height = 0;
         for effect in self.chain(first).map(|block| self.stack_effect(block)) {
             depth = depth.max(effect.depth - height);
             height += effect.height_change;
@@ -192,11 +226,18 @@ let mut height = 0;
         use Opcode::*;
         let is_fixed = |instruction: &Instruction| match instruction.action {
             Action::Op(opcode) => {
-                matches!(opcode, Jump | JumpDest | Shl | MStore | ReturnDataSize | ReturnDataCopy | Revert)
+                matches!(
+                    opcode,
+                    Jump | JumpDest | Shl | MStore | ReturnDataSize | ReturnDataCopy | Revert
+                )
             }
             action => !matches!(action, Action::PushSymbol(_)),
         };
-        self.ending_depth(first) == 0 && self.chain(first).flat_map(|block| self.block(block)).all(|it| is_fixed(it.1))
+        self.ending_depth(first) == 0
+            && self
+                .chain(first)
+                .flat_map(|block| self.block(block))
+                .all(|it| is_fixed(it.1))
     }
 
     pub(crate) fn chain(&self, first: Position) -> impl Iterator<Item = Position> {

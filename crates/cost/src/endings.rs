@@ -28,7 +28,11 @@ impl Walk<'_> {
         Ok(())
     }
 
-    pub(crate) fn run_fixed_revert(&mut self, first: Position, mut state: State) -> Result<(), Failure> {
+    pub(crate) fn run_fixed_revert(
+        &mut self,
+        first: Position,
+        mut state: State,
+    ) -> Result<(), Failure> {
         let revert = self.fixed_revert(first)?;
         self.charges.begin_ending();
         for (site, price) in &revert.charges {
@@ -44,11 +48,25 @@ impl Walk<'_> {
         if let Some(known) = self.fixed_reverts.get(&first) {
             return Ok(known.clone());
         }
-        let mut state = State { returned: None, ..State::new(Memory::unknown(), Site::Caller) };
+        let mut state = State {
+            returned: None,
+            ..State::new(Memory::unknown(), Site::Caller)
+        };
         let charged = self.charges.list.len();
         self.run_chain(first, &mut state)?;
-        let charges = self.charges.list.drain(charged..).map(|charge| (charge.site, charge.price)).collect();
-        let revert = Rc::new(FixedRevert { usage: Usage { gas: state.gas, reach: state.reach }, charges });
+        let charges = self
+            .charges
+            .list
+            .drain(charged..)
+            .map(|charge| (charge.site, charge.price))
+            .collect();
+        let revert = Rc::new(FixedRevert {
+            usage: Usage {
+                gas: state.gas,
+                reach: state.reach,
+            },
+            charges,
+        });
         self.fixed_reverts.insert(first, revert.clone());
         Ok(revert)
     }
@@ -56,8 +74,8 @@ impl Walk<'_> {
     fn run_chain(&mut self, first: Position, state: &mut State) -> Result<(), Failure> {
         let code = &self.analysis.code;
         let mut instructions = code.chain(first).flat_map(|block| code.block(block));
-        self.follows_memory =
-            instructions.any(|(_, it)| matches!(it.action, Action::Op(Opcode::MLoad | Opcode::Keccak256)));
+        self.follows_memory = instructions
+            .any(|(_, it)| matches!(it.action, Action::Op(Opcode::MLoad | Opcode::Keccak256)));
         self.loops_left = Some(0);
         self.charges.begin_ending();
         for block in code.chain(first) {

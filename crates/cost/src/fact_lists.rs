@@ -53,7 +53,10 @@ impl FactLists {
             length: 0,
             previous: SmallVec::new(),
         };
-        FactLists { facts: IndexVec::from_vec(vec![root]), mentions: Default::default() }
+        FactLists {
+            facts: IndexVec::from_vec(vec![root]),
+            mentions: Default::default(),
+        }
     }
 
     pub(crate) fn push(&mut self, older: Facts, sum: Sum, is_inequality: bool) -> Facts {
@@ -74,16 +77,27 @@ impl FactLists {
         // Two jumps of equal length become one of twice that.
         let parent = &self.facts[older];
         let near = &self.facts[parent.far_older];
-        let is_pair = parent.length - near.length == near.length - self.facts[near.far_older].length;
+        let is_pair =
+            parent.length - near.length == near.length - self.facts[near.far_older].length;
         let far_older = if is_pair { near.far_older } else { older };
-        self.facts.push(Fact { sum, older, far_older, length: parent.length + 1, previous })
+        self.facts.push(Fact {
+            sum,
+            older,
+            far_older,
+            length: parent.length + 1,
+            previous,
+        })
     }
 
     /// The longest older part of a list that has no fact newer than `limit`.
     fn up_to(&self, mut list: Facts, limit: Facts) -> Facts {
         while list > limit {
             let fact = &self.facts[list];
-            list = if fact.far_older >= limit { fact.far_older } else { fact.older };
+            list = if fact.far_older >= limit {
+                fact.far_older
+            } else {
+                fact.older
+            };
         }
         list
     }
@@ -101,10 +115,14 @@ impl FactLists {
     }
 
     fn newest(&self, atom: Atom, role: Role, mut list: Facts) -> Facts {
-        let mut mentions = self.mentions[role as usize].get(atom).map_or(&[][..], |mentions| mentions);
+        let mut mentions = self.mentions[role as usize]
+            .get(atom)
+            .map_or(&[][..], |mentions| mentions);
         loop {
             mentions = &mentions[..mentions.partition_point(|&fact| fact <= list)];
-            let Some(&candidate) = mentions.last() else { return Facts::NONE };
+            let Some(&candidate) = mentions.last() else {
+                return Facts::NONE;
+            };
             list = self.up_to(list, candidate);
             if list == candidate {
                 return candidate;
@@ -113,11 +131,16 @@ impl FactLists {
     }
 
     /// The facts of a list in which an atom has this role, from the newest. Each comes with the list that ends in it.
-    pub(crate) fn about(&self, atom: Atom, role: Role, list: Facts) -> impl Iterator<Item = (Facts, &Sum)> {
+    pub(crate) fn about(
+        &self,
+        atom: Atom,
+        role: Role,
+        list: Facts,
+    ) -> impl Iterator<Item = (Facts, &Sum)> {
         let mut next = self.newest(atom, role, list);
         std::iter::from_fn(move || {
             let current = next;
-let fact = &self.facts[next];
+            let fact = &self.facts[next];
             next = fact.previous[fact.sum.terms.iter().position(|term| term.0 == atom)?];
             Some((current, &fact.sum))
         })

@@ -59,7 +59,12 @@ impl<'e> Prover<'e> {
     pub(crate) fn limits(&self, atom: Atom, facts: Facts, depth: u32) -> Vec<Sum> {
         self.goals_left.set(MAX_GOALS);
         let mut limits = self.defined_limits(atom, facts, depth).into_vec();
-        limits.extend(self.lists.about(atom, Role::UpperBound, facts).take(MAX_LIMITS).map(|fact| fact.1.clone()));
+        limits.extend(
+            self.lists
+                .about(atom, Role::UpperBound, facts)
+                .take(MAX_LIMITS)
+                .map(|fact| fact.1.clone()),
+        );
         limits.extend(self.width_limit(atom));
         self.budget.spend(limits.len());
         limits
@@ -67,17 +72,23 @@ impl<'e> Prover<'e> {
 
     fn width_limit(&self, atom: Atom) -> Option<Sum> {
         let bits = self.words.atoms[atom].bits;
-        (9..CHECKED_BITS).contains(&bits).then(|| Sum::of(atom).negated().plus(1 << bits))
+        (9..CHECKED_BITS)
+            .contains(&bits)
+            .then(|| Sum::of(atom).negated().plus(1 << bits))
     }
 
     fn defined_limits(&self, atom: Atom, facts: Facts, depth: u32) -> SmallVec<[Sum; 2]> {
         let words = &self.words;
-let data = &self.words.atoms[atom];
+        let data = &self.words.atoms[atom];
         let mut limits = SmallVec::new();
-        let mut at_most = |factor: i128, limit: Word| {
-            let limit = Some(words.sum(limit)).filter(|limit| self.proves_within(limit, facts, depth));
-            limits.extend(limit.and_then(|limit| limit.combined(1, &Sum::of(atom), -i64::try_from(factor).ok()?)));
-        };
+        let mut at_most =
+            |factor: i128, limit: Word| {
+                let limit =
+                    Some(words.sum(limit)).filter(|limit| self.proves_within(limit, facts, depth));
+                limits.extend(limit.and_then(|limit| {
+                    limit.combined(1, &Sum::of(atom), -i64::try_from(factor).ok()?)
+                }));
+            };
         if data.bits <= 8 {
             at_most(1, Word::small((1 << data.bits) - 1));
         }
@@ -86,11 +97,22 @@ let data = &self.words.atoms[atom];
                 (Opcode::Div, Some(divisor @ 1..)) => at_most(divisor, a),
                 (Opcode::Mod, Some(divisor @ 1..)) => at_most(1, Word::small(divisor - 1)),
                 (Opcode::Div, _) => at_most(1, a),
-                (Opcode::Shr, _) => at_most(1 << a.as_small().map_or(0, |shift| shift.clamp(0, 32)), b),
-                (Opcode::And | Opcode::Mod, _) => { for operand in [a, b] { at_most(1, operand); } },
+                (Opcode::Shr, _) => {
+                    at_most(1 << a.as_small().map_or(0, |shift| shift.clamp(0, 32)), b)
+                }
+                (Opcode::And | Opcode::Mod, _) => {
+                    for operand in [a, b] {
+                        at_most(1, operand);
+                    }
+                }
                 (Opcode::Or | Opcode::Xor, _) => {
-                    let [a, b] = [a, b].map(|it| Some(words.sum(it)).filter(|it| self.proves_within(it, facts, depth)));
-                    limits.extend(a.zip(b).and_then(|(a, b)| a.combined(1, &b, 1)?.minus(&Sum::of(atom))));
+                    let [a, b] = [a, b].map(|it| {
+                        Some(words.sum(it)).filter(|it| self.proves_within(it, facts, depth))
+                    });
+                    limits.extend(
+                        a.zip(b)
+                            .and_then(|(a, b)| a.combined(1, &b, 1)?.minus(&Sum::of(atom))),
+                    );
                 }
                 _ => {}
             }
@@ -122,21 +144,28 @@ let data = &self.words.atoms[atom];
             rest.is_some_and(|rest| self.proves_within(&rest, facts, depth - 1))
         };
         let about = |atom: Atom, role: Role| {
-            let known = self.lists.about(atom, role, facts).take(MAX_LIMITS).map(|fact| fact.1);
+            let known = self
+                .lists
+                .about(atom, role, facts)
+                .take(MAX_LIMITS)
+                .map(|fact| fact.1);
             known.take_while(|_| self.goals_left.get() > 0)
         };
         // Cancel the newest atom that is taken away by an upper bound, or else make up for the constant by a lower one.
         match negative {
             Some(&term) => {
-                self.defined_limits(term.0, facts, depth - 1).iter().any(|limit| follows_from(limit, term))
+                self.defined_limits(term.0, facts, depth - 1)
+                    .iter()
+                    .any(|limit| follows_from(limit, term))
                     || about(term.0, Role::UpperBound).any(|fact| follows_from(fact, term))
-                    || self.width_limit(term.0).is_some_and(|limit| follows_from(&limit, term))
+                    || self
+                        .width_limit(term.0)
+                        .is_some_and(|limit| follows_from(&limit, term))
             }
-            None => {
-                sum.terms.iter().rev().any(|&term| {
-                    about(term.0, Role::LowerBound).any(|fact| fact.constant < 0 && follows_from(fact, term))
-                })
-            }
+            None => sum.terms.iter().rev().any(|&term| {
+                about(term.0, Role::LowerBound)
+                    .any(|fact| fact.constant < 0 && follows_from(fact, term))
+            }),
         }
     }
 
@@ -147,7 +176,10 @@ let data = &self.words.atoms[atom];
         {
             return holds;
         }
-        let holds = self.proves(&Sum::of(atom).negated().plus((1 << CHECKED_BITS) - 1), facts);
+        let holds = self.proves(
+            &Sum::of(atom).negated().plus((1 << CHECKED_BITS) - 1),
+            facts,
+        );
         self.checked.borrow_mut().insert(atom, (facts, holds));
         holds
     }
@@ -156,12 +188,22 @@ let data = &self.words.atoms[atom];
     pub(crate) fn bits(&self, sum: &Sum, facts: Facts) -> u32 {
         let of_term = |&(atom, coefficient): &(Atom, i64)| {
             let own = self.words.atoms[atom].bits;
-            let bits = if own > MODEST_BITS && self.is_checked(atom, facts) { CHECKED_BITS } else { own };
+            let bits = if own > MODEST_BITS && self.is_checked(atom, facts) {
+                CHECKED_BITS
+            } else {
+                own
+            };
             bits + coefficient.unsigned_abs().next_power_of_two().ilog2()
         };
         let constant = (sum.constant != 0).then(|| sum.constant.unsigned_abs().ilog2() + 1);
         let count = sum.terms.len() + constant.iter().len();
-        sum.terms.iter().map(of_term).chain(constant).max().unwrap_or(0) + count.next_power_of_two().ilog2()
+        sum.terms
+            .iter()
+            .map(of_term)
+            .chain(constant)
+            .max()
+            .unwrap_or(0)
+            + count.next_power_of_two().ilog2()
     }
 
     pub(crate) fn is_modest(&self, sum: &Sum, facts: Facts) -> bool {
@@ -175,8 +217,19 @@ let data = &self.words.atoms[atom];
 
     /// Whether a sum is below 2^256, and so at most its word.
     pub(crate) fn fits(&self, sum: &Sum, facts: Facts) -> bool {
-        let added = sum.terms.iter().copied().filter(|term| term.1 > 0).collect();
-        self.bits(&Sum { constant: sum.constant.max(0), terms: added }, facts) <= 256
+        let added = sum
+            .terms
+            .iter()
+            .copied()
+            .filter(|term| term.1 > 0)
+            .collect();
+        self.bits(
+            &Sum {
+                constant: sum.constant.max(0),
+                terms: added,
+            },
+            facts,
+        ) <= 256
             || Prover::headroom(sum).is_some_and(|room| self.proves(&room, facts))
     }
 
@@ -186,7 +239,8 @@ let data = &self.words.atoms[atom];
             return constant.is_zero() != is_nonzero;
         }
         self.budget.spend(1);
-        self.budget.is_exhausted() || ferrosol_source::with_stack(|| self.assume_unknown(facts, word, is_nonzero))
+        self.budget.is_exhausted()
+            || ferrosol_source::with_stack(|| self.assume_unknown(facts, word, is_nonzero))
     }
 
     fn assume_unknown(&mut self, facts: &mut Facts, word: Word, is_nonzero: bool) -> bool {
@@ -197,16 +251,28 @@ let data = &self.words.atoms[atom];
             }
             (Some((opcode @ (Opcode::Eq | Opcode::Xor), [a, b])), _) => {
                 let differ = is_nonzero == (opcode == Opcode::Xor);
-                self.words.difference(a, b).is_none_or(|difference| self.assume_sum(facts, difference, differ))
+                self.words
+                    .difference(a, b)
+                    .is_none_or(|difference| self.assume_sum(facts, difference, differ))
             }
             (Some((Opcode::Lt, [Word::ZERO, b])), _) => self.assume(facts, b, is_nonzero),
             (Some((opcode @ (Opcode::Lt | Opcode::SLt), [a, b])), _) => {
                 let (low, high) = if is_nonzero { (a, b) } else { (b, a) };
                 self.assume_order(facts, [low, high], is_nonzero.into(), opcode == Opcode::SLt)
             }
-            (Some((Opcode::Shr, [Word { constant: shift @ 0..=96, terms: 0 }, value])), false) => {
-                self.assume_short(facts, value, shift)
-            }
+            (
+                Some((
+                    Opcode::Shr,
+                    [
+                        Word {
+                            constant: shift @ 0..=96,
+                            terms: 0,
+                        },
+                        value,
+                    ],
+                )),
+                false,
+            ) => self.assume_short(facts, value, shift),
             _ => self.assume_sum(facts, self.words.sum(word), is_nonzero),
         }
     }
@@ -217,14 +283,22 @@ let data = &self.words.atoms[atom];
         match self.words.as_result(word) {
             _ if self.budget.is_exhausted() => true,
             Some((Opcode::Or, operands)) => ferrosol_source::with_stack(|| {
-                operands.into_iter().all(|operand| self.assume_short(facts, operand, bits))
+                operands
+                    .into_iter()
+                    .all(|operand| self.assume_short(facts, operand, bits))
             }),
             _ => self.assume_order(facts, [word, Word::small(1 << bits)], 1, false),
         }
     }
 
     /// The first word plus `gap` is at most the second.
-    fn assume_order(&mut self, facts: &mut Facts, words: [Word; 2], gap: i128, is_signed: bool) -> bool {
+    fn assume_order(
+        &mut self,
+        facts: &mut Facts,
+        words: [Word; 2],
+        gap: i128,
+        is_signed: bool,
+    ) -> bool {
         let [low, high] = words.map(|word| self.words.sum(word));
         let is_low_modest = self.is_modest(&low, *facts);
         if is_signed {
@@ -237,24 +311,33 @@ let data = &self.words.atoms[atom];
             return true;
         } else {
             if gap > 0 && !is_low_modest && self.counts_rounds(&low) {
-                for room in Prover::headroom(&low) { self.add(facts, room.plus(-gap)); }
+                for room in Prover::headroom(&low) {
+                    self.add(facts, room.plus(-gap));
+                }
             }
             if !self.proves(&high, *facts) {
                 return true;
             }
         }
-        let Some(difference) = high.minus(&low) else { return true };
+        let Some(difference) = high.minus(&low) else {
+            return true;
+        };
         // A sum of two words that is at least one of them has not wrapped.
         let is_atom = |sum: &Sum| matches!((sum.constant, &sum.terms[..]), (0, [(_, 1)]));
         if !is_signed && is_atom(&low) && is_atom(&difference) {
-            for room in Prover::headroom(&high) { self.add(facts, room); }
+            for room in Prover::headroom(&high) {
+                self.add(facts, room);
+            }
         }
         self.add(facts, difference.plus(-gap))
     }
 
     fn assume_sum(&mut self, facts: &mut Facts, sum: Sum, is_nonzero: bool) -> bool {
         if !is_nonzero {
-            let is_exact = matches!((sum.constant, &sum.terms[..]), (..=0, [(_, 1)]) | (0.., [(_, -1)]));
+            let is_exact = matches!(
+                (sum.constant, &sum.terms[..]),
+                (..=0, [(_, 1)]) | (0.., [(_, -1)])
+            );
             return !(is_exact || self.is_modest(&sum, *facts))
                 || self.add(facts, sum.negated()) && self.add(facts, sum);
         }
@@ -263,12 +346,23 @@ let data = &self.words.atoms[atom];
         } else if sum.terms.len() > 2 {
             return true;
         }
-        let unit = sum.terms.iter().fold(sum.constant, |unit, term| num_integer::gcd(unit, term.1.into())).abs();
-        let positive = [sum.negated(), sum].into_iter().rev().find(|sum| self.proves(sum, *facts));
+        let unit = sum
+            .terms
+            .iter()
+            .fold(sum.constant, |unit, term| {
+                num_integer::gcd(unit, term.1.into())
+            })
+            .abs();
+        let positive = [sum.negated(), sum]
+            .into_iter()
+            .rev()
+            .find(|sum| self.proves(sum, *facts));
         positive.is_none_or(|sum| self.add(facts, sum.plus(-unit.max(1))))
     }
 
     fn counts_rounds(&self, sum: &Sum) -> bool {
-        sum.terms.iter().any(|term| matches!(self.words.atoms[term.0].meaning, Meaning::Rounds(_)))
+        sum.terms
+            .iter()
+            .any(|term| matches!(self.words.atoms[term.0].meaning, Meaning::Rounds(_)))
     }
 }

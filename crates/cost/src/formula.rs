@@ -151,29 +151,50 @@ impl Symbol {
         if !self.counts_bits {
             return &self.name;
         }
-        self.name.strip_prefix("bits(").and_then(|rest| rest.strip_suffix(')')).unwrap_or(&self.name)
+        self.name
+            .strip_prefix("bits(")
+            .and_then(|rest| rest.strip_suffix(')'))
+            .unwrap_or(&self.name)
     }
 }
 
 impl Bound {
     pub fn formula(&self) -> Option<&Formula> {
-        if let Bound::Formula(formula) = self { Some(formula) } else { None }
+        if let Bound::Formula(formula) = self {
+            Some(formula)
+        } else {
+            None
+        }
     }
 
     pub fn constant(&self) -> Option<u64> {
-        self.formula().filter(|formula| formula.symbols.is_empty()).map(|formula| formula.at(|_| 0.0) as u64)
+        self.formula()
+            .filter(|formula| formula.symbols.is_empty())
+            .map(|formula| formula.at(|_| 0.0) as u64)
     }
 }
 
 impl Formula {
     /// `value` gives the value itself for a symbol that counts its bits.
     pub fn at(&self, value: impl Fn(&Symbol) -> f64) -> f64 {
-        let value =
-            |symbol: &Symbol| if symbol.counts_bits { (value(symbol) + 1.0).log2().ceil() } else { value(symbol) };
-        let values: BTreeMap<&String, f64> = self.symbols.iter().map(|symbol| (&symbol.name, value(symbol))).collect();
+        let value = |symbol: &Symbol| {
+            if symbol.counts_bits {
+                (value(symbol) + 1.0).log2().ceil()
+            } else {
+                value(symbol)
+            }
+        };
+        let values: BTreeMap<&String, f64> = self
+            .symbols
+            .iter()
+            .map(|symbol| (&symbol.name, value(symbol)))
+            .collect();
         let of_name = |name: &String| values[name];
         let sum = |terms: &[Term]| -> f64 {
-            terms.iter().map(|term| term.coefficient * term.symbols.iter().map(of_name).product::<f64>()).sum()
+            terms
+                .iter()
+                .map(|term| term.coefficient * term.symbols.iter().map(of_name).product::<f64>())
+                .sum()
         };
         sum(&self.gas) + memory_price(sum(&self.memory))
     }
@@ -190,10 +211,19 @@ pub(crate) fn memory_price(bytes: f64) -> f64 {
 
 pub(crate) fn spelled(terms: &[Term]) -> String {
     let term = |term: &Term| {
-        let number = (term.coefficient != 1.0 || term.symbols.is_empty()).then(|| term.coefficient.to_string());
-        number.into_iter().chain(term.symbols.iter().cloned()).collect::<Vec<_>>().join("·")
+        let number = (term.coefficient != 1.0 || term.symbols.is_empty())
+            .then(|| term.coefficient.to_string());
+        number
+            .into_iter()
+            .chain(term.symbols.iter().cloned())
+            .collect::<Vec<_>>()
+            .join("·")
     };
-    if terms.is_empty() { "0".to_owned() } else { terms.iter().map(term).collect::<Vec<_>>().join(" + ") }
+    if terms.is_empty() {
+        "0".to_owned()
+    } else {
+        terms.iter().map(term).collect::<Vec<_>>().join(" + ")
+    }
 }
 
 impl fmt::Display for Place {
@@ -206,8 +236,14 @@ impl fmt::Display for Bound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Bound::Formula(formula) => f.write_str(&formula.text),
-            Bound::Unbounded(Unbounded { reason, place: Some(place) }) => write!(f, "unbounded: {reason} at {place}"),
-            Bound::Unbounded(Unbounded { reason, place: None }) => write!(f, "unbounded: {reason}"),
+            Bound::Unbounded(Unbounded {
+                reason,
+                place: Some(place),
+            }) => write!(f, "unbounded: {reason} at {place}"),
+            Bound::Unbounded(Unbounded {
+                reason,
+                place: None,
+            }) => write!(f, "unbounded: {reason}"),
         }
     }
 }

@@ -34,17 +34,25 @@ enum Word {
 impl Frame {
     /// The frame of a function whose return address lies beneath so many words.
     pub(crate) fn of_callee(address_depth: i32) -> Frame {
-        Frame { stacked: smallvec::smallvec![(-1 - address_depth, Address::Caller)], ..Frame::default() }
+        Frame {
+            stacked: smallvec::smallvec![(-1 - address_depth, Address::Caller)],
+            ..Frame::default()
+        }
     }
 
     /// The topmost address, with the number of words above it.
     pub(crate) fn top(&self) -> Option<(Address, i32)> {
-        self.stacked.last().map(|&(index, address)| (address, self.height - 1 - index))
+        self.stacked
+            .last()
+            .map(|&(index, address)| (address, self.height - 1 - index))
     }
 
     /// How many addresses of blocks are on the stack.
     pub(crate) fn block_count(&self) -> usize {
-        self.stacked.iter().filter(|entry| entry.1 != Address::Caller).count()
+        self.stacked
+            .iter()
+            .filter(|entry| entry.1 != Address::Caller)
+            .count()
     }
 
     /// Gives the topmost address to a callee. Returns how many words the callee may use without meeting another.
@@ -75,12 +83,22 @@ impl Frame {
                 self.stacked.push((index, address));
             }
         }
-        if let Some(Word::Address(address)) = top { Some(address) } else { None }
+        if let Some(Word::Address(address)) = top {
+            Some(address)
+        } else {
+            None
+        }
     }
 
     fn step(&mut self, code: &Code, action: Action, stack: &mut Vec<Word>) {
         let height = stack.len();
-        let constant = |value| if code.spill_area.contains(&value) { Word::SpillSlot(value) } else { Word::Other };
+        let constant = |value| {
+            if code.spill_area.contains(&value) {
+                Word::SpillSlot(value)
+            } else {
+                Word::Other
+            }
+        };
         match action {
             Action::Push(value) => stack.push(constant(value.saturating_to())),
             Action::PushZero => stack.push(constant(0)),
@@ -90,7 +108,9 @@ impl Frame {
             Action::Swap(depth) => stack.swap(height - 1, height - 1 - usize::from(depth)),
             Action::Op(opcode) => {
                 let mut result = Word::Other;
-                if let (Opcode::MLoad | Opcode::MStore, Some(&Word::SpillSlot(slot))) = (opcode, stack.last()) {
+                if let (Opcode::MLoad | Opcode::MStore, Some(&Word::SpillSlot(slot))) =
+                    (opcode, stack.last())
+                {
                     // A return address is loaded once, so a load empties the slot as a store does.
                     if let Some(index) = self.spilled.iter().position(|spilled| spilled.0 == slot) {
                         result = Word::Address(self.spilled.remove(index).1);

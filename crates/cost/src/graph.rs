@@ -135,8 +135,10 @@ struct Explorer<'c> {
 
 impl Explorer<'_> {
     fn function_at(&mut self, entry: Position, frame: Frame) -> FunctionId {
-        let function =
-            *self.by_entry.entry((entry, frame.clone())).or_insert_with(|| self.drafts.push(Draft::default()));
+        let function = *self
+            .by_entry
+            .entry((entry, frame.clone()))
+            .or_insert_with(|| self.drafts.push(Draft::default()));
         self.node(function, entry, frame);
         function
     }
@@ -145,8 +147,14 @@ impl Explorer<'_> {
         let draft = &mut self.drafts[function];
         let (index, is_new) = draft.keys.insert_full((first, frame));
         if is_new {
-            draft.nodes.push(NodeData { first, callee: None, targets: SmallVec::new(), may_return: false });
-            self.tasks.push_back(Task::Explore(function, Node::new(index)));
+            draft.nodes.push(NodeData {
+                first,
+                callee: None,
+                targets: SmallVec::new(),
+                may_return: false,
+            });
+            self.tasks
+                .push_back(Task::Explore(function, Node::new(index)));
             self.nodes_left = self.nodes_left.saturating_sub(1);
         }
         Node::new(index)
@@ -154,29 +162,44 @@ impl Explorer<'_> {
 
     fn explore(&mut self, function: FunctionId, node: Node) {
         let code = self.code;
-let draft = &mut self.drafts[function];
+        let draft = &mut self.drafts[function];
         let (first, mut frame) = draft.keys[node.index()].clone();
-        draft.inputs = draft.inputs.max(code.stack_effect(first).depth - frame.height);
+        draft.inputs = draft
+            .inputs
+            .max(code.stack_effect(first).depth - frame.height);
         draft.size += code.block(first).count() as u64;
         let destination = frame.run(code, first);
 
         let last = code.instructions[first].last;
         let next = Some(Address::Block(last + 1));
-        let successors: SmallVec<[Option<Address>; 2]> = match (code.instructions[last].action, code.tables.get(&last))
-        {
-            (Action::Op(Opcode::Invalid), _) => return,
-            (Action::Op(opcode), _) if opcode.halts() => return draft.nodes[node].targets.push(Target::Halt),
-            (Action::Op(Opcode::Jump), Some(table)) => table.iter().map(|&block| Some(Address::Block(block))).collect(),
-            (Action::Op(Opcode::Jump), None) => smallvec![destination],
-            (Action::Op(Opcode::JumpI), _) => smallvec![destination, next],
-            _ => smallvec![next],
-        };
+        let successors: SmallVec<[Option<Address>; 2]> =
+            match (code.instructions[last].action, code.tables.get(&last)) {
+                (Action::Op(Opcode::Invalid), _) => return,
+                (Action::Op(opcode), _) if opcode.halts() => {
+                    return draft.nodes[node].targets.push(Target::Halt);
+                }
+                (Action::Op(Opcode::Jump), Some(table)) => table
+                    .iter()
+                    .map(|&block| Some(Address::Block(block)))
+                    .collect(),
+                (Action::Op(Opcode::Jump), None) => smallvec![destination],
+                (Action::Op(Opcode::JumpI), _) => smallvec![destination, next],
+                _ => smallvec![next],
+            };
         if let [Some(Address::Block(entry))] = successors[..]
             && let Some((address, depth)) = frame.top()
             && self.is_call(function, entry, &frame)
         {
             let callee = self.function_at(entry, Frame::of_callee(depth));
-            return self.call(callee, Resumption { caller: function, node, address, frame });
+            return self.call(
+                callee,
+                Resumption {
+                    caller: function,
+                    node,
+                    address,
+                    frame,
+                },
+            );
         }
         let target = |successor: Option<Address>| match successor {
             Some(address) => self.target(function, address, &frame),
@@ -188,7 +211,9 @@ let draft = &mut self.drafts[function];
 
     fn is_call(&self, function: FunctionId, entry: Position, frame: &Frame) -> bool {
         let code = self.code;
-        let Some((address, depth)) = frame.top() else { return false };
+        let Some((address, depth)) = frame.top() else {
+            return false;
+        };
         if code.is_ending(entry) {
             return false;
         }
@@ -196,12 +221,14 @@ let draft = &mut self.drafts[function];
             // The address lies on top of the arguments or beneath them. A tail call passes the function's own, and
             // one of the function itself is a loop.
             Some(&parameter_count) => {
-                let is_loop = address == Address::Caller && entry == self.drafts[function].nodes[Node::ENTRY].first;
+                let is_loop = address == Address::Caller
+                    && entry == self.drafts[function].nodes[Node::ENTRY].first;
                 (depth == 0 || depth as usize == parameter_count) && !is_loop
             }
             // A function that starts with shared code is not listed. A single block that jumps back is no function.
             None => {
-                let ends_in_jump = code.instructions[code.instructions[entry].last].action == Action::Op(Opcode::Jump);
+                let ends_in_jump = code.instructions[code.instructions[entry].last].action
+                    == Action::Op(Opcode::Jump);
                 let jumps_back = ends_in_jump && code.sole_successor(entry).is_none();
                 address != Address::Caller && depth == 0 && frame.block_count() == 1 && !jumps_back
             }
@@ -209,37 +236,69 @@ let draft = &mut self.drafts[function];
     }
 
     fn call(&mut self, callee: FunctionId, mut resumption: Resumption) {
-        let Resumption { caller, node, ref mut frame, .. } = resumption;
+        let Resumption {
+            caller,
+            node,
+            ref mut frame,
+            ..
+        } = resumption;
         self.drafts[caller].nodes[node].callee = Some(callee);
-        self.drafts[caller].calls.push(Call { node, callee, height: frame.height, clearance: frame.pass_top() });
+        self.drafts[caller].calls.push(Call {
+            node,
+            callee,
+            height: frame.height,
+            clearance: frame.pass_top(),
+        });
         match self.drafts[callee].height_change {
             Some(height_change) => self.resume(resumption, height_change),
             None => self.drafts[callee].waiting.push(resumption),
         }
     }
 
-    fn resume(&mut self, Resumption { caller, node, address, mut frame }: Resumption, height_change: i32) {
+    fn resume(
+        &mut self,
+        Resumption {
+            caller,
+            node,
+            address,
+            mut frame,
+        }: Resumption,
+        height_change: i32,
+    ) {
         frame.height += height_change;
         // A callee must not take away any address but its own.
         let is_intact = frame.top().is_none_or(|(_, depth)| depth >= 0);
-        let target = if is_intact { self.target(caller, address, &frame) } else { Target::Cut(Reason::UnknownJump) };
+        let target = if is_intact {
+            self.target(caller, address, &frame)
+        } else {
+            Target::Cut(Reason::UnknownJump)
+        };
         self.drafts[caller].nodes[node].targets.push(target);
     }
 
     fn target(&mut self, function: FunctionId, address: Address, frame: &Frame) -> Target {
         let code = self.code;
-let draft = &mut self.drafts[function];
+        let draft = &mut self.drafts[function];
         match address {
             Address::Caller => {
                 if *draft.height_change.get_or_insert(frame.height) != frame.height {
                     return Target::Cut(Reason::UnknownJump);
                 }
-                self.tasks.extend(draft.waiting.drain(..).map(|waiting| Task::Resume(waiting, frame.height)));
+                self.tasks.extend(
+                    draft
+                        .waiting
+                        .drain(..)
+                        .map(|waiting| Task::Resume(waiting, frame.height)),
+                );
                 Target::Return
             }
             Address::Block(first) if code.is_ending(first) => {
                 draft.inputs = draft.inputs.max(code.ending_depth(first) - frame.height);
-                if code.is_fixed_revert(first) { Target::FixedRevert(first) } else { Target::Ending(first) }
+                if code.is_fixed_revert(first) {
+                    Target::FixedRevert(first)
+                } else {
+                    Target::Ending(first)
+                }
             }
             // A function that never returns is called by a plain jump, so its recursion only shows as a growing stack.
             Address::Block(_) if frame.height > MAX_STACK_HEIGHT => Target::Cut(Reason::Recursion),
@@ -251,9 +310,18 @@ let draft = &mut self.drafts[function];
 
 /// Adds to each function's inputs and size those of its callees.
 fn add_callees(drafts: &mut IndexVec<FunctionId, Draft>) {
-    let callees = |caller: Node| drafts.raw[caller.index()].calls.iter().map(|call| Node::new(call.callee.index()));
+    let callees = |caller: Node| {
+        drafts.raw[caller.index()]
+            .calls
+            .iter()
+            .map(|call| Node::new(call.callee.index()))
+    };
     let callers_first = Cfg::from_edges(drafts.len(), callees).order;
-    for caller in callers_first.into_iter().rev().map(|caller| FunctionId::new(caller.index())) {
+    for caller in callers_first
+        .into_iter()
+        .rev()
+        .map(|caller| FunctionId::new(caller.index()))
+    {
         let mut inlined_size = drafts[caller].size;
         for call in std::mem::take(&mut drafts[caller].calls) {
             inlined_size = inlined_size.saturating_add(drafts[call.callee].inlined_size);
@@ -261,7 +329,9 @@ fn add_callees(drafts: &mut IndexVec<FunctionId, Draft>) {
             let draft = &mut drafts[caller];
             draft.inputs = draft.inputs.max(used - call.height);
             if used > call.clearance {
-                draft.nodes[call.node].targets.fill(Target::Cut(Reason::UnknownJump));
+                draft.nodes[call.node]
+                    .targets
+                    .fill(Target::Cut(Reason::UnknownJump));
             }
         }
         drafts[caller].inlined_size = inlined_size;
@@ -270,28 +340,55 @@ fn add_callees(drafts: &mut IndexVec<FunctionId, Draft>) {
 
 impl Draft {
     fn finish(self) -> Function {
-        let Draft { mut nodes, inputs, size, inlined_size, .. } = self;
+        let Draft {
+            mut nodes,
+            inputs,
+            size,
+            inlined_size,
+            ..
+        } = self;
         let cfg = make_reducible(&mut nodes);
-        let mut pending: Vec<Node> =
-            cfg.order.iter().copied().filter(|&node| nodes[node].targets.contains(&Target::Return)).collect();
+        let mut pending: Vec<Node> = cfg
+            .order
+            .iter()
+            .copied()
+            .filter(|&node| nodes[node].targets.contains(&Target::Return))
+            .collect();
         while let Some(node) = pending.pop() {
             if !std::mem::replace(&mut nodes[node].may_return, true) {
                 pending.extend(cfg.predecessors(node));
             }
         }
-        Function { nodes, loops: Loops::new(&cfg), cfg, inputs: inputs as usize, size, inlined_size }
+        Function {
+            nodes,
+            loops: Loops::new(&cfg),
+            cfg,
+            inputs: inputs as usize,
+            size,
+            inlined_size,
+        }
     }
 }
 
 fn make_reducible(nodes: &mut IndexVec<Node, NodeData>) -> Cfg {
-    let as_node = |target: &Target| if let Target::Node(node) = *target { Some(node) } else { None };
+    let as_node = |target: &Target| {
+        if let Target::Node(node) = *target {
+            Some(node)
+        } else {
+            None
+        }
+    };
     loop {
-        let cfg = Cfg::from_edges(nodes.len(), |node| nodes[node].targets.iter().filter_map(as_node));
+        let cfg = Cfg::from_edges(nodes.len(), |node| {
+            nodes[node].targets.iter().filter_map(as_node)
+        });
         let dominators = Dominators::new(&cfg);
         let mut is_reducible = true;
         for &from in &cfg.order {
             for target in &mut nodes[from].targets {
-                if as_node(target).is_some_and(|to| cfg.is_back_edge(from, to) && !dominators.dominates(to, from)) {
+                if as_node(target)
+                    .is_some_and(|to| cfg.is_back_edge(from, to) && !dominators.dominates(to, from))
+                {
                     *target = Target::Cut(Reason::IrreducibleLoop);
                     is_reducible = false;
                 }

@@ -41,7 +41,9 @@ pub use calldata::Shape;
 use ferrosol_evm::Bytecode;
 use ferrosol_ir::{EvmVersion, SymbolId, U256};
 use ferrosol_source::{FileId, Sources, Span};
-pub use formula::{Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit};
+pub use formula::{
+    Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit,
+};
 pub use names::Field;
 use oxc_index::IndexVec;
 pub use prices::GasSchedule;
@@ -119,14 +121,19 @@ impl<'a> Analysis<'a> {
     /// The entries share a budget, so for the same answers they must be asked for in the same order.
     pub fn bound(&self, entry: Entry) -> Bound {
         let mut result = self.walk(entry, Inlining::All, &self.inlining_pool);
-        if let Err(Failure { reason: Reason::TooComplex, .. }) = result {
+        if let Err(Failure {
+            reason: Reason::TooComplex,
+            ..
+        }) = result
+        {
             result = self.walk(entry, Inlining::Small, &self.summarizing_pool);
         }
         match result {
             Ok(formula) => Bound::Formula(formula),
-            Err(Failure { reason, site }) => {
-                Bound::Unbounded(Unbounded { reason: reason.text().to_owned(), place: self.place(site) })
-            }
+            Err(Failure { reason, site }) => Bound::Unbounded(Unbounded {
+                reason: reason.text().to_owned(),
+                place: self.place(site),
+            }),
         }
     }
 
@@ -144,19 +151,31 @@ impl<'a> Analysis<'a> {
 
     fn place(&self, site: Site) -> Option<Place> {
         let Site::At(span) = site else { return None };
-        Some(Place { file: self.names.sources()[span.file].name.to_owned(), line: self.line(span) })
+        Some(Place {
+            file: self.names.sources()[span.file].name.to_owned(),
+            line: self.line(span),
+        })
     }
 }
 
 /// A file goes without its folders, unless another file of the code would then have the same name.
 fn file_names<'s>(code: &Code, sources: &'s Sources) -> FxHashMap<FileId, &'s str> {
     let spans = code.instructions.iter().map(|instruction| instruction.span);
-    let files: FxHashSet<FileId> = spans.filter(|span| !span.is_none()).map(|span| span.file).collect();
+    let files: FxHashSet<FileId> = spans
+        .filter(|span| !span.is_none())
+        .map(|span| span.file)
+        .collect();
     let short = |file: FileId| sources[file].name.rsplit('/').next().unwrap_or_default();
     let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
     for &file in &files {
         *counts.entry(short(file)).or_default() += 1;
     }
-    let name = |file: FileId| if counts[short(file)] == 1 { short(file) } else { sources[file].name };
+    let name = |file: FileId| {
+        if counts[short(file)] == 1 {
+            short(file)
+        } else {
+            sources[file].name
+        }
+    };
     files.into_iter().map(|file| (file, name(file))).collect()
 }

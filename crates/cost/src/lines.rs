@@ -45,7 +45,12 @@ enum Line {
 
 impl Charges {
     pub(crate) fn new(is_enabled: bool) -> Charges {
-        Charges { is_enabled, list: Vec::new(), counter: ENDINGS, visit: ENDINGS }
+        Charges {
+            is_enabled,
+            list: Vec::new(),
+            counter: ENDINGS,
+            visit: ENDINGS,
+        }
     }
 
     pub(crate) fn begin_node(&mut self) {
@@ -65,7 +70,12 @@ impl Charges {
 
 impl Walk<'_> {
     pub(crate) fn charge(&mut self, site: Site, price: Polynomial, state: &State) {
-        let Charges { is_enabled, ref mut list, counter: path, visit } = self.charges;
+        let Charges {
+            is_enabled,
+            ref mut list,
+            counter: path,
+            visit,
+        } = self.charges;
         if !is_enabled || site == Site::Unknown {
             return;
         }
@@ -73,7 +83,14 @@ impl Walk<'_> {
             Some(last) if last.path == path && last.site == site => last.price.grow(&price),
             _ => {
                 let loops_left = self.loops_left.unwrap_or(0);
-                list.push(Charge { visit, path, site, loops_left, facts: state.facts, price });
+                list.push(Charge {
+                    visit,
+                    path,
+                    site,
+                    loops_left,
+                    facts: state.facts,
+                    price,
+                });
             }
         }
     }
@@ -87,9 +104,14 @@ impl Walk<'_> {
                 Site::At(span) => Line::Source(span.file, self.analysis.line(span)),
                 _ => Line::Caller,
             };
-            lines.entry(line).or_insert((charge.site, Polynomial::default()));
+            lines
+                .entry(line)
+                .or_insert((charge.site, Polynomial::default()));
             let price = self.symbols.resolve_for_line(charge.price.clone());
-            on_paths.entry((line, charge.visit, charge.path)).or_default().grow(&price);
+            on_paths
+                .entry((line, charge.visit, charge.path))
+                .or_default()
+                .grow(&price);
         }
         let mut in_visits: BTreeMap<(Line, u32), Polynomial> = BTreeMap::new();
         for ((line, visit, _), price) in on_paths {
@@ -104,7 +126,11 @@ impl Walk<'_> {
     pub(crate) fn line_costs(&self) -> Vec<LineCost> {
         let cost = |(site, price): (Site, Polynomial)| {
             let gas = self.symbols.terms(&price);
-            Some(LineCost { place: self.analysis.place(site)?, text: formula::spelled(&gas), gas })
+            Some(LineCost {
+                place: self.analysis.place(site)?,
+                text: formula::spelled(&gas),
+                gas,
+            })
         };
         let mut costs: Vec<LineCost> = self.prices_by_line().into_iter().filter_map(cost).collect();
         costs.sort_by(|a, b| a.place.cmp(&b.place));

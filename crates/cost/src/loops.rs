@@ -78,19 +78,39 @@ pub(crate) struct Precedents(RefCell<FxHashMap<Position, Option<Rc<Precedent>>>>
 impl Precedent {
     fn new(entering: &State, changes: &[Change], keeps_site: bool) -> Precedent {
         let (stack, cells) = changes.split_at(entering.stack.len());
-        let unchanged = stack.iter().take_while(|&&change| change == Change::Step(0)).count();
-        let cells = entering.memory.0.iter().map(|cell| cell.address).zip(cells.iter().copied());
+        let unchanged = stack
+            .iter()
+            .take_while(|&&change| change == Change::Step(0))
+            .count();
+        let cells = entering
+            .memory
+            .0
+            .iter()
+            .map(|cell| cell.address)
+            .zip(cells.iter().copied());
         Precedent {
             stack: stack[unchanged..].iter().rev().copied().collect(),
-            cells: cells.filter(|cell| cell.0.as_small().is_some() && cell.1 != Change::Step(0)).collect(),
+            cells: cells
+                .filter(|cell| cell.0.as_small().is_some() && cell.1 != Change::Step(0))
+                .collect(),
             keeps_site,
         }
     }
 
     fn guess(&self, entering: &State) -> Vec<Change> {
-        let stack = (0..entering.stack.len()).rev().map(|depth| self.stack.get(depth).copied());
-        let of_cell = |cell: &Cell| self.cells.iter().find(|known| known.0 == cell.address).map(|known| known.1);
-        stack.chain(entering.memory.0.iter().map(of_cell)).map(|change| change.unwrap_or(Change::Step(0))).collect()
+        let stack = (0..entering.stack.len())
+            .rev()
+            .map(|depth| self.stack.get(depth).copied());
+        let of_cell = |cell: &Cell| {
+            self.cells
+                .iter()
+                .find(|known| known.0 == cell.address)
+                .map(|known| known.1)
+        };
+        stack
+            .chain(entering.memory.0.iter().map(of_cell))
+            .map(|change| change.unwrap_or(Change::Step(0)))
+            .collect()
     }
 }
 
@@ -113,13 +133,24 @@ impl Invariant {
 
 /// The words of a state, at the places that `entering` has.
 fn words_of<'s>(entering: &'s State, state: &'s State) -> impl Iterator<Item = Option<Word>> {
-    state.stack.iter().copied().map(Some).chain(state.memory.cells_at(&entering.memory).map(|cell| Some(cell?.value)))
+    state.stack.iter().copied().map(Some).chain(
+        state
+            .memory
+            .cells_at(&entering.memory)
+            .map(|cell| Some(cell?.value)),
+    )
 }
 
 impl Pairs {
     fn new(entering: &State, start: &State, round: &Round) -> Pairs {
-        let ends = round.again.iter().map(|state| (words_of(entering, state).collect(), state.facts));
-        Pairs { start: words_of(entering, start).collect(), ends: ends.collect() }
+        let ends = round
+            .again
+            .iter()
+            .map(|state| (words_of(entering, state).collect(), state.facts));
+        Pairs {
+            start: words_of(entering, start).collect(),
+            ends: ends.collect(),
+        }
     }
 }
 
@@ -140,7 +171,9 @@ impl Walk<'_> {
         self.check_budget(entering.site)?;
         for (_, state) in &mut round.exits {
             self.prover.budget.spend_on_items(before.terms.len());
-            let within = self.symbols.resolve(std::mem::replace(&mut state.gas, before.clone()));
+            let within = self
+                .symbols
+                .resolve(std::mem::replace(&mut state.gas, before.clone()));
             state.gas.grow(&within);
         }
         Ok(round.exits)
@@ -168,7 +201,12 @@ impl Walk<'_> {
         if !round.again.is_empty() {
             let precedent = || Some(Rc::new(Precedent::new(entering, &trial.seen, keeps_site)));
             let key = self.activation.function.nodes[header].first;
-            self.analysis.precedents.0.borrow_mut().entry(key).or_insert_with(precedent);
+            self.analysis
+                .precedents
+                .0
+                .borrow_mut()
+                .entry(key)
+                .or_insert_with(precedent);
         }
         Ok((Some(trial), round))
     }
@@ -180,12 +218,19 @@ impl Walk<'_> {
         charged: usize,
     ) -> Result<Option<(Trial, Round)>, Failure> {
         let precedents = &self.analysis.precedents.0;
-let key = self.activation.function.nodes[header].first;
-        let Some(precedent) = precedents.borrow().get(&key).cloned().flatten() else { return Ok(None) };
+        let key = self.activation.function.nodes[header].first;
+        let Some(precedent) = precedents.borrow().get(&key).cloned().flatten() else {
+            return Ok(None);
+        };
         let guess = precedent.guess(entering);
         // A trial would forget such a constant, which may end the loop in its first round.
-        let is_forgotten = |(word, &change): (Word, &Change)| change == Change::Any && word.as_small().is_some();
-        if words_of(entering, entering).flatten().zip(&guess).any(is_forgotten) {
+        let is_forgotten =
+            |(word, &change): (Word, &Change)| change == Change::Any && word.as_small().is_some();
+        if words_of(entering, entering)
+            .flatten()
+            .zip(&guess)
+            .any(is_forgotten)
+        {
             return Ok(None);
         }
         let site = entering.site;
@@ -194,7 +239,8 @@ let key = self.activation.function.nodes[header].first;
             entering.site = Site::Unknown;
         }
         let (trial, round) = self.settle(header, entering, &guess, charged)?;
-        let is_site_true = !precedent.keeps_site || round.again.iter().all(|state| state.site == site);
+        let is_site_true =
+            !precedent.keeps_site || round.again.iter().all(|state| state.site == site);
         if !round.again.is_empty() && trial.seen == guess && is_site_true {
             return Ok(Some((trial, round)));
         }
@@ -222,21 +268,31 @@ let key = self.activation.function.nodes[header].first;
         let growth_bits = self.growth_bits();
         let mut invariants = self.counter_invariants(entering, guess);
         let mut changes = guess.to_vec();
-let mut tried = invariants.clone();
-let mut most_rounds = None;
+        let mut tried = invariants.clone();
+        let mut most_rounds = None;
         loop {
             // Run any round, assuming the guessed changes and the invariants that have not failed yet.
             self.charges.list.truncate(charged);
             let mut trial = self.trial(entering, &changes, growth_bits);
-            let assumed = most_rounds.map(|most| Invariant { first: Sum::default().plus(most), step: 1 });
-            for fact in invariants.iter().chain(&assumed).filter_map(|invariant| invariant.at(trial.rounds)) {
+            let assumed = most_rounds.map(|most| Invariant {
+                first: Sum::default().plus(most),
+                step: 1,
+            });
+            for fact in invariants
+                .iter()
+                .chain(&assumed)
+                .filter_map(|invariant| invariant.at(trial.rounds))
+            {
                 self.prover.add(&mut trial.state.facts, fact);
             }
             let round = self.run_region(Some(header), vec![trial.state.clone()])?;
 
             // A new candidate for an invariant may prove what has failed so far, so the guess starts over with it.
             let found = self.inequality_invariants(entering, trial.rounds, &round);
-            if let Some(new) = found.into_iter().find(|it| tried.len() < guess.len() + 2 && !tried.contains(it)) {
+            if let Some(new) = found
+                .into_iter()
+                .find(|it| tried.len() < guess.len() + 2 && !tried.contains(it))
+            {
                 tried.push(new.clone());
                 invariants.push(new);
                 changes = guess.to_vec();
@@ -245,26 +301,52 @@ let mut most_rounds = None;
 
             // Keep the invariants that hold again at the end of the round.
             let count = invariants.len();
-let shrinking = self.prover.rounds_of_dividing(&Pairs::new(entering, &trial.state, &round), trial.rounds);
+            let shrinking = self
+                .prover
+                .rounds_of_dividing(&Pairs::new(entering, &trial.state, &round), trial.rounds);
             invariants.retain(|invariant| {
-                let next = invariant.at(trial.rounds).map(|now| now.plus((-invariant.step).into()));
-                next.is_some_and(|next| round.again.iter().all(|state| self.prover.proves(&next, state.facts)))
+                let next = invariant
+                    .at(trial.rounds)
+                    .map(|now| now.plus((-invariant.step).into()));
+                next.is_some_and(|next| {
+                    round
+                        .again
+                        .iter()
+                        .all(|state| self.prover.proves(&next, state.facts))
+                })
             });
 
             // A loop that divides a word has few rounds. Knowing that, the cells that were lost may be kept.
-            let limit = shrinking.map(|most| Invariant { first: Sum::default().plus(most), step: 0 });
+            let limit = shrinking.map(|most| Invariant {
+                first: Sum::default().plus(most),
+                step: 0,
+            });
             if let Some(limit) = limit.filter(|limit| !tried.contains(limit)) {
                 tried.push(limit);
                 most_rounds = shrinking;
-                for it in changes.iter_mut().zip(guess).filter(|it| *it.0 == Change::Lost) { *it.0 = *it.1; }
+                for it in changes
+                    .iter_mut()
+                    .zip(guess)
+                    .filter(|it| *it.0 == Change::Lost)
+                {
+                    *it.0 = *it.1;
+                }
                 continue;
             }
 
             // Weaken the guess to what the round has done. If that changes nothing, it holds by induction.
             trial.seen = self.changes(entering, &trial.state, &round, growth_bits, Some(&trial));
-            let weaker: Vec<Change> = changes.iter().zip(&trial.seen).map(|(change, &seen)| change.or(seen)).collect();
-            let is_unfounded = most_rounds.take_if(|most| shrinking != Some(*most)).is_some();
-            if round.again.is_empty() || (weaker == changes && invariants.len() == count && !is_unfounded) {
+            let weaker: Vec<Change> = changes
+                .iter()
+                .zip(&trial.seen)
+                .map(|(change, &seen)| change.or(seen))
+                .collect();
+            let is_unfounded = most_rounds
+                .take_if(|most| shrinking != Some(*most))
+                .is_some();
+            if round.again.is_empty()
+                || (weaker == changes && invariants.len() == count && !is_unfounded)
+            {
                 return Ok((trial, round));
             }
             changes = weaker;
@@ -273,11 +355,13 @@ let shrinking = self.prover.rounds_of_dividing(&Pairs::new(entering, &trial.stat
 
     fn trial(&mut self, entering: &State, changes: &[Change], growth_bits: u32) -> Trial {
         let all_rounds = self.symbols.placeholder();
-let words = &mut self.prover.words;
+        let words = &mut self.prover.words;
         let rounds = words.atoms.next_idx();
-let so_far = words.fresh(Meaning::Rounds(all_rounds), ROUND_BITS);
-        let growths: Vec<_> =
-            changes.iter().map(|&it| (it == Change::Grows).then(|| self.symbols.placeholder())).collect();
+        let so_far = words.fresh(Meaning::Rounds(all_rounds), ROUND_BITS);
+        let growths: Vec<_> = changes
+            .iter()
+            .map(|&it| (it == Change::Grows).then(|| self.symbols.placeholder()))
+            .collect();
         let general = |((first, change), growth): ((Option<Word>, &Change), &Option<Variable>)| {
             let word = match (*change, *growth) {
                 (Change::Lost, _) => return None,
@@ -291,12 +375,40 @@ let so_far = words.fresh(Meaning::Rounds(all_rounds), ROUND_BITS);
             };
             Some(word.unwrap_or_else(|| words.unknown()))
         };
-        let mut general = words_of(entering, entering).zip(changes).zip(&growths).map(general);
-        let stack = general.by_ref().take(entering.stack.len()).flatten().collect();
-        let cells =
-            entering.memory.0.iter().zip(general).filter_map(|(cell, value)| Some(Cell { value: value?, ..*cell }));
-        let state = State { stack, memory: Memory(Rc::new(cells.collect())), returned: None, ..entering.clone() };
-        Trial { state, rounds, all_rounds, growths, growth_bits, seen: Vec::new() }
+        let mut general = words_of(entering, entering)
+            .zip(changes)
+            .zip(&growths)
+            .map(general);
+        let stack = general
+            .by_ref()
+            .take(entering.stack.len())
+            .flatten()
+            .collect();
+        let cells = entering
+            .memory
+            .0
+            .iter()
+            .zip(general)
+            .filter_map(|(cell, value)| {
+                Some(Cell {
+                    value: value?,
+                    ..*cell
+                })
+            });
+        let state = State {
+            stack,
+            memory: Memory(Rc::new(cells.collect())),
+            returned: None,
+            ..entering.clone()
+        };
+        Trial {
+            state,
+            rounds,
+            all_rounds,
+            growths,
+            growth_bits,
+            seen: Vec::new(),
+        }
     }
 
     /// What the ways back have done to each word since `start`.
@@ -308,19 +420,24 @@ let so_far = words.fresh(Meaning::Rounds(all_rounds), ROUND_BITS);
         bits: u32,
         trial: Option<&Trial>,
     ) -> Vec<Change> {
-        let mut changes: Vec<Option<Change>> = vec![None; entering.stack.len() + entering.memory.0.len()];
+        let mut changes: Vec<Option<Change>> =
+            vec![None; entering.stack.len() + entering.memory.0.len()];
         for state in &round.again {
             self.prover.budget.spend(changes.len());
-            for (change, pair) in changes.iter_mut().zip(words_of(entering, start).zip(words_of(entering, state))) {
+            for (change, pair) in changes
+                .iter_mut()
+                .zip(words_of(entering, start).zip(words_of(entering, state)))
+            {
                 let seen = match pair {
                     (Some(old), Some(new))
-                        if old.terms == new.terms && (new.constant - old.constant).abs() >> 32 == 0 =>
+                        if old.terms == new.terms
+                            && (new.constant - old.constant).abs() >> 32 == 0 =>
                     {
                         Change::Step((new.constant - old.constant) as i64)
                     }
-                    (Some(old), Some(new)) => {
-                        self.growth([old, new], state.facts, bits, trial).map_or(Change::Any, |_| Change::Grows)
-                    }
+                    (Some(old), Some(new)) => self
+                        .growth([old, new], state.facts, bits, trial)
+                        .map_or(Change::Any, |_| Change::Grows),
                     _ => Change::Lost,
                 };
                 *change = Some(change.map_or(seen, |change| change.or(seen)));
@@ -330,42 +447,72 @@ let so_far = words.fresh(Meaning::Rounds(all_rounds), ROUND_BITS);
     }
 
     /// The most that a word has grown by, if that does not feed on itself.
-    fn growth(&mut self, [old, new]: [Word; 2], facts: Facts, bits: u32, trial: Option<&Trial>) -> Option<Polynomial> {
+    fn growth(
+        &mut self,
+        [old, new]: [Word; 2],
+        facts: Facts,
+        bits: u32,
+        trial: Option<&Trial>,
+    ) -> Option<Polynomial> {
         let added = self.prover.words.difference(new, old)?;
-        (self.prover.bits(&added, facts) + ROUND_BITS <= bits && self.prover.proves(&added, facts)).then_some(())?;
+        (self.prover.bits(&added, facts) + ROUND_BITS <= bits && self.prover.proves(&added, facts))
+            .then_some(())?;
         let is_own = |variable| trial.is_some_and(|trial| trial.growths.contains(&Some(variable)));
-        self.most_of_sum(&added, facts, false).filter(|most| !most.variables().any(is_own))
+        self.most_of_sum(&added, facts, false)
+            .filter(|most| !most.variables().any(is_own))
     }
 
     /// A counter that goes down may stay at or above zero, and one that goes up from any word may never wrap.
     fn counter_invariants(&self, entering: &State, changes: &[Change]) -> Vec<Invariant> {
         let invariant = |(word, change): (Option<Word>, &Change)| {
             let first = self.prover.words.sum(word?);
-let facts = entering.facts;
+            let facts = entering.facts;
             match *change {
                 Change::Step(step @ ..=-1) if self.prover.proves(&first, facts) => {
                     Some(Invariant { first, step: -step })
                 }
-                Change::Step(1) if !self.prover.is_modest(&first, facts) && self.prover.fits(&first, facts) => {
-                    Some(Invariant { first: Prover::headroom(&first)?, step: 1 })
+                Change::Step(1)
+                    if !self.prover.is_modest(&first, facts) && self.prover.fits(&first, facts) =>
+                {
+                    Some(Invariant {
+                        first: Prover::headroom(&first)?,
+                        step: 1,
+                    })
                 }
                 _ => None,
             }
         };
-        words_of(entering, entering).zip(changes).filter_map(invariant).collect()
+        words_of(entering, entering)
+            .zip(changes)
+            .filter_map(invariant)
+            .collect()
     }
 
     /// A loop that goes on while two words differ may never let one pass the other.
-    fn inequality_invariants(&self, entering: &State, rounds: Atom, round: &Round) -> Vec<Invariant> {
+    fn inequality_invariants(
+        &self,
+        entering: &State,
+        rounds: Atom,
+        round: &Round,
+    ) -> Vec<Invariant> {
         let invariant = |difference: &Sum| {
-            let falling = if difference.coefficient(rounds) < 0 { difference.clone() } else { difference.negated() };
+            let falling = if difference.coefficient(rounds) < 0 {
+                difference.clone()
+            } else {
+                difference.negated()
+            };
             let step = -falling.coefficient(rounds);
             let first = falling.combined(1, &Sum::of(rounds), step)?;
             let is_fixed = first.terms.iter().all(|term| term.0 < rounds);
-            (is_fixed && self.prover.proves(&first, entering.facts)).then_some(Invariant { first, step })
+            (is_fixed && self.prover.proves(&first, entering.facts))
+                .then_some(Invariant { first, step })
         };
         let facts = round.again.first().map_or(Facts::NONE, |state| state.facts);
-        self.prover.lists.about(rounds, Role::Inequality, facts).filter_map(|fact| invariant(fact.1)).collect()
+        self.prover
+            .lists
+            .about(rounds, Role::Inequality, facts)
+            .filter_map(|fact| invariant(fact.1))
+            .collect()
     }
 
     fn price_rounds(
@@ -376,36 +523,54 @@ let facts = entering.facts;
         round: &mut Round,
         charged: usize,
     ) -> Result<(), Failure> {
-        let is_own = |variable| variable == trial.all_rounds || trial.growths.contains(&Some(variable));
+        let is_own =
+            |variable| variable == trial.all_rounds || trial.growths.contains(&Some(variable));
         let limit = |walk: &mut Self, facts: Facts| {
-            let fixed = walk.most_rounds(trial.rounds, facts).into_iter().filter(|most| !most.variables().any(is_own));
+            let fixed = walk
+                .most_rounds(trial.rounds, facts)
+                .into_iter()
+                .filter(|most| !most.variables().any(is_own));
             // An invariant holds before the test too, and so allows one more.
-            fixed.reduce(
-                |first, next| if next.terms == first.terms && next.constant < first.constant { next } else { first },
-            )
+            fixed.reduce(|first, next| {
+                if next.terms == first.terms && next.constant < first.constant {
+                    next
+                } else {
+                    first
+                }
+            })
         };
         let mut rounds = Some(Polynomial::default());
-let mut price = Polynomial::default();
-let mut reach = Polynomial::default();
+        let mut price = Polynomial::default();
+        let mut reach = Polynomial::default();
         for state in &round.again {
-            rounds = rounds.zip(limit(self, state.facts)).map(|(mut rounds, most)| {
-                rounds.raise(&most);
-                rounds
-            });
+            rounds = rounds
+                .zip(limit(self, state.facts))
+                .map(|(mut rounds, most)| {
+                    rounds.raise(&most);
+                    rounds
+                });
             price.raise(&state.gas);
             reach.raise(&state.reach);
         }
-        let rounds = rounds.or_else(|| self.rounds_of_search(entering, trial, round)).unwrap_or_else(|| {
-            let site = self.loop_site(header, entering, round);
-            let variable = self.symbols.variable(&Reading { kind: SymbolKind::Iterations, name: Name::Loop, site });
-            self.symbols.see(variable, self.activation.function.nodes[header].first);
-            variable.into()
-        });
+        let rounds = rounds
+            .or_else(|| self.rounds_of_search(entering, trial, round))
+            .unwrap_or_else(|| {
+                let site = self.loop_site(header, entering, round);
+                let variable = self.symbols.variable(&Reading {
+                    kind: SymbolKind::Iterations,
+                    name: Name::Loop,
+                    site,
+                });
+                self.symbols
+                    .see(variable, self.activation.function.nodes[header].first);
+                variable.into()
+            });
         self.symbols.define(trial.all_rounds, rounds.clone());
         self.define_growths(entering, trial, round)?;
 
         // After the loop's test, the round in progress is one of those that are counted.
-        let is_counted = |walk: &mut Self, facts: Facts| limit(walk, facts).is_some_and(|most| most == rounds);
+        let is_counted =
+            |walk: &mut Self, facts: Facts| limit(walk, facts).is_some_and(|most| most == rounds);
         let all = rounds.times(&price, self.prover.budget);
         for (_, state) in &mut round.exits {
             if is_counted(self, state.facts) {
@@ -418,10 +583,20 @@ let mut reach = Polynomial::default();
 
         // So it is for each charge whose path has passed that test. The others run once more.
         let last_facts = round.again.first().map_or(Facts::NONE, |state| state.facts);
-        let tests: Vec<Facts> =
-            self.prover.lists.about(trial.rounds, Role::UpperBound, last_facts).map(|it| it.0).collect();
-        let test = tests.into_iter().rev().find(|&facts| is_counted(self, facts));
-        for charge in self.charges.list[charged..].iter_mut().filter(|charge| charge.loops_left < self.loop_depth) {
+        let tests: Vec<Facts> = self
+            .prover
+            .lists
+            .about(trial.rounds, Role::UpperBound, last_facts)
+            .map(|it| it.0)
+            .collect();
+        let test = tests
+            .into_iter()
+            .rev()
+            .find(|&facts| is_counted(self, facts));
+        for charge in self.charges.list[charged..]
+            .iter_mut()
+            .filter(|charge| charge.loops_left < self.loop_depth)
+        {
             let has_passed = test.is_some_and(|test| self.prover.lists.extends(charge.facts, test));
             let times = rounds.clone() + if has_passed { 0.0 } else { 1.0 };
             charge.price = charge.price.times(&times, &Budget::unlimited());
@@ -431,25 +606,50 @@ let mut reach = Polynomial::default();
 
     /// Where a loop goes round, if it does so in one place, and otherwise where its rounds start.
     fn loop_site(&self, header: Node, entering: &State, round: &Round) -> Site {
-        let back = round.again.iter().map(|state| state.site).reduce(Site::join);
+        let back = round
+            .again
+            .iter()
+            .map(|state| state.site)
+            .reduce(Site::join);
         if let Some(site @ Site::At(_)) = back {
             return site;
         }
-        let spans = self.analysis.code.block(self.activation.function.nodes[header].first).map(|it| it.1.span);
-        spans.filter(|span| !span.is_none()).last().map_or(entering.site, Site::At)
+        let spans = self
+            .analysis
+            .code
+            .block(self.activation.function.nodes[header].first)
+            .map(|it| it.1.span);
+        spans
+            .filter(|span| !span.is_none())
+            .last()
+            .map_or(entering.site, Site::At)
     }
 
     /// A search takes as many rounds as the upper end of its range has bits.
-    fn rounds_of_search(&mut self, entering: &State, trial: &Trial, round: &Round) -> Option<Polynomial> {
-        let upper = self.prover.upper_end_of_search(&Pairs::new(entering, &trial.state, round), trial.rounds)?;
+    fn rounds_of_search(
+        &mut self,
+        entering: &State,
+        trial: &Trial,
+        round: &Round,
+    ) -> Option<Polynomial> {
+        let upper = self
+            .prover
+            .upper_end_of_search(&Pairs::new(entering, &trial.state, round), trial.rounds)?;
         let most = self.most(words_of(entering, entering).nth(upper)??, entering.facts);
         Some(self.symbols.bits(most))
     }
 
-    fn define_growths(&mut self, entering: &State, trial: &Trial, round: &Round) -> Result<(), Failure> {
+    fn define_growths(
+        &mut self,
+        entering: &State,
+        trial: &Trial,
+        round: &Round,
+    ) -> Result<(), Failure> {
         let words = Pairs::new(entering, &trial.state, round);
         for (index, growth) in trial.growths.iter().enumerate() {
-            let (Some(old), Some(growth)) = (words.start[index], *growth) else { continue };
+            let (Some(old), Some(growth)) = (words.start[index], *growth) else {
+                continue;
+            };
             let mut most = Polynomial::default();
             for (end, facts) in &words.ends {
                 let new = end[index].expect("a word that grows is not lost");
@@ -459,9 +659,15 @@ let mut reach = Polynomial::default();
                     self.growth([old, new], *facts, trial.growth_bits, Some(trial))
                 };
                 // The trial has proved this once, so only a limit on the prover can make it fail now.
-                most.raise(&grown.ok_or(Failure { reason: Reason::TooComplex, site: entering.site })?);
+                most.raise(&grown.ok_or(Failure {
+                    reason: Reason::TooComplex,
+                    site: entering.site,
+                })?);
             }
-            self.symbols.define(growth, most.times(&trial.all_rounds.into(), self.prover.budget));
+            self.symbols.define(
+                growth,
+                most.times(&trial.all_rounds.into(), self.prover.budget),
+            );
         }
         Ok(())
     }

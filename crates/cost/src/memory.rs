@@ -35,8 +35,15 @@ impl Memory {
 
     /// Solidity reads the length of an empty array from the last of the reserved words.
     pub(crate) fn new() -> Memory {
-        let zero = |address| Cell { address, value: Word::ZERO, below: None };
-        Memory(Rc::new(vec![zero(Memory::FREE_POINTER), zero(Word::small(0x60))]))
+        let zero = |address| Cell {
+            address,
+            value: Word::ZERO,
+            below: None,
+        };
+        Memory(Rc::new(vec![
+            zero(Memory::FREE_POINTER),
+            zero(Word::small(0x60)),
+        ]))
     }
 
     pub(crate) fn unknown() -> Memory {
@@ -48,10 +55,15 @@ impl Memory {
     }
 
     /// The cell at each address that `other` has. Memories with a common past keep most cells in the same order.
-    pub(crate) fn cells_at<'m>(&'m self, other: &'m Memory) -> impl Iterator<Item = Option<&'m Cell>> {
+    pub(crate) fn cells_at<'m>(
+        &'m self,
+        other: &'m Memory,
+    ) -> impl Iterator<Item = Option<&'m Cell>> {
         let mut next = 0;
         other.0.iter().map(move |wanted| {
-            let found = (next..self.0.len()).chain(0..next).find(|&index| self.0[index].address == wanted.address)?;
+            let found = (next..self.0.len())
+                .chain(0..next)
+                .find(|&index| self.0[index].address == wanted.address)?;
             next = found + 1;
             Some(&self.0[found])
         })
@@ -66,19 +78,35 @@ impl Memory {
         let cells = Rc::make_mut(&mut self.0);
         if cells.len() >= MAX_CELLS {
             let mut older_half = cells[..MAX_CELLS / 2].iter();
-            let oldest = older_half.position(|cell| cell.address != Memory::FREE_POINTER && cell.value.terms == 0);
-            let middle = MAX_CELLS / 2 + usize::from(cells[MAX_CELLS / 2].address == Memory::FREE_POINTER);
+            let oldest = older_half
+                .position(|cell| cell.address != Memory::FREE_POINTER && cell.value.terms == 0);
+            let middle =
+                MAX_CELLS / 2 + usize::from(cells[MAX_CELLS / 2].address == Memory::FREE_POINTER);
             cells.remove(oldest.unwrap_or(middle));
         }
-        cells.push(Cell { address, value, below: None });
+        cells.push(Cell {
+            address,
+            value,
+            below: None,
+        });
     }
 
     /// Keeps the cells that are a constant distance from zero, from a word of the stack, or from a kept cell's value.
     pub(crate) fn collect_garbage(&mut self, stack: &[Word], budget: &Budget) {
-        if self.0.iter().filter(|cell| cell.address.as_small().is_none()).count() <= MAX_UNCOLLECTED_CELLS {
+        if self
+            .0
+            .iter()
+            .filter(|cell| cell.address.as_small().is_none())
+            .count()
+            <= MAX_UNCOLLECTED_CELLS
+        {
             return;
         }
-        let mut bases: FxHashSet<u32> = stack.iter().chain([&Word::ZERO]).map(|word| word.terms).collect();
+        let mut bases: FxHashSet<u32> = stack
+            .iter()
+            .chain([&Word::ZERO])
+            .map(|word| word.terms)
+            .collect();
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
             budget.spend_on_items(self.0.len());
@@ -91,16 +119,30 @@ impl Memory {
 
     /// Keeps the free pointer short, and with it all addresses that will be made from it.
     pub(crate) fn abbreviate_free_pointer(&mut self, prover: &mut Prover, facts: &mut Facts) {
-        let Some(long) = self.get(Memory::FREE_POINTER) else { return };
+        let Some(long) = self.get(Memory::FREE_POINTER) else {
+            return;
+        };
         if prover.words.terms(long).len() <= MAX_POINTER_TERMS {
             return;
         }
-        let terms = Sum { constant: 0, ..prover.words.sum(long) };
+        let terms = Sum {
+            constant: 0,
+            ..prover.words.sum(long)
+        };
         if terms.terms.iter().any(|term| term.1 < 0) || !prover.is_modest(&terms, *facts) {
             return;
         }
         let bits = prover.bits(&terms, *facts);
-        let atom = prover.words.fresh(Meaning::Abbreviation(Word { constant: 0, ..long }, *facts), bits);
+        let atom = prover.words.fresh(
+            Meaning::Abbreviation(
+                Word {
+                    constant: 0,
+                    ..long
+                },
+                *facts,
+            ),
+            bits,
+        );
         let short = atom.plus(long.constant);
 
         // What has been allocated stays apart from what will be: each cell by its own record, all else by a fact.
@@ -120,13 +162,22 @@ impl Memory {
     }
 
     /// Forgets whatever a write may touch.
-    pub(crate) fn overwrite(&mut self, start: Word, length: Word, prover: &mut Prover, facts: Facts) {
+    pub(crate) fn overwrite(
+        &mut self,
+        start: Word,
+        length: Word,
+        prover: &mut Prover,
+        facts: Facts,
+    ) {
         if length == Word::ZERO {
             return;
         }
         prover.budget.spend_on_items(self.0.len());
         let is_exact = prover.proves(&prover.words.sum(length), facts);
-        let end = prover.words.combined(start, 1, length, 1).filter(|_| is_exact);
+        let end = prover
+            .words
+            .combined(start, 1, length, 1)
+            .filter(|_| is_exact);
         let mut order = Order::new(prover, facts);
         Rc::make_mut(&mut self.0).retain(|cell| {
             if cell.address.terms == start.terms && cell.address.constant + 32 <= start.constant {
@@ -149,23 +200,30 @@ pub(crate) struct Order<'o, 'e> {
 
 impl<'o, 'e> Order<'o, 'e> {
     pub(crate) fn new(prover: &'o Prover<'e>, facts: Facts) -> Self {
-        Order { prover, facts, proved: Vec::new() }
+        Order {
+            prover,
+            facts,
+            proved: Vec::new(),
+        }
     }
 
     pub(crate) fn holds(&mut self, low: Word, high: Word) -> bool {
         let terms = [low.terms, high.terms];
-let gap = high.constant - low.constant;
+        let gap = high.constant - low.constant;
         if low.terms == high.terms {
             return gap >= 0;
         }
-        let implies =
-            |known: &&([u32; 2], i128, bool)| known.0 == terms && (gap == known.1 || (gap > known.1) == known.2);
+        let implies = |known: &&([u32; 2], i128, bool)| {
+            known.0 == terms && (gap == known.1 || (gap > known.1) == known.2)
+        };
         if let Some(known) = self.proved.iter().find(implies) {
             return known.2;
         }
         let prover = self.prover;
-let facts = self.facts;
-        prover.budget.spend(1 + self.proved.len() / 8 + prover.words.terms(high).len() / 4);
+        let facts = self.facts;
+        prover
+            .budget
+            .spend(1 + self.proved.len() / 8 + prover.words.terms(high).len() / 4);
         let holds = prover
             .words
             .difference(high, low)

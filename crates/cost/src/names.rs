@@ -19,7 +19,13 @@ pub(crate) const RETURN_DATA_SIZE: &str = "returndata.length";
 pub(crate) const OWN_CODE_SIZE: &str = "this.code.length";
 pub(crate) const CODE_SIZE: &str = "code.length";
 pub(crate) const MEMORY_SIZE: &str = "memory.size";
-const BUILTINS: [&str; 5] = [CALLDATA_SIZE, RETURN_DATA_SIZE, OWN_CODE_SIZE, CODE_SIZE, MEMORY_SIZE];
+const BUILTINS: [&str; 5] = [
+    CALLDATA_SIZE,
+    RETURN_DATA_SIZE,
+    OWN_CODE_SIZE,
+    CODE_SIZE,
+    MEMORY_SIZE,
+];
 
 /// The part of a slot that code has taken from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,25 +67,43 @@ impl Reading {
             _ => None,
         };
         let located = |what: &str| match self.site {
-            Site::At(span) => format!("{what}@{}:{}", analysis.file_names[&span.file], analysis.line(span)),
+            Site::At(span) => format!(
+                "{what}@{}:{}",
+                analysis.file_names[&span.file],
+                analysis.line(span)
+            ),
             Site::Caller => format!("{what}@caller"),
             Site::Unknown => format!("{what}@anywhere"),
         };
         let is_taken = |name: &str| BUILTINS.contains(&name) || has_parameter(entry, root(name));
-        let qualified = |what: &str, name: String| if is_taken(&name) { format!("{what}({name})") } else { name };
+        let qualified = |what: &str, name: String| {
+            if is_taken(&name) {
+                format!("{what}({name})")
+            } else {
+                name
+            }
+        };
         match self.name {
             Name::Builtin(name) => name.to_owned(),
-            Name::Argument(ref name) if BUILTINS.contains(&name.as_str()) => format!("argument({name})"),
+            Name::Argument(ref name) if BUILTINS.contains(&name.as_str()) => {
+                format!("argument({name})")
+            }
             Name::Argument(ref name) => name.clone(),
             Name::Immutable(symbol) => qualified("immutable", names.immutable(symbol)),
-            Name::Callee => text.and_then(callee).map_or_else(|| located("gas"), |callee| format!("gas({callee})")),
+            Name::Callee => text
+                .and_then(callee)
+                .map_or_else(|| located("gas"), |callee| format!("gas({callee})")),
             Name::Loop => located("iterations"),
             Name::Input(index) => format!("input@{index}"),
             Name::Stored(slot, field) => {
                 if let Some(declared) = slot.and_then(|slot| names.stored(slot, field)) {
                     return qualified("storage", declared);
                 }
-                let what = if field == Field::ByteLength { "length" } else { "stored" };
+                let what = if field == Field::ByteLength {
+                    "length"
+                } else {
+                    "stored"
+                };
                 let Some(path) = text.filter(|text| is_path(text) && !text.ends_with(')')) else {
                     return located(what);
                 };
@@ -111,7 +135,10 @@ pub(crate) fn site_of_part(sources: &Sources, load: Site, cut: Site) -> Site {
         }
     }
     // Without text, the part is named after the line that reads its slot.
-    Site::At(Span { end: loaded.start, ..loaded })
+    Site::At(Span {
+        end: loaded.start,
+        ..loaded
+    })
 }
 
 fn has_parameter(entry: Entry, name: &str) -> bool {
@@ -125,7 +152,9 @@ fn root(path: &str) -> &str {
 
 fn is_path(text: &str) -> bool {
     (1..=MAX_NAME_LENGTH).contains(&text.len())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || "_$.[]()".contains(c))
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_$.[]()".contains(c))
 }
 
 /// What a call's text has before its arguments and options.

@@ -20,11 +20,16 @@ pub(crate) struct Monomial {
 }
 
 impl Monomial {
-    const ONE: Monomial = Monomial { variables: [Variable::from_raw_unchecked(0); MAX_DEGREE], degree: 0 };
+    const ONE: Monomial = Monomial {
+        variables: [Variable::from_raw_unchecked(0); MAX_DEGREE],
+        degree: 0,
+    };
 
     fn times(mut self, factors: &[Variable]) -> Option<Monomial> {
         let degree = self.len() + factors.len();
-        self.variables.get_mut(usize::from(self.degree)..degree)?.copy_from_slice(factors);
+        self.variables
+            .get_mut(usize::from(self.degree)..degree)?
+            .copy_from_slice(factors);
         self.variables[..degree].sort_unstable();
         self.degree = degree as u8;
         Some(self)
@@ -48,13 +53,22 @@ pub(crate) struct Polynomial {
 
 impl From<f64> for Polynomial {
     fn from(constant: f64) -> Polynomial {
-        Polynomial { constant, terms: Vec::new() }
+        Polynomial {
+            constant,
+            terms: Vec::new(),
+        }
     }
 }
 
 impl From<Variable> for Polynomial {
     fn from(variable: Variable) -> Polynomial {
-        Polynomial { constant: 0.0, terms: vec![(Monomial::ONE.times(&[variable]).expect("the degree is one"), 1.0)] }
+        Polynomial {
+            constant: 0.0,
+            terms: vec![(
+                Monomial::ONE.times(&[variable]).expect("the degree is one"),
+                1.0,
+            )],
+        }
     }
 }
 
@@ -77,7 +91,11 @@ impl Polynomial {
         with: impl Fn(f64, f64) -> f64,
     ) -> usize {
         let is_at_hint = self.terms.get(hint).is_some_and(|term| term.0 == *monomial);
-        let found = if is_at_hint { Ok(hint) } else { self.terms.binary_search_by(|term| term.0[..].cmp(monomial)) };
+        let found = if is_at_hint {
+            Ok(hint)
+        } else {
+            self.terms.binary_search_by(|term| term.0[..].cmp(monomial))
+        };
         let combined = with(found.map_or(0.0, |index| self.terms[index].1), coefficient);
         match (found, combined > 0.0) {
             (Ok(index), true) => self.terms[index].1 = combined,
@@ -103,14 +121,24 @@ impl Polynomial {
     }
 
     pub(crate) fn without_negative_constant(self) -> Polynomial {
-        Polynomial { constant: self.constant.max(0.0), ..self }
+        Polynomial {
+            constant: self.constant.max(0.0),
+            ..self
+        }
     }
 
     /// At least the words that hold so many bytes.
     pub(crate) fn in_words(&self) -> Polynomial {
         let is_whole = self.terms.iter().all(|term| term.1 % 32.0 == 0.0);
-        let constant = if is_whole { (self.constant / 32.0).ceil() } else { (self.constant + 31.0) / 32.0 };
-        Polynomial { constant, ..self.clone() * (1.0 / 32.0) }
+        let constant = if is_whole {
+            (self.constant / 32.0).ceil()
+        } else {
+            (self.constant + 31.0) / 32.0
+        };
+        Polynomial {
+            constant,
+            ..self.clone() * (1.0 / 32.0)
+        }
     }
 
     pub(crate) fn variables(&self) -> impl Iterator<Item = Variable> {
@@ -122,12 +150,17 @@ impl Polynomial {
     }
 
     /// Puts in the value of each variable that has one. The result is meaningless if that exhausts the budget.
-    pub(crate) fn substitute(&self, value: impl Fn(Variable) -> Option<Polynomial>, budget: &Budget) -> Polynomial {
+    pub(crate) fn substitute(
+        &self,
+        value: impl Fn(Variable) -> Option<Polynomial>,
+        budget: &Budget,
+    ) -> Polynomial {
         let mut sum = Polynomial::from(self.constant);
         for (monomial, coefficient) in self.terms.iter().take_while(|_| !budget.is_exhausted()) {
             let mut product = Polynomial::from(*coefficient);
             for &variable in monomial.iter() {
-                product = product.times(&value(variable).unwrap_or_else(|| variable.into()), budget);
+                product =
+                    product.times(&value(variable).unwrap_or_else(|| variable.into()), budget);
             }
             sum.grow(&product);
         }
@@ -160,7 +193,10 @@ impl Add<f64> for Polynomial {
     type Output = Polynomial;
 
     fn add(self, constant: f64) -> Polynomial {
-        Polynomial { constant: self.constant + constant, ..self }
+        Polynomial {
+            constant: self.constant + constant,
+            ..self
+        }
     }
 }
 

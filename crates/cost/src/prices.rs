@@ -21,7 +21,9 @@ pub(crate) const VALUE_TRANSFER: f64 = 9000.0;
 pub(crate) fn fixed(opcode: Opcode, version: EvmVersion) -> f64 {
     use EvmVersion::{Berlin, Istanbul, TangerineWhistle};
     use Opcode::*;
-    let by_fork = |prices: [u32; 4]| prices[[TangerineWhistle, Istanbul, Berlin].partition_point(|&it| it <= version)];
+    let by_fork = |prices: [u32; 4]| {
+        prices[[TangerineWhistle, Istanbul, Berlin].partition_point(|&it| it <= version)]
+    };
     f64::from(match opcode {
         Exp => 10,
         Keccak256 => 30,
@@ -50,7 +52,11 @@ pub(crate) fn when_cold(opcode: Opcode, version: EvmVersion) -> f64 {
 /// For each word of the last range of memory that the opcode touches.
 pub(crate) fn per_word(opcode: Opcode, version: EvmVersion) -> f64 {
     use Opcode::*;
-    let initcode = if version >= EvmVersion::Shanghai { 2.0 } else { 0.0 };
+    let initcode = if version >= EvmVersion::Shanghai {
+        2.0
+    } else {
+        0.0
+    };
     match opcode {
         Keccak256 => 6.0,
         CallDataCopy | CodeCopy | ExtCodeCopy | ReturnDataCopy | MCopy => 3.0,
@@ -70,10 +76,16 @@ pub(crate) fn delegation(is_delegate_warm: bool, version: EvmVersion) -> f64 {
 }
 
 pub(crate) fn per_exponent_byte(version: EvmVersion) -> f64 {
-    if version >= EvmVersion::SpuriousDragon { 50.0 } else { 10.0 }
+    if version >= EvmVersion::SpuriousDragon {
+        50.0
+    } else {
+        10.0
+    }
 }
 
 /// The gas of the precompiles that Solidity calls itself: in all, and for each word of input.
 pub(crate) fn precompile(address: i128) -> Option<(f64, f64)> {
-    [(3000.0, 0.0), (60.0, 12.0), (600.0, 120.0), (15.0, 3.0)].get(usize::try_from(address - 1).ok()?).copied()
+    [(3000.0, 0.0), (60.0, 12.0), (600.0, 120.0), (15.0, 3.0)]
+        .get(usize::try_from(address - 1).ok()?)
+        .copied()
 }

@@ -57,9 +57,14 @@ impl Warm {
             return;
         }
         // The lists start alike, with what was touched before their paths parted.
-        let shared = self.0.iter().zip(other.0.iter()).take_while(|(ours, theirs)| ours == theirs).count();
+        let shared = self
+            .0
+            .iter()
+            .zip(other.0.iter())
+            .take_while(|(ours, theirs)| ours == theirs)
+            .count();
         let ours = &self.0[shared..];
-let theirs = &other.0[shared..];
+        let theirs = &other.0[shared..];
         budget.spend_on_items(shared + ours.len() * theirs.len());
         let both = ours.iter().filter(|word| theirs.contains(word));
         self.0 = Rc::new(self.0[..shared].iter().chain(both).copied().collect());
@@ -98,9 +103,18 @@ impl State {
     /// Makes this state hold on the other's way too.
     pub(crate) fn join(&mut self, other: &State, prover: &mut Prover) {
         prover.budget.spend_on_items(self.size() + other.size());
-        let mut join = Join { facts: [self.facts, other.facts], prover, choices: FxHashMap::default() };
+        let mut join = Join {
+            facts: [self.facts, other.facts],
+            prover,
+            choices: FxHashMap::default(),
+        };
         let mut pointers = Vec::new();
-        for (word, &theirs) in self.stack.iter_mut().zip(&other.stack).filter(|(word, theirs)| word != theirs) {
+        for (word, &theirs) in self
+            .stack
+            .iter_mut()
+            .zip(&other.stack)
+            .filter(|(word, theirs)| word != theirs)
+        {
             pointers.push([*word, theirs]);
             *word = join.words(*word, theirs);
         }
@@ -133,46 +147,84 @@ impl Join<'_, '_> {
         }
         let words = &mut self.prover.words;
         let first = words.sum(a);
-let second = words.sum(b);
-        let terms = first.terms.iter().map(|&(atom, coefficient)| (atom, coefficient.min(second.coefficient(atom))));
-        let common =
-            Sum { constant: a.constant.min(b.constant).max(0), terms: terms.filter(|term| term.1 > 0).collect() };
-        let (Some(first), Some(second)) = (first.minus(&common), second.minus(&common)) else { return words.unknown() };
+        let second = words.sum(b);
+        let terms = first
+            .terms
+            .iter()
+            .map(|&(atom, coefficient)| (atom, coefficient.min(second.coefficient(atom))));
+        let common = Sum {
+            constant: a.constant.min(b.constant).max(0),
+            terms: terms.filter(|term| term.1 > 0).collect(),
+        };
+        let (Some(first), Some(second)) = (first.minus(&common), second.minus(&common)) else {
+            return words.unknown();
+        };
         let bits = |sum: &Sum, facts: Facts| {
-            if self.prover.proves(sum, facts) { self.prover.bits(sum, facts).min(256) } else { 256 }
+            if self.prover.proves(sum, facts) {
+                self.prover.bits(sum, facts).min(256)
+            } else {
+                256
+            }
         };
         let bits = bits(&first, self.facts[0]).max(bits(&second, self.facts[1]));
         let words = &mut self.prover.words;
         let rests = [words.word(first), words.word(second)];
-        let either =
-            || words.fresh(Meaning::Either(Box::new([0, 1].map(|side| (rests[side], self.facts[side])))), bits);
+        let either = || {
+            words.fresh(
+                Meaning::Either(Box::new([0, 1].map(|side| (rests[side], self.facts[side])))),
+                bits,
+            )
+        };
         let choice = *self.choices.entry(rests).or_insert_with(either);
-let common = words.word(common);
-        words.combined(common, 1, choice, 1).unwrap_or_else(|| words.unknown())
+        let common = words.word(common);
+        words
+            .combined(common, 1, choice, 1)
+            .unwrap_or_else(|| words.unknown())
     }
 
     /// Keeps the cells that both have, and those that each has at its side of one of the `pointers`.
     fn memories(&mut self, memories: [&Memory; 2], mut pointers: Vec<[Word; 2]>) -> Memory {
-        self.prover.budget.spend(memories[0].0.len() + pointers.len());
+        self.prover
+            .budget
+            .spend(memories[0].0.len() + pointers.len());
         let mut cells = Vec::with_capacity(memories[0].0.len());
         for (ours, theirs) in memories[0].0.iter().zip(memories[1].cells_at(memories[0])) {
             let Some(theirs) = theirs else { continue };
             pointers.extend((ours.value != theirs.value).then_some([ours.value, theirs.value]));
             let below = ours.below.filter(|_| ours.below == theirs.below);
-            cells.push(Cell { address: ours.address, value: self.words(ours.value, theirs.value), below });
+            cells.push(Cell {
+                address: ours.address,
+                value: self.words(ours.value, theirs.value),
+                below,
+            });
         }
         let free = memories.map(|memory| memory.get(Memory::FREE_POINTER));
         for pair in pointers {
-            let [Some(&ours), Some(&theirs)] = [0, 1].map(|side| memories[side].cell(pair[side])) else { continue };
-            let is_allocated = [ours, theirs].iter().zip(free).zip(self.facts).all(|((cell, free), facts)| {
-                let end = cell.below.unwrap_or(cell.address.plus(32));
-let mut order = Order::new(self.prover, facts);
-                free.is_some_and(|free| order.holds(end, free))
-            });
-            let below = free[0].zip(free[1]).filter(|_| is_allocated).map(|(a, b)| self.words(a, b));
+            let [Some(&ours), Some(&theirs)] = [0, 1].map(|side| memories[side].cell(pair[side]))
+            else {
+                continue;
+            };
+            let is_allocated =
+                [ours, theirs]
+                    .iter()
+                    .zip(free)
+                    .zip(self.facts)
+                    .all(|((cell, free), facts)| {
+                        let end = cell.below.unwrap_or(cell.address.plus(32));
+                        let mut order = Order::new(self.prover, facts);
+                        free.is_some_and(|free| order.holds(end, free))
+                    });
+            let below = free[0]
+                .zip(free[1])
+                .filter(|_| is_allocated)
+                .map(|(a, b)| self.words(a, b));
             let address = self.words(pair[0], pair[1]);
             if !cells.iter().any(|cell| cell.address == address) {
-                cells.push(Cell { address, value: self.words(ours.value, theirs.value), below });
+                cells.push(Cell {
+                    address,
+                    value: self.words(ours.value, theirs.value),
+                    below,
+                });
             }
         }
         Memory(Rc::new(cells))

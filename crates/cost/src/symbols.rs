@@ -48,8 +48,18 @@ pub(crate) struct Symbols<'a> {
 }
 
 impl<'a> Symbols<'a> {
-    pub(crate) fn new(analysis: &'a Analysis<'a>, entry: Entry<'a>, budget: &'a Budget) -> Symbols<'a> {
-        Symbols { analysis, entry, budget, bindings: IndexVec::new(), symbols: IndexMap::default() }
+    pub(crate) fn new(
+        analysis: &'a Analysis<'a>,
+        entry: Entry<'a>,
+        budget: &'a Budget,
+    ) -> Symbols<'a> {
+        Symbols {
+            analysis,
+            entry,
+            budget,
+            bindings: IndexVec::new(),
+            symbols: IndexMap::default(),
+        }
     }
 
     pub(crate) fn placeholder(&mut self) -> Variable {
@@ -76,10 +86,16 @@ impl<'a> Symbols<'a> {
             _ => None,
         };
         budget.spend_on_items(polynomial.terms.len());
-        if polynomial.variables().all(|variable| value(variable).is_none()) {
+        if polynomial
+            .variables()
+            .all(|variable| value(variable).is_none())
+        {
             return polynomial;
         }
-        polynomial.substitute(|variable| Some(self.resolve_within(value(variable)?.clone(), budget)), budget)
+        polynomial.substitute(
+            |variable| Some(self.resolve_within(value(variable)?.clone(), budget)),
+            budget,
+        )
     }
 
     pub(crate) fn variable(&mut self, reading: &Reading) -> Variable {
@@ -96,14 +112,20 @@ impl<'a> Symbols<'a> {
 
     /// A bound on the bits of a word that has this bound. It is of use for a number, or a symbol plus at most one.
     pub(crate) fn bits(&mut self, most: Option<Polynomial>) -> Polynomial {
-        let Some(most) = most else { return WORD_BITS.into() };
+        let Some(most) = most else {
+            return WORD_BITS.into();
+        };
         let variable = match &most.terms[..] {
             [] => return (most.constant + 1.0).log2().ceil().into(),
             [(monomial, ..=1.0)] if monomial.len() == 1 && most.constant <= 1.0 => monomial[0],
             _ => return WORD_BITS.into(),
         };
-        let Binding::Symbol(index) = self.bindings[variable] else { return WORD_BITS.into() };
-        let bits = *self.symbols[index].bits.get_or_insert_with(|| self.bindings.push(Binding::Bits(index)));
+        let Binding::Symbol(index) = self.bindings[variable] else {
+            return WORD_BITS.into();
+        };
+        let bits = *self.symbols[index]
+            .bits
+            .get_or_insert_with(|| self.bindings.push(Binding::Bits(index)));
         Polynomial::from(bits) + most.constant.ceil()
     }
 
@@ -117,7 +139,11 @@ impl<'a> Symbols<'a> {
     pub(crate) fn export(&self, variable: Variable) -> Exported {
         let (index, counts_bits) = self.symbol_index(variable);
         let data = &self.symbols[index];
-        Exported { reading: data.reading.clone(), counts_bits, sightings: data.sightings.iter().copied().collect() }
+        Exported {
+            reading: data.reading.clone(),
+            counts_bits,
+            sightings: data.sightings.iter().copied().collect(),
+        }
     }
 
     /// The variable for what a summary's variable reads, when the function is called from this site.
@@ -125,7 +151,10 @@ impl<'a> Symbols<'a> {
         self.budget.spend(1);
         self.budget.spend_on_items(exported.sightings.len());
         let site = exported.reading.site.called_from(call);
-        let variable = self.variable(&Reading { site, ..exported.reading.clone() });
+        let variable = self.variable(&Reading {
+            site,
+            ..exported.reading.clone()
+        });
         for &position in &exported.sightings {
             self.see(variable, position);
         }
@@ -136,28 +165,47 @@ impl<'a> Symbols<'a> {
     pub(crate) fn terms(&self, polynomial: &Polynomial) -> Vec<Term> {
         let term = |(monomial, coefficient): &(Monomial, f64)| Term {
             coefficient: (coefficient * 100.0).ceil() / 100.0,
-            symbols: monomial.iter().map(|&variable| self.name(variable)).collect(),
+            symbols: monomial
+                .iter()
+                .map(|&variable| self.name(variable))
+                .collect(),
         };
-        let constant = Term { coefficient: polynomial.constant.ceil(), symbols: Vec::new() };
-        (constant.coefficient > 0.0).then_some(constant).into_iter().chain(polynomial.terms.iter().map(term)).collect()
+        let constant = Term {
+            coefficient: polynomial.constant.ceil(),
+            symbols: Vec::new(),
+        };
+        (constant.coefficient > 0.0)
+            .then_some(constant)
+            .into_iter()
+            .chain(polynomial.terms.iter().map(term))
+            .collect()
     }
 
     pub(crate) fn symbol(&self, variable: Variable) -> Symbol {
         let (index, counts_bits) = self.symbol_index(variable);
-        let SymbolData { reading, sightings, .. } = &self.symbols[index];
+        let SymbolData {
+            reading, sightings, ..
+        } = &self.symbols[index];
         Symbol {
             name: self.name(variable),
             kind: reading.kind,
             counts_bits,
             place: self.analysis.place(reading.site),
-            offsets: sightings.iter().map(|&position| self.analysis.code.instructions[position].offset).collect(),
+            offsets: sightings
+                .iter()
+                .map(|&position| self.analysis.code.instructions[position].offset)
+                .collect(),
         }
     }
 
     fn name(&self, variable: Variable) -> String {
         let (index, counts_bits) = self.symbol_index(variable);
         let name = &self.symbols.keys()[index];
-        if counts_bits { format!("bits({name})") } else { name.clone() }
+        if counts_bits {
+            format!("bits({name})")
+        } else {
+            name.clone()
+        }
     }
 
     /// The symbol of a variable, and whether the variable counts its bits.

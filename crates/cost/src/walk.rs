@@ -117,7 +117,11 @@ impl<'a> Walk<'a> {
             follows_memory: true,
             writes: Writes::default(),
             position: Code::START,
-            activation: Activation { function: &analysis.functions[function], loop_depth: 0, loops_left: None },
+            activation: Activation {
+                function: &analysis.functions[function],
+                loop_depth: 0,
+                loops_left: None,
+            },
             call_stack: Vec::new(),
             loop_depth: 0,
             loops_left: None,
@@ -141,17 +145,37 @@ impl<'a> Walk<'a> {
 
     /// Once the budget is exhausted all proofs fail and polynomials are left incomplete, so no result may be used.
     pub(crate) fn check_budget(&self, site: Site) -> Result<(), Failure> {
-        if self.prover.budget.is_exhausted() { Err(Failure { reason: Reason::TooComplex, site }) } else { Ok(()) }
+        if self.prover.budget.is_exhausted() {
+            Err(Failure {
+                reason: Reason::TooComplex,
+                site,
+            })
+        } else {
+            Ok(())
+        }
     }
 
     /// Runs one round of the loop with this header, or else all of the function.
-    pub(crate) fn run_region(&mut self, header: Option<Node>, paths: Paths) -> Result<Round, Failure> {
-        let Activation { function, loop_depth, loops_left } = self.activation;
-        let mut pending = BTreeMap::from([(function.cfg.position(header.unwrap_or(Node::ENTRY)), paths)]);
+    pub(crate) fn run_region(
+        &mut self,
+        header: Option<Node>,
+        paths: Paths,
+    ) -> Result<Round, Failure> {
+        let Activation {
+            function,
+            loop_depth,
+            loops_left,
+        } = self.activation;
+        let mut pending =
+            BTreeMap::from([(function.cfg.position(header.unwrap_or(Node::ENTRY)), paths)]);
         let mut round = Round::default();
         while let Some((position, paths)) = pending.pop_first() {
             let node = function.cfg.order[position];
-            self.loops_left = if function.nodes[node].may_return { loops_left } else { Some(loop_depth) };
+            self.loops_left = if function.nodes[node].may_return {
+                loops_left
+            } else {
+                Some(loop_depth)
+            };
             let exits = if Some(node) != header && function.cfg.is_loop_header(node) {
                 let entering = self.joined(paths);
                 ferrosol_source::with_stack(|| self.run_loop(node, entering))?
@@ -162,14 +186,27 @@ impl<'a> Walk<'a> {
             self.prover.budget.spend(exits.len());
             for (target, state) in exits {
                 match target {
-                    Target::Cut(reason) => return Err(Failure { reason, site: state.site }),
-                    Target::Ending(first) if self.loop_depth == 0 => self.run_ending(first, state)?,
-                    Target::FixedRevert(first) if self.loop_depth == 0 => self.run_fixed_revert(first, state)?,
+                    Target::Cut(reason) => {
+                        return Err(Failure {
+                            reason,
+                            site: state.site,
+                        });
+                    }
+                    Target::Ending(first) if self.loop_depth == 0 => {
+                        self.run_ending(first, state)?
+                    }
+                    Target::FixedRevert(first) if self.loop_depth == 0 => {
+                        self.run_fixed_revert(first, state)?
+                    }
                     Target::Halt if self.loop_depth == 0 => self.halt(&state),
                     Target::Node(node) if Some(node) == header => round.again.push(state),
-                    Target::Node(node) if header.is_none_or(|header| function.loops.contains(header, node)) => {
+                    Target::Node(node)
+                        if header.is_none_or(|header| function.loops.contains(header, node)) =>
+                    {
                         self.arrive(
-                            pending.entry(function.cfg.position(node)).or_insert_with(|| Vec::with_capacity(1)),
+                            pending
+                                .entry(function.cfg.position(node))
+                                .or_insert_with(|| Vec::with_capacity(1)),
                             state,
                         );
                     }
@@ -190,9 +227,13 @@ impl<'a> Walk<'a> {
     }
 
     fn arrive(&mut self, paths: &mut Paths, state: State) {
-        let footprint = |state: &State| (state.reach.constant, state.memory.get(Memory::FREE_POINTER));
+        let footprint =
+            |state: &State| (state.reach.constant, state.memory.get(Memory::FREE_POINTER));
         let may_part = paths.len() < MAX_PATHS && state.is_plain() && !self.has_loop;
-        match paths.iter().position(|path| !may_part || !path.is_plain() || footprint(path) == footprint(&state)) {
+        match paths
+            .iter()
+            .position(|path| !may_part || !path.is_plain() || footprint(path) == footprint(&state))
+        {
             Some(index) => paths[index].join(&state, &mut self.prover),
             None => paths.push(state),
         }
@@ -218,13 +259,18 @@ impl<'a> Walk<'a> {
                 let decided = self.in_fallback(operands[1]);
                 for (&target, is_taken) in node.targets.iter().zip([true, false]) {
                     let mut facts = state.facts;
-                    if decided != Some(!is_taken) && self.prover.assume(&mut facts, operands[1], is_taken) {
+                    if decided != Some(!is_taken)
+                        && self.prover.assume(&mut facts, operands[1], is_taken)
+                    {
                         successors.push((target, facts));
                     }
                 }
             } else if let Some(table) = code.tables.get(&last) {
                 for (&target, &block) in node.targets.iter().zip(table) {
-                    if operands[0].as_small().is_none_or(|offset| offset == code.instructions[block].offset.into()) {
+                    if operands[0]
+                        .as_small()
+                        .is_none_or(|offset| offset == code.instructions[block].offset.into())
+                    {
                         successors.push((target, state.facts));
                     }
                 }
@@ -232,13 +278,20 @@ impl<'a> Walk<'a> {
                 successors.extend(node.targets.first().map(|&target| (target, state.facts)));
             }
             // The state itself goes to the last successor that needs all of it, and copies to the others.
-            let heir = successors.iter().rposition(|successor| !matches!(successor.0, Target::FixedRevert(_)));
+            let heir = successors
+                .iter()
+                .rposition(|successor| !matches!(successor.0, Target::FixedRevert(_)));
             let heir_index = exits.len() + heir.unwrap_or(0);
             let heir = heir.map(|index| successors.remove(index));
             for (target, facts) in successors {
                 self.prover.budget.spend_on_items(state.size());
                 let copy = if let Target::FixedRevert(_) = target {
-                    State { gas: state.gas.clone(), reach: state.reach.clone(), site: state.site, ..self.blank.clone() }
+                    State {
+                        gas: state.gas.clone(),
+                        reach: state.reach.clone(),
+                        site: state.site,
+                        ..self.blank.clone()
+                    }
                 } else {
                     state.clone()
                 };
@@ -256,7 +309,9 @@ impl<'a> Walk<'a> {
         let halted = self.halted.get_or_insert_default();
         halted.gas.raise(&state.gas);
         halted.reach.raise(&state.reach);
-        self.most_together = self.most_together.max(state.gas.constant + formula::memory_price(state.reach.constant));
+        self.most_together = self
+            .most_together
+            .max(state.gas.constant + formula::memory_price(state.reach.constant));
     }
 
     /// Gives each symbol the instructions that yield the atoms that it has stood for.
@@ -277,10 +332,17 @@ impl<'a> Walk<'a> {
             memory = Polynomial::default();
         } else if memory.terms.is_empty() {
             let apart = gas.constant + formula::memory_price(std::mem::take(&mut memory).constant);
-            gas.constant = if gas == halted.gas && halted.reach.terms.is_empty() { self.most_together } else { apart };
+            gas.constant = if gas == halted.gas && halted.reach.terms.is_empty() {
+                self.most_together
+            } else {
+                apart
+            };
         }
         if !gas.is_below(MAX_COEFFICIENT) || !memory.is_below(MAX_COEFFICIENT) {
-            return Err(Failure { reason: Reason::TooMuchGas, site: Site::Unknown });
+            return Err(Failure {
+                reason: Reason::TooMuchGas,
+                site: Site::Unknown,
+            });
         }
 
         self.record_sightings();
@@ -288,14 +350,17 @@ impl<'a> Walk<'a> {
         variables.sort_unstable();
         variables.dedup();
         let gas = self.symbols.terms(&gas);
-let memory = self.symbols.terms(&memory);
+        let memory = self.symbols.terms(&memory);
         let mut text = formula::spelled(&gas);
         if !memory.is_empty() {
             text += &format!(" + memory({})", formula::spelled(&memory));
         }
         Ok(Formula {
             text,
-            symbols: variables.into_iter().map(|variable| self.symbols.symbol(variable)).collect(),
+            symbols: variables
+                .into_iter()
+                .map(|variable| self.symbols.symbol(variable))
+                .collect(),
             has_loop: self.has_loop,
             lines: self.line_costs(),
             gas,

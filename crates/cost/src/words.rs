@@ -100,39 +100,55 @@ impl Word {
     }
 
     pub(crate) fn plus(self, constant: i128) -> Word {
-        Word { constant: self.constant + constant, ..self }
+        Word {
+            constant: self.constant + constant,
+            ..self
+        }
     }
 }
 
 impl Sum {
     pub(crate) fn of(atom: Atom) -> Sum {
-        Sum { constant: 0, terms: smallvec![(atom, 1)] }
+        Sum {
+            constant: 0,
+            terms: smallvec![(atom, 1)],
+        }
     }
 
     pub(crate) fn plus(self, constant: i128) -> Sum {
-        Sum { constant: self.constant + constant, ..self }
+        Sum {
+            constant: self.constant + constant,
+            ..self
+        }
     }
 
     pub(crate) fn coefficient(&self, atom: Atom) -> i64 {
-        self.terms.iter().find(|term| term.0 == atom).map_or(0, |term| term.1)
+        self.terms
+            .iter()
+            .find(|term| term.0 == atom)
+            .map_or(0, |term| term.1)
     }
 
     /// `a·self + b·other`, unless it is too long or its numbers are too large.
     pub(crate) fn combined(&self, a: i64, other: &Sum, b: i64) -> Option<Sum> {
         let constant = combined_constant(self.constant, a, other.constant, b)?;
         if other.terms.is_empty() && a == 1 {
-            return Some(Sum { constant, terms: Terms::from_slice(&self.terms) });
+            return Some(Sum {
+                constant,
+                terms: Terms::from_slice(&self.terms),
+            });
         }
         let mut terms = Terms::new();
         let mut ours = &self.terms[..];
-let mut theirs = &other.terms[..];
+        let mut theirs = &other.terms[..];
         loop {
             let atom = match (ours, theirs) {
                 ([], []) => return (terms.len() <= MAX_TERMS).then_some(Sum { constant, terms }),
                 ([first, ..], []) | ([], [first, ..]) => first.0,
                 ([first, ..], [second, ..]) => first.0.min(second.0),
             };
-            let coefficient = take_term(&mut ours, atom) * i128::from(a) + take_term(&mut theirs, atom) * i128::from(b);
+            let coefficient = take_term(&mut ours, atom) * i128::from(a)
+                + take_term(&mut theirs, atom) * i128::from(b);
             if coefficient.unsigned_abs() >> COEFFICIENT_BITS != 0 {
                 return None;
             } else if coefficient != 0 {
@@ -146,7 +162,10 @@ let mut theirs = &other.terms[..];
     }
 
     pub(crate) fn negated(&self) -> Sum {
-        Sum { constant: -self.constant, terms: self.terms.iter().map(|term| (term.0, -term.1)).collect() }
+        Sum {
+            constant: -self.constant,
+            terms: self.terms.iter().map(|term| (term.0, -term.1)).collect(),
+        }
     }
 }
 
@@ -158,7 +177,9 @@ fn combined_constant(first: i128, a: i64, second: i128, b: i64) -> Option<i128> 
         -1 => constant.checked_neg(),
         _ => constant.checked_mul(factor.into()),
     };
-    scaled(first, a)?.checked_add(scaled(second, b)?).filter(|sum| sum.unsigned_abs() >> CONSTANT_BITS == 0)
+    scaled(first, a)?
+        .checked_add(scaled(second, b)?)
+        .filter(|sum| sum.unsigned_abs() >> CONSTANT_BITS == 0)
 }
 
 /// Removes the first term if it has this atom, and gives the atom's coefficient.
@@ -192,20 +213,34 @@ impl<'e> Words<'e> {
     }
 
     pub(crate) fn sum(&self, word: Word) -> Sum {
-        Sum { constant: word.constant, terms: Terms::from_slice(self.terms(word)) }
+        Sum {
+            constant: word.constant,
+            terms: Terms::from_slice(self.terms(word)),
+        }
     }
 
     pub(crate) fn word(&mut self, sum: Sum) -> Word {
-        Word { constant: sum.constant, terms: self.terms.insert_full(sum.terms).0 as u32 }
+        Word {
+            constant: sum.constant,
+            terms: self.terms.insert_full(sum.terms).0 as u32,
+        }
     }
 
     /// The word that is just this atom.
     pub(crate) fn alone(&self, atom: Atom) -> Option<Word> {
-        Some(Word { constant: 0, terms: self.terms.get_index_of(&Sum::of(atom).terms)? as u32 })
+        Some(Word {
+            constant: 0,
+            terms: self.terms.get_index_of(&Sum::of(atom).terms)? as u32,
+        })
     }
 
     pub(crate) fn fresh(&mut self, meaning: Meaning, bits: u32) -> Word {
-        let atom = self.atoms.push(AtomData { meaning, bits, reading: None, region: None });
+        let atom = self.atoms.push(AtomData {
+            meaning,
+            bits,
+            reading: None,
+            region: None,
+        });
         self.word(Sum::of(atom))
     }
 
@@ -224,16 +259,25 @@ impl<'e> Words<'e> {
         if let &[low, 0, 0, 0] = value.as_limbs() {
             return Word::small(low.into());
         }
-        match (value.bit_len() < CONSTANT_BITS as usize, value.wrapping_neg().bit_len() < CONSTANT_BITS as usize) {
+        match (
+            value.bit_len() < CONSTANT_BITS as usize,
+            value.wrapping_neg().bit_len() < CONSTANT_BITS as usize,
+        ) {
             (true, _) => Word::small(value.to()),
             (_, true) => Word::small(-value.wrapping_neg().to::<i128>()),
-            _ => self.keyed(Key::Large(value >> 64 << 64), value.bit_len() as u32).plus(value.as_limbs()[0].into()),
+            _ => self
+                .keyed(Key::Large(value >> 64 << 64), value.bit_len() as u32)
+                .plus(value.as_limbs()[0].into()),
         }
     }
 
     pub(crate) fn as_constant(&self, word: Word) -> Option<U256> {
         let magnitude = U256::from(word.constant.unsigned_abs());
-        let small = if word.constant < 0 { magnitude.wrapping_neg() } else { magnitude };
+        let small = if word.constant < 0 {
+            magnitude.wrapping_neg()
+        } else {
+            magnitude
+        };
         match *self.terms(word) {
             [] => Some(small),
             [(atom, 1)] => match self.atoms[atom].meaning {
@@ -246,7 +290,11 @@ impl<'e> Words<'e> {
 
     /// The atom that is all of a word.
     pub(crate) fn as_atom(&self, word: Word) -> Option<Atom> {
-        if let (0, &[(atom, 1)]) = (word.constant, self.terms(word)) { Some(atom) } else { None }
+        if let (0, &[(atom, 1)]) = (word.constant, self.terms(word)) {
+            Some(atom)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn as_result(&self, word: Word) -> Option<(Opcode, [Word; 2])> {
@@ -264,7 +312,10 @@ impl<'e> Words<'e> {
             _ => None,
         };
         if let Some(terms) = same_terms {
-            return Some(Word { constant: combined_constant(first.constant, a, second.constant, b)?, terms });
+            return Some(Word {
+                constant: combined_constant(first.constant, a, second.constant, b)?,
+                terms,
+            });
         }
         let sum = self.sum(first).combined(a, &self.sum(second), b)?;
         Some(self.word(sum))
@@ -272,7 +323,12 @@ impl<'e> Words<'e> {
 
     pub(crate) fn difference(&self, first: Word, second: Word) -> Option<Sum> {
         if first.terms == second.terms {
-            return Some(Sum::default().plus(combined_constant(first.constant, 1, second.constant, -1)?));
+            return Some(Sum::default().plus(combined_constant(
+                first.constant,
+                1,
+                second.constant,
+                -1,
+            )?));
         }
         self.sum(first).minus(&self.sum(second))
     }

@@ -135,18 +135,39 @@ impl Exit {
 
 impl Block {
     pub(crate) fn new(items: Vec<Item>, exit: Exit, origin: MapEntry, frequency: f32) -> Block {
-        Block { items, exit, origin, frequency, landing: None, role: Role::Plain }
+        Block {
+            items,
+            exit,
+            origin,
+            frequency,
+            landing: None,
+            role: Role::Plain,
+        }
     }
 
     /// Cuts off the items from `index` on, and gives a block with them and the exit. The caller ends this one anew.
     pub(crate) fn split_off(&mut self, index: usize) -> Block {
         let role = std::mem::replace(&mut self.role, Role::Plain);
-        Block { role, ..Block::new(self.items.split_off(index), self.exit, self.origin, self.frequency) }
+        Block {
+            role,
+            ..Block::new(
+                self.items.split_off(index),
+                self.exit,
+                self.origin,
+                self.frequency,
+            )
+        }
     }
 
     /// The labels whose addresses it pushes.
     pub(crate) fn pushed(&self) -> impl Iterator<Item = Label> {
-        self.items.iter().filter_map(|item| if let Instr::PushLabel(label) = item.instr { Some(label) } else { None })
+        self.items.iter().filter_map(|item| {
+            if let Instr::PushLabel(label) = item.instr {
+                Some(label)
+            } else {
+                None
+            }
+        })
     }
 
     pub(crate) fn map_labels(&mut self, map: impl Fn(Label) -> Label) {
@@ -167,26 +188,44 @@ impl Code {
     pub(crate) const START: Label = Label::from_raw_unchecked(0);
 
     pub(crate) fn new_block(&mut self, frequency: f32) -> Label {
-        self.blocks.push(Block::new(Vec::new(), Exit::None, MapEntry::NONE, frequency))
+        self.blocks.push(Block::new(
+            Vec::new(),
+            Exit::None,
+            MapEntry::NONE,
+            frequency,
+        ))
     }
 
     /// The labels that a block can lead to, or whose addresses it pushes.
     pub(crate) fn successors(&self, label: Label) -> impl Iterator<Item = Label> {
         let block = &self.blocks[label];
         let tabled = match block.items.last() {
-            Some(&Item { instr: Instr::JumpTable(id), .. }) => &self.tables[id as usize].targets[..],
+            Some(&Item {
+                instr: Instr::JumpTable(id),
+                ..
+            }) => &self.tables[id as usize].targets[..],
             _ => &[],
         };
-        block.pushed().chain(block.exit.targets()).chain(tabled.iter().copied())
+        block
+            .pushed()
+            .chain(block.exit.targets())
+            .chain(tabled.iter().copied())
     }
 
     pub(crate) fn map_labels(&mut self, map: impl Fn(Label) -> Label) {
-        for block in self.blocks.iter_mut() { block.map_labels(&map); }
-        for label in self.tables.iter_mut().flat_map(|table| &mut table.targets) { *label = map(*label); }
+        for block in self.blocks.iter_mut() {
+            block.map_labels(&map);
+        }
+        for label in self.tables.iter_mut().flat_map(|table| &mut table.targets) {
+            *label = map(*label);
+        }
     }
 
     pub(crate) fn push_of(&mut self, word: U256) -> Instr {
-        u32::try_from(word).map_or_else(|_| Instr::PushWord(self.words.insert_full(word).0 as u32), Instr::Push)
+        u32::try_from(word).map_or_else(
+            |_| Instr::PushWord(self.words.insert_full(word).0 as u32),
+            Instr::Push,
+        )
     }
 
     /// The bytes that an instruction is expected to take.
@@ -206,7 +245,9 @@ impl Code {
     pub(crate) fn most_bytes(&self, labels: &[Label]) -> usize {
         let most = |item: &Item| match item.instr {
             Instr::SetImmutable(_) | Instr::Verbatim(_) => usize::from(u16::MAX),
-            Instr::Push(0) | Instr::DataOffset(_) | Instr::DataSize(_) => self.size_of(item.instr) + 2,
+            Instr::Push(0) | Instr::DataOffset(_) | Instr::DataSize(_) => {
+                self.size_of(item.instr) + 2
+            }
             instr => self.size_of(instr),
         };
         labels
@@ -220,24 +261,50 @@ impl Code {
 
     /// Puts the blocks in `order`, with a jump wherever one does not fall into the next.
     pub(crate) fn flatten(self, order: &[Label]) -> Flat {
-        let mut items: Vec<Item> =
-            Vec::with_capacity(order.iter().map(|&label| self.blocks[label].items.len() + 3).sum());
+        let mut items: Vec<Item> = Vec::with_capacity(
+            order
+                .iter()
+                .map(|&label| self.blocks[label].items.len() + 3)
+                .sum(),
+        );
         for (index, &label) in order.iter().enumerate() {
             let block = &self.blocks[label];
-let next = order.get(index + 1).copied();
-            let start = block.landing.or(block.items.first().map(|item| item.origin)).unwrap_or(block.origin);
-            items.push(Item { instr: Instr::Place(label, false), origin: MapEntry { jump: Jump::Regular, ..start } });
+            let next = order.get(index + 1).copied();
+            let start = block
+                .landing
+                .or(block.items.first().map(|item| item.origin))
+                .unwrap_or(block.origin);
+            items.push(Item {
+                instr: Instr::Place(label, false),
+                origin: MapEntry {
+                    jump: Jump::Regular,
+                    ..start
+                },
+            });
             items.extend(&block.items);
-            if let Some(Item { instr: Instr::JumpTable(id), origin }) =
-                items.pop_if(|item| matches!(item.instr, Instr::JumpTable(_)))
+            if let Some(Item {
+                instr: Instr::JumpTable(id),
+                origin,
+            }) = items.pop_if(|item| matches!(item.instr, Instr::JumpTable(_)))
             {
-                let code = self.tables[id as usize].code(id, Label::new(self.blocks.len() + id as usize));
+                let code =
+                    self.tables[id as usize].code(id, Label::new(self.blocks.len() + id as usize));
                 items.extend(code.into_iter().map(|instr| Item { instr, origin }));
             }
-            let push_origin = if block.role == Role::Uncounted { MapEntry::NONE } else { block.origin };
+            let push_origin = if block.role == Role::Uncounted {
+                MapEntry::NONE
+            } else {
+                block.origin
+            };
             let mut jump = |target, opcode| {
-                items.push(Item { instr: Instr::PushLabel(target), origin: push_origin });
-                items.push(Item { instr: Instr::Op(opcode), origin: block.origin });
+                items.push(Item {
+                    instr: Instr::PushLabel(target),
+                    origin: push_origin,
+                });
+                items.push(Item {
+                    instr: Instr::Op(opcode),
+                    origin: block.origin,
+                });
             };
             let onward = match block.exit {
                 Exit::None => continue,
@@ -253,7 +320,9 @@ let next = order.get(index + 1).copied();
         }
         let label_count = self.blocks.len() + self.tables.len();
         let mut is_target = index_vec![false; label_count];
-        for &label in self.tables.iter().flat_map(|table| &table.targets) { is_target[label] = true; }
+        for &label in self.tables.iter().flat_map(|table| &table.targets) {
+            is_target[label] = true;
+        }
         for item in items.iter() {
             if let Instr::PushLabel(label) = item.instr {
                 is_target[label] = true
@@ -266,7 +335,9 @@ let next = order.get(index + 1).copied();
         }
         // The `JUMPDEST` of a block does the work of a mark at its start.
         items.dedup_by(|item, before| {
-            item.is_mark() && matches!(before.instr, Instr::Place(_, true)) && before.origin == item.origin
+            item.is_mark()
+                && matches!(before.instr, Instr::Place(_, true))
+                && before.origin == item.origin
         });
         Flat {
             items,

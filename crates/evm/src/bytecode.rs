@@ -87,11 +87,19 @@ pub struct FunctionEntry {
 }
 
 impl MapEntry {
-    pub const NONE: MapEntry =
-        MapEntry { span: Span::NONE, jump: Jump::Regular, modifier_depth: 0, site: 0, is_probe: false };
+    pub const NONE: MapEntry = MapEntry {
+        span: Span::NONE,
+        jump: Jump::Regular,
+        modifier_depth: 0,
+        site: 0,
+        is_probe: false,
+    };
 
     pub(crate) fn at(span: Span) -> MapEntry {
-        MapEntry { span, ..MapEntry::NONE }
+        MapEntry {
+            span,
+            ..MapEntry::NONE
+        }
     }
 
     /// What is true of an instruction that stands for both entries.
@@ -99,9 +107,15 @@ impl MapEntry {
         if self == other {
             self
         } else if self.span == other.span {
-            MapEntry { jump: self.jump, ..MapEntry::at(self.span) }
+            MapEntry {
+                jump: self.jump,
+                ..MapEntry::at(self.span)
+            }
         } else {
-            MapEntry { jump: self.jump, ..MapEntry::NONE }
+            MapEntry {
+                jump: self.jump,
+                ..MapEntry::NONE
+            }
         }
     }
 }
@@ -109,7 +123,10 @@ impl MapEntry {
 impl Bytecode {
     /// Bytes to embed, of which nothing more is known.
     pub fn opaque(bytes: Vec<u8>) -> Bytecode {
-        Bytecode { bytes, ..Bytecode::default() }
+        Bytecode {
+            bytes,
+            ..Bytecode::default()
+        }
     }
 
     /// Gives the files that the stored form names other ids.
@@ -119,13 +136,19 @@ impl Bytecode {
             .iter_mut()
             .map(|entry| &mut entry.span)
             .chain(self.functions.iter_mut().map(|entry| &mut entry.span));
-        for span in spans.filter(|span| !span.is_none()) { span.file = file(span.file); }
+        for span in spans.filter(|span| !span.is_none()) {
+            span.file = file(span.file);
+        }
     }
 
     pub fn renumber_symbols(&mut self, mut symbol: impl FnMut(SymbolId) -> SymbolId) {
-        for it in self.link_references
+        for it in self
+            .link_references
             .iter_mut()
-            .chain(&mut self.immutable_references) { it.symbol = symbol(it.symbol); }
+            .chain(&mut self.immutable_references)
+        {
+            it.symbol = symbol(it.symbol);
+        }
     }
 
     /// The calls through which an instruction came to be where it is, from the innermost.

@@ -5,7 +5,9 @@
 //! that each opcode which is not pure be the IR's next, on equal operands, and that each way out
 //! arrive at the right block with the stack and the spill slots which that block expects.
 
-use ferrosol_ir::{Block, Edge, Failure, FuncId, Function, InstData, Module, Op, Opcode, Terminator, U256, Value};
+use ferrosol_ir::{
+    Block, Edge, Failure, FuncId, Function, InstData, Module, Op, Opcode, Terminator, U256, Value,
+};
 use ferrosol_target::word;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -80,22 +82,53 @@ pub(crate) fn function(
 ) {
     let function = &module.functions[id];
     for (block, start) in claims.starts.iter_enumerated() {
-        let Some((label, stack)) = start else { continue };
+        let Some((label, stack)) = start else {
+            continue;
+        };
         let (nodes, terms, effects) = Default::default();
-        let mut replay =
-            Replay { module, id, function, code, claims, failures, reenters, block, nodes, terms, effects };
+        let mut replay = Replay {
+            module,
+            id,
+            function,
+            code,
+            claims,
+            failures,
+            reenters,
+            block,
+            nodes,
+            terms,
+            effects,
+        };
         replay.read_block();
         let stack: Vec<Term> = stack.iter().map(|&slot| replay.slot_term(slot)).collect();
         // The entry's spilled parameters are still on the stack.
-        let held = claims.slots.iter().zip(0..).filter_map(|(value, index)| Some((index, (*value)?)));
+        let held = claims
+            .slots
+            .iter()
+            .zip(0..)
+            .filter_map(|(value, index)| Some((index, (*value)?)));
         let held: Vec<_> = held
             .filter(|(_, value)| {
                 block != Block::ENTRY
-                    && (claims.live_in[block].contains(value) || function.blocks[block].params.contains(value))
+                    && (claims.live_in[block].contains(value)
+                        || function.blocks[block].params.contains(value))
             })
             .collect();
-        let slots = held.into_iter().map(|(index, value)| (index, replay.term(value))).collect();
-        replay.run(Machine { label: *label, stack, slots, effects: 0, excluded: Vec::new() }, None, true);
+        let slots = held
+            .into_iter()
+            .map(|(index, value)| (index, replay.term(value)))
+            .collect();
+        replay.run(
+            Machine {
+                label: *label,
+                stack,
+                slots,
+                effects: 0,
+                excluded: Vec::new(),
+            },
+            None,
+            true,
+        );
     }
 }
 
@@ -135,7 +168,12 @@ impl<'r> Replay<'r> {
                             .is_some_and(|it| it.args.is_empty() && it.op.effects().is_pure())
                 })
         };
-        match is_own.then(|| (self.function.as_constant(value), self.function.definition(value).filter(is_closed))) {
+        match is_own.then(|| {
+            (
+                self.function.as_constant(value),
+                self.function.definition(value).filter(is_closed),
+            )
+        }) {
             Some((Some(&word), _)) => self.node(Node::Word(word)),
             Some((_, Some(inst))) => {
                 let args = inst.args.iter().map(|&arg| self.term(arg)).collect();
@@ -146,21 +184,42 @@ impl<'r> Replay<'r> {
     }
 
     fn apply(&mut self, mut instr: Instr, mut args: SmallVec<[Term; 2]>, effects: usize) -> Term {
-        let Instr::Op(opcode) = instr else { return self.node(Node::Apply(instr, args, None)) };
-        let words: Option<Vec<U256>> =
-            args.iter().map(|&arg| if let Node::Word(word) = self.nodes[arg] { Some(word) } else { None }).collect();
+        let Instr::Op(opcode) = instr else {
+            return self.node(Node::Apply(instr, args, None));
+        };
+        let words: Option<Vec<U256>> = args
+            .iter()
+            .map(|&arg| {
+                if let Node::Word(word) = self.nodes[arg] {
+                    Some(word)
+                } else {
+                    None
+                }
+            })
+            .collect();
         if let Some(word) = words.and_then(|words| word::eval(opcode, &words)) {
             return self.node(Node::Word(word));
         }
-        if let Some(commuted) = opcode.commuted().filter(|&commuted| (args[1], commuted) < (args[0], opcode)) {
+        if let Some(commuted) = opcode
+            .commuted()
+            .filter(|&commuted| (args[1], commuted) < (args[0], opcode))
+        {
             (instr, args) = (Instr::Op(commuted), args.into_iter().rev().collect());
         }
-        self.node(Node::Apply(instr, args, (!opcode.effects().is_pure()).then_some(effects)))
+        self.node(Node::Apply(
+            instr,
+            args,
+            (!opcode.effects().is_pure()).then_some(effects),
+        ))
     }
 
     /// Gives each value of the block its term, and lists the instructions with effects.
     fn read_block(&mut self) {
-        for inst in self.function.block_insts(self.block).filter(|inst| !matches!(inst.op, Op::DebugEnd(_))) {
+        for inst in self
+            .function
+            .block_insts(self.block)
+            .filter(|inst| !matches!(inst.op, Op::DebugEnd(_)))
+        {
             if inst.op.effects().writes.is_empty() {
                 let args = inst.args.iter().map(|&arg| self.term(arg)).collect();
                 let term = self.apply(instr_of(inst.op), args, self.effects.len());
@@ -173,17 +232,37 @@ impl<'r> Replay<'r> {
 
     #[track_caller]
     fn require(&self, holds: bool, what: &str) {
-        assert!(holds, "the stack code of {:?} in `{}` differs from the IR: {what}", self.block, self.function.name);
+        assert!(
+            holds,
+            "the stack code of {:?} in `{}` differs from the IR: {what}",
+            self.block, self.function.name
+        );
     }
 
     fn pop(&self, machine: &mut Machine, count: usize) -> SmallVec<[Term; 2]> {
-        self.require(machine.stack.len() >= count, "it takes from below its own stack");
-        machine.stack.drain(machine.stack.len() - count..).rev().collect()
+        self.require(
+            machine.stack.len() >= count,
+            "it takes from below its own stack",
+        );
+        machine
+            .stack
+            .drain(machine.stack.len() - count..)
+            .rev()
+            .collect()
     }
 
     /// Matches the IR's next effect, and takes its operands, which are `reversed` for a call.
-    fn effect(&mut self, machine: &mut Machine, is_meant: impl Fn(Op) -> bool, reversed: bool) -> &'r InstData {
-        let inst = self.effects.get(machine.effects).copied().filter(|inst| is_meant(inst.op));
+    fn effect(
+        &mut self,
+        machine: &mut Machine,
+        is_meant: impl Fn(Op) -> bool,
+        reversed: bool,
+    ) -> &'r InstData {
+        let inst = self
+            .effects
+            .get(machine.effects)
+            .copied()
+            .filter(|inst| is_meant(inst.op));
         self.require(inst.is_some(), "an effect is out of order");
         let inst = inst.expect("it is required");
         let mut found = self.pop(machine, inst.args.len());
@@ -193,12 +272,18 @@ impl<'r> Replay<'r> {
         let wanted: SmallVec<[Term; 2]> = inst.args.iter().map(|&arg| self.term(arg)).collect();
         self.require(found == wanted, "an effect has the wrong operands");
         machine.effects += 1;
-        for result in inst.results.iter() { machine.stack.push(self.term(result)); }
+        for result in inst.results.iter() {
+            machine.stack.push(self.term(result));
+        }
         inst
     }
 
     fn label_of(&self, term: Term) -> Option<Label> {
-        if let Node::Label(label) = self.nodes[term] { Some(label) } else { None }
+        if let Node::Label(label) = self.nodes[term] {
+            Some(label)
+        } else {
+            None
+        }
     }
 
     fn run(&mut self, mut machine: Machine, choice: Option<Choice>, mut is_start: bool) {
@@ -213,13 +298,21 @@ impl<'r> Replay<'r> {
                     return self.look_up(machine, &self.code.tables[id as usize]);
                 }
                 onward = self.step(&mut machine, item.instr);
-                self.require(machine.stack.len() <= self.claims.greatest_height, "it passes its greatest height");
+                self.require(
+                    machine.stack.len() <= self.claims.greatest_height,
+                    "it passes its greatest height",
+                );
             }
             match (block.exit, onward) {
                 (_, Some(next)) | (Exit::Goto(next), _) => machine.label = next,
-                (Exit::Branch { then, otherwise }, _) => return self.branch(machine, choice, [then, otherwise]),
+                (Exit::Branch { then, otherwise }, _) => {
+                    return self.branch(machine, choice, [then, otherwise]);
+                }
                 (Exit::None, _) => {
-                    return self.require(machine.effects == self.effects.len(), "it ends before its last effect");
+                    return self.require(
+                        machine.effects == self.effects.len(),
+                        "it ends before its last effect",
+                    );
                 }
             }
         }
@@ -229,7 +322,11 @@ impl<'r> Replay<'r> {
     fn step(&mut self, machine: &mut Machine, instr: Instr) -> Option<Label> {
         let height = machine.stack.len();
         let slot = machine.stack.last().and_then(|&top| {
-            if let Node::Apply(Instr::Slot(_, index), ..) = self.nodes[top] { Some(index) } else { None }
+            if let Node::Apply(Instr::Slot(_, index), ..) = self.nodes[top] {
+                Some(index)
+            } else {
+                None
+            }
         });
         let pushed = match (instr, slot) {
             (Instr::Dup(depth) | Instr::Swap(depth), _) => {
@@ -252,7 +349,11 @@ impl<'r> Replay<'r> {
             }
             (Instr::Op(Opcode::MLoad), Some(index)) => {
                 machine.stack.pop();
-                machine.slots.get(&index).copied().unwrap_or_else(|| self.slot_term(None))
+                machine
+                    .slots
+                    .get(&index)
+                    .copied()
+                    .unwrap_or_else(|| self.slot_term(None))
             }
             (Instr::Op(Opcode::MStore), Some(index)) => {
                 let stored = self.pop(machine, 2)[1];
@@ -260,13 +361,22 @@ impl<'r> Replay<'r> {
                 return None;
             }
             (Instr::Op(Opcode::Jump | Opcode::JumpI), _) => return self.jump(machine, instr),
-            (Instr::Op(Opcode::Stop | Opcode::Invalid), _) if machine.effects == self.effects.len() => {
-                let is_end = matches!(self.function.blocks[self.block].terminator, Terminator::Return(_))
-                    && self.id == Module::ENTRY;
-                self.require(is_end == (instr == Instr::Op(Opcode::Stop)), "it stops where the IR does not");
+            (Instr::Op(Opcode::Stop | Opcode::Invalid), _)
+                if machine.effects == self.effects.len() =>
+            {
+                let is_end = matches!(
+                    self.function.blocks[self.block].terminator,
+                    Terminator::Return(_)
+                ) && self.id == Module::ENTRY;
+                self.require(
+                    is_end == (instr == Instr::Op(Opcode::Stop)),
+                    "it stops where the IR does not",
+                );
                 return None;
             }
-            (Instr::Op(opcode), _) if opcode.outputs() == 1 && opcode.effects().writes.is_empty() => {
+            (Instr::Op(opcode), _)
+                if opcode.outputs() == 1 && opcode.effects().writes.is_empty() =>
+            {
                 let args = self.pop(machine, opcode.inputs());
                 self.apply(instr, args, machine.effects)
             }
@@ -274,7 +384,10 @@ impl<'r> Replay<'r> {
             (Instr::Op(_) | Instr::Name(_) | Instr::SetImmutable(_) | Instr::Verbatim(_), _) => {
                 self.effect(
                     machine,
-                    |op| !matches!(op, Op::Call(_) | Op::Guard(_) | Op::Fail(_)) && instr_of(op) == instr,
+                    |op| {
+                        !matches!(op, Op::Call(_) | Op::Guard(_) | Op::Fail(_))
+                            && instr_of(op) == instr
+                    },
                     false,
                 );
                 return None;
@@ -296,13 +409,21 @@ impl<'r> Replay<'r> {
             }
             Some(label) => {
                 let callee = FuncId::new(label.index());
-                let returns = self.module.functions.get(callee).is_some_and(Function::can_return);
+                let returns = self
+                    .module
+                    .functions
+                    .get(callee)
+                    .is_some_and(Function::can_return);
                 if returns && (self.claims.takes_address_first)(callee) {
                     let count = self.module.functions[callee].parameters().len() + 1;
                     let taken = self.pop(machine, count);
-                    machine.stack.extend(taken[..count - 1].iter().rev().chain(taken.last()));
+                    machine
+                        .stack
+                        .extend(taken[..count - 1].iter().rev().chain(taken.last()));
                 }
-                let after = returns.then(|| self.pop(machine, 1)[0]).and_then(|term| self.label_of(term));
+                let after = returns
+                    .then(|| self.pop(machine, 1)[0])
+                    .and_then(|term| self.label_of(term));
                 self.require(after.is_some() == returns, "a call has no return address");
                 self.effect(machine, |op| op == Op::Call(callee), true);
                 if (self.reenters)(callee) {
@@ -315,7 +436,8 @@ impl<'r> Replay<'r> {
             }
             None => {
                 machine.stack.push(target);
-                let Terminator::Return(values) = &self.function.blocks[self.block].terminator else {
+                let Terminator::Return(values) = &self.function.blocks[self.block].terminator
+                else {
                     panic!("`{}` returns where its IR does not", self.function.name)
                 };
                 self.leaves_only(machine, values, values.len());
@@ -332,54 +454,92 @@ impl<'r> Replay<'r> {
 
     fn branch(&mut self, mut machine: Machine, choice: Option<Choice>, labels: [Label; 2]) {
         let found = self.pop(&mut machine, 1)[0];
-let terminator = &self.function.blocks[self.block].terminator;
+        let terminator = &self.function.blocks[self.block].terminator;
         let operand = terminator.operands().first().map(|&value| self.term(value));
         let (Terminator::Switch { cases, .. }, Some(operand)) = (terminator, operand) else {
-            self.require(choice.is_none() && operand == Some(found), "it branches on the wrong word");
+            self.require(
+                choice.is_none() && operand == Some(found),
+                "it branches on the wrong word",
+            );
             return labels.into_iter().enumerate().for_each(|(index, label)| {
-                self.run(Machine { label, ..machine.clone() }, Some(Choice::Edge(index)), false)
+                self.run(
+                    Machine {
+                        label,
+                        ..machine.clone()
+                    },
+                    Some(Choice::Edge(index)),
+                    false,
+                )
             });
         };
-        let (low, high) =
-            if let Some(Choice::Within(low, high)) = choice { (low, high) } else { (U256::ZERO, U256::MAX) };
-        let Node::Apply(Instr::Op(opcode), args, _) = self.nodes[found].clone() else {
-            return self.require(matches!(self.nodes[operand], Node::Word(_)), "it switches on the wrong word");
+        let (low, high) = if let Some(Choice::Within(low, high)) = choice {
+            (low, high)
+        } else {
+            (U256::ZERO, U256::MAX)
         };
-        let other =
-            args.iter().find(|&&arg| arg != operand).map_or(Node::Word(U256::ZERO), |&arg| self.nodes[arg].clone());
+        let Node::Apply(Instr::Op(opcode), args, _) = self.nodes[found].clone() else {
+            return self.require(
+                matches!(self.nodes[operand], Node::Word(_)),
+                "it switches on the wrong word",
+            );
+        };
+        let other = args
+            .iter()
+            .find(|&&arg| arg != operand)
+            .map_or(Node::Word(U256::ZERO), |&arg| self.nodes[arg].clone());
         let (Node::Word(word), true) = (other, args.contains(&operand)) else {
             return self.require(false, "it switches on the wrong word");
         };
         let choices = match (opcode, args[0] == operand) {
             (Opcode::Eq | Opcode::IsZero, _) => {
-                let index = cases.iter().position(|&case| case == word && (low..=high).contains(&case));
+                let index = cases
+                    .iter()
+                    .position(|&case| case == word && (low..=high).contains(&case));
                 self.require(index.is_some(), "it compares with no case");
                 machine.excluded.extend(index);
                 [Choice::Edge(index.unwrap_or(0)), Choice::Within(low, high)]
             }
-            (Opcode::Lt, true) | (Opcode::Gt, false) => {
-                [Choice::Within(low, word - U256::ONE), Choice::Within(word, high)]
-            }
+            (Opcode::Lt, true) | (Opcode::Gt, false) => [
+                Choice::Within(low, word - U256::ONE),
+                Choice::Within(word, high),
+            ],
             _ => return self.require(false, "it searches in the wrong order"),
         };
-        for (label, choice) in labels
-            .into_iter()
-            .zip(choices) { self.run(Machine { label, ..machine.clone() }, Some(choice), false); }
+        for (label, choice) in labels.into_iter().zip(choices) {
+            self.run(
+                Machine {
+                    label,
+                    ..machine.clone()
+                },
+                Some(choice),
+                false,
+            );
+        }
     }
 
     /// Each entry of a table must find the cases that have its index.
     fn look_up(&mut self, machine: Machine, table: &Table) {
-        let Terminator::Switch { value, cases, .. } = &self.function.blocks[self.block].terminator else {
+        let Terminator::Switch { value, cases, .. } = &self.function.blocks[self.block].terminator
+        else {
             return self.require(false, "it has a table and no switch");
         };
         let operand = self.term(*value);
-        self.require(machine.stack.last() == Some(&operand), "it looks up the wrong word");
+        self.require(
+            machine.stack.last() == Some(&operand),
+            "it looks up the wrong word",
+        );
         for (index, &label) in table.targets.iter().enumerate() {
             let excluded = (0..cases.len())
-                .filter(|case| table.index_of(cases[*case]) != index || machine.excluded.contains(case))
+                .filter(|case| {
+                    table.index_of(cases[*case]) != index || machine.excluded.contains(case)
+                })
                 .collect();
             self.run(
-                Machine { label, excluded, ..machine.clone() },
+                Machine {
+                    label,
+                    excluded,
+                    ..machine.clone()
+                },
                 Some(Choice::Within(U256::ZERO, U256::MAX)),
                 false,
             );
@@ -389,7 +549,7 @@ let terminator = &self.function.blocks[self.block].terminator;
     /// Whether the code has left the block, which it must then have done as the IR does.
     fn arrives(&mut self, machine: &mut Machine, choice: Option<Choice>) -> bool {
         let terminator = &self.function.blocks[self.block].terminator;
-let label = machine.label;
+        let label = machine.label;
         if let Some(&failure) = self.failures.get(&label) {
             self.effect(machine, |op| op == Op::Fail(failure), false);
             return true;
@@ -403,29 +563,53 @@ let label = machine.label;
                 Some(call) => {
                     self.require(
                         machine.effects + 1 == self.effects.len()
-                            && call.results.iter().eq(terminator.operands().iter().copied()),
+                            && call
+                                .results
+                                .iter()
+                                .eq(terminator.operands().iter().copied()),
                         "a call is no tail call",
                     );
                     let is_first = (self.claims.takes_address_first)(FuncId::new(label.index()));
-                    self.leaves_only(machine, &call.args, if is_first { 0 } else { call.args.len() });
+                    self.leaves_only(
+                        machine,
+                        &call.args,
+                        if is_first { 0 } else { call.args.len() },
+                    );
                 }
-                None => _ = self.effect(machine, |op| op == Op::Call(FuncId::new(label.index())), true),
+                None => {
+                    _ = self.effect(
+                        machine,
+                        |op| op == Op::Call(FuncId::new(label.index())),
+                        true,
+                    )
+                }
             }
             return true;
         }
         let edges = terminator.edges();
-        let starts_here = |edge: &Edge| self.claims.starts[edge.target].as_ref().is_some_and(|start| start.0 == label);
+        let starts_here = |edge: &Edge| {
+            self.claims.starts[edge.target]
+                .as_ref()
+                .is_some_and(|start| start.0 == label)
+        };
         if !edges.iter().any(starts_here) {
             return false;
         }
         let edge = &edges[match (choice, terminator) {
             (Some(Choice::Edge(index)), _) => index,
             (_, Terminator::Switch { cases, .. }) => {
-                let (low, high) =
-                    if let Some(Choice::Within(low, high)) = choice { (low, high) } else { (U256::ZERO, U256::MAX) };
-                let is_open =
-                    |(index, case): (usize, &U256)| (low..=high).contains(case) && !machine.excluded.contains(&index);
-                self.require(!(0..).zip(cases).any(is_open), "it takes the default for a case");
+                let (low, high) = if let Some(Choice::Within(low, high)) = choice {
+                    (low, high)
+                } else {
+                    (U256::ZERO, U256::MAX)
+                };
+                let is_open = |(index, case): (usize, &U256)| {
+                    (low..=high).contains(case) && !machine.excluded.contains(&index)
+                };
+                self.require(
+                    !(0..).zip(cases).any(is_open),
+                    "it takes the default for a case",
+                );
                 cases.len()
             }
             _ => 0,
@@ -440,21 +624,31 @@ let label = machine.label;
 
     fn hands_over(&mut self, machine: &Machine, edge: &Edge) {
         let claims = self.claims;
-let parameters = &self.function.blocks[edge.target].params;
+        let parameters = &self.function.blocks[edge.target].params;
         let passed = |value: Value| {
-            parameters.iter().position(|&parameter| parameter == value).map_or(value, |index| edge.args[index])
+            parameters
+                .iter()
+                .position(|&parameter| parameter == value)
+                .map_or(value, |index| edge.args[index])
         };
-        let layout = claims.starts[edge.target].as_ref().map_or(&[][..], |start| &start.1);
+        let layout = claims.starts[edge.target]
+            .as_ref()
+            .map_or(&[][..], |start| &start.1);
         self.require(
-            machine.stack.len() == layout.len() || (layout.is_empty() && claims.lenient.contains(&edge.target)),
+            machine.stack.len() == layout.len()
+                || (layout.is_empty() && claims.lenient.contains(&edge.target)),
             "it hands over a stack of the wrong height",
         );
         for (&found, wanted) in machine.stack.iter().zip(layout) {
             let is_right = wanted.is_none_or(|value| self.term(passed(value)) == found);
             self.require(is_right, "it hands over the wrong stack");
         }
-        for (index, value) in (0..).zip(&claims.slots).filter_map(|(index, value)| Some((index, (*value)?))) {
-            let is_right = !(parameters.contains(&value) || claims.live_in[edge.target].contains(&value))
+        for (index, value) in (0..)
+            .zip(&claims.slots)
+            .filter_map(|(index, value)| Some((index, (*value)?)))
+        {
+            let is_right = !(parameters.contains(&value)
+                || claims.live_in[edge.target].contains(&value))
                 || machine.slots.get(&index) == Some(&self.term(passed(value)));
             self.require(is_right, "it hands over the wrong spill slot");
         }

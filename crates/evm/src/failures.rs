@@ -16,20 +16,36 @@ pub(crate) struct Failures {
 }
 
 impl Failures {
-    pub(crate) fn block(&mut self, code: &mut Code, failure: Failure, origin: MapEntry, options: &Options) -> Label {
+    pub(crate) fn block(
+        &mut self,
+        code: &mut Code,
+        failure: Failure,
+        origin: MapEntry,
+        options: &Options,
+    ) -> Label {
         let shares = failure != Failure::Bare || !options.is_traced;
         if let Some(&label) = self.known.get(&Some(failure)).filter(|_| shares) {
             return label;
         }
         let zero = Instr::Push(0);
-let op = Instr::Op;
+        let op = Instr::Op;
         let origin = if shares { MapEntry::NONE } else { origin };
         let size = op(Opcode::ReturnDataSize);
         let label = match failure {
-            Failure::Empty | Failure::Bare => add(code, &[zero, zero, op(Opcode::Revert)], Exit::None, origin),
+            Failure::Empty | Failure::Bare => {
+                add(code, &[zero, zero, op(Opcode::Revert)], Exit::None, origin)
+            }
             Failure::Bubble => add(
                 code,
-                &[size, zero, zero, op(Opcode::ReturnDataCopy), size, zero, op(Opcode::Revert)],
+                &[
+                    size,
+                    zero,
+                    zero,
+                    op(Opcode::ReturnDataCopy),
+                    size,
+                    zero,
+                    op(Opcode::Revert),
+                ],
                 Exit::None,
                 origin,
             ),
@@ -44,8 +60,16 @@ let op = Instr::Op;
                     Instr::Push(28),
                     op(Opcode::Revert),
                 ];
-                let shared = *self.known.entry(None).or_insert_with(|| add(code, &rest, Exit::None, MapEntry::NONE));
-                add(code, &[Instr::Push(number.into())], Exit::Goto(shared), origin)
+                let shared = *self
+                    .known
+                    .entry(None)
+                    .or_insert_with(|| add(code, &rest, Exit::None, MapEntry::NONE));
+                add(
+                    code,
+                    &[Instr::Push(number.into())],
+                    Exit::Goto(shared),
+                    origin,
+                )
             }
         };
         self.known.insert(Some(failure), label);

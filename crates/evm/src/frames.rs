@@ -23,12 +23,18 @@ impl Frames {
             spilling: slots.indices().filter(|&id| slots[id] > 0).collect(),
         };
         for component in graph.components.iter().rev() {
-            let start = component.iter().map(|&id| frames.starts[id]).max().unwrap_or(0);
-            let end = start + component.iter().map(|&id| slots[id]).max().unwrap_or(0);
-            for &callee in component
+            let start = component
                 .iter()
-                .flat_map(|&id| &graph.callees[id]) { frames.starts[callee] = frames.starts[callee].max(end); }
-            for &id in component.iter() { frames.starts[id] = start; }
+                .map(|&id| frames.starts[id])
+                .max()
+                .unwrap_or(0);
+            let end = start + component.iter().map(|&id| slots[id]).max().unwrap_or(0);
+            for &callee in component.iter().flat_map(|&id| &graph.callees[id]) {
+                frames.starts[callee] = frames.starts[callee].max(end);
+            }
+            for &id in component.iter() {
+                frames.starts[id] = start;
+            }
             frames.words = frames.words.max(end);
         }
         frames
@@ -36,7 +42,11 @@ impl Frames {
 
     /// The bytes of all frames, with a word on either side that a return may overwrite.
     pub(crate) fn size(&self) -> u32 {
-        if self.words == 0 { 0 } else { 32 * (self.words + 2) }
+        if self.words == 0 {
+            0
+        } else {
+            32 * (self.words + 2)
+        }
     }
 
     pub(crate) fn spilling(&self) -> impl Iterator<Item = FuncId> {
@@ -55,7 +65,13 @@ impl Frames {
         for component in &graph.components {
             // An entry point never returns, so it meets only what runs before the dispatch.
             let callees = component.iter().flat_map(|&id| &graph.callees[id]);
-            let reached = || component.iter().chain(callees.clone().filter(|&&id| !attributes(id).is_entry_point));
+            let reached = || {
+                component.iter().chain(
+                    callees
+                        .clone()
+                        .filter(|&&id| !attributes(id).is_entry_point),
+                )
+            };
             let any_spills = reached().any(|&id| spills[id]);
             let any_strays = reached().any(|&id| strays[id] || attributes(id).unsafe_memory);
             for &id in component {
@@ -65,7 +81,8 @@ impl Frames {
         }
         module.functions.indices().any(|id| {
             let starts_call = attributes(id).is_entry_point || id == Module::ENTRY;
-            let meets_both = (spills[id] || spills[Module::ENTRY]) && (strays[id] || strays[Module::ENTRY]);
+            let meets_both =
+                (spills[id] || spills[Module::ENTRY]) && (strays[id] || strays[Module::ENTRY]);
             (starts_call && meets_both) || (attributes(id).overwrites_frames && spills[id])
         })
     }

@@ -41,15 +41,21 @@ impl Usage {
 pub(crate) fn overflowing(graph: &CallGraph, usages: &IndexVec<FuncId, Usage>) -> Vec<FuncId> {
     // The members of a cycle all reach each other, so they share their bounds.
     let calls_out_of = |component: &[FuncId]| -> Vec<(FuncId, usize)> {
-        let calls = component.iter().flat_map(|&id| usages[id].calls.iter().copied());
-        calls.filter(|&(callee, _)| !graph.same_component(callee, component[0])).collect()
+        let calls = component
+            .iter()
+            .flat_map(|&id| usages[id].calls.iter().copied());
+        calls
+            .filter(|&(callee, _)| !graph.same_component(callee, component[0]))
+            .collect()
     };
 
     // How many words a call of each function may need, those of its callees included.
     let mut needed = index_vec![0; usages.len()];
     for component in &graph.components {
         let own = component.iter().map(|&id| usages[id].greatest);
-        let through_calls = calls_out_of(component).into_iter().map(|(callee, frame)| frame + needed[callee]);
+        let through_calls = calls_out_of(component)
+            .into_iter()
+            .map(|(callee, frame)| frame + needed[callee]);
         let greatest = own.chain(through_calls).max().unwrap_or(0);
         for &id in component {
             needed[id] = greatest;

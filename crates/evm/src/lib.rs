@@ -100,9 +100,15 @@ pub fn assemble(
     monitor: &Monitor,
 ) -> Result<Assembly, Error> {
     let mut options = *options;
-    options.stack_reach = options.stack_reach.clamp(*Options::STACK_REACH.start(), *Options::STACK_REACH.end());
-    options.has_short_addresses =
-        module.functions.iter().map(|function| function.insts.len()).sum::<usize>() < usize::from(u16::MAX) / 2;
+    options.stack_reach = options
+        .stack_reach
+        .clamp(*Options::STACK_REACH.start(), *Options::STACK_REACH.end());
+    options.has_short_addresses = module
+        .functions
+        .iter()
+        .map(|function| function.insts.len())
+        .sum::<usize>()
+        < usize::from(u16::MAX) / 2;
     let graph = CallGraph::new(&module.functions);
     if !options.optimize {
         traces::put_first_words_on_top(&mut module);
@@ -123,9 +129,12 @@ pub fn assemble(
         }
     }
     let mut base = object.heap_base.unwrap_or(0);
-    let is_shifted = frames.size() > 0 && (object.heap_base.is_none() || frames.are_exposed(&module, &graph));
+    let is_shifted =
+        frames.size() > 0 && (object.heap_base.is_none() || frames.are_exposed(&module, &graph));
     if is_shifted {
-        monitor.run("shift-memory", &object.name, || shift::run(&mut module, base, options.evm_version))?;
+        monitor.run("shift-memory", &object.name, || {
+            shift::run(&mut module, base, options.evm_version)
+        })?;
         ((code, frames), base) = (stack::lay_out(&module, &graph, &options, monitor)?, 0);
     }
     let order = loop {
@@ -141,7 +150,8 @@ pub fn assemble(
     };
     Ok(monitor.run("assemble", &object.name, || {
         let layouts = std::mem::take(&mut code.layouts);
-        let mut assembly = Assembly::new(Code::flatten(code, &order), id, object, &module, &options);
+        let mut assembly =
+            Assembly::new(Code::flatten(code, &order), id, object, &module, &options);
         assembly.is_shifted = is_shifted;
         assembly.workings = options.explains.then_some(LayoutDump { module, layouts });
         assembly

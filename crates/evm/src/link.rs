@@ -40,9 +40,19 @@ struct DataLayout {
 }
 
 impl Assembly {
-    pub(crate) fn new(code: Flat, id: ObjectId, object: &Object, module: &Module, options: &Options) -> Assembly {
+    pub(crate) fn new(
+        code: Flat,
+        id: ObjectId,
+        object: &Object,
+        module: &Module,
+        options: &Options,
+    ) -> Assembly {
         let used = code.items.iter().filter_map(|item| {
-            if let Instr::DataOffset(data) | Instr::DataSize(data) = item.instr { Some(data) } else { None }
+            if let Instr::DataOffset(data) | Instr::DataSize(data) = item.instr {
+                Some(data)
+            } else {
+                None
+            }
         });
         let data: IndexSet<Data> = used
             .filter(|data| *data != Data::Object(id) && !object.pinned.contains(data))
@@ -54,7 +64,11 @@ impl Assembly {
                 located.insert(data);
             }
         }
-        let appended = data.iter().copied().filter(|data| located.contains(data)).collect();
+        let appended = data
+            .iter()
+            .copied()
+            .filter(|data| located.contains(data))
+            .collect();
         let entry = |function: &ferrosol_ir::Function| FunctionEntry {
             name: function.name.clone(),
             span: function.span,
@@ -100,26 +114,48 @@ impl Assembly {
 
     /// The other objects whose bytecode [`Assembly::link`] asks for.
     pub fn embedded_objects(&self) -> impl Iterator<Item = ObjectId> {
-        self.data.iter().filter_map(|data| if let Data::Object(id) = data { Some(*id) } else { None })
+        self.data.iter().filter_map(|data| {
+            if let Data::Object(id) = data {
+                Some(*id)
+            } else {
+                None
+            }
+        })
     }
 
     /// Lays out the code, then `INVALID`, the embedded objects and data, and last the `trailer`.
-    pub fn link<'a>(&self, embedded: impl Fn(ObjectId) -> &'a Bytecode, blobs: &'a Blobs, trailer: &[u8]) -> Bytecode {
+    pub fn link<'a>(
+        &self,
+        embedded: impl Fn(ObjectId) -> &'a Bytecode,
+        blobs: &'a Blobs,
+        trailer: &[u8],
+    ) -> Bytecode {
         let content = |data: Data| match data {
             Data::Object(id) => &embedded(id).bytes[..],
             Data::Blob(id) => &blobs[id],
         };
         let items = self.with_immutables_set(&embedded);
         let layout = self.lay_out_data(&embedded, |data| content(data).len(), !trailer.is_empty());
-        let operand = |instr: Instr, addresses: &IndexVec<Label, usize>, code_size: usize| match instr {
-            Instr::PushLabel(label) | Instr::PushWideLabel(label) => Some(addresses[label]),
-            Instr::DataOffset(data) => Some(layout.starts.get(&data).map_or(0, |start| code_size + start)),
-            Instr::DataSize(data) if data == Data::Object(self.id) => Some(code_size + layout.size + trailer.len()),
-            Instr::DataSize(data) => Some(content(data).len()),
-            _ => None,
-        };
+        let operand =
+            |instr: Instr, addresses: &IndexVec<Label, usize>, code_size: usize| match instr {
+                Instr::PushLabel(label) | Instr::PushWideLabel(label) => Some(addresses[label]),
+                Instr::DataOffset(data) => Some(
+                    layout
+                        .starts
+                        .get(&data)
+                        .map_or(0, |start| code_size + start),
+                ),
+                Instr::DataSize(data) if data == Data::Object(self.id) => {
+                    Some(code_size + layout.size + trailer.len())
+                }
+                Instr::DataSize(data) => Some(content(data).len()),
+                _ => None,
+            };
 
-        let mut sizes: Vec<usize> = items.iter().map(|item| self.least_size(item.instr, blobs)).collect();
+        let mut sizes: Vec<usize> = items
+            .iter()
+            .map(|item| self.least_size(item.instr, blobs))
+            .collect();
         let mut addresses = index_vec![0; self.code.label_count];
         let code_size = loop {
             let mut end = 0;
@@ -131,8 +167,9 @@ impl Assembly {
             }
             let mut grown = false;
             for (item, size) in items.iter().zip(&mut sizes) {
-                let needed = operand(item.instr, &addresses, end)
-                    .map_or(0, |number| 1 + (usize::BITS - number.leading_zeros()).div_ceil(8) as usize);
+                let needed = operand(item.instr, &addresses, end).map_or(0, |number| {
+                    1 + (usize::BITS - number.leading_zeros()).div_ceil(8) as usize
+                });
                 grown |= needed > *size;
                 *size = needed.max(*size);
             }
@@ -153,7 +190,9 @@ impl Assembly {
             let word = match item.instr {
                 Instr::PushAddresses(id) => {
                     let address = |&label: &Label| {
-                        U256::from(u16::try_from(addresses[label]).expect("code with a table is short"))
+                        U256::from(
+                            u16::try_from(addresses[label]).expect("code with a table is short"),
+                        )
                     };
                     Some(
                         self.code.tables[id as usize]
@@ -167,23 +206,33 @@ impl Assembly {
                 instr => operand(instr, &addresses, code_size).map(U256::from),
             };
             match item.instr {
-                Instr::PushLabel(_) | Instr::PushWideLabel(_) => out.address_pushes.push(out.bytes.len()),
+                Instr::PushLabel(_) | Instr::PushWideLabel(_) => {
+                    out.address_pushes.push(out.bytes.len())
+                }
                 Instr::PushAddresses(id) => {
-                    let targets = self.code.tables[id as usize].targets.iter().map(|&label| addresses[label]);
+                    let targets = self.code.tables[id as usize]
+                        .targets
+                        .iter()
+                        .map(|&label| addresses[label]);
                     out.jump_tables.push((out.bytes.len(), targets.collect()));
                 }
-                Instr::Place(label, _) => out.jump_tables.extend(self.row_at(label, out.bytes.len())),
+                Instr::Place(label, _) => {
+                    out.jump_tables.extend(self.row_at(label, out.bytes.len()))
+                }
                 _ => {}
             }
             self.encode(*item, size, word, blobs, &mut out);
         }
-        out.bytes.extend(layout.has_separator.then_some(Opcode::Invalid as u8));
+        out.bytes
+            .extend(layout.has_separator.then_some(Opcode::Invalid as u8));
         for &data in &layout.pieces {
             if let Data::Object(id) = data {
                 let start = out.bytes.len();
-                out.link_references.extend(
-                    embedded(id).link_references.iter().map(|it| Reference { offset: start + it.offset, ..*it }),
-                );
+                out.link_references
+                    .extend(embedded(id).link_references.iter().map(|it| Reference {
+                        offset: start + it.offset,
+                        ..*it
+                    }));
             }
             out.bytes.extend(content(data));
         }
@@ -199,16 +248,22 @@ impl Assembly {
         has_trailer: bool,
     ) -> DataLayout {
         let are_twins = |first: Data, second: Data| {
-            let (Data::Object(first), Data::Object(second)) = (first, second) else { return false };
+            let (Data::Object(first), Data::Object(second)) = (first, second) else {
+                return false;
+            };
             let first = embedded(first);
-let second = embedded(second);
+            let second = embedded(second);
             first.bytes == second.bytes
                 && first.link_references == second.link_references
                 && first.immutable_references == second.immutable_references
         };
         let has_separator = has_trailer || !self.appended.is_empty() || self.always_ends_in_invalid;
-        let mut layout =
-            DataLayout { has_separator, pieces: Vec::new(), starts: IndexMap::new(), size: usize::from(has_separator) };
+        let mut layout = DataLayout {
+            has_separator,
+            pieces: Vec::new(),
+            starts: IndexMap::new(),
+            size: usize::from(has_separator),
+        };
         for &data in &self.appended {
             if let Some(twin) = layout.pieces.iter().find(|&&piece| are_twins(piece, data)) {
                 layout.starts.insert(data, layout.starts[twin]);
@@ -223,13 +278,28 @@ let second = embedded(second);
 
     /// The jump into the row of a table and the row's entries, if that is what starts at a label.
     fn row_at(&self, label: Label, offset: usize) -> Option<(usize, Vec<usize>)> {
-        let table = &self.code.tables[label.index().checked_sub(self.code.label_count - self.code.tables.len())?];
-        Some((offset - 1, (0..table.targets.len()).map(|index| offset + (index << table.stride())).collect()))
+        let table = &self.code.tables[label
+            .index()
+            .checked_sub(self.code.label_count - self.code.tables.len())?];
+        Some((
+            offset - 1,
+            (0..table.targets.len())
+                .map(|index| offset + (index << table.stride()))
+                .collect(),
+        ))
     }
 
     /// The items with each `SetImmutable` made a store to every place where an embedded object loads it.
-    fn with_immutables_set<'a>(&self, embedded: impl Fn(ObjectId) -> &'a Bytecode) -> std::borrow::Cow<'_, [Item]> {
-        if !self.code.items.iter().any(|item| matches!(item.instr, Instr::SetImmutable(_))) {
+    fn with_immutables_set<'a>(
+        &self,
+        embedded: impl Fn(ObjectId) -> &'a Bytecode,
+    ) -> std::borrow::Cow<'_, [Item]> {
+        if !self
+            .code
+            .items
+            .iter()
+            .any(|item| matches!(item.instr, Instr::SetImmutable(_)))
+        {
             return self.code.items[..].into();
         }
         let mut items = Vec::new();
@@ -243,7 +313,8 @@ let second = embedded(second);
                 .flat_map(|id| &embedded(id).immutable_references)
                 .filter(|it| it.symbol == symbol)
                 .peekable();
-            let mut add = |instrs: &[Instr]| items.extend(instrs.iter().map(|&instr| Item { instr, ..item }));
+            let mut add =
+                |instrs: &[Instr]| items.extend(instrs.iter().map(|&instr| Item { instr, ..item }));
             if loads.peek().is_none() {
                 add(&[Instr::Op(Opcode::Pop); 2]);
             }
@@ -251,7 +322,11 @@ let second = embedded(second);
                 if loads.peek().is_some() {
                     add(&[Instr::Dup(2); 2]);
                 }
-                add(&[Instr::Push(load.offset as u32), Instr::Op(Opcode::Add), Instr::Op(Opcode::MStore)]);
+                add(&[
+                    Instr::Push(load.offset as u32),
+                    Instr::Op(Opcode::Add),
+                    Instr::Op(Opcode::MStore),
+                ]);
             }
         }
         items.into()
@@ -300,21 +375,30 @@ let second = embedded(second);
                 } else {
                     &mut out.immutable_references
                 };
-                references.push(Reference { symbol, offset: offset + 1 });
+                references.push(Reference {
+                    symbol,
+                    offset: offset + 1,
+                });
             }
             Instr::Verbatim(blob) => out.bytes.extend(&blobs[blob]),
             Instr::Name(naming) => out.namings.push((out.source_map.len(), naming)),
             Instr::Place(label, is_target) => {
-                out.bytes.extend(is_target.then_some(Opcode::JumpDest as u8));
-                out.functions.extend(
-                    self.functions
-                        .get(label.index())
-                        .filter(|_| is_target)
-                        .map(|entry| FunctionEntry { offset, ..entry.clone() }),
-                );
+                out.bytes
+                    .extend(is_target.then_some(Opcode::JumpDest as u8));
+                out.functions
+                    .extend(
+                        self.functions
+                            .get(label.index())
+                            .filter(|_| is_target)
+                            .map(|entry| FunctionEntry {
+                                offset,
+                                ..entry.clone()
+                            }),
+                    );
             }
             _ => push(operand.expect("frames are placed before linking")),
         }
-        out.source_map.extend::<Option<MapEntry>>((size > 0).then_some(origin));
+        out.source_map
+            .extend::<Option<MapEntry>>((size > 0).then_some(origin));
     }
 }

@@ -25,7 +25,11 @@ impl Table {
     }
 
     pub(crate) fn stride(&self) -> u32 {
-        if self.is_packed() { PACKED_STRIDE } else { ROW_STRIDE }
+        if self.is_packed() {
+            PACKED_STRIDE
+        } else {
+            ROW_STRIDE
+        }
     }
 
     pub(crate) fn is_packed(&self) -> bool {
@@ -34,33 +38,59 @@ impl Table {
 
     pub(crate) fn bytes(&self) -> usize {
         let aligning = if self.shift == self.stride() { 0 } else { 3 };
-        aligning + if self.is_packed() { 11 + (2 << self.bits) } else { 10 + (8 << self.bits) }
+        aligning
+            + if self.is_packed() {
+                11 + (2 << self.bits)
+            } else {
+                10 + (8 << self.bits)
+            }
     }
 
     pub(crate) fn gas(&self) -> f32 {
-        (if self.shift == self.stride() { 0.0 } else { 6.0 }) + if self.is_packed() { 30.0 } else { 36.0 }
+        (if self.shift == self.stride() {
+            0.0
+        } else {
+            6.0
+        }) + if self.is_packed() { 30.0 } else { 36.0 }
     }
 
     /// The code of the table that has the number `id`. A row starts at the label `row`.
     pub(crate) fn code(&self, id: u32, row: Label) -> Vec<Instr> {
         use Instr::{Dup, Op, Place, Push, PushAddresses, PushLabel, PushWideLabel};
         let stride = self.stride();
-        let mut code = if self.is_packed() { vec![PushAddresses(id), Dup(2)] } else { vec![Dup(1)] };
+        let mut code = if self.is_packed() {
+            vec![PushAddresses(id), Dup(2)]
+        } else {
+            vec![Dup(1)]
+        };
         if self.shift != stride {
             code.extend([
                 Push(self.shift.abs_diff(stride)),
-                Op(if self.shift > stride { Opcode::Shr } else { Opcode::Shl }),
+                Op(if self.shift > stride {
+                    Opcode::Shr
+                } else {
+                    Opcode::Shl
+                }),
             ]);
         }
         code.extend([Push(((1 << self.bits) - 1) << stride), Op(Opcode::And)]);
         if self.is_packed() {
-            code.extend([Op(Opcode::Shr), Push(0xffff), Op(Opcode::And), Op(Opcode::Jump)]);
+            code.extend([
+                Op(Opcode::Shr),
+                Push(0xffff),
+                Op(Opcode::And),
+                Op(Opcode::Jump),
+            ]);
             return code;
         }
         code.extend([PushLabel(row), Op(Opcode::Add), Op(Opcode::Jump)]);
         for (index, &target) in self.targets.iter().enumerate() {
             code.extend([
-                if index == 0 { Place(row, true) } else { Op(Opcode::JumpDest) },
+                if index == 0 {
+                    Place(row, true)
+                } else {
+                    Op(Opcode::JumpDest)
+                },
                 PushWideLabel(target),
                 Op(Opcode::Jump),
             ]);

@@ -15,8 +15,8 @@
 //! from the top of the stack. So only functions that have their arguments there get that span.
 
 use ferrosol_ir::{
-    Block, CallGraph, Cfg, Dominators, Failure, FuncId, Function, InstData, Loops, Module, Op, Opcode, Origin, Site,
-    Spaces, U256, Value, Values,
+    Block, CallGraph, Cfg, Dominators, Failure, FuncId, Function, InstData, Loops, Module, Op,
+    Opcode, Origin, Site, Spaces, U256, Value, Values,
 };
 use ferrosol_source::Span;
 use indexmap::IndexMap;
@@ -40,7 +40,11 @@ pub(crate) struct Needs {
 }
 
 pub(crate) fn needs(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Needs> {
-    let unknown = Needs { is_reported: true, any_frame: true, own_frame: true };
+    let unknown = Needs {
+        is_reported: true,
+        any_frame: true,
+        own_frame: true,
+    };
     let mut needs = index_vec![unknown; module.functions.len()];
     for id in graph.bottom_up() {
         let mut all = Needs::default();
@@ -69,7 +73,8 @@ fn needs_of_each<'f>(
             if last_call == Some(inst.origin) && !is_code_check(function, inst) {
                 needs.any_frame = false;
             }
-            if matches!(inst.op, Op::Evm(opcode) if opcode.effects().writes.contains(Spaces::RETURN_DATA)) {
+            if matches!(inst.op, Op::Evm(opcode) if opcode.effects().writes.contains(Spaces::RETURN_DATA))
+            {
                 last_call = Some(inst.origin);
             }
             if needs.is_reported {
@@ -83,37 +88,62 @@ fn needs_of_each<'f>(
 /// Whether an instruction is the guard that fails if an account has no code.
 pub(crate) fn is_code_check(function: &Function, inst: &InstData) -> bool {
     let operand_of = |value: Value, opcode: Opcode| {
-        function.definition(value).filter(|inst| inst.op == Op::Evm(opcode)).map(|inst| inst.args[0])
+        function
+            .definition(value)
+            .filter(|inst| inst.op == Op::Evm(opcode))
+            .map(|inst| inst.args[0])
     };
     inst.op == Op::Guard(Failure::Empty)
-        && operand_of(inst.args[0], Opcode::IsZero).is_some_and(|size| operand_of(size, Opcode::ExtCodeSize).is_some())
+        && operand_of(inst.args[0], Opcode::IsZero)
+            .is_some_and(|size| operand_of(size, Opcode::ExtCodeSize).is_some())
 }
 
-fn needs_of(module: &Module, function: &Function, inst: &InstData, known: &IndexVec<FuncId, Needs>) -> Needs {
+fn needs_of(
+    module: &Module,
+    function: &Function,
+    inst: &InstData,
+    known: &IndexVec<FuncId, Needs>,
+) -> Needs {
     let has_span = !inst.origin.span.is_none();
     match inst.op {
         Op::Call(callee) if module.functions[callee].span.is_none() || !has_span => known[callee],
         Op::Call(callee) => {
             // A call that returns is a marked jump, which opens the frame by itself.
             let any_frame = known[callee].any_frame && !module.functions[callee].can_return();
-            Needs { any_frame, own_frame: false, ..known[callee] }
+            Needs {
+                any_frame,
+                own_frame: false,
+                ..known[callee]
+            }
         }
         Op::Guard(Failure::Empty | Failure::Bare) | Op::Fail(Failure::Empty | Failure::Bare) => {
-            Needs { is_reported: true, any_frame: true, own_frame: false }
+            Needs {
+                is_reported: true,
+                any_frame: true,
+                own_frame: false,
+            }
         }
-        Op::Evm(Opcode::Revert) if raises_custom_error(function, inst) => {
-            Needs { is_reported: true, ..Needs::default() }
-        }
-        Op::Evm(Opcode::Revert | Opcode::Invalid) => {
-            Needs { is_reported: true, any_frame: has_span, own_frame: !has_span }
-        }
-        op => Needs { is_reported: op.effects().is_reported(), ..Needs::default() },
+        Op::Evm(Opcode::Revert) if raises_custom_error(function, inst) => Needs {
+            is_reported: true,
+            ..Needs::default()
+        },
+        Op::Evm(Opcode::Revert | Opcode::Invalid) => Needs {
+            is_reported: true,
+            any_frame: has_span,
+            own_frame: !has_span,
+        },
+        op => Needs {
+            is_reported: op.effects().is_reported(),
+            ..Needs::default()
+        },
     }
 }
 
 /// Whether a `REVERT` is sure to give data, and that is no `Error(string)`.
 pub(crate) fn raises_custom_error(function: &Function, revert: &InstData) -> bool {
-    let Some(&length) = function.as_constant(revert.args[1]) else { return false };
+    let Some(&length) = function.as_constant(revert.args[1]) else {
+        return false;
+    };
     if length < U256::from(MIN_REASON_BYTES) {
         return !length.is_zero();
     }
@@ -141,7 +171,9 @@ pub(crate) fn mark_frames(module: &mut Module, graph: &CallGraph) {
                 _ => false,
             };
             if needs.any_frame && inst.origin.site != Site::ROOT && !is_traced {
-                let blocks = needing.entry(outermost(function, inst.origin.site)).or_default();
+                let blocks = needing
+                    .entry(outermost(function, inst.origin.site))
+                    .or_default();
                 blocks.push(block);
                 // Hardhat follows a failure through a proxy only if no frame is opened after the proxy's call.
                 if passes_on_failure(function, inst) {
@@ -159,7 +191,10 @@ pub(crate) fn mark_frames(module: &mut Module, graph: &CallGraph) {
 fn delegating_blocks(function: &Function) -> FxHashMap<Site, Block> {
     let mut blocks = FxHashMap::default();
     for block in function.blocks.indices() {
-        for inst in function.block_insts(block).filter(|inst| inst.op == Op::Evm(Opcode::DelegateCall)) {
+        for inst in function
+            .block_insts(block)
+            .filter(|inst| inst.op == Op::Evm(Opcode::DelegateCall))
+        {
             blocks.insert(inst.origin.site, block);
         }
     }
@@ -169,7 +204,9 @@ fn delegating_blocks(function: &Function) -> FxHashMap<Site, Block> {
 /// Whether an instruction is a `REVERT` with as much data as the last call has returned.
 fn passes_on_failure(function: &Function, inst: &InstData) -> bool {
     inst.op == Op::Evm(Opcode::Revert)
-        && function.definition(inst.args[1]).is_some_and(|size| size.op == Op::Evm(Opcode::ReturnDataSize))
+        && function
+            .definition(inst.args[1])
+            .is_some_and(|size| size.op == Op::Evm(Opcode::ReturnDataSize))
 }
 
 fn outermost(function: &Function, mut site: Site) -> Site {
@@ -183,7 +220,7 @@ fn outermost(function: &Function, mut site: Site) -> Site {
 fn open_frame(function: &mut Function, site: Site, blocks: &[Block]) {
     let cfg = Cfg::new(function);
     let dominators = Dominators::new(&cfg);
-let loops = Loops::new(&cfg);
+    let loops = Loops::new(&cfg);
     let mut place = blocks[0];
     for &block in blocks {
         while !dominators.dominates(place, block) || loops.depth(place) > 0 {
@@ -192,29 +229,51 @@ let loops = Loops::new(&cfg);
     }
     // The entry point's own code comes before the inlined function, and may also follow it.
     let before_inlined = function.block_insts(place).take_while(|inst| {
-        inst.origin.site == Site::ROOT || !inst.op.effects().writes.intersects(Spaces::REVERT | Spaces::RETURN_DATA)
+        inst.origin.site == Site::ROOT
+            || !inst
+                .op
+                .effects()
+                .writes
+                .intersects(Spaces::REVERT | Spaces::RETURN_DATA)
     });
     let is_check = |inst: &InstData| matches!(inst.op, Op::Guard(_) | Op::Call(_));
-    let index = before_inlined.enumerate().filter(|(_, inst)| is_check(inst)).last().map_or(0, |(index, _)| index + 1);
-    let origin = Origin { span: function.sites[site].callee, site: Site::ROOT };
+    let index = before_inlined
+        .enumerate()
+        .filter(|(_, inst)| is_check(inst))
+        .last()
+        .map_or(0, |(index, _)| index + 1);
+    let origin = Origin {
+        span: function.sites[site].callee,
+        site: Site::ROOT,
+    };
     let mark = function.add_inst(Op::Mark, Values::new(), 0, origin);
     function.blocks[place].insts.insert(index, mark);
 }
 
 /// Moves the later words of wide parameters beneath all others, since forge reads one word for each parameter.
 pub(crate) fn put_first_words_on_top(module: &mut Module) {
-    let masks: IndexVec<FuncId, u64> =
-        module.functions.iter().map(|function| function.attributes.later_words).collect();
+    let masks: IndexVec<FuncId, u64> = module
+        .functions
+        .iter()
+        .map(|function| function.attributes.later_words)
+        .collect();
     let reorder = |values: &mut Values, mask: u64| {
         let is_later = |index: usize| mask.unbounded_shr(index as u32) & 1 == 1;
-        let (later, first): (Vec<_>, Vec<_>) = values.drain(..).enumerate().partition(|&(index, _)| is_later(index));
+        let (later, first): (Vec<_>, Vec<_>) = values
+            .drain(..)
+            .enumerate()
+            .partition(|&(index, _)| is_later(index));
         values.extend(later.into_iter().chain(first).map(|(_, value)| value));
     };
     for (function, &mask) in module.functions.iter_mut().zip(&masks) {
         reorder(&mut function.blocks[Block::ENTRY].params, mask);
         for block in function.blocks.indices() {
             for &inst in &function.blocks[block].insts {
-                if let InstData { op: Op::Call(callee), args, .. } = &mut function.insts[inst]
+                if let InstData {
+                    op: Op::Call(callee),
+                    args,
+                    ..
+                } = &mut function.insts[inst]
                     && masks[*callee] != 0
                 {
                     reorder(args, masks[*callee]);
@@ -234,14 +293,26 @@ pub(crate) fn takes_address_first(function: &Function, options: &Options) -> boo
 
 /// The origin of a function's `JUMPDEST`.
 pub(crate) fn landing(function: &Function, options: &Options) -> MapEntry {
-    let has_arguments_on_top =
-        function.parameters().is_empty() || !function.can_return() || takes_address_first(function, options);
-    let has_wide_results = function.attributes.later_words.unbounded_shr(function.parameters().len() as u32) != 0;
+    let has_arguments_on_top = function.parameters().is_empty()
+        || !function.can_return()
+        || takes_address_first(function, options);
+    let has_wide_results = function
+        .attributes
+        .later_words
+        .unbounded_shr(function.parameters().len() as u32)
+        != 0;
     let is_decodable = !options.optimize && has_arguments_on_top && !has_wide_results;
-    MapEntry::at(if is_decodable { function.span } else { start_of(function.span) })
+    MapEntry::at(if is_decodable {
+        function.span
+    } else {
+        start_of(function.span)
+    })
 }
 
 /// An empty span, which names the line of a function and is not taken for its declaration.
 pub(crate) fn start_of(span: Span) -> Span {
-    Span { end: span.start, ..span }
+    Span {
+        end: span.start,
+        ..span
+    }
 }

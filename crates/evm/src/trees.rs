@@ -20,31 +20,46 @@ enum Use {
 }
 
 /// The results of the instructions that wait.
-pub(crate) fn deferred(function: &Function, cfg: &Cfg, is_free: impl Fn(Value) -> bool) -> FixedBitSet {
+pub(crate) fn deferred(
+    function: &Function,
+    cfg: &Cfg,
+    is_free: impl Fn(Value) -> bool,
+) -> FixedBitSet {
     let mut uses: IndexVec<Value, Use> = index_vec![Use::None; function.values.len()];
     let mut deferred = FixedBitSet::with_capacity(function.values.len() + 1);
     // A value may be used by a block that comes later in the order, but never by one that comes earlier.
     for &block in cfg.order.iter().rev() {
         let terminator = &function.blocks[block].terminator;
         let note = |uses: &mut IndexVec<Value, Use>, value: Value, place: Use| {
-            uses[value] = if uses[value] == Use::None { place } else { Use::Many }
+            uses[value] = if uses[value] == Use::None {
+                place
+            } else {
+                Use::Many
+            }
         };
-        for value in terminator.uses() { note(&mut uses, value, Use::One(block, 0, 0)); }
-        for &value in terminator.edges().iter().flat_map(|edge| &edge.args) { uses[value] = Use::Many; }
+        for value in terminator.uses() {
+            note(&mut uses, value, Use::One(block, 0, 0));
+        }
+        for &value in terminator.edges().iter().flat_map(|edge| &edge.args) {
+            uses[value] = Use::Many;
+        }
         if let Terminator::Return(values) = terminator {
-            for &value in values.iter() { uses[value] = Use::Many; }
+            for &value in values.iter() {
+                uses[value] = Use::Many;
+            }
         }
         // `gas()` may wait for the call that it directly comes before, so that it is pushed last.
         let mut roots = 0;
-let mut allowance = None;
+        let mut allowance = None;
         for inst in function.block_insts(block).rev() {
             let effects = inst.op.effects();
-            let is_light = || effects.is_pure() && inst.args.iter().filter(|&&arg| !is_free(arg)).count() <= 1;
+            let is_light =
+                || effects.is_pure() && inst.args.iter().filter(|&&arg| !is_free(arg)).count() <= 1;
             let feeds_call = inst.op == Op::Evm(Opcode::Gas) && allowance == Some(inst.result());
             allowance = match inst.op {
-                Op::Evm(Opcode::Call | Opcode::CallCode | Opcode::DelegateCall | Opcode::StaticCall) => {
-                    Some(inst.args[0])
-                }
+                Op::Evm(
+                    Opcode::Call | Opcode::CallCode | Opcode::DelegateCall | Opcode::StaticCall,
+                ) => Some(inst.args[0]),
                 Op::Evm(Opcode::Sub) if allowance == Some(inst.result()) => Some(inst.args[0]),
                 _ => None,
             };
@@ -63,7 +78,9 @@ let mut allowance = None;
                     Use::One(block, roots, 0)
                 }
             };
-            for &arg in inst.args.iter() { note(&mut uses, arg, place); }
+            for &arg in inst.args.iter() {
+                note(&mut uses, arg, place);
+            }
         }
     }
     deferred

@@ -38,13 +38,26 @@ pub(crate) fn despite_verbatim<T, E>(
     program: Program,
     settings: Settings,
 ) -> Result<T, E> {
-    let has_verbatim = |function: &Function| function.placed_insts().any(|inst| matches!(inst.op, Op::Verbatim(_)));
+    let has_verbatim = |function: &Function| {
+        function
+            .placed_insts()
+            .any(|inst| matches!(inst.op, Op::Verbatim(_)))
+    };
     if !settings.optimize || !program.functions.iter().any(has_verbatim) {
         return compile(program, settings);
     }
-    let sparing = Settings { spares_stack: true, ..settings.clone() };
-    let without_passes = Settings { passes: PassSelection::only(&[] as &[&str]), ..settings.clone() };
-    let unoptimized = Settings { optimize: false, ..settings.clone() };
+    let sparing = Settings {
+        spares_stack: true,
+        ..settings.clone()
+    };
+    let without_passes = Settings {
+        passes: PassSelection::only(&[] as &[&str]),
+        ..settings.clone()
+    };
+    let unoptimized = Settings {
+        optimize: false,
+        ..settings.clone()
+    };
     compile(program.clone(), settings)
         .or_else(|_| compile(program.clone(), sparing))
         .or_else(|_| compile(program.clone(), without_passes))
@@ -57,8 +70,14 @@ pub(crate) fn best(
 ) -> Result<Attempt, Error> {
     let first = attempt(settings)?;
     // Shifting memory costs at every access, which is more than any inlining saves.
-    if settings.optimize && first.assembly.is_shifted() && is_near(first.assembly.code_size() / 2, settings) {
-        let second = attempt(&Settings { spares_stack: true, ..settings.clone() })?;
+    if settings.optimize
+        && first.assembly.is_shifted()
+        && is_near(first.assembly.code_size() / 2, settings)
+    {
+        let second = attempt(&Settings {
+            spares_stack: true,
+            ..settings.clone()
+        })?;
         if !second.assembly.is_shifted() {
             return Ok(second);
         }
@@ -75,10 +94,18 @@ pub(crate) fn profiled(
 ) -> Option<Attempt> {
     let size = |attempt: &Attempt| attempt.assembly.exact_code_size(&program.blobs);
     let with = |emphasis| {
-        best(&attempt, &Settings { counts: Some(counts.clone()), emphasis, ..current.settings.clone() }).ok()
+        best(
+            &attempt,
+            &Settings {
+                counts: Some(counts.clone()),
+                emphasis,
+                ..current.settings.clone()
+            },
+        )
+        .ok()
     };
     let [mut low, mut high] = EMPHASES;
-let mut fitting = None;
+    let mut fitting = None;
     for _ in 0..HALVINGS {
         // The geometric mean. Unlike a power, a square root is rounded alike on every platform.
         let middle = (low * high).sqrt();
@@ -109,21 +136,40 @@ pub(crate) fn fit_all(
             Data::Blob(id) => Some(program.blobs[id].len()),
         };
         let with_data = |id: ObjectId| {
-            Some((id, MAX_TRAILER_BYTES + chosen[id].assembly.data().map(size_of).sum::<Option<usize>>()?))
+            Some((
+                id,
+                MAX_TRAILER_BYTES
+                    + chosen[id]
+                        .assembly
+                        .data()
+                        .map(size_of)
+                        .sum::<Option<usize>>()?,
+            ))
         };
-        let ready: Vec<(ObjectId, usize)> =
-            chosen.indices().filter(|&id| sizes[id].is_none()).filter_map(with_data).collect();
+        let ready: Vec<(ObjectId, usize)> = chosen
+            .indices()
+            .filter(|&id| sizes[id].is_none())
+            .filter_map(with_data)
+            .collect();
         if ready.is_empty() {
             return Ok(());
         }
         let fit = |&(id, other_bytes): &(ObjectId, usize)| {
             (!program.objects[id].is_creation).then(|| {
-                fitting(|settings| attempt(id, settings), settings, program, &chosen[id].assembly, other_bytes)
+                fitting(
+                    |settings| attempt(id, settings),
+                    settings,
+                    program,
+                    &chosen[id].assembly,
+                    other_bytes,
+                )
             })?
         };
         let fitted: Vec<Option<Attempt>> = ready.par_iter().with_max_len(1).map(fit).collect();
         for ((id, other_bytes), fitted) in ready.into_iter().zip(fitted) {
-            for fitted in fitted { chosen[id] = fitted; }
+            for fitted in fitted {
+                chosen[id] = fitted;
+            }
             let size = chosen[id].assembly.code_size() + other_bytes;
             if size > MAX_OBJECT_BYTES {
                 return Err(too_large(program, id));
@@ -153,10 +199,26 @@ fn fitting(
 ) -> Option<Attempt> {
     // The quick estimate takes two bytes for every address, and so may be too high.
     let is_within = |size: usize| size + other_bytes <= settings.evm_version.code_size_limit();
-    let fits =
-        |assembly: &Assembly| is_within(assembly.code_size()) || is_within(assembly.exact_code_size(&program.blobs));
-    let with = |runs: u64| best(&attempt, &Settings { runs, ..settings.clone() }).ok().filter(|it| fits(&it.assembly));
-    (settings.optimize && is_near(current.code_size() + other_bytes, settings) && !fits(current)).then_some(())?;
+    let fits = |assembly: &Assembly| {
+        is_within(assembly.code_size()) || is_within(assembly.exact_code_size(&program.blobs))
+    };
+    let with = |runs: u64| {
+        best(
+            &attempt,
+            &Settings {
+                runs,
+                ..settings.clone()
+            },
+        )
+        .ok()
+        .filter(|it| fits(&it.assembly))
+    };
+    (settings.optimize && is_near(current.code_size() + other_bytes, settings) && !fits(current))
+        .then_some(())?;
     let smallest = with(1)?;
-    FEWER_RUNS.into_iter().filter(|&runs| runs < settings.runs).find_map(with).or(Some(smallest))
+    FEWER_RUNS
+        .into_iter()
+        .filter(|&runs| runs < settings.runs)
+        .find_map(with)
+        .or(Some(smallest))
 }

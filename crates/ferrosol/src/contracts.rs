@@ -39,16 +39,27 @@ impl<'c, 'a> Contracts<'c, 'a> {
         interfaces: &'c Interfaces<'c, 'a>,
         numbering: &'c Numbering,
         compiled: &'c Compiled,
-        (objects, symbols): (FxHashMap<ContractId, ContractObjects>, IndexVec<SymbolId, Symbol>),
+        (objects, symbols): (
+            FxHashMap<ContractId, ContractObjects>,
+            IndexVec<SymbolId, Symbol>,
+        ),
     ) -> Self {
-        let &Interfaces { session, sources, program, .. } = interfaces;
+        let &Interfaces {
+            session,
+            sources,
+            program,
+            ..
+        } = interfaces;
         Contracts {
             session,
             sources,
             program,
             numbering,
             compiled,
-            owners: objects.iter().map(|(&id, objects)| (objects.runtime, id)).collect(),
+            owners: objects
+                .iter()
+                .map(|(&id, objects)| (objects.runtime, id))
+                .collect(),
             objects,
             symbols,
             interfaces,
@@ -58,11 +69,16 @@ impl<'c, 'a> Contracts<'c, 'a> {
     }
 
     /// The outputs, and the warnings about the contract's code.
-    pub(crate) fn describe(&self, id: ContractId, selection: Selection) -> (Artifacts, Vec<Diagnostic>) {
+    pub(crate) fn describe(
+        &self,
+        id: ContractId,
+        selection: Selection,
+    ) -> (Artifacts, Vec<Diagnostic>) {
         let declarations = &self.program.declarations;
-let session = self.session;
-        let objects =
-            self.objects.get(&id).map_or([None; 2], |objects| [Some(objects.creation), Some(objects.runtime)]);
+        let session = self.session;
+        let objects = self.objects.get(&id).map_or([None; 2], |objects| {
+            [Some(objects.creation), Some(objects.runtime)]
+        });
         let artifact = |artifact, wasm: Option<&Build>| {
             Some(Ok(match artifact {
                 Artifact::Abi => self.interfaces.abi(id).clone(),
@@ -72,7 +88,9 @@ let session = self.session;
                 Artifact::GasFormulas | Artifact::GasByLine => {
                     match (self.costs(id), wasm, artifact == Artifact::GasByLine) {
                         (Some(costs), Some(wasm), by_line) => {
-                            return Some(costs.of_wasm(wasm, by_line).map(|formulas| json(&formulas)));
+                            return Some(
+                                costs.of_wasm(wasm, by_line).map(|formulas| json(&formulas)),
+                            );
                         }
                         (costs, _, by_line) => json(&costs.map(|costs| costs.formulas(by_line))),
                     }
@@ -80,19 +98,28 @@ let session = self.session;
                 Artifact::Explanation => json(&self.explanation(id)),
                 Artifact::Userdoc => natspec::userdoc(self.program, id),
                 Artifact::Devdoc => natspec::devdoc(self.program, id),
-                Artifact::StorageLayout => storage_layout(declarations, id, VariableKind::Storage, self.numbering),
+                Artifact::StorageLayout => {
+                    storage_layout(declarations, id, VariableKind::Storage, self.numbering)
+                }
                 Artifact::TransientStorageLayout => {
                     storage_layout(declarations, id, VariableKind::Transient, self.numbering)
                 }
                 _ => return None,
             }))
         };
-        self.compiled.describe(session, selection, (objects, declarations.contracts[id].syntax.span), self, artifact)
+        self.compiled.describe(
+            session,
+            selection,
+            (objects, declarations.contracts[id].syntax.span),
+            self,
+            artifact,
+        )
     }
 
     fn costs(&self, id: ContractId) -> Option<Costs<'_, 'a>> {
         let objects = self.objects.get(&id)?;
-        let code = [objects.creation, objects.runtime].map(|object| self.compiled.bytecode(self.session, object, self));
+        let code = [objects.creation, objects.runtime]
+            .map(|object| self.compiled.bytecode(self.session, object, self));
         Some(Costs {
             session: self.session,
             sources: self.sources,
@@ -105,13 +132,16 @@ let session = self.session;
 
     fn explanation(&self, id: ContractId) -> Option<serde_json::Value> {
         let costs = self.costs(id)?;
-        let subject = self.compiled.subject(self.objects[&id].runtime, costs.code[1])?;
+        let subject = self
+            .compiled
+            .subject(self.objects[&id].runtime, costs.code[1])?;
         Some(explanation::explain(subject, &costs))
     }
 
     pub(crate) fn built(&self, id: ContractId) -> [Built; 2] {
         let objects = self.objects[&id];
-        [objects.creation, objects.runtime].map(|object| self.compiled.built(self.session, object, self))
+        [objects.creation, objects.runtime]
+            .map(|object| self.compiled.built(self.session, object, self))
     }
 
     pub(crate) fn symbol(&self, id: SymbolId) -> Symbol {
@@ -129,8 +159,13 @@ impl Describer for Contracts<'_, '_> {
     }
 
     fn trailer(&self, object: ObjectId) -> Vec<u8> {
-        let owner = self.owners.get(&object).filter(|_| self.session.input.settings.metadata.append_cbor);
-        owner.map(|&id| self.interfaces.trailer(id).to_vec()).unwrap_or_default()
+        let owner = self
+            .owners
+            .get(&object)
+            .filter(|_| self.session.input.settings.metadata.append_cbor);
+        owner
+            .map(|&id| self.interfaces.trailer(id).to_vec())
+            .unwrap_or_default()
     }
 
     fn immutable_key(&self, symbol: SymbolId) -> String {
@@ -146,11 +181,17 @@ impl Describer for Contracts<'_, '_> {
     }
 
     fn runtime_of(&self, creation: ObjectId) -> Option<ObjectId> {
-        self.objects.values().find(|objects| objects.creation == creation).map(|objects| objects.runtime)
+        self.objects
+            .values()
+            .find(|objects| objects.creation == creation)
+            .map(|objects| objects.runtime)
     }
 
     fn with_symbols(&self, work: &dyn Fn(Option<&Symbols>) -> Json) -> Json {
-        work(Some(self.variables.get_or_init(|| Symbols::new(self.program, self.numbering))))
+        work(Some(
+            self.variables
+                .get_or_init(|| Symbols::new(self.program, self.numbering)),
+        ))
     }
 
     fn function_id(&self, span: Span) -> Option<u64> {
@@ -159,7 +200,12 @@ impl Describer for Contracts<'_, '_> {
                 .declarations
                 .functions
                 .iter()
-                .map(|it| (it.syntax.span, self.numbering.node(it.scope.file, it.syntax.id)))
+                .map(|it| {
+                    (
+                        it.syntax.span,
+                        self.numbering.node(it.scope.file, it.syntax.id),
+                    )
+                })
                 .collect()
         };
         self.function_ids.get_or_init(all).get(&span).copied()

@@ -52,7 +52,11 @@ impl<'c, 'a> Interfaces<'c, 'a> {
 
     pub(crate) fn abi(&self, id: ContractId) -> &Json {
         self.abis[id].get_or_init(|| {
-            self.session.monitor.run("abi", self.program.declarations.contracts[id].name, || abi::abi(self.program, id))
+            self.session
+                .monitor
+                .run("abi", self.program.declarations.contracts[id].name, || {
+                    abi::abi(self.program, id)
+                })
         })
     }
 
@@ -65,9 +69,16 @@ impl<'c, 'a> Interfaces<'c, 'a> {
         let settings = &self.session.input.settings;
         // Metadata lists every file that a contract reaches, so it is not kept if only its hash is needed.
         let text = || {
-            let is_kept =
-                self.metadata[id].get().is_some() || settings.output_selection.anywhere().contains(Artifact::Metadata);
-            if is_kept { Cow::Borrowed(self.metadata(id)) } else { Cow::Owned(self.document(id)) }
+            let is_kept = self.metadata[id].get().is_some()
+                || settings
+                    .output_selection
+                    .anywhere()
+                    .contains(Artifact::Metadata);
+            if is_kept {
+                Cow::Borrowed(self.metadata(id))
+            } else {
+                Cow::Owned(self.document(id))
+            }
         };
         let hash = settings.metadata.bytecode_hash.unwrap_or_default();
         self.trailers[id].get_or_init(|| metadata::trailer(hash, settings.experimental, text))
@@ -75,14 +86,25 @@ impl<'c, 'a> Interfaces<'c, 'a> {
 
     fn document(&self, id: ContractId) -> String {
         let contract = &self.program.declarations.contracts[id];
-let abi = self.abi(id);
+        let abi = self.abi(id);
         self.session.monitor.run("metadata", contract.name, || {
             let devdoc = natspec::devdoc(self.program, id);
-let userdoc = natspec::userdoc(self.program, id);
-            let output = Interface { abi, devdoc: &devdoc, userdoc: &userdoc };
-            let sources: Vec<&str> =
-                self.reached_files(vec![contract.file]).map(|file| self.file_entry(file)).collect();
-            metadata::document(self.session.target.release, output, self.recorded_settings(id), &sources)
+            let userdoc = natspec::userdoc(self.program, id);
+            let output = Interface {
+                abi,
+                devdoc: &devdoc,
+                userdoc: &userdoc,
+            };
+            let sources: Vec<&str> = self
+                .reached_files(vec![contract.file])
+                .map(|file| self.file_entry(file))
+                .collect();
+            metadata::document(
+                self.session.target.release,
+                output,
+                self.recorded_settings(id),
+                &sources,
+            )
         })
     }
 
@@ -94,23 +116,31 @@ let userdoc = natspec::userdoc(self.program, id);
                 pending.extend(&self.program.declarations.units[file].imports);
             }
         }
-        reached.into_ones().map(|index| self.numbering.by_name()[index])
+        reached
+            .into_ones()
+            .map(|index| self.numbering.by_name()[index])
     }
 
     /// Hashes ahead the files that these contracts reach. Otherwise all threads wait in turn for each shared file.
     pub(crate) fn hash_files(&self, contracts: &[ContractId]) {
-        let homes = contracts.iter().map(|&id| self.program.declarations.contracts[id].file);
+        let homes = contracts
+            .iter()
+            .map(|&id| self.program.declarations.contracts[id].file);
         let mut files: Vec<FileId> = self.reached_files(homes.collect()).collect();
         files.sort_by_key(|&file| std::cmp::Reverse(self.sources[file].text.len()));
         files.into_iter().par_bridge().for_each(|file| {
-            self.session.monitor.run("metadata", self.sources[file].name, || self.file_entry(file));
+            self.session
+                .monitor
+                .run("metadata", self.sources[file].name, || {
+                    self.file_entry(file)
+                });
         });
     }
 
     fn file_entry(&self, file: FileId) -> &str {
         self.file_entries[file].get_or_init(|| {
             let source = &self.sources[file];
-let license = self.program.declarations.units[file].syntax.license;
+            let license = self.program.declarations.units[file].syntax.license;
             metadata::source(
                 source.name,
                 source.text,
@@ -123,11 +153,18 @@ let license = self.program.declarations.units[file].syntax.license;
     /// The settings that the code depends on.
     fn recorded_settings(&self, id: ContractId) -> serde_json::Value {
         let settings = &self.session.input.settings;
-let contract = &self.program.declarations.contracts[id];
-        let mut remappings: Vec<String> = settings.remappings.iter().map(ToString::to_string).collect();
+        let contract = &self.program.declarations.contracts[id];
+        let mut remappings: Vec<String> = settings
+            .remappings
+            .iter()
+            .map(ToString::to_string)
+            .collect();
         remappings.sort();
-        let libraries: BTreeMap<_, _> =
-            settings.library_addresses().into_iter().map(|(name, address)| (name, address.to_string())).collect();
+        let libraries: BTreeMap<_, _> = settings
+            .library_addresses()
+            .into_iter()
+            .map(|(name, address)| (name, address.to_string()))
+            .collect();
         let mut recorded = json!({
             "compilationTarget": { self.sources[contract.file].name: contract.name },
             "evmVersion": self.session.target.evm_version.name(),
@@ -149,8 +186,12 @@ let contract = &self.program.declarations.contracts[id];
         if settings.debug.revert_strings != RevertStrings::Default {
             recorded["debug"] = json!({ "revertStrings": settings.debug.revert_strings });
         }
-        for (key, _) in
-            [("viaIR", settings.via_ir()), ("experimental", settings.experimental)].into_iter().filter(|flag| flag.1)
+        for (key, _) in [
+            ("viaIR", settings.via_ir()),
+            ("experimental", settings.experimental),
+        ]
+        .into_iter()
+        .filter(|flag| flag.1)
         {
             recorded[key] = true.into();
         }

@@ -37,7 +37,9 @@ pub use ferrosol_artifacts::code::placeholder;
 pub use ferrosol_artifacts::metadata::{BytecodeHash, long_version};
 use ferrosol_ir::{InternalError, Monitor};
 
-pub use ferrosol_cost::{Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit};
+pub use ferrosol_cost::{
+    Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit,
+};
 pub use ferrosol_opt::pass_names;
 pub use ferrosol_source::{ErrorType, Timings};
 use ferrosol_syntax::Target;
@@ -61,19 +63,29 @@ struct Session<'s> {
 /// Compiles a request. A fault of the compiler itself is an error in the output, and no panic.
 pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
     let settings = &input.settings;
-let options = &input.options;
+    let options = &input.options;
     if input.sources.is_empty() {
-        return Output::failure([Message::general(ErrorType::Json, "`sources` names no file.")]);
+        return Output::failure([Message::general(
+            ErrorType::Json,
+            "`sources` names no file.",
+        )]);
     } else if let Some(conflict) = input.conflict() {
         return Output::failure([conflict]);
     }
-    let target = Target { release: options.release, evm_version: settings.evm_version(options.release) };
+    let target = Target {
+        release: options.release,
+        evm_version: settings.evm_version(options.release),
+    };
     let session = Session {
         input,
         loader,
         target,
         llvm: Default::default(),
-        monitor: if options.timings { Monitor::timed() } else { Monitor::default() },
+        monitor: if options.timings {
+            Monitor::timed()
+        } else {
+            Monitor::default()
+        },
     };
     let threads = rayon::ThreadPoolBuilder::new()
         .num_threads(options.jobs.map_or(0, usize::from))
@@ -84,7 +96,10 @@ let options = &input.options;
             InternalError::catch("compile", "the input", || session.run())
                 .unwrap_or_else(|error| Output::failure([Message::internal(&error)]))
         }),
-        Err(error) => Output::failure([Message::general(ErrorType::Fatal, format!("Cannot start a thread: {error}."))]),
+        Err(error) => Output::failure([Message::general(
+            ErrorType::Fatal,
+            format!("Cannot start a thread: {error}."),
+        )]),
     };
     output.errors.splice(0..0, input.warnings());
     output.timings = session.monitor.into_timings();
@@ -107,7 +122,10 @@ pub fn compile_json(request: &[u8], options: Options, loader: &dyn Loader) -> Ou
 impl Session<'_> {
     /// It is looked for when it is first needed.
     fn llvm(&self) -> Result<&Llvm, ferrosol_wasm::Error> {
-        self.llvm.get_or_init(Llvm::find).as_ref().map_err(Clone::clone)
+        self.llvm
+            .get_or_init(Llvm::find)
+            .as_ref()
+            .map_err(Clone::clone)
     }
 
     fn run(&self) -> Output {
@@ -115,10 +133,12 @@ impl Session<'_> {
         let output = match (load::given_sources(self, &arena), self.input.language) {
             (Err(errors), _) => Output::failure(errors),
             (Ok(sources), Language::Solidity) => solidity::compile(self, &arena, sources),
-            (Ok(sources), Language::Yul) => {
-                objects::compile(self, &sources, |found| yul::read(self, &arena, &sources, found))
+            (Ok(sources), Language::Yul) => objects::compile(self, &sources, |found| {
+                yul::read(self, &arena, &sources, found)
+            }),
+            (Ok(sources), Language::Ssa) => {
+                objects::compile(self, &sources, |found| ssa::read(self, &sources, found))
             }
-            (Ok(sources), Language::Ssa) => objects::compile(self, &sources, |found| ssa::read(self, &sources, found)),
         };
         self.input.options.discard(arena);
         output

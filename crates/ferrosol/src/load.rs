@@ -30,22 +30,37 @@ pub(crate) struct Loaded<'a> {
 }
 
 /// The text of each of the input's sources, or the reason why some have none.
-pub(crate) fn given_sources<'a>(session: &Session<'a>, arena: &'a Herd) -> Result<Sources<'a>, Vec<Message>> {
+pub(crate) fn given_sources<'a>(
+    session: &Session<'a>,
+    arena: &'a Herd,
+) -> Result<Sources<'a>, Vec<Message>> {
     let mut sources = Sources::new();
     let mut errors = Vec::new();
     for (name, source) in &session.input.sources {
         match text_of(name, source, session.loader) {
             Ok(Cow::Borrowed(text)) => _ = sources.push(SourceFile::new(name, text)),
-            Ok(Cow::Owned(text)) => _ = sources.push(SourceFile::new(name, arena.get().alloc_str(&text))),
+            Ok(Cow::Owned(text)) => {
+                _ = sources.push(SourceFile::new(name, arena.get().alloc_str(&text)))
+            }
             Err((kind, text)) => errors.push(Message::general(kind, text)),
         }
     }
-    if errors.is_empty() { Ok(sources) } else { Err(errors) }
+    if errors.is_empty() {
+        Ok(sources)
+    } else {
+        Err(errors)
+    }
 }
 
-fn text_of<'a>(name: &str, source: &'a Source, loader: &dyn Loader) -> Result<Cow<'a, str>, (ErrorType, String)> {
+fn text_of<'a>(
+    name: &str,
+    source: &'a Source,
+    loader: &dyn Loader,
+) -> Result<Cow<'a, str>, (ErrorType, String)> {
     let checked = |text: Cow<'a, str>| match &source.keccak256 {
-        Some(hash) if !hash.is_empty() && const_hex::decode_to_array(hash) != Ok(keccak256(&*text)) => {
+        Some(hash)
+            if !hash.is_empty() && const_hex::decode_to_array(hash) != Ok(keccak256(&*text)) =>
+        {
             Err("The text does not have the hash given as `keccak256`.".to_owned())
         }
         _ => within_limit(text),
@@ -55,7 +70,10 @@ fn text_of<'a>(name: &str, source: &'a Source, loader: &dyn Loader) -> Result<Co
         return checked(content.into()).map_err(unreadable);
     }
     if source.urls.is_empty() {
-        return Err((ErrorType::Json, format!("The source `{name}` needs `content` or `urls`.")));
+        return Err((
+            ErrorType::Json,
+            format!("The source `{name}` needs `content` or `urls`."),
+        ));
     }
     let mut reasons = Vec::new();
     for url in &source.urls {
@@ -75,24 +93,38 @@ fn within_limit<T: AsRef<str>>(text: T) -> Result<T, String> {
 }
 
 pub(crate) fn load<'a>(session: &Session<'a>, arena: &'a Herd, sources: Sources<'a>) -> Loaded<'a> {
-    let mut ids: FxHashMap<&str, FileId> = sources.iter_enumerated().map(|(id, file)| (file.name, id)).collect();
-    let mut loaded = Loaded { sources, trees: IndexVec::new(), imports: IndexVec::new(), diagnostics: Vec::new() };
+    let mut ids: FxHashMap<&str, FileId> = sources
+        .iter_enumerated()
+        .map(|(id, file)| (file.name, id))
+        .collect();
+    let mut loaded = Loaded {
+        sources,
+        trees: IndexVec::new(),
+        imports: IndexVec::new(),
+        diagnostics: Vec::new(),
+    };
     while loaded.trees.len() < loaded.sources.len() {
         let parse = |index: usize| {
             let id = FileId::new(index);
-let file = &loaded.sources.raw[index];
-            session
-                .monitor
-                .run("parse", file.name, || ferrosol_syntax::parse(&arena.get(), id, file.text, session.target))
+            let file = &loaded.sources.raw[index];
+            session.monitor.run("parse", file.name, || {
+                ferrosol_syntax::parse(&arena.get(), id, file.text, session.target)
+            })
         };
-        let wave: Vec<_> =
-            session.monitor.spread(|| (loaded.trees.len()..loaded.sources.len()).into_par_iter().map(parse).collect());
+        let wave: Vec<_> = session.monitor.spread(|| {
+            (loaded.trees.len()..loaded.sources.len())
+                .into_par_iter()
+                .map(parse)
+                .collect()
+        });
         for parsed in wave {
             let file = loaded.trees.push(parsed.tree);
             loaded.diagnostics.extend(parsed.diagnostics);
             let imports = session
                 .monitor
-                .run("imports", loaded.sources[file].name, || loaded.follow_imports(session, arena, &mut ids, file));
+                .run("imports", loaded.sources[file].name, || {
+                    loaded.follow_imports(session, arena, &mut ids, file)
+                });
             loaded.imports.push(imports);
         }
     }
@@ -100,7 +132,13 @@ let file = &loaded.sources.raw[index];
 }
 
 pub(crate) fn imports_of<'a>(tree: &SourceUnit<'a>) -> impl Iterator<Item = &'a Import<'a>> {
-    tree.items.iter().filter_map(|item| if let Item::Import(import) = item { Some(*import) } else { None })
+    tree.items.iter().filter_map(|item| {
+        if let Item::Import(import) = item {
+            Some(*import)
+        } else {
+            None
+        }
+    })
 }
 
 /// The source unit name that an import stands for.
@@ -122,9 +160,13 @@ impl<'a> Loaded<'a> {
         file: FileId,
     ) -> Vec<FileId> {
         let settings = &session.input.settings;
-        let Some(tree) = self.trees[file].filter(|_| settings.stop_after.is_none()) else { return Vec::new() };
+        let Some(tree) = self.trees[file].filter(|_| settings.stop_after.is_none()) else {
+            return Vec::new();
+        };
         let importer = self.sources[file].name;
-        let names: Vec<_> = imports_of(tree).map(|import| imported_name(importer, import, settings)).collect();
+        let names: Vec<_> = imports_of(tree)
+            .map(|import| imported_name(importer, import, settings))
+            .collect();
         let mut new = BTreeMap::new();
         for (import, name) in imports_of(tree).zip(&names) {
             if ids.contains_key(name.as_str()) || new.contains_key(name) {
@@ -151,7 +193,13 @@ impl<'a> Loaded<'a> {
                 Err(reason) => {
                     // Foundry and Hardhat look for the opening words of this message.
                     let message = format!("Source \"{name}\" not found: {reason}");
-                    self.diagnostics.push(Diagnostic::new(Phase::Parse, ErrorType::Parser, code::SOURCE_NOT_FOUND, import.span, message));
+                    self.diagnostics.push(Diagnostic::new(
+                        Phase::Parse,
+                        ErrorType::Parser,
+                        code::SOURCE_NOT_FOUND,
+                        import.span,
+                        message,
+                    ));
                 }
             }
         }
@@ -160,6 +208,9 @@ impl<'a> Loaded<'a> {
             let source = SourceFile::new(arena.alloc_str(name), arena.alloc_str(&text));
             ids.insert(source.name, self.sources.push(source));
         }
-        names.iter().filter_map(|name| ids.get(name.as_str()).copied()).collect()
+        names
+            .iter()
+            .filter_map(|name| ids.get(name.as_str()).copied())
+            .collect()
     }
 }

@@ -21,6 +21,8 @@ impl Loader for NoFiles {
 /// Texts by source unit name.
 impl Loader for BTreeMap<String, String> {
     fn load(&self, name: &str) -> Result<String, String> {
-        self.get(name).cloned().ok_or_else(|| "There is no such file.".to_owned())
+        self.get(name)
+            .cloned()
+            .ok_or_else(|| "There is no such file.".to_owned())
     }
 }

@@ -28,41 +28,83 @@ pub(crate) fn compile(
         )]);
     }
     let mut output = Output::default();
-let mut diagnostics = Vec::new();
+    let mut diagnostics = Vec::new();
     if let Some(objects) = read(&mut diagnostics) {
-        diagnostics.extend(describe(session, sources, objects, &mut output).unwrap_or_else(|error| vec![error]));
+        diagnostics.extend(
+            describe(session, sources, objects, &mut output).unwrap_or_else(|error| vec![error]),
+        );
     }
     // As in solc, diagnostics of Yul input have no codes.
     let messages = Message::from_diagnostics(sources, diagnostics);
-    Output { errors: messages.into_iter().map(|message| Message { code: None, ..message }).collect(), ..output }
+    Output {
+        errors: messages
+            .into_iter()
+            .map(|message| Message {
+                code: None,
+                ..message
+            })
+            .collect(),
+        ..output
+    }
 }
 
 /// Gives the warnings.
 fn describe(
     session: &Session,
     sources: &Sources,
-    Objects { program, root, deployed }: Objects,
+    Objects {
+        program,
+        root,
+        deployed,
+    }: Objects,
     output: &mut Output,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
     if let Some(message) = immutable_fault(&program, root, deployed) {
-        return Err(Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::CodeGeneration, Span::NONE, message));
+        return Err(Diagnostic::uncoded(
+            Phase::CodeGeneration,
+            ErrorType::CodeGeneration,
+            Span::NONE,
+            message,
+        ));
     }
     let compiled = codegen::compile(session, program, Vec::new(), Vec::new())?;
     let objects = [Some(root), deployed];
-let file = sources.raw[0].name;
-let name = &compiled.program.objects[root].name;
-    let describer = Plain { sources, numbering: Numbering::new(sources, []), program: &compiled.program };
-    let selection = session.input.settings.output_selection.for_contract(file, name);
-    let (artifacts, diagnostics) =
-        compiled.describe(session, selection, (objects, Span::NONE), &describer, |_, _| None);
-    let language = if session.input.language == crate::Language::Yul { "Yul" } else { "SSA" };
-    output.shared = codegen::shared_artifacts(session, sources, &describer.numbering, language, None);
+    let file = sources.raw[0].name;
+    let name = &compiled.program.objects[root].name;
+    let describer = Plain {
+        sources,
+        numbering: Numbering::new(sources, []),
+        program: &compiled.program,
+    };
+    let selection = session
+        .input
+        .settings
+        .output_selection
+        .for_contract(file, name);
+    let (artifacts, diagnostics) = compiled.describe(
+        session,
+        selection,
+        (objects, Span::NONE),
+        &describer,
+        |_, _| None,
+    );
+    let language = if session.input.language == crate::Language::Yul {
+        "Yul"
+    } else {
+        "SSA"
+    };
+    output.shared =
+        codegen::shared_artifacts(session, sources, &describer.numbering, language, None);
     output.add_contract(file, name, artifacts);
     Ok([compiled.warnings.clone(), diagnostics].concat())
 }
 
 /// What is wrong with the immutables that the objects which `root` deploys load.
-fn immutable_fault(program: &Program, root: ObjectId, deployed: Option<ObjectId>) -> Option<String> {
+fn immutable_fault(
+    program: &Program,
+    root: ObjectId,
+    deployed: Option<ObjectId>,
+) -> Option<String> {
     let ops = |object| {
         program
             .module(object)
@@ -83,15 +125,26 @@ fn immutable_fault(program: &Program, root: ObjectId, deployed: Option<ObjectId>
     }
     // An object further down has a symbol of its own, which its parent sets.
     let mut set_anywhere = BTreeSet::new();
-    for inst in program.functions.iter().flat_map(|function| function.placed_insts()) {
+    for inst in program
+        .functions
+        .iter()
+        .flat_map(|function| function.placed_insts())
+    {
         if let Op::SetImmutable(symbol) = inst.op {
             set_anywhere.insert(symbol);
         }
     }
     let mut loaders = BTreeMap::new();
-    for object in embedded.iter().copied().chain(deployed).filter(|&id| id != root) {
+    for object in embedded
+        .iter()
+        .copied()
+        .chain(deployed)
+        .filter(|&id| id != root)
+    {
         for op in ops(object) {
-            let Op::LoadImmutable(symbol) = op else { continue };
+            let Op::LoadImmutable(symbol) = op else {
+                continue;
+            };
             let name = &program.symbols[symbol];
             if !set_anywhere.contains(&symbol) {
                 return Some(format!("The immutable `{name}` is loaded but never set."));
@@ -99,7 +152,9 @@ fn immutable_fault(program: &Program, root: ObjectId, deployed: Option<ObjectId>
             // The offsets of two objects cannot both be right for the one copy that is patched.
             let is_patched = embedded.contains(&object) && own.contains(&Op::SetImmutable(symbol));
             if is_patched && *loaders.entry(symbol).or_insert(object) != object {
-                return Some(format!("Two objects load the immutable `{name}`. Give each a name of its own."));
+                return Some(format!(
+                    "Two objects load the immutable `{name}`. Give each a name of its own."
+                ));
             }
         }
     }

@@ -59,7 +59,9 @@ impl Output {
                     self.shared
                         .0
                         .iter()
-                        .map(|(artifact, json)| (artifact.name().trim_start_matches("ethdebug."), &**json))
+                        .map(|(artifact, json)| {
+                            (artifact.name().trim_start_matches("ethdebug."), &**json)
+                        })
                         .collect(),
                 ),
             )?;
@@ -67,8 +69,16 @@ impl Output {
         out.write_all(b"\"sources\":{")?;
         // A tree is copied as text: parsing it, as serde would need, takes longer than making it.
         for (index, (name, source)) in self.sources.iter().enumerate() {
-            write!(out, "{}{}:{{", if index == 0 { "" } else { "," }, ferrosol_artifacts::json(name))?;
-            source.ast.iter().try_for_each(|ast| write!(out, "\"ast\":{ast},"))?;
+            write!(
+                out,
+                "{}{}:{{",
+                if index == 0 { "" } else { "," },
+                ferrosol_artifacts::json(name)
+            )?;
+            source
+                .ast
+                .iter()
+                .try_for_each(|ast| write!(out, "\"ast\":{ast},"))?;
             write!(out, "\"id\":{}}}", source.id)?;
         }
         out.write_all(b"}}")
@@ -85,19 +95,28 @@ impl Output {
     }
 
     pub(crate) fn failure(errors: impl IntoIterator<Item = Message>) -> Output {
-        Output { errors: errors.into_iter().collect(), ..Output::default() }
+        Output {
+            errors: errors.into_iter().collect(),
+            ..Output::default()
+        }
     }
 
     pub(crate) fn add_contract(&mut self, file: &str, name: &str, artifacts: Artifacts) {
         if !artifacts.0.is_empty() {
-            self.contracts.entry(file.to_owned()).or_default().insert(name.to_owned(), artifacts);
+            self.contracts
+                .entry(file.to_owned())
+                .or_default()
+                .insert(name.to_owned(), artifacts);
         }
     }
 }
 
 impl Artifacts {
     pub fn json(&self, artifact: Artifact) -> Option<&RawValue> {
-        self.0.iter().find(|entry| entry.0 == artifact).map(|entry| &*entry.1)
+        self.0
+            .iter()
+            .find(|entry| entry.0 == artifact)
+            .map(|entry| &*entry.1)
     }
 
     /// An output as a type of its shape.
@@ -113,7 +132,13 @@ impl Artifacts {
 
 impl Serialize for Artifacts {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Nested(self.0.iter().map(|(artifact, json)| (artifact.name(), &**json)).collect()).serialize(serializer)
+        Nested(
+            self.0
+                .iter()
+                .map(|(artifact, json)| (artifact.name(), &**json))
+                .collect(),
+        )
+        .serialize(serializer)
     }
 }
 
@@ -128,8 +153,20 @@ impl Serialize for Nested<'_> {
         if let [("", json)] = self.0[..] {
             return json.serialize(serializer);
         }
-        serializer.collect_map(self.0.chunk_by(|a, b| split(a.0).0 == split(b.0).0).map(|group| {
-            (split(group[0].0).0, Nested(group.iter().map(|&(path, json)| (split(path).1, json)).collect()))
-        }))
+        serializer.collect_map(
+            self.0
+                .chunk_by(|a, b| split(a.0).0 == split(b.0).0)
+                .map(|group| {
+                    (
+                        split(group[0].0).0,
+                        Nested(
+                            group
+                                .iter()
+                                .map(|&(path, json)| (split(path).1, json))
+                                .collect(),
+                        ),
+                    )
+                }),
+        )
     }
 }

@@ -16,29 +16,53 @@ use crate::{Artifact, Message, Output, Session, SourceOutput, codegen, profiled,
 
 pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources<'a>) -> Output {
     let settings = &session.input.settings;
-    let Loaded { sources, trees, imports, mut diagnostics } = load::load(session, arena, given);
+    let Loaded {
+        sources,
+        trees,
+        imports,
+        mut diagnostics,
+    } = load::load(session, arena, given);
     let mut output = Output::default();
-    if let Some(trees) =
-        trees.into_iter().collect::<Option<Vec<_>>>().filter(|_| !diagnostics.iter().any(Diagnostic::is_error))
+    if let Some(trees) = trees
+        .into_iter()
+        .collect::<Option<Vec<_>>>()
+        .filter(|_| !diagnostics.iter().any(Diagnostic::is_error))
     {
         let numbering = Numbering::new(&sources, trees.iter().map(|tree| tree.id));
-        let mut roots: Vec<FileId> =
-            sources.indices().filter(|&file| settings.output_selection.mentions(sources[file].name)).collect();
+        let mut roots: Vec<FileId> = sources
+            .indices()
+            .filter(|&file| settings.output_selection.mentions(sources[file].name))
+            .collect();
         roots.sort_by_key(|&file| sources[file].name);
         let describe_sources = |analyzed: Option<Analyzed<'_, 'a>>| {
             let describe = |index| {
                 let id = FileId::new(index);
-let source = &sources.raw[index];
-let syntax = trees[index];
+                let source = &sources.raw[index];
+                let syntax = trees[index];
                 let ast = settings.output_selection.has_ast(source.name).then(|| {
                     session.monitor.run("ast", source.name, || {
                         let import_paths = load::imports_of(syntax)
                             .map(|import| load::imported_name(source.name, import, settings))
                             .collect();
-                        ast::ast(&ast::Unit { source, syntax, import_paths }, analyzed, &numbering, session.target)
+                        ast::ast(
+                            &ast::Unit {
+                                source,
+                                syntax,
+                                import_paths,
+                            },
+                            analyzed,
+                            &numbering,
+                            session.target,
+                        )
                     })
                 });
-                (source.name.to_owned(), SourceOutput { ast, id: numbering.source_index(id) })
+                (
+                    source.name.to_owned(),
+                    SourceOutput {
+                        ast,
+                        id: numbering.source_index(id),
+                    },
+                )
             };
             // Hardhat aborts on a source that it did not send.
             let is_listed = |&index: &usize| {
@@ -47,16 +71,27 @@ let syntax = trees[index];
                     || session.input.sources.contains_key(name)
                     || settings.output_selection.0.contains_key(name)
             };
-            session.monitor.spread(|| (0..sources.len()).into_par_iter().filter(is_listed).map(describe).collect())
+            session.monitor.spread(|| {
+                (0..sources.len())
+                    .into_par_iter()
+                    .filter(is_listed)
+                    .map(describe)
+                    .collect()
+            })
         };
         if settings.stop_after.is_some() {
             output.sources = describe_sources(None);
         } else {
-            let units = sources
-                .iter()
-                .zip(&trees)
-                .zip(imports)
-                .map(|((file, &syntax), imports)| ferrosol_sema::Source { name: file.name, syntax, imports });
+            let units =
+                sources
+                    .iter()
+                    .zip(&trees)
+                    .zip(imports)
+                    .map(|((file, &syntax), imports)| ferrosol_sema::Source {
+                        name: file.name,
+                        syntax,
+                        imports,
+                    });
             let annotate = settings.output_selection.anywhere().contains(Artifact::Ast);
             let options = ferrosol_sema::Options {
                 target: session.target,
@@ -71,18 +106,32 @@ let syntax = trees[index];
                     &roots,
                     options,
                     &session.monitor,
-                    &|program, question| ferrosol_lower::evaluate(program, question, lowering(session)),
+                    &|program, question| {
+                        ferrosol_lower::evaluate(program, question, lowering(session))
+                    },
                 )
             });
             diagnostics.extend(analysis.diagnostics);
             if let Some(program) = analysis.program {
                 diagnostics.extend(
-                    contracts(session, &sources, &program, &numbering, &mut output).unwrap_or_else(|errors| errors),
+                    contracts(session, &sources, &program, &numbering, &mut output)
+                        .unwrap_or_else(|errors| errors),
                 );
-                output.shared = codegen::shared_artifacts(session, &sources, &numbering, "Solidity", Some(&program));
-                output.sources =
-                    describe_sources(Some(Analyzed { program: &program, annotations: &analysis.annotations }));
-                session.input.options.discard((program, analysis.annotations));
+                output.shared = codegen::shared_artifacts(
+                    session,
+                    &sources,
+                    &numbering,
+                    "Solidity",
+                    Some(&program),
+                );
+                output.sources = describe_sources(Some(Analyzed {
+                    program: &program,
+                    annotations: &analysis.annotations,
+                }));
+                session
+                    .input
+                    .options
+                    .discard((program, analysis.annotations));
             }
         }
     }
@@ -114,11 +163,12 @@ fn contracts<'a>(
     output: &mut Output,
 ) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
     let settings = &session.input.settings;
-let declarations = &program.declarations;
+    let declarations = &program.declarations;
     let selection = |id: ContractId| {
-        settings
-            .output_selection
-            .for_contract(sources[declarations.contracts[id].file].name, declarations.contracts[id].name)
+        settings.output_selection.for_contract(
+            sources[declarations.contracts[id].file].name,
+            declarations.contracts[id].name,
+        )
     };
     let with_code: Vec<ContractId> = declarations
         .contracts
@@ -126,31 +176,59 @@ let declarations = &program.declarations;
         .filter(|&id| declarations.is_deployable(id) && selection(id).needs_code())
         .collect();
     let monitor = &session.monitor;
-let order = ferrosol_lower::with_embedded(program, &with_code);
+    let order = ferrosol_lower::with_embedded(program, &with_code);
     let interfaces = Interfaces::new(session, sources, program, numbering);
     let cache = Cache::open(&interfaces, &order);
-    let found = cache.as_ref().map(|cache| cache.find(&order)).unwrap_or_default();
+    let found = cache
+        .as_ref()
+        .map(|cache| cache.find(&order))
+        .unwrap_or_default();
     let find_exposure = |functions: &mut _| ferrosol_opt::find_exposure(functions, monitor);
-    let analysis = session.input.settings.optimizer.is_on().then_some(&find_exposure as ferrosol_lower::Analysis);
-    let mut lowered =
-        ferrosol_lower::lower_contracts(program, &order, |id| found.has(id), lowering(session), analysis, monitor)?;
+    let analysis = session
+        .input
+        .settings
+        .optimizer
+        .is_on()
+        .then_some(&find_exposure as ferrosol_lower::Analysis);
+    let mut lowered = ferrosol_lower::lower_contracts(
+        program,
+        &order,
+        |id| found.has(id),
+        lowering(session),
+        analysis,
+        monitor,
+    )?;
     let missing: Vec<ContractId> = order.iter().copied().filter(|&id| !found.has(id)).collect();
     let built = found.into_objects(&mut lowered, declarations);
     let mut counts = Vec::new();
-let mut warnings = Vec::new();
+    let mut warnings = Vec::new();
     for &id in &order {
         match profiled::counts(&interfaces, id) {
-            Some(Ok(found)) if missing.contains(&id) => counts.push((lowered.contracts[&id].runtime, found)),
+            Some(Ok(found)) if missing.contains(&id) => {
+                counts.push((lowered.contracts[&id].runtime, found))
+            }
             Some(Err(stale)) => warnings.push(stale),
             _ => {}
         }
     }
-    let compiled = codegen::compile(session, lowered.program, built, counts).map_err(|error| vec![error])?;
+    let compiled =
+        codegen::compile(session, lowered.program, built, counts).map_err(|error| vec![error])?;
 
-    let contracts = Contracts::new(&interfaces, numbering, &compiled, (lowered.contracts, lowered.symbols));
-    let describe = |index| contracts.describe(ContractId::new(index), selection(ContractId::new(index)));
-    let described: Vec<_> =
-        monitor.spread(|| (0..declarations.contracts.len()).into_par_iter().with_max_len(1).map(describe).collect());
+    let contracts = Contracts::new(
+        &interfaces,
+        numbering,
+        &compiled,
+        (lowered.contracts, lowered.symbols),
+    );
+    let describe =
+        |index| contracts.describe(ContractId::new(index), selection(ContractId::new(index)));
+    let described: Vec<_> = monitor.spread(|| {
+        (0..declarations.contracts.len())
+            .into_par_iter()
+            .with_max_len(1)
+            .map(describe)
+            .collect()
+    });
     // A build that found these contracts in the cache would miss the warnings.
     if let Some(cache) = cache
         && compiled.warnings.is_empty()
@@ -163,9 +241,15 @@ let mut warnings = Vec::new();
         .map(|&id| &declarations.contracts[id])
         .filter(|it| settings.via_ir() && declarations.units[it.file].abi_coder_v1);
     let message = "With `viaIR` this contract gets ABI coder v2, whatever its file asks for.";
-    warnings.extend(
-        asks_for_v1.map(|it| Diagnostic::new(Phase::CodeGeneration, ErrorType::Warning, code::ABI_CODER_V1_WITH_VIA_IR, it.syntax.span, message)),
-    );
+    warnings.extend(asks_for_v1.map(|it| {
+        Diagnostic::new(
+            Phase::CodeGeneration,
+            ErrorType::Warning,
+            code::ABI_CODER_V1_WITH_VIA_IR,
+            it.syntax.span,
+            message,
+        )
+    }));
     for (contract, (artifacts, found)) in declarations.contracts.iter().zip(described) {
         output.add_contract(sources[contract.file].name, contract.name, artifacts);
         warnings.extend(found);

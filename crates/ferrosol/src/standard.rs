@@ -5,9 +5,13 @@ macro_rules! modules {
 }
 
 /// The name and the text of each module.
-pub const STANDARD_LIBRARY: [(&str, &str); 9] =
-    modules!["array", "crypto", "decimal", "math", "ops", "option", "panic", "result", "vec"];
+pub const STANDARD_LIBRARY: [(&str, &str); 9] = modules![
+    "array", "crypto", "decimal", "math", "ops", "option", "panic", "result", "vec"
+];
 
 pub(crate) fn module(name: &str) -> Option<&'static str> {
-    STANDARD_LIBRARY.iter().find(|module| module.0 == name).map(|module| module.1)
+    STANDARD_LIBRARY
+        .iter()
+        .find(|module| module.0 == name)
+        .map(|module| module.1)
 }

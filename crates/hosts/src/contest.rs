@@ -32,31 +32,41 @@ pub enum Verdict {
 
 /// `target` is `ewasm` or `stylus`.
 pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
-    let evm_version =
-        request["settings"]["evmVersion"].as_str().and_then(EvmVersion::from_name).unwrap_or(EvmVersion::Osaka);
+    let evm_version = request["settings"]["evmVersion"]
+        .as_str()
+        .and_then(EvmVersion::from_name)
+        .unwrap_or(EvmVersion::Osaka);
     // Both hosts have return data.
     let evm_version = evm_version.max(EvmVersion::Byzantium);
     request["settings"]["outputSelection"] =
         json!({ "*": { "*": ["evm.bytecode.object", "evm.bytecode.linkReferences"] } });
     // The builds for the EVM cannot have LLVM's pipeline.
-    let pipeline = request["settings"]["optimizer"].as_object_mut().and_then(|optimizer| optimizer.remove("llvm"));
+    let pipeline = request["settings"]["optimizer"]
+        .as_object_mut()
+        .and_then(|optimizer| optimizer.remove("llvm"));
     let answer = compile(&request);
-let (file, name) = script.contract;
+    let (file, name) = script.contract;
     let name = answer["contracts"][file]
         .as_object()
         .filter(|all| all.len() == 1)
         .and_then(|all| all.keys().next())
         .map_or(name, |it| it);
     let Some(reference) = Build::from_output(&answer, file, name) else {
-        return Verdict::Different(format!("there is no build for the EVM: {}", answer["errors"]));
+        return Verdict::Different(format!(
+            "there is no build for the EVM: {}",
+            answer["errors"]
+        ));
     };
 
     let mut other_build = request.clone();
-    other_build["settings"]["optimizer"]["enabled"] = (request["settings"]["optimizer"]["enabled"] != true).into();
+    other_build["settings"]["optimizer"]["enabled"] =
+        (request["settings"]["optimizer"]["enabled"] != true).into();
 
     let outputs = json!(["evm.bytecode.object", "evm.deployedBytecode.object", "wasm"]);
-    (request["settings"]["target"], request["settings"]["outputSelection"]) =
-        (target.into(), json!({ file: { name: outputs } }));
+    (
+        request["settings"]["target"],
+        request["settings"]["outputSelection"],
+    ) = (target.into(), json!({ file: { name: outputs } }));
     if let Some(pipeline) = pipeline {
         request["settings"]["optimizer"]["llvm"] = pipeline;
     }
@@ -64,7 +74,11 @@ let (file, name) = script.contract;
     for (file, contracts) in answer["contracts"].as_object().into_iter().flatten() {
         for name in contracts.as_object().into_iter().flat_map(|all| all.keys()) {
             let address = Address::from_word(keccak256(format!("{file}:{name}")).into());
-            if reference.libraries.iter().any(|library| library.0 == address) {
+            if reference
+                .libraries
+                .iter()
+                .any(|library| library.0 == address)
+            {
                 request["settings"]["libraries"][file][name] = format!("{address:#x}").into();
                 request["settings"]["outputSelection"][file][name] = outputs.clone();
                 libraries.push((address, file, name));
@@ -72,37 +86,70 @@ let (file, name) = script.contract;
         }
     }
     let answer = compile(&request);
-    if let Some(error) = answer["errors"].as_array().into_iter().flatten().find(|error| error["severity"] == "error") {
+    if let Some(error) = answer["errors"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .find(|error| error["severity"] == "error")
+    {
         let message = error["message"].as_str().unwrap_or_default().to_owned();
-        let is_refusal =
-            error["type"] == "CodeGenerationError" && !message.contains("failed") && !message.contains("LLVM");
-        return if is_refusal { Verdict::Refused(message) } else { Verdict::Different(message) };
+        let is_refusal = error["type"] == "CodeGenerationError"
+            && !message.contains("failed")
+            && !message.contains("LLVM");
+        return if is_refusal {
+            Verdict::Refused(message)
+        } else {
+            Verdict::Different(message)
+        };
     }
-    let code = |file: &str, name: &str| Build::from_output(&answer, file, name).unwrap_or_default().creation;
-    let build =
-        Build { creation: code(file, name), libraries: libraries.iter().map(|it| (it.0, code(it.1, it.2))).collect() };
+    let code = |file: &str, name: &str| {
+        Build::from_output(&answer, file, name)
+            .unwrap_or_default()
+            .creation
+    };
+    let build = Build {
+        creation: code(file, name),
+        libraries: libraries
+            .iter()
+            .map(|it| (it.0, code(it.1, it.2)))
+            .collect(),
+    };
     let expected = play(&reference, script, Chain::new(evm_version));
-let found = play(&build, script, crate::chain(evm_version));
-    match expected.iter().zip(&found).position(|(expected, found)| expected.0 != found.0) {
+    let found = play(&build, script, crate::chain(evm_version));
+    match expected
+        .iter()
+        .zip(&found)
+        .position(|(expected, found)| expected.0 != found.0)
+    {
         Some(step) => {
             let [on_evm, on_host] = [&expected[step].1, &found[step].1];
-            if on_host.ran_out_of_gas && !on_evm.ran_out_of_gas && on_host.gas.total < on_evm.gas.total + MAX_EXTRA_GAS
+            if on_host.ran_out_of_gas
+                && !on_evm.ran_out_of_gas
+                && on_host.gas.total < on_evm.gas.total + MAX_EXTRA_GAS
             {
                 return Verdict::DependsOnGas;
             }
             if let Some(other) = Build::from_output(&compile(&other_build), file, name)
-                && play(&other, script, Chain::new(evm_version)).get(step).is_some_and(|it| it.0 != expected[step].0)
+                && play(&other, script, Chain::new(evm_version))
+                    .get(step)
+                    .is_some_and(|it| it.0 != expected[step].0)
             {
                 return Verdict::DependsOnCode;
             }
-            Verdict::Different(format!("step {step}\n  EVM: {}\n  Wasm: {}", expected[step].0, found[step].0))
+            Verdict::Different(format!(
+                "step {step}\n  EVM: {}\n  Wasm: {}",
+                expected[step].0, found[step].0
+            ))
         }
         None => Verdict::Same(found.into_iter().map(|step| step.1).collect(), answer),
     }
 }
 
 fn compile(request: &Value) -> Value {
-    let options = Options { jobs: Some(std::num::NonZeroUsize::MIN), ..Options::default() };
+    let options = Options {
+        jobs: Some(std::num::NonZeroUsize::MIN),
+        ..Options::default()
+    };
     let output = ferrosol::compile_json(request.to_string().as_bytes(), options, &NoFiles);
     serde_json::from_str(&output.to_json()).expect("the answer is JSON")
 }
@@ -113,7 +160,11 @@ fn play(build: &Build, script: &Script, mut chain: Chain) -> Vec<(String, Receip
     let run = |chain: &mut Chain, transaction: Transaction| {
         let receipt = chain.run(&transaction);
         // A module has one way of taking all the gas, where the EVM has two.
-        let status = if receipt.outcome.status == Status::OutOfGas { Status::Invalid } else { receipt.outcome.status };
+        let status = if receipt.outcome.status == Status::OutOfGas {
+            Status::Invalid
+        } else {
+            receipt.outcome.status
+        };
         let storage = chain.storage();
         (
             format!(
@@ -125,16 +176,23 @@ fn play(build: &Build, script: &Script, mut chain: Chain) -> Vec<(String, Receip
         )
     };
     let mut steps = Vec::new();
-let mut to = Some(Address::repeat_byte(0xc0));
+    let mut to = Some(Address::repeat_byte(0xc0));
     match script.deployment.clone() {
         Some(deployment) => {
             let data = crate::deployment(&build.creation, &deployment.data);
-            to = steps.push_mut(run(&mut chain, Transaction { data, ..deployment })).1.created;
+            to = steps
+                .push_mut(run(&mut chain, Transaction { data, ..deployment }))
+                .1
+                .created;
         }
         None => chain.install(to.unwrap_or_default(), &build.creation),
     }
     steps.extend(
-        script.calls.iter().filter(|_| to.is_some()).map(|call| run(&mut chain, Transaction { to, ..call.clone() })),
+        script
+            .calls
+            .iter()
+            .filter(|_| to.is_some())
+            .map(|call| run(&mut chain, Transaction { to, ..call.clone() })),
     );
     steps
 }

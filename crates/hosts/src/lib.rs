@@ -11,8 +11,8 @@ pub use contest::{Script, Verdict, contest};
 use ferrosol_chain::{Chain, Frame, Guests};
 use ferrosol_target::{EvmVersion, Opcode, U256};
 use wasmi::{
-    CompilationMode, Config, Engine, Error, Instance, Linker, Memory, Module, Store, StoreContextMut, StoreLimits,
-    StoreLimitsBuilder,
+    CompilationMode, Config, Engine, Error, Instance, Linker, Memory, Module, Store,
+    StoreContextMut, StoreLimits, StoreLimitsBuilder,
 };
 
 const MAX_MEMORY_BYTES: usize = 8 << 20;
@@ -20,7 +20,10 @@ const MAX_MEMORY_BYTES: usize = 8 << 20;
 /// A chain on which modules of both hosts run beside the EVM's code.
 pub fn chain(evm_version: EvmVersion) -> Chain {
     let mut chain = Chain::new(evm_version);
-    chain.guests = Some(Guests { is_guest: is_module, run });
+    chain.guests = Some(Guests {
+        is_guest: is_module,
+        run,
+    });
     chain
 }
 
@@ -38,10 +41,23 @@ pub fn deployment(creation: &[u8], arguments: &[u8]) -> Vec<u8> {
 }
 
 fn run(code: Vec<u8>, frame: Frame) {
-    let limits = StoreLimitsBuilder::new().memory_size(MAX_MEMORY_BYTES).build();
-    let state = State { frame, code, memory: None, limits, fuel: 0, stylus: stylus::Program::default() };
+    let limits = StoreLimitsBuilder::new()
+        .memory_size(MAX_MEMORY_BYTES)
+        .build();
+    let state = State {
+        frame,
+        code,
+        memory: None,
+        limits,
+        fuel: 0,
+        stylus: stylus::Program::default(),
+    };
     // Whatever goes wrong leaves the frame without an ending, which makes it halt.
-    _ = if state.code.starts_with(&stylus::PREFIX) { stylus::run(state) } else { ewasm::run(state) };
+    _ = if state.code.starts_with(&stylus::PREFIX) {
+        stylus::run(state)
+    } else {
+        ewasm::run(state)
+    };
 }
 
 struct State {
@@ -67,7 +83,10 @@ fn instantiate(
     mut config: Config,
     define: fn(&mut Linker<State>) -> Outcome<()>,
 ) -> Outcome<(Store<State>, Instance)> {
-    config.compilation_mode(CompilationMode::Eager).allow_start_fn(false).floats(false);
+    config
+        .compilation_mode(CompilationMode::Eager)
+        .allow_start_fn(false)
+        .floats(false);
     let engine = Engine::new(config.wasm_multi_value(false).wasm_reference_types(false));
     let mut store = Store::new(&engine, state);
     store.limiter(|state| &mut state.limits);
@@ -83,12 +102,18 @@ struct Access<'a>(StoreContextMut<'a, State>);
 
 impl Access<'_> {
     fn memory(&mut self) -> Outcome<&mut [u8]> {
-        let memory = self.0.data().memory.ok_or(Error::new("no memory is exported"))?;
+        let memory = self
+            .0
+            .data()
+            .memory
+            .ok_or(Error::new("no memory is exported"))?;
         Ok(memory.data_mut(&mut self.0))
     }
 
     fn range(&mut self, start: u32, length: usize) -> Outcome<&mut [u8]> {
-        self.memory()?.get_mut(start as usize..start as usize + length).ok_or(Error::new("out of bounds"))
+        self.memory()?
+            .get_mut(start as usize..start as usize + length)
+            .ok_or(Error::new("out of bounds"))
     }
 
     fn read(&mut self, start: u32, length: u32) -> Outcome<Vec<u8>> {
@@ -96,7 +121,8 @@ impl Access<'_> {
     }
 
     fn write(&mut self, start: u32, bytes: &[u8]) -> Outcome<()> {
-        self.range(start, bytes.len()).map(|range| range.copy_from_slice(bytes))
+        self.range(start, bytes.len())
+            .map(|range| range.copy_from_slice(bytes))
     }
 
     /// Of so many bytes, the most significant first.
@@ -121,7 +147,10 @@ impl Access<'_> {
         let fuel = self.0.get_fuel()?;
         let state = self.0.data_mut();
         state.frame.work = std::mem::replace(&mut state.fuel, fuel) - fuel;
-        state.frame.run(opcode, operands, input, output_length).ok_or_else(ended)
+        state
+            .frame
+            .run(opcode, operands, input, output_length)
+            .ok_or_else(ended)
     }
 
     fn ask(&mut self, opcode: Opcode, operands: &[U256]) -> Outcome<U256> {
@@ -129,14 +158,34 @@ impl Access<'_> {
     }
 
     /// An opcode whose operands are `before`, the range of `data`, and `after`.
-    fn send(&mut self, opcode: Opcode, before: &[U256], data: &[u8], after: &[U256]) -> Outcome<U256> {
-        Ok(self.exchange(opcode, &[before, &[U256::ZERO, U256::from(data.len())], after].concat(), data, 0)?.0)
+    fn send(
+        &mut self,
+        opcode: Opcode,
+        before: &[U256],
+        data: &[u8],
+        after: &[U256],
+    ) -> Outcome<U256> {
+        Ok(self
+            .exchange(
+                opcode,
+                &[before, &[U256::ZERO, U256::from(data.len())], after].concat(),
+                data,
+                0,
+            )?
+            .0)
     }
 
     /// All that an opcode can copy, whose size another gives.
     fn all(&mut self, [size, copy]: [Opcode; 2], account: &[U256]) -> Outcome<Vec<u8>> {
         let size = self.ask(size, account)?;
-        Ok(self.exchange(copy, &[account, &[U256::ZERO, U256::ZERO, size]].concat(), &[], size.to())?.1)
+        Ok(self
+            .exchange(
+                copy,
+                &[account, &[U256::ZERO, U256::ZERO, size]].concat(),
+                &[],
+                size.to(),
+            )?
+            .1)
     }
 
     fn returned(&mut self) -> Outcome<Vec<u8>> {
@@ -161,13 +210,19 @@ impl Access<'_> {
         value: Option<U256>,
         [data, length]: [u32; 2],
     ) -> Outcome<bool> {
-        let before: Vec<U256> = [U256::from(gas), self.word(to, 20)?].into_iter().chain(value).collect();
+        let before: Vec<U256> = [U256::from(gas), self.word(to, 20)?]
+            .into_iter()
+            .chain(value)
+            .collect();
         let data = self.read(data, length)?;
-        Ok(!self.send(opcode, &before, &data, &[U256::ZERO; 2])?.is_zero())
+        Ok(!self
+            .send(opcode, &before, &data, &[U256::ZERO; 2])?
+            .is_zero())
     }
 
     fn log(&mut self, data: &[u8], topics: &[U256]) -> Outcome<()> {
-        let opcode = Opcode::from_name(&format!("log{}", topics.len())).ok_or(Error::new("too many topics"))?;
+        let opcode = Opcode::from_name(&format!("log{}", topics.len()))
+            .ok_or(Error::new("too many topics"))?;
         self.send(opcode, &[], data, topics).map(drop)
     }
 }

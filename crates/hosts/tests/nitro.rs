@@ -5,8 +5,9 @@ use ferrosol_target::{EvmVersion, U256};
 use ferrosol_wasm::nitro::activate;
 use wasm_encoder::ValType::{I32, I64};
 use wasm_encoder::{
-    BlockType, CodeSection, EntityType, ExportKind, ExportSection, Function, FunctionSection, ImportSection,
-    InstructionSink, MemArg, MemorySection, MemoryType, Module, TypeSection, ValType,
+    BlockType, CodeSection, EntityType, ExportKind, ExportSection, Function, FunctionSection,
+    ImportSection, InstructionSink, MemArg, MemorySection, MemoryType, Module, TypeSection,
+    ValType,
 };
 
 const IMPORTS: [(&str, &[ValType], &[ValType]); 6] = [
@@ -30,21 +31,36 @@ const GAS_LIMIT: u64 = 1_000_000;
 /// A module with one page, whose entry point runs `body` and succeeds.
 fn module(locals: u32, body: impl FnOnce(&mut InstructionSink)) -> Vec<u8> {
     let mut types = TypeSection::new();
-let mut imports = ImportSection::new();
+    let mut imports = ImportSection::new();
     for (name, parameters, results) in IMPORTS {
         imports.import("vm_hooks", name, EntityType::Function(types.len()));
-        types.ty().function(parameters.iter().copied(), results.iter().copied());
+        types
+            .ty()
+            .function(parameters.iter().copied(), results.iter().copied());
     }
     types.ty().function([I32], [I32]);
     let mut function = Function::new([(locals, I32)]);
     body(&mut function.instructions());
     function.instructions().i32_const(0).end();
 
-    let memory = MemoryType { minimum: 1, maximum: None, memory64: false, shared: false, page_size_log2: None };
+    let memory = MemoryType {
+        minimum: 1,
+        maximum: None,
+        memory64: false,
+        shared: false,
+        page_size_log2: None,
+    };
     let mut exports = ExportSection::new();
-    exports.export("memory", ExportKind::Memory, 0).export("user_entrypoint", ExportKind::Func, ENTRY);
+    exports.export("memory", ExportKind::Memory, 0).export(
+        "user_entrypoint",
+        ExportKind::Func,
+        ENTRY,
+    );
     let mut module = Module::new();
-    module.section(&types).section(&imports).section(FunctionSection::new().function(ENTRY));
+    module
+        .section(&types)
+        .section(&imports)
+        .section(FunctionSection::new().function(ENTRY));
     module
         .section(MemorySection::new().memory(memory))
         .section(&exports)
@@ -69,7 +85,11 @@ fn run(body: impl FnOnce(&mut InstructionSink)) -> (Receipt, u64) {
 
 /// Writes a number into the lowest byte of the word at 32, and stores that word in slot 0.
 fn store(code: &mut InstructionSink, value: i32) {
-    code.i32_const(63).i32_const(value).i32_store8(MemArg { offset: 0, align: 0, memory_index: 0 });
+    code.i32_const(63).i32_const(value).i32_store8(MemArg {
+        offset: 0,
+        align: 0,
+        memory_index: 0,
+    });
     code.i32_const(0).i32_const(32).call(STORE);
 }
 
@@ -85,7 +105,11 @@ fn entering_costs_a_minimum_and_more_for_a_larger_module() {
 #[test]
 fn a_loop_pays_for_each_instruction_and_block() {
     let (_, gas) = run(|code| {
-        code.loop_(BlockType::Empty).local_get(1).i32_const(1).i32_add().local_tee(1);
+        code.loop_(BlockType::Empty)
+            .local_get(1)
+            .i32_const(1)
+            .i32_add()
+            .local_tee(1);
         code.i32_const(10_000).i32_lt_u().br_if(0).end();
     });
     // An iteration takes 2450 + 75 + 1 + 70 + 75 + 1 + 170 + 765 ink. Three more blocks run once.
@@ -95,8 +119,19 @@ fn a_loop_pays_for_each_instruction_and_block() {
 #[test]
 fn pages_and_copied_bytes_are_paid_for() {
     assert_eq!(run(|code| _ = code.i32_const(1).memory_grow(0).drop()).1, 2);
-    assert_eq!(run(|code| _ = code.i32_const(7).memory_grow(0).drop()).1, 6001 + 2);
-    assert_eq!(run(|code| _ = code.i32_const(0).i32_const(0).i32_const(60_000).memory_fill(0)).1, 600 + 1);
+    assert_eq!(
+        run(|code| _ = code.i32_const(7).memory_grow(0).drop()).1,
+        6001 + 2
+    );
+    assert_eq!(
+        run(|code| _ = code
+            .i32_const(0)
+            .i32_const(0)
+            .i32_const(60_000)
+            .memory_fill(0))
+        .1,
+        600 + 1
+    );
 }
 
 #[test]
@@ -106,7 +141,10 @@ fn a_trap_keeps_its_gas_and_exhausted_ink_or_stack_does_not() {
     let (endless, _) = run(|code| _ = code.loop_(BlockType::Empty).br(0).end());
     assert_eq!(endless.outcome.status, Status::OutOfGas);
     let (bottomless, _) = run(|code| _ = code.i32_const(0).call(ENTRY).drop());
-    assert_eq!((bottomless.outcome.status, bottomless.gas.total), (Status::Invalid, GAS_LIMIT));
+    assert_eq!(
+        (bottomless.outcome.status, bottomless.gas.total),
+        (Status::Invalid, GAS_LIMIT)
+    );
 }
 
 #[test]
@@ -117,16 +155,23 @@ fn a_store_is_made_and_paid_for_only_by_a_flush() {
             if flushes {
                 code.i32_const(0).call(FLUSH);
             }
-            code.i32_const(64).call(GAS_LEFT).i64_store(MemArg { offset: 0, align: 0, memory_index: 0 });
+            code.i32_const(64).call(GAS_LEFT).i64_store(MemArg {
+                offset: 0,
+                align: 0,
+                memory_index: 0,
+            });
             code.i32_const(64).i32_const(8).call(WRITE_RESULT);
         }));
         let left = U256::from_le_slice(&chain.call(PROGRAM, Vec::new()).outcome.output).to::<u64>();
         (left, chain.storage().len())
     };
     let (unflushed, lost) = gas_left_after(false);
-let (flushed, kept) = gas_left_after(true);
+    let (flushed, kept) = gas_left_after(true);
     assert_eq!((lost, kept), (0, 1));
-    assert!((22_100..22_110).contains(&(unflushed - flushed)), "{unflushed} {flushed}");
+    assert!(
+        (22_100..22_110).contains(&(unflushed - flushed)),
+        "{unflushed} {flushed}"
+    );
 }
 
 #[test]
@@ -141,21 +186,49 @@ fn a_static_call_may_store_only_what_it_has_read() {
         }));
         // Makes a static call to the program, and returns whether that has succeeded.
         let caller = Address::repeat_byte(0xc1);
-        chain.install(caller, &const_hex::decode(format!("5f5f5f5f73{PROGRAM:x}5afa5f5260205ff3")).unwrap());
+        chain.install(
+            caller,
+            &const_hex::decode(format!("5f5f5f5f73{PROGRAM:x}5afa5f5260205ff3")).unwrap(),
+        );
         chain.call(caller, Vec::new()).outcome.output[31] == 1
     };
-    assert_eq!([succeeds(true, 0), succeeds(true, 1), succeeds(false, 0)], [true, false, false]);
+    assert_eq!(
+        [succeeds(true, 0), succeeds(true, 1), succeeds(false, 0)],
+        [true, false, false]
+    );
 }
 
 #[test]
 fn limits_apply_to_the_metered_module() {
     // Each `end` closes a basic block, so with its `block` it comes to 14 instructions. The rest takes 2 + 12 + 17.
-    let with_blocks = |count| module(0, |code| (0..count).for_each(|_| _ = code.block(BlockType::Empty).end()));
+    let with_blocks = |count| {
+        module(0, |code| {
+            (0..count).for_each(|_| _ = code.block(BlockType::Empty).end())
+        })
+    };
     assert!(activate(&with_blocks(4678)).is_ok());
     let refused = with_blocks(4679);
-    assert!(activate(&refused).err().unwrap().message.contains("65537 instructions in one function"));
-    assert_eq!(chain_with(&refused).call(PROGRAM, Vec::new()).outcome.status, Status::Invalid);
+    assert!(
+        activate(&refused)
+            .err()
+            .unwrap()
+            .message
+            .contains("65537 instructions in one function")
+    );
+    assert_eq!(
+        chain_with(&refused)
+            .call(PROGRAM, Vec::new())
+            .outcome
+            .status,
+        Status::Invalid
+    );
 
     assert!(activate(&module(348, |_| {})).is_ok());
-    assert!(activate(&module(349, |_| {})).err().unwrap().message.contains("349 locals"));
+    assert!(
+        activate(&module(349, |_| {}))
+            .err()
+            .unwrap()
+            .message
+            .contains("349 locals")
+    );
 }

@@ -17,7 +17,10 @@ use oxc_index::{IndexVec, define_index_type, index_vec};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Block, Edge, Failure, FuncId, Function, Op, Origin, Site, Terminator, Time, Timeline, Value, Values};
+use crate::{
+    Block, Edge, Failure, FuncId, Function, Op, Origin, Site, Terminator, Time, Timeline, Value,
+    Values,
+};
 
 define_index_type! { pub struct Variable = u32; }
 
@@ -68,7 +71,10 @@ pub struct Builder {
 impl Builder {
     pub fn new(function: Function) -> Builder {
         Builder {
-            origin: Origin { span: function.span, site: Site::ROOT },
+            origin: Origin {
+                span: function.span,
+                site: Site::ROOT,
+            },
             function,
             current: Some(Block::ENTRY),
             incoming: index_vec![Incoming::default()],
@@ -81,8 +87,12 @@ impl Builder {
 
     /// A block that has not ended by now is unreachable at its end.
     pub fn finish(mut self) -> Function {
-        let headers = self.incoming.iter_enumerated().filter(|(_, incoming)| incoming.is_loop_header);
-        let latches = headers.filter_map(|(header, incoming)| Some((header, incoming.edges.last()?.0)));
+        let headers = self
+            .incoming
+            .iter_enumerated()
+            .filter(|(_, incoming)| incoming.is_loop_header);
+        let latches =
+            headers.filter_map(|(header, incoming)| Some((header, incoming.edges.last()?.0)));
         self.timeline.close_loops(latches);
 
         let mut next = 0;
@@ -90,7 +100,9 @@ impl Builder {
             next += 1;
             for (from, edge) in self.incoming[header].edges.clone() {
                 let value = self.read_in(from, variable);
-                self.function.blocks[from].terminator.edges_mut()[edge as usize].args.push(value);
+                self.function.blocks[from].terminator.edges_mut()[edge as usize]
+                    .args
+                    .push(value);
             }
         }
         self.function
@@ -142,8 +154,13 @@ impl Builder {
                 pending.pop();
                 continue;
             }
-            let Incoming { edges, is_loop_header } = &self.incoming[block];
-            let dominator = self.timeline.dominator_with_same_value(block, &self.assignments[variable]);
+            let Incoming {
+                edges,
+                is_loop_header,
+            } = &self.incoming[block];
+            let dominator = self
+                .timeline
+                .dominator_with_same_value(block, &self.assignments[variable]);
             let value = if let Some(dominator) = dominator {
                 let Some(&value) = self.definitions.get(&(dominator, variable)) else {
                     pending.push(dominator);
@@ -155,8 +172,17 @@ impl Builder {
                 self.function.add_parameter(block)
             } else {
                 let known = |from: Block| self.definitions.get(&(from, variable)).copied();
-                let Some(values) = edges.iter().map(|&(from, _)| known(from)).collect::<Option<Values>>() else {
-                    pending.extend(edges.iter().map(|edge| edge.0).filter(|&from| known(from).is_none()));
+                let Some(values) = edges
+                    .iter()
+                    .map(|&(from, _)| known(from))
+                    .collect::<Option<Values>>()
+                else {
+                    pending.extend(
+                        edges
+                            .iter()
+                            .map(|edge| edge.0)
+                            .filter(|&from| known(from).is_none()),
+                    );
                     continue;
                 };
                 self.join(block, &values)
@@ -168,20 +194,28 @@ impl Builder {
 
     /// The value that is `values[i]` when `block` is entered by its edge `i`.
     fn join(&mut self, block: Block, values: &[Value]) -> Value {
-        let first = *values.first().expect("a variable is read only after its declaration");
+        let first = *values
+            .first()
+            .expect("a variable is read only after its declaration");
         if values.iter().all(|&value| value == first) {
             return first;
         }
         for (&(from, edge), &value) in self.incoming[block].edges.iter().zip(values) {
-            self.function.blocks[from].terminator.edges_mut()[edge as usize].args.push(value);
+            self.function.blocks[from].terminator.edges_mut()[edge as usize]
+                .args
+                .push(value);
         }
         self.function.add_parameter(block)
     }
 
     /// Emits any operation as it is.
     pub fn emit(&mut self, op: Op, args: &[Value], result_count: usize) -> Values {
-        let Some(block) = self.current else { return smallvec![self.value(0); result_count] };
-        let inst = self.function.add_inst(op, Values::from_slice(args), result_count, self.origin);
+        let Some(block) = self.current else {
+            return smallvec![self.value(0); result_count];
+        };
+        let inst = self
+            .function
+            .add_inst(op, Values::from_slice(args), result_count, self.origin);
         self.function.blocks[block].insts.push(inst);
         if op.halts() {
             self.unreachable();
@@ -192,7 +226,8 @@ impl Builder {
     /// Emits an operation with one result, unless that is a constant or one of the operands.
     pub fn op(&mut self, op: impl Into<Op>, args: &[Value]) -> Value {
         let op = op.into();
-        self.fold(op, args).unwrap_or_else(|| self.emit(op, args, 1)[0])
+        self.fold(op, args)
+            .unwrap_or_else(|| self.emit(op, args, 1)[0])
     }
 
     pub fn unary(&mut self, op: impl Into<Op>, a: impl Operand) -> Value {
@@ -237,7 +272,11 @@ impl Builder {
     fn fold(&mut self, op: Op, args: &[Value]) -> Option<Value> {
         let Op::Evm(opcode) = op else { return None };
         let constant = |value: Value| self.as_constant(value);
-        if let Some(words) = args.iter().map(|&arg| constant(arg)).collect::<Option<SmallVec<[U256; 3]>>>() {
+        if let Some(words) = args
+            .iter()
+            .map(|&arg| constant(arg))
+            .collect::<Option<SmallVec<[U256; 3]>>>()
+        {
             return word::eval(opcode, &words).map(|word| self.value(word));
         }
         let &[a, b] = args else { return None };
@@ -250,8 +289,12 @@ impl Builder {
             Opcode::Div => (None, Some(U256::ONE)),
             _ => return None,
         };
-        let is = |value: Value, identity: Option<U256>| identity.is_some() && constant(value) == identity;
-        is(a, left_identity).then_some(b).or(is(b, right_identity).then_some(a))
+        let is = |value: Value, identity: Option<U256>| {
+            identity.is_some() && constant(value) == identity
+        };
+        is(a, left_identity)
+            .then_some(b)
+            .or(is(b, right_identity).then_some(a))
     }
 
     pub fn new_block(&mut self) -> Block {
@@ -267,10 +310,17 @@ impl Builder {
     /// Continues in `block`, and gives its parameters. The block before must have ended.
     pub fn enter(&mut self, block: Block) -> Values {
         debug_assert!(self.is_dead(), "the block before has no terminator");
-        let Incoming { edges, is_loop_header } = &self.incoming[block];
+        let Incoming {
+            edges,
+            is_loop_header,
+        } = &self.incoming[block];
         self.current = (!edges.is_empty()).then_some(block);
         if self.current.is_some() {
-            self.timeline.enter(block, edges.iter().rev().map(|&(source, _)| source), *is_loop_header);
+            self.timeline.enter(
+                block,
+                edges.iter().rev().map(|&(source, _)| source),
+                *is_loop_header,
+            );
         }
         self.function.blocks[block].params.clone()
     }
@@ -295,12 +345,24 @@ impl Builder {
 
     /// Goes to `then` unless the condition is zero.
     pub fn branch(&mut self, condition: Value, then: Block, otherwise: Block) {
-        self.terminate(Terminator::Branch { condition, edges: [Edge::new(then, &[]), Edge::new(otherwise, &[])] });
+        self.terminate(Terminator::Branch {
+            condition,
+            edges: [Edge::new(then, &[]), Edge::new(otherwise, &[])],
+        });
     }
 
     pub fn switch(&mut self, value: Value, cases: &[(U256, Block)], default: Block) {
-        let edges = cases.iter().map(|case| case.1).chain([default]).map(|target| Edge::new(target, &[])).collect();
-        self.terminate(Terminator::Switch { value, cases: cases.iter().map(|case| case.0).collect(), edges });
+        let edges = cases
+            .iter()
+            .map(|case| case.1)
+            .chain([default])
+            .map(|target| Edge::new(target, &[]))
+            .collect();
+        self.terminate(Terminator::Switch {
+            value,
+            cases: cases.iter().map(|case| case.0).collect(),
+            edges,
+        });
     }
 
     pub fn ret(&mut self, values: &[Value]) {
@@ -313,7 +375,9 @@ impl Builder {
     }
 
     fn terminate(&mut self, terminator: Terminator) {
-        let Some(block) = self.current.take() else { return };
+        let Some(block) = self.current.take() else {
+            return;
+        };
         for (index, edge) in terminator.edges().iter().enumerate() {
             self.incoming[edge.target].edges.push((block, index as u32));
         }

@@ -18,7 +18,12 @@ const UNSET: u32 = u32::MAX;
 
 impl CallGraph {
     pub fn new(functions: &IndexVec<FuncId, Function>) -> CallGraph {
-        CallGraph::from_callees(functions.iter().map(|function| function.callees().collect()).collect())
+        CallGraph::from_callees(
+            functions
+                .iter()
+                .map(|function| function.callees().collect())
+                .collect(),
+        )
     }
 
     pub fn from_callees(callees: IndexVec<FuncId, Vec<FuncId>>) -> CallGraph {
@@ -36,7 +41,9 @@ impl CallGraph {
                     path.push((function, lowest[function], 0));
                     open.push(function);
                 }
-                let Some((function, place, next_call)) = path.last_mut() else { break };
+                let Some((function, place, next_call)) = path.last_mut() else {
+                    break;
+                };
                 match callees[*function].get(*next_call) {
                     Some(&callee) if lowest[callee] == UNSET => entering = Some(callee),
                     Some(&callee) => {
@@ -48,7 +55,9 @@ impl CallGraph {
                     None => {
                         if lowest[*function] == *place {
                             let members = open.split_off(*place as usize);
-                            for &member in members.iter() { component_of[member] = components.len() as u32; }
+                            for &member in members.iter() {
+                                component_of[member] = components.len() as u32;
+                            }
                             components.push(members);
                         }
                         path.pop();
@@ -58,11 +67,17 @@ impl CallGraph {
         }
         let mut reaches_recursion = index_vec![false; callees.len()];
         for &function in components.iter().flatten() {
-            let recurses =
-                |&callee: &FuncId| component_of[callee] == component_of[function] || reaches_recursion[callee];
+            let recurses = |&callee: &FuncId| {
+                component_of[callee] == component_of[function] || reaches_recursion[callee]
+            };
             reaches_recursion[function] = callees[function].iter().any(recurses);
         }
-        CallGraph { callees, components, component_of, reaches_recursion }
+        CallGraph {
+            callees,
+            components,
+            component_of,
+            reaches_recursion,
+        }
     }
 
     /// All functions, callees first.
@@ -88,7 +103,8 @@ impl CallGraph {
         for component in &self.components {
             let callees = component.iter().flat_map(|&member| &self.callees[member]);
             // The component itself has no height yet, so calls within it do not count.
-            let below = callees.filter_map(|&callee| heights.get(self.component_of[callee] as usize));
+            let below =
+                callees.filter_map(|&callee| heights.get(self.component_of[callee] as usize));
             let height = below.max().map_or(0, |highest| highest + 1);
             heights.push(height);
             levels.resize_with(levels.len().max(height + 1), Vec::new);
@@ -108,6 +124,8 @@ impl CallGraph {
     }
 
     pub fn is_recursive(&self, function: FuncId) -> bool {
-        self.callees[function].iter().any(|&callee| self.same_component(function, callee))
+        self.callees[function]
+            .iter()
+            .any(|&callee| self.same_component(function, callee))
     }
 }

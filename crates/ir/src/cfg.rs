@@ -20,12 +20,19 @@ pub struct Cfg {
 impl Cfg {
     pub fn new(function: &Function) -> Cfg {
         Cfg::from_edges(function.blocks.len(), |block| {
-            function.blocks[block].terminator.edges().iter().map(|edge| edge.target)
+            function.blocks[block]
+                .terminator
+                .edges()
+                .iter()
+                .map(|edge| edge.target)
         })
     }
 
     /// Of any graph whose first node is its entry.
-    pub fn from_edges<I: DoubleEndedIterator<Item = Block>>(count: usize, edges: impl Fn(Block) -> I) -> Cfg {
+    pub fn from_edges<I: DoubleEndedIterator<Item = Block>>(
+        count: usize,
+        edges: impl Fn(Block) -> I,
+    ) -> Cfg {
         let mut position = index_vec![UNREACHED; count];
         let mut predecessor_starts = vec![0; count + 1];
         let mut order = Vec::with_capacity(count);
@@ -57,7 +64,12 @@ impl Cfg {
                 predecessors[*start as usize] = block;
             }
         }
-        Cfg { order, position, predecessor_starts, predecessors }
+        Cfg {
+            order,
+            position,
+            predecessor_starts,
+            predecessors,
+        }
     }
 
     pub fn is_reachable(&self, block: Block) -> bool {
@@ -80,7 +92,9 @@ impl Cfg {
     }
 
     pub fn is_loop_header(&self, block: Block) -> bool {
-        self.predecessors(block).last().is_some_and(|&last| self.is_back_edge(last, block))
+        self.predecessors(block)
+            .last()
+            .is_some_and(|&last| self.is_back_edge(last, block))
     }
 }
 
@@ -94,10 +108,19 @@ impl Dominators {
     pub fn new(cfg: &Cfg) -> Dominators {
         let mut parent = index_vec![Block::ENTRY; cfg.position.len()];
         for &block in &cfg.order[1..] {
-            let forward = cfg.predecessors(block).iter().rev().copied().filter(|&from| !cfg.is_back_edge(from, block));
+            let forward = cfg
+                .predecessors(block)
+                .iter()
+                .rev()
+                .copied()
+                .filter(|&from| !cfg.is_back_edge(from, block));
             let common = forward.reduce(|mut a, mut b| {
                 while a != b {
-                    if cfg.position[a] > cfg.position[b] { a = parent[a] } else { b = parent[b] }
+                    if cfg.position[a] > cfg.position[b] {
+                        a = parent[a]
+                    } else {
+                        b = parent[b]
+                    }
                 }
                 a
             });
@@ -128,7 +151,9 @@ impl Dominators {
     /// all its predecessors but those on back edges.
     pub fn preorder(&self, cfg: &Cfg) -> Vec<Block> {
         let mut order = cfg.order.clone();
-        for &block in cfg.order.iter() { order[self.subtree[block].0 as usize] = block; }
+        for &block in cfg.order.iter() {
+            order[self.subtree[block].0 as usize] = block;
+        }
         order
     }
 
@@ -159,9 +184,18 @@ impl Loops {
         let mut innermost: IndexVec<Block, Option<Block>> = index_vec![None; count];
         let mut outer: IndexVec<Block, Option<Block>> = index_vec![None; count];
         let mut pending = Vec::new();
-        for &header in cfg.order.iter().rev().filter(|&&block| cfg.is_loop_header(block)) {
+        for &header in cfg
+            .order
+            .iter()
+            .rev()
+            .filter(|&&block| cfg.is_loop_header(block))
+        {
             innermost[header] = Some(header);
-            pending.extend(cfg.predecessors(header).iter().filter(|&&from| cfg.is_back_edge(from, header)));
+            pending.extend(
+                cfg.predecessors(header)
+                    .iter()
+                    .filter(|&&from| cfg.is_back_edge(from, header)),
+            );
             while let Some(block) = pending.pop() {
                 let Some(mut known) = innermost[block] else {
                     innermost[block] = Some(header);
@@ -181,12 +215,18 @@ impl Loops {
         let mut depth = index_vec![0; count];
         for &block in &cfg.order {
             depth[block] = match innermost[block] {
-                Some(header) if header == block => outer[block].map_or(0, |around| depth[around]) + 1,
+                Some(header) if header == block => {
+                    outer[block].map_or(0, |around| depth[around]) + 1
+                }
                 Some(header) => depth[header],
                 None => 0,
             };
         }
-        Loops { innermost, outer, depth }
+        Loops {
+            innermost,
+            outer,
+            depth,
+        }
     }
 
     /// The headers of the loops around a block, from the innermost. A header is in its own loop.

@@ -28,19 +28,31 @@ pub struct CostModel {
 impl CostModel {
     pub fn runtime(runs: u64) -> CostModel {
         let full = (runs as f32).min(FULL_RUNS);
-let further = (runs as f32 - FULL_RUNS).max(0.0);
-        let [per_gas, per_dispatch_gas] = FURTHER_RUNS.map(|most| full + most * further / (further + 4.0 * most));
-        CostModel { per_byte: DEPOSIT_PER_BYTE, per_gas, per_dispatch_gas }
+        let further = (runs as f32 - FULL_RUNS).max(0.0);
+        let [per_gas, per_dispatch_gas] =
+            FURTHER_RUNS.map(|most| full + most * further / (further + 4.0 * most));
+        CostModel {
+            per_byte: DEPOSIT_PER_BYTE,
+            per_gas,
+            per_dispatch_gas,
+        }
     }
 
     /// For choosing how a switch finds its case, and what the dispatcher does for all its targets.
     pub fn for_dispatch(self) -> CostModel {
-        CostModel { per_gas: self.per_dispatch_gas, ..self }
+        CostModel {
+            per_gas: self.per_dispatch_gas,
+            ..self
+        }
     }
 
     /// Creation code runs once and pays no deposit.
     pub fn creation() -> CostModel {
-        CostModel { per_byte: CALLDATA_PER_BYTE, per_gas: 1.0, per_dispatch_gas: 1.0 }
+        CostModel {
+            per_byte: CALLDATA_PER_BYTE,
+            per_gas: 1.0,
+            per_dispatch_gas: 1.0,
+        }
     }
 
     /// The price of code of `bytes` that takes `gas` and runs `frequency` times in a call.
@@ -59,11 +71,16 @@ pub fn reverting_blocks(
     for &block in cfg.order.iter().rev() {
         reverting[block] = match &function.blocks[block].terminator {
             Terminator::Return(_) => false,
-            Terminator::Unreachable => function.block_insts(block).next_back().is_none_or(|last| match last.op {
-                Op::Call(callee) => always_reverts(callee),
-                Op::Verbatim(_) | Op::Evm(Opcode::ReturnDataCopy) => false,
-                op => op.effects().writes.contains(Spaces::REVERT),
-            }),
+            Terminator::Unreachable => {
+                function
+                    .block_insts(block)
+                    .next_back()
+                    .is_none_or(|last| match last.op {
+                        Op::Call(callee) => always_reverts(callee),
+                        Op::Verbatim(_) | Op::Evm(Opcode::ReturnDataCopy) => false,
+                        op => op.effects().writes.contains(Spaces::REVERT),
+                    })
+            }
             terminator => terminator.edges().iter().all(|edge| reverting[edge.target]),
         };
     }
@@ -82,8 +99,16 @@ pub fn block_frequencies(
     frequency[Block::ENTRY] = 1.0;
     for &block in &cfg.order {
         let edges = function.blocks[block].terminator.edges();
-        let leaves = |target: Block| loops.around(block).next().is_some_and(|header| !loops.contains(header, target));
-        let counted = function.counts.as_ref().and_then(|counts| counts.of_edges(function, cfg, block));
+        let leaves = |target: Block| {
+            loops
+                .around(block)
+                .next()
+                .is_some_and(|header| !loops.contains(header, target))
+        };
+        let counted = function
+            .counts
+            .as_ref()
+            .and_then(|counts| counts.of_edges(function, cfg, block));
         let weight = |index: usize| match (edges[index].target, &counted) {
             (target, _) if reverting[target] => 0.0,
             (_, Some(weights)) => weights[index],
@@ -92,12 +117,21 @@ pub fn block_frequencies(
         };
         let total: f32 = (0..edges.len()).map(weight).sum();
         if cfg.is_loop_header(block) {
-            let leaving: f32 = (0..edges.len()).filter(|&index| leaves(edges[index].target)).map(weight).sum();
-            let rounds = if counted.is_some() && leaving > 0.0 { total / leaving } else { LOOP_ROUNDS };
+            let leaving: f32 = (0..edges.len())
+                .filter(|&index| leaves(edges[index].target))
+                .map(weight)
+                .sum();
+            let rounds = if counted.is_some() && leaving > 0.0 {
+                total / leaving
+            } else {
+                LOOP_ROUNDS
+            };
             frequency[block] = (frequency[block] * rounds).min(MAX_LOOP_FREQUENCY);
         }
-        for (index, edge) in
-            edges.iter().enumerate().filter(|(_, edge)| total > 0.0 && !cfg.is_back_edge(block, edge.target))
+        for (index, edge) in edges
+            .iter()
+            .enumerate()
+            .filter(|(_, edge)| total > 0.0 && !cfg.is_back_edge(block, edge.target))
         {
             frequency[edge.target] += frequency[block] * weight(index) / total;
         }

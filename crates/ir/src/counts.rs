@@ -22,18 +22,33 @@ pub struct Counts {
 
 impl Counts {
     /// A weight for each edge, if the profile tells them apart.
-    pub(crate) fn of_edges(&self, function: &Function, cfg: &Cfg, block: Block) -> Option<Vec<f32>> {
+    pub(crate) fn of_edges(
+        &self,
+        function: &Function,
+        cfg: &Cfg,
+        block: Block,
+    ) -> Option<Vec<f32>> {
         let data = &function.blocks[block];
         let weights: Vec<f32> = match &data.terminator {
-            Terminator::Switch { cases, .. } if cases.iter().all(|case| self.selectors.contains_key(case)) => {
-                cases.iter().map(|case| self.selectors[case]).chain([self.unmatched]).collect()
+            Terminator::Switch { cases, .. }
+                if cases.iter().all(|case| self.selectors.contains_key(case)) =>
+            {
+                cases
+                    .iter()
+                    .map(|case| self.selectors[case])
+                    .chain([self.unmatched])
+                    .collect()
             }
             Terminator::Branch { edges, .. } => {
                 let all = *self.spans.get(&data.origin.span)?;
                 let own = |target: Block| {
-                    (cfg.predecessors(target).len() == 1).then(|| self.of_block(function, target, data.origin))?
+                    (cfg.predecessors(target).len() == 1)
+                        .then(|| self.of_block(function, target, data.origin))?
                 };
-                match edges.each_ref().map(|edge| own(edge.target).map(|count| count.min(all))) {
+                match edges
+                    .each_ref()
+                    .map(|edge| own(edge.target).map(|count| count.min(all)))
+                {
                     [Some(then), Some(otherwise)] => vec![then, otherwise],
                     [Some(then), None] => vec![then, all - then],
                     [None, Some(otherwise)] => vec![all - otherwise, otherwise],
@@ -43,7 +58,12 @@ impl Counts {
             _ => return None,
         };
         let total: f32 = weights.iter().sum();
-        (total > 0.0).then(|| weights.iter().map(|weight| weight / total + UNSEEN).collect())
+        (total > 0.0).then(|| {
+            weights
+                .iter()
+                .map(|weight| weight / total + UNSEEN)
+                .collect()
+        })
     }
 
     /// A block runs no more often than any text in it.
@@ -52,9 +72,15 @@ impl Counts {
             while origin.site != branch.site {
                 origin = (origin.site != Site::ROOT).then(|| function.sites[origin.site].call)?;
             }
-            self.spans.get(&origin.span).copied().filter(|_| !origin.span.contains(branch.span))
+            self.spans
+                .get(&origin.span)
+                .copied()
+                .filter(|_| !origin.span.contains(branch.span))
         };
-        let origins = function.block_insts(block).map(|inst| inst.origin).chain([function.blocks[block].origin]);
+        let origins = function
+            .block_insts(block)
+            .map(|inst| inst.origin)
+            .chain([function.blocks[block].origin]);
         origins.filter_map(count).reduce(f32::min)
     }
 }

@@ -173,7 +173,10 @@ impl Site {
 }
 
 impl Origin {
-    pub const NONE: Origin = Origin { span: Span::NONE, site: Site::ROOT };
+    pub const NONE: Origin = Origin {
+        span: Span::NONE,
+        site: Site::ROOT,
+    };
 }
 
 impl Block {
@@ -208,7 +211,10 @@ impl InstData {
 
 impl Edge {
     pub fn new(target: Block, args: &[Value]) -> Edge {
-        Edge { target, args: Values::from_slice(args) }
+        Edge {
+            target,
+            args: Values::from_slice(args),
+        }
     }
 }
 
@@ -229,9 +235,10 @@ impl Terminator {
     /// The values that the terminator itself consumes, as opposed to those that its edges pass on.
     pub fn operands(&self) -> &[Value] {
         match self {
-            Terminator::Branch { condition: value, .. } | Terminator::Switch { value, .. } => {
-                std::slice::from_ref(value)
+            Terminator::Branch {
+                condition: value, ..
             }
+            | Terminator::Switch { value, .. } => std::slice::from_ref(value),
             Terminator::Return(values) => values,
             Terminator::Jump(_) | Terminator::Unreachable => &[],
         }
@@ -243,13 +250,20 @@ impl Terminator {
 
     /// Operands and edge arguments.
     pub fn uses(&self) -> impl Iterator<Item = Value> {
-        self.operands().iter().chain(self.edges().iter().flat_map(|edge| &edge.args)).copied()
+        self.operands()
+            .iter()
+            .chain(self.edges().iter().flat_map(|edge| &edge.args))
+            .copied()
     }
 
     pub fn map_uses(&mut self, mut map: impl FnMut(Value) -> Value) {
         let (operands, edges) = self.parts_mut();
-        for value in operands.iter_mut() { *value = map(*value); }
-        for value in edges.iter_mut().flat_map(|edge| &mut edge.args) { *value = map(*value); }
+        for value in operands.iter_mut() {
+            *value = map(*value);
+        }
+        for value in edges.iter_mut().flat_map(|edge| &mut edge.args) {
+            *value = map(*value);
+        }
     }
 
     fn parts_mut(&mut self) -> (&mut [Value], &mut [Edge]) {
@@ -265,8 +279,17 @@ impl Terminator {
 
 impl Function {
     /// A function with an entry block that is yet to be filled.
-    pub fn new(name: impl Into<Arc<str>>, span: Span, parameter_count: usize, result_count: usize) -> Function {
-        let root = SiteData { call: Origin::NONE, callee: span, modifier_depth: 0 };
+    pub fn new(
+        name: impl Into<Arc<str>>,
+        span: Span,
+        parameter_count: usize,
+        result_count: usize,
+    ) -> Function {
+        let root = SiteData {
+            call: Origin::NONE,
+            callee: span,
+            modifier_depth: 0,
+        };
         let mut function = Function {
             name: name.into(),
             span,
@@ -290,7 +313,9 @@ impl Function {
 
     pub fn add_block(&mut self, parameter_count: usize) -> Block {
         let block = self.blocks.next_idx();
-        let params = (0..parameter_count).map(|_| self.values.push(ValueDef::Parameter(block))).collect();
+        let params = (0..parameter_count)
+            .map(|_| self.values.push(ValueDef::Parameter(block)))
+            .collect();
         self.blocks.push(BlockData {
             params,
             insts: Vec::new(),
@@ -309,25 +334,39 @@ impl Function {
     pub fn add_inst(&mut self, op: Op, args: Values, result_count: usize, origin: Origin) -> Inst {
         let inst = self.insts.next_idx();
         let results = self.add_results(inst, result_count);
-        self.insts.push(InstData { op, args, results, origin })
+        self.insts.push(InstData {
+            op,
+            args,
+            results,
+            origin,
+        })
     }
 
     /// New values for an instruction to yield.
     pub fn add_results(&mut self, inst: Inst, count: usize) -> Results {
         let first = self.values.len();
         self.values.resize(first + count, ValueDef::Result(inst));
-        Results { first: first as u32, count: count as u32 }
+        Results {
+            first: first as u32,
+            count: count as u32,
+        }
     }
 
     pub fn constant(&mut self, word: U256) -> Value {
         let index = self.constants.len() as u32;
-        *self.constants.entry(word).or_insert_with(|| self.values.push(ValueDef::Constant(index)))
+        *self
+            .constants
+            .entry(word)
+            .or_insert_with(|| self.values.push(ValueDef::Constant(index)))
     }
 
     #[inline]
     pub fn as_constant(&self, value: Value) -> Option<&U256> {
         match self.values[value] {
-            ValueDef::Constant(index) => self.constants.get_index(index as usize).map(|entry| entry.0),
+            ValueDef::Constant(index) => self
+                .constants
+                .get_index(index as usize)
+                .map(|entry| entry.0),
             _ => None,
         }
     }
@@ -347,18 +386,32 @@ impl Function {
     }
 
     /// The instructions of a block, in order.
-    pub fn block_insts(&self, block: Block) -> impl DoubleEndedIterator<Item = &InstData> + ExactSizeIterator {
-        self.blocks[block].insts.iter().map(|&inst| &self.insts[inst])
+    pub fn block_insts(
+        &self,
+        block: Block,
+    ) -> impl DoubleEndedIterator<Item = &InstData> + ExactSizeIterator {
+        self.blocks[block]
+            .insts
+            .iter()
+            .map(|&inst| &self.insts[inst])
     }
 
     /// The instructions of all blocks.
     pub fn placed_insts(&self) -> impl Iterator<Item = &InstData> {
-        self.blocks.indices().flat_map(|block| self.block_insts(block))
+        self.blocks
+            .indices()
+            .flat_map(|block| self.block_insts(block))
     }
 
     /// The target of each call, in block order.
     pub fn callees(&self) -> impl Iterator<Item = FuncId> {
-        self.placed_insts().filter_map(|inst| if let Op::Call(callee) = inst.op { Some(callee) } else { None })
+        self.placed_insts().filter_map(|inst| {
+            if let Op::Call(callee) = inst.op {
+                Some(callee)
+            } else {
+                None
+            }
+        })
     }
 
     /// Replaces the operation of each instruction in a block, as when renumbering what it refers to.
@@ -371,16 +424,25 @@ impl Function {
     /// Whether two functions have the same tables, apart from names and spans.
     pub fn has_same_code(&self, other: &Function) -> bool {
         let same_inst = |a: &InstData, b: &InstData| a.op == b.op && a.args == b.args;
-        let same_block =
-            |a: &BlockData, b: &BlockData| a.params == b.params && a.insts == b.insts && a.terminator == b.terminator;
+        let same_block = |a: &BlockData, b: &BlockData| {
+            a.params == b.params && a.insts == b.insts && a.terminator == b.terminator
+        };
         self.values == other.values
             && self.attributes.is_entry_point == other.attributes.is_entry_point
             && self.result_count == other.result_count
             && self.constants.keys().eq(other.constants.keys())
             && self.insts.len() == other.insts.len()
-            && self.insts.iter().zip(&other.insts).all(|(a, b)| same_inst(a, b))
+            && self
+                .insts
+                .iter()
+                .zip(&other.insts)
+                .all(|(a, b)| same_inst(a, b))
             && self.blocks.len() == other.blocks.len()
-            && self.blocks.iter().zip(&other.blocks).all(|(a, b)| same_block(a, b))
+            && self
+                .blocks
+                .iter()
+                .zip(&other.blocks)
+                .all(|(a, b)| same_block(a, b))
     }
 
     /// Whether `MSIZE` may see an access to memory that has no other effect.
@@ -402,6 +464,8 @@ impl Function {
     }
 
     pub fn can_return(&self) -> bool {
-        self.blocks.iter().any(|block| matches!(block.terminator, Terminator::Return(_)))
+        self.blocks
+            .iter()
+            .any(|block| matches!(block.terminator, Terminator::Return(_)))
     }
 }

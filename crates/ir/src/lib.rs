@@ -26,8 +26,8 @@ pub use counts::Counts;
 pub use ferrosol_source::{InternalError, Monitor};
 pub use ferrosol_target::{Effects, EvmVersion, Opcode, Spaces, U256};
 pub use function::{
-    Attributes, Block, BlockData, Edge, Function, Inlining, Inst, InstData, MemoryModel, Origin, Results, Site,
-    SiteData, Terminator, Value, ValueDef, Values,
+    Attributes, Block, BlockData, Edge, Function, Inlining, Inst, InstData, MemoryModel, Origin,
+    Results, Site, SiteData, Terminator, Value, ValueDef, Values,
 };
 pub use marker::{Content, Exposure, Extent, Marker, Notes, Shape};
 pub use op::{Arithmetic, Data, Failure, IntType, LocalWord, Op};

@@ -10,7 +10,12 @@ use crate::{Block, Cfg, Function, Terminator, Value};
 pub type LiveIn = IndexVec<Block, SmallVec<[Value; 8]>>;
 
 /// `return_address` is defined at the entry and used by each return. Values that are `free` to make again are never live.
-pub fn live_in(function: &Function, cfg: &Cfg, return_address: Value, is_free: impl Fn(Value) -> bool) -> LiveIn {
+pub fn live_in(
+    function: &Function,
+    cfg: &Cfg,
+    return_address: Value,
+    is_free: impl Fn(Value) -> bool,
+) -> LiveIn {
     live_in_up_to(usize::MAX, function, cfg, return_address, is_free)
 }
 
@@ -33,24 +38,33 @@ pub fn live_in_up_to(
     let mut uses: Vec<(Value, Block)> = Vec::new();
     for &block in &cfg.order {
         let data = &function.blocks[block];
-        for value in data.params
-            .iter()
-            .copied()
-            .chain(function.block_insts(block).flat_map(|inst| inst.results.iter())) { home[value] = block; }
+        for value in data.params.iter().copied().chain(
+            function
+                .block_insts(block)
+                .flat_map(|inst| inst.results.iter()),
+        ) {
+            home[value] = block;
+        }
         let returns = matches!(data.terminator, Terminator::Return(_)).then_some(return_address);
         let used = function
             .block_insts(block)
             .flat_map(|inst| inst.args.iter().copied())
             .chain(data.terminator.uses())
             .chain(returns);
-        uses.extend(used.filter(|&value| home[value] != block && !is_free(value)).map(|value| (value, block)));
+        uses.extend(
+            used.filter(|&value| home[value] != block && !is_free(value))
+                .map(|value| (value, block)),
+        );
     }
     uses.sort_unstable();
     let mut pending = Vec::new();
     for (value, block) in uses {
         pending.push(block);
         while let Some(block) = pending.pop() {
-            if block != home[value] && live[block].last() != Some(&value) && live[block].len() < max_count {
+            if block != home[value]
+                && live[block].last() != Some(&value)
+                && live[block].len() < max_count
+            {
                 live[block].push(value);
                 pending.extend(cfg.predecessors(block));
             }

@@ -133,7 +133,10 @@ pub struct IntType {
 }
 
 impl IntType {
-    pub const UINT256: IntType = IntType { signed: false, bits: 256 };
+    pub const UINT256: IntType = IntType {
+        signed: false,
+        bits: 256,
+    };
 
     pub fn max(self) -> U256 {
         low_mask(usize::from(self.bits) - usize::from(self.signed))
@@ -159,7 +162,8 @@ impl IntType {
             Arithmetic::Sub => word::signed_less(a, result) != word::is_negative(b),
             Arithmetic::Mul => {
                 let negative = word::is_negative(a) != word::is_negative(b);
-                word::magnitude(a).checked_mul(word::magnitude(b))? > low_mask(255) + U256::from(negative)
+                word::magnitude(a).checked_mul(word::magnitude(b))?
+                    > low_mask(255) + U256::from(negative)
             }
         };
         (!wrapped && word::sign_extend(self.bits.into(), result) == result).then_some(result)
@@ -186,7 +190,11 @@ impl Op {
             Op::Alloc | Op::DataSlot | Op::DebugValue(_) | Op::AssumeRange(_) => (1, 1),
             Op::FreePointer | Op::Object(_) => (0, 1),
             Op::SetImmutable(_) => (2, 0),
-            Op::HeapStart(_) | Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_) => (0, 1),
+            Op::HeapStart(_)
+            | Op::DataOffset(_)
+            | Op::DataSize(_)
+            | Op::LoadImmutable(_)
+            | Op::LinkSymbol(_) => (0, 1),
         })
     }
 
@@ -196,11 +204,17 @@ impl Op {
         match self {
             Op::Evm(opcode) => opcode.effects(),
             Op::Call(_) | Op::Verbatim(_) | Op::Marker(_) => Effects::ALL,
-            Op::Guard(Failure::Bubble) | Op::Fail(Failure::Bubble) => Effects::new(Spaces::RETURN_DATA, Spaces::REVERT),
-            Op::Guard(_) | Op::Fail(_) | Op::Checked(..) => Effects::new(Spaces::empty(), Spaces::REVERT),
+            Op::Guard(Failure::Bubble) | Op::Fail(Failure::Bubble) => {
+                Effects::new(Spaces::RETURN_DATA, Spaces::REVERT)
+            }
+            Op::Guard(_) | Op::Fail(_) | Op::Checked(..) => {
+                Effects::new(Spaces::empty(), Spaces::REVERT)
+            }
             Op::Alloc | Op::Object(_) => Effects::new(Spaces::MEMORY, Spaces::MEMORY),
             Op::FreePointer => Effects::new(Spaces::MEMORY, Spaces::empty()),
-            Op::Mark | Op::DebugValue(_) | Op::DebugEnd(_) => Effects::new(Spaces::empty(), Spaces::METER),
+            Op::Mark | Op::DebugValue(_) | Op::DebugEnd(_) => {
+                Effects::new(Spaces::empty(), Spaces::METER)
+            }
             Op::SetImmutable(_) | Op::Reclaim => Effects::new(Spaces::empty(), Spaces::MEMORY),
             Op::AssumeRange(_)
             | Op::MappingSlot

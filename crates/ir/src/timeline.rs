@@ -44,20 +44,41 @@ const NEVER: Time = Time::from_raw_unchecked(u32::MAX);
 impl Timeline {
     /// The entry has been entered.
     pub(crate) fn new() -> Timeline {
-        let entry =
-            Node { block: Block::ENTRY, parent: START, jump: START, depth: 0, header: START, end: NEVER, outer: START };
-        Timeline { nodes: index_vec![entry], times: index_vec![START] }
+        let entry = Node {
+            block: Block::ENTRY,
+            parent: START,
+            jump: START,
+            depth: 0,
+            header: START,
+            end: NEVER,
+            outer: START,
+        };
+        Timeline {
+            nodes: index_vec![entry],
+            times: index_vec![START],
+        }
     }
 
     /// Of the reachable blocks of a finished function.
     pub fn of(cfg: &Cfg) -> Timeline {
         let mut timeline = Timeline::new();
         for &block in &cfg.order[1..] {
-            let sources = cfg.predecessors(block).iter().rev().copied().filter(|&from| !cfg.is_back_edge(from, block));
+            let sources = cfg
+                .predecessors(block)
+                .iter()
+                .rev()
+                .copied()
+                .filter(|&from| !cfg.is_back_edge(from, block));
             timeline.enter(block, sources, cfg.is_loop_header(block));
         }
-        let latch =
-            |header: Block| Some((header, *cfg.predecessors(header).last().filter(|_| cfg.is_loop_header(header))?));
+        let latch = |header: Block| {
+            Some((
+                header,
+                *cfg.predecessors(header)
+                    .last()
+                    .filter(|_| cfg.is_loop_header(header))?,
+            ))
+        };
         timeline.close_loops(cfg.order.iter().copied().filter_map(latch));
         timeline
     }
@@ -67,20 +88,44 @@ impl Timeline {
         self.times[block]
     }
 
-    pub(crate) fn enter(&mut self, block: Block, sources: impl Iterator<Item = Block>, is_loop_header: bool) {
+    pub(crate) fn enter(
+        &mut self,
+        block: Block,
+        sources: impl Iterator<Item = Block>,
+        is_loop_header: bool,
+    ) {
         let sources = sources.map(|source| self.times[source]);
-        let parent = sources.reduce(|a, b| self.common_dominator(a, b)).expect("an edge leads to the block");
+        let parent = sources
+            .reduce(|a, b| self.common_dominator(a, b))
+            .expect("an edge leads to the block");
 
         // Two jumps of the same length combine into one.
         let first = self.nodes[parent];
         let second = self.nodes[first.jump];
         let third = self.nodes[second.jump];
-        let jump = if first.depth - second.depth == second.depth - third.depth { second.jump } else { parent };
+        let jump = if first.depth - second.depth == second.depth - third.depth {
+            second.jump
+        } else {
+            parent
+        };
 
         let time = self.nodes.next_idx();
-        let header = if is_loop_header { time } else { self.nodes[time - 1].header };
-        self.nodes.push(Node { block, parent, jump, depth: first.depth + 1, header, end: NEVER, outer: START });
-        self.times.resize(self.times.len().max(block.index() + 1), START);
+        let header = if is_loop_header {
+            time
+        } else {
+            self.nodes[time - 1].header
+        };
+        self.nodes.push(Node {
+            block,
+            parent,
+            jump,
+            depth: first.depth + 1,
+            header,
+            end: NEVER,
+            outer: START,
+        });
+        self.times
+            .resize(self.times.len().max(block.index() + 1), START);
         self.times[block] = time;
     }
 
@@ -95,7 +140,10 @@ impl Timeline {
         // The entry stands for a loop that never ends.
         let mut open = vec![START];
         for time in self.nodes.indices().skip(1) {
-            while open.pop_if(|header| self.nodes[*header].end < time).is_some() {}
+            while open
+                .pop_if(|header| self.nodes[*header].end < time)
+                .is_some()
+            {}
             let innermost = open[open.len() - 1];
             if self.nodes[time].header != time {
                 self.nodes[time].header = innermost;
@@ -114,7 +162,8 @@ impl Timeline {
     /// `assignments` are the times of the blocks that assign to the variable, in ascending order.
     pub fn dominator_with_same_value(&self, block: Block, assignments: &[Time]) -> Option<Block> {
         let time = self.times[block];
-        let (earlier, later) = assignments.split_at(assignments.partition_point(|&assignment| assignment < time));
+        let (earlier, later) =
+            assignments.split_at(assignments.partition_point(|&assignment| assignment < time));
         // A later assignment can come round by a back edge, so the search does not pass the header of a loop with one.
         let mut header = self.nodes[time].header;
         let next = later.first().copied().unwrap_or(NEVER);
@@ -130,7 +179,11 @@ impl Timeline {
     fn climb(&self, mut time: Time, earliest: Time) -> Time {
         while time != START && self.nodes[time].parent >= earliest {
             let node = self.nodes[time];
-            time = if node.jump >= earliest { node.jump } else { node.parent };
+            time = if node.jump >= earliest {
+                node.jump
+            } else {
+                node.parent
+            };
         }
         time
     }
@@ -157,7 +210,11 @@ mod tests {
     fn random_graph(rng: &mut Rng) -> Cfg {
         let count = rng.usize(2..40);
         let forward = |from: usize| {
-            (0..2).map(|_| rng.usize(from + 1..from + 5)).filter(|&to| to < count).map(Block::new).collect()
+            (0..2)
+                .map(|_| rng.usize(from + 1..from + 5))
+                .filter(|&to| to < count)
+                .map(Block::new)
+                .collect()
         };
         let mut edges: IndexVec<Block, Vec<Block>> = (0..count).map(forward).collect();
         let acyclic = Cfg::from_edges(count, |block| edges[block].iter().copied());
@@ -180,16 +237,24 @@ mod tests {
             let timeline = Timeline::of(&cfg);
             let mut assigning = cfg.order.clone();
             assigning.retain(|&block| block == Block::ENTRY || rng.u8(..8) == 0);
-            let times: Vec<Time> = assigning.iter().map(|&block| timeline.time(block)).collect();
+            let times: Vec<Time> = assigning
+                .iter()
+                .map(|&block| timeline.time(block))
+                .collect();
 
             for &block in &cfg.order {
-                let Some(dominator) = timeline.dominator_with_same_value(block, &times) else { continue };
+                let Some(dominator) = timeline.dominator_with_same_value(block, &times) else {
+                    continue;
+                };
                 // The entry assigns too, so this also finds a path that avoids the dominator.
                 let mut pending = cfg.predecessors(block).to_vec();
                 let mut seen = vec![dominator];
                 while let Some(passed) = pending.pop() {
                     if !seen.contains(&passed) {
-                        assert!(!assigning.contains(&passed), "seed {seed}: {passed:?} comes before {block:?}");
+                        assert!(
+                            !assigning.contains(&passed),
+                            "seed {seed}: {passed:?} comes before {block:?}"
+                        );
                         skipped_loops += usize::from(cfg.is_loop_header(passed));
                         seen.push(passed);
                         pending.extend(cfg.predecessors(passed));
@@ -197,6 +262,9 @@ mod tests {
                 }
             }
         }
-        assert!(skipped_loops > 1000, "only {skipped_loops} loops were skipped");
+        assert!(
+            skipped_loops > 1000,
+            "only {skipped_loops} loops were skipped"
+        );
     }
 }

@@ -3,7 +3,10 @@
 use expect_test::expect;
 use fastrand::Rng;
 use ferrosol_ir::text::{parse_module, parse_program, print_module, print_program};
-use ferrosol_ir::{Arithmetic, Builder, Data, Failure, Function, IntType, Level, Module, Op, Opcode, U256, Variable};
+use ferrosol_ir::{
+    Arithmetic, Builder, Data, Failure, Function, IntType, Level, Module, Op, Opcode, U256,
+    Variable,
+};
 use ferrosol_ir::{interpret, verify};
 use ferrosol_source::Span;
 
@@ -53,18 +56,46 @@ fn a_program_keeps_its_objects_and_data() {
 
 #[test]
 fn errors_name_their_line() {
-    let error = |body: &str| parse_module(&format!("fn @f(x) {{\n{body}\n}}")).unwrap_err().to_string();
-    assert_eq!(error("y = add x, z"), "line 2: expected a value that is defined, found `z`");
+    let error = |body: &str| {
+        parse_module(&format!("fn @f(x) {{\n{body}\n}}"))
+            .unwrap_err()
+            .to_string()
+    };
+    assert_eq!(
+        error("y = add x, z"),
+        "line 2: expected a value that is defined, found `z`"
+    );
     assert_eq!(error("x = caller"), "line 2: `x` is defined twice");
-    assert_eq!(error("frob x"), "line 2: expected an operation, found `frob x`");
-    assert_eq!(error("ret\nstop"), "line 3: expected a label after the terminator, found `stop`");
-    assert_eq!(error("@g()"), "line 2: expected a function that is defined, found `g()`");
+    assert_eq!(
+        error("frob x"),
+        "line 2: expected an operation, found `frob x`"
+    );
+    assert_eq!(
+        error("ret\nstop"),
+        "line 3: expected a label after the terminator, found `stop`"
+    );
+    assert_eq!(
+        error("@g()"),
+        "line 2: expected a function that is defined, found `g()`"
+    );
 }
 
 fn random_op(rng: &mut Rng) -> Op {
-    let failure = [Failure::Empty, Failure::Bare, Failure::Bubble, Failure::Panic(rng.u8(..))][rng.usize(..4)];
-    let data = if rng.bool() { Data::Blob(rng.usize(..3).into()) } else { Data::Object(rng.usize(..3).into()) };
-    let ty = IntType { signed: rng.bool(), bits: 8 * rng.u16(1..=32) };
+    let failure = [
+        Failure::Empty,
+        Failure::Bare,
+        Failure::Bubble,
+        Failure::Panic(rng.u8(..)),
+    ][rng.usize(..4)];
+    let data = if rng.bool() {
+        Data::Blob(rng.usize(..3).into())
+    } else {
+        Data::Object(rng.usize(..3).into())
+    };
+    let ty = IntType {
+        signed: rng.bool(),
+        bits: 8 * rng.u16(1..=32),
+    };
     let arithmetic = [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul][rng.usize(..3)];
     let symbol = rng.usize(..3).into();
     let own = [
@@ -108,8 +139,8 @@ fn random_code(b: &mut Builder, rng: &mut Rng, variables: &[Variable], depth: u8
         }
         let header = rng.bool().then(|| b.enter_loop());
         let value = operand(b, rng);
-let body = b.new_block();
-let end = b.new_block();
+        let body = b.new_block();
+        let end = b.new_block();
         if rng.bool() {
             b.branch(value, body, end);
         } else {
@@ -126,13 +157,21 @@ fn random_module(rng: &mut Rng) -> Module {
     let function = |_| {
         let mut b = Builder::new(Function::new("same name", Span::NONE, 2, 2));
         b.function.attributes.unsafe_memory = rng.bool();
-        let variables: Vec<_> = b.function.parameters().to_vec().into_iter().map(|value| b.declare(value)).collect();
+        let variables: Vec<_> = b
+            .function
+            .parameters()
+            .to_vec()
+            .into_iter()
+            .map(|value| b.declare(value))
+            .collect();
         random_code(&mut b, rng, &variables, 3);
         let results: Vec<_> = variables.iter().map(|&variable| b.read(variable)).collect();
         b.ret(&results);
         b.finish()
     };
-    Module { functions: (0..3).map(function).collect() }
+    Module {
+        functions: (0..3).map(function).collect(),
+    }
 }
 
 #[test]
@@ -141,8 +180,10 @@ fn any_module_survives_the_round_trip() {
         let module = random_module(&mut Rng::with_seed(seed));
         let text = print_module(&module);
         let parsed = parse_module(&text).unwrap_or_else(|error| panic!("{error}\n{text}"));
-        verify(&parsed.functions, Level::Semantic).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        verify(&parsed.functions, Level::Semantic)
+            .unwrap_or_else(|error| panic!("{error}\n{text}"));
         assert_eq!(print_module(&parsed), text);
-        interpret::compare(&module, &parsed, 2).unwrap_or_else(|difference| panic!("{difference}\n{text}"));
+        interpret::compare(&module, &parsed, 2)
+            .unwrap_or_else(|difference| panic!("{difference}\n{text}"));
     }
 }

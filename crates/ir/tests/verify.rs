@@ -6,8 +6,10 @@ use ferrosol_ir::{Level, verify};
 
 fn verdict(body: &str) -> String {
     let module = parse_module(&format!("fn @f(x) {{\n{}\n}}", body.replace('|', "\n"))).unwrap();
-    verify(&module.functions, Level::Word)
-        .map_or_else(|error| format!("{}: {}\n", error.place, error.message), |()| "valid\n".into())
+    verify(&module.functions, Level::Word).map_or_else(
+        |error| format!("{}: {}\n", error.place, error.message),
+        |()| "valid\n".into(),
+    )
 }
 
 #[test]

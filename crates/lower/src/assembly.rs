@@ -6,8 +6,12 @@
 
 use std::cell::Cell;
 
-use ferrosol_ir::{Content, Extent, Inst, Marker, Notes, Op, Opcode, Shape, Value, Values, Variable};
-use ferrosol_sema::hir::yul::{self, Assembly, Callee, Expr, ExprKind, SolidityRef, Stmt, StmtKind, Suffix};
+use ferrosol_ir::{
+    Content, Extent, Inst, Marker, Notes, Op, Opcode, Shape, Value, Values, Variable,
+};
+use ferrosol_sema::hir::yul::{
+    self, Assembly, Callee, Expr, ExprKind, SolidityRef, Stmt, StmtKind, Suffix,
+};
 use ferrosol_sema::hir::{LocalId, VariableKind};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use indexmap::IndexMap;
@@ -27,16 +31,31 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let start = self.leave_note();
         self.leave_marker(Marker::Begin, &[]);
-        let mut host = Inline { lowerer: self, addresses: IndexMap::new(), notes: Cell::default() };
+        let mut host = Inline {
+            lowerer: self,
+            addresses: IndexMap::new(),
+            notes: Cell::default(),
+        };
         for &id in references.keys() {
             let place = self.frame.place(id);
-            let address = self.op(Op::Marker(Marker::AddressOf(self.shape(place.ty))), &self.load(&place, self.coder));
+            let address = self.op(
+                Op::Marker(Marker::AddressOf(self.shape(place.ty))),
+                &self.load(&place, self.coder),
+            );
             host.addresses.insert(id, self.declare(address));
         }
 
         let registry = &self.shared.registry;
-        let ids = assembly.code.functions.iter().map(|_| registry.reserve()).collect();
-        for (mut function, id) in crate::yul::lower(self, &host, &assembly.code, &ids).into_iter().zip(ids) {
+        let ids = assembly
+            .code
+            .functions
+            .iter()
+            .map(|_| registry.reserve())
+            .collect();
+        for (mut function, id) in crate::yul::lower(self, &host, &assembly.code, &ids)
+            .into_iter()
+            .zip(ids)
+        {
             function.attributes.memory = self.memory.model;
             registry.define(id, function);
         }
@@ -44,7 +63,10 @@ impl<'a> Lowerer<'_, 'a> {
         for (&id, _) in references.iter().filter(|&(_, &is_assigned)| is_assigned) {
             let place = self.frame.place(id);
             let address = self.get(host.addresses[&id]);
-            let reference = self.op(Op::Marker(Marker::ReferenceTo(self.shape(place.ty))), &[address]);
+            let reference = self.op(
+                Op::Marker(Marker::ReferenceTo(self.shape(place.ty))),
+                &[address],
+            );
             self.store(&place, place.ty, &[reference]);
         }
         self.leave_marker(Marker::End, &[]);
@@ -83,12 +105,23 @@ impl<'a> Lowerer<'_, 'a> {
         };
         let fixed = |words: usize| Extent::Fixed(words.try_into().unwrap_or(u16::MAX));
         let (extent, content) = match *ty {
-            TyKind::Bytes(Location::Memory) | TyKind::String(Location::Memory) => (Extent::Bytes, Content::Plain),
-            TyKind::Array { element, length, location: Location::Memory } => {
-                (length.map_or(Extent::Words, |length| fixed(length.saturating_to())), content_of(element))
+            TyKind::Bytes(Location::Memory) | TyKind::String(Location::Memory) => {
+                (Extent::Bytes, Content::Plain)
             }
+            TyKind::Array {
+                element,
+                length,
+                location: Location::Memory,
+            } => (
+                length.map_or(Extent::Words, |length| fixed(length.saturating_to())),
+                content_of(element),
+            ),
             TyKind::Struct(id, Location::Memory) => {
-                let content = self.field_types(id).map(content_of).max().unwrap_or(Content::Plain);
+                let content = self
+                    .field_types(id)
+                    .map(content_of)
+                    .max()
+                    .unwrap_or(Content::Plain);
                 (fixed(self.field_types(id).len()), content)
             }
             // No access to anything else is allowed.
@@ -103,7 +136,10 @@ fn find_locals(statements: &[Stmt], found: &mut IndexMap<LocalId, bool>) {
     for statement in statements {
         match statement.kind {
             StmtKind::Block(inner) => find_locals(inner, found),
-            StmtKind::Let { value: Some(value), .. } | StmtKind::Expr(value) => find_locals_read(value, found),
+            StmtKind::Let {
+                value: Some(value), ..
+            }
+            | StmtKind::Expr(value) => find_locals_read(value, found),
             StmtKind::Assign { targets, value } => {
                 find_locals_read(value, found);
                 for target in targets {
@@ -116,19 +152,31 @@ fn find_locals(statements: &[Stmt], found: &mut IndexMap<LocalId, bool>) {
                 find_locals_read(condition, found);
                 find_locals(body, found);
             }
-            StmtKind::Switch { value, cases, default } => {
+            StmtKind::Switch {
+                value,
+                cases,
+                default,
+            } => {
                 find_locals_read(value, found);
                 for body in cases.iter().map(|case| case.body).chain(default) {
                     find_locals(body, found);
                 }
             }
-            StmtKind::For { init, condition, step, body } => {
+            StmtKind::For {
+                init,
+                condition,
+                step,
+                body,
+            } => {
                 find_locals_read(condition, found);
                 for part in [init, body, step] {
                     find_locals(part, found);
                 }
             }
-            StmtKind::Let { value: None, .. } | StmtKind::Break | StmtKind::Continue | StmtKind::Leave => {}
+            StmtKind::Let { value: None, .. }
+            | StmtKind::Break
+            | StmtKind::Continue
+            | StmtKind::Leave => {}
         }
     }
 }
@@ -160,7 +208,8 @@ impl Inline<'_, '_> {
     /// Which of the words of a local variable a name stands for.
     fn word_of(&self, id: LocalId, suffix: Option<Suffix>) -> Option<usize> {
         let is_second = matches!(suffix, Some(Suffix::Length | Suffix::Selector));
-        let is_always_zero = suffix == Some(Suffix::Offset) && self.lowerer.frame.place(id).ty.is_in_storage();
+        let is_always_zero =
+            suffix == Some(Suffix::Offset) && self.lowerer.frame.place(id).ty.is_in_storage();
         (!is_always_zero).then_some(usize::from(is_second))
     }
 }
@@ -169,25 +218,35 @@ impl<'a> Host<'a> for Inline<'_, 'a> {
     fn read(&self, emitter: &Emitter, name: SolidityRef) -> Value {
         let lowerer = self.lowerer;
         match name {
-            SolidityRef::Local(id, _) if let Some(&address) = self.addresses.get(&id) => emitter.get(address),
+            SolidityRef::Local(id, _) if let Some(&address) = self.addresses.get(&id) => {
+                emitter.get(address)
+            }
             SolidityRef::Local(id, suffix) => match self.word_of(id, suffix) {
                 Some(index) => lowerer.load(&lowerer.frame.place(id), lowerer.coder)[index],
                 None => emitter.value(0),
             },
-            SolidityRef::Library(id) => {
-                emitter.op(Op::LinkSymbol(lowerer.shared.registry.symbol(Symbol::Library(id))), &[])
-            }
-            SolidityRef::Variable(id, _) if lowerer.declarations.variables[id].kind == VariableKind::Constant => {
-                let lowerer = Lowerer::new(lowerer.code.with(emitter), lowerer.context, lowerer.frame);
+            SolidityRef::Library(id) => emitter.op(
+                Op::LinkSymbol(lowerer.shared.registry.symbol(Symbol::Library(id))),
+                &[],
+            ),
+            SolidityRef::Variable(id, _)
+                if lowerer.declarations.variables[id].kind == VariableKind::Constant =>
+            {
+                let lowerer =
+                    Lowerer::new(lowerer.code.with(emitter), lowerer.context, lowerer.frame);
                 lowerer.load(&lowerer.variable(id), Coder::CALLDATA)[0]
             }
-            SolidityRef::Variable(id, Some(Suffix::Slot)) => emitter.value(lowerer.context.positions[&id].slot),
+            SolidityRef::Variable(id, Some(Suffix::Slot)) => {
+                emitter.value(lowerer.context.positions[&id].slot)
+            }
             SolidityRef::Variable(id, _) => emitter.value(lowerer.context.positions[&id].offset),
         }
     }
 
     fn write(&self, emitter: &Emitter, name: SolidityRef, value: Value) {
-        let SolidityRef::Local(id, suffix) = name else { unreachable!("assembly assigns only to local variables") };
+        let SolidityRef::Local(id, suffix) = name else {
+            unreachable!("assembly assigns only to local variables")
+        };
         if let Some(&address) = self.addresses.get(&id) {
             return emitter.set(address, value);
         }
@@ -214,7 +273,12 @@ impl<'a> Host<'a> for Inline<'_, 'a> {
         if !opcode.memory_ranges().is_empty() {
             notes |= Notes::UNMARKED;
         }
-        if reaches_from_fixed_address(&emitter.builder().function, opcode, arguments, Op::HEAP_BASE) {
+        if reaches_from_fixed_address(
+            &emitter.builder().function,
+            opcode,
+            arguments,
+            Op::HEAP_BASE,
+        ) {
             notes |= Notes::FIXED_ADDRESS;
         }
         self.notes.set(notes);

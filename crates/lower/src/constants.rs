@@ -24,7 +24,10 @@ use crate::{Options, Shared};
 /// The most expressions that one use of a constant is expanded to.
 const MAX_EXPANDED: usize = 64;
 /// What evaluating one definition may take. Past this it is left to run time.
-const BUDGET: Budget = Budget { steps: 200_000, memory_bytes: 1 << 20 };
+const BUDGET: Budget = Budget {
+    steps: 200_000,
+    memory_bytes: 1 << 20,
+};
 
 /// What is known of a constant. Each field covers the constants that it names, too.
 #[derive(Clone, Copy)]
@@ -50,7 +53,11 @@ impl Summary {
 
     /// The word that stands for the constant in this kind of code, if one does.
     pub(crate) fn folded(self, model: MemoryModel, is_checked: bool) -> Option<U256> {
-        let word = if is_checked { self.checked } else { self.unchecked };
+        let word = if is_checked {
+            self.checked
+        } else {
+            self.unchecked
+        };
         word.filter(|_| model == MemoryModel::Bounded || !self.uses_memory)
     }
 
@@ -74,9 +81,16 @@ impl Constants {
         let variables = &shared.program.declarations.variables;
         let uses = &shared.program.initializer_uses[id];
         let value = shared.program.definition(id);
-        let names_code = !uses.calls.is_empty() || !uses.pointers.is_empty() || !uses.contracts.is_empty();
+        let names_code =
+            !uses.calls.is_empty() || !uses.pointers.is_empty() || !uses.contracts.is_empty();
         let is_closed = !names_code && !uses.calls_pointer && !variables[id].ty.is_in_code();
-        let mut summary = Summary { size: 0, uses_memory: false, is_closed, checked: None, unchecked: None };
+        let mut summary = Summary {
+            size: 0,
+            uses_memory: false,
+            is_closed,
+            checked: None,
+            unchecked: None,
+        };
         summary.add_expression(value);
 
         let mut large_ones = FxHashMap::default();
@@ -94,10 +108,13 @@ impl Constants {
             }
         }
 
-        let is_one_word = value.ty.is_value_type() && shared.program.declarations.width(value.ty) == 1;
+        let is_one_word =
+            value.ty.is_value_type() && shared.program.declarations.width(value.ty) == 1;
         if summary.is_large() && summary.is_closed && is_one_word {
             summary.checked = fold(shared, value, &large_ones, true);
-            summary.unchecked = summary.checked.or_else(|| fold(shared, value, &large_ones, false));
+            summary.unchecked = summary
+                .checked
+                .or_else(|| fold(shared, value, &large_ones, false));
         }
         self.0.insert(id, summary);
         summary
@@ -111,21 +128,45 @@ fn fold<'a>(
     large_ones: &FxHashMap<VariableId, Summary>,
     is_checked: bool,
 ) -> Option<U256> {
-    if large_ones.values().any(|inner| inner.folded(MemoryModel::Bounded, is_checked).is_none()) {
+    if large_ones
+        .values()
+        .any(|inner| inner.folded(MemoryModel::Bounded, is_checked).is_none())
+    {
         return None;
     }
-    let options = Options { follows_source: false, ..shared.options };
-    let shared = Shared { options, registry: Registry::default(), ..*shared };
-    let context = Context { large_constants: large_ones.clone(), ..Context::without_contract(Coder::CALLDATA) };
+    let options = Options {
+        follows_source: false,
+        ..shared.options
+    };
+    let shared = Shared {
+        options,
+        registry: Registry::default(),
+        ..*shared
+    };
+    let context = Context {
+        large_constants: large_ones.clone(),
+        ..Context::without_contract(Coder::CALLDATA)
+    };
     let memory = context.memory(MemoryModel::Bounded, &shared);
-    let entry = routines::build(&shared, memory, ("constant", value.span), (0, 0), |code, _| {
-        code.start_heap(false);
-        let words = Lowerer::new(code, &context, &Frame::default()).checking(is_checked).expr(value);
-        code.mstore(0, words[0]);
-        code.exit(0, 32);
-        Values::new()
-    });
-    let (code, _) = shared.registry.into_program(Default::default(), &shared.program.declarations).ok()?;
+    let entry = routines::build(
+        &shared,
+        memory,
+        ("constant", value.span),
+        (0, 0),
+        |code, _| {
+            code.start_heap(false);
+            let words = Lowerer::new(code, &context, &Frame::default())
+                .checking(is_checked)
+                .expr(value);
+            code.mstore(0, words[0]);
+            code.exit(0, 32);
+            Values::new()
+        },
+    );
+    let (code, _) = shared
+        .registry
+        .into_program(Default::default(), &shared.program.declarations)
+        .ok()?;
     let output = interpret::evaluate(&code, &entry, BUDGET).ok()?;
     Some(U256::from_be_slice(&output))
 }

@@ -2,7 +2,8 @@
 
 use ferrosol_ir::{Data, Failure, Function, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{
-    BaseCall, ContractId, Expr, ExternalFunction, ExternalTarget, FunctionId, Stage, VariableId, VariableKind,
+    BaseCall, ContractId, Expr, ExternalFunction, ExternalTarget, FunctionId, Stage, VariableId,
+    VariableKind,
 };
 use ferrosol_sema::ty::{Ty, TyKind};
 use ferrosol_source::Span;
@@ -15,47 +16,89 @@ use crate::instances::{Context, Job, Unit};
 use crate::routines::{self, Code, Place, Routine, Unnamed, Wrapper};
 use crate::{Shared, Symbol};
 
-pub(crate) fn lower_unit<'a>(shared: &Shared<'_, 'a>, context: &Context, job: &Job, name: &str) -> Function {
+pub(crate) fn lower_unit<'a>(
+    shared: &Shared<'_, 'a>,
+    context: &Context,
+    job: &Job,
+    name: &str,
+) -> Function {
     let unit = job.unit;
     let declarations = &shared.program.declarations;
-    let words = |types: &[Ty<'a>]| types.iter().map(|&ty| declarations.width(ty)).sum::<usize>();
-    let getter = |id: VariableId| declarations.variables[id].getter.expect("a public variable has a getter");
+    let words = |types: &[Ty<'a>]| {
+        types
+            .iter()
+            .map(|&ty| declarations.width(ty))
+            .sum::<usize>()
+    };
+    let getter = |id: VariableId| {
+        declarations.variables[id]
+            .getter
+            .expect("a public variable has a getter")
+    };
     let (span, arity) = match unit {
-        Unit::Entry => (context.contract.map_or(Span::NONE, |id| declarations.contracts[id].syntax.span), (0, 0)),
+        Unit::Entry => (
+            context
+                .contract
+                .map_or(Span::NONE, |id| declarations.contracts[id].syntax.span),
+            (0, 0),
+        ),
         Unit::Function(id) => {
             let function = &declarations.functions[id];
-            (function.syntax.span, (words(function.parameters), words(function.returns)))
+            (
+                function.syntax.span,
+                (words(function.parameters), words(function.returns)),
+            )
         }
         // A debugger that saw the span of the declaration would decode the arguments as those of a call.
         Unit::Rest { function, skipped } => {
-            let body = shared.program.bodies[function].expect("a function with modifiers has a body");
+            let body =
+                shared.program.bodies[function].expect("a function with modifiers has a body");
             let function = &declarations.functions[function];
             let all = words(function.parameters) + words(function.returns);
             (body.modifiers[skipped - 1].span, (all, all))
         }
-        Unit::Getter(id) => {
-            (declarations.variables[id].syntax.span, (words(getter(id).parameters), words(getter(id).returns)))
-        }
-        Unit::Constant { id, .. } => {
-            (declarations.variables[id].syntax.span, (0, declarations.width(shared.program.definition(id).ty)))
-        }
+        Unit::Getter(id) => (
+            declarations.variables[id].syntax.span,
+            (words(getter(id).parameters), words(getter(id).returns)),
+        ),
+        Unit::Constant { id, .. } => (
+            declarations.variables[id].syntax.span,
+            (0, declarations.width(shared.program.definition(id).ty)),
+        ),
     };
-    routines::build(shared, job.memory, (name, span), arity, |code, arguments| {
-        let frame = Frame::default();
-        let lowerer = Lowerer::new(code, context, &frame);
-        match (unit, context.stage) {
-            (Unit::Function(id), _) => return lowerer.function(id, arguments),
-            (Unit::Rest { function, skipped }, _) => return lowerer.rest_of_function(function, skipped, arguments),
-            (Unit::Getter(id), _) => return lowerer.getter(id, getter(id).parameters, arguments),
-            (Unit::Constant { id, is_checked, coder }, _) => {
-                let lowerer = lowerer.checking(is_checked).coding(coder);
-                return code.without_marks(|| lowerer.expr(shared.program.definition(id)));
+    routines::build(
+        shared,
+        job.memory,
+        (name, span),
+        arity,
+        |code, arguments| {
+            let frame = Frame::default();
+            let lowerer = Lowerer::new(code, context, &frame);
+            match (unit, context.stage) {
+                (Unit::Function(id), _) => return lowerer.function(id, arguments),
+                (Unit::Rest { function, skipped }, _) => {
+                    return lowerer.rest_of_function(function, skipped, arguments);
+                }
+                (Unit::Getter(id), _) => {
+                    return lowerer.getter(id, getter(id).parameters, arguments);
+                }
+                (
+                    Unit::Constant {
+                        id,
+                        is_checked,
+                        coder,
+                    },
+                    _,
+                ) => {
+                    let lowerer = lowerer.checking(is_checked).coding(coder);
+                    return code.without_marks(|| lowerer.expr(shared.program.definition(id)));
+                }
+                (Unit::Entry, Stage::Creation) => lowerer.creation(),
+                (Unit::Entry, Stage::Runtime) => lowerer.dispatcher(),
             }
-            (Unit::Entry, Stage::Creation) => lowerer.creation(),
-            (Unit::Entry, Stage::Runtime) => lowerer.dispatcher(),
-        }
-        Values::new()
-    })
+            Values::new()
+        },
+    )
 }
 
 impl<'a> Lowerer<'_, 'a> {
@@ -69,23 +112,30 @@ impl<'a> Lowerer<'_, 'a> {
         let in_library = contract.kind == ContractKind::Library;
         let takes_value = |mutability| in_library || mutability == Mutability::Payable;
         // Where the check stands can be told only from the reason that a call without a target gives.
-        let may_check_once = self.shared.options.semantics.refuses_ether_before_dispatch || !self.gives_reasons();
+        let may_check_once =
+            self.shared.options.semantics.refuses_ether_before_dispatch || !self.gives_reasons();
         let all_refuse = may_check_once
             && !declarations.is_payable(self.contract())
             && !in_library
-            && !contract.interface.iter().any(|it| takes_value(it.mutability));
+            && !contract
+                .interface
+                .iter()
+                .any(|it| takes_value(it.mutability));
         if all_refuse && (!contract.interface.is_empty() || contract.fallback.is_some()) {
             self.refuse_value();
         }
 
         let mut offered: Vec<&ExternalFunction> = contract.interface.iter().collect();
         offered.sort_by_key(|function| function.selector);
-        let cases: Vec<_> = offered.iter().map(|function| (U256::from(function.selector), self.new_block())).collect();
+        let cases: Vec<_> = offered
+            .iter()
+            .map(|function| (U256::from(function.selector), self.new_block()))
+            .collect();
         let unmatched = self.new_block();
         // Short calldata reads as a selector that ends in a zero byte, and so matches no other.
         if offered.iter().any(|function| function.selector & 0xff == 0) {
             let is_short = self.lt(self.calldatasize(), 4);
-let is_long = self.new_block();
+            let is_long = self.new_block();
             self.builder().branch(is_short, unmatched, is_long);
             self.builder().enter(is_long);
         }
@@ -115,22 +165,32 @@ let is_long = self.new_block();
 
         self.builder().enter(unmatched);
         if let Some(receive) = contract.receive {
-            self.when(self.iszero(self.calldatasize()), || self.unnamed_function(receive, false));
+            self.when(self.iszero(self.calldatasize()), || {
+                self.unnamed_function(receive, false)
+            });
         }
         match contract.fallback {
-            Some(fallback) => self
-                .unnamed_function(fallback, !all_refuse && !takes_value(declarations.functions[fallback].mutability)),
+            Some(fallback) => self.unnamed_function(
+                fallback,
+                !all_refuse && !takes_value(declarations.functions[fallback].mutability),
+            ),
             None if contract.receive.is_some() => {
                 self.reject_if(self.value(1), "Unknown signature and no fallback defined")
             }
-            None => self.reject_if(self.value(1), "Contract does not have fallback nor receive functions"),
+            None => self.reject_if(
+                self.value(1),
+                "Contract does not have fallback nor receive functions",
+            ),
         }
     }
 
     /// An emitter for the memory model of an entry point.
     fn for_entry_point(&self, unit: Unit) -> Code<'_, 'a> {
         self.code
-            .with_memory(self.context.memory(self.context.exposed.model_of(unit), self.shared))
+            .with_memory(
+                self.context
+                    .memory(self.context.exposed.model_of(unit), self.shared),
+            )
             .with_coder(self.coder)
     }
 
@@ -163,7 +223,10 @@ let is_long = self.new_block();
                 }
                 TyKind::Mapping { .. } => self.entry(place.ty, container[0], key, value),
                 _ => {
-                    self.fail_unless(self.lt(value[0], self.length(place.ty, &container)), Failure::Bare);
+                    self.fail_unless(
+                        self.lt(value[0], self.length(place.ty, &container)),
+                        Failure::Bare,
+                    );
                     self.element(place.ty, &container, value[0])
                 }
             };
@@ -172,8 +235,12 @@ let is_long = self.new_block();
         let in_memory = |ty: Ty<'a>, value: &[Value]| self.convert(value, ty, self.in_memory(ty));
         match *place.ty {
             TyKind::Struct(id, location) => {
-                let shown = self.fields(id, location, value[0]).filter(|field| field.ty.is_in_getter());
-                shown.flat_map(|field| in_memory(field.ty, &self.load(&field, self.coder))).collect()
+                let shown = self
+                    .fields(id, location, value[0])
+                    .filter(|field| field.ty.is_in_getter());
+                shown
+                    .flat_map(|field| in_memory(field.ty, &self.load(&field, self.coder)))
+                    .collect()
             }
             _ => in_memory(place.ty, &value),
         }
@@ -181,14 +248,20 @@ let is_long = self.new_block();
 
     fn creation(&self) {
         let declarations = self.declarations;
-let id = self.contract();
+        let id = self.contract();
         let contract = &declarations.contracts[id];
-let objects = self.shared.objects[&id];
+        let objects = self.shared.objects[&id];
         self.builder().function.attributes.unsafe_memory = self.is_exposed();
-        self.mstore(Op::FREE_POINTER, self.heap_address(32 * self.context.residents.len()));
+        self.mstore(
+            Op::FREE_POINTER,
+            self.heap_address(32 * self.context.residents.len()),
+        );
         let takes_value = match contract.constructor {
             Some(id) => declarations.functions[id].mutability == Mutability::Payable,
-            None => contract.kind == ContractKind::Library && self.shared.options.semantics.libraries_take_ether,
+            None => {
+                contract.kind == ContractKind::Library
+                    && self.shared.options.semantics.libraries_take_ether
+            }
         };
         if !takes_value {
             if contract.constructor.is_some() || self.gives_reasons() {
@@ -198,22 +271,47 @@ let objects = self.shared.objects[&id];
                 self.fail_if(self.op(Opcode::CallValue, &[]), Failure::Bare);
             }
         }
-        let of_kind =
-            |kind| self.context.residents.iter().copied().filter(move |&id| declarations.variables[id].kind == kind);
-        let in_memory = |id| Place { ty: self.in_memory(self.variable(id).ty), ..self.variable(id) };
-        for id in of_kind(VariableKind::Code) { self.delete(&in_memory(id)); }
+        let of_kind = |kind| {
+            self.context
+                .residents
+                .iter()
+                .copied()
+                .filter(move |&id| declarations.variables[id].kind == kind)
+        };
+        let in_memory = |id| Place {
+            ty: self.in_memory(self.variable(id).ty),
+            ..self.variable(id)
+        };
+        for id in of_kind(VariableKind::Code) {
+            self.delete(&in_memory(id));
+        }
         for (place, value) in of_kind(VariableKind::Constant)
             .filter_map(|id| Some((in_memory(id), self.shared.program.initializers[id]?)))
         {
-            self.store(&place, place.ty, &self.expr(&Expr { ty: place.ty, ..*value }));
+            self.store(
+                &place,
+                place.ty,
+                &self.expr(&Expr {
+                    ty: place.ty,
+                    ..*value
+                }),
+            );
         }
         self.construct();
 
-        let immutables = of_kind(VariableKind::Immutable)
-            .map(|id| (Symbol::Immutable(id), self.load(&self.variable(id), self.coder)[0]));
+        let immutables = of_kind(VariableKind::Immutable).map(|id| {
+            (
+                Symbol::Immutable(id),
+                self.load(&self.variable(id), self.coder)[0],
+            )
+        });
         let is_guarded = contract.kind == ContractKind::Library
-            && contract.interface.iter().any(|it| it.mutability > Mutability::View);
-        let own_address = is_guarded.then(|| (Symbol::DeployAddress, self.op(Opcode::Address, &[])));
+            && contract
+                .interface
+                .iter()
+                .any(|it| it.mutability > Mutability::View);
+        let own_address =
+            is_guarded.then(|| (Symbol::DeployAddress, self.op(Opcode::Address, &[])));
         let runtime = Data::Object(objects.runtime);
         let start = match self.context.residents.len() {
             0 => self.value(0),
@@ -222,11 +320,22 @@ let objects = self.shared.objects[&id];
         };
         let mut size = self.op(Op::DataSize(runtime), &[]);
         self.codecopy(start, self.op(Op::DataOffset(runtime), &[]), size);
-        let set = |(symbol, value)| self.effect(Op::SetImmutable(self.shared.registry.symbol(symbol)), &[start, value]);
+        let set = |(symbol, value)| {
+            self.effect(
+                Op::SetImmutable(self.shared.registry.symbol(symbol)),
+                &[start, value],
+            )
+        };
         immutables.chain(own_address).for_each(set);
         for (id, place) in of_kind(VariableKind::Code).map(|id| (id, in_memory(id))) {
-            let [end, length] = self.freeze(place.ty, &self.load(&place, self.coder), self.add(start, size));
-            [(Symbol::Immutable(id), size), (Symbol::Length(id), length)].into_iter().for_each(set);
+            let [end, length] = self.freeze(
+                place.ty,
+                &self.load(&place, self.coder),
+                self.add(start, size),
+            );
+            [(Symbol::Immutable(id), size), (Symbol::Length(id), length)]
+                .into_iter()
+                .for_each(set);
             size = self.sub(end, start);
         }
         self.exit(start, size);
@@ -238,17 +347,25 @@ let objects = self.shared.objects[&id];
         if parameters.is_empty() {
             return Values::new();
         }
-        let own_size = self.op(Op::DataSize(Data::Object(self.shared.objects[&self.contract()].creation)), &[]);
+        let own_size = self.op(
+            Op::DataSize(Data::Object(self.shared.objects[&self.contract()].creation)),
+            &[],
+        );
         let length = self.sub(self.op(Opcode::CodeSize, &[]), own_size);
         let start = self.allocate(self.room_for_data(length));
         self.codecopy(start, own_size, length);
-        self.decode(parameters, self.coder.in_memory(), start, self.add(start, length))
+        self.decode(
+            parameters,
+            self.coder.in_memory(),
+            start,
+            self.add(start, length),
+        )
     }
 
     /// Gives each constructor its arguments, from the most derived, and then runs them from the most basic.
     fn construct(&self) {
         let program = self.shared.program;
-let declarations = self.declarations;
+        let declarations = self.declarations;
         let order = &declarations.contracts[self.contract()].linearization;
         let is_legacy = self.shared.options.semantics.initializers_run_first;
         let initialize = |base: ContractId| {
@@ -256,40 +373,60 @@ let declarations = self.declarations;
                 .variables
                 .iter()
                 .filter(|&&id| declarations.variables[id].kind != VariableKind::Constant);
-            for assignment in stored.filter_map(|&id| program.initializers[id]) { self.expr(assignment); }
+            for assignment in stored.filter_map(|&id| program.initializers[id]) {
+                self.expr(assignment);
+            }
         };
         if is_legacy {
             order.iter().rev().copied().for_each(initialize);
         }
         let arguments = self.constructor_arguments();
-        let body =
-            |base: ContractId| declarations.contracts[base].constructor.and_then(|id| program.bodies[id].as_ref());
+        let body = |base: ContractId| {
+            declarations.contracts[base]
+                .constructor
+                .and_then(|id| program.bodies[id].as_ref())
+        };
         let frames: Vec<Frame> = order
             .iter()
             .map(|&base| body(base).map_or_else(Frame::default, |body| Frame::new(self.code, body)))
             .collect();
         let mut calls: FxHashMap<ContractId, (usize, &BaseCall)> = FxHashMap::default();
         for (index, &heir) in order.iter().enumerate() {
-            let given = program.base_arguments[heir].iter().chain(body(heir).map_or(&[][..], |body| body.base_calls));
-            calls.extend(given.filter(|call| !call.arguments.is_empty()).map(|call| (call.base, (index, call))));
+            let given = program.base_arguments[heir]
+                .iter()
+                .chain(body(heir).map_or(&[][..], |body| body.base_calls));
+            calls.extend(
+                given
+                    .filter(|call| !call.arguments.is_empty())
+                    .map(|call| (call.base, (index, call))),
+            );
         }
         // Legacy code evaluates arguments when their constructor's turn comes, and IR code at the turn of the one that gives them.
-        let mut turns: Vec<_> =
-            order.iter().enumerate().filter_map(|(index, base)| Some((index, *calls.get(base)?))).collect();
+        let mut turns: Vec<_> = order
+            .iter()
+            .enumerate()
+            .filter_map(|(index, base)| Some((index, *calls.get(base)?)))
+            .collect();
         turns.sort_by_key(|&(_, (giver, _))| if is_legacy { 0 } else { giver });
         frames[0].bind(self.code, &arguments);
         for (index, (giver, call)) in turns {
             let lowerer = self.within(&frames[giver]);
             frames[index].bind(
                 self.code,
-                &call.arguments.iter().flat_map(|argument| lowerer.expr(argument)).collect::<Values>(),
+                &call
+                    .arguments
+                    .iter()
+                    .flat_map(|argument| lowerer.expr(argument))
+                    .collect::<Values>(),
             );
         }
         for (&base, frame) in order.iter().zip(&frames).rev() {
             if !is_legacy {
                 initialize(base);
             }
-            declarations.contracts[base].constructor.inspect(|&id| _ = self.run_in_frame(id, frame));
+            declarations.contracts[base]
+                .constructor
+                .inspect(|&id| _ = self.run_in_frame(id, frame));
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::cell::{Cell, RefCell, RefMut};
 
-use ferrosol_ir::{Builder, Failure, FuncId, Function, Op, Opcode, Operand, U256, Value, Values, Variable};
+use ferrosol_ir::{
+    Builder, Failure, FuncId, Function, Op, Opcode, Operand, U256, Value, Values, Variable,
+};
 use ferrosol_source::{Span, with_stack};
 
 pub(crate) struct Emitter {
@@ -55,10 +57,21 @@ impl Emitter {
     }
 
     /// Starts a function, and gives its parameters.
-    pub(crate) fn new(name: &str, span: Span, parameter_count: usize, result_count: usize) -> (Emitter, Values) {
+    pub(crate) fn new(
+        name: &str,
+        span: Span,
+        parameter_count: usize,
+        result_count: usize,
+    ) -> (Emitter, Values) {
         let function = Function::new(name, span, parameter_count, result_count);
         let parameters = Values::from_slice(function.parameters());
-        (Emitter { builder: RefCell::new(Builder::new(function)), is_counted: Cell::new(true) }, parameters)
+        (
+            Emitter {
+                builder: RefCell::new(Builder::new(function)),
+                is_counted: Cell::new(true),
+            },
+            parameters,
+        )
     }
 
     pub(crate) fn finish(self) -> Function {
@@ -146,7 +159,7 @@ impl Emitter {
 
     pub(crate) fn when(&self, condition: Value, then: impl FnOnce()) {
         let inside = self.new_block();
-let after = self.new_block();
+        let after = self.new_block();
         self.builder().branch(condition, inside, after);
         self.builder().enter(inside);
         then();
@@ -183,8 +196,8 @@ let after = self.new_block();
         otherwise: impl FnOnce() -> Values,
     ) -> Values {
         let first = self.new_block();
-let second = self.new_block();
-let after = self.builder().new_block_with(count);
+        let second = self.new_block();
+        let after = self.builder().new_block_with(count);
         self.builder().branch(condition, first, second);
         self.builder().enter(first);
         let values = then();
@@ -207,8 +220,8 @@ let after = self.builder().new_block_with(count);
         step: impl FnOnce(),
     ) {
         let inside = self.new_block();
-let next = self.new_block();
-let after = self.new_block();
+        let next = self.new_block();
+        let after = self.new_block();
         let header = self.builder().enter_loop();
         let condition = condition();
         self.builder().branch(condition, inside, after);
@@ -221,14 +234,31 @@ let after = self.new_block();
     }
 
     /// Runs `body` with each of `start`, `start + step` and so on below `end`.
-    pub(crate) fn for_range(&self, start: impl Operand, end: Value, step: impl Operand, body: impl FnOnce(Value)) {
+    pub(crate) fn for_range(
+        &self,
+        start: impl Operand,
+        end: Value,
+        step: impl Operand,
+        body: impl FnOnce(Value),
+    ) {
         self.step_while(start, |position| self.lt(position, end), step, body);
     }
 
     /// The same for positions in calldata, where a negative offset can start an array below zero. `end` must be a whole
     /// number of steps from `start`.
-    pub(crate) fn for_wrapping_range(&self, start: Value, end: Value, step: U256, body: impl FnOnce(Value)) {
-        self.step_while(start, |position| self.iszero(self.eq(position, end)), step, body);
+    pub(crate) fn for_wrapping_range(
+        &self,
+        start: Value,
+        end: Value,
+        step: U256,
+        body: impl FnOnce(Value),
+    ) {
+        self.step_while(
+            start,
+            |position| self.iszero(self.eq(position, end)),
+            step,
+            body,
+        );
     }
 
     fn step_while(

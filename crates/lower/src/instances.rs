@@ -8,8 +8,8 @@
 use ferrosol_ir::{FuncId, MemoryModel, U256};
 use ferrosol_sema::ConstEvalRequest;
 use ferrosol_sema::hir::{
-    ContractId, Declarations, ExternalTarget, FunctionId, FunctionRef, Program, Stage, StoragePosition, Uses,
-    VariableId, VariableKind,
+    ContractId, Declarations, ExternalTarget, FunctionId, FunctionRef, Program, Stage,
+    StoragePosition, Uses, VariableId, VariableKind,
 };
 use ferrosol_source::with_stack;
 use indexmap::IndexSet;
@@ -115,11 +115,17 @@ impl Unit {
         }
     }
 
-    pub(crate) fn name<'a>(self, declarations: &Declarations<'a>, contract: Option<ContractId>) -> &'a str {
+    pub(crate) fn name<'a>(
+        self,
+        declarations: &Declarations<'a>,
+        contract: Option<ContractId>,
+    ) -> &'a str {
         match self {
             Unit::Entry => contract.map_or("", |id| declarations.contracts[id].name),
             Unit::Function(id) | Unit::Rest { function: id, .. } => {
-                Some(declarations.functions[id].name).filter(|name| !name.is_empty()).unwrap_or("fallback")
+                Some(declarations.functions[id].name)
+                    .filter(|name| !name.is_empty())
+                    .unwrap_or("fallback")
             }
             Unit::Getter(id) | Unit::Constant { id, .. } => declarations.variables[id].name,
         }
@@ -154,8 +160,16 @@ impl Context {
     }
 
     pub(crate) fn memory(&self, model: MemoryModel, shared: &Shared) -> MemoryMode {
-        let habits = if model == MemoryModel::Bounded { Default::default() } else { shared.options.semantics.memory };
-        MemoryMode { model, habits, code_is_in_memory: self.code_is_in_memory }
+        let habits = if model == MemoryModel::Bounded {
+            Default::default()
+        } else {
+            shared.options.semantics.memory
+        };
+        MemoryMode {
+            model,
+            habits,
+            code_is_in_memory: self.code_is_in_memory,
+        }
     }
 
     pub(crate) fn resident_index(&self, id: VariableId) -> Option<usize> {
@@ -163,7 +177,9 @@ impl Context {
     }
 
     pub(crate) fn resolve(&self, declarations: &Declarations, named: FunctionRef) -> FunctionId {
-        self.contract.map_or(named.declared(), |contract| declarations.resolve(contract, named))
+        self.contract.map_or(named.declared(), |contract| {
+            declarations.resolve(contract, named)
+        })
     }
 }
 
@@ -192,15 +208,25 @@ impl<'p, 'a> Planner<'p, 'a> {
             ..Context::without_contract(Coder::of_file(self.shared, question.expr.span.file))
         };
         self.model = context.exposed.model_of(Unit::Entry);
-        self.gather(&mut context, question.uses, &mut Vec::new(), &mut FxHashSet::default());
+        self.gather(
+            &mut context,
+            question.uses,
+            &mut Vec::new(),
+            &mut FxHashSet::default(),
+        );
         self.contexts.push(context);
     }
 
     /// Plans all that a piece of code reaches, and gives its entry. Until it is known which entry points are
     /// `exposed`, the code is provisional.
-    pub(crate) fn plan(&mut self, contract: ContractId, stage: Stage, exposed: Option<Exposed>) -> FuncId {
+    pub(crate) fn plan(
+        &mut self,
+        contract: ContractId,
+        stage: Stage,
+        exposed: Option<Exposed>,
+    ) -> FuncId {
         let program = self.shared.program;
-let is_creation = stage == Stage::Creation;
+        let is_creation = stage == Stage::Creation;
         let declarations = &program.declarations;
         let set_once = [VariableKind::Immutable, VariableKind::Code]
             .into_iter()
@@ -211,7 +237,10 @@ let is_creation = stage == Stage::Creation;
             is_provisional: exposed.is_none(),
             exposed: exposed.unwrap_or_default(),
             code_is_in_memory: is_creation && declarations.has_next,
-            coder: Coder::of_file(self.shared, declarations.contracts[contract].syntax.span.file),
+            coder: Coder::of_file(
+                self.shared,
+                declarations.contracts[contract].syntax.span.file,
+            ),
             positions: [VariableKind::Storage, VariableKind::Transient]
                 .into_iter()
                 .flat_map(|kind| declarations.state_layout(contract, kind))
@@ -237,10 +266,18 @@ let is_creation = stage == Stage::Creation;
         }
         let id = self.shared.registry.reserve();
         let memory = context.memory(context.exposed.model_of(Unit::Entry), self.shared);
-        self.jobs.push(Job { id, context: self.contexts.len(), unit: Unit::Entry, memory });
+        self.jobs.push(Job {
+            id,
+            context: self.contexts.len(),
+            unit: Unit::Entry,
+            memory,
+        });
         if is_creation {
             let bases = &declarations.contracts[contract].linearization;
-            for constructor in bases.iter().filter_map(|&base| declarations.contracts[base].constructor) {
+            for constructor in bases
+                .iter()
+                .filter_map(|&base| declarations.contracts[base].constructor)
+            {
                 self.plan_rests(&mut context, constructor, id);
             }
         }
@@ -250,7 +287,7 @@ let is_creation = stage == Stage::Creation;
 
     fn instance(&mut self, context: &mut Context, unit: Unit) -> FuncId {
         let program = self.shared.program;
-let registry = &self.shared.registry;
+        let registry = &self.shared.registry;
         if let Some(&id) = context.instances.get(&unit) {
             return id;
         } else if let Some(early) = self.open.get_mut(&unit) {
@@ -263,22 +300,41 @@ let registry = &self.shared.registry;
         let mut facts = vec![Fact::Memory(memory), Fact::Coder(context.coder)];
         let mut constants = FxHashSet::default();
         with_stack(|| match unit {
-            Unit::Function(id) => self.gather(context, &program.function_uses[id], &mut facts, &mut constants),
-            Unit::Constant { id, .. } => {
-                self.gather(context, &program.initializer_uses[id], &mut facts, &mut constants)
-            }
+            Unit::Function(id) => self.gather(
+                context,
+                &program.function_uses[id],
+                &mut facts,
+                &mut constants,
+            ),
+            Unit::Constant { id, .. } => self.gather(
+                context,
+                &program.initializer_uses[id],
+                &mut facts,
+                &mut constants,
+            ),
             Unit::Getter(id) => self.variable(context, id, &mut facts, &mut constants),
-            Unit::Entry | Unit::Rest { .. } => unreachable!("these are planned with the code that they belong to"),
+            Unit::Entry | Unit::Rest { .. } => {
+                unreachable!("these are planned with the code that they belong to")
+            }
         });
-        let reaches_recursion =
-            facts.iter().any(|fact| matches!(fact, Fact::Callee(callee) if self.above_recursion.contains(callee)));
+        let reaches_recursion = facts.iter().any(
+            |fact| matches!(fact, Fact::Callee(callee) if self.above_recursion.contains(callee)),
+        );
         let mut new_job = |id| {
-            self.jobs.push(Job { id, context: self.contexts.len(), unit, memory });
+            self.jobs.push(Job {
+                id,
+                context: self.contexts.len(),
+                unit,
+                memory,
+            });
             id
         };
         let id = match self.open.remove(&unit).flatten() {
             Some(early) => new_job(early),
-            None => *self.known.entry((unit, facts)).or_insert_with(|| new_job(registry.reserve())),
+            None => *self
+                .known
+                .entry((unit, facts))
+                .or_insert_with(|| new_job(registry.reserve())),
         };
         context.instances.insert(unit, id);
         if reaches_recursion {
@@ -295,21 +351,37 @@ let registry = &self.shared.registry;
     fn plan_rests(&mut self, context: &mut Context, function: FunctionId, owner: FuncId) {
         let program = self.shared.program;
         let modifiers = program.bodies[function].map_or(&[][..], |body| body.modifiers);
-        let max_copies = if self.above_recursion.contains(&owner) { MAX_COPIES_ABOVE_RECURSION } else { MAX_COPIES };
+        let max_copies = if self.above_recursion.contains(&owner) {
+            MAX_COPIES_ABOVE_RECURSION
+        } else {
+            MAX_COPIES
+        };
         let mut copies = 1;
         for (index, call) in modifiers.iter().enumerate() {
-            copies *= program.function_uses[context.resolve(&program.declarations, call.modifier)].placeholders;
+            copies *= program.function_uses[context.resolve(&program.declarations, call.modifier)]
+                .placeholders;
             if copies <= max_copies {
                 continue;
             }
             copies = 1;
-            let unit = Unit::Rest { function, skipped: index + 1 };
-            let id = *self.known.entry((unit, vec![Fact::Callee(owner)])).or_insert_with(|| {
-                let id = self.shared.registry.reserve();
-                let memory = context.memory(self.model, self.shared);
-                self.jobs.push(Job { id, context: self.contexts.len(), unit, memory });
-                id
-            });
+            let unit = Unit::Rest {
+                function,
+                skipped: index + 1,
+            };
+            let id = *self
+                .known
+                .entry((unit, vec![Fact::Callee(owner)]))
+                .or_insert_with(|| {
+                    let id = self.shared.registry.reserve();
+                    let memory = context.memory(self.model, self.shared);
+                    self.jobs.push(Job {
+                        id,
+                        context: self.contexts.len(),
+                        unit,
+                        memory,
+                    });
+                    id
+                });
             context.instances.insert(unit, id);
         }
     }
@@ -322,24 +394,33 @@ let registry = &self.shared.registry;
         constants: &mut FxHashSet<VariableId>,
     ) {
         let program = self.shared.program;
-let declarations = &self.shared.program.declarations;
+        let declarations = &self.shared.program.declarations;
         for &named in &uses.calls {
-            facts.push(Fact::Callee(self.instance(context, Unit::Function(context.resolve(declarations, named)))));
+            facts.push(Fact::Callee(self.instance(
+                context,
+                Unit::Function(context.resolve(declarations, named)),
+            )));
         }
-        facts.extend(
-            uses.pointers
-                .iter()
-                .map(|&named| Fact::PointerId(context.pointers.get_index_of(&context.resolve(declarations, named)))),
-        );
+        facts.extend(uses.pointers.iter().map(|&named| {
+            Fact::PointerId(
+                context
+                    .pointers
+                    .get_index_of(&context.resolve(declarations, named)),
+            )
+        }));
         for index in (0..context.pointers.len()).filter(|_| uses.calls_pointer) {
-            facts.push(Fact::Callee(self.instance(context, Unit::Function(context.pointers[index]))));
+            facts.push(Fact::Callee(
+                self.instance(context, Unit::Function(context.pointers[index])),
+            ));
         }
         for &named in &uses.modifiers {
             let modifier = context.resolve(declarations, named);
             facts.push(Fact::Modifier(modifier));
             self.gather(context, &program.function_uses[modifier], facts, constants);
         }
-        for &id in uses.variables.iter() { self.variable(context, id, facts, constants); }
+        for &id in uses.variables.iter() {
+            self.variable(context, id, facts, constants);
+        }
     }
 
     fn variable(
@@ -352,15 +433,24 @@ let declarations = &self.shared.program.declarations;
         let program = self.shared.program;
         match program.declarations.variables[id].kind {
             VariableKind::Constant
-                if context.code_is_in_memory && program.declarations.variables[id].ty.is_in_code() =>
+                if context.code_is_in_memory
+                    && program.declarations.variables[id].ty.is_in_code() =>
             {
-                context.residents.extend(context.resident_index(id).is_none().then_some(id));
+                context
+                    .residents
+                    .extend(context.resident_index(id).is_none().then_some(id));
                 facts.push(Fact::Resident(context.resident_index(id)));
             }
-            VariableKind::Constant if constants.insert(id) => self.constant(context, id, facts, constants),
+            VariableKind::Constant if constants.insert(id) => {
+                self.constant(context, id, facts, constants)
+            }
             VariableKind::Constant => {}
-            VariableKind::Immutable | VariableKind::Code => facts.push(Fact::Resident(context.resident_index(id))),
-            VariableKind::Storage | VariableKind::Transient => facts.push(Fact::Position(context.positions[&id])),
+            VariableKind::Immutable | VariableKind::Code => {
+                facts.push(Fact::Resident(context.resident_index(id)))
+            }
+            VariableKind::Storage | VariableKind::Transient => {
+                facts.push(Fact::Position(context.positions[&id]))
+            }
         }
     }
 
@@ -372,13 +462,21 @@ let declarations = &self.shared.program.declarations;
         constants: &mut FxHashSet<VariableId>,
     ) {
         let Some(summary) = self.constants.large(self.shared, id) else {
-            return self.gather(context, &self.shared.program.initializer_uses[id], facts, constants);
+            return self.gather(
+                context,
+                &self.shared.program.initializer_uses[id],
+                facts,
+                constants,
+            );
         };
         context.large_constants.insert(id, summary);
         // Only lowering knows in which kinds of place the constant is named. What nothing calls makes no code.
         let mut coders = vec![Coder::CALLDATA];
         if self.shared.options.semantics.honours_coder_v1 {
-            coders.push(Coder { lax: true, ..Coder::CALLDATA });
+            coders.push(Coder {
+                lax: true,
+                ..Coder::CALLDATA
+            });
         }
         for is_checked in [true, false] {
             if let Some(word) = summary.folded(self.model, is_checked) {
@@ -386,7 +484,14 @@ let declarations = &self.shared.program.declarations;
                 continue;
             }
             for &coder in &coders {
-                facts.push(Fact::Callee(self.instance(context, Unit::Constant { id, is_checked, coder })));
+                facts.push(Fact::Callee(self.instance(
+                    context,
+                    Unit::Constant {
+                        id,
+                        is_checked,
+                        coder,
+                    },
+                )));
             }
         }
     }

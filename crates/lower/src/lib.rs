@@ -45,10 +45,12 @@ pub struct Lowered {
 impl Lowered {
     /// The id of a symbol, which is added if the code has not needed it.
     pub fn symbol(&mut self, symbol: Symbol, declarations: &hir::Declarations) -> SymbolId {
-        self.symbols.position(|&known| known == symbol).unwrap_or_else(|| {
-            self.program.symbols.push(symbol.name(declarations));
-            self.symbols.push(symbol)
-        })
+        self.symbols
+            .position(|&known| known == symbol)
+            .unwrap_or_else(|| {
+                self.program.symbols.push(symbol.name(declarations));
+                self.symbols.push(symbol)
+            })
     }
 }
 
@@ -97,8 +99,12 @@ impl Shared<'_, '_> {
             jobs.par_iter().for_each(|job| {
                 let context = &contexts[job.context];
                 let name = job.unit.name(&self.program.declarations, context.contract);
-                self.registry
-                    .define(job.id, monitor.run("lower", name, || contract::lower_unit(self, context, job, name)));
+                self.registry.define(
+                    job.id,
+                    monitor.run("lower", name, || {
+                        contract::lower_unit(self, context, job, name)
+                    }),
+                );
             })
         });
     }
@@ -126,10 +132,21 @@ pub fn lower_contracts(
     monitor: &Monitor,
 ) -> Result<Lowered, Vec<Diagnostic>> {
     let numbered = |(index, &id): (usize, &ContractId)| {
-        (id, ContractObjects { creation: ObjectId::new(2 * index), runtime: ObjectId::new(2 * index + 1) })
+        (
+            id,
+            ContractObjects {
+                creation: ObjectId::new(2 * index),
+                runtime: ObjectId::new(2 * index + 1),
+            },
+        )
     };
     let contracts = order.iter().enumerate().map(numbered).collect();
-    let shared = Shared { program, options, objects: &contracts, registry: Registry::default() };
+    let shared = Shared {
+        program,
+        options,
+        objects: &contracts,
+        registry: Registry::default(),
+    };
     let mut planner = Planner::new(&shared);
     let mut objects = IndexVec::new();
     // The object of each of the planner's contexts.
@@ -140,14 +157,31 @@ pub fn lower_contracts(
             let entry = if has_code(id) {
                 shared.registry.add(registry::empty_function())
             } else {
-                let assume =
-                    || Exposed::assumed(&shared, &program.reach[id].functions, Unit::entry_points(program, id, stage));
+                let assume = || {
+                    Exposed::assumed(
+                        &shared,
+                        &program.reach[id].functions,
+                        Unit::entry_points(program, id, stage),
+                    )
+                };
                 planned.push((objects.next_idx(), id));
-                monitor.run("instances", name, || planner.plan(id, stage, analysis.is_none().then(assume)))
+                monitor.run("instances", name, || {
+                    planner.plan(id, stage, analysis.is_none().then(assume))
+                })
             };
             let is_creation = stage == Stage::Creation;
-            let name = if is_creation { name.to_owned() } else { format!("{name}_deployed") };
-            objects.push(ir::Object { name, entry, is_creation, heap_base: Some(Op::HEAP_BASE), pinned: Vec::new() });
+            let name = if is_creation {
+                name.to_owned()
+            } else {
+                format!("{name}_deployed")
+            };
+            objects.push(ir::Object {
+                name,
+                entry,
+                is_creation,
+                heap_base: Some(Op::HEAP_BASE),
+                pinned: Vec::new(),
+            });
         }
     }
     shared.lower_planned(&mut planner, monitor);
@@ -158,23 +192,31 @@ pub fn lower_contracts(
         let exposures = shared.registry.with_functions(analysis);
         for (index, &(object, contract)) in planned.iter().enumerate() {
             let context = &planner.contexts[index];
-let object = &mut objects[object];
+            let object = &mut objects[object];
             let exposed = Exposed::found(&shared, context, object.entry, &exposures);
             if !exposed.is_empty() {
                 let stage = context.stage;
-                object.entry = monitor.run("instances", &object.name, || planner.plan(contract, stage, Some(exposed)));
+                object.entry = monitor.run("instances", &object.name, || {
+                    planner.plan(contract, stage, Some(exposed))
+                });
                 replaced.push(index);
             }
         }
         shared.lower_planned(&mut planner, monitor);
     }
     let contexts = planner.contexts;
-    let (mut program, symbols) = shared.registry.into_program(objects, &program.declarations)?;
+    let (mut program, symbols) = shared
+        .registry
+        .into_program(objects, &program.declarations)?;
     for (&index, last) in replaced.iter().zip(&contexts[planned.len()..]) {
         placement::carry_over_hazards(&mut program.functions, &contexts[index], last);
     }
     if !replaced.is_empty() {
         placement::drop_unreached(&mut program);
     }
-    Ok(Lowered { program, contracts, symbols })
+    Ok(Lowered {
+        program,
+        contracts,
+        symbols,
+    })
 }

@@ -124,7 +124,11 @@ impl Semantics {
     /// The rules of solc with this value of `viaIR`.
     pub fn new(via_ir: bool) -> Semantics {
         Semantics {
-            order: if via_ir { Order::AsWritten } else { Order::Stack },
+            order: if via_ir {
+                Order::AsWritten
+            } else {
+                Order::Stack
+            },
             copies_late: via_ir,
             checks_memory_bounds_late: via_ir,
             storage_indices_stay_dirty: via_ir,

@@ -36,13 +36,18 @@ impl Exposed {
         functions: impl IntoIterator<Item = &'f FunctionId>,
         units: Vec<Unit>,
     ) -> Exposed {
-        let mut uses = functions.into_iter().map(|&id| &shared.program.function_uses[id]);
+        let mut uses = functions
+            .into_iter()
+            .map(|&id| &shared.program.function_uses[id]);
         let may_see_layout = uses.any(|uses| uses.has_assembly || uses.calls_pointer);
         // Without the size of return data, a call that returns too little shows its output area.
         if !may_see_layout && shared.options.evm_version.has(Opcode::ReturnDataSize) {
             return Exposed::default();
         }
-        Exposed { units: units.into_iter().map(|unit| (unit, true)).collect(), model: MemoryModel::Measured }
+        Exposed {
+            units: units.into_iter().map(|unit| (unit, true)).collect(),
+            model: MemoryModel::Measured,
+        }
     }
 
     /// What the analysis has found in the provisional code of a context, which starts at `entry`.
@@ -53,12 +58,18 @@ impl Exposed {
         exposures: &IndexVec<FuncId, Exposure>,
     ) -> Exposed {
         let program = shared.program;
-let mut exposed = Exposed::default();
-        let Some(contract) = context.contract else { return exposed };
-        let is_all_marked =
-            shared.options.semantics.marks_allow_spills && !exposures[entry].notes.contains(Notes::UNMARKED);
+        let mut exposed = Exposed::default();
+        let Some(contract) = context.contract else {
+            return exposed;
+        };
+        let is_all_marked = shared.options.semantics.marks_allow_spills
+            && !exposures[entry].notes.contains(Notes::UNMARKED);
         for unit in Unit::entry_points(program, contract, context.stage) {
-            let mut exposure = exposures[if unit == Unit::Entry { entry } else { context.instances[&unit] }];
+            let mut exposure = exposures[if unit == Unit::Entry {
+                entry
+            } else {
+                context.instances[&unit]
+            }];
             if exposure.notes.contains(Notes::SEES_LAYOUT) {
                 exposure.model = exposure.model.max(MemoryModel::Exposed);
                 exposure.is_relocatable = false;
@@ -67,7 +78,10 @@ let mut exposed = Exposed::default();
                 continue;
             }
             // A mark that is plainly false is not relied on, since the code works where solc needs no spills.
-            let is_licensed = is_all_marked && !exposure.notes.intersects(Notes::FIXED_ADDRESS | Notes::SEES_LAYOUT);
+            let is_licensed = is_all_marked
+                && !exposure
+                    .notes
+                    .intersects(Notes::FIXED_ADDRESS | Notes::SEES_LAYOUT);
             // During construction, functions find the immutables at the start of the heap.
             let pins_heap = unit == Unit::Entry || !(exposure.is_relocatable || is_licensed);
             exposed.units.insert(unit, pins_heap);
@@ -81,7 +95,11 @@ let mut exposed = Exposed::default();
     }
 
     pub(crate) fn model_of(&self, entry_point: Unit) -> MemoryModel {
-        if self.units.contains_key(&entry_point) { self.model } else { MemoryModel::Bounded }
+        if self.units.contains_key(&entry_point) {
+            self.model
+        } else {
+            MemoryModel::Bounded
+        }
     }
 
     /// Whether the heap must start at [`ferrosol_ir::Op::HEAP_BASE`], with no spill slots below it.
@@ -91,7 +109,11 @@ let mut exposed = Exposed::default();
 }
 
 /// Gives each function that has been lowered again what the analysis found out about its provisional form.
-pub(crate) fn carry_over_hazards(functions: &mut IndexVec<FuncId, Function>, provisional: &Context, last: &Context) {
+pub(crate) fn carry_over_hazards(
+    functions: &mut IndexVec<FuncId, Function>,
+    provisional: &Context,
+    last: &Context,
+) {
     for (unit, &id) in &last.instances {
         // A constant that was folded has no provisional form, and has no assembly either.
         if matches!(unit, Unit::Constant { .. }) {

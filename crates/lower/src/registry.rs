@@ -39,7 +39,10 @@ impl<'a> Registry<'a> {
     }
 
     /// Lends out the functions, all of which must be defined.
-    pub(crate) fn with_functions<T>(&self, work: impl FnOnce(&mut IndexVec<FuncId, Function>) -> T) -> T {
+    pub(crate) fn with_functions<T>(
+        &self,
+        work: impl FnOnce(&mut IndexVec<FuncId, Function>) -> T,
+    ) -> T {
         let mut functions = all_defined(std::mem::take(&mut self.tables().functions));
         let result = work(&mut functions);
         self.tables().functions = functions.into_iter().map(Some).collect();
@@ -63,7 +66,11 @@ impl<'a> Registry<'a> {
                 return id;
             }
             let id = tables.functions.push(None);
-            tables.routines.entry(memory).or_default().insert(routine.clone(), id);
+            tables
+                .routines
+                .entry(memory)
+                .or_default()
+                .insert(routine.clone(), id);
             id
         };
         self.define(id, build());
@@ -80,7 +87,13 @@ impl<'a> Registry<'a> {
 
     /// Reports something that the language has and that cannot be compiled.
     pub(crate) fn refuse(&self, span: Span, message: &str) {
-        let error = Diagnostic::new(Phase::CodeGeneration, ErrorType::UnimplementedFeature, code::UNIMPLEMENTED_FEATURE, span, message);
+        let error = Diagnostic::new(
+            Phase::CodeGeneration,
+            ErrorType::UnimplementedFeature,
+            code::UNIMPLEMENTED_FEATURE,
+            span,
+            message,
+        );
         self.tables().errors.push(error);
     }
 
@@ -89,8 +102,13 @@ impl<'a> Registry<'a> {
         objects: IndexVec<ObjectId, ir::Object>,
         declarations: &Declarations,
     ) -> Result<(ir::Program, IndexVec<SymbolId, Symbol>), Vec<Diagnostic>> {
-        let Tables { functions, blobs, symbols, errors, .. } =
-            self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Tables {
+            functions,
+            blobs,
+            symbols,
+            errors,
+            ..
+        } = self.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         if let Some(first) = errors.into_iter().min_by_key(|error| error.span) {
             return Err(vec![first]);
         }
@@ -98,14 +116,20 @@ impl<'a> Registry<'a> {
             functions: all_defined(functions),
             objects,
             blobs: blobs.into_iter().map(Box::from).collect(),
-            symbols: symbols.iter().map(|symbol| symbol.name(declarations)).collect(),
+            symbols: symbols
+                .iter()
+                .map(|symbol| symbol.name(declarations))
+                .collect(),
         };
         Ok((program, symbols.into_iter().collect()))
     }
 }
 
 fn all_defined(functions: IndexVec<FuncId, Option<Function>>) -> IndexVec<FuncId, Function> {
-    functions.into_iter().map(|function| function.expect("every reserved function is defined")).collect()
+    functions
+        .into_iter()
+        .map(|function| function.expect("every reserved function is defined"))
+        .collect()
 }
 
 pub(crate) fn empty_function() -> Function {

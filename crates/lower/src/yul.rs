@@ -1,7 +1,9 @@
 //! Yul code, inline and in objects. Operands are evaluated from right to left.
 
 use ferrosol_ir::{Block, FuncId, Function, Op, Opcode, U256, Value, Values, Variable};
-use ferrosol_sema::hir::yul::{self, Callee, Code, Expr, ExprKind, Place, SolidityRef, Stmt, StmtKind, VarId};
+use ferrosol_sema::hir::yul::{
+    self, Callee, Code, Expr, ExprKind, Place, SolidityRef, Stmt, StmtKind, VarId,
+};
 use oxc_index::{IndexVec, index_vec};
 use smallvec::smallvec;
 
@@ -42,22 +44,42 @@ pub(crate) fn lower<'a>(
     ids: &IndexVec<yul::FuncId, FuncId>,
 ) -> Vec<Function> {
     let variables = std::cell::RefCell::new(index_vec![None; code.variable_count]);
-    let outer = Walker { emitter, host, code, ids, variables: &variables, loop_targets: None, exit: None };
+    let outer = Walker {
+        emitter,
+        host,
+        code,
+        ids,
+        variables: &variables,
+        loop_targets: None,
+        exit: None,
+    };
     outer.statements(code.statements);
     let lower_function = |function: &yul::Function<'a>| {
-        let (emitter, parameters) =
-            Emitter::new(function.name, function.span, function.parameters.len(), function.returns.len());
+        let (emitter, parameters) = Emitter::new(
+            function.name,
+            function.span,
+            function.parameters.len(),
+            function.returns.len(),
+        );
         host.start_function(&emitter);
         if host.follows_source() {
             emitter.effect(Op::Mark, &[]);
         }
         let exit = emitter.new_block();
-        let walker = Walker { emitter: &emitter, exit: Some(exit), ..outer };
+        let walker = Walker {
+            emitter: &emitter,
+            exit: Some(exit),
+            ..outer
+        };
         walker.declare(function.parameters, &parameters);
         walker.declare(function.returns, &emitter.zeros(function.returns.len()));
         walker.statements(function.statements);
         emitter.builder().fall_into(exit);
-        let results: Values = function.returns.iter().map(|&id| emitter.get(walker.variable(id))).collect();
+        let results: Values = function
+            .returns
+            .iter()
+            .map(|&id| emitter.get(walker.variable(id)))
+            .collect();
         emitter.builder().ret(&results);
         emitter.finish()
     };
@@ -66,8 +88,9 @@ pub(crate) fn lower<'a>(
 
 impl<'a> Walker<'_, 'a> {
     fn declare(&self, ids: &[VarId], values: &[Value]) {
-        for (&id, &value) in ids.iter()
-            .zip(values) { self.variables.borrow_mut()[id] = Some(self.emitter.declare(value)); }
+        for (&id, &value) in ids.iter().zip(values) {
+            self.variables.borrow_mut()[id] = Some(self.emitter.declare(value));
+        }
     }
 
     fn variable(&self, id: VarId) -> Variable {
@@ -75,20 +98,28 @@ impl<'a> Walker<'_, 'a> {
     }
 
     fn statements(&self, statements: &[Stmt<'a>]) {
-        for statement in statements.iter() { self.emitter.at(statement.span, || self.statement(statement)); }
+        for statement in statements.iter() {
+            self.emitter
+                .at(statement.span, || self.statement(statement));
+        }
     }
 
     fn statement(&self, statement: &Stmt<'a>) {
         let emitter = self.emitter;
-        let jump = |target: Option<Block>| emitter.builder().jump(target.expect("a jump has a place to go"), &[]);
+        let jump = |target: Option<Block>| {
+            emitter
+                .builder()
+                .jump(target.expect("a jump has a place to go"), &[])
+        };
         if self.host.follows_source() {
             emitter.effect(Op::Mark, &[]);
         }
         match statement.kind {
             StmtKind::Block(inner) => self.statements(inner),
-            StmtKind::Let { variables, value } => {
-                self.declare(variables, &value.map_or_else(|| emitter.zeros(variables.len()), |value| self.expr(value)))
-            }
+            StmtKind::Let { variables, value } => self.declare(
+                variables,
+                &value.map_or_else(|| emitter.zeros(variables.len()), |value| self.expr(value)),
+            ),
             StmtKind::Assign { targets, value } => {
                 for (&target, value) in targets.iter().zip(self.expr(value)) {
                     match target {
@@ -99,15 +130,26 @@ impl<'a> Walker<'_, 'a> {
             }
             StmtKind::Expr(expr) => _ = self.expr(expr),
             // Coverage tools take the way on which the jump is not taken for the body.
-            StmtKind::If { condition, body } if self.host.follows_source() => {
-                emitter.decide(emitter.iszero(self.expr(condition)[0]), || {}, || self.statements(body))
+            StmtKind::If { condition, body } if self.host.follows_source() => emitter.decide(
+                emitter.iszero(self.expr(condition)[0]),
+                || {},
+                || self.statements(body),
+            ),
+            StmtKind::If { condition, body } => {
+                emitter.when(self.expr(condition)[0], || self.statements(body))
             }
-            StmtKind::If { condition, body } => emitter.when(self.expr(condition)[0], || self.statements(body)),
-            StmtKind::Switch { value, cases, default } => {
+            StmtKind::Switch {
+                value,
+                cases,
+                default,
+            } => {
                 let value = self.expr(value)[0];
-let after = emitter.new_block();
-let otherwise = emitter.new_block();
-                let blocks: Vec<(U256, Block)> = cases.iter().map(|case| (case.word, emitter.new_block())).collect();
+                let after = emitter.new_block();
+                let otherwise = emitter.new_block();
+                let blocks: Vec<(U256, Block)> = cases
+                    .iter()
+                    .map(|case| (case.word, emitter.new_block()))
+                    .collect();
                 if self.host.follows_source() {
                     for (case, &(word, block)) in cases.iter().zip(&blocks) {
                         let next = emitter.new_block();
@@ -136,9 +178,20 @@ let otherwise = emitter.new_block();
                 }
                 emitter.builder().enter(after);
             }
-            StmtKind::For { init, condition, step, body } => {
+            StmtKind::For {
+                init,
+                condition,
+                step,
+                body,
+            } => {
                 self.statements(init);
-                let body = |after, next| Walker { loop_targets: Some((after, next)), ..*self }.statements(body);
+                let body = |after, next| {
+                    Walker {
+                        loop_targets: Some((after, next)),
+                        ..*self
+                    }
+                    .statements(body)
+                };
                 emitter.repeat(|| self.expr(condition)[0], body, || self.statements(step));
             }
             StmtKind::Break => jump(self.loop_targets.map(|targets| targets.0)),
@@ -152,30 +205,49 @@ let otherwise = emitter.new_block();
         let (callee, arguments) = match expr.kind {
             ExprKind::Word(&word) => return smallvec![emitter.value(word)],
             ExprKind::Read(Place::Yul(id)) => return smallvec![emitter.get(self.variable(id))],
-            ExprKind::Read(Place::Solidity(name)) => return smallvec![self.host.read(emitter, name)],
+            ExprKind::Read(Place::Solidity(name)) => {
+                return smallvec![self.host.read(emitter, name)];
+            }
             ExprKind::Call { callee, arguments } => (callee, arguments),
         };
-        let mut values: Values = arguments.iter().rev().map(|argument| self.expr(argument)[0]).collect();
+        let mut values: Values = arguments
+            .iter()
+            .rev()
+            .map(|argument| self.expr(argument)[0])
+            .collect();
         values.reverse();
         if let Callee::Opcode(opcode) = callee {
             self.host.note_opcode(emitter, opcode, &values);
         }
         emitter.at(expr.span, || match callee {
             Callee::Opcode(Opcode::Pop) => Values::new(),
-            Callee::Opcode(opcode) if opcode.outputs() == 1 => smallvec![emitter.op(opcode, &values)],
+            Callee::Opcode(opcode) if opcode.outputs() == 1 => {
+                smallvec![emitter.op(opcode, &values)]
+            }
             Callee::Opcode(opcode) => emitter.builder().emit(opcode.into(), &values, 0),
-            Callee::Function(id) => emitter.call(self.ids[id], &values, self.code.functions[id].returns.len()),
+            Callee::Function(id) => {
+                emitter.call(self.ids[id], &values, self.code.functions[id].returns.len())
+            }
             _ => self.host.special(emitter, callee, &values),
         })
     }
 }
 
 /// Whether an opcode uses a constant address, and may reach from there to `base` or past it.
-pub(crate) fn reaches_from_fixed_address(function: &Function, opcode: Opcode, arguments: &[Value], base: u32) -> bool {
+pub(crate) fn reaches_from_fixed_address(
+    function: &Function,
+    opcode: Opcode,
+    arguments: &[Value],
+    base: u32,
+) -> bool {
     opcode.memory_ranges().iter().any(|range| {
-        let length = range.length.map_or(Some(U256::from(32)), |index| function.as_constant(arguments[index]).copied());
+        let length = range.length.map_or(Some(U256::from(32)), |index| {
+            function.as_constant(arguments[index]).copied()
+        });
         function
             .as_constant(arguments[range.start])
-            .is_some_and(|start| length.is_none_or(|length| !length.is_zero() && start.saturating_add(length) > base))
+            .is_some_and(|start| {
+                length.is_none_or(|length| !length.is_zero() && start.saturating_add(length) > base)
+            })
     })
 }

@@ -30,17 +30,36 @@ pub struct LoweredYul {
 pub fn lower_object(object: &Object) -> LoweredYul {
     let mut lowering = Lowering::default();
     let root = lowering.object(object, 0);
-    let Lowering { mut program, blobs, symbols, children, .. } = lowering;
+    let Lowering {
+        mut program,
+        blobs,
+        symbols,
+        children,
+        ..
+    } = lowering;
     program.blobs = blobs.into_inner().into_iter().map(Box::from).collect();
-    program.symbols =
-        symbols.into_inner().into_iter().map(|(name, _)| String::from_utf8_lossy(name).into_owned()).collect();
+    program.symbols = symbols
+        .into_inner()
+        .into_iter()
+        .map(|(name, _)| String::from_utf8_lossy(name).into_owned())
+        .collect();
     // Yul makes no promise about memory.
     for function in &mut program.functions {
         function.attributes.memory = ir::MemoryModel::Exposed;
     }
     program.spread_memory_models();
-    let deployed = children[&root].iter().find_map(|&child| if let Data::Object(id) = child { Some(id) } else { None });
-    LoweredYul { program, root, deployed }
+    let deployed = children[&root].iter().find_map(|&child| {
+        if let Data::Object(id) = child {
+            Some(id)
+        } else {
+            None
+        }
+    });
+    LoweredYul {
+        program,
+        root,
+        deployed,
+    }
 }
 
 #[derive(Default)]
@@ -61,20 +80,33 @@ impl<'a> Lowering<'a> {
         for child in object.children.iter() {
             children.push(match *child {
                 Child::Object(ref inner) => Data::Object(self.object(inner, depth + 1)),
-                Child::Data { name: ".metadata", bytes } => {
-                    *metadata.insert(Data::Blob(self.blobs.get_mut().push(bytes)))
-                }
-                Child::Data { bytes, .. } => {
-                    Data::Blob(*self.blobs_by_content.entry(bytes).or_insert_with(|| self.blobs.get_mut().push(bytes)))
-                }
+                Child::Data {
+                    name: ".metadata",
+                    bytes,
+                } => *metadata.insert(Data::Blob(self.blobs.get_mut().push(bytes))),
+                Child::Data { bytes, .. } => Data::Blob(
+                    *self
+                        .blobs_by_content
+                        .entry(bytes)
+                        .or_insert_with(|| self.blobs.get_mut().push(bytes)),
+                ),
             });
         }
         let id = self.program.objects.next_idx();
-        let is_creation = depth == 0 && children.iter().any(|child| matches!(child, Data::Object(_)));
+        let is_creation = depth == 0
+            && children
+                .iter()
+                .any(|child| matches!(child, Data::Object(_)));
         self.children.insert(id, children);
 
         let entry = self.program.functions.next_idx();
-        let mut host = InObject { lowering: self, id, depth, heap_base: None, guards: RefCell::default() };
+        let mut host = InObject {
+            lowering: self,
+            id,
+            depth,
+            heap_base: None,
+            guards: RefCell::default(),
+        };
         let mut functions = host.functions(object, entry);
         // Spill slots lie at the guarded address, so all guards must name the same. That is known only now.
         let heap_base = host.heap_base_of_guards();
@@ -89,7 +121,13 @@ impl<'a> Lowering<'a> {
         }
         self.program.functions.extend(functions);
         let name = object.name.to_owned();
-        self.program.objects.push(ir::Object { name, entry, is_creation, heap_base, pinned: Vec::new() });
+        self.program.objects.push(ir::Object {
+            name,
+            entry,
+            is_creation,
+            heap_base,
+            pinned: Vec::new(),
+        });
 
         let mut pinned = self.layout(id);
         pinned.extend(metadata);
@@ -102,8 +140,16 @@ impl<'a> Lowering<'a> {
         let mut mentioned = IndexSet::new();
         let mut located = FxHashSet::default();
         for function in &self.program.module(id).functions {
-            let mut used: FxHashSet<Value> = function.placed_insts().flat_map(|inst| inst.args.clone()).collect();
-            used.extend(function.blocks.iter().flat_map(|block| block.terminator.uses()));
+            let mut used: FxHashSet<Value> = function
+                .placed_insts()
+                .flat_map(|inst| inst.args.clone())
+                .collect();
+            used.extend(
+                function
+                    .blocks
+                    .iter()
+                    .flat_map(|block| block.terminator.uses()),
+            );
             for inst in function.placed_insts() {
                 mentioned.extend(inst.op.data());
                 if let Op::DataOffset(data) = inst.op
@@ -115,8 +161,15 @@ impl<'a> Lowering<'a> {
             }
         }
 
-        let candidates: IndexSet<Data> = self.children[&id].iter().chain(mentioned.iter().rev()).copied().collect();
-        let mut layout: Vec<Data> = candidates.into_iter().filter(|data| located.contains(data)).collect();
+        let candidates: IndexSet<Data> = self.children[&id]
+            .iter()
+            .chain(mentioned.iter().rev())
+            .copied()
+            .collect();
+        let mut layout: Vec<Data> = candidates
+            .into_iter()
+            .filter(|data| located.contains(data))
+            .collect();
         // The sort is stable, so the objects keep their order.
         layout.sort_by_cached_key(|&data| match data {
             Data::Object(_) => None,
@@ -155,7 +208,9 @@ struct InObject<'o, 'a> {
 impl<'a> InObject<'_, 'a> {
     /// The entry of the object, which gets the id `entry`, and then the functions that it defines.
     fn functions(&self, object: &Object<'a>, entry: FuncId) -> Vec<ir::Function> {
-        let ids = (1..=object.code.functions.len()).map(|index| FuncId::new(entry.index() + index)).collect();
+        let ids = (1..=object.code.functions.len())
+            .map(|index| FuncId::new(entry.index() + index))
+            .collect();
         let (emitter, _) = Emitter::new(object.name, object.code.span, 0, 0);
         let defined = yul::lower(&emitter, self, &object.code, &ids);
         emitter.builder().ret(&[]);
@@ -170,14 +225,21 @@ impl<'a> InObject<'_, 'a> {
     }
 
     fn data(&self, path: &[u32]) -> Data {
-        path.iter().fold(Data::Object(self.id), |outer, &index| match outer {
-            Data::Object(id) => self.lowering.children[&id][index as usize],
-            Data::Blob(_) => outer,
-        })
+        path.iter()
+            .fold(Data::Object(self.id), |outer, &index| match outer {
+                Data::Object(id) => self.lowering.children[&id][index as usize],
+                Data::Blob(_) => outer,
+            })
     }
 
     fn symbol(&self, name: &'a [u8], depth: Option<usize>) -> SymbolId {
-        SymbolId::new(self.lowering.symbols.borrow_mut().insert_full((name, depth)).0)
+        SymbolId::new(
+            self.lowering
+                .symbols
+                .borrow_mut()
+                .insert_full((name, depth))
+                .0,
+        )
     }
 }
 
@@ -194,12 +256,17 @@ impl<'a> Host<'a> for InObject<'_, 'a> {
         let (op, result_count) = match callee {
             Callee::DataSize(path) => (Op::DataSize(self.data(path)), 1),
             Callee::DataOffset(path) => (Op::DataOffset(self.data(path)), 1),
-            Callee::SetImmutable(name) => (Op::SetImmutable(self.symbol(name, Some(self.depth + 1))), 0),
-            Callee::LoadImmutable(name) => (Op::LoadImmutable(self.symbol(name, Some(self.depth))), 1),
-            Callee::LinkerSymbol(name) => (Op::LinkSymbol(self.symbol(name, None)), 1),
-            Callee::Verbatim { bytes, results } => {
-                (Op::Verbatim(self.lowering.blobs.borrow_mut().push(bytes)), results.into())
+            Callee::SetImmutable(name) => {
+                (Op::SetImmutable(self.symbol(name, Some(self.depth + 1))), 0)
             }
+            Callee::LoadImmutable(name) => {
+                (Op::LoadImmutable(self.symbol(name, Some(self.depth))), 1)
+            }
+            Callee::LinkerSymbol(name) => (Op::LinkSymbol(self.symbol(name, None)), 1),
+            Callee::Verbatim { bytes, results } => (
+                Op::Verbatim(self.lowering.blobs.borrow_mut().push(bytes)),
+                results.into(),
+            ),
             Callee::MemoryGuard(_) if self.heap_base.is_some() => (Op::HeapStart(0), 1),
             Callee::MemoryGuard(&word) => {
                 self.guards.borrow_mut().push(word);

@@ -54,7 +54,10 @@ impl Body {
 
     pub(crate) fn is_small(&self, value: Value) -> bool {
         self.small_values.contains(value.index())
-            || self.function.as_constant(value).is_some_and(|word| word.bit_len() <= 128)
+            || self
+                .function
+                .as_constant(value)
+                .is_some_and(|word| word.bit_len() <= 128)
     }
 
     pub(crate) fn is_heap_pointer(&self, value: Value) -> bool {
@@ -64,7 +67,10 @@ impl Body {
 
 /// Moves a function out of its table.
 pub(crate) fn take(function: &mut Function) -> Function {
-    std::mem::replace(function, Function::new(function.name.clone(), Span::NONE, 0, 0))
+    std::mem::replace(
+        function,
+        Function::new(function.name.clone(), Span::NONE, 0, 0),
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -102,10 +108,17 @@ impl Context<'_> {
     /// How often each block runs in one call of its function.
     pub(crate) fn block_frequencies(&self, function: &Function) -> IndexVec<Block, f32> {
         let cfg = Cfg::new(function);
-        cost::block_frequencies(function, &cfg, &Loops::new(&cfg), &self.reverting_blocks(function, &cfg))
+        cost::block_frequencies(
+            function,
+            &cfg,
+            &Loops::new(&cfg),
+            &self.reverting_blocks(function, &cfg),
+        )
     }
 
     pub(crate) fn reverting_blocks(&self, function: &Function, cfg: &Cfg) -> IndexVec<Block, bool> {
-        cost::reverting_blocks(function, cfg, |callee| self.summaries[callee].always_reverts())
+        cost::reverting_blocks(function, cfg, |callee| {
+            self.summaries[callee].always_reverts()
+        })
     }
 }

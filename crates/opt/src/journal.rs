@@ -50,11 +50,21 @@ type Question = (Arc<str>, Span, Site, &'static str);
 
 impl Decision {
     pub fn new(function: &Function, origin: Origin, topic: &'static str, text: String) -> Decision {
-        Decision { function: function.name.clone(), origin, topic, text }
+        Decision {
+            function: function.name.clone(),
+            origin,
+            topic,
+            text,
+        }
     }
 
     fn question(&self) -> Question {
-        (self.function.clone(), self.origin.span, self.origin.site, self.topic)
+        (
+            self.function.clone(),
+            self.origin.span,
+            self.origin.site,
+            self.topic,
+        )
     }
 }
 
@@ -73,15 +83,28 @@ impl Journal {
     }
 
     /// A pass keeps the ids of instructions, so the two versions can be compared by them.
-    pub(crate) fn record(&self, pass: &'static str, [before, after]: [&Function; 2], names: &FunctionNames) {
+    pub(crate) fn record(
+        &self,
+        pass: &'static str,
+        [before, after]: [&Function; 2],
+        names: &FunctionNames,
+    ) {
         let mut entries = self.entries();
         let pending = std::mem::take(&mut entries.pending);
-        let [old, new] = [before, after].map(|function| Listing::with_ids(function, names).body().to_string());
+        let [old, new] =
+            [before, after].map(|function| Listing::with_ids(function, names).body().to_string());
         if old == new || after.name != before.name {
             return;
         }
-        let difference = similar::TextDiff::from_lines(&old, &new).unified_diff().context_radius(2).to_string();
-        entries.changes.push(Change { pass, function: after.name.clone(), difference });
+        let difference = similar::TextDiff::from_lines(&old, &new)
+            .unified_diff()
+            .context_radius(2)
+            .to_string();
+        entries.changes.push(Change {
+            pass,
+            function: after.name.clone(),
+            difference,
+        });
         for decision in pending {
             entries.refusals.swap_remove(&decision.question());
             entries.decisions.push(decision);
@@ -89,7 +112,9 @@ impl Journal {
         for (inst, fate) in fates(before, after) {
             let data = &before.insts[inst];
             if let Some((topic, text)) = in_words(pass, data.op, fate) {
-                entries.decisions.push(Decision::new(after, data.origin, topic, text));
+                entries
+                    .decisions
+                    .push(Decision::new(after, data.origin, topic, text));
             }
         }
     }
@@ -123,7 +148,10 @@ fn fates(before: &Function, after: &Function) -> Vec<(Inst, Fate)> {
         }
     }
     let fails = |function: &Function, block: Block| {
-        function.block_insts(block).next_back().is_some_and(|last| matches!(last.op, Op::Fail(_)))
+        function
+            .block_insts(block)
+            .next_back()
+            .is_some_and(|last| matches!(last.op, Op::Fail(_)))
     };
     let mut fates = Vec::new();
     for block in Cfg::new(before).order {
@@ -134,7 +162,9 @@ fn fates(before: &Function, after: &Function) -> Vec<(Inst, Fate)> {
         for &inst in &before.blocks[block].insts {
             match homes.get(inst).copied().flatten() {
                 None => fates.push((inst, Fate::Gone)),
-                Some(_) if after.insts[inst].op != before.insts[inst].op => fates.push((inst, Fate::Replaced)),
+                Some(_) if after.insts[inst].op != before.insts[inst].op => {
+                    fates.push((inst, Fate::Replaced))
+                }
                 Some(home) if home != block => fates.push((inst, Fate::Moved)),
                 Some(_) => {}
             }
@@ -146,7 +176,12 @@ fn fates(before: &Function, after: &Function) -> Vec<(Inst, Fate)> {
 /// The topic and the text of a decision, for the fates that people care about.
 fn in_words(pass: &str, op: Op, fate: Fate) -> Option<(&'static str, String)> {
     use Fate::*;
-    let removed = |check: &str| Some(("checks", format!("The check {check} is removed: it cannot fail here.")));
+    let removed = |check: &str| {
+        Some((
+            "checks",
+            format!("The check {check} is removed: it cannot fail here."),
+        ))
+    };
     let (topic, text) = match (pass, op, fate) {
         ("simplify", Op::Checked(arithmetic, _), Gone | Replaced) => {
             return removed(match arithmetic {
@@ -156,18 +191,28 @@ fn in_words(pass: &str, op: Op, fate: Fate) -> Option<(&'static str, String)> {
             });
         }
         ("simplify", Op::Guard(failure), Gone) => return removed(purpose(failure)),
-        ("simplify", Op::Evm(Opcode::SLoad), Gone) => {
-            ("storage", "A read of storage is removed: the word is already known.")
+        ("simplify", Op::Evm(Opcode::SLoad), Gone) => (
+            "storage",
+            "A read of storage is removed: the word is already known.",
+        ),
+        ("simplify" | "dead-stores", Op::Evm(Opcode::SStore), Gone) => (
+            "storage",
+            "A write to storage is removed: no code could see a difference.",
+        ),
+        ("hoist", Op::Evm(Opcode::SLoad), Gone | Moved) => {
+            ("storage", "Storage is read once, in front of the loop.")
         }
-        ("simplify" | "dead-stores", Op::Evm(Opcode::SStore), Gone) => {
-            ("storage", "A write to storage is removed: no code could see a difference.")
+        ("hoist", Op::Evm(Opcode::SStore), Gone | Moved) => {
+            ("storage", "Storage is written once, after the loop.")
         }
-        ("hoist", Op::Evm(Opcode::SLoad), Gone | Moved) => ("storage", "Storage is read once, in front of the loop."),
-        ("hoist", Op::Evm(Opcode::SStore), Gone | Moved) => ("storage", "Storage is written once, after the loop."),
-        ("split-objects", Op::Object(_), Gone) => {
-            ("memory", "This object needs no memory: each of its words becomes a variable.")
-        }
-        ("reclaim", Op::Reclaim, Replaced) => ("memory", "Each iteration frees the memory that it allocates."),
+        ("split-objects", Op::Object(_), Gone) => (
+            "memory",
+            "This object needs no memory: each of its words becomes a variable.",
+        ),
+        ("reclaim", Op::Reclaim, Replaced) => (
+            "memory",
+            "Each iteration frees the memory that it allocates.",
+        ),
         _ => return None,
     };
     Some((topic, text.to_owned()))
@@ -198,6 +243,15 @@ mod tests {
     #[test]
     fn a_size_is_never_negative() {
         let texts = [-2.6, -0.3, 0.0, 1.2, 7.0].map(|bytes| size_change(bytes).to_string());
-        assert_eq!(texts, ["removes 3 bytes", "adds no bytes", "adds no bytes", "adds 1 byte", "adds 7 bytes"]);
+        assert_eq!(
+            texts,
+            [
+                "removes 3 bytes",
+                "adds no bytes",
+                "adds no bytes",
+                "adds 1 byte",
+                "adds 7 bytes"
+            ]
+        );
     }
 }

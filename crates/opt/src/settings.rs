@@ -46,7 +46,11 @@ impl Default for Settings {
 
 impl Settings {
     pub fn cost_model(&self, object: &Object) -> CostModel {
-        if object.is_creation { CostModel::creation() } else { CostModel::runtime(self.runs) }
+        if object.is_creation {
+            CostModel::creation()
+        } else {
+            CostModel::runtime(self.runs)
+        }
     }
 }
 
@@ -66,7 +70,11 @@ impl PassSelection {
     }
 
     fn disabling(is_disabled: impl Fn(&str) -> bool) -> PassSelection {
-        PassSelection { disabled: crate::pass_names().filter(|pass| is_disabled(pass)).collect() }
+        PassSelection {
+            disabled: crate::pass_names()
+                .filter(|pass| is_disabled(pass))
+                .collect(),
+        }
     }
 
     pub(crate) fn includes(&self, pass: &str) -> bool {

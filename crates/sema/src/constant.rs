@@ -4,7 +4,7 @@
 //! It reads syntax alone, so it can run before any type is resolved. Literals are exact; once a named
 //! constant takes part, arithmetic is that of its integer type, and overflow is an error.
 
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, with_stack, ErrorCode, code};
+use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, Phase, Span, code, with_stack};
 use ferrosol_syntax::ast::{self, BinaryOp, Elementary, ExprKind, NodeId, TypeNameKind, UnaryOp};
 use ferrosol_target::{U256, keccak256, word};
 use rustc_hash::FxHashMap;
@@ -95,25 +95,39 @@ impl<'e, 'a> Evaluator<'e, 'a> {
             },
             ExprKind::Number { text, unit } if !looks_like_address(text, unit) => {
                 let ty = self.declarations.types.number_literal(text, unit);
-                ty.and_then(|ty| Some(Number { ty, value: ty.rational()? }))
+                ty.and_then(|ty| {
+                    Some(Number {
+                        ty,
+                        value: ty.rational()?,
+                    })
+                })
             }
             ExprKind::Unary { op, operand } => self.unary(scope, expr.span, op, operand)?,
             ExprKind::Binary { op, left, right } if !is_comparison(op) => {
                 self.binary(scope, expr.span, op, left, right)?
             }
-            ExprKind::Call { callee, arguments: [argument], .. } if self.is_erc7201(scope, callee) => {
-                match self.value(scope, argument)? {
-                    Some(Value::Text(id)) => Some(Number { ty: Ty::UINT256, value: Rational::from_word(erc7201(id)) }),
-                    _ => None,
-                }
-            }
+            ExprKind::Call {
+                callee,
+                arguments: [argument],
+                ..
+            } if self.is_erc7201(scope, callee) => match self.value(scope, argument)? {
+                Some(Value::Text(id)) => Some(Number {
+                    ty: Ty::UINT256,
+                    value: Rational::from_word(erc7201(id)),
+                }),
+                _ => None,
+            },
             _ => None,
         };
         Ok(number.map(Value::Number))
     }
 
     fn meaning_of(&self, scope: Scope, name: &str) -> Meaning<'a> {
-        if self.depth == 0 && (self.is_local)(name) { Meaning::Other } else { (self.meaning)(scope, name) }
+        if self.depth == 0 && (self.is_local)(name) {
+            Meaning::Other
+        } else {
+            (self.meaning)(scope, name)
+        }
     }
 
     fn is_erc7201(&self, scope: Scope, callee: &ast::Expr<'a>) -> bool {
@@ -121,33 +135,46 @@ impl<'e, 'a> Evaluator<'e, 'a> {
     }
 
     fn constant(&mut self, scope: Scope, constant: &'a ast::Variable<'a>) -> Outcome<Value<'a>> {
-        let (TypeNameKind::Elementary(declared), Some(definition)) = (constant.ty.kind, constant.value) else {
+        let (TypeNameKind::Elementary(declared), Some(definition)) =
+            (constant.ty.kind, constant.value)
+        else {
             return Ok(None);
         };
         if let Some(&known) = self.known.get(&(scope, constant.id)) {
             return Ok(known);
         }
         if self.depth == MAX_DEPTH {
-            let message = format!("This constant is defined through itself, or through more than {MAX_DEPTH} others.");
+            let message = format!(
+                "This constant is defined through itself, or through more than {MAX_DEPTH} others."
+            );
             return Err(self.fault(code::CYCLIC_CONSTANT_EVALUATION, constant.span, message));
         }
         self.depth += 1;
         let value = self.value(scope, definition);
         self.depth -= 1;
         let value = match value? {
-            Some(Value::Number(Number { value, .. })) => {
-                self.converted(value, self.declarations.types.elementary(declared, Location::Memory)).map(Value::Number)
-            }
+            Some(Value::Number(Number { value, .. })) => self
+                .converted(
+                    value,
+                    self.declarations
+                        .types
+                        .elementary(declared, Location::Memory),
+                )
+                .map(Value::Number),
             None if let Elementary::Int { signed, bits } = declared
                 && self.declarations.units[scope.file].syntax.is_next =>
             {
                 let number = |word: U256| match signed && word::is_negative(word) {
-                    true => Rational::from_word(word::magnitude(word)).unary(UnaryOp::Neg, &self.declarations.types),
+                    true => Rational::from_word(word::magnitude(word))
+                        .unary(UnaryOp::Neg, &self.declarations.types),
                     false => Some(Rational::from_word(word)),
                 };
-                (self.computed)(constant)?
-                    .and_then(number)
-                    .map(|value| Value::Number(Number { ty: Ty::int(signed, bits), value }))
+                (self.computed)(constant)?.and_then(number).map(|value| {
+                    Value::Number(Number {
+                        ty: Ty::int(signed, bits),
+                        value,
+                    })
+                })
             }
             text => text.filter(|_| declared == Elementary::String),
         };
@@ -155,10 +182,20 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         Ok(value)
     }
 
-    fn unary(&mut self, scope: Scope, span: Span, op: UnaryOp, operand: &ast::Expr<'a>) -> Outcome<Number<'a>> {
-        let Some(operand) = self.number(scope, operand)? else { return Ok(None) };
+    fn unary(
+        &mut self,
+        scope: Scope,
+        span: Span,
+        op: UnaryOp,
+        operand: &ast::Expr<'a>,
+    ) -> Outcome<Number<'a>> {
+        let Some(operand) = self.number(scope, operand)? else {
+            return Ok(None);
+        };
         let ty = self.declarations.unary_result(op, operand.ty).ok();
-        let Some((ty, value)) = ty.zip(operand.value.unary(op, &self.declarations.types)) else { return Ok(None) };
+        let Some((ty, value)) = ty.zip(operand.value.unary(op, &self.declarations.types)) else {
+            return Ok(None);
+        };
         self.result(value, ty, code::CONSTANT_UNARY_OVERFLOW, span)
     }
 
@@ -170,27 +207,51 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         left: &ast::Expr<'a>,
         right: &ast::Expr<'a>,
     ) -> Outcome<Number<'a>> {
-        let (Some(left), Some(right)) = (self.number(scope, left)?, self.number(scope, right)?) else {
+        let (Some(left), Some(right)) = (self.number(scope, left)?, self.number(scope, right)?)
+        else {
             return Ok(None);
         };
-        let ty = self.declarations.binary_result(op, left.ty, right.ty).map_err(|advice| {
-            let [left, right] = [left, right].map(|operand| self.declarations.show(operand.ty));
-            let message = format!("`{}` does not apply to `{left}` and `{right}`. {advice}", operator_text(op));
-            self.fault(code::CONSTANT_OPERATOR_MISMATCH, span, message.trim_end().into())
-        })?;
+        let ty = self
+            .declarations
+            .binary_result(op, left.ty, right.ty)
+            .map_err(|advice| {
+                let [left, right] = [left, right].map(|operand| self.declarations.show(operand.ty));
+                let message = format!(
+                    "`{}` does not apply to `{left}` and `{right}`. {advice}",
+                    operator_text(op)
+                );
+                self.fault(
+                    code::CONSTANT_OPERATOR_MISMATCH,
+                    span,
+                    message.trim_end().into(),
+                )
+            })?;
         if let Some(value) = ty.rational() {
             return Ok(Some(Number { ty, value }));
         }
-        let operands = self.converted(left.value, ty).zip(self.converted(right.value, ty));
-        match operands.and_then(|(left, right)| left.value.binary(op, right.value, &self.declarations.types)) {
+        let operands = self
+            .converted(left.value, ty)
+            .zip(self.converted(right.value, ty));
+        match operands
+            .and_then(|(left, right)| left.value.binary(op, right.value, &self.declarations.types))
+        {
             Some(value) => self.result(value, ty, code::CONSTANT_BINARY_OVERFLOW, span),
             None => Ok(None),
         }
     }
 
-    fn result(&self, value: Rational<'a>, ty: Ty<'a>, code: ErrorCode, span: Span) -> Outcome<Number<'a>> {
+    fn result(
+        &self,
+        value: Rational<'a>,
+        ty: Ty<'a>,
+        code: ErrorCode,
+        span: Span,
+    ) -> Outcome<Number<'a>> {
         let overflow = || {
-            let message = format!("This constant overflows `{}`. Use a wider type.", self.declarations.show(ty));
+            let message = format!(
+                "This constant overflows `{}`. Use a wider type.",
+                self.declarations.show(ty)
+            );
             self.fault(code, span, message)
         };
         self.converted(value, ty).ok_or_else(overflow).map(Some)
@@ -214,7 +275,9 @@ impl<'e, 'a> Evaluator<'e, 'a> {
 
 /// Whether a literal is an address, or so near one in length that it was probably meant as one.
 pub(crate) fn looks_like_address(text: &str, unit: Option<ast::Denomination>) -> bool {
-    let digits = text.strip_prefix("0x").map_or(0, |digits| digits.bytes().filter(|&digit| digit != b'_').count());
+    let digits = text.strip_prefix("0x").map_or(0, |digits| {
+        digits.bytes().filter(|&digit| digit != b'_').count()
+    });
     unit.is_none() && (39..=41).contains(&digits)
 }
 

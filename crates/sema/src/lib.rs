@@ -27,7 +27,7 @@ use rayon::prelude::*;
 pub use crate::check::left_aligned;
 use crate::hir::Declarations;
 use crate::instantiate::Lengths;
-pub use crate::instantiate::{Evaluate, ConstValue, ConstEvalRequest};
+pub use crate::instantiate::{ConstEvalRequest, ConstValue, Evaluate};
 use crate::names::Names;
 use crate::report::Reporter;
 
@@ -66,7 +66,8 @@ struct Findings<'a> {
 impl<'a> Findings<'a> {
     fn absorb(&mut self, (report, notes): (Reporter, hir::Notes<'a>)) {
         self.report.absorb(report);
-        self.notes.extend((!notes.nodes.is_empty() || !notes.assembly.is_empty()).then_some(notes));
+        self.notes
+            .extend((!notes.nodes.is_empty() || !notes.assembly.is_empty()).then_some(notes));
     }
 }
 
@@ -109,8 +110,14 @@ pub fn analyze<'a>(
     evaluate: Evaluate<'_, 'a>,
 ) -> Analysis<'a> {
     let order = names::import_order(sources, roots);
-let lengths = Lengths::default();
-    let setup = Setup { arena, options, monitor, evaluate, lengths: &lengths };
+    let lengths = Lengths::default();
+    let setup = Setup {
+        arena,
+        options,
+        monitor,
+        evaluate,
+        lengths: &lengths,
+    };
     loop {
         if let Some(analysis) = round(setup, sources.clone(), &order) {
             return analysis;
@@ -119,10 +126,15 @@ let lengths = Lengths::default();
 }
 
 /// Gives `None` if it has learnt of lengths.
-fn round<'a>(setup: Setup<'_, 'a>, sources: IndexVec<FileId, Source<'a>>, order: &[FileId]) -> Option<Analysis<'a>> {
+fn round<'a>(
+    setup: Setup<'_, 'a>,
+    sources: IndexVec<FileId, Source<'a>>,
+    order: &[FileId],
+) -> Option<Analysis<'a>> {
     let Setup { arena, options, .. } = setup;
     let mut report = Reporter::new(Phase::SyntaxCheck, Span::NONE);
-    let (mut declarations, mut names) = declare::collect(arena, sources, order, options, &mut report);
+    let (mut declarations, mut names) =
+        declare::collect(arena, sources, order, options, &mut report);
     names::import(&declarations, &mut names, order, &mut report);
     names::inherit(&mut declarations, &mut names, &mut report);
     if report.has_fatal() {
@@ -132,15 +144,26 @@ fn round<'a>(setup: Setup<'_, 'a>, sources: IndexVec<FileId, Source<'a>>, order:
             annotations: Default::default(),
         });
     }
-    let mut findings = Findings { report, notes: Vec::new() };
+    let mut findings = Findings {
+        report,
+        notes: Vec::new(),
+    };
     declare::resolve(setup, &mut declarations, &mut names, &mut findings);
 
     let is_resolved = !findings.report.has_fatal();
     if is_resolved {
-        let context = Context { setup, declarations: &declarations, names: &names };
+        let context = Context {
+            setup,
+            declarations: &declarations,
+            names: &names,
+        };
         declarations.documented_by = declare::documentation::check(context, &mut findings.report);
     }
-    let context = Context { setup, declarations: &declarations, names: &names };
+    let context = Context {
+        setup,
+        declarations: &declarations,
+        names: &names,
+    };
     if is_resolved {
         contracts::check(context, order, &mut findings);
     }
@@ -151,12 +174,24 @@ fn round<'a>(setup: Setup<'_, 'a>, sources: IndexVec<FileId, Source<'a>>, order:
         instantiate::lengths(setup, &mut program, &report);
         return None;
     }
-    let is_sound = !report.failed_by(Phase::TypeCheck) && whole::check_bodies(&program, &accesses, &mut report);
+    let is_sound = !report.failed_by(Phase::TypeCheck)
+        && whole::check_bodies(&program, &accesses, &mut report);
     if program.declarations.has_next && !report.failed_by(Phase::Mutability) {
-        setup.monitor.run("instantiate", "the sources", || instantiate::all(setup, &mut program, &mut report));
+        setup.monitor.run("instantiate", "the sources", || {
+            instantiate::all(setup, &mut program, &mut report)
+        });
     }
-    let contracts = (0..program.base_arguments.len()).into_par_iter().map(hir::ContractId::new);
-    program.reach = setup.monitor.spread(|| contracts.map(|id| program.find_reach(id)).collect::<Vec<_>>()).into();
+    let contracts = (0..program.base_arguments.len())
+        .into_par_iter()
+        .map(hir::ContractId::new);
+    program.reach = setup
+        .monitor
+        .spread(|| {
+            contracts
+                .map(|id| program.find_reach(id))
+                .collect::<Vec<_>>()
+        })
+        .into();
     if is_sound {
         whole::check_contracts(&program, &mut report);
     }
@@ -164,9 +199,16 @@ fn round<'a>(setup: Setup<'_, 'a>, sources: IndexVec<FileId, Source<'a>>, order:
     let diagnostics = report.finish(order, declarations, &names);
     let mut annotations = hir::Annotations::default();
     if options.annotate {
-        annotations = hir::Annotations::new(declarations.units.iter().map(|unit| unit.syntax.id), notes);
+        annotations =
+            hir::Annotations::new(declarations.units.iter().map(|unit| unit.syntax.id), notes);
         let exported = |(name, symbols): (&'a str, &names::Symbols<'a>)| {
-            (name, symbols.iter().filter_map(|&symbol| declarations.referent(symbol)).collect())
+            (
+                name,
+                symbols
+                    .iter()
+                    .filter_map(|&symbol| declarations.referent(symbol))
+                    .collect(),
+            )
         };
         for file in declarations.units.indices() {
             let mut exports: Vec<_> = names.files.iter(file).map(exported).collect();

@@ -27,11 +27,25 @@ pub(crate) struct Misspelling {
 }
 
 impl Misspelling {
-    pub(crate) fn suggest<'a>(&self, declarations: &Declarations<'a>, names: &Names<'a>, diagnostic: &mut Diagnostic) {
+    pub(crate) fn suggest<'a>(
+        &self,
+        declarations: &Declarations<'a>,
+        names: &Names<'a>,
+        diagnostic: &mut Diagnostic,
+    ) {
         let mut known: Vec<&str> = match self.candidates {
             Candidates::InScope(scope) => names.in_scope(scope).map(|(name, _)| name).collect(),
-            Candidates::Fields(id) => declarations.structs[id].syntax.fields.iter().map(|it| it.name_text()).collect(),
-            Candidates::Interface(id) => declarations.contracts[id].interface.iter().map(|it| it.name()).collect(),
+            Candidates::Fields(id) => declarations.structs[id]
+                .syntax
+                .fields
+                .iter()
+                .map(|it| it.name_text())
+                .collect(),
+            Candidates::Interface(id) => declarations.contracts[id]
+                .interface
+                .iter()
+                .map(|it| it.name())
+                .collect(),
         };
         known.extend(self.nearest_local.as_deref());
         suggest(diagnostic, nearest(&self.written, known));
@@ -45,14 +59,19 @@ pub(crate) fn suggest(diagnostic: &mut Diagnostic, name: Option<&str>) {
 }
 
 /// The candidate nearest to a name, if one is near enough to be what was meant.
-pub(crate) fn nearest<'n>(written: &str, candidates: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
+pub(crate) fn nearest<'n>(
+    written: &str,
+    candidates: impl IntoIterator<Item = &'n str>,
+) -> Option<&'n str> {
     if written.len() > MAX_NAME_BYTES {
         return None;
     }
     let max_edits = (written.len() / 3).clamp(1, 3);
     let nearest = candidates
         .into_iter()
-        .filter(|candidate| *candidate != written && candidate.len().abs_diff(written.len()) <= max_edits)
+        .filter(|candidate| {
+            *candidate != written && candidate.len().abs_diff(written.len()) <= max_edits
+        })
         .map(|candidate| (strsim::osa_distance(written, candidate), candidate))
         .filter(|&(edits, _)| edits <= max_edits && edits < written.len())
         .min();

@@ -104,22 +104,50 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub fn new(phase: Phase, kind: ErrorType, code: ErrorCode, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { code: Some(code), ..Diagnostic::uncoded(phase, kind, span, message) }
+    pub fn new(
+        phase: Phase,
+        kind: ErrorType,
+        code: ErrorCode,
+        span: Span,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        Diagnostic {
+            code: Some(code),
+            ..Diagnostic::uncoded(phase, kind, span, message)
+        }
     }
 
-    pub fn uncoded(phase: Phase, kind: ErrorType, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { kind, code: None, message: message.into(), span, notes: Vec::new(), phase, fatal: false }
+    pub fn uncoded(
+        phase: Phase,
+        kind: ErrorType,
+        span: Span,
+        message: impl Into<String>,
+    ) -> Diagnostic {
+        Diagnostic {
+            kind,
+            code: None,
+            message: message.into(),
+            span,
+            notes: Vec::new(),
+            phase,
+            fatal: false,
+        }
     }
 
     #[must_use]
     pub fn fatal(self) -> Diagnostic {
-        Diagnostic { fatal: true, ..self }
+        Diagnostic {
+            fatal: true,
+            ..self
+        }
     }
 
     #[must_use]
     pub fn note(mut self, span: Span, message: impl Into<String>) -> Diagnostic {
-        self.notes.push(Note { span, message: message.into() });
+        self.notes.push(Note {
+            span,
+            message: message.into(),
+        });
         self
     }
 

@@ -29,24 +29,36 @@ pub struct Position {
 
 impl<'a> SourceFile<'a> {
     pub fn new(name: &'a str, text: &'a str) -> Self {
-        SourceFile { name, text, line_starts: OnceLock::new() }
+        SourceFile {
+            name,
+            text,
+            line_starts: OnceLock::new(),
+        }
     }
 
     pub fn position(&self, offset: u32) -> Position {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset) - 1;
-        let before = &self.text[starts[line] as usize..self.text.floor_char_boundary(offset as usize)];
-        Position { line, column: before.chars().count() }
+        let before =
+            &self.text[starts[line] as usize..self.text.floor_char_boundary(offset as usize)];
+        Position {
+            line,
+            column: before.chars().count(),
+        }
     }
 
     /// The text of a line without its line break.
     pub fn line(&self, line: usize) -> &'a str {
-        self.text[self.line_starts()[line] as usize..].lines().next().unwrap_or("")
+        self.text[self.line_starts()[line] as usize..]
+            .lines()
+            .next()
+            .unwrap_or("")
     }
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let after_breaks = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1);
+            let after_breaks =
+                memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1);
             std::iter::once(0).chain(after_breaks).collect()
         })
     }

@@ -34,14 +34,16 @@ pub struct InternalError {
 
 impl Monitor {
     pub fn timed() -> Monitor {
-        Monitor { timings: Some(Mutex::default()) }
+        Monitor {
+            timings: Some(Mutex::default()),
+        }
     }
 
     /// Runs one step. A panic goes on unwinding, labelled for [`InternalError::catch`].
     pub fn run<T>(&self, step: &'static str, subject: &str, work: impl FnOnce() -> T) -> T {
         let start = self.timings.as_ref().map(|_| Instant::now());
-        let result =
-            InternalError::catch(step, subject, work).unwrap_or_else(|error| panic::resume_unwind(Box::new(error)));
+        let result = InternalError::catch(step, subject, work)
+            .unwrap_or_else(|error| panic::resume_unwind(Box::new(error)));
         if let Some(elapsed) = start.map(|start| start.elapsed()) {
             self.record(|timings| *timings.steps.entry(step).or_default() += elapsed);
         }
@@ -65,28 +67,47 @@ impl Monitor {
     }
 
     pub fn into_timings(self) -> Timings {
-        self.timings.map(|timings| timings.into_inner().unwrap_or_else(PoisonError::into_inner)).unwrap_or_default()
+        self.timings
+            .map(|timings| timings.into_inner().unwrap_or_else(PoisonError::into_inner))
+            .unwrap_or_default()
     }
 }
 
 impl InternalError {
     /// Turns a panic in `work` into an error that names the innermost step.
-    pub fn catch<T>(step: &'static str, subject: &str, work: impl FnOnce() -> T) -> Result<T, InternalError> {
-        panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| match payload.downcast::<InternalError>() {
-            Ok(labelled) => *labelled,
-            Err(payload) => InternalError { step, subject: subject.to_owned(), message: panic_message(&*payload) },
+    pub fn catch<T>(
+        step: &'static str,
+        subject: &str,
+        work: impl FnOnce() -> T,
+    ) -> Result<T, InternalError> {
+        panic::catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+            match payload.downcast::<InternalError>() {
+                Ok(labelled) => *labelled,
+                Err(payload) => InternalError {
+                    step,
+                    subject: subject.to_owned(),
+                    message: panic_message(&*payload),
+                },
+            }
         })
     }
 }
 
 fn panic_message(payload: &(dyn Any + Send)) -> String {
     let literal = payload.downcast_ref::<&str>().copied();
-    literal.or(payload.downcast_ref::<String>().map(String::as_str)).unwrap_or("no message").to_owned()
+    literal
+        .or(payload.downcast_ref::<String>().map(String::as_str))
+        .unwrap_or("no message")
+        .to_owned()
 }
 
 impl fmt::Display for InternalError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "ferrosol failed in `{}` on `{}`: {}", self.step, self.subject, self.message)
+        write!(
+            f,
+            "ferrosol failed in `{}` on `{}`: {}",
+            self.step, self.subject, self.message
+        )
     }
 }
 

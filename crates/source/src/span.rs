@@ -5,7 +5,9 @@ use std::ops::Range;
 use crate::FileId;
 
 /// A half-open byte range of one file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub struct Span {
     pub file: FileId,
     pub start: u32,
@@ -14,7 +16,11 @@ pub struct Span {
 
 impl Span {
     /// The span of generated code that stands for no source text.
-    pub const NONE: Span = Span { file: FileId::from_raw_unchecked(u32::MAX), start: 0, end: 0 };
+    pub const NONE: Span = Span {
+        file: FileId::from_raw_unchecked(u32::MAX),
+        start: 0,
+        end: 0,
+    };
 
     pub fn new(file: FileId, start: u32, end: u32) -> Span {
         Span { file, start, end }
@@ -22,7 +28,11 @@ impl Span {
 
     /// The span of a diagnostic that is about a file, and about no place in it.
     pub fn whole_file(file: FileId) -> Span {
-        Span { file, start: u32::MAX, end: u32::MAX }
+        Span {
+            file,
+            start: u32::MAX,
+            end: u32::MAX,
+        }
     }
 
     pub fn is_whole_file(self) -> bool {
@@ -35,7 +45,10 @@ impl Span {
 
     /// From the start of `self` to the end of `last`.
     pub fn to(self, last: Span) -> Span {
-        Span { end: last.end, ..self }
+        Span {
+            end: last.end,
+            ..self
+        }
     }
 
     pub fn contains(self, inner: Span) -> bool {

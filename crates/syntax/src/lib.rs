@@ -37,7 +37,12 @@ pub struct Parsed<'a, T> {
 }
 
 /// Parses a Solidity file.
-pub fn parse<'a>(arena: &Member<'a>, file: FileId, text: &'a str, target: Target) -> Parsed<'a, ast::SourceUnit<'a>> {
+pub fn parse<'a>(
+    arena: &Member<'a>,
+    file: FileId,
+    text: &'a str,
+    target: Target,
+) -> Parsed<'a, ast::SourceUnit<'a>> {
     Parser::new(arena, file, text, target, Language::of_file(text)).run(Parser::source_unit)
 }
 

@@ -37,7 +37,10 @@ impl Tag<'_> {
     }
 
     pub fn hint(&self) -> Option<Hint> {
-        self.hint_values().iter().find(|(value, _)| *value == self.text.trim()).map(|&(_, hint)| hint)
+        self.hint_values()
+            .iter()
+            .find(|(value, _)| *value == self.text.trim())
+            .map(|&(_, hint)| hint)
     }
 }
 
@@ -64,18 +67,24 @@ pub fn parse(mut rest: &str) -> (Vec<Tag<'_>>, Option<Malformed<'_>>) {
             rest = rest.get(before.len() + name.len() + 2..).unwrap_or("");
             name
         });
-        let name = name.filter(|name| !name.is_empty() || tags.is_empty()).or(tags.is_empty().then_some("notice"));
+        let name = name
+            .filter(|name| !name.is_empty() || tags.is_empty())
+            .or(tags.is_empty().then_some("notice"));
         let (line, next) = rest.split_once('\n').unwrap_or((rest, ""));
         match (name, tags.last_mut()) {
             (None, Some(last)) => {
-                last.text.extend((!rest.is_empty() && !rest.starts_with(BLANKS)).then_some(' '));
+                last.text
+                    .extend((!rest.is_empty() && !rest.starts_with(BLANKS)).then_some(' '));
                 last.text.push_str(line);
             }
             (name, _) => {
                 let name = name.unwrap_or_default();
-let text = line.trim_start_matches(BLANKS);
-                let is_name = |c: char| name == "param" && (c.is_ascii_alphanumeric() || c == '_' || c == '$');
-                let (parameter, text) = text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));
+                let text = line.trim_start_matches(BLANKS);
+                let is_name = |c: char| {
+                    name == "param" && (c.is_ascii_alphanumeric() || c == '_' || c == '$')
+                };
+                let (parameter, text) =
+                    text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));
                 let text = text.trim_start_matches(BLANKS);
                 if name == "param" && rest.trim_start_matches(BLANKS).is_empty() {
                     return (tags, Some(Malformed::NoParameter));
@@ -83,7 +92,11 @@ let text = line.trim_start_matches(BLANKS);
                 if name == "param" && text.is_empty() {
                     return (tags, Some(Malformed::NoDescription(parameter)));
                 }
-                tags.push(Tag { name, parameter, text: text.to_owned() });
+                tags.push(Tag {
+                    name,
+                    parameter,
+                    text: text.to_owned(),
+                });
             }
         }
         rest = next;
@@ -96,7 +109,17 @@ mod tests {
     #[test]
     fn lines_continue_their_tag() {
         let tags = super::tags("Adds\n two.\n @param a the\nfirst\n @return\n @dev sum");
-        let seen: Vec<_> = tags.iter().map(|tag| (tag.name, tag.parameter, tag.text.as_str())).collect();
-        assert_eq!(seen, [("notice", "", "Adds two."), ("param", "a", "the first"), ("return", "", "@dev sum")]);
+        let seen: Vec<_> = tags
+            .iter()
+            .map(|tag| (tag.name, tag.parameter, tag.text.as_str()))
+            .collect();
+        assert_eq!(
+            seen,
+            [
+                ("notice", "", "Adds two."),
+                ("param", "a", "the first"),
+                ("return", "", "@dev sum")
+            ]
+        );
     }
 }

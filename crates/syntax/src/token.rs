@@ -1,6 +1,8 @@
 //! Tokens, and the words that are keywords.
 
-use crate::ast::{BinaryOp, DataLocation, Denomination, Elementary, Mutability, StringKind, Visibility};
+use crate::ast::{
+    BinaryOp, DataLocation, Denomination, Elementary, Mutability, StringKind, Visibility,
+};
 use crate::lexer::Fault;
 
 #[derive(Clone, Copy, Debug)]
@@ -110,11 +112,10 @@ impl TokenKind {
             "days" => TokenKind::Unit(Denomination::Days),
             "weeks" => TokenKind::Unit(Denomination::Weeks),
             "years" => TokenKind::Unit(Denomination::Years),
-            "after" | "alias" | "apply" | "auto" | "byte" | "copyof" | "define" | "final" | "implements" | "in"
-            | "inline" | "macro" | "match" | "mutable" | "null" | "of" | "partial" | "promise" | "reference"
-            | "relocatable" | "sealed" | "sizeof" | "static" | "supports" | "typedef" | "typeof" | "var" => {
-                TokenKind::Reserved
-            }
+            "after" | "alias" | "apply" | "auto" | "byte" | "copyof" | "define" | "final"
+            | "implements" | "in" | "inline" | "macro" | "match" | "mutable" | "null" | "of"
+            | "partial" | "promise" | "reference" | "relocatable" | "sealed" | "sizeof"
+            | "static" | "supports" | "typedef" | "typeof" | "var" => TokenKind::Reserved,
             "leave" => TokenKind::Ident,
             _ => TokenKind::plain_keyword(word)
                 .or_else(|| elementary_type(word).map(TokenKind::Elementary))
@@ -158,22 +159,48 @@ impl TokenKind {
 }
 
 fn elementary_type(word: &str) -> Option<Elementary> {
-    let (stem, size) = word.split_at(word.bytes().position(|byte| byte.is_ascii_digit()).unwrap_or(word.len()));
-    let number = |digits: &str| digits.parse::<u16>().ok().filter(|_| digits == "0" || !digits.starts_with('0'));
-    let bits = |digits: &str| number(digits).filter(|bits| (8..=256).contains(bits) && bits % 8 == 0);
+    let (stem, size) = word.split_at(
+        word.bytes()
+            .position(|byte| byte.is_ascii_digit())
+            .unwrap_or(word.len()),
+    );
+    let number = |digits: &str| {
+        digits
+            .parse::<u16>()
+            .ok()
+            .filter(|_| digits == "0" || !digits.starts_with('0'))
+    };
+    let bits =
+        |digits: &str| number(digits).filter(|bits| (8..=256).contains(bits) && bits % 8 == 0);
     Some(match (stem, size) {
         ("bool", "") => Elementary::Bool,
         ("address", "") => Elementary::Address { payable: false },
         ("string", "") => Elementary::String,
         ("bytes", "") => Elementary::Bytes,
-        ("bytes", _) => Elementary::FixedBytes(number(size).filter(|length| (1..=32).contains(length))? as u8),
-        ("int" | "uint", "") => Elementary::Int { signed: stem == "int", bits: 256 },
-        ("int" | "uint", _) => Elementary::Int { signed: stem == "int", bits: bits(size)? },
-        ("fixed" | "ufixed", "") => Elementary::Fixed { signed: stem == "fixed", bits: 128, decimals: 18 },
+        ("bytes", _) => {
+            Elementary::FixedBytes(number(size).filter(|length| (1..=32).contains(length))? as u8)
+        }
+        ("int" | "uint", "") => Elementary::Int {
+            signed: stem == "int",
+            bits: 256,
+        },
+        ("int" | "uint", _) => Elementary::Int {
+            signed: stem == "int",
+            bits: bits(size)?,
+        },
+        ("fixed" | "ufixed", "") => Elementary::Fixed {
+            signed: stem == "fixed",
+            bits: 128,
+            decimals: 18,
+        },
         ("fixed" | "ufixed", _) => {
             let (width, decimals) = size.split_once('x')?;
             let decimals = number(decimals).filter(|&decimals| decimals <= 80)? as u8;
-            Elementary::Fixed { signed: stem == "fixed", bits: bits(width)?, decimals }
+            Elementary::Fixed {
+                signed: stem == "fixed",
+                bits: bits(width)?,
+                decimals,
+            }
         }
         _ => return None,
     })

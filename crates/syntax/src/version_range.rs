@@ -25,18 +25,25 @@ enum Relation {
 
 impl VersionRange {
     pub(crate) fn parse(tokens: &[&str]) -> Option<VersionRange> {
-        let alternatives = tokens.split(|&token| token == "||").map(|tokens| Reader { tokens, offset: 0 }.conditions());
+        let alternatives = tokens
+            .split(|&token| token == "||")
+            .map(|tokens| Reader { tokens, offset: 0 }.conditions());
         alternatives.collect::<Option<_>>().map(VersionRange)
     }
 
     pub(crate) fn allows(&self, release: Release) -> bool {
         let version = [0, 8, release.0.into()];
-        self.0.iter().any(|conditions| conditions.iter().all(|condition| condition.holds(version)))
+        self.0
+            .iter()
+            .any(|conditions| conditions.iter().all(|condition| condition.holds(version)))
     }
 
     /// The newest release in the range that ferrosol can stand in for.
     pub(crate) fn newest_release(&self) -> Option<Release> {
-        (0..=Release::LATEST.0).rev().map(Release).find(|&release| self.allows(release))
+        (0..=Release::LATEST.0)
+            .rev()
+            .map(Release)
+            .find(|&release| self.allows(release))
     }
 }
 
@@ -44,7 +51,8 @@ impl Condition {
     fn holds(&self, version: [u32; 3]) -> bool {
         let order = |depth: usize| {
             let mut levels = version.iter().zip(&self.levels).take(depth);
-            let difference = levels.find_map(|(&have, &want)| Some(have.cmp(&want?)).filter(|order| order.is_ne()));
+            let difference = levels
+                .find_map(|(&have, &want)| Some(have.cmp(&want?)).filter(|order| order.is_ne()));
             difference.unwrap_or(Ordering::Equal)
         };
         let fixed_depth = match self.relation {
@@ -68,7 +76,10 @@ impl Reader<'_> {
         if self.tokens.first() == Some(&"-") {
             self.next_token();
             conditions[0].relation = Relation::Compare(Ordering::is_ge);
-            conditions.push(Condition { relation: Relation::Compare(Ordering::is_le), ..self.condition()? });
+            conditions.push(Condition {
+                relation: Relation::Compare(Ordering::is_le),
+                ..self.condition()?
+            });
             return self.tokens.is_empty().then_some(conditions);
         }
         while !self.tokens.is_empty() {
@@ -99,7 +110,10 @@ impl Reader<'_> {
             }
             self.skip(1);
         }
-        Some(Condition { relation: written.unwrap_or(Relation::Compare(Ordering::is_eq)), levels })
+        Some(Condition {
+            relation: written.unwrap_or(Relation::Compare(Ordering::is_eq)),
+            levels,
+        })
     }
 
     fn level(&mut self) -> Option<Option<u32>> {
@@ -117,7 +131,9 @@ impl Reader<'_> {
     }
 
     fn rest(&self) -> &str {
-        self.tokens.first().map_or("", |token| &token[self.offset..])
+        self.tokens
+            .first()
+            .map_or("", |token| &token[self.offset..])
     }
 
     fn skip(&mut self, length: usize) {

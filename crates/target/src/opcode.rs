@@ -232,18 +232,27 @@ opcodes! {
 impl Opcode {
     /// The bytes that follow an instruction as its operand, which only a `PUSH` has.
     pub fn operand_length(byte: u8) -> usize {
-        if (0x60..0x80).contains(&byte) { usize::from(byte - 0x5f) } else { 0 }
+        if (0x60..0x80).contains(&byte) {
+            usize::from(byte - 0x5f)
+        } else {
+            0
+        }
     }
 
     /// The operand of the instruction at `offset`.
     pub fn operand(code: &[u8], offset: usize) -> &[u8] {
-        &code[offset + 1..code.len().min(offset + 1 + Opcode::operand_length(code[offset]))]
+        &code[offset + 1
+            ..code
+                .len()
+                .min(offset + 1 + Opcode::operand_length(code[offset]))]
     }
 
     /// Where each instruction starts.
     pub fn offsets(code: &[u8]) -> impl Iterator<Item = usize> {
         let within = |offset: usize| (offset < code.len()).then_some(offset);
-        std::iter::successors(within(0), move |&offset| within(offset + 1 + Opcode::operand_length(code[offset])))
+        std::iter::successors(within(0), move |&offset| {
+            within(offset + 1 + Opcode::operand_length(code[offset]))
+        })
     }
 
     /// Of any instruction, in capitals.
@@ -288,15 +297,29 @@ impl Opcode {
     pub fn memory_ranges(self) -> &'static [MemoryRange] {
         use Opcode::*;
         const fn range(start: usize, length: usize, is_written: bool) -> MemoryRange {
-            MemoryRange { start, length: Some(length), is_written }
+            MemoryRange {
+                start,
+                length: Some(length),
+                is_written,
+            }
         }
         match self {
-            MLoad => &[MemoryRange { start: 0, length: None, is_written: false }],
-            MStore | MStore8 => &[MemoryRange { start: 0, length: None, is_written: true }],
+            MLoad => &[MemoryRange {
+                start: 0,
+                length: None,
+                is_written: false,
+            }],
+            MStore | MStore8 => &[MemoryRange {
+                start: 0,
+                length: None,
+                is_written: true,
+            }],
             CallDataCopy | CodeCopy | ReturnDataCopy => const { &[range(0, 2, true)] },
             ExtCodeCopy => const { &[range(1, 3, true)] },
             MCopy => const { &[range(1, 2, false), range(0, 2, true)] },
-            Keccak256 | Return | Revert | Log0 | Log1 | Log2 | Log3 | Log4 => const { &[range(0, 1, false)] },
+            Keccak256 | Return | Revert | Log0 | Log1 | Log2 | Log3 | Log4 => {
+                const { &[range(0, 1, false)] }
+            }
             Create | Create2 => const { &[range(1, 2, false)] },
             Call | CallCode => const { &[range(3, 4, false), range(5, 6, true)] },
             DelegateCall | StaticCall => const { &[range(2, 3, false), range(4, 5, true)] },
@@ -306,13 +329,18 @@ impl Opcode {
 
     /// Whether the opcode always ends the call.
     pub fn halts(self) -> bool {
-        matches!(self, Opcode::Stop | Opcode::Return | Opcode::Revert | Opcode::Invalid | Opcode::SelfDestruct)
+        matches!(
+            self,
+            Opcode::Stop | Opcode::Return | Opcode::Revert | Opcode::Invalid | Opcode::SelfDestruct
+        )
     }
 
     /// The opcode that gives the same result with its two operands exchanged.
     pub fn commuted(self) -> Option<Opcode> {
         match self {
-            Opcode::Add | Opcode::Mul | Opcode::Eq | Opcode::And | Opcode::Or | Opcode::Xor => Some(self),
+            Opcode::Add | Opcode::Mul | Opcode::Eq | Opcode::And | Opcode::Or | Opcode::Xor => {
+                Some(self)
+            }
             Opcode::Lt => Some(Opcode::Gt),
             Opcode::Gt => Some(Opcode::Lt),
             Opcode::SLt => Some(Opcode::SGt),

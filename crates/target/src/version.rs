@@ -45,7 +45,10 @@ impl EvmVersion {
     ];
 
     pub fn from_name(name: &str) -> Option<EvmVersion> {
-        Self::NAMES.iter().find(|entry| entry.1 == name).map(|entry| entry.0)
+        Self::NAMES
+            .iter()
+            .find(|entry| entry.1 == name)
+            .map(|entry| entry.0)
     }
 
     pub fn name(self) -> &'static str {
@@ -62,7 +65,11 @@ impl EvmVersion {
 
     /// The most bytes of runtime code that the chain accepts (EIP-170, EIP-7954).
     pub fn code_size_limit(self) -> usize {
-        if self >= EvmVersion::Amsterdam { 65_536 } else { 24_576 }
+        if self >= EvmVersion::Amsterdam {
+            65_536
+        } else {
+            24_576
+        }
     }
 }
 

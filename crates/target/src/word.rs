@@ -11,7 +11,9 @@ pub fn keccak256(bytes: impl AsRef<[u8]>) -> [u8; 32] {
 
 /// The Keccak hash of consecutive words, as a word.
 pub fn hash_words(words: &[U256]) -> U256 {
-    let hasher = words.iter().fold(Keccak256::new(), |hasher, word| hasher.chain_update(word.to_be_bytes::<32>()));
+    let hasher = words.iter().fold(Keccak256::new(), |hasher, word| {
+        hasher.chain_update(word.to_be_bytes::<32>())
+    });
     U256::from_be_slice(&hasher.finalize())
 }
 
@@ -34,12 +36,20 @@ fn negate_if(condition: bool, word: U256) -> U256 {
 }
 
 pub fn signed_less(a: U256, b: U256) -> bool {
-    if is_negative(a) == is_negative(b) { a < b } else { is_negative(a) }
+    if is_negative(a) == is_negative(b) {
+        a < b
+    } else {
+        is_negative(a)
+    }
 }
 
 /// Extends the sign of the lowest `bits` bits over the word.
 pub fn sign_extend(bits: usize, word: U256) -> U256 {
-    if word.bit(bits - 1) { word | !low_mask(bits) } else { word & low_mask(bits) }
+    if word.bit(bits - 1) {
+        word | !low_mask(bits)
+    } else {
+        word & low_mask(bits)
+    }
 }
 
 /// The result of an opcode that depends on its operands alone, top of the stack first.
@@ -49,9 +59,14 @@ pub fn eval(opcode: Opcode, operands: &[U256]) -> Option<U256> {
         (Opcode::Add, &[a, b]) => a.wrapping_add(b),
         (Opcode::Mul, &[a, b]) => a.wrapping_mul(b),
         (Opcode::Sub, &[a, b]) => a.wrapping_sub(b),
-        (Opcode::Div | Opcode::SDiv | Opcode::Mod | Opcode::SMod, &[_, b]) if b.is_zero() => U256::ZERO,
+        (Opcode::Div | Opcode::SDiv | Opcode::Mod | Opcode::SMod, &[_, b]) if b.is_zero() => {
+            U256::ZERO
+        }
         (Opcode::Div, &[a, b]) => a / b,
-        (Opcode::SDiv, &[a, b]) => negate_if(is_negative(a) != is_negative(b), magnitude(a) / magnitude(b)),
+        (Opcode::SDiv, &[a, b]) => negate_if(
+            is_negative(a) != is_negative(b),
+            magnitude(a) / magnitude(b),
+        ),
         (Opcode::Mod, &[a, b]) => a % b,
         (Opcode::SMod, &[a, b]) => negate_if(is_negative(a), magnitude(a) % magnitude(b)),
         (Opcode::AddMod, &[a, b, modulus]) => a.add_mod(b, modulus),

@@ -22,11 +22,11 @@ struct Routine<'a> {
 
 pub(crate) fn by_block(assembly: &str, block_count: usize, host: Host) -> Vec<f64> {
     let mut routines = BTreeMap::new();
-let mut blocks = Vec::new();
+    let mut blocks = Vec::new();
     blocks.resize_with(block_count + 1, Routine::default);
     let mut name = "";
-let mut line = None;
-let mut depth = 0;
+    let mut line = None;
+    let mut depth = 0;
     for text in assembly.lines() {
         let text = text.split('#').next().unwrap_or_default();
         let mut words = text.split_whitespace();
@@ -35,7 +35,10 @@ let mut depth = 0;
             Some(".loc") => line = words.nth(1).and_then(|number| number.parse::<usize>().ok()),
             Some(mnemonic) if text.starts_with('\t') && !mnemonic.starts_with('.') => {
                 depth += i32::from(mnemonic == "loop") - i32::from(mnemonic == "end_loop");
-                let times = ROUNDS.iter().find(|entry| entry.0 == name && depth > 0).map_or(1.0, |entry| entry.1);
+                let times = ROUNDS
+                    .iter()
+                    .find(|entry| entry.0 == name && depth > 0)
+                    .map_or(1.0, |entry| entry.1);
                 let callee = words.next().filter(|_| mnemonic == "call");
                 if callee.is_some_and(|callee| RARE.contains(&callee)) {
                     continue;
@@ -48,7 +51,9 @@ let mut depth = 0;
                     * match host {
                         Host::Ewasm if mnemonic == "block" || mnemonic.starts_with("end_") => 0.0,
                         Host::Ewasm => 1.0,
-                        Host::Stylus => stylus_gas(mnemonic, callee, text.matches(',').count() as u64),
+                        Host::Stylus => {
+                            stylus_gas(mnemonic, callee, text.matches(',').count() as u64)
+                        }
                     };
                 owner.callees.extend(callee.map(|callee| (callee, times)));
             }
@@ -56,7 +61,10 @@ let mut depth = 0;
         }
     }
     routines.retain(|name, _| !name.starts_with("fn."));
-    blocks[1..].iter().map(|block| total(block, &routines)).collect()
+    blocks[1..]
+        .iter()
+        .map(|block| total(block, &routines))
+        .collect()
 }
 
 /// `labels` are those of a `br_table`, without its default.
@@ -77,6 +85,9 @@ fn stylus_gas(mnemonic: &str, callee: Option<&str>, labels: u64) -> f64 {
 
 /// No routine that is counted is recursive.
 fn total(routine: &Routine, all: &BTreeMap<&str, Routine>) -> f64 {
-    let callee = |&(name, times): &(&str, f64)| all.get(name).map_or(0.0, |callee| times * total(callee, all));
+    let callee = |&(name, times): &(&str, f64)| {
+        all.get(name)
+            .map_or(0.0, |callee| times * total(callee, all))
+    };
     routine.own + routine.callees.iter().map(callee).sum::<f64>()
 }

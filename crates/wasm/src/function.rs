@@ -8,7 +8,9 @@
 
 use std::fmt::Display;
 
-use ferrosol_ir::{Block, Cfg, Edge, Failure, FuncId, Function, InstData, Module, Op, Terminator, Value, ValueDef};
+use ferrosol_ir::{
+    Block, Cfg, Edge, Failure, FuncId, Function, InstData, Module, Op, Terminator, Value, ValueDef,
+};
 use ferrosol_opt::Widths;
 use indexmap::IndexSet;
 use oxc_index::{IndexVec, index_vec};
@@ -42,7 +44,11 @@ pub(crate) struct Writer<'w> {
 }
 
 /// Gives the text, and the number of slots that it has on the stack.
-pub(crate) fn translate(shared: &Shared, id: FuncId, first_line: Option<usize>) -> Result<(String, usize), Error> {
+pub(crate) fn translate(
+    shared: &Shared,
+    id: FuncId,
+    first_line: Option<usize>,
+) -> Result<(String, usize), Error> {
     let function = &shared.unit.module.functions[id];
     let mut writer = Writer {
         shared,
@@ -60,11 +66,17 @@ pub(crate) fn translate(shared: &Shared, id: FuncId, first_line: Option<usize>) 
         first_line,
     };
     let cfg = Cfg::new(function);
-    for &parameter in cfg.order.iter().flat_map(|&block| &function.blocks[block].params) {
+    for &parameter in cfg
+        .order
+        .iter()
+        .flat_map(|&block| &function.blocks[block].params)
+    {
         writer.held[parameter] = Some(match function.values[parameter] {
             _ if writer.is_narrow(parameter) => Held::Narrow(format!("%{parameter:?}")),
             ValueDef::Parameter(Block::ENTRY) => Held::Wide(Address::Parameter(parameter)),
-            ValueDef::Parameter(block) if writer.hot[block] => Held::Wide(writer.slots.take(Pool::Promoted)),
+            ValueDef::Parameter(block) if writer.hot[block] => {
+                Held::Wide(writer.slots.take(Pool::Promoted))
+            }
             _ => Held::Wide(writer.slots.take(Pool::Memory)),
         });
     }
@@ -75,7 +87,8 @@ pub(crate) fn translate(shared: &Shared, id: FuncId, first_line: Option<usize>) 
             let data = &function.insts[inst];
             writer.instruction(data, writer.widths.operands[inst])?;
             for value in data.args.iter().copied().chain(data.results.iter()) {
-                if let Some(Held::Wide(slot)) = writer.held[value].take_if(|_| last_uses[value] == Some((block, index)))
+                if let Some(Held::Wide(slot)) =
+                    writer.held[value].take_if(|_| last_uses[value] == Some((block, index)))
                 {
                     writer.slots.release(slot);
                 }
@@ -85,7 +98,11 @@ pub(crate) fn translate(shared: &Shared, id: FuncId, first_line: Option<usize>) 
         writer.terminator(id);
         writer.slots.end_instruction();
     }
-    let stack_slots = if writer.is_recursive { 0 } else { writer.slots.all().count() };
+    let stack_slots = if writer.is_recursive {
+        0
+    } else {
+        writer.slots.all().count()
+    };
     Ok((writer.text(id, &cfg), stack_slots))
 }
 
@@ -94,11 +111,18 @@ fn last_uses(function: &Function, cfg: &Cfg) -> IndexVec<Value, Option<(Block, u
     let mut last = index_vec![None; function.values.len()];
     for &block in &cfg.order {
         for (index, inst) in function.block_insts(block).enumerate() {
-            for &arg in inst.args
-                .iter() { last[arg] = last[arg].filter(|it: &(Block, _)| it.0 == block).map(|_| (block, index)); }
-            for result in inst.results.iter() { last[result] = Some((block, index)); }
+            for &arg in inst.args.iter() {
+                last[arg] = last[arg]
+                    .filter(|it: &(Block, _)| it.0 == block)
+                    .map(|_| (block, index));
+            }
+            for result in inst.results.iter() {
+                last[result] = Some((block, index));
+            }
         }
-        for value in function.blocks[block].terminator.uses() { last[value] = None; }
+        for value in function.blocks[block].terminator.uses() {
+            last[value] = None;
+        }
     }
     last
 }
@@ -113,7 +137,9 @@ impl Writer<'_> {
     }
 
     pub(crate) fn line(&mut self, text: impl Display) {
-        let location = self.first_line.map(|first| format!(", !dbg !{}", 2 * (first + self.block.index()) + 10));
+        let location = self
+            .first_line
+            .map(|first| format!(", !dbg !{}", 2 * (first + self.block.index()) + 10));
         self.bodies[self.block] += &format!("  {text}{}\n", location.unwrap_or_default());
     }
 
@@ -131,11 +157,21 @@ impl Writer<'_> {
 
     /// The pool for the operands and the result of a routine. It is `Promoted` if the routine is inlined here.
     pub(crate) fn pool_for(&self, routine: &str) -> Pool {
-        if self.hot[self.block] && self.shared.runtime.has_hot_twin(routine) { Pool::Promoted } else { Pool::Memory }
+        if self.hot[self.block] && self.shared.runtime.has_hot_twin(routine) {
+            Pool::Promoted
+        } else {
+            Pool::Memory
+        }
     }
 
     /// The instruction that calls a routine or a function, whose operands are from this pool.
-    pub(crate) fn invocation(&self, ty: &str, name: &str, pool: Pool, arguments: impl Display) -> String {
+    pub(crate) fn invocation(
+        &self,
+        ty: &str,
+        name: &str,
+        pool: Pool,
+        arguments: impl Display,
+    ) -> String {
         let prefix = if pool == Pool::Promoted { "hot." } else { "" };
         let attribute = if self.is_recursive { " noinline" } else { "" };
         format!("call {ty} @{prefix}{name}({arguments}){attribute}")
@@ -144,7 +180,10 @@ impl Writer<'_> {
     /// Calls a routine that takes words and gives an `i64`.
     fn evaluate(&mut self, routine: &str, values: &[Value], constant: Option<Address>) -> String {
         let pool = self.pool_for(routine);
-        let addresses = values.iter().map(|&value| self.address_of(value, pool)).chain(constant);
+        let addresses = values
+            .iter()
+            .map(|&value| self.address_of(value, pool))
+            .chain(constant);
         let arguments: Vec<String> = addresses.map(|address| format!("ptr {address}")).collect();
         self.compute(self.invocation("i64", routine, pool, arguments.join(", ")))
     }
@@ -154,7 +193,12 @@ impl Writer<'_> {
     }
 
     /// Has `write` put a result into a slot.
-    pub(crate) fn hold_written(&mut self, value: Value, pool: Pool, write: impl FnOnce(&mut Self, Address)) {
+    pub(crate) fn hold_written(
+        &mut self,
+        value: Value,
+        pool: Pool,
+        write: impl FnOnce(&mut Self, Address),
+    ) {
         let slot = self.slots.take(pool);
         write(self, slot);
         self.hold_slot(value, slot, self.is_narrow(value));
@@ -172,7 +216,8 @@ impl Writer<'_> {
 
     pub(crate) fn is_held_narrow(&self, value: Value) -> bool {
         let constant = self.function.as_constant(value);
-        constant.is_some_and(|word| word.bit_len() <= 64) || matches!(self.held[value], Some(Held::Narrow(_)))
+        constant.is_some_and(|word| word.bit_len() <= 64)
+            || matches!(self.held[value], Some(Held::Narrow(_)))
     }
 
     /// The lowest 64 bits.
@@ -201,13 +246,20 @@ impl Writer<'_> {
     /// An address for a routine whose operands are from this pool.
     pub(crate) fn address_of(&mut self, value: Value, pool: Pool) -> Address {
         match self.held[value] {
-            Some(Held::Wide(address)) if pool == Pool::Promoted || !address.is_promoted() => address,
+            Some(Held::Wide(address)) if pool == Pool::Promoted || !address.is_promoted() => {
+                address
+            }
             Some(_) => {
                 let slot = self.slots.take_temporary(pool);
                 self.put(slot, value);
                 slot
             }
-            None => self.constant(*self.function.as_constant(value).expect("a value is defined before its uses")),
+            None => self.constant(
+                *self
+                    .function
+                    .as_constant(value)
+                    .expect("a value is defined before its uses"),
+            ),
         }
     }
 
@@ -217,7 +269,11 @@ impl Writer<'_> {
 
     pub(crate) fn put(&mut self, to: Address, value: Value) {
         if self.is_held_narrow(value) {
-            let pool = if to.is_promoted() { Pool::Promoted } else { self.pool_for("widen") };
+            let pool = if to.is_promoted() {
+                Pool::Promoted
+            } else {
+                self.pool_for("widen")
+            };
             let low = self.low(value);
             self.line(self.invocation("void", "widen", pool, format_args!("ptr {to}, i64 {low}")));
         } else {
@@ -227,7 +283,11 @@ impl Writer<'_> {
     }
 
     pub(crate) fn copy(&mut self, to: Address, from: Address) {
-        let pool = if to.is_promoted() || from.is_promoted() { Pool::Promoted } else { self.pool_for("copy") };
+        let pool = if to.is_promoted() || from.is_promoted() {
+            Pool::Promoted
+        } else {
+            self.pool_for("copy")
+        };
         self.line(self.invocation("void", "copy", pool, format_args!("ptr {to}, ptr {from}")));
     }
 
@@ -249,9 +309,11 @@ impl Writer<'_> {
         match inst.op {
             Op::Guard(failure) => {
                 let fails = self.is_nonzero(inst.args[0]);
-let after = self.name("checked");
+                let after = self.name("checked");
                 let index = self.failures.insert_full(failure).0;
-                self.line(format_args!("br i1 {fails}, label %failure{index}, label %{after}"));
+                self.line(format_args!(
+                    "br i1 {fails}, label %failure{index}, label %{after}"
+                ));
                 self.label(&after);
             }
             Op::Fail(failure) => self.line(failure_call(failure)),
@@ -264,8 +326,11 @@ let after = self.name("checked");
     fn call(&mut self, callee: FuncId, inst: &InstData) {
         let shared = self.shared;
         let widths = &shared.widths[callee];
-let name = shared.name(callee);
-        let parameters = shared.unit.module.functions[callee].parameters().iter().zip(&inst.args);
+        let name = shared.name(callee);
+        let parameters = shared.unit.module.functions[callee]
+            .parameters()
+            .iter()
+            .zip(&inst.args);
         let mut arguments: Vec<String> = Vec::new();
         for (parameter, &arg) in parameters {
             let is_narrow = widths.values.contains(parameter.index());
@@ -276,10 +341,15 @@ let name = shared.name(callee);
             });
         }
         if returns_directly(widths) {
-            let result = self.compute(self.invocation("i64", &name, Pool::Memory, arguments.join(", ")));
+            let result =
+                self.compute(self.invocation("i64", &name, Pool::Memory, arguments.join(", ")));
             return self.hold(inst.result(), Held::Narrow(result));
         }
-        let slots: Vec<Address> = inst.results.iter().map(|_| self.slots.take(Pool::Memory)).collect();
+        let slots: Vec<Address> = inst
+            .results
+            .iter()
+            .map(|_| self.slots.take(Pool::Memory))
+            .collect();
         arguments.extend(slots.iter().map(|slot| format!("ptr {slot}")));
         self.line(self.invocation("void", &name, Pool::Memory, arguments.join(", ")));
         for ((result, slot), &is_narrow) in inst.results.iter().zip(slots).zip(&widths.results) {
@@ -289,24 +359,42 @@ let name = shared.name(callee);
 
     fn terminator(&mut self, id: FuncId) {
         let terminator = &self.function.blocks[self.block].terminator;
-        let ways: Vec<String> = terminator.edges().iter().map(|_| self.name("edge")).collect();
+        let ways: Vec<String> = terminator
+            .edges()
+            .iter()
+            .map(|_| self.name("edge"))
+            .collect();
         match terminator {
             Terminator::Jump(_) => self.line(format_args!("br label %{}", ways[0])),
             Terminator::Branch { condition, .. } => {
                 let holds = self.is_nonzero(*condition);
-                self.line(format_args!("br i1 {holds}, label %{}, label %{}", ways[0], ways[1]));
+                self.line(format_args!(
+                    "br i1 {holds}, label %{}, label %{}",
+                    ways[0], ways[1]
+                ));
             }
             Terminator::Switch { value, cases, .. } => {
-                let (narrow, wide): (Vec<_>, Vec<_>) = cases.iter().zip(&ways).partition(|(case, _)| **case < u64::MAX);
+                let (narrow, wide): (Vec<_>, Vec<_>) = cases
+                    .iter()
+                    .zip(&ways)
+                    .partition(|(case, _)| **case < u64::MAX);
                 for (&case, way) in wide {
                     let equal = self.evaluate("evm.eq", &[*value], Some(self.constant(case)));
                     let next = self.name("next");
-                    self.line(format_args!("switch i64 {equal}, label %{next} [ i64 1, label %{way} ]"));
+                    self.line(format_args!(
+                        "switch i64 {equal}, label %{next} [ i64 1, label %{way} ]"
+                    ));
                     self.label(&next);
                 }
-                let arms: String = narrow.iter().map(|(case, way)| format!(" i64 {case}, label %{way}")).collect();
+                let arms: String = narrow
+                    .iter()
+                    .map(|(case, way)| format!(" i64 {case}, label %{way}"))
+                    .collect();
                 let number = self.saturated(*value, false);
-                self.line(format_args!("switch i64 {number}, label %{} [{arms} ]", ways[cases.len()]));
+                self.line(format_args!(
+                    "switch i64 {number}, label %{} [{arms} ]",
+                    ways[cases.len()]
+                ));
             }
             Terminator::Return(_) if id == Module::ENTRY => {
                 self.line("call void @evm.stop()");
@@ -329,13 +417,20 @@ let name = shared.name(callee);
             }
             Terminator::Unreachable => {
                 // Where the IR falls off its end, the EVM's code is `INVALID`.
-                if self.function.block_insts(self.block).next_back().is_none_or(|last| !self.never_returns(last)) {
+                if self
+                    .function
+                    .block_insts(self.block)
+                    .next_back()
+                    .is_none_or(|last| !self.never_returns(last))
+                {
                     self.line("call void @evm.invalid()");
                 }
                 self.line("unreachable");
             }
         }
-        for (edge, way) in terminator.edges().iter().zip(&ways) { self.edge(edge, way); }
+        for (edge, way) in terminator.edges().iter().zip(&ways) {
+            self.edge(edge, way);
+        }
     }
 
     fn leave(&mut self, result: impl Display) {
@@ -355,11 +450,13 @@ let name = shared.name(callee);
         self.label(way);
         let parameters = &self.function.blocks[edge.target].params;
         let mut direct = Vec::new();
-let mut staged = Vec::new();
+        let mut staged = Vec::new();
         for (&parameter, &arg) in parameters.iter().zip(&edge.args) {
             match self.held[parameter].clone() {
                 Some(Held::Wide(_)) if parameter == arg => {}
-                Some(Held::Wide(slot)) if parameters.contains(&arg) && !self.is_held_narrow(arg) => {
+                Some(Held::Wide(slot))
+                    if parameters.contains(&arg) && !self.is_held_narrow(arg) =>
+                {
                     let stage = self.slots.take_temporary(self.pool_for("copy"));
                     self.put(stage, arg);
                     staged.push((slot, stage));
@@ -382,31 +479,62 @@ let mut staged = Vec::new();
 
     fn text(&mut self, id: FuncId, cfg: &Cfg) -> String {
         let function = self.function;
-let is_direct = returns_directly(self.widths);
+        let is_direct = returns_directly(self.widths);
         self.block = *cfg.order.last().expect("there is an entry");
         for (index, failure) in std::mem::take(&mut self.failures).into_iter().enumerate() {
             self.label(&format!("failure{index}"));
             // They have no line, so that no block is charged for them.
-            let location =
-                self.first_line.map(|first| format!(", !dbg !DILocation(line: 0, scope: !{})", 2 * first + 11));
-            self.bodies[self.block] +=
-                &format!("  {}{}\n  unreachable\n", failure_call(failure), location.unwrap_or_default());
+            let location = self
+                .first_line
+                .map(|first| format!(", !dbg !DILocation(line: 0, scope: !{})", 2 * first + 11));
+            self.bodies[self.block] += &format!(
+                "  {}{}\n  unreachable\n",
+                failure_call(failure),
+                location.unwrap_or_default()
+            );
         }
-        let parameter = |&value: &Value| format!("{} %{value:?}", if self.is_narrow(value) { "i64" } else { "ptr" });
-        let results = (0..function.result_count).filter(|_| !is_direct).map(|index| format!("ptr %result{index}"));
+        let parameter = |&value: &Value| {
+            format!(
+                "{} %{value:?}",
+                if self.is_narrow(value) { "i64" } else { "ptr" }
+            )
+        };
+        let results = (0..function.result_count)
+            .filter(|_| !is_direct)
+            .map(|index| format!("ptr %result{index}"));
         let mut text = format!(
             "define internal {} @{}({}) nounwind{}{} {{\n",
             if is_direct { "i64" } else { "void" },
             self.shared.name(id),
-            function.parameters().iter().map(parameter).chain(results).collect::<Vec<_>>().join(", "),
-            if self.shared.strategy.inlines_functions { "" } else { " noinline" },
-            self.first_line.map(|first| format!(" !dbg !{}", 2 * first + 11)).unwrap_or_default(),
+            function
+                .parameters()
+                .iter()
+                .map(parameter)
+                .chain(results)
+                .collect::<Vec<_>>()
+                .join(", "),
+            if self.shared.strategy.inlines_functions {
+                ""
+            } else {
+                " noinline"
+            },
+            self.first_line
+                .map(|first| format!(" !dbg !{}", 2 * first + 11))
+                .unwrap_or_default(),
         );
         text += &self.frame();
         for &block in &cfg.order {
             text.extend((block != Block::ENTRY).then(|| format!("{block:?}:\n")));
-            let joined = function.blocks[block].params.iter().filter(|&&value| !self.incoming[value].is_empty());
-            text.extend(joined.map(|&value| format!("  %{value:?} = phi i64 {}\n", self.incoming[value].join(", "))));
+            let joined = function.blocks[block]
+                .params
+                .iter()
+                .filter(|&&value| !self.incoming[value].is_empty());
+            text.extend(joined.map(|&value| {
+                format!(
+                    "  %{value:?} = phi i64 {}\n",
+                    self.incoming[value].join(", ")
+                )
+            }));
             text += &self.bodies[block];
         }
         text + "}\n\n"
@@ -415,9 +543,16 @@ let is_direct = returns_directly(self.widths);
     /// The instructions that define the slots.
     fn frame(&self) -> String {
         if !self.is_recursive {
-            return self.slots.all().map(|slot| format!("  {slot} = alloca i256, align 8\n")).collect();
+            return self
+                .slots
+                .all()
+                .map(|slot| format!("  {slot} = alloca i256, align 8\n"))
+                .collect();
         }
-        let mut text = format!("  %frame = call ptr @push_frame(i32 {})\n", 32 * self.slots.all().count());
+        let mut text = format!(
+            "  %frame = call ptr @push_frame(i32 {})\n",
+            32 * self.slots.all().count()
+        );
         for (index, slot) in self.slots.all().enumerate() {
             text += &format!("  {slot} = getelementptr inbounds i256, ptr %frame, i32 {index}\n");
         }

@@ -68,9 +68,17 @@ pub(crate) struct Encoding {
     pub flags: [u8; 3],
 }
 
-const LEB128: Encoding = Encoding { scale: 1, bits: 7, flags: [0x80, 0x80, 0] };
+const LEB128: Encoding = Encoding {
+    scale: 1,
+    bits: 7,
+    flags: [0x80, 0x80, 0],
+};
 /// Of a block's length less one. Three zero bits come before it, and the bit that says "uncompressed" after it.
-const BLOCK_HEADER: Encoding = Encoding { scale: 8, bits: 8, flags: [0, 0, 8] };
+const BLOCK_HEADER: Encoding = Encoding {
+    scale: 8,
+    bits: 8,
+    flags: [0, 0, 8],
+};
 
 impl Encoding {
     pub(crate) fn mask(self) -> usize {
@@ -90,19 +98,37 @@ impl FilledArea {
     }
 
     pub(crate) fn end(self) -> usize {
-        self.code_data_address() + if self.has_code_data { MAX_CODE_DATA_BYTES } else { 0 }
+        self.code_data_address()
+            + if self.has_code_data {
+                MAX_CODE_DATA_BYTES
+            } else {
+                0
+            }
     }
 }
 
 impl Image {
     /// `linked` is the linker's module, which has no custom section. An empty `metadata` is left out.
-    pub(crate) fn new(linked: &[u8], area: FilledArea, metadata: &[u8], host: Host) -> Result<Image, Error> {
+    pub(crate) fn new(
+        linked: &[u8],
+        area: FilledArea,
+        metadata: &[u8],
+        host: Host,
+    ) -> Result<Image, Error> {
         let with_metadata = |module: &[u8]| {
-            if metadata.is_empty() { module.to_vec() } else { with_section(module.to_vec(), "metadata", metadata) }
+            if metadata.is_empty() {
+                module.to_vec()
+            } else {
+                with_section(module.to_vec(), "metadata", metadata)
+            }
         };
         if area.immutable_count == 0 {
             let module = with_metadata(linked);
-            let code = if host == Host::Stylus { stylus_program(&module) } else { module.clone() };
+            let code = if host == Host::Stylus {
+                stylus_program(&module)
+            } else {
+                module.clone()
+            };
             return Ok(Image {
                 fixed_bytes: code.len(),
                 module,
@@ -133,12 +159,35 @@ impl Image {
 
         let mut lengths = Vec::new();
         if area.has_code_data {
-            lengths.push(Length { offset: size_offset, value: size, encoding: LEB128 });
-            lengths.push(Length { offset: module.len() - 3, value: 0, encoding: LEB128 });
+            lengths.push(Length {
+                offset: size_offset,
+                value: size,
+                encoding: LEB128,
+            });
+            lengths.push(Length {
+                offset: module.len() - 3,
+                value: 0,
+                encoding: LEB128,
+            });
         }
-        let fixed_bytes = if area.has_code_data { size_offset } else { immutables };
-        let image = Image { code: module.clone(), module, fixed_bytes, immutables, lengths, terminator: None };
-        if host == Host::Stylus { image.compressed(area) } else { Ok(image) }
+        let fixed_bytes = if area.has_code_data {
+            size_offset
+        } else {
+            immutables
+        };
+        let image = Image {
+            code: module.clone(),
+            module,
+            fixed_bytes,
+            immutables,
+            lengths,
+            terminator: None,
+        };
+        if host == Host::Stylus {
+            image.compressed(area)
+        } else {
+            Ok(image)
+        }
     }
 
     /// Compresses all that comes before the first byte that the constructor writes.
@@ -152,7 +201,11 @@ impl Image {
         compressor.flush().expect("memory takes any bytes");
         self.code = compressor.get_ref().clone();
         self.fixed_bytes = self.code.len();
-        let header = Length { offset: self.fixed_bytes, value: written.len() - 1, encoding: BLOCK_HEADER };
+        let header = Length {
+            offset: self.fixed_bytes,
+            value: written.len() - 1,
+            encoding: BLOCK_HEADER,
+        };
         self.code.extend(BLOCK_HEADER.encode(header.value));
         let block_start = self.code.len();
         self.code.extend(written);
@@ -188,7 +241,11 @@ fn split_at_data(module: &[u8]) -> Result<(&[u8], usize, &[u8]), Error> {
     for payload in Parser::new(0).parse_all(module) {
         let payload = payload?;
         if let Payload::DataSection(section) = &payload {
-            return Ok((&module[..previous_end], section.count() as usize, &module[section.original_position()..]));
+            return Ok((
+                &module[..previous_end],
+                section.count() as usize,
+                &module[section.original_position()..],
+            ));
         }
         if let Some((_, range)) = payload.as_section() {
             previous_end = range.end;
@@ -199,12 +256,24 @@ fn split_at_data(module: &[u8]) -> Result<(&[u8], usize, &[u8]), Error> {
 
 /// Starts a segment that is copied to an address of the only memory.
 fn segment_header(address: usize, length: usize) -> Vec<u8> {
-    [&[0, I32_CONST][..], &five_bytes(address), &[END], &LEB128.encode(length)].concat()
+    [
+        &[0, I32_CONST][..],
+        &five_bytes(address),
+        &[END],
+        &LEB128.encode(length),
+    ]
+    .concat()
 }
 
 /// A number below 2²⁸ in LEB128, signed or not.
 fn five_bytes(number: usize) -> [u8; 5] {
-    std::array::from_fn(|digit| if digit < 4 { (number >> (7 * digit)) as u8 | 0x80 } else { 0 })
+    std::array::from_fn(|digit| {
+        if digit < 4 {
+            (number >> (7 * digit)) as u8 | 0x80
+        } else {
+            0
+        }
+    })
 }
 
 /// Appends a custom section. Its size takes five bytes, so that more can be added to it.

@@ -5,7 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use ferrosol_ir::{Block, Function, InstData, Module, Op, Opcode, Origin, SymbolId, U256, Value, Values, text};
+use ferrosol_ir::{
+    Block, Function, InstData, Module, Op, Opcode, Origin, SymbolId, U256, Value, Values, text,
+};
 use indexmap::IndexSet;
 
 use crate::Image;
@@ -30,8 +32,15 @@ impl Immutables {
                 symbols.insert(symbol);
             }
         }
-        let code_offsets = symbols.iter().copied().filter(|&symbol| is_code_offset(symbol)).collect();
-        Immutables { symbols, code_offsets }
+        let code_offsets = symbols
+            .iter()
+            .copied()
+            .filter(|&symbol| is_code_offset(symbol))
+            .collect();
+        Immutables {
+            symbols,
+            code_offsets,
+        }
     }
 
     pub(crate) fn has_code_data(&self) -> bool {
@@ -40,7 +49,10 @@ impl Immutables {
 
     /// Each immutable with the offset of its word in the image's code.
     pub fn references(&self, image: &Image) -> impl Iterator<Item = (SymbolId, usize)> {
-        self.symbols.iter().enumerate().map(|(index, &symbol)| (symbol, image.immutables + 32 * index))
+        self.symbols
+            .iter()
+            .enumerate()
+            .map(|(index, &symbol)| (symbol, image.immutables + 32 * index))
     }
 
     /// Makes the constructor of a contract with `code` variables put their data into the image.
@@ -50,7 +62,8 @@ impl Immutables {
     pub fn append_code_data(&self, image: &Image, constructor: &mut Module) {
         let routine = constructor.functions.next_idx();
         // The old terminator stays where it is, and so becomes the first byte of the data.
-        let distance = CODE_DATA_OFFSET + usize::from(image.terminator.is_some()) - image.code.len();
+        let distance =
+            CODE_DATA_OFFSET + usize::from(image.terminator.is_some()) - image.code.len();
         let mut is_called = false;
         rewrite(constructor, |editor, inst| match inst.op {
             Op::SetImmutable(symbol) if self.code_offsets.contains(&symbol) => {
@@ -67,7 +80,8 @@ impl Immutables {
             _ => false,
         });
         if is_called {
-            let parsed = text::parse_module(&self.closing_routine(image)).expect("the routine is well formed");
+            let parsed = text::parse_module(&self.closing_routine(image))
+                .expect("the routine is well formed");
             constructor.functions.extend(parsed.functions);
         }
     }
@@ -78,10 +92,14 @@ impl Immutables {
     /// its own, which no assembly can copy: a contract with `code` variables has no `runtimeCode`.
     fn closing_routine(&self, image: &Image) -> String {
         let own = image.code.len();
-let sample = image.fixed_bytes - 32;
+        let sample = image.fixed_bytes - 32;
         let expected = U256::from_be_slice(&image.code[sample..image.fixed_bytes]);
         // Data that nothing reads is left out.
-        let closing = if self.has_code_data() { Self::counting(image) } else { format!("  ret {own}") };
+        let closing = if self.has_code_data() {
+            Self::counting(image)
+        } else {
+            format!("  ret {own}")
+        };
         format!(
             "fn @close_image(start, length) -> 1 {{
   is_short = lt length, {own}
@@ -110,13 +128,18 @@ close:
         if let Some(terminator) = image.terminator {
             body += &format!("  last = add start, length\n  mstore8 last, {terminator}\n");
         }
-        for &Length { offset, value, encoding } in &image.lengths {
+        for &Length {
+            offset,
+            value,
+            encoding,
+        } in &image.lengths
+        {
             body += &format!("  value{offset} = add added, {value}\n");
             body += &format!("  scaled{offset} = mul value{offset}, {}\n", encoding.scale);
             for (index, flags) in encoding.flags.into_iter().enumerate() {
                 let at = offset + index;
-let shift = index * encoding.bits;
-let mask = encoding.mask();
+                let shift = index * encoding.bits;
+                let mask = encoding.mask();
                 body += &format!(
                     "  shifted{at} = shr {shift}, scaled{offset}\n  digit{at} = and shifted{at}, {mask}\n  \
                      byte{at} = or digit{at}, {flags}\n  place{at} = add start, {at}\n  mstore8 place{at}, byte{at}\n"
@@ -134,7 +157,9 @@ pub fn store_immutables(module: &mut Module, references: impl Iterator<Item = (S
         offsets.entry(symbol).or_default().push(offset);
     }
     rewrite(module, |editor, inst| {
-        let Op::SetImmutable(symbol) = inst.op else { return false };
+        let Op::SetImmutable(symbol) = inst.op else {
+            return false;
+        };
         for &offset in offsets.get(&symbol).into_iter().flatten() {
             let place = editor.add(inst.args[0], offset);
             editor.effect(Opcode::MStore.into(), &[place, inst.args[1]]);
@@ -152,7 +177,9 @@ struct Editor<'e> {
 
 impl Editor<'_> {
     fn push(&mut self, op: Op, args: &[Value], result_count: usize) -> &InstData {
-        let inst = self.function.add_inst(op, Values::from_slice(args), result_count, self.origin);
+        let inst = self
+            .function
+            .add_inst(op, Values::from_slice(args), result_count, self.origin);
         self.function.blocks[self.block].insts.push(inst);
         &self.function.insts[inst]
     }
@@ -177,7 +204,14 @@ fn rewrite(module: &mut Module, mut replace: impl FnMut(&mut Editor, &InstData) 
         for block in function.blocks.indices() {
             for inst in std::mem::take(&mut function.blocks[block].insts) {
                 let data = function.insts[inst].clone();
-                if !replace(&mut Editor { function, block, origin: data.origin }, &data) {
+                if !replace(
+                    &mut Editor {
+                        function,
+                        block,
+                        origin: data.origin,
+                    },
+                    &data,
+                ) {
                     function.blocks[block].insts.push(inst);
                 }
             }

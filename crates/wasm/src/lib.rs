@@ -40,12 +40,17 @@ impl Error {
     pub fn unlinked(span: Span, library: &str) -> Error {
         Error {
             span,
-            message: format!("A Wasm module cannot be linked later. Give the address of `{library}` in `libraries`."),
+            message: format!(
+                "A Wasm module cannot be linked later. Give the address of `{library}` in `libraries`."
+            ),
         }
     }
 
     fn general(message: impl Into<String>) -> Error {
-        Error { span: Span::NONE, message: message.into() }
+        Error {
+            span: Span::NONE,
+            message: message.into(),
+        }
     }
 }
 

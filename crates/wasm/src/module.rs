@@ -62,14 +62,31 @@ pub(crate) struct Shared<'s> {
 
 impl Shared<'_> {
     pub(crate) fn name(&self, id: FuncId) -> String {
-        if id == Module::ENTRY { "entry".to_owned() } else { format!("fn.{}", self.names.get(id)) }
+        if id == Module::ENTRY {
+            "entry".to_owned()
+        } else {
+            format!("fn.{}", self.names.get(id))
+        }
     }
 
     /// Where data starts in what the module sees as its code, and its size. The module itself is all of that.
     pub(crate) fn place_of(&self, data: Data) -> [usize; 2] {
-        let index = self.unit.data.get_index_of(&data).unwrap_or(self.unit.data.len());
-        let before = self.unit.data.values().take(index).map(|bytes| bytes.len()).sum();
-        self.unit.data.get(&data).map_or([0, before], |bytes| [before, bytes.len()])
+        let index = self
+            .unit
+            .data
+            .get_index_of(&data)
+            .unwrap_or(self.unit.data.len());
+        let before = self
+            .unit
+            .data
+            .values()
+            .take(index)
+            .map(|bytes| bytes.len())
+            .sum();
+        self.unit
+            .data
+            .get(&data)
+            .map_or([0, before], |bytes| [before, bytes.len()])
     }
 }
 
@@ -98,8 +115,8 @@ pub(crate) fn translate(unit: &Unit, strategy: Strategy, has_lines: bool) -> Res
         names: FunctionNames::new(functions),
     };
     let mut code = String::from("target triple = \"wasm32-unknown-unknown\"\n\n");
-let mut frames = IndexVec::new();
-let mut block_count = 0;
+    let mut frames = IndexVec::new();
+    let mut block_count = 0;
     for (id, function) in functions.iter_enumerated() {
         let (text, slots) = function::translate(&shared, id, has_lines.then_some(block_count + 1))?;
         code += &text;
@@ -117,12 +134,19 @@ let mut block_count = 0;
     for byte in unit.data.values().flat_map(|bytes| *bytes) {
         write!(data, "\\{byte:02X}").expect("a string takes any text");
     }
-    code += &format!("@data = internal constant [{size} x i8] c\"{data}\"\n@code = internal global ptr @data\n");
-    code +=
-        &format!("@code.size = internal global i32 {size}\n@is_deployer = internal constant i1 {}\n", unit.is_deployer);
+    code += &format!(
+        "@data = internal constant [{size} x i8] c\"{data}\"\n@code = internal global ptr @data\n"
+    );
+    code += &format!(
+        "@code.size = internal global i32 {size}\n@is_deployer = internal constant i1 {}\n",
+        unit.is_deployer
+    );
     for (index, word) in shared.constants.borrow().iter().enumerate() {
-        writeln!(code, "@word{index} = private unnamed_addr constant i256 u{word:#066x}, align 8")
-            .expect("a string takes any text");
+        writeln!(
+            code,
+            "@word{index} = private unnamed_addr constant i256 u{word:#066x}, align 8"
+        )
+        .expect("a string takes any text");
     }
     let stack_size = (ROUTINE_STACK + stack_size(&shared.graph, &frames)).next_multiple_of(16);
     let filled_area = FilledArea {
@@ -187,7 +211,12 @@ fn debug_information(functions: &IndexVec<FuncId, Function>) -> String {
             "!{scope} = distinct !DISubprogram(name: \"f\", file: !1, line: {first}, scopeLine: {first}, type: !3, spFlags: DISPFlagDefinition, unit: !0)\n"
         );
         let lines = first..first + function.blocks.len();
-        text.extend(lines.map(|line| format!("!{} = !DILocation(line: {line}, scope: !{scope})\n", 2 * line + 10)));
+        text.extend(lines.map(|line| {
+            format!(
+                "!{} = !DILocation(line: {line}, scope: !{scope})\n",
+                2 * line + 10
+            )
+        }));
         first += function.blocks.len();
     }
     text

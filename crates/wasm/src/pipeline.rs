@@ -35,12 +35,19 @@ impl Pipeline {
     /// Stylus compresses code and charges much for a call to a routine, so `speed` pays there after fewer runs.
     pub fn default_for(host: Host, runs: u64) -> Pipeline {
         let threshold = if host == Host::Stylus { 200 } else { 1000 };
-        if runs < threshold { Pipeline::Size } else { Pipeline::Speed }
+        if runs < threshold {
+            Pipeline::Size
+        } else {
+            Pipeline::Speed
+        }
     }
 
     /// The first one to try.
     pub(crate) fn strategy(self) -> Strategy {
-        Strategy { pipeline: self, inlines_functions: true }
+        Strategy {
+            pipeline: self,
+            inlines_functions: true,
+        }
     }
 
     pub(crate) fn arguments(self, host: Host) -> Vec<String> {
@@ -53,10 +60,16 @@ impl Pipeline {
                  cgscc(function-attrs,inline,function({CLEAN})),ipsccp,globalopt,function(gvn,dse,adce,{CLEAN}),\
                  constmerge,globaldce"
             ));
-            arguments.extend(Runtime::new(host).out_of_line().map(|name| format!("-force-attribute={name}:noinline")));
+            arguments.extend(
+                Runtime::new(host)
+                    .out_of_line()
+                    .map(|name| format!("-force-attribute={name}:noinline")),
+            );
         }
         if self != Pipeline::O3 {
-            arguments.extend(["-force-attribute=optsize", "-force-attribute=minsize"].map(str::to_owned));
+            arguments.extend(
+                ["-force-attribute=optsize", "-force-attribute=minsize"].map(str::to_owned),
+            );
         }
         arguments
     }
@@ -66,8 +79,17 @@ impl Strategy {
     /// The next one to try if the module passes a limit.
     pub(crate) fn fallback(self) -> Option<Strategy> {
         match self {
-            Strategy { pipeline: Pipeline::Speed, .. } => Some(Pipeline::Size.strategy()),
-            Strategy { inlines_functions: true, .. } => Some(Strategy { inlines_functions: false, ..self }),
+            Strategy {
+                pipeline: Pipeline::Speed,
+                ..
+            } => Some(Pipeline::Size.strategy()),
+            Strategy {
+                inlines_functions: true,
+                ..
+            } => Some(Strategy {
+                inlines_functions: false,
+                ..self
+            }),
             _ => None,
         }
     }

@@ -16,7 +16,10 @@ const COMMON: [&str; 4] = [
     include_str!("../runtime/frames.ll"),
     include_str!("../runtime/accounts.ll"),
 ];
-const EWASM: [&str; 2] = [include_str!("../runtime/ewasm.ll"), include_str!("../runtime/standalone.ll")];
+const EWASM: [&str; 2] = [
+    include_str!("../runtime/ewasm.ll"),
+    include_str!("../runtime/standalone.ll"),
+];
 const STYLUS: [&str; 1] = [include_str!("../runtime/stylus.ll")];
 
 /// How a host gives a fact of the call or the block.
@@ -33,15 +36,27 @@ const CONTEXT: [(&str, Form, [&str; 2]); 13] = [
     ("address", Form::Address, ["getAddress", "contract_address"]),
     ("caller", Form::Address, ["getCaller", "msg_sender"]),
     ("origin", Form::Address, ["getTxOrigin", "tx_origin"]),
-    ("coinbase", Form::Address, ["getBlockCoinbase", "block_coinbase"]),
+    (
+        "coinbase",
+        Form::Address,
+        ["getBlockCoinbase", "block_coinbase"],
+    ),
     ("callvalue", Form::Word, ["getCallValue", "msg_value"]),
     ("gasprice", Form::Word, ["getTxGasPrice", "tx_gas_price"]),
     ("prevrandao", Form::Word, ["getBlockDifficulty", ""]),
     ("basefee", Form::Word, ["", "block_basefee"]),
     ("gas", Form::Number, ["getGasLeft", ""]),
     ("number", Form::Number, ["getBlockNumber", "block_number"]),
-    ("timestamp", Form::Number, ["getBlockTimestamp", "block_timestamp"]),
-    ("gaslimit", Form::Number, ["getBlockGasLimit", "block_gas_limit"]),
+    (
+        "timestamp",
+        Form::Number,
+        ["getBlockTimestamp", "block_timestamp"],
+    ),
+    (
+        "gaslimit",
+        Form::Number,
+        ["getBlockGasLimit", "block_gas_limit"],
+    ),
     ("chainid", Form::Number, ["", "chainid"]),
 ];
 
@@ -53,26 +68,44 @@ pub(crate) struct Runtime {
 
 impl Runtime {
     pub(crate) fn new(host: Host) -> Runtime {
-        let (own, module): (&[&str], _) =
-            if host == Host::Ewasm { (&EWASM, "ethereum") } else { (&STYLUS, "vm_hooks") };
+        let (own, module): (&[&str], _) = if host == Host::Ewasm {
+            (&EWASM, "ethereum")
+        } else {
+            (&STYLUS, "vm_hooks")
+        };
         let line = |line: &str| match line.strip_prefix("import ").zip(name_in(line)) {
             Some((declaration, name)) => format!(
                 "declare {declaration} \"wasm-import-module\"=\"{module}\" \"wasm-import-name\"=\"{}\"\n",
                 name.trim_start_matches("eei.")
             ),
             // A function called `main` would get a wrapper.
-            None if line.starts_with("define void @run()") => line.replace(" {", " \"wasm-export-name\"=\"main\" {\n"),
+            None if line.starts_with("define void @run()") => {
+                line.replace(" {", " \"wasm-export-name\"=\"main\" {\n")
+            }
             None => format!("{line}\n"),
         };
-        let mut text: String = COMMON.iter().chain(own).flat_map(|file| file.lines().chain([""])).map(line).collect();
-        for (opcode, form, functions) in CONTEXT.into_iter().filter(|entry| !entry.2[host as usize].is_empty()) {
+        let mut text: String = COMMON
+            .iter()
+            .chain(own)
+            .flat_map(|file| file.lines().chain([""]))
+            .map(line)
+            .collect();
+        for (opcode, form, functions) in CONTEXT
+            .into_iter()
+            .filter(|entry| !entry.2[host as usize].is_empty())
+        {
             text += &context(opcode, form, functions[host as usize], host);
         }
         text.extend((host == Host::Ewasm).then(permutation));
         text += &hot_twins(&text);
         let headers = text.lines().filter(|line| line.starts_with("define"));
-        let headers = headers.filter_map(|line| Some((name_in(line)?.to_owned(), line.to_owned()))).collect();
-        Runtime { text: text + "\nattributes #1 = { nounwind }\nattributes #2 = { nounwind }\n", headers }
+        let headers = headers
+            .filter_map(|line| Some((name_in(line)?.to_owned(), line.to_owned())))
+            .collect();
+        Runtime {
+            text: text + "\nattributes #1 = { nounwind }\nattributes #2 = { nounwind }\n",
+            headers,
+        }
     }
 
     /// The first line of the routine with this name.
@@ -86,14 +119,25 @@ impl Runtime {
 
     pub(crate) fn out_of_line(&self) -> impl Iterator<Item = &str> {
         let is_marked = |header: &str| header.ends_with("#1 {") || header.ends_with("#2 {");
-        self.headers.iter().filter(move |(_, header)| is_marked(header)).map(|(name, _)| name.as_str())
+        self.headers
+            .iter()
+            .filter(move |(_, header)| is_marked(header))
+            .map(|(name, _)| name.as_str())
     }
 }
 
 /// The twins that `text` does not define.
 fn hot_twins(text: &str) -> String {
-    let names: Vec<&str> = text.lines().filter(|line| line.ends_with("#2 {")).filter_map(name_in).collect();
-    let defined: Vec<&str> = text.lines().filter(|line| line.starts_with("define")).filter_map(name_in).collect();
+    let names: Vec<&str> = text
+        .lines()
+        .filter(|line| line.ends_with("#2 {"))
+        .filter_map(name_in)
+        .collect();
+    let defined: Vec<&str> = text
+        .lines()
+        .filter(|line| line.starts_with("define"))
+        .filter_map(name_in)
+        .collect();
     let mut twins = String::new();
     for definition in text.split("\ndefine ").skip(1) {
         let name = name_in(definition).expect("a routine has a name");
@@ -102,7 +146,9 @@ fn hot_twins(text: &str) -> String {
             twins += &format!("define {}\n}}\n", body.replace("#2 {", "alwaysinline {"));
         }
     }
-    names.iter().fold(twins, |twins, name| twins.replace(&format!("@{name}("), &format!("@hot.{name}(")))
+    names.iter().fold(twins, |twins, name| {
+        twins.replace(&format!("@{name}("), &format!("@hot.{name}("))
+    })
 }
 
 fn name_in(header: &str) -> Option<&str> {
@@ -116,9 +162,15 @@ fn context(opcode: &str, form: Form, function: &str, host: Host) -> String {
                 "define internal i64 @evm.{opcode}() {{\n  %it = call i64 @{function}()\n  ret i64 %it\n}}\n"
             );
         }
-        (Form::Address, _) => format!("call void @{function}(ptr @buffer.address)\n  call void @take_address(ptr %to)"),
-        (Form::Word, Host::Ewasm) => format!("call void @widen(ptr %to, i64 0)\n  call void @{function}(ptr %to)"),
-        (Form::Word, Host::Stylus) => format!("call void @{function}(ptr %to)\n  call void @swap(ptr %to, ptr %to)"),
+        (Form::Address, _) => format!(
+            "call void @{function}(ptr @buffer.address)\n  call void @take_address(ptr %to)"
+        ),
+        (Form::Word, Host::Ewasm) => {
+            format!("call void @widen(ptr %to, i64 0)\n  call void @{function}(ptr %to)")
+        }
+        (Form::Word, Host::Stylus) => {
+            format!("call void @{function}(ptr %to)\n  call void @swap(ptr %to, ptr %to)")
+        }
     };
     format!("define internal void @evm.{opcode}(ptr %to) #1 {{\n  {body}\n  ret void\n}}\n")
 }
@@ -131,41 +183,76 @@ fn permutation() -> String {
         register = (register << 1) ^ ((register >> 7) * 0x71);
         bit
     };
-    let constant = |_| format!("i64 {}", (0..7).fold(0, |all, bit| all | next_bit() << ((1 << bit) - 1)) as i64);
+    let constant = |_| {
+        format!(
+            "i64 {}",
+            (0..7).fold(0, |all, bit| all | next_bit() << ((1 << bit) - 1)) as i64
+        )
+    };
     let constants: Vec<String> = (0..24).map(constant).collect();
     let mut rotations = [0; 25];
-let mut walk = (1, 0);
+    let mut walk = (1, 0);
     for step in 0..24 {
-        (rotations[walk.0 + 5 * walk.1], walk) =
-            ((step + 1) * (step + 2) / 2 % 64, (walk.1, (2 * walk.0 + 3 * walk.1) % 5));
+        (rotations[walk.0 + 5 * walk.1], walk) = (
+            (step + 1) * (step + 2) / 2 % 64,
+            (walk.1, (2 * walk.0 + 3 * walk.1) % 5),
+        );
     }
 
     let mut round = String::new();
-    let mut define =
-        |name: String, value: String| writeln!(round, "  %{name} = {value}").expect("a string takes any text");
-    let rotated = |lane: String, by: usize| format!("call i64 @llvm.fshl.i64(i64 %{lane}, i64 %{lane}, i64 {by})");
+    let mut define = |name: String, value: String| {
+        writeln!(round, "  %{name} = {value}").expect("a string takes any text")
+    };
+    let rotated = |lane: String, by: usize| {
+        format!("call i64 @llvm.fshl.i64(i64 %{lane}, i64 %{lane}, i64 {by})")
+    };
     for lane in 0..25 {
-        define(format!("place{lane}"), format!("getelementptr inbounds i64, ptr %state, i32 {lane}"));
+        define(
+            format!("place{lane}"),
+            format!("getelementptr inbounds i64, ptr %state, i32 {lane}"),
+        );
         define(format!("a{lane}"), format!("load i64, ptr %place{lane}"));
-        let above = if lane < 5 { "0".to_owned() } else { format!("%column{}", lane - 5) };
-        define(format!("column{lane}"), format!("xor i64 %a{lane}, {above}"));
+        let above = if lane < 5 {
+            "0".to_owned()
+        } else {
+            format!("%column{}", lane - 5)
+        };
+        define(
+            format!("column{lane}"),
+            format!("xor i64 %a{lane}, {above}"),
+        );
     }
     for x in 0..5 {
-        define(format!("right{x}"), rotated(format!("column{}", 20 + (x + 1) % 5), 1));
-        define(format!("d{x}"), format!("xor i64 %right{x}, %column{}", 20 + (x + 4) % 5));
+        define(
+            format!("right{x}"),
+            rotated(format!("column{}", 20 + (x + 1) % 5), 1),
+        );
+        define(
+            format!("d{x}"),
+            format!("xor i64 %right{x}, %column{}", 20 + (x + 4) % 5),
+        );
     }
     for (lane, by) in rotations.into_iter().enumerate() {
         let x = lane % 5;
-let y = lane / 5;
+        let y = lane / 5;
         define(format!("mixed{lane}"), format!("xor i64 %a{lane}, %d{x}"));
-        define(format!("b{}", y + 5 * ((2 * x + 3 * y) % 5)), rotated(format!("mixed{lane}"), by));
+        define(
+            format!("b{}", y + 5 * ((2 * x + 3 * y) % 5)),
+            rotated(format!("mixed{lane}"), by),
+        );
     }
     for lane in 0..25 {
         let beside = |steps: usize| lane - lane % 5 + (lane + steps) % 5;
         define(format!("not{lane}"), format!("xor i64 %b{}, -1", beside(1)));
-        define(format!("and{lane}"), format!("and i64 %not{lane}, %b{}", beside(2)));
+        define(
+            format!("and{lane}"),
+            format!("and i64 %not{lane}, %b{}", beside(2)),
+        );
         let store = format!("\n  store i64 %new{lane}, ptr %place{lane}");
-        define(format!("new{lane}"), format!("xor i64 %b{lane}, %and{lane}{store}"));
+        define(
+            format!("new{lane}"),
+            format!("xor i64 %b{lane}, %and{lane}{store}"),
+        );
     }
     format!(
         "@round_constants = internal constant [24 x i64] [{}]

@@ -79,7 +79,9 @@ impl Slots {
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = Address> {
-        let of = |pool: Pool| (0..self.counts[pool as usize]).map(move |index| Address::Slot(pool, index));
+        let of = |pool: Pool| {
+            (0..self.counts[pool as usize]).map(move |index| Address::Slot(pool, index))
+        };
         of(Pool::Memory).chain(of(Pool::Promoted))
     }
 }

@@ -66,12 +66,20 @@ struct Effects {
 }
 
 pub(super) fn exploration(case: &Case) -> Settings {
-    Settings { evm_version: case.dialect.evm_version, seed: case.seed, sequences: 1, calls_per_sequence: 24 }
+    Settings {
+        evm_version: case.dialect.evm_version,
+        seed: case.seed,
+        sequences: 1,
+        calls_per_sequence: 24,
+    }
 }
 
 impl Call {
     pub(super) fn new(signature: impl Into<String>, words: impl IntoIterator<Item = U256>) -> Call {
-        Call { signature: signature.into(), words: words.into_iter().collect() }
+        Call {
+            signature: signature.into(),
+            words: words.into_iter().collect(),
+        }
     }
 
     fn with_depth(depth: usize) -> Call {
@@ -91,9 +99,18 @@ impl Contest<'_> {
             Calls::Explored => self.explore(),
             Calls::Listed(calls) => self.run_listed(calls, GAS_LIMIT),
             Calls::Deepest => {
-                let deepest = self.references.iter().map(|build| self.greatest_depth(build)).min().unwrap_or(0);
+                let deepest = self
+                    .references
+                    .iter()
+                    .map(|build| self.greatest_depth(build))
+                    .min()
+                    .unwrap_or(0);
                 // Only solc's depth is promised. ferrosol's plain build may well go deeper than that.
-                let promised = if references_are_solc { deepest } else { deepest / 2 };
+                let promised = if references_are_solc {
+                    deepest
+                } else {
+                    deepest / 2
+                };
                 self.run_listed(&[0, 3, promised].map(Call::with_depth), RECURSION_GAS_LIMIT)
             }
         }
@@ -103,15 +120,25 @@ impl Contest<'_> {
         let builds: Vec<&Build> = self.references.iter().chain(self.candidates).collect();
         match ferrosol_compare::run(self.interface, &builds, &exploration(self.case)) {
             Ok(agreement) => {
-                let successful_calls = agreement.functions.values().map(|usage| usage.calls as usize).sum();
-                Ok(Counts { calls: agreement.calls, successful_calls })
+                let successful_calls = agreement
+                    .functions
+                    .values()
+                    .map(|usage| usage.calls as usize)
+                    .sum();
+                Ok(Counts {
+                    calls: agreement.calls,
+                    successful_calls,
+                })
             }
             Err(divergence) => {
                 let Some(candidate) = divergence.build.checked_sub(self.references.len()) else {
                     return Ok(Counts::default());
                 };
                 let [expected, found] = &divergence.sides;
-                let details = format!("{}expected: {expected}\nfound:    {found}", divergence.script);
+                let details = format!(
+                    "{}expected: {expected}\nfound:    {found}",
+                    divergence.script
+                );
                 Err(Difference { candidate, details })
             }
         }
@@ -119,11 +146,19 @@ impl Contest<'_> {
 
     fn run_listed(&self, calls: &[Call], gas_limit: u64) -> Result<Counts, Difference> {
         let builds: Vec<&Build> = self.references.iter().chain(self.candidates).collect();
-        let mut instances: Vec<Instance> = builds.iter().map(|build| self.instance(build, gas_limit)).collect();
+        let mut instances: Vec<Instance> = builds
+            .iter()
+            .map(|build| self.instance(build, gas_limit))
+            .collect();
         let deploy = |index: usize, instance: &mut Instance| instance.deploy(builds[index]);
         match self.compare(&mut instances, "the deployment", deploy)? {
             Some(Status::Success) => {}
-            Some(_) => return Ok(Counts { calls: 1, successful_calls: 0 }),
+            Some(_) => {
+                return Ok(Counts {
+                    calls: 1,
+                    successful_calls: 0,
+                });
+            }
             None => return Ok(Counts::default()),
         }
 
@@ -154,7 +189,10 @@ impl Contest<'_> {
         let mut is_expensive = false;
         for (index, instance) in instances.iter_mut().enumerate() {
             let receipt = transact(index, instance);
-            let found = Effects { outcome: receipt.outcome, storage: instance.chain.storage() };
+            let found = Effects {
+                outcome: receipt.outcome,
+                storage: instance.chain.storage(),
+            };
             let differs = expected.as_ref().is_some_and(|expected| *expected != found);
             let Some(candidate) = index.checked_sub(self.references.len()) else {
                 if differs || receipt.ran_out_of_gas {
@@ -168,8 +206,11 @@ impl Contest<'_> {
                 return Ok(None);
             }
             if differs && let Some(expected) = &expected {
-                let details =
-                    format!("{title}\nexpected: {}\nfound:    {}", expected.contrast(&found), found.contrast(expected));
+                let details = format!(
+                    "{title}\nexpected: {}\nfound:    {}",
+                    expected.contrast(&found),
+                    found.contrast(expected)
+                );
                 return Err(Difference { candidate, details });
             }
         }
@@ -181,7 +222,10 @@ impl Contest<'_> {
         chain.hides_gas = true;
         build.install_libraries(&mut chain);
         chain.gas_limit = gas_limit;
-        Instance { chain, address: None }
+        Instance {
+            chain,
+            address: None,
+        }
     }
 
     /// Finds by bisection the greatest depth at which `f` succeeds.
@@ -189,8 +233,14 @@ impl Contest<'_> {
         let mut instance = self.instance(build, RECURSION_GAS_LIMIT);
         instance.deploy(build);
         let depths: Vec<usize> = (1..=MAX_DEPTH).collect();
-        depths
-            .partition_point(|&depth| instance.clone().call(&Call::with_depth(depth)).outcome.status == Status::Success)
+        depths.partition_point(|&depth| {
+            instance
+                .clone()
+                .call(&Call::with_depth(depth))
+                .outcome
+                .status
+                == Status::Success
+        })
     }
 }
 
@@ -205,14 +255,20 @@ impl Instance {
     }
 
     fn call(&mut self, call: &Call) -> Receipt {
-        self.chain.call(self.address.unwrap_or_default(), call.data())
+        self.chain
+            .call(self.address.unwrap_or_default(), call.data())
     }
 }
 
 impl Effects {
     /// Describes the first part of these effects that `other` does not share.
     fn contrast(&self, other: &Effects) -> String {
-        let Outcome { status, output, logs, calls } = &self.outcome;
+        let Outcome {
+            status,
+            output,
+            logs,
+            calls,
+        } = &self.outcome;
         if *status != other.outcome.status || *output != other.outcome.output {
             let words: Vec<String> = output.chunks(32).map(const_hex::encode).collect();
             format!("{status:?} {}", words.join(" "))

@@ -5,7 +5,9 @@ use fastrand::Rng;
 use ferrosol::{EvmVersion, Language};
 
 use super::calls::Calls;
-use super::features::{coders, conditionals, failures, function_values, recursion, scopes, static_calls};
+use super::features::{
+    coders, conditionals, failures, function_values, recursion, scopes, static_calls,
+};
 use super::text::Writer;
 use super::{Dialect, memory, next, solidity, yul};
 
@@ -77,7 +79,10 @@ impl ProgramKind {
             ProgramKind::Next => 0,
             ProgramKind::Recursion => 2,
             ProgramKind::Libraries | ProgramKind::Coders | ProgramKind::FunctionValues => 3,
-            ProgramKind::Scopes | ProgramKind::Conditionals | ProgramKind::StaticCalls | ProgramKind::Failures => 4,
+            ProgramKind::Scopes
+            | ProgramKind::Conditionals
+            | ProgramKind::StaticCalls
+            | ProgramKind::Failures => 4,
             ProgramKind::Yul => 5,
             ProgramKind::Solidity => 8,
             ProgramKind::Memory => 60,
@@ -87,9 +92,10 @@ impl ProgramKind {
     fn generate(self, rng: Rng, dialect: Dialect) -> Program {
         match self {
             ProgramKind::Solidity => Program::new(solidity::program(rng, dialect), Calls::Explored),
-            ProgramKind::Yul => {
-                Program { language: Language::Yul, ..Program::new(yul::object(rng, dialect), Calls::Explored) }
-            }
+            ProgramKind::Yul => Program {
+                language: Language::Yul,
+                ..Program::new(yul::object(rng, dialect), Calls::Explored)
+            },
             ProgramKind::Next => Program::new(next::program(rng), Calls::Explored),
             ProgramKind::Memory => memory::program(rng, dialect),
             ProgramKind::Libraries => memory::program_with_libraries(rng, dialect),
@@ -107,12 +113,21 @@ impl ProgramKind {
 impl Program {
     /// A valid program in Solidity.
     pub(super) fn new(source: String, calls: Calls) -> Program {
-        Program { language: Language::Solidity, source, calls, may_be_invalid: false }
+        Program {
+            language: Language::Solidity,
+            source,
+            calls,
+            may_be_invalid: false,
+        }
     }
 }
 
 impl Variant {
-    pub(super) const PLAIN: Variant = Variant { runs: None, stack_reach: None, trial_runs: 0 };
+    pub(super) const PLAIN: Variant = Variant {
+        runs: None,
+        stack_reach: None,
+        trial_runs: 0,
+    };
 }
 
 impl Case {
@@ -124,8 +139,17 @@ impl Case {
         let dialect = choose_dialect(&mut rng, kind, with_solc);
         let program = kind.generate(rng.fork(), dialect);
         let variants = choose_variants(&mut rng, &program);
-        let checks_gas = matches!(kind, ProgramKind::Solidity | ProgramKind::Next) && seed.is_multiple_of(4);
-        Case { seed, kind, dialect, program, variants, skipped_pass: None, checks_gas }
+        let checks_gas =
+            matches!(kind, ProgramKind::Solidity | ProgramKind::Next) && seed.is_multiple_of(4);
+        Case {
+            seed,
+            kind,
+            dialect,
+            program,
+            variants,
+            skipped_pass: None,
+            checks_gas,
+        }
     }
 
     pub(super) fn skip_slow_checks(&mut self) {
@@ -141,30 +165,52 @@ fn choose_kind(rng: Rng, kinds: &[ProgramKind]) -> ProgramKind {
     if !kinds.is_empty() {
         return choices.pick(kinds);
     }
-    let mix: Vec<_> = ProgramKind::value_variants().iter().map(|&kind| (kind.weight(), kind)).collect();
+    let mix: Vec<_> = ProgramKind::value_variants()
+        .iter()
+        .map(|&kind| (kind.weight(), kind))
+        .collect();
     choices.weighted(&mix)
 }
 
 fn choose_dialect(rng: &mut Rng, kind: ProgramKind, with_solc: bool) -> Dialect {
     use EvmVersion::*;
-    let mut evm_version = [Byzantium, Istanbul, Paris, Cancun].get(rng.usize(..12)).copied().unwrap_or(Osaka);
+    let mut evm_version = [Byzantium, Istanbul, Paris, Cancun]
+        .get(rng.usize(..12))
+        .copied()
+        .unwrap_or(Osaka);
     if kind == ProgramKind::Libraries {
         // Some of the libraries use `mcopy`.
         evm_version = evm_version.max(Cancun);
     }
     let via_ir = rng.u8(..3) == 0;
     let is_wide = rng.u8(..if with_solc { 20 } else { 3 }) == 0;
-    Dialect { evm_version, via_ir, is_wide }
+    Dialect {
+        evm_version,
+        via_ir,
+        is_wide,
+    }
 }
 
 fn choose_variants(rng: &mut Rng, program: &Program) -> Vec<Variant> {
     const RUNS: [u64; 3] = [1, 200, 1_000_000];
     let trial_runs = if rng.u8(..16) == 0 { 3 } else { 0 };
-    let mut variants = vec![Variant { runs: rng.choice(RUNS), stack_reach: None, trial_runs }];
+    let mut variants = vec![Variant {
+        runs: rng.choice(RUNS),
+        stack_reach: None,
+        trial_runs,
+    }];
     // A short stack makes no promise about the depth of recursion.
     if rng.u8(..3) == 0 && !matches!(program.calls, Calls::Deepest) {
-        let runs = if rng.u8(..4) == 0 { None } else { rng.choice(RUNS) };
-        variants.push(Variant { runs, stack_reach: Some(rng.u8(2..8)), trial_runs: 0 });
+        let runs = if rng.u8(..4) == 0 {
+            None
+        } else {
+            rng.choice(RUNS)
+        };
+        variants.push(Variant {
+            runs,
+            stack_reach: Some(rng.u8(2..8)),
+            trial_runs: 0,
+        });
     }
     variants
 }

@@ -45,7 +45,12 @@ pub(super) fn request(case: &Case) -> Result<Value> {
     let sources = sources(&case.program.source)?;
     let mut selection = json!({});
     // Packages from npm have only internal functions, so they need no code of their own.
-    for name in sources.as_object().into_iter().flat_map(|files| files.keys()).filter(|name| !name.contains('/')) {
+    for name in sources
+        .as_object()
+        .into_iter()
+        .flat_map(|files| files.keys())
+        .filter(|name| !name.contains('/'))
+    {
         selection[name] = json!({ "*": ["evm.bytecode.object", "evm.bytecode.linkReferences"] });
     }
     selection[MAIN]["C"] = json!(["abi"]);
@@ -61,17 +66,25 @@ pub(super) fn request(case: &Case) -> Result<Value> {
 }
 
 impl Compilers {
-    pub(super) fn ferrosol(&self, mut request: Value, case: &Case, variant: Variant) -> Result<Compiled> {
+    pub(super) fn ferrosol(
+        &self,
+        mut request: Value,
+        case: &Case,
+        variant: Variant,
+    ) -> Result<Compiled> {
         let settings = &mut request["settings"];
         if case.checks_gas && variant != Variant::PLAIN {
             settings["outputSelection"][MAIN]["*"] = json!(Audit::OUTPUTS);
             settings["outputSelection"]["*"][""] = json!(["ast"]);
         }
-        settings["optimizer"] = json!({ "enabled": variant.runs.is_some(), "runs": variant.runs.unwrap_or(200) });
+        settings["optimizer"] =
+            json!({ "enabled": variant.runs.is_some(), "runs": variant.runs.unwrap_or(200) });
         if let Some(skipped) = case.skipped_pass
             && variant.runs.is_some()
         {
-            settings["optimizer"]["passes"] = ferrosol::pass_names().filter(|&pass| pass != skipped).collect();
+            settings["optimizer"]["passes"] = ferrosol::pass_names()
+                .filter(|&pass| pass != skipped)
+                .collect();
         }
         let output = match &self.binary {
             Some(binary) => run_binary(binary, &request, variant)?,
@@ -80,7 +93,11 @@ impl Compilers {
         Ok(check(output))
     }
 
-    pub(super) fn solc(&mut self, mut request: Value, optimizer: SolcOptimizer) -> Result<Compiled> {
+    pub(super) fn solc(
+        &mut self,
+        mut request: Value,
+        optimizer: SolcOptimizer,
+    ) -> Result<Compiled> {
         request["settings"]["optimizer"] = match optimizer {
             SolcOptimizer::Off => json!({ "enabled": false }),
             SolcOptimizer::Least => {
@@ -88,14 +105,28 @@ impl Compilers {
             }
             SolcOptimizer::Full => json!({ "enabled": true }),
         };
-        Ok(check(self.solc.as_mut().context("no solc was given")?.compile(&request)?))
+        Ok(check(
+            self.solc
+                .as_mut()
+                .context("no solc was given")?
+                .compile(&request)?,
+        ))
     }
 }
 
 fn run_linked(request: &Value, variant: Variant) -> Result<Value> {
-    let Variant { stack_reach, trial_runs, .. } = variant;
-    let options =
-        Options { verify: true, stack_reach, trial_runs, jobs: Some(NonZeroUsize::MIN), ..Options::default() };
+    let Variant {
+        stack_reach,
+        trial_runs,
+        ..
+    } = variant;
+    let options = Options {
+        verify: true,
+        stack_reach,
+        trial_runs,
+        jobs: Some(NonZeroUsize::MIN),
+        ..Options::default()
+    };
     // The compiler turns a panic into an error in its output, so the panic need not be printed too.
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
@@ -107,16 +138,32 @@ fn run_linked(request: &Value, variant: Variant) -> Result<Value> {
 /// A binary has no switch for the interpreter's check of each pass, so `trial_runs` is ignored.
 fn run_binary(binary: &Path, request: &Value, variant: Variant) -> Result<Value> {
     let mut command = Command::new(binary);
-    command.args(["--standard-json", "--jobs", "1"]).env("FERROSOL_TEST_VERIFY", "1");
+    command
+        .args(["--standard-json", "--jobs", "1"])
+        .env("FERROSOL_TEST_VERIFY", "1");
     if let Some(reach) = variant.stack_reach {
         command.env("FERROSOL_TEST_STACK_REACH", reach.to_string());
     }
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut process = command.spawn().with_context(|| format!("cannot start `{}`", binary.display()))?;
-    process.stdin.take().context("the input is piped")?.write_all(request.to_string().as_bytes())?;
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut process = command
+        .spawn()
+        .with_context(|| format!("cannot start `{}`", binary.display()))?;
+    process
+        .stdin
+        .take()
+        .context("the input is piped")?
+        .write_all(request.to_string().as_bytes())?;
     let done = process.wait_with_output()?;
-    serde_json::from_slice(&done.stdout)
-        .with_context(|| format!("`{}` gave no JSON: {}", binary.display(), String::from_utf8_lossy(&done.stderr)))
+    serde_json::from_slice(&done.stdout).with_context(|| {
+        format!(
+            "`{}` gave no JSON: {}",
+            binary.display(),
+            String::from_utf8_lossy(&done.stderr)
+        )
+    })
 }
 
 fn check(output: Value) -> Compiled {
@@ -133,5 +180,9 @@ fn check(output: Value) -> Compiled {
     if !is_refusal && let Some(step) = text("message").split('`').nth(1) {
         kind = format!("{kind} {step}");
     }
-    Err(CompileError { is_refusal, kind, message: text("formattedMessage").to_owned() })
+    Err(CompileError {
+        is_refusal,
+        kind,
+        message: text("formattedMessage").to_owned(),
+    })
 }

@@ -80,10 +80,20 @@ struct Dialect {
 
 impl Fuzz {
     pub(crate) fn run(&self) -> Result<()> {
-        let kinds = if self.next { vec![ProgramKind::Next] } else { self.kind.clone() };
-        ensure!(self.solc.is_none() || !kinds.contains(&ProgramKind::Next), "solc does not know the next language");
+        let kinds = if self.next {
+            vec![ProgramKind::Next]
+        } else {
+            self.kind.clone()
+        };
+        ensure!(
+            self.solc.is_none() || !kinds.contains(&ProgramKind::Next),
+            "solc does not know the next language"
+        );
         let solc = self.solc.as_deref().map(Solc::start).transpose()?;
-        let mut compilers = Compilers { solc, binary: self.compiler.clone() };
+        let mut compilers = Compilers {
+            solc,
+            binary: self.compiler.clone(),
+        };
 
         let mut total = Tally::default();
         let mut by_kind: BTreeMap<ProgramKind, Tally> = BTreeMap::new();
@@ -98,7 +108,10 @@ impl Fuzz {
             let start = Instant::now();
             let verdict = judge(&mut compilers, &case)?;
             total.add(&verdict, start.elapsed());
-            by_kind.entry(case.kind).or_default().add(&verdict, start.elapsed());
+            by_kind
+                .entry(case.kind)
+                .or_default()
+                .add(&verdict, start.elapsed());
             if let Verdict::Failed(failure) = verdict {
                 self.report(&mut compilers, case, failure)?;
                 ensure!(total.failed <= self.tolerate, "stopped after {total}");
@@ -115,11 +128,20 @@ impl Fuzz {
         total.check_coverage(self.solc.is_some())
     }
 
-    fn report(&self, compilers: &mut Compilers, mut case: Case, mut failure: Failure) -> Result<()> {
+    fn report(
+        &self,
+        compilers: &mut Compilers,
+        mut case: Case,
+        mut failure: Failure,
+    ) -> Result<()> {
         case.variants.retain(|variant| *variant == failure.variant);
         if !self.no_reduce {
             // Where the calls are listed, a changed operand could make the program observe what is unspecified.
-            let grain = if matches!(case.program.calls, Calls::Explored) { Grain::Operands } else { Grain::Lines };
+            let grain = if matches!(case.program.calls, Calls::Explored) {
+                Grain::Operands
+            } else {
+                Grain::Lines
+            };
             let mut smaller = case.clone();
             case.program.source = reduce::reduce(case.program.source.clone(), grain, |source| {
                 smaller.program.source = source.to_owned();
@@ -136,22 +158,36 @@ impl Fuzz {
         let mut culprits = Vec::new();
         if failure.variant.runs.is_some() {
             for pass in ferrosol::pass_names() {
-                let without_pass = Case { skipped_pass: Some(pass), ..case.clone() };
+                let without_pass = Case {
+                    skipped_pass: Some(pass),
+                    ..case.clone()
+                };
                 if !matches!(judge(compilers, &without_pass)?, Verdict::Failed(_)) {
                     culprits.push(pass);
                 }
             }
         }
 
-        let Dialect { evm_version, via_ir, .. } = case.dialect;
+        let Dialect {
+            evm_version,
+            via_ir,
+            ..
+        } = case.dialect;
         let summary = format!(
             "seed {} of kind {:?} on {evm_version:?}, viaIR {via_ir}, {:?}: {}\n\
              passes without which it goes away: {culprits:?}",
             case.seed, case.kind, failure.variant, failure.kind
         );
-        let comment: String =
-            summary.lines().chain(failure.details.lines()).map(|line| format!("// {line}\n")).collect();
-        let extension = if case.program.language == Language::Yul { "yul" } else { "sol" };
+        let comment: String = summary
+            .lines()
+            .chain(failure.details.lines())
+            .map(|line| format!("// {line}\n"))
+            .collect();
+        let extension = if case.program.language == Language::Yul {
+            "yul"
+        } else {
+            "sol"
+        };
         let path = self.output.join(format!("{}.{extension}", case.seed));
         std::fs::create_dir_all(&self.output)?;
         std::fs::write(&path, comment + &case.program.source)?;

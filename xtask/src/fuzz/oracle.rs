@@ -41,16 +41,37 @@ pub(super) fn judge(compilers: &mut Compilers, case: &Case) -> Result<Verdict> {
         Some(_) => Some(compilers.solc(request.clone(), SolcOptimizer::Off)?),
         None => None,
     };
-    let solc_refusal = by_solc.as_ref().and_then(|compiled| compiled.as_ref().err()).filter(|error| error.is_refusal);
+    let solc_refusal = by_solc
+        .as_ref()
+        .and_then(|compiled| compiled.as_ref().err())
+        .filter(|error| error.is_refusal);
     let plain = match (plain, solc_refusal) {
         (Ok(output), None) => output,
-        (Ok(_), Some(error)) => return Ok(failed_to_compile(Variant::PLAIN, "only solc refuses it", error)),
-        (Err(error), _) if !error.is_refusal => return Ok(failed_to_compile(Variant::PLAIN, "no code", &error)),
+        (Ok(_), Some(error)) => {
+            return Ok(failed_to_compile(
+                Variant::PLAIN,
+                "only solc refuses it",
+                error,
+            ));
+        }
+        (Err(error), _) if !error.is_refusal => {
+            return Ok(failed_to_compile(Variant::PLAIN, "no code", &error));
+        }
         (Err(error), None) if by_solc.as_ref().is_some_and(Result::is_ok) => {
-            return Ok(failed_to_compile(Variant::PLAIN, "only ferrosol refuses it", &error));
+            return Ok(failed_to_compile(
+                Variant::PLAIN,
+                "only ferrosol refuses it",
+                &error,
+            ));
         }
         (Err(_), _) if case.program.may_be_invalid => return Ok(Verdict::Refused),
-        (Err(error), _) => return Ok(failed_to_compile(Variant::PLAIN, "it should be valid", &error)),
+        (Err(error), _) => {
+            return Ok(failed_to_compile(
+                Variant::PLAIN,
+                "it should be valid",
+                &error,
+            ));
+        }
     };
 
     let interface = match case.program.language {
@@ -61,7 +82,10 @@ pub(super) fn judge(compilers: &mut Compilers, case: &Case) -> Result<Verdict> {
     };
     let mut ours = Vec::from_iter(contract(&plain));
     if ours.is_empty() {
-        return Ok(Verdict::Agreed { counts: Counts::default(), with_solc: false });
+        return Ok(Verdict::Agreed {
+            counts: Counts::default(),
+            with_solc: false,
+        });
     }
     for &variant in &case.variants {
         let output = match compilers.ferrosol(request.clone(), case, variant)? {
@@ -69,27 +93,48 @@ pub(super) fn judge(compilers: &mut Compilers, case: &Case) -> Result<Verdict> {
             Err(error) => return Ok(failed_to_compile(variant, "no code", &error)),
         };
         let Some(build) = contract(&output) else {
-            return Ok(failed(variant, "the output lacks the contract", String::new()));
+            return Ok(failed(
+                variant,
+                "the output lacks the contract",
+                String::new(),
+            ));
         };
         if case.checks_gas {
             let mut audit = Audit::new(&request, &output);
             ferrosol_compare::exercise(&interface, &build, &calls::exploration(case), &mut audit);
             if let Some(excess) = audit.excesses.into_iter().next() {
-                return Ok(failed(variant, "a call costs more than its formula", excess));
+                return Ok(failed(
+                    variant,
+                    "a call costs more than its formula",
+                    excess,
+                ));
             }
         }
         ours.push(build);
     }
 
     if let Some(unoptimized) = by_solc
-        && let Some(verdict) = judge_by_solc(compilers, case, &request, unoptimized, &interface, &ours)?
+        && let Some(verdict) =
+            judge_by_solc(compilers, case, &request, unoptimized, &interface, &ours)?
     {
         return Ok(verdict);
     }
-    let contest = Contest { case, interface: &interface, references: &ours[..1], candidates: &ours[1..] };
+    let contest = Contest {
+        case,
+        interface: &interface,
+        references: &ours[..1],
+        candidates: &ours[1..],
+    };
     Ok(match contest.run(false) {
-        Ok(counts) => Verdict::Agreed { counts, with_solc: false },
-        Err(difference) => failed(case.variants[difference.candidate], "the builds differ", difference.details),
+        Ok(counts) => Verdict::Agreed {
+            counts,
+            with_solc: false,
+        },
+        Err(difference) => failed(
+            case.variants[difference.candidate],
+            "the builds differ",
+            difference.details,
+        ),
     })
 }
 
@@ -103,9 +148,21 @@ fn judge_by_solc(
     ours: &[Build],
 ) -> Result<Option<Verdict>> {
     let mut build_with = |optimizer| -> Result<Option<Build>> {
-        Ok(compilers.solc(request.clone(), optimizer)?.ok().as_ref().and_then(contract))
+        Ok(compilers
+            .solc(request.clone(), optimizer)?
+            .ok()
+            .as_ref()
+            .and_then(contract))
     };
-    let run = |references: &[Build]| Contest { case, interface, references, candidates: ours }.run(true);
+    let run = |references: &[Build]| {
+        Contest {
+            case,
+            interface,
+            references,
+            candidates: ours,
+        }
+        .run(true)
+    };
 
     let mut references = Vec::from_iter(unoptimized.ok().as_ref().and_then(contract));
     let is_large = matches!(case.program.calls, Calls::Explored);
@@ -127,9 +184,15 @@ fn judge_by_solc(
     }
 
     Ok(result.map(|result| match result {
-        Ok(counts) => Verdict::Agreed { counts, with_solc: true },
+        Ok(counts) => Verdict::Agreed {
+            counts,
+            with_solc: true,
+        },
         Err(difference) => {
-            let variant = difference.candidate.checked_sub(1).map_or(Variant::PLAIN, |index| case.variants[index]);
+            let variant = difference
+                .candidate
+                .checked_sub(1)
+                .map_or(Variant::PLAIN, |index| case.variants[index]);
             failed(variant, "it differs from solc", difference.details)
         }
     }))
@@ -140,9 +203,17 @@ fn contract(output: &Value) -> Option<Build> {
 }
 
 fn failed(variant: Variant, kind: &str, details: String) -> Verdict {
-    Verdict::Failed(Failure { variant, kind: kind.to_owned(), details })
+    Verdict::Failed(Failure {
+        variant,
+        kind: kind.to_owned(),
+        details,
+    })
 }
 
 fn failed_to_compile(variant: Variant, problem: &str, error: &CompileError) -> Verdict {
-    failed(variant, &format!("{problem} ({})", error.kind), error.message.clone())
+    failed(
+        variant,
+        &format!("{problem} ({})", error.kind),
+        error.message.clone(),
+    )
 }

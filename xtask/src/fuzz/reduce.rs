@@ -32,7 +32,7 @@ pub(super) fn reduce(
     let mut level = 0;
     while let Some(changes) = kinds.get(level) {
         let length = source.len();
-let mut position = 0;
+        let mut position = 0;
         'positions: while position < source.len() {
             for changed in changes(&source, position) {
                 if still_fails(&changed)? {
@@ -53,7 +53,7 @@ fn without_lines(source: &str, start: usize) -> Vec<String> {
         return Vec::new();
     }
     let mut lines = Vec::new();
-let mut depth = 0;
+    let mut depth = 0;
     for line in source[start..].split_inclusive('\n') {
         depth += line.matches('{').count() as isize - line.matches('}').count() as isize;
         lines.push(line);
@@ -65,7 +65,10 @@ let mut depth = 0;
         return Vec::new();
     }
     let whole = start..start + lines.concat().len();
-    let inner = lines.get(1..lines.len() - 1).filter(|inner| !inner.is_empty()).map(<[&str]>::concat);
+    let inner = lines
+        .get(1..lines.len() - 1)
+        .filter(|inner| !inner.is_empty())
+        .map(<[&str]>::concat);
     std::iter::once(String::new())
         .chain(inner)
         .filter(|_| depth == 0)
@@ -75,12 +78,18 @@ let mut depth = 0;
 
 /// The call or the parentheses that open at `open`, replaced by a number or by one of the operands.
 fn without_operator(source: &str, open: usize) -> Vec<String> {
-    let Some(whole) = (source.as_bytes()[open] == b'(').then(|| group(source, open)).flatten() else {
+    let Some(whole) = (source.as_bytes()[open] == b'(')
+        .then(|| group(source, open))
+        .flatten()
+    else {
         return Vec::new();
     };
     let mut operands = vec!["1"];
     let mut next = open + 1;
-    while let Some(inner) = source[next..whole.end].find('(').and_then(|offset| group(source, next + offset)) {
+    while let Some(inner) = source[next..whole.end]
+        .find('(')
+        .and_then(|offset| group(source, next + offset))
+    {
         next = inner.end;
         operands.push(&source[inner]);
     }
@@ -98,7 +107,11 @@ fn group(source: &str, open: usize) -> Option<Range<usize>> {
         depth += i32::from(c == '(') - i32::from(c == ')');
         depth == 0
     })?;
-    Some(source[..open].trim_end_matches(|c: char| c.is_alphanumeric() || c == '.').len()..open + close + 1)
+    Some(
+        source[..open]
+            .trim_end_matches(|c: char| c.is_alphanumeric() || c == '.')
+            .len()..open + close + 1,
+    )
 }
 
 fn replaced(source: &str, range: Range<usize>, text: &str) -> String {
@@ -108,6 +121,9 @@ fn replaced(source: &str, range: Range<usize>, text: &str) -> String {
 #[test]
 fn keeps_only_what_the_failure_needs() {
     let source = "a := 1\nif b {\n    c := add(mul(2, fault(x)), 3)\n    d := 4\n}\ne := 5\n";
-    let reduced = reduce(source.to_owned(), Grain::Operands, |source| Ok(source.contains("fault(x)"))).unwrap();
+    let reduced = reduce(source.to_owned(), Grain::Operands, |source| {
+        Ok(source.contains("fault(x)"))
+    })
+    .unwrap();
     assert_eq!(reduced.trim(), "c := fault(x)");
 }

@@ -11,20 +11,30 @@ pub(super) const MAIN: &str = "main";
 
 pub(super) fn sources(text: &str) -> Result<Value> {
     let mut files = split(text);
-    let mut pending: Vec<String> = files.iter().flat_map(|(name, content)| imports(name, content)).collect();
+    let mut pending: Vec<String> = files
+        .iter()
+        .flat_map(|(name, content)| imports(name, content))
+        .collect();
     while let Some(name) = pending.pop() {
         // A name without a folder is one of the program's own, even if the reducer has dropped that file.
         if files.contains_key(&name) || !name.contains('/') {
             continue;
         }
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("contracts/node_modules").join(&name);
+        let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("contracts/node_modules")
+            .join(&name);
         let content = std::fs::read_to_string(path).with_context(|| {
-            format!("cannot read {name}: run `npm install --no-package-lock --prefix xtask/contracts`")
+            format!(
+                "cannot read {name}: run `npm install --no-package-lock --prefix xtask/contracts`"
+            )
         })?;
         pending.extend(imports(&name, &content));
         files.insert(name, content);
     }
-    Ok(files.into_iter().map(|(name, content)| (name, json!({ "content": content }))).collect())
+    Ok(files
+        .into_iter()
+        .map(|(name, content)| (name, json!({ "content": content })))
+        .collect())
 }
 
 fn split(text: &str) -> BTreeMap<String, String> {
@@ -42,7 +52,10 @@ fn split(text: &str) -> BTreeMap<String, String> {
 /// The names of the sources that a file imports. Each import must be on a line of its own.
 fn imports(importer: &str, content: &str) -> Vec<String> {
     let directives = content.lines().filter(|line| line.starts_with("import "));
-    directives.filter_map(|line| line.split(['"', '\'']).nth(1)).map(|path| resolve(importer, path)).collect()
+    directives
+        .filter_map(|line| line.split(['"', '\'']).nth(1))
+        .map(|path| resolve(importer, path))
+        .collect()
 }
 
 fn resolve(importer: &str, path: &str) -> String {
@@ -63,7 +76,17 @@ fn resolve(importer: &str, path: &str) -> String {
 
 #[test]
 fn splits_files_and_resolves_relative_imports() {
-    let expected = json!({ "main": { "content": "import \"b\";\n" }, "b": { "content": "error E();\n" } });
-    assert_eq!(sources("import \"b\";\n// file: b\nerror E();\n").unwrap(), expected);
-    assert_eq!(imports("p/q/r.sol", "import {A} from \"../s/t.sol\";\nimport './u.sol';"), ["p/s/t.sol", "p/q/u.sol"]);
+    let expected =
+        json!({ "main": { "content": "import \"b\";\n" }, "b": { "content": "error E();\n" } });
+    assert_eq!(
+        sources("import \"b\";\n// file: b\nerror E();\n").unwrap(),
+        expected
+    );
+    assert_eq!(
+        imports(
+            "p/q/r.sol",
+            "import {A} from \"../s/t.sol\";\nimport './u.sol';"
+        ),
+        ["p/s/t.sol", "p/q/u.sol"]
+    );
 }

@@ -41,16 +41,32 @@ impl Tally {
 
     /// Fails a run that has compared too little to mean anything.
     pub(super) fn check_coverage(&self, with_solc: bool) -> Result<()> {
-        let compared = if with_solc { self.agreed_with_solc + self.refused } else { self.agreed };
+        let compared = if with_solc {
+            self.agreed_with_solc + self.refused
+        } else {
+            self.agreed
+        };
         ensure!(compared > 0, "nothing was compared");
-        ensure!(2 * (self.agreed + self.refused) > self.programs, "most programs were not compared");
+        ensure!(
+            2 * (self.agreed + self.refused) > self.programs,
+            "most programs were not compared"
+        );
         Ok(())
     }
 }
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Tally { programs, failed, agreed, agreed_with_solc, refused, calls, successful_calls, time } = self;
+        let Tally {
+            programs,
+            failed,
+            agreed,
+            agreed_with_solc,
+            refused,
+            calls,
+            successful_calls,
+            time,
+        } = self;
         let milliseconds = time.as_millis() / (*programs).max(1) as u128;
         write!(
             f,

@@ -30,7 +30,12 @@ pub(super) fn expand(template: &str, mut fill: impl FnMut(char) -> String) -> St
 
 impl Writer {
     pub(super) fn new(rng: Rng) -> Writer {
-        Writer { rng, text: String::new(), depth: 0, names: 0 }
+        Writer {
+            rng,
+            text: String::new(),
+            depth: 0,
+            names: 0,
+        }
     }
 
     /// A line that ends with `{` indents those after it, up to one that starts with `}`.
@@ -80,7 +85,9 @@ impl Writer {
         let noise = self.noise();
         match self.below(16) {
             0..=7 => U256::from(self.below(8)),
-            8..=10 => U256::from(self.pick(&[8, 10, 16, 30, 31, 32, 33, 64, 100, 128, 248, 255, 256, 257])),
+            8..=10 => U256::from(
+                self.pick(&[8, 10, 16, 30, 31, 32, 33, 64, 100, 128, 248, 255, 256, 257]),
+            ),
             11 => low_mask(bits),
             12 => U256::ONE << bits,
             13 => !low_mask(bits),

@@ -20,35 +20,87 @@ pub(super) fn upgrade(target: &str) -> Result<()> {
         "optimizer": { "enabled": true },
         "outputSelection": { FILE: { "Counter": outputs }, PROXY_FILE: { "ERC1967Proxy": outputs } },
     });
-    let request = json!({ "language": "Solidity", "sources": with_imports(FILE)?, "settings": settings });
+    let request =
+        json!({ "language": "Solidity", "sources": with_imports(FILE)?, "settings": settings });
     let answer = crate::compile(&request, Default::default())?;
 
     let mut chain = ferrosol_hosts::chain(EvmVersion::Osaka);
     let mut deploy = |file: &str, name: &str, arguments: &[u8]| {
         let build = Build::from_output(&answer, file, name).context("there is no code")?;
-        let address = chain.deploy(ferrosol_hosts::deployment(&build.creation, arguments)).created;
-        let address = address.with_context(|| format!("`{name}` cannot be deployed on {target}"))?;
-        ensure!(ferrosol_hosts::is_module(&chain.code(address)), "`{name}` is not Wasm");
+        let address = chain
+            .deploy(ferrosol_hosts::deployment(&build.creation, arguments))
+            .created;
+        let address =
+            address.with_context(|| format!("`{name}` cannot be deployed on {target}"))?;
+        ensure!(
+            ferrosol_hosts::is_module(&chain.code(address)),
+            "`{name}` is not Wasm"
+        );
         Ok(address)
     };
     let first = deploy(FILE, "Counter", &word(1))?;
     let second = deploy(FILE, "Counter", &word(100))?;
     let proxy = deploy(PROXY_FILE, "ERC1967Proxy", &and_advance(first))?;
 
-    let upgrade = [selector("upgradeToAndCall(address,bytes)"), and_advance(second)].concat();
+    let upgrade = [
+        selector("upgradeToAndCall(address,bytes)"),
+        and_advance(second),
+    ]
+    .concat();
     let [admin, stranger, _] = ACCOUNTS;
     let steps = [
-        ("a call through the proxy", admin, proxy, selector("advance()"), Status::Success, 2),
-        ("an upgrade by a stranger", stranger, proxy, upgrade.clone(), Status::Revert, 2),
-        ("an upgrade of the implementation itself", admin, first, upgrade.clone(), Status::Revert, 2),
+        (
+            "a call through the proxy",
+            admin,
+            proxy,
+            selector("advance()"),
+            Status::Success,
+            2,
+        ),
+        (
+            "an upgrade by a stranger",
+            stranger,
+            proxy,
+            upgrade.clone(),
+            Status::Revert,
+            2,
+        ),
+        (
+            "an upgrade of the implementation itself",
+            admin,
+            first,
+            upgrade.clone(),
+            Status::Revert,
+            2,
+        ),
         ("the upgrade", admin, proxy, upgrade, Status::Success, 102),
-        ("a call after the upgrade", admin, proxy, selector("advance()"), Status::Success, 202),
+        (
+            "a call after the upgrade",
+            admin,
+            proxy,
+            selector("advance()"),
+            Status::Success,
+            202,
+        ),
     ];
     for (step, sender, to, data, status, count) in steps {
-        let outcome = chain.run(&Transaction { sender, to: Some(to), data, value: U256::ZERO }).outcome;
-        ensure!(outcome.status == status, "on {target}, {step} gives {outcome:x?}");
+        let outcome = chain
+            .run(&Transaction {
+                sender,
+                to: Some(to),
+                data,
+                value: U256::ZERO,
+            })
+            .outcome;
+        ensure!(
+            outcome.status == status,
+            "on {target}, {step} gives {outcome:x?}"
+        );
         let found = chain.call(proxy, selector("count()")).outcome.output;
-        ensure!(found == word(count), "on {target}, {step} leaves the count at {found:x?}");
+        ensure!(
+            found == word(count),
+            "on {target}, {step} leaves the count at {found:x?}"
+        );
     }
     println!("{target}: the UUPS proxy is upgraded");
     Ok(())
@@ -56,7 +108,14 @@ pub(super) fn upgrade(target: &str) -> Result<()> {
 
 /// The ABI encoding of an implementation and of a call to its `advance`.
 fn and_advance(implementation: Address) -> Vec<u8> {
-    [implementation.into_word().to_vec(), word(64), word(4), selector("advance()"), vec![0; 28]].concat()
+    [
+        implementation.into_word().to_vec(),
+        word(64),
+        word(4),
+        selector("advance()"),
+        vec![0; 28],
+    ]
+    .concat()
 }
 
 fn selector(signature: &str) -> Vec<u8> {

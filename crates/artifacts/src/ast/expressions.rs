@@ -18,8 +18,12 @@ impl<'a> Writer<'_, 'a> {
     }
 
     fn literal(&mut self, expr: &Expr<'a>, kind: &str, bytes: &[u8]) -> &mut Self {
-        self.open("Literal", expr.id, expr.span).text("kind", kind).text("hexValue", &const_hex::encode(bytes));
-        self.optional("value", str::from_utf8(bytes).ok(), |it, value| _ = it.string(value))
+        self.open("Literal", expr.id, expr.span)
+            .text("kind", kind)
+            .text("hexValue", &const_hex::encode(bytes));
+        self.optional("value", str::from_utf8(bytes).ok(), |it, value| {
+            _ = it.string(value)
+        })
     }
 
     fn names(&mut self, names: &[Ident<'a>]) -> &mut Self {
@@ -32,44 +36,65 @@ impl<'a> Writer<'_, 'a> {
 
     fn expr_by_kind(&mut self, expr: &Expr<'a>, is_tried: bool) {
         let id = expr.id;
-let span = expr.span;
-let annotation = self.annotation(expr.id);
+        let span = expr.span;
+        let annotation = self.annotation(expr.id);
         match expr.kind {
             ExprKind::Ident(name) => {
-                self.open("Identifier", id, span).text("name", name).reference("referencedDeclaration", id, name);
-                self.list("overloadedDeclarations", annotation.related, |it, &other| _ = it.referent(other, name))
+                self.open("Identifier", id, span)
+                    .text("name", name)
+                    .reference("referencedDeclaration", id, name);
+                self.list(
+                    "overloadedDeclarations",
+                    annotation.related,
+                    |it, &other| _ = it.referent(other, name),
+                )
             }
-            ExprKind::Bool(value) => self.literal(expr, "bool", if value { b"true" } else { b"false" }),
+            ExprKind::Bool(value) => {
+                self.literal(expr, "bool", if value { b"true" } else { b"false" })
+            }
             ExprKind::Number { text, unit } => {
                 let unit = unit.map(|unit| {
-                    ["wei", "gwei", "ether", "seconds", "minutes", "hours", "days", "weeks", "years"][unit as usize]
+                    [
+                        "wei", "gwei", "ether", "seconds", "minutes", "hours", "days", "weeks",
+                        "years",
+                    ][unit as usize]
                 });
-                self.literal(expr, "number", text.as_bytes())
-                    .optional("subdenomination", unit, |it, unit| _ = it.string(unit))
+                self.literal(expr, "number", text.as_bytes()).optional(
+                    "subdenomination",
+                    unit,
+                    |it, unit| _ = it.string(unit),
+                )
             }
-            ExprKind::String { kind, bytes } => {
-                self.literal(expr, ["string", "unicodeString", "hexString"][kind as usize], bytes)
-            }
-            ExprKind::Type(name) => {
-                self.open("ElementaryTypeNameExpression", id, span)
-                    .optional("typeName", Some(name), |it, name| it.type_name_in(name, Place::Expression))
-            }
-            ExprKind::Tuple(components) => self.open("TupleExpression", id, span).flag("isInlineArray", false).list(
-                "components",
-                components,
-                |it, component| it.or_null(*component, Self::expr),
+            ExprKind::String { kind, bytes } => self.literal(
+                expr,
+                ["string", "unicodeString", "hexString"][kind as usize],
+                bytes,
             ),
-            ExprKind::Array(elements) => self.open("TupleExpression", id, span).flag("isInlineArray", true).list(
-                "components",
-                elements,
-                Self::expr,
-            ),
+            ExprKind::Type(name) => self
+                .open("ElementaryTypeNameExpression", id, span)
+                .optional("typeName", Some(name), |it, name| {
+                    it.type_name_in(name, Place::Expression)
+                }),
+            ExprKind::Tuple(components) => self
+                .open("TupleExpression", id, span)
+                .flag("isInlineArray", false)
+                .list("components", components, |it, component| {
+                    it.or_null(*component, Self::expr)
+                }),
+            ExprKind::Array(elements) => self
+                .open("TupleExpression", id, span)
+                .flag("isInlineArray", true)
+                .list("components", elements, Self::expr),
             ExprKind::Unary { op, operand } => {
                 let operator = ["-", "!", "~", "delete", "++", "--", "++", "--"][op as usize];
                 self.open("UnaryOperation", id, span)
                     .text("operator", operator)
-                    .flag("prefix", !matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement));
-                self.reference("function", id, "").child("subExpression", operand)
+                    .flag(
+                        "prefix",
+                        !matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement),
+                    );
+                self.reference("function", id, "")
+                    .child("subExpression", operand)
             }
             ExprKind::Binary { op, left, right } => {
                 self.open("BinaryOperation", id, span)
@@ -86,14 +111,24 @@ let annotation = self.annotation(expr.id);
                 .text("operator", &[op.map_or("", operator_text), "="].concat())
                 .child("leftHandSide", target)
                 .child("rightHandSide", value),
-            ExprKind::Conditional { condition, then, otherwise } => self
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            } => self
                 .open("Conditional", id, span)
                 .child("condition", condition)
                 .child("trueExpression", then)
                 .child("falseExpression", otherwise),
-            ExprKind::Call { callee, arguments, names } => {
+            ExprKind::Call {
+                callee,
+                arguments,
+                names,
+            } => {
                 let kind = self.annotation(callee.id).ty.map(|ty| match *ty {
-                    TyKind::TypeOf(named) if matches!(*named, TyKind::Struct(..)) => "structConstructorCall",
+                    TyKind::TypeOf(named) if matches!(*named, TyKind::Struct(..)) => {
+                        "structConstructorCall"
+                    }
                     TyKind::TypeOf(_) => "typeConversion",
                     _ => "functionCall",
                 });
@@ -101,9 +136,15 @@ let annotation = self.annotation(expr.id);
                     .child("expression", callee)
                     .list("arguments", arguments, Self::expr)
                     .flag("tryCall", is_tried && kind.is_some());
-                self.names(names).name_locations(names).optional("kind", kind, |it, kind| _ = it.string(kind))
+                self.names(names)
+                    .name_locations(names)
+                    .optional("kind", kind, |it, kind| _ = it.string(kind))
             }
-            ExprKind::CallOptions { callee, values, names } => self
+            ExprKind::CallOptions {
+                callee,
+                values,
+                names,
+            } => self
                 .open("FunctionCallOptions", id, span)
                 .child("expression", callee)
                 .names(names)
@@ -112,19 +153,27 @@ let annotation = self.annotation(expr.id);
                 .open("GenericInstance", id, span)
                 .child("expression", generic)
                 .list("typeArguments", arguments, Self::type_name),
-            ExprKind::Suffixed { literal, suffix } => {
-                self.open("SuffixedLiteral", id, span).child("literal", literal).child("suffix", suffix)
-            }
-            ExprKind::Comptime(inner) => self.open("ComptimeExpression", id, span).child("expression", inner),
+            ExprKind::Suffixed { literal, suffix } => self
+                .open("SuffixedLiteral", id, span)
+                .child("literal", literal)
+                .child("suffix", suffix),
+            ExprKind::Comptime(inner) => self
+                .open("ComptimeExpression", id, span)
+                .child("expression", inner),
             ExprKind::Lambda(function) => {
                 let results = self.results;
-                self.open("LambdaExpression", id, span).key("function").function(function).close();
+                self.open("LambdaExpression", id, span)
+                    .key("function")
+                    .function(function)
+                    .close();
                 self.results = results;
                 &mut *self
             }
-            ExprKind::New(name) => {
-                self.open("NewExpression", id, span).optional("typeName", Some(name), Self::type_name)
-            }
+            ExprKind::New(name) => self.open("NewExpression", id, span).optional(
+                "typeName",
+                Some(name),
+                Self::type_name,
+            ),
             ExprKind::Member { object, member } => {
                 self.open("MemberAccess", id, span)
                     .child("expression", object)
@@ -143,7 +192,9 @@ let annotation = self.annotation(expr.id);
                 .optional("endExpression", end, Self::expr),
         };
         if let Some(types) = annotation.argument_types {
-            self.list("argumentTypes", types, |it, &ty| it.describe(Some(ty), true));
+            self.list("argumentTypes", types, |it, &ty| {
+                it.describe(Some(ty), true)
+            });
         }
         if annotation.ty.is_some() && !matches!(expr.kind, ExprKind::Ident(_)) {
             self.raw(",\"isConstant\":false")

@@ -86,12 +86,14 @@ impl<'w, 'a> Writer<'w, 'a> {
             is_assignable: false,
             is_assigned: false,
         };
-        self.analyzed.map_or(NONE, |analyzed| analyzed.annotations.of(self.file, id))
+        self.analyzed
+            .map_or(NONE, |analyzed| analyzed.annotations.of(self.file, id))
     }
 
     /// Starts a member of the object that is open.
     fn key(&mut self, key: &str) -> &mut Self {
-        self.out.push_str(if self.out.ends_with('{') { "\"" } else { ",\"" });
+        self.out
+            .push_str(if self.out.ends_with('{') { "\"" } else { ",\"" });
         self.out.push_str(key);
         self.raw("\":")
     }
@@ -106,7 +108,10 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     fn string(&mut self, text: &str) -> &mut Self {
-        if text.bytes().any(|byte| byte < b' ' || byte == b'"' || byte == b'\\') {
+        if text
+            .bytes()
+            .any(|byte| byte < b' ' || byte == b'"' || byte == b'\\')
+        {
             self.raw(crate::json(text).get())
         } else {
             self.raw("\"").raw(text).raw("\"")
@@ -125,26 +130,41 @@ impl<'w, 'a> Writer<'w, 'a> {
         if span.is_none() {
             return self.raw("\"-1:-1:-1\"");
         }
-        self.raw("\"").integer(span.start).raw(":").integer(span.end - span.start);
+        self.raw("\"")
+            .integer(span.start)
+            .raw(":")
+            .integer(span.end - span.start);
         self.out.push_str(&self.source_index);
         self
     }
 
     /// Writes members that solc's nodes have from release `0.8.minor` on.
     fn since(&mut self, minor: u8, write: impl FnOnce(&mut Self) -> &mut Self) -> &mut Self {
-        if self.target.release >= Release(minor) { write(self) } else { self }
+        if self.target.release >= Release(minor) {
+            write(self)
+        } else {
+            self
+        }
     }
 
     fn name(&mut self, name: Option<ast::Ident>) -> &mut Self {
-        self.text("name", name.map_or("", |name| name.text)).name_location(name)
+        self.text("name", name.map_or("", |name| name.text))
+            .name_location(name)
     }
 
     fn name_location(&mut self, name: Option<ast::Ident>) -> &mut Self {
-        self.since(2, |it| it.key("nameLocation").location(name.map_or(Span::NONE, |name| name.span)))
+        self.since(2, |it| {
+            it.key("nameLocation")
+                .location(name.map_or(Span::NONE, |name| name.span))
+        })
     }
 
     fn name_locations(&mut self, names: &[ast::Ident]) -> &mut Self {
-        self.since(16, |it| it.list("nameLocations", names, |it, name| _ = it.location(name.span)))
+        self.since(16, |it| {
+            it.list("nameLocations", names, |it, name| {
+                _ = it.location(name.span)
+            })
+        })
     }
 
     fn own_id(&mut self, id: NodeId) -> &mut Self {
@@ -187,18 +207,28 @@ impl<'w, 'a> Writer<'w, 'a> {
         ];
         match referent {
             Referent::Node(file, id) => self.integer(self.numbering.node(file, id)),
-            Referent::Builtin => {
-                self.integer(-1 - BUILTINS.iter().position(|&builtin| builtin == name).unwrap_or_default() as i32)
-            }
+            Referent::Builtin => self.integer(
+                -1 - BUILTINS
+                    .iter()
+                    .position(|&builtin| builtin == name)
+                    .unwrap_or_default() as i32,
+            ),
         }
     }
 
     fn reference(&mut self, key: &str, id: NodeId, name: &str) -> &mut Self {
         let referent = self.annotation(id).referent;
-        self.optional(key, referent, |writer, referent| _ = writer.referent(referent, name))
+        self.optional(key, referent, |writer, referent| {
+            _ = writer.referent(referent, name)
+        })
     }
 
-    fn optional<T>(&mut self, key: &str, value: Option<T>, write: impl FnOnce(&mut Self, T)) -> &mut Self {
+    fn optional<T>(
+        &mut self,
+        key: &str,
+        value: Option<T>,
+        write: impl FnOnce(&mut Self, T),
+    ) -> &mut Self {
         if let Some(value) = value {
             write(self.key(key), value);
         }
@@ -226,7 +256,12 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     fn open(&mut self, kind: &str, id: NodeId, span: Span) -> &mut Self {
-        self.raw("{\"id\":").own_id(id).raw(",\"nodeType\":\"").raw(kind).raw("\",\"src\":").location(span)
+        self.raw("{\"id\":")
+            .own_id(id)
+            .raw(",\"nodeType\":\"")
+            .raw(kind)
+            .raw("\",\"src\":")
+            .location(span)
     }
 
     fn close(&mut self) {
@@ -246,9 +281,11 @@ impl<'w, 'a> Writer<'w, 'a> {
     }
 
     fn describe(&mut self, ty: Option<Ty<'a>>, with_location: bool) {
-        let (Some(ty), Some(analyzed)) = (ty, self.analyzed) else { return self.out.push_str("{}") };
+        let (Some(ty), Some(analyzed)) = (ty, self.analyzed) else {
+            return self.out.push_str("{}");
+        };
         let declarations = &analyzed.program.declarations;
-let numbering = self.numbering;
+        let numbering = self.numbering;
         let description = || {
             let ty = as_in_release(declarations, ty);
             let identifier = declarations.type_identifier(ty, &|file, id| numbering.node(file, id));
@@ -257,7 +294,11 @@ let numbering = self.numbering;
                 crate::json(&declarations.type_string(ty, with_location))
             )
         };
-        self.out.push_str(self.descriptions.entry((ty, with_location)).or_insert_with(description));
+        self.out.push_str(
+            self.descriptions
+                .entry((ty, with_location))
+                .or_insert_with(description),
+        );
     }
 
     /// Declarations and type names leave the location out of the type's text.
@@ -277,9 +318,15 @@ fn as_in_release<'a>(declarations: &Declarations<'a>, ty: Ty<'a>) -> Ty<'a> {
     match *ty {
         _ if declarations.release >= Release(26) => ty,
         TyKind::Magic(Magic::Error) => Ty::UNIT,
-        TyKind::Special(error @ Callable { kind: CallableKind::Error(_), .. }) => {
-            declarations.types.callable(Callable { returns: &[], ..error })
-        }
+        TyKind::Special(
+            error @ Callable {
+                kind: CallableKind::Error(_),
+                ..
+            },
+        ) => declarations.types.callable(Callable {
+            returns: &[],
+            ..error
+        }),
         _ => ty,
     }
 }

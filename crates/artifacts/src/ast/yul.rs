@@ -15,7 +15,9 @@ impl<'a> Writer<'_, 'a> {
     }
 
     pub(super) fn yul_block(&mut self, block: &Block<'a>) {
-        self.yul("YulBlock", block.span).list("statements", block.statements, Self::yul_statement).close();
+        self.yul("YulBlock", block.span)
+            .list("statements", block.statements, Self::yul_statement)
+            .close();
     }
 
     fn yul_names(&mut self, key: &str, names: &[Ident<'a>]) -> &mut Self {
@@ -23,13 +25,18 @@ impl<'a> Writer<'_, 'a> {
             self
         } else {
             self.list(key, names, |it, name| {
-                it.yul("YulTypedName", name.span).text("name", name.text).text("type", "").close()
+                it.yul("YulTypedName", name.span)
+                    .text("name", name.text)
+                    .text("type", "")
+                    .close()
             })
         }
     }
 
     fn yul_identifier(&mut self, name: &Ident<'a>) {
-        self.yul("YulIdentifier", name.span).text("name", name.text).close();
+        self.yul("YulIdentifier", name.span)
+            .text("name", name.text)
+            .close();
     }
 
     fn yul_statement(&mut self, statement: &Stmt<'a>) {
@@ -44,10 +51,15 @@ impl<'a> Writer<'_, 'a> {
                 .yul("YulAssignment", span)
                 .list("variableNames", names, Self::yul_identifier)
                 .optional("value", Some(value), Self::yul_expr),
-            StmtKind::Expr(expr) => {
-                self.yul("YulExpressionStatement", span).optional("expression", Some(expr), Self::yul_expr)
-            }
-            StmtKind::If { condition, ref body } => self
+            StmtKind::Expr(expr) => self.yul("YulExpressionStatement", span).optional(
+                "expression",
+                Some(expr),
+                Self::yul_expr,
+            ),
+            StmtKind::If {
+                condition,
+                ref body,
+            } => self
                 .yul("YulIf", span)
                 .optional("condition", Some(condition), Self::yul_expr)
                 .optional("body", Some(body), Self::yul_block),
@@ -55,7 +67,9 @@ impl<'a> Writer<'_, 'a> {
                 .yul("YulSwitch", span)
                 .optional("expression", Some(value), Self::yul_expr)
                 .list("cases", cases, |it, case| {
-                    it.yul("YulCase", case.span).optional("body", Some(&case.body), Self::yul_block).key("value");
+                    it.yul("YulCase", case.span)
+                        .optional("body", Some(&case.body), Self::yul_block)
+                        .key("value");
                     match case.value {
                         Some(literal) => it.yul_literal(literal),
                         None => _ = it.string("default"),
@@ -63,18 +77,26 @@ impl<'a> Writer<'_, 'a> {
                     it.close();
                 }),
             StmtKind::For(parts) => {
-                self.yul("YulForLoop", span).optional("condition", Some(&parts.condition), Self::yul_expr);
-                for (key, block) in [("pre", &parts.init), ("post", &parts.step), ("body", &parts.body)]
-                     { self.key(key).yul_block(block); }
+                self.yul("YulForLoop", span).optional(
+                    "condition",
+                    Some(&parts.condition),
+                    Self::yul_expr,
+                );
+                for (key, block) in [
+                    ("pre", &parts.init),
+                    ("post", &parts.step),
+                    ("body", &parts.body),
+                ] {
+                    self.key(key).yul_block(block);
+                }
                 self
             }
             StmtKind::Function(function) => {
-                self.yul("YulFunctionDefinition", span).text("name", function.name.text).optional(
-                    "body",
-                    Some(&function.body),
-                    Self::yul_block,
-                );
-                self.yul_names("parameters", function.parameters).yul_names("returnVariables", function.returns)
+                self.yul("YulFunctionDefinition", span)
+                    .text("name", function.name.text)
+                    .optional("body", Some(&function.body), Self::yul_block);
+                self.yul_names("parameters", function.parameters)
+                    .yul_names("returnVariables", function.returns)
             }
             StmtKind::Break => self.yul("YulBreak", span),
             StmtKind::Continue => self.yul("YulContinue", span),
@@ -87,7 +109,11 @@ impl<'a> Writer<'_, 'a> {
         match *expr {
             Expr::Literal(literal) => self.yul_literal(literal),
             Expr::Ident(ref name) => self.yul_identifier(name),
-            Expr::Call { span, ref callee, arguments } => {
+            Expr::Call {
+                span,
+                ref callee,
+                arguments,
+            } => {
                 self.yul("YulFunctionCall", span)
                     .optional("functionName", Some(callee), Self::yul_identifier)
                     .list("arguments", arguments, Self::yul_expr)
@@ -105,7 +131,9 @@ impl<'a> Writer<'_, 'a> {
             LiteralKind::String(bytes) => self
                 .text("kind", "string")
                 .since(5, |it| it.text("hexValue", &const_hex::encode(bytes)))
-                .optional("value", str::from_utf8(bytes).ok(), |it, value| _ = it.string(value)),
+                .optional("value", str::from_utf8(bytes).ok(), |it, value| {
+                    _ = it.string(value)
+                }),
         }
         .close();
     }

@@ -22,13 +22,19 @@ pub struct Listing<'l> {
 impl Listing<'_> {
     pub fn text(&self, object: ObjectId) -> String {
         let assembly = (self.assembly)(object);
-let symbols = &self.program.symbols;
-        let data_name = |index: Option<usize>| index.map_or("self".to_owned(), |index| format!("sub_{index}"));
+        let symbols = &self.program.symbols;
+        let data_name =
+            |index: Option<usize>| index.map_or("self".to_owned(), |index| format!("sub_{index}"));
         let mut out = String::new();
-let mut span = Span::NONE;
+        let mut span = Span::NONE;
         for (line, origin) in assembly.lines() {
-            if self.shows_locations && std::mem::replace(&mut span, origin.span) != span && !span.is_none() {
-                let name = crate::json(self.sources[span.file].name).get().replace("*/", "*\\/");
+            if self.shows_locations
+                && std::mem::replace(&mut span, origin.span) != span
+                && !span.is_none()
+            {
+                let name = crate::json(self.sources[span.file].name)
+                    .get()
+                    .replace("*/", "*\\/");
                 _ = writeln!(out, "    /* {name}:{}:{} */", span.start, span.end);
             }
             _ = match line {
@@ -36,22 +42,40 @@ let mut span = Span::NONE;
                 Line::PushLabel(label) => writeln!(out, "  tag_{label}"),
                 Line::PushLabels(labels) => writeln!(out, "  tags{labels:?}"),
                 Line::Op(Opcode::Jump) if origin.jump != Jump::Regular => {
-                    writeln!(out, "  jump\t// {}", if origin.jump == Jump::In { "in" } else { "out" })
+                    writeln!(
+                        out,
+                        "  jump\t// {}",
+                        if origin.jump == Jump::In { "in" } else { "out" }
+                    )
                 }
                 Line::Op(opcode) => writeln!(out, "  {}", opcode.name()),
                 Line::Dup(depth) => writeln!(out, "  dup{depth}"),
                 Line::Swap(depth) => writeln!(out, "  swap{depth}"),
                 Line::Push(word) => {
-                    writeln!(out, "  0x{}", const_hex::encode(&word.to_be_bytes::<32>()[32 - word.byte_len().max(1)..]))
+                    writeln!(
+                        out,
+                        "  0x{}",
+                        const_hex::encode(&word.to_be_bytes::<32>()[32 - word.byte_len().max(1)..])
+                    )
                 }
                 Line::DataOffset(index) => writeln!(out, "  dataOffset({})", data_name(index)),
                 Line::DataSize(None) => writeln!(out, "  bytecodeSize"),
                 Line::DataSize(index) => writeln!(out, "  dataSize({})", data_name(index)),
-                Line::LoadImmutable(symbol) => writeln!(out, "  immutable({})", crate::json(&symbols[symbol])),
-                Line::SetImmutable(symbol) => writeln!(out, "  assignImmutable({})", crate::json(&symbols[symbol])),
-                Line::LinkSymbol(symbol) => writeln!(out, "  linkerSymbol({})", crate::json(&symbols[symbol])),
+                Line::LoadImmutable(symbol) => {
+                    writeln!(out, "  immutable({})", crate::json(&symbols[symbol]))
+                }
+                Line::SetImmutable(symbol) => {
+                    writeln!(out, "  assignImmutable({})", crate::json(&symbols[symbol]))
+                }
+                Line::LinkSymbol(symbol) => {
+                    writeln!(out, "  linkerSymbol({})", crate::json(&symbols[symbol]))
+                }
                 Line::Verbatim(blob) => {
-                    writeln!(out, "  verbatimbytecode_{}", const_hex::encode(&self.program.blobs[blob]))
+                    writeln!(
+                        out,
+                        "  verbatimbytecode_{}",
+                        const_hex::encode(&self.program.blobs[blob])
+                    )
                 }
             };
         }
@@ -65,11 +89,19 @@ let mut span = Span::NONE;
                         .map(|line| format!("    {line}").trim_end().to_owned() + "\n")
                         .collect::<String>()
                 ),
-                Data::Blob(id) => writeln!(out, "\nsub_{index}: 0x{}", const_hex::encode(&self.program.blobs[id])),
+                Data::Blob(id) => writeln!(
+                    out,
+                    "\nsub_{index}: 0x{}",
+                    const_hex::encode(&self.program.blobs[id])
+                ),
             };
         }
         let trailer = (self.trailer)(object);
-        if trailer.is_empty() { out } else { format!("{out}\nauxdata: 0x{}\n", const_hex::encode(trailer)) }
+        if trailer.is_empty() {
+            out
+        } else {
+            format!("{out}\nauxdata: 0x{}\n", const_hex::encode(trailer))
+        }
     }
 
     pub fn json(&self, root: ObjectId) -> Value {
@@ -82,7 +114,7 @@ let mut span = Span::NONE;
 
     fn json_of(&self, object: ObjectId) -> Value {
         let assembly = (self.assembly)(object);
-let symbols = &self.program.symbols;
+        let symbols = &self.program.symbols;
         let mut code = Vec::new();
         for (line, origin) in assembly.lines() {
             let index = |index: usize| Some(format!("{index:064x}"));
@@ -91,9 +123,16 @@ let symbols = &self.program.symbols;
                     code.push(self.item("tag", Some(label.to_string()), origin));
                     ("JUMPDEST".to_owned(), None)
                 }
-                Line::PushLabels(labels) => {
-                    ("PUSH [tags]".to_owned(), Some(labels.iter().map(usize::to_string).collect::<Vec<_>>().join(" ")))
-                }
+                Line::PushLabels(labels) => (
+                    "PUSH [tags]".to_owned(),
+                    Some(
+                        labels
+                            .iter()
+                            .map(usize::to_string)
+                            .collect::<Vec<_>>()
+                            .join(" "),
+                    ),
+                ),
                 Line::PushLabel(label) => ("PUSH [tag]".to_owned(), Some(label.to_string())),
                 Line::Op(opcode) => (opcode.name().to_uppercase(), None),
                 Line::Dup(depth) => (format!("DUP{depth}"), None),
@@ -103,10 +142,17 @@ let symbols = &self.program.symbols;
                 Line::DataOffset(Some(at)) => ("PUSH [$]".to_owned(), index(at)),
                 Line::DataSize(None) => ("PUSHSIZE".to_owned(), None),
                 Line::DataSize(Some(at)) => ("PUSH #[$]".to_owned(), index(at)),
-                Line::LoadImmutable(symbol) => ("PUSHIMMUTABLE".to_owned(), Some(symbols[symbol].clone())),
-                Line::SetImmutable(symbol) => ("ASSIGNIMMUTABLE".to_owned(), Some(symbols[symbol].clone())),
+                Line::LoadImmutable(symbol) => {
+                    ("PUSHIMMUTABLE".to_owned(), Some(symbols[symbol].clone()))
+                }
+                Line::SetImmutable(symbol) => {
+                    ("ASSIGNIMMUTABLE".to_owned(), Some(symbols[symbol].clone()))
+                }
                 Line::LinkSymbol(symbol) => ("PUSHLIB".to_owned(), Some(symbols[symbol].clone())),
-                Line::Verbatim(blob) => ("VERBATIM".to_owned(), Some(const_hex::encode(&self.program.blobs[blob]))),
+                Line::Verbatim(blob) => (
+                    "VERBATIM".to_owned(),
+                    Some(const_hex::encode(&self.program.blobs[blob])),
+                ),
             };
             code.push(self.item(&name, value, origin));
         }
@@ -114,29 +160,65 @@ let symbols = &self.program.symbols;
             Data::Object(id) => self.json_of(id),
             Data::Blob(id) => const_hex::encode(&self.program.blobs[id]).into(),
         };
-        let data: Map<_, _> = assembly.data().enumerate().map(|(index, data)| (format!("{index:X}"), child(data))).collect();
-let trailer = (self.trailer)(object);
+        let data: Map<_, _> = assembly
+            .data()
+            .enumerate()
+            .map(|(index, data)| (format!("{index:X}"), child(data)))
+            .collect();
+        let trailer = (self.trailer)(object);
         let parts = [
-            (".auxdata", (!trailer.is_empty()).then(|| const_hex::encode(trailer).into())),
+            (
+                ".auxdata",
+                (!trailer.is_empty()).then(|| const_hex::encode(trailer).into()),
+            ),
             (".code", Some(code.into())),
             (".data", (!data.is_empty()).then(|| data.into())),
         ];
-        parts.into_iter().filter_map(|(key, part): (_, Option<Value>)| Some((key, part?))).collect()
+        parts
+            .into_iter()
+            .filter_map(|(key, part): (_, Option<Value>)| Some((key, part?)))
+            .collect()
     }
 
-    fn item(&self, name: &str, value: Option<String>, MapEntry { span, jump, modifier_depth, .. }: MapEntry) -> Value {
+    fn item(
+        &self,
+        name: &str,
+        value: Option<String>,
+        MapEntry {
+            span,
+            jump,
+            modifier_depth,
+            ..
+        }: MapEntry,
+    ) -> Value {
         let [begin, end, source] = if span.is_none() {
             [-1; 3]
         } else {
             [span.start, span.end, self.numbering.source_index(span.file)].map(i64::from)
         };
-        let jump_type = (jump != Jump::Regular).then(|| if jump == Jump::In { "[in]" } else { "[out]" }.into());
+        let jump_type =
+            (jump != Jump::Regular).then(|| if jump == Jump::In { "[in]" } else { "[out]" }.into());
         let optional = [
             ("jumpType", jump_type),
-            ("modifierDepth", (modifier_depth > 0).then(|| modifier_depth.into())),
+            (
+                "modifierDepth",
+                (modifier_depth > 0).then(|| modifier_depth.into()),
+            ),
             ("value", value.map(Value::from)),
         ];
-        let fixed = [("begin", json!(begin)), ("end", json!(end)), ("name", json!(name)), ("source", json!(source))];
-        fixed.into_iter().chain(optional.into_iter().filter_map(|(key, value)| Some((key, value?)))).collect()
+        let fixed = [
+            ("begin", json!(begin)),
+            ("end", json!(end)),
+            ("name", json!(name)),
+            ("source", json!(source)),
+        ];
+        fixed
+            .into_iter()
+            .chain(
+                optional
+                    .into_iter()
+                    .filter_map(|(key, value)| Some((key, value?))),
+            )
+            .collect()
     }
 }

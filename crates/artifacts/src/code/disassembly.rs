@@ -43,7 +43,10 @@ impl Instruction {
                 let width = usize::from(byte - PUSH0);
                 let present = &rest[..width.min(rest.len())];
                 let value = U256::from_be_slice(present) << (8 * (width - present.len()));
-                Instruction::Push { width: byte - PUSH0, value }
+                Instruction::Push {
+                    width: byte - PUSH0,
+                    value,
+                }
             }
             DUP1..=DUP16 => Instruction::Dup(byte - DUP1 + 1),
             SWAP1..=SWAP16 => Instruction::Swap(byte - SWAP1 + 1),
@@ -52,7 +55,11 @@ impl Instruction {
     }
 
     pub(crate) fn size(self) -> usize {
-        if let Instruction::Push { width, .. } = self { 1 + usize::from(width) } else { 1 }
+        if let Instruction::Push { width, .. } = self {
+            1 + usize::from(width)
+        } else {
+            1
+        }
     }
 }
 
@@ -60,7 +67,10 @@ impl Instruction {
 impl fmt::Display for Instruction {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Instruction::Plain(opcode) => opcode.name().chars().try_for_each(|c| f.write_char(c.to_ascii_uppercase())),
+            Instruction::Plain(opcode) => opcode
+                .name()
+                .chars()
+                .try_for_each(|c| f.write_char(c.to_ascii_uppercase())),
             Instruction::Push { width, .. } => write!(f, "PUSH{width}"),
             Instruction::Dup(depth) => write!(f, "DUP{depth}"),
             Instruction::Swap(depth) => write!(f, "SWAP{depth}"),
@@ -76,7 +86,9 @@ impl fmt::Display for Instruction {
 /// Each instruction of `code` with its offset.
 pub(crate) fn instructions(code: &[u8]) -> impl Iterator<Item = (usize, Instruction)> {
     let at = |offset: usize| Some((offset, Instruction::decode(code.get(offset..)?)?));
-    std::iter::successors(at(0), move |&(offset, instruction)| at(offset + instruction.size()))
+    std::iter::successors(at(0), move |&(offset, instruction)| {
+        at(offset + instruction.size())
+    })
 }
 
 /// The `opcodes` output: all the bytes, data included, as mnemonics and operands.
@@ -94,7 +106,12 @@ pub fn opcodes(code: &[u8]) -> Json {
 mod tests {
     #[test]
     fn operands_lose_leading_zeros_and_a_cut_push_reads_zeros() {
-        let text = super::opcodes(&[0x5f, 0x61, 0x00, 0xab, 0x60, 0x00, 0x81, 0x9f, 0x20, 0x0c, 0x62, 0x01]);
-        assert_eq!(text.get(), r#""PUSH0 PUSH2 0xAB PUSH1 0x0 DUP2 SWAP16 KECCAK256 0xC PUSH3 0x10000 ""#);
+        let text = super::opcodes(&[
+            0x5f, 0x61, 0x00, 0xab, 0x60, 0x00, 0x81, 0x9f, 0x20, 0x0c, 0x62, 0x01,
+        ]);
+        assert_eq!(
+            text.get(),
+            r#""PUSH0 PUSH2 0xAB PUSH1 0x0 DUP2 SWAP16 KECCAK256 0xC PUSH3 0x10000 ""#
+        );
     }
 }

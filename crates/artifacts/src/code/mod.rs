@@ -34,7 +34,10 @@ pub fn placeholder(library: &str) -> String {
 pub fn object(code: &Bytecode, symbols: &Symbols) -> Json {
     let mut hex = const_hex::encode(&code.bytes);
     for &Reference { symbol, offset } in &code.link_references {
-        hex.replace_range(2 * offset..2 * (offset + ADDRESS_BYTES), &placeholder(&symbols[symbol]));
+        hex.replace_range(
+            2 * offset..2 * (offset + ADDRESS_BYTES),
+            &placeholder(&symbols[symbol]),
+        );
     }
     json(&hex)
 }
@@ -49,9 +52,14 @@ struct Extent {
 pub fn link_references(code: &Bytecode, symbols: &Symbols) -> Json {
     let mut files: BTreeMap<&str, BTreeMap<&str, Vec<Extent>>> = BTreeMap::new();
     for &Reference { symbol, offset } in &code.link_references {
-        let (file, name) = symbols[symbol].rsplit_once(':').unwrap_or(("", &symbols[symbol]));
+        let (file, name) = symbols[symbol]
+            .rsplit_once(':')
+            .unwrap_or(("", &symbols[symbol]));
         let extents = files.entry(file).or_default().entry(name).or_default();
-        extents.push(Extent { length: ADDRESS_BYTES, start: offset });
+        extents.push(Extent {
+            length: ADDRESS_BYTES,
+            start: offset,
+        });
     }
     json(&files)
 }
@@ -60,7 +68,10 @@ pub fn link_references(code: &Bytecode, symbols: &Symbols) -> Json {
 pub fn immutable_references(code: &Bytecode, key: impl Fn(SymbolId) -> String) -> Json {
     let mut immutables: BTreeMap<String, Vec<Extent>> = BTreeMap::new();
     for &Reference { symbol, offset } in &code.immutable_references {
-        immutables.entry(key(symbol)).or_default().push(Extent { length: WORD_BYTES, start: offset });
+        immutables.entry(key(symbol)).or_default().push(Extent {
+            length: WORD_BYTES,
+            start: offset,
+        });
     }
     json(&immutables)
 }
@@ -79,13 +90,24 @@ pub fn function_debug_data(code: &Bytecode, declared_at: impl Fn(Span) -> Option
     let mut functions = BTreeMap::new();
     for function in &code.functions {
         let id = declared_at(function.span);
-        let mut name = id.map_or_else(|| function.name.to_string(), |id| format!("@{}_{id}", function.name));
+        let mut name = id.map_or_else(
+            || function.name.to_string(),
+            |id| format!("@{}_{id}", function.name),
+        );
         if functions.contains_key(&name) {
             name = format!("{name}_at_{}", function.offset);
         }
         let parameter_slots = function.parameter_count;
-let return_slots = function.result_count;
-        functions.insert(name, FunctionDebugData { entry_point: function.offset, id, parameter_slots, return_slots });
+        let return_slots = function.result_count;
+        functions.insert(
+            name,
+            FunctionDebugData {
+                entry_point: function.offset,
+                id,
+                parameter_slots,
+                return_slots,
+            },
+        );
     }
     json(&functions)
 }

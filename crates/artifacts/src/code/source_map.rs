@@ -20,8 +20,10 @@ pub fn source_map(code: &Bytecode, contract: Span, numbering: &Numbering) -> Jso
     let mut previous = None;
     for (entry, offset) in entries.iter_mut().zip(Opcode::offsets(&code.bytes)) {
         let opcode = Opcode::from_byte(code.bytes[offset]);
-        let is_call = opcode.is_some_and(|opcode| opcode.effects().writes.contains(Spaces::RETURN_DATA));
-        let tests_for_code = (previous, opcode) == (Some(Opcode::ExtCodeSize), Some(Opcode::IsZero));
+        let is_call =
+            opcode.is_some_and(|opcode| opcode.effects().writes.contains(Spaces::RETURN_DATA));
+        let tests_for_code =
+            (previous, opcode) == (Some(Opcode::ExtCodeSize), Some(Opcode::IsZero));
         if entry.span.is_none() && (is_call || tests_for_code) {
             entry.span = contract;
         }
@@ -38,17 +40,34 @@ fn compressed(entries: &[MapEntry], numbering: &Numbering) -> Json {
             text.push(';');
         }
         if previous != Some(entry) {
-            write_changes(&mut text, previous.map(|entry| fields(entry, numbering)), fields(entry, numbering));
+            write_changes(
+                &mut text,
+                previous.map(|entry| fields(entry, numbering)),
+                fields(entry, numbering),
+            );
         }
         previous = Some(entry);
     }
     json(&text)
 }
 
-fn fields(&MapEntry { span, jump, modifier_depth, .. }: &MapEntry, numbering: &Numbering) -> [Field; 5] {
+fn fields(
+    &MapEntry {
+        span,
+        jump,
+        modifier_depth,
+        ..
+    }: &MapEntry,
+    numbering: &Numbering,
+) -> [Field; 5] {
     let [start, length, file] = match span.is_none() {
         true => [-1; 3],
-        false => [span.start, span.end - span.start, numbering.source_index(span.file)].map(i64::from),
+        false => [
+            span.start,
+            span.end - span.start,
+            numbering.source_index(span.file),
+        ]
+        .map(i64::from),
     }
     .map(Field::Number);
     let mark = match jump {
@@ -56,7 +75,13 @@ fn fields(&MapEntry { span, jump, modifier_depth, .. }: &MapEntry, numbering: &N
         Jump::In => 'i',
         Jump::Out => 'o',
     };
-    [start, length, file, Field::Mark(mark), Field::Number(modifier_depth.into())]
+    [
+        start,
+        length,
+        file,
+        Field::Mark(mark),
+        Field::Number(modifier_depth.into()),
+    ]
 }
 
 fn write_changes(text: &mut String, previous: Option<[Field; 5]>, fields: [Field; 5]) {
@@ -84,14 +109,23 @@ mod tests {
     fn only_changed_fields_are_written() {
         let mut sources = Sources::new();
         let b = sources.push(SourceFile::new("b", ""));
-let a = sources.push(SourceFile::new("a", ""));
-        let at = |file, start, end| MapEntry { span: Span::new(file, start, end), ..MapEntry::NONE };
+        let a = sources.push(SourceFile::new("a", ""));
+        let at = |file, start, end| MapEntry {
+            span: Span::new(file, start, end),
+            ..MapEntry::NONE
+        };
         let entries = [
             at(b, 1, 3),
             at(b, 1, 3),
             at(b, 1, 10),
-            MapEntry { jump: Jump::In, ..at(b, 1, 10) },
-            MapEntry { modifier_depth: 1, ..at(a, 2, 11) },
+            MapEntry {
+                jump: Jump::In,
+                ..at(b, 1, 10)
+            },
+            MapEntry {
+                modifier_depth: 1,
+                ..at(a, 2, 11)
+            },
             MapEntry::NONE,
         ];
         let map = compressed(&entries, &Numbering::new(&sources, []));

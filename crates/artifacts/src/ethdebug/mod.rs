@@ -35,8 +35,14 @@ struct Reference {
 
 fn range(span: Span, numbering: &Numbering) -> Range {
     Range {
-        range: Extent { length: span.end - span.start, offset: span.start },
-        source: Reference { id: numbering.source_index(span.file), r#type: "source" },
+        range: Extent {
+            length: span.end - span.start,
+            offset: span.start,
+        },
+        source: Reference {
+            id: numbering.source_index(span.file),
+            r#type: "source",
+        },
     }
 }
 
@@ -49,10 +55,16 @@ pub fn resources(compilation: Value, symbols: Option<&Symbols>) -> Value {
 
 /// The sources that the ids in programs stand for.
 pub fn compilation(sources: &Sources, numbering: &Numbering, language: &str) -> Value {
-    let mut files: Vec<_> = sources.iter_enumerated().map(|(id, file)| (numbering.source_index(id), file)).collect();
+    let mut files: Vec<_> = sources
+        .iter_enumerated()
+        .map(|(id, file)| (numbering.source_index(id), file))
+        .collect();
     files.sort_unstable_by_key(|file| file.0);
     let id = const_hex::encode(ferrosol_target::keccak256(
-        files.iter().flat_map(|file| [file.1.name, "\0", file.1.text, "\0"]).collect::<String>(),
+        files
+            .iter()
+            .flat_map(|file| [file.1.name, "\0", file.1.text, "\0"])
+            .collect::<String>(),
     ));
     let sources: Vec<Value> = files
         .into_iter()

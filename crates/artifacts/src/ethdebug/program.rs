@@ -70,22 +70,36 @@ pub fn program(
     numbering: &Numbering,
     symbols: Option<&Symbols>,
 ) -> Json {
-    let variables = symbols.map(|symbols| symbols.state_variables(span)).unwrap_or_default();
+    let variables = symbols
+        .map(|symbols| symbols.state_variables(span))
+        .unwrap_or_default();
     crate::json(&Program {
         context: (!variables.is_empty()).then(|| json!({ "variables": variables })),
         contract: json!({ "name": name, "definition": range(span, numbering) }),
         environment,
         ethdebug: json!({ "schema": "ethdebug/format/program", "version": VERSION }),
-        instructions: Instructions { code, numbering, symbols },
+        instructions: Instructions {
+            code,
+            numbering,
+            symbols,
+        },
     })
 }
 
 impl Serialize for Instructions<'_, '_, '_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Bytecode { bytes, source_map, .. } = self.code;
-        let described = Opcode::offsets(bytes).zip(source_map).zip(self.code.locals());
+        let Bytecode {
+            bytes, source_map, ..
+        } = self.code;
+        let described = Opcode::offsets(bytes)
+            .zip(source_map)
+            .zip(self.code.locals());
         serializer.collect_seq(described.map_while(|((offset, entry), locals)| {
-            Some(Instruction { operation: self.operation(offset)?, context: self.context(entry, &locals), offset })
+            Some(Instruction {
+                operation: self.operation(offset)?,
+                context: self.context(entry, &locals),
+                offset,
+            })
         }))
     }
 }
@@ -93,9 +107,15 @@ impl Serialize for Instructions<'_, '_, '_> {
 impl<'a> Instructions<'_, '_, 'a> {
     fn operation(&self, offset: usize) -> Option<Operation> {
         let byte = self.code.bytes[offset];
-        let operand = self.code.bytes.get(offset + 1..offset + 1 + Opcode::operand_length(byte))?;
+        let operand = self
+            .code
+            .bytes
+            .get(offset + 1..offset + 1 + Opcode::operand_length(byte))?;
         let arguments = (!operand.is_empty()).then(|| [const_hex::encode_prefixed(operand)]);
-        Some(Operation { arguments, mnemonic: Opcode::mnemonic(byte)? })
+        Some(Operation {
+            arguments,
+            mnemonic: Opcode::mnemonic(byte)?,
+        })
     }
 
     fn context(&self, entry: &MapEntry, locals: &VariableLocations) -> Context<'a> {
@@ -110,7 +130,14 @@ impl<'a> Instructions<'_, '_, 'a> {
         if gather.len() < 2 {
             gather.clear();
         }
-        let variables = self.symbols.map(|symbols| symbols.locals(locals)).unwrap_or_default();
-        Context { code: range_of(entry.span), gather, variables }
+        let variables = self
+            .symbols
+            .map(|symbols| symbols.locals(locals))
+            .unwrap_or_default();
+        Context {
+            code: range_of(entry.span),
+            gather,
+            variables,
+        }
     }
 }

@@ -19,16 +19,26 @@ struct Node {
 
 impl Node {
     fn new(encoding: &[&[u8]], content_size: usize, size_below: usize) -> Node {
-        let digest = encoding.iter().fold(Sha256::new(), |hasher, part| hasher.chain_update(part)).finalize();
+        let digest = encoding
+            .iter()
+            .fold(Sha256::new(), |hasher, part| hasher.chain_update(part))
+            .finalize();
         let own_size: usize = encoding.iter().map(|part| part.len()).sum();
-        Node { multihash: [&SHA_256[..], &digest].concat(), content_size, encoded_size: own_size + size_below }
+        Node {
+            multihash: [&SHA_256[..], &digest].concat(),
+            content_size,
+            encoded_size: own_size + size_below,
+        }
     }
 }
 
 /// The 34-byte multihash of a file.
 pub(super) fn multihash(content: &[u8]) -> Vec<u8> {
-    let mut level: Vec<_> =
-        if content.is_empty() { vec![leaf(content)] } else { content.chunks(CHUNK_BYTES).map(leaf).collect() };
+    let mut level: Vec<_> = if content.is_empty() {
+        vec![leaf(content)]
+    } else {
+        content.chunks(CHUNK_BYTES).map(leaf).collect()
+    };
     while level.len() > 1 {
         level = level.chunks(MAX_LINKS).map(parent).collect();
     }
@@ -38,7 +48,11 @@ pub(super) fn multihash(content: &[u8]) -> Vec<u8> {
 /// The content is hashed where it lies, between the fields that come before and after it.
 fn leaf(content: &[u8]) -> Node {
     let kind = Protobuf::default().number(1, FILE);
-    let before = if content.is_empty() { kind } else { kind.length(2, content.len()) };
+    let before = if content.is_empty() {
+        kind
+    } else {
+        kind.length(2, content.len())
+    };
     let after = Protobuf::default().number(3, content.len());
     let node = Protobuf::default().length(1, before.0.len() + content.len() + after.0.len());
     Node::new(&[&node.0, &before.0, content, &after.0], content.len(), 0)
@@ -49,11 +63,18 @@ fn parent(children: &[Node]) -> Node {
     let mut file = Protobuf::default().number(1, FILE).number(3, content_size);
     let mut node = Protobuf::default();
     for child in children {
-        let link = Protobuf::default().bytes(1, &child.multihash).bytes(2, b"").number(3, child.encoded_size);
+        let link = Protobuf::default()
+            .bytes(1, &child.multihash)
+            .bytes(2, b"")
+            .number(3, child.encoded_size);
         node = node.bytes(2, &link.0);
         file = file.number(4, child.content_size);
     }
-    Node::new(&[&node.bytes(1, &file.0).0], content_size, children.iter().map(|child| child.encoded_size).sum())
+    Node::new(
+        &[&node.bytes(1, &file.0).0],
+        content_size,
+        children.iter().map(|child| child.encoded_size).sum(),
+    )
 }
 
 /// A Protocol Buffers message, built field by field.

@@ -52,7 +52,12 @@ pub fn source(name: &str, text: &str, license: Option<&str>, literal: bool) -> S
         [format!("bzz-raw://{swarm}"), format!("dweb:/ipfs/{ipfs}")]
     };
     let keccak256 = const_hex::encode_prefixed(keccak256(text));
-    let source = Source { content: literal.then_some(text), keccak256, license, urls: (!literal).then(urls) };
+    let source = Source {
+        content: literal.then_some(text),
+        keccak256,
+        license,
+        urls: (!literal).then(urls),
+    };
     format!("{}:{}", json(name), json(&source))
 }
 
@@ -65,11 +70,16 @@ pub struct Interface<'a> {
 }
 
 /// The metadata's text. `sources` has the [`source`] of each file that the contract's file reaches, sorted by name.
-pub fn document(release: Release, output: Interface<'_>, settings: impl Serialize, sources: &[&str]) -> String {
+pub fn document(
+    release: Release,
+    output: Interface<'_>,
+    settings: impl Serialize,
+    sources: &[&str],
+) -> String {
     let version = long_version(release);
     let compiler = json(&BTreeMap::from([("name", COMPILER), ("version", &version)]));
     let output = json(&output);
-let settings = json(&settings);
+    let settings = json(&settings);
     let head = format!(
         r#"{{"compiler":{compiler},"language":"Solidity","output":{output},"settings":{settings},"sources":{{"#
     );
@@ -82,7 +92,11 @@ let settings = json(&settings);
 }
 
 /// The CBOR map that ends runtime code, followed by its length in two bytes.
-pub fn trailer<'m>(hash: BytecodeHash, experimental: bool, metadata: impl FnOnce() -> Cow<'m, str>) -> Vec<u8> {
+pub fn trailer<'m>(
+    hash: BytecodeHash,
+    experimental: bool,
+    metadata: impl FnOnce() -> Cow<'m, str>,
+) -> Vec<u8> {
     const MAP: u8 = 0xa0;
     const TEXT: u8 = 0x60;
     const BYTES: u8 = 0x40;
@@ -92,7 +106,11 @@ pub fn trailer<'m>(hash: BytecodeHash, experimental: bool, metadata: impl FnOnce
         length @ ..24 => [&[BYTES | length], value].concat(),
         length => [&[BYTES_WITH_LENGTH, length], value].concat(),
     };
-    let version: Vec<u8> = VERSION.split(['.', '-']).filter_map(|part| part.parse().ok()).take(3).collect();
+    let version: Vec<u8> = VERSION
+        .split(['.', '-'])
+        .filter_map(|part| part.parse().ok())
+        .take(3)
+        .collect();
     let entries = [
         match hash {
             BytecodeHash::Ipfs => Some(("ipfs", bytes(&ipfs::multihash(metadata().as_bytes())))),

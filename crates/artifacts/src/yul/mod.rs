@@ -17,9 +17,20 @@ pub trait Objects {
     fn immutable_key(&self, symbol: SymbolId) -> String;
 }
 
-pub fn text(program: &Program, root: ObjectId, objects: &dyn Objects, evm_version: EvmVersion) -> String {
+pub fn text(
+    program: &Program,
+    root: ObjectId,
+    objects: &dyn Objects,
+    evm_version: EvmVersion,
+) -> String {
     let mut out = String::new();
-    object(program, (root, &program.objects[root].name), objects, evm_version, &mut out);
+    object(
+        program,
+        (root, &program.objects[root].name),
+        objects,
+        evm_version,
+        &mut out,
+    );
     indented(&out)
 }
 
@@ -38,20 +49,30 @@ struct Scope<'s> {
 impl Scope<'_> {
     fn data_name(&self, data: Data) -> String {
         match (data, self.data.get_index_of(&data)) {
-            (Data::Object(id), Some(index)) => format!("{}_{index}", identifier(&self.program.objects[id].name)),
+            (Data::Object(id), Some(index)) => {
+                format!("{}_{index}", identifier(&self.program.objects[id].name))
+            }
             (Data::Blob(_), Some(index)) => format!("data_{index}"),
             (_, None) => self.own.1.to_owned(),
         }
     }
 
     fn function_name(&self, id: FuncId) -> String {
-        format!("{}_{}", identifier(&self.module.functions[id].name), id.index())
+        format!(
+            "{}_{}",
+            identifier(&self.module.functions[id].name),
+            id.index()
+        )
     }
 }
 
 fn identifier(name: &str) -> String {
-    let kept =
-        name.split('(').next().unwrap_or_default().chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
+    let kept = name
+        .split('(')
+        .next()
+        .unwrap_or_default()
+        .chars()
+        .map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
     let kept: String = kept.collect();
     if kept.starts_with(|c: char| c.is_ascii_alphabetic()) && !kept.starts_with("verbatim") {
         kept
@@ -71,18 +92,43 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", escaped.collect::<String>())
 }
 
-fn object(program: &Program, own: (ObjectId, &str), objects: &dyn Objects, evm_version: EvmVersion, out: &mut String) {
+fn object(
+    program: &Program,
+    own: (ObjectId, &str),
+    objects: &dyn Objects,
+    evm_version: EvmVersion,
+    out: &mut String,
+) {
     let module = objects.module(own.0);
     let data = program.used_data(own.0, module);
-    let is_guarded = !module.functions.iter().any(|function| function.attributes.unsafe_memory);
-    let scope = Scope { program, objects, module, own, data: &data, evm_version, is_guarded };
+    let is_guarded = !module
+        .functions
+        .iter()
+        .any(|function| function.attributes.unsafe_memory);
+    let scope = Scope {
+        program,
+        objects,
+        module,
+        own,
+        data: &data,
+        evm_version,
+        is_guarded,
+    };
     _ = writeln!(out, "object {} {{\ncode {{", quoted(own.1));
-    for id in module.functions.indices() { control::function(&scope, id, out); }
+    for id in module.functions.indices() {
+        control::function(&scope, id, out);
+    }
     operations::failures(&scope, out);
     out.push_str("}\n");
     for &child in &data {
         match child {
-            Data::Object(id) => object(program, (id, &scope.data_name(child)), objects, evm_version, out),
+            Data::Object(id) => object(
+                program,
+                (id, &scope.data_name(child)),
+                objects,
+                evm_version,
+                out,
+            ),
             Data::Blob(id) => {
                 _ = writeln!(
                     out,
@@ -97,10 +143,20 @@ fn object(program: &Program, own: (ObjectId, &str), objects: &dyn Objects, evm_v
         .pinned
         .iter()
         .filter(|pinned| !data.contains(*pinned))
-        .filter_map(|data| if let Data::Blob(id) = data { Some(&program.blobs[*id][..]) } else { None });
+        .filter_map(|data| {
+            if let Data::Blob(id) = data {
+                Some(&program.blobs[*id][..])
+            } else {
+                None
+            }
+        });
     let trailer = [pinned.collect::<Vec<_>>().concat(), objects.trailer(own.0)].concat();
     if !trailer.is_empty() {
-        _ = writeln!(out, "data \".metadata\" hex\"{}\"", const_hex::encode(trailer));
+        _ = writeln!(
+            out,
+            "data \".metadata\" hex\"{}\"",
+            const_hex::encode(trailer)
+        );
     }
     out.push_str("}\n");
 }

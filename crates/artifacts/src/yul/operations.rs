@@ -5,7 +5,11 @@ use ferrosol_ir::{EvmVersion, Failure, InstData, Op, Opcode, U256};
 use super::{Scope, quoted};
 
 pub(super) fn literal(word: &U256) -> String {
-    if *word < U256::from(1024) { word.to_string() } else { format!("{word:#x}") }
+    if *word < U256::from(1024) {
+        word.to_string()
+    } else {
+        format!("{word:#x}")
+    }
 }
 
 fn failure(failure: Failure) -> String {
@@ -24,7 +28,13 @@ pub(super) fn failures(scope: &Scope, out: &mut String) {
             .functions
             .iter()
             .flat_map(|function| function.placed_insts())
-            .filter_map(|inst| if let Op::Guard(it) | Op::Fail(it) = inst.op { Some(it) } else { None })
+            .filter_map(|inst| {
+                if let Op::Guard(it) | Op::Fail(it) = inst.op {
+                    Some(it)
+                } else {
+                    None
+                }
+            })
     };
     if all().any(|failure| matches!(failure, Failure::Panic(_))) {
         *out += &format!(
@@ -33,17 +43,18 @@ pub(super) fn failures(scope: &Scope, out: &mut String) {
         );
     }
     if all().any(|failure| failure == Failure::Bubble) {
-        *out +=
-            "function pass_on_failure() {\nreturndatacopy(0, 0, returndatasize())\nrevert(0, returndatasize())\n}\n";
+        *out += "function pass_on_failure() {\nreturndatacopy(0, 0, returndatasize())\nrevert(0, returndatasize())\n}\n";
     }
 }
 
 /// An expression, or for a guard a statement.
 pub(super) fn expression(scope: &Scope, inst: &InstData, args: &[String]) -> String {
     let program = scope.program;
-let all = args.join(", ");
+    let all = args.join(", ");
     match inst.op {
-        Op::Evm(Opcode::PrevRandao) if scope.evm_version < EvmVersion::Paris => "difficulty()".to_owned(),
+        Op::Evm(Opcode::PrevRandao) if scope.evm_version < EvmVersion::Paris => {
+            "difficulty()".to_owned()
+        }
         Op::Evm(opcode) => format!("{}({all})", opcode.name()),
         Op::Call(callee) => format!("{}({all})", scope.function_name(callee)),
         Op::Guard(kind) => format!("if {all} {{ {} }}", failure(kind)),
@@ -57,14 +68,27 @@ let all = args.join(", ");
         },
         Op::DataOffset(data) => format!("dataoffset({})", quoted(&scope.data_name(data))),
         Op::DataSize(data) => format!("datasize({})", quoted(&scope.data_name(data))),
-        Op::LoadImmutable(symbol) => format!("loadimmutable({})", quoted(&scope.objects.immutable_key(symbol))),
+        Op::LoadImmutable(symbol) => format!(
+            "loadimmutable({})",
+            quoted(&scope.objects.immutable_key(symbol))
+        ),
         Op::SetImmutable(symbol) => {
-            format!("setimmutable({}, {}, {})", args[0], quoted(&scope.objects.immutable_key(symbol)), args[1])
+            format!(
+                "setimmutable({}, {}, {})",
+                args[0],
+                quoted(&scope.objects.immutable_key(symbol)),
+                args[1]
+            )
         }
         Op::LinkSymbol(symbol) => format!("linkersymbol({})", quoted(&program.symbols[symbol])),
         Op::Verbatim(blob) => {
             let bytes = format!("hex\"{}\"", const_hex::encode(&program.blobs[blob]));
-            format!("verbatim_{}i_{}o({})", args.len(), inst.results.len(), [&[bytes], args].concat().join(", "))
+            format!(
+                "verbatim_{}i_{}o({})",
+                args.len(),
+                inst.results.len(),
+                [&[bytes], args].concat().join(", ")
+            )
         }
         Op::Checked(..)
         | Op::AssumeRange(_)

@@ -39,11 +39,16 @@ pub(super) fn key_parser() -> PossibleValuesParser {
 
 /// The end of `--help`. py-solc-x reads the keys from a line of just this shape.
 pub(crate) fn help() -> String {
-    format!("Every output in one JSON object:\n  --combined-json {}", KEYS.map(|(key, _)| key).join(","))
+    format!(
+        "Every output in one JSON object:\n  --combined-json {}",
+        KEYS.map(|(key, _)| key).join(",")
+    )
 }
 
 pub(super) fn chosen(keys: &[String]) -> Vec<(&'static str, Artifact)> {
-    KEYS.into_iter().filter(|(key, _)| keys.iter().any(|given| given == key)).collect()
+    KEYS.into_iter()
+        .filter(|(key, _)| keys.iter().any(|given| given == key))
+        .collect()
 }
 
 #[derive(Serialize)]
@@ -69,18 +74,37 @@ pub(super) fn json(keys: &[String], output: &Output, release: Release) -> Result
     let chosen = chosen(keys);
     let mut contracts = BTreeMap::new();
     for (file, name, artifacts) in super::contracts(output) {
-        let members = chosen.iter().filter_map(|&(key, artifact)| Some((key, artifacts.json(artifact)?)));
-        contracts.insert(format!("{file}:{name}"), members.filter(|(_, json)| json.get() != "null").collect());
+        let members = chosen
+            .iter()
+            .filter_map(|&(key, artifact)| Some((key, artifacts.json(artifact)?)));
+        contracts.insert(
+            format!("{file}:{name}"),
+            members.filter(|(_, json)| json.get() != "null").collect(),
+        );
     }
     let mut sources = BTreeMap::new();
     if chosen.iter().any(|&(_, artifact)| artifact == Ast) {
         for (file, source) in &output.sources {
             if let Some(ast) = &source.ast {
-                sources.insert(file.as_str(), Source { ast: serde_json::from_str(ast)?, id: source.id });
+                sources.insert(
+                    file.as_str(),
+                    Source {
+                        ast: serde_json::from_str(ast)?,
+                        id: source.id,
+                    },
+                );
             }
         }
     }
-    let refers_to_sources = chosen.iter().any(|key| matches!(key.1, Ast | Creation(SourceMap) | Runtime(SourceMap)));
-    let source_list = refers_to_sources.then(|| output.sources.keys().map(String::as_str).collect());
-    Ok(serde_json::to_string(&Combined { contracts, source_list, sources, version: ferrosol::long_version(release) })?)
+    let refers_to_sources = chosen
+        .iter()
+        .any(|key| matches!(key.1, Ast | Creation(SourceMap) | Runtime(SourceMap)));
+    let source_list =
+        refers_to_sources.then(|| output.sources.keys().map(String::as_str).collect());
+    Ok(serde_json::to_string(&Combined {
+        contracts,
+        source_list,
+        sources,
+        version: ferrosol::long_version(release),
+    })?)
 }

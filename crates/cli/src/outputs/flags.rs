@@ -16,7 +16,13 @@ pub(crate) struct Flag {
 }
 
 const fn flag(artifact: Artifact, [name, help, heading, ending]: [&'static str; 4]) -> Flag {
-    Flag { artifact, name, help, heading, ending }
+    Flag {
+        artifact,
+        name,
+        help,
+        heading,
+        ending,
+    }
 }
 
 /// In the order in which they are printed.
@@ -70,7 +76,11 @@ impl Flag {
     pub(crate) fn suits_wasm(self) -> bool {
         !matches!(
             self.artifact,
-            Assembly | LegacyAssembly | GasEstimates | Creation(Opcodes | Ethdebug) | Runtime(Ethdebug)
+            Assembly
+                | LegacyAssembly
+                | GasEstimates
+                | Creation(Opcodes | Ethdebug)
+                | Runtime(Ethdebug)
         )
     }
 
@@ -90,7 +100,10 @@ impl Flag {
             Runtime(Ethdebug) => Some("ethdebug-runtime"),
             _ => None,
         };
-        let arg = Arg::new(self.name).long(self.name).help(self.help).action(ArgAction::SetTrue);
+        let arg = Arg::new(self.name)
+            .long(self.name)
+            .help(self.help)
+            .action(ArgAction::SetTrue);
         arg.visible_aliases(name_in_older_releases)
     }
 }
@@ -111,7 +124,13 @@ impl Args for Chosen {
 
 impl FromArgMatches for Chosen {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Chosen, clap::Error> {
-        Ok(Chosen(FLAGS.iter().filter(|flag| matches.get_flag(flag.name)).map(|flag| flag.artifact).collect()))
+        Ok(Chosen(
+            FLAGS
+                .iter()
+                .filter(|flag| matches.get_flag(flag.name))
+                .map(|flag| flag.artifact)
+                .collect(),
+        ))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -78,12 +78,19 @@ impl Outputs {
                 Language::Ssa => vec![Creation(Object), Assembly],
             };
         }
-        FLAGS.iter().copied().filter(|flag| chosen.contains(&flag.artifact)).collect()
+        FLAGS
+            .iter()
+            .copied()
+            .filter(|flag| chosen.contains(&flag.artifact))
+            .collect()
     }
 
     /// What the compiler is asked for.
     pub(crate) fn artifacts(&self, language: Language) -> Vec<Artifact> {
-        let mut artifacts: Vec<_> = combined::chosen(&self.combined_json).into_iter().map(|key| key.1).collect();
+        let mut artifacts: Vec<_> = combined::chosen(&self.combined_json)
+            .into_iter()
+            .map(|key| key.1)
+            .collect();
         if !artifacts.is_empty() {
             // The combined object lists every contract, and the compiler only those that have an output.
             artifacts.push(MethodIdentifiers);
@@ -111,7 +118,10 @@ impl Outputs {
 
     pub(crate) fn write(&self, output: &Output, input: &Input, out: &mut impl Write) -> Result<()> {
         let flags = self.flags(input.language);
-        let mut report = Report { has_folder: self.output_dir.is_some(), ..Report::default() };
+        let mut report = Report {
+            has_folder: self.output_dir.is_some(),
+            ..Report::default()
+        };
         if !self.combined_json.is_empty() {
             let json = combined::json(&self.combined_json, output, input.options.release)?;
             report.add("combined.json".to_owned(), ["", "\n"], self.format(&json));
@@ -120,7 +130,11 @@ impl Outputs {
             if flag.artifact == Ast {
                 self.add_trees(&mut report, output, flag);
             } else if let Some(json) = output.shared.json(flag.artifact) {
-                report.add(flag.ending.to_owned(), [&format!("{}\n", flag.heading), "\n"], self.format(json.get()));
+                report.add(
+                    flag.ending.to_owned(),
+                    [&format!("{}\n", flag.heading), "\n"],
+                    self.format(json.get()),
+                );
             }
         }
         if input.language == Language::Solidity {
@@ -138,7 +152,13 @@ impl Outputs {
         if !report.has_folder {
             report.printed += &format!("{}\n\n", flag.heading);
         }
-        let stems = file_stems(output.sources.keys().map(|file| (file.clone(), last_segment(file))).collect());
+        let stems = file_stems(
+            output
+                .sources
+                .keys()
+                .map(|file| (file.clone(), last_segment(file)))
+                .collect(),
+        );
         for ((file, source), stem) in output.sources.iter().zip(stems) {
             if let Some(tree) = &source.ast {
                 report.add(stem + flag.ending, [&title(file), ""], self.format(tree));
@@ -154,14 +174,18 @@ impl Outputs {
             _ => !report.has_folder,
         };
         let has_titles = flags.iter().any(needs_title);
-        let stems = file_stems(contracts(output).map(|(file, name, _)| (format!("{file}:{name}"), name)).collect());
+        let stems = file_stems(
+            contracts(output)
+                .map(|(file, name, _)| (format!("{file}:{name}"), name))
+                .collect(),
+        );
         for ((file, name, artifacts), stem) in contracts(output).zip(stems) {
             if has_titles {
                 report.printed += &title(&format!("{file}:{name}"));
             }
             for flag in flags {
                 let file_name = format!("{stem}{}", flag.ending);
-let heading = format!("{}\n", flag.heading);
+                let heading = format!("{}\n", flag.heading);
                 let hints = match flag.artifact {
                     Creation(Object) => listings::link_hints(artifacts, Creation(LinkReferences)),
                     Runtime(Object) => listings::link_hints(artifacts, Runtime(LinkReferences)),
@@ -169,17 +193,37 @@ let heading = format!("{}\n", flag.heading);
                 };
                 match flag.artifact {
                     GasEstimates => report.printed += &(heading + &listings::gas(artifacts)?),
-                    MethodIdentifiers => report.add(file_name, ["", ""], heading + &listings::hashes(artifacts)?),
-                    artifact => self.add_artifact(report, artifacts, artifact, file_name, [&heading, &hints])?,
+                    MethodIdentifiers => {
+                        report.add(file_name, ["", ""], heading + &listings::hashes(artifacts)?)
+                    }
+                    artifact => self.add_artifact(
+                        report,
+                        artifacts,
+                        artifact,
+                        file_name,
+                        [&heading, &hints],
+                    )?,
                 }
             }
         }
         Ok(())
     }
 
-    fn add_objects(&self, report: &mut Report, output: &Output, mut flags: Vec<Flag>, target: Machine) -> Result<()> {
-        flags.sort_by_key(|flag| [IrOptimized, Creation(Object)].map(|first| flag.artifact != first));
-        let machine = if target == Machine::Evm { "EVM" } else { "Wasm" };
+    fn add_objects(
+        &self,
+        report: &mut Report,
+        output: &Output,
+        mut flags: Vec<Flag>,
+        target: Machine,
+    ) -> Result<()> {
+        flags.sort_by_key(|flag| {
+            [IrOptimized, Creation(Object)].map(|first| flag.artifact != first)
+        });
+        let machine = if target == Machine::Evm {
+            "EVM"
+        } else {
+            "Wasm"
+        };
         for (file, name, artifacts) in contracts(output) {
             if !report.has_folder && !flags.is_empty() {
                 report.printed += &title(&format!("{file} ({machine})"));
@@ -202,8 +246,12 @@ let heading = format!("{}\n", flag.heading);
         file_name: String,
         [heading, footnote]: [&str; 2],
     ) -> Result<()> {
-        let Some(json) = artifacts.json(artifact) else { return Ok(()) };
-        let text = artifacts.text(artifact).unwrap_or_else(|| self.format(json.get()));
+        let Some(json) = artifacts.json(artifact) else {
+            return Ok(());
+        };
+        let text = artifacts
+            .text(artifact)
+            .unwrap_or_else(|| self.format(json.get()));
         if artifact == Wasm && report.has_folder {
             report.files.push((file_name, const_hex::decode(text)?));
         } else {
@@ -213,12 +261,15 @@ let heading = format!("{}\n", flag.heading);
     }
 
     fn indent(&self) -> Option<u8> {
-        self.json_indent.or(self.pretty_json.then_some(DEFAULT_INDENT))
+        self.json_indent
+            .or(self.pretty_json.then_some(DEFAULT_INDENT))
     }
 
     /// Indents JSON as text, since a syntax tree can be too deep for a parser that recurses.
     fn format(&self, json: &str) -> String {
-        let Some(indent) = self.indent() else { return json.to_owned() };
+        let Some(indent) = self.indent() else {
+            return json.to_owned();
+        };
         let spaces = " ".repeat(indent.into());
         let mut indented = jsonformat::format(json, jsonformat::Indentation::Custom(&spaces));
         indented.truncate(indented.trim_end().len());
@@ -231,7 +282,10 @@ fn title(subject: &str) -> String {
 }
 
 fn last_segment(source_name: &str) -> &str {
-    source_name.rsplit(['/', '\\']).next().unwrap_or(source_name)
+    source_name
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(source_name)
 }
 
 /// For each full and short name, the start of its files' names: the short one, unless another has it too.
@@ -241,7 +295,11 @@ fn file_stems(names: Vec<(String, &str)>) -> Vec<String> {
         *uses.entry(short).or_default() += 1;
     }
     let stem = |(full, short): (String, &str)| {
-        if uses[short] == 1 { short.to_owned() } else { full.replace(['/', '\\', ':', '.'], "_") }
+        if uses[short] == 1 {
+            short.to_owned()
+        } else {
+            full.replace(['/', '\\', ':', '.'], "_")
+        }
     };
     names.into_iter().map(stem).collect()
 }
@@ -249,6 +307,8 @@ fn file_stems(names: Vec<(String, &str)>) -> Vec<String> {
 /// Each contract with its file and its name.
 fn contracts(output: &Output) -> impl Iterator<Item = (&str, &str, &Artifacts)> {
     output.contracts.iter().flat_map(|(file, contracts)| {
-        contracts.iter().map(move |(name, artifacts)| (file.as_str(), name.as_str(), artifacts))
+        contracts
+            .iter()
+            .map(move |(name, artifacts)| (file.as_str(), name.as_str(), artifacts))
     })
 }

@@ -21,7 +21,12 @@ pub(crate) struct Compare {
     #[command(flatten)]
     project: ProjectArguments,
     /// The solc to compare with
-    #[arg(long, value_name = "PROGRAM", required_unless_present = "bytecode", conflicts_with = "bytecode")]
+    #[arg(
+        long,
+        value_name = "PROGRAM",
+        required_unless_present = "bytecode",
+        conflicts_with = "bytecode"
+    )]
     solc: Option<PathBuf>,
     /// In place of sources: two files of creation code in hex
     #[arg(long, value_names = ["FIRST", "SECOND"], num_args = 2, requires = "abi", conflicts_with = "inputs")]
@@ -72,20 +77,41 @@ impl Compare {
             let pair = self.given(self.abi.as_ref().context("name an ABI")?)?;
             let evm_version = self.project.request.solc_settings.evm_version;
             let names = [0, 1].map(|build| self.bytecode[build].display().to_string());
-            (vec![pair], evm_version.unwrap_or(crate::release()?.default_evm_version()), names)
+            (
+                vec![pair],
+                evm_version.unwrap_or(crate::release()?.default_evm_version()),
+                names,
+            )
         };
-        ensure!(!pairs.is_empty(), "the sources have no contract that can be deployed");
+        ensure!(
+            !pairs.is_empty(),
+            "the sources have no contract that can be deployed"
+        );
         let start = || {
-            Solver::start(&self.solver)
-                .with_context(|| format!("cannot start `{}`; `--prove` needs Z3", self.solver.display()))
+            Solver::start(&self.solver).with_context(|| {
+                format!(
+                    "cannot start `{}`; `--prove` needs Z3",
+                    self.solver.display()
+                )
+            })
         };
         let mut solver = self.prove.then(start).transpose()?;
-        let settings =
-            Settings { evm_version, seed: self.seed, sequences: self.sequences, calls_per_sequence: self.calls };
+        let settings = Settings {
+            evm_version,
+            seed: self.seed,
+            sequences: self.sequences,
+            calls_per_sequence: self.calls,
+        };
         let mut verdicts = Vec::new();
         for pair in &pairs {
             write!(out, "{}: ", pair.title)?;
-            verdicts.push(self.judge(pair, names.each_ref().map(String::as_str), &settings, solver.as_mut(), out)?);
+            verdicts.push(self.judge(
+                pair,
+                names.each_ref().map(String::as_str),
+                &settings,
+                solver.as_mut(),
+                out,
+            )?);
             out.flush()?;
         }
         summarize(&verdicts, out)
@@ -115,14 +141,18 @@ impl Compare {
             show_agreement(&agreement, &pair.interface, names, out)?;
             Verdict::Agree
         } else {
-            let Agreement { calls, out_of_gas, .. } = agreement;
+            let Agreement {
+                calls, out_of_gas, ..
+            } = agreement;
             writeln!(
                 out,
                 "inconclusive: {calls} calls ran, none succeeded, and {out_of_gas} sequences ended out of gas"
             )?;
             Verdict::Inconclusive
         };
-        let Some(solver) = solver else { return Ok(verdict) };
+        let Some(solver) = solver else {
+            return Ok(verdict);
+        };
         for function in &pair.interface.functions {
             write!(out, "  {}: ", function.signature)?;
             out.flush()?;
@@ -148,21 +178,35 @@ impl Compare {
         let project = self.project.load()?;
         let parts = [CodePart::Object, CodePart::LinkReferences].map(Artifact::Creation);
         let ours = project.compile_all(parts.into_iter().chain([Artifact::Abi]))?;
-        let evm_version = project.input.settings.evm_version(project.input.options.release);
+        let evm_version = project
+            .input
+            .settings
+            .evm_version(project.input.options.release);
         let theirs = ferrosol_compare::ask_compiler(solc, &request(&project.input, evm_version))?;
         let pair = |(file, name): &(String, String)| {
-            let [first, second] = [&theirs, &ours].map(|output| Build::from_output(output, file, name));
+            let [first, second] =
+                [&theirs, &ours].map(|output| Build::from_output(output, file, name));
             let interface = Interface::from_json(&ours["contracts"][file][name]["abi"]).ok()?;
-            Some(Pair { title: format!("{file}:{name}"), interface, builds: [first?, second?] })
+            Some(Pair {
+                title: format!("{file}:{name}"),
+                interface,
+                builds: [first?, second?],
+            })
         };
-        Ok((project.contracts.iter().filter_map(pair).collect(), evm_version))
+        Ok((
+            project.contracts.iter().filter_map(pair).collect(),
+            evm_version,
+        ))
     }
 
     fn given(&self, abi: &Path) -> Result<Pair> {
         let build = |path: &Path| {
             let creation = const_hex::decode(files::read_text(path)?.trim())
                 .with_context(|| format!("`{}` is not linked code in hex", path.display()))?;
-            anyhow::Ok(Build { creation, libraries: Vec::new() })
+            anyhow::Ok(Build {
+                creation,
+                libraries: Vec::new(),
+            })
         };
         let json: Value = files::read_json(abi)?;
         let interface = Interface::from_json(json.get("abi").unwrap_or(&json));
@@ -177,8 +221,11 @@ impl Compare {
 /// The same sources, and the settings that both compilers know.
 fn request(input: &Input, evm_version: EvmVersion) -> Value {
     let settings = &input.settings;
-    let sources: serde_json::Map<_, _> =
-        input.sources.iter().map(|(name, source)| (name.clone(), json!({ "content": source.content }))).collect();
+    let sources: serde_json::Map<_, _> = input
+        .sources
+        .iter()
+        .map(|(name, source)| (name.clone(), json!({ "content": source.content })))
+        .collect();
     let mut request = json!({ "language": "Solidity", "sources": sources, "settings": {
         "debug": { "revertStrings": settings.debug.revert_strings },
         "evmVersion": evm_version.name(),
@@ -202,10 +249,17 @@ fn request(input: &Input, evm_version: EvmVersion) -> Value {
 }
 
 fn summarize(verdicts: &[Verdict], out: &mut dyn Write) -> Result<ExitCode> {
-    let [agree, differ, not_deployed, inconclusive] =
-        [Verdict::Agree, Verdict::Differ, Verdict::NotDeployed, Verdict::Inconclusive]
-            .map(|kind| verdicts.iter().filter(|&&verdict| verdict == kind).count());
-    write!(out, "{agree} agree, {differ} differ, {not_deployed} not deployed")?;
+    let [agree, differ, not_deployed, inconclusive] = [
+        Verdict::Agree,
+        Verdict::Differ,
+        Verdict::NotDeployed,
+        Verdict::Inconclusive,
+    ]
+    .map(|kind| verdicts.iter().filter(|&&verdict| verdict == kind).count());
+    write!(
+        out,
+        "{agree} agree, {differ} differ, {not_deployed} not deployed"
+    )?;
     if inconclusive > 0 {
         write!(out, ", {inconclusive} inconclusive")?;
     }
@@ -221,28 +275,69 @@ fn summarize(verdicts: &[Verdict], out: &mut dyn Write) -> Result<ExitCode> {
 
 fn show_divergence(divergence: &Divergence, names: [&str; 2], out: &mut dyn Write) -> Result<()> {
     writeln!(out, "DIFFERENT in {} after", divergence.what)?;
-    divergence.script.to_string().lines().try_for_each(|line| writeln!(out, "    {line}"))?;
-    Ok(names.iter().zip(&divergence.sides).try_for_each(|(name, side)| writeln!(out, "  {name}: {side}"))?)
+    divergence
+        .script
+        .to_string()
+        .lines()
+        .try_for_each(|line| writeln!(out, "    {line}"))?;
+    Ok(names
+        .iter()
+        .zip(&divergence.sides)
+        .try_for_each(|(name, side)| writeln!(out, "  {name}: {side}"))?)
 }
 
-fn show_agreement(agreement: &Agreement, interface: &Interface, names: [&str; 2], out: &mut dyn Write) -> Result<()> {
+fn show_agreement(
+    agreement: &Agreement,
+    interface: &Interface,
+    names: [&str; 2],
+    out: &mut dyn Write,
+) -> Result<()> {
     let [first, second] = [0, 1].map(|build| 100.0 * agreement.coverage[build]);
-    write!(out, "no difference in {} calls, which reach {first:.0}% and {second:.0}% of the code", agreement.calls)?;
+    write!(
+        out,
+        "no difference in {} calls, which reach {first:.0}% and {second:.0}% of the code",
+        agreement.calls
+    )?;
     if agreement.out_of_gas > 0 {
         write!(out, "; {} sequences ended out of gas", agreement.out_of_gas)?;
     }
-    let width = names.iter().map(|name| name.chars().count()).fold(9, usize::max);
-    writeln!(out, "\n  {:>width$} {:>width$} {:>6}", names[0], names[1], "saved")?;
+    let width = names
+        .iter()
+        .map(|name| name.chars().count())
+        .fold(9, usize::max);
+    writeln!(
+        out,
+        "\n  {:>width$} {:>width$} {:>6}",
+        names[0], names[1], "saved"
+    )?;
     let row = |[before, after]: [u64; 2]| {
-        format!("  {before:>width$} {after:>width$} {:>5.0}%", 100.0 * (1.0 - after as f64 / before.max(1) as f64))
+        format!(
+            "  {before:>width$} {after:>width$} {:>5.0}%",
+            100.0 * (1.0 - after as f64 / before.max(1) as f64)
+        )
     };
-    writeln!(out, "{}  bytes of code", row([0, 1].map(|build| agreement.sizes[build] as u64)))?;
-    for signature in interface.functions.iter().map(|function| &function.signature) {
+    writeln!(
+        out,
+        "{}  bytes of code",
+        row([0, 1].map(|build| agreement.sizes[build] as u64))
+    )?;
+    for signature in interface
+        .functions
+        .iter()
+        .map(|function| &function.signature)
+    {
         match agreement.functions.get(signature) {
-            Some(usage) => {
-                writeln!(out, "{}  gas of {signature}", row([0, 1].map(|build| usage.gas[build] / usage.calls)))?
-            }
-            None => writeln!(out, "  {:>1$}  {signature}", "no call succeeded:", 2 * width + 8)?,
+            Some(usage) => writeln!(
+                out,
+                "{}  gas of {signature}",
+                row([0, 1].map(|build| usage.gas[build] / usage.calls))
+            )?,
+            None => writeln!(
+                out,
+                "  {:>1$}  {signature}",
+                "no call succeeded:",
+                2 * width + 8
+            )?,
         }
     }
     Ok(())

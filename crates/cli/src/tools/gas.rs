@@ -48,17 +48,26 @@ type Contract<'p> = (&'p (String, String), GasFormulas);
 fn assignment(text: &str) -> Result<Assignment> {
     let (name, value) = text.rsplit_once('=').context("write it as `a.length=10`")?;
     let is_whole = !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_digit());
-    ensure!(is_whole, "the value must be a whole number that is not negative");
+    ensure!(
+        is_whole,
+        "the value must be a whole number that is not negative"
+    );
     let value: f64 = value.parse()?;
     ensure!(value <= MAX_VALUE, "the value must fit in 256 bits");
-    Ok(Assignment { name: name.to_owned(), value })
+    Ok(Assignment {
+        name: name.to_owned(),
+        value,
+    })
 }
 
 impl Assignment {
     /// How well it fits a symbol, if at all: a whole name beats any prefix, and a longer prefix a shorter one.
     fn fit(&self, symbol: &Symbol) -> Option<usize> {
         match self.name.strip_suffix('*') {
-            Some(prefix) => symbol.value_name().starts_with(prefix).then_some(prefix.len()),
+            Some(prefix) => symbol
+                .value_name()
+                .starts_with(prefix)
+                .then_some(prefix.len()),
             None => (symbol.value_name() == self.name).then_some(usize::MAX),
         }
     }
@@ -66,17 +75,26 @@ impl Assignment {
 
 impl Gas {
     pub(crate) fn run(&self, out: &mut dyn Write) -> Result<ExitCode> {
-        let artifact = if self.lines { Artifact::GasByLine } else { Artifact::GasFormulas };
+        let artifact = if self.lines {
+            Artifact::GasByLine
+        } else {
+            Artifact::GasFormulas
+        };
         let (project, output) = self.project.load_and_compile([artifact])?;
         let mut contracts: Vec<Contract> = project.each(&output, artifact);
         self.select_functions(&mut contracts)?;
         self.check_assignments(&contracts)?;
         if self.json {
-            writeln!(out, "{}", serde_json::to_string_pretty(&self.to_json(&contracts))?)?;
+            writeln!(
+                out,
+                "{}",
+                serde_json::to_string_pretty(&self.to_json(&contracts))?
+            )?;
             return Ok(ExitCode::SUCCESS);
         }
-        contracts
-            .retain(|(_, formulas)| !formulas.is_library || !formulas.external.is_empty() || !self.function.is_empty());
+        contracts.retain(|(_, formulas)| {
+            !formulas.is_library || !formulas.external.is_empty() || !self.function.is_empty()
+        });
         if contracts.is_empty() {
             writeln!(out, "No contract here has code that can be called.")?;
         }
@@ -90,14 +108,27 @@ impl Gas {
         if self.function.is_empty() {
             return Ok(());
         }
-        let is_named = |signature: &str, wanted: &str| wanted == signature || wanted == function_name(signature);
+        let is_named = |signature: &str, wanted: &str| {
+            wanted == signature || wanted == function_name(signature)
+        };
         for wanted in &self.function {
-            let mut functions = contracts.iter().flat_map(|contract| entry_points(&contract.1));
-            ensure!(functions.any(|function| is_named(function.0, wanted)), "there is no function `{wanted}`");
+            let mut functions = contracts
+                .iter()
+                .flat_map(|contract| entry_points(&contract.1));
+            ensure!(
+                functions.any(|function| is_named(function.0, wanted)),
+                "there is no function `{wanted}`"
+            );
         }
-        let is_wanted = |signature: &str| self.function.iter().any(|wanted| is_named(signature, wanted));
+        let is_wanted = |signature: &str| {
+            self.function
+                .iter()
+                .any(|wanted| is_named(signature, wanted))
+        };
         contracts.retain_mut(|(_, formulas)| {
-            formulas.external.retain(|signature, _| is_wanted(signature));
+            formulas
+                .external
+                .retain(|signature, _| is_wanted(signature));
             formulas.creation.take_if(|_| !is_wanted(CONSTRUCTOR));
             entry_points(formulas).next().is_some()
         });
@@ -105,28 +136,54 @@ impl Gas {
     }
 
     fn check_assignments(&self, contracts: &[Contract]) -> Result<()> {
-        let formulas = contracts.iter().flat_map(|contract| entry_points(&contract.1)).filter_map(|it| it.1.formula());
+        let formulas = contracts
+            .iter()
+            .flat_map(|contract| entry_points(&contract.1))
+            .filter_map(|it| it.1.formula());
         let symbols: Vec<&Symbol> = formulas.flat_map(|formula| &formula.symbols).collect();
         for (index, assignment) in self.with.iter().enumerate() {
             let name = &assignment.name;
-            ensure!(self.with[..index].iter().all(|earlier| earlier.name != *name), "`{name}` is given two values");
-            if symbols.iter().all(|symbol| assignment.fit(symbol).is_none()) {
-                bail!("no formula has `{name}`. Without `--with`, this command prints the formulas");
+            ensure!(
+                self.with[..index]
+                    .iter()
+                    .all(|earlier| earlier.name != *name),
+                "`{name}` is given two values"
+            );
+            if symbols
+                .iter()
+                .all(|symbol| assignment.fit(symbol).is_none())
+            {
+                bail!(
+                    "no formula has `{name}`. Without `--with`, this command prints the formulas"
+                );
             }
         }
         Ok(())
     }
 
     fn value(&self, symbol: &Symbol) -> Option<f64> {
-        let fitting = self.with.iter().filter_map(|assignment| Some((assignment.fit(symbol)?, assignment.value)));
-        fitting.max_by_key(|fitting| fitting.0).map(|fitting| fitting.1)
+        let fitting = self
+            .with
+            .iter()
+            .filter_map(|assignment| Some((assignment.fit(symbol)?, assignment.value)));
+        fitting
+            .max_by_key(|fitting| fitting.0)
+            .map(|fitting| fitting.1)
     }
 
     /// The value of a formula, or else the names that have none.
     fn evaluate<'f>(&self, formula: &'f Formula) -> Result<f64, BTreeSet<&'f str>> {
-        let missing: BTreeSet<&str> =
-            formula.symbols.iter().filter(|symbol| self.value(symbol).is_none()).map(Symbol::value_name).collect();
-        if missing.is_empty() { Ok(formula.at(|it| self.value(it).unwrap_or_default()).ceil()) } else { Err(missing) }
+        let missing: BTreeSet<&str> = formula
+            .symbols
+            .iter()
+            .filter(|symbol| self.value(symbol).is_none())
+            .map(Symbol::value_name)
+            .collect();
+        if missing.is_empty() {
+            Ok(formula.at(|it| self.value(it).unwrap_or_default()).ceil())
+        } else {
+            Err(missing)
+        }
     }
 
     fn to_json(&self, contracts: &[Contract]) -> BTreeMap<String, BTreeMap<String, Value>> {
@@ -137,12 +194,18 @@ impl Gas {
                 if !self.with.is_empty()
                     && let Some(Ok(value)) = bound.formula().map(|formula| self.evaluate(formula))
                 {
-                    let entry =
-                        if function == CONSTRUCTOR { &mut json["creation"] } else { &mut json["external"][function] };
+                    let entry = if function == CONSTRUCTOR {
+                        &mut json["creation"]
+                    } else {
+                        &mut json["external"][function]
+                    };
                     entry["value"] = value.into();
                 }
             }
-            by_file.entry(file.clone()).or_default().insert(name.clone(), json);
+            by_file
+                .entry(file.clone())
+                .or_default()
+                .insert(name.clone(), json);
         }
         by_file
     }
@@ -153,9 +216,17 @@ impl Gas {
         ((file, name), formulas): &Contract,
         out: &mut dyn Write,
     ) -> Result<()> {
-        let GasFormulas { size, size_limit, unit, .. } = *formulas;
+        let GasFormulas {
+            size,
+            size_limit,
+            unit,
+            ..
+        } = *formulas;
         let share = 100.0 * size as f64 / size_limit as f64;
-        writeln!(out, "{file}:{name}\n  {size} bytes, {share:.0}% of the limit of {size_limit}")?;
+        writeln!(
+            out,
+            "{file}:{name}\n  {size} bytes, {share:.0}% of the limit of {size_limit}"
+        )?;
         match unit {
             Unit::Gas => {}
             Unit::Instructions => writeln!(out, "  estimates of the Wasm instructions that run")?,
@@ -166,19 +237,42 @@ impl Gas {
                 )?;
             }
         }
-        let labels = labels(&entry_points(formulas).map(|function| function.0).collect::<Vec<_>>());
+        let labels = labels(
+            &entry_points(formulas)
+                .map(|function| function.0)
+                .collect::<Vec<_>>(),
+        );
         let widths = labels.iter().map(|label| label.chars().count());
-        let width = widths.filter(|&width| width <= MAX_SIGNATURE_WIDTH).max().unwrap_or(0);
+        let width = widths
+            .filter(|&width| width <= MAX_SIGNATURE_WIDTH)
+            .max()
+            .unwrap_or(0);
         let margin = " ".repeat(width + 4);
         for (label, (_, bound)) in labels.iter().zip(entry_points(formulas)) {
-            let gap = if label.chars().count() > width { format!("\n{margin}") } else { "  ".to_owned() };
-            writeln!(out, "  {label:width$}{gap}{}", wrapped(&bound.to_string(), " + ", &margin))?;
-            let Some(formula) = bound.formula() else { continue };
-            let is_affected = formula.symbols.iter().any(|symbol| self.value(symbol).is_some());
+            let gap = if label.chars().count() > width {
+                format!("\n{margin}")
+            } else {
+                "  ".to_owned()
+            };
+            writeln!(
+                out,
+                "  {label:width$}{gap}{}",
+                wrapped(&bound.to_string(), " + ", &margin)
+            )?;
+            let Some(formula) = bound.formula() else {
+                continue;
+            };
+            let is_affected = formula
+                .symbols
+                .iter()
+                .any(|symbol| self.value(symbol).is_some());
             match self.evaluate(formula) {
                 Ok(value) if is_affected => writeln!(out, "{margin}= {value}")?,
                 Err(missing) if is_affected => {
-                    let text = format!("needs a value for {}", Vec::from_iter(missing).join(" and "));
+                    let text = format!(
+                        "needs a value for {}",
+                        Vec::from_iter(missing).join(" and ")
+                    );
                     writeln!(out, "{margin}{}", wrapped(&text, " and ", &margin))?;
                 }
                 _ => {}
@@ -191,8 +285,15 @@ impl Gas {
 }
 
 fn entry_points(formulas: &GasFormulas) -> impl Iterator<Item = (&str, &Bound)> {
-    let external = formulas.external.iter().map(|(signature, bound)| (signature.as_str(), bound));
-    formulas.creation.iter().map(|bound| (CONSTRUCTOR, bound)).chain(external)
+    let external = formulas
+        .external
+        .iter()
+        .map(|(signature, bound)| (signature.as_str(), bound));
+    formulas
+        .creation
+        .iter()
+        .map(|bound| (CONSTRUCTOR, bound))
+        .chain(external)
 }
 
 fn function_name(signature: &str) -> &str {
@@ -210,8 +311,14 @@ fn labels(signatures: &[&str]) -> Vec<String> {
     let label = |&signature: &&str| {
         let [without_members, without_parameters] = short_forms(signature);
         let mut forms = vec![signature.to_owned()];
-        forms.extend([without_members, without_parameters].into_iter().filter(|form| uses[form] == 1));
-        let fitting = forms.iter().position(|form| form.chars().count() <= MAX_SIGNATURE_WIDTH);
+        forms.extend(
+            [without_members, without_parameters]
+                .into_iter()
+                .filter(|form| uses[form] == 1),
+        );
+        let fitting = forms
+            .iter()
+            .position(|form| form.chars().count() <= MAX_SIGNATURE_WIDTH);
         forms.swap_remove(fitting.unwrap_or(forms.len() - 1))
     };
     signatures.iter().map(label).collect()
@@ -241,9 +348,17 @@ fn wrapped(text: &str, separator: &str, margin: &str) -> String {
     let mut column = margin.len();
     let mut rest = text;
     for (index, part) in text.split(separator).enumerate() {
-        let mut piece = if index == 0 { part.to_owned() } else { format!("{separator}{part}") };
+        let mut piece = if index == 0 {
+            part.to_owned()
+        } else {
+            format!("{separator}{part}")
+        };
         // `memory(…)` comes last, and starts a line unless all of it fits.
-        let unbroken = if part.starts_with("memory(") { rest } else { &piece };
+        let unbroken = if part.starts_with("memory(") {
+            rest
+        } else {
+            &piece
+        };
         let is_full = column + unbroken.chars().count() > MAX_LINE_WIDTH;
         rest = &rest[piece.len()..];
         if index > 0 && is_full {
@@ -259,12 +374,28 @@ fn wrapped(text: &str, separator: &str, margin: &str) -> String {
 
 fn print_lines(project: &Project, formula: &Formula, out: &mut dyn Write) -> Result<()> {
     for in_file in formula.lines.chunk_by(|a, b| a.place.file == b.place.file) {
-        let source = project.input.sources.get(&in_file[0].place.file).and_then(|source| source.content.as_ref());
+        let source = project
+            .input
+            .sources
+            .get(&in_file[0].place.file)
+            .and_then(|source| source.content.as_ref());
         let source_lines: Vec<&str> = source.iter().flat_map(|text| text.lines()).collect();
         for line in in_file {
-            let text = source_lines.get(line.place.line - 1).copied().unwrap_or_default();
-            let text: String = text.trim().chars().filter(|c| !c.is_control()).take(MAX_SOURCE_WIDTH).collect();
-            writeln!(out, "      {:>24}  {text:MAX_SOURCE_WIDTH$}  {}", line.text, line.place)?;
+            let text = source_lines
+                .get(line.place.line - 1)
+                .copied()
+                .unwrap_or_default();
+            let text: String = text
+                .trim()
+                .chars()
+                .filter(|c| !c.is_control())
+                .take(MAX_SOURCE_WIDTH)
+                .collect();
+            writeln!(
+                out,
+                "      {:>24}  {text:MAX_SOURCE_WIDTH$}  {}",
+                line.text, line.place
+            )?;
         }
     }
     Ok(())
@@ -272,14 +403,29 @@ fn print_lines(project: &Project, formula: &Formula, out: &mut dyn Write) -> Res
 
 /// Explains, once for a contract, the symbols that stand in for what the analysis could not bound.
 fn print_gaps(formulas: &GasFormulas, out: &mut dyn Write) -> Result<()> {
-    let symbols = || entry_points(formulas).filter_map(|function| function.1.formula()).flat_map(|it| &it.symbols);
+    let symbols = || {
+        entry_points(formulas)
+            .filter_map(|function| function.1.formula())
+            .flat_map(|it| &it.symbols)
+    };
     if symbols().any(|symbol| symbol.kind == SymbolKind::Iterations) {
-        writeln!(out, "  iterations@…: no test bounds the rounds of the loop on that line")?;
+        writeln!(
+            out,
+            "  iterations@…: no test bounds the rounds of the loop on that line"
+        )?;
     }
-    let places = symbols().filter(|symbol| symbol.kind == SymbolKind::Memory).map(|symbol| &symbol.place);
+    let places = symbols()
+        .filter(|symbol| symbol.kind == SymbolKind::Memory)
+        .map(|symbol| &symbol.place);
     for place in places.collect::<BTreeSet<_>>() {
-        let place = place.as_ref().map(|place| format!(" at {place}")).unwrap_or_default();
-        writeln!(out, "  memory.size: nothing bounds an address or a size{place}")?;
+        let place = place
+            .as_ref()
+            .map(|place| format!(" at {place}"))
+            .unwrap_or_default();
+        writeln!(
+            out,
+            "  memory.size: nothing bounds an address or a size{place}"
+        )?;
     }
     Ok(())
 }

@@ -59,14 +59,33 @@ impl Profile {
         let calls: Vec<Call> = files::read_json(&self.calls)?;
         let mut project = self.project.load()?;
         project.input.settings.optimizer = ferrosol::Optimizer::default();
-        let output =
-            project.compile_all(Recorder::OUTPUTS.into_iter().flat_map(|name| Selection::named(name).iter()))?;
-        let chain = Chain::new(project.input.settings.evm_version(project.input.options.release));
-        let mut replay = Replay { output: &output, chain, recorder: Recorder::new(&output), deployed: BTreeMap::new() };
+        let output = project.compile_all(
+            Recorder::OUTPUTS
+                .into_iter()
+                .flat_map(|name| Selection::named(name).iter()),
+        )?;
+        let chain = Chain::new(
+            project
+                .input
+                .settings
+                .evm_version(project.input.options.release),
+        );
+        let mut replay = Replay {
+            output: &output,
+            chain,
+            recorder: Recorder::new(&output),
+            deployed: BTreeMap::new(),
+        };
         for (call, number) in calls.iter().zip(1..) {
-            let failures = replay.run(call).with_context(|| format!("entry {number} of `{}`", self.calls.display()))?;
+            let failures = replay
+                .run(call)
+                .with_context(|| format!("entry {number} of `{}`", self.calls.display()))?;
             if failures > 0 {
-                writeln!(out, "entry {number} fails {failures} of {} times", call.repeat.unwrap_or(1))?;
+                writeln!(
+                    out,
+                    "entry {number} fails {failures} of {} times",
+                    call.repeat.unwrap_or(1)
+                )?;
             }
         }
         let profile: ferrosol::Profile = serde_json::from_value(replay.recorder.profile())?;
@@ -87,58 +106,124 @@ impl Profile {
 impl Replay<'_> {
     /// Gives how often the call fails.
     fn run(&mut self, call: &Call) -> Result<usize> {
-        let sender = call.from.as_deref().map_or(Ok(ACCOUNTS[0]), |name| self.address(name))?;
-        let value = call.value.as_ref().map(encode::number).transpose()?.unwrap_or_default();
+        let sender = call
+            .from
+            .as_deref()
+            .map_or(Ok(ACCOUNTS[0]), |name| self.address(name))?;
+        let value = call
+            .value
+            .as_ref()
+            .map(encode::number)
+            .transpose()?
+            .unwrap_or_default();
         self.chain.fund(sender);
         let receiver = match (&call.deploy, &call.to) {
             (Some(contract), None) => {
-                return self.deploy(contract, call, Transaction { sender, value, ..Transaction::default() });
+                return self.deploy(
+                    contract,
+                    call,
+                    Transaction {
+                        sender,
+                        value,
+                        ..Transaction::default()
+                    },
+                );
             }
             (None, Some(receiver)) => receiver,
             _ => bail!("give either `deploy` or `to`"),
         };
         let data = match (&call.function, &call.data) {
             (Some(name), None) => {
-                let interface =
-                    &self.deployed.get(receiver).with_context(|| format!("`{receiver}` is not deployed"))?.1;
-                let is_named = |signature: &str| signature == name || signature.split('(').next() == Some(name);
-                let found: Vec<_> = interface.functions.iter().filter(|it| is_named(&it.signature)).collect();
-                let [function] = found[..] else { bail!("`{receiver}` has {} functions `{name}`", found.len()) };
-                [function.selector().to_vec(), encode::arguments(&function.inputs, &call.args, &|it| self.address(it))?]
-                    .concat()
+                let interface = &self
+                    .deployed
+                    .get(receiver)
+                    .with_context(|| format!("`{receiver}` is not deployed"))?
+                    .1;
+                let is_named = |signature: &str| {
+                    signature == name || signature.split('(').next() == Some(name)
+                };
+                let found: Vec<_> = interface
+                    .functions
+                    .iter()
+                    .filter(|it| is_named(&it.signature))
+                    .collect();
+                let [function] = found[..] else {
+                    bail!("`{receiver}` has {} functions `{name}`", found.len())
+                };
+                [
+                    function.selector().to_vec(),
+                    encode::arguments(&function.inputs, &call.args, &|it| self.address(it))?,
+                ]
+                .concat()
             }
-            (None, data) => const_hex::decode(data.as_deref().unwrap_or_default()).context("`data` is not hex")?,
+            (None, data) => const_hex::decode(data.as_deref().unwrap_or_default())
+                .context("`data` is not hex")?,
             _ => bail!("give either `function` or `data`"),
         };
-        let transaction = Transaction { sender, to: Some(self.address(receiver)?), value, data };
-let repeats = call.repeat.unwrap_or(1);
+        let transaction = Transaction {
+            sender,
+            to: Some(self.address(receiver)?),
+            value,
+            data,
+        };
+        let repeats = call.repeat.unwrap_or(1);
         ensure!(repeats <= MAX_REPEATS, "`repeat` is at most {MAX_REPEATS}");
-        let statuses = (0..repeats).map(|_| self.chain.watch(&transaction, Some(&mut self.recorder)).outcome.status);
+        let statuses = (0..repeats).map(|_| {
+            self.chain
+                .watch(&transaction, Some(&mut self.recorder))
+                .outcome
+                .status
+        });
         Ok(statuses.filter(|&status| status != Status::Success).count())
     }
 
     fn deploy(&mut self, contract: &str, call: &Call, transaction: Transaction) -> Result<usize> {
-        let (asked_file, name) = contract.rsplit_once(':').map_or((None, contract), |(file, name)| (Some(file), name));
+        let (asked_file, name) = contract
+            .rsplit_once(':')
+            .map_or((None, contract), |(file, name)| (Some(file), name));
         let files = self.output["contracts"].as_object().into_iter().flatten();
-        let found: Vec<_> =
-            files.filter(|(file, all)| asked_file.is_none_or(|it| it == *file) && all.get(name).is_some()).collect();
-        let [(file, contracts)] = found[..] else { bail!("there are {} contracts `{contract}`", found.len()) };
-        let build = Build::from_output(self.output, file, name).with_context(|| format!("`{contract}` has no code"))?;
+        let found: Vec<_> = files
+            .filter(|(file, all)| {
+                asked_file.is_none_or(|it| it == *file) && all.get(name).is_some()
+            })
+            .collect();
+        let [(file, contracts)] = found[..] else {
+            bail!("there are {} contracts `{contract}`", found.len())
+        };
+        let build = Build::from_output(self.output, file, name)
+            .with_context(|| format!("`{contract}` has no code"))?;
         let interface = Interface::from_json(&contracts[name]["abi"])?;
         let arguments = match &call.data {
             Some(data) => const_hex::decode(data).context("`data` is not hex")?,
-            None => encode::arguments(&interface.constructor.inputs, &call.args, &|it| self.address(it))?,
+            None => encode::arguments(&interface.constructor.inputs, &call.args, &|it| {
+                self.address(it)
+            })?,
         };
         build.install_libraries(&mut self.chain);
-        let transaction = Transaction { data: [build.creation, arguments].concat(), ..transaction };
-        let address =
-            self.chain.watch(&transaction, Some(&mut self.recorder)).created.context("the deployment fails")?;
-        self.deployed.insert(call.r#as.as_deref().unwrap_or(name).to_owned(), (address, interface));
+        let transaction = Transaction {
+            data: [build.creation, arguments].concat(),
+            ..transaction
+        };
+        let address = self
+            .chain
+            .watch(&transaction, Some(&mut self.recorder))
+            .created
+            .context("the deployment fails")?;
+        self.deployed.insert(
+            call.r#as.as_deref().unwrap_or(name).to_owned(),
+            (address, interface),
+        );
         Ok(0)
     }
 
     fn address(&self, name: &str) -> Result<Address> {
-        let known = self.deployed.get(name).map(|deployed| deployed.0).or_else(|| name.parse().ok());
-        known.with_context(|| format!("`{name}` is neither an address nor a contract that has been deployed"))
+        let known = self
+            .deployed
+            .get(name)
+            .map(|deployed| deployed.0)
+            .or_else(|| name.parse().ok());
+        known.with_context(|| {
+            format!("`{name}` is neither an address nor a contract that has been deployed")
+        })
     }
 }

@@ -38,7 +38,11 @@ struct Recorder(Sources, Mutex<BTreeMap<String, String>>);
 impl Loader for Recorder {
     fn load(&self, name: &str) -> Result<String, String> {
         self.0.load(name).inspect(|text| {
-            _ = self.1.lock().expect("nothing panics with the lock").insert(name.to_owned(), text.clone())
+            _ = self
+                .1
+                .lock()
+                .expect("nothing panics with the lock")
+                .insert(name.to_owned(), text.clone())
         })
     }
 }
@@ -49,9 +53,12 @@ impl ProjectArguments {
     }
 
     /// Also gives these outputs of the contracts that are asked for, without checking the sources a second time.
-    pub(crate) fn load_and_compile(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<(Project, Output)> {
+    pub(crate) fn load_and_compile(
+        &self,
+        artifacts: impl IntoIterator<Item = Artifact>,
+    ) -> Result<(Project, Output)> {
         let mut request = self.request.clone();
-let options = crate::options(&self.request)?;
+        let options = crate::options(&self.request)?;
         let base = request.paths.base().unwrap_or(Path::new(".")).to_owned();
         let packages = base.join("node_modules");
         if packages.is_dir() {
@@ -59,21 +66,33 @@ let options = crate::options(&self.request)?;
         }
         let mut sources = Sources::new(&request.paths)?;
         let mut input = if request.is_json() {
-            let mut input = Input { options, ..parse_request(&request.json()?)? };
+            let mut input = Input {
+                options,
+                ..parse_request(&request.json()?)?
+            };
             request.own_settings.apply(&mut input.settings)?;
             input
         } else {
             let named = request.operands()?;
-            let mut operands = Operands { files: Vec::new(), remappings: remappings(&base)? };
+            let mut operands = Operands {
+                files: Vec::new(),
+                remappings: remappings(&base)?,
+            };
             operands.remappings.extend(named.remappings);
             for path in &named.files {
                 add_sources(path, true, &mut operands.files)?;
             }
-            ensure!(named.files.is_empty() || !operands.files.is_empty(), "these folders have no `.sol` file");
+            ensure!(
+                named.files.is_empty() || !operands.files.is_empty(),
+                "these folders have no `.sol` file"
+            );
             request.solc_settings.optimize = !self.no_optimize;
             request.to_input(operands, options, &mut sources)?
         };
-        ensure!(input.language == ferrosol::Language::Solidity, "the tools work on Solidity contracts");
+        ensure!(
+            input.language == ferrosol::Language::Solidity,
+            "the tools work on Solidity contracts"
+        );
         input.settings.output_selection = self.selection(&input, Selection::from_iter(artifacts));
         let recorder = Recorder(sources, Mutex::default());
         let output = checked(ferrosol::compile(&input, &recorder))?;
@@ -83,20 +102,34 @@ let options = crate::options(&self.request)?;
             [] => input.sources.contains_key(file),
             names => names.contains(name),
         };
-        let all = output
-            .contracts
-            .iter()
-            .flat_map(|(file, in_file)| in_file.keys().map(move |name| (file.clone(), name.clone())));
+        let all = output.contracts.iter().flat_map(|(file, in_file)| {
+            in_file.keys().map(move |name| (file.clone(), name.clone()))
+        });
         let contracts: Vec<_> = all.filter(|(file, name)| is_asked(file, name)).collect();
-        if let Some(missing) = self.contract.iter().find(|&name| !contracts.iter().any(|found| found.1 == *name)) {
+        if let Some(missing) = self
+            .contract
+            .iter()
+            .find(|&name| !contracts.iter().any(|found| found.1 == *name))
+        {
             bail!("there is no contract `{missing}`");
         }
         ensure!(!contracts.is_empty(), "these sources have no contract");
         let mut loaded = recorder.1.into_inner()?;
-        for source in input.sources.values_mut().filter(|source| source.content.is_none()) {
-            *source = source.urls.iter().find_map(|url| loaded.remove(url)).unwrap_or_default().into();
+        for source in input
+            .sources
+            .values_mut()
+            .filter(|source| source.content.is_none())
+        {
+            *source = source
+                .urls
+                .iter()
+                .find_map(|url| loaded.remove(url))
+                .unwrap_or_default()
+                .into();
         }
-        input.sources.extend(loaded.into_iter().map(|(name, text)| (name, text.into())));
+        input
+            .sources
+            .extend(loaded.into_iter().map(|(name, text)| (name, text.into())));
         Ok((Project { input, contracts }, output))
     }
 
@@ -108,7 +141,12 @@ let options = crate::options(&self.request)?;
             names => names.iter().map(|name| ("*", &**name)).collect(),
         };
         for (file, name) in asked {
-            let known = selection.0.entry(file.to_owned()).or_default().entry(name.to_owned()).or_default();
+            let known = selection
+                .0
+                .entry(file.to_owned())
+                .or_default()
+                .entry(name.to_owned())
+                .or_default();
             *known = *known | of_asked;
         }
         selection
@@ -119,23 +157,34 @@ impl Project {
     /// Compiles the contracts that are asked for, with these outputs.
     pub(crate) fn compile(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<Output> {
         let mut input = self.input.clone();
-let selection = Selection::from_iter(artifacts);
+        let selection = Selection::from_iter(artifacts);
         input.settings.output_selection = OutputSelection::default();
         for (file, name) in self.contracts.iter().cloned() {
-            input.settings.output_selection.0.entry(file).or_default().insert(name, selection);
+            input
+                .settings
+                .output_selection
+                .0
+                .entry(file)
+                .or_default()
+                .insert(name, selection);
         }
         checked(ferrosol::compile(&input, &ferrosol::NoFiles))
     }
 
     /// Compiles every contract, as libraries and whatever else a contract needs to run are among them.
-    pub(crate) fn compile_all(&self, artifacts: impl IntoIterator<Item = Artifact>) -> Result<serde_json::Value> {
+    pub(crate) fn compile_all(
+        &self,
+        artifacts: impl IntoIterator<Item = Artifact>,
+    ) -> Result<serde_json::Value> {
         ensure!(
             self.input.settings.target == ferrosol::Machine::Evm,
             "this tool runs code for the EVM; leave out the target"
         );
         let mut input = self.input.clone();
         input.settings.output_selection = OutputSelection::everywhere(artifacts);
-        Ok(serde_json::from_str(&checked(ferrosol::compile(&input, &ferrosol::NoFiles))?.to_json())?)
+        Ok(serde_json::from_str(
+            &checked(ferrosol::compile(&input, &ferrosol::NoFiles))?.to_json(),
+        )?)
     }
 
     /// An output of each contract that has it.
@@ -144,15 +193,32 @@ let selection = Selection::from_iter(artifacts);
         output: &Output,
         artifact: Artifact,
     ) -> Vec<(&(String, String), T)> {
-        let of = |contract: &(String, String)| output.contracts.get(&contract.0)?.get(&contract.1)?.parse(artifact);
-        self.contracts.iter().filter_map(|contract| Some((contract, of(contract)?))).collect()
+        let of = |contract: &(String, String)| {
+            output
+                .contracts
+                .get(&contract.0)?
+                .get(&contract.1)?
+                .parse(artifact)
+        };
+        self.contracts
+            .iter()
+            .filter_map(|contract| Some((contract, of(contract)?)))
+            .collect()
     }
 }
 
 fn checked(output: Output) -> Result<Output> {
-    let style = Style { color: false, error_codes: false, by_severity: true };
-    let errors: String =
-        output.errors.iter().filter(|it| it.is_error()).map(|it| it.display(style).to_string()).collect();
+    let style = Style {
+        color: false,
+        error_codes: false,
+        by_severity: true,
+    };
+    let errors: String = output
+        .errors
+        .iter()
+        .filter(|it| it.is_error())
+        .map(|it| it.display(style).to_string())
+        .collect();
     // The warnings without a code are ferrosol's own, such as that of a stale profile.
     static WARNED: std::sync::Once = std::sync::Once::new();
     let own: String = output
@@ -164,7 +230,11 @@ fn checked(output: Output) -> Result<Output> {
     if !own.is_empty() {
         WARNED.call_once(|| render::note(&own));
     }
-    ensure!(errors.is_empty(), "the build has failed\n{}", errors.trim_end());
+    ensure!(
+        errors.is_empty(),
+        "the build has failed\n{}",
+        errors.trim_end()
+    );
     Ok(output)
 }
 
@@ -185,10 +255,18 @@ fn remappings(base: &Path) -> Result<Vec<Remapping>> {
     let mut remappings = Vec::new();
     for folder in entries(&base.join("lib")).unwrap_or_default() {
         let name = folder.file_name().unwrap_or_default().display();
-        let inner = if folder.join("src").is_dir() { "src/" } else { "" };
+        let inner = if folder.join("src").is_dir() {
+            "src/"
+        } else {
+            ""
+        };
         let prefix = format!("{name}/");
-let target = format!("lib/{name}/{inner}");
-        remappings.push(Remapping { context: String::new(), prefix, target });
+        let target = format!("lib/{name}/{inner}");
+        remappings.push(Remapping {
+            context: String::new(),
+            prefix,
+            target,
+        });
     }
     let list = base.join("remappings.txt");
     if list.exists() {
@@ -197,7 +275,10 @@ let target = format!("lib/{name}/{inner}");
                 continue;
             }
             let remapping = Remapping::try_from(line.to_owned());
-            remappings.push(remapping.map_err(|reason| anyhow!("line {number} of `{}`: {reason}", list.display()))?);
+            remappings
+                .push(remapping.map_err(|reason| {
+                    anyhow!("line {number} of `{}`: {reason}", list.display())
+                })?);
         }
     }
     Ok(remappings)
@@ -216,7 +297,9 @@ fn add_sources(path: &Path, is_named: bool, found: &mut Vec<PathBuf>) -> Result<
 }
 
 fn entries(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
+    let mut paths = fs::read_dir(folder)?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<std::io::Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
 }

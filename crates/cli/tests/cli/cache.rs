@@ -7,13 +7,18 @@ use std::time::Instant;
 
 use crate::{BINARY, Folder, Run};
 
-const BUILD: &str =
-    "--optimize --combined-json bin,bin-runtime,srcmap,srcmap-runtime,function-debug-runtime,metadata A.sol Maker.sol";
+const BUILD: &str = "--optimize --combined-json bin,bin-runtime,srcmap,srcmap-runtime,function-debug-runtime,metadata A.sol Maker.sol";
 
 fn project() -> Folder {
     Folder::with(&[
-        ("A.sol", "contract A { function f(uint x) external pure returns (uint) { return x + 1; } }"),
-        ("L.sol", "library L { function g(uint x) external pure returns (uint) { return 2 * x; } }"),
+        (
+            "A.sol",
+            "contract A { function f(uint x) external pure returns (uint) { return x + 1; } }",
+        ),
+        (
+            "L.sol",
+            "library L { function g(uint x) external pure returns (uint) { return 2 * x; } }",
+        ),
         (
             "Made.sol",
             "import './L.sol'; contract Made { uint immutable n = block.number; function h() external view returns (uint) { return L.g(n); } }",
@@ -26,8 +31,10 @@ fn project() -> Folder {
 }
 
 fn entries(folder: &Folder) -> Vec<PathBuf> {
-    let mut paths: Vec<_> =
-        fs::read_dir(folder.path().join("cache")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = fs::read_dir(folder.path().join("cache"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     paths
 }
@@ -36,7 +43,12 @@ fn entries(folder: &Folder) -> Vec<PathBuf> {
 #[track_caller]
 fn build_and_compare(folder: &Folder, flags: &str) -> bool {
     let cached = folder.run(&format!("--cache-dir cache --timings {flags}{BUILD}"));
-    assert_eq!(cached.out, folder.ok(&format!("{flags}{BUILD}")), "{}", cached.err);
+    assert_eq!(
+        cached.out,
+        folder.ok(&format!("{flags}{BUILD}")),
+        "{}",
+        cached.err
+    );
     cached.err.lines().any(|line| line.starts_with("lower "))
 }
 
@@ -51,7 +63,10 @@ fn only_what_a_change_reaches_is_built_again() {
     folder.write("A.sol", "import './B.sol'; contract A is B {}");
     assert!(build_and_compare(&folder, ""));
     assert_eq!(entries(&folder).len(), 6);
-    folder.write("Maker.sol", &folder.read("Maker.sol").replace("make", "create"));
+    folder.write(
+        "Maker.sol",
+        &folder.read("Maker.sol").replace("make", "create"),
+    );
     assert!(build_and_compare(&folder, ""));
     assert_eq!(entries(&folder).len(), 7);
     folder.write("L.sol", &folder.read("L.sol").replace("2 *", "3 *"));
@@ -82,10 +97,10 @@ fn a_damaged_entry_is_a_miss() {
     let folder = project();
     build_and_compare(&folder, "");
     let paths = entries(&folder);
-let mut random = fastrand::Rng::with_seed(1);
+    let mut random = fastrand::Rng::with_seed(1);
     for round in 0..16 {
         let path = &paths[round % paths.len()];
-let other = &paths[(round + 1) % paths.len()];
+        let other = &paths[(round + 1) % paths.len()];
         let mut bytes = fs::read(path).unwrap();
         let at = random.usize(..bytes.len());
         match round / paths.len() {
@@ -115,13 +130,16 @@ fn builds_that_run_together_or_are_killed_leave_nothing_wrong() {
     let began = Instant::now();
     start().wait().unwrap();
     let duration = began.elapsed();
-let expected = folder.ok(BUILD);
+    let expected = folder.ok(BUILD);
     for tenths in 3..=10 {
         fs::remove_dir_all(folder.path().join("cache")).unwrap();
         let [mut killed, other] = [start(), start()];
         std::thread::sleep(duration * tenths / 10);
         killed.kill().and_then(|()| killed.wait()).unwrap();
-        assert_eq!(other.wait_with_output().unwrap().stdout, expected.as_bytes());
+        assert_eq!(
+            other.wait_with_output().unwrap().stdout,
+            expected.as_bytes()
+        );
         assert!(!build_and_compare(&folder, ""));
     }
 }
@@ -129,11 +147,17 @@ let expected = folder.ok(BUILD);
 #[test]
 fn a_folder_that_cannot_be_written_is_no_failure() {
     let folder = project();
-    assert_eq!(folder.ok(&format!("--cache-dir A.sol/cache {BUILD}")), folder.ok(BUILD));
+    assert_eq!(
+        folder.ok(&format!("--cache-dir A.sol/cache {BUILD}")),
+        folder.ok(BUILD)
+    );
     // No file may grow, as on a full disk.
     #[cfg(unix)]
     {
-        folder.write("full.sh", &format!("trap '' XFSZ; ulimit -f 0; exec \"$COMPILER\" --cache-dir cache {BUILD}"));
+        folder.write(
+            "full.sh",
+            &format!("trap '' XFSZ; ulimit -f 0; exec \"$COMPILER\" --cache-dir cache {BUILD}"),
+        );
         let run = Run::of(folder.command("sh", "full.sh").env("COMPILER", BINARY));
         assert!(run.succeeded && entries(&folder).is_empty(), "{}", run.err);
         assert_eq!(run.out, folder.ok(BUILD));

@@ -9,15 +9,38 @@ const COUNTER: &str = "contract C { uint public n; function f() external { n += 
 #[test]
 fn the_release_comes_from_the_environment_or_the_name() {
     let folder = Folder::with(&[("C.sol", "pragma solidity 0.8.26; contract C {}")]);
-    assert!(folder.ok("--version").lines().last().unwrap().starts_with("Version: 0.8.39+"));
+    assert!(
+        folder
+            .ok("--version")
+            .lines()
+            .last()
+            .unwrap()
+            .starts_with("Version: 0.8.39+")
+    );
     folder.run("C.sol").fails_with("FERROSOL_SOLC_VERSION");
-    assert!(Run::of(folder.command(BINARY, "C.sol").env("FERROSOL_SOLC_VERSION", "0.8.26")).succeeded);
-    Run::of(folder.command(BINARY, "C.sol").env("FERROSOL_SOLC_VERSION", "0.7.6")).fails_with("0.8.0 to 0.8.39");
+    assert!(
+        Run::of(
+            folder
+                .command(BINARY, "C.sol")
+                .env("FERROSOL_SOLC_VERSION", "0.8.26")
+        )
+        .succeeded
+    );
+    Run::of(
+        folder
+            .command(BINARY, "C.sol")
+            .env("FERROSOL_SOLC_VERSION", "0.7.6"),
+    )
+    .fails_with("0.8.0 to 0.8.39");
     #[cfg(unix)]
     {
         let named = folder.path().join("solc-0.8.26");
         std::os::unix::fs::symlink(BINARY, &named).unwrap();
-        assert!(Run::of(&mut folder.command(named, "--version")).out.contains("Version: 0.8.26+"));
+        assert!(
+            Run::of(&mut folder.command(named, "--version"))
+                .out
+                .contains("Version: 0.8.26+")
+        );
     }
 }
 
@@ -25,9 +48,14 @@ fn the_release_comes_from_the_environment_or_the_name() {
 fn files_are_replaced_only_on_request() {
     let folder = Folder::with(&[("C.sol", COUNTER)]);
     folder.ok("--bin --abi -o out C.sol");
-    assert_eq!(serde_json::from_str::<Value>(&folder.read("out/C.abi")).unwrap()[0]["name"], "f");
+    assert_eq!(
+        serde_json::from_str::<Value>(&folder.read("out/C.abi")).unwrap()[0]["name"],
+        "f"
+    );
     let plain = folder.read("out/C.bin");
-    folder.run("--bin --optimize -o out C.sol").fails_with("--overwrite");
+    folder
+        .run("--bin --optimize -o out C.sol")
+        .fails_with("--overwrite");
     assert_eq!(folder.read("out/C.bin"), plain);
     folder.ok("--bin --optimize --overwrite -o out C.sol");
     assert!(folder.read("out/C.bin").len() < plain.len());
@@ -35,21 +63,27 @@ fn files_are_replaced_only_on_request() {
 
 #[test]
 fn an_error_has_its_code_on_request_and_no_colour_in_a_pipe() {
-    let run = Folder::with(&[("C.sol", "contract C { uint x = y; }")]).run("--bin --error-codes C.sol");
+    let run =
+        Folder::with(&[("C.sol", "contract C { uint x = y; }")]).run("--bin --error-codes C.sol");
     run.fails_with("Error (7576)");
     assert!(run.out.is_empty() && !run.err.contains('\x1b'));
 }
 
 #[test]
 fn imports_stay_within_the_allowed_folders() {
-    let folder =
-        Folder::with(&[("src/C.sol", "import 'x/D.sol'; contract C is D {}"), ("other/D.sol", "contract D {}")]);
-    let output: Value = serde_json::from_str(&folder.ok("--combined-json abi x/=other/ src/C.sol")).unwrap();
+    let folder = Folder::with(&[
+        ("src/C.sol", "import 'x/D.sol'; contract C is D {}"),
+        ("other/D.sol", "contract D {}"),
+    ]);
+    let output: Value =
+        serde_json::from_str(&folder.ok("--combined-json abi x/=other/ src/C.sol")).unwrap();
     assert!(output["contracts"]["other/D.sol:D"].is_object());
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink("../other", folder.path().join("src/x")).unwrap();
-        folder.run("--base-path src src/C.sol").fails_with("--allow-paths");
+        folder
+            .run("--base-path src src/C.sol")
+            .fails_with("--allow-paths");
         folder.ok("--base-path src --allow-paths other src/C.sol");
     }
 }
@@ -58,31 +92,54 @@ fn imports_stay_within_the_allowed_folders() {
 fn line_ends_tabs_and_scripts_in_comments_change_no_code() {
     let folder = Folder::with(&[("C.sol", COUNTER)]);
     let clean = folder.ok("--bin --no-cbor-metadata C.sol");
-    folder
-        .write("C.sol", &format!("{HEADER}/// 计数器 счётчик\n{}\n", COUNTER.replace(' ', "\t")).replace('\n', "\r\n"));
+    folder.write(
+        "C.sol",
+        &format!(
+            "{HEADER}/// 计数器 счётчик\n{}\n",
+            COUNTER.replace(' ', "\t")
+        )
+        .replace('\n', "\r\n"),
+    );
     assert_eq!(folder.ok("--bin --no-cbor-metadata C.sol"), clean);
 }
 
 #[test]
 fn a_character_that_cannot_be_seen_is_named() {
-    for (start, cause) in
-        [("\u{feff}", "byte order mark"), ("\u{a0}", "invisible"), ("\u{200b}", "invisible"), ("é", "comment")]
-    {
-        Folder::with(&[("C.sol", &format!("{start}{COUNTER}"))]).run("C.sol").fails_with(cause);
+    for (start, cause) in [
+        ("\u{feff}", "byte order mark"),
+        ("\u{a0}", "invisible"),
+        ("\u{200b}", "invisible"),
+        ("é", "comment"),
+    ] {
+        Folder::with(&[("C.sol", &format!("{start}{COUNTER}"))])
+            .run("C.sol")
+            .fails_with(cause);
     }
 }
 
 #[test]
 fn a_bad_request_is_an_error_in_the_answer() {
-    let folder = Folder::with(&[("request.json", r#"{ "language": "Solidity", "sources": {}, "colour": 1 }"#)]);
+    let folder = Folder::with(&[(
+        "request.json",
+        r#"{ "language": "Solidity", "sources": {}, "colour": 1 }"#,
+    )]);
     let answer: Value = serde_json::from_str(&folder.ok("--standard-json request.json")).unwrap();
     assert_eq!(answer["errors"][0]["type"], "JSONError");
-    assert!(answer["errors"][0]["message"].as_str().unwrap().contains("colour"));
+    assert!(
+        answer["errors"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("colour")
+    );
 }
 
 #[test]
 fn completions_know_the_flags() {
-    assert!(Folder::with(&[]).ok("--completions bash").contains("--combined-json"));
+    assert!(
+        Folder::with(&[])
+            .ok("--completions bash")
+            .contains("--combined-json")
+    );
 }
 
 #[test]
@@ -103,7 +160,8 @@ fn a_standard_module_is_among_the_sources_only_by_name() {
             "sources": { "C.sol": { "content": "pragma experimental next; import {min} from std.math;" } },
             "settings": { "outputSelection": { "C.sol": { "": ["ast"] }, file: { "": ["ast"] } } },
         });
-        let answer = Folder::with(&[("request.json", &request.to_string())]).ok("--standard-json request.json");
+        let answer = Folder::with(&[("request.json", &request.to_string())])
+            .ok("--standard-json request.json");
         serde_json::from_str::<Value>(&answer).unwrap()["sources"]["std.math"]["ast"].is_object()
     };
     assert!(listed("std.math") && !listed("*"));
@@ -117,5 +175,9 @@ fn two_embedded_objects_cannot_load_one_immutable() {
         object "B" { code { sstore(1, loadimmutable("x")) } }
     }"#;
     let run = Folder::with(&[("a.yul", source)]).run("--strict-assembly --bin a.yul");
-    assert!(!run.succeeded && run.err.contains("Two objects load the immutable `x`"), "{}", run.err);
+    assert!(
+        !run.succeeded && run.err.contains("Two objects load the immutable `x`"),
+        "{}",
+        run.err
+    );
 }

@@ -16,31 +16,59 @@ impl Page {
         let folder = Folder::with(&[("C.sol", source)]);
         folder.ok(&format!("explain C.sol --contract C -o page.html{flags}"));
         let html = folder.read("page.html");
-        let element = html.split("<script type=\"application/json\">").nth(2).unwrap();
-        let (data, drawings) = serde_json::from_str(element.split_once("</script>").unwrap().0).unwrap();
-        Page { html, data, drawings }
+        let element = html
+            .split("<script type=\"application/json\">")
+            .nth(2)
+            .unwrap();
+        let (data, drawings) =
+            serde_json::from_str(element.split_once("</script>").unwrap().0).unwrap();
+        Page {
+            html,
+            data,
+            drawings,
+        }
     }
 
     fn names(&self, table: &str) -> Vec<&str> {
-        items(&self.data[table]).iter().map(|item| text(&item["name"])).collect()
+        items(&self.data[table])
+            .iter()
+            .map(|item| text(&item["name"]))
+            .collect()
     }
 
     /// The final functions that a call can reach, with the one that is shown first.
     fn reached(&self, entry: &str) -> Vec<&str> {
         let names = self.names("functions");
-        items(&self.data["entryPoints"][entry]["functions"]).iter().map(|id| names[index(id)]).collect()
+        items(&self.data["entryPoints"][entry]["functions"])
+            .iter()
+            .map(|id| names[index(id)])
+            .collect()
     }
 
     /// Each as "function: code: text".
     fn decisions(&self, topic: &str) -> Vec<String> {
         let names = self.names("histories");
-        let spell =
-            |it: &Value| format!("{}: {}: {}", names[index(&it["history"])], text(&it["code"]), text(&it["text"]));
-        items(&self.data["decisions"]).iter().filter(|it| it["topic"] == topic).map(spell).collect()
+        let spell = |it: &Value| {
+            format!(
+                "{}: {}: {}",
+                names[index(&it["history"])],
+                text(&it["code"]),
+                text(&it["text"])
+            )
+        };
+        items(&self.data["decisions"])
+            .iter()
+            .filter(|it| it["topic"] == topic)
+            .map(spell)
+            .collect()
     }
 
     fn drawing(&self, function: &str) -> &Value {
-        &self.drawings[self.names("functions").iter().position(|&name| name == function).unwrap()]
+        &self.drawings[self
+            .names("functions")
+            .iter()
+            .position(|&name| name == function)
+            .unwrap()]
     }
 }
 
@@ -58,7 +86,10 @@ fn index(value: &Value) -> usize {
 
 #[test]
 fn source_text_cannot_leave_the_data() {
-    let page = Page::of("// </script><!-- <img src=x>\ncontract C { uint public x; }", "");
+    let page = Page::of(
+        "// </script><!-- <img src=x>\ncontract C { uint public x; }",
+        "",
+    );
     assert!(text(&page.data["files"][0]["text"]).contains("</script><!-- <img src=x>"));
     assert_eq!(page.html.matches("</script>").count(), 3);
     assert!(!page.html.contains("<img") && !page.html.contains("<!--"));
@@ -84,10 +115,24 @@ fn functions_have_their_true_names() {
     for flags in ["", " --no-optimize"] {
         let page = Page::of(NAMESAKES, flags);
         let declared = page.names("declared");
-        assert_eq!(declared, ["L.swap", "L.swap", "C.total", "C.swap", "C.other", "C.receive", "C.fallback"]);
+        assert_eq!(
+            declared,
+            [
+                "L.swap",
+                "L.swap",
+                "C.total",
+                "C.swap",
+                "C.other",
+                "C.receive",
+                "C.fallback"
+            ]
+        );
         let functions = page.names("functions");
         for name in ["dispatcher", "external.swap", "L.swap", "L.swap.2"] {
-            assert!(functions.contains(&name), "{name} is not among {functions:?}");
+            assert!(
+                functions.contains(&name),
+                "{name} is not among {functions:?}"
+            );
         }
     }
 }
@@ -96,9 +141,16 @@ fn functions_have_their_true_names() {
 fn functions_of_one_name_have_separate_histories() {
     let page = Page::of(NAMESAKES, "");
     let mut operations = Vec::new();
-    for history in items(&page.data["histories"]).iter().filter(|it| text(&it["name"]).starts_with("L.swap")) {
+    for history in items(&page.data["histories"])
+        .iter()
+        .filter(|it| text(&it["name"]).starts_with("L.swap"))
+    {
         let changes = history["changes"].to_string();
-        operations.push((index(&history["place"][1]), changes.contains("checked_mul"), changes.contains("panic12")));
+        operations.push((
+            index(&history["place"][1]),
+            changes.contains("checked_mul"),
+            changes.contains("panic12"),
+        ));
     }
     operations.sort_unstable();
     assert_eq!(operations, [(6, true, false), (8, false, true)]);
@@ -109,22 +161,38 @@ fn a_call_leads_to_its_own_functions() {
     let page = Page::of(NAMESAKES, "");
     let reached = page.reached("swap(uint256)");
     assert_eq!(reached[0], "external.swap");
-    assert_eq!(reached.iter().filter(|name| name.starts_with("L.swap")).count(), 1);
+    assert_eq!(
+        reached
+            .iter()
+            .filter(|name| name.starts_with("L.swap"))
+            .count(),
+        1
+    );
     assert!(!reached.contains(&"external.other"));
     assert_eq!(page.reached("receive"), ["dispatcher"]);
 
     let page = Page::of(NAMESAKES, " --no-optimize");
-    for (entry, body) in [("swap(uint256)", "C.swap"), ("receive", "C.receive"), ("fallback", "C.fallback")] {
+    for (entry, body) in [
+        ("swap(uint256)", "C.swap"),
+        ("receive", "C.receive"),
+        ("fallback", "C.fallback"),
+    ] {
         assert_eq!(page.reached(entry)[0], body);
     }
 }
 
 #[test]
 fn no_call_with_a_twin_leads_to_the_dispatcher() {
-    let twin = |name: &str| format!("function {name}(uint x) external pure returns (uint) {{ return x * x; }}");
+    let twin = |name: &str| {
+        format!("function {name}(uint x) external pure returns (uint) {{ return x * x; }}")
+    };
     let page = Page::of(&format!("contract C {{ {} {} }}", twin("a"), twin("b")), "");
     for entry in ["a(uint256)", "b(uint256)"] {
-        assert!(page.reached(entry)[0].starts_with("external."), "{:?}", page.reached(entry));
+        assert!(
+            page.reached(entry)[0].starts_with("external."),
+            "{:?}",
+            page.reached(entry)
+        );
     }
 }
 
@@ -142,7 +210,10 @@ fn a_removed_check_is_named_with_its_code_and_its_copy() {
     );
     let mut checks = page.decisions("checks");
     checks.retain(|decision| decision.contains("overflow") || decision.contains("division"));
-    assert_eq!(checks, ["C.small: x + 1: The check for overflow of an addition is removed: it cannot fail here."]);
+    assert_eq!(
+        checks,
+        ["C.small: x + 1: The check for overflow of an addition is removed: it cannot fail here."]
+    );
 }
 
 #[test]
@@ -159,16 +230,27 @@ fn each_call_has_one_true_decision_on_inlining() {
         " --optimize-runs 100000",
     );
     let decisions = page.decisions("inlining");
-    let of_take: Vec<&String> = decisions.iter().filter(|it| it.contains("`C.take`")).collect();
+    let of_take: Vec<&String> = decisions
+        .iter()
+        .filter(|it| it.contains("`C.take`"))
+        .collect();
     assert_eq!(of_take.len(), 2, "{decisions:#?}");
     assert!(of_take[0].contains("is inlined: a copy "), "{decisions:#?}");
-    assert!(of_take[1].contains("is inlined: no other call to it is left"), "{decisions:#?}");
-    assert!(decisions.contains(&"C.down: down(n - 1): `C.down` is not inlined: it is recursive.".to_owned()));
+    assert!(
+        of_take[1].contains("is inlined: no other call to it is left"),
+        "{decisions:#?}"
+    );
+    assert!(
+        decisions
+            .contains(&"C.down: down(n - 1): `C.down` is not inlined: it is recursive.".to_owned())
+    );
 }
 
 /// A function whose branches all lead to its end.
 fn branches(count: usize) -> String {
-    let arms: Vec<String> = (0..count).map(|n| format!("if (held[{n}] == x) held[x] = {n};")).collect();
+    let arms: Vec<String> = (0..count)
+        .map(|n| format!("if (held[{n}] == x) held[x] = {n};"))
+        .collect();
     format!(
         "contract C {{ mapping(uint => uint) held; function f(uint x) external {{ while (held[x] > 0) {{ {} }} }} }}",
         arms.join(" else ")
@@ -191,7 +273,9 @@ fn blocks_do_not_overlap_and_branches_are_labelled() {
             assert!(is_apart(0) || is_apart(1), "{a} overlaps {b}");
         }
     }
-    let labels = items(&drawing["arrows"]).iter().filter_map(|arrow| arrow["label"]["lines"][0].as_str());
+    let labels = items(&drawing["arrows"])
+        .iter()
+        .filter_map(|arrow| arrow["label"]["lines"][0].as_str());
     let count = |end: &str| labels.clone().filter(|label| label.ends_with(end)).count();
     assert_eq!([count("!= 0"), count("== 0")], [7, 7]);
     assert!(count("loop") > 0);

@@ -16,57 +16,101 @@ fn source_names(folder: &Folder, start: &str, arguments: &str) -> Value {
 #[test]
 fn a_source_has_one_name_however_its_path_is_written() {
     let folder = Folder::with(&[
-        ("src/C.sol", "import './D.sol'; import '../lib/E.sol'; contract C is D, E {}"),
+        (
+            "src/C.sol",
+            "import './D.sol'; import '../lib/E.sol'; contract C is D, E {}",
+        ),
         ("src/D.sol", "contract D {}"),
         ("lib/E.sol", "contract E {}"),
     ]);
     let expected = serde_json::json!(["lib/E.sol", "src/C.sol", "src/D.sol"]);
-    assert_eq!(source_names(&folder, ".", "lib/../src/C.sol ./src//D.sol src/D.sol"), expected);
-    assert_eq!(source_names(&folder, "src", "--base-path .. C.sol ../lib/E.sol"), expected);
-    assert_eq!(source_names(&folder, "lib", "--base-path ../src/../ ../src/C.sol"), expected);
-    assert_eq!(source_names(&folder, ".", "--base-path= src/C.sol"), expected);
+    assert_eq!(
+        source_names(&folder, ".", "lib/../src/C.sol ./src//D.sol src/D.sol"),
+        expected
+    );
+    assert_eq!(
+        source_names(&folder, "src", "--base-path .. C.sol ../lib/E.sol"),
+        expected
+    );
+    assert_eq!(
+        source_names(&folder, "lib", "--base-path ../src/../ ../src/C.sol"),
+        expected
+    );
+    assert_eq!(
+        source_names(&folder, ".", "--base-path= src/C.sol"),
+        expected
+    );
 }
 
 #[test]
 fn paths_are_found_and_refused_as_by_solc() {
     let folder = Folder::with(&[
-        ("a/C.sol", "import '/D.sol'; import 'x/E.sol'; contract C is D, E {}"),
+        (
+            "a/C.sol",
+            "import '/D.sol'; import 'x/E.sol'; contract C is D, E {}",
+        ),
         ("a/D.sol", "contract D {}"),
         ("b/D.sol", "contract D {}"),
     ]);
     folder.write("vendor/v1-E.sol", "contract E {}");
     folder.ok("--base-path a a/C.sol x/=../vendor/v1- --allow-paths vendor");
-    folder.run("--base-path a --include-path b a/D.sol b/D.sol").fails_with("both be the source `D.sol`");
-    folder.run("--base-path nowhere a/D.sol").fails_with("not a folder");
+    folder
+        .run("--base-path a --include-path b a/D.sol b/D.sol")
+        .fails_with("both be the source `D.sol`");
+    folder
+        .run("--base-path nowhere a/D.sol")
+        .fails_with("not a folder");
 
     folder.run("a/D.sol Gone.sol").fails_with("Gone.sol");
     let run = folder.run("--abi --ignore-missing a/D.sol Gone.sol");
-    assert!(run.succeeded && run.out.contains("a/D.sol:D") && run.err.contains("`Gone.sol` is skipped"));
-    folder.run("--ignore-missing Gone.sol").fails_with("none of the named files");
+    assert!(
+        run.succeeded && run.out.contains("a/D.sol:D") && run.err.contains("`Gone.sol` is skipped")
+    );
+    folder
+        .run("--ignore-missing Gone.sol")
+        .fails_with("none of the named files");
 }
 
 #[test]
 fn a_file_may_have_an_equals_sign_in_its_name() {
     let contract = |name: &str| format!("contract {name} {{ function f() external {{}} }}");
-    let folder = Folder::with(&[("src/a=b.sol", &contract("A")), ("src/C.sol", &contract("C"))]);
+    let folder = Folder::with(&[
+        ("src/a=b.sol", &contract("A")),
+        ("src/C.sol", &contract("C")),
+    ]);
     assert!(folder.ok("gas src").contains("src/a=b.sol:A"));
-    assert!(folder.ok("--abi src/a=b.sol src/C.sol").contains("src/a=b.sol:A"));
+    assert!(
+        folder
+            .ok("--abi src/a=b.sol src/C.sol")
+            .contains("src/a=b.sol:A")
+    );
 }
 
 #[test]
 fn a_byte_order_mark_changes_nothing() {
     let folder = Folder::with(&[
         ("src/C.sol", "import 'x/D.sol'; contract C is D {}"),
-        ("vendor/D.sol", "contract D { uint n; function f() external { n += 1; } }"),
+        (
+            "vendor/D.sol",
+            "contract D { uint n; function f() external { n += 1; } }",
+        ),
     ]);
     let utf8: fn(&str) -> Vec<u8> = |text| text.into();
-    let utf16: fn(&str) -> Vec<u8> = |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: fn(&str) -> Vec<u8> =
+        |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for encode in [utf8, utf16] {
         let save = |name: &str, text: &str| {
-            std::fs::write(folder.path().join(name), encode(&format!("\u{feff}{text}\r\n"))).unwrap();
+            std::fs::write(
+                folder.path().join(name),
+                encode(&format!("\u{feff}{text}\r\n")),
+            )
+            .unwrap();
         };
         save("remappings.txt", "x/=vendor/");
-        save("calls.json", r#"[{ "deploy": "C" }, { "to": "C", "function": "f" }]"#);
+        save(
+            "calls.json",
+            r#"[{ "deploy": "C" }, { "to": "C", "function": "f" }]"#,
+        );
         folder.ok("profile src --calls calls.json");
         let build = "--optimize --profile profile.json --bin --abi x/=vendor/ src/C.sol";
         let clean = folder.ok(build);
@@ -76,11 +120,21 @@ fn a_byte_order_mark_changes_nothing() {
         folder.ok(&format!("{build} --overwrite -o out"));
         save("C.bin", &folder.read("out/C.bin"));
         save("C.abi", &folder.read("out/C.abi"));
-        assert!(folder.ok("compare --sequences 1 --bytecode out/C.bin C.bin --abi C.abi").contains("1 agree"));
+        assert!(
+            folder
+                .ok("compare --sequences 1 --bytecode out/C.bin C.bin --abi C.abi")
+                .contains("1 agree")
+        );
 
-        save("request.json", r#"{ "language": "Solidity", "sources": { "D": { "urls": ["vendor/D.sol"] } } }"#);
+        save(
+            "request.json",
+            r#"{ "language": "Solidity", "sources": { "D": { "urls": ["vendor/D.sol"] } } }"#,
+        );
         assert!(folder.ok("gas request.json").contains("f()"));
-        assert_eq!(folder.ok("--standard-json request.json"), "{\"sources\":{\"D\":{\"id\":0}}}\n");
+        assert_eq!(
+            folder.ok("--standard-json request.json"),
+            "{\"sources\":{\"D\":{\"id\":0}}}\n"
+        );
     }
 }
 
@@ -102,7 +156,11 @@ fn a_byte_that_is_not_utf8_is_reported_with_its_file_and_line() {
         run.fails_with(file);
         run.fails_with("line 3 is not valid UTF-8");
     }
-    assert!(folder.ok("--standard-json old.txt").contains("line 3 is not valid UTF-8"));
+    assert!(
+        folder
+            .ok("--standard-json old.txt")
+            .contains("line 3 is not valid UTF-8")
+    );
 
     folder.write("remappings.txt", "# Aliases\nx/=y/\nz/ y/\n");
     folder.run("gas D.sol").fails_with("line 3 of");

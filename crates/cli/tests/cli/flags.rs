@@ -7,8 +7,12 @@ use crate::{BINARY, Folder, Run};
 const COUNTER: &str = "contract C { uint public n; function f() external { n += 1; } }";
 
 fn recorded_settings(folder: &Folder, flags: &str) -> Value {
-    let combined: Value = serde_json::from_str(&folder.ok(&format!("{flags} --combined-json metadata C.sol"))).unwrap();
-    let metadata = combined["contracts"]["C.sol:C"]["metadata"].as_str().unwrap();
+    let combined: Value =
+        serde_json::from_str(&folder.ok(&format!("{flags} --combined-json metadata C.sol")))
+            .unwrap();
+    let metadata = combined["contracts"]["C.sol:C"]["metadata"]
+        .as_str()
+        .unwrap();
     serde_json::from_str::<Value>(metadata).unwrap()["settings"].take()
 }
 
@@ -40,16 +44,27 @@ fn a_flag_without_effect_is_refused_with_its_reason_and_status_1() {
         ("--yul-optimizations u C.sol", "the Yul optimizer is off"),
         ("--optimize --yul-optimizations uz C.sol", "no step `z`"),
         ("--optimize --yul-optimizations [u:u] C.sol", "not closed"),
-        ("--optimize-yul --no-optimize-yul C.sol", "--no-optimize-yul"),
+        (
+            "--optimize-yul --no-optimize-yul C.sol",
+            "--no-optimize-yul",
+        ),
         ("--debug-info snippet C.sol", "`location`"),
         ("gas --via-ir r.json", "`settings`"),
         ("gas --no-optimize r.json", "`settings`"),
         ("gas --timings C.sol", "no effect"),
-        ("compare --bytecode a b --abi c --via-ir", "beside `--bytecode`"),
+        (
+            "compare --bytecode a b --abi c --via-ir",
+            "beside `--bytecode`",
+        ),
         ("compare --bytecode a b --abi c --solver-time 1", "--prove"),
     ] {
         let run = folder.run(arguments);
-        assert!(run.status == Some(1) && run.err.contains(reason), "{arguments}: {:?} {}", run.status, run.err);
+        assert!(
+            run.status == Some(1) && run.err.contains(reason),
+            "{arguments}: {:?} {}",
+            run.status,
+            run.err
+        );
     }
     folder.ok("--model-checker-engine none C.sol");
 }
@@ -58,21 +73,46 @@ fn a_flag_without_effect_is_refused_with_its_reason_and_status_1() {
 fn settings_reach_the_metadata() {
     let folder = Folder::with(&[("C.sol", COUNTER)]);
     for (flags, pointer, value) in [
-        ("--metadata-hash swarm", "/metadata/bytecodeHash", json!("bzzr1")),
-        ("--optimize-yul", "/optimizer", json!({ "details": { "yul": true }, "enabled": false, "runs": 200 })),
-        ("--optimize --optimize-yul", "/optimizer", json!({ "enabled": true, "runs": 200 })),
-        ("--optimize --no-optimize-yul", "/optimizer/details/yul", json!(false)),
+        (
+            "--metadata-hash swarm",
+            "/metadata/bytecodeHash",
+            json!("bzzr1"),
+        ),
+        (
+            "--optimize-yul",
+            "/optimizer",
+            json!({ "details": { "yul": true }, "enabled": false, "runs": 200 }),
+        ),
+        (
+            "--optimize --optimize-yul",
+            "/optimizer",
+            json!({ "enabled": true, "runs": 200 }),
+        ),
+        (
+            "--optimize --no-optimize-yul",
+            "/optimizer/details/yul",
+            json!(false),
+        ),
         ("--experimental-via-ir", "/viaIR", json!(true)),
         ("--experimental --via-ssa-cfg", "/viaIR", json!(true)),
-        ("--experimental --evm-version @future", "/evmVersion", json!("@future")),
+        (
+            "--experimental --evm-version @future",
+            "/evmVersion",
+            json!("@future"),
+        ),
     ] {
-        assert_eq!(recorded_settings(&folder, flags).pointer(pointer), Some(&value), "{flags}");
+        assert_eq!(
+            recorded_settings(&folder, flags).pointer(pointer),
+            Some(&value),
+            "{flags}"
+        );
     }
 }
 
 #[test]
 fn the_yul_optimizer_flags_change_the_code_and_allow_msize() {
-    let sized = "contract M { function f() external view returns (uint n) { assembly { n := msize() } } }";
+    let sized =
+        "contract M { function f() external view returns (uint n) { assembly { n := msize() } } }";
     let folder = Folder::with(&[("C.sol", COUNTER), ("M.sol", sized)]);
     assert!(folder.ok("--bin --optimize-yul C.sol").len() < folder.ok("--bin C.sol").len());
     folder.run("--bin --optimize M.sol").fails_with("msize");
@@ -82,8 +122,18 @@ fn the_yul_optimizer_flags_change_the_code_and_allow_msize() {
 #[test]
 fn debug_info_chooses_the_comments() {
     let folder = Folder::with(&[("C.sol", COUNTER)]);
-    for (parts, has_locations) in [("all", true), ("location,snippet", true), ("none", false), ("ast-id", false)] {
-        assert_eq!(folder.ok(&format!("--asm --debug-info {parts} C.sol")).contains("/* \"C.sol\""), has_locations);
+    for (parts, has_locations) in [
+        ("all", true),
+        ("location,snippet", true),
+        ("none", false),
+        ("ast-id", false),
+    ] {
+        assert_eq!(
+            folder
+                .ok(&format!("--asm --debug-info {parts} C.sol"))
+                .contains("/* \"C.sol\""),
+            has_locations
+        );
     }
 }
 
@@ -97,9 +147,19 @@ fn colour_can_be_forced() {
 fn version_licence_and_help_end_as_tools_expect() {
     let folder = Folder::with(&[]);
     assert!(folder.ok("--license").contains("MIT OR Apache-2.0"));
-    assert_eq!(folder.ok("--passes inline --verify --version"), folder.ok("--version"));
+    assert_eq!(
+        folder.ok("--passes inline --verify --version"),
+        folder.ok("--version")
+    );
     for (release, status) in [("0.8.9", 1), ("0.8.10", 0)] {
-        let run = Run::of(folder.command(BINARY, "--help").env("FERROSOL_SOLC_VERSION", release));
-        assert!(run.status == Some(status) && run.out.contains("--combined-json"), "{release}");
+        let run = Run::of(
+            folder
+                .command(BINARY, "--help")
+                .env("FERROSOL_SOLC_VERSION", release),
+        );
+        assert!(
+            run.status == Some(status) && run.out.contains("--combined-json"),
+            "{release}"
+        );
     }
 }

@@ -17,11 +17,23 @@ fn linking_in_steps_gives_the_same_code() {
     let [l, m] = ["L", "M"].map(|name| format!("--libraries C.sol:{name}={CHECKSUMMED}"));
     let hint = |name: &str| format!("\n// {} -> {name}", &ferrosol::placeholder(name)[2..38]);
     folder.ok("--bin --no-cbor-metadata -o late C.sol");
-    assert!(folder.read("late/C.bin").ends_with(&format!("\n{}{}", hint("C.sol:L"), hint("C.sol:M"))));
+    assert!(folder.read("late/C.bin").ends_with(&format!(
+        "\n{}{}",
+        hint("C.sol:L"),
+        hint("C.sol:M")
+    )));
 
     let run = folder.run(&format!("--link {l} late/C.bin"));
-    assert!(run.succeeded && run.err.contains("an address for C.sol:M"), "{}", run.err);
-    assert!(folder.read("late/C.bin").ends_with(&format!("\n{}", hint("C.sol:M"))));
+    assert!(
+        run.succeeded && run.err.contains("an address for C.sol:M"),
+        "{}",
+        run.err
+    );
+    assert!(
+        folder
+            .read("late/C.bin")
+            .ends_with(&format!("\n{}", hint("C.sol:M")))
+    );
 
     folder.ok(&format!("--link {m} late/C.bin"));
     folder.ok(&format!("--bin --no-cbor-metadata -o early {l} {m} C.sol"));
@@ -32,11 +44,23 @@ fn linking_in_steps_gives_the_same_code() {
 fn a_list_takes_commas_spaces_colons_and_paths_with_spaces() {
     let folder = Folder::with(&[("my src/C.sol", CALLER)]);
     let l = format!("my src/C.sol:L={CHECKSUMMED}");
-let m = format!("my src/C.sol:M:0x{}", digits());
+    let m = format!("my src/C.sol:M:0x{}", digits());
     folder.write("a=list.txt", &format!("\u{feff}{l}\r\n\r\n{m}\r\n"));
-    for list in [format!("{l} {m}"), format!("{l}, {m}"), "a=list.txt".to_owned()] {
-        let run = Run::of(folder.command(BINARY, "--bin --libraries").args([&list, "my src/C.sol"]));
-        assert!(run.err.is_empty() && run.out.contains(&digits()) && !run.out.contains("__$"), "{list}: {}", run.err);
+    for list in [
+        format!("{l} {m}"),
+        format!("{l}, {m}"),
+        "a=list.txt".to_owned(),
+    ] {
+        let run = Run::of(
+            folder
+                .command(BINARY, "--bin --libraries")
+                .args([&list, "my src/C.sol"]),
+        );
+        assert!(
+            run.err.is_empty() && run.out.contains(&digits()) && !run.out.contains("__$"),
+            "{list}: {}",
+            run.err
+        );
     }
 }
 
@@ -44,29 +68,54 @@ let m = format!("my src/C.sol:M:0x{}", digits());
 fn a_doubtful_entry_is_refused() {
     let folder = Folder::with(&[("C.sol", CALLER)]);
     for (list, reason) in [
-        (format!("C.sol:L={}", CHECKSUMMED.replace("aA", "aa")), CHECKSUMMED),
-        (format!("C.sol:L={CHECKSUMMED},C.sol:L=0x{}", "12".repeat(20)), "more than one address"),
+        (
+            format!("C.sol:L={}", CHECKSUMMED.replace("aA", "aa")),
+            CHECKSUMMED,
+        ),
+        (
+            format!("C.sol:L={CHECKSUMMED},C.sol:L=0x{}", "12".repeat(20)),
+            "more than one address",
+        ),
         (format!("C.sol:L=0x{}", "00".repeat(20)), "zero"),
         (format!("C.sol:L={}", digits()), "`0x` and 40 hex digits"),
-        (format!("C.sol:L={CHECKSUMMED},C.sol:M"), "`C.sol:M` is not of the form"),
+        (
+            format!("C.sol:L={CHECKSUMMED},C.sol:M"),
+            "`C.sol:M` is not of the form",
+        ),
         (format!("L={CHECKSUMMED}"), "File.sol:L"),
         ("missing.txt".to_owned(), "neither a file"),
     ] {
-        folder.run(&format!("--bin --libraries {list} C.sol")).fails_with(reason);
+        folder
+            .run(&format!("--bin --libraries {list} C.sol"))
+            .fails_with(reason);
     }
     let run = folder.run(&format!("--bin --libraries ./C.sol:L={CHECKSUMMED} C.sol"));
-    assert!(run.succeeded && run.err.contains("no library `./C.sol:L`"), "{}", run.err);
+    assert!(
+        run.succeeded && run.err.contains("no library `./C.sol:L`"),
+        "{}",
+        run.err
+    );
 
     folder.ok("--bin -o out C.sol");
-    folder.run(&format!("--link --libraries L={CHECKSUMMED} out/C.bin")).fails_with("File.sol:L");
+    folder
+        .run(&format!("--link --libraries L={CHECKSUMMED} out/C.bin"))
+        .fails_with("File.sol:L");
     folder.write("cut.bin", "6000__$12");
-    folder.run("--link cut.bin").fails_with("damaged placeholder");
+    folder
+        .run("--link cut.bin")
+        .fails_with("damaged placeholder");
 }
 
 #[test]
 fn yul_may_name_a_library_without_a_file() {
     let folder = Folder::with(&[("a.yul", r#"{ sstore(0, linkersymbol("L")) }"#)]);
-    assert!(folder.ok(&format!("--strict-assembly --bin --libraries L={CHECKSUMMED} a.yul")).contains(&digits()));
+    assert!(
+        folder
+            .ok(&format!(
+                "--strict-assembly --bin --libraries L={CHECKSUMMED} a.yul"
+            ))
+            .contains(&digits())
+    );
 }
 
 #[cfg(unix)]
@@ -74,11 +123,16 @@ fn yul_may_name_a_library_without_a_file() {
 fn linking_goes_through_a_symbolic_link_and_keeps_the_permissions() {
     use std::os::unix::fs::{PermissionsExt, symlink};
 
-    let folder = Folder::with(&[("real.bin", &format!("\u{feff}73{}\r\n", ferrosol::placeholder("C.sol:L")))]);
+    let folder = Folder::with(&[(
+        "real.bin",
+        &format!("\u{feff}73{}\r\n", ferrosol::placeholder("C.sol:L")),
+    )]);
     let [real, link] = ["real.bin", "link.bin"].map(|name| folder.path().join(name));
     std::fs::set_permissions(&real, std::fs::Permissions::from_mode(0o640)).unwrap();
     symlink("real.bin", &link).unwrap();
-    folder.ok(&format!("--link --libraries C.sol:L={CHECKSUMMED} link.bin"));
+    folder.ok(&format!(
+        "--link --libraries C.sol:L={CHECKSUMMED} link.bin"
+    ));
     assert_eq!(folder.read("real.bin"), format!("73{}", digits()));
     assert!(link.is_symlink());
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);

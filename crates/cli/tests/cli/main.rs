@@ -34,9 +34,17 @@ struct Run {
 impl Folder {
     /// Each `.sol` file gets a licence and a pragma.
     fn with(files: &[(&str, &str)]) -> Folder {
-        let folder = Folder(tempfile::Builder::new().prefix("a folder ").tempdir().unwrap());
+        let folder = Folder(
+            tempfile::Builder::new()
+                .prefix("a folder ")
+                .tempdir()
+                .unwrap(),
+        );
         for (name, text) in files.iter() {
-            folder.write(name, &[if name.ends_with(".sol") { HEADER } else { "" }, text].concat())
+            folder.write(
+                name,
+                &[if name.ends_with(".sol") { HEADER } else { "" }, text].concat(),
+            )
         }
         folder
     }
@@ -47,7 +55,9 @@ impl Folder {
 
     fn write(&self, name: &str, text: &str) {
         let path = self.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
+        fs::create_dir_all(path.parent().unwrap())
+            .and_then(|()| fs::write(path, text))
+            .unwrap();
     }
 
     fn read(&self, name: &str) -> String {
@@ -80,12 +90,23 @@ impl Folder {
 impl Run {
     fn of(command: &mut Command) -> Run {
         let output = command.output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { succeeded: output.status.success(), status: output.status.code(), out, err }
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Run {
+            succeeded: output.status.success(),
+            status: output.status.code(),
+            out,
+            err,
+        }
     }
 
     #[track_caller]
     fn fails_with(&self, text: &str) {
-        assert!(!self.succeeded && (self.out.contains(text) || self.err.contains(text)), "{}{}", self.out, self.err);
+        assert!(
+            !self.succeeded && (self.out.contains(text) || self.err.contains(text)),
+            "{}{}",
+            self.out,
+            self.err
+        );
     }
 }

@@ -21,14 +21,24 @@ fn errors(minor: u8, source: &str) -> Vec<String> {
     let mut command = folder.command(BINARY, "--standard-json request.json");
     let run = Run::of(command.env("FERROSOL_SOLC_VERSION", format!("0.8.{minor}")));
     let answer: Value = serde_json::from_str(&run.out).unwrap();
-    let errors = answer["errors"].as_array().unwrap().iter().filter(|message| message["severity"] == "error");
-    errors.map(|error| error["errorCode"].as_str().unwrap_or("none").to_owned()).collect()
+    let errors = answer["errors"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|message| message["severity"] == "error");
+    errors
+        .map(|error| error["errorCode"].as_str().unwrap_or("none").to_owned())
+        .collect()
 }
 
 #[test]
 fn a_feature_is_refused_before_its_release() {
     let cases = [
-        (2, "3542", "function f(function() external g) { try g() {} catch Panic(uint256) {} }"),
+        (
+            2,
+            "3542",
+            "function f(function() external g) { try g() {} catch Panic(uint256) {} }",
+        ),
         (2, "6546", "/// @custom:note x\ncontract C {}"),
         (4, "2314", "error Late();"),
         (4, "9582", "function f() pure { bytes.concat(); }"),
@@ -37,25 +47,77 @@ fn a_feature_is_refused_before_its_release() {
         (8, "4259", "enum E { A } function f() pure { type(E).min; }"),
         (8, "7858", "type Id is uint8;"),
         (8, "9182", "contract C { type Id is uint8; }"),
-        (8, "9456", "interface I { function f() external; } contract C is I { function f() external {} }"),
-        (11, "9582", "function f(function() external g) pure { abi.encodeCall(g, ()); }"),
-        (12, "2271", "function f(function() external g) pure { g != g; }"),
-        (13, "2314", r#"function f() pure { assembly ("memory-safe") {} }"#),
-        (13, "2314", "function f(bool) {} contract C { using {f} for bool; }"),
+        (
+            8,
+            "9456",
+            "interface I { function f() external; } contract C is I { function f() external {} }",
+        ),
+        (
+            11,
+            "9582",
+            "function f(function() external g) pure { abi.encodeCall(g, ()); }",
+        ),
+        (
+            12,
+            "2271",
+            "function f(function() external g) pure { g != g; }",
+        ),
+        (
+            13,
+            "2314",
+            r#"function f() pure { assembly ("memory-safe") {} }"#,
+        ),
+        (
+            13,
+            "2314",
+            "function f(bool) {} contract C { using {f} for bool; }",
+        ),
         (13, "7858", "library L {} using L for bool;"),
-        (15, "9582", "contract C { event E(); bytes32 topic = E.selector; }"),
-        (16, "8349", "library L { uint8 constant A = 1; } uint8 constant B = L.A;"),
-        (18, "2314", "contract C { mapping(address owner => bool) m; }"),
+        (
+            15,
+            "9582",
+            "contract C { event E(); bytes32 topic = E.selector; }",
+        ),
+        (
+            16,
+            "8349",
+            "library L { uint8 constant A = 1; } uint8 constant B = L.A;",
+        ),
+        (
+            18,
+            "2314",
+            "contract C { mapping(address owner => bool) m; }",
+        ),
         (18, "9582", "function f() view { block.prevrandao; }"),
-        (19, "2314", "type Id is uint8; function f(Id) pure returns (Id) {} using {f as ~} for Id global;"),
-        (21, "9582", "interface I { event E(); } function f() { emit I.E(); }"),
+        (
+            19,
+            "2314",
+            "type Id is uint8; function f(Id) pure returns (Id) {} using {f as ~} for Id global;",
+        ),
+        (
+            21,
+            "9582",
+            "interface I { event E(); } function f() { emit I.E(); }",
+        ),
         (22, "7858", "event E();"),
         (26, "1211", "function f(uint8 a) pure { a % 0; }"),
-        (26, "9322", "error Late(); function f() pure { require(true, Late()); }"),
+        (
+            26,
+            "9322",
+            "error Late(); function f() pure { require(true, Late()); }",
+        ),
         (27, "2314", "contract C { bool transient locked; }"),
         (29, "2314", "contract C layout at 9 {}"),
-        (32, "8349", "error Late(); bytes4 constant LATE = Late.selector;"),
-        (32, "8349", "string constant BOTH = string.concat('a', 'b');"),
+        (
+            32,
+            "8349",
+            "error Late(); bytes4 constant LATE = Late.selector;",
+        ),
+        (
+            32,
+            "8349",
+            "string constant BOTH = string.concat('a', 'b');",
+        ),
     ];
     for (minor, code, source) in cases {
         assert_eq!(errors(minor - 1, source), [code], "{source}");
@@ -71,12 +133,36 @@ fn a_rule_holds_from_its_release_on() {
         (8, "6408", "interface I { modifier m() { _; } }"),
         (14, "7723", relocated),
         (18, "5399", "contract C { event E(bool indexed indexed); }"),
-        (18, "6772", "library L { function f(bool) private {} } contract C { using {L.f} for bool; }"),
-        (18, "4167", "function f(bool) {} contract C { using {f} for bool; function f() external {} }"),
-        (21, "9717", "contract D {} contract C { constructor(bool c) { (c ? new D : new D)(); } }"),
-        (21, "9717", "contract C { constructor(address a) { (a > tx.origin ? a.call : tx.origin.call)(''); } }"),
-        (21, "9717", "library L { function f() internal {} } contract C { constructor(bool c) { (c ? L : L).f(); } }"),
-        (21, "9717", "contract C { constructor(bool c) { (c ? tx : tx).origin; (c ? sha256 : sha256)(''); } }"),
+        (
+            18,
+            "6772",
+            "library L { function f(bool) private {} } contract C { using {L.f} for bool; }",
+        ),
+        (
+            18,
+            "4167",
+            "function f(bool) {} contract C { using {f} for bool; function f() external {} }",
+        ),
+        (
+            21,
+            "9717",
+            "contract D {} contract C { constructor(bool c) { (c ? new D : new D)(); } }",
+        ),
+        (
+            21,
+            "9717",
+            "contract C { constructor(address a) { (a > tx.origin ? a.call : tx.origin.call)(''); } }",
+        ),
+        (
+            21,
+            "9717",
+            "library L { function f() internal {} } contract C { constructor(bool c) { (c ? L : L).f(); } }",
+        ),
+        (
+            21,
+            "9717",
+            "contract C { constructor(bool c) { (c ? tx : tx).origin; (c ? sha256 : sha256)(''); } }",
+        ),
     ];
     for (minor, code, source) in cases {
         assert_eq!(errors(minor - 1, source), [""; 0], "{source}");
@@ -86,7 +172,8 @@ fn a_rule_holds_from_its_release_on() {
 
 #[test]
 fn a_virtual_call_never_changes_data_locations() {
-    let source = "contract A { function f(bytes memory) public virtual {} function g() external { f(''); } }
+    let source =
+        "contract A { function f(bytes memory) public virtual {} function g() external { f(''); } }
         contract B is A { function f(bytes calldata) public override {} }";
     assert_eq!(errors(13, source), ["7723"]);
 }
@@ -110,8 +197,18 @@ fn an_output_has_only_what_its_release_has() {
         (22, "isSimpleCounterLoop"),
     ];
     for (minor, field) in fields {
-        assert!(!run_as(minor - 1, source, "--ast-compact-json").out.contains(field), "{field}");
-        assert!(run_as(minor, source, "--ast-compact-json").out.contains(field), "{field}");
+        assert!(
+            !run_as(minor - 1, source, "--ast-compact-json")
+                .out
+                .contains(field),
+            "{field}"
+        );
+        assert!(
+            run_as(minor, source, "--ast-compact-json")
+                .out
+                .contains(field),
+            "{field}"
+        );
     }
     assert_eq!(run_as(19, source, "--abi").out.matches("Far").count(), 1);
     assert_eq!(run_as(20, source, "--abi").out.matches("Far").count(), 2);

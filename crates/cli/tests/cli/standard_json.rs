@@ -13,7 +13,8 @@ fn request(settings: Value) -> Value {
         "sources": { "C.sol": { "content": format!("{HEADER}{source}") } },
         "settings": settings,
     });
-    request["settings"]["outputSelection"] = json!({ "*": { "C": ["evm.bytecode.object", "metadata"] } });
+    request["settings"]["outputSelection"] =
+        json!({ "*": { "C": ["evm.bytecode.object", "metadata"] } });
     request
 }
 
@@ -25,16 +26,24 @@ fn answer(request: impl ToString, flags: &str) -> Value {
 #[track_caller]
 fn assert_says(answer: &Value, severity: &str, text: &str) {
     let first = &answer["errors"][0];
-    assert!(first["severity"] == severity && first["message"].as_str().unwrap().contains(text), "{answer}");
+    assert!(
+        first["severity"] == severity && first["message"].as_str().unwrap().contains(text),
+        "{answer}"
+    );
 }
 
 #[test]
 fn what_solc_takes_beyond_strict_json_gives_the_same_answer() {
     let plain = request(json!({}));
     let expected = answer(&plain, "");
-    assert!(expected["contracts"]["C.sol"]["C"].is_object() && expected.get("errors").is_none(), "{expected}");
+    assert!(
+        expected["contracts"]["C.sol"]["C"].is_object() && expected.get("errors").is_none(),
+        "{expected}"
+    );
 
-    let mut with_nulls = request(json!({ "debug": null, "metadata": null, "modelChecker": null, "optimizer": null }));
+    let mut with_nulls = request(
+        json!({ "debug": null, "metadata": null, "modelChecker": null, "optimizer": null }),
+    );
     with_nulls["sources"]["C.sol"]["urls"] = Value::Null;
     with_nulls["sources"]["C.sol"]["keccak256"] = "".into();
     for text in [
@@ -51,16 +60,31 @@ fn what_solc_takes_beyond_strict_json_gives_the_same_answer() {
 fn own_flags_apply_as_if_they_were_in_the_request() {
     let optimized = request(json!({ "optimizer": { "enabled": true } }));
     let listed = request(json!({ "optimizer": { "enabled": true, "passes": ["simplify"] } }));
-    assert_eq!(answer(&optimized, " --passes simplify --verify"), answer(&listed, ""));
+    assert_eq!(
+        answer(&optimized, " --passes simplify --verify"),
+        answer(&listed, "")
+    );
     assert_ne!(answer(&optimized, ""), answer(&listed, ""));
-    assert_says(&answer(request(json!({})), " --passes simplify"), "error", "the optimizer is off");
+    assert_says(
+        &answer(request(json!({})), " --passes simplify"),
+        "error",
+        "the optimizer is off",
+    );
 
     let folder = Folder::with(&[
         ("request.json", &optimized.to_string()),
         ("profile.json", r#"{ "version": 1, "contracts": {} }"#),
     ]);
-    assert!(folder.ok("--standard-json request.json --profile profile.json").contains(r#"\"profile\":\"0x"#));
-    assert!(folder.ok("--standard-json request.json --pretty-json").starts_with("{\n  \"contracts\": {\n"));
+    assert!(
+        folder
+            .ok("--standard-json request.json --profile profile.json")
+            .contains(r#"\"profile\":\"0x"#)
+    );
+    assert!(
+        folder
+            .ok("--standard-json request.json --pretty-json")
+            .starts_with("{\n  \"contracts\": {\n")
+    );
 }
 
 #[test]
@@ -87,11 +111,19 @@ fn the_settings_in_wasm_metadata_give_the_same_code_again() {
         answer(request, flags)
     };
     let first = compile(&json!({}), " --target stylus");
-    let metadata: Value = serde_json::from_str(first["contracts"]["C.sol"]["C"]["metadata"].as_str().unwrap()).unwrap();
+    let metadata: Value = serde_json::from_str(
+        first["contracts"]["C.sol"]["C"]["metadata"]
+            .as_str()
+            .unwrap(),
+    )
+    .unwrap();
     let mut settings = metadata["settings"].clone();
     assert!(settings["llvmVersion"].is_string());
     // Verifiers take out this key, which solc refuses too.
-    settings.as_object_mut().unwrap().remove("compilationTarget");
+    settings
+        .as_object_mut()
+        .unwrap()
+        .remove("compilationTarget");
     assert_eq!(compile(&settings, ""), first);
     settings["llvmVersion"] = "1.0.0".into();
     assert_says(&compile(&settings, ""), "error", "`llvmVersion` is 1.0.0");

@@ -6,7 +6,9 @@ use crate::Folder;
 
 fn project() -> Folder {
     let functions: String = (0..12)
-        .map(|n| format!("function f{n}(uint x) external pure returns (uint) {{ return x ^ {n}; }}\n"))
+        .map(|n| {
+            format!("function f{n}(uint x) external pure returns (uint) {{ return x ^ {n}; }}\n")
+        })
         .collect();
     Folder::with(&[
         ("remappings.txt", "math/=vendor/\n"),
@@ -47,20 +49,42 @@ fn gas_has_formulas_sizes_and_lines() {
 fn gas_selects_functions_and_takes_values() {
     let folder = project();
     let text = folder.ok("gas src --function total --function f1(uint256) --with a.length=10");
-    assert!(text.contains("f1(uint256)") && !text.contains("f10") && !text.contains("constructor"), "{text}");
+    assert!(
+        text.contains("f1(uint256)") && !text.contains("f10") && !text.contains("constructor"),
+        "{text}"
+    );
 
     let total = |more: &str| formulas(&folder, more)["external"]["total(uint256[],string)"].take();
     let formula = total("");
     let [fixed, each] = [0, 1].map(|term| formula["gas"][term]["coefficient"].as_f64().unwrap());
-    assert!(text.contains(&format!("= {}\n", fixed + 10.0 * each)), "{text}");
-    assert_eq!(total(" --with a.length=10 --with *=3")["value"], fixed + 10.0 * each);
-    assert_eq!(total(" --with a*=3 --with *=10")["value"], fixed + 3.0 * each);
+    assert!(
+        text.contains(&format!("= {}\n", fixed + 10.0 * each)),
+        "{text}"
+    );
+    assert_eq!(
+        total(" --with a.length=10 --with *=3")["value"],
+        fixed + 10.0 * each
+    );
+    assert_eq!(
+        total(" --with a*=3 --with *=10")["value"],
+        fixed + 3.0 * each
+    );
 
-    folder.run("gas src --function f").fails_with("there is no function `f`");
-    folder.run("gas src --with b.length=1").fails_with("no formula has `b.length`");
-    folder.run("gas src --function f1 --with a.length=1").fails_with("no formula has `a.length`");
-    folder.run("gas src --with a.length=1 --with a.length=2").fails_with("is given two values");
-    folder.run("gas src --with a.length=-1").fails_with("whole number");
+    folder
+        .run("gas src --function f")
+        .fails_with("there is no function `f`");
+    folder
+        .run("gas src --with b.length=1")
+        .fails_with("no formula has `b.length`");
+    folder
+        .run("gas src --function f1 --with a.length=1")
+        .fails_with("no formula has `a.length`");
+    folder
+        .run("gas src --with a.length=1 --with a.length=2")
+        .fails_with("is given two values");
+    folder
+        .run("gas src --with a.length=-1")
+        .fails_with("whole number");
 }
 
 #[test]
@@ -74,8 +98,13 @@ fn gas_shortens_signatures_and_leaves_out_empty_libraries() {
             function twin(S calldata, bool) external {}
         }";
     let text = Folder::with(&[("C.sol", source)]).ok("gas C.sol --with n=2");
-    for part in ["C.sol:Outer", "alone(…)", "twin((…),uint256,uint256)", "twin((…),bool)", "needs a value for m"]
-    {
+    for part in [
+        "C.sol:Outer",
+        "alone(…)",
+        "twin((…),uint256,uint256)",
+        "twin((…),bool)",
+        "needs a value for m",
+    ] {
         assert!(text.contains(part), "{text}");
     }
     assert!(!text.contains("Inner"), "{text}");
@@ -84,15 +113,29 @@ fn gas_shortens_signatures_and_leaves_out_empty_libraries() {
 #[test]
 fn a_profile_makes_its_calls_cheaper_and_the_code_no_larger() {
     let folder = project();
-    assert!(folder.ok("profile src --calls calls.json").contains("src/C.sol:C: 51 calls of 2 functions"));
+    assert!(
+        folder
+            .ok("profile src --calls calls.json")
+            .contains("src/C.sol:C: 51 calls of 2 functions")
+    );
     let [without, with] = ["", " --profile profile.json"].map(|more| formulas(&folder, more));
-    let gas = |formulas: &Value| formulas["external"]["f7(uint256)"]["gas"][0]["coefficient"].as_f64().unwrap();
-    assert!(gas(&with) < gas(&without) && with["size"].as_u64() <= without["size"].as_u64(), "{with} {without}");
+    let gas = |formulas: &Value| {
+        formulas["external"]["f7(uint256)"]["gas"][0]["coefficient"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!(
+        gas(&with) < gas(&without) && with["size"].as_u64() <= without["size"].as_u64(),
+        "{with} {without}"
+    );
 
     let build = "--optimize --bin --metadata math/=vendor/ src/C.sol";
     let profiled = folder.ok(&format!("{build} --profile profile.json"));
     assert!(profiled.contains("\"profile\":\"0x") && !folder.ok(build).contains("\"profile\""));
-    assert_eq!(folder.ok(&format!("{build} --profile profile.json --jobs 1")), profiled);
+    assert_eq!(
+        folder.ok(&format!("{build} --profile profile.json --jobs 1")),
+        profiled
+    );
 }
 
 #[test]
@@ -100,46 +143,80 @@ fn a_stale_profile_is_reported_and_ignored() {
     let folder = project();
     folder.ok("profile src --calls calls.json");
     folder.write("vendor/Sum.sol", &(folder.read("vendor/Sum.sol") + "\n"));
-    assert!(folder.run("gas src --profile profile.json").err.contains("`vendor/Sum.sol` has changed"));
-    assert_eq!(formulas(&folder, " --profile profile.json"), formulas(&folder, ""));
-    folder.write("profile.json", &folder.read("profile.json").replace("\"version\":1", "\"version\":2"));
-    folder.run("gas src --profile profile.json").fails_with("reads version 1");
+    assert!(
+        folder
+            .run("gas src --profile profile.json")
+            .err
+            .contains("`vendor/Sum.sol` has changed")
+    );
+    assert_eq!(
+        formulas(&folder, " --profile profile.json"),
+        formulas(&folder, "")
+    );
+    folder.write(
+        "profile.json",
+        &folder
+            .read("profile.json")
+            .replace("\"version\":1", "\"version\":2"),
+    );
+    folder
+        .run("gas src --profile profile.json")
+        .fails_with("reads version 1");
 }
 
 #[test]
 fn a_bad_call_is_named() {
     let folder = project();
     for (call, message) in [
-        (json!({ "function": "f1", "args": [-1, 2] }), "1 values are needed"),
+        (
+            json!({ "function": "f1", "args": [-1, 2] }),
+            "1 values are needed",
+        ),
         (json!({ "function": "g" }), "0 functions `g`"),
     ] {
         let mut call = call;
         call["to"] = "C".into();
         folder.write("calls.json", &json!([{ "deploy": "C" }, call]).to_string());
         let run = folder.run("profile src --calls calls.json");
-        for text in ["entry 2", message] { run.fails_with(text); }
+        for text in ["entry 2", message] {
+            run.fails_with(text);
+        }
     }
 }
 
 #[test]
 fn tuning_is_never_worse_and_its_settings_give_what_it_says() {
     let folder = project();
-    for (more, gains) in [("", false), (" --no-optimize", true), (" --range a.length=500..900", false)] {
-        let report =
-            serde_json::from_str::<Value>(&folder.ok(&format!("tune src --json{more}"))).unwrap()["src/C.sol:C"].take();
+    for (more, gains) in [
+        ("", false),
+        (" --no-optimize", true),
+        (" --range a.length=500..900", false),
+    ] {
+        let report = serde_json::from_str::<Value>(&folder.ok(&format!("tune src --json{more}")))
+            .unwrap()["src/C.sol:C"]
+            .take();
         let [given, tuned] = ["given", "tuned"].map(|key| report[key]["total"].as_f64().unwrap());
         assert!(tuned < given || (tuned == given && !gains), "{report}");
-        let passes = report["optimizer"]["passes"]
-            .as_array()
-            .map(|all| all.iter().map(|it| it.as_str().unwrap()).collect::<Vec<_>>().join(","));
+        let passes = report["optimizer"]["passes"].as_array().map(|all| {
+            all.iter()
+                .map(|it| it.as_str().unwrap())
+                .collect::<Vec<_>>()
+                .join(",")
+        });
         let flags = format!(
             " --optimize-runs {}{}",
             report["optimizer"]["runs"],
-            passes.map(|it| format!(" --passes {it}")).unwrap_or_default()
+            passes
+                .map(|it| format!(" --passes {it}"))
+                .unwrap_or_default()
         );
         assert_eq!(formulas(&folder, &flags)["size"], report["tuned"]["bytes"]);
     }
-    folder.run("tune src --range b.length=1..2").fails_with("no formula has `b.length`");
-    folder.run("tune src --range a.length=2..1").fails_with("the lower end comes first");
+    folder
+        .run("tune src --range b.length=1..2")
+        .fails_with("no formula has `b.length`");
+    folder
+        .run("tune src --range a.length=2..1")
+        .fails_with("the lower end comes first");
     folder.run("tune vendor").fails_with("no contract");
 }

@@ -4,7 +4,8 @@ use std::fs;
 
 use crate::{BINARY, Folder, Run};
 
-const COUNTER: &str = "contract C { uint public n; function f(uint32 a, uint32 b) external { n += uint64(a) + b; } }";
+const COUNTER: &str =
+    "contract C { uint public n; function f(uint32 a, uint32 b) external { n += uint64(a) + b; } }";
 
 pub(crate) fn has_llvm() -> bool {
     ferrosol::Llvm::find().is_ok() || std::env::var_os("FERROSOL_TEST_NEEDS_LLVM").is_some()
@@ -27,7 +28,14 @@ fn without_llvm_its_text_is_printed_and_a_module_says_what_to_install() {
         .find(|function| function.contains("@fn.f_uint32_uint32()") && function.contains("sstore"))
         .unwrap();
     // The sum of the arguments is known to be narrow, and that with the stored word is not.
-    assert_eq!((function.matches("= add i64").count(), function.matches("@evm.add(").count()), (1, 1), "{function}");
+    assert_eq!(
+        (
+            function.matches("= add i64").count(),
+            function.matches("@evm.add(").count()
+        ),
+        (1, 1),
+        "{function}"
+    );
 }
 
 #[test]
@@ -36,9 +44,14 @@ fn what_a_host_lacks_is_an_error_at_its_line() {
         "C.sol",
         "contract C {\n function f() external view returns (uint) { return block.chainid; }\n function g() external view returns (uint) { return block.prevrandao; } }",
     )]);
-    for (host, texts) in [("ewasm", ["`chainid`", "C.sol:4:"]), ("stylus", ["`prevrandao`", "C.sol:5:"])] {
+    for (host, texts) in [
+        ("ewasm", ["`chainid`", "C.sol:4:"]),
+        ("stylus", ["`prevrandao`", "C.sol:5:"]),
+    ] {
         let run = folder.run(&format!("--optimize --target {host} --emit-llvm C.sol"));
-        for text in texts { run.fails_with(text); }
+        for text in texts {
+            run.fails_with(text);
+        }
     }
     folder.run("--wasm C.sol").fails_with("need a Wasm target");
 }
@@ -50,14 +63,29 @@ fn modules_are_written_beside_their_deployers_and_nothing_else_stays() {
     }
     let folder = Folder::with(&[("C.sol", COUNTER), ("temporary/keep", "")]);
     for (host, deployer) in [("ewasm", "0061736d"), ("stylus", "eff00000")] {
-        let mut command =
-            folder.command(BINARY, &format!("--optimize --target {host} --wasm --metadata -o {host} C.sol"));
+        let mut command = folder.command(
+            BINARY,
+            &format!("--optimize --target {host} --wasm --metadata -o {host} C.sol"),
+        );
         assert!(Run::of(command.env("TMPDIR", folder.path().join("temporary"))).succeeded);
-        assert!(fs::read(folder.path().join(host).join("C.wasm")).unwrap().starts_with(b"\0asm"));
+        assert!(
+            fs::read(folder.path().join(host).join("C.wasm"))
+                .unwrap()
+                .starts_with(b"\0asm")
+        );
         assert!(folder.read(&format!("{host}/C.bin")).contains(deployer));
-        assert!(folder.read(&format!("{host}/C_meta.json")).contains("\"llvmVersion\":\""));
+        assert!(
+            folder
+                .read(&format!("{host}/C_meta.json"))
+                .contains("\"llvmVersion\":\"")
+        );
     }
-    assert_eq!(fs::read_dir(folder.path().join("temporary")).unwrap().count(), 1);
+    assert_eq!(
+        fs::read_dir(folder.path().join("temporary"))
+            .unwrap()
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -80,10 +108,16 @@ fn tune_weighs_the_ink_of_a_loop_against_the_gas_for_entering() {
             for (uint i; i < n; ++i) { unchecked { s = (s + n) * (s - i) * (n + s * n) - (s + s * i); } }
         } }";
         let folder = Folder::with(&[("C.sol", source)]);
-        assert!(folder.ok("gas C.sol --target ewasm").contains("Wasm instructions"));
+        assert!(
+            folder
+                .ok("gas C.sol --target ewasm")
+                .contains("Wasm instructions")
+        );
         assert!(folder.ok("gas C.sol --target stylus").contains("·n"));
         let tuned = |flags: &str| folder.ok(&format!("tune C.sol --target stylus {flags}"));
-        assert!(!tuned("--llvm-pipeline size --range n=100000..100000").contains("\"llvm\":\"size\""));
+        assert!(
+            !tuned("--llvm-pipeline size --range n=100000..100000").contains("\"llvm\":\"size\"")
+        );
         assert!(tuned("--llvm-pipeline speed --range n=0..0").contains("\"llvm\":\"size\""));
     }
 }
@@ -101,8 +135,20 @@ fn a_chain_of_factories_stops_at_a_limit() {
                 level + 1
             )
         };
-        Folder::with(&[("C.sol", &format!("contract K0 {{}}\n{}", (0..count).map(factory).collect::<String>()))])
+        Folder::with(&[(
+            "C.sol",
+            &format!(
+                "contract K0 {{}}\n{}",
+                (0..count).map(factory).collect::<String>()
+            ),
+        )])
     };
-    factories(12).run("--optimize --target ewasm --bin C.sol").fails_with("and the limit is 262144");
-    assert!(factories(3).run("--optimize --target ewasm --bin C.sol").succeeded);
+    factories(12)
+        .run("--optimize --target ewasm --bin C.sol")
+        .fails_with("and the limit is 262144");
+    assert!(
+        factories(3)
+            .run("--optimize --target ewasm --bin C.sol")
+            .succeeded
+    );
 }

@@ -92,7 +92,10 @@ impl Audit {
     /// Takes a request in Standard JSON, for its sources, and the answer.
     pub fn new(request: &Value, output: &Value) -> Audit {
         let catalogue = Catalogue::new(output);
-        let formulas = catalogue.contracts.iter().map(|it| GasFormulas::deserialize(&it.1["evm"]["gasFormulas"]).ok());
+        let formulas = catalogue
+            .contracts
+            .iter()
+            .map(|it| GasFormulas::deserialize(&it.1["evm"]["gasFormulas"]).ok());
         Audit {
             formulas: formulas.collect(),
             catalogue,
@@ -106,24 +109,46 @@ impl Audit {
     }
 
     fn frame(&mut self, code: &[u8], calldata: Option<&[u8]>) -> Option<Frame> {
-        let found = self.catalogue.find(code).filter(|found| found.is_creation == calldata.is_none())?;
+        let found = self
+            .catalogue
+            .find(code)
+            .filter(|found| found.is_creation == calldata.is_none())?;
         let formulas = self.formulas[found.contract].as_ref()?;
         let function = match calldata {
             None => "constructor",
             Some([]) if formulas.external.contains_key("receive") => "receive",
-            Some(calldata) => self.catalogue.function(found.contract, calldata).unwrap_or("fallback"),
+            Some(calldata) => self
+                .catalogue
+                .function(found.contract, calldata)
+                .unwrap_or("fallback"),
         };
-        let bound = if found.is_creation { formulas.creation.as_ref()? } else { formulas.external.get(function)? };
+        let bound = if found.is_creation {
+            formulas.creation.as_ref()?
+        } else {
+            formulas.external.get(function)?
+        };
         let formula = bound.formula()?.clone();
-        let source_map = self.source_maps.entry((found.contract, found.is_creation)).or_insert_with(|| {
-            let kind = if found.is_creation { "bytecode" } else { "deployedBytecode" };
-            let text = &self.catalogue.contracts[found.contract].1["evm"][kind]["sourceMap"];
-            Rc::new(self.sources.map(code, text.as_str().unwrap_or_default()))
-        });
+        let source_map = self
+            .source_maps
+            .entry((found.contract, found.is_creation))
+            .or_insert_with(|| {
+                let kind = if found.is_creation {
+                    "bytecode"
+                } else {
+                    "deployedBytecode"
+                };
+                let text = &self.catalogue.contracts[found.contract].1["evm"][kind]["sourceMap"];
+                Rc::new(self.sources.map(code, text.as_str().unwrap_or_default()))
+            });
         Some(Frame {
             contract: found.contract,
             function: function.to_owned(),
-            watched: formula.symbols.iter().flat_map(|it| &it.offsets).map(|&offset| (offset, (0.0, 0.0))).collect(),
+            watched: formula
+                .symbols
+                .iter()
+                .flat_map(|it| &it.offsets)
+                .map(|&offset| (offset, (0.0, 0.0)))
+                .collect(),
             formula,
             calldata: calldata.unwrap_or_default().to_vec(),
             code: code.to_vec(),
@@ -140,23 +165,36 @@ impl Audit {
     }
 
     fn check(&mut self, frame: &Frame, used: f64) {
-        let name = format!("{} {}", self.catalogue.contracts[frame.contract].0, frame.function);
+        let name = format!(
+            "{} {}",
+            self.catalogue.contracts[frame.contract].0, frame.function
+        );
         let mut values: FxHashMap<&str, f64> = FxHashMap::default();
         for symbol in &frame.formula.symbols {
             match self.value(frame, symbol) {
                 Ok(value) => _ = values.insert(&symbol.name, value),
                 Err(names::Unreadable::NotInAbi) => return,
                 Err(names::Unreadable::Unknown) => {
-                    return self.excesses.push(format!("{name} has the symbol `{}`, which names nothing", symbol.name));
+                    return self.excesses.push(format!(
+                        "{name} has the symbol `{}`, which names nothing",
+                        symbol.name
+                    ));
                 }
             }
         }
         let most = frame.formula.at(|symbol| values[&*symbol.name]);
         self.ratios.push(most / used);
         if used > most {
-            let given: String =
-                frame.formula.symbols.iter().map(|it| format!(", {} = {}", it.name, values[&*it.name])).collect();
-            self.excesses.push(format!("{name} takes {used}, and not at most {most}: {}{given}", frame.formula.text));
+            let given: String = frame
+                .formula
+                .symbols
+                .iter()
+                .map(|it| format!(", {} = {}", it.name, values[&*it.name]))
+                .collect();
+            self.excesses.push(format!(
+                "{name} takes {used}, and not at most {most}: {}{given}",
+                frame.formula.text
+            ));
         }
     }
 }
@@ -173,20 +211,28 @@ impl Observer for Audit {
     }
 
     fn step(&mut self, step: Step) {
-        let Some((_, Some(frame))) = self.frames.last_mut() else { return };
+        let Some((_, Some(frame))) = self.frames.last_mut() else {
+            return;
+        };
         let result = step.stack.last().copied().unwrap_or_default();
         let site = frame.tracker.step(step.offset);
         frame.sites.extend(site);
         match Opcode::from_byte(step.opcode) {
-            Some(Opcode::ReturnDataSize) => frame.return_data_size = frame.return_data_size.max(result.into()),
-            Some(Opcode::ExtCodeSize) => frame.other_code_size = frame.other_code_size.max(result.into()),
+            Some(Opcode::ReturnDataSize) => {
+                frame.return_data_size = frame.return_data_size.max(result.into())
+            }
+            Some(Opcode::ExtCodeSize) => {
+                frame.other_code_size = frame.other_code_size.max(result.into())
+            }
             Some(Opcode::SLoad) => {
                 frame.slots.insert((frame.top, result));
                 frame.reading_sites.extend(site);
             }
             Some(Opcode::TLoad) => frame.reading_sites.extend(site),
             // A member of a packed slot may be cut from a word that was loaded for another.
-            Some(Opcode::And | Opcode::Shr | Opcode::Div) if frame.watched.contains_key(&(step.offset as u32)) => {
+            Some(Opcode::And | Opcode::Shr | Opcode::Div)
+                if frame.watched.contains_key(&(step.offset as u32)) =>
+            {
                 frame.reading_sites.extend(site);
             }
             _ => {}
@@ -203,11 +249,22 @@ impl Observer for Audit {
         let (calldata, frame) = self.frames.pop().expect("a frame has begun");
         if !is_exceptional && let Some(frame) = frame {
             let is_creation = calldata.is_none();
-            let deployed = if is_creation { output.unwrap_or_default() } else { &[] };
-            self.check(&frame, (gas - DEPOSIT_PER_BYTE * deployed.len() as u64) as f64);
+            let deployed = if is_creation {
+                output.unwrap_or_default()
+            } else {
+                &[]
+            };
+            self.check(
+                &frame,
+                (gas - DEPOSIT_PER_BYTE * deployed.len() as u64) as f64,
+            );
         }
         if let Some((_, Some(caller))) = self.frames.last_mut() {
-            caller.callees.push(Callee { site: caller.tracker.site(), calldata: calldata.unwrap_or_default(), gas });
+            caller.callees.push(Callee {
+                site: caller.tracker.site(),
+                calldata: calldata.unwrap_or_default(),
+                gas,
+            });
         }
     }
 }

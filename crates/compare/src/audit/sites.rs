@@ -35,28 +35,47 @@ impl Sources {
     pub(super) fn new(request: &Value, output: &Value) -> Sources {
         let source = |(name, source): (&String, &Value)| {
             let text = request["sources"][name]["content"].as_str()?;
-            Some((source["id"].as_u64()? as usize, (name.clone(), text.to_owned())))
+            Some((
+                source["id"].as_u64()? as usize,
+                (name.clone(), text.to_owned()),
+            ))
         };
         let all = || output["sources"].as_object().into_iter().flatten();
-        let nodes = all().filter_map(|(_, source)| source["ast"]["nodes"].as_array()).flatten();
+        let nodes = all()
+            .filter_map(|(_, source)| source["ast"]["nodes"].as_array())
+            .flatten();
         Sources {
             files: all().filter_map(source).collect(),
-            declarations: nodes.filter_map(|node| Some(node["src"].as_str()?.to_owned())).collect(),
+            declarations: nodes
+                .filter_map(|node| Some(node["src"].as_str()?.to_owned()))
+                .collect(),
         }
     }
 
     pub(super) fn map(&self, code: &[u8], source_map: &str) -> Map {
         let entries = Opcode::offsets(code).zip(crate::code::source_map(source_map));
-        Map(entries.map(|(offset, entry)| (offset, (self.site(code[offset], entry.range), entry.jump))).collect())
+        Map(entries
+            .map(|(offset, entry)| (offset, (self.site(code[offset], entry.range), entry.jump)))
+            .collect())
     }
 
     fn site(&self, opcode: u8, range: [i64; 3]) -> Option<Site> {
-        let [Ok(start), Ok(length), Ok(source)] = range.map(usize::try_from) else { return None };
+        let [Ok(start), Ok(length), Ok(source)] = range.map(usize::try_from) else {
+            return None;
+        };
         // For Hardhat's sake, a shared call and the test for its target's code have the range of the whole contract.
-        let may_be_widened = Opcode::from_byte(opcode)
-            .is_some_and(|opcode| opcode == Opcode::IsZero || opcode.effects().writes.contains(Spaces::RETURN_DATA));
-        let is_shared = may_be_widened && self.declarations.contains(&format!("{start}:{length}:{source}"));
-        (self.files.contains_key(&source) && !is_shared).then_some(Site { source, start, length })
+        let may_be_widened = Opcode::from_byte(opcode).is_some_and(|opcode| {
+            opcode == Opcode::IsZero || opcode.effects().writes.contains(Spaces::RETURN_DATA)
+        });
+        let is_shared = may_be_widened
+            && self
+                .declarations
+                .contains(&format!("{start}:{length}:{source}"));
+        (self.files.contains_key(&source) && !is_shared).then_some(Site {
+            source,
+            start,
+            length,
+        })
     }
 
     pub(super) fn text(&self, site: Site) -> &str {
@@ -66,7 +85,9 @@ impl Sources {
     /// Whether a site starts at `FILE:LINE`, where the file may go without its folders.
     pub(super) fn is_at(&self, site: Site, place: &str) -> bool {
         let (name, text) = &self.files[&site.source];
-        let Some((file, line)) = place.rsplit_once(':') else { return false };
+        let Some((file, line)) = place.rsplit_once(':') else {
+            return false;
+        };
         (name == file || name.rsplit('/').next() == Some(file))
             && line.parse() == Ok(text[..site.start].matches('\n').count() + 1)
     }
@@ -74,7 +95,11 @@ impl Sources {
 
 impl Tracker {
     pub(super) fn new(map: Rc<Map>) -> Tracker {
-        Tracker { map, site: None, calls: Vec::new() }
+        Tracker {
+            map,
+            site: None,
+            calls: Vec::new(),
+        }
     }
 
     pub(super) fn site(&self) -> Option<Site> {

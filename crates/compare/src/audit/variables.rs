@@ -15,9 +15,15 @@ impl Declarations {
         let mut variables = FxHashMap::default();
         let files = output["sources"].as_object().into_iter().flatten();
         for contract in files.flat_map(|(_, source)| elements(&source["ast"]["nodes"])) {
-            for member in elements(&contract["nodes"]).filter(|member| member["nodeType"] == "VariableDeclaration") {
+            for member in elements(&contract["nodes"])
+                .filter(|member| member["nodeType"] == "VariableDeclaration")
+            {
                 let name = |node: &Value| node["name"].as_str().unwrap_or_default().to_owned();
-                variables.extend(member["id"].as_u64().map(|id| (id, (name(contract), name(member)))));
+                variables.extend(
+                    member["id"]
+                        .as_u64()
+                        .map(|id| (id, (name(contract), name(member)))),
+                );
             }
         }
         Declarations(variables)
@@ -26,19 +32,32 @@ impl Declarations {
     /// The rest of a path that starts with this variable, perhaps after the name of its contract.
     fn rest_after<'p>(&self, id: u64, path: &'p str) -> Option<&'p str> {
         let (contract, variable) = self.0.get(&id)?;
-        let unqualified = path.strip_prefix(contract).and_then(|rest| rest.strip_prefix('.'));
-        unqualified.into_iter().chain([path]).map(split_name).find(|split| split.0 == variable).map(|split| split.1)
+        let unqualified = path
+            .strip_prefix(contract)
+            .and_then(|rest| rest.strip_prefix('.'));
+        unqualified
+            .into_iter()
+            .chain([path])
+            .map(split_name)
+            .find(|split| split.0 == variable)
+            .map(|split| split.1)
     }
 
     /// Whether the path is the length of a variable that is kept in the code.
     pub(super) fn is_length_of_code_data(&self, outputs: &Value, path: &str) -> bool {
-        let is_stored = |id: u64| elements(&outputs["storageLayout"]["storage"]).any(|it| it["astId"] == id);
-        self.0.keys().any(|&id| self.rest_after(id, path) == Some(".length") && !is_stored(id))
+        let is_stored =
+            |id: u64| elements(&outputs["storageLayout"]["storage"]).any(|it| it["astId"] == id);
+        self.0
+            .keys()
+            .any(|&id| self.rest_after(id, path) == Some(".length") && !is_stored(id))
     }
 
     pub(super) fn immutable(&self, outputs: &Value, frame: &Frame, path: &str) -> Option<U256> {
         let references = outputs["evm"]["deployedBytecode"]["immutableReferences"].as_object()?;
-        let is_named = |id: &str| id.parse().is_ok_and(|id| self.rest_after(id, path) == Some(""));
+        let is_named = |id: &str| {
+            id.parse()
+                .is_ok_and(|id| self.rest_after(id, path) == Some(""))
+        };
         let (_, places) = references.iter().find(|(id, _)| is_named(id))?;
         let start = places[0]["start"].as_u64()? as usize;
         Some(U256::from_be_slice(frame.code.get(start..start + 32)?))
@@ -59,18 +78,37 @@ fn read(types: &Value, variable: &Value, base: U256, path: &str, frame: &Frame) 
     let slot = base + variable["slot"].as_str()?.parse::<U256>().ok()?;
     if let Some(members) = ty["members"].as_array() {
         let (name, rest) = split_name(path.strip_prefix('.')?);
-        return read(types, members.iter().find(|member| member["label"] == name)?, slot, rest, frame);
+        return read(
+            types,
+            members.iter().find(|member| member["label"] == name)?,
+            slot,
+            rest,
+            frame,
+        );
     }
-    let words = frame.slots.iter().filter(|read| read.0 == slot).map(|read| read.1);
+    let words = frame
+        .slots
+        .iter()
+        .filter(|read| read.0 == slot)
+        .map(|read| read.1);
     let largest = match (ty["encoding"].as_str()?, path) {
         ("dynamic_array", ".length") => words.max(),
-        ("bytes", ".length") => {
-            words.map(|word| if word.bit(0) { word >> 1 } else { U256::from(word.byte(0) / 2) }).max()
-        }
+        ("bytes", ".length") => words
+            .map(|word| {
+                if word.bit(0) {
+                    word >> 1
+                } else {
+                    U256::from(word.byte(0) / 2)
+                }
+            })
+            .max(),
         ("inplace", "") => {
             let shift = 8 * variable["offset"].as_u64()? as usize;
-            let unused_bits = 256_usize.checked_sub(8 * ty["numberOfBytes"].as_str()?.parse::<usize>().ok()?)?;
-            words.map(|word| word >> shift & U256::MAX >> unused_bits).max()
+            let unused_bits =
+                256_usize.checked_sub(8 * ty["numberOfBytes"].as_str()?.parse::<usize>().ok()?)?;
+            words
+                .map(|word| word >> shift & U256::MAX >> unused_bits)
+                .max()
         }
         _ => return None,
     };

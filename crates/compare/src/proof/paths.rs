@@ -70,31 +70,53 @@ pub(super) fn explore(
         stack: Vec::new(),
         memory: Vec::new(),
     };
-    let calldata =
-        selector.map(Byte::Known).into_iter().chain(arguments.iter().flat_map(|&word| terms.bytes(word))).collect();
-    let destinations = Opcode::offsets(code).filter(|&offset| code[offset] == Opcode::JumpDest as u8).collect();
-    let mut machine = Machine { terms, code, destinations, calldata, pending: vec![start] };
+    let calldata = selector
+        .map(Byte::Known)
+        .into_iter()
+        .chain(arguments.iter().flat_map(|&word| terms.bytes(word)))
+        .collect();
+    let destinations = Opcode::offsets(code)
+        .filter(|&offset| code[offset] == Opcode::JumpDest as u8)
+        .collect();
+    let mut machine = Machine {
+        terms,
+        code,
+        destinations,
+        calldata,
+        pending: vec![start],
+    };
     let mut paths = Vec::new();
     while let Some(mut path) = machine.pending.pop() {
         let ending = (0..MAX_STEPS).find_map(|_| machine.step(&mut path).err());
         let ending = ending.filter(|_| paths.len() + machine.pending.len() < MAX_PATHS);
         let spaces = path.spaces.map(|space| machine.terms.probe(space));
-        paths.push(Path { spaces, ending: ending.ok_or("it has a loop, or too many paths")?, ..path });
+        paths.push(Path {
+            spaces,
+            ending: ending.ok_or("it has a loop, or too many paths")?,
+            ..path
+        });
     }
     Ok(paths)
 }
 
 impl Path {
     pub(super) fn condition(&self) -> String {
-        let holds =
-            |&(word, truth): &(Term, bool)| format!(" ({} {word} (_ bv0 256))", if truth { "distinct" } else { "=" });
-        format!("(and true{})", self.decisions.iter().map(holds).collect::<String>())
+        let holds = |&(word, truth): &(Term, bool)| {
+            format!(
+                " ({} {word} (_ bv0 256))",
+                if truth { "distinct" } else { "=" }
+            )
+        };
+        format!(
+            "(and true{})",
+            self.decisions.iter().map(holds).collect::<String>()
+        )
     }
 
     /// What can be seen of the path: its shape, and the terms that fill that.
     pub(super) fn observed(&self) -> Option<(Shape, Vec<Term>)> {
         let mut logs = Vec::new();
-let mut seen = self.output.1.clone();
+        let mut seen = self.output.1.clone();
         match self.ending {
             Ending::Stuck(_) => return None,
             Ending::Revert | Ending::Invalid => {}
@@ -111,11 +133,17 @@ impl Machine<'_> {
     fn step(&mut self, path: &mut Path) -> Result<(), Ending> {
         let &byte = self.code.get(path.offset).ok_or(Ending::Success)?;
         let operand = Opcode::operand(self.code, path.offset);
-let height = path.stack.len();
-        let below_top = |depth: u8| height.checked_sub(usize::from(depth) + 1).ok_or(Ending::Invalid);
+        let height = path.stack.len();
+        let below_top = |depth: u8| {
+            height
+                .checked_sub(usize::from(depth) + 1)
+                .ok_or(Ending::Invalid)
+        };
         path.offset += 1 + operand.len();
         match byte {
-            PUSH0..=PUSH32 => path.stack.push(self.terms.constant(U256::from_be_slice(operand))),
+            PUSH0..=PUSH32 => path
+                .stack
+                .push(self.terms.constant(U256::from_be_slice(operand))),
             DUP1..=DUP16 => path.stack.push(path.stack[below_top(byte - DUP1)?]),
             SWAP1..=SWAP16 => path.stack.swap(below_top(byte - SWAP1 + 1)?, height - 1),
             _ => {
@@ -132,15 +160,26 @@ let height = path.stack.len();
         Ok(())
     }
 
-    fn evaluate(&mut self, path: &mut Path, opcode: Opcode, operands: &[Term]) -> Result<Term, Ending> {
+    fn evaluate(
+        &mut self,
+        path: &mut Path,
+        opcode: Opcode,
+        operands: &[Term],
+    ) -> Result<Term, Ending> {
         let one_word = self.terms.constant(U256::from(32));
         Ok(match (opcode, operands) {
-            _ if eval(opcode, &vec![U256::ZERO; operands.len()]).is_some() => self.terms.arithmetic(opcode, operands),
-            (Opcode::Keccak256, &[start, size]) => self.range(path, start, size).map(|bytes| self.terms.hash(bytes))?,
-            (Opcode::MLoad, &[start]) => self.range(path, start, one_word).map(|bytes| self.terms.word(bytes))?,
-            (Opcode::SLoad | Opcode::TLoad, &[slot]) => {
-                self.terms.load(path.spaces[usize::from(opcode == Opcode::TLoad)], slot)
+            _ if eval(opcode, &vec![U256::ZERO; operands.len()]).is_some() => {
+                self.terms.arithmetic(opcode, operands)
             }
+            (Opcode::Keccak256, &[start, size]) => self
+                .range(path, start, size)
+                .map(|bytes| self.terms.hash(bytes))?,
+            (Opcode::MLoad, &[start]) => self
+                .range(path, start, one_word)
+                .map(|bytes| self.terms.word(bytes))?,
+            (Opcode::SLoad | Opcode::TLoad, &[slot]) => self
+                .terms
+                .load(path.spaces[usize::from(opcode == Opcode::TLoad)], slot),
             (Opcode::CallDataLoad, &[start]) => {
                 let rest = self.calldata.get(self.number(start)?..).unwrap_or_default();
                 self.terms.word(&rest[..rest.len().min(32)])
@@ -163,20 +202,36 @@ let height = path.stack.len();
             (Opcode::Pop | Opcode::JumpDest, _) => {}
             (Opcode::Jump, &[target]) => path.offset = self.destination(target)?,
             (Opcode::JumpI, &[target, condition]) => {
-                let earlier =
-                    || path.decisions.iter().find(|decision| decision.0 == condition).map(|decision| decision.1);
-                match self.terms.as_constant(condition).map(|word| !word.is_zero()).or_else(earlier) {
+                let earlier = || {
+                    path.decisions
+                        .iter()
+                        .find(|decision| decision.0 == condition)
+                        .map(|decision| decision.1)
+                };
+                match self
+                    .terms
+                    .as_constant(condition)
+                    .map(|word| !word.is_zero())
+                    .or_else(earlier)
+                {
                     Some(true) => path.offset = self.destination(target)?,
                     Some(false) => {}
                     None => {
                         let offset = self.destination(target)?;
-                        self.pending.push_mut(Path { offset, ..path.clone() }).decisions.push((condition, true));
+                        self.pending
+                            .push_mut(Path {
+                                offset,
+                                ..path.clone()
+                            })
+                            .decisions
+                            .push((condition, true));
                         path.decisions.push((condition, false));
                     }
                 }
             }
             (Opcode::MStore | Opcode::MStore8, &[start, word]) => {
-                let bytes = &self.terms.bytes(word)[if opcode == Opcode::MStore { 0 } else { 31 }..];
+                let bytes =
+                    &self.terms.bytes(word)[if opcode == Opcode::MStore { 0 } else { 31 }..];
                 let size = self.terms.constant(U256::from(bytes.len()));
                 self.range(path, start, size)?.copy_from_slice(bytes);
             }
@@ -203,41 +258,59 @@ let height = path.stack.len();
                 &[start, size, ref topics @ ..],
             ) => {
                 let data = self.range(path, start, size)?;
-                let log = ([topics.len(), data.len()], [topics, &self.terms.words(data)].concat());
+                let log = (
+                    [topics.len(), data.len()],
+                    [topics, &self.terms.words(data)].concat(),
+                );
                 path.logs.push(log);
             }
             (Opcode::Return | Opcode::Revert, &[start, size]) => {
                 let data = self.range(path, start, size)?;
                 path.output = (data.len(), self.terms.words(data));
-                return Err(if opcode == Opcode::Return { Ending::Success } else { Ending::Revert });
+                return Err(if opcode == Opcode::Return {
+                    Ending::Success
+                } else {
+                    Ending::Revert
+                });
             }
             (Opcode::Stop, _) => return Err(Ending::Success),
             (Opcode::Invalid, _) => return Err(Ending::Invalid),
-            _ => return Err(Ending::Stuck("it copies data from another contract, or destroys itself")),
+            _ => {
+                return Err(Ending::Stuck(
+                    "it copies data from another contract, or destroys itself",
+                ));
+            }
         }
         Ok(())
     }
 
     fn number(&self, term: Term) -> Result<usize, Ending> {
-        let word = self
-            .terms
-            .as_constant(term)
-            .ok_or(Ending::Stuck("it uses an address or a size that depends on its input"))?;
+        let word = self.terms.as_constant(term).ok_or(Ending::Stuck(
+            "it uses an address or a size that depends on its input",
+        ))?;
         Ok(word.saturating_to())
     }
 
     fn destination(&self, target: Term) -> Result<usize, Ending> {
-        Some(self.number(target)?).filter(|offset| self.destinations.contains(offset)).ok_or(Ending::Invalid)
+        Some(self.number(target)?)
+            .filter(|offset| self.destinations.contains(offset))
+            .ok_or(Ending::Invalid)
     }
 
-    fn range<'p>(&self, path: &'p mut Path, start: Term, size: Term) -> Result<&'p mut [Byte], Ending> {
+    fn range<'p>(
+        &self,
+        path: &'p mut Path,
+        start: Term,
+        size: Term,
+    ) -> Result<&'p mut [Byte], Ending> {
         let size = self.number(size)?;
         let start = if size == 0 { 0 } else { self.number(start)? };
         let end = start
             .checked_add(size)
             .filter(|&end| end <= MAX_MEMORY)
             .ok_or(Ending::Stuck("it uses too much memory"))?;
-        path.memory.resize(path.memory.len().max(end), Byte::Known(0));
+        path.memory
+            .resize(path.memory.len().max(end), Byte::Known(0));
         Ok(&mut path.memory[start..end])
     }
 }

@@ -52,7 +52,11 @@ impl Terms {
     }
 
     pub(super) fn as_constant(&self, term: Term) -> Option<U256> {
-        if let Node::Constant(word) = self.nodes[term.0] { Some(word) } else { None }
+        if let Node::Constant(word) = self.nodes[term.0] {
+            Some(word)
+        } else {
+            None
+        }
     }
 
     pub(super) fn argument(&mut self, index: usize) -> Term {
@@ -61,7 +65,10 @@ impl Terms {
 
     pub(super) fn environment(&mut self, opcode: Opcode, operands: &[Term]) -> Term {
         let word = self.add(Node::Environment(opcode, operands.to_vec()));
-        if !matches!(opcode, Opcode::Address | Opcode::Caller | Opcode::Origin | Opcode::Coinbase) {
+        if !matches!(
+            opcode,
+            Opcode::Address | Opcode::Caller | Opcode::Origin | Opcode::Coinbase
+        ) {
             return word;
         }
         let mask = self.constant(low_mask(160));
@@ -69,28 +76,57 @@ impl Terms {
     }
 
     pub(super) fn arithmetic(&mut self, opcode: Opcode, operands: &[Term]) -> Term {
-        let words: Vec<Option<U256>> = operands.iter().map(|&term| self.as_constant(term)).collect();
-        if let Some(word) = words.iter().copied().collect::<Option<Vec<_>>>().and_then(|words| eval(opcode, &words)) {
+        let words: Vec<Option<U256>> = operands
+            .iter()
+            .map(|&term| self.as_constant(term))
+            .collect();
+        if let Some(word) = words
+            .iter()
+            .copied()
+            .collect::<Option<Vec<_>>>()
+            .and_then(|words| eval(opcode, &words))
+        {
             return self.constant(word);
         }
         // Whole bytes are followed through shifts and masks, so that a selector is a constant and clean words are equal.
         let zero = Byte::Known(0);
         match (opcode, &words[..]) {
-            (Opcode::Shl | Opcode::Shr, &[Some(bits), _]) if bits.trailing_zeros() >= 3 && bits < 256 => {
+            (Opcode::Shl | Opcode::Shr, &[Some(bits), _])
+                if bits.trailing_zeros() >= 3 && bits < 256 =>
+            {
                 let bytes = self.bytes(operands[1]);
-let count = bits.to::<usize>() / 8;
-                let source =
-                    |index: usize| if opcode == Opcode::Shl { index + count } else { index.wrapping_sub(count) };
-                self.word(&std::array::from_fn::<_, 32, _>(|index| bytes.get(source(index)).copied().unwrap_or(zero)))
+                let count = bits.to::<usize>() / 8;
+                let source = |index: usize| {
+                    if opcode == Opcode::Shl {
+                        index + count
+                    } else {
+                        index.wrapping_sub(count)
+                    }
+                };
+                self.word(&std::array::from_fn::<_, 32, _>(|index| {
+                    bytes.get(source(index)).copied().unwrap_or(zero)
+                }))
             }
-            (Opcode::And, &[Some(mask), _]) if mask.to_be_bytes::<32>().iter().all(|byte| matches!(byte, 0 | 255)) => {
+            (Opcode::And, &[Some(mask), _])
+                if mask
+                    .to_be_bytes::<32>()
+                    .iter()
+                    .all(|byte| matches!(byte, 0 | 255)) =>
+            {
                 let bytes = self.bytes(operands[1]);
                 self.word(&std::array::from_fn::<_, 32, _>(|index| {
-                    if mask.byte(31 - index) == 0 { zero } else { bytes[index] }
+                    if mask.byte(31 - index) == 0 {
+                        zero
+                    } else {
+                        bytes[index]
+                    }
                 }))
             }
             _ => match opcode.commuted() {
-                Some(commuted) if (words[0].is_none(), operands[0].0) > (words[1].is_none(), operands[1].0) => {
+                Some(commuted)
+                    if (words[0].is_none(), operands[0].0)
+                        > (words[1].is_none(), operands[1].0) =>
+                {
                     self.arithmetic(commuted, &[operands[1], operands[0]])
                 }
                 _ => self.add(Node::Arithmetic(opcode, operands.to_vec())),
@@ -108,7 +144,8 @@ let count = bits.to::<usize>() / 8;
 
     /// The word that starts with at most 32 bytes, and has zeros after them.
     pub(super) fn word(&mut self, start: &[Byte]) -> Term {
-        let bytes: [Byte; 32] = std::array::from_fn(|index| start.get(index).copied().unwrap_or(Byte::Known(0)));
+        let bytes: [Byte; 32] =
+            std::array::from_fn(|index| start.get(index).copied().unwrap_or(Byte::Known(0)));
         match (known(&bytes), bytes[0]) {
             (Some(known), _) => self.constant(U256::from_be_slice(&known)),
             (_, Byte::Of(whole, _)) if self.bytes(whole) == bytes => whole,
@@ -123,7 +160,9 @@ let count = bits.to::<usize>() / 8;
     pub(super) fn hash(&mut self, bytes: &[Byte]) -> Term {
         let words = self.words(bytes);
         let symbol = self.add(Node::Hash(bytes.len(), words));
-        let Some(known) = known(bytes) else { return symbol };
+        let Some(known) = known(bytes) else {
+            return symbol;
+        };
         let value = self.constant(U256::from_be_bytes(keccak256(known)));
         self.known_hashes.insert((symbol, value));
         value
@@ -136,7 +175,12 @@ let count = bits.to::<usize>() / 8;
     pub(super) fn load(&mut self, space: Term, slot: Term) -> Term {
         match self.nodes[space.0] {
             Node::Store(_, stored, word) if stored == slot => word,
-            Node::Store(earlier, stored, _) if self.as_constant(stored).and(self.as_constant(slot)).is_some() => {
+            Node::Store(earlier, stored, _)
+                if self
+                    .as_constant(stored)
+                    .and(self.as_constant(slot))
+                    .is_some() =>
+            {
                 self.load(earlier, slot)
             }
             _ => self.add(Node::Load(space, slot)),
@@ -157,30 +201,51 @@ let count = bits.to::<usize>() / 8;
 
     /// Each term in SMT-LIB under its name, and what is assumed of Keccak.
     pub(super) fn definitions(&self) -> String {
-        let mut symbols = IndexSet::from(["(declare-fun $sload (Word) Word)\n(declare-fun $tload (Word) Word)\n".to_owned()]);
-let mut text = String::new();
+        let mut symbols = IndexSet::from([
+            "(declare-fun $sload (Word) Word)\n(declare-fun $tload (Word) Word)\n".to_owned(),
+        ]);
+        let mut text = String::new();
         let apply = |function: String, operands: &[Term]| match operands {
             [] => function,
-            _ => format!("({function}{})", operands.iter().map(|term| format!(" {term}")).collect::<String>()),
+            _ => format!(
+                "({function}{})",
+                operands
+                    .iter()
+                    .map(|term| format!(" {term}"))
+                    .collect::<String>()
+            ),
         };
         for (index, node) in self.nodes.iter().enumerate() {
             // A space is a function from slots to words.
-            let parameter = if matches!(node, Node::Initial(_) | Node::Store(..)) { "(slot Word)" } else { "" };
+            let parameter = if matches!(node, Node::Initial(_) | Node::Store(..)) {
+                "(slot Word)"
+            } else {
+                ""
+            };
             let mut free = |name: String, operands: &[Term]| {
-                symbols.insert(format!("(declare-fun {name} ({}) Word)\n", "Word ".repeat(operands.len())));
+                symbols.insert(format!(
+                    "(declare-fun {name} ({}) Word)\n",
+                    "Word ".repeat(operands.len())
+                ));
                 apply(name, operands)
             };
             let body = match node {
                 Node::Probe => free("probe".to_owned(), &[]),
                 Node::Constant(word) => literal(*word, 256),
                 Node::Argument(index) => free(format!("argument{index}"), &[]),
-                Node::Environment(opcode, operands) => free(format!("${}", opcode.name()), operands),
+                Node::Environment(opcode, operands) => {
+                    free(format!("${}", opcode.name()), operands)
+                }
                 Node::Initial(opcode) => format!("(${} slot)", opcode.name()),
                 Node::Hash(length, words) => free(format!("hash{length}"), words),
-                Node::Arithmetic(opcode, operands) => apply(format!("${}", opcode.name()), operands),
+                Node::Arithmetic(opcode, operands) => {
+                    apply(format!("${}", opcode.name()), operands)
+                }
                 Node::Bytes(bytes) => format!("(concat {})", bytes.map(Byte::in_smt).join(" ")),
                 Node::Load(space, slot) => format!("({space} {slot})"),
-                Node::Store(space, slot, word) => format!("(ite (= slot {slot}) {word} ({space} slot))"),
+                Node::Store(space, slot, word) => {
+                    format!("(ite (= slot {slot}) {word} ({space} slot))")
+                }
             };
             text += &format!("(define-fun {} ({parameter}) Word {body})\n", Term(index));
         }
@@ -190,7 +255,7 @@ let mut text = String::new();
     fn axioms(&self) -> String {
         let far = |a: &str, b: &str| {
             let gap = literal(U256::ONE << 64, 256);
-let twice = literal(U256::ONE << 65, 256);
+            let twice = literal(U256::ONE << 65, 256);
             format!("(bvugt (bvadd {gap} (bvsub {a} {b})) {twice})")
         };
         let as_hash = |(index, node)| {
@@ -201,13 +266,24 @@ let twice = literal(U256::ONE << 65, 256);
             }
         };
         let hashes: Vec<_> = self.nodes.iter().enumerate().filter_map(as_hash).collect();
-        let mut text: String =
-            self.known_hashes.iter().map(|(symbol, value)| format!("(assert (= {symbol} {value}))\n")).collect();
+        let mut text: String = self
+            .known_hashes
+            .iter()
+            .map(|(symbol, value)| format!("(assert (= {symbol} {value}))\n"))
+            .collect();
         for (index, (hash, length, words)) in hashes.iter().enumerate() {
             text += &format!("(assert {})\n", far(hash, &literal(U256::ZERO, 256)));
             for (other, other_length, other_words) in &hashes[..index] {
-                let same: String = words.iter().zip(*other_words).map(|(a, b)| format!(" (= {a} {b})")).collect();
-                text += &format!("(assert (or (and {}{same}) {}))\n", length == other_length, far(hash, other));
+                let same: String = words
+                    .iter()
+                    .zip(*other_words)
+                    .map(|(a, b)| format!(" (= {a} {b})"))
+                    .collect();
+                text += &format!(
+                    "(assert (or (and {}{same}) {}))\n",
+                    length == other_length,
+                    far(hash, other)
+                );
             }
         }
         text
@@ -215,14 +291,27 @@ let twice = literal(U256::ONE << 65, 256);
 }
 
 fn known(bytes: &[Byte]) -> Option<Vec<u8>> {
-    bytes.iter().map(|byte| if let Byte::Known(value) = byte { Some(*value) } else { None }).collect()
+    bytes
+        .iter()
+        .map(|byte| {
+            if let Byte::Known(value) = byte {
+                Some(*value)
+            } else {
+                None
+            }
+        })
+        .collect()
 }
 
 impl Byte {
     fn in_smt(self) -> String {
         match self {
             Byte::Known(value) => format!("#x{value:02x}"),
-            Byte::Of(term, index) => format!("((_ extract {} {}) {term})", 255 - 8 * index, 248 - 8 * index),
+            Byte::Of(term, index) => format!(
+                "((_ extract {} {}) {term})",
+                255 - 8 * index,
+                248 - 8 * index
+            ),
         }
     }
 }

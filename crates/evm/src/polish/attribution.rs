@@ -31,8 +31,20 @@ pub(super) fn open_frames(code: &mut Code) {
 
 /// Ends a block with a jump that opens a frame at `origin`.
 fn end_with_marked_jump(block: &mut Block, target: Label, origin: MapEntry) {
-    block.items.push(Item { instr: Instr::PushLabel(target), origin: MapEntry { jump: Jump::Regular, ..origin } });
-    block.items.push(Item { instr: Instr::Op(Opcode::Jump), origin: MapEntry { jump: Jump::In, ..origin } });
+    block.items.push(Item {
+        instr: Instr::PushLabel(target),
+        origin: MapEntry {
+            jump: Jump::Regular,
+            ..origin
+        },
+    });
+    block.items.push(Item {
+        instr: Instr::Op(Opcode::Jump),
+        origin: MapEntry {
+            jump: Jump::In,
+            ..origin
+        },
+    });
     block.exit = Exit::None;
 }
 
@@ -49,7 +61,12 @@ fn is_reported(item: &Item, role: Role) -> bool {
 
 /// How many items at the end of a block follow the last one whose place is reported.
 fn unreported_tail(block: &Block) -> usize {
-    block.items.iter().rev().take_while(|item| !is_reported(item, block.role)).count()
+    block
+        .items
+        .iter()
+        .rev()
+        .take_while(|item| !is_reported(item, block.role))
+        .count()
 }
 
 /// Which spans of a block must be kept when its end is shared.
@@ -67,8 +84,14 @@ impl Erasable {
     pub(super) fn prepare(code: &mut Code) -> IndexVec<Label, Erasable> {
         let labels = reachable(code);
         let announced = announce_failures(code, &labels);
-        let mut erasable: IndexVec<Label, Erasable> =
-            code.blocks.iter().map(|block| Erasable { count: 0, role: block.role }).collect();
+        let mut erasable: IndexVec<Label, Erasable> = code
+            .blocks
+            .iter()
+            .map(|block| Erasable {
+                count: 0,
+                role: block.role,
+            })
+            .collect();
         for label in labels {
             let block = &mut code.blocks[label];
             let count = unreported_tail(block);
@@ -80,15 +103,27 @@ impl Erasable {
                 (Role::Failure, _) => {
                     // One instruction with the span must stay.
                     if count == 0 {
-                        block.items.push(Item { instr: Instr::Op(Opcode::JumpDest), origin: block.origin });
+                        block.items.push(Item {
+                            instr: Instr::Op(Opcode::JumpDest),
+                            origin: block.origin,
+                        });
                     }
                     name_failure(block, count);
                     count.saturating_sub(1)
                 }
                 (Role::Reason, _) => {
                     // This stands in for the marked jump, which is to come after all that is not shared.
-                    let origin = MapEntry { jump: Jump::In, ..block.origin };
-                    block.items.insert(block.items.len() - count, Item { instr: Instr::Op(Opcode::JumpDest), origin });
+                    let origin = MapEntry {
+                        jump: Jump::In,
+                        ..block.origin
+                    };
+                    block.items.insert(
+                        block.items.len() - count,
+                        Item {
+                            instr: Instr::Op(Opcode::JumpDest),
+                            origin,
+                        },
+                    );
                     count
                 }
                 (_, Exit::Branch { .. }) => 0,
@@ -111,16 +146,23 @@ impl Erasable {
     /// to share them. There is none while the items may lose their spans.
     pub(super) fn keys(self, block: &Block) -> impl Iterator<Item = Option<u64>> {
         let mut hasher = FxHasher::default();
-        if matches!(self.role, Role::Failure | Role::Reason) || matches!(block.exit, Exit::Branch { .. }) {
+        if matches!(self.role, Role::Failure | Role::Reason)
+            || matches!(block.exit, Exit::Branch { .. })
+        {
             block.origin.span.hash(&mut hasher);
         }
         let after_none = (self.count == 0).then(|| hasher.finish());
-        let after_each = block.items.iter().rev().enumerate().map(move |(index, item)| {
-            if is_reported(item, self.role) {
-                item.origin.span.hash(&mut hasher);
-            }
-            (index >= self.count).then(|| hasher.finish())
-        });
+        let after_each = block
+            .items
+            .iter()
+            .rev()
+            .enumerate()
+            .map(move |(index, item)| {
+                if is_reported(item, self.role) {
+                    item.origin.span.hash(&mut hasher);
+                }
+                (index >= self.count).then(|| hasher.finish())
+            });
         std::iter::once(after_none).chain(after_each)
     }
 }
@@ -129,7 +171,10 @@ impl Erasable {
 pub(super) fn mark_reasons(code: &mut Code) {
     for block in &mut code.blocks {
         if let Exit::Goto(target) = block.exit
-            && let Some(index) = block.items.iter().position(|item| item.is_mark() && item.origin.jump == Jump::In)
+            && let Some(index) = block
+                .items
+                .iter()
+                .position(|item| item.is_mark() && item.origin.jump == Jump::In)
         {
             let origin = block.items.remove(index).origin;
             end_with_marked_jump(block, target, origin);
@@ -149,23 +194,28 @@ fn name_failure(block: &mut Block, count: usize) {
 /// Gives each branch to a block that only fails the span of that failure. Tells to which of these blocks nothing but
 /// such branches lead.
 fn announce_failures(code: &mut Code, labels: &[Label]) -> IndexVec<Label, bool> {
-    let only_fails = |block: &Block| block.role == Role::Failure && unreported_tail(block) == block.items.len();
+    let only_fails =
+        |block: &Block| block.role == Role::Failure && unreported_tail(block) == block.items.len();
     let mut announced: IndexVec<Label, bool> = code.blocks.iter().map(only_fails).collect();
     let is_failure = announced.clone();
     for &label in labels {
         let mut chosen = None;
         if let Exit::Branch { then, otherwise } = code.blocks[label].exit {
             // A branch also runs when it does not fail, so it takes no span of another function.
-            let is_own =
-                |target: &Block| target.landing.is_none() && target.origin.site == code.blocks[label].origin.site;
-            chosen = [then, otherwise].into_iter().find(|&target| is_failure[target] && is_own(&code.blocks[target]));
+            let is_own = |target: &Block| {
+                target.landing.is_none() && target.origin.site == code.blocks[label].origin.site
+            };
+            chosen = [then, otherwise]
+                .into_iter()
+                .find(|&target| is_failure[target] && is_own(&code.blocks[target]));
         }
         if let Some(target) = chosen.filter(|&target| !code.blocks[target].origin.span.is_none()) {
             code.blocks[label].origin = code.blocks[target].origin;
         }
         for target in code.successors(label) {
             // A failure in a routine has no span to announce.
-            announced[target] &= Some(target) == chosen || code.blocks[target].origin.span.is_none();
+            announced[target] &=
+                Some(target) == chosen || code.blocks[target].origin.span.is_none();
         }
     }
     announced

@@ -31,8 +31,12 @@ fn items(instrs: &[Instr], origin: MapEntry) -> Vec<Item> {
 }
 
 fn add_probe(code: &mut Code, span: Span, instrs: &[Instr], exit: Exit) -> Label {
-    let origin = MapEntry { is_probe: true, ..MapEntry::at(span) };
-    code.blocks.push(Block::new(items(instrs, origin), exit, origin, 0.0))
+    let origin = MapEntry {
+        is_probe: true,
+        ..MapEntry::at(span)
+    };
+    code.blocks
+        .push(Block::new(items(instrs, origin), exit, origin, 0.0))
 }
 
 fn probe_copied_marks(code: &mut Code, order: &[Label]) -> Vec<Label> {
@@ -41,11 +45,17 @@ fn probe_copied_marks(code: &mut Code, order: &[Label]) -> Vec<Label> {
         let block = &mut code.blocks[label];
         if block.role == Role::Decision {
             // The last mark has only made the block a decision.
-            let index = block.items.iter().rposition(Item::is_mark).expect("a decision is marked");
+            let index = block
+                .items
+                .iter()
+                .rposition(Item::is_mark)
+                .expect("a decision is marked");
             block.items.remove(index);
         }
         // The mark of an expression also serves the statement that starts with it.
-        drop_marks(block, |mark, next| next.is_mark() && mark.contains(next.origin.span));
+        drop_marks(block, |mark, next| {
+            next.is_mark() && mark.contains(next.origin.span)
+        });
         for mark in block.items.iter().filter(|item| item.is_mark()) {
             *copies.entry(mark.origin.span).or_default() += 1;
         }
@@ -58,7 +68,12 @@ fn probe_copied_marks(code: &mut Code, order: &[Label]) -> Vec<Label> {
         placed.push(label);
         while let Some(index) = code.blocks[label].items.iter().position(is_copied) {
             let rest = code.blocks[label].split_off(index + 1);
-            let span = code.blocks[label].items.pop().expect("the mark is last").origin.span;
+            let span = code.blocks[label]
+                .items
+                .pop()
+                .expect("the mark is last")
+                .origin
+                .span;
             let probe = *probes.entry(span).or_insert_with(|| {
                 let probe = add_probe(code, span, &[Instr::Op(Opcode::Jump)], Exit::None);
                 placed.push(probe);
@@ -72,14 +87,19 @@ fn probe_copied_marks(code: &mut Code, order: &[Label]) -> Vec<Label> {
     }
     for &label in &placed {
         lend_spans(&mut code.blocks[label]);
-        drop_marks(&mut code.blocks[label], |mark, next| mark.contains(next.origin.span));
+        drop_marks(&mut code.blocks[label], |mark, next| {
+            mark.contains(next.origin.span)
+        });
     }
     placed
 }
 
 /// Ends a block with a call that has no span, and which is no frame of a stack trace.
 fn call(block: &mut Block, probe: Label, after: Label) {
-    block.items.push(Item { instr: Instr::PushLabel(after), origin: MapEntry::NONE });
+    block.items.push(Item {
+        instr: Instr::PushLabel(after),
+        origin: MapEntry::NONE,
+    });
     (block.exit, block.origin) = (Exit::Goto(probe), MapEntry::NONE);
 }
 
@@ -87,8 +107,11 @@ fn call(block: &mut Block, probe: Label, after: Label) {
 fn lend_spans(block: &mut Block) {
     for index in 1..block.items.len() {
         let mark = block.items[index - 1];
-let next = &mut block.items[index];
-        let only_moves = matches!(next.instr, Instr::Push(_) | Instr::PushWord(_) | Instr::Dup(_) | Instr::Swap(_));
+        let next = &mut block.items[index];
+        let only_moves = matches!(
+            next.instr,
+            Instr::Push(_) | Instr::PushWord(_) | Instr::Dup(_) | Instr::Swap(_)
+        );
         if mark.is_mark() && only_moves && next.origin.span.contains(mark.origin.span) {
             next.origin.span = mark.origin.span;
         }
@@ -117,7 +140,10 @@ fn probe_decisions(code: &mut Code, placed: &mut Vec<Label>) {
     for (position, &label) in placed.iter().enumerate() {
         positions[label] = position;
         if code.blocks[label].role == Role::Decision {
-            copies.entry(code.blocks[label].origin.span).or_default().push(label);
+            copies
+                .entry(code.blocks[label].origin.span)
+                .or_default()
+                .push(label);
         }
     }
     // Each decision is followed by those within it, which are settled before it.
@@ -127,7 +153,11 @@ fn probe_decisions(code: &mut Code, placed: &mut Vec<Label>) {
         let starts_within = |inner: &&Span| inner.file == span.file && inner.start <= span.end;
         let inner_count = copies[index + 1..].keys().take_while(starts_within).count();
         let position = positions[labels[0]];
-        if labels.len() == 1 && counted_at[index + 1..][..inner_count].iter().all(|&inner| inner < position) {
+        if labels.len() == 1
+            && counted_at[index + 1..][..inner_count]
+                .iter()
+                .all(|&inner| inner < position)
+        {
             counted_at[index] = position;
         } else {
             counted_at[index] = placed.len();
@@ -154,15 +184,20 @@ fn probe_decision(code: &mut Code, span: Span, copies: &[Label]) -> [Label; 3] {
     // The probe takes the condition and the addresses of both ways, and goes on to one of them.
     let mut add = |instrs: &[Instr], exit: Exit| add_probe(code, span, instrs, exit);
     let pop = Instr::Op(Opcode::Pop);
-let jump = Instr::Op(Opcode::Jump);
+    let jump = Instr::Op(Opcode::Jump);
     let then = add(&[pop, jump], Exit::None);
     let otherwise = add(&[Instr::Swap(1), pop, jump], Exit::None);
     let test = add(&[Instr::Swap(2)], Exit::Branch { then, otherwise });
     code.blocks[test].role = Role::Decision;
     for &label in copies {
         let block = &mut code.blocks[label];
-        let Exit::Branch { then, otherwise } = block.exit else { unreachable!("a decision is a branch") };
-        block.items.extend(items(&[Instr::PushLabel(otherwise), Instr::PushLabel(then)], origin));
+        let Exit::Branch { then, otherwise } = block.exit else {
+            unreachable!("a decision is a branch")
+        };
+        block.items.extend(items(
+            &[Instr::PushLabel(otherwise), Instr::PushLabel(then)],
+            origin,
+        ));
         (block.exit, block.role) = (Exit::Goto(test), Role::Plain);
     }
     [test, otherwise, then]

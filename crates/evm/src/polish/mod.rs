@@ -22,7 +22,11 @@ pub(crate) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
     if !options.optimize {
         skip_empty_blocks(code);
         let order = order::run(code, options);
-        return if options.is_traced { coverage::place_probes(code, &order) } else { order };
+        return if options.is_traced {
+            coverage::place_probes(code, &order)
+        } else {
+            order
+        };
     }
     if options.is_traced {
         attribution::open_frames(code);
@@ -48,7 +52,9 @@ pub(crate) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
 fn join_blocks(code: &mut Code) {
     let labels = reachable(code);
     let mut mentions = index_vec![0_u32; code.blocks.len()];
-    for label in labels.iter().flat_map(|&label| code.successors(label)) { mentions[label] += 1; }
+    for label in labels.iter().flat_map(|&label| code.successors(label)) {
+        mentions[label] += 1;
+    }
     for label in labels {
         while let Exit::Goto(next) = code.blocks[label].exit
             && code.blocks[label].role == Role::Plain
@@ -69,7 +75,12 @@ fn join_blocks(code: &mut Code) {
 fn copy_stops(code: &mut Code) {
     for label in code.blocks.indices() {
         if let Exit::Goto(target) = code.blocks[label].exit
-            && let [stop @ Item { instr: Instr::Op(Opcode::Stop), .. }] = code.blocks[target].items[..]
+            && let [
+                stop @ Item {
+                    instr: Instr::Op(Opcode::Stop),
+                    ..
+                },
+            ] = code.blocks[target].items[..]
         {
             code.blocks[label].items.push(stop);
             code.blocks[label].exit = Exit::None;
@@ -81,17 +92,31 @@ fn copy_stops(code: &mut Code) {
 fn skip_empty_blocks(code: &mut Code) {
     let onward = |&label: &Label| {
         let block = &code.blocks[label];
-        let names_failure = matches!(block.role, Role::Failure | Role::Reason) && !block.origin.span.is_none();
+        let names_failure =
+            matches!(block.role, Role::Failure | Role::Reason) && !block.origin.span.is_none();
         // A debugger knows a function by the span at which a call lands.
-        let is_landing = block.landing.is_some_and(|origin| !origin.span.range().is_empty());
+        let is_landing = block
+            .landing
+            .is_some_and(|origin| !origin.span.range().is_empty());
         match block.exit {
-            Exit::Goto(next) if block.items.is_empty() && !names_failure && !is_landing => Some(next),
+            Exit::Goto(next) if block.items.is_empty() && !names_failure && !is_landing => {
+                Some(next)
+            }
             _ => None,
         }
     };
-    let last = |label| std::iter::successors(Some(label), onward).take(MAX_SKIPS).last().unwrap_or(label);
+    let last = |label| {
+        std::iter::successors(Some(label), onward)
+            .take(MAX_SKIPS)
+            .last()
+            .unwrap_or(label)
+    };
     let mut targets: IndexVec<Label, Label> = code.blocks.indices().map(last).collect();
-    for block in code.blocks.iter().filter(|block| block.role == Role::Decision) {
+    for block in code
+        .blocks
+        .iter()
+        .filter(|block| block.role == Role::Decision)
+    {
         for way in block.exit.targets() {
             targets[way] = way;
         }

@@ -15,14 +15,27 @@ pub(super) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
     let mut falls: Vec<(f32, Label, Label)> = Vec::new();
     for &label in &labels {
         let block = &code.blocks[label];
-        let saved = |target: Label| options.cost.price(4.0, 12.0, block.frequency.min(code.blocks[target].frequency));
+        let saved = |target: Label| {
+            options.cost.price(
+                4.0,
+                12.0,
+                block.frequency.min(code.blocks[target].frequency),
+            )
+        };
         match block.exit {
             Exit::None => {}
-            Exit::Goto(target) => falls.push((options.cost.price(4.0, 12.0, block.frequency), label, target)),
+            Exit::Goto(target) => falls.push((
+                options.cost.price(4.0, 12.0, block.frequency),
+                label,
+                target,
+            )),
             // Either way on spares the second jump, and the conditional one costs the same whether taken or not.
             Exit::Branch { then, otherwise } => {
-                let negation =
-                    if peephole::negates_freely(block) { 1.0 } else { options.cost.price(1.0, 3.0, block.frequency) };
+                let negation = if peephole::negates_freely(block) {
+                    1.0
+                } else {
+                    options.cost.price(1.0, 3.0, block.frequency)
+                };
                 // It has two ways to fall, so a block that has only one comes first.
                 let worth = 0.99 * saved(then).min(saved(otherwise));
                 falls.extend([(worth, label, otherwise), (worth - negation, label, then)]);
@@ -42,10 +55,11 @@ pub(super) fn run(code: &mut Code, options: &Options) -> Vec<Label> {
     // For the first and the last block of a chain, the other of the two.
     let mut other_end: IndexVec<Label, Label> = code.blocks.indices().collect();
     for (_, from, to) in falls {
-        if next[from].is_none() && !is_fallen_into[to] && other_end[from] != to && to != Code::START {
+        if next[from].is_none() && !is_fallen_into[to] && other_end[from] != to && to != Code::START
+        {
             (next[from], is_fallen_into[to]) = (Some(to), true);
             let first = other_end[from];
-let last = other_end[to];
+            let last = other_end[to];
             (other_end[first], other_end[last]) = (last, first);
         }
     }
@@ -60,23 +74,40 @@ let last = other_end[to];
             }
         }
         let block = &code.blocks[label];
-        for target in block
-            .pushed()
-            .chain(block.exit.targets().filter(|&target| next[label] != Some(target))) { mentions[target] += 1; }
+        for target in block.pushed().chain(
+            block
+                .exit
+                .targets()
+                .filter(|&target| next[label] != Some(target)),
+        ) {
+            mentions[target] += 1;
+        }
     }
 
     let chain = |first: Label| std::iter::successors(Some(first), |&label| next[label]);
-    let mut firsts: Vec<Label> = labels.into_iter().filter(|&label| !is_fallen_into[label]).collect();
+    let mut firsts: Vec<Label> = labels
+        .into_iter()
+        .filter(|&label| !is_fallen_into[label])
+        .collect();
     if options.optimize {
         firsts[1..].sort_by_cached_key(|&first| {
-            let bytes: usize =
-                chain(first).flat_map(|label| &code.blocks[label].items).map(|item| code.size_of(item.instr)).sum();
-            let density = SHORT_ADDRESSES * chain(first).map(|label| mentions[label]).sum::<usize>() / (bytes + 4);
+            let bytes: usize = chain(first)
+                .flat_map(|label| &code.blocks[label].items)
+                .map(|item| code.size_of(item.instr))
+                .sum();
+            let density = SHORT_ADDRESSES
+                * chain(first).map(|label| mentions[label]).sum::<usize>()
+                / (bytes + 4);
             std::cmp::Reverse(density)
         });
     } else {
         // An entry point has the span of its function, which is to count as run also when it is called from within.
-        firsts[1..].sort_by_key(|first| code.is_entry_point.get(first.index()).copied().unwrap_or(true));
+        firsts[1..].sort_by_key(|first| {
+            code.is_entry_point
+                .get(first.index())
+                .copied()
+                .unwrap_or(true)
+        });
     }
     firsts.into_iter().flat_map(chain).collect()
 }

@@ -33,19 +33,30 @@ fn keep_common_origins(block: &mut Block, others: &mut impl Iterator<Item = Item
 
 /// A call opens a frame only if it lands on a span. So a shared block starts at the first span that its sharers have in common.
 fn share_landing(block: &mut Block) {
-    let common = block.items.iter().map(|item| item.origin.span).find(|span| !span.is_none());
-    block.landing = Some(common.map_or(MapEntry::NONE, |span| MapEntry::at(traces::start_of(span))));
+    let common = block
+        .items
+        .iter()
+        .map(|item| item.origin.span)
+        .find(|span| !span.is_none());
+    block.landing =
+        Some(common.map_or(MapEntry::NONE, |span| MapEntry::at(traces::start_of(span))));
 }
 
 pub(super) fn merge_equal_blocks(code: &mut Code, erasable: &IndexVec<Label, Erasable>) {
     let mut standing_for: IndexVec<Label, Label> = code.blocks.indices().collect();
     let mut by_hash: FxHashMap<u64, Label> = FxHashMap::default();
     // Later blocks are mostly the successors of earlier ones, so that merging them can make those equal too.
-    for label in reachable(code).into_iter().rev().filter(|&label| label != Code::START) {
+    for label in reachable(code)
+        .into_iter()
+        .rev()
+        .filter(|&label| label != Code::START)
+    {
         code.blocks[label].map_labels(|target| standing_for[target]);
         let block = &code.blocks[label];
-let mut hasher = FxHasher::default();
-        for instr in instrs(block) { instr.hash(&mut hasher); }
+        let mut hasher = FxHasher::default();
+        for instr in instrs(block) {
+            instr.hash(&mut hasher);
+        }
         block.exit.hash(&mut hasher);
         erasable[label].keys(block).last().hash(&mut hasher);
         let first = *by_hash.entry(hasher.finish()).or_insert(label);
@@ -57,7 +68,11 @@ let mut hasher = FxHasher::default();
             && instrs(&code.blocks[first]).eq(instrs(block))
         {
             standing_for[label] = first;
-            let [kept, other] = code.blocks.raw.get_disjoint_mut([first.index(), label.index()]).expect("they differ");
+            let [kept, other] = code
+                .blocks
+                .raw
+                .get_disjoint_mut([first.index(), label.index()])
+                .expect("they differ");
             keep_common_origins(kept, &mut other.items.iter().rev().copied());
             kept.origin = kept.origin.common(other.origin);
             if kept.landing != other.landing {
@@ -69,25 +84,45 @@ let mut hasher = FxHasher::default();
     code.map_labels(|target| standing_for[target]);
 }
 
-pub(super) fn merge_tails(code: &mut Code, erasable: &IndexVec<Label, Erasable>, options: &Options) {
+pub(super) fn merge_tails(
+    code: &mut Code,
+    erasable: &IndexVec<Label, Erasable>,
+    options: &Options,
+) {
     // A block that has each end, by the hash of that end, and of its spans where they must stay.
     let mut tails: FxHashMap<(u64, Option<u64>), Label> = FxHashMap::default();
     let mut labels = reachable(code);
-    labels.sort_by(|&a, &b| code.blocks[b].frequency.total_cmp(&code.blocks[a].frequency));
+    labels.sort_by(|&a, &b| {
+        code.blocks[b]
+            .frequency
+            .total_cmp(&code.blocks[a].frequency)
+    });
     // For a block that has been cut, where its end went and how many items that has.
     let mut continued: FxHashMap<Label, (Label, usize)> = FxHashMap::default();
     for label in labels {
         let block = &code.blocks[label];
         let mut hasher = FxHasher::default();
         block.exit.hash(&mut hasher);
-        let exit_bytes = if block.exit == Exit::None || erasable[label].keeps_jump() { 0 } else { 4 };
+        let exit_bytes = if block.exit == Exit::None || erasable[label].keeps_jump() {
+            0
+        } else {
+            4
+        };
         let mut bytes = exit_bytes;
-let mut best = None;
-        let items = block.items.iter().rev().zip(erasable[label].keys(block).skip(1));
+        let mut best = None;
+        let items = block
+            .items
+            .iter()
+            .rev()
+            .zip(erasable[label].keys(block).skip(1));
         for (count, (item, spans)) in (1..=MAX_SHARED).zip(items) {
             item.instr.hash(&mut hasher);
             bytes += code.size_of(item.instr);
-            if options.cost.price(JUMP_BYTES + 1.0 - bytes as f32, JUMP_GAS, block.frequency) >= 0.0 {
+            if options
+                .cost
+                .price(JUMP_BYTES + 1.0 - bytes as f32, JUMP_GAS, block.frequency)
+                >= 0.0
+            {
                 continue;
             }
             let other = *tails.entry((hasher.finish(), spans)).or_insert(label);
@@ -113,7 +148,11 @@ fn share_tail(
     while let Some(&(next, _)) = continued.get(&pieces[pieces.len() - 1]) {
         pieces.push(next);
     }
-    let theirs = pieces.iter().rev().flat_map(|&piece| instrs(&code.blocks[piece]).rev()).take(count);
+    let theirs = pieces
+        .iter()
+        .rev()
+        .flat_map(|&piece| instrs(&code.blocks[piece]).rev())
+        .take(count);
     if code.blocks[pieces[pieces.len() - 1]].exit != code.blocks[label].exit
         || !theirs.eq(instrs(&code.blocks[label]).rev().take(count))
     {
@@ -129,13 +168,16 @@ fn share_tail(
         let tail = block.split_off(block.items.len() - own);
         target = code.blocks.push(tail);
         jump_on(&mut code.blocks[other], target);
-        continued.insert(other, (target, count)).map(|rest| continued.insert(target, rest));
+        continued
+            .insert(other, (target, count))
+            .map(|rest| continued.insert(target, rest));
     }
     let block = &mut code.blocks[label];
     let dropped = block.split_off(block.items.len() - count);
     jump_on(block, target);
 
-    let shared: Vec<Label> = std::iter::successors(Some(target), |piece| Some(continued.get(piece)?.0)).collect();
+    let shared: Vec<Label> =
+        std::iter::successors(Some(target), |piece| Some(continued.get(piece)?.0)).collect();
     let mut others = dropped.items.into_iter().rev();
     for &piece in shared.iter().rev() {
         let block = &mut code.blocks[piece];
@@ -155,5 +197,8 @@ fn share_tail(
 /// Ends a block that has been cut with a jump that adds no span of its own.
 fn jump_on(block: &mut Block, target: Label) {
     block.exit = Exit::Goto(target);
-    block.origin = block.items.last().map_or(MapEntry::NONE, |item| MapEntry { jump: Jump::Regular, ..item.origin });
+    block.origin = block.items.last().map_or(MapEntry::NONE, |item| MapEntry {
+        jump: Jump::Regular,
+        ..item.origin
+    });
 }

@@ -29,11 +29,22 @@ impl<'w> Walker<'w> {
     /// Emits the steps of the current block, and its terminator.
     pub(super) fn finish_block(&mut self, mut steps: Vec<Step<'w>>) {
         let data = &self.plan.function.blocks[self.block];
-        if let Terminator::Branch { condition: value, .. } | Terminator::Switch { value, .. } = data.terminator {
-            self.add_operand_steps(&[value], false, self.plan.function.blocks[self.block].origin, &mut steps);
+        if let Terminator::Branch {
+            condition: value, ..
+        }
+        | Terminator::Switch { value, .. } = data.terminator
+        {
+            self.add_operand_steps(
+                &[value],
+                false,
+                self.plan.function.blocks[self.block].origin,
+                &mut steps,
+            );
             steps.push(Step::Test(value));
         }
-        self.schedule(&steps, |walker, stack| walker.exit_cost(&data.terminator, stack));
+        self.schedule(&steps, |walker, stack| {
+            walker.exit_cost(&data.terminator, stack)
+        });
         if data.terminator != Terminator::Unreachable {
             self.stand_for(data.origin);
         }
@@ -50,7 +61,7 @@ impl<'w> Walker<'w> {
                 self.stack.push(None);
                 let targets: Vec<Label> = edges.iter().map(|edge| self.side_way(edge)).collect();
                 let default = targets[cases.len()];
-let mut cases = cases.iter().copied().zip(targets).collect();
+                let mut cases = cases.iter().copied().zip(targets).collect();
                 let share = self.test_common_cases(&mut cases, edges);
                 self.dispatch(cases, default, share * self.dispatch_frequency());
             }
@@ -58,7 +69,9 @@ let mut cases = cases.iter().copied().zip(targets).collect();
             Terminator::Unreachable => {
                 let block = &self.code.blocks[self.label];
                 if block.exit == Exit::None
-                    && !block.items.last().is_some_and(|item| matches!(item.instr, Instr::Op(opcode) if opcode.halts()))
+                    && !block.items.last().is_some_and(
+                        |item| matches!(item.instr, Instr::Op(opcode) if opcode.halts()),
+                    )
                 {
                     self.emit(Instr::Op(Opcode::Invalid));
                 }
@@ -69,8 +82,11 @@ let mut cases = cases.iter().copied().zip(targets).collect();
     fn exit_cost(&self, terminator: &Terminator, stack: &Stack) -> f32 {
         let plan = self.plan;
         let of_edge = |edge: &Edge| {
-            let offered =
-                || self.arrivals[edge.target].first().map(|first| self.own_layout(&first.stack, first.edge, true));
+            let offered = || {
+                self.arrivals[edge.target]
+                    .first()
+                    .map(|first| self.own_layout(&first.stack, first.edge, true))
+            };
             let layout = match &self.starts[edge.target] {
                 Some(start) => start.1.clone(),
                 None if plan.takes_junk[edge.target] && !plan.cfg.is_loop_header(edge.target) => {
@@ -79,7 +95,8 @@ let mut cases = cases.iter().copied().zip(targets).collect();
                 None => offered().unwrap_or_else(|| self.own_layout(stack, edge, true)),
             };
             let weight = (plan.frequencies[edge.target] / plan.frequencies[self.block]).min(1.0);
-            self.shuffle_cost(stack, &self.passed(edge, &layout)) * (0.5 + 0.5 * weight) + 0.05 * layout.len() as f32
+            self.shuffle_cost(stack, &self.passed(edge, &layout)) * (0.5 + 0.5 * weight)
+                + 0.05 * layout.len() as f32
         };
         match terminator {
             Terminator::Return(values) => self.return_cost(stack, values),
@@ -91,10 +108,11 @@ let mut cases = cases.iter().copied().zip(targets).collect();
     /// The label at which one of several edges starts. It leaves the current block and stack as they are.
     fn side_way(&mut self, edge: &'w Edge) -> Label {
         let label = self.label;
-let stack = self.stack.clone();
-        let way = self
-            .code
-            .new_block((self.plan.frequencies[edge.target] * self.plan.function.frequency).min(self.frequency()));
+        let stack = self.stack.clone();
+        let way = self.code.new_block(
+            (self.plan.frequencies[edge.target] * self.plan.function.frequency)
+                .min(self.frequency()),
+        );
         self.label = way;
         self.follow(edge);
         (self.label, self.stack) = (label, stack);
@@ -118,22 +136,32 @@ let stack = self.stack.clone();
     /// Decides the stack that a block starts with, and completes the edges that lead to it.
     pub(super) fn admit(&mut self, block: Block) {
         let plan = self.plan;
-let mut arrivals = std::mem::take(&mut self.arrivals[block]);
+        let mut arrivals = std::mem::take(&mut self.arrivals[block]);
         let is_loop = plan.cfg.is_loop_header(block);
         if arrivals.len() > 1
             && !is_loop
             && plan.takes_junk[block]
             && plan.function.blocks[block].params.is_empty()
             && plan.live_in[block].is_empty()
-            && arrivals.iter().all(|arrival| arrival.forgotten + arrival.stack.len() <= MAX_JUNK)
+            && arrivals
+                .iter()
+                .all(|arrival| arrival.forgotten + arrival.stack.len() <= MAX_JUNK)
         {
             for arrival in &mut arrivals {
                 arrival.forgotten += arrival.stack.len();
                 arrival.stack.clear();
             }
         }
-        self.forgotten = arrivals.iter().map(|arrival| arrival.forgotten).max().unwrap_or(0);
-        let weight = |arrival: &Arrival| plan.options.cost.price(1.0, 3.0, self.code.blocks[arrival.label].frequency);
+        self.forgotten = arrivals
+            .iter()
+            .map(|arrival| arrival.forgotten)
+            .max()
+            .unwrap_or(0);
+        let weight = |arrival: &Arrival| {
+            plan.options
+                .cost
+                .price(1.0, 3.0, self.code.blocks[arrival.label].frequency)
+        };
         arrivals.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
         let total = |layout: &Vec<Slot>| {
             let junk = layout.iter().filter(|slot| slot.is_none()).count() as f32;
@@ -143,14 +171,19 @@ let mut arrivals = std::mem::take(&mut self.arrivals[block]);
                 .sum();
             moving
                 + junk
-                    * plan.options.cost.price(1.0, 3.0, plan.frequencies[block] * plan.function.frequency)
+                    * plan.options.cost.price(
+                        1.0,
+                        3.0,
+                        plan.frequencies[block] * plan.function.frequency,
+                    )
                     * if plan.takes_junk[block] { 0.2 } else { 1.5 }
         };
         let layout = match &arrivals[..] {
             [only] => self.own_layout(&only.stack, only.edge, is_loop),
             all => {
                 let offers = all.iter().take(MAX_OFFERS).flat_map(|it| {
-                    [true, is_loop].map(|without_junk| self.own_layout(&it.stack, it.edge, without_junk))
+                    [true, is_loop]
+                        .map(|without_junk| self.own_layout(&it.stack, it.edge, without_junk))
                 });
                 offers
                     .map(|layout| (total(&layout), layout))
@@ -159,8 +192,12 @@ let mut arrivals = std::mem::take(&mut self.arrivals[block]);
                     .1
             }
         };
-        let label = self.code.new_block(plan.frequencies[block] * plan.function.frequency);
-        for arrival in arrivals { self.connect(arrival, label, &layout); }
+        let label = self
+            .code
+            .new_block(plan.frequencies[block] * plan.function.frequency);
+        for arrival in arrivals {
+            self.connect(arrival, label, &layout);
+        }
         self.starts[block] = Some((label, layout));
     }
 
@@ -175,7 +212,10 @@ let mut arrivals = std::mem::take(&mut self.arrivals[block]);
     fn passed(&self, edge: &Edge, layout: &[Slot]) -> Stack {
         let parameters = &self.plan.function.blocks[edge.target].params;
         let argument = |value: Value| {
-            parameters.iter().position(|&parameter| parameter == value).map_or(value, |index| edge.args[index])
+            parameters
+                .iter()
+                .position(|&parameter| parameter == value)
+                .map_or(value, |index| edge.args[index])
         };
         layout.iter().map(|slot| slot.map(argument)).collect()
     }
@@ -210,23 +250,41 @@ let mut arrivals = std::mem::take(&mut self.arrivals[block]);
     /// The stack as near to a given one as the edge's target allows: its live values and parameters, each once.
     fn own_layout(&self, stack: &[Slot], edge: &Edge, without_junk: bool) -> Vec<Slot> {
         let parameters = &self.plan.function.blocks[edge.target].params;
-let live = &self.plan.live_in[edge.target];
+        let live = &self.plan.live_in[edge.target];
         let mut layout: Vec<Slot> = vec![None; stack.len()];
-        let mut unplaced: Vec<(Value, Value)> =
-            parameters.iter().copied().zip(edge.args.iter().copied()).filter(|pair| !self.is_spilled(pair.0)).collect();
+        let mut unplaced: Vec<(Value, Value)> = parameters
+            .iter()
+            .copied()
+            .zip(edge.args.iter().copied())
+            .filter(|pair| !self.is_spilled(pair.0))
+            .collect();
         let mut placed = FixedBitSet::with_capacity(live.len());
-        for (index, value) in stack.iter().enumerate().rev().filter_map(|(index, slot)| Some((index, (*slot)?))) {
+        for (index, value) in stack
+            .iter()
+            .enumerate()
+            .rev()
+            .filter_map(|(index, slot)| Some((index, (*slot)?)))
+        {
             layout[index] = if let Ok(position) = live.binary_search(&value)
                 && !self.is_spilled(value)
                 && !placed.put(position)
             {
                 Some(value)
             } else {
-                unplaced.iter().position(|pair| pair.1 == value).map(|at| unplaced.remove(at).0)
+                unplaced
+                    .iter()
+                    .position(|pair| pair.1 == value)
+                    .map(|at| unplaced.remove(at).0)
             };
         }
         // Junk that lies too deep to reach stays.
-        while without_junk && let Some(hole) = layout.iter().rev().take(self.reach() + 1).position(Option::is_none) {
+        while without_junk
+            && let Some(hole) = layout
+                .iter()
+                .rev()
+                .take(self.reach() + 1)
+                .position(Option::is_none)
+        {
             layout.swap_remove(layout.len() - 1 - hole);
         }
         layout.extend(unplaced.iter().map(|pair| Some(pair.0)));

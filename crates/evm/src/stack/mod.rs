@@ -27,7 +27,8 @@ mod shuffle;
 mod spills;
 
 use ferrosol_ir::{
-    Block, CallGraph, FuncId, Function, InstData, Module, Monitor, Op, Opcode, Origin, Spaces, Terminator, Value,
+    Block, CallGraph, FuncId, Function, InstData, Module, Monitor, Op, Opcode, Origin, Spaces,
+    Terminator, Value,
 };
 use fixedbitset::FixedBitSet;
 use indexmap::IndexSet;
@@ -109,12 +110,25 @@ pub(crate) fn lay_out(
     monitor: &Monitor,
 ) -> Result<(Code, Frames), Error> {
     let callees = describe_callees(module, graph, options);
-    let is_huge = module.functions.iter().map(|function| function.insts.len()).sum::<usize>() > MAX_DEPLOYABLE_BYTES;
-    let beam_width = if options.optimize { BEAM_WIDTHS[usize::from(is_huge)] } else { 1 };
+    let is_huge = module
+        .functions
+        .iter()
+        .map(|function| function.insts.len())
+        .sum::<usize>()
+        > MAX_DEPLOYABLE_BYTES;
+    let beam_width = if options.optimize {
+        BEAM_WIDTHS[usize::from(is_huge)]
+    } else {
+        1
+    };
     // Code around `verbatim` may have nowhere to spill, so no estimate may ask for that.
     let mut all_insts = module.functions.iter().flat_map(Function::placed_insts);
     let has_verbatim = all_insts.any(|inst| matches!(inst.op, Op::Verbatim(_)));
-    let first_spilling = if has_verbatim { Spilling::OnDemand } else { Spilling::IfCrowded };
+    let first_spilling = if has_verbatim {
+        Spilling::OnDemand
+    } else {
+        Spilling::IfCrowded
+    };
     let mut economies = index_vec![Economy::None; module.functions.len()];
     loop {
         let mut code = Code::default();
@@ -132,10 +146,28 @@ pub(crate) fn lay_out(
                 let plan_with = |spilling| Plan {
                     first_site,
                     beam_width,
-                    ..Plan::new(id, function, &callees, graph, options, economies[id], spilling)
+                    ..Plan::new(
+                        id,
+                        function,
+                        &callees,
+                        graph,
+                        options,
+                        economies[id],
+                        spilling,
+                    )
                 };
-                let spilling = if economies[id] == Economy::SpillAll { Spilling::All } else { first_spilling };
-                lay_out_function(module, plan_with(spilling), plan_with, &mut code, &mut failures)
+                let spilling = if economies[id] == Economy::SpillAll {
+                    Spilling::All
+                } else {
+                    first_spilling
+                };
+                lay_out_function(
+                    module,
+                    plan_with(spilling),
+                    plan_with,
+                    &mut code,
+                    &mut failures,
+                )
             });
             slot_counts.push(slot_count);
             usages.push(usage);
@@ -145,7 +177,10 @@ pub(crate) fn lay_out(
         if overflowing.is_empty() {
             return Ok((code, Frames::new(graph, &slot_counts)));
         }
-        if overflowing.iter().all(|&id| economies[id].stricter().is_none()) {
+        if overflowing
+            .iter()
+            .all(|&id| economies[id].stricter().is_none())
+        {
             return Err(overflow_error(module, &overflowing, &usages));
         }
         for id in overflowing {
@@ -154,7 +189,11 @@ pub(crate) fn lay_out(
     }
 }
 
-fn describe_callees(module: &Module, graph: &CallGraph, options: &Options) -> IndexVec<FuncId, Callee> {
+fn describe_callees(
+    module: &Module,
+    graph: &CallGraph,
+    options: &Options,
+) -> IndexVec<FuncId, Callee> {
     let needs = traces::needs(module, graph);
     let mut callees: IndexVec<FuncId, Callee> = IndexVec::new();
     for (id, function) in module.functions.iter_enumerated() {
@@ -180,14 +219,24 @@ fn describe_callees(module: &Module, graph: &CallGraph, options: &Options) -> In
 }
 
 /// With all values spilled, what is left on the stack is the arguments and the results of calls.
-fn overflow_error(module: &Module, overflowing: &[FuncId], usages: &IndexVec<FuncId, Usage>) -> Error {
-    let tallest = overflowing.iter().max_by_key(|&&id| usages[id].greatest()).expect("some function overflows");
+fn overflow_error(
+    module: &Module,
+    overflowing: &[FuncId],
+    usages: &IndexVec<FuncId, Usage>,
+) -> Error {
+    let tallest = overflowing
+        .iter()
+        .max_by_key(|&&id| usages[id].greatest())
+        .expect("some function overflows");
     let function = &module.functions[*tallest];
     let message = format!(
         "`{}` may need more than the {MAX_HEIGHT} words of the EVM's stack. Pass fewer arguments and results.",
         function.name
     );
-    Error { span: function.span, message }
+    Error {
+        span: function.span,
+        message,
+    }
 }
 
 /// Appends the code of one function. Gives the number of its spill slots, and how it uses the stack.
@@ -199,7 +248,11 @@ fn lay_out_function<'p>(
     failures: &mut Failures,
 ) -> (u32, Usage) {
     for site in plan.function.sites.iter().skip(1) {
-        code.inlined_calls.push(InlinedCall { call: site.call.span, callee: site.callee, outer: plan.site(site.call) });
+        code.inlined_calls.push(InlinedCall {
+            call: site.call.span,
+            callee: site.callee,
+            outer: plan.site(site.call),
+        });
     }
     let (starts, usage, spilled) = loop {
         match walk_until_settled(&plan, code, failures) {
@@ -210,9 +263,16 @@ fn lay_out_function<'p>(
 
     if plan.options.explains {
         code.layouts.push(Layout {
-            stacks: starts.iter().map(|start| start.clone().map(|start| start.1).unwrap_or_default()).collect(),
+            stacks: starts
+                .iter()
+                .map(|start| start.clone().map(|start| start.1).unwrap_or_default())
+                .collect(),
             live_in: plan.all_live_in(),
-            spilled: spilled.iter().copied().filter(|&value| !plan.is_cheap(value)).collect(),
+            spilled: spilled
+                .iter()
+                .copied()
+                .filter(|&value| !plan.is_cheap(value))
+                .collect(),
             return_address: plan.return_address,
         });
     }
@@ -221,27 +281,49 @@ fn lay_out_function<'p>(
         let claims = Claims {
             starts,
             lenient: plan.function.blocks.indices().filter(is_lenient).collect(),
-            slots: spilled.iter().map(|&value| (!plan.is_cheap(value)).then_some(value)).collect(),
+            slots: spilled
+                .iter()
+                .map(|&value| (!plan.is_cheap(value)).then_some(value))
+                .collect(),
             live_in: plan.all_live_in(),
             return_address: plan.return_address,
             greatest_height: usage.greatest(),
             takes_address_first: &|callee| plan.callees[callee].takes_address_first,
         };
         let reenters = |callee| plan.graph.same_component(plan.id, callee);
-        check::function(module, plan.id, code, &claims, failures.by_label(), &reenters);
+        check::function(
+            module,
+            plan.id,
+            code,
+            &claims,
+            failures.by_label(),
+            &reenters,
+        );
     }
     let needs_slots = spilled.iter().any(|&value| !plan.is_cheap(value));
     (if needs_slots { spilled.len() as u32 } else { 0 }, usage)
 }
 
 /// Walks the function until a walk needs no further spill, and keeps the code of that one. `None` if it gives up.
-fn walk_until_settled(plan: &Plan, code: &mut Code, failures: &mut Failures) -> Option<(Starts, Usage, Spilled)> {
+fn walk_until_settled(
+    plan: &Plan,
+    code: &mut Code,
+    failures: &mut Failures,
+) -> Option<(Starts, Usage, Spilled)> {
     let first_label = code.blocks.next_idx();
     let first_table = code.tables.len();
     let mut spilled = plan.spilled.clone();
-    for walks_left in (0..plan.spilling.max_walks(plan.function, plan.options.stack_reach)).rev() {
+    for walks_left in (0..plan
+        .spilling
+        .max_walks(plan.function, plan.options.stack_reach))
+        .rev()
+    {
         let spilled_before = spilled.len();
-        let walked = Walker { is_last_walk: walks_left == 0, ..Walker::new(plan, code, failures, &mut spilled) }.walk();
+        let walked = Walker {
+            is_last_walk: walks_left == 0,
+            ..Walker::new(plan, code, failures, &mut spilled)
+        }
+        .walk();
         let has_given_up = walked.is_none();
         if let Some((starts, usage)) = walked
             && spilled.len() == spilled_before
@@ -289,13 +371,24 @@ struct Walker<'w> {
 }
 
 impl<'w> Walker<'w> {
-    fn new(plan: &'w Plan<'w>, code: &'w mut Code, failures: &'w mut Failures, spilled: &'w mut Spilled) -> Self {
+    fn new(
+        plan: &'w Plan<'w>,
+        code: &'w mut Code,
+        failures: &'w mut Failures,
+        spilled: &'w mut Spilled,
+    ) -> Self {
         let function = plan.function;
-let label = Label::new(plan.id.index());
+        let label = Label::new(plan.id.index());
         let mut starts = index_vec![None; function.blocks.len()];
-        starts[Block::ENTRY] = Some((label, plan.entry_stack(plan.id, function.parameters()).to_vec()));
+        starts[Block::ENTRY] = Some((
+            label,
+            plan.entry_stack(plan.id, function.parameters()).to_vec(),
+        ));
         let remaining = index_vec![0; function.values.len() + 1];
-let origin = MapEntry { span: function.span, ..MapEntry::NONE };
+        let origin = MapEntry {
+            span: function.span,
+            ..MapEntry::NONE
+        };
         Walker {
             plan,
             code,
@@ -304,7 +397,11 @@ let origin = MapEntry { span: function.span, ..MapEntry::NONE };
             spilled,
             is_last_walk: false,
             has_given_up: false,
-            undefined: function.placed_insts().flat_map(|inst| inst.results.iter()).map(Value::index).collect(),
+            undefined: function
+                .placed_insts()
+                .flat_map(|inst| inst.results.iter())
+                .map(Value::index)
+                .collect(),
             starts,
             arrivals: function.blocks.iter().map(|_| Vec::new()).collect(),
             remaining,
@@ -320,31 +417,44 @@ let origin = MapEntry { span: function.span, ..MapEntry::NONE };
     /// Gives how each block starts and how tall the stack gets, unless it gives up.
     fn walk(mut self) -> Option<(Starts, Usage)> {
         let plan = self.plan;
-let function = self.plan.function;
+        let function = self.plan.function;
         for &block in &plan.cfg.order {
             if block != Block::ENTRY {
                 self.admit(block);
             }
-            (self.label, self.stack) = self.starts[block].clone().expect("the block has been admitted");
+            (self.label, self.stack) = self.starts[block]
+                .clone()
+                .expect("the block has been admitted");
             self.block = block;
             self.note_height();
-            for &arg in function.block_insts(block).flat_map(|inst| &inst.args) { self.remaining[arg] += 1; }
-            for value in self.needed_at_end(block) { self.remaining[value] += 1; }
+            for &arg in function.block_insts(block).flat_map(|inst| &inst.args) {
+                self.remaining[arg] += 1;
+            }
+            for value in self.needed_at_end(block) {
+                self.remaining[value] += 1;
+            }
             if block == Block::ENTRY {
                 self.store_spilled(self.stack.len());
             } else {
                 self.stand_for(
-                    function.block_insts(block).next().map_or(function.blocks[block].origin, |inst| inst.origin),
+                    function
+                        .block_insts(block)
+                        .next()
+                        .map_or(function.blocks[block].origin, |inst| inst.origin),
                 );
             }
             let tail_call = self.tail_call(block);
             let is_root = |inst: &&InstData| {
-                inst.results.len() != 1 || !(plan.free[inst.result().index()] || plan.deferred[inst.result().index()])
+                inst.results.len() != 1
+                    || !(plan.free[inst.result().index()] || plan.deferred[inst.result().index()])
             };
             let mut steps = Vec::with_capacity(function.blocks[block].insts.len() + 1);
-            let insts =
-                function.block_insts(block).take(function.blocks[block].insts.len() - usize::from(tail_call.is_some()));
-            for inst in insts.filter(is_root) { self.add_steps(inst, true, &mut steps); }
+            let insts = function
+                .block_insts(block)
+                .take(function.blocks[block].insts.len() - usize::from(tail_call.is_some()));
+            for inst in insts.filter(is_root) {
+                self.add_steps(inst, true, &mut steps);
+            }
             match tail_call {
                 Some(call) => self.jump_to_callee(call, steps),
                 None => self.finish_block(steps),
@@ -355,7 +465,10 @@ let function = self.plan.function;
             for value in function
                 .block_insts(block)
                 .flat_map(|inst| inst.args.iter().copied())
-                .chain(self.needed_at_end(block)) { self.remaining[value] = 0; }
+                .chain(self.needed_at_end(block))
+            {
+                self.remaining[value] = 0;
+            }
         }
         Some((self.starts, self.usage))
     }
@@ -363,15 +476,22 @@ let function = self.plan.function;
     /// Gives up if the rest of the walk would be in vain, or if the stack has grown so tall that it would be slow.
     fn check_progress(&mut self) {
         let stranded = self.spilled.len() - self.spilled_before;
-        let max_height = if stranded > MAX_STRANDED { MAX_CROWDED_HEIGHT + MAX_STRANDED } else { MAX_HEIGHT };
+        let max_height = if stranded > MAX_STRANDED {
+            MAX_CROWDED_HEIGHT + MAX_STRANDED
+        } else {
+            MAX_HEIGHT
+        };
         let is_too_tall = self.stack.len() > max_height && self.plan.spilling != Spilling::All;
         self.has_given_up |= is_too_tall || (self.is_last_walk && stranded > 0);
     }
 
     fn needed_at_end(&self, block: Block) -> impl Iterator<Item = Value> + use<'w> {
         let plan = self.plan;
-let terminator = &self.plan.function.blocks[block].terminator;
-        let live_out = terminator.edges().iter().flat_map(|edge| plan.live_in[edge.target].iter().copied());
+        let terminator = &self.plan.function.blocks[block].terminator;
+        let live_out = terminator
+            .edges()
+            .iter()
+            .flat_map(|edge| plan.live_in[edge.target].iter().copied());
         terminator
             .uses()
             .chain(live_out)
@@ -396,7 +516,10 @@ let terminator = &self.plan.function.blocks[block].terminator;
     }
 
     fn emit(&mut self, instr: Instr) {
-        self.code.blocks[self.label].items.push(Item { instr, origin: self.origin });
+        self.code.blocks[self.label].items.push(Item {
+            instr,
+            origin: self.origin,
+        });
     }
 
     fn end_with(&mut self, exit: Exit) {
@@ -430,12 +553,17 @@ let terminator = &self.plan.function.blocks[block].terminator;
     fn push(&mut self, value: Value) {
         let plan = self.plan;
         let wants_copy = !self.is_pushable(value) || plan.push_costs[value] > 1.0;
-        if let Some(depth) = wants_copy.then(|| self.copy_depth(&self.stack, value)).flatten() {
+        if let Some(depth) = wants_copy
+            .then(|| self.copy_depth(&self.stack, value))
+            .flatten()
+        {
             self.emit(Instr::Dup(depth as u8 + 1));
         } else if !self.is_pushable(value) {
             self.spilled.insert(value);
         } else if let Some(inst) = plan.definition(value).filter(|_| plan.is_cheap(value)) {
-            for &arg in inst.args.iter().rev() { self.push(arg); }
+            for &arg in inst.args.iter().rev() {
+                self.push(arg);
+            }
             self.stack.truncate(self.stack.len() - inst.args.len());
             self.emit(instr_of(inst.op));
         } else if let Some(index) = self.spilled.get_index_of(&value) {
@@ -443,7 +571,10 @@ let terminator = &self.plan.function.blocks[block].terminator;
             self.emit(Instr::Op(Opcode::MLoad));
         } else {
             self.push_constant(
-                *plan.function.as_constant(value).expect("a free value without a definition is a constant"),
+                *plan
+                    .function
+                    .as_constant(value)
+                    .expect("a free value without a definition is a constant"),
             );
         }
         self.stack.push(Some(value));
@@ -466,9 +597,19 @@ let terminator = &self.plan.function.blocks[block].terminator;
 
     /// Moves the top of the stack to the slot of a spilled value.
     fn store_to(&mut self, value: Value) {
-        match self.spilled.get_index_of(&value).filter(|_| !self.plan.is_cheap(value)) {
-            Some(index) => { for instr in [Instr::Slot(self.plan.id, index as u32), Instr::Op(Opcode::MStore)]
-                 { self.emit(instr); } },
+        match self
+            .spilled
+            .get_index_of(&value)
+            .filter(|_| !self.plan.is_cheap(value))
+        {
+            Some(index) => {
+                for instr in [
+                    Instr::Slot(self.plan.id, index as u32),
+                    Instr::Op(Opcode::MStore),
+                ] {
+                    self.emit(instr);
+                }
+            }
             None => self.emit(Instr::Op(Opcode::Pop)),
         }
         self.stack.pop();
@@ -477,8 +618,12 @@ let terminator = &self.plan.function.blocks[block].terminator;
     /// Stores the spilled ones among the top `count` values, which have just been defined.
     fn store_spilled(&mut self, mut count: usize) {
         while !self.spilled.is_empty()
-            && let Some(depth) =
-                self.stack.iter().rev().take(count).position(|slot| slot.is_some_and(|value| self.is_spilled(value)))
+            && let Some(depth) = self
+                .stack
+                .iter()
+                .rev()
+                .take(count)
+                .position(|slot| slot.is_some_and(|value| self.is_spilled(value)))
         {
             // What keeps a value out of reach must be spilled too.
             self.swap(if depth <= self.reach() { depth } else { 0 });
@@ -503,9 +648,11 @@ let terminator = &self.plan.function.blocks[block].terminator;
             Op::Guard(failure) => self.guard(failure, inst),
             Op::Fail(failure) => self.fail(failure),
             Op::Evm(Opcode::Revert) => self.revert(inst),
-            Op::Evm(opcode) if exchanged => {
-                self.emit(Instr::Op(opcode.commuted().expect("only operands that commute are exchanged")))
-            }
+            Op::Evm(opcode) if exchanged => self.emit(Instr::Op(
+                opcode
+                    .commuted()
+                    .expect("only operands that commute are exchanged"),
+            )),
             op => self.emit(instr_of(op)),
         }
         self.stack.extend(inst.results.iter().map(Some));

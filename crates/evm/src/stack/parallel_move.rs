@@ -32,7 +32,9 @@ pub(super) fn sequence(moves: &[(Value, Value)]) -> Vec<Transfer> {
         }
     }
     for &(first, _) in moves {
-        let Some(mut target) = pending.remove(&first) else { continue };
+        let Some(mut target) = pending.remove(&first) else {
+            continue;
+        };
         transfers.push(Transfer::Push(target));
         while let Some(source) = pending.remove(&target) {
             transfers.extend([Transfer::Push(source), Transfer::Store(target)]);

@@ -3,7 +3,8 @@
 use ferrosol_ir::cost::{block_frequencies, reverting_blocks};
 use ferrosol_ir::liveness::{self, LiveIn};
 use ferrosol_ir::{
-    Block, CallGraph, Cfg, FuncId, Function, InstData, Loops, Module, Op, Origin, Site, Terminator, Value,
+    Block, CallGraph, Cfg, FuncId, Function, InstData, Loops, Module, Op, Origin, Site, Terminator,
+    Value,
 };
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
@@ -68,30 +69,54 @@ impl<'p> Plan<'p> {
         spilling: Spilling,
     ) -> Self {
         let cfg = Cfg::new(function);
-let return_address = function.values.next_idx();
+        let return_address = function.values.next_idx();
         let mut free = FixedBitSet::with_capacity(function.values.len() + 1);
-        free.extend(function.values.indices().filter(|&value| function.is_constant(value)).map(Value::index));
+        free.extend(
+            function
+                .values
+                .indices()
+                .filter(|&value| function.is_constant(value))
+                .map(Value::index),
+        );
         let is_push = |inst: &&InstData| {
             inst.args.is_empty()
                 && inst.results.len() == 1
                 && inst.op.effects().is_pure()
                 && !matches!(inst.op, Op::LoadImmutable(_) | Op::LinkSymbol(_))
         };
-        free.extend(function.placed_insts().filter(is_push).map(|inst| inst.result().index()));
+        free.extend(
+            function
+                .placed_insts()
+                .filter(is_push)
+                .map(|inst| inst.result().index()),
+        );
         free.set(return_address.index(), id == Module::ENTRY);
         let is_free = |value: Value| free[value.index()];
         let deferred = trees::deferred(function, &cfg, is_free);
         let loops = Loops::new(&cfg);
         let is_kept = |value: Value| !is_free(value) && !deferred[value.index()];
-        let (spilling, spilled) = spills::choose(function, &cfg, &loops, is_kept, spilling, options.stack_reach);
+        let (spilling, spilled) = spills::choose(
+            function,
+            &cfg,
+            &loops,
+            is_kept,
+            spilling,
+            options.stack_reach,
+        );
         // Nothing carries a spilled value along edges. Only a recursive call has to know whether it is live.
         let is_recursive = callees[id].is_recursive;
-        let is_untracked = |value: Value| is_free(value) || (!is_recursive && spilled.contains(&value));
+        let is_untracked =
+            |value: Value| is_free(value) || (!is_recursive && spilled.contains(&value));
         let live_in = liveness::live_in(function, &cfg, return_address, is_untracked);
-        let reverting = reverting_blocks(function, &cfg, |callee| !callees[callee].returns && !callees[callee].exits);
+        let reverting = reverting_blocks(function, &cfg, |callee| {
+            !callees[callee].returns && !callees[callee].exits
+        });
         let mut takes_junk = index_vec![false; function.blocks.len()];
         for &block in cfg.order.iter().rev() {
-            if function.block_insts(block).any(|inst| needs_bare_frame(inst, callees, economy)) {
+            if function
+                .block_insts(block)
+                .any(|inst| needs_bare_frame(inst, callees, economy))
+            {
                 continue;
             }
             takes_junk[block] = match &function.blocks[block].terminator {
@@ -105,11 +130,20 @@ let return_address = function.values.next_idx();
         }
         let frequencies = block_frequencies(function, &cfg, &loops, &reverting);
         let push_cost = |value: Value| {
-            function.as_constant(value).filter(|word| word.bit_len() > 8).map_or(1.0, |&word| {
-                constants::price(word, function.frequency, options) / options.cost.price(1.0, 3.0, function.frequency)
-            })
+            function
+                .as_constant(value)
+                .filter(|word| word.bit_len() > 8)
+                .map_or(1.0, |&word| {
+                    constants::price(word, function.frequency, options)
+                        / options.cost.price(1.0, 3.0, function.frequency)
+                })
         };
-        let push_costs = function.values.indices().map(push_cost).chain([1.0]).collect();
+        let push_costs = function
+            .values
+            .indices()
+            .map(push_cost)
+            .chain([1.0])
+            .collect();
         Plan {
             id,
             function,
@@ -138,21 +172,30 @@ let return_address = function.values.next_idx();
 
     /// The values that are live where each block starts, on the stack or in memory.
     pub(super) fn all_live_in(&self) -> LiveIn {
-        liveness::live_in(self.function, &self.cfg, self.return_address, |value| self.free[value.index()])
+        liveness::live_in(self.function, &self.cfg, self.return_address, |value| {
+            self.free[value.index()]
+        })
     }
 
     pub(super) fn site(&self, origin: Origin) -> u32 {
-        if origin.site == Site::ROOT { 0 } else { self.first_site + origin.site.raw() }
+        if origin.site == Site::ROOT {
+            0
+        } else {
+            self.first_site + origin.site.raw()
+        }
     }
 
     pub(super) fn definition(&self, value: Value) -> Option<&'p InstData> {
-        (value != self.return_address).then(|| self.function.definition(value)).flatten()
+        (value != self.return_address)
+            .then(|| self.function.definition(value))
+            .flatten()
     }
 
     /// Whether a spilled value is computed again from constants, and needs no slot.
     pub(super) fn is_cheap(&self, value: Value) -> bool {
-        self.definition(value)
-            .is_some_and(|inst| inst.op.effects().is_pure() && inst.args.iter().all(|arg| self.free[arg.index()]))
+        self.definition(value).is_some_and(|inst| {
+            inst.op.effects().is_pure() && inst.args.iter().all(|arg| self.free[arg.index()])
+        })
     }
 }
 

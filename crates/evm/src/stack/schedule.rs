@@ -67,12 +67,28 @@ struct Beam {
 
 impl Beam {
     fn new(stack: &[Slot]) -> Beam {
-        Beam::hiding(stack, if stack.len() > MAX_VISIBLE { stack.len() - FIRST_VISIBLE } else { 0 })
+        Beam::hiding(
+            stack,
+            if stack.len() > MAX_VISIBLE {
+                stack.len() - FIRST_VISIBLE
+            } else {
+                0
+            },
+        )
     }
 
     fn hiding(stack: &[Slot], hidden: usize) -> Beam {
-        let start = Way { stack: Stack::from_slice(&stack[hidden..]), cost: 0.0, rank: 0.0, last: START };
-        Beam { ways: vec![start], trail: Vec::new(), hidden }
+        let start = Way {
+            stack: Stack::from_slice(&stack[hidden..]),
+            cost: 0.0,
+            rank: 0.0,
+            last: START,
+        };
+        Beam {
+            ways: vec![start],
+            trail: Vec::new(),
+            hidden,
+        }
     }
 
     /// Whether the ways see too much of the stack, or too little.
@@ -86,10 +102,24 @@ impl Beam {
         found.sort_by(|a, b| a.0.rank.total_cmp(&b.0.rank));
         self.ways.clear();
         for (way, moves, exchanged) in found.drain(..) {
-            let is_near = self.ways.first().is_none_or(|best| way.rank <= best.rank + MARGIN);
-            if is_near && self.ways.len() < width && self.ways.iter().all(|kept| kept.stack != way.stack) {
-                self.trail.push(Decision { previous: way.last, step, moves, exchanged });
-                self.ways.push(Way { last: self.trail.len() - 1, ..way });
+            let is_near = self
+                .ways
+                .first()
+                .is_none_or(|best| way.rank <= best.rank + MARGIN);
+            if is_near
+                && self.ways.len() < width
+                && self.ways.iter().all(|kept| kept.stack != way.stack)
+            {
+                self.trail.push(Decision {
+                    previous: way.last,
+                    step,
+                    moves,
+                    exchanged,
+                });
+                self.ways.push(Way {
+                    last: self.trail.len() - 1,
+                    ..way
+                });
             }
         }
     }
@@ -99,24 +129,46 @@ impl<'w> Walker<'w> {
     /// Appends the steps of an instruction, after those of the instructions that have waited for it.
     pub(super) fn add_steps(&self, inst: &'w InstData, is_root: bool, steps: &mut Vec<Step<'w>>) {
         let first = steps.len();
-let commutes = commutes(inst.op);
+        let commutes = commutes(inst.op);
         self.add_operand_steps(&operands(inst), commutes, inst.origin, steps);
         steps.push(Step::Inst(inst, is_root && steps.len() == first));
         if is_root && self.plan.options.optimize {
-            let constants = steps[first..]
-                .iter()
-                .flat_map(|step| if let Step::Inst(inst, _) = step { &inst.args[..] } else { &[] });
-            let kept =
-                constants.copied().find(|&value| self.remaining[value] > 1 && self.plan.push_costs[value] > DEAR);
-            steps.splice(first..first, kept.map(|value| Step::Prefetch(value, inst.origin)));
+            let constants = steps[first..].iter().flat_map(|step| {
+                if let Step::Inst(inst, _) = step {
+                    &inst.args[..]
+                } else {
+                    &[]
+                }
+            });
+            let kept = constants
+                .copied()
+                .find(|&value| self.remaining[value] > 1 && self.plan.push_costs[value] > DEAR);
+            steps.splice(
+                first..first,
+                kept.map(|value| Step::Prefetch(value, inst.origin)),
+            );
         }
     }
 
-    pub(super) fn add_operand_steps(&self, wanted: &[Value], commutes: bool, user: Origin, steps: &mut Vec<Step<'w>>) {
+    pub(super) fn add_operand_steps(
+        &self,
+        wanted: &[Value],
+        commutes: bool,
+        user: Origin,
+        steps: &mut Vec<Step<'w>>,
+    ) {
         let plan = self.plan;
-        let Some(last) = wanted.iter().rposition(|value| plan.deferred[value.index()]) else { return };
+        let Some(last) = wanted
+            .iter()
+            .rposition(|value| plan.deferred[value.index()])
+        else {
+            return;
+        };
         for &value in &wanted[..=last] {
-            match plan.definition(value).filter(|_| plan.deferred[value.index()]) {
+            match plan
+                .definition(value)
+                .filter(|_| plan.deferred[value.index()])
+            {
                 Some(inst) => self.add_steps(inst, false, steps),
                 None => steps.extend((!commutes).then_some(Step::Prefetch(value, user))),
             }
@@ -124,7 +176,11 @@ let commutes = commutes(inst.op);
     }
 
     /// Emits the steps. `exit_cost` says what it would take to leave the block with a given stack.
-    pub(super) fn schedule(&mut self, steps: &[Step<'w>], exit_cost: impl Fn(&Self, &Stack) -> f32) {
+    pub(super) fn schedule(
+        &mut self,
+        steps: &[Step<'w>],
+        exit_cost: impl Fn(&Self, &Stack) -> f32,
+    ) {
         let mut beam = Beam::new(&self.stack);
         let mut found = Vec::new();
         for (index, &step) in steps.iter().enumerate() {
@@ -132,7 +188,11 @@ let commutes = commutes(inst.op);
             let needs_all = matches!(step, Step::Inst(inst, _) if self.plan.needs_bare_frame(inst));
             if beam.has_drifted() || (needs_all && beam.hidden > 0) {
                 self.replay(steps, &beam.trail, beam.ways[0].last);
-                beam = if needs_all { Beam::hiding(&self.stack, 0) } else { Beam::new(&self.stack) };
+                beam = if needs_all {
+                    Beam::hiding(&self.stack, 0)
+                } else {
+                    Beam::new(&self.stack)
+                };
             }
             self.take_step(steps, index, &mut beam, &mut found);
             if let Step::Inst(inst, _) = step {
@@ -154,14 +214,28 @@ let commutes = commutes(inst.op);
             stack.extend_from_slice(&way.stack);
             way.cost + exit_cost(self, &stack)
         };
-        let best = beam.ways.iter().map(|way| (total(way), way.last)).min_by(|a, b| a.0.total_cmp(&b.0));
+        let best = beam
+            .ways
+            .iter()
+            .map(|way| (total(way), way.last))
+            .min_by(|a, b| a.0.total_cmp(&b.0));
         self.replay(steps, &beam.trail, best.expect("some way is kept").1);
     }
 
     /// Extends the beam by the step at `index`. `found` is empty room to work in.
-    fn take_step(&mut self, steps: &[Step<'w>], index: usize, beam: &mut Beam, found: &mut Vec<(Way, Moves, bool)>) {
+    fn take_step(
+        &mut self,
+        steps: &[Step<'w>],
+        index: usize,
+        beam: &mut Beam,
+        found: &mut Vec<(Way, Moves, bool)>,
+    ) {
         let step = steps[index];
-        let lifted = if let Step::Inst(inst, _) = step { self.lifted_around(inst) } else { Vec::new() };
+        let lifted = if let Step::Inst(inst, _) = step {
+            self.lifted_around(inst)
+        } else {
+            Vec::new()
+        };
         let wanted: Operands = match step {
             Step::Prefetch(..) => Operands::new(),
             Step::Inst(inst, _) => lifted.iter().copied().chain(operands(inst)).collect(),
@@ -187,17 +261,24 @@ let commutes = commutes(inst.op);
         }
 
         let spills_results = match step {
-            Step::Inst(inst, _) => inst.results.len() > 1 && inst.results.iter().any(|result| self.is_spilled(result)),
+            Step::Inst(inst, _) => {
+                inst.results.len() > 1 && inst.results.iter().any(|result| self.is_spilled(result))
+            }
             Step::Prefetch(..) | Step::Test(_) => false,
         };
         if !found.is_empty() && !spills_results && lifted.is_empty() {
             return beam.advance(index, found, self.plan.beam_width);
         }
         // Where results go to memory, or nothing brings the operands within reach, the search starts afresh.
-        let (last, moves, exchanged) = match found.drain(..).min_by(|a, b| a.0.rank.total_cmp(&b.0.rank)) {
-            Some((way, moves, exchanged)) => (way.last, moves, exchanged),
-            None => (beam.ways[0].last, wanted.iter().map(|&value| Move::Push(value)).collect(), false),
-        };
+        let (last, moves, exchanged) =
+            match found.drain(..).min_by(|a, b| a.0.rank.total_cmp(&b.0.rank)) {
+                Some((way, moves, exchanged)) => (way.last, moves, exchanged),
+                None => (
+                    beam.ways[0].last,
+                    wanted.iter().map(|&value| Move::Push(value)).collect(),
+                    false,
+                ),
+            };
         self.replay(steps, &beam.trail, last);
         self.carry_out(step, &moves, exchanged, &lifted);
         *beam = Beam::new(&self.stack);
@@ -216,13 +297,31 @@ let commutes = commutes(inst.op);
     fn extend(&self, way: &Way, step: Step, wanted: &[Value], found: &mut Vec<(Way, Moves, bool)>) {
         let before = found.len();
         let add = |moves: Moves, exchanged: bool, found: &mut Vec<_>| {
-            let mut next = Way { stack: Stack::from_slice(&way.stack), ..*way };
-            next.cost += moves.iter().map(|&step| self.apply(&mut next.stack, step)).sum::<f32>();
+            let mut next = Way {
+                stack: Stack::from_slice(&way.stack),
+                ..*way
+            };
+            next.cost += moves
+                .iter()
+                .map(|&step| self.apply(&mut next.stack, step))
+                .sum::<f32>();
             match step {
-                Step::Inst(InstData { op: Op::DebugEnd(_), .. }, _) | Step::Prefetch(..) => {}
+                Step::Inst(
+                    InstData {
+                        op: Op::DebugEnd(_),
+                        ..
+                    },
+                    _,
+                )
+                | Step::Prefetch(..) => {}
                 Step::Inst(inst, _) => {
                     next.stack.truncate(next.stack.len() - wanted.len());
-                    next.stack.extend(inst.results.iter().filter(|&result| !self.is_spilled(result)).map(Some));
+                    next.stack.extend(
+                        inst.results
+                            .iter()
+                            .filter(|&result| !self.is_spilled(result))
+                            .map(Some),
+                    );
                 }
                 Step::Test(_) => _ = next.stack.pop(),
             }
@@ -231,15 +330,27 @@ let commutes = commutes(inst.op);
         };
         let (commutes, may_clear) = match step {
             Step::Prefetch(value, _) => {
-                return self.prefetches(&way.stack, value).for_each(|moves| add(moves, false, found));
+                return self
+                    .prefetches(&way.stack, value)
+                    .for_each(|moves| add(moves, false, found));
             }
-            Step::Inst(InstData { op: Op::DebugEnd(_), .. }, _) => return add(Moves::new(), false, found),
+            Step::Inst(
+                InstData {
+                    op: Op::DebugEnd(_),
+                    ..
+                },
+                _,
+            ) => return add(Moves::new(), false, found),
             Step::Inst(inst, may_clear) => (commutes(inst.op), may_clear),
             Step::Test(_) => (false, true),
         };
         let after = |clearing: &Moves, stack: &Stack, found: &mut Vec<_>| {
             self.arrangements(stack, wanted, &mut |moves| {
-                add(clearing.iter().copied().chain(moves).collect(), false, found)
+                add(
+                    clearing.iter().copied().chain(moves).collect(),
+                    false,
+                    found,
+                )
             });
             if commutes && wanted[0] != wanted[1] {
                 self.arrangements(stack, &[wanted[1], wanted[0]], &mut |moves| {
@@ -248,8 +359,10 @@ let commutes = commutes(inst.op);
             }
         };
         let mut stack = Stack::from_slice(&way.stack);
-let mut clearing = Moves::new();
-        let must_clear = |stack: &Stack| (may_clear && self.is_crowded(stack)) || self.is_littered(stack, wanted);
+        let mut clearing = Moves::new();
+        let must_clear = |stack: &Stack| {
+            (may_clear && self.is_crowded(stack)) || self.is_littered(stack, wanted)
+        };
         while must_clear(&stack) && self.clear_one(&mut stack, wanted, &mut clearing) {}
         after(&clearing, &stack, found);
         if stack.last().is_some_and(|&top| self.is_junk(top, wanted)) {
@@ -264,7 +377,11 @@ let mut clearing = Moves::new();
     }
 
     fn prefetches(&self, stack: &Stack, value: Value) -> impl Iterator<Item = Moves> {
-        let depth = stack.iter().rev().position(|&slot| slot == Some(value)).filter(|&depth| depth < self.reach());
+        let depth = stack
+            .iter()
+            .rev()
+            .position(|&slot| slot == Some(value))
+            .filter(|&depth| depth < self.reach());
         let is_last = self.remaining[value] == 1 && !self.is_pushable(value);
         let copy = (stack.len() + 2 < self.reach()
             && (self.is_pushable(value) || depth.is_some())
@@ -281,13 +398,18 @@ let mut clearing = Moves::new();
     /// What the words of a stack will cost or save from here on. Each live value counts as a saved copy, which is the same for all stacks.
     pub(super) fn outlook(&self, stack: &Stack) -> f32 {
         let data = &self.plan.function.blocks[self.block];
-        let ends_soon = data.terminator == Terminator::Unreachable && data.insts.len() <= SHORT_BLOCK;
-        let junk =
-            JUNK_COST[usize::from(self.plan.takes_junk[self.block] && (stack.len() < TOLERATED_HEIGHT || ends_soon))];
-        let worth = |slot: &Option<Value>| match slot.map(|value| (self.remaining[value], self.plan.push_costs[value]))
+        let ends_soon =
+            data.terminator == Terminator::Unreachable && data.insts.len() <= SHORT_BLOCK;
+        let junk = JUNK_COST[usize::from(
+            self.plan.takes_junk[self.block] && (stack.len() < TOLERATED_HEIGHT || ends_soon),
+        )];
+        let worth = |slot: &Option<Value>| match slot
+            .map(|value| (self.remaining[value], self.plan.push_costs[value]))
         {
             None | Some((0, _)) => junk,
-            Some((uses, cost)) if cost > DEAR => (junk - (cost - 1.0) * uses.min(3) as f32).min(-cost),
+            Some((uses, cost)) if cost > DEAR => {
+                (junk - (cost - 1.0) * uses.min(3) as f32).min(-cost)
+            }
             Some((_, cost)) => -cost - 0.01,
         };
         stack.iter().map(worth).sum()
@@ -295,10 +417,16 @@ let mut clearing = Moves::new();
 
     fn replay(&mut self, steps: &[Step<'w>], trail: &[Decision], last: usize) {
         let backwards: Vec<&Decision> =
-            std::iter::successors(trail.get(last), |decision| trail.get(decision.previous)).collect();
-        for decision in backwards
-            .into_iter()
-            .rev() { self.carry_out(steps[decision.step], &decision.moves, decision.exchanged, &[]); }
+            std::iter::successors(trail.get(last), |decision| trail.get(decision.previous))
+                .collect();
+        for decision in backwards.into_iter().rev() {
+            self.carry_out(
+                steps[decision.step],
+                &decision.moves,
+                decision.exchanged,
+                &[],
+            );
+        }
     }
 
     fn carry_out(&mut self, step: Step<'w>, moves: &[Move], exchanged: bool, lifted: &[Value]) {
@@ -307,7 +435,9 @@ let mut clearing = Moves::new();
             Step::Test(_) => self.stand_for(self.plan.function.blocks[self.block].origin),
             Step::Prefetch(_, user) => self.stand_for(user),
         }
-        for &step in moves.iter() { self.make(step); }
+        for &step in moves.iter() {
+            self.make(step);
+        }
         match step {
             Step::Inst(inst, _) => self.instruction(inst, exchanged, lifted),
             Step::Test(_) => _ = self.stack.pop(),
@@ -320,7 +450,11 @@ let mut clearing = Moves::new();
 type Operands = SmallVec<[Value; 8]>;
 
 fn operands(inst: &InstData) -> Operands {
-    if let Op::Call(_) = inst.op { Operands::from_slice(&inst.args) } else { inst.args.iter().rev().copied().collect() }
+    if let Op::Call(_) = inst.op {
+        Operands::from_slice(&inst.args)
+    } else {
+        inst.args.iter().rev().copied().collect()
+    }
 }
 
 fn commutes(op: Op) -> bool {

@@ -24,12 +24,21 @@ const MAX_SHUFFLED: usize = 32;
 impl Walker<'_> {
     pub(super) fn shuffle(&mut self, target: &[Slot]) {
         match self.shuffling(&self.stack, target) {
-            Ok((moves, _)) => { for step in moves { self.make(step); } },
+            Ok((moves, _)) => {
+                for step in moves {
+                    self.make(step);
+                }
+            }
             Err(value) => {
                 self.spilled.insert(value);
                 let unsettled = &target[self.settled_count(&self.stack, target)..];
                 if unsettled.len() > MAX_SHUFFLED {
-                    self.spilled.extend(unsettled.iter().flatten().filter(|value| !self.plan.free[value.index()]));
+                    self.spilled.extend(
+                        unsettled
+                            .iter()
+                            .flatten()
+                            .filter(|value| !self.plan.free[value.index()]),
+                    );
                 }
             }
         }
@@ -38,7 +47,8 @@ impl Walker<'_> {
     }
 
     pub(super) fn shuffle_cost(&self, stack: &[Slot], target: &[Slot]) -> f32 {
-        self.shuffling(stack, target).map_or(SPILL_COST, |(_, cost)| cost)
+        self.shuffling(stack, target)
+            .map_or(SPILL_COST, |(_, cost)| cost)
     }
 
     /// The moves and their cost, or else a value that is in the way.
@@ -47,7 +57,7 @@ impl Walker<'_> {
         let deep = &stack[..stack.len().min(target.len()).saturating_sub(WORKING_HEIGHT)];
         let untouched = self.settled_count(deep, target);
         let stack = &stack[untouched..];
-let target = &target[untouched..];
+        let target = &target[untouched..];
         match self.permuting(&mut Stack::from_slice(stack), target) {
             Ok(found) => Ok(found),
             Err(Some(value)) => Err(value),
@@ -82,9 +92,12 @@ let target = &target[untouched..];
     /// Sends each word to its place. If one is out of reach, gives a value whose spilling would help, if there is any.
     fn permuting(&self, stack: &mut Stack, target: &[Slot]) -> Result<(Moves, f32), Option<Value>> {
         let mut moves = Moves::new();
-let mut cost = 0.0;
+        let mut cost = 0.0;
         if stack.len() == target.len()
-            && stack.iter().zip(target).all(|(slot, wanted)| wanted.is_none() || slot == wanted)
+            && stack
+                .iter()
+                .zip(target)
+                .all(|(slot, wanted)| wanted.is_none() || slot == wanted)
         {
             return Ok((moves, cost));
         }
@@ -92,7 +105,11 @@ let mut cost = 0.0;
         loop {
             let height = stack.len();
             let swap = |depth: usize, places: &mut Places| {
-                let nearer_junk = || (1..=self.reach()).rev().find(|depth| places[height - 1 - depth].is_none());
+                let nearer_junk = || {
+                    (1..=self.reach())
+                        .rev()
+                        .find(|depth| places[height - 1 - depth].is_none())
+                };
                 let depth = (depth <= self.reach())
                     .then_some(depth)
                     .or_else(nearer_junk)
@@ -114,7 +131,10 @@ let mut cost = 0.0;
                     let place = missing.remove(next.unwrap_or(0));
                     places.push(Some(place));
                     match target[place] {
-                        Some(value) if !self.is_pushable(value) && self.copy_depth(stack, value).is_none() => {
+                        Some(value)
+                            if !self.is_pushable(value)
+                                && self.copy_depth(stack, value).is_none() =>
+                        {
                             return Err(Some(value));
                         }
                         wanted => wanted.map_or(Move::Pad, Move::Push),
@@ -135,21 +155,37 @@ let mut cost = 0.0;
         let mut places: Places = smallvec![None; stack.len()];
         let mut missing: SmallVec<[usize; 24]> = (0..target.len()).collect();
         let mut fill = |source: &dyn Fn(usize, &Places) -> Option<usize>| {
-            missing.retain(|&mut place| source(place, &places).map(|index| places[index] = Some(place)).is_none());
+            missing.retain(|&mut place| {
+                source(place, &places)
+                    .map(|index| places[index] = Some(place))
+                    .is_none()
+            });
         };
         let holds = |index: usize, place: usize| {
-            target[place].is_some_and(|value| stack.get(index) == Some(&Some(value)) && !self.is_spilled(value))
+            target[place].is_some_and(|value| {
+                stack.get(index) == Some(&Some(value)) && !self.is_spilled(value)
+            })
         };
         fill(&|place, _| holds(place, place).then_some(place));
-        fill(&|place, places| (0..places.len()).rfind(|&index| places[index].is_none() && holds(index, place)));
-        fill(&|place, places| (target[place].is_none() && places.get(place) == Some(&None)).then_some(place));
-        fill(&|place, places| places.iter().rposition(Option::is_none).filter(|_| target[place].is_none()));
+        fill(&|place, places| {
+            (0..places.len()).rfind(|&index| places[index].is_none() && holds(index, place))
+        });
+        fill(&|place, places| {
+            (target[place].is_none() && places.get(place) == Some(&None)).then_some(place)
+        });
+        fill(&|place, places| {
+            places
+                .iter()
+                .rposition(Option::is_none)
+                .filter(|_| target[place].is_none())
+        });
         (places, missing)
     }
 
     /// The value at `index`, or the nearest to it that must be kept on the stack.
     fn nearest_kept(&self, stack: &[Slot], target: &[Slot], index: usize) -> Option<Value> {
-        let kept = |slot: &Slot| slot.filter(|&value| !self.is_pushable(value) && target.contains(slot));
+        let kept =
+            |slot: &Slot| slot.filter(|&value| !self.is_pushable(value) && target.contains(slot));
         let (below, above) = stack.split_at(index);
         above.iter().chain(below.iter().rev()).find_map(kept)
     }

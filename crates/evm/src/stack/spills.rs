@@ -72,20 +72,43 @@ pub(super) fn choose(
     reach: usize,
 ) -> (Spilling, Spilled) {
     let return_address = function.values.next_idx();
-    let lifetimes = LazyCell::new(|| Lifetimes::new(function, cfg, loops, return_address, &is_kept));
+    let lifetimes =
+        LazyCell::new(|| Lifetimes::new(function, cfg, loops, return_address, &is_kept));
     let is_crowded = || {
-        let kept_count = function.values.indices().filter(|&value| is_kept(value)).count();
-        let bounds = Bounds { depth: reach, height: MAX_UNCROWDED_HEIGHT };
-        kept_count > MAX_UNCROWDED_SPILLS + reach && lifetimes.spills(bounds).len() > MAX_UNCROWDED_SPILLS
+        let kept_count = function
+            .values
+            .indices()
+            .filter(|&value| is_kept(value))
+            .count();
+        let bounds = Bounds {
+            depth: reach,
+            height: MAX_UNCROWDED_HEIGHT,
+        };
+        kept_count > MAX_UNCROWDED_SPILLS + reach
+            && lifetimes.spills(bounds).len() > MAX_UNCROWDED_SPILLS
     };
-    let spilling = if spilling == Spilling::IfCrowded && is_crowded() { spilling.stricter(reach) } else { spilling };
+    let spilling = if spilling == Spilling::IfCrowded && is_crowded() {
+        spilling.stricter(reach)
+    } else {
+        spilling
+    };
     let spilled = match spilling {
         Spilling::OnDemand | Spilling::IfCrowded => Spilled::default(),
-        Spilling::FromDepth(depth) => lifetimes.spills(Bounds { depth, height: MAX_CROWDED_HEIGHT }),
+        Spilling::FromDepth(depth) => lifetimes.spills(Bounds {
+            depth,
+            height: MAX_CROWDED_HEIGHT,
+        }),
         Spilling::All => {
-            let parameters = function.blocks.iter().flat_map(|block| block.params.iter().copied());
+            let parameters = function
+                .blocks
+                .iter()
+                .flat_map(|block| block.params.iter().copied());
             let results = function.placed_insts().flat_map(|inst| inst.results.iter());
-            parameters.chain(results).chain([return_address]).filter(|&value| is_kept(value)).collect()
+            parameters
+                .chain(results)
+                .chain([return_address])
+                .filter(|&value| is_kept(value))
+                .collect()
         }
     };
     (spilling, spilled)
@@ -148,7 +171,9 @@ impl Lifetimes {
                     }
                     Event::Use(value) | Event::Keep(value) => {
                         // The next iteration of a loop needs the value again, unless it defines it anew.
-                        let repeating = loops.around(block).take_while(|&header| ranges[header].start > starts[value]);
+                        let repeating = loops
+                            .around(block)
+                            .take_while(|&header| ranges[header].start > starts[value]);
                         let end = repeating.last().map_or(index, |header| loop_ends[header]);
                         ends[value] = end.max(ends[value]);
                     }
@@ -173,8 +198,11 @@ impl Lifetimes {
                     }
                 }
                 Event::Use(value) | Event::Keep(value) => {
-                    let Some(place) = stack.iter().rposition(|&other| other == value) else { continue };
-                    let is_too_deep = matches!(event, Event::Use(_)) && stack.len() - 1 - place >= bounds.depth;
+                    let Some(place) = stack.iter().rposition(|&other| other == value) else {
+                        continue;
+                    };
+                    let is_too_deep =
+                        matches!(event, Event::Use(_)) && stack.len() - 1 - place >= bounds.depth;
                     if is_too_deep {
                         spilled.insert(value);
                     }
@@ -223,7 +251,11 @@ fn add_events(
         add(Event::Define, return_address);
     }
     for inst in function.block_insts(block) {
-        let event = if let Op::DebugEnd(_) = inst.op { Event::Keep } else { Event::Use };
+        let event = if let Op::DebugEnd(_) = inst.op {
+            Event::Keep
+        } else {
+            Event::Use
+        };
         // Arguments that already lie in order need no reach, so the last comes first.
         for &arg in inst.args.iter().rev() {
             add(event, arg);

@@ -45,35 +45,59 @@ pub(crate) struct Found(FxHashMap<ContractId, (Vec<Symbol>, [Built; 2])>);
 
 impl<'c, 'a> Cache<'c, 'a> {
     /// `None` if there is no folder to use, or if the request needs more than an entry holds.
-    pub(crate) fn open(interfaces: &'c Interfaces<'c, 'a>, contracts: &[ContractId]) -> Option<Self> {
+    pub(crate) fn open(
+        interfaces: &'c Interfaces<'c, 'a>,
+        contracts: &[ContractId],
+    ) -> Option<Self> {
         let session = interfaces.session;
-let sources = interfaces.sources;
-let declarations = &interfaces.program.declarations;
+        let sources = interfaces.sources;
+        let declarations = &interfaces.program.declarations;
         let input = session.input;
-let options = &session.input.options;
+        let options = &session.input.options;
         let folder = options.cache.as_ref()?;
         if options.verify
             || input.settings.target != crate::Machine::Evm
-            || input.settings.output_selection.anywhere().iter().any(crate::Artifact::needs_workings)
+            || input
+                .settings
+                .output_selection
+                .anywhere()
+                .iter()
+                .any(crate::Artifact::needs_workings)
         {
             return None;
         }
-        let is_immutable =
-            |&id: &VariableId| matches!(declarations.variables[id].kind, VariableKind::Immutable | VariableKind::Code);
+        let is_immutable = |&id: &VariableId| {
+            matches!(
+                declarations.variables[id].kind,
+                VariableKind::Immutable | VariableKind::Code
+            )
+        };
         let immutables = declarations
             .variables
             .indices()
             .filter(is_immutable)
             .flat_map(|id| [Symbol::Immutable(id), Symbol::Length(id)]);
-        let all =
-            immutables.chain(declarations.contracts.indices().map(Symbol::Library)).chain([Symbol::DeployAddress]);
-        let open = || session.monitor.run("cache", "the folder", || Store::open(folder));
-        let (store, ()) = session.monitor.spread(|| rayon::join(open, || interfaces.hash_files(contracts)));
+        let all = immutables
+            .chain(declarations.contracts.indices().map(Symbol::Library))
+            .chain([Symbol::DeployAddress]);
+        let open = || {
+            session
+                .monitor
+                .run("cache", "the folder", || Store::open(folder))
+        };
+        let (store, ()) = session
+            .monitor
+            .spread(|| rayon::join(open, || interfaces.hash_files(contracts)));
         Some(Cache {
             store: store?,
             interfaces,
-            files: sources.iter_enumerated().map(|(id, file)| (file.name, id)).collect(),
-            symbols: all.map(|symbol| (declaration(symbol, declarations), symbol)).collect(),
+            files: sources
+                .iter_enumerated()
+                .map(|(id, file)| (file.name, id))
+                .collect(),
+            symbols: all
+                .map(|symbol| (declaration(symbol, declarations), symbol))
+                .collect(),
         })
     }
 
@@ -81,16 +105,29 @@ let options = &session.input.options;
         let monitor = &self.interfaces.session.monitor;
         let find = |&id: &ContractId| {
             let key = self.key(id);
-            monitor.run("cache", self.name(id), || self.decode(&self.store.read(key)?)).map(|found| (id, found))
+            monitor
+                .run("cache", self.name(id), || {
+                    self.decode(&self.store.read(key)?)
+                })
+                .map(|found| (id, found))
         };
-        Found(monitor.spread(|| contracts.par_iter().with_max_len(1).filter_map(find).collect()))
+        Found(monitor.spread(|| {
+            contracts
+                .par_iter()
+                .with_max_len(1)
+                .filter_map(find)
+                .collect()
+        }))
     }
 
     pub(crate) fn keep(&self, missing: &[ContractId], contracts: &Contracts) {
         let monitor = &self.interfaces.session.monitor;
         let keep = |&id: &ContractId| {
             let objects = contracts.built(id);
-            monitor.run("cache", self.name(id), || self.store.write(self.key(id), self.encode(objects, contracts)));
+            monitor.run("cache", self.name(id), || {
+                self.store
+                    .write(self.key(id), self.encode(objects, contracts))
+            });
         };
         monitor.spread(|| missing.par_iter().with_max_len(1).for_each(keep));
         if !missing.is_empty() {
@@ -104,35 +141,73 @@ let options = &session.input.options;
 
     fn key(&self, id: ContractId) -> Key {
         let reach = self.interfaces.session.input.options.stack_reach;
-        self.store.key(&[reach.as_slice(), self.interfaces.metadata(id).as_bytes()])
+        self.store
+            .key(&[reach.as_slice(), self.interfaces.metadata(id).as_bytes()])
     }
 
     fn encode(&self, mut objects: [Built; 2], contracts: &Contracts) -> Vec<u8> {
         let mut files = IndexSet::<FileId, FxBuildHasher>::default();
-let mut symbols = IndexSet::<SymbolId>::new();
+        let mut symbols = IndexSet::<SymbolId>::new();
         let mut file = |id| FileId::new(files.insert_full(id).0);
         for built in &mut objects {
             built.bytecode.renumber_files(&mut file);
-            built.bytecode.renumber_symbols(|id| SymbolId::new(symbols.insert_full(id).0));
+            built
+                .bytecode
+                .renumber_symbols(|id| SymbolId::new(symbols.insert_full(id).0));
         }
         let declared = |&id: &SymbolId| {
             let span = declaration(contracts.symbol(id), &self.interfaces.program.declarations);
-            if span.is_none() { span } else { Span { file: file(span.file), ..span } }
+            if span.is_none() {
+                span
+            } else {
+                Span {
+                    file: file(span.file),
+                    ..span
+                }
+            }
         };
         let symbols = symbols.iter().map(declared).collect();
-        let files = files.iter().map(|&id| self.interfaces.sources[id].name).collect();
-        postcard::to_stdvec(&Entry { files, symbols, objects }).expect("memory takes any bytes")
+        let files = files
+            .iter()
+            .map(|&id| self.interfaces.sources[id].name)
+            .collect();
+        postcard::to_stdvec(&Entry {
+            files,
+            symbols,
+            objects,
+        })
+        .expect("memory takes any bytes")
     }
 
     fn decode(&self, bytes: &[u8]) -> Option<(Vec<Symbol>, [Built; 2])> {
-        let Entry { files, symbols, mut objects } = postcard::from_bytes(bytes).ok()?;
-        let files: IndexVec<FileId, FileId> =
-            files.iter().map(|name| self.files.get(name).copied()).collect::<Option<_>>()?;
-        for built in objects.iter_mut() { built.bytecode.renumber_files(|id| files[id]); }
+        let Entry {
+            files,
+            symbols,
+            mut objects,
+        } = postcard::from_bytes(bytes).ok()?;
+        let files: IndexVec<FileId, FileId> = files
+            .iter()
+            .map(|name| self.files.get(name).copied())
+            .collect::<Option<_>>()?;
+        for built in objects.iter_mut() {
+            built.bytecode.renumber_files(|id| files[id]);
+        }
         let symbol = |span: Span| {
-            self.symbols.get(&if span.is_none() { span } else { Span { file: files[span.file], ..span } }).copied()
+            self.symbols
+                .get(&if span.is_none() {
+                    span
+                } else {
+                    Span {
+                        file: files[span.file],
+                        ..span
+                    }
+                })
+                .copied()
         };
-        Some((symbols.into_iter().map(symbol).collect::<Option<_>>()?, objects))
+        Some((
+            symbols.into_iter().map(symbol).collect::<Option<_>>()?,
+            objects,
+        ))
     }
 }
 
@@ -151,11 +226,17 @@ impl Found {
     }
 
     /// The code by its place in `lowered`, to which its symbols are added.
-    pub(crate) fn into_objects(self, lowered: &mut Lowered, declarations: &Declarations) -> Vec<(ObjectId, Built)> {
+    pub(crate) fn into_objects(
+        self,
+        lowered: &mut Lowered,
+        declarations: &Declarations,
+    ) -> Vec<(ObjectId, Built)> {
         let mut objects = Vec::new();
         for (contract, (symbols, built)) in self.0 {
-            let ids: IndexVec<SymbolId, SymbolId> =
-                symbols.into_iter().map(|symbol| lowered.symbol(symbol, declarations)).collect();
+            let ids: IndexVec<SymbolId, SymbolId> = symbols
+                .into_iter()
+                .map(|symbol| lowered.symbol(symbol, declarations))
+                .collect();
             let places = lowered.contracts[&contract];
             for (object, mut built) in [places.creation, places.runtime].into_iter().zip(built) {
                 built.bytecode.renumber_symbols(|id| ids[id]);

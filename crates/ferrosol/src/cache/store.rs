@@ -29,25 +29,34 @@ impl Store {
     pub(super) fn open(folder: &Path) -> Option<Store> {
         static BUILD: OnceLock<Option<u128>> = OnceLock::new();
         fs::create_dir_all(folder).ok()?;
-        Some(Store { folder: folder.to_owned(), build: (*BUILD.get_or_init(|| own_hash().ok()))? })
+        Some(Store {
+            folder: folder.to_owned(),
+            build: (*BUILD.get_or_init(|| own_hash().ok()))?,
+        })
     }
 
     pub(super) fn key(&self, parts: &[&[u8]]) -> Key {
         let hasher = Sha256::new_with_prefix(self.build.to_le_bytes());
         parts
             .iter()
-            .fold(hasher, |hasher, part| hasher.chain_update(part.len().to_le_bytes()).chain_update(part))
+            .fold(hasher, |hasher, part| {
+                hasher
+                    .chain_update(part.len().to_le_bytes())
+                    .chain_update(part)
+            })
             .finalize()
             .into()
     }
 
     fn path(&self, key: Key) -> PathBuf {
-        self.folder.join(const_hex::encode(key)).with_extension(EXTENSION)
+        self.folder
+            .join(const_hex::encode(key))
+            .with_extension(EXTENSION)
     }
 
     pub(super) fn read(&self, key: Key) -> Option<Vec<u8>> {
         let mut file = File::open(self.path(key)).ok()?;
-let mut bytes = Vec::new();
+        let mut bytes = Vec::new();
         file.read_to_end(&mut bytes).ok()?;
         let (content, stated) = bytes.split_last_chunk()?;
         (checksum(key, content) == *stated).then_some(())?;
@@ -59,7 +68,9 @@ let mut bytes = Vec::new();
     pub(super) fn write(&self, key: Key, mut content: Vec<u8>) {
         content.extend(checksum(key, &content));
         let write = || -> io::Result<File> {
-            let mut file = tempfile::Builder::new().suffix(&format!(".{EXTENSION}")).tempfile_in(&self.folder)?;
+            let mut file = tempfile::Builder::new()
+                .suffix(&format!(".{EXTENSION}"))
+                .tempfile_in(&self.folder)?;
             file.write_all(&content)?;
             Ok(file.persist(self.path(key))?)
         };
@@ -68,10 +79,20 @@ let mut bytes = Vec::new();
 
     /// Also removes, in their turn, the unnamed entries of builds that were killed.
     pub(super) fn trim(&self, most_bytes: u64) {
-        let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let described = |path: PathBuf| fs::metadata(&path).and_then(|it| Ok((it.modified()?, it.len(), path))).ok();
-        let mut entries: Vec<_> =
-            paths.filter(|path| path.extension().is_some_and(|it| it == EXTENSION)).filter_map(described).collect();
+        let paths = fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let described = |path: PathBuf| {
+            fs::metadata(&path)
+                .and_then(|it| Ok((it.modified()?, it.len(), path)))
+                .ok()
+        };
+        let mut entries: Vec<_> = paths
+            .filter(|path| path.extension().is_some_and(|it| it == EXTENSION))
+            .filter_map(described)
+            .collect();
         entries.sort_unstable();
         let mut total = 0;
         for (_, bytes, path) in entries.into_iter().rev() {
@@ -92,7 +113,10 @@ fn checksum(key: Key, content: &[u8]) -> [u8; 16] {
 
 fn own_hash() -> io::Result<u128> {
     let mut hasher = Xxh3::new();
-    io::copy(&mut io::BufReader::with_capacity(1 << 17, File::open(std::env::current_exe()?)?), &mut hasher)?;
+    io::copy(
+        &mut io::BufReader::with_capacity(1 << 17, File::open(std::env::current_exe()?)?),
+        &mut hasher,
+    )?;
     Ok(hasher.digest128())
 }
 
@@ -116,7 +140,10 @@ mod tests {
         }
         store.read([3; 32]).unwrap();
         store.trim(200);
-        assert_eq!([1, 2, 3].map(|age| store.read([age; 32]).is_some()), [true, false, true]);
+        assert_eq!(
+            [1, 2, 3].map(|age| store.read([age; 32]).is_some()),
+            [true, false, true]
+        );
         assert!(folder.path().join("notes.txt").exists());
     }
 }

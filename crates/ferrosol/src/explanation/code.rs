@@ -19,26 +19,47 @@ pub(super) fn functions(workings: &LayoutDump, places: &mut Places) -> Vec<Json>
     let mut functions = Vec::new();
     for (function, layout) in workings.module.functions.iter().zip(&workings.layouts) {
         let listing = Listing::new(function, &names);
-        let blocks: Vec<Json> =
-            listing.cfg.order.iter().map(|&id| block(function, layout, &listing, id, places)).collect();
-        functions.push(json!({ "name": &*function.name, "place": places.of(function.span), "blocks": blocks }));
+        let blocks: Vec<Json> = listing
+            .cfg
+            .order
+            .iter()
+            .map(|&id| block(function, layout, &listing, id, places))
+            .collect();
+        functions.push(
+            json!({ "name": &*function.name, "place": places.of(function.span), "blocks": blocks }),
+        );
     }
     functions
 }
 
-fn block(function: &Function, layout: &Layout, listing: &Listing, block: Block, places: &mut Places) -> Json {
+fn block(
+    function: &Function,
+    layout: &Layout,
+    listing: &Listing,
+    block: Block,
+    places: &mut Places,
+) -> Json {
     let data = &function.blocks[block];
     let word = |word: Option<Value>| match word {
         Some(value) if value == layout.return_address => "return".to_owned(),
         Some(value) => listing.value(value).to_string(),
         None => "_".to_owned(),
     };
-    let live: Vec<String> = data.params.iter().chain(&layout.live_in[block]).map(|&value| word(Some(value))).collect();
+    let live: Vec<String> = data
+        .params
+        .iter()
+        .chain(&layout.live_in[block])
+        .map(|&value| word(Some(value)))
+        .collect();
     let stack: Vec<String> = layout.stacks[block].iter().copied().map(word).collect();
 
     let mut lines = Vec::new();
     for (text, origin) in listing.lines(block) {
-        lines.push(json!([text, places.of(origin.span), places.chain(inlined_calls(function, origin))]));
+        lines.push(json!([
+            text,
+            places.of(origin.span),
+            places.chain(inlined_calls(function, origin))
+        ]));
     }
     let mut edges = Vec::new();
     for (index, edge) in data.terminator.edges().iter().enumerate() {
@@ -53,19 +74,24 @@ fn block(function: &Function, layout: &Layout, listing: &Listing, block: Block, 
 
 /// The calls through which code came into a function, from the innermost.
 fn inlined_calls(function: &Function, origin: Origin) -> impl Iterator<Item = Span> {
-    let outer = |origin: &Origin| (origin.site != Site::ROOT).then(|| function.sites[origin.site].call);
+    let outer =
+        |origin: &Origin| (origin.site != Site::ROOT).then(|| function.sites[origin.site].call);
     std::iter::successors(outer(&origin), outer).map(|call| call.span)
 }
 
 /// When a terminator takes its edge with this index, unless it always does.
 fn condition(terminator: &Terminator, index: usize, listing: &Listing) -> Option<String> {
     match terminator {
-        Terminator::Branch { condition, .. } => {
-            Some(format!("{} {} 0", listing.value(*condition), if index == 0 { "!=" } else { "==" }))
-        }
-        Terminator::Switch { cases, .. } => {
-            Some(cases.get(index).map_or("default".to_owned(), |case| format!("{case:#x}")))
-        }
+        Terminator::Branch { condition, .. } => Some(format!(
+            "{} {} 0",
+            listing.value(*condition),
+            if index == 0 { "!=" } else { "==" }
+        )),
+        Terminator::Switch { cases, .. } => Some(
+            cases
+                .get(index)
+                .map_or("default".to_owned(), |case| format!("{case:#x}")),
+        ),
         Terminator::Jump(_) | Terminator::Return(_) | Terminator::Unreachable => None,
     }
 }
@@ -95,7 +121,10 @@ pub(super) fn declared(bytecode: &Bytecode, declared: &Declared, places: &mut Pl
         }
     }
     let describe = |((span, name), bytes): ((Span, &str), usize)| {
-        let last = places.of(Span { start: span.end, ..span });
+        let last = places.of(Span {
+            start: span.end,
+            ..span
+        });
         json!({ "name": name, "bytes": bytes, "place": places.of(span), "last": last })
     };
     sizes.into_iter().map(describe).collect()

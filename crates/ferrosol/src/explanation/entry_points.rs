@@ -27,8 +27,12 @@ pub(super) fn describe(
         };
         entry_points.push((function.signature, span, Some(function.selector)));
     }
-    for (name, function) in [("receive", contract.receive), ("fallback", contract.fallback)] {
-        entry_points.extend(function.map(|id| (name, declarations.functions[id].syntax.span, None)));
+    for (name, function) in [
+        ("receive", contract.receive),
+        ("fallback", contract.fallback),
+    ] {
+        entry_points
+            .extend(function.map(|id| (name, declarations.functions[id].syntax.span, None)));
     }
 
     let lowered = Calls::new(lowered.module);
@@ -53,8 +57,14 @@ struct Calls<'m> {
 impl<'m> Calls<'m> {
     fn new(module: &'m Module) -> Calls<'m> {
         let is_internal = |callee: &FuncId| !module.functions[*callee].attributes.is_entry_point;
-        let callees = module.functions.iter().map(|function| function.callees().filter(is_internal).collect());
-        Calls { module, graph: CallGraph::from_callees(callees.collect()) }
+        let callees = module
+            .functions
+            .iter()
+            .map(|function| function.callees().filter(is_internal).collect());
+        Calls {
+            module,
+            graph: CallGraph::from_callees(callees.collect()),
+        }
     }
 
     /// The functions that a call of the declaration at `span` can reach. The one with its body comes first.
@@ -65,8 +75,12 @@ impl<'m> Calls<'m> {
         };
         let mut reached = self.graph.reachable_from([start.unwrap_or(Module::ENTRY)]);
         reached.insert(Module::ENTRY);
-        let is_body = |function: &Function| function.span == span && !function.attributes.is_entry_point;
-        if let Some(body) = reached.iter().position(|&id| is_body(&self.module.functions[id])) {
+        let is_body =
+            |function: &Function| function.span == span && !function.attributes.is_entry_point;
+        if let Some(body) = reached
+            .iter()
+            .position(|&id| is_body(&self.module.functions[id]))
+        {
             reached.move_index(body, 0);
         }
         reached.into_iter().collect()
@@ -74,23 +88,37 @@ impl<'m> Calls<'m> {
 
     /// The entry point that decodes the arguments of a declaration.
     fn wrapper(&self, span: Span) -> Option<FuncId> {
-        self.module.functions.position(|function| function.span == span && function.attributes.is_entry_point)
+        self.module
+            .functions
+            .position(|function| function.span == span && function.attributes.is_entry_point)
     }
 
     /// What the dispatcher calls for a selector. Entry points with equal code are merged, so it may be another's.
     fn dispatched(&self, selector: u32) -> Option<FuncId> {
         let dispatcher = &self.module.functions[Module::ENTRY];
-        let target = dispatcher.blocks.iter().find_map(|block| match &block.terminator {
-            Terminator::Switch { cases, edges, .. } => {
-                cases.iter().position(|&case| case == U256::from(selector)).map(|index| edges[index].target)
+        let target = dispatcher
+            .blocks
+            .iter()
+            .find_map(|block| match &block.terminator {
+                Terminator::Switch { cases, edges, .. } => cases
+                    .iter()
+                    .position(|&case| case == U256::from(selector))
+                    .map(|index| edges[index].target),
+                _ => None,
+            })?;
+        dispatcher.block_insts(target).find_map(|inst| {
+            if let Op::Call(callee) = inst.op {
+                Some(callee)
+            } else {
+                None
             }
-            _ => None,
-        })?;
-        dispatcher.block_insts(target).find_map(|inst| if let Op::Call(callee) = inst.op { Some(callee) } else { None })
+        })
     }
 
     /// The function that has the code of `receive` or `fallback`, as its own or inlined.
     fn holder(&self, span: Span) -> Option<FuncId> {
-        self.module.functions.position(|function| function.sites.iter().any(|site| site.callee == span))
+        self.module
+            .functions
+            .position(|function| function.sites.iter().any(|site| site.callee == span))
     }
 }

@@ -42,7 +42,11 @@ struct Stage<'s> {
 
 impl<'s> Stage<'s> {
     fn new(module: &'s Module) -> Stage<'s> {
-        let ids = module.functions.iter_enumerated().map(|(id, function)| (&*function.name, id)).collect();
+        let ids = module
+            .functions
+            .iter_enumerated()
+            .map(|(id, function)| (&*function.name, id))
+            .collect();
         Stage { module, ids }
     }
 }
@@ -93,12 +97,26 @@ fn renumber_data(module: &mut Module) {
     }
 }
 
-fn compile_again(session: &Session, subject: &Subject, module: Module, journal: &Arc<Journal>) -> LayoutDump {
-    let [asked, chosen] = subject.settings.map(|it| Settings { journal: Some(journal.clone()), ..it.clone() });
-    let mut program =
-        Program { functions: module.functions, objects: subject.lowered.objects.clone(), ..Program::default() };
+fn compile_again(
+    session: &Session,
+    subject: &Subject,
+    module: Module,
+    journal: &Arc<Journal>,
+) -> LayoutDump {
+    let [asked, chosen] = subject.settings.map(|it| Settings {
+        journal: Some(journal.clone()),
+        ..it.clone()
+    });
+    let mut program = Program {
+        functions: module.functions,
+        objects: subject.lowered.objects.clone(),
+        ..Program::default()
+    };
     program.objects[subject.id].entry = Module::ENTRY;
     let shared = ferrosol_opt::prepare(&mut program, &asked, &session.monitor);
     let attempt = codegen::attempt(session, &program, &shared, subject.id, &chosen);
-    attempt.ok().and_then(|attempt| attempt.assembly.workings).expect("it has compiled before")
+    attempt
+        .ok()
+        .and_then(|attempt| attempt.assembly.workings)
+        .expect("it has compiled before")
 }

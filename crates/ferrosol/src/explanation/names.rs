@@ -25,18 +25,35 @@ impl Declared {
                 FunctionKind::Receive => "receive",
                 FunctionKind::Function | FunctionKind::Modifier => function.name,
             };
-            names.entry(function.syntax.span).or_insert_with(|| qualified(function.scope, name));
+            names
+                .entry(function.syntax.span)
+                .or_insert_with(|| qualified(function.scope, name));
         }
-        for variable in declarations.variables.iter().filter(|variable| variable.getter.is_some()) {
-            names.insert(variable.syntax.span, qualified(variable.scope, variable.name));
+        for variable in declarations
+            .variables
+            .iter()
+            .filter(|variable| variable.getter.is_some())
+        {
+            names.insert(
+                variable.syntax.span,
+                qualified(variable.scope, variable.name),
+            );
         }
         Declared(names)
     }
 
     /// The innermost declaration that contains a span.
     pub(super) fn around(&self, span: Span) -> Option<(Span, &str)> {
-        let earlier = self.0.range(Span::new(span.file, 0, 0)..=Span { end: u32::MAX, ..span });
-        earlier.rev().find(|(outer, _)| outer.contains(span)).map(|(&outer, name)| (outer, name.as_str()))
+        let earlier = self.0.range(
+            Span::new(span.file, 0, 0)..=Span {
+                end: u32::MAX,
+                ..span
+            },
+        );
+        earlier
+            .rev()
+            .find(|(outer, _)| outer.contains(span))
+            .map(|(&outer, name)| (outer, name.as_str()))
     }
 
     /// Gives each function a name of its own. Where several have the same, as overloads do, the later ones get a
@@ -48,14 +65,22 @@ impl Declared {
                 _ if id == Module::ENTRY => "dispatcher".to_owned(),
                 // An entry point has the span of the function that it calls, and its signature for a name.
                 _ if function.attributes.is_entry_point => {
-                    format!("external.{}", function.name.split('(').next().unwrap_or_default())
+                    format!(
+                        "external.{}",
+                        function.name.split('(').next().unwrap_or_default()
+                    )
                 }
                 Some(name) => name.clone(),
                 None => function.name.to_string(),
             };
             let count = counts.entry(stem.clone()).or_default();
             *count += 1;
-            function.name = if *count == 1 { stem } else { format!("{stem}.{count}") }.into();
+            function.name = if *count == 1 {
+                stem
+            } else {
+                format!("{stem}.{count}")
+            }
+            .into();
         }
     }
 }

@@ -18,7 +18,11 @@ pub(super) struct Places<'p> {
 
 impl<'p> Places<'p> {
     pub(super) fn new(sources: &'p Sources<'p>) -> Places<'p> {
-        Places { sources, files: IndexSet::new(), chains: IndexSet::from([Vec::new()]) }
+        Places {
+            sources,
+            files: IndexSet::new(),
+            chains: IndexSet::from([Vec::new()]),
+        }
     }
 
     /// The line on which a span starts.
@@ -32,7 +36,9 @@ impl<'p> Places<'p> {
 
     /// The number of a chain of inlined calls, given from the innermost. The empty chain has the number zero.
     pub(super) fn chain(&mut self, calls: impl Iterator<Item = Span>) -> usize {
-        self.chains.insert_full(calls.filter(|call| !call.is_none()).collect()).0
+        self.chains
+            .insert_full(calls.filter(|call| !call.is_none()).collect())
+            .0
     }
 
     /// The start of a span's text, on one line.
@@ -50,11 +56,21 @@ impl<'p> Places<'p> {
 
     pub(super) fn chains(&mut self) -> Json {
         let chains = self.chains.clone();
-        chains.iter().map(|calls| calls.iter().map(|&call| json!(self.of(call))).collect::<Json>()).collect()
+        chains
+            .iter()
+            .map(|calls| {
+                calls
+                    .iter()
+                    .map(|&call| json!(self.of(call)))
+                    .collect::<Json>()
+            })
+            .collect()
     }
 
     pub(super) fn files(&self) -> Json {
         let files = self.files.iter().map(|&file| &self.sources[file]);
-        files.map(|file| json!({ "name": file.name, "text": file.text })).collect()
+        files
+            .map(|file| json!({ "name": file.name, "text": file.text }))
+            .collect()
     }
 }

@@ -41,23 +41,30 @@ impl Input {
         }
         let selected = settings.output_selection.anywhere();
         if let Some(missing) = selected.iter().find(|artifact| !artifact.is_built()) {
-            let text =
-                format!("ferrosol does not give the output `{}`. Remove it from `outputSelection`.", missing.name());
+            let text = format!(
+                "ferrosol does not give the output `{}`. Remove it from `outputSelection`.",
+                missing.name()
+            );
             return Some(Message::general(ErrorType::UnimplementedFeature, text));
         }
         if settings.experimental || self.options.release < EXPERIMENTAL_MODE {
             return None;
         }
-        let output = selected.iter().find(|artifact| artifact.is_experimental()).map(Artifact::name);
+        let output = selected
+            .iter()
+            .find(|artifact| artifact.is_experimental())
+            .map(Artifact::name);
         let feature = output.or(settings.via_ssa_cfg.then_some("viaSSACFG"))?;
-        let text = format!("`{feature}` is experimental. Set `experimental`, or give `--experimental`, to use it.");
+        let text = format!(
+            "`{feature}` is experimental. Set `experimental`, or give `--experimental`, to use it."
+        );
         Some(Message::general(ErrorType::Fatal, text))
     }
 
     /// What is to be said of settings that solc takes.
     pub(crate) fn warnings(&self) -> Vec<Message> {
         let settings = &self.settings;
-let release = self.options.release;
+        let release = self.options.release;
         let mut warnings = Vec::new();
         if release >= Release(37) && settings.evm_version(release) < EvmVersion::London {
             let text = "EVM versions before london are deprecated. Choose a later `evmVersion` if your chain has one.";
@@ -68,7 +75,9 @@ let release = self.options.release;
             && let Some(without_file) = settings.libraries.get("")
         {
             for name in without_file.keys() {
-                let text = format!("The library `{name}` is not linked. List it under the file that declares it.");
+                let text = format!(
+                    "The library `{name}` is not linked. List it under the file that declares it."
+                );
                 warnings.push(Message::general(ErrorType::Warning, text));
             }
         }
@@ -78,7 +87,10 @@ let release = self.options.release;
 
 fn contradiction(settings: &Settings) -> Option<String> {
     let selected = settings.output_selection.anywhere();
-    let is_hashed = settings.metadata.bytecode_hash.is_some_and(|hash| hash != BytecodeHash::None);
+    let is_hashed = settings
+        .metadata
+        .bytecode_hash
+        .is_some_and(|hash| hash != BytecodeHash::None);
     let is_evm = settings.target == Machine::Evm;
     let rules = [
         (
@@ -90,7 +102,8 @@ fn contradiction(settings: &Settings) -> Option<String> {
             "`metadata.bytecodeHash` has no place to go while `appendCBOR` is false. Set it to `none`.",
         ),
         (
-            settings.debug.includes(DebugInfo::Snippet) && !settings.debug.includes(DebugInfo::Location),
+            settings.debug.includes(DebugInfo::Snippet)
+                && !settings.debug.includes(DebugInfo::Location),
             "A `snippet` is printed beside its `location`. Add that to `debug.debugInfo`.",
         ),
         (
@@ -105,21 +118,34 @@ fn contradiction(settings: &Settings) -> Option<String> {
             !is_evm && selected.contains(Artifact::Explanation),
             "The explorer shows code for the EVM. Leave out the target.",
         ),
-        (settings.via_ssa_cfg && !settings.via_ir(), "`viaSSACFG` implies `viaIR`. Remove `viaIR: false`."),
+        (
+            settings.via_ssa_cfg && !settings.via_ir(),
+            "`viaSSACFG` implies `viaIR`. Remove `viaIR: false`.",
+        ),
         (
             !settings.experimental && settings.evm_version > Some(EvmVersion::Osaka),
             "This EVM version is experimental. Set `experimental`, or give `--experimental`, to compile for it.",
         ),
     ];
-    rules.into_iter().find(|rule| rule.0).map(|rule| rule.1.to_owned())
+    rules
+        .into_iter()
+        .find(|rule| rule.0)
+        .map(|rule| rule.1.to_owned())
 }
 
 fn model_checker_conflict(checker: &ModelChecker) -> Option<String> {
-    if checker.engine.as_deref().is_some_and(|engine| engine != "none") {
+    if checker
+        .engine
+        .as_deref()
+        .is_some_and(|engine| engine != "none")
+    {
         let text = "ferrosol has no SMT checker. Remove `modelChecker.engine`, or run solc for this analysis.";
         return Some(text.to_owned());
     }
-    let unknown = checker.others.keys().find(|key| !MODEL_CHECKER_KEYS.contains(&key.as_str()))?;
+    let unknown = checker
+        .others
+        .keys()
+        .find(|key| !MODEL_CHECKER_KEYS.contains(&key.as_str()))?;
     Some(format!("`modelChecker` has no setting `{unknown}`."))
 }
 

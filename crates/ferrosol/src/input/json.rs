@@ -12,7 +12,10 @@ impl Input {
     /// Reads a request in Standard JSON. The error is the one to answer it with.
     pub fn from_json(request: &[u8]) -> Result<Input, Box<Message>> {
         let invalid = |reason: &dyn std::error::Error| {
-            Box::new(Message::general(ErrorType::Json, format!("The request is not valid: {reason}.")))
+            Box::new(Message::general(
+                ErrorType::Json,
+                format!("The request is not valid: {reason}."),
+            ))
         };
         let text = decode_text(request).map_err(|error| invalid(&error))?;
         // Tools send megabytes of strict JSON, which is not worth a copy.
@@ -35,9 +38,15 @@ fn to_strict(text: &str) -> String {
             length
         } else if rest.starts_with("//") || rest.starts_with("/*") {
             // A comment without an end is left for the parser to report.
-            let Some(length) = comment_length(rest) else { return strict + rest };
+            let Some(length) = comment_length(rest) else {
+                return strict + rest;
+            };
             // What follows keeps its line and column, for the parser's messages.
-            strict.extend(rest[..length].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+            strict.extend(
+                rest[..length]
+                    .bytes()
+                    .map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
+            );
             length
         } else {
             strict.push(first);

@@ -21,13 +21,18 @@ pub use selection::{Artifact, CodePart, OutputSelection, Selection};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 pub use settings::{
-    Address, DebugInfo, DebugSettings, Machine, MetadataSettings, ModelChecker, RevertStrings, Settings, StopAfter,
+    Address, DebugInfo, DebugSettings, Machine, MetadataSettings, ModelChecker, RevertStrings,
+    Settings, StopAfter,
 };
 pub use text::{EncodingError, decode_source, decode_text};
 
 /// One request to the compiler.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object with `language` and `sources`")]
+#[serde(
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "an object with `language` and `sources`"
+)]
 pub struct Input {
     pub language: Language,
     /// By source unit name.
@@ -59,17 +64,23 @@ impl TryFrom<String> for Language {
             "Solidity" => Ok(Language::Solidity),
             "Yul" => Ok(Language::Yul),
             "SSA" => Ok(Language::Ssa),
-            "SolidityAST" | "EVMAssembly" => {
-                Err(format!("ferrosol does not read solc's experimental `{name}` input; send Solidity or Yul source"))
-            }
-            _ => Err(format!("unknown language `{name}`, expected `Solidity`, `Yul` or `SSA`")),
+            "SolidityAST" | "EVMAssembly" => Err(format!(
+                "ferrosol does not read solc's experimental `{name}` input; send Solidity or Yul source"
+            )),
+            _ => Err(format!(
+                "unknown language `{name}`, expected `Solidity`, `Yul` or `SSA`"
+            )),
         }
     }
 }
 
 /// A source file, given as text or as places for the [`Loader`](crate::Loader) to try in order.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "an object with `content` or `urls`")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "an object with `content` or `urls`"
+)]
 pub struct Source {
     pub content: Option<String>,
     #[serde(deserialize_with = "json::null_as_default")]
@@ -80,6 +91,9 @@ pub struct Source {
 
 impl<T: Into<String>> From<T> for Source {
     fn from(content: T) -> Source {
-        Source { content: Some(content.into()), ..Source::default() }
+        Source {
+            content: Some(content.into()),
+            ..Source::default()
+        }
     }
 }

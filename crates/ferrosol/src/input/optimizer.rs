@@ -6,7 +6,11 @@ use serde::{Deserialize, Serialize};
 const STEP_LETTERS: &str = "acdefghijlmnoprstuvxCDEFILMORSTUV";
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, expecting = "an object of optimizer settings")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "an object of optimizer settings"
+)]
 pub struct Optimizer {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub details: Option<OptimizerDetails>,
@@ -18,14 +22,22 @@ pub struct Optimizer {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub passes: Option<Vec<String>>,
     /// ferrosol's own. It is written out as its hash.
-    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "super::profile::as_hash")]
+    #[serde(
+        skip_serializing_if = "Option::is_none",
+        serialize_with = "super::profile::as_hash"
+    )]
     pub profile: Option<super::Profile>,
     /// How often the deployed code is expected to be called.
     pub runs: u64,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of optimizer details")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "an object of optimizer details"
+)]
 pub struct OptimizerDetails {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub constant_optimizer: Option<bool>,
@@ -50,7 +62,12 @@ pub struct OptimizerDetails {
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of Yul optimizer details")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "an object of Yul optimizer details"
+)]
 pub struct YulDetails {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub optimizer_steps: Option<String>,
@@ -60,31 +77,56 @@ pub struct YulDetails {
 
 impl Default for Optimizer {
     fn default() -> Optimizer {
-        Optimizer { details: None, enabled: false, llvm: None, passes: None, profile: None, runs: 200 }
+        Optimizer {
+            details: None,
+            enabled: false,
+            llvm: None,
+            passes: None,
+            profile: None,
+            runs: 200,
+        }
     }
 }
 
 impl Optimizer {
     /// Whether solc's Yul optimizer would run, which rules out `msize`.
     pub(crate) fn covers_assembly(&self) -> bool {
-        self.details.as_ref().and_then(|details| details.yul).unwrap_or(self.enabled)
+        self.details
+            .as_ref()
+            .and_then(|details| details.yul)
+            .unwrap_or(self.enabled)
     }
 
     /// The first reason why these settings cannot be followed.
     pub(super) fn conflict(&self) -> Option<String> {
         let passes = self.passes.as_deref().unwrap_or_default();
-        if let Some(name) = passes.iter().find(|name| !ferrosol_opt::pass_names().any(|known| known == *name)) {
+        if let Some(name) = passes
+            .iter()
+            .find(|name| !ferrosol_opt::pass_names().any(|known| known == *name))
+        {
             let known = ferrosol_opt::pass_names().collect::<Vec<_>>().join(", ");
-            return Some(format!("There is no pass `{name}`. The passes are {known}."));
+            return Some(format!(
+                "There is no pass `{name}`. The passes are {known}."
+            ));
         }
         if !self.is_on() && (!passes.is_empty() || self.profile.is_some()) {
-            let setting = if passes.is_empty() { "A profile" } else { "A list of passes" };
+            let setting = if passes.is_empty() {
+                "A profile"
+            } else {
+                "A list of passes"
+            };
             return Some(format!(
                 "{setting} has no effect while the optimizer is off. Remove it, or turn the optimizer on with \
                  `--optimize` or `optimizer.enabled`."
             ));
         }
-        let steps = self.details.as_ref()?.yul_details.as_ref()?.optimizer_steps.as_deref()?;
+        let steps = self
+            .details
+            .as_ref()?
+            .yul_details
+            .as_ref()?
+            .optimizer_steps
+            .as_deref()?;
         if let Err(reason) = check_steps(steps) {
             return Some(format!("The sequence of Yul steps is not valid: {reason}."));
         }
@@ -114,7 +156,9 @@ impl Optimizer {
     /// Coverage tools need code that follows the source, and ask for as little of solc's optimizer as gets them past
     /// "stack too deep": every step off, or without `enabled` only the allocation of the stack.
     pub(crate) fn is_on(&self) -> bool {
-        let Some(details) = &self.details else { return self.enabled };
+        let Some(details) = &self.details else {
+            return self.enabled;
+        };
         let yul = details.yul_details.clone().unwrap_or_default();
         let has_no_steps = matches!(yul.optimizer_steps.as_deref(), Some("" | ":" | "u" | "u:"));
         if self.enabled {
@@ -122,7 +166,10 @@ impl Optimizer {
         }
         let is_for_the_stack = match details.cse {
             Some(cse) => !cse && (has_no_steps || yul.optimizer_steps.is_none()),
-            None => has_no_steps || (yul.stack_allocation == Some(true) && yul.optimizer_steps.is_none()),
+            None => {
+                has_no_steps
+                    || (yul.stack_allocation == Some(true) && yul.optimizer_steps.is_none())
+            }
         };
         self.covers_assembly() && !is_for_the_stack
     }
@@ -161,15 +208,41 @@ mod tests {
     fn what_coverage_tools_ask_for_leaves_the_optimizer_off() {
         let steps = |steps: &str| json!({ "stackAllocation": true, "optimizerSteps": steps });
         for (enabled, details, is_on) in [
-            (false, json!({ "yul": true, "yulDetails": { "stackAllocation": true } }), false),
-            (false, json!({ "yul": true, "yulDetails": steps("") }), false),
-            (true, json!({ "cse": false, "yul": true, "yulDetails": steps("u") }), false),
-            (true, json!({ "yul": true, "yulDetails": { "stackAllocation": true } }), true),
+            (
+                false,
+                json!({ "yul": true, "yulDetails": { "stackAllocation": true } }),
+                false,
+            ),
+            (
+                false,
+                json!({ "yul": true, "yulDetails": steps("") }),
+                false,
+            ),
+            (
+                true,
+                json!({ "cse": false, "yul": true, "yulDetails": steps("u") }),
+                false,
+            ),
+            (
+                true,
+                json!({ "yul": true, "yulDetails": { "stackAllocation": true } }),
+                true,
+            ),
             (false, json!({ "yul": true }), true),
-            (false, json!({ "cse": true, "yul": true, "yulDetails": steps("dhfo") }), true),
+            (
+                false,
+                json!({ "cse": true, "yul": true, "yulDetails": steps("dhfo") }),
+                true,
+            ),
         ] {
             let settings = json!({ "enabled": enabled, "details": details });
-            assert_eq!(serde_json::from_value::<Optimizer>(settings.clone()).unwrap().is_on(), is_on, "{settings}");
+            assert_eq!(
+                serde_json::from_value::<Optimizer>(settings.clone())
+                    .unwrap()
+                    .is_on(),
+                is_on,
+                "{settings}"
+            );
         }
     }
 }

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, expecting = "a profile, as `ferrosol profile` writes it")]
+#[serde(
+    deny_unknown_fields,
+    expecting = "a profile, as `ferrosol profile` writes it"
+)]
 pub struct Profile {
     pub version: ProfileVersion,
     /// By `file:Name`.
@@ -37,13 +40,19 @@ impl TryFrom<u64> for ProfileVersion {
     type Error = String;
 
     fn try_from(version: u64) -> Result<ProfileVersion, String> {
-        let refusal = || format!("the profile has version {version}, and this ferrosol reads version 1");
-        (version == 1).then_some(ProfileVersion(version)).ok_or_else(refusal)
+        let refusal =
+            || format!("the profile has version {version}, and this ferrosol reads version 1");
+        (version == 1)
+            .then_some(ProfileVersion(version))
+            .ok_or_else(refusal)
     }
 }
 
 /// Metadata has a profile's hash in its place.
-pub(super) fn as_hash<S: Serializer>(profile: &Option<Profile>, serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn as_hash<S: Serializer>(
+    profile: &Option<Profile>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     let hash = ferrosol_target::keccak256(ferrosol_artifacts::json(profile).get());
     serializer.serialize_str(&const_hex::encode_prefixed(hash))
 }

@@ -17,12 +17,18 @@ impl TryFrom<String> for Remapping {
     type Error = String;
 
     fn try_from(text: String) -> Result<Remapping, String> {
-        let parts = text.split_once('=').map(|(left, target)| (left.split_once(':').unwrap_or(("", left)), target));
+        let parts = text
+            .split_once('=')
+            .map(|(left, target)| (left.split_once(':').unwrap_or(("", left)), target));
         match parts {
-            Some(((context, prefix), target)) if !prefix.is_empty() => {
-                Ok(Remapping { context: context.into(), prefix: prefix.into(), target: target.into() })
-            }
-            _ => Err(format!("the remapping `{text}` is not of the form `[context:]prefix=target`")),
+            Some(((context, prefix), target)) if !prefix.is_empty() => Ok(Remapping {
+                context: context.into(),
+                prefix: prefix.into(),
+                target: target.into(),
+            }),
+            _ => Err(format!(
+                "the remapping `{text}` is not of the form `[context:]prefix=target`"
+            )),
         }
     }
 }
@@ -37,8 +43,9 @@ impl fmt::Display for Remapping {
 /// the longest context wins, then the one with the longest prefix, then the last.
 pub(crate) fn resolve_import(importer: &str, path: &str, remappings: &[Remapping]) -> String {
     let mut name = absolute(importer, path);
-    let matching =
-        remappings.iter().filter(|rule| name.starts_with(&rule.prefix) && importer.starts_with(&rule.context));
+    let matching = remappings
+        .iter()
+        .filter(|rule| name.starts_with(&rule.prefix) && importer.starts_with(&rule.context));
     if let Some(rule) = matching.max_by_key(|rule| (rule.context.len(), rule.prefix.len())) {
         name.replace_range(..rule.prefix.len(), &rule.target);
     }
@@ -67,7 +74,10 @@ fn absolute(importer: &str, path: &str) -> String {
 }
 
 fn parent(name: &str) -> &str {
-    match name.rsplit_once('/').map(|(folder, _)| folder.trim_end_matches('/')) {
+    match name
+        .rsplit_once('/')
+        .map(|(folder, _)| folder.trim_end_matches('/'))
+    {
         Some("") if name != "/" => &name[..1],
         Some(folder) => folder,
         None => "",
@@ -90,7 +100,11 @@ mod tests {
             ("a/b/c.sol", "x/../d.sol", "x/../d.sol"),
             ("a/b/c.sol", ".hidden/d.sol", ".hidden/d.sol"),
         ] {
-            assert_eq!(resolve_import(importer, path, &[]), name, "{path} from {importer}");
+            assert_eq!(
+                resolve_import(importer, path, &[]),
+                name,
+                "{path} from {importer}"
+            );
         }
     }
 
@@ -100,6 +114,9 @@ mod tests {
         let rules = rules.map(|text| Remapping::try_from(text.to_owned()).unwrap());
         assert_eq!(resolve_import("a.sol", "x/f.sol", &rules), "last/f.sol");
         assert_eq!(resolve_import("a.sol", "x/y/f.sol", &rules), "long/f.sol");
-        assert_eq!(resolve_import("old/a.sol", "x/y/f.sol", &rules), "context/y/f.sol");
+        assert_eq!(
+            resolve_import("old/a.sol", "x/y/f.sol", &rules),
+            "context/y/f.sol"
+        );
     }
 }

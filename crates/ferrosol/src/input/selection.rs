@@ -65,21 +65,63 @@ const NAMES: [(Artifact, &str); 38] = [
     (Artifact::EthdebugCompilation, "ethdebug.compilation"),
     (Artifact::EthdebugResources, "ethdebug.resources"),
     (Artifact::Assembly, "evm.assembly"),
-    (Artifact::Creation(CodePart::Ethdebug), "evm.bytecode.ethdebug"),
-    (Artifact::Creation(CodePart::FunctionDebugData), "evm.bytecode.functionDebugData"),
-    (Artifact::Creation(CodePart::GeneratedSources), "evm.bytecode.generatedSources"),
-    (Artifact::Creation(CodePart::LinkReferences), "evm.bytecode.linkReferences"),
+    (
+        Artifact::Creation(CodePart::Ethdebug),
+        "evm.bytecode.ethdebug",
+    ),
+    (
+        Artifact::Creation(CodePart::FunctionDebugData),
+        "evm.bytecode.functionDebugData",
+    ),
+    (
+        Artifact::Creation(CodePart::GeneratedSources),
+        "evm.bytecode.generatedSources",
+    ),
+    (
+        Artifact::Creation(CodePart::LinkReferences),
+        "evm.bytecode.linkReferences",
+    ),
     (Artifact::Creation(CodePart::Object), "evm.bytecode.object"),
-    (Artifact::Creation(CodePart::Opcodes), "evm.bytecode.opcodes"),
-    (Artifact::Creation(CodePart::SourceMap), "evm.bytecode.sourceMap"),
-    (Artifact::Runtime(CodePart::Ethdebug), "evm.deployedBytecode.ethdebug"),
-    (Artifact::Runtime(CodePart::FunctionDebugData), "evm.deployedBytecode.functionDebugData"),
-    (Artifact::Runtime(CodePart::GeneratedSources), "evm.deployedBytecode.generatedSources"),
-    (Artifact::Runtime(CodePart::ImmutableReferences), "evm.deployedBytecode.immutableReferences"),
-    (Artifact::Runtime(CodePart::LinkReferences), "evm.deployedBytecode.linkReferences"),
-    (Artifact::Runtime(CodePart::Object), "evm.deployedBytecode.object"),
-    (Artifact::Runtime(CodePart::Opcodes), "evm.deployedBytecode.opcodes"),
-    (Artifact::Runtime(CodePart::SourceMap), "evm.deployedBytecode.sourceMap"),
+    (
+        Artifact::Creation(CodePart::Opcodes),
+        "evm.bytecode.opcodes",
+    ),
+    (
+        Artifact::Creation(CodePart::SourceMap),
+        "evm.bytecode.sourceMap",
+    ),
+    (
+        Artifact::Runtime(CodePart::Ethdebug),
+        "evm.deployedBytecode.ethdebug",
+    ),
+    (
+        Artifact::Runtime(CodePart::FunctionDebugData),
+        "evm.deployedBytecode.functionDebugData",
+    ),
+    (
+        Artifact::Runtime(CodePart::GeneratedSources),
+        "evm.deployedBytecode.generatedSources",
+    ),
+    (
+        Artifact::Runtime(CodePart::ImmutableReferences),
+        "evm.deployedBytecode.immutableReferences",
+    ),
+    (
+        Artifact::Runtime(CodePart::LinkReferences),
+        "evm.deployedBytecode.linkReferences",
+    ),
+    (
+        Artifact::Runtime(CodePart::Object),
+        "evm.deployedBytecode.object",
+    ),
+    (
+        Artifact::Runtime(CodePart::Opcodes),
+        "evm.deployedBytecode.opcodes",
+    ),
+    (
+        Artifact::Runtime(CodePart::SourceMap),
+        "evm.deployedBytecode.sourceMap",
+    ),
     (Artifact::GasByLine, "evm.gasByLine"),
     (Artifact::GasEstimates, "evm.gasEstimates"),
     (Artifact::GasFormulas, "evm.gasFormulas"),
@@ -102,7 +144,10 @@ const NAMES: [(Artifact, &str); 38] = [
 impl Artifact {
     /// Its dotted path in Standard JSON; empty for the immutable references of creation code, which has none.
     pub fn name(self) -> &'static str {
-        NAMES.iter().find(|entry| entry.0 == self).map_or("", |entry| entry.1)
+        NAMES
+            .iter()
+            .find(|entry| entry.0 == self)
+            .map_or("", |entry| entry.1)
     }
 
     pub(crate) fn needs_code(self) -> bool {
@@ -125,26 +170,37 @@ impl Artifact {
 
     /// Whether it needs more of the compiler's work than the final bytes and their maps.
     pub(crate) fn needs_workings(self) -> bool {
-        matches!(self, Artifact::Assembly | Artifact::Explanation | Artifact::LegacyAssembly | Artifact::Ssa)
-            || self.is_yul()
+        matches!(
+            self,
+            Artifact::Assembly | Artifact::Explanation | Artifact::LegacyAssembly | Artifact::Ssa
+        ) || self.is_yul()
             || self.is_ethdebug()
     }
 
     /// Whether it tells of the instructions for the EVM.
     pub(crate) fn is_of_the_evm(self) -> bool {
         use Artifact::*;
-        matches!(self, Assembly | Creation(_) | GasEstimates | LegacyAssembly | Runtime(_))
+        matches!(
+            self,
+            Assembly | Creation(_) | GasEstimates | LegacyAssembly | Runtime(_)
+        )
     }
 
     fn is_yul(self) -> bool {
-        matches!(self, Artifact::Ir | Artifact::IrAst | Artifact::IrOptimized | Artifact::IrOptimizedAst)
+        matches!(
+            self,
+            Artifact::Ir | Artifact::IrAst | Artifact::IrOptimized | Artifact::IrOptimizedAst
+        )
     }
 
     fn is_ethdebug(self) -> bool {
         use Artifact::*;
         matches!(
             self,
-            Creation(CodePart::Ethdebug) | Runtime(CodePart::Ethdebug) | EthdebugCompilation | EthdebugResources
+            Creation(CodePart::Ethdebug)
+                | Runtime(CodePart::Ethdebug)
+                | EthdebugCompilation
+                | EthdebugResources
         )
     }
 
@@ -189,12 +245,22 @@ impl Selection {
     }
 
     fn of(includes: impl Fn(Artifact, &str) -> bool) -> Selection {
-        Selection(NAMES.iter().enumerate().map(|(bit, entry)| u64::from(includes(entry.0, entry.1)) << bit).sum())
+        Selection(
+            NAMES
+                .iter()
+                .enumerate()
+                .map(|(bit, entry)| u64::from(includes(entry.0, entry.1)) << bit)
+                .sum(),
+        )
     }
 
     /// In the order of output.
     pub fn iter(self) -> impl Iterator<Item = Artifact> {
-        NAMES.iter().enumerate().filter(move |(bit, _)| self.0 >> bit & 1 == 1).map(|(_, entry)| entry.0)
+        NAMES
+            .iter()
+            .enumerate()
+            .filter(move |(bit, _)| self.0 >> bit & 1 == 1)
+            .map(|(_, entry)| entry.0)
     }
 
     pub fn contains(self, artifact: Artifact) -> bool {
@@ -216,19 +282,27 @@ impl BitOr for Selection {
 
 impl FromIterator<Selection> for Selection {
     fn from_iter<I: IntoIterator<Item = Selection>>(selections: I) -> Selection {
-        selections.into_iter().fold(Selection::default(), BitOr::bitor)
+        selections
+            .into_iter()
+            .fold(Selection::default(), BitOr::bitor)
     }
 }
 
 impl FromIterator<Artifact> for Selection {
     fn from_iter<I: IntoIterator<Item = Artifact>>(artifacts: I) -> Selection {
-        artifacts.into_iter().map(|artifact| Selection::of(|other, _| other == artifact)).collect()
+        artifacts
+            .into_iter()
+            .map(|artifact| Selection::of(|other, _| other == artifact))
+            .collect()
     }
 }
 
 impl<'de> Deserialize<'de> for Selection {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Selection, D::Error> {
-        Ok(Vec::<String>::deserialize(deserializer)?.iter().map(|pattern| Selection::named(pattern)).collect())
+        Ok(Vec::<String>::deserialize(deserializer)?
+            .iter()
+            .map(|pattern| Selection::named(pattern))
+            .collect())
     }
 }
 
@@ -246,11 +320,17 @@ impl OutputSelection {
     }
 
     pub(crate) fn for_contract(&self, file: &str, contract: &str) -> Selection {
-        self.tables(file).flat_map(|table| [table.get(contract), table.get("*")]).flatten().copied().collect()
+        self.tables(file)
+            .flat_map(|table| [table.get(contract), table.get("*")])
+            .flatten()
+            .copied()
+            .collect()
     }
 
     pub(crate) fn has_ast(&self, file: &str) -> bool {
-        self.tables(file).filter_map(|table| table.get("")).any(|selection| selection.contains(Artifact::Ast))
+        self.tables(file)
+            .filter_map(|table| table.get(""))
+            .any(|selection| selection.contains(Artifact::Ast))
     }
 
     /// Whether the file is checked even if nothing imports it. A selection that names no file checks all.
@@ -260,7 +340,11 @@ impl OutputSelection {
 
     /// What is selected for anything at all.
     pub(crate) fn anywhere(&self) -> Selection {
-        self.0.values().flat_map(BTreeMap::values).copied().collect()
+        self.0
+            .values()
+            .flat_map(BTreeMap::values)
+            .copied()
+            .collect()
     }
 
     fn tables(&self, file: &str) -> impl Iterator<Item = &BTreeMap<String, Selection>> {

@@ -13,7 +13,12 @@ use super::json::null_as_default;
 use super::{Optimizer, OutputSelection, Remapping};
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of settings")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "an object of settings"
+)]
 pub struct Settings {
     #[serde(deserialize_with = "null_as_default")]
     pub debug: DebugSettings,
@@ -46,7 +51,12 @@ pub struct Settings {
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of debug settings")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "an object of debug settings"
+)]
 pub struct DebugSettings {
     pub revert_strings: RevertStrings,
     /// What the comments in assembly text hold; by default, all there is.
@@ -74,7 +84,12 @@ pub enum DebugInfo {
 }
 
 #[derive(Clone, Debug, Deserialize)]
-#[serde(default, deny_unknown_fields, rename_all = "camelCase", expecting = "an object of metadata settings")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    rename_all = "camelCase",
+    expecting = "an object of metadata settings"
+)]
 pub struct MetadataSettings {
     #[serde(rename = "appendCBOR")]
     pub append_cbor: bool,
@@ -85,7 +100,11 @@ pub struct MetadataSettings {
 
 impl Default for MetadataSettings {
     fn default() -> MetadataSettings {
-        MetadataSettings { append_cbor: true, bytecode_hash: None, use_literal_content: false }
+        MetadataSettings {
+            append_cbor: true,
+            bytecode_hash: None,
+            use_literal_content: false,
+        }
     }
 }
 
@@ -139,8 +158,12 @@ impl TryFrom<String> for Address {
     type Error = String;
 
     fn try_from(text: String) -> Result<Address, String> {
-        let bytes = const_hex::decode_to_array(&text).ok().filter(|_| text.starts_with("0x"));
-        bytes.map(Address).ok_or_else(|| format!("the library address `{text}` is not `0x` and 40 hex digits"))
+        let bytes = const_hex::decode_to_array(&text)
+            .ok()
+            .filter(|_| text.starts_with("0x"));
+        bytes
+            .map(Address)
+            .ok_or_else(|| format!("the library address `{text}` is not `0x` and 40 hex digits"))
     }
 }
 
@@ -151,12 +174,16 @@ impl fmt::Display for Address {
 }
 
 fn evm_version<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<EvmVersion>, D::Error> {
-    Settings::evm_version_named(&String::deserialize(deserializer)?).map(Some).map_err(D::Error::custom)
+    Settings::evm_version_named(&String::deserialize(deserializer)?)
+        .map(Some)
+        .map_err(D::Error::custom)
 }
 
 impl DebugSettings {
     pub(crate) fn includes(&self, part: DebugInfo) -> bool {
-        self.debug_info.as_ref().is_none_or(|parts| parts.contains(&part) || parts.contains(&DebugInfo::All))
+        self.debug_info
+            .as_ref()
+            .is_none_or(|parts| parts.contains(&part) || parts.contains(&DebugInfo::All))
     }
 }
 
@@ -182,8 +209,17 @@ impl Settings {
     /// Addresses by `file:Name`, or by the name alone where the file is empty.
     pub fn library_addresses(&self) -> BTreeMap<String, Address> {
         let in_file = |(file, libraries): (&String, &BTreeMap<String, Address>)| {
-            let qualified = |name: &String| if file.is_empty() { name.clone() } else { format!("{file}:{name}") };
-            libraries.iter().map(|(name, &address)| (qualified(name), address)).collect::<Vec<_>>()
+            let qualified = |name: &String| {
+                if file.is_empty() {
+                    name.clone()
+                } else {
+                    format!("{file}:{name}")
+                }
+            };
+            libraries
+                .iter()
+                .map(|(name, &address)| (qualified(name), address))
+                .collect::<Vec<_>>()
         };
         self.libraries.iter().flat_map(in_file).collect()
     }

@@ -20,27 +20,39 @@ pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, EncodingError> {
         return Ok(text);
     }
     if encoding == UTF_8 {
-        return Err(EncodingError::after(&bytes[..Encoding::utf8_valid_up_to(bytes)]));
+        return Err(EncodingError::after(
+            &bytes[..Encoding::utf8_valid_up_to(bytes)],
+        ));
     }
-    let valid = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+    let valid = text
+        .split(char::REPLACEMENT_CHARACTER)
+        .next()
+        .unwrap_or_default();
     Err(EncodingError::after(valid.as_bytes()))
 }
 
 /// The text of a source file. Every byte is kept, since hashes and source maps refer to the file as it is.
 pub fn decode_source(bytes: Vec<u8>) -> Result<String, EncodingError> {
-    String::from_utf8(bytes)
-        .map_err(|error| EncodingError::after(&error.as_bytes()[..error.utf8_error().valid_up_to()]))
+    String::from_utf8(bytes).map_err(|error| {
+        EncodingError::after(&error.as_bytes()[..error.utf8_error().valid_up_to()])
+    })
 }
 
 impl EncodingError {
     fn after(valid: &[u8]) -> EncodingError {
-        EncodingError { line: valid.split(|&byte| byte == b'\n').count() }
+        EncodingError {
+            line: valid.split(|&byte| byte == b'\n').count(),
+        }
     }
 }
 
 impl fmt::Display for EncodingError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {} is not valid UTF-8; save the file as UTF-8", self.line)
+        write!(
+            f,
+            "line {} is not valid UTF-8; save the file as UTF-8",
+            self.line
+        )
     }
 }
 

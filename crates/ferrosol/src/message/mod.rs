@@ -6,7 +6,7 @@ use std::fmt;
 
 use excerpt::Excerpt;
 use ferrosol_ir::InternalError;
-use ferrosol_source::{Diagnostic, ErrorType, Severity, Sources, Span, ErrorCode, code};
+use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, Severity, Sources, Span, code};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -64,7 +64,11 @@ enum Paint {
 
 impl Style {
     fn paint(self, paint: Paint, text: &str) -> String {
-        if self.color { format!("\x1b[1;{}m{text}\x1b[0m", paint as u8) } else { text.to_owned() }
+        if self.color {
+            format!("\x1b[1;{}m{text}\x1b[0m", paint as u8)
+        } else {
+            text.to_owned()
+        }
     }
 }
 
@@ -73,7 +77,12 @@ impl Location {
         let source = sources.get(span.file)?;
         let file = source.name.to_owned();
         Some(match span.start as usize > source.text.len() {
-            true => Location { file, start: -1, end: -1, excerpt: None },
+            true => Location {
+                file,
+                start: -1,
+                end: -1,
+                excerpt: None,
+            },
             false => Location {
                 file,
                 start: span.start.into(),
@@ -85,8 +94,17 @@ impl Location {
 
     fn write(&self, f: &mut fmt::Formatter<'_>, style: Style, mark: Paint) -> fmt::Result {
         let arrow = style.paint(Paint::Frame, "-->");
-        let Some(excerpt) = &self.excerpt else { return writeln!(f, "{arrow} {}", self.file) };
-        writeln!(f, "{}{arrow} {}:{}:{}:", excerpt.margin(), self.file, excerpt.line, excerpt.column)?;
+        let Some(excerpt) = &self.excerpt else {
+            return writeln!(f, "{arrow} {}", self.file);
+        };
+        writeln!(
+            f,
+            "{}{arrow} {}:{}:{}:",
+            excerpt.margin(),
+            self.file,
+            excerpt.line,
+            excerpt.column
+        )?;
         excerpt.write(f, style, mark)
     }
 }
@@ -94,40 +112,81 @@ impl Location {
 impl Message {
     /// A message about no place in the sources.
     pub fn general(kind: ErrorType, text: impl Into<String>) -> Message {
-        Message { kind, code: None, text: text.into(), location: None, notes: Vec::new() }
+        Message {
+            kind,
+            code: None,
+            text: text.into(),
+            location: None,
+            notes: Vec::new(),
+        }
     }
 
     pub(crate) fn internal(error: &InternalError) -> Message {
-        Message::general(ErrorType::Internal, format!("{error}. This is a fault of the compiler; please report it."))
+        Message::general(
+            ErrorType::Internal,
+            format!("{error}. This is a fault of the compiler; please report it."),
+        )
     }
 
     /// Places each diagnostic in its file, and leaves out those past the limit for their severity.
-    pub(crate) fn from_diagnostics(sources: &Sources<'_>, diagnostics: Vec<Diagnostic>) -> Vec<Message> {
+    pub(crate) fn from_diagnostics(
+        sources: &Sources<'_>,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Vec<Message> {
         let mut errors = 0;
-let mut warnings = 0;
+        let mut warnings = 0;
         let limited = diagnostics.into_iter().filter_map(|diagnostic| {
             // As in solc, the notice about warnings is itself one of them.
             let (count, limit, code, noun) = match diagnostic.is_error() {
-                true => (&mut errors, MAX_PER_SEVERITY, code::TOO_MANY_ERRORS, "errors"),
-                false => (&mut warnings, MAX_PER_SEVERITY - 1, code::TOO_MANY_WARNINGS, "warnings"),
+                true => (
+                    &mut errors,
+                    MAX_PER_SEVERITY,
+                    code::TOO_MANY_ERRORS,
+                    "errors",
+                ),
+                false => (
+                    &mut warnings,
+                    MAX_PER_SEVERITY - 1,
+                    code::TOO_MANY_WARNINGS,
+                    "warnings",
+                ),
             };
             *count += 1;
             if *count <= limit {
                 return Some(Message::placed(sources, diagnostic));
             }
             (*count == limit + 1).then(|| {
-                let text = format!("Only the first {limit} {noun} are shown. Fix them to see the rest.");
-                Message { code: Some(code.number()), ..Message::general(ErrorType::Warning, text) }
+                let text =
+                    format!("Only the first {limit} {noun} are shown. Fix them to see the rest.");
+                Message {
+                    code: Some(code.number()),
+                    ..Message::general(ErrorType::Warning, text)
+                }
             })
         });
         limited.collect()
     }
 
     fn placed(sources: &Sources<'_>, diagnostic: Diagnostic) -> Message {
-        let Diagnostic { kind, code, message, span, notes, .. } = diagnostic;
-        let notes =
-            notes.into_iter().map(|note| Note { location: Location::new(sources, note.span), text: note.message });
-        Message { kind, code: code.map(ErrorCode::number), text: message, location: Location::new(sources, span), notes: notes.collect() }
+        let Diagnostic {
+            kind,
+            code,
+            message,
+            span,
+            notes,
+            ..
+        } = diagnostic;
+        let notes = notes.into_iter().map(|note| Note {
+            location: Location::new(sources, note.span),
+            text: note.message,
+        });
+        Message {
+            kind,
+            code: code.map(ErrorCode::number),
+            text: message,
+            location: Location::new(sources, span),
+            notes: notes.collect(),
+        }
     }
 
     pub fn is_error(&self) -> bool {
@@ -137,14 +196,35 @@ let mut warnings = 0;
     /// The message with its excerpts, in solc's layout.
     pub fn display(&self, style: Style) -> impl fmt::Display {
         fmt::from_fn(move |f| {
-            let mark = if self.is_error() { Paint::Error } else { Paint::Warning };
-            let title = if style.by_severity && self.is_error() { "Error" } else { self.kind.name() };
-            let code = self.code.filter(|_| style.error_codes).map(|code| format!(" ({code})")).unwrap_or_default();
-            writeln!(f, "{} {}", style.paint(mark, &format!("{title}{code}:")), self.text)?;
-            self.location.iter().try_for_each(|location| location.write(f, style, mark))?;
+            let mark = if self.is_error() {
+                Paint::Error
+            } else {
+                Paint::Warning
+            };
+            let title = if style.by_severity && self.is_error() {
+                "Error"
+            } else {
+                self.kind.name()
+            };
+            let code = self
+                .code
+                .filter(|_| style.error_codes)
+                .map(|code| format!(" ({code})"))
+                .unwrap_or_default();
+            writeln!(
+                f,
+                "{} {}",
+                style.paint(mark, &format!("{title}{code}:")),
+                self.text
+            )?;
+            self.location
+                .iter()
+                .try_for_each(|location| location.write(f, style, mark))?;
             for note in &self.notes {
                 writeln!(f, "{} {}", style.paint(Paint::Note, "Note:"), note.text)?;
-                note.location.iter().try_for_each(|location| location.write(f, style, Paint::Note))?;
+                note.location
+                    .iter()
+                    .try_for_each(|location| location.write(f, style, Paint::Note))?;
             }
             writeln!(f)
         })
@@ -158,7 +238,10 @@ impl Serialize for Message {
         if let Some(code) = self.code {
             map.serialize_entry("errorCode", &code.to_string())?;
         }
-        map.serialize_entry("formattedMessage", &self.display(Style::default()).to_string())?;
+        map.serialize_entry(
+            "formattedMessage",
+            &self.display(Style::default()).to_string(),
+        )?;
         map.serialize_entry("message", &self.text)?;
         if !self.notes.is_empty() {
             map.serialize_entry("secondarySourceLocations", &self.notes)?;

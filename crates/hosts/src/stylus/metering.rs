@@ -4,7 +4,8 @@
 
 use ferrosol_wasm::nitro::{Activation, Charge, MAX_STACK_WORDS, MeteredFunction, prices};
 use wasm_encoder::{
-    BlockType, ConstExpr, Encode, ExportKind, GlobalType, InstructionSink, RawSection, SectionId, ValType,
+    BlockType, ConstExpr, Encode, ExportKind, GlobalType, InstructionSink, RawSection, SectionId,
+    ValType,
 };
 use wasmparser::{FunctionBody, Parser, Payload, Result};
 
@@ -28,32 +29,62 @@ pub(super) fn instrument(module: &[u8], activation: &Activation) -> Result<Vec<u
     for payload in Parser::new(0).parse_all(module) {
         let payload = payload?;
         if let Payload::ImportSection(imports) = &payload {
-            let is_payment =
-                |import: Result<wasmparser::Import>| import.is_ok_and(|it| it.name == "pay_for_memory_grow");
-            indices.pay_for_pages = imports.clone().into_iter().position(is_payment).expect("it is activated") as u32;
+            let is_payment = |import: Result<wasmparser::Import>| {
+                import.is_ok_and(|it| it.name == "pay_for_memory_grow")
+            };
+            indices.pay_for_pages = imports
+                .clone()
+                .into_iter()
+                .position(is_payment)
+                .expect("it is activated") as u32;
         }
         match payload {
             Payload::GlobalSection(section) => {
-                globals = (section.count(), &module[section.original_position()..section.range().end]);
+                globals = (
+                    section.count(),
+                    &module[section.original_position()..section.range().end],
+                );
             }
             // The globals come just before the exports, and their section may be absent.
             Payload::ExportSection(section) => {
                 let first = globals.0;
-                indices = Indices { ink: first, stack: first + 1, scratch: first + 2, ..indices };
-                let exports = (section.count(), &module[section.original_position()..section.range().end]);
-                out.section(&RawSection { id: SectionId::Global as u8, data: &with_counters(globals) });
-                out.section(&RawSection { id: SectionId::Export as u8, data: &with_exports(exports, indices) });
+                indices = Indices {
+                    ink: first,
+                    stack: first + 1,
+                    scratch: first + 2,
+                    ..indices
+                };
+                let exports = (
+                    section.count(),
+                    &module[section.original_position()..section.range().end],
+                );
+                out.section(&RawSection {
+                    id: SectionId::Global as u8,
+                    data: &with_counters(globals),
+                });
+                out.section(&RawSection {
+                    id: SectionId::Export as u8,
+                    data: &with_exports(exports, indices),
+                });
             }
             Payload::CodeSectionStart { .. } => {}
             Payload::CodeSectionEntry(body) => {
-                code.raw(&metered(module, &body, &activation.functions[code.len() as usize], indices)?);
+                code.raw(&metered(
+                    module,
+                    &body,
+                    &activation.functions[code.len() as usize],
+                    indices,
+                )?);
                 if code.len() as usize == activation.functions.len() {
                     out.section(&code);
                 }
             }
             other => {
                 if let Some((id, range)) = other.as_section() {
-                    out.section(&RawSection { id, data: &module[range] });
+                    out.section(&RawSection {
+                        id,
+                        data: &module[range],
+                    });
                 }
             }
         }
@@ -76,7 +107,12 @@ fn with_counters(globals: (u32, &[u8])) -> Vec<u8> {
         (ValType::I64, ConstExpr::i64_const(MAX_STACK_WORDS as i64)),
         (ValType::I32, ConstExpr::i32_const(0)),
     ] {
-        GlobalType { val_type, mutable: true, shared: false }.encode(&mut section);
+        GlobalType {
+            val_type,
+            mutable: true,
+            shared: false,
+        }
+        .encode(&mut section);
         value.encode(&mut section);
     }
     section
@@ -92,12 +128,28 @@ fn with_exports(exports: (u32, &[u8]), indices: Indices) -> Vec<u8> {
     section
 }
 
-fn metered(module: &[u8], body: &FunctionBody, function: &MeteredFunction, indices: Indices) -> Result<Vec<u8>> {
-    let Indices { ink, stack, scratch, pay_for_pages } = indices;
+fn metered(
+    module: &[u8],
+    body: &FunctionBody,
+    function: &MeteredFunction,
+    indices: Indices,
+) -> Result<Vec<u8>> {
+    let Indices {
+        ink,
+        stack,
+        scratch,
+        pay_for_pages,
+    } = indices;
     let frame = function.frame_words as i64;
     let mut copied = body.get_operators_reader()?.original_position();
     let mut out = module[body.range().start..copied].to_vec();
-    deduct(InstructionSink::new(&mut out).global_get(stack).i64_const(frame), stack, 1);
+    deduct(
+        InstructionSink::new(&mut out)
+            .global_get(stack)
+            .i64_const(frame),
+        stack,
+        1,
+    );
 
     // The function's last `end` returns as well.
     let last = (body.range().end - 1, Charge::Return);
@@ -108,14 +160,28 @@ fn metered(module: &[u8], body: &FunctionBody, function: &MeteredFunction, indic
         match charge {
             Charge::Block(price) => deduct(sink.global_get(ink).i64_const(price as i64), ink, 0),
             Charge::Bytes => {
-                sink.global_set(scratch).global_get(scratch).global_get(ink).global_get(scratch).i64_extend_i32_u();
-                deduct(sink.i64_const(prices::COPIED_BYTE_INK as i64).i64_mul(), ink, 0);
+                sink.global_set(scratch)
+                    .global_get(scratch)
+                    .global_get(ink)
+                    .global_get(scratch)
+                    .i64_extend_i32_u();
+                deduct(
+                    sink.i64_const(prices::COPIED_BYTE_INK as i64).i64_mul(),
+                    ink,
+                    0,
+                );
             }
             Charge::Pages => {
-                sink.global_set(scratch).global_get(scratch).global_get(scratch).call(pay_for_pages);
+                sink.global_set(scratch)
+                    .global_get(scratch)
+                    .global_get(scratch)
+                    .call(pay_for_pages);
             }
             Charge::Return => {
-                sink.global_get(stack).i64_const(frame).i64_add().global_set(stack);
+                sink.global_get(stack)
+                    .i64_const(frame)
+                    .i64_add()
+                    .global_set(stack);
             }
         }
     }
@@ -126,5 +192,10 @@ fn metered(module: &[u8], body: &FunctionBody, function: &MeteredFunction, indic
 /// With a counter's value and an amount on the stack, stores their difference, and traps if that is below `least`.
 fn deduct(sink: &mut InstructionSink, counter: u32, least: i64) {
     sink.i64_sub().global_set(counter);
-    sink.global_get(counter).i64_const(least).i64_lt_s().if_(BlockType::Empty).unreachable().end();
+    sink.global_get(counter)
+        .i64_const(least)
+        .i64_lt_s()
+        .if_(BlockType::Empty)
+        .unreachable()
+        .end();
 }

@@ -34,15 +34,19 @@ pub(crate) struct Program {
 /// The module in an account's code. Nitro reads no more than its limit.
 fn decompress(code: &[u8]) -> Outcome<Vec<u8>> {
     let mut module = Vec::new();
-    let mut reader = brotli::Decompressor::new(&code[PREFIX.len()..], 4096).take(MAX_MODULE_BYTES + 1);
-    reader.read_to_end(&mut module).map_err(|error| Error::new(error.to_string()))?;
+    let mut reader =
+        brotli::Decompressor::new(&code[PREFIX.len()..], 4096).take(MAX_MODULE_BYTES + 1);
+    reader
+        .read_to_end(&mut module)
+        .map_err(|error| Error::new(error.to_string()))?;
     Ok(module)
 }
 
 pub(crate) fn run(state: State) -> Outcome<()> {
     let module = decompress(&state.code)?;
     let activation = activate(&module).map_err(|error| Error::new(error.message))?;
-    let module = metering::instrument(&module, &activation).map_err(|error| Error::new(error.to_string()))?;
+    let module = metering::instrument(&module, &activation)
+        .map_err(|error| Error::new(error.to_string()))?;
     let gas = state.frame.gas;
     let mut config = Config::default();
     // The module's own count of its stack comes first.
@@ -56,9 +60,13 @@ pub(crate) fn run(state: State) -> Outcome<()> {
     let status = host.pay_gas(activation.entry_gas).and_then(|()| {
         host.pay_for_pages(activation.pages)?;
         let size = host.ask(Opcode::CallDataSize, &[])?.to();
-        entry.call(&mut host.0, size).or_else(|error| error.i32_exit_status().ok_or(error))
+        entry
+            .call(&mut host.0, size)
+            .or_else(|error| error.i32_exit_status().ok_or(error))
     });
-    let stack = instance.get_global(&host.0, metering::STACK).and_then(|global| global.get(&host.0).i64());
+    let stack = instance
+        .get_global(&host.0, metering::STACK)
+        .and_then(|global| global.get(&host.0).i64());
     if stack.is_none_or(|words| words <= 0) {
         return Err(Error::new("out of stack"));
     }
@@ -69,7 +77,14 @@ pub(crate) fn run(state: State) -> Outcome<()> {
             let words = result.len().div_ceil(32) as i64;
             let most_left = gas as i64 - 3 * words - words * words / 512;
             host.set_ink(host.ink().min(most_left * INK_PER_GAS as i64));
-            host.finish(if status == 0 { Opcode::Return } else { Opcode::Revert }, &result)
+            host.finish(
+                if status == 0 {
+                    Opcode::Return
+                } else {
+                    Opcode::Revert
+                },
+                &result,
+            )
         }
         Err(_) => host.finish(Opcode::Revert, &[]),
     }
@@ -79,29 +94,44 @@ pub(crate) fn run(state: State) -> Outcome<()> {
 fn has_evm_price(opcode: Opcode) -> bool {
     use Opcode::*;
     is_forbidden_in_static_call(opcode, &[])
-        || matches!(opcode, SLoad | TLoad | Balance | ExtCodeSize | ExtCodeHash | Call | DelegateCall | StaticCall)
+        || matches!(
+            opcode,
+            SLoad | TLoad | Balance | ExtCodeSize | ExtCodeHash | Call | DelegateCall | StaticCall
+        )
 }
 
 fn is_forbidden_in_static_call(opcode: Opcode, operands: &[U256]) -> bool {
     use Opcode::*;
     match opcode {
         Call => operands.get(2).is_some_and(|value| !value.is_zero()),
-        _ => matches!(opcode, SStore | TStore | Create | Create2 | Log0 | Log1 | Log2 | Log3 | Log4),
+        _ => matches!(
+            opcode,
+            SStore | TStore | Create | Create2 | Log0 | Log1 | Log2 | Log3 | Log4
+        ),
     }
 }
 
 impl Access<'_> {
     fn ink_global(&self) -> Global {
-        self.0.data().stylus.ink.expect("the frame runs a Stylus program")
+        self.0
+            .data()
+            .stylus
+            .ink
+            .expect("the frame runs a Stylus program")
     }
 
     /// Negative once it has run out.
     fn ink(&self) -> i64 {
-        self.ink_global().get(&self.0).i64().expect("the counter has 64 bits")
+        self.ink_global()
+            .get(&self.0)
+            .i64()
+            .expect("the counter has 64 bits")
     }
 
     fn set_ink(&mut self, ink: i64) {
-        self.ink_global().set(&mut self.0, Val::I64(ink)).expect("the counter is mutable");
+        self.ink_global()
+            .set(&mut self.0, Val::I64(ink))
+            .expect("the counter is mutable");
     }
 
     fn gas(&self) -> u64 {
@@ -110,7 +140,11 @@ impl Access<'_> {
 
     fn pay(&mut self, ink: u64) -> Outcome<()> {
         self.set_ink(self.ink().saturating_sub_unsigned(ink));
-        if self.ink() < 0 { Err(Error::new("out of ink")) } else { Ok(()) }
+        if self.ink() < 0 {
+            Err(Error::new("out of ink"))
+        } else {
+            Ok(())
+        }
     }
 
     fn pay_gas(&mut self, gas: u64) -> Outcome<()> {
@@ -119,7 +153,11 @@ impl Access<'_> {
 
     /// Runs out of ink unless so much gas is left.
     fn require_gas(&mut self, gas: u64) -> Outcome<()> {
-        if self.gas() < gas { self.pay_gas(gas) } else { Ok(()) }
+        if self.gas() < gas {
+            self.pay_gas(gas)
+        } else {
+            Ok(())
+        }
     }
 
     /// Nitro charges its exponential term only for a new peak of the transaction, and this model for every frame.
@@ -141,20 +179,30 @@ impl Access<'_> {
         input: &[u8],
         output_length: usize,
     ) -> Outcome<(U256, Vec<u8>)> {
-        let gas = if has_evm_price(opcode) { self.gas() } else { AMPLE_GAS };
+        let gas = if has_evm_price(opcode) {
+            self.gas()
+        } else {
+            AMPLE_GAS
+        };
         let frame = &mut self.0.data_mut().frame;
         if frame.is_static && is_forbidden_in_static_call(opcode, operands) {
             return Err(Error::new("a static call cannot write"));
         }
-        let reply = frame.run_with_gas(gas, opcode, operands, input, output_length).ok_or_else(crate::ended)?;
-        let spent = if has_evm_price(opcode) { gas - frame.gas } else { 0 };
+        let reply = frame
+            .run_with_gas(gas, opcode, operands, input, output_length)
+            .ok_or_else(crate::ended)?;
+        let spent = if has_evm_price(opcode) {
+            gas - frame.gas
+        } else {
+            0
+        };
         self.pay_gas(spent)?;
         Ok(reply)
     }
 
     fn finish(&mut self, opcode: Opcode, data: &[u8]) -> Outcome<()> {
         let has_ink = self.ink() >= 0;
-let gas = self.gas();
+        let gas = self.gas();
         let frame = &mut self.0.data_mut().frame;
         if has_ink {
             frame.run_with_gas(gas, opcode, &[U256::ZERO, U256::from(data.len())], data, 0);

@@ -49,7 +49,13 @@ impl Access<'_> {
         }
         self.pay_gas(request_gas)?;
         let value = self.ask(Opcode::SLoad, &[slot])?;
-        self.cache().slots.insert(slot, Entry { value, on_chain: Some(value) });
+        self.cache().slots.insert(
+            slot,
+            Entry {
+                value,
+                on_chain: Some(value),
+            },
+        );
         Ok(value)
     }
 
@@ -72,7 +78,13 @@ impl Access<'_> {
                 self.ask(Opcode::SStore, &[slot, value])?;
             }
             if !clears {
-                self.cache().slots.insert(slot, Entry { value, on_chain: Some(value) });
+                self.cache().slots.insert(
+                    slot,
+                    Entry {
+                        value,
+                        on_chain: Some(value),
+                    },
+                );
             }
         }
         Ok(())

@@ -30,8 +30,18 @@ pub struct Difference {
 /// Tries `runs` inputs on the two entries, and gives the number that could be compared.
 pub fn compare(before: &Module, after: &Module, runs: u64) -> Result<u64, Box<Difference>> {
     let sides = [before, after].map(|module| (&module.functions[Module::ENTRY], &module.functions));
-    let start = if sides[0].0.parameters().is_empty() { Start::Object } else { Start::Inner };
-    Trial { sides, start, places_objects: false, adjust: &|_| true }.compare(runs)
+    let start = if sides[0].0.parameters().is_empty() {
+        Start::Object
+    } else {
+        Start::Inner
+    };
+    Trial {
+        sides,
+        start,
+        places_objects: false,
+        adjust: &|_| true,
+    }
+    .compare(runs)
 }
 
 /// Where in a call of the contract a function runs.
@@ -73,7 +83,11 @@ impl Trial<'_> {
         let mut compared = 0;
         for seed in 0..runs {
             let mut input = dictionary.input(before.parameters().len(), self.start, seed);
-            input.layout = if self.places_objects { Layout::Placed } else { Layout::Apart };
+            input.layout = if self.places_objects {
+                Layout::Placed
+            } else {
+                Layout::Apart
+            };
             if (self.adjust)(&mut input.arguments) {
                 compared += u64::from(self.try_input(input)?);
             }
@@ -87,7 +101,12 @@ impl Trial<'_> {
         let budget = Budget::default();
         let expected = run(before_callees, before, &input, budget);
         let fail = |problem, after| {
-            Err(Box::new(Difference { problem, input: input.clone(), before: expected.clone(), after }))
+            Err(Box::new(Difference {
+                problem,
+                input: input.clone(),
+                before: expected.clone(),
+                after,
+            }))
         };
         let is_real = self.start != Start::Inner;
         if is_real && matches!(expected.ending, Ending::Undefined(_)) {
@@ -99,31 +118,58 @@ impl Trial<'_> {
 
         // A static frame fails at the first store, which a pass may move past code that this input is not fit for.
         if input.is_static {
-            let free = run(before_callees, before, &Input { is_static: false, ..input.clone() }, budget);
+            let free = run(
+                before_callees,
+                before,
+                &Input {
+                    is_static: false,
+                    ..input.clone()
+                },
+                budget,
+            );
             if !free.is_binding() {
                 return Ok(false);
             }
         }
 
         // What changes with the layout is not specified.
-        let elsewhere = (!self.places_objects && (expected.has_objects || expected.has_read_poison))
-            .then(|| run(before_callees, before, &Input { layout: Layout::Elsewhere, ..input.clone() }, budget));
+        let elsewhere = (!self.places_objects
+            && (expected.has_objects || expected.has_read_poison))
+            .then(|| {
+                run(
+                    before_callees,
+                    before,
+                    &Input {
+                        layout: Layout::Elsewhere,
+                        ..input.clone()
+                    },
+                    budget,
+                )
+            });
         let other = elsewhere.as_ref().unwrap_or(&expected);
         if !expected.acts_like(other) {
             return if is_real {
-                fail("the code sees freed memory or an object's address", other.clone())
+                fail(
+                    "the code sees freed memory or an object's address",
+                    other.clone(),
+                )
             } else {
                 Ok(false)
             };
         }
 
-        let generous = Budget { steps: budget.steps * SLACK as u64, memory_bytes: budget.memory_bytes * SLACK };
+        let generous = Budget {
+            steps: budget.steps * SLACK as u64,
+            memory_bytes: budget.memory_bytes * SLACK,
+        };
         let found = run(after_callees, after, &input, generous);
         // A made-up argument can point at the free memory pointer, which a pass may read where nothing did before.
         if !is_real && found.ending == BAD_FREE_POINTER {
             return Ok(false);
         }
-        if !expected.acts_like(&found) || !expected.snapshot.admits(&other.snapshot, &found.snapshot) {
+        if !expected.acts_like(&found)
+            || !expected.snapshot.admits(&other.snapshot, &found.snapshot)
+        {
             return fail("the pass changed what the code does", found);
         }
         Ok(true)
@@ -144,7 +190,11 @@ fn initial_memory(start: Start, seed: u64) -> Vec<u8> {
         _ if rng.u8(..4) == 0 => U256::from(rng.usize(Trial::HEAP) & !31),
         _ => telling_word(&mut rng),
     };
-    (0..end).step_by(32).map(word).flat_map(|word| word.to_be_bytes::<32>()).collect()
+    (0..end)
+        .step_by(32)
+        .map(word)
+        .flat_map(|word| word.to_be_bytes::<32>())
+        .collect()
 }
 
 #[derive(Default)]
@@ -156,12 +206,18 @@ struct Dictionary {
 
 impl Dictionary {
     fn add(&mut self, function: &Function) {
-        self.constants.extend(function.values.indices().filter_map(|value| function.as_constant(value)));
+        self.constants.extend(
+            function
+                .values
+                .indices()
+                .filter_map(|value| function.as_constant(value)),
+        );
         for block in &function.blocks {
             if let Terminator::Switch { cases, .. } = &block.terminator {
                 self.constants.extend(cases);
                 let selectors = cases.iter().filter_map(|case| u32::try_from(case).ok());
-                self.selectors.extend(selectors.filter(|&case| case > 0xffff));
+                self.selectors
+                    .extend(selectors.filter(|&case| case > 0xffff));
             }
         }
     }
@@ -170,19 +226,29 @@ impl Dictionary {
         let mut rng = Rng::with_seed(seed);
         let arguments = (0..parameter_count).map(|_| self.word(&mut rng)).collect();
         let has_selector = start == Start::EntryPoint || rng.bool();
-        let selector = rng.choice(&self.selectors).copied().or_else(|| has_selector.then(|| rng.u32(..)));
+        let selector = rng
+            .choice(&self.selectors)
+            .copied()
+            .or_else(|| has_selector.then(|| rng.u32(..)));
         let mut calldata: Vec<u8> = selector.into_iter().flat_map(u32::to_be_bytes).collect();
         let word_count = if rng.bool() { 8 } else { rng.usize(..8) };
         calldata.extend((0..word_count).flat_map(|_| self.word(&mut rng).to_be_bytes::<32>()));
         let is_static = rng.u8(..5) == 0;
-        Input { arguments, calldata, memory: initial_memory(start, seed), layout: Layout::Apart, is_static, seed }
+        Input {
+            arguments,
+            calldata,
+            memory: initial_memory(start, seed),
+            layout: Layout::Apart,
+            is_static,
+            seed,
+        }
     }
 
     fn word(&self, rng: &mut Rng) -> U256 {
         match rng.choice(&self.constants) {
-            Some(constant) if rng.u8(..3) == 0 => {
-                constant.wrapping_add(U256::from(rng.u8(..3))).wrapping_sub(U256::ONE)
-            }
+            Some(constant) if rng.u8(..3) == 0 => constant
+                .wrapping_add(U256::from(rng.u8(..3)))
+                .wrapping_sub(U256::ONE),
             _ => telling_word(rng),
         }
     }
@@ -190,10 +256,28 @@ impl Dictionary {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Input { arguments, calldata, is_static, seed, .. } = &self.input;
-        let frame = if *is_static { "a static call" } else { "a call" };
-        write!(f, "{}, in {frame} with arguments {arguments:x?}, ", self.problem)?;
-        writeln!(f, "calldata 0x{} and seed {seed}", const_hex::encode(calldata))?;
+        let Input {
+            arguments,
+            calldata,
+            is_static,
+            seed,
+            ..
+        } = &self.input;
+        let frame = if *is_static {
+            "a static call"
+        } else {
+            "a call"
+        };
+        write!(
+            f,
+            "{}, in {frame} with arguments {arguments:x?}, ",
+            self.problem
+        )?;
+        writeln!(
+            f,
+            "calldata 0x{} and seed {seed}",
+            const_hex::encode(calldata)
+        )?;
         write!(f, "before: {:x?}\nafter:  {:x?}", self.before, self.after)
     }
 }

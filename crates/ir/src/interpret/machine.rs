@@ -8,7 +8,10 @@ use super::memory::Memory;
 use super::work::extra_steps;
 use super::world::{World, telling_word};
 use super::{Budget, Ending, Halt, Input, Outcome, Snapshot};
-use crate::{BlobId, Block, Data, Failure, FuncId, Function, IntType, Op, Opcode, Program, Terminator, U256, Value};
+use crate::{
+    BlobId, Block, Data, Failure, FuncId, Function, IntType, Op, Opcode, Program, Terminator, U256,
+    Value,
+};
 
 /// The EVM's stack holds no more return addresses than this.
 const MAX_FRAMES: usize = 1024;
@@ -18,17 +21,26 @@ type Words = SmallVec<[U256; 4]>;
 type Step<T> = Result<T, Ending>;
 
 /// Runs `entry`, whose calls go to `functions`. All must pass the verifier.
-pub fn run(functions: &IndexVec<FuncId, Function>, entry: &Function, input: &Input, budget: Budget) -> Outcome {
+pub fn run(
+    functions: &IndexVec<FuncId, Function>,
+    entry: &Function,
+    input: &Input,
+    budget: Budget,
+) -> Outcome {
     let mut machine = Machine::new(input, budget, None);
-    let (ending, snapshot) = match machine.call(functions, &mut vec![Frame::new(entry, &input.arguments, 0)]) {
-        Ok(mut results) => {
-            let snapshot = machine.memory.snapshot(&mut results);
-            let ending =
-                if results.is_empty() { Ending::Success(Vec::new()) } else { Ending::Results(results.into_vec()) };
-            (ending, snapshot)
-        }
-        Err(ending) => (ending, Snapshot::default()),
-    };
+    let (ending, snapshot) =
+        match machine.call(functions, &mut vec![Frame::new(entry, &input.arguments, 0)]) {
+            Ok(mut results) => {
+                let snapshot = machine.memory.snapshot(&mut results);
+                let ending = if results.is_empty() {
+                    Ending::Success(Vec::new())
+                } else {
+                    Ending::Results(results.into_vec())
+                };
+                (ending, snapshot)
+            }
+            Err(ending) => (ending, Snapshot::default()),
+        };
     Outcome {
         snapshot,
         has_objects: machine.memory.object_count() > 0,
@@ -50,7 +62,9 @@ pub fn evaluate(program: &Program, entry: &Function, budget: Budget) -> Result<V
                     .function
                     .block_insts(frame.block)
                     .nth(frame.next)
-                    .map_or(frame.function.blocks[frame.block].origin, |inst| inst.origin)
+                    .map_or(frame.function.blocks[frame.block].origin, |inst| {
+                        inst.origin
+                    })
                     .span
             };
             Err(Halt {
@@ -93,11 +107,23 @@ impl<'a> Frame<'a> {
 
     fn enter(&mut self, block: Block, arguments: &[U256], object_count: usize) {
         (self.block, self.next) = (block, 0);
-        self.define(self.function.blocks[block].params.iter().copied(), arguments, object_count);
+        self.define(
+            self.function.blocks[block].params.iter().copied(),
+            arguments,
+            object_count,
+        );
     }
 
     fn read(&self, values: &[Value]) -> Words {
-        values.iter().map(|&value| *self.function.as_constant(value).unwrap_or(&self.words[value])).collect()
+        values
+            .iter()
+            .map(|&value| {
+                *self
+                    .function
+                    .as_constant(value)
+                    .unwrap_or(&self.words[value])
+            })
+            .collect()
     }
 
     fn complete_inst(&mut self, results: &[U256], object_count: usize) {
@@ -121,7 +147,11 @@ struct Machine<'a> {
 }
 
 impl<'a> Machine<'a> {
-    fn new(input: &'a Input, budget: Budget, blobs: Option<&'a IndexVec<BlobId, Box<[u8]>>>) -> Machine<'a> {
+    fn new(
+        input: &'a Input,
+        budget: Budget,
+        blobs: Option<&'a IndexVec<BlobId, Box<[u8]>>>,
+    ) -> Machine<'a> {
         Machine {
             budget,
             calldata: &input.calldata,
@@ -134,7 +164,11 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn call<'f>(&mut self, functions: &'f IndexVec<FuncId, Function>, frames: &mut Vec<Frame<'f>>) -> Step<Words> {
+    fn call<'f>(
+        &mut self,
+        functions: &'f IndexVec<FuncId, Function>,
+        frames: &mut Vec<Frame<'f>>,
+    ) -> Step<Words> {
         let mut steps = 0;
         while steps < self.budget.steps {
             steps += 1;
@@ -150,12 +184,18 @@ impl<'a> Machine<'a> {
                 }
                 match inst.op {
                     Op::Call(_) if depth > MAX_FRAMES => break,
-                    Op::Call(id) => frames.push(Frame::new(&functions[id], &operands, object_count)),
+                    Op::Call(id) => {
+                        frames.push(Frame::new(&functions[id], &operands, object_count))
+                    }
                     Op::Reclaim => {
-                        self.memory.reclaim(operands[0], frame.object_counts[inst.args[0]])?;
+                        self.memory
+                            .reclaim(operands[0], frame.object_counts[inst.args[0]])?;
                         frame.complete_inst(&[], object_count);
                     }
-                    op => frame.complete_inst(&self.execute(op, &operands, inst.results.len())?, object_count),
+                    op => frame.complete_inst(
+                        &self.execute(op, &operands, inst.results.len())?,
+                        object_count,
+                    ),
                 }
                 continue;
             }
@@ -164,12 +204,17 @@ impl<'a> Machine<'a> {
                 Terminator::Jump(edge) => edge,
                 Terminator::Branch { edges, .. } => &edges[usize::from(operands[0].is_zero())],
                 Terminator::Switch { cases, edges, .. } => {
-                    &edges[cases.iter().position(|&case| case == operands[0]).unwrap_or(cases.len())]
+                    &edges[cases
+                        .iter()
+                        .position(|&case| case == operands[0])
+                        .unwrap_or(cases.len())]
                 }
                 Terminator::Unreachable => return Err(Ending::Undefined("reached `unreachable`")),
                 Terminator::Return(_) => {
                     frames.pop();
-                    let Some(caller) = frames.last_mut() else { return Ok(operands) };
+                    let Some(caller) = frames.last_mut() else {
+                        return Ok(operands);
+                    };
                     caller.complete_inst(&operands, object_count);
                     continue;
                 }
@@ -192,22 +237,33 @@ impl<'a> Machine<'a> {
             return Ok(results);
         }
         let result = match (op, operands) {
-            (Op::Evm(opcode), _) if result_count == 0 => return self.act(opcode, operands).map(|()| Words::new()),
+            (Op::Evm(opcode), _) if result_count == 0 => {
+                return self.act(opcode, operands).map(|()| Words::new());
+            }
             (Op::Evm(opcode), _) => self.evaluate(opcode, operands)?,
             (Op::Guard(_), &[U256::ZERO]) => return Ok(Words::new()),
             (Op::Guard(failure) | Op::Fail(failure), _) => return Err(self.fail(failure)),
-            (Op::Checked(arithmetic, ty), &[a, b]) if is_clean(ty, a) && is_clean(ty, b) => {
-                ty.checked(arithmetic, a, b).ok_or_else(|| self.fail(Failure::OVERFLOW))?
+            (Op::Checked(arithmetic, ty), &[a, b]) if is_clean(ty, a) && is_clean(ty, b) => ty
+                .checked(arithmetic, a, b)
+                .ok_or_else(|| self.fail(Failure::OVERFLOW))?,
+            (Op::Checked(..), _) => {
+                return Err(Ending::Undefined(
+                    "checked arithmetic on a value outside its type",
+                ));
             }
-            (Op::Checked(..), _) => return Err(Ending::Undefined("checked arithmetic on a value outside its type")),
             (Op::Alloc, &[size]) if size.bit_len() <= 128 && size.trailing_zeros() >= 5 => {
                 self.memory.allocate(size)?
             }
             (Op::Object(words), _) => self.memory.new_object(words)?,
             (Op::FreePointer, _) => self.memory.free_pointer()?,
-            (Op::Alloc, _) => return Err(Ending::Undefined("allocated a size that is huge or not whole words")),
+            (Op::Alloc, _) => {
+                return Err(Ending::Undefined(
+                    "allocated a size that is huge or not whole words",
+                ));
+            }
             (Op::MappingSlot | Op::DataSlot, _) => {
-                self.memory.touch(U256::ZERO, U256::from(32 * operands.len()))?;
+                self.memory
+                    .touch(U256::ZERO, U256::from(32 * operands.len()))?;
                 self.unspecified = u64::MAX;
                 word::hash_words(operands)
             }
@@ -227,7 +283,9 @@ impl<'a> Machine<'a> {
             }
             // The type is not known here, and one bit is a clean value of every type that code makes promises about.
             (Op::LoadImmutable(_), _) => self.world.query(op, &[]) & U256::ONE,
-            (Op::DataOffset(_) | Op::DataSize(_) | Op::LinkSymbol(_), _) => self.world.query(op, &[]),
+            (Op::DataOffset(_) | Op::DataSize(_) | Op::LinkSymbol(_), _) => {
+                self.world.query(op, &[])
+            }
             (Op::Marker(_), _) => return Err(Ending::Undefined("a marker has not been removed")),
             (Op::Call(_) | Op::Reclaim, _) => unreachable!("these need the frame"),
         };
@@ -235,28 +293,41 @@ impl<'a> Machine<'a> {
     }
 
     /// Gives `None` for an operation that needs no world. Each blob is taken to lie in a stretch of code of its own.
-    fn without_world(&mut self, blobs: &IndexVec<BlobId, Box<[u8]>>, op: Op, operands: &[U256]) -> Step<Option<Words>> {
+    fn without_world(
+        &mut self,
+        blobs: &IndexVec<BlobId, Box<[u8]>>,
+        op: Op,
+        operands: &[U256],
+    ) -> Step<Option<Words>> {
         use Opcode::*;
         const BLOB_BITS: usize = 64;
         match (op, operands) {
-            (Op::DataOffset(Data::Blob(id)), _) => Ok(Some(smallvec![U256::from(id.index() + 1) << BLOB_BITS])),
+            (Op::DataOffset(Data::Blob(id)), _) => {
+                Ok(Some(smallvec![U256::from(id.index() + 1) << BLOB_BITS]))
+            }
             (Op::Evm(CodeCopy), &[to, from, size])
-                if let Some(blob) = blobs.raw.get((from >> BLOB_BITS).saturating_to::<usize>().wrapping_sub(1)) =>
+                if let Some(blob) = blobs
+                    .raw
+                    .get((from >> BLOB_BITS).saturating_to::<usize>().wrapping_sub(1)) =>
             {
-                copy_padded(self.memory.write(to, size)?, blob, from & low_mask(BLOB_BITS));
+                copy_padded(
+                    self.memory.write(to, size)?,
+                    blob,
+                    from & low_mask(BLOB_BITS),
+                );
                 Ok(Some(Words::new()))
             }
             (Op::Evm(CodeCopy), &[_, _, U256::ZERO]) => Ok(Some(Words::new())),
             (
                 Op::Evm(
-                    Keccak256 | MLoad | MStore | MStore8 | MCopy | CallDataSize | CallDataCopy | Return | Revert | Stop
-                    | Invalid,
+                    Keccak256 | MLoad | MStore | MStore8 | MCopy | CallDataSize | CallDataCopy
+                    | Return | Revert | Stop | Invalid,
                 ),
                 _,
             ) => Ok(None),
-            (Op::Evm(opcode), _) => {
-                word::eval(opcode, operands).map(|word| Some(smallvec![word])).ok_or(Ending::Outside(op))
-            }
+            (Op::Evm(opcode), _) => word::eval(opcode, operands)
+                .map(|word| Some(smallvec![word]))
+                .ok_or(Ending::Outside(op)),
             (Op::DataOffset(_) | Op::DataSize(_) | Op::LoadImmutable(_) | Op::LinkSymbol(_), _) => {
                 Err(Ending::Outside(op))
             }
@@ -266,11 +337,13 @@ impl<'a> Machine<'a> {
 
     fn follow_scratch(&mut self, opcode: Opcode, operands: &[U256]) -> Step<()> {
         for range in opcode.memory_ranges() {
-            let size = range
-                .length
-                .map_or(U256::from(if opcode == Opcode::MStore8 { 1 } else { 32 }), |index| operands[index]);
+            let size = range.length.map_or(
+                U256::from(if opcode == Opcode::MStore8 { 1 } else { 32 }),
+                |index| operands[index],
+            );
             let from = |offset: U256| u64::MAX.checked_shl(offset.saturating_to()).unwrap_or(0);
-            let touched = from(operands[range.start]) & !from(operands[range.start].saturating_add(size));
+            let touched =
+                from(operands[range.start]) & !from(operands[range.start].saturating_add(size));
             if range.is_written {
                 // A callee may return less than there is room for.
                 let may_fall_short = opcode.effects().writes.contains(crate::Spaces::RETURN_DATA);
@@ -286,10 +359,16 @@ impl<'a> Machine<'a> {
     fn evaluate(&mut self, opcode: Opcode, operands: &[U256]) -> Step<U256> {
         Ok(match (opcode, operands) {
             _ if let Some(result) = word::eval(opcode, operands) => result,
-            (Opcode::Keccak256, &[start, size]) => U256::from_be_bytes(keccak256(self.memory.read(start, size)?)),
-            (Opcode::MLoad, &[start]) => U256::from_be_slice(self.memory.read(start, U256::from(32))?),
+            (Opcode::Keccak256, &[start, size]) => {
+                U256::from_be_bytes(keccak256(self.memory.read(start, size)?))
+            }
+            (Opcode::MLoad, &[start]) => {
+                U256::from_be_slice(self.memory.read(start, U256::from(32))?)
+            }
             (Opcode::MSize, _) => U256::from(self.memory.size()),
-            (Opcode::SLoad | Opcode::TLoad, &[slot]) => self.world.load(opcode.effects().reads, slot),
+            (Opcode::SLoad | Opcode::TLoad, &[slot]) => {
+                self.world.load(opcode.effects().reads, slot)
+            }
             (Opcode::CallDataLoad, &[offset]) => {
                 let mut bytes = [0; 32];
                 copy_padded(&mut bytes, self.calldata, offset);
@@ -298,7 +377,8 @@ impl<'a> Machine<'a> {
             (Opcode::CallDataSize, _) => U256::from(self.calldata.len()),
             (Opcode::ReturnDataSize, _) => U256::from(self.return_data.len()),
             (Opcode::Create | Opcode::Create2, &[value, start, size, ref salt @ ..]) => {
-                let succeeded = self.leave_frame(opcode, &[&[value], salt].concat(), start, size)?;
+                let succeeded =
+                    self.leave_frame(opcode, &[&[value], salt].concat(), start, size)?;
                 if succeeded {
                     self.return_data.clear();
                 }
@@ -306,17 +386,35 @@ impl<'a> Machine<'a> {
             }
             (
                 Opcode::Call | Opcode::CallCode | Opcode::DelegateCall | Opcode::StaticCall,
-                &[_gas, account, ref value @ .., start, size, answer_start, answer_size],
+                &[
+                    _gas,
+                    account,
+                    ref value @ ..,
+                    start,
+                    size,
+                    answer_start,
+                    answer_size,
+                ],
             ) => {
-                let succeeded = self.leave_frame(opcode, &[&[account & low_mask(160)], value].concat(), start, size)?;
+                let succeeded = self.leave_frame(
+                    opcode,
+                    &[&[account & low_mask(160)], value].concat(),
+                    start,
+                    size,
+                )?;
                 self.memory.touch(answer_start, answer_size)?;
                 let filled = answer_size.min(U256::from(self.return_data.len()));
-                copy_padded(self.memory.write(answer_start, filled)?, &self.return_data, U256::ZERO);
+                copy_padded(
+                    self.memory.write(answer_start, filled)?,
+                    &self.return_data,
+                    U256::ZERO,
+                );
                 U256::from(succeeded)
             }
-            (Opcode::SelfBalance, _) => {
-                self.world.query(Opcode::Balance.into(), &[self.world.query(Opcode::Address.into(), &[])])
-            }
+            (Opcode::SelfBalance, _) => self.world.query(
+                Opcode::Balance.into(),
+                &[self.world.query(Opcode::Address.into(), &[])],
+            ),
             (Opcode::Balance | Opcode::ExtCodeSize | Opcode::ExtCodeHash, &[account]) => {
                 self.world.query(opcode.into(), &[account & low_mask(160)])
             }
@@ -327,26 +425,38 @@ impl<'a> Machine<'a> {
     /// Runs an opcode that has no result.
     fn act(&mut self, opcode: Opcode, operands: &[U256]) -> Step<()> {
         match (opcode, operands) {
-            (Opcode::MStore, &[start, word]) => {
-                self.memory.write(start, U256::from(32))?.copy_from_slice(&word.to_be_bytes::<32>())
+            (Opcode::MStore, &[start, word]) => self
+                .memory
+                .write(start, U256::from(32))?
+                .copy_from_slice(&word.to_be_bytes::<32>()),
+            (Opcode::MStore8, &[start, word]) => {
+                self.memory.write(start, U256::ONE)?[0] = word.byte(0)
             }
-            (Opcode::MStore8, &[start, word]) => self.memory.write(start, U256::ONE)?[0] = word.byte(0),
-            (Opcode::SStore | Opcode::TStore, &[slot, word]) => self.world.store(opcode.effects().writes, slot, word),
+            (Opcode::SStore | Opcode::TStore, &[slot, word]) => {
+                self.world.store(opcode.effects().writes, slot, word)
+            }
             (Opcode::MCopy, &[to, from, size]) => {
                 let bytes = self.memory.read(from, size)?.to_vec();
                 self.memory.write(to, size)?.copy_from_slice(&bytes);
             }
-            (Opcode::ReturnDataCopy, &[_, from, size]) if from.saturating_add(size) > self.return_data.len() => {
+            (Opcode::ReturnDataCopy, &[_, from, size])
+                if from.saturating_add(size) > self.return_data.len() =>
+            {
                 return Err(halt(self.is_static));
             }
             (
-                Opcode::CallDataCopy | Opcode::ReturnDataCopy | Opcode::CodeCopy | Opcode::ExtCodeCopy,
+                Opcode::CallDataCopy
+                | Opcode::ReturnDataCopy
+                | Opcode::CodeCopy
+                | Opcode::ExtCodeCopy,
                 &[ref account @ .., to, from, size],
             ) => {
                 let source = match opcode {
                     Opcode::CallDataCopy => self.calldata.to_vec(),
                     Opcode::ReturnDataCopy => self.return_data.clone(),
-                    _ => self.world.code(account.first().map(|&account| account & low_mask(160))),
+                    _ => self
+                        .world
+                        .code(account.first().map(|&account| account & low_mask(160))),
                 };
                 copy_padded(self.memory.write(to, size)?, &source, from);
             }
@@ -358,9 +468,15 @@ impl<'a> Machine<'a> {
                 self.world.note(opcode.into(), topics, data);
             }
             (Opcode::Stop, _) => return Err(Ending::Success(Vec::new())),
-            (Opcode::Return, &[start, size]) => return Err(Ending::Success(self.memory.read(start, size)?.to_vec())),
-            (Opcode::Revert, &[start, size]) => return Err(Ending::Revert(self.memory.read(start, size)?.to_vec())),
-            (Opcode::SelfDestruct, &[heir]) => return Err(Ending::SelfDestruct(heir & low_mask(160))),
+            (Opcode::Return, &[start, size]) => {
+                return Err(Ending::Success(self.memory.read(start, size)?.to_vec()));
+            }
+            (Opcode::Revert, &[start, size]) => {
+                return Err(Ending::Revert(self.memory.read(start, size)?.to_vec()));
+            }
+            (Opcode::SelfDestruct, &[heir]) => {
+                return Err(Ending::SelfDestruct(heir & low_mask(160)));
+            }
             (Opcode::Invalid, _) => return Err(halt(self.is_static)),
             _ => return Err(Ending::Undefined("an opcode that belongs to the back end")),
         }
@@ -368,17 +484,30 @@ impl<'a> Machine<'a> {
     }
 
     /// Calls or creates with the data at `start`, and says whether that succeeded.
-    fn leave_frame(&mut self, opcode: Opcode, operands: &[U256], start: U256, size: U256) -> Step<bool> {
+    fn leave_frame(
+        &mut self,
+        opcode: Opcode,
+        operands: &[U256],
+        start: U256,
+        size: U256,
+    ) -> Step<bool> {
         let data = self.memory.read(start, size)?.to_vec();
         let mut rng = self.world.call(opcode.into(), operands, data);
-        self.return_data = (0..rng.u8(..4)).flat_map(|_| telling_word(&mut rng).to_be_bytes::<32>()).collect();
+        self.return_data = (0..rng.u8(..4))
+            .flat_map(|_| telling_word(&mut rng).to_be_bytes::<32>())
+            .collect();
         Ok(rng.u8(..4) > 0)
     }
 
     fn fail(&self, failure: Failure) -> Ending {
         Ending::Revert(match failure {
             Failure::Empty | Failure::Bare => Vec::new(),
-            Failure::Panic(code) => [&Failure::PANIC_SELECTOR.to_be_bytes()[..], &[0; 31], &[code]].concat(),
+            Failure::Panic(code) => [
+                &Failure::PANIC_SELECTOR.to_be_bytes()[..],
+                &[0; 31],
+                &[code],
+            ]
+            .concat(),
             Failure::Bubble => self.return_data.clone(),
         })
     }
@@ -387,7 +516,11 @@ impl<'a> Machine<'a> {
 /// An exceptional halt. Only gas tells it from a revert without data. A static frame gives both one ending, since a
 /// store that comes before either may be removed.
 fn halt(is_static: bool) -> Ending {
-    if is_static { Ending::Revert(Vec::new()) } else { Ending::Invalid }
+    if is_static {
+        Ending::Revert(Vec::new())
+    } else {
+        Ending::Invalid
+    }
 }
 
 /// Whether a static frame may not run an operation.
@@ -395,7 +528,9 @@ fn changes_state(op: Op, operands: &[U256]) -> bool {
     use Opcode::*;
     match op {
         Op::Evm(Call) => !operands[2].is_zero(),
-        Op::Evm(SStore | TStore | Log0 | Log1 | Log2 | Log3 | Log4 | Create | Create2 | SelfDestruct) => true,
+        Op::Evm(
+            SStore | TStore | Log0 | Log1 | Log2 | Log3 | Log4 | Create | Create2 | SelfDestruct,
+        ) => true,
         _ => false,
     }
 }
@@ -407,5 +542,7 @@ fn is_clean(ty: IntType, word: U256) -> bool {
 /// Reads `source` as if zeros followed it.
 fn copy_padded(target: &mut [u8], source: &[u8], offset: U256) {
     let source = source.get(offset.saturating_to()..).unwrap_or_default();
-    for (index, byte) in target.iter_mut().enumerate() { *byte = source.get(index).copied().unwrap_or(0); }
+    for (index, byte) in target.iter_mut().enumerate() {
+        *byte = source.get(index).copied().unwrap_or(0);
+    }
 }

@@ -7,7 +7,8 @@
 use super::{Ending, Snapshot};
 use crate::{Op, U256};
 
-pub(super) const BAD_FREE_POINTER: Ending = Ending::Undefined("the free memory pointer is below the heap");
+pub(super) const BAD_FREE_POINTER: Ending =
+    Ending::Undefined("the free memory pointer is below the heap");
 
 /// An object's address is the base, plus its number shifted by this many bits.
 const OBJECT_BITS: usize = 32;
@@ -28,11 +29,19 @@ pub enum Layout {
 
 impl Layout {
     fn object_base(self) -> U256 {
-        U256::from(if self == Layout::Elsewhere { 0xa5a5_u64 << 48 } else { 0x5a5a << 48 })
+        U256::from(if self == Layout::Elsewhere {
+            0xa5a5_u64 << 48
+        } else {
+            0x5a5a << 48
+        })
     }
 
     fn garbage(self) -> u8 {
-        if self == Layout::Elsewhere { 0x5a } else { 0xa5 }
+        if self == Layout::Elsewhere {
+            0x5a
+        } else {
+            0xa5
+        }
     }
 }
 
@@ -85,11 +94,16 @@ pub(super) struct Memory {
 impl Memory {
     pub(super) fn new(initial: &[u8], layout: Layout, limit: usize) -> Memory {
         let pointer = Op::FREE_POINTER as usize..Op::ZERO_SLOT as usize;
-        let first_free = initial.get(pointer).map_or(0, |word| U256::from_be_slice(word).saturating_to());
+        let first_free = initial
+            .get(pointer)
+            .map_or(0, |word| U256::from_be_slice(word).saturating_to());
         Memory {
             layout,
             limit,
-            heap: Bytes { content: initial.to_vec(), is_poisoned: vec![false; initial.len()] },
+            heap: Bytes {
+                content: initial.to_vec(),
+                is_poisoned: vec![false; initial.len()],
+            },
             poisoned_from: usize::MAX,
             gap: initial.len()..first_free,
             objects: Vec::new(),
@@ -134,7 +148,8 @@ impl Memory {
     }
 
     fn set_free_pointer(&mut self, pointer: U256) -> Result<(), Ending> {
-        self.write(U256::from(Op::FREE_POINTER), U256::from(32))?.copy_from_slice(&pointer.to_be_bytes::<32>());
+        self.write(U256::from(Op::FREE_POINTER), U256::from(32))?
+            .copy_from_slice(&pointer.to_be_bytes::<32>());
         Ok(())
     }
 
@@ -155,7 +170,8 @@ impl Memory {
         }
         // In compiled code the object would lie here.
         let unallocated = self.free_pointer()?.saturating_to();
-        self.heap.poison(unallocated..usize::MAX, self.layout.garbage());
+        self.heap
+            .poison(unallocated..usize::MAX, self.layout.garbage());
         self.poisoned_from = self.poisoned_from.min(unallocated);
 
         let address = self.layout.object_base() + (U256::from(self.objects.len()) << OBJECT_BITS);
@@ -170,7 +186,8 @@ impl Memory {
         if self.layout == Layout::Placed {
             return self.set_free_pointer(pointer);
         }
-        self.heap.poison(pointer.saturating_to()..usize::MAX, self.layout.garbage());
+        self.heap
+            .poison(pointer.saturating_to()..usize::MAX, self.layout.garbage());
         self.poisoned_from = self.poisoned_from.min(pointer.saturating_to());
         self.objects[kept..].fill_with(|| None);
         Ok(())
@@ -179,17 +196,25 @@ impl Memory {
     /// The number of the object in whose range an address lies, and the offset there.
     fn object_at(&self, address: U256) -> Option<(usize, usize)> {
         let distance = address.checked_sub(self.layout.object_base())?;
-        let number = usize::try_from(distance >> OBJECT_BITS).ok().filter(|&number| number < self.objects.len())?;
+        let number = usize::try_from(distance >> OBJECT_BITS)
+            .ok()
+            .filter(|&number| number < self.objects.len())?;
         Some((number, distance.wrapping_to::<u32>() as usize))
     }
 
     /// Finds a range, and grows the heap to hold it. An empty one may start anywhere.
-    fn locate(&mut self, start: U256, size: U256) -> Result<(&mut Bytes, std::ops::Range<usize>), Ending> {
+    fn locate(
+        &mut self,
+        start: U256,
+        size: U256,
+    ) -> Result<(&mut Bytes, std::ops::Range<usize>), Ending> {
         if size.is_zero() {
             return Ok((&mut self.heap, 0..0));
         }
         if let Some((number, offset)) = self.object_at(start) {
-            let object = self.objects[number].as_mut().ok_or(Ending::Undefined("a freed object is used"))?;
+            let object = self.objects[number]
+                .as_mut()
+                .ok_or(Ending::Undefined("a freed object is used"))?;
             let end = offset.saturating_add(size.saturating_to());
             if end > object.content.len() {
                 return Err(Ending::Undefined("an access leaves its object"));
@@ -201,7 +226,9 @@ impl Memory {
             return Err(Ending::OutOfMemory);
         }
         if !self.gap.is_empty() && range.start < self.gap.end && self.gap.start < range.end {
-            return Err(Ending::Undefined("an access leaves the memory that the function was given"));
+            return Err(Ending::Undefined(
+                "an access leaves the memory that the function was given",
+            ));
         }
         let size = range.end.next_multiple_of(32);
         self.heap.grow(size.min(self.poisoned_from), None);
@@ -214,18 +241,25 @@ impl Memory {
     pub(super) fn snapshot(&mut self, results: &mut [U256]) -> Snapshot {
         let mut met: Vec<usize> = Vec::new();
         let canonical = |word: U256, met: &mut Vec<usize>| {
-            let Some((number, offset)) = self.object_at(word) else { return word };
-            let index = met.iter().position(|&other| other == number).unwrap_or_else(|| {
-                met.push(number);
-                met.len() - 1
-            });
+            let Some((number, offset)) = self.object_at(word) else {
+                return word;
+            };
+            let index = met
+                .iter()
+                .position(|&other| other == number)
+                .unwrap_or_else(|| {
+                    met.push(number);
+                    met.len() - 1
+                });
             FIRST_CANONICAL_ADDRESS + (U256::from(index) << OBJECT_BITS) + U256::from(offset)
         };
         for result in results {
             *result = canonical(*result, &mut met);
         }
         let given = self.heap.words(Op::ZERO_SLOT as usize..self.gap.start);
-        let mut reachable: Vec<_> = given.map(|word| word.map(|word| canonical(word, &mut met))).collect();
+        let mut reachable: Vec<_> = given
+            .map(|word| word.map(|word| canonical(word, &mut met)))
+            .collect();
         let mut next = 0;
         while let Some(&number) = met.get(next) {
             next += 1;
@@ -234,8 +268,20 @@ impl Memory {
                 reachable.extend(words.map(|word| word.map(|word| canonical(word, &mut met))));
             }
         }
-        let pointer = self.heap.words(Op::FREE_POINTER as usize..Op::ZERO_SLOT as usize).flatten().next();
-        let end = pointer.filter(|_| self.gap.start > 0).map_or(0, |pointer| pointer.saturating_to::<usize>());
-        Snapshot { reachable, allocated: self.heap.words(self.gap.end..end.min(self.size())).collect() }
+        let pointer = self
+            .heap
+            .words(Op::FREE_POINTER as usize..Op::ZERO_SLOT as usize)
+            .flatten()
+            .next();
+        let end = pointer
+            .filter(|_| self.gap.start > 0)
+            .map_or(0, |pointer| pointer.saturating_to::<usize>());
+        Snapshot {
+            reachable,
+            allocated: self
+                .heap
+                .words(self.gap.end..end.min(self.size()))
+                .collect(),
+        }
     }
 }

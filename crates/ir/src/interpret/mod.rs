@@ -41,7 +41,10 @@ pub struct Budget {
 
 impl Default for Budget {
     fn default() -> Budget {
-        Budget { steps: 20_000, memory_bytes: 1 << 16 }
+        Budget {
+            steps: 20_000,
+            memory_bytes: 1 << 16,
+        }
     }
 }
 
@@ -77,9 +80,13 @@ impl Snapshot {
                 || found.reachable.get(index) == Some(&self.reachable[index])
         });
         // A pass may free what it has proved dead, and a caller's run shows whether it was.
-        let keeps_allocated = self.allocated.iter().zip(&found.allocated).enumerate().all(|(index, (word, found))| {
-            is_open(&self.allocated, &other_layout.allocated, index) || found.is_none() || found == word
-        });
+        let keeps_allocated = self.allocated.iter().zip(&found.allocated).enumerate().all(
+            |(index, (word, found))| {
+                is_open(&self.allocated, &other_layout.allocated, index)
+                    || found.is_none()
+                    || found == word
+            },
+        );
         keeps_reachable && keeps_allocated
     }
 }
@@ -133,7 +140,10 @@ pub struct Changes {
 impl Outcome {
     /// Whether an optimized form of the code must give the same outcome.
     pub fn is_binding(&self) -> bool {
-        !matches!(self.ending, Ending::OutOfSteps | Ending::OutOfMemory | Ending::Undefined(_) | Ending::Unspecified)
+        !matches!(
+            self.ending,
+            Ending::OutOfSteps | Ending::OutOfMemory | Ending::Undefined(_) | Ending::Unspecified
+        )
     }
 
     /// Whether two runs look alike from outside the frame, and give the same results.

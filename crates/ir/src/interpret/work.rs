@@ -14,7 +14,11 @@ const VALUES_PER_STEP: u64 = 32;
 const EXPONENT_BITS_PER_STEP: u64 = 4;
 
 /// The steps that an instruction takes beyond its first.
-pub(super) fn extra_steps(op: Op, operands: &[U256], functions: &IndexVec<FuncId, Function>) -> u64 {
+pub(super) fn extra_steps(
+    op: Op,
+    operands: &[U256],
+    functions: &IndexVec<FuncId, Function>,
+) -> u64 {
     match op {
         Op::Call(callee) => functions[callee].values.len() as u64 / VALUES_PER_STEP,
         Op::Evm(Opcode::Exp) => operands[1].bit_len() as u64 / EXPONENT_BITS_PER_STEP,
@@ -22,7 +26,10 @@ pub(super) fn extra_steps(op: Op, operands: &[U256], functions: &IndexVec<FuncId
         // Even a hash of nothing works on a block of four words.
         Op::Evm(Opcode::Keccak256) => STEPS_PER_HASHED_WORD * (words(operands[1]) + 4),
         Op::Evm(opcode) => {
-            let lengths = opcode.memory_ranges().iter().filter_map(|range| range.length);
+            let lengths = opcode
+                .memory_ranges()
+                .iter()
+                .filter_map(|range| range.length);
             lengths.map(|index| words(operands[index])).sum()
         }
         _ => 0,

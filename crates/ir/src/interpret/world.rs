@@ -19,7 +19,9 @@ pub(super) fn telling_word(rng: &mut Rng) -> U256 {
         0..=2 => near,
         3..=5 => U256::from(rng.u8(..12)),
         6 => U256::from(32 * rng.u16(..10)),
-        7 => low_mask(width - rng.usize(..2)).wrapping_add(U256::ONE).wrapping_sub(near),
+        7 => low_mask(width - rng.usize(..2))
+            .wrapping_add(U256::ONE)
+            .wrapping_sub(near),
         8 => (!low_mask(width - 1)).wrapping_add(near),
         9 => U256::MAX - near,
         _ => any & low_mask(width),
@@ -38,7 +40,13 @@ pub(super) struct World {
 
 impl World {
     pub(super) fn new(seed: u64) -> World {
-        World { seed, calls: 0, rewrites: 0, changes: Changes::default(), events: Vec::new() }
+        World {
+            seed,
+            calls: 0,
+            rewrites: 0,
+            changes: Changes::default(),
+            events: Vec::new(),
+        }
     }
 
     /// Gives the same numbers whenever it is asked the same question.
@@ -49,18 +57,23 @@ impl World {
     /// The result of an operation that only asks about the frame, the block or an account.
     pub(super) fn query(&self, op: Op, operands: &[U256]) -> U256 {
         let changes_with_calls = op.effects().reads.intersects(Spaces::WORLD | Spaces::METER);
-        let mut rng = self.oracle((op, operands, if changes_with_calls { self.calls } else { 0 }));
+        let mut rng = self.oracle((
+            op,
+            operands,
+            if changes_with_calls { self.calls } else { 0 },
+        ));
         match op {
-            Op::Evm(Opcode::Address | Opcode::Caller | Opcode::Origin | Opcode::Coinbase) | Op::LinkSymbol(_) => {
-                telling_word(&mut rng) & low_mask(160)
-            }
+            Op::Evm(Opcode::Address | Opcode::Caller | Opcode::Origin | Opcode::Coinbase)
+            | Op::LinkSymbol(_) => telling_word(&mut rng) & low_mask(160),
             Op::Evm(Opcode::CallValue) if rng.u8(..4) > 0 => U256::ZERO,
             // The code is at least as long as any piece of it.
             Op::Evm(Opcode::CodeSize) => U256::from(rng.u16(256..512)),
             Op::Evm(Opcode::Pc) | Op::DataOffset(_) | Op::DataSize(_) => U256::from(rng.u8(..)),
             Op::Evm(Opcode::ExtCodeSize) => U256::from(rng.u8(..4)),
             Op::Evm(Opcode::Gas) => U256::from(rng.u32(..)),
-            Op::Evm(Opcode::BlockHash | Opcode::BlobHash | Opcode::ExtCodeHash | Opcode::PrevRandao)
+            Op::Evm(
+                Opcode::BlockHash | Opcode::BlobHash | Opcode::ExtCodeHash | Opcode::PrevRandao,
+            )
             | Op::LoadImmutable(_) => telling_word(&mut rng),
             _ => telling_word(&mut rng) & low_mask(64),
         }
@@ -69,12 +82,17 @@ impl World {
     /// The code of another account, or else of this one.
     pub(super) fn code(&self, account: Option<U256>) -> Vec<u8> {
         let mut code = vec![0; 512];
-        self.oracle(account.map(|account| (account, self.calls))).fill(&mut code);
+        self.oracle(account.map(|account| (account, self.calls)))
+            .fill(&mut code);
         code
     }
 
     fn slots(&mut self, space: Spaces) -> &mut BTreeMap<U256, U256> {
-        if space == Spaces::STORAGE { &mut self.changes.storage } else { &mut self.changes.transient }
+        if space == Spaces::STORAGE {
+            &mut self.changes.storage
+        } else {
+            &mut self.changes.transient
+        }
     }
 
     fn unchanged(&self, space: Spaces, slot: U256) -> U256 {
@@ -82,7 +100,10 @@ impl World {
     }
 
     pub(super) fn load(&mut self, space: Spaces, slot: U256) -> U256 {
-        self.slots(space).get(&slot).copied().unwrap_or_else(|| self.unchanged(space, slot))
+        self.slots(space)
+            .get(&slot)
+            .copied()
+            .unwrap_or_else(|| self.unchanged(space, slot))
     }
 
     pub(super) fn store(&mut self, space: Spaces, slot: U256, word: U256) {
@@ -95,12 +116,22 @@ impl World {
 
     /// Records what no other code reacts to.
     pub(super) fn note(&mut self, op: Op, operands: &[U256], data: Vec<u8>) {
-        self.events.push(Event { op, operands: operands.to_vec(), data, changes: Changes::default() });
+        self.events.push(Event {
+            op,
+            operands: operands.to_vec(),
+            data,
+            changes: Changes::default(),
+        });
     }
 
     /// Lets other code run, and gives the source of its answer.
     pub(super) fn call(&mut self, op: Op, operands: &[U256], data: Vec<u8>) -> Rng {
-        self.events.push(Event { op, operands: operands.to_vec(), data, changes: self.changes.clone() });
+        self.events.push(Event {
+            op,
+            operands: operands.to_vec(),
+            data,
+            changes: self.changes.clone(),
+        });
         self.calls += 1;
         if op != Op::Evm(Opcode::StaticCall) {
             self.rewrites += 1;
@@ -110,8 +141,22 @@ impl World {
     }
 
     pub(super) fn finish(self, ending: Ending) -> Outcome {
-        let keeps_effects = matches!(ending, Ending::Results(_) | Ending::Success(_) | Ending::SelfDestruct(_));
-        let (events, changes) = if keeps_effects { (self.events, self.changes) } else { Default::default() };
-        Outcome { ending, events, changes, snapshot: Snapshot::default(), has_objects: false, has_read_poison: false }
+        let keeps_effects = matches!(
+            ending,
+            Ending::Results(_) | Ending::Success(_) | Ending::SelfDestruct(_)
+        );
+        let (events, changes) = if keeps_effects {
+            (self.events, self.changes)
+        } else {
+            Default::default()
+        };
+        Outcome {
+            ending,
+            events,
+            changes,
+            snapshot: Snapshot::default(),
+            has_objects: false,
+            has_read_poison: false,
+        }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::{Arithmetic, Attributes, Data, Failure, Inlining, IntType, LocalWord, MemoryModel, Op, Opcode};
+use crate::{
+    Arithmetic, Attributes, Data, Failure, Inlining, IntType, LocalWord, MemoryModel, Op, Opcode,
+};
 
 const ARITHMETIC: [Arithmetic; 3] = [Arithmetic::Add, Arithmetic::Sub, Arithmetic::Mul];
 
@@ -14,17 +16,28 @@ impl fmt::Display for Op {
             Op::Guard(failure) => write!(f, "guard.{failure}"),
             Op::Fail(failure) => write!(f, "fail.{failure}"),
             Op::Checked(arithmetic, IntType { signed, bits }) => {
-                write!(f, "checked_{}.{}{bits}", arithmetic.opcode().name(), if signed { 'i' } else { 'u' })
+                write!(
+                    f,
+                    "checked_{}.{}{bits}",
+                    arithmetic.opcode().name(),
+                    if signed { 'i' } else { 'u' }
+                )
             }
             Op::Mark => f.write_str("mark"),
             Op::DebugValue(word) | Op::DebugEnd(word) => {
-                let name = if let Op::DebugValue(_) = self { "name" } else { "release" };
+                let name = if let Op::DebugValue(_) = self {
+                    "name"
+                } else {
+                    "release"
+                };
                 write!(f, "{name}.{}.{}", word.file.index(), word.position)
             }
             Op::Alloc => f.write_str("alloc"),
             Op::Reclaim => f.write_str("reclaim"),
             Op::Object(words) => write!(f, "object.{words}"),
-            Op::AssumeRange(IntType { signed, bits }) => write!(f, "within.{}{bits}", if signed { 'i' } else { 'u' }),
+            Op::AssumeRange(IntType { signed, bits }) => {
+                write!(f, "within.{}{bits}", if signed { 'i' } else { 'u' })
+            }
             Op::FreePointer => f.write_str("free_pointer"),
             Op::MappingSlot => f.write_str("mapping_slot"),
             Op::DataSlot => f.write_str("data_slot"),
@@ -44,9 +57,16 @@ impl fmt::Display for Op {
 pub(super) fn parse_op(word: &str) -> Option<Op> {
     let Some((name, detail)) = word.split_once('.') else {
         let plain = || {
-            [Op::Mark, Op::Alloc, Op::Reclaim, Op::FreePointer, Op::MappingSlot, Op::DataSlot]
-                .into_iter()
-                .find(|op| op.to_string() == word)
+            [
+                Op::Mark,
+                Op::Alloc,
+                Op::Reclaim,
+                Op::FreePointer,
+                Op::MappingSlot,
+                Op::DataSlot,
+            ]
+            .into_iter()
+            .find(|op| op.to_string() == word)
         };
         return Opcode::from_name(word).map(Op::Evm).or_else(plain);
     };
@@ -66,20 +86,32 @@ pub(super) fn parse_op(word: &str) -> Option<Op> {
         "verbatim" => Op::Verbatim(parse_id(detail)?),
         _ => {
             let name = name.strip_prefix("checked_")?;
-            let arithmetic = ARITHMETIC.into_iter().find(|arithmetic| arithmetic.opcode().name() == name)?;
+            let arithmetic = ARITHMETIC
+                .into_iter()
+                .find(|arithmetic| arithmetic.opcode().name() == name)?;
             Op::Checked(arithmetic, parse_type(detail)?)
         }
     })
 }
 
 fn parse_type(word: &str) -> Option<IntType> {
-    let bits = word.strip_prefix(['i', 'u'])?.parse().ok().filter(|bits| (1..=256).contains(bits))?;
-    Some(IntType { signed: word.starts_with('i'), bits })
+    let bits = word
+        .strip_prefix(['i', 'u'])?
+        .parse()
+        .ok()
+        .filter(|bits| (1..=256).contains(bits))?;
+    Some(IntType {
+        signed: word.starts_with('i'),
+        bits,
+    })
 }
 
 fn parse_local(detail: &str) -> Option<LocalWord> {
     let (file, position) = detail.split_once('.')?;
-    Some(LocalWord { file: parse_id(file)?, position: position.parse().ok()? })
+    Some(LocalWord {
+        file: parse_id(file)?,
+        position: position.parse().ok()?,
+    })
 }
 
 fn parse_id<Id: From<usize>>(digits: &str) -> Option<Id> {
@@ -102,7 +134,9 @@ fn parse_failure(word: &str) -> Option<Failure> {
         "empty" => Some(Failure::Empty),
         "bare" => Some(Failure::Bare),
         "bubble" => Some(Failure::Bubble),
-        _ => u8::from_str_radix(word.strip_prefix("panic")?, 16).ok().map(Failure::Panic),
+        _ => u8::from_str_radix(word.strip_prefix("panic")?, 16)
+            .ok()
+            .map(Failure::Panic),
     }
 }
 
@@ -126,14 +160,28 @@ pub(super) fn parse_data(word: &str) -> Option<Data> {
 type Attribute = (&'static str, fn(&mut Attributes));
 
 pub(super) const ATTRIBUTES: &[Attribute] = &[
-    ("inline_always", |attributes| attributes.inlining = Inlining::Always),
-    ("inline_never", |attributes| attributes.inlining = Inlining::Never),
-    ("specialize_never", |attributes| attributes.never_specialize = true),
+    ("inline_always", |attributes| {
+        attributes.inlining = Inlining::Always
+    }),
+    ("inline_never", |attributes| {
+        attributes.inlining = Inlining::Never
+    }),
+    ("specialize_never", |attributes| {
+        attributes.never_specialize = true
+    }),
     ("entry_point", |attributes| attributes.is_entry_point = true),
-    ("exposed_memory", |attributes| attributes.memory = MemoryModel::Exposed),
-    ("measured_memory", |attributes| attributes.memory = MemoryModel::Measured),
-    ("overwrites_frames", |attributes| attributes.overwrites_frames = true),
-    ("unsafe_memory", |attributes| attributes.unsafe_memory = true),
+    ("exposed_memory", |attributes| {
+        attributes.memory = MemoryModel::Exposed
+    }),
+    ("measured_memory", |attributes| {
+        attributes.memory = MemoryModel::Measured
+    }),
+    ("overwrites_frames", |attributes| {
+        attributes.overwrites_frames = true
+    }),
+    ("unsafe_memory", |attributes| {
+        attributes.unsafe_memory = true
+    }),
     ("leaks_memory", |attributes| attributes.leaks_memory = true),
 ];
 

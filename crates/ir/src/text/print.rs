@@ -6,11 +6,16 @@ use oxc_index::{IndexVec, index_vec};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mnemonic::attribute_words;
-use crate::{Block, Cfg, Edge, FuncId, Function, InstData, Module, Op, Origin, Program, Terminator, U256, Value};
+use crate::{
+    Block, Cfg, Edge, FuncId, Function, InstData, Module, Op, Origin, Program, Terminator, U256,
+    Value,
+};
 
 /// Prints a function alone, with its callees by number.
 pub fn print_function(function: &Function) -> String {
-    Listing::new(function, &FunctionNames::default()).function(&identifier(&function.name)).to_string()
+    Listing::new(function, &FunctionNames::default())
+        .function(&identifier(&function.name))
+        .to_string()
 }
 
 pub fn print_module(module: &Module) -> String {
@@ -20,20 +25,43 @@ pub fn print_module(module: &Module) -> String {
 pub fn print_program(program: &Program) -> String {
     let names = FunctionNames::new(&program.functions);
     let objects = program.objects.iter_enumerated().map(|(id, object)| {
-        let mut line = format!("object {} {} @{}", id.index(), quoted(&object.name), names.get(object.entry));
+        let mut line = format!(
+            "object {} {} @{}",
+            id.index(),
+            quoted(&object.name),
+            names.get(object.entry)
+        );
         line.extend(object.is_creation.then_some(" creation"));
         line.extend(object.heap_base.map(|base| format!(" heap {base}")));
         line.extend(object.pinned.iter().map(|data| format!(" {data}")));
         line + "\n"
     });
-    let blobs = program.blobs.iter().enumerate().map(|(id, blob)| format!("blob {id} 0x{}\n", const_hex::encode(blob)));
-    let symbols = program.symbols.iter().enumerate().map(|(id, name)| format!("symbol {id} {}\n", quoted(name)));
-    objects.chain(blobs).chain(symbols).collect::<String>() + "\n" + &print_functions(&program.functions, &names)
+    let blobs = program
+        .blobs
+        .iter()
+        .enumerate()
+        .map(|(id, blob)| format!("blob {id} 0x{}\n", const_hex::encode(blob)));
+    let symbols = program
+        .symbols
+        .iter()
+        .enumerate()
+        .map(|(id, name)| format!("symbol {id} {}\n", quoted(name)));
+    objects.chain(blobs).chain(symbols).collect::<String>()
+        + "\n"
+        + &print_functions(&program.functions, &names)
 }
 
 fn print_functions(functions: &IndexVec<FuncId, Function>, names: &FunctionNames) -> String {
-    let print = |(id, function)| Listing::new(function, names).function(&names.get(id)).to_string();
-    functions.iter_enumerated().map(print).collect::<Vec<_>>().join("\n")
+    let print = |(id, function)| {
+        Listing::new(function, names)
+            .function(&names.get(id))
+            .to_string()
+    };
+    functions
+        .iter_enumerated()
+        .map(print)
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// In quotes, with `%` and two hex digits for each byte that could confuse the parser.
@@ -50,8 +78,15 @@ pub(super) fn is_word_character(character: char) -> bool {
 }
 
 fn identifier(name: &str) -> String {
-    let words: Vec<_> = name.split(|c| !is_word_character(c)).filter(|word| !word.is_empty()).collect();
-    if words.is_empty() { "_".to_owned() } else { words.join("_") }
+    let words: Vec<_> = name
+        .split(|c| !is_word_character(c))
+        .filter(|word| !word.is_empty())
+        .collect();
+    if words.is_empty() {
+        "_".to_owned()
+    } else {
+        words.join("_")
+    }
 }
 
 /// A distinct word for each function.
@@ -76,7 +111,10 @@ impl FunctionNames {
     }
 
     pub fn get(&self, function: FuncId) -> String {
-        self.0.get(function).cloned().unwrap_or_else(|| format!("{function:?}"))
+        self.0
+            .get(function)
+            .cloned()
+            .unwrap_or_else(|| format!("{function:?}"))
     }
 }
 
@@ -94,23 +132,42 @@ impl<'a> Listing<'a> {
         let cfg = Cfg::new(function);
         let mut numbers = index_vec![None; function.values.len()];
         let defined = cfg.order.iter().flat_map(|&block| {
-            let results = function.block_insts(block).flat_map(|inst| inst.results.iter());
+            let results = function
+                .block_insts(block)
+                .flat_map(|inst| inst.results.iter());
             function.blocks[block].params.iter().copied().chain(results)
         });
-        for (value, number) in defined.zip(0..) { numbers[value] = Some(number); }
-        Listing { function, callees, cfg, shows_ids: false, numbers }
+        for (value, number) in defined.zip(0..) {
+            numbers[value] = Some(number);
+        }
+        Listing {
+            function,
+            callees,
+            cfg,
+            shows_ids: false,
+            numbers,
+        }
     }
 
     /// With the ids of blocks and values, which a pass keeps.
     pub fn with_ids(function: &'a Function, callees: &'a FunctionNames) -> Listing<'a> {
-        let mut listing = Listing { shows_ids: true, ..Listing::new(function, callees) };
-        for (value, number) in listing.numbers.iter_mut_enumerated() { *number = number.map(|_| value.raw()); }
+        let mut listing = Listing {
+            shows_ids: true,
+            ..Listing::new(function, callees)
+        };
+        for (value, number) in listing.numbers.iter_mut_enumerated() {
+            *number = number.map(|_| value.raw());
+        }
         listing
     }
 
     fn function(&self, name: &str) -> impl Display {
         fmt::from_fn(move |f| {
-            write!(f, "fn @{name}({})", self.values(self.function.parameters().iter().copied()))?;
+            write!(
+                f,
+                "fn @{name}({})",
+                self.values(self.function.parameters().iter().copied())
+            )?;
             if self.function.result_count > 0 {
                 write!(f, " -> {}", self.function.result_count)?;
             }
@@ -123,20 +180,27 @@ impl<'a> Listing<'a> {
         fmt::from_fn(move |f| {
             self.cfg.order.iter().try_for_each(|&block| {
                 if block != Block::ENTRY {
-                    writeln!(f, "{}:", self.label(block, &self.function.blocks[block].params))?;
+                    writeln!(
+                        f,
+                        "{}:",
+                        self.label(block, &self.function.blocks[block].params)
+                    )?;
                 }
-                self.lines(block).try_for_each(|(line, _)| writeln!(f, "  {line}"))
+                self.lines(block)
+                    .try_for_each(|(line, _)| writeln!(f, "  {line}"))
             })
         })
     }
 
     pub fn lines(&self, block: Block) -> impl Iterator<Item = (String, Origin)> {
         let data = &self.function.blocks[block];
-let insts = || self.function.block_insts(block);
-        let is_implied =
-            insts().next_back().is_some_and(|last| last.op.halts()) && data.terminator == Terminator::Unreachable;
+        let insts = || self.function.block_insts(block);
+        let is_implied = insts().next_back().is_some_and(|last| last.op.halts())
+            && data.terminator == Terminator::Unreachable;
         let terminator = (!is_implied).then(|| (self.terminator(&data.terminator), data.origin));
-        insts().map(|inst| (self.inst(inst).to_string(), inst.origin)).chain(terminator)
+        insts()
+            .map(|inst| (self.inst(inst).to_string(), inst.origin))
+            .chain(terminator)
     }
 
     pub fn inst(&self, inst: &InstData) -> impl Display {
@@ -157,12 +221,30 @@ let insts = || self.function.block_insts(block);
         let edge = |edge: &Edge| self.label(edge.target, &edge.args);
         match terminator {
             Terminator::Jump(only) => format!("jump {}", edge(only)),
-            Terminator::Branch { condition, edges: [then, otherwise] } => {
-                format!("branch {}, {}, {}", self.value(*condition), edge(then), edge(otherwise))
+            Terminator::Branch {
+                condition,
+                edges: [then, otherwise],
+            } => {
+                format!(
+                    "branch {}, {}, {}",
+                    self.value(*condition),
+                    edge(then),
+                    edge(otherwise)
+                )
             }
-            Terminator::Switch { value, cases, edges } => {
-                let keys = cases.iter().map(|&case| number(case).to_string()).chain(["default".to_owned()]);
-                let arms: String = keys.zip(edges).map(|(key, arm)| format!(", {key}: {}", edge(arm))).collect();
+            Terminator::Switch {
+                value,
+                cases,
+                edges,
+            } => {
+                let keys = cases
+                    .iter()
+                    .map(|&case| number(case).to_string())
+                    .chain(["default".to_owned()]);
+                let arms: String = keys
+                    .zip(edges)
+                    .map(|(key, arm)| format!(", {key}: {}", edge(arm)))
+                    .collect();
                 format!("switch {}{arms}", self.value(*value))
             }
             Terminator::Return(values) if values.is_empty() => "ret".to_owned(),
@@ -172,7 +254,11 @@ let insts = || self.function.block_insts(block);
     }
 
     pub fn label(&self, block: Block, values: &[Value]) -> String {
-        let position = if self.shows_ids { block.index() } else { self.cfg.position(block) };
+        let position = if self.shows_ids {
+            block.index()
+        } else {
+            self.cfg.position(block)
+        };
         match values {
             [] => format!("b{position}"),
             _ => format!("b{position}({})", self.values(values.iter().copied())),
@@ -182,7 +268,9 @@ let insts = || self.function.block_insts(block);
     pub fn values(&self, values: impl Iterator<Item = Value> + Clone) -> impl Display {
         fmt::from_fn(move |f| {
             let separators = std::iter::once("").chain(std::iter::repeat(", "));
-            separators.zip(values.clone()).try_for_each(|(comma, value)| write!(f, "{comma}{}", self.value(value)))
+            separators
+                .zip(values.clone())
+                .try_for_each(|(comma, value)| write!(f, "{comma}{}", self.value(value)))
         })
     }
 

@@ -16,9 +16,14 @@ const STIPEND: u32 = 2300;
 
 impl<'a> Lowerer<'_, 'a> {
     #[expect(clippy::unit_arg, reason = "`none` marks the arms that give no value")]
-    pub(super) fn builtin(&self, call: &Expr<'a>, builtin: Builtin, arguments: &Arguments<'a>) -> Values {
+    pub(super) fn builtin(
+        &self,
+        call: &Expr<'a>,
+        builtin: Builtin,
+        arguments: &Arguments<'a>,
+    ) -> Values {
         let one = |word: Value| smallvec![word];
-let none = |()| Values::new();
+        let none = |()| Values::new();
         let operands = arguments.values;
         let in_memory = || {
             let value = self.expr(&operands[0]);
@@ -34,9 +39,14 @@ let none = |()| Values::new();
             Builtin::Keccak256 => one(self.hash_of(&operands[0])),
             Builtin::Sha256 => one(self.sha256(in_memory(), self.coder)),
             Builtin::Ripemd160 => one(self.ripemd160(in_memory())),
-            Builtin::Ecrecover => {
-                self.run(Routine::Recover, &operands.iter().map(|operand| self.cleaned(operand)).collect::<Values>(), 1)
-            }
+            Builtin::Ecrecover => self.run(
+                Routine::Recover,
+                &operands
+                    .iter()
+                    .map(|operand| self.cleaned(operand))
+                    .collect::<Values>(),
+                1,
+            ),
             Builtin::Erc7201 => {
                 self.mstore(0, self.sub(self.hash_of(&operands[0]), 1));
                 one(self.and(self.keccak256(0, 32), !U256::from(0xff)))
@@ -52,19 +62,28 @@ let none = |()| Values::new();
                     Order::AsWritten => [word(0), word(1), modulus()],
                     Order::Stack => {
                         let modulus = modulus();
-let second = word(1);
+                        let second = word(1);
                         [word(0), second, modulus]
                     }
                 };
-                one(self.op(if builtin == Builtin::AddMod { Opcode::AddMod } else { Opcode::MulMod }, &words))
+                one(self.op(
+                    if builtin == Builtin::AddMod {
+                        Opcode::AddMod
+                    } else {
+                        Opcode::MulMod
+                    },
+                    &words,
+                ))
             }
             Builtin::BlockHash => one(self.op(Opcode::BlockHash, &[self.word(&operands[0])])),
             Builtin::BlobHash => one(self.op(Opcode::BlobHash, &[self.word(&operands[0])])),
-            Builtin::SelfDestruct => none(self.effect(Opcode::SelfDestruct, &[self.word(&operands[0])])),
+            Builtin::SelfDestruct => {
+                none(self.effect(Opcode::SelfDestruct, &[self.word(&operands[0])]))
+            }
             Builtin::Send | Builtin::Transfer => {
                 let address = self.word(&operands[0]);
-let amount = self.word(&operands[1]);
-let nothing = (self.value(0), self.value(0));
+                let amount = self.word(&operands[1]);
+                let nothing = (self.value(0), self.value(0));
                 let success = self.raw_call(
                     Opcode::Call,
                     address,
@@ -72,37 +91,62 @@ let nothing = (self.value(0), self.value(0));
                     nothing,
                     nothing,
                 );
-                if builtin == Builtin::Send { one(success) } else { none(self.pass_on_failure(success)) }
+                if builtin == Builtin::Send {
+                    one(success)
+                } else {
+                    none(self.pass_on_failure(success))
+                }
             }
             Builtin::Push => match operands {
                 [array, element] => {
-                    self.push(array.ty, self.word(array), Some((element.ty, &self.expr(element))));
+                    self.push(
+                        array.ty,
+                        self.word(array),
+                        Some((element.ty, &self.expr(element))),
+                    );
                     Values::new()
                 }
                 _ => self.value_at(&self.place(call)),
             },
-            Builtin::Operate(op) => {
-                one(self.binary(op, operands[0].ty, self.cleaned(&operands[0]), self.cleaned(&operands[1]), true))
-            }
+            Builtin::Operate(op) => one(self.binary(
+                op,
+                operands[0].ty,
+                self.cleaned(&operands[0]),
+                self.cleaned(&operands[1]),
+                true,
+            )),
             Builtin::Pop => none(self.pop(operands[0].ty, self.word(&operands[0]))),
             Builtin::Decode => {
                 let data = self.expr(&operands[0]);
-let types: Vec<Ty> = call.ty.components().into_iter().flatten().collect();
+                let types: Vec<Ty> = call.ty.components().into_iter().flatten().collect();
                 match operands[0].ty.location() {
-                    Some(Location::Calldata) => self.decode(&types, self.coder, data[0], self.add(data[0], data[1])),
+                    Some(Location::Calldata) => {
+                        self.decode(&types, self.coder, data[0], self.add(data[0], data[1]))
+                    }
                     _ => {
                         let start = self.add(data[0], 32);
-                        self.decode(&types, self.coder.in_memory(), start, self.add(start, self.mload(data[0])))
+                        self.decode(
+                            &types,
+                            self.coder.in_memory(),
+                            start,
+                            self.add(start, self.mload(data[0])),
+                        )
                     }
                 }
             }
             Builtin::EncodeWithSignature if self.is_exposed() && operands[0].ty.is_reference() => {
                 let values = self.arguments(arguments);
-                one(self.encode_with_signature(operands[0].ty, &values[0], |selector| {
-                    let (encoding, words) =
-                        self.encoded(Layout::Standard, Some(selector), &operands[1..], &values[1..]);
-                    self.run1(Routine::Encode(encoding), &words)
-                }))
+                one(
+                    self.encode_with_signature(operands[0].ty, &values[0], |selector| {
+                        let (encoding, words) = self.encoded(
+                            Layout::Standard,
+                            Some(selector),
+                            &operands[1..],
+                            &values[1..],
+                        );
+                        self.run1(Routine::Encode(encoding), &words)
+                    }),
+                )
             }
             Builtin::Concat
             | Builtin::Encode
@@ -120,14 +164,19 @@ let types: Vec<Ty> = call.ty.components().into_iter().flatten().collect();
 
     fn encoder_call(&self, builtin: Builtin, arguments: &Arguments<'a>) -> (Encoding<'a>, Values) {
         let operands = arguments.values;
-let values = self.arguments(arguments);
+        let values = self.arguments(arguments);
         let selector = match builtin {
             Builtin::Encode => return self.encoded(Layout::Standard, None, operands, &values),
             Builtin::EncodeWithSelector => values[0][0],
             Builtin::EncodeWithSignature => self.hash_uncopied(operands[0].ty, &values[0]),
             _ => return self.encoded(Layout::Packed, None, operands, &values),
         };
-        self.encoded(Layout::Standard, Some(self.shr(224, selector)), &operands[1..], &values[1..])
+        self.encoded(
+            Layout::Standard,
+            Some(self.shr(224, selector)),
+            &operands[1..],
+            &values[1..],
+        )
     }
 
     /// Text as it is before it is copied to memory for no other reason than to be read. Exposed code makes
@@ -139,7 +188,9 @@ let values = self.arguments(arguments);
         match text.kind {
             ExprKind::Convert(inner) => self.uncopied(inner),
             ExprKind::Variable(id) if self.context.large_constants.contains_key(&id) => text,
-            ExprKind::Variable(id) if self.declarations.variables[id].kind == VariableKind::Constant => {
+            ExprKind::Variable(id)
+                if self.declarations.variables[id].kind == VariableKind::Constant =>
+            {
                 self.shared.program.initializers[id].map_or(text, |value| self.uncopied(value))
             }
             _ => text,
@@ -150,9 +201,14 @@ let values = self.arguments(arguments);
     fn hash_of(&self, data: &'a Expr<'a>) -> Value {
         let data = self.uncopied(data);
         match data.kind {
-            _ if self.is_exposed() && data.ty.is_reference() => self.hash_exposed(data.ty, &self.expr(data)),
+            _ if self.is_exposed() && data.ty.is_reference() => {
+                self.hash_exposed(data.ty, &self.expr(data))
+            }
             ExprKind::Call {
-                callee: &Callee::Builtin(builtin @ (Builtin::Encode | Builtin::EncodePacked | Builtin::Concat)),
+                callee:
+                    &Callee::Builtin(
+                        builtin @ (Builtin::Encode | Builtin::EncodePacked | Builtin::Concat),
+                    ),
                 ref arguments,
             } => {
                 let (encoding, words) = self.encoder_call(builtin, arguments);
@@ -180,9 +236,11 @@ let values = self.arguments(arguments);
         };
         // A reason that takes code to compute is computed whether or not it is given.
         let is_plain = reason.is_none_or(|reason| matches!(reason.kind, ExprKind::Literal(_)));
-        if let Some(condition) = condition.filter(|_| is_plain && !self.shared.options.follows_source) {
+        if let Some(condition) =
+            condition.filter(|_| is_plain && !self.shared.options.follows_source)
+        {
             let holds = self.new_block();
-let fails = self.new_block();
+            let fails = self.new_block();
             self.branch_on(condition, holds, fails);
             self.builder().enter(fails);
             fail(&[]);

@@ -2,7 +2,8 @@
 
 use ferrosol_ir::{Data, Marker, Notes, Opcode, Value, Values};
 use ferrosol_sema::hir::{
-    Arguments, CallOption, Callee, ErrorId, Expr, ExprKind, ExternalFunction, FunctionId, OptionKind,
+    Arguments, CallOption, Callee, ErrorId, Expr, ExprKind, ExternalFunction, FunctionId,
+    OptionKind,
 };
 use ferrosol_sema::ty::{CallableKind, Ty, TyKind};
 use ferrosol_syntax::ast::Mutability;
@@ -28,9 +29,17 @@ impl<'a> Lowerer<'_, 'a> {
         self.shared.options.semantics.order == Order::Stack
     }
 
-    pub(super) fn evaluation_order(&self, arguments: &Arguments<'a>) -> impl Iterator<Item = usize> {
-        let written = if self.is_stack_order() { &[] } else { arguments.written_order };
-        (0..arguments.values.len()).map(|turn| written.get(turn).map_or(turn, |&index| index as usize))
+    pub(super) fn evaluation_order(
+        &self,
+        arguments: &Arguments<'a>,
+    ) -> impl Iterator<Item = usize> {
+        let written = if self.is_stack_order() {
+            &[]
+        } else {
+            arguments.written_order
+        };
+        (0..arguments.values.len())
+            .map(|turn| written.get(turn).map_or(turn, |&index| index as usize))
     }
 
     pub(super) fn arguments(&self, arguments: &Arguments<'a>) -> Evaluated {
@@ -54,12 +63,18 @@ impl<'a> Lowerer<'_, 'a> {
         let mut pending = Vec::new();
         for index in order {
             match &arguments.values[index] {
-                receiver if index == 0 && arguments.has_receiver => values[index] = self.receiver(receiver),
-                argument if self.is_copied_late(argument) => pending.push((index, self.before_copies(argument))),
+                receiver if index == 0 && arguments.has_receiver => {
+                    values[index] = self.receiver(receiver)
+                }
+                argument if self.is_copied_late(argument) => {
+                    pending.push((index, self.before_copies(argument)))
+                }
                 argument => values[index] = self.expr(argument),
             }
         }
-        for (index, value) in pending.iter() { values[*index] = self.copied(value); }
+        for (index, value) in pending.iter() {
+            values[*index] = self.copied(value);
+        }
         values
     }
 
@@ -81,8 +96,11 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     pub(super) fn raise(&self, error: ErrorId, arguments: &Arguments<'a>, values: &[Values]) {
-        let selector = self.value(ExternalFunction::selector_of(self.declarations.errors[error].signature));
-        let (encoding, words) = self.encoded(Layout::Standard, Some(selector), arguments.values, values);
+        let selector = self.value(ExternalFunction::selector_of(
+            self.declarations.errors[error].signature,
+        ));
+        let (encoding, words) =
+            self.encoded(Layout::Standard, Some(selector), arguments.values, values);
         self.run(Routine::Revert(encoding), &words, 0);
     }
 
@@ -100,10 +118,20 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// If the call `is_tried`, whether it succeeded comes before its results.
     pub(super) fn call_expr(&self, call: &Expr<'a>, is_tried: bool) -> Values {
-        let ExprKind::Call { callee, ref arguments } = call.kind else { unreachable!("the expression is no call") };
+        let ExprKind::Call {
+            callee,
+            ref arguments,
+        } = call.kind
+        else {
+            unreachable!("the expression is no call")
+        };
         let count = arguments.values.len();
         let direct = |id: FunctionId, values: Evaluated| {
-            self.call(self.context.instances[&Unit::Function(id)], &values.concat(), self.width(call.ty))
+            self.call(
+                self.context.instances[&Unit::Function(id)],
+                &values.concat(),
+                self.width(call.ty),
+            )
         };
         match *callee {
             Callee::Internal(named) => {
@@ -120,7 +148,12 @@ impl<'a> Lowerer<'_, 'a> {
             Callee::Pointer(pointer) => {
                 let early = (!self.is_stack_order()).then(|| self.word(pointer));
                 let words = self.arguments(arguments).concat();
-                self.call_pointer(early.unwrap_or_else(|| self.word(pointer)), pointer.ty, &words, self.width(call.ty))
+                self.call_pointer(
+                    early.unwrap_or_else(|| self.word(pointer)),
+                    pointer.ty,
+                    &words,
+                    self.width(call.ty),
+                )
             }
             Callee::External { function, .. }
                 if let Some(callable) = function.ty.callable()
@@ -128,16 +161,34 @@ impl<'a> Lowerer<'_, 'a> {
             {
                 let target = self.expr(function);
                 let encoded = self.library_arguments(target[1], callable.parameters, arguments);
-                self.message(Opcode::DelegateCall, target[0], Options::default(), encoded, call.ty, is_tried)
+                self.message(
+                    Opcode::DelegateCall,
+                    target[0],
+                    Options::default(),
+                    encoded,
+                    call.ty,
+                    is_tried,
+                )
             }
             Callee::External { function, options } => {
                 let target = self.expr(function);
-let options = self.call_options(options);
-                let is_static = function.ty.callable().is_some_and(|callable| callable.mutability <= Mutability::View);
-                let encoded =
-                    self.encoded(Layout::Standard, Some(target[1]), arguments.values, &self.arguments(arguments));
+                let options = self.call_options(options);
+                let is_static = function
+                    .ty
+                    .callable()
+                    .is_some_and(|callable| callable.mutability <= Mutability::View);
+                let encoded = self.encoded(
+                    Layout::Standard,
+                    Some(target[1]),
+                    arguments.values,
+                    &self.arguments(arguments),
+                );
                 self.message(
-                    if is_static { Opcode::StaticCall } else { Opcode::Call },
+                    if is_static {
+                        Opcode::StaticCall
+                    } else {
+                        Opcode::Call
+                    },
                     target[0],
                     options,
                     encoded,
@@ -147,32 +198,60 @@ let options = self.call_options(options);
             }
             Callee::Library { function, selector } => {
                 let function = &self.declarations.functions[function];
-                let encoded = self.library_arguments(self.value(selector), function.parameters, arguments);
-                let address =
-                    self.library_address(function.scope.contract.expect("a library's function is in the library"));
-                self.message(Opcode::DelegateCall, address, Options::default(), encoded, call.ty, is_tried)
+                let encoded =
+                    self.library_arguments(self.value(selector), function.parameters, arguments);
+                let address = self.library_address(
+                    function
+                        .scope
+                        .contract
+                        .expect("a library's function is in the library"),
+                );
+                self.message(
+                    Opcode::DelegateCall,
+                    address,
+                    Options::default(),
+                    encoded,
+                    call.ty,
+                    is_tried,
+                )
             }
             Callee::Create { contract, options } => {
                 let options = self.call_options(options);
-                let (encoding, words) =
-                    self.encoded(Layout::Standard, None, arguments.values, &self.arguments(arguments));
+                let (encoding, words) = self.encoded(
+                    Layout::Standard,
+                    None,
+                    arguments.values,
+                    &self.arguments(arguments),
+                );
                 let code = Data::Object(self.shared.objects[&contract].creation);
-                let address =
-                    self.create(code, &encoding, &words, options.value.unwrap_or(self.value(0)), options.salt);
+                let address = self.create(
+                    code,
+                    &encoding,
+                    &words,
+                    options.value.unwrap_or(self.value(0)),
+                    options.salt,
+                );
                 if !is_tried {
                     self.pass_on_failure(address);
                 }
                 smallvec![address; 1 + usize::from(is_tried)]
             }
-            Callee::LowLevel { opcode, address, options } => {
+            Callee::LowLevel {
+                opcode,
+                address,
+                options,
+            } => {
                 let success = self.low_level_call(opcode, address, options, &arguments.values[0]);
                 std::iter::once(success)
-                    .chain(self.has(Opcode::ReturnDataSize).then(|| self.run1(Routine::ReturnData, &[])))
+                    .chain(
+                        self.has(Opcode::ReturnDataSize)
+                            .then(|| self.run1(Routine::ReturnData, &[])),
+                    )
                     .collect()
             }
             Callee::RequireWithError { condition, error } => {
                 let holds = self.word(condition);
-let values = self.arguments(arguments);
+                let values = self.arguments(arguments);
                 self.require_that(holds, || self.raise(error, arguments, &values));
                 Values::new()
             }
@@ -191,19 +270,39 @@ let values = self.arguments(arguments);
         let types = parameters
             .iter()
             .zip(arguments.values)
-            .map(|(parameter, argument)| if parameter.is_in_storage() { Ty::UINT256 } else { argument.ty });
-        self.encoding(Layout::Standard, Some(selector), types.zip(values.iter().map(|value| &value[..])))
+            .map(|(parameter, argument)| {
+                if parameter.is_in_storage() {
+                    Ty::UINT256
+                } else {
+                    argument.ty
+                }
+            });
+        self.encoding(
+            Layout::Standard,
+            Some(selector),
+            types.zip(values.iter().map(|value| &value[..])),
+        )
     }
 
     /// Assembly, here or behind a `delegatecall`, can recast a pointer. So any function with the right numbers of words may be meant.
-    fn call_pointer(&self, id: Value, ty: Ty<'a>, arguments: &[Value], result_count: usize) -> Values {
+    fn call_pointer(
+        &self,
+        id: Value,
+        ty: Ty<'a>,
+        arguments: &[Value],
+        result_count: usize,
+    ) -> Values {
         let pointers = self.context.pointers.iter().enumerate();
         let fitting = pointers.filter(|&(_, &function)| {
             let function = &self.declarations.functions[function];
-            (self.total_width(function.parameters), self.total_width(function.returns))
-                == (arguments.len(), result_count)
+            (
+                self.total_width(function.parameters),
+                self.total_width(function.returns),
+            ) == (arguments.len(), result_count)
         });
-        let declared = ty.callable().map(|callable| self.references_in([callable.parameters, callable.returns]));
+        let declared = ty
+            .callable()
+            .map(|callable| self.references_in([callable.parameters, callable.returns]));
         let is_recast = |(_, &function): (usize, &FunctionId)| {
             let function = &self.declarations.functions[function];
             Some(self.references_in([function.parameters, function.returns])) != declared
@@ -211,8 +310,11 @@ let values = self.arguments(arguments);
         if self.context.is_provisional && fitting.clone().any(is_recast) {
             self.leave_marker(Marker::Note(Notes::SEES_LAYOUT), &[]);
         }
-        let targets =
-            fitting.map(|(index, &function)| (index + 1, self.context.instances[&Unit::Function(function)])).collect();
+        let targets = fitting
+            .map(|(index, &function)| {
+                (index + 1, self.context.instances[&Unit::Function(function)])
+            })
+            .collect();
         self.call_by_id(targets, &[&[id], arguments].concat(), result_count)
     }
 
@@ -240,9 +342,21 @@ let values = self.arguments(arguments);
     ) -> Values {
         let components: Vec<Ty> = results.components().into_iter().flatten().collect();
         let is_readable = |ty: &Ty| !matches!(**ty, TyKind::Inaccessible);
-        let returns: Vec<Ty> =
-            components.iter().map(|ty| if is_readable(ty) { self.travelling(*ty) } else { Ty::UINT256 }).collect();
-        let operands: Values = [Some(address), options.gas, options.value].into_iter().flatten().chain(words).collect();
+        let returns: Vec<Ty> = components
+            .iter()
+            .map(|ty| {
+                if is_readable(ty) {
+                    self.travelling(*ty)
+                } else {
+                    Ty::UINT256
+                }
+            })
+            .collect();
+        let operands: Values = [Some(address), options.gas, options.value]
+            .into_iter()
+            .flatten()
+            .chain(words)
+            .collect();
         let message = Message {
             opcode,
             has_gas: options.gas.is_some(),
@@ -275,9 +389,15 @@ let values = self.arguments(arguments);
         data: &Expr<'a>,
     ) -> Value {
         let address = self.word(address);
-let options = self.call_options(options);
+        let options = self.call_options(options);
         let is_copied = self.memory.habits.copies_call_input;
         let input = self.bytes_in_memory(data.ty, &self.expr(data), is_copied);
-        self.raw_call(opcode, address, [options.gas, options.value], input, (self.value(0), self.value(0)))
+        self.raw_call(
+            opcode,
+            address,
+            [options.gas, options.value],
+            input,
+            (self.value(0), self.value(0)),
+        )
     }
 }

@@ -20,7 +20,11 @@ pub(super) struct Pending<'a> {
 
 impl<'a> Pending<'a> {
     pub(super) fn ready(ty: Ty<'a>, words: Values) -> Pending<'a> {
-        Pending { from: ty, to: ty, words }
+        Pending {
+            from: ty,
+            to: ty,
+            words,
+        }
     }
 
     pub(super) fn ty(&self) -> Ty<'a> {
@@ -30,16 +34,22 @@ impl<'a> Pending<'a> {
 
 /// The operand of a conversion that the source does not spell out. Such a conversion has the span of its operand.
 pub(super) fn implicitly_converted<'a>(expr: &Expr<'a>) -> Option<&'a Expr<'a>> {
-    let ExprKind::Convert(inner) = expr.kind else { return None };
+    let ExprKind::Convert(inner) = expr.kind else {
+        return None;
+    };
     (inner.span == expr.span).then_some(inner)
 }
 
 /// What `expr` is a copy of, if it may be one.
 fn original<'a>(expr: &Expr<'a>) -> Option<&'a Expr<'a>> {
-    let ExprKind::Convert(inner) = expr.kind else { return None };
-    let is_literal = implicitly_converted(expr).is_some() && matches!(*inner.ty, TyKind::StringLiteral(_));
-    ((inner.ty.is_reference() || is_literal) && expr.ty.is_reference() || matches!(*expr.ty, TyKind::Tuple(_)))
-        .then_some(inner)
+    let ExprKind::Convert(inner) = expr.kind else {
+        return None;
+    };
+    let is_literal =
+        implicitly_converted(expr).is_some() && matches!(*inner.ty, TyKind::StringLiteral(_));
+    ((inner.ty.is_reference() || is_literal) && expr.ty.is_reference()
+        || matches!(*expr.ty, TyKind::Tuple(_)))
+    .then_some(inner)
 }
 
 impl<'a> Lowerer<'_, 'a> {
@@ -53,13 +63,24 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn before_copies(&self, expr: &Expr<'a>) -> Pending<'a> {
         let ExprKind::Tuple(components) = expr.kind else {
             let evaluated = original(expr).unwrap_or(expr);
-            return Pending { from: evaluated.ty, to: expr.ty, words: self.expr(evaluated) };
+            return Pending {
+                from: evaluated.ty,
+                to: expr.ty,
+                words: self.expr(evaluated),
+            };
         };
-        let parts: SmallVec<[_; 4]> =
-            components.iter().flatten().map(|component| self.before_copies(component)).collect();
+        let parts: SmallVec<[_; 4]> = components
+            .iter()
+            .flatten()
+            .map(|component| self.before_copies(component))
+            .collect();
         let types: SmallVec<[_; 4]> = parts.iter().map(|part| Some(part.from)).collect();
         let words = parts.into_iter().flat_map(|part| part.words).collect();
-        Pending { from: self.declarations.types.tuple(&types), to: expr.ty, words }
+        Pending {
+            from: self.declarations.types.tuple(&types),
+            to: expr.ty,
+            words,
+        }
     }
 
     pub(super) fn copied(&self, value: &Pending<'a>) -> Values {
@@ -69,13 +90,21 @@ impl<'a> Lowerer<'_, 'a> {
     /// [`copied`](Self::copied) for a tuple, from its last component to its first.
     pub(super) fn copied_backwards(&self, tuple: &Pending<'a>) -> Values {
         let components: Vec<Pending<'a>> = self.components_of(tuple).collect();
-        let copies: Vec<Values> = components.iter().rev().map(|component| self.copied(component)).collect();
+        let copies: Vec<Values> = components
+            .iter()
+            .rev()
+            .map(|component| self.copied(component))
+            .collect();
         copies.into_iter().rev().flatten().collect()
     }
 
     /// Evaluates what is assigned to `target` with all its copies, and also copies to memory each literal that goes
     /// to storage.
-    pub(super) fn with_literals_in_memory(&self, target: &Expr<'a>, value: &Expr<'a>) -> Pending<'a> {
+    pub(super) fn with_literals_in_memory(
+        &self,
+        target: &Expr<'a>,
+        value: &Expr<'a>,
+    ) -> Pending<'a> {
         let pending = self.before_copies(value);
         let to = self.without_stored_literals(target, pending.to);
         Pending::ready(to, self.copied(&Pending { to, ..pending }))
@@ -88,7 +117,9 @@ impl<'a> Lowerer<'_, 'a> {
                     Some(target) => ty.map(|ty| self.without_stored_literals(target, ty)),
                     None => ty,
                 };
-                self.declarations.types.tuple(&targets.iter().zip(types).map(replaced).collect::<Vec<_>>())
+                self.declarations
+                    .types
+                    .tuple(&targets.iter().zip(types).map(replaced).collect::<Vec<_>>())
             }
             (_, TyKind::StringLiteral(_)) if target.ty.is_in_storage() => Ty::BYTES_MEMORY,
             _ => ty,
@@ -97,7 +128,13 @@ impl<'a> Lowerer<'_, 'a> {
 
     pub(super) fn components_of(&self, tuple: &Pending<'a>) -> impl Iterator<Item = Pending<'a>> {
         let from = tuple.from.components().into_iter().flatten();
-let to = tuple.to.components().into_iter().flatten();
-        self.split(from, &tuple.words).zip(to).map(|((from, words), to)| Pending { from, to, words: words.into() })
+        let to = tuple.to.components().into_iter().flatten();
+        self.split(from, &tuple.words)
+            .zip(to)
+            .map(|((from, words), to)| Pending {
+                from,
+                to,
+                words: words.into(),
+            })
     }
 }

@@ -39,18 +39,33 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Word(_) | ExprKind::Environment(_) | ExprKind::Unary { .. } => true,
             _ => false,
         };
-        if is_clean { value[0] } else { self.as_word(expr.ty, value) }
+        if is_clean {
+            value[0]
+        } else {
+            self.as_word(expr.ty, value)
+        }
     }
 
     /// Whether an operator takes its operands with their unused bits, and leaves those in its result.
     fn keeps_dirty_bits(&self, op: BinaryOp) -> bool {
         self.shared.options.semantics.operators_keep_dirty_bits
-            && matches!(op, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor | BinaryOp::And | BinaryOp::Or)
+            && matches!(
+                op,
+                BinaryOp::BitAnd
+                    | BinaryOp::BitOr
+                    | BinaryOp::BitXor
+                    | BinaryOp::And
+                    | BinaryOp::Or
+            )
     }
 
     /// The word of an operand as the operator takes it.
     fn operand(&self, op: BinaryOp, operand: &Expr<'a>) -> Value {
-        if self.keeps_dirty_bits(op) { self.word(operand) } else { self.cleaned(operand) }
+        if self.keeps_dirty_bits(op) {
+            self.word(operand)
+        } else {
+            self.cleaned(operand)
+        }
     }
 
     /// The operands of a binary operator. When one is cleaned matters, since cleaning an enum can fail.
@@ -72,11 +87,19 @@ impl<'a> Lowerer<'_, 'a> {
     /// Like [`expr`](Self::expr), where only the first `needed` components of the value are used.
     pub(super) fn first_components(&self, expr: &Expr<'a>, needed: usize) -> Values {
         match expr.kind {
-            ExprKind::Call { callee: &Callee::LowLevel { opcode, address, options }, arguments }
-                if needed < 2 && !self.is_exposed() =>
-            {
+            ExprKind::Call {
+                callee:
+                    &Callee::LowLevel {
+                        opcode,
+                        address,
+                        options,
+                    },
+                arguments,
+            } if needed < 2 && !self.is_exposed() => {
                 let mut words = self.zeros(self.width(expr.ty));
-                words[0] = self.at(expr.span, || self.low_level_call(opcode, address, options, &arguments.values[0]));
+                words[0] = self.at(expr.span, || {
+                    self.low_level_call(opcode, address, options, &arguments.values[0])
+                });
                 words
             }
             _ => self.expr(expr),
@@ -91,7 +114,11 @@ impl<'a> Lowerer<'_, 'a> {
     fn branch_by_kind(&self, condition: &Expr<'a>, then: Block, otherwise: Block) {
         self.at(condition.span, || self.mark());
         match condition.kind {
-            ExprKind::Binary { op: op @ (BinaryOp::And | BinaryOp::Or), left, right } => {
+            ExprKind::Binary {
+                op: op @ (BinaryOp::And | BinaryOp::Or),
+                left,
+                right,
+            } => {
                 let undecided = self.new_block();
                 if op == BinaryOp::And {
                     self.branch_on(left, undecided, otherwise)
@@ -101,7 +128,10 @@ impl<'a> Lowerer<'_, 'a> {
                 self.builder().enter(undecided);
                 self.branch_on(right, then, otherwise);
             }
-            ExprKind::Unary { op: UnaryOp::Not, operand } => self.branch_on(operand, otherwise, then),
+            ExprKind::Unary {
+                op: UnaryOp::Not,
+                operand,
+            } => self.branch_on(operand, otherwise, then),
             _ => {
                 let word = self.word(condition);
                 self.builder().branch(word, then, otherwise);
@@ -135,24 +165,38 @@ impl<'a> Lowerer<'_, 'a> {
                 one(self.value(word))
             }
             ExprKind::Literal(_) => Values::new(),
-            ExprKind::Local(_) | ExprKind::Variable(_) | ExprKind::Field { .. } | ExprKind::Index { .. } => {
-                self.value_at(&self.place(expr))
-            }
+            ExprKind::Local(_)
+            | ExprKind::Variable(_)
+            | ExprKind::Field { .. }
+            | ExprKind::Index { .. } => self.value_at(&self.place(expr)),
             ExprKind::Environment(opcode) => one(self.op(opcode, &[])),
             // An evaluation has no calldata, and stops at a load from it.
-            ExprKind::Calldata if self.context.contract.is_none() => smallvec![self.calldataload(0); 2],
+            ExprKind::Calldata if self.context.contract.is_none() => {
+                smallvec![self.calldataload(0); 2]
+            }
             ExprKind::Calldata => smallvec![self.value(0), self.calldatasize()],
             ExprKind::Selector => one(self.clean(ty, self.calldataload(0))),
             ExprKind::Library(id) => one(self.library_address(id)),
-            ExprKind::CreationCode(id) => one(self.embedded_code(Data::Object(self.shared.objects[&id].creation))),
-            ExprKind::RuntimeCode(id) => one(self.embedded_code(Data::Object(self.shared.objects[&id].runtime))),
+            ExprKind::CreationCode(id) => {
+                one(self.embedded_code(Data::Object(self.shared.objects[&id].creation)))
+            }
+            ExprKind::RuntimeCode(id) => {
+                one(self.embedded_code(Data::Object(self.shared.objects[&id].runtime)))
+            }
             ExprKind::InternalFunction(named) => {
-                let index = self.context.pointers.get_index_of(&self.context.resolve(self.declarations, named));
+                let index = self
+                    .context
+                    .pointers
+                    .get_index_of(&self.context.resolve(self.declarations, named));
                 one(self.value(index.map_or(0, |index| index + 1)))
             }
-            ExprKind::ExternalFunction { address, selector } => smallvec![self.word(address), self.value(selector)],
+            ExprKind::ExternalFunction { address, selector } => {
+                smallvec![self.word(address), self.value(selector)]
+            }
             ExprKind::ZeroSized(operands) => {
-                for operand in operands.iter() { self.expr(operand); }
+                for operand in operands.iter() {
+                    self.expr(operand);
+                }
                 self.zeros(self.width(ty))
             }
             ExprKind::Then { first, value } => {
@@ -167,19 +211,30 @@ impl<'a> Lowerer<'_, 'a> {
             }
             ExprKind::Struct(ref fields) => one(self.object(ty, fields)),
             ExprKind::Variant { tag, ref fields } => {
-                let values =
-                    self.arguments(fields).into_iter().zip(fields.values).zip(self.payload(self.variant(ty, tag)));
+                let values = self
+                    .arguments(fields)
+                    .into_iter()
+                    .zip(fields.values)
+                    .zip(self.payload(self.variant(ty, tag)));
                 self.with_tag(
                     ty,
                     tag.into(),
                     values.flat_map(|((value, field), held)| self.convert(&value, field.ty, held)),
                 )
             }
-            ExprKind::Let { temporary, value, body } => {
+            ExprKind::Let {
+                temporary,
+                value,
+                body,
+            } => {
                 self.hold(temporary, self.expr(value));
                 self.expr(body)
             }
-            ExprKind::Update { temporary, target, value } => self.assign_with(target, temporary, value),
+            ExprKind::Update {
+                temporary,
+                target,
+                value,
+            } => self.assign_with(target, temporary, value),
             ExprKind::Temporary(id) => self.frame.temporaries.borrow()[&id].clone(),
             ExprKind::ConstData { bytes, length } => self.thaw(ty, bytes, length),
             ExprKind::Comptime(_) | ExprKind::Lambda(_) => unreachable!("the program is concrete"),
@@ -200,17 +255,45 @@ impl<'a> Lowerer<'_, 'a> {
                 )
             }
             ExprKind::Property { object, property } => one(self.property(object, property)),
-            ExprKind::Unary { op: UnaryOp::Not, operand } => one(self.iszero(self.word(operand))),
-            ExprKind::Unary { op: UnaryOp::BitNot, operand } => one(self.clean(ty, self.not(self.word(operand)))),
-            ExprKind::Unary { op: UnaryOp::Neg, operand } => {
-                one(self.binary(BinaryOp::Sub, ty, self.value(0), self.cleaned(operand), self.is_checked))
-            }
-            ExprKind::Binary { op: op @ BinaryOp::And, left, right } => {
-                self.choose(self.word(left), 1, || one(self.operand(op, right)), || self.zeros(1))
-            }
-            ExprKind::Binary { op: op @ BinaryOp::Or, left, right } => {
+            ExprKind::Unary {
+                op: UnaryOp::Not,
+                operand,
+            } => one(self.iszero(self.word(operand))),
+            ExprKind::Unary {
+                op: UnaryOp::BitNot,
+                operand,
+            } => one(self.clean(ty, self.not(self.word(operand)))),
+            ExprKind::Unary {
+                op: UnaryOp::Neg,
+                operand,
+            } => one(self.binary(
+                BinaryOp::Sub,
+                ty,
+                self.value(0),
+                self.cleaned(operand),
+                self.is_checked,
+            )),
+            ExprKind::Binary {
+                op: op @ BinaryOp::And,
+                left,
+                right,
+            } => self.choose(
+                self.word(left),
+                1,
+                || one(self.operand(op, right)),
+                || self.zeros(1),
+            ),
+            ExprKind::Binary {
+                op: op @ BinaryOp::Or,
+                left,
+                right,
+            } => {
                 let first = self.word(left);
-                let truth = if self.keeps_dirty_bits(op) { first } else { self.value(1) };
+                let truth = if self.keeps_dirty_bits(op) {
+                    first
+                } else {
+                    self.value(1)
+                };
                 self.choose(first, 1, || one(truth), || one(self.operand(op, right)))
             }
             ExprKind::Binary { op, left, right } => {
@@ -221,17 +304,30 @@ impl<'a> Lowerer<'_, 'a> {
                 }
                 one(self.binary(op, left.ty, a, b, self.is_checked))
             }
-            ExprKind::Conditional { condition, then, otherwise } => {
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            } => {
                 let condition = self.word(condition);
                 // The mark makes the branch a decision.
                 self.mark();
-                self.choose(condition, self.width(ty), || self.expr(then), || self.expr(otherwise))
+                self.choose(
+                    condition,
+                    self.width(ty),
+                    || self.expr(then),
+                    || self.expr(otherwise),
+                )
             }
             ExprKind::Assign { target, value } => self.assign(target, value),
-            ExprKind::CompoundAssign { op, target, value } => one(self.update(op, target, self.operand(op, value))[1]),
-            ExprKind::Step { op, postfix, target } => {
-                one(self.update(op, target, self.value(1))[usize::from(!postfix)])
+            ExprKind::CompoundAssign { op, target, value } => {
+                one(self.update(op, target, self.operand(op, value))[1])
             }
+            ExprKind::Step {
+                op,
+                postfix,
+                target,
+            } => one(self.update(op, target, self.value(1))[usize::from(!postfix)]),
             ExprKind::Delete(target) => {
                 let place = self.place(target);
                 self.delete(&place);
@@ -245,7 +341,11 @@ impl<'a> Lowerer<'_, 'a> {
     fn update(&self, op: BinaryOp, target: &Expr<'a>, operand: Value) -> [Value; 2] {
         let place = self.place(target);
         let word = self.load(&place, self.coder)[0];
-        let before = if self.keeps_dirty_bits(op) { word } else { self.clean(place.ty, word) };
+        let before = if self.keeps_dirty_bits(op) {
+            word
+        } else {
+            self.clean(place.ty, word)
+        };
         let after = self.binary(op, place.ty, before, operand, self.is_checked);
         self.store(&place, place.ty, &[after]);
         [word, after]
@@ -254,34 +354,58 @@ impl<'a> Lowerer<'_, 'a> {
     /// A struct or an array in memory. Each part is stored as soon as it is known, so few are live at once.
     fn object(&self, ty: Ty<'a>, parts: &Arguments<'a>) -> Value {
         let count = parts.values.len();
-let is_dynamic = ty.is_dynamically_sized();
-        let object = if is_dynamic { self.allocate_array(ty, self.value(count)) } else { self.allocate_object(count) };
-        let store = |index: usize, word| self.mstore(self.add(object, 32 * (index + usize::from(is_dynamic))), word);
+        let is_dynamic = ty.is_dynamically_sized();
+        let object = if is_dynamic {
+            self.allocate_array(ty, self.value(count))
+        } else {
+            self.allocate_object(count)
+        };
+        let store = |index: usize, word| {
+            self.mstore(
+                self.add(object, 32 * (index + usize::from(is_dynamic))),
+                word,
+            )
+        };
         let mut pending = Vec::new();
         for index in self.evaluation_order(parts) {
             let part = &parts.values[index];
-let field = if let TyKind::Struct(id, _) = *ty { self.field_types(id).nth(index) } else { None };
+            let field = if let TyKind::Struct(id, _) = *ty {
+                self.field_types(id).nth(index)
+            } else {
+                None
+            };
             match field.or(ty.element()) {
                 Some(held) if matches!(*held, TyKind::Pointer(_)) => {
                     store(index, self.convert(&self.expr(part), part.ty, held)[0])
                 }
-                _ if field.is_some() && self.is_copied_late(part) => pending.push((index, self.before_copies(part))),
+                _ if field.is_some() && self.is_copied_late(part) => {
+                    pending.push((index, self.before_copies(part)))
+                }
                 // An enum is checked as it is stored, which under these rules is after all fields are evaluated.
-                _ if field.is_some() && is_enum(part.ty) && self.shared.options.semantics.copies_late => {
+                _ if field.is_some()
+                    && is_enum(part.ty)
+                    && self.shared.options.semantics.copies_late =>
+                {
                     pending.push((index, Pending::ready(part.ty, self.expr(part))))
                 }
                 _ => store(index, self.cleaned(part)),
             }
         }
-        for (index, part) in pending.iter() { store(*index, self.as_word(part.ty(), &self.copied(part))); }
+        for (index, part) in pending.iter() {
+            store(*index, self.as_word(part.ty(), &self.copied(part)));
+        }
         object
     }
 
     /// A struct whose fields are all evaluated before it is allocated, and are copied to memory after that.
     fn struct_allocated_late(&self, ty: Ty<'a>, fields: &Arguments<'a>) -> Value {
-        let TyKind::Struct(id, _) = *ty else { unreachable!("only a struct has fields") };
-        let mut values: Vec<(usize, Pending<'a>)> =
-            self.evaluation_order(fields).map(|index| (index, self.before_copies(&fields.values[index]))).collect();
+        let TyKind::Struct(id, _) = *ty else {
+            unreachable!("only a struct has fields")
+        };
+        let mut values: Vec<(usize, Pending<'a>)> = self
+            .evaluation_order(fields)
+            .map(|index| (index, self.before_copies(&fields.values[index])))
+            .collect();
         values.sort_by_key(|&(index, _)| index);
         let object = self.allocate_object(values.len());
         for (field, (_, value)) in self.fields(id, Location::Memory, object).zip(values) {
@@ -291,21 +415,31 @@ let field = if let TyKind::Struct(id, _) = *ty { self.field_types(id).nth(index)
     }
 
     pub(crate) fn library_address(&self, id: ContractId) -> Value {
-        self.op(Op::LinkSymbol(self.shared.registry.symbol(Symbol::Library(id))), &[])
+        self.op(
+            Op::LinkSymbol(self.shared.registry.symbol(Symbol::Library(id))),
+            &[],
+        )
     }
 
     fn embedded_code(&self, code: Data) -> Value {
         let size = self.op(Op::DataSize(code), &[]);
-        self.bytes_from(size, |to| self.codecopy(to, self.op(Op::DataOffset(code), &[]), size))
+        self.bytes_from(size, |to| {
+            self.codecopy(to, self.op(Op::DataOffset(code), &[]), size)
+        })
     }
 
     fn property(&self, object: &Expr<'a>, property: Property) -> Value {
-        let of_account = |opcode: Opcode, address: &Expr<'a>| self.op(opcode, &[self.word(address)]);
+        let of_account =
+            |opcode: Opcode, address: &Expr<'a>| self.op(opcode, &[self.word(address)]);
         match (property, object.kind) {
             // solc copies the code unless the source says `a.code.length`, without brackets or a conversion.
-            (Property::Length, ExprKind::Property { object: address, property: Property::Code })
-                if !self.is_exposed() || self.builder().origin.span.start == object.span.start =>
-            {
+            (
+                Property::Length,
+                ExprKind::Property {
+                    object: address,
+                    property: Property::Code,
+                },
+            ) if !self.is_exposed() || self.builder().origin.span.start == object.span.start => {
                 of_account(Opcode::ExtCodeSize, address)
             }
             (Property::Length, _) => self.length(object.ty, &self.expr(object)),
@@ -314,7 +448,9 @@ let field = if let TyKind::Struct(id, _) = *ty { self.field_types(id).nth(index)
             (Property::Code, _) => {
                 let address = self.word(object);
                 let size = self.op(Opcode::ExtCodeSize, &[address]);
-                self.bytes_from(size, |to| self.effect(Opcode::ExtCodeCopy, &[address, to, self.value(0), size]))
+                self.bytes_from(size, |to| {
+                    self.effect(Opcode::ExtCodeCopy, &[address, to, self.value(0), size])
+                })
             }
             (Property::Address, _) => self.function_value(object)[0],
             (Property::Selector, _) => self.shl(224, self.function_value(object)[1]),
@@ -323,18 +459,24 @@ let field = if let TyKind::Struct(id, _) = *ty { self.field_types(id).nth(index)
 
     /// An external function, which may have been given call options.
     fn function_value(&self, function: &Expr<'a>) -> Values {
-        let (TyKind::Special(_), ExprKind::ZeroSized([inner, options @ ..])) = (*function.ty, function.kind) else {
+        let (TyKind::Special(_), ExprKind::ZeroSized([inner, options @ ..])) =
+            (*function.ty, function.kind)
+        else {
             return self.expr(function);
         };
         let value = self.expr(inner);
-        for option in options.iter() { self.expr(option); }
+        for option in options.iter() {
+            self.expr(option);
+        }
         value
     }
 
     /// The Keccak hash of bytes, or of the packed encoding of something else.
     pub(super) fn hash(&self, ty: Ty<'a>, value: &[Value]) -> Value {
         match *ty {
-            TyKind::StringLiteral(bytes) => self.value(U256::from_be_bytes(ferrosol_target::keccak256(bytes))),
+            TyKind::StringLiteral(bytes) => {
+                self.value(U256::from_be_bytes(ferrosol_target::keccak256(bytes)))
+            }
             _ if ty.is_byte_string() && ty.location() == Some(Location::Memory) => {
                 self.keccak256(self.add(value[0], 32), self.mload(value[0]))
             }

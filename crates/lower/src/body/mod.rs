@@ -33,27 +33,44 @@ pub(crate) struct Frame<'a> {
 impl<'a> Frame<'a> {
     pub(crate) fn new(code: Code<'_, 'a>, body: &Body<'a>) -> Frame<'a> {
         let place = |local: &hir::Local<'a>| {
-            let declaration =
-                local.syntax.name.filter(|_| code.shared.options.follows_source).map(|_| local.syntax.span);
+            let declaration = local
+                .syntax
+                .name
+                .filter(|_| code.shared.options.follows_source)
+                .map(|_| local.syntax.span);
             Place {
                 ty: local.ty,
-                spot: Spot::Local((0..code.width(local.ty)).map(|_| code.declare(0)).collect(), declaration),
+                spot: Spot::Local(
+                    (0..code.width(local.ty)).map(|_| code.declare(0)).collect(),
+                    declaration,
+                ),
             }
         };
-        Frame { locals: body.locals.iter().map(place).collect(), temporaries: RefCell::default() }
+        Frame {
+            locals: body.locals.iter().map(place).collect(),
+            temporaries: RefCell::default(),
+        }
     }
 
     fn variables(&self) -> impl Iterator<Item = Variable> {
         self.locals
             .iter()
-            .flat_map(|local| if let Spot::Local(variables, _) = &local.spot { &variables[..] } else { &[] })
+            .flat_map(|local| {
+                if let Spot::Local(variables, _) = &local.spot {
+                    &variables[..]
+                } else {
+                    &[]
+                }
+            })
             .copied()
     }
 
     /// Assigns to the first variables.
     pub(crate) fn bind(&self, code: Code<'_, 'a>, mut words: &[Value]) {
         for local in &self.locals {
-            let Some(value) = words.split_off(..code.width(local.ty)) else { break };
+            let Some(value) = words.split_off(..code.width(local.ty)) else {
+                break;
+            };
             code.store(local, local.ty, value);
         }
     }
@@ -64,7 +81,9 @@ impl<'a> Frame<'a> {
 
     /// Ends the lives of the first `count` variables.
     fn release(&self, code: Code<'_, 'a>, count: usize) {
-        for local in self.locals.iter().take(count) { code.release(local); }
+        for local in self.locals.iter().take(count) {
+            code.release(local);
+        }
     }
 }
 
@@ -117,7 +136,11 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     }
 
     pub(crate) fn coding(self, coder: Coder) -> Self {
-        Lowerer { code: self.code.with_coder(coder), coder, ..self }
+        Lowerer {
+            code: self.code.with_coder(coder),
+            coder,
+            ..self
+        }
     }
 
     /// The same, with the coder that the pragma of `file` chooses.
@@ -126,7 +149,9 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     }
 
     fn body_of_function(&self, id: FunctionId) -> &'l Body<'a> {
-        self.code.shared.program.bodies[id].as_ref().expect("what is deployed has no function without a body")
+        self.code.shared.program.bodies[id]
+            .as_ref()
+            .expect("what is deployed has no function without a body")
     }
 
     pub(crate) fn function(&self, id: FunctionId, arguments: &[Value]) -> Values {
@@ -148,7 +173,11 @@ impl<'l, 'a> Lowerer<'l, 'a> {
 
     /// `@custom:inline always|never` and `@custom:specialize never`.
     fn read_attributes(&self, id: FunctionId) {
-        let Some(doc) = self.declarations.functions[id].syntax.doc.filter(|doc| doc.text.contains("@custom:")) else {
+        let Some(doc) = self.declarations.functions[id]
+            .syntax
+            .doc
+            .filter(|doc| doc.text.contains("@custom:"))
+        else {
             return;
         };
         let attributes = &mut self.builder().function.attributes;
@@ -163,7 +192,11 @@ impl<'l, 'a> Lowerer<'l, 'a> {
 
     fn until_return(&self, block: &hir::Block<'a>, results: &[Variable], at_end: impl FnOnce()) {
         let exit = self.new_block();
-        Lowerer { exit: Some((exit, results)), ..*self }.block(block);
+        Lowerer {
+            exit: Some((exit, results)),
+            ..*self
+        }
+        .block(block);
         at_end();
         self.builder().fall_into(exit);
     }

@@ -24,9 +24,14 @@ struct Run<'r, 'a> {
 impl<'a> Lowerer<'_, 'a> {
     /// Runs a function whose parameters are bound, and gives its results.
     pub(crate) fn run_in_frame(&self, id: FunctionId, frame: &Frame<'a>) -> Values {
-        let Some(body) = &self.shared.program.bodies[id] else { return Values::new() };
+        let Some(body) = &self.shared.program.bodies[id] else {
+            return Values::new();
+        };
         self.at(self.declarations.functions[id].syntax.span, || self.mark());
-        for result in self.result_ids(id).filter(|&result| !self.is_zeroed_late(body, result)) {
+        for result in self
+            .result_ids(id)
+            .filter(|&result| !self.is_zeroed_late(body, result))
+        {
             self.delete(&frame.place(result));
         }
         let words = self.within(frame).run_from(id, 0);
@@ -34,12 +39,21 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// The code of a [`Unit::Rest`].
-    pub(crate) fn rest_of_function(&self, id: FunctionId, skipped: usize, arguments: &[Value]) -> Values {
+    pub(crate) fn rest_of_function(
+        &self,
+        id: FunctionId,
+        skipped: usize,
+        arguments: &[Value],
+    ) -> Values {
         let body = self.body_of_function(id);
         let frame = Frame::new(self.code, body);
         frame.bind(self.code, arguments);
-        let outer = self.context.resolve(self.declarations, body.modifiers[skipped - 1].modifier);
-        self.within(&frame).in_file(self.declarations.functions[outer].scope.file).run_from(id, skipped)
+        let outer = self
+            .context
+            .resolve(self.declarations, body.modifiers[skipped - 1].modifier);
+        self.within(&frame)
+            .in_file(self.declarations.functions[outer].scope.file)
+            .run_from(id, skipped)
     }
 
     /// Runs a function but for its first `skipped` modifiers, and gives its parameters and results as they are then.
@@ -48,10 +62,17 @@ impl<'a> Lowerer<'_, 'a> {
         let parameter_words = self.total_width(function.parameters);
         let all_words = parameter_words + self.total_width(function.returns);
         let variables: Vec<Variable> = self.frame.variables().take(all_words).collect();
-        let run =
-            Run { id, body: self.body_of_function(id), variables: &variables, results: &variables[parameter_words..] };
+        let run = Run {
+            id,
+            body: self.body_of_function(id),
+            variables: &variables,
+            results: &variables[parameter_words..],
+        };
         self.expand(run, skipped);
-        self.frame.release(self.code, function.parameters.len() + function.returns.len());
+        self.frame.release(
+            self.code,
+            function.parameters.len() + function.returns.len(),
+        );
         self.read_all(&variables)
     }
 
@@ -69,10 +90,18 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Emits the modifier at `index` and all within it, or after the last modifier the body.
     fn expand(&self, run: Run<'_, 'a>, index: usize) {
-        let Some(call) = run.body.modifiers.get(index) else { return self.innermost(run) };
+        let Some(call) = run.body.modifiers.get(index) else {
+            return self.innermost(run);
+        };
         let body = self.body_of_function(self.context.resolve(self.declarations, call.modifier));
         let restarts = !self.shared.options.semantics.placeholders_share_variables;
-        let save = |variables| if restarts { self.read_all(variables) } else { Values::new() };
+        let save = |variables| {
+            if restarts {
+                self.read_all(variables)
+            } else {
+                Values::new()
+            }
+        };
         let restore = |variables: &[Variable], saved: &[Value]| {
             for (&variable, &word) in variables.iter().zip(saved) {
                 self.set(variable, word);
@@ -81,7 +110,11 @@ impl<'a> Lowerer<'_, 'a> {
 
         // Where each `_` starts afresh, what an argument assigns to a result is seen only through a `_`.
         let untouched_results = save(run.results);
-        let arguments: Values = call.arguments.iter().flat_map(|argument| self.expr(argument)).collect();
+        let arguments: Values = call
+            .arguments
+            .iter()
+            .flat_map(|argument| self.expr(argument))
+            .collect();
         let at_placeholder = save(run.variables);
         restore(run.results, &untouched_results);
         let frame = Frame::new(self.code, body);
@@ -91,12 +124,22 @@ impl<'a> Lowerer<'_, 'a> {
         let site = {
             let sites = &mut self.builder().function.sites;
             let modifier_depth = sites[outer.site].modifier_depth.saturating_add(1);
-            sites.push(SiteData { call: Origin { span: call.span, ..outer }, callee: body.block.span, modifier_depth })
+            sites.push(SiteData {
+                call: Origin {
+                    span: call.span,
+                    ..outer
+                },
+                callee: body.block.span,
+                modifier_depth,
+            })
         };
         let file = body.block.span.file;
         let placeholder = || {
             restore(run.variables, &at_placeholder);
-            match self.context.instances.get(&Unit::Rest { function: run.id, skipped: index + 1 }) {
+            match self.context.instances.get(&Unit::Rest {
+                function: run.id,
+                skipped: index + 1,
+            }) {
                 Some(&rest) => {
                     let words = self.call(rest, &self.read_all(run.variables), run.variables.len());
                     self.frame.bind(self.code, &words);
@@ -106,7 +149,10 @@ impl<'a> Lowerer<'_, 'a> {
             }
         };
         self.builder().origin.site = site;
-        let lowerer = Lowerer { placeholder: Some(&placeholder), ..self.within(&frame).in_file(file) };
+        let lowerer = Lowerer {
+            placeholder: Some(&placeholder),
+            ..self.within(&frame).in_file(file)
+        };
         lowerer.until_return(&body.block, &[], || {});
         frame.release(self.code, call.arguments.len());
         self.builder().origin = outer;
@@ -115,14 +161,21 @@ impl<'a> Lowerer<'_, 'a> {
     /// Emits the function's own statements.
     fn innermost(&self, run: Run<'_, 'a>) {
         let file = self.declarations.functions[run.id].scope.file;
-        self.in_file(file).until_return(&run.body.block, run.results, || {
-            for result in self.result_ids(run.id).filter(|&result| self.is_zeroed_late(run.body, result)) {
-                self.delete(&self.frame.place(result));
-            }
-        });
+        self.in_file(file)
+            .until_return(&run.body.block, run.results, || {
+                for result in self
+                    .result_ids(run.id)
+                    .filter(|&result| self.is_zeroed_late(run.body, result))
+                {
+                    self.delete(&self.frame.place(result));
+                }
+            });
     }
 
     fn read_all(&self, variables: &[Variable]) -> Values {
-        variables.iter().map(|&variable| self.get(variable)).collect()
+        variables
+            .iter()
+            .map(|&variable| self.get(variable))
+            .collect()
     }
 }

@@ -29,17 +29,33 @@ impl<'a> Lowerer<'_, 'a> {
         let variable = &self.declarations.variables[id];
         let stored = || {
             let position = self.context.positions[&id];
-            (self.value(position.slot), self.value(8 * u32::from(position.offset)))
+            (
+                self.value(position.slot),
+                self.value(8 * u32::from(position.offset)),
+            )
         };
         let spot = match variable.kind {
-            VariableKind::Storage => Spot::Storage { slot: stored().0, shift: stored().1 },
-            VariableKind::Transient => Spot::Transient { slot: stored().0, shift: stored().1 },
-            _ if let Some(index) = self.context.resident_index(id) => Spot::Memory(self.heap_address(32 * index)),
-            VariableKind::Immutable => Spot::Immutable(self.shared.registry.symbol(Symbol::Immutable(id))),
+            VariableKind::Storage => Spot::Storage {
+                slot: stored().0,
+                shift: stored().1,
+            },
+            VariableKind::Transient => Spot::Transient {
+                slot: stored().0,
+                shift: stored().1,
+            },
+            _ if let Some(index) = self.context.resident_index(id) => {
+                Spot::Memory(self.heap_address(32 * index))
+            }
+            VariableKind::Immutable => {
+                Spot::Immutable(self.shared.registry.symbol(Symbol::Immutable(id)))
+            }
             VariableKind::Code => {
                 let load = |symbol| {
                     self.op(
-                        Op::AssumeRange(IntType { signed: false, bits: 32 }),
+                        Op::AssumeRange(IntType {
+                            signed: false,
+                            bits: 32,
+                        }),
                         &[self.op(Op::LoadImmutable(self.shared.registry.symbol(symbol)), &[])],
                     )
                 };
@@ -53,18 +69,31 @@ impl<'a> Lowerer<'_, 'a> {
             }
             VariableKind::Constant => Spot::Value(self.constant(id)),
         };
-        Place { ty: self.bare(variable.ty), spot }
+        Place {
+            ty: self.bare(variable.ty),
+            spot,
+        }
     }
 
     fn constant(&self, id: VariableId) -> Values {
         let value = self.shared.program.definition(id);
         let Some(summary) = self.context.large_constants.get(&id) else {
-            return self.without_marks(|| Lowerer { frame: &Frame::default(), ..*self }.expr(value));
+            return self.without_marks(|| {
+                Lowerer {
+                    frame: &Frame::default(),
+                    ..*self
+                }
+                .expr(value)
+            });
         };
         if let Some(word) = summary.folded(self.memory.model, self.is_checked) {
             return smallvec![self.value(word)];
         }
-        let unit = Unit::Constant { id, is_checked: self.is_checked, coder: self.coder };
+        let unit = Unit::Constant {
+            id,
+            is_checked: self.is_checked,
+            coder: self.coder,
+        };
         self.call(self.context.instances[&unit], &[], self.width(value.ty))
     }
 
@@ -78,20 +107,28 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Index { base, index } => {
                 let container = self.expr(base);
                 match *base.ty {
-                    TyKind::Mapping { .. } => self.entry(base.ty, container[0], index.ty, &self.expr(index)),
+                    TyKind::Mapping { .. } => {
+                        self.entry(base.ty, container[0], index.ty, &self.expr(index))
+                    }
                     _ => self.element(base.ty, &container, self.index_into(base.ty, index)),
                 }
             }
-            ExprKind::Call { callee: Callee::Builtin(Builtin::Push), arguments } => {
-                self.push(arguments.values[0].ty, self.word(&arguments.values[0]), None)
-            }
+            ExprKind::Call {
+                callee: Callee::Builtin(Builtin::Push),
+                arguments,
+            } => self.push(
+                arguments.values[0].ty,
+                self.word(&arguments.values[0]),
+                None,
+            ),
             _ => unreachable!("the expression names no place"),
         })
     }
 
     /// The word that selects an element of an array.
     fn index_into(&self, array: Ty<'a>, index: &Expr<'a>) -> Value {
-        let stays_dirty = self.shared.options.semantics.storage_indices_stay_dirty && array.is_in_storage();
+        let stays_dirty =
+            self.shared.options.semantics.storage_indices_stay_dirty && array.is_in_storage();
         match implicitly_converted(index) {
             Some(narrow) if stays_dirty && narrow.ty.is_value_type() => self.word(narrow),
             _ => self.word(index),
@@ -105,7 +142,12 @@ impl<'a> Lowerer<'_, 'a> {
             && self.shared.options.semantics.checks_memory_bounds_late
         {
             let array = self.expr(base);
-            return Target::UncheckedElement { span: expr.span, ty: base.ty, array, index: self.word(index) };
+            return Target::UncheckedElement {
+                span: expr.span,
+                ty: base.ty,
+                array,
+                index: self.word(index),
+            };
         }
         Target::Place(self.place(expr))
     }
@@ -116,7 +158,12 @@ impl<'a> Lowerer<'_, 'a> {
         let words = self.copied(value);
         let place = match target {
             Target::Place(place) => place,
-            Target::UncheckedElement { span, ty, array, index } => self.at(span, || self.element(ty, &array, index)),
+            Target::UncheckedElement {
+                span,
+                ty,
+                array,
+                index,
+            } => self.at(span, || self.element(ty, &array, index)),
         };
         self.store(&place, value.ty(), &words);
         (place, words)
@@ -125,10 +172,19 @@ impl<'a> Lowerer<'_, 'a> {
     /// The value at a place, or what it points to.
     pub(super) fn value_at(&self, place: &Place<'a>) -> Values {
         let value = self.load(place, self.coder);
-        if let TyKind::Pointer(target) = *place.ty { self.convert(&value, place.ty, target) } else { value }
+        if let TyKind::Pointer(target) = *place.ty {
+            self.convert(&value, place.ty, target)
+        } else {
+            value
+        }
     }
 
-    pub(super) fn assign_with(&self, target: &Expr<'a>, temporary: TemporaryId, value: &Expr<'a>) -> Values {
+    pub(super) fn assign_with(
+        &self,
+        target: &Expr<'a>,
+        temporary: TemporaryId,
+        value: &Expr<'a>,
+    ) -> Values {
         let place = self.place(target);
         self.hold(temporary, self.value_at(&place));
         self.store(&place, value.ty, &self.expr(value));
@@ -143,7 +199,9 @@ impl<'a> Lowerer<'_, 'a> {
     pub(super) fn assign(&self, target: &Expr<'a>, value: &Expr<'a>) -> Values {
         let evaluate = |needed| match self.is_copied_late(value) {
             true => self.before_copies(value),
-            false if self.memory.habits.allocates_stored_literals => self.with_literals_in_memory(target, value),
+            false if self.memory.habits.allocates_stored_literals => {
+                self.with_literals_in_memory(target, value)
+            }
             false => Pending::ready(value.ty, self.first_components(value, needed)),
         };
         let ExprKind::Tuple(components) = target.kind else {
@@ -158,7 +216,12 @@ impl<'a> Lowerer<'_, 'a> {
                 _ => words,
             };
         };
-        let value = evaluate(components.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+        let value = evaluate(
+            components
+                .iter()
+                .rposition(Option::is_some)
+                .map_or(0, |last| last + 1),
+        );
         let mut stores = Vec::new();
         self.pair_up(target, value, &mut stores);
         for (target, value) in stores.into_iter().rev() {
@@ -168,8 +231,15 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Evaluates the targets in a tuple from left to right, each with its value.
-    fn pair_up(&self, target: &Expr<'a>, value: Pending<'a>, stores: &mut Vec<(Target<'a>, Pending<'a>)>) {
-        let ExprKind::Tuple(components) = target.kind else { return stores.push((self.target(target), value)) };
+    fn pair_up(
+        &self,
+        target: &Expr<'a>,
+        value: Pending<'a>,
+        stores: &mut Vec<(Target<'a>, Pending<'a>)>,
+    ) {
+        let ExprKind::Tuple(components) = target.kind else {
+            return stores.push((self.target(target), value));
+        };
         for (component, value) in components.iter().zip(self.components_of(&value)) {
             component.inspect(|component| self.pair_up(component, value, stores));
         }

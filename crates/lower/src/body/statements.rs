@@ -2,7 +2,8 @@
 
 use ferrosol_ir::{Failure, LocalWord, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{
-    self, Arguments, Builtin, Callee, ClauseKind, EventId, Expr, ExprKind, LocalId, Stmt, StmtKind, TryClause,
+    self, Arguments, Builtin, Callee, ClauseKind, EventId, Expr, ExprKind, LocalId, Stmt, StmtKind,
+    TryClause,
 };
 use ferrosol_sema::ty::Ty;
 use ferrosol_target::keccak256;
@@ -13,15 +14,24 @@ use crate::routines::{Layout, Place, Routine, Spot};
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn block(&self, block: &hir::Block<'a>) {
-        let inner = Lowerer { is_checked: self.is_checked && !block.unchecked, ..*self };
-        for statement in block.statements.iter() { inner.statement(statement); }
-        for statement in block.statements.iter() { self.end_declaration(statement); }
+        let inner = Lowerer {
+            is_checked: self.is_checked && !block.unchecked,
+            ..*self
+        };
+        for statement in block.statements.iter() {
+            inner.statement(statement);
+        }
+        for statement in block.statements.iter() {
+            self.end_declaration(statement);
+        }
     }
 
     /// Ends the lives of the variables that a statement declares.
     fn end_declaration(&self, statement: &Stmt<'a>) {
         if let StmtKind::Declare { locals, .. } = statement.kind {
-            for &id in locals.iter().flatten() { self.release(&self.frame.place(id)); }
+            for &id in locals.iter().flatten() {
+                self.release(&self.frame.place(id));
+            }
         }
     }
 
@@ -33,21 +43,41 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn statement_kind(&self, statement: &Stmt<'a>) {
         self.mark();
-        let jump =
-            |target: Option<ferrosol_ir::Block>| self.builder().jump(target.expect("a jump has a place to go"), &[]);
+        let jump = |target: Option<ferrosol_ir::Block>| {
+            self.builder()
+                .jump(target.expect("a jump has a place to go"), &[])
+        };
         match statement.kind {
             StmtKind::Block(ref block) => self.block(block),
-            StmtKind::Declare { locals, value: None } => {
-                for &id in locals.iter().flatten() { self.delete(&self.declared(id)); }
+            StmtKind::Declare {
+                locals,
+                value: None,
+            } => {
+                for &id in locals.iter().flatten() {
+                    self.delete(&self.declared(id));
+                }
             }
-            StmtKind::Declare { locals, value: Some(value) }
-                if self.memory.habits.declares_backwards && locals.len() > 1 =>
-            {
-                self.bind_locals(locals.iter().copied(), value.ty, &self.copied_backwards(&self.before_copies(value)));
+            StmtKind::Declare {
+                locals,
+                value: Some(value),
+            } if self.memory.habits.declares_backwards && locals.len() > 1 => {
+                self.bind_locals(
+                    locals.iter().copied(),
+                    value.ty,
+                    &self.copied_backwards(&self.before_copies(value)),
+                );
             }
-            StmtKind::Declare { locals, value: Some(value) } => {
-                let words =
-                    self.first_components(value, locals.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+            StmtKind::Declare {
+                locals,
+                value: Some(value),
+            } => {
+                let words = self.first_components(
+                    value,
+                    locals
+                        .iter()
+                        .rposition(Option::is_some)
+                        .map_or(0, |last| last + 1),
+                );
                 self.bind_locals(locals.iter().copied(), value.ty, &words);
             }
             StmtKind::Expr(expr) => {
@@ -57,12 +87,24 @@ impl<'a> Lowerer<'_, 'a> {
                 self.first_components(expr, 0);
             }
             // Coverage tools take the jump for the way to `else`.
-            StmtKind::If { condition, then, otherwise: Some(otherwise) } if self.shared.options.follows_source => {
-                self.decide(self.iszero(self.word(condition)), || self.statement(otherwise), || self.statement(then));
+            StmtKind::If {
+                condition,
+                then,
+                otherwise: Some(otherwise),
+            } if self.shared.options.follows_source => {
+                self.decide(
+                    self.iszero(self.word(condition)),
+                    || self.statement(otherwise),
+                    || self.statement(then),
+                );
             }
-            StmtKind::If { condition, then, otherwise } => {
+            StmtKind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
                 let first = self.new_block();
-let after = self.new_block();
+                let after = self.new_block();
                 let second = otherwise.map_or(after, |_| self.new_block());
                 self.branch_on(condition, first, second);
                 for (block, arm) in [(first, Some(then)), (second, otherwise)] {
@@ -73,20 +115,35 @@ let after = self.new_block();
                 }
                 self.builder().enter(after);
             }
-            StmtKind::Loop { init, condition, step, body } => {
+            StmtKind::Loop {
+                init,
+                condition,
+                step,
+                body,
+            } => {
                 init.inspect(|init| self.statement(init));
                 self.repeat(
                     || condition.map_or(self.value(1), |condition| self.word(condition)),
-                    |after, next| Lowerer { loop_targets: Some((after, next)), ..*self }.statement(body),
+                    |after, next| {
+                        Lowerer {
+                            loop_targets: Some((after, next)),
+                            ..*self
+                        }
+                        .statement(body)
+                    },
                     || _ = step.map(|step| self.expr(step)),
                 );
                 init.inspect(|init| self.end_declaration(init));
             }
             StmtKind::DoWhile { body, condition } => {
                 let next = self.new_block();
-let after = self.new_block();
-let header = self.builder().enter_loop();
-                Lowerer { loop_targets: Some((after, next)), ..*self }.statement(body);
+                let after = self.new_block();
+                let header = self.builder().enter_loop();
+                Lowerer {
+                    loop_targets: Some((after, next)),
+                    ..*self
+                }
+                .statement(body);
                 self.builder().fall_into(next);
                 let again = self.new_block();
                 self.branch_on(condition, again, after);
@@ -98,12 +155,20 @@ let header = self.builder().enter_loop();
             StmtKind::Continue => jump(self.loop_targets.map(|targets| targets.1)),
             StmtKind::Return(value) => {
                 let words = value.map(|value| self.expr(value)).unwrap_or_default();
-let results = self.exit.map_or(&[][..], |exit| exit.1);
-                for (&variable, word) in results.iter().zip(words) { self.set(variable, word); }
+                let results = self.exit.map_or(&[][..], |exit| exit.1);
+                for (&variable, word) in results.iter().zip(words) {
+                    self.set(variable, word);
+                }
                 jump(self.exit.map(|exit| exit.0));
             }
-            StmtKind::Emit { event, ref arguments } => self.emit(event, arguments),
-            StmtKind::Revert { error, ref arguments } => self.raise(error, arguments, &self.arguments(arguments)),
+            StmtKind::Emit {
+                event,
+                ref arguments,
+            } => self.emit(event, arguments),
+            StmtKind::Revert {
+                error,
+                ref arguments,
+            } => self.raise(error, arguments, &self.arguments(arguments)),
             StmtKind::Try { call, clauses } => self.try_call(call, clauses),
             StmtKind::Match { values, arms } => self.match_statement(values, arms),
             StmtKind::Assembly(assembly) => self.assembly(assembly),
@@ -114,7 +179,13 @@ let results = self.exit.map_or(&[][..], |exit| exit.1);
     /// The `x` of a statement `abi.encode(x);`, which has no other use than to put a word on the stack. That is how
     /// solidity-coverage tags statements under `viaIR`, where it leaves the optimizer on.
     fn coverage_tag<'e>(&self, expr: &'e Expr<'a>) -> Option<&'e Expr<'a>> {
-        let ExprKind::Call { callee: &Callee::Builtin(Builtin::Encode), arguments } = expr.kind else { return None };
+        let ExprKind::Call {
+            callee: &Callee::Builtin(Builtin::Encode),
+            arguments,
+        } = expr.kind
+        else {
+            return None;
+        };
         let [tag] = arguments.values else { return None };
         let is_plain = matches!(tag.kind, ExprKind::Word(_) | ExprKind::Local(_));
         (is_plain && tag.ty.is_value_type() && self.width(tag.ty) == 1).then_some(tag)
@@ -123,7 +194,10 @@ let results = self.exit.map_or(&[][..], |exit| exit.1);
     /// Has a word on top of the stack while another is pushed, whatever the optimizer does.
     fn exhibit(&self, word: Value) {
         let span = self.builder().origin.span;
-        let [first, second] = [0, 1].map(|index| LocalWord { file: span.file, position: span.start + index });
+        let [first, second] = [0, 1].map(|index| LocalWord {
+            file: span.file,
+            position: span.start + index,
+        });
         let shown = self.op(Op::DebugValue(first), &[word]);
         let pushed = self.op(Op::DebugValue(second), &[self.value(1)]);
         self.effect(Op::DebugEnd(second), &[pushed]);
@@ -134,13 +208,22 @@ let results = self.exit.map_or(&[][..], |exit| exit.1);
     pub(super) fn declared(&self, id: LocalId) -> Place<'a> {
         let place = self.frame.place(id);
         if let Spot::Local(variables, Some(_)) = &place.spot {
-            for &variable in variables.iter() { self.set(variable, 0); }
+            for &variable in variables.iter() {
+                self.set(variable, 0);
+            }
         }
         place
     }
 
-    fn bind_locals(&self, locals: impl Iterator<Item = Option<LocalId>>, ty: Ty<'a>, words: &[Value]) {
-        for (local, (ty, value)) in locals.zip(self.split(ty.components().into_iter().flatten(), words)) {
+    fn bind_locals(
+        &self,
+        locals: impl Iterator<Item = Option<LocalId>>,
+        ty: Ty<'a>,
+        words: &[Value],
+    ) {
+        for (local, (ty, value)) in
+            locals.zip(self.split(ty.components().into_iter().flatten(), words))
+        {
             local.inspect(|&id| self.store(&self.declared(id), ty, value));
         }
     }
@@ -148,7 +231,8 @@ let results = self.exit.map_or(&[][..], |exit| exit.1);
     fn emit(&self, id: EventId, arguments: &Arguments<'a>) {
         let event = &self.declarations.events[id];
         let is_indexed = |index: &usize| event.syntax.parameters.variables[*index].indexed;
-        let (indexed, plain): (Vec<usize>, Vec<usize>) = (0..arguments.values.len()).partition(is_indexed);
+        let (indexed, plain): (Vec<usize>, Vec<usize>) =
+            (0..arguments.values.len()).partition(is_indexed);
         let type_of = |index: usize| self.as_encoded(arguments.values[index].ty, self.coder);
         let topic = |index: usize, value: &[Value]| {
             let ty = type_of(index);
@@ -161,21 +245,34 @@ let results = self.exit.map_or(&[][..], |exit| exit.1);
         let (topics, values): (Values, _) = match self.shared.options.semantics.order {
             Order::AsWritten => {
                 let values = self.arguments(arguments);
-                (indexed.iter().map(|&index| topic(index, &values[index])).collect(), values)
+                (
+                    indexed
+                        .iter()
+                        .map(|&index| topic(index, &values[index]))
+                        .collect(),
+                    values,
+                )
             }
             // A topic is hashed before the next argument is evaluated, which may change what it refers to.
             Order::Stack => {
-                let mut topics: Values =
-                    indexed.iter().rev().map(|&index| topic(index, &self.expr(&arguments.values[index]))).collect();
+                let mut topics: Values = indexed
+                    .iter()
+                    .rev()
+                    .map(|&index| topic(index, &self.expr(&arguments.values[index])))
+                    .collect();
                 topics.reverse();
-                (topics, self.arguments_in_order(arguments, plain.iter().copied()))
+                (
+                    topics,
+                    self.arguments_in_order(arguments, plain.iter().copied()),
+                )
             }
         };
         let typed = |&index: &usize| (type_of(index), &values[index][..]);
-        let signature = (!event.syntax.anonymous).then(|| self.value(U256::from_be_bytes(keccak256(event.signature))));
+        let signature = (!event.syntax.anonymous)
+            .then(|| self.value(U256::from_be_bytes(keccak256(event.signature))));
         let mut operands: Values = signature.into_iter().chain(topics).collect();
         let topics = operands.len();
-let (encoding, words) = self.encoding(Layout::Standard, None, plain.iter().map(typed));
+        let (encoding, words) = self.encoding(Layout::Standard, None, plain.iter().map(typed));
         operands.extend(words);
         self.run(Routine::Log(encoding, topics), &operands, 0);
     }
@@ -186,7 +283,9 @@ let (encoding, words) = self.encoding(Layout::Standard, None, plain.iter().map(t
             self.bind_locals(clause.locals.iter().copied().map(Some), ty, words);
             self.at(clause.block.span, || self.mark());
             self.block(&clause.block);
-            for &id in clause.locals.iter() { self.release(&self.frame.place(id)); }
+            for &id in clause.locals.iter() {
+                self.release(&self.frame.place(id));
+            }
             self.builder().jump(after, &[]);
         };
         let find = |kind| clauses.iter().find(|clause| clause.kind == kind);
@@ -202,8 +301,14 @@ let (encoding, words) = self.encoding(Layout::Standard, None, plain.iter().map(t
             });
         }
         match find(ClauseKind::Any) {
-            Some(clause) if clause.locals.is_empty() || !self.has(Opcode::ReturnDataSize) => run(clause, Ty::UNIT, &[]),
-            Some(clause) => run(clause, Ty::BYTES_MEMORY, &self.run(Routine::ReturnData, &[], 1)),
+            Some(clause) if clause.locals.is_empty() || !self.has(Opcode::ReturnDataSize) => {
+                run(clause, Ty::UNIT, &[])
+            }
+            Some(clause) => run(
+                clause,
+                Ty::BYTES_MEMORY,
+                &self.run(Routine::ReturnData, &[], 1),
+            ),
             None => self.pass_on_failure(self.value(0)),
         }
         self.builder().enter(after);

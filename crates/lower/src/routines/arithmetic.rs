@@ -9,12 +9,24 @@ use super::{Code, Routine};
 
 impl<'a> Code<'_, 'a> {
     /// Gives a clean result. `ty` is the type of the left operand.
-    pub(crate) fn binary(&self, op: BinaryOp, ty: Ty<'a>, a: Value, b: Value, checked: bool) -> Value {
+    pub(crate) fn binary(
+        &self,
+        op: BinaryOp,
+        ty: Ty<'a>,
+        a: Value,
+        b: Value,
+        checked: bool,
+    ) -> Value {
         if let TyKind::Fixed { .. } = *ty {
             return self.refuse_fixed_point()[0];
         }
-        let int = if let Scalar::Int(int) = self.scalar(ty) { int } else { IntType::UINT256 };
-        let by_sign = |signed, unsigned| self.op(if int.signed { signed } else { unsigned }, &[a, b]);
+        let int = if let Scalar::Int(int) = self.scalar(ty) {
+            int
+        } else {
+            IntType::UINT256
+        };
+        let by_sign =
+            |signed, unsigned| self.op(if int.signed { signed } else { unsigned }, &[a, b]);
         let arithmetic = |arithmetic: Arithmetic| match checked {
             true => self.op(Op::Checked(arithmetic, int), &[a, b]),
             false => self.wrap_to(int, self.op(arithmetic.opcode(), &[a, b])),
@@ -26,10 +38,17 @@ impl<'a> Code<'_, 'a> {
             BinaryOp::Div => {
                 self.fail_unless(b, Failure::DIVISION_BY_ZERO);
                 if int.signed && checked {
-                    self.fail_if(self.and(self.eq(a, int.min()), self.eq(b, U256::MAX)), Failure::OVERFLOW);
+                    self.fail_if(
+                        self.and(self.eq(a, int.min()), self.eq(b, U256::MAX)),
+                        Failure::OVERFLOW,
+                    );
                 }
                 let quotient = by_sign(Opcode::SDiv, Opcode::Div);
-                if int.signed && !checked { self.wrap_to(int, quotient) } else { quotient }
+                if int.signed && !checked {
+                    self.wrap_to(int, quotient)
+                } else {
+                    quotient
+                }
             }
             BinaryOp::Mod => {
                 self.fail_unless(b, Failure::DIVISION_BY_ZERO);
@@ -54,11 +73,15 @@ impl<'a> Code<'_, 'a> {
 
     /// With one operand known, a bound on the other decides whether the power fits.
     fn checked_power(&self, ty: IntType, base: Value, exponent: Value) -> Value {
-        let fits = |base: U256, exponent: U256| base.checked_pow(exponent).is_some_and(|power| power <= ty.max());
+        let fits = |base: U256, exponent: U256| {
+            base.checked_pow(exponent)
+                .is_some_and(|power| power <= ty.max())
+        };
         let (varying, most) = match (self.as_constant(base), self.as_constant(exponent)) {
-            (Some(known), _) if known <= ty.max() => {
-                (exponent, greatest(|exponent| known <= U256::ONE || fits(known, exponent)))
-            }
+            (Some(known), _) if known <= ty.max() => (
+                exponent,
+                greatest(|exponent| known <= U256::ONE || fits(known, exponent)),
+            ),
             (_, Some(known)) if !ty.signed => (base, greatest(|base| fits(base, known))),
             _ => return self.run1(Routine::Power(ty), &[base, exponent]),
         };
@@ -68,12 +91,19 @@ impl<'a> Code<'_, 'a> {
 
     /// The base is squared only if the result needs that square, so no step overflows unless the result does.
     pub(super) fn power_by_squaring(&self, ty: IntType, base: Value, exponent: Value) -> Value {
-        let times = |a, b| self.op(Op::Checked(Arithmetic::Mul, ty), &[self.get(a), self.get(b)]);
+        let times = |a, b| {
+            self.op(
+                Op::Checked(Arithmetic::Mul, ty),
+                &[self.get(a), self.get(b)],
+            )
+        };
         let result = self.declare(1);
-let base = self.declare(base);
-let exponent = self.declare(exponent);
+        let base = self.declare(base);
+        let exponent = self.declare(exponent);
         let next_bit = || {
-            self.when(self.and(1, self.get(exponent)), || self.set(result, times(result, base)));
+            self.when(self.and(1, self.get(exponent)), || {
+                self.set(result, times(result, base))
+            });
             self.set(exponent, self.shr(1, self.get(exponent)));
             self.get(exponent)
         };
@@ -84,9 +114,17 @@ let exponent = self.declare(exponent);
 
 /// The greatest word for which `holds`, given that it holds for all below that.
 fn greatest(holds: impl Fn(U256) -> bool) -> U256 {
-    let length = (0..256).find(|&bit| !holds(U256::ONE << bit)).unwrap_or(256);
+    let length = (0..256)
+        .find(|&bit| !holds(U256::ONE << bit))
+        .unwrap_or(256);
     (0..length)
         .rev()
         .map(|bit| U256::ONE << bit)
-        .fold(U256::ZERO, |known, bit| if holds(known | bit) { known | bit } else { known })
+        .fold(U256::ZERO, |known, bit| {
+            if holds(known | bit) {
+                known | bit
+            } else {
+                known
+            }
+        })
 }

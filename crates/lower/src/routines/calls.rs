@@ -65,7 +65,11 @@ impl<'a> Code<'_, 'a> {
     /// Starts a call of the contract. If that `pins_heap`, it has no room for spill slots.
     pub(crate) fn start_heap(&self, pins_heap: bool) {
         self.builder().function.attributes.unsafe_memory = pins_heap;
-        let start = if pins_heap { self.value(Op::HEAP_BASE) } else { self.op(Op::HeapStart(0), &[]) };
+        let start = if pins_heap {
+            self.value(Op::HEAP_BASE)
+        } else {
+            self.op(Op::HeapStart(0), &[])
+        };
         self.mstore(Op::FREE_POINTER, start);
     }
 
@@ -84,7 +88,10 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(crate) fn refuse_value(&self) {
-        self.reject_if(self.op(Opcode::CallValue, &[]), "Ether sent to non-payable function");
+        self.reject_if(
+            self.op(Opcode::CallValue, &[]),
+            "Ether sent to non-payable function",
+        );
     }
 
     pub(super) fn wrapper(&self, wrapper: &Wrapper<'a>) {
@@ -94,32 +101,57 @@ impl<'a> Code<'_, 'a> {
             self.refuse_value();
         }
         if wrapper.refuses_direct_call {
-            let own = self.op(Op::LoadImmutable(self.shared.registry.symbol(Symbol::DeployAddress)), &[]);
+            let own = self.op(
+                Op::LoadImmutable(self.shared.registry.symbol(Symbol::DeployAddress)),
+                &[],
+            );
             self.reject_if(
                 self.eq(own, self.op(Opcode::Address, &[])),
                 "Non-view function of library called without DELEGATECALL",
             );
         }
-        let parameters: Vec<Ty> = wrapper.parameters.iter().map(|&ty| self.travelling(ty)).collect();
+        let parameters: Vec<Ty> = wrapper
+            .parameters
+            .iter()
+            .map(|&ty| self.travelling(ty))
+            .collect();
         let arguments = if parameters.is_empty() {
             Values::new()
         } else {
-            self.run(Routine::Arguments(parameters, wrapper.coder), &[], self.total_width(wrapper.parameters))
+            self.run(
+                Routine::Arguments(parameters, wrapper.coder),
+                &[],
+                self.total_width(wrapper.parameters),
+            )
         };
-        let results = self.call(wrapper.function, &arguments, self.total_width(wrapper.returns));
+        let results = self.call(
+            wrapper.function,
+            &arguments,
+            self.total_width(wrapper.returns),
+        );
         if wrapper.returns.is_empty() {
             return self.effect(Opcode::Stop, &[]);
         }
         let returns = wrapper.returns.iter().map(|&ty| {
-            if wrapper.in_library { self.travelling(ty) } else { self.as_encoded(self.bare(ty), wrapper.coder) }
+            if wrapper.in_library {
+                self.travelling(ty)
+            } else {
+                self.as_encoded(self.bare(ty), wrapper.coder)
+            }
         });
-        let (encoding, words) = self.encoding(Layout::Standard, None, self.split(returns, &results));
+        let (encoding, words) =
+            self.encoding(Layout::Standard, None, self.split(returns, &results));
         self.run(Routine::Return(encoding), &words, 0);
     }
 
     /// The gas to pass on by default. Before EIP-150 a call fails if it asks for more than is left once the caller has
     /// paid for it, so that price is held back.
-    fn all_gas(&self, sends_value: bool, may_create_account: bool, (output, size): (Value, Value)) -> Value {
+    fn all_gas(
+        &self,
+        sends_value: bool,
+        may_create_account: bool,
+        (output, size): (Value, Value),
+    ) -> Value {
         if self.shared.options.evm_version >= EvmVersion::TangerineWhistle {
             return self.op(Opcode::Gas, &[]);
         }
@@ -149,15 +181,31 @@ impl<'a> Code<'_, 'a> {
         input: (Value, Value),
         output: (Value, Value),
     ) -> Value {
-        let opcode = if self.has(opcode) { opcode } else { Opcode::Call };
+        let opcode = if self.has(opcode) {
+            opcode
+        } else {
+            Opcode::Call
+        };
         let gas = gas.unwrap_or_else(|| self.all_gas(value.is_some(), true, output));
         let value = (opcode == Opcode::Call).then(|| value.unwrap_or(self.value(0)));
         let head = [gas, address].into_iter().chain(value);
-        self.op(opcode, &head.chain([input.0, input.1, output.0, output.1]).collect::<Values>())
+        self.op(
+            opcode,
+            &head
+                .chain([input.0, input.1, output.0, output.1])
+                .collect::<Values>(),
+        )
     }
 
     pub(crate) fn pass_on_failure(&self, success: Value) {
-        self.fail_unless(success, if self.has(Opcode::ReturnDataSize) { Failure::Bubble } else { Failure::Empty });
+        self.fail_unless(
+            success,
+            if self.has(Opcode::ReturnDataSize) {
+                Failure::Bubble
+            } else {
+                Failure::Empty
+            },
+        );
     }
 
     /// Makes a call with ABI-coded arguments and results.
@@ -174,11 +222,15 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(super) fn send_message(&self, message: &Message<'a>, mut operands: &[Value]) -> Values {
-        let mut take = |is_given: bool| is_given.then(|| operands.split_off_first().copied()).flatten();
+        let mut take = |is_given: bool| {
+            is_given
+                .then(|| operands.split_off_first().copied())
+                .flatten()
+        };
         let address = take(true).expect("a call has an address");
-let [gas, value] = [take(message.has_gas), take(message.has_value)];
+        let [gas, value] = [take(message.has_gas), take(message.has_value)];
         let returns = &message.returns[..];
-let has_return_data = self.has(Opcode::ReturnDataSize);
+        let has_return_data = self.has(Opcode::ReturnDataSize);
         // An account without code returns nothing, which the decoder refuses if anything is expected.
         let check_target = |is_first: bool| {
             let is_needed = returns.is_empty() || !has_return_data || self.gives_reasons();
@@ -205,11 +257,21 @@ let has_return_data = self.has(Opcode::ReturnDataSize);
             false => U256::ZERO,
         };
         let fits_scratch = is_plain && size <= U256::from(64) && !self.is_exposed();
-        let output = if fits_scratch || size.is_zero() { self.value(0) } else { self.free_pointer() };
+        let output = if fits_scratch || size.is_zero() {
+            self.value(0)
+        } else {
+            self.free_pointer()
+        };
         let output_area = (output, self.value(size));
         // Where the price of a new account matters, the target has just been found to have code.
         let gas = gas.unwrap_or_else(|| self.all_gas(message.has_value, false, output_area));
-        let success = self.raw_call(message.opcode, address, [Some(gas), value], input, output_area);
+        let success = self.raw_call(
+            message.opcode,
+            address,
+            [Some(gas), value],
+            input,
+            output_area,
+        );
 
         let coder = message.coder.in_memory();
         let decode = || {
@@ -222,7 +284,11 @@ let has_return_data = self.has(Opcode::ReturnDataSize);
                 }
                 return self.decode_heads(returns, coder, [output, output, self.add(output, size)]);
             }
-            let length = if has_return_data { self.returndatasize() } else { self.value(size) };
+            let length = if has_return_data {
+                self.returndatasize()
+            } else {
+                self.value(size)
+            };
             let start = self.allocate(self.round_up(length));
             if has_return_data {
                 self.returndatacopy(start, 0, length);
@@ -234,7 +300,9 @@ let has_return_data = self.has(Opcode::ReturnDataSize);
             return decode();
         }
         let width = self.total_width(returns);
-        std::iter::once(success).chain(self.choose(success, width, decode, || self.zeros(width))).collect()
+        std::iter::once(success)
+            .chain(self.choose(success, width, decode, || self.zeros(width)))
+            .collect()
     }
 
     /// Creates a contract from embedded code and arguments, and gives its address or zero.
@@ -247,7 +315,7 @@ let has_return_data = self.has(Opcode::ReturnDataSize);
         salt: Option<Value>,
     ) -> Value {
         let start = self.free_pointer();
-let size = self.op(Op::DataSize(code), &[]);
+        let size = self.op(Op::DataSize(code), &[]);
         self.codecopy(start, self.op(Op::DataOffset(code), &[]), size);
         let length = self.sub(self.encode(arguments, words, self.add(start, size)), start);
         match salt {
@@ -257,13 +325,24 @@ let size = self.op(Op::DataSize(code), &[]);
     }
 
     pub(super) fn log(&self, data: &Encoding<'a>, topics: &[Value], words: &[Value]) {
-        const LOGS: [Opcode; 5] = [Opcode::Log0, Opcode::Log1, Opcode::Log2, Opcode::Log3, Opcode::Log4];
+        const LOGS: [Opcode; 5] = [
+            Opcode::Log0,
+            Opcode::Log1,
+            Opcode::Log2,
+            Opcode::Log3,
+            Opcode::Log4,
+        ];
         let (start, length) = self.encode_briefly(data, words, Purpose::Operand);
         self.effect(LOGS[topics.len()], &[&[start, length], topics].concat());
     }
 
     /// Bytes in a copy that is used at once. Unless they are `always_copied`, those in memory stay where they lie.
-    pub(crate) fn bytes_in_memory(&self, ty: Ty<'a>, value: &[Value], always_copied: bool) -> (Value, Value) {
+    pub(crate) fn bytes_in_memory(
+        &self,
+        ty: Ty<'a>,
+        value: &[Value],
+        always_copied: bool,
+    ) -> (Value, Value) {
         if ty.location() == Some(ferrosol_sema::ty::Location::Memory) && !always_copied {
             return (self.add(value[0], 32), self.mload(value[0]));
         }
@@ -283,7 +362,12 @@ let size = self.op(Op::DataSize(code), &[]);
             self.returndatacopy(0, 0, 36);
             smallvec![self.eq(self.shr(224, self.mload(0)), selector)]
         };
-        self.choose(self.lt(self.returndatasize(), length), 1, || self.zeros(1), matches)[0]
+        self.choose(
+            self.lt(self.returndatasize(), length),
+            1,
+            || self.zeros(1),
+            matches,
+        )[0]
     }
 
     pub(super) fn error_reason(&self) -> Value {
@@ -295,7 +379,7 @@ let size = self.op(Op::DataSize(code), &[]);
         };
         give_up_if(self.iszero(self.returned_error(Failure::ERROR_SELECTOR, 4 + 64)));
         let start = self.free_pointer();
-let size = self.sub(self.returndatasize(), 4);
+        let size = self.sub(self.returndatasize(), 4);
         self.returndatacopy(start, 4, size);
         let offset = self.mload(start);
         let content = self.add(offset, 32);
@@ -311,12 +395,22 @@ let size = self.sub(self.returndatasize(), 4);
     /// Runs a precompiled contract that gives one word, by way of the word at `output`.
     fn precompile(&self, address: u8, input: (Value, Value), output: Value) -> Value {
         let output_area = (output, self.value(32));
-        self.pass_on_failure(self.raw_call(Opcode::StaticCall, self.value(address), [None; 2], input, output_area));
+        self.pass_on_failure(self.raw_call(
+            Opcode::StaticCall,
+            self.value(address),
+            [None; 2],
+            input,
+            output_area,
+        ));
         self.mload(output)
     }
 
     fn precompiled_hash(&self, address: u8, input: (Value, Value)) -> Value {
-        let output = if self.memory.habits.precompiles_use_heap { input.0 } else { self.value(0) };
+        let output = if self.memory.habits.precompiles_use_heap {
+            input.0
+        } else {
+            self.value(0)
+        };
         self.precompile(address, input, output)
     }
 
@@ -333,7 +427,11 @@ let size = self.sub(self.returndatasize(), 4);
     }
 
     pub(super) fn recover(&self, words: &[Value]) -> Value {
-        let output = if self.memory.habits.precompiles_use_heap { self.allocate(32) } else { self.value(0) };
+        let output = if self.memory.habits.precompiles_use_heap {
+            self.allocate(32)
+        } else {
+            self.value(0)
+        };
         let start = self.free_pointer();
         for (index, &word) in words.iter().enumerate() {
             self.mstore(self.add(start, 32 * index), word);
@@ -344,14 +442,28 @@ let size = self.sub(self.returndatasize(), 4);
     }
 
     /// Calls the one of `targets` whose id is the first operand, with the other operands.
-    pub(crate) fn call_by_id(&self, targets: Vec<(usize, FuncId)>, operands: &[Value], result_count: usize) -> Values {
+    pub(crate) fn call_by_id(
+        &self,
+        targets: Vec<(usize, FuncId)>,
+        operands: &[Value],
+        result_count: usize,
+    ) -> Values {
         // A debugger shows a call only if its jump has a span, and that of a routine has none.
         if self.shared.options.follows_source && targets.len() <= MAX_TARGETS_IN_PLACE {
             let after = self.builder().new_block_with(result_count);
-            self.dispatch(&targets, operands, result_count, |results| self.builder().jump(after, results));
+            self.dispatch(&targets, operands, result_count, |results| {
+                self.builder().jump(after, results)
+            });
             return self.builder().enter(after);
         }
-        self.run(Routine::Dispatch { targets, arity: (operands.len() - 1, result_count) }, operands, result_count)
+        self.run(
+            Routine::Dispatch {
+                targets,
+                arity: (operands.len() - 1, result_count),
+            },
+            operands,
+            result_count,
+        )
     }
 
     /// `finish` ends the block of each call, with its results.
@@ -362,7 +474,10 @@ let size = self.sub(self.returndatasize(), 4);
         result_count: usize,
         finish: impl Fn(&[Value]),
     ) {
-        let cases: Vec<_> = targets.iter().map(|&(id, _)| (U256::from(id), self.new_block())).collect();
+        let cases: Vec<_> = targets
+            .iter()
+            .map(|&(id, _)| (U256::from(id), self.new_block()))
+            .collect();
         let unset = self.new_block();
         self.builder().switch(operands[0], &cases, unset);
         for (&(_, target), &(_, block)) in targets.iter().zip(&cases) {

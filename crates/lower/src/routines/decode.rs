@@ -22,10 +22,16 @@ pub(crate) struct Coder {
 
 /// The reasons for a bad offset, length and end of something dynamic in calldata.
 pub(crate) type TailReasons = &'static [&'static str; 3];
-pub(super) const ON_ACCESS: TailReasons =
-    &["Invalid calldata tail offset", "Invalid calldata tail length", "Calldata tail too short"];
-pub(super) const ON_ENCODING: TailReasons =
-    &["Invalid calldata access offset", "Invalid calldata access length", "Invalid calldata access stride"];
+pub(super) const ON_ACCESS: TailReasons = &[
+    "Invalid calldata tail offset",
+    "Invalid calldata tail length",
+    "Calldata tail too short",
+];
+pub(super) const ON_ENCODING: TailReasons = &[
+    "Invalid calldata access offset",
+    "Invalid calldata access length",
+    "Invalid calldata access stride",
+];
 const BAD_BYTES_LENGTH: &str = "ABI decoding: invalid byte array length";
 const BAD_STRIDE: &str = "ABI decoding: invalid calldata array stride";
 /// The greatest offset or length that coder v1 takes.
@@ -40,17 +46,28 @@ struct V1Reasons {
 }
 
 impl Coder {
-    pub(crate) const CALLDATA: Coder = Coder { from: Location::Calldata, lax: false };
+    pub(crate) const CALLDATA: Coder = Coder {
+        from: Location::Calldata,
+        lax: false,
+    };
 
     /// The coder for calldata that the pragma of a file chooses.
     pub(crate) fn of_file(shared: &Shared, file: FileId) -> Coder {
-        let lax = shared.options.semantics.honours_coder_v1 && shared.program.declarations.units[file].abi_coder_v1;
-        Coder { lax, ..Coder::CALLDATA }
+        let lax = shared.options.semantics.honours_coder_v1
+            && shared.program.declarations.units[file].abi_coder_v1;
+        Coder {
+            lax,
+            ..Coder::CALLDATA
+        }
     }
 
     /// The reason for data that is shorter than the heads of its values.
     pub(super) fn too_short(self) -> &'static str {
-        if self.lax { "Calldata too short" } else { "ABI decoding: tuple data too short" }
+        if self.lax {
+            "Calldata too short"
+        } else {
+            "ABI decoding: tuple data too short"
+        }
     }
 
     fn v1_reasons(self) -> V1Reasons {
@@ -70,29 +87,58 @@ impl Coder {
     }
 
     pub(crate) fn in_memory(self) -> Coder {
-        Coder { from: Location::Memory, ..self }
+        Coder {
+            from: Location::Memory,
+            ..self
+        }
     }
 }
 
 impl<'a> Code<'_, 'a> {
     pub(super) fn read(&self, coder: Coder, position: Value) -> Value {
-        if coder.from == Location::Calldata { self.calldataload(position) } else { self.mload(position) }
+        if coder.from == Location::Calldata {
+            self.calldataload(position)
+        } else {
+            self.mload(position)
+        }
     }
 
     /// The type in which a parameter or a result travels: a storage pointer is its slot.
     pub(crate) fn travelling(&self, ty: Ty<'a>) -> Ty<'a> {
-        if ty.is_in_storage() { Ty::UINT256 } else { self.canonical(ty) }
+        if ty.is_in_storage() {
+            Ty::UINT256
+        } else {
+            self.canonical(ty)
+        }
     }
 
-    pub(crate) fn decode(&self, types: &[Ty<'a>], coder: Coder, start: Value, end: Value) -> Values {
+    pub(crate) fn decode(
+        &self,
+        types: &[Ty<'a>],
+        coder: Coder,
+        start: Value,
+        end: Value,
+    ) -> Values {
         let types: Vec<Ty> = types.iter().map(|&ty| self.travelling(ty)).collect();
-        self.run(Routine::DecodeTuple(types.clone(), coder), &[start, end], self.total_width(&types))
+        self.run(
+            Routine::DecodeTuple(types.clone(), coder),
+            &[start, end],
+            self.total_width(&types),
+        )
     }
 
-    pub(super) fn decode_tuple(&self, types: &[Ty<'a>], coder: Coder, start: Value, end: Value) -> Values {
+    pub(super) fn decode_tuple(
+        &self,
+        types: &[Ty<'a>],
+        coder: Coder,
+        start: Value,
+        end: Value,
+    ) -> Values {
         let size = self.heads_size(types);
         let is_short = match self.as_constant(start) {
-            None if coder.from == Location::Calldata || self.is_exposed() => self.slt(self.sub(end, start), size),
+            None if coder.from == Location::Calldata || self.is_exposed() => {
+                self.slt(self.sub(end, start), size)
+            }
             // The sum cannot wrap, as it may where a negative offset within calldata has led to the start.
             _ => self.lt(end, self.add(start, size)),
         };
@@ -101,17 +147,37 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// Decodes the parts of a tuple from `head` on, whose heads are known to be there.
-    pub(super) fn decode_heads(&self, types: &[Ty<'a>], coder: Coder, [start, mut head, end]: [Value; 3]) -> Values {
+    pub(super) fn decode_heads(
+        &self,
+        types: &[Ty<'a>],
+        coder: Coder,
+        [start, mut head, end]: [Value; 3],
+    ) -> Values {
         let mut next = |&ty: &Ty<'a>| {
-            let value = self.decode_at(ty, coder, [start, head, end], "ABI decoding: invalid tuple offset");
+            let value = self.decode_at(
+                ty,
+                coder,
+                [start, head, end],
+                "ABI decoding: invalid tuple offset",
+            );
             head = self.add(head, self.head_size(ty));
-            if ty.is_value_type() { self.of_word(ty, value[0]) } else { value }
+            if ty.is_value_type() {
+                self.of_word(ty, value[0])
+            } else {
+                value
+            }
         };
         types.iter().flat_map(&mut next).collect()
     }
 
     /// Decodes what has its head at `head`, in a tuple at `start`. A value type gives its word.
-    fn decode_at(&self, ty: Ty<'a>, coder: Coder, [start, head, end]: [Value; 3], bad_offset: &'static str) -> Values {
+    fn decode_at(
+        &self,
+        ty: Ty<'a>,
+        coder: Coder,
+        [start, head, end]: [Value; 3],
+        bad_offset: &'static str,
+    ) -> Values {
         if ty.is_value_type() {
             return smallvec![self.validate(ty, self.read(coder, head), coder)];
         }
@@ -126,28 +192,60 @@ impl<'a> Code<'_, 'a> {
         } else if ty.location() == Some(Location::Calldata) {
             return smallvec![head];
         } else {
-            return self.run(Routine::DecodeStatic(self.canonical(ty), coder), &[head], self.width(ty));
+            return self.run(
+                Routine::DecodeStatic(self.canonical(ty), coder),
+                &[head],
+                self.width(ty),
+            );
         };
-        self.run(Routine::DecodeObject(self.canonical(ty), coder), &[position, end], self.width(ty))
+        self.run(
+            Routine::DecodeObject(self.canonical(ty), coder),
+            &[position, end],
+            self.width(ty),
+        )
     }
 
     /// The same, as a word of memory.
-    fn decode_word(&self, ty: Ty<'a>, coder: Coder, positions: [Value; 3], bad_offset: &'static str) -> Value {
+    fn decode_word(
+        &self,
+        ty: Ty<'a>,
+        coder: Coder,
+        positions: [Value; 3],
+        bad_offset: &'static str,
+    ) -> Value {
         let value = self.decode_at(ty, coder, positions, bad_offset);
-        if let TyKind::Data(_) = *ty { self.boxed(&value) } else { value[0] }
+        if let TyKind::Data(_) = *ty {
+            self.boxed(&value)
+        } else {
+            value[0]
+        }
     }
 
-    pub(super) fn decode_object(&self, ty: Ty<'a>, coder: Coder, position: Value, end: Value) -> Values {
+    pub(super) fn decode_object(
+        &self,
+        ty: Ty<'a>,
+        coder: Coder,
+        position: Value,
+        end: Value,
+    ) -> Values {
         let stays = ty.location() == Some(Location::Calldata);
         let lacks = |bytes| self.slt(self.sub(end, position), bytes);
         if let TyKind::Struct(id, _) | TyKind::Data(id) = *ty {
             self.reject_if(
                 lacks(self.inline_size(ty)),
-                if stays { "ABI decoding: struct calldata too short" } else { "ABI decoding: struct data too short" },
+                if stays {
+                    "ABI decoding: struct calldata too short"
+                } else {
+                    "ABI decoding: struct data too short"
+                },
             );
             return match *ty {
                 TyKind::Data(_) => self.decode_variant(ty, coder, position, end),
-                _ => smallvec![if stays { position } else { self.decode_fields(id, coder, position, end) }],
+                _ => smallvec![if stays {
+                    position
+                } else {
+                    self.decode_fields(id, coder, position, end)
+                }],
             };
         }
         // Without a reason to give, the check on the end of the elements covers this one, unless a panic could come between.
@@ -157,8 +255,11 @@ impl<'a> Code<'_, 'a> {
             self.gives_reasons() || ty.is_dynamically_sized()
         };
         if is_needed {
-            let reason =
-                if coder.lax { coder.v1_reasons().head } else { "ABI decoding: invalid calldata array offset" };
+            let reason = if coder.lax {
+                coder.v1_reasons().head
+            } else {
+                "ABI decoding: invalid calldata array offset"
+            };
             self.reject_if(lacks(U256::from(32)), reason);
         }
         let (data, length) = match ty.is_dynamically_sized() {
@@ -171,7 +272,10 @@ impl<'a> Code<'_, 'a> {
         if coder.lax {
             self.check_v1_length(ty, coder, [data, length, end]);
         } else {
-            self.reject_if(self.shr(64, length), "ABI decoding: invalid calldata array length");
+            self.reject_if(
+                self.shr(64, length),
+                "ABI decoding: invalid calldata array length",
+            );
             self.reject_if(self.overruns(ty, [data, length, end]), BAD_STRIDE);
         }
         [data, length].into_iter().take(self.width(ty)).collect()
@@ -184,7 +288,10 @@ impl<'a> Code<'_, 'a> {
 
     /// Coder v1 checks a length before it allocates, so a huge one gives no panic.
     fn check_v1_length(&self, ty: Ty<'a>, coder: Coder, [data, length, end]: [Value; 3]) {
-        let is_bad = self.or(self.gt(length, MAX_V1_NUMBER), self.overruns(ty, [data, length, end]));
+        let is_bad = self.or(
+            self.gt(length, MAX_V1_NUMBER),
+            self.overruns(ty, [data, length, end]),
+        );
         self.reject_if(is_bad, coder.v1_reasons().length);
     }
 
@@ -200,23 +307,47 @@ impl<'a> Code<'_, 'a> {
 
     fn decode_fields(&self, id: StructId, coder: Coder, position: Value, end: Value) -> Value {
         let object = self.allocate_object(self.declarations.fields(id).len());
-let mut head = position;
-        for (index, field) in self.field_types(id).map(|field| self.in_memory(field)).enumerate() {
-            let word = self.decode_word(field, coder, [position, head, end], "ABI decoding: invalid struct offset");
+        let mut head = position;
+        for (index, field) in self
+            .field_types(id)
+            .map(|field| self.in_memory(field))
+            .enumerate()
+        {
+            let word = self.decode_word(
+                field,
+                coder,
+                [position, head, end],
+                "ABI decoding: invalid struct offset",
+            );
             self.mstore(self.add(object, 32 * index), word);
             head = self.add(head, self.head_size(field));
         }
         object
     }
 
-    pub(super) fn decode_elements(&self, ty: Ty<'a>, coder: Coder, data: Value, length: Value, end: Value) -> Value {
-        let length = if ty.is_dynamically_sized() { length } else { self.length(ty, &[]) };
+    pub(super) fn decode_elements(
+        &self,
+        ty: Ty<'a>,
+        coder: Coder,
+        data: Value,
+        length: Value,
+        end: Value,
+    ) -> Value {
+        let length = if ty.is_dynamically_sized() {
+            length
+        } else {
+            self.length(ty, &[])
+        };
         let array = if coder.lax {
             self.check_v1_length(ty, coder, [data, length, end]);
             self.allocate_array(ty, length)
         } else {
             let array = self.allocate_checked(ty, length, true);
-            let reason = if ty.is_byte_string() { BAD_BYTES_LENGTH } else { BAD_STRIDE };
+            let reason = if ty.is_byte_string() {
+                BAD_BYTES_LENGTH
+            } else {
+                BAD_STRIDE
+            };
             self.reject_if(self.overruns(ty, [data, length, end]), reason);
             array
         };
@@ -225,22 +356,30 @@ let mut head = position;
         let size = self.mul(length, self.stride(ty));
         // An enum is checked wherever it is read, so it may be dirty. Any other value is cleaned even in exposed code,
         // since a bounded caller may share that code and rely on it.
-        let may_be_dirty = coder.lax && element.is_value_type() && matches!(self.scalar(element), Scalar::Enum { .. });
+        let may_be_dirty = coder.lax
+            && element.is_value_type()
+            && matches!(self.scalar(element), Scalar::Enum { .. });
         if ty.is_byte_string() || self.fills_word(element) || may_be_dirty {
             if self.is_exposed() && coder.from == Location::Memory && !ty.is_byte_string() {
                 self.copy_elements_forward(first, data, size);
             } else {
                 self.copy_bytes(first, coder.from, data, size);
             }
-            if ty.is_byte_string() || (self.memory.habits.encodes_like_v1 && coder.from == Location::Calldata) {
+            if ty.is_byte_string()
+                || (self.memory.habits.encodes_like_v1 && coder.from == Location::Calldata)
+            {
                 self.mstore(self.add(first, size), 0);
             }
             return array;
         }
         let next = self.declare(first);
         let decode_element = |head| {
-            let word =
-                self.decode_word(element, coder, [data, head, end], "ABI decoding: invalid calldata array offset");
+            let word = self.decode_word(
+                element,
+                coder,
+                [data, head, end],
+                "ABI decoding: invalid calldata array offset",
+            );
             self.mstore(self.advance(next, 32), word);
         };
         if coder.from == Location::Calldata {
@@ -257,9 +396,16 @@ let mut head = position;
             || matches!(*ty, TyKind::Array { element, .. } if !self.declarations.is_dynamically_encoded(element));
         let is_unchecked = is_flat && self.shared.options.semantics.copies_arrays_unchecked;
         let holds_values = !ty.is_byte_string() && ty.innermost_element().is_value_type();
-        let coder = Coder { lax: is_unchecked && holds_values, ..Coder::CALLDATA };
+        let coder = Coder {
+            lax: is_unchecked && holds_values,
+            ..Coder::CALLDATA
+        };
         // An unchecked copy reads zeros past the end, where a negative offset can lead.
-        let end = if is_unchecked { self.value(U256::MAX) } else { self.calldatasize() };
+        let end = if is_unchecked {
+            self.value(U256::MAX)
+        } else {
+            self.calldatasize()
+        };
         if is_unchecked && !ty.is_byte_string() && !holds_values {
             self.check_last_struct(ty, value);
         }
@@ -276,23 +422,38 @@ let mut head = position;
 
     /// Even an unchecked copy decodes each struct, which fails if that ends past the calldata.
     fn check_last_struct(&self, ty: Ty<'a>, value: &[Value]) {
-        let length = if ty.is_dynamically_sized() { value[1] } else { self.length(ty, &[]) };
+        let length = if ty.is_dynamically_sized() {
+            value[1]
+        } else {
+            self.length(ty, &[])
+        };
         let end = self.add(value[0], self.mul(length, self.stride(ty)));
         let overruns = self.slt(self.sub(self.calldatasize(), end), 0);
-        self.when(length, || self.reject_if(overruns, "ABI decoding: struct data too short"));
+        self.when(length, || {
+            self.reject_if(overruns, "ABI decoding: struct data too short")
+        });
     }
 
     /// Fails as a copy to memory would, of bytes in calldata that are used without one.
     pub(crate) fn check_uncopied_bytes(&self, data: Value, length: Value) {
         if !self.shared.options.semantics.copies_arrays_unchecked {
-            self.reject_if(self.gt(self.add(data, length), self.calldatasize()), BAD_BYTES_LENGTH);
+            self.reject_if(
+                self.gt(self.add(data, length), self.calldatasize()),
+                BAD_BYTES_LENGTH,
+            );
         }
     }
 
     /// Follows an offset within calldata that is read only now. As in solc, it may be negative.
-    pub(super) fn calldata_tail(&self, ty: Ty<'a>, reasons: TailReasons, base: Value, head: Value) -> Values {
+    pub(super) fn calldata_tail(
+        &self,
+        ty: Ty<'a>,
+        reasons: TailReasons,
+        base: Value,
+        head: Value,
+    ) -> Values {
         let offset = self.calldataload(head);
-let size = self.calldatasize();
+        let size = self.calldatasize();
         let room = self.sub(self.sub(size, base), self.inline_size(ty) - U256::ONE);
         self.reject_if(self.iszero(self.slt(offset, room)), reasons[0]);
         let position = self.add(base, offset);
@@ -300,9 +461,12 @@ let size = self.calldatasize();
             return smallvec![position];
         }
         let length = self.calldataload(position);
-let data = self.add(position, 32);
+        let data = self.add(position, 32);
         self.reject_if(self.shr(64, length), reasons[1]);
-        self.reject_if(self.slt(self.sub(size, self.mul(length, self.stride(ty))), data), reasons[2]);
+        self.reject_if(
+            self.slt(self.sub(size, self.mul(length, self.stride(ty))), data),
+            reasons[2],
+        );
         smallvec![data, length]
     }
 }

@@ -20,12 +20,18 @@ impl<'a> Code<'_, 'a> {
 
     /// The same emitter, with other habits.
     pub(crate) fn with_habits(&self, habits: MemoryHabits) -> Self {
-        self.with_memory(MemoryMode { habits, ..self.memory })
+        self.with_memory(MemoryMode {
+            habits,
+            ..self.memory
+        })
     }
 
     /// The same emitter, for code that uses this coder.
     pub(crate) fn with_coder(&self, coder: Coder) -> Self {
-        self.with_habits(MemoryHabits { encodes_like_v1: coder.lax && self.is_exposed(), ..self.memory.habits })
+        self.with_habits(MemoryHabits {
+            encodes_like_v1: coder.lax && self.is_exposed(),
+            ..self.memory.habits
+        })
     }
 
     /// Assembly may have set the free memory pointer to any word, so an allocation is plain arithmetic.
@@ -41,7 +47,11 @@ impl<'a> Code<'_, 'a> {
 
     /// The bytes that are allocated for data which an encoder or a copy has made.
     pub(crate) fn room_for_data(&self, length: Value) -> Value {
-        if self.memory.habits.packs_encodings { length } else { self.round_up(length) }
+        if self.memory.habits.packs_encodings {
+            length
+        } else {
+            self.round_up(length)
+        }
     }
 
     /// Copies the words of an array as solc does, first to last. That differs from `MCOPY` only if assembly has put
@@ -51,11 +61,20 @@ impl<'a> Code<'_, 'a> {
         if !self.has(Opcode::MCopy) {
             return by_words();
         }
-        self.either(self.lt(self.sub(to, from), size), by_words, || self.effect(Opcode::MCopy, &[to, from, size]));
+        self.either(self.lt(self.sub(to, from), size), by_words, || {
+            self.effect(Opcode::MCopy, &[to, from, size])
+        });
     }
 
     /// Copies the content of `bytes` into an encoding as coder v1 does. From memory it writes nothing past the padding.
-    pub(super) fn copy_bytes_like_v1(&self, to: Value, from: Location, source: Value, length: Value, layout: Layout) {
+    pub(super) fn copy_bytes_like_v1(
+        &self,
+        to: Value,
+        from: Location,
+        source: Value,
+        length: Value,
+        layout: Layout,
+    ) {
         let is_padded = layout != Layout::Packed;
         if self.space_of(from) != Location::Memory {
             self.copy_bytes(to, from, source, length);
@@ -70,14 +89,24 @@ impl<'a> Code<'_, 'a> {
         self.when(rest, || {
             let last = self.add(to, whole);
             let copied = self.first_bytes(self.mload(self.add(source, whole)), rest);
-            let before = if is_padded { self.value(0) } else { self.mload(last) };
-            self.mstore(last, self.or(copied, self.xor(before, self.first_bytes(before, rest))));
+            let before = if is_padded {
+                self.value(0)
+            } else {
+                self.mload(last)
+            };
+            self.mstore(
+                last,
+                self.or(copied, self.xor(before, self.first_bytes(before, rest))),
+            );
         });
     }
 
     /// Before EIP-150 a call pays for its output area in advance, by a store to the word after it.
     pub(crate) fn touch_output_area(&self, size: U256) {
-        if self.is_exposed() && self.shared.options.evm_version < EvmVersion::TangerineWhistle && !size.is_zero() {
+        if self.is_exposed()
+            && self.shared.options.evm_version < EvmVersion::TangerineWhistle
+            && !size.is_zero()
+        {
             self.mstore(self.add(self.free_pointer(), size), 0);
         }
     }
@@ -92,10 +121,18 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// `abi.encodeWithSignature` of a signature that is not a literal. `encode` makes the encoding for a selector.
-    pub(crate) fn encode_with_signature(&self, ty: Ty<'a>, text: &[Value], encode: impl Fn(Value) -> Value) -> Value {
+    pub(crate) fn encode_with_signature(
+        &self,
+        ty: Ty<'a>,
+        text: &[Value],
+        encode: impl Fn(Value) -> Value,
+    ) -> Value {
         if self.memory.habits.merges_selectors {
             let bytes = encode(self.value(0));
-            self.merge_selector(self.add(bytes, 32), self.shr(224, self.hash_encoding(ty, text)));
+            self.merge_selector(
+                self.add(bytes, 32),
+                self.shr(224, self.hash_encoding(ty, text)),
+            );
             return bytes;
         }
         // A copy of the signature is given back at once.
@@ -107,13 +144,25 @@ impl<'a> Code<'_, 'a> {
 
     /// Writes the four bytes of a selector, and no others.
     pub(super) fn merge_selector(&self, to: Value, selector: Value) {
-        self.mstore(to, self.or(self.shl(224, selector), self.and(low_mask(224), self.mload(to))));
+        self.mstore(
+            to,
+            self.or(
+                self.shl(224, selector),
+                self.and(low_mask(224), self.mload(to)),
+            ),
+        );
     }
 
     /// The size of a call's output area, which starts where its input does.
     pub(super) fn exposed_output_size(&self, returns: &[Ty<'a>]) -> U256 {
-        let is_dynamic = returns.iter().any(|&ty| self.declarations.is_dynamically_encoded(ty));
-        if is_dynamic && self.has(Opcode::ReturnDataSize) { U256::ZERO } else { self.heads_size(returns) }
+        let is_dynamic = returns
+            .iter()
+            .any(|&ty| self.declarations.is_dynamically_encoded(ty));
+        if is_dynamic && self.has(Opcode::ReturnDataSize) {
+            U256::ZERO
+        } else {
+            self.heads_size(returns)
+        }
     }
 
     /// Allocates and decodes what a call has returned. Its output area of `size` bytes is at the free memory pointer.
@@ -122,7 +171,11 @@ impl<'a> Code<'_, 'a> {
             return Values::new();
         }
         let start = self.free_pointer();
-        let mut length = if self.has(Opcode::ReturnDataSize) { self.returndatasize() } else { self.value(size) };
+        let mut length = if self.has(Opcode::ReturnDataSize) {
+            self.returndatasize()
+        } else {
+            self.value(size)
+        };
         if size.is_zero() {
             self.returndatacopy(start, 0, length);
         }

@@ -24,12 +24,20 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(crate) fn free_pointer(&self) -> Value {
-        if self.is_exposed() { self.mload(Op::FREE_POINTER) } else { self.op(Op::FreePointer, &[]) }
+        if self.is_exposed() {
+            self.mload(Op::FREE_POINTER)
+        } else {
+            self.op(Op::FreePointer, &[])
+        }
     }
 
     pub(crate) fn allocate(&self, size: impl Operand) -> Value {
         let size = self.value(size);
-        if self.is_exposed() { self.run1(Routine::Allocate, &[size]) } else { self.op(Op::Alloc, &[size]) }
+        if self.is_exposed() {
+            self.run1(Routine::Allocate, &[size])
+        } else {
+            self.op(Op::Alloc, &[size])
+        }
     }
 
     /// Room for a struct or a static array. In bounded code it may not need memory at all.
@@ -47,8 +55,13 @@ impl<'a> Code<'_, 'a> {
     /// An array of `length` elements, with nothing yet in them.
     pub(crate) fn allocate_array(&self, ty: Ty<'a>, length: Value) -> Value {
         if !ty.is_dynamically_sized() {
-            let words = self.as_constant(length).and_then(|length| usize::try_from(length).ok());
-            return words.map_or_else(|| self.allocate(self.shl(5, length)), |words| self.allocate_object(words));
+            let words = self
+                .as_constant(length)
+                .and_then(|length| usize::try_from(length).ok());
+            return words.map_or_else(
+                || self.allocate(self.shl(5, length)),
+                |words| self.allocate_object(words),
+            );
         }
         let array = self.allocate(self.add(self.content_size(ty, length), 32));
         self.mstore(array, length);
@@ -56,7 +69,11 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn content_size(&self, ty: Ty<'a>, length: Value) -> Value {
-        if ty.is_byte_string() { self.round_up(length) } else { self.shl(5, length) }
+        if ty.is_byte_string() {
+            self.round_up(length)
+        } else {
+            self.shl(5, length)
+        }
     }
 
     /// [`allocate_array`](Self::allocate_array) for a length that may be any word.
@@ -64,8 +81,23 @@ impl<'a> Code<'_, 'a> {
         if !ty.is_dynamically_sized() {
             return self.allocate_array(ty, length);
         }
-        let end = || self.add(self.free_pointer(), self.add(self.content_size(ty, length), 32));
-        self.fail_if(self.shr(64, if panics_at_end { self.or(length, end()) } else { length }), Failure::TOO_LARGE);
+        let end = || {
+            self.add(
+                self.free_pointer(),
+                self.add(self.content_size(ty, length), 32),
+            )
+        };
+        self.fail_if(
+            self.shr(
+                64,
+                if panics_at_end {
+                    self.or(length, end())
+                } else {
+                    length
+                },
+            ),
+            Failure::TOO_LARGE,
+        );
         self.allocate_array(ty, length)
     }
 
@@ -80,13 +112,20 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(super) fn copy_words(&self, to: Value, from: Value, length: Value) {
-        self.for_range(0, length, 32, |offset| self.mstore(self.add(to, offset), self.mload(self.add(from, offset))));
+        self.for_range(0, length, 32, |offset| {
+            self.mstore(self.add(to, offset), self.mload(self.add(from, offset)))
+        });
     }
 
     pub(super) fn fill_with_zeros(&self, start: Value, size: Value) {
-        match self.as_constant(size).filter(|&size| size <= U256::from(64) && size.trailing_zeros() >= 5) {
+        match self
+            .as_constant(size)
+            .filter(|&size| size <= U256::from(64) && size.trailing_zeros() >= 5)
+        {
             Some(size) => {
-                for offset in (0..size.to::<usize>()).step_by(32) { self.mstore(self.add(start, offset), 0); }
+                for offset in (0..size.to::<usize>()).step_by(32) {
+                    self.mstore(self.add(start, offset), 0);
+                }
             }
             None => self.calldatacopy(start, self.calldatasize(), size),
         }
@@ -95,31 +134,43 @@ impl<'a> Code<'_, 'a> {
     /// What a variable holds before it is assigned.
     pub(crate) fn zero_value(&self, ty: Ty<'a>) -> Values {
         match ty.location() {
-            Some(Location::Memory) if ty.is_dynamically_sized() => smallvec![self.value(Op::ZERO_SLOT)],
-            Some(Location::Memory) => self.run(Routine::ZeroObject(self.canonical(ty)), &[], 1),
-            Some(Location::Calldata) => {
-                std::iter::once(self.calldatasize()).chain(self.zeros(self.width(ty) - 1)).collect()
+            Some(Location::Memory) if ty.is_dynamically_sized() => {
+                smallvec![self.value(Op::ZERO_SLOT)]
             }
+            Some(Location::Memory) => self.run(Routine::ZeroObject(self.canonical(ty)), &[], 1),
+            Some(Location::Calldata) => std::iter::once(self.calldatasize())
+                .chain(self.zeros(self.width(ty) - 1))
+                .collect(),
             _ if matches!(*ty, TyKind::Data(_)) => self.zero_variant(ty),
             _ => self.zeros(self.width(ty)),
         }
     }
 
     pub(super) fn zero_object(&self, ty: Ty<'a>) -> Value {
-        let TyKind::Struct(id, _) = *ty else { return self.new_array(ty, self.length(ty, &[])) };
+        let TyKind::Struct(id, _) = *ty else {
+            return self.new_array(ty, self.length(ty, &[]));
+        };
         let fields = self.declarations.fields(id);
         let object = self.allocate_object(fields.len());
         let plain = fields.iter().filter(|field| field.is_value_type()).count();
         if plain > 2 {
             self.fill_with_zeros(object, self.value(32 * fields.len()));
         }
-        for field in self.fields(id, Location::Memory, object)
-            .filter(|field| plain <= 2 || !field.ty.is_value_type()) { self.delete(&field); }
+        for field in self
+            .fields(id, Location::Memory, object)
+            .filter(|field| plain <= 2 || !field.ty.is_value_type())
+        {
+            self.delete(&field);
+        }
         object
     }
 
     pub(super) fn new_array(&self, ty: Ty<'a>, length: Value) -> Value {
-        let array = self.allocate_checked(ty, length, self.shared.options.semantics.huge_allocation_panics);
+        let array = self.allocate_checked(
+            ty,
+            length,
+            self.shared.options.semantics.huge_allocation_panics,
+        );
         if ty.is_byte_string() && self.memory.habits.leaves_bytes_unpadded {
             self.fill_with_zeros(self.first_element(ty, array), length);
         } else if element_of(ty).is_value_type() {
@@ -133,7 +184,10 @@ impl<'a> Code<'_, 'a> {
     pub(crate) fn string_literal(&self, bytes: &'a [u8]) -> Value {
         match bytes.len() {
             0 => self.allocate_array(Ty::BYTES_MEMORY, self.value(0)),
-            1..=32 => self.run1(Routine::ShortString, &[self.value(bytes.len()), self.value(left_aligned(bytes))]),
+            1..=32 => self.run1(
+                Routine::ShortString,
+                &[self.value(bytes.len()), self.value(left_aligned(bytes))],
+            ),
             _ => self.run1(Routine::LongString(bytes), &[]),
         }
     }
@@ -158,10 +212,9 @@ impl<'a> Code<'_, 'a> {
     /// Writes bytes, and zeros up to a whole number of words.
     pub(super) fn write_literal(&self, to: Value, bytes: &'a [u8]) {
         if bytes.len() <= MAX_PUSHED_BYTES {
-            return bytes
-                .chunks(32)
-                .enumerate()
-                .for_each(|(index, word)| self.mstore(self.add(to, 32 * index), left_aligned(word)));
+            return bytes.chunks(32).enumerate().for_each(|(index, word)| {
+                self.mstore(self.add(to, 32 * index), left_aligned(word))
+            });
         }
         if !bytes.len().is_multiple_of(32) {
             self.mstore(self.add(to, bytes.len() / 32 * 32), 0);
@@ -170,7 +223,14 @@ impl<'a> Code<'_, 'a> {
     }
 
     fn copy_literal(&self, to: Value, bytes: &'a [u8]) {
-        self.codecopy(to, self.op(Op::DataOffset(Data::Blob(self.shared.registry.blob(bytes))), &[]), bytes.len());
+        self.codecopy(
+            to,
+            self.op(
+                Op::DataOffset(Data::Blob(self.shared.registry.blob(bytes))),
+                &[],
+            ),
+            bytes.len(),
+        );
     }
 
     /// `bytes` of a length that gas has bounded, which `fill` writes from the address that it is given.
@@ -195,7 +255,12 @@ impl<'a> Code<'_, 'a> {
         if !skips_empty {
             return load()[0];
         }
-        self.choose(self.length(Ty::bytes(Location::STORED), &[slot]), 1, load, || self.zeros(1))[0]
+        self.choose(
+            self.length(Ty::bytes(Location::STORED), &[slot]),
+            1,
+            load,
+            || self.zeros(1),
+        )[0]
     }
 
     /// A copy in memory of something in storage or code.
@@ -203,18 +268,22 @@ impl<'a> Code<'_, 'a> {
         let position = reference[0];
         let copy_of = |place: super::Place<'a>| {
             let in_memory = self.in_memory(place.ty);
-            self.as_word(in_memory, &self.convert(&self.load(&place, Coder::CALLDATA), place.ty, in_memory))
+            self.as_word(
+                in_memory,
+                &self.convert(&self.load(&place, Coder::CALLDATA), place.ty, in_memory),
+            )
         };
         match *ty {
             TyKind::Struct(id, location) => {
                 let object = self.allocate_object(self.declarations.fields(id).len());
-                for (index, field) in self.fields(id, location, position)
-                    .enumerate() { self.mstore(self.add(object, 32 * index), copy_of(field)); }
+                for (index, field) in self.fields(id, location, position).enumerate() {
+                    self.mstore(self.add(object, 32 * index), copy_of(field));
+                }
                 object
             }
             TyKind::Array { .. } => {
                 let length = self.length(ty, reference);
-let in_memory = self.in_memory(ty);
+                let in_memory = self.in_memory(ty);
                 let array = self.allocate_checked(in_memory, length, false);
                 let next = self.declare(self.first_element(in_memory, array));
                 self.each_element(ty, position, length, |element| {
@@ -223,12 +292,17 @@ let in_memory = self.in_memory(ty);
                 });
                 array
             }
-            TyKind::Bytes(location @ Location::Code { .. }) => {
-                self.bytes_from(reference[1], |to| self.copy_bytes(to, location, position, reference[1]))
-            }
+            TyKind::Bytes(location @ Location::Code { .. }) => self
+                .bytes_from(reference[1], |to| {
+                    self.copy_bytes(to, location, position, reference[1])
+                }),
             _ => {
                 let start = self.free_pointer();
-                let length = self.load_bytes(position, self.add(start, 32), self.memory.habits.skips_empty_bytes);
+                let length = self.load_bytes(
+                    position,
+                    self.add(start, 32),
+                    self.memory.habits.skips_empty_bytes,
+                );
                 self.claim_bytes(start, length, self.round_up(length))
             }
         }

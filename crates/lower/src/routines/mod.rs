@@ -50,7 +50,10 @@ pub(crate) struct MemoryMode {
 /// Whether a value of the type may hold an address in memory.
 pub(crate) fn refers_to_memory(ty: Ty) -> bool {
     matches!(*ty, TyKind::Data(_) | TyKind::Pointer(_))
-        || matches!(ty.location(), Some(Location::Memory | Location::Slice | Location::Code { .. }))
+        || matches!(
+            ty.location(),
+            Some(Location::Memory | Location::Slice | Location::Code { .. })
+        )
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -173,8 +176,15 @@ pub(crate) fn build<'a>(
 ) -> Function {
     let (emitter, parameters) = Emitter::new(name, span, parameter_count, result_count);
     emitter.builder().function.attributes.memory = memory.model;
-    let results =
-        emit(Code { emitter: &emitter, shared, declarations: &shared.program.declarations, memory }, &parameters);
+    let results = emit(
+        Code {
+            emitter: &emitter,
+            shared,
+            declarations: &shared.program.declarations,
+            memory,
+        },
+        &parameters,
+    );
     emitter.builder().ret(&results);
     emitter.finish()
 }
@@ -203,9 +213,13 @@ impl<'a> Code<'_, 'a> {
                 Routine::Unnamed(unnamed) => (routine.name(), unnamed.span),
                 _ => (routine.name(), Span::NONE),
             };
-            build(self.shared, memory, (name, span), (args.len(), result_count), |code, args| {
-                with_stack(|| code.body_of(&routine, args))
-            })
+            build(
+                self.shared,
+                memory,
+                (name, span),
+                (args.len(), result_count),
+                |code, args| with_stack(|| code.body_of(&routine, args)),
+            )
         });
         let results = self.call(id, args, result_count);
         if matches!(
@@ -240,10 +254,16 @@ impl<'a> Code<'_, 'a> {
             Routine::LoadObject(ty) => one(self.load_object(ty, args)),
             Routine::LoadVariant(ty, location) => self.load_variant(ty, location, args[0]),
             Routine::Freeze(ty) => one(self.freeze_parts(ty, args[0], args[1], &args[2..])),
-            Routine::StoreObject { from, to } => none(self.store_object(args[0], to, from, &args[1..])),
-            Routine::Contains { whole, part } => one(self.contains_slot(whole, part, args[0], args[1])),
+            Routine::StoreObject { from, to } => {
+                none(self.store_object(args[0], to, from, &args[1..]))
+            }
+            Routine::Contains { whole, part } => {
+                one(self.contains_slot(whole, part, args[0], args[1]))
+            }
             Routine::Clear(ty, padding) => none(self.clear_object(ty, args[0], padding)),
-            Routine::ClearSlots(element, padding) => none(self.clear_slots(element, args[0], args[1], padding)),
+            Routine::ClearSlots(element, padding) => {
+                none(self.clear_slots(element, args[0], args[1], padding))
+            }
             Routine::BytesLength => one(self.bytes_length(args[0])),
             Routine::BytesIndex => self.bytes_index(args[0], args[1]),
             Routine::BytesGrow => self.bytes_grow(args[0]),
@@ -252,12 +272,20 @@ impl<'a> Code<'_, 'a> {
             Routine::BytesLoad => one(self.bytes_load(args[0], args[1])),
             Routine::BytesStore(from) => none(self.bytes_store(args[0], from, args[1], args[2])),
             Routine::CalldataTail(ty, reasons) => self.calldata_tail(ty, reasons, args[0], args[1]),
-            Routine::EncodeObject(part, layout) => one(self.encode_object(part, layout, args[0], &args[1..])),
+            Routine::EncodeObject(part, layout) => {
+                one(self.encode_object(part, layout, args[0], &args[1..]))
+            }
             Routine::DecodeObject(ty, coder) => self.decode_object(ty, coder, args[0], args[1]),
             Routine::DecodeStatic(ty, coder) => self.decode_static(ty, coder, args[0]),
-            Routine::DecodeElements(ty, coder) => one(self.decode_elements(ty, coder, args[0], args[1], args[2])),
-            Routine::DecodeTuple(ref types, coder) => self.decode_tuple(types, coder, args[0], args[1]),
-            Routine::Arguments(ref types, coder) => self.decode_tuple(types, coder, self.value(4), self.calldatasize()),
+            Routine::DecodeElements(ty, coder) => {
+                one(self.decode_elements(ty, coder, args[0], args[1], args[2]))
+            }
+            Routine::DecodeTuple(ref types, coder) => {
+                self.decode_tuple(types, coder, args[0], args[1])
+            }
+            Routine::Arguments(ref types, coder) => {
+                self.decode_tuple(types, coder, self.value(4), self.calldatasize())
+            }
             Routine::Encode(ref encoding) => one(self.encode_to_bytes(encoding, args)),
             Routine::Hash(ref encoding) => {
                 let (start, length) = self.encode_briefly(encoding, args, Purpose::Operand);
@@ -282,7 +310,9 @@ impl<'a> Code<'_, 'a> {
                 );
                 none(self.revert(start, length))
             }
-            Routine::Log(ref encoding, topics) => none(self.log(encoding, &args[..topics], &args[topics..])),
+            Routine::Log(ref encoding, topics) => {
+                none(self.log(encoding, &args[..topics], &args[topics..]))
+            }
             Routine::Input(ref encoding) => {
                 let (start, length) = self.encode_briefly(encoding, args, Purpose::Operand);
                 smallvec![start, length]
@@ -292,7 +322,9 @@ impl<'a> Code<'_, 'a> {
             Routine::ErrorReason => one(self.error_reason()),
             Routine::Recover => one(self.recover(args)),
             Routine::Dispatch { ref targets, arity } => {
-                none(self.dispatch(targets, args, arity.1, |results| self.builder().ret(results)))
+                none(self.dispatch(targets, args, arity.1, |results| {
+                    self.builder().ret(results)
+                }))
             }
             Routine::Wrapper(ref wrapper) => none(self.wrapper(wrapper)),
             Routine::Unnamed(ref unnamed) => {
@@ -320,7 +352,9 @@ impl<'a> Code<'_, 'a> {
     /// Reverts if `condition` holds: with no data, or under `revertStrings: debug` with the text that callers match on.
     pub(crate) fn reject_if(&self, condition: Value, reason: &'static str) {
         if self.gives_reasons() {
-            self.when(condition, || self.revert_with_reason(Part::Text(reason.as_bytes()), &[]));
+            self.when(condition, || {
+                self.revert_with_reason(Part::Text(reason.as_bytes()), &[])
+            });
         } else {
             self.fail_if(condition, Failure::Empty);
         }
@@ -341,7 +375,9 @@ impl Routine<'_> {
             | Routine::BytesPush
             | Routine::BytesPop
             | Routine::CalldataTail(..) => true,
-            Routine::Revert(encoding) | Routine::RevertWithReason(encoding) => !encoding.reads_memory(),
+            Routine::Revert(encoding) | Routine::RevertWithReason(encoding) => {
+                !encoding.reads_memory()
+            }
             Routine::Arguments(types, _) => !types.iter().copied().any(refers_to_memory),
             _ => false,
         }

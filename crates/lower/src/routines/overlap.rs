@@ -20,15 +20,17 @@ impl<'a> Code<'_, 'a> {
             let in_memory = self.in_memory(from);
             let before = self.free_pointer();
             // Both of solc's pipelines make this copy as the IR pipeline does.
-            let copier = self.with_habits(MemoryHabits { skips_empty_bytes: false, ..self.memory.habits });
+            let copier = self.with_habits(MemoryHabits {
+                skips_empty_bytes: false,
+                ..self.memory.habits
+            });
             self.copy_to_storage(slot, to, in_memory, &copier.convert(value, from, in_memory));
             // As with solc, the copy is given back.
             if self.is_exposed() {
                 self.mstore(Op::FREE_POINTER, before);
             }
         };
-        let is_recursive =
-            matches!(*from.innermost_element(), TyKind::Struct(id, _) if self.declarations.is_recursive(id));
+        let is_recursive = matches!(*from.innermost_element(), TyKind::Struct(id, _) if self.declarations.is_recursive(id));
         if !from.is_in_storage() || !is_recursive {
             return directly();
         }
@@ -58,7 +60,8 @@ impl<'a> Code<'_, 'a> {
                 _ => Vec::new(),
             };
             for inner in inner_types {
-                let inner = self.canonical(self.declarations.types.as_part_of(inner, Location::STORED));
+                let inner =
+                    self.canonical(self.declarations.types.as_part_of(inner, Location::STORED));
                 if inner == part {
                     return true;
                 }
@@ -71,12 +74,19 @@ impl<'a> Code<'_, 'a> {
     }
 
     /// The body of [`Routine::Contains`].
-    pub(super) fn contains_slot(&self, whole: Ty<'a>, part: Ty<'a>, target: Value, source: Value) -> Value {
+    pub(super) fn contains_slot(
+        &self,
+        whole: Ty<'a>,
+        part: Ty<'a>,
+        target: Value,
+        source: Value,
+    ) -> Value {
         let found_if = |condition: Value| {
             let found = self.value(1);
             self.when(condition, || self.builder().ret(&[found]));
         };
-        let search_slots = |first: Value, count: Value| found_if(self.lt(self.sub(source, first), count));
+        let search_slots =
+            |first: Value, count: Value| found_if(self.lt(self.sub(source, first), count));
         let search_inside = |place: Place<'a>| {
             let whole = self.canonical(place.ty);
             if self.type_holds(whole, part) {
@@ -93,7 +103,10 @@ impl<'a> Code<'_, 'a> {
             }
             TyKind::Array { element, .. } => {
                 let length = self.length(whole, &[target]);
-                search_slots(self.first_element(whole, target), self.slots_for(element, length));
+                search_slots(
+                    self.first_element(whole, target),
+                    self.slots_for(element, length),
+                );
                 self.each_element(whole, target, length, search_inside);
             }
             _ => unreachable!("only structs and arrays hold other types"),

@@ -23,14 +23,24 @@ impl<'a> Code<'_, 'a> {
     /// Copies part by part, so the source must not lie inside the target.
     pub(super) fn copy_to_storage(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
         match *from {
-            TyKind::StringLiteral(bytes) if self.stores_literal_directly(bytes) => self.store_literal(slot, bytes),
+            TyKind::StringLiteral(bytes) if self.stores_literal_directly(bytes) => {
+                self.store_literal(slot, bytes)
+            }
             TyKind::StringLiteral(bytes) => {
                 self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &[self.string_literal(bytes)])
             }
             _ => {
                 // Where elements convert, their types must stay apart.
-                let converts = self.declarations.types.with_location(from, Location::Memory).innermost_element()
-                    != self.declarations.types.with_location(to, Location::Memory).innermost_element();
+                let converts = self
+                    .declarations
+                    .types
+                    .with_location(from, Location::Memory)
+                    .innermost_element()
+                    != self
+                        .declarations
+                        .types
+                        .with_location(to, Location::Memory)
+                        .innermost_element();
                 let [from, to] = [from, to].map(|ty| {
                     if converts && !to.is_byte_string() {
                         self.declarations.mobile_type(ty).unwrap_or(ty)
@@ -38,18 +48,30 @@ impl<'a> Code<'_, 'a> {
                         self.canonical(ty)
                     }
                 });
-                self.run(Routine::StoreObject { from, to }, &[&[slot], value].concat(), 0);
+                self.run(
+                    Routine::StoreObject { from, to },
+                    &[&[slot], value].concat(),
+                    0,
+                );
             }
         }
     }
 
     /// Bounded code takes a long literal through memory, which is shorter than a store of each word.
     fn stores_literal_directly(&self, bytes: &[u8]) -> bool {
-        if self.is_exposed() { !self.memory.habits.allocates_stored_literals } else { bytes.len() < 32 }
+        if self.is_exposed() {
+            !self.memory.habits.allocates_stored_literals
+        } else {
+            bytes.len() < 32
+        }
     }
 
     fn store_literal(&self, slot: Value, bytes: &[u8]) {
-        self.run(Routine::Clear(Ty::bytes(Location::STORED), Padding::Cleared), &[slot], 0);
+        self.run(
+            Routine::Clear(Ty::bytes(Location::STORED), Padding::Cleared),
+            &[slot],
+            0,
+        );
         if bytes.len() < 32 {
             return self.sstore(slot, left_aligned(bytes) | U256::from(2 * bytes.len()));
         }
@@ -63,10 +85,15 @@ impl<'a> Code<'_, 'a> {
     pub(super) fn store_object(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
         let copy = || match (*from, *to) {
             (TyKind::Struct(id, source), TyKind::Struct(_, target)) => {
-                for (source, target) in self.fields(id, source, value[0]).zip(self.fields(id, target, slot)) {
+                for (source, target) in self
+                    .fields(id, source, value[0])
+                    .zip(self.fields(id, target, slot))
+                {
                     let value = self.load(&source, Coder::CALLDATA);
                     match target.spot {
-                        Spot::Storage { slot, .. } if source.ty.is_in_storage() && target.ty.is_in_storage() => {
+                        Spot::Storage { slot, .. }
+                            if source.ty.is_in_storage() && target.ty.is_in_storage() =>
+                        {
                             self.copy_to_storage(slot, target.ty, source.ty, &value)
                         }
                         _ => self.store(&target, source.ty, &value),
@@ -75,43 +102,67 @@ impl<'a> Code<'_, 'a> {
             }
             (TyKind::Data(_), _) => self.store_variant(to, slot, value),
             (TyKind::Bytes(Location::Storage { .. }), _) => {
-                self.run(Routine::BytesStore(Location::STORED), &[slot, value[0], self.length(from, value)], 0);
+                self.run(
+                    Routine::BytesStore(Location::STORED),
+                    &[slot, value[0], self.length(from, value)],
+                    0,
+                );
             }
             (TyKind::Bytes(Location::Code { .. }), _) => {
-                self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &self.convert(value, from, Ty::BYTES_MEMORY));
+                self.copy_to_storage(
+                    slot,
+                    to,
+                    Ty::BYTES_MEMORY,
+                    &self.convert(value, from, Ty::BYTES_MEMORY),
+                );
             }
             (TyKind::Bytes(location), _) => {
                 self.run(
                     Routine::BytesStore(location),
-                    &[slot, self.first_element(from, value[0]), self.length(from, value)],
+                    &[
+                        slot,
+                        self.first_element(from, value[0]),
+                        self.length(from, value),
+                    ],
                     0,
                 );
             }
             _ => self.store_array(slot, to, from, value),
         };
-        if from.is_in_storage() { self.when(self.sub(slot, value[0]), copy) } else { copy() }
+        if from.is_in_storage() {
+            self.when(self.sub(slot, value[0]), copy)
+        } else {
+            copy()
+        }
     }
 
     fn store_array(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
         let element = element_of(to);
-let length = self.length(from, value);
+        let length = self.length(from, value);
         let old_slots = self.slots_for(element, self.length(to, &[slot]));
-let new_slots = self.slots_for(element, length);
+        let new_slots = self.slots_for(element, length);
         if to.is_dynamically_sized() {
             self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
             self.sstore(slot, length);
         }
         let first = self.first_element(to, slot);
         self.when(self.lt(new_slots, old_slots), || {
-            self.clear_range(element, self.add(first, new_slots), self.sub(old_slots, new_slots), Padding::Cleared)
+            self.clear_range(
+                element,
+                self.add(first, new_slots),
+                self.sub(old_slots, new_slots),
+                Padding::Cleared,
+            )
         });
 
         if from.is_in_storage() && element.is_value_type() && element_of(from) == element {
             return self.copy_slots(first, self.first_element(from, value[0]), element, length);
         }
         let next = self.declare(first);
-let bits = self.storage_bits(element);
-        let read = |source: Place<'a>| self.convert(&self.load(&source, Coder::CALLDATA), source.ty, element);
+        let bits = self.storage_bits(element);
+        let read = |source: Place<'a>| {
+            self.convert(&self.load(&source, Coder::CALLDATA), source.ty, element)
+        };
         if !element.is_value_type() {
             let step = self.declarations.storage_slots(element);
             self.each_element(from, value[0], length, |source| {
@@ -133,31 +184,45 @@ let bits = self.storage_bits(element);
             });
         } else {
             let word = self.declare(0);
-let shift = self.declare(0);
+            let shift = self.declare(0);
             self.each_element(from, value[0], length, |source| {
                 let packed = self.as_packed(element, &read(source));
-                self.set(word, self.or(self.get(word), self.shl(self.advance(shift, bits), packed)));
+                self.set(
+                    word,
+                    self.or(self.get(word), self.shl(self.advance(shift, bits), packed)),
+                );
                 self.when(self.gt(self.get(shift), 256 - bits), || {
                     self.sstore(self.advance(next, 1), self.get(word));
-                    for variable in [word, shift] { self.set(variable, 0); }
+                    for variable in [word, shift] {
+                        self.set(variable, 0);
+                    }
                 });
             });
-            self.when(self.get(shift), || self.sstore(self.get(next), self.get(word)));
+            self.when(self.get(shift), || {
+                self.sstore(self.get(next), self.get(word))
+            });
         }
     }
 
     /// Copies `length` values from one slot on to another, unchecked, and clears the bits that hold none.
     fn copy_slots(&self, to: Value, from: Value, element: Ty<'a>, length: Value) {
         let count = self.per_slot(element);
-let bits = self.storage_bits(element);
+        let bits = self.storage_bits(element);
         let copy = |index: Value, mask: Value| {
-            self.sstore(self.add(to, index), self.and(mask, self.sload(self.add(from, index))))
+            self.sstore(
+                self.add(to, index),
+                self.and(mask, self.sload(self.add(from, index))),
+            )
         };
         let full_slots = self.div(length, count);
-        self.for_range(0, full_slots, 1, |index| copy(index, self.value(low_mask(count * bits))));
+        self.for_range(0, full_slots, 1, |index| {
+            copy(index, self.value(low_mask(count * bits)))
+        });
         if count > 1 {
             let rest = self.op(Opcode::Mod, &[length, self.value(count)]);
-            self.when(rest, || copy(full_slots, self.sub(self.shl(self.mul(rest, bits), 1), 1)));
+            self.when(rest, || {
+                copy(full_slots, self.sub(self.shl(self.mul(rest, bits), 1), 1))
+            });
         }
     }
 
@@ -190,18 +255,45 @@ let bits = self.storage_bits(element);
     }
 
     /// Clears the elements that fill `count` slots.
-    pub(super) fn clear_range(&self, element: Ty<'a>, first: Value, count: Value, padding: Padding) {
-        match self.as_constant(count).filter(|&count| count <= U256::from(MAX_UNROLLED) && element.is_value_type()) {
-            Some(count) => { for index in 0..count.to::<usize>() { self.sstore(self.add(first, index), 0); } },
+    pub(super) fn clear_range(
+        &self,
+        element: Ty<'a>,
+        first: Value,
+        count: Value,
+        padding: Padding,
+    ) {
+        match self
+            .as_constant(count)
+            .filter(|&count| count <= U256::from(MAX_UNROLLED) && element.is_value_type())
+        {
+            Some(count) => {
+                for index in 0..count.to::<usize>() {
+                    self.sstore(self.add(first, index), 0);
+                }
+            }
             None if matches!(*element, TyKind::Mapping { .. }) => {}
             None => {
-                let element = if element.is_value_type() { Ty::UINT256 } else { self.canonical(element) };
-                self.run(Routine::ClearSlots(element, self.padding_in(element, padding)), &[first, count], 0);
+                let element = if element.is_value_type() {
+                    Ty::UINT256
+                } else {
+                    self.canonical(element)
+                };
+                self.run(
+                    Routine::ClearSlots(element, self.padding_in(element, padding)),
+                    &[first, count],
+                    0,
+                );
             }
         }
     }
 
-    pub(super) fn clear_slots(&self, element: Ty<'a>, first: Value, count: Value, padding: Padding) {
+    pub(super) fn clear_slots(
+        &self,
+        element: Ty<'a>,
+        first: Value,
+        count: Value,
+        padding: Padding,
+    ) {
         let step = self.declarations.storage_slots(element);
         self.for_range(0, count, step, |offset| {
             self.clear(&self.whole_slot(element, self.add(first, offset)), padding)
@@ -210,6 +302,10 @@ let bits = self.storage_bits(element);
 
     /// Only structs have padding, so all other types need one routine for both choices.
     pub(super) fn padding_in(&self, ty: Ty<'a>, padding: Padding) -> Padding {
-        if matches!(*ty.innermost_element(), TyKind::Struct(..)) { padding } else { Padding::Cleared }
+        if matches!(*ty.innermost_element(), TyKind::Struct(..)) {
+            padding
+        } else {
+            Padding::Cleared
+        }
     }
 }

@@ -29,7 +29,10 @@ impl Code<'_, '_> {
         let is_long = self.is_long(head);
         // The mask is all ones for a long value, and 0xff for a short one.
         let length = self.shr(1, self.and(head, self.or(0xff, self.sub(0, is_long))));
-        self.fail_if(self.eq(is_long, self.lt(length, 32)), Failure::STORAGE_ENCODING);
+        self.fail_if(
+            self.eq(is_long, self.lt(length, 32)),
+            Failure::STORAGE_ENCODING,
+        );
         length
     }
 
@@ -50,7 +53,13 @@ impl Code<'_, '_> {
     }
 
     fn write_byte(&self, slot: Value, shift: Value, byte: Value) {
-        self.sstore(slot, self.or(self.and(self.sload(slot), self.not(self.shl(shift, 0xff))), self.shl(shift, byte)));
+        self.sstore(
+            slot,
+            self.or(
+                self.and(self.sload(slot), self.not(self.shl(shift, 0xff))),
+                self.shl(shift, byte),
+            ),
+        );
     }
 
     /// Adds one to the length, and gives the position of the new byte. The byte keeps what the slot held there.
@@ -99,7 +108,10 @@ impl Code<'_, '_> {
         self.fail_unless(length, Failure::EMPTY_POP);
         let shorten = || {
             let data = self.data_slot(slot);
-            self.sstore(slot, self.or(self.and(self.sload(data), !U256::from(0xff)), 2 * 31));
+            self.sstore(
+                slot,
+                self.or(self.and(self.sload(data), !U256::from(0xff)), 2 * 31),
+            );
             self.sstore(data, 0);
         };
         let last = self.sub(length, 1);
@@ -113,7 +125,11 @@ impl Code<'_, '_> {
             self.sstore(slot, self.sub(head, 2));
         };
         let stay_short = || self.sstore(slot, self.short_head(head, last));
-        self.either(self.is_long(head), || self.either(self.eq(length, 32), shorten, stay_long), stay_short);
+        self.either(
+            self.is_long(head),
+            || self.either(self.eq(length, 32), shorten, stay_long),
+            stay_short,
+        );
     }
 
     /// Writes the content by whole words.
@@ -126,7 +142,9 @@ impl Code<'_, '_> {
                 self.mstore(self.add(to, offset), self.sload(self.advance(next, 1)))
             });
         };
-        self.either(self.is_long(head), long, || self.mstore(to, self.and(head, !U256::from(0xff))));
+        self.either(self.is_long(head), long, || {
+            self.mstore(to, self.and(head, !U256::from(0xff)))
+        });
         length
     }
 
@@ -150,14 +168,26 @@ impl Code<'_, '_> {
         };
         self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
         let is_long = self.gt(length, 31);
-        self.clear_long_bytes(slot, self.sload(slot), self.mul(is_long, self.words_in(length)));
+        self.clear_long_bytes(
+            slot,
+            self.sload(slot),
+            self.mul(is_long, self.words_in(length)),
+        );
         let long = || {
             let next = self.declare(self.data_slot(slot));
-let whole = self.and(length, !U256::from(31));
-            let first = if let Location::Storage { .. } = from { self.data_slot(source) } else { source };
-            self.for_range(0, whole, 32, |offset| self.sstore(self.advance(next, 1), read(first, offset)));
+            let whole = self.and(length, !U256::from(31));
+            let first = if let Location::Storage { .. } = from {
+                self.data_slot(source)
+            } else {
+                source
+            };
+            self.for_range(0, whole, 32, |offset| {
+                self.sstore(self.advance(next, 1), read(first, offset))
+            });
             let rest = self.and(length, 31);
-            self.when(rest, || self.sstore(self.get(next), self.first_bytes(read(first, whole), rest)));
+            self.when(rest, || {
+                self.sstore(self.get(next), self.first_bytes(read(first, whole), rest))
+            });
             smallvec![is_long]
         };
         let short = || smallvec![self.first_bytes(read(source, self.value(0)), length)];

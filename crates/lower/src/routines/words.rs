@@ -35,7 +35,11 @@ impl<'a> Code<'_, 'a> {
 
     /// A declared type as code sees it. Those in bodies are bare already.
     pub(crate) fn bare(&self, ty: Ty<'a>) -> Ty<'a> {
-        if self.declarations.has_next { self.declarations.types.bare(ty) } else { ty }
+        if self.declarations.has_next {
+            self.declarations.types.bare(ty)
+        } else {
+            ty
+        }
     }
 
     pub(crate) fn in_memory(&self, ty: Ty<'a>) -> Ty<'a> {
@@ -49,20 +53,39 @@ impl<'a> Code<'_, 'a> {
         mut words: &'v [Value],
     ) -> impl Iterator<Item = (Ty<'a>, &'v [Value])> {
         let declarations = self.declarations;
-        types
-            .into_iter()
-            .map(move |ty| (ty, words.split_off(..declarations.width(ty)).expect("a value has all its words")))
+        types.into_iter().map(move |ty| {
+            (
+                ty,
+                words
+                    .split_off(..declarations.width(ty))
+                    .expect("a value has all its words"),
+            )
+        })
     }
 
     pub(crate) fn scalar(&self, ty: Ty<'a>) -> Scalar {
-        let unsigned = |bits| Scalar::Int(IntType { signed: false, bits });
+        let unsigned = |bits| {
+            Scalar::Int(IntType {
+                signed: false,
+                bits,
+            })
+        };
         match *self.declarations.underlying(ty) {
-            TyKind::Int { signed, bits } | TyKind::Fixed { signed, bits, .. } => Scalar::Int(IntType { signed, bits }),
+            TyKind::Int { signed, bits } | TyKind::Fixed { signed, bits, .. } => {
+                Scalar::Int(IntType { signed, bits })
+            }
             TyKind::Address { .. } | TyKind::Contract(_) => unsigned(160),
-            TyKind::FixedBytes(size) => Scalar::Bytes { bits: 8 * usize::from(size) },
+            TyKind::FixedBytes(size) => Scalar::Bytes {
+                bits: 8 * usize::from(size),
+            },
             TyKind::Bool => Scalar::Bool,
-            TyKind::Enum(id) => Scalar::Enum { count: self.declarations.enums[id].syntax.variants.len() },
-            TyKind::Function(FunctionType { kind: CallKind::External, .. }) => Scalar::ExternalFunction,
+            TyKind::Enum(id) => Scalar::Enum {
+                count: self.declarations.enums[id].syntax.variants.len(),
+            },
+            TyKind::Function(FunctionType {
+                kind: CallKind::External,
+                ..
+            }) => Scalar::ExternalFunction,
             _ => unsigned(256),
         }
     }
@@ -70,20 +93,32 @@ impl<'a> Code<'_, 'a> {
     /// Whether every word is a clean value of the type.
     pub(crate) fn fills_word(&self, ty: Ty<'a>) -> bool {
         ty.is_value_type()
-            && matches!(self.scalar(ty), Scalar::Int(IntType { bits: 256, .. }) | Scalar::Bytes { bits: 256 })
+            && matches!(
+                self.scalar(ty),
+                Scalar::Int(IntType { bits: 256, .. }) | Scalar::Bytes { bits: 256 }
+            )
     }
 
     /// One type for all those that code treats alike, so that they share routines.
     pub(crate) fn canonical(&self, ty: Ty<'a>) -> Ty<'a> {
         let types = &self.declarations.types;
-let ty = self.bare(ty);
-        let location = ty.location().map(|at| if ty.is_in_storage() { Location::STORED } else { at.as_pointer() });
+        let ty = self.bare(ty);
+        let location = ty.location().map(|at| {
+            if ty.is_in_storage() {
+                Location::STORED
+            } else {
+                at.as_pointer()
+            }
+        });
         match (*self.declarations.underlying(ty), location) {
             (TyKind::Slice(array), _) => self.canonical(array),
             (TyKind::Bytes(_) | TyKind::String(_), Some(location)) => Ty::bytes(location),
-            (TyKind::Array { element, length, .. }, Some(location)) => {
-                types.array(self.canonical(element), length, location)
-            }
+            (
+                TyKind::Array {
+                    element, length, ..
+                },
+                Some(location),
+            ) => types.array(self.canonical(element), length, location),
             (TyKind::Struct(..), Some(location)) => types.with_location(ty, location),
             (TyKind::Address { .. } | TyKind::Contract(_), _) => Ty::ADDRESS,
             (TyKind::Int { bits: 256, .. } | TyKind::FixedBytes(32), _) => Ty::UINT256,
@@ -94,7 +129,9 @@ let ty = self.bare(ty);
     pub(super) fn wrap_to(&self, ty: IntType, word: Value) -> Value {
         match ty {
             IntType { bits: 256, .. } => word,
-            IntType { signed: true, bits } => self.op(Opcode::SignExtend, &[self.value(bits / 8 - 1), word]),
+            IntType { signed: true, bits } => {
+                self.op(Opcode::SignExtend, &[self.value(bits / 8 - 1), word])
+            }
             IntType { bits, .. } => self.and(low_mask(bits.into()), word),
         }
     }
@@ -118,7 +155,10 @@ let ty = self.bare(ty);
         let is_dirty = match self.scalar(ty) {
             Scalar::Enum { .. } if coder.lax => return self.clean(Ty::UINT8, word),
             _ if coder.lax || self.fills_word(ty) => return self.clean(ty, word),
-            Scalar::Int(IntType { signed: false, bits }) => self.shr(bits, word),
+            Scalar::Int(IntType {
+                signed: false,
+                bits,
+            }) => self.shr(bits, word),
             Scalar::Int(ty) => self.sub(word, self.wrap_to(ty, word)),
             Scalar::Bytes { bits } => self.shl(bits, word),
             Scalar::ExternalFunction => self.shl(192, word),
@@ -133,7 +173,10 @@ let ty = self.bare(ty);
     pub(crate) fn as_word(&self, ty: Ty<'a>, value: &[Value]) -> Value {
         match *value {
             _ if matches!(*ty, TyKind::Data(_)) => self.boxed(value),
-            [address, selector] => self.shl(64, self.or(self.shl(32, address), self.and(u32::MAX, selector))),
+            [address, selector] => self.shl(
+                64,
+                self.or(self.shl(32, address), self.and(u32::MAX, selector)),
+            ),
             _ => self.clean(ty, value[0]),
         }
     }
@@ -143,7 +186,9 @@ let ty = self.bare(ty);
         match self.scalar(ty) {
             _ if matches!(*ty, TyKind::Data(_)) => self.unboxed(ty, word),
             _ if ty.is_in_code() && ty.is_dynamically_sized() => self.whole_slice(ty, word),
-            Scalar::ExternalFunction => smallvec![self.shr(96, word), self.and(u32::MAX, self.shr(64, word))],
+            Scalar::ExternalFunction => {
+                smallvec![self.shr(96, word), self.and(u32::MAX, self.shr(64, word))]
+            }
             _ => smallvec![word],
         }
     }
@@ -167,7 +212,9 @@ let ty = self.bare(ty);
     pub(super) fn of_packed(&self, ty: Ty<'a>, word: Value) -> Values {
         let bits = self.storage_bits(ty);
         match self.scalar(ty) {
-            Scalar::Bytes { .. } | Scalar::ExternalFunction => self.of_word(ty, self.shl(256 - bits, word)),
+            Scalar::Bytes { .. } | Scalar::ExternalFunction => {
+                self.of_word(ty, self.shl(256 - bits, word))
+            }
             Scalar::Int(ty @ IntType { signed: true, .. }) => smallvec![self.wrap_to(ty, word)],
             _ => smallvec![self.and(low_mask(bits), word)],
         }
@@ -177,11 +224,19 @@ let ty = self.bare(ty);
         match (*from, *to) {
             _ if from == to => Values::from_slice(value),
             (TyKind::Tuple(sources), TyKind::Tuple(targets)) => {
-                let parts = self.split(sources.iter().copied().flatten(), value).zip(targets.iter().flatten());
-                parts.flat_map(|((from, value), &to)| self.convert(value, from, to)).collect()
+                let parts = self
+                    .split(sources.iter().copied().flatten(), value)
+                    .zip(targets.iter().flatten());
+                parts
+                    .flat_map(|((from, value), &to)| self.convert(value, from, to))
+                    .collect()
             }
-            (_, TyKind::Pointer(target)) => smallvec![self.pointer_to(&self.convert(value, from, target))],
-            (TyKind::Pointer(target), _) => self.convert(&self.pointed_at(target, value[0]), target, to),
+            (_, TyKind::Pointer(target)) => {
+                smallvec![self.pointer_to(&self.convert(value, from, target))]
+            }
+            (TyKind::Pointer(target), _) => {
+                self.convert(&self.pointed_at(target, value[0]), target, to)
+            }
             _ if to.location() == Some(Location::Slice) && from.location() != to.location() => {
                 self.whole_slice(to, self.convert(value, from, self.in_memory(to))[0])
             }
@@ -192,7 +247,9 @@ let ty = self.bare(ty);
             (TyKind::Rational { .. }, TyKind::FixedBytes(size)) => {
                 smallvec![self.shl(256 - 8 * usize::from(size), value[0])]
             }
-            (TyKind::UserValue(_), _) | (_, TyKind::UserValue(_)) if self.shared.options.semantics.wrapping_cleans => {
+            (TyKind::UserValue(_), _) | (_, TyKind::UserValue(_))
+                if self.shared.options.semantics.wrapping_cleans =>
+            {
                 smallvec![self.clean(to, value[0])]
             }
             (TyKind::Rational { .. }, _)
@@ -204,10 +261,13 @@ let ty = self.bare(ty);
             }
             _ if from.is_value_type() => smallvec![self.convert_scalar(value[0], from, to)],
             _ => match (from.location(), to.location()) {
-                (Some(Location::Slice), Some(Location::Memory)) => smallvec![self.copy_slice(to, value)],
-                (Some(Location::Storage { .. } | Location::Code { .. }), Some(Location::Memory)) => {
-                    self.run(Routine::LoadObject(self.canonical(from)), value, 1)
+                (Some(Location::Slice), Some(Location::Memory)) => {
+                    smallvec![self.copy_slice(to, value)]
                 }
+                (
+                    Some(Location::Storage { .. } | Location::Code { .. }),
+                    Some(Location::Memory),
+                ) => self.run(Routine::LoadObject(self.canonical(from)), value, 1),
                 (Some(Location::Calldata), Some(Location::Memory)) => {
                     smallvec![self.copy_from_calldata(self.canonical(to), value)]
                 }
@@ -218,15 +278,23 @@ let ty = self.bare(ty);
 
     pub(crate) fn refuse_fixed_point(&self) -> Values {
         let span = self.builder().origin.span;
-        self.shared.registry.refuse(span, "Fixed-point numbers cannot be computed with. Use scaled integers.");
+        self.shared.registry.refuse(
+            span,
+            "Fixed-point numbers cannot be computed with. Use scaled integers.",
+        );
         self.zeros(1)
     }
 
     fn convert_scalar(&self, word: Value, from: Ty<'a>, to: Ty<'a>) -> Value {
         match (self.scalar(from), self.scalar(to)) {
-            (Scalar::Int(source), Scalar::Int(target)) => {
-                self.wrap_to(if target.bits > source.bits { source } else { target }, word)
-            }
+            (Scalar::Int(source), Scalar::Int(target)) => self.wrap_to(
+                if target.bits > source.bits {
+                    source
+                } else {
+                    target
+                },
+                word,
+            ),
             (Scalar::Bytes { bits }, Scalar::Bytes { bits: target }) => {
                 self.and(!low_mask(256 - bits.min(target)), word)
             }
@@ -257,8 +325,12 @@ let ty = self.bare(ty);
                 )
             }
         };
-        let kept =
-            self.choose(self.lt(length, size), 1, || smallvec![self.first_bytes(word, length)], || smallvec![word]);
+        let kept = self.choose(
+            self.lt(length, size),
+            1,
+            || smallvec![self.first_bytes(word, length)],
+            || smallvec![word],
+        );
         self.clean(Ty::fixed_bytes(size), kept[0])
     }
 

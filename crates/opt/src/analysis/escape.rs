@@ -80,8 +80,12 @@ pub(crate) struct Escapes {
 }
 
 impl Escapes {
-    pub(crate) const UNKNOWN: Escapes =
-        Escapes { results: Vec::new(), contents: Sources::ALL, escaped: Sources::ALL, allocates: true };
+    pub(crate) const UNKNOWN: Escapes = Escapes {
+        results: Vec::new(),
+        contents: Sources::ALL,
+        escaped: Sources::ALL,
+        allocates: true,
+    };
 
     /// The summary of a function, in terms of its parameters.
     pub(crate) fn of_function(function: &Function, blocks: &[Block], context: &Context) -> Escapes {
@@ -96,10 +100,17 @@ impl Escapes {
 
 /// Whether an iteration of a loop allocates, and no address of that memory is left when the next one starts. Such a loop
 /// is not within an assembly block, where the free memory pointer may be borrowed. `blocks` has the header first.
-pub(crate) fn iteration_leaves_garbage(function: &Function, blocks: &[Block], context: &Context) -> bool {
+pub(crate) fn iteration_leaves_garbage(
+    function: &Function,
+    blocks: &[Block],
+    context: &Context,
+) -> bool {
     let mut flow = Flow::new(function, blocks, context);
     flow.solve(blocks);
-    let carried = function.blocks[blocks[0]].params.iter().any(|&parameter| flow.values[parameter].may_be_fresh());
+    let carried = function.blocks[blocks[0]]
+        .params
+        .iter()
+        .any(|&parameter| flow.values[parameter].may_be_fresh());
     flow.escapes.allocates && !carried && !flow.escapes.escaped.may_be_fresh()
 }
 
@@ -116,16 +127,33 @@ impl<'f> Flow<'f> {
         // What the region defines starts empty and grows. All else, with the first block's parameters, is not fresh.
         let mut values = index_vec![Sources::OTHER; function.values.len()];
         for &block in blocks {
-            for result in function.block_insts(block).flat_map(|inst| inst.results.iter()) {
+            for result in function
+                .block_insts(block)
+                .flat_map(|inst| inst.results.iter())
+            {
                 values[result] = Sources::NONE;
             }
         }
-        for &parameter in blocks[1..].iter().flat_map(|&block| &function.blocks[block].params) {
+        for &parameter in blocks[1..]
+            .iter()
+            .flat_map(|&block| &function.blocks[block].params)
+        {
             values[parameter] = Sources::NONE;
         }
         let results = vec![Sources::NONE; function.result_count];
-        let escapes = Escapes { results, contents: Sources::NONE, escaped: Sources::NONE, allocates: false };
-        Flow { function, context, values, escapes, is_changed: false }
+        let escapes = Escapes {
+            results,
+            contents: Sources::NONE,
+            escaped: Sources::NONE,
+            allocates: false,
+        };
+        Flow {
+            function,
+            context,
+            values,
+            escapes,
+            is_changed: false,
+        }
     }
 
     /// Sets only grow, so this reaches a fixed point.
@@ -157,7 +185,11 @@ impl<'f> Flow<'f> {
 
     /// What can be loaded, in one step or several, from an address with these sources.
     fn behind(&self, address: Sources) -> Sources {
-        let stored = if address.may_be_fresh() { self.escapes.contents } else { Sources::NONE };
+        let stored = if address.may_be_fresh() {
+            self.escapes.contents
+        } else {
+            Sources::NONE
+        };
         stored | (stored | address).behind_parameters() | Sources::OTHER
     }
 
@@ -172,7 +204,9 @@ impl<'f> Flow<'f> {
         let effects = inst.op.effects();
         self.escapes.allocates |= matches!(inst.op, Op::Alloc | Op::Object(_));
         let sources = match (inst.op, &inst.args[..]) {
-            (Op::Call(callee), _) => return self.visit_call(inst, &self.context.summaries[callee].escapes),
+            (Op::Call(callee), _) => {
+                return self.visit_call(inst, &self.context.summaries[callee].escapes);
+            }
             // Exposed code moves the free memory pointer with a plain store, and nothing is known of what is free.
             _ if self.function.attributes.memory != MemoryModel::Bounded
                 && (effects.reads | effects.writes).contains(Spaces::MEMORY) =>
@@ -182,17 +216,27 @@ impl<'f> Flow<'f> {
             }
             (Op::Alloc | Op::Object(_) | Op::FreePointer, _) => Sources::FRESH,
             (Op::Evm(Opcode::MLoad), &[address]) => self.behind(self.values[address]),
-            (Op::Evm(Opcode::MStore), &[address, value]) => return self.store(address, self.values[value]),
-            (Op::Evm(Opcode::MCopy), &[to, from, _]) => return self.store(to, self.behind(self.values[from])),
+            (Op::Evm(Opcode::MStore), &[address, value]) => {
+                return self.store(address, self.values[value]);
+            }
+            (Op::Evm(Opcode::MCopy), &[to, from, _]) => {
+                return self.store(to, self.behind(self.values[from]));
+            }
             (Op::Evm(Opcode::Add), &[a, b]) => {
                 // An offset from a fresh address stays within its allocation.
                 let a = self.values[a];
-let b = self.values[b];
+                let b = self.values[b];
                 let is_surely_fresh = !a.meets(Sources::OTHER) || !b.meets(Sources::OTHER);
-                if is_surely_fresh { Sources((a | b).0 & !Sources::OTHER.0) } else { a | b }
+                if is_surely_fresh {
+                    Sources((a | b).0 & !Sources::OTHER.0)
+                } else {
+                    a | b
+                }
             }
             (op, _) if gives_number(op) => Sources::OTHER,
-            (_, args) => args.iter().fold(Sources::OTHER, |all, &arg| all | self.values[arg]),
+            (_, args) => args
+                .iter()
+                .fold(Sources::OTHER, |all, &arg| all | self.values[arg]),
         };
         for result in inst.results.iter() {
             self.add(result, sources);
@@ -202,7 +246,10 @@ let b = self.values[b];
     fn visit_call(&mut self, call: &InstData, callee: &Escapes) {
         self.escapes.allocates |= callee.allocates;
         for (index, result) in call.results.iter().enumerate() {
-            let sources = self.in_caller(callee.results.get(index).copied().unwrap_or(Sources::ALL), &call.args);
+            let sources = self.in_caller(
+                callee.results.get(index).copied().unwrap_or(Sources::ALL),
+                &call.args,
+            );
             self.add(result, sources);
         }
         self.escapes.contents |= self.in_caller(callee.contents, &call.args);
@@ -234,7 +281,11 @@ let b = self.values[b];
             }
         }
         for edge in terminator.edges() {
-            for (&parameter, &argument) in self.function.blocks[edge.target].params.iter().zip(&edge.args) {
+            for (&parameter, &argument) in self.function.blocks[edge.target]
+                .params
+                .iter()
+                .zip(&edge.args)
+            {
                 self.add(parameter, self.values[argument]);
             }
         }
@@ -249,6 +300,17 @@ fn gives_number(op: Op) -> bool {
         Op::Checked(..)
             | Op::MappingSlot
             | Op::DataSlot
-            | Op::Evm(Sub | Lt | Gt | Eq | IsZero | Keccak256 | Call | StaticCall | DelegateCall | Create | Create2)
+            | Op::Evm(
+                Sub | Lt
+                    | Gt
+                    | Eq
+                    | IsZero
+                    | Keccak256
+                    | Call
+                    | StaticCall
+                    | DelegateCall
+                    | Create
+                    | Create2
+            )
     )
 }

@@ -24,17 +24,39 @@ pub(crate) struct Fact {
 }
 
 impl Fact {
-    pub(crate) const ANY: Fact =
-        Fact { min: U256::ZERO, max: U256::MAX, bits: U256::MAX, signed_width: 256, heap: false };
-    const BOOL: Fact = Fact { min: U256::ZERO, max: U256::ONE, bits: U256::ONE, signed_width: 2, heap: false };
+    pub(crate) const ANY: Fact = Fact {
+        min: U256::ZERO,
+        max: U256::MAX,
+        bits: U256::MAX,
+        signed_width: 256,
+        heap: false,
+    };
+    const BOOL: Fact = Fact {
+        min: U256::ZERO,
+        max: U256::ONE,
+        bits: U256::ONE,
+        signed_width: 2,
+        heap: false,
+    };
 
     pub(crate) fn constant(word: U256) -> Fact {
         let magnitude = if word::is_negative(word) { !word } else { word };
-        Fact { min: word, max: word, bits: word, signed_width: magnitude.bit_len() as u16 + 1, heap: false }
+        Fact {
+            min: word,
+            max: word,
+            bits: word,
+            signed_width: magnitude.bit_len() as u16 + 1,
+            heap: false,
+        }
     }
 
     pub(crate) fn range(min: U256, max: U256) -> Fact {
-        Fact { min, max, ..Fact::ANY }.tightened()
+        Fact {
+            min,
+            max,
+            ..Fact::ANY
+        }
+        .tightened()
     }
 
     pub(crate) fn at_most(max: U256) -> Fact {
@@ -50,11 +72,18 @@ impl Fact {
     }
 
     pub(crate) fn signed(width: usize) -> Fact {
-        Fact { signed_width: width.min(256) as u16, ..Fact::ANY }
+        Fact {
+            signed_width: width.min(256) as u16,
+            ..Fact::ANY
+        }
     }
 
     pub(crate) fn of_type(ty: IntType) -> Fact {
-        if ty.signed { Fact::signed(ty.bits.into()) } else { Fact::at_most(ty.max()) }
+        if ty.signed {
+            Fact::signed(ty.bits.into())
+        } else {
+            Fact::at_most(ty.max())
+        }
     }
 
     /// Lets each part of the fact sharpen the others.
@@ -85,7 +114,11 @@ impl Fact {
 
     /// What follows from the operation that made a value, whatever its operands were.
     pub(crate) fn by_definition(function: &Function, value: Value) -> Fact {
-        let shallow = |value: &Value| function.as_constant(*value).map_or(Fact::ANY, |&word| Fact::constant(word));
+        let shallow = |value: &Value| {
+            function
+                .as_constant(*value)
+                .map_or(Fact::ANY, |&word| Fact::constant(word))
+        };
         function.definition(value).map_or_else(
             || shallow(&value),
             |inst| {
@@ -97,7 +130,11 @@ impl Fact {
 
     /// Whether the value is other than zero, if that is known.
     pub(crate) fn truth(&self) -> Option<bool> {
-        if self.max.is_zero() { Some(false) } else { (!self.min.is_zero()).then_some(true) }
+        if self.max.is_zero() {
+            Some(false)
+        } else {
+            (!self.min.is_zero()).then_some(true)
+        }
     }
 
     pub(crate) fn is_bool(&self) -> bool {
@@ -135,10 +172,18 @@ impl Fact {
             Op::Checked(arithmetic, ty) if ty.signed => {
                 of_opcode(arithmetic.opcode(), a, b).intersection(&Fact::of_type(ty))
             }
-            Op::Checked(arithmetic, ty) => Fact::of_type(ty).intersection(&of_exact(arithmetic, a, b)),
+            Op::Checked(arithmetic, ty) => {
+                Fact::of_type(ty).intersection(&of_exact(arithmetic, a, b))
+            }
             Op::AssumeRange(ty) => Fact::of_type(ty).intersection(a),
-            Op::Alloc | Op::Object(_) | Op::FreePointer => Fact { heap: true, ..Fact::ANY },
-            Op::HeapStart(_) => Fact { heap: true, ..Fact::at_most(low_mask(34)) },
+            Op::Alloc | Op::Object(_) | Op::FreePointer => Fact {
+                heap: true,
+                ..Fact::ANY
+            },
+            Op::HeapStart(_) => Fact {
+                heap: true,
+                ..Fact::at_most(low_mask(34))
+            },
             Op::DataOffset(_) | Op::DataSize(_) => Fact::at_most(low_mask(32)),
             Op::LinkSymbol(_) => Fact::at_most(low_mask(ADDRESS_BITS)),
             _ => Fact::ANY,
@@ -156,7 +201,11 @@ impl Fact {
 
     /// Whether `a < b`, if the ranges decide it.
     pub(crate) fn less(a: &Fact, b: &Fact) -> Option<bool> {
-        if a.max < b.min { Some(true) } else { (a.min >= b.max).then_some(false) }
+        if a.max < b.min {
+            Some(true)
+        } else {
+            (a.min >= b.max).then_some(false)
+        }
     }
 }
 
@@ -170,11 +219,19 @@ fn signed_width(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> usize {
 /// The low zero bits and the provenance of a result, which hold whether it wraps or not.
 fn of_wrapping(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> Fact {
     let zeros_a = a.bits.trailing_zeros();
-let zeros_b = b.bits.trailing_zeros();
-    let zeros = if arithmetic == Arithmetic::Mul { zeros_a + zeros_b } else { zeros_a.min(zeros_b) };
+    let zeros_b = b.bits.trailing_zeros();
+    let zeros = if arithmetic == Arithmetic::Mul {
+        zeros_a + zeros_b
+    } else {
+        zeros_a.min(zeros_b)
+    };
     let steps_up = |pointer: &Fact, offset: &Fact| pointer.heap && !word::is_negative(offset.min);
     let heap = arithmetic == Arithmetic::Add && (steps_up(a, b) || steps_up(b, a));
-    Fact { bits: U256::MAX << zeros, heap, ..Fact::ANY }
+    Fact {
+        bits: U256::MAX << zeros,
+        heap,
+        ..Fact::ANY
+    }
 }
 
 /// The result of unsigned arithmetic that does not wrap.
@@ -184,12 +241,20 @@ fn of_exact(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> Fact {
         Arithmetic::Sub => (a.min.saturating_sub(b.max), a.max.saturating_sub(b.min)),
         Arithmetic::Mul => (a.min.saturating_mul(b.min), a.max.saturating_mul(b.max)),
     };
-    of_wrapping(arithmetic, a, b).intersection(&Fact { min, max, ..Fact::ANY })
+    of_wrapping(arithmetic, a, b).intersection(&Fact {
+        min,
+        max,
+        ..Fact::ANY
+    })
 }
 
 fn of_arithmetic(arithmetic: Arithmetic, a: &Fact, b: &Fact) -> Fact {
     let exact = Fact::always_fits(arithmetic, IntType::UINT256, a, b);
-    let mut fact = if exact { of_exact(arithmetic, a, b) } else { of_wrapping(arithmetic, a, b).tightened() };
+    let mut fact = if exact {
+        of_exact(arithmetic, a, b)
+    } else {
+        of_wrapping(arithmetic, a, b).tightened()
+    };
     fact.signed_width = fact.signed_width.min(signed_width(arithmetic, a, b) as u16);
     fact
 }
@@ -214,41 +279,101 @@ fn of_opcode(opcode: Opcode, a: &Fact, b: &Fact) -> Fact {
         Opcode::Lt => of_comparison(Fact::less(a, b)),
         Opcode::Gt => of_comparison(Fact::less(b, a)),
         Opcode::Eq => {
-            let lacks_bits_of = |x: &Fact, y: &Fact| y.as_constant().is_some_and(|word| word & x.bits != word);
-            let apart = a.max < b.min || b.max < a.min || lacks_bits_of(a, b) || lacks_bits_of(b, a);
+            let lacks_bits_of =
+                |x: &Fact, y: &Fact| y.as_constant().is_some_and(|word| word & x.bits != word);
+            let apart =
+                a.max < b.min || b.max < a.min || lacks_bits_of(a, b) || lacks_bits_of(b, a);
             of_comparison(apart.then_some(false))
         }
         Opcode::IsZero => of_comparison(a.truth().map(|truth| !truth)),
-        Opcode::And => Fact { max: a.max.min(b.max), bits: a.bits & b.bits, signed_width, ..Fact::ANY }.tightened(),
-        Opcode::Or => Fact { min: a.min.max(b.min), bits: a.bits | b.bits, signed_width, ..Fact::ANY }.tightened(),
-        Opcode::Xor => Fact { bits: a.bits | b.bits, signed_width, ..Fact::ANY }.tightened(),
-        Opcode::Not => Fact { min: !a.max, max: !a.min, signed_width: a.signed_width, ..Fact::ANY }.tightened(),
+        Opcode::And => Fact {
+            max: a.max.min(b.max),
+            bits: a.bits & b.bits,
+            signed_width,
+            ..Fact::ANY
+        }
+        .tightened(),
+        Opcode::Or => Fact {
+            min: a.min.max(b.min),
+            bits: a.bits | b.bits,
+            signed_width,
+            ..Fact::ANY
+        }
+        .tightened(),
+        Opcode::Xor => Fact {
+            bits: a.bits | b.bits,
+            signed_width,
+            ..Fact::ANY
+        }
+        .tightened(),
+        Opcode::Not => Fact {
+            min: !a.max,
+            max: !a.min,
+            signed_width: a.signed_width,
+            ..Fact::ANY
+        }
+        .tightened(),
         Opcode::Byte => Fact::at_most(low_mask(8)),
         Opcode::Clz => Fact::at_most(U256::from(256)),
         Opcode::Shl => {
             let least = amount(a.min);
-let most = amount(a.max);
-            let bits = if least == most { b.bits << least } else { U256::MAX << least };
-            let (min, max) =
-                if b.max.leading_zeros() >= most { (b.min << least, b.max << most) } else { (U256::ZERO, bits) };
-            Fact { min, max, bits, ..Fact::signed(usize::from(b.signed_width) + most) }.tightened()
+            let most = amount(a.max);
+            let bits = if least == most {
+                b.bits << least
+            } else {
+                U256::MAX << least
+            };
+            let (min, max) = if b.max.leading_zeros() >= most {
+                (b.min << least, b.max << most)
+            } else {
+                (U256::ZERO, bits)
+            };
+            Fact {
+                min,
+                max,
+                bits,
+                ..Fact::signed(usize::from(b.signed_width) + most)
+            }
+            .tightened()
         }
         Opcode::Shr => {
             let least = amount(a.min);
-let most = amount(a.max);
-            let bits = if least == most { b.bits >> least } else { U256::MAX };
-            Fact { min: b.min >> most, max: b.max >> least, bits, ..Fact::ANY }.tightened()
+            let most = amount(a.max);
+            let bits = if least == most {
+                b.bits >> least
+            } else {
+                U256::MAX
+            };
+            Fact {
+                min: b.min >> most,
+                max: b.max >> least,
+                bits,
+                ..Fact::ANY
+            }
+            .tightened()
         }
-        Opcode::Sar => Fact::signed(usize::from(b.signed_width).saturating_sub(amount(a.min)).max(1)),
-        Opcode::SLt | Opcode::SGt | Opcode::Call | Opcode::CallCode | Opcode::DelegateCall | Opcode::StaticCall => {
-            Fact::BOOL
-        }
-        Opcode::Address | Opcode::Caller | Opcode::Origin | Opcode::Coinbase | Opcode::Create | Opcode::Create2 => {
-            Fact::at_most(low_mask(ADDRESS_BITS))
-        }
-        Opcode::CallDataSize | Opcode::CodeSize | Opcode::ExtCodeSize | Opcode::ReturnDataSize | Opcode::MSize => {
-            Fact::at_most(low_mask(SIZE_BITS))
-        }
+        Opcode::Sar => Fact::signed(
+            usize::from(b.signed_width)
+                .saturating_sub(amount(a.min))
+                .max(1),
+        ),
+        Opcode::SLt
+        | Opcode::SGt
+        | Opcode::Call
+        | Opcode::CallCode
+        | Opcode::DelegateCall
+        | Opcode::StaticCall => Fact::BOOL,
+        Opcode::Address
+        | Opcode::Caller
+        | Opcode::Origin
+        | Opcode::Coinbase
+        | Opcode::Create
+        | Opcode::Create2 => Fact::at_most(low_mask(ADDRESS_BITS)),
+        Opcode::CallDataSize
+        | Opcode::CodeSize
+        | Opcode::ExtCodeSize
+        | Opcode::ReturnDataSize
+        | Opcode::MSize => Fact::at_most(low_mask(SIZE_BITS)),
         _ => Fact::ANY,
     }
 }

@@ -69,7 +69,9 @@ impl Knowledge {
     }
 
     pub(crate) fn fact(&self, function: &Function, value: Value) -> Fact {
-        function.as_constant(value).map_or_else(|| *self.stored(value), |&word| Fact::constant(word))
+        function
+            .as_constant(value)
+            .map_or_else(|| *self.stored(value), |&word| Fact::constant(word))
     }
 
     /// The one word that a value other than a constant can be.
@@ -82,12 +84,17 @@ impl Knowledge {
     }
 
     pub(crate) fn values_with(&self, test: impl Fn(&Fact) -> bool) -> FixedBitSet {
-        self.index.indices().filter(|&value| test(self.stored(value))).map(Value::index).collect()
+        self.index
+            .indices()
+            .filter(|&value| test(self.stored(value)))
+            .map(Value::index)
+            .collect()
     }
 
     /// Records what holds of a value wherever it is used.
     pub(crate) fn define(&mut self, value: Value, fact: Fact) {
-        self.index.resize(self.index.len().max(value.index() + 1), UNVISITED);
+        self.index
+            .resize(self.index.len().max(value.index() + 1), UNVISITED);
         self.index[value] = self.facts.len() as u32;
         self.facts.push(fact);
     }
@@ -96,7 +103,10 @@ impl Knowledge {
     pub(crate) fn narrow(&mut self, function: &Function, value: Value, fact: &Fact) {
         let known = self.stored(value);
         // Provenance belongs to the definition: another value may equal a pointer by chance.
-        let narrowed = Fact { heap: known.heap, ..known.intersection(fact) };
+        let narrowed = Fact {
+            heap: known.heap,
+            ..known.intersection(fact)
+        };
         if narrowed != *known && !function.is_constant(value) {
             self.log.push(Change::Fact(value, self.index_of(value)));
             self.define(value, narrowed);
@@ -112,7 +122,10 @@ impl Knowledge {
         if let Some(truth) = decided {
             return Fact::constant(U256::from(truth));
         }
-        let operand = |index: usize| args.get(index).map_or(Fact::ANY, |&arg| self.fact(function, arg));
+        let operand = |index: usize| {
+            args.get(index)
+                .map_or(Fact::ANY, |&arg| self.fact(function, arg))
+        };
         Fact::of_result(op, &operand(0), &operand(1))
     }
 
@@ -128,16 +141,29 @@ impl Knowledge {
     /// Whether `a < b`, if that is known.
     pub(crate) fn less(&self, function: &Function, a: Value, b: Value) -> Option<bool> {
         let direct = |a: Value, b: Value| {
-            let reverse = || (a == b || self.relations.get(&(b, a)) == Some(&true)).then_some(false);
+            let reverse =
+                || (a == b || self.relations.get(&(b, a)) == Some(&true)).then_some(false);
             self.relations.get(&(a, b)).copied().or_else(reverse)
         };
-        Fact::less(&self.fact(function, a), &self.fact(function, b)).or_else(|| direct(a, b)).or_else(|| {
-            let below = self.upper_bound(function, a).is_some_and(|(bound, strictly)| {
-                direct(bound, b) == Some(true) || (strictly && direct(b, bound) == Some(false))
-            });
-            let not_below = || self.upper_bound(function, b).is_some_and(|(bound, _)| direct(a, bound) == Some(false));
-            if below { Some(true) } else { not_below().then_some(false) }
-        })
+        Fact::less(&self.fact(function, a), &self.fact(function, b))
+            .or_else(|| direct(a, b))
+            .or_else(|| {
+                let below = self
+                    .upper_bound(function, a)
+                    .is_some_and(|(bound, strictly)| {
+                        direct(bound, b) == Some(true)
+                            || (strictly && direct(b, bound) == Some(false))
+                    });
+                let not_below = || {
+                    self.upper_bound(function, b)
+                        .is_some_and(|(bound, _)| direct(a, bound) == Some(false))
+                };
+                if below {
+                    Some(true)
+                } else {
+                    not_below().then_some(false)
+                }
+            })
     }
 
     /// A value that `value` cannot exceed by the way it is computed, and whether it stays below.
@@ -146,8 +172,12 @@ impl Knowledge {
         let operand = |index: usize| self.fact(function, inst.args[index]);
         let is_positive = |index: usize| !operand(index).min.is_zero();
         match inst.op {
-            Op::Checked(Arithmetic::Sub, IntType { signed: false, .. }) => Some((inst.args[0], is_positive(1))),
-            Op::Evm(Opcode::Sub) if operand(0).min >= operand(1).max => Some((inst.args[0], is_positive(1))),
+            Op::Checked(Arithmetic::Sub, IntType { signed: false, .. }) => {
+                Some((inst.args[0], is_positive(1)))
+            }
+            Op::Evm(Opcode::Sub) if operand(0).min >= operand(1).max => {
+                Some((inst.args[0], is_positive(1)))
+            }
             Op::Evm(Opcode::Div) => Some((inst.args[0], false)),
             Op::Evm(Opcode::Shr | Opcode::And) => Some((inst.args[1], false)),
             Op::Evm(Opcode::Mod) => Some((inst.args[1], is_positive(1))),
@@ -161,8 +191,18 @@ impl Knowledge {
     }
 
     fn assume_within(&mut self, function: &Function, condition: Value, truth: bool, depth: u32) {
-        self.narrow(function, condition, &if truth { Fact::at_least(U256::ONE) } else { Fact::constant(U256::ZERO) });
-        let Some(inst) = function.definition(condition).filter(|_| depth > 0) else { return };
+        self.narrow(
+            function,
+            condition,
+            &if truth {
+                Fact::at_least(U256::ONE)
+            } else {
+                Fact::constant(U256::ZERO)
+            },
+        );
+        let Some(inst) = function.definition(condition).filter(|_| depth > 0) else {
+            return;
+        };
         let Op::Evm(opcode) = inst.op else { return };
         match (opcode, truth, &inst.args[..]) {
             (Opcode::IsZero, _, &[a]) => self.assume_within(function, a, !truth, depth - 1),
@@ -175,7 +215,9 @@ impl Knowledge {
                 self.assume_equal(function, a, b)
             }
             (Opcode::Shr | Opcode::Shl | Opcode::And, false, &[first, a]) => {
-                let Some(&word) = function.as_constant(first) else { return };
+                let Some(&word) = function.as_constant(first) else {
+                    return;
+                };
                 let shift = word.saturating_to::<usize>().min(256);
                 let possible = match opcode {
                     Opcode::Shr => low_mask(shift),
@@ -190,7 +232,7 @@ impl Knowledge {
 
     fn assume_equal(&mut self, function: &Function, a: Value, b: Value) {
         let fact_a = self.fact(function, a);
-let fact_b = self.fact(function, b);
+        let fact_b = self.fact(function, b);
         self.narrow(function, a, &fact_b);
         self.narrow(function, b, &fact_a);
         self.relate(function, a, b, false);
@@ -198,9 +240,13 @@ let fact_b = self.fact(function, b);
     }
 
     pub(crate) fn assume_less(&mut self, function: &Function, a: Value, b: Value, truth: bool) {
-        let (low, high, gap) = if truth { (a, b, U256::ONE) } else { (b, a, U256::ZERO) };
+        let (low, high, gap) = if truth {
+            (a, b, U256::ONE)
+        } else {
+            (b, a, U256::ZERO)
+        };
         let least = self.fact(function, low).min;
-let most = self.fact(function, high).max;
+        let most = self.fact(function, high).max;
         self.narrow(function, low, &Fact::at_most(most.saturating_sub(gap)));
         self.narrow(function, high, &Fact::at_least(least.saturating_add(gap)));
         self.relate(function, a, b, truth);
@@ -208,7 +254,10 @@ let most = self.fact(function, high).max;
 
     fn relate(&mut self, function: &Function, a: Value, b: Value, less: bool) {
         // Ranges already say all there is about a comparison with a constant.
-        if !function.is_constant(a) && !function.is_constant(b) && !self.relations.contains_key(&(a, b)) {
+        if !function.is_constant(a)
+            && !function.is_constant(b)
+            && !self.relations.contains_key(&(a, b))
+        {
             self.relations.insert((a, b), less);
             self.log.push(Change::Relation(a, b));
         }

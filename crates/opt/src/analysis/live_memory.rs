@@ -22,7 +22,10 @@ impl BitOr for Area {
 
 impl Places for Area {
     fn without(self, other: Area) -> Area {
-        Area { low: self.low & !other.low, high: self.high && !other.high }
+        Area {
+            low: self.low & !other.low,
+            high: self.high && !other.high,
+        }
     }
 }
 
@@ -36,17 +39,31 @@ pub(crate) fn transfer(access: &Access) -> Transfer<Area> {
         Some(region) if access.overwrites => region.certain_low_bytes(),
         _ => 0,
     };
-    Transfer { read: access.read.map_or(Area::NONE, |region| region.area), overwritten: Area { low, high: false } }
+    Transfer {
+        read: access.read.map_or(Area::NONE, |region| region.area),
+        overwritten: Area { low, high: false },
+    }
 }
 
 /// `at_return` is what the caller may read.
-pub(crate) fn at_block_ends(body: &Body, cfg: &Cfg, context: &Context, at_return: Area) -> IndexVec<Block, Area> {
+pub(crate) fn at_block_ends(
+    body: &Body,
+    cfg: &Cfg,
+    context: &Context,
+    at_return: Area,
+) -> IndexVec<Block, Area> {
     let function = &body.function;
-    let mut transfers: IndexVec<Block, Transfer<Area>> = index_vec![Transfer::default(); function.blocks.len()];
+    let mut transfers: IndexVec<Block, Transfer<Area>> =
+        index_vec![Transfer::default(); function.blocks.len()];
     // No edge leads to the entry, so what it reads is live at the end of no block.
     for &block in cfg.order.iter().filter(|&&block| block != Block::ENTRY) {
-        for inst in function.block_insts(block).filter(|inst| touches_memory(inst, context)) {
-            let access = memory::access(function, context, inst.op, &inst.args, |value| body.is_heap_pointer(value));
+        for inst in function
+            .block_insts(block)
+            .filter(|inst| touches_memory(inst, context))
+        {
+            let access = memory::access(function, context, inst.op, &inst.args, |value| {
+                body.is_heap_pointer(value)
+            });
             transfers[block] = transfers[block].then(transfer(&access));
         }
     }

@@ -29,7 +29,10 @@ impl<Set: Places> Transfer<Set> {
 
     /// The transfer of `self` followed by `next`.
     pub(crate) fn then(self, next: Self) -> Self {
-        Transfer { read: self.live_before(next.read), overwritten: self.overwritten | next.overwritten }
+        Transfer {
+            read: self.live_before(next.read),
+            overwritten: self.overwritten | next.overwritten,
+        }
     }
 }
 
@@ -50,7 +53,11 @@ pub(crate) fn live_at_ends<Set: Places>(
             let at_end = match &function.blocks[block].terminator {
                 Terminator::Return(_) => at_return,
                 terminator => terminator.edges().iter().fold(Set::default(), |set, edge| {
-                    let carried = if cfg.is_back_edge(block, edge.target) { around_loops } else { Set::default() };
+                    let carried = if cfg.is_back_edge(block, edge.target) {
+                        around_loops
+                    } else {
+                        Set::default()
+                    };
                     set | carried | transfers[edge.target].live_before(live[edge.target])
                 }),
             };

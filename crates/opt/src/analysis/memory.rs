@@ -59,7 +59,9 @@ enum Owner {
 
 impl Owner {
     fn of(function: &Function, address: Value, depth: u32) -> Owner {
-        let Some(inst) = function.definition(address) else { return Owner::Unknown };
+        let Some(inst) = function.definition(address) else {
+            return Owner::Unknown;
+        };
         match (inst.op, &inst.args[..]) {
             (Op::Object(_), _) => Owner::Object(address),
             (Op::FreePointer | Op::HeapStart(_), _) => Owner::FreePointer,
@@ -79,12 +81,21 @@ impl Owner {
 }
 
 impl Area {
-    pub(crate) const NONE: Area = Area { low: 0, high: false };
-    pub(crate) const ALL: Area = Area { low: u128::MAX, high: true };
+    pub(crate) const NONE: Area = Area {
+        low: 0,
+        high: false,
+    };
+    pub(crate) const ALL: Area = Area {
+        low: u128::MAX,
+        high: true,
+    };
     const HEAP: Area = Area { low: 0, high: true };
 
     pub(crate) fn union(self, other: Area) -> Area {
-        Area { low: self.low | other.low, high: self.high || other.high }
+        Area {
+            low: self.low | other.low,
+            high: self.high || other.high,
+        }
     }
 
     pub(crate) fn meets(self, other: Area) -> bool {
@@ -94,17 +105,31 @@ impl Area {
 
 impl Address {
     pub(crate) fn fixed(offset: u32) -> Address {
-        Address { base: Base::Zero, offset: offset.into() }
+        Address {
+            base: Base::Zero,
+            offset: offset.into(),
+        }
     }
 
     pub(crate) fn plus(self, bytes: u32) -> Address {
-        Address { offset: self.offset + i64::from(bytes), ..self }
+        Address {
+            offset: self.offset + i64::from(bytes),
+            ..self
+        }
     }
 
     fn of(function: &Function, value: Value) -> Address {
-        let small = |value: Value| function.as_constant(value).and_then(|word| u32::try_from(word).ok()).map(i64::from);
+        let small = |value: Value| {
+            function
+                .as_constant(value)
+                .and_then(|word| u32::try_from(word).ok())
+                .map(i64::from)
+        };
         if let Some(offset) = small(value) {
-            return Address { base: Base::Zero, offset };
+            return Address {
+                base: Base::Zero,
+                offset,
+            };
         }
         let split = function.definition(value).and_then(|inst| match inst.op {
             Op::Evm(Opcode::Add) => Some((inst.args[1], small(inst.args[0])?)),
@@ -113,8 +138,14 @@ impl Address {
         });
         let (base, offset) = split.unwrap_or((value, 0));
         match function.definition(base).map(|inst| inst.op) {
-            Some(Op::HeapStart(start)) => Address { base: Base::HeapStart, offset: offset + i64::from(start) },
-            _ => Address { base: Base::Value(base), offset },
+            Some(Op::HeapStart(start)) => Address {
+                base: Base::HeapStart,
+                offset: offset + i64::from(start),
+            },
+            _ => Address {
+                base: Base::Value(base),
+                offset,
+            },
         }
     }
 }
@@ -139,10 +170,13 @@ impl Region {
     fn of(function: &Function, address: Value, length: Option<u32>, in_heap: bool) -> Region {
         let start = Address::of(function, address);
         if function.attributes.memory != MemoryModel::Bounded {
-            return Region::at(start, length, start.base == Base::HeapStart && start.offset >= 0);
+            return Region::at(
+                start,
+                length,
+                start.base == Base::HeapStart && start.offset >= 0,
+            );
         }
-        let is_given =
-            matches!(start.base, Base::Value(base) if function.values[base] == ValueDef::Parameter(Block::ENTRY));
+        let is_given = matches!(start.base, Base::Value(base) if function.values[base] == ValueDef::Parameter(Block::ENTRY));
         let owner = if is_given {
             Owner::Caller
         } else if in_heap {
@@ -150,40 +184,63 @@ impl Region {
         } else {
             Owner::Unknown
         };
-        Region { owner, ..Region::at(start, length, in_heap) }
+        Region {
+            owner,
+            ..Region::at(start, length, in_heap)
+        }
     }
 
     fn anywhere_in(area: Area) -> Region {
-        Region { start: None, length: None, area, owner: Owner::Unknown }
+        Region {
+            start: None,
+            length: None,
+            area,
+            owner: Owner::Unknown,
+        }
     }
 
     fn at(start: Address, length: Option<u32>, in_heap: bool) -> Region {
         let area = match start.base {
             _ if length == Some(0) => Area::NONE,
             Base::Zero => {
-                let from = |offset: i64| u128::MAX.checked_shl(offset.min(LOW_BYTES) as u32).unwrap_or(0);
+                let from = |offset: i64| {
+                    u128::MAX
+                        .checked_shl(offset.min(LOW_BYTES) as u32)
+                        .unwrap_or(0)
+                };
                 let end = length.map_or(i64::MAX, |length| start.offset + i64::from(length));
-                Area { low: from(start.offset) & !from(end), high: end > LOW_BYTES }
+                Area {
+                    low: from(start.offset) & !from(end),
+                    high: end > LOW_BYTES,
+                }
             }
             _ if in_heap => Area::HEAP,
             _ => Area::ALL,
         };
-        Region { start: Some(start), length, area, owner: Owner::Unknown }
+        Region {
+            start: Some(start),
+            length,
+            area,
+            owner: Owner::Unknown,
+        }
     }
 
     /// Both regions as offsets from one base, if they have one.
     fn offsets(&self, other: &Region) -> Option<(i64, i64)> {
         let a = self.start?;
-let b = other.start?;
+        let b = other.start?;
         (a.base == b.base).then_some((a.offset, b.offset))
     }
 
     pub(crate) fn may_overlap(&self, other: &Region) -> bool {
-        let ends_by =
-            |start: i64, length: Option<u32>, limit: i64| length.is_some_and(|n| start + i64::from(n) <= limit);
+        let ends_by = |start: i64, length: Option<u32>, limit: i64| {
+            length.is_some_and(|n| start + i64::from(n) <= limit)
+        };
         self.area.meets(other.area)
             && !self.owner.excludes(other.owner)
-            && !self.offsets(other).is_some_and(|(a, b)| ends_by(a, self.length, b) || ends_by(b, other.length, a))
+            && !self
+                .offsets(other)
+                .is_some_and(|(a, b)| ends_by(a, self.length, b) || ends_by(b, other.length, a))
     }
 
     /// Whether the region is known to keep its content when an object is placed at the free memory pointer.
@@ -192,7 +249,8 @@ let b = other.start?;
     }
 
     pub(crate) fn covers(&self, other: &Region) -> bool {
-        let Some(((a, b), (outer, inner))) = self.offsets(other).zip(self.length.zip(other.length)) else {
+        let Some(((a, b), (outer, inner))) = self.offsets(other).zip(self.length.zip(other.length))
+        else {
             return false;
         };
         a <= b && b + i64::from(inner) <= a + i64::from(outer)
@@ -200,7 +258,8 @@ let b = other.start?;
 
     /// The low bytes that are certainly in the region.
     pub(crate) fn certain_low_bytes(&self) -> u128 {
-        let exact = self.length.is_some() && self.start.is_some_and(|start| start.base == Base::Zero);
+        let exact =
+            self.length.is_some() && self.start.is_some_and(|start| start.base == Base::Zero);
         if exact { self.area.low } else { 0 }
     }
 }
@@ -222,17 +281,33 @@ pub(crate) fn access(
     args: &[Value],
     in_heap: impl Fn(Value) -> bool,
 ) -> Access {
-    let sized = |start: usize, length: Option<u32>| Region::of(function, args[start], length, in_heap(args[start]));
+    let sized = |start: usize, length: Option<u32>| {
+        Region::of(function, args[start], length, in_heap(args[start]))
+    };
     let range = |start: usize, length: usize| {
-        sized(start, function.as_constant(args[length]).and_then(|word: &U256| u32::try_from(word).ok()))
+        sized(
+            start,
+            function
+                .as_constant(args[length])
+                .and_then(|word: &U256| u32::try_from(word).ok()),
+        )
     };
     let (read, write, overwrites) = match op {
         Op::Evm(Opcode::MSize) => (Some(Region::anywhere_in(Area::ALL)), None, false),
         Op::Evm(opcode) => {
             let mut access = Access::default();
             for touched in opcode.memory_ranges() {
-                let single = || sized(touched.start, Some(if opcode == Opcode::MStore8 { 1 } else { 32 }));
-                let region = Some(touched.length.map_or_else(single, |length| range(touched.start, length)));
+                let single = || {
+                    sized(
+                        touched.start,
+                        Some(if opcode == Opcode::MStore8 { 1 } else { 32 }),
+                    )
+                };
+                let region = Some(
+                    touched
+                        .length
+                        .map_or_else(single, |length| range(touched.start, length)),
+                );
                 if touched.is_written {
                     // A call writes only as much as is returned.
                     (access.write, access.overwrites) = (region, opcode.outputs() == 0);
@@ -244,17 +319,33 @@ pub(crate) fn access(
         }
         Op::Call(callee) => {
             let summary = &context.summaries[callee].mod_ref;
-            (Some(Region::anywhere_in(summary.read.memory)), Some(Region::anywhere_in(summary.written.memory)), false)
+            (
+                Some(Region::anywhere_in(summary.read.memory)),
+                Some(Region::anywhere_in(summary.written.memory)),
+                false,
+            )
         }
-        Op::Verbatim(_) => (Some(Region::anywhere_in(Area::ALL)), Some(Region::anywhere_in(Area::ALL)), false),
+        Op::Verbatim(_) => (
+            Some(Region::anywhere_in(Area::ALL)),
+            Some(Region::anywhere_in(Area::ALL)),
+            false,
+        ),
         Op::Reclaim => (None, Some(Region::free_pointer()), false),
-        Op::Alloc | Op::Object(_) => (Some(Region::free_pointer()), Some(Region::free_pointer()), true),
+        Op::Alloc | Op::Object(_) => (
+            Some(Region::free_pointer()),
+            Some(Region::free_pointer()),
+            true,
+        ),
         Op::FreePointer => (Some(Region::free_pointer()), None, false),
         Op::MappingSlot | Op::DataSlot => (None, Some(Region::scratch()), false),
         Op::SetImmutable(_) => (None, Some(sized(0, None)), false),
         _ => return Access::default(),
     };
-    Access { read, write, overwrites }
+    Access {
+        read,
+        write,
+        overwrites,
+    }
 }
 
 /// Whether an instruction looks like an allocation. This is an estimate, and no proof may rest on it.
@@ -262,7 +353,9 @@ pub(crate) fn allocates(function: &Function, context: &Context, inst: &InstData)
     match inst.op {
         Op::Alloc | Op::Object(_) => true,
         Op::Call(callee) => context.summaries[callee].allocates,
-        Op::Evm(Opcode::MStore) => function.as_constant(inst.args[0]) == Some(&U256::from(Op::FREE_POINTER)),
+        Op::Evm(Opcode::MStore) => {
+            function.as_constant(inst.args[0]) == Some(&U256::from(Op::FREE_POINTER))
+        }
         _ => false,
     }
 }

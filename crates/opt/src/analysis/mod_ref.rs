@@ -30,22 +30,33 @@ pub(crate) struct ModRef {
 
 impl ModRef {
     pub(crate) const UNKNOWN: ModRef = {
-        let all = Places { memory: Area::ALL, slots: Slots::ALL };
-        ModRef { read: all, written: all }
+        let all = Places {
+            memory: Area::ALL,
+            slots: Slots::ALL,
+        };
+        ModRef {
+            read: all,
+            written: all,
+        }
     };
 
     pub(crate) fn of(body: &Body, cfg: &Cfg, context: &Context) -> ModRef {
         let function = &body.function;
         let mut summary = ModRef::default();
-        let mut low_bytes: IndexVec<Block, Transfer<u128>> = index_vec![Transfer::default(); function.blocks.len()];
+        let mut low_bytes: IndexVec<Block, Transfer<u128>> =
+            index_vec![Transfer::default(); function.blocks.len()];
         for &block in &cfg.order {
             // The caller never sees what a block writes if that block ends the call.
             let returns = function.blocks[block].terminator != Terminator::Unreachable;
             for inst in function.block_insts(block) {
-                let access =
-                    memory::access(function, context, inst.op, &inst.args, |value| body.is_heap_pointer(value));
+                let access = memory::access(function, context, inst.op, &inst.args, |value| {
+                    body.is_heap_pointer(value)
+                });
                 let Transfer { read, overwritten } = live_memory::transfer(&access);
-                low_bytes[block] = low_bytes[block].then(Transfer { read: read.low, overwritten: overwritten.low });
+                low_bytes[block] = low_bytes[block].then(Transfer {
+                    read: read.low,
+                    overwritten: overwritten.low,
+                });
                 summary.read.memory.high |= read.high;
 
                 let slots = SlotAccess::of(function, context, inst);
@@ -77,7 +88,10 @@ impl SlotAccess {
         let touched = match inst.op {
             Op::Call(callee) => {
                 let summary = &context.summaries[callee].mod_ref;
-                return SlotAccess { read: summary.read.slots, written: summary.written.slots };
+                return SlotAccess {
+                    read: summary.read.slots,
+                    written: summary.written.slots,
+                };
             }
             Op::Evm(Opcode::SLoad | Opcode::SStore | Opcode::TLoad | Opcode::TStore) => {
                 Slots::of(function, inst.args[0])
@@ -85,8 +99,15 @@ impl SlotAccess {
             _ => Slots::ALL,
         };
         let within = |spaces: Spaces| {
-            if spaces.intersects(Spaces::STORAGE | Spaces::TRANSIENT) { touched } else { Slots::default() }
+            if spaces.intersects(Spaces::STORAGE | Spaces::TRANSIENT) {
+                touched
+            } else {
+                Slots::default()
+            }
         };
-        SlotAccess { read: within(inst.op.effects().reads), written: within(inst.op.effects().writes) }
+        SlotAccess {
+            read: within(inst.op.effects().reads),
+            written: within(inst.op.effects().writes),
+        }
     }
 }

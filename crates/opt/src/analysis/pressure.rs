@@ -20,7 +20,9 @@ impl Pressure {
         let is_free = |value: Value| {
             value == return_address
                 || function.is_constant(value)
-                || function.definition(value).is_some_and(|inst| inst.args.is_empty() && inst.op.effects().is_pure())
+                || function
+                    .definition(value)
+                    .is_some_and(|inst| inst.args.is_empty() && inst.op.effects().is_pure())
         };
         let live_in = liveness::live_in_up_to(MAX_COUNTED, function, cfg, return_address, is_free);
         let add = |live: &mut FxHashSet<Value>, values: &[Value]| {
@@ -31,7 +33,10 @@ impl Pressure {
             }
         };
 
-        let mut pressure = Pressure { most: 0, across_calls: index_vec![0; function.blocks.len()] };
+        let mut pressure = Pressure {
+            most: 0,
+            across_calls: index_vec![0; function.blocks.len()],
+        };
         let mut live = FxHashSet::default();
         for &block in &cfg.order {
             let terminator = &function.blocks[block].terminator;
@@ -47,7 +52,8 @@ impl Pressure {
                     live.remove(&result);
                 }
                 if let Op::Call(_) = inst.op {
-                    pressure.across_calls[block] = pressure.across_calls[block].max(live.len() as u8);
+                    pressure.across_calls[block] =
+                        pressure.across_calls[block].max(live.len() as u8);
                 }
                 add(&mut live, &inst.args);
                 pressure.most = pressure.most.max(live.len());

@@ -25,7 +25,13 @@ impl<'u> Updater<'u> {
         let reachable = at_end.keys().filter(|&&block| cfg.is_reachable(block));
         let mut times: Vec<Time> = reachable.map(|&block| timeline.time(block)).collect();
         times.sort_unstable();
-        Updater { cfg, timeline, times, at_end, at_start: FxHashMap::default() }
+        Updater {
+            cfg,
+            timeline,
+            times,
+            at_end,
+            at_start: FxHashMap::default(),
+        }
     }
 
     pub(crate) fn at_start(&mut self, function: &mut Function, block: Block) -> Value {
@@ -39,14 +45,19 @@ impl<'u> Updater<'u> {
                     .copied()
                     .unwrap_or_else(|| self.find(function, sources[0], &mut joins));
                 let edges = function.blocks[sources[0]].terminator.edges_mut();
-                for edge in edges.iter_mut().filter(|edge| edge.target == join) { edge.args.push(passed); }
+                for edge in edges.iter_mut().filter(|edge| edge.target == join) {
+                    edge.args.push(passed);
+                }
             }
         }
         value
     }
 
     pub(crate) fn at_end(&mut self, function: &mut Function, block: Block) -> Value {
-        self.at_end.get(&block).copied().unwrap_or_else(|| self.at_start(function, block))
+        self.at_end
+            .get(&block)
+            .copied()
+            .unwrap_or_else(|| self.at_start(function, block))
     }
 
     /// Walks up to a definition or a join. A join that gets a parameter is added to `joins`.
@@ -59,7 +70,11 @@ impl<'u> Updater<'u> {
             passed.push(block);
             block = match *self.cfg.predecessors(block) {
                 [] => unreachable!("a path from the entry passes no definition"),
-                _ if let Some(dominator) = self.timeline.dominator_with_same_value(block, &self.times) => dominator,
+                _ if let Some(dominator) =
+                    self.timeline.dominator_with_same_value(block, &self.times) =>
+                {
+                    dominator
+                }
                 [only] => only,
                 _ => break function.add_parameter(*joins.push_mut(block)),
             };
@@ -67,7 +82,8 @@ impl<'u> Updater<'u> {
                 break value;
             }
         };
-        self.at_start.extend(passed.into_iter().map(|block| (block, value)));
+        self.at_start
+            .extend(passed.into_iter().map(|block| (block, value)));
         value
     }
 }

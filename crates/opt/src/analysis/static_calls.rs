@@ -17,15 +17,27 @@ use crate::body::Context;
 /// Whether the operation is sure to halt a static call.
 pub(crate) fn is_write(op: Op) -> bool {
     use Opcode::{Create, Create2, Log0, Log1, Log2, Log3, Log4, SStore, SelfDestruct, TStore};
-    matches!(op, Op::Evm(SStore | TStore | Log0 | Log1 | Log2 | Log3 | Log4 | Create | Create2 | SelfDestruct))
+    matches!(
+        op,
+        Op::Evm(
+            SStore | TStore | Log0 | Log1 | Log2 | Log3 | Log4 | Create | Create2 | SelfDestruct
+        )
+    )
 }
 
 /// Whether the operation may end a static call in a way that the caller can tell from a failed write.
 pub(crate) fn may_end_visibly(op: Op, context: &Context) -> bool {
     let fails_without_data = is_write(op)
-        || matches!(op, Op::Guard(Failure::Empty | Failure::Bare) | Op::Fail(Failure::Empty | Failure::Bare))
+        || matches!(
+            op,
+            Op::Guard(Failure::Empty | Failure::Bare) | Op::Fail(Failure::Empty | Failure::Bare)
+        )
         || matches!(op, Op::Evm(Opcode::Invalid | Opcode::ReturnDataCopy));
-    !fails_without_data && context.effects(op).writes.intersects(Spaces::REVERT | Spaces::EXIT)
+    !fails_without_data
+        && context
+            .effects(op)
+            .writes
+            .intersects(Spaces::REVERT | Spaces::EXIT)
 }
 
 /// The places in a function that no static call reaches, because every path to them passes a write.
@@ -40,7 +52,10 @@ impl PriorWrites {
         let mut at_end: IndexVec<Block, bool> = index_vec![false; function.blocks.len()];
         for &block in &cfg.order {
             // A path that comes by a back edge has come by a forward edge before.
-            let mut sources = cfg.predecessors(block).iter().filter(|&&source| !cfg.is_back_edge(source, block));
+            let mut sources = cfg
+                .predecessors(block)
+                .iter()
+                .filter(|&&source| !cfg.is_back_edge(source, block));
             let mut has_written = block != Block::ENTRY && sources.all(|&source| at_end[source]);
             for &inst in &function.blocks[block].insts {
                 unreached.set(inst.index(), has_written);

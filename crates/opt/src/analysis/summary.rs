@@ -62,7 +62,10 @@ impl Summary {
             reaches_recursion: false,
             results: body.results.clone(),
             bytes: size::function_bytes(function),
-            pressure: context.settings.optimize.then(|| Arc::new(Pressure::of(function, &cfg))),
+            pressure: context
+                .settings
+                .optimize
+                .then(|| Arc::new(Pressure::of(function, &cfg))),
             allocates: false,
             escapes: Escapes::UNKNOWN,
             object_words: returned_object(function),
@@ -89,10 +92,19 @@ impl Summary {
 }
 
 fn returned_object(function: &Function) -> Option<u32> {
-    let mut returns = function
-        .blocks
-        .iter()
-        .filter_map(|block| if let Terminator::Return(values) = &block.terminator { Some(values) } else { None });
-    let ([value], None) = (&returns.next()?[..], returns.next()) else { return None };
-    if let Op::Object(words) = function.definition(*value)?.op { Some(words) } else { None }
+    let mut returns = function.blocks.iter().filter_map(|block| {
+        if let Terminator::Return(values) = &block.terminator {
+            Some(values)
+        } else {
+            None
+        }
+    });
+    let ([value], None) = (&returns.next()?[..], returns.next()) else {
+        return None;
+    };
+    if let Op::Object(words) = function.definition(*value)?.op {
+        Some(words)
+    } else {
+        None
+    }
 }

@@ -8,9 +8,13 @@ pub(crate) fn use_counts(function: &Function) -> IndexVec<Value, u32> {
     let mut counts = index_vec![0; function.values.len()];
     for block in &function.blocks {
         for &inst in &block.insts {
-            for &arg in function.insts[inst].args.iter() { counts[arg] += 1; }
+            for &arg in function.insts[inst].args.iter() {
+                counts[arg] += 1;
+            }
         }
-        for value in block.terminator.uses() { counts[value] += 1; }
+        for value in block.terminator.uses() {
+            counts[value] += 1;
+        }
     }
     counts
 }
@@ -42,7 +46,9 @@ impl Replacements {
         }
         for block in &mut function.blocks {
             for &inst in &block.insts {
-                for arg in function.insts[inst].args.iter_mut() { *arg = self.resolve(*arg); }
+                for arg in function.insts[inst].args.iter_mut() {
+                    *arg = self.resolve(*arg);
+                }
             }
             block.terminator.map_uses(|value| self.resolve(value));
         }

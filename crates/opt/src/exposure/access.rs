@@ -67,7 +67,10 @@ impl Checker<'_, '_> {
 
     /// Takes in a load of the free memory pointer, the zero slot or a length, and says whether it was one.
     fn load_special_word(&mut self, inst: &InstData) -> bool {
-        let address = self.values.as_constant(inst.args[0]).and_then(|word| u32::try_from(word).ok());
+        let address = self
+            .values
+            .as_constant(inst.args[0])
+            .and_then(|word| u32::try_from(word).ok());
         let word = match address {
             Some(Op::FREE_POINTER) if self.state.is_intact(Op::FREE_POINTER..Op::ZERO_SLOT) => {
                 self.state.free_pointer.clone()
@@ -95,7 +98,10 @@ impl Checker<'_, '_> {
         if pointer.is_number() {
             return Ok(false);
         }
-        require(self.values.as_constant(address) == Some(U256::from(Op::FREE_POINTER)) && !self.state.must_end)?;
+        require(
+            self.values.as_constant(address) == Some(U256::from(Op::FREE_POINTER))
+                && !self.state.must_end,
+        )?;
         let least = self.least_offset(&pointer)?;
         let prover = &self.values.prover;
         require(prover.at_most(&Linear::constant(0), &least))?;
@@ -110,23 +116,33 @@ impl Checker<'_, '_> {
 
     /// The dynamic array whose length lies at an address. An empty one may lie in the zero slot.
     fn length_word_of(&self, address: Value) -> Option<Value> {
-        let Word::Address(Base::Object(array, shape), offset) = self.values.get(address) else { return None };
-        let is_length = offset.as_constant() == Some(0) && !matches!(shape.extent, Extent::Fixed(_));
+        let Word::Address(Base::Object(array, shape), offset) = self.values.get(address) else {
+            return None;
+        };
+        let is_length =
+            offset.as_constant() == Some(0) && !matches!(shape.extent, Extent::Fixed(_));
         (is_length && self.state.is_intact(Op::ZERO_SLOT..Op::HEAP_BASE)).then_some(array)
     }
 
     /// The least offset that an address may have from the free memory pointer at the start of this block.
     fn least_offset(&self, address: &Word) -> Proof<Linear> {
         match address {
-            Word::Address(base, offset) if *base == Base::Free(self.state.begin) => Ok(offset.clone()),
-            Word::Aligned(base, offset) if *base == Base::Free(self.state.begin) => Ok(offset + -31),
+            Word::Address(base, offset) if *base == Base::Free(self.state.begin) => {
+                Ok(offset.clone())
+            }
+            Word::Aligned(base, offset) if *base == Base::Free(self.state.begin) => {
+                Ok(offset + -31)
+            }
             _ => Err(Unproved),
         }
     }
 
     fn note_stored_number(&mut self, address: Value, value: Value) -> Proof {
         match self.values.get(address) {
-            Word::Address(Base::Free(_), offset) => self.state.numbers.push((offset, self.values.integer(value)?)),
+            Word::Address(Base::Free(_), offset) => self
+                .state
+                .numbers
+                .push((offset, self.values.integer(value)?)),
             Word::Number { form, .. } => {
                 if let Some(address @ 0..) = form.as_constant()
                     && let Some(word) = self.values.as_constant(value)
@@ -147,7 +163,9 @@ impl Checker<'_, '_> {
         if length.as_constant() == Some(0) {
             return Ok(());
         }
-        self.values.prover.assume_at_most(&length, &Linear::constant(MAX_SIZE));
+        self.values
+            .prover
+            .assume_at_most(&length, &Linear::constant(MAX_SIZE));
         let start = inst.args[range.start];
         if range.is_written {
             // A call fills its output area only as far as the callee returns data.
@@ -172,8 +190,14 @@ impl Checker<'_, '_> {
 
     /// The offset of an address that is proved to lie at or past the free memory pointer.
     fn unallocated_offset(&self, address: Value) -> Proof<Linear> {
-        let Word::Address(base, offset) = self.values.get(address) else { return Err(Unproved) };
-        require(base == Base::Free(self.state.begin) && !self.state.must_end && self.values.prover.is_small(&offset))?;
+        let Word::Address(base, offset) = self.values.get(address) else {
+            return Err(Unproved);
+        };
+        require(
+            base == Base::Free(self.state.begin)
+                && !self.state.must_end
+                && self.values.prover.is_small(&offset),
+        )?;
         Ok(offset)
     }
 
@@ -181,7 +205,17 @@ impl Checker<'_, '_> {
     fn may_overread(&self, address: Value) -> bool {
         matches!(
             self.values.get(address),
-            Word::Address(Base::Free(_) | Base::Object(_, Shape { extent: Extent::Bytes, .. }), _)
+            Word::Address(
+                Base::Free(_)
+                    | Base::Object(
+                        _,
+                        Shape {
+                            extent: Extent::Bytes,
+                            ..
+                        }
+                    ),
+                _
+            )
         )
     }
 
@@ -204,8 +238,10 @@ impl Checker<'_, '_> {
 
     /// The fixed addresses whose content does not depend on the layout of the heap.
     fn readable_addresses(&self) -> Vec<Interval> {
-        let mut readable =
-            vec![Interval::fixed(0..POINTER_BYTES.start), Interval::fixed(POINTER_BYTES.end..Op::HEAP_BASE.into())];
+        let mut readable = vec![
+            Interval::fixed(0..POINTER_BYTES.start),
+            Interval::fixed(POINTER_BYTES.end..Op::HEAP_BASE.into()),
+        ];
         if low_bytes(POINTER_BYTES) & !self.state.overwritten == 0 {
             readable.push(Interval::fixed(POINTER_BYTES));
         }
@@ -223,14 +259,20 @@ impl Checker<'_, '_> {
             }
             Word::Address(Base::Object(reference, shape), offset) => {
                 require(shape.content == Content::Plain)?;
-                let length_bytes = if let Extent::Fixed(_) = shape.extent { 0 } else { 32 };
+                let length_bytes = if let Extent::Fixed(_) = shape.extent {
+                    0
+                } else {
+                    32
+                };
                 self.require_inside(reference, shape, &interval(offset, length), length_bytes)
             }
             _ => {
                 let written = interval(self.unallocated_offset(start)?, length);
                 let prover = &self.values.prover;
                 let word = Linear::constant(32);
-                self.state.numbers.retain(|(offset, _)| interval(offset.clone(), &word).is_disjoint(&written, prover));
+                self.state.numbers.retain(|(offset, _)| {
+                    interval(offset.clone(), &word).is_disjoint(&written, prover)
+                });
                 if is_sure {
                     self.state.add_written(written);
                 }
@@ -241,7 +283,11 @@ impl Checker<'_, '_> {
 
     /// A number as an address may be written whatever it is. Past the low words, the price is that the call must end.
     fn write_at_number(&mut self, written: Interval, is_sure: bool) {
-        if self.values.prover.at_most(&written.end, &Linear::constant(Op::FREE_POINTER.into())) {
+        if self
+            .values
+            .prover
+            .at_most(&written.end, &Linear::constant(Op::FREE_POINTER.into()))
+        {
             return;
         }
         if let Some((start, end)) = written.start.as_constant().zip(written.end.as_constant()) {
@@ -261,7 +307,13 @@ impl Checker<'_, '_> {
     }
 
     /// Requires offsets to lie within an object, from `first` on.
-    fn require_inside(&mut self, reference: Value, shape: Shape, touched: &Interval, first: i128) -> Proof {
+    fn require_inside(
+        &mut self,
+        reference: Value,
+        shape: Shape,
+        touched: &Interval,
+        first: i128,
+    ) -> Proof {
         let size = match shape.extent {
             Extent::Fixed(_) => object_size(shape.extent, &Linear::constant(0))?,
             _ => {
@@ -272,7 +324,10 @@ impl Checker<'_, '_> {
         };
         let prover = &self.values.prover;
         require(!self.state.must_end)?;
-        require(prover.at_most(&Linear::constant(first), &touched.start) && prover.at_most(&touched.end, &size))
+        require(
+            prover.at_most(&Linear::constant(first), &touched.start)
+                && prover.at_most(&touched.end, &size),
+        )
     }
 
     /// Requires that what assembly has assigned to a reference is a whole object of its shape.
@@ -286,8 +341,12 @@ impl Checker<'_, '_> {
         // The greatest size also stands for all that are greater.
         require(shape.extent != Extent::Fixed(u16::MAX))?;
         match self.values.get(address) {
-            Word::Address(Base::Object(_, other), offset) => require(other == shape && offset.as_constant() == Some(0)),
-            Word::Address(base, offset) if base == Base::Free(self.state.begin) => self.claim(offset, shape.extent),
+            Word::Address(Base::Object(_, other), offset) => {
+                require(other == shape && offset.as_constant() == Some(0))
+            }
+            Word::Address(base, offset) if base == Base::Free(self.state.begin) => {
+                self.claim(offset, shape.extent)
+            }
             _ => Err(Unproved),
         }
     }
@@ -296,7 +355,14 @@ impl Checker<'_, '_> {
     fn claim(&mut self, offset: Linear, extent: Extent) -> Proof {
         let length = match extent {
             Extent::Fixed(_) => Linear::constant(0),
-            _ => self.state.numbers.iter().find(|entry| entry.0 == offset).ok_or(Unproved)?.1.clone(),
+            _ => self
+                .state
+                .numbers
+                .iter()
+                .find(|entry| entry.0 == offset)
+                .ok_or(Unproved)?
+                .1
+                .clone(),
         };
         require(self.values.prover.is_small(&offset))?;
         let object = interval(offset, &object_size(extent, &length)?);
@@ -304,14 +370,22 @@ impl Checker<'_, '_> {
         require(!self.state.must_end)?;
         self.findings.reads_leftovers |= !object.is_covered(&self.state.written, prover);
         require(prover.at_most(&object.end, &self.least_offset(&self.state.free_pointer)?))?;
-        require(self.state.claimed.iter().all(|other| object.is_disjoint(other, prover)))?;
+        require(
+            self.state
+                .claimed
+                .iter()
+                .all(|other| object.is_disjoint(other, prover)),
+        )?;
         self.state.claimed.push(object);
         Ok(())
     }
 }
 
 fn interval(start: Linear, length: &Linear) -> Interval {
-    Interval { end: &start + length, start }
+    Interval {
+        end: &start + length,
+        start,
+    }
 }
 
 /// The bytes of an object, without padding. `length` matters only to a dynamic array.

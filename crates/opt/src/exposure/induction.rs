@@ -17,18 +17,29 @@ pub(super) struct Step {
 /// The step of the header's parameter at `index`, if it is the same on all back edges.
 pub(super) fn step(function: &Function, cfg: &Cfg, header: Block, index: usize) -> Option<Step> {
     let parameter = function.blocks[header].params[index];
-    let latches = cfg.predecessors(header).iter().filter(|&&from| cfg.is_back_edge(from, header));
+    let latches = cfg
+        .predecessors(header)
+        .iter()
+        .filter(|&&from| cfg.is_back_edge(from, header));
     let edges = latches.flat_map(|&latch| function.blocks[latch].terminator.edges());
-    let mut steps =
-        edges.filter(|edge| edge.target == header).map(|edge| distance(function, parameter, edge.args[index]));
+    let mut steps = edges
+        .filter(|edge| edge.target == header)
+        .map(|edge| distance(function, parameter, edge.args[index]));
     let first = steps.next()??;
     steps.all(|other| other == Some(first)).then_some(first)
 }
 
 /// What has been added to `start` to give `value`.
 fn distance(function: &Function, start: Value, mut value: Value) -> Option<Step> {
-    let constant = |value: Value| function.as_constant(value).and_then(|&word| modest_integer(word));
-    let mut step = Step { amount: 0, is_checked: true };
+    let constant = |value: Value| {
+        function
+            .as_constant(value)
+            .and_then(|&word| modest_integer(word))
+    };
+    let mut step = Step {
+        amount: 0,
+        is_checked: true,
+    };
     for _ in 0..=MAX_ADDITIONS {
         if value == start {
             return Some(step);
@@ -36,9 +47,10 @@ fn distance(function: &Function, start: Value, mut value: Value) -> Option<Step>
         let inst = function.definition(value)?;
         let (opcode, is_checked) = match inst.op {
             Op::Evm(opcode) => (opcode, false),
-            Op::Checked(arithmetic @ (Arithmetic::Add | Arithmetic::Sub), IntType { signed: false, .. }) => {
-                (arithmetic.opcode(), true)
-            }
+            Op::Checked(
+                arithmetic @ (Arithmetic::Add | Arithmetic::Sub),
+                IntType { signed: false, .. },
+            ) => (arithmetic.opcode(), true),
             _ => return None,
         };
         let (operand, amount) = match (opcode, &inst.args[..]) {
@@ -48,7 +60,11 @@ fn distance(function: &Function, start: Value, mut value: Value) -> Option<Step>
         };
         // A negative amount stands for a huge word, which a check does not treat as negative.
         step.is_checked &= is_checked && amount >= 0;
-        step.amount += if opcode == Opcode::Sub { -amount } else { amount };
+        step.amount += if opcode == Opcode::Sub {
+            -amount
+        } else {
+            amount
+        };
         value = operand;
     }
     None

@@ -30,7 +30,12 @@ impl Lengths {
                 named.insert(inst.args[0]);
             }
         }
-        Lengths { named, capacities: FxHashMap::default(), are_constant, are_stored: false }
+        Lengths {
+            named,
+            capacities: FxHashMap::default(),
+            are_constant,
+            are_stored: false,
+        }
     }
 
     /// Whether assembly names this reference as a dynamic array, so that the word at it is a length.
@@ -39,7 +44,10 @@ impl Lengths {
     }
 
     pub(super) fn capacity(&mut self, array: Value, values: &mut Values) -> Linear {
-        self.capacities.entry(array).or_insert_with(|| values.fresh(MAX_SIZE)).clone()
+        self.capacities
+            .entry(array)
+            .or_insert_with(|| values.fresh(MAX_SIZE))
+            .clone()
     }
 
     /// The length that an array has now.

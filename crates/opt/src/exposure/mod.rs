@@ -26,7 +26,8 @@ mod values;
 mod walk;
 
 use ferrosol_ir::{
-    Block, CallGraph, Exposure, FuncId, Function, Marker, MemoryModel, Monitor, Notes, Op, Opcode, Terminator,
+    Block, CallGraph, Exposure, FuncId, Function, Marker, MemoryModel, Monitor, Notes, Op, Opcode,
+    Terminator,
 };
 use oxc_index::{IndexVec, index_vec};
 use rayon::prelude::*;
@@ -72,16 +73,29 @@ struct Contents {
 }
 
 /// Analyzes all functions, removes their markers, and sets the attributes that tell of their hazards.
-pub fn find_exposure(functions: &mut IndexVec<FuncId, Function>, monitor: &Monitor) -> IndexVec<FuncId, Exposure> {
+pub fn find_exposure(
+    functions: &mut IndexVec<FuncId, Function>,
+    monitor: &Monitor,
+) -> IndexVec<FuncId, Exposure> {
     let scan = |function: &Function| (Contents::of(function), function.callees().collect());
     let (contents, callees): (Vec<Contents>, Vec<Vec<FuncId>>) =
         monitor.spread(|| functions.raw.par_iter().map(scan).unzip());
     let graph = CallGraph::from_callees(IndexVec::from_vec(callees));
     let mut summaries = index_vec![Summary::default(); functions.len()];
     for level in graph.levels() {
-        let analysis = Analysis { functions, contents: &contents, graph: &graph, summaries: &summaries, monitor };
-        let found: Vec<Summary> =
-            monitor.spread(|| level.par_iter().map(|component| analysis.summarize(component)).collect());
+        let analysis = Analysis {
+            functions,
+            contents: &contents,
+            graph: &graph,
+            summaries: &summaries,
+            monitor,
+        };
+        let found: Vec<Summary> = monitor.spread(|| {
+            level
+                .par_iter()
+                .map(|component| analysis.summarize(component))
+                .collect()
+        });
         for (component, summary) in level.into_iter().zip(found) {
             for &id in component {
                 summaries[id] = summary;
@@ -129,7 +143,11 @@ impl Summary {
         } else {
             MemoryModel::Exposed
         };
-        Exposure { model, is_relocatable, notes: self.notes }
+        Exposure {
+            model,
+            is_relocatable,
+            notes: self.notes,
+        }
     }
 }
 
@@ -150,7 +168,10 @@ impl Analysis<'_> {
         for &id in component {
             summary.reads_memory_size |= self.contents[id.index()].reads_memory_size;
             summary.notes |= self.contents[id.index()].notes;
-            for callee in self.graph.callees[id].iter().map(|&callee| &self.summaries[callee]) {
+            for callee in self.graph.callees[id]
+                .iter()
+                .map(|&callee| &self.summaries[callee])
+            {
                 summary.reads_memory_size |= callee.reads_memory_size;
                 summary.notes |= callee.notes;
                 summary.findings.stores_lengths |= callee.findings.stores_lengths;
@@ -174,7 +195,7 @@ impl Analysis<'_> {
 
     fn prove(&self, id: FuncId, callees_store_lengths: bool) -> Result<Findings, Verdict> {
         let function = &self.functions[id];
-let contents = self.contents[id.index()];
+        let contents = self.contents[id.index()];
         let mut callee_depth = None;
         for &callee in &self.graph.callees[id] {
             match self.summaries[callee].verdict {
@@ -191,11 +212,18 @@ let contents = self.contents[id.index()];
             return Ok(Findings::default());
         }
         let attempt = || walk::prove(&self.with_context(function)?, callees_store_lengths);
-        self.monitor.run("exposure", &function.name, attempt).map_err(|Unproved| {
-            let depth = callee_depth.unwrap_or(0);
-            let caller_may_help = !function.parameters().is_empty() && depth < MAX_CONTEXT_DEPTH;
-            if caller_may_help { Verdict::NeedsContext(depth + 1) } else { Verdict::Exposed }
-        })
+        self.monitor
+            .run("exposure", &function.name, attempt)
+            .map_err(|Unproved| {
+                let depth = callee_depth.unwrap_or(0);
+                let caller_may_help =
+                    !function.parameters().is_empty() && depth < MAX_CONTEXT_DEPTH;
+                if caller_may_help {
+                    Verdict::NeedsContext(depth + 1)
+                } else {
+                    Verdict::Exposed
+                }
+            })
     }
 
     /// A tidy copy of a function, with all the callees that need its context inlined.
@@ -209,15 +237,23 @@ let contents = self.contents[id.index()];
         // Inlining appends blocks, so this also reaches the copied code and the rest of a block that was split.
         let mut block = Block::ENTRY;
         while block < copy.blocks.len() {
-            let first =
-                copy.block_insts(block).enumerate().find_map(|(index, inst)| Some((index, needs_context(inst.op)?)));
+            let first = copy
+                .block_insts(block)
+                .enumerate()
+                .find_map(|(index, inst)| Some((index, needs_context(inst.op)?)));
             if let Some((index, callee)) = first {
                 values::require(copy.insts.len() <= function.insts.len() + MAX_INLINED)?;
                 let data = &mut copy.blocks[block];
                 let rest = data.insts.split_off(index + 1);
                 let terminator = std::mem::take(&mut data.terminator);
                 let call = data.insts.remove(index);
-                let (exit, _) = inline_call(&mut copy, block, call, &self.functions[callee], &mut replacements);
+                let (exit, _) = inline_call(
+                    &mut copy,
+                    block,
+                    call,
+                    &self.functions[callee],
+                    &mut replacements,
+                );
                 copy.blocks[exit].insts = rest;
                 copy.blocks[exit].terminator = terminator;
             }
@@ -232,8 +268,11 @@ let contents = self.contents[id.index()];
     /// Ends each block at a call that never returns, so that a check such as `if (short) fail();` proves something.
     fn cut_after_final_calls(&self, function: &mut Function) {
         for block in function.blocks.indices() {
-            let is_final = |op: Op| matches!(op, Op::Call(callee) if !self.functions[callee].can_return());
-            let position = function.block_insts(block).position(|inst| is_final(inst.op));
+            let is_final =
+                |op: Op| matches!(op, Op::Call(callee) if !self.functions[callee].can_return());
+            let position = function
+                .block_insts(block)
+                .position(|inst| is_final(inst.op));
             if let Some(position) = position {
                 function.blocks[block].insts.truncate(position + 1);
                 function.blocks[block].terminator = Terminator::Unreachable;
@@ -251,7 +290,8 @@ fn remove_markers(function: &mut Function) {
                 replacements.insert(inst.result(), inst.args[0]);
             }
             // Escape analysis does not follow an address through assembly.
-            function.attributes.leaks_memory |= matches!(inst.op, Op::Marker(Marker::ReferenceTo(_)));
+            function.attributes.leaks_memory |=
+                matches!(inst.op, Op::Marker(Marker::ReferenceTo(_)));
             !matches!(inst.op, Op::Marker(_))
         });
     }

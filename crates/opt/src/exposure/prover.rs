@@ -53,7 +53,10 @@ impl Prover {
             return;
         }
         for &(symbol, _) in &form.terms {
-            self.mentions.entry(symbol).or_default().push(self.known.len() as u32);
+            self.mentions
+                .entry(symbol)
+                .or_default()
+                .push(self.known.len() as u32);
         }
         self.known.push(form);
     }
@@ -73,7 +76,8 @@ impl Prover {
 
     /// Whether a form is proved to lie far from both ends of a word's range, so that adding an address cannot wrap.
     pub(super) fn is_small(&self, form: &Linear) -> bool {
-        self.at_most(&Linear::constant(0), form) && self.at_most(form, &Linear::constant(MAX_MODEST))
+        self.at_most(&Linear::constant(0), form)
+            && self.at_most(form, &Linear::constant(MAX_MODEST))
     }
 
     fn search(&self, goal: Linear, depth: u32, steps: &mut u32) -> bool {
@@ -85,7 +89,10 @@ impl Prover {
             return false;
         }
         // A symbol that lowers the goal without limit must cancel at some step, so it may as well be this one.
-        let unlimited = goal.terms.iter().position(|term| term.1 < 0 && !self.maxima.contains_key(&term.0));
+        let unlimited = goal
+            .terms
+            .iter()
+            .position(|term| term.1 < 0 && !self.maxima.contains_key(&term.0));
         let candidates = unlimited.map_or(&goal.terms[..], |index| &goal.terms[index..=index]);
         for &(symbol, coefficient) in candidates {
             for &index in self.mentions.get(&symbol).into_iter().flatten().rev() {
@@ -93,7 +100,8 @@ impl Prover {
                     return false;
                 }
                 *steps -= 1;
-                if let Some(rest) = eliminate(&goal, &self.known[index as usize], symbol, coefficient)
+                if let Some(rest) =
+                    eliminate(&goal, &self.known[index as usize], symbol, coefficient)
                     && self.search(rest, depth - 1, steps)
                 {
                     return true;
@@ -107,7 +115,9 @@ impl Prover {
     fn follows_from_bounds(&self, form: &Linear) -> bool {
         let mut least = form.constant;
         for &(symbol, coefficient) in form.terms.iter().filter(|term| term.1 < 0) {
-            let Some(&maximum) = self.maxima.get(&symbol) else { return false };
+            let Some(&maximum) = self.maxima.get(&symbol) else {
+                return false;
+            };
             least = least.saturating_add(coefficient.saturating_mul(maximum));
         }
         least >= 0
@@ -134,12 +144,20 @@ mod tests {
         let mut random_form = || {
             let mut form = Linear::constant(rng.i128(-9..=9));
             for symbol in 0..3 {
-                form = &form + &Linear::symbol(Symbol(symbol)).scaled(rng.i128(-4..=4)).unwrap();
+                form = &form
+                    + &Linear::symbol(Symbol(symbol))
+                        .scaled(rng.i128(-4..=4))
+                        .unwrap();
             }
             form
         };
         let value = |form: &Linear, point: [i128; 3]| {
-            form.constant + form.terms.iter().map(|&(symbol, factor)| factor * point[symbol.0 as usize]).sum::<i128>()
+            form.constant
+                + form
+                    .terms
+                    .iter()
+                    .map(|&(symbol, factor)| factor * point[symbol.0 as usize])
+                    .sum::<i128>()
         };
         let mut proved = 0;
         for _ in 0..2000 {
@@ -155,7 +173,10 @@ mod tests {
                 for index in 0..6 * 8 * 8 {
                     let point = [index / 64, index / 8 % 8, index % 8];
                     let holds = |form: &Linear| value(form, point) >= 0;
-                    assert!(!known.iter().all(holds) || holds(&goal), "{known:?} does not give {goal:?} at {point:?}");
+                    assert!(
+                        !known.iter().all(holds) || holds(&goal),
+                        "{known:?} does not give {goal:?} at {point:?}"
+                    );
                 }
             }
         }
@@ -164,7 +185,8 @@ mod tests {
 
     #[test]
     fn a_strict_bound_on_multiples_leaves_room_for_one_more() {
-        let [index, length] = [0, 1].map(|symbol| Linear::symbol(Symbol(symbol)).scaled(32).unwrap());
+        let [index, length] =
+            [0, 1].map(|symbol| Linear::symbol(Symbol(symbol)).scaled(32).unwrap());
         let mut prover = Prover::default();
         let before = prover.mark();
         prover.assume_at_most(&(&index + 1), &length);

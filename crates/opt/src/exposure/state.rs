@@ -18,7 +18,11 @@ const MAX_WRITES: usize = 48;
 
 /// A set of bytes below the heap.
 pub(super) fn low_bytes(range: Range<i128>) -> u128 {
-    let from = |address: i128| u128::MAX.checked_shl(address.clamp(0, 128) as u32).unwrap_or(0);
+    let from = |address: i128| {
+        u128::MAX
+            .checked_shl(address.clamp(0, 128) as u32)
+            .unwrap_or(0)
+    };
     from(range.start) & !from(range.end)
 }
 
@@ -30,7 +34,10 @@ pub(super) struct Interval {
 
 impl Interval {
     pub(super) fn fixed(range: Range<i128>) -> Interval {
-        Interval { start: Linear::constant(range.start), end: Linear::constant(range.end) }
+        Interval {
+            start: Linear::constant(range.start),
+            end: Linear::constant(range.end),
+        }
     }
 
     pub(super) fn is_disjoint(&self, other: &Interval, prover: &Prover) -> bool {
@@ -43,11 +50,18 @@ impl Interval {
         // All bytes from the start up to here are covered.
         let mut reached = &self.start;
         while !prover.at_most(&self.end, reached) {
-            let mut touching = (0..unused.len()).filter(|&index| prover.at_most(&unused[index].start, reached));
-            if touching.clone().any(|index| prover.at_most(&self.end, &unused[index].end)) {
+            let mut touching =
+                (0..unused.len()).filter(|&index| prover.at_most(&unused[index].start, reached));
+            if touching
+                .clone()
+                .any(|index| prover.at_most(&self.end, &unused[index].end))
+            {
                 return true;
             }
-            let Some(next) = touching.find(|&index| prover.at_most(reached, &unused[index].end)) else { return false };
+            let Some(next) = touching.find(|&index| prover.at_most(reached, &unused[index].end))
+            else {
+                return false;
+            };
             reached = &unused.remove(next).end;
         }
         true
@@ -135,7 +149,11 @@ impl State {
         }
         self.dirty |= other.dirty;
         self.overwritten &= other.overwritten;
-        self.written = if self.must_end == other.must_end { common(&self.written, &other.written) } else { Vec::new() };
+        self.written = if self.must_end == other.must_end {
+            common(&self.written, &other.written)
+        } else {
+            Vec::new()
+        };
         self.must_end |= other.must_end;
         self.numbers.retain(|entry| other.numbers.contains(entry));
         if self.return_data_size != other.return_data_size {
@@ -162,7 +180,9 @@ impl State {
 fn common(first: &[Interval], second: &[Interval]) -> Vec<Interval> {
     let mut both = Vec::new();
     for interval in first {
-        let Some(other) = second.iter().find(|other| other.start == interval.start) else { continue };
+        let Some(other) = second.iter().find(|other| other.start == interval.start) else {
+            continue;
+        };
         match (&other.end - &interval.end).as_constant() {
             Some(0..) => both.push(interval.clone()),
             Some(_) => both.push(other.clone()),

@@ -51,7 +51,10 @@ pub(super) enum Word {
 
 impl Word {
     pub(super) fn exact(form: Linear) -> Word {
-        Word::Number { form, is_exact: true }
+        Word::Number {
+            form,
+            is_exact: true,
+        }
     }
 
     pub(super) fn is_number(&self) -> bool {
@@ -70,7 +73,12 @@ pub(super) struct Values<'f> {
 impl<'f> Values<'f> {
     pub(super) fn new(function: &'f Function) -> Values<'f> {
         let count = function.values.len();
-        Values { function, words: index_vec![None; count], symbol_count: count as u32, prover: Prover::default() }
+        Values {
+            function,
+            words: index_vec![None; count],
+            symbol_count: count as u32,
+            prover: Prover::default(),
+        }
     }
 
     /// A new unknown that stands for no value of the function.
@@ -89,14 +97,25 @@ impl<'f> Values<'f> {
         if let Some(word) = &self.words[value] {
             return word.clone();
         }
-        match self.function.as_constant(value).and_then(|&word| modest_integer(word)) {
-            Some(constant) => Word::Number { form: Linear::constant(constant), is_exact: constant >= 0 },
+        match self
+            .function
+            .as_constant(value)
+            .and_then(|&word| modest_integer(word))
+        {
+            Some(constant) => Word::Number {
+                form: Linear::constant(constant),
+                is_exact: constant >= 0,
+            },
             None => Word::exact(own_symbol(value)),
         }
     }
 
     pub(super) fn require_numbers(&self, values: &[Value]) -> Proof {
-        require(values.iter().all(|&value| self.words[value].as_ref().is_none_or(Word::is_number)))
+        require(
+            values
+                .iter()
+                .all(|&value| self.words[value].as_ref().is_none_or(Word::is_number)),
+        )
     }
 
     pub(super) fn as_constant(&self, value: Value) -> Option<U256> {
@@ -109,14 +128,24 @@ impl<'f> Values<'f> {
 
     /// A form that equals a number as an integer. If its own may have wrapped, that is the value's symbol.
     pub(super) fn integer(&self, value: Value) -> Proof<Linear> {
-        let Word::Number { form, is_exact } = self.get(value) else { return Err(Unproved) };
-        Ok(if is_exact || self.prover.is_small(&form) { form } else { own_symbol(value) })
+        let Word::Number { form, is_exact } = self.get(value) else {
+            return Err(Unproved);
+        };
+        Ok(if is_exact || self.prover.is_small(&form) {
+            form
+        } else {
+            own_symbol(value)
+        })
     }
 
     /// Two integers that are in the same order as two numbers, or as two addresses with one base.
     fn comparable(&self, a: Value, b: Value) -> Proof<(Linear, Linear)> {
-        if let (Word::Address(base, first), Word::Address(other, second)) = (self.get(a), self.get(b)) {
-            require(base == other && self.prover.is_small(&first) && self.prover.is_small(&second))?;
+        if let (Word::Address(base, first), Word::Address(other, second)) =
+            (self.get(a), self.get(b))
+        {
+            require(
+                base == other && self.prover.is_small(&first) && self.prover.is_small(&second),
+            )?;
             return Ok((first, second));
         }
         Ok((self.integer(a)?, self.integer(b)?))
@@ -127,8 +156,12 @@ impl<'f> Values<'f> {
         let word = match (inst.op, &inst.args[..]) {
             (Op::Evm(Opcode::Add), &[a, b]) => sum(self.get(a), self.get(b))?,
             (Op::Evm(Opcode::Sub), &[a, b]) => difference(self.get(a), self.get(b))?,
-            (Op::Checked(arithmetic, IntType { signed: false, .. }), &[a, b]) => self.checked(arithmetic, a, b)?,
-            (Op::Evm(Opcode::Lt | Opcode::Gt | Opcode::Eq), &[a, b]) if self.require_numbers(&[a, b]).is_err() => {
+            (Op::Checked(arithmetic, IntType { signed: false, .. }), &[a, b]) => {
+                self.checked(arithmetic, a, b)?
+            }
+            (Op::Evm(Opcode::Lt | Opcode::Gt | Opcode::Eq), &[a, b])
+                if self.require_numbers(&[a, b]).is_err() =>
+            {
                 self.comparable(a, b)?;
                 None
             }
@@ -156,17 +189,19 @@ impl<'f> Values<'f> {
     /// Records the upper bound that the operation alone gives its result.
     pub(super) fn bound_results(&mut self, inst: &InstData) {
         if inst.results.len() == 1
-            && let Ok(maximum) = i128::try_from(Fact::by_definition(self.function, inst.result()).max)
+            && let Ok(maximum) =
+                i128::try_from(Fact::by_definition(self.function, inst.result()).max)
             && maximum <= MAX_MODEST
         {
-            self.prover.set_maximum(Symbol(inst.result().raw()), maximum);
+            self.prover
+                .set_maximum(Symbol(inst.result().raw()), maximum);
         }
     }
 
     /// Checked arithmetic goes on only if its result is exact.
     fn checked(&mut self, arithmetic: Arithmetic, a: Value, b: Value) -> Proof<Option<Word>> {
         let a = self.integer(a)?;
-let b = self.integer(b)?;
+        let b = self.integer(b)?;
         let form = match arithmetic {
             Arithmetic::Add => Some(&a + &b),
             Arithmetic::Sub => {
@@ -191,19 +226,36 @@ let b = self.integer(b)?;
             return Ok(Some(Word::Aligned(base, offset)));
         }
         let quotient = self.quotient(&self.integer(operand)?, 32);
-        Ok(quotient.and_then(|quotient| quotient.scaled(32)).map(Word::exact))
+        Ok(quotient
+            .and_then(|quotient| quotient.scaled(32))
+            .map(Word::exact))
     }
 
     fn product_or_quotient(&mut self, opcode: Opcode, a: Value, b: Value) -> Option<Word> {
-        let (Word::Number { form: first, .. }, Word::Number { form: second, .. }) = (self.get(a), self.get(b)) else {
+        let (Word::Number { form: first, .. }, Word::Number { form: second, .. }) =
+            (self.get(a), self.get(b))
+        else {
             return None;
         };
-        let power_of_two = first.as_constant().filter(|bits| (0..64).contains(bits)).map(|bits| 1_i128 << bits);
+        let power_of_two = first
+            .as_constant()
+            .filter(|bits| (0..64).contains(bits))
+            .map(|bits| 1_i128 << bits);
         match opcode {
-            Opcode::Mul => Some(Word::Number { form: product(&first, &second)?, is_exact: false }),
-            Opcode::Shl => Some(Word::Number { form: second.scaled(power_of_two?)?, is_exact: false }),
-            Opcode::Shr => self.quotient(&self.integer(b).ok()?, power_of_two?).map(Word::exact),
-            Opcode::Div => self.quotient(&self.integer(a).ok()?, second.as_constant()?).map(Word::exact),
+            Opcode::Mul => Some(Word::Number {
+                form: product(&first, &second)?,
+                is_exact: false,
+            }),
+            Opcode::Shl => Some(Word::Number {
+                form: second.scaled(power_of_two?)?,
+                is_exact: false,
+            }),
+            Opcode::Shr => self
+                .quotient(&self.integer(b).ok()?, power_of_two?)
+                .map(Word::exact),
+            Opcode::Div => self
+                .quotient(&self.integer(a).ok()?, second.as_constant()?)
+                .map(Word::exact),
             _ => None,
         }
     }
@@ -219,7 +271,8 @@ let b = self.integer(b)?;
         let quotient = self.fresh(MAX_MODEST / divisor);
         let multiple = quotient.scaled(divisor)?;
         self.prover.assume_at_most(&multiple, dividend);
-        self.prover.assume_at_most(dividend, &(&multiple + (divisor - 1)));
+        self.prover
+            .assume_at_most(dividend, &(&multiple + (divisor - 1)));
         Some(quotient)
     }
 
@@ -251,12 +304,17 @@ let b = self.integer(b)?;
                     Err(Unproved) => {}
                 }
             }
-            Some((Op::Evm(Opcode::Eq), true, &[a, b]) | (Op::Evm(Opcode::Sub | Opcode::Xor), false, &[a, b])) => {
+            Some(
+                (Op::Evm(Opcode::Eq), true, &[a, b])
+                | (Op::Evm(Opcode::Sub | Opcode::Xor), false, &[a, b]),
+            ) => {
                 if let Ok((a, b)) = self.comparable(a, b) {
                     self.prover.assume_equal(&a, &b);
                 }
             }
-            Some((Op::Evm(Opcode::Eq), false, &[a, b])) if self.as_constant(b) == Some(U256::ZERO) => {
+            Some((Op::Evm(Opcode::Eq), false, &[a, b]))
+                if self.as_constant(b) == Some(U256::ZERO) =>
+            {
                 self.assume_within(a, true, depth - 1);
             }
             _ => match self.integer(condition) {
@@ -281,7 +339,10 @@ fn product(a: &Linear, b: &Linear) -> Option<Linear> {
 
 /// A number whose form has grown too large is forgotten, which `None` stands for.
 fn wrapping_number(form: Linear) -> Option<Word> {
-    form.is_modest().then_some(Word::Number { form, is_exact: false })
+    form.is_modest().then_some(Word::Number {
+        form,
+        is_exact: false,
+    })
 }
 
 fn address(base: Base, offset: Linear) -> Proof<Option<Word>> {
@@ -291,18 +352,26 @@ fn address(base: Base, offset: Linear) -> Proof<Option<Word>> {
 
 pub(super) fn sum(a: Word, b: Word) -> Proof<Option<Word>> {
     match (a, b) {
-        (Word::Number { form: a, .. }, Word::Number { form: b, .. }) => Ok(wrapping_number(&a + &b)),
+        (Word::Number { form: a, .. }, Word::Number { form: b, .. }) => {
+            Ok(wrapping_number(&a + &b))
+        }
         (Word::Address(base, offset), Word::Number { form, .. })
-        | (Word::Number { form, .. }, Word::Address(base, offset)) => address(base, &offset + &form),
+        | (Word::Number { form, .. }, Word::Address(base, offset)) => {
+            address(base, &offset + &form)
+        }
         _ => Err(Unproved),
     }
 }
 
 fn difference(a: Word, b: Word) -> Proof<Option<Word>> {
     match (a, b) {
-        (Word::Number { form: a, .. }, Word::Number { form: b, .. }) => Ok(wrapping_number(&a - &b)),
+        (Word::Number { form: a, .. }, Word::Number { form: b, .. }) => {
+            Ok(wrapping_number(&a - &b))
+        }
         (Word::Address(base, offset), Word::Number { form, .. }) => address(base, &offset - &form),
-        (Word::Address(base, a), Word::Address(other, b)) if base == other => Ok(wrapping_number(&a - &b)),
+        (Word::Address(base, a), Word::Address(other, b)) if base == other => {
+            Ok(wrapping_number(&a - &b))
+        }
         _ => Err(Unproved),
     }
 }

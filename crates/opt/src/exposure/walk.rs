@@ -7,7 +7,8 @@
 //! other number is unknown. What the header assumes beyond that is checked on each back edge.
 
 use ferrosol_ir::{
-    Block, Cfg, Dominators, Edge, Function, Inst, InstData, Marker, Op, Opcode, Terminator, U256, Value,
+    Block, Cfg, Dominators, Edge, Function, Inst, InstData, Marker, Op, Opcode, Terminator, U256,
+    Value,
 };
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
@@ -44,7 +45,10 @@ pub(super) fn prove(function: &Function, callees_store_lengths: bool) -> Proof<F
         proof = walk.run(&dominators);
     }
     proof?;
-    Ok(Findings { stores_lengths: walk.lengths.are_stored, ..walk.findings })
+    Ok(Findings {
+        stores_lengths: walk.lengths.are_stored,
+        ..walk.findings
+    })
 }
 
 /// What holds on all the forward edges into a block.
@@ -97,7 +101,9 @@ impl<'w> Walk<'w> {
     fn run(&mut self, dominators: &Dominators) -> Proof {
         let mut ancestors: Vec<(Block, Mark)> = Vec::new();
         for block in dominators.preorder(self.cfg) {
-            while let Some((_, mark)) = ancestors.pop_if(|(ancestor, _)| !dominators.dominates(*ancestor, block)) {
+            while let Some((_, mark)) =
+                ancestors.pop_if(|(ancestor, _)| !dominators.dominates(*ancestor, block))
+            {
                 self.values.prover.undo(mark);
             }
             ancestors.push((block, self.values.prover.mark()));
@@ -141,14 +147,29 @@ impl<'w> Walk<'w> {
     }
 
     /// What a parameter of a loop's header is after so many iterations, if it is `start` at first.
-    fn in_any_iteration(&self, header: Block, index: usize, start: Word, iterations: &Linear) -> Proof<Option<Word>> {
+    fn in_any_iteration(
+        &self,
+        header: Block,
+        index: usize,
+        start: Word,
+        iterations: &Linear,
+    ) -> Proof<Option<Word>> {
         let step = induction::step(self.function, self.cfg, header, index);
-        let Some((step, distance)) = step.and_then(|step| Some((step, iterations.scaled(step.amount)?))) else {
-            return Ok(if start.is_number() { None } else { Some(Word::Unknown) });
+        let Some((step, distance)) =
+            step.and_then(|step| Some((step, iterations.scaled(step.amount)?)))
+        else {
+            return Ok(if start.is_number() {
+                None
+            } else {
+                Some(Word::Unknown)
+            });
         };
         let stays_exact = step.is_checked && matches!(start, Word::Number { is_exact: true, .. });
         Ok(match values::sum(start, Word::exact(distance))? {
-            Some(Word::Number { form, .. }) => Some(Word::Number { form, is_exact: stays_exact }),
+            Some(Word::Number { form, .. }) => Some(Word::Number {
+                form,
+                is_exact: stays_exact,
+            }),
             other => other,
         })
     }
@@ -159,7 +180,8 @@ impl<'w> Walk<'w> {
             Op::Marker(marker) => self.visit_marker(marker, id),
             Op::Evm(Opcode::MSize) => Err(Unproved),
             Op::Evm(Opcode::CallDataSize) => {
-                self.values.set(inst.result(), Word::exact(self.calldata_size.clone()));
+                self.values
+                    .set(inst.result(), Word::exact(self.calldata_size.clone()));
                 Ok(())
             }
             Op::Guard(_) => {
@@ -181,7 +203,10 @@ impl<'w> Walk<'w> {
         let mut checker = self.checker()?;
         match inst.op {
             Op::Evm(Opcode::ReturnDataSize) => {
-                let size = checker.state.return_data_size.get_or_insert_with(|| checker.values.fresh(MAX_SIZE));
+                let size = checker
+                    .state
+                    .return_data_size
+                    .get_or_insert_with(|| checker.values.fresh(MAX_SIZE));
                 checker.values.set(inst.result(), Word::exact(size.clone()));
             }
             Op::Evm(opcode) if !opcode.memory_ranges().is_empty() => {
@@ -215,7 +240,10 @@ impl<'w> Walk<'w> {
             }
             Marker::AddressOf(shape) => {
                 self.values.require_numbers(&inst.args)?;
-                self.values.set(inst.result(), Word::Address(Base::Object(inst.args[0], shape), Linear::constant(0)));
+                self.values.set(
+                    inst.result(),
+                    Word::Address(Base::Object(inst.args[0], shape), Linear::constant(0)),
+                );
             }
             Marker::ReferenceTo(shape) => self.checker()?.require_object(inst.args[0], shape)?,
             Marker::NewArray | Marker::MinLength if self.lengths.is_named(inst.args[0]) => {
@@ -240,10 +268,12 @@ impl<'w> Walk<'w> {
                 continue;
             }
             let condition = match *terminator {
-                Terminator::Branch { condition, .. } => Some(Condition::Truth(condition, index == 0)),
-                Terminator::Switch { value, ref cases, .. } => {
-                    cases.get(index).map(|&word| Condition::Equals(value, word))
+                Terminator::Branch { condition, .. } => {
+                    Some(Condition::Truth(condition, index == 0))
                 }
+                Terminator::Switch {
+                    value, ref cases, ..
+                } => cases.get(index).map(|&word| Condition::Equals(value, word)),
                 _ => None,
             };
             self.take_edge(edge, condition);
@@ -252,8 +282,14 @@ impl<'w> Walk<'w> {
     }
 
     fn check_back_edge(&self, edge: &Edge) -> Proof {
-        for (&parameter, &argument) in self.function.blocks[edge.target].params.iter().zip(&edge.args) {
-            require(!self.values.get(parameter).is_number() || self.values.get(argument).is_number())?;
+        for (&parameter, &argument) in self.function.blocks[edge.target]
+            .params
+            .iter()
+            .zip(&edge.args)
+        {
+            require(
+                !self.values.get(parameter).is_number() || self.values.get(argument).is_number(),
+            )?;
         }
         match (&self.state, self.loop_states.get(&edge.target)) {
             (Some(state), Some(header)) => require(state.preserves(header)),
@@ -265,7 +301,11 @@ impl<'w> Walk<'w> {
         let arguments = edge.args.iter().map(|&argument| self.values.get(argument));
         let Some(arrival) = &mut self.arrivals[edge.target] else {
             let arguments = arguments.map(Some).collect();
-            self.arrivals[edge.target] = Some(Arrival { state: self.state.clone(), arguments, condition });
+            self.arrivals[edge.target] = Some(Arrival {
+                state: self.state.clone(),
+                arguments,
+                condition,
+            });
             return;
         };
         if arrival.condition != condition {
@@ -277,8 +317,13 @@ impl<'w> Walk<'w> {
         }
         for (joined, argument) in arrival.arguments.iter_mut().zip(arguments) {
             if joined.as_ref() != Some(&argument) {
-                let are_numbers = joined.as_ref().is_none_or(Word::is_number) && argument.is_number();
-                *joined = if are_numbers { None } else { Some(Word::Unknown) };
+                let are_numbers =
+                    joined.as_ref().is_none_or(Word::is_number) && argument.is_number();
+                *joined = if are_numbers {
+                    None
+                } else {
+                    Some(Word::Unknown)
+                };
             }
         }
     }

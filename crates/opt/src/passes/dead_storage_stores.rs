@@ -46,7 +46,11 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     let mut at_start = index_vec![Future::default(); function.blocks.len()];
     let mut removed = FxHashSet::default();
     for &block in cfg.order.iter().rev() {
-        let mut future = Future::at_end(&function.blocks[block].terminator, reverting[block], &at_start);
+        let mut future = Future::at_end(
+            &function.blocks[block].terminator,
+            reverting[block],
+            &at_start,
+        );
         for &id in function.blocks[block].insts.iter().rev() {
             let inst = &function.insts[id];
             if future.makes_dead(inst) && (future.fails_if_static || prior_writes.precede(id)) {
@@ -67,14 +71,21 @@ fn is_store(op: Op) -> bool {
 }
 
 impl Future {
-    fn at_end(terminator: &Terminator, is_reverting: bool, at_start: &IndexVec<Block, Future>) -> Future {
+    fn at_end(
+        terminator: &Terminator,
+        is_reverting: bool,
+        at_start: &IndexVec<Block, Future>,
+    ) -> Future {
         if let Terminator::Return(_) = terminator {
             return Future::default();
         }
         let successors = terminator.edges().iter().map(|edge| &at_start[edge.target]);
         // A successor that discards the state is as good as one that overwrites every slot.
         let mut keeping_state = successors.clone().filter(|next| !next.discards_state);
-        let mut overwritten = keeping_state.next().map(|next| next.overwritten.clone()).unwrap_or_default();
+        let mut overwritten = keeping_state
+            .next()
+            .map(|next| next.overwritten.clone())
+            .unwrap_or_default();
         for next in keeping_state {
             overwritten.retain(|slot| next.overwritten.contains(slot));
         }
@@ -88,7 +99,10 @@ impl Future {
     /// Whether `inst` is a store whose value nothing reads.
     fn makes_dead(&self, inst: &InstData) -> bool {
         is_store(inst.op)
-            && (self.discards_state || self.overwritten.contains(&(inst.op.effects().writes, inst.args[0])))
+            && (self.discards_state
+                || self
+                    .overwritten
+                    .contains(&(inst.op.effects().writes, inst.args[0])))
     }
 
     /// Moves from after an instruction that stays to before it.
@@ -109,17 +123,23 @@ impl Future {
                     self.overwritten.push((effects.writes, inst.args[0]));
                 }
             }
-            Op::Evm(Opcode::SLoad | Opcode::TLoad) => self.overwritten.retain(|&mut (space, slot)| {
-                space != effects.reads || !storage::may_alias(function, slot, inst.args[0])
-            }),
-            _ if effects.writes.intersects(Spaces::EXIT | Spaces::METER) => self.overwritten.clear(),
+            Op::Evm(Opcode::SLoad | Opcode::TLoad) => {
+                self.overwritten.retain(|&mut (space, slot)| {
+                    space != effects.reads || !storage::may_alias(function, slot, inst.args[0])
+                })
+            }
+            _ if effects.writes.intersects(Spaces::EXIT | Spaces::METER) => {
+                self.overwritten.clear()
+            }
             Op::Call(callee) => {
                 let read = context.summaries[callee].mod_ref.read.slots;
                 self.overwritten.retain(|&mut (space, slot)| {
                     !effects.reads.contains(space) || !read.meets(Slots::of(function, slot))
                 });
             }
-            _ => self.overwritten.retain(|(space, _)| !effects.reads.contains(*space)),
+            _ => self
+                .overwritten
+                .retain(|(space, _)| !effects.reads.contains(*space)),
         }
     }
 }

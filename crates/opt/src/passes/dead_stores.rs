@@ -26,14 +26,23 @@ fn in_memory(body: &mut Body, cfg: &Cfg, context: &Context) {
     let is_plain_store = |op: Op| {
         matches!(
             op,
-            Op::Evm(Opcode::MStore | Opcode::MStore8 | Opcode::CallDataCopy | Opcode::CodeCopy | Opcode::MCopy)
+            Op::Evm(
+                Opcode::MStore
+                    | Opcode::MStore8
+                    | Opcode::CallDataCopy
+                    | Opcode::CodeCopy
+                    | Opcode::MCopy
+            )
         )
     };
     if !function.placed_insts().any(|inst| is_plain_store(inst.op)) {
         return;
     }
-    let access =
-        |inst: &InstData| memory::access(function, context, inst.op, &inst.args, |value| body.is_heap_pointer(value));
+    let access = |inst: &InstData| {
+        memory::access(function, context, inst.op, &inst.args, |value| {
+            body.is_heap_pointer(value)
+        })
+    };
     let at_ends = live_memory::at_block_ends(body, cfg, context, Area::ALL);
 
     let mut dead: Vec<ferrosol_ir::Inst> = Vec::new();
@@ -42,16 +51,25 @@ fn in_memory(body: &mut Body, cfg: &Cfg, context: &Context) {
         // What the rest of the block overwrites before reading it, and what it reads of the heap if nothing later does.
         let mut overwritten: SmallVec<[Region; CAPACITY]> = SmallVec::new();
         let mut reads: Option<SmallVec<[Region; CAPACITY]>> = (!live.high).then(SmallVec::new);
-        for &id in function.blocks[block].insts.iter().rev().filter(|&&id| touches_memory(&function.insts[id], context))
+        for &id in function.blocks[block]
+            .insts
+            .iter()
+            .rev()
+            .filter(|&&id| touches_memory(&function.insts[id], context))
         {
             let inst = &function.insts[id];
-let access = access(&function.insts[id]);
+            let access = access(&function.insts[id]);
             if let Some(written) = access.write.filter(|_| is_plain_store(inst.op)) {
                 let is_unread = || {
                     written.area.low & live.low == 0
-                        && reads.as_ref().is_some_and(|reads| !reads.iter().any(|read| read.may_overlap(&written)))
+                        && reads.as_ref().is_some_and(|reads| {
+                            !reads.iter().any(|read| read.may_overlap(&written))
+                        })
                 };
-                if !written.area.meets(live) || is_unread() || overwritten.iter().any(|later| later.covers(&written)) {
+                if !written.area.meets(live)
+                    || is_unread()
+                    || overwritten.iter().any(|later| later.covers(&written))
+                {
                     dead.push(id);
                     continue;
                 }
@@ -60,13 +78,17 @@ let access = access(&function.insts[id]);
             if let Some(read) = access.read {
                 overwritten.retain(|later| !later.may_overlap(&read));
                 reads = reads.filter(|reads| reads.len() < CAPACITY);
-                for reads in reads.iter_mut() { reads.push(read); }
+                for reads in reads.iter_mut() {
+                    reads.push(read);
+                }
             }
             live = transfer(&access).live_before(live);
         }
     }
     if !dead.is_empty() {
         dead.sort_unstable();
-        for block in body.function.blocks.iter_mut() { block.insts.retain(|inst| dead.binary_search(inst).is_err()); }
+        for block in body.function.blocks.iter_mut() {
+            block.insts.retain(|inst| dead.binary_search(inst).is_err());
+        }
     }
 }

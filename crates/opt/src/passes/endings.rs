@@ -4,7 +4,9 @@
 //! only constants and the function's results. It takes the span of each return, so it must hold nothing whose place
 //! a tool reports: it may only compute, use memory, and end the call successfully.
 
-use ferrosol_ir::{Block, Effects, FuncId, Function, Inst, Module, Op, Origin, Terminator, U256, Value, Values};
+use ferrosol_ir::{
+    Block, Effects, FuncId, Function, Inst, Module, Op, Origin, Terminator, U256, Value, Values,
+};
 use oxc_index::{IndexVec, index_vec};
 
 use crate::analysis::Summary;
@@ -36,14 +38,18 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>, summaries: &mut IndexVec<
     for (caller, function) in bodies.iter().map(|body| &body.function).enumerate() {
         for (block, data) in function.blocks.iter_enumerated() {
             for (index, &inst) in data.insts.iter().enumerate() {
-                let Op::Call(callee) = function.insts[inst].op else { continue };
+                let Op::Call(callee) = function.insts[inst].op else {
+                    continue;
+                };
                 let site = (FuncId::new(caller), block, index);
                 let ending = (data.terminator == Terminator::Unreachable && site.0 != callee)
                     .then(|| ending(function, &data.insts[index..]))
                     .flatten();
                 match (&mut calls[callee], ending) {
                     (Calls::None, Some(ending)) => calls[callee] = Calls::Alike(ending, vec![site]),
-                    (Calls::Alike(known, sites), Some(ending)) if *known == ending => sites.push(site),
+                    (Calls::Alike(known, sites), Some(ending)) if *known == ending => {
+                        sites.push(site)
+                    }
                     _ => calls[callee] = Calls::Different,
                 }
             }
@@ -51,39 +57,65 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>, summaries: &mut IndexVec<
     }
 
     for (callee, calls) in calls.into_iter_enumerated() {
-        let Calls::Alike(ending, sites) = calls else { continue };
+        let Calls::Alike(ending, sites) = calls else {
+            continue;
+        };
         for (caller, block, index) in sites {
-            bodies[caller].function.blocks[block].insts.truncate(index + 1);
+            bodies[caller].function.blocks[block]
+                .insts
+                .truncate(index + 1);
         }
         end_returns(&mut bodies[callee].function, &ending);
-        (summaries[callee].returns, summaries[callee].effects) =
-            (false, summaries[callee].effects | ending.iter().fold(Effects::NONE, |all, step| all | step.0.effects()));
+        (summaries[callee].returns, summaries[callee].effects) = (
+            false,
+            summaries[callee].effects
+                | ending
+                    .iter()
+                    .fold(Effects::NONE, |all, step| all | step.0.effects()),
+        );
     }
 }
 
 /// What follows the first of these instructions, which is a call.
 fn ending(function: &Function, insts: &[Inst]) -> Option<Ending> {
-    let rest = Some(&insts[1..])
-        .filter(|rest| rest.len() <= MAX_INSTS && rest.last().is_some_and(|&last| function.insts[last].op.halts()))?;
-    let results: Vec<Value> = insts.iter().flat_map(|&inst| function.insts[inst].results.iter()).collect();
+    let rest = Some(&insts[1..]).filter(|rest| {
+        rest.len() <= MAX_INSTS
+            && rest
+                .last()
+                .is_some_and(|&last| function.insts[last].op.halts())
+    })?;
+    let results: Vec<Value> = insts
+        .iter()
+        .flat_map(|&inst| function.insts[inst].results.iter())
+        .collect();
     let operand = |value: &Value| {
         function
             .as_constant(*value)
             .map(|&word| Operand::Word(word))
-            .or_else(|| results.iter().position(|result| result == value).map(Operand::Result))
+            .or_else(|| {
+                results
+                    .iter()
+                    .position(|result| result == value)
+                    .map(Operand::Result)
+            })
     };
     let step = |&inst: &Inst| {
         let inst = Some(&function.insts[inst]).filter(|inst| !inst.op.effects().is_reported())?;
-        Some((inst.op, inst.args.iter().map(operand).collect::<Option<_>>()?))
+        Some((
+            inst.op,
+            inst.args.iter().map(operand).collect::<Option<_>>()?,
+        ))
     };
     rest.iter().map(step).collect()
 }
 
 fn end_returns(function: &mut Function, ending: &Ending) {
     for block in function.blocks.indices() {
-        let Terminator::Return(results) = &function.blocks[block].terminator else { continue };
+        let Terminator::Return(results) = &function.blocks[block].terminator else {
+            continue;
+        };
         let mut results: Values = results.clone();
-let origin: Origin = function.blocks[block].origin;
+        let origin: Origin = function.blocks[block].origin;
         for (op, operands) in ending {
             let value = |operand: &Operand| match *operand {
                 Operand::Word(word) => function.constant(word),

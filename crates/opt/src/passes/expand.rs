@@ -2,8 +2,8 @@
 //! EVM lacks. Nothing is moved afterwards, so a hash may pass through scratch memory.
 
 use ferrosol_ir::{
-    Arithmetic, EvmVersion, Failure, Function, Inst, InstData, IntType, Op, Opcode, Operand, Origin, U256, Value,
-    Values,
+    Arithmetic, EvmVersion, Failure, Function, Inst, InstData, IntType, Op, Opcode, Operand,
+    Origin, U256, Value, Values,
 };
 use ferrosol_target::word::{self, hash_words};
 use smallvec::SmallVec;
@@ -20,7 +20,9 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     let function = &mut body.function;
     let folds_hashes = context.settings.optimize
         && context.model.price(PUSH_BYTES, 3.0, function.frequency)
-            < context.model.price(HASH_BYTES, HASH_GAS, function.frequency);
+            < context
+                .model
+                .price(HASH_BYTES, HASH_GAS, function.frequency);
     let mut expander = Expander {
         function,
         evm_version: context.settings.evm_version,
@@ -33,10 +35,14 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     for block in ferrosol_ir::Cfg::new(expander.function).order {
         expander.scratch = [None; 2];
         for inst in std::mem::take(&mut expander.function.blocks[block].insts) {
-            let InstData { op, args, origin, .. } = &mut expander.function.insts[inst];
-            for arg in args.iter_mut() { *arg = replacements.resolve(*arg); }
+            let InstData {
+                op, args, origin, ..
+            } = &mut expander.function.insts[inst];
+            for arg in args.iter_mut() {
+                *arg = replacements.resolve(*arg);
+            }
             let op = *op;
-let args = args.clone();
+            let args = args.clone();
             expander.origin = *origin;
             match expander.expand(op, &args) {
                 Some(value) => replacements.insert(expander.function.insts[inst].result(), value),
@@ -66,8 +72,12 @@ struct Expander<'f> {
 
 impl Expander<'_> {
     fn emit(&mut self, op: Op, args: &[Value]) -> Inst {
-        let inst =
-            self.function.add_inst(op, Values::from_slice(args), op.arity().map_or(0, |arity| arity.1), self.origin);
+        let inst = self.function.add_inst(
+            op,
+            Values::from_slice(args),
+            op.arity().map_or(0, |arity| arity.1),
+            self.origin,
+        );
         self.kept.push(inst);
         inst
     }
@@ -91,7 +101,9 @@ impl Expander<'_> {
     }
 
     fn constants(&self, args: &[Value]) -> Option<SmallVec<[U256; 2]>> {
-        args.iter().map(|&arg| self.function.as_constant(arg).copied()).collect()
+        args.iter()
+            .map(|&arg| self.function.as_constant(arg).copied())
+            .collect()
     }
 
     /// The value that stands for an operation, unless it is fine as it is.
@@ -115,7 +127,9 @@ impl Expander<'_> {
             }
             Op::MappingSlot | Op::DataSlot => self.hash(args),
             Op::Evm(opcode)
-                if args.first().is_some_and(|&first| self.function.is_constant(first))
+                if args
+                    .first()
+                    .is_some_and(|&first| self.function.is_constant(first))
                     || !self.evm_version.has(opcode) =>
             {
                 self.word_level(opcode, args)?
@@ -125,7 +139,10 @@ impl Expander<'_> {
     }
 
     fn word_level(&mut self, opcode: Opcode, args: &[Value]) -> Option<Value> {
-        if let Some(word) = self.constants(args).and_then(|words| word::eval(opcode, &words)) {
+        if let Some(word) = self
+            .constants(args)
+            .and_then(|words| word::eval(opcode, &words))
+        {
             return Some(self.function.constant(word));
         }
         Some(match opcode {
@@ -138,7 +155,15 @@ impl Expander<'_> {
             }
             Opcode::Shl | Opcode::Shr if !self.evm_version.has(opcode) => {
                 let power = self.binary(Opcode::Exp, 2, args[0]);
-                self.binary(if opcode == Opcode::Shl { Opcode::Mul } else { Opcode::Div }, args[1], power)
+                self.binary(
+                    if opcode == Opcode::Shl {
+                        Opcode::Mul
+                    } else {
+                        Opcode::Div
+                    },
+                    args[1],
+                    power,
+                )
             }
             Opcode::Sar if !self.evm_version.has(opcode) => {
                 let is_negative = self.binary(Opcode::SLt, args[1], 0);
@@ -175,9 +200,16 @@ impl Expander<'_> {
         }
         let known = self.function.as_constant(a).copied();
         if let Some(factor) = known.filter(|factor| {
-            arithmetic == Arithmetic::Mul && !ty.signed && factor.is_power_of_two() && *factor <= ty.max()
+            arithmetic == Arithmetic::Mul
+                && !ty.signed
+                && factor.is_power_of_two()
+                && *factor <= ty.max()
         }) {
-            self.overflows_if(Opcode::Shr, usize::from(ty.bits) - factor.trailing_zeros(), b);
+            self.overflows_if(
+                Opcode::Shr,
+                usize::from(ty.bits) - factor.trailing_zeros(),
+                b,
+            );
             return self.binary(Opcode::Shl, factor.trailing_zeros(), b);
         }
         let result = self.binary(arithmetic.opcode(), a, b);
@@ -186,7 +218,10 @@ impl Expander<'_> {
         }
         match ty {
             IntType { bits: 256, .. } => {}
-            IntType { signed: false, bits } => self.overflows_if(Opcode::Shr, bits, result),
+            IntType {
+                signed: false,
+                bits,
+            } => self.overflows_if(Opcode::Shr, bits, result),
             IntType { bits, .. } => {
                 let extended = self.binary(Opcode::SignExtend, bits / 8 - 1, result);
                 self.overflows_if(Opcode::Sub, extended, result);
@@ -196,7 +231,13 @@ impl Expander<'_> {
     }
 
     /// Fails if the exact result does not fit a word.
-    fn check_wrap(&mut self, arithmetic: Arithmetic, ty: IntType, [a, b]: [Value; 2], result: Value) {
+    fn check_wrap(
+        &mut self,
+        arithmetic: Arithmetic,
+        ty: IntType,
+        [a, b]: [Value; 2],
+        result: Value,
+    ) {
         let known = self.function.as_constant(a).copied();
         match (arithmetic, ty.signed) {
             (Arithmetic::Add, false) if known == Some(U256::ONE) => {
@@ -206,23 +247,31 @@ impl Expander<'_> {
             (Arithmetic::Add | Arithmetic::Sub, false) => self.overflows_if(Opcode::Lt, result, a),
             (Arithmetic::Add | Arithmetic::Sub, true) => {
                 // The result lies on the side of the one operand that the sign of the other says.
-                let (base, step, against) =
-                    if arithmetic == Arithmetic::Add { (b, a, Opcode::SLt) } else { (a, b, Opcode::SGt) };
+                let (base, step, against) = if arithmetic == Arithmetic::Add {
+                    (b, a, Opcode::SLt)
+                } else {
+                    (a, b, Opcode::SGt)
+                };
                 let moved_back = self.binary(against, result, base);
-let is_negative = self.binary(Opcode::SLt, step, 0);
-                if self.function.as_constant(is_negative).is_some_and(U256::is_zero) {
+                let is_negative = self.binary(Opcode::SLt, step, 0);
+                if self
+                    .function
+                    .as_constant(is_negative)
+                    .is_some_and(U256::is_zero)
+                {
                     self.emit(Op::Guard(Failure::OVERFLOW), &[moved_back]);
                 } else {
                     self.overflows_if(Opcode::Xor, moved_back, is_negative);
                 }
             }
             (Arithmetic::Mul, signed) => {
-                let quotient = self.binary(if signed { Opcode::SDiv } else { Opcode::Div }, result, a);
+                let quotient =
+                    self.binary(if signed { Opcode::SDiv } else { Opcode::Div }, result, a);
                 if known.is_some_and(|factor| !factor.is_zero()) {
                     self.overflows_if(Opcode::Sub, quotient, b);
                 } else {
                     let agrees = self.binary(Opcode::Eq, quotient, b);
-let is_zero = self.compute(Opcode::IsZero, &[a]);
+                    let is_zero = self.compute(Opcode::IsZero, &[a]);
                     let fits = self.binary(Opcode::Or, agrees, is_zero);
                     let fails = self.compute(Opcode::IsZero, &[fits]);
                     self.emit(Op::Guard(Failure::OVERFLOW), &[fails]);
@@ -230,7 +279,7 @@ let is_zero = self.compute(Opcode::IsZero, &[a]);
                 // The one overflow that division undoes.
                 if signed && ty.bits == 256 && known.is_none_or(|factor| factor == U256::MAX) {
                     let is_negative = self.binary(Opcode::SLt, a, 0);
-let is_least = self.binary(Opcode::Eq, b, ty.min());
+                    let is_least = self.binary(Opcode::Eq, b, ty.min());
                     self.overflows_if(Opcode::And, is_negative, is_least);
                 }
             }

@@ -18,16 +18,25 @@ use crate::body::{Body, Context};
 type CallSite = (Op, Span, Site);
 
 /// Runs an optional pass unless it would keep more values across a call that may recurse.
-pub(crate) fn run_without_growth(pass: fn(&mut Body, &Context), body: &mut Body, context: &Context) {
+pub(crate) fn run_without_growth(
+    pass: fn(&mut Body, &Context),
+    body: &mut Body,
+    context: &Context,
+) {
     let original = body.clone();
     pass(body, context);
 
     let before = frame_sizes(&original.function, context);
     let after = frame_sizes(&body.function, context);
-    let has_grown = after.iter().any(|(site, size)| before.get(site).is_some_and(|old_size| size > old_size));
+    let has_grown = after
+        .iter()
+        .any(|(site, size)| before.get(site).is_some_and(|old_size| size > old_size));
     if has_grown {
         // The pass may have been what brings the list of calls up to date, so the old list is not to be trusted.
-        *body = Body { calls: None, ..original };
+        *body = Body {
+            calls: None,
+            ..original
+        };
     }
 }
 
@@ -43,12 +52,17 @@ fn frame_sizes(function: &Function, context: &Context) -> FxHashMap<CallSite, us
     let return_address = function.values.next_idx();
     let is_free = |value: Value| value == return_address || function.is_constant(value);
     let live_in = liveness::live_in(function, &cfg, return_address, is_free);
-    let has_recursive_call = |&block: &Block| function.block_insts(block).any(|inst| context.may_recurse(inst.op));
+    let has_recursive_call = |&block: &Block| {
+        function
+            .block_insts(block)
+            .any(|inst| context.may_recurse(inst.op))
+    };
 
     let mut sizes = FxHashMap::default();
     for block in cfg.order.iter().copied().filter(has_recursive_call) {
         let terminator = &function.blocks[block].terminator;
-        let mut live: FxHashSet<Value> = terminator.uses().filter(|&value| !is_free(value)).collect();
+        let mut live: FxHashSet<Value> =
+            terminator.uses().filter(|&value| !is_free(value)).collect();
         for edge in terminator.edges() {
             live.extend(&live_in[edge.target]);
         }
@@ -57,7 +71,9 @@ fn frame_sizes(function: &Function, context: &Context) -> FxHashMap<CallSite, us
                 live.remove(&result);
             }
             if context.may_recurse(inst.op) {
-                let size = sizes.entry((inst.op, inst.origin.span, inst.origin.site)).or_insert(0);
+                let size = sizes
+                    .entry((inst.op, inst.origin.span, inst.origin.site))
+                    .or_insert(0);
                 *size = live.len().max(*size);
             }
             live.extend(inst.args.iter().copied().filter(|&arg| !is_free(arg)));

@@ -19,8 +19,11 @@ pub(crate) fn run(body: &mut Body, _: &Context) {
         let mut open: Option<usize> = None;
         for inst in std::mem::take(&mut function.blocks[block].insts) {
             let op = function.insts[inst].op;
-            if let Some(index) = open.filter(|&index| fail_alike(&function.insts[kept[index]], &function.insts[inst])) {
-                let conditions = [kept.remove(index), inst].map(|guard| function.insts[guard].args[0]);
+            if let Some(index) = open
+                .filter(|&index| fail_alike(&function.insts[kept[index]], &function.insts[inst]))
+            {
+                let conditions =
+                    [kept.remove(index), inst].map(|guard| function.insts[guard].args[0]);
                 let either = function.add_inst(
                     Opcode::Or.into(),
                     Values::from_slice(&conditions),
@@ -30,8 +33,13 @@ pub(crate) fn run(body: &mut Body, _: &Context) {
                 function.insts[inst].args[0] = function.insts[either].result();
                 kept.push(either);
             }
-            let is_near = |index: &usize| op.effects().is_pure() && kept.len() - index <= MAX_BETWEEN;
-            open = if let Op::Guard(_) = op { Some(kept.len()) } else { open.filter(is_near) };
+            let is_near =
+                |index: &usize| op.effects().is_pure() && kept.len() - index <= MAX_BETWEEN;
+            open = if let Op::Guard(_) = op {
+                Some(kept.len())
+            } else {
+                open.filter(is_near)
+            };
             kept.push(inst);
         }
         function.blocks[block].insts = kept;

@@ -57,10 +57,19 @@ pub(crate) fn run<'f>(
     mut policy: Policy,
 ) {
     let function = &mut body.function;
-    let candidate =
-        |inst: &InstData| if let Op::Call(id) = inst.op { callees(id).map(|callee| (id, callee)) } else { None };
-    let could_shrink = |(id, callee): (FuncId, &Function)| shrinks(callee, context.summaries[id].bytes);
-    if !function.placed_insts().filter_map(candidate).any(|it| !matches!(policy, Policy::Shrinking) || could_shrink(it))
+    let candidate = |inst: &InstData| {
+        if let Op::Call(id) = inst.op {
+            callees(id).map(|callee| (id, callee))
+        } else {
+            None
+        }
+    };
+    let could_shrink =
+        |(id, callee): (FuncId, &Function)| shrinks(callee, context.summaries[id].bytes);
+    if !function
+        .placed_insts()
+        .filter_map(candidate)
+        .any(|it| !matches!(policy, Policy::Shrinking) || could_shrink(it))
     {
         return;
     }
@@ -75,29 +84,46 @@ pub(crate) fn run<'f>(
             .and_then(|it| it.across_calls.get(block))
             .map_or(0, |&count| usize::from(count))
     };
-    let own = |block: Block| if let Policy::ByCost(_, id) = policy { waiting(id, block) } else { 0 };
+    let own = |block: Block| {
+        if let Policy::ByCost(_, id) = policy {
+            waiting(id, block)
+        } else {
+            0
+        }
+    };
     // Each block with its frequency, and the values that wait across its calls.
     let mut pending: Vec<(Block, f32, usize)> = frequencies(function)
         .into_iter_enumerated()
         .map(|(block, share)| (block, share * function.frequency, own(block)))
         .collect();
     let mut budget = GROWTH_BYTES + function.insts.len() as f32;
-    let object_words = |inst: &InstData| candidate(inst).and_then(|(id, _)| context.summaries[id].object_words);
+    let object_words =
+        |inst: &InstData| candidate(inst).and_then(|(id, _)| context.summaries[id].object_words);
     let splittable: Vec<Inst> = match policy {
-        Policy::ByCost(..) if function.placed_insts().any(|inst| object_words(inst).is_some()) => {
-            scalars::accesses(function, &Cfg::new(function), object_words).into_iter().map(|object| object.1).collect()
+        Policy::ByCost(..)
+            if function
+                .placed_insts()
+                .any(|inst| object_words(inst).is_some()) =>
+        {
+            scalars::accesses(function, &Cfg::new(function), object_words)
+                .into_iter()
+                .map(|object| object.1)
+                .collect()
         }
         _ => Vec::new(),
     };
     let mut replacements = Replacements::default();
     while let Some((mut block, frequency, height)) = pending.pop() {
-        if !function.block_insts(block).any(|inst| candidate(inst).is_some()) {
+        if !function
+            .block_insts(block)
+            .any(|inst| candidate(inst).is_some())
+        {
             continue;
         }
         let data = &mut function.blocks[block];
         let insts = std::mem::take(&mut data.insts);
-let terminator = std::mem::take(&mut data.terminator);
-let origin = data.origin;
+        let terminator = std::mem::take(&mut data.terminator);
+        let origin = data.origin;
         for inst in insts {
             let call = &function.insts[inst];
             let chosen = candidate(call).filter(|&(id, callee)| {
@@ -162,24 +188,32 @@ let saved = call_gas(callee) + copy.gas_saved;
                 continue;
             };
             let (exit, copied) = inline_call(function, block, inst, callee, &mut replacements);
-            let may_hold_candidates =
-                matches!(policy, Policy::ByCost(..)) || callee.attributes.inlining == Inlining::Always;
+            let may_hold_candidates = matches!(policy, Policy::ByCost(..))
+                || callee.attributes.inlining == Inlining::Always;
             if may_hold_candidates && callee.callees().next().is_some() {
                 let shares = frequencies(callee);
                 pending.extend(
-                    copied.blocks.iter().map(|&(old, new)| (new, frequency * shares[old], height + waiting(id, old))),
+                    copied.blocks.iter().map(|&(old, new)| {
+                        (new, frequency * shares[old], height + waiting(id, old))
+                    }),
                 );
             }
             (block, body.stale) = (exit, true);
         }
-        (function.blocks[block].terminator, function.blocks[block].origin) = (terminator, origin);
+        (
+            function.blocks[block].terminator,
+            function.blocks[block].origin,
+        ) = (terminator, origin);
     }
     replacements.apply(function);
 }
 
 fn call_bytes(callee: &Function) -> f32 {
-    (if callee.can_return() { CALL_BYTES } else { CALL_BYTES / 2.0 })
-        + 0.7 * (callee.parameters().len() + callee.result_count) as f32
+    (if callee.can_return() {
+        CALL_BYTES
+    } else {
+        CALL_BYTES / 2.0
+    }) + 0.7 * (callee.parameters().len() + callee.result_count) as f32
 }
 
 fn shrinks(callee: &Function, bytes: f32) -> bool {
@@ -187,18 +221,35 @@ fn shrinks(callee: &Function, bytes: f32) -> bool {
 }
 
 fn call_gas(callee: &Function) -> f32 {
-    (if callee.can_return() { CALL_GAS } else { CALL_GAS / 2.5 })
-        + OPERAND_GAS * (callee.parameters().len() + callee.result_count) as f32
+    (if callee.can_return() {
+        CALL_GAS
+    } else {
+        CALL_GAS / 2.5
+    }) + OPERAND_GAS * (callee.parameters().len() + callee.result_count) as f32
 }
 
 /// What a copy of a callee of so many `bytes` comes to.
-fn residue(caller: &Function, call: &InstData, callee: &Function, bytes: f32, context: &Context) -> Residue {
+fn residue(
+    caller: &Function,
+    call: &InstData,
+    callee: &Function,
+    bytes: f32,
+    context: &Context,
+) -> Residue {
     let folds = context.settings.passes.includes(SPECIALIZE)
         && !callee.attributes.never_specialize
         && callee.insts.len() <= MAX_EXAMINED;
     if folds && call.args.iter().any(|&arg| caller.is_constant(arg)) {
-        evaluate::residue(callee, call.args.iter().map(|&arg| caller.as_constant(arg).copied()))
+        evaluate::residue(
+            callee,
+            call.args
+                .iter()
+                .map(|&arg| caller.as_constant(arg).copied()),
+        )
     } else {
-        Residue { bytes, gas_saved: 0.0 }
+        Residue {
+            bytes,
+            gas_saved: 0.0,
+        }
     }
 }

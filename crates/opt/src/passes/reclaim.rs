@@ -20,8 +20,18 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg);
     let mut chosen = Vec::new();
-    for &header in cfg.order.iter().filter(|&&block| cfg.is_loop_header(block)).take(MAX_LOOPS) {
-        let blocks: Vec<Block> = cfg.order.iter().copied().filter(|&block| loops.contains(header, block)).collect();
+    for &header in cfg
+        .order
+        .iter()
+        .filter(|&&block| cfg.is_loop_header(block))
+        .take(MAX_LOOPS)
+    {
+        let blocks: Vec<Block> = cfg
+            .order
+            .iter()
+            .copied()
+            .filter(|&block| loops.contains(header, block))
+            .collect();
         let mut insts = blocks.iter().flat_map(|&block| function.block_insts(block));
         if insts.any(|inst| memory::allocates(function, context, inst))
             && escape::iteration_leaves_garbage(function, &blocks, context)
@@ -30,8 +40,10 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
         }
     }
     for header in chosen {
-        let (latches, entries): (Vec<Block>, Vec<Block>) =
-            cfg.predecessors(header).iter().partition(|&&from| cfg.is_back_edge(from, header));
+        let (latches, entries): (Vec<Block>, Vec<Block>) = cfg
+            .predecessors(header)
+            .iter()
+            .partition(|&&from| cfg.is_back_edge(from, header));
         let [entry] = entries[..] else { continue };
         let start = insert_on_edge(function, entry, header, Op::FreePointer, &[]);
         for latch in latches {
@@ -41,9 +53,20 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
 }
 
 /// Puts an instruction in a new block on the first edge between two blocks, and gives its results.
-fn insert_on_edge(function: &mut Function, from: Block, to: Block, op: Op, args: &[Value]) -> Values {
+fn insert_on_edge(
+    function: &mut Function,
+    from: Block,
+    to: Block,
+    op: Op,
+    args: &[Value],
+) -> Values {
     let origin = function.blocks[from].origin;
-    let inst = function.add_inst(op, Values::from_slice(args), op.arity().map_or(0, |arity| arity.1), origin);
+    let inst = function.add_inst(
+        op,
+        Values::from_slice(args),
+        op.arity().map_or(0, |arity| arity.1),
+        origin,
+    );
     let middle = super::loops::split_edge(function, from, to);
     function.blocks[middle].insts.push(inst);
     function.insts[inst].results.iter().collect()
@@ -60,13 +83,21 @@ pub(crate) fn drop_idle(body: &mut Body, context: &Context) {
     let loops = Loops::new(&cfg);
     let mut allocating: FxHashSet<Block> = FxHashSet::default();
     for &block in &cfg.order {
-        if function.block_insts(block).any(|inst| memory::allocates(function, context, inst)) {
+        if function
+            .block_insts(block)
+            .any(|inst| memory::allocates(function, context, inst))
+        {
             allocating.extend(loops.around(block));
         }
     }
     for (block, data) in function.blocks.iter_mut_enumerated() {
-        if !loops.around(block).next().is_some_and(|header| allocating.contains(&header)) {
-            data.insts.retain(|&inst| function.insts[inst].op != Op::Reclaim);
+        if !loops
+            .around(block)
+            .next()
+            .is_some_and(|header| allocating.contains(&header))
+        {
+            data.insts
+                .retain(|&inst| function.insts[inst].op != Op::Reclaim);
         }
     }
 }

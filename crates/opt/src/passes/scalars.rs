@@ -49,11 +49,14 @@ pub(super) fn accesses(
             {
                 let count = match (inst.op, index) {
                     (Op::Evm(Opcode::MLoad | Opcode::MStore), 0) => Some(1),
-                    (Op::Evm(Opcode::CallDataCopy), 0) if is_past_calldata(function, inst.args[1]) => {
+                    (Op::Evm(Opcode::CallDataCopy), 0)
+                        if is_past_calldata(function, inst.args[1]) =>
+                    {
                         words(inst.args[2])
                     }
                     (Op::Evm(Opcode::Add), 1)
-                        if let Some(offset) = words(inst.args[0]).filter(|offset| word + offset <= MAX_WORDS) =>
+                        if let Some(offset) =
+                            words(inst.args[0]).filter(|offset| word + offset <= MAX_WORDS) =>
                     {
                         addresses.insert(inst.result(), (object, word + offset));
                         continue;
@@ -62,7 +65,11 @@ pub(super) fn accesses(
                 };
                 let (_, _, size, found) = &mut objects[object];
                 match (count.filter(|count| word + count <= *size), found.as_mut()) {
-                    (Some(count), Some(found)) => found.push(Access { block, inst: id, words: (word, word + count) }),
+                    (Some(count), Some(found)) => found.push(Access {
+                        block,
+                        inst: id,
+                        words: (word, word + count),
+                    }),
                     _ => *found = None,
                 }
             }
@@ -74,50 +81,83 @@ pub(super) fn accesses(
         for &(object, _) in function.blocks[block]
             .terminator
             .uses()
-            .filter_map(|value| addresses.get(&value)) { objects[object].3 = None; }
+            .filter_map(|value| addresses.get(&value))
+        {
+            objects[object].3 = None;
+        }
     }
-    objects.into_iter().filter_map(|(block, inst, _, found)| Some((block, inst, found?))).collect()
+    objects
+        .into_iter()
+        .filter_map(|(block, inst, _, found)| Some((block, inst, found?)))
+        .collect()
 }
 
 fn is_past_calldata(function: &Function, offset: Value) -> bool {
-    function.definition(offset).is_some_and(|inst| inst.op == Op::Evm(Opcode::CallDataSize))
+    function
+        .definition(offset)
+        .is_some_and(|inst| inst.op == Op::Evm(Opcode::CallDataSize))
 }
 
 pub(crate) fn run(body: &mut Body, context: &Context) {
     let function = &mut body.function;
     // The fields would take the stack at every level of the recursion, where the object takes one word.
-    if function.placed_insts().any(|inst| context.may_recurse(inst.op)) {
+    if function
+        .placed_insts()
+        .any(|inst| context.may_recurse(inst.op))
+    {
         return;
     }
-    let size_of = |inst: &InstData| if let Op::Object(words) = inst.op { Some(words) } else { None };
+    let size_of = |inst: &InstData| {
+        if let Op::Object(words) = inst.op {
+            Some(words)
+        } else {
+            None
+        }
+    };
     if !function.placed_insts().any(|inst| size_of(inst).is_some()) {
         return;
     }
     let cfg = Cfg::new(function);
-let zero = function.constant(U256::ZERO);
+    let zero = function.constant(U256::ZERO);
     let timeline = Timeline::of(&cfg);
     let mut replacements = Replacements::default();
-let mut removed = Vec::new();
+    let mut removed = Vec::new();
     for (home, object, accesses) in accesses(function, &cfg, size_of) {
         for word in 0..MAX_WORDS {
-            let of_word = || accesses.iter().filter(|access| (access.words.0..access.words.1).contains(&word));
+            let of_word = || {
+                accesses
+                    .iter()
+                    .filter(|access| (access.words.0..access.words.1).contains(&word))
+            };
             let stored = |function: &Function, access: &Access| match &function.insts[access.inst] {
-                InstData { op: Op::Evm(Opcode::MLoad), .. } => None,
-                InstData { op: Op::Evm(Opcode::MStore), args, .. } => Some((access.block, args[1])),
+                InstData {
+                    op: Op::Evm(Opcode::MLoad),
+                    ..
+                } => None,
+                InstData {
+                    op: Op::Evm(Opcode::MStore),
+                    args,
+                    ..
+                } => Some((access.block, args[1])),
                 _ => Some((access.block, zero)),
             };
             let mut updater = Updater::new(
                 &cfg,
                 &timeline,
-                [(home, zero)].into_iter().chain(of_word().filter_map(|access| stored(function, access))),
+                [(home, zero)]
+                    .into_iter()
+                    .chain(of_word().filter_map(|access| stored(function, access))),
             );
             let mut latest = (home, zero);
             for access in of_word() {
                 if let Some(store) = stored(function, access) {
                     latest = store;
                 } else {
-                    let value =
-                        if latest.0 == access.block { latest.1 } else { updater.at_start(function, access.block) };
+                    let value = if latest.0 == access.block {
+                        latest.1
+                    } else {
+                        updater.at_start(function, access.block)
+                    };
                     replacements.insert(function.insts[access.inst].result(), value);
                 }
             }
@@ -127,7 +167,11 @@ let mut removed = Vec::new();
     }
     if !removed.is_empty() {
         removed.sort_unstable();
-        for block in function.blocks.iter_mut() { block.insts.retain(|inst| removed.binary_search(inst).is_err()); }
+        for block in function.blocks.iter_mut() {
+            block
+                .insts
+                .retain(|inst| removed.binary_search(inst).is_err());
+        }
         replacements.apply(function);
         body.stale = true;
     }

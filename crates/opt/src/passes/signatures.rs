@@ -19,17 +19,25 @@ fn retain<A: smallvec::Array>(items: &mut SmallVec<A>, mask: &Mask) {
 
 /// Gives the functions that may now have dead code.
 pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>) -> Vec<FuncId> {
-    let mut results: IndexVec<FuncId, Mask> =
-        bodies.iter().map(|body| smallvec::smallvec![false; body.function.result_count]).collect();
+    let mut results: IndexVec<FuncId, Mask> = bodies
+        .iter()
+        .map(|body| smallvec::smallvec![false; body.function.result_count])
+        .collect();
     let mut parameters: IndexVec<FuncId, Mask> = IndexVec::new();
     for function in bodies.iter().map(|body| &body.function) {
         let uses = use_counts(function);
-        parameters.push(function.parameters().iter().map(|&parameter| uses[parameter] > 0).collect());
+        parameters.push(
+            function
+                .parameters()
+                .iter()
+                .map(|&parameter| uses[parameter] > 0)
+                .collect(),
+        );
         for inst in function.placed_insts() {
             if let Op::Call(callee) = inst.op {
-                for (used, result) in results[callee]
-                    .iter_mut()
-                    .zip(inst.results.iter()) { *used |= uses[result] > 0; }
+                for (used, result) in results[callee].iter_mut().zip(inst.results.iter()) {
+                    *used |= uses[result] > 0;
+                }
             }
         }
     }
@@ -39,8 +47,9 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>) -> Vec<FuncId> {
     let shrinks = |id: FuncId| parameters[id].iter().chain(&results[id]).any(|&used| !used);
 
     let mut changed = Vec::new();
-    for (id, body) in
-        bodies.iter_mut_enumerated().filter(|(id, body)| shrinks(*id) || body.function.callees().any(shrinks))
+    for (id, body) in bodies
+        .iter_mut_enumerated()
+        .filter(|(id, body)| shrinks(*id) || body.function.callees().any(shrinks))
     {
         body.parameters.clear();
         let function = &mut body.function;
@@ -53,14 +62,18 @@ pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>) -> Vec<FuncId> {
             }
             for index in 0..function.blocks[block].insts.len() {
                 let inst = function.blocks[block].insts[index];
-                let Op::Call(callee) = function.insts[inst].op else { continue };
+                let Op::Call(callee) = function.insts[inst].op else {
+                    continue;
+                };
                 retain(&mut function.insts[inst].args, &parameters[callee]);
                 if results[callee].contains(&false) {
-                    let mut kept: SmallVec<[Value; 4]> = function.insts[inst].results.iter().collect();
+                    let mut kept: SmallVec<[Value; 4]> =
+                        function.insts[inst].results.iter().collect();
                     retain(&mut kept, &results[callee]);
                     function.insts[inst].results = function.add_results(inst, kept.len());
-                    for (old, new) in kept.into_iter()
-                        .zip(function.insts[inst].results.iter()) { replacements.insert(old, new); }
+                    for (old, new) in kept.into_iter().zip(function.insts[inst].results.iter()) {
+                        replacements.insert(old, new);
+                    }
                 }
             }
         }

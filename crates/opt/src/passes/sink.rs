@@ -23,7 +23,7 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     }
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg);
-let reverting = context.reverting_blocks(function, &cfg);
+    let reverting = context.reverting_blocks(function, &cfg);
     let mut users: IndexVec<Value, Users> = index_vec![Users::None; function.values.len()];
     let note = |users: &mut IndexVec<Value, Users>, value: Value, block: Block| {
         users[value] = if users[value] == Users::None || users[value] == Users::Within(block) {
@@ -34,21 +34,40 @@ let reverting = context.reverting_blocks(function, &cfg);
     };
     let mut arriving = index_vec![Vec::new(); function.blocks.len()];
     for &block in cfg.order.iter().rev() {
-        for value in function.blocks[block].terminator.uses() { note(&mut users, value, block); }
+        for value in function.blocks[block].terminator.uses() {
+            note(&mut users, value, block);
+        }
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         insts.reverse();
         insts.retain(|&id| {
             let inst = &function.insts[id];
             // The hash of a slot passes through scratch, where other code may be keeping something.
-            let can_move = inst.op.effects().is_pure() && !matches!(inst.op, Op::MappingSlot | Op::DataSlot);
-            let is_light = || inst.args.iter().filter(|&&arg| !function.is_constant(arg)).count() <= 1;
-            let is_outside_loops =
-                |target: Block| loops.around(target).next().is_none_or(|header| loops.contains(header, block));
+            let can_move =
+                inst.op.effects().is_pure() && !matches!(inst.op, Op::MappingSlot | Op::DataSlot);
+            let is_light = || {
+                inst.args
+                    .iter()
+                    .filter(|&&arg| !function.is_constant(arg))
+                    .count()
+                    <= 1
+            };
+            let is_outside_loops = |target: Block| {
+                loops
+                    .around(target)
+                    .next()
+                    .is_none_or(|header| loops.contains(header, block))
+            };
             let home = match can_move.then(|| users[inst.result()]) {
-                Some(Users::Within(target)) if is_outside_loops(target) && (reverting[target] || is_light()) => target,
+                Some(Users::Within(target))
+                    if is_outside_loops(target) && (reverting[target] || is_light()) =>
+                {
+                    target
+                }
                 _ => block,
             };
-            for &arg in inst.args.iter() { note(&mut users, arg, home); }
+            for &arg in inst.args.iter() {
+                note(&mut users, arg, home);
+            }
             arriving[home].extend((home != block).then_some(id));
             home == block
         });

@@ -44,13 +44,17 @@ fn prune(function: &mut Function) -> Cfg {
                 .as_constant(*condition)
                 .map(|word| usize::from(word.is_zero()))
                 .or((edges[0] == edges[1]).then_some(0));
-            for edge in taken
-                .map(|index| edges[index].clone())
-                 { function.blocks[block].terminator = Terminator::Jump(edge); }
+            for edge in taken.map(|index| edges[index].clone()) {
+                function.blocks[block].terminator = Terminator::Jump(edge);
+            }
         }
     }
     let cfg = Cfg::new(function);
-    for (_, data) in function.blocks.iter_mut_enumerated().filter(|(block, _)| !cfg.is_reachable(*block)) {
+    for (_, data) in function
+        .blocks
+        .iter_mut_enumerated()
+        .filter(|(block, _)| !cfg.is_reachable(*block))
+    {
         data.insts.clear();
         data.params.clear();
         data.terminator = Terminator::Unreachable;
@@ -59,11 +63,20 @@ fn prune(function: &mut Function) -> Cfg {
 }
 
 fn drop_constant_parameters(function: &mut Function, cfg: &Cfg) {
-    let mut with_parameters: Vec<Block> =
-        cfg.order[1..].iter().copied().filter(|&block| !function.blocks[block].params.is_empty()).collect();
-    let has_loops = with_parameters.iter().any(|&block| cfg.is_loop_header(block));
+    let mut with_parameters: Vec<Block> = cfg.order[1..]
+        .iter()
+        .copied()
+        .filter(|&block| !function.blocks[block].params.is_empty())
+        .collect();
+    let has_loops = with_parameters
+        .iter()
+        .any(|&block| cfg.is_loop_header(block));
     let mut incoming: IndexVec<Block, Vec<&Edge>> = index_vec![Vec::new(); function.blocks.len()];
-    for edge in cfg.order.iter().flat_map(|&block| function.blocks[block].terminator.edges()) {
+    for edge in cfg
+        .order
+        .iter()
+        .flat_map(|&block| function.blocks[block].terminator.edges())
+    {
         if !edge.args.is_empty() {
             incoming[edge.target].push(edge);
         }
@@ -81,7 +94,10 @@ fn drop_constant_parameters(function: &mut Function, cfg: &Cfg) {
                     .iter()
                     .map(|edge| replacements.resolve(edge.args[index]))
                     .filter(|&arg| arg != parameter);
-                if let Some(only) = others.next().filter(|&first| others.all(|other| other == first)) {
+                if let Some(only) = others
+                    .next()
+                    .filter(|&first| others.all(|other| other == first))
+                {
                     replacements.insert(parameter, only);
                     changed = true;
                 }
@@ -95,7 +111,9 @@ fn drop_constant_parameters(function: &mut Function, cfg: &Cfg) {
         with_parameters.reverse();
     }
     if any {
-        retain_parameters(function, |parameter| replacements.resolve(parameter) == parameter);
+        retain_parameters(function, |parameter| {
+            replacements.resolve(parameter) == parameter
+        });
         replacements.apply(function);
     }
 }
@@ -106,11 +124,14 @@ pub(super) fn retain_parameters(function: &mut Function, keep: impl Fn(Value) ->
         let mut terminator = std::mem::take(&mut function.blocks[block].terminator);
         for edge in terminator.edges_mut() {
             let mut parameters = function.blocks[edge.target].params.iter();
-            edge.args.retain(|_| parameters.next().is_some_and(|&parameter| keep(parameter)));
+            edge.args
+                .retain(|_| parameters.next().is_some_and(|&parameter| keep(parameter)));
         }
         function.blocks[block].terminator = terminator;
     }
-    for block in function.blocks.iter_mut().skip(1) { block.params.retain(|parameter| keep(*parameter)); }
+    for block in function.blocks.iter_mut().skip(1) {
+        block.params.retain(|parameter| keep(*parameter));
+    }
 }
 
 fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
@@ -118,7 +139,11 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
     let is_passable: IndexVec<Block, bool> = (function.blocks.iter_enumerated())
         .map(|(block, data)| {
             let stays_here = |&parameter: &Value| {
-                data.terminator.uses().filter(|&used| used == parameter).count() == uses[parameter] as usize
+                data.terminator
+                    .uses()
+                    .filter(|&used| used == parameter)
+                    .count()
+                    == uses[parameter] as usize
             };
             data.insts.is_empty()
                 && cfg.is_reachable(block)
@@ -130,7 +155,12 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
         let mut terminator = std::mem::take(&mut function.blocks[block].terminator);
         for edge in terminator.edges_mut() {
             for _ in 0..MAX_SKIPS {
-                let Some(next) = is_passable[edge.target].then(|| onward(function, edge)).flatten() else { break };
+                let Some(next) = is_passable[edge.target]
+                    .then(|| onward(function, edge))
+                    .flatten()
+                else {
+                    break;
+                };
                 *edge = next;
             }
         }
@@ -143,7 +173,10 @@ fn skip_empty_blocks(function: &mut Function, cfg: &Cfg) {
 fn onward(function: &Function, edge: &Edge) -> Option<Edge> {
     let data = Some(&function.blocks[edge.target]).filter(|data| data.insts.is_empty())?;
     let passed = |value: Value| {
-        data.params.iter().position(|&parameter| parameter == value).map_or(value, |index| edge.args[index])
+        data.params
+            .iter()
+            .position(|&parameter| parameter == value)
+            .map_or(value, |index| edge.args[index])
     };
     let next = match &data.terminator {
         Terminator::Jump(next) => next,
@@ -152,7 +185,10 @@ fn onward(function: &Function, edge: &Edge) -> Option<Edge> {
         }
         _ => return None,
     };
-    Some(Edge { target: next.target, args: next.args.iter().map(|&arg| passed(arg)).collect() })
+    Some(Edge {
+        target: next.target,
+        args: next.args.iter().map(|&arg| passed(arg)).collect(),
+    })
 }
 
 fn only_failure(function: &Function, block: Block) -> Option<Failure> {
@@ -163,19 +199,39 @@ fn only_failure(function: &Function, block: Block) -> Option<Failure> {
 }
 
 fn make_guard(function: &mut Function, block: Block) {
-    let Terminator::Branch { mut condition, ref edges } = function.blocks[block].terminator else { return };
-    let Some((failing, failure)) = (0..2).find_map(|index| Some((index, only_failure(function, edges[index].target)?)))
+    let Terminator::Branch {
+        mut condition,
+        ref edges,
+    } = function.blocks[block].terminator
+    else {
+        return;
+    };
+    let Some((failing, failure)) =
+        (0..2).find_map(|index| Some((index, only_failure(function, edges[index].target)?)))
     else {
         return;
     };
     let onward = edges[1 - failing].clone();
-let origin = function.block_insts(edges[failing].target).next().map_or(function.blocks[block].origin, |inst| inst.origin);
+    let origin = function
+        .block_insts(edges[failing].target)
+        .next()
+        .map_or(function.blocks[block].origin, |inst| inst.origin);
     if failing == 1 {
-        let negation = function.add_inst(Opcode::IsZero.into(), Values::from_slice(&[condition]), 1, origin);
+        let negation = function.add_inst(
+            Opcode::IsZero.into(),
+            Values::from_slice(&[condition]),
+            1,
+            origin,
+        );
         function.blocks[block].insts.push(negation);
         condition = function.insts[negation].result();
     }
-    let guard = function.add_inst(Op::Guard(failure), Values::from_slice(&[condition]), 0, origin);
+    let guard = function.add_inst(
+        Op::Guard(failure),
+        Values::from_slice(&[condition]),
+        0,
+        origin,
+    );
     function.blocks[block].insts.push(guard);
     function.blocks[block].terminator = Terminator::Jump(onward);
 }
@@ -190,10 +246,12 @@ fn join_blocks(function: &mut Function, cfg: &Cfg) {
         {
             let Edge { target, args } = edge.clone();
             let next = &mut function.blocks[target];
-            for (parameter, argument) in next.params.drain(..).zip(args) { replacements.insert(parameter, argument); }
+            for (parameter, argument) in next.params.drain(..).zip(args) {
+                replacements.insert(parameter, argument);
+            }
             let insts = std::mem::take(&mut next.insts);
-let terminator = std::mem::take(&mut next.terminator);
-let origin = next.origin;
+            let terminator = std::mem::take(&mut next.terminator);
+            let origin = next.origin;
             let data = &mut function.blocks[block];
             data.insts.extend(insts);
             (data.terminator, data.origin, absorbed[target]) = (terminator, origin, true);

@@ -27,27 +27,40 @@ pub(super) struct PassManager<'m> {
 }
 
 impl<'m> PassManager<'m> {
-    pub(super) fn new(settings: &'m Settings, monitor: &'m Monitor, functions: &IndexVec<FuncId, Function>) -> Self {
+    pub(super) fn new(
+        settings: &'m Settings,
+        monitor: &'m Monitor,
+        functions: &IndexVec<FuncId, Function>,
+    ) -> Self {
         let mut manager = PassManager {
             settings,
             monitor,
-            names: settings.journal.as_ref().map(|_| FunctionNames::new(functions)).unwrap_or_default(),
+            names: settings
+                .journal
+                .as_ref()
+                .map(|_| FunctionNames::new(functions))
+                .unwrap_or_default(),
             signatures: IndexVec::new(),
-            trials: (settings.trial_runs > 0).then(|| Trials::new(settings.trial_runs, functions.clone())),
+            trials: (settings.trial_runs > 0)
+                .then(|| Trials::new(settings.trial_runs, functions.clone())),
         };
         if settings.verify {
             manager.signatures = functions.iter().map(signature).collect();
             // From here on, the input of each pass is the verified output of another.
             for function in functions {
-                monitor.run("verify", &function.name, || manager.verify(function, &[], "before"));
+                monitor.run("verify", &function.name, || {
+                    manager.verify(function, &[], "before")
+                });
             }
         }
         manager
     }
 
     pub(super) fn is_enabled(&self, pass: &Pass) -> bool {
-        let is_spared = self.settings.spares_stack && [SCALARS.pass.name, HOIST.pass.name].contains(&pass.name);
-        pass.is_required || self.settings.optimize && self.settings.passes.includes(pass.name) && !is_spared
+        let is_spared =
+            self.settings.spares_stack && [SCALARS.pass.name, HOIST.pass.name].contains(&pass.name);
+        pass.is_required
+            || self.settings.optimize && self.settings.passes.includes(pass.name) && !is_spared
     }
 
     /// From now on, a call that is interpreted goes to this form of a function.
@@ -70,22 +83,28 @@ impl<'m> PassManager<'m> {
     }
 
     /// Runs a pass on one function, unless it is turned off.
-    pub(super) fn run_on_function(&self, pass: &Pass, body: &mut Body, work: impl FnOnce(&mut Body)) {
+    pub(super) fn run_on_function(
+        &self,
+        pass: &Pass,
+        body: &mut Body,
+        work: impl FnOnce(&mut Body),
+    ) {
         if !self.is_enabled(pass) {
             return;
         }
-        self.monitor.run(pass.name, &body.function.name.clone(), || {
-            self.require_forms(&body.function, pass.needs, "before");
-            let before = self.keeps_input().then(|| body.function.clone());
-            work(body);
-            self.verify(&body.function, pass.ensures, "after");
-            if let Some(before) = before {
-                self.record(pass, &before, &body.function);
-                if let Some(trials) = &self.trials {
-                    trials.check_function(pass, &before, body);
+        self.monitor
+            .run(pass.name, &body.function.name.clone(), || {
+                self.require_forms(&body.function, pass.needs, "before");
+                let before = self.keeps_input().then(|| body.function.clone());
+                work(body);
+                self.verify(&body.function, pass.ensures, "after");
+                if let Some(before) = before {
+                    self.record(pass, &before, &body.function);
+                    if let Some(trials) = &self.trials {
+                        trials.check_function(pass, &before, body);
+                    }
                 }
-            }
-        });
+            });
     }
 
     /// Runs a pass on all the functions of an object, unless it is turned off.
@@ -121,7 +140,8 @@ impl<'m> PassManager<'m> {
     /// Fails if some pass has been interpreted without one run that could be compared.
     pub(super) fn finish(self, subject: &str) {
         if let Some(trials) = self.trials {
-            self.monitor.run("trial", subject, || trials.require_comparisons());
+            self.monitor
+                .run("trial", subject, || trials.require_comparisons());
         }
     }
 
@@ -141,7 +161,10 @@ impl<'m> PassManager<'m> {
 
     fn verify_all(&mut self, bodies: &Bodies, forms: &[Form], moment: &str) {
         if self.settings.verify {
-            self.signatures = bodies.iter().map(|body| signature(&body.function)).collect();
+            self.signatures = bodies
+                .iter()
+                .map(|body| signature(&body.function))
+                .collect();
             for body in bodies {
                 self.verify(&body.function, forms, moment);
             }
@@ -152,7 +175,9 @@ impl<'m> PassManager<'m> {
         if !self.settings.verify {
             return;
         }
-        if let Err(error) = ferrosol_ir::verify_function(function, Level::Semantic, |id| Some(self.signatures[id])) {
+        if let Err(error) =
+            ferrosol_ir::verify_function(function, Level::Semantic, |id| Some(self.signatures[id]))
+        {
             panic!("{moment} the pass: {error}");
         }
         self.require_forms(function, forms, moment);
@@ -162,7 +187,10 @@ impl<'m> PassManager<'m> {
         if self.settings.verify
             && let Some(form) = forms.iter().find(|form| !form.holds(function))
         {
-            panic!("{moment} the pass, `{}` is not in the form {form:?}", function.name);
+            panic!(
+                "{moment} the pass, `{}` is not in the form {form:?}",
+                function.name
+            );
         }
     }
 }

@@ -20,9 +20,18 @@ type Summaries = IndexVec<FuncId, Summary>;
 
 /// Optimizes a module as one object of run-time code, down to the word level.
 pub fn optimize_module(module: Module, settings: &Settings) -> Module {
-    let object =
-        Object { name: String::new(), entry: Module::ENTRY, is_creation: false, heap_base: None, pinned: Vec::new() };
-    let mut program = Program { functions: module.functions, objects: index_vec![object], ..Program::default() };
+    let object = Object {
+        name: String::new(),
+        entry: Module::ENTRY,
+        is_creation: false,
+        heap_base: None,
+        pinned: Vec::new(),
+    };
+    let mut program = Program {
+        functions: module.functions,
+        objects: index_vec![object],
+        ..Program::default()
+    };
     program.spread_memory_models();
     let monitor = Monitor::default();
     let shared = prepare(&mut program, settings, &monitor);

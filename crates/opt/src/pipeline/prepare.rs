@@ -32,12 +32,22 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
     let mut summaries: Summaries = index_vec![Summary::UNKNOWN; program.functions.len()];
     let mut manager = PassManager::new(settings, monitor, &program.functions);
     // A journal has its entries in one order.
-    let least_share = if settings.journal.is_some() { usize::MAX } else { 1 };
+    let least_share = if settings.journal.is_some() {
+        usize::MAX
+    } else {
+        1
+    };
     for level in graph.levels() {
         let mut bodies: Vec<(FuncId, Body)> = Vec::new();
         for &id in level.into_iter().flatten() {
             let function = body::take(&mut program.functions[id]);
-            bodies.push((id, Body { starts_object: entries.contains(&id), ..Body::new(function) }));
+            bodies.push((
+                id,
+                Body {
+                    starts_object: entries.contains(&id),
+                    ..Body::new(function)
+                },
+            ));
         }
         let improve = |(id, body): &mut (FuncId, Body)| {
             if graph.is_recursive(*id) || body.function.attributes.is_entry_point {
@@ -50,10 +60,18 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
                 model: CostModel::runtime(settings.runs),
                 reaches_recursion: graph.reaches_recursion(*id),
             };
-            Summary { prepared: Some(*id), ..improve(&manager, body, &context) }
+            Summary {
+                prepared: Some(*id),
+                ..improve(&manager, body, &context)
+            }
         };
-        let found: Vec<Summary> =
-            monitor.spread(|| bodies.par_iter_mut().with_min_len(least_share).map(improve).collect());
+        let found: Vec<Summary> = monitor.spread(|| {
+            bodies
+                .par_iter_mut()
+                .with_min_len(least_share)
+                .map(improve)
+                .collect()
+        });
         for ((id, body), summary) in bodies.into_iter().zip(found) {
             manager.publish(id, &body.function);
             program.functions[id] = body.function;
@@ -80,18 +98,26 @@ fn improve(manager: &PassManager, body: &mut Body, context: &Context) -> Summary
             return None;
         }
         // A function on the same cycle of calls has not been prepared yet.
-        (callee.attributes.inlining != Inlining::Never && context.summaries[id].prepared.is_some()).then_some(callee)
+        (callee.attributes.inlining != Inlining::Never && context.summaries[id].prepared.is_some())
+            .then_some(callee)
     };
     if context.settings.optimize {
-        manager.run_on_function(&INLINE, body, |body| inline::run(body, context, inlinable, Policy::Shrinking));
+        manager.run_on_function(&INLINE, body, |body| {
+            inline::run(body, context, inlinable, Policy::Shrinking)
+        });
     } else {
         // A stack trace names the line of the `REVERT`, so each statement gets one of its own.
         let reverting = |id: FuncId| {
             let callee = &context.prepared[id];
             (callee.span.is_none() && context.summaries[id].always_reverts()).then_some(callee)
         };
-        manager.run_on_function(&INLINE_REVERTS, body, |body| inline::run(body, context, reverting, Policy::All));
+        manager.run_on_function(&INLINE_REVERTS, body, |body| {
+            inline::run(body, context, reverting, Policy::All)
+        });
     }
     manager.run(IMPROVE, body, context);
-    Summary { escapes, ..Summary::of(body, context) }
+    Summary {
+        escapes,
+        ..Summary::of(body, context)
+    }
 }

@@ -6,8 +6,8 @@ use ferrosol_ir::{Cfg, Function, Op, Terminator};
 
 use crate::body::{Body, Context};
 use crate::passes::{
-    copy, dead_code, dead_stores, early_release, expand, guards, loops, place, reclaim, returns, scalars, simplify,
-    sink, tidy,
+    copy, dead_code, dead_stores, early_release, expand, guards, loops, place, reclaim, returns,
+    scalars, simplify, sink, tidy,
 };
 
 /// A property of a function.
@@ -27,10 +27,13 @@ impl Form {
             Form::Pruned => {
                 let cfg = Cfg::new(function);
                 function.blocks.iter_enumerated().all(|(block, data)| {
-                    cfg.is_reachable(block) || data.insts.is_empty() && data.terminator == Terminator::Unreachable
+                    cfg.is_reachable(block)
+                        || data.insts.is_empty() && data.terminator == Terminator::Unreachable
                 })
             }
-            Form::Placed => !function.placed_insts().any(|inst| matches!(inst.op, Op::Object(_) | Op::Reclaim)),
+            Form::Placed => !function
+                .placed_insts()
+                .any(|inst| matches!(inst.op, Op::Object(_) | Op::Reclaim)),
             Form::WordLevel => !function.placed_insts().any(|inst| inst.op.is_semantic()),
         }
     }
@@ -51,11 +54,19 @@ pub(super) struct LocalPass {
 }
 
 const fn optional(name: &'static str) -> Pass {
-    Pass { name, is_required: false, needs: &[], ensures: &[] }
+    Pass {
+        name,
+        is_required: false,
+        needs: &[],
+        ensures: &[],
+    }
 }
 
 const fn required(name: &'static str) -> Pass {
-    Pass { is_required: true, ..optional(name) }
+    Pass {
+        is_required: true,
+        ..optional(name)
+    }
 }
 
 impl Pass {
@@ -73,24 +84,50 @@ impl Pass {
 }
 
 pub(super) const TIDY: LocalPass = required("tidy").ensures(&[Form::Pruned]).runs(tidy::run);
-pub(super) const COMPACT: LocalPass = required("compact").ensures(&[Form::Pruned]).runs(copy::compact);
-pub(super) const DEAD_CODE: LocalPass = required("dead-code").needs(&[Form::Pruned]).runs(dead_code::run);
-pub(super) const RECLAIM: LocalPass = optional("reclaim").needs(&[Form::Pruned]).runs(reclaim::run);
-pub(super) const PLACE_OBJECTS: LocalPass = required("place-objects").ensures(&[Form::Placed]).runs(place::run);
-pub(super) const SCALARS: LocalPass = optional("split-objects").needs(&[Form::Pruned]).runs(scalars::run);
+pub(super) const COMPACT: LocalPass = required("compact")
+    .ensures(&[Form::Pruned])
+    .runs(copy::compact);
+pub(super) const DEAD_CODE: LocalPass = required("dead-code")
+    .needs(&[Form::Pruned])
+    .runs(dead_code::run);
+pub(super) const RECLAIM: LocalPass = optional("reclaim")
+    .needs(&[Form::Pruned])
+    .runs(reclaim::run);
+pub(super) const PLACE_OBJECTS: LocalPass = required("place-objects")
+    .ensures(&[Form::Placed])
+    .runs(place::run);
+pub(super) const SCALARS: LocalPass = optional("split-objects")
+    .needs(&[Form::Pruned])
+    .runs(scalars::run);
 pub(super) const HOIST: LocalPass = optional("hoist").needs(&[Form::Pruned]).runs(loops::hoist);
-const IDLE_RECLAIMS: LocalPass = optional("reclaim").needs(&[Form::Pruned]).runs(reclaim::drop_idle);
-const SIMPLIFY: LocalPass = optional("simplify").needs(&[Form::Pruned]).runs(simplify::run);
-const DEAD_STORES: LocalPass = optional("dead-stores").needs(&[Form::Pruned]).runs(dead_stores::run);
-const UNROLL: LocalPass = optional("unroll").needs(&[Form::Pruned]).runs(loops::unroll);
-const POINTERS: LocalPass = optional("step-pointers").needs(&[Form::Pruned]).runs(loops::step_pointers);
+const IDLE_RECLAIMS: LocalPass = optional("reclaim")
+    .needs(&[Form::Pruned])
+    .runs(reclaim::drop_idle);
+const SIMPLIFY: LocalPass = optional("simplify")
+    .needs(&[Form::Pruned])
+    .runs(simplify::run);
+const DEAD_STORES: LocalPass = optional("dead-stores")
+    .needs(&[Form::Pruned])
+    .runs(dead_stores::run);
+const UNROLL: LocalPass = optional("unroll")
+    .needs(&[Form::Pruned])
+    .runs(loops::unroll);
+const POINTERS: LocalPass = optional("step-pointers")
+    .needs(&[Form::Pruned])
+    .runs(loops::step_pointers);
 const EARLY_RELEASE: LocalPass = required("early-release").runs(early_release::run);
-const RETURNS: LocalPass = optional("early-returns").needs(&[Form::Pruned]).runs(returns::run);
+const RETURNS: LocalPass = optional("early-returns")
+    .needs(&[Form::Pruned])
+    .runs(returns::run);
 const SINK: LocalPass = optional("sink").needs(&[Form::Pruned]).runs(sink::run);
-const EXPAND: LocalPass =
-    required("expand").needs(&[Form::Pruned]).ensures(&[Form::Placed, Form::WordLevel]).runs(expand::run);
+const EXPAND: LocalPass = required("expand")
+    .needs(&[Form::Pruned])
+    .ensures(&[Form::Placed, Form::WordLevel])
+    .runs(expand::run);
 /// Facts are drawn from guards, so none may move until the semantic operations are gone.
-const GUARDS: LocalPass = optional("join-guards").needs(&[Form::WordLevel]).runs(guards::run);
+const GUARDS: LocalPass = optional("join-guards")
+    .needs(&[Form::WordLevel])
+    .runs(guards::run);
 
 pub(super) const INLINE: Pass = optional("inline");
 /// Gives each statement that reverts a `REVERT` of its own, without the optimizer.
@@ -103,10 +140,19 @@ pub(super) const ENDINGS: Pass = optional("move-endings").needs(&[Form::Pruned])
 pub(super) const SIGNATURES: Pass = optional("signatures").needs(&[Form::Pruned]);
 
 /// For a function that is new or has changed. Unused loads go before the stores that they would keep.
-pub(super) const IMPROVE: &[LocalPass] = &[TIDY, SIMPLIFY, TIDY, DEAD_CODE, DEAD_STORES, DEAD_CODE, COMPACT];
+pub(super) const IMPROVE: &[LocalPass] = &[
+    TIDY,
+    SIMPLIFY,
+    TIDY,
+    DEAD_CODE,
+    DEAD_STORES,
+    DEAD_CODE,
+    COMPACT,
+];
 /// For each function of an object. A pass that changes something is followed by [`IMPROVE`].
 pub(super) const FIRST_ROUND: &[LocalPass] = &[UNROLL, SCALARS];
-pub(super) const SECOND_ROUND: &[LocalPass] = &[SCALARS, HOIST, POINTERS, IDLE_RECLAIMS, PLACE_OBJECTS];
+pub(super) const SECOND_ROUND: &[LocalPass] =
+    &[SCALARS, HOIST, POINTERS, IDLE_RECLAIMS, PLACE_OBJECTS];
 /// For each function of an object, last.
 pub(super) const LOWER: &[LocalPass] = &[EARLY_RELEASE, RETURNS, SINK, EXPAND, GUARDS, DEAD_CODE];
 
@@ -115,7 +161,29 @@ pub(crate) const SPECIALIZE_NAME: &str = SPECIALIZE.name;
 
 /// The passes that can be turned off.
 pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    let local = [SIMPLIFY, DEAD_STORES, SCALARS, RECLAIM, UNROLL, HOIST, POINTERS, RETURNS, SINK, GUARDS];
-    let wider = [INLINE, SPECIALIZE, SIGNATURES, MERGE_FUNCTIONS, ENDINGS, HEAP_START];
-    local.map(|local| local.pass).into_iter().chain(wider).map(|pass| pass.name)
+    let local = [
+        SIMPLIFY,
+        DEAD_STORES,
+        SCALARS,
+        RECLAIM,
+        UNROLL,
+        HOIST,
+        POINTERS,
+        RETURNS,
+        SINK,
+        GUARDS,
+    ];
+    let wider = [
+        INLINE,
+        SPECIALIZE,
+        SIGNATURES,
+        MERGE_FUNCTIONS,
+        ENDINGS,
+        HEAP_START,
+    ];
+    local
+        .map(|local| local.pass)
+        .into_iter()
+        .chain(wider)
+        .map(|pass| pass.name)
 }

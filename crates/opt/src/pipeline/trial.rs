@@ -25,7 +25,11 @@ pub(super) struct Trials {
 
 impl Trials {
     pub(super) fn new(runs: u64, callees: IndexVec<FuncId, Function>) -> Trials {
-        Trials { runs, callees, compared: Mutex::default() }
+        Trials {
+            runs,
+            callees,
+            compared: Mutex::default(),
+        }
     }
 
     /// Panics if some input that the function may be given tells its two forms apart.
@@ -36,7 +40,9 @@ impl Trials {
         }
         let adjust = |arguments: &mut [U256]| {
             for (word, fact) in arguments.iter_mut().zip(&after.parameters) {
-                let Some(fitted) = fitted(*word, fact) else { return false };
+                let Some(fitted) = fitted(*word, fact) else {
+                    return false;
+                };
                 *word = fitted;
             }
             true
@@ -49,19 +55,40 @@ impl Trials {
         // A caller sees addresses, which stay the same only if the interpreter places objects as the pass does.
         let places_objects = start == Start::Inner && pass.ensures.contains(&Form::Placed);
         let sides = [(before, &self.callees), (&after.function, &self.callees)];
-        self.check(pass, &Trial { sides, start, places_objects, adjust: &adjust }, self.runs);
+        self.check(
+            pass,
+            &Trial {
+                sides,
+                start,
+                places_objects,
+                adjust: &adjust,
+            },
+            self.runs,
+        );
     }
 
     /// Panics if some call of the object tells `before` from the functions as they are now.
     pub(super) fn check_object(&self, pass: &Pass, before: &IndexVec<FuncId, Function>) {
         let sides = [before, &self.callees].map(|functions| (&functions[Module::ENTRY], functions));
-        let entry_points = before.iter().filter(|function| function.attributes.is_entry_point).count() as u64;
-        let trial = Trial { sides, start: Start::Object, places_objects: false, adjust: &|_| true };
+        let entry_points = before
+            .iter()
+            .filter(|function| function.attributes.is_entry_point)
+            .count() as u64;
+        let trial = Trial {
+            sides,
+            start: Start::Object,
+            places_objects: false,
+            adjust: &|_| true,
+        };
         self.check(pass, &trial, self.runs * (1 + 2 * entry_points));
     }
 
     fn check(&self, pass: &Pass, trial: &Trial, runs: u64) {
-        let compare = |runs: u64| trial.compare(runs).unwrap_or_else(|difference| panic!("{difference}"));
+        let compare = |runs: u64| {
+            trial
+                .compare(runs)
+                .unwrap_or_else(|difference| panic!("{difference}"))
+        };
         if self.tally(pass, compare(runs)) == 0 {
             self.tally(pass, compare(runs * MAX_RETRIES));
         }
@@ -76,9 +103,14 @@ impl Trials {
     }
 
     pub(super) fn require_comparisons(self) {
-        let compared = self.compared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let compared = self
+            .compared
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         if let Some((pass, _)) = compared.into_iter().find(|&(_, count)| count == 0) {
-            panic!("no run of the code before `{pass}` came to an end, so the check of that pass compared nothing");
+            panic!(
+                "no run of the code before `{pass}` came to an end, so the check of that pass compared nothing"
+            );
         }
     }
 }
@@ -89,7 +121,11 @@ fn fitted(word: U256, fact: &Fact) -> Option<U256> {
         let pointer = U256::from(Trial::HEAP.start + 32 * (word.wrapping_to::<usize>() % 16));
         return fact.admits(pointer).then_some(pointer);
     }
-    [word & fact.bits, sign_extend(fact.signed_width.into(), word), fact.min]
-        .into_iter()
-        .find(|&word| fact.admits(word))
+    [
+        word & fact.bits,
+        sign_extend(fact.signed_width.into(), word),
+        fact.min,
+    ]
+    .into_iter()
+    .find(|&word| fact.admits(word))
 }

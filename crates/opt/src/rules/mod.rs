@@ -21,8 +21,15 @@ const MAX_VARIABLES: usize = 6;
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Term {
     Number(U256),
-    Variable { index: usize, constant: bool },
-    Apply { opcode: Opcode, single_use: bool, operands: Vec<Term> },
+    Variable {
+        index: usize,
+        constant: bool,
+    },
+    Apply {
+        opcode: Opcode,
+        single_use: bool,
+        operands: Vec<Term>,
+    },
     Ask(Query, Box<Term>),
 }
 
@@ -94,29 +101,47 @@ impl Root {
 }
 
 /// The first rule that applies.
-pub(crate) fn find(subject: &impl Subject, root: Root, args: &[Value]) -> Option<(&'static Rule, Bindings)> {
+pub(crate) fn find(
+    subject: &impl Subject,
+    root: Root,
+    args: &[Value],
+) -> Option<(&'static Rule, Bindings)> {
     let rules = &RULES[root.index()];
     if rules.is_empty() {
         return None;
     }
     let function = subject.function();
-    let shapes =
-        [0, 1].map(|index| match args.get(index).map(|&arg| (arg, function.definition(arg).map(|inst| inst.op))) {
+    let shapes = [0, 1].map(|index| {
+        match args
+            .get(index)
+            .map(|&arg| (arg, function.definition(arg).map(|inst| inst.op)))
+        {
             Some((_, Some(Op::Evm(opcode)))) => Shape::Result(opcode),
             Some((arg, None)) if function.is_constant(arg) => Shape::Constant,
             _ => Shape::Other,
-        });
+        }
+    });
     let fits = |wanted: &[Shape; 2]| {
-        wanted.iter().zip(shapes).all(|(&wanted, shape)| wanted == Shape::Other || wanted == shape)
+        wanted
+            .iter()
+            .zip(shapes)
+            .all(|(&wanted, shape)| wanted == Shape::Other || wanted == shape)
     };
-    rules.iter().filter(|(wanted, _)| fits(wanted)).find_map(|(_, rule)| Some((rule, rule.applies(subject, args)?)))
+    rules
+        .iter()
+        .filter(|(wanted, _)| fits(wanted))
+        .find_map(|(_, rule)| Some((rule, rule.applies(subject, args)?)))
 }
 
 impl Rule {
     fn applies(&self, subject: &impl Subject, args: &[Value]) -> Option<Bindings> {
         let mut bindings = Bindings::default();
         let applies = bindings.match_all(subject, &self.operands, args)
-            && self.conditions.iter().all(|term| bindings.evaluate(subject, term).is_some_and(|word| !word.is_zero()));
+            && self.conditions.iter().all(|term| {
+                bindings
+                    .evaluate(subject, term)
+                    .is_some_and(|word| !word.is_zero())
+            });
         applies.then_some(bindings)
     }
 }
@@ -137,7 +162,10 @@ impl Bindings {
     }
 
     fn match_all(&mut self, subject: &impl Subject, terms: &[Term], values: &[Value]) -> bool {
-        terms.iter().zip(values).all(|(term, &value)| self.match_one(subject, term, value))
+        terms
+            .iter()
+            .zip(values)
+            .all(|(term, &value)| self.match_one(subject, term, value))
     }
 
     fn match_one(&mut self, subject: &impl Subject, term: &Term, value: Value) -> bool {
@@ -145,9 +173,14 @@ impl Bindings {
         match term {
             Term::Number(word) => function.as_constant(value) == Some(word),
             Term::Variable { index, constant } => {
-                (!constant || function.is_constant(value)) && *self.0[*index].get_or_insert(value) == value
+                (!constant || function.is_constant(value))
+                    && *self.0[*index].get_or_insert(value) == value
             }
-            Term::Apply { opcode, single_use, operands } => function.definition(value).is_some_and(|inst| {
+            Term::Apply {
+                opcode,
+                single_use,
+                operands,
+            } => function.definition(value).is_some_and(|inst| {
                 inst.op == Op::Evm(*opcode)
                     && (!single_use || subject.has_single_use(value))
                     && self.match_all(subject, operands, &inst.args)
@@ -160,14 +193,23 @@ impl Bindings {
     pub(crate) fn evaluate(&self, subject: &impl Subject, term: &Term) -> Option<U256> {
         match term {
             Term::Number(word) => Some(*word),
-            Term::Variable { index, .. } => subject.function().as_constant(self.get(*index)).copied(),
-            Term::Apply { opcode, operands, .. } => {
-                let words = operands.iter().map(|operand| self.evaluate(subject, operand));
+            Term::Variable { index, .. } => {
+                subject.function().as_constant(self.get(*index)).copied()
+            }
+            Term::Apply {
+                opcode, operands, ..
+            } => {
+                let words = operands
+                    .iter()
+                    .map(|operand| self.evaluate(subject, operand));
                 word::eval(*opcode, &words.collect::<Option<SmallVec<[U256; 2]>>>()?)
             }
             Term::Ask(query, operand) => {
                 let fact = match **operand {
-                    Term::Variable { index, constant: false } => subject.fact(self.get(index)),
+                    Term::Variable {
+                        index,
+                        constant: false,
+                    } => subject.fact(self.get(index)),
                     _ => Fact::constant(self.evaluate(subject, operand)?),
                 };
                 Some(match query {

@@ -41,24 +41,29 @@ impl Question {
                 _ => literal(*word, self.width),
             },
             Term::Variable { index, .. } => self.declared(format!("v{index}")),
-            Term::Apply { opcode, operands, .. } => self.application(*opcode, operands),
+            Term::Apply {
+                opcode, operands, ..
+            } => self.application(*opcode, operands),
             Term::Ask(query, operand) => {
                 let word = self.term(operand);
-let one = self.number(1);
+                let one = self.number(1);
                 let promise = |answer: &str| match query {
                     Query::Bits => format!("(= {word} (bvand {word} {answer}))"),
                     Query::Min => format!("(bvule {answer} {word})"),
                     Query::Max => format!("(bvule {word} {answer})"),
                     _ => {
                         let width = self.number(self.width);
-let unused = format!("(bvsub {} {answer})", self.number(self.width));
+                        let unused = format!("(bvsub {} {answer})", self.number(self.width));
                         format!(
                             "(and (bvule {one} {answer}) (bvule {answer} {width}) (= {word} (bvashr (bvshl {word} {unused}) {unused})))"
                         )
                     }
                 };
                 match query {
-                    Query::Log => format!("(bvsub {} ($clz (bvor {one} {word})))", self.number(self.width - 1)),
+                    Query::Log => format!(
+                        "(bvsub {} ($clz (bvor {one} {word})))",
+                        self.number(self.width - 1)
+                    ),
                     Query::Mask => format!("(bvsub (bvshl {one} {word}) {one})"),
                     _ => {
                         let answer = format!("{query:?}{word}");
@@ -71,7 +76,8 @@ let unused = format!("(bvsub {} {answer})", self.number(self.width));
     }
 
     fn declared(&mut self, name: String) -> String {
-        self.declarations.insert(format!("(declare-const {name} Word)"));
+        self.declarations
+            .insert(format!("(declare-const {name} Word)"));
         name
     }
 
@@ -79,30 +85,58 @@ let unused = format!("(bvsub {} {answer})", self.number(self.width));
         format!(
             "(${} {})",
             opcode.name(),
-            operands.iter().map(|operand| self.term(operand)).collect::<Vec<_>>().join(" ")
+            operands
+                .iter()
+                .map(|operand| self.term(operand))
+                .collect::<Vec<_>>()
+                .join(" ")
         )
     }
 }
 
 fn counterexample(rule: &Rule, width: usize, solver: &mut Solver) -> Answer {
-    let mut question = Question { width, declarations: BTreeSet::new(), assumptions: BTreeSet::new() };
+    let mut question = Question {
+        width,
+        declarations: BTreeSet::new(),
+        assumptions: BTreeSet::new(),
+    };
     let result = question.term(&rule.result);
     let differs = match rule.root {
-        Root::Result(opcode) => format!("(distinct {} {result})", question.application(opcode, &rule.operands)),
-        Root::Test => format!("(distinct ($iszero {}) ($iszero {result}))", question.term(&rule.operands[0])),
+        Root::Result(opcode) => format!(
+            "(distinct {} {result})",
+            question.application(opcode, &rule.operands)
+        ),
+        Root::Test => format!(
+            "(distinct ($iszero {}) ($iszero {result}))",
+            question.term(&rule.operands[0])
+        ),
     };
     for condition in &rule.conditions {
-        let holds = format!("(distinct {} {})", question.term(condition), question.number(0));
+        let holds = format!(
+            "(distinct {} {})",
+            question.term(condition),
+            question.number(0)
+        );
         question.assumptions.insert(holds);
     }
-    let assertions = question.assumptions.iter().map(|assertion| format!("(assert {assertion})"));
-    let premises: String = question.declarations.iter().cloned().chain(assertions).collect();
+    let assertions = question
+        .assumptions
+        .iter()
+        .map(|assertion| format!("(assert {assertion})"));
+    let premises: String = question
+        .declarations
+        .iter()
+        .cloned()
+        .chain(assertions)
+        .collect();
     assert_eq!(
         solver.check(width, &premises, &[], 300).unwrap(),
         Answer::Possible(Vec::new()),
         "{rule:?} never applies"
     );
-    solver.check(width, &format!("{premises}(assert {differs})"), &[], 300).unwrap()
+    solver
+        .check(width, &format!("{premises}(assert {differs})"), &[], 300)
+        .unwrap()
 }
 
 fn solver() -> Solver {
@@ -117,12 +151,21 @@ fn no_rule_has_a_counterexample() {
             .iter()
             .find(|narrow| narrow.1.split(' ').any(|listed| listed == name))
             .map_or(256, |narrow| narrow.0);
-        assert_eq!(counterexample(&rule, width, &mut solver), Answer::Impossible, "{name}");
+        assert_eq!(
+            counterexample(&rule, width, &mut solver),
+            Answer::Impossible,
+            "{name}"
+        );
     }
 }
 
 #[test]
 fn a_rule_without_its_condition_has_one() {
-    let (_, rule) = parse::rules("shr-shr (shr #a (shr #b x)) => (shr (add #a #b) x)").next().unwrap();
-    assert!(matches!(counterexample(&rule, 256, &mut solver()), Answer::Possible(_)));
+    let (_, rule) = parse::rules("shr-shr (shr #a (shr #b x)) => (shr (add #a #b) x)")
+        .next()
+        .unwrap();
+    assert!(matches!(
+        counterexample(&rule, 256, &mut solver()),
+        Answer::Possible(_)
+    ));
 }

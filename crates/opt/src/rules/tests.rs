@@ -31,9 +31,16 @@ impl Subject for Trial {
 
 impl Trial {
     fn random_word(&mut self) -> U256 {
-        let bit = self.rng.choice([0, 1, 7, 8, 16, 31, 128, 160, 248, 255]).unwrap();
+        let bit = self
+            .rng
+            .choice([0, 1, 7, 8, 16, 31, 128, 160, 248, 255])
+            .unwrap();
         let noise = U256::from_limbs(std::array::from_fn(|_| self.rng.u64(..)));
-        let small = U256::from(self.rng.choice([0, 1, 2, 3, 7, 8, 30, 31, 32, 248, 255, 256]).unwrap());
+        let small = U256::from(
+            self.rng
+                .choice([0, 1, 2, 3, 7, 8, 30, 31, 32, 248, 255, 256])
+                .unwrap(),
+        );
         [
             small,
             small,
@@ -55,7 +62,9 @@ impl Trial {
     fn build(&mut self, term: &Term) -> Value {
         let (value, word) = match term {
             &Term::Number(word) => (self.function.constant(word), word),
-            &Term::Variable { index, .. } if let Some(value) = self.variables[index] => return value,
+            &Term::Variable { index, .. } if let Some(value) = self.variables[index] => {
+                return value;
+            }
             &Term::Variable { index, constant } => {
                 let word = self.random_word();
                 let value = if constant {
@@ -65,10 +74,14 @@ impl Trial {
                 };
                 (*self.variables[index].insert(value), word)
             }
-            Term::Apply { opcode, operands, .. } => {
+            Term::Apply {
+                opcode, operands, ..
+            } => {
                 let args: Values = operands.iter().map(|operand| self.build(operand)).collect();
                 let word = self.eval(*opcode, &args);
-                let inst = self.function.add_inst(Op::Evm(*opcode), args, 1, Origin::NONE);
+                let inst = self
+                    .function
+                    .add_inst(Op::Evm(*opcode), args, 1, Origin::NONE);
                 (self.function.insts[inst].result(), word)
             }
             Term::Ask(..) => {
@@ -80,7 +93,11 @@ impl Trial {
     }
 
     fn eval(&self, opcode: Opcode, args: &[Value]) -> U256 {
-        word::eval(opcode, &args.iter().map(|arg| self.words[arg]).collect::<Vec<_>>()).unwrap()
+        word::eval(
+            opcode,
+            &args.iter().map(|arg| self.words[arg]).collect::<Vec<_>>(),
+        )
+        .unwrap()
     }
 }
 
@@ -96,16 +113,30 @@ fn every_rule_keeps_the_value_and_can_fire() {
                 variables: Default::default(),
                 rng: fastrand::Rng::with_seed(seed),
             };
-            let args: Values = rule.operands.iter().map(|operand| trial.build(operand)).collect();
+            let args: Values = rule
+                .operands
+                .iter()
+                .map(|operand| trial.build(operand))
+                .collect();
             if rule.applies(&trial, &args).is_none() {
                 continue;
             }
             let after = trial.build(&rule.result);
             let after = trial.words[&after];
             match rule.root {
-                Root::Result(opcode) => assert_eq!(trial.eval(opcode, &args), after, "{name} on {:?}", trial.words),
+                Root::Result(opcode) => assert_eq!(
+                    trial.eval(opcode, &args),
+                    after,
+                    "{name} on {:?}",
+                    trial.words
+                ),
                 Root::Test => {
-                    assert_eq!(trial.words[&args[0]].is_zero(), after.is_zero(), "{name} on {:?}", trial.words)
+                    assert_eq!(
+                        trial.words[&args[0]].is_zero(),
+                        after.is_zero(),
+                        "{name} on {:?}",
+                        trial.words
+                    )
                 }
             }
             fired += 1;

@@ -1,6 +1,6 @@
 //! The built-ins that take any number or any type of arguments: `abi.*`, `concat` and `type`.
 
-use ferrosol_source::{Span, ErrorCode, code};
+use ferrosol_source::{ErrorCode, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::Ident;
 
@@ -26,7 +26,11 @@ impl<'a> Checker<'_, 'a> {
         };
         if !names.is_empty() {
             self.report.type_error(
-                if builtin == Builtin::Concat { code::CONCAT_WITH_NAMED_ARGUMENTS } else { code::ENCODE_WITH_NAMED_ARGUMENTS },
+                if builtin == Builtin::Concat {
+                    code::CONCAT_WITH_NAMED_ARGUMENTS
+                } else {
+                    code::ENCODE_WITH_NAMED_ARGUMENTS
+                },
                 span,
                 "These arguments have no names.",
             );
@@ -34,9 +38,16 @@ impl<'a> Checker<'_, 'a> {
         }
         let values = match (callable.kind, builtin) {
             (CallableKind::EncodeCall, _) => self.call_encoding(span, operands),
-            (_, Builtin::Concat) => operands.iter().map(|operand| self.concat_part(operand, ty)).collect(),
+            (_, Builtin::Concat) => operands
+                .iter()
+                .map(|operand| self.concat_part(operand, ty))
+                .collect(),
             _ if operands.len() < callable.parameters.len() => {
-                self.report.type_error(code::ENCODE_SELECTOR_MISSING, span, "The selector or signature is missing.");
+                self.report.type_error(
+                    code::ENCODE_SELECTOR_MISSING,
+                    span,
+                    "The selector or signature is missing.",
+                );
                 Vec::new()
             }
             _ => {
@@ -44,42 +55,82 @@ impl<'a> Checker<'_, 'a> {
                 let mut values = Vec::new();
                 for (operand, &to) in fixed.iter().zip(callable.parameters) {
                     let converted = self.coerce(operand, to, code::ARGUMENT_TYPE);
-                    values.push(if to.is_value_type() { converted } else { operand.expr });
+                    values.push(if to.is_value_type() {
+                        converted
+                    } else {
+                        operand.expr
+                    });
                 }
-                values.extend(rest.iter().map(|operand| self.encoded(operand, builtin == Builtin::EncodePacked)));
+                values.extend(
+                    rest.iter()
+                        .map(|operand| self.encoded(operand, builtin == Builtin::EncodePacked)),
+                );
                 values
             }
         };
         self.builtin_call(span, ty, builtin, &values)
     }
 
-    fn builtin_call(&self, span: Span, ty: Ty<'a>, builtin: Builtin, values: &[Expr<'a>]) -> Operand<'a> {
-        let arguments = Arguments { values: self.slice(values), written_order: &[], has_receiver: false };
-        Operand::new(span, ty, ExprKind::Call { callee: self.alloc(Callee::Builtin(builtin)), arguments })
+    fn builtin_call(
+        &self,
+        span: Span,
+        ty: Ty<'a>,
+        builtin: Builtin,
+        values: &[Expr<'a>],
+    ) -> Operand<'a> {
+        let arguments = Arguments {
+            values: self.slice(values),
+            written_order: &[],
+            has_receiver: false,
+        };
+        Operand::new(
+            span,
+            ty,
+            ExprKind::Call {
+                callee: self.alloc(Callee::Builtin(builtin)),
+                arguments,
+            },
+        )
     }
 
     /// The type in which a value is encoded or decoded, if it can be.
     fn encoding_type(&self, ty: Ty<'a>) -> Option<Ty<'a>> {
         let mobile = self.declarations.mobile_type(ty)?;
-        (self.declarations.abi_fault(mobile, false).is_none() && (!self.uses_coder_v1() || mobile.fits_coder_v1(false)))
-            .then_some(mobile)
+        (self.declarations.abi_fault(mobile, false).is_none()
+            && (!self.uses_coder_v1() || mobile.fits_coder_v1(false)))
+        .then_some(mobile)
     }
 
     fn next_abi_fault(&self, ty: Ty<'a>) -> Option<(ErrorCode, &'static str)> {
-        self.declarations.abi_fault(ty, false).and_then(|fault| Some((fault.code?, fault.reason)))
+        self.declarations
+            .abi_fault(ty, false)
+            .and_then(|fault| Some((fault.code?, fault.reason)))
     }
 
     fn encoded(&mut self, operand: &Operand<'a>, packed: bool) -> Expr<'a> {
         let ty = operand.ty();
         let (code, message) = match ty.rational() {
-            Some(value) if !value.is_integer() => (code::ENCODE_FRACTION, "A fraction has no encoding."),
-            Some(value) if value.to_word().is_none() => (code::ENCODE_NUMBER_WITHOUT_TYPE, "No type holds this number."),
-            Some(_) if packed => (code::ENCODE_PACKED_LITERAL, "A literal has no width to be packed in. Convert it to a type."),
-            _ if packed && !ty.fits_coder_v1(false) => (code::ENCODE_PACKED_TYPE, "Structs and nested dynamic arrays cannot be packed."),
+            Some(value) if !value.is_integer() => {
+                (code::ENCODE_FRACTION, "A fraction has no encoding.")
+            }
+            Some(value) if value.to_word().is_none() => (
+                code::ENCODE_NUMBER_WITHOUT_TYPE,
+                "No type holds this number.",
+            ),
+            Some(_) if packed => (
+                code::ENCODE_PACKED_LITERAL,
+                "A literal has no width to be packed in. Convert it to a type.",
+            ),
+            _ if packed && !ty.fits_coder_v1(false) => (
+                code::ENCODE_PACKED_TYPE,
+                "Structs and nested dynamic arrays cannot be packed.",
+            ),
             _ => match self.encoding_type(ty) {
                 Some(to) if to.is_value_type() => return self.convert(operand.expr, to),
                 Some(_) => return operand.expr,
-                None => self.next_abi_fault(ty).unwrap_or((code::NOT_ENCODABLE, "This has no encoding.")),
+                None => self
+                    .next_abi_fault(ty)
+                    .unwrap_or((code::NOT_ENCODABLE, "This has no encoding.")),
             },
         };
         self.report.type_error(code, operand.span(), message);
@@ -90,7 +141,11 @@ impl<'a> Checker<'_, 'a> {
         let ty = operand.ty();
         let is_fixed = joined == Ty::BYTES_MEMORY && matches!(*ty, TyKind::FixedBytes(_));
         if !is_fixed && !self.declarations.converts_implicitly(ty, joined) {
-            let code = if joined == Ty::BYTES_MEMORY { code::BYTES_CONCAT_ARGUMENT_TYPE } else { code::STRING_CONCAT_ARGUMENT_TYPE };
+            let code = if joined == Ty::BYTES_MEMORY {
+                code::BYTES_CONCAT_ARGUMENT_TYPE
+            } else {
+                code::STRING_CONCAT_ARGUMENT_TYPE
+            };
             let message = self.mismatch(ty, joined);
             self.report.type_error(code, operand.span(), message);
         }
@@ -100,17 +155,30 @@ impl<'a> Checker<'_, 'a> {
     /// The selector and the arguments of `abi.encodeCall`.
     fn call_encoding(&mut self, span: Span, operands: &[Operand<'a>]) -> Vec<Expr<'a>> {
         let [function, given] = operands else {
-            self.report.type_error(code::ENCODE_CALL_ARGUMENT_COUNT, span, "`abi.encodeCall` takes a function and a tuple of its arguments.");
+            self.report.type_error(
+                code::ENCODE_CALL_ARGUMENT_COUNT,
+                span,
+                "`abi.encodeCall` takes a function and a tuple of its arguments.",
+            );
             return Vec::new();
         };
         let callable = match function.ty().callable() {
-            Some(callable) if matches!(callable.kind, CallableKind::External | CallableKind::Declaration(_)) => {
+            Some(callable)
+                if matches!(
+                    callable.kind,
+                    CallableKind::External | CallableKind::Declaration(_)
+                ) =>
+            {
                 callable
             }
             _ if function.ty().is_error() => return Vec::new(),
             other => {
                 self.report.type_error(
-                    if other.is_some() { code::ENCODE_CALL_NOT_EXTERNAL } else { code::ENCODE_CALL_NOT_FUNCTION },
+                    if other.is_some() {
+                        code::ENCODE_CALL_NOT_EXTERNAL
+                    } else {
+                        code::ENCODE_CALL_NOT_FUNCTION
+                    },
                     function.span(),
                     "Name an external function, as in `IToken.transfer`.",
                 );
@@ -120,13 +188,21 @@ impl<'a> Checker<'_, 'a> {
         let arguments = match given.written_components() {
             Some(components) => components,
             None if matches!(*given.ty(), TyKind::Tuple(_)) => {
-                self.report.type_error(code::ENCODE_CALL_TUPLE_NOT_INLINE, given.span(), "Write the arguments out as a tuple.");
+                self.report.type_error(
+                    code::ENCODE_CALL_TUPLE_NOT_INLINE,
+                    given.span(),
+                    "Write the arguments out as a tuple.",
+                );
                 return Vec::new();
             }
             None => vec![given.expr],
         };
         if arguments.len() != callable.parameters.len() {
-            let code = if matches!(*given.ty(), TyKind::Tuple(_)) { code::ENCODE_CALL_TUPLE_LENGTH } else { code::ENCODE_CALL_NEEDS_TUPLE };
+            let code = if matches!(*given.ty(), TyKind::Tuple(_)) {
+                code::ENCODE_CALL_TUPLE_LENGTH
+            } else {
+                code::ENCODE_CALL_NEEDS_TUPLE
+            };
             self.report.type_error(
                 code,
                 span,
@@ -137,8 +213,12 @@ impl<'a> Checker<'_, 'a> {
                 ),
             );
         }
-        let mut values: Vec<Expr> =
-            self.members(span, function, "selector").iter().take(1).map(|selector| selector.expr).collect();
+        let mut values: Vec<Expr> = self
+            .members(span, function, "selector")
+            .iter()
+            .take(1)
+            .map(|selector| selector.expr)
+            .collect();
         for (&expr, &parameter) in arguments.iter().zip(callable.parameters) {
             let to = self.declarations.as_seen_outside(parameter);
             let converted = self.coerce(
@@ -158,31 +238,56 @@ impl<'a> Checker<'_, 'a> {
     fn decode(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
         let declarations = self.declarations;
         if operands.len() != 2 {
-            self.report.type_error(code::DECODE_ARGUMENT_COUNT, span, "`abi.decode` takes the data and a tuple of types.");
+            self.report.type_error(
+                code::DECODE_ARGUMENT_COUNT,
+                span,
+                "`abi.decode` takes the data and a tuple of types.",
+            );
         }
         if let Some(data) = operands.first() {
             self.coerce(data, Ty::BYTES_MEMORY, code::DECODE_DATA_TYPE);
         }
-        let [data, wanted, ..] = operands else { return Operand::inert(span, Ty::UNIT) };
+        let [data, wanted, ..] = operands else {
+            return Operand::inert(span, Ty::UNIT);
+        };
         let Some(components) = wanted.written_components() else {
-            self.report.type_error(code::DECODE_TYPES_NOT_TUPLE, wanted.span(), "Put the types in parentheses.");
+            self.report.type_error(
+                code::DECODE_TYPES_NOT_TUPLE,
+                wanted.span(),
+                "Put the types in parentheses.",
+            );
             return Operand::inert(span, Ty::UNIT);
         };
         let mut types = Vec::new();
         for component in &components {
             let TyKind::TypeOf(named) = *component.ty else {
                 if !component.ty.is_error() {
-                    self.report.type_error(code::DECODE_NOT_A_TYPE, component.span, "This is not a type.");
+                    self.report.type_error(
+                        code::DECODE_NOT_A_TYPE,
+                        component.span,
+                        "This is not a type.",
+                    );
                 }
-                types.push(if component.ty.is_error() { Ty::ERROR } else { Ty::UNIT });
+                types.push(if component.ty.is_error() {
+                    Ty::ERROR
+                } else {
+                    Ty::UNIT
+                });
                 continue;
             };
-            let ty = if named == Ty::ADDRESS { Ty::PAYABLE } else { declarations.place(named, Location::Memory) };
+            let ty = if named == Ty::ADDRESS {
+                Ty::PAYABLE
+            } else {
+                declarations.place(named, Location::Memory)
+            };
             if self.encoding_type(ty).is_none() {
-                let (code, message) = self.next_abi_fault(ty).unwrap_or((code::NOT_DECODABLE, "This type cannot be decoded."));
+                let (code, message) = self
+                    .next_abi_fault(ty)
+                    .unwrap_or((code::NOT_DECODABLE, "This type cannot be decoded."));
                 self.report.type_error(code, component.span, message);
             } else if let Some(reason) = declarations.size_fault(ty, Location::Memory) {
-                self.report.type_error(code::DECODE_INVALID_FOR_MEMORY, component.span, reason);
+                self.report
+                    .type_error(code::DECODE_INVALID_FOR_MEMORY, component.span, reason);
             } else {
                 self.type_rules(component.span, ty);
             }
@@ -198,21 +303,46 @@ impl<'a> Checker<'_, 'a> {
                 data = *self.before_qualifier(self.alloc(data), self.alloc(component));
             }
         }
-        self.builtin_call(span, declarations.types.results(&types), Builtin::Decode, &[data])
+        self.builtin_call(
+            span,
+            declarations.types.results(&types),
+            Builtin::Decode,
+            &[data],
+        )
     }
 
     fn type_info_call(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
-        let [operand] = operands else { return self.give_up(code::TYPE_INFO_ARGUMENT_COUNT, span, "`type` takes one type.") };
+        let [operand] = operands else {
+            return self.give_up(
+                code::TYPE_INFO_ARGUMENT_COUNT,
+                span,
+                "`type` takes one type.",
+            );
+        };
         match *operand.ty() {
-            TyKind::TypeOf(ty) if matches!(*ty, TyKind::Contract(_) | TyKind::Int { .. } | TyKind::Enum(_)) => {
+            TyKind::TypeOf(ty)
+                if matches!(
+                    *ty,
+                    TyKind::Contract(_) | TyKind::Int { .. } | TyKind::Enum(_)
+                ) =>
+            {
                 if matches!(*ty, TyKind::Enum(_)) {
-                    self.require_feature(Feature::ENUM_BOUNDS, code::TYPE_INFO_ARGUMENT_TYPE, operand.span());
+                    self.require_feature(
+                        Feature::ENUM_BOUNDS,
+                        code::TYPE_INFO_ARGUMENT_TYPE,
+                        operand.span(),
+                    );
                 }
-                let info = Operand::inert(span, self.declarations.types.intern(TyKind::TypeInfo(ty)));
+                let info =
+                    Operand::inert(span, self.declarations.types.intern(TyKind::TypeInfo(ty)));
                 self.after_type(&operand.expr, info)
             }
             TyKind::Error => Operand::error(span),
-            _ => self.give_up(code::TYPE_INFO_ARGUMENT_TYPE, operand.span(), "`type` takes a contract, an integer type or an enum."),
+            _ => self.give_up(
+                code::TYPE_INFO_ARGUMENT_TYPE,
+                operand.span(),
+                "`type` takes a contract, an integer type or an enum.",
+            ),
         }
     }
 }

@@ -20,10 +20,16 @@ impl<'a> Declarations<'a> {
             Symbol::ValueType(id) => self.value_types[id].syntax.id,
             Symbol::Event(id) => self.events[id].syntax.id,
             Symbol::Error(id) => self.errors[id].syntax.id,
-            Symbol::Module(_, span) => self.units[file].syntax.items.iter().find_map(|item| match item {
-                ast::Item::Import(import) if import.span == span => Some(import.id),
-                _ => None,
-            })?,
+            Symbol::Module(_, span) => {
+                self.units[file]
+                    .syntax
+                    .items
+                    .iter()
+                    .find_map(|item| match item {
+                        ast::Item::Import(import) if import.span == span => Some(import.id),
+                        _ => None,
+                    })?
+            }
             Symbol::Trait(id) => self.traits[id].syntax.id,
             Symbol::TypeParameter(id) => self.type_parameters[id].syntax.id,
             Symbol::Builtin(_) => return Some(Referent::Builtin),
@@ -35,12 +41,23 @@ impl<'a> Declarations<'a> {
 
 /// Whether this is the overload of `require` that older releases lack.
 fn takes_an_error(symbol: Symbol) -> bool {
-    let Symbol::Builtin(ty) = symbol else { return false };
-    ty.callable().is_some_and(|callable| callable.parameters.iter().any(|&it| *it == TyKind::Magic(Magic::Error)))
+    let Symbol::Builtin(ty) = symbol else {
+        return false;
+    };
+    ty.callable().is_some_and(|callable| {
+        callable
+            .parameters
+            .iter()
+            .any(|&it| *it == TyKind::Magic(Magic::Error))
+    })
 }
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn annotate(&mut self, id: NodeId, annotation: impl FnOnce(&Self) -> Annotation<'a>) {
+    pub(super) fn annotate(
+        &mut self,
+        id: NodeId,
+        annotation: impl FnOnce(&Self) -> Annotation<'a>,
+    ) {
         if self.options.annotate {
             let annotation = annotation(self);
             self.notes.nodes.push((self.scope.file, id, annotation));
@@ -48,7 +65,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn annotate_type(&mut self, id: NodeId, ty: Ty<'a>) {
-        self.annotate(id, |_| Annotation { ty: Some(ty), ..Annotation::default() });
+        self.annotate(id, |_| Annotation {
+            ty: Some(ty),
+            ..Annotation::default()
+        });
     }
 
     pub(super) fn annotate_name(&mut self, id: NodeId, symbol: Option<Symbol<'a>>) {
@@ -60,12 +80,20 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn referent(&self, symbol: Symbol<'a>) -> Option<Referent> {
         match symbol {
-            Symbol::Local(id) => Some(Referent::Node(self.scope.file, self.locals.all[id].syntax.id)),
+            Symbol::Local(id) => Some(Referent::Node(
+                self.scope.file,
+                self.locals.all[id].syntax.id,
+            )),
             _ => self.declarations.referent(symbol),
         }
     }
 
-    pub(super) fn annotate_expr(&mut self, expr: &ast::Expr<'a>, operand: &Operand<'a>, usage: Use<'_, 'a>) {
+    pub(super) fn annotate_expr(
+        &mut self,
+        expr: &ast::Expr<'a>,
+        operand: &Operand<'a>,
+        usage: Use<'_, 'a>,
+    ) {
         self.annotate(expr.id, |checker| {
             let declarations = checker.declarations;
             let referent = match (expr.kind, operand.expr.kind) {

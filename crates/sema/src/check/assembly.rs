@@ -1,6 +1,6 @@
 //! Inline assembly: its flags, and the Solidity names that it may use.
 
-use ferrosol_source::{Phase, Span, with_stack, ErrorCode, code};
+use ferrosol_source::{ErrorCode, Phase, Span, code, with_stack};
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_syntax::yul::Dialect;
 use ferrosol_target::{Opcode, Spaces};
@@ -35,97 +35,192 @@ impl<'a> Checker<'_, 'a> {
         let mut flagged = false;
         for &flag in assembly.flags {
             if flag != "memory-safe" {
-                self.report.warning(code::UNKNOWN_ASSEMBLY_FLAG, span, format!("There is no flag `{flag}`.")).during(Phase::SyntaxCheck);
+                self.report
+                    .warning(
+                        code::UNKNOWN_ASSEMBLY_FLAG,
+                        span,
+                        format!("There is no flag `{flag}`."),
+                    )
+                    .during(Phase::SyntaxCheck);
             } else if std::mem::replace(&mut flagged, true) {
-                self.report.syntax_error(code::REPEATED_MEMORY_SAFE_FLAG, span, "`memory-safe` is given twice.");
+                self.report.syntax_error(
+                    code::REPEATED_MEMORY_SAFE_FLAG,
+                    span,
+                    "`memory-safe` is given twice.",
+                );
             }
         }
-        let commented = statement.doc.is_some_and(|doc| self.comment_marks_safe(span, doc, flagged));
-        let dialect = Dialect { target: self.options.target, in_object: false };
+        let commented = statement
+            .doc
+            .is_some_and(|doc| self.comment_marks_safe(span, doc, flagged));
+        let dialect = Dialect {
+            target: self.options.target,
+            in_object: false,
+        };
         let arena = self.context.arena.get();
-        let code = yul::analyze_block(&arena, &assembly.block, dialect, &mut Inline { checker: self, span })?;
-        Some(self.alloc(Assembly { code, marked_memory_safe: flagged || commented }))
+        let code = yul::analyze_block(
+            &arena,
+            &assembly.block,
+            dialect,
+            &mut Inline {
+                checker: self,
+                span,
+            },
+        )?;
+        Some(self.alloc(Assembly {
+            code,
+            marked_memory_safe: flagged || commented,
+        }))
     }
 
     fn comment_marks_safe(&mut self, span: Span, doc: &str, flagged: bool) -> bool {
         let mut marked = false;
-        let mut warn = |code, message: &str| _ = self.report.warning(code, span, message).during(Phase::DocstringTags);
+        let mut warn = |code, message: &str| {
+            _ = self
+                .report
+                .warning(code, span, message)
+                .during(Phase::DocstringTags)
+        };
         let (tags, malformed) = ferrosol_syntax::natspec::parse(doc);
         if malformed.is_some() {
-            warn(code::INVALID_ASSEMBLY_NATSPEC, "This is not valid NatSpec. Use an ordinary comment.");
+            warn(
+                code::INVALID_ASSEMBLY_NATSPEC,
+                "This is not valid NatSpec. Use an ordinary comment.",
+            );
             return false;
         }
         for tag in tags {
             if tag.name != "solidity" {
-                warn(code::UNKNOWN_ASSEMBLY_TAG, "Assembly takes only the tag `@solidity`.");
+                warn(
+                    code::UNKNOWN_ASSEMBLY_TAG,
+                    "Assembly takes only the tag `@solidity`.",
+                );
                 continue;
             }
             let words: Vec<&str> = tag.text.split_whitespace().collect();
             for (index, &word) in words.iter().enumerate() {
-                match (words[..index].iter().filter(|&&earlier| earlier == word).count(), word) {
+                match (
+                    words[..index]
+                        .iter()
+                        .filter(|&&earlier| earlier == word)
+                        .count(),
+                    word,
+                ) {
                     (0, "memory-safe-assembly") => marked = true,
-                    (0, _) => warn(code::UNKNOWN_ASSEMBLY_TAG_VALUE, "The only value of `@solidity` is `memory-safe-assembly`."),
-                    (1, _) => warn(code::REPEATED_ASSEMBLY_TAG_VALUE, "This value is given twice."),
+                    (0, _) => warn(
+                        code::UNKNOWN_ASSEMBLY_TAG_VALUE,
+                        "The only value of `@solidity` is `memory-safe-assembly`.",
+                    ),
+                    (1, _) => warn(
+                        code::REPEATED_ASSEMBLY_TAG_VALUE,
+                        "This value is given twice.",
+                    ),
                     _ => {}
                 }
             }
         }
         if marked && flagged {
-            warn(code::MEMORY_SAFE_FLAG_AND_COMMENT, "The block is marked `memory-safe` already. Remove the comment.");
+            warn(
+                code::MEMORY_SAFE_FLAG_AND_COMMENT,
+                "The block is marked `memory-safe` already. Remove the comment.",
+            );
         }
         if marked && self.options.target.release >= ferrosol_target::Release(31) {
-            warn(code::MEMORY_SAFE_COMMENT_DEPRECATED, "This comment is deprecated. Write `assembly (\"memory-safe\")`.");
+            warn(
+                code::MEMORY_SAFE_COMMENT_DEPRECATED,
+                "This comment is deprecated. Write `assembly (\"memory-safe\")`.",
+            );
         }
         marked
     }
 
     fn local_in_assembly(&self, id: LocalId, name: &OuterName) -> Result<(), Fault> {
         let ty = self.locals.all[id].ty;
-        let is_external = matches!(*ty, TyKind::Function(FunctionType { kind: CallKind::External, .. }));
+        let is_external = matches!(
+            *ty,
+            TyKind::Function(FunctionType {
+                kind: CallKind::External,
+                ..
+            })
+        );
         let has_length = ty.location() == Some(Location::Calldata) && ty.is_dynamically_sized();
         let is_opaque = matches!(*ty, TyKind::Data(_))
             || self.declarations.is_linear(ty)
             || self.declarations.has(ty).contains(Has::TYPE_PARAMETER);
         match name.suffix {
-            _ if is_opaque || ty.is_in_code() || ty.location() == Some(Location::Slice) => Err(OPAQUE),
-            _ if name.assigned && self.locals.all[id].syntax.is_comptime => {
-                Err((code::COMPTIME_PARAMETER_ASSIGNED, "A `comptime` parameter cannot change. Copy it to a local variable."))
+            _ if is_opaque || ty.is_in_code() || ty.location() == Some(Location::Slice) => {
+                Err(OPAQUE)
             }
-            None if ty.is_in_storage() => Err((code::ASSEMBLY_STORAGE_POINTER_NEEDS_SUFFIX, "Use the `.slot` or the `.offset` of a storage pointer.")),
-            None if has_length => Err((code::ASSEMBLY_CALLDATA_ARRAY_NEEDS_SUFFIX, "Use the `.offset` or the `.length` of an array in calldata.")),
-            None if is_external => Err((code::ASSEMBLY_FUNCTION_NEEDS_SUFFIX, "Use the `.address` or the `.selector` of an external function.")),
+            _ if name.assigned && self.locals.all[id].syntax.is_comptime => Err((
+                code::COMPTIME_PARAMETER_ASSIGNED,
+                "A `comptime` parameter cannot change. Copy it to a local variable.",
+            )),
+            None if ty.is_in_storage() => Err((
+                code::ASSEMBLY_STORAGE_POINTER_NEEDS_SUFFIX,
+                "Use the `.slot` or the `.offset` of a storage pointer.",
+            )),
+            None if has_length => Err((
+                code::ASSEMBLY_CALLDATA_ARRAY_NEEDS_SUFFIX,
+                "Use the `.offset` or the `.length` of an array in calldata.",
+            )),
+            None if is_external => Err((
+                code::ASSEMBLY_FUNCTION_NEEDS_SUFFIX,
+                "Use the `.address` or the `.selector` of an external function.",
+            )),
             None => Ok(()),
-            Some(Suffix::Offset) if ty.is_in_storage() && name.assigned => {
-                Err((code::ASSEMBLY_STORAGE_OFFSET_ASSIGNED, "Only the `.slot` of a storage pointer can be assigned."))
-            }
+            Some(Suffix::Offset) if ty.is_in_storage() && name.assigned => Err((
+                code::ASSEMBLY_STORAGE_OFFSET_ASSIGNED,
+                "Only the `.slot` of a storage pointer can be assigned.",
+            )),
             Some(Suffix::Slot | Suffix::Offset) if ty.is_in_storage() => Ok(()),
-            Some(_) if ty.is_in_storage() => Err((code::ASSEMBLY_STORAGE_SUFFIX, "A storage pointer has a `.slot` and an `.offset`.")),
+            Some(_) if ty.is_in_storage() => Err((
+                code::ASSEMBLY_STORAGE_SUFFIX,
+                "A storage pointer has a `.slot` and an `.offset`.",
+            )),
             Some(Suffix::Offset | Suffix::Length) if has_length => Ok(()),
-            Some(_) if has_length => Err((code::ASSEMBLY_CALLDATA_SUFFIX, "An array in calldata has an `.offset` and a `.length`.")),
+            Some(_) if has_length => Err((
+                code::ASSEMBLY_CALLDATA_SUFFIX,
+                "An array in calldata has an `.offset` and a `.length`.",
+            )),
             Some(Suffix::Address | Suffix::Selector) if is_external => Ok(()),
-            Some(Suffix::Address | Suffix::Selector) if ty.callable().is_some() => {
-                Err((code::ASSEMBLY_INTERNAL_FUNCTION_SUFFIX, "Only an external function has an address and a selector."))
-            }
-            Some(_) if ty.callable().is_some() => Err((code::ASSEMBLY_FUNCTION_SUFFIX, "A function has an `.address` and a `.selector`.")),
-            Some(_) => Err((code::ASSEMBLY_UNSUPPORTED_SUFFIX, "This variable takes no suffix.")),
+            Some(Suffix::Address | Suffix::Selector) if ty.callable().is_some() => Err((
+                code::ASSEMBLY_INTERNAL_FUNCTION_SUFFIX,
+                "Only an external function has an address and a selector.",
+            )),
+            Some(_) if ty.callable().is_some() => Err((
+                code::ASSEMBLY_FUNCTION_SUFFIX,
+                "A function has an `.address` and a `.selector`.",
+            )),
+            Some(_) => Err((
+                code::ASSEMBLY_UNSUPPORTED_SUFFIX,
+                "This variable takes no suffix.",
+            )),
         }
     }
 
     fn variable_in_assembly(&self, id: VariableId, name: &OuterName) -> Result<(), Fault> {
         let variable = &self.declarations.variables[id];
         match (variable.kind, name.suffix) {
-            (VariableKind::Immutable, _) => {
-                Err((code::ASSEMBLY_IMMUTABLE, "Assembly cannot name an immutable. Copy it to a local variable."))
-            }
+            (VariableKind::Immutable, _) => Err((
+                code::ASSEMBLY_IMMUTABLE,
+                "Assembly cannot name an immutable. Copy it to a local variable.",
+            )),
             (VariableKind::Code, _) => Err(OPAQUE),
             _ if matches!(*variable.ty, TyKind::Data(_)) => Err(OPAQUE),
             (VariableKind::Constant, _) => self.constant_in_assembly(id, name),
-            (_, None) => Err((code::ASSEMBLY_STATE_VARIABLE_NEEDS_SUFFIX, "Use the `.slot` or the `.offset` of a state variable.")),
-            (_, Some(Suffix::Slot | Suffix::Offset)) if name.assigned => {
-                Err((code::ASSEMBLY_STATE_VARIABLE_ASSIGNED, "Write to a state variable with `sstore`."))
-            }
+            (_, None) => Err((
+                code::ASSEMBLY_STATE_VARIABLE_NEEDS_SUFFIX,
+                "Use the `.slot` or the `.offset` of a state variable.",
+            )),
+            (_, Some(Suffix::Slot | Suffix::Offset)) if name.assigned => Err((
+                code::ASSEMBLY_STATE_VARIABLE_ASSIGNED,
+                "Write to a state variable with `sstore`.",
+            )),
             (_, Some(Suffix::Slot | Suffix::Offset)) => Ok(()),
-            _ => Err((code::ASSEMBLY_STORAGE_SUFFIX, "A state variable has a `.slot` and an `.offset`.")),
+            _ => Err((
+                code::ASSEMBLY_STORAGE_SUFFIX,
+                "A state variable has a `.slot` and an `.offset`.",
+            )),
         }
     }
 
@@ -139,30 +234,57 @@ impl<'a> Checker<'_, 'a> {
             Symbol::Variable(next) => Some(next),
             _ => None,
         };
-        let (links, root) = std::iter::successors(Some(id), next).take(MAX_LINKS).enumerate().last().unwrap_or((0, id));
+        let (links, root) = std::iter::successors(Some(id), next)
+            .take(MAX_LINKS)
+            .enumerate()
+            .last()
+            .unwrap_or((0, id));
         // A qualified name can close a cycle, but assembly does not see the value behind it.
         let is_qualified = |link: VariableId| {
-            variables[link].syntax.value.is_some_and(|value| matches!(value.kind, ast::ExprKind::Member { .. }))
+            variables[link]
+                .syntax
+                .value
+                .is_some_and(|value| matches!(value.kind, ast::ExprKind::Member { .. }))
         };
-        let first_qualified = std::iter::successors(Some(id), next).take(links).find(|&link| is_qualified(link));
-        let root = if self.is_next() { root } else { first_qualified.unwrap_or(root) };
+        let first_qualified = std::iter::successors(Some(id), next)
+            .take(links)
+            .find(|&link| is_qualified(link));
+        let root = if self.is_next() {
+            root
+        } else {
+            first_qualified.unwrap_or(root)
+        };
         let ty = variables[id].ty;
         match variables[root].syntax.value {
-            _ if links + 1 == MAX_LINKS => {
-                Err((code::ASSEMBLY_CYCLIC_CONSTANT, "This constant is defined through itself, or through 255 others."))
-            }
-            None if variables[root].kind == VariableKind::Constant => Err((code::ASSEMBLY_CONSTANT_WITHOUT_VALUE, "This constant has no value.")),
-            _ if name.assigned => Err((code::ASSEMBLY_CONSTANT_ASSIGNED, "A constant cannot change.")),
-            _ if matches!(name.suffix, Some(Suffix::Slot | Suffix::Offset)) => {
-                Err((code::ASSEMBLY_CONSTANT_SUFFIX, "A constant has no place in storage."))
-            }
-            _ if name.suffix.is_some() => Err((code::ASSEMBLY_UNSUPPORTED_SUFFIX, "A constant takes no suffix.")),
+            _ if links + 1 == MAX_LINKS => Err((
+                code::ASSEMBLY_CYCLIC_CONSTANT,
+                "This constant is defined through itself, or through 255 others.",
+            )),
+            None if variables[root].kind == VariableKind::Constant => Err((
+                code::ASSEMBLY_CONSTANT_WITHOUT_VALUE,
+                "This constant has no value.",
+            )),
+            _ if name.assigned => Err((
+                code::ASSEMBLY_CONSTANT_ASSIGNED,
+                "A constant cannot change.",
+            )),
+            _ if matches!(name.suffix, Some(Suffix::Slot | Suffix::Offset)) => Err((
+                code::ASSEMBLY_CONSTANT_SUFFIX,
+                "A constant has no place in storage.",
+            )),
+            _ if name.suffix.is_some() => Err((
+                code::ASSEMBLY_UNSUPPORTED_SUFFIX,
+                "A constant takes no suffix.",
+            )),
             Some(value)
                 if !is_plain_literal(value)
                     && value.span.file == name.ident.span.file
                     && value.span.start > name.ident.span.start =>
             {
-                Err((code::ASSEMBLY_CONSTANT_DEFINED_LATER, "Define a computed constant before the assembly that names it."))
+                Err((
+                    code::ASSEMBLY_CONSTANT_DEFINED_LATER,
+                    "Define a computed constant before the assembly that names it.",
+                ))
             }
             Some(value)
                 if ty.is_value_type()
@@ -171,20 +293,31 @@ impl<'a> Checker<'_, 'a> {
             {
                 Ok(())
             }
-            _ => Err((code::ASSEMBLY_CONSTANT_NOT_LITERAL, "Assembly can name only constants whose value is a literal or another such constant.")),
+            _ => Err((
+                code::ASSEMBLY_CONSTANT_NOT_LITERAL,
+                "Assembly can name only constants whose value is a literal or another such constant.",
+            )),
         }
     }
 }
 
 fn is_plain_literal(value: &ast::Expr) -> bool {
-    matches!(value.kind, ast::ExprKind::Number { .. } | ast::ExprKind::Bool(_) | ast::ExprKind::String { .. })
+    matches!(
+        value.kind,
+        ast::ExprKind::Number { .. } | ast::ExprKind::Bool(_) | ast::ExprKind::String { .. }
+    )
 }
 
 /// The names in `a.b.c`.
 fn as_path<'a>(expr: &ast::Expr<'a>) -> Option<Vec<ast::Ident<'a>>> {
     match expr.kind {
-        ast::ExprKind::Ident(text) => Some(vec![ast::Ident { text, span: expr.span }]),
-        ast::ExprKind::Member { object, member } => Some([with_stack(|| as_path(object))?, vec![member]].concat()),
+        ast::ExprKind::Ident(text) => Some(vec![ast::Ident {
+            text,
+            span: expr.span,
+        }]),
+        ast::ExprKind::Member { object, member } => {
+            Some([with_stack(|| as_path(object))?, vec![member]].concat())
+        }
         _ => None,
     }
 }
@@ -203,7 +336,8 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
         match self.checker.lookup(name).first() {
             Some(&Symbol::Local(id)) => Some(self.checker.locals.all[id].syntax.span),
             Some(&symbol) => Some(self.checker.declarations.span_of(symbol)),
-            None => (matches!(name, "this" | "super") && self.checker.scope.contract.is_some()).then_some(Span::NONE),
+            None => (matches!(name, "this" | "super") && self.checker.scope.contract.is_some())
+                .then_some(Span::NONE),
         }
     }
 
@@ -222,7 +356,11 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
         }
         let effects = opcode.effects();
         let needs = match opcode {
-            Opcode::StaticCall | Opcode::Address | Opcode::Caller | Opcode::CallValue | Opcode::Gas => Mutability::View,
+            Opcode::StaticCall
+            | Opcode::Address
+            | Opcode::Caller
+            | Opcode::CallValue
+            | Opcode::Gas => Mutability::View,
             _ if effects.writes.intersects(Spaces::STATE | Spaces::LOG) => Mutability::NonPayable,
             _ if effects.reads.intersects(Spaces::STATE) => Mutability::View,
             _ => return,
@@ -232,47 +370,89 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
 
     fn resolve(&mut self, name: OuterName<'a>) -> Resolution {
         let checker = &mut *self.checker;
-let span = name.ident.span;
+        let span = name.ident.span;
         let early = |checker: &mut Checker, code, message: &str| {
-            checker.report.declaration_error(code, span, message).during(Phase::ResolveNames);
+            checker
+                .report
+                .declaration_error(code, span, message)
+                .during(Phase::ResolveNames);
             Resolution::Reported
         };
         let checked = match checker.lookup(name.name)[..] {
             [] if name.name.ends_with("_slot") || name.name.ends_with("_offset") => {
-                return early(checker, code::ASSEMBLY_UNDERSCORE_SUFFIX, "Write `.slot` or `.offset`, with a dot.");
+                return early(
+                    checker,
+                    code::ASSEMBLY_UNDERSCORE_SUFFIX,
+                    "Write `.slot` or `.offset`, with a dot.",
+                );
             }
             [] => return Resolution::Undeclared,
-            [_, _, ..] => return early(checker, code::ASSEMBLY_OVERLOADED_NAME, "This name is overloaded."),
+            [_, _, ..] => {
+                return early(
+                    checker,
+                    code::ASSEMBLY_OVERLOADED_NAME,
+                    "This name is overloaded.",
+                );
+            }
             [Symbol::Local(_)] if name.inside_function => {
-                return early(checker, code::ASSEMBLY_FUNCTION_CAPTURES_LOCAL, "An assembly function cannot see Solidity's local variables.");
+                return early(
+                    checker,
+                    code::ASSEMBLY_FUNCTION_CAPTURES_LOCAL,
+                    "An assembly function cannot see Solidity's local variables.",
+                );
             }
             [Symbol::Local(id)] => {
                 checker.locals.is_used[id] = true;
                 checker.locals.writes[id] += u32::from(name.assigned);
-                checker.local_in_assembly(id, &name).map(|()| SolidityRef::Local(id, name.suffix))
+                checker
+                    .local_in_assembly(id, &name)
+                    .map(|()| SolidityRef::Local(id, name.suffix))
             }
             [Symbol::Variable(id)] => {
                 checker.uses.variables.push(id);
-                checker.variable_in_assembly(id, &name).map(|()| SolidityRef::Variable(id, name.suffix))
+                checker
+                    .variable_in_assembly(id, &name)
+                    .map(|()| SolidityRef::Variable(id, name.suffix))
             }
-            _ if name.suffix.is_some() => Err((code::ASSEMBLY_SUFFIX_ON_NON_VARIABLE, "Only variables take a suffix.")),
+            _ if name.suffix.is_some() => Err((
+                code::ASSEMBLY_SUFFIX_ON_NON_VARIABLE,
+                "Only variables take a suffix.",
+            )),
             [Symbol::Builtin(_)] => return Resolution::Undeclared,
-            _ if name.assigned => Err((code::ASSEMBLY_NON_VARIABLE_ASSIGNED, "Assembly assigns only to local variables.")),
+            _ if name.assigned => Err((
+                code::ASSEMBLY_NON_VARIABLE_ASSIGNED,
+                "Assembly assigns only to local variables.",
+            )),
             [Symbol::Function(_)] => {
-                checker.report.declaration_error(code::ASSEMBLY_NAMES_FUNCTION, span, "Assembly cannot name a Solidity function.");
+                checker.report.declaration_error(
+                    code::ASSEMBLY_NAMES_FUNCTION,
+                    span,
+                    "Assembly cannot name a Solidity function.",
+                );
                 return Resolution::Reported;
             }
-            [Symbol::Contract(id)] if checker.declarations.names_library(id) => Ok(SolidityRef::Library(id)),
-            [Symbol::Contract(_)] => Err((code::ASSEMBLY_NAMES_CONTRACT, "Of contracts, assembly can name only libraries.")),
+            [Symbol::Contract(id)] if checker.declarations.names_library(id) => {
+                Ok(SolidityRef::Library(id))
+            }
+            [Symbol::Contract(_)] => Err((
+                code::ASSEMBLY_NAMES_CONTRACT,
+                "Of contracts, assembly can name only libraries.",
+            )),
             _ => return Resolution::Undeclared,
         };
         if checker.options.annotate {
-            let referent = checker.lookup(name.name).first().and_then(|&symbol| checker.referent(symbol));
-            checker.notes.assembly.extend(referent.map(|referent| AssemblyReference {
-                span,
-                referent,
-                suffix: name.suffix,
-            }));
+            let referent = checker
+                .lookup(name.name)
+                .first()
+                .and_then(|&symbol| checker.referent(symbol));
+            checker
+                .notes
+                .assembly
+                .extend(referent.map(|referent| AssemblyReference {
+                    span,
+                    referent,
+                    suffix: name.suffix,
+                }));
         }
         checked.map_or_else(
             |(code, message)| {

@@ -33,12 +33,21 @@ impl<'a> Checker<'_, 'a> {
         expected: Option<Ty<'a>>,
     ) -> (Operand<'a>, Operands<'a>) {
         let is_require = matches!(callee.kind, ast::ExprKind::Ident("require"));
-        let given = Given { syntax, names, expected, is_require, operands: Default::default() };
+        let given = Given {
+            syntax,
+            names,
+            expected,
+            is_require,
+            operands: Default::default(),
+        };
         // solc checks the arguments first.
         if !self.is_next() {
             self.site(&given, &[], &[]);
         }
-        (self.expr(callee, Use::Call(&given, &[])), given.operands.into_inner().unwrap_or_default())
+        (
+            self.expr(callee, Use::Call(&given, &[])),
+            given.operands.into_inner().unwrap_or_default(),
+        )
     }
 
     pub(super) fn call(
@@ -58,11 +67,31 @@ impl<'a> Checker<'_, 'a> {
         {
             self.forbid_zero(code::ZERO_MODULUS, span, modulus);
         }
-        self.apply(span, callee, Site { operands: &operands, names, expected, written: &[] })
+        self.apply(
+            span,
+            callee,
+            Site {
+                operands: &operands,
+                names,
+                expected,
+                written: &[],
+            },
+        )
     }
 
-    pub(super) fn apply(&mut self, span: Span, callee: Operand<'a>, site: Site<'_, 'a>) -> Operand<'a> {
-        let (Some(callee), Site { operands, names, .. }) = (self.specialize(span, callee, site), site) else {
+    pub(super) fn apply(
+        &mut self,
+        span: Span,
+        callee: Operand<'a>,
+        site: Site<'_, 'a>,
+    ) -> Operand<'a> {
+        let (
+            Some(callee),
+            Site {
+                operands, names, ..
+            },
+        ) = (self.specialize(span, callee, site), site)
+        else {
             return Operand::error(span);
         };
         let is_constant = operands.iter().all(|operand| operand.is_constant);
@@ -87,21 +116,41 @@ impl<'a> Checker<'_, 'a> {
                     result = self.after_qualifier(callee.receiver.unwrap_or(&callee.expr), result);
                 }
                 result.constant_if(
-                    result.ty().is_error() || (is_constant && callee.is_constant && callable.keeps_constness()),
+                    result.ty().is_error()
+                        || (is_constant && callee.is_constant && callable.keeps_constness()),
                 )
             }
-            _ => self.give_up(code::NOT_CALLABLE, span, format!("`{}` cannot be called.", self.show(callee.ty()))),
+            _ => self.give_up(
+                code::NOT_CALLABLE,
+                span,
+                format!("`{}` cannot be called.", self.show(callee.ty())),
+            ),
         }
     }
 
-    fn conversion(&mut self, span: Span, to: Ty<'a>, operands: &[Operand<'a>], names: &[Ident]) -> Operand<'a> {
+    fn conversion(
+        &mut self,
+        span: Span,
+        to: Ty<'a>,
+        operands: &[Operand<'a>],
+        names: &[Ident],
+    ) -> Operand<'a> {
         let declarations = self.declarations;
         if let TyKind::Super(_) = *to {
-            return self.give_up(code::CONVERSION_TO_SUPER, span, "Nothing converts to `super`.");
+            return self.give_up(
+                code::CONVERSION_TO_SUPER,
+                span,
+                "Nothing converts to `super`.",
+            );
         }
         let ([operand], []) = (operands, names) else {
-            let code = if operands.len() == 1 { code::CONVERSION_WITH_NAMED_ARGUMENT } else { code::CONVERSION_ARGUMENT_COUNT };
-            self.report.type_error(code, span, "A conversion takes one value, without a name.");
+            let code = if operands.len() == 1 {
+                code::CONVERSION_WITH_NAMED_ARGUMENT
+            } else {
+                code::CONVERSION_ARGUMENT_COUNT
+            };
+            self.report
+                .type_error(code, span, "A conversion takes one value, without a name.");
             return Operand::inert(span, to);
         };
         let from = operand.ty();
@@ -109,36 +158,59 @@ impl<'a> Checker<'_, 'a> {
             .location()
             .filter(|_| from.is_reference())
             .filter(|&at| at != Location::Slice || !matches!(*to, TyKind::String(_)))
-            .map_or(Location::Memory, |at| if from.is_in_storage() { at.as_pointer() } else { at });
+            .map_or(Location::Memory, |at| {
+                if from.is_in_storage() {
+                    at.as_pointer()
+                } else {
+                    at
+                }
+            });
         let to = declarations.types.with_location(to, location);
         if !declarations.converts_explicitly(from, to) {
             let (code, advice) = match (*from, *to) {
-                (TyKind::Address { .. }, TyKind::Contract(_)) => {
-                    (code::ADDRESS_TO_PAYABLE_CONTRACT, " The contract takes Ether, so convert with `payable(..)` first.")
+                (TyKind::Address { .. }, TyKind::Contract(_)) => (
+                    code::ADDRESS_TO_PAYABLE_CONTRACT,
+                    " The contract takes Ether, so convert with `payable(..)` first.",
+                ),
+                (
+                    TyKind::Function(FunctionType {
+                        kind: CallKind::External,
+                        ..
+                    }),
+                    TyKind::Address { .. },
+                ) => (code::FUNCTION_TO_ADDRESS, " Use the function's `.address`."),
+                (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }) => {
+                    (code::WRAPPER_CONVERSION, " Use `wrap` or `unwrap`.")
                 }
-                (TyKind::Function(FunctionType { kind: CallKind::External, .. }), TyKind::Address { .. }) => {
-                    (code::FUNCTION_TO_ADDRESS, " Use the function's `.address`.")
-                }
-                (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }) => (code::WRAPPER_CONVERSION, " Use `wrap` or `unwrap`."),
-                (TyKind::Data(_), _) | (_, TyKind::Data(_)) => {
-                    (code::DATA_ENUM_CONVERSION, " An enum with data is made from a variant, and taken apart by `match`.")
-                }
+                (TyKind::Data(_), _) | (_, TyKind::Data(_)) => (
+                    code::DATA_ENUM_CONVERSION,
+                    " An enum with data is made from a variant, and taken apart by `match`.",
+                ),
                 _ => (code::NOT_EXPLICITLY_CONVERTIBLE, ""),
             };
             self.report.type_error(
                 code,
                 span,
-                format!("`{}` does not convert to `{}`.{advice}", self.show(from), self.show(to)),
+                format!(
+                    "`{}` does not convert to `{}`.{advice}",
+                    self.show(from),
+                    self.show(to)
+                ),
             );
             return Operand::inert(span, to);
         }
         if from.is_reference() && matches!(*to, TyKind::FixedBytes(_)) {
-            self.require_feature(Feature::BYTES_TO_FIXED_BYTES, code::NOT_EXPLICITLY_CONVERTIBLE, span);
+            self.require_feature(
+                Feature::BYTES_TO_FIXED_BYTES,
+                code::NOT_EXPLICITLY_CONVERTIBLE,
+                span,
+            );
         }
         match *from {
-            TyKind::TypeOf(named) if let TyKind::Contract(library) = *named => {
-                self.after_type(&operand.expr, Operand::new(span, to, ExprKind::Library(library)))
-            }
+            TyKind::TypeOf(named) if let TyKind::Contract(library) = *named => self.after_type(
+                &operand.expr,
+                Operand::new(span, to, ExprKind::Library(library)),
+            ),
             _ => Operand::new(span, to, self.convert(operand.expr, to).kind),
         }
     }
@@ -154,11 +226,20 @@ impl<'a> Checker<'_, 'a> {
         let types = &self.declarations.types;
         let ty = types.intern(TyKind::Struct(id, Location::Memory));
         if self.declarations.contains_mapping(ty) {
-            return self.give_up(code::STRUCT_WITH_MAPPING_CONSTRUCTED, span, "A struct with a mapping exists only in storage.");
+            return self.give_up(
+                code::STRUCT_WITH_MAPPING_CONSTRUCTED,
+                span,
+                "A struct with a mapping exists only in storage.",
+            );
         }
-        let callee = Operand { symbol: Some(Symbol::Struct(id)), ..*callee };
+        let callee = Operand {
+            symbol: Some(Symbol::Struct(id)),
+            ..*callee
+        };
         let arguments = self.arguments(span, &callee, self.struct_constructor(id), operands, names);
-        arguments.map_or(Operand::inert(span, ty), |arguments| Operand::new(span, ty, ExprKind::Struct(arguments)))
+        arguments.map_or(Operand::inert(span, ty), |arguments| {
+            Operand::new(span, ty, ExprKind::Struct(arguments))
+        })
     }
 
     fn function_call(
@@ -176,37 +257,60 @@ impl<'a> Checker<'_, 'a> {
         let failed = Operand::inert(span, self.result_type(callable));
         if let CallableKind::Declaration(id) = callable.kind {
             let owner = declarations.functions[id].scope.contract;
-            let is_base = self
-                .scope
-                .contract
-                .zip(owner)
-                .is_some_and(|(here, owner)| declarations.contracts[here].linearization.contains(&owner));
+            let is_base = self.scope.contract.zip(owner).is_some_and(|(here, owner)| {
+                declarations.contracts[here].linearization.contains(&owner)
+            });
             match is_base && declarations.functions[id].syntax.body.is_none() {
-                true => self.report.type_error(code::UNIMPLEMENTED_BASE_FUNCTION_CALLED, span, "This function has no body to call."),
-                false => self.report.type_error(code::FUNCTION_CALLED_ON_CONTRACT_TYPE, span, "Call this function on an address of its contract."),
+                true => self.report.type_error(
+                    code::UNIMPLEMENTED_BASE_FUNCTION_CALLED,
+                    span,
+                    "This function has no body to call.",
+                ),
+                false => self.report.type_error(
+                    code::FUNCTION_CALLED_ON_CONTRACT_TYPE,
+                    span,
+                    "Call this function on an address of its contract.",
+                ),
             };
             return failed;
         }
         if callable.kind == CallableKind::LowLevel(Opcode::StaticCall)
             && !self.options.target.evm_version.has(Opcode::StaticCall)
         {
-            self.report.type_error(code::STATICCALL_NEEDS_BYZANTIUM, span, "`staticcall` needs `evmVersion` byzantium or later.");
+            self.report.type_error(
+                code::STATICCALL_NEEDS_BYZANTIUM,
+                span,
+                "`staticcall` needs `evmVersion` byzantium or later.",
+            );
         }
-        let Some(mut arguments) = self.arguments(span, callee, callable, operands, names) else { return failed };
+        let Some(mut arguments) = self.arguments(span, callee, callable, operands, names) else {
+            return failed;
+        };
         let whole = self.alloc(callee.expr);
         let receiver = callee.receiver.unwrap_or(whole);
-let options = callee.options;
+        let options = callee.options;
         let target = match callable.kind {
             CallableKind::Internal => match callee.function {
                 Some(named) => 'target: {
                     self.uses.calls.push(named);
-                    let Some(generic) = callee.generic else { break 'target Callee::Internal(named) };
-                    let parameters = declarations.functions[named.declared()].syntax.parameters.variables;
+                    let Some(generic) = callee.generic else {
+                        break 'target Callee::Internal(named);
+                    };
+                    let parameters = declarations.functions[named.declared()]
+                        .syntax
+                        .parameters
+                        .variables;
                     let values: Vec<Expr> = arguments
                         .values
                         .iter()
                         .zip(parameters)
-                        .map(|(&value, it)| if it.is_comptime { self.evaluated(value) } else { value })
+                        .map(|(&value, it)| {
+                            if it.is_comptime {
+                                self.evaluated(value)
+                            } else {
+                                value
+                            }
+                        })
                         .collect();
                     arguments.values = self.slice(&values);
                     Callee::Generic(named.declared(), generic.arguments.unwrap_or_default())
@@ -216,10 +320,17 @@ let options = callee.options;
                     Callee::Pointer(whole)
                 }
             },
-            CallableKind::External => Callee::External { function: receiver, options },
+            CallableKind::External => Callee::External {
+                function: receiver,
+                options,
+            },
             CallableKind::Library => self.library_callee(span, callee),
             CallableKind::Creation(contract) => Callee::Create { contract, options },
-            CallableKind::LowLevel(opcode) => Callee::LowLevel { opcode, address: receiver, options },
+            CallableKind::LowLevel(opcode) => Callee::LowLevel {
+                opcode,
+                address: receiver,
+                options,
+            },
             CallableKind::Builtin(builtin @ (Builtin::Send | Builtin::Transfer)) => {
                 arguments = Arguments {
                     values: self.slice(&[*receiver, arguments.values[0]]),
@@ -233,46 +344,89 @@ let options = callee.options;
                 if let [condition, raised] = arguments.values
                     && let Some(Symbol::Error(error)) = operands[1].symbol =>
             {
-                self.require_feature(Feature::REQUIRE_WITH_ERROR, code::NO_MATCHING_OVERLOAD, callee.span());
+                self.require_feature(
+                    Feature::REQUIRE_WITH_ERROR,
+                    code::NO_MATCHING_OVERLOAD,
+                    callee.span(),
+                );
                 let (condition, raised) = match raised.kind {
-                    ExprKind::Then { first, value } => (self.before_qualifier(condition, first), value),
+                    ExprKind::Then { first, value } => {
+                        (self.before_qualifier(condition, first), value)
+                    }
                     _ => (condition, raised),
                 };
-                let ExprKind::Struct(given) = raised.kind else { return failed };
+                let ExprKind::Struct(given) = raised.kind else {
+                    return failed;
+                };
                 arguments = given;
                 Callee::RequireWithError { condition, error }
             }
             CallableKind::Builtin(builtin) => Callee::Builtin(builtin),
-            CallableKind::NewArray => return Operand::new(span, failed.ty(), ExprKind::NewArray(&arguments.values[0])),
+            CallableKind::NewArray => {
+                return Operand::new(span, failed.ty(), ExprKind::NewArray(&arguments.values[0]));
+            }
             CallableKind::Wrap | CallableKind::Unwrap => {
                 return Operand::new(span, failed.ty(), ExprKind::Convert(&arguments.values[0]));
             }
             CallableKind::Variant(tag) => {
-                let value = Operand::new(span, failed.ty(), ExprKind::Variant { tag, fields: arguments });
+                let value = Operand::new(
+                    span,
+                    failed.ty(),
+                    ExprKind::Variant {
+                        tag,
+                        fields: arguments,
+                    },
+                );
                 return self.after_qualifier(&callee.expr, value);
             }
-            CallableKind::GasLeft => return Operand::new(span, Ty::UINT256, ExprKind::Environment(Opcode::Gas)),
+            CallableKind::GasLeft => {
+                return Operand::new(span, Ty::UINT256, ExprKind::Environment(Opcode::Gas));
+            }
             CallableKind::Error(id) => {
                 if self.position.announced != Some(span) {
                     self.report
-                        .type_error(code::ERROR_OUTSIDE_REVERT, span, "An error is raised with `revert` or `require`.")
+                        .type_error(
+                            code::ERROR_OUTSIDE_REVERT,
+                            span,
+                            "An error is raised with `revert` or `require`.",
+                        )
                         .during(Phase::PostTypeCheck);
                 }
                 self.uses.errors.push(id);
                 let raised = Operand::new(span, failed.ty(), ExprKind::Struct(arguments));
-                return self.after_qualifier(&callee.expr, Operand { symbol: Some(Symbol::Error(id)), ..raised });
+                return self.after_qualifier(
+                    &callee.expr,
+                    Operand {
+                        symbol: Some(Symbol::Error(id)),
+                        ..raised
+                    },
+                );
             }
             CallableKind::Event(_) => {
-                self.report.type_error(code::EVENT_OUTSIDE_EMIT, span, "An event is sent with `emit`.").during(Phase::PostTypeCheck);
+                self.report
+                    .type_error(
+                        code::EVENT_OUTSIDE_EMIT,
+                        span,
+                        "An event is sent with `emit`.",
+                    )
+                    .during(Phase::PostTypeCheck);
                 return failed;
             }
             _ => return failed,
         };
-        let is_assignable = callable.kind == CallableKind::Builtin(Builtin::Push) && operands.is_empty();
+        let is_assignable =
+            callable.kind == CallableKind::Builtin(Builtin::Push) && operands.is_empty();
         Operand {
             is_assignable,
             may_point: is_assignable && failed.ty().is_in_code(),
-            ..Operand::new(span, failed.ty(), ExprKind::Call { callee: self.alloc(target), arguments })
+            ..Operand::new(
+                span,
+                failed.ty(),
+                ExprKind::Call {
+                    callee: self.alloc(target),
+                    arguments,
+                },
+            )
         }
     }
 
@@ -283,22 +437,32 @@ let options = callee.options;
             let declared = &declarations.functions[function];
             if declared.scope.contract == self.scope.contract {
                 let message = "A library cannot call its own functions from outside. Call this one by its bare name.";
-                self.report.type_error(code::LIBRARY_CALLS_ITSELF_EXTERNALLY, span, message).during(Phase::StaticAnalysis);
+                self.report
+                    .type_error(code::LIBRARY_CALLS_ITSELF_EXTERNALLY, span, message)
+                    .during(Phase::StaticAnalysis);
             }
             if let Some(external) = declared.external
                 && !has_effects(&callee.expr)
             {
-                return Callee::Library { function, selector: external.selector };
+                return Callee::Library {
+                    function,
+                    selector: external.selector,
+                };
             }
         }
-        Callee::External { function: self.alloc(callee.expr), options: &[] }
+        Callee::External {
+            function: self.alloc(callee.expr),
+            options: &[],
+        }
     }
 
     /// Before Byzantium a result of unknown size cannot be read.
     fn result_type(&self, callable: Callable<'a>) -> Ty<'a> {
         let types = &self.declarations.types;
-        let leaves_frame =
-            matches!(callable.kind, CallableKind::External | CallableKind::Library | CallableKind::LowLevel(_));
+        let leaves_frame = matches!(
+            callable.kind,
+            CallableKind::External | CallableKind::Library | CallableKind::LowLevel(_)
+        );
         if !leaves_frame || self.options.target.evm_version.has(Opcode::ReturnDataSize) {
             return types.results(callable.returns);
         }
@@ -313,13 +477,21 @@ let options = callee.options;
     }
 
     /// The names of the parameters that a call gives arguments to.
-    pub(super) fn parameter_names(&self, callee: &Operand<'a>, callable: Callable<'a>) -> Vec<&'a str> {
+    pub(super) fn parameter_names(
+        &self,
+        callee: &Operand<'a>,
+        callable: Callable<'a>,
+    ) -> Vec<&'a str> {
         let declarations = self.declarations;
         let variables = match (callee.symbol, callable.kind) {
             (_, CallableKind::Creation(id)) => declarations.contracts[id]
                 .constructor
-                .map_or(&[][..], |id| declarations.functions[id].syntax.parameters.variables),
-            (Some(Symbol::Function(id)), _) => declarations.functions[id].syntax.parameters.variables,
+                .map_or(&[][..], |id| {
+                    declarations.functions[id].syntax.parameters.variables
+                }),
+            (Some(Symbol::Function(id)), _) => {
+                declarations.functions[id].syntax.parameters.variables
+            }
             (Some(Symbol::Event(id)), _) => declarations.events[id].syntax.parameters.variables,
             (Some(Symbol::Error(id)), _) => declarations.errors[id].syntax.parameters.variables,
             (Some(Symbol::Struct(id)), _) => declarations.structs[id].syntax.fields,
@@ -331,16 +503,25 @@ let options = callee.options;
             }
             _ => &[],
         };
-        variables.iter().skip(usize::from(callable.attached)).map(ast::Variable::name_text).collect()
+        variables
+            .iter()
+            .skip(usize::from(callable.attached))
+            .map(ast::Variable::name_text)
+            .collect()
     }
 
     /// Whether a call with these arguments could mean `candidate`.
     pub(super) fn accepts(&self, candidate: &Operand<'a>, site: Site<'_, 'a>) -> bool {
-        let Some(callable) = self.signature_at(candidate, site) else { return false };
+        let Some(callable) = self.signature_at(candidate, site) else {
+            return false;
+        };
         let parameters = callable.open_parameters();
         let fits = |(place, operand): (usize, &Operand<'a>)| {
             self.parameter_index(candidate, callable, site.names, place)
-                .is_some_and(|index| self.declarations.converts_implicitly(operand.ty(), parameters[index]))
+                .is_some_and(|index| {
+                    self.declarations
+                        .converts_implicitly(operand.ty(), parameters[index])
+                })
         };
         site.operands.len() == parameters.len() && site.operands.iter().enumerate().all(fits)
     }
@@ -353,24 +534,38 @@ let options = callee.options;
         operands: &[Operand<'a>],
         names: &[Ident],
     ) -> Option<Vec<u32>> {
-        let repeated = names
-            .iter()
-            .enumerate()
-            .position(|(index, name)| names[index + 1..].iter().any(|other| other.text == name.text));
+        let repeated = names.iter().enumerate().position(|(index, name)| {
+            names[index + 1..]
+                .iter()
+                .any(|other| other.text == name.text)
+        });
         if let Some(index) = repeated {
-            self.report.type_error(code::DUPLICATE_NAMED_ARGUMENT, operands[index].span(), format!("`{}` is given twice.", names[index].text));
+            self.report.type_error(
+                code::DUPLICATE_NAMED_ARGUMENT,
+                operands[index].span(),
+                format!("`{}` is given twice.", names[index].text),
+            );
             return None;
         }
         let index_of = |name: &Ident| {
             let index = known.iter().position(|&it| it == name.text);
             if index.is_none() {
                 self.report
-                    .type_error(code::UNKNOWN_NAMED_ARGUMENT, span, format!("There is no parameter `{}`.", name.text))
+                    .type_error(
+                        code::UNKNOWN_NAMED_ARGUMENT,
+                        span,
+                        format!("There is no parameter `{}`.", name.text),
+                    )
                     .suggest(name.text, known.iter().copied());
             }
             Some(index? as u32)
         };
-        names.iter().map(index_of).collect::<Vec<_>>().into_iter().collect()
+        names
+            .iter()
+            .map(index_of)
+            .collect::<Vec<_>>()
+            .into_iter()
+            .collect()
     }
 
     /// Matches arguments to parameters and converts them. Gives `None` after an error.
@@ -383,65 +578,122 @@ let options = callee.options;
         names: &[Ident],
     ) -> Option<Arguments<'a>> {
         let parameters = callable.open_parameters();
-        let is_hash =
-            matches!(callable.kind, CallableKind::Builtin(Builtin::Keccak256 | Builtin::Sha256 | Builtin::Ripemd160));
+        let is_hash = matches!(
+            callable.kind,
+            CallableKind::Builtin(Builtin::Keccak256 | Builtin::Sha256 | Builtin::Ripemd160)
+        );
         let [miscounted, mistyped] = match callable.kind {
-            CallableKind::LowLevel(_) => [if operands.is_empty() { code::LOW_LEVEL_CALL_WITHOUT_ARGUMENT } else { code::LOW_LEVEL_CALL_ARGUMENT_COUNT }, code::LOW_LEVEL_CALL_ARGUMENT_TYPE],
+            CallableKind::LowLevel(_) => [
+                if operands.is_empty() {
+                    code::LOW_LEVEL_CALL_WITHOUT_ARGUMENT
+                } else {
+                    code::LOW_LEVEL_CALL_ARGUMENT_COUNT
+                },
+                code::LOW_LEVEL_CALL_ARGUMENT_TYPE,
+            ],
             _ if is_hash => [code::HASH_ARGUMENT_COUNT, code::HASH_ARGUMENT_TYPE],
-            _ if matches!(callee.symbol, Some(Symbol::Struct(_))) => [code::STRUCT_ARGUMENT_COUNT, code::ARGUMENT_TYPE],
+            _ if matches!(callee.symbol, Some(Symbol::Struct(_))) => {
+                [code::STRUCT_ARGUMENT_COUNT, code::ARGUMENT_TYPE]
+            }
             _ => [code::ARGUMENT_COUNT, code::ARGUMENT_TYPE],
         };
         if operands.len() != parameters.len() {
             self.report.type_error(
                 miscounted,
                 span,
-                format!("This takes {} arguments, and is given {}.", parameters.len(), operands.len()),
+                format!(
+                    "This takes {} arguments, and is given {}.",
+                    parameters.len(),
+                    operands.len()
+                ),
             );
             return None;
         }
         if callable.kind == CallableKind::Builtin(Builtin::Erc7201) && !is_text(operands[0].ty()) {
-            self.report.type_error(code::ERC7201_ARGUMENT_TYPE, operands[0].span(), "`erc7201` takes a string.");
+            self.report.type_error(
+                code::ERC7201_ARGUMENT_TYPE,
+                operands[0].span(),
+                "`erc7201` takes a string.",
+            );
         }
         let mut order = match names {
             [] => Vec::new(),
-            _ => self.written_order(span, &self.parameter_names(callee, callable), operands, names)?,
+            _ => self.written_order(
+                span,
+                &self.parameter_names(callee, callable),
+                operands,
+                names,
+            )?,
         };
-        let leaves_frame =
-            matches!(callable.kind, CallableKind::External | CallableKind::Library | CallableKind::Creation(_));
-        let is_encoded = leaves_frame || matches!(callable.kind, CallableKind::Event(_) | CallableKind::Error(_));
+        let leaves_frame = matches!(
+            callable.kind,
+            CallableKind::External | CallableKind::Library | CallableKind::Creation(_)
+        );
+        let is_encoded = leaves_frame
+            || matches!(
+                callable.kind,
+                CallableKind::Event(_) | CallableKind::Error(_)
+            );
         // These read their bytes where they lie, like the ABI.
         let reads_in_place = is_encoded
             || is_hash
             || matches!(
                 callable.kind,
-                CallableKind::LowLevel(_) | CallableKind::Builtin(Builtin::Require | Builtin::Revert)
+                CallableKind::LowLevel(_)
+                    | CallableKind::Builtin(Builtin::Require | Builtin::Revert)
             );
         let in_library = callable.kind == CallableKind::Library;
-        let receiver =
-            callee.receiver.filter(|_| callable.attached).map(|&expr| Operand::new(expr.span, expr.ty, expr.kind));
-        let by_parameter = (0..parameters.len())
-            .map(|index| operands[order.iter().position(|&to| to as usize == index).unwrap_or(index)]);
+        let receiver = callee
+            .receiver
+            .filter(|_| callable.attached)
+            .map(|&expr| Operand::new(expr.span, expr.ty, expr.kind));
+        let by_parameter = (0..parameters.len()).map(|index| {
+            operands[order
+                .iter()
+                .position(|&to| to as usize == index)
+                .unwrap_or(index)]
+        });
         let mut values: SmallVec<[Expr; 4]> = SmallVec::new();
-        for (operand, &to) in receiver.into_iter().chain(by_parameter).zip(callable.parameters) {
+        for (operand, &to) in receiver
+            .into_iter()
+            .chain(by_parameter)
+            .zip(callable.parameters)
+        {
             let converted = self.coerce(&operand, to, mistyped);
             // A receiver becomes a value of the parameter's type at once, before the other arguments run.
             let is_receiver = receiver.is_some() && values.is_empty();
-            values.push(if !reads_in_place || is_receiver || converted.ty.is_error() {
-                converted
-            } else {
-                self.for_encoding(operand.expr, to)
-            });
+            values.push(
+                if !reads_in_place || is_receiver || converted.ty.is_error() {
+                    converted
+                } else {
+                    self.for_encoding(operand.expr, to)
+                },
+            );
             if is_encoded && self.uses_coder_v1() && !to.fits_coder_v1(in_library) {
-                self.report.type_error(code::ARGUMENT_NEEDS_CODER_V2, operand.span(), "This type needs ABI coder v2.");
+                self.report.type_error(
+                    code::ARGUMENT_NEEDS_CODER_V2,
+                    operand.span(),
+                    "This type needs ABI coder v2.",
+                );
             }
         }
         if leaves_frame && self.uses_coder_v1() {
-            for _ in callable.returns.iter().filter(|ty| !ty.fits_coder_v1(in_library)) {
-                self.report.type_error(code::RESULT_NEEDS_CODER_V2, span, "A result of this call needs ABI coder v2.");
+            for _ in callable
+                .returns
+                .iter()
+                .filter(|ty| !ty.fits_coder_v1(in_library))
+            {
+                self.report.type_error(
+                    code::RESULT_NEEDS_CODER_V2,
+                    span,
+                    "A result of this call needs ABI coder v2.",
+                );
             }
         }
         if callable.attached && !order.is_empty() {
-            order = std::iter::once(0).chain(order.iter().map(|index| index + 1)).collect();
+            order = std::iter::once(0)
+                .chain(order.iter().map(|index| index + 1))
+                .collect();
         }
         Some(Arguments {
             values: self.slice(&values),
@@ -458,56 +710,105 @@ let options = callee.options;
         names: &'a [Ident<'a>],
         usage: Use<'_, 'a>,
     ) -> Operand<'a> {
-        let callee = self.expr(callee, if let Use::Call(..) = usage { usage } else { Use::Read });
+        let callee = self.expr(
+            callee,
+            if let Use::Call(..) = usage {
+                usage
+            } else {
+                Use::Read
+            },
+        );
         let Some(mut callable) = callee.ty().callable() else {
             return if callee.ty().is_error() {
                 callee
             } else {
-                self.give_up(code::OPTIONS_ON_NON_FUNCTION, span, "Options go between a function and its arguments.")
+                self.give_up(
+                    code::OPTIONS_ON_NON_FUNCTION,
+                    span,
+                    "Options go between a function and its arguments.",
+                )
             };
         };
         let is_creation = matches!(callable.kind, CallableKind::Creation(_));
-        if !is_creation && !matches!(callable.kind, CallableKind::External | CallableKind::LowLevel(_)) {
-            return self.give_up(code::OPTIONS_ON_INTERNAL_CALL, span, "Only external calls and `new` take options.");
+        if !is_creation
+            && !matches!(
+                callable.kind,
+                CallableKind::External | CallableKind::LowLevel(_)
+            )
+        {
+            return self.give_up(
+                code::OPTIONS_ON_INTERNAL_CALL,
+                span,
+                "Only external calls and `new` take options.",
+            );
         }
         if callable.options != Default::default() {
-            self.report.type_error(code::OPTIONS_GIVEN_TWICE, span, "Give all the options in one pair of braces.");
+            self.report.type_error(
+                code::OPTIONS_GIVEN_TWICE,
+                span,
+                "Give all the options in one pair of braces.",
+            );
         }
         callable.options = Default::default();
         let mut options = Vec::new();
         for (name, value) in names.iter().zip(values) {
             let option = match (name.text, callable.kind) {
-                ("salt", _) if !is_creation => Err((code::SALT_WITHOUT_NEW, "`salt` is for `new`.")),
-                ("salt", _) if !self.options.target.evm_version.has(Opcode::Create2) => {
-                    Err((code::SALT_NEEDS_CONSTANTINOPLE, "`salt` needs `evmVersion` constantinople or later."))
+                ("salt", _) if !is_creation => {
+                    Err((code::SALT_WITHOUT_NEW, "`salt` is for `new`."))
                 }
+                ("salt", _) if !self.options.target.evm_version.has(Opcode::Create2) => Err((
+                    code::SALT_NEEDS_CONSTANTINOPLE,
+                    "`salt` needs `evmVersion` constantinople or later.",
+                )),
                 ("salt", _) => Ok((OptionKind::Salt, Ty::BYTES32, &mut callable.options.salt)),
-                ("value", CallableKind::LowLevel(Opcode::DelegateCall)) => {
-                    Err((code::VALUE_OPTION_ON_DELEGATECALL, "`delegatecall` sends no Ether."))
-                }
-                ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err((code::VALUE_OPTION_ON_STATICCALL, "`staticcall` sends no Ether.")),
-                ("value", _) if callable.mutability != Mutability::Payable => {
-                    Err((code::VALUE_OPTION_ON_NON_PAYABLE, "Only what is `payable` can be sent Ether."))
-                }
+                ("value", CallableKind::LowLevel(Opcode::DelegateCall)) => Err((
+                    code::VALUE_OPTION_ON_DELEGATECALL,
+                    "`delegatecall` sends no Ether.",
+                )),
+                ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err((
+                    code::VALUE_OPTION_ON_STATICCALL,
+                    "`staticcall` sends no Ether.",
+                )),
+                ("value", _) if callable.mutability != Mutability::Payable => Err((
+                    code::VALUE_OPTION_ON_NON_PAYABLE,
+                    "Only what is `payable` can be sent Ether.",
+                )),
                 ("value", _) => Ok((OptionKind::Value, Ty::UINT256, &mut callable.options.value)),
-                ("gas", _) if is_creation => Err((code::GAS_OPTION_ON_NEW, "`new` takes no `gas` option.")),
+                ("gas", _) if is_creation => {
+                    Err((code::GAS_OPTION_ON_NEW, "`new` takes no `gas` option."))
+                }
                 ("gas", _) => Ok((OptionKind::Gas, Ty::UINT256, &mut callable.options.gas)),
-                _ => Err((code::UNKNOWN_CALL_OPTION, "The options are `value`, `gas` and `salt`.")),
+                _ => Err((
+                    code::UNKNOWN_CALL_OPTION,
+                    "The options are `value`, `gas` and `salt`.",
+                )),
             };
             match option {
                 Ok((kind, ty, given)) => {
                     if std::mem::replace(given, true) {
-                        self.report.type_error(code::DUPLICATE_CALL_OPTION, span, format!("`{}` is given twice.", name.text));
+                        self.report.type_error(
+                            code::DUPLICATE_CALL_OPTION,
+                            span,
+                            format!("`{}` is given twice.", name.text),
+                        );
                     }
-                    options.push(CallOption { kind, value: self.expect(value, ty) });
+                    options.push(CallOption {
+                        kind,
+                        value: self.expect(value, ty),
+                    });
                 }
                 Err((code, message)) => _ = self.report.type_error(code, span, message),
             }
         }
         let receiver = callee.receiver.unwrap_or_else(|| self.alloc(callee.expr));
-        let parts: Vec<Expr> = std::iter::once(*receiver).chain(options.iter().map(|option| *option.value)).collect();
-        let expr =
-            Expr { span, ty: self.declarations.types.callable(callable), kind: ExprKind::ZeroSized(self.slice(&parts)) };
+        let parts: Vec<Expr> = std::iter::once(*receiver)
+            .chain(options.iter().map(|option| *option.value))
+            .collect();
+        let expr = Expr {
+            span,
+            ty: self.declarations.types.callable(callable),
+            kind: ExprKind::ZeroSized(self.slice(&parts)),
+        };
         Operand {
             expr,
             written: span,

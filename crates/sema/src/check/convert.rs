@@ -10,14 +10,23 @@ use crate::ty::{Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Reads an expression where a value of type `to` is expected.
-    pub(super) fn expect(&mut self, expr: &'a ferrosol_syntax::ast::Expr<'a>, to: Ty<'a>) -> &'a Expr<'a> {
+    pub(super) fn expect(
+        &mut self,
+        expr: &'a ferrosol_syntax::ast::Expr<'a>,
+        to: Ty<'a>,
+    ) -> &'a Expr<'a> {
         let operand = self.expr(expr, Use::Expect(to));
         let converted = self.coerce(&operand, to, code::NOT_IMPLICITLY_CONVERTIBLE);
         self.alloc(converted)
     }
 
     /// Converts implicitly, or else reports `code`.
-    pub(super) fn coerce(&mut self, operand: &Operand<'a>, to: Ty<'a>, code: ErrorCode) -> Expr<'a> {
+    pub(super) fn coerce(
+        &mut self,
+        operand: &Operand<'a>,
+        to: Ty<'a>,
+        code: ErrorCode,
+    ) -> Expr<'a> {
         if self.declarations.converts_implicitly(operand.ty(), to) {
             return self.convert(operand.expr, to);
         }
@@ -38,20 +47,30 @@ impl<'a> Checker<'_, 'a> {
 
     /// The fixed-point type of a literal that is not a whole number.
     pub(super) fn fraction_type(&self, ty: Ty<'a>) -> Option<Ty<'a>> {
-        ty.rational().filter(|value| !value.is_integer()).and_then(|_| self.declarations.mobile_type(ty))
+        ty.rational()
+            .filter(|value| !value.is_integer())
+            .and_then(|_| self.declarations.mobile_type(ty))
     }
 
     pub(super) fn mismatch(&self, from: Ty<'a>, to: Ty<'a>) -> String {
         let advice = if self.declarations.converts_explicitly(from, to) {
             " Convert it explicitly if that is meant."
-        } else if matches!((*from, *to), (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }))
-            && self.declarations.converts_implicitly(from.unwrapped(), to.unwrapped())
+        } else if matches!(
+            (*from, *to),
+            (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. })
+        ) && self
+            .declarations
+            .converts_implicitly(from.unwrapped(), to.unwrapped())
         {
             " Use `wrap` or `unwrap`."
         } else {
             ""
         };
-        format!("Expected `{}`, found `{}`.{advice}", self.show(to), self.show(from))
+        format!(
+            "Expected `{}`, found `{}`.{advice}",
+            self.show(to),
+            self.show(from)
+        )
     }
 
     /// `expr` as a value of type `to`, to which it is known to convert. What is copied into storage or code stays as it is.
@@ -62,9 +81,19 @@ impl<'a> Checker<'_, 'a> {
             _ if expr.ty == to => return expr,
             (_, TyKind::Tuple(targets), ExprKind::Tuple(components)) => {
                 let convert = |(component, target): (&Option<&'a Expr<'a>>, &Option<Ty<'a>>)| {
-                    component.zip(*target).map(|(component, target)| self.alloc(self.convert(*component, target)))
+                    component
+                        .zip(*target)
+                        .map(|(component, target)| self.alloc(self.convert(*component, target)))
                 };
-                ExprKind::Tuple(self.slice(&components.iter().zip(targets).map(convert).collect::<SmallVec<[_; 4]>>()))
+                ExprKind::Tuple(
+                    self.slice(
+                        &components
+                            .iter()
+                            .zip(targets)
+                            .map(convert)
+                            .collect::<SmallVec<[_; 4]>>(),
+                    ),
+                )
             }
             (TyKind::Rational { .. }, TyKind::FixedBytes(size), ExprKind::Word(value)) => {
                 word(*value << (256 - 8 * usize::from(size)))
@@ -80,7 +109,11 @@ impl<'a> Checker<'_, 'a> {
             (_, TyKind::FixedBytes(_), ExprKind::Literal(bytes)) => word(left_aligned(bytes)),
             _ => ExprKind::Convert(self.alloc(expr)),
         };
-        Expr { span: expr.span, ty: to, kind }
+        Expr {
+            span: expr.span,
+            ty: to,
+            kind,
+        }
     }
 
     /// The type that a value takes on its way to a place of type `to`.
@@ -88,9 +121,17 @@ impl<'a> Checker<'_, 'a> {
         match (*from, *to) {
             (TyKind::Tuple(sources), TyKind::Tuple(targets)) if from != to => {
                 let component = |(&source, &target): (&Option<Ty<'a>>, &Option<Ty<'a>>)| {
-                    source.map(|source| target.map_or(source, |target| self.assigned_type(source, target)))
+                    source.map(|source| {
+                        target.map_or(source, |target| self.assigned_type(source, target))
+                    })
                 };
-                self.declarations.types.tuple(&sources.iter().zip(targets).map(component).collect::<SmallVec<[_; 4]>>())
+                self.declarations.types.tuple(
+                    &sources
+                        .iter()
+                        .zip(targets)
+                        .map(component)
+                        .collect::<SmallVec<[_; 4]>>(),
+                )
             }
             _ if to.is_copied_into() => from,
             _ => to,
@@ -99,13 +140,19 @@ impl<'a> Checker<'_, 'a> {
 
     /// `expr` on its way into the ABI as a `to`. Data is read where it lies, so only values convert.
     pub(super) fn for_encoding(&self, expr: Expr<'a>, to: Ty<'a>) -> Expr<'a> {
-        if to.is_value_type() || to.is_in_storage() { self.convert(expr, to) } else { expr }
+        if to.is_value_type() || to.is_in_storage() {
+            self.convert(expr, to)
+        } else {
+            expr
+        }
     }
 }
 
 /// Up to 32 bytes as the `bytesN` that they spell.
 pub fn left_aligned(bytes: &[u8]) -> U256 {
     let mut word = [0; 32];
-    for (to, from) in word.iter_mut().zip(bytes) { *to = *from; }
+    for (to, from) in word.iter_mut().zip(bytes) {
+        *to = *from;
+    }
     U256::from_be_bytes(word)
 }

@@ -5,7 +5,9 @@ use ferrosol_syntax::ast::{self, BinaryOp, Mutability};
 
 use super::inference::Site;
 use super::{Checker, Operand, Use};
-use crate::hir::{self, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, Provided};
+use crate::hir::{
+    self, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, Provided,
+};
 use crate::names::Attachment;
 use crate::ty::{Ty, TyKind, is_comparison, operator_text};
 
@@ -16,30 +18,71 @@ impl<'a> Checker<'_, 'a> {
     /// Whether the type is declared in a unit of the next language, whose rules then hold for its operators.
     pub(super) fn is_next_type(&self, ty: Ty<'a>) -> bool {
         self.declarations.has_next
-            && self.declarations.home_of(ty).is_some_and(|home| self.declarations.units[home.file].syntax.is_next)
+            && self
+                .declarations
+                .home_of(ty)
+                .is_some_and(|home| self.declarations.units[home.file].syntax.is_next)
     }
 
-    pub(super) fn defined_operator(&self, ty: Ty<'a>, operator: &str, arity: usize) -> Option<FunctionId> {
-        self.is_next_type(ty).then(|| self.declarations.operator_functions(ty, operator, arity).next())?
+    pub(super) fn defined_operator(
+        &self,
+        ty: Ty<'a>,
+        operator: &str,
+        arity: usize,
+    ) -> Option<FunctionId> {
+        self.is_next_type(ty).then(|| {
+            self.declarations
+                .operator_functions(ty, operator, arity)
+                .next()
+        })?
     }
 
     /// How the second operand of an operator is used.
-    pub(super) fn second_operand(&self, first: Ty<'a>, operator: &str, arity: usize) -> Use<'a, 'a> {
-        let function = self.defined_operator(first, operator, arity).map(|id| &self.declarations.functions[id]);
-        function.filter(|it| !it.is_generic()).map_or(Use::Read, |it| Use::Expect(it.parameters[1]))
+    pub(super) fn second_operand(
+        &self,
+        first: Ty<'a>,
+        operator: &str,
+        arity: usize,
+    ) -> Use<'a, 'a> {
+        let function = self
+            .defined_operator(first, operator, arity)
+            .map(|id| &self.declarations.functions[id]);
+        function
+            .filter(|it| !it.is_generic())
+            .map_or(Use::Read, |it| Use::Expect(it.parameters[1]))
     }
 
-    pub(super) fn call_operator(&mut self, span: Span, id: FunctionId, operands: &[Operand<'a>]) -> Operand<'a> {
+    pub(super) fn call_operator(
+        &mut self,
+        span: Span,
+        id: FunctionId,
+        operands: &[Operand<'a>],
+    ) -> Operand<'a> {
         let callee = self.internal_function(span, FunctionRef::Static(id), id);
-        self.apply(span, callee, Site { operands, names: &[], expected: None, written: &[] }).constant_if(false)
+        self.apply(
+            span,
+            callee,
+            Site {
+                operands,
+                names: &[],
+                expected: None,
+                written: &[],
+            },
+        )
+        .constant_if(false)
     }
 
     /// `!=`, `>`, `<=` and `>=` are made of `==` and `<`.
-    pub(super) fn trait_operator(&mut self, span: Span, op: BinaryOp, [left, right]: [Operand<'a>; 2]) -> Operand<'a> {
+    pub(super) fn trait_operator(
+        &mut self,
+        span: Span,
+        op: BinaryOp,
+        [left, right]: [Operand<'a>; 2],
+    ) -> Operand<'a> {
         use BinaryOp::*;
         let ty = left.ty();
-let is_exchanged = matches!(op, Gt | Le);
-let is_negated = matches!(op, Ne | Le | Ge);
+        let is_exchanged = matches!(op, Gt | Le);
+        let is_negated = matches!(op, Ne | Le | Ge);
         let (basic, name) = match op {
             Eq | Ne => (Eq, "Eq"),
             Lt | Gt | Le | Ge => (Lt, "Ord"),
@@ -58,26 +101,47 @@ let is_negated = matches!(op, Ne | Le | Ge);
             self.report.type_error(
                 code::MISSING_TRAIT_BOUND,
                 span,
-                format!("`{}` has no `{}`. {advice}", self.show(ty), operator_text(op)),
+                format!(
+                    "`{}` has no `{}`. {advice}",
+                    self.show(ty),
+                    operator_text(op)
+                ),
             );
             return Operand::error(span);
         }
         let right = self.coerce(&right, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
         let mut held = Vec::new();
-        let values = if is_exchanged { [right, self.hold(left, &mut held).expr] } else { [left.expr, right] };
+        let values = if is_exchanged {
+            [right, self.hold(left, &mut held).expr]
+        } else {
+            [left.expr, right]
+        };
         let kind = ExprKind::Call {
             callee: self.alloc(Callee::Builtin(Builtin::Operate(basic))),
             arguments: Arguments::plain(self.slice(&values)),
         };
-        let call = Expr { span, ty: if is_comparison(op) { Ty::BOOL } else { ty }, kind };
-        let negated = || Expr { kind: ExprKind::Unary { op: hir::UnaryOp::Not, operand: self.alloc(call) }, ..call };
+        let call = Expr {
+            span,
+            ty: if is_comparison(op) { Ty::BOOL } else { ty },
+            kind,
+        };
+        let negated = || Expr {
+            kind: ExprKind::Unary {
+                op: hir::UnaryOp::Not,
+                operand: self.alloc(call),
+            },
+            ..call
+        };
         self.with_held(span, held, if is_negated { negated() } else { call })
     }
 
     pub(super) fn temporary(&mut self, like: &Expr<'a>) -> (hir::TemporaryId, Operand<'a>) {
         self.position.temporaries += 1;
         let id = hir::TemporaryId::new(self.position.temporaries);
-        (id, Operand::new(like.span, like.ty, ExprKind::Temporary(id)))
+        (
+            id,
+            Operand::new(like.span, like.ty, ExprKind::Temporary(id)),
+        )
     }
 
     fn hold(&mut self, operand: Operand<'a>, held: &mut Vec<Held<'a>>) -> Operand<'a> {
@@ -91,7 +155,11 @@ let is_negated = matches!(op, Ne | Le | Ge);
 
     fn with_held(&self, span: Span, held: Vec<Held<'a>>, body: Expr<'a>) -> Operand<'a> {
         let around = |body: Expr<'a>, (temporary, value)| Expr {
-            kind: ExprKind::Let { temporary, value: self.alloc(value), body: self.alloc(body) },
+            kind: ExprKind::Let {
+                temporary,
+                value: self.alloc(value),
+                body: self.alloc(body),
+            },
             ..body
         };
         let expr = held.into_iter().rfold(body, around);
@@ -106,9 +174,16 @@ let is_negated = matches!(op, Ne | Le | Ge);
         key: &'a ast::Expr<'a>,
         usage: Use,
     ) -> Operand<'a> {
-        let (operator, arity) = if let Use::Write { .. } = usage { ("[]=", 3) } else { ("[]", 2) };
+        let (operator, arity) = if let Use::Write { .. } = usage {
+            ("[]=", 3)
+        } else {
+            ("[]", 2)
+        };
         let key = self.expr(key, self.second_operand(container.ty(), operator, arity));
-        match (self.subscript_function(span, container.ty(), operator, arity), usage) {
+        match (
+            self.subscript_function(span, container.ty(), operator, arity),
+            usage,
+        ) {
             (None, _) => Operand::error(span),
             (Some(_), Use::Write { .. }) => Operand {
                 is_assignable: true,
@@ -119,15 +194,27 @@ let is_negated = matches!(op, Ne | Le | Ge);
         }
     }
 
-    fn subscript_function(&mut self, span: Span, ty: Ty<'a>, operator: &str, arity: usize) -> Option<FunctionId> {
+    fn subscript_function(
+        &mut self,
+        span: Span,
+        ty: Ty<'a>,
+        operator: &str,
+        arity: usize,
+    ) -> Option<FunctionId> {
         let found = self.defined_operator(ty, operator, arity);
         if found.is_none() {
-            let (code, other) =
-                if let TyKind::Wrapper { .. } = *ty { (code::WRAPPER_NOT_UNWRAPPED, ", or `unwrap` the value") } else { (code::OPERATOR_NOT_BOUND, "") };
+            let (code, other) = if let TyKind::Wrapper { .. } = *ty {
+                (code::WRAPPER_NOT_UNWRAPPED, ", or `unwrap` the value")
+            } else {
+                (code::OPERATOR_NOT_BOUND, "")
+            };
             self.report.type_error(
                 code,
                 span,
-                format!("`{}` has no `{operator}`. Bind one with `using {{f as {operator}}}`{other}.", self.show(ty)),
+                format!(
+                    "`{}` has no `{operator}`. Bind one with `using {{f as {operator}}}`{other}.",
+                    self.show(ty)
+                ),
             );
         }
         found
@@ -143,12 +230,20 @@ let is_negated = matches!(op, Ne | Le | Ge);
         is_postfix: bool,
     ) -> Operand<'a> {
         let ty = parts[0].ty();
-        let Some(set) = self.defined_operator(ty, "[]=", 3) else { return Operand::error(span) };
+        let Some(set) = self.defined_operator(ty, "[]=", 3) else {
+            return Operand::error(span);
+        };
         let mut held = Vec::new();
-        let [container, key] = if op.is_some() { parts.map(|part| self.hold(part, &mut held)) } else { parts };
+        let [container, key] = if op.is_some() {
+            parts.map(|part| self.hold(part, &mut held))
+        } else {
+            parts
+        };
         let one = self.rational(
             span,
-            self.declarations.types.rational(crate::ty::Rational::from_word(ferrosol_target::U256::ONE)),
+            self.declarations
+                .types
+                .rational(crate::ty::Rational::from_word(ferrosol_target::U256::ONE)),
         );
         let (new, result) = match op {
             None => {
@@ -156,32 +251,52 @@ let is_negated = matches!(op, Ne | Le | Ge);
                 (value.map_or(one, |value| self.expr(value, usage)), None)
             }
             Some(op) => {
-                let Some(get) = self.subscript_function(span, ty, "[]", 2) else { return Operand::error(span) };
+                let Some(get) = self.subscript_function(span, ty, "[]", 2) else {
+                    return Operand::error(span);
+                };
                 let old = self.call_operator(span, get, &[container, key]);
                 let old = self.hold(old, &mut held);
-                let value =
-                    value.map_or(one, |value| self.expr(value, self.second_operand(old.ty(), operator_text(op), 2)));
+                let value = value.map_or(one, |value| {
+                    self.expr(value, self.second_operand(old.ty(), operator_text(op), 2))
+                });
                 let new = self.operate(span, op, [old, value]);
                 let new = self.hold(new, &mut held);
                 (new, Some(if is_postfix { old } else { new }))
             }
         };
         let call = self.call_operator(span, set, &[container, key, new]).expr;
-        if let ExprKind::Call { arguments: Arguments { values: [passed, ..], .. }, .. } = call.kind
-            && !ty.location().zip(passed.ty.location()).is_some_and(|(from, to)| to.of_parts().holds(from.of_parts()))
+        if let ExprKind::Call {
+            arguments:
+                Arguments {
+                    values: [passed, ..],
+                    ..
+                },
+            ..
+        } = call.kind
+            && !ty
+                .location()
+                .zip(passed.ty.location())
+                .is_some_and(|(from, to)| to.of_parts().holds(from.of_parts()))
         {
             self.report.type_error(code::INDEX_OPERATOR_WRITES_COPY, span, format!("`[]=` takes `{}`, so it would write to a copy. Copy the value to a variable, change that, and assign it back.", self.show(passed.ty)));
         }
         let then = |result: Operand<'a>| Expr {
             span,
             ty: result.ty(),
-            kind: ExprKind::Then { first: self.alloc(call), value: self.alloc(result.expr) },
+            kind: ExprKind::Then {
+                first: self.alloc(call),
+                value: self.alloc(result.expr),
+            },
         };
         self.with_held(span, held, result.map_or(call, then))
     }
 
     fn stored_value(&self, set: FunctionId, container: Ty<'a>) -> Use<'a, 'a> {
-        Use::Expect(self.for_receiver(set, container, self.declarations.functions[set].parameters[2]))
+        Use::Expect(self.for_receiver(
+            set,
+            container,
+            self.declarations.functions[set].parameters[2],
+        ))
     }
 
     /// The rules for binding an operator to a type of the next language.
@@ -193,8 +308,8 @@ let is_negated = matches!(op, Ne | Le | Ge);
         target: Ty<'a>,
     ) {
         let declarations = self.declarations;
-let span = attachment.path.span;
-let function = &self.declarations.functions[id];
+        let span = attachment.path.span;
+        let function = &self.declarations.functions[id];
         let (arities, results): (&[usize], usize) = match operator {
             "~" => (&[1], 1),
             "-" => (&[1, 2], 1),
@@ -202,9 +317,10 @@ let function = &self.declarations.functions[id];
             _ => (&[2], 1),
         };
         let arity = function.parameters.len();
-let first = function.parameters[0];
+        let first = function.parameters[0];
         let compares = matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=");
-        let is_own = declarations.definition(first).map(|it| it.0) == declarations.definition(target).map(|it| it.0);
+        let is_own = declarations.definition(first).map(|it| it.0)
+            == declarations.definition(target).map(|it| it.0);
         let rules = [
             (
                 function.scope.contract.is_some(),
@@ -245,8 +361,8 @@ let first = function.parameters[0];
                 format!("`{operator}` is bound more than once for this type. Keep one."),
             ),
         ];
-        for (_, code, message) in rules
-            .into_iter()
-            .filter(|rule| rule.0) { self.report.type_error(code, span, message); }
+        for (_, code, message) in rules.into_iter().filter(|rule| rule.0) {
+            self.report.type_error(code, span, message);
+        }
     }
 }

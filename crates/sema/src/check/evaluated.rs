@@ -1,6 +1,6 @@
 //! The expressions that the compiler evaluates: `comptime(..)`, literals with a suffix, and what they may be made of.
 
-use ferrosol_source::{Span, with_stack, code};
+use ferrosol_source::{Span, code, with_stack};
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::U256;
 
@@ -11,9 +11,16 @@ use crate::names::Symbol;
 use crate::ty::{Rational, Ty};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn comptime(&mut self, span: Span, inner: &'a ast::Expr<'a>, usage: Use<'_, 'a>) -> Operand<'a> {
+    pub(super) fn comptime(
+        &mut self,
+        span: Span,
+        inner: &'a ast::Expr<'a>,
+        usage: Use<'_, 'a>,
+    ) -> Operand<'a> {
         let operand = self.expr(inner, usage.passed_on());
-        let expr = if operand.ty().rational().is_some() || matches!(operand.expr.kind, ExprKind::Literal(_)) {
+        let expr = if operand.ty().rational().is_some()
+            || matches!(operand.expr.kind, ExprKind::Literal(_))
+        {
             operand.expr
         } else {
             self.evaluated(operand.expr)
@@ -27,7 +34,10 @@ impl<'a> Checker<'_, 'a> {
             return expr;
         }
         self.input_rules(&expr);
-        Expr { kind: ExprKind::Comptime(self.alloc(expr)), ..expr }
+        Expr {
+            kind: ExprKind::Comptime(self.alloc(expr)),
+            ..expr
+        }
     }
 
     fn input_rules(&mut self, expr: &Expr<'a>) {
@@ -44,17 +54,26 @@ impl<'a> Checker<'_, 'a> {
             | ExprKind::CreationCode(_)
             | ExprKind::RuntimeCode(_) => false,
             ExprKind::Call { callee, .. } => match *callee {
-                Callee::Internal(FunctionRef::Static(id)) | Callee::Operator(id) | Callee::Generic(id, _) => {
-                    is_pure(id)
+                Callee::Internal(FunctionRef::Static(id))
+                | Callee::Operator(id)
+                | Callee::Generic(id, _) => is_pure(id),
+                Callee::Internal(_) | Callee::Builtin(Builtin::BlockHash | Builtin::BlobHash) => {
+                    false
                 }
-                Callee::Internal(_) | Callee::Builtin(Builtin::BlockHash | Builtin::BlobHash) => false,
-                Callee::Pointer(function) => function.ty.callable().is_some_and(|it| it.mutability == Mutability::Pure),
+                Callee::Pointer(function) => function
+                    .ty
+                    .callable()
+                    .is_some_and(|it| it.mutability == Mutability::Pure),
                 Callee::External { .. }
                 | Callee::Library { .. }
                 | Callee::Create { .. }
                 | Callee::LowLevel { .. }
                 | Callee::Builtin(
-                    Builtin::Sha256 | Builtin::Ripemd160 | Builtin::Ecrecover | Builtin::Send | Builtin::Transfer,
+                    Builtin::Sha256
+                    | Builtin::Ripemd160
+                    | Builtin::Ecrecover
+                    | Builtin::Send
+                    | Builtin::Transfer,
                 ) => {
                     self.report.type_error(code::EVALUATION_CALLS_CONTRACT, expr.span, "The compiler calls no contract, not even a precompiled one. Compute this at run time, perhaps into an `immutable`.");
                     return;
@@ -69,12 +88,22 @@ impl<'a> Checker<'_, 'a> {
         self.report.type_error(code::EVALUATION_READS_ENVIRONMENT, expr.span, "This is not known at compile time. Use literals, constants, `comptime` parameters, and `pure` functions that are not `virtual`.");
     }
 
-    pub(super) fn suffixed(&mut self, span: Span, literal: &'a ast::Expr<'a>, name: &'a ast::Expr<'a>) -> Operand<'a> {
+    pub(super) fn suffixed(
+        &mut self,
+        span: Span,
+        literal: &'a ast::Expr<'a>,
+        name: &'a ast::Expr<'a>,
+    ) -> Operand<'a> {
         let declarations = self.declarations;
-        let is_overloaded = matches!(name.kind, ast::ExprKind::Ident(name) if self.lookup(name).len() > 1);
+        let is_overloaded =
+            matches!(name.kind, ast::ExprKind::Ident(name) if self.lookup(name).len() > 1);
         let value = self.read(literal);
         if is_overloaded {
-            self.report.type_error(code::OVERLOADED_SUFFIX, name.span, "A suffix cannot be overloaded. Rename the other functions.");
+            self.report.type_error(
+                code::OVERLOADED_SUFFIX,
+                name.span,
+                "A suffix cannot be overloaded. Rename the other functions.",
+            );
             return Operand::error(span);
         }
         let suffix = self.expr(name, Use::Qualify);
@@ -89,9 +118,12 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         let parts = match (parameters, value.ty().rational()) {
-            ([_, _], Some(number)) => {
-                self.decimal_parts(number).into_iter().flatten().map(|ty| self.rational(literal.span, ty)).collect()
-            }
+            ([_, _], Some(number)) => self
+                .decimal_parts(number)
+                .into_iter()
+                .flatten()
+                .map(|ty| self.rational(literal.span, ty))
+                .collect(),
             _ => vec![value],
         };
         if parts.len() != parameters.len() {
@@ -102,8 +134,10 @@ impl<'a> Checker<'_, 'a> {
             );
             return Operand::error(span);
         }
-        if let Some((part, &to)) =
-            parts.iter().zip(parameters).find(|(part, to)| !declarations.converts_implicitly(part.ty(), **to))
+        if let Some((part, &to)) = parts
+            .iter()
+            .zip(parameters)
+            .find(|(part, to)| !declarations.converts_implicitly(part.ty(), **to))
         {
             self.report.type_error(
                 code::SUFFIX_NUMBER_TOO_LONG,
@@ -116,16 +150,29 @@ impl<'a> Checker<'_, 'a> {
             );
             return Operand::error(span);
         }
-        let call = self.apply(span, suffix, Site { operands: &parts, names: &[], expected: None, written: &[] });
-        Operand { expr: self.evaluated(call.expr), ..call.constant_if(true) }
+        let call = self.apply(
+            span,
+            suffix,
+            Site {
+                operands: &parts,
+                names: &[],
+                expected: None,
+                written: &[],
+            },
+        );
+        Operand {
+            expr: self.evaluated(call.expr),
+            ..call.constant_if(true)
+        }
     }
 
     /// `m` and the least `e` for which the number is `m / 10**e`.
     fn decimal_parts(&self, number: Rational<'a>) -> Option<[Ty<'a>; 2]> {
         let types = &self.declarations.types;
-let word = |exponent: u8| Rational::from_word(U256::from(exponent));
-        let (mantissa, exponent) =
-            (0..=u8::MAX).map(|exponent| (number.scaled(exponent, types), exponent)).find(|it| it.0.is_integer())?;
+        let word = |exponent: u8| Rational::from_word(U256::from(exponent));
+        let (mantissa, exponent) = (0..=u8::MAX)
+            .map(|exponent| (number.scaled(exponent, types), exponent))
+            .find(|it| it.0.is_integer())?;
         Some([types.rational(mantissa), types.rational(word(exponent))])
     }
 }

@@ -32,14 +32,21 @@ impl<'a> Checker<'_, 'a> {
             let message = format!(
                 "This type is defined through itself, or through over {MAX_WRAPPED} others. Put a struct between."
             );
-            self.report.type_error(code::CYCLIC_WRAPPER, declared.syntax.span, message).during(PHASE).fatal();
+            self.report
+                .type_error(code::CYCLIC_WRAPPER, declared.syntax.span, message)
+                .during(PHASE)
+                .fatal();
             _ = declared.underlying.set(Ty::ERROR);
             return;
         }
         let mut checker = Checker::new(self.context, declared.scope, declared.syntax.span);
-        (checker.type_parameters, checker.open_types) =
-            (declared.type_parameters, [&self.open_types[..], &[id]].concat());
-        _ = declared.underlying.set(checker.underlying_type(declared.syntax));
+        (checker.type_parameters, checker.open_types) = (
+            declared.type_parameters,
+            [&self.open_types[..], &[id]].concat(),
+        );
+        _ = declared
+            .underlying
+            .set(checker.underlying_type(declared.syntax));
         self.absorb(checker);
     }
 
@@ -49,8 +56,14 @@ impl<'a> Checker<'_, 'a> {
         let message = "A value type wraps a built-in value type, such as `uint256` or `address`.";
         let (code, span, message) = match ty.location() {
             None if is_elementary => return ty,
-            _ if !self.is_next() && is_elementary => (code::VALUE_TYPE_OF_REFERENCE, syntax.span, message),
-            _ if !self.is_next() => (code::VALUE_TYPE_NOT_ELEMENTARY, syntax.underlying.span, message),
+            _ if !self.is_next() && is_elementary => {
+                (code::VALUE_TYPE_OF_REFERENCE, syntax.span, message)
+            }
+            _ if !self.is_next() => (
+                code::VALUE_TYPE_NOT_ELEMENTARY,
+                syntax.underlying.span,
+                message,
+            ),
             None if ty.is_error() => return ty,
             None => (
                 code::CYCLIC_WRAPPER,
@@ -63,10 +76,16 @@ impl<'a> Checker<'_, 'a> {
                 "A reference can be copied, so it cannot be linear. Wrap a value type, or use a `linear enum`.",
             ),
             Some(_) => {
-                return self.declarations.types.with_location(self.declarations.place(ty, Location::Memory), UNPLACED);
+                return self
+                    .declarations
+                    .types
+                    .with_location(self.declarations.place(ty, Location::Memory), UNPLACED);
             }
         };
-        self.report.type_error(code, span, message).during(PHASE).fatal();
+        self.report
+            .type_error(code, span, message)
+            .during(PHASE)
+            .fatal();
         Ty::ERROR
     }
 
@@ -75,10 +94,17 @@ impl<'a> Checker<'_, 'a> {
         let fields = self.variable_types(declared.syntax.fields, Role::Field);
         _ = declared.fields.set(fields);
         let mut payloads = fields.get(1..).unwrap_or_default();
-        for &id in declared.enumeration.map_or(&[][..], |id| &self.declarations.enums[id].variants) {
+        for &id in declared
+            .enumeration
+            .map_or(&[][..], |id| &self.declarations.enums[id].variants)
+        {
             let variant = &self.declarations.structs[id];
-            let payload = payloads.split_off(..variant.syntax.fields.len() - 1).unwrap_or_default();
-            _ = variant.fields.set(self.slice(&[&fields[..1], payload].concat()));
+            let payload = payloads
+                .split_off(..variant.syntax.fields.len() - 1)
+                .unwrap_or_default();
+            _ = variant
+                .fields
+                .set(self.slice(&[&fields[..1], payload].concat()));
         }
     }
 
@@ -95,16 +121,27 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         declarations.types.intern(match definition {
             Definition::Struct(id) if arguments.is_empty() => TyKind::Struct(id, UNPLACED),
-            Definition::Struct(id) => TyKind::Struct(declarations.instance(id, arguments.iter().copied()), UNPLACED),
+            Definition::Struct(id) => TyKind::Struct(
+                declarations.instance(id, arguments.iter().copied()),
+                UNPLACED,
+            ),
             Definition::Enum(id) => match declarations.enums[id].tuple {
                 Some(tuple) => TyKind::Data(
-                    declarations
-                        .instance(tuple, arguments.iter().map(|&ty| declarations.place_part(ty, Location::Memory))),
+                    declarations.instance(
+                        tuple,
+                        arguments
+                            .iter()
+                            .map(|&ty| declarations.place_part(ty, Location::Memory)),
+                    ),
                 ),
                 None => TyKind::Enum(id),
             },
             Definition::ValueType(id)
-                if arguments.is_empty() && declarations.value_types[id].underlying().location().is_none() =>
+                if arguments.is_empty()
+                    && declarations.value_types[id]
+                        .underlying()
+                        .location()
+                        .is_none() =>
             {
                 TyKind::UserValue(id)
             }
@@ -120,16 +157,26 @@ impl<'a> Checker<'_, 'a> {
         written: &'a [ast::TypeName<'a>],
         may_be_open: bool,
     ) -> Ty<'a> {
-        let Some(symbol) = self.resolve_path(path) else { return Ty::ERROR };
+        let Some(symbol) = self.resolve_path(path) else {
+            return Ty::ERROR;
+        };
         if let Symbol::ValueType(id) = symbol {
             self.resolve_underlying(id);
         }
-        let Some(open) = self.declared_type(symbol).filter(|ty| !matches!(**ty, TyKind::Trait(_))) else {
-            self.report.type_error(code::NOT_A_TYPE, span, "This name is not a type.").during(PHASE).fatal();
+        let Some(open) = self
+            .declared_type(symbol)
+            .filter(|ty| !matches!(**ty, TyKind::Trait(_)))
+        else {
+            self.report
+                .type_error(code::NOT_A_TYPE, span, "This name is not a type.")
+                .during(PHASE)
+                .fatal();
             return Ty::ERROR;
         };
         let arguments = self.written_types(written);
-let count = symbol.definition().map_or(0, |it| self.parameters_of(it).len());
+        let count = symbol
+            .definition()
+            .map_or(0, |it| self.parameters_of(it).len());
         match symbol.definition() {
             _ if arguments.is_empty() && (count == 0 || may_be_open) => open,
             Some(definition) if arguments.len() == count => self.type_with(definition, arguments),
@@ -142,7 +189,11 @@ let count = symbol.definition().map_or(0, |it| self.parameters_of(it).len());
 
     pub(super) fn written_types(&mut self, written: &'a [ast::TypeName<'a>]) -> &'a [Ty<'a>] {
         let types: Vec<Ty> = written.iter().map(|name| self.type_name(name)).collect();
-        if types.is_empty() { &[] } else { self.slice(&types) }
+        if types.is_empty() {
+            &[]
+        } else {
+            self.slice(&types)
+        }
     }
 
     pub(super) fn wrong_argument_count(&mut self, span: Span, count: usize) {
@@ -151,20 +202,32 @@ let count = symbol.definition().map_or(0, |it| self.parameters_of(it).len());
             1 => "This takes one type argument. Write it between `<` and `>`.".to_owned(),
             _ => format!("This takes {count} type arguments. Write them between `<` and `>`."),
         };
-        self.report.type_error(code::TYPE_ARGUMENT_COUNT, span, message);
+        self.report
+            .type_error(code::TYPE_ARGUMENT_COUNT, span, message);
     }
 
     /// A pointer, until its container turns out to lie where it points.
-    pub(super) fn located_type(&mut self, span: Span, name: &'a ast::TypeName<'a>, location: DataLocation) -> Ty<'a> {
+    pub(super) fn located_type(
+        &mut self,
+        span: Span,
+        name: &'a ast::TypeName<'a>,
+        location: DataLocation,
+    ) -> Ty<'a> {
         let ty = self.type_name(name);
         if ty.location().is_some() {
-            return self.declarations.types.intern(TyKind::Pointer(self.declarations.place(ty, location_of(location))));
+            return self.declarations.types.intern(TyKind::Pointer(
+                self.declarations.place(ty, location_of(location)),
+            ));
         } else if !ty.is_error() {
             self.report
                 .type_error(
                     code::UNEXPECTED_DATA_LOCATION,
                     span,
-                    format!("`{}` takes no data location. Remove `{}`.", self.show(ty), location.keyword()),
+                    format!(
+                        "`{}` takes no data location. Remove `{}`.",
+                        self.show(ty),
+                        location.keyword()
+                    ),
                 )
                 .during(PHASE);
         }
@@ -174,7 +237,11 @@ let count = symbol.definition().map_or(0, |it| self.parameters_of(it).len());
     fn named_trait(&mut self, path: &ast::Path<'a>) -> Option<TraitId> {
         let Symbol::Trait(id) = self.resolve_path(path)? else {
             self.report
-                .type_error(code::NOT_A_TRAIT, path.span, "This is not a trait. Name one, such as `Ord` from `std.ops`.")
+                .type_error(
+                    code::NOT_A_TRAIT,
+                    path.span,
+                    "This is not a trait. Name one, such as `Ord` from `std.ops`.",
+                )
                 .during(Phase::DeclarationTypes);
             return None;
         };
@@ -184,8 +251,9 @@ let count = symbol.definition().map_or(0, |it| self.parameters_of(it).len());
     /// Each type parameter with a trait that a `where` clause asks of it.
     pub(crate) fn bounds(&mut self, clause: &'a [ast::Bound<'a>]) -> Vec<(Ty<'a>, TraitId)> {
         let resolve = |bound: &ast::Bound<'a>| {
-            let Some(parameter) =
-                self.type_parameter(bound.parameter.text).and_then(|symbol| self.declared_type(symbol))
+            let Some(parameter) = self
+                .type_parameter(bound.parameter.text)
+                .and_then(|symbol| self.declared_type(symbol))
             else {
                 self.report
                     .type_error(
@@ -203,7 +271,9 @@ let count = symbol.definition().map_or(0, |it| self.parameters_of(it).len());
 
     pub(super) fn type_parameter(&self, name: &str) -> Option<Symbol<'a>> {
         self.type_parameters.iter().find_map(|ty| match **ty {
-            TyKind::Parameter(id) if self.declarations.type_parameters[id].syntax.name.text == name => {
+            TyKind::Parameter(id)
+                if self.declarations.type_parameters[id].syntax.name.text == name =>
+            {
                 Some(Symbol::TypeParameter(id))
             }
             _ => None,
@@ -222,6 +292,9 @@ let count = symbol.definition().map_or(0, |it| self.parameters_of(it).len());
                 )
                 .during(PHASE);
         }
-        (self.named_trait(&syntax.implemented), self.declarations.types.read_from(target, Location::Memory))
+        (
+            self.named_trait(&syntax.implemented),
+            self.declarations.types.read_from(target, Location::Memory),
+        )
     }
 }

@@ -1,6 +1,6 @@
 //! The rules for impls, and for the headers of functions that use the next language.
 
-use ferrosol_source::{code};
+use ferrosol_source::code;
 use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 
 use super::Checker;
@@ -10,18 +10,24 @@ use crate::ty::{Bindings, Substitution, Ty, TyKind};
 impl<'a> Checker<'_, 'a> {
     pub(super) fn impl_rules(&mut self, id: ImplId) {
         let declarations = self.declarations;
-let it = &self.declarations.impls[id];
-        let Some(required) = it.implemented.map(|id| &declarations.traits[id]).filter(|_| !it.target.is_error()) else {
+        let it = &self.declarations.impls[id];
+        let Some(required) = it
+            .implemented
+            .map(|id| &declarations.traits[id])
+            .filter(|_| !it.target.is_error())
+        else {
             return;
         };
         let span = it.syntax.implemented.span.to(it.syntax.target.span);
-let name = required.syntax.name.text;
-let target = self.show(it.target);
+        let name = required.syntax.name.text;
+        let target = self.show(it.target);
         if required.provided.is_some() {
             self.report.type_error(
                 code::BUILTIN_TRAIT_IMPLEMENTED,
                 span,
-                format!("The compiler implements `{name}`. Give the type its operator with `using`."),
+                format!(
+                    "The compiler implements `{name}`. Give the type its operator with `using`."
+                ),
             );
             return;
         }
@@ -34,7 +40,10 @@ let target = self.show(it.target);
             self.report.type_error(
                 code::IMPL_WITHOUT_DATA_LOCATION,
                 span,
-                format!("`{}` is no part of `{target}`. Remove it.", self.show(it.type_parameters[index])),
+                format!(
+                    "`{}` is no part of `{target}`. Remove it.",
+                    self.show(it.type_parameters[index])
+                ),
             );
         }
         let home = match *it.target {
@@ -50,37 +59,64 @@ let target = self.show(it.target);
                 ),
             );
         }
-        let mut earlier =
-            required.impls.iter().take_while(|&&other| other != id).map(|&other| &declarations.impls[other]);
+        let mut earlier = required
+            .impls
+            .iter()
+            .take_while(|&&other| other != id)
+            .map(|&other| &declarations.impls[other]);
         if let Some(other) = earlier.find(|other| declarations.overlap(other.target, it.target)) {
-            let message =
-                format!("Two impls of `{name}` fit some type. Remove one, or wrap its type in one of your own.");
-            self.report.type_error(code::OVERLAPPING_IMPLS, span, message).note(other.syntax.target.span, "The other is here.");
+            let message = format!(
+                "Two impls of `{name}` fit some type. Remove one, or wrap its type in one of your own."
+            );
+            self.report
+                .type_error(code::OVERLAPPING_IMPLS, span, message)
+                .note(other.syntax.target.span, "The other is here.");
         }
-        if let Some((_, missing)) = declarations.solver().unmet(required.type_parameters, &[it.target]) {
+        if let Some((_, missing)) = declarations
+            .solver()
+            .unmet(required.type_parameters, &[it.target])
+        {
             let missing = declarations.traits[missing].syntax.name.text;
-            self.report.type_error(code::SUPERTRAIT_NOT_IMPLEMENTED, span, format!("`{name}` requires `{missing}`. Give that to `{target}` too."));
+            self.report.type_error(
+                code::SUPERTRAIT_NOT_IMPLEMENTED,
+                span,
+                format!("`{name}` requires `{missing}`. Give that to `{target}` too."),
+            );
         }
         self.impl_functions(it, required);
     }
 
     fn impl_functions(&mut self, it: &Impl<'a>, required: &Trait<'a>) {
         let declarations = self.declarations;
-let target = [it.target];
-let name = required.syntax.name.text;
-        let [wanted, given] =
-            [&required.functions, &it.functions].map(|all| all.iter().map(|&id| &declarations.functions[id]));
-        for function in given.clone().filter(|function| wanted.clone().all(|other| other.name != function.name)) {
+        let target = [it.target];
+        let name = required.syntax.name.text;
+        let [wanted, given] = [&required.functions, &it.functions]
+            .map(|all| all.iter().map(|&id| &declarations.functions[id]));
+        for function in given
+            .clone()
+            .filter(|function| wanted.clone().all(|other| other.name != function.name))
+        {
             self.report.type_error(
                 code::IMPL_FUNCTION_NOT_IN_TRAIT,
                 function.syntax.span,
-                format!("`{name}` has no function `{}`. Make it a free function.", function.name),
+                format!(
+                    "`{name}` has no function `{}`. Make it a free function.",
+                    function.name
+                ),
             );
         }
         for model in wanted {
-            let [parameters, returns] = [model.parameters, model.returns]
-                .map(|list| Substitution::new(required.type_parameters, &target).apply_to_all(declarations, list));
-            let list = |types: &[Ty<'a>]| types.iter().map(|&ty| self.show(ty)).collect::<Vec<_>>().join(", ");
+            let [parameters, returns] = [model.parameters, model.returns].map(|list| {
+                Substitution::new(required.type_parameters, &target)
+                    .apply_to_all(declarations, list)
+            });
+            let list = |types: &[Ty<'a>]| {
+                types
+                    .iter()
+                    .map(|&ty| self.show(ty))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            };
             let header = format!(
                 "`{}` takes ({}), returns ({}) and is at most {}",
                 model.name,
@@ -89,7 +125,13 @@ let name = required.syntax.name.text;
                 crate::ty::mutability_keyword(model.mutability)
             );
             let is_comptime = |function: &Function<'a>| {
-                function.syntax.parameters.variables.iter().map(|it| it.is_comptime).collect::<Vec<_>>()
+                function
+                    .syntax
+                    .parameters
+                    .variables
+                    .iter()
+                    .map(|it| it.is_comptime)
+                    .collect::<Vec<_>>()
             };
             match given.clone().find(|function| function.name == model.name) {
                 None => {
@@ -105,7 +147,11 @@ let name = required.syntax.name.text;
                         || is_comptime(own) != is_comptime(model) =>
                 {
                     self.report
-                        .type_error(code::IMPL_SIGNATURE_MISMATCH, own.syntax.span, format!("In `{name}`, {header}. Write the same here."))
+                        .type_error(
+                            code::IMPL_SIGNATURE_MISMATCH,
+                            own.syntax.span,
+                            format!("In `{name}`, {header}. Write the same here."),
+                        )
                         .note(model.syntax.span, "The trait has it here.");
                 }
                 Some(_) => {}
@@ -115,15 +161,21 @@ let name = required.syntax.name.text;
 
     pub(super) fn next_header_rules(&mut self, function: &Function<'a>) {
         let declarations = self.declarations;
-let syntax = function.syntax;
+        let syntax = function.syntax;
         let is_lambda = function.role == FunctionRole::Lambda;
-let is_plain = function.kind == FunctionKind::Function;
+        let is_plain = function.kind == FunctionKind::Function;
         let in_trait = matches!(function.role, FunctionRole::Required(_));
         let has_own_parameters = !syntax.generics.parameters.is_empty();
         let has_comptime = syntax.parameters.variables.iter().any(|it| it.is_comptime);
-        let is_open =
-            !is_plain || function.is_virtual || syntax.overrides.is_some() || function.visibility >= Visibility::Public;
-        let is_linear = function.parameters.iter().chain(function.returns).any(|&ty| declarations.is_linear(ty));
+        let is_open = !is_plain
+            || function.is_virtual
+            || syntax.overrides.is_some()
+            || function.visibility >= Visibility::Public;
+        let is_linear = function
+            .parameters
+            .iter()
+            .chain(function.returns)
+            .any(|&ty| declarations.is_linear(ty));
         let is_suffix_shaped = function.scope.contract.is_none()
             && function.role == FunctionRole::Declared
             && function.mutability == Mutability::Pure
@@ -150,26 +202,36 @@ let is_plain = function.kind == FunctionKind::Function;
                 code::LAMBDA_SPECIFIER,
                 "A lambda takes only `pure` or `view`. For anything else, write a named function.",
             ),
-            (in_trait && syntax.body.is_some(), code::TRAIT_FUNCTION_WITH_BODY, "A function in a trait has no body. Move it to an impl."),
+            (
+                in_trait && syntax.body.is_some(),
+                code::TRAIT_FUNCTION_WITH_BODY,
+                "A function in a trait has no body. Move it to an impl.",
+            ),
             (
                 has_own_parameters && (in_trait || function.role == FunctionRole::Implementing),
                 code::TRAIT_FUNCTION_WITH_BODY,
                 "A function in a trait or an impl has no type parameters of its own. Write a free function.",
             ),
-            (syntax.is_suffix && function.is_generic(), code::GENERIC_SUFFIX, "A suffix cannot be generic. Write one for each type."),
+            (
+                syntax.is_suffix && function.is_generic(),
+                code::GENERIC_SUFFIX,
+                "A suffix cannot be generic. Write one for each type.",
+            ),
             (
                 syntax.is_suffix && !is_suffix_shaped,
                 code::GENERIC_SUFFIX,
                 "A suffix is a free `pure` function with one result. It takes one value, or an integer and an unsigned exponent.",
             ),
             (
-                is_linear && (function.kind == FunctionKind::Modifier || !syntax.modifiers.is_empty() && is_plain),
+                is_linear
+                    && (function.kind == FunctionKind::Modifier
+                        || !syntax.modifiers.is_empty() && is_plain),
                 code::LINEAR_WITH_MODIFIER,
                 "A modifier may skip or repeat a body, so no linear value passes through one. Call a function in the modifier's place.",
             ),
         ];
-        for (_, code, message) in rules
-            .into_iter()
-            .filter(|rule| rule.0) { self.report.type_error(code, syntax.span, message); }
+        for (_, code, message) in rules.into_iter().filter(|rule| rule.0) {
+            self.report.type_error(code, syntax.span, message);
+        }
     }
 }

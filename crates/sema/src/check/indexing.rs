@@ -21,29 +21,73 @@ impl<'a> Checker<'_, 'a> {
         // The codes are for a missing index and for a literal one past the end.
         let (key, element, length, codes) = match *ty {
             TyKind::TypeOf(element) => {
-                let array = self.array_type(span, element, index).constant_if(base.is_constant);
+                let array = self
+                    .array_type(span, element, index)
+                    .constant_if(base.is_constant);
                 return self.after_qualifier(&base.expr, array);
             }
-            TyKind::Array { element, length, .. } => (Ty::UINT256, element, length, [code::ARRAY_INDEX_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS]),
-            TyKind::Bytes(_) | TyKind::String(_) | TyKind::Slice(_) => {
-                (Ty::UINT256, ty.element().unwrap_or(Ty::ERROR), None, [code::ARRAY_INDEX_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS])
-            }
-            TyKind::Mapping { key, value } => (key, value, None, [code::MAPPING_KEY_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS]),
-            TyKind::FixedBytes(size) => (Ty::UINT256, Ty::fixed_bytes(1), Some(U256::from(size)), [code::FIXED_BYTES_INDEX_MISSING, code::FIXED_BYTES_INDEX_OUT_OF_BOUNDS]),
-            TyKind::Error => (ty, ty, None, [code::ARRAY_INDEX_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS]),
+            TyKind::Array {
+                element, length, ..
+            } => (
+                Ty::UINT256,
+                element,
+                length,
+                [code::ARRAY_INDEX_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS],
+            ),
+            TyKind::Bytes(_) | TyKind::String(_) | TyKind::Slice(_) => (
+                Ty::UINT256,
+                ty.element().unwrap_or(Ty::ERROR),
+                None,
+                [code::ARRAY_INDEX_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS],
+            ),
+            TyKind::Mapping { key, value } => (
+                key,
+                value,
+                None,
+                [code::MAPPING_KEY_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS],
+            ),
+            TyKind::FixedBytes(size) => (
+                Ty::UINT256,
+                Ty::fixed_bytes(1),
+                Some(U256::from(size)),
+                [
+                    code::FIXED_BYTES_INDEX_MISSING,
+                    code::FIXED_BYTES_INDEX_OUT_OF_BOUNDS,
+                ],
+            ),
+            TyKind::Error => (
+                ty,
+                ty,
+                None,
+                [code::ARRAY_INDEX_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS],
+            ),
             _ if let Some(key) = index.filter(|_| self.is_next_type(ty)) => {
                 return self.subscript(span, base, key, usage);
             }
-            _ => return self.give_up(code::NOT_INDEXABLE, base.span(), format!("`{}` cannot be indexed.", self.show(ty))),
+            _ => {
+                return self.give_up(
+                    code::NOT_INDEXABLE,
+                    base.span(),
+                    format!("`{}` cannot be indexed.", self.show(ty)),
+                );
+            }
         };
         let Some(index) = index else {
             if !ty.is_error() {
-                self.report.type_error(codes[0], span, "The index is missing.");
+                self.report
+                    .type_error(codes[0], span, "The index is missing.");
             }
-            return Operand { is_assignable: true, ..Operand::inert(span, element) };
+            return Operand {
+                is_assignable: true,
+                ..Operand::inert(span, element)
+            };
         };
         if let TyKind::String(_) = *ty {
-            self.report.type_error(code::STRING_INDEXED, span, "A string cannot be indexed. Convert it with `bytes(..)`.");
+            self.report.type_error(
+                code::STRING_INDEXED,
+                span,
+                "A string cannot be indexed. Convert it with `bytes(..)`.",
+            );
         }
         let operand = self.expr(index, Use::Expect(key));
         // A key of `bytes` or `string` is hashed where it lies.
@@ -52,39 +96,78 @@ impl<'a> Checker<'_, 'a> {
             index = operand.expr;
         }
         if index.ty.is_error() && !operand.ty().is_error() && matches!(*ty, TyKind::FixedBytes(_)) {
-            return self.give_up(code::FIXED_BYTES_INDEX_TYPE, span, "An index is an unsigned integer.");
+            return self.give_up(
+                code::FIXED_BYTES_INDEX_TYPE,
+                span,
+                "An index is an unsigned integer.",
+            );
         }
-        if let (Some(length), Some(_), ExprKind::Word(&at)) = (length, operand.ty().rational(), index.kind)
+        if let (Some(length), Some(_), ExprKind::Word(&at)) =
+            (length, operand.ty().rational(), index.kind)
             && at >= length
         {
-            self.report.type_error(codes[1], span, format!("The index is past the end: the length is {length}."));
+            self.report.type_error(
+                codes[1],
+                span,
+                format!("The index is past the end: the length is {length}."),
+            );
         }
         if ty.is_in_storage() {
             self.touch_state(span, usage);
         }
-        let kind = ExprKind::Index { base: self.alloc(base.expr), index: self.alloc(index) };
-        self.part(span, &base, element, kind).constant_if(base.is_constant && operand.is_constant)
+        let kind = ExprKind::Index {
+            base: self.alloc(base.expr),
+            index: self.alloc(index),
+        };
+        self.part(span, &base, element, kind)
+            .constant_if(base.is_constant && operand.is_constant)
     }
 
     /// `T[]` or `T[n]` as an expression.
-    fn array_type(&mut self, span: Span, element: Ty<'a>, length: Option<&'a ast::Expr<'a>>) -> Operand<'a> {
+    fn array_type(
+        &mut self,
+        span: Span,
+        element: Ty<'a>,
+        length: Option<&'a ast::Expr<'a>>,
+    ) -> Operand<'a> {
         match *element {
             TyKind::Contract(id) if self.declarations.names_library(id) => {
-                _ = self.report.type_error(code::LIBRARY_INDEXED, span, "A library is not a type.")
+                _ = self
+                    .report
+                    .type_error(code::LIBRARY_INDEXED, span, "A library is not a type.")
             }
-            TyKind::Super(_) => _ = self.report.type_error(code::SUPER_INDEXED, span, "`super` is not a type."),
+            TyKind::Super(_) => {
+                _ = self
+                    .report
+                    .type_error(code::SUPER_INDEXED, span, "`super` is not a type.")
+            }
             _ => {}
         }
         let mut words = None;
         if let Some(length) = length {
             let operand = self.read(length);
-            match (self.coerce(&operand, Ty::UINT256, code::NOT_IMPLICITLY_CONVERTIBLE).kind, operand.ty().rational()) {
+            match (
+                self.coerce(&operand, Ty::UINT256, code::NOT_IMPLICITLY_CONVERTIBLE)
+                    .kind,
+                operand.ty().rational(),
+            ) {
                 (ExprKind::Word(&length), Some(_)) => words = Some(length),
                 (ExprKind::ZeroSized(_), _) => words = Some(U256::ONE),
-                _ => return self.give_up(code::TYPE_INDEX_NOT_LITERAL, length.span, "The length here must be a literal."),
+                _ => {
+                    return self.give_up(
+                        code::TYPE_INDEX_NOT_LITERAL,
+                        length.span,
+                        "The length here must be a literal.",
+                    );
+                }
             }
         }
-        self.type_operand(span, self.declarations.types.array(element, words, Location::Memory))
+        self.type_operand(
+            span,
+            self.declarations
+                .types
+                .array(element, words, Location::Memory),
+        )
     }
 
     pub(super) fn range(
@@ -98,31 +181,70 @@ impl<'a> Checker<'_, 'a> {
         let array = match *base.ty() {
             TyKind::Error => return Operand::error(span),
             TyKind::TypeOf(_) => {
-                self.report.type_error(code::TYPE_SLICED, span, "A type cannot be sliced.");
+                self.report
+                    .type_error(code::TYPE_SLICED, span, "A type cannot be sliced.");
                 return base;
             }
             TyKind::Slice(array) => array,
             _ => base.ty(),
         };
         if let TyKind::Wrapper { .. } = *array {
-            return self.give_up(code::WRAPPER_NOT_UNWRAPPED, span, format!("`{}` cannot be sliced. `unwrap` it first.", self.show(array)));
+            return self.give_up(
+                code::WRAPPER_NOT_UNWRAPPED,
+                span,
+                format!(
+                    "`{}` cannot be sliced. `unwrap` it first.",
+                    self.show(array)
+                ),
+            );
         }
-        let Some(element) = array.element() else { return self.give_up(code::NON_ARRAY_SLICED, span, "Only arrays can be sliced.") };
-        let kind = ExprKind::Slice { base: self.alloc(base.expr), start, end };
+        let Some(element) = array.element() else {
+            return self.give_up(code::NON_ARRAY_SLICED, span, "Only arrays can be sliced.");
+        };
+        let kind = ExprKind::Slice {
+            base: self.alloc(base.expr),
+            start,
+            end,
+        };
         match array.location() {
             Some(Location::Calldata) => {}
             Some(Location::Memory | Location::Storage { .. }) if !self.is_next() => {}
-            _ if array.is_in_storage() || !array.is_dynamically_sized() || matches!(*array, TyKind::String(_)) => {
+            _ if array.is_in_storage()
+                || !array.is_dynamically_sized()
+                || matches!(*array, TyKind::String(_)) =>
+            {
                 return self.give_up(code::NOT_SLICEABLE, span, "Only a dynamic array or `bytes` outside storage can be sliced. Copy it to memory, or convert a string with `bytes(..)`.");
             }
-            _ if array.is_in_code() => return Operand::new(span, self.declarations.types.as_pointer(array), kind),
-            _ => return Operand::new(span, self.declarations.types.with_location(array, Location::Slice), kind),
+            _ if array.is_in_code() => {
+                return Operand::new(span, self.declarations.types.as_pointer(array), kind);
+            }
+            _ => {
+                return Operand::new(
+                    span,
+                    self.declarations
+                        .types
+                        .with_location(array, Location::Slice),
+                    kind,
+                );
+            }
         }
         if array.location() != Some(Location::Calldata) || !array.is_dynamically_sized() {
-            self.report.type_error(code::SLICE_NOT_DYNAMIC_CALLDATA, span, "Only dynamic arrays in calldata can be sliced.");
+            self.report.type_error(
+                code::SLICE_NOT_DYNAMIC_CALLDATA,
+                span,
+                "Only dynamic arrays in calldata can be sliced.",
+            );
         } else if self.declarations.is_dynamically_encoded(element) {
-            self.report.type_error(code::SLICE_OF_DYNAMIC_ELEMENTS, span, "An array whose elements vary in size cannot be sliced.");
+            self.report.type_error(
+                code::SLICE_OF_DYNAMIC_ELEMENTS,
+                span,
+                "An array whose elements vary in size cannot be sliced.",
+            );
         }
-        Operand::new(span, self.declarations.types.intern(TyKind::Slice(array)), kind)
+        Operand::new(
+            span,
+            self.declarations.types.intern(TyKind::Slice(array)),
+            kind,
+        )
     }
 }

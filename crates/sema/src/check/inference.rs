@@ -44,7 +44,10 @@ pub(super) struct Site<'s, 'a> {
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn generic(&self, parameters: &'a [Ty<'a>]) -> Option<&'a Generic<'a>> {
-        Some(self.alloc(Generic { parameters, arguments: None }))
+        Some(self.alloc(Generic {
+            parameters,
+            arguments: None,
+        }))
     }
 
     /// Checks the arguments, unless that has been done, for a call of one of `candidates`.
@@ -54,12 +57,22 @@ impl<'a> Checker<'_, 'a> {
         written: &'a [Ty<'a>],
         candidates: &[Operand<'a>],
     ) -> Site<'g, 'a> {
-        let empty = Site { operands: &[], names: given.names, expected: given.expected, written };
+        let empty = Site {
+            operands: &[],
+            names: given.names,
+            expected: given.expected,
+            written,
+        };
         let operands = given.operands.get_or_init(|| {
             let mut operands = Operands::new();
             for (index, argument) in given.syntax.iter().enumerate() {
-                let site = Site { operands: &operands, ..empty };
-                let mut wanted = candidates.iter().filter_map(|it| self.next_parameter(it, site, given.syntax.len()));
+                let site = Site {
+                    operands: &operands,
+                    ..empty
+                };
+                let mut wanted = candidates
+                    .iter()
+                    .filter_map(|it| self.next_parameter(it, site, given.syntax.len()));
                 let usage = wanted
                     .next()
                     .filter(|&first| wanted.all(|other| other == first))
@@ -74,14 +87,29 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// If `callee` takes `count` arguments: the type of the next one, where that is known.
-    fn next_parameter(&self, callee: &Operand<'a>, site: Site<'_, 'a>, count: usize) -> Option<Option<Ty<'a>>> {
-        let callable = self.signature(callee, &[]).filter(|it| it.open_parameters().len() == count)?;
+    fn next_parameter(
+        &self,
+        callee: &Operand<'a>,
+        site: Site<'_, 'a>,
+        count: usize,
+    ) -> Option<Option<Ty<'a>>> {
+        let callable = self
+            .signature(callee, &[])
+            .filter(|it| it.open_parameters().len() == count)?;
         let index = self.parameter_index(callee, callable, site.names, site.operands.len())?;
         let pattern = callable.open_parameters()[index];
-        let Some(generic) = callee.generic else { return Some(Some(pattern)) };
-        let arguments: Vec<Ty> =
-            self.infer(callee, generic, callable, site).found.iter().map(|it| it.unwrap_or(Ty::ERROR)).collect();
-        let ty = self.declarations.substitute(pattern, generic.parameters, &arguments);
+        let Some(generic) = callee.generic else {
+            return Some(Some(pattern));
+        };
+        let arguments: Vec<Ty> = self
+            .infer(callee, generic, callable, site)
+            .found
+            .iter()
+            .map(|it| it.unwrap_or(Ty::ERROR))
+            .collect();
+        let ty = self
+            .declarations
+            .substitute(pattern, generic.parameters, &arguments);
         Some(Some(ty).filter(|&ty| !self.declarations.has(ty).contains(Has::UNKNOWN)))
     }
 
@@ -93,9 +121,11 @@ impl<'a> Checker<'_, 'a> {
         names: &[Ident],
         place: usize,
     ) -> Option<usize> {
-        names
-            .get(place)
-            .map_or(Some(place), |name| self.parameter_names(callee, callable).iter().position(|&it| it == name.text))
+        names.get(place).map_or(Some(place), |name| {
+            self.parameter_names(callee, callable)
+                .iter()
+                .position(|&it| it == name.text)
+        })
     }
 
     /// What a call of `callee` takes and gives. `wrap` and `unwrap` keep the location of their operand.
@@ -116,14 +146,22 @@ impl<'a> Checker<'_, 'a> {
             Some(location @ Location::Storage { .. }) => location.as_pointer(),
             other => other.unwrap_or(Location::Memory),
         };
-        let [parameters, returns] = [from, to].map(|ty| self.slice(&[types.with_location(ty, location)]));
-        Some(Callable { parameters, returns, ..callable })
+        let [parameters, returns] =
+            [from, to].map(|ty| self.slice(&[types.with_location(ty, location)]));
+        Some(Callable {
+            parameters,
+            returns,
+            ..callable
+        })
     }
 
     pub(super) fn struct_constructor(&self, id: crate::hir::StructId) -> Callable<'a> {
         let types = &self.declarations.types;
         let fields = self.arena.alloc_slice_fill_iter(
-            self.declarations.fields(id).iter().map(|&field| types.read_from(field, Location::Memory)),
+            self.declarations
+                .fields(id)
+                .iter()
+                .map(|&field| types.read_from(field, Location::Memory)),
         );
         Callable::new(
             CallableKind::Internal,
@@ -142,112 +180,221 @@ impl<'a> Checker<'_, 'a> {
         site: Site<'_, 'a>,
     ) -> Bindings<'a> {
         let declarations = self.declarations;
-let types = &self.declarations.types;
+        let types = &self.declarations.types;
         let mut bindings = Bindings::new(generic.parameters);
-        for (&parameter, &ty) in generic.parameters.iter().zip(generic.arguments.unwrap_or(site.written)) {
-            bindings
-                .offer(parameter, if generic.arguments.is_some() { ty } else { types.read_from(ty, Location::Memory) });
+        for (&parameter, &ty) in generic
+            .parameters
+            .iter()
+            .zip(generic.arguments.unwrap_or(site.written))
+        {
+            bindings.offer(
+                parameter,
+                if generic.arguments.is_some() {
+                    ty
+                } else {
+                    types.read_from(ty, Location::Memory)
+                },
+            );
         }
-        let receiver =
-            callee.receiver.filter(|_| callable.attached).map(|receiver| (callable.parameters[0], receiver.ty));
+        let receiver = callee
+            .receiver
+            .filter(|_| callable.attached)
+            .map(|receiver| (callable.parameters[0], receiver.ty));
         let paired = |(place, operand): (usize, &Operand<'a>)| {
             Some((
-                *callable.open_parameters().get(self.parameter_index(callee, callable, site.names, place)?)?,
+                *callable
+                    .open_parameters()
+                    .get(self.parameter_index(callee, callable, site.names, place)?)?,
                 operand.ty(),
             ))
         };
-        let mut arguments: Vec<(Ty, Ty)> =
-            receiver.into_iter().chain(site.operands.iter().enumerate().filter_map(paired)).collect();
+        let mut arguments: Vec<(Ty, Ty)> = receiver
+            .into_iter()
+            .chain(site.operands.iter().enumerate().filter_map(paired))
+            .collect();
         let result = site.expected.map(|ty| {
             (
                 types.results(callable.returns),
-                if ty.is_copied_into() { types.with_location(ty, Location::Memory) } else { ty },
+                if ty.is_copied_into() {
+                    types.with_location(ty, Location::Memory)
+                } else {
+                    ty
+                },
             )
         });
-        for &(pattern, ty) in arguments.iter() { declarations.bind_within(pattern, ty, &mut bindings); }
+        for &(pattern, ty) in arguments.iter() {
+            declarations.bind_within(pattern, ty, &mut bindings);
+        }
         // The components of a tuple are whole results, and so wait for their turn.
         let results: Vec<(Ty, Ty)> = match result {
-            Some((pattern, ty)) if callable.returns.len() > 1 => {
-                declarations.pair_parts(pattern, ty).into_iter().flatten().collect()
-            }
+            Some((pattern, ty)) if callable.returns.len() > 1 => declarations
+                .pair_parts(pattern, ty)
+                .into_iter()
+                .flatten()
+                .collect(),
             _ => result.into_iter().collect(),
         };
-        for &(pattern, ty) in results.iter() { declarations.bind_within(pattern, ty, &mut bindings); }
+        for &(pattern, ty) in results.iter() {
+            declarations.bind_within(pattern, ty, &mut bindings);
+        }
         let is_literal = |ty: Ty| matches!(*ty, TyKind::Rational { .. } | TyKind::StringLiteral(_));
-        for &(pattern, ty) in arguments.iter().chain(&results).filter(|pair| !is_literal(pair.1)) {
-            declarations.mobile_type(ty).filter(|ty| ty.is_nameable()).inspect(|&ty| bindings.offer(pattern, ty));
+        for &(pattern, ty) in arguments
+            .iter()
+            .chain(&results)
+            .filter(|pair| !is_literal(pair.1))
+        {
+            declarations
+                .mobile_type(ty)
+                .filter(|ty| ty.is_nameable())
+                .inspect(|&ty| bindings.offer(pattern, ty));
         }
         arguments.sort_by_key(|pair| !pair.1.rational().is_some_and(|value| value.is_negative()));
         for (pattern, ty) in arguments.into_iter().filter(|pair| is_literal(pair.1)) {
-            bindings.offer(pattern, ty.rational().map_or(Ty::STRING_MEMORY, |value| Ty::int(value.is_negative(), 256)));
+            bindings.offer(
+                pattern,
+                ty.rational()
+                    .map_or(Ty::STRING_MEMORY, |value| Ty::int(value.is_negative(), 256)),
+            );
         }
         bindings
     }
 
     /// What `callee` takes and gives at this call, if its type arguments can be found and fit their bounds.
-    pub(super) fn signature_at(&self, callee: &Operand<'a>, site: Site<'_, 'a>) -> Option<Callable<'a>> {
+    pub(super) fn signature_at(
+        &self,
+        callee: &Operand<'a>,
+        site: Site<'_, 'a>,
+    ) -> Option<Callable<'a>> {
         let callable = callee.ty().callable()?;
         let parameters = callee.generic.map_or(&[][..], |generic| generic.parameters);
         (site.written.is_empty() || site.written.len() == parameters.len()).then_some(())?;
-        let Some(generic) = callee.generic else { return Some(callable) };
+        let Some(generic) = callee.generic else {
+            return Some(callable);
+        };
         let arguments = self.infer(callee, generic, callable, site).complete()?;
-        self.declarations.solver().unmet(parameters, &arguments).is_none().then_some(())?;
-        self.declarations.substitute(callee.ty(), parameters, &arguments).callable()
+        self.declarations
+            .solver()
+            .unmet(parameters, &arguments)
+            .is_none()
+            .then_some(())?;
+        self.declarations
+            .substitute(callee.ty(), parameters, &arguments)
+            .callable()
     }
 
     /// `callee` with the types that it has at this call. Gives `None` after an error.
-    pub(super) fn specialize(&mut self, span: Span, callee: Operand<'a>, site: Site<'_, 'a>) -> Option<Operand<'a>> {
+    pub(super) fn specialize(
+        &mut self,
+        span: Span,
+        callee: Operand<'a>,
+        site: Site<'_, 'a>,
+    ) -> Option<Operand<'a>> {
         let declarations = self.declarations;
-let types = &self.declarations.types;
+        let types = &self.declarations.types;
         let is_struct = matches!(*callee.ty(), TyKind::TypeOf(_));
-        let Some(callable) = declarations.has_next.then(|| self.signature(&callee, site.operands)).flatten() else {
-            return Some(if callee.generic.is_some() { self.uncalled(callee, None) } else { callee });
+        let Some(callable) = declarations
+            .has_next
+            .then(|| self.signature(&callee, site.operands))
+            .flatten()
+        else {
+            return Some(if callee.generic.is_some() {
+                self.uncalled(callee, None)
+            } else {
+                callee
+            });
         };
-        let pattern = if is_struct { callable.returns[0] } else { types.callable(callable) };
-        let with_type =
-            |ty| crate::hir::Expr { ty: if is_struct { types.intern(TyKind::TypeOf(ty)) } else { ty }, ..callee.expr };
-        let Some(generic) = callee.generic else { return Some(Operand { expr: with_type(pattern), ..callee }) };
+        let pattern = if is_struct {
+            callable.returns[0]
+        } else {
+            types.callable(callable)
+        };
+        let with_type = |ty| crate::hir::Expr {
+            ty: if is_struct {
+                types.intern(TyKind::TypeOf(ty))
+            } else {
+                ty
+            },
+            ..callee.expr
+        };
+        let Some(generic) = callee.generic else {
+            return Some(Operand {
+                expr: with_type(pattern),
+                ..callee
+            });
+        };
         if site.operands.iter().any(|operand| operand.ty().is_error()) {
             return None;
         }
-        let arguments = self.type_arguments(span, self.infer(&callee, generic, callable, site), site.expected)?;
+        let arguments = self.type_arguments(
+            span,
+            self.infer(&callee, generic, callable, site),
+            site.expected,
+        )?;
         let expr = with_type(declarations.substitute(pattern, generic.parameters, arguments));
-        Some(Operand { expr, generic: Some(self.alloc(Generic { arguments: Some(arguments), ..*generic })), ..callee })
+        Some(Operand {
+            expr,
+            generic: Some(self.alloc(Generic {
+                arguments: Some(arguments),
+                ..*generic
+            })),
+            ..callee
+        })
     }
 
     /// Reports if a parameter has no type, or one that it cannot take.
-    fn type_arguments(&mut self, span: Span, bindings: Bindings<'a>, expected: Option<Ty<'a>>) -> Option<&'a [Ty<'a>]> {
+    fn type_arguments(
+        &mut self,
+        span: Span,
+        bindings: Bindings<'a>,
+        expected: Option<Ty<'a>>,
+    ) -> Option<&'a [Ty<'a>]> {
         if let Some(index) = bindings.found.iter().position(Option::is_none) {
             let message = format!(
                 "Nothing here tells what `{}` is. Write the type arguments after the name, as in `name<uint256>`.",
                 self.show(bindings.parameters[index])
             );
-            expected.is_none_or(|ty| !ty.is_error()).then(|| self.report.type_error(code::TYPE_ARGUMENT_NOT_INFERRED, span, message));
+            expected.is_none_or(|ty| !ty.is_error()).then(|| {
+                self.report
+                    .type_error(code::TYPE_ARGUMENT_NOT_INFERRED, span, message)
+            });
         }
         let arguments = self.slice(&bindings.complete()?);
-        self.argument_rules(span, bindings.parameters, arguments).then_some(arguments)
+        self.argument_rules(span, bindings.parameters, arguments)
+            .then_some(arguments)
     }
 
     /// Something generic that is neither called nor asked for a member.
-    pub(super) fn uncalled(&mut self, operand: Operand<'a>, expected: Option<Ty<'a>>) -> Operand<'a> {
+    pub(super) fn uncalled(
+        &mut self,
+        operand: Operand<'a>,
+        expected: Option<Ty<'a>>,
+    ) -> Operand<'a> {
         let span = operand.span();
-let parameters = operand.generic.map_or(&[][..], |generic| generic.parameters);
+        let parameters = operand
+            .generic
+            .map_or(&[][..], |generic| generic.parameters);
         match (operand.expr.kind, *operand.ty()) {
             (kind @ ExprKind::Variant { .. }, _) => {
                 let mut bindings = Bindings::new(parameters);
-                expected.inspect(|&ty| self.declarations.bind_within(operand.ty(), ty, &mut bindings));
+                expected.inspect(|&ty| {
+                    self.declarations
+                        .bind_within(operand.ty(), ty, &mut bindings)
+                });
                 if let Some(arguments) = self.type_arguments(span, bindings, expected) {
-                    return Operand::new(span, self.declarations.substitute(operand.ty(), parameters, arguments), kind);
+                    return Operand::new(
+                        span,
+                        self.declarations
+                            .substitute(operand.ty(), parameters, arguments),
+                        kind,
+                    );
                 }
             }
             (_, TyKind::TypeOf(_)) => self.wrong_argument_count(span, parameters.len()),
-            _ => {
-                _ = self.report.type_error(
-                    code::GENERIC_FUNCTION_AS_VALUE,
-                    span,
-                    "A generic function can only be called. For a value, put the call into a `lam`.",
-                )
-            }
+            _ => _ = self.report.type_error(
+                code::GENERIC_FUNCTION_AS_VALUE,
+                span,
+                "A generic function can only be called. For a value, put the call into a `lam`.",
+            ),
         }
         Operand::error(span)
     }
@@ -261,9 +408,17 @@ let parameters = operand.generic.map_or(&[][..], |generic| generic.parameters);
         usage: Use<'_, 'a>,
     ) -> Operand<'a> {
         let written = self.written_types(written);
-        let operand =
-            self.expr(name, if let Use::Call(given, _) = usage { Use::Call(given, written) } else { Use::Qualify });
-        let parameters = operand.generic.map_or(&[][..], |generic| generic.parameters);
+        let operand = self.expr(
+            name,
+            if let Use::Call(given, _) = usage {
+                Use::Call(given, written)
+            } else {
+                Use::Qualify
+            },
+        );
+        let parameters = operand
+            .generic
+            .map_or(&[][..], |generic| generic.parameters);
         if operand.ty().is_error() || written.iter().any(|ty| ty.is_error()) {
             return Operand::error(span);
         } else if parameters.len() != written.len() {
@@ -271,21 +426,36 @@ let parameters = operand.generic.map_or(&[][..], |generic| generic.parameters);
             return Operand::error(span);
         }
         let declarations = self.declarations;
-let types = &self.declarations.types;
+        let types = &self.declarations.types;
         if let TyKind::TypeOf(open) = *operand.ty()
             && let Some((definition, _)) = declarations.definition(open)
         {
             let ty = self.type_with(definition, written);
-            let ty = if matches!(*ty, TyKind::Struct(..)) { declarations.place(ty, Location::Memory) } else { ty };
+            let ty = if matches!(*ty, TyKind::Struct(..)) {
+                declarations.place(ty, Location::Memory)
+            } else {
+                ty
+            };
             self.type_rules(span, ty);
-            return Operand { symbol: operand.symbol, ..self.type_operand(span, ty) };
+            return Operand {
+                symbol: operand.symbol,
+                ..self.type_operand(span, ty)
+            };
         }
-        let arguments = self.arena.alloc_slice_fill_iter(
-            written.iter().map(|&ty| types.read_from(declarations.place_part(ty, Location::Memory), Location::Memory)),
-        );
-        for &ty in arguments.iter() { self.whole_type_rules(span, ty); }
+        let arguments = self.arena.alloc_slice_fill_iter(written.iter().map(|&ty| {
+            types.read_from(
+                declarations.place_part(ty, Location::Memory),
+                Location::Memory,
+            )
+        }));
+        for &ty in arguments.iter() {
+            self.whole_type_rules(span, ty);
+        }
         Operand {
-            generic: Some(self.alloc(Generic { parameters, arguments: Some(arguments) })),
+            generic: Some(self.alloc(Generic {
+                parameters,
+                arguments: Some(arguments),
+            })),
             written: span,
             ..operand
         }

@@ -10,12 +10,27 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn lambda(&mut self, span: Span, syntax: &ast::Function<'a>) -> Operand<'a> {
         let id = self.names.lambdas[&syntax.span];
         let mut checker = Checker::new(self.context, self.scope, self.report.subject);
-        let visible = self.locals.names().filter(|name| self.locals.get(name).is_some());
+        let visible = self
+            .locals
+            .names()
+            .filter(|name| self.locals.get(name).is_some());
         checker.outer_locals = self.outer_locals.iter().copied().chain(visible).collect();
         let body = checker.function(id);
-        self.lambdas.push((id, (body, std::mem::take(&mut checker.uses), std::mem::take(&mut checker.accesses))));
+        self.lambdas.push((
+            id,
+            (
+                body,
+                std::mem::take(&mut checker.uses),
+                std::mem::take(&mut checker.accesses),
+            ),
+        ));
         self.absorb(checker);
-        Operand::new(span, self.internal_function(span, FunctionRef::Static(id), id).ty(), ExprKind::Lambda(id))
+        Operand::new(
+            span,
+            self.internal_function(span, FunctionRef::Static(id), id)
+                .ty(),
+            ExprKind::Lambda(id),
+        )
     }
 
     /// Gives whether `name` is a variable from around the lambda, which has then been reported.

@@ -35,7 +35,11 @@ struct Binding {
 
 impl<'a> Locals<'a> {
     pub(super) fn get(&self, name: &str) -> Option<LocalId> {
-        self.bindings.get(name)?.iter().rev().find_map(|binding| binding.local)
+        self.bindings
+            .get(name)?
+            .iter()
+            .rev()
+            .find_map(|binding| binding.local)
     }
 
     pub(super) fn names(&self) -> impl Iterator<Item = &'a str> {
@@ -50,48 +54,86 @@ impl<'a> Locals<'a> {
 
     /// Makes a variable of an open block usable.
     pub(super) fn activate(&mut self, syntax: &'a ast::Variable<'a>, ty: Ty<'a>) -> LocalId {
-        let local = self.all.push(Local { syntax, ty, is_assigned: false });
+        let local = self.all.push(Local {
+            syntax,
+            ty,
+            is_assigned: false,
+        });
         self.is_used.push(false);
         self.writes.push(0);
-        let bindings = self.bindings.get_mut(syntax.name_text()).into_iter().flatten();
-        for binding in bindings.filter(|binding| binding.span == syntax.span) { binding.local = Some(local); }
+        let bindings = self
+            .bindings
+            .get_mut(syntax.name_text())
+            .into_iter()
+            .flatten();
+        for binding in bindings.filter(|binding| binding.span == syntax.span) {
+            binding.local = Some(local);
+        }
         local
     }
 }
 
 impl<'a> Checker<'_, 'a> {
     /// Opens a block that declares `variables`. They can hide other names only if code follows.
-    pub(super) fn open_block(&mut self, variables: impl Iterator<Item = &'a ast::Variable<'a>>, has_code: bool) {
+    pub(super) fn open_block(
+        &mut self,
+        variables: impl Iterator<Item = &'a ast::Variable<'a>>,
+        has_code: bool,
+    ) {
         self.locals.blocks.push(self.locals.bound.len());
         let depth = self.locals.blocks.len();
         for variable in variables.filter(|variable| variable.name.is_some()) {
             let name = variable.name_text();
-let span = variable.span;
-            check_name(name, span, false, self.options.target.release, &mut self.report);
+            let span = variable.span;
+            check_name(
+                name,
+                span,
+                false,
+                self.options.target.release,
+                &mut self.report,
+            );
             let bindings = self.locals.bindings.entry(name).or_default();
             match bindings.last() {
                 Some(other) if other.depth == depth => {
-                    report_clash(code::ALREADY_DECLARED, name, span, other.span, &mut self.report).during(Phase::RegisterDeclarations);
+                    report_clash(
+                        code::ALREADY_DECLARED,
+                        name,
+                        span,
+                        other.span,
+                        &mut self.report,
+                    )
+                    .during(Phase::RegisterDeclarations);
                 }
                 Some(other) => {
-                    let message = format!("This `{name}` hides another declaration. Rename one of them.");
+                    let message =
+                        format!("This `{name}` hides another declaration. Rename one of them.");
                     self.report
                         .warning(code::SHADOWS_DECLARATION, span, message)
                         .during(Phase::DocstringTags)
                         .note(other.span, "The other is here.");
                 }
-                None if has_code => {
-                    self.names.warn_of_hiding(self.declarations, Some(self.scope), (name, span), &mut self.report)
-                }
+                None if has_code => self.names.warn_of_hiding(
+                    self.declarations,
+                    Some(self.scope),
+                    (name, span),
+                    &mut self.report,
+                ),
                 None => {}
             }
-            bindings.push(Binding { span, depth, local: None });
+            bindings.push(Binding {
+                span,
+                depth,
+                local: None,
+            });
             self.locals.bound.push(name);
         }
     }
 
     /// Checks the names in a list of fields or parameters that no code can see.
-    pub(super) fn distinct_names(&mut self, variables: impl Iterator<Item = &'a ast::Variable<'a>>) {
+    pub(super) fn distinct_names(
+        &mut self,
+        variables: impl Iterator<Item = &'a ast::Variable<'a>>,
+    ) {
         let outer = std::mem::take(&mut self.locals);
         self.open_block(variables, false);
         self.locals = outer;

@@ -23,13 +23,25 @@ impl<'a> Checker<'_, 'a> {
         for arm in arms {
             self.open_block(arm.patterns.iter().flat_map(ast::Pattern::variables), true);
             let patterns = match arm.patterns {
-                [] | [ast::Pattern { kind: PatternKind::Any, .. }] => {
-                    Some(self.slice(&vec![Pattern::Any; types.len()]))
-                }
-                written => self.patterns(written[0].span.to(written[written.len() - 1].span), written, &types),
+                []
+                | [
+                    ast::Pattern {
+                        kind: PatternKind::Any,
+                        ..
+                    },
+                ] => Some(self.slice(&vec![Pattern::Any; types.len()])),
+                written => self.patterns(
+                    written[0].span.to(written[written.len() - 1].span),
+                    written,
+                    &types,
+                ),
             };
             is_typed &= patterns.is_some();
-            checked.push(Arm { span: arm.span, patterns: patterns.unwrap_or_default(), block: self.block(&arm.block) });
+            checked.push(Arm {
+                span: arm.span,
+                patterns: patterns.unwrap_or_default(),
+                block: self.block(&arm.block),
+            });
             self.locals.close_block();
             for id in patterns.into_iter().flatten().flat_map(Pattern::locals) {
                 self.unused_binding_rules(id);
@@ -42,14 +54,26 @@ impl<'a> Checker<'_, 'a> {
                 "This `match` has too many combinations to check. Split it into nested ones.",
             );
         }
-        StmtKind::Match { values: self.slice(&values), arms: self.slice(&checked) }
+        StmtKind::Match {
+            values: self.slice(&values),
+            arms: self.slice(&checked),
+        }
     }
 
     fn matched(&mut self, value: &'a ast::Expr<'a>) -> Expr<'a> {
         let operand = self.read(value);
-        match self.declarations.mobile_type(operand.ty()).filter(|ty| ty.is_nameable() || ty.is_error()) {
-            Some(ty) => self
-                .convert(operand.expr, operand.ty().rational().map_or(ty, |number| Ty::int(number.is_negative(), 256))),
+        match self
+            .declarations
+            .mobile_type(operand.ty())
+            .filter(|ty| ty.is_nameable() || ty.is_error())
+        {
+            Some(ty) => self.convert(
+                operand.expr,
+                operand
+                    .ty()
+                    .rational()
+                    .map_or(ty, |number| Ty::int(number.is_negative(), 256)),
+            ),
             None => {
                 self.give_up(
                     code::PATTERN_MISMATCH,
@@ -84,7 +108,12 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Gives `None` after an error. Names are declared all the same.
-    fn patterns(&mut self, span: Span, written: &'a [ast::Pattern<'a>], types: &[Ty<'a>]) -> Option<&'a [Pattern<'a>]> {
+    fn patterns(
+        &mut self,
+        span: Span,
+        written: &'a [ast::Pattern<'a>],
+        types: &[Ty<'a>],
+    ) -> Option<&'a [Pattern<'a>]> {
         let fits = written.len() == types.len();
         if !fits {
             self.report.type_error(
@@ -102,7 +131,13 @@ impl<'a> Checker<'_, 'a> {
             .enumerate()
             .map(|(index, it)| self.pattern(it, if fits { types[index] } else { Ty::ERROR }))
             .collect();
-        Some(self.slice(&all.into_iter().collect::<Option<Vec<_>>>().filter(|_| fits)?))
+        Some(
+            self.slice(
+                &all.into_iter()
+                    .collect::<Option<Vec<_>>>()
+                    .filter(|_| fits)?,
+            ),
+        )
     }
 
     fn pattern(&mut self, pattern: &'a ast::Pattern<'a>, ty: Ty<'a>) -> Option<Pattern<'a>> {
@@ -121,26 +156,49 @@ impl<'a> Checker<'_, 'a> {
                     && declarations.converts_implicitly(operand.ty(), ty);
                 match operand.expr.kind {
                     ExprKind::Word(word) if fits => return Some(Pattern::Word(word)),
-                    _ => format!("This is not a literal of `{}`. Write one, or a name.", self.show(ty)),
+                    _ => format!(
+                        "This is not a literal of `{}`. Write one, or a name.",
+                        self.show(ty)
+                    ),
                 }
             }
-            PatternKind::Variant { ref enumeration, variant, fields } => {
-                let named = self.resolve_path(enumeration).and_then(|symbol| symbol.definition());
+            PatternKind::Variant {
+                ref enumeration,
+                variant,
+                fields,
+            } => {
+                let named = self
+                    .resolve_path(enumeration)
+                    .and_then(|symbol| symbol.definition());
                 match declarations.definition(ty).map(|it| it.0) {
                     Some(own @ crate::hir::Definition::Enum(id)) if named == Some(own) => {
                         let variants = declarations.enums[id].syntax.variants;
-                        if let Some(tag) = variants.iter().position(|it| it.name.text == variant.text) {
+                        if let Some(tag) =
+                            variants.iter().position(|it| it.name.text == variant.text)
+                        {
                             self.field_order_rules(variants[tag].fields, fields);
                             return self.variant_pattern(pattern.span, ty, tag, fields);
                         }
-                        format!("`{}` has no variant `{}`. Name one of its own.", self.show(ty), variant.text)
+                        format!(
+                            "`{}` has no variant `{}`. Name one of its own.",
+                            self.show(ty),
+                            variant.text
+                        )
                     }
-                    _ => format!("The value here is `{}`. Write a pattern of that type.", self.show(ty)),
+                    _ => format!(
+                        "The value here is `{}`. Write a pattern of that type.",
+                        self.show(ty)
+                    ),
                 }
             }
         };
-        for variable in pattern.variables() { self.locals.activate(variable, Ty::ERROR); }
-        (!ty.is_error()).then(|| self.report.type_error(code::PATTERN_MISMATCH, pattern.span, fault));
+        for variable in pattern.variables() {
+            self.locals.activate(variable, Ty::ERROR);
+        }
+        (!ty.is_error()).then(|| {
+            self.report
+                .type_error(code::PATTERN_MISMATCH, pattern.span, fault)
+        });
         None
     }
 
@@ -154,7 +212,10 @@ impl<'a> Checker<'_, 'a> {
         self.forbid_foreign_linear(span, ty);
         let fields = self.patterns(span, fields, &self.declarations.variant_fields(ty, tag))?;
         Some(if let TyKind::Data(_) = *ty {
-            Pattern::Variant { tag: tag as u8, fields }
+            Pattern::Variant {
+                tag: tag as u8,
+                fields,
+            }
         } else {
             Pattern::Word(self.alloc(U256::from(tag)))
         })
@@ -162,13 +223,17 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn forbid_foreign_linear(&mut self, span: Span, ty: Ty<'a>) {
         if self.declarations.is_linear(ty)
-            && self.declarations.home_of(ty).is_some_and(|home| home.file != self.scope.file)
+            && self
+                .declarations
+                .home_of(ty)
+                .is_some_and(|home| home.file != self.scope.file)
         {
             let message = format!(
                 "Only the file that declares `{}` may make it or take it apart. Call a function of that file.",
                 self.show(ty)
             );
-            self.report.type_error(code::LINEAR_OUTSIDE_ITS_FILE, span, message);
+            self.report
+                .type_error(code::LINEAR_OUTSIDE_ITS_FILE, span, message);
         }
     }
 }

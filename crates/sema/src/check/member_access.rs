@@ -34,15 +34,27 @@ impl<'a> Checker<'_, 'a> {
         let count = candidates.len();
         if let (Use::Call(given, written), 2..) = (usage, count) {
             let site = self.site(given, written, &candidates);
-            if site.operands.iter().any(|argument| argument.ty().is_error()) {
+            if site
+                .operands
+                .iter()
+                .any(|argument| argument.ty().is_error())
+            {
                 return Operand::error(span);
             }
-            candidates.retain(|candidate| candidate.ty().callable().is_none() || self.accepts(candidate, site));
+            candidates.retain(|candidate| {
+                candidate.ty().callable().is_none() || self.accepts(candidate, site)
+            });
         }
         let member = match candidates[..] {
             [member] => member,
             [] => return self.no_member(span, &object, name, count > 0),
-            _ => return self.give_up(code::AMBIGUOUS_MEMBER, span, format!("More than one `{name}` fits here.")),
+            _ => {
+                return self.give_up(
+                    code::AMBIGUOUS_MEMBER,
+                    span,
+                    format!("More than one `{name}` fits here."),
+                );
+            }
         };
         if let Some(feature) = self.feature_of_member(&object, &member, name) {
             self.require_feature(feature, code::MEMBER_NOT_FOUND, span);
@@ -51,10 +63,17 @@ impl<'a> Checker<'_, 'a> {
             // `this.f.selector` is a constant, and does not read `this`.
             self.accesses.truncate(earlier_accesses);
         }
-        let is_constant = (member.is_constant && (is_own_selector || self.keeps_constness(&object, &member)))
+        let is_constant = (member.is_constant
+            && (is_own_selector || self.keeps_constness(&object, &member)))
             || (name == "selector" && object.is_function_of_constant && !object.is_parenthesized());
-        let is_function_of_constant = object.is_constant && matches!(member.symbol, Some(Symbol::Function(_)));
-        let member = Operand { is_member: true, is_constant, is_function_of_constant, ..member };
+        let is_function_of_constant =
+            object.is_constant && matches!(member.symbol, Some(Symbol::Function(_)));
+        let member = Operand {
+            is_member: true,
+            is_constant,
+            is_function_of_constant,
+            ..member
+        };
         let qualified = self.qualified(&object, member);
         // A function behind a qualifier that runs is called through a pointer.
         let is_indirect = member.function.is_some() && qualified.function.is_none();
@@ -66,20 +85,40 @@ impl<'a> Checker<'_, 'a> {
     /// Whether a member whose value is known may also be the value of a constant.
     fn keeps_constness(&self, object: &Operand<'a>, member: &Operand<'a>) -> bool {
         let first_release = match (*object.ty(), member.symbol) {
-            (TyKind::Function(FunctionType { kind: CallKind::External, .. }), _) => return false,
-            (_, None) if matches!(object.symbol, Some(Symbol::Function(_))) && object.is_parenthesized() => {
+            (
+                TyKind::Function(FunctionType {
+                    kind: CallKind::External,
+                    ..
+                }),
+                _,
+            ) => return false,
+            (_, None)
+                if matches!(object.symbol, Some(Symbol::Function(_)))
+                    && object.is_parenthesized() =>
+            {
                 return self.is_next();
             }
             (TyKind::TypeOf(_), Some(Symbol::Variable(_))) => 16,
             (TyKind::TypeOf(named), _) if named.is_byte_string() => 32,
-            (TyKind::Special(Callable { kind: CallableKind::Error(_) | CallableKind::Event(_), .. }), _) => 32,
+            (
+                TyKind::Special(Callable {
+                    kind: CallableKind::Error(_) | CallableKind::Event(_),
+                    ..
+                }),
+                _,
+            ) => 32,
             _ => 0,
         };
         self.since(first_release) || self.is_next()
     }
 
     /// The feature that a member needs, if 0.8.0 lacks it.
-    fn feature_of_member(&self, object: &Operand<'a>, member: &Operand<'a>, name: &str) -> Option<Feature> {
+    fn feature_of_member(
+        &self,
+        object: &Operand<'a>,
+        member: &Operand<'a>,
+        name: &str,
+    ) -> Option<Feature> {
         let declarations = self.declarations;
         match (*object.ty(), name) {
             (TyKind::Magic(Magic::Abi), "encodeCall") => Some(Feature::ENCODE_CALL),
@@ -87,14 +126,21 @@ impl<'a> Checker<'_, 'a> {
             (TyKind::Magic(Magic::Block), "blobbasefee") => Some(Feature::BLOB_BASE_FEE),
             (TyKind::Magic(Magic::Block), "slotnum") => Some(Feature::SLOT_NUMBER),
             (TyKind::Magic(Magic::Block), "prevrandao") => Some(Feature::PREVRANDAO),
-            (TyKind::Special(Callable { kind: CallableKind::Event(_), .. }), "selector") => {
-                Some(Feature::EVENT_SELECTORS)
-            }
+            (
+                TyKind::Special(Callable {
+                    kind: CallableKind::Event(_),
+                    ..
+                }),
+                "selector",
+            ) => Some(Feature::EVENT_SELECTORS),
             (TyKind::TypeOf(named), "concat") if named.is_byte_string() => Some(Feature::CONCAT),
             (TyKind::TypeOf(named), _) if matches!(member.symbol, Some(Symbol::Event(_))) => {
-                let TyKind::Contract(owner) = *named else { return None };
-                let is_base =
-                    self.scope.contract.is_some_and(|here| declarations.contracts[here].linearization.contains(&owner));
+                let TyKind::Contract(owner) = *named else {
+                    return None;
+                };
+                let is_base = self.scope.contract.is_some_and(|here| {
+                    declarations.contracts[here].linearization.contains(&owner)
+                });
                 (!is_base && !declarations.names_library(owner)).then_some(Feature::FOREIGN_EVENTS)
             }
             _ => None,
@@ -103,9 +149,14 @@ impl<'a> Checker<'_, 'a> {
 
     /// `member`, after the effects of an `object` that has no value.
     fn qualified(&self, object: &Operand<'a>, member: Operand<'a>) -> Operand<'a> {
-        let needs_address = member.ty().callable().is_some_and(|callable| callable.kind == CallableKind::Library);
+        let needs_address = member
+            .ty()
+            .callable()
+            .is_some_and(|callable| callable.kind == CallableKind::Library);
         match *object.ty() {
-            TyKind::TypeOf(named) if matches!(*named, TyKind::Contract(_) | TyKind::Super(_)) && !needs_address => {
+            TyKind::TypeOf(named)
+                if matches!(*named, TyKind::Contract(_) | TyKind::Super(_)) && !needs_address =>
+            {
                 self.after_type(&object.expr, member)
             }
             TyKind::TypeOf(_) | TyKind::TypeInfo(_) | TyKind::Module(_) | TyKind::Magic(_) => {
@@ -115,17 +166,30 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn no_member(&mut self, span: Span, object: &Operand<'a>, name: &str, is_overloaded: bool) -> Operand<'a> {
+    fn no_member(
+        &mut self,
+        span: Span,
+        object: &Operand<'a>,
+        name: &str,
+        is_overloaded: bool,
+    ) -> Operand<'a> {
         let ty = object.ty();
-        let in_storage =
-            Operand::inert(span, self.declarations.types.with_location(ty, Location::Storage { pointer: true }));
+        let in_storage = Operand::inert(
+            span,
+            self.declarations
+                .types
+                .with_location(ty, Location::Storage { pointer: true }),
+        );
         let (code, advice) = match (*ty, ty.callable()) {
             _ if is_overloaded => (code::MEMBER_NOT_FOUND, " that takes these arguments"),
-            _ if ty.is_in_code() && matches!(name, "push" | "pop") => {
-                (code::CODE_RESIZED, "; `code` cannot be resized, so assign it a `new` array of the final length")
-            }
+            _ if ty.is_in_code() && matches!(name, "push" | "pop") => (
+                code::CODE_RESIZED,
+                "; `code` cannot be resized, so assign it a `new` array of the final length",
+            ),
             (TyKind::Wrapper { .. }, _)
-                if !self.members(span, &Operand::inert(span, ty.unwrapped()), name).is_empty() =>
+                if !self
+                    .members(span, &Operand::inert(span, ty.unwrapped()), name)
+                    .is_empty() =>
             {
                 (code::WRAPPER_NOT_UNWRAPPED, "; `unwrap` it first")
             }
@@ -133,19 +197,35 @@ impl<'a> Checker<'_, 'a> {
                 (code::MEMBER_NEEDS_STORAGE, " outside storage")
             }
             (_, Some(callable)) if name == "value" => match callable.kind {
-                CallableKind::Creation(_) => (code::VALUE_ON_NON_PAYABLE_CONSTRUCTOR, ", since the constructor is not `payable`"),
-                CallableKind::Library => (code::VALUE_ON_DELEGATECALL, ", since a library takes no Ether"),
-                _ => (code::VALUE_ON_NON_PAYABLE_FUNCTION, ", since the function is not `payable`"),
+                CallableKind::Creation(_) => (
+                    code::VALUE_ON_NON_PAYABLE_CONSTRUCTOR,
+                    ", since the constructor is not `payable`",
+                ),
+                CallableKind::Library => (
+                    code::VALUE_ON_DELEGATECALL,
+                    ", since a library takes no Ether",
+                ),
+                _ => (
+                    code::VALUE_ON_NON_PAYABLE_FUNCTION,
+                    ", since the function is not `payable`",
+                ),
             },
             (_, Some(callable)) if matches!(callable.returns, [result] if matches!(**result, TyKind::Struct(..) | TyKind::Contract(_))) => {
-                (code::MEMBER_OF_UNCALLED_FUNCTION, "; perhaps the function should be called first")
+                (
+                    code::MEMBER_OF_UNCALLED_FUNCTION,
+                    "; perhaps the function should be called first",
+                )
             }
             (TyKind::Contract(_), _) if self.address_member(span, object, true, name).is_some() => {
-                (code::ADDRESS_MEMBER_ON_CONTRACT, "; convert it with `address(..)` first")
+                (
+                    code::ADDRESS_MEMBER_ON_CONTRACT,
+                    "; convert it with `address(..)` first",
+                )
             }
-            (TyKind::Address { .. }, _) if matches!(name, "send" | "transfer") => {
-                (code::MEMBER_NEEDS_PAYABLE_ADDRESS, "; convert it with `payable(..)` first")
-            }
+            (TyKind::Address { .. }, _) if matches!(name, "send" | "transfer") => (
+                code::MEMBER_NEEDS_PAYABLE_ADDRESS,
+                "; convert it with `payable(..)` first",
+            ),
             _ => (code::MEMBER_NOT_FOUND, ""),
         };
         let message = format!("`{}` has no member `{name}`{advice}.", self.show(ty));
@@ -160,8 +240,8 @@ impl<'a> Checker<'_, 'a> {
 
     fn member_rules(&mut self, object: &Operand<'a>, member: &Operand<'a>, name: &str, usage: Use) {
         let declarations = self.declarations;
-let span = member.span();
-let evm_version = self.options.target.evm_version;
+        let span = member.span();
+        let evm_version = self.options.target.evm_version;
         let kind = self.function.map(|id| declarations.functions[id].kind);
         if let TyKind::TypeOf(named) = *object.ty() {
             self.forbid_foreign_linear(span, named);
@@ -169,36 +249,63 @@ let evm_version = self.options.target.evm_version;
         // A member that names a state variable reads the state, even if it is only a getter that is not called.
         if let Some(Symbol::Variable(id)) = member.symbol
             && declarations.variables[id].kind != VariableKind::Constant
-            && self.accesses.last().is_none_or(|&(_, touched)| touched != span)
+            && self
+                .accesses
+                .last()
+                .is_none_or(|&(_, touched)| touched != span)
         {
             self.touch_state(span, usage);
         }
         match member.expr.kind {
             ExprKind::Field { .. } if object.ty().is_in_storage() => self.touch_state(span, usage),
-            ExprKind::Property { property: Property::Length, .. }
-                if object.ty().is_in_storage() && object.ty().is_dynamically_sized() =>
-            {
+            ExprKind::Property {
+                property: Property::Length,
+                ..
+            } if object.ty().is_in_storage() && object.ty().is_dynamically_sized() => {
                 self.touch_state(span, usage);
             }
-            ExprKind::Property { property: Property::Balance | Property::Code | Property::CodeHash, .. } => {
+            ExprKind::Property {
+                property: Property::Balance | Property::Code | Property::CodeHash,
+                ..
+            } => {
                 self.accesses.push((Mutability::View, span));
                 if name == "codehash" && !evm_version.has(Opcode::ExtCodeHash) {
-                    self.report.type_error(code::CODEHASH_NEEDS_CONSTANTINOPLE, span, "`codehash` needs `evmVersion` constantinople or later.");
+                    self.report.type_error(
+                        code::CODEHASH_NEEDS_CONSTANTINOPLE,
+                        span,
+                        "`codehash` needs `evmVersion` constantinople or later.",
+                    );
                 }
             }
             ExprKind::Environment(opcode) => self.environment_rules(span, opcode, name),
             ExprKind::Calldata if kind == Some(FunctionKind::Receive) => {
                 self.report
-                    .type_error(code::MSG_DATA_IN_RECEIVE, span, "`receive` runs only when there is no calldata.")
+                    .type_error(
+                        code::MSG_DATA_IN_RECEIVE,
+                        span,
+                        "`receive` runs only when there is no calldata.",
+                    )
                     .during(Phase::StaticAnalysis);
             }
             ExprKind::CreationCode(id) => self.uses.contracts.push((id, span)),
             ExprKind::RuntimeCode(id) => {
                 self.uses.runtime_codes.push((id, span));
                 self.uses.contracts.push((id, span));
-                if declarations.state_variables(id, VariableKind::Immutable).next().is_some() {
-                    self.report.type_error(code::RUNTIME_CODE_WITH_IMMUTABLES, span, "A contract with immutables has no fixed runtime code.");
-                } else if declarations.state_variables(id, VariableKind::Code).next().is_some() {
+                if declarations
+                    .state_variables(id, VariableKind::Immutable)
+                    .next()
+                    .is_some()
+                {
+                    self.report.type_error(
+                        code::RUNTIME_CODE_WITH_IMMUTABLES,
+                        span,
+                        "A contract with immutables has no fixed runtime code.",
+                    );
+                } else if declarations
+                    .state_variables(id, VariableKind::Code)
+                    .next()
+                    .is_some()
+                {
                     self.report.type_error(
                         code::RUNTIME_CODE_WITH_CODE_VARIABLES,
                         span,
@@ -207,41 +314,72 @@ let evm_version = self.options.target.evm_version;
                 }
             }
             ExprKind::ExternalFunction {
-                address: Expr { kind: ExprKind::Environment(Opcode::Address), span: this, .. },
+                address:
+                    Expr {
+                        kind: ExprKind::Environment(Opcode::Address),
+                        span: this,
+                        ..
+                    },
                 ..
             } if kind == Some(FunctionKind::Constructor) => {
                 let message = "The contract has no code while its constructor runs, so a call through `this` fails.";
-                self.report.warning(code::THIS_IN_CONSTRUCTOR, *this, message).during(Phase::StaticAnalysis);
+                self.report
+                    .warning(code::THIS_IN_CONSTRUCTOR, *this, message)
+                    .during(Phase::StaticAnalysis);
             }
             _ => {}
         }
-        match member.ty().callable().map(|callable| (callable.kind, callable.parameters)) {
+        match member
+            .ty()
+            .callable()
+            .map(|callable| (callable.kind, callable.parameters))
+        {
             Some((CallableKind::SetGas | CallableKind::SetValue, _)) => {
-                _ = self.report.type_error(code::OPTION_MEMBER_REMOVED, span, format!("Write `{{{name}: ..}}` in its place."))
+                _ = self.report.type_error(
+                    code::OPTION_MEMBER_REMOVED,
+                    span,
+                    format!("Write `{{{name}: ..}}` in its place."),
+                )
             }
-            Some((CallableKind::Builtin(Builtin::Push), &[_, element])) if declarations.contains_mapping(element) => {
+            Some((CallableKind::Builtin(Builtin::Push), &[_, element]))
+                if declarations.contains_mapping(element) =>
+            {
                 self.report.type_error(
                     code::PUSH_COPIES_MAPPING,
                     span,
                     "A type with a mapping cannot be copied. Use `push()` without an argument.",
                 );
             }
-            Some((CallableKind::Builtin(Builtin::Push), &[_, element])) => self.note_stored(span, element),
-            Some((CallableKind::Builtin(Builtin::Send | Builtin::Transfer), _)) if self.since(31) => {
+            Some((CallableKind::Builtin(Builtin::Push), &[_, element])) => {
+                self.note_stored(span, element)
+            }
+            Some((CallableKind::Builtin(Builtin::Send | Builtin::Transfer), _))
+                if self.since(31) =>
+            {
                 self.report.warning(
                     code::SEND_OR_TRANSFER_DEPRECATED,
                     span,
                     format!("`{name}` is deprecated. Use `call{{value: ..}}(\"\")` and check its result."),
                 );
             }
-            Some((CallableKind::Builtin(Builtin::BlockHash), _)) if *object.ty() == TyKind::Magic(Magic::Block) => {
+            Some((CallableKind::Builtin(Builtin::BlockHash), _))
+                if *object.ty() == TyKind::Magic(Magic::Block) =>
+            {
                 self.report
-                    .type_error(code::BLOCK_BLOCKHASH_REMOVED, span, "`block.blockhash` is gone. Use `blockhash`.")
+                    .type_error(
+                        code::BLOCK_BLOCKHASH_REMOVED,
+                        span,
+                        "`block.blockhash` is gone. Use `blockhash`.",
+                    )
                     .during(Phase::StaticAnalysis);
             }
             Some((CallableKind::LowLevel(Opcode::CallCode), _)) => {
                 self.report
-                    .type_error(code::CALLCODE_REMOVED, span, "`callcode` is gone. Use `delegatecall`.")
+                    .type_error(
+                        code::CALLCODE_REMOVED,
+                        span,
+                        "`callcode` is gone. Use `delegatecall`.",
+                    )
                     .during(Phase::StaticAnalysis);
             }
             _ => {}
@@ -250,20 +388,39 @@ let evm_version = self.options.target.evm_version;
 
     fn environment_rules(&mut self, span: Span, opcode: Opcode, name: &str) {
         let evm_version = self.options.target.evm_version;
-        self.accesses.push((if opcode == Opcode::CallValue { Mutability::Payable } else { Mutability::View }, span));
+        self.accesses.push((
+            if opcode == Opcode::CallValue {
+                Mutability::Payable
+            } else {
+                Mutability::View
+            },
+            span,
+        ));
         let is_merged = evm_version >= EvmVersion::Paris;
         match name {
             "gas" => {
                 _ = self
                     .report
-                    .type_error(code::MSG_GAS_REMOVED, span, "`msg.gas` is gone. Use `gasleft()`.")
+                    .type_error(
+                        code::MSG_GAS_REMOVED,
+                        span,
+                        "`msg.gas` is gone. Use `gasleft()`.",
+                    )
                     .during(Phase::StaticAnalysis)
             }
             "difficulty" if is_merged && self.since(18) => {
-                _ = self.report.warning(code::DIFFICULTY_SINCE_PARIS, span, "Since Paris this is `block.prevrandao`.")
+                _ = self.report.warning(
+                    code::DIFFICULTY_SINCE_PARIS,
+                    span,
+                    "Since Paris this is `block.prevrandao`.",
+                )
             }
             "prevrandao" if !is_merged => {
-                _ = self.report.warning(code::PREVRANDAO_BEFORE_PARIS, span, "Before Paris this is `block.difficulty`.")
+                _ = self.report.warning(
+                    code::PREVRANDAO_BEFORE_PARIS,
+                    span,
+                    "Before Paris this is `block.difficulty`.",
+                )
             }
             _ => {}
         }
@@ -274,6 +431,13 @@ let evm_version = self.options.target.evm_version;
             Opcode::BlobBaseFee => code::BLOBBASEFEE_UNAVAILABLE,
             _ => code::SLOTNUM_UNAVAILABLE,
         };
-        self.report.type_error(code, span, format!("`{name}` needs `evmVersion` {} or later.", opcode.since().name()));
+        self.report.type_error(
+            code,
+            span,
+            format!(
+                "`{name}` needs `evmVersion` {} or later.",
+                opcode.since().name()
+            ),
+        );
     }
 }

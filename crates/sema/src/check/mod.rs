@@ -33,7 +33,7 @@ mod type_names;
 mod using;
 
 use bumpalo_herd::Member;
-use ferrosol_source::{Phase, Span, ErrorCode};
+use ferrosol_source::{ErrorCode, Phase, Span};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::{Release, U256};
@@ -45,8 +45,8 @@ use self::inference::{Generic, Given};
 use self::locals::Locals;
 pub(crate) use self::type_names::Role;
 use crate::hir::{
-    BaseCall, Body, CallOption, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRef, FunctionRole, Notes,
-    Program, Scope, Uses, VariableId,
+    BaseCall, Body, CallOption, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRef,
+    FunctionRole, Notes, Program, Scope, Uses, VariableId,
 };
 use crate::names::{Names, Siblings, Symbol};
 use crate::report::Reporter;
@@ -129,7 +129,11 @@ enum Use<'u, 'a> {
 
 impl<'a> Use<'_, 'a> {
     fn expected(self) -> Option<Ty<'a>> {
-        if let Use::Expect(ty) = self { Some(ty) } else { None }
+        if let Use::Expect(ty) = self {
+            Some(ty)
+        } else {
+            None
+        }
     }
 
     /// For an expression whose value becomes that of this one.
@@ -165,7 +169,11 @@ impl<'a> Operand<'a> {
 
     /// An expression whose fault has been reported.
     fn error(span: Span) -> Self {
-        Operand { is_constant: true, is_assignable: true, ..Operand::inert(span, Ty::ERROR) }
+        Operand {
+            is_constant: true,
+            is_assignable: true,
+            ..Operand::inert(span, Ty::ERROR)
+        }
     }
 
     fn is_parenthesized(&self) -> bool {
@@ -173,7 +181,10 @@ impl<'a> Operand<'a> {
     }
 
     fn constant_if(self, is_constant: bool) -> Self {
-        Operand { is_constant, ..self }
+        Operand {
+            is_constant,
+            ..self
+        }
     }
 
     fn ty(&self) -> Ty<'a> {
@@ -188,7 +199,13 @@ impl<'a> Operand<'a> {
     fn written_components(&self) -> Option<Vec<Expr<'a>>> {
         match self.expr.kind {
             _ if self.written != self.expr.span => Some(vec![self.expr]),
-            ExprKind::Tuple(components) => Some(components.iter().flatten().map(|&&component| component).collect()),
+            ExprKind::Tuple(components) => Some(
+                components
+                    .iter()
+                    .flatten()
+                    .map(|&&component| component)
+                    .collect(),
+            ),
             _ => None,
         }
     }
@@ -230,7 +247,14 @@ impl<'c, 'a> Checker<'c, 'a> {
 
     /// The scope in which names other than local ones are looked up.
     fn name_scope(&self) -> Scope {
-        if self.sees_members { self.scope } else { Scope { contract: None, ..self.scope } }
+        if self.sees_members {
+            self.scope
+        } else {
+            Scope {
+                contract: None,
+                ..self.scope
+            }
+        }
     }
 
     fn is_next(&self) -> bool {
@@ -262,7 +286,9 @@ impl<'c, 'a> Checker<'c, 'a> {
     fn require_feature(&mut self, feature: Feature, code: ErrorCode, span: Span) {
         let release = self.options.target.release;
         if !feature.is_available(release, self.is_next()) {
-            self.report.type_error(code, span, feature.refusal(release)).fatal();
+            self.report
+                .type_error(code, span, feature.refusal(release))
+                .fatal();
         }
     }
 
@@ -291,7 +317,14 @@ type Lambdas<'a> = Vec<(FunctionId, Found<Option<Body<'a>>>)>;
 pub(crate) fn all<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Checked<'a> {
     let declarations = context.declarations;
     for (file, unit) in declarations.units.iter_enumerated() {
-        let mut checker = Checker::new(context, Scope { file, contract: None }, unit.syntax.span);
+        let mut checker = Checker::new(
+            context,
+            Scope {
+                file,
+                contract: None,
+            },
+            unit.syntax.span,
+        );
         checker.directives();
         findings.absorb((checker.report, checker.notes));
     }
@@ -319,8 +352,14 @@ pub(crate) fn all<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> 
         |index| Symbol::Function(FunctionId::new(index)),
         |checker, index| checker.function(Some(FunctionId::new(index)).filter(is_named)?),
     );
-    for (id, found) in lambdas { functions[id.index()] = found; }
-    Checked { functions, variables, contracts }
+    for (id, found) in lambdas {
+        functions[id.index()] = found;
+    }
+    Checked {
+        functions,
+        variables,
+        contracts,
+    }
 }
 
 fn each<'c, 'a, R: Send>(
@@ -331,12 +370,23 @@ fn each<'c, 'a, R: Send>(
     work: impl Fn(&mut Checker<'c, 'a>, usize) -> R + Sync,
 ) -> Vec<(R, Uses, Accesses)> {
     let check = |index| {
-        let scope = context.declarations.scope_of(symbol(index)).expect("a declaration has a scope");
+        let scope = context
+            .declarations
+            .scope_of(symbol(index))
+            .expect("a declaration has a scope");
         let mut checker = Checker::new(context, scope, context.declarations.span_of(symbol(index)));
-        ((work(&mut checker, index), checker.uses, checker.accesses), (checker.report, checker.notes, checker.lambdas))
+        (
+            (work(&mut checker, index), checker.uses, checker.accesses),
+            (checker.report, checker.notes, checker.lambdas),
+        )
     };
-    let (results, reports): (Vec<_>, Vec<_>) =
-        context.monitor.spread(|| (0..count).into_par_iter().with_min_len(16).map(check).unzip());
+    let (results, reports): (Vec<_>, Vec<_>) = context.monitor.spread(|| {
+        (0..count)
+            .into_par_iter()
+            .with_min_len(16)
+            .map(check)
+            .unzip()
+    });
     for (report, notes, found) in reports {
         findings.absorb((report, notes));
         lambdas.extend(found);
@@ -350,11 +400,16 @@ impl<'a> Checked<'a> {
         mut declarations: Declarations<'a>,
     ) -> (Program<'a>, IndexVec<FunctionId, Accesses>) {
         let (bodies, function_uses, accesses) = self.functions.into_iter().collect();
-        let (initializers, initializer_uses) =
-            self.variables.into_iter().map(|(value, uses, _)| (value, uses)).collect();
+        let (initializers, initializer_uses) = self
+            .variables
+            .into_iter()
+            .map(|(value, uses, _)| (value, uses))
+            .collect();
         let mut base_arguments = IndexVec::new();
         let mut base_argument_uses = IndexVec::new();
-        for (contract, ((arguments, base_slot), uses, _)) in declarations.contracts.iter_mut().zip(self.contracts) {
+        for (contract, ((arguments, base_slot), uses, _)) in
+            declarations.contracts.iter_mut().zip(self.contracts)
+        {
             contract.base_slot = base_slot;
             base_arguments.push(arguments);
             base_argument_uses.push(uses);

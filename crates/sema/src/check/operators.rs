@@ -1,15 +1,24 @@
 //! Operators, assignments and the conditional.
 
-use ferrosol_source::{Phase, Span, ErrorCode, code};
+use ferrosol_source::{ErrorCode, Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, BinaryOp, UnaryOp};
 
 use super::{Checker, Operand, Use};
-use crate::hir::{self, Annotation, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef};
-use crate::ty::{CallKind, CallableKind, FunctionType, Magic, Ty, TyKind, is_comparison, is_shift, operator_text};
+use crate::hir::{
+    self, Annotation, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef,
+};
+use crate::ty::{
+    CallKind, CallableKind, FunctionType, Magic, Ty, TyKind, is_comparison, is_shift, operator_text,
+};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn unary(&mut self, span: Span, op: UnaryOp, inner: &'a ast::Expr<'a>) -> Operand<'a> {
+    pub(super) fn unary(
+        &mut self,
+        span: Span,
+        op: UnaryOp,
+        inner: &'a ast::Expr<'a>,
+    ) -> Operand<'a> {
         let (text, changes) = match op {
             UnaryOp::Neg => ("-", false),
             UnaryOp::Not => ("!", false),
@@ -24,8 +33,12 @@ impl<'a> Checker<'_, 'a> {
             _ => self.read(inner),
         };
         if let Some(&parts) = operand.subscript {
-            let step = if text == "++" { BinaryOp::Add } else { BinaryOp::Sub };
-let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
+            let step = if text == "++" {
+                BinaryOp::Add
+            } else {
+                BinaryOp::Sub
+            };
+            let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
             return self.assign_subscript(span, parts, Some(step), None, is_postfix);
         } else if op == UnaryOp::Delete && operand.may_point {
             return Operand::new(span, Ty::UNIT, ExprKind::Delete(self.alloc(operand.expr)));
@@ -39,20 +52,41 @@ let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
             Ok(ty) if ty.rational().is_some() => return self.rational(span, ty),
             Ok(ty) => ty,
             Err(advice) => {
-                let message = format!("`{text}` does not apply to `{}`. {advice}", self.show(operand.ty()));
+                let message = format!(
+                    "`{text}` does not apply to `{}`. {advice}",
+                    self.show(operand.ty())
+                );
                 if changes {
-                    return self.give_up(code::UNARY_OPERAND_NOT_ASSIGNABLE, span, message.trim_end());
+                    return self.give_up(
+                        code::UNARY_OPERAND_NOT_ASSIGNABLE,
+                        span,
+                        message.trim_end(),
+                    );
                 }
-                self.report.type_error(code::UNARY_OPERATOR_MISMATCH, span, message.trim_end());
+                self.report
+                    .type_error(code::UNARY_OPERATOR_MISMATCH, span, message.trim_end());
                 return Operand::inert(span, operand.ty()).constant_if(operand.is_constant);
             }
         };
         let target = self.alloc(operand.expr);
-        let step = |op, postfix| ExprKind::Step { op, postfix, target };
+        let step = |op, postfix| ExprKind::Step {
+            op,
+            postfix,
+            target,
+        };
         let kind = match op {
-            UnaryOp::Neg => ExprKind::Unary { op: hir::UnaryOp::Neg, operand: target },
-            UnaryOp::Not => ExprKind::Unary { op: hir::UnaryOp::Not, operand: target },
-            UnaryOp::BitNot => ExprKind::Unary { op: hir::UnaryOp::BitNot, operand: target },
+            UnaryOp::Neg => ExprKind::Unary {
+                op: hir::UnaryOp::Neg,
+                operand: target,
+            },
+            UnaryOp::Not => ExprKind::Unary {
+                op: hir::UnaryOp::Not,
+                operand: target,
+            },
+            UnaryOp::BitNot => ExprKind::Unary {
+                op: hir::UnaryOp::BitNot,
+                operand: target,
+            },
             UnaryOp::Delete => ExprKind::Delete(target),
             UnaryOp::PreIncrement => step(BinaryOp::Add, false),
             UnaryOp::PostIncrement => step(BinaryOp::Add, true),
@@ -66,11 +100,18 @@ let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
         let function = &self.declarations.functions[id];
         self.uses.calls.push(FunctionRef::Static(id));
         self.accesses.push((function.mutability, span));
-        let arguments = Arguments { values: self.slice(operands), written_order: &[], has_receiver: false };
+        let arguments = Arguments {
+            values: self.slice(operands),
+            written_order: &[],
+            has_receiver: false,
+        };
         Operand::new(
             span,
             self.declarations.types.results(function.returns),
-            ExprKind::Call { callee: self.alloc(Callee::Operator(id)), arguments },
+            ExprKind::Call {
+                callee: self.alloc(Callee::Operator(id)),
+                arguments,
+            },
         )
     }
 
@@ -82,25 +123,48 @@ let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
         divisor: &'a ast::Expr<'a>,
     ) -> Operand<'a> {
         let span = whole.span;
-let left = self.read(left);
-        let right = self.expr(divisor, self.second_operand(left.ty(), operator_text(op), 2));
+        let left = self.read(left);
+        let right = self.expr(
+            divisor,
+            self.second_operand(left.ty(), operator_text(op), 2),
+        );
         let result = self.operate(span, op, [left, right]);
         let common_type = |checker: &Self| match result.expr.kind {
             ExprKind::Call { .. } => Some(left.ty()),
-            _ => checker.declarations.binary_result(op, left.ty(), right.ty()).ok(),
+            _ => checker
+                .declarations
+                .binary_result(op, left.ty(), right.ty())
+                .ok(),
         };
-        self.annotate(whole.id, |checker| Annotation { common_type: common_type(checker), ..Annotation::default() });
+        self.annotate(whole.id, |checker| Annotation {
+            common_type: common_type(checker),
+            ..Annotation::default()
+        });
         // Releases before 0.8.26 refuse a constant zero whatever is divided by it.
-        let is_checked = if self.since(26) { result.is_constant } else { right.is_constant };
-        if is_checked && matches!((op, result.expr.kind), (BinaryOp::Div | BinaryOp::Mod, ExprKind::Binary { .. })) {
+        let is_checked = if self.since(26) {
+            result.is_constant
+        } else {
+            right.is_constant
+        };
+        if is_checked
+            && matches!(
+                (op, result.expr.kind),
+                (BinaryOp::Div | BinaryOp::Mod, ExprKind::Binary { .. })
+            )
+        {
             self.forbid_zero(code::DIVISION_BY_ZERO, span, divisor);
         }
         result
     }
 
-    pub(super) fn operate(&mut self, span: Span, op: BinaryOp, [left, right]: [Operand<'a>; 2]) -> Operand<'a> {
+    pub(super) fn operate(
+        &mut self,
+        span: Span,
+        op: BinaryOp,
+        [left, right]: [Operand<'a>; 2],
+    ) -> Operand<'a> {
         let text = operator_text(op);
-let is_constant = left.is_constant && right.is_constant;
+        let is_constant = left.is_constant && right.is_constant;
         if let TyKind::Parameter(_) = *left.ty() {
             return self.trait_operator(span, op, [left, right]);
         } else if let Some(function) = self.defined_operator(left.ty(), text, 2) {
@@ -109,7 +173,8 @@ let is_constant = left.is_constant && right.is_constant;
         if let Some(&function) = self.operator_definitions(left.ty(), text, 2).first() {
             if right.ty() != left.ty() && !right.ty().is_error() {
                 let message = self.mismatch(right.ty(), left.ty());
-                self.report.type_error(code::USER_OPERATOR_OPERAND_MISMATCH, span, message);
+                self.report
+                    .type_error(code::USER_OPERATOR_OPERAND_MISMATCH, span, message);
             }
 
             return self.operator_call(span, function, &[left.expr, right.expr]);
@@ -119,8 +184,14 @@ let is_constant = left.is_constant && right.is_constant;
             Ok(ty) => ty,
             Err(advice) => {
                 let (code, advice) = match *left.ty() {
-                    TyKind::Wrapper { .. } => (code::WRAPPER_NOT_UNWRAPPED, "Bind the operator with `using`, or `unwrap` the value."),
-                    TyKind::Data(_) => (code::DATA_ENUM_OPERATOR, "Bind the operator with `using`, or use `match`."),
+                    TyKind::Wrapper { .. } => (
+                        code::WRAPPER_NOT_UNWRAPPED,
+                        "Bind the operator with `using`, or `unwrap` the value.",
+                    ),
+                    TyKind::Data(_) => (
+                        code::DATA_ENUM_OPERATOR,
+                        "Bind the operator with `using`, or use `match`.",
+                    ),
                     _ => (code::BINARY_OPERATOR_MISMATCH, advice),
                 };
                 let message = format!(
@@ -132,24 +203,51 @@ let is_constant = left.is_constant && right.is_constant;
                 if left.ty().callable().is_none() {
                     self.warn_of_operation(span, op, left.ty(), right.ty());
                 }
-                return Operand::inert(span, if is_comparison(op) { Ty::BOOL } else { left.ty() })
-                    .constant_if(is_constant);
+                return Operand::inert(
+                    span,
+                    if is_comparison(op) {
+                        Ty::BOOL
+                    } else {
+                        left.ty()
+                    },
+                )
+                .constant_if(is_constant);
             }
         };
         self.warn_of_operation(span, op, ty, right.ty());
-        if matches!(*ty, TyKind::Function(FunctionType { kind: CallKind::External, .. })) {
-            self.require_feature(Feature::EXTERNAL_FUNCTION_EQUALITY, code::BINARY_OPERATOR_MISMATCH, span);
+        if matches!(
+            *ty,
+            TyKind::Function(FunctionType {
+                kind: CallKind::External,
+                ..
+            })
+        ) {
+            self.require_feature(
+                Feature::EXTERNAL_FUNCTION_EQUALITY,
+                code::BINARY_OPERATOR_MISMATCH,
+                span,
+            );
         }
 
         let left = self.alloc(self.convert(left.expr, ty));
-let right = self.alloc(self.right_operand(op, right.expr, ty));
-        Operand::new(span, if is_comparison(op) { Ty::BOOL } else { ty }, ExprKind::Binary { op, left, right })
-            .constant_if(is_constant)
+        let right = self.alloc(self.right_operand(op, right.expr, ty));
+        Operand::new(
+            span,
+            if is_comparison(op) { Ty::BOOL } else { ty },
+            ExprKind::Binary { op, left, right },
+        )
+        .constant_if(is_constant)
     }
 
     fn warn_of_operation(&mut self, span: Span, op: BinaryOp, ty: Ty<'a>, right: Ty<'a>) {
         match (*ty, *right) {
-            (TyKind::Function(FunctionType { kind: CallKind::Internal, .. }), _) if self.since(24) => {
+            (
+                TyKind::Function(FunctionType {
+                    kind: CallKind::Internal,
+                    ..
+                }),
+                _,
+            ) if self.since(24) => {
                 self.report.warning(
                     code::INTERNAL_FUNCTION_COMPARISON,
                     span,
@@ -157,7 +255,11 @@ let right = self.alloc(self.right_operand(op, right.expr, ty));
                 );
             }
             (TyKind::Contract(_), _) if is_comparison(op) && self.since(31) => {
-                _ = self.report.warning(code::CONTRACT_COMPARISON_DEPRECATED, span, "Comparing contracts is deprecated. Compare their addresses.")
+                _ = self.report.warning(
+                    code::CONTRACT_COMPARISON_DEPRECATED,
+                    span,
+                    "Comparing contracts is deprecated. Compare their addresses.",
+                )
             }
             (TyKind::Int { bits, .. }, TyKind::Int { bits: wider, .. })
                 if matches!(op, BinaryOp::Pow | BinaryOp::Shl) && bits < wider =>
@@ -165,7 +267,10 @@ let right = self.alloc(self.right_operand(op, right.expr, ty));
                 self.report.warning(
                     code::NARROW_SHIFT_OR_POWER,
                     span,
-                    format!("The result has the left operand's type, `{}`, and may overflow it.", self.show(ty)),
+                    format!(
+                        "The result has the left operand's type, `{}`, and may overflow it.",
+                        self.show(ty)
+                    ),
                 );
             }
             _ => {}
@@ -173,15 +278,27 @@ let right = self.alloc(self.right_operand(op, right.expr, ty));
     }
 
     pub(super) fn forbid_zero(&mut self, code: ErrorCode, span: Span, divisor: &'a ast::Expr<'a>) {
-        if self.evaluate(divisor, Phase::StaticAnalysis).is_some_and(|number| number.value.is_zero()) {
-            self.report.type_error(code, span, "This divides by zero.").during(Phase::StaticAnalysis);
+        if self
+            .evaluate(divisor, Phase::StaticAnalysis)
+            .is_some_and(|number| number.value.is_zero())
+        {
+            self.report
+                .type_error(code, span, "This divides by zero.")
+                .during(Phase::StaticAnalysis);
         }
     }
 
     /// A count keeps a type of its own; any other right operand takes that of the operation.
     fn right_operand(&self, op: BinaryOp, right: Expr<'a>, ty: Ty<'a>) -> Expr<'a> {
         let is_count = is_shift(op) || op == BinaryOp::Pow;
-        self.convert(right, if is_count { self.declarations.mobile_type(right.ty).unwrap_or(Ty::ERROR) } else { ty })
+        self.convert(
+            right,
+            if is_count {
+                self.declarations.mobile_type(right.ty).unwrap_or(Ty::ERROR)
+            } else {
+                ty
+            },
+        )
     }
 
     pub(super) fn assignment(
@@ -198,56 +315,99 @@ let right = self.alloc(self.right_operand(op, right.expr, ty));
             self.forbid_mappings(&place.expr);
         }
         let ty = place.ty();
-let target = self.alloc(place.expr);
+        let target = self.alloc(place.expr);
         let is_tuple = matches!(*ty, TyKind::Tuple(_));
         if is_tuple && op.is_some() {
-            self.report.type_error(code::COMPOUND_TUPLE_ASSIGNMENT, span, "A tuple is assigned with a plain `=`.");
+            self.report.type_error(
+                code::COMPOUND_TUPLE_ASSIGNMENT,
+                span,
+                "A tuple is assigned with a plain `=`.",
+            );
         }
         let Some(op) = op.filter(|_| !is_tuple) else {
             let value = self.expect(value, ty);
             if is_tuple {
                 self.warn_of_overwrites(span, target, value);
             }
-            return Operand::new(span, if is_tuple { Ty::UNIT } else { ty }, ExprKind::Assign { target, value });
+            return Operand::new(
+                span,
+                if is_tuple { Ty::UNIT } else { ty },
+                ExprKind::Assign { target, value },
+            );
         };
         if matches!(*ty, TyKind::Parameter(_))
             || (self.is_next() || self.is_next_type(ty))
-                && self.declarations.operator_functions(ty, operator_text(op), 2).next().is_some()
+                && self
+                    .declarations
+                    .operator_functions(ty, operator_text(op), 2)
+                    .next()
+                    .is_some()
         {
             let (temporary, old) = self.temporary(target);
-let value = self.expr(value, self.second_operand(ty, operator_text(op), 2));
+            let value = self.expr(value, self.second_operand(ty, operator_text(op), 2));
             let new = self.operate(span, op, [old, value]);
             let value = self.coerce(&new, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
-            return Operand::new(span, ty, ExprKind::Update { temporary, target, value: self.alloc(value) });
+            return Operand::new(
+                span,
+                ty,
+                ExprKind::Update {
+                    temporary,
+                    target,
+                    value: self.alloc(value),
+                },
+            );
         }
         let value = self.read(value).expr;
-        if !self.declarations.binary_result(op, ty, value.ty).is_ok_and(|result| result == ty || result.is_error()) {
+        if !self
+            .declarations
+            .binary_result(op, ty, value.ty)
+            .is_ok_and(|result| result == ty || result.is_error())
+        {
             let message = format!(
                 "`{}=` does not apply to `{}` and `{}`.",
                 operator_text(op),
                 self.show(ty),
                 self.show(value.ty)
             );
-            self.report.type_error(code::COMPOUND_OPERATOR_MISMATCH, span, message);
+            self.report
+                .type_error(code::COMPOUND_OPERATOR_MISMATCH, span, message);
             return Operand::inert(span, ty);
         }
         Operand::new(
             span,
             ty,
-            ExprKind::CompoundAssign { op, target, value: self.alloc(self.right_operand(op, value, ty)) },
+            ExprKind::CompoundAssign {
+                op,
+                target,
+                value: self.alloc(self.right_operand(op, value, ty)),
+            },
         )
     }
 
     fn forbid_mappings(&mut self, target: &Expr<'a>) {
         match target.kind {
-            ExprKind::Tuple([]) => _ = self.report.type_error(code::EMPTY_TUPLE_ASSIGNMENT, target.span, "An empty tuple cannot be assigned."),
+            ExprKind::Tuple([]) => {
+                _ = self.report.type_error(
+                    code::EMPTY_TUPLE_ASSIGNMENT,
+                    target.span,
+                    "An empty tuple cannot be assigned.",
+                )
+            }
             ExprKind::Tuple(components) => {
-                for component in components.iter().flatten() { self.forbid_mappings(component); }
+                for component in components.iter().flatten() {
+                    self.forbid_mappings(component);
+                }
             }
             ExprKind::Local(id)
-                if !self.function.is_some_and(|it| is_external_parameter(&self.declarations.functions[it], id)) => {}
+                if !self.function.is_some_and(|it| {
+                    is_external_parameter(&self.declarations.functions[it], id)
+                }) => {}
             _ if self.declarations.contains_mapping(target.ty) => {
-                _ = self.report.type_error(code::MAPPING_ASSIGNMENT, target.span, "A type with a mapping cannot be copied.")
+                _ = self.report.type_error(
+                    code::MAPPING_ASSIGNMENT,
+                    target.span,
+                    "A type with a mapping cannot be copied.",
+                )
             }
             _ => {}
         }
@@ -256,18 +416,27 @@ let value = self.expr(value, self.second_operand(ty, operator_text(op), 2));
     /// Warns of a tuple assignment in which one write to storage can spoil another.
     fn warn_of_overwrites(&mut self, span: Span, target: &Expr<'a>, value: &Expr<'a>) {
         let leaves = leaves(target, value.ty);
-        let copies: Vec<_> = leaves.iter().filter(|leaf| leaf.0.ty.is_storage_place()).collect();
+        let copies: Vec<_> = leaves
+            .iter()
+            .filter(|leaf| leaf.0.ty.is_storage_place())
+            .collect();
         if copies.len() > 1 && copies.iter().any(|leaf| leaf.1.is_in_storage()) {
             let message = "Storage is copied piece by piece here, so one copy may overwrite the source of another.";
-            self.report.warning(code::OVERLAPPING_STORAGE_COPIES, span, message).during(Phase::StaticAnalysis);
+            self.report
+                .warning(code::OVERLAPPING_STORAGE_COPIES, span, message)
+                .during(Phase::StaticAnalysis);
         }
-        let is_stored_bytes = |object: &Expr| object.ty.is_byte_string() && object.ty.is_in_storage();
+        let is_stored_bytes =
+            |object: &Expr| object.ty.is_byte_string() && object.ty.is_in_storage();
         let pushes = |it: &Expr| matches!(it.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Push), arguments } if is_stored_bytes(&arguments.values[0]));
-        let indexes = |it: &Expr| matches!(it.kind, ExprKind::Index { base, .. } if is_stored_bytes(base));
+        let indexes =
+            |it: &Expr| matches!(it.kind, ExprKind::Index { base, .. } if is_stored_bytes(base));
         let pushed = leaves.iter().filter(|leaf| pushes(&leaf.0)).count();
         if pushed > 0 && pushed + leaves.iter().filter(|leaf| indexes(&leaf.0)).count() > 1 {
             let message = "Growing `bytes` in storage may move its content, and spoil the other places assigned here.";
-            self.report.warning(code::OVERLAPPING_BYTES_PUSHES, span, message).during(Phase::StaticAnalysis);
+            self.report
+                .warning(code::OVERLAPPING_BYTES_PUSHES, span, message)
+                .during(Phase::StaticAnalysis);
         }
     }
 
@@ -285,41 +454,82 @@ let value = self.expr(value, self.second_operand(ty, operator_text(op), 2));
         let [first, second] = arms.map(|arm| self.type_as_arm(&arm));
         let message = "This is not a value that can be chosen at run time.";
         if first.is_none() {
-            self.report.type_error(code::INVALID_TRUE_OPERAND, arms[0].span(), message);
+            self.report
+                .type_error(code::INVALID_TRUE_OPERAND, arms[0].span(), message);
         }
         if first.is_some() && second.is_none() {
-            self.report.type_error(code::INVALID_FALSE_OPERAND, arms[1].span(), message);
+            self.report
+                .type_error(code::INVALID_FALSE_OPERAND, arms[1].span(), message);
         }
         let ty = match (first, second) {
             (Some(first), Some(second)) if first == second => first,
-            (Some(first), Some(second)) => declarations.common_type(first, second).unwrap_or_else(|| {
-                let message =
-                    format!("The two sides have no common type: `{}` and `{}`.", self.show(first), self.show(second));
-                self.report.type_error(code::CONDITIONAL_WITHOUT_COMMON_TYPE, span, message);
-                first
-            }),
-            (None, None) => return self.give_up(code::INVALID_FALSE_OPERAND, arms[1].span(), message),
+            (Some(first), Some(second)) => {
+                declarations.common_type(first, second).unwrap_or_else(|| {
+                    let message = format!(
+                        "The two sides have no common type: `{}` and `{}`.",
+                        self.show(first),
+                        self.show(second)
+                    );
+                    self.report
+                        .type_error(code::CONDITIONAL_WITHOUT_COMMON_TYPE, span, message);
+                    first
+                })
+            }
+            (None, None) => {
+                return self.give_up(code::INVALID_FALSE_OPERAND, arms[1].span(), message);
+            }
             (Some(one), None) | (None, Some(one)) => one,
         };
         if let Use::Write { .. } = usage {
-            self.report.type_error(code::CONDITIONAL_ASSIGNED, span, "A conditional cannot be assigned. Use `if`.");
+            self.report.type_error(
+                code::CONDITIONAL_ASSIGNED,
+                span,
+                "A conditional cannot be assigned. Use `if`.",
+            );
         }
         let [then, otherwise] = arms.map(|arm| {
-            self.alloc(self.convert(self.convert(arm.expr, declarations.mobile_type(arm.ty()).unwrap_or(ty)), ty))
+            self.alloc(self.convert(
+                self.convert(arm.expr, declarations.mobile_type(arm.ty()).unwrap_or(ty)),
+                ty,
+            ))
         });
         let is_constant = test.is_constant && arms.iter().all(|arm| arm.is_constant);
         let condition = self.alloc(condition);
-        let result = Operand::new(span, ty, ExprKind::Conditional { condition, then, otherwise });
+        let result = Operand::new(
+            span,
+            ty,
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            },
+        );
         // A choice between `a.call` and `b.call` is one between the addresses.
-        let receiver = match (ty.callable().map(|callable| callable.kind), arms.map(|arm| arm.receiver)) {
+        let receiver = match (
+            ty.callable().map(|callable| callable.kind),
+            arms.map(|arm| arm.receiver),
+        ) {
             (Some(CallableKind::LowLevel(_)), [Some(first), Some(second)]) => {
-                let [then, otherwise] = [first, second].map(|address| self.alloc(self.convert(*address, Ty::ADDRESS)));
-                let kind = ExprKind::Conditional { condition, then, otherwise };
-                Some(self.alloc(Expr { span, ty: Ty::ADDRESS, kind }))
+                let [then, otherwise] =
+                    [first, second].map(|address| self.alloc(self.convert(*address, Ty::ADDRESS)));
+                let kind = ExprKind::Conditional {
+                    condition,
+                    then,
+                    otherwise,
+                };
+                Some(self.alloc(Expr {
+                    span,
+                    ty: Ty::ADDRESS,
+                    kind,
+                }))
             }
             _ => None,
         };
-        Operand { receiver, is_constant, ..result }
+        Operand {
+            receiver,
+            is_constant,
+            ..result
+        }
     }
 
     /// The type that an operand has as one side of a conditional, if it can be one.
@@ -329,7 +539,10 @@ let value = self.expr(value, self.second_operand(ty, operator_text(op), 2));
             TyKind::TypeOf(_) | TyKind::TypeInfo(_) => true,
             TyKind::Magic(magic) => magic != Magic::Error,
             TyKind::Special(callable)
-                if matches!(callable.kind, CallableKind::Creation(_) | CallableKind::LowLevel(_)) =>
+                if matches!(
+                    callable.kind,
+                    CallableKind::Creation(_) | CallableKind::LowLevel(_)
+                ) =>
             {
                 arm.options.is_empty()
             }
@@ -355,7 +568,9 @@ fn is_external_parameter(function: &hir::Function, local: hir::LocalId) -> bool 
 
 /// The places of a tuple, however nested, each with the type of what is assigned to it.
 fn leaves<'a>(target: &Expr<'a>, source: Ty<'a>) -> Vec<(Expr<'a>, Ty<'a>)> {
-    let ExprKind::Tuple(targets) = target.kind else { return vec![(*target, source)] };
+    let ExprKind::Tuple(targets) = target.kind else {
+        return vec![(*target, source)];
+    };
     targets
         .iter()
         .zip(source.components())

@@ -3,7 +3,7 @@
 //! A name in a pattern declares a variable and fits every value. A reader could take some names for a test, or for the
 //! choice of a field. Those are errors, because the arm would silently run for the wrong values.
 
-use ferrosol_source::{code};
+use ferrosol_source::code;
 use ferrosol_syntax::ast;
 
 use super::Checker;
@@ -20,7 +20,8 @@ impl<'a> Checker<'_, 'a> {
             let message = format!(
                 "`{name}` alone declares a variable that fits every value. Write `{enumeration}.{name}` to test for the variant, or choose another name."
             );
-            self.report.type_error(code::BINDING_NAMED_AS_VARIANT, variable.span, message);
+            self.report
+                .type_error(code::BINDING_NAMED_AS_VARIANT, variable.span, message);
         } else if self.names_constant(name) {
             self.report_untested(variable, "constant");
         }
@@ -39,9 +40,15 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Reports each name that is that of one field of a variant, and stands in the position of another.
-    pub(super) fn field_order_rules(&mut self, fields: &[ast::Variable<'a>], patterns: &[ast::Pattern<'a>]) {
+    pub(super) fn field_order_rules(
+        &mut self,
+        fields: &[ast::Variable<'a>],
+        patterns: &[ast::Pattern<'a>],
+    ) {
         for (position, pattern) in patterns.iter().enumerate() {
-            let ast::PatternKind::Name(variable) = pattern.kind else { continue };
+            let ast::PatternKind::Name(variable) = pattern.kind else {
+                continue;
+            };
             let name = variable.name_text();
             if let Some(declared) = fields.iter().position(|field| field.name_text() == name)
                 && declared != position
@@ -51,7 +58,8 @@ impl<'a> Checker<'_, 'a> {
                     position + 1,
                     declared + 1
                 );
-                self.report.type_error(code::BINDING_NAMED_AS_OTHER_FIELD, pattern.span, message);
+                self.report
+                    .type_error(code::BINDING_NAMED_AS_OTHER_FIELD, pattern.span, message);
             }
         }
     }
@@ -61,12 +69,15 @@ impl<'a> Checker<'_, 'a> {
         let message = format!(
             "`{name}` here declares a variable that fits every value, and does not test for the {kind}. Choose another name, and compare it with `{name}` in an `if`."
         );
-        self.report.type_error(code::BINDING_NAMED_AS_VARIANT, variable.span, message);
+        self.report
+            .type_error(code::BINDING_NAMED_AS_VARIANT, variable.span, message);
     }
 
     fn names_constant(&self, name: &str) -> bool {
         match self.lookup(name)[..] {
-            [Symbol::Variable(id)] => self.declarations.variables[id].kind == VariableKind::Constant,
+            [Symbol::Variable(id)] => {
+                self.declarations.variables[id].kind == VariableKind::Constant
+            }
             [Symbol::Local(id)] => self.locals.all[id].syntax.is_comptime,
             _ => false,
         }
@@ -74,8 +85,13 @@ impl<'a> Checker<'_, 'a> {
 
     /// The enum that has a variant `name`: the matched type, or for a capitalized name any enum in scope.
     fn enum_with_variant(&self, name: &str, matched: Ty<'a>) -> Option<EnumId> {
-        let has_variant =
-            |id: EnumId| self.declarations.enums[id].syntax.variants.iter().any(|variant| variant.name.text == name);
+        let has_variant = |id: EnumId| {
+            self.declarations.enums[id]
+                .syntax
+                .variants
+                .iter()
+                .any(|variant| variant.name.text == name)
+        };
         if let Some((Definition::Enum(id), _)) = self.declarations.definition(matched)
             && has_variant(id)
         {
@@ -84,7 +100,10 @@ impl<'a> Checker<'_, 'a> {
         if !name.starts_with(|first: char| first.is_ascii_uppercase()) {
             return None;
         }
-        let in_scope = self.names.in_scope(self.scope).flat_map(|(_, symbols)| symbols);
+        let in_scope = self
+            .names
+            .in_scope(self.scope)
+            .flat_map(|(_, symbols)| symbols);
         let candidates = in_scope.filter_map(|&symbol| match symbol {
             Symbol::Enum(id) if has_variant(id) => Some(id),
             _ => None,

@@ -9,25 +9,41 @@ use crate::ty::{Has, Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Whether type arguments may stand for their parameters. Reports if not.
-    pub(super) fn argument_rules(&mut self, span: Span, parameters: &[Ty<'a>], arguments: &[Ty<'a>]) -> bool {
+    pub(super) fn argument_rules(
+        &mut self,
+        span: Span,
+        parameters: &[Ty<'a>],
+        arguments: &[Ty<'a>],
+    ) -> bool {
         let declarations = self.declarations;
-        if arguments.iter().any(|&ty| self.forbid_linear(span, ty, "be a type argument")) {
+        if arguments
+            .iter()
+            .any(|&ty| self.forbid_linear(span, ty, "be a type argument"))
+        {
             return false;
         }
-        let Some((ty, required)) = declarations.solver().unmet(parameters, arguments) else { return true };
+        let Some((ty, required)) = declarations.solver().unmet(parameters, arguments) else {
+            return true;
+        };
         let required = &declarations.traits[required];
-let ty_text = self.show(ty);
+        let ty_text = self.show(ty);
         let name = required.syntax.name.text;
         let advice = match (*ty, required.provided) {
             (TyKind::Parameter(_), _) => format!("Add `where {ty_text}: {name}`."),
-            (_, Some(Provided::Value)) => "Use a value type, or keep the data in memory.".to_owned(),
+            (_, Some(Provided::Value)) => {
+                "Use a value type, or keep the data in memory.".to_owned()
+            }
             (_, Some(Provided::Operator(op))) => format!(
                 "Give it `{}` with `using`, and the operators of the traits that `{name}` requires.",
                 crate::ty::operator_text(op)
             ),
             (_, None) => format!("Write `impl {name}<{ty_text}>`."),
         };
-        self.report.type_error(code::TRAIT_NOT_IMPLEMENTED, span, format!("`{ty_text}` does not have the trait `{name}`. {advice}"));
+        self.report.type_error(
+            code::TRAIT_NOT_IMPLEMENTED,
+            span,
+            format!("`{ty_text}` does not have the trait `{name}`. {advice}"),
+        );
         false
     }
 
@@ -47,7 +63,7 @@ let ty_text = self.show(ty);
     /// The rules for a written type, wherever it lies.
     pub(super) fn type_rules(&mut self, span: Span, ty: Ty<'a>) {
         let declarations = self.declarations;
-let types = &self.declarations.types;
+        let types = &self.declarations.types;
         if !declarations.has_next {
             return;
         }
@@ -55,8 +71,10 @@ let types = &self.declarations.types;
         match (*ty, declarations.definition(ty)) {
             (TyKind::Pointer(target), _) => return self.whole_type_rules(span, target),
             (_, Some((definition, arguments @ [_, ..]))) => {
-                let arguments: Vec<Ty> =
-                    arguments.iter().map(|&part| types.read_from(part, Location::Memory)).collect();
+                let arguments: Vec<Ty> = arguments
+                    .iter()
+                    .map(|&part| types.read_from(part, Location::Memory))
+                    .collect();
                 self.argument_rules(span, self.parameters_of(definition), &arguments);
                 self.enum_contents(span, ty);
                 if declarations.has(ty).contains(Has::BAD_KEY) {
@@ -67,9 +85,15 @@ let types = &self.declarations.types;
                     );
                 }
             }
-            _ => _ = parts.iter().any(|&part| self.forbid_linear(span, part, "be in an array or a mapping")),
+            _ => {
+                _ = parts
+                    .iter()
+                    .any(|&part| self.forbid_linear(span, part, "be in an array or a mapping"))
+            }
         }
-        for part in parts { self.type_rules(span, part); }
+        for part in parts {
+            self.type_rules(span, part);
+        }
     }
 
     pub(super) fn enum_contents(&mut self, span: Span, ty: Ty<'a>) {
@@ -85,10 +109,16 @@ let types = &self.declarations.types;
     /// The rules for a type that has its own location.
     pub(super) fn whole_type_rules(&mut self, span: Span, ty: Ty<'a>) {
         self.type_rules(span, ty);
-        let Some(location) = ty.location() else { return };
+        let Some(location) = ty.location() else {
+            return;
+        };
         self.placement_rules(span, ty, location);
         if !ty.is_in_storage() && self.declarations.contains_mapping(ty) {
-            self.report.type_error(code::MAPPING_OUTSIDE_STORAGE, span, "A type with a mapping can only be in storage.");
+            self.report.type_error(
+                code::MAPPING_OUTSIDE_STORAGE,
+                span,
+                "A type with a mapping can only be in storage.",
+            );
         }
     }
 
@@ -102,8 +132,8 @@ let types = &self.declarations.types;
         let mut has = Has::empty();
         while let Some(part) = written.pop() {
             has |= declarations.has(part);
-            let needs_bound =
-                matches!(*part, TyKind::Parameter(_)) && !matches!(location, Location::Memory | Location::Slice);
+            let needs_bound = matches!(*part, TyKind::Parameter(_))
+                && !matches!(location, Location::Memory | Location::Slice);
             if needs_bound && !declarations.is_provided(part, Provided::Value) {
                 let name = self.show(part);
                 self.report.type_error(
@@ -115,24 +145,38 @@ let types = &self.declarations.types;
                 );
                 return;
             }
-            written
-                .extend(declarations.written_parts(part).into_iter().filter(|_| !matches!(*part, TyKind::Pointer(_))));
+            written.extend(
+                declarations
+                    .written_parts(part)
+                    .into_iter()
+                    .filter(|_| !matches!(*part, TyKind::Pointer(_))),
+            );
         }
         let (code, message) = match location {
-            Location::Slice if !ty.is_dynamically_sized() || matches!(*ty.unwrapped(), TyKind::String(_)) => {
-                (code::NOT_SLICEABLE, "Only a dynamic array or `bytes` can be a `slice`. Use `memory`.")
+            Location::Slice
+                if !ty.is_dynamically_sized() || matches!(*ty.unwrapped(), TyKind::String(_)) =>
+            {
+                (
+                    code::NOT_SLICEABLE,
+                    "Only a dynamic array or `bytes` can be a `slice`. Use `memory`.",
+                )
             }
             Location::Storage { .. } if has.contains(Has::PASSING_POINTER) => (
                 code::POINTER_IN_STORAGE,
                 "Storage can point only into `code`. Remove the location within this type, or keep the data in memory.",
             ),
-            Location::Storage { .. } if has.contains(Has::RECURSIVE_ENUM) => {
-                (code::RECURSIVE_ENUM_IN_STORAGE, "A recursive enum cannot be in storage. Keep its nodes in an array, and link them by index.")
-            }
-            Location::Calldata | Location::Code { .. } if has.intersects(Has::POINTER | Has::PASSING_POINTER) => (
-                code::POINTER_IN_STORAGE,
-                "Calldata and `code` hold no pointers. Remove the location within this type, or keep the data in memory.",
+            Location::Storage { .. } if has.contains(Has::RECURSIVE_ENUM) => (
+                code::RECURSIVE_ENUM_IN_STORAGE,
+                "A recursive enum cannot be in storage. Keep its nodes in an array, and link them by index.",
             ),
+            Location::Calldata | Location::Code { .. }
+                if has.intersects(Has::POINTER | Has::PASSING_POINTER) =>
+            {
+                (
+                    code::POINTER_IN_STORAGE,
+                    "Calldata and `code` hold no pointers. Remove the location within this type, or keep the data in memory.",
+                )
+            }
             _ => return,
         };
         self.report.type_error(code, span, message);
@@ -151,10 +195,22 @@ let types = &self.declarations.types;
 
     /// For a parameter or a result that crosses the ABI. Gives whether it has been reported.
     pub(super) fn forbid_internal_location(&mut self, variable: &ast::Variable<'a>) -> bool {
-        let Some(location @ (DataLocation::Code | DataLocation::Slice)) = variable.location else { return false };
-        let message =
-            format!("`{}` means nothing to another contract. Use `memory` or `calldata`.", location.keyword());
-        self.report.type_error(if location == DataLocation::Code { code::CODE_IN_EXTERNAL_SIGNATURE } else { code::SLICE_IN_EXTERNAL_SIGNATURE }, variable.span, message);
+        let Some(location @ (DataLocation::Code | DataLocation::Slice)) = variable.location else {
+            return false;
+        };
+        let message = format!(
+            "`{}` means nothing to another contract. Use `memory` or `calldata`.",
+            location.keyword()
+        );
+        self.report.type_error(
+            if location == DataLocation::Code {
+                code::CODE_IN_EXTERNAL_SIGNATURE
+            } else {
+                code::SLICE_IN_EXTERNAL_SIGNATURE
+            },
+            variable.span,
+            message,
+        );
         true
     }
 
@@ -167,15 +223,22 @@ let types = &self.declarations.types;
                 Some(Location::STORED)
             }
             ExprKind::Variable(_) => target.ty.location(),
-            ExprKind::Index { base: container, .. } | ExprKind::Field { object: container, .. } => {
-                container.ty.location()
+            ExprKind::Index {
+                base: container, ..
             }
-            ExprKind::Call { callee: Callee::Builtin(Builtin::Push), .. } => Some(Location::STORED),
+            | ExprKind::Field {
+                object: container, ..
+            } => container.ty.location(),
+            ExprKind::Call {
+                callee: Callee::Builtin(Builtin::Push),
+                ..
+            } => Some(Location::STORED),
             _ => None,
         };
         match container {
             Some(Location::Code { .. }) => {
-                self.accesses.push((ast::Mutability::NonPayable, target.span));
+                self.accesses
+                    .push((ast::Mutability::NonPayable, target.span));
                 self.uses.writes_code.get_or_insert(target.span);
             }
             Some(Location::Storage { .. }) => self.note_stored(target.span, target.ty),

@@ -13,16 +13,26 @@ use crate::hir::{Expr, ExprKind};
 
 /// Whether evaluating an expression that names a module, a type or a declaration can do anything.
 pub(super) fn has_effects(qualifier: &Expr) -> bool {
-    matches!(qualifier.kind, ExprKind::Conditional { .. } | ExprKind::Then { .. })
+    matches!(
+        qualifier.kind,
+        ExprKind::Conditional { .. } | ExprKind::Then { .. }
+    )
 }
 
 impl<'a> Checker<'_, 'a> {
     /// `operand`, evaluated after `qualifier`.
-    pub(super) fn after_qualifier(&self, qualifier: &Expr<'a>, operand: Operand<'a>) -> Operand<'a> {
+    pub(super) fn after_qualifier(
+        &self,
+        qualifier: &Expr<'a>,
+        operand: Operand<'a>,
+    ) -> Operand<'a> {
         if !has_effects(qualifier) || operand.ty().is_error() {
             return operand;
         }
-        let kind = ExprKind::Then { first: self.alloc(*qualifier), value: self.alloc(operand.expr) };
+        let kind = ExprKind::Then {
+            first: self.alloc(*qualifier),
+            value: self.alloc(operand.expr),
+        };
         // The result names no function and no place any more, so a call of it goes through its value.
         Operand {
             symbol: operand.symbol,
@@ -34,13 +44,28 @@ impl<'a> Checker<'_, 'a> {
 
     /// The same for a type that solc's legacy pipeline looks at, but does not evaluate.
     pub(super) fn after_type(&self, ty: &Expr<'a>, operand: Operand<'a>) -> Operand<'a> {
-        if self.options.evaluates_types { self.after_qualifier(ty, operand) } else { operand }
+        if self.options.evaluates_types {
+            self.after_qualifier(ty, operand)
+        } else {
+            operand
+        }
     }
 
     /// `value`, with `qualifier` evaluated just after it.
-    pub(super) fn before_qualifier(&mut self, value: &'a Expr<'a>, qualifier: &'a Expr<'a>) -> &'a Expr<'a> {
+    pub(super) fn before_qualifier(
+        &mut self,
+        value: &'a Expr<'a>,
+        qualifier: &'a Expr<'a>,
+    ) -> &'a Expr<'a> {
         let (temporary, held) = self.temporary(value);
         let body = self.after_qualifier(qualifier, held).expr;
-        self.alloc(Expr { kind: ExprKind::Let { temporary, value, body: self.alloc(body) }, ..*value })
+        self.alloc(Expr {
+            kind: ExprKind::Let {
+                temporary,
+                value,
+                body: self.alloc(body),
+            },
+            ..*value
+        })
     }
 }

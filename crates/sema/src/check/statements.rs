@@ -1,6 +1,6 @@
 //! Statements.
 
-use ferrosol_source::{Phase, Span, with_stack, code};
+use ferrosol_source::{Phase, Span, code, with_stack};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::Opcode;
@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 
 use super::inference::Site;
 use super::{Checker, Role, Use};
-use crate::hir::{Block, Builtin, Callee, ClauseKind, Expr, ExprKind, LocalId, Stmt, StmtKind, TryClause};
+use crate::hir::{
+    Block, Builtin, Callee, ClauseKind, Expr, ExprKind, LocalId, Stmt, StmtKind, TryClause,
+};
 use crate::names::Siblings;
 use crate::ty::{CallableKind, Ty, TyKind};
 
@@ -28,18 +30,36 @@ pub(super) struct Position {
 fn declared<'a>(
     statements: impl IntoIterator<Item = &'a ast::Stmt<'a>>,
 ) -> impl Iterator<Item = &'a ast::Variable<'a>> {
-    statements.into_iter().flat_map(|statement| match statement.kind {
-        ast::StmtKind::Declare { variables, .. } => variables.iter().flatten(),
-        _ => [].iter().flatten(),
-    })
+    statements
+        .into_iter()
+        .flat_map(|statement| match statement.kind {
+            ast::StmtKind::Declare { variables, .. } => variables.iter().flatten(),
+            _ => [].iter().flatten(),
+        })
 }
 
 /// The `i` of a loop with `i < n` and `i++`, which cannot overflow unless the body assigns to it.
 fn simple_counter(condition: Option<&Expr>, step: Option<&Expr>) -> Option<LocalId> {
     match (condition?.kind, step?.kind) {
         (
-            ExprKind::Binary { op: ast::BinaryOp::Lt, left: &Expr { kind: ExprKind::Local(id), .. }, .. },
-            ExprKind::Step { op: ast::BinaryOp::Add, target: &Expr { kind: ExprKind::Local(stepped), .. }, .. },
+            ExprKind::Binary {
+                op: ast::BinaryOp::Lt,
+                left:
+                    &Expr {
+                        kind: ExprKind::Local(id),
+                        ..
+                    },
+                ..
+            },
+            ExprKind::Step {
+                op: ast::BinaryOp::Add,
+                target:
+                    &Expr {
+                        kind: ExprKind::Local(stepped),
+                        ..
+                    },
+                ..
+            },
         ) => (id == stepped).then_some(id),
         _ => None,
     }
@@ -49,21 +69,36 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn block(&mut self, block: &'a ast::Block<'a>) -> Block<'a> {
         let outer = self.position.in_unchecked;
         if block.unchecked && outer {
-            self.report.syntax_error(code::NESTED_UNCHECKED, block.span, "This is within an `unchecked` block already.");
+            self.report.syntax_error(
+                code::NESTED_UNCHECKED,
+                block.span,
+                "This is within an `unchecked` block already.",
+            );
         }
         self.position.in_unchecked |= block.unchecked;
         self.open_block(declared(block.statements), true);
-        let statements: SmallVec<[Stmt; 8]> =
-            block.statements.iter().map(|statement| self.statement(statement)).collect();
+        let statements: SmallVec<[Stmt; 8]> = block
+            .statements
+            .iter()
+            .map(|statement| self.statement(statement))
+            .collect();
         self.locals.close_block();
         self.position.in_unchecked = outer;
-        Block { span: block.span, unchecked: block.unchecked, statements: self.slice(&statements) }
+        Block {
+            span: block.span,
+            unchecked: block.unchecked,
+            statements: self.slice(&statements),
+        }
     }
 
     /// The body of a branch or a loop.
     fn nested(&mut self, statement: &'a ast::Stmt<'a>, is_loop: bool) -> &'a Stmt<'a> {
         if matches!(statement.kind, ast::StmtKind::Declare { .. }) {
-            self.report.syntax_error(code::DECLARATION_OUTSIDE_BLOCK, statement.span, "Put braces around this declaration.");
+            self.report.syntax_error(
+                code::DECLARATION_OUTSIDE_BLOCK,
+                statement.span,
+                "Put braces around this declaration.",
+            );
         }
         let outer = self.position.in_loop;
         self.position.in_loop |= is_loop;
@@ -78,12 +113,20 @@ impl<'a> Checker<'_, 'a> {
 
     fn statement_by_kind(&mut self, statement: &'a ast::Stmt<'a>) -> Stmt<'a> {
         let span = statement.span;
-        let nothing = StmtKind::Block(Block { span, unchecked: false, statements: &[] });
+        let nothing = StmtKind::Block(Block {
+            span,
+            unchecked: false,
+            statements: &[],
+        });
         let kind = match statement.kind {
             ast::StmtKind::Block(ref block) => StmtKind::Block(self.block(block)),
             ast::StmtKind::Declare { variables, value } => self.declaration(span, variables, value),
             ast::StmtKind::Expr(expr) => StmtKind::Expr(self.discarded(span, expr)),
-            ast::StmtKind::If { condition, then, otherwise } => StmtKind::If {
+            ast::StmtKind::If {
+                condition,
+                then,
+                otherwise,
+            } => StmtKind::If {
                 condition: self.expect(condition, Ty::BOOL),
                 then: self.nested(then, false),
                 otherwise: otherwise.map(|otherwise| self.nested(otherwise, false)),
@@ -94,24 +137,43 @@ impl<'a> Checker<'_, 'a> {
                 step: None,
                 body: self.nested(body, true),
             },
-            ast::StmtKind::DoWhile { body, condition } => {
-                StmtKind::DoWhile { condition: self.expect(condition, Ty::BOOL), body: self.nested(body, true) }
-            }
-            ast::StmtKind::For { init, condition, step, body } => {
+            ast::StmtKind::DoWhile { body, condition } => StmtKind::DoWhile {
+                condition: self.expect(condition, Ty::BOOL),
+                body: self.nested(body, true),
+            },
+            ast::StmtKind::For {
+                init,
+                condition,
+                step,
+                body,
+            } => {
                 self.open_block(declared(init), true);
-                let init = init.map(|init| self.statement(init)).map(|init| self.alloc(init));
+                let init = init
+                    .map(|init| self.statement(init))
+                    .map(|init| self.alloc(init));
                 let condition = condition.map(|condition| self.expect(condition, Ty::BOOL));
-                let step =
-                    step.and_then(
-                        |step| if let StmtKind::Expr(expr) = self.statement(step).kind { Some(expr) } else { None },
-                    );
+                let step = step.and_then(|step| {
+                    if let StmtKind::Expr(expr) = self.statement(step).kind {
+                        Some(expr)
+                    } else {
+                        None
+                    }
+                });
                 let counter = simple_counter(condition, step);
                 let writes = counter.map(|id| self.locals.writes[id]);
                 let body = self.nested(body, true);
                 let is_constant = counter.is_some_and(|id| writes == Some(self.locals.writes[id]));
-                self.annotate(statement.id, |_| crate::hir::Annotation { is_constant, ..Default::default() });
+                self.annotate(statement.id, |_| crate::hir::Annotation {
+                    is_constant,
+                    ..Default::default()
+                });
                 self.locals.close_block();
-                StmtKind::Loop { init, condition, step, body }
+                StmtKind::Loop {
+                    init,
+                    condition,
+                    step,
+                    body,
+                }
             }
             ast::StmtKind::Continue | ast::StmtKind::Break => {
                 let (code, kind) = if let ast::StmtKind::Break = statement.kind {
@@ -120,24 +182,35 @@ impl<'a> Checker<'_, 'a> {
                     (code::CONTINUE_OUTSIDE_LOOP, StmtKind::Continue)
                 };
                 if !self.position.in_loop {
-                    self.report.syntax_error(code, span, "This belongs inside a loop.");
+                    self.report
+                        .syntax_error(code, span, "This belongs inside a loop.");
                 }
                 kind
             }
             ast::StmtKind::Return(value) => StmtKind::Return(self.returned(span, value)),
             ast::StmtKind::Throw => {
-                self.report.syntax_error(code::THROW_REMOVED, span, "`throw` is gone. Use `revert()`.");
+                self.report.syntax_error(
+                    code::THROW_REMOVED,
+                    span,
+                    "`throw` is gone. Use `revert()`.",
+                );
                 nothing
             }
-            ast::StmtKind::Emit(call) | ast::StmtKind::Revert(call) => {
-                self.announcement(call, matches!(statement.kind, ast::StmtKind::Emit(_))).unwrap_or(nothing)
-            }
+            ast::StmtKind::Emit(call) | ast::StmtKind::Revert(call) => self
+                .announcement(call, matches!(statement.kind, ast::StmtKind::Emit(_)))
+                .unwrap_or(nothing),
             ast::StmtKind::Try { call, clauses } => self.try_statement(call, clauses),
-            ast::StmtKind::Assembly(assembly) => self.assembly(statement, assembly).map_or(nothing, StmtKind::Assembly),
+            ast::StmtKind::Assembly(assembly) => self
+                .assembly(statement, assembly)
+                .map_or(nothing, StmtKind::Assembly),
             ast::StmtKind::Match { values, arms } => self.match_statement(span, values, arms),
             ast::StmtKind::Placeholder => {
                 if self.position.in_unchecked {
-                    self.report.syntax_error(code::PLACEHOLDER_IN_UNCHECKED, span, "`_` cannot stand in an `unchecked` block.");
+                    self.report.syntax_error(
+                        code::PLACEHOLDER_IN_UNCHECKED,
+                        span,
+                        "`_` cannot stand in an `unchecked` block.",
+                    );
                 }
                 self.uses.placeholders += 1;
                 StmtKind::Placeholder
@@ -149,29 +222,56 @@ impl<'a> Checker<'_, 'a> {
     /// An expression whose value is not used.
     fn discarded(&mut self, span: Span, expr: &'a ast::Expr<'a>) -> &'a Expr<'a> {
         let operand = self.read(expr);
-        if operand.ty().rational().is_some() && self.declarations.mobile_type(operand.ty()).is_none() {
-            self.report.type_error(code::STATEMENT_NUMBER_WITHOUT_TYPE, expr.span, "No type holds this number.");
+        if operand.ty().rational().is_some()
+            && self.declarations.mobile_type(operand.ty()).is_none()
+        {
+            self.report.type_error(
+                code::STATEMENT_NUMBER_WITHOUT_TYPE,
+                expr.span,
+                "No type holds this number.",
+            );
         }
         match operand.expr.kind {
             // As in solc, parentheses around a call silence these warnings.
             _ if !matches!(expr.kind, ast::ExprKind::Call { .. }) => {}
-            ExprKind::Call { callee: Callee::LowLevel { .. }, .. } => {
-                _ = self.report.warning(code::LOW_LEVEL_CALL_RESULT_UNUSED, span, "The call may fail unnoticed. Check its result.")
+            ExprKind::Call {
+                callee: Callee::LowLevel { .. },
+                ..
+            } => {
+                _ = self.report.warning(
+                    code::LOW_LEVEL_CALL_RESULT_UNUSED,
+                    span,
+                    "The call may fail unnoticed. Check its result.",
+                )
             }
-            ExprKind::Call { callee: Callee::Builtin(Builtin::Send), .. } => {
-                self.report.warning(code::SEND_RESULT_UNUSED, span, "The transfer may fail unnoticed. Check its result.");
+            ExprKind::Call {
+                callee: Callee::Builtin(Builtin::Send),
+                ..
+            } => {
+                self.report.warning(
+                    code::SEND_RESULT_UNUSED,
+                    span,
+                    "The transfer may fail unnoticed. Check its result.",
+                );
             }
             _ => {}
         }
         if operand.is_constant && !operand.ty().is_error() {
-            self.report.warning(code::STATEMENT_WITHOUT_EFFECT, span, "This statement does nothing.").during(Phase::StaticAnalysis);
+            self.report
+                .warning(
+                    code::STATEMENT_WITHOUT_EFFECT,
+                    span,
+                    "This statement does nothing.",
+                )
+                .during(Phase::StaticAnalysis);
         }
         self.alloc(operand.expr)
     }
 
     fn local_rules(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
         self.variable_rules(variable, ty);
-        ty.location().inspect(|&location| self.placement_rules(variable.span, ty, location));
+        ty.location()
+            .inspect(|&location| self.placement_rules(variable.span, ty, location));
         self.warn_if_huge(variable, ty);
     }
 
@@ -186,24 +286,40 @@ impl<'a> Checker<'_, 'a> {
         variables: &'a [Option<ast::Variable<'a>>],
         value: Option<&'a ast::Expr<'a>>,
     ) -> StmtKind<'a> {
-        let types: SmallVec<[_; 4]> =
-            variables.iter().map(|it| it.as_ref().map(|it| self.variable_type(it, Role::LOCAL))).collect();
-        let target = if let [Some(single)] = types[..] { single } else { self.declarations.types.tuple(&types) };
+        let types: SmallVec<[_; 4]> = variables
+            .iter()
+            .map(|it| it.as_ref().map(|it| self.variable_type(it, Role::LOCAL)))
+            .collect();
+        let target = if let [Some(single)] = types[..] {
+            single
+        } else {
+            self.declarations.types.tuple(&types)
+        };
         let operand = value.map(|value| self.expr(value, Use::Expect(target)));
         // No variable of a statement is visible in the type of another.
         for (variable, &ty) in variables.iter().flatten().zip(types.iter().flatten()) {
             self.local_rules(variable, ty);
         }
-        let locals: SmallVec<[_; 4]> =
-            variables.iter().zip(&types).map(|(it, ty)| Some(self.locals.activate(it.as_ref()?, (*ty)?))).collect();
+        let locals: SmallVec<[_; 4]> = variables
+            .iter()
+            .zip(&types)
+            .map(|(it, ty)| Some(self.locals.activate(it.as_ref()?, (*ty)?)))
+            .collect();
         let locals = self.slice(&locals);
         let Some(operand) = operand.filter(|operand| !operand.ty().is_error()) else {
             if let (None, [Some(ty)]) = (value, &types[..])
                 && matches!(**ty, TyKind::Mapping { .. })
             {
-                self.report.type_error(code::UNINITIALIZED_MAPPING, span, "A local mapping must point to one in storage.");
+                self.report.type_error(
+                    code::UNINITIALIZED_MAPPING,
+                    span,
+                    "A local mapping must point to one in storage.",
+                );
             }
-            return StmtKind::Declare { locals, value: None };
+            return StmtKind::Declare {
+                locals,
+                value: None,
+            };
         };
         let given = operand.ty().components();
         let mut fits = given.len() == types.len();
@@ -211,44 +327,86 @@ impl<'a> Checker<'_, 'a> {
             self.report.type_error(
                 code::DECLARATION_VALUE_COUNT,
                 span,
-                format!("There are {} variables for {} values.", types.len(), given.len()),
+                format!(
+                    "There are {} variables for {} values.",
+                    types.len(),
+                    given.len()
+                ),
             );
         }
-        for (from, to) in given.iter().zip(&types).filter_map(|(from, to)| from.zip(*to)) {
+        for (from, to) in given
+            .iter()
+            .zip(&types)
+            .filter_map(|(from, to)| from.zip(*to))
+        {
             if !self.declarations.converts_implicitly(from, to) {
                 fits = false;
-                let code = self.fraction_type(from).map_or(code::INITIALIZER_TYPE, |own| if own == to { code::INITIALIZER_NEEDS_EXPLICIT_CONVERSION } else { code::INITIALIZER_IS_FRACTION });
+                let code = self
+                    .fraction_type(from)
+                    .map_or(code::INITIALIZER_TYPE, |own| {
+                        if own == to {
+                            code::INITIALIZER_NEEDS_EXPLICIT_CONVERSION
+                        } else {
+                            code::INITIALIZER_IS_FRACTION
+                        }
+                    });
                 let message = self.mismatch(from, to);
                 self.report.type_error(code, span, message);
             }
         }
-        StmtKind::Declare { locals, value: fits.then(|| self.alloc(self.convert(operand.expr, target))) }
+        StmtKind::Declare {
+            locals,
+            value: fits.then(|| self.alloc(self.convert(operand.expr, target))),
+        }
     }
 
     fn returned(&mut self, span: Span, value: Option<&'a ast::Expr<'a>>) -> Option<&'a Expr<'a>> {
         let function = &self.declarations.functions[self.function?];
         let Some(value) = value else {
             if !function.returns.is_empty() {
-                self.report.type_error(code::RETURN_VALUE_MISSING, span, "Give `return` the function's results.");
+                self.report.type_error(
+                    code::RETURN_VALUE_MISSING,
+                    span,
+                    "Give `return` the function's results.",
+                );
             }
             return None;
         };
-        let operand = self.expr(value, Use::Expect(self.declarations.types.results(function.returns)));
+        let operand = self.expr(
+            value,
+            Use::Expect(self.declarations.types.results(function.returns)),
+        );
         let first = function.parameters.len();
         self.locals.is_used.raw[first..first + function.returns.len()].fill(true);
         let given = operand.ty().components().len();
-let wanted = function.returns.len();
+        let wanted = function.returns.len();
         let is_tuple = matches!(*operand.ty(), TyKind::Tuple(_));
         if function.kind == FunctionKind::Modifier {
-            self.report.type_error(code::RETURN_VALUE_IN_MODIFIER, span, "A modifier returns nothing.");
+            self.report.type_error(
+                code::RETURN_VALUE_IN_MODIFIER,
+                span,
+                "A modifier returns nothing.",
+            );
         } else if given != wanted && !operand.ty().is_error() {
             let message = format!("The function has {wanted} results, and this gives {given}.");
-            self.report.type_error(if is_tuple { code::RETURN_TUPLE_LENGTH } else { code::RETURN_VALUE_COUNT }, span, message);
+            self.report.type_error(
+                if is_tuple {
+                    code::RETURN_TUPLE_LENGTH
+                } else {
+                    code::RETURN_VALUE_COUNT
+                },
+                span,
+                message,
+            );
         } else {
             let converted = self.coerce(
                 &operand,
                 self.declarations.types.results(function.returns),
-                if is_tuple { code::RETURN_TUPLE_TYPE } else { code::RETURN_VALUE_TYPE },
+                if is_tuple {
+                    code::RETURN_TUPLE_TYPE
+                } else {
+                    code::RETURN_VALUE_TYPE
+                },
             );
             return Some(self.alloc(converted));
         }
@@ -257,13 +415,23 @@ let wanted = function.returns.len();
 
     /// `emit E(..)` or `revert E(..)`.
     fn announcement(&mut self, call: &'a ast::Expr<'a>, is_emit: bool) -> Option<StmtKind<'a>> {
-        let ast::ExprKind::Call { callee, arguments, names } = call.kind else { return None };
+        let ast::ExprKind::Call {
+            callee,
+            arguments,
+            names,
+        } = call.kind
+        else {
+            return None;
+        };
         let (callee, operands) = self.callee_and_arguments(callee, arguments, names, None);
-        callee
+        callee.ty().callable().inspect(|callable| {
+            self.annotate_type(call.id, self.declarations.types.results(callable.returns))
+        });
+        match callee
             .ty()
             .callable()
-            .inspect(|callable| self.annotate_type(call.id, self.declarations.types.results(callable.returns)));
-        match callee.ty().callable().map(|callable| (callable, callable.kind)) {
+            .map(|callable| (callable, callable.kind))
+        {
             Some((callable, CallableKind::Event(event))) if is_emit => {
                 self.uses.events.push(event);
                 self.accesses.push((Mutability::NonPayable, call.span));
@@ -282,87 +450,193 @@ let wanted = function.returns.len();
             _ => {}
         }
         if !self
-            .apply(call.span, callee, Site { operands: &operands, names, expected: None, written: &[] })
+            .apply(
+                call.span,
+                callee,
+                Site {
+                    operands: &operands,
+                    names,
+                    expected: None,
+                    written: &[],
+                },
+            )
             .ty()
             .is_error()
         {
-            let (code, message) =
-                if is_emit { (code::EMIT_NOT_EVENT, "`emit` takes an event.") } else { (code::REVERT_NOT_ERROR, "`revert` takes an error.") };
+            let (code, message) = if is_emit {
+                (code::EMIT_NOT_EVENT, "`emit` takes an event.")
+            } else {
+                (code::REVERT_NOT_ERROR, "`revert` takes an error.")
+            };
             self.report.type_error(code, callee.span(), message);
         }
         None
     }
 
-    fn try_statement(&mut self, call: &'a ast::Expr<'a>, clauses: &'a [ast::TryClause<'a>]) -> StmtKind<'a> {
+    fn try_statement(
+        &mut self,
+        call: &'a ast::Expr<'a>,
+        clauses: &'a [ast::TryClause<'a>],
+    ) -> StmtKind<'a> {
         let operand = self.read(call);
         let is_call = matches!(call.kind, ast::ExprKind::Call { .. });
         let is_external = is_call
             && matches!(
                 operand.expr.kind,
-                ExprKind::Call { callee: Callee::External { .. } | Callee::Library { .. } | Callee::Create { .. }, .. }
+                ExprKind::Call {
+                    callee: Callee::External { .. }
+                        | Callee::Library { .. }
+                        | Callee::Create { .. },
+                    ..
+                }
             );
         if !is_external && !operand.ty().is_error() {
-            let code = if is_call && !matches!(operand.expr.kind, ExprKind::Convert(_) | ExprKind::Struct(_)) {
+            let code = if is_call
+                && !matches!(
+                    operand.expr.kind,
+                    ExprKind::Convert(_) | ExprKind::Struct(_)
+                ) {
                 code::TRY_NOT_EXTERNAL_CALL
             } else {
                 code::TRY_NOT_CALL
             };
-            self.report.type_error(code, call.span, "`try` takes an external call or a contract creation.");
+            self.report.type_error(
+                code,
+                call.span,
+                "`try` takes an external call or a contract creation.",
+            );
         }
         let mut checked: Vec<TryClause> = Vec::new();
         for clause in clauses {
             let variables = clause.parameters.map_or(&[][..], |list| list.variables);
             self.open_block(variables.iter(), true);
             self.siblings = Siblings::of_clause(variables);
-            let types = self.variable_types(variables, Role::Parameter { storage: false, calldata: false });
+            let types = self.variable_types(
+                variables,
+                Role::Parameter {
+                    storage: false,
+                    calldata: false,
+                },
+            );
             self.siblings = Siblings::NONE;
-            let locals: Vec<LocalId> =
-                variables.iter().zip(types).map(|(variable, &ty)| self.local(variable, ty)).collect();
-            self.position.clause_variables.extend(variables.iter().map(|variable| variable.span));
+            let locals: Vec<LocalId> = variables
+                .iter()
+                .zip(types)
+                .map(|(variable, &ty)| self.local(variable, ty))
+                .collect();
+            self.position
+                .clause_variables
+                .extend(variables.iter().map(|variable| variable.span));
             let kind = match (checked.is_empty(), is_external) {
                 (_, false) => ClauseKind::Any,
                 (true, _) => self.success_clause(clause, types, operand.ty()),
                 (false, _) => self.catch_clause(clause, types, &checked),
             };
-            checked.push(TryClause { kind, locals: self.slice(&locals), block: self.block(&clause.block) });
+            checked.push(TryClause {
+                kind,
+                locals: self.slice(&locals),
+                block: self.block(&clause.block),
+            });
             self.locals.close_block();
         }
-        StmtKind::Try { call: self.alloc(operand.expr), clauses: self.slice(&checked) }
+        StmtKind::Try {
+            call: self.alloc(operand.expr),
+            clauses: self.slice(&checked),
+        }
     }
 
-    fn success_clause(&mut self, clause: &ast::TryClause<'a>, types: &[Ty<'a>], results: Ty<'a>) -> ClauseKind {
-        let (Some(list), results) = (clause.parameters, results.components()) else { return ClauseKind::Success };
+    fn success_clause(
+        &mut self,
+        clause: &ast::TryClause<'a>,
+        types: &[Ty<'a>],
+        results: Ty<'a>,
+    ) -> ClauseKind {
+        let (Some(list), results) = (clause.parameters, results.components()) else {
+            return ClauseKind::Success;
+        };
         if results.len() != types.len() {
             self.report.type_error(
                 code::TRY_RESULT_COUNT,
                 clause.span,
-                format!("The call has {} results, and {} are declared.", results.len(), types.len()),
+                format!(
+                    "The call has {} results, and {} are declared.",
+                    results.len(),
+                    types.len()
+                ),
             );
         }
-        for ((variable, &ty), result) in list.variables.iter().zip(types).zip(results.into_iter().flatten()) {
+        for ((variable, &ty), result) in list
+            .variables
+            .iter()
+            .zip(types)
+            .zip(results.into_iter().flatten())
+        {
             if ty != result {
-                let message = format!("Declare this as `{}`, as the call returns it.", self.show(result));
-                self.report.type_error(code::TRY_RESULT_TYPE, variable.span, message);
+                let message = format!(
+                    "Declare this as `{}`, as the call returns it.",
+                    self.show(result)
+                );
+                self.report
+                    .type_error(code::TRY_RESULT_TYPE, variable.span, message);
             }
         }
         ClauseKind::Success
     }
 
-    fn catch_clause(&mut self, clause: &ast::TryClause<'a>, types: &[Ty<'a>], earlier: &[TryClause]) -> ClauseKind {
-        let (kind, parameter, [repeated, mistyped, too_old]) = match clause.error_name.map(|name| name.text) {
-            None => (ClauseKind::Any, Ty::BYTES_MEMORY, [code::DUPLICATE_LOW_LEVEL_CATCH, code::LOW_LEVEL_CATCH_PARAMETERS, code::LOW_LEVEL_CATCH_NEEDS_BYZANTIUM]),
-            Some("Error") => (ClauseKind::Error, Ty::STRING_MEMORY, [code::DUPLICATE_CATCH_ERROR, code::CATCH_ERROR_PARAMETERS, code::NAMED_CATCH_NEEDS_BYZANTIUM]),
-            Some("Panic") => (ClauseKind::Panic, Ty::UINT256, [code::DUPLICATE_CATCH_PANIC, code::CATCH_PANIC_PARAMETERS, code::NAMED_CATCH_NEEDS_BYZANTIUM]),
-            Some(_) => {
-                self.report.type_error(code::UNKNOWN_CATCH_CLAUSE, clause.span, "Only `Error` and `Panic` can be caught by name.");
-                return ClauseKind::Success;
-            }
-        };
+    fn catch_clause(
+        &mut self,
+        clause: &ast::TryClause<'a>,
+        types: &[Ty<'a>],
+        earlier: &[TryClause],
+    ) -> ClauseKind {
+        let (kind, parameter, [repeated, mistyped, too_old]) =
+            match clause.error_name.map(|name| name.text) {
+                None => (
+                    ClauseKind::Any,
+                    Ty::BYTES_MEMORY,
+                    [
+                        code::DUPLICATE_LOW_LEVEL_CATCH,
+                        code::LOW_LEVEL_CATCH_PARAMETERS,
+                        code::LOW_LEVEL_CATCH_NEEDS_BYZANTIUM,
+                    ],
+                ),
+                Some("Error") => (
+                    ClauseKind::Error,
+                    Ty::STRING_MEMORY,
+                    [
+                        code::DUPLICATE_CATCH_ERROR,
+                        code::CATCH_ERROR_PARAMETERS,
+                        code::NAMED_CATCH_NEEDS_BYZANTIUM,
+                    ],
+                ),
+                Some("Panic") => (
+                    ClauseKind::Panic,
+                    Ty::UINT256,
+                    [
+                        code::DUPLICATE_CATCH_PANIC,
+                        code::CATCH_PANIC_PARAMETERS,
+                        code::NAMED_CATCH_NEEDS_BYZANTIUM,
+                    ],
+                ),
+                Some(_) => {
+                    self.report.type_error(
+                        code::UNKNOWN_CATCH_CLAUSE,
+                        clause.span,
+                        "Only `Error` and `Panic` can be caught by name.",
+                    );
+                    return ClauseKind::Success;
+                }
+            };
         if kind == ClauseKind::Panic {
-            self.require_feature(Feature::CATCH_PANIC, code::UNKNOWN_CATCH_CLAUSE, clause.span);
+            self.require_feature(
+                Feature::CATCH_PANIC,
+                code::UNKNOWN_CATCH_CLAUSE,
+                clause.span,
+            );
         }
         if earlier.iter().any(|other| other.kind == kind) {
-            self.report.type_error(repeated, clause.span, "An earlier clause catches the same.");
+            self.report
+                .type_error(repeated, clause.span, "An earlier clause catches the same.");
         }
         if kind != ClauseKind::Any || !types.is_empty() {
             if types != [parameter] {

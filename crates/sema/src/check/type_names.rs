@@ -2,8 +2,10 @@
 
 use std::cell::Cell;
 
-use ferrosol_source::{Phase, Span, with_stack, code};
-use ferrosol_syntax::ast::{self, DataLocation, Mutability, TypeNameKind, VariableMutability, Visibility};
+use ferrosol_source::{Phase, Span, code, with_stack};
+use ferrosol_syntax::ast::{
+    self, DataLocation, Mutability, TypeNameKind, VariableMutability, Visibility,
+};
 use ferrosol_target::{Opcode, U256};
 
 use super::Checker;
@@ -38,7 +40,10 @@ fn is_later(span: Span, other: Span) -> bool {
 }
 
 impl Role {
-    pub(super) const LOCAL: Role = Role::Parameter { storage: true, calldata: true };
+    pub(super) const LOCAL: Role = Role::Parameter {
+        storage: true,
+        calldata: true,
+    };
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -54,11 +59,20 @@ impl<'a> Checker<'_, 'a> {
                 Some(parameter)
             }
             (None, _) if self.needs_later_bases(path) => None,
-            (None, segments) => self.names.path_among(self.declarations, self.name_scope(), self.siblings, segments),
+            (None, segments) => self.names.path_among(
+                self.declarations,
+                self.name_scope(),
+                self.siblings,
+                segments,
+            ),
         };
         if found.is_none() {
             let scope = self.name_scope();
-            let entry = self.report.declaration_error(code::PATH_NOT_FOUND_OR_AMBIGUOUS, path.span, "No single declaration has this name.");
+            let entry = self.report.declaration_error(
+                code::PATH_NOT_FOUND_OR_AMBIGUOUS,
+                path.span,
+                "No single declaration has this name.",
+            );
             entry.during(Phase::ResolveNames).fatal().suggest_later(
                 path.segments[0].text,
                 Candidates::InScope(scope),
@@ -72,15 +86,26 @@ impl<'a> Checker<'_, 'a> {
     /// Whether a path names an inherited member of a contract that is defined further on. solc resolves names in the
     /// order of the file, so that contract has inherited nothing yet.
     fn needs_later_bases(&self, path: &ast::Path<'a>) -> bool {
-        let [owner @ .., member] = path.segments else { return false };
+        let [owner @ .., member] = path.segments else {
+            return false;
+        };
         if owner.is_empty() || self.is_next() {
             return false;
         }
         let declarations = self.declarations;
-        let Some(Symbol::Contract(id)) = self.names.path(declarations, self.name_scope(), owner) else { return false };
-        let is_own = |&symbol: &Symbol<'a>| declarations.scope_of(symbol).is_some_and(|it| it.contract == Some(id));
+        let Some(Symbol::Contract(id)) = self.names.path(declarations, self.name_scope(), owner)
+        else {
+            return false;
+        };
+        let is_own = |&symbol: &Symbol<'a>| {
+            declarations
+                .scope_of(symbol)
+                .is_some_and(|it| it.contract == Some(id))
+        };
         is_later(declarations.contracts[id].syntax.span, path.span)
-            && !self.names.contracts[id].get(member.text).is_some_and(|symbols| symbols.iter().any(is_own))
+            && !self.names.contracts[id]
+                .get(member.text)
+                .is_some_and(|symbols| symbols.iter().any(is_own))
     }
 
     /// The type that a declaration names, if it is a type. A generic one has its own parameters for arguments.
@@ -101,7 +126,9 @@ impl<'a> Checker<'_, 'a> {
         let ty = with_stack(|| self.type_or_library(name));
         self.annotate_type(name.id, ty);
         if matches!(*ty, TyKind::Contract(id) if self.declarations.names_library(id)) {
-            self.report.type_error(code::LIBRARY_AS_TYPE, name.span, "A library is not a type.").during(PHASE);
+            self.report
+                .type_error(code::LIBRARY_AS_TYPE, name.span, "A library is not a type.")
+                .during(PHASE);
         }
         ty
     }
@@ -111,7 +138,9 @@ impl<'a> Checker<'_, 'a> {
         match name.kind {
             TypeNameKind::Elementary(elementary) => types.elementary(elementary, UNPLACED),
             TypeNameKind::Named(ref path) => self.named_type(name.span, path, &[], false),
-            TypeNameKind::Instance { generic, arguments } => self.named_type(name.span, generic, arguments, false),
+            TypeNameKind::Instance { generic, arguments } => {
+                self.named_type(name.span, generic, arguments, false)
+            }
             TypeNameKind::Located { ty, location } => self.located_type(name.span, ty, location),
             TypeNameKind::Implied => Ty::ERROR,
             TypeNameKind::Array { element, length } => {
@@ -129,7 +158,9 @@ impl<'a> Checker<'_, 'a> {
 
     /// The value of an expression that the language evaluates at compile time, if it is one.
     pub(super) fn evaluate(&mut self, expr: &ast::Expr<'a>, phase: Phase) -> Option<Number<'a>> {
-        self.number_with(expr, phase, &|_| Ok(None)).map_err(|fault| _ = self.report.push(*fault)).ok()?
+        self.number_with(expr, phase, &|_| Ok(None))
+            .map_err(|fault| _ = self.report.push(*fault))
+            .ok()?
     }
 
     fn number_with(
@@ -139,13 +170,15 @@ impl<'a> Checker<'_, 'a> {
         computed: &dyn Fn(&ast::Variable<'a>) -> Outcome<U256>,
     ) -> Outcome<Number<'a>> {
         // solc computes lengths in the order of the file, and then knows only the constants that it has passed.
-        let is_ahead =
-            |constant: &ast::Variable| phase == PHASE && !self.is_next() && is_later(constant.span, expr.span);
+        let is_ahead = |constant: &ast::Variable| {
+            phase == PHASE && !self.is_next() && is_later(constant.span, expr.span)
+        };
         let meaning = |scope, name: &str| match self.names.meaning(self.declarations, scope, name) {
             Meaning::Constant(_, constant) if is_ahead(constant) => Meaning::Other,
             meaning => meaning,
         };
-        let is_local = |name: &str| self.locals.get(name).is_some() || self.siblings.hide_name(name);
+        let is_local =
+            |name: &str| self.locals.get(name).is_some() || self.siblings.hide_name(name);
         let mut evaluator = Evaluator::new(self.declarations, &meaning, &is_local, phase);
         evaluator.computed = computed;
         evaluator.number(self.name_scope(), expr)
@@ -170,17 +203,33 @@ impl<'a> Checker<'_, 'a> {
         let (code, message) = match number.map(|number| number.value) {
             None => {
                 self.report_unknown_names(length);
-                (code::ARRAY_LENGTH_NOT_CONSTANT, "A length is a literal, or arithmetic on literals and on constants that are declared before it.")
+                (
+                    code::ARRAY_LENGTH_NOT_CONSTANT,
+                    "A length is a literal, or arithmetic on literals and on constants that are declared before it.",
+                )
             }
-            Some(value) if value.is_zero() => (code::ZERO_ARRAY_LENGTH, "An array has at least one element."),
-            Some(value) if !value.is_integer() => (code::FRACTIONAL_ARRAY_LENGTH, "The length is not a whole number."),
-            Some(value) if value.is_negative() => (code::NEGATIVE_ARRAY_LENGTH, "The length is negative."),
+            Some(value) if value.is_zero() => (
+                code::ZERO_ARRAY_LENGTH,
+                "An array has at least one element.",
+            ),
+            Some(value) if !value.is_integer() => (
+                code::FRACTIONAL_ARRAY_LENGTH,
+                "The length is not a whole number.",
+            ),
+            Some(value) if value.is_negative() => {
+                (code::NEGATIVE_ARRAY_LENGTH, "The length is negative.")
+            }
             Some(value) => match value.to_word() {
                 Some(length) => return Some(length),
-                None => (code::ARRAY_LENGTH_TOO_LARGE, "The length does not fit in 256 bits."),
+                None => (
+                    code::ARRAY_LENGTH_TOO_LARGE,
+                    "The length does not fit in 256 bits.",
+                ),
             },
         };
-        self.report.type_error(code, length.span, message).during(PHASE);
+        self.report
+            .type_error(code, length.span, message)
+            .during(PHASE);
         Some(U256::ONE)
     }
 
@@ -205,15 +254,18 @@ impl<'a> Checker<'_, 'a> {
 
     fn report_unknown_names(&mut self, expr: &'a ast::Expr<'a>) {
         match expr.kind {
-            ast::ExprKind::Ident(name) if self.lookup(name).is_empty() && !self.siblings.hide_name(name) => {
+            ast::ExprKind::Ident(name)
+                if self.lookup(name).is_empty() && !self.siblings.hide_name(name) =>
+            {
                 self.undeclared(name, expr.span);
             }
             ast::ExprKind::Binary { left, right, .. } => {
-                for it in [left, right] { self.report_unknown_names(it); }
+                for it in [left, right] {
+                    self.report_unknown_names(it);
+                }
             }
-            ast::ExprKind::Unary { operand: inner, .. } | ast::ExprKind::Member { object: inner, .. } => {
-                self.report_unknown_names(inner)
-            }
+            ast::ExprKind::Unary { operand: inner, .. }
+            | ast::ExprKind::Member { object: inner, .. } => self.report_unknown_names(inner),
             _ => {}
         }
     }
@@ -226,18 +278,27 @@ impl<'a> Checker<'_, 'a> {
             || matches!(*key, TyKind::Parameter(_) | TyKind::Error))
         {
             let message = "A key is of a built-in type, a value type, an enum or a contract.";
-            self.report.type_error(code::INVALID_MAPPING_KEY, mapping.key.span, message).during(PHASE).fatal();
+            self.report
+                .type_error(code::INVALID_MAPPING_KEY, mapping.key.span, message)
+                .during(PHASE)
+                .fatal();
         }
         let value = self.type_name(&mapping.value);
         let inner = |outer: &&'a ast::MappingTypeName<'a>| {
-            if let TypeNameKind::Mapping(it) = outer.value.kind { Some(it) } else { None }
+            if let TypeNameKind::Mapping(it) = outer.value.kind {
+                Some(it)
+            } else {
+                None
+            }
         };
         if let Some(name) = mapping.key_name {
             for layer in std::iter::successors(Some(mapping), inner) {
                 let later = inner(&layer).map_or(layer.value_name, |next| next.key_name);
                 if later.is_some_and(|other| other.text == name.text) {
                     let message = format!("The mapping uses the name `{}` twice.", name.text);
-                    self.report.declaration_error(code::MAPPING_NAME_CLASH, span, message).during(PHASE);
+                    self.report
+                        .declaration_error(code::MAPPING_NAME_CLASH, span, message)
+                        .during(PHASE);
                 }
             }
         }
@@ -245,79 +306,152 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn function_type(&mut self, span: Span, function: &'a ast::FunctionTypeName<'a>) -> Ty<'a> {
-        for variable in function.parameters.variables.iter().filter(|it| it.name.is_some()) {
+        for variable in function
+            .parameters
+            .variables
+            .iter()
+            .filter(|it| it.name.is_some())
+        {
             let message = "Parameter names in function types are deprecated.";
-            self.report.warning(code::NAMED_FUNCTION_TYPE_PARAMETER, variable.span, message).during(Phase::SyntaxCheck);
+            self.report
+                .warning(code::NAMED_FUNCTION_TYPE_PARAMETER, variable.span, message)
+                .during(Phase::SyntaxCheck);
         }
         // The names mean nothing, but they are declared like those of any other list.
         self.open_block(function.parameters.variables.iter(), true);
         self.locals.close_block();
-        for variable in function.returns.variables.iter().filter(|it| it.name.is_some()) {
-            self.report.syntax_error(code::NAMED_FUNCTION_TYPE_RESULT, variable.span, "The results of a function type have no names.");
+        for variable in function
+            .returns
+            .variables
+            .iter()
+            .filter(|it| it.name.is_some())
+        {
+            self.report.syntax_error(
+                code::NAMED_FUNCTION_TYPE_RESULT,
+                variable.span,
+                "The results of a function type have no names.",
+            );
         }
-        let kind =
-            if function.visibility == Some(Visibility::External) { CallKind::External } else { CallKind::Internal };
-        let role = Role::Parameter { storage: kind == CallKind::Internal, calldata: true };
-        let [parameters, returns] =
-            [function.parameters, function.returns].map(|list| self.variable_types(list.variables, role));
-        if matches!(function.visibility, Some(Visibility::Public | Visibility::Private)) {
-            self.report.type_error(code::FUNCTION_TYPE_VISIBILITY, span, "A function type is `internal` or `external`.").during(PHASE).fatal();
+        let kind = if function.visibility == Some(Visibility::External) {
+            CallKind::External
+        } else {
+            CallKind::Internal
+        };
+        let role = Role::Parameter {
+            storage: kind == CallKind::Internal,
+            calldata: true,
+        };
+        let [parameters, returns] = [function.parameters, function.returns]
+            .map(|list| self.variable_types(list.variables, role));
+        if matches!(
+            function.visibility,
+            Some(Visibility::Public | Visibility::Private)
+        ) {
+            self.report
+                .type_error(
+                    code::FUNCTION_TYPE_VISIBILITY,
+                    span,
+                    "A function type is `internal` or `external`.",
+                )
+                .during(PHASE)
+                .fatal();
         } else if kind == CallKind::Internal && function.mutability == Mutability::Payable {
             self.report
-                .type_error(code::PAYABLE_INTERNAL_FUNCTION_TYPE, span, "Only an external function type can be `payable`.")
+                .type_error(
+                    code::PAYABLE_INTERNAL_FUNCTION_TYPE,
+                    span,
+                    "Only an external function type can be `payable`.",
+                )
                 .during(PHASE)
                 .fatal();
         }
-        self.declarations.types.intern(TyKind::Function(FunctionType {
-            kind,
-            parameters,
-            returns,
-            mutability: function.mutability,
-        }))
+        self.declarations
+            .types
+            .intern(TyKind::Function(FunctionType {
+                kind,
+                parameters,
+                returns,
+                mutability: function.mutability,
+            }))
     }
 
-    pub(crate) fn variable_types(&mut self, variables: &'a [ast::Variable<'a>], role: Role) -> &'a [Ty<'a>] {
-        let types: smallvec::SmallVec<[Ty; 8]> =
-            variables.iter().map(|variable| self.variable_type(variable, role)).collect();
+    pub(crate) fn variable_types(
+        &mut self,
+        variables: &'a [ast::Variable<'a>],
+        role: Role,
+    ) -> &'a [Ty<'a>] {
+        let types: smallvec::SmallVec<[Ty; 8]> = variables
+            .iter()
+            .map(|variable| self.variable_type(variable, role))
+            .collect();
         self.slice(&types)
     }
 
     pub(crate) fn variable_type(&mut self, variable: &'a ast::Variable<'a>, role: Role) -> Ty<'a> {
         let ty = self.type_name(variable.ty);
-let span = variable.span;
+        let span = variable.span;
         let is_transient = variable.location == Some(DataLocation::Transient);
         let fault = match (role, variable.mutability) {
             (Role::FileLevel, VariableMutability::Constant) => None,
-            (Role::FileLevel, _) => Some((code::FILE_VARIABLE_NOT_CONSTANT, "A variable outside a contract must be `constant`.")),
-            (Role::State, VariableMutability::Mutable) if is_transient && variable.value.is_some() => {
-                Some((code::TRANSIENT_INITIALIZER, "A transient variable starts each transaction at zero, so it has no initial value."))
+            (Role::FileLevel, _) => Some((
+                code::FILE_VARIABLE_NOT_CONSTANT,
+                "A variable outside a contract must be `constant`.",
+            )),
+            (Role::State, VariableMutability::Mutable)
+                if is_transient && variable.value.is_some() =>
+            {
+                Some((
+                    code::TRANSIENT_INITIALIZER,
+                    "A transient variable starts each transaction at zero, so it has no initial value.",
+                ))
             }
             (Role::State, VariableMutability::Mutable) => None,
-            (Role::State, _) => {
-                is_transient.then_some((code::TRANSIENT_CONSTANT_OR_IMMUTABLE, "A transient variable is neither constant nor immutable."))
-            }
-            (_, VariableMutability::Constant) => {
-                Some((code::MISPLACED_CONSTANT, "Only state variables and those at file level can be `constant`."))
-            }
-            (_, VariableMutability::Immutable) => Some((code::MISPLACED_IMMUTABLE, "Only a state variable can be `immutable`.")),
+            (Role::State, _) => is_transient.then_some((
+                code::TRANSIENT_CONSTANT_OR_IMMUTABLE,
+                "A transient variable is neither constant nor immutable.",
+            )),
+            (_, VariableMutability::Constant) => Some((
+                code::MISPLACED_CONSTANT,
+                "Only state variables and those at file level can be `constant`.",
+            )),
+            (_, VariableMutability::Immutable) => Some((
+                code::MISPLACED_IMMUTABLE,
+                "Only a state variable can be `immutable`.",
+            )),
             _ => None,
         };
         if (role, variable.mutability) == (Role::FileLevel, VariableMutability::Immutable) {
-            self.report.declaration_error(code::MISPLACED_IMMUTABLE, span, "Only a state variable can be `immutable`.").during(PHASE);
+            self.report
+                .declaration_error(
+                    code::MISPLACED_IMMUTABLE,
+                    span,
+                    "Only a state variable can be `immutable`.",
+                )
+                .during(PHASE);
         }
         if let Some((code, message)) = fault {
-            self.report.declaration_error(code, span, message).during(PHASE);
-        }
-        if role == Role::State && is_transient && !self.options.target.evm_version.has(Opcode::TLoad) {
             self.report
-                .declaration_error(code::TRANSIENT_NEEDS_CANCUN, span, "Transient storage needs `evmVersion` cancun or later.")
+                .declaration_error(code, span, message)
+                .during(PHASE);
+        }
+        if role == Role::State
+            && is_transient
+            && !self.options.target.evm_version.has(Opcode::TLoad)
+        {
+            self.report
+                .declaration_error(
+                    code::TRANSIENT_NEEDS_CANCUN,
+                    span,
+                    "Transient storage needs `evmVersion` cancun or later.",
+                )
                 .during(PHASE);
         }
         let location = self.location(variable, ty, role);
         let ty = match role {
-            Role::Field if self.is_next() => {
-                self.declarations.types.with_location(self.declarations.place_part(ty, Location::Memory), location)
-            }
+            Role::Field if self.is_next() => self
+                .declarations
+                .types
+                .with_location(self.declarations.place_part(ty, Location::Memory), location),
             _ => self.declarations.place(ty, location),
         };
         if variable.is_comptime
@@ -336,13 +470,21 @@ let span = variable.span;
         }
         self.annotate_type(
             variable.id,
-            if role == Role::Field { self.declarations.types.with_location(ty, UNPLACED) } else { ty },
+            if role == Role::Field {
+                self.declarations.types.with_location(ty, UNPLACED)
+            } else {
+                ty
+            },
         );
         if variable.mutability == VariableMutability::Constant
             && !(ty.is_value_type() || ty.is_byte_string() || ty.is_error() || self.is_next())
         {
             self.report
-                .type_error(code::INVALID_CONSTANT_TYPE, span, "A constant is of a value type, `bytes` or `string`.")
+                .type_error(
+                    code::INVALID_CONSTANT_TYPE,
+                    span,
+                    "A constant is of a value type, `bytes` or `string`.",
+                )
                 .during(PHASE)
                 .fatal();
         }
@@ -357,44 +499,67 @@ let span = variable.span;
             {
                 let message = "Only value types can be transient.";
                 self.report
-                    .add(ferrosol_source::ErrorType::UnimplementedFeature, code::UNIMPLEMENTED_FEATURE, variable.span, message)
+                    .add(
+                        ferrosol_source::ErrorType::UnimplementedFeature,
+                        code::UNIMPLEMENTED_FEATURE,
+                        variable.span,
+                        message,
+                    )
                     .during(PHASE)
                     .fatal();
                 return stored;
             }
             (Role::State, Some(DataLocation::Code)) => {
-                if !ty.is_error() && (ty.location().is_none() || variable.mutability != VariableMutability::Mutable) {
+                if !ty.is_error()
+                    && (ty.location().is_none()
+                        || variable.mutability != VariableMutability::Mutable)
+                {
                     self.report.type_error(code::MISPLACED_CODE_LOCATION, variable.span, "`code` is for a state variable of reference type. For a value use `immutable`, and for a constant leave it out.").during(PHASE);
                 }
                 return Location::Code { pointer: false };
             }
             (Role::State | Role::FileLevel, _)
-                if variable.mutability == VariableMutability::Constant && !ty.unwrapped().is_byte_string() =>
+                if variable.mutability == VariableMutability::Constant
+                    && !ty.unwrapped().is_byte_string() =>
             {
                 return Location::Code { pointer: true };
             }
-            (Role::State | Role::FileLevel, _) if variable.mutability != VariableMutability::Mutable => {
+            (Role::State | Role::FileLevel, _)
+                if variable.mutability != VariableMutability::Mutable =>
+            {
                 return Location::Memory;
             }
             (Role::State | Role::FileLevel | Role::Field, _) => return stored,
             _ if ty.is_error() => return stored,
-            (_, None) if role == Role::Logged || ty.location().is_none() => return Location::Memory,
-            (Role::Parameter { storage, calldata }, written) if ty.location().is_some() => match written {
-                Some(written @ (DataLocation::Memory | DataLocation::Code | DataLocation::Slice)) => {
-                    return location_of(written);
-                }
-                Some(DataLocation::Storage) if storage => return UNPLACED,
-                Some(DataLocation::Calldata) if calldata => return Location::Calldata,
-                _ => ["`memory`", if calldata { ", `calldata`" } else { "" }, if storage { ", `storage`" } else { "" }]
+            (_, None) if role == Role::Logged || ty.location().is_none() => {
+                return Location::Memory;
+            }
+            (Role::Parameter { storage, calldata }, written) if ty.location().is_some() => {
+                match written {
+                    Some(
+                        written @ (DataLocation::Memory | DataLocation::Code | DataLocation::Slice),
+                    ) => {
+                        return location_of(written);
+                    }
+                    Some(DataLocation::Storage) if storage => return UNPLACED,
+                    Some(DataLocation::Calldata) if calldata => return Location::Calldata,
+                    _ => [
+                        "`memory`",
+                        if calldata { ", `calldata`" } else { "" },
+                        if storage { ", `storage`" } else { "" },
+                    ]
                     .concat(),
-            },
+                }
+            }
             _ => String::new(),
         };
         let message = match needed.is_empty() {
             true => "This variable takes no data location. Remove it.".to_owned(),
             false => format!("Give this variable one of these data locations: {needed}."),
         };
-        self.report.type_error(code::INVALID_DATA_LOCATION, variable.span, message).during(PHASE);
+        self.report
+            .type_error(code::INVALID_DATA_LOCATION, variable.span, message)
+            .during(PHASE);
         Location::Memory
     }
 }

@@ -13,56 +13,103 @@ impl<'c, 'a> Checker<'c, 'a> {
     /// Resolves a directive. It runs before any function's type is known.
     pub(crate) fn attachments(&mut self, directive: &'a ast::Using<'a>) -> Vec<Attachment<'a>> {
         let in_file = self.scope.contract.is_none();
-let is_list = matches!(directive.attached, Attached::Functions(_));
-        let in_interface =
-            self.scope.contract.is_some_and(|id| self.declarations.contracts[id].kind == ContractKind::Interface);
+        let is_list = matches!(directive.attached, Attached::Functions(_));
+        let in_interface = self
+            .scope
+            .contract
+            .is_some_and(|id| self.declarations.contracts[id].kind == ContractKind::Interface);
         let rules = [
-            (in_file && directive.target.is_none(), code::USING_WILDCARD_AT_FILE_LEVEL, "Outside a contract, name the type in place of `*`."),
+            (
+                in_file && directive.target.is_none(),
+                code::USING_WILDCARD_AT_FILE_LEVEL,
+                "Outside a contract, name the type in place of `*`.",
+            ),
             (
                 !in_file && is_list && directive.target.is_none(),
                 code::USING_LIST_WITH_WILDCARD,
                 "To attach single functions, name the type in place of `*`.",
             ),
-            (directive.global && directive.target.is_none(), code::USING_GLOBAL_WITH_WILDCARD, "`global` needs a type in place of `*`."),
-            (directive.global && !in_file, code::USING_GLOBAL_IN_CONTRACT, "`global` is for directives outside contracts."),
-            (in_interface, code::USING_IN_INTERFACE, "An interface has no code to attach functions in."),
+            (
+                directive.global && directive.target.is_none(),
+                code::USING_GLOBAL_WITH_WILDCARD,
+                "`global` needs a type in place of `*`.",
+            ),
+            (
+                directive.global && !in_file,
+                code::USING_GLOBAL_IN_CONTRACT,
+                "`global` is for directives outside contracts.",
+            ),
+            (
+                in_interface,
+                code::USING_IN_INTERFACE,
+                "An interface has no code to attach functions in.",
+            ),
         ];
-        for (_, code, message) in rules
-            .into_iter()
-            .filter(|rule| rule.0) { self.report.syntax_error(code, directive.span, message); }
+        for (_, code, message) in rules.into_iter().filter(|rule| rule.0) {
+            self.report.syntax_error(code, directive.span, message);
+        }
 
         let named: Vec<_> = match &directive.attached {
-            Attached::Library(path) => {
-                self.attached_library(path).map(|symbol| (path, None, symbol)).into_iter().collect()
-            }
+            Attached::Library(path) => self
+                .attached_library(path)
+                .map(|symbol| (path, None, symbol))
+                .into_iter()
+                .collect(),
             Attached::Functions(list) => list
                 .iter()
-                .filter_map(|(path, operator)| Some((path, *operator, self.attached_function(path)?)))
+                .filter_map(|(path, operator)| {
+                    Some((path, *operator, self.attached_function(path)?))
+                })
                 .collect(),
         };
-        for &(path, _, symbol) in named.iter() { self.annotate_name(path.id, Some(symbol)); }
+        for &(path, _, symbol) in named.iter() {
+            self.annotate_name(path.id, Some(symbol));
+        }
         let target = directive.target.map(|name| match name.kind {
-            ast::TypeNameKind::Named(ref path) if self.declarations.has_next && self.names_generic(path) => {
+            ast::TypeNameKind::Named(ref path)
+                if self.declarations.has_next && self.names_generic(path) =>
+            {
                 self.named_type(name.span, path, &[], true)
             }
-            _ => self.declarations.place(self.type_name(name), Location::Storage { pointer: true }),
+            _ => self
+                .declarations
+                .place(self.type_name(name), Location::Storage { pointer: true }),
         });
         named
             .into_iter()
-            .map(|(path, operator, symbol)| Attachment { directive, path, operator, symbol, target })
+            .map(|(path, operator, symbol)| Attachment {
+                directive,
+                path,
+                operator,
+                symbol,
+                target,
+            })
             .collect()
     }
 
     fn attached_library(&mut self, path: &ast::Path<'a>) -> Option<Symbol<'a>> {
-        match self.names.path(self.declarations, self.scope, path.segments) {
-            Some(symbol @ Symbol::Contract(id)) if self.declarations.names_library(id) => return Some(symbol),
+        match self
+            .names
+            .path(self.declarations, self.scope, path.segments)
+        {
+            Some(symbol @ Symbol::Contract(id)) if self.declarations.names_library(id) => {
+                return Some(symbol);
+            }
             Some(_) => self
                 .report
-                .type_error(code::USING_NOT_LIBRARY, path.span, "Name a library, or put functions in braces.")
+                .type_error(
+                    code::USING_NOT_LIBRARY,
+                    path.span,
+                    "Name a library, or put functions in braces.",
+                )
                 .during(Phase::DeclarationTypes),
             None => self
                 .report
-                .declaration_error(code::USING_NAME_NOT_FOUND_OR_AMBIGUOUS, path.span, "No single library has this name.")
+                .declaration_error(
+                    code::USING_NAME_NOT_FOUND_OR_AMBIGUOUS,
+                    path.span,
+                    "No single library has this name.",
+                )
                 .during(Phase::ResolveNames),
         }
         .fatal();
@@ -70,27 +117,47 @@ let is_list = matches!(directive.attached, Attached::Functions(_));
     }
 
     fn attached_function(&mut self, path: &ast::Path<'a>) -> Option<Symbol<'a>> {
-        let own = self.scope.contract.and_then(|id| self.names.contracts[id].get(path.segments[0].text));
+        let own = self
+            .scope
+            .contract
+            .and_then(|id| self.names.contracts[id].get(path.segments[0].text));
         let found = match own.map(|symbols| &symbols[..]) {
             // Since 0.8.18 an external function hides other functions here too.
-            Some(&[symbol]) if path.segments.len() == 1 && (self.since(18) || self.is_next()) => Some(symbol),
-            _ => self.names.path(self.declarations, self.scope, path.segments),
+            Some(&[symbol]) if path.segments.len() == 1 && (self.since(18) || self.is_next()) => {
+                Some(symbol)
+            }
+            _ => self
+                .names
+                .path(self.declarations, self.scope, path.segments),
         };
         match found {
-            Some(symbol @ Symbol::Function(id)) if self.declarations.functions[id].kind == FunctionKind::Function => {
+            Some(symbol @ Symbol::Function(id))
+                if self.declarations.functions[id].kind == FunctionKind::Function =>
+            {
                 let scope = self.declarations.functions[id].scope;
                 if scope.contract.is_some() && !self.declarations.is_library(scope) {
                     let message = "Only free functions and those of libraries can be attached.";
-                    self.report.type_error(code::USING_CONTRACT_FUNCTION, path.span, message).during(Phase::DeclarationTypes);
+                    self.report
+                        .type_error(code::USING_CONTRACT_FUNCTION, path.span, message)
+                        .during(Phase::DeclarationTypes);
                 }
                 return Some(symbol);
             }
-            Some(_) => {
-                self.report.type_error(code::USING_NOT_FUNCTION, path.span, "This is not a function.").during(Phase::DeclarationTypes)
-            }
+            Some(_) => self
+                .report
+                .type_error(
+                    code::USING_NOT_FUNCTION,
+                    path.span,
+                    "This is not a function.",
+                )
+                .during(Phase::DeclarationTypes),
             None => self
                 .report
-                .declaration_error(code::USING_NAME_NOT_FOUND_OR_AMBIGUOUS, path.span, "No single function has this name.")
+                .declaration_error(
+                    code::USING_NAME_NOT_FOUND_OR_AMBIGUOUS,
+                    path.span,
+                    "No single function has this name.",
+                )
                 .during(Phase::ResolveNames),
         }
         .fatal();
@@ -98,16 +165,33 @@ let is_list = matches!(directive.attached, Attached::Functions(_));
     }
 
     fn names_generic(&self, path: &ast::Path<'a>) -> bool {
-        let definition = self.names.path(self.declarations, self.scope, path.segments).and_then(Symbol::definition);
+        let definition = self
+            .names
+            .path(self.declarations, self.scope, path.segments)
+            .and_then(Symbol::definition);
         definition.is_some_and(|definition| !self.parameters_of(definition).is_empty())
     }
 
     /// The attachments that apply here to a value of type `ty`.
     pub(super) fn attachments_for(&self, ty: Ty<'a>) -> impl Iterator<Item = &'c Attachment<'a>> {
         let names = self.names;
-let types = &self.declarations.types;
-        let in_file = |file: FileId| names.attachments.get(&Scope { file, contract: None }).into_iter().flatten();
-        let in_contract = self.scope.contract.and_then(|_| names.attachments.get(&self.scope)).into_iter().flatten();
+        let types = &self.declarations.types;
+        let in_file = |file: FileId| {
+            names
+                .attachments
+                .get(&Scope {
+                    file,
+                    contract: None,
+                })
+                .into_iter()
+                .flatten()
+        };
+        let in_contract = self
+            .scope
+            .contract
+            .and_then(|_| names.attachments.get(&self.scope))
+            .into_iter()
+            .flatten();
         let global = self
             .declarations
             .home_of(ty)
@@ -115,19 +199,34 @@ let types = &self.declarations.types;
             .flat_map(move |home| in_file(home.file))
             .filter(|it| it.directive.global);
         let unplaced = types.with_location(ty, Location::Storage { pointer: true });
-        let generic = self.declarations.definition(ty).filter(|it| !it.1.is_empty());
-        let open = generic.map(|(definition, _)| self.type_with(definition, self.parameters_of(definition)));
+        let generic = self
+            .declarations
+            .definition(ty)
+            .filter(|it| !it.1.is_empty());
+        let open = generic
+            .map(|(definition, _)| self.type_with(definition, self.parameters_of(definition)));
         in_contract
             .chain(in_file(self.scope.file))
             .chain(global)
-            .filter(move |it| it.target.is_none_or(|target| target == unplaced || Some(target) == open))
+            .filter(move |it| {
+                it.target
+                    .is_none_or(|target| target == unplaced || Some(target) == open)
+            })
     }
 
     /// The functions that define an operator with `arity` operands for a type.
-    pub(super) fn operator_definitions(&self, ty: Ty<'a>, operator: &str, arity: usize) -> SmallVec<[FunctionId; 1]> {
+    pub(super) fn operator_definitions(
+        &self,
+        ty: Ty<'a>,
+        operator: &str,
+        arity: usize,
+    ) -> SmallVec<[FunctionId; 1]> {
         let mut found = SmallVec::new();
         if matches!(*ty, TyKind::UserValue(_)) && !self.is_next_type(ty) {
-            for attachment in self.attachments_for(ty).filter(|it| it.operator == Some(operator)) {
+            for attachment in self
+                .attachments_for(ty)
+                .filter(|it| it.operator == Some(operator))
+            {
                 if let Symbol::Function(id) = attachment.symbol
                     && self.declarations.functions[id].parameters.len() == arity
                     && self.declarations.functions[id].parameters[0] == ty
@@ -142,10 +241,16 @@ let types = &self.declarations.types;
 
     /// Checks the directives of the current scope against the types of their functions.
     pub(super) fn directives(&mut self) {
-        let all = self.names.attachments.get(&self.scope).map_or(&[][..], Vec::as_slice);
-let subject = self.report.subject;
+        let all = self
+            .names
+            .attachments
+            .get(&self.scope)
+            .map_or(&[][..], Vec::as_slice);
+        let subject = self.report.subject;
         for group in all.chunk_by(|a, b| a.directive.span == b.directive.span) {
-            let (directive, Some(target)) = (group[0].directive, group[0].target) else { continue };
+            let (directive, Some(target)) = (group[0].directive, group[0].target) else {
+                continue;
+            };
             self.report.subject = directive.span;
             directive.target.inspect(|name| self.check_lengths(name));
             if directive.global && self.scope.contract.is_none() && !target.is_error() {
@@ -167,49 +272,82 @@ let subject = self.report.subject;
                     }
                 }
             }
-            for attachment in group.iter() { self.attachment(attachment, target); }
+            for attachment in group.iter() {
+                self.attachment(attachment, target);
+            }
         }
         self.report.subject = subject;
     }
 
     fn attachment(&mut self, attachment: &Attachment<'a>, target: Ty<'a>) {
-        let Symbol::Function(id) = attachment.symbol else { return };
+        let Symbol::Function(id) = attachment.symbol else {
+            return;
+        };
         let declarations = self.declarations;
-let span = attachment.path.span;
+        let span = attachment.path.span;
         let function = &declarations.functions[id];
         let Some(&first) = function.parameters.first() else {
-            self.report.type_error(code::USING_FUNCTION_WITHOUT_PARAMETERS, span, "A function without parameters cannot be attached.").fatal();
+            self.report
+                .type_error(
+                    code::USING_FUNCTION_WITHOUT_PARAMETERS,
+                    span,
+                    "A function without parameters cannot be attached.",
+                )
+                .fatal();
             return;
         };
         if function.visibility == Visibility::Private
             && function.scope.contract != self.scope.contract
             && self.since(18)
         {
-            self.report.type_error(code::USING_PRIVATE_FUNCTION, span, "A private function can be attached only within its library.");
+            self.report.type_error(
+                code::USING_PRIVATE_FUNCTION,
+                span,
+                "A private function can be attached only within its library.",
+            );
         }
-        let unplaced = |ty| declarations.types.with_location(ty, Location::Storage { pointer: true });
+        let unplaced = |ty| {
+            declarations
+                .types
+                .with_location(ty, Location::Storage { pointer: true })
+        };
         let Some(operator) = attachment.operator else {
-            if !declarations.converts_implicitly(target, unplaced(self.for_receiver(id, target, first))) {
+            if !declarations
+                .converts_implicitly(target, unplaced(self.for_receiver(id, target, first)))
+            {
                 let message = format!(
                     "The first parameter is `{}`, which `{}` does not convert to.",
                     self.show(first),
                     self.show(target)
                 );
-                self.report.type_error(code::USING_RECEIVER_MISMATCH, span, message);
+                self.report
+                    .type_error(code::USING_RECEIVER_MISMATCH, span, message);
             }
             return;
         };
         if !attachment.directive.global {
-            self.report.type_error(code::OPERATOR_NOT_GLOBAL, span, "Operators are defined in a `global` directive.");
+            self.report.type_error(
+                code::OPERATOR_NOT_GLOBAL,
+                span,
+                "Operators are defined in a `global` directive.",
+            );
         }
         if self.is_next_type(target) {
             return self.defined_operator_rules(attachment, id, operator, target);
         }
         if function.mutability != Mutability::Pure || function.scope.contract.is_some() {
-            self.report.type_error(code::OPERATOR_NOT_PURE_FREE_FUNCTION, span, "An operator is defined by a pure free function.");
+            self.report.type_error(
+                code::OPERATOR_NOT_PURE_FREE_FUNCTION,
+                span,
+                "An operator is defined by a pure free function.",
+            );
         }
         if !matches!(*target, TyKind::UserValue(_)) {
-            self.report.type_error(code::OPERATOR_NOT_ON_VALUE_TYPE, span, "Only user-defined value types can have operators.");
+            self.report.type_error(
+                code::OPERATOR_NOT_ON_VALUE_TYPE,
+                span,
+                "Only user-defined value types can have operators.",
+            );
             return;
         }
         let arity = function.parameters.len();
@@ -219,10 +357,21 @@ let span = attachment.path.span;
             _ => arity == 2,
         };
         if !arity_fits || function.parameters.iter().any(|&ty| ty != target) {
-            let message = format!("`{operator}` needs one parameter of type `{}` for each operand.", self.show(target));
-            self.report.type_error(code::OPERATOR_PARAMETERS, function.syntax.parameters.span, message);
+            let message = format!(
+                "`{operator}` needs one parameter of type `{}` for each operand.",
+                self.show(target)
+            );
+            self.report.type_error(
+                code::OPERATOR_PARAMETERS,
+                function.syntax.parameters.span,
+                message,
+            );
         }
-        let result = if matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=") { Ty::BOOL } else { target };
+        let result = if matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=") {
+            Ty::BOOL
+        } else {
+            target
+        };
         if function.returns != [result] || (result == target && first != target) {
             self.report.type_error(
                 code::OPERATOR_RESULT,
@@ -231,7 +380,11 @@ let span = attachment.path.span;
             );
         }
         if self.operator_definitions(target, operator, arity).len() > 1 {
-            self.report.type_error(code::OPERATOR_DEFINED_TWICE, span, format!("`{operator}` is defined more than once for this type."));
+            self.report.type_error(
+                code::OPERATOR_DEFINED_TWICE,
+                span,
+                format!("`{operator}` is defined more than once for this type."),
+            );
         }
     }
 }

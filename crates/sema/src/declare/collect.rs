@@ -4,7 +4,8 @@
 use bumpalo_herd::Herd;
 use ferrosol_source::{FileId, Phase, Span, code};
 use ferrosol_syntax::ast::{
-    self, ContractKind, DataLocation, FunctionKind, ImportKind, Item, VariableMutability, Visibility,
+    self, ContractKind, DataLocation, FunctionKind, ImportKind, Item, VariableMutability,
+    Visibility,
 };
 use ferrosol_target::{Release, U256};
 use oxc_index::IndexVec;
@@ -23,7 +24,11 @@ pub(crate) fn collect<'a>(
     options: Options,
     report: &mut Reporter,
 ) -> (Declarations<'a>, Names<'a>) {
-    let unit = |Source { name, syntax, imports }| Unit {
+    let unit = |Source {
+                    name,
+                    syntax,
+                    imports,
+                }| Unit {
         name,
         syntax,
         items: &[],
@@ -52,13 +57,26 @@ pub(crate) fn collect<'a>(
     };
     report.phase = Phase::RegisterDeclarations;
     let names = Names::new(&declarations, options);
-    let mut collector = Collector { arena, declarations, names, release: options.target.release, report };
+    let mut collector = Collector {
+        arena,
+        declarations,
+        names,
+        release: options.target.release,
+        report,
+    };
     for &file in order {
         let syntax = collector.declarations.units[file].syntax;
         collector.declarations.units[file].items = syntax.items;
-        collector.declarations.units[file].abi_coder_v1 = pragmas::check(syntax, collector.release, collector.report);
+        collector.declarations.units[file].abi_coder_v1 =
+            pragmas::check(syntax, collector.release, collector.report);
         let first = collector.declarations.functions.next_idx();
-        let table = collector.items(Scope { file, contract: None }, syntax.items);
+        let table = collector.items(
+            Scope {
+                file,
+                contract: None,
+            },
+            syntax.items,
+        );
         collector.names.files.set_declarations(file, table);
         collector.lambdas(file, first);
     }
@@ -66,16 +84,28 @@ pub(crate) fn collect<'a>(
 }
 
 /// Reports a name that no declaration may have, or that a later release will take.
-pub(crate) fn check_name(name: &str, span: Span, is_external: bool, release: Release, report: &mut Reporter) {
+pub(crate) fn check_name(
+    name: &str,
+    span: Span,
+    is_external: bool,
+    release: Release,
+    report: &mut Reporter,
+) {
     let is_builtin = matches!(name, "this" | "super");
     if (is_builtin || name == "_") && !is_external {
         let message = format!("The name `{name}` has a meaning of its own. Choose another.");
-        report.declaration_error(code::RESERVED_NAME, span, message).during(Phase::RegisterDeclarations);
+        report
+            .declaration_error(code::RESERVED_NAME, span, message)
+            .during(Phase::RegisterDeclarations);
     } else if (is_builtin || matches!(name, "at" | "error" | "layout" | "leave" | "transient"))
         && release >= Release(35)
     {
         report
-            .warning(code::FUTURE_KEYWORD, span, format!("`{name}` will become a keyword. Choose another name."))
+            .warning(
+                code::FUTURE_KEYWORD,
+                span,
+                format!("`{name}` will become a keyword. Choose another name."),
+            )
             .during(Phase::SyntaxCheck);
     }
 }
@@ -97,39 +127,80 @@ impl<'a> Collector<'_, 'a> {
             let (name, symbol) = match item {
                 Item::Pragma(_) | Item::Using(_) => continue,
                 Item::Import(import) => {
-                    let file = declarations.units[scope.file].imports[imports.next().unwrap_or_default()];
-                    let ImportKind::Module(name) = import.kind else { continue };
+                    let file =
+                        declarations.units[scope.file].imports[imports.next().unwrap_or_default()];
+                    let ImportKind::Module(name) = import.kind else {
+                        continue;
+                    };
                     (name.text, Symbol::Module(file, import.span))
                 }
-                Item::Contract(syntax) => (syntax.name.text, Symbol::Contract(self.contract(scope.file, syntax))),
-                Item::Function(syntax) => (syntax.name.map_or("", |name| name.text), self.function(scope, syntax)),
+                Item::Contract(syntax) => (
+                    syntax.name.text,
+                    Symbol::Contract(self.contract(scope.file, syntax)),
+                ),
+                Item::Function(syntax) => (
+                    syntax.name.map_or("", |name| name.text),
+                    self.function(scope, syntax),
+                ),
                 Item::Variable(syntax) => (syntax.name_text(), self.variable(scope, syntax)),
                 Item::Struct(syntax) => {
                     let parameters = self.type_parameters(&syntax.generics, scope);
                     (
                         syntax.name.text,
-                        Symbol::Struct(self.declarations.structs.declare(syntax, scope, parameters, None)),
+                        Symbol::Struct(
+                            self.declarations
+                                .structs
+                                .declare(syntax, scope, parameters, None),
+                        ),
                     )
                 }
-                Item::Enum(syntax) => (syntax.name.text, Symbol::Enum(self.enumeration(scope, syntax))),
+                Item::Enum(syntax) => (
+                    syntax.name.text,
+                    Symbol::Enum(self.enumeration(scope, syntax)),
+                ),
                 Item::ValueType(syntax) => {
                     let type_parameters = self.type_parameters(&syntax.generics, scope);
-                    let declared = hir::ValueType { syntax, scope, type_parameters, underlying: Default::default() };
-                    (syntax.name.text, Symbol::ValueType(self.declarations.value_types.push(declared)))
+                    let declared = hir::ValueType {
+                        syntax,
+                        scope,
+                        type_parameters,
+                        underlying: Default::default(),
+                    };
+                    (
+                        syntax.name.text,
+                        Symbol::ValueType(self.declarations.value_types.push(declared)),
+                    )
                 }
-                Item::Trait(syntax) => (syntax.name.text, Symbol::Trait(self.trait_item(scope, syntax))),
+                Item::Trait(syntax) => (
+                    syntax.name.text,
+                    Symbol::Trait(self.trait_item(scope, syntax)),
+                ),
                 Item::Impl(syntax) => {
                     self.impl_item(scope, syntax);
                     continue;
                 }
                 Item::Event(syntax) => {
-                    let id = declarations.events.push(hir::Event { syntax, scope, parameters: &[], signature: "" });
-                    scope.contract.inspect(|&owner| declarations.contracts[owner].events.push(id));
+                    let id = declarations.events.push(hir::Event {
+                        syntax,
+                        scope,
+                        parameters: &[],
+                        signature: "",
+                    });
+                    scope
+                        .contract
+                        .inspect(|&owner| declarations.contracts[owner].events.push(id));
                     (syntax.name.text, Symbol::Event(id))
                 }
                 Item::Error(syntax) => {
-                    let id = declarations.errors.push(hir::Error { syntax, scope, parameters: &[], signature: "" });
-                    scope.contract.inspect(|&owner| declarations.contracts[owner].errors.push(id));
+                    let id = declarations.errors.push(hir::Error {
+                        syntax,
+                        scope,
+                        parameters: &[],
+                        signature: "",
+                    });
+                    scope
+                        .contract
+                        .inspect(|&owner| declarations.contracts[owner].errors.push(id));
                     (syntax.name.text, Symbol::Error(id))
                 }
             };
@@ -141,9 +212,11 @@ impl<'a> Collector<'_, 'a> {
             let is_external = matches!(item, Item::Function(_) | Item::Event(_))
                 && self.declarations.visibility(symbol) >= Visibility::Public;
             check_name(name, span, is_external, self.release, self.report);
-            self.declarations.declare(&mut table, (name, span), symbol, self.report);
+            self.declarations
+                .declare(&mut table, (name, span), symbol, self.report);
             if scope.contract.is_none() {
-                self.names.warn_of_hiding(&self.declarations, None, (name, span), self.report);
+                self.names
+                    .warn_of_hiding(&self.declarations, None, (name, span), self.report);
             }
         }
         table
@@ -170,20 +243,38 @@ impl<'a> Collector<'_, 'a> {
             base_slot: U256::ZERO,
         });
         self.declarations.units[file].contracts.push(id);
-        let table = self.items(Scope { file, contract: Some(id) }, syntax.items);
+        let table = self.items(
+            Scope {
+                file,
+                contract: Some(id),
+            },
+            syntax.items,
+        );
         self.names.contracts.push(table)
     }
 
     fn function(&mut self, scope: Scope, syntax: &'a ast::Function<'a>) -> Symbol<'a> {
         let type_parameters = self.type_parameters(&syntax.generics, scope);
-        let owner = scope.contract.map(|id| &mut self.declarations.contracts[id]);
+        let owner = scope
+            .contract
+            .map(|id| &mut self.declarations.contracts[id]);
         let is_internal = owner.is_none() || syntax.kind == FunctionKind::Modifier;
-        let visibility =
-            syntax.visibility.unwrap_or(if is_internal { Visibility::Internal } else { Visibility::Public });
-        let is_virtual = syntax.is_virtual || owner.as_ref().is_some_and(|it| it.kind == ContractKind::Interface);
-        let function = hir::Function { is_virtual, type_parameters, ..hir::Function::new(syntax, scope, visibility) };
+        let visibility = syntax.visibility.unwrap_or(if is_internal {
+            Visibility::Internal
+        } else {
+            Visibility::Public
+        });
+        let is_virtual = syntax.is_virtual
+            || owner
+                .as_ref()
+                .is_some_and(|it| it.kind == ContractKind::Interface);
+        let function = hir::Function {
+            is_virtual,
+            type_parameters,
+            ..hir::Function::new(syntax, scope, visibility)
+        };
         let name = function.name;
-let id = self.declarations.functions.push(function);
+        let id = self.declarations.functions.push(function);
         if let Some(owner) = owner {
             owner.functions.push(id);
             owner.by_name.entry(name).or_default().push(id);
@@ -198,15 +289,29 @@ let id = self.declarations.functions.push(function);
         let kind = match syntax.mutability {
             VariableMutability::Constant => VariableKind::Constant,
             VariableMutability::Immutable => VariableKind::Immutable,
-            VariableMutability::Mutable if syntax.location == Some(DataLocation::Transient) => VariableKind::Transient,
-            VariableMutability::Mutable if syntax.location == Some(DataLocation::Code) => VariableKind::Code,
+            VariableMutability::Mutable if syntax.location == Some(DataLocation::Transient) => {
+                VariableKind::Transient
+            }
+            VariableMutability::Mutable if syntax.location == Some(DataLocation::Code) => {
+                VariableKind::Code
+            }
             VariableMutability::Mutable => VariableKind::Storage,
         };
         let name = syntax.name_text();
-let visibility = syntax.visibility.unwrap_or(Visibility::Internal);
-        let declared = hir::Variable { syntax, scope, name, kind, visibility, ty: Ty::ERROR, getter: None };
+        let visibility = syntax.visibility.unwrap_or(Visibility::Internal);
+        let declared = hir::Variable {
+            syntax,
+            scope,
+            name,
+            kind,
+            visibility,
+            ty: Ty::ERROR,
+            getter: None,
+        };
         let id = self.declarations.variables.push(declared);
-        scope.contract.inspect(|&owner| self.declarations.contracts[owner].variables.push(id));
+        scope
+            .contract
+            .inspect(|&owner| self.declarations.contracts[owner].variables.push(id));
         Symbol::Variable(id)
     }
 }

@@ -1,6 +1,6 @@
 //! Checks that each NatSpec comment has only the tags that suit its declaration, and names what exists.
 
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, ErrorCode, code};
+use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{Doc, FunctionKind, Ident, Variable, Visibility};
 use ferrosol_syntax::natspec::{self, Malformed, Tag};
@@ -42,18 +42,36 @@ struct Comments<'c, 'a> {
 }
 
 /// Gives the base that each comment with `@inheritdoc` names, by the comment's span.
-pub(crate) fn check<'a>(context: Context<'_, 'a>, report: &mut Reporter) -> FxHashMap<Span, ContractId> {
+pub(crate) fn check<'a>(
+    context: Context<'_, 'a>,
+    report: &mut Reporter,
+) -> FxHashMap<Span, ContractId> {
     let declarations = context.declarations;
-    let mut comments = Comments { context, report, bases: FxHashMap::default() };
-    let plain = |allowed, parameters| Subject { allowed, parameters, results: &Vec::new, overrider: None };
+    let mut comments = Comments {
+        context,
+        report,
+        bases: FxHashMap::default(),
+    };
+    let plain = |allowed, parameters| Subject {
+        allowed,
+        parameters,
+        results: &Vec::new,
+        overrider: None,
+    };
     for contract in &declarations.contracts {
         comments.check(contract.syntax.doc, &plain(OF_CONTRACTS, &[]));
     }
     for event in &declarations.events {
-        comments.check(event.syntax.doc, &plain(OF_OTHER_CALLABLES, event.syntax.parameters.variables));
+        comments.check(
+            event.syntax.doc,
+            &plain(OF_OTHER_CALLABLES, event.syntax.parameters.variables),
+        );
     }
     for error in &declarations.errors {
-        comments.check(error.syntax.doc, &plain(OF_OTHER_CALLABLES, error.syntax.parameters.variables));
+        comments.check(
+            error.syntax.doc,
+            &plain(OF_OTHER_CALLABLES, error.syntax.parameters.variables),
+        );
     }
     for function in &declarations.functions {
         let syntax = function.syntax;
@@ -64,7 +82,14 @@ pub(crate) fn check<'a>(context: Context<'_, 'a>, report: &mut Reporter) -> FxHa
                 _ => OF_FUNCTIONS,
             },
             parameters: syntax.parameters.variables,
-            results: &|| syntax.returns.variables.iter().map(Variable::name_text).collect(),
+            results: &|| {
+                syntax
+                    .returns
+                    .variables
+                    .iter()
+                    .map(Variable::name_text)
+                    .collect()
+            },
             overrider: Some(Overrider {
                 scope: function.scope,
                 siblings: Siblings::of_function(syntax),
@@ -74,7 +99,11 @@ pub(crate) fn check<'a>(context: Context<'_, 'a>, report: &mut Reporter) -> FxHa
         };
         comments.check(syntax.doc, &subject);
     }
-    for (id, variable) in declarations.variables.iter_enumerated().filter(|(_, it)| it.syntax.doc.is_some()) {
+    for (id, variable) in declarations
+        .variables
+        .iter_enumerated()
+        .filter(|(_, it)| it.syntax.doc.is_some())
+    {
         let subject = Subject {
             allowed: match (variable.scope.contract, variable.visibility) {
                 (None, _) => &["dev"],
@@ -105,10 +134,18 @@ impl<'a> Comments<'_, 'a> {
         self.report.subject = doc.span;
         let (tags, malformed) = natspec::parse(doc.text);
         match malformed {
-            Some(Malformed::NoParameter) => self.fault(Phase::DocstringTags, code::PARAM_TAG_WITHOUT_NAME, "`@param` names no parameter."),
+            Some(Malformed::NoParameter) => self.fault(
+                Phase::DocstringTags,
+                code::PARAM_TAG_WITHOUT_NAME,
+                "`@param` names no parameter.",
+            ),
             Some(Malformed::NoDescription(parameter)) => {
                 let message = format!("`@param {parameter}` needs a description on the same line.");
-                self.fault(Phase::DocstringTags, code::PARAM_TAG_WITHOUT_DESCRIPTION, message);
+                self.fault(
+                    Phase::DocstringTags,
+                    code::PARAM_TAG_WITHOUT_DESCRIPTION,
+                    message,
+                );
             }
             None => {}
         }
@@ -133,7 +170,14 @@ impl<'a> Comments<'_, 'a> {
 
     /// Reports an error at the comment that is being checked.
     fn fault(&mut self, phase: Phase, code: ErrorCode, message: impl Into<String>) {
-        self.report.add(ErrorType::DocstringParsing, code, self.report.subject, message).during(phase);
+        self.report
+            .add(
+                ErrorType::DocstringParsing,
+                code,
+                self.report.subject,
+                message,
+            )
+            .during(phase);
     }
 
     fn suits(&mut self, tag: &Tag, subject: &Subject) -> bool {
@@ -143,16 +187,27 @@ impl<'a> Comments<'_, 'a> {
         };
         let name = tag.name;
         let release = self.context.declarations.release;
-        let is_next = self.context.declarations.units[self.report.subject.file].syntax.is_next;
+        let is_next = self.context.declarations.units[self.report.subject.file]
+            .syntax
+            .is_next;
         let (code, message) = match (name, name.strip_prefix("custom:")) {
             (_, Some(_)) if !Feature::CUSTOM_TAGS.is_available(release, is_next) => {
                 (code::TAG_NOT_ALLOWED, Feature::CUSTOM_TAGS.refusal(release))
             }
-            ("custom" | "custom:", _) => (code::CUSTOM_TAG_WITHOUT_NAME, "A custom tag has a name, as in `@custom:mine`.".to_owned()),
+            ("custom" | "custom:", _) => (
+                code::CUSTOM_TAG_WITHOUT_NAME,
+                "A custom tag has a name, as in `@custom:mine`.".to_owned(),
+            ),
             (_, Some(custom)) if is_custom_name(custom) => return true,
-            (_, Some(_)) => (code::INVALID_CUSTOM_TAG, format!("`@{name}` may have only small letters and hyphens.")),
+            (_, Some(_)) => (
+                code::INVALID_CUSTOM_TAG,
+                format!("`@{name}` may have only small letters and hyphens."),
+            ),
             _ if subject.allowed.contains(&name) => return true,
-            _ => (code::TAG_NOT_ALLOWED, format!("`@{name}` does not suit this declaration.")),
+            _ => (
+                code::TAG_NOT_ALLOWED,
+                format!("`@{name}` does not suit this declaration."),
+            ),
         };
         self.fault(Phase::DocstringTags, code, message + &note_on_spaces(name));
         false
@@ -164,31 +219,62 @@ impl<'a> Comments<'_, 'a> {
         let message = if subject.allowed != OF_FUNCTIONS {
             format!("`@{name}` is ignored here. Put it on a function.")
         } else if tag.hint().is_none() {
-            let values: Vec<String> = tag.hint_values().iter().map(|(value, _)| format!("`{value}`")).collect();
+            let values: Vec<String> = tag
+                .hint_values()
+                .iter()
+                .map(|(value, _)| format!("`{value}`"))
+                .collect();
             let values = values.join(" or ");
-            format!("This `@{name}` is ignored. Write {values} after it, and nothing else up to the next tag.")
+            format!(
+                "This `@{name}` is ignored. Write {values} after it, and nothing else up to the next tag."
+            )
         } else {
             return;
         };
-        self.report.push(Diagnostic::uncoded(Phase::DocstringTags, ErrorType::Warning, self.report.subject, message));
+        self.report.push(Diagnostic::uncoded(
+            Phase::DocstringTags,
+            ErrorType::Warning,
+            self.report.subject,
+            message,
+        ));
     }
 
     fn parameter(&mut self, tag: &Tag<'a>, subject: &Subject<'_, 'a>) {
-        let is_parameter = subject.parameters.iter().any(|it| it.name_text() == tag.parameter);
+        let is_parameter = subject
+            .parameters
+            .iter()
+            .any(|it| it.name_text() == tag.parameter);
         if !is_parameter && !(subject.results)().contains(&tag.parameter) {
-            let message = format!("There is no parameter `{}`.{}", tag.parameter, note_on_spaces(tag.first_word()));
-            self.fault(Phase::DocstringTags, code::DOCUMENTED_PARAMETER_NOT_FOUND, message);
+            let message = format!(
+                "There is no parameter `{}`.{}",
+                tag.parameter,
+                note_on_spaces(tag.first_word())
+            );
+            self.fault(
+                Phase::DocstringTags,
+                code::DOCUMENTED_PARAMETER_NOT_FOUND,
+                message,
+            );
         }
     }
 
     /// `name` is that of the result that the tag describes, if there is one.
     fn result(&mut self, tag: &Tag, name: Option<&str>) {
         match name {
-            None => self.fault(Phase::DocstringReturns, code::TOO_MANY_RETURN_TAGS, "There are more `@return` tags than results."),
+            None => self.fault(
+                Phase::DocstringReturns,
+                code::TOO_MANY_RETURN_TAGS,
+                "There are more `@return` tags than results.",
+            ),
             Some(name) if !name.is_empty() && tag.first_word() != name => {
                 let note = note_on_spaces(tag.first_word());
-                let message = format!("Start this `@return` with the name of its result, `{name}`.{note}");
-                self.fault(Phase::DocstringReturns, code::RETURN_TAG_WITHOUT_NAME, message);
+                let message =
+                    format!("Start this `@return` with the name of its result, `{name}`.{note}");
+                self.fault(
+                    Phase::DocstringReturns,
+                    code::RETURN_TAG_WITHOUT_NAME,
+                    message,
+                );
             }
             Some(_) => {}
         }
@@ -196,23 +282,43 @@ impl<'a> Comments<'_, 'a> {
 
     fn inheritance(&mut self, tags: &[Tag], overrider: Overrider<'a>) {
         let declarations = self.context.declarations;
-let span = self.report.subject;
+        let span = self.report.subject;
         let mut sources = tags.iter().filter(|tag| tag.name == "inheritdoc");
-        let Some(Tag { text: named, .. }) = sources.next() else { return };
+        let Some(Tag { text: named, .. }) = sources.next() else {
+            return;
+        };
         let path: Vec<Ident> = named.split('.').map(|text| Ident { text, span }).collect();
-        let (code, message) =
-            match self.context.names.path_among(declarations, overrider.scope, overrider.siblings, &path) {
-                _ if sources.next().is_some() => (code::REPEATED_INHERITDOC, "Give `@inheritdoc` only once.".to_owned()),
-                _ if named.is_empty() => (code::INHERITDOC_WITHOUT_NAME, "`@inheritdoc` names a base contract.".to_owned()),
-                _ if path.iter().any(|segment| segment.text.is_empty()) => {
-                    (code::MALFORMED_INHERITDOC, format!("`@inheritdoc` names `{named}`, which has a dot too many."))
-                }
-                None => {
-                    (code::INHERITDOC_UNDECLARED, format!("`@inheritdoc` names `{named}`, which is not declared.{}", note_on_spaces(named)))
-                }
-                Some(Symbol::Contract(base)) => return self.inherit_from(base, named, overrider),
-                Some(_) => (code::INHERITDOC_NOT_CONTRACT, format!("`@inheritdoc` names `{named}`, which is not a contract.")),
-            };
+        let (code, message) = match self.context.names.path_among(
+            declarations,
+            overrider.scope,
+            overrider.siblings,
+            &path,
+        ) {
+            _ if sources.next().is_some() => (
+                code::REPEATED_INHERITDOC,
+                "Give `@inheritdoc` only once.".to_owned(),
+            ),
+            _ if named.is_empty() => (
+                code::INHERITDOC_WITHOUT_NAME,
+                "`@inheritdoc` names a base contract.".to_owned(),
+            ),
+            _ if path.iter().any(|segment| segment.text.is_empty()) => (
+                code::MALFORMED_INHERITDOC,
+                format!("`@inheritdoc` names `{named}`, which has a dot too many."),
+            ),
+            None => (
+                code::INHERITDOC_UNDECLARED,
+                format!(
+                    "`@inheritdoc` names `{named}`, which is not declared.{}",
+                    note_on_spaces(named)
+                ),
+            ),
+            Some(Symbol::Contract(base)) => return self.inherit_from(base, named, overrider),
+            Some(_) => (
+                code::INHERITDOC_NOT_CONTRACT,
+                format!("`@inheritdoc` names `{named}`, which is not a contract."),
+            ),
+        };
         self.fault(Phase::ResolveNames, code, message);
     }
 
@@ -226,18 +332,26 @@ let span = self.report.subject;
         if overrides_base {
             self.bases.insert(self.report.subject, base);
         } else {
-            self.fault(Phase::DocstringInheritance, code::INHERITDOC_OVERRIDES_NOTHING, format!("This overrides nothing in `{named}`."));
+            self.fault(
+                Phase::DocstringInheritance,
+                code::INHERITDOC_OVERRIDES_NOTHING,
+                format!("This overrides nothing in `{named}`."),
+            );
         }
     }
 }
 
 /// A sentence for a word that holds a character which looks like a space but does not end it, or else nothing.
 fn note_on_spaces(word: &str) -> String {
-    let is_invisible =
-        |c: char| !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}'));
+    let is_invisible = |c: char| {
+        !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}'))
+    };
     match word.chars().find(|&c| is_invisible(c)) {
         Some('\u{a0}') => " The tag has a no-break space (U+00A0). Use a plain space.".to_owned(),
-        Some(other) => format!(" The tag has an invisible character (U+{:04X}). Use a plain space.", u32::from(other)),
+        Some(other) => format!(
+            " The tag has an invisible character (U+{:04X}). Use a plain space.",
+            u32::from(other)
+        ),
         None => String::new(),
     }
 }

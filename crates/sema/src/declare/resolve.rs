@@ -20,15 +20,24 @@ pub(crate) fn resolve<'a>(
     names: &mut Names<'a>,
     findings: &mut Findings<'a>,
 ) {
-    let context = Context { setup, declarations, names };
+    let context = Context {
+        setup,
+        declarations,
+        names,
+    };
     // These are resolved where they are first named, so no other thread may look yet.
     for (id, it) in declarations.value_types.iter_enumerated() {
         let mut checker = Checker::new(context, it.scope, it.syntax.span);
         checker.resolve_underlying(id);
         findings.absorb((checker.report, checker.notes));
     }
-    let bounds =
-        each(context, &names.clauses, findings, |it| (it.0, Span::NONE, it.1), |checker, it| checker.bounds(it.2));
+    let bounds = each(
+        context,
+        &names.clauses,
+        findings,
+        |it| (it.0, Span::NONE, it.1),
+        |checker, it| checker.bounds(it.2),
+    );
     let impls = each(
         context,
         &declarations.impls.raw,
@@ -37,9 +46,16 @@ pub(crate) fn resolve<'a>(
         |checker, it| checker.impl_header(it.syntax),
     );
     // The tuple of a data enum has the fields of all its variants, and so is resolved for them.
-    let is_variant =
-        |it: &&crate::hir::Struct| it.enumeration.is_some_and(|id| declarations.enums[id].tuple != Some(it.declared));
-    let written: Vec<_> = declarations.structs.declared.iter().filter(|it| !is_variant(it)).collect();
+    let is_variant = |it: &&crate::hir::Struct| {
+        it.enumeration
+            .is_some_and(|id| declarations.enums[id].tuple != Some(it.declared))
+    };
+    let written: Vec<_> = declarations
+        .structs
+        .declared
+        .iter()
+        .filter(|it| !is_variant(it))
+        .collect();
     each(
         context,
         &written,
@@ -72,7 +88,14 @@ pub(crate) fn resolve<'a>(
         findings,
         |it| (it.scope, it.syntax.span, &[]),
         |checker, it| {
-            checker.variable_type(it.syntax, if it.scope.contract.is_some() { Role::State } else { Role::FileLevel })
+            checker.variable_type(
+                it.syntax,
+                if it.scope.contract.is_some() {
+                    Role::State
+                } else {
+                    Role::FileLevel
+                },
+            )
         },
     );
     let functions = each(
@@ -89,12 +112,18 @@ pub(crate) fn resolve<'a>(
             };
             checker.siblings = Siblings::of_function(it.syntax);
             checker.parameter_list = it.syntax.parameters.variables;
-            [it.syntax.parameters, it.syntax.returns].map(|list| checker.variable_types(list.variables, role))
+            [it.syntax.parameters, it.syntax.returns]
+                .map(|list| checker.variable_types(list.variables, role))
         },
     );
     let directives = using_directives(declarations);
-    let attachments =
-        each(context, &directives, findings, |it| (it.0, it.1.span, &[]), |checker, it| checker.attachments(it.1));
+    let attachments = each(
+        context,
+        &directives,
+        findings,
+        |it| (it.0, it.1.span, &[]),
+        |checker, it| checker.attachments(it.1),
+    );
 
     for (parameter, bound) in bounds.into_iter().flatten() {
         if let TyKind::Parameter(id) = *parameter {
@@ -102,22 +131,36 @@ pub(crate) fn resolve<'a>(
         }
     }
     for (id, (implemented, target)) in declarations.impls.indices().zip(impls) {
-        (declarations.impls[id].implemented, declarations.impls[id].target) = (implemented, target);
+        (
+            declarations.impls[id].implemented,
+            declarations.impls[id].target,
+        ) = (implemented, target);
         implemented.inspect(|&it| declarations.traits[it].impls.push(id));
     }
-    for (it, types) in declarations.events.iter_mut().zip(events) { it.parameters = types; }
-    for (it, types) in declarations.errors.iter_mut().zip(errors) { it.parameters = types; }
-    for (it, ty) in declarations.variables.iter_mut().zip(variables) { it.ty = ty; }
-    for (it, [takes, gives]) in declarations
-        .functions
-        .iter_mut()
-        .zip(functions) { (it.parameters, it.returns) = (takes, gives); }
+    for (it, types) in declarations.events.iter_mut().zip(events) {
+        it.parameters = types;
+    }
+    for (it, types) in declarations.errors.iter_mut().zip(errors) {
+        it.parameters = types;
+    }
+    for (it, ty) in declarations.variables.iter_mut().zip(variables) {
+        it.ty = ty;
+    }
+    for (it, [takes, gives]) in declarations.functions.iter_mut().zip(functions) {
+        (it.parameters, it.returns) = (takes, gives);
+    }
     for ((scope, _), attached) in directives.into_iter().zip(attachments) {
         for it in attached.iter().filter(|it| it.directive.global) {
-            if let (Some(operator), Symbol::Function(id), Some((definition, _))) =
-                (it.operator, it.symbol, it.target.and_then(|ty| declarations.definition(ty)))
-            {
-                declarations.operators.entry(definition).or_default().push((operator, id));
+            if let (Some(operator), Symbol::Function(id), Some((definition, _))) = (
+                it.operator,
+                it.symbol,
+                it.target.and_then(|ty| declarations.definition(ty)),
+            ) {
+                declarations
+                    .operators
+                    .entry(definition)
+                    .or_default()
+                    .push((operator, id));
             }
         }
         names.attachments.entry(scope).or_default().extend(attached);
@@ -126,14 +169,19 @@ pub(crate) fn resolve<'a>(
     let report = &mut findings.report;
     report.phase = Phase::DeclarationTypes;
     if nesting::check(declarations, report).is_none() {
-        declarations.structs.give_up(|count| setup.arena.get().alloc_slice_fill_copy(count, Ty::ERROR));
+        declarations
+            .structs
+            .give_up(|count| setup.arena.get().alloc_slice_fill_copy(count, Ty::ERROR));
     }
     declarations.learn_facts(declarations.structs.declared.indices());
     interface::fill(setup.arena, declarations, setup.monitor);
 }
 
 /// The types of the parameters of an event or an error.
-fn logged_types<'a>(checker: &mut Checker<'_, 'a>, parameters: &'a [ast::Variable<'a>]) -> &'a [Ty<'a>] {
+fn logged_types<'a>(
+    checker: &mut Checker<'_, 'a>,
+    parameters: &'a [ast::Variable<'a>],
+) -> &'a [Ty<'a>] {
     checker.siblings = Siblings::of_data(parameters);
     checker.variable_types(parameters, Role::Logged)
 }
@@ -152,7 +200,9 @@ fn each<'c, 'a, T: Sync, R: Send>(
         checker.type_parameters = type_parameters;
         (work(&mut checker, it), (checker.report, checker.notes))
     };
-    let results: Vec<_> = context.monitor.spread(|| declared.par_iter().with_min_len(256).map(check).collect());
+    let results: Vec<_> = context
+        .monitor
+        .spread(|| declared.par_iter().with_min_len(256).map(check).collect());
     let keep = |(result, found)| {
         findings.absorb(found);
         result
@@ -161,13 +211,32 @@ fn each<'c, 'a, T: Sync, R: Send>(
 }
 
 fn using_directives<'a>(declarations: &Declarations<'a>) -> Vec<(Scope, &'a ast::Using<'a>)> {
-    let files = declarations.units.iter_enumerated().map(|(file, it)| (Scope { file, contract: None }, it.items));
-    let contracts = declarations
-        .contracts
-        .iter_enumerated()
-        .map(|(id, it)| (Scope { file: it.file, contract: Some(id) }, it.syntax.items));
+    let files = declarations.units.iter_enumerated().map(|(file, it)| {
+        (
+            Scope {
+                file,
+                contract: None,
+            },
+            it.items,
+        )
+    });
+    let contracts = declarations.contracts.iter_enumerated().map(|(id, it)| {
+        (
+            Scope {
+                file: it.file,
+                contract: Some(id),
+            },
+            it.syntax.items,
+        )
+    });
     let in_scope = |(scope, items): (Scope, &'a [Item<'a>])| {
-        items.iter().filter_map(move |item| if let Item::Using(using) = item { Some((scope, *using)) } else { None })
+        items.iter().filter_map(move |item| {
+            if let Item::Using(using) = item {
+                Some((scope, *using))
+            } else {
+                None
+            }
+        })
     };
     files.chain(contracts).flat_map(in_scope).collect()
 }

@@ -55,15 +55,24 @@ pub struct Annotations<'a> {
 }
 
 impl<'a> Annotations<'a> {
-    pub(crate) fn new(node_counts: impl Iterator<Item = NodeId>, notes: impl IntoIterator<Item = Notes<'a>>) -> Self {
+    pub(crate) fn new(
+        node_counts: impl Iterator<Item = NodeId>,
+        notes: impl IntoIterator<Item = Notes<'a>>,
+    ) -> Self {
         let mut all = Annotations {
-            nodes: node_counts.map(|last| vec![Annotation::default(); last.0 as usize + 1]).collect(),
+            nodes: node_counts
+                .map(|last| vec![Annotation::default(); last.0 as usize + 1])
+                .collect(),
             ..Annotations::default()
         };
         for Notes { nodes, assembly } in notes {
             for (file, id, new) in nodes {
                 let old = &mut all.nodes[file][id.0 as usize];
-                let related = if new.related.is_empty() { old.related } else { new.related };
+                let related = if new.related.is_empty() {
+                    old.related
+                } else {
+                    new.related
+                };
                 *old = Annotation {
                     ty: new.ty.or(old.ty),
                     referent: new.referent.or(old.referent),
@@ -74,7 +83,8 @@ impl<'a> Annotations<'a> {
             }
             all.assembly.extend(assembly);
         }
-        all.assembly.sort_unstable_by_key(|reference| reference.span);
+        all.assembly
+            .sort_unstable_by_key(|reference| reference.span);
         all
     }
 
@@ -83,7 +93,9 @@ impl<'a> Annotations<'a> {
     }
 
     pub fn within_assembly(&self, block: Span) -> impl Iterator<Item = &AssemblyReference> {
-        self.assembly[self.assembly.partition_point(|reference| reference.span < block)..]
+        self.assembly[self
+            .assembly
+            .partition_point(|reference| reference.span < block)..]
             .iter()
             .take_while(move |reference| block.contains(reference.span))
     }

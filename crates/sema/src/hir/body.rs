@@ -424,12 +424,20 @@ pub enum Builtin {
 impl<'a> Arguments<'a> {
     /// In the order of the parameters, and without a receiver.
     pub fn plain(values: &'a [Expr<'a>]) -> Self {
-        Arguments { values, written_order: &[], has_receiver: false }
+        Arguments {
+            values,
+            written_order: &[],
+            has_receiver: false,
+        }
     }
 
     /// The values in the order in which they are written.
     pub fn as_written(self) -> impl Iterator<Item = &'a Expr<'a>> {
-        let index_at = move |place| self.written_order.get(place).map_or(place, |&index| index as usize);
+        let index_at = move |place| {
+            self.written_order
+                .get(place)
+                .map_or(place, |&index| index as usize)
+        };
         (0..self.values.len()).map(move |place| &self.values[index_at(place)])
     }
 }
@@ -462,23 +470,65 @@ impl<'a> Expr<'a> {
             | Unary { operand: only, .. }
             | Step { target: only, .. }
             | Delete(only) => visit(only),
-            Then { first, value: second }
-            | Let { value: first, body: second, .. }
-            | Update { target: first, value: second, .. }
-            | Index { base: first, index: second }
-            | Binary { left: first, right: second, .. }
-            | Assign { target: first, value: second }
-            | CompoundAssign { target: first, value: second, .. } => [first, second].into_iter().for_each(visit),
+            Then {
+                first,
+                value: second,
+            }
+            | Let {
+                value: first,
+                body: second,
+                ..
+            }
+            | Update {
+                target: first,
+                value: second,
+                ..
+            }
+            | Index {
+                base: first,
+                index: second,
+            }
+            | Binary {
+                left: first,
+                right: second,
+                ..
+            }
+            | Assign {
+                target: first,
+                value: second,
+            }
+            | CompoundAssign {
+                target: first,
+                value: second,
+                ..
+            } => [first, second].into_iter().for_each(visit),
             ZeroSized(all) | Array(all) => all.iter().for_each(visit),
             Struct(fields) | Variant { fields, .. } => fields.as_written().for_each(visit),
             Tuple(components) => components.iter().copied().flatten().for_each(visit),
-            Slice { base, start, end } => [Some(base), start, end].into_iter().flatten().for_each(visit),
-            Conditional { condition, then, otherwise } => [condition, then, otherwise].into_iter().for_each(visit),
+            Slice { base, start, end } => [Some(base), start, end]
+                .into_iter()
+                .flatten()
+                .for_each(visit),
+            Conditional {
+                condition,
+                then,
+                otherwise,
+            } => [condition, then, otherwise].into_iter().for_each(visit),
             Call { callee, arguments } => {
                 let (first, options): (_, &[CallOption]) = match *callee {
-                    Callee::Pointer(first) | Callee::RequireWithError { condition: first, .. } => (Some(first), &[]),
-                    Callee::External { function: first, options }
-                    | Callee::LowLevel { address: first, options, .. } => (Some(first), options),
+                    Callee::Pointer(first)
+                    | Callee::RequireWithError {
+                        condition: first, ..
+                    } => (Some(first), &[]),
+                    Callee::External {
+                        function: first,
+                        options,
+                    }
+                    | Callee::LowLevel {
+                        address: first,
+                        options,
+                        ..
+                    } => (Some(first), options),
                     Callee::Create { options, .. } => (None, options),
                     _ => (None, &[]),
                 };
@@ -495,7 +545,9 @@ impl<'a> Expr<'a> {
 impl FunctionRef {
     /// The function that the source names, whatever overrides it.
     pub fn declared(self) -> FunctionId {
-        let (FunctionRef::Static(id) | FunctionRef::Virtual(id) | FunctionRef::Super { function: id, .. }) = self;
+        let (FunctionRef::Static(id)
+        | FunctionRef::Virtual(id)
+        | FunctionRef::Super { function: id, .. }) = self;
         id
     }
 }

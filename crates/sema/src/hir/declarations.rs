@@ -175,7 +175,13 @@ impl<'a> Function<'a> {
 
     /// Whether it has code only for each list of type arguments and `comptime` arguments.
     pub fn is_generic(&self) -> bool {
-        !self.type_parameters.is_empty() || self.syntax.parameters.variables.iter().any(|it| it.is_comptime)
+        !self.type_parameters.is_empty()
+            || self
+                .syntax
+                .parameters
+                .variables
+                .iter()
+                .any(|it| it.is_comptime)
     }
 }
 

@@ -3,7 +3,9 @@
 use ferrosol_syntax::ast::{ContractKind, FunctionKind};
 use ferrosol_target::keccak256;
 
-use super::{ContractId, Declarations, ExternalFunction, FunctionId, FunctionRef, Scope, VariableId};
+use super::{
+    ContractId, Declarations, ExternalFunction, FunctionId, FunctionRef, Scope, VariableId,
+};
 use crate::ty::{Location, Ty, TyKind};
 
 impl<'a> ExternalFunction<'a> {
@@ -29,16 +31,24 @@ impl<'a> Declarations<'a> {
         let (id, candidates) = match named {
             FunctionRef::Static(id) => return id,
             FunctionRef::Virtual(id) => (id, order),
-            FunctionRef::Super { function, from } => {
-                (function, order.iter().position(|&base| base == from).map_or(&[][..], |at| &order[at + 1..]))
-            }
+            FunctionRef::Super { function, from } => (
+                function,
+                order
+                    .iter()
+                    .position(|&base| base == from)
+                    .map_or(&[][..], |at| &order[at + 1..]),
+            ),
         };
         let wanted = &self.functions[id];
-        let same_name = candidates.iter().filter_map(|&base| self.contracts[base].by_name.get(wanted.name)).flatten();
+        let same_name = candidates
+            .iter()
+            .filter_map(|&base| self.contracts[base].by_name.get(wanted.name))
+            .flatten();
         let mut overrides = same_name.copied().filter(|&other| {
             let other = &self.functions[other];
             other.kind == wanted.kind
-                && (other.kind == FunctionKind::Modifier || self.same_outside(other.parameters, wanted.parameters))
+                && (other.kind == FunctionKind::Modifier
+                    || self.same_outside(other.parameters, wanted.parameters))
                 && (other.syntax.body.is_some() || matches!(named, FunctionRef::Virtual(_)))
         });
         overrides.next().unwrap_or(id)
@@ -55,21 +65,33 @@ impl<'a> Declarations<'a> {
             .iter()
             .filter_map(move |&base| self.contracts[base].by_name.get(name))
             .flatten();
-        same_name.copied().filter(move |&other| self.same_outside(self.functions[other].parameters, parameters))
+        same_name
+            .copied()
+            .filter(move |&other| self.same_outside(self.functions[other].parameters, parameters))
     }
 
     /// The names of a getter's results: a struct's fields, or the name that a mapping gives its values.
     pub fn getter_result_names(&self, id: VariableId) -> Vec<&'a str> {
         let variable = &self.variables[id];
-        let Some(id) = variable.ty.innermost_struct() else { return vec![variable.syntax.ty.getter_names().1] };
+        let Some(id) = variable.ty.innermost_struct() else {
+            return vec![variable.syntax.ty.getter_names().1];
+        };
         let fields = self.structs[id].syntax.fields.iter().zip(self.fields(id));
-        fields.filter(|(_, ty)| ty.is_in_getter()).map(|(field, _)| field.name_text()).collect()
+        fields
+            .filter(|(_, ty)| ty.is_in_getter())
+            .map(|(field, _)| field.name_text())
+            .collect()
     }
 
     /// The names of a getter's keys. Those within a user-defined type have none.
     pub fn getter_parameter_names(&self, id: VariableId) -> Vec<&'a str> {
         let mut names = self.variables[id].syntax.ty.getter_names().0;
-        names.resize(self.variables[id].getter.map_or(0, |getter| getter.parameters.len()), "");
+        names.resize(
+            self.variables[id]
+                .getter
+                .map_or(0, |getter| getter.parameters.len()),
+            "",
+        );
         names
     }
 
@@ -84,7 +106,9 @@ impl<'a> Declarations<'a> {
     /// Whether two lists of types differ at most in calldata against memory.
     pub(crate) fn same_outside(&self, a: &[Ty<'a>], b: &[Ty<'a>]) -> bool {
         a.len() == b.len()
-            && a.iter().zip(b).all(|(&a, &b)| a == b || self.as_seen_outside(a) == self.as_seen_outside(b))
+            && a.iter()
+                .zip(b)
+                .all(|(&a, &b)| a == b || self.as_seen_outside(a) == self.as_seen_outside(b))
     }
 
     /// The type under a user-defined type; any other type is itself.
@@ -107,7 +131,9 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn constructor_parameters(&self, id: ContractId) -> &'a [Ty<'a>] {
-        self.contracts[id].constructor.map_or(&[], |constructor| self.functions[constructor].parameters)
+        self.contracts[id]
+            .constructor
+            .map_or(&[], |constructor| self.functions[constructor].parameters)
     }
 
     /// `file:Name`.

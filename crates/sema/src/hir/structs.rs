@@ -45,7 +45,17 @@ impl<'a> Struct<'a> {
         enumeration: Option<EnumId>,
     ) -> Self {
         let (fields, facts, layout, words) = Default::default();
-        Struct { syntax, scope, declared, arguments, enumeration, fields, facts, layout, words }
+        Struct {
+            syntax,
+            scope,
+            declared,
+            arguments,
+            enumeration,
+            fields,
+            facts,
+            layout,
+            words,
+        }
     }
 }
 
@@ -53,7 +63,9 @@ impl<'a> Index<StructId> for Structs<'a> {
     type Output = Struct<'a>;
 
     fn index(&self, id: StructId) -> &Struct<'a> {
-        self.declared.get(id).unwrap_or_else(|| &self.instances[id.index() - self.declared.len()])
+        self.declared
+            .get(id)
+            .unwrap_or_else(|| &self.instances[id.index() - self.declared.len()])
     }
 }
 
@@ -66,30 +78,55 @@ impl<'a> Structs<'a> {
         parameters: &'a [Ty<'a>],
         enumeration: Option<EnumId>,
     ) -> StructId {
-        self.declared.push(Struct::new(syntax, scope, self.declared.next_idx(), parameters, enumeration))
+        self.declared.push(Struct::new(
+            syntax,
+            scope,
+            self.declared.next_idx(),
+            parameters,
+            enumeration,
+        ))
     }
 
     /// Gives every field the type of a fault, so that walks into structs come to an end.
     pub(crate) fn give_up(&mut self, errors: impl Fn(usize) -> &'a [Ty<'a>]) {
         let instances = std::mem::take(&mut self.instances).into_iter();
-        self.instances = instances.map(|it| Struct { fields: OnceLock::new(), ..it }).collect();
-        for it in self.declared.iter_mut() { it.fields = errors(it.syntax.fields.len()).into(); }
+        self.instances = instances
+            .map(|it| Struct {
+                fields: OnceLock::new(),
+                ..it
+            })
+            .collect();
+        for it in self.declared.iter_mut() {
+            it.fields = errors(it.syntax.fields.len()).into();
+        }
     }
 }
 
 impl<'a> Declarations<'a> {
     /// The struct that is declared as `generic` is, with other arguments.
-    pub(crate) fn instance(&self, generic: StructId, arguments: impl IntoIterator<Item = Ty<'a>>) -> StructId {
-        let arguments: Vec<Ty> = arguments.into_iter().map(|ty| self.types.as_part_of(ty, Location::STORED)).collect();
+    pub(crate) fn instance(
+        &self,
+        generic: StructId,
+        arguments: impl IntoIterator<Item = Ty<'a>>,
+    ) -> StructId {
+        let arguments: Vec<Ty> = arguments
+            .into_iter()
+            .map(|ty| self.types.as_part_of(ty, Location::STORED))
+            .collect();
         let structs = &self.structs;
-let declared = &self.structs[self.structs[generic].declared];
+        let declared = &self.structs[self.structs[generic].declared];
         if declared.arguments == arguments {
             return declared.declared;
         }
         let arguments = self.types.store(&arguments);
         let add = || {
-            let instance =
-                Struct::new(declared.syntax, declared.scope, declared.declared, arguments, declared.enumeration);
+            let instance = Struct::new(
+                declared.syntax,
+                declared.scope,
+                declared.declared,
+                arguments,
+                declared.enumeration,
+            );
             StructId::new(structs.declared.len() + structs.instances.push(instance))
         };
         *structs
@@ -105,24 +142,37 @@ let declared = &self.structs[self.structs[generic].declared];
         let this = &self.structs[id];
         this.fields.get_or_init(|| {
             let declared = &self.structs[this.declared];
-            let fields = declared.fields.get().expect("fields are resolved before they are asked for");
+            let fields = declared
+                .fields
+                .get()
+                .expect("fields are resolved before they are asked for");
             let field = |&ty: &Ty<'a>| {
-                self.types.as_part_of(self.part_with(ty, declared.arguments, this.arguments), Location::STORED)
+                self.types.as_part_of(
+                    self.part_with(ty, declared.arguments, this.arguments),
+                    Location::STORED,
+                )
             };
-            self.types.store(&fields.iter().map(field).collect::<Vec<_>>())
+            self.types
+                .store(&fields.iter().map(field).collect::<Vec<_>>())
         })
     }
 
     /// The variants of the data enum that has this tuple.
     pub fn variants(&self, tuple: StructId) -> impl ExactSizeIterator<Item = StructId> {
         let tuple = &self.structs[tuple];
-        let declared = tuple.enumeration.map_or(&[][..], |id| &self.enums[id].variants);
-        declared.iter().map(|&variant| self.instance(variant, tuple.arguments.iter().copied()))
+        let declared = tuple
+            .enumeration
+            .map_or(&[][..], |id| &self.enums[id].variants);
+        declared
+            .iter()
+            .map(|&variant| self.instance(variant, tuple.arguments.iter().copied()))
     }
 
     /// The types that the fields of a variant are read into. A member of a plain enum has none.
     pub(crate) fn variant_fields(&self, ty: Ty<'a>, tag: usize) -> Vec<Ty<'a>> {
-        let TyKind::Data(tuple) = *ty else { return Vec::new() };
+        let TyKind::Data(tuple) = *ty else {
+            return Vec::new();
+        };
         self.variants(tuple)
             .nth(tag)
             .into_iter()
@@ -133,6 +183,8 @@ let declared = &self.structs[self.structs[generic].declared];
 
     /// The fields of a variant after its tag, as they are held in a value.
     pub fn payload(&self, variant: StructId) -> impl ExactSizeIterator<Item = Ty<'a>> {
-        self.fields(variant)[1..].iter().map(|&field| self.types.as_part_of(field, Location::Memory))
+        self.fields(variant)[1..]
+            .iter()
+            .map(|&field| self.types.as_part_of(field, Location::Memory))
     }
 }

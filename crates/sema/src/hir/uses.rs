@@ -5,7 +5,8 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use super::{
-    ContractId, ErrorId, EventId, Expr, ExternalTarget, FunctionId, FunctionRef, Program, VariableId, VariableKind,
+    ContractId, ErrorId, EventId, Expr, ExternalTarget, FunctionId, FunctionRef, Program,
+    VariableId, VariableKind,
 };
 
 type Set<T> = IndexSet<T, FxBuildHasher>;
@@ -65,8 +66,15 @@ impl<'a> Program<'a> {
     /// The functions that run when `contract` is called from outside.
     pub fn entry_points(&self, contract: ContractId) -> impl Iterator<Item = ExternalTarget> {
         let contract = &self.declarations.contracts[contract];
-        let special = [contract.receive, contract.fallback].into_iter().flatten().map(ExternalTarget::Function);
-        contract.interface.iter().map(|function| function.target).chain(special)
+        let special = [contract.receive, contract.fallback]
+            .into_iter()
+            .flatten()
+            .map(ExternalTarget::Function);
+        contract
+            .interface
+            .iter()
+            .map(|function| function.target)
+            .chain(special)
     }
 
     /// What the initializers, inheritance lists and constructors of `contract` and its bases name.
@@ -75,7 +83,10 @@ impl<'a> Program<'a> {
         let mut uses = Vec::new();
         for &base in declarations.contracts[contract].linearization.iter().rev() {
             let own = &declarations.contracts[base];
-            let stored = own.variables.iter().filter(|&&id| declarations.variables[id].kind != VariableKind::Constant);
+            let stored = own
+                .variables
+                .iter()
+                .filter(|&&id| declarations.variables[id].kind != VariableKind::Constant);
             uses.extend(stored.map(|&id| &self.initializer_uses[id]));
             uses.push(&self.base_argument_uses[base]);
             uses.extend(own.constructor.map(|id| &self.function_uses[id]));
@@ -103,7 +114,12 @@ impl<'a> Program<'a> {
     /// What the construction of `contract` and the functions that it reaches name.
     pub(crate) fn reached_uses(&self, contract: ContractId) -> Vec<&Uses> {
         let mut uses = self.construction_uses(contract);
-        uses.extend(self.reach[contract].functions.iter().map(|&id| &self.function_uses[id]));
+        uses.extend(
+            self.reach[contract]
+                .functions
+                .iter()
+                .map(|&id| &self.function_uses[id]),
+        );
         uses
     }
 
@@ -111,10 +127,12 @@ impl<'a> Program<'a> {
         let declarations = &self.declarations;
         let mut pending = self.construction_uses(contract);
         let mut functions = Set::default();
-let mut constants = Set::default();
+        let mut constants = Set::default();
         for target in self.entry_points(contract) {
             match target {
-                ExternalTarget::Function(id) => pending.extend(functions.insert(id).then(|| &self.function_uses[id])),
+                ExternalTarget::Function(id) => {
+                    pending.extend(functions.insert(id).then(|| &self.function_uses[id]))
+                }
                 ExternalTarget::Getter(id) => pending.push(&self.initializer_uses[id]),
             }
         }
@@ -122,12 +140,25 @@ let mut constants = Set::default();
         let mut next = 0;
         while let Some(&uses) = pending.get(next) {
             next += 1;
-            reach.pointers.extend(uses.pointers.iter().map(|&named| declarations.resolve(contract, named)));
-            for &named in uses.calls.iter().chain(&uses.modifiers).chain(&uses.pointers) {
+            reach.pointers.extend(
+                uses.pointers
+                    .iter()
+                    .map(|&named| declarations.resolve(contract, named)),
+            );
+            for &named in uses
+                .calls
+                .iter()
+                .chain(&uses.modifiers)
+                .chain(&uses.pointers)
+            {
                 let id = declarations.resolve(contract, named);
                 pending.extend(functions.insert(id).then(|| &self.function_uses[id]));
             }
-            for &id in uses.variables.iter().filter(|&&id| declarations.variables[id].kind == VariableKind::Constant) {
+            for &id in uses
+                .variables
+                .iter()
+                .filter(|&&id| declarations.variables[id].kind == VariableKind::Constant)
+            {
                 pending.extend(constants.insert(id).then(|| &self.initializer_uses[id]));
             }
             reach.events.extend(&uses.events);
@@ -137,7 +168,11 @@ let mut constants = Set::default();
             }
         }
         let linearization = &declarations.contracts[contract].linearization;
-        functions.extend(linearization.iter().filter_map(|&base| declarations.contracts[base].constructor));
+        functions.extend(
+            linearization
+                .iter()
+                .filter_map(|&base| declarations.contracts[base].constructor),
+        );
         Reach { functions, ..reach }
     }
 }

@@ -59,12 +59,30 @@ pub struct Stmt<'a> {
 #[derive(Clone, Copy, Debug)]
 pub enum StmtKind<'a> {
     Block(&'a [Stmt<'a>]),
-    Let { variables: &'a [VarId], value: Option<&'a Expr<'a>> },
-    Assign { targets: &'a [Place], value: &'a Expr<'a> },
+    Let {
+        variables: &'a [VarId],
+        value: Option<&'a Expr<'a>>,
+    },
+    Assign {
+        targets: &'a [Place],
+        value: &'a Expr<'a>,
+    },
     Expr(&'a Expr<'a>),
-    If { condition: &'a Expr<'a>, body: &'a [Stmt<'a>] },
-    Switch { value: &'a Expr<'a>, cases: &'a [Case<'a>], default: Option<&'a [Stmt<'a>]> },
-    For { init: &'a [Stmt<'a>], condition: &'a Expr<'a>, step: &'a [Stmt<'a>], body: &'a [Stmt<'a>] },
+    If {
+        condition: &'a Expr<'a>,
+        body: &'a [Stmt<'a>],
+    },
+    Switch {
+        value: &'a Expr<'a>,
+        cases: &'a [Case<'a>],
+        default: Option<&'a [Stmt<'a>]>,
+    },
+    For {
+        init: &'a [Stmt<'a>],
+        condition: &'a Expr<'a>,
+        step: &'a [Stmt<'a>],
+        body: &'a [Stmt<'a>],
+    },
     Break,
     Continue,
     Leave,

@@ -8,12 +8,12 @@
 mod evaluation;
 mod rewrite;
 
-use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Span, ErrorCode, code};
+use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, FileId, Phase, Span, code};
 use ferrosol_target::U256;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-pub use self::evaluation::{Evaluate, ConstValue, ConstEvalRequest};
+pub use self::evaluation::{ConstEvalRequest, ConstValue, Evaluate};
 pub(crate) use self::evaluation::{Lengths, lengths};
 use self::rewrite::Rewriter;
 use crate::Setup;
@@ -79,8 +79,11 @@ struct Instantiator<'i, 'a> {
 
 pub(crate) fn all<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, report: &mut Reporter) {
     let declarations = &program.declarations;
-    let functions =
-        declarations.functions.indices().filter(|&id| !declarations.functions[id].is_generic()).map(Task::Function);
+    let functions = declarations
+        .functions
+        .indices()
+        .filter(|&id| !declarations.functions[id].is_generic())
+        .map(Task::Function);
     let tasks: Vec<Task> = declarations
         .variables
         .indices()
@@ -89,7 +92,7 @@ pub(crate) fn all<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, report: &
         .chain(declarations.contracts.indices().map(Task::BaseArguments))
         .collect();
     let mut instantiator = Instantiator::new(setup, program, report);
-let mut faults = Vec::new();
+    let mut faults = Vec::new();
     for task in tasks {
         let mut next = Some(task);
         while let Some(task) = next.filter(|_| !instantiator.has_run_away) {
@@ -98,11 +101,22 @@ let mut faults = Vec::new();
         }
     }
     let mut reported = rustc_hash::FxHashSet::default();
-    for fault in faults.into_iter().filter(|fault| reported.insert(fault.span)) { report.push(*fault); }
+    for fault in faults
+        .into_iter()
+        .filter(|fault| reported.insert(fault.span))
+    {
+        report.push(*fault);
+    }
 }
 
 fn fault(code: ErrorCode, span: Span, message: impl Into<String>) -> Stop {
-    Stop(Some(Box::new(Diagnostic::new(Phase::Mutability, ErrorType::Type, code, span, message))))
+    Stop(Some(Box::new(Diagnostic::new(
+        Phase::Mutability,
+        ErrorType::Type,
+        code,
+        span,
+        message,
+    ))))
 }
 
 impl<'i, 'a> Instantiator<'i, 'a> {
@@ -110,17 +124,23 @@ impl<'i, 'a> Instantiator<'i, 'a> {
         let units = &program.declarations.units;
         let mut sees_next = index_vec![false; units.len()];
         let mut importers: IndexVec<FileId, Vec<FileId>> = index_vec![Vec::new(); units.len()];
-        for (file, unit) in units
-            .iter_enumerated() { for &imported in unit.imports.iter() { importers[imported].push(file); } }
-        let mut pending: Vec<FileId> = units.indices().filter(|&file| units[file].syntax.is_next).collect();
+        for (file, unit) in units.iter_enumerated() {
+            for &imported in unit.imports.iter() {
+                importers[imported].push(file);
+            }
+        }
+        let mut pending: Vec<FileId> = units
+            .indices()
+            .filter(|&file| units[file].syntax.is_next)
+            .collect();
         while let Some(file) = pending.pop() {
             if !std::mem::replace(&mut sees_next[file], true) {
                 pending.extend(&importers[file]);
             }
         }
         let bodies = program.bodies.clone();
-let uses = program.function_uses.clone();
-let (states, ids, instances) = Default::default();
+        let uses = program.function_uses.clone();
+        let (states, ids, instances) = Default::default();
         Instantiator {
             setup,
             program,
@@ -149,7 +169,11 @@ let (states, ids, instances) = Default::default();
     /// The calls through which an instance has come to be, from the last.
     fn callers(&self, task: Task) -> impl Iterator<Item = Span> {
         let cause = |task: Task| {
-            if let Task::Function(id) = task { self.instances.get(&id).map(|it| (it.1, it.2)) } else { None }
+            if let Task::Function(id) = task {
+                self.instances.get(&id).map(|it| (it.1, it.2))
+            } else {
+                None
+            }
         };
         std::iter::successors(cause(task), move |&(caller, _)| cause(caller)).map(|it| it.1)
     }
@@ -171,57 +195,91 @@ let (states, ids, instances) = Default::default();
             None => _ = self.states.insert(task, State::Open),
         }
         let is_instance = matches!(task, Task::Function(id) if self.instances.contains_key(&id));
-        let mut result = if is_instance || self.sees_next[span.file] { self.rewrite(task) } else { Ok(()) };
+        let mut result = if is_instance || self.sees_next[span.file] {
+            self.rewrite(task)
+        } else {
+            Ok(())
+        };
         if let Err(Stop(Some(diagnostic))) = &mut result {
             let mut callers: Vec<Span> = self.callers(task).collect();
             callers.dedup();
-            **diagnostic = callers.into_iter().fold((**diagnostic).clone(), |diagnostic, call| {
-                diagnostic.note(call, "That code is made for this call.")
-            });
+            **diagnostic = callers
+                .into_iter()
+                .fold((**diagnostic).clone(), |diagnostic, call| {
+                    diagnostic.note(call, "That code is made for this call.")
+                });
         }
-        self.states.insert(task, if result.is_ok() { State::Done } else { State::Failed });
+        self.states.insert(
+            task,
+            if result.is_ok() {
+                State::Done
+            } else {
+                State::Failed
+            },
+        );
         result
     }
 
     fn rewrite(&mut self, task: Task) -> Result<(), Stop> {
         match task {
             Task::Function(id) => {
-                let instance = self
-                    .instances
-                    .get(&id)
-                    .map_or(Instance { generic: id, types: &[], values: Vec::new() }, |it| it.0.clone());
-                let (Some(body), uses) = (self.bodies[instance.generic], self.uses[instance.generic].clone()) else {
+                let instance = self.instances.get(&id).map_or(
+                    Instance {
+                        generic: id,
+                        types: &[],
+                        values: Vec::new(),
+                    },
+                    |it| it.0.clone(),
+                );
+                let (Some(body), uses) = (
+                    self.bodies[instance.generic],
+                    self.uses[instance.generic].clone(),
+                ) else {
                     return Ok(());
                 };
-                let parameters = self.program.declarations.functions[instance.generic].type_parameters;
-                let mut rewriter = Rewriter::new(self, task, (parameters, instance.types), &instance.values);
+                let parameters =
+                    self.program.declarations.functions[instance.generic].type_parameters;
+                let mut rewriter =
+                    Rewriter::new(self, task, (parameters, instance.types), &instance.values);
                 let body = rewriter.body(&body)?;
-                (self.program.function_uses[id], self.program.bodies[id]) = (rewriter.into_uses(uses), Some(body));
+                (self.program.function_uses[id], self.program.bodies[id]) =
+                    (rewriter.into_uses(uses), Some(body));
             }
             Task::Initializer(id) => {
-                let (Some(value), uses) = (self.program.initializers[id], self.program.initializer_uses[id].clone())
-                else {
+                let (Some(value), uses) = (
+                    self.program.initializers[id],
+                    self.program.initializer_uses[id].clone(),
+                ) else {
                     return Ok(());
                 };
                 let mut rewriter = Rewriter::new(self, task, (&[], &[]), &[]);
                 let value = rewriter.boxed(value)?;
-                (self.program.initializer_uses[id], self.program.initializers[id]) =
-                    (rewriter.into_uses(uses), Some(value));
+                (
+                    self.program.initializer_uses[id],
+                    self.program.initializers[id],
+                ) = (rewriter.into_uses(uses), Some(value));
             }
             Task::BaseArguments(id) => {
                 let calls: &[BaseCall] = self.program.base_arguments[id];
-let uses = self.program.base_argument_uses[id].clone();
+                let uses = self.program.base_argument_uses[id].clone();
                 let mut rewriter = Rewriter::new(self, task, (&[], &[]), &[]);
                 let calls = rewriter.base_calls(calls)?;
-                (self.program.base_argument_uses[id], self.program.base_arguments[id]) =
-                    (rewriter.into_uses(uses), calls);
+                (
+                    self.program.base_argument_uses[id],
+                    self.program.base_arguments[id],
+                ) = (rewriter.into_uses(uses), calls);
             }
         }
         Ok(())
     }
 
     /// The function that is `instance`, which `caller` asks for at `call`.
-    fn function_for(&mut self, instance: Instance<'a>, caller: Task, call: Span) -> Result<FunctionId, Stop> {
+    fn function_for(
+        &mut self,
+        instance: Instance<'a>,
+        caller: Task,
+        call: Span,
+    ) -> Result<FunctionId, Stop> {
         if instance.types.is_empty() && instance.values.is_empty() {
             return Ok(instance.generic);
         } else if let Some(&known) = self.ids.get(&instance) {
@@ -234,9 +292,11 @@ let uses = self.program.base_argument_uses[id].clone();
             return Err(fault(code::INFINITE_INSTANTIATION, call, message));
         }
         let declarations = &self.program.declarations;
-let generic = self.program.declarations.functions[instance.generic];
-        let [parameters, returns] = [generic.parameters, generic.returns]
-            .map(|list| Substitution::new(generic.type_parameters, instance.types).apply_to_all(declarations, list));
+        let generic = self.program.declarations.functions[instance.generic];
+        let [parameters, returns] = [generic.parameters, generic.returns].map(|list| {
+            Substitution::new(generic.type_parameters, instance.types)
+                .apply_to_all(declarations, list)
+        });
         let id = self.program.declarations.functions.push(Function {
             parameters,
             returns,

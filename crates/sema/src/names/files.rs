@@ -32,7 +32,10 @@ struct File<'a> {
 
 impl<'a> FileNames<'a> {
     pub(super) fn new(file_count: usize) -> Self {
-        FileNames { files: (0..file_count).map(|_| File::default()).collect(), ..FileNames::default() }
+        FileNames {
+            files: (0..file_count).map(|_| File::default()).collect(),
+            ..FileNames::default()
+        }
     }
 
     pub(crate) fn set_declarations(&mut self, file: FileId, table: Table<'a>) {
@@ -41,9 +44,15 @@ impl<'a> FileNames<'a> {
 
     /// Must be called after all declarations and before any import, with the new name of each `import {a as b}`.
     pub(super) fn find_contested(&mut self, aliases: impl Iterator<Item = &'a str>) {
-        let declared = self.files.iter().flat_map(|file| file.table.keys().copied());
+        let declared = self
+            .files
+            .iter()
+            .flat_map(|file| file.table.keys().copied());
         let mut seen = FxHashSet::default();
-        self.contested = declared.chain(aliases).filter(|&name| !seen.insert(name)).collect();
+        self.contested = declared
+            .chain(aliases)
+            .filter(|&name| !seen.insert(name))
+            .collect();
     }
 
     pub(crate) fn get(&self, file: FileId, name: &str) -> Option<&Symbols<'a>> {
@@ -57,14 +66,23 @@ impl<'a> FileNames<'a> {
     /// Each name that a file can see, once.
     pub(crate) fn iter(&self, file: FileId) -> impl Iterator<Item = (&'a str, &Symbols<'a>)> {
         let file = &self.files[file];
-        let imported = file.imported.ones().filter_map(|index| self.unique.get_index(index));
+        let imported = file
+            .imported
+            .ones()
+            .filter_map(|index| self.unique.get_index(index));
         let others = imported.filter(|(name, _)| !file.table.contains_key(*name));
-        file.table.iter().chain(others).map(|(&name, symbols)| (name, symbols))
+        file.table
+            .iter()
+            .chain(others)
+            .map(|(&name, symbols)| (name, symbols))
     }
 
     /// The sets of declarations that share a name in a file.
     pub(crate) fn overloads(&self, file: FileId) -> impl Iterator<Item = &Symbols<'a>> {
-        self.files[file].table.values().filter(|symbols| symbols.len() > 1)
+        self.files[file]
+            .table
+            .values()
+            .filter(|symbols| symbols.len() > 1)
     }
 
     /// Adds a name that is imported at `span`.

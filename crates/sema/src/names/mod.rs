@@ -6,7 +6,7 @@ mod imports;
 mod inheritance;
 mod siblings;
 
-use ferrosol_source::{FileId, Span, ErrorCode, code};
+use ferrosol_source::{ErrorCode, FileId, Span, code};
 use ferrosol_syntax::ast::{self, FunctionKind, Ident, Visibility};
 use files::FileNames;
 pub(crate) use imports::{import, import_order};
@@ -19,8 +19,8 @@ use smallvec::SmallVec;
 
 use crate::constant::Meaning;
 use crate::hir::{
-    ContractId, Declarations, Definition, EnumId, ErrorId, EventId, FunctionId, LocalId, ParameterId, Scope, StructId,
-    TraitId, ValueTypeId, VariableId, VariableKind,
+    ContractId, Declarations, Definition, EnumId, ErrorId, EventId, FunctionId, LocalId,
+    ParameterId, Scope, StructId, TraitId, ValueTypeId, VariableId, VariableKind,
 };
 use crate::report::{Entry, Reporter};
 use crate::ty::Ty;
@@ -97,16 +97,33 @@ impl<'a> Names<'a> {
 
     /// All that code in `scope` can name, hidden or not.
     pub(crate) fn in_scope(&self, scope: Scope) -> impl Iterator<Item = (&'a str, &Symbols<'a>)> {
-        let members = scope.contract.into_iter().flat_map(|id| &self.contracts[id]);
-        members.chain(&self.builtins).map(|(&name, symbols)| (name, symbols)).chain(self.files.iter(scope.file))
+        let members = scope
+            .contract
+            .into_iter()
+            .flat_map(|id| &self.contracts[id]);
+        members
+            .chain(&self.builtins)
+            .map(|(&name, symbols)| (name, symbols))
+            .chain(self.files.iter(scope.file))
     }
 
     /// What a bare name can mean. External functions are out of its reach.
-    pub(crate) fn lookup(&self, declarations: &Declarations<'a>, scope: Scope, name: &str) -> Symbols<'a> {
+    pub(crate) fn lookup(
+        &self,
+        declarations: &Declarations<'a>,
+        scope: Scope,
+        name: &str,
+    ) -> Symbols<'a> {
         let visible = |symbols: &Symbols<'a>| -> Symbols<'a> {
-            symbols.iter().copied().filter(|&symbol| declarations.visibility(symbol) != Visibility::External).collect()
+            symbols
+                .iter()
+                .copied()
+                .filter(|&symbol| declarations.visibility(symbol) != Visibility::External)
+                .collect()
         };
-        let found = |symbols: Option<&Symbols<'a>>| symbols.map(visible).filter(|symbols| !symbols.is_empty());
+        let found = |symbols: Option<&Symbols<'a>>| {
+            symbols.map(visible).filter(|symbols| !symbols.is_empty())
+        };
         found(scope.contract.and_then(|id| self.contracts[id].get(name)))
             .or_else(|| found(self.files.get(scope.file, name)))
             .or_else(|| found(self.builtins.get(name)))
@@ -114,7 +131,12 @@ impl<'a> Names<'a> {
     }
 
     /// The one declaration that `a.b.c` names.
-    pub(crate) fn path(&self, declarations: &Declarations<'a>, scope: Scope, path: &[Ident]) -> Option<Symbol<'a>> {
+    pub(crate) fn path(
+        &self,
+        declarations: &Declarations<'a>,
+        scope: Scope,
+        path: &[Ident],
+    ) -> Option<Symbol<'a>> {
         let mut found = self.lookup(declarations, scope, path[0].text);
         for segment in &path[1..] {
             let members = match found[..] {
@@ -124,7 +146,11 @@ impl<'a> Names<'a> {
             };
             found = members?.clone();
         }
-        if let [symbol] = found[..] { Some(symbol) } else { None }
+        if let [symbol] = found[..] {
+            Some(symbol)
+        } else {
+            None
+        }
     }
 
     /// The same within a declaration that has `siblings`. One of those is given as [`Symbol::Sibling`].
@@ -142,10 +168,18 @@ impl<'a> Names<'a> {
     }
 
     /// What a name stands for in a constant expression.
-    pub(crate) fn meaning(&self, declarations: &Declarations<'a>, scope: Scope, name: &str) -> Meaning<'a> {
+    pub(crate) fn meaning(
+        &self,
+        declarations: &Declarations<'a>,
+        scope: Scope,
+        name: &str,
+    ) -> Meaning<'a> {
         match self.lookup(declarations, scope, name)[..] {
             [Symbol::Variable(id)] if declarations.variables[id].kind == VariableKind::Constant => {
-                Meaning::Constant(declarations.variables[id].scope, declarations.variables[id].syntax)
+                Meaning::Constant(
+                    declarations.variables[id].scope,
+                    declarations.variables[id].syntax,
+                )
             }
             [Symbol::Builtin(_)] => Meaning::Undeclared,
             _ => Meaning::Other,
@@ -163,27 +197,53 @@ impl<'a> Names<'a> {
         // The standard library has functions of these names.
         if outer.is_none()
             && declarations.units[span.file].syntax.is_next
-            && matches!(name, "addmod" | "mulmod" | "ecrecover" | "sha256" | "ripemd160")
+            && matches!(
+                name,
+                "addmod" | "mulmod" | "ecrecover" | "sha256" | "ripemd160"
+            )
         {
             return;
         }
         let own = outer.and_then(|scope| scope.contract).and_then(|id| {
             let symbols = self.contracts[id].get(name)?.iter().copied();
-            let own = symbols.filter(|&symbol| declarations.scope_of(symbol).and_then(|it| it.contract) == Some(id));
+            let own = symbols.filter(|&symbol| {
+                declarations.scope_of(symbol).and_then(|it| it.contract) == Some(id)
+            });
             Some(own.collect::<Symbols>()).filter(|symbols| !symbols.is_empty())
         });
-        let in_file = || outer.and_then(|scope| self.files.get(scope.file, name)).or(self.builtins.get(name)).cloned();
+        let in_file = || {
+            outer
+                .and_then(|scope| self.files.get(scope.file, name))
+                .or(self.builtins.get(name))
+                .cloned()
+        };
         let hidden = own.or_else(in_file).unwrap_or_default();
-let phase = ferrosol_source::Phase::DocstringTags;
-        if hidden.first().map_or(matches!(name, "this" | "super"), |first| matches!(first, Symbol::Builtin(_))) {
-            report.warning(code::SHADOWS_BUILTIN, span, format!("This hides the built-in `{name}`. Choose another name.")).during(phase);
+        let phase = ferrosol_source::Phase::DocstringTags;
+        if hidden
+            .first()
+            .map_or(matches!(name, "this" | "super"), |first| {
+                matches!(first, Symbol::Builtin(_))
+            })
+        {
+            report
+                .warning(
+                    code::SHADOWS_BUILTIN,
+                    span,
+                    format!("This hides the built-in `{name}`. Choose another name."),
+                )
+                .during(phase);
             return;
         }
-        for (code, external, verb) in [(code::SAME_NAME_AS_DECLARATION, true, "has the name of"), (code::SHADOWS_DECLARATION, false, "hides")] {
-            let is_meant =
-                |&&symbol: &&Symbol<'a>| (declarations.visibility(symbol) == Visibility::External) == external;
+        for (code, external, verb) in [
+            (code::SAME_NAME_AS_DECLARATION, true, "has the name of"),
+            (code::SHADOWS_DECLARATION, false, "hides"),
+        ] {
+            let is_meant = |&&symbol: &&Symbol<'a>| {
+                (declarations.visibility(symbol) == Visibility::External) == external
+            };
             if let Some(&other) = hidden.iter().find(is_meant) {
-                let message = format!("This `{name}` {verb} another declaration. Rename one of them.");
+                let message =
+                    format!("This `{name}` {verb} another declaration. Rename one of them.");
                 report
                     .warning(code, span, message)
                     .during(phase)
@@ -213,7 +273,10 @@ impl<'a> Declarations<'a> {
 
     pub(crate) fn scope_of(&self, symbol: Symbol<'a>) -> Option<Scope> {
         Some(match symbol {
-            Symbol::Contract(id) => Scope { file: self.contracts[id].file, contract: None },
+            Symbol::Contract(id) => Scope {
+                file: self.contracts[id].file,
+                contract: None,
+            },
             Symbol::Function(id) => self.functions[id].scope,
             Symbol::Variable(id) => self.variables[id].scope,
             Symbol::Struct(id) => self.structs[id].scope,
@@ -222,7 +285,11 @@ impl<'a> Declarations<'a> {
             Symbol::Event(id) => self.events[id].scope,
             Symbol::Error(id) => self.errors[id].scope,
             Symbol::Trait(id) => self.traits[id].scope,
-            Symbol::Module(..) | Symbol::Local(_) | Symbol::Sibling | Symbol::Builtin(_) | Symbol::TypeParameter(_) => {
+            Symbol::Module(..)
+            | Symbol::Local(_)
+            | Symbol::Sibling
+            | Symbol::Builtin(_)
+            | Symbol::TypeParameter(_) => {
                 return None;
             }
         })
@@ -241,15 +308,25 @@ impl<'a> Declarations<'a> {
     }
 
     /// Adds a name to a table, or gives the declaration that it clashes with. Functions and events overload.
-    fn try_declare(&self, table: &mut Table<'a>, name: &'a str, symbol: Symbol<'a>) -> Result<(), Symbol<'a>> {
+    fn try_declare(
+        &self,
+        table: &mut Table<'a>,
+        name: &'a str,
+        symbol: Symbol<'a>,
+    ) -> Result<(), Symbol<'a>> {
         let known = table.entry(name).or_default();
         let overloads = |other: Symbol<'a>| match (symbol, other) {
-            (Symbol::Function(_), Symbol::Function(_)) => !self.is_modifier(symbol) && !self.is_modifier(other),
+            (Symbol::Function(_), Symbol::Function(_)) => {
+                !self.is_modifier(symbol) && !self.is_modifier(other)
+            }
             (Symbol::Event(_), Symbol::Event(_)) => true,
             _ => false,
         };
         if !known.contains(&symbol) {
-            known.iter().find(|&&other| !overloads(other)).map_or(Ok(()), |&other| Err(other))?;
+            known
+                .iter()
+                .find(|&&other| !overloads(other))
+                .map_or(Ok(()), |&other| Err(other))?;
             known.push(symbol);
         }
         Ok(())
@@ -264,15 +341,32 @@ impl<'a> Declarations<'a> {
         report: &mut Reporter,
     ) {
         if let Err(other) = self.try_declare(table, name, symbol) {
-            report_clash(code::ALREADY_DECLARED, name, span, self.span_of(other), report);
+            report_clash(
+                code::ALREADY_DECLARED,
+                name,
+                span,
+                self.span_of(other),
+                report,
+            );
         }
     }
 }
 
 /// Reports two declarations of one name, at the later of them.
-pub(crate) fn report_clash<'r>(code: ErrorCode, name: &str, span: Span, other: Span, report: &'r mut Reporter) -> Entry<'r> {
-    let (first, second) =
-        if span.file == other.file && span.start < other.start { (span, other) } else { (other, span) };
+pub(crate) fn report_clash<'r>(
+    code: ErrorCode,
+    name: &str,
+    span: Span,
+    other: Span,
+    report: &'r mut Reporter,
+) -> Entry<'r> {
+    let (first, second) = if span.file == other.file && span.start < other.start {
+        (span, other)
+    } else {
+        (other, span)
+    };
     let message = format!("`{name}` is already declared. Rename one of the two.");
-    report.declaration_error(code, second, message).note(first, "The other declaration is here.")
+    report
+        .declaration_error(code, second, message)
+        .note(first, "The other declaration is here.")
 }

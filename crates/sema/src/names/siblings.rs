@@ -17,12 +17,18 @@ impl<'a> Siblings<'a> {
 
     /// The fields of a struct, or the parameters of an event or an error.
     pub(crate) const fn of_data(variables: &'a [ast::Variable<'a>]) -> Self {
-        Siblings { lists: [variables, &[]], hide_paths: false }
+        Siblings {
+            lists: [variables, &[]],
+            hide_paths: false,
+        }
     }
 
     /// The variables of a clause of `try`.
     pub(crate) fn of_clause(variables: &'a [ast::Variable<'a>]) -> Self {
-        Siblings { lists: [variables, &[]], hide_paths: true }
+        Siblings {
+            lists: [variables, &[]],
+            hide_paths: true,
+        }
     }
 
     /// The parameters and results of a function or a modifier.
@@ -40,7 +46,10 @@ impl<'a> Siblings<'a> {
 
     /// Whether `name`, in an expression, means one of the variables.
     pub(crate) fn hide_name(self, name: &str) -> bool {
-        self.lists.into_iter().flatten().any(|variable| variable.name.is_some_and(|own| own.text == name))
+        self.lists
+            .into_iter()
+            .flatten()
+            .any(|variable| variable.name.is_some_and(|own| own.text == name))
     }
 
     /// Whether a path starts at one of the variables.

@@ -61,8 +61,19 @@ impl<'a> Callable<'a> {
         returns: &'a [Ty<'a>],
         mutability: Mutability,
     ) -> Self {
-        let options = Options { gas: false, value: false, salt: false };
-        Callable { kind, parameters, returns, mutability, attached: false, options }
+        let options = Options {
+            gas: false,
+            value: false,
+            salt: false,
+        };
+        Callable {
+            kind,
+            parameters,
+            returns,
+            mutability,
+            attached: false,
+            options,
+        }
     }
 
     /// The parameters that a call gives arguments to.
@@ -126,7 +137,12 @@ impl<'a> Callable<'a> {
 impl<'a> Ty<'a> {
     pub fn callable(self) -> Option<Callable<'a>> {
         match *self {
-            TyKind::Function(FunctionType { kind, parameters, returns, mutability }) => {
+            TyKind::Function(FunctionType {
+                kind,
+                parameters,
+                returns,
+                mutability,
+            }) => {
                 let kind = match kind {
                     CallKind::Internal => CallableKind::Internal,
                     CallKind::External => CallableKind::External,
@@ -142,8 +158,20 @@ impl<'a> Ty<'a> {
 impl<'a> Types<'a> {
     /// The inverse of [`Ty::callable`].
     pub fn callable(&self, callable: Callable<'a>) -> Ty<'a> {
-        let Callable { parameters, returns, mutability, .. } = callable;
-        let value = |kind| TyKind::Function(FunctionType { kind, parameters, returns, mutability });
+        let Callable {
+            parameters,
+            returns,
+            mutability,
+            ..
+        } = callable;
+        let value = |kind| {
+            TyKind::Function(FunctionType {
+                kind,
+                parameters,
+                returns,
+                mutability,
+            })
+        };
         self.intern(match callable.kind {
             CallableKind::Internal if callable.is_bare() => value(CallKind::Internal),
             CallableKind::External if callable.is_bare() => value(CallKind::External),

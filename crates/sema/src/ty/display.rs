@@ -22,20 +22,42 @@ impl<'a> Declarations<'a> {
             TyKind::Rational { value, .. } => format!("literal {}", number_text(value)),
             TyKind::StringLiteral(bytes) => format!("string literal of {} bytes", bytes.len()),
             TyKind::Tuple(parts) => {
-                format!("({})", join(parts, ", ", |part| part.map_or_else(String::new, |ty| self.show(ty))))
+                format!(
+                    "({})",
+                    join(parts, ", ", |part| part
+                        .map_or_else(String::new, |ty| self.show(ty)))
+                )
             }
             TyKind::TypeOf(named) => format!("type {}", self.canonical_name(named)),
             TyKind::Slice(array) => format!("{} slice", self.show(array)),
             TyKind::Pointer(inner) => self.show(inner),
-            TyKind::Special(Callable { kind: CallableKind::Event(id), parameters, .. }) => {
-                format!("event {}({})", self.events[id].syntax.name.text, list(parameters))
+            TyKind::Special(Callable {
+                kind: CallableKind::Event(id),
+                parameters,
+                ..
+            }) => {
+                format!(
+                    "event {}({})",
+                    self.events[id].syntax.name.text,
+                    list(parameters)
+                )
             }
-            TyKind::Special(Callable { kind: CallableKind::Error(id), parameters, .. }) => {
-                format!("error {}({})", self.errors[id].syntax.name.text, list(parameters))
+            TyKind::Special(Callable {
+                kind: CallableKind::Error(id),
+                parameters,
+                ..
+            }) => {
+                format!(
+                    "error {}({})",
+                    self.errors[id].syntax.name.text,
+                    list(parameters)
+                )
             }
             TyKind::Function(_) | TyKind::Special(_) => self.spell_callable(ty, &list),
             _ => match ty.location().filter(|_| ty.is_reference()) {
-                Some(location) => format!("{} {}", self.canonical_name(ty), location_keyword(location)),
+                Some(location) => {
+                    format!("{} {}", self.canonical_name(ty), location_keyword(location))
+                }
                 None if ty == Ty::PAYABLE => self.type_string(ty, false),
                 None => self.canonical_name(ty),
             },
@@ -48,13 +70,24 @@ impl<'a> Declarations<'a> {
         let list = |types: &[Ty<'a>]| join(types, ",", |&part| inner(part));
         let bare = match *ty {
             TyKind::Bool => "bool".into(),
-            TyKind::Address { payable } => if payable { "address payable" } else { "address" }.into(),
+            TyKind::Address { payable } => if payable {
+                "address payable"
+            } else {
+                "address"
+            }
+            .into(),
             TyKind::Int { signed, bits } => format!("{}int{bits}", if signed { "" } else { "u" }),
-            TyKind::Fixed { signed, bits, decimals } => {
+            TyKind::Fixed {
+                signed,
+                bits,
+                decimals,
+            } => {
                 format!("{}fixed{bits}x{decimals}", if signed { "" } else { "u" })
             }
             TyKind::FixedBytes(size) => format!("bytes{size}"),
-            TyKind::Contract(id) if self.names_library(id) => format!("library {}", self.contracts[id].name),
+            TyKind::Contract(id) if self.names_library(id) => {
+                format!("library {}", self.contracts[id].name)
+            }
             TyKind::Contract(id) => format!("contract {}", self.contracts[id].name),
             TyKind::Super(id) => format!("contract super {}", self.contracts[id].name),
             TyKind::Enum(_) | TyKind::Data(_) => format!("enum {}", self.canonical_name(ty)),
@@ -66,15 +99,28 @@ impl<'a> Declarations<'a> {
             TyKind::Function(_) | TyKind::Special(_) => self.spell_callable(ty, &list),
             TyKind::Bytes(_) => "bytes".into(),
             TyKind::String(_) => "string".into(),
-            TyKind::Array { element, length, .. } => inner(element) + &brackets(length),
-            TyKind::Mapping { key, value } => return format!("mapping({} => {})", inner(key), inner(value)),
+            TyKind::Array {
+                element, length, ..
+            } => inner(element) + &brackets(length),
+            TyKind::Mapping { key, value } => {
+                return format!("mapping({} => {})", inner(key), inner(value));
+            }
             TyKind::Slice(array) => return inner(array) + " slice",
-            TyKind::Tuple(parts) => format!("tuple({})", join(parts, ",", |part| part.map_or_else(String::new, inner))),
-            TyKind::StringLiteral(bytes) if bytes.iter().all(|byte| (0x20..0x7f).contains(byte)) => {
+            TyKind::Tuple(parts) => format!(
+                "tuple({})",
+                join(parts, ",", |part| part.map_or_else(String::new, inner))
+            ),
+            TyKind::StringLiteral(bytes)
+                if bytes.iter().all(|byte| (0x20..0x7f).contains(byte)) =>
+            {
                 format!("literal_string \"{}\"", String::from_utf8_lossy(bytes))
             }
-            TyKind::StringLiteral(bytes) => format!("literal_string hex\"{}\"", const_hex::encode(bytes)),
-            TyKind::Rational { value, .. } if value.is_integer() => format!("int_const {}", number_text(value)),
+            TyKind::StringLiteral(bytes) => {
+                format!("literal_string hex\"{}\"", const_hex::encode(bytes))
+            }
+            TyKind::Rational { value, .. } if value.is_integer() => {
+                format!("int_const {}", number_text(value))
+            }
             TyKind::Rational { value, .. } => format!("rational_const {}", number_text(value)),
             TyKind::TypeOf(named) | TyKind::TypeInfo(named) => format!("type({})", inner(named)),
             TyKind::Module(file) => format!("module \"{}\"", self.units[file].name),
@@ -92,9 +138,20 @@ impl<'a> Declarations<'a> {
     }
 
     fn spell_callable(&self, ty: Ty<'a>, list: &dyn Fn(&[Ty<'a>]) -> String) -> String {
-        let Some(Callable { kind, parameters, returns, mutability, .. }) = ty.callable() else { return String::new() };
+        let Some(Callable {
+            kind,
+            parameters,
+            returns,
+            mutability,
+            ..
+        }) = ty.callable()
+        else {
+            return String::new();
+        };
         let name = match kind {
-            CallableKind::Declaration(id) => self.within(self.functions[id].scope, self.functions[id].name),
+            CallableKind::Declaration(id) => {
+                self.within(self.functions[id].scope, self.functions[id].name)
+            }
             _ => String::new(),
         };
         let mut text = format!("function {name}({})", list(parameters));
@@ -111,31 +168,48 @@ impl<'a> Declarations<'a> {
     }
 
     fn within(&self, scope: Scope, name: &str) -> String {
-        scope.contract.map_or_else(|| name.into(), |id| format!("{}.{name}", self.contracts[id].name))
+        scope.contract.map_or_else(
+            || name.into(),
+            |id| format!("{}.{name}", self.contracts[id].name),
+        )
     }
 
     /// The scope, the name and the node of a type's declaration.
     pub fn declaration_of(&self, definition: Definition) -> (Scope, &'a str, NodeId) {
         match definition {
-            Definition::Struct(id) => {
-                (self.structs[id].scope, self.structs[id].syntax.name.text, self.structs[id].syntax.id)
-            }
-            Definition::Enum(id) => (self.enums[id].scope, self.enums[id].syntax.name.text, self.enums[id].syntax.id),
-            Definition::ValueType(id) => {
-                (self.value_types[id].scope, self.value_types[id].syntax.name.text, self.value_types[id].syntax.id)
-            }
+            Definition::Struct(id) => (
+                self.structs[id].scope,
+                self.structs[id].syntax.name.text,
+                self.structs[id].syntax.id,
+            ),
+            Definition::Enum(id) => (
+                self.enums[id].scope,
+                self.enums[id].syntax.name.text,
+                self.enums[id].syntax.id,
+            ),
+            Definition::ValueType(id) => (
+                self.value_types[id].scope,
+                self.value_types[id].syntax.name.text,
+                self.value_types[id].syntax.id,
+            ),
         }
     }
 
     /// Inference can make types whose text doubles at each level, so the deepest arguments are left out.
     fn declared_name(&self, ty: Ty<'a>, depth: u32) -> String {
-        let Some((definition, arguments)) = self.definition(ty) else { return self.canonical_name(ty) };
+        let Some((definition, arguments)) = self.definition(ty) else {
+            return self.canonical_name(ty);
+        };
         let (scope, name, _) = self.declaration_of(definition);
         self.within(scope, name)
             + &match arguments {
                 [] => String::new(),
                 _ if depth == MAX_SHOWN_DEPTH => "<..>".to_owned(),
-                _ => format!("<{}>", join(arguments, ",", |&argument| self.declared_name(argument, depth + 1))),
+                _ => format!(
+                    "<{}>",
+                    join(arguments, ",", |&argument| self
+                        .declared_name(argument, depth + 1))
+                ),
             }
     }
 
@@ -147,9 +221,15 @@ impl<'a> Declarations<'a> {
             _ if self.definition(ty).is_some() => self.declared_name(ty, 0),
             TyKind::Pointer(inner) => self.show(inner),
             TyKind::Function(_) => "function".into(),
-            TyKind::Array { element, length, .. } => self.canonical_name(element) + &brackets(length),
+            TyKind::Array {
+                element, length, ..
+            } => self.canonical_name(element) + &brackets(length),
             TyKind::Mapping { key, value } => {
-                format!("mapping({} => {})", self.canonical_name(key), self.canonical_name(value))
+                format!(
+                    "mapping({} => {})",
+                    self.canonical_name(key),
+                    self.canonical_name(value)
+                )
             }
             _ => self.type_string(ty, false),
         }
@@ -158,7 +238,12 @@ impl<'a> Declarations<'a> {
     /// What a selector or a topic is the hash of. No parameter may have an [`abi_fault`](Self::abi_fault).
     pub fn signature(&self, name: &str, parameters: &[Ty<'a>], in_library: bool) -> String {
         let parameter = |&ty: &Ty<'a>| {
-            self.abi_name(ty, in_library) + if in_library && ty.is_in_storage() { " storage" } else { "" }
+            self.abi_name(ty, in_library)
+                + if in_library && ty.is_in_storage() {
+                    " storage"
+                } else {
+                    ""
+                }
         };
         format!("{name}({})", join(parameters, ",", parameter))
     }
@@ -168,11 +253,16 @@ impl<'a> Declarations<'a> {
         match *ty {
             TyKind::UserValue(id) => self.canonical_name(self.value_types[id].underlying()),
             TyKind::Wrapper { inner, .. } => self.abi_name(inner, in_library),
-            TyKind::Array { element, length, .. } => self.abi_name(element, in_library) + &brackets(length),
+            TyKind::Array {
+                element, length, ..
+            } => self.abi_name(element, in_library) + &brackets(length),
             TyKind::Contract(_) if !in_library => "address".into(),
             TyKind::Enum(_) if !in_library => "uint8".into(),
             TyKind::Struct(id, _) | TyKind::Data(id) if !in_library && !self.is_recursive(id) => {
-                format!("({})", join(self.fields(id), ",", |&field| self.abi_name(field, false)))
+                format!(
+                    "({})",
+                    join(self.fields(id), ",", |&field| self.abi_name(field, false))
+                )
             }
             _ => self.canonical_name(ty),
         }
@@ -181,18 +271,26 @@ impl<'a> Declarations<'a> {
     /// solc's `typeIdentifier`.
     pub fn type_identifier(&self, ty: Ty<'a>, numbers: NodeNumbers) -> String {
         let rich = self.rich_identifier(ty, numbers);
-        rich.replace('$', "$$$").replace(',', "_$_").replace('(', "$_").replace(')', "_$")
+        rich.replace('$', "$$$")
+            .replace(',', "_$_")
+            .replace('(', "$_")
+            .replace(')', "_$")
     }
 
     /// [`type_identifier`](Self::type_identifier) with its punctuation, as storage layouts have it.
     pub fn rich_identifier(&self, ty: Ty<'a>, numbers: NodeNumbers) -> String {
         let inner = |part: Ty<'a>| self.rich_identifier(part, numbers);
         let list = |types: &[Ty<'a>]| format!("({})", join(types, ",", |&part| inner(part)));
-        let declared = |kind: &str, name: &str, file, node| format!("t_{kind}({name}){}", numbers(file, node));
+        let declared =
+            |kind: &str, name: &str, file, node| format!("t_{kind}({name}){}", numbers(file, node));
         let bare = match *ty {
             TyKind::Contract(id) | TyKind::Super(id) => {
                 let contract = &self.contracts[id];
-                let kind = if matches!(*ty, TyKind::Super(_)) { "super" } else { "contract" };
+                let kind = if matches!(*ty, TyKind::Super(_)) {
+                    "super"
+                } else {
+                    "contract"
+                };
                 declared(kind, contract.name, contract.file, contract.syntax.id)
             }
             _ if let Some((definition, arguments)) = self.definition(ty) => {
@@ -203,32 +301,58 @@ impl<'a> Declarations<'a> {
                 };
                 let (scope, name, node) = self.declaration_of(definition);
                 declared(kind, name, scope.file, node)
-                    + &if arguments.is_empty() { String::new() } else { format!("_of{}", list(arguments)) }
+                    + &if arguments.is_empty() {
+                        String::new()
+                    } else {
+                        format!("_of{}", list(arguments))
+                    }
             }
             TyKind::Pointer(target) => format!("t_pointer({})", inner(target)),
             TyKind::Parameter(id) => {
                 let syntax = self.type_parameters[id].syntax;
-                declared("typeParameter", syntax.name.text, syntax.name.span.file, syntax.id)
+                declared(
+                    "typeParameter",
+                    syntax.name.text,
+                    syntax.name.span.file,
+                    syntax.id,
+                )
             }
             TyKind::Function(_) | TyKind::Special(_) => {
-                ty.callable().map_or_else(String::new, |it| callable_identifier(it, self.release, &list))
+                ty.callable().map_or_else(String::new, |it| {
+                    callable_identifier(it, self.release, &list)
+                })
             }
-            TyKind::Array { element, length: Some(length), .. } => format!("t_array({}){length}", inner(element)),
+            TyKind::Array {
+                element,
+                length: Some(length),
+                ..
+            } => format!("t_array({}){length}", inner(element)),
             TyKind::Array { element, .. } => format!("t_array({})dyn", inner(element)),
             TyKind::Mapping { key, value } => return format!("t_mapping{}", list(&[key, value])),
             TyKind::Slice(array) => return inner(array) + "_slice",
             TyKind::Tuple(parts) => {
-                format!("t_tuple({})", join(parts, ",", |part| part.map_or_else(String::new, inner)))
+                format!(
+                    "t_tuple({})",
+                    join(parts, ",", |part| part.map_or_else(String::new, inner))
+                )
             }
-            TyKind::StringLiteral(bytes) => format!("t_stringliteral_{}", const_hex::encode(keccak256(bytes))),
+            TyKind::StringLiteral(bytes) => {
+                format!("t_stringliteral_{}", const_hex::encode(keccak256(bytes)))
+            }
             TyKind::Rational { value, .. } => {
                 let sign = if value.is_negative() { "minus_" } else { "" };
-let value = value.to_big();
-                format!("t_rational_{sign}{}_by_{}", value.numer().abs(), value.denom())
+                let value = value.to_big();
+                format!(
+                    "t_rational_{sign}{}_by_{}",
+                    value.numer().abs(),
+                    value.denom()
+                )
             }
             TyKind::TypeOf(named) => format!("t_type({})", inner(named)),
             TyKind::TypeInfo(named) => format!("t_magic_meta_type_{}", inner(named)),
-            TyKind::Module(file) => format!("t_module_{}", numbers(file, self.units[file].syntax.id)),
+            TyKind::Module(file) => {
+                format!("t_module_{}", numbers(file, self.units[file].syntax.id))
+            }
             TyKind::Modifier(parameters) => format!("t_modifier{}", list(parameters)),
             TyKind::Magic(magic) => magic_names(magic).1.into(),
             TyKind::Inaccessible => "t_inaccessible".into(),
@@ -242,8 +366,19 @@ let value = value.to_big();
     }
 }
 
-fn callable_identifier<'a>(callable: Callable<'a>, release: Release, list: &dyn Fn(&[Ty<'a>]) -> String) -> String {
-    let Callable { kind, parameters, returns, mutability, attached, options } = callable;
+fn callable_identifier<'a>(
+    callable: Callable<'a>,
+    release: Release,
+    list: &dyn Fn(&[Ty<'a>]) -> String,
+) -> String {
+    let Callable {
+        kind,
+        parameters,
+        returns,
+        mutability,
+        attached,
+        options,
+    } = callable;
     let kind = match kind {
         CallableKind::Library => "delegatecall".into(),
         CallableKind::Declaration(_) => "declaration".into(),
@@ -255,22 +390,38 @@ fn callable_identifier<'a>(callable: Callable<'a>, release: Release, list: &dyn 
         CallableKind::TypeInfo => "metatype".into(),
         CallableKind::EncodeCall => "abiencodecall".into(),
         CallableKind::LowLevel(opcode) => format!("bare{}", Opcode::name(opcode)),
-        CallableKind::Builtin(Builtin::Concat) if returns == [Ty::STRING_MEMORY] => "stringconcat".into(),
+        CallableKind::Builtin(Builtin::Concat) if returns == [Ty::STRING_MEMORY] => {
+            "stringconcat".into()
+        }
         CallableKind::Builtin(Builtin::Concat) => "bytesconcat".into(),
-        CallableKind::Builtin(builtin @ (Builtin::Push | Builtin::Pop)) => format!("array{builtin:?}"),
+        CallableKind::Builtin(builtin @ (Builtin::Push | Builtin::Pop)) => {
+            format!("array{builtin:?}")
+        }
         CallableKind::Builtin(builtin) if callable.is_variadic() => format!("abi{builtin:?}"),
         CallableKind::Builtin(builtin) => format!("{builtin:?}"),
         // The other kinds have the names of their variants.
         _ => format!("{kind:?}"),
     };
     let kind = kind.to_lowercase();
-let mutability = mutability_keyword(mutability);
-    let mut text = format!("t_function_{kind}_{mutability}{}returns{}", list(parameters), list(returns));
-    for (given, name) in [(options.gas, "gas"), (options.value, "value"), (options.salt, "salt")] {
+    let mutability = mutability_keyword(mutability);
+    let mut text = format!(
+        "t_function_{kind}_{mutability}{}returns{}",
+        list(parameters),
+        list(returns)
+    );
+    for (given, name) in [
+        (options.gas, "gas"),
+        (options.value, "value"),
+        (options.salt, "salt"),
+    ] {
         text += if given { name } else { "" };
     }
     if attached {
-        text += if release >= Release(18) { "attached_to" } else { "bound_to" };
+        text += if release >= Release(18) {
+            "attached_to"
+        } else {
+            "bound_to"
+        };
         text += &list(&parameters[..1]);
     }
     text
@@ -287,7 +438,12 @@ fn brackets(length: Option<U256>) -> String {
 fn number_text(value: Rational) -> String {
     let abridged = |number: &BigInt| match number.to_string() {
         text if text.len() <= 32 => text,
-        text => format!("{}...({} digits omitted)...{}", &text[..4], text.len() - 8, &text[text.len() - 4..]),
+        text => format!(
+            "{}...({} digits omitted)...{}",
+            &text[..4],
+            text.len() - 8,
+            &text[text.len() - 4..]
+        ),
     };
     let value = value.to_big();
     if value.is_integer() {

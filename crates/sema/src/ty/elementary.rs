@@ -6,7 +6,10 @@ const fn integers(signed: bool) -> [TyKind<'static>; 32] {
     let mut kinds = [TyKind::Bool; 32];
     let mut index = 0;
     while index < 32 {
-        kinds[index] = TyKind::Int { signed, bits: 8 * (index as u16 + 1) };
+        kinds[index] = TyKind::Int {
+            signed,
+            bits: 8 * (index as u16 + 1),
+        };
         index += 1;
     }
     kinds
@@ -22,7 +25,10 @@ static FIXED_BYTES: [TyKind; 32] = {
     }
     kinds
 };
-static ADDRESSES: [TyKind; 2] = [TyKind::Address { payable: false }, TyKind::Address { payable: true }];
+static ADDRESSES: [TyKind; 2] = [
+    TyKind::Address { payable: false },
+    TyKind::Address { payable: true },
+];
 /// `bytes` and `string`, at the index that [`byte_strings`] gives each location.
 static BYTE_STRINGS: [[TyKind; 2]; 7] = {
     const fn both(location: Location) -> [TyKind<'static>; 2] {

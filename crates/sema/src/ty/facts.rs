@@ -81,12 +81,19 @@ struct Size {
 }
 
 impl Size {
-    const ONE: Size = Size { slots: Some(U256::ONE), words: 1 };
+    const ONE: Size = Size {
+        slots: Some(U256::ONE),
+        words: 1,
+    };
 
     fn of(ty: Ty, of_struct: &mut dyn FnMut(StructId) -> Size) -> Size {
         match *ty.unwrapped() {
             TyKind::Struct(id, _) | TyKind::Data(id) => of_struct(id),
-            TyKind::Array { element, length: Some(length), .. } => {
+            TyKind::Array {
+                element,
+                length: Some(length),
+                ..
+            } => {
                 let Size { slots, words } = Size::of(element, of_struct);
                 Size {
                     slots: slots.and_then(|slots| slots.checked_mul(length)),
@@ -98,7 +105,8 @@ impl Size {
     }
 
     fn is_large(self) -> bool {
-        self.slots.is_none_or(|slots| slots >= U256::from(MODEST_SLOTS))
+        self.slots
+            .is_none_or(|slots| slots >= U256::from(MODEST_SLOTS))
     }
 }
 
@@ -115,19 +123,32 @@ fn in_layers(ty: Ty, size_of: &mut dyn FnMut(StructId) -> Size) -> Has {
                 Has::MAPPING
             }
             TyKind::Mapping { .. } => Has::MAPPING | Has::BAD_KEY,
-            TyKind::Function(FunctionType { kind: CallKind::Internal, .. }) => Has::INTERNAL_FUNCTION,
+            TyKind::Function(FunctionType {
+                kind: CallKind::Internal,
+                ..
+            }) => Has::INTERNAL_FUNCTION,
             TyKind::Pointer(inner) => {
-                Has::POINTER | if inner.is_in_code() { Has::CODE_POINTER } else { Has::PASSING_POINTER }
+                Has::POINTER
+                    | if inner.is_in_code() {
+                        Has::CODE_POINTER
+                    } else {
+                        Has::PASSING_POINTER
+                    }
             }
             TyKind::Parameter(_) => Has::TYPE_PARAMETER,
             TyKind::Data(_) => Has::DATA_ENUM,
-            TyKind::Error | TyKind::Array { length: Some(PENDING_LENGTH), .. } => Has::UNKNOWN,
+            TyKind::Error
+            | TyKind::Array {
+                length: Some(PENDING_LENGTH),
+                ..
+            } => Has::UNKNOWN,
             _ if layer.is_dynamically_sized() => Has::DYNAMIC_SIZE,
             _ => Has::empty(),
         };
         // An element is no larger than its static array, which has been measured.
         let is_large = !is_in_static_array && Size::of(layer, size_of).is_large();
-        is_in_static_array = matches!(*layer, TyKind::Array { length: Some(length), .. } if !length.is_zero());
+        is_in_static_array =
+            matches!(*layer, TyKind::Array { length: Some(length), .. } if !length.is_zero());
         if is_large { own | Has::LARGE_PART } else { own }
     };
     ty.layers().map(of_layer).collect()
@@ -147,9 +168,9 @@ impl<'a> Declarations<'a> {
         let mut new: IndexSet<StructId, FxBuildHasher> = roots.collect();
         // Each mention of a struct without facts, as the indices of its user and itself.
         let mut mentions = Vec::new();
-let mut next = 0;
+        let mut next = 0;
         let mut sizes = FxHashMap::default();
-let mut has = Vec::<Has>::new();
+        let mut has = Vec::<Has>::new();
         while let Some(&id) = new.get_index(next) {
             let this = &self.structs[id];
             let own = has.push_mut(
@@ -161,9 +182,14 @@ let mut has = Vec::<Has>::new();
             own.set(
                 Has::PASSING_POINTER,
                 own.contains(Has::PASSING_POINTER)
-                    || this.enumeration.is_none() && this.syntax.fields.iter().any(|it| names_memory(it.ty)),
+                    || this.enumeration.is_none()
+                        && this.syntax.fields.iter().any(|it| names_memory(it.ty)),
             );
-            for used in self.fields(id).iter().filter_map(|field| field.linked_struct()) {
+            for used in self
+                .fields(id)
+                .iter()
+                .filter_map(|field| field.linked_struct())
+            {
                 match self.structs[used].facts.get() {
                     Some(known) => *own |= known.has,
                     None => mentions.push((next, new.insert_full(used).0)),
@@ -172,13 +198,15 @@ let mut has = Vec::<Has>::new();
             next += 1;
         }
         let mut users = vec![Vec::new(); new.len()];
-let mut unfinished = vec![0; new.len()];
+        let mut unfinished = vec![0; new.len()];
         for (user, used) in mentions {
             users[used].push(user);
             unfinished[user] += 1;
         }
         // What is left after taking away the structs that mention no remaining one leads to a cycle.
-        let mut finite: Vec<usize> = (0..new.len()).filter(|&index| unfinished[index] == 0).collect();
+        let mut finite: Vec<usize> = (0..new.len())
+            .filter(|&index| unfinished[index] == 0)
+            .collect();
         let mut spellings = vec![Spelling::default(); new.len()];
         while let Some(index) = finite.pop() {
             spellings[index] = self.spelling(new[index], |inner| match new.get_index_of(&inner) {
@@ -193,8 +221,15 @@ let mut unfinished = vec![0; new.len()];
         let mut changed: Vec<usize> = (0..new.len()).collect();
         while let Some(index) = changed.pop() {
             let own = &mut has[index];
-            *own |= if unfinished[index] > 0 { Has::CYCLE } else { Has::empty() };
-            for (cause, effect) in [(Has::CYCLE, Has::RECURSIVE_ENUM), (Has::MAPPING, Has::MAPPING_IN_ENUM)] {
+            *own |= if unfinished[index] > 0 {
+                Has::CYCLE
+            } else {
+                Has::empty()
+            };
+            for (cause, effect) in [
+                (Has::CYCLE, Has::RECURSIVE_ENUM),
+                (Has::MAPPING, Has::MAPPING_IN_ENUM),
+            ] {
                 *own |= if self.structs[new[index]].enumeration.is_some() && own.contains(cause) {
                     effect
                 } else {
@@ -208,7 +243,11 @@ let mut unfinished = vec![0; new.len()];
             }
         }
         for ((id, has), spelling) in new.into_iter().zip(has).zip(spellings) {
-            _ = self.structs[id].facts.set(Facts { has, size: self.struct_size(id, &mut sizes), spelling });
+            _ = self.structs[id].facts.set(Facts {
+                has,
+                size: self.struct_size(id, &mut sizes),
+                spelling,
+            });
         }
     }
 
@@ -223,15 +262,26 @@ let mut unfinished = vec![0; new.len()];
     }
 
     fn struct_size(&self, id: StructId, known: &mut FxHashMap<StructId, Size>) -> Size {
-        if let Some(&size) = self.structs[id].facts.get().map(|facts| &facts.size).or(known.get(&id)) {
+        if let Some(&size) = self.structs[id]
+            .facts
+            .get()
+            .map(|facts| &facts.size)
+            .or(known.get(&id))
+        {
             return size;
         }
         // A struct that holds itself has been reported. It counts as one slot there.
         known.insert(id, Size::ONE);
-        let mut total = Size { slots: Some(U256::ONE), words: 0 };
+        let mut total = Size {
+            slots: Some(U256::ONE),
+            words: 0,
+        };
         for &field in self.fields(id) {
             let size = Size::of(field, &mut |inner| self.struct_size(inner, known));
-            total.slots = total.slots.zip(size.slots).and_then(|(sum, slots)| sum.checked_add(slots));
+            total.slots = total
+                .slots
+                .zip(size.slots)
+                .and_then(|(sum, slots)| sum.checked_add(slots));
             total.words = total.words.saturating_add(size.words);
         }
         known.insert(id, total);
@@ -250,7 +300,9 @@ let mut unfinished = vec![0; new.len()];
     }
 
     pub(crate) fn has(&self, ty: Ty<'a>) -> Has {
-        in_layers(ty, &mut |id| self.facts(id).size) | ty.linked_struct().map_or(Has::empty(), |id| self.facts(id).has)
+        in_layers(ty, &mut |id| self.facts(id).size)
+            | ty.linked_struct()
+                .map_or(Has::empty(), |id| self.facts(id).has)
     }
 
     /// Whether the struct mentions itself, or a struct that does.
@@ -280,34 +332,51 @@ let mut unfinished = vec![0; new.len()];
     /// Why the type cannot cross the ABI, if it cannot. Libraries take storage pointers too.
     pub fn abi_fault(&self, ty: Ty<'a>, in_library: bool) -> Option<AbiFault> {
         let has = self.has(ty);
-let by_pointer = in_library && ty.is_in_storage();
-        let spelling = ty.linked_struct().map(|id| self.facts(id).spelling).unwrap_or_default();
+        let by_pointer = in_library && ty.is_in_storage();
+        let spelling = ty
+            .linked_struct()
+            .map(|id| self.facts(id).spelling)
+            .unwrap_or_default();
         let (code, reason) = match () {
-            () if !ty.is_nameable() && !ty.is_error() => (None, "It is not a value that can be encoded."),
-            () if self.is_linear(ty) => (Some(code::LINEAR_ESCAPES), "A linear value cannot leave the contract. Unwrap it first."),
-            () if has.contains(Has::POINTER) && !by_pointer => {
-                (Some(code::POINTER_ENCODED), "A pointer means nothing outside its contract. Copy what it points to into memory.")
+            () if !ty.is_nameable() && !ty.is_error() => {
+                (None, "It is not a value that can be encoded.")
             }
+            () if self.is_linear(ty) => (
+                Some(code::LINEAR_ESCAPES),
+                "A linear value cannot leave the contract. Unwrap it first.",
+            ),
+            () if has.contains(Has::POINTER) && !by_pointer => (
+                Some(code::POINTER_ENCODED),
+                "A pointer means nothing outside its contract. Copy what it points to into memory.",
+            ),
             () if has.contains(Has::TYPE_PARAMETER) => (
                 Some(code::TYPE_PARAMETER_ENCODED),
                 "A type parameter may stand for something without an encoding. Encode it in a function of a trait.",
             ),
-            () if has.contains(Has::RECURSIVE_ENUM) => {
-                (Some(code::RECURSIVE_ENUM_IN_STORAGE), "A recursive enum has no encoding. Flatten it into an array first.")
-            }
-            () if has.contains(Has::CYCLE) && !by_pointer => {
-                (None, "A recursive struct has no encoding; only a library can take one, as a storage pointer.")
-            }
-            () if has.contains(Has::MAPPING) && !in_library => {
-                (None, "A mapping has no encoding; only internal and library functions can take one.")
-            }
-            () if has.contains(Has::INTERNAL_FUNCTION) => {
-                (None, "An internal function means nothing outside its contract.")
-            }
-            () if (spelling.fields > MAX_ABI_FIELDS || spelling.depth > MAX_ABI_DEPTH) && !by_pointer => (
-                Some(TOO_LARGE_FOR_ABI),
-                "With all its structs spelt out, it is past the limit of 65,536 fields or of 255 structs deep.",
+            () if has.contains(Has::RECURSIVE_ENUM) => (
+                Some(code::RECURSIVE_ENUM_IN_STORAGE),
+                "A recursive enum has no encoding. Flatten it into an array first.",
             ),
+            () if has.contains(Has::CYCLE) && !by_pointer => (
+                None,
+                "A recursive struct has no encoding; only a library can take one, as a storage pointer.",
+            ),
+            () if has.contains(Has::MAPPING) && !in_library => (
+                None,
+                "A mapping has no encoding; only internal and library functions can take one.",
+            ),
+            () if has.contains(Has::INTERNAL_FUNCTION) => (
+                None,
+                "An internal function means nothing outside its contract.",
+            ),
+            () if (spelling.fields > MAX_ABI_FIELDS || spelling.depth > MAX_ABI_DEPTH)
+                && !by_pointer =>
+            {
+                (
+                    Some(TOO_LARGE_FOR_ABI),
+                    "With all its structs spelt out, it is past the limit of 65,536 fields or of 255 structs deep.",
+                )
+            }
             () => return None,
         };
         Some(AbiFault { code, reason })
@@ -325,25 +394,48 @@ let by_pointer = in_library && ty.is_in_storage();
             TyKind::Struct(id, _) | TyKind::Data(id) => self.fields(id),
             _ => &[],
         };
-        self.large_parts(ty, inner).into_iter().any(|part| self.exceeds(part, location)).then_some(match location {
-            Location::Storage { .. } => "It needs more slots than storage has.",
-            Location::Memory | Location::Code { .. } | Location::Slice => "It needs 4 GiB of memory or more.",
-            Location::Calldata => "It needs 4 GiB of calldata or more.",
-        })
+        self.large_parts(ty, inner)
+            .into_iter()
+            .any(|part| self.exceeds(part, location))
+            .then_some(match location {
+                Location::Storage { .. } => "It needs more slots than storage has.",
+                Location::Memory | Location::Code { .. } | Location::Slice => {
+                    "It needs 4 GiB of memory or more."
+                }
+                Location::Calldata => "It needs 4 GiB of calldata or more.",
+            })
     }
 
     /// Whether the type, or one behind its mappings and dynamic arrays, does not fit in storage even when packed.
     fn has_part_without_layout(&self, ty: Ty<'a>) -> bool {
-        let overflows = |&part: &Ty<'a>| self.storage_bound(part).is_none() && self.storage_slots(part) == U256::MAX;
+        let overflows = |&part: &Ty<'a>| {
+            self.storage_bound(part).is_none() && self.storage_slots(part) == U256::MAX
+        };
         self.parts_of_at_least(ty, U256::MAX).iter().any(overflows)
     }
 
     fn exceeds(&self, ty: Ty<'a>, location: Location) -> bool {
         let words = match (*ty.unwrapped(), location) {
             (_, Location::Storage { .. }) => return self.storage_bound(ty).is_none(),
-            (TyKind::Array { length: Some(_), .. }, Location::Memory | Location::Code { .. }) => self.memory_words(ty),
-            (TyKind::Array { element, length: Some(length), .. }, Location::Calldata) => {
-                if self.is_dynamically_encoded(element) { length.saturating_to() } else { self.size(ty).words }
+            (
+                TyKind::Array {
+                    length: Some(_), ..
+                },
+                Location::Memory | Location::Code { .. },
+            ) => self.memory_words(ty),
+            (
+                TyKind::Array {
+                    element,
+                    length: Some(length),
+                    ..
+                },
+                Location::Calldata,
+            ) => {
+                if self.is_dynamically_encoded(element) {
+                    length.saturating_to()
+                } else {
+                    self.size(ty).words
+                }
             }
             _ => 0,
         };
@@ -352,9 +444,13 @@ let by_pointer = in_library && ty.is_in_storage();
 
     fn memory_words(&self, ty: Ty<'a>) -> u64 {
         match *ty {
-            TyKind::Array { element, length: Some(length), .. } => {
-                self.memory_words(element).saturating_mul(length.saturating_to())
-            }
+            TyKind::Array {
+                element,
+                length: Some(length),
+                ..
+            } => self
+                .memory_words(element)
+                .saturating_mul(length.saturating_to()),
             TyKind::Struct(id, _) => self.fields(id).len() as u64,
             _ => 1,
         }
@@ -363,9 +459,12 @@ let by_pointer = in_library && ty.is_in_storage();
     /// The distinct types within `ty`, itself included, that take at least `slots` slots.
     pub fn parts_of_at_least(&self, ty: Ty<'a>, slots: U256) -> Vec<Ty<'a>> {
         let inner = |outer: Ty<'a>| match *outer.unwrapped().kind() {
-            TyKind::Array { element: ref inner, .. } | TyKind::Mapping { value: ref inner, .. } => {
-                std::slice::from_ref(inner)
+            TyKind::Array {
+                element: ref inner, ..
             }
+            | TyKind::Mapping {
+                value: ref inner, ..
+            } => std::slice::from_ref(inner),
             TyKind::Struct(id, _) | TyKind::Data(id) => self.fields(id),
             _ => &[],
         };
@@ -381,11 +480,13 @@ let by_pointer = in_library && ty.is_in_storage();
             return Vec::new();
         }
         let mut parts = vec![ty];
-let mut seen = FxHashSet::from_iter([ty]);
+        let mut seen = FxHashSet::from_iter([ty]);
         let mut next = 0;
         while let Some(&outer) = parts.get(next) {
-            let within =
-                inner(outer).iter().map(|&part| self.types.with_location(part, Location::Storage { pointer: false }));
+            let within = inner(outer).iter().map(|&part| {
+                self.types
+                    .with_location(part, Location::Storage { pointer: false })
+            });
             parts.extend(within.filter(|&part| matters(part) && seen.insert(part)));
             next += 1;
         }

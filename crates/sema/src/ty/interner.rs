@@ -19,7 +19,10 @@ pub struct Types<'a> {
 
 impl<'a> Types<'a> {
     pub fn new(arena: &'a Herd) -> Self {
-        Types { arena, shards: Default::default() }
+        Types {
+            arena,
+            shards: Default::default(),
+        }
     }
 
     pub fn intern(&self, kind: TyKind<'a>) -> Ty<'a> {
@@ -27,7 +30,9 @@ impl<'a> Types<'a> {
             return common;
         }
         let shard = (FxBuildHasher.hash_one(kind) >> 32) as usize % SHARDS;
-        let mut known = self.shards[shard].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.shards[shard]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if let Some(&found) = known.get(&kind) {
             return Ty(found);
         }
@@ -47,7 +52,15 @@ impl<'a> Types<'a> {
             Elementary::Bool => TyKind::Bool,
             Elementary::Address { payable } => TyKind::Address { payable },
             Elementary::Int { signed, bits } => TyKind::Int { signed, bits },
-            Elementary::Fixed { signed, bits, decimals } => TyKind::Fixed { signed, bits, decimals },
+            Elementary::Fixed {
+                signed,
+                bits,
+                decimals,
+            } => TyKind::Fixed {
+                signed,
+                bits,
+                decimals,
+            },
             Elementary::FixedBytes(size) => TyKind::FixedBytes(size),
             Elementary::Bytes => TyKind::Bytes(location),
             Elementary::String => TyKind::String(location),
@@ -55,7 +68,11 @@ impl<'a> Types<'a> {
     }
 
     pub fn array(&self, element: Ty<'a>, length: Option<U256>, location: Location) -> Ty<'a> {
-        self.intern(TyKind::Array { element: self.as_part_of(element, location), length, location })
+        self.intern(TyKind::Array {
+            element: self.as_part_of(element, location),
+            length,
+            location,
+        })
     }
 
     pub fn mapping(&self, key: Ty<'a>, value: Ty<'a>) -> Ty<'a> {
@@ -85,10 +102,18 @@ impl<'a> Types<'a> {
             TyKind::Bytes(_) => TyKind::Bytes(location),
             TyKind::String(_) => TyKind::String(location),
             TyKind::Struct(id, _) => TyKind::Struct(id, location),
-            TyKind::Array { element, length, .. } => return self.array(element, length, location),
-            TyKind::Wrapper { id, arguments, inner } => {
-                TyKind::Wrapper { id, arguments, inner: self.with_location(inner, location) }
-            }
+            TyKind::Array {
+                element, length, ..
+            } => return self.array(element, length, location),
+            TyKind::Wrapper {
+                id,
+                arguments,
+                inner,
+            } => TyKind::Wrapper {
+                id,
+                arguments,
+                inner: self.with_location(inner, location),
+            },
             _ => return ty,
         })
     }
@@ -100,7 +125,11 @@ impl<'a> Types<'a> {
 
     /// The type of an expression that names such a part. A pointer stands for what it points to.
     pub fn named_in(&self, part: Ty<'a>, location: Location) -> Ty<'a> {
-        if let TyKind::Pointer(inner) = *part { inner } else { self.as_part_of(part, location) }
+        if let TyKind::Pointer(inner) = *part {
+            inner
+        } else {
+            self.as_part_of(part, location)
+        }
     }
 
     /// The type of a variable that such a part is read into.
@@ -109,25 +138,36 @@ impl<'a> Types<'a> {
     }
 
     pub fn as_pointer(&self, ty: Ty<'a>) -> Ty<'a> {
-        ty.location().map_or(ty, |location| self.with_location(ty, location.as_pointer()))
+        ty.location()
+            .map_or(ty, |location| self.with_location(ty, location.as_pointer()))
     }
 
     /// `ty` with each [`TyKind::Wrapper`] that code could meet in it replaced by what it wraps.
     pub fn bare(&self, ty: Ty<'a>) -> Ty<'a> {
         match *ty {
-            TyKind::Tuple(components) => {
-                self.tuple(&components.iter().map(|it| it.map(|ty| self.bare(ty))).collect::<Vec<_>>())
-            }
+            TyKind::Tuple(components) => self.tuple(
+                &components
+                    .iter()
+                    .map(|it| it.map(|ty| self.bare(ty)))
+                    .collect::<Vec<_>>(),
+            ),
             TyKind::Slice(inner) => self.intern(TyKind::Slice(self.bare(inner))),
             _ if !ty.layers().any(|layer| {
-                matches!(*layer, TyKind::Wrapper { .. } | TyKind::Pointer(_) | TyKind::Mapping { .. })
+                matches!(
+                    *layer,
+                    TyKind::Wrapper { .. } | TyKind::Pointer(_) | TyKind::Mapping { .. }
+                )
             }) =>
             {
                 ty
             }
             TyKind::Wrapper { inner, .. } => self.bare(inner),
             TyKind::Pointer(inner) => self.intern(TyKind::Pointer(self.bare(inner))),
-            TyKind::Array { element, length, location } => self.array(self.bare(element), length, location),
+            TyKind::Array {
+                element,
+                length,
+                location,
+            } => self.array(self.bare(element), length, location),
             TyKind::Mapping { key, value } => self.mapping(self.bare(key), self.bare(value)),
             _ => ty,
         }

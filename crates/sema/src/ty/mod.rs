@@ -199,7 +199,11 @@ impl<'a> Ty<'a> {
 
     /// What a user-defined type over a reference type stands for; any other type is itself.
     pub fn unwrapped(self) -> Ty<'a> {
-        if let TyKind::Wrapper { inner, .. } = *self { inner.unwrapped() } else { self }
+        if let TyKind::Wrapper { inner, .. } = *self {
+            inner.unwrapped()
+        } else {
+            self
+        }
     }
 
     pub fn is_error(self) -> bool {
@@ -243,11 +247,17 @@ impl<'a> Ty<'a> {
 
     /// Whether assigning to a place of this type copies into storage or code.
     pub fn is_copied_into(self) -> bool {
-        matches!(self.location(), Some(Location::Storage { pointer: false } | Location::Code { pointer: false }))
+        matches!(
+            self.location(),
+            Some(Location::Storage { pointer: false } | Location::Code { pointer: false })
+        )
     }
 
     pub fn is_read_only(self) -> bool {
-        matches!(self.location(), Some(Location::Calldata | Location::Code { pointer: true }))
+        matches!(
+            self.location(),
+            Some(Location::Calldata | Location::Code { pointer: true })
+        )
     }
 
     /// Whether the type is `bytes` or `string`.
@@ -259,7 +269,10 @@ impl<'a> Ty<'a> {
     pub fn is_dynamically_sized(self) -> bool {
         matches!(
             *self.unwrapped(),
-            TyKind::Bytes(_) | TyKind::String(_) | TyKind::Array { length: None, .. } | TyKind::Slice(_)
+            TyKind::Bytes(_)
+                | TyKind::String(_)
+                | TyKind::Array { length: None, .. }
+                | TyKind::Slice(_)
         )
     }
 
@@ -297,13 +310,24 @@ impl<'a> Ty<'a> {
 
     /// The struct that is left of the type without its arrays and mappings.
     pub fn innermost_struct(self) -> Option<StructId> {
-        self.layers().find_map(|layer| if let TyKind::Struct(id, _) = *layer { Some(id) } else { None })
+        self.layers().find_map(|layer| {
+            if let TyKind::Struct(id, _) = *layer {
+                Some(id)
+            } else {
+                None
+            }
+        })
     }
 
     /// The same, or the tuple of a data enum.
     pub(crate) fn linked_struct(self) -> Option<StructId> {
-        self.layers()
-            .find_map(|layer| if let TyKind::Struct(id, _) | TyKind::Data(id) = *layer { Some(id) } else { None })
+        self.layers().find_map(|layer| {
+            if let TyKind::Struct(id, _) | TyKind::Data(id) = *layer {
+                Some(id)
+            } else {
+                None
+            }
+        })
     }
 
     /// The type itself, then the elements, mapped values or wrapped types within it, down to a type that has none.
@@ -318,7 +342,10 @@ impl<'a> Ty<'a> {
 
     /// Whether the getter of a struct gives a field of this type.
     pub fn is_in_getter(self) -> bool {
-        !matches!(*self.unwrapped(), TyKind::Mapping { .. } | TyKind::Array { .. })
+        !matches!(
+            *self.unwrapped(),
+            TyKind::Mapping { .. } | TyKind::Array { .. }
+        )
     }
 
     /// The components of a tuple; any other type is its own only one.
@@ -334,7 +361,9 @@ impl<'a> Ty<'a> {
         match *self.unwrapped() {
             _ if in_library && self.is_in_storage() => true,
             TyKind::Struct(..) | TyKind::Data(_) => false,
-            TyKind::Array { element, .. } => element.fits_coder_v1(in_library) && !element.is_dynamically_sized(),
+            TyKind::Array { element, .. } => {
+                element.fits_coder_v1(in_library) && !element.is_dynamically_sized()
+            }
             _ => true,
         }
     }

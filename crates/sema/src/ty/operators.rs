@@ -11,7 +11,10 @@ pub type Refusal = &'static str;
 const NO_ADVICE: Refusal = "";
 
 pub fn is_comparison(op: BinaryOp) -> bool {
-    matches!(op, BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge)
+    matches!(
+        op,
+        BinaryOp::Eq | BinaryOp::Ne | BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge
+    )
 }
 
 pub fn is_shift(op: BinaryOp) -> bool {
@@ -51,13 +54,16 @@ impl<'a> Declarations<'a> {
     pub fn unary_result(&self, op: UnaryOp, operand: Ty<'a>) -> Result<Ty<'a>, Refusal> {
         match (op, *operand) {
             (_, TyKind::Error) => Ok(operand),
-            (_, TyKind::Rational { value, .. }) => {
-                value.unary(op, &self.types).map(|result| self.types.rational(result)).ok_or(NO_ADVICE)
-            }
+            (_, TyKind::Rational { value, .. }) => value
+                .unary(op, &self.types)
+                .map(|result| self.types.rational(result))
+                .ok_or(NO_ADVICE),
             (UnaryOp::Delete, _) if matches!(*operand.unwrapped(), TyKind::Mapping { .. }) => {
                 Err("A mapping does not know its keys: delete them one by one.")
             }
-            (UnaryOp::Delete, _) if self.is_linear(operand) => Err("A linear value must be used. Pass it on."),
+            (UnaryOp::Delete, _) if self.is_linear(operand) => {
+                Err("A linear value must be used. Pass it on.")
+            }
             (UnaryOp::Delete, TyKind::Data(_)) => Ok(Ty::UNIT),
             (UnaryOp::Delete, TyKind::UserValue(_)) => Err("Assign a wrapped zero instead."),
             (UnaryOp::Delete, _) => match operand.location() {
@@ -67,42 +73,66 @@ impl<'a> Declarations<'a> {
                     | Location::Storage { pointer: false }
                     | Location::Code { pointer: false },
                 ) => Ok(Ty::UNIT),
-                Some(Location::Storage { .. }) => Err("Delete what the storage pointer refers to, by its own name."),
+                Some(Location::Storage { .. }) => {
+                    Err("Delete what the storage pointer refers to, by its own name.")
+                }
                 None if operand.is_value_type() || operand.callable().is_some() => Ok(Ty::UNIT),
                 _ => Err(NO_ADVICE),
             },
-            (UnaryOp::Not, TyKind::Bool) | (UnaryOp::BitNot, TyKind::Int { .. } | TyKind::FixedBytes(_)) => Ok(operand),
+            (UnaryOp::Not, TyKind::Bool)
+            | (UnaryOp::BitNot, TyKind::Int { .. } | TyKind::FixedBytes(_)) => Ok(operand),
             (UnaryOp::Not | UnaryOp::BitNot, _) => Err(NO_ADVICE),
-            (UnaryOp::Neg, TyKind::Int { signed: false, .. }) => Err("Convert the value to a signed type first."),
+            (UnaryOp::Neg, TyKind::Int { signed: false, .. }) => {
+                Err("Convert the value to a signed type first.")
+            }
             (_, TyKind::Int { .. } | TyKind::Fixed { .. }) => Ok(operand),
             _ => Err(NO_ADVICE),
         }
     }
 
     /// The type in which a binary operator computes. A comparison then gives `bool`.
-    pub fn binary_result(&self, op: BinaryOp, left: Ty<'a>, right: Ty<'a>) -> Result<Ty<'a>, Refusal> {
+    pub fn binary_result(
+        &self,
+        op: BinaryOp,
+        left: Ty<'a>,
+        right: Ty<'a>,
+    ) -> Result<Ty<'a>, Refusal> {
         let is_equality = matches!(op, BinaryOp::Eq | BinaryOp::Ne);
         let is_logical = matches!(op, BinaryOp::And | BinaryOp::Or);
         let applies = match (*left, *right) {
             (TyKind::Error, _) | (_, TyKind::Error) => return Ok(Ty::ERROR),
-            (TyKind::Rational { value, .. }, _) => return self.literal_result(op, value, left, right),
+            (TyKind::Rational { value, .. }, _) => {
+                return self.literal_result(op, value, left, right);
+            }
             (TyKind::Int { .. } | TyKind::FixedBytes(_), _) if is_shift(op) => {
                 return check_count(op, right).map(|()| left);
             }
-            (TyKind::Int { .. }, _) if op == BinaryOp::Pow => return check_count(op, right).map(|()| left),
-            (TyKind::Int { .. }, TyKind::Int { .. } | TyKind::Fixed { .. } | TyKind::Rational { .. }) => !is_logical,
+            (TyKind::Int { .. }, _) if op == BinaryOp::Pow => {
+                return check_count(op, right).map(|()| left);
+            }
+            (
+                TyKind::Int { .. },
+                TyKind::Int { .. } | TyKind::Fixed { .. } | TyKind::Rational { .. },
+            ) => !is_logical,
             (TyKind::Fixed { .. }, _) => !is_logical && !is_bitwise(op) && op != BinaryOp::Pow,
             (TyKind::FixedBytes(_), _) => is_comparison(op) || is_bitwise(op),
             (TyKind::Bool, TyKind::Bool) => is_equality || is_logical,
             (TyKind::Function(_), TyKind::Function(_)) => is_equality,
-            (TyKind::Address { .. }, _) if !is_comparison(op) => return Err("Convert the address to `uint160` first."),
-            (TyKind::Address { .. } | TyKind::Contract(_) | TyKind::Enum(_), _) => is_comparison(op),
+            (TyKind::Address { .. }, _) if !is_comparison(op) => {
+                return Err("Convert the address to `uint160` first.");
+            }
+            (TyKind::Address { .. } | TyKind::Contract(_) | TyKind::Enum(_), _) => {
+                is_comparison(op)
+            }
             (TyKind::Bytes(_) | TyKind::String(_), _) if is_equality => {
                 return Err("Compare the `keccak256` hashes of the two instead.");
             }
             _ => false,
         };
-        applies.then(|| self.common_type(left, right)).flatten().ok_or(NO_ADVICE)
+        applies
+            .then(|| self.common_type(left, right))
+            .flatten()
+            .ok_or(NO_ADVICE)
     }
 
     fn literal_result(
@@ -114,16 +144,23 @@ impl<'a> Declarations<'a> {
     ) -> Result<Ty<'a>, Refusal> {
         match *right {
             TyKind::Rational { .. } if is_comparison(op) => {
-                let (left, right) = self.mobile_type(left).zip(self.mobile_type(right)).ok_or(NO_ADVICE)?;
+                let (left, right) = self
+                    .mobile_type(left)
+                    .zip(self.mobile_type(right))
+                    .ok_or(NO_ADVICE)?;
                 self.binary_result(op, left, right)
             }
             TyKind::Rational { value: other, .. } => match value.binary(op, other, &self.types) {
                 Some(result) => Ok(self.types.rational(result)),
-                None if other.is_zero() && matches!(op, BinaryOp::Div | BinaryOp::Mod) => Err("The divisor is zero."),
+                None if other.is_zero() && matches!(op, BinaryOp::Div | BinaryOp::Mod) => {
+                    Err("The divisor is zero.")
+                }
                 None => Err("The result is undefined, or needs more than 4096 bits."),
             },
             TyKind::Int { .. } | TyKind::Fixed { .. } => {
-                value.integer_type().ok_or("The literal is not a value of any integer type.")?;
+                value
+                    .integer_type()
+                    .ok_or("The literal is not a value of any integer type.")?;
                 if is_shift(op) || op == BinaryOp::Pow {
                     return check_count(op, right).map(|()| Ty::int(value.is_negative(), 256));
                 }

@@ -30,7 +30,10 @@ pub struct Rational<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Magnitude<'a> {
     Word(U256),
-    Digits { numerator: &'a [u32], denominator: &'a [u32] },
+    Digits {
+        numerator: &'a [u32],
+        denominator: &'a [u32],
+    },
 }
 
 impl<'a> Rational<'a> {
@@ -39,7 +42,10 @@ impl<'a> Rational<'a> {
     }
 
     fn integer(negative: bool, magnitude: U256) -> Self {
-        Rational { negative: negative && !magnitude.is_zero(), magnitude: Magnitude::Word(magnitude) }
+        Rational {
+            negative: negative && !magnitude.is_zero(),
+            magnitude: Magnitude::Word(magnitude),
+        }
     }
 
     fn from_big(value: &BigRational, types: &Types<'a>) -> Self {
@@ -47,20 +53,35 @@ impl<'a> Rational<'a> {
             Ok(word) if value.is_integer() => Rational::integer(value.is_negative(), word),
             _ => {
                 let digits = |part: &BigInt| types.store(&part.magnitude().to_u32_digits());
-                let magnitude =
-                    Magnitude::Digits { numerator: digits(value.numer()), denominator: digits(value.denom()) };
-                Rational { negative: value.is_negative(), magnitude }
+                let magnitude = Magnitude::Digits {
+                    numerator: digits(value.numer()),
+                    denominator: digits(value.denom()),
+                };
+                Rational {
+                    negative: value.is_negative(),
+                    magnitude,
+                }
             }
         }
     }
 
     pub(super) fn to_big(self) -> BigRational {
-        let sign = if self.negative { Sign::Minus } else { Sign::Plus };
+        let sign = if self.negative {
+            Sign::Minus
+        } else {
+            Sign::Plus
+        };
         match self.magnitude {
-            Magnitude::Word(word) => BigRational::from_integer(BigInt::from_biguint(sign, word.into())),
-            Magnitude::Digits { numerator, denominator } => {
-                BigRational::new_raw(BigInt::from_slice(sign, numerator), BigInt::from_slice(Sign::Plus, denominator))
+            Magnitude::Word(word) => {
+                BigRational::from_integer(BigInt::from_biguint(sign, word.into()))
             }
+            Magnitude::Digits {
+                numerator,
+                denominator,
+            } => BigRational::new_raw(
+                BigInt::from_slice(sign, numerator),
+                BigInt::from_slice(Sign::Plus, denominator),
+            ),
         }
     }
 
@@ -73,7 +94,14 @@ impl<'a> Rational<'a> {
     }
 
     pub fn is_integer(self) -> bool {
-        matches!(self.magnitude, Magnitude::Word(_) | Magnitude::Digits { denominator: [1], .. })
+        matches!(
+            self.magnitude,
+            Magnitude::Word(_)
+                | Magnitude::Digits {
+                    denominator: [1],
+                    ..
+                }
+        )
     }
 
     /// The number in two's complement, if some integer type holds it.
@@ -87,33 +115,54 @@ impl<'a> Rational<'a> {
 
     /// Whether the number is a value of the given integer type.
     pub fn fits(self, signed: bool, bits: u16) -> bool {
-        (signed || !self.negative) && self.bits_needed(signed).is_some_and(|needed| needed <= bits)
+        (signed || !self.negative)
+            && self
+                .bits_needed(signed)
+                .is_some_and(|needed| needed <= bits)
     }
 
     fn bits_needed(self, signed: bool) -> Option<u16> {
-        let Magnitude::Word(word) = self.magnitude else { return None };
+        let Magnitude::Word(word) = self.magnitude else {
+            return None;
+        };
         Some((word - U256::from(self.negative)).bit_len() as u16 + u16::from(signed))
     }
 
     /// The narrowest integer type that holds the number.
     pub fn integer_type(self) -> Option<Ty<'a>> {
-        let bits = self.bits_needed(self.negative).filter(|&bits| bits <= 256)?;
+        let bits = self
+            .bits_needed(self.negative)
+            .filter(|&bits| bits <= 256)?;
         Some(Ty::int(self.negative, bits.max(1).next_multiple_of(8)))
     }
 
     /// The narrowest fixed-point type that holds as many of the number's decimals as any can.
     pub(super) fn fixed_point_type(self, types: &Types<'a>) -> Option<Ty<'a>> {
-        let limit = Rational::from_word(if self.negative { U256::ONE << 255 } else { U256::MAX }).to_big();
+        let limit = Rational::from_word(if self.negative {
+            U256::ONE << 255
+        } else {
+            U256::MAX
+        })
+        .to_big();
         let mut scaled = self.to_big().abs();
-let mut decimals = 0;
+        let mut decimals = 0;
         let ten = BigInt::from(10);
         while !scaled.is_integer() && decimals < MAX_DECIMALS && &scaled * &ten <= limit {
             scaled *= &ten;
             decimals += 1;
         }
-        let units = U256::try_from(scaled.to_integer()).ok().filter(|_| scaled <= limit)?;
-        let bits = Rational::integer(self.negative, units).bits_needed(self.negative)?.max(1).next_multiple_of(8);
-        Some(types.intern(TyKind::Fixed { signed: self.negative, bits, decimals }))
+        let units = U256::try_from(scaled.to_integer())
+            .ok()
+            .filter(|_| scaled <= limit)?;
+        let bits = Rational::integer(self.negative, units)
+            .bits_needed(self.negative)?
+            .max(1)
+            .next_multiple_of(8);
+        Some(types.intern(TyKind::Fixed {
+            signed: self.negative,
+            bits,
+            decimals,
+        }))
     }
 
     /// The number counted in units of `10 ** -decimals`.
@@ -123,14 +172,23 @@ let mut decimals = 0;
 
     /// The number rounded towards zero.
     pub fn truncated(self, types: &Types<'a>) -> Self {
-        if self.is_integer() { self } else { Rational::from_big(&self.to_big().trunc(), types) }
+        if self.is_integer() {
+            self
+        } else {
+            Rational::from_big(&self.to_big().trunc(), types)
+        }
     }
 
     pub fn unary(self, op: UnaryOp, types: &Types<'a>) -> Option<Self> {
-        let negated = Rational { negative: !self.negative && !self.is_zero(), ..self };
+        let negated = Rational {
+            negative: !self.negative && !self.is_zero(),
+            ..self
+        };
         match op {
             UnaryOp::Neg => Some(negated),
-            UnaryOp::BitNot if self.is_integer() => negated.binary(BinaryOp::Sub, Self::from_word(U256::ONE), types),
+            UnaryOp::BitNot if self.is_integer() => {
+                negated.binary(BinaryOp::Sub, Self::from_word(U256::ONE), types)
+            }
             _ => None,
         }
     }
@@ -145,7 +203,8 @@ let mut decimals = 0;
             return Some(Rational::from_word(word));
         }
         let result = exact_result(op, self.to_big(), right.to_big())?;
-        (result.numer().bits().max(result.denom().bits()) <= PRECISION + 1).then(|| Rational::from_big(&result, types))
+        (result.numer().bits().max(result.denom().bits()) <= PRECISION + 1)
+            .then(|| Rational::from_big(&result, types))
     }
 }
 
@@ -186,9 +245,10 @@ fn bitwise_result(op: BinaryOp, a: &BigInt, b: &BigInt) -> Option<BigInt> {
         BinaryOp::BitAnd => Some(a & b),
         BinaryOp::BitOr => Some(a | b),
         BinaryOp::BitXor => Some(a ^ b),
-        BinaryOp::Shl => {
-            b.to_u32().filter(|&amount| a.is_zero() || a.bits() + u64::from(amount) <= PRECISION).map(|by| a << by)
-        }
+        BinaryOp::Shl => b
+            .to_u32()
+            .filter(|&amount| a.is_zero() || a.bits() + u64::from(amount) <= PRECISION)
+            .map(|by| a << by),
         BinaryOp::Shr => b.to_u32().map(|amount| a >> amount),
         _ => None,
     }
@@ -217,12 +277,19 @@ fn parse_literal(text: &str) -> Option<BigRational> {
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let ten = BigInt::from(10);
-    let value = BigRational::new([whole, fraction].concat().parse().ok()?, Pow::pow(&ten, fraction.len()));
+    let value = BigRational::new(
+        [whole, fraction].concat().parse().ok()?,
+        Pow::pow(&ten, fraction.len()),
+    );
     if value.is_zero() {
         return Some(value);
     }
     let exponent: i32 = exponent.parse().ok()?;
-    let grown = if exponent < 0 { value.denom() } else { value.numer() };
+    let grown = if exponent < 0 {
+        value.denom()
+    } else {
+        value.numer()
+    };
     let added_bits = (f64::from(exponent.unsigned_abs()) * std::f64::consts::LOG2_10) as u64;
     (exponent == 0 || grown.bits() + added_bits <= PRECISION)
         .then(|| value * Pow::pow(BigRational::from(ten), exponent))
@@ -243,7 +310,10 @@ fn multiplier(unit: Denomination) -> u64 {
 
 impl<'a> Types<'a> {
     pub fn rational(&self, value: Rational<'a>) -> Ty<'a> {
-        self.intern(TyKind::Rational { value, hex_bytes: None })
+        self.intern(TyKind::Rational {
+            value,
+            hex_bytes: None,
+        })
     }
 
     /// The type of a number literal, unless it is malformed or too large.
@@ -253,12 +323,16 @@ impl<'a> Types<'a> {
         let value = match (word, unit) {
             (Ok(word), None) => Rational::from_word(word),
             _ => {
-                let value = parse_literal(&text.replace('_', ""))? * BigInt::from(unit.map_or(1, multiplier));
+                let value = parse_literal(&text.replace('_', ""))?
+                    * BigInt::from(unit.map_or(1, multiplier));
                 Rational::from_big(&value, self)
             }
         };
-        let digits = hex.map_or(0, |digits| digits.bytes().filter(|&digit| digit != b'_').count());
-        let hex_bytes = (digits.is_multiple_of(2) && (2..=64).contains(&digits)).then_some((digits / 2) as u8);
+        let digits = hex.map_or(0, |digits| {
+            digits.bytes().filter(|&digit| digit != b'_').count()
+        });
+        let hex_bytes =
+            (digits.is_multiple_of(2) && (2..=64).contains(&digits)).then_some((digits / 2) as u8);
         Some(self.intern(TyKind::Rational { value, hex_bytes }))
     }
 }

@@ -21,7 +21,12 @@ enum Chain {
     TooLong(usize),
 }
 
-fn chain<I: Idx>(node: I, depth: u32, links: &dyn Fn(I) -> Vec<(I, Span)>, known: &mut IndexVec<I, Chain>) -> Chain {
+fn chain<I: Idx>(
+    node: I,
+    depth: u32,
+    links: &dyn Fn(I) -> Vec<(I, Span)>,
+    known: &mut IndexVec<I, Chain>,
+) -> Chain {
     if known[node] != Chain::Unknown {
         return known[node];
     } else if depth + 1 >= MAX_LINKS {
@@ -63,7 +68,13 @@ pub(crate) fn among_constants(program: &Program, report: &mut Reporter) {
     for id in variables.indices().filter(is_constant) {
         let span = variables[id].syntax.span;
         match chain(id, 0, &links, &mut known) {
-            Chain::Endless(_) => _ = report.type_error(code::CYCLIC_CONSTANT, span, "This constant is defined through itself."),
+            Chain::Endless(_) => {
+                _ = report.type_error(
+                    code::CYCLIC_CONSTANT,
+                    span,
+                    "This constant is defined through itself.",
+                )
+            }
             Chain::TooLong(last) => {
                 _ = report
                     .declaration_error(
@@ -79,7 +90,13 @@ pub(crate) fn among_constants(program: &Program, report: &mut Reporter) {
 }
 
 pub(super) fn among_contracts(program: &Program, report: &mut Reporter) {
-    let links = |id: ContractId| program.reach[id].contracts.iter().map(|(&next, &span)| (next, span)).collect();
+    let links = |id: ContractId| {
+        program.reach[id]
+            .contracts
+            .iter()
+            .map(|(&next, &span)| (next, span))
+            .collect()
+    };
     let mut known = index_vec![Chain::Unknown; program.reach.len()];
     let mut reported = Vec::new();
     for id in program.reach.indices() {

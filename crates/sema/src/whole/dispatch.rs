@@ -8,7 +8,7 @@
 
 use rustc_hash::FxHashSet;
 
-use ferrosol_source::{code};
+use ferrosol_source::code;
 
 use crate::hir::Program;
 use crate::report::Reporter;
@@ -20,16 +20,23 @@ pub(super) fn check(program: &Program, report: &mut Reporter) {
         if !declarations.is_deployable(contract) {
             continue;
         }
-        for &(named, span) in program.reached_uses(contract).into_iter().flat_map(|uses| &uses.overridable) {
+        for &(named, span) in program
+            .reached_uses(contract)
+            .into_iter()
+            .flat_map(|uses| &uses.overridable)
+        {
             let expected = &declarations.functions[named.declared()];
             let target = &declarations.functions[declarations.resolve(contract, named)];
-            let agrees = target.parameters == expected.parameters && target.returns == expected.returns;
+            let agrees =
+                target.parameters == expected.parameters && target.returns == expected.returns;
             if !agrees && reported.insert(span) {
                 let message = format!(
                     "In `{}` this runs a function with other data locations. Give both functions the same ones.",
                     declarations.contracts[contract].name
                 );
-                report.type_error(code::OVERRIDE_CHANGES_PARAMETER_LOCATION, span, message).note(target.syntax.span, "That function is here.");
+                report
+                    .type_error(code::OVERRIDE_CHANGES_PARAMETER_LOCATION, span, message)
+                    .note(target.syntax.span, "That function is here.");
             }
         }
     }

@@ -11,8 +11,8 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::hir::yul::{self, Place, SolidityRef};
 use crate::hir::{
-    Block, Body, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, LocalId, ModifierCall, Program, Stmt,
-    StmtKind,
+    Block, Body, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, LocalId, ModifierCall,
+    Program, Stmt, StmtKind,
 };
 use crate::ty::{Location, Ty, TyKind};
 
@@ -44,12 +44,25 @@ pub(super) trait Callees {
 
 pub(super) fn lacks_zero(ty: Ty) -> bool {
     matches!(*ty, TyKind::Parameter(_))
-        || matches!(ty.location(), Some(Location::Storage { .. } | Location::Calldata | Location::Code { .. }))
+        || matches!(
+            ty.location(),
+            Some(Location::Storage { .. } | Location::Calldata | Location::Code { .. })
+        )
 }
 
-pub(super) fn walk<'a>(program: &Program<'a>, id: FunctionId, body: &Body<'a>, callees: &mut dyn Callees) -> Findings {
+pub(super) fn walk<'a>(
+    program: &Program<'a>,
+    id: FunctionId,
+    body: &Body<'a>,
+    callees: &mut dyn Callees,
+) -> Findings {
     let function = &program.declarations.functions[id];
-    let results = function.syntax.returns.variables.iter().map(|result| Mark::Unassigned(result.span));
+    let results = function
+        .syntax
+        .returns
+        .variables
+        .iter()
+        .map(|result| Mark::Unassigned(result.span));
     let level = Level::function(*body);
     let mut walk = Walk {
         program,
@@ -63,15 +76,22 @@ pub(super) fn walk<'a>(program: &Program<'a>, id: FunctionId, body: &Body<'a>, c
         summaries: FxHashMap::default(),
         findings: Findings::default(),
     };
-    for argument in body.base_calls.iter().flat_map(|call| call.arguments) { walk.expr(argument); }
+    for argument in body.base_calls.iter().flat_map(|call| call.arguments) {
+        walk.expr(argument);
+    }
     walk.modified(body.modifiers);
-    Findings { at_exit: walk.state, ..walk.findings }
+    Findings {
+        at_exit: walk.state,
+        ..walk.findings
+    }
 }
 
 fn merge(into: &mut State, other: State) {
     match (into.as_mut(), other) {
         (Some(known), Some(other)) => {
-            for mark in other { known.extend((!known.contains(&mark)).then_some(mark)); }
+            for mark in other {
+                known.extend((!known.contains(&mark)).then_some(mark));
+            }
         }
         (None, other) => *into = other,
         (_, None) => {}
@@ -89,7 +109,11 @@ struct Level<'a> {
 
 impl<'a> Level<'a> {
     fn function(body: Body<'a>) -> Self {
-        Level { body, inner: &[], has_several_placeholders: false }
+        Level {
+            body,
+            inner: &[],
+            has_several_placeholders: false,
+        }
     }
 }
 
@@ -112,8 +136,15 @@ struct Walk<'w, 'a> {
 impl<'a> Walk<'_, 'a> {
     fn visit(&mut self, span: Span) {
         if self.state.is_none() {
-            let known = self.stretch.filter(|known| known.file == span.file).unwrap_or(span);
-            self.stretch = Some(Span::new(span.file, known.start.min(span.start), known.end.max(span.end)));
+            let known = self
+                .stretch
+                .filter(|known| known.file == span.file)
+                .unwrap_or(span);
+            self.stretch = Some(Span::new(
+                span.file,
+                known.start.min(span.start),
+                known.end.max(span.end),
+            ));
         }
     }
 
@@ -128,16 +159,25 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn modified(&mut self, modifiers: &'a [ModifierCall<'a>]) {
-        let outer = (std::mem::replace(&mut self.level, Level::function(self.outermost)), self.exit.take());
+        let outer = (
+            std::mem::replace(&mut self.level, Level::function(self.outermost)),
+            self.exit.take(),
+        );
         if let [call, inner @ ..] = modifiers {
-            for argument in call.arguments.iter() { self.expr(argument); }
+            for argument in call.arguments.iter() {
+                self.expr(argument);
+            }
             let modifier = self.callees.resolve(call.modifier);
             let Some(body) = self.program.bodies[modifier] else {
                 (self.level, self.exit) = outer;
                 return self.modified(inner);
             };
             let has_several_placeholders = self.program.function_uses[modifier].placeholders > 1;
-            self.level = Level { body, inner, has_several_placeholders };
+            self.level = Level {
+                body,
+                inner,
+                has_several_placeholders,
+            };
         }
         self.block(self.level.body.block);
         self.split();
@@ -174,7 +214,7 @@ impl<'a> Walk<'_, 'a> {
     /// Walks each of several ways from the current state, and joins them.
     fn either<T>(&mut self, ways: impl IntoIterator<Item = T>, mut walk: impl FnMut(&mut Self, T)) {
         let start = self.stop();
-let mut end = None;
+        let mut end = None;
         for way in ways {
             self.state = start.clone();
             walk(self, way);
@@ -217,7 +257,9 @@ let mut end = None;
 
     fn block(&mut self, block: Block<'a>) {
         self.visit(block.span);
-        for statement in block.statements.iter() { self.statement(statement); }
+        for statement in block.statements.iter() {
+            self.statement(statement);
+        }
     }
 
     fn statement(&mut self, statement: &Stmt<'a>) {
@@ -229,8 +271,9 @@ let mut end = None;
             StmtKind::Expr(_) | StmtKind::Placeholder => {}
             _ => self.visit(statement.span),
         }
-        let maybe =
-            |expr: Option<&'a Expr<'a>>| move |walk: &mut Self| expr.into_iter().for_each(|expr| walk.expr(expr));
+        let maybe = |expr: Option<&'a Expr<'a>>| {
+            move |walk: &mut Self| expr.into_iter().for_each(|expr| walk.expr(expr))
+        };
         match statement.kind {
             StmtKind::Block(block) => self.block(block),
             StmtKind::Expr(value) => {
@@ -244,34 +287,61 @@ let mut end = None;
                     .flatten()
                     .map(|&id| self.level.body.locals[id])
                     .filter(|local| value.is_none() && lacks_zero(local.ty));
-                let marks: SmallVec<_> = declared.map(|local| Mark::Unassigned(local.syntax.span)).collect();
+                let marks: SmallVec<_> = declared
+                    .map(|local| Mark::Unassigned(local.syntax.span))
+                    .collect();
                 let reached = self.state.as_ref().map(|_| marks);
                 merge(&mut self.state, reached);
             }
-            StmtKind::If { condition, then, otherwise } => {
+            StmtKind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
                 self.expr(condition);
-                self.either([Some(then), otherwise], |walk, arm| arm.into_iter().for_each(|arm| walk.statement(arm)));
+                self.either([Some(then), otherwise], |walk, arm| {
+                    arm.into_iter().for_each(|arm| walk.statement(arm))
+                });
             }
-            StmtKind::Loop { init, condition, step, body } => {
+            StmtKind::Loop {
+                init,
+                condition,
+                step,
+                body,
+            } => {
                 init.inspect(|init| self.statement(init));
-                self.repeat(true, maybe(condition), |walk| walk.statement(body), maybe(step));
+                self.repeat(
+                    true,
+                    maybe(condition),
+                    |walk| walk.statement(body),
+                    maybe(step),
+                );
             }
-            StmtKind::DoWhile { body, condition } => {
-                self.repeat(false, maybe(Some(condition)), |walk| walk.statement(body), |_| {})
-            }
+            StmtKind::DoWhile { body, condition } => self.repeat(
+                false,
+                maybe(Some(condition)),
+                |walk| walk.statement(body),
+                |_| {},
+            ),
             StmtKind::Continue => self.jump(true),
             StmtKind::Break => self.jump(false),
             StmtKind::Return(value) => {
                 maybe(value)(self);
                 let mut state = self.stop();
-                for marks in state
-                    .iter_mut()
-                    .filter(|_| value.is_some()) { marks.retain(|mark| matches!(mark, Mark::Misuse(..))); }
+                for marks in state.iter_mut().filter(|_| value.is_some()) {
+                    marks.retain(|mark| matches!(mark, Mark::Misuse(..)));
+                }
                 merge(&mut self.exit, state);
             }
-            StmtKind::Emit { arguments, .. } => { for value in arguments.as_written() { self.expr(value); } },
+            StmtKind::Emit { arguments, .. } => {
+                for value in arguments.as_written() {
+                    self.expr(value);
+                }
+            }
             StmtKind::Revert { arguments, .. } => {
-                for value in arguments.as_written() { self.expr(value); }
+                for value in arguments.as_written() {
+                    self.expr(value);
+                }
                 self.stop();
             }
             StmtKind::Try { call, clauses } => {
@@ -279,7 +349,9 @@ let mut end = None;
                 self.either(clauses, |walk, clause| walk.block(clause.block));
             }
             StmtKind::Match { values, arms } => {
-                for value in values.iter() { self.expr(value); }
+                for value in values.iter() {
+                    self.expr(value);
+                }
                 self.either(arms, |walk, arm| walk.block(arm.block));
             }
             StmtKind::Assembly(assembly) => self.yul(assembly.code.statements),
@@ -289,24 +361,31 @@ let mut end = None;
 
     fn read(&mut self, id: LocalId, span: Span) {
         let local = self.level.body.locals[id];
-        if let Some(marks) = self
-            .state
-            .as_mut()
-            .filter(|marks| lacks_zero(local.ty) && marks.contains(&Mark::Unassigned(local.syntax.span)))
-        {
-            marks.push(Mark::Misuse(span, matches!(*local.ty, TyKind::Parameter(_))));
+        if let Some(marks) = self.state.as_mut().filter(|marks| {
+            lacks_zero(local.ty) && marks.contains(&Mark::Unassigned(local.syntax.span))
+        }) {
+            marks.push(Mark::Misuse(
+                span,
+                matches!(*local.ty, TyKind::Parameter(_)),
+            ));
         }
     }
 
     fn assigned(&mut self, id: LocalId) {
         let mark = Mark::Unassigned(self.level.body.locals[id].syntax.span);
-        for marks in self.state.iter_mut() { marks.retain(|other| *other != mark); }
+        for marks in self.state.iter_mut() {
+            marks.retain(|other| *other != mark);
+        }
     }
 
     fn assign(&mut self, target: &Expr<'a>) {
         match target.kind {
             ExprKind::Local(local) => self.assigned(local),
-            ExprKind::Tuple(components) => { for component in components.iter().flatten() { self.assign(component); } },
+            ExprKind::Tuple(components) => {
+                for component in components.iter().flatten() {
+                    self.assign(component);
+                }
+            }
             _ => self.expr(target),
         }
     }
@@ -328,26 +407,43 @@ let mut end = None;
                 self.expr(value);
                 self.assign(target);
             }
-            ExprKind::Conditional { condition, then, otherwise } => {
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            } => {
                 self.expr(condition);
                 self.either([then, otherwise], Self::expr);
             }
-            ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, left, right } => {
+            ExprKind::Binary {
+                op: BinaryOp::And | BinaryOp::Or,
+                left,
+                right,
+            } => {
                 self.expr(left);
-                self.either([Some(right), None], |walk, way| way.into_iter().for_each(|way| walk.expr(way)));
+                self.either([Some(right), None], |walk, way| {
+                    way.into_iter().for_each(|way| walk.expr(way))
+                });
             }
             _ => expr.each_operand(&mut |operand| self.expr(operand)),
         }
         let returns = match expr.kind {
-            ExprKind::Call { callee: Callee::Builtin(Builtin::Revert), .. } => false,
-            ExprKind::Call { callee: &Callee::Internal(named), .. } => {
-                self.callees.can_return(self.callees.resolve(named))
-            }
-            ExprKind::Call { callee: &(Callee::Operator(id) | Callee::Generic(id, _)), .. } => {
-                self.callees.can_return(id)
-            }
             ExprKind::Call {
-                callee: Callee::Builtin(Builtin::Assert | Builtin::Require) | Callee::RequireWithError { .. },
+                callee: Callee::Builtin(Builtin::Revert),
+                ..
+            } => false,
+            ExprKind::Call {
+                callee: &Callee::Internal(named),
+                ..
+            } => self.callees.can_return(self.callees.resolve(named)),
+            ExprKind::Call {
+                callee: &(Callee::Operator(id) | Callee::Generic(id, _)),
+                ..
+            } => self.callees.can_return(id),
+            ExprKind::Call {
+                callee:
+                    Callee::Builtin(Builtin::Assert | Builtin::Require)
+                    | Callee::RequireWithError { .. },
                 ..
             } => true,
             _ => return,
@@ -360,7 +456,11 @@ let mut end = None;
             self.visit(statement.span);
             match statement.kind {
                 yul::StmtKind::Block(inner) => self.yul(inner),
-                yul::StmtKind::Let { value, .. } => { for value in value { self.yul_expr(value); } },
+                yul::StmtKind::Let { value, .. } => {
+                    for value in value {
+                        self.yul_expr(value);
+                    }
+                }
                 yul::StmtKind::Expr(value) => self.yul_expr(value),
                 yul::StmtKind::Assign { targets, value } => {
                     self.yul_expr(value);
@@ -374,13 +474,33 @@ let mut end = None;
                     self.yul_expr(condition);
                     self.either([body, &[]], Self::yul);
                 }
-                yul::StmtKind::Switch { value, cases, default } => {
+                yul::StmtKind::Switch {
+                    value,
+                    cases,
+                    default,
+                } => {
                     self.yul_expr(value);
-                    self.either(cases.iter().map(|case| case.body).chain([default.unwrap_or_default()]), Self::yul);
+                    self.either(
+                        cases
+                            .iter()
+                            .map(|case| case.body)
+                            .chain([default.unwrap_or_default()]),
+                        Self::yul,
+                    );
                 }
-                yul::StmtKind::For { init, condition, step, body } => {
+                yul::StmtKind::For {
+                    init,
+                    condition,
+                    step,
+                    body,
+                } => {
                     self.yul(init);
-                    self.repeat(true, |walk| walk.yul_expr(condition), |walk| walk.yul(body), |walk| walk.yul(step));
+                    self.repeat(
+                        true,
+                        |walk| walk.yul_expr(condition),
+                        |walk| walk.yul(body),
+                        |walk| walk.yul(step),
+                    );
                 }
                 yul::StmtKind::Break => self.jump(false),
                 yul::StmtKind::Continue => self.jump(true),
@@ -391,9 +511,13 @@ let mut end = None;
 
     fn yul_expr(&mut self, expr: &yul::Expr<'a>) {
         match expr.kind {
-            yul::ExprKind::Read(Place::Solidity(SolidityRef::Local(local, _))) => self.read(local, expr.span),
+            yul::ExprKind::Read(Place::Solidity(SolidityRef::Local(local, _))) => {
+                self.read(local, expr.span)
+            }
             yul::ExprKind::Call { callee, arguments } => {
-                for argument in arguments.iter().rev() { self.yul_expr(argument); }
+                for argument in arguments.iter().rev() {
+                    self.yul_expr(argument);
+                }
                 if let yul::Callee::Opcode(opcode) = callee
                     && opcode.halts()
                 {

@@ -54,15 +54,24 @@ impl Program<'_> {
     /// The errors that a contract declares, inherits or can raise.
     pub fn errors_of(&self, id: ContractId) -> std::collections::BTreeSet<ErrorId> {
         let contracts = &self.declarations.contracts;
-        let declared = contracts[id].linearization.iter().flat_map(|&base| &contracts[base].errors);
+        let declared = contracts[id]
+            .linearization
+            .iter()
+            .flat_map(|&base| &contracts[base].errors);
         declared.chain(&self.reach[id].errors).copied().collect()
     }
 }
 
 fn error_selectors(program: &Program, id: ContractId, report: &mut Reporter) {
     let mut signatures = FxHashMap::default();
-    for error in program.errors_of(id).into_iter().map(|id| &program.declarations.errors[id]) {
-        let other = *signatures.entry(ExternalFunction::selector_of(error.signature)).or_insert(error.signature);
+    for error in program
+        .errors_of(id)
+        .into_iter()
+        .map(|id| &program.declarations.errors[id])
+    {
+        let other = *signatures
+            .entry(ExternalFunction::selector_of(error.signature))
+            .or_insert(error.signature);
         if other != error.signature {
             report.type_error(
                 code::ERROR_SELECTOR_COLLISION,
@@ -76,7 +85,10 @@ fn error_selectors(program: &Program, id: ContractId, report: &mut Reporter) {
 fn storage_end(program: &Program, id: ContractId, report: &mut Reporter) {
     let contract = &program.declarations.contracts[id];
     let slots = program.declarations.state_slots(id);
-    match (contract.base_slot.checked_add(slots), contract.syntax.layout) {
+    match (
+        contract.base_slot.checked_add(slots),
+        contract.syntax.layout,
+    ) {
         (None, Some(layout)) => {
             _ = report.type_error(
                 code::LAYOUT_PAST_END_OF_STORAGE,
@@ -86,7 +98,11 @@ fn storage_end(program: &Program, id: ContractId, report: &mut Reporter) {
         }
         (Some(end), layout) if U256::MAX - end <= U256::ONE << 64 => {
             let message = "The variables end so near the end of storage that little room is left to add more.";
-            report.warning(code::LAYOUT_NEAR_END_OF_STORAGE, layout.map_or(contract.syntax.span, |layout| layout.span), message);
+            report.warning(
+                code::LAYOUT_NEAR_END_OF_STORAGE,
+                layout.map_or(contract.syntax.span, |layout| layout.span),
+                message,
+            );
         }
         _ => {}
     }
@@ -95,7 +111,11 @@ fn storage_end(program: &Program, id: ContractId, report: &mut Reporter) {
 /// Warns where `runtimeCode` is read of a contract whose constructor could deploy something else.
 fn runtime_code(program: &Program, report: &mut Reporter) {
     let contracts = &program.declarations.contracts;
-    let all = program.function_uses.iter().chain(&program.initializer_uses).chain(&program.base_argument_uses);
+    let all = program
+        .function_uses
+        .iter()
+        .chain(&program.initializer_uses)
+        .chain(&program.base_argument_uses);
     for &(id, span) in all.flat_map(|uses| &uses.runtime_codes) {
         if contracts[id]
             .linearization
@@ -104,7 +124,11 @@ fn runtime_code(program: &Program, report: &mut Reporter) {
             .any(|id| program.function_uses[id].has_assembly)
         {
             report
-                .warning(code::RUNTIME_CODE_WITH_CONSTRUCTOR_ASSEMBLY, span, "The constructor has assembly, and so may deploy other code than this.")
+                .warning(
+                    code::RUNTIME_CODE_WITH_CONSTRUCTOR_ASSEMBLY,
+                    span,
+                    "The constructor has assembly, and so may deploy other code than this.",
+                )
                 .during(Phase::StaticAnalysis);
         }
     }

@@ -9,20 +9,42 @@ use crate::hir::{FunctionId, FunctionRole, Program};
 use crate::report::Reporter;
 use crate::ty::mutability_keyword;
 
-pub(super) fn check(program: &Program, accesses: &IndexVec<FunctionId, Accesses>, report: &mut Reporter) {
+pub(super) fn check(
+    program: &Program,
+    accesses: &IndexVec<FunctionId, Accesses>,
+    report: &mut Reporter,
+) {
     let declarations = &program.declarations;
     report.phase = Phase::Mutability;
-    let most = |id: FunctionId| accesses[id].iter().map(|access| access.0).max().unwrap_or(Mutability::Pure);
-    for (id, function) in declarations.functions.iter_enumerated().filter(|(_, it)| it.kind != FunctionKind::Modifier) {
-        let Some(body) = &program.bodies[id] else { continue };
-        let of_modifiers = body.modifiers.iter().map(|call| (most(call.modifier.declared()), call.span, true));
+    let most = |id: FunctionId| {
+        accesses[id]
+            .iter()
+            .map(|access| access.0)
+            .max()
+            .unwrap_or(Mutability::Pure)
+    };
+    for (id, function) in declarations
+        .functions
+        .iter_enumerated()
+        .filter(|(_, it)| it.kind != FunctionKind::Modifier)
+    {
+        let Some(body) = &program.bodies[id] else {
+            continue;
+        };
+        let of_modifiers = body
+            .modifiers
+            .iter()
+            .map(|call| (most(call.modifier.declared()), call.span, true));
         let mut needed = Mutability::Pure;
-        for (needs, span, in_modifier) in
-            of_modifiers.chain(accesses[id].iter().map(|&(needs, span)| (needs, span, false)))
-        {
+        for (needs, span, in_modifier) in of_modifiers.chain(
+            accesses[id]
+                .iter()
+                .map(|&(needs, span)| (needs, span, false)),
+        ) {
             needed = needed.max(needs);
             let declared = mutability_keyword(function.mutability);
-            let takes_ether = function.visibility >= Visibility::Public && !declarations.is_library(function.scope);
+            let takes_ether = function.visibility >= Visibility::Public
+                && !declarations.is_library(function.scope);
             match needs {
                 _ if needs <= function.mutability => {}
                 Mutability::NonPayable => {
@@ -41,7 +63,11 @@ pub(super) fn check(program: &Program, accesses: &IndexVec<FunctionId, Accesses>
                 }
                 _ if takes_ether => {
                     _ = report.type_error(
-                        if in_modifier { code::MODIFIER_READS_MSG_VALUE } else { code::MSG_VALUE_IN_NON_PAYABLE },
+                        if in_modifier {
+                            code::MODIFIER_READS_MSG_VALUE
+                        } else {
+                            code::MSG_VALUE_IN_NON_PAYABLE
+                        },
                         span,
                         "This reads `msg.value`. Mark the function `payable`.",
                     )

@@ -4,7 +4,7 @@
 //! reverting. So does assembly that ends the whole call, since control does not come back to the caller. An inherited
 //! function is walked again for a derived contract only if an override there can change its flow.
 
-use ferrosol_source::{Phase, Span, with_stack, code};
+use ferrosol_source::{Phase, Span, code, with_stack};
 use ferrosol_syntax::ast::FunctionKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,10 +20,22 @@ pub(super) fn check(program: &Program, report: &mut Reporter) -> FxHashSet<Funct
     let declarations = &program.declarations;
     report.phase = Phase::ControlFlow;
     let is_function = |id: &FunctionId| declarations.functions[*id].kind != FunctionKind::Modifier;
-    let as_declared = solve(program, None, &declarations.functions.indices().filter(is_function).collect::<Vec<_>>());
+    let as_declared = solve(
+        program,
+        None,
+        &declarations
+            .functions
+            .indices()
+            .filter(is_function)
+            .collect::<Vec<_>>(),
+    );
     let mut reported = FxHashSet::default();
 
-    let returns = |id: FunctionId| as_declared.get(&id).map(|findings| leaves(program, id, findings));
+    let returns = |id: FunctionId| {
+        as_declared
+            .get(&id)
+            .map(|findings| leaves(program, id, findings))
+    };
     let changes_flow = |contract: ContractId| {
         declarations.contracts[contract]
             .functions
@@ -36,14 +48,32 @@ pub(super) fn check(program: &Program, report: &mut Reporter) -> FxHashSet<Funct
                     .any(|base| !is_function(&id) || returns(base) != returns(id))
             })
     };
-    let changing: FxHashSet<ContractId> = declarations.contracts.indices().filter(|&id| changes_flow(id)).collect();
-    let differs = |id: ContractId| declarations.contracts[id].linearization.iter().any(|base| changing.contains(base));
-    let plain = declarations
-        .functions
+    let changing: FxHashSet<ContractId> = declarations
+        .contracts
         .indices()
-        .filter(|id| is_function(id) && !declarations.functions[*id].scope.contract.is_some_and(differs));
-    for id in plain { report_findings(program, id, &as_declared[&id], &mut reported, report); }
-    for (heir, contract) in declarations.contracts.iter_enumerated().filter(|(id, _)| differs(*id)) {
+        .filter(|&id| changes_flow(id))
+        .collect();
+    let differs = |id: ContractId| {
+        declarations.contracts[id]
+            .linearization
+            .iter()
+            .any(|base| changing.contains(base))
+    };
+    let plain = declarations.functions.indices().filter(|id| {
+        is_function(id)
+            && !declarations.functions[*id]
+                .scope
+                .contract
+                .is_some_and(differs)
+    });
+    for id in plain {
+        report_findings(program, id, &as_declared[&id], &mut reported, report);
+    }
+    for (heir, contract) in declarations
+        .contracts
+        .iter_enumerated()
+        .filter(|(id, _)| differs(*id))
+    {
         let all: Vec<FunctionId> = contract
             .linearization
             .iter()
@@ -52,7 +82,9 @@ pub(super) fn check(program: &Program, report: &mut Reporter) -> FxHashSet<Funct
             .filter(is_function)
             .collect();
         let findings = solve(program, Some(heir), &all);
-        for id in all { report_findings(program, id, &findings[&id], &mut reported, report); }
+        for id in all {
+            report_findings(program, id, &findings[&id], &mut reported, report);
+        }
     }
     as_declared
         .keys()
@@ -80,8 +112,14 @@ pub(super) fn solve(
         assumed: Vec::new(),
     };
     loop {
-        for &id in functions.iter() { solver.can_return(id); }
-        if !solver.assumed.drain(..).any(|id| solver.returning.contains(&id)) {
+        for &id in functions.iter() {
+            solver.can_return(id);
+        }
+        if !solver
+            .assumed
+            .drain(..)
+            .any(|id| solver.returning.contains(&id))
+        {
             return solver.findings;
         }
         solver.findings.clear();
@@ -105,20 +143,24 @@ impl Callees for Solver<'_, '_> {
     fn resolve(&self, named: FunctionRef) -> FunctionId {
         let declarations = &self.program.declarations;
         let heir = self.heir.filter(|&heir| {
-            self.owner.is_some_and(|owner| declarations.contracts[heir].linearization.contains(&owner))
+            self.owner
+                .is_some_and(|owner| declarations.contracts[heir].linearization.contains(&owner))
         });
-        heir.or(self.owner).map_or(named.declared(), |contract| declarations.resolve(contract, named))
+        heir.or(self.owner).map_or(named.declared(), |contract| {
+            declarations.resolve(contract, named)
+        })
     }
 
     fn can_return(&mut self, id: FunctionId) -> bool {
         if self.findings.contains_key(&id) {
             return self.returning.contains(&id);
         } else if !self.open.insert(id) {
-            self.assumed.extend((!self.returning.contains(&id)).then_some(id));
+            self.assumed
+                .extend((!self.returning.contains(&id)).then_some(id));
             return self.returning.contains(&id);
         }
         let program = self.program;
-let caller = self.owner;
+        let caller = self.owner;
         self.owner = program.declarations.functions[id].scope.contract;
         let findings = program.bodies[id]
             .as_ref()
@@ -126,7 +168,8 @@ let caller = self.owner;
             .unwrap_or_default();
         self.owner = caller;
         self.open.remove(&id);
-        self.returning.extend(leaves(program, id, &findings).then_some(id));
+        self.returning
+            .extend(leaves(program, id, &findings).then_some(id));
         self.findings.insert(id, findings);
         self.returning.contains(&id)
     }
@@ -139,25 +182,53 @@ fn report_findings(
     reported: &mut FxHashSet<Span>,
     report: &mut Reporter,
 ) {
-    let (function, Some(body)) = (&program.declarations.functions[id], &program.bodies[id]) else { return };
+    let (function, Some(body)) = (&program.declarations.functions[id], &program.bodies[id]) else {
+        return;
+    };
     for &mark in findings.at_exit.iter().flatten() {
-        let result =
-            |span| function.syntax.returns.variables.iter().zip(function.returns).find(|result| result.0.span == span);
+        let result = |span| {
+            function
+                .syntax
+                .returns
+                .variables
+                .iter()
+                .zip(function.returns)
+                .find(|result| result.0.span == span)
+        };
         match mark {
             Mark::Misuse(span, false) if reported.insert(span) => {
-                _ = report.type_error(code::UNINITIALIZED_POINTER, span, "This pointer may be used before it is assigned.")
+                _ = report.type_error(
+                    code::UNINITIALIZED_POINTER,
+                    span,
+                    "This pointer may be used before it is assigned.",
+                )
             }
             Mark::Misuse(span, true) if reported.insert(span) => {
-                _ = report.type_error(code::READ_BEFORE_ASSIGNMENT, span, format!("This may be read before it is assigned. {NO_ZERO}"))
+                _ = report.type_error(
+                    code::READ_BEFORE_ASSIGNMENT,
+                    span,
+                    format!("This may be read before it is assigned. {NO_ZERO}"),
+                )
             }
             Mark::Unassigned(span) if let Some((syntax, ty)) = result(span) => {
                 if program.declarations.is_linear(*ty) {
                     continue;
                 } else if matches!(**ty, TyKind::Parameter(_)) && reported.insert(span) {
-                    report.type_error(code::READ_BEFORE_ASSIGNMENT, span, format!("This may be returned without being assigned. {NO_ZERO}"));
+                    report.type_error(
+                        code::READ_BEFORE_ASSIGNMENT,
+                        span,
+                        format!("This may be returned without being assigned. {NO_ZERO}"),
+                    );
                 } else if lacks_zero(*ty) && reported.insert(span) {
-                    report.type_error(code::UNINITIALIZED_POINTER, span, "This pointer may be returned without being assigned.");
-                } else if syntax.name.is_none() && !body.block.statements.is_empty() && reported.insert(span) {
+                    report.type_error(
+                        code::UNINITIALIZED_POINTER,
+                        span,
+                        "This pointer may be returned without being assigned.",
+                    );
+                } else if syntax.name.is_none()
+                    && !body.block.statements.is_empty()
+                    && reported.insert(span)
+                {
                     report.warning(
                         code::UNASSIGNED_RESULT,
                         span,
@@ -172,9 +243,14 @@ fn report_findings(
     dead.sort_unstable();
     dead.dedup_by(|next, kept| {
         let touches = next.file == kept.file && next.start <= kept.end;
-        kept.end = if touches { kept.end.max(next.end) } else { kept.end };
+        kept.end = if touches {
+            kept.end.max(next.end)
+        } else {
+            kept.end
+        };
         touches
     });
-    for span in dead.into_iter()
-        .filter(|&span| reported.insert(span)) { report.warning(code::UNREACHABLE_CODE, span, "This code can never run."); }
+    for span in dead.into_iter().filter(|&span| reported.insert(span)) {
+        report.warning(code::UNREACHABLE_CODE, span, "This code can never run.");
+    }
 }

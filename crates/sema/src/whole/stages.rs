@@ -8,19 +8,34 @@ use crate::report::Reporter;
 
 pub(super) fn check(program: &Program, report: &mut Reporter) {
     let declarations = &program.declarations;
-let mut reported = FxHashSet::default();
-    for contract in
-        declarations.contracts.indices().filter(|&id| declarations.has_next && declarations.is_deployable(id))
+    let mut reported = FxHashSet::default();
+    for contract in declarations
+        .contracts
+        .indices()
+        .filter(|&id| declarations.has_next && declarations.is_deployable(id))
     {
         let function = |target| {
-            if let ExternalTarget::Function(id) = target { Some((Some(id), &program.function_uses[id])) } else { None }
+            if let ExternalTarget::Function(id) = target {
+                Some((Some(id), &program.function_uses[id]))
+            } else {
+                None
+            }
         };
-        let at_run_time =
-            find(program, contract, program.entry_points(contract).filter_map(function), |uses| uses.writes_code);
-        let in_construction =
-            find(program, contract, program.construction_uses(contract).into_iter().map(|uses| (None, uses)), |uses| {
-                uses.stores_code_pointer
-            });
+        let at_run_time = find(
+            program,
+            contract,
+            program.entry_points(contract).filter_map(function),
+            |uses| uses.writes_code,
+        );
+        let in_construction = find(
+            program,
+            contract,
+            program
+                .construction_uses(contract)
+                .into_iter()
+                .map(|uses| (None, uses)),
+            |uses| uses.stores_code_pointer,
+        );
         let faults = [
             (
                 at_run_time,
@@ -36,12 +51,17 @@ let mut reported = FxHashSet::default();
         for (found, code, message) in faults {
             if let Some((span, chain)) = found.filter(|found| reported.insert(found.0)) {
                 let in_function = |id: FunctionId| &declarations.functions[id];
-                chain.into_iter().map(in_function).fold(report.type_error(code, span, message), |entry, it| {
-                    entry.note(
-                        it.syntax.name.map_or(it.syntax.parameters.span, |name| name.span),
-                        "It is reached through this function.",
-                    )
-                });
+                chain.into_iter().map(in_function).fold(
+                    report.type_error(code, span, message),
+                    |entry, it| {
+                        entry.note(
+                            it.syntax
+                                .name
+                                .map_or(it.syntax.parameters.span, |name| name.span),
+                            "It is reached through this function.",
+                        )
+                    },
+                );
             }
         }
     }
@@ -68,11 +88,23 @@ fn find<'p>(
                     .collect(),
             ));
         }
-        let named =
-            uses.calls.iter().chain(&uses.modifiers).map(|&named| program.declarations.resolve(contract, named));
-        let callees = named.chain(program.reach[contract].pointers.iter().copied().filter(|_| uses.calls_pointer));
-        reached
-            .extend(callees.filter(|&id| seen.insert(id)).map(|id| (Some(id), &program.function_uses[id], Some(next))));
+        let named = uses
+            .calls
+            .iter()
+            .chain(&uses.modifiers)
+            .map(|&named| program.declarations.resolve(contract, named));
+        let callees = named.chain(
+            program.reach[contract]
+                .pointers
+                .iter()
+                .copied()
+                .filter(|_| uses.calls_pointer),
+        );
+        reached.extend(
+            callees
+                .filter(|&id| seen.insert(id))
+                .map(|id| (Some(id), &program.function_uses[id], Some(next))),
+        );
     }
     None
 }

@@ -80,7 +80,15 @@ pub fn analyze_object<'a>(
     target: Target,
 ) -> (Option<Object<'a>>, Vec<Diagnostic>) {
     let mut report = Reporter::new(Phase::TypeCheck, Span::NONE);
-    let checked = object_within(arena, object, Dialect { target, in_object: true }, &mut report);
+    let checked = object_within(
+        arena,
+        object,
+        Dialect {
+            target,
+            in_object: true,
+        },
+        &mut report,
+    );
     (checked, report.into_all())
 }
 
@@ -90,14 +98,30 @@ fn object_within<'a>(
     dialect: Dialect,
     report: &mut Reporter,
 ) -> Option<Object<'a>> {
-    let code = analyze_block(arena, &object.code, dialect, &mut InObject { object, report });
+    let code = analyze_block(
+        arena,
+        &object.code,
+        dialect,
+        &mut InObject { object, report },
+    );
     let child = |child: &ast::Child<'a>| match *child {
-        ast::Child::Object(ref inner) => object_within(arena, inner, dialect, report).map(Child::Object),
+        ast::Child::Object(ref inner) => {
+            object_within(arena, inner, dialect, report).map(Child::Object)
+        }
         ast::Child::Data { name, bytes } => Some(Child::Data { name, bytes }),
     };
-    let children: Vec<Child> =
-        object.children.iter().map(child).collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
-    Some(Object { name: object.name, code: code?, children: arena.alloc_slice_copy(&children) })
+    let children: Vec<Child> = object
+        .children
+        .iter()
+        .map(child)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect::<Option<_>>()?;
+    Some(Object {
+        name: object.name,
+        code: code?,
+        children: arena.alloc_slice_copy(&children),
+    })
 }
 
 struct InObject<'o, 'a> {
@@ -118,7 +142,11 @@ impl<'a> Surroundings<'a> for InObject<'_, 'a> {
         let mut children = self.object.children;
         let step = |segment| {
             let index = children.iter().position(|child| matches!(*child, ast::Child::Object(ast::Object { name, .. }) | ast::Child::Data { name, .. } if name == segment))?;
-            children = if let ast::Child::Object(inner) = children[index] { inner.children } else { &[] };
+            children = if let ast::Child::Object(inner) = children[index] {
+                inner.children
+            } else {
+                &[]
+            };
             Some(index as u32)
         };
         name.split('.').map(step).collect()

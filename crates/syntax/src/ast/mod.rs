@@ -342,9 +342,18 @@ pub enum TypeNameKind<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Elementary {
     Bool,
-    Address { payable: bool },
-    Int { signed: bool, bits: u16 },
-    Fixed { signed: bool, bits: u16, decimals: u8 },
+    Address {
+        payable: bool,
+    },
+    Int {
+        signed: bool,
+        bits: u16,
+    },
+    Fixed {
+        signed: bool,
+        bits: u16,
+        decimals: u8,
+    },
     FixedBytes(u8),
     Bytes,
     String,
@@ -615,14 +624,23 @@ impl Item<'_> {
 
 impl DataLocation {
     pub fn keyword(self) -> &'static str {
-        ["storage", "transient", "memory", "calldata", "code", "slice"][self as usize]
+        [
+            "storage",
+            "transient",
+            "memory",
+            "calldata",
+            "code",
+            "slice",
+        ][self as usize]
     }
 }
 
 impl Enum<'_> {
     /// Whether its values are more than small numbers.
     pub fn has_data(&self) -> bool {
-        self.is_linear || !self.generics.parameters.is_empty() || self.variants.iter().any(|it| !it.fields.is_empty())
+        self.is_linear
+            || !self.generics.parameters.is_empty()
+            || self.variants.iter().any(|it| !it.fields.is_empty())
     }
 }
 
@@ -656,8 +674,8 @@ impl<'a> TypeName<'a> {
     pub fn getter_names(&self) -> (Vec<&'a str>, &'a str) {
         let text = |name: Option<Ident<'a>>| name.map_or("", |name| name.text);
         let mut parameters = Vec::new();
-let mut result = "";
-let mut layer = self;
+        let mut result = "";
+        let mut layer = self;
         loop {
             (layer, result) = match layer.kind {
                 TypeNameKind::Mapping(mapping) => {

@@ -71,7 +71,11 @@ pub enum PatternKind<'a> {
     /// A number, perhaps negated, or a boolean.
     Literal(&'a Expr<'a>),
     /// `E.V` or `E.V(..)`
-    Variant { enumeration: Path<'a>, variant: Ident<'a>, fields: &'a [Pattern<'a>] },
+    Variant {
+        enumeration: Path<'a>,
+        variant: Ident<'a>,
+        fields: &'a [Pattern<'a>],
+    },
 }
 
 impl<'a> Pattern<'a> {
@@ -79,7 +83,9 @@ impl<'a> Pattern<'a> {
     pub fn variables(&self) -> Vec<&'a Variable<'a>> {
         match self.kind {
             PatternKind::Name(variable) => vec![variable],
-            PatternKind::Variant { fields, .. } => fields.iter().flat_map(Pattern::variables).collect(),
+            PatternKind::Variant { fields, .. } => {
+                fields.iter().flat_map(Pattern::variables).collect()
+            }
             PatternKind::Any | PatternKind::Literal(_) => Vec::new(),
         }
     }

@@ -14,12 +14,18 @@ impl Lexer<'_> {
         }
         if self.byte(1) == b'/' {
             let is_plain = self.skip_line();
-            return if is_plain { Ok(()) } else { self.check_text_direction(start) };
+            return if is_plain {
+                Ok(())
+            } else {
+                self.check_text_direction(start)
+            };
         }
 
         let is_doc = self.byte(2) == b'*' && !matches!(self.byte(3), b'*' | b'/');
         let inside = &self.rest()[2..];
-        let Some(slash) = memchr::memchr_iter(b'/', inside).find(|&at| at > 0 && inside[at - 1] == b'*') else {
+        let Some(slash) =
+            memchr::memchr_iter(b'/', inside).find(|&at| at > 0 && inside[at - 1] == b'*')
+        else {
             self.at = self.text.len();
             return Err(Fault::OpenComment);
         };
@@ -47,7 +53,11 @@ impl Lexer<'_> {
             self.skip_while(|byte| byte == b' ' || byte == b'\t');
             if !self.at_line_doc() {
                 // solc counts the line break as part of the comment unless an indent follows.
-                return if self.at == line_start { line_start } else { line_end };
+                return if self.at == line_start {
+                    line_start
+                } else {
+                    line_end
+                };
             }
         }
     }
@@ -57,8 +67,14 @@ impl Lexer<'_> {
         let rest = self.rest();
         let line = &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
         // No early exit, so that the loop is vectorized.
-        let is_plain = line.iter().fold(true, |plain, &byte| plain & (byte < 0x80) & (byte != 0x0b) & (byte != 0x0c));
-        let rare_break = if is_plain { None } else { (0..line.len()).find(|&at| starts_with_line_break(&line[at..])) };
+        let is_plain = line.iter().fold(true, |plain, &byte| {
+            plain & (byte < 0x80) & (byte != 0x0b) & (byte != 0x0c)
+        });
+        let rare_break = if is_plain {
+            None
+        } else {
+            (0..line.len()).find(|&at| starts_with_line_break(&line[at..]))
+        };
         self.at += rare_break.unwrap_or(line.len());
         is_plain
     }
@@ -66,14 +82,19 @@ impl Lexer<'_> {
 
 /// Writes the text of a NatSpec comment, without its marks and empty lines, as solc gives it to tools.
 pub(crate) fn doc_text(comment: &str, text: &mut String) {
-    match comment.strip_prefix("/**").and_then(|rest| rest.strip_suffix("*/")) {
+    match comment
+        .strip_prefix("/**")
+        .and_then(|rest| rest.strip_suffix("*/"))
+    {
         Some(inside) => block_doc_text(inside, text),
         None => line_doc_text(comment, text),
     }
 }
 
 fn line_doc_text(comment: &str, text: &mut String) {
-    let mut lines = comment.split(NEWLINES).filter_map(|line| line.trim_start_matches(BLANKS).strip_prefix("///"));
+    let mut lines = comment
+        .split(NEWLINES)
+        .filter_map(|line| line.trim_start_matches(BLANKS).strip_prefix("///"));
     text.push_str(lines.next().unwrap_or("").trim_start_matches(BLANKS));
     for line in lines.filter(|line| !line.is_empty()) {
         text.push('\n');

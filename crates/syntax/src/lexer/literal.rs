@@ -46,17 +46,26 @@ impl Lexer<'_> {
     }
 
     fn number_end(&self) -> Result<(), Fault> {
-        if CLASSES[usize::from(self.byte(0))] == WORD { Err(Fault::NumberEnd) } else { Ok(()) }
+        if CLASSES[usize::from(self.byte(0))] == WORD {
+            Err(Fault::NumberEnd)
+        } else {
+            Ok(())
+        }
     }
 
     /// Reads a string, after its prefix if it has one.
     pub(super) fn string(&mut self, kind: StringKind) -> Result<TokenKind, Fault> {
-        self.string_contents(kind, &mut |_| {}).map(|()| TokenKind::String(kind))
+        self.string_contents(kind, &mut |_| {})
+            .map(|()| TokenKind::String(kind))
     }
 
-    fn string_contents(&mut self, kind: StringKind, sink: &mut impl FnMut(u8)) -> Result<(), Fault> {
+    fn string_contents(
+        &mut self,
+        kind: StringKind,
+        sink: &mut impl FnMut(u8),
+    ) -> Result<(), Fault> {
         let start = self.at;
-let quote = self.byte(0);
+        let quote = self.byte(0);
         if !self.eat(b'"') && !self.eat(b'\'') {
             return Err(Fault::DetachedPrefix);
         }
@@ -114,8 +123,12 @@ let quote = self.byte(0);
                 let tail = |shift: u32| 0x80 | (point >> shift & 0x3f) as u8;
                 match point {
                     0..0x80 => sink(point as u8),
-                    0x80..0x800 => [0xc0 | (point >> 6) as u8, tail(0)].into_iter().for_each(sink),
-                    _ => [0xe0 | (point >> 12) as u8, tail(6), tail(0)].into_iter().for_each(sink),
+                    0x80..0x800 => [0xc0 | (point >> 6) as u8, tail(0)]
+                        .into_iter()
+                        .for_each(sink),
+                    _ => [0xe0 | (point >> 12) as u8, tail(6), tail(0)]
+                        .into_iter()
+                        .for_each(sink),
                 }
             }
             _ => return None,
@@ -126,7 +139,9 @@ let quote = self.byte(0);
     /// Reads exactly `count` hexadecimal digits, or nothing.
     fn hex_digits(&mut self, count: usize) -> Option<u32> {
         let digits = self.rest().get(..count)?;
-        let value = digits.iter().try_fold(0, |value, &digit| Some(value << 4 | char::from(digit).to_digit(16)?))?;
+        let value = digits.iter().try_fold(0, |value, &digit| {
+            Some(value << 4 | char::from(digit).to_digit(16)?)
+        })?;
         self.at += count;
         Some(value)
     }

@@ -46,11 +46,19 @@ impl Fault {
     pub(crate) fn message(self) -> &'static str {
         match self {
             Fault::Character => "This character may stand only in a comment or a `unicode` string.",
-            Fault::ByteOrderMark => "Here is a byte order mark. Save the file as UTF-8 without one.",
-            Fault::Invisible => "Here is an invisible character, such as a no-break space. Use a plain space.",
-            Fault::DetachedPrefix => "`hex` and `unicode` are string prefixes: put a quote directly after them.",
+            Fault::ByteOrderMark => {
+                "Here is a byte order mark. Save the file as UTF-8 without one."
+            }
+            Fault::Invisible => {
+                "Here is an invisible character, such as a no-break space. Use a plain space."
+            }
+            Fault::DetachedPrefix => {
+                "`hex` and `unicode` are string prefixes: put a quote directly after them."
+            }
             Fault::OpenComment => "This comment never ends. Close it with `*/`.",
-            Fault::OpenString => "This string is still open at the end of its line. Add the closing quote.",
+            Fault::OpenString => {
+                "This string is still open at the end of its line. Add the closing quote."
+            }
             Fault::Escape => r#"Unknown escape. Use one of \\ \' \" \n \r \t \xNN \uNNNN."#,
             Fault::StringCharacter => {
                 "A plain string holds only printable ASCII. Use an escape, or write `unicode\"...\"`."
@@ -58,9 +66,13 @@ impl Fault {
             Fault::HexString => "A hex string holds whole bytes, of two hexadecimal digits each.",
             Fault::HexSeparator => "In a hex string, `_` may stand only between two bytes.",
             Fault::HexDigit => "`0x` needs a hexadecimal digit after it.",
-            Fault::Octal => "A number cannot start with `0`, as there are no octal numbers. Remove the zero.",
+            Fault::Octal => {
+                "A number cannot start with `0`, as there are no octal numbers. Remove the zero."
+            }
             Fault::Exponent => "This exponent has no digits.",
-            Fault::NumberEnd => "A letter follows this number directly. Separate the two with a space.",
+            Fault::NumberEnd => {
+                "A letter follows this number directly. Separate the two with a space."
+            }
             Fault::TextDirection => {
                 "The Unicode direction marks here are unbalanced, and could make code read differently than it runs."
             }
@@ -110,20 +122,26 @@ impl Language {
     /// That of a Solidity file. The pragma holds for all of the file, wherever it stands.
     pub(crate) fn of_file(text: &str) -> Language {
         let may_ask = |at: usize| {
-            let rest = text[at + "experimental".len()..].trim_start().trim_start_matches(['"', '\'']);
+            let rest = text[at + "experimental".len()..]
+                .trim_start()
+                .trim_start_matches(['"', '\'']);
             rest.starts_with("next") || rest.starts_with('/')
         };
         if !memchr::memmem::find_iter(text.as_bytes(), "experimental").any(may_ask) {
             return Language::Solidity;
         }
         let mut lexer = Lexer::new(text, Language::Solidity);
-let mut last = [""; 3];
+        let mut last = [""; 3];
         while last != ["pragma", "experimental", "next"] {
             let token = lexer.next_token();
             if matches!(token.kind, TokenKind::End | TokenKind::Illegal(_)) {
                 return Language::Solidity;
             }
-            last = [last[1], last[2], text[token.start as usize..token.end as usize].trim_matches(['"', '\''])];
+            last = [
+                last[1],
+                last[2],
+                text[token.start as usize..token.end as usize].trim_matches(['"', '\'']),
+            ];
         }
         Language::Next
     }
@@ -131,7 +149,13 @@ let mut last = [""; 3];
 
 impl<'a> Lexer<'a> {
     pub(crate) fn new(text: &'a str, language: Language) -> Self {
-        Lexer { text, at: 0, language, is_after_dot: false, doc: None }
+        Lexer {
+            text,
+            at: 0,
+            language,
+            is_after_dot: false,
+            doc: None,
+        }
     }
 
     /// Goes on from `offset` in another language.
@@ -168,7 +192,11 @@ impl<'a> Lexer<'a> {
     /// The byte so far ahead, or zero past the end.
     #[inline]
     fn byte(&self, ahead: usize) -> u8 {
-        self.text.as_bytes().get(self.at + ahead).copied().unwrap_or(0)
+        self.text
+            .as_bytes()
+            .get(self.at + ahead)
+            .copied()
+            .unwrap_or(0)
     }
 
     #[inline]
@@ -179,7 +207,10 @@ impl<'a> Lexer<'a> {
     #[inline]
     fn skip_while(&mut self, accepts: impl Fn(u8) -> bool) {
         let rest = self.rest();
-        self.at += rest.iter().position(|&byte| !accepts(byte)).unwrap_or(rest.len());
+        self.at += rest
+            .iter()
+            .position(|&byte| !accepts(byte))
+            .unwrap_or(rest.len());
     }
 
     fn eat(&mut self, byte: u8) -> bool {
@@ -190,7 +221,11 @@ impl<'a> Lexer<'a> {
 
     fn word(&mut self) -> Result<TokenKind, Fault> {
         let start = self.at;
-        let classes = if self.language == Language::Yul { WORD | DOT } else { WORD };
+        let classes = if self.language == Language::Yul {
+            WORD | DOT
+        } else {
+            WORD
+        };
         self.skip_while(|byte| CLASSES[usize::from(byte)] & classes != 0);
         match (&self.text[start..self.at], self.language) {
             ("hex", _) => self.string(StringKind::Hex),
@@ -244,13 +279,23 @@ impl<'a> Lexer<'a> {
             b'|' if self.eat(b'|') => TokenKind::Binary(BinaryOp::Or),
             b'|' => self.operator(BinaryOp::BitOr),
             b'^' => self.operator(BinaryOp::BitXor),
-            _ => return Err(Fault::of_stray(self.text.get(self.at - 1..).and_then(|rest| rest.chars().next()))),
+            _ => {
+                return Err(Fault::of_stray(
+                    self.text
+                        .get(self.at - 1..)
+                        .and_then(|rest| rest.chars().next()),
+                ));
+            }
         })
     }
 
     /// An operator that has a form with `=`.
     fn operator(&mut self, op: BinaryOp) -> TokenKind {
-        if self.eat(b'=') { TokenKind::Compound(op) } else { TokenKind::Binary(op) }
+        if self.eat(b'=') {
+            TokenKind::Compound(op)
+        } else {
+            TokenKind::Binary(op)
+        }
     }
 
     /// Checks that the text since `start` closes each direction override that it opens, and no other.
@@ -268,13 +313,20 @@ impl<'a> Lexer<'a> {
                 _ => {}
             }
         }
-        if open == 0 { Ok(()) } else { Err(Fault::TextDirection) }
+        if open == 0 {
+            Ok(())
+        } else {
+            Err(Fault::TextDirection)
+        }
     }
 }
 
 /// Whether `bytes` starts with anything that an editor may show as the end of a line.
 fn starts_with_line_break(bytes: &[u8]) -> bool {
-    matches!(bytes, [0x0a..=0x0d, ..] | [0xc2, 0x85, ..] | [0xe2, 0x80, 0xa8 | 0xa9, ..])
+    matches!(
+        bytes,
+        [0x0a..=0x0d, ..] | [0xc2, 0x85, ..] | [0xe2, 0x80, 0xa8 | 0xa9, ..]
+    )
 }
 
 /// The length of the LF, CR or CRLF that `bytes` starts with, or zero.

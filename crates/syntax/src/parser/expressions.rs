@@ -6,7 +6,9 @@ use ferrosol_source::{Span, code};
 
 use super::generics::OPEN;
 use super::{LEVEL, LINK, List, Parse, Parser};
-use crate::ast::{BinaryOp, Elementary, Expr, ExprKind, Ident, Mutability, StringKind, TypeNameKind, UnaryOp};
+use crate::ast::{
+    BinaryOp, Elementary, Expr, ExprKind, Ident, Mutability, StringKind, TypeNameKind, UnaryOp,
+};
 use crate::token::TokenKind;
 
 /// What stands between square brackets.
@@ -44,7 +46,11 @@ fn precedence(op: BinaryOp) -> u8 {
 impl<'a> Parser<'a, '_> {
     #[inline]
     pub(super) fn expr_node(&mut self, span: Span, kind: ExprKind<'a>) -> Expr<'a> {
-        Expr { id: self.id(), span, kind }
+        Expr {
+            id: self.id(),
+            span,
+            kind,
+        }
     }
 
     pub(super) fn expr(&mut self) -> Parse<Expr<'a>> {
@@ -56,7 +62,11 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn expr_unless_at(&mut self, end: TokenKind) -> Parse<Option<&'a Expr<'a>>> {
-        if self.at(end) { Ok(None) } else { self.boxed_expr().map(Some) }
+        if self.at(end) {
+            Ok(None)
+        } else {
+            self.boxed_expr().map(Some)
+        }
     }
 
     pub(super) fn expr_from(&mut self, first: Option<Expr<'a>>) -> Parse<Expr<'a>> {
@@ -69,16 +79,28 @@ impl<'a> Parser<'a, '_> {
         };
         self.advance();
         let target = self.alloc(left);
-let value = self.boxed_expr()?;
-        Ok(self.expr_node(left.span.to(value.span), ExprKind::Assign { op, target, value }))
+        let value = self.boxed_expr()?;
+        Ok(self.expr_node(
+            left.span.to(value.span),
+            ExprKind::Assign { op, target, value },
+        ))
     }
 
     fn conditional(&mut self, condition: &'a Expr<'a>) -> Parse<Expr<'a>> {
         self.advance();
         let then = self.boxed_expr()?;
         self.expect(TokenKind::Colon)?;
-        let otherwise = self.descend(LINK, |parser| parser.expr_from(None)).map(|expr| self.alloc(expr))?;
-        Ok(self.expr_node(condition.span.to(otherwise.span), ExprKind::Conditional { condition, then, otherwise }))
+        let otherwise = self
+            .descend(LINK, |parser| parser.expr_from(None))
+            .map(|expr| self.alloc(expr))?;
+        Ok(self.expr_node(
+            condition.span.to(otherwise.span),
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            },
+        ))
     }
 
     fn binary(&mut self, weakest: u8, first: Option<Expr<'a>>) -> Parse<Expr<'a>> {
@@ -91,7 +113,11 @@ let value = self.boxed_expr()?;
             // Only `**` groups to the right.
             let weakest_on_right = precedence(op) + u8::from(op != BinaryOp::Pow);
             let right = self.descend(LINK, |parser| parser.binary(weakest_on_right, None))?;
-            let kind = ExprKind::Binary { op, left: self.alloc(left), right: self.alloc(right) };
+            let kind = ExprKind::Binary {
+                op,
+                left: self.alloc(left),
+                right: self.alloc(right),
+            };
             left = self.expr_node(left.span.to(right.span), kind);
         }
         Ok(left)
@@ -102,7 +128,9 @@ let value = self.boxed_expr()?;
             return self.postfix(first);
         }
         let op = match self.token.kind {
-            TokenKind::Binary(BinaryOp::Add) => return Err(self.fatal(code::UNARY_PLUS, "There is no unary `+`. Remove it.")),
+            TokenKind::Binary(BinaryOp::Add) => {
+                return Err(self.fatal(code::UNARY_PLUS, "There is no unary `+`. Remove it."));
+            }
             TokenKind::Binary(BinaryOp::Sub) => UnaryOp::Neg,
             TokenKind::Not => UnaryOp::Not,
             TokenKind::Tilde => UnaryOp::BitNot,
@@ -114,24 +142,40 @@ let value = self.boxed_expr()?;
         let start = self.here();
         self.advance();
         let operand = self.descend(LEVEL, |parser| parser.unary(None))?;
-        Ok(self.expr_node(start.to(operand.span), ExprKind::Unary { op, operand: self.alloc(operand) }))
+        Ok(self.expr_node(
+            start.to(operand.span),
+            ExprKind::Unary {
+                op,
+                operand: self.alloc(operand),
+            },
+        ))
     }
 
     fn postfix(&mut self, mut expr: Expr<'a>) -> Parse<Expr<'a>> {
         loop {
             let kind = match self.token.kind {
-                TokenKind::Dot => ExprKind::Member { object: self.alloc(expr), member: self.member_name()? },
+                TokenKind::Dot => ExprKind::Member {
+                    object: self.alloc(expr),
+                    member: self.member_name()?,
+                },
                 TokenKind::LBracket => self.subscript()?.apply_to(self.alloc(expr)),
                 TokenKind::LParen => self.call(self.alloc(expr))?,
                 // Any other brace opens the block of a `try` or the body of a contract.
                 TokenKind::LBrace if self.peek() == [TokenKind::Ident, TokenKind::Colon] => {
                     let (values, names) = self.named_arguments()?;
-                    ExprKind::CallOptions { callee: self.alloc(expr), values, names }
+                    ExprKind::CallOptions {
+                        callee: self.alloc(expr),
+                        values,
+                        names,
+                    }
                 }
                 OPEN if matches!(expr.kind, ExprKind::Ident(_) | ExprKind::Member { .. })
                     && self.at_type_arguments() =>
                 {
-                    ExprKind::Instance { generic: self.alloc(expr), arguments: self.type_arguments()? }
+                    ExprKind::Instance {
+                        generic: self.alloc(expr),
+                        arguments: self.type_arguments()?,
+                    }
                 }
                 TokenKind::Ident if self.is_next() => self.suffixed(expr)?,
                 TokenKind::Increment => return Ok(self.count(UnaryOp::PostIncrement, expr)),
@@ -144,7 +188,10 @@ let value = self.boxed_expr()?;
     }
 
     fn suffixed(&mut self, literal: Expr<'a>) -> Parse<ExprKind<'a>> {
-        if !matches!(literal.kind, ExprKind::Number { unit: None, .. } | ExprKind::Bool(_) | ExprKind::String { .. }) {
+        if !matches!(
+            literal.kind,
+            ExprKind::Number { unit: None, .. } | ExprKind::Bool(_) | ExprKind::String { .. }
+        ) {
             let message = format!(
                 "Put an operator or `;` before `{0}`. If it is a suffix, it follows one literal only: write `{0}(..)`.",
                 self.token_text()
@@ -152,12 +199,21 @@ let value = self.boxed_expr()?;
             return Err(self.fatal(code::SUFFIX_AFTER_NON_LITERAL, message));
         }
         let suffix = self.primary()?;
-        Ok(ExprKind::Suffixed { literal: self.alloc(literal), suffix: self.alloc(suffix) })
+        Ok(ExprKind::Suffixed {
+            literal: self.alloc(literal),
+            suffix: self.alloc(suffix),
+        })
     }
 
     fn count(&mut self, op: UnaryOp, operand: Expr<'a>) -> Expr<'a> {
         self.advance();
-        self.expr_node(self.since(operand.span), ExprKind::Unary { op, operand: self.alloc(operand) })
+        self.expr_node(
+            self.since(operand.span),
+            ExprKind::Unary {
+                op,
+                operand: self.alloc(operand),
+            },
+        )
     }
 
     /// Takes a dot and the name after it.
@@ -171,7 +227,11 @@ let value = self.boxed_expr()?;
 
     pub(super) fn subscript(&mut self) -> Parse<Subscript<'a>> {
         self.advance();
-        let index = if self.at(TokenKind::Colon) { None } else { self.expr_unless_at(TokenKind::RBracket)? };
+        let index = if self.at(TokenKind::Colon) {
+            None
+        } else {
+            self.expr_unless_at(TokenKind::RBracket)?
+        };
         let subscript = if self.eat(TokenKind::Colon) {
             Subscript::Slice(index, self.expr_unless_at(TokenKind::RBracket)?)
         } else {
@@ -183,11 +243,19 @@ let value = self.boxed_expr()?;
     pub(super) fn call(&mut self, callee: &'a Expr<'a>) -> Parse<ExprKind<'a>> {
         self.expect(TokenKind::LParen)?;
         if !self.at(TokenKind::LBrace) {
-            return Ok(ExprKind::Call { callee, arguments: self.list(TokenKind::RParen, Self::expr)?, names: &[] });
+            return Ok(ExprKind::Call {
+                callee,
+                arguments: self.list(TokenKind::RParen, Self::expr)?,
+                names: &[],
+            });
         }
         let (arguments, names) = self.named_arguments()?;
         self.expect(TokenKind::RParen)?;
-        Ok(ExprKind::Call { callee, arguments, names })
+        Ok(ExprKind::Call {
+            callee,
+            arguments,
+            names,
+        })
     }
 
     fn named_arguments(&mut self) -> Parse<(&'a [Expr<'a>], &'a [Ident<'a>])> {
@@ -198,7 +266,10 @@ let value = self.boxed_expr()?;
             parser.expect(TokenKind::Colon)?;
             let value = parser.expr()?;
             if parser.at(TokenKind::Comma) && parser.peek() == [TokenKind::RBrace] {
-                parser.error(code::TRAILING_COMMA_IN_ARGUMENTS, "No argument follows this comma. Remove it.");
+                parser.error(
+                    code::TRAILING_COMMA_IN_ARGUMENTS,
+                    "No argument follows this comma. Remove it.",
+                );
                 parser.advance();
             }
             Ok(value)
@@ -216,7 +287,9 @@ let value = self.boxed_expr()?;
                 ExprKind::Bool(value)
             }
             TokenKind::String(kind) => self.strings(kind)?,
-            TokenKind::Elementary(elementary) => ExprKind::Type(self.bare_elementary_type(elementary)),
+            TokenKind::Elementary(elementary) => {
+                ExprKind::Type(self.bare_elementary_type(elementary))
+            }
             TokenKind::LParen => {
                 self.advance();
                 ExprKind::Tuple(self.list(TokenKind::RParen, Self::component)?)
@@ -230,7 +303,9 @@ let value = self.boxed_expr()?;
                 return Ok(self.expr_node(start.to(ty.span), ExprKind::New(ty)));
             }
             TokenKind::Mutability(Mutability::Payable) => return self.payable(),
-            TokenKind::Illegal(fault) => return Err(self.fatal(code::ILLEGAL_TOKEN, fault.message())),
+            TokenKind::Illegal(fault) => {
+                return Err(self.fatal(code::ILLEGAL_TOKEN, fault.message()));
+            }
             _ => return Err(self.expected(code::EXPECTED_EXPRESSION, "an expression")),
         };
         Ok(self.expr_node(self.since(start), kind))
@@ -238,7 +313,11 @@ let value = self.boxed_expr()?;
 
     /// A component of a tuple, which may be left out.
     pub(super) fn component(&mut self) -> Parse<Option<&'a Expr<'a>>> {
-        if self.at(TokenKind::Comma) { Ok(None) } else { self.expr_unless_at(TokenKind::RParen) }
+        if self.at(TokenKind::Comma) {
+            Ok(None)
+        } else {
+            self.expr_unless_at(TokenKind::RParen)
+        }
     }
 
     fn array(&mut self) -> Parse<ExprKind<'a>> {
@@ -246,9 +325,10 @@ let value = self.boxed_expr()?;
         let mut elements = List::new();
         self.list(TokenKind::RBracket, |parser| {
             match parser.token.kind {
-                TokenKind::Comma | TokenKind::RBracket => {
-                    parser.error(code::MISSING_ARRAY_ELEMENT, "An element of the array is missing here.")
-                }
+                TokenKind::Comma | TokenKind::RBracket => parser.error(
+                    code::MISSING_ARRAY_ELEMENT,
+                    "An element of the array is missing here.",
+                ),
                 _ => elements.push(parser.expr()?),
             }
             Ok(())
@@ -262,15 +342,23 @@ let value = self.boxed_expr()?;
         self.require(TokenKind::LParen)?;
         // solc's range takes in the parenthesis.
         let span = start.to(self.here());
-        let ty = self.type_node(span, TypeNameKind::Elementary(Elementary::Address { payable: true }));
+        let ty = self.type_node(
+            span,
+            TypeNameKind::Elementary(Elementary::Address { payable: true }),
+        );
         Ok(self.expr_node(span, ExprKind::Type(ty)))
     }
 
     fn number(&mut self) -> ExprKind<'a> {
         let text = self.take_ident().text;
-        let TokenKind::Unit(unit) = self.token.kind else { return ExprKind::Number { text, unit: None } };
+        let TokenKind::Unit(unit) = self.token.kind else {
+            return ExprKind::Number { text, unit: None };
+        };
         self.advance();
-        ExprKind::Number { text, unit: Some(unit) }
+        ExprKind::Number {
+            text,
+            unit: Some(unit),
+        }
     }
 
     fn strings(&mut self, kind: StringKind) -> Parse<ExprKind<'a>> {
@@ -283,7 +371,9 @@ let value = self.boxed_expr()?;
             bytes = self.slice(&joined);
         }
         match self.token.kind {
-            TokenKind::Illegal(fault) => Err(self.fatal(code::ILLEGAL_TOKEN_AFTER_STRING, fault.message())),
+            TokenKind::Illegal(fault) => {
+                Err(self.fatal(code::ILLEGAL_TOKEN_AFTER_STRING, fault.message()))
+            }
             _ => Ok(ExprKind::String { kind, bytes }),
         }
     }

@@ -1,6 +1,6 @@
 //! Type parameters and arguments, traits and their implementations.
 
-use ferrosol_source::{code};
+use ferrosol_source::code;
 
 use super::{Parse, Parser};
 use crate::ast::{BinaryOp, Bound, Function, Generics, Impl, Item, Trait, TypeName, TypeParameter};
@@ -27,7 +27,12 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn type_parameters(&mut self) -> Parse<&'a [TypeParameter<'a>]> {
-        self.angled(|parser| Ok(TypeParameter { name: parser.ident()?, id: parser.id() }))
+        self.angled(|parser| {
+            Ok(TypeParameter {
+                name: parser.ident()?,
+                id: parser.id(),
+            })
+        })
     }
 
     pub(super) fn type_arguments(&mut self) -> Parse<&'a [TypeName<'a>]> {
@@ -39,9 +44,16 @@ impl<'a> Parser<'a, '_> {
         let bound = |parser: &mut Self| {
             let parameter = parser.ident()?;
             parser.expect(TokenKind::Colon)?;
-            Ok(Bound { parameter, required: parser.path()? })
+            Ok(Bound {
+                parameter,
+                required: parser.path()?,
+            })
         };
-        let bounds = if self.eat(TokenKind::Where) { self.separated(TokenKind::Comma, bound)? } else { &[] };
+        let bounds = if self.eat(TokenKind::Where) {
+            self.separated(TokenKind::Comma, bound)?
+        } else {
+            &[]
+        };
         Ok(Generics { parameters, bounds })
     }
 
@@ -51,7 +63,7 @@ impl<'a> Parser<'a, '_> {
         let mut lexer = (self.is_next() && self.at(OPEN)).then(|| self.lexer.clone())?;
         let mut tokens = std::iter::repeat_with(move || lexer.next_token().kind).take(MAX_SCANNED);
         let mut depth = 1_u32;
-let mut previous = OPEN;
+        let mut previous = OPEN;
         while depth > 0 {
             let kind = tokens.next()?;
             match kind {
@@ -60,9 +72,11 @@ let mut previous = OPEN;
                 Binary(BinaryOp::Shr) => depth = depth.checked_sub(2)?,
                 Binary(BinaryOp::UnsignedShr) => depth = depth.checked_sub(3)?,
                 LBracket => skip_group(&mut tokens)?,
-                LParen if matches!(previous, Mapping | Function | Returns) => skip_group(&mut tokens)?,
-                Ident | Dot | Comma | Elementary(_) | Location(_) | Mapping | Function | Returns | Mutability(_)
-                | Visibility(_) => {}
+                LParen if matches!(previous, Mapping | Function | Returns) => {
+                    skip_group(&mut tokens)?
+                }
+                Ident | Dot | Comma | Elementary(_) | Location(_) | Mapping | Function
+                | Returns | Mutability(_) | Visibility(_) => {}
                 _ => return None,
             }
             previous = kind;
@@ -83,7 +97,9 @@ let mut previous = OPEN;
 
     /// Whether type arguments open here, and belong to the type of a variable that is being declared.
     pub(super) fn at_declared_type_arguments(&self) -> bool {
-        let Some(mut after) = self.after_type_arguments() else { return false };
+        let Some(mut after) = self.after_type_arguments() else {
+            return false;
+        };
         loop {
             match after.next() {
                 Some(TokenKind::LBracket) if skip_group(&mut after).is_some() => {}
@@ -94,8 +110,8 @@ let mut previous = OPEN;
 
     pub(super) fn trait_item(&mut self) -> Parse<Item<'a>> {
         let start = self.here();
-let doc = self.doc();
-let name = self.declared_name()?;
+        let doc = self.doc();
+        let name = self.declared_name()?;
         let parameters = self.type_parameters()?;
         if parameters.len() != 1 {
             return Err(self.fatal_at(
@@ -105,23 +121,42 @@ let name = self.declared_name()?;
             ));
         }
         let generics = self.generics(parameters)?;
-let functions = self.braced(Self::trait_function)?;
-        let declared = Trait { id: self.id(), span: self.since(start), doc, name, generics, functions };
+        let functions = self.braced(Self::trait_function)?;
+        let declared = Trait {
+            id: self.id(),
+            span: self.since(start),
+            doc,
+            name,
+            generics,
+            functions,
+        };
         Ok(Item::Trait(self.alloc(declared)))
     }
 
     pub(super) fn impl_item(&mut self) -> Parse<Item<'a>> {
         let start = self.here();
-let doc = self.doc();
+        let doc = self.doc();
         self.advance();
         let parameters = self.type_parameters()?;
-let implemented = self.path()?;
+        let implemented = self.path()?;
         let [target] = self.type_arguments()? else {
-            return Err(self.fatal_at(code::TRAIT_PARAMETER_COUNT, implemented.span, "Give the trait one type, as in `impl Fee<Flat>`."));
+            return Err(self.fatal_at(
+                code::TRAIT_PARAMETER_COUNT,
+                implemented.span,
+                "Give the trait one type, as in `impl Fee<Flat>`.",
+            ));
         };
         let generics = self.generics(parameters)?;
-let functions = self.braced(Self::trait_function)?;
-        let declared = Impl { id: self.id(), span: self.since(start), doc, generics, implemented, target, functions };
+        let functions = self.braced(Self::trait_function)?;
+        let declared = Impl {
+            id: self.id(),
+            span: self.since(start),
+            doc,
+            generics,
+            implemented,
+            target,
+            functions,
+        };
         Ok(Item::Impl(self.alloc(declared)))
     }
 

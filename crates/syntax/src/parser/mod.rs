@@ -14,7 +14,7 @@ mod variables;
 mod yul;
 
 use bumpalo_herd::Member;
-use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Span, with_stack, ErrorCode, code};
+use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, FileId, Phase, Span, code, with_stack};
 
 use crate::ast::{Doc, Function, Ident, NodeId, Path, StringKind};
 use crate::lexer::{self, Language, Lexer};
@@ -58,14 +58,23 @@ pub(crate) struct Parser<'a, 'm> {
 }
 
 impl<'a, 'm> Parser<'a, 'm> {
-    pub(crate) fn new(arena: &'m Member<'a>, file: FileId, text: &'a str, target: Target, language: Language) -> Self {
+    pub(crate) fn new(
+        arena: &'m Member<'a>,
+        file: FileId,
+        text: &'a str,
+        target: Target,
+        language: Language,
+    ) -> Self {
         let mut lexer = Lexer::new(text, language);
         Parser {
             arena,
             file,
             text,
             target,
-            dialect: Dialect { target, in_object: language == Language::Yul },
+            dialect: Dialect {
+                target,
+                in_object: language == Language::Yul,
+            },
             token: lexer.next_token(),
             lexer,
             previous_end: 0,
@@ -81,14 +90,24 @@ impl<'a, 'm> Parser<'a, 'm> {
         }
     }
 
-    pub(crate) fn run<T: Copy>(mut self, root: impl FnOnce(&mut Self) -> Parse<T>) -> Parsed<'a, T> {
+    pub(crate) fn run<T: Copy>(
+        mut self,
+        root: impl FnOnce(&mut Self) -> Parse<T>,
+    ) -> Parsed<'a, T> {
         let tree = if self.text.len() > i32::MAX as usize {
-            Err(self.fatal_at(code::NESTING_LIMIT, Span::whole_file(self.file), "A source file must be smaller than 2 GiB."))
+            Err(self.fatal_at(
+                code::NESTING_LIMIT,
+                Span::whole_file(self.file),
+                "A source file must be smaller than 2 GiB.",
+            ))
         } else {
             root(&mut self)
         };
         let is_sound = !self.diagnostics.iter().any(Diagnostic::is_error);
-        Parsed { tree: tree.ok().filter(|_| is_sound).map(|tree| self.alloc(tree)), diagnostics: self.diagnostics }
+        Parsed {
+            tree: tree.ok().filter(|_| is_sound).map(|tree| self.alloc(tree)),
+            diagnostics: self.diagnostics,
+        }
     }
 
     #[inline]
@@ -117,7 +136,11 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     /// Stops at the current token if the release lacks `feature`.
     fn require_feature(&mut self, feature: Feature, code: ErrorCode) -> Parse<()> {
-        if self.has(feature) { Ok(()) } else { Err(self.fatal(code, feature.refusal(self.target.release))) }
+        if self.has(feature) {
+            Ok(())
+        } else {
+            Err(self.fatal(code, feature.refusal(self.target.release)))
+        }
     }
 
     // Tokens.
@@ -164,7 +187,11 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     #[inline]
     fn require(&mut self, kind: TokenKind) -> Parse<()> {
-        if self.at(kind) { Ok(()) } else { Err(self.expected(code::UNEXPECTED_TOKEN, kind.description())) }
+        if self.at(kind) {
+            Ok(())
+        } else {
+            Err(self.expected(code::UNEXPECTED_TOKEN, kind.description()))
+        }
     }
 
     #[inline]
@@ -187,13 +214,19 @@ impl<'a, 'm> Parser<'a, 'm> {
     /// From `start` to the end of the last token taken.
     #[inline]
     fn since(&self, start: Span) -> Span {
-        Span { end: self.previous_end, ..start }
+        Span {
+            end: self.previous_end,
+            ..start
+        }
     }
 
     // Small phrases.
 
     fn take_ident(&mut self) -> Ident<'a> {
-        let ident = Ident { text: self.token_text(), span: self.here() };
+        let ident = Ident {
+            text: self.token_text(),
+            span: self.here(),
+        };
         self.advance();
         ident
     }
@@ -209,11 +242,19 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     fn path(&mut self) -> Parse<Path<'a>> {
         let segments = self.separated(TokenKind::Dot, Self::ident)?;
-        Ok(Path { id: self.id(), span: self.since(segments[0].span), segments })
+        Ok(Path {
+            id: self.id(),
+            span: self.since(segments[0].span),
+            segments,
+        })
     }
 
     /// One or more items with a separator between them.
-    fn separated<T: Copy>(&mut self, by: TokenKind, mut item: impl FnMut(&mut Self) -> Parse<T>) -> Parse<&'a [T]> {
+    fn separated<T: Copy>(
+        &mut self,
+        by: TokenKind,
+        mut item: impl FnMut(&mut Self) -> Parse<T>,
+    ) -> Parse<&'a [T]> {
         let mut items = List::new();
         items.push(item(self)?);
         while self.eat(by) {
@@ -223,11 +264,18 @@ impl<'a, 'm> Parser<'a, 'm> {
     }
 
     /// Any number of items with commas between them, and the token that closes the list.
-    fn list<T: Copy>(&mut self, close: TokenKind, mut item: impl FnMut(&mut Self) -> Parse<T>) -> Parse<&'a [T]> {
+    fn list<T: Copy>(
+        &mut self,
+        close: TokenKind,
+        mut item: impl FnMut(&mut Self) -> Parse<T>,
+    ) -> Parse<&'a [T]> {
         let mut items = List::new();
         while !self.eat(close) {
             if !items.is_empty() && !self.eat(TokenKind::Comma) {
-                return Err(self.expected(code::UNEXPECTED_TOKEN, &format!("`,` or {}", close.description())));
+                return Err(self.expected(
+                    code::UNEXPECTED_TOKEN,
+                    &format!("`,` or {}", close.description()),
+                ));
             }
             items.push(item(self)?);
         }
@@ -259,7 +307,8 @@ impl<'a, 'm> Parser<'a, 'm> {
     /// Takes a string that names something. Escapes that make it invalid UTF-8 leave replacement characters.
     fn take_string_as_text(&mut self, kind: StringKind) -> &'a str {
         let bytes = self.take_string(kind);
-        str::from_utf8(bytes).unwrap_or_else(|_| self.arena.alloc_str(&String::from_utf8_lossy(bytes)))
+        str::from_utf8(bytes)
+            .unwrap_or_else(|_| self.arena.alloc_str(&String::from_utf8_lossy(bytes)))
     }
 
     fn plain_string(&mut self) -> Parse<&'a str> {
@@ -279,7 +328,11 @@ impl<'a, 'm> Parser<'a, 'm> {
     fn doc(&mut self) -> Option<Doc<'a>> {
         let text = self.doc_text()?;
         let range = self.lexer.doc.take()?;
-        Some(Doc { id: self.id(), span: Span::new(self.file, range.start as u32, range.end as u32), text })
+        Some(Doc {
+            id: self.id(),
+            span: Span::new(self.file, range.start as u32, range.end as u32),
+            text,
+        })
     }
 
     /// The same where older releases read no comment, and so give it no node id.
@@ -305,7 +358,11 @@ impl<'a, 'm> Parser<'a, 'm> {
     #[inline]
     fn deepen(&mut self, cost: u32) -> Parse<()> {
         self.deepest += cost;
-        if self.deepest <= MAX_CHAIN { Ok(()) } else { Err(self.too_deep()) }
+        if self.deepest <= MAX_CHAIN {
+            Ok(())
+        } else {
+            Err(self.too_deep())
+        }
     }
 
     #[cold]
@@ -321,7 +378,8 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     #[cold]
     fn report(&mut self, kind: ErrorType, code: ErrorCode, span: Span, message: impl Into<String>) {
-        self.diagnostics.push(Diagnostic::new(Phase::Parse, kind, code, span, message));
+        self.diagnostics
+            .push(Diagnostic::new(Phase::Parse, kind, code, span, message));
     }
 
     /// Reports an error at the current token, and goes on.
@@ -331,7 +389,8 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     #[cold]
     fn fatal_at(&mut self, code: ErrorCode, span: Span, message: impl Into<String>) -> Abandoned {
-        self.diagnostics.push(Diagnostic::new(Phase::Parse, ErrorType::Parser, code, span, message).fatal());
+        self.diagnostics
+            .push(Diagnostic::new(Phase::Parse, ErrorType::Parser, code, span, message).fatal());
         Abandoned
     }
 
@@ -365,6 +424,9 @@ impl<'a, 'm> Parser<'a, 'm> {
 
     #[cold]
     fn repeated(&mut self, code: ErrorCode, what: &str) {
-        self.error(code, format!("This declaration already has {what}. Keep only one."));
+        self.error(
+            code,
+            format!("This declaration already has {what}. Keep only one."),
+        );
     }
 }

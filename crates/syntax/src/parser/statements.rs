@@ -8,7 +8,8 @@ use super::variables::VariableRole;
 use super::{LEVEL, LINK, List, Parse, Parser};
 use crate::Feature;
 use crate::ast::{
-    Assembly, Block, Expr, ExprKind, Ident, Path, Stmt, StmtKind, StringKind, TryClause, TypeName, TypeNameKind,
+    Assembly, Block, Expr, ExprKind, Ident, Path, Stmt, StmtKind, StringKind, TryClause, TypeName,
+    TypeNameKind,
 };
 use crate::token::TokenKind;
 
@@ -34,30 +35,45 @@ impl<'a> Parser<'a, '_> {
     fn block_in(&mut self, in_block: bool) -> Parse<Block<'a>> {
         let start = self.here();
         if self.at(TokenKind::Unchecked) && !in_block {
-            self.error(code::UNCHECKED_OUTSIDE_BLOCK, "An `unchecked` block must stand within an ordinary block. Put braces around it.");
+            self.error(
+                code::UNCHECKED_OUTSIDE_BLOCK,
+                "An `unchecked` block must stand within an ordinary block. Put braces around it.",
+            );
         }
         let unchecked = self.eat(TokenKind::Unchecked);
-        let statements = self.braced(|parser| parser.descend(LEVEL, |parser| parser.statement(true)))?;
-        Ok(Block { id: self.id(), span: self.since(start), unchecked, statements })
+        let statements =
+            self.braced(|parser| parser.descend(LEVEL, |parser| parser.statement(true)))?;
+        Ok(Block {
+            id: self.id(),
+            span: self.since(start),
+            unchecked,
+            statements,
+        })
     }
 
     /// The body of a branch or a loop.
     fn branch(&mut self, cost: u32) -> Parse<&'a Stmt<'a>> {
-        self.descend(cost, |parser| parser.statement(false)).map(|statement| self.alloc(statement))
+        self.descend(cost, |parser| parser.statement(false))
+            .map(|statement| self.alloc(statement))
     }
 
     fn statement(&mut self, in_block: bool) -> Parse<Stmt<'a>> {
         let start = self.here();
-let doc = self.doc_text();
+        let doc = self.doc_text();
         let (kind, end) = match self.token.kind {
             TokenKind::LBrace | TokenKind::Unchecked => {
                 let block = self.block_in(in_block)?;
-                return Ok(Stmt { id: block.id, span: block.span, doc, kind: StmtKind::Block(block) });
+                return Ok(Stmt {
+                    id: block.id,
+                    span: block.span,
+                    doc,
+                    kind: StmtKind::Block(block),
+                });
             }
             TokenKind::If => self.if_statement()?,
             TokenKind::While => {
                 let condition = self.condition()?;
-let body = self.branch(LEVEL)?;
+                let body = self.branch(LEVEL)?;
                 (StmtKind::While { condition, body }, body.span)
             }
             TokenKind::Do => self.do_statement()?,
@@ -71,7 +87,12 @@ let body = self.branch(LEVEL)?;
                 parsed
             }
         };
-        Ok(Stmt { id: self.id(), span: start.to(end), doc, kind })
+        Ok(Stmt {
+            id: self.id(),
+            span: start.to(end),
+            doc,
+            kind,
+        })
     }
 
     /// This and the functions below give a statement's kind, and the span with which its range ends.
@@ -83,12 +104,17 @@ let body = self.branch(LEVEL)?;
             TokenKind::Return => {
                 self.advance();
                 let value = self.expr_unless_at(TokenKind::Semicolon)?;
-                return Ok((StmtKind::Return(value), value.map_or(self.here(), |value| value.span)));
+                return Ok((
+                    StmtKind::Return(value),
+                    value.map_or(self.here(), |value| value.span),
+                ));
             }
             TokenKind::Emit => return self.signal().map(|call| (StmtKind::Emit(call), call.span)),
             _ if self.at_word("revert") && self.peek() == [TokenKind::Ident] => {
                 self.require_feature(Feature::CUSTOM_ERRORS, code::UNEXPECTED_TOKEN)?;
-                return self.signal().map(|call| (StmtKind::Revert(call), call.span));
+                return self
+                    .signal()
+                    .map(|call| (StmtKind::Revert(call), call.span));
             }
             _ if self.in_modifier && self.at_word("_") => StmtKind::Placeholder,
             _ => return self.simple_statement(),
@@ -106,9 +132,19 @@ let body = self.branch(LEVEL)?;
 
     fn if_statement(&mut self) -> Parse<(StmtKind<'a>, Span)> {
         let condition = self.condition()?;
-let then = self.branch(LEVEL)?;
-        let otherwise = self.eat(TokenKind::Else).then(|| self.branch(LINK)).transpose()?;
-        Ok((StmtKind::If { condition, then, otherwise }, otherwise.unwrap_or(then).span))
+        let then = self.branch(LEVEL)?;
+        let otherwise = self
+            .eat(TokenKind::Else)
+            .then(|| self.branch(LINK))
+            .transpose()?;
+        Ok((
+            StmtKind::If {
+                condition,
+                then,
+                otherwise,
+            },
+            otherwise.unwrap_or(then).span,
+        ))
     }
 
     fn do_statement(&mut self) -> Parse<(StmtKind<'a>, Span)> {
@@ -116,7 +152,7 @@ let then = self.branch(LEVEL)?;
         let body = self.branch(LEVEL)?;
         self.require(TokenKind::While)?;
         let condition = self.condition()?;
-let semicolon = self.here();
+        let semicolon = self.here();
         self.expect(TokenKind::Semicolon)?;
         Ok((StmtKind::DoWhile { body, condition }, semicolon))
     }
@@ -127,7 +163,7 @@ let semicolon = self.here();
         let mut init = None;
         if !self.at(TokenKind::Semicolon) {
             let start = self.here();
-let (kind, end) = self.descend(LINK, Self::simple_statement)?;
+            let (kind, end) = self.descend(LINK, Self::simple_statement)?;
             init = Some(self.header_statement(start.to(end), kind));
         }
         self.expect(TokenKind::Semicolon)?;
@@ -137,12 +173,25 @@ let (kind, end) = self.descend(LINK, Self::simple_statement)?;
         let step = step.map(|step| self.header_statement(step.span, StmtKind::Expr(step)));
         self.expect(TokenKind::RParen)?;
         let body = self.branch(LEVEL)?;
-        Ok((StmtKind::For { init, condition, step, body }, body.span))
+        Ok((
+            StmtKind::For {
+                init,
+                condition,
+                step,
+                body,
+            },
+            body.span,
+        ))
     }
 
     fn header_statement(&mut self, span: Span, kind: StmtKind<'a>) -> &'a Stmt<'a> {
         let id = self.id();
-        self.alloc(Stmt { id, span, doc: None, kind })
+        self.alloc(Stmt {
+            id,
+            span,
+            doc: None,
+            kind,
+        })
     }
 
     fn try_statement(&mut self) -> Parse<StmtKind<'a>> {
@@ -162,9 +211,18 @@ let (kind, end) = self.descend(LINK, Self::simple_statement)?;
                 .then(|| self.parameter_list(VariableRole::Parameter, error_name.is_some()))
                 .transpose()?;
             let block = self.block()?;
-            clauses.push(TryClause { id: self.id(), span: self.since(start), error_name, parameters, block });
+            clauses.push(TryClause {
+                id: self.id(),
+                span: self.since(start),
+                error_name,
+                parameters,
+                block,
+            });
         }
-        Ok(StmtKind::Try { call, clauses: self.slice(&clauses) })
+        Ok(StmtKind::Try {
+            call,
+            clauses: self.slice(&clauses),
+        })
     }
 
     fn assembly(&mut self) -> Parse<StmtKind<'a>> {
@@ -210,8 +268,14 @@ let (kind, end) = self.descend(LINK, Self::simple_statement)?;
             Opening::Expression(first) => self.expression_statement(first),
             Opening::Declaration(ty) => {
                 let variable = self.variable(VariableRole::Local, ty)?;
-                let value = self.eat(TokenKind::Assign).then(|| self.boxed_expr()).transpose()?;
-                let kind = StmtKind::Declare { variables: self.slice(&[Some(variable)]), value };
+                let value = self
+                    .eat(TokenKind::Assign)
+                    .then(|| self.boxed_expr())
+                    .transpose()?;
+                let kind = StmtKind::Declare {
+                    variables: self.slice(&[Some(variable)]),
+                    value,
+                };
                 Ok((kind, value.map_or(variable.span, |value| value.span)))
             }
         }
@@ -239,10 +303,18 @@ let (kind, end) = self.descend(LINK, Self::simple_statement)?;
             }
             Opening::Declaration(ty) => {
                 let first = self.variable(VariableRole::Local, ty)?;
-                let variables = self.rest_of_tuple(gaps, first, |parser| parser.variable(VariableRole::Local, None))?;
+                let variables = self.rest_of_tuple(gaps, first, |parser| {
+                    parser.variable(VariableRole::Local, None)
+                })?;
                 self.expect(TokenKind::Assign)?;
                 let value = self.boxed_expr()?;
-                Ok((StmtKind::Declare { variables, value: Some(value) }, value.span))
+                Ok((
+                    StmtKind::Declare {
+                        variables,
+                        value: Some(value),
+                    },
+                    value.span,
+                ))
             }
         }
     }
@@ -273,29 +345,43 @@ let (kind, end) = self.descend(LINK, Self::simple_statement)?;
         match next {
             TokenKind::Dot | TokenKind::LBracket => {}
             OPEN if self.is_next() && self.at(TokenKind::Ident) => {}
-            TokenKind::Mutability(_) if !self.at(TokenKind::Ident) => return Ok(Opening::Declaration(None)),
+            TokenKind::Mutability(_) if !self.at(TokenKind::Ident) => {
+                return Ok(Opening::Declaration(None));
+            }
             _ if follows_type(next) => return Ok(Opening::Declaration(None)),
             _ => return Ok(Opening::Expression(None)),
         }
         let mut phrase = self.ambiguous_path()?;
         while self.at(TokenKind::LBracket) {
             self.deepen(LEVEL)?;
-            phrase.subscripts.push((self.subscript()?, self.since(phrase.head.span)));
+            phrase
+                .subscripts
+                .push((self.subscript()?, self.since(phrase.head.span)));
         }
-        Ok(if follows_type(self.token.kind) || (phrase.subscripts.is_empty() && self.at_declared_type_arguments()) {
-            Opening::Declaration(Some(self.as_type(&phrase)?))
-        } else {
-            Opening::Expression(Some(self.as_expression(&phrase)))
-        })
+        Ok(
+            if follows_type(self.token.kind)
+                || (phrase.subscripts.is_empty() && self.at_declared_type_arguments())
+            {
+                Opening::Declaration(Some(self.as_type(&phrase)?))
+            } else {
+                Opening::Expression(Some(self.as_expression(&phrase)))
+            },
+        )
     }
 
     fn ambiguous_path(&mut self) -> Parse<Ambiguous<'a>> {
         let start = self.here();
         let kind = match self.token.kind {
-            TokenKind::Elementary(elementary) => ExprKind::Type(self.bare_elementary_type(elementary)),
+            TokenKind::Elementary(elementary) => {
+                ExprKind::Type(self.bare_elementary_type(elementary))
+            }
             _ => ExprKind::Ident(self.take_ident().text),
         };
-        let mut phrase = Ambiguous { head: self.expr_node(start, kind), members: List::new(), subscripts: List::new() };
+        let mut phrase = Ambiguous {
+            head: self.expr_node(start, kind),
+            members: List::new(),
+            subscripts: List::new(),
+        };
         while self.at(TokenKind::Dot) && matches!(kind, ExprKind::Ident(_)) {
             self.deepen(LINK)?;
             phrase.members.push(self.member_name()?);
@@ -307,7 +393,13 @@ let (kind, end) = self.descend(LINK, Self::simple_statement)?;
     fn as_expression(&mut self, phrase: &Ambiguous<'a>) -> Expr<'a> {
         let mut expr = phrase.head;
         for &member in &phrase.members {
-            expr = self.expr_node(expr.span.to(member.span), ExprKind::Member { object: self.alloc(expr), member });
+            expr = self.expr_node(
+                expr.span.to(member.span),
+                ExprKind::Member {
+                    object: self.alloc(expr),
+                    member,
+                },
+            );
         }
         for &(subscript, span) in &phrase.subscripts {
             expr = self.expr_node(span, subscript.apply_to(self.alloc(expr)));
@@ -321,17 +413,42 @@ let (kind, end) = self.descend(LINK, Self::simple_statement)?;
             self.type_node(span, elementary.kind)
         } else {
             let mut segments = phrase.members.clone();
-            segments.insert(0, Ident { text: &self.text[span.range()], span });
+            segments.insert(
+                0,
+                Ident {
+                    text: &self.text[span.range()],
+                    span,
+                },
+            );
             let span = span.to(segments[segments.len() - 1].span);
-            let path = Path { id: self.id(), span, segments: self.slice(&segments) };
-            if self.at(OPEN) { self.declared_type(path)? } else { self.type_node(span, TypeNameKind::Named(path)) }
+            let path = Path {
+                id: self.id(),
+                span,
+                segments: self.slice(&segments),
+            };
+            if self.at(OPEN) {
+                self.declared_type(path)?
+            } else {
+                self.type_node(span, TypeNameKind::Named(path))
+            }
         };
         for &(subscript, span) in &phrase.subscripts {
             let (Subscript::Index(length) | Subscript::Slice(length, _)) = subscript;
             if matches!(subscript, Subscript::Slice(..)) {
-                self.report(ErrorType::Parser, code::RANGE_AS_ARRAY_LENGTH, span, "An array type takes one length, and not a range.");
+                self.report(
+                    ErrorType::Parser,
+                    code::RANGE_AS_ARRAY_LENGTH,
+                    span,
+                    "An array type takes one length, and not a range.",
+                );
             }
-            ty = self.type_node(span, TypeNameKind::Array { element: ty, length });
+            ty = self.type_node(
+                span,
+                TypeNameKind::Array {
+                    element: ty,
+                    length,
+                },
+            );
         }
         self.arrays_of(ty)
     }

@@ -7,7 +7,8 @@ use super::variables::VariableRole;
 use super::{LEVEL, Parse, Parser};
 use crate::Feature;
 use crate::ast::{
-    Elementary, FunctionTypeName, Ident, MappingTypeName, Mutability, Path, TypeName, TypeNameKind, Visibility,
+    Elementary, FunctionTypeName, Ident, MappingTypeName, Mutability, Path, TypeName, TypeNameKind,
+    Visibility,
 };
 use crate::token::TokenKind;
 
@@ -53,7 +54,13 @@ impl<'a> Parser<'a, '_> {
             self.deepen(LEVEL)?;
             let length = self.expr_unless_at(TokenKind::RBracket)?;
             self.expect(TokenKind::RBracket)?;
-            ty = self.type_node(self.since(ty.span), TypeNameKind::Array { element: ty, length });
+            ty = self.type_node(
+                self.since(ty.span),
+                TypeNameKind::Array {
+                    element: ty,
+                    length,
+                },
+            );
         }
     }
 
@@ -63,7 +70,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn with_location(&mut self, ty: &'a TypeName<'a>) -> &'a TypeName<'a> {
-        let (TokenKind::Location(location), true) = (self.token.kind, self.is_next()) else { return ty };
+        let (TokenKind::Location(location), true) = (self.token.kind, self.is_next()) else {
+            return ty;
+        };
         self.advance();
         self.type_node(self.since(ty.span), TypeNameKind::Located { ty, location })
     }
@@ -72,7 +81,10 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn declared_type(&mut self, path: Path<'a>) -> Parse<&'a TypeName<'a>> {
         let kind = match self.type_arguments()? {
             [] => TypeNameKind::Named(path),
-            arguments => TypeNameKind::Instance { generic: self.alloc(path), arguments },
+            arguments => TypeNameKind::Instance {
+                generic: self.alloc(path),
+                arguments,
+            },
         };
         Ok(self.type_node(self.since(path.span), kind))
     }
@@ -92,9 +104,20 @@ impl<'a> Parser<'a, '_> {
                 (Elementary::Address { payable }, Mutability::Payable) => *payable = true,
                 (Elementary::Address { .. }, _) => {
                     let message = "An address is either plain or `payable`: `pure` and `view` are for functions.";
-                    self.report(ErrorType::Type, code::INVALID_ADDRESS_MUTABILITY, start.to(self.here()), message);
+                    self.report(
+                        ErrorType::Type,
+                        code::INVALID_ADDRESS_MUTABILITY,
+                        start.to(self.here()),
+                        message,
+                    );
                 }
-                _ => self.error(code::MUTABILITY_ON_NON_ADDRESS, format!("`{}` does not apply to this type. Remove it.", self.token_text())),
+                _ => self.error(
+                    code::MUTABILITY_ON_NON_ADDRESS,
+                    format!(
+                        "`{}` does not apply to this type. Remove it.",
+                        self.token_text()
+                    ),
+                ),
             }
             self.advance();
         }
@@ -108,14 +131,24 @@ impl<'a> Parser<'a, '_> {
         let key = *match self.token.kind {
             TokenKind::Elementary(elementary) => self.bare_elementary_type(elementary),
             TokenKind::Ident => self.path().and_then(|path| self.declared_type(path))?,
-            _ => return Err(self.expected(code::EXPECTED_MAPPING_KEY, "an elementary or named type for the keys")),
+            _ => {
+                return Err(self.expected(
+                    code::EXPECTED_MAPPING_KEY,
+                    "an elementary or named type for the keys",
+                ));
+            }
         };
         let key_name = self.name_in_mapping()?;
         self.expect(TokenKind::DoubleArrow)?;
         let value = *self.located_type()?;
         let value_name = self.name_in_mapping()?;
         self.expect(TokenKind::RParen)?;
-        let mapping = self.alloc(MappingTypeName { key, key_name, value, value_name });
+        let mapping = self.alloc(MappingTypeName {
+            key,
+            key_name,
+            value,
+            value_name,
+        });
         Ok(self.type_node(self.since(start), TypeNameKind::Mapping(mapping)))
     }
 
@@ -134,7 +167,10 @@ impl<'a> Parser<'a, '_> {
         loop {
             // In `function() external public f`, the second visibility is the variable's.
             let is_for_variable = matches!(self.token.kind, TokenKind::Visibility(_))
-                && matches!(specifiers.visibility, Some(Visibility::External | Visibility::Internal));
+                && matches!(
+                    specifiers.visibility,
+                    Some(Visibility::External | Visibility::Internal)
+                );
             if is_for_variable || !self.type_specifier(&mut specifiers) {
                 break;
             }
@@ -146,6 +182,9 @@ impl<'a> Parser<'a, '_> {
             mutability: specifiers.mutability.unwrap_or(Mutability::NonPayable),
         };
         // solc's range for a function type takes in the token after it.
-        Ok(self.type_node(start.to(self.here()), TypeNameKind::Function(self.alloc(function))))
+        Ok(self.type_node(
+            start.to(self.here()),
+            TypeNameKind::Function(self.alloc(function)),
+        ))
     }
 }

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use ferrosol_source::{ErrorType, Span, ErrorCode, code};
+use ferrosol_source::{ErrorCode, ErrorType, Span, code};
 use ferrosol_target::U256;
 
 use super::{LEVEL, List, Parse, Parser};
 use crate::ast::StringKind;
 use crate::lexer::Language;
 use crate::token::TokenKind;
-use crate::yul::ast::{Block, Case, Child, Expr, For, Function, Ident, Literal, LiteralKind, Object, Stmt, StmtKind};
+use crate::yul::ast::{
+    Block, Case, Child, Expr, For, Function, Ident, Literal, LiteralKind, Object, Stmt, StmtKind,
+};
 use crate::yul::debug_comments;
 
 /// What encloses a statement, as far as `break`, `continue`, `leave` and `function` care.
@@ -38,7 +40,12 @@ impl<'a> Parser<'a, '_> {
         let object = if self.at(TokenKind::LBrace) {
             let sources = self.listed_sources();
             let code = self.object_code(sources)?;
-            Object { span: code.span, name: "object", code, children: &[] }
+            Object {
+                span: code.span,
+                name: "object",
+                code,
+                children: &[],
+            }
         } else {
             self.object(&mut BTreeSet::new())?
         };
@@ -63,13 +70,21 @@ impl<'a> Parser<'a, '_> {
                 self.data(&mut taken)?
             });
         }
-        Ok(Object { span: self.since(start), name, code, children: self.slice(&children) })
+        Ok(Object {
+            span: self.since(start),
+            name,
+            code,
+            children: self.slice(&children),
+        })
     }
 
     /// The NatSpec comment before the current token, which is where debug tags stand.
     fn debug_comment(&mut self) -> Option<(Span, &'a str)> {
         let range = self.lexer.doc.clone()?;
-        Some((Span::new(self.file, range.start as u32, range.end as u32), self.doc_text()?))
+        Some((
+            Span::new(self.file, range.start as u32, range.end as u32),
+            self.doc_text()?,
+        ))
     }
 
     /// The sources that `@use-src` lists before an object.
@@ -94,8 +109,12 @@ impl<'a> Parser<'a, '_> {
 
     #[cold]
     pub(super) fn check_debug_comment(&mut self) {
-        let Some((span, comment)) = self.debug_comment() else { return };
-        let Some(sources) = &self.debug_sources else { return };
+        let Some((span, comment)) = self.debug_comment() else {
+            return;
+        };
+        let Some(sources) = &self.debug_sources else {
+            return;
+        };
         for (code, message) in debug_comments::faults(comment, sources) {
             self.report(ErrorType::Syntax, code, span, message);
         }
@@ -108,7 +127,10 @@ impl<'a> Parser<'a, '_> {
         self.advance();
         let name = self.object_name(taken)?;
         match self.token.kind {
-            TokenKind::String(kind) => Ok(Child::Data { name, bytes: self.take_string(kind) }),
+            TokenKind::String(kind) => Ok(Child::Data {
+                name,
+                bytes: self.take_string(kind),
+            }),
             _ => Err(self.expected(code::UNEXPECTED_TOKEN, "a string")),
         }
     }
@@ -123,20 +145,36 @@ impl<'a> Parser<'a, '_> {
 
     fn object_name(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<&'a str> {
         let span = self.here();
-let name = self.plain_string()?;
+        let name = self.plain_string()?;
         if name.is_empty() {
-            self.report(ErrorType::Parser, code::YUL_EMPTY_OBJECT_NAME, span, "An object or data section needs a name.");
+            self.report(
+                ErrorType::Parser,
+                code::YUL_EMPTY_OBJECT_NAME,
+                span,
+                "An object or data section needs a name.",
+            );
         } else if !taken.insert(name) {
-            let message = format!("\"{name}\" already names the enclosing object or one of its parts.");
-            self.report(ErrorType::Parser, code::YUL_DUPLICATE_OBJECT_NAME, span, message);
+            let message =
+                format!("\"{name}\" already names the enclosing object or one of its parts.");
+            self.report(
+                ErrorType::Parser,
+                code::YUL_DUPLICATE_OBJECT_NAME,
+                span,
+                message,
+            );
         }
         Ok(name)
     }
 
     fn yul_block(&mut self, within: Enclosure) -> Parse<Block<'a>> {
         let start = self.here();
-        let statements = self.descend(LEVEL, |parser| parser.braced(|parser| parser.yul_statement(within)))?;
-        Ok(Block { span: self.since(start), statements })
+        let statements = self.descend(LEVEL, |parser| {
+            parser.braced(|parser| parser.yul_statement(within))
+        })?;
+        Ok(Block {
+            span: self.since(start),
+            statements,
+        })
     }
 
     fn yul_statement(&mut self, within: Enclosure) -> Parse<Stmt<'a>> {
@@ -146,12 +184,18 @@ let name = self.plain_string()?;
             TokenKind::Let => {
                 self.advance();
                 let names = self.separated(TokenKind::Comma, Self::yul_variable)?;
-                let value = self.eat(TokenKind::YulAssign).then(|| self.boxed_yul_expr()).transpose()?;
+                let value = self
+                    .eat(TokenKind::YulAssign)
+                    .then(|| self.boxed_yul_expr())
+                    .transpose()?;
                 StmtKind::Let { names, value }
             }
             TokenKind::If => {
                 self.advance();
-                StmtKind::If { condition: self.boxed_yul_expr()?, body: self.yul_block(within)? }
+                StmtKind::If {
+                    condition: self.boxed_yul_expr()?,
+                    body: self.yul_block(within)?,
+                }
             }
             TokenKind::Switch => self.switch(within)?,
             TokenKind::For => self.yul_loop(within)?,
@@ -160,14 +204,22 @@ let name = self.plain_string()?;
             TokenKind::Continue => self.loop_exit(StmtKind::Continue, within),
             TokenKind::Leave => {
                 if !within.in_function {
-                    self.report(ErrorType::Syntax, code::YUL_LEAVE_OUTSIDE_FUNCTION, start, "`leave` needs a Yul function to leave.");
+                    self.report(
+                        ErrorType::Syntax,
+                        code::YUL_LEAVE_OUTSIDE_FUNCTION,
+                        start,
+                        "`leave` needs a Yul function to leave.",
+                    );
                 }
                 self.advance();
                 StmtKind::Leave
             }
             _ => self.call_or_assignment()?,
         };
-        Ok(Stmt { span: self.since(start), kind })
+        Ok(Stmt {
+            span: self.since(start),
+            kind,
+        })
     }
 
     fn loop_exit(&mut self, kind: StmtKind<'a>, within: Enclosure) -> StmtKind<'a> {
@@ -178,7 +230,10 @@ let name = self.plain_string()?;
             Some(LoopPart::Step) => code::YUL_JUMP_IN_LOOP_STEP,
             None => code::YUL_JUMP_OUTSIDE_LOOP,
         };
-        let message = format!("`{}` may stand only in the body of a `for` loop.", keyword.text);
+        let message = format!(
+            "`{}` may stand only in the body of a `for` loop.",
+            keyword.text
+        );
         self.report(ErrorType::Syntax, code, keyword.span, message);
         kind
     }
@@ -189,27 +244,49 @@ let name = self.plain_string()?;
         let mut cases = List::<Case>::new();
         while let keyword @ (TokenKind::Case | TokenKind::Default) = self.token.kind {
             if cases.last().is_some_and(|case| case.value.is_none()) {
-                let code = if keyword == TokenKind::Case { code::YUL_CASE_AFTER_DEFAULT } else { code::YUL_REPEATED_DEFAULT };
+                let code = if keyword == TokenKind::Case {
+                    code::YUL_CASE_AFTER_DEFAULT
+                } else {
+                    code::YUL_REPEATED_DEFAULT
+                };
                 return Err(self.fatal(code, "Nothing may follow the `default` of a switch."));
             }
             let start = self.here();
             self.advance();
-            let value = match (keyword == TokenKind::Case).then(|| self.yul_operand()).transpose()? {
+            let value = match (keyword == TokenKind::Case)
+                .then(|| self.yul_operand())
+                .transpose()?
+            {
                 None => None,
                 Some(Expr::Literal(literal)) => Some(literal),
-                Some(_) => return Err(self.fatal(code::YUL_CASE_NOT_LITERAL, "The value of a `case` must be a literal.")),
+                Some(_) => {
+                    return Err(self.fatal(
+                        code::YUL_CASE_NOT_LITERAL,
+                        "The value of a `case` must be a literal.",
+                    ));
+                }
             };
             let body = self.yul_block(within)?;
-            cases.push(Case { span: self.since(start), value, body });
+            cases.push(Case {
+                span: self.since(start),
+                value,
+                body,
+            });
         }
         if cases.is_empty() {
             return Err(self.expected(code::YUL_SWITCH_WITHOUT_CASES, "`case` or `default`"));
         }
-        Ok(StmtKind::Switch { value, cases: self.slice(&cases) })
+        Ok(StmtKind::Switch {
+            value,
+            cases: self.slice(&cases),
+        })
     }
 
     fn yul_loop(&mut self, within: Enclosure) -> Parse<StmtKind<'a>> {
-        let part = |part| Enclosure { loop_part: Some(part), ..within };
+        let part = |part| Enclosure {
+            loop_part: Some(part),
+            ..within
+        };
         self.advance();
         let parts = For {
             init: self.yul_block(part(LoopPart::Init))?,
@@ -223,7 +300,12 @@ let name = self.plain_string()?;
     fn yul_function(&mut self, within: Enclosure) -> Parse<StmtKind<'a>> {
         if within.loop_part == Some(LoopPart::Init) {
             let message = "The first block of a `for` loop cannot define a function. Move it before the loop.";
-            self.report(ErrorType::Syntax, code::YUL_FUNCTION_IN_LOOP_INIT, self.here(), message);
+            self.report(
+                ErrorType::Syntax,
+                code::YUL_FUNCTION_IN_LOOP_INIT,
+                self.here(),
+                message,
+            );
         }
         self.advance();
         let name = self.new_yul_name()?;
@@ -235,17 +317,36 @@ let name = self.plain_string()?;
                 self.expect(TokenKind::Comma)?;
             }
         }
-        let returns =
-            if self.eat(TokenKind::Arrow) { self.separated(TokenKind::Comma, Self::yul_variable)? } else { &[] };
-        let body = self.yul_block(Enclosure { in_function: true, loop_part: None })?;
-        Ok(StmtKind::Function(self.alloc(Function { name, parameters: self.slice(&parameters), returns, body })))
+        let returns = if self.eat(TokenKind::Arrow) {
+            self.separated(TokenKind::Comma, Self::yul_variable)?
+        } else {
+            &[]
+        };
+        let body = self.yul_block(Enclosure {
+            in_function: true,
+            loop_part: None,
+        })?;
+        Ok(StmtKind::Function(self.alloc(Function {
+            name,
+            parameters: self.slice(&parameters),
+            returns,
+            body,
+        })))
     }
 
     fn new_yul_name(&mut self) -> Parse<Ident<'a>> {
         let name = self.ident()?;
         if self.dialect.builtin(name.text).is_some() {
-            let message = format!("`{}` is a built-in function. Choose another name.", name.text);
-            self.report(ErrorType::Parser, code::YUL_BUILTIN_AS_NAME, name.span, message);
+            let message = format!(
+                "`{}` is a built-in function. Choose another name.",
+                name.text
+            );
+            self.report(
+                ErrorType::Parser,
+                code::YUL_BUILTIN_AS_NAME,
+                name.span,
+                message,
+            );
         }
         Ok(name)
     }
@@ -258,7 +359,12 @@ let name = self.plain_string()?;
     fn reject_type_suffix(&mut self, start: Span) -> Parse<()> {
         if self.eat(TokenKind::Colon) {
             let message = "Every Yul value is a word. Remove the type.";
-            self.report(ErrorType::Parser, code::YUL_TYPE_ANNOTATION, start.to(self.here()), message);
+            self.report(
+                ErrorType::Parser,
+                code::YUL_TYPE_ANNOTATION,
+                start.to(self.here()),
+                message,
+            );
             self.new_yul_name()?;
         }
         Ok(())
@@ -267,17 +373,35 @@ let name = self.plain_string()?;
     fn call_or_assignment(&mut self) -> Parse<StmtKind<'a>> {
         let mut operand = self.yul_operand()?;
         match self.token.kind {
-            TokenKind::LParen => return self.yul_call(operand).map(|call| StmtKind::Expr(self.alloc(call))),
+            TokenKind::LParen => {
+                return self
+                    .yul_call(operand)
+                    .map(|call| StmtKind::Expr(self.alloc(call)));
+            }
             TokenKind::Comma | TokenKind::YulAssign => {}
-            _ => return Err(self.expected(code::YUL_EXPECTED_CALL_OR_ASSIGNMENT, "the `(` of a call or the `:=` of an assignment")),
+            _ => {
+                return Err(self.expected(
+                    code::YUL_EXPECTED_CALL_OR_ASSIGNMENT,
+                    "the `(` of a call or the `:=` of an assignment",
+                ));
+            }
         }
         let mut names = List::new();
         loop {
             let Expr::Ident(name) = operand else {
-                return Err(self.fatal(code::YUL_LITERAL_ASSIGNED, "A literal cannot be assigned to."));
+                return Err(self.fatal(
+                    code::YUL_LITERAL_ASSIGNED,
+                    "A literal cannot be assigned to.",
+                ));
             };
             if self.dialect.builtin(name.text).is_some() {
-                return Err(self.fatal(code::YUL_BUILTIN_ASSIGNED, format!("`{}` is a built-in function, and not a variable.", name.text)));
+                return Err(self.fatal(
+                    code::YUL_BUILTIN_ASSIGNED,
+                    format!(
+                        "`{}` is a built-in function, and not a variable.",
+                        name.text
+                    ),
+                ));
             }
             names.push(name);
             if !self.eat(TokenKind::Comma) {
@@ -286,7 +410,10 @@ let name = self.plain_string()?;
             operand = self.yul_operand()?;
         }
         self.expect(TokenKind::YulAssign)?;
-        Ok(StmtKind::Assign { names: self.slice(&names), value: self.boxed_yul_expr()? })
+        Ok(StmtKind::Assign {
+            names: self.slice(&names),
+            value: self.boxed_yul_expr()?,
+        })
     }
 
     fn boxed_yul_expr(&mut self) -> Parse<&'a Expr<'a>> {
@@ -297,7 +424,10 @@ let name = self.plain_string()?;
         match self.yul_operand()? {
             callee @ Expr::Ident(_) if self.at(TokenKind::LParen) => self.yul_call(callee),
             Expr::Ident(name) if self.dialect.builtin(name.text).is_some() => {
-                let message = format!("`{0}` is a built-in function. Call it, as in `{0}(...)`.", name.text);
+                let message = format!(
+                    "`{0}` is a built-in function. Call it, as in `{0}(...)`.",
+                    name.text
+                );
                 Err(self.fatal_at(code::YUL_BUILTIN_NOT_CALLED, name.span, message))
             }
             operand => Ok(operand),
@@ -305,10 +435,18 @@ let name = self.plain_string()?;
     }
 
     fn yul_call(&mut self, callee: Expr<'a>) -> Parse<Expr<'a>> {
-        let Expr::Ident(callee) = callee else { return Err(self.fatal(code::YUL_LITERAL_CALLED, "A literal cannot be called.")) };
+        let Expr::Ident(callee) = callee else {
+            return Err(self.fatal(code::YUL_LITERAL_CALLED, "A literal cannot be called."));
+        };
         self.advance();
-        let arguments = self.descend(LEVEL, |parser| parser.list(TokenKind::RParen, Self::yul_expr))?;
-        Ok(Expr::Call { span: self.since(callee.span), callee, arguments })
+        let arguments = self.descend(LEVEL, |parser| {
+            parser.list(TokenKind::RParen, Self::yul_expr)
+        })?;
+        Ok(Expr::Call {
+            span: self.since(callee.span),
+            callee,
+            arguments,
+        })
     }
 
     /// A name or a literal.
@@ -324,7 +462,9 @@ let name = self.plain_string()?;
                 self.advance();
                 LiteralKind::Bool(value)
             }
-            TokenKind::Illegal(fault) => return Err(self.fatal(code::YUL_ILLEGAL_TOKEN, fault.message())),
+            TokenKind::Illegal(fault) => {
+                return Err(self.fatal(code::YUL_ILLEGAL_TOKEN, fault.message()));
+            }
             _ => return Err(self.expected(code::YUL_EXPECTED_OPERAND, "a name or a literal")),
         };
         self.reject_type_suffix(span)?;
@@ -333,12 +473,21 @@ let name = self.plain_string()?;
 
     fn yul_number(&mut self) -> Parse<LiteralKind<'a>> {
         let text = self.token_text();
-        let (digits, radix) = text.strip_prefix("0x").map_or((text, 10), |digits| (digits, 16));
+        let (digits, radix) = text
+            .strip_prefix("0x")
+            .map_or((text, 10), |digits| (digits, 16));
         if !digits.chars().all(|digit| digit.is_digit(radix)) {
-            return Err(self.fatal(code::YUL_INVALID_NUMBER, "A number in Yul has only digits: no `_`, fraction or exponent."));
+            return Err(self.fatal(
+                code::YUL_INVALID_NUMBER,
+                "A number in Yul has only digits: no `_`, fraction or exponent.",
+            ));
         }
         self.advance();
         let short = u64::from_str_radix(digits, radix).map(U256::from);
-        Ok(LiteralKind::Number(short.or_else(|_| U256::from_str_radix(digits, radix.into())).ok()))
+        Ok(LiteralKind::Number(
+            short
+                .or_else(|_| U256::from_str_radix(digits, radix.into()))
+                .ok(),
+        ))
     }
 }

@@ -35,11 +35,23 @@ pub struct Stmt<'a> {
 #[derive(Clone, Copy, Debug)]
 pub enum StmtKind<'a> {
     Block(Block<'a>),
-    Let { names: &'a [Ident<'a>], value: Option<&'a Expr<'a>> },
-    Assign { names: &'a [Ident<'a>], value: &'a Expr<'a> },
+    Let {
+        names: &'a [Ident<'a>],
+        value: Option<&'a Expr<'a>>,
+    },
+    Assign {
+        names: &'a [Ident<'a>],
+        value: &'a Expr<'a>,
+    },
     Expr(&'a Expr<'a>),
-    If { condition: &'a Expr<'a>, body: Block<'a> },
-    Switch { value: &'a Expr<'a>, cases: &'a [Case<'a>] },
+    If {
+        condition: &'a Expr<'a>,
+        body: Block<'a>,
+    },
+    Switch {
+        value: &'a Expr<'a>,
+        cases: &'a [Case<'a>],
+    },
     For(&'a For<'a>),
     Function(&'a Function<'a>),
     Break,
@@ -75,7 +87,11 @@ pub struct Function<'a> {
 pub enum Expr<'a> {
     Literal(&'a Literal<'a>),
     Ident(Ident<'a>),
-    Call { span: Span, callee: Ident<'a>, arguments: &'a [Expr<'a>] },
+    Call {
+        span: Span,
+        callee: Ident<'a>,
+        arguments: &'a [Expr<'a>],
+    },
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -17,7 +17,8 @@ pub(crate) fn listed_sources(comment: &str) -> Option<Result<Vec<i32>, Fault>> {
             break;
         }
     }
-    let message = r#"`@use-src` takes a list such as `0:"a.sol", 1:"b.sol"`, and nothing after it."#;
+    let message =
+        r#"`@use-src` takes a list such as `0:"a.sol", 1:"b.sol"`, and nothing after it."#;
     Some(source_list(rest).ok_or_else(|| (code::YUL_INVALID_USE_SRC, message.to_owned())))
 }
 
@@ -62,17 +63,40 @@ fn location<'t>(text: &'t str, sources: &[i32], faults: &mut Vec<Fault>) -> Resu
         None => (word, rest),
     };
     let fields: Vec<&str> = word.split(':').collect();
-    if fields.len() != 3 || !fields.iter().all(|field| *field == "-1" || is_digits(field)) {
-        return Err((code::YUL_INVALID_SRC, "`@src` takes `source:start:end`, where each is a natural number or -1.".to_owned()));
+    if fields.len() != 3
+        || !fields
+            .iter()
+            .all(|field| *field == "-1" || is_digits(field))
+    {
+        return Err((
+            code::YUL_INVALID_SRC,
+            "`@src` takes `source:start:end`, where each is a natural number or -1.".to_owned(),
+        ));
     }
     let mut rest = rest.trim_start();
     if rest.starts_with('"') {
-        rest = after_quoted(rest).ok_or((code::YUL_UNCLOSED_SRC_EXCERPT, "The excerpt after `@src` needs a closing quote.".to_owned()))?;
+        rest = after_quoted(rest).ok_or((
+            code::YUL_UNCLOSED_SRC_EXCERPT,
+            "The excerpt after `@src` needs a closing quote.".to_owned(),
+        ))?;
     }
-    match fields.iter().map(|field| field.parse()).collect::<Result<Vec<i32>, _>>() {
-        Err(_) => faults.push((code::YUL_SRC_NUMBER_TOO_LARGE, "A number after `@src` is too large.".to_owned())),
+    match fields
+        .iter()
+        .map(|field| field.parse())
+        .collect::<Result<Vec<i32>, _>>()
+    {
+        Err(_) => faults.push((
+            code::YUL_SRC_NUMBER_TOO_LARGE,
+            "A number after `@src` is too large.".to_owned(),
+        )),
         Ok(numbers) if numbers[0] != -1 && !sources.contains(&numbers[0]) => {
-            faults.push((code::YUL_UNLISTED_SOURCE, format!("The object's `@use-src` does not list the source {}.", numbers[0])));
+            faults.push((
+                code::YUL_UNLISTED_SOURCE,
+                format!(
+                    "The object's `@use-src` does not list the source {}.",
+                    numbers[0]
+                ),
+            ));
         }
         Ok(_) => {}
     }
@@ -83,7 +107,10 @@ fn location<'t>(text: &'t str, sources: &[i32], faults: &mut Vec<Fault>) -> Resu
 fn node_id(text: &str) -> Result<&str, Fault> {
     match next_word(text) {
         Some((word, rest)) if natural(word).is_some() => Ok(rest),
-        _ => Err((code::YUL_INVALID_AST_ID, "`@ast-id` takes a natural number below 2^31.".to_owned())),
+        _ => Err((
+            code::YUL_INVALID_AST_ID,
+            "`@ast-id` takes a natural number below 2^31.".to_owned(),
+        )),
     }
 }
 
@@ -98,13 +125,19 @@ fn is_digits(text: &str) -> bool {
 }
 
 fn natural(text: &str) -> Option<i32> {
-    if is_digits(text) { text.parse().ok() } else { None }
+    if is_digits(text) {
+        text.parse().ok()
+    } else {
+        None
+    }
 }
 
 /// What follows the quoted string that `text` starts with.
 fn after_quoted(text: &str) -> Option<&str> {
     let mut characters = text.chars();
-    let quote = characters.next().filter(|first| matches!(first, '"' | '\''))?;
+    let quote = characters
+        .next()
+        .filter(|first| matches!(first, '"' | '\''))?;
     loop {
         match characters.next()? {
             '\\' => _ = characters.next(),

@@ -28,17 +28,23 @@ pub enum Builtin {
 
 impl Dialect {
     pub fn builtin(self, name: &str) -> Option<Builtin> {
-        let has_prevrandao = self.target.evm_version >= EvmVersion::Paris && self.target.release >= Release(18);
+        let has_prevrandao =
+            self.target.evm_version >= EvmVersion::Paris && self.target.release >= Release(18);
         match Opcode::from_name(name) {
             Some(Opcode::Jump | Opcode::JumpI | Opcode::JumpDest) => None,
-            Some(Opcode::PrevRandao) => has_prevrandao.then_some(Builtin::Opcode(Opcode::PrevRandao)),
+            Some(Opcode::PrevRandao) => {
+                has_prevrandao.then_some(Builtin::Opcode(Opcode::PrevRandao))
+            }
             // Before Byzantium the byte is an invalid instruction, which reverts all the same.
             Some(Opcode::Revert) => Some(Builtin::Opcode(Opcode::Revert)),
             Some(opcode) => {
-                let is_known = first_release(opcode).is_none_or(|first| self.target.release >= first);
+                let is_known =
+                    first_release(opcode).is_none_or(|first| self.target.release >= first);
                 (is_known && self.target.evm_version.has(opcode)).then_some(Builtin::Opcode(opcode))
             }
-            None if name == "difficulty" => (!has_prevrandao).then_some(Builtin::Opcode(Opcode::PrevRandao)),
+            None if name == "difficulty" => {
+                (!has_prevrandao).then_some(Builtin::Opcode(Opcode::PrevRandao))
+            }
             None if self.in_object => object_builtin(name),
             None => None,
         }
@@ -47,7 +53,9 @@ impl Dialect {
     /// Whether a name that is not a built-in function here is still closed to declarations.
     pub fn is_reserved(self, name: &str) -> bool {
         let is_numbered = |stem: &str, numbers: std::ops::RangeInclusive<u8>| {
-            name.strip_prefix(stem).and_then(small_number).is_some_and(|number| numbers.contains(&number))
+            name.strip_prefix(stem)
+                .and_then(small_number)
+                .is_some_and(|number| numbers.contains(&number))
         };
         let first_push = u8::from(self.target.release < Release(20));
         match Opcode::from_name(name) {
@@ -80,7 +88,9 @@ fn first_release(opcode: Opcode) -> Option<Release> {
     Some(Release(match opcode {
         Opcode::BaseFee => 7,
         Opcode::PrevRandao => 18,
-        Opcode::BlobHash | Opcode::BlobBaseFee | Opcode::MCopy | Opcode::TLoad | Opcode::TStore => 24,
+        Opcode::BlobHash | Opcode::BlobBaseFee | Opcode::MCopy | Opcode::TLoad | Opcode::TStore => {
+            24
+        }
         Opcode::Clz => 31,
         Opcode::SlotNum => 37,
         _ => return None,
@@ -97,8 +107,14 @@ fn object_builtin(name: &str) -> Option<Builtin> {
         "linkersymbol" => Builtin::LinkerSymbol,
         "memoryguard" => Builtin::MemoryGuard,
         _ => {
-            let (inputs, outputs) = name.strip_prefix("verbatim_")?.strip_suffix('o')?.split_once("i_")?;
-            Builtin::Verbatim { inputs: small_number(inputs)?, outputs: small_number(outputs)? }
+            let (inputs, outputs) = name
+                .strip_prefix("verbatim_")?
+                .strip_suffix('o')?
+                .split_once("i_")?;
+            Builtin::Verbatim {
+                inputs: small_number(inputs)?,
+                outputs: small_number(outputs)?,
+            }
         }
     })
 }

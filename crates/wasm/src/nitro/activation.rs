@@ -4,8 +4,8 @@
 //! be far below the limit of instructions as LLVM leaves it, and still be refused.
 
 use wasmparser::{
-    ExternalKind, FuncType, FuncValidator, FunctionBody, Operator, Parser, Payload, TypeRef, ValidPayload, Validator,
-    ValidatorResources, WasmFeatures, WasmModuleResources,
+    ExternalKind, FuncType, FuncValidator, FunctionBody, Operator, Parser, Payload, TypeRef,
+    ValidPayload, Validator, ValidatorResources, WasmFeatures, WasmModuleResources,
 };
 
 use super::prices;
@@ -84,29 +84,37 @@ struct Counts {
 
 /// Fails for a module that Nitro would not activate.
 pub fn activate(module: &[u8]) -> Result<Activation, Error> {
-    let features = WasmFeatures::MUTABLE_GLOBAL | WasmFeatures::SIGN_EXTENSION | WasmFeatures::BULK_MEMORY;
+    let features =
+        WasmFeatures::MUTABLE_GLOBAL | WasmFeatures::SIGN_EXTENSION | WasmFeatures::BULK_MEMORY;
     let mut validator = Validator::new_with_features(features | WasmFeatures::GC_TYPES);
     let mut counts = Counts::default();
-let mut functions = Vec::new();
+    let mut functions = Vec::new();
     let mut missing = vec!["user_entrypoint", "memory", "pay_for_memory_grow"];
     for payload in Parser::new(0).parse_all(module) {
         let payload = payload?;
         match validator.payload(&payload)? {
             ValidPayload::Func(function, body) => {
-                functions.push(meter(function.into_validator(Default::default()), &body, &mut counts)?);
+                functions.push(meter(
+                    function.into_validator(Default::default()),
+                    &body,
+                    &mut counts,
+                )?);
             }
             _ => count_section(payload, &mut counts, &mut missing)?,
         }
     }
     if let Some(name) = missing.first() {
-        return Err(Error::general(format!("The module lacks `{name}`, which Stylus needs.")));
+        return Err(Error::general(format!(
+            "The module lacks `{name}`, which Stylus needs."
+        )));
     }
 
     let bytes = module.len() as u64;
-let function_count = functions.len() as u64;
+    let function_count = functions.len() as u64;
     // The metering has four globals of its own.
     let globals = counts.globals + 4;
-    let load_gas = function_count * 8252 / 1000 + counts.signature_types * 1059 / 1000 + bytes * 1286 / 10_000;
+    let load_gas =
+        function_count * 8252 / 1000 + counts.signature_types * 1059 / 1000 + bytes * 1286 / 10_000;
     let start_gas = function_count * 13_420 / 100_000
         + counts.signature_types * 89 / 100_000
         + bytes * 122 / 100_000
@@ -128,31 +136,49 @@ let function_count = functions.len() as u64;
     ];
     let function_limits = [
         (counts.locals, 348, "locals in one function"),
-        (counts.instructions, 65_536, "instructions in one function, with those that meter it"),
+        (
+            counts.instructions,
+            65_536,
+            "instructions in one function, with those that meter it",
+        ),
         (counts.operands, 4096, "operands in one function"),
     ];
     check(&limits, "Move code to libraries or other contracts.")?;
-    check(&function_limits, "Split the longest function, and mark its parts `@custom:inline never`.")?;
-    Ok(Activation { entry_gas: MIN_LOAD_GAS + load_gas + MIN_START_GAS + start_gas, pages: counts.pages, functions })
+    check(
+        &function_limits,
+        "Split the longest function, and mark its parts `@custom:inline never`.",
+    )?;
+    Ok(Activation {
+        entry_gas: MIN_LOAD_GAS + load_gas + MIN_START_GAS + start_gas,
+        pages: counts.pages,
+        functions,
+    })
 }
 
 /// Each entry has a count, its limit, and what is counted.
 fn check(limits: &[(u64, u64, &str)], advice: &str) -> Result<(), Error> {
     for (found, limit, what) in limits {
         if found > limit {
-            return Err(Error::general(format!("The module has {found} {what}, and Stylus accepts {limit}. {advice}")));
+            return Err(Error::general(format!(
+                "The module has {found} {what}, and Stylus accepts {limit}. {advice}"
+            )));
         }
     }
     Ok(())
 }
 
 /// `missing` has the names that the module has yet to import or export.
-fn count_section(payload: Payload, counts: &mut Counts, missing: &mut Vec<&str>) -> Result<(), Error> {
+fn count_section(
+    payload: Payload,
+    counts: &mut Counts,
+    missing: &mut Vec<&str>,
+) -> Result<(), Error> {
     match payload {
         Payload::ImportSection(imports) => {
             for import in imports {
                 let import = import?;
-                let is_hostio = import.module == "vm_hooks" && prices::hostio_ink(import.name).is_some();
+                let is_hostio =
+                    import.module == "vm_hooks" && prices::hostio_ink(import.name).is_some();
                 if !is_hostio || !matches!(import.ty, TypeRef::Func(_)) {
                     return Err(unsupported(&format!("the import `{}`", import.name)));
                 }
@@ -208,7 +234,7 @@ fn meter(
 
     let mut charges: Vec<(usize, Charge)> = Vec::new();
     let mut instructions = PROLOGUE_INSTRUCTIONS;
-let mut operands = 0;
+    let mut operands = 0;
     // The index in `charges` of the current block, unless the last instruction has ended it.
     let mut block = None;
     for item in body.get_operators_reader()?.into_iter_with_offsets() {
@@ -220,11 +246,14 @@ let mut operands = 0;
         let count = match &operator {
             Operator::BrTable { targets } => targets.len().into(),
             Operator::CallIndirect { type_index, .. } => {
-                function_type(validator.resources(), *type_index).params().len() as u64
+                function_type(validator.resources(), *type_index)
+                    .params()
+                    .len() as u64
             }
             _ => 0,
         };
-        let ink = prices::instruction_ink(name, count).ok_or_else(|| unsupported(&format!("`{name}`")))?;
+        let ink = prices::instruction_ink(name, count)
+            .ok_or_else(|| unsupported(&format!("`{name}`")))?;
         let index = *block.get_or_insert(charges.len());
         match charges.get_mut(index) {
             Some((_, Charge::Block(total))) => *total += ink,
@@ -242,34 +271,53 @@ let mut operands = 0;
             Operator::MemoryCopy { .. } | Operator::MemoryFill { .. } => (Some(Charge::Bytes), 3),
             Operator::MemoryGrow { .. } => (Some(Charge::Pages), 0),
             Operator::Return => (Some(Charge::Return), 0),
-            Operator::Call { function_index } => {
-                (None, signature(validator.resources(), function_index).results().len() as u64)
-            }
+            Operator::Call { function_index } => (
+                None,
+                signature(validator.resources(), function_index)
+                    .results()
+                    .len() as u64,
+            ),
             _ => (None, 0),
         };
         charges.extend(charge.map(|charge| (offset, charge)));
         operands = operands.max(height + added_operands);
         instructions += 1;
     }
-    instructions += charges.iter().map(|(_, charge)| charge.instructions()).sum::<u64>();
+    instructions += charges
+        .iter()
+        .map(|(_, charge)| charge.instructions())
+        .sum::<u64>();
 
     counts.signature_types += (own.params().len() + own.results().len()) as u64;
     counts.locals = counts.locals.max(locals);
     counts.instructions = counts.instructions.max(instructions);
     counts.operands = counts.operands.max(operands);
-    Ok(MeteredFunction { frame_words: locals + operands + FRAME_OVERHEAD_WORDS, charges })
+    Ok(MeteredFunction {
+        frame_words: locals + operands + FRAME_OVERHEAD_WORDS,
+        charges,
+    })
 }
 
 fn function_type(resources: &ValidatorResources, index: u32) -> &FuncType {
-    resources.sub_type_at(index).expect("the index has been validated").unwrap_func()
+    resources
+        .sub_type_at(index)
+        .expect("the index has been validated")
+        .unwrap_func()
 }
 
 fn signature(resources: &ValidatorResources, function: u32) -> &FuncType {
-    function_type(resources, resources.type_index_of_function(function).expect("the index has been validated"))
+    function_type(
+        resources,
+        resources
+            .type_index_of_function(function)
+            .expect("the index has been validated"),
+    )
 }
 
 fn unsupported(what: &str) -> Error {
-    Error::general(format!("The module has {what}, which Stylus does not support."))
+    Error::general(format!(
+        "The module has {what}, which Stylus does not support."
+    ))
 }
 
 /// In the form that [`prices`] takes.

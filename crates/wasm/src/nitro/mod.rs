@@ -6,4 +6,6 @@
 mod activation;
 pub mod prices;
 
-pub use activation::{Activation, Charge, MAX_MODULE_BYTES, MAX_PAGES, MAX_STACK_WORDS, MeteredFunction, activate};
+pub use activation::{
+    Activation, Charge, MAX_MODULE_BYTES, MAX_PAGES, MAX_STACK_WORDS, MeteredFunction, activate,
+};

@@ -18,7 +18,16 @@ const PAGE_GAS: u64 = 1000;
 pub fn ends_block(instruction: &str) -> bool {
     matches!(
         instruction,
-        "end" | "else" | "return" | "loop" | "br" | "br_if" | "br_table" | "if" | "call" | "call_indirect"
+        "end"
+            | "else"
+            | "return"
+            | "loop"
+            | "br"
+            | "br_if"
+            | "br_table"
+            | "if"
+            | "call"
+            | "call_indirect"
     )
 }
 
@@ -52,19 +61,21 @@ pub fn instruction_ink(instruction: &str, count: u64) -> Option<u64> {
 
 /// On 32 and on 64 bits.
 fn integer_ink(operation: &str) -> Option<[u64; 2]> {
-    Some(match operation.trim_end_matches("_s").trim_end_matches("_u") {
-        "const" => [1, 1],
-        "add" | "sub" | "and" | "or" | "xor" | "shl" | "shr" | "rotl" | "rotr" => [70, 100],
-        "wrap_i64" | "extend_i32" | "extend8" | "extend16" | "extend32" => [100, 100],
-        "mul" => [160, 160],
-        "eqz" | "eq" | "ne" | "lt" | "gt" | "le" | "ge" => [170, 225],
-        "clz" | "ctz" => [210, 210],
-        "load" | "load8" | "load16" | "load32" => [670, 680],
-        "store" | "store8" | "store16" | "store32" => [825, 950],
-        "div" | "rem" => [1120, 1270],
-        "popcnt" => [2650, 6000],
-        _ => return None,
-    })
+    Some(
+        match operation.trim_end_matches("_s").trim_end_matches("_u") {
+            "const" => [1, 1],
+            "add" | "sub" | "and" | "or" | "xor" | "shl" | "shr" | "rotl" | "rotr" => [70, 100],
+            "wrap_i64" | "extend_i32" | "extend8" | "extend16" | "extend32" => [100, 100],
+            "mul" => [160, 160],
+            "eqz" | "eq" | "ne" | "lt" | "gt" | "le" | "ge" => [170, 225],
+            "clz" | "ctz" => [210, 210],
+            "load" | "load8" | "load16" | "load32" => [670, 680],
+            "store" | "store8" | "store16" | "store32" => [825, 950],
+            "div" | "rem" => [1120, 1270],
+            "popcnt" => [2650, 6000],
+            _ => return None,
+        },
+    )
 }
 
 /// What a function of the host costs whatever its arguments are, and without the gas of the EVM's own operation.
@@ -73,18 +84,24 @@ pub fn hostio_ink(name: &str) -> Option<u64> {
     let (pointers, work) = match name {
         "exit_early" | "pay_for_memory_grow" => return Some(0),
         "native_keccak256" => return Some(121_800),
-        "read_args" | "write_result" | "return_data_size" | "evm_gas_left" | "evm_ink_left" | "tx_ink_price"
-        | "block_gas_limit" | "block_number" | "block_timestamp" | "chainid" | "msg_reentrant" => (0, 0),
-        "contract_address" | "msg_sender" | "msg_value" | "tx_origin" | "tx_gas_price" | "block_basefee"
-        | "block_coinbase" => (1, 0),
+        "read_args" | "write_result" | "return_data_size" | "evm_gas_left" | "evm_ink_left"
+        | "tx_ink_price" | "block_gas_limit" | "block_number" | "block_timestamp" | "chainid"
+        | "msg_reentrant" => (0, 0),
+        "contract_address" | "msg_sender" | "msg_value" | "tx_origin" | "tx_gas_price"
+        | "block_basefee" | "block_coinbase" => (1, 0),
         "storage_load_bytes32" | "storage_cache_bytes32" => (2, 0),
-        "storage_flush_cache" | "read_return_data" | "emit_log" | "account_code" | "account_code_size" => {
-            (0, REQUEST_INK)
+        "storage_flush_cache"
+        | "read_return_data"
+        | "emit_log"
+        | "account_code"
+        | "account_code_size" => (0, REQUEST_INK),
+        "transient_load_bytes32"
+        | "transient_store_bytes32"
+        | "account_balance"
+        | "account_codehash" => (2, REQUEST_INK),
+        "call_contract" | "delegate_call_contract" | "static_call_contract" | "create1" => {
+            (3, REQUEST_INK)
         }
-        "transient_load_bytes32" | "transient_store_bytes32" | "account_balance" | "account_codehash" => {
-            (2, REQUEST_INK)
-        }
-        "call_contract" | "delegate_call_contract" | "static_call_contract" | "create1" => (3, REQUEST_INK),
         "create2" => (4, REQUEST_INK),
         "math_div" | "math_mod" => (3, 20_000),
         "math_pow" => (3, 20_500),
@@ -110,6 +127,9 @@ mod tests {
 
     #[test]
     fn pages_cost_what_nitro_has_in_its_table() {
-        assert_eq!([0, 2, 3, 8, 64, 100].map(memory_gas), [0, 0, 1000, 6001, 67_644, 825_879]);
+        assert_eq!(
+            [0, 2, 3, 8, 64, 100].map(memory_gas),
+            [0, 0, 1000, 6001, 67_644, 825_879]
+        );
     }
 }

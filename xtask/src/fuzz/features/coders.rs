@@ -35,8 +35,14 @@ const MEMBERS: &[&str] = &[
 
 /// Members that take one narrow argument, with its type in the ABI. They get a raw call with a word that is too wide.
 const NARROW_MEMBERS: &[(&str, &str)] = &[
-    ("function $f_(uint8 a) public $m returns (uint256) { return a; }", "uint8"),
-    ("function $f_(bool a) external pure returns (bool) { return a; }", "bool"),
+    (
+        "function $f_(uint8 a) public $m returns (uint256) { return a; }",
+        "uint8",
+    ),
+    (
+        "function $f_(bool a) external pure returns (bool) { return a; }",
+        "bool",
+    ),
     ("mapping(uint8 => uint256) public $f_;", "uint8"),
     ("mapping(bool => uint256) public $f_;", "bool"),
     ("mapping(Color => uint256) public $f_;", "uint8"),
@@ -65,33 +71,57 @@ pub(in crate::fuzz) fn program(rng: Rng) -> Program {
         modifiers: Vec::new(),
     };
     generator.common_file();
-    generator.contract_file("root", "common", "abstract contract Root", "constructor(uint256 x) { seen = x; }");
+    generator.contract_file(
+        "root",
+        "common",
+        "abstract contract Root",
+        "constructor(uint256 x) { seen = x; }",
+    );
     if generator.out.one_in(2) {
         generator.contract_file("middle", "root", "abstract contract Middle is Root($k)", "");
     } else {
-        generator.contract_file("middle", "root", "abstract contract Middle is Root", "constructor() Root($k) {}");
+        generator.contract_file(
+            "middle",
+            "root",
+            "abstract contract Middle is Root",
+            "constructor() Root($k) {}",
+        );
     }
     generator.contract_file("main", "middle", "contract C is Middle", "");
     let calls = call_each(&generator.entry_points, [0, 1, 2, 258]);
-    Program { may_be_invalid: true, ..Program::new(generator.out.text, calls) }
+    Program {
+        may_be_invalid: true,
+        ..Program::new(generator.out.text, calls)
+    }
 }
 
 impl Generator {
     fn start_file(&mut self, name: &str) {
-        let pragma = self.out.pick(&["pragma abicoder v1;", "pragma abicoder v1;", "pragma abicoder v2;", ""]);
+        let pragma = self.out.pick(&[
+            "pragma abicoder v1;",
+            "pragma abicoder v1;",
+            "pragma abicoder v2;",
+            "",
+        ]);
         self.out.line(format!("// file: {name}\n{pragma}"));
     }
 
     fn common_file(&mut self) {
         self.start_file("common");
-        self.out.line("struct Box { uint256 x; }\nenum Color { Red, Green }");
-        self.out.line("interface Narrow { function identity(uint256) external view returns (uint8); }");
-        self.out.line("uint256 constant CONSTANT = uint256(abi.decode(abi.encode(258), (uint8)));");
+        self.out
+            .line("struct Box { uint256 x; }\nenum Color { Red, Green }");
+        self.out
+            .line("interface Narrow { function identity(uint256) external view returns (uint8); }");
+        self.out
+            .line("uint256 constant CONSTANT = uint256(abi.decode(abi.encode(258), (uint8)));");
         let probe = self.out.pick(PROBES).replace('@', "a");
-        self.out.line(format!("function free(uint256 a) returns (uint256) {{ return {probe}; }}"));
+        self.out.line(format!(
+            "function free(uint256 a) returns (uint256) {{ return {probe}; }}"
+        ));
         self.write("library Library {\nfunction inner(uint256 a) internal returns (uint256) { return $p; }");
         self.write("function outer(uint256 a) external returns (uint256) { return $p; }");
-        self.out.line("function narrow(uint8 x) external pure returns (uint256) { return x; }\n}");
+        self.out
+            .line("function narrow(uint8 x) external pure returns (uint256) { return x; }\n}");
     }
 
     fn contract_file(&mut self, name: &str, import: &str, header: &str, constructor: &str) {
@@ -99,7 +129,9 @@ impl Generator {
         self.write(&format!("import \"{import}\";\n{header} {{\n{constructor}"));
         if name == "root" {
             self.out.line("uint256 seen;\nfunction identity(uint256 a) external pure returns (uint256) { return a; }");
-            self.write("function hook(uint256 a) internal virtual returns (uint256) { return $p; }");
+            self.write(
+                "function hook(uint256 a) internal virtual returns (uint256) { return $p; }",
+            );
         } else if self.out.one_in(3) {
             let result = self.out.pick(&["$p", "super.hook(a)"]);
             self.write(&format!(
@@ -108,11 +140,15 @@ impl Generator {
         }
 
         let modifier = self.out.name("m");
-        let body = self.out.pick(&["seen = a; _;", "seen = $p; _;", "_; seen = $p;"]);
+        let body = self
+            .out
+            .pick(&["seen = a; _;", "seen = $p; _;", "_; seen = $p;"]);
         self.write(&format!("modifier {modifier}(uint256 a) {{ {body} }}"));
         self.modifiers.push(modifier);
         let function = self.out.name("g");
-        self.write(&format!("function {function}(uint256 a) internal $m returns (uint256) {{ return $p; }}"));
+        self.write(&format!(
+            "function {function}(uint256 a) internal $m returns (uint256) {{ return $p; }}"
+        ));
         self.internal_functions.push(function);
 
         let member = match self.out.below(12) {
@@ -148,14 +184,22 @@ impl Generator {
 
     /// Probes the argument `a`.
     fn probe(&mut self) -> String {
-        let probe = if self.out.one_in(4) { CALL_PROBE } else { self.out.pick(PROBES) };
+        let probe = if self.out.one_in(4) {
+            CALL_PROBE
+        } else {
+            self.out.pick(PROBES)
+        };
         probe.replace('@', "a")
     }
 
     fn modifier_list(&mut self) -> String {
         let mut invocations = Vec::new();
         for _ in 0..self.out.below(3) {
-            let argument = if self.out.one_in(2) { self.probe() } else { "0".to_owned() };
+            let argument = if self.out.one_in(2) {
+                self.probe()
+            } else {
+                "0".to_owned()
+            };
             invocations.push(format!("{}({argument})", self.out.pick(&self.modifiers)));
         }
         invocations.join(" ")

@@ -38,7 +38,16 @@ const FAMILIES: &[Family] = &[
     Family {
         members: "function one(uint256 x) internal pure returns (uint256) { return x + 1; }
 function two(uint256 x) public view returns (uint256) { return x + trace; }",
-        branches: &["one", "two", "free", "M.free", "L.inner", "L.other", "M.L.inner", "C.one"],
+        branches: &[
+            "one",
+            "two",
+            "free",
+            "M.free",
+            "L.inner",
+            "L.other",
+            "M.L.inner",
+            "C.one",
+        ],
         uses: &[
             "r = $c($n);",
             "function(uint256) returns (uint256) p = $c; r = p($n);",
@@ -64,7 +73,12 @@ function self(uint256) internal view returns (C) { return this; }",
     Family {
         members: "",
         branches: &["L.first", "L.second", "M.L.first", "L.first"],
-        uses: &["r = $c($n);", "r = uint32($c.selector);", "try $c($n) returns (uint256 x) { r = x; } catch {}", "$c;"],
+        uses: &[
+            "r = $c($n);",
+            "r = uint32($c.selector);",
+            "try $c($n) returns (uint256 x) { r = x; } catch {}",
+            "$c;",
+        ],
     },
     Family {
         members: "using L for uint256;",
@@ -74,7 +88,13 @@ function self(uint256) internal view returns (C) { return this; }",
     Family {
         members: "",
         branches: &["L", "M.L"],
-        uses: &["r = $c.inner($n);", "r = $c.first($n);", "r = $c.K;", "r = uint160(address($c));", "$c;"],
+        uses: &[
+            "r = $c.inner($n);",
+            "r = $c.first($n);",
+            "r = $c.K;",
+            "r = uint160(address($c));",
+            "$c;",
+        ],
     },
     Family {
         members: "",
@@ -100,16 +120,40 @@ function self(uint256) internal view returns (C) { return this; }",
         branches: &["Color", "M.Color"],
         uses: &["r = uint256($c.Green);", "r = uint256($c($n % 2));"],
     },
-    Family { members: "", branches: &["Box", "M.Box"], uses: &["r = $c($n).x;", "$c;"] },
-    Family { members: "", branches: &["Bad", "M.Bad", "Seen"], uses: &["r = uint32(bytes4($c.selector));", "$c;"] },
+    Family {
+        members: "",
+        branches: &["Box", "M.Box"],
+        uses: &["r = $c($n).x;", "$c;"],
+    },
+    Family {
+        members: "",
+        branches: &["Bad", "M.Bad", "Seen"],
+        uses: &["r = uint32(bytes4($c.selector));", "$c;"],
+    },
     Family {
         members: "",
         branches: &["msg"],
-        uses: &["r = uint160($c.sender);", "r = $c.data.length;", "r = uint32($c.sig);"],
+        uses: &[
+            "r = uint160($c.sender);",
+            "r = $c.data.length;",
+            "r = uint32($c.sig);",
+        ],
     },
-    Family { members: "", branches: &["block"], uses: &["r = $c.number + $n;"] },
-    Family { members: "", branches: &["abi"], uses: &["r = $c.encode($n).length;"] },
-    Family { members: "", branches: &["type(uint8)"], uses: &["r = $c.max;"] },
+    Family {
+        members: "",
+        branches: &["block"],
+        uses: &["r = $c.number + $n;"],
+    },
+    Family {
+        members: "",
+        branches: &["abi"],
+        uses: &["r = $c.encode($n).length;"],
+    },
+    Family {
+        members: "",
+        branches: &["type(uint8)"],
+        uses: &["r = $c.max;"],
+    },
     Family {
         members: "",
         branches: &["keccak256", "keccak256", "sha256"],
@@ -117,7 +161,16 @@ function self(uint256) internal view returns (C) { return this; }",
     },
     Family {
         members: "",
-        branches: &["1", "255", "256", "uint8($n)", "uint16(a)", "$n", "K", "L.K"],
+        branches: &[
+            "1",
+            "255",
+            "256",
+            "uint8($n)",
+            "uint16(a)",
+            "$n",
+            "K",
+            "L.K",
+        ],
         uses: &[
             "r = $c;",
             "r = $c + 1;",
@@ -129,19 +182,40 @@ function self(uint256) internal view returns (C) { return this; }",
     Family {
         members: "",
         branches: &["bytes1(0x12)", "bytes2(0x3456)", "bytes4(uint32($n))"],
-        uses: &["r = $c.length;", "r = uint8($c[$n % 2]);", "r = uint256(bytes32($c));"],
+        uses: &[
+            "r = $c.length;",
+            "r = uint8($c[$n % 2]);",
+            "r = uint256(bytes32($c));",
+        ],
     },
     Family {
         members: "uint256[2] left = [1, 2];
 uint256[2] right = [3, 4];
 function made(uint256 x) internal pure returns (uint256[2] memory) { return [x, 6]; }",
         branches: &["left", "right", "made($n)"],
-        uses: &["r = $c.length;", "r = $c[$n % 2];", "$c[$n % 2] = $n;", "left = $c;", "delete $c[0];"],
+        uses: &[
+            "r = $c.length;",
+            "r = $c[$n % 2];",
+            "$c[$n % 2] = $n;",
+            "left = $c;",
+            "delete $c[0];",
+        ],
     },
     Family {
         members: "bytes stored = \"stored\";",
-        branches: &["stored", "msg.data", "msg.data[$n:]", "bytes(\"text\")", "abi.encode($n)"],
-        uses: &["r = $c.length;", "r = uint256(keccak256($c));", "stored = $c;", "r = uint8($c[$n % 3]);"],
+        branches: &[
+            "stored",
+            "msg.data",
+            "msg.data[$n:]",
+            "bytes(\"text\")",
+            "abi.encode($n)",
+        ],
+        uses: &[
+            "r = $c.length;",
+            "r = uint256(keccak256($c));",
+            "stored = $c;",
+            "r = uint8($c[$n % 3]);",
+        ],
     },
     Family {
         members: "mapping(uint256 => uint256) left;\nmapping(uint256 => uint256) right;",
@@ -169,20 +243,34 @@ struct Generator {
 
 pub(in crate::fuzz) fn program(rng: Rng) -> Program {
     let mut out = Writer::new(rng);
-    let weighted: Vec<_> = FAMILIES.iter().map(|family| (family.uses.len(), family)).collect();
+    let weighted: Vec<_> = FAMILIES
+        .iter()
+        .map(|family| (family.uses.len(), family))
+        .collect();
     let family = out.weighted(&weighted);
-    let mut generator = Generator { out, family, steps: 0 };
+    let mut generator = Generator {
+        out,
+        family,
+        steps: 0,
+    };
     let usage = generator.out.pick(family.uses);
     let statement = generator.fill(usage, 0);
 
     let mut out = generator.out;
     out.line("import \"module\";\nimport \"module\" as M;\nimport \"module\" as Twin;\ncontract C {\nuint256 trace;");
-    out.line("function step(uint256 x) internal returns (uint256) { trace = trace << 8 | x; return x; }");
+    out.line(
+        "function step(uint256 x) internal returns (uint256) { trace = trace << 8 | x; return x; }",
+    );
     out.line("function test(uint256 x, bool c) internal returns (bool) { step(x); return c; }");
     out.line(family.members);
-    out.line(format!("function f(uint256 a) external returns (uint256 r) {{\n{statement}\n}}\n}}"));
+    out.line(format!(
+        "function f(uint256 a) external returns (uint256 r) {{\n{statement}\n}}\n}}"
+    ));
     out.line(MODULE);
-    Program { may_be_invalid: true, ..Program::new(out.text, call_each(&["f".to_owned()], 0..4)) }
+    Program {
+        may_be_invalid: true,
+        ..Program::new(out.text, call_each(&["f".to_owned()], 0..4))
+    }
 }
 
 impl Generator {
@@ -207,7 +295,11 @@ impl Generator {
             2 => format!("{step} / (a & {bit}) > 0"),
             _ => format!("test({step}, a & {bit} == 0)"),
         };
-        format!("({condition} ? {} : {})", self.branch(depth), self.branch(depth))
+        format!(
+            "({condition} ? {} : {})",
+            self.branch(depth),
+            self.branch(depth)
+        )
     }
 
     fn branch(&mut self, depth: usize) -> String {

@@ -30,8 +30,16 @@ const FAILING_WORDS: &[&str] = &[
 ];
 
 /// Places of type `uint256`. `$i` is an index that may be out of bounds, and `$w` is a word that may fail.
-const PLACES: &[&str] =
-    &["words[$i]", "stored[$i]", "pair[$i]", "grid[$i][$i]", "table[$w][$i]", "boxes[$i].x", "list($w)[$i]", "r"];
+const PLACES: &[&str] = &[
+    "words[$i]",
+    "stored[$i]",
+    "pair[$i]",
+    "grid[$i][$i]",
+    "table[$w][$i]",
+    "boxes[$i].x",
+    "list($w)[$i]",
+    "r",
+];
 
 /// A statement, after the declarations at file level that it needs. `$p` is a place.
 const STATEMENTS: &[(&str, &str)] = &[
@@ -54,14 +62,26 @@ const STATEMENTS: &[(&str, &str)] = &[
     ("", "grid[$i] = [$w, $w];"),
     ("", "table[$w].push($w);"),
     ("", "table[$w].push() = $w;"),
-    ("", "bytes memory b = new bytes(2); b[$i] = bytes1(uint8($w));"),
+    (
+        "",
+        "bytes memory b = new bytes(2); b[$i] = bytes1(uint8($w));",
+    ),
     ("", "text[$i] = bytes1(uint8($w));"),
     ("", "r = abi.encode($w, $p, $w).length;"),
-    ("", "r = abi.encodeWithSelector(bytes4(uint32($w)), $w).length;"),
-    ("", "r = abi.encodeCall(account($w).remote, ($w, $w)).length;"),
+    (
+        "",
+        "r = abi.encodeWithSelector(bytes4(uint32($w)), $w).length;",
+    ),
+    (
+        "",
+        "r = abi.encodeCall(account($w).remote, ($w, $w)).length;",
+    ),
     ("", "require($w == 0, Bad($w + 50));"),
     ("", "revert Bad($w + $w + 50);"),
-    ("event Seen(uint256 indexed x, uint256 y, uint256 indexed z);", "emit Seen($w, $w, $w);"),
+    (
+        "event Seen(uint256 indexed x, uint256 y, uint256 indexed z);",
+        "emit Seen($w, $w, $w);",
+    ),
     ("", "r = pick({code: $w, bit: $w});"),
     ("", "r = [pick, pick][$i]($w, $w);"),
     ("", "r = account($i).remote{gas: 100000 + $w}($w, 50);"),
@@ -70,7 +90,10 @@ const STATEMENTS: &[(&str, &str)] = &[
     (LIBRARY, "r = boxes[$i].inner($w);"),
     (LIBRARY, "r = boxes[$i].outer($w);"),
     ("", "r = Price.unwrap(Price.wrap($w) + Price.wrap($w));"),
-    ("contract Child { constructor(uint256) payable {} }", "new Child{value: $w}($w);"),
+    (
+        "contract Child { constructor(uint256) payable {} }",
+        "new Child{value: $w}($w);",
+    ),
 ];
 
 const GLOBALS: &str = "enum Color { Red, Green }
@@ -104,7 +127,10 @@ struct Generator {
 }
 
 pub(in crate::fuzz) fn program(rng: Rng) -> Program {
-    let mut generator = Generator { out: Writer::new(rng), operands: 0 };
+    let mut generator = Generator {
+        out: Writer::new(rng),
+        operands: 0,
+    };
     let (declaration, template) = generator.out.pick(STATEMENTS);
     let statement = generator.fill(template);
     let bits = generator.operands.min(MAX_BITS);
@@ -112,10 +138,14 @@ pub(in crate::fuzz) fn program(rng: Rng) -> Program {
     let mut out = generator.out;
     out.line(GLOBALS);
     out.line(declaration);
-    out.line(format!("contract C {{\n{MEMBERS}\nfunction f(uint256 a) external returns (uint256 r) {{"));
+    out.line(format!(
+        "contract C {{\n{MEMBERS}\nfunction f(uint256 a) external returns (uint256 r) {{"
+    ));
     out.line("uint256[] memory words = new uint256[](2);\nuint256[2] memory pair;");
     out.line("function() pure returns (uint256) never;");
-    out.line(format!("{statement}\nr ^= words[0] ^ words[1] ^ pair[0] ^ pair[1];\n}}\n}}"));
+    out.line(format!(
+        "{statement}\nr ^= words[0] ^ words[1] ^ pair[0] ^ pair[1];\n}}\n}}"
+    ));
     Program::new(out.text, call_each(&["f".to_owned()], 0..1 << bits))
 }
 
@@ -129,7 +159,10 @@ impl Generator {
                 let place = self.out.pick(PLACES);
                 self.fill(place)
             }
-            'o' => self.out.pick(&["+", "-", "*", "/", "%", "|", "<<"]).to_owned(),
+            'o' => self
+                .out
+                .pick(&["+", "-", "*", "/", "%", "|", "<<"])
+                .to_owned(),
             _ => self.operands.to_string(),
         })
     }

@@ -20,20 +20,56 @@ const STATEMENTS: &[(&str, &str)] = &[
     ("", "$p = $v;"),
     ("", "(p, q) = ($v, p);"),
     ("", "delete $p;"),
-    ("uint32 low = 1; $T packed; uint32 high = 2;", "packed = $v; $p = packed; r += low + high;"),
+    (
+        "uint32 low = 1; $T packed; uint32 high = 2;",
+        "packed = $v; $p = packed; r += low + high;",
+    ),
     ("$T public shown;", "shown = $v; $p = this.shown();"),
-    ("$T[] list;", "list.push($v); list.push($v); $p = list[a % 2]; list.pop();"),
-    ("$T[] list;", "list = [$v, p]; $T[] memory copy = list; $p = copy[a % 2];"),
-    ("$T[2] both;", "both = [p, q]; delete both[a % 2]; $p = both[0];"),
-    ("mapping(uint256 => $T) table;", "table[a] = $v; $p = table[a % 2];"),
-    (ENTRY, "entry = Entry(1, $v, 2); Entry memory copy = entry; $p = copy.target; r += copy.last;"),
-    (ENTRY, "Entry memory copy = abi.decode(abi.encode(Entry(1, $v, 2)), (Entry)); entry = copy;"),
+    (
+        "$T[] list;",
+        "list.push($v); list.push($v); $p = list[a % 2]; list.pop();",
+    ),
+    (
+        "$T[] list;",
+        "list = [$v, p]; $T[] memory copy = list; $p = copy[a % 2];",
+    ),
+    (
+        "$T[2] both;",
+        "both = [p, q]; delete both[a % 2]; $p = both[0];",
+    ),
+    (
+        "mapping(uint256 => $T) table;",
+        "table[a] = $v; $p = table[a % 2];",
+    ),
+    (
+        ENTRY,
+        "entry = Entry(1, $v, 2); Entry memory copy = entry; $p = copy.target; r += copy.last;",
+    ),
+    (
+        ENTRY,
+        "Entry memory copy = abi.decode(abi.encode(Entry(1, $v, 2)), (Entry)); entry = copy;",
+    ),
     ("", "$T[2] memory pair = [p, $v]; $p = pair[a % 2];"),
-    ("", "$T[] memory many = new $T[](2); many[1] = $v; r ^= uint256(keccak256(abi.encode(many)));"),
-    ("", "$T[2] memory pair = [p, q]; r ^= uint256(keccak256(abi.encodePacked(pair)));"),
-    (ENTRY, "$p = abi.decode(abi.encode(1, $v, 2), (Entry)).target;"),
-    (ENTRY, "$p = abi.decode(abi.encode(1, bytes24(abi.encodePacked($v)) | bytes32(a / 3), 2), (Entry)).target;"),
-    ("function pass($T x) external pure returns ($T) { return x; }", "$p = this.pass($v);"),
+    (
+        "",
+        "$T[] memory many = new $T[](2); many[1] = $v; r ^= uint256(keccak256(abi.encode(many)));",
+    ),
+    (
+        "",
+        "$T[2] memory pair = [p, q]; r ^= uint256(keccak256(abi.encodePacked(pair)));",
+    ),
+    (
+        ENTRY,
+        "$p = abi.decode(abi.encode(1, $v, 2), (Entry)).target;",
+    ),
+    (
+        ENTRY,
+        "$p = abi.decode(abi.encode(1, bytes24(abi.encodePacked($v)) | bytes32(a / 3), 2), (Entry)).target;",
+    ),
+    (
+        "function pass($T x) external pure returns ($T) { return x; }",
+        "$p = this.pass($v);",
+    ),
     (
         "function pick($T[2] calldata x, uint256 i) external pure returns ($T) { return x[i]; }",
         "$p = this.pick([p, q], a % 2);",
@@ -42,18 +78,30 @@ const STATEMENTS: &[(&str, &str)] = &[
         "function second(uint256, $T x) internal pure returns ($T, uint256) { return (x, 1); }",
         "($p, ) = second(a, $v);",
     ),
-    ("", "bytes4 s = $v.selector; assembly { p.selector := div(s, exp(2, 224)) p.address := address() }"),
+    (
+        "",
+        "bytes4 s = $v.selector; assembly { p.selector := div(s, exp(2, 224)) p.address := address() }",
+    ),
     ("", "assembly { r := add(r, xor(q.selector, q.address)) }"),
     ("", "r += $v == $v ? 1 : 2;"),
     ("", "r += $p != $v ? 1 : 2;"),
-    ("", "r ^= uint32($v.selector) + uint256(uint160($v.address));"),
-    ("", "r ^= uint256(keccak256(abi.encodePacked(uint8(a), $v, $v)));"),
+    (
+        "",
+        "r ^= uint32($v.selector) + uint256(uint160($v.address));",
+    ),
+    (
+        "",
+        "r ^= uint256(keccak256(abi.encodePacked(uint8(a), $v, $v)));",
+    ),
     ("", "r ^= uint256(keccak256(abi.encodeCall($v, (a))));"),
     ("event Seen($T indexed x, $T y);", "emit Seen($v, $v);"),
     ("error Refused($T x);", "if (a == 2) revert Refused($v);"),
     ("", "r ^= $v(a);"),
     ("", "r ^= $v{gas: 100000}(a);"),
-    ("", "try $v(a) returns (uint256 x) { r ^= x; } catch (bytes memory reason) { r ^= reason.length; }"),
+    (
+        "",
+        "try $v(a) returns (uint256 x) { r ^= x; } catch (bytes memory reason) { r ^= reason.length; }",
+    ),
 ];
 
 const ENTRY: &str = "struct Entry { uint64 first; $T target; uint8 last; } Entry entry;";
@@ -62,7 +110,10 @@ pub(in crate::fuzz) fn program(rng: Rng, dialect: Dialect) -> Program {
     let mut out = Writer::new(rng);
     let mut choices = STATEMENTS.to_vec();
     if dialect.evm_version >= EvmVersion::Cancun {
-        choices.push(("uint8 transient flag; $T transient held;", "flag = 1; held = $v; $p = held; r += flag;"));
+        choices.push((
+            "uint8 transient flag; $T transient held;",
+            "flag = 1; held = $v; $p = held; r += flag;",
+        ));
     }
     let mut members = BTreeSet::new();
     let mut body = Vec::new();
@@ -90,7 +141,15 @@ fn fill(out: &mut Writer, template: &str) -> String {
         let choices: &[&str] = match placeholder {
             'T' => &[FUNCTION_TYPE],
             'p' => &["p", "q"],
-            _ => &["p", "q", "p", "q", "this.one", "(a > 1 ? p : this.two)", "C(address(uint160(0x100 + a))).one"],
+            _ => &[
+                "p",
+                "q",
+                "p",
+                "q",
+                "this.one",
+                "(a > 1 ? p : this.two)",
+                "C(address(uint160(0x100 + a))).one",
+            ],
         };
         out.pick(choices).to_owned()
     })

@@ -19,7 +19,10 @@ fn call_each(functions: &[String], arguments: impl IntoIterator<Item = u64> + Cl
     let mut calls = Vec::new();
     for function in functions {
         for argument in arguments.clone() {
-            calls.push(Call::new(format!("{function}(uint256)"), [U256::from(argument)]));
+            calls.push(Call::new(
+                format!("{function}(uint256)"),
+                [U256::from(argument)],
+            ));
         }
     }
     Calls::Listed(calls)

@@ -12,18 +12,48 @@ use crate::fuzz::text::Writer;
 /// Statements for before the recursive call and for after it. `@` is a fresh name, and `#` is a number.
 const WORK: &[(&str, &str)] = &[
     ("uint256 @ = n * #;", "r += @;"),
-    ("Node memory @ = nodes[n % 2];", "r += @.a + @.b + @.c + @.d + @.e + @.f;"),
-    ("Node memory @ = Node(n, n + #, r, n * n, n ^ #, total);", "r += @.a + @.b + @.c + @.d + @.e + @.f;"),
-    ("uint256[4] memory @ = [n, n + #, n * #, total];", "r += @[0] + @[1] + @[2] + @[3];"),
-    ("Node storage @ = nodes[n % 2]; r += @.a + @.c + @.e;", "r += @.a + @.c + @.e;"),
-    ("table[n % 2][#]++; table[#][n % 2]++;", "table[n % 2][#]--; table[#][n % 2]--;"),
-    ("r += (n * #) ^ (n + #) ^ (n / #) ^ (n % #);", "r += (n * #) + (n + #) + (n / #) + (n % #);"),
-    ("r += uint256(keccak256(abi.encode(n, #))) % 99;", "r += uint256(keccak256(abi.encode(n, #))) % 97;"),
+    (
+        "Node memory @ = nodes[n % 2];",
+        "r += @.a + @.b + @.c + @.d + @.e + @.f;",
+    ),
+    (
+        "Node memory @ = Node(n, n + #, r, n * n, n ^ #, total);",
+        "r += @.a + @.b + @.c + @.d + @.e + @.f;",
+    ),
+    (
+        "uint256[4] memory @ = [n, n + #, n * #, total];",
+        "r += @[0] + @[1] + @[2] + @[3];",
+    ),
+    (
+        "Node storage @ = nodes[n % 2]; r += @.a + @.c + @.e;",
+        "r += @.a + @.c + @.e;",
+    ),
+    (
+        "table[n % 2][#]++; table[#][n % 2]++;",
+        "table[n % 2][#]--; table[#][n % 2]--;",
+    ),
+    (
+        "r += (n * #) ^ (n + #) ^ (n / #) ^ (n % #);",
+        "r += (n * #) + (n + #) + (n / #) + (n % #);",
+    ),
+    (
+        "r += uint256(keccak256(abi.encode(n, #))) % 99;",
+        "r += uint256(keccak256(abi.encode(n, #))) % 97;",
+    ),
     ("r += spread(n);", "r += spread(n);"),
     ("(uint256 @, , , ) = four(n);", "r += @;"),
-    ("bytes calldata @ = msg.data[n % 4:];", "r += @.length + uint8(@[0]);"),
-    ("{ uint256 x = n + #; uint256 y = x * x; total = x ^ y; }", "r += total;"),
-    ("r += uint160(msg.sender) % # + block.number % #;", "r += uint160(msg.sender) % # + block.number % #;"),
+    (
+        "bytes calldata @ = msg.data[n % 4:];",
+        "r += @.length + uint8(@[0]);",
+    ),
+    (
+        "{ uint256 x = n + #; uint256 y = x * x; total = x ^ y; }",
+        "r += total;",
+    ),
+    (
+        "r += uint160(msg.sender) % # + block.number % #;",
+        "r += uint160(msg.sender) % # + block.number % #;",
+    ),
 ];
 
 /// Ways to go one level deeper.
@@ -62,9 +92,15 @@ pub(in crate::fuzz) fn program(rng: Rng) -> Program {
     let descent = out.pick(DESCENTS);
 
     out.line(format!("contract C {{\n{MEMBERS}"));
-    out.line(format!("function walk(uint256 n) internal{modifier} returns (uint256 r) {{"));
+    out.line(format!(
+        "function walk(uint256 n) internal{modifier} returns (uint256 r) {{"
+    ));
     out.line(format!("if (n == 0) return 1;\n{arithmetic}"));
-    out.line(format!("{}\n{descent}\n{}", before.join("\n"), after.join("\n")));
+    out.line(format!(
+        "{}\n{descent}\n{}",
+        before.join("\n"),
+        after.join("\n")
+    ));
     out.line("}\n}\n}");
     Program::new(out.text, Calls::Deepest)
 }

@@ -56,9 +56,15 @@ struct Generator {
 }
 
 pub(in crate::fuzz) fn program(rng: Rng) -> Program {
-    let mut generator = Generator { out: Writer::new(rng), number: 1 };
+    let mut generator = Generator {
+        out: Writer::new(rng),
+        number: 1,
+    };
     generator.files();
-    Program { may_be_invalid: true, ..Program::new(generator.out.text, Calls::Explored) }
+    Program {
+        may_be_invalid: true,
+        ..Program::new(generator.out.text, Calls::Explored)
+    }
 }
 
 impl Generator {
@@ -68,7 +74,9 @@ impl Generator {
             match self.out.below(12) {
                 0 => {}
                 1 | 2 => self.out.line(format!("import {{{name}}} from \"other\";")),
-                3 => self.out.line(format!("import {{Z as {name}}} from \"other\";")),
+                3 => self
+                    .out
+                    .line(format!("import {{Z as {name}}} from \"other\";")),
                 _ => self.write(&format!("uint256 constant {name} = $n;")),
             }
         }
@@ -82,7 +90,8 @@ impl Generator {
         let mut names = vec![VALUE_NAMES[0], VALUE_NAMES[1], TYPE_NAME];
         self.out.rng.shuffle(&mut names);
         let (in_base, in_derived) = names.split_at(self.out.below(4));
-        self.out.line("contract B {\nuint256 public seen;\nconstructor(uint256 x) { seen = x; }");
+        self.out
+            .line("contract B {\nuint256 public seen;\nconstructor(uint256 x) { seen = x; }");
         self.declare_members(in_base);
         self.out.line("}");
         self.derived_contract(in_derived);
@@ -96,8 +105,16 @@ impl Generator {
 
     fn derived_contract(&mut self, names: &[&str]) {
         let has_arguments_in_header = self.out.one_in(2);
-        let base = if has_arguments_in_header { "B($v)" } else { "B" };
-        let layout = if self.out.one_in(4) { " layout at $v" } else { "" };
+        let base = if has_arguments_in_header {
+            "B($v)"
+        } else {
+            "B"
+        };
+        let layout = if self.out.one_in(4) {
+            " layout at $v"
+        } else {
+            ""
+        };
         self.write(&format!("contract C is {base}{layout} {{"));
         if !has_arguments_in_header {
             self.write("constructor(uint256 $d) B($v) {}");
@@ -141,7 +158,10 @@ impl Generator {
             }
             't' => self.qualified(TYPE_NAME),
             'd' if self.out.one_in(3) => self.out.name("x"),
-            'd' => self.out.pick(&["N", "N", "K", "K", TYPE_NAME, "B", "M"]).to_owned(),
+            'd' => self
+                .out
+                .pick(&["N", "N", "K", "K", TYPE_NAME, "B", "M"])
+                .to_owned(),
             _ => {
                 self.number += 1;
                 self.number.to_string()
@@ -151,7 +171,9 @@ impl Generator {
     }
 
     fn qualified(&mut self, name: &str) -> String {
-        let qualifier = self.out.weighted(&[(40, ""), (3, "M."), (1, "B."), (1, "C.")]);
+        let qualifier = self
+            .out
+            .weighted(&[(40, ""), (3, "M."), (1, "B."), (1, "C.")]);
         format!("{qualifier}{name}")
     }
 }

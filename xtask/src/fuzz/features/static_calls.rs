@@ -29,7 +29,10 @@ const WRITES: &[&str] = &[
     "assembly { pop(call(gas(), 0xdead, 1, 0, 0, 0, 0)) }",
 ];
 
-const TRANSIENT_WRITES: &[&str] = &["assembly { tstore(0, a) }", "assembly { tstore(0, 1) tstore(0, 0) }"];
+const TRANSIENT_WRITES: &[&str] = &[
+    "assembly { tstore(0, a) }",
+    "assembly { tstore(0, 1) tstore(0, 0) }",
+];
 
 /// Statements that may fail, on the value `@`.
 const CHECKS: &[&str] = &[
@@ -72,7 +75,9 @@ pub(in crate::fuzz) fn program(rng: Rng, dialect: Dialect) -> Program {
     out.line("interface Viewed { function write(uint256) external view returns (uint256); }");
     out.line("contract C {\nuint256 total;\nuint8 small;\nmapping(uint256 => uint256) table;\nuint256[] list;");
     out.line("event Seen(uint256 x);\nerror Bad(uint256 x);");
-    out.line("function bump() internal { total++; }\nfunction fail() internal pure { revert Bad(7); }");
+    out.line(
+        "function bump() internal { total++; }\nfunction fail() internal pure { revert Bad(7); }",
+    );
 
     out.line("function write(uint256 a) external returns (uint256 r) {");
     statements(&mut out, &writes, "a", 0);
@@ -109,7 +114,9 @@ fn statements(out: &mut Writer, writes: &[&str], subject: &str, depth: usize) {
             }
             _ => {
                 let counter = out.name("i");
-                out.line(format!("for (uint256 {counter}; {counter} < a; {counter}++) {{"));
+                out.line(format!(
+                    "for (uint256 {counter}; {counter} < a; {counter}++) {{"
+                ));
                 statements(out, writes, &counter, depth + 1);
                 out.line("}");
             }

@@ -42,7 +42,11 @@ impl Context {
         let statements = [self.before, vec![operation.to_owned()], self.after].concat();
         let mut text = format!("{{ {} }}", statements.join(" "));
         for (index, guard) in self.guards.iter().enumerate() {
-            text = if index == 0 { format!("if {guard} {text}") } else { format!("if {guard} {{ {text} }}") };
+            text = if index == 0 {
+                format!("if {guard} {text}")
+            } else {
+                format!("if {guard} {{ {text} }}")
+            };
         }
         text
     }
@@ -99,7 +103,9 @@ impl Generator {
         let start = match (self.out.below(10), variable, size) {
             (0..=2, _, _) if self.conduct == Conduct::Wild => self.wild_address(),
             (0..=6, Some(variable), _) => self.within_object(context, &variable, size),
-            (7, _, &Size::Constant(size)) if size <= 0x40 => return self.within_scratch(context, size, access),
+            (7, _, &Size::Constant(size)) if size <= 0x40 => {
+                return self.within_scratch(context, size, access);
+            }
             _ => self.past_free_pointer(context, size, access),
         };
         match self.choose_index("route", &[2, 2, 5]) {
@@ -111,7 +117,10 @@ impl Generator {
 
     /// An area for an operation that has no other, and that only reads. It may borrow words and put them back.
     pub(super) fn sole_area(&mut self, context: &mut Context) -> (String, Size) {
-        match (self.out.below(8), self.variable(|variable| variable.shape == Shape::Bytes)) {
+        match (
+            self.out.below(8),
+            self.variable(|variable| variable.shape == Shape::Bytes),
+        ) {
             (0, _) => {
                 let size = self.out.pick(&[0x54, 0x60, 0x80]);
                 let free_pointer = self.free_pointer();
@@ -127,11 +136,16 @@ impl Generator {
                 let object = self.address(&variable);
                 let object = self.bind(context, &object);
                 let length = self.bind(context, &format!("mload({object})"));
-                context.before.push(format!("mstore({object}, {})", self.yul_word()));
+                context
+                    .before
+                    .push(format!("mstore({object}, {})", self.yul_word()));
                 if !self.misses() {
                     context.after.push(format!("mstore({object}, {length})"));
                 }
-                (format!("add({object}, 0x1c)"), Size::Computed(format!("add({length}, 4)")))
+                (
+                    format!("add({object}, 0x1c)"),
+                    Size::Computed(format!("add({length}, 4)")),
+                )
             }
             _ => self.source_area(context),
         }
@@ -140,16 +154,26 @@ impl Generator {
     /// An area to read, with a size of its own choice: often all of an object's content.
     pub(super) fn source_area(&mut self, context: &mut Context) -> (String, Size) {
         let Some(variable) = self.variable(|_| true).filter(|_| self.out.one_in(2)) else {
-            let size = Size::Constant(self.out.pick(&[0, 1, 0x14, 0x20, 0x20, 0x24, 0x40, 0x40, 0x60, 0x80]));
+            let size = Size::Constant(
+                self.out
+                    .pick(&[0, 1, 0x14, 0x20, 0x20, 0x24, 0x40, 0x40, 0x60, 0x80]),
+            );
             return (self.area(context, &size, Access::Read), size);
         };
         let object = self.address(&variable);
-        let excess = if self.misses() { self.out.pick(&[1, 0x20]) } else { 0 };
+        let excess = if self.misses() {
+            self.out.pick(&[1, 0x20])
+        } else {
+            0
+        };
         if let Some(size) = variable.shape.size() {
             return (object, Size::Constant(size + excess));
         }
         let size = self.content_size(&object, variable.shape);
-        (self.plus(&object, 0x20), Size::Computed(self.plus(&size, excess)))
+        (
+            self.plus(&object, 0x20),
+            Size::Computed(self.plus(&size, excess)),
+        )
     }
 
     /// All of an object as assembly sees it, with its length word and perhaps its padding: a start and a size.
@@ -207,7 +231,9 @@ impl Generator {
         let offset = self.out.pick(&[0, 0, 0, 1, 0x20]);
         if !misses {
             let end = self.plus(&size, offset);
-            context.guards.push(format!("iszero(gt({end}, {available}))"));
+            context
+                .guards
+                .push(format!("iszero(gt({end}, {available}))"));
         }
         self.plus(&object, header + offset)
     }
@@ -230,7 +256,9 @@ impl Generator {
         let start = self.bind(context, &start);
         match (self.misses(), size) {
             (false, &Size::Constant(size)) => self.fill(context, &start, size),
-            (false, Size::Computed(size)) => context.before.push(format!("calldatacopy({start}, 4, {size})")),
+            (false, Size::Computed(size)) => context
+                .before
+                .push(format!("calldatacopy({start}, 4, {size})")),
             (true, &Size::Constant(size)) => self.fill(context, &start, size.saturating_sub(0x20)),
             (true, Size::Computed(_)) => {}
         }
@@ -240,24 +268,41 @@ impl Generator {
     /// Writes the words that cover `size` bytes, before the operation.
     fn fill(&mut self, context: &mut Context, start: &str, size: usize) {
         for offset in (0..size).step_by(0x20) {
-            let address = if start == "0" { self.constant(offset) } else { self.plus(start, offset) };
-            context.before.push(format!("mstore({address}, {})", self.yul_word()));
+            let address = if start == "0" {
+                self.constant(offset)
+            } else {
+                self.plus(start, offset)
+            };
+            context
+                .before
+                .push(format!("mstore({address}, {})", self.yul_word()));
         }
     }
 
     /// Some address in the heap, or past it.
     pub(super) fn wild_address(&mut self) -> String {
-        let offset = self.out.pick(&[0, 0, 1, 0x1f, 0x20, 0x20, 0x40, 0x60, 0x80, 0xc0]);
+        let offset = self
+            .out
+            .pick(&[0, 0, 1, 0x1f, 0x20, 0x20, 0x40, 0x60, 0x80, 0xc0]);
         match (self.out.below(4), self.variable(|_| true)) {
             (0, _) if self.has_fixed_heap => self.constant(0x80 + offset),
             (1 | 2, Some(variable)) => {
                 // An empty array may be the zero slot, which lies before the heap.
-                let header = if variable.shape.size().is_some() { 0 } else { 0x20 };
+                let header = if variable.shape.size().is_some() {
+                    0
+                } else {
+                    0x20
+                };
                 let object = self.address(&variable);
                 self.plus(&object, header + offset)
             }
             _ => {
-                let base = self.frame.checkpoints.last().cloned().unwrap_or_else(|| self.free_pointer());
+                let base = self
+                    .frame
+                    .checkpoints
+                    .last()
+                    .cloned()
+                    .unwrap_or_else(|| self.free_pointer());
                 self.plus(&base, offset)
             }
         }
@@ -272,7 +317,10 @@ impl Generator {
         let origin = self.bind(context, &origin);
         // The same offset applies on both sides, as when one object is copied to another.
         let offset = self.out.pick(&[0, 0x20, 0x20, 0x40]);
-        let distance = self.bind(context, &format!("sub(sub({address}, {offset:#x}), {origin})"));
+        let distance = self.bind(
+            context,
+            &format!("sub(sub({address}, {offset:#x}), {origin})"),
+        );
         format!("add({}, {distance})", self.plus(&origin, offset))
     }
 }

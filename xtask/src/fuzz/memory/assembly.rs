@@ -15,7 +15,11 @@ fn mix(word: &str) -> String {
 
 impl Generator {
     pub(super) fn assembly_opening(&mut self) -> &'static str {
-        if self.marks_every_block || self.out.one_in(3) { "assembly (\"memory-safe\") {" } else { "assembly {" }
+        if self.marks_every_block || self.out.one_in(3) {
+            "assembly (\"memory-safe\") {"
+        } else {
+            "assembly {"
+        }
     }
 
     pub(super) fn assembly(&mut self) {
@@ -49,7 +53,10 @@ impl Generator {
     pub(super) fn observe_in_assembly(&mut self, variable: &Variable) {
         let opening = self.assembly_opening();
         let (start, size) = self.whole_object(variable);
-        self.line(format!("{opening} {} }}", mix(&format!("keccak256({start}, {size})"))));
+        self.line(format!(
+            "{opening} {} }}",
+            mix(&format!("keccak256({start}, {size})"))
+        ));
     }
 
     /// A word that takes no memory to compute.
@@ -100,8 +107,16 @@ impl Generator {
             return self.copy_within_memory(&target, &source, &size.text());
         }
         let (opcode, source, size) = match self.out.below(4) {
-            0 => ("returndatacopy", "0", Size::Computed("returndatasize()".to_owned())),
-            1 => ("codecopy", "codesize()", Size::Constant(self.out.pick(&LENGTHS))),
+            0 => (
+                "returndatacopy",
+                "0",
+                Size::Computed("returndatasize()".to_owned()),
+            ),
+            1 => (
+                "codecopy",
+                "codesize()",
+                Size::Constant(self.out.pick(&LENGTHS)),
+            ),
             _ => ("calldatacopy", "4", Size::Constant(self.out.pick(&LENGTHS))),
         };
         let target = self.area(context, &size, Access::Write);
@@ -143,17 +158,36 @@ impl Generator {
         // An area that may lie in scratch memory must not be overrun.
         let may_overrun = !matches!(size, Size::Constant(0..=0x40));
         let is_whole_words = matches!(size, Size::Constant(size) if size % 0x20 == 0);
-        let step = if is_whole_words || (may_overrun && self.misses()) { 0x20 } else { 1 };
+        let step = if is_whole_words || (may_overrun && self.misses()) {
+            0x20
+        } else {
+            1
+        };
 
         // The loop's variable is either an offset or an address.
         let counts_offsets = self.out.one_in(2);
         let first = if counts_offsets { "0" } else { &source };
-        let end = if counts_offsets { size.text() } else { format!("add({source}, {})", size.text()) };
+        let end = if counts_offsets {
+            size.text()
+        } else {
+            format!("add({source}, {})", size.text())
+        };
         let end = self.bind(context, &end);
-        let cursor = if counts_offsets { format!("add({source}, i)") } else { "i".to_owned() };
-        let offset = if counts_offsets { "i".to_owned() } else { format!("sub(i, {source})") };
-        let condition =
-            if may_overrun && self.misses() { format!("iszero(gt(i, {end}))") } else { format!("lt(i, {end})") };
+        let cursor = if counts_offsets {
+            format!("add({source}, i)")
+        } else {
+            "i".to_owned()
+        };
+        let offset = if counts_offsets {
+            "i".to_owned()
+        } else {
+            format!("sub(i, {source})")
+        };
+        let condition = if may_overrun && self.misses() {
+            format!("iszero(gt(i, {end}))")
+        } else {
+            format!("lt(i, {end})")
+        };
         let header = format!("for {{ let i := {first} }} {condition} {{ i := add(i, {step}) }}");
 
         let (element, store) = if step == 1 {
@@ -167,7 +201,10 @@ impl Generator {
             _ => {
                 let target = self.area(context, &size, Access::Write);
                 let target = if self.out.one_in(2) {
-                    format!("add({cursor}, {})", self.bind(context, &format!("sub({target}, {source})")))
+                    format!(
+                        "add({cursor}, {})",
+                        self.bind(context, &format!("sub({target}, {source})"))
+                    )
                 } else {
                     format!("add({}, {offset})", self.bind(context, &target))
                 };
@@ -201,7 +238,10 @@ impl Generator {
         if self.out.one_in(6) {
             end = format!("and(add({end}, 0x1f), not(0x1f))");
         }
-        let mut statements = vec![format!("mstore({start}, {})", self.yul_word()), self.set_free_pointer(&end)];
+        let mut statements = vec![
+            format!("mstore({start}, {})", self.yul_word()),
+            self.set_free_pointer(&end),
+        ];
         // An array that was the last object to be allocated grows into the new space.
         if self.misses() {
             statements.push(self.grow());
@@ -214,7 +254,11 @@ impl Generator {
             return String::new();
         };
         let object = self.address(&variable);
-        let growth = if variable.shape == Shape::Words { 1 } else { self.out.pick(&[1, 0x20]) };
+        let growth = if variable.shape == Shape::Words {
+            1
+        } else {
+            self.out.pick(&[1, 0x20])
+        };
         format!("mstore({object}, add(mload({object}), {growth}))")
     }
 
@@ -227,7 +271,9 @@ impl Generator {
         match (self.misses(), self.out.one_in(2)) {
             (true, true) => self.grow(),
             (true, false) => format!("mstore({object}, {length})"),
-            (false, true) => format!("if gt(mload({object}), {length}) {{ mstore({object}, {length}) }}"),
+            (false, true) => {
+                format!("if gt(mload({object}), {length}) {{ mstore({object}, {length}) }}")
+            }
             (false, false) => format!("mstore({object}, div(mload({object}), 2))"),
         }
     }
@@ -243,7 +289,10 @@ impl Generator {
         }
         let fits = |shape: Shape| match (shape.size(), target.shape.size()) {
             (Some(available), Some(needed)) => needed <= available,
-            _ => shape == target.shape || (shape == Shape::Words && target.shape == Shape::Bytes && self.strays()),
+            _ => {
+                shape == target.shape
+                    || (shape == Shape::Words && target.shape == Shape::Bytes && self.strays())
+            }
         };
         let mut sources = self.frame.variables.clone();
         sources.retain(|source| fits(source.shape));
@@ -272,7 +321,10 @@ impl Generator {
             return self.load(context);
         };
         let allocation = self.allocation(target.shape, "h");
-        format!("let fresh {allocation} {}", self.set_address(&target, "fresh"))
+        format!(
+            "let fresh {allocation} {}",
+            self.set_address(&target, "fresh")
+        )
     }
 
     /// Calls a new function that allocates an object in assembly, and returns it as the given type.
@@ -306,7 +358,10 @@ impl Generator {
 
         let mut statements = vec![format!("fresh := {}", self.free_pointer())];
         for (index, word) in words.iter().enumerate() {
-            statements.push(format!("mstore({}, {word})", self.plus("fresh", 0x20 * index)));
+            statements.push(format!(
+                "mstore({}, {word})",
+                self.plus("fresh", 0x20 * index)
+            ));
         }
         let end = self.plus("fresh", reserved);
         let position = self.out.pick(&[1, statements.len()]);

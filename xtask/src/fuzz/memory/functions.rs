@@ -33,7 +33,8 @@ pub(super) struct Frame {
 
 impl Frame {
     pub(super) fn has_room(&self) -> bool {
-        self.fixed_slots + self.variables.len() + self.counters.len() + self.checkpoints.len() < MAX_SLOTS
+        self.fixed_slots + self.variables.len() + self.counters.len() + self.checkpoints.len()
+            < MAX_SLOTS
     }
 }
 
@@ -50,7 +51,10 @@ impl Generator {
     pub(super) fn entry_point(&mut self) -> Vec<Call> {
         let name = self.out.name("f");
         let result_count = self.out.pick(&[1, 2, 4, 5, 5, 6]);
-        self.frame = Frame { fixed_slots: 3 + result_count, ..Frame::default() };
+        self.frame = Frame {
+            fixed_slots: 3 + result_count,
+            ..Frame::default()
+        };
         let mut parameters = "uint256 a, uint256 b".to_owned();
         let takes_bytes = self.out.one_in(6);
         if takes_bytes {
@@ -76,10 +80,18 @@ impl Generator {
         }
         self.observe_from(0);
         let types = self.return_results(result_count);
-        self.finish_function(&format!("function {name}({parameters}) external returns ({})", types.join(", ")));
+        self.finish_function(&format!(
+            "function {name}({parameters}) external returns ({})",
+            types.join(", ")
+        ));
 
-        let signature = format!("{name}(uint256,uint256{})", if takes_bytes { ",bytes" } else { "" });
-        (0..CALLS_PER_ENTRY_POINT).map(|_| Call::new(&signature, self.calldata(takes_bytes))).collect()
+        let signature = format!(
+            "{name}(uint256,uint256{})",
+            if takes_bytes { ",bytes" } else { "" }
+        );
+        (0..CALLS_PER_ENTRY_POINT)
+            .map(|_| Call::new(&signature, self.calldata(takes_bytes)))
+            .collect()
     }
 
     /// Returns the checksum, after words that repeat an earlier encoding and perhaps an object. Gives their types.
@@ -108,11 +120,20 @@ impl Generator {
     fn calldata(&mut self, takes_bytes: bool) -> Vec<U256> {
         let mut words = Vec::new();
         for _ in 0..2 {
-            words.push(if self.out.one_in(2) { U256::from(self.out.below(12)) } else { self.out.noise() });
+            words.push(if self.out.one_in(2) {
+                U256::from(self.out.below(12))
+            } else {
+                self.out.noise()
+            });
         }
         if takes_bytes {
             let length = self.out.pick(&super::objects::LENGTHS);
-            words.extend([U256::from(0x60), U256::from(length), self.out.noise(), self.out.noise()]);
+            words.extend([
+                U256::from(0x60),
+                U256::from(length),
+                self.out.noise(),
+                self.out.noise(),
+            ]);
         }
         words
     }
@@ -131,15 +152,23 @@ impl Generator {
         if passed.len() == 1 && self.out.one_in(3) {
             passed.push(passed[0].clone());
         }
-        let target = self.variable(|variable| matches!(variable.holder, Holder::Reference | Holder::Number));
+        let target =
+            self.variable(|variable| matches!(variable.holder, Holder::Reference | Holder::Number));
         let target = target.filter(|_| self.out.one_in(2));
 
-        let callee = Frame { fixed_slots: 6, depth: self.frame.depth + 1, ..Frame::default() };
+        let callee = Frame {
+            fixed_slots: 6,
+            depth: self.frame.depth + 1,
+            ..Frame::default()
+        };
         let caller = std::mem::replace(&mut self.frame, callee);
         let mut parameters = "uint256 a, uint256 b, uint256 h".to_owned();
         let mut arguments = "a, b, h".to_owned();
         for variable in passed {
-            let parameter = Variable { name: self.out.name("m"), ..variable.clone() };
+            let parameter = Variable {
+                name: self.out.name("m"),
+                ..variable.clone()
+            };
             parameters += &format!(", {} {}", parameter.type_name(), parameter.name);
             arguments += &format!(", {}", variable.name);
             self.frame.variables.push(parameter);
@@ -157,7 +186,9 @@ impl Generator {
             values = format!("(h, {})", self.value_for(&target));
         }
         self.line(format!("return {values}; {KEEP}"));
-        self.finish_function(&format!("function {name}({parameters}) internal returns ({results})"));
+        self.finish_function(&format!(
+            "function {name}({parameters}) internal returns ({results})"
+        ));
 
         self.frame = caller;
         for _ in 0..self.out.pick(&[1, 1, 2]) {

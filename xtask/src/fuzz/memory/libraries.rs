@@ -20,7 +20,14 @@ pub(super) struct Library {
     effects: &'static [&'static str],
 }
 
-const EMPTY: Library = Library { path: "", name: "", bytes: &[], lists: &[], words: &[], effects: &[] };
+const EMPTY: Library = Library {
+    path: "",
+    name: "",
+    bytes: &[],
+    lists: &[],
+    words: &[],
+    effects: &[],
+};
 
 const LIBRARIES: &[Library] = &[
     Library {
@@ -41,7 +48,11 @@ const LIBRARIES: &[Library] = &[
             "abi.encode(@.split($s, \"a\"))",
         ],
         lists: &["@.indicesOf($s, \"b\")"],
-        words: &["@.runeCount($s)", "@.indexOf($s, $s)", "(@.eq($s, $s) ? 1 : 2)"],
+        words: &[
+            "@.runeCount($s)",
+            "@.indexOf($s, $s)",
+            "(@.eq($s, $s) ? 1 : 2)",
+        ],
         ..EMPTY
     },
     Library {
@@ -55,13 +66,21 @@ const LIBRARIES: &[Library] = &[
             "@.truncate($b, $n)",
         ],
         lists: &["@.indicesOf($b, \"a\")"],
-        words: &["@.lastIndexOf($b, $b)", "uint256(@.cmp($b, $b) + 1)", "(@.startsWith($b, $b) ? 1 : 2)"],
+        words: &[
+            "@.lastIndexOf($b, $b)",
+            "uint256(@.cmp($b, $b) + 1)",
+            "(@.startsWith($b, $b) ? 1 : 2)",
+        ],
         ..EMPTY
     },
     Library {
         path: "solady/src/utils/Base64.sol",
         name: "Base64",
-        bytes: &["bytes(@.encode($b))", "bytes(@.encode($b, true, true))", "@.decode(@.encode($b))"],
+        bytes: &[
+            "bytes(@.encode($b))",
+            "bytes(@.encode($b, true, true))",
+            "@.decode(@.encode($b))",
+        ],
         ..EMPTY
     },
     Library {
@@ -76,7 +95,11 @@ const LIBRARIES: &[Library] = &[
             "@.slice($l, $n)",
             "@.truncate($l, $n)",
         ],
-        words: &["@.pop(@.wrap($l))", "uint256(@.hash($l))", "@.indexOf($l, $w)"],
+        words: &[
+            "@.pop(@.wrap($l))",
+            "uint256(@.hash($l))",
+            "@.indexOf($l, $w)",
+        ],
         ..EMPTY
     },
     Library {
@@ -92,9 +115,19 @@ const LIBRARIES: &[Library] = &[
     Library {
         path: "solady/src/utils/LibSort.sol",
         name: "LibSort",
-        lists: &["@.copy($l)", "@.union($l, $l)", "@.difference($l, $l)", "@.intersection($l, $l)"],
+        lists: &[
+            "@.copy($l)",
+            "@.union($l, $l)",
+            "@.difference($l, $l)",
+            "@.intersection($l, $l)",
+        ],
         words: &["(@.isSorted($l) ? 1 : 2)", "(@.hasDuplicate($l) ? 1 : 2)"],
-        effects: &["@.sort($l)", "@.insertionSort($l)", "@.reverse($l)", "@.uniquifySorted($l)"],
+        effects: &[
+            "@.sort($l)",
+            "@.insertionSort($l)",
+            "@.reverse($l)",
+            "@.uniquifySorted($l)",
+        ],
         ..EMPTY
     },
     Library {
@@ -129,10 +162,18 @@ const LIBRARIES: &[Library] = &[
             "@.slice(bytes.concat($b, bytes32($w), bytes32($w)), $n, 33)",
             "@.slice($b, 0, 0)",
         ],
-        words: &["@.toUint256(bytes.concat($b, bytes32($w)), 0)", "(@.equal($b, $b) ? 1 : 2)"],
+        words: &[
+            "@.toUint256(bytes.concat($b, bytes32($w)), 0)",
+            "(@.equal($b, $b) ? 1 : 2)",
+        ],
         ..EMPTY
     },
-    Library { path: "base64-sol/base64.sol", name: "Base64", bytes: &["bytes(@.encode($b))"], ..EMPTY },
+    Library {
+        path: "base64-sol/base64.sol",
+        name: "Base64",
+        bytes: &["bytes(@.encode($b))"],
+        ..EMPTY
+    },
     Library {
         path: "@openzeppelin/contracts/utils/Strings.sol",
         name: "Strings",
@@ -155,7 +196,11 @@ const LIBRARIES: &[Library] = &[
     Library {
         path: "@openzeppelin/contracts/utils/Base64.sol",
         name: "Base64",
-        bytes: &["bytes(@.encode($b))", "bytes(@.encodeURL($b))", "@.decode(@.encode($b))"],
+        bytes: &[
+            "bytes(@.encode($b))",
+            "bytes(@.encodeURL($b))",
+            "@.decode(@.encode($b))",
+        ],
         ..EMPTY
     },
     Library {
@@ -172,7 +217,8 @@ impl Generator {
         // Libraries keep addresses in memory as they please.
         self.stores_addresses = true;
         for _ in 0..2 {
-            self.libraries.push(&LIBRARIES[self.out.below(LIBRARIES.len())]);
+            self.libraries
+                .push(&LIBRARIES[self.out.below(LIBRARIES.len())]);
         }
     }
 
@@ -195,10 +241,18 @@ impl Generator {
         // Every library has a call of one of these four sorts.
         loop {
             let statement = match self.out.below(4) {
-                0 => self.library_call(|library| library.bytes).map(|call| self.keep_result(Shape::Bytes, &call)),
-                1 => self.library_call(|library| library.lists).map(|call| self.keep_result(Shape::Words, &call)),
-                2 => self.library_call(|library| library.words).map(|call| self.mix(&call)),
-                _ => self.library_call(|library| library.effects).map(|call| format!("{call};")),
+                0 => self
+                    .library_call(|library| library.bytes)
+                    .map(|call| self.keep_result(Shape::Bytes, &call)),
+                1 => self
+                    .library_call(|library| library.lists)
+                    .map(|call| self.keep_result(Shape::Words, &call)),
+                2 => self
+                    .library_call(|library| library.words)
+                    .map(|call| self.mix(&call)),
+                _ => self
+                    .library_call(|library| library.effects)
+                    .map(|call| format!("{call};")),
             };
             if let Some(statement) = statement {
                 return self.line(statement);
@@ -208,11 +262,16 @@ impl Generator {
 
     /// The statement that puts an object in a variable, or in the checksum if there is no room for one.
     fn keep_result(&mut self, shape: Shape, call: &str) -> String {
-        let existing = self.variable(|variable| variable.shape == shape && variable.holder == Holder::Reference);
+        let existing = self
+            .variable(|variable| variable.shape == shape && variable.holder == Holder::Reference);
         match existing {
             Some(variable) if self.out.one_in(2) => format!("{} = {call};", variable.name),
             _ if self.frame.has_room() => {
-                let variable = Variable { name: self.out.name("m"), shape, holder: Holder::Reference };
+                let variable = Variable {
+                    name: self.out.name("m"),
+                    shape,
+                    holder: Holder::Reference,
+                };
                 let statement = format!("{} {} = {call};", variable.type_name(), variable.name);
                 self.frame.variables.push(variable);
                 statement
@@ -221,20 +280,34 @@ impl Generator {
         }
     }
 
-    fn library_call(&mut self, templates: fn(&Library) -> &'static [&'static str]) -> Option<String> {
+    fn library_call(
+        &mut self,
+        templates: fn(&Library) -> &'static [&'static str],
+    ) -> Option<String> {
         let library = self.out.pick(&self.libraries);
         let template = self.out.rng.choice(templates(library))?;
         // Three packages have a `Base64`.
-        let package: String = library.path.chars().filter(char::is_ascii_alphabetic).take(4).collect();
+        let package: String = library
+            .path
+            .chars()
+            .filter(char::is_ascii_alphabetic)
+            .take(4)
+            .collect();
         let alias = format!("{}_{package}", library.name);
-        self.global(format!("import {{{} as {alias}}} from \"{}\";", library.name, library.path));
+        self.global(format!(
+            "import {{{} as {alias}}} from \"{}\";",
+            library.name, library.path
+        ));
 
-        Some(expand(&template.replace('@', &alias), |placeholder| match placeholder {
-            'b' => self.operand(Shape::Bytes),
-            's' => format!("string({})", self.operand(Shape::Bytes)),
-            'l' => self.operand(Shape::Words),
-            'n' => format!("uint256({})", self.index(4)),
-            _ => self.word(),
-        }))
+        Some(expand(
+            &template.replace('@', &alias),
+            |placeholder| match placeholder {
+                'b' => self.operand(Shape::Bytes),
+                's' => format!("string({})", self.operand(Shape::Bytes)),
+                'l' => self.operand(Shape::Words),
+                'n' => format!("uint256({})", self.index(4)),
+                _ => self.word(),
+            },
+        ))
     }
 }

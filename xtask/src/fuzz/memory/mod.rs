@@ -70,8 +70,12 @@ struct Generator {
 
 pub(super) fn program(rng: Rng, dialect: Dialect) -> Program {
     let mut out = Writer::new(rng);
-    let conduct =
-        out.weighted(&[(4, Conduct::Absent), (8, Conduct::Bounded), (6, Conduct::NearMiss), (3, Conduct::Wild)]);
+    let conduct = out.weighted(&[
+        (4, Conduct::Absent),
+        (8, Conduct::Bounded),
+        (6, Conduct::NearMiss),
+        (3, Conduct::Wild),
+    ]);
     Generator::new(out, dialect, conduct).contract()
 }
 
@@ -85,7 +89,8 @@ pub(super) fn program_with_libraries(rng: Rng, dialect: Dialect) -> Program {
 
 impl Generator {
     fn new(mut out: Writer, dialect: Dialect, conduct: Conduct) -> Generator {
-        let stores_addresses = matches!(conduct, Conduct::Absent | Conduct::Bounded) && out.one_in(2);
+        let stores_addresses =
+            matches!(conduct, Conduct::Absent | Conduct::Bounded) && out.one_in(2);
         let marks_every_block = out.one_in(2);
         Generator {
             out,
@@ -108,7 +113,9 @@ impl Generator {
             calls.extend(self.entry_point());
         }
         if self.dialect.via_ir && self.has_fixed_heap && self.strays() {
-            self.member(format!("function fixHeap() external pure {{ assembly {{ mstore(0, 0) }} }} {KEEP}"));
+            self.member(format!(
+                "function fixHeap() external pure {{ assembly {{ mstore(0, 0) }} }} {KEEP}"
+            ));
         }
 
         for global in &self.globals {
@@ -127,10 +134,14 @@ impl Generator {
     fn choose<T: Copy>(&mut self, decision: &'static str, choices: &[(usize, T)]) -> T {
         let factors = self.emphasis.entry(decision).or_default();
         factors.resize_with(choices.len(), || self.out.pick(&[0, 0, 0, 1, 1, 5]));
-        let scaled: Vec<_> =
-            choices.iter().zip(factors).map(|(&(weight, choice), factor)| (weight * *factor, choice)).collect();
+        let scaled: Vec<_> = choices
+            .iter()
+            .zip(factors)
+            .map(|(&(weight, choice), factor)| (weight * *factor, choice))
+            .collect();
         let has_choice = scaled.iter().any(|&(weight, _)| weight > 0);
-        self.out.weighted(if has_choice { &scaled } else { choices })
+        self.out
+            .weighted(if has_choice { &scaled } else { choices })
     }
 
     /// Chooses an index into `weights`, as [`Self::choose`] does.

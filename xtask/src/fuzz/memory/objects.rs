@@ -12,16 +12,27 @@ impl Generator {
         if self.out.one_in(2) {
             return (1 + self.out.below(9)).to_string();
         }
-        format!("0x{}", format!("{:02x}", 0x11 + self.out.below(0xe0)).repeat(32))
+        format!(
+            "0x{}",
+            format!("{:02x}", 0x11 + self.out.below(0xe0)).repeat(32)
+        )
     }
 
     /// A word that has the same value throughout the function.
     fn stable_word(&mut self) -> String {
-        if self.out.one_in(4) { format!("uint256({})", self.literal()) } else { self.input() }
+        if self.out.one_in(4) {
+            format!("uint256({})", self.literal())
+        } else {
+            self.input()
+        }
     }
 
     pub(super) fn word(&mut self) -> String {
-        if self.out.one_in(4) { "h".to_owned() } else { self.stable_word() }
+        if self.out.one_in(4) {
+            "h".to_owned()
+        } else {
+            self.stable_word()
+        }
     }
 
     /// A number below `limit`, which the compiler may or may not know.
@@ -78,7 +89,11 @@ impl Generator {
 
     /// An object that exists, or a new one.
     pub(super) fn object(&mut self, shape: Shape) -> String {
-        if self.out.one_in(6) { self.operand(shape) } else { self.new_object(shape) }
+        if self.out.one_in(6) {
+            self.operand(shape)
+        } else {
+            self.new_object(shape)
+        }
     }
 
     /// An object that exists if there is one, or else a simple new one.
@@ -106,7 +121,10 @@ impl Generator {
                 ));
                 format!("{name}()")
             }
-            2 => format!("abi.decode(abi.encode({}), ({type_name}))", self.operand(shape)),
+            2 => format!(
+                "abi.decode(abi.encode({}), ({type_name}))",
+                self.operand(shape)
+            ),
             3 => {
                 let echo = self.echo(&[format!("{type_name} memory")]);
                 format!("this.{echo}({})", self.operand(shape))
@@ -138,12 +156,29 @@ impl Generator {
             1 => format!("new bytes({})", self.index(70)),
             2 => self.text(),
             3 | 4 => format!("abi.encode({})", self.tuple().join(", ")),
-            5 => format!("abi.encodeWithSelector(0x12345678, {})", self.tuple().join(", ")),
-            6 | 7 => format!("abi.encodePacked({}, {})", self.packed_part(), self.packed_part()),
-            8 | 9 => format!("bytes.concat({}, {})", self.packed_part(), self.packed_part()),
-            10 => format!("bytes(string.concat(string({}), string({})))", self.operand(Shape::Bytes), self.text()),
+            5 => format!(
+                "abi.encodeWithSelector(0x12345678, {})",
+                self.tuple().join(", ")
+            ),
+            6 | 7 => format!(
+                "abi.encodePacked({}, {})",
+                self.packed_part(),
+                self.packed_part()
+            ),
+            8 | 9 => format!(
+                "bytes.concat({}, {})",
+                self.packed_part(),
+                self.packed_part()
+            ),
+            10 => format!(
+                "bytes(string.concat(string({}), string({})))",
+                self.operand(Shape::Bytes),
+                self.text()
+            ),
             _ => {
-                self.global("function copy(bytes calldata x) pure returns (bytes memory) { return x; }");
+                self.global(
+                    "function copy(bytes calldata x) pure returns (bytes memory) { return x; }",
+                );
                 format!("copy(msg.data[4:{}])", 4 + self.out.pick(&LENGTHS))
             }
         }
@@ -153,12 +188,18 @@ impl Generator {
         if self.out.one_in(2) {
             return self.operand(Shape::Bytes);
         }
-        format!("bytes{}(bytes32({}))", self.out.pick(&[1, 3, 20, 32]), self.word())
+        format!(
+            "bytes{}(bytes32({}))",
+            self.out.pick(&[1, 3, 20, 32]),
+            self.word()
+        )
     }
 
     fn text(&mut self) -> String {
         let length = self.out.pick(&LENGTHS);
-        let letters: String = (0..length).map(|_| self.out.pick(&['a', 'b', 'C', '1', ' '])).collect();
+        let letters: String = (0..length)
+            .map(|_| self.out.pick(&['a', 'b', 'C', '1', ' ']))
+            .collect();
         format!("bytes(\"{letters}\")")
     }
 

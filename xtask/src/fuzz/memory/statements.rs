@@ -51,8 +51,12 @@ impl Generator {
     /// At times, leaves an encoding past the free pointer, where the next object or assembly block will meet it.
     pub(super) fn litter(&mut self) {
         if self.choose("litter", &[(1, true), (2, false)]) {
-            let choices: [(usize, Statement); _] =
-                [(3, Self::hash), (2, Self::log), (1, Self::call_out), (3, Self::soil)];
+            let choices: [(usize, Statement); _] = [
+                (3, Self::hash),
+                (2, Self::log),
+                (1, Self::call_out),
+                (3, Self::soil),
+            ];
             self.choose("litterer", &choices)(self);
         }
     }
@@ -62,7 +66,9 @@ impl Generator {
         let types = ["uint256"; SOILED_WORDS].join(", ");
         let words = ["x"; SOILED_WORDS].join(", ");
         self.member(format!("event Soiled({types});"));
-        self.member(format!("function soil(uint256 x) internal {{ emit Soiled({words}); }}"));
+        self.member(format!(
+            "function soil(uint256 x) internal {{ emit Soiled({words}); }}"
+        ));
         self.line(format!("soil(0x{});", "5a".repeat(32)));
     }
 
@@ -136,7 +142,11 @@ impl Generator {
             1 => format!("abi.encodePacked({})", self.tuple().join(", ")),
             _ => format!("abi.encode({})", self.arguments().0.join(", ")),
         };
-        let function = if self.out.one_in(8) { "sha256" } else { "keccak256" };
+        let function = if self.out.one_in(8) {
+            "sha256"
+        } else {
+            "keccak256"
+        };
         let statement = self.mix(&format!("uint256({function}({encoding}))"));
         self.line(statement);
     }
@@ -144,7 +154,10 @@ impl Generator {
     fn log(&mut self) {
         let name = self.out.name("Logged");
         let (values, types) = self.arguments();
-        let mut types: Vec<String> = types.iter().map(|name| name.replace(" memory", "")).collect();
+        let mut types: Vec<String> = types
+            .iter()
+            .map(|name| name.replace(" memory", ""))
+            .collect();
         if self.out.one_in(4) {
             let indexed = self.out.below(types.len());
             types[indexed] += " indexed";
@@ -160,20 +173,32 @@ impl Generator {
             0 => {
                 // The identity precompile returns its input.
                 let read = self.mix("uint256(keccak256(r))");
-                format!("{{ (, bytes memory r) = address(4).staticcall(abi.encode({values})); {read} }}")
+                format!(
+                    "{{ (, bytes memory r) = address(4).staticcall(abi.encode({values})); {read} }}"
+                )
             }
             1 => {
-                let signer = format!("uint160(ecrecover(bytes32(h), 29, bytes32({}), bytes32(b)))", self.word());
+                let signer = format!(
+                    "uint160(ecrecover(bytes32(h), 29, bytes32({}), bytes32(b)))",
+                    self.word()
+                );
                 self.mix(&signer)
             }
             2 => {
                 let name = self.out.name("sink");
-                self.member(format!("function {name}({}) external {{}}", types.join(", ")));
+                self.member(format!(
+                    "function {name}({}) external {{}}",
+                    types.join(", ")
+                ));
                 format!("this.{name}({values});")
             }
             _ => {
                 let call = format!("this.{}({values})", self.echo(&types));
-                if types.iter().all(|name| name == "uint256") { self.mix(&call) } else { format!("{call};") }
+                if types.iter().all(|name| name == "uint256") {
+                    self.mix(&call)
+                } else {
+                    format!("{call};")
+                }
             }
         };
         self.line(statement);
@@ -184,15 +209,25 @@ impl Generator {
             "function fail(uint256 x) external pure returns (uint256) { \
              require(x % 3 != 0, \"a reason that is longer than one word\"); return 7 / (x % 3 - 1); }",
         );
-        let mut statement = format!("try this.fail({}) returns (uint256 r) {{ {} }}", self.word(), self.mix("r"));
+        let mut statement = format!(
+            "try this.fail({}) returns (uint256 r) {{ {} }}",
+            self.word(),
+            self.mix("r")
+        );
         if self.out.one_in(2) {
-            statement += &format!(" catch Error(string memory r) {{ {} }}", self.mix("uint256(keccak256(bytes(r)))"));
+            statement += &format!(
+                " catch Error(string memory r) {{ {} }}",
+                self.mix("uint256(keccak256(bytes(r)))")
+            );
         }
         if self.out.one_in(3) {
             statement += &format!(" catch Panic(uint256 r) {{ {} }}", self.mix("r"));
         }
         if self.out.one_in(2) {
-            statement += &format!(" catch (bytes memory r) {{ {} }}", self.mix("uint256(keccak256(r))"));
+            statement += &format!(
+                " catch (bytes memory r) {{ {} }}",
+                self.mix("uint256(keccak256(r))")
+            );
         } else {
             statement += " catch {}";
         }
@@ -202,9 +237,13 @@ impl Generator {
     fn create(&mut self) {
         self.global("contract Child { uint256 x; constructor(uint256 y) { x = y; } }");
         let mut statement = format!("new Child({});", self.word());
-        let reads_leftovers = !self.libraries.is_empty() || (self.conduct != Conduct::Absent && !self.stores_addresses);
+        let reads_leftovers = !self.libraries.is_empty()
+            || (self.conduct != Conduct::Absent && !self.stores_addresses);
         if reads_leftovers {
-            statement += &format!(" {} calldatacopy(mload(0x40), calldatasize(), 0x800) }}", self.assembly_opening());
+            statement += &format!(
+                " {} calldatacopy(mload(0x40), calldatasize(), 0x800) }}",
+                self.assembly_opening()
+            );
         }
         self.line(statement);
     }
@@ -224,9 +263,15 @@ impl Generator {
         let condition = format!("{} % 5 == 4", self.input());
         let words = self.tuple();
         let name = self.out.name("Failed");
-        self.member(format!("error {name}({}uint256);", "uint256, ".repeat(words.len())));
+        self.member(format!(
+            "error {name}({}uint256);",
+            "uint256, ".repeat(words.len())
+        ));
         let statement = match self.out.below(3) {
-            0 => format!("require(!({condition}), string({}));", self.object(Shape::Bytes)),
+            0 => format!(
+                "require(!({condition}), string({}));",
+                self.object(Shape::Bytes)
+            ),
             1 => format!("require(!({condition}), {name}({}, h));", words.join(", ")),
             _ => format!("if ({condition}) revert {name}({}, h);", words.join(", ")),
         };
@@ -247,8 +292,14 @@ impl Generator {
 
     fn repeat(&mut self) {
         let counter = self.out.name("i");
-        let limit = if self.out.one_in(3) { "2".to_owned() } else { format!("{} % 4", self.input()) };
-        self.line(format!("for (uint256 {counter}; {counter} < {limit}; {counter}++) {{"));
+        let limit = if self.out.one_in(3) {
+            "2".to_owned()
+        } else {
+            format!("{} % 4", self.input())
+        };
+        self.line(format!(
+            "for (uint256 {counter}; {counter} < {limit}; {counter}++) {{"
+        ));
         self.frame.counters.push(counter);
         if self.out.one_in(2) {
             self.assign();
@@ -266,7 +317,11 @@ impl Generator {
     /// Saves the free pointer, runs some statements, and frees what they have allocated.
     fn checkpoint(&mut self) {
         let name = self.out.name("saved");
-        let save = format!("{} {name} := {} }}", self.assembly_opening(), self.free_pointer());
+        let save = format!(
+            "{} {name} := {} }}",
+            self.assembly_opening(),
+            self.free_pointer()
+        );
         self.line(format!("{{\nuint256 {name}; {save}\n{{"));
         let was_temporary = self.frame.is_temporary;
         self.frame.is_temporary |= !self.misses();
@@ -274,7 +329,11 @@ impl Generator {
         self.block();
         self.frame.checkpoints.pop();
         self.frame.is_temporary = was_temporary;
-        let restore = format!("{} {} }}", self.assembly_opening(), self.set_free_pointer(&name));
+        let restore = format!(
+            "{} {} }}",
+            self.assembly_opening(),
+            self.set_free_pointer(&name)
+        );
         self.line(format!("{restore}\n}}"));
     }
 }

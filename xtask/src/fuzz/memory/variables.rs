@@ -71,7 +71,13 @@ impl Variable {
 
 impl Generator {
     pub(super) fn shape(&mut self) -> Shape {
-        let shapes = [(5, Shape::Bytes), (3, Shape::Words), (6, Shape::Triple), (2, Shape::Pair), (1, Shape::Narrow)];
+        let shapes = [
+            (5, Shape::Bytes),
+            (3, Shape::Words),
+            (6, Shape::Triple),
+            (2, Shape::Pair),
+            (1, Shape::Narrow),
+        ];
         let shape = self.choose("shape", &shapes);
         match shape {
             Shape::Pair => self.global("struct Pair { uint256 x; uint256 y; }"),
@@ -83,7 +89,12 @@ impl Generator {
 
     /// One of the variables in scope that pass the test.
     pub(super) fn variable(&mut self, test: impl Fn(&Variable) -> bool) -> Option<Variable> {
-        let matching: Vec<&Variable> = self.frame.variables.iter().filter(|variable| test(variable)).collect();
+        let matching: Vec<&Variable> = self
+            .frame
+            .variables
+            .iter()
+            .filter(|variable| test(variable))
+            .collect();
         self.out.rng.choice(matching).cloned()
     }
 
@@ -99,19 +110,29 @@ impl Generator {
             &[
                 (12, Holder::Reference),
                 (3 * usize::from(has_assembly), Holder::Number),
-                (usize::from(has_assembly && self.has_cancun()), Holder::Transient),
+                (
+                    usize::from(has_assembly && self.has_cancun()),
+                    Holder::Transient,
+                ),
                 (4 * usize::from(self.stores_addresses), Holder::References),
-                (3 * usize::from(self.stores_addresses && has_assembly), Holder::Numbers),
+                (
+                    3 * usize::from(self.stores_addresses && has_assembly),
+                    Holder::Numbers,
+                ),
             ],
         );
-        let variable = Variable { name: self.out.name("m"), shape: self.shape(), holder };
+        let variable = Variable {
+            name: self.out.name("m"),
+            shape: self.shape(),
+            holder,
+        };
         let mut value = self.value_for(&variable);
         if matches!(holder, Holder::References | Holder::Numbers) {
             value = format!("[{value}, {}]", self.value_for(&variable));
         }
         let name = &variable.name;
-        let may_omit_value =
-            holder == Holder::Reference && (variable.shape.size().is_some() || self.allows_zero_slot());
+        let may_omit_value = holder == Holder::Reference
+            && (variable.shape.size().is_some() || self.allows_zero_slot());
         if holder == Holder::Transient {
             self.member(format!("uint256 transient {name};"));
             self.line(format!("{name} = {value}; {KEEP}"));
@@ -155,7 +176,11 @@ impl Generator {
             return self.call_allocator(variable.shape, "uint256");
         }
         let object = self.object(variable.shape);
-        self.cast(&object, &format!("{} memory", variable.shape.name()), "uint256")
+        self.cast(
+            &object,
+            &format!("{} memory", variable.shape.name()),
+            "uint256",
+        )
     }
 
     /// The variable's object, in Solidity.
@@ -163,7 +188,11 @@ impl Generator {
         let place = self.place(variable);
         match variable.holder {
             Holder::Reference | Holder::References => place,
-            _ => self.cast(&place, "uint256", &format!("{} memory", variable.shape.name())),
+            _ => self.cast(
+                &place,
+                "uint256",
+                &format!("{} memory", variable.shape.name()),
+            ),
         }
     }
 
@@ -173,7 +202,9 @@ impl Generator {
         match variable.holder {
             Holder::Reference | Holder::Number => name.clone(),
             Holder::Transient => format!("tload({name}.slot)"),
-            Holder::References | Holder::Numbers => format!("mload({})", self.pointer_word(variable)),
+            Holder::References | Holder::Numbers => {
+                format!("mload({})", self.pointer_word(variable))
+            }
         }
     }
 
@@ -189,7 +220,9 @@ impl Generator {
         match variable.holder {
             Holder::Reference | Holder::Number => format!("{name} := {address}"),
             Holder::Transient => format!("tstore({name}.slot, {address})"),
-            Holder::References | Holder::Numbers => format!("mstore({}, {address})", self.pointer_word(variable)),
+            Holder::References | Holder::Numbers => {
+                format!("mstore({}, {address})", self.pointer_word(variable))
+            }
         }
     }
 
@@ -208,7 +241,9 @@ impl Generator {
             1 => format!("{opening} mstore(0, x) y := mload(0) }}"),
             _ => format!("{opening} y := x }}"),
         };
-        self.member(format!("function {name}({from} x) internal pure returns ({to} y) {{ {body} }}"));
+        self.member(format!(
+            "function {name}({from} x) internal pure returns ({to} y) {{ {body} }}"
+        ));
         format!("{name}({value})")
     }
 }

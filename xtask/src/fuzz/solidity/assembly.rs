@@ -8,14 +8,18 @@ use super::{Generator, Place};
 
 impl Generator {
     pub(super) fn assembly(&mut self) {
-        let mark = if self.out.one_in(2) { "assembly (\"memory-safe\") {" } else { "assembly {" };
+        let mark = if self.out.one_in(2) {
+            "assembly (\"memory-safe\") {"
+        } else {
+            "assembly {"
+        };
         let is_object = |place: &Place| {
             place.is_pointer
                 && place.location == Location::Memory
                 && (place.ty == Ty::Bytes || place.ty == Ty::Array(Box::new(WORD), None))
         };
         let object = self.place(0, is_object);
-let name = self.out.name("v");
+        let name = self.out.name("v");
         let value = self.value(&WORD, 1);
         self.out.line(format!("uint256 {name} = {value};"));
         self.declare(&name, WORD, Location::Stack);
@@ -63,7 +67,10 @@ let words = SPAN / 32;
     fn yul_block(&mut self, header: &str, start: Option<&str>) {
         let base = if start.is_some() { "base" } else { "0" };
         self.out.line(header);
-        self.out.line(format!("{} calldatacopy({base}, calldatasize(), {SPAN})", start.unwrap_or_default()));
+        self.out.line(format!(
+            "{} calldatacopy({base}, calldatasize(), {SPAN})",
+            start.unwrap_or_default()
+        ));
         let names = |is_wanted: fn(&Place) -> bool| {
             let locals = self.scope[self.first_local..]
                 .iter()
@@ -73,12 +80,16 @@ let words = SPAN / 32;
         let readable = names(|place| place.ty == WORD);
         let writable = names(|place| place.is_writable && place.ty != Ty::Enum);
         let has_function = self.out.one_in(3);
-let calls = self.context.calls.min(2);
+        let calls = self.context.calls.min(2);
         let mut yul = Yul::new(&mut self.out, self.dialect);
         yul.base = start.map(|_| base.to_owned());
         has_function.then(|| yul.function());
         (yul.readable, yul.writable, yul.calls) = (readable, writable, calls);
         yul.statements(1, 4);
-        self.out.line(if start.is_some() { "}".to_owned() } else { format!("return(0, {SPAN})\n}}") });
+        self.out.line(if start.is_some() {
+            "}".to_owned()
+        } else {
+            format!("return(0, {SPAN})\n}}")
+        });
     }
 }

@@ -110,25 +110,44 @@ pub(super) fn program(rng: Rng, dialect: Dialect) -> String {
 
 impl Generator {
     fn value_type(&mut self) -> Ty {
-        let bits = self.out.pick(&[8, 8, 16, 24, 32, 64, 96, 128, 136, 248, 256, 256]);
+        let bits = self
+            .out
+            .pick(&[8, 8, 16, 24, 32, 64, 96, 128, 136, 248, 256, 256]);
         match self.out.below(20) {
             0..=6 => WORD,
             7..=10 => Ty::Uint(bits),
             11..=14 => Ty::Int(bits),
             15 | 16 => Ty::Fixed(bits / 8),
-            _ => self.out.pick(&[Ty::Bool, Ty::Bool, Ty::Address, Ty::Address, Ty::Enum, Ty::Price]),
+            _ => self.out.pick(&[
+                Ty::Bool,
+                Ty::Bool,
+                Ty::Address,
+                Ty::Address,
+                Ty::Enum,
+                Ty::Price,
+            ]),
         }
     }
 
     /// A type that can be in memory.
     fn any_type(&mut self) -> Ty {
         let ty = self.out.pick(&self.pool);
-        if ty.has_mapping() || !self.out.one_in(3) { self.value_type() } else { ty }
+        if ty.has_mapping() || !self.out.one_in(3) {
+            self.value_type()
+        } else {
+            ty
+        }
     }
 
     fn peer(&mut self) {
         self.out.line(PEER);
-        for (index, ty) in self.pool.iter().enumerate().filter(|(_, ty)| !ty.has_mapping()).take(3) {
+        for (index, ty) in self
+            .pool
+            .iter()
+            .enumerate()
+            .filter(|(_, ty)| !ty.has_mapping())
+            .take(3)
+        {
             self.out.line(format!(
                 "function echo{index}({ty} calldata x) external pure returns ({ty} memory) {{ return x; }}"
             ));
@@ -142,8 +161,12 @@ impl Generator {
         for _ in 0..self.out.below(3) {
             let visibility = self.out.pick(&["internal", "internal", "public"]);
             let function = self.function(visibility, "");
-            functions.push(Function { path: format!("L.{}", function.path), ..function.clone() });
-            self.functions.extend((visibility == "internal").then_some(function));
+            functions.push(Function {
+                path: format!("L.{}", function.path),
+                ..function.clone()
+            });
+            self.functions
+                .extend((visibility == "internal").then_some(function));
         }
         self.functions = functions;
         self.out.line("}");
@@ -167,22 +190,28 @@ impl Generator {
         let mut fills = String::new();
         for _ in 0..2 + self.out.below(3) {
             let variable = self.out.name("s");
-let index = self.out.below(self.pool.len());
+            let index = self.out.below(self.pool.len());
             if self.out.one_in(2) {
                 let ty = self.value_type();
                 let attributes = self.out.pick(&["internal", "public", "immutable"]);
-let value = ty.of_word("mix(sum, 3)");
+                let value = ty.of_word("mix(sum, 3)");
                 self.state_variable(ty, attributes, &variable, &format!(" = {value}"));
             } else {
                 let has_getter = !self.pool[index].has(
                     |ty| matches!(ty, Ty::Struct(_, fields) if ty.has_mapping() || !fields.iter().any(Ty::is_value)),
                 );
-                let attributes = if has_getter && self.out.one_in(4) { "public" } else { "internal" };
+                let attributes = if has_getter && self.out.one_in(4) {
+                    "public"
+                } else {
+                    "internal"
+                };
                 self.state_variable(self.pool[index].clone(), attributes, &variable, "");
                 fills += &format!("fill{index}({variable}, seed % 9 + {index});\n");
             }
         }
-        self.out.line(format!("function {name}(uint256 seed) internal {{\n{fills}}}"));
+        self.out.line(format!(
+            "function {name}(uint256 seed) internal {{\n{fills}}}"
+        ));
     }
 
     fn contracts(&mut self) {
@@ -191,15 +220,20 @@ let value = ty.of_word("mix(sum, 3)");
         // The first three slots take any bits, so that assembly may write to them.
         self.state_variable(WORD, "public", "sum", "");
         let packed = [Ty::Uint(64), Ty::Int(32), Ty::Fixed(4), Ty::Uint(128), WORD];
-        for (ty, index) in packed
-            .iter()
-            .zip(0..) { self.state_variable(ty.clone(), "internal", &format!("p{index}"), ""); }
-        if self.dialect.evm_version.has(Opcode::TStore) {
-            for (ty, index) in packed[..2]
-                .iter()
-                .zip(0..) { self.state_variable(ty.clone(), "transient", &format!("t{index}"), ""); }
+        for (ty, index) in packed.iter().zip(0..) {
+            self.state_variable(ty.clone(), "internal", &format!("p{index}"), "");
         }
-        self.state_variable(Ty::Mapping(Box::new(WORD), Box::new(WORD)), "internal", "book", "");
+        if self.dialect.evm_version.has(Opcode::TStore) {
+            for (ty, index) in packed[..2].iter().zip(0..) {
+                self.state_variable(ty.clone(), "transient", &format!("t{index}"), "");
+            }
+        }
+        self.state_variable(
+            Ty::Mapping(Box::new(WORD), Box::new(WORD)),
+            "internal",
+            "book",
+            "",
+        );
         self.state_variables("fillA");
         self.out.line(
             "Peer immutable peer;\nconstructor(uint256 seed) { peer = new Peer(seed % 5); sum = seed; fillA(seed); }",
@@ -207,9 +241,15 @@ let value = ty.of_word("mix(sum, 3)");
         self.routine("receive() external payable", &[], 0);
         self.routine("function touch(uint256 x) external", &["x"], 0);
         for name in ["left", "right"] {
-            self.routine(&format!("function {name}(uint256 x) internal returns (uint256 y)"), &["x", "y"], 0);
+            self.routine(
+                &format!("function {name}(uint256 x) internal returns (uint256 y)"),
+                &["x", "y"],
+                0,
+            );
         }
-        for _ in 0..self.out.below(3) { self.modifier(); }
+        for _ in 0..self.out.below(3) {
+            self.modifier();
+        }
         for _ in 0..1 + self.out.below(4) {
             let function = self.function("internal", " virtual");
             self.functions.push(function);
@@ -224,14 +264,20 @@ let value = ty.of_word("mix(sum, 3)");
         self.state_variables("fillC");
         self.overriding(&overridden, earlier, "override(A, B)");
         self.out.line("constructor(uint256 seed) payable A(mix(seed % 100, p0++)) { fillB(seed); fillC(seed); }");
-        self.out.line("function refill(uint256 seed) external { fillA(seed); fillB(seed); fillC(seed); }");
+        self.out.line(
+            "function refill(uint256 seed) external { fillA(seed); fillB(seed); fillC(seed); }",
+        );
         if self.out.one_in(3) {
             self.out.line("fallback(bytes calldata input) external payable returns (bytes memory) { return abi.encode(input, msg.sig, sum); }");
         }
         for _ in 0..2 + self.out.below(3) {
             let visibility = self.out.pick(&["external", "external payable", "public"]);
             let function = self.function(visibility, "");
-            self.functions.push(Function { path: format!("this.{}", function.path), is_external: true, ..function });
+            self.functions.push(Function {
+                path: format!("this.{}", function.path),
+                is_external: true,
+                ..function
+            });
         }
         self.out.line("}");
     }
@@ -240,8 +286,12 @@ let value = ty.of_word("mix(sum, 3)");
     fn routine(&mut self, header: &str, variables: &[&str], calls: usize) {
         self.out.line(format!("{header} {{"));
         (self.results, self.context.calls) = (None, calls);
-        for name in variables.iter() { self.declare(name, WORD, Location::Stack); }
-        for _ in 0..=self.out.below(2) { self.assignment(); }
+        for name in variables.iter() {
+            self.declare(name, WORD, Location::Stack);
+        }
+        for _ in 0..=self.out.below(2) {
+            self.assignment();
+        }
         self.close_function();
     }
 
@@ -251,8 +301,14 @@ let value = ty.of_word("mix(sum, 3)");
         (self.results, self.context.calls) = (None, 0);
         self.declare("x", WORD, Location::Stack);
         self.statement(0);
-        let placeholder =
-            self.out.pick(&["_;", "_;", "_;", "_; _;", "if (x % 5 != 4) _;", "for (uint256 n; n < 2; n++) _;"]);
+        let placeholder = self.out.pick(&[
+            "_;",
+            "_;",
+            "_;",
+            "_; _;",
+            "if (x % 5 != 4) _;",
+            "for (uint256 n; n < 2; n++) _;",
+        ]);
         self.out.line(placeholder);
         self.statement(0);
         self.close_function();
@@ -261,22 +317,47 @@ let value = ty.of_word("mix(sum, 3)");
 
     fn function(&mut self, visibility: &str, attributes: &str) -> Function {
         let is_open = visibility != "internal";
-        let most = if self.dialect.is_wide && self.out.one_in(3) { 20 } else { 4 };
+        let most = if self.dialect.is_wide && self.out.one_in(3) {
+            20
+        } else {
+            4
+        };
         let parameter = |_| match self.out.pick(&self.pool) {
-            ty if !(is_open && self.context.in_contract) && self.out.one_in(5) => (ty, Location::Storage),
-            _ => (self.any_type(), if is_open && self.out.one_in(2) { Location::Calldata } else { Location::Memory }),
+            ty if !(is_open && self.context.in_contract) && self.out.one_in(5) => {
+                (ty, Location::Storage)
+            }
+            _ => (
+                self.any_type(),
+                if is_open && self.out.one_in(2) {
+                    Location::Calldata
+                } else {
+                    Location::Memory
+                },
+            ),
         };
         let mut parameters: Vec<_> = (0..most).map(parameter).collect();
         parameters.truncate(self.out.below(most));
         // A call needs some variable to pass.
         parameters.retain(|(ty, location)| {
-            *location != Location::Storage || !self.context.in_contract || self.scope.iter().any(|it| it.ty == *ty)
+            *location != Location::Storage
+                || !self.context.in_contract
+                || self.scope.iter().any(|it| it.ty == *ty)
         });
         parameters.insert(0, (WORD, Location::Stack));
-        let results =
-            (0..self.out.below(most.min(12) - 1).max(usize::from(is_open))).map(|_| self.any_type()).collect();
-        let function = Function { path: self.out.name("f"), parameters, results, is_external: false };
-        self.open_function(&function, &format!("{visibility}{attributes}"), if is_open { 4 } else { 2 });
+        let results = (0..self.out.below(most.min(12) - 1).max(usize::from(is_open)))
+            .map(|_| self.any_type())
+            .collect();
+        let function = Function {
+            path: self.out.name("f"),
+            parameters,
+            results,
+            is_external: false,
+        };
+        self.open_function(
+            &function,
+            &format!("{visibility}{attributes}"),
+            if is_open { 4 } else { 2 },
+        );
         self.statements(2, if is_open { 8 } else { 4 });
         if !is_open && self.out.one_in(4) {
             self.out.line("if (depth % 3 != 0) {");
@@ -292,7 +373,13 @@ let value = ty.of_word("mix(sum, 3)");
         let later = self.functions.split_off(earlier);
         self.open_function(function, &format!("internal virtual {attributes}"), 1);
         self.statements(1, 2);
-        self.call_statement(&Function { path: format!("super.{}", function.path), ..function.clone() }, Some("0"));
+        self.call_statement(
+            &Function {
+                path: format!("super.{}", function.path),
+                ..function.clone()
+            },
+            Some("0"),
+        );
         self.finish_function(function);
         self.functions.extend(later);
     }
@@ -315,18 +402,35 @@ let value = ty.of_word("mix(sum, 3)");
         self.context.calls = 0;
         let mut modifiers = String::new();
         while !self.modifiers.is_empty() && self.out.one_in(4) {
-            modifiers += &format!(" {}({})", self.out.pick(&self.modifiers), self.value(&WORD, 1));
+            modifiers += &format!(
+                " {}({})",
+                self.out.pick(&self.modifiers),
+                self.value(&WORD, 1)
+            );
         }
         let is_named = self.out.one_in(2);
-        let names: Vec<String> =
-            function.results.iter().map(|_| if is_named { self.out.name("r") } else { String::new() }).collect();
+        let names: Vec<String> = function
+            .results
+            .iter()
+            .map(|_| {
+                if is_named {
+                    self.out.name("r")
+                } else {
+                    String::new()
+                }
+            })
+            .collect();
         let results: Vec<String> = function
             .results
             .iter()
             .zip(&names)
             .map(|(ty, name)| format!("{} {name}", ty.declared(Location::Memory)))
             .collect();
-        let results = if results.is_empty() { String::new() } else { format!(" returns ({})", results.join(", ")) };
+        let results = if results.is_empty() {
+            String::new()
+        } else {
+            format!(" returns ({})", results.join(", "))
+        };
         self.out.line(format!(
             "function {}({}) {attributes}{modifiers}{results} {{",
             function.path,
@@ -345,7 +449,10 @@ let value = ty.of_word("mix(sum, 3)");
     fn finish_function(&mut self, function: &Function) {
         for local in &self.scope[self.first_local..] {
             if self.context.in_contract && !local.ty.has_mapping() && self.out.one_in(2) {
-                self.out.line(format!("sum = mix(sum, {});", local.ty.to_word(&local.text)));
+                self.out.line(format!(
+                    "sum = mix(sum, {});",
+                    local.ty.to_word(&local.text)
+                ));
             }
         }
         if !function.results.is_empty() && !self.out.one_in(5) {
@@ -361,15 +468,28 @@ let value = ty.of_word("mix(sum, 3)");
     }
 
     fn declare(&mut self, name: &str, ty: Ty, location: Location) {
-        let location = if ty.is_value() { Location::Stack } else { location };
-        self.scope.push(Place { text: name.to_owned(), is_pointer: !ty.is_value(), ty, location, is_writable: true });
+        let location = if ty.is_value() {
+            Location::Stack
+        } else {
+            location
+        };
+        self.scope.push(Place {
+            text: name.to_owned(),
+            is_pointer: !ty.is_value(),
+            ty,
+            location,
+            is_writable: true,
+        });
     }
 
     fn scoped(&mut self, work: impl FnOnce(&mut Self)) {
         let length = self.scope.len();
-let context = self.context;
+        let context = self.context;
         work(self);
         self.scope.truncate(length);
-        self.context = Context { calls: self.context.calls, ..context };
+        self.context = Context {
+            calls: self.context.calls,
+            ..context
+        };
     }
 }

@@ -32,7 +32,10 @@ pub(super) enum Location {
 
 impl Ty {
     pub(super) fn is_value(&self) -> bool {
-        !matches!(self, Ty::Bytes | Ty::String | Ty::Array(..) | Ty::Struct(..) | Ty::Mapping(..))
+        !matches!(
+            self,
+            Ty::Bytes | Ty::String | Ty::Array(..) | Ty::Struct(..) | Ty::Mapping(..)
+        )
     }
 
     pub(super) fn is_integer(&self) -> bool {
@@ -55,14 +58,23 @@ impl Ty {
 
     /// Whether solc's legacy generator can copy it from there to storage.
     pub(super) fn legacy_stores_from(&self, location: Location) -> bool {
-        let of_structs = |ty: &Ty| matches!(ty, Ty::Array(element, _) if matches!(**element, Ty::Struct(..)));
+        let of_structs =
+            |ty: &Ty| matches!(ty, Ty::Array(element, _) if matches!(**element, Ty::Struct(..)));
         let of_references = |ty: &Ty| matches!(ty, Ty::Array(element, _) if !element.is_value());
         location == Location::Storage
-            || !self.has(if location == Location::Memory { of_structs } else { of_references })
+            || !self.has(if location == Location::Memory {
+                of_structs
+            } else {
+                of_references
+            })
     }
 
     pub(super) fn declared(&self, location: Location) -> String {
-        if self.is_value() { self.to_string() } else { format!("{self} {}", format!("{location:?}").to_lowercase()) }
+        if self.is_value() {
+            self.to_string()
+        } else {
+            format!("{self} {}", format!("{location:?}").to_lowercase())
+        }
     }
 
     /// A `uint256` that depends on all of a value.
@@ -107,7 +119,11 @@ impl fmt::Display for Ty {
             Ty::Bytes => f.write_str("bytes"),
             Ty::String => f.write_str("string"),
             Ty::Array(element, length) => {
-                write!(f, "{element}[{}]", length.map(|length| length.to_string()).unwrap_or_default())
+                write!(
+                    f,
+                    "{element}[{}]",
+                    length.map(|length| length.to_string()).unwrap_or_default()
+                )
             }
             Ty::Struct(number, _) => write!(f, "S{number}"),
             Ty::Mapping(key, value) => write!(f, "mapping({key} => {value})"),

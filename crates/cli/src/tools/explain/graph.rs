@@ -54,8 +54,13 @@ struct Edge {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Drawing {
-    Graph { boxes: Vec<Label>, arrows: Vec<Arrow> },
-    Refused { refusal: String },
+    Graph {
+        boxes: Vec<Label>,
+        arrows: Vec<Arrow>,
+    },
+    Refused {
+        refusal: String,
+    },
 }
 
 /// Lines of text around a centre.
@@ -79,10 +84,18 @@ pub(super) struct Arrow {
 impl Label {
     fn new(lines: Vec<String>, padding: f64) -> Label {
         // No character takes more than two columns.
-        let columns = |line: &String| line.chars().map(|it| if it.is_ascii() { 1.0 } else { 2.0 }).sum();
+        let columns = |line: &String| {
+            line.chars()
+                .map(|it| if it.is_ascii() { 1.0 } else { 2.0 })
+                .sum()
+        };
         let width = CHARACTER_WIDTH * lines.iter().map(columns).fold(0.0, f64::max);
         let height = LINE_HEIGHT * lines.len() as f64;
-        Label { lines, centre: [0; 2], size: [width, height].map(|length| (length + 2.0 * padding).ceil()) }
+        Label {
+            lines,
+            centre: [0; 2],
+            size: [width, height].map(|length| (length + 2.0 * padding).ceil()),
+        }
     }
 
     fn move_to(&mut self, x: Option<f64>, y: Option<f64>) {
@@ -93,7 +106,10 @@ impl Label {
 impl Code {
     /// One for each function.
     pub(super) fn drawings(&self) -> Vec<Drawing> {
-        self.functions.iter().map(|function| self.draw(&function.blocks)).collect()
+        self.functions
+            .iter()
+            .map(|function| self.draw(&function.blocks))
+            .collect()
     }
 
     fn draw(&self, blocks: &[Block]) -> Drawing {
@@ -106,13 +122,25 @@ impl Code {
             );
             return Drawing::Refused { refusal };
         }
-        let mut boxes: Vec<Label> = blocks.iter().map(|block| Label::new(self.caption(block), PADDING)).collect();
+        let mut boxes: Vec<Label> = blocks
+            .iter()
+            .map(|block| Label::new(self.caption(block), PADDING))
+            .collect();
         let mut arrows = Vec::new();
         for (from, block) in blocks.iter().enumerate() {
             for edge in &block.edges {
-                let text = edge.condition.clone().or(edge.is_back.then(|| "loop".to_owned()));
+                let text = edge
+                    .condition
+                    .clone()
+                    .or(edge.is_back.then(|| "loop".to_owned()));
                 let label = text.map(|text| Label::new(vec![text], 1.0));
-                arrows.push(Arrow { from, to: edge.target, is_back: edge.is_back, points: Vec::new(), label });
+                arrows.push(Arrow {
+                    from,
+                    to: edge.target,
+                    is_back: edge.is_back,
+                    points: Vec::new(),
+                    label,
+                });
             }
         }
         lay_out(&mut boxes, &mut arrows);
@@ -128,7 +156,9 @@ impl Code {
         }
         for (title, values) in [("live: ", &block.live), ("stack:", &block.stack)] {
             if !values.is_empty() {
-                lines.extend(wrapped(std::iter::once(title).chain(values.iter().map(String::as_str))));
+                lines.extend(wrapped(
+                    std::iter::once(title).chain(values.iter().map(String::as_str)),
+                ));
             }
         }
         lines
@@ -141,7 +171,9 @@ fn wrapped<'w>(words: impl Iterator<Item = &'w str>) -> Vec<String> {
     for word in words {
         match lines.last_mut() {
             None => lines.push(word.to_owned()),
-            Some(line) if line.len() + 1 + word.len() <= MAX_COLUMNS => *line = format!("{line} {word}"),
+            Some(line) if line.len() + 1 + word.len() <= MAX_COLUMNS => {
+                *line = format!("{line} {word}")
+            }
             Some(_) => lines.push(format!("       {word}")),
         }
     }
@@ -150,26 +182,51 @@ fn wrapped<'w>(words: impl Iterator<Item = &'w str>) -> Vec<String> {
 
 /// The layers that all edges cross, if each block lies as high as it can.
 fn count_segments(blocks: &[Block]) -> usize {
-    let edges = || blocks.iter().enumerate().flat_map(|(from, block)| block.edges.iter().map(move |edge| (from, edge)));
+    let edges = || {
+        blocks
+            .iter()
+            .enumerate()
+            .flat_map(|(from, block)| block.edges.iter().map(move |edge| (from, edge)))
+    };
     let mut layers = vec![0; blocks.len()];
     for (from, edge) in edges().filter(|(_, edge)| !edge.is_back) {
         layers[edge.target] = usize::max(layers[edge.target], layers[from] + 1);
     }
-    edges().map(|(from, edge)| layers[from].abs_diff(layers[edge.target])).sum()
+    edges()
+        .map(|(from, edge)| layers[from].abs_diff(layers[edge.target]))
+        .sum()
 }
 
 /// Moves the boxes and the labels to their places, and routes the arrows between them.
 fn lay_out(boxes: &mut [Label], arrows: &mut [Arrow]) {
-    let mut graph = Graph::with_options(GraphOptions { directed: true, multigraph: true, compound: false });
+    let mut graph = Graph::with_options(GraphOptions {
+        directed: true,
+        multigraph: true,
+        compound: false,
+    });
     for (index, label) in boxes.iter().enumerate() {
         let [width, height] = label.size;
-        graph.set_node(index.to_string(), Some(NodeLabel { width, height, ..NodeLabel::default() }));
+        graph.set_node(
+            index.to_string(),
+            Some(NodeLabel {
+                width,
+                height,
+                ..NodeLabel::default()
+            }),
+        );
     }
-    let key = |index: usize, arrow: &Arrow| [arrow.from, arrow.to, index].map(|number| number.to_string());
+    let key = |index: usize, arrow: &Arrow| {
+        [arrow.from, arrow.to, index].map(|number| number.to_string())
+    };
     for (index, arrow) in arrows.iter().enumerate() {
         let [from, to, name] = key(index, arrow);
         let [width, height] = arrow.label.as_ref().map_or([0.0; 2], |label| label.size);
-        let label = EdgeLabel { width, height, labelpos: LabelPos::Center, ..EdgeLabel::default() };
+        let label = EdgeLabel {
+            width,
+            height,
+            labelpos: LabelPos::Center,
+            ..EdgeLabel::default()
+        };
         graph.set_edge(from, to, Some(label), Some(&name));
     }
     let options = LayoutOptions {
@@ -182,13 +239,21 @@ fn lay_out(boxes: &mut [Label], arrows: &mut [Arrow]) {
     dagre::layout(&mut graph, Some(options));
 
     for (index, label) in boxes.iter_mut().enumerate() {
-        let node = graph.node(&index.to_string()).expect("the layout keeps every node");
+        let node = graph
+            .node(&index.to_string())
+            .expect("the layout keeps every node");
         label.move_to(node.x, node.y);
     }
     for (index, arrow) in arrows.iter_mut().enumerate() {
         let [from, to, name] = key(index, arrow);
-        let edge = graph.edge(&from, &to, Some(&name)).expect("the layout keeps every edge");
-        arrow.points = edge.points.iter().map(|point| [point.x.round() as i32, point.y.round() as i32]).collect();
+        let edge = graph
+            .edge(&from, &to, Some(&name))
+            .expect("the layout keeps every edge");
+        arrow.points = edge
+            .points
+            .iter()
+            .map(|point| [point.x.round() as i32, point.y.round() as i32])
+            .collect();
         if let Some(label) = &mut arrow.label {
             label.move_to(edge.x, edge.y);
         }

@@ -46,11 +46,23 @@ impl Explain {
         let mut names = Vec::new();
         let mut elements = String::new();
         for (file, name) in &project.contracts {
-            let contract = output.contracts.get(file).and_then(|contracts| contracts.get(name));
-            let Some(json) = contract.and_then(|contract| contract.json(Artifact::Explanation)) else { continue };
+            let contract = output
+                .contracts
+                .get(file)
+                .and_then(|contracts| contracts.get(name));
+            let Some(json) = contract.and_then(|contract| contract.json(Artifact::Explanation))
+            else {
+                continue;
+            };
             // An interface or an abstract contract has no code.
-            let Some(code) = serde_json::from_str::<Option<graph::Code>>(json.get())? else { continue };
-            elements += &data_element(&format!("[{},{}]", json.get(), to_string(&code.drawings())?));
+            let Some(code) = serde_json::from_str::<Option<graph::Code>>(json.get())? else {
+                continue;
+            };
+            elements += &data_element(&format!(
+                "[{},{}]",
+                json.get(),
+                to_string(&code.drawings())?
+            ));
             names.push(format!("{file}:{name}"));
         }
         ensure!(!names.is_empty(), "the sources have no contract with code");
@@ -66,5 +78,8 @@ impl Explain {
 
 fn data_element(json: &str) -> String {
     // JSON has `<` only within strings, and without it no text can end the element or start a comment.
-    format!("<script type=\"application/json\">{}</script>\n", json.replace('<', "\\u003c"))
+    format!(
+        "<script type=\"application/json\">{}</script>\n",
+        json.replace('<', "\\u003c")
+    )
 }

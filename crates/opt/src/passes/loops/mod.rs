@@ -9,7 +9,8 @@ mod promote;
 mod unroll;
 
 use ferrosol_ir::{
-    Block, Cfg, Dominators, Edge, Function, Inst, Loops, Op, Origin, Terminator, Value, ValueDef, Values,
+    Block, Cfg, Dominators, Edge, Function, Inst, Loops, Op, Origin, Terminator, Value, ValueDef,
+    Values,
 };
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
@@ -38,7 +39,16 @@ struct Loop {
 type Step = fn(&mut Body, &mut Loop, &Context) -> bool;
 
 pub(crate) fn hoist(body: &mut Body, context: &Context) {
-    each_loop(body, context, &[hoist::rotate_for_storage, hoist::run, promote::peel_first_store, promote::run]);
+    each_loop(
+        body,
+        context,
+        &[
+            hoist::rotate_for_storage,
+            hoist::run,
+            promote::peel_first_store,
+            promote::run,
+        ],
+    );
 }
 
 pub(crate) fn unroll(body: &mut Body, context: &Context) {
@@ -52,11 +62,11 @@ pub(crate) fn step_pointers(body: &mut Body, context: &Context) {
 fn each_loop(body: &mut Body, context: &Context, steps: &[Step]) {
     let cfg = Cfg::new(&body.function);
     // A loop is known by its latch, which rotation keeps within it.
-    let latches = cfg
-        .order
-        .iter()
-        .rev()
-        .filter_map(|&header| cfg.predecessors(header).last().filter(|_| cfg.is_loop_header(header)));
+    let latches = cfg.order.iter().rev().filter_map(|&header| {
+        cfg.predecessors(header)
+            .last()
+            .filter(|_| cfg.is_loop_header(header))
+    });
     for &latch in latches.take(MAX_VISITS) {
         let mut found = None;
         for step in steps {
@@ -75,22 +85,29 @@ impl Loop {
         let cfg = Cfg::new(function);
         let loops = Loops::new(&cfg);
         let header = loops.around(member).next()?;
-        let (&[before, latch], true) = (cfg.predecessors(header), cfg.is_reachable(member)) else { return None };
+        let (&[before, latch], true) = (cfg.predecessors(header), cfg.is_reachable(member)) else {
+            return None;
+        };
         if !matches!(function.blocks[before].terminator, Terminator::Jump(_)) {
             split_edge(function, before, header);
             return Loop::around(function, member, context);
         }
         let frequency = function.frequency * context.block_frequencies(function)[before];
-        let blocks: Vec<Block> = cfg.order.iter().copied().filter(|&block| loops.contains(header, block)).collect();
+        let blocks: Vec<Block> = cfg
+            .order
+            .iter()
+            .copied()
+            .filter(|&block| loops.contains(header, block))
+            .collect();
         let defined = |&block: &Block| {
-            function.blocks[block]
-                .params
-                .iter()
-                .copied()
-                .chain(function.block_insts(block).flat_map(|inst| inst.results.iter()))
+            function.blocks[block].params.iter().copied().chain(
+                function
+                    .block_insts(block)
+                    .flat_map(|inst| inst.results.iter()),
+            )
         };
         let varying = blocks.iter().flat_map(defined).collect();
-let members = blocks.iter().map(|block| block.index()).collect();
+        let members = blocks.iter().map(|block| block.index()).collect();
         (frequency > 0.0).then(|| Loop {
             dominators: Dominators::new(&cfg),
             cfg,
@@ -120,22 +137,33 @@ let members = blocks.iter().map(|block| block.index()).collect();
     }
 
     fn insts<'f>(&'f self, function: &'f Function) -> impl Iterator<Item = (Block, Inst)> {
-        self.blocks.iter().flat_map(|&block| function.blocks[block].insts.iter().map(move |&inst| (block, inst)))
+        self.blocks.iter().flat_map(|&block| {
+            function.blocks[block]
+                .insts
+                .iter()
+                .map(move |&inst| (block, inst))
+        })
     }
 
     /// Each way out, with the block that it leaves.
     fn exits<'f>(&'f self, function: &'f Function) -> impl Iterator<Item = (Block, Block)> {
-        let edges = self
-            .blocks
-            .iter()
-            .flat_map(|&block| function.blocks[block].terminator.edges().iter().map(move |edge| (block, edge.target)));
+        let edges = self.blocks.iter().flat_map(|&block| {
+            function.blocks[block]
+                .terminator
+                .edges()
+                .iter()
+                .map(move |edge| (block, edge.target))
+        });
         edges.filter(|edge| !self.contains(edge.1))
     }
 
     /// What a parameter of the header is given on entry, and what for the next round.
     fn arguments(&self, function: &Function, parameter: Value) -> Option<[Value; 2]> {
         (function.values[parameter] == ValueDef::Parameter(self.header())).then_some(())?;
-        let index = function.blocks[self.header()].params.iter().position(|&other| other == parameter)?;
+        let index = function.blocks[self.header()]
+            .params
+            .iter()
+            .position(|&other| other == parameter)?;
         let passed = |from: Block| {
             function.blocks[from]
                 .terminator
@@ -151,20 +179,32 @@ let members = blocks.iter().map(|block| block.index()).collect();
 /// Puts a new block on the first edge between two, and gives it.
 pub(super) fn split_edge(function: &mut Function, from: Block, to: Block) -> Block {
     let middle = function.add_block(0);
-let origin = function.blocks[from].origin;
+    let origin = function.blocks[from].origin;
     let edge = function.blocks[from]
         .terminator
         .edges_mut()
         .iter_mut()
         .find(|edge| edge.target == to)
         .expect("the blocks are joined");
-    function.blocks[middle].terminator = Terminator::Jump(std::mem::replace(edge, Edge::new(middle, &[])));
+    function.blocks[middle].terminator =
+        Terminator::Jump(std::mem::replace(edge, Edge::new(middle, &[])));
     function.blocks[middle].origin = origin;
     middle
 }
 
-fn append(function: &mut Function, block: Block, op: impl Into<Op>, args: &[Value], origin: Origin) -> Inst {
+fn append(
+    function: &mut Function,
+    block: Block,
+    op: impl Into<Op>,
+    args: &[Value],
+    origin: Origin,
+) -> Inst {
     let op = op.into();
-    let inst = function.add_inst(op, Values::from_slice(args), op.arity().map_or(0, |arity| arity.1), origin);
+    let inst = function.add_inst(
+        op,
+        Values::from_slice(args),
+        op.arity().map_or(0, |arity| arity.1),
+        origin,
+    );
     *function.blocks[block].insts.push_mut(inst)
 }

@@ -18,8 +18,14 @@ const LOOP_GAS: f32 = 40.0;
 
 pub(super) fn run(body: &mut Body, found: &mut Loop, context: &Context) -> bool {
     let function = &mut body.function;
-    let Some(rounds) = rounds(function, found) else { return false };
-    let bytes: f32 = found.blocks.iter().map(|&block| size::block_bytes(function, block)).sum();
+    let Some(rounds) = rounds(function, found) else {
+        return false;
+    };
+    let bytes: f32 = found
+        .blocks
+        .iter()
+        .map(|&block| size::block_bytes(function, block))
+        .sum();
     let growth = rounds as f32 * (bytes - LOOP_BYTES).max(1.0) - bytes;
     let saved = LOOP_GAS * rounds as f32;
     let pays = growth <= MAX_BYTES && context.model.price(growth, -saved, found.frequency) < 0.0;
@@ -43,12 +49,19 @@ let size = size_change(growth);
 fn rounds(function: &Function, found: &Loop) -> Option<usize> {
     let (condition, test, stays_if) = header_test(function, found)?;
     let operands: &[Value] = test.map_or(std::slice::from_ref(&condition), |test| &test.args);
-    let parameter = *operands.iter().find(|&&operand| !function.is_constant(operand))?;
+    let parameter = *operands
+        .iter()
+        .find(|&&operand| !function.is_constant(operand))?;
     let counter = Counter::of(function, found, parameter)?;
     let mut count = *function.as_constant(counter.first)?;
     for round in 0..=MAX_ITERATIONS {
-        let word =
-            |&operand: &Value| if operand == parameter { Some(count) } else { function.as_constant(operand).copied() };
+        let word = |&operand: &Value| {
+            if operand == parameter {
+                Some(count)
+            } else {
+                function.as_constant(operand).copied()
+            }
+        };
         let words: Vec<U256> = operands.iter().map(word).collect::<Option<_>>()?;
         let outcome = match test.map(|test| test.op) {
             Some(Op::Evm(opcode)) => word::eval(opcode, &words)?,

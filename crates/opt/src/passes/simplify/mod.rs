@@ -12,7 +12,8 @@ mod stores;
 mod values;
 
 use ferrosol_ir::{
-    Block, Cfg, Dominators, Failure, FuncId, Function, Inst, Op, Opcode, Origin, Spaces, Terminator, Value, Values,
+    Block, Cfg, Dominators, Failure, FuncId, Function, Inst, Op, Opcode, Origin, Spaces,
+    Terminator, Value, Values,
 };
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
@@ -52,7 +53,9 @@ pub(crate) fn run(body: &mut Body, context: &Context) {
     simplifier.walk(&body.parameters);
     simplifier.known.undo(simplifier.after_entry);
     body.heap_pointers = simplifier.known.values_with(|fact| fact.heap);
-    body.small_values = simplifier.known.values_with(|fact| fact.max.bit_len() <= 128);
+    body.small_values = simplifier
+        .known
+        .values_with(|fact| fact.max.bit_len() <= 128);
     body.calls = Some(simplifier.calls);
     body.results = simplifier.results.unwrap_or_default();
     body.stale = false;
@@ -108,13 +111,17 @@ impl Simplifier<'_> {
         // A replaced instruction stays whole: the code of a loop is looked into ahead of the walk, and still names it.
         let data = &self.function.insts[inst];
         let op = data.op;
-let mut args = Values::from_slice(&data.args);
+        let mut args = Values::from_slice(&data.args);
         self.origin = data.origin;
-        for arg in args.iter_mut() { *arg = self.current(*arg); }
+        for arg in args.iter_mut() {
+            *arg = self.current(*arg);
+        }
         match op {
             Op::Guard(failure) => self.guard(failure, args[0], inst),
             Op::Call(callee) => self.call(callee, args, inst),
-            Op::Evm(Opcode::MStore | Opcode::SStore | Opcode::TStore) => self.store(op, args, Some(inst)),
+            Op::Evm(Opcode::MStore | Opcode::SStore | Opcode::TStore) => {
+                self.store(op, args, Some(inst))
+            }
             Op::Evm(Opcode::Revert) if self.known.fact(self.function, args[1]).max.is_zero() => {
                 self.place(Op::Fail(Failure::Bare), Values::new(), Some(inst));
             }
@@ -132,7 +139,9 @@ let mut args = Values::from_slice(&data.args);
     /// What stands for an operand at this point.
     fn current(&mut self, value: Value) -> Value {
         let value = self.replacements.resolve(value);
-        self.known.implied_constant(value).map_or(value, |word| self.function.constant(word))
+        self.known
+            .implied_constant(value)
+            .map_or(value, |word| self.function.constant(word))
     }
 
     fn replace(&mut self, old: Value, new: Value) {
@@ -150,7 +159,10 @@ let mut args = Values::from_slice(&data.args);
 
     /// Appends an instruction to the block: `original` if it is given, or else a new one.
     fn place(&mut self, op: Op, args: Values, original: Option<Inst>) -> Inst {
-        self.state.forget_writes(self.function, self.context, op, &args, |value| self.known.is_heap_pointer(value));
+        self.state
+            .forget_writes(self.function, self.context, op, &args, |value| {
+                self.known.is_heap_pointer(value)
+            });
         self.forget_numbers_if_recursive(op);
         self.halted |= op.halts();
         let inst = match original {
@@ -159,7 +171,10 @@ let mut args = Values::from_slice(&data.args);
                 (data.op, data.args) = (op, args);
                 inst
             }
-            None => self.function.add_inst(op, args, op.arity().map_or(0, |arity| arity.1), self.origin),
+            None => {
+                self.function
+                    .add_inst(op, args, op.arity().map_or(0, |arity| arity.1), self.origin)
+            }
         };
         self.kept.push(inst);
         inst
@@ -173,7 +188,11 @@ let mut args = Values::from_slice(&data.args);
                 self.place(Op::Fail(failure), Values::new(), Some(inst));
             }
             None => {
-                self.place(Op::Guard(failure), Values::from_slice(&[condition]), Some(inst));
+                self.place(
+                    Op::Guard(failure),
+                    Values::from_slice(&[condition]),
+                    Some(inst),
+                );
                 self.known.assume(self.function, condition, false);
             }
         }
@@ -181,7 +200,7 @@ let mut args = Values::from_slice(&data.args);
 
     fn call(&mut self, callee: FuncId, args: Values, inst: Inst) {
         let op = Op::Call(callee);
-let summary = &self.context.summaries[callee];
+        let summary = &self.context.summaries[callee];
         let results = self.function.insts[inst].results;
         if let Some(words) = self.evaluated(callee, &args) {
             for (old, word) in results.iter().zip(words) {
@@ -191,9 +210,13 @@ let summary = &self.context.summaries[callee];
             return;
         }
         // An earlier call with these arguments did not revert, so this one would not.
-        let repeatable = summary.effects.reads.is_empty() && Spaces::REVERT.contains(summary.effects.writes);
+        let repeatable =
+            summary.effects.reads.is_empty() && Spaces::REVERT.contains(summary.effects.writes);
         if repeatable && let Some(earlier) = self.find_number(op, &args) {
-            for (old, new) in results.iter().zip(self.function.insts[earlier].results.iter()) {
+            for (old, new) in results
+                .iter()
+                .zip(self.function.insts[earlier].results.iter())
+            {
                 self.replace(old, new);
             }
             return;
@@ -201,7 +224,12 @@ let summary = &self.context.summaries[callee];
         if repeatable {
             self.set_number(op, &args, inst);
         }
-        self.calls.push((callee, args.iter().map(|&arg| self.known.fact(self.function, arg)).collect()));
+        self.calls.push((
+            callee,
+            args.iter()
+                .map(|&arg| self.known.fact(self.function, arg))
+                .collect(),
+        ));
         self.place(op, args, Some(inst));
         for (result, fact) in results.iter().zip(&summary.results) {
             self.known.define(result, *fact);
@@ -210,8 +238,9 @@ let summary = &self.context.summaries[callee];
     }
 
     fn evaluated(&self, callee: FuncId, args: &[Value]) -> Option<evaluate::Words> {
-        let prepared =
-            self.context.summaries[callee].prepared.filter(|_| self.context.settings.passes.includes(SPECIALIZE))?;
+        let prepared = self.context.summaries[callee]
+            .prepared
+            .filter(|_| self.context.settings.passes.includes(SPECIALIZE))?;
         evaluate::call(self.context.prepared, prepared, self.constants(args)?)
     }
 
@@ -229,7 +258,8 @@ let summary = &self.context.summaries[callee];
     }
 
     fn set_number(&mut self, op: Op, args: &Values, inst: Inst) {
-        self.numbers.insert(number_key(op, args), (inst, self.block));
+        self.numbers
+            .insert(number_key(op, args), (inst, self.block));
     }
 }
 

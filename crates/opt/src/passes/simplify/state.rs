@@ -25,7 +25,10 @@ struct Read {
 
 impl State {
     pub(super) fn word_at(&self, address: Address) -> Option<Value> {
-        self.words.iter().find(|(region, _)| region.start == Some(address)).map(|entry| entry.1)
+        self.words
+            .iter()
+            .find(|(region, _)| region.start == Some(address))
+            .map(|entry| entry.1)
     }
 
     pub(super) fn set_word(&mut self, region: Region, value: Value) {
@@ -37,14 +40,21 @@ impl State {
     }
 
     pub(super) fn result_of(&self, opcode: Opcode, operand: Option<Value>) -> Option<Value> {
-        self.reads.iter().find(|read| read.opcode == opcode && read.operand == operand).map(|read| read.result)
+        self.reads
+            .iter()
+            .find(|read| read.opcode == opcode && read.operand == operand)
+            .map(|read| read.result)
     }
 
     pub(super) fn set_result(&mut self, opcode: Opcode, operand: Option<Value>, result: Value) {
         if self.reads.len() == CAPACITY {
             self.reads.remove(0);
         }
-        self.reads.push(Read { opcode, operand, result });
+        self.reads.push(Read {
+            opcode,
+            operand,
+            result,
+        });
     }
 
     /// Keeps what `other` knows too.
@@ -71,10 +81,12 @@ impl State {
             && let Some(written) = memory::access(function, context, op, args, in_heap).write
             && written.area != Area::NONE
         {
-            self.words.retain(|(region, _)| !region.may_overlap(&written));
+            self.words
+                .retain(|(region, _)| !region.may_overlap(&written));
         }
         if let Op::Object(_) = op {
-            self.words.retain(|(region, _)| region.survives_allocation());
+            self.words
+                .retain(|(region, _)| region.survives_allocation());
         }
         let mut spaces = context.effects(op).writes;
         // Code measures its gas between two reads of the meter, so no load is merged across one.
@@ -83,10 +95,14 @@ impl State {
         }
         if spaces.intersects(Spaces::OUTSIDE) {
             let spares_slot = |slot: Value| match op {
-                Op::Evm(Opcode::SStore | Opcode::TStore) => !storage::may_alias(function, args[0], slot),
-                Op::Call(callee) if !spaces.contains(Spaces::METER) => {
-                    !context.summaries[callee].mod_ref.written.slots.meets(Slots::of(function, slot))
+                Op::Evm(Opcode::SStore | Opcode::TStore) => {
+                    !storage::may_alias(function, args[0], slot)
                 }
+                Op::Call(callee) if !spaces.contains(Spaces::METER) => !context.summaries[callee]
+                    .mod_ref
+                    .written
+                    .slots
+                    .meets(Slots::of(function, slot)),
                 _ => false,
             };
             self.reads.retain(|read| match (read.opcode, read.operand) {

@@ -21,7 +21,10 @@ impl Simplifier<'_> {
             Op::Evm(Opcode::Keccak256) => self.hash(args, original),
             Op::Evm(Opcode::Balance)
                 if self.context.settings.evm_version.has(Opcode::SelfBalance)
-                    && self.function.definition(args[0]).is_some_and(|inst| inst.op == Op::Evm(Opcode::Address)) =>
+                    && self
+                        .function
+                        .definition(args[0])
+                        .is_some_and(|inst| inst.op == Op::Evm(Opcode::Address)) =>
             {
                 self.load(Opcode::SelfBalance.into(), Values::new(), original)
             }
@@ -49,12 +52,17 @@ impl Simplifier<'_> {
 
     fn hash(&mut self, args: Values, original: Option<Inst>) -> Value {
         let op = Op::Evm(Opcode::Keccak256);
-        let Some((length, words)) = self.known_words(args[0], args[1]).filter(|_| !self.function.is_measured()) else {
+        let Some((length, words)) = self
+            .known_words(args[0], args[1])
+            .filter(|_| !self.function.is_measured())
+        else {
             return self.place_value(op, args, original);
         };
         let constant = |&word: &Value| self.function.as_constant(word).map(U256::to_be_bytes::<32>);
         if let Some(content) = words.iter().map(constant).collect::<Option<Vec<_>>>() {
-            return self.function.constant(U256::from_be_bytes(keccak256(&content.as_flattened()[..length as usize])));
+            return self.function.constant(U256::from_be_bytes(keccak256(
+                &content.as_flattened()[..length as usize],
+            )));
         }
         let mut content = words;
         content.push(args[1]);
@@ -68,15 +76,19 @@ impl Simplifier<'_> {
 
     /// The length of a range of memory and the words that cover it, if all are known.
     fn known_words(&self, start: Value, length: Value) -> Option<(u32, Values)> {
-        let length = u32::try_from(self.function.as_constant(length)?).ok().filter(|&n| n <= MAX_HASHED_BYTES)?;
+        let length = u32::try_from(self.function.as_constant(length)?)
+            .ok()
+            .filter(|&n| n <= MAX_HASHED_BYTES)?;
         let start = self.word_region(start).start?;
-        let words = (0..length).step_by(32).map(|offset| self.state.word_at(start.plus(offset)));
+        let words = (0..length)
+            .step_by(32)
+            .map(|offset| self.state.word_at(start.plus(offset)));
         Some((length, words.collect::<Option<_>>()?))
     }
 
     pub(super) fn store(&mut self, op: Op, args: Values, original: Option<Inst>) {
         let place = args[0];
-let value = args[1];
+        let value = args[1];
         if op == Op::Evm(Opcode::MStore) {
             let region = self.word_region(place);
             if region.start.and_then(|start| self.state.word_at(start)) != Some(value) {
@@ -86,21 +98,33 @@ let value = args[1];
             return;
         }
         // A store of the value already there stays: it is what fails in a static call.
-        let load = if op == Op::Evm(Opcode::SStore) { Opcode::SLoad } else { Opcode::TLoad };
+        let load = if op == Op::Evm(Opcode::SStore) {
+            Opcode::SLoad
+        } else {
+            Opcode::TLoad
+        };
         self.place(op, args, original);
         self.state.set_result(load, Some(place), value);
     }
 
     pub(super) fn allocate(&mut self, size: Value) -> Value {
         let start = self.build(Op::FreePointer, &[]);
-        let args = [self.function.constant(U256::from(Op::FREE_POINTER)), self.build(Opcode::Add, &[start, size])];
+        let args = [
+            self.function.constant(U256::from(Op::FREE_POINTER)),
+            self.build(Opcode::Add, &[start, size]),
+        ];
         self.store(Opcode::MStore.into(), Values::from_slice(&args), None);
         start
     }
 
     /// Whether the operation is a copy of no bytes that cannot fail.
     pub(super) fn copies_nothing(&self, op: Op, args: &[Value]) -> bool {
-        matches!(op, Op::Evm(Opcode::CallDataCopy | Opcode::CodeCopy | Opcode::MCopy))
-            && self.function.as_constant(args[2]).is_some_and(U256::is_zero)
+        matches!(
+            op,
+            Op::Evm(Opcode::CallDataCopy | Opcode::CodeCopy | Opcode::MCopy)
+        ) && self
+            .function
+            .as_constant(args[2])
+            .is_some_and(U256::is_zero)
     }
 }

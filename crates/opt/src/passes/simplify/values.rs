@@ -1,6 +1,8 @@
 //! Finds the cheapest value that equals the result of an operation.
 
-use ferrosol_ir::{Arithmetic, Failure, Function, Inst, IntType, Op, Opcode, Spaces, U256, Value, Values};
+use ferrosol_ir::{
+    Arithmetic, Failure, Function, Inst, IntType, Op, Opcode, Spaces, U256, Value, Values,
+};
 use ferrosol_target::word;
 use smallvec::{SmallVec, smallvec};
 
@@ -23,7 +25,10 @@ impl Subject for Simplifier<'_> {
     fn has_single_use(&self, value: Value) -> bool {
         // An offset from the heap's start ends as one push, so a copy of it is free.
         let is_free = || {
-            let base = self.function.definition(value).and_then(|inst| self.function.definition(*inst.args.get(1)?));
+            let base = self
+                .function
+                .definition(value)
+                .and_then(|inst| self.function.definition(*inst.args.get(1)?));
             base.is_some_and(|base| base.op == Op::HeapStart(0))
         };
         self.use_count(value) <= 1 || is_free()
@@ -36,23 +41,40 @@ impl Simplifier<'_> {
     }
 
     /// The result of an operation. If it takes an instruction, that is `original` where one is given.
-    pub(super) fn compute(&mut self, mut op: Op, mut args: Values, original: Option<Inst>) -> Value {
+    pub(super) fn compute(
+        &mut self,
+        mut op: Op,
+        mut args: Values,
+        original: Option<Inst>,
+    ) -> Value {
         if let Op::Evm(opcode @ (Opcode::Gt | Opcode::SGt)) = op {
-            op = Op::Evm(if opcode == Opcode::Gt { Opcode::Lt } else { Opcode::SLt });
+            op = Op::Evm(if opcode == Opcode::Gt {
+                Opcode::Lt
+            } else {
+                Opcode::SLt
+            });
             args.swap(0, 1);
         } else if commutes(op) && self.function.is_constant(args[1]) {
             args.swap(0, 1);
         }
         match op {
             Op::HeapStart(offset @ 1..) => {
-                let args = [self.function.constant(U256::from(offset)), self.build(Op::HeapStart(0), &[])];
+                let args = [
+                    self.function.constant(U256::from(offset)),
+                    self.build(Op::HeapStart(0), &[]),
+                ];
                 self.build(Opcode::Add, &args)
             }
             Op::Alloc => self.allocate(args[0]),
-            Op::AssumeRange(_) if Fact::of_result(op, &self.fact(args[0]), &Fact::ANY) == self.fact(args[0]) => args[0],
+            Op::AssumeRange(_)
+                if Fact::of_result(op, &self.fact(args[0]), &Fact::ANY) == self.fact(args[0]) =>
+            {
+                args[0]
+            }
             Op::Checked(arithmetic, ty) => self.checked(arithmetic, ty, args, original),
             _ if op.effects().is_pure() => self.pure(op, args, original),
-            _ if (Spaces::STATE | Spaces::MEMORY | Spaces::RETURN_DATA).contains(op.effects().reads)
+            _ if (Spaces::STATE | Spaces::MEMORY | Spaces::RETURN_DATA)
+                .contains(op.effects().reads)
                 && op.effects().writes.is_empty() =>
             {
                 self.load(op, args, original)
@@ -106,14 +128,27 @@ impl Simplifier<'_> {
 
     pub(super) fn constants(&self, args: &[Value]) -> Option<SmallVec<[U256; 3]>> {
         let all = args.iter().all(|&arg| self.function.is_constant(arg));
-        all.then(|| args.iter().filter_map(|&arg| self.function.as_constant(arg).copied()).collect())
+        all.then(|| {
+            args.iter()
+                .filter_map(|&arg| self.function.as_constant(arg).copied())
+                .collect()
+        })
     }
 
-    fn checked(&mut self, arithmetic: Arithmetic, ty: IntType, args: Values, original: Option<Inst>) -> Value {
+    fn checked(
+        &mut self,
+        arithmetic: Arithmetic,
+        ty: IntType,
+        args: Values,
+        original: Option<Inst>,
+    ) -> Value {
         let op = Op::Checked(arithmetic, ty);
         let [a, b] = [args[0], args[1]].map(|arg| self.known.fact(self.function, arg));
         let fact = Fact::of_result(op, &a, &b);
-        let exact = a.as_constant().zip(b.as_constant()).map(|(a, b)| ty.checked(arithmetic, a, b));
+        let exact = a
+            .as_constant()
+            .zip(b.as_constant())
+            .map(|(a, b)| ty.checked(arithmetic, a, b));
         if exact == Some(None) {
             self.place(Op::Fail(Failure::OVERFLOW), Values::new(), None);
             return args[0];
@@ -126,14 +161,15 @@ impl Simplifier<'_> {
                 Arithmetic::Mul => a.max <= U256::ONE,
             }
             || Fact::always_fits(arithmetic, ty, &a, &b)
-            || (is_unsigned_difference && self.known.less(self.function, args[0], args[1]) == Some(false));
+            || (is_unsigned_difference
+                && self.known.less(self.function, args[0], args[1]) == Some(false));
         if fits {
             let value = self.pure(arithmetic.opcode().into(), args, original);
             self.known.narrow(self.function, value, &fact);
             return value;
         }
         let left = args[0];
-let right = args[1];
+        let right = args[1];
         let value = self.numbered(op, args, fact, original);
         if is_unsigned_difference {
             self.known.assume_less(self.function, left, right, false);
@@ -166,7 +202,9 @@ let right = args[1];
         }
         match term {
             Term::Variable { index, .. } => self.current(bindings.get(*index)),
-            Term::Apply { opcode, operands, .. } => {
+            Term::Apply {
+                opcode, operands, ..
+            } => {
                 let mut args: Values = smallvec![];
                 for operand in operands {
                     args.push(self.instantiate(operand, bindings));

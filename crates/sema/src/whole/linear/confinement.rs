@@ -24,7 +24,8 @@ pub(super) fn check<'a>(declarations: &Declarations<'a>, expr: &Expr<'a>) -> Opt
         | ExprKind::Then { .. }
         | ExprKind::Let { .. }
         | ExprKind::Call {
-            callee: Callee::Internal(_) | Callee::Operator(_) | Callee::Generic(..) | Callee::Pointer(_),
+            callee:
+                Callee::Internal(_) | Callee::Operator(_) | Callee::Generic(..) | Callee::Pointer(_),
             ..
         } => true,
         ExprKind::Variant { .. } => is_linear,

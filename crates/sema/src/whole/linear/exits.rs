@@ -25,9 +25,13 @@ impl<'p, 'a> Exits<'p, 'a> {
         let declarations = &program.declarations;
         let mut diverging = reverting.clone();
         for (heir, contract) in declarations.contracts.iter_enumerated() {
-            let inherited =
-                contract.linearization[1..].iter().flat_map(|&base| &declarations.contracts[base].functions);
-            let candidates: Vec<FunctionId> = inherited.copied().filter(|id| diverging.contains(id)).collect();
+            let inherited = contract.linearization[1..]
+                .iter()
+                .flat_map(|&base| &declarations.contracts[base].functions);
+            let candidates: Vec<FunctionId> = inherited
+                .copied()
+                .filter(|id| diverging.contains(id))
+                .collect();
             let findings = returns::solve(program, Some(heir), &candidates);
             for id in candidates {
                 if findings[&id].at_exit.is_some() {
@@ -35,7 +39,11 @@ impl<'p, 'a> Exits<'p, 'a> {
                 }
             }
         }
-        Exits { program, diverging, halting: FxHashSet::default() }
+        Exits {
+            program,
+            diverging,
+            halting: FxHashSet::default(),
+        }
     }
 
     /// Gives whether this is news.
@@ -43,12 +51,20 @@ impl<'p, 'a> Exits<'p, 'a> {
         self.halting.insert(id)
     }
 
-    pub(super) fn never_returns(&self, callee: &Callee<'a>, first_argument: Option<ExprKind<'a>>) -> bool {
+    pub(super) fn never_returns(
+        &self,
+        callee: &Callee<'a>,
+        first_argument: Option<ExprKind<'a>>,
+    ) -> bool {
         match *callee {
             Callee::Builtin(Builtin::Revert | Builtin::SelfDestruct) => true,
-            Callee::Builtin(Builtin::Assert | Builtin::Require) => first_argument.is_some_and(is_false),
+            Callee::Builtin(Builtin::Assert | Builtin::Require) => {
+                first_argument.is_some_and(is_false)
+            }
             Callee::RequireWithError { condition, .. } => is_false(condition.kind),
-            Callee::Internal(FunctionRef::Static(id)) | Callee::Generic(id, _) => self.diverging.contains(&id),
+            Callee::Internal(FunctionRef::Static(id)) | Callee::Generic(id, _) => {
+                self.diverging.contains(&id)
+            }
             _ => false,
         }
     }
@@ -56,7 +72,9 @@ impl<'p, 'a> Exits<'p, 'a> {
     pub(super) fn call_can_halt(&self, callee: &Callee<'a>) -> bool {
         match *callee {
             Callee::Builtin(Builtin::SelfDestruct) => true,
-            Callee::Builtin(Builtin::Operate(_)) | Callee::Pointer(_) => self.any_function_can_halt(),
+            Callee::Builtin(Builtin::Operate(_)) | Callee::Pointer(_) => {
+                self.any_function_can_halt()
+            }
             Callee::Internal(named) => self.can_halt(named),
             Callee::Operator(id) | Callee::Generic(id, _) => self.can_halt(FunctionRef::Static(id)),
             // These run no code of the program, or run it in a call of its own, which a halt only returns from.
@@ -76,13 +94,18 @@ impl<'p, 'a> Exits<'p, 'a> {
         match named {
             _ if matches!(declared.role, FunctionRole::Required(_)) => self.any_function_can_halt(),
             FunctionRef::Static(id) => self.halting.contains(&id),
-            _ => self.halting.iter().any(|&id| functions[id].name == declared.name),
+            _ => self
+                .halting
+                .iter()
+                .any(|&id| functions[id].name == declared.name),
         }
     }
 
     /// A pointer, or an operation of a trait, may stand for any function.
     fn any_function_can_halt(&self) -> bool {
-        self.halting.iter().any(|&id| self.program.declarations.functions[id].kind == FunctionKind::Function)
+        self.halting
+            .iter()
+            .any(|&id| self.program.declarations.functions[id].kind == FunctionKind::Function)
     }
 }
 
@@ -105,7 +128,11 @@ pub(super) fn assembly_never_returns(statements: &[yul::Stmt]) -> bool {
 }
 
 pub(super) fn assembly_can_halt(code: &yul::Code) -> bool {
-    has_halt(code.statements) || code.functions.iter().any(|function| has_halt(function.statements))
+    has_halt(code.statements)
+        || code
+            .functions
+            .iter()
+            .any(|function| has_halt(function.statements))
 }
 
 /// A halting opcode has no result, so it is always a statement.
@@ -122,7 +149,9 @@ fn has_halt(statements: &[yul::Stmt]) -> bool {
         yul::StmtKind::Switch { cases, default, .. } => {
             cases.iter().any(|case| has_halt(case.body)) || default.is_some_and(has_halt)
         }
-        yul::StmtKind::For { init, step, body, .. } => has_halt(init) || has_halt(step) || has_halt(body),
+        yul::StmtKind::For {
+            init, step, body, ..
+        } => has_halt(init) || has_halt(step) || has_halt(body),
         yul::StmtKind::Let { .. }
         | yul::StmtKind::Assign { .. }
         | yul::StmtKind::Break

@@ -13,7 +13,7 @@ mod moves;
 
 use std::collections::BTreeSet;
 
-use ferrosol_source::{Phase, Span, ErrorCode};
+use ferrosol_source::{ErrorCode, Phase, Span};
 use rustc_hash::FxHashSet;
 
 use self::exits::Exits;
@@ -29,7 +29,10 @@ type Fault = (Span, ErrorCode, String);
 pub(super) fn check(program: &Program, reverting: &FxHashSet<FunctionId>, report: &mut Reporter) {
     let declarations = &program.declarations;
     if !declarations.enums.iter().any(|it| it.syntax.is_linear)
-        && !declarations.value_types.iter().any(|it| it.syntax.is_linear)
+        && !declarations
+            .value_types
+            .iter()
+            .any(|it| it.syntax.is_linear)
     {
         return;
     }
@@ -37,11 +40,22 @@ pub(super) fn check(program: &Program, reverting: &FxHashSet<FunctionId>, report
     let mut faults = check_functions(program, &mut exits);
 
     let initializers = program.initializers.iter().flatten().copied();
-    let base_arguments = program.base_arguments.iter().copied().flatten().flat_map(|call| call.arguments);
-    faults.extend(initializers.flat_map(|initializer| Walk::outside_functions(program, &exits, initializer)));
-    faults.extend(base_arguments.flat_map(|argument| Walk::outside_functions(program, &exits, argument)));
+    let base_arguments = program
+        .base_arguments
+        .iter()
+        .copied()
+        .flatten()
+        .flat_map(|call| call.arguments);
+    faults.extend(
+        initializers.flat_map(|initializer| Walk::outside_functions(program, &exits, initializer)),
+    );
+    faults.extend(
+        base_arguments.flat_map(|argument| Walk::outside_functions(program, &exits, argument)),
+    );
     for (span, code, message) in faults {
-        report.type_error(code, span, message).during(Phase::ControlFlow);
+        report
+            .type_error(code, span, message)
+            .during(Phase::ControlFlow);
     }
 }
 
@@ -67,7 +81,10 @@ fn check_functions<'a>(program: &Program<'a>, exits: &mut Exits<'_, 'a>) -> BTre
 /// Whether the type is linear, or is a tuple with a linear component.
 fn holds_linear<'a>(declarations: &Declarations<'a>, ty: Ty<'a>) -> bool {
     match *ty {
-        TyKind::Tuple(components) => components.iter().flatten().any(|&part| holds_linear(declarations, part)),
+        TyKind::Tuple(components) => components
+            .iter()
+            .flatten()
+            .any(|&part| holds_linear(declarations, part)),
         _ => declarations.is_linear(ty),
     }
 }

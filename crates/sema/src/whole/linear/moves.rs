@@ -5,13 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ferrosol_source::{Span, with_stack, ErrorCode, code};
+use ferrosol_source::{ErrorCode, Span, code, with_stack};
 use ferrosol_syntax::ast::BinaryOp;
 use oxc_index::IndexSlice;
 
 use super::exits::{Exits, assembly_can_halt, assembly_never_returns};
 use super::{Fault, confinement, holds_linear};
-use crate::hir::{Block, Body, Expr, ExprKind, FunctionId, Local, LocalId, Pattern, Program, Stmt, StmtKind};
+use crate::hir::{
+    Block, Body, Expr, ExprKind, FunctionId, Local, LocalId, Pattern, Program, Stmt, StmtKind,
+};
 use crate::ty::Ty;
 
 const USE_WITHOUT_VALUE: ErrorCode = code::LINEAR_USE_AFTER_MOVE;
@@ -77,7 +79,8 @@ impl<'w, 'a> Walk<'w, 'a> {
         }
         walk.header(body);
         walk.block(&body.block);
-        for result in (parameter_count..parameter_count + function.returns.len()).map(LocalId::new) {
+        for result in (parameter_count..parameter_count + function.returns.len()).map(LocalId::new)
+        {
             walk.take(result, body.locals[result].syntax.span);
         }
         walk.leave();
@@ -112,7 +115,9 @@ impl<'w, 'a> Walk<'w, 'a> {
                     "A modifier may skip or repeat a body, so {} cannot pass through one. Call a function in the modifier's place.",
                     self.name(id)
                 );
-                self.outcome.faults.insert((call.span, code::LINEAR_WITH_MODIFIER, message));
+                self.outcome
+                    .faults
+                    .insert((call.span, code::LINEAR_WITH_MODIFIER, message));
             }
             if self.exits.can_halt(call.modifier) {
                 self.halt();
@@ -140,7 +145,10 @@ impl<'w, 'a> Walk<'w, 'a> {
         let local = self.locals[id];
         format!(
             "`{}`",
-            local.syntax.name.map_or_else(|| self.program.declarations.show(local.ty), |name| name.text.to_owned())
+            local.syntax.name.map_or_else(
+                || self.program.declarations.show(local.ty),
+                |name| name.text.to_owned()
+            )
         )
     }
 
@@ -156,11 +164,16 @@ impl<'w, 'a> Walk<'w, 'a> {
         if let Some(path) = &mut self.path {
             path.doubtful.remove(&id);
         }
-        if self.is_linear(self.locals[id].ty) && self.path.as_mut().is_some_and(|path| !path.live.insert(id)) {
+        if self.is_linear(self.locals[id].ty)
+            && self.path.as_mut().is_some_and(|path| !path.live.insert(id))
+        {
             self.fault(
                 span,
                 code::LINEAR_OVERWRITTEN,
-                format!("{} still holds a linear value. Use that before assigning another.", self.name(id)),
+                format!(
+                    "{} still holds a linear value. Use that before assigning another.",
+                    self.name(id)
+                ),
             );
         }
     }
@@ -169,7 +182,12 @@ impl<'w, 'a> Walk<'w, 'a> {
         if let Some(path) = &mut self.path {
             path.reuses.extend(path.doubtful.remove(&id));
         }
-        if self.is_linear(self.locals[id].ty) && self.path.as_mut().is_some_and(|path| !path.live.remove(&id)) {
+        if self.is_linear(self.locals[id].ty)
+            && self
+                .path
+                .as_mut()
+                .is_some_and(|path| !path.live.remove(&id))
+        {
             self.fault(
                 span,
                 USE_WITHOUT_VALUE,
@@ -194,8 +212,10 @@ impl<'w, 'a> Walk<'w, 'a> {
     fn end_lives(&mut self, locals: impl IntoIterator<Item = LocalId>) {
         for id in locals {
             if self.path.as_mut().is_some_and(|path| path.live.remove(&id)) {
-                let message =
-                    format!("{} is linear, and some path leaves it unused. Pass it on or return it.", self.name(id));
+                let message = format!(
+                    "{} is linear, and some path leaves it unused. Pass it on or return it.",
+                    self.name(id)
+                );
                 self.fault(self.locals[id].syntax.span, code::LINEAR_UNUSED, message);
             }
         }
@@ -203,7 +223,9 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     fn leave(&mut self) {
         self.end_lives(self.locals.indices());
-        self.outcome.faults.extend(self.path.take().into_iter().flat_map(|path| path.faults));
+        self.outcome
+            .faults
+            .extend(self.path.take().into_iter().flat_map(|path| path.faults));
     }
 
     /// Lets another path meet the current one.
@@ -215,7 +237,11 @@ impl<'w, 'a> Walk<'w, 'a> {
                 return;
             }
         };
-        let differing: Vec<LocalId> = own.live.symmetric_difference(&other.live).copied().collect();
+        let differing: Vec<LocalId> = own
+            .live
+            .symmetric_difference(&other.live)
+            .copied()
+            .collect();
         own.live.extend(other.live);
         own.doubtful.extend(other.doubtful);
         own.faults.extend(other.faults);
@@ -226,15 +252,21 @@ impl<'w, 'a> Walk<'w, 'a> {
                 self.name(first)
             );
             let fault = (span, PATHS_DIFFER, message);
-            own.doubtful.extend(differing.iter().map(|&id| (id, fault.clone())));
+            own.doubtful
+                .extend(differing.iter().map(|&id| (id, fault.clone())));
             own.faults.insert(fault);
         }
         self.path = Some(own);
     }
 
-    fn either<T>(&mut self, span: Span, ways: impl IntoIterator<Item = T>, mut walk: impl FnMut(&mut Self, T)) {
+    fn either<T>(
+        &mut self,
+        span: Span,
+        ways: impl IntoIterator<Item = T>,
+        mut walk: impl FnMut(&mut Self, T),
+    ) {
         let start = self.path.take();
-let mut end = None;
+        let mut end = None;
         for way in ways {
             self.path = start.clone();
             walk(self, way);
@@ -253,33 +285,50 @@ let mut end = None;
         body: &Stmt<'a>,
         step: Option<&Expr<'a>>,
     ) {
-        let start = self.path.as_ref().map(|path| Path { live: path.live.clone(), ..Path::default() });
+        let start = self.path.as_ref().map(|path| Path {
+            live: path.live.clone(),
+            ..Path::default()
+        });
         let run_test = |walk: &mut Self| {
             let test = test?;
             walk.expr(test);
-            walk.path.clone().filter(|_| !matches!(test.kind, ExprKind::Word(word) if !word.is_zero()))
+            walk.path
+                .clone()
+                .filter(|_| !matches!(test.kind, ExprKind::Word(word) if !word.is_zero()))
         };
         let before = self.path.clone().unwrap_or_default();
         let mut after = tests_first.then(|| run_test(self)).flatten();
         self.jumps.push(Default::default());
         self.statement(body);
         let [broken, continued] = self.jumps.pop().unwrap_or_default();
-        for path in continued { self.meet(Some(path), span); }
+        for path in continued {
+            self.meet(Some(path), span);
+        }
         step.inspect(|step| self.dropped(step));
         if !tests_first {
             after = run_test(self);
         }
         self.meet(start, span);
         if let Some(repeating) = std::mem::replace(&mut self.path, after) {
-            self.outcome.faults.extend(repeating.faults.difference(&before.faults).cloned());
-            self.outcome.faults.extend(repeating.reuses.difference(&before.reuses).cloned());
+            self.outcome
+                .faults
+                .extend(repeating.faults.difference(&before.faults).cloned());
+            self.outcome
+                .faults
+                .extend(repeating.reuses.difference(&before.reuses).cloned());
         }
-        for path in broken { self.meet(Some(path), span); }
+        for path in broken {
+            self.meet(Some(path), span);
+        }
     }
 
     fn block(&mut self, block: &Block<'a>) {
-        for statement in block.statements.iter() { self.statement(statement); }
-        for statement in block.statements.iter() { self.end_declaration(statement); }
+        for statement in block.statements.iter() {
+            self.statement(statement);
+        }
+        for statement in block.statements.iter() {
+            self.end_declaration(statement);
+        }
     }
 
     fn end_declaration(&mut self, statement: &Stmt<'a>) {
@@ -296,9 +345,15 @@ let mut end = None;
         let span = statement.span;
         match statement.kind {
             StmtKind::Block(ref block) => self.block(block),
-            StmtKind::Declare { locals, value: Some(value) } => {
+            StmtKind::Declare {
+                locals,
+                value: Some(value),
+            } => {
                 self.expr(value);
-                for (local, ty) in locals.iter().zip(value.ty.components().into_iter().flatten()) {
+                for (local, ty) in locals
+                    .iter()
+                    .zip(value.ty.components().into_iter().flatten())
+                {
                     match *local {
                         Some(id) => self.give(id, span),
                         None => self.discard(ty, span),
@@ -306,23 +361,36 @@ let mut end = None;
                 }
             }
             StmtKind::Expr(expr) => self.dropped(expr),
-            StmtKind::If { condition, then, otherwise } => {
+            StmtKind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
                 self.expr(condition);
                 self.either(span, [Some(then), otherwise], |walk, arm| {
-                    for arm in arm { walk.statement(arm); }
+                    for arm in arm {
+                        walk.statement(arm);
+                    }
                 });
             }
-            StmtKind::Loop { init, condition, step, body } => {
+            StmtKind::Loop {
+                init,
+                condition,
+                step,
+                body,
+            } => {
                 init.inspect(|init| self.statement(init));
                 self.repeat(span, true, condition, body, step);
                 init.inspect(|init| self.end_declaration(init));
             }
-            StmtKind::DoWhile { body, condition } => self.repeat(span, false, Some(condition), body, None),
+            StmtKind::DoWhile { body, condition } => {
+                self.repeat(span, false, Some(condition), body, None)
+            }
             StmtKind::Break | StmtKind::Continue => {
                 let is_continue = matches!(statement.kind, StmtKind::Continue);
-                for jumps in self.jumps
-                    .last_mut()
-                     { jumps[usize::from(is_continue)].extend(self.path.take()); }
+                for jumps in self.jumps.last_mut() {
+                    jumps[usize::from(is_continue)].extend(self.path.take());
+                }
             }
             StmtKind::Return(value) => {
                 value.inspect(|value| self.expr(value));
@@ -338,11 +406,13 @@ let mut end = None;
                 self.either(span, clauses, |walk, clause| walk.block(&clause.block));
             }
             StmtKind::Match { values, arms } => {
-                for value in values.iter() { self.expr(value); }
+                for value in values.iter() {
+                    self.expr(value);
+                }
                 self.either(span, arms, |walk, arm| {
-                    for (pattern, value) in arm.patterns
-                        .iter()
-                        .zip(values) { walk.pattern(pattern, value.ty, arm.span); }
+                    for (pattern, value) in arm.patterns.iter().zip(values) {
+                        walk.pattern(pattern, value.ty, arm.span);
+                    }
                     walk.block(&arm.block);
                     walk.end_lives(arm.patterns.iter().flat_map(Pattern::locals));
                 });
@@ -375,7 +445,10 @@ let mut end = None;
             Pattern::Any | Pattern::Word(_) => self.discard(ty, span),
             Pattern::Bind(id) => self.give(id, span),
             Pattern::Variant { tag, fields } => {
-                for (field, field_type) in fields.iter().zip(self.program.declarations.variant_fields(ty, tag.into())) {
+                for (field, field_type) in fields
+                    .iter()
+                    .zip(self.program.declarations.variant_fields(ty, tag.into()))
+                {
                     if self.is_linear(field_type) && !self.is_linear(ty) {
                         self.outcome.faults.insert(confinement::fault(span));
                     }
@@ -422,7 +495,8 @@ let mut end = None;
         match target.kind {
             ExprKind::Local(id) => self.give(id, target.span),
             ExprKind::Tuple(components) => {
-                for (component, ty) in components.iter().zip(ty.components().into_iter().flatten()) {
+                for (component, ty) in components.iter().zip(ty.components().into_iter().flatten())
+                {
                     match component {
                         Some(component) => self.assign(component, ty),
                         None => self.discard(ty, target.span),
@@ -459,7 +533,9 @@ let mut end = None;
     }
 
     fn expr_by_kind(&mut self, expr: &Expr<'a>) {
-        self.outcome.faults.extend(confinement::check(&self.program.declarations, expr));
+        self.outcome
+            .faults
+            .extend(confinement::check(&self.program.declarations, expr));
         match expr.kind {
             ExprKind::Local(id) => self.take(id, expr.span),
             ExprKind::Assign { .. } | ExprKind::Update { .. } => {
@@ -468,26 +544,53 @@ let mut end = None;
                     self.fault(expr.span, USE_WITHOUT_VALUE, "The variable keeps this linear value, so the assignment has none to give. Make it a statement.".to_owned());
                 }
             }
-            ExprKind::ZeroSized(operands) => { for operand in operands.iter() { self.dropped(operand); } },
-            ExprKind::Then { first, value: second } | ExprKind::Let { value: first, body: second, .. } => {
+            ExprKind::ZeroSized(operands) => {
+                for operand in operands.iter() {
+                    self.dropped(operand);
+                }
+            }
+            ExprKind::Then {
+                first,
+                value: second,
+            }
+            | ExprKind::Let {
+                value: first,
+                body: second,
+                ..
+            } => {
                 self.dropped(first);
                 self.expr(second);
             }
-            ExprKind::Conditional { condition, then, otherwise } => {
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            } => {
                 self.expr(condition);
                 self.either(expr.span, [then, otherwise], Self::expr);
             }
-            ExprKind::Binary { op: BinaryOp::And | BinaryOp::Or, left, right } => {
+            ExprKind::Binary {
+                op: BinaryOp::And | BinaryOp::Or,
+                left,
+                right,
+            } => {
                 self.expr(left);
-                self.either(expr.span, [Some(right), None], |walk, way| way.into_iter().for_each(|way| walk.expr(way)));
+                self.either(expr.span, [Some(right), None], |walk, way| {
+                    way.into_iter().for_each(|way| walk.expr(way))
+                });
             }
             _ => self.operands(expr),
         }
-        let ExprKind::Call { callee, arguments } = expr.kind else { return };
+        let ExprKind::Call { callee, arguments } = expr.kind else {
+            return;
+        };
         if self.exits.call_can_halt(callee) {
             self.halt();
         }
-        if self.exits.never_returns(callee, arguments.values.first().map(|argument| argument.kind)) {
+        if self.exits.never_returns(
+            callee,
+            arguments.values.first().map(|argument| argument.kind),
+        ) {
             self.path = None;
         }
     }

@@ -9,7 +9,9 @@ use ferrosol_syntax::ast::Mutability;
 use super::references::{Origin, Path, Reference, References, Step, overlap};
 use super::trace::{Fate, Read, Source, Summary, Temporary, Writer};
 use super::walk::Walk;
-use crate::hir::{Arguments, BaseCall, Builtin, Callee, Expr, FunctionId, FunctionRef, ModifierCall, Program};
+use crate::hir::{
+    Arguments, BaseCall, Builtin, Callee, Expr, FunctionId, FunctionRef, ModifierCall, Program,
+};
 use crate::ty::Ty;
 
 struct Site {
@@ -75,8 +77,14 @@ impl<'a> Walk<'_, '_, 'a> {
     }
 
     /// Walks `body` inside the modifiers.
-    pub(super) fn modified(&mut self, modifiers: &[ModifierCall<'a>], body: &mut dyn FnMut(&mut Self)) {
-        let Some((call, inner)) = modifiers.split_first() else { return body(self) };
+    pub(super) fn modified(
+        &mut self,
+        modifiers: &[ModifierCall<'a>],
+        body: &mut dyn FnMut(&mut Self),
+    ) {
+        let Some((call, inner)) = modifiers.split_first() else {
+            return body(self);
+        };
         let targets = implementations(self.analysis.program, call.modifier);
         let mut site = self.site(call.span, Arguments::plain(call.arguments));
         site.is_open = is_overridable(call.modifier);
@@ -106,7 +114,11 @@ impl<'a> Walk<'_, '_, 'a> {
     fn site(&mut self, span: Span, arguments: Arguments<'a>) -> Site {
         Site {
             span,
-            arguments: arguments.values.iter().map(|value| self.expr(value)).collect(),
+            arguments: arguments
+                .values
+                .iter()
+                .map(|value| self.expr(value))
+                .collect(),
             has_receiver: arguments.has_receiver,
             is_result_used: false,
             is_guess: false,
@@ -115,7 +127,10 @@ impl<'a> Walk<'_, '_, 'a> {
     }
 
     fn summaries(&mut self, targets: &[FunctionId]) -> Vec<(FunctionId, Rc<Summary>)> {
-        targets.iter().filter_map(|&id| Some((id, self.analysis.summary(id)?))).collect()
+        targets
+            .iter()
+            .filter_map(|&id| Some((id, self.analysis.summary(id)?)))
+            .collect()
     }
 
     /// Code that cannot be seen may store all that it is given.
@@ -132,7 +147,10 @@ impl<'a> Walk<'_, '_, 'a> {
         if site.is_open || targets.iter().all(|&id| program.bodies[id].is_none()) {
             self.call_unknown(site);
         }
-        if targets.iter().any(|&id| program.declarations.functions[id].mutability > Mutability::View) {
+        if targets
+            .iter()
+            .any(|&id| program.declarations.functions[id].mutability > Mutability::View)
+        {
             self.trace.write_back();
         }
         let summaries = self.summaries(targets);
@@ -157,7 +175,8 @@ impl<'a> Walk<'_, '_, 'a> {
             let returned = self.results_of(*id, summary, site);
             // A function may change a copy in order to return it. A method is rather meant to change the original.
             let parameters = program.declarations.functions[*id].parameters;
-            let is_method = site.has_receiver && program.declarations.definition(parameters[0]).is_some();
+            let is_method =
+                site.has_receiver && program.declarations.definition(parameters[0]).is_some();
             if site.is_result_used && !summary.writes.is_empty() && !is_method {
                 self.keep_temporaries(&returned);
             }
@@ -174,7 +193,8 @@ impl<'a> Walk<'_, '_, 'a> {
 
     fn replay_writes(&mut self, id: FunctionId, summary: &Summary, site: &Site) {
         let function = &self.analysis.program.declarations.functions[id];
-        let is_next = self.analysis.is_next(site.span) || self.analysis.is_next(function.syntax.span);
+        let is_next =
+            self.analysis.is_next(site.span) || self.analysis.is_next(function.syntax.span);
         let has_other_use = self.has_other_use(id, summary, site);
         let is_container_method = self.is_method_of_copied_container(id, site);
         for (index, path, fate) in &summary.writes {
@@ -184,7 +204,15 @@ impl<'a> Walk<'_, '_, 'a> {
             } else if site.is_guess || has_other_use {
                 fate = fate.max(Fate::Doubtful);
             }
-            self.trace.write(&site.arguments[*index], path, Writer { span: site.span, fate, is_next });
+            self.trace.write(
+                &site.arguments[*index],
+                path,
+                Writer {
+                    span: site.span,
+                    fate,
+                    is_next,
+                },
+            );
         }
     }
 
@@ -194,10 +222,15 @@ impl<'a> Walk<'_, '_, 'a> {
             return false;
         }
         let declarations = &self.analysis.program.declarations;
-        let is_generic =
-            matches!(declarations.definition(declarations.functions[id].parameters[0]), Some((_, [_, ..])));
-        let is_copy =
-            |it: &Reference| self.trace.source_of(it.origin).is_some_and(|source| source != Source::Allocation);
+        let is_generic = matches!(
+            declarations.definition(declarations.functions[id].parameters[0]),
+            Some((_, [_, ..]))
+        );
+        let is_copy = |it: &Reference| {
+            self.trace
+                .source_of(it.origin)
+                .is_some_and(|source| source != Source::Allocation)
+        };
         is_generic && site.arguments[0].iter().all(is_copy)
     }
 
@@ -206,18 +239,28 @@ impl<'a> Walk<'_, '_, 'a> {
         let program = self.analysis.program;
         let mut written = BTreeSet::new();
         for (index, path, _) in &summary.writes {
-            written.extend(site.arguments[*index].containers(path).iter().map(|container| container.origin));
+            written.extend(
+                site.arguments[*index]
+                    .containers(path)
+                    .iter()
+                    .map(|container| container.origin),
+            );
         }
-        let gives_result = site.is_result_used && !program.declarations.functions[id].returns.is_empty();
+        let gives_result =
+            site.is_result_used && !program.declarations.functions[id].returns.is_empty();
         // An assignment is not there to check its index.
-        let has_effects = (summary.has_effects || summary.has_checks) && !is_bound_to(program, id, "[]=");
+        let has_effects =
+            (summary.has_effects || summary.has_checks) && !is_bound_to(program, id, "[]=");
         gives_result || has_effects || written.len() > 1
     }
 
     fn results_of(&mut self, id: FunctionId, summary: &Summary, site: &Site) -> References {
         let program = self.analysis.program;
         // `[]` stands for a part of its container, so what it builds is a copy too.
-        let only_gives_temporaries = summary.results.iter().all(|it| matches!(it.origin, Origin::Temporary(_)));
+        let only_gives_temporaries = summary
+            .results
+            .iter()
+            .all(|it| matches!(it.origin, Origin::Temporary(_)));
         let is_subscript = !summary.temporaries.is_empty() && is_bound_to(program, id, "[]");
         let mut temporaries = Vec::new();
         for returned in &summary.temporaries {
@@ -227,10 +270,20 @@ impl<'a> Walk<'_, '_, 'a> {
                 other => other,
             };
             let is_next = returned.is_next || self.analysis.is_next(site.span);
-            temporaries.push(self.trace.temporary(Temporary { span: site.span, source, is_next }));
+            temporaries.push(self.trace.temporary(Temporary {
+                span: site.span,
+                source,
+                is_next,
+            }));
         }
         let mut results = References::default();
-        for Reference { origin, path, holder, .. } in summary.results.iter() {
+        for Reference {
+            origin,
+            path,
+            holder,
+            ..
+        } in summary.results.iter()
+        {
             let object = match *origin {
                 Origin::Parameter(index) => site.arguments[index].part(path),
                 Origin::Temporary(index) => temporaries[index].part(path),
@@ -249,7 +302,11 @@ fn fate_through_aliases(summary: &Summary, site: &Site, written: usize, path: &[
     for (index, read_path, kind) in &summary.reads {
         let is_same_way = *index == written && overlap(read_path, path);
         if !is_same_way && site.arguments[*index].part(read_path).may_alias(&place) {
-            fate = fate.max(if *kind == Read::Value { Fate::Doubtful } else { Fate::Kept });
+            fate = fate.max(if *kind == Read::Value {
+                Fate::Doubtful
+            } else {
+                Fate::Kept
+            });
         }
     }
     fate
@@ -280,8 +337,14 @@ fn implementations(program: &Program, named: FunctionRef) -> Vec<FunctionId> {
 
 /// The functions that are used as values and have the parameters and results of the function type `ty`.
 fn pointer_targets<'a>(program: &Program<'a>, ty: Ty<'a>) -> Vec<FunctionId> {
-    let Some(callable) = ty.callable() else { return Vec::new() };
-    let all_uses = program.function_uses.iter().chain(&program.initializer_uses).chain(&program.base_argument_uses);
+    let Some(callable) = ty.callable() else {
+        return Vec::new();
+    };
+    let all_uses = program
+        .function_uses
+        .iter()
+        .chain(&program.initializer_uses)
+        .chain(&program.base_argument_uses);
     let mut found = Vec::new();
     for &named in all_uses.flat_map(|uses| &uses.pointers) {
         let function = &program.declarations.functions[named.declared()];
@@ -298,7 +361,9 @@ fn pointer_targets<'a>(program: &Program<'a>, ty: Ty<'a>) -> Vec<FunctionId> {
 fn is_bound_to(program: &Program, id: FunctionId, operator: &'static str) -> bool {
     let declarations = &program.declarations;
     let function = &declarations.functions[id];
-    let Some(&container) = function.parameters.first() else { return false };
+    let Some(&container) = function.parameters.first() else {
+        return false;
+    };
     declarations
         .operator_functions(container, operator, function.parameters.len())
         .any(|bound| declarations.functions[bound].syntax.span == function.syntax.span)

@@ -20,7 +20,7 @@ mod walk;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use ferrosol_source::{Phase, Span, with_stack, code};
+use ferrosol_source::{Phase, Span, code, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::trace::{Loss, Source, Summary};
@@ -109,9 +109,10 @@ impl<'p, 'a> Analysis<'p, 'a> {
 
 fn report_loss(loss: &Loss, report: &mut Reporter) {
     let (what, advice) = match loss.source {
-        Source::Conversion | Source::View | Source::SliceConversion => {
-            ("a temporary copy in memory", "Copy the data to a `memory` variable, change that, and assign it back.")
-        }
+        Source::Conversion | Source::View | Source::SliceConversion => (
+            "a temporary copy in memory",
+            "Copy the data to a `memory` variable, change that, and assign it back.",
+        ),
         Source::Payload => (
             "a copy of an enum's payload",
             "Change a variable that holds the payload, and then assign the whole variant, as in `e = E.V(payload);`.",
@@ -124,14 +125,25 @@ fn report_loss(loss: &Loss, report: &mut Reporter) {
             "the copy that `[]` returns",
             "Read `c[k]` into a variable, change that, and assign it with `c[k] = value;`. Or let `[]` return a `storage` reference.",
         ),
-        Source::Allocation => {
-            ("a temporary value", "Keep the value in a variable, change that, and store it where it belongs.")
-        }
+        Source::Allocation => (
+            "a temporary value",
+            "Keep the value in a variable, change that, and store it where it belongs.",
+        ),
     };
     let entry = if loss.is_certain {
-        report.type_error(code::WRITE_LOST, loss.write, format!("This writes to {what}, so the write is lost. {advice}"))
+        report.type_error(
+            code::WRITE_LOST,
+            loss.write,
+            format!("This writes to {what}, so the write is lost. {advice}"),
+        )
     } else {
-        report.warning(code::WRITE_TO_COPY, loss.write, format!("This writes to {what}, so the original does not change. {advice}"))
+        report.warning(
+            code::WRITE_TO_COPY,
+            loss.write,
+            format!("This writes to {what}, so the original does not change. {advice}"),
+        )
     };
-    entry.during(Phase::Mutability).note(loss.temporary, "It is made here.");
+    entry
+        .during(Phase::Mutability)
+        .note(loss.temporary, "It is made here.");
 }

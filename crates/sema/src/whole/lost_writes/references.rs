@@ -48,7 +48,12 @@ pub(super) struct References(BTreeSet<Reference>);
 
 impl References {
     pub(super) fn to(origin: Origin) -> References {
-        References::from_iter([Reference { origin, path: Path::new(), holder: Path::new(), is_named: false }])
+        References::from_iter([Reference {
+            origin,
+            path: Path::new(),
+            holder: Path::new(),
+            is_named: false,
+        }])
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &Reference> {
@@ -63,12 +68,19 @@ impl References {
     /// The objects that change when the part of the value at `path` is assigned. The last step replaces a part of a
     /// container, and leaves alone what that part referred to.
     pub(super) fn containers(&self, path: &[Step]) -> References {
-        self.part(&path[..path.len().saturating_sub(1)]).direct().cloned().collect()
+        self.part(&path[..path.len().saturating_sub(1)])
+            .direct()
+            .cloned()
+            .collect()
     }
 
     /// Whether the two values may have some memory in common.
     pub(super) fn may_alias(&self, other: &References) -> bool {
-        self.iter().any(|a| other.iter().any(|b| a.origin == b.origin && overlap(&a.path, &b.path)))
+        self.iter().any(|a| {
+            other
+                .iter()
+                .any(|b| a.origin == b.origin && overlap(&a.path, &b.path))
+        })
     }
 
     pub(super) fn add(&mut self, other: References) {
@@ -76,7 +88,12 @@ impl References {
     }
 
     pub(super) fn named(&self) -> References {
-        self.iter().map(|reference| Reference { is_named: true, ..reference.clone() }).collect()
+        self.iter()
+            .map(|reference| Reference {
+                is_named: true,
+                ..reference.clone()
+            })
+            .collect()
     }
 
     /// Those of the part of the value at `path`.
@@ -90,7 +107,10 @@ impl References {
                 ..*reference
             }
         };
-        self.iter().filter(|reference| overlap(&reference.holder, path)).map(follow).collect()
+        self.iter()
+            .filter(|reference| overlap(&reference.holder, path))
+            .map(follow)
+            .collect()
     }
 
     /// Those of a container that holds the value at `path`.
@@ -98,10 +118,18 @@ impl References {
         let hold = |reference: &Reference| {
             let mut holder = [path, &reference.holder].concat();
             if holder.len() <= MAX_PATH_LENGTH {
-                return Reference { holder, ..reference.clone() };
+                return Reference {
+                    holder,
+                    ..reference.clone()
+                };
             }
             holder.truncate(MAX_PATH_LENGTH);
-            Reference { origin: Origin::Unknown, path: Path::new(), holder, is_named: false }
+            Reference {
+                origin: Origin::Unknown,
+                path: Path::new(),
+                holder,
+                is_named: false,
+            }
         };
         self.iter().map(hold).collect()
     }

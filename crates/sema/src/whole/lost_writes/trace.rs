@@ -92,7 +92,10 @@ pub(super) struct Summary {
 impl Summary {
     /// Callers need not tell apart the temporaries of one source.
     fn index_of(&mut self, temporary: Temporary) -> usize {
-        let known = self.temporaries.iter().position(|other| other.source == temporary.source);
+        let known = self
+            .temporaries
+            .iter()
+            .position(|other| other.source == temporary.source);
         known.unwrap_or_else(|| {
             self.temporaries.push(temporary);
             self.temporaries.len() - 1
@@ -145,7 +148,11 @@ impl Trace {
     }
 
     pub(super) fn temporary(&mut self, temporary: Temporary) -> References {
-        let known = || self.temporaries.iter().position(|(other, _)| *other == temporary);
+        let known = || {
+            self.temporaries
+                .iter()
+                .position(|(other, _)| *other == temporary)
+        };
         if self.is_revisiting
             && let Some(index) = known()
         {
@@ -159,7 +166,9 @@ impl Trace {
     }
 
     pub(super) fn source_of(&self, origin: Origin) -> Option<Source> {
-        let Origin::Temporary(index) = origin else { return None };
+        let Origin::Temporary(index) = origin else {
+            return None;
+        };
         Some(self.temporaries[index].0.source)
     }
 
@@ -175,7 +184,10 @@ impl Trace {
     /// Records that after the code of `times`, control skips to the present, or if `returns` leaves the function.
     pub(super) fn end_branch(&mut self, times: Range<usize>, returns: bool) {
         let continues_at = if returns { usize::MAX } else { self.tick() };
-        self.branches.push(Branch { times, continues_at });
+        self.branches.push(Branch {
+            times,
+            continues_at,
+        });
     }
 
     /// Records that each `return` so far leads to the present.
@@ -189,7 +201,8 @@ impl Trace {
     pub(super) fn placeholder(&mut self) {
         self.effect();
         self.repeats_body |= self.first_placeholder.is_some() || !self.loops.is_empty();
-        self.first_placeholder.get_or_insert(self.loops.first().copied().unwrap_or(self.time));
+        self.first_placeholder
+            .get_or_insert(self.loops.first().copied().unwrap_or(self.time));
     }
 
     pub(super) fn check(&mut self) {
@@ -206,22 +219,35 @@ impl Trace {
 
     pub(super) fn read(&mut self, value: &References, kind: Read) {
         let time = self.tick();
-        for reference in value.iter().filter(|reference| reference.origin != Origin::Unknown) {
-            self.reads.entry(reference.origin).or_default().push((time, reference.path.clone(), kind));
+        for reference in value
+            .iter()
+            .filter(|reference| reference.origin != Origin::Unknown)
+        {
+            self.reads.entry(reference.origin).or_default().push((
+                time,
+                reference.path.clone(),
+                kind,
+            ));
         }
     }
 
     /// Records that `value` is stored in `container`. Moving a part within its own object does not let it escape.
     pub(super) fn store(&mut self, value: &References, container: &References) {
-        let is_foreign = |reference: &&Reference| container.direct().all(|own| own.origin != reference.origin);
-        self.read(&value.iter().filter(is_foreign).cloned().collect(), Read::Escape);
+        let is_foreign =
+            |reference: &&Reference| container.direct().all(|own| own.origin != reference.origin);
+        self.read(
+            &value.iter().filter(is_foreign).cloned().collect(),
+            Read::Escape,
+        );
     }
 
     /// Forgets the values that have been read from `place` since `start` only to be written back, as in `a[i] = a[i] + 1`.
     pub(super) fn forget_reads(&mut self, place: &References, start: usize) {
         for reference in place.direct() {
             if let Some(reads) = self.reads.get_mut(&reference.origin) {
-                reads.retain(|(time, path, kind)| *time < start || *kind != Read::Value || *path != reference.path);
+                reads.retain(|(time, path, kind)| {
+                    *time < start || *kind != Read::Value || *path != reference.path
+                });
             }
         }
     }
@@ -233,12 +259,17 @@ impl Trace {
             None => true,
             Some(source) => it.is_named && source != Source::View,
         });
-        let is_ambiguous = containers.iter().any(|a| containers.iter().any(|b| a.origin != b.origin));
+        let is_ambiguous = containers
+            .iter()
+            .any(|a| containers.iter().any(|b| a.origin != b.origin));
         if may_last && is_ambiguous {
             writer.fate = writer.fate.max(Fate::Doubtful);
         }
         let now = self.tick();
-        for place in containers.part(&path[path.len().saturating_sub(1)..]).iter() {
+        for place in containers
+            .part(&path[path.len().saturating_sub(1)..])
+            .iter()
+        {
             let is_tracked = match self.source_of(place.origin) {
                 None => place.origin != Origin::Unknown,
                 Some(Source::View) => true,
@@ -250,14 +281,23 @@ impl Trace {
             };
             if is_tracked {
                 let visible_from = self.start_of_repetition(place.origin).unwrap_or(now);
-                self.writes.push(Write { origin: place.origin, path: place.path.clone(), visible_from, writer });
+                self.writes.push(Write {
+                    origin: place.origin,
+                    path: place.path.clone(),
+                    visible_from,
+                    writer,
+                });
             }
         }
     }
 
     /// The start of the outermost open loop whose iterations all see the same object.
     fn start_of_repetition(&self, origin: Origin) -> Option<usize> {
-        let made = if let Origin::Temporary(index) = origin { self.temporaries[index].1 } else { 0 };
+        let made = if let Origin::Temporary(index) = origin {
+            self.temporaries[index].1
+        } else {
+            0
+        };
         self.loops.iter().copied().find(|&start| start > made)
     }
 
@@ -266,14 +306,22 @@ impl Trace {
     }
 
     fn escapes(&self, origin: Origin) -> bool {
-        self.reads_of(origin).any(|(_, _, kind)| *kind == Read::Escape)
+        self.reads_of(origin)
+            .any(|(_, _, kind)| *kind == Read::Escape)
     }
 
     /// A value that is read back matters only if something can come of it. Otherwise `sort` would be its own reader.
     fn fate(&self, write: &Write, has_results: bool) -> Fate {
-        let around: Vec<&Branch> = self.branches.iter().filter(|it| it.times.contains(&write.visible_from)).collect();
+        let around: Vec<&Branch> = self
+            .branches
+            .iter()
+            .filter(|it| it.times.contains(&write.visible_from))
+            .collect();
         let may_follow = |time: usize| {
-            time >= write.visible_from && !around.iter().any(|it| (it.times.end..it.continues_at).contains(&time))
+            time >= write.visible_from
+                && !around
+                    .iter()
+                    .any(|it| (it.times.end..it.continues_at).contains(&time))
         };
         let mut fate = write.writer.fate;
         let mut is_read_back = false;
@@ -287,11 +335,20 @@ impl Trace {
         }
         if is_read_back && self.source_of(write.origin) == Some(Source::Binding) {
             let may_be_stored = self.last_write_back >= Some(write.visible_from);
-            return fate.max(if may_be_stored { Fate::Kept } else { Fate::Doubtful });
+            return fate.max(if may_be_stored {
+                Fate::Kept
+            } else {
+                Fate::Doubtful
+            });
         }
-        let writes_elsewhere =
-            || self.writes.iter().any(|other| other.origin != write.origin && other.visible_from >= write.visible_from);
-        if is_read_back && (has_results || self.last_effect >= Some(write.visible_from) || writes_elsewhere()) {
+        let writes_elsewhere = || {
+            self.writes.iter().any(|other| {
+                other.origin != write.origin && other.visible_from >= write.visible_from
+            })
+        };
+        if is_read_back
+            && (has_results || self.last_effect >= Some(write.visible_from) || writes_elsewhere())
+        {
             fate = fate.max(Fate::Doubtful);
         }
         fate
@@ -301,17 +358,31 @@ impl Trace {
     pub(super) fn losses(&self, has_results: bool) -> Vec<Loss> {
         let mut losses: BTreeMap<usize, Loss> = BTreeMap::new();
         for write in &self.writes {
-            let Origin::Temporary(index) = write.origin else { continue };
-            let Temporary { span, source, is_next } = self.temporaries[index].0;
+            let Origin::Temporary(index) = write.origin else {
+                continue;
+            };
+            let Temporary {
+                span,
+                source,
+                is_next,
+            } = self.temporaries[index].0;
             let fate = self.fate(write, has_results);
             if fate == Fate::Kept || !(is_next || write.writer.is_next) {
                 continue;
             }
-            let first = Loss { write: write.writer.span, temporary: span, source, is_certain: true };
+            let first = Loss {
+                write: write.writer.span,
+                temporary: span,
+                source,
+                is_certain: true,
+            };
             losses.entry(index).or_insert(first).is_certain &= fate == Fate::Unread;
         }
         // A new object has no original that the program could have meant.
-        losses.into_values().filter(|loss| loss.is_certain || loss.source != Source::Allocation).collect()
+        losses
+            .into_values()
+            .filter(|loss| loss.is_certain || loss.source != Source::Allocation)
+            .collect()
     }
 
     pub(super) fn summary(&self, results: &References) -> Summary {
@@ -322,10 +393,15 @@ impl Trace {
             ..Summary::default()
         };
         for (&origin, reads) in &self.reads {
-            let Origin::Parameter(index) = origin else { continue };
+            let Origin::Parameter(index) = origin else {
+                continue;
+            };
             for (time, path, kind) in reads {
                 summary.reads.insert((index, path.clone(), *kind));
-                if self.first_placeholder.is_some_and(|placeholder| *time >= placeholder) {
+                if self
+                    .first_placeholder
+                    .is_some_and(|placeholder| *time >= placeholder)
+                {
                     summary.late_reads.insert((index, path.clone(), *kind));
                 }
             }
@@ -333,11 +409,16 @@ impl Trace {
         for write in &self.writes {
             if let Origin::Parameter(index) = write.origin {
                 // Whether the results matter, only a caller can tell.
-                summary.writes.insert((index, write.path.clone(), self.fate(write, false)));
+                summary
+                    .writes
+                    .insert((index, write.path.clone(), self.fate(write, false)));
             }
         }
         // A new object that is returned may hold whatever has escaped.
-        let has_escapes = summary.reads.iter().any(|(_, _, kind)| *kind == Read::Escape);
+        let has_escapes = summary
+            .reads
+            .iter()
+            .any(|(_, _, kind)| *kind == Read::Escape);
         let mut returned = Vec::new();
         for reference in results.iter() {
             let origin = match reference.origin {
@@ -345,13 +426,20 @@ impl Trace {
                 Origin::Temporary(index) => {
                     let temporary = self.temporaries[index].0;
                     if has_escapes && temporary.source == Source::Allocation {
-                        returned.push(Reference { origin: Origin::Unknown, ..reference.clone() });
+                        returned.push(Reference {
+                            origin: Origin::Unknown,
+                            ..reference.clone()
+                        });
                     }
                     Origin::Temporary(summary.index_of(temporary))
                 }
                 other => other,
             };
-            returned.push(Reference { origin, is_named: false, ..reference.clone() });
+            returned.push(Reference {
+                origin,
+                is_named: false,
+                ..reference.clone()
+            });
         }
         summary.results = returned.into_iter().collect();
         summary

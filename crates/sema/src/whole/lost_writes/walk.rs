@@ -8,7 +8,8 @@ use super::references::{Origin, References, Step};
 use super::trace::{Fate, Read, Source, Summary, Temporary, Trace, Writer};
 use super::{Analysis, MAX_ITERATIONS};
 use crate::hir::{
-    Arm, Body, Callee, Expr, ExprKind, FunctionId, Local, LocalId, Pattern, Property, Stmt, StmtKind, TemporaryId,
+    Arm, Body, Callee, Expr, ExprKind, FunctionId, Local, LocalId, Pattern, Property, Stmt,
+    StmtKind, TemporaryId,
 };
 use crate::ty::{Location, Ty, TyKind};
 
@@ -54,7 +55,15 @@ fn ends_in_return(statements: &[Stmt]) -> bool {
 
 /// Whether the operation reverts for some operands, outside `unchecked`.
 fn is_checked(op: BinaryOp) -> bool {
-    matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div | BinaryOp::Mod | BinaryOp::Pow)
+    matches!(
+        op,
+        BinaryOp::Add
+            | BinaryOp::Sub
+            | BinaryOp::Mul
+            | BinaryOp::Div
+            | BinaryOp::Mod
+            | BinaryOp::Pow
+    )
 }
 
 /// Whether an assignment, or a part of one, has arithmetic that may revert. Counting up a whole word never does.
@@ -62,7 +71,10 @@ fn has_checked_arithmetic(expr: &Expr) -> bool {
     let mut found = match expr.kind {
         ExprKind::Binary { op, .. } | ExprKind::CompoundAssign { op, .. } => is_checked(op),
         ExprKind::Step { op, .. } => op == BinaryOp::Sub || expr.ty != Ty::UINT256,
-        ExprKind::Call { callee: Callee::Operator(_), .. } => true,
+        ExprKind::Call {
+            callee: Callee::Operator(_),
+            ..
+        } => true,
         ExprKind::Index { .. } => return false,
         _ => false,
     };
@@ -85,15 +97,24 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         }
     }
 
-    pub(super) fn function(analysis: &'w mut Analysis<'p, 'a>, id: FunctionId, body: &Body<'a>) -> Summary {
+    pub(super) fn function(
+        analysis: &'w mut Analysis<'p, 'a>,
+        id: FunctionId,
+        body: &Body<'a>,
+    ) -> Summary {
         let function = &analysis.program.declarations.functions[id];
         let mut walk = Walk::new(analysis, body.locals.as_raw_slice());
         walk.can_write_state = function.mutability > Mutability::View;
         let parameter_count = function.parameters.len();
         for index in 0..parameter_count {
-            walk.declare(LocalId::new(index), References::to(Origin::Parameter(index)));
+            walk.declare(
+                LocalId::new(index),
+                References::to(Origin::Parameter(index)),
+            );
         }
-        let results: Vec<LocalId> = (0..function.returns.len()).map(|it| LocalId::new(parameter_count + it)).collect();
+        let results: Vec<LocalId> = (0..function.returns.len())
+            .map(|it| LocalId::new(parameter_count + it))
+            .collect();
         for &result in &results {
             walk.declare_zero(result);
         }
@@ -105,10 +126,15 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         });
 
         for (index, result) in results.iter().enumerate() {
-            if !ends_in_return(body.block.statements) && body.locals[*result].syntax.name.is_some() {
+            if !ends_in_return(body.block.statements) && body.locals[*result].syntax.name.is_some()
+            {
                 let value = walk.variables[result].value.clone();
                 walk.keep_temporaries(&value);
-                walk.results.add(if results.len() == 1 { value } else { value.held_at(&[Step::Field(index)]) });
+                walk.results.add(if results.len() == 1 {
+                    value
+                } else {
+                    value.held_at(&[Step::Field(index)])
+                });
             }
         }
         walk.report_losses(!results.is_empty());
@@ -116,7 +142,10 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
     }
 
     /// Walks an initializer, or an inheritance list.
-    pub(super) fn outside_functions(analysis: &'w mut Analysis<'p, 'a>, code: impl FnOnce(&mut Self)) {
+    pub(super) fn outside_functions(
+        analysis: &'w mut Analysis<'p, 'a>,
+        code: impl FnOnce(&mut Self),
+    ) {
         let mut walk = Walk::new(analysis, &[]);
         code(&mut walk);
         walk.report_losses(true);
@@ -124,18 +153,27 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
 
     fn report_losses(&mut self, has_results: bool) {
         let losses = self.trace.losses(has_results);
-        self.analysis.losses.extend(losses.into_iter().map(|loss| (loss.write, loss)));
+        self.analysis
+            .losses
+            .extend(losses.into_iter().map(|loss| (loss.write, loss)));
     }
 
     pub(super) fn temporary(&mut self, span: Span, source: Source) -> References {
         let is_next = self.analysis.is_next(span) || source == Source::Payload;
-        self.trace.temporary(Temporary { span, source, is_next })
+        self.trace.temporary(Temporary {
+            span,
+            source,
+            is_next,
+        })
     }
 
     /// Records that a value is used whole. Whether a parameter is, only the callers of its function can tell.
     pub(super) fn keep_temporaries(&mut self, value: &References) {
-        let temporaries = value.iter().filter(|it| matches!(it.origin, Origin::Temporary(_)));
-        self.trace.read(&temporaries.cloned().collect(), Read::Whole);
+        let temporaries = value
+            .iter()
+            .filter(|it| matches!(it.origin, Origin::Temporary(_)));
+        self.trace
+            .read(&temporaries.cloned().collect(), Read::Whole);
     }
 
     /// A `memory` variable asks for a copy, and names it. A slice is a view, so a copy behind it stays a temporary.
@@ -144,7 +182,9 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         if !may_refer(ty) {
             return References::default();
         }
-        let is_new = value.direct().all(|it| self.trace.source_of(it.origin) == Some(Source::Allocation));
+        let is_new = value
+            .direct()
+            .all(|it| self.trace.source_of(it.origin) == Some(Source::Allocation));
         if ty.location() == Some(Location::Slice) && !is_new {
             return value;
         }
@@ -154,7 +194,14 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
 
     fn declare(&mut self, id: LocalId, value: References) {
         let value = self.for_variable(id, value);
-        self.variables.insert(id, Variable { value, depth: self.depth, ..Variable::default() });
+        self.variables.insert(
+            id,
+            Variable {
+                value,
+                depth: self.depth,
+                ..Variable::default()
+            },
+        );
     }
 
     fn declare_zero(&mut self, id: LocalId) {
@@ -177,7 +224,11 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
     }
 
     /// Walks branches of which at most one runs. `walk` gives whether a branch ends in `return`.
-    fn alternatives<T>(&mut self, branches: impl IntoIterator<Item = T>, mut walk: impl FnMut(&mut Self, T) -> bool) {
+    fn alternatives<T>(
+        &mut self,
+        branches: impl IntoIterator<Item = T>,
+        mut walk: impl FnMut(&mut Self, T) -> bool,
+    ) {
         let mut walked = Vec::new();
         for branch in branches {
             let start = self.trace.tick();
@@ -216,7 +267,10 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
 
     /// Of the variables that are declared outside any deeper branch or loop. Within one, it can only grow.
     fn reference_count(&self) -> usize {
-        let outer = self.variables.values().filter(|variable| variable.depth <= self.depth);
+        let outer = self
+            .variables
+            .values()
+            .filter(|variable| variable.depth <= self.depth);
         outer.map(|variable| variable.value.iter().count()).sum()
     }
 
@@ -234,14 +288,26 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             }
             StmtKind::Declare { locals, value } => self.declaration(locals, value),
             StmtKind::Expr(expr) => self.discard(expr),
-            StmtKind::If { condition, then, otherwise } => {
+            StmtKind::If {
+                condition,
+                then,
+                otherwise,
+            } => {
                 self.consume(condition);
-                self.alternatives([Some(then), otherwise].into_iter().flatten(), |walk, branch| {
-                    walk.statement(branch);
-                    ends_in_return(std::slice::from_ref(branch))
-                });
+                self.alternatives(
+                    [Some(then), otherwise].into_iter().flatten(),
+                    |walk, branch| {
+                        walk.statement(branch);
+                        ends_in_return(std::slice::from_ref(branch))
+                    },
+                );
             }
-            StmtKind::Loop { init, condition, step, body } => {
+            StmtKind::Loop {
+                init,
+                condition,
+                step,
+                body,
+            } => {
                 if let Some(init) = init {
                     self.statement(init);
                 }
@@ -320,11 +386,21 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             Pattern::Word(_) => self.trace.read(value, Read::Value),
             Pattern::Bind(id) => {
                 let local = self.locals[id.index()];
-                let is_copied = value.iter().any(|it| self.trace.source_of(it.origin) == Some(Source::Payload));
+                let is_copied = value
+                    .iter()
+                    .any(|it| self.trace.source_of(it.origin) == Some(Source::Payload));
                 let is_from_state = is_copied && self.can_write_state;
                 let value = self.loaded(value.clone(), local.ty);
                 let binding = Some(self.temporary(local.syntax.span, Source::Binding));
-                self.variables.insert(id, Variable { value, binding, is_from_state, depth: self.depth });
+                self.variables.insert(
+                    id,
+                    Variable {
+                        value,
+                        binding,
+                        is_from_state,
+                        depth: self.depth,
+                    },
+                );
             }
             Pattern::Variant { fields, .. } => {
                 for (index, field) in fields.iter().enumerate() {
@@ -363,18 +439,32 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
     fn expr_by_kind(&mut self, expr: &Expr<'a>) -> References {
         match expr.kind {
             ExprKind::Local(id) => {
-                let Some(variable) = self.variables.get(&id) else { return References::to(Origin::Unknown) };
+                let Some(variable) = self.variables.get(&id) else {
+                    return References::to(Origin::Unknown);
+                };
                 if let Some(binding) = &variable.binding {
                     // Where there is no original to update, to be read is all that the variable is for.
-                    self.trace.read(binding, if variable.is_from_state { Read::Value } else { Read::Whole });
+                    self.trace.read(
+                        binding,
+                        if variable.is_from_state {
+                            Read::Value
+                        } else {
+                            Read::Whole
+                        },
+                    );
                 }
                 variable.value.clone()
             }
             ExprKind::Variable(_) | ExprKind::Field { .. } | ExprKind::Index { .. } => {
-                let place = self.container_of(expr).map(|(container, step)| container.part(&[step]));
+                let place = self
+                    .container_of(expr)
+                    .map(|(container, step)| container.part(&[step]));
                 self.value_at(expr, place)
             }
-            ExprKind::Property { object, property: Property::Length } => {
+            ExprKind::Property {
+                object,
+                property: Property::Length,
+            } => {
                 let length = self.expr(object).part(&[Step::Length]);
                 self.loaded(length, expr.ty)
             }
@@ -403,7 +493,11 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 }
                 array
             }
-            ExprKind::Conditional { condition, then, otherwise } => {
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            } => {
                 self.consume(condition);
                 let mut value = self.conditionally(|walk| walk.expr(then));
                 value.add(self.conditionally(|walk| walk.expr(otherwise)));
@@ -413,7 +507,11 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 self.discard(first);
                 self.expr(value)
             }
-            ExprKind::Let { temporary, value, body } => {
+            ExprKind::Let {
+                temporary,
+                value,
+                body,
+            } => {
                 let value = self.expr(value);
                 self.held.insert(temporary, value);
                 self.expr(body)
@@ -425,7 +523,11 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 self.assign(expr, target, &value, start);
                 value.named()
             }
-            ExprKind::Update { temporary, target, value } => {
+            ExprKind::Update {
+                temporary,
+                target,
+                value,
+            } => {
                 let start = self.trace.tick();
                 let old = self.expr(target);
                 self.held.insert(temporary, old);
@@ -433,7 +535,9 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 self.assign(expr, target, &value, start);
                 value.named()
             }
-            ExprKind::CompoundAssign { target, .. } | ExprKind::Step { target, .. } | ExprKind::Delete(target) => {
+            ExprKind::CompoundAssign { target, .. }
+            | ExprKind::Step { target, .. }
+            | ExprKind::Delete(target) => {
                 // The value is used. For a variable that is reason enough to change it, but not for an object.
                 self.expr(target);
                 self.discard(expr);
@@ -455,9 +559,20 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         }
         let is_copy = matches!(
             expr.kind,
-            ExprKind::ConstData { .. } | ExprKind::Call { callee: Callee::External { .. } | Callee::Library { .. }, .. }
+            ExprKind::ConstData { .. }
+                | ExprKind::Call {
+                    callee: Callee::External { .. } | Callee::Library { .. },
+                    ..
+                }
         );
-        self.temporary(expr.span, if is_copy { Source::Conversion } else { Source::Allocation })
+        self.temporary(
+            expr.span,
+            if is_copy {
+                Source::Conversion
+            } else {
+                Source::Allocation
+            },
+        )
     }
 
     fn fields<'e>(&mut self, values: impl IntoIterator<Item = &'e Expr<'a>>) -> References
@@ -493,7 +608,9 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
     fn value_at(&mut self, expr: &Expr<'a>, place: Option<References>) -> References {
         match place {
             Some(place) => self.loaded(place, expr.ty),
-            None if matches!(*expr.ty, TyKind::Data(_)) => self.temporary(expr.span, Source::Payload),
+            None if matches!(*expr.ty, TyKind::Data(_)) => {
+                self.temporary(expr.span, Source::Payload)
+            }
             // A constant string is made anew for each use.
             None if may_refer(expr.ty) => self.temporary(expr.span, Source::Conversion),
             None => References::default(),
@@ -512,9 +629,17 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
     fn converted(&mut self, value: References, span: Span, from: Ty<'a>, to: Ty<'a>) -> References {
         if let (TyKind::Tuple(sources), TyKind::Tuple(targets)) = (*from, *to) {
             let mut tuple = References::default();
-            for (index, (&from, &to)) in sources.iter().flatten().zip(targets.iter().flatten()).enumerate() {
+            for (index, (&from, &to)) in sources
+                .iter()
+                .flatten()
+                .zip(targets.iter().flatten())
+                .enumerate()
+            {
                 let path = [Step::Field(index)];
-                tuple.add(self.converted(value.part(&path), span, from, to).held_at(&path));
+                tuple.add(
+                    self.converted(value.part(&path), span, from, to)
+                        .held_at(&path),
+                );
             }
             return tuple;
         }
@@ -526,24 +651,47 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 copy.add(elements.held_at(&[Step::Element]));
                 copy
             }
-            (Some(_), Some(Location::Slice)) if !is_in_memory(from) => self.temporary(span, Source::View),
-            (Some(_), Some(Location::Memory)) if !is_in_memory(from) => self.temporary(span, Source::Conversion),
+            (Some(_), Some(Location::Slice)) if !is_in_memory(from) => {
+                self.temporary(span, Source::View)
+            }
+            (Some(_), Some(Location::Memory)) if !is_in_memory(from) => {
+                self.temporary(span, Source::Conversion)
+            }
             (None, _) if is_in_memory(to) => self.temporary(span, Source::Allocation),
             _ => self.loaded(value, to),
         }
     }
 
     /// Assigns to `target`, which is a place of `assignment`. That began to compute `value` at the time `start`.
-    fn assign(&mut self, assignment: &Expr<'a>, target: &Expr<'a>, value: &References, start: usize) {
+    fn assign(
+        &mut self,
+        assignment: &Expr<'a>,
+        target: &Expr<'a>,
+        value: &References,
+        start: usize,
+    ) {
         // The assignment may be a dry run, which is there to revert. That is unlikely where the original could change.
         let may_revert = !self.is_unchecked && has_checked_arithmetic(assignment);
-        let fate = if may_revert && !self.can_write_state { Fate::Doubtful } else { Fate::Unread };
-        let writer = Writer { span: assignment.span, fate, is_next: self.analysis.is_next(assignment.span) };
+        let fate = if may_revert && !self.can_write_state {
+            Fate::Doubtful
+        } else {
+            Fate::Unread
+        };
+        let writer = Writer {
+            span: assignment.span,
+            fate,
+            is_next: self.analysis.is_next(assignment.span),
+        };
         match target.kind {
             ExprKind::Tuple(components) => {
                 for (index, component) in components.iter().enumerate() {
                     if let Some(component) = component {
-                        self.assign(assignment, component, &value.part(&[Step::Field(index)]), start);
+                        self.assign(
+                            assignment,
+                            component,
+                            &value.part(&[Step::Field(index)]),
+                            start,
+                        );
                     }
                 }
             }
