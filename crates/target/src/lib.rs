@@ -2,10 +2,13 @@
 //!
 //! Each fact is declared once here, and the front end, the optimizer and the back end all read it.
 
+mod instruction;
 mod opcode;
+pub mod stack;
 mod version;
 pub mod word;
 
+pub use instruction::{Instruction, instructions};
 pub use opcode::{Effects, MemoryRange, Opcode, Spaces};
 pub use version::{EvmVersion, Release};
 pub use word::{U256, keccak256};

@@ -93,10 +93,11 @@ struct Row {
 macro_rules! opcodes {
     ($($variant:ident: $name:literal $byte:literal $inputs:literal -> $outputs:literal $gas:literal $since:ident
        [$($read:ident)*] [$($write:ident)*];)*) => {
+        /// An instruction that takes all its operands from the stack.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u8)]
         pub enum Opcode {
-            $($variant = $byte,)*
+            $(#[doc = concat!("`", $name, "` in Yul.")] $variant = $byte,)*
         }
 
         impl Opcode {
