@@ -17,6 +17,7 @@ mod op;
 mod program;
 pub mod text;
 mod timeline;
+pub mod tuning;
 mod verify;
 
 pub use builder::{Builder, Operand, Variable};
