@@ -16,7 +16,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 /// Gives the expectation that an input deserves. It sees the old one, which may list calls to make.
 type Runner = fn(&str, &str) -> Result<String, String>;
 
-const KINDS: [(&str, &str, Runner); 8] = [
+const KINDS: [(&str, &str, Runner); 9] = [
     ("gas", "//", text::gas),
     ("counts", "//", counts::run),
     ("execute", "//", execute::run),
@@ -24,13 +24,15 @@ const KINDS: [(&str, &str, Runner); 8] = [
     ("exposure", "//", text::exposure),
     ("outputs", "//", text::outputs),
     ("passes", ";", passes::run),
+    ("scheduler", ";", text::outputs),
     ("refusals", "//", text::refusals),
 ];
 
 fn main() {
+    // Cargo runs a test in the folder of its package, so the paths are relative to `tests/`.
     let mut trials = Vec::new();
     for (folder, comment, runner) in KINDS {
-        let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
+        let entries = fs::read_dir(folder).unwrap();
         let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
         paths.sort();
         trials.extend(paths.into_iter().map(|path| {
