@@ -12,10 +12,10 @@ pub mod hir;
 mod instantiate;
 mod layout;
 mod names;
+mod program_checks;
 mod report;
 mod suggestions;
 pub mod ty;
-mod whole;
 pub mod yul;
 
 use bumpalo_herd::Herd;
@@ -170,12 +170,12 @@ fn round<'a>(
     let (mut program, accesses) = check::all(context, &mut findings).into_program(declarations);
     let Findings { mut report, notes } = findings;
     if setup.lengths.are_wanted() {
-        whole::among_constants(&program, &mut report);
+        program_checks::among_constants(&program, &mut report);
         instantiate::lengths(setup, &mut program, &report);
         return None;
     }
     let is_sound = !report.failed_by(Phase::TypeCheck)
-        && whole::check_bodies(&program, &accesses, &mut report);
+        && program_checks::check_bodies(&program, &accesses, &mut report);
     if program.declarations.has_next && !report.failed_by(Phase::Mutability) {
         setup.monitor.run("instantiate", "the sources", || {
             instantiate::all(setup, &mut program, &mut report)
@@ -193,7 +193,7 @@ fn round<'a>(
         })
         .into();
     if is_sound {
-        whole::check_contracts(&program, &mut report);
+        program_checks::check_contracts(&program, &mut report);
     }
     let declarations = &program.declarations;
     let diagnostics = report.finish(order, declarations, &names);

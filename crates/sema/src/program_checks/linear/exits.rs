@@ -8,7 +8,7 @@ use ferrosol_target::Opcode;
 use rustc_hash::FxHashSet;
 
 use crate::hir::{Builtin, Callee, ExprKind, FunctionId, FunctionRef, FunctionRole, Program, yul};
-use crate::whole::returns;
+use crate::program_checks::returns;
 
 pub(super) struct Exits<'p, 'a> {
     program: &'p Program<'a>,
