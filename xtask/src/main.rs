@@ -7,7 +7,6 @@ mod fuzz;
 mod gas;
 mod profiled;
 mod scenario;
-mod solc;
 mod wasm;
 
 use clap::Parser;

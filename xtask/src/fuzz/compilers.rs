@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use super::case::{Case, Variant};
 use super::sources::{MAIN, sources};
-use crate::solc::Solc;
+use ferrosol_reference::Solc;
 
 pub(super) struct Compilers {
     pub solc: Option<Solc>,

@@ -30,7 +30,7 @@ use self::compilers::Compilers;
 use self::oracle::{Failure, Verdict, judge};
 use self::reduce::Grain;
 use self::tally::Tally;
-use crate::solc::Solc;
+use ferrosol_reference::Solc;
 
 #[derive(clap::Args)]
 pub(crate) struct Fuzz {
