@@ -34,7 +34,7 @@ fn the_codes_that_it_lists_are_those_that_are_tested() {
             .filter(|&code| code > 20_000)
             .collect()
     };
-    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/refusals")).unwrap();
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/codes")).unwrap();
     let tests: String = files
         .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap())
         .collect();

@@ -1,53 +1,49 @@
-//! Makes the listed calls as an execution test does, and then counts what the optimized code runs in each.
+//! Makes the listed calls as an execution test does, and counts what the optimized code runs in each.
+//!
+//! `// counts:` lists opcodes, and perhaps `memory` for the size of memory at the end of the call.
 
+use anyhow::{Result, ensure};
 use ferrosol_chain::Step;
-use ferrosol_target::Opcode;
-use serde_json::json;
+use ferrosol_target::Instruction;
 
+use crate::data_file::DataFile;
 use crate::request::{compile, request};
-use crate::{directive, execute};
+use crate::{execute, script};
 
-/// `// counts:` lists opcodes, and perhaps `memory` for the bytes that the call ends with. `// runs:` sets that setting.
-pub(crate) fn run(input: &str, expected: &str) -> Result<String, String> {
-    let agreed = execute::run(input, expected)?;
-    let names: Vec<&str> = directive(input, "counts")
-        .ok_or("the file lists nothing to count")?
-        .split(' ')
-        .collect();
-    let mut request = request(input, &["evm.bytecode.object"]);
-    request["settings"]["optimizer"] = json!({ "enabled": true, "runs": directive(input, "runs").map_or(200, |runs| runs.parse::<u64>().unwrap()) });
-    let count = |steps: &[Step], name: &str| match name {
-        "memory" => steps
-            .iter()
-            .map(|step| step.memory.len())
-            .max()
-            .unwrap_or(0),
-        _ => steps
-            .iter()
-            .filter(|step| Opcode::mnemonic(step.opcode).as_deref() == Some(name))
-            .count(),
+pub(crate) fn run(file: &DataFile) -> Result<String> {
+    let agreed = execute::run(file)?;
+
+    let names = file.list("counts")?;
+    let remark = |steps: &[Step]| {
+        let counted = |name: &&str| format!("{name} {}", count(steps, name));
+        let counts: Vec<String> = names.iter().map(counted).collect();
+        format!("  {}\n", counts.join(", "))
     };
-    let counts = |mut steps: Vec<Step>| {
-        steps.retain(|step| step.depth == 1);
-        format!(
-            "  {}\n",
-            names
-                .iter()
-                .map(|name| format!("{name} {}", count(&steps, name)))
-                .collect::<Vec<_>>()
-                .join(", ")
-        )
-    };
-    let counted = execute::calls(&compile(&request, None), &request, expected, Some(&counts))?;
-    let results = |text: &str| {
-        text.lines()
-            .filter(|line| !line.starts_with(' '))
-            .map(str::to_owned)
-            .collect::<Vec<_>>()
-    };
-    if results(&counted) == results(&agreed) {
-        Ok(counted)
-    } else {
-        Err(format!("with these runs:\n{counted}\nand not\n{agreed}"))
+    let request = request(&file.input, &["evm.bytecode.object"]);
+    let request = execute::with_optimizer(&request, Some(file.runs()?));
+    let calls = script::listed_calls(&file.expected);
+    let results = script::run(&request, &compile(&request, None), &calls, Some(&remark))?;
+    let counted = execute::render(&calls, &results);
+
+    ensure!(
+        result_lines(&counted).eq(result_lines(&agreed)),
+        "with these runs, the results are\n{counted}\nand not\n{agreed}"
+    );
+    Ok(counted)
+}
+
+/// Counts only what the called contract runs itself.
+fn count(steps: &[Step], name: &str) -> usize {
+    let own_steps = steps.iter().filter(|step| step.depth == 1);
+    if name == "memory" {
+        return own_steps.map(|step| step.memory.len()).max().unwrap_or(0);
     }
+    own_steps
+        .filter_map(|step| Instruction::decode(&[step.opcode], 0))
+        .filter(|instruction| instruction.to_string() == name)
+        .count()
+}
+
+fn result_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.starts_with(' '))
 }

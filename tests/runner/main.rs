@@ -1,89 +1,73 @@
-//! Runs every data file under `tests/`. A file is an input, a line of four dashes in a comment, and
-//! what the input must give. `UPDATE_EXPECT=1` rewrites that part; `docs/testing.md` has the formats.
+//! Runs every data file under `tests/`. `docs/testing.md` describes their formats.
+//!
+//! A data file holds an input, a comment of four dashes, and what the input must give. Each folder
+//! has a runner that computes the second part from the first. With `UPDATE_EXPECT=1` the result is
+//! written into the file, and otherwise it must equal what is there.
+//!
+//! Cargo runs a test in the folder of its package, so all paths here are relative to `tests/`.
 
+mod completeness;
 mod counts;
+mod data_file;
+mod diagnostics;
 mod execute;
+mod exposure;
+mod gas;
+mod outputs;
 mod passes;
 mod request;
-mod text;
+mod script;
 mod wasm;
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use anyhow::{Result, bail, ensure};
+use libtest_mimic::{Arguments, Trial};
 
-use libtest_mimic::{Arguments, Failed, Trial};
+use data_file::DataFile;
 
-/// Gives the expectation that an input deserves. It sees the old one, which may list calls to make.
-type Runner = fn(&str, &str) -> Result<String, String>;
+/// Computes the expectation for a file. The old expectation may list the calls to make.
+type Runner = fn(&DataFile) -> Result<String>;
 
-const KINDS: [(&str, &str, Runner); 9] = [
-    ("gas", "//", text::gas),
-    ("counts", "//", counts::run),
-    ("execute", "//", execute::run),
-    ("diagnostics", "//", text::diagnostics),
-    ("exposure", "//", text::exposure),
-    ("outputs", "//", text::outputs),
-    ("passes", ";", passes::run),
-    ("scheduler", ";", text::outputs),
-    ("refusals", "//", text::refusals),
+const FOLDERS: &[(&str, Runner)] = &[
+    ("codes", diagnostics::run_cases),
+    ("counts", counts::run),
+    ("diagnostics", diagnostics::run),
+    ("execute", execute::run),
+    ("exposure", exposure::run),
+    ("gas", gas::run),
+    ("outputs", outputs::run),
+    ("passes", passes::run),
+    ("scheduler", outputs::run),
 ];
 
 fn main() {
-    // Cargo runs a test in the folder of its package, so the paths are relative to `tests/`.
     let mut trials = Vec::new();
-    for (folder, comment, runner) in KINDS {
-        let entries = fs::read_dir(folder).unwrap();
-        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
-        paths.sort();
-        trials.extend(paths.into_iter().map(|path| {
-            Trial::test(
-                format!("{folder}/{}", path.file_name().unwrap().display()),
-                move || check(&path, comment, runner),
-            )
-        }));
+    for &(folder, runner) in FOLDERS {
+        for file in DataFile::read_folder(folder) {
+            let name = format!("{folder}/{}", file.name());
+            trials.push(trial(name, move || check(&file, runner)));
+        }
     }
     trials.extend(wasm::trials());
+    trials.extend(completeness::trials());
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-fn check(path: &Path, comment: &str, runner: Runner) -> Result<(), Failed> {
-    let text = fs::read_to_string(path)?;
-    let divider = format!("{comment} ----\n");
-    let (input, commented) = text
-        .split_once(&divider)
-        .ok_or("the file has no line of four dashes")?;
-    let expected: String = commented
-        .lines()
-        .map(|line| {
-            line.strip_prefix(comment)
-                .map_or(line, |rest| rest.strip_prefix(' ').unwrap_or(rest))
-                .to_owned()
-                + "\n"
-        })
-        .collect();
-    let found: String = runner(input, &expected)?
-        .lines()
-        .map(|line| line.trim_end().to_owned() + "\n")
-        .collect();
-    if found.is_empty() {
-        return Err("the test expects nothing".into());
-    } else if found != expected && env::var_os("UPDATE_EXPECT").is_none() {
-        return Err(format!("expected:\n{expected}\nfound:\n{found}").into());
-    } else if found != expected {
-        let commented: String = found
-            .lines()
-            .map(|line| format!("{comment} {line}").trim_end().to_owned() + "\n")
-            .collect();
-        fs::write(path, format!("{input}{divider}{commented}"))?;
-    }
-    Ok(())
+fn trial(name: String, test: impl FnOnce() -> Result<()> + Send + 'static) -> Trial {
+    Trial::test(name, || test().map_err(|error| format!("{error:#}").into()))
 }
 
-/// The value of a line such as `// name: value` in an input.
-fn directive<'t>(input: &'t str, name: &str) -> Option<&'t str> {
-    input.lines().find_map(|line| {
-        line.trim_start_matches(['/', ';', ' '])
-            .strip_prefix(name)?
-            .strip_prefix(": ")
-    })
+fn check(file: &DataFile, runner: Runner) -> Result<()> {
+    let found: String = runner(file)?
+        .lines()
+        .map(|line| format!("{}\n", line.trim_end()))
+        .collect();
+    ensure!(!found.is_empty(), "the test expects nothing");
+    if found == file.expected {
+        return Ok(());
+    }
+    if std::env::var_os("UPDATE_EXPECT").is_some() {
+        return file.write_expectation(&found);
+    }
+    let difference = similar::TextDiff::from_lines(&file.expected, &found);
+    bail!("{}", difference.unified_diff().header("expected", "found"))
 }

@@ -1,36 +1,33 @@
-//! Optimizes IR with the passes that `; passes:` lists, and runs it before and after on the interpreter.
+//! Optimizes IR with the passes that `; passes:` lists. The interpreter runs the IR before and
+//! after, and the two must behave alike.
 
+use anyhow::{Result, anyhow, ensure};
 use ferrosol_ir::interpret::compare;
 use ferrosol_ir::text::{parse_module, print_module};
 use ferrosol_opt::{PassSelection, Settings, optimize_module, pass_names};
 
-use crate::directive;
+use crate::data_file::DataFile;
 
-pub(crate) fn run(input: &str, _: &str) -> Result<String, String> {
-    let names: Vec<&str> = directive(input, "passes")
-        .ok_or("the file lists no passes")?
-        .split(' ')
-        .filter(|name| *name != "none")
-        .collect();
-    if let Some(unknown) = names
-        .iter()
-        .find(|name| !pass_names().any(|known| known == **name))
-    {
-        return Err(format!("there is no pass `{unknown}`"));
+/// How many random inputs the interpreter tries.
+const INPUTS: u64 = 300;
+
+pub(crate) fn run(file: &DataFile) -> Result<String> {
+    let mut names = file.list("passes")?;
+    names.retain(|name| *name != "none");
+    for name in &names {
+        let is_known = pass_names().any(|known| known == *name);
+        ensure!(is_known, "there is no pass `{name}`");
     }
-    let runs = directive(input, "runs").map_or(200, |runs| runs.parse().unwrap());
-    let before = parse_module(input).map_err(|error| error.to_string())?;
-    let after = optimize_module(
-        before.clone(),
-        &Settings {
-            passes: PassSelection::only(&names),
-            verify: true,
-            runs,
-            ..Settings::default()
-        },
-    );
-    match compare(&before, &after, 300).map_err(|difference| difference.to_string())? {
-        0 => Err("no run of the input comes to an end".to_owned()),
-        _ => Ok(print_module(&after)),
-    }
+    let settings = Settings {
+        passes: PassSelection::only(&names),
+        verify: true,
+        runs: file.runs()?,
+        ..Settings::default()
+    };
+
+    let before = parse_module(&file.input).map_err(|error| anyhow!("{error}"))?;
+    let after = optimize_module(before.clone(), &settings);
+    let compared = compare(&before, &after, INPUTS).map_err(|error| anyhow!("{error}"))?;
+    ensure!(compared > 0, "no run of the input comes to an end");
+    Ok(print_module(&after))
 }

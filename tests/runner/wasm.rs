@@ -1,76 +1,68 @@
-//! Makes the calls of each execution test on both Wasm hosts too. Without LLVM they are left out.
+//! Makes the calls of each execution test on both Wasm hosts too, and compares with the EVM.
+//!
+//! A line such as `// ewasm: create2` names what a host lacks, and the build must then be rejected
+//! for that. `// stylus: gas` says that a call with a fixed amount of gas cannot pay for entering a
+//! program. Without LLVM, these tests are reported as ignored.
 
-use std::fs;
-use std::path::Path;
-
+use anyhow::{Result, bail};
 use ferrosol_hosts::{Script, Verdict, contest};
-use ferrosol_target::keccak256;
-use libtest_mimic::{Failed, Trial};
+use libtest_mimic::Trial;
 
-use crate::directive;
-use crate::execute::transaction;
+use crate::data_file::{DataFile, directive};
+use crate::execute::LEGACY_LABEL;
 use crate::request::request;
+use crate::{script, trial};
 
 pub(crate) fn trials() -> Vec<Trial> {
-    let missing = ferrosol::Llvm::find()
-        .err()
-        .filter(|_| std::env::var_os("FERROSOL_TEST_NEEDS_LLVM").is_none());
-    for error in missing.iter() {
-        eprintln!("The tests of Wasm are left out. {}", error.message);
-    }
-    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("execute")).unwrap();
-    let mut trials = Vec::new();
-    for (path, host) in entries
-        .map(|entry| entry.unwrap().path())
-        .flat_map(|path| ["ewasm", "stylus"].map(|host| (path.clone(), host)))
+    let mut is_ignored = false;
+    if let Err(error) = ferrosol::Llvm::find()
+        && std::env::var_os("FERROSOL_TEST_NEEDS_LLVM").is_none()
     {
-        let name = format!("{host}/{}", path.file_name().unwrap().display());
-        trials.push(
-            Trial::test(name, move || check(&fs::read_to_string(path)?, host))
-                .with_ignored_flag(missing.is_some()),
-        );
+        eprintln!("The tests of Wasm are left out. {}", error.message);
+        is_ignored = true;
+    }
+
+    let mut trials = Vec::new();
+    for file in DataFile::read_folder("execute") {
+        for host in ["ewasm", "stylus"] {
+            let name = format!("{host}/{}", file.name());
+            let file = file.clone();
+            trials.push(trial(name, move || check(&file, host)).with_ignored_flag(is_ignored));
+        }
     }
     trials
 }
 
-/// A line such as `// ewasm: create2` names what the host lacks. With `gas`, a call cannot pay for entering a program.
-fn check(text: &str, host: &str) -> Result<(), Failed> {
-    let (input, expected) = text.split_once("// ----\n").unwrap();
-    let lines = expected
-        .lines()
-        .filter_map(|line| line.strip_prefix("// ")?.split(" ->").next())
-        .filter(|line| !line.starts_with(' '));
-    let (construction, calls): (Vec<&str>, Vec<&str>) =
-        lines.partition(|line| line.starts_with("constructor"));
-    let call = |line: &&str| {
-        let signature = line.split(' ').next().unwrap();
-        transaction(
-            line,
-            if signature == "raw" {
-                Vec::new()
-            } else {
-                keccak256(signature)[..4].to_vec()
-            },
-        )
-    };
-    let deployment = Some(transaction(
-        construction.first().unwrap_or(&"constructor"),
-        Vec::new(),
-    ));
+fn check(file: &DataFile, host: &str) -> Result<()> {
+    let mut request = request(&file.input, &[]);
+    request["settings"]["optimizer"]["enabled"] = true.into();
+    check_request(file, host, request.clone())?;
+
+    // LLVM is slow, so the other semantics is built only if it changes a result.
+    if file.expected.contains(LEGACY_LABEL) {
+        request["settings"]["viaIR"] = true.into();
+        check_request(file, host, request)?;
+    }
+    Ok(())
+}
+
+fn check_request(file: &DataFile, host: &str, request: serde_json::Value) -> Result<()> {
+    let lines = script::listed_calls(&file.expected);
+    let (constructor, calls) = script::split_constructor(&lines);
     let script = Script {
         contract: ("main", "C"),
-        deployment,
-        calls: calls.iter().map(call).collect(),
+        deployment: Some(script::transaction(constructor.unwrap_or("constructor"))),
+        calls: calls.iter().copied().map(script::transaction).collect(),
     };
-    let mut request = request(input, &[]);
-    request["settings"]["optimizer"]["enabled"] = true.into();
-    match (contest(request, host, &script), directive(input, host)) {
-        (Verdict::Same(..), None) => Ok(()),
+    match (
+        contest(request, host, &script),
+        directive(&file.input, host),
+    ) {
+        (Verdict::Same(..), None) | (Verdict::DependsOnGas, Some("gas")) => Ok(()),
         (Verdict::Refused(message), Some(gap)) if message.contains(gap) => Ok(()),
-        (Verdict::Same(..), Some(gap)) => Err(format!("it is not refused for `{gap}`").into()),
-        (Verdict::Refused(what) | Verdict::Different(what), _) => Err(what.into()),
-        (Verdict::DependsOnGas, Some("gas")) => Ok(()),
-        (Verdict::DependsOnGas, _) => Err("a call with a fixed amount of gas runs out".into()),
-        (Verdict::DependsOnCode, _) => Err("two builds for the EVM differ".into()),
+        (Verdict::Same(..), Some(gap)) => bail!("the build is not rejected for `{gap}`"),
+        (Verdict::Refused(message) | Verdict::Different(message), _) => bail!("{message}"),
+        (Verdict::DependsOnGas, _) => bail!("a call with a fixed amount of gas runs out"),
+        (Verdict::DependsOnCode, _) => bail!("two builds for the EVM differ"),
     }
 }
