@@ -1,8 +1,9 @@
 //! Evaluates the expressions whose value the language needs at compile time: array lengths, storage
 //! bases and divisors.
 //!
-//! It reads syntax alone, so it can run before any type is resolved. Literals are exact; once a named
-//! constant takes part, arithmetic is that of its integer type, and overflow is an error.
+//! The evaluator reads only syntax, so it can run before any type is resolved. Arithmetic on
+//! literals is exact. Once a named constant takes part, arithmetic follows its integer type, and
+//! overflow is an error.
 
 use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, Phase, Span, code, with_stack};
 use ferrosol_syntax::ast::{self, BinaryOp, Elementary, ExprKind, NodeId, TypeNameKind, UnaryOp};
@@ -10,52 +11,67 @@ use ferrosol_target::{U256, keccak256, word};
 use rustc_hash::FxHashMap;
 
 use crate::hir::{Declarations, Scope};
+pub(crate) use crate::ty::PENDING_LENGTH;
 use crate::ty::{Location, Rational, Ty, TyKind, is_comparison, operator_text};
 
-/// The most constants that may be defined one through the next.
+/// The maximum length of a chain of constants that are each defined through the next.
 const MAX_DEPTH: usize = 32;
 
-/// The length of an array until the constant that it depends on has been computed.
-pub(crate) const PENDING_LENGTH: U256 = U256::from_limbs([u64::MAX, 0, u64::MAX, 0]);
-
-/// What a name in a constant expression stands for.
+/// What a name in a constant expression refers to.
 #[derive(Clone, Copy, Debug)]
+// RENAME NameLookup
 pub enum Meaning<'a> {
+    /// A constant, with the scope in which its definition is evaluated.
     Constant(Scope, &'a ast::Variable<'a>),
     /// No declaration has the name, so it may be a built-in.
     Undeclared,
+    /// Anything else. It makes the expression non-constant.
     Other,
 }
 
+/// The value of a constant numeric expression.
 #[derive(Clone, Copy, Debug)]
 pub struct Number<'a> {
     /// An integer type, or the type of a literal.
     pub ty: Ty<'a>,
+    /// The exact value, which fits `ty`.
     pub value: Rational<'a>,
 }
 
+/// The value of a subexpression. Strings matter only as the argument of `erc7201`.
 #[derive(Clone, Copy)]
-enum Value<'a> {
+enum ConstantValue<'a> {
     Number(Number<'a>),
     Text(&'a [u8]),
 }
 
+/// The result of an evaluation. `Ok(None)` means that the value is not known at compile time.
+// RENAME ConstantResult
 pub(crate) type Outcome<T> = Result<Option<T>, Box<Diagnostic>>;
 
+/// Evaluates constant expressions, and caches the values of named constants.
+// RENAME ConstantEvaluator
 pub struct Evaluator<'e, 'a> {
     /// Only its `types` need to be complete.
     declarations: &'e Declarations<'a>,
+    /// Looks up a name in a scope.
     meaning: &'e dyn Fn(Scope, &str) -> Meaning<'a>,
+    /// Whether a local variable shadows a name in the outermost expression.
     is_local: &'e dyn Fn(&str) -> bool,
-    /// The value of an integer constant that takes more than arithmetic, where such a one may be used.
+    /// Supplies the value of an integer constant that needs more than arithmetic, such as a call.
+    /// Only the `next` language allows those.
     pub(crate) computed: &'e dyn Fn(&ast::Variable<'a>) -> Outcome<U256>,
+    /// The phase to which errors are attributed.
     phase: Phase,
-    known: FxHashMap<(Scope, NodeId), Option<Value<'a>>>,
+    /// The values of the constants that have been evaluated.
+    known: FxHashMap<(Scope, NodeId), Option<ConstantValue<'a>>>,
+    /// The number of constant definitions that are being evaluated.
     depth: usize,
 }
 
 impl<'e, 'a> Evaluator<'e, 'a> {
-    /// `is_local` tells which names local variables hide where the expression stands.
+    /// Creates an evaluator. `meaning` looks up names, and `is_local` tells which names are
+    /// shadowed by local variables where the expression is written.
     pub fn new(
         declarations: &'e Declarations<'a>,
         meaning: &'e dyn Fn(Scope, &str) -> Meaning<'a>,
@@ -73,34 +89,28 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         }
     }
 
-    /// Gives `None` if the expression is no constant number. An error is fatal to the phase.
+    /// Evaluates `expr`, or returns `None` if it is not a constant number. An error is fatal.
     pub fn number(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> Outcome<Number<'a>> {
         Ok(match self.value(scope, expr)? {
-            Some(Value::Number(number)) => Some(number),
+            Some(ConstantValue::Number(number)) => Some(number),
             _ => None,
         })
     }
 
-    fn value(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> Outcome<Value<'a>> {
+    fn value(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> Outcome<ConstantValue<'a>> {
         with_stack(|| self.value_by_kind(scope, expr))
     }
 
-    fn value_by_kind(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> Outcome<Value<'a>> {
+    fn value_by_kind(&mut self, scope: Scope, expr: &ast::Expr<'a>) -> Outcome<ConstantValue<'a>> {
         let number = match expr.kind {
             ExprKind::Tuple([Some(inner)]) => return self.value(scope, inner),
-            ExprKind::String { bytes, .. } => return Ok(Some(Value::Text(bytes))),
+            ExprKind::String { bytes, .. } => return Ok(Some(ConstantValue::Text(bytes))),
             ExprKind::Ident(name) => match self.meaning_of(scope, name) {
                 Meaning::Constant(home, constant) => return self.constant(home, constant),
                 _ => None,
             },
             ExprKind::Number { text, unit } if !looks_like_address(text, unit) => {
-                let ty = self.declarations.types.number_literal(text, unit);
-                ty.and_then(|ty| {
-                    Some(Number {
-                        ty,
-                        value: ty.rational()?,
-                    })
-                })
+                self.literal(text, unit)
             }
             ExprKind::Unary { op, operand } => self.unary(scope, expr.span, op, operand)?,
             ExprKind::Binary { op, left, right } if !is_comparison(op) => {
@@ -111,7 +121,7 @@ impl<'e, 'a> Evaluator<'e, 'a> {
                 arguments: [argument],
                 ..
             } if self.is_erc7201(scope, callee) => match self.value(scope, argument)? {
-                Some(Value::Text(id)) => Some(Number {
+                Some(ConstantValue::Text(id)) => Some(Number {
                     ty: Ty::UINT256,
                     value: Rational::from_word(erc7201(id)),
                 }),
@@ -119,9 +129,18 @@ impl<'e, 'a> Evaluator<'e, 'a> {
             },
             _ => None,
         };
-        Ok(number.map(Value::Number))
+        Ok(number.map(ConstantValue::Number))
     }
 
+    fn literal(&self, text: &str, unit: Option<ast::Denomination>) -> Option<Number<'a>> {
+        let ty = self.declarations.types.number_literal(text, unit)?;
+        Some(Number {
+            ty,
+            value: ty.rational()?,
+        })
+    }
+
+    /// Looks up a name. Local variables are not visible within the definition of a constant.
     fn meaning_of(&self, scope: Scope, name: &str) -> Meaning<'a> {
         if self.depth == 0 && (self.is_local)(name) {
             Meaning::Other
@@ -130,14 +149,24 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         }
     }
 
+    /// Whether `callee` is the built-in `erc7201`, rather than a declaration that shadows it.
     fn is_erc7201(&self, scope: Scope, callee: &ast::Expr<'a>) -> bool {
-        matches!(callee.kind, ExprKind::Ident(name @ "erc7201") if matches!(self.meaning_of(scope, name), Meaning::Undeclared))
+        let ExprKind::Ident(name @ "erc7201") = callee.kind else {
+            return false;
+        };
+        matches!(self.meaning_of(scope, name), Meaning::Undeclared)
     }
 
-    fn constant(&mut self, scope: Scope, constant: &'a ast::Variable<'a>) -> Outcome<Value<'a>> {
-        let (TypeNameKind::Elementary(declared), Some(definition)) =
-            (constant.ty.kind, constant.value)
-        else {
+    /// Evaluates a named constant and converts the value to its declared type.
+    fn constant(
+        &mut self,
+        scope: Scope,
+        constant: &'a ast::Variable<'a>,
+    ) -> Outcome<ConstantValue<'a>> {
+        let TypeNameKind::Elementary(declared) = constant.ty.kind else {
+            return Ok(None);
+        };
+        let Some(definition) = constant.value else {
             return Ok(None);
         };
         if let Some(&known) = self.known.get(&(scope, constant.id)) {
@@ -147,39 +176,45 @@ impl<'e, 'a> Evaluator<'e, 'a> {
             let message = format!(
                 "This constant is defined through itself, or through more than {MAX_DEPTH} others."
             );
-            return Err(self.fault(code::CYCLIC_CONSTANT_EVALUATION, constant.span, message));
+            return Err(self.error(code::CYCLIC_CONSTANT_EVALUATION, constant.span, message));
         }
         self.depth += 1;
         let value = self.value(scope, definition);
         self.depth -= 1;
         let value = match value? {
-            Some(Value::Number(Number { value, .. })) => self
-                .converted(
-                    value,
-                    self.declarations
-                        .types
-                        .elementary(declared, Location::Memory),
-                )
-                .map(Value::Number),
+            Some(ConstantValue::Number(number)) => {
+                let ty = self
+                    .declarations
+                    .types
+                    .elementary(declared, Location::Memory);
+                self.convert(number.value, ty).map(ConstantValue::Number)
+            }
             None if let Elementary::Int { signed, bits } = declared
                 && self.declarations.units[scope.file].syntax.is_next =>
             {
-                let number = |word: U256| match signed && word::is_negative(word) {
-                    true => Rational::from_word(word::magnitude(word))
-                        .unary(UnaryOp::Neg, &self.declarations.types),
-                    false => Some(Rational::from_word(word)),
-                };
-                (self.computed)(constant)?.and_then(number).map(|value| {
-                    Value::Number(Number {
-                        ty: Ty::int(signed, bits),
-                        value,
-                    })
-                })
+                let word = (self.computed)(constant)?;
+                word.and_then(|word| self.decode_word(word, signed, bits))
+                    .map(ConstantValue::Number)
             }
-            text => text.filter(|_| declared == Elementary::String),
+            text if declared == Elementary::String => text,
+            _ => None,
         };
         self.known.insert((scope, constant.id), value);
         Ok(value)
+    }
+
+    /// Interprets a stack word as a value of the given integer type.
+    fn decode_word(&self, word: U256, signed: bool, bits: u16) -> Option<Number<'a>> {
+        let value = if signed && word::is_negative(word) {
+            Rational::from_word(word::magnitude(word))
+                .unary(UnaryOp::Neg, &self.declarations.types)?
+        } else {
+            Rational::from_word(word)
+        };
+        Some(Number {
+            ty: Ty::int(signed, bits),
+            value,
+        })
     }
 
     fn unary(
@@ -192,11 +227,13 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         let Some(operand) = self.number(scope, operand)? else {
             return Ok(None);
         };
-        let ty = self.declarations.unary_result(op, operand.ty).ok();
-        let Some((ty, value)) = ty.zip(operand.value.unary(op, &self.declarations.types)) else {
+        let Ok(ty) = self.declarations.unary_result(op, operand.ty) else {
             return Ok(None);
         };
-        self.result(value, ty, code::CONSTANT_UNARY_OVERFLOW, span)
+        let Some(value) = operand.value.unary(op, &self.declarations.types) else {
+            return Ok(None);
+        };
+        self.checked_result(value, ty, code::CONSTANT_UNARY_OVERFLOW, span)
     }
 
     fn binary(
@@ -207,40 +244,46 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         left: &ast::Expr<'a>,
         right: &ast::Expr<'a>,
     ) -> Outcome<Number<'a>> {
-        let (Some(left), Some(right)) = (self.number(scope, left)?, self.number(scope, right)?)
-        else {
+        // The right operand may report an error even if the left one is not constant.
+        let left = self.number(scope, left)?;
+        let right = self.number(scope, right)?;
+        let (Some(left), Some(right)) = (left, right) else {
             return Ok(None);
         };
         let ty = self
             .declarations
             .binary_result(op, left.ty, right.ty)
             .map_err(|advice| {
-                let [left, right] = [left, right].map(|operand| self.declarations.show(operand.ty));
+                let left = self.declarations.show(left.ty);
+                let right = self.declarations.show(right.ty);
                 let message = format!(
                     "`{}` does not apply to `{left}` and `{right}`. {advice}",
                     operator_text(op)
                 );
-                self.fault(
+                self.error(
                     code::CONSTANT_OPERATOR_MISMATCH,
                     span,
                     message.trim_end().into(),
                 )
             })?;
+        // The type of an operation on two literals already holds its value.
         if let Some(value) = ty.rational() {
             return Ok(Some(Number { ty, value }));
         }
-        let operands = self
-            .converted(left.value, ty)
-            .zip(self.converted(right.value, ty));
-        match operands
-            .and_then(|(left, right)| left.value.binary(op, right.value, &self.declarations.types))
-        {
-            Some(value) => self.result(value, ty, code::CONSTANT_BINARY_OVERFLOW, span),
+        let Some(left) = self.convert(left.value, ty) else {
+            return Ok(None);
+        };
+        let Some(right) = self.convert(right.value, ty) else {
+            return Ok(None);
+        };
+        match left.value.binary(op, right.value, &self.declarations.types) {
+            Some(value) => self.checked_result(value, ty, code::CONSTANT_BINARY_OVERFLOW, span),
             None => Ok(None),
         }
     }
 
-    fn result(
+    /// Converts the result of an operator to its type, and reports `code` if it overflows.
+    fn checked_result(
         &self,
         value: Rational<'a>,
         ty: Ty<'a>,
@@ -252,12 +295,13 @@ impl<'e, 'a> Evaluator<'e, 'a> {
                 "This constant overflows `{}`. Use a wider type.",
                 self.declarations.show(ty)
             );
-            self.fault(code, span, message)
+            self.error(code, span, message)
         };
-        self.converted(value, ty).ok_or_else(overflow).map(Some)
+        self.convert(value, ty).ok_or_else(overflow).map(Some)
     }
 
-    fn converted(&self, value: Rational<'a>, ty: Ty<'a>) -> Option<Number<'a>> {
+    /// Rounds `value` towards zero for an integer type. Returns `None` if it does not fit.
+    fn convert(&self, value: Rational<'a>, ty: Ty<'a>) -> Option<Number<'a>> {
         match *ty {
             TyKind::Rational { .. } => Some(Number { ty, value }),
             TyKind::Int { signed, bits } => {
@@ -268,12 +312,13 @@ impl<'e, 'a> Evaluator<'e, 'a> {
         }
     }
 
-    fn fault(&self, code: ErrorCode, span: Span, message: String) -> Box<Diagnostic> {
+    fn error(&self, code: ErrorCode, span: Span, message: String) -> Box<Diagnostic> {
         Box::new(Diagnostic::new(self.phase, ErrorType::Type, code, span, message).fatal())
     }
 }
 
-/// Whether a literal is an address, or so near one in length that it was probably meant as one.
+/// Whether a literal has the 40 hex digits of an address, or is off by one and so was probably
+/// meant as an address.
 pub(crate) fn looks_like_address(text: &str, unit: Option<ast::Denomination>) -> bool {
     let digits = text.strip_prefix("0x").map_or(0, |digits| {
         digits.bytes().filter(|&digit| digit != b'_').count()

@@ -1,24 +1,29 @@
-//! Where values lie in storage: packed from the low end of a slot, with each array and struct in
-//! slots of its own. And how many words they take on the stack.
+//! The storage layout of state variables and structs, and the width of values on the stack.
+//!
+//! Values are packed in declaration order, from the least significant end of a slot. A value that
+//! does not fit in the rest of a slot starts the next one. Arrays, structs and mappings never share
+//! a slot.
 
 use ferrosol_target::U256;
 
-use crate::hir::{ContractId, Declarations, StoragePosition, StructId, VariableId, VariableKind};
+use crate::hir::{
+    ContractId, Declarations, PackedLayout, StoragePosition, StructId, VariableId, VariableKind,
+};
 use crate::ty::{CallKind, CallableKind, FunctionType, Location, Ty, TyKind};
 
-#[derive(Debug)]
-pub(crate) struct Layout {
-    positions: Vec<StoragePosition>,
-    slots: U256,
-}
+/// The size of a storage slot.
+const SLOT_BYTES: u8 = 32;
 
 impl<'a> Declarations<'a> {
-    /// The number of words in a value. A data enum has its tag, and room for the largest payload.
+    /// Returns the number of stack words in a value. A data enum has one for its tag, and room for
+    /// its largest payload.
+    // RENAME stack_width
     pub fn width(&self, ty: Ty<'a>) -> usize {
         match *ty.unwrapped() {
             TyKind::Tuple(components) => {
                 components.iter().flatten().map(|&ty| self.width(ty)).sum()
             }
+            // An address and a selector.
             TyKind::Function(FunctionType {
                 kind: CallKind::External,
                 ..
@@ -36,6 +41,7 @@ impl<'a> Declarations<'a> {
                 };
                 self.variants(id).map(of_variant).max().unwrap_or(1)
             }),
+            // A start and a length.
             _ if matches!(
                 ty.location(),
                 Some(Location::Calldata | Location::Code { .. } | Location::Slice)
@@ -47,7 +53,8 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    /// The bytes that a value takes in its slot: 32 for anything that is not packed.
+    /// Returns the number of bytes that a value takes in its slot: 32 for any type that is not
+    /// packed.
     pub fn storage_bytes(&self, ty: Ty<'a>) -> u8 {
         match *self.underlying(ty) {
             TyKind::Bool | TyKind::Enum(_) => 1,
@@ -59,10 +66,12 @@ impl<'a> Declarations<'a> {
                 ..
             }) => 8,
             TyKind::Function(_) => 24,
-            _ => 32,
+            _ => SLOT_BYTES,
         }
     }
 
+    /// Returns the number of slots that a value takes, not counting data at hashed slots. It
+    /// saturates at `U256::MAX`.
     pub fn storage_slots(&self, ty: Ty<'a>) -> U256 {
         match *ty.unwrapped() {
             TyKind::Struct(id, _) => self.struct_layout(id).slots,
@@ -76,8 +85,8 @@ impl<'a> Declarations<'a> {
                 length: Some(length),
                 ..
             } => match self.storage_bytes(element) {
-                32 => length.saturating_mul(self.storage_slots(element)),
-                bytes => length.div_ceil(U256::from(32 / bytes)),
+                SLOT_BYTES => length.saturating_mul(self.storage_slots(element)),
+                bytes => length.div_ceil(U256::from(SLOT_BYTES / bytes)),
             },
             _ => U256::ONE,
         }
@@ -99,10 +108,7 @@ impl<'a> Declarations<'a> {
         } else {
             U256::ZERO
         };
-        let layout = self.pack(
-            self.state_variables(id, kind)
-                .map(|id| self.variables[id].ty),
-        );
+        let layout = self.pack_state_variables(id, kind);
         let moved = |position: StoragePosition| StoragePosition {
             slot: base.wrapping_add(position.slot),
             ..position
@@ -112,13 +118,14 @@ impl<'a> Declarations<'a> {
             .collect()
     }
 
-    /// The slots that all the storage variables of a contract take.
+    /// Returns the number of slots that the storage variables of a contract take together.
     pub(crate) fn state_slots(&self, id: ContractId) -> U256 {
-        self.pack(
-            self.state_variables(id, VariableKind::Storage)
-                .map(|id| self.variables[id].ty),
-        )
-        .slots
+        self.pack_state_variables(id, VariableKind::Storage).slots
+    }
+
+    fn pack_state_variables(&self, id: ContractId, kind: VariableKind) -> PackedLayout {
+        let variables = self.state_variables(id, kind);
+        self.pack(variables.map(|variable| self.variables[variable].ty))
     }
 
     /// The variables of one kind that a contract has, inherited ones first.
@@ -136,29 +143,31 @@ impl<'a> Declarations<'a> {
             .filter(move |&variable| self.variables[variable].kind == kind)
     }
 
-    fn struct_layout(&self, id: StructId) -> &Layout {
+    fn struct_layout(&self, id: StructId) -> &PackedLayout {
         self.structs[id]
             .layout
             .get_or_init(|| self.pack(self.fields(id).iter().copied()))
     }
 
-    fn pack(&self, types: impl Iterator<Item = Ty<'a>>) -> Layout {
+    /// Lays out values of these types one after another, from slot zero.
+    fn pack(&self, types: impl Iterator<Item = Ty<'a>>) -> PackedLayout {
         let mut slot = U256::ZERO;
         let mut offset = 0;
         let mut positions = Vec::new();
         for ty in types {
             let bytes = self.storage_bytes(ty);
-            if offset + bytes > 32 {
-                (slot, offset) = (slot.saturating_add(U256::ONE), 0);
+            if offset + bytes > SLOT_BYTES {
+                slot = slot.saturating_add(U256::ONE);
+                offset = 0;
             }
             positions.push(StoragePosition { slot, offset });
-            if bytes == 32 {
+            if bytes == SLOT_BYTES {
                 slot = slot.saturating_add(self.storage_slots(ty));
             } else {
                 offset += bytes;
             }
         }
-        Layout {
+        PackedLayout {
             positions,
             slots: slot.saturating_add(U256::from(offset > 0)),
         }

@@ -9,6 +9,7 @@ pub mod constant;
 mod contracts;
 mod declare;
 pub mod hir;
+mod ids;
 mod instantiate;
 mod layout;
 mod names;
@@ -16,6 +17,7 @@ mod program_checks;
 mod report;
 mod suggestions;
 pub mod ty;
+mod typing;
 pub mod yul;
 
 use bumpalo_herd::Herd;

@@ -5,7 +5,8 @@ use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 
 use super::Checker;
 use crate::hir::{Function, FunctionRole, Impl, ImplId, Trait};
-use crate::ty::{Bindings, Substitution, Ty, TyKind};
+use crate::ty::{Bindings, Ty, TyKind};
+use crate::typing::Substitution;
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn impl_rules(&mut self, id: ImplId) {

@@ -1,4 +1,4 @@
-//! What checking learns of each syntax node. It is recorded only for the AST output.
+//! What the checker learns about each syntax node. It is recorded only for the AST output.
 
 use ferrosol_source::{FileId, Span};
 use ferrosol_syntax::ast::NodeId;
@@ -7,60 +7,77 @@ use oxc_index::IndexVec;
 use super::yul::Suffix;
 use crate::ty::Ty;
 
-/// What a name stands for.
+/// The declaration that a name refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Referent {
+    /// A declaration in the sources.
     Node(FileId, NodeId),
-    /// Known by its name.
+    /// A built-in, which the name itself identifies.
     Builtin,
 }
 
+/// The semantic information about one syntax node.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Annotation<'a> {
+    /// The type of an expression, a type name or a declaration.
     pub ty: Option<Ty<'a>>,
+    /// For a name, the declaration that it resolves to.
     pub referent: Option<Referent>,
-    /// Of a name: its overloads. Of a function or a variable: what it overrides directly.
+    /// For a name, its overloads. For a function or a variable, what it overrides directly.
     pub related: &'a [Referent],
-    /// Of something that is called: the types of the arguments.
+    /// For a callee, the types of the arguments.
     pub argument_types: Option<&'a [Ty<'a>]>,
-    /// Of a binary operator: the type in which it computes.
+    /// For a binary operator, the type in which it computes.
     pub common_type: Option<Ty<'a>>,
+    /// Whether the expression is a compile-time constant.
     pub is_constant: bool,
+    /// Whether the expression is an lvalue.
     pub is_assignable: bool,
+    /// Whether the expression is the target of a write.
     pub is_assigned: bool,
 }
 
 /// A Solidity declaration that inline assembly names.
 #[derive(Clone, Copy, Debug)]
 pub struct AssemblyReference {
+    /// Where the assembly names it.
     pub span: Span,
+    /// The declaration that is named.
     pub referent: Referent,
+    /// The member after the name, as in `x.slot`.
     pub suffix: Option<Suffix>,
 }
 
-/// Part of what is known of the nodes of one file.
+/// The annotations that one piece of checking has produced, before they are merged.
 #[derive(Default)]
+// RENAME PartialAnnotations
 pub(crate) struct Notes<'a> {
+    /// A node may occur several times, with different fields filled in.
     pub nodes: Vec<(FileId, NodeId, Annotation<'a>)>,
+    /// The references from inline assembly, in any order.
     pub assembly: Vec<AssemblyReference>,
 }
 
+/// The annotations of all files.
 #[derive(Default)]
 pub struct Annotations<'a> {
+    /// For each file, indexed by [`NodeId`].
     nodes: IndexVec<FileId, Vec<Annotation<'a>>>,
-    /// In the order of their spans.
+    /// Sorted by span.
     assembly: Vec<AssemblyReference>,
     /// The names that each file declares or imports, sorted.
     pub exports: IndexVec<FileId, Vec<(&'a str, Vec<Referent>)>>,
 }
 
 impl<'a> Annotations<'a> {
+    /// Merges partial annotations; a later one takes precedence. `last_nodes` yields the highest
+    /// node id of each file.
     pub(crate) fn new(
-        node_counts: impl Iterator<Item = NodeId>,
+        last_nodes: impl Iterator<Item = NodeId>,
         notes: impl IntoIterator<Item = Notes<'a>>,
     ) -> Self {
         let mut all = Annotations {
-            nodes: node_counts
+            nodes: last_nodes
                 .map(|last| vec![Annotation::default(); last.0 as usize + 1])
                 .collect(),
             ..Annotations::default()
@@ -88,14 +105,17 @@ impl<'a> Annotations<'a> {
         all
     }
 
+    /// Returns the annotation of a node. It is empty if nothing was recorded.
     pub fn of(&self, file: FileId, id: NodeId) -> &Annotation<'a> {
         &self.nodes[file][id.0 as usize]
     }
 
+    /// Returns the references within one assembly block, in source order.
     pub fn within_assembly(&self, block: Span) -> impl Iterator<Item = &AssemblyReference> {
-        self.assembly[self
+        let first = self
             .assembly
-            .partition_point(|reference| reference.span < block)..]
+            .partition_point(|reference| reference.span < block);
+        self.assembly[first..]
             .iter()
             .take_while(move |reference| block.contains(reference.span))
     }

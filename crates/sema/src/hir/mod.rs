@@ -1,4 +1,4 @@
-//! The typed tree: what lowering and the artifacts read.
+//! The high-level intermediate representation: the typed tree that lowering and the artifacts read.
 
 mod annotations;
 mod body;
@@ -12,22 +12,44 @@ pub(crate) use annotations::Notes;
 pub use annotations::{Annotation, Annotations, AssemblyReference, Referent};
 pub use body::*;
 pub use declarations::*;
+use ferrosol_source::FileId;
 use oxc_index::IndexVec;
-pub use structs::{Struct, Structs};
+pub(crate) use structs::PackedLayout;
+pub use structs::{StoragePosition, Struct, Structs};
 pub use uses::{Reach, Stage, Uses};
 
-/// A program without errors. Its code is concrete: it has no type parameter, no [`TyKind::Wrapper`](crate::ty::TyKind)
-/// and nothing left to evaluate. Generic functions keep their bodies as they are checked, and only their instances are called.
+pub use crate::ids::*;
+pub use crate::ty::Builtin;
+
+/// A checked program. Once analysis has succeeded, its code is concrete: it has no type parameter,
+/// no [`TyKind::Wrapper`](crate::ty::TyKind) and nothing left to evaluate at compile time. Generic
+/// functions keep their checked bodies, but only their instances are called.
 pub struct Program<'a> {
+    /// Everything that is declared outside function bodies.
     pub declarations: Declarations<'a>,
-    /// `None` where a function has no implementation.
+    /// The body of each function and modifier, or `None` if it has no implementation.
     pub bodies: IndexVec<FunctionId, Option<Body<'a>>>,
-    /// The value of a constant, converted to its type, or an [`ExprKind::Assign`] to a state variable.
+    /// For a constant, its value converted to its type. For a state variable with an initializer,
+    /// an [`ExprKind::Assign`] to it.
     pub initializers: IndexVec<VariableId, Option<&'a Expr<'a>>>,
     /// The arguments in each contract's inheritance list.
     pub base_arguments: IndexVec<ContractId, &'a [BaseCall<'a>]>,
+    /// What the body of each function refers to.
     pub function_uses: IndexVec<FunctionId, Uses>,
+    /// What the initializer of each variable refers to.
     pub initializer_uses: IndexVec<VariableId, Uses>,
+    /// What the inheritance list of each contract refers to.
     pub base_argument_uses: IndexVec<ContractId, Uses>,
+    /// What is reachable from the code of each contract.
+    // RENAME reachable
     pub reach: IndexVec<ContractId, Reach>,
+}
+
+/// Where a declaration is written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Scope {
+    /// The file that contains it.
+    pub file: FileId,
+    /// The enclosing contract, or `None` at file level.
+    pub contract: Option<ContractId>,
 }

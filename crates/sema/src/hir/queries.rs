@@ -1,18 +1,18 @@
-//! Questions about declarations that both the checks and later stages ask.
+//! Queries about contracts and functions that both the checks and the later stages use.
 
 use ferrosol_syntax::ast::{ContractKind, FunctionKind};
 use ferrosol_target::keccak256;
 
-use super::{
-    ContractId, Declarations, ExternalFunction, FunctionId, FunctionRef, Scope, VariableId,
-};
+use super::{ContractId, Declarations, ExternalFunction, FunctionId, FunctionRef, Scope};
 use crate::ty::{Location, Ty, TyKind};
 
 impl<'a> ExternalFunction<'a> {
+    /// Returns the part of the signature before the parameters.
     pub fn name(&self) -> &'a str {
         self.signature.split('(').next().unwrap_or_default()
     }
 
+    /// Whether the function has this name. It is faster than comparing with [`Self::name`].
     pub(crate) fn is_named(&self, name: &str) -> bool {
         self.signature.as_bytes().get(name.len()) == Some(&b'(') && self.signature.starts_with(name)
     }
@@ -25,77 +25,65 @@ impl<'a> ExternalFunction<'a> {
 }
 
 impl<'a> Declarations<'a> {
-    /// The function or modifier that a name stands for in the code of `contract`.
+    /// Resolves a virtual or `super` reference to the function or modifier that runs when
+    /// `contract` is the most derived contract.
     pub fn resolve(&self, contract: ContractId, named: FunctionRef) -> FunctionId {
-        let order = &self.contracts[contract].linearization[..];
-        let (id, candidates) = match named {
+        let linearization = &self.contracts[contract].linearization[..];
+        let bases = match named {
             FunctionRef::Static(id) => return id,
-            FunctionRef::Virtual(id) => (id, order),
-            FunctionRef::Super { function, from } => (
-                function,
-                order
-                    .iter()
-                    .position(|&base| base == from)
-                    .map_or(&[][..], |at| &order[at + 1..]),
-            ),
+            FunctionRef::Virtual(_) => linearization,
+            FunctionRef::Super { from, .. } => {
+                match linearization.iter().position(|&base| base == from) {
+                    Some(index) => &linearization[index + 1..],
+                    None => &[],
+                }
+            }
         };
-        let wanted = &self.functions[id];
-        let same_name = candidates
-            .iter()
-            .filter_map(|&base| self.contracts[base].by_name.get(wanted.name))
-            .flatten();
-        let mut overrides = same_name.copied().filter(|&other| {
-            let other = &self.functions[other];
-            other.kind == wanted.kind
-                && (other.kind == FunctionKind::Modifier
-                    || self.same_outside(other.parameters, wanted.parameters))
-                && (other.syntax.body.is_some() || matches!(named, FunctionRef::Virtual(_)))
-        });
-        overrides.next().unwrap_or(id)
+
+        let declared = &self.functions[named.declared()];
+        // `super` skips the functions that have no body.
+        let needs_body = matches!(named, FunctionRef::Super { .. });
+        let is_target = |&id: &FunctionId| {
+            let candidate = &self.functions[id];
+            candidate.kind == declared.kind
+                && (candidate.kind == FunctionKind::Modifier
+                    || self.same_outside(candidate.parameters, declared.parameters))
+                && (candidate.syntax.body.is_some() || !needs_body)
+        };
+        self.functions_named(bases, declared.name)
+            .find(is_target)
+            .unwrap_or(named.declared())
     }
 
-    /// The functions of `contract`'s bases that have this name and these parameters, from the most derived.
+    /// Returns the functions that a function of `contract` with this name and these parameters
+    /// overrides, from the most derived base.
     pub fn overridden(
         &self,
         contract: ContractId,
         name: &str,
         parameters: &[Ty<'a>],
     ) -> impl Iterator<Item = FunctionId> {
-        let same_name = self.contracts[contract].linearization[1..]
-            .iter()
-            .filter_map(move |&base| self.contracts[base].by_name.get(name))
-            .flatten();
-        same_name
-            .copied()
+        let bases = &self.contracts[contract].linearization[1..];
+        self.functions_named(bases, name)
             .filter(move |&other| self.same_outside(self.functions[other].parameters, parameters))
     }
 
-    /// The names of a getter's results: a struct's fields, or the name that a mapping gives its values.
-    pub fn getter_result_names(&self, id: VariableId) -> Vec<&'a str> {
-        let variable = &self.variables[id];
-        let Some(id) = variable.ty.innermost_struct() else {
-            return vec![variable.syntax.ty.getter_names().1];
-        };
-        let fields = self.structs[id].syntax.fields.iter().zip(self.fields(id));
-        fields
-            .filter(|(_, ty)| ty.is_in_getter())
-            .map(|(field, _)| field.name_text())
-            .collect()
+    /// Returns the functions and modifiers with this name that `contracts` declare, in that order.
+    fn functions_named(
+        &self,
+        contracts: &[ContractId],
+        name: &str,
+    ) -> impl Iterator<Item = FunctionId> {
+        contracts
+            .iter()
+            .filter_map(move |&id| self.contracts[id].by_name.get(name))
+            .flatten()
+            .copied()
     }
 
-    /// The names of a getter's keys. Those within a user-defined type have none.
-    pub fn getter_parameter_names(&self, id: VariableId) -> Vec<&'a str> {
-        let mut names = self.variables[id].syntax.ty.getter_names().0;
-        names.resize(
-            self.variables[id]
-                .getter
-                .map_or(0, |getter| getter.parameters.len()),
-            "",
-        );
-        names
-    }
-
-    /// A parameter or result as a caller in another contract sees it: calldata is its memory.
+    /// Returns a parameter or result type as an external caller sees it, with memory in place of
+    /// calldata.
+    // RENAME external_view
     pub fn as_seen_outside(&self, ty: Ty<'a>) -> Ty<'a> {
         match ty.location() {
             Some(Location::Calldata) => self.types.with_location(ty, Location::Memory),
@@ -103,7 +91,8 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    /// Whether two lists of types differ at most in calldata against memory.
+    /// Whether two lists of types are equal when calldata and memory are not told apart.
+    // RENAME same_external_types
     pub(crate) fn same_outside(&self, a: &[Ty<'a>], b: &[Ty<'a>]) -> bool {
         a.len() == b.len()
             && a.iter()
@@ -111,7 +100,7 @@ impl<'a> Declarations<'a> {
                 .all(|(&a, &b)| a == b || self.as_seen_outside(a) == self.as_seen_outside(b))
     }
 
-    /// The type under a user-defined type; any other type is itself.
+    /// Returns the type that a user-defined type is defined over. Any other type is unchanged.
     pub fn underlying(&self, ty: Ty<'a>) -> Ty<'a> {
         match *ty {
             TyKind::UserValue(id) => self.value_types[id].underlying(),
@@ -120,6 +109,14 @@ impl<'a> Declarations<'a> {
         }
     }
 
+    /// Whether the contract is a library.
+    // RENAME contract_is_library
+    pub(crate) fn names_library(&self, id: ContractId) -> bool {
+        self.contracts[id].kind == ContractKind::Library
+    }
+
+    /// Whether the scope is inside a library.
+    // RENAME is_in_library
     pub fn is_library(&self, scope: Scope) -> bool {
         scope.contract.is_some_and(|id| self.names_library(id))
     }
@@ -130,13 +127,15 @@ impl<'a> Declarations<'a> {
         contract.kind != ContractKind::Interface && !contract.syntax.is_abstract
     }
 
+    /// Returns the parameter types of the contract's own constructor, or none if it has no
+    /// constructor.
     pub fn constructor_parameters(&self, id: ContractId) -> &'a [Ty<'a>] {
         self.contracts[id]
             .constructor
             .map_or(&[], |constructor| self.functions[constructor].parameters)
     }
 
-    /// `file:Name`.
+    /// Returns the fully qualified name of a contract, `file:Name`.
     pub fn qualified_name(&self, id: ContractId) -> String {
         let contract = &self.contracts[id];
         format!("{}:{}", self.units[contract.file].name, contract.name)

@@ -1,39 +1,54 @@
-//! Structs: the declared ones, and an instance of a generic one for each list of type arguments that is asked for.
+//! The table of structs: the declared ones, and the instances of generic ones.
 //!
-//! Threads add instances at any time, so their ids have no stable order. Each variant of a data enum is a struct
-//! too, of the tag and its payload, and so is the tuple of all variants that stands for the enum in the ABI.
+//! Threads add instances at any time, so the ids of instances have no stable order. A data enum is
+//! represented by structs too: one for each variant, which holds the tag and the payload, and one
+//! for the tuple of all variants, which stands for the enum in the ABI.
 
 use std::ops::Index;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use ferrosol_syntax::ast;
+use ferrosol_target::U256;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
-use super::{Declarations, EnumId, Scope, StructId};
-use crate::layout::Layout;
-use crate::ty::{Facts, Location, Ty, TyKind};
+use super::Scope;
+use crate::ids::{EnumId, StructId};
+use crate::ty::{StructProperties, Ty};
 
+/// A declared struct or an instance of a generic one.
 pub struct Struct<'a> {
+    /// The declaration, which all instances share.
     pub syntax: &'a ast::Struct<'a>,
+    /// Where it is declared.
     pub scope: Scope,
-    /// The struct as it is declared, which may be this one.
+    /// The declared struct that this is an instance of. A declared struct has its own id here.
     pub declared: StructId,
-    /// As parts of a container in storage. Those of a declared struct are its type parameters.
+    /// The type arguments, as parts of a container in storage. For a declared struct, these are its
+    /// type parameters.
     pub arguments: &'a [Ty<'a>],
-    /// The data enum whose variant or tuple it is.
+    /// The data enum that this struct is a variant or the tuple of.
+    // RENAME owning_enum
     pub enumeration: Option<EnumId>,
+    /// The field types. An instance computes them on first use.
     pub(crate) fields: OnceLock<&'a [Ty<'a>]>,
-    pub(crate) facts: OnceLock<Facts>,
-    pub(crate) layout: OnceLock<Layout>,
+    /// The cached flags and sizes.
+    pub(crate) properties: OnceLock<StructProperties>,
+    /// The cached storage layout.
+    pub(crate) layout: OnceLock<PackedLayout>,
+    /// For the tuple of a data enum, the cached number of stack words in a value.
     pub(crate) words: OnceLock<usize>,
 }
 
+/// All structs, indexed by [`StructId`]. The ids of instances follow those of declared structs.
 #[derive(Default)]
 pub struct Structs<'a> {
+    /// The structs that come from declarations.
     pub declared: IndexVec<StructId, Struct<'a>>,
+    /// This vector can grow through a shared reference without moving its elements.
     instances: boxcar::Vec<Struct<'a>>,
-    known: Mutex<FxHashMap<(StructId, &'a [Ty<'a>]), StructId>>,
+    /// Finds an instance by its declared struct and its type arguments.
+    instance_ids: Mutex<FxHashMap<(StructId, &'a [Ty<'a>]), StructId>>,
 }
 
 impl<'a> Struct<'a> {
@@ -44,17 +59,16 @@ impl<'a> Struct<'a> {
         arguments: &'a [Ty<'a>],
         enumeration: Option<EnumId>,
     ) -> Self {
-        let (fields, facts, layout, words) = Default::default();
         Struct {
             syntax,
             scope,
             declared,
             arguments,
             enumeration,
-            fields,
-            facts,
-            layout,
-            words,
+            fields: OnceLock::new(),
+            properties: OnceLock::new(),
+            layout: OnceLock::new(),
+            words: OnceLock::new(),
         }
     }
 }
@@ -70,7 +84,7 @@ impl<'a> Index<StructId> for Structs<'a> {
 }
 
 impl<'a> Structs<'a> {
-    /// All must be declared before the first instance is asked for.
+    /// Adds a declared struct. All of them must be added before the first instance.
     pub(crate) fn declare(
         &mut self,
         syntax: &'a ast::Struct<'a>,
@@ -87,104 +101,54 @@ impl<'a> Structs<'a> {
         ))
     }
 
-    /// Gives every field the type of a fault, so that walks into structs come to an end.
+    /// Returns the instance of `declared` with these normalized arguments, and adds it if it is new.
+    pub(crate) fn intern_instance(&self, declared: StructId, arguments: &'a [Ty<'a>]) -> StructId {
+        let mut ids = self
+            .instance_ids
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        *ids.entry((declared, arguments)).or_insert_with(|| {
+            let Struct {
+                syntax,
+                scope,
+                enumeration,
+                ..
+            } = self[declared];
+            let instance = Struct::new(syntax, scope, declared, arguments, enumeration);
+            StructId::new(self.declared.len() + self.instances.push(instance))
+        })
+    }
+
+    /// Gives every field the error type, so that traversals of infinite structs terminate.
+    /// `errors(n)` must return a list of `n` error types.
+    // RENAME poison_fields
     pub(crate) fn give_up(&mut self, errors: impl Fn(usize) -> &'a [Ty<'a>]) {
-        let instances = std::mem::take(&mut self.instances).into_iter();
-        self.instances = instances
-            .map(|it| Struct {
-                fields: OnceLock::new(),
-                ..it
-            })
-            .collect();
-        for it in self.declared.iter_mut() {
-            it.fields = errors(it.syntax.fields.len()).into();
+        let without_fields = |instance| Struct {
+            fields: OnceLock::new(),
+            ..instance
+        };
+        let instances = std::mem::take(&mut self.instances);
+        self.instances = instances.into_iter().map(without_fields).collect();
+        for declared in &mut self.declared {
+            declared.fields = errors(declared.syntax.fields.len()).into();
         }
     }
 }
 
-impl<'a> Declarations<'a> {
-    /// The struct that is declared as `generic` is, with other arguments.
-    pub(crate) fn instance(
-        &self,
-        generic: StructId,
-        arguments: impl IntoIterator<Item = Ty<'a>>,
-    ) -> StructId {
-        let arguments: Vec<Ty> = arguments
-            .into_iter()
-            .map(|ty| self.types.as_part_of(ty, Location::STORED))
-            .collect();
-        let structs = &self.structs;
-        let declared = &self.structs[self.structs[generic].declared];
-        if declared.arguments == arguments {
-            return declared.declared;
-        }
-        let arguments = self.types.store(&arguments);
-        let add = || {
-            let instance = Struct::new(
-                declared.syntax,
-                declared.scope,
-                declared.declared,
-                arguments,
-                declared.enumeration,
-            );
-            StructId::new(structs.declared.len() + structs.instances.push(instance))
-        };
-        *structs
-            .known
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry((declared.declared, arguments))
-            .or_insert_with(add)
-    }
+/// Where a state variable or a field starts in storage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StoragePosition {
+    /// The first slot, counted from the start of storage or of the enclosing struct.
+    pub slot: U256,
+    /// The distance in bytes from the least significant end of the slot.
+    pub offset: u8,
+}
 
-    /// As in storage; [`Types::as_part_of`](crate::ty::Types::as_part_of) gives a field's type elsewhere.
-    pub fn fields(&self, id: StructId) -> &'a [Ty<'a>] {
-        let this = &self.structs[id];
-        this.fields.get_or_init(|| {
-            let declared = &self.structs[this.declared];
-            let fields = declared
-                .fields
-                .get()
-                .expect("fields are resolved before they are asked for");
-            let field = |&ty: &Ty<'a>| {
-                self.types.as_part_of(
-                    self.part_with(ty, declared.arguments, this.arguments),
-                    Location::STORED,
-                )
-            };
-            self.types
-                .store(&fields.iter().map(field).collect::<Vec<_>>())
-        })
-    }
-
-    /// The variants of the data enum that has this tuple.
-    pub fn variants(&self, tuple: StructId) -> impl ExactSizeIterator<Item = StructId> {
-        let tuple = &self.structs[tuple];
-        let declared = tuple
-            .enumeration
-            .map_or(&[][..], |id| &self.enums[id].variants);
-        declared
-            .iter()
-            .map(|&variant| self.instance(variant, tuple.arguments.iter().copied()))
-    }
-
-    /// The types that the fields of a variant are read into. A member of a plain enum has none.
-    pub(crate) fn variant_fields(&self, ty: Ty<'a>, tag: usize) -> Vec<Ty<'a>> {
-        let TyKind::Data(tuple) = *ty else {
-            return Vec::new();
-        };
-        self.variants(tuple)
-            .nth(tag)
-            .into_iter()
-            .flat_map(|variant| self.payload(variant))
-            .map(|field| self.types.read_from(field, Location::Memory))
-            .collect()
-    }
-
-    /// The fields of a variant after its tag, as they are held in a value.
-    pub fn payload(&self, variant: StructId) -> impl ExactSizeIterator<Item = Ty<'a>> {
-        self.fields(variant)[1..]
-            .iter()
-            .map(|&field| self.types.as_part_of(field, Location::Memory))
-    }
+/// The storage layout of a sequence of fields or state variables.
+#[derive(Debug)]
+pub(crate) struct PackedLayout {
+    /// The position of each, relative to the first slot.
+    pub positions: Vec<StoragePosition>,
+    /// The number of slots that they take together. It saturates at `U256::MAX`.
+    pub slots: U256,
 }

@@ -1,4 +1,4 @@
-//! What each piece of code names, and from that, all that a contract's code can reach.
+//! Records what each piece of code refers to, and computes from that what a contract can reach.
 
 use ferrosol_source::Span;
 use indexmap::{IndexMap, IndexSet};
@@ -11,54 +11,82 @@ use super::{
 
 type Set<T> = IndexSet<T, FxBuildHasher>;
 
-/// The declarations that a body or an initializer names, in source order and with repeats.
+/// The declarations that a body or an initializer refers to, in source order and with repeats.
 #[derive(Clone, Debug, Default)]
 pub struct Uses {
+    /// The internal functions that are called by name.
     pub calls: Vec<FunctionRef>,
+    /// The modifiers in the function's header.
     pub modifiers: Vec<FunctionRef>,
     /// The internal functions that are used as values.
     pub pointers: Vec<FunctionRef>,
+    /// Whether a value of internal function type is called.
     pub calls_pointer: bool,
-    /// Each name of a function whose target the contract being built decides.
+    /// Each virtual or `super` reference, with its place in the source.
     pub(crate) overridable: Vec<(FunctionRef, Span)>,
+    /// The state variables and constants.
     pub variables: Vec<VariableId>,
-    /// The constants among them that are named without a qualifier.
+    /// The constants among `variables` that are named without a qualifier.
+    // RENAME unqualified_constants
     pub(crate) bare_constants: Vec<VariableId>,
+    /// The events that are emitted.
     pub events: Vec<EventId>,
+    /// The custom errors that are raised.
     pub errors: Vec<ErrorId>,
-    /// The contracts whose code is embedded.
+    /// The contracts whose code is embedded, each with the place that names it.
     pub contracts: Vec<(ContractId, Span)>,
+    /// Each use of `type(C).runtimeCode`.
     pub(crate) runtime_codes: Vec<(ContractId, Span)>,
+    /// Whether the code contains inline assembly.
     pub has_assembly: bool,
-    /// How many `_` a modifier has.
+    /// The number of `_` statements in a modifier.
     pub placeholders: usize,
-    /// The first place that only construction may run, and the first that it may not.
+    /// The first write to a `code` variable, which may only run during construction.
     pub(crate) writes_code: Option<Span>,
+    /// The first place that stores a `code` pointer, which may only run after construction.
     pub(crate) stores_code_pointer: Option<Span>,
+}
+
+impl Uses {
+    /// Returns every function and modifier that is named: the calls, the modifiers and the pointers.
+    pub(crate) fn functions(&self) -> impl Iterator<Item = FunctionRef> {
+        self.calls
+            .iter()
+            .chain(&self.modifiers)
+            .chain(&self.pointers)
+            .copied()
+    }
 }
 
 /// The two pieces of a contract's code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stage {
+    /// The code that runs once, to deploy the contract.
     Creation,
+    /// The deployed code.
     Runtime,
 }
 
-/// All that a contract's code reaches, in an order that depends on its sources alone.
+/// Everything that is reachable from a contract's code, in an order that depends only on its
+/// sources.
 #[derive(Debug, Default)]
+// RENAME Reachable
 pub struct Reach {
-    /// With modifiers and constructors.
+    /// The functions, including modifiers and constructors.
     pub functions: Set<FunctionId>,
     /// The functions that are used as values in either stage.
     pub pointers: Set<FunctionId>,
+    /// The events that the code can emit.
     pub events: Set<EventId>,
+    /// The custom errors that the code can raise.
     pub errors: Set<ErrorId>,
     /// Each embedded contract, with the first place that names it.
     pub contracts: IndexMap<ContractId, Span, FxBuildHasher>,
 }
 
 impl<'a> Program<'a> {
-    /// The expression that a constant stands for.
+    /// Returns the expression that defines a constant.
+    // RENAME constant_value
     pub fn definition(&self, constant: VariableId) -> &'a Expr<'a> {
         self.initializers[constant].expect("a constant has a value")
     }
@@ -77,7 +105,8 @@ impl<'a> Program<'a> {
             .chain(special)
     }
 
-    /// What the initializers, inheritance lists and constructors of `contract` and its bases name.
+    /// Returns the uses of the initializers, inheritance lists and constructors of `contract` and
+    /// its bases, from the most basic contract.
     pub fn construction_uses(&self, contract: ContractId) -> Vec<&Uses> {
         let declarations = &self.declarations;
         let mut uses = Vec::new();
@@ -94,8 +123,8 @@ impl<'a> Program<'a> {
         uses
     }
 
-    /// The embedded contracts that solc lists as dependencies. It does not look into a constant that is reached only
-    /// by its getter or through a qualifier.
+    /// Returns the embedded contracts that solc lists as dependencies. solc does not look into a
+    /// constant that is reached only by its getter or through a qualifier.
     pub fn dependencies(&self, contract: ContractId) -> Vec<ContractId> {
         let mut pending = self.reached_uses(contract);
         let mut constants = Set::default();
@@ -111,7 +140,7 @@ impl<'a> Program<'a> {
         found.into_iter().collect()
     }
 
-    /// What the construction of `contract` and the functions that it reaches name.
+    /// Returns the uses of the construction of `contract` and of every function that it reaches.
     pub(crate) fn reached_uses(&self, contract: ContractId) -> Vec<&Uses> {
         let mut uses = self.construction_uses(contract);
         uses.extend(
@@ -123,43 +152,50 @@ impl<'a> Program<'a> {
         uses
     }
 
+    /// Returns the uses of every piece of code in the program.
+    pub(crate) fn all_uses(&self) -> impl Iterator<Item = &Uses> {
+        self.function_uses
+            .iter()
+            .chain(&self.initializer_uses)
+            .chain(&self.base_argument_uses)
+    }
+
+    /// Computes what `contract` reaches, by a breadth-first search from its construction and its
+    /// entry points.
+    // RENAME compute_reachable
     pub(crate) fn find_reach(&self, contract: ContractId) -> Reach {
         let declarations = &self.declarations;
-        let mut pending = self.construction_uses(contract);
-        let mut functions = Set::default();
-        let mut constants = Set::default();
+        let mut reach = Reach::default();
+        let mut queue = self.construction_uses(contract);
         for target in self.entry_points(contract) {
             match target {
                 ExternalTarget::Function(id) => {
-                    pending.extend(functions.insert(id).then(|| &self.function_uses[id]))
+                    if reach.functions.insert(id) {
+                        queue.push(&self.function_uses[id]);
+                    }
                 }
-                ExternalTarget::Getter(id) => pending.push(&self.initializer_uses[id]),
+                ExternalTarget::Getter(id) => queue.push(&self.initializer_uses[id]),
             }
         }
-        let mut reach = Reach::default();
+
+        let mut constants = Set::default();
         let mut next = 0;
-        while let Some(&uses) = pending.get(next) {
+        while let Some(&uses) = queue.get(next) {
             next += 1;
-            reach.pointers.extend(
-                uses.pointers
-                    .iter()
-                    .map(|&named| declarations.resolve(contract, named)),
-            );
-            for &named in uses
-                .calls
-                .iter()
-                .chain(&uses.modifiers)
-                .chain(&uses.pointers)
-            {
-                let id = declarations.resolve(contract, named);
-                pending.extend(functions.insert(id).then(|| &self.function_uses[id]));
+            for &named in &uses.pointers {
+                reach.pointers.insert(declarations.resolve(contract, named));
             }
-            for &id in uses
-                .variables
-                .iter()
-                .filter(|&&id| declarations.variables[id].kind == VariableKind::Constant)
-            {
-                pending.extend(constants.insert(id).then(|| &self.initializer_uses[id]));
+            for named in uses.functions() {
+                let id = declarations.resolve(contract, named);
+                if reach.functions.insert(id) {
+                    queue.push(&self.function_uses[id]);
+                }
+            }
+            for &id in &uses.variables {
+                let is_constant = declarations.variables[id].kind == VariableKind::Constant;
+                if is_constant && constants.insert(id) {
+                    queue.push(&self.initializer_uses[id]);
+                }
             }
             reach.events.extend(&uses.events);
             reach.errors.extend(&uses.errors);
@@ -167,12 +203,12 @@ impl<'a> Program<'a> {
                 reach.contracts.entry(embedded).or_insert(span);
             }
         }
-        let linearization = &declarations.contracts[contract].linearization;
-        functions.extend(
-            linearization
-                .iter()
-                .filter_map(|&base| declarations.contracts[base].constructor),
-        );
-        Reach { functions, ..reach }
+
+        for &base in &declarations.contracts[contract].linearization {
+            if let Some(constructor) = declarations.contracts[base].constructor {
+                reach.functions.insert(constructor);
+            }
+        }
+        reach
     }
 }

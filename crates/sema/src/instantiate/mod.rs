@@ -19,7 +19,8 @@ use self::rewrite::Rewriter;
 use crate::Setup;
 use crate::hir::{BaseCall, Body, ContractId, Function, FunctionId, Program, Uses, VariableId};
 use crate::report::Reporter;
-use crate::ty::{Substitution, Ty};
+use crate::ty::Ty;
+use crate::typing::Substitution;
 
 /// The longest chain of instances that each ask for the next.
 pub(crate) const MAX_NESTED: usize = 64;

@@ -10,7 +10,8 @@ use crate::hir::{
     ExprKind, FunctionId, FunctionRef, FunctionRole, Local, LocalId, ModifierCall, Stmt, StmtKind,
     TryClause, Uses,
 };
-use crate::ty::{Has, Operation, Substitution, Ty, TyKind};
+use crate::ty::{Has, Ty, TyKind};
+use crate::typing::{OperatorImpl, Substitution};
 
 /// The most words that a value of a data enum may take on the stack.
 const MAX_WORDS: usize = 256;
@@ -506,7 +507,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         let FunctionRole::Required(owner) = declarations.functions[id].role else {
             return Some((id, types));
         };
-        let (found, types) = declarations.solver().implementation(types[0], owner)?;
+        let (found, types) = declarations.solver().find_impl(types[0], owner)?;
         let has_name =
             |&own: &FunctionId| declarations.functions[own].name == declarations.functions[id].name;
         Some((
@@ -526,10 +527,10 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         arguments: Arguments<'a>,
     ) -> Made<ExprKind<'a>> {
         let ty = self.substituted(arguments.values[0].ty);
-        let Operation::Call(id, types) = self
+        let OperatorImpl::Call(id, types) = self
             .declarations()
             .solver()
-            .operation(ty, op)
+            .find_operator(ty, op)
             .ok_or(Stop(None))?
         else {
             return Ok(ExprKind::Call {

@@ -1,60 +1,85 @@
-//! One view of all that can be called: function values, built-ins, events, errors and `new`.
+//! A uniform view of everything that can be called: function values, built-ins, events, errors and
+//! `new`.
 
 use ferrosol_syntax::ast::Mutability;
 use ferrosol_target::Opcode;
 
-use super::{CallKind, FunctionType, Ty, TyKind, Types};
-use crate::hir::{Builtin, ContractId, ErrorId, EventId, FunctionId};
+use super::{Builtin, CallKind, FunctionType, Ty, TyKind, Types};
+use crate::ids::{ContractId, ErrorId, EventId, FunctionId};
 
+/// The signature of a callee, with the receiver and the options that it has been given so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Callable<'a> {
+    /// What a call does.
     pub kind: CallableKind,
-    /// With the receiver first, if `attached`.
+    /// The parameter types. The receiver's comes first if `attached` is set.
     pub parameters: &'a [Ty<'a>],
+    /// The result types.
     pub returns: &'a [Ty<'a>],
+    /// The most that a call may do to the state.
     pub mutability: Mutability,
     /// Whether this is the `x.f` of `x.f(y)`, with `x` already given.
     pub attached: bool,
+    /// The options that `f{..}` has set.
     pub options: Options,
 }
 
-/// The call options that have been given.
+/// Which call options have been set on a callee.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+// RENAME GivenOptions
 pub struct Options {
+    /// Whether `{gas: ..}` is set.
     pub gas: bool,
+    /// Whether `{value: ..}` is set.
     pub value: bool,
+    /// Whether `{salt: ..}` is set.
     pub salt: bool,
 }
 
+/// What a [`Callable`] is. Type identifiers in the AST output are derived from the names of some
+/// variants, so renaming one changes that output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CallableKind {
+    /// A function that is called by a jump.
     Internal,
+    /// A function that is called by a message call.
     External,
     /// A public or external function of a library.
     Library,
     /// A function named through its contract, where it cannot be called.
     Declaration(FunctionId),
+    /// An event, which only `emit` may call.
     Event(EventId),
+    /// A custom error, as in `revert E(..)`.
     Error(ErrorId),
+    /// `new C`.
     Creation(ContractId),
+    /// `new T[]`, `new bytes` or `new string`.
     NewArray,
-    /// What makes a value of a data enum, with the tag.
+    /// The constructor of the data enum variant with this tag.
     Variant(u8),
     /// `call`, `callcode`, `delegatecall` or `staticcall`.
     LowLevel(Opcode),
+    /// A built-in that remains a call in the typed tree.
     Builtin(Builtin),
+    /// `abi.encodeCall`.
     EncodeCall,
+    /// `gasleft`.
     GasLeft,
+    /// `T.wrap` of a user-defined type.
     Wrap,
+    /// `T.unwrap` of a user-defined type.
     Unwrap,
     /// The `type` of `type(T)`.
     TypeInfo,
-    /// `.gas` and `.value`, which call options have replaced.
+    /// The obsolete `f.gas`, which call options have replaced.
     SetGas,
+    /// The obsolete `f.value`, which call options have replaced.
     SetValue,
 }
 
 impl<'a> Callable<'a> {
+    /// Creates a callable without a receiver or options.
     pub const fn new(
         kind: CallableKind,
         parameters: &'a [Ty<'a>],
@@ -76,7 +101,7 @@ impl<'a> Callable<'a> {
         }
     }
 
-    /// The parameters that a call gives arguments to.
+    /// Returns the parameters that a call must supply, which exclude an attached receiver.
     pub fn open_parameters(&self) -> &'a [Ty<'a>] {
         &self.parameters[usize::from(self.attached)..]
     }
@@ -86,7 +111,8 @@ impl<'a> Callable<'a> {
         !self.attached && self.options == Options::default()
     }
 
-    /// Whether this is a function of the language itself. Its type says all that a call does.
+    /// Whether this is a function of the language itself, whose type alone determines what a call
+    /// does.
     pub fn is_builtin(&self) -> bool {
         matches!(
             self.kind,
@@ -135,6 +161,7 @@ impl<'a> Callable<'a> {
 }
 
 impl<'a> Ty<'a> {
+    /// Returns the signature of this type, if an expression of the type can be called.
     pub fn callable(self) -> Option<Callable<'a>> {
         match *self {
             TyKind::Function(FunctionType {

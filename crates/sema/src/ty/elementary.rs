@@ -1,7 +1,8 @@
-//! The types that every program uses. They are statics, so that no thread waits to name one.
+//! The elementary types. They are statics, so naming one never takes the interner's lock.
 
 use super::{Location, Ty, TyKind};
 
+/// Builds the 32 integer types of one signedness, from the narrowest.
 const fn integers(signed: bool) -> [TyKind<'static>; 32] {
     let mut kinds = [TyKind::Bool; 32];
     let mut index = 0;
@@ -15,7 +16,8 @@ const fn integers(signed: bool) -> [TyKind<'static>; 32] {
     kinds
 }
 
-static INTEGERS: [[TyKind; 32]; 2] = [integers(false), integers(true)];
+static UNSIGNED_INTEGERS: [TyKind; 32] = integers(false);
+static SIGNED_INTEGERS: [TyKind; 32] = integers(true);
 static FIXED_BYTES: [TyKind; 32] = {
     let mut kinds = [TyKind::Bool; 32];
     let mut index = 0;
@@ -25,14 +27,21 @@ static FIXED_BYTES: [TyKind; 32] = {
     }
     kinds
 };
-static ADDRESSES: [TyKind; 2] = [
-    TyKind::Address { payable: false },
-    TyKind::Address { payable: true },
-];
-/// `bytes` and `string`, at the index that [`byte_strings`] gives each location.
-static BYTE_STRINGS: [[TyKind; 2]; 7] = {
-    const fn both(location: Location) -> [TyKind<'static>; 2] {
-        [TyKind::Bytes(location), TyKind::String(location)]
+static ADDRESS: TyKind = TyKind::Address { payable: false };
+static PAYABLE: TyKind = TyKind::Address { payable: true };
+/// The types `bytes` and `string` at one location.
+struct ByteStrings {
+    bytes: TyKind<'static>,
+    string: TyKind<'static>,
+}
+
+/// One entry for each location, at the index that [`byte_strings`] computes.
+static BYTE_STRINGS: [ByteStrings; 7] = {
+    const fn both(location: Location) -> ByteStrings {
+        ByteStrings {
+            bytes: TyKind::Bytes(location),
+            string: TyKind::String(location),
+        }
     }
     [
         both(Location::Storage { pointer: false }),
@@ -48,7 +57,7 @@ static BOOL: TyKind = TyKind::Bool;
 static UNIT: TyKind = TyKind::Tuple(&[]);
 static ERROR: TyKind = TyKind::Error;
 
-const fn byte_strings(location: Location) -> &'static [TyKind<'static>; 2] {
+const fn byte_strings(location: Location) -> &'static ByteStrings {
     &BYTE_STRINGS[match location {
         Location::Storage { pointer } => pointer as usize,
         Location::Memory => 2,
@@ -59,43 +68,64 @@ const fn byte_strings(location: Location) -> &'static [TyKind<'static>; 2] {
 }
 
 impl<'a> Ty<'a> {
+    /// `bool`.
     pub const BOOL: Ty<'a> = Ty(&BOOL);
-    pub const ADDRESS: Ty<'a> = Ty(&ADDRESSES[0]);
-    pub const PAYABLE: Ty<'a> = Ty(&ADDRESSES[1]);
+    /// `address`.
+    pub const ADDRESS: Ty<'a> = Ty(&ADDRESS);
+    /// `address payable`.
+    pub const PAYABLE: Ty<'a> = Ty(&PAYABLE);
+    /// `uint8`.
     pub const UINT8: Ty<'a> = Ty::int(false, 8);
+    /// `uint256`.
     pub const UINT256: Ty<'a> = Ty::int(false, 256);
+    /// `int256`.
     pub const INT256: Ty<'a> = Ty::int(true, 256);
+    /// `bytes4`, the type of a selector.
     pub const BYTES4: Ty<'a> = Ty::fixed_bytes(4);
+    /// `bytes32`.
     pub const BYTES32: Ty<'a> = Ty::fixed_bytes(32);
+    /// `bytes memory`.
     pub const BYTES_MEMORY: Ty<'a> = Ty::bytes(Location::Memory);
+    /// `bytes calldata`.
     pub const BYTES_CALLDATA: Ty<'a> = Ty::bytes(Location::Calldata);
+    /// `string memory`.
     pub const STRING_MEMORY: Ty<'a> = Ty::string(Location::Memory);
     /// The empty tuple.
     pub const UNIT: Ty<'a> = Ty(&UNIT);
+    /// The type of something whose error has been reported.
     pub const ERROR: Ty<'a> = Ty(&ERROR);
 
-    /// `bits` is a multiple of 8, from 8 to 256.
+    /// Returns `intN` or `uintN`. `bits` must be a multiple of 8, from 8 to 256.
     pub const fn int(signed: bool, bits: u16) -> Ty<'a> {
-        Ty(&INTEGERS[signed as usize][bits as usize / 8 - 1])
+        let types = if signed {
+            &SIGNED_INTEGERS
+        } else {
+            &UNSIGNED_INTEGERS
+        };
+        Ty(&types[bits as usize / 8 - 1])
     }
 
-    /// `size` is from 1 to 32.
+    /// Returns `bytesN`. `size` must be from 1 to 32.
     pub const fn fixed_bytes(size: u8) -> Ty<'a> {
         Ty(&FIXED_BYTES[size as usize - 1])
     }
 
+    /// Returns `bytes` at the given location.
     pub const fn bytes(location: Location) -> Ty<'a> {
-        Ty(&byte_strings(location)[0])
+        Ty(&byte_strings(location).bytes)
     }
 
+    /// Returns `string` at the given location.
     pub const fn string(location: Location) -> Ty<'a> {
-        Ty(&byte_strings(location)[1])
+        Ty(&byte_strings(location).string)
     }
 
+    /// Returns the static type for `kind`, if there is one.
     pub(super) fn predefined(kind: &TyKind<'a>) -> Option<Ty<'a>> {
         Some(match *kind {
             TyKind::Bool => Ty::BOOL,
-            TyKind::Address { payable } => Ty(&ADDRESSES[usize::from(payable)]),
+            TyKind::Address { payable: false } => Ty::ADDRESS,
+            TyKind::Address { payable: true } => Ty::PAYABLE,
             TyKind::Int { signed, bits } => Ty::int(signed, bits),
             TyKind::FixedBytes(size) => Ty::fixed_bytes(size),
             TyKind::Bytes(location) => Ty::bytes(location),

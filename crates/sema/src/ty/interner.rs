@@ -1,4 +1,4 @@
-//! The table that makes equal types one pointer. Threads share it.
+//! The interner, which makes equal types the same pointer, and the constructors of compound types.
 
 use std::hash::BuildHasher;
 use std::sync::{Mutex, PoisonError};
@@ -10,14 +10,17 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Location, Ty, TyKind};
 
+/// The table is split by hash so that threads seldom wait for the same lock.
 const SHARDS: usize = 16;
 
+/// The type interner, which all threads share.
 pub struct Types<'a> {
     arena: &'a Herd,
     shards: [Mutex<FxHashSet<&'a TyKind<'a>>>; SHARDS],
 }
 
 impl<'a> Types<'a> {
+    /// Creates an empty interner that allocates in `arena`.
     pub fn new(arena: &'a Herd) -> Self {
         Types {
             arena,
@@ -25,6 +28,7 @@ impl<'a> Types<'a> {
         }
     }
 
+    /// Returns the unique type with this structure.
     pub fn intern(&self, kind: TyKind<'a>) -> Ty<'a> {
         if let Some(common) = Ty::predefined(&kind) {
             return common;
@@ -41,12 +45,13 @@ impl<'a> Types<'a> {
         Ty(stored)
     }
 
-    /// Copies `items` to where types may refer to them.
+    /// Copies `items` into the arena, so that types can refer to them.
+    // RENAME alloc_slice
     pub fn store<T: Copy>(&self, items: &[T]) -> &'a [T] {
         self.arena.get().alloc_slice_copy(items)
     }
 
-    /// The type that a keyword names. `location` matters to `bytes` and `string` alone.
+    /// Returns the type that a keyword names. `location` only affects `bytes` and `string`.
     pub fn elementary(&self, name: Elementary, location: Location) -> Ty<'a> {
         self.intern(match name {
             Elementary::Bool => TyKind::Bool,
@@ -67,6 +72,7 @@ impl<'a> Types<'a> {
         })
     }
 
+    /// Returns an array type. The element type is moved to the array's location.
     pub fn array(&self, element: Ty<'a>, length: Option<U256>, location: Location) -> Ty<'a> {
         self.intern(TyKind::Array {
             element: self.as_part_of(element, location),
@@ -75,6 +81,7 @@ impl<'a> Types<'a> {
         })
     }
 
+    /// Returns a mapping type, with its key in memory and its value in storage.
     pub fn mapping(&self, key: Ty<'a>, value: Ty<'a>) -> Ty<'a> {
         self.intern(TyKind::Mapping {
             key: self.with_location(key, Location::Memory),
@@ -82,11 +89,12 @@ impl<'a> Types<'a> {
         })
     }
 
+    /// Returns a tuple type. `None` is a gap on the left of an assignment.
     pub fn tuple(&self, components: &[Option<Ty<'a>>]) -> Ty<'a> {
         self.intern(TyKind::Tuple(self.store(components)))
     }
 
-    /// The type of a call with these results.
+    /// Returns the type of a call with these results: a tuple, unless there is exactly one.
     pub fn results(&self, returns: &[Ty<'a>]) -> Ty<'a> {
         match returns {
             [] => Ty::UNIT,
@@ -95,7 +103,7 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// `ty` moved to `location`, elements included. Value types and mappings stay as they are.
+    /// Moves `ty` and its elements to `location`. Value types and mappings are unchanged.
     pub fn with_location(&self, ty: Ty<'a>, location: Location) -> Ty<'a> {
         self.intern(match *ty {
             _ if ty.location() == Some(location) => return ty,
@@ -118,12 +126,15 @@ impl<'a> Types<'a> {
         })
     }
 
-    /// The type of an element or field declared as `ty`, in a container at `location`.
+    /// Returns the type of an element or field that is declared as `ty`, in a container at
+    /// `location`.
     pub fn as_part_of(&self, ty: Ty<'a>, location: Location) -> Ty<'a> {
         self.with_location(ty, location.of_parts())
     }
 
-    /// The type of an expression that names such a part. A pointer stands for what it points to.
+    /// Returns the type of an expression that accesses an element or field declared as `part`, in a
+    /// container at `location`. A pointer is dereferenced implicitly.
+    // RENAME accessed_in
     pub fn named_in(&self, part: Ty<'a>, location: Location) -> Ty<'a> {
         if let TyKind::Pointer(inner) = *part {
             inner
@@ -132,35 +143,38 @@ impl<'a> Types<'a> {
         }
     }
 
-    /// The type of a variable that such a part is read into.
+    /// Returns the type of a local variable that is initialized from such an element or field.
     pub fn read_from(&self, part: Ty<'a>, location: Location) -> Ty<'a> {
         self.as_pointer(self.named_in(part, location))
     }
 
+    /// Turns a type in storage or code into a pointer to it. Any other type is unchanged.
     pub fn as_pointer(&self, ty: Ty<'a>) -> Ty<'a> {
         ty.location()
             .map_or(ty, |location| self.with_location(ty, location.as_pointer()))
     }
 
-    /// `ty` with each [`TyKind::Wrapper`] that code could meet in it replaced by what it wraps.
+    /// Replaces each [`TyKind::Wrapper`] in `ty` by the type that it wraps. The fields of structs
+    /// and the signatures of functions are not entered.
+    // RENAME erase_wrappers
     pub fn bare(&self, ty: Ty<'a>) -> Ty<'a> {
+        let may_hold_wrapper = |layer: Ty| {
+            matches!(
+                *layer,
+                TyKind::Wrapper { .. } | TyKind::Pointer(_) | TyKind::Mapping { .. }
+            )
+        };
         match *ty {
-            TyKind::Tuple(components) => self.tuple(
-                &components
+            TyKind::Tuple(components) => {
+                let erased: Vec<_> = components
                     .iter()
-                    .map(|it| it.map(|ty| self.bare(ty)))
-                    .collect::<Vec<_>>(),
-            ),
-            TyKind::Slice(inner) => self.intern(TyKind::Slice(self.bare(inner))),
-            _ if !ty.layers().any(|layer| {
-                matches!(
-                    *layer,
-                    TyKind::Wrapper { .. } | TyKind::Pointer(_) | TyKind::Mapping { .. }
-                )
-            }) =>
-            {
-                ty
+                    .map(|component| component.map(|ty| self.bare(ty)))
+                    .collect();
+                self.tuple(&erased)
             }
+            TyKind::Slice(inner) => self.intern(TyKind::Slice(self.bare(inner))),
+            // Most types need no change, and returning early avoids the interner's lock.
+            _ if !ty.layers().any(may_hold_wrapper) => ty,
             TyKind::Wrapper { inner, .. } => self.bare(inner),
             TyKind::Pointer(inner) => self.intern(TyKind::Pointer(self.bare(inner))),
             TyKind::Array {

@@ -1,60 +1,74 @@
 //! Interned types. The data location is part of the type.
 //!
-//! Equal types are one pointer, so comparing and hashing are cheap. Addresses differ from run to
-//! run: types have no order, and no output may follow the order of a table keyed by them.
+//! Equal types are the same pointer, so comparing and hashing them is cheap. Addresses differ from
+//! run to run, so types have no order, and no output may follow the iteration order of a table that
+//! is keyed by them.
+//!
+//! The rules that depend on declarations, such as conversions, are methods of
+//! [`Declarations`](crate::hir::Declarations).
 
+mod bindings;
+mod builtin;
 mod callable;
-mod conversion;
-mod display;
 mod elementary;
-mod facts;
-mod generics;
 mod interner;
 mod operators;
+mod properties;
 mod rational;
-mod traits;
 
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
-pub use callable::{Callable, CallableKind, Options};
-pub use display::{NodeNumbers, mutability_keyword};
-pub(crate) use facts::{Facts, Has};
 use ferrosol_source::FileId;
-use ferrosol_syntax::ast::Mutability;
+use ferrosol_syntax::ast::{Mutability, NodeId};
 use ferrosol_target::U256;
-pub(crate) use generics::{Bindings, Substitution};
-pub use interner::Types;
-pub use operators::{Refusal, is_comparison, is_shift, operator_text};
-pub use rational::Rational;
-pub(crate) use traits::Operation;
 
-use crate::hir::{ContractId, EnumId, ParameterId, StructId, TraitId, ValueTypeId};
+pub(crate) use self::bindings::{Bindings, TypeList};
+pub use self::builtin::Builtin;
+pub use self::callable::{Callable, CallableKind, Options};
+pub use self::interner::Types;
+pub(crate) use self::operators::is_bitwise;
+pub use self::operators::{Refusal, is_comparison, is_shift, operator_text};
+pub(crate) use self::properties::{ExpandedSize, Has, SizeBound, StructProperties};
+pub use self::rational::Rational;
+use crate::ids::{ContractId, EnumId, ParameterId, StructId, TraitId, ValueTypeId};
 
+/// The placeholder length of an array whose real length is a constant that has not been evaluated
+/// yet. Analysis runs again once the constant is known.
+pub(crate) const PENDING_LENGTH: U256 = U256::from_limbs([u64::MAX, 0, u64::MAX, 0]);
+
+/// A handle to an interned [`TyKind`], to which it dereferences. [`Types`] creates them.
 #[derive(Clone, Copy, Debug)]
 pub struct Ty<'a>(&'a TyKind<'a>);
 
+/// Where the data of a reference type is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Location {
-    /// A `pointer` is a local, parameter or result: assigning to it rebinds it. Assigning to any
-    /// other storage value copies.
+    /// The contract's persistent storage.
     Storage {
+        /// True for a local, parameter or result: assigning to it rebinds it. Assigning to any
+        /// other storage value copies the data.
         pointer: bool,
     },
+    /// The memory of the current call.
     Memory,
+    /// The read-only input of the current call.
     Calldata,
-    /// A `pointer` is read-only. Any other is a state variable or a part of one, and assigning to it copies.
+    /// The contract's deployed code. Only the `next` language has this location.
     Code {
+        /// True for a read-only reference. False for a state variable or a part of one: assigning
+        /// to that copies the data.
         pointer: bool,
     },
-    /// A start and a length over elements in memory.
+    /// A view of elements in memory, represented by a start and a length (`next` only).
     Slice,
 }
 
 impl Location {
+    /// The location of a state variable or a part of one, as opposed to a storage pointer.
     pub const STORED: Location = Location::Storage { pointer: false };
 
-    /// Where the parts of a container lie.
+    /// Returns the location of the elements or fields of a container at this location.
     pub fn of_parts(self) -> Location {
         match self {
             Location::Storage { .. } => Location::STORED,
@@ -63,12 +77,13 @@ impl Location {
         }
     }
 
-    /// Whether a container here holds a part that lies at `part`, and does not point to it.
+    /// Whether a container at this location holds a part with the location `part` inline, rather
+    /// than through a pointer.
     pub(crate) fn holds(self, part: Location) -> bool {
         std::mem::discriminant(&self.of_parts()) == std::mem::discriminant(&part)
     }
 
-    /// The location of a variable that refers to data here.
+    /// Returns the location of a local variable that refers to data at this location.
     pub fn as_pointer(self) -> Location {
         match self {
             Location::Storage { .. } => Location::Storage { pointer: true },
@@ -78,113 +93,164 @@ impl Location {
     }
 }
 
+/// The structure of a type. Besides the types that variables can have, it covers expressions that
+/// exist only at compile time, such as literals and the names of types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TyKind<'a> {
+    /// `bool`.
     Bool,
+    /// `address` or `address payable`.
     Address {
+        /// Whether Ether can be sent to it with `transfer` and `send`.
         payable: bool,
     },
+    /// `intN` or `uintN`.
     Int {
+        /// True for `intN`.
         signed: bool,
+        /// A multiple of 8, from 8 to 256.
         bits: u16,
     },
+    /// `fixedMxN` or `ufixedMxN`.
     Fixed {
+        /// True for `fixedMxN`.
         signed: bool,
+        /// The `M`: the total width.
         bits: u16,
+        /// The `N`: the number of decimal places.
         decimals: u8,
     },
+    /// `bytesN`, with `N` from 1 to 32.
     FixedBytes(u8),
+    /// A contract, interface or library.
     Contract(ContractId),
+    /// An enum whose variants carry no data.
     Enum(EnumId),
+    /// A user-defined value type without type arguments.
     UserValue(ValueTypeId),
+    /// An internal or external function that is a value at run time.
     Function(FunctionType<'a>),
+    /// The dynamically sized `bytes`.
     Bytes(Location),
+    /// `string`.
     String(Location),
-    /// An element of reference type has the array's location, and is no pointer.
+    /// `T[n]` or `T[]`.
     Array {
+        /// An element of reference type has the array's location, and is not a storage pointer.
         element: Ty<'a>,
+        /// `None` for a dynamic array.
         length: Option<U256>,
+        /// Where the elements are kept.
         location: Location,
     },
+    /// A declared struct or an instance of a generic one.
     Struct(StructId, Location),
+    /// A mapping, which is always in storage.
     Mapping {
+        /// A key of reference type is in memory.
         key: Ty<'a>,
+        /// A value of reference type is at [`Location::STORED`].
         value: Ty<'a>,
     },
-    /// An enum with data, by the struct that is its tuple in the ABI.
+    /// An enum with data, identified by the struct that represents it as a tuple in the ABI.
+    // RENAME DataEnum
     Data(StructId),
-    /// A user-defined type over a reference type, or one with type arguments. They are as in a struct.
+    /// A user-defined type over a reference type, or one with type arguments.
     Wrapper {
+        /// The declaration of the type.
         id: ValueTypeId,
+        /// The type arguments, normalized like those of a struct instance.
         arguments: &'a [Ty<'a>],
+        /// The underlying type, with the arguments substituted.
         inner: Ty<'a>,
     },
-    /// A part of a container that refers to data elsewhere. No expression has this type.
+    /// An element or field that refers to data elsewhere. No expression has this type.
     Pointer(Ty<'a>),
+    /// A type parameter, within the generic declaration that introduces it.
     Parameter(ParameterId),
-    /// What the name of a trait stands for: its type is `TypeOf(Trait(..))`.
+    /// A trait. An expression that names one has the type `TypeOf(Trait(..))`.
     Trait(TraitId),
-    /// `a[i:j]` of the given calldata array.
+    /// The result of `a[i:j]` on the given calldata array.
     Slice(Ty<'a>),
-    /// Of an expression with no value or several. `None` is a gap on the left of an assignment.
+    /// The type of an expression with no value or several. `None` is a gap on the left of an
+    /// assignment.
     Tuple(&'a [Option<Ty<'a>>]),
+    /// A string or hex literal, with its bytes.
     StringLiteral(&'a [u8]),
     /// The type of an expression that names a type.
     TypeOf(Ty<'a>),
-    /// What `super` names: its type is `TypeOf(Super(..))`.
+    /// The bases of a contract. The expression `super` has the type `TypeOf(Super(..))`.
     Super(ContractId),
+    /// The alias of an imported file.
     Module(FileId),
     /// A number computed exactly from literals.
     Rational {
+        /// The exact value.
         value: Rational<'a>,
-        /// Of a hexadecimal literal with two digits for each byte: the `N` of the `bytesN` that it may be.
+        /// For a hexadecimal literal with two digits for each byte, the `N` of the `bytesN` to
+        /// which it converts.
         hex_bytes: Option<u8>,
     },
-    /// Something that can be called but is no value: see [`Ty::callable`].
+    /// Something that can be called but is not a value at run time. See [`Ty::callable`].
     Special(Callable<'a>),
+    /// The name of a modifier, with the types of its parameters.
     Modifier(&'a [Ty<'a>]),
+    /// A built-in object such as `msg`. solc calls these magic variables.
     Magic(Magic),
-    /// `type(T)`.
+    /// The result of `type(T)`.
     TypeInfo(Ty<'a>),
-    /// A dynamic result of an external call, which cannot be read before Byzantium.
+    /// A dynamically sized result of an external call, which cannot be read before Byzantium.
     Inaccessible,
-    /// Of something whose fault has been reported. It silences the errors that would follow.
+    /// The type of something whose error has been reported. It suppresses follow-on errors.
     Error,
 }
 
 /// A built-in object, or a custom error with its arguments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Magic {
+    /// `block`.
     Block,
+    /// `msg`.
     Message,
+    /// `tx`.
     Transaction,
+    /// `abi`.
     Abi,
+    /// A custom error applied to its arguments, as in `require(ok, E(1))`.
     Error,
-    /// `builtin`, whose members are the built-ins, whatever hides their names.
+    /// `builtin`, whose members reach the built-ins even where declarations shadow them.
     Builtins,
 }
 
+/// The type of a function value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionType<'a> {
+    /// Whether the value is a position in this code, or an address with a selector.
     pub kind: CallKind,
+    /// The parameter types, in order.
     pub parameters: &'a [Ty<'a>],
+    /// The result types, in order.
     pub returns: &'a [Ty<'a>],
+    /// The most that a call may do to the state.
     pub mutability: Mutability,
 }
 
 /// How a function is called. Only internal and external functions are values at run time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CallKind {
+    /// By a jump within the contract's code.
     Internal,
+    /// By a message call.
     External,
 }
 
 impl<'a> Ty<'a> {
+    /// Like dereferencing, but the result lives as long as the arena.
     pub fn kind(self) -> &'a TyKind<'a> {
         self.0
     }
 
-    /// Where a value of reference type lives.
+    /// Returns where a value of reference type is kept, or `None` for any other type.
     pub fn location(self) -> Option<Location> {
         match *self.0 {
             TyKind::Bytes(location)
@@ -197,7 +263,7 @@ impl<'a> Ty<'a> {
         }
     }
 
-    /// What a user-defined type over a reference type stands for; any other type is itself.
+    /// Strips any [`TyKind::Wrapper`] around the type.
     pub fn unwrapped(self) -> Ty<'a> {
         if let TyKind::Wrapper { inner, .. } = *self {
             inner.unwrapped()
@@ -206,6 +272,7 @@ impl<'a> Ty<'a> {
         }
     }
 
+    /// Whether this is the type of something that has already been reported.
     pub fn is_error(self) -> bool {
         self == Ty::ERROR
     }
@@ -232,6 +299,7 @@ impl<'a> Ty<'a> {
         self.location().is_some() && !matches!(*self.unwrapped(), TyKind::Mapping { .. })
     }
 
+    /// Whether the data is in storage, be it a state variable or a storage pointer.
     pub fn is_in_storage(self) -> bool {
         matches!(self.location(), Some(Location::Storage { .. }))
     }
@@ -241,6 +309,7 @@ impl<'a> Ty<'a> {
         self.location() == Some(Location::Storage { pointer: false })
     }
 
+    /// Whether the data is in the contract's code.
     pub fn is_in_code(self) -> bool {
         matches!(self.location(), Some(Location::Code { .. }))
     }
@@ -253,6 +322,7 @@ impl<'a> Ty<'a> {
         )
     }
 
+    /// Whether the data cannot be modified through a value of this type.
     pub fn is_read_only(self) -> bool {
         matches!(
             self.location(),
@@ -265,7 +335,7 @@ impl<'a> Ty<'a> {
         matches!(*self, TyKind::Bytes(_) | TyKind::String(_))
     }
 
-    /// Whether each value has a length of its own.
+    /// Whether the length is part of the value rather than of the type.
     pub fn is_dynamically_sized(self) -> bool {
         matches!(
             *self.unwrapped(),
@@ -286,7 +356,7 @@ impl<'a> Ty<'a> {
         }
     }
 
-    /// What is left of the type without its array brackets.
+    /// Strips all array dimensions from the type.
     pub fn innermost_element(self) -> Ty<'a> {
         match *self {
             TyKind::Array { element, .. } => element.innermost_element(),
@@ -294,6 +364,7 @@ impl<'a> Ty<'a> {
         }
     }
 
+    /// Returns the value of a number literal's type.
     pub fn rational(self) -> Option<Rational<'a>> {
         match *self {
             TyKind::Rational { value, .. } => Some(value),
@@ -308,29 +379,25 @@ impl<'a> Ty<'a> {
             || (self.location().is_some() && !matches!(*self, TyKind::Slice(_)))
     }
 
-    /// The struct that is left of the type without its arrays and mappings.
+    /// Returns the struct that remains after stripping arrays, mappings and wrappers.
     pub fn innermost_struct(self) -> Option<StructId> {
-        self.layers().find_map(|layer| {
-            if let TyKind::Struct(id, _) = *layer {
-                Some(id)
-            } else {
-                None
-            }
+        self.layers().find_map(|layer| match *layer {
+            TyKind::Struct(id, _) => Some(id),
+            _ => None,
         })
     }
 
-    /// The same, or the tuple of a data enum.
+    /// Like [`Self::innermost_struct`], but also finds the tuple struct of a data enum.
+    // RENAME innermost_aggregate
     pub(crate) fn linked_struct(self) -> Option<StructId> {
-        self.layers().find_map(|layer| {
-            if let TyKind::Struct(id, _) | TyKind::Data(id) = *layer {
-                Some(id)
-            } else {
-                None
-            }
+        self.layers().find_map(|layer| match *layer {
+            TyKind::Struct(id, _) | TyKind::Data(id) => Some(id),
+            _ => None,
         })
     }
 
-    /// The type itself, then the elements, mapped values or wrapped types within it, down to a type that has none.
+    /// Iterates over the type itself and then its element, mapped or wrapped type, recursively. It
+    /// does not enter structs.
     pub(crate) fn layers(self) -> impl Iterator<Item = Ty<'a>> {
         std::iter::successors(Some(self), |outer| match **outer {
             TyKind::Array { element: inner, .. }
@@ -340,7 +407,7 @@ impl<'a> Ty<'a> {
         })
     }
 
-    /// Whether the getter of a struct gives a field of this type.
+    /// Whether the getter of a struct returns a field of this type.
     pub fn is_in_getter(self) -> bool {
         !matches!(
             *self.unwrapped(),
@@ -348,7 +415,7 @@ impl<'a> Ty<'a> {
         )
     }
 
-    /// The components of a tuple; any other type is its own only one.
+    /// Returns the components of a tuple. Any other type is its own single component.
     pub fn components(self) -> smallvec::SmallVec<[Option<Ty<'a>>; 4]> {
         match *self {
             TyKind::Tuple(components) => components.into(),
@@ -388,5 +455,18 @@ impl Eq for Ty<'_> {}
 impl Hash for Ty<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         std::ptr::hash(self.0, state);
+    }
+}
+
+/// Maps a syntax node to the id that it has in the AST output.
+pub type NodeNumbers<'f> = &'f dyn Fn(FileId, NodeId) -> u64;
+
+/// Spells a mutability as the ABI does, including the default, `nonpayable`.
+pub fn mutability_keyword(mutability: Mutability) -> &'static str {
+    match mutability {
+        Mutability::Pure => "pure",
+        Mutability::View => "view",
+        Mutability::NonPayable => "nonpayable",
+        Mutability::Payable => "payable",
     }
 }

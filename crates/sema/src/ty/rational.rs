@@ -1,8 +1,9 @@
-//! Exact arithmetic on number literals.
+//! Exact rational arithmetic on number literals.
 //!
-//! Integers whose magnitude fits a word are held and computed in place. All others keep their digits
-//! in the arena, so that nothing here needs to be dropped. Sizes are bounded by [`PRECISION`], and each
-//! bound is tested before the work that it guards.
+//! An integer whose magnitude fits in a word is stored inline and computed without allocation.
+//! Every other number keeps its digits in the arena, so that nothing here needs to be dropped.
+//! Sizes are limited by `MAX_BITS`. Powers, shifts and exponents test the limit before they
+//! compute, so a short literal cannot cause a huge computation.
 
 use ferrosol_syntax::ast::{BinaryOp, Denomination, UnaryOp};
 use ferrosol_target::U256;
@@ -13,14 +14,14 @@ use num_traits::{One, Pow, Signed, ToPrimitive, Zero};
 
 use super::{Ty, TyKind, Types};
 
-/// The most bits in a numerator or a denominator.
-const PRECISION: u64 = 4096;
-/// The most digits in a literal. It is far above what [`PRECISION`] lets an operation use.
+/// The maximum number of bits in a numerator or a denominator.
+const MAX_BITS: u64 = 4096;
+/// The maximum length of a literal. It is far above what [`MAX_BITS`] lets an operation use.
 const MAX_LITERAL_DIGITS: usize = 10_000;
-/// The most decimals of a fixed-point type.
+/// The maximum number of decimal places in a fixed-point type.
 const MAX_DECIMALS: u8 = 80;
 
-/// A number in lowest terms. Equal numbers are equal values of this type.
+/// A rational number in lowest terms. The representation is canonical, so `==` compares values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rational<'a> {
     negative: bool,
@@ -29,7 +30,9 @@ pub struct Rational<'a> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Magnitude<'a> {
+    /// An integer below 2^256.
     Word(U256),
+    /// Any other number, as base 2^32 digits from the least significant.
     Digits {
         numerator: &'a [u32],
         denominator: &'a [u32],
@@ -37,6 +40,7 @@ enum Magnitude<'a> {
 }
 
 impl<'a> Rational<'a> {
+    /// Interprets `word` as an unsigned integer.
     pub fn from_word(word: U256) -> Self {
         Rational::integer(false, word)
     }
@@ -65,7 +69,8 @@ impl<'a> Rational<'a> {
         }
     }
 
-    pub(super) fn to_big(self) -> BigRational {
+    /// Converts to an arbitrary-precision fraction.
+    pub(crate) fn to_big(self) -> BigRational {
         let sign = if self.negative {
             Sign::Minus
         } else {
@@ -85,14 +90,17 @@ impl<'a> Rational<'a> {
         }
     }
 
+    /// Whether the number equals zero.
     pub fn is_zero(self) -> bool {
         self.magnitude == Magnitude::Word(U256::ZERO)
     }
 
+    /// Whether the number is below zero.
     pub fn is_negative(self) -> bool {
         self.negative
     }
 
+    /// Whether the denominator is one.
     pub fn is_integer(self) -> bool {
         matches!(
             self.magnitude,
@@ -121,6 +129,8 @@ impl<'a> Rational<'a> {
                 .is_some_and(|needed| needed <= bits)
     }
 
+    /// Returns the width of an integer that holds the number, or `None` for a fraction or a
+    /// magnitude beyond a word.
     fn bits_needed(self, signed: bool) -> Option<u16> {
         let Magnitude::Word(word) = self.magnitude else {
             return None;
@@ -136,14 +146,16 @@ impl<'a> Rational<'a> {
         Some(Ty::int(self.negative, bits.max(1).next_multiple_of(8)))
     }
 
-    /// The narrowest fixed-point type that holds as many of the number's decimals as any can.
-    pub(super) fn fixed_point_type(self, types: &Types<'a>) -> Option<Ty<'a>> {
-        let limit = Rational::from_word(if self.negative {
+    /// Returns the narrowest fixed-point type that keeps as many of the number's decimals as any
+    /// such type can.
+    pub(crate) fn fixed_point_type(self, types: &Types<'a>) -> Option<Ty<'a>> {
+        let max_magnitude = if self.negative {
             U256::ONE << 255
         } else {
             U256::MAX
-        })
-        .to_big();
+        };
+        let limit = Rational::from_word(max_magnitude).to_big();
+
         let mut scaled = self.to_big().abs();
         let mut decimals = 0;
         let ten = BigInt::from(10);
@@ -151,21 +163,20 @@ impl<'a> Rational<'a> {
             scaled *= &ten;
             decimals += 1;
         }
-        let units = U256::try_from(scaled.to_integer())
-            .ok()
-            .filter(|_| scaled <= limit)?;
-        let bits = Rational::integer(self.negative, units)
-            .bits_needed(self.negative)?
-            .max(1)
-            .next_multiple_of(8);
+        if scaled > limit {
+            return None;
+        }
+
+        let units = U256::try_from(scaled.to_integer()).ok()?;
+        let needed = Rational::integer(self.negative, units).bits_needed(self.negative)?;
         Some(types.intern(TyKind::Fixed {
             signed: self.negative,
-            bits,
+            bits: needed.max(1).next_multiple_of(8),
             decimals,
         }))
     }
 
-    /// The number counted in units of `10 ** -decimals`.
+    /// Multiplies the number by `10 ** decimals`.
     pub fn scaled(self, decimals: u8, types: &Types<'a>) -> Self {
         Rational::from_big(&(self.to_big() * BigInt::from(10).pow(decimals)), types)
     }
@@ -179,6 +190,7 @@ impl<'a> Rational<'a> {
         }
     }
 
+    /// Applies `-` or `~`. Returns `None` for any other operator, and for `~` on a fraction.
     pub fn unary(self, op: UnaryOp, types: &Types<'a>) -> Option<Self> {
         let negated = Rational {
             negative: !self.negative && !self.is_zero(),
@@ -186,6 +198,7 @@ impl<'a> Rational<'a> {
         };
         match op {
             UnaryOp::Neg => Some(negated),
+            // In two's complement, `~x` is `-x - 1`.
             UnaryOp::BitNot if self.is_integer() => {
                 negated.binary(BinaryOp::Sub, Self::from_word(U256::ONE), types)
             }
@@ -198,18 +211,21 @@ impl<'a> Rational<'a> {
         if let (Magnitude::Word(a), Magnitude::Word(b)) = (self.magnitude, right.magnitude)
             && !self.negative
             && !right.negative
-            && let Some(word) = natural_result(op, a, b)
+            && let Some(word) = word_result(op, a, b)
         {
             return Some(Rational::from_word(word));
         }
         let result = exact_result(op, self.to_big(), right.to_big())?;
-        (result.numer().bits().max(result.denom().bits()) <= PRECISION + 1)
-            .then(|| Rational::from_big(&result, types))
+        let bits = result.numer().bits().max(result.denom().bits());
+        if bits > MAX_BITS + 1 {
+            return None;
+        }
+        Some(Rational::from_big(&result, types))
     }
 }
 
-/// The result of an operator on two words, where that is a word too.
-fn natural_result(op: BinaryOp, a: U256, b: U256) -> Option<U256> {
+/// The fast path: applies an operator to two unsigned words, if the exact result is one too.
+fn word_result(op: BinaryOp, a: U256, b: U256) -> Option<U256> {
     match op {
         BinaryOp::Add => a.checked_add(b),
         BinaryOp::Sub => a.checked_sub(b),
@@ -225,6 +241,7 @@ fn natural_result(op: BinaryOp, a: U256, b: U256) -> Option<U256> {
     }
 }
 
+/// The slow path: applies an operator with arbitrary precision.
 fn exact_result(op: BinaryOp, a: BigRational, b: BigRational) -> Option<BigRational> {
     match op {
         BinaryOp::Add => Some(a + b),
@@ -247,7 +264,7 @@ fn bitwise_result(op: BinaryOp, a: &BigInt, b: &BigInt) -> Option<BigInt> {
         BinaryOp::BitXor => Some(a ^ b),
         BinaryOp::Shl => b
             .to_u32()
-            .filter(|&amount| a.is_zero() || a.bits() + u64::from(amount) <= PRECISION)
+            .filter(|&amount| a.is_zero() || a.bits() + u64::from(amount) <= MAX_BITS)
             .map(|by| a << by),
         BinaryOp::Shr => b.to_u32().map(|amount| a >> amount),
         _ => None,
@@ -258,15 +275,16 @@ fn power(base: BigRational, exponent: &BigInt) -> Option<BigRational> {
     if exponent.is_zero() {
         return Some(BigRational::one());
     }
+    // The powers of 0, 1 and -1 stay small, so their exponent may be of any size.
     if base.is_zero() || base.abs().is_one() {
         return Some(if exponent.is_even() { base.abs() } else { base });
     }
     let exponent = exponent.to_i32()?;
     let bits = base.numer().bits().max(base.denom().bits()) * u64::from(exponent.unsigned_abs());
-    (bits <= PRECISION).then(|| Pow::pow(base, exponent))
+    (bits <= MAX_BITS).then(|| Pow::pow(base, exponent))
 }
 
-/// The value of a literal without underscores.
+/// Parses a decimal, scientific or hexadecimal literal from which underscores have been removed.
 fn parse_literal(text: &str) -> Option<BigRational> {
     if text.len() > MAX_LITERAL_DIGITS {
         return None;
@@ -291,10 +309,13 @@ fn parse_literal(text: &str) -> Option<BigRational> {
         value.numer()
     };
     let added_bits = (f64::from(exponent.unsigned_abs()) * std::f64::consts::LOG2_10) as u64;
-    (exponent == 0 || grown.bits() + added_bits <= PRECISION)
-        .then(|| value * Pow::pow(BigRational::from(ten), exponent))
+    if exponent != 0 && grown.bits() + added_bits > MAX_BITS {
+        return None;
+    }
+    Some(value * Pow::pow(BigRational::from(ten), exponent))
 }
 
+/// Returns the value of a unit in wei or in seconds.
 fn multiplier(unit: Denomination) -> u64 {
     match unit {
         Denomination::Wei | Denomination::Seconds => 1,
@@ -309,6 +330,7 @@ fn multiplier(unit: Denomination) -> u64 {
 }
 
 impl<'a> Types<'a> {
+    /// Returns the type of a constant expression with this exact value.
     pub fn rational(&self, value: Rational<'a>) -> Ty<'a> {
         self.intern(TyKind::Rational {
             value,

@@ -1,32 +1,32 @@
-//! Types as text: for messages, for signatures, and in the two forms that solc's AST has.
+//! Renders types as text: for messages, for ABI signatures, and as the `typeString` and
+//! `typeIdentifier` of solc's AST.
 
-use ferrosol_source::FileId;
 use ferrosol_syntax::ast::{Mutability, NodeId};
 use ferrosol_target::{Opcode, Release, U256, keccak256};
 use num_bigint::BigInt;
 use num_traits::Signed;
 
-use super::{Callable, CallableKind, Location, Magic, Rational, Ty, TyKind};
-use crate::hir::{Builtin, Declarations, Definition, Scope};
+use crate::hir::{Builtin, Declarations, Definition, Enum, Scope, Struct, ValueType};
+use crate::ty::{
+    Callable, CallableKind, Location, Magic, NodeNumbers, Rational, Ty, TyKind, mutability_keyword,
+};
 
+/// Type arguments that are nested deeper than this are shown as `<..>`.
 const MAX_SHOWN_DEPTH: u32 = 8;
-
-/// Gives the id that a node has in the AST output.
-pub type NodeNumbers<'f> = &'f dyn Fn(FileId, NodeId) -> u64;
+/// A number with more characters than this is abridged, as in solc.
+const MAX_SHOWN_DIGITS: usize = 32;
+/// The first release whose type identifiers say `attached_to` rather than `bound_to`.
+const ATTACHED_TO_RELEASE: Release = Release(18);
 
 impl<'a> Declarations<'a> {
-    /// The type as a message names it: as it would be written, where it can be.
+    /// Renders a type for a message, in source syntax wherever the type has one.
     pub fn show(&self, ty: Ty<'a>) -> String {
         let list = |types: &[Ty<'a>]| join(types, ", ", |&part| self.show(part));
         match *ty {
             TyKind::Rational { value, .. } => format!("literal {}", number_text(value)),
             TyKind::StringLiteral(bytes) => format!("string literal of {} bytes", bytes.len()),
             TyKind::Tuple(parts) => {
-                format!(
-                    "({})",
-                    join(parts, ", ", |part| part
-                        .map_or_else(String::new, |ty| self.show(ty)))
-                )
+                format!("({})", join_components(parts, ", ", |ty| self.show(ty)))
             }
             TyKind::TypeOf(named) => format!("type {}", self.canonical_name(named)),
             TyKind::Slice(array) => format!("{} slice", self.show(array)),
@@ -53,13 +53,13 @@ impl<'a> Declarations<'a> {
                     list(parameters)
                 )
             }
-            TyKind::Function(_) | TyKind::Special(_) => self.spell_callable(ty, &list),
-            _ => match ty.location().filter(|_| ty.is_reference()) {
-                Some(location) => {
+            TyKind::Function(_) | TyKind::Special(_) => self.callable_text(ty, &list),
+            _ => match ty.location() {
+                Some(location) if ty.is_reference() => {
                     format!("{} {}", self.canonical_name(ty), location_keyword(location))
                 }
-                None if ty == Ty::PAYABLE => self.type_string(ty, false),
-                None => self.canonical_name(ty),
+                _ if ty == Ty::PAYABLE => self.type_string(ty, false),
+                _ => self.canonical_name(ty),
             },
         }
     }
@@ -70,12 +70,8 @@ impl<'a> Declarations<'a> {
         let list = |types: &[Ty<'a>]| join(types, ",", |&part| inner(part));
         let bare = match *ty {
             TyKind::Bool => "bool".into(),
-            TyKind::Address { payable } => if payable {
-                "address payable"
-            } else {
-                "address"
-            }
-            .into(),
+            TyKind::Address { payable: true } => "address payable".into(),
+            TyKind::Address { payable: false } => "address".into(),
             TyKind::Int { signed, bits } => format!("{}int{bits}", if signed { "" } else { "u" }),
             TyKind::Fixed {
                 signed,
@@ -96,7 +92,7 @@ impl<'a> Declarations<'a> {
             TyKind::Pointer(target) => return self.type_string(target, true),
             TyKind::Parameter(id) => self.type_parameters[id].syntax.name.text.into(),
             TyKind::Trait(id) => format!("trait {}", self.traits[id].syntax.name.text),
-            TyKind::Function(_) | TyKind::Special(_) => self.spell_callable(ty, &list),
+            TyKind::Function(_) | TyKind::Special(_) => self.callable_text(ty, &list),
             TyKind::Bytes(_) => "bytes".into(),
             TyKind::String(_) => "string".into(),
             TyKind::Array {
@@ -106,10 +102,7 @@ impl<'a> Declarations<'a> {
                 return format!("mapping({} => {})", inner(key), inner(value));
             }
             TyKind::Slice(array) => return inner(array) + " slice",
-            TyKind::Tuple(parts) => format!(
-                "tuple({})",
-                join(parts, ",", |part| part.map_or_else(String::new, inner))
-            ),
+            TyKind::Tuple(parts) => format!("tuple({})", join_components(parts, ",", inner)),
             TyKind::StringLiteral(bytes)
                 if bytes.iter().all(|byte| (0x20..0x7f).contains(byte)) =>
             {
@@ -125,11 +118,14 @@ impl<'a> Declarations<'a> {
             TyKind::TypeOf(named) | TyKind::TypeInfo(named) => format!("type({})", inner(named)),
             TyKind::Module(file) => format!("module \"{}\"", self.units[file].name),
             TyKind::Modifier(parameters) => format!("modifier ({})", list(parameters)),
-            TyKind::Magic(magic) => magic_names(magic).0.into(),
+            TyKind::Magic(magic) => magic_type_string(magic).into(),
             TyKind::Inaccessible => "inaccessible dynamic type".into(),
             TyKind::Error => "unknown".into(),
         };
-        match ty.location().filter(|_| with_location && ty.is_reference()) {
+        if !with_location || !ty.is_reference() {
+            return bare;
+        }
+        match ty.location() {
             Some(Location::Storage { pointer: true }) => bare + " storage pointer",
             Some(Location::Storage { pointer: false }) => bare + " storage ref",
             Some(location) => bare + " " + location_keyword(location),
@@ -137,7 +133,8 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    fn spell_callable(&self, ty: Ty<'a>, list: &dyn Fn(&[Ty<'a>]) -> String) -> String {
+    /// Renders a function type. `list` renders its parameters and its results.
+    fn callable_text(&self, ty: Ty<'a>, list: &dyn Fn(&[Ty<'a>]) -> String) -> String {
         let Some(Callable {
             kind,
             parameters,
@@ -150,7 +147,7 @@ impl<'a> Declarations<'a> {
         };
         let name = match kind {
             CallableKind::Declaration(id) => {
-                self.within(self.functions[id].scope, self.functions[id].name)
+                self.scoped_name(self.functions[id].scope, self.functions[id].name)
             }
             _ => String::new(),
         };
@@ -167,53 +164,54 @@ impl<'a> Declarations<'a> {
         text
     }
 
-    fn within(&self, scope: Scope, name: &str) -> String {
-        scope.contract.map_or_else(
-            || name.into(),
-            |id| format!("{}.{name}", self.contracts[id].name),
-        )
-    }
-
-    /// The scope, the name and the node of a type's declaration.
-    pub fn declaration_of(&self, definition: Definition) -> (Scope, &'a str, NodeId) {
-        match definition {
-            Definition::Struct(id) => (
-                self.structs[id].scope,
-                self.structs[id].syntax.name.text,
-                self.structs[id].syntax.id,
-            ),
-            Definition::Enum(id) => (
-                self.enums[id].scope,
-                self.enums[id].syntax.name.text,
-                self.enums[id].syntax.id,
-            ),
-            Definition::ValueType(id) => (
-                self.value_types[id].scope,
-                self.value_types[id].syntax.name.text,
-                self.value_types[id].syntax.id,
-            ),
+    /// Qualifies `name` with the contract that declares it, if there is one.
+    fn scoped_name(&self, scope: Scope, name: &str) -> String {
+        match scope.contract {
+            Some(id) => format!("{}.{name}", self.contracts[id].name),
+            None => name.into(),
         }
     }
 
-    /// Inference can make types whose text doubles at each level, so the deepest arguments are left out.
+    /// Returns the scope, the name and the syntax node of a type's declaration.
+    pub fn declaration_of(&self, definition: Definition) -> (Scope, &'a str, NodeId) {
+        match definition {
+            Definition::Struct(id) => {
+                let Struct { scope, syntax, .. } = self.structs[id];
+                (scope, syntax.name.text, syntax.id)
+            }
+            Definition::Enum(id) => {
+                let Enum { scope, syntax, .. } = self.enums[id];
+                (scope, syntax.name.text, syntax.id)
+            }
+            Definition::ValueType(id) => {
+                let ValueType { scope, syntax, .. } = self.value_types[id];
+                (scope, syntax.name.text, syntax.id)
+            }
+        }
+    }
+
+    /// Renders a declared type with its type arguments. Inference can build types whose text
+    /// doubles at each level, so the deepest arguments are left out.
     fn declared_name(&self, ty: Ty<'a>, depth: u32) -> String {
         let Some((definition, arguments)) = self.definition(ty) else {
             return self.canonical_name(ty);
         };
         let (scope, name, _) = self.declaration_of(definition);
-        self.within(scope, name)
-            + &match arguments {
-                [] => String::new(),
-                _ if depth == MAX_SHOWN_DEPTH => "<..>".to_owned(),
-                _ => format!(
-                    "<{}>",
-                    join(arguments, ",", |&argument| self
-                        .declared_name(argument, depth + 1))
-                ),
-            }
+        let name = self.scoped_name(scope, name);
+        if arguments.is_empty() {
+            return name;
+        }
+        if depth == MAX_SHOWN_DEPTH {
+            return name + "<..>";
+        }
+        let arguments = join(arguments, ",", |&argument| {
+            self.declared_name(argument, depth + 1)
+        });
+        format!("{name}<{arguments}>")
     }
 
-    /// The type as it is written in source, with the contract before the name of a type declared in one.
+    /// Renders a type without its location. A type that is declared in a contract is qualified with
+    /// that contract's name.
     pub fn canonical_name(&self, ty: Ty<'a>) -> String {
         match *ty {
             TyKind::Address { .. } => "address".into(),
@@ -235,20 +233,22 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    /// What a selector or a topic is the hash of. No parameter may have an [`abi_fault`](Self::abi_fault).
+    /// Returns the signature that a selector or an event topic is the hash of. No parameter may
+    /// have an [`abi_error`](Self::abi_error).
     pub fn signature(&self, name: &str, parameters: &[Ty<'a>], in_library: bool) -> String {
         let parameter = |&ty: &Ty<'a>| {
-            self.abi_name(ty, in_library)
-                + if in_library && ty.is_in_storage() {
-                    " storage"
-                } else {
-                    ""
-                }
+            let name = self.abi_name(ty, in_library);
+            if in_library && ty.is_in_storage() {
+                name + " storage"
+            } else {
+                name
+            }
         };
         format!("{name}({})", join(parameters, ",", parameter))
     }
 
-    /// The name of a type in a signature. A library's signatures call declared types by their names.
+    /// Renders a type for a signature. The signatures of a library refer to contracts, enums and
+    /// structs by name.
     pub fn abi_name(&self, ty: Ty<'a>, in_library: bool) -> String {
         match *ty {
             TyKind::UserValue(id) => self.canonical_name(self.value_types[id].underlying()),
@@ -277,7 +277,8 @@ impl<'a> Declarations<'a> {
             .replace(')', "_$")
     }
 
-    /// [`type_identifier`](Self::type_identifier) with its punctuation, as storage layouts have it.
+    /// Like [`type_identifier`](Self::type_identifier), but with the punctuation unescaped, as
+    /// storage layouts have it.
     pub fn rich_identifier(&self, ty: Ty<'a>, numbers: NodeNumbers) -> String {
         let inner = |part: Ty<'a>| self.rich_identifier(part, numbers);
         let list = |types: &[Ty<'a>]| format!("({})", join(types, ",", |&part| inner(part)));
@@ -300,12 +301,12 @@ impl<'a> Declarations<'a> {
                     Definition::ValueType(_) => "userDefinedValueType",
                 };
                 let (scope, name, node) = self.declaration_of(definition);
-                declared(kind, name, scope.file, node)
-                    + &if arguments.is_empty() {
-                        String::new()
-                    } else {
-                        format!("_of{}", list(arguments))
-                    }
+                let mut text = declared(kind, name, scope.file, node);
+                if !arguments.is_empty() {
+                    text += "_of";
+                    text += &list(arguments);
+                }
+                text
             }
             TyKind::Pointer(target) => format!("t_pointer({})", inner(target)),
             TyKind::Parameter(id) => {
@@ -317,10 +318,8 @@ impl<'a> Declarations<'a> {
                     syntax.id,
                 )
             }
-            TyKind::Function(_) | TyKind::Special(_) => {
-                ty.callable().map_or_else(String::new, |it| {
-                    callable_identifier(it, self.release, &list)
-                })
+            _ if let Some(callable) = ty.callable() => {
+                callable_identifier(callable, self.release, &list)
             }
             TyKind::Array {
                 element,
@@ -331,10 +330,7 @@ impl<'a> Declarations<'a> {
             TyKind::Mapping { key, value } => return format!("t_mapping{}", list(&[key, value])),
             TyKind::Slice(array) => return inner(array) + "_slice",
             TyKind::Tuple(parts) => {
-                format!(
-                    "t_tuple({})",
-                    join(parts, ",", |part| part.map_or_else(String::new, inner))
-                )
+                format!("t_tuple({})", join_components(parts, ",", inner))
             }
             TyKind::StringLiteral(bytes) => {
                 format!("t_stringliteral_{}", const_hex::encode(keccak256(bytes)))
@@ -354,7 +350,7 @@ impl<'a> Declarations<'a> {
                 format!("t_module_{}", numbers(file, self.units[file].syntax.id))
             }
             TyKind::Modifier(parameters) => format!("t_modifier{}", list(parameters)),
-            TyKind::Magic(magic) => magic_names(magic).1.into(),
+            TyKind::Magic(magic) => magic_identifier(magic).into(),
             TyKind::Inaccessible => "t_inaccessible".into(),
             _ => format!("t_{}", self.type_string(ty, false).replace(' ', "_")),
         };
@@ -366,6 +362,7 @@ impl<'a> Declarations<'a> {
     }
 }
 
+/// Returns the type identifier of a callable. `list` renders its parameters and its results.
 fn callable_identifier<'a>(
     callable: Callable<'a>,
     release: Release,
@@ -409,15 +406,17 @@ fn callable_identifier<'a>(
         list(parameters),
         list(returns)
     );
-    for (given, name) in [
-        (options.gas, "gas"),
-        (options.value, "value"),
-        (options.salt, "salt"),
-    ] {
-        text += if given { name } else { "" };
+    if options.gas {
+        text += "gas";
+    }
+    if options.value {
+        text += "value";
+    }
+    if options.salt {
+        text += "salt";
     }
     if attached {
-        text += if release >= Release(18) {
+        text += if release >= ATTACHED_TO_RELEASE {
             "attached_to"
         } else {
             "bound_to"
@@ -431,13 +430,28 @@ fn join<T>(items: &[T], separator: &str, text: impl FnMut(&T) -> String) -> Stri
     items.iter().map(text).collect::<Vec<_>>().join(separator)
 }
 
-fn brackets(length: Option<U256>) -> String {
-    length.map_or_else(|| "[]".into(), |length| format!("[{length}]"))
+/// Joins the components of a tuple, with empty text for each gap.
+fn join_components<'a>(
+    components: &[Option<Ty<'a>>],
+    separator: &str,
+    text: impl Fn(Ty<'a>) -> String,
+) -> String {
+    join(components, separator, |component| {
+        component.map_or_else(String::new, &text)
+    })
 }
 
+fn brackets(length: Option<U256>) -> String {
+    match length {
+        Some(length) => format!("[{length}]"),
+        None => "[]".into(),
+    }
+}
+
+/// Renders an integer or a fraction, and abridges very long numbers.
 fn number_text(value: Rational) -> String {
     let abridged = |number: &BigInt| match number.to_string() {
-        text if text.len() <= 32 => text,
+        text if text.len() <= MAX_SHOWN_DIGITS => text,
         text => format!(
             "{}...({} digits omitted)...{}",
             &text[..4],
@@ -453,15 +467,25 @@ fn number_text(value: Rational) -> String {
     }
 }
 
-/// The `typeString` and the `typeIdentifier`.
-fn magic_names(magic: Magic) -> (&'static str, &'static str) {
+fn magic_type_string(magic: Magic) -> &'static str {
     match magic {
-        Magic::Block => ("block", "t_magic_block"),
-        Magic::Message => ("msg", "t_magic_message"),
-        Magic::Transaction => ("tx", "t_magic_transaction"),
-        Magic::Abi => ("abi", "t_magic_abi"),
-        Magic::Error => ("error", "t_error"),
-        Magic::Builtins => ("builtin", "t_magic_builtin"),
+        Magic::Block => "block",
+        Magic::Message => "msg",
+        Magic::Transaction => "tx",
+        Magic::Abi => "abi",
+        Magic::Error => "error",
+        Magic::Builtins => "builtin",
+    }
+}
+
+fn magic_identifier(magic: Magic) -> &'static str {
+    match magic {
+        Magic::Block => "t_magic_block",
+        Magic::Message => "t_magic_message",
+        Magic::Transaction => "t_magic_transaction",
+        Magic::Abi => "t_magic_abi",
+        Magic::Error => "t_error",
+        Magic::Builtins => "t_magic_builtin",
     }
 }
 
@@ -472,14 +496,5 @@ fn location_keyword(location: Location) -> &'static str {
         Location::Calldata => "calldata",
         Location::Code { .. } => "code",
         Location::Slice => "slice",
-    }
-}
-
-pub fn mutability_keyword(mutability: Mutability) -> &'static str {
-    match mutability {
-        Mutability::Pure => "pure",
-        Mutability::View => "view",
-        Mutability::NonPayable => "nonpayable",
-        Mutability::Payable => "payable",
     }
 }

@@ -1,17 +1,18 @@
-//! Which types convert to which. [`Ty::ERROR`] converts to and from everything.
+//! The rules for implicit and explicit conversions. [`Ty::ERROR`] converts to and from every type.
 
 use ferrosol_syntax::ast::Mutability;
 use ferrosol_target::U256;
 use ferrosol_target::word::low_mask;
 use smallvec::SmallVec;
 
-use super::{Callable, CallableKind, Location, Rational, Ty, TyKind};
 use crate::hir::{ContractId, Declarations};
+use crate::ty::{Callable, CallableKind, Location, Rational, Ty, TyKind};
 
 impl<'a> Declarations<'a> {
     /// Whether a value of type `from` may stand where `to` is expected.
     pub fn converts_implicitly(&self, from: Ty<'a>, to: Ty<'a>) -> bool {
         if from == to {
+            // A value can never be expected at one of these types.
             return !matches!(
                 *from,
                 TyKind::Inaccessible | TyKind::Rational { .. } | TyKind::StringLiteral(_)
@@ -54,17 +55,17 @@ impl<'a> Declarations<'a> {
             (TyKind::StringLiteral(bytes), TyKind::FixedBytes(size)) => {
                 bytes.len() <= usize::from(size)
             }
-            (TyKind::StringLiteral(_), TyKind::Bytes(location)) => takes_copies(location),
+            (TyKind::StringLiteral(_), TyKind::Bytes(location)) => accepts_copies(location),
             (TyKind::StringLiteral(bytes), TyKind::String(location)) => {
-                takes_copies(location) && str::from_utf8(bytes).is_ok()
+                accepts_copies(location) && str::from_utf8(bytes).is_ok()
             }
             (TyKind::Contract(derived), TyKind::Contract(base)) => {
                 self.contracts[derived].linearization.contains(&base)
             }
             (TyKind::Bytes(source), TyKind::Bytes(target))
-            | (TyKind::String(source), TyKind::String(target)) => relocates(source, target),
+            | (TyKind::String(source), TyKind::String(target)) => location_converts(source, target),
             (TyKind::Struct(id, source), TyKind::Struct(to_id, target)) => {
-                id == to_id && relocates(source, target)
+                id == to_id && location_converts(source, target)
             }
             (TyKind::Array { .. }, TyKind::Array { .. }) => self.array_converts(from, to),
             (
@@ -95,13 +96,14 @@ impl<'a> Declarations<'a> {
                         })
                     })
             }
-            _ => from
-                .callable()
-                .zip(to.callable())
-                .is_some_and(|(from, to)| callable_converts(from, to)),
+            _ => match (from.callable(), to.callable()) {
+                (Some(from), Some(to)) => callable_converts(from, to),
+                _ => false,
+            },
         }
     }
 
+    /// Whether one array type converts implicitly to another.
     fn array_converts(&self, from: Ty<'a>, to: Ty<'a>) -> bool {
         let (
             TyKind::Array {
@@ -123,7 +125,7 @@ impl<'a> Declarations<'a> {
             let has_room = to_length.is_none_or(|room| length.is_some_and(|length| length <= room));
             return has_room && self.converts_implicitly(element, to_element);
         }
-        relocates(location, to_location)
+        location_converts(location, to_location)
             && length == to_length
             && element == self.types.as_part_of(to_element, location)
     }
@@ -205,6 +207,7 @@ impl<'a> Declarations<'a> {
         }
     }
 
+    /// Returns the narrowest integer or fixed-point type for a literal.
     fn number_type(&self, value: Rational<'a>) -> Option<Ty<'a>> {
         if value.is_integer() {
             value.integer_type()
@@ -213,7 +216,9 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    /// The type that a value takes when it must be held at run time and nothing asks for another.
+    /// Returns the type that a value takes at run time when its context asks for no particular
+    /// type, such as `uint8` for the literal `1`. The term is solc's. Returns `None` if the
+    /// expression has no value at run time.
     pub fn mobile_type(&self, ty: Ty<'a>) -> Option<Ty<'a>> {
         match *ty {
             TyKind::Rational { value, .. } => self.number_type(value),
@@ -227,17 +232,14 @@ impl<'a> Declarations<'a> {
                 Some(if is_plain { array } else { ty })
             }
             TyKind::Tuple(components) => {
-                let mobile = |component: &Option<Ty<'a>>| {
-                    component.map_or(Some(None), |ty| self.mobile_type(ty).map(Some))
-                };
-                Some(
-                    self.types.tuple(
-                        &components
-                            .iter()
-                            .map(mobile)
-                            .collect::<Option<SmallVec<[_; 4]>>>()?,
-                    ),
-                )
+                let mut mobile = SmallVec::<[_; 4]>::new();
+                for &component in components {
+                    mobile.push(match component {
+                        Some(ty) => Some(self.mobile_type(ty)?),
+                        None => None,
+                    });
+                }
+                Some(self.types.tuple(&mobile))
             }
             TyKind::Special(callable) => {
                 (callable.kind == CallableKind::Library && callable.is_bare()).then_some(ty)
@@ -247,7 +249,8 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    /// The type of `a` or of `b`, whichever holds both.
+    /// Returns the mobile type of `a` if `b` converts to it, or else that of `b` if `a` converts to
+    /// it.
     pub fn common_type(&self, a: Ty<'a>, b: Ty<'a>) -> Option<Ty<'a>> {
         let holding = |own, other| {
             self.mobile_type(own)
@@ -264,14 +267,10 @@ impl<'a> Declarations<'a> {
                 .fallback
                 .is_some_and(|fallback| self.functions[fallback].mutability == Mutability::Payable)
     }
-
-    pub(crate) fn names_library(&self, id: ContractId) -> bool {
-        self.contracts[id].kind == ferrosol_syntax::ast::ContractKind::Library
-    }
 }
 
 /// Whether data from anywhere can be copied to `location`.
-fn takes_copies(location: Location) -> bool {
+fn accepts_copies(location: Location) -> bool {
     matches!(
         location,
         Location::Memory
@@ -281,10 +280,12 @@ fn takes_copies(location: Location) -> bool {
     )
 }
 
-fn relocates(from: Location, to: Location) -> bool {
-    takes_copies(to) || std::mem::discriminant(&from) == std::mem::discriminant(&to)
+/// Whether data at `from` can be used at `to`, either by copying it or by pointing to it.
+fn location_converts(from: Location, to: Location) -> bool {
+    accepts_copies(to) || std::mem::discriminant(&from) == std::mem::discriminant(&to)
 }
 
+/// Whether two callables differ only in mutability, and `from` promises at least as much as `to`.
 fn callable_converts(from: Callable, to: Callable) -> bool {
     let allowed = match to.mutability {
         Mutability::Payable => from.mutability == Mutability::Payable,
@@ -299,10 +300,22 @@ fn callable_converts(from: Callable, to: Callable) -> bool {
             }
 }
 
-/// Whether every whole number of the integer or fixed-point type `narrow` is one of `wide`.
+/// Whether the type `wide` can hold every integer that the type `narrow` can.
 fn covers_whole_numbers(wide: Ty, narrow: Ty) -> bool {
-    // The magnitudes of the lowest and the highest whole number.
-    let bounds = |ty: Ty| {
+    let wide = IntegerRange::of(wide);
+    let narrow = IntegerRange::of(narrow);
+    wide.below_zero >= narrow.below_zero && wide.above_zero >= narrow.above_zero
+}
+
+/// How far the integers of an integer or fixed-point type extend on each side of zero.
+#[derive(Default)]
+struct IntegerRange {
+    below_zero: U256,
+    above_zero: U256,
+}
+
+impl IntegerRange {
+    fn of(ty: Ty) -> IntegerRange {
         let (signed, bits, decimals) = match *ty {
             TyKind::Int { signed, bits } => (signed, bits, 0),
             TyKind::Fixed {
@@ -310,7 +323,10 @@ fn covers_whole_numbers(wide: Ty, narrow: Ty) -> bool {
                 bits,
                 decimals,
             } => (signed, bits, decimals),
-            _ => return [U256::ZERO; 2],
+            _ => return IntegerRange::default(),
+        };
+        let Some(scale) = U256::from(10).checked_pow(U256::from(decimals)) else {
+            return IntegerRange::default();
         };
         let highest = low_mask(usize::from(bits - u16::from(signed)));
         let lowest = if signed {
@@ -318,11 +334,9 @@ fn covers_whole_numbers(wide: Ty, narrow: Ty) -> bool {
         } else {
             U256::ZERO
         };
-        let scale = U256::from(10).checked_pow(U256::from(decimals));
-        [lowest, highest].map(|units| scale.map_or(U256::ZERO, |scale| units / scale))
-    };
-    bounds(wide)
-        .iter()
-        .zip(bounds(narrow))
-        .all(|(&wide, narrow)| wide >= narrow)
+        IntegerRange {
+            below_zero: lowest / scale,
+            above_zero: highest / scale,
+        }
+    }
 }
