@@ -1,3 +1,4 @@
+// unlike solc: it does not report the last piece of unreachable code.
 contract C {
     uint256[] list;
     modifier either() { if (list.length > 0) { _; } else { _; } }

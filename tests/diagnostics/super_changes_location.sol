@@ -1,3 +1,4 @@
+// unlike solc: it fails with an internal error.
 contract Plain { function size(string memory s) public virtual returns (uint256) { return bytes(s).length; } }
 contract Outer { function size(string calldata) external virtual returns (uint256) { return 0; } }
 contract Twice is Plain {

@@ -1,3 +1,4 @@
+// unlike solc: it fails with an internal error.
 // language: Yul
 {
     let a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r := verbatim_0i_18o(hex"5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f")

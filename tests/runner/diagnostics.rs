@@ -4,9 +4,13 @@
 //! kinds, at the same places.
 
 use anyhow::{Result, ensure};
+use bumpalo_herd::Herd;
+use ferrosol_source::{ErrorCode, FileId};
+use ferrosol_syntax::{Target, parse_yul};
+use ferrosol_target::{EvmVersion, Release};
 use serde_json::Value;
 
-use crate::data_file::DataFile;
+use crate::data_file::{DataFile, directive};
 use crate::request::{compile, compile_with_solc, is_judged_by_solc, messages, request};
 
 /// The warnings about a missing version pragma and a missing licence, which nearly every input gets.
@@ -55,7 +59,13 @@ pub(crate) fn run_cases(file: &DataFile) -> Result<String> {
 }
 
 fn run_case(case: &Case) -> Result<String> {
-    let messages = diagnose(&case.input)?;
+    let mut messages = diagnose(&case.input)?;
+    if directive(&case.input, "language") == Some("Yul") {
+        // As in solc, the messages about Yul input show no codes, so the front end is asked.
+        for (message, code) in messages.iter_mut().zip(yul_codes(&case.input)) {
+            message["errorCode"] = code.map(|code| code.to_string()).into();
+        }
+    }
     let wanted = messages
         .iter()
         .find(|message| code_of(message) == case.code);
@@ -63,6 +73,21 @@ fn run_case(case: &Case) -> Result<String> {
         let others: String = messages.iter().map(render).collect();
         anyhow::anyhow!("the source does not get that code, but\n{others}")
     })
+}
+
+fn yul_codes(source: &str) -> Vec<Option<ErrorCode>> {
+    let herd = Herd::new();
+    let arena = herd.get();
+    let target = Target {
+        release: Release::LATEST,
+        evm_version: EvmVersion::Osaka,
+    };
+    let parsed = parse_yul(&arena, FileId::new(0), source, target);
+    let mut diagnostics = parsed.diagnostics;
+    if let Some(tree) = parsed.tree {
+        diagnostics.extend(ferrosol_sema::yul::analyze_object(&arena, tree, target).1);
+    }
+    diagnostics.iter().map(|found| found.code).collect()
 }
 
 fn diagnose(input: &str) -> Result<Vec<Value>> {

@@ -15,7 +15,7 @@ use ferrosol_compare::Audit;
 use serde_json::{Value, json};
 
 use crate::data_file::DataFile;
-use crate::request::{compile, compile_with_solc, is_judged_by_solc, request};
+use crate::request::{compile, compile_with_solc, ensure_compiled, is_judged_by_solc, request};
 use crate::script;
 
 /// A way to build that must not change any result.
@@ -97,14 +97,24 @@ fn results(file: &DataFile, calls: &[&str], via_ir: bool) -> Result<Vec<String>>
     }
     let agreed = agreed.unwrap();
 
-    let request = with_optimizer(&base, Some(200));
     if is_judged_by_solc(&file.input)
-        && let Some(output) = compile_with_solc(&request)?
+        && let Some(output) = solc_build(&base)?
     {
-        let found = script::run(&request, &output, calls, None).context("solc")?;
+        let found = script::run(&base, &output, calls, None).context("solc")?;
         ensure_same(calls, &agreed, &found).context("solc")?;
     }
     Ok(agreed)
+}
+
+/// solc's unoptimized build is the reference, because its optimizer drops some stores that would
+/// fail in a static call. The optimizer is on only where the stack is too deep without it.
+fn solc_build(request: &Value) -> Result<Option<Value>> {
+    match compile_with_solc(request)? {
+        Some(output) if ensure_compiled(&output).is_err() => {
+            compile_with_solc(&with_optimizer(request, Some(200)))
+        }
+        output => Ok(output),
+    }
 }
 
 pub(crate) fn with_optimizer(request: &Value, runs: Option<u64>) -> Value {

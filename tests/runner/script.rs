@@ -63,9 +63,13 @@ pub(crate) fn run(
 /// Separates the line for the deployment, which can only be the first, from the other calls.
 pub(crate) fn split_constructor<'a>(calls: &'a [&'a str]) -> (Option<&'a str>, &'a [&'a str]) {
     match calls {
-        [first, rest @ ..] if first.starts_with("constructor") => (Some(first), rest),
+        [first, rest @ ..] if is_constructor(first) => (Some(first), rest),
         _ => (None, calls),
     }
+}
+
+fn is_constructor(line: &str) -> bool {
+    line.split([' ', '(']).next() == Some("constructor")
 }
 
 /// Deploys the libraries that `C` calls, and returns its creation code with their addresses.
@@ -95,7 +99,7 @@ pub(crate) fn transaction(line: &str) -> Transaction {
     let mut words = line.split_whitespace();
     let signature = words.next().unwrap();
     let mut data = Vec::new();
-    if signature != "raw" && !signature.starts_with("constructor") {
+    if signature != "raw" && !is_constructor(signature) {
         data.extend(&keccak256(signature)[..4]);
     }
 
