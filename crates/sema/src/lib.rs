@@ -8,6 +8,7 @@ mod check;
 pub mod constant;
 mod contracts;
 mod declare;
+mod getters;
 pub mod hir;
 mod ids;
 mod instantiate;
@@ -15,6 +16,7 @@ mod layout;
 mod names;
 mod program_checks;
 mod report;
+mod reserved_names;
 mod suggestions;
 pub mod ty;
 mod typing;
@@ -23,10 +25,10 @@ pub mod yul;
 use bumpalo_herd::Herd;
 use ferrosol_source::{Diagnostic, FileId, Monitor, Phase, Span};
 use ferrosol_syntax::{Target, ast};
+use ferrosol_target::U256;
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 
-pub use crate::check::left_aligned;
 use crate::hir::Declarations;
 use crate::instantiate::Lengths;
 pub use crate::instantiate::{ConstEvalRequest, ConstValue, Evaluate};
@@ -223,4 +225,13 @@ fn round<'a>(
         diagnostics,
         annotations,
     })
+}
+
+/// Packs up to 32 bytes into the high end of a word, which is how a `bytesN` is represented.
+pub fn left_aligned(bytes: &[u8]) -> U256 {
+    let mut word = [0; 32];
+    for (to, from) in word.iter_mut().zip(bytes) {
+        *to = *from;
+    }
+    U256::from_be_bytes(word)
 }

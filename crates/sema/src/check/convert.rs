@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Checker, Operand, Use};
 use crate::hir::{Expr, ExprKind};
+use crate::left_aligned;
 use crate::ty::{Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
@@ -146,13 +147,4 @@ impl<'a> Checker<'_, 'a> {
             expr
         }
     }
-}
-
-/// Up to 32 bytes as the `bytesN` that they spell.
-pub fn left_aligned(bytes: &[u8]) -> U256 {
-    let mut word = [0; 32];
-    for (to, from) in word.iter_mut().zip(bytes) {
-        *to = *from;
-    }
-    U256::from_be_bytes(word)
 }

@@ -5,12 +5,13 @@ use ferrosol_syntax::ast::{self, ContractKind, TypeNameKind, Visibility};
 use ferrosol_target::U256;
 
 use super::{Checker, Operand, Use};
-use crate::declare::{check_name, getter_signature};
+use crate::getters::getter_signature;
 use crate::hir::{
     BaseCall, ContractId, EnumId, ErrorId, EventId, Expr, ExprKind, ExternalFunction, StructId,
     VariableId, VariableKind,
 };
 use crate::names::{Symbol, report_clash};
+use crate::reserved_names::check_name;
 use crate::{Context, Findings};
 
 use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Checker;
-use crate::declare::check_name;
 use crate::hir::{Local, LocalId};
 use crate::names::report_clash;
+use crate::reserved_names::check_name;
 use crate::ty::Ty;
 
 #[derive(Default)]

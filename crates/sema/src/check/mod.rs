@@ -40,7 +40,6 @@ use ferrosol_target::{Release, U256};
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 
-pub use self::convert::left_aligned;
 use self::inference::{Generic, Given};
 use self::locals::Locals;
 pub(crate) use self::type_names::Role;

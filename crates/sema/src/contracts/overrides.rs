@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::Context;
-use crate::declare::getter_signature;
+use crate::getters::getter_signature;
 use crate::hir::{Annotation, ContractId, Declarations, Notes, Referent, Scope, VariableKind};
 use crate::names::{Siblings, Symbol};
 use crate::report::Reporter;

@@ -2,7 +2,7 @@
 //! Ids follow the order in which files are checked; types are left for later.
 
 use bumpalo_herd::Herd;
-use ferrosol_source::{FileId, Phase, Span, code};
+use ferrosol_source::{FileId, Phase};
 use ferrosol_syntax::ast::{
     self, ContractKind, DataLocation, FunctionKind, ImportKind, Item, VariableMutability,
     Visibility,
@@ -14,6 +14,7 @@ use super::pragmas;
 use crate::hir::{self, ContractId, Declarations, Scope, Unit, VariableKind};
 use crate::names::{Names, Symbol, Table};
 use crate::report::Reporter;
+use crate::reserved_names::check_name;
 use crate::ty::{Ty, Types};
 use crate::{Options, Source};
 
@@ -81,33 +82,6 @@ pub(crate) fn collect<'a>(
         collector.lambdas(file, first);
     }
     (collector.declarations, collector.names)
-}
-
-/// Reports a name that no declaration may have, or that a later release will take.
-pub(crate) fn check_name(
-    name: &str,
-    span: Span,
-    is_external: bool,
-    release: Release,
-    report: &mut Reporter,
-) {
-    let is_builtin = matches!(name, "this" | "super");
-    if (is_builtin || name == "_") && !is_external {
-        let message = format!("The name `{name}` has a meaning of its own. Choose another.");
-        report
-            .declaration_error(code::RESERVED_NAME, span, message)
-            .during(Phase::RegisterDeclarations);
-    } else if (is_builtin || matches!(name, "at" | "error" | "layout" | "leave" | "transient"))
-        && release >= Release(35)
-    {
-        report
-            .warning(
-                code::FUTURE_KEYWORD,
-                span,
-                format!("`{name}` will become a keyword. Choose another name."),
-            )
-            .during(Phase::SyntaxCheck);
-    }
 }
 
 pub(super) struct Collector<'c, 'a> {

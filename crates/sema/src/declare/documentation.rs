@@ -7,7 +7,7 @@ use ferrosol_syntax::natspec::{self, Malformed, Tag};
 use rustc_hash::FxHashMap;
 
 use crate::Context;
-use crate::declare::getter_signature;
+use crate::getters::getter_signature;
 use crate::hir::{ContractId, Scope};
 use crate::names::{Siblings, Symbol};
 use crate::report::Reporter;

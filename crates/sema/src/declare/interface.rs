@@ -5,10 +5,9 @@ use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use crate::hir::{
-    ContractId, Declarations, ExternalFunction, ExternalTarget, FunctionId, VariableId,
-};
-use crate::ty::{Location, Ty, TyKind};
+use crate::getters::getter_signature;
+use crate::hir::{ContractId, Declarations, ExternalFunction, ExternalTarget, FunctionId};
+use crate::ty::Ty;
 
 pub(super) fn fill<'a>(
     arena: &'a Herd,
@@ -122,39 +121,4 @@ fn interface<'a>(declarations: &Declarations<'a>, id: ContractId) -> Vec<Externa
     let mut seen = FxHashSet::default();
     all.filter(|function| seen.insert(function.signature))
         .collect()
-}
-
-/// A getter takes a key or an index for each mapping and array, and gives a struct as its plain fields.
-pub(crate) fn getter_signature<'a>(
-    declarations: &Declarations<'a>,
-    id: VariableId,
-) -> (&'a [Ty<'a>], &'a [Ty<'a>]) {
-    let types = &declarations.types;
-    let variable = &declarations.variables[id];
-    let mut parameters = Vec::new();
-    let mut ty = variable.ty;
-
-    loop {
-        let (key, inner) = match *ty.unwrapped() {
-            TyKind::Mapping { key, value } => (key, value),
-            TyKind::Array { element, .. } => (Ty::UINT256, element),
-            _ => break,
-        };
-        parameters.push(key);
-        ty = inner;
-    }
-    let returned = match *ty.unwrapped() {
-        TyKind::Struct(id, _) => declarations
-            .fields(id)
-            .iter()
-            .copied()
-            .filter(|it| it.is_in_getter())
-            .collect(),
-        _ => vec![ty],
-    };
-    let returns: Vec<_> = returned
-        .into_iter()
-        .map(|ty| types.with_location(ty, Location::Memory))
-        .collect();
-    (types.store(&parameters), types.store(&returns))
 }

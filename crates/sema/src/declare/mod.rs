@@ -8,6 +8,5 @@ mod nesting;
 mod pragmas;
 mod resolve;
 
-pub(crate) use collect::{check_name, collect};
-pub(crate) use interface::getter_signature;
+pub(crate) use collect::collect;
 pub(crate) use resolve::resolve;
