@@ -1,3 +1,4 @@
+// unlike solc: it stops with "stack too deep".
 contract C {
     uint256 noise;
     // Twenty values live across a call that comes back here, and across assembly that wipes low memory.

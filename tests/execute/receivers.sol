@@ -1,4 +1,3 @@
-// settings: {"viaIR": false}
 enum Side { Left, Right }
 library Lib {
     function scaled(uint16[] calldata all, uint256 k) external pure returns (uint256) { return all[0] * k; }
@@ -16,8 +15,18 @@ contract C {
 }
 // ----
 // called(uint16[],uint256) 64 2 1 5 -> 15
-// called(uint16[],uint256) 64 2 1 0x10005 -> 15
-// called(uint16[],uint256) 64 0 1 0x10005 -> revert hex:4e487b71 18
-// named(uint16[]) 32 1 0x10005 -> 1
-// dirty() -> 5
-// invalid(uint256) 0 -> revert hex:4e487b71 33
+// called(uint16[],uint256) 64 2 1 0x10005
+//   legacy -> 15
+//   via IR -> revert
+// called(uint16[],uint256) 64 0 1 0x10005
+//   legacy -> revert hex:4e487b71 18
+//   via IR -> revert
+// named(uint16[]) 32 1 0x10005
+//   legacy -> 1
+//   via IR -> revert
+// dirty()
+//   legacy -> 5
+//   via IR -> 65541
+// invalid(uint256) 0
+//   legacy -> revert hex:4e487b71 33
+//   via IR -> revert hex:4e487b71 18

@@ -1,4 +1,3 @@
-// settings: {"viaIR": false}
 type Small is int8;
 contract C {
     uint256[] list;
@@ -21,8 +20,16 @@ contract C {
     }
 }
 // ----
-// skippedResult() -> 4
+// skippedResult()
+//   legacy -> 4
+//   via IR -> 0
 // enteredResult() -> 4
-// zeroModulus(uint256) 0 -> revert hex:4e487b71 18
-// unwrapped(uint256) 0x101 -> 257
-// hugePush() -> 0x10000000000000001
+// zeroModulus(uint256) 0
+//   legacy -> revert hex:4e487b71 18
+//   via IR -> revert hex:08c379a0 32 5 "first"
+// unwrapped(uint256) 0x101
+//   legacy -> 257
+//   via IR -> 1
+// hugePush()
+//   legacy -> 0x10000000000000001
+//   via IR -> revert hex:4e487b71 65

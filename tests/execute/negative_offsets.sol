@@ -1,4 +1,3 @@
-// settings: {"viaIR": true}
 struct Order { bytes data; uint256[] words; uint256[][1] rows; Point[] points; }
 struct Point { uint256 x; }
 contract C {
@@ -20,11 +19,19 @@ contract C {
     function store(Order calldata order) external { kept = order.data; list = order.words; }
 }
 // ----
-// hash((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768 -> revert
-// copy((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768 -> revert
-// words((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768 -> revert
+// hash((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768
+//   legacy -> 0xc5d2460186f7233c927e7db2dcc703c0e500b653ca82273b7bfad8045d85a470
+//   via IR -> revert
+// copy((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768
+//   legacy -> 0
+//   via IR -> revert
+// words((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768
+//   legacy -> 32 0
+//   via IR -> revert
 // rows((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768 -> revert
-// points((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768 -> revert
+// points((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768
+//   legacy -> 32 0
+//   via IR -> revert
 // encode((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768 -> 32 64 32 0
 // pack((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768 -> 32 0
 // join((bytes,uint256[],uint256[][1],(uint256)[])) 32 -32768 -32768 -32768 -32768 -> 32 0

@@ -1,4 +1,3 @@
-// settings: {"viaIR": true}
 contract Base { uint256 x; constructor() { x = 42; } function read() internal view returns (uint256) { return x; } }
 contract C is Base {
     uint256 public early = read();
@@ -11,8 +10,17 @@ contract C is Base {
     function topic() external { emit Seen(stored, grow()); }
 }
 // ----
-// early() -> 42
-// operands(uint256) 1 -> 4
-// repeated() -> 1
-// topic() ->
+// early()
+//   legacy -> 0
+//   via IR -> 42
+// operands(uint256) 1
+//   legacy -> 3
+//   via IR -> 4
+// repeated()
+//   legacy -> 2
+//   via IR -> 1
+// topic()
+//   legacy ->
+//   log 0xf0d4d99b4e35d18e7d6aae74e21fd3b244c5fde30972991330a5b9b947998b4d 0x3ac225168df54212a25c1c01fd35bebfea408fdac2e31ddd6f80a4bbf9a5f1cb | 1
+//   via IR ->
 //   log 0xf0d4d99b4e35d18e7d6aae74e21fd3b244c5fde30972991330a5b9b947998b4d 0x67fad3bfa1e0321bd021ca805ce14876e50acac8ca8532eda8cbf924da565160 | 1

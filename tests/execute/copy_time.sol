@@ -1,4 +1,3 @@
-// settings: {"viaIR": false}
 library Lib {
     function first(uint256[] memory all, uint256) internal pure returns (uint256) { return all[0]; }
     function far(uint256[] memory all, uint256) external pure returns (uint256) { return all[0]; }
@@ -45,12 +44,24 @@ contract C {
 // returned() -> 2
 // nested() -> 2
 // chosen(bool) 1 -> 2
-// assigned() -> 1
-// unpacked() -> 1
-// overwritten() -> 1
-// field() -> 1
+// assigned()
+//   legacy -> 1
+//   via IR -> 2
+// unpacked()
+//   legacy -> 1
+//   via IR -> 2
+// overwritten()
+//   legacy -> 1
+//   via IR -> 2
+// field()
+//   legacy -> 1
+//   via IR -> 2
 // element() -> 1
-// argument() -> 1
-// receiver() -> 2
+// argument()
+//   legacy -> 1
+//   via IR -> 2
+// receiver()
+//   legacy -> 2
+//   via IR -> 1
 // farReceiver() -> 1
 // converted() -> 32 2 "a"

@@ -1,4 +1,3 @@
-// settings: {"viaIR": false}
 // The unused bits in the value of a postfix step, and in that of an assignment to a byte in memory.
 contract C {
     function step(uint a) external pure returns (uint r) {
@@ -18,4 +17,6 @@ contract C {
 }
 // ----
 // step(uint256) 0x102 -> 258
-// assigned(bytes32) "abcd" -> "a"
+// assigned(bytes32) "abcd"
+//   legacy -> "a"
+//   via IR -> "abcd"

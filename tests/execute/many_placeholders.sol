@@ -1,4 +1,3 @@
-// settings: {"viaIR": false}
 // There are too many `_` here to give each a copy of the body.
 contract C {
     struct Tally { uint256 runs; }
@@ -34,12 +33,22 @@ contract C {
 }
 // ----
 // constructor 1 ->
-// built() -> 36
-// carried(uint256) 5 -> 16 20
-// assignedByArgument(uint256) 1 -> 572
+// built()
+//   legacy -> 36
+//   via IR -> 8
+// carried(uint256) 5
+//   legacy -> 16 20
+//   via IR -> 1 5
+// assignedByArgument(uint256) 1
+//   legacy -> 572
+//   via IR -> 4
 // returned(uint256) 0 -> 2
 // returned(uint256) 3 -> 0
 // returned(uint256) 0 -> 12
-// references(bytes) 32 10 "0123456789" -> 8 0 2
-// recursive(uint256) 2 -> 512
+// references(bytes) 32 10 "0123456789"
+//   legacy -> 8 0 2
+//   via IR -> 8 0 9
+// recursive(uint256) 2
+//   legacy -> 512
+//   via IR -> 1
 // inAssembly(uint256) 1024 -> 8

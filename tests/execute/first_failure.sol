@@ -1,4 +1,3 @@
-// settings: {"viaIR": true}
 // Each statement can fail in two ways, and shows which comes first.
 contract C {
     enum Side { Left, Right }
@@ -41,16 +40,34 @@ contract C {
     }
 }
 // ----
-// inMemory(uint256[]) 32 0 -> revert hex:86ceaa08
-// inBytes(bytes) 32 0 -> revert hex:86ceaa08
-// nested(uint256[2],uint256) 0 0 2 -> revert hex:86ceaa08
+// inMemory(uint256[]) 32 0
+//   legacy -> revert hex:4e487b71 50
+//   via IR -> revert hex:86ceaa08
+// inBytes(bytes) 32 0
+//   legacy -> revert hex:4e487b71 50
+//   via IR -> revert hex:86ceaa08
+// nested(uint256[2],uint256) 0 0 2
+//   legacy -> revert hex:4e487b71 50
+//   via IR -> revert hex:86ceaa08
 // outerIndex(uint256[][]) 32 0 -> revert hex:4e487b71 50
 // inStorage() -> revert hex:4e487b71 50
-// beforeDirtyStore(uint8[]) 32 1 0 -> revert hex:4e487b71 33
-// badCopy(uint8[][],uint8[]) 64 96 0 1 256 -> revert
-// grownMeanwhile() -> 8
+// beforeDirtyStore(uint8[]) 32 1 0
+//   legacy -> revert hex:4e487b71 50
+//   via IR -> revert hex:4e487b71 33
+// badCopy(uint8[][],uint8[]) 64 96 0 1 256
+//   legacy -> revert hex:4e487b71 50
+//   via IR -> revert
+// grownMeanwhile()
+//   legacy -> revert hex:4e487b71 50
+//   via IR -> 8
 // compared() -> revert hex:86ceaa08
-// inStruct() -> revert hex:86ceaa08
-// loaded() -> revert hex:4e487b71 33
-// dirtyIndex(bool) 0 -> revert hex:4e487b71 50
+// inStruct()
+//   legacy -> revert hex:4e487b71 33
+//   via IR -> revert hex:86ceaa08
+// loaded()
+//   legacy -> revert hex:86ceaa08
+//   via IR -> revert hex:4e487b71 33
+// dirtyIndex(bool) 0
+//   legacy -> 6
+//   via IR -> revert hex:4e487b71 50
 // dirtyIndex(bool) 1 -> 6

@@ -1,4 +1,3 @@
-// settings: {"viaIR": false}
 contract C {
     enum Kind { A, B }
     function narrow(uint8[] calldata all) external pure returns (uint8[] memory) { return all; }
@@ -6,6 +5,12 @@ contract C {
     function kinds(Kind[] calldata all) external pure returns (Kind[] memory) { return all; }
 }
 // ----
-// narrow(uint8[]) 32 1 257 -> 32 1 1
-// rows(uint8[1][]) 32 1 257 -> 32 1 1
-// kinds(uint8[]) 32 1 2 -> revert hex:4e487b71 33
+// narrow(uint8[]) 32 1 257
+//   legacy -> 32 1 1
+//   via IR -> revert
+// rows(uint8[1][]) 32 1 257
+//   legacy -> 32 1 1
+//   via IR -> revert
+// kinds(uint8[]) 32 1 2
+//   legacy -> revert hex:4e487b71 33
+//   via IR -> revert

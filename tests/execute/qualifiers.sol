@@ -1,4 +1,3 @@
-// settings: {"viaIR": true}
 import "units" as U;
 // Each function gives the calls of `t` in their order. The first runs within a qualifier.
 contract C {
@@ -36,11 +35,25 @@ library Clock {
 // errorSelector() -> 1
 // eventSelector() -> 1
 // member() -> 1
-// freeCall() -> 12
-// libraryConstant() -> 1
-// structValue() -> 12
-// conversion() -> 10
-// wrapped() -> 12
-// info() -> 1
-// decoded() -> 21
+// freeCall()
+//   legacy -> 21
+//   via IR -> 12
+// libraryConstant()
+//   legacy -> 0
+//   via IR -> 1
+// structValue()
+//   legacy -> 2
+//   via IR -> 12
+// conversion()
+//   legacy -> 0
+//   via IR -> 10
+// wrapped()
+//   legacy -> 2
+//   via IR -> 12
+// info()
+//   legacy -> 0
+//   via IR -> 1
+// decoded()
+//   legacy -> 2
+//   via IR -> 21
 // raised() -> revert hex:3ce7fa97 21

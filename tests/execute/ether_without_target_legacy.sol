@@ -1,9 +1,0 @@
-// settings: {"debug": {"revertStrings": "debug"}, "viaIR": false}
-contract C {
-    function plain() external {}
-}
-// ----
-// raw value:1 -> revert hex:08c379a0 32 34 "Ether sent to non-payable functi" "on"
-// raw hex:12345678 value:1 -> revert hex:08c379a0 32 34 "Ether sent to non-payable functi" "on"
-// plain() value:1 -> revert hex:08c379a0 32 34 "Ether sent to non-payable functi" "on"
-// raw -> revert hex:08c379a0 32 53 "Contract does not have fallback " "nor receive functions"

@@ -1,0 +1,5 @@
+library C {}
+// ----
+// constructor value:1
+//   legacy ->
+//   via IR -> revert

@@ -1,4 +1,0 @@
-// settings: {"viaIR": true}
-library C {}
-// ----
-// constructor value:1 -> revert

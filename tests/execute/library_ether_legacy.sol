@@ -1,4 +1,0 @@
-// settings: {"viaIR": false}
-library C {}
-// ----
-// constructor value:1 ->
