@@ -15,186 +15,66 @@ contract C {
 // ----
 // C abi:
 // [
+//   {"anonymous":false,"inputs":[{"indexed":true,"internalType":"uint256","name":"id","type":"uint256"}],"name":"Changed","type":"event"},
 //   {
-//     "anonymous": false,
-//     "inputs": [
-//       {
-//         "indexed": true,
-//         "internalType": "uint256",
-//         "name": "id",
-//         "type": "uint256"
-//       }
-//     ],
-//     "name": "Changed",
-//     "type": "event"
-//   },
-//   {
-//     "inputs": [
-//       {
-//         "internalType": "uint256",
-//         "name": "id",
-//         "type": "uint256"
-//       }
-//     ],
+//     "inputs": [{"internalType":"uint256","name":"id","type":"uint256"}],
 //     "name": "entries",
-//     "outputs": [
-//       {
-//         "internalType": "uint8",
-//         "name": "kind",
-//         "type": "uint8"
-//       },
-//       {
-//         "internalType": "address",
-//         "name": "who",
-//         "type": "address"
-//       }
-//     ],
+//     "outputs": [{"internalType":"uint8","name":"kind","type":"uint8"},{"internalType":"address","name":"who","type":"address"}],
 //     "stateMutability": "view",
 //     "type": "function"
 //   },
 //   {
 //     "inputs": [
+//       {"internalType":"uint256","name":"id","type":"uint256"},
 //       {
-//         "internalType": "uint256",
-//         "name": "id",
-//         "type": "uint256"
-//       },
-//       {
-//         "components": [
-//           {
-//             "internalType": "uint8",
-//             "name": "kind",
-//             "type": "uint8"
-//           },
-//           {
-//             "internalType": "address",
-//             "name": "who",
-//             "type": "address"
-//           }
-//         ],
+//         "components": [{"internalType":"uint8","name":"kind","type":"uint8"},{"internalType":"address","name":"who","type":"address"}],
 //         "internalType": "struct C.Entry",
 //         "name": "entry",
 //         "type": "tuple"
 //       }
 //     ],
 //     "name": "set",
-//     "outputs": [
-//       {
-//         "internalType": "bool",
-//         "name": "was",
-//         "type": "bool"
-//       }
-//     ],
+//     "outputs": [{"internalType":"bool","name":"was","type":"bool"}],
 //     "stateMutability": "nonpayable",
 //     "type": "function"
 //   }
 // ]
 // C evm.methodIdentifiers:
-// {
-//   "entries(uint256)": "b30906d4",
-//   "set(uint256,(uint8,address))": "45d2a9b1"
-// }
+// {"entries(uint256)":"b30906d4","set(uint256,(uint8,address))":"45d2a9b1"}
 // C userdoc:
 // {
-//   "events": {
-//     "Changed(uint256)": {
-//       "notice": "Sent on each change."
-//     }
-//   },
+//   "events": {"Changed(uint256)":{"notice":"Sent on each change."}},
 //   "kind": "user",
-//   "methods": {
-//     "set(uint256,(uint8,address))": {
-//       "notice": "Sets an entry."
-//     }
-//   },
+//   "methods": {"set(uint256,(uint8,address))":{"notice":"Sets an entry."}},
 //   "version": 1
 // }
 // C devdoc:
 // {
 //   "kind": "dev",
-//   "methods": {
-//     "set(uint256,(uint8,address))": {
-//       "params": {
-//         "id": "Which one."
-//       },
-//       "returns": {
-//         "was": "Whether the ledger was open."
-//       }
-//     }
-//   },
+//   "methods": {"set(uint256,(uint8,address))":{"params":{"id":"Which one."},"returns":{"was":"Whether the ledger was open."}}},
 //   "title": "Ledger",
 //   "version": 1
 // }
 // C storageLayout:
 // {
 //   "storage": [
-//     {
-//       "astId": 13,
-//       "contract": "main:C",
-//       "label": "open",
-//       "offset": 0,
-//       "slot": "0",
-//       "type": "t_bool"
-//     },
-//     {
-//       "astId": 18,
-//       "contract": "main:C",
-//       "label": "entries",
-//       "offset": 0,
-//       "slot": "1",
-//       "type": "t_mapping(t_uint256,t_struct(Entry)6_storage)"
-//     }
+//     {"astId":13,"contract":"main:C","label":"open","offset":0,"slot":"0","type":"t_bool"},
+//     {"astId":18,"contract":"main:C","label":"entries","offset":0,"slot":"1","type":"t_mapping(t_uint256,t_struct(Entry)6_storage)"}
 //   ],
 //   "types": {
-//     "t_address": {
-//       "encoding": "inplace",
-//       "label": "address",
-//       "numberOfBytes": "20"
-//     },
-//     "t_bool": {
-//       "encoding": "inplace",
-//       "label": "bool",
-//       "numberOfBytes": "1"
-//     },
-//     "t_mapping(t_uint256,t_struct(Entry)6_storage)": {
-//       "encoding": "mapping",
-//       "key": "t_uint256",
-//       "label": "mapping(uint256 => struct C.Entry)",
-//       "numberOfBytes": "32",
-//       "value": "t_struct(Entry)6_storage"
-//     },
+//     "t_address": {"encoding":"inplace","label":"address","numberOfBytes":"20"},
+//     "t_bool": {"encoding":"inplace","label":"bool","numberOfBytes":"1"},
+//     "t_mapping(t_uint256,t_struct(Entry)6_storage)": {"encoding":"mapping","key":"t_uint256","label":"mapping(uint256 => struct C.Entry)","numberOfBytes":"32","value":"t_struct(Entry)6_storage"},
 //     "t_struct(Entry)6_storage": {
 //       "encoding": "inplace",
 //       "label": "struct C.Entry",
 //       "members": [
-//         {
-//           "astId": 3,
-//           "contract": "main:C",
-//           "label": "kind",
-//           "offset": 0,
-//           "slot": "0",
-//           "type": "t_uint8"
-//         },
-//         {
-//           "astId": 5,
-//           "contract": "main:C",
-//           "label": "who",
-//           "offset": 1,
-//           "slot": "0",
-//           "type": "t_address"
-//         }
+//         {"astId":3,"contract":"main:C","label":"kind","offset":0,"slot":"0","type":"t_uint8"},
+//         {"astId":5,"contract":"main:C","label":"who","offset":1,"slot":"0","type":"t_address"}
 //       ],
 //       "numberOfBytes": "32"
 //     },
-//     "t_uint256": {
-//       "encoding": "inplace",
-//       "label": "uint256",
-//       "numberOfBytes": "32"
-//     },
-//     "t_uint8": {
-//       "encoding": "inplace",
-//       "label": "uint8",
-//       "numberOfBytes": "1"
-//     }
+//     "t_uint256": {"encoding":"inplace","label":"uint256","numberOfBytes":"32"},
+//     "t_uint8": {"encoding":"inplace","label":"uint8","numberOfBytes":"1"}
 //   }
 // }

@@ -17,81 +17,22 @@ interface Named {
 }
 // ----
 // Base abi:
-// [
-//   {
-//     "inputs": [],
-//     "name": "OfBase",
-//     "type": "error"
-//   },
-//   {
-//     "inputs": [],
-//     "name": "f",
-//     "outputs": [],
-//     "stateMutability": "nonpayable",
-//     "type": "function"
-//   }
-// ]
+// [{"inputs":[],"name":"OfBase","type":"error"},{"inputs":[],"name":"f","outputs":[],"stateMutability":"nonpayable","type":"function"}]
 // Base userdoc:
-// {
-//   "kind": "user",
-//   "methods": {},
-//   "version": 1
-// }
+// {"kind":"user","methods":{},"version":1}
 // C abi:
 // [
-//   {
-//     "inputs": [],
-//     "name": "OfAttached",
-//     "type": "error"
-//   },
-//   {
-//     "inputs": [],
-//     "name": "OfBase",
-//     "type": "error"
-//   },
-//   {
-//     "inputs": [],
-//     "name": "f",
-//     "outputs": [],
-//     "stateMutability": "pure",
-//     "type": "function"
-//   }
+//   {"inputs":[],"name":"OfAttached","type":"error"},
+//   {"inputs":[],"name":"OfBase","type":"error"},
+//   {"inputs":[],"name":"f","outputs":[],"stateMutability":"pure","type":"function"}
 // ]
 // C userdoc:
-// {
-//   "kind": "user",
-//   "methods": {
-//     "f()": {
-//       "notice": "From another file."
-//     }
-//   },
-//   "version": 1
-// }
+// {"kind":"user","methods":{"f()":{"notice":"From another file."}},"version":1}
 // Checks abi:
 // []
 // Checks userdoc:
-// {
-//   "kind": "user",
-//   "methods": {},
-//   "version": 1
-// }
+// {"kind":"user","methods":{},"version":1}
 // Named abi:
-// [
-//   {
-//     "inputs": [],
-//     "name": "f",
-//     "outputs": [],
-//     "stateMutability": "nonpayable",
-//     "type": "function"
-//   }
-// ]
+// [{"inputs":[],"name":"f","outputs":[],"stateMutability":"nonpayable","type":"function"}]
 // Named userdoc:
-// {
-//   "kind": "user",
-//   "methods": {
-//     "f()": {
-//       "notice": "From another file."
-//     }
-//   },
-//   "version": 1
-// }
+// {"kind":"user","methods":{"f()":{"notice":"From another file."}},"version":1}

@@ -1,0 +1,211 @@
+// outputs: ir irOptimized
+// settings: {"optimizer": {"enabled": true}, "metadata": {"appendCBOR": false}}
+contract C {
+    uint256 immutable limit = block.number;
+    function count(uint256 from) external view returns (uint256 steps) {
+        for (uint256 n = from; n < limit; n = next(n)) {
+            if (n == 7) break;
+            steps++;
+        }
+    }
+    function next(uint256 n) internal pure returns (uint256) { return n % 2 == 0 ? n + 1 : next(n - 1) + 2; }
+}
+// ----
+// C ir:
+// object "C" {
+//     code {
+//         let e0 := add(memoryguard(128), 32)
+//         mstore(64, e0)
+//         let e2 := callvalue()
+//         if e2 { revert(0, 0) }
+//         let e3 := number()
+//         let e4 := memoryguard(128)
+//         mstore(e4, e3)
+//         let e5 := add(memoryguard(128), 32)
+//         let e6 := datasize("C_deployed_0")
+//         let e7 := dataoffset("C_deployed_0")
+//         codecopy(e5, e7, e6)
+//         let e8 := memoryguard(128)
+//         let e9 := mload(e8)
+//         setimmutable(e5, "4", e9)
+//         return(e5, e6)
+//     }
+//     object "C_deployed_0" {
+//         code {
+//             let e0 := callvalue()
+//             if e0 { revert(0, 0) }
+//             let e2 := calldataload(0)
+//             let e4 := shr(224, e2)
+//             switch e4
+//             case 0x3b3546c8 {
+//                 count_1()
+//             }
+//             revert(0, 0)
+//             function count_1() {
+//                 let v0 := memoryguard(128)
+//                 mstore(64, v0)
+//                 let v2 := abi_decode_2()
+//                 let v3 := count_3(v2)
+//                 return_encoding_4(v3)
+//             }
+//             function abi_decode_2() -> r0 {
+//                 let v0 := calldatasize()
+//                 let v2 := lt(v0, 36)
+//                 if v2 { revert(0, 0) }
+//                 let v4 := calldataload(4)
+//                 r0 := v4
+//                 leave
+//             }
+//             function count_3(v0) -> r0 {
+//                 let v1
+//                 let v2
+//                 let exit
+//                 v1 := v0
+//                 v2 := 0
+//                 for { } 1 { } {
+//                     for { } 1 { } {
+//                         let v4 := loadimmutable("4")
+//                         let v5 := lt(v1, v4)
+//                         if iszero(v5) {
+//                             break
+//                         }
+//                         let v7 := eq(v1, 7)
+//                         if v7 {
+//                             break
+//                         }
+//                         let v11 := add(v2, 1)
+//                         let v12 := lt(v11, v2)
+//                         if v12 { panic(0x11) }
+//                         let v10 := next_5(v1)
+//                         v1 := v10
+//                         v2 := v11
+//                         exit := 3
+//                         break
+//                     }
+//                     if eq(exit, 3) { exit := 0 continue }
+//                     if exit { break }
+//                     r0 := v2
+//                     leave
+//                 }
+//             }
+//             function return_encoding_4(v0) {
+//                 mstore(0, v0)
+//                 return(0, 32)
+//             }
+//             function next_5(v0) -> r0 {
+//                 let v1
+//                 for { } 1 { } {
+//                     let v3 := mod(v0, 2)
+//                     let v5 := eq(v3, 0)
+//                     if v5 {
+//                         let v11 := add(v0, 1)
+//                         let v12 := lt(v11, v0)
+//                         if v12 { panic(0x11) }
+//                         v1 := v11
+//                         break
+//                     }
+//                     let v13 := lt(v0, 1)
+//                     if v13 { panic(0x11) }
+//                     let v14 := sub(v0, 1)
+//                     let v9 := next_5(v14)
+//                     let v15 := add(v9, 2)
+//                     let v16 := lt(v15, v9)
+//                     if v16 { panic(0x11) }
+//                     v1 := v15
+//                     break
+//                 }
+//                 r0 := v1
+//                 leave
+//             }
+//             function panic(code) {
+//                 mstore(0, 0x4e487b71)
+//                 mstore(32, code)
+//                 revert(28, 36)
+//             }
+//         }
+//     }
+// }
+// C irOptimized:
+// object "C" {
+//     code {
+//         let e7 := add(memoryguard(128), 32)
+//         let e3 := callvalue()
+//         if e3 { revert(0, 0) }
+//         let e4 := number()
+//         let e5 := datasize("C_deployed_0")
+//         let e6 := dataoffset("C_deployed_0")
+//         codecopy(e7, e6, e5)
+//         setimmutable(e7, "4", e4)
+//         return(e7, e5)
+//     }
+//     object "C_deployed_0" {
+//         code {
+//             let e0 := callvalue()
+//             let e2 := calldataload(0)
+//             let e4 := shr(224, e2)
+//             let e6 := eq(0x3b3546c8, e4)
+//             let e7 := iszero(e6)
+//             let e8 := or(e0, e7)
+//             if e8 { revert(0, 0) }
+//             count_1()
+//             function count_1() {
+//                 let v0
+//                 let v1
+//                 let exit
+//                 let v2 := memoryguard(128)
+//                 mstore(64, v2)
+//                 let v4 := calldatasize()
+//                 let v6 := lt(v4, 36)
+//                 if v6 { revert(0, 0) }
+//                 let v8 := calldataload(4)
+//                 v0 := v8
+//                 v1 := 0
+//                 for { } 1 { } {
+//                     for { } 1 { } {
+//                         let v10 := loadimmutable("4")
+//                         let v11 := lt(v0, v10)
+//                         if iszero(v11) {
+//                             break
+//                         }
+//                         let v13 := eq(7, v0)
+//                         if v13 {
+//                             break
+//                         }
+//                         let v18 := add(1, v1)
+//                         let v19 := iszero(v18)
+//                         if v19 { panic(0x11) }
+//                         let v16 := next_2(v0)
+//                         v0 := v16
+//                         v1 := v18
+//                         exit := 3
+//                         break
+//                     }
+//                     if eq(exit, 3) { exit := 0 continue }
+//                     if exit { break }
+//                     mstore(0, v1)
+//                     return(0, 32)
+//                 }
+//             }
+//             function next_2(v0) -> r0 {
+//                 let v3 := and(1, v0)
+//                 if v3 {
+//                     let v4 := sub(v0, 1)
+//                     let v5 := next_2(v4)
+//                     let v9 := add(2, v5)
+//                     let v10 := lt(v9, 2)
+//                     if v10 { panic(0x11) }
+//                     r0 := v9
+//                     leave
+//                 }
+//                 let v8 := add(1, v0)
+//                 r0 := v8
+//                 leave
+//             }
+//             function panic(code) {
+//                 mstore(0, 0x4e487b71)
+//                 mstore(32, code)
+//                 revert(28, 36)
+//             }
+//         }
+//     }
+// }
