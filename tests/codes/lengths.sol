@@ -9,6 +9,7 @@ uint256 constant SLOT = erc7201(7);
 // case: 2990
 event E(bool[1__0]);
 // case: 1534
+// unlike solc: it does not check the size of a mapping's values.
 contract C { mapping(bool => bytes32[2**254][4][]) m; }
 // case: 7920
 function f(Heir.S memory) {}
@@ -38,9 +39,9 @@ function f(function() external g) { try (g()) {} catch {} }
 // 2 | event E(bool[1__0]);
 //   |              ^^^^
 // [1534] TypeError: A part of it needs more slots than storage has.
-//  --> main:2:14:
+//  --> main:3:14:
 //   |
-// 2 | contract C { mapping(bool => bytes32[2**254][4][]) m; }
+// 3 | contract C { mapping(bool => bytes32[2**254][4][]) m; }
 //   |              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
 // [7920] DeclarationError: No single declaration has this name.
 //  --> main:2:12:

@@ -10,22 +10,22 @@ contract C {
 }
 // ----
 // [5740] Warning: This code can never run.
-//  --> main:4:30:
+//  --> main:5:30:
 //   |
-// 4 |     modifier twice() { _; _; list.pop(); }
+// 5 |     modifier twice() { _; _; list.pop(); }
 //   |                              ^^^^^^^^^^
 // [3464] TypeError: This pointer may be returned without being assigned.
-//  --> main:6:58:
+//  --> main:7:58:
 //   |
-// 6 |     function sometimes() internal either either returns (uint256[] storage p) { if (list.length > 1) p = list; }
+// 7 |     function sometimes() internal either either returns (uint256[] storage p) { if (list.length > 1) p = list; }
 //   |                                                          ^^^^^^^^^^^^^^^^^^^
 // [3464] TypeError: This pointer may be used before it is assigned.
-//  --> main:7:80:
+//  --> main:8:80:
 //   |
-// 7 |     function readFirst() internal either twice returns (uint256[] storage p) { p.pop(); p = list; }
+// 8 |     function readFirst() internal either twice returns (uint256[] storage p) { p.pop(); p = list; }
 //   |                                                                                ^
 // [5740] Warning: This code can never run.
-//  --> main:8:46:
+//  --> main:9:46:
 //   |
-// 8 |     function reverts() internal either twice { revert(); }
+// 9 |     function reverts() internal either twice { revert(); }
 //   |                                              ^^^^^^^^^^^^^

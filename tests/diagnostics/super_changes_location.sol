@@ -9,12 +9,12 @@ contract All is Plain, Outer, Twice {
 }
 // ----
 // [7723] TypeError: In `All` this runs a function with other data locations. Give both functions the same ones.
-//  --> main:4:91:
+//  --> main:5:91:
 //   |
-// 4 |     function size(string memory s) public virtual override returns (uint256) { return 2 * super.size(s); }
+// 5 |     function size(string memory s) public virtual override returns (uint256) { return 2 * super.size(s); }
 //   |                                                                                           ^^^^^^^^^^
 // Note: That function is here.
-//  --> main:2:18:
+//  --> main:3:18:
 //   |
-// 2 | contract Outer { function size(string calldata) external virtual returns (uint256) { return 0; } }
+// 3 | contract Outer { function size(string calldata) external virtual returns (uint256) { return 0; } }
 //   |                  ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^

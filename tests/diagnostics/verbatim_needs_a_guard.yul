@@ -11,7 +11,7 @@
 }
 // ----
 // [-] CompilerError: This code needs more than the stack can reach, and `verbatim` may use any memory. Reserve some with `memoryguard`.
-//  --> main:3:65:
+//  --> main:4:65:
 //   |
-// 3 |     let a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r := verbatim_0i_18o(hex"5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f")
+// 4 |     let a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r := verbatim_0i_18o(hex"5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f5f")
 //   |                                                                 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
