@@ -1,5 +1,7 @@
 //! Records what each piece of code refers to, and computes from that what a contract can reach.
 
+use std::collections::BTreeSet;
+
 use ferrosol_source::Span;
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
@@ -150,6 +152,16 @@ impl<'a> Program<'a> {
                 .map(|&id| &self.function_uses[id]),
         );
         uses
+    }
+
+    /// Returns the errors that a contract declares, inherits or can raise.
+    pub fn errors_of(&self, id: ContractId) -> BTreeSet<ErrorId> {
+        let contracts = &self.declarations.contracts;
+        let declared = contracts[id]
+            .linearization
+            .iter()
+            .flat_map(|&base| &contracts[base].errors);
+        declared.chain(&self.reach[id].errors).copied().collect()
     }
 
     /// Returns the uses of every piece of code in the program.

@@ -1,10 +1,13 @@
-//! Refuses a virtual or `super` call whose target takes or gives its data in another location than the caller expects.
+//! Rejects a virtual or `super` call whose target has other data locations than the caller expects.
 //!
 //! Needs: what each contract reaches.
-//! Ensures: in a contract that can be deployed, a name resolves to a function with the types that it was checked with.
 //!
-//! The rules for overrides leave two ways to break this. `super` can reach an external function of an unrelated base,
-//! whose locations are free. And releases before 0.8.14 let any override change them.
+//! Ensures: in a deployable contract, every name resolves to a function with exactly the types that
+//! the call was checked against.
+//!
+//! The rules for overrides alone do not ensure this. `super` can reach an external function of an
+//! unrelated base, whose locations are unconstrained. And releases before 0.8.14 let any override
+//! change the locations.
 
 use rustc_hash::FxHashSet;
 
@@ -20,16 +23,13 @@ pub(super) fn check(program: &Program, report: &mut Reporter) {
         if !declarations.is_deployable(contract) {
             continue;
         }
-        for &(named, span) in program
-            .reached_uses(contract)
-            .into_iter()
-            .flat_map(|uses| &uses.overridable)
-        {
+        let reached = program.reached_uses(contract);
+        for &(named, span) in reached.iter().flat_map(|uses| &uses.overridable) {
             let expected = &declarations.functions[named.declared()];
             let target = &declarations.functions[declarations.resolve(contract, named)];
-            let agrees =
+            let has_same_types =
                 target.parameters == expected.parameters && target.returns == expected.returns;
-            if !agrees && reported.insert(span) {
+            if !has_same_types && reported.insert(span) {
                 let message = format!(
                     "In `{}` this runs a function with other data locations. Give both functions the same ones.",
                     declarations.contracts[contract].name

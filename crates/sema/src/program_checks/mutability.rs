@@ -1,13 +1,23 @@
-//! Holds each function to the mutability that it declares.
+//! Checks each function against its declared state mutability, and suggests a stricter one.
+//!
+//! The type checker has already listed what each body does to the state, and calls count with the
+//! declared mutability of their callee. This module adds the accesses of the modifiers.
 
-use ferrosol_source::{Phase, code};
+use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 use oxc_index::IndexVec;
 
 use crate::check::Accesses;
-use crate::hir::{FunctionId, FunctionRole, Program};
+use crate::hir::{Body, Declarations, Function, FunctionId, FunctionRole, Program};
 use crate::report::Reporter;
 use crate::ty::mutability_keyword;
+
+/// An operation, or a whole modifier, with the mutability that it requires.
+struct Requirement {
+    mutability: Mutability,
+    span: Span,
+    is_modifier: bool,
+}
 
 pub(super) fn check(
     program: &Program,
@@ -16,70 +26,23 @@ pub(super) fn check(
 ) {
     let declarations = &program.declarations;
     report.phase = Phase::Mutability;
-    let most = |id: FunctionId| {
-        accesses[id]
-            .iter()
-            .map(|access| access.0)
-            .max()
-            .unwrap_or(Mutability::Pure)
-    };
-    for (id, function) in declarations
-        .functions
-        .iter_enumerated()
-        .filter(|(_, it)| it.kind != FunctionKind::Modifier)
-    {
+    for (id, function) in declarations.functions.iter_enumerated() {
+        // A modifier declares no mutability, so it is checked wherever it is used.
+        if function.kind == FunctionKind::Modifier {
+            continue;
+        }
         let Some(body) = &program.bodies[id] else {
             continue;
         };
-        let of_modifiers = body
-            .modifiers
-            .iter()
-            .map(|call| (most(call.modifier.declared()), call.span, true));
+
         let mut needed = Mutability::Pure;
-        for (needs, span, in_modifier) in of_modifiers.chain(
-            accesses[id]
-                .iter()
-                .map(|&(needs, span)| (needs, span, false)),
-        ) {
-            needed = needed.max(needs);
-            let declared = mutability_keyword(function.mutability);
-            let takes_ether = function.visibility >= Visibility::Public
-                && !declarations.is_library(function.scope);
-            match needs {
-                _ if needs <= function.mutability => {}
-                Mutability::NonPayable => {
-                    _ = report.type_error(
-                        code::STATE_MODIFIED_IN_VIEW,
-                        span,
-                        format!("This can change the state, but the function is `{declared}`."),
-                    )
-                }
-                _ if function.mutability == Mutability::Pure => {
-                    _ = report.type_error(
-                        code::STATE_READ_IN_PURE,
-                        span,
-                        "This reads the state, but the function is `pure`. Mark it `view`.",
-                    )
-                }
-                _ if takes_ether => {
-                    _ = report.type_error(
-                        if in_modifier {
-                            code::MODIFIER_READS_MSG_VALUE
-                        } else {
-                            code::MSG_VALUE_IN_NON_PAYABLE
-                        },
-                        span,
-                        "This reads `msg.value`. Mark the function `payable`.",
-                    )
-                }
-                _ => {}
+        for requirement in requirements(id, body, accesses) {
+            needed = needed.max(requirement.mutability);
+            if requirement.mutability > function.mutability {
+                report_violation(declarations, function, &requirement, report);
             }
         }
-        let may_tighten = function.kind == FunctionKind::Function
-            && !function.is_virtual
-            && function.role == FunctionRole::Declared
-            && function.mutability != Mutability::Payable;
-        if may_tighten && needed < function.mutability && !body.block.statements.is_empty() {
+        if needed < function.mutability && may_suggest_stricter(function, body) {
             report.warning(
                 code::MUTABILITY_CAN_BE_RESTRICTED,
                 function.syntax.span,
@@ -87,4 +50,76 @@ pub(super) fn check(
             );
         }
     }
+}
+
+/// Lists the requirements of a function's modifiers, followed by those of its own code.
+fn requirements(
+    id: FunctionId,
+    body: &Body,
+    accesses: &IndexVec<FunctionId, Accesses>,
+) -> impl Iterator<Item = Requirement> {
+    let of_modifiers = body.modifiers.iter().map(|call| {
+        let needed = accesses[call.modifier.declared()]
+            .iter()
+            .map(|&(mutability, _)| mutability)
+            .max();
+        Requirement {
+            mutability: needed.unwrap_or(Mutability::Pure),
+            span: call.span,
+            is_modifier: true,
+        }
+    });
+    let own = accesses[id].iter().map(|&(mutability, span)| Requirement {
+        mutability,
+        span,
+        is_modifier: false,
+    });
+    of_modifiers.chain(own)
+}
+
+/// Reports a requirement that exceeds the function's declared mutability.
+fn report_violation(
+    declarations: &Declarations,
+    function: &Function,
+    requirement: &Requirement,
+    report: &mut Reporter,
+) {
+    let span = requirement.span;
+    if requirement.mutability == Mutability::NonPayable {
+        let declared = mutability_keyword(function.mutability);
+        report.type_error(
+            code::STATE_MODIFIED_IN_VIEW,
+            span,
+            format!("This can change the state, but the function is `{declared}`."),
+        );
+    } else if function.mutability == Mutability::Pure {
+        report.type_error(
+            code::STATE_READ_IN_PURE,
+            span,
+            "This reads the state, but the function is `pure`. Mark it `view`.",
+        );
+    } else if function.visibility >= Visibility::Public && !declarations.is_library(function.scope)
+    {
+        // Internal and library functions cannot be `payable`, so they may always read `msg.value`.
+        let code = if requirement.is_modifier {
+            code::MODIFIER_READS_MSG_VALUE
+        } else {
+            code::MSG_VALUE_IN_NON_PAYABLE
+        };
+        report.type_error(
+            code,
+            span,
+            "This reads `msg.value`. Mark the function `payable`.",
+        );
+    }
+}
+
+/// Whether the function's own body alone should decide its mutability. That is not so if it may be
+/// overridden, implements a trait, accepts Ether or is an empty stub.
+fn may_suggest_stricter(function: &Function, body: &Body) -> bool {
+    function.kind == FunctionKind::Function
+        && !function.is_virtual
+        && function.role == FunctionRole::Declared
+        && function.mutability != Mutability::Payable
+        && !body.block.statements.is_empty()
 }

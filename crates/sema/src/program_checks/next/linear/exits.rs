@@ -1,30 +1,36 @@
-//! What a call can do other than return: never come back, or halt.
+//! Determines how a call can end other than by returning: it may diverge, or it may halt.
 //!
-//! To halt is to end the whole external call with success, by `selfdestruct`, or by `return` or `stop` in assembly.
-//! Unlike a revert, that keeps the effects of the path so far.
+//! A call *diverges* if control never comes back from it. It *halts* if it ends the whole external
+//! call successfully, by `selfdestruct` or by `return` or `stop` in assembly. Unlike a revert, a
+//! halt keeps the effects of the path so far.
 
 use ferrosol_syntax::ast::FunctionKind;
 use ferrosol_target::Opcode;
 use rustc_hash::FxHashSet;
 
 use crate::hir::{Builtin, Callee, ExprKind, FunctionId, FunctionRef, FunctionRole, Program, yul};
-use crate::program_checks::returns;
+use crate::program_checks::control_flow;
 
-pub(super) struct Exits<'p, 'a> {
+/// What is known about how the calls of a program can end.
+pub(super) struct CallExits<'p, 'a> {
     program: &'p Program<'a>,
-    /// The functions that return in no contract.
+    /// The functions that do not return in any contract.
     diverging: FxHashSet<FunctionId>,
-    /// The functions and modifiers that are so far known to be able to halt.
+    /// The functions and modifiers that have so far been found able to halt.
     halting: FxHashSet<FunctionId>,
 }
 
-impl<'p, 'a> Exits<'p, 'a> {
-    /// `reverting` are the functions that never return in the contract that declares them. One of them may yet return
-    /// in a derived contract, through an override of a function or a modifier, or through another target of `super`.
-    pub(super) fn new(program: &'p Program<'a>, reverting: &FxHashSet<FunctionId>) -> Self {
+impl<'p, 'a> CallExits<'p, 'a> {
+    /// `diverging_as_declared` has the functions that never return in the contract that declares
+    /// them. Such a function may still return in a derived contract, through an override of a
+    /// function or a modifier, or through another target of `super`.
+    pub(super) fn new(
+        program: &'p Program<'a>,
+        diverging_as_declared: &FxHashSet<FunctionId>,
+    ) -> Self {
         let declarations = &program.declarations;
-        let mut diverging = reverting.clone();
-        for (heir, contract) in declarations.contracts.iter_enumerated() {
+        let mut diverging = diverging_as_declared.clone();
+        for (derived, contract) in declarations.contracts.iter_enumerated() {
             let inherited = contract.linearization[1..]
                 .iter()
                 .flat_map(|&base| &declarations.contracts[base].functions);
@@ -32,25 +38,26 @@ impl<'p, 'a> Exits<'p, 'a> {
                 .copied()
                 .filter(|id| diverging.contains(id))
                 .collect();
-            let findings = returns::solve(program, Some(heir), &candidates);
+            let flows = control_flow::solve(program, Some(derived), &candidates);
             for id in candidates {
-                if findings[&id].at_exit.is_some() {
+                if flows[&id].can_return() {
                     diverging.remove(&id);
                 }
             }
         }
-        Exits {
+        CallExits {
             program,
             diverging,
             halting: FxHashSet::default(),
         }
     }
 
-    /// Gives whether this is news.
+    /// Records that a function can halt, and returns whether that was not known before.
     pub(super) fn add_halting(&mut self, id: FunctionId) -> bool {
         self.halting.insert(id)
     }
 
+    /// Whether a call certainly diverges. `first_argument` reveals `assert(false)` and the like.
     pub(super) fn never_returns(
         &self,
         callee: &Callee<'a>,
@@ -69,6 +76,7 @@ impl<'p, 'a> Exits<'p, 'a> {
         }
     }
 
+    /// Whether a call may halt.
     pub(super) fn call_can_halt(&self, callee: &Callee<'a>) -> bool {
         match *callee {
             Callee::Builtin(Builtin::SelfDestruct) => true,
@@ -77,7 +85,8 @@ impl<'p, 'a> Exits<'p, 'a> {
             }
             Callee::Internal(named) => self.can_halt(named),
             Callee::Operator(id) | Callee::Generic(id, _) => self.can_halt(FunctionRef::Static(id)),
-            // These run no code of the program, or run it in a call of its own, which a halt only returns from.
+            // These run no code of the program, or run it in a separate message call, from
+            // which a halt merely returns.
             Callee::Builtin(_)
             | Callee::RequireWithError { .. }
             | Callee::External { .. }
@@ -87,7 +96,8 @@ impl<'p, 'a> Exits<'p, 'a> {
         }
     }
 
-    /// Where the code that runs is chosen later, every function of that name is a candidate.
+    /// Whether the named function or modifier may halt. If it can be overridden, every function
+    /// with that name counts as a possible target.
     pub(super) fn can_halt(&self, named: FunctionRef) -> bool {
         let functions = &self.program.declarations.functions;
         let declared = &functions[named.declared()];
@@ -101,7 +111,7 @@ impl<'p, 'a> Exits<'p, 'a> {
         }
     }
 
-    /// A pointer, or an operation of a trait, may stand for any function.
+    /// Whether a call with an unknown target, such as a pointer or a trait's function, may halt.
     fn any_function_can_halt(&self) -> bool {
         self.halting
             .iter()
@@ -113,49 +123,57 @@ fn is_false(condition: ExprKind) -> bool {
     matches!(condition, ExprKind::Word(word) if word.is_zero())
 }
 
-/// Whether control surely does not reach the end of the statements. Loops and functions are taken to come back.
+/// Whether control certainly does not reach the end of the statements. Loops and Yul functions are
+/// assumed to terminate normally.
 pub(super) fn assembly_never_returns(statements: &[yul::Stmt]) -> bool {
     statements.iter().any(|statement| match statement.kind {
-        yul::StmtKind::Expr(expr) => {
-            matches!(expr.kind, yul::ExprKind::Call { callee: yul::Callee::Opcode(opcode), .. } if opcode.halts())
-        }
+        yul::StmtKind::Expr(expr) => called_opcode(expr).is_some_and(Opcode::halts),
         yul::StmtKind::Block(body) => assembly_never_returns(body),
         yul::StmtKind::Switch { cases, default, .. } => {
-            cases.iter().all(|case| assembly_never_returns(case.body)) && default.is_some_and(assembly_never_returns)
+            cases.iter().all(|case| assembly_never_returns(case.body))
+                && default.is_some_and(assembly_never_returns)
         }
         _ => false,
     })
 }
 
+/// Whether an assembly block or one of its functions contains an instruction that halts.
 pub(super) fn assembly_can_halt(code: &yul::Code) -> bool {
-    has_halt(code.statements)
+    contains_halt(code.statements)
         || code
             .functions
             .iter()
-            .any(|function| has_halt(function.statements))
+            .any(|function| contains_halt(function.statements))
 }
 
-/// A halting opcode has no result, so it is always a statement.
-fn has_halt(statements: &[yul::Stmt]) -> bool {
+/// An opcode that halts has no result, so only statements need to be searched.
+fn contains_halt(statements: &[yul::Stmt]) -> bool {
     statements.iter().any(|statement| match statement.kind {
         yul::StmtKind::Expr(expr) => matches!(
-            expr.kind,
-            yul::ExprKind::Call {
-                callee: yul::Callee::Opcode(Opcode::Return | Opcode::Stop | Opcode::SelfDestruct),
-                ..
-            }
+            called_opcode(expr),
+            Some(Opcode::Return | Opcode::Stop | Opcode::SelfDestruct)
         ),
-        yul::StmtKind::Block(body) | yul::StmtKind::If { body, .. } => has_halt(body),
+        yul::StmtKind::Block(body) | yul::StmtKind::If { body, .. } => contains_halt(body),
         yul::StmtKind::Switch { cases, default, .. } => {
-            cases.iter().any(|case| has_halt(case.body)) || default.is_some_and(has_halt)
+            cases.iter().any(|case| contains_halt(case.body)) || default.is_some_and(contains_halt)
         }
         yul::StmtKind::For {
             init, step, body, ..
-        } => has_halt(init) || has_halt(step) || has_halt(body),
+        } => contains_halt(init) || contains_halt(step) || contains_halt(body),
         yul::StmtKind::Let { .. }
         | yul::StmtKind::Assign { .. }
         | yul::StmtKind::Break
         | yul::StmtKind::Continue
         | yul::StmtKind::Leave => false,
     })
+}
+
+fn called_opcode(expr: &yul::Expr) -> Option<Opcode> {
+    match expr.kind {
+        yul::ExprKind::Call {
+            callee: yul::Callee::Opcode(opcode),
+            ..
+        } => Some(opcode),
+        _ => None,
+    }
 }

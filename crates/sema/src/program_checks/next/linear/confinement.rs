@@ -1,16 +1,17 @@
-//! Lists the expressions that may give or take a linear value.
+//! Lists the kinds of expression that may produce or consume a linear value.
 //!
-//! Declarations that would put one into a container or across the ABI are refused where they are written. But types
-//! also arise in other ways, as in `abi.decode(data, (Debt[]))` or through an external function type. So every
-//! expression is checked as well, and whatever is not listed here is an error.
+//! A declaration that would put a linear value into a container or across the ABI is rejected where
+//! it is written. But such types can also arise without a declaration, as in `abi.decode(data,
+//! (Debt[]))` or through an external function type. So every expression is checked as well, and any
+//! kind that is not listed here is an error.
 
 use ferrosol_source::{Span, code};
 
-use super::{Fault, holds_linear};
+use super::{LinearError, holds_linear};
 use crate::hir::{Callee, Declarations, Expr, ExprKind};
 
-/// The fault of an expression that gives or takes a linear value and may not.
-pub(super) fn check<'a>(declarations: &Declarations<'a>, expr: &Expr<'a>) -> Option<Fault> {
+/// Returns an error if `expr` produces or consumes a linear value and is not allowed to.
+pub(super) fn check<'a>(declarations: &Declarations<'a>, expr: &Expr<'a>) -> Option<LinearError> {
     let is_linear = holds_linear(declarations, expr.ty);
     let is_allowed = match expr.kind {
         ExprKind::Local(_)
@@ -29,7 +30,7 @@ pub(super) fn check<'a>(declarations: &Declarations<'a>, expr: &Expr<'a>) -> Opt
             ..
         } => true,
         ExprKind::Variant { .. } => is_linear,
-        // Its operands are dropped, which is an error of its own.
+        // The operands are dropped, which the move checker reports.
         ExprKind::ZeroSized(_) => !is_linear,
         _ => false,
     };
@@ -38,10 +39,11 @@ pub(super) fn check<'a>(declarations: &Declarations<'a>, expr: &Expr<'a>) -> Opt
     }
     let mut has_linear_operand = false;
     expr.each_operand(&mut |operand| has_linear_operand |= holds_linear(declarations, operand.ty));
-    (is_linear || has_linear_operand).then(|| fault(expr.span))
+    (is_linear || has_linear_operand).then(|| escape_error(expr.span))
 }
 
-pub(super) fn fault(span: Span) -> Fault {
+/// Returns the error for a linear value that would leave the places where it can be tracked.
+pub(super) fn escape_error(span: Span) -> LinearError {
     let message = "A linear value cannot be in a container or cross the ABI. Keep it in a local variable, a parameter, a result or a `linear enum`.";
-    (span, code::LINEAR_ESCAPES, message.to_owned())
+    LinearError::new(code::LINEAR_ESCAPES, span, message)
 }
