@@ -66,7 +66,7 @@ fn decoding_and_encoding_give_back_the_input() {
             .cycle()
             .take(15)
         {
-            let data = ferrosol_compare::sample(&function.inputs, rng.u64(..));
+            let data = ferrosol_compare::sample_arguments(&function.inputs, rng.u64(..));
             let receipt = chain.call(address, [&function.selector(), &data[..]].concat());
             assert_eq!(
                 receipt.outcome.output, data,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use ferrosol::Options;
-use ferrosol_chain::{Address, Chain, Step};
+use ferrosol_chain::{Address, Chain, TraceStep};
 use ferrosol_target::{EvmVersion, Opcode, U256, keccak256};
 use serde_json::json;
 
@@ -72,7 +72,7 @@ fn deploy(source: &str, name: &str, optimize: bool, via_ir: bool) -> Deployed {
 }
 
 impl Deployed {
-    fn trace(&mut self, signature: &str, argument: u64) -> Vec<Step<'static>> {
+    fn trace(&mut self, signature: &str, argument: u64) -> Vec<TraceStep<'static>> {
         let data = [
             &keccak256(signature)[..4],
             &U256::from(argument).to_be_bytes::<32>(),

@@ -2,7 +2,7 @@
 
 use ferrosol::Options;
 use ferrosol_chain::{ACCOUNTS, Address, Chain, Transaction};
-use ferrosol_compare::Audit;
+use ferrosol_gas_audit::GasAudit;
 use ferrosol_target::{EvmVersion, U256, keccak256};
 use serde_json::{Value, json};
 
@@ -93,7 +93,7 @@ fn only_a_constant_formula_is_a_finite_estimate() {
 
 /// The request for a source with a contract `C`, and the answer.
 fn build(source: &str, evm_version: EvmVersion) -> (Value, Value) {
-    let settings = json!({ "evmVersion": evm_version.name(), "optimizer": { "enabled": true }, "outputSelection": Audit::selection() });
+    let settings = json!({ "evmVersion": evm_version.name(), "optimizer": { "enabled": true }, "outputSelection": GasAudit::selection() });
     let request = json!({ "language": "Solidity", "sources": { "main": { "content": source } }, "settings": settings });
     let output = crate::compile(&request, Options::default());
     (request, output)
@@ -109,7 +109,7 @@ fn audit(
     mut chain: Chain,
     signature: &str,
     arguments: &[U256],
-) -> Audit {
+) -> GasAudit {
     let to = chain.deploy(crate::code(output, "main", "C")).created;
     let words = arguments.iter().flat_map(U256::to_be_bytes::<32>);
     let data = keccak256(signature)[..4]
@@ -117,7 +117,7 @@ fn audit(
         .copied()
         .chain(words)
         .collect();
-    let mut audit = Audit::new(request, output);
+    let mut audit = GasAudit::new(request, output);
     chain.watch(
         &Transaction {
             sender: ACCOUNTS[0],

@@ -1,9 +1,10 @@
-//! Makes the listed calls as an execution test does, and counts what the optimized code runs in each.
+//! Makes the listed calls as an execution test does, and counts what the optimized code runs in
+//! each.
 //!
 //! `// counts:` lists opcodes, and perhaps `memory` for the size of memory at the end of the call.
 
 use anyhow::{Result, ensure};
-use ferrosol_chain::Step;
+use ferrosol_chain::TraceStep;
 use ferrosol_target::Instruction;
 
 use crate::data_file::DataFile;
@@ -14,7 +15,7 @@ pub(crate) fn run(file: &DataFile) -> Result<String> {
     let agreed = execute::run(file)?;
 
     let names = file.list("counts")?;
-    let remark = |steps: &[Step]| {
+    let remark = |steps: &[TraceStep]| {
         let counted = |name: &&str| format!("{name} {}", count(steps, name));
         let counts: Vec<String> = names.iter().map(counted).collect();
         format!("  {}\n", counts.join(", "))
@@ -33,7 +34,7 @@ pub(crate) fn run(file: &DataFile) -> Result<String> {
 }
 
 /// Counts only what the called contract runs itself.
-fn count(steps: &[Step], name: &str) -> usize {
+fn count(steps: &[TraceStep], name: &str) -> usize {
     let own_steps = steps.iter().filter(|step| step.depth == 1);
     if name == "memory" {
         return own_steps.map(|step| step.memory.len()).max().unwrap_or(0);

@@ -23,7 +23,8 @@ impl DataFile {
         paths.into_iter().map(DataFile::read).collect()
     }
 
-    /// A file without the line of dashes expects nothing yet, so its test fails until it is updated.
+    /// A file without the line of dashes expects nothing yet, so its test fails until it is
+    /// updated.
     fn read(path: PathBuf) -> DataFile {
         let text = fs::read_to_string(&path).unwrap();
         let mark = comment_mark(&path);

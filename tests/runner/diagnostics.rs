@@ -13,7 +13,8 @@ use serde_json::Value;
 use crate::data_file::{DataFile, directive};
 use crate::request::{compile, compile_with_solc, is_judged_by_solc, messages, request};
 
-/// The warnings about a missing version pragma and a missing licence, which nearly every input gets.
+/// The warnings about a missing version pragma and a missing licence, which nearly every input
+/// gets.
 const BOILERPLATE_CODES: [&str; 2] = ["3420", "1878"];
 
 /// One source in a file of `tests/codes`.

@@ -11,7 +11,7 @@
 //! ```
 
 use anyhow::{Context, Result, ensure};
-use ferrosol_compare::Audit;
+use ferrosol_gas_audit::GasAudit;
 use serde_json::{Value, json};
 
 use crate::data_file::DataFile;
@@ -84,7 +84,7 @@ pub(crate) fn render(calls: &[&str], results: &[String]) -> String {
 
 /// The result of each call under one semantics. All configurations and solc must agree on it.
 fn results(file: &DataFile, calls: &[&str], via_ir: bool) -> Result<Vec<String>> {
-    let mut base = request(&file.input, &Audit::OUTPUTS);
+    let mut base = request(&file.input, &GasAudit::OUTPUTS);
     base["settings"]["viaIR"] = via_ir.into();
 
     let mut agreed: Option<Vec<String>> = None;

@@ -3,14 +3,14 @@
 
 use anyhow::Result;
 use ferrosol::GasFormulas;
-use ferrosol_compare::Audit;
+use ferrosol_gas_audit::GasAudit;
 
 use crate::data_file::{DataFile, directives};
 use crate::request::{compile, request};
 use crate::script;
 
 pub(crate) fn run(file: &DataFile) -> Result<String> {
-    let mut request = request(&file.input, &Audit::OUTPUTS);
+    let mut request = request(&file.input, &GasAudit::OUTPUTS);
     request["settings"]["optimizer"]["enabled"] = true.into();
     let output = compile(&request, None);
 

@@ -8,7 +8,8 @@ use serde_json::Value;
 use crate::data_file::{DataFile, directive};
 use crate::request::{compile, compile_with_solc, ensure_compiled, is_judged_by_solc, request};
 
-/// The outputs that must equal solc's, when solc is at hand. The others describe ferrosol's own code.
+/// The outputs that must equal solc's, when solc is at hand. The others describe ferrosol's own
+/// code.
 const SAME_AS_SOLC: &[&str] = &[
     "abi",
     "ast",

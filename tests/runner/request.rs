@@ -29,8 +29,8 @@ pub(crate) fn request(input: &str, outputs: &[&str]) -> Value {
     json!({ "language": language, "sources": sources, "settings": settings })
 }
 
-/// Replaces each line `// repeat N: TEXT` by N lines of the text. In them, `#` counts from 0 and `@`
-/// from 1.
+/// Replaces each line `// repeat N: TEXT` by N lines of the text. In them, `#` counts from 0 and
+/// `@` from 1.
 fn expand_repetitions(input: &str) -> String {
     let mut expanded = String::new();
     for line in input.split_inclusive('\n') {

@@ -4,15 +4,15 @@
 //! deployment, and `raw` sends no selector.
 
 use anyhow::{Context, Result, bail};
-use ferrosol_chain::{ACCOUNTS, Chain, Receipt, Status, Step, Transaction};
-use ferrosol_compare::Audit;
+use ferrosol_chain::{ACCOUNTS, Chain, Receipt, Status, TraceStep, Transaction};
+use ferrosol_gas_audit::GasAudit;
 use ferrosol_target::{EvmVersion, U256, keccak256};
 use serde_json::Value;
 
 use crate::request::ensure_compiled;
 
 /// Turns the steps of a call into one more line of its result.
-pub(crate) type Remark<'a> = &'a dyn Fn(&[Step]) -> String;
+pub(crate) type Remark<'a> = &'a dyn Fn(&[TraceStep]) -> String;
 
 /// The calls in an expectation. Each is on a line that is not indented, before any arrow.
 pub(crate) fn listed_calls(expected: &str) -> Vec<&str> {
@@ -34,7 +34,7 @@ pub(crate) fn run(
     let version = request["settings"]["evmVersion"].as_str();
     let version = version.and_then(EvmVersion::from_name);
     let mut chain = Chain::new(version.unwrap_or(EvmVersion::Osaka));
-    let mut audit = Audit::new(request, output);
+    let mut audit = GasAudit::new(request, output);
     let mut results = Vec::new();
 
     let (constructor, calls) = split_constructor(calls);

@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use ferrosol::{Bound, GasFormulas, Options, Release};
 use ferrosol_chain::{ACCOUNTS, Chain, Transaction};
-use ferrosol_compare::{Audit, Build, Interface, Settings};
+use ferrosol_compare::{Build, Campaign, Interface};
+use ferrosol_gas_audit::GasAudit;
 use ferrosol_target::EvmVersion;
 use serde::Deserialize;
 use serde_json::Value;
@@ -47,7 +48,7 @@ impl Bounds {
     fn run_project(&self, input: &str, tally: &mut Tally) -> Result<()> {
         let (path, release) = input.split_once('@').unwrap_or((input, ""));
         let mut request: Value = serde_json::from_slice(&std::fs::read(path)?)?;
-        request["settings"]["outputSelection"] = Audit::selection();
+        request["settings"]["outputSelection"] = GasAudit::selection();
         let release = Release::parse(release).unwrap_or(Release::LATEST);
         let output = crate::compile(
             &request,
@@ -60,7 +61,7 @@ impl Bounds {
             .as_str()
             .and_then(EvmVersion::from_name);
         let evm_version = evm_version.unwrap_or(release.default_evm_version());
-        let mut audit = Audit::new(&request, &output);
+        let mut audit = GasAudit::new(&request, &output);
         for (file, contracts) in output["contracts"]
             .as_object()
             .context("there are no contracts")?
@@ -79,7 +80,7 @@ impl Bounds {
                     (self.open && !is_closed)
                         .then(|| println!("{name} {function}: {}", gaps(&bound)));
                 }
-                let settings = Settings {
+                let settings = Campaign {
                     evm_version,
                     seed: 0,
                     sequences: 3,
@@ -123,12 +124,12 @@ fn gaps(bound: &Bound) -> String {
 
 fn run_case(case: &Case, optimize: bool, tally: &mut Tally) -> Result<()> {
     let mut request = case.request(optimize, &[]);
-    request["settings"]["outputSelection"] = Audit::selection();
+    request["settings"]["outputSelection"] = GasAudit::selection();
     let output = crate::compile(&request, Options::default()).context(case.name.clone())?;
     let build = Build::from_output(&output, case.contract().0, case.contract().1)
         .context("there is no code")?;
     let mut chain = Chain::new(case.evm_version());
-    let mut audit = Audit::new(&request, &output);
+    let mut audit = GasAudit::new(&request, &output);
     build.install_libraries(&mut chain);
     if case.evm_version() >= EvmVersion::Prague {
         for account in ACCOUNTS {
@@ -150,7 +151,7 @@ fn run_case(case: &Case, optimize: bool, tally: &mut Tally) -> Result<()> {
 }
 
 impl Tally {
-    pub(crate) fn add(&mut self, name: &str, audit: Audit) {
+    pub(crate) fn add(&mut self, name: &str, audit: GasAudit) {
         for excess in audit.excesses.iter().take(3) {
             println!("FAIL {name}: {excess}");
         }

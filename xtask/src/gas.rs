@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use ferrosol_chain::{ACCOUNTS, Step};
+use ferrosol_chain::{ACCOUNTS, TraceStep};
 use ferrosol_target::Opcode;
 use serde_json::json;
 
@@ -121,7 +121,8 @@ impl Gas {
         let receipts = scenario.run(&answer, ACCOUNTS[0], &mut steps, |call| {
             self.trace.as_deref() == Some(call)
         })?;
-        let show = |step: &Step| match (Opcode::operand_length(step.opcode), step.stack.last()) {
+        let show = |step: &TraceStep| match (Opcode::operand_length(step.opcode), step.stack.last())
+        {
             (1.., Some(word)) => format!("{word:#x} "),
             _ => Opcode::mnemonic(step.opcode).unwrap_or_default() + " ",
         };

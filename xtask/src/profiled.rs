@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 use ferrosol::Options;
 use ferrosol_chain::ACCOUNTS;
-use ferrosol_compare::{Audit, Recorder};
+use ferrosol_compare::ProfileRecorder;
+use ferrosol_gas_audit::GasAudit;
 use serde_json::{Value, json};
 
 use crate::bench::geometric_mean;
@@ -31,9 +32,9 @@ impl Profiled {
                 json!({ "enabled": true }),
                 json!({ "enabled": true, "profile": profile }),
             ] {
-                let request = scenario.request(optimizer, false, Audit::selection());
+                let request = scenario.request(optimizer, false, GasAudit::selection());
                 let answer = build(&request)?;
-                let mut audit = Audit::new(&request, &answer);
+                let mut audit = GasAudit::new(&request, &answer);
                 builds.push((
                     scenario.run(&answer, ACCOUNTS[0], &mut audit, |_| true)?,
                     answer,
@@ -85,9 +86,12 @@ fn build(request: &Value) -> Result<Value> {
 }
 
 fn record(scenario: &Scenario) -> Result<Value> {
-    let answer =
-        build(&scenario.request(json!({}), false, json!({ "*": { "*": Recorder::OUTPUTS } })))?;
-    let mut recorder = Recorder::new(&answer);
+    let answer = build(&scenario.request(
+        json!({}),
+        false,
+        json!({ "*": { "*": ProfileRecorder::OUTPUTS } }),
+    ))?;
+    let mut recorder = ProfileRecorder::new(&answer);
     ACCOUNTS[1..].iter().try_for_each(|&sender| {
         scenario
             .run(&answer, sender, &mut recorder, |_| true)

@@ -15,7 +15,7 @@ use revm::state::{AccountInfo, Bytecode};
 use revm::{Context, InspectCommitEvm, MainBuilder, MainContext};
 
 pub use guest::{Frame, Guests};
-pub use observer::{Observer, Step};
+pub use observer::{Observer, TraceStep};
 pub use watcher::OutgoingCall;
 
 use crate::watcher::Watcher;
@@ -215,7 +215,7 @@ impl Chain {
     }
 
     /// Makes a call, and gives each of its steps.
-    pub fn trace(&mut self, to: Address, data: Vec<u8>) -> Vec<Step<'static>> {
+    pub fn trace(&mut self, to: Address, data: Vec<u8>) -> Vec<TraceStep<'static>> {
         let mut steps = Vec::new();
         self.watch(
             &Transaction {

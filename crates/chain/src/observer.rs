@@ -6,7 +6,7 @@ use ferrosol_target::U256;
 
 /// The state after an instruction has run.
 #[derive(Clone, Debug)]
-pub struct Step<'s> {
+pub struct TraceStep<'s> {
     /// One in the code of the transaction's receiver, and more within its calls.
     pub depth: usize,
     pub offset: usize,
@@ -21,14 +21,14 @@ pub trait Observer {
     fn enter(&mut self, _calldata: Option<&[u8]>) {}
     /// The frame that has just begun has code.
     fn start(&mut self, _code: &[u8]) {}
-    fn step(&mut self, step: Step);
+    fn step(&mut self, step: TraceStep);
     /// With the output of a frame that succeeds.
     fn leave(&mut self, _gas: u64, _output: Option<&[u8]>, _is_exceptional: bool) {}
 }
 
-impl Observer for Vec<Step<'static>> {
-    fn step(&mut self, step: Step) {
-        self.push(Step {
+impl Observer for Vec<TraceStep<'static>> {
+    fn step(&mut self, step: TraceStep) {
+        self.push(TraceStep {
             stack: step.stack.into_owned().into(),
             memory: step.memory.into_owned().into(),
             ..step

@@ -13,7 +13,7 @@ use revm::interpreter::{
 use revm::primitives::{Address, Bytes};
 
 use crate::guest::Guest;
-use crate::{Gas, Guests, Observer, Step};
+use crate::{Gas, Guests, Observer, TraceStep};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutgoingCall {
@@ -160,7 +160,7 @@ impl<C: ContextTr> Inspector<C> for Watcher<'_> {
         if let Some(observer) = &mut self.observer {
             let stack = interpreter.stack.data();
             let memory = interpreter.memory.context_memory();
-            observer.step(Step {
+            observer.step(TraceStep {
                 depth: self.depth,
                 offset,
                 opcode,

@@ -1,73 +1,49 @@
-//! A contract's functions, read from its ABI in JSON.
+//! The functions of a contract, read from its ABI in JSON.
 
+use alloy_dyn_abi::{DynSolType, Specifier};
+use alloy_json_abi::{AbiItem, Param, StateMutability};
 use ferrosol_target::keccak256;
 use serde::Deserialize;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Type {
-    Uint(usize),
-    Int(usize),
-    Bool,
-    Address,
-    /// Of so many bytes.
-    Fixed(usize),
-    /// `string` too.
-    Bytes,
-    Array(Box<Type>, Option<usize>),
-    Tuple(Vec<Type>),
-}
-
+/// What is needed to call a function or a constructor.
 #[derive(Clone, Debug, Default)]
-pub struct Function {
-    /// Such as `transfer(address,uint256)`.
+pub struct AbiFunction {
+    /// The name and the types, such as `transfer(address,uint256)`.
     pub signature: String,
-    pub inputs: Vec<Type>,
+    /// The types of the parameters.
+    pub inputs: Vec<DynSolType>,
+    /// Whether a call may send Ether.
     pub is_payable: bool,
+    /// Whether the function is neither `view` nor `pure`.
     pub changes_state: bool,
 }
 
+/// The callable parts of an ABI.
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
-    pub constructor: Function,
-    pub functions: Vec<Function>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Entry {
-    r#type: String,
-    #[serde(default)]
-    name: String,
-    #[serde(default)]
-    inputs: Vec<Parameter>,
-    #[serde(default)]
-    state_mutability: String,
-}
-
-#[derive(Deserialize)]
-struct Parameter {
-    r#type: String,
-    #[serde(default)]
-    components: Vec<Parameter>,
+    /// A contract that declares no constructor has one without parameters.
+    pub constructor: AbiFunction,
+    /// The functions, in the order of the ABI.
+    pub functions: Vec<AbiFunction>,
 }
 
 impl Interface {
-    /// A function is left out if it takes a type that the ABI has no coding for, as a library's may.
+    /// Reads the `abi` output. A function is left out if a type of its parameters has no standard
+    /// encoding, such as a contract type in the ABI of a library.
     pub fn from_json(abi: &serde_json::Value) -> serde_json::Result<Interface> {
         let mut interface = Interface::default();
-        for entry in Vec::<Entry>::deserialize(abi)? {
-            let Some(inputs) = types(&entry.inputs) else {
-                continue;
-            };
-            let function = Function {
-                signature: entry.name + &spelling(&entry.inputs),
-                inputs,
-                is_payable: entry.state_mutability == "payable",
-                changes_state: !matches!(&*entry.state_mutability, "pure" | "view"),
-            };
-            match &*entry.r#type {
-                "constructor" => interface.constructor = function,
-                "function" => interface.functions.push(function),
+        for item in Vec::<AbiItem>::deserialize(abi)? {
+            match item {
+                AbiItem::Constructor(item) => {
+                    let signature = "constructor".to_owned();
+                    let function = AbiFunction::new(signature, &item.inputs, item.state_mutability);
+                    interface.constructor = function.unwrap_or_default();
+                }
+                AbiItem::Function(item) => {
+                    let signature = item.signature();
+                    let function = AbiFunction::new(signature, &item.inputs, item.state_mutability);
+                    interface.functions.extend(function);
+                }
                 _ => {}
             }
         }
@@ -75,69 +51,58 @@ impl Interface {
     }
 }
 
-impl Function {
-    pub fn selector(&self) -> [u8; 4] {
-        *keccak256(&self.signature)
-            .first_chunk()
-            .expect("a hash has 32 bytes")
-    }
-}
-
-fn spelling(parameters: &[Parameter]) -> String {
-    let one = |parameter: &Parameter| match parameter.r#type.strip_prefix("tuple") {
-        Some(suffix) => spelling(&parameter.components) + suffix,
-        None => parameter.r#type.clone(),
-    };
-    format!(
-        "({})",
-        parameters.iter().map(one).collect::<Vec<_>>().join(",")
-    )
-}
-
-fn types(parameters: &[Parameter]) -> Option<Vec<Type>> {
-    parameters
-        .iter()
-        .map(|parameter| Type::named(&parameter.r#type, &parameter.components))
-        .collect()
-}
-
-impl Type {
-    fn named(name: &str, components: &[Parameter]) -> Option<Type> {
-        if let Some((element, length)) = name
-            .strip_suffix(']')
-            .and_then(|name| name.rsplit_once('['))
-        {
-            return Some(Type::Array(
-                Box::new(Type::named(element, components)?),
-                length.parse().ok(),
-            ));
-        }
-        let (family, size) = name.split_at(
-            name.find(|c: char| c.is_ascii_digit())
-                .unwrap_or(name.len()),
-        );
-        Some(match (family, size.parse().ok()) {
-            ("uint", Some(bits @ 8..=256)) => Type::Uint(bits),
-            ("int", Some(bits @ 8..=256)) => Type::Int(bits),
-            ("bytes", Some(bytes @ 1..=32)) => Type::Fixed(bytes),
-            ("bytes" | "string", None) => Type::Bytes,
-            ("bool", _) => Type::Bool,
-            ("address", _) => Type::Address,
-            ("function", _) => Type::Fixed(24),
-            ("tuple", _) => Type::Tuple(types(components)?),
-            _ => return None,
+impl AbiFunction {
+    fn new(signature: String, inputs: &[Param], mutability: StateMutability) -> Option<Self> {
+        let inputs = inputs.iter().map(|input| input.resolve().ok());
+        Some(AbiFunction {
+            signature,
+            inputs: inputs.collect::<Option<_>>()?,
+            is_payable: mutability == StateMutability::Payable,
+            changes_state: !matches!(mutability, StateMutability::Pure | StateMutability::View),
         })
     }
 
-    /// The words of its encoding, if that is always the same number.
-    pub fn static_words(&self) -> Option<usize> {
-        match self {
-            Type::Bytes => None,
-            Type::Array(element, length) => {
-                Some(element.static_words()?.saturating_mul((*length)?))
-            }
-            Type::Tuple(members) => members.iter().map(Type::static_words).sum(),
-            _ => Some(1),
-        }
+    /// The four bytes that calldata for this function starts with.
+    pub fn selector(&self) -> [u8; 4] {
+        let hash = keccak256(&self.signature);
+        *hash.first_chunk().expect("a hash has 32 bytes")
+    }
+
+    /// The number of words that the arguments take, if that is the same in every call.
+    pub(crate) fn static_words(&self) -> Option<usize> {
+        let arguments = DynSolType::Tuple(self.inputs.clone());
+        (!arguments.is_dynamic()).then(|| arguments.minimum_words())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn function_with(inputs: serde_json::Value) -> Vec<AbiFunction> {
+        let abi = json!([{
+            "type": "function", "name": "f", "stateMutability": "view",
+            "inputs": inputs, "outputs": [],
+        }]);
+        Interface::from_json(&abi).unwrap().functions
+    }
+
+    #[test]
+    fn structs_are_spelt_out_in_the_signature() {
+        let pair = json!([{ "name": "a", "type": "uint8" }, { "name": "b", "type": "function" }]);
+        let functions = function_with(json!([{ "type": "tuple[3]", "components": pair }]));
+        assert_eq!(functions[0].signature, "f((uint8,function)[3])");
+        assert_eq!(functions[0].static_words(), Some(6));
+        assert!(!functions[0].changes_state);
+    }
+
+    #[test]
+    fn a_library_function_is_kept_only_if_its_arguments_can_be_encoded() {
+        let with_enum = function_with(json!([{ "name": "phase", "type": "Sale.Phase" }]));
+        assert_eq!(with_enum[0].signature, "f(Sale.Phase)");
+        assert_eq!(with_enum[0].inputs, [DynSolType::Uint(8)]);
+        assert!(function_with(json!([{ "name": "token", "type": "Token" }])).is_empty());
     }
 }

@@ -1,98 +1,134 @@
 //! Tells which contract of a compilation some running code is.
+//!
+//! Running code differs from the compiler's in three ways: library addresses and immutables have
+//! been filled in, and arguments or data may follow it. So code is matched by prefix, and a zero
+//! byte in the compiler's code matches any byte.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Found {
+/// The length of a library's placeholder in a hexadecimal `object`.
+const PLACEHOLDER_LENGTH: usize = 40;
+
+/// One of the two pieces of code of one contract.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CodeIdentity {
     /// An index into [`Catalogue::contracts`].
     pub contract: usize,
+    /// Whether it is the creation code, and not the deployed code.
     pub is_creation: bool,
 }
 
-pub struct Catalogue {
-    /// Each as `file:Name`, with its outputs.
-    pub contracts: Vec<(String, Value)>,
-    /// The longest first. A zero byte may be filled in later.
-    codes: Vec<(Vec<u8>, Found)>,
-    seen: FxHashMap<Vec<u8>, Option<Found>>,
+/// One contract of a Standard JSON answer.
+pub struct CompiledContract {
+    /// Its full name, as `file:Name`.
+    pub name: String,
+    /// Its part of the answer.
+    pub outputs: Value,
 }
 
-impl Catalogue {
-    /// Reads an answer in Standard JSON that has both pieces of code, and `evm.methodIdentifiers`.
-    pub fn new(output: &Value) -> Catalogue {
-        let files: BTreeMap<String, BTreeMap<String, Value>> =
-            serde_json::from_value(output["contracts"].clone()).unwrap_or_default();
-        let in_file = |(file, contracts): (String, BTreeMap<String, Value>)| {
-            contracts
-                .into_iter()
-                .map(move |(name, outputs)| (format!("{file}:{name}"), outputs))
+/// The contracts of one compilation, which can be looked up by their code.
+pub struct Catalogue {
+    /// The contracts, in the order of their files and names.
+    pub contracts: Vec<CompiledContract>,
+    /// The longest code comes first, because a short one may be a prefix of it.
+    patterns: Vec<CodePattern>,
+    /// The answers so far.
+    cache: FxHashMap<Vec<u8>, Option<CodeIdentity>>,
+}
+
+struct CodePattern {
+    bytes: Vec<u8>,
+    identity: CodeIdentity,
+}
+
+impl CodePattern {
+    fn matches(&self, code: &[u8]) -> bool {
+        let mut pairs = self.bytes.iter().zip(code);
+        self.bytes.len() <= code.len() && pairs.all(|(&known, &byte)| known == 0 || known == byte)
+    }
+}
+
+impl CompiledContract {
+    /// The `evm.bytecode` or the `evm.deployedBytecode` output.
+    pub fn code_outputs(&self, is_creation: bool) -> &Value {
+        let key = if is_creation {
+            "bytecode"
+        } else {
+            "deployedBytecode"
         };
-        let contracts: Vec<(String, Value)> = files.into_iter().flat_map(in_file).collect();
-        let mut codes = Vec::new();
-        for (contract, (_, outputs)) in contracts.iter().enumerate() {
-            for (key, is_creation) in [("bytecode", true), ("deployedBytecode", false)] {
-                // The placeholder of a library's address is `__$`, 34 digits and `$__`.
-                let pieces = outputs["evm"][key]["object"]
-                    .as_str()
-                    .unwrap_or_default()
-                    .split("__$");
-                let unlinked = |piece: &str| {
-                    piece
-                        .split_once("$__")
-                        .map(|split| "0".repeat(40) + split.1)
-                };
-                let digits: String = pieces
-                    .map(|piece| unlinked(piece).unwrap_or_else(|| piece.to_owned()))
-                    .collect();
-                let code = const_hex::decode(digits)
-                    .ok()
-                    .filter(|code| !code.is_empty());
-                codes.extend(code.map(|code| {
-                    (
-                        code,
-                        Found {
-                            contract,
-                            is_creation,
-                        },
-                    )
-                }));
-            }
-        }
-        codes.sort_by_key(|code| std::cmp::Reverse(code.0.len()));
-        Catalogue {
-            contracts,
-            codes,
-            seen: FxHashMap::default(),
-        }
+        &self.outputs["evm"][key]
     }
 
-    /// Arguments may follow creation code, and data runtime code.
-    pub fn find(&mut self, code: &[u8]) -> Option<Found> {
-        if let Some(&found) = self.seen.get(code) {
-            return found;
-        }
-        let starts_with = |known: &[u8]| {
-            known.len() <= code.len() && known.iter().zip(code).all(|(a, b)| *a == 0 || a == b)
-        };
-        let found = self
-            .codes
-            .iter()
-            .find(|known| starts_with(&known.0))
-            .map(|known| known.1);
-        *self.seen.entry(code.to_vec()).or_insert(found)
+    /// The signature of each external function, with its selector in hexadecimal.
+    pub fn selectors(&self) -> impl Iterator<Item = (&String, &Value)> {
+        let identifiers = self.outputs["evm"]["methodIdentifiers"].as_object();
+        identifiers.into_iter().flatten()
     }
 
     /// The signature of the function that takes this calldata, if its selector names one.
-    pub fn function(&self, contract: usize, calldata: &[u8]) -> Option<&str> {
+    pub fn function(&self, calldata: &[u8]) -> Option<&str> {
         let selector = const_hex::encode(calldata.get(..4)?);
-        let mut identifiers = self.contracts[contract].1["evm"]["methodIdentifiers"]
-            .as_object()?
-            .iter();
-        identifiers
-            .find(|identifier| *identifier.1 == selector)
-            .map(|identifier| &**identifier.0)
+        let (signature, _) = self.selectors().find(|(_, known)| **known == selector)?;
+        Some(signature)
     }
+}
+
+impl Catalogue {
+    /// Reads a Standard JSON answer that has both objects of code and `evm.methodIdentifiers`.
+    pub fn new(output: &Value) -> Catalogue {
+        let mut contracts = Vec::new();
+        for (file, in_file) in output["contracts"].as_object().into_iter().flatten() {
+            for (name, outputs) in in_file.as_object().into_iter().flatten() {
+                contracts.push(CompiledContract {
+                    name: format!("{file}:{name}"),
+                    outputs: outputs.clone(),
+                });
+            }
+        }
+
+        let mut patterns = Vec::new();
+        for (index, contract) in contracts.iter().enumerate() {
+            for is_creation in [true, false] {
+                let object = contract.code_outputs(is_creation)["object"].as_str();
+                let bytes = decode_unlinked(object.unwrap_or_default());
+                if !bytes.is_empty() {
+                    let identity = CodeIdentity {
+                        contract: index,
+                        is_creation,
+                    };
+                    patterns.push(CodePattern { bytes, identity });
+                }
+            }
+        }
+        patterns.sort_by_key(|pattern| Reverse(pattern.bytes.len()));
+        Catalogue {
+            contracts,
+            patterns,
+            cache: FxHashMap::default(),
+        }
+    }
+
+    /// Returns `None` for code that is not from this compilation.
+    pub fn identify(&mut self, code: &[u8]) -> Option<CodeIdentity> {
+        if let Some(&identity) = self.cache.get(code) {
+            return identity;
+        }
+        let pattern = self.patterns.iter().find(|pattern| pattern.matches(code));
+        let identity = pattern.map(|pattern| pattern.identity);
+        self.cache.insert(code.to_vec(), identity);
+        identity
+    }
+}
+
+/// Decodes an `object`, with zeros in place of each library's placeholder.
+fn decode_unlinked(object: &str) -> Vec<u8> {
+    let mut digits = object.to_owned();
+    while let Some(start) = digits.find("__$") {
+        let placeholder = start..start + PLACEHOLDER_LENGTH;
+        digits.replace_range(placeholder, &"0".repeat(PLACEHOLDER_LENGTH));
+    }
+    const_hex::decode(digits).unwrap_or_default()
 }

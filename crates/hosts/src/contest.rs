@@ -2,7 +2,7 @@
 
 use ferrosol::{NoFiles, Options};
 use ferrosol_chain::{Address, Chain, Receipt, Status, Transaction};
-use ferrosol_compare::Build;
+use ferrosol_compare::{Build, Library};
 use ferrosol_target::{EvmVersion, keccak256};
 use serde_json::{Value, json};
 
@@ -77,7 +77,7 @@ pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
             if reference
                 .libraries
                 .iter()
-                .any(|library| library.0 == address)
+                .any(|library| library.address == address)
             {
                 request["settings"]["libraries"][file][name] = format!("{address:#x}").into();
                 request["settings"]["outputSelection"][file][name] = outputs.clone();
@@ -111,7 +111,10 @@ pub fn contest(mut request: Value, target: &str, script: &Script) -> Verdict {
         creation: code(file, name),
         libraries: libraries
             .iter()
-            .map(|it| (it.0, code(it.1, it.2)))
+            .map(|&(address, file, name)| Library {
+                address,
+                creation: code(file, name),
+            })
             .collect(),
     };
     let expected = play(&reference, script, Chain::new(evm_version));

@@ -3,7 +3,7 @@
 //! A call proves nothing if the references disagree on it, or if one of them runs out of gas or of stack.
 
 use ferrosol_chain::{Address, Chain, Outcome, Receipt, Slot, Status};
-use ferrosol_compare::{Build, Interface, Settings};
+use ferrosol_compare::{Build, Campaign, Interface, Mismatch};
 use ferrosol_target::{U256, keccak256};
 
 use super::case::Case;
@@ -65,8 +65,8 @@ struct Effects {
     storage: Vec<Slot>,
 }
 
-pub(super) fn exploration(case: &Case) -> Settings {
-    Settings {
+pub(super) fn exploration(case: &Case) -> Campaign {
+    Campaign {
         evm_version: case.dialect.evm_version,
         seed: case.seed,
         sequences: 1,
@@ -131,10 +131,15 @@ impl Contest<'_> {
                 })
             }
             Err(divergence) => {
-                let Some(candidate) = divergence.build.checked_sub(self.references.len()) else {
+                let Mismatch {
+                    build,
+                    expected,
+                    found,
+                    ..
+                } = divergence.mismatch;
+                let Some(candidate) = build.checked_sub(self.references.len()) else {
                     return Ok(Counts::default());
                 };
-                let [expected, found] = &divergence.sides;
                 let details = format!(
                     "{}expected: {expected}\nfound:    {found}",
                     divergence.script

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
 use ferrosol::{NoFiles, Options};
-use ferrosol_compare::Audit;
+use ferrosol_gas_audit::GasAudit;
 use serde_json::{Value, json};
 
 use super::case::{Case, Variant};
@@ -74,7 +74,7 @@ impl Compilers {
     ) -> Result<Compiled> {
         let settings = &mut request["settings"];
         if case.checks_gas && variant != Variant::PLAIN {
-            settings["outputSelection"][MAIN]["*"] = json!(Audit::OUTPUTS);
+            settings["outputSelection"][MAIN]["*"] = json!(GasAudit::OUTPUTS);
             settings["outputSelection"]["*"][""] = json!(["ast"]);
         }
         settings["optimizer"] =

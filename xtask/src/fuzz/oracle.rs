@@ -9,7 +9,8 @@
 
 use anyhow::Result;
 use ferrosol::Language;
-use ferrosol_compare::{Audit, Build, Interface};
+use ferrosol_compare::{Build, Interface};
+use ferrosol_gas_audit::GasAudit;
 use serde_json::Value;
 
 use super::calls::{self, Calls, Contest, Counts};
@@ -100,7 +101,7 @@ pub(super) fn judge(compilers: &mut Compilers, case: &Case) -> Result<Verdict> {
             ));
         };
         if case.checks_gas {
-            let mut audit = Audit::new(&request, &output);
+            let mut audit = GasAudit::new(&request, &output);
             ferrosol_compare::exercise(&interface, &build, &calls::exploration(case), &mut audit);
             if let Some(excess) = audit.excesses.into_iter().next() {
                 return Ok(failed(

@@ -3,10 +3,11 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use ferrosol::{Artifact, CodePart, EvmVersion, Input};
-use ferrosol_compare::{Agreement, Build, Divergence, Interface, Proof, Settings};
+use ferrosol_compare::{Agreement, Build, Campaign, Divergence, Interface, ProofResult};
 use ferrosol_smt::Solver;
 use serde_json::{Value, json};
 
@@ -96,7 +97,7 @@ impl Compare {
             })
         };
         let mut solver = self.prove.then(start).transpose()?;
-        let settings = Settings {
+        let settings = Campaign {
             evm_version,
             seed: self.seed,
             sequences: self.sequences,
@@ -121,7 +122,7 @@ impl Compare {
         &self,
         pair: &Pair,
         names: [&str; 2],
-        settings: &Settings,
+        settings: &Campaign,
         solver: Option<&mut Solver>,
         out: &mut dyn Write,
     ) -> Result<Verdict> {
@@ -161,11 +162,12 @@ impl Compare {
                 builds,
                 deployment,
                 settings.evm_version,
-                (solver, self.solver_time),
+                solver,
+                Duration::from_secs(self.solver_time.into()),
             )? {
-                Proof::Equivalent => writeln!(out, "proved equivalent")?,
-                Proof::Undecided(reason) => writeln!(out, "undecided: {reason}")?,
-                Proof::Different(divergence) => {
+                ProofResult::Equivalent => writeln!(out, "proved equivalent")?,
+                ProofResult::Undecided(reason) => writeln!(out, "undecided: {reason}")?,
+                ProofResult::Different(divergence) => {
                     show_divergence(&divergence, names, out)?;
                     verdict = Verdict::Differ;
                 }
@@ -274,16 +276,14 @@ fn summarize(verdicts: &[Verdict], out: &mut dyn Write) -> Result<ExitCode> {
 }
 
 fn show_divergence(divergence: &Divergence, names: [&str; 2], out: &mut dyn Write) -> Result<()> {
-    writeln!(out, "DIFFERENT in {} after", divergence.what)?;
-    divergence
-        .script
-        .to_string()
-        .lines()
-        .try_for_each(|line| writeln!(out, "    {line}"))?;
-    Ok(names
-        .iter()
-        .zip(&divergence.sides)
-        .try_for_each(|(name, side)| writeln!(out, "  {name}: {side}"))?)
+    let mismatch = &divergence.mismatch;
+    writeln!(out, "DIFFERENT in {} after", mismatch.what)?;
+    for line in divergence.script.to_string().lines() {
+        writeln!(out, "    {line}")?;
+    }
+    writeln!(out, "  {}: {}", names[0], mismatch.expected)?;
+    writeln!(out, "  {}: {}", names[1], mismatch.found)?;
+    Ok(())
 }
 
 fn show_agreement(

@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use ferrosol::Selection;
 use ferrosol_chain::{ACCOUNTS, Address, Chain, Status, Transaction};
-use ferrosol_compare::{Build, Interface, Recorder, encode};
+use ferrosol_compare::{Build, Interface, ProfileRecorder, json_values};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -50,7 +50,7 @@ struct Call {
 struct Replay<'r> {
     output: &'r Value,
     chain: Chain,
-    recorder: Recorder,
+    recorder: ProfileRecorder,
     deployed: BTreeMap<String, (Address, Interface)>,
 }
 
@@ -60,7 +60,7 @@ impl Profile {
         let mut project = self.project.load()?;
         project.input.settings.optimizer = ferrosol::Optimizer::default();
         let output = project.compile_all(
-            Recorder::OUTPUTS
+            ProfileRecorder::OUTPUTS
                 .into_iter()
                 .flat_map(|name| Selection::named(name).iter()),
         )?;
@@ -73,7 +73,7 @@ impl Profile {
         let mut replay = Replay {
             output: &output,
             chain,
-            recorder: Recorder::new(&output),
+            recorder: ProfileRecorder::new(&output),
             deployed: BTreeMap::new(),
         };
         for (call, number) in calls.iter().zip(1..) {
@@ -113,7 +113,7 @@ impl Replay<'_> {
         let value = call
             .value
             .as_ref()
-            .map(encode::number)
+            .map(json_values::number)
             .transpose()?
             .unwrap_or_default();
         self.chain.fund(sender);
@@ -152,7 +152,9 @@ impl Replay<'_> {
                 };
                 [
                     function.selector().to_vec(),
-                    encode::arguments(&function.inputs, &call.args, &|it| self.address(it))?,
+                    json_values::encode_arguments(&function.inputs, &call.args, &|it| {
+                        self.address(it)
+                    })?,
                 ]
                 .concat()
             }
@@ -195,9 +197,11 @@ impl Replay<'_> {
         let interface = Interface::from_json(&contracts[name]["abi"])?;
         let arguments = match &call.data {
             Some(data) => const_hex::decode(data).context("`data` is not hex")?,
-            None => encode::arguments(&interface.constructor.inputs, &call.args, &|it| {
-                self.address(it)
-            })?,
+            None => {
+                json_values::encode_arguments(&interface.constructor.inputs, &call.args, &|it| {
+                    self.address(it)
+                })?
+            }
         };
         build.install_libraries(&mut self.chain);
         let transaction = Transaction {

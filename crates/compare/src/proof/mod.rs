@@ -1,10 +1,28 @@
-//! Shows that a function does the same in two builds, from any storage, caller and arguments.
+//! Proves that a function does the same in two builds, from any storage, caller and arguments.
 //!
-//! Each build is run on symbols, down every path. The solver is asked for inputs that lead the two into paths
-//! with different endings, logs or storage. Gas is ignored, the calldata has the length that the ABI gives
-//! it, and Keccak is any function whose results lie far from each other and from zero.
+//! The method is symbolic execution (King, "Symbolic Execution and Program Testing", 1976):
+//!
+//! 1. Each build runs on symbols, down every path. A path ends with its condition and with what can
+//!    be observed of it: the status, the returned data, the logs and the storage.
+//! 2. A path that cannot be followed, such as one that calls another contract, is harmless only if
+//!    the solver shows that no input takes it.
+//! 3. The solver is asked for an input that takes one path in each build, where the two paths are
+//!    observed to differ. If there is none, the builds are equivalent.
+//! 4. An input that it finds is run on the EVM. Only a difference that shows there is reported.
+//!
+//! ```text
+//! first build:   a0: x == 0, reverts        a1: x != 0, returns 10 / x
+//! second build:  b0: x == 0, reverts        b1: x != 0, returns 10 / x
+//! the question:  (a0 and b1) or (a1 and b0)
+//! ```
+//!
+//! The pairs (a0, b0) and (a1, b1) are left out of the question, because their terms are identical.
+//!
+//! A proof ignores gas, takes the calldata to have the length that the ABI gives it, and takes
+//! Keccak for any function whose results lie far from each other and from zero.
 
 mod paths;
+mod smtlib;
 mod terms;
 
 use std::io;
@@ -14,150 +32,178 @@ use ferrosol_chain::{ACCOUNTS, Address};
 use ferrosol_smt::{Answer, Solver};
 use ferrosol_target::{EvmVersion, Opcode, U256};
 
-use self::paths::{Ending, Path};
-use self::terms::{Term, Terms};
-use crate::script::Deployed;
-use crate::{Build, Call, Divergence, Function, Script, Type};
+use self::paths::{FinishedPath, PathEnd};
+use self::terms::{TermId, TermTable};
+use crate::abi::AbiFunction;
+use crate::build::Build;
+use crate::lockstep::{Divergence, reduce, replay};
+use crate::script::{Call, Sandbox, Script};
 
 /// A function with more words of arguments is not attempted.
-const MAX_WORDS: usize = 64;
+const MAX_ARGUMENT_WORDS: usize = 64;
+const WORD_BITS: usize = 256;
 
+/// The answer of [`prove`].
 #[derive(Debug)]
-pub enum Proof {
+pub enum ProofResult {
+    /// No input makes the builds differ.
     Equivalent,
-    /// The solver found inputs, and running them shows the difference.
+    /// The solver found an input, and running it shows the difference.
     Different(Box<Divergence>),
-    /// With the reason.
+    /// Neither was shown, for this reason.
     Undecided(&'static str),
 }
 
-/// Immutables have the values that `deployment` gives them. The solver has `seconds` for the function.
+/// Tries to prove one function equivalent in two builds.
+///
+/// Immutables have the values that `deployment` gives them. The solver is stopped after
+/// `time_limit`.
 pub fn prove(
-    function: &Function,
+    function: &AbiFunction,
     builds: [&Build; 2],
     deployment: &Call,
     evm_version: EvmVersion,
-    (solver, seconds): (&mut Solver, u32),
-) -> io::Result<Proof> {
-    let Some(word_count) = Type::Tuple(function.inputs.clone())
-        .static_words()
-        .filter(|&count| count <= MAX_WORDS)
-    else {
-        return Ok(Proof::Undecided("its arguments have no small, fixed size"));
-    };
-    let mut terms = Terms::default();
-    let arguments: Vec<Term> = (0..word_count).map(|index| terms.argument(index)).collect();
-    let [first, second] = builds.map(|build| {
-        let code = Deployed::new(build, builds[0], deployment, evm_version, None)
-            .0
-            .code();
-        paths::explore(&mut terms, &code, function.selector(), &arguments)
+    solver: &mut Solver,
+    time_limit: Duration,
+) -> io::Result<ProofResult> {
+    let codes = builds.map(|build| {
+        let mut sandbox = Sandbox::new(build, builds[0], evm_version);
+        sandbox.deploy(deployment, None);
+        sandbox.deployed_code()
     });
-    let (first, second) = match first.and_then(|first| Ok((first, second?))) {
-        Ok(both) => both,
-        Err(reason) => return Ok(Proof::Undecided(reason)),
+    let problem = match Problem::new(function, &codes) {
+        Ok(problem) => problem,
+        Err(reason) => return Ok(ProofResult::Undecided(reason)),
     };
-    let environment =
-        [Opcode::Caller, Opcode::CallValue].map(|opcode| terms.environment(opcode, &[]));
-    let wanted: Vec<String> = environment
-        .iter()
-        .chain(&arguments)
-        .map(Term::to_string)
-        .collect();
-    let mut script = terms.definitions();
-    for (side, paths) in [("a", &first), ("b", &second)] {
-        for (index, path) in paths.iter().enumerate() {
-            script += &format!("(define-fun {side}{index} () Bool {})\n", path.condition());
-        }
-    }
 
-    let deadline = Instant::now() + Duration::from_secs(seconds.into());
-    // A path that could not be followed does not matter if no input takes it.
-    for (side, paths) in [("a", &first), ("b", &second)] {
-        for (index, path) in paths.iter().enumerate() {
-            if let Ending::Stuck(reason) = path.ending
-                && solver.check_until(
-                    256,
-                    &format!("{script}(assert {side}{index})"),
-                    &[],
-                    deadline,
-                )? != Answer::Impossible
-            {
-                return Ok(Proof::Undecided(reason));
+    let deadline = Instant::now() + time_limit;
+    for (name, path) in problem.named_paths() {
+        if let PathEnd::Unsupported(reason) = path.end {
+            let script = format!("{}(assert {name})", problem.definitions);
+            if solver.check_until(WORD_BITS, &script, &[], deadline)? != Answer::Impossible {
+                return Ok(ProofResult::Undecided(reason));
             }
         }
     }
-    let pairs = (0..first.len()).flat_map(|a| (0..second.len()).map(move |b| (a, b)));
-    let apart: String = pairs
-        .filter_map(|(a, b)| {
-            Some(format!(
-                "\n(and a{a} b{b} {})",
-                differ(&first[a], &second[b])?
-            ))
-        })
-        .collect();
+
+    let script = format!(
+        "{}(assert {})",
+        problem.definitions,
+        problem.any_difference()
+    );
     Ok(
-        match solver.check_until(
-            256,
-            &format!("{script}(assert (or false {apart}))"),
-            &wanted,
-            deadline,
-        )? {
-            Answer::Impossible => Proof::Equivalent,
-            Answer::Unknown => Proof::Undecided("the solver ran out of time"),
-            Answer::Possible(words) => confirm(function, builds, deployment, evm_version, &words),
+        match solver.check_until(WORD_BITS, &script, &problem.inputs, deadline)? {
+            Answer::Impossible => ProofResult::Equivalent,
+            Answer::Unknown => ProofResult::Undecided("the solver ran out of time"),
+            Answer::Possible(inputs) => {
+                let call = counterexample(function, &inputs);
+                confirm(call, builds, deployment, evm_version)
+            }
         },
     )
 }
 
-/// The condition under which two paths end differently, unless they plainly never do.
-fn differ(a: &Path, b: &Path) -> Option<String> {
-    let (shape_a, seen_a) = a.observed()?;
-    let (shape_b, seen_b) = b.observed()?;
-    if shape_a != shape_b {
-        return Some("true".to_owned());
-    }
-    let unequal: String = seen_a
-        .iter()
-        .zip(&seen_b)
-        .filter(|(a, b)| a != b)
-        .map(|(a, b)| format!(" (distinct {a} {b})"))
-        .collect();
-    (!unequal.is_empty()).then(|| format!("(or false{unequal})"))
+/// The paths of one function in two builds, ready for the solver.
+struct Problem {
+    /// The condition of the first build's path `i` is named `a{i}`.
+    first: Vec<FinishedPath>,
+    /// The condition of the second build's path `i` is named `b{i}`.
+    second: Vec<FinishedPath>,
+    /// The SMT-LIB definitions of all terms and path conditions.
+    definitions: String,
+    /// The names of the caller, the value, and each word of the arguments.
+    inputs: Vec<String>,
 }
 
-/// Runs the solver's caller, value and arguments on a fresh deployment.
+impl Problem {
+    /// Fails with the reason why no proof can be attempted.
+    fn new(function: &AbiFunction, codes: &[Vec<u8>; 2]) -> Result<Problem, &'static str> {
+        let word_count = match function.static_words() {
+            Some(count) if count <= MAX_ARGUMENT_WORDS => count,
+            _ => return Err("its arguments have no small, fixed size"),
+        };
+        let mut terms = TermTable::default();
+        let arguments: Vec<TermId> = (0..word_count).map(|index| terms.argument(index)).collect();
+        let first = paths::explore(&mut terms, &codes[0], function.selector(), &arguments)?;
+        let second = paths::explore(&mut terms, &codes[1], function.selector(), &arguments)?;
+
+        let caller = terms.environment(Opcode::Caller, &[]);
+        let value = terms.environment(Opcode::CallValue, &[]);
+        let inputs = [caller, value].into_iter().chain(arguments);
+        let mut problem = Problem {
+            first,
+            second,
+            definitions: smtlib::definitions(&terms),
+            inputs: inputs.map(|term| term.to_string()).collect(),
+        };
+        let conditions: String = problem
+            .named_paths()
+            .map(|(name, path)| format!("(define-fun {name} () Bool {})\n", path.condition()))
+            .collect();
+        problem.definitions += &conditions;
+        Ok(problem)
+    }
+
+    fn named_paths(&self) -> impl Iterator<Item = (String, &FinishedPath)> {
+        let sides = [("a", &self.first), ("b", &self.second)];
+        sides.into_iter().flat_map(|(side, paths)| {
+            let numbered = paths.iter().enumerate();
+            numbered.map(move |(index, path)| (format!("{side}{index}"), path))
+        })
+    }
+
+    /// The condition under which the two builds take paths that are observed to differ.
+    fn any_difference(&self) -> String {
+        let mut cases = String::new();
+        for (first_index, first) in self.first.iter().enumerate() {
+            for (second_index, second) in self.second.iter().enumerate() {
+                if let Some(condition) = first.differs_from(second) {
+                    cases += &format!("\n(and a{first_index} b{second_index} {condition})");
+                }
+            }
+        }
+        format!("(or false {cases})")
+    }
+}
+
+/// The call that the solver's values for [`Problem::inputs`] describe.
+fn counterexample(function: &AbiFunction, inputs: &[U256]) -> Call {
+    let [caller, value, arguments @ ..] = inputs else {
+        unreachable!("the solver gives a value for each input");
+    };
+    let mut data = function.selector().to_vec();
+    for argument in arguments {
+        data.extend(argument.to_be_bytes::<32>());
+    }
+    Call {
+        function: function.signature.clone(),
+        sender: Address::from_word((*caller).into()),
+        value: *value,
+        data,
+    }
+}
+
+/// Runs a counterexample on a fresh deployment.
 fn confirm(
-    function: &Function,
+    call: Call,
     builds: [&Build; 2],
     deployment: &Call,
     evm_version: EvmVersion,
-    words: &[U256],
-) -> Proof {
-    let data = function
-        .selector()
-        .into_iter()
-        .chain(words[2..].iter().flat_map(U256::to_be_bytes::<32>))
-        .collect();
-    let call = Call {
-        function: function.signature.clone(),
-        sender: Address::from_word(words[0].into()),
-        value: words[1],
-        data,
-    };
-    let with_funds = Call {
+) -> ProofResult {
+    // The solver's caller owns no Ether, so the call is also tried from an account that does.
+    let funded_call = Call {
         sender: ACCOUNTS[0],
         value: call.value.min(U256::ONE),
         ..call.clone()
     };
-    let mut scripts = [call, with_funds].into_iter().map(|call| Script {
-        deployment: deployment.clone(),
-        calls: vec![call],
-    });
-    match scripts.find(|script| crate::replay(script, &builds, evm_version).is_err()) {
-        Some(script) => Proof::Different(Box::new(crate::shrink(script, &builds, evm_version))),
-        None => Proof::Undecided(
-            "the builds may differ in a state that a fresh deployment does not have",
-        ),
+    for call in [call, funded_call] {
+        let script = Script {
+            deployment: deployment.clone(),
+            calls: vec![call],
+        };
+        if replay(&script, &builds, evm_version).is_err() {
+            return ProofResult::Different(reduce(script, &builds, evm_version));
+        }
     }
+    ProofResult::Undecided("the builds may differ in a state that a fresh deployment does not have")
 }

@@ -1,316 +1,408 @@
-//! Runs bytecode on symbols, and takes both ways at each branch that depends on them.
+//! Runs bytecode on symbols, and follows both sides of each branch that depends on them.
 //!
-//! Jump targets, and addresses and sizes in memory, must come out constant.
+//! Jump targets, and addresses and sizes in memory, must be constants. Memory is then a plain array
+//! of symbolic bytes. Only the opcodes that are listed here get a meaning, and any other ends its
+//! path as unsupported.
 
+use ferrosol_target::stack::{Step, step};
 use ferrosol_target::word::eval;
-use ferrosol_target::{Opcode, Spaces, U256};
+use ferrosol_target::{Instruction, Opcode, Spaces, U256, instructions};
 use rustc_hash::FxHashSet;
 
-use super::terms::{Byte, Term, Terms};
+use super::terms::{SymbolicByte, TermId, TermTable};
 
 const MAX_PATHS: usize = 300;
+/// A path that runs this many instructions is taken to be in a loop.
 const MAX_STEPS: usize = 20_000;
-const MAX_MEMORY: usize = 1 << 14;
-const PUSH0: u8 = 0x5f;
-const PUSH32: u8 = 0x7f;
-const DUP1: u8 = 0x80;
-const DUP16: u8 = 0x8f;
-const SWAP1: u8 = 0x90;
-const SWAP16: u8 = 0x9f;
+const MAX_MEMORY_BYTES: usize = 1 << 14;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Ending {
+pub(super) enum PathEnd {
     Success,
     Revert,
     Invalid,
-    /// With what the path does that cannot be followed.
-    Stuck(&'static str),
+    /// The path does something that cannot be followed. The text says what.
+    Unsupported(&'static str),
+}
+
+/// A branch that a path has taken on a symbolic condition.
+#[derive(Clone, Copy)]
+struct Branch {
+    condition: TermId,
+    /// Whether the path assumes that the condition is not zero.
+    is_taken: bool,
+}
+
+/// Bytes that leave the contract, as returned data or in a log.
+#[derive(Clone, Default)]
+struct SymbolicData {
+    length: usize,
+    /// The bytes, padded with zeros to whole words.
+    words: Vec<TermId>,
 }
 
 #[derive(Clone)]
-pub(super) struct Path {
-    pub ending: Ending,
-    /// Words, and whether each is other than zero.
-    decisions: Vec<(Term, bool)>,
-    /// The length and the words of the returned data.
-    output: (usize, Vec<Term>),
-    /// Of each log: the number of topics and of bytes, and the topics followed by the data.
-    logs: Vec<([usize; 2], Vec<Term>)>,
-    /// Storage and transient storage. Once the path has ended, their words at some slot.
-    spaces: [Term; 2],
+struct SymbolicLog {
+    topics: Vec<TermId>,
+    data: SymbolicData,
+}
+
+/// The state of the machine on one path.
+#[derive(Clone)]
+struct PathState {
+    branches: Vec<Branch>,
     offset: usize,
-    stack: Vec<Term>,
-    memory: Vec<Byte>,
+    stack: Vec<TermId>,
+    memory: Vec<SymbolicByte>,
+    storage: TermId,
+    transient_storage: TermId,
+    logs: Vec<SymbolicLog>,
+    output: SymbolicData,
 }
 
-/// How a path ends, the length of its data, and the sizes of its logs.
-type Shape = (Ending, usize, Vec<[usize; 2]>);
-
-struct Machine<'m> {
-    terms: &'m mut Terms,
-    code: &'m [u8],
-    destinations: FxHashSet<usize>,
-    calldata: Vec<Byte>,
-    pending: Vec<Path>,
+/// A path that has ended, with what an observer can see of it.
+pub(super) struct FinishedPath {
+    pub end: PathEnd,
+    branches: Vec<Branch>,
+    /// The length of the output, and then each log's number of topics and length of data.
+    sizes: Vec<usize>,
+    /// The words of the output and the logs, and the word at an arbitrary slot of each storage.
+    observed: Vec<TermId>,
 }
 
+impl FinishedPath {
+    fn new(state: PathState, end: PathEnd, terms: &mut TermTable) -> FinishedPath {
+        let mut sizes = vec![state.output.length];
+        let mut observed = state.output.words;
+        // A call that fails leaves no logs and no stores.
+        if end == PathEnd::Success {
+            for log in state.logs {
+                sizes.extend([log.topics.len(), log.data.length]);
+                observed.extend(log.topics);
+                observed.extend(log.data.words);
+            }
+            observed.push(terms.load_any_slot(state.storage));
+            observed.push(terms.load_any_slot(state.transient_storage));
+        }
+        FinishedPath {
+            end,
+            branches: state.branches,
+            sizes,
+            observed,
+        }
+    }
+
+    /// The condition, in SMT-LIB, under which the path is taken.
+    pub(super) fn condition(&self) -> String {
+        let mut conjuncts = String::new();
+        for branch in &self.branches {
+            let relation = if branch.is_taken { "distinct" } else { "=" };
+            conjuncts += &format!(" ({relation} {} (_ bv0 256))", branch.condition);
+        }
+        format!("(and true{conjuncts})")
+    }
+
+    /// The condition under which two paths are observed to differ.
+    ///
+    /// Returns `None` if they plainly never do. It does so too for an unsupported path, which the
+    /// caller must show to be infeasible.
+    pub(super) fn differs_from(&self, other: &FinishedPath) -> Option<String> {
+        let is_unsupported = |path: &FinishedPath| matches!(path.end, PathEnd::Unsupported(_));
+        if is_unsupported(self) || is_unsupported(other) {
+            return None;
+        }
+        if self.end != other.end || self.sizes != other.sizes {
+            return Some("true".to_owned());
+        }
+        let mut disjuncts = String::new();
+        for (ours, theirs) in self.observed.iter().zip(&other.observed) {
+            if ours != theirs {
+                disjuncts += &format!(" (distinct {ours} {theirs})");
+            }
+        }
+        (!disjuncts.is_empty()).then(|| format!("(or false{disjuncts})"))
+    }
+}
+
+/// Finds all paths of a call with this selector and these arguments, or says why there are too
+/// many.
 pub(super) fn explore(
-    terms: &mut Terms,
+    terms: &mut TermTable,
     code: &[u8],
     selector: [u8; 4],
-    arguments: &[Term],
-) -> Result<Vec<Path>, &'static str> {
-    let start = Path {
-        ending: Ending::Success,
-        decisions: Vec::new(),
-        output: (0, Vec::new()),
-        logs: Vec::new(),
-        spaces: [Opcode::SLoad, Opcode::TLoad].map(|load| terms.initial(load)),
+    arguments: &[TermId],
+) -> Result<Vec<FinishedPath>, &'static str> {
+    let start = PathState {
+        branches: Vec::new(),
         offset: 0,
         stack: Vec::new(),
         memory: Vec::new(),
+        storage: terms.initial_storage(Opcode::SLoad),
+        transient_storage: terms.initial_storage(Opcode::TLoad),
+        logs: Vec::new(),
+        output: SymbolicData::default(),
     };
-    let calldata = selector
-        .map(Byte::Known)
-        .into_iter()
-        .chain(arguments.iter().flat_map(|&word| terms.bytes(word)))
+    let mut calldata = selector.map(SymbolicByte::Known).to_vec();
+    for &argument in arguments {
+        calldata.extend(terms.bytes(argument));
+    }
+    let jump_destinations = instructions(code)
+        .filter(|(_, instruction)| *instruction == Instruction::Op(Opcode::JumpDest))
+        .map(|(offset, _)| offset)
         .collect();
-    let destinations = Opcode::offsets(code)
-        .filter(|&offset| code[offset] == Opcode::JumpDest as u8)
-        .collect();
-    let mut machine = Machine {
+    let mut executor = SymbolicExecutor {
         terms,
         code,
-        destinations,
+        jump_destinations,
         calldata,
         pending: vec![start],
     };
+
     let mut paths = Vec::new();
-    while let Some(mut path) = machine.pending.pop() {
-        let ending = (0..MAX_STEPS).find_map(|_| machine.step(&mut path).err());
-        let ending = ending.filter(|_| paths.len() + machine.pending.len() < MAX_PATHS);
-        let spaces = path.spaces.map(|space| machine.terms.probe(space));
-        paths.push(Path {
-            spaces,
-            ending: ending.ok_or("it has a loop, or too many paths")?,
-            ..path
-        });
+    while let Some(mut state) = executor.pending.pop() {
+        match executor.run(&mut state) {
+            Some(end) if paths.len() + executor.pending.len() < MAX_PATHS => {
+                paths.push(FinishedPath::new(state, end, executor.terms));
+            }
+            _ => return Err("it has a loop, or too many paths"),
+        }
     }
     Ok(paths)
 }
 
-impl Path {
-    pub(super) fn condition(&self) -> String {
-        let holds = |&(word, truth): &(Term, bool)| {
-            format!(
-                " ({} {word} (_ bv0 256))",
-                if truth { "distinct" } else { "=" }
-            )
-        };
-        format!(
-            "(and true{})",
-            self.decisions.iter().map(holds).collect::<String>()
-        )
-    }
-
-    /// What can be seen of the path: its shape, and the terms that fill that.
-    pub(super) fn observed(&self) -> Option<(Shape, Vec<Term>)> {
-        let mut logs = Vec::new();
-        let mut seen = self.output.1.clone();
-        match self.ending {
-            Ending::Stuck(_) => return None,
-            Ending::Revert | Ending::Invalid => {}
-            Ending::Success => {
-                logs.extend(self.logs.iter().map(|log| log.0));
-                seen.extend(self.logs.iter().flat_map(|log| &log.1).chain(&self.spaces));
-            }
-        }
-        Some(((self.ending, self.output.0, logs), seen))
-    }
+struct SymbolicExecutor<'a> {
+    terms: &'a mut TermTable,
+    code: &'a [u8],
+    jump_destinations: FxHashSet<usize>,
+    calldata: Vec<SymbolicByte>,
+    /// The paths that have branched off and still have to run.
+    pending: Vec<PathState>,
 }
 
-impl Machine<'_> {
-    fn step(&mut self, path: &mut Path) -> Result<(), Ending> {
-        let &byte = self.code.get(path.offset).ok_or(Ending::Success)?;
-        let operand = Opcode::operand(self.code, path.offset);
-        let height = path.stack.len();
-        let below_top = |depth: u8| {
-            height
-                .checked_sub(usize::from(depth) + 1)
-                .ok_or(Ending::Invalid)
-        };
-        path.offset += 1 + operand.len();
-        match byte {
-            PUSH0..=PUSH32 => path
-                .stack
-                .push(self.terms.constant(U256::from_be_slice(operand))),
-            DUP1..=DUP16 => path.stack.push(path.stack[below_top(byte - DUP1)?]),
-            SWAP1..=SWAP16 => path.stack.swap(below_top(byte - SWAP1 + 1)?, height - 1),
-            _ => {
-                let opcode = Opcode::from_byte(byte).ok_or(Ending::Invalid)?;
-                let first = height.checked_sub(opcode.inputs()).ok_or(Ending::Invalid)?;
-                let operands: Vec<Term> = path.stack.drain(first..).rev().collect();
-                if opcode.outputs() == 0 {
-                    return self.act(path, opcode, &operands);
-                }
-                let result = self.evaluate(path, opcode, &operands)?;
-                path.stack.push(result);
-            }
-        }
-        Ok(())
+/// In these methods, `Err` means that the path has ended, whether well or not.
+impl SymbolicExecutor<'_> {
+    /// Runs a path to its end. Returns `None` if that takes too many steps.
+    fn run(&mut self, state: &mut PathState) -> Option<PathEnd> {
+        (0..MAX_STEPS).find_map(|_| self.run_instruction(state).err())
     }
 
+    fn run_instruction(&mut self, state: &mut PathState) -> Result<(), PathEnd> {
+        let instruction = Instruction::decode(self.code, state.offset).ok_or(PathEnd::Success)?;
+        state.offset += instruction.size();
+        match step(&mut state.stack, instruction, |word| {
+            self.terms.constant(word)
+        }) {
+            Step::Done => Ok(()),
+            Step::Invalid => Err(PathEnd::Invalid),
+            Step::Operation(opcode, operands) if opcode.outputs() == 0 => {
+                self.perform(state, opcode, &operands)
+            }
+            Step::Operation(opcode, operands) => {
+                let result = self.evaluate(state, opcode, &operands)?;
+                state.stack.push(result);
+                Ok(())
+            }
+        }
+    }
+
+    /// Runs an opcode that has a result.
     fn evaluate(
         &mut self,
-        path: &mut Path,
+        state: &mut PathState,
         opcode: Opcode,
-        operands: &[Term],
-    ) -> Result<Term, Ending> {
-        let one_word = self.terms.constant(U256::from(32));
+        operands: &[TermId],
+    ) -> Result<TermId, PathEnd> {
+        let is_arithmetic = eval(opcode, &vec![U256::ZERO; operands.len()]).is_some();
+        if is_arithmetic {
+            return Ok(self.terms.arithmetic(opcode, operands));
+        }
+        let writes = opcode.effects().writes;
         Ok(match (opcode, operands) {
-            _ if eval(opcode, &vec![U256::ZERO; operands.len()]).is_some() => {
-                self.terms.arithmetic(opcode, operands)
+            (Opcode::Keccak256, &[start, size]) => {
+                let bytes = self.memory(state, start, self.number(size)?)?;
+                self.terms.hash(bytes)
             }
-            (Opcode::Keccak256, &[start, size]) => self
-                .range(path, start, size)
-                .map(|bytes| self.terms.hash(bytes))?,
-            (Opcode::MLoad, &[start]) => self
-                .range(path, start, one_word)
-                .map(|bytes| self.terms.word(bytes))?,
-            (Opcode::SLoad | Opcode::TLoad, &[slot]) => self
-                .terms
-                .load(path.spaces[usize::from(opcode == Opcode::TLoad)], slot),
+            (Opcode::MLoad, &[start]) => {
+                let bytes = self.memory(state, start, 32)?;
+                self.terms.word(bytes)
+            }
+            (Opcode::SLoad, &[slot]) => self.terms.load(state.storage, slot),
+            (Opcode::TLoad, &[slot]) => self.terms.load(state.transient_storage, slot),
             (Opcode::CallDataLoad, &[start]) => {
                 let rest = self.calldata.get(self.number(start)?..).unwrap_or_default();
                 self.terms.word(&rest[..rest.len().min(32)])
             }
             (Opcode::CallDataSize, _) => self.terms.constant(U256::from(self.calldata.len())),
             (Opcode::CodeSize, _) => self.terms.constant(U256::from(self.code.len())),
+            // No path goes on past a call, so there is never any returned data.
             (Opcode::ReturnDataSize, _) => self.terms.constant(U256::ZERO),
-            _ if opcode.effects().writes.contains(Spaces::WORLD) => {
-                return Err(Ending::Stuck("it calls or creates another contract"));
+            _ if writes.contains(Spaces::WORLD) => {
+                return Err(PathEnd::Unsupported("it calls or creates another contract"));
             }
-            _ if opcode.effects().writes.contains(Spaces::METER) => {
-                return Err(Ending::Stuck("it makes a call, or reads the gas left"));
+            _ if writes.contains(Spaces::METER) => {
+                return Err(PathEnd::Unsupported(
+                    "it makes a call, or reads the gas left",
+                ));
             }
             _ => self.terms.environment(opcode, operands),
         })
     }
 
-    fn act(&mut self, path: &mut Path, opcode: Opcode, operands: &[Term]) -> Result<(), Ending> {
+    /// Runs an opcode that has no result.
+    fn perform(
+        &mut self,
+        state: &mut PathState,
+        opcode: Opcode,
+        operands: &[TermId],
+    ) -> Result<(), PathEnd> {
+        use Opcode::*;
         match (opcode, operands) {
-            (Opcode::Pop | Opcode::JumpDest, _) => {}
-            (Opcode::Jump, &[target]) => path.offset = self.destination(target)?,
-            (Opcode::JumpI, &[target, condition]) => {
-                let earlier = || {
-                    path.decisions
-                        .iter()
-                        .find(|decision| decision.0 == condition)
-                        .map(|decision| decision.1)
-                };
-                match self
-                    .terms
-                    .as_constant(condition)
-                    .map(|word| !word.is_zero())
-                    .or_else(earlier)
-                {
-                    Some(true) => path.offset = self.destination(target)?,
-                    Some(false) => {}
-                    None => {
-                        let offset = self.destination(target)?;
-                        self.pending
-                            .push_mut(Path {
-                                offset,
-                                ..path.clone()
-                            })
-                            .decisions
-                            .push((condition, true));
-                        path.decisions.push((condition, false));
-                    }
-                }
+            (Pop | JumpDest, _) => {}
+            (Jump, &[target]) => state.offset = self.destination(target)?,
+            (JumpI, &[target, condition]) => self.branch(state, target, condition)?,
+            (MStore, &[start, word]) => {
+                self.memory(state, start, 32)?
+                    .copy_from_slice(&self.terms.bytes(word));
             }
-            (Opcode::MStore | Opcode::MStore8, &[start, word]) => {
-                let bytes =
-                    &self.terms.bytes(word)[if opcode == Opcode::MStore { 0 } else { 31 }..];
-                let size = self.terms.constant(U256::from(bytes.len()));
-                self.range(path, start, size)?.copy_from_slice(bytes);
+            (MStore8, &[start, word]) => {
+                self.memory(state, start, 1)?[0] = self.terms.bytes(word)[31]
             }
-            (Opcode::SStore | Opcode::TStore, &[slot, word]) => {
-                let space = &mut path.spaces[usize::from(opcode == Opcode::TStore)];
-                *space = self.terms.store(*space, slot, word);
+            (SStore, &[slot, word]) => state.storage = self.terms.store(state.storage, slot, word),
+            (TStore, &[slot, word]) => {
+                state.transient_storage = self.terms.store(state.transient_storage, slot, word);
             }
-            (Opcode::MCopy, &[to, from, size]) => {
-                let bytes = self.range(path, from, size)?.to_vec();
-                self.range(path, to, size)?.copy_from_slice(&bytes);
+            (MCopy, &[to, from, size]) => {
+                let size = self.number(size)?;
+                let bytes = self.memory(state, from, size)?.to_vec();
+                self.memory(state, to, size)?.copy_from_slice(&bytes);
             }
-            (Opcode::CallDataCopy | Opcode::CodeCopy, &[to, from, size]) => {
+            (CallDataCopy | CodeCopy, &[to, from, size]) => {
                 let from = self.number(from)?;
-                let source = |index: usize| match opcode {
-                    Opcode::CodeCopy => self.code.get(index).copied().map(Byte::Known),
-                    _ => self.calldata.get(index).copied(),
-                };
-                for (index, byte) in self.range(path, to, size)?.iter_mut().enumerate() {
-                    *byte = source(from.saturating_add(index)).unwrap_or(Byte::Known(0));
+                let target = self.memory(state, to, self.number(size)?)?;
+                for (index, byte) in target.iter_mut().enumerate() {
+                    *byte = self.input_byte(opcode, from.saturating_add(index));
                 }
             }
-            (
-                Opcode::Log0 | Opcode::Log1 | Opcode::Log2 | Opcode::Log3 | Opcode::Log4,
-                &[start, size, ref topics @ ..],
-            ) => {
-                let data = self.range(path, start, size)?;
-                let log = (
-                    [topics.len(), data.len()],
-                    [topics, &self.terms.words(data)].concat(),
-                );
-                path.logs.push(log);
-            }
-            (Opcode::Return | Opcode::Revert, &[start, size]) => {
-                let data = self.range(path, start, size)?;
-                path.output = (data.len(), self.terms.words(data));
-                return Err(if opcode == Opcode::Return {
-                    Ending::Success
-                } else {
-                    Ending::Revert
+            (Log0 | Log1 | Log2 | Log3 | Log4, &[start, size, ref topics @ ..]) => {
+                let data = self.read_data(state, start, size)?;
+                state.logs.push(SymbolicLog {
+                    topics: topics.to_vec(),
+                    data,
                 });
             }
-            (Opcode::Stop, _) => return Err(Ending::Success),
-            (Opcode::Invalid, _) => return Err(Ending::Invalid),
+            (Return, &[start, size]) => {
+                state.output = self.read_data(state, start, size)?;
+                return Err(PathEnd::Success);
+            }
+            (Revert, &[start, size]) => {
+                state.output = self.read_data(state, start, size)?;
+                return Err(PathEnd::Revert);
+            }
+            (Stop, _) => return Err(PathEnd::Success),
+            (Invalid, _) => return Err(PathEnd::Invalid),
             _ => {
-                return Err(Ending::Stuck(
-                    "it copies data from another contract, or destroys itself",
-                ));
+                let reason = "it copies data from another contract, or destroys itself";
+                return Err(PathEnd::Unsupported(reason));
             }
         }
         Ok(())
     }
 
-    fn number(&self, term: Term) -> Result<usize, Ending> {
-        let word = self.terms.as_constant(term).ok_or(Ending::Stuck(
-            "it uses an address or a size that depends on its input",
-        ))?;
-        Ok(word.saturating_to())
+    /// Follows the side of a branch that the path implies, or else queues one side and takes the
+    /// other.
+    fn branch(
+        &mut self,
+        state: &mut PathState,
+        target: TermId,
+        condition: TermId,
+    ) -> Result<(), PathEnd> {
+        let known = match self.terms.as_constant(condition) {
+            Some(word) => Some(!word.is_zero()),
+            None => {
+                let earlier = state
+                    .branches
+                    .iter()
+                    .find(|branch| branch.condition == condition);
+                earlier.map(|branch| branch.is_taken)
+            }
+        };
+        match known {
+            Some(true) => state.offset = self.destination(target)?,
+            Some(false) => {}
+            None => {
+                // An error here would end both sides, so it must not count as a known ending.
+                let offset = self.destination(target).map_err(|_| {
+                    PathEnd::Unsupported("it branches to a place that is not known to be valid")
+                })?;
+                let mut taken = state.clone();
+                taken.offset = offset;
+                taken.branches.push(Branch {
+                    condition,
+                    is_taken: true,
+                });
+                self.pending.push(taken);
+                state.branches.push(Branch {
+                    condition,
+                    is_taken: false,
+                });
+            }
+        }
+        Ok(())
     }
 
-    fn destination(&self, target: Term) -> Result<usize, Ending> {
-        Some(self.number(target)?)
-            .filter(|offset| self.destinations.contains(offset))
-            .ok_or(Ending::Invalid)
+    /// A byte of what `CODECOPY` or `CALLDATACOPY` reads. Past the end it is zero.
+    fn input_byte(&self, opcode: Opcode, index: usize) -> SymbolicByte {
+        let byte = match opcode {
+            Opcode::CodeCopy => self.code.get(index).copied().map(SymbolicByte::Known),
+            _ => self.calldata.get(index).copied(),
+        };
+        byte.unwrap_or(SymbolicByte::ZERO)
     }
 
-    fn range<'p>(
+    fn read_data(
+        &mut self,
+        state: &mut PathState,
+        start: TermId,
+        size: TermId,
+    ) -> Result<SymbolicData, PathEnd> {
+        let length = self.number(size)?;
+        let bytes = self.memory(state, start, length)?;
+        Ok(SymbolicData {
+            length,
+            words: self.terms.words(bytes),
+        })
+    }
+
+    fn number(&self, term: TermId) -> Result<usize, PathEnd> {
+        let reason = "it uses an address or a size that depends on its input";
+        let word = self.terms.as_constant(term);
+        Ok(word.ok_or(PathEnd::Unsupported(reason))?.saturating_to())
+    }
+
+    fn destination(&self, target: TermId) -> Result<usize, PathEnd> {
+        let offset = self.number(target)?;
+        if self.jump_destinations.contains(&offset) {
+            Ok(offset)
+        } else {
+            Err(PathEnd::Invalid)
+        }
+    }
+
+    /// A range of the path's memory, which grows to hold it. An empty range may start anywhere.
+    fn memory<'s>(
         &self,
-        path: &'p mut Path,
-        start: Term,
-        size: Term,
-    ) -> Result<&'p mut [Byte], Ending> {
-        let size = self.number(size)?;
+        state: &'s mut PathState,
+        start: TermId,
+        size: usize,
+    ) -> Result<&'s mut [SymbolicByte], PathEnd> {
         let start = if size == 0 { 0 } else { self.number(start)? };
-        let end = start
-            .checked_add(size)
-            .filter(|&end| end <= MAX_MEMORY)
-            .ok_or(Ending::Stuck("it uses too much memory"))?;
-        path.memory
-            .resize(path.memory.len().max(end), Byte::Known(0));
-        Ok(&mut path.memory[start..end])
+        let end = start.saturating_add(size);
+        if end > MAX_MEMORY_BYTES {
+            return Err(PathEnd::Unsupported("it uses too much memory"));
+        }
+        if state.memory.len() < end {
+            state.memory.resize(end, SymbolicByte::ZERO);
+        }
+        Ok(&mut state.memory[start..end])
     }
 }

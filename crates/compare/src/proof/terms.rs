@@ -1,323 +1,265 @@
-//! Symbolic words and storage. Equal terms are one, and what is constant is folded.
+//! Symbolic words and storage.
+//!
+//! Terms are hash-consed: building the same term twice gives the same id. They are also simplified
+//! as they are built. Constants are folded, operands are put in a canonical order, and whole bytes
+//! are followed through shifts and masks. So two builds that compute the same thing often get the
+//! same id, and the solver is not asked about it.
 
 use std::fmt;
 
-use ferrosol_smt::literal;
 use ferrosol_target::word::{eval, low_mask};
 use ferrosol_target::{Opcode, U256, keccak256};
 use indexmap::IndexSet;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Term(usize);
+/// A word or a whole storage, in a [`TermTable`]. It prints as its name in SMT-LIB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct TermId(usize);
+
+impl fmt::Display for TermId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "t{}", self.0)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Byte {
+pub(super) enum SymbolicByte {
     Known(u8),
-    /// Counted from the most significant.
-    Of(Term, u8),
+    /// A byte of a word, counted from the most significant.
+    Of(TermId, u8),
+}
+
+impl SymbolicByte {
+    pub(super) const ZERO: SymbolicByte = SymbolicByte::Known(0);
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-enum Node {
+pub(super) enum TermData {
     Constant(U256),
+    /// A word of the arguments, by its position.
     Argument(usize),
-    /// Any slot. Two spaces are equal if they are so there.
-    Probe,
+    /// An arbitrary slot. Two storages are equal if they hold the same word there.
+    AnySlot,
     /// What an opcode tells of the call, the block or an account.
-    Environment(Opcode, Vec<Term>),
-    Arithmetic(Opcode, Vec<Term>),
-    Bytes(Box<[Byte; 32]>),
-    /// Of so many bytes, padded to words.
-    Hash(usize, Vec<Term>),
-    /// The space that the opcode loads from, as the call finds it.
-    Initial(Opcode),
-    Load(Term, Term),
-    Store(Term, Term, Term),
+    Environment(Opcode, Vec<TermId>),
+    Arithmetic(Opcode, Vec<TermId>),
+    /// A word that is put together from bytes.
+    Bytes(Box<[SymbolicByte; 32]>),
+    /// The Keccak hash of `length` bytes, which are padded with zeros to whole words.
+    Hash {
+        length: usize,
+        words: Vec<TermId>,
+    },
+    /// The storage that this opcode loads from, as the call finds it.
+    InitialStorage(Opcode),
+    Load {
+        storage: TermId,
+        slot: TermId,
+    },
+    /// The storage after a store.
+    Store {
+        storage: TermId,
+        slot: TermId,
+        word: TermId,
+    },
+}
+
+/// The hash of constant bytes, both as a symbol and as its value. The solver is told that the two
+/// are equal, so that it can relate the value to the hashes of symbolic bytes.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct KnownHash {
+    pub symbol: TermId,
+    pub value: TermId,
 }
 
 #[derive(Default)]
-pub(super) struct Terms {
-    nodes: IndexSet<Node>,
-    /// The hashes of constants, each as a symbol and as its value.
-    known_hashes: IndexSet<(Term, Term)>,
+pub(super) struct TermTable {
+    terms: IndexSet<TermData>,
+    pub known_hashes: IndexSet<KnownHash>,
 }
 
-impl Terms {
-    fn add(&mut self, node: Node) -> Term {
-        Term(self.nodes.insert_full(node).0)
+impl TermTable {
+    fn intern(&mut self, data: TermData) -> TermId {
+        TermId(self.terms.insert_full(data).0)
     }
 
-    pub(super) fn constant(&mut self, word: U256) -> Term {
-        self.add(Node::Constant(word))
+    /// All terms. Each comes after its operands.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (TermId, &TermData)> {
+        (0..).map(TermId).zip(&self.terms)
     }
 
-    pub(super) fn as_constant(&self, term: Term) -> Option<U256> {
-        if let Node::Constant(word) = self.nodes[term.0] {
-            Some(word)
-        } else {
-            None
+    pub(super) fn constant(&mut self, word: U256) -> TermId {
+        self.intern(TermData::Constant(word))
+    }
+
+    pub(super) fn as_constant(&self, term: TermId) -> Option<U256> {
+        match self.terms[term.0] {
+            TermData::Constant(word) => Some(word),
+            _ => None,
         }
     }
 
-    pub(super) fn argument(&mut self, index: usize) -> Term {
-        self.add(Node::Argument(index))
+    pub(super) fn argument(&mut self, index: usize) -> TermId {
+        self.intern(TermData::Argument(index))
     }
 
-    pub(super) fn environment(&mut self, opcode: Opcode, operands: &[Term]) -> Term {
-        let word = self.add(Node::Environment(opcode, operands.to_vec()));
-        if !matches!(
-            opcode,
-            Opcode::Address | Opcode::Caller | Opcode::Origin | Opcode::Coinbase
-        ) {
-            return word;
+    pub(super) fn environment(&mut self, opcode: Opcode, operands: &[TermId]) -> TermId {
+        let word = self.intern(TermData::Environment(opcode, operands.to_vec()));
+        match opcode {
+            // These give an address, whose upper bits are zero.
+            Opcode::Address | Opcode::Caller | Opcode::Origin | Opcode::Coinbase => {
+                let mask = self.constant(low_mask(160));
+                self.arithmetic(Opcode::And, &[mask, word])
+            }
+            _ => word,
         }
-        let mask = self.constant(low_mask(160));
-        self.arithmetic(Opcode::And, &[mask, word])
     }
 
-    pub(super) fn arithmetic(&mut self, opcode: Opcode, operands: &[Term]) -> Term {
-        let words: Vec<Option<U256>> = operands
-            .iter()
-            .map(|&term| self.as_constant(term))
-            .collect();
-        if let Some(word) = words
-            .iter()
-            .copied()
-            .collect::<Option<Vec<_>>>()
-            .and_then(|words| eval(opcode, &words))
+    pub(super) fn arithmetic(&mut self, opcode: Opcode, operands: &[TermId]) -> TermId {
+        let constants = operands.iter().map(|&term| self.as_constant(term));
+        if let Some(words) = constants.collect::<Option<Vec<U256>>>()
+            && let Some(result) = eval(opcode, &words)
         {
-            return self.constant(word);
+            return self.constant(result);
         }
-        // Whole bytes are followed through shifts and masks, so that a selector is a constant and clean words are equal.
-        let zero = Byte::Known(0);
-        match (opcode, &words[..]) {
-            (Opcode::Shl | Opcode::Shr, &[Some(bits), _])
-                if bits.trailing_zeros() >= 3 && bits < 256 =>
+        if let &[left, right] = operands {
+            if let Some(constant) = self.as_constant(left)
+                && let Some(bytes) = move_bytes(opcode, constant, &self.bytes(right))
             {
-                let bytes = self.bytes(operands[1]);
-                let count = bits.to::<usize>() / 8;
-                let source = |index: usize| {
-                    if opcode == Opcode::Shl {
-                        index + count
-                    } else {
-                        index.wrapping_sub(count)
-                    }
-                };
-                self.word(&std::array::from_fn::<_, 32, _>(|index| {
-                    bytes.get(source(index)).copied().unwrap_or(zero)
-                }))
+                return self.word(&bytes);
             }
-            (Opcode::And, &[Some(mask), _])
-                if mask
-                    .to_be_bytes::<32>()
-                    .iter()
-                    .all(|byte| matches!(byte, 0 | 255)) =>
+            // In the canonical order, a constant comes first, and otherwise the older term does.
+            let rank = |term: TermId| (self.as_constant(term).is_none(), term);
+            if let Some(commuted) = opcode.commuted()
+                && rank(left) > rank(right)
             {
-                let bytes = self.bytes(operands[1]);
-                self.word(&std::array::from_fn::<_, 32, _>(|index| {
-                    if mask.byte(31 - index) == 0 {
-                        zero
-                    } else {
-                        bytes[index]
-                    }
-                }))
+                return self.arithmetic(commuted, &[right, left]);
             }
-            _ => match opcode.commuted() {
-                Some(commuted)
-                    if (words[0].is_none(), operands[0].0)
-                        > (words[1].is_none(), operands[1].0) =>
-                {
-                    self.arithmetic(commuted, &[operands[1], operands[0]])
-                }
-                _ => self.add(Node::Arithmetic(opcode, operands.to_vec())),
-            },
+        }
+        self.intern(TermData::Arithmetic(opcode, operands.to_vec()))
+    }
+
+    pub(super) fn bytes(&self, term: TermId) -> [SymbolicByte; 32] {
+        match &self.terms[term.0] {
+            TermData::Constant(word) => word.to_be_bytes().map(SymbolicByte::Known),
+            TermData::Bytes(bytes) => **bytes,
+            _ => std::array::from_fn(|index| SymbolicByte::Of(term, index as u8)),
         }
     }
 
-    pub(super) fn bytes(&self, term: Term) -> [Byte; 32] {
-        match &self.nodes[term.0] {
-            Node::Constant(word) => word.to_be_bytes().map(Byte::Known),
-            Node::Bytes(bytes) => **bytes,
-            _ => std::array::from_fn(|index| Byte::Of(term, index as u8)),
+    /// The word that starts with these bytes, at most 32 of them, and has zeros after them.
+    pub(super) fn word(&mut self, start: &[SymbolicByte]) -> TermId {
+        let mut bytes = [SymbolicByte::ZERO; 32];
+        bytes[..start.len()].copy_from_slice(start);
+        if let Some(known) = known_bytes(&bytes) {
+            return self.constant(U256::from_be_slice(&known));
+        }
+        match bytes[0] {
+            SymbolicByte::Of(whole, _) if self.bytes(whole) == bytes => whole,
+            _ => self.intern(TermData::Bytes(Box::new(bytes))),
         }
     }
 
-    /// The word that starts with at most 32 bytes, and has zeros after them.
-    pub(super) fn word(&mut self, start: &[Byte]) -> Term {
-        let bytes: [Byte; 32] =
-            std::array::from_fn(|index| start.get(index).copied().unwrap_or(Byte::Known(0)));
-        match (known(&bytes), bytes[0]) {
-            (Some(known), _) => self.constant(U256::from_be_slice(&known)),
-            (_, Byte::Of(whole, _)) if self.bytes(whole) == bytes => whole,
-            _ => self.add(Node::Bytes(Box::new(bytes))),
-        }
-    }
-
-    pub(super) fn words(&mut self, bytes: &[Byte]) -> Vec<Term> {
+    pub(super) fn words(&mut self, bytes: &[SymbolicByte]) -> Vec<TermId> {
         bytes.chunks(32).map(|chunk| self.word(chunk)).collect()
     }
 
-    pub(super) fn hash(&mut self, bytes: &[Byte]) -> Term {
+    pub(super) fn hash(&mut self, bytes: &[SymbolicByte]) -> TermId {
         let words = self.words(bytes);
-        let symbol = self.add(Node::Hash(bytes.len(), words));
-        let Some(known) = known(bytes) else {
+        let symbol = self.intern(TermData::Hash {
+            length: bytes.len(),
+            words,
+        });
+        let Some(known) = known_bytes(bytes) else {
             return symbol;
         };
         let value = self.constant(U256::from_be_bytes(keccak256(known)));
-        self.known_hashes.insert((symbol, value));
+        self.known_hashes.insert(KnownHash { symbol, value });
         value
     }
 
-    pub(super) fn initial(&mut self, load: Opcode) -> Term {
-        self.add(Node::Initial(load))
+    pub(super) fn initial_storage(&mut self, load: Opcode) -> TermId {
+        self.intern(TermData::InitialStorage(load))
     }
 
-    pub(super) fn load(&mut self, space: Term, slot: Term) -> Term {
-        match self.nodes[space.0] {
-            Node::Store(_, stored, word) if stored == slot => word,
-            Node::Store(earlier, stored, _)
-                if self
-                    .as_constant(stored)
-                    .and(self.as_constant(slot))
-                    .is_some() =>
-            {
-                self.load(earlier, slot)
+    pub(super) fn load(&mut self, storage: TermId, slot: TermId) -> TermId {
+        if let TermData::Store {
+            storage: earlier,
+            slot: stored,
+            word,
+        } = self.terms[storage.0]
+        {
+            if stored == slot {
+                return word;
             }
-            _ => self.add(Node::Load(space, slot)),
-        }
-    }
-
-    pub(super) fn probe(&mut self, space: Term) -> Term {
-        let slot = self.add(Node::Probe);
-        self.load(space, slot)
-    }
-
-    pub(super) fn store(&mut self, space: Term, slot: Term, word: Term) -> Term {
-        match self.nodes[space.0] {
-            Node::Store(earlier, stored, _) if stored == slot => self.store(earlier, slot, word),
-            _ => self.add(Node::Store(space, slot, word)),
-        }
-    }
-
-    /// Each term in SMT-LIB under its name, and what is assumed of Keccak.
-    pub(super) fn definitions(&self) -> String {
-        let mut symbols = IndexSet::from([
-            "(declare-fun $sload (Word) Word)\n(declare-fun $tload (Word) Word)\n".to_owned(),
-        ]);
-        let mut text = String::new();
-        let apply = |function: String, operands: &[Term]| match operands {
-            [] => function,
-            _ => format!(
-                "({function}{})",
-                operands
-                    .iter()
-                    .map(|term| format!(" {term}"))
-                    .collect::<String>()
-            ),
-        };
-        for (index, node) in self.nodes.iter().enumerate() {
-            // A space is a function from slots to words.
-            let parameter = if matches!(node, Node::Initial(_) | Node::Store(..)) {
-                "(slot Word)"
-            } else {
-                ""
-            };
-            let mut free = |name: String, operands: &[Term]| {
-                symbols.insert(format!(
-                    "(declare-fun {name} ({}) Word)\n",
-                    "Word ".repeat(operands.len())
-                ));
-                apply(name, operands)
-            };
-            let body = match node {
-                Node::Probe => free("probe".to_owned(), &[]),
-                Node::Constant(word) => literal(*word, 256),
-                Node::Argument(index) => free(format!("argument{index}"), &[]),
-                Node::Environment(opcode, operands) => {
-                    free(format!("${}", opcode.name()), operands)
-                }
-                Node::Initial(opcode) => format!("(${} slot)", opcode.name()),
-                Node::Hash(length, words) => free(format!("hash{length}"), words),
-                Node::Arithmetic(opcode, operands) => {
-                    apply(format!("${}", opcode.name()), operands)
-                }
-                Node::Bytes(bytes) => format!("(concat {})", bytes.map(Byte::in_smt).join(" ")),
-                Node::Load(space, slot) => format!("({space} {slot})"),
-                Node::Store(space, slot, word) => {
-                    format!("(ite (= slot {slot}) {word} ({space} slot))")
-                }
-            };
-            text += &format!("(define-fun {} ({parameter}) Word {body})\n", Term(index));
-        }
-        symbols.into_iter().chain([text, self.axioms()]).collect()
-    }
-
-    fn axioms(&self) -> String {
-        let far = |a: &str, b: &str| {
-            let gap = literal(U256::ONE << 64, 256);
-            let twice = literal(U256::ONE << 65, 256);
-            format!("(bvugt (bvadd {gap} (bvsub {a} {b})) {twice})")
-        };
-        let as_hash = |(index, node)| {
-            if let &Node::Hash(length, ref words) = node {
-                Some((Term(index).to_string(), length, words))
-            } else {
-                None
-            }
-        };
-        let hashes: Vec<_> = self.nodes.iter().enumerate().filter_map(as_hash).collect();
-        let mut text: String = self
-            .known_hashes
-            .iter()
-            .map(|(symbol, value)| format!("(assert (= {symbol} {value}))\n"))
-            .collect();
-        for (index, (hash, length, words)) in hashes.iter().enumerate() {
-            text += &format!("(assert {})\n", far(hash, &literal(U256::ZERO, 256)));
-            for (other, other_length, other_words) in &hashes[..index] {
-                let same: String = words
-                    .iter()
-                    .zip(*other_words)
-                    .map(|(a, b)| format!(" (= {a} {b})"))
-                    .collect();
-                text += &format!(
-                    "(assert (or (and {}{same}) {}))\n",
-                    length == other_length,
-                    far(hash, other)
-                );
+            // Two different constants are two different slots, so the store does not matter.
+            if self.as_constant(stored).is_some() && self.as_constant(slot).is_some() {
+                return self.load(earlier, slot);
             }
         }
-        text
+        self.intern(TermData::Load { storage, slot })
     }
-}
 
-fn known(bytes: &[Byte]) -> Option<Vec<u8>> {
-    bytes
-        .iter()
-        .map(|byte| {
-            if let Byte::Known(value) = byte {
-                Some(*value)
-            } else {
-                None
-            }
-        })
-        .collect()
-}
+    pub(super) fn load_any_slot(&mut self, storage: TermId) -> TermId {
+        let slot = self.intern(TermData::AnySlot);
+        self.load(storage, slot)
+    }
 
-impl Byte {
-    fn in_smt(self) -> String {
-        match self {
-            Byte::Known(value) => format!("#x{value:02x}"),
-            Byte::Of(term, index) => format!(
-                "((_ extract {} {}) {term})",
-                255 - 8 * index,
-                248 - 8 * index
-            ),
+    pub(super) fn store(&mut self, storage: TermId, slot: TermId, word: TermId) -> TermId {
+        match self.terms[storage.0] {
+            // The last store was to the same slot, and this one replaces it.
+            TermData::Store {
+                storage: earlier,
+                slot: stored,
+                ..
+            } if stored == slot => self.store(earlier, slot, word),
+            _ => self.intern(TermData::Store {
+                storage,
+                slot,
+                word,
+            }),
         }
     }
 }
 
-impl fmt::Display for Term {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "t{}", self.0)
+/// The result of a shift or a mask by `constant`, if it only moves or clears whole bytes.
+///
+/// This makes a selector a constant, and makes a word that was cleaned twice equal to one that was
+/// cleaned once.
+fn move_bytes(
+    opcode: Opcode,
+    constant: U256,
+    bytes: &[SymbolicByte; 32],
+) -> Option<[SymbolicByte; 32]> {
+    let mut result = [SymbolicByte::ZERO; 32];
+    match opcode {
+        Opcode::Shl | Opcode::Shr if constant < 256 && constant.trailing_zeros() >= 3 => {
+            let shift = constant.to::<usize>() / 8;
+            let kept = 32 - shift;
+            if opcode == Opcode::Shl {
+                result[..kept].copy_from_slice(&bytes[shift..]);
+            } else {
+                result[shift..].copy_from_slice(&bytes[..kept]);
+            }
+        }
+        Opcode::And => {
+            for (index, mask) in constant.to_be_bytes::<32>().into_iter().enumerate() {
+                match mask {
+                    0x00 => {}
+                    0xff => result[index] = bytes[index],
+                    _ => return None,
+                }
+            }
+        }
+        _ => return None,
     }
+    Some(result)
+}
+
+/// The values of the bytes, if all are known.
+fn known_bytes(bytes: &[SymbolicByte]) -> Option<Vec<u8>> {
+    let value = |byte: &SymbolicByte| match *byte {
+        SymbolicByte::Known(value) => Some(value),
+        SymbolicByte::Of(..) => None,
+    };
+    bytes.iter().map(value).collect()
 }
