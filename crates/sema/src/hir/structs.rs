@@ -101,7 +101,8 @@ impl<'a> Structs<'a> {
         ))
     }
 
-    /// Returns the instance of `declared` with these normalized arguments, and adds it if it is new.
+    /// Returns the instance of `declared` with these normalized arguments, and adds it if it is
+    /// new.
     pub(crate) fn intern_instance(&self, declared: StructId, arguments: &'a [Ty<'a>]) -> StructId {
         let mut ids = self
             .instance_ids

@@ -50,7 +50,8 @@ pub struct Uses {
 }
 
 impl Uses {
-    /// Returns every function and modifier that is named: the calls, the modifiers and the pointers.
+    /// Returns every function and modifier that is named: the calls, the modifiers and the
+    /// pointers.
     pub(crate) fn functions(&self) -> impl Iterator<Item = FunctionRef> {
         self.calls
             .iter()

@@ -1,222 +1,147 @@
-//! Evaluation at compile time: makes all that an expression can run concrete, and has it run.
+//! Compile-time evaluation of an expression.
+//!
+//! This crate has no interpreter. It makes all code that the expression can run concrete, and then
+//! calls the [`Evaluate`] callback, which lowers that code to the IR and interprets it.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, code};
+use ferrosol_source::{Diagnostic, Span, code};
 use ferrosol_target::U256;
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
-use super::{Instantiator, Stop, Task, fault};
-use crate::Setup;
-use crate::constant::Outcome;
-use crate::hir::{Expr, FunctionId, FunctionRef, Program, Uses, VariableId, VariableKind};
-use crate::report::Reporter;
+use super::{CodeUnit, Failure, Instantiator};
+use crate::hir::{Expr, FunctionId, FunctionRef, Program, Uses, VariableKind};
 
-/// The most evaluations that may wait for one another.
-const MAX_OPEN: usize = 256;
+/// The maximum length of a chain of evaluations in which each needs the value of the next.
+const MAX_EVALUATION_DEPTH: usize = 256;
 
-type Functions = IndexSet<FunctionId, FxBuildHasher>;
-type Table = FxHashMap<Span, Option<Result<U256, Box<Diagnostic>>>>;
+type FunctionSet = IndexSet<FunctionId, FxBuildHasher>;
 
-/// An expression to evaluate. It is concrete, as is all that it reaches.
+/// A request to evaluate an expression. The expression and all code that it reaches are concrete.
 pub struct ConstEvalRequest<'q, 'a> {
+    /// The expression to evaluate.
     pub expr: &'q Expr<'a>,
+    /// Whether its arithmetic is checked, which it is outside `unchecked` blocks.
     pub is_checked: bool,
+    /// What the expression itself refers to.
     pub uses: &'q Uses,
-    /// All the functions that it reaches, and those among them that are used as values.
-    pub functions: &'q Functions,
-    pub pointers: &'q Functions,
+    /// All functions that it reaches, directly or not.
+    pub functions: &'q FunctionSet,
+    /// Those of `functions` that are used as values.
+    pub pointers: &'q FunctionSet,
 }
 
+/// The result of an evaluation.
 pub enum ConstValue {
-    /// Of a value type.
+    /// A value of a value type, in its stack form.
     Word(U256),
-    /// Of any other, as it lies in code. `length` is that of a dynamic array.
-    Bytes { bytes: Vec<u8>, length: u32 },
+    /// A value of any other type.
+    Bytes {
+        /// The data, in the layout of the `code` location.
+        bytes: Vec<u8>,
+        /// The number of elements, for a dynamic array.
+        length: u32,
+    },
 }
 
+/// The callback that evaluates an expression, or returns the error that running it has caused.
 pub type Evaluate<'e, 'a> = &'e (
         dyn Fn(&Program<'a>, ConstEvalRequest<'_, 'a>) -> Result<ConstValue, Box<Diagnostic>> + Sync
     );
 
-/// The constants that lengths need, by their spans. One that has `None` is wanted.
+/// The functions that an expression can run.
 #[derive(Default)]
-pub(crate) struct Lengths(Mutex<Table>);
-
-impl Lengths {
-    fn table(&self) -> MutexGuard<'_, Table> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// `None` until a later round.
-    pub(crate) fn value_of(&self, constant: Span) -> Outcome<U256> {
-        self.table()
-            .entry(constant)
-            .or_default()
-            .clone()
-            .transpose()
-    }
-
-    pub(crate) fn are_wanted(&self) -> bool {
-        self.table().values().any(Option::is_none)
-    }
-}
-
-/// Settles at least one of the wanted constants. `report` has the errors of a round in which they were unknown.
-pub(crate) fn lengths<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, report: &Reporter) {
-    let is_wanted = |span: Span| {
-        setup
-            .lengths
-            .table()
-            .get(&span)
-            .is_some_and(Option::is_none)
-    };
-    let wanted: Vec<_> = program
-        .declarations
-        .variables
-        .iter_enumerated()
-        .map(|(id, it)| (id, it.syntax.span))
-        .filter(|it| is_wanted(it.1))
-        .collect();
-    let mut instantiator = Instantiator::new(setup, program, report);
-    let mut value_of = |id| {
-        instantiator.complete(Task::Initializer(id))?;
-        let value = instantiator.program.initializers[id].ok_or(Stop(None))?;
-        let uses = instantiator.program.initializer_uses[id].clone();
-        if let ConstValue::Word(word) = instantiator.evaluate(value, &uses, true)? {
-            Ok(word)
-        } else {
-            Err(Stop(None))
-        }
-    };
-    let mut settled: Vec<_> = wanted
-        .iter()
-        .filter_map(|&(id, span)| {
-            Some((
-                span,
-                value_of(id).map_or_else(|stop| stop.0.map(Err), |word| Some(Ok(word)))?,
-            ))
-        })
-        .collect();
-    if settled.is_empty() {
-        let message = "A length needs this constant, but computing it needs a type with that length, or code that has errors. Compute it without either.";
-        settled = wanted
-            .iter()
-            .map(|it| {
-                (
-                    it.1,
-                    Err(Box::new(Diagnostic::new(
-                        Phase::TypeCheck,
-                        ErrorType::Type,
-                        code::CYCLIC_EVALUATION,
-                        it.1,
-                        message,
-                    ))),
-                )
-            })
-            .collect();
-    }
-    let during_checks = |fault: Box<Diagnostic>| {
-        Box::new(Diagnostic {
-            phase: Phase::TypeCheck,
-            ..*fault
-        })
-    };
-    setup.lengths.table().extend(
-        settled
-            .into_iter()
-            .map(|(span, value)| (span, Some(value.map_err(during_checks)))),
-    );
+struct ReachedFunctions {
+    all: FunctionSet,
+    /// Those that are used as values.
+    pointers: FunctionSet,
 }
 
 impl<'a> Instantiator<'_, 'a> {
+    /// Evaluates a concrete expression that refers to `uses`.
     pub(super) fn evaluate(
         &mut self,
         expr: &Expr<'a>,
         uses: &Uses,
         is_checked: bool,
-    ) -> Result<ConstValue, Stop> {
-        if self.has_run_away {
-            return Err(Stop(None));
+    ) -> Result<ConstValue, Failure> {
+        if self.has_hit_limit {
+            return Err(Failure::ReportedElsewhere);
         }
-        if self.open_evaluations == MAX_OPEN {
-            return Err(fault(
-                code::EVALUATION_LIMIT,
-                expr.span,
-                format!(
-                    "Over {MAX_OPEN} evaluations wait for one another here. Declare constants before those that use them."
-                ),
-            ));
+        if self.evaluation_depth == MAX_EVALUATION_DEPTH {
+            let message = format!(
+                "Over {MAX_EVALUATION_DEPTH} evaluations wait for one another here. Declare constants before those that use them."
+            );
+            return Err(Failure::new(code::EVALUATION_LIMIT, expr.span, message));
         }
-        self.open_evaluations += 1;
-        let reached = self.complete_all(expr.span, uses);
-        self.open_evaluations -= 1;
-        let [functions, pointers] = &reached?;
-        let outcome = (self.setup.evaluate)(
-            self.program,
-            ConstEvalRequest {
-                expr,
-                is_checked,
-                uses,
-                functions,
-                pointers,
-            },
-        );
-        // Each further evaluation could use up a whole budget too.
-        self.has_run_away |= outcome
-            .as_ref()
-            .is_err_and(|fault| fault.code == Some(code::EVALUATION_LIMIT));
-        outcome.map_err(|fault| Stop(Some(fault)))
+        self.evaluation_depth += 1;
+        let reached = self.complete_reachable(expr.span, uses);
+        self.evaluation_depth -= 1;
+        let reached = reached?;
+
+        let request = ConstEvalRequest {
+            expr,
+            is_checked,
+            uses,
+            functions: &reached.all,
+            pointers: &reached.pointers,
+        };
+        let result = (self.setup.evaluate)(self.program, request);
+        // If one evaluation has used up its budget, each further one could do the same.
+        if let Err(error) = &result
+            && error.code == Some(code::EVALUATION_LIMIT)
+        {
+            self.has_hit_limit = true;
+        }
+        result.map_err(Failure::Error)
     }
 
-    /// Gives the functions that are reached, and those among them that are values.
-    fn complete_all(&mut self, span: Span, uses: &Uses) -> Result<[Functions; 2], Stop> {
-        let mut tasks = IndexSet::<Task, FxBuildHasher>::default();
-        let [mut functions, mut pointers] = <[Functions; 2]>::default();
-        let mut uses = uses.clone();
-        let mut place = span;
-        for next in 0.. {
-            let named = || {
-                uses.calls
-                    .iter()
-                    .chain(&uses.modifiers)
-                    .chain(&uses.pointers)
-            };
-            let is_constant = |&id: &VariableId| {
-                self.program.declarations.variables[id].kind == VariableKind::Constant
-            };
-            if !named().all(|named| matches!(named, FunctionRef::Static(_)))
-                || !uses.variables.iter().all(is_constant)
-                || !uses.contracts.is_empty()
-            {
-                let Stop(fault) = fault(
-                    code::EVALUATION_READS_ENVIRONMENT,
-                    span,
-                    "This runs code that depends on the contract: on a `virtual` function, a state variable or a contract's code. Use constants and free functions.",
-                );
-                return Err(Stop(
-                    fault.map(|fault| Box::new(fault.note(place, "That code is here."))),
-                ));
+    /// Makes all code concrete that the expression at `span` reaches through `uses`, breadth first.
+    fn complete_reachable(&mut self, span: Span, uses: &Uses) -> Result<ReachedFunctions, Failure> {
+        let mut reached = ReachedFunctions::default();
+        let mut queue = IndexSet::<CodeUnit, FxBuildHasher>::default();
+        let mut next = 0;
+        let mut current_uses = uses;
+        let mut current_span = span;
+        loop {
+            if self.depends_on_contract(current_uses) {
+                let message = "This runs code that depends on the contract: on a `virtual` function, a state variable or a contract's code. Use constants and free functions.";
+                let failure = Failure::new(code::EVALUATION_READS_ENVIRONMENT, span, message);
+                return Err(failure.with_note(current_span, "That code is here."));
             }
-            pointers.extend(uses.pointers.iter().map(|named| named.declared()));
-            functions.extend(named().map(|named| named.declared()));
-            tasks.extend(
-                named()
-                    .map(|named| Task::Function(named.declared()))
-                    .chain(uses.variables.iter().copied().map(Task::Initializer)),
-            );
-            let Some(&task) = tasks.get_index(next) else {
-                break;
+            for named in &current_uses.pointers {
+                reached.pointers.insert(named.declared());
+            }
+            for named in current_uses.functions() {
+                reached.all.insert(named.declared());
+                queue.insert(CodeUnit::Function(named.declared()));
+            }
+            for &id in &current_uses.variables {
+                queue.insert(CodeUnit::Initializer(id));
+            }
+
+            let Some(&unit) = queue.get_index(next) else {
+                return Ok(reached);
             };
-            self.complete(task)?;
-            place = self.span_of(task);
-            uses = match task {
-                Task::Function(id) => self.program.function_uses[id].clone(),
-                Task::Initializer(id) => self.program.initializer_uses[id].clone(),
-                Task::BaseArguments(id) => self.program.base_argument_uses[id].clone(),
+            next += 1;
+            self.complete(unit)?;
+            current_span = self.span_of(unit);
+            current_uses = match unit {
+                CodeUnit::Function(id) => &self.program.function_uses[id],
+                CodeUnit::Initializer(id) => &self.program.initializer_uses[id],
+                CodeUnit::BaseArguments(id) => &self.program.base_argument_uses[id],
             };
         }
-        Ok([functions, pointers])
+    }
+
+    /// Whether code with these uses needs a particular contract in order to run.
+    fn depends_on_contract(&self, uses: &Uses) -> bool {
+        let variables = &self.program.declarations.variables;
+        uses.functions()
+            .any(|named| !matches!(named, FunctionRef::Static(_)))
+            || uses
+                .variables
+                .iter()
+                .any(|&id| variables[id].kind != VariableKind::Constant)
+            || !uses.contracts.is_empty()
     }
 }

@@ -1,315 +1,372 @@
-//! Makes the program concrete: a copy of each generic function for each list of arguments, and a value for each
-//! expression that is evaluated at compile time.
+//! Monomorphization and compile-time evaluation, which together make the program concrete.
 //!
-//! Needs checked bodies. A body has been checked once for all arguments, so only an evaluation or a limit can fail here.
-//! The two jobs wait on each other, so each piece of code is made concrete when it is first needed.
-//! Code that no unit of the next language is imported into stays as it is.
+//! Needs: checked bodies. A generic body has been checked once for all arguments, so only an
+//! evaluation or a limit can fail here.
+//!
+//! Ensures: each generic function has one copy, an *instance*, for each list of arguments that it
+//! is called with, and each compile-time expression has been replaced by its value.
+//!
+//! The two jobs depend on each other: a `comptime` argument selects an instance, and evaluating it
+//! may run other instances. So each piece of code is made concrete when it is first needed. A
+//! worklist holds the instances that have been requested but not copied yet.
+//!
+//! A file that does not import the `next` language, directly or not, is left as it is.
 
 mod evaluation;
+mod lengths;
 mod rewrite;
 
 use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, FileId, Phase, Span, code};
 use ferrosol_target::U256;
 use oxc_index::{IndexVec, index_vec};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::evaluation::{ConstEvalRequest, ConstValue, Evaluate};
-pub(crate) use self::evaluation::{Lengths, lengths};
+pub(crate) use self::lengths::{Lengths, lengths};
 use self::rewrite::Rewriter;
 use crate::Setup;
-use crate::hir::{BaseCall, Body, ContractId, Function, FunctionId, Program, Uses, VariableId};
+use crate::hir::{Body, ContractId, Declarations, Function, FunctionId, Program, Uses, VariableId};
 use crate::report::Reporter;
 use crate::ty::Ty;
 use crate::typing::Substitution;
 
-/// The longest chain of instances that each ask for the next.
+/// The maximum length of a chain of instances in which each requests the next.
 pub(crate) const MAX_NESTED: usize = 64;
+/// The maximum number of instances in a program.
 pub(crate) const MAX_INSTANCES: usize = 50_000;
 
-/// A piece of code.
+/// A piece of code that is made concrete as a whole.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Task {
+enum CodeUnit {
     Function(FunctionId),
     Initializer(VariableId),
+    /// The arguments in a contract's inheritance list.
     BaseArguments(ContractId),
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum State {
-    Open,
+enum UnitProgress {
+    InProgress,
     Done,
     Failed,
 }
 
-/// Why work has stopped. There is no diagnostic if the cause is elsewhere, and has its own.
-struct Stop(Option<Box<Diagnostic>>);
+/// Why a piece of code could not be made concrete.
+enum Failure {
+    /// An error that is yet to be reported.
+    Error(Box<Diagnostic>),
+    /// The code depends on something that has an error of its own.
+    ReportedElsewhere,
+}
 
-/// What an instance knows of one of its arguments.
+impl Failure {
+    fn new(code: ErrorCode, span: Span, message: impl Into<String>) -> Failure {
+        Failure::Error(Box::new(Diagnostic::new(
+            Phase::Mutability,
+            ErrorType::Type,
+            code,
+            span,
+            message,
+        )))
+    }
+
+    fn with_note(self, span: Span, message: &str) -> Failure {
+        match self {
+            Failure::Error(diagnostic) => Failure::Error(Box::new(diagnostic.note(span, message))),
+            Failure::ReportedElsewhere => self,
+        }
+    }
+}
+
+/// An argument whose value an instance is specialized for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Fixed {
+enum FixedArgument {
+    /// The value of a `comptime` parameter.
     Word(U256),
-    /// A function that is passed by name gets a copy too, so that calling it costs no more than any call.
+    /// A function that is passed by name. The instance calls it directly, not through a pointer.
     Function(FunctionId),
 }
 
+/// Identifies an instance.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Instance<'a> {
+struct InstanceKey<'a> {
+    /// The function that is copied.
     generic: FunctionId,
+    /// One argument for each type parameter.
     types: &'a [Ty<'a>],
-    /// For each parameter, if any is fixed.
-    values: Vec<Option<Fixed>>,
+    /// One entry for each parameter, or no entry at all if no argument is fixed.
+    values: Vec<Option<FixedArgument>>,
+}
+
+/// An instance, with the call that first requested it.
+struct RequestedInstance<'a> {
+    key: InstanceKey<'a>,
+    caller: CodeUnit,
+    call: Span,
 }
 
 struct Instantiator<'i, 'a> {
     setup: Setup<'i, 'a>,
     program: &'i mut Program<'a>,
-    /// Says which code is not fit to run.
+    /// The diagnostics of the earlier checks. Code with an error in it is not touched.
     earlier: &'i Reporter,
-    /// As they were checked.
-    bodies: IndexVec<FunctionId, Option<Body<'a>>>,
-    uses: IndexVec<FunctionId, Uses>,
+    /// The bodies as they were checked, before any rewriting.
+    original_bodies: IndexVec<FunctionId, Option<Body<'a>>>,
+    /// The uses of `original_bodies`.
+    original_uses: IndexVec<FunctionId, Uses>,
+    /// Whether each file is in the `next` language or imports one that is.
     sees_next: IndexVec<FileId, bool>,
-    states: FxHashMap<Task, State>,
-    ids: FxHashMap<Instance<'a>, FunctionId>,
-    /// Each instance, with the code and the call that first asked for it.
-    instances: FxHashMap<FunctionId, (Instance<'a>, Task, Span)>,
-    pending: Vec<FunctionId>,
-    open_evaluations: usize,
-    has_run_away: bool,
+    progress: FxHashMap<CodeUnit, UnitProgress>,
+    instance_ids: FxHashMap<InstanceKey<'a>, FunctionId>,
+    instances: FxHashMap<FunctionId, RequestedInstance<'a>>,
+    /// The instances that have been requested, and may not have a body yet.
+    worklist: Vec<FunctionId>,
+    /// The number of evaluations that are waiting for their code to become concrete.
+    evaluation_depth: usize,
+    /// Whether a limit has been exceeded. All work then stops, since more of it could be as slow.
+    has_hit_limit: bool,
 }
 
+/// Makes all code of the program concrete.
+// RENAME make_concrete
 pub(crate) fn all<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, report: &mut Reporter) {
-    let declarations = &program.declarations;
+    let roots = non_generic_units(&program.declarations);
+    let mut instantiator = Instantiator::new(setup, program, report);
+    let mut errors = Vec::new();
+    for root in roots {
+        let mut next = Some(root);
+        while let Some(unit) = next
+            && !instantiator.has_hit_limit
+        {
+            if let Err(Failure::Error(error)) = instantiator.complete(unit) {
+                errors.push(error);
+            }
+            next = instantiator.worklist.pop().map(CodeUnit::Function);
+        }
+    }
+
+    // Several instances of one function can fail at the same place.
+    let mut reported = FxHashSet::default();
+    for error in errors {
+        if reported.insert(error.span) {
+            report.push(*error);
+        }
+    }
+}
+
+fn non_generic_units(declarations: &Declarations) -> Vec<CodeUnit> {
+    let initializers = declarations.variables.indices().map(CodeUnit::Initializer);
     let functions = declarations
         .functions
         .indices()
         .filter(|&id| !declarations.functions[id].is_generic())
-        .map(Task::Function);
-    let tasks: Vec<Task> = declarations
-        .variables
+        .map(CodeUnit::Function);
+    let base_arguments = declarations
+        .contracts
         .indices()
-        .map(Task::Initializer)
+        .map(CodeUnit::BaseArguments);
+    initializers
         .chain(functions)
-        .chain(declarations.contracts.indices().map(Task::BaseArguments))
-        .collect();
-    let mut instantiator = Instantiator::new(setup, program, report);
-    let mut faults = Vec::new();
-    for task in tasks {
-        let mut next = Some(task);
-        while let Some(task) = next.filter(|_| !instantiator.has_run_away) {
-            faults.extend(instantiator.complete(task).err().and_then(|stop| stop.0));
-            next = instantiator.pending.pop().map(Task::Function);
-        }
-    }
-    let mut reported = rustc_hash::FxHashSet::default();
-    for fault in faults
-        .into_iter()
-        .filter(|fault| reported.insert(fault.span))
-    {
-        report.push(*fault);
-    }
+        .chain(base_arguments)
+        .collect()
 }
 
-fn fault(code: ErrorCode, span: Span, message: impl Into<String>) -> Stop {
-    Stop(Some(Box::new(Diagnostic::new(
-        Phase::Mutability,
-        ErrorType::Type,
-        code,
-        span,
-        message,
-    ))))
+/// Marks the files of the `next` language, and all files that import one directly or not.
+fn files_that_see_next(declarations: &Declarations) -> IndexVec<FileId, bool> {
+    let files = &declarations.units;
+    let mut importers: IndexVec<FileId, Vec<FileId>> = index_vec![Vec::new(); files.len()];
+    for (id, file) in files.iter_enumerated() {
+        for &imported in &file.imports {
+            importers[imported].push(id);
+        }
+    }
+
+    let mut sees_next = index_vec![false; files.len()];
+    let mut worklist: Vec<FileId> = files
+        .indices()
+        .filter(|&id| files[id].syntax.is_next)
+        .collect();
+    while let Some(id) = worklist.pop() {
+        if !sees_next[id] {
+            sees_next[id] = true;
+            worklist.extend(&importers[id]);
+        }
+    }
+    sees_next
 }
 
 impl<'i, 'a> Instantiator<'i, 'a> {
     fn new(setup: Setup<'i, 'a>, program: &'i mut Program<'a>, earlier: &'i Reporter) -> Self {
-        let units = &program.declarations.units;
-        let mut sees_next = index_vec![false; units.len()];
-        let mut importers: IndexVec<FileId, Vec<FileId>> = index_vec![Vec::new(); units.len()];
-        for (file, unit) in units.iter_enumerated() {
-            for &imported in unit.imports.iter() {
-                importers[imported].push(file);
-            }
-        }
-        let mut pending: Vec<FileId> = units
-            .indices()
-            .filter(|&file| units[file].syntax.is_next)
-            .collect();
-        while let Some(file) = pending.pop() {
-            if !std::mem::replace(&mut sees_next[file], true) {
-                pending.extend(&importers[file]);
-            }
-        }
-        let bodies = program.bodies.clone();
-        let uses = program.function_uses.clone();
-        let (states, ids, instances) = Default::default();
         Instantiator {
             setup,
-            program,
             earlier,
-            bodies,
-            uses,
-            sees_next,
-            states,
-            ids,
-            instances,
-            pending: Vec::new(),
-            open_evaluations: 0,
-            has_run_away: false,
+            original_bodies: program.bodies.clone(),
+            original_uses: program.function_uses.clone(),
+            sees_next: files_that_see_next(&program.declarations),
+            program,
+            progress: FxHashMap::default(),
+            instance_ids: FxHashMap::default(),
+            instances: FxHashMap::default(),
+            worklist: Vec::new(),
+            evaluation_depth: 0,
+            has_hit_limit: false,
         }
     }
 
-    fn span_of(&self, task: Task) -> Span {
+    fn span_of(&self, unit: CodeUnit) -> Span {
         let declarations = &self.program.declarations;
-        match task {
-            Task::Function(id) => declarations.functions[id].syntax.span,
-            Task::Initializer(id) => declarations.variables[id].syntax.span,
-            Task::BaseArguments(id) => declarations.contracts[id].syntax.name.span,
+        match unit {
+            CodeUnit::Function(id) => declarations.functions[id].syntax.span,
+            CodeUnit::Initializer(id) => declarations.variables[id].syntax.span,
+            CodeUnit::BaseArguments(id) => declarations.contracts[id].syntax.name.span,
         }
     }
 
-    /// The calls through which an instance has come to be, from the last.
-    fn callers(&self, task: Task) -> impl Iterator<Item = Span> {
-        let cause = |task: Task| {
-            if let Task::Function(id) = task {
-                self.instances.get(&id).map(|it| (it.1, it.2))
-            } else {
-                None
-            }
-        };
-        std::iter::successors(cause(task), move |&(caller, _)| cause(caller)).map(|it| it.1)
+    fn as_instance(&self, unit: CodeUnit) -> Option<&RequestedInstance<'a>> {
+        match unit {
+            CodeUnit::Function(id) => self.instances.get(&id),
+            _ => None,
+        }
     }
 
-    /// Makes one piece of code concrete. What it calls is only listed as pending.
-    fn complete(&mut self, task: Task) -> Result<(), Stop> {
-        let span = self.span_of(task);
-        match self.states.get(&task) {
-            Some(State::Done) => return Ok(()),
-            Some(State::Failed) => return Err(Stop(None)),
-            Some(State::Open) => {
-                return Err(fault(
-                    code::CYCLIC_EVALUATION,
-                    span,
-                    "This is needed to compute a value that it uses itself. Break the cycle with a literal, or compute the value at run time.",
-                ));
-            }
-            None if self.earlier.has_error_within(span) => return Err(Stop(None)),
-            None => _ = self.states.insert(task, State::Open),
-        }
-        let is_instance = matches!(task, Task::Function(id) if self.instances.contains_key(&id));
-        let mut result = if is_instance || self.sees_next[span.file] {
-            self.rewrite(task)
-        } else {
-            Ok(())
-        };
-        if let Err(Stop(Some(diagnostic))) = &mut result {
-            let mut callers: Vec<Span> = self.callers(task).collect();
-            callers.dedup();
-            **diagnostic = callers
-                .into_iter()
-                .fold((**diagnostic).clone(), |diagnostic, call| {
-                    diagnostic.note(call, "That code is made for this call.")
-                });
-        }
-        self.states.insert(
-            task,
-            if result.is_ok() {
-                State::Done
-            } else {
-                State::Failed
-            },
-        );
-        result
+    /// Returns the chain of calls that has requested an instance, from the innermost.
+    fn instantiation_stack(&self, unit: CodeUnit) -> impl Iterator<Item = Span> {
+        std::iter::successors(self.as_instance(unit), |instance| {
+            self.as_instance(instance.caller)
+        })
+        .map(|instance| instance.call)
     }
 
-    fn rewrite(&mut self, task: Task) -> Result<(), Stop> {
-        match task {
-            Task::Function(id) => {
-                let instance = self.instances.get(&id).map_or(
-                    Instance {
-                        generic: id,
-                        types: &[],
-                        values: Vec::new(),
-                    },
-                    |it| it.0.clone(),
-                );
-                let (Some(body), uses) = (
-                    self.bodies[instance.generic],
-                    self.uses[instance.generic].clone(),
-                ) else {
-                    return Ok(());
-                };
-                let parameters =
-                    self.program.declarations.functions[instance.generic].type_parameters;
-                let mut rewriter =
-                    Rewriter::new(self, task, (parameters, instance.types), &instance.values);
-                let body = rewriter.body(&body)?;
-                (self.program.function_uses[id], self.program.bodies[id]) =
-                    (rewriter.into_uses(uses), Some(body));
+    /// Makes one piece of code concrete. The instances that it calls are only put on the worklist.
+    fn complete(&mut self, unit: CodeUnit) -> Result<(), Failure> {
+        let span = self.span_of(unit);
+        match self.progress.get(&unit) {
+            Some(UnitProgress::Done) => return Ok(()),
+            Some(UnitProgress::Failed) => return Err(Failure::ReportedElsewhere),
+            Some(UnitProgress::InProgress) => {
+                let message = "This is needed to compute a value that it uses itself. Break the cycle with a literal, or compute the value at run time.";
+                return Err(Failure::new(code::CYCLIC_EVALUATION, span, message));
             }
-            Task::Initializer(id) => {
-                let (Some(value), uses) = (
-                    self.program.initializers[id],
-                    self.program.initializer_uses[id].clone(),
-                ) else {
-                    return Ok(());
-                };
-                let mut rewriter = Rewriter::new(self, task, (&[], &[]), &[]);
-                let value = rewriter.boxed(value)?;
-                (
-                    self.program.initializer_uses[id],
-                    self.program.initializers[id],
-                ) = (rewriter.into_uses(uses), Some(value));
-            }
-            Task::BaseArguments(id) => {
-                let calls: &[BaseCall] = self.program.base_arguments[id];
-                let uses = self.program.base_argument_uses[id].clone();
-                let mut rewriter = Rewriter::new(self, task, (&[], &[]), &[]);
-                let calls = rewriter.base_calls(calls)?;
-                (
-                    self.program.base_argument_uses[id],
-                    self.program.base_arguments[id],
-                ) = (rewriter.into_uses(uses), calls);
-            }
+            None if self.earlier.has_error_within(span) => return Err(Failure::ReportedElsewhere),
+            None => {}
         }
+
+        self.progress.insert(unit, UnitProgress::InProgress);
+        let needs_rewrite = self.as_instance(unit).is_some() || self.sees_next[span.file];
+        if needs_rewrite && let Err(failure) = self.rewrite(unit) {
+            self.progress.insert(unit, UnitProgress::Failed);
+            return Err(self.with_instantiation_stack(failure, unit));
+        }
+        self.progress.insert(unit, UnitProgress::Done);
         Ok(())
     }
 
-    /// The function that is `instance`, which `caller` asks for at `call`.
-    fn function_for(
+    fn with_instantiation_stack(&self, mut failure: Failure, unit: CodeUnit) -> Failure {
+        let mut calls: Vec<Span> = self.instantiation_stack(unit).collect();
+        calls.dedup();
+        for call in calls {
+            failure = failure.with_note(call, "That code is made for this call.");
+        }
+        failure
+    }
+
+    /// Replaces a piece of code, and the record of its uses, by a concrete copy.
+    fn rewrite(&mut self, unit: CodeUnit) -> Result<(), Failure> {
+        match unit {
+            CodeUnit::Function(id) => self.rewrite_function(id),
+            CodeUnit::Initializer(id) => self.rewrite_initializer(id),
+            CodeUnit::BaseArguments(id) => self.rewrite_base_arguments(id),
+        }
+    }
+
+    fn rewrite_function(&mut self, id: FunctionId) -> Result<(), Failure> {
+        let key = match self.instances.get(&id) {
+            Some(instance) => instance.key.clone(),
+            None => InstanceKey {
+                generic: id,
+                types: &[],
+                values: Vec::new(),
+            },
+        };
+        let Some(body) = self.original_bodies[key.generic] else {
+            return Ok(());
+        };
+        let uses = self.original_uses[key.generic].clone();
+        let mut rewriter = Rewriter::for_instance(self, id, &key);
+        let body = rewriter.copy_body(&body)?;
+        self.program.function_uses[id] = rewriter.into_uses(uses);
+        self.program.bodies[id] = Some(body);
+        Ok(())
+    }
+
+    fn rewrite_initializer(&mut self, id: VariableId) -> Result<(), Failure> {
+        let Some(value) = self.program.initializers[id] else {
+            return Ok(());
+        };
+        let uses = self.program.initializer_uses[id].clone();
+        let mut rewriter = Rewriter::new(self, CodeUnit::Initializer(id));
+        let value = rewriter.copy_operand(value)?;
+        self.program.initializer_uses[id] = rewriter.into_uses(uses);
+        self.program.initializers[id] = Some(value);
+        Ok(())
+    }
+
+    fn rewrite_base_arguments(&mut self, id: ContractId) -> Result<(), Failure> {
+        let calls = self.program.base_arguments[id];
+        let uses = self.program.base_argument_uses[id].clone();
+        let mut rewriter = Rewriter::new(self, CodeUnit::BaseArguments(id));
+        let calls = rewriter.copy_base_calls(calls)?;
+        self.program.base_argument_uses[id] = rewriter.into_uses(uses);
+        self.program.base_arguments[id] = calls;
+        Ok(())
+    }
+
+    /// Returns the instance with this key, which `caller` needs at `call`. A new instance is
+    /// declared at once, and gets its body when it is taken from the worklist.
+    fn instantiate(
         &mut self,
-        instance: Instance<'a>,
-        caller: Task,
+        key: InstanceKey<'a>,
+        caller: CodeUnit,
         call: Span,
-    ) -> Result<FunctionId, Stop> {
-        if instance.types.is_empty() && instance.values.is_empty() {
-            return Ok(instance.generic);
-        } else if let Some(&known) = self.ids.get(&instance) {
+    ) -> Result<FunctionId, Failure> {
+        if key.types.is_empty() && key.values.is_empty() {
+            return Ok(key.generic);
+        }
+        if let Some(&known) = self.instance_ids.get(&key) {
             return Ok(known);
-        } else if self.callers(caller).count() >= MAX_NESTED || self.ids.len() >= MAX_INSTANCES {
-            self.has_run_away = true;
+        }
+        if self.instantiation_stack(caller).count() >= MAX_NESTED
+            || self.instance_ids.len() >= MAX_INSTANCES
+        {
+            self.has_hit_limit = true;
             let message = format!(
                 "This call needs ever new copies of a function: over {MAX_NESTED} in a chain, or {MAX_INSTANCES} in all. In a recursive call, pass the same type arguments and `comptime` arguments on."
             );
-            return Err(fault(code::INFINITE_INSTANTIATION, call, message));
+            return Err(Failure::new(code::INFINITE_INSTANTIATION, call, message));
         }
+
+        let id = self.declare_instance(&key);
+        self.instance_ids.insert(key.clone(), id);
+        self.instances
+            .insert(id, RequestedInstance { key, caller, call });
+        self.worklist.push(id);
+        Ok(id)
+    }
+
+    /// Adds the header of an instance to the program.
+    fn declare_instance(&mut self, key: &InstanceKey<'a>) -> FunctionId {
         let declarations = &self.program.declarations;
-        let generic = self.program.declarations.functions[instance.generic];
-        let [parameters, returns] = [generic.parameters, generic.returns].map(|list| {
-            Substitution::new(generic.type_parameters, instance.types)
-                .apply_to_all(declarations, list)
-        });
-        let id = self.program.declarations.functions.push(Function {
-            parameters,
-            returns,
+        let generic = declarations.functions[key.generic];
+        let mut substitution = Substitution::new(generic.type_parameters, key.types);
+        let instance = Function {
+            parameters: substitution.apply_to_all(declarations, generic.parameters),
+            returns: substitution.apply_to_all(declarations, generic.returns),
             type_parameters: &[],
             external: None,
             ..generic
-        });
+        };
         self.program.bodies.push(None);
         self.program.function_uses.push(Uses::default());
-        self.ids.insert(instance.clone(), id);
-        self.instances.insert(id, (instance, caller, call));
-        self.pending.push(id);
-        Ok(id)
+        self.program.declarations.functions.push(instance)
     }
 }

@@ -100,8 +100,8 @@ struct StructGraph {
     flags: Vec<Has>,
     /// For each node, the nodes that mention it, once for each field that does.
     users: Vec<Vec<usize>>,
-    /// For each node, how many of the nodes that it mentions are not sorted yet. After sorting, this
-    /// is above zero exactly for the nodes that lead to a cycle.
+    /// For each node, how many of the nodes that it mentions are not sorted yet. After sorting,
+    /// this is above zero exactly for the nodes that lead to a cycle.
     unsorted: Vec<usize>,
 }
 
@@ -134,7 +134,8 @@ impl<'a> Declarations<'a> {
         }
     }
 
-    /// Collects the roots and the structs that they reach, stopping at those with cached properties.
+    /// Collects the roots and the structs that they reach, stopping at those with cached
+    /// properties.
     fn build_struct_graph(
         &self,
         roots: impl Iterator<Item = StructId>,

@@ -346,8 +346,8 @@ impl<'a> FlowWalker<'_, 'a> {
     ///
     /// If modifiers have several placeholders, walking the inner code at each would take time
     /// exponential in their number. But the analysis is distributive: what happens to one fact does
-    /// not depend on the others. So the inner code is walked once for each fact that reaches it, and
-    /// once for the facts that it creates itself.
+    /// not depend on the others. So the inner code is walked once for each fact that reaches it,
+    /// and once for the facts that it creates itself.
     fn walk_placeholder(&mut self) {
         self.end_basic_block();
         if !self.level.has_several_placeholders {

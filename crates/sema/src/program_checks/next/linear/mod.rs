@@ -4,10 +4,10 @@
 //!
 //! Ensures: no linear value is dropped, used twice, or created outside the file of its type.
 //!
-//! Two rules establish this. By [`confinement`], a linear value is always either in a local variable
-//! or being passed from one piece of internal code to another. By [`moves`], each value is moved out
-//! of its variable exactly once. A path that reverts is exempt, so [`exits`] must never claim that
-//! a call cannot return if some override lets it.
+//! Two rules establish this. By [`confinement`], a linear value is always either in a local
+//! variable or being passed from one piece of internal code to another. By [`moves`], each value is
+//! moved out of its variable exactly once. A path that reverts is exempt, so [`exits`] must never
+//! claim that a call cannot return if some override lets it.
 
 mod confinement;
 mod exits;

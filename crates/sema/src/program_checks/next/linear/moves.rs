@@ -1,9 +1,9 @@
 //! The move checker, which tracks which local variables hold a linear value.
 //!
-//! This is a forward data-flow analysis on the tree. The state is the set of *live* variables, which
-//! are those that hold a value. Assigning to a variable makes it live, and reading it moves the
-//! value out. It is an error to assign to a live variable, to read one that is not live, to let a
-//! live one go out of scope, or to join paths that have different live sets.
+//! This is a forward data-flow analysis on the tree. The state is the set of *live* variables,
+//! which are those that hold a value. Assigning to a variable makes it live, and reading it moves
+//! the value out. It is an error to assign to a live variable, to read one that is not live, to let
+//! a live one go out of scope, or to join paths that have different live sets.
 //!
 //! ```text
 //! Debt d = borrow(1);     live: { d }
@@ -66,7 +66,8 @@ pub(super) fn check_function<'a>(
     checker.checked
 }
 
-/// Checks an expression outside any function: an initializer, or an argument in an inheritance list.
+/// Checks an expression outside any function: an initializer, or an argument in an inheritance
+/// list.
 pub(super) fn check_expr<'a>(
     program: &Program<'a>,
     exits: &CallExits<'_, 'a>,

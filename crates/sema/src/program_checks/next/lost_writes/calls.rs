@@ -6,78 +6,98 @@ use std::rc::Rc;
 use ferrosol_source::Span;
 use ferrosol_syntax::ast::Mutability;
 
-use super::references::{Origin, Path, Reference, References, Step, overlap};
-use super::trace::{Fate, Read, Source, Summary, Temporary, Writer};
-use super::walk::Walk;
+use super::references::{ObjectOrigin, PointsTo, PointsToSet, overlap};
+use super::summary::{
+    AccessSummary, ParameterRead, ParameterWrite, ReadKind, TemporaryKind, TemporaryObject,
+    WriteFate,
+};
+use super::trace::WriteSite;
+use super::walk::AccessWalker;
 use crate::hir::{
     Arguments, BaseCall, Builtin, Callee, Expr, FunctionId, FunctionRef, ModifierCall, Program,
 };
 use crate::ty::Ty;
 
-struct Site {
+/// A call of a function, a modifier or a base constructor, whose arguments have been walked.
+struct ReplayedCall {
     span: Span,
-    arguments: Vec<References>,
+    arguments: Vec<PointsToSet>,
+    /// Whether the first argument is the `x` of `x.f(y)`.
     has_receiver: bool,
     is_result_used: bool,
-    /// Whether it is a guess which function is called, or when, so that none of its writes is sure to be lost.
-    is_guess: bool,
-    /// Whether the call may run code that is not in the program, such as an override that is yet to be written.
-    is_open: bool,
+    /// Whether it is uncertain which function is called, or when. None of its writes is then
+    /// certain to be lost.
+    is_uncertain: bool,
+    /// Whether the call may run code that is not in the program, such as an override that has not
+    /// been written yet.
+    may_run_unseen_code: bool,
 }
 
-impl<'a> Walk<'_, '_, 'a> {
-    pub(super) fn call(
+/// One of the functions that a call may run.
+struct SummarizedTarget {
+    id: FunctionId,
+    summary: Rc<AccessSummary>,
+}
+
+impl<'a> AccessWalker<'_, '_, 'a> {
+    /// Walks a call and returns what its result refers to. `is_used` says whether the result is
+    /// used.
+    pub(super) fn walk_call(
         &mut self,
         expr: &Expr<'a>,
         callee: &Callee<'a>,
         arguments: Arguments<'a>,
         is_used: bool,
-    ) -> References {
+    ) -> PointsToSet {
         let program = self.analysis.program;
         let targets = match *callee {
             Callee::Internal(named) => implementations(program, named),
             Callee::Operator(id) => vec![id],
             Callee::Pointer(pointer) => {
-                self.consume(pointer);
+                self.walk_used_whole(pointer);
                 pointer_targets(program, pointer.ty)
             }
-            // This is the template of a function with `comptime` parameters. Its instances are checked.
+            // Such a call remains only in the generic form of a function with `comptime`
+            // parameters. The instances of that function are checked separately.
             Callee::Generic(..) => {
-                self.opaque(expr);
-                return References::to(Origin::Unknown);
+                self.walk_opaque(expr);
+                return PointsToSet::to(ObjectOrigin::Unknown);
             }
-            Callee::Builtin(Builtin::Operate(_)) => return self.opaque(expr),
+            Callee::Builtin(Builtin::Operate(_)) => return self.walk_opaque(expr),
             _ => {
-                let value = self.opaque(expr);
-                self.trace.effect();
+                let value = self.walk_opaque(expr);
+                self.trace.record_effect();
                 return value;
             }
         };
-        let mut site = self.site(expr.span, arguments);
+        let mut site = self.walk_arguments(expr.span, arguments);
         site.is_result_used = is_used;
-        site.is_open = matches!(*callee, Callee::Internal(named) if is_overridable(named));
+        site.may_run_unseen_code =
+            matches!(*callee, Callee::Internal(named) if is_overridable(named));
         if let Callee::Pointer(_) = callee {
-            site.is_guess = targets.len() > 1;
-            // An instance may call yet another function here, which may keep what it is given.
+            site.is_uncertain = targets.len() > 1;
+            // An instance may call a different function here, which may keep its arguments.
             for argument in &site.arguments {
                 self.keep_temporaries(argument);
             }
         }
-        self.call_any(&targets, &site)
+        self.replay_targets(&targets, &site)
     }
 
-    pub(super) fn base_calls(&mut self, calls: &[BaseCall<'a>]) {
+    /// Walks the calls of base constructors in a header or an inheritance list.
+    pub(super) fn walk_base_calls(&mut self, calls: &[BaseCall<'a>]) {
         for call in calls {
-            let mut site = self.site(call.span, Arguments::plain(call.arguments));
+            let mut site = self.walk_arguments(call.span, Arguments::plain(call.arguments));
             // The constructors do not run in the order in which they are written.
-            site.is_guess = calls.len() > 1;
+            site.is_uncertain = calls.len() > 1;
             let constructor = self.analysis.program.declarations.contracts[call.base].constructor;
-            self.call_any(constructor.as_slice(), &site);
+            self.replay_targets(constructor.as_slice(), &site);
         }
     }
 
-    /// Walks `body` inside the modifiers.
-    pub(super) fn modified(
+    /// Walks `body` inside the modifiers. The summary of each modifier is replayed before the body,
+    /// and its late reads again after it.
+    pub(super) fn walk_with_modifiers(
         &mut self,
         modifiers: &[ModifierCall<'a>],
         body: &mut dyn FnMut(&mut Self),
@@ -86,94 +106,101 @@ impl<'a> Walk<'_, '_, 'a> {
             return body(self);
         };
         let targets = implementations(self.analysis.program, call.modifier);
-        let mut site = self.site(call.span, Arguments::plain(call.arguments));
-        site.is_open = is_overridable(call.modifier);
-        self.call_any(&targets, &site);
+        let mut site = self.walk_arguments(call.span, Arguments::plain(call.arguments));
+        site.may_run_unseen_code = is_overridable(call.modifier);
+        self.replay_targets(&targets, &site);
 
         let summaries = self.summaries(&targets);
-        let repeats_body = summaries.iter().any(|(_, summary)| summary.repeats_body);
+        let repeats_body = summaries.iter().any(|target| target.summary.repeats_body);
         if repeats_body {
             self.trace.enter_loop();
         }
-        self.modified(inner, body);
+        self.walk_with_modifiers(inner, body);
         if repeats_body {
             self.trace.leave_loop();
         }
 
-        for (_, summary) in &summaries {
+        for SummarizedTarget { summary, .. } in &summaries {
             self.replay_reads(&summary.late_reads, &site);
             if !summary.late_reads.is_empty() {
-                self.trace.effect();
+                self.trace.record_effect();
             }
         }
-        if site.is_open {
-            self.call_unknown(&site);
+        if site.may_run_unseen_code {
+            self.replay_unseen_code(&site);
         }
     }
 
-    fn site(&mut self, span: Span, arguments: Arguments<'a>) -> Site {
-        Site {
+    /// Walks the arguments, and describes a call with them whose result is not used.
+    fn walk_arguments(&mut self, span: Span, arguments: Arguments<'a>) -> ReplayedCall {
+        ReplayedCall {
             span,
             arguments: arguments
                 .values
                 .iter()
-                .map(|value| self.expr(value))
+                .map(|value| self.walk_expr(value))
                 .collect(),
             has_receiver: arguments.has_receiver,
             is_result_used: false,
-            is_guess: false,
-            is_open: false,
+            is_uncertain: false,
+            may_run_unseen_code: false,
         }
     }
 
-    fn summaries(&mut self, targets: &[FunctionId]) -> Vec<(FunctionId, Rc<Summary>)> {
-        targets
-            .iter()
-            .filter_map(|&id| Some((id, self.analysis.summary(id)?)))
-            .collect()
+    /// Returns those of the targets that have a summary.
+    fn summaries(&mut self, targets: &[FunctionId]) -> Vec<SummarizedTarget> {
+        let summarize = |&id: &FunctionId| {
+            Some(SummarizedTarget {
+                id,
+                summary: self.analysis.summary(id)?,
+            })
+        };
+        targets.iter().filter_map(summarize).collect()
     }
 
-    /// Code that cannot be seen may store all that it is given.
-    fn call_unknown(&mut self, site: &Site) {
+    /// Records a call of code that the analysis cannot see, which may store all of its arguments.
+    fn replay_unseen_code(&mut self, site: &ReplayedCall) {
         for argument in &site.arguments {
-            self.trace.read(argument, Read::Whole);
+            self.trace.record_read(argument, ReadKind::Whole);
         }
-        self.trace.effect();
+        self.trace.record_effect();
     }
 
-    /// All reads are recorded before any write, since a summary knows which of its writes are read back.
-    fn call_any(&mut self, targets: &[FunctionId], site: &Site) -> References {
+    /// Replays the summary of each possible target, and returns what the result refers to. All
+    /// reads are recorded before any write, because a summary already accounts for reads of its own
+    /// writes.
+    fn replay_targets(&mut self, targets: &[FunctionId], site: &ReplayedCall) -> PointsToSet {
         let program = self.analysis.program;
-        if site.is_open || targets.iter().all(|&id| program.bodies[id].is_none()) {
-            self.call_unknown(site);
+        if site.may_run_unseen_code || targets.iter().all(|&id| program.bodies[id].is_none()) {
+            self.replay_unseen_code(site);
         }
-        if targets
-            .iter()
-            .any(|&id| program.declarations.functions[id].mutability > Mutability::View)
-        {
-            self.trace.write_back();
+        let can_write_state =
+            |&id: &FunctionId| program.declarations.functions[id].mutability > Mutability::View;
+        if targets.iter().any(can_write_state) {
+            self.trace.record_write_back();
         }
         let summaries = self.summaries(targets);
         if summaries.is_empty() {
             for argument in &site.arguments {
-                self.trace.read(argument, Read::Value);
+                self.trace.record_read(argument, ReadKind::Value);
             }
-            return References::to(Origin::Unknown);
+            return PointsToSet::to(ObjectOrigin::Unknown);
         }
-        for (_, summary) in &summaries {
+        for SummarizedTarget { summary, .. } in &summaries {
             self.replay_reads(&summary.reads, site);
             if summary.has_checks {
-                self.trace.check();
+                self.trace.record_check();
             }
             if summary.has_effects {
-                self.trace.effect();
+                self.trace.record_effect();
             }
         }
-        let mut results = References::default();
-        for (id, summary) in &summaries {
+        let mut results = PointsToSet::default();
+        for SummarizedTarget { id, summary } in &summaries {
             self.replay_writes(*id, summary, site);
-            let returned = self.results_of(*id, summary, site);
-            // A function may change a copy in order to return it. A method is rather meant to change the original.
+            let returned = self.replay_results(*id, summary, site);
+            // A function may change a copy in order to return it. A method, however, is usually
+            // meant to change the original.
             let parameters = program.declarations.functions[*id].parameters;
             let is_method =
                 site.has_receiver && program.declarations.definition(parameters[0]).is_some();
@@ -185,39 +212,44 @@ impl<'a> Walk<'_, '_, 'a> {
         results
     }
 
-    fn replay_reads(&mut self, reads: &BTreeSet<(usize, Path, Read)>, site: &Site) {
-        for (index, path, kind) in reads {
-            self.trace.read(&site.arguments[*index].part(path), *kind);
+    fn replay_reads(&mut self, reads: &BTreeSet<ParameterRead>, site: &ReplayedCall) {
+        for read in reads {
+            let place = site.arguments[read.parameter].part(&read.path);
+            self.trace.record_read(&place, read.kind);
         }
     }
 
-    fn replay_writes(&mut self, id: FunctionId, summary: &Summary, site: &Site) {
+    fn replay_writes(&mut self, id: FunctionId, summary: &AccessSummary, site: &ReplayedCall) {
         let function = &self.analysis.program.declarations.functions[id];
         let is_next =
             self.analysis.is_next(site.span) || self.analysis.is_next(function.syntax.span);
-        let has_other_use = self.has_other_use(id, summary, site);
+        let has_other_purpose = self.has_other_purpose(id, summary, site);
         let is_container_method = self.is_method_of_copied_container(id, site);
-        for (index, path, fate) in &summary.writes {
-            let mut fate = (*fate).max(fate_through_aliases(summary, site, *index, path));
-            if is_container_method && *index == 0 && !site.is_guess && fate != Fate::Kept {
-                fate = Fate::Unread;
-            } else if site.is_guess || has_other_use {
-                fate = fate.max(Fate::Doubtful);
+        for write in &summary.writes {
+            let mut fate = write.fate.max(fate_through_aliases(summary, site, write));
+            if is_container_method
+                && write.parameter == 0
+                && !site.is_uncertain
+                && fate != WriteFate::Kept
+            {
+                fate = WriteFate::Unread;
+            } else if site.is_uncertain || has_other_purpose {
+                fate = fate.max(WriteFate::Doubtful);
             }
-            self.trace.write(
-                &site.arguments[*index],
-                path,
-                Writer {
-                    span: site.span,
-                    fate,
-                    is_next,
-                },
-            );
+            let write_site = WriteSite {
+                span: site.span,
+                fate,
+                is_next,
+            };
+            self.trace
+                .record_write(&site.arguments[write.parameter], &write.path, write_site);
         }
     }
 
-    /// A method of a generic container, such as `pop`, is there to change the original, whatever else it does.
-    fn is_method_of_copied_container(&self, id: FunctionId, site: &Site) -> bool {
+    /// Whether the call is a method of a generic type, on a receiver that is certainly a copy. The
+    /// purpose of such a method, `pop` for example, is to change the original, whatever else it
+    /// does.
+    fn is_method_of_copied_container(&self, id: FunctionId, site: &ReplayedCall) -> bool {
         if !site.has_receiver {
             return false;
         }
@@ -226,86 +258,101 @@ impl<'a> Walk<'_, '_, 'a> {
             declarations.definition(declarations.functions[id].parameters[0]),
             Some((_, [_, ..]))
         );
-        let is_copy = |it: &Reference| {
+        let is_copy = |receiver: &PointsTo| {
             self.trace
-                .source_of(it.origin)
-                .is_some_and(|source| source != Source::Allocation)
+                .kind_of(receiver.origin)
+                .is_some_and(|kind| kind != TemporaryKind::Allocation)
         };
         is_generic && site.arguments[0].iter().all(is_copy)
     }
 
-    /// Whether the call may be there for anything but its writes to one object.
-    fn has_other_use(&self, id: FunctionId, summary: &Summary, site: &Site) -> bool {
+    /// Whether the call may be made for any reason other than its writes to one object.
+    fn has_other_purpose(
+        &self,
+        id: FunctionId,
+        summary: &AccessSummary,
+        site: &ReplayedCall,
+    ) -> bool {
         let program = self.analysis.program;
         let mut written = BTreeSet::new();
-        for (index, path, _) in &summary.writes {
-            written.extend(
-                site.arguments[*index]
-                    .containers(path)
-                    .iter()
-                    .map(|container| container.origin),
-            );
+        for write in &summary.writes {
+            let containers = site.arguments[write.parameter].containers(&write.path);
+            written.extend(containers.iter().map(|container| container.origin));
         }
         let gives_result =
             site.is_result_used && !program.declarations.functions[id].returns.is_empty();
-        // An assignment is not there to check its index.
+        // The bounds check of a user-defined `[]=` is not a reason to call it.
         let has_effects =
             (summary.has_effects || summary.has_checks) && !is_bound_to(program, id, "[]=");
         gives_result || has_effects || written.len() > 1
     }
 
-    fn results_of(&mut self, id: FunctionId, summary: &Summary, site: &Site) -> References {
+    /// Translates the results in a summary to the caller's objects. Each returned temporary becomes
+    /// a new one that is created by the call.
+    fn replay_results(
+        &mut self,
+        id: FunctionId,
+        summary: &AccessSummary,
+        site: &ReplayedCall,
+    ) -> PointsToSet {
         let program = self.analysis.program;
-        // `[]` stands for a part of its container, so what it builds is a copy too.
+        // The result of `[]` stands for a part of its container, so an object that it builds
+        // counts as a copy too.
         let only_gives_temporaries = summary
             .results
             .iter()
-            .all(|it| matches!(it.origin, Origin::Temporary(_)));
+            .all(|result| matches!(result.origin, ObjectOrigin::Temporary(_)));
         let is_subscript = !summary.temporaries.is_empty() && is_bound_to(program, id, "[]");
         let mut temporaries = Vec::new();
         for returned in &summary.temporaries {
-            let source = match returned.source {
-                Source::Conversion | Source::Payload if is_subscript => Source::Subscript,
-                Source::Allocation if is_subscript && only_gives_temporaries => Source::Subscript,
+            let kind = match returned.kind {
+                TemporaryKind::Conversion | TemporaryKind::Payload if is_subscript => {
+                    TemporaryKind::Subscript
+                }
+                TemporaryKind::Allocation if is_subscript && only_gives_temporaries => {
+                    TemporaryKind::Subscript
+                }
                 other => other,
             };
             let is_next = returned.is_next || self.analysis.is_next(site.span);
-            temporaries.push(self.trace.temporary(Temporary {
+            temporaries.push(self.trace.new_temporary(TemporaryObject {
                 span: site.span,
-                source,
+                kind,
                 is_next,
             }));
         }
-        let mut results = References::default();
-        for Reference {
-            origin,
-            path,
-            holder,
-            ..
-        } in summary.results.iter()
-        {
-            let object = match *origin {
-                Origin::Parameter(index) => site.arguments[index].part(path),
-                Origin::Temporary(index) => temporaries[index].part(path),
-                Origin::Unknown => References::to(Origin::Unknown),
+        let mut results = PointsToSet::default();
+        for result in summary.results.iter() {
+            let object = match result.origin {
+                ObjectOrigin::Parameter(index) => site.arguments[index].part(&result.path),
+                ObjectOrigin::Temporary(index) => temporaries[index].part(&result.path),
+                ObjectOrigin::Unknown => PointsToSet::to(ObjectOrigin::Unknown),
             };
-            results.add(object.held_at(holder));
+            results.add(object.held_at(&result.holder));
         }
         results
     }
 }
 
-/// What becomes of a write to the argument `written` at `path`, if the function reads the same memory by another way.
-fn fate_through_aliases(summary: &Summary, site: &Site, written: usize, path: &[Step]) -> Fate {
-    let place = site.arguments[written].part(path);
-    let mut fate = Fate::Unread;
-    for (index, read_path, kind) in &summary.reads {
-        let is_same_way = *index == written && overlap(read_path, path);
-        if !is_same_way && site.arguments[*index].part(read_path).may_alias(&place) {
-            fate = fate.max(if *kind == Read::Value {
-                Fate::Doubtful
-            } else {
-                Fate::Kept
+/// Returns the fate that a write has because the callee also reads the same memory through another
+/// parameter or path. The summary cannot know this, since it depends on the arguments.
+fn fate_through_aliases(
+    summary: &AccessSummary,
+    site: &ReplayedCall,
+    write: &ParameterWrite,
+) -> WriteFate {
+    let written = site.arguments[write.parameter].part(&write.path);
+    let mut fate = WriteFate::Unread;
+    for read in &summary.reads {
+        let is_in_summary = read.parameter == write.parameter && overlap(&read.path, &write.path);
+        if !is_in_summary
+            && site.arguments[read.parameter]
+                .part(&read.path)
+                .may_alias(&written)
+        {
+            fate = fate.max(match read.kind {
+                ReadKind::Value => WriteFate::Doubtful,
+                ReadKind::Whole | ReadKind::Escape => WriteFate::Kept,
             });
         }
     }
@@ -316,7 +363,7 @@ fn is_overridable(named: FunctionRef) -> bool {
     !matches!(named, FunctionRef::Static(_))
 }
 
-/// The functions that a name stands for in some contract.
+/// Returns every function that a name resolves to in some contract.
 fn implementations(program: &Program, named: FunctionRef) -> Vec<FunctionId> {
     let declarations = &program.declarations;
     let owner = match named {
@@ -335,18 +382,15 @@ fn implementations(program: &Program, named: FunctionRef) -> Vec<FunctionId> {
     found
 }
 
-/// The functions that are used as values and have the parameters and results of the function type `ty`.
+/// Returns the functions that a pointer of type `ty` may call: those that are used as values and
+/// have its parameters and results.
 fn pointer_targets<'a>(program: &Program<'a>, ty: Ty<'a>) -> Vec<FunctionId> {
     let Some(callable) = ty.callable() else {
         return Vec::new();
     };
-    let all_uses = program
-        .function_uses
-        .iter()
-        .chain(&program.initializer_uses)
-        .chain(&program.base_argument_uses);
+
     let mut found = Vec::new();
-    for &named in all_uses.flat_map(|uses| &uses.pointers) {
+    for &named in program.all_uses().flat_map(|uses| &uses.pointers) {
         let function = &program.declarations.functions[named.declared()];
         if function.parameters == callable.parameters && function.returns == callable.returns {
             found.extend(implementations(program, named));

@@ -1,19 +1,34 @@
 //! Finds writes that go to a temporary copy, and so change nothing that the program keeps.
 //!
-//! Needs: concrete bodies, so that each call of a generic function, a trait or an operator names the code that runs.
-//! Ensures: a write to a copy that the program never names is reported, unless the changed copy is then used whole.
-//! It is an error only if it is surely lost and the code that makes it has no other use. Otherwise it is a warning.
+//! Needs: concrete bodies, so that each call of a generic function, a trait or an operator names
+//! the code that runs.
 //!
-//! The analysis is an interprocedural points-to analysis with access paths. `walk` finds which objects each expression
-//! may refer to (`references`), and records the reads and writes of each object in a `trace`. The trace of a parameter
-//! becomes part of its function's summary, which `calls` replays on the arguments of each call. The trace of a
-//! temporary decides whether its writes are lost.
+//! Ensures: a write to a copy that the program never names is reported, unless the changed copy is
+//! then used whole. It is an error only if the write is certainly lost and the code that makes it
+//! has no other purpose. Otherwise it is a warning.
 //!
-//! No code depends on the result. What the analysis cannot follow, such as assembly, is given the benefit of the doubt.
-//! Classic Solidity loses some writes too; those are reported only where the next language takes part.
+//! This is an interprocedural points-to analysis with access paths of limited length and one
+//! summary for each function. [`walk`] finds the objects that each expression may refer to
+//! ([`references`]), and records the reads and writes of each object in a [`trace`]. The accesses
+//! to a parameter become part of the function's summary, which [`calls`] replays on the arguments
+//! of each call. The accesses to a temporary decide whether the writes to it are lost.
+//!
+//! ```text
+//! function clear(uint[] memory a) { a[0] = 0; }    summary: writes the elements of parameter 0
+//!
+//! clear(stored);              The conversion from storage creates a temporary, and the summary
+//!                             writes to it. Nothing reads it afterwards: an error.
+//! uint[] memory c = stored;   This copy has a name, so the writes to it are not tracked.
+//! clear(c);
+//! ```
+//!
+//! Code generation does not depend on the result, so the analysis need not be sound. Whatever it
+//! cannot follow, such as assembly, is assumed to use the write. Classic Solidity can lose writes
+//! too, but those are reported only where code or a type of the `next` language takes part.
 
 mod calls;
 mod references;
+mod summary;
 mod trace;
 mod walk;
 
@@ -23,19 +38,17 @@ use std::rc::Rc;
 use ferrosol_source::{Phase, Span, code, with_stack};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::trace::{Loss, Source, Summary};
-use self::walk::Walk;
+use self::summary::{AccessSummary, TemporaryKind};
+use self::trace::LostWrite;
 use crate::hir::{FunctionId, Program};
 use crate::report::Reporter;
 
-/// How often a loop, or a program with recursion, is walked in search of a fixed point.
+/// The maximum number of passes over a loop, or over a recursive program, in search of a fixed
+/// point.
 const MAX_ITERATIONS: usize = 6;
 
 pub(super) fn check(program: &Program, report: &mut Reporter) {
-    if !program.declarations.has_next || report.failed_by(Phase::Mutability) {
-        return;
-    }
-    let mut analysis = Analysis::new(program);
+    let mut analysis = LostWriteAnalysis::new(program);
     for _ in 0..MAX_ITERATIONS {
         // A recursive call uses the summary of the iteration before.
         let earlier = analysis.summaries.clone();
@@ -49,29 +62,34 @@ pub(super) fn check(program: &Program, report: &mut Reporter) {
     }
 }
 
-struct Analysis<'p, 'a> {
+/// The state that is shared by the walks of all functions.
+struct LostWriteAnalysis<'p, 'a> {
     program: &'p Program<'a>,
-    summaries: FxHashMap<FunctionId, Rc<Summary>>,
-    /// The functions whose walk has begun in this iteration, and those among them whose walk has not ended.
+    /// The latest summary of each function.
+    summaries: FxHashMap<FunctionId, Rc<AccessSummary>>,
+    /// The functions whose walk has begun in this iteration.
     visited: FxHashSet<FunctionId>,
-    open: FxHashSet<FunctionId>,
+    /// The functions whose walk has begun but not ended.
+    in_progress: FxHashSet<FunctionId>,
+    /// Whether a call has met a function whose walk had not ended.
     has_recursion: bool,
-    /// By the place of the write, so that the instances of a generic function report it once.
-    losses: BTreeMap<Span, Loss>,
+    /// Keyed by the span of the write, so that all instances of a generic function report it once.
+    losses: BTreeMap<Span, LostWrite>,
 }
 
-impl<'p, 'a> Analysis<'p, 'a> {
+impl<'p, 'a> LostWriteAnalysis<'p, 'a> {
     fn new(program: &'p Program<'a>) -> Self {
-        Analysis {
+        LostWriteAnalysis {
             program,
             summaries: FxHashMap::default(),
             visited: FxHashSet::default(),
-            open: FxHashSet::default(),
+            in_progress: FxHashSet::default(),
             has_recursion: false,
             losses: BTreeMap::new(),
         }
     }
 
+    /// Walks all concrete code once.
     fn run(&mut self) {
         let program = self.program;
         self.visited.clear();
@@ -82,50 +100,52 @@ impl<'p, 'a> Analysis<'p, 'a> {
             }
         }
         for initializer in program.initializers.iter().flatten() {
-            Walk::outside_functions(self, |walk| walk.consume(initializer));
+            walk::analyze_outside_functions(self, |walker| walker.walk_used_whole(initializer));
         }
         for calls in &program.base_arguments {
-            Walk::outside_functions(self, |walk| walk.base_calls(calls));
+            walk::analyze_outside_functions(self, |walker| walker.walk_base_calls(calls));
         }
     }
 
-    /// `None` for a function without a body, and for a recursive call in the first iteration.
-    fn summary(&mut self, id: FunctionId) -> Option<Rc<Summary>> {
+    /// Returns the summary of a function, and walks it first if this iteration has not done so.
+    /// There is none for a function without a body, or for a recursive call in the first iteration.
+    fn summary(&mut self, id: FunctionId) -> Option<Rc<AccessSummary>> {
         let body = self.program.bodies[id].as_ref()?;
-        self.has_recursion |= self.open.contains(&id);
+        self.has_recursion |= self.in_progress.contains(&id);
         if self.visited.insert(id) {
-            self.open.insert(id);
-            let summary = with_stack(|| Walk::function(self, id, body));
-            self.open.remove(&id);
+            self.in_progress.insert(id);
+            let summary = with_stack(|| walk::analyze_function(self, id, body));
+            self.in_progress.remove(&id);
             self.summaries.insert(id, Rc::new(summary));
         }
         self.summaries.get(&id).cloned()
     }
 
+    /// Whether the span is in a file of the `next` language.
     fn is_next(&self, span: Span) -> bool {
         self.program.declarations.units[span.file].syntax.is_next
     }
 }
 
-fn report_loss(loss: &Loss, report: &mut Reporter) {
-    let (what, advice) = match loss.source {
-        Source::Conversion | Source::View | Source::SliceConversion => (
+fn report_loss(loss: &LostWrite, report: &mut Reporter) {
+    let (what, advice) = match loss.kind {
+        TemporaryKind::Conversion | TemporaryKind::View | TemporaryKind::SliceConversion => (
             "a temporary copy in memory",
             "Copy the data to a `memory` variable, change that, and assign it back.",
         ),
-        Source::Payload => (
+        TemporaryKind::Payload => (
             "a copy of an enum's payload",
             "Change a variable that holds the payload, and then assign the whole variant, as in `e = E.V(payload);`.",
         ),
-        Source::Binding => (
+        TemporaryKind::Binding => (
             "a variable of the pattern, which is a copy",
             "To change the matched value, assign the whole variant, as in `e = E.V(payload);`.",
         ),
-        Source::Subscript => (
+        TemporaryKind::Subscript => (
             "the copy that `[]` returns",
             "Read `c[k]` into a variable, change that, and assign it with `c[k] = value;`. Or let `[]` return a `storage` reference.",
         ),
-        Source::Allocation => (
+        TemporaryKind::Allocation => (
             "a temporary value",
             "Keep the value in a variable, change that, and store it where it belongs.",
         ),

@@ -1,175 +1,125 @@
-//! The reads and writes of one body in source order, and what becomes of each write.
+//! Records the reads and writes of one body in source order, and decides the fate of each write.
+//!
+//! Each event gets a *time* from a counter. A read may observe a write if it has a later time, with
+//! two corrections for control flow. A write in a loop is visible from the start of the loop. And a
+//! write in one branch is not visible in the other branches of the same statement.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use ferrosol_source::Span;
 
-use super::references::{Origin, Path, Reference, References, Step, overlap};
+use super::references::{AccessPath, AccessStep, ObjectOrigin, PointsTo, PointsToSet, overlap};
+use super::summary::{
+    AccessSummary, ParameterRead, ParameterWrite, ReadKind, TemporaryKind, TemporaryObject,
+    WriteFate,
+};
 
-/// How a temporary is made.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Source {
-    /// A copy from storage, calldata or code.
-    Conversion,
-    /// The same, made for a slice to refer to. No variable can name it, since a slice is only a view.
-    View,
-    /// A copy of the elements of a slice, which shares what they refer to.
-    SliceConversion,
-    /// A copy that is made when a data enum is read from outside memory.
-    Payload,
-    /// The variable of a pattern itself, as opposed to what it refers to.
-    Binding,
-    /// A copy or a new object that `[]` returns.
-    Subscript,
-    /// A new object.
-    Allocation,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Temporary {
-    pub span: Span,
-    pub source: Source,
-    /// Whether code or a type of the next language makes it.
-    pub is_next: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Read {
-    /// A value is read out of the object, or the object is shown in an event or an error.
-    Value,
-    /// The object is copied, encoded, returned or given a name.
-    Whole,
-    /// A reference to the object is stored in another, through which it may be read at any time.
-    Escape,
-}
-
-/// What becomes of a write.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Fate {
-    Unread,
-    /// The write may be read back or go to another object, or the code that makes it has another use.
-    Doubtful,
-    /// The changed object is used whole.
-    Kept,
-}
-
-/// The code that makes a write.
+/// The assignment or the call that makes a write.
 #[derive(Clone, Copy)]
-pub(super) struct Writer {
+pub(super) struct WriteSite {
     pub span: Span,
-    /// What is known to become of the write within the function that is called for it.
-    pub fate: Fate,
+    /// What is already known about the write's fate, for example from the summary of the callee.
+    pub fate: WriteFate,
+    /// Whether code of the `next` language takes part in the write.
     pub is_next: bool,
 }
 
-struct Write {
-    origin: Origin,
-    path: Path,
-    /// The reads from this time on may run after the write.
-    visible_from: usize,
-    writer: Writer,
-}
-
-/// What a function does with its arguments.
-#[derive(Default, PartialEq)]
-pub(super) struct Summary {
-    /// By parameter.
-    pub reads: BTreeSet<(usize, Path, Read)>,
-    /// The reads of a modifier that may come after its `_`.
-    pub late_reads: BTreeSet<(usize, Path, Read)>,
-    /// Whether a modifier may run its `_` more than once.
-    pub repeats_body: bool,
-    pub writes: BTreeSet<(usize, Path, Fate)>,
-    /// Its temporaries are indices into the list below.
-    pub results: References,
-    pub temporaries: Vec<Temporary>,
-    pub has_effects: bool,
-    /// Whether it writes the result of arithmetic that may revert, so that a call may be a dry run.
-    pub has_checks: bool,
-}
-
-impl Summary {
-    /// Callers need not tell apart the temporaries of one source.
-    fn index_of(&mut self, temporary: Temporary) -> usize {
-        let known = self
-            .temporaries
-            .iter()
-            .position(|other| other.source == temporary.source);
-        known.unwrap_or_else(|| {
-            self.temporaries.push(temporary);
-            self.temporaries.len() - 1
-        })
-    }
-}
-
-pub(super) struct Loss {
+/// A write to report.
+pub(super) struct LostWrite {
+    /// The first write to the temporary that is not kept.
     pub write: Span,
+    /// The expression that creates the temporary.
     pub temporary: Span,
-    pub source: Source,
+    pub kind: TemporaryKind,
+    /// Whether this is an error rather than a warning.
     pub is_certain: bool,
 }
 
-/// One of several ways through a statement, as a range of times.
-struct Branch {
+struct TracedTemporary {
+    object: TemporaryObject,
+    created_at: usize,
+}
+
+struct TracedRead {
+    time: usize,
+    path: AccessPath,
+    kind: ReadKind,
+}
+
+struct TracedWrite {
+    origin: ObjectOrigin,
+    path: AccessPath,
+    /// The reads from this time on may run after the write.
+    visible_from: usize,
+    site: WriteSite,
+}
+
+/// One of the alternative branches of a statement.
+struct BranchTimes {
+    /// The times of the events in the branch.
     times: Range<usize>,
-    /// The time at which control goes on after it.
+    /// The time at which control continues after the branch.
     continues_at: usize,
 }
 
+/// The accesses to memory in one body.
 #[derive(Default)]
-pub(super) struct Trace {
-    /// Each with the time at which it is made.
-    temporaries: Vec<(Temporary, usize)>,
-    /// Each with its time.
-    reads: BTreeMap<Origin, Vec<(usize, Path, Read)>>,
-    writes: Vec<Write>,
+pub(super) struct AccessTrace {
+    temporaries: Vec<TracedTemporary>,
+    reads: BTreeMap<ObjectOrigin, Vec<TracedRead>>,
+    writes: Vec<TracedWrite>,
     time: usize,
-    /// The time at which each open loop began, from the outermost.
+    /// The time at which each enclosing loop began, from the outermost.
     loops: Vec<usize>,
-    branches: Vec<Branch>,
-    /// The time of the last thing that could show a value outside memory: a check, a log, a call or a store.
+    branches: Vec<BranchTimes>,
+    /// The time of the last event that could reveal a value outside memory: a check, a log, a call
+    /// or a store.
     last_effect: Option<usize>,
-    /// The time of the last thing that could assign an enum in storage.
+    /// The time of the last event that could assign an enum in storage.
     last_write_back: Option<usize>,
     /// The reads from this time on may run after a `_`.
     first_placeholder: Option<usize>,
+    /// Whether a `_` may run more than once.
     repeats_body: bool,
     /// Whether a value that is written to memory comes from arithmetic that may revert.
     has_checks: bool,
-    /// Whether the code at hand is in a loop, and has been walked before.
+    /// Whether the current code is in a loop, and has been walked before.
     pub is_revisiting: bool,
 }
 
-impl Trace {
+/// Recording events.
+impl AccessTrace {
+    /// Advances the clock and returns the new time.
     pub(super) fn tick(&mut self) -> usize {
         self.time += 1;
         self.time
     }
 
-    pub(super) fn temporary(&mut self, temporary: Temporary) -> References {
-        let known = || {
-            self.temporaries
-                .iter()
-                .position(|(other, _)| *other == temporary)
-        };
+    /// Records the creation of an object, and returns a value that refers to it.
+    pub(super) fn new_temporary(&mut self, object: TemporaryObject) -> PointsToSet {
         if self.is_revisiting
-            && let Some(index) = known()
+            && let Some(index) = self
+                .temporaries
+                .iter()
+                .position(|known| known.object == object)
         {
-            // It now stands for the objects of all iterations, as if it were made before the loop.
-            self.temporaries[index].1 = 0;
-            return References::to(Origin::Temporary(index));
+            // One entry stands for the objects of all iterations, as if it preceded the loop.
+            self.temporaries[index].created_at = 0;
+            return PointsToSet::to(ObjectOrigin::Temporary(index));
         }
-        let time = self.tick();
-        self.temporaries.push((temporary, time));
-        References::to(Origin::Temporary(self.temporaries.len() - 1))
+        let created_at = self.tick();
+        self.temporaries
+            .push(TracedTemporary { object, created_at });
+        PointsToSet::to(ObjectOrigin::Temporary(self.temporaries.len() - 1))
     }
 
-    pub(super) fn source_of(&self, origin: Origin) -> Option<Source> {
-        let Origin::Temporary(index) = origin else {
-            return None;
-        };
-        Some(self.temporaries[index].0.source)
+    /// Returns how an object was created, or `None` if it is not a temporary.
+    pub(super) fn kind_of(&self, origin: ObjectOrigin) -> Option<TemporaryKind> {
+        match origin {
+            ObjectOrigin::Temporary(index) => Some(self.temporaries[index].object.kind),
+            _ => None,
+        }
     }
 
     pub(super) fn enter_loop(&mut self) {
@@ -181,16 +131,17 @@ impl Trace {
         self.loops.pop();
     }
 
-    /// Records that after the code of `times`, control skips to the present, or if `returns` leaves the function.
+    /// Records that after the branch with these `times`, control skips to the present. If the
+    /// branch `returns`, control skips to the end of the body instead.
     pub(super) fn end_branch(&mut self, times: Range<usize>, returns: bool) {
         let continues_at = if returns { usize::MAX } else { self.tick() };
-        self.branches.push(Branch {
+        self.branches.push(BranchTimes {
             times,
             continues_at,
         });
     }
 
-    /// Records that each `return` so far leads to the present.
+    /// Records that each `return` so far leads to the present, where the modifiers resume.
     pub(super) fn end_body(&mut self) {
         let now = self.tick();
         for branch in &mut self.branches {
@@ -198,250 +149,300 @@ impl Trace {
         }
     }
 
-    pub(super) fn placeholder(&mut self) {
-        self.effect();
+    /// Records the `_` of a modifier.
+    pub(super) fn record_placeholder(&mut self) {
+        self.record_effect();
         self.repeats_body |= self.first_placeholder.is_some() || !self.loops.is_empty();
-        self.first_placeholder
-            .get_or_insert(self.loops.first().copied().unwrap_or(self.time));
+        let start = self.loops.first().copied().unwrap_or(self.time);
+        self.first_placeholder.get_or_insert(start);
     }
 
-    pub(super) fn check(&mut self) {
+    /// Records a write of the result of arithmetic that may revert.
+    pub(super) fn record_check(&mut self) {
         self.has_checks = true;
     }
 
-    pub(super) fn write_back(&mut self) {
+    /// Records an event that could assign an enum in storage.
+    pub(super) fn record_write_back(&mut self) {
         self.last_write_back = Some(self.tick());
     }
 
-    pub(super) fn effect(&mut self) {
+    /// Records an event that could reveal a value outside memory.
+    pub(super) fn record_effect(&mut self) {
         self.last_effect = Some(self.tick());
     }
 
-    pub(super) fn read(&mut self, value: &References, kind: Read) {
+    /// Records a read of every object that `value` may refer to.
+    pub(super) fn record_read(&mut self, value: &PointsToSet, kind: ReadKind) {
         let time = self.tick();
-        for reference in value
-            .iter()
-            .filter(|reference| reference.origin != Origin::Unknown)
-        {
-            self.reads.entry(reference.origin).or_default().push((
-                time,
-                reference.path.clone(),
-                kind,
-            ));
+        for reference in value.iter() {
+            if reference.origin != ObjectOrigin::Unknown {
+                let reads = self.reads.entry(reference.origin).or_default();
+                reads.push(TracedRead {
+                    time,
+                    path: reference.path.clone(),
+                    kind,
+                });
+            }
         }
     }
 
-    /// Records that `value` is stored in `container`. Moving a part within its own object does not let it escape.
-    pub(super) fn store(&mut self, value: &References, container: &References) {
+    /// Records that `value` is stored in `container`. A part that only moves within its own object
+    /// does not escape.
+    pub(super) fn record_store(&mut self, value: &PointsToSet, container: &PointsToSet) {
         let is_foreign =
-            |reference: &&Reference| container.direct().all(|own| own.origin != reference.origin);
-        self.read(
-            &value.iter().filter(is_foreign).cloned().collect(),
-            Read::Escape,
-        );
+            |reference: &&PointsTo| container.direct().all(|own| own.origin != reference.origin);
+        let escaping = value.iter().filter(is_foreign).cloned().collect();
+        self.record_read(&escaping, ReadKind::Escape);
     }
 
-    /// Forgets the values that have been read from `place` since `start` only to be written back, as in `a[i] = a[i] + 1`.
-    pub(super) fn forget_reads(&mut self, place: &References, start: usize) {
+    /// Forgets the values that have been read from `place` since the time `start`. They were read
+    /// only to be written back, as in `a[i] = a[i] + 1`.
+    pub(super) fn forget_reads(&mut self, place: &PointsToSet, start: usize) {
         for reference in place.direct() {
             if let Some(reads) = self.reads.get_mut(&reference.origin) {
-                reads.retain(|(time, path, kind)| {
-                    *time < start || *kind != Read::Value || *path != reference.path
+                reads.retain(|read| {
+                    read.time < start || read.kind != ReadKind::Value || read.path != reference.path
                 });
             }
         }
     }
 
     /// Records a write to the part of `object` at `path`.
-    pub(super) fn write(&mut self, object: &References, path: &[Step], mut writer: Writer) {
+    pub(super) fn record_write(
+        &mut self,
+        object: &PointsToSet,
+        path: &[AccessStep],
+        mut site: WriteSite,
+    ) {
         let containers = object.containers(path);
-        let may_last = containers.iter().any(|it| match self.source_of(it.origin) {
-            None => true,
-            Some(source) => it.is_named && source != Source::View,
-        });
+        let may_persist = containers.iter().any(|container| self.persists(container));
         let is_ambiguous = containers
             .iter()
             .any(|a| containers.iter().any(|b| a.origin != b.origin));
-        if may_last && is_ambiguous {
-            writer.fate = writer.fate.max(Fate::Doubtful);
+        if may_persist && is_ambiguous {
+            site.fate = site.fate.max(WriteFate::Doubtful);
         }
+
         let now = self.tick();
-        for place in containers
-            .part(&path[path.len().saturating_sub(1)..])
-            .iter()
-        {
-            let is_tracked = match self.source_of(place.origin) {
-                None => place.origin != Origin::Unknown,
-                Some(Source::View) => true,
-                Some(_) if place.is_named => false,
-                Some(Source::SliceConversion) => place.path.len() == 1,
-                // The parts of a new object may be older objects.
-                Some(Source::Allocation) => !is_ambiguous,
-                Some(_) => true,
-            };
-            if is_tracked {
+        let last_step = &path[path.len().saturating_sub(1)..];
+        for place in containers.part(last_step).iter() {
+            if self.tracks_writes_to(place, is_ambiguous) {
                 let visible_from = self.start_of_repetition(place.origin).unwrap_or(now);
-                self.writes.push(Write {
+                self.writes.push(TracedWrite {
                     origin: place.origin,
                     path: place.path.clone(),
                     visible_from,
-                    writer,
+                    site,
                 });
             }
         }
     }
 
-    /// The start of the outermost open loop whose iterations all see the same object.
-    fn start_of_repetition(&self, origin: Origin) -> Option<usize> {
-        let made = if let Origin::Temporary(index) = origin {
-            self.temporaries[index].1
-        } else {
-            0
-        };
-        self.loops.iter().copied().find(|&start| start > made)
+    /// Whether the program keeps this object: it is not a temporary, or it has been given a name.
+    fn persists(&self, object: &PointsTo) -> bool {
+        match self.kind_of(object.origin) {
+            None => true,
+            Some(kind) => object.is_named && kind != TemporaryKind::View,
+        }
     }
 
-    fn reads_of(&self, origin: Origin) -> impl Iterator<Item = &(usize, Path, Read)> {
+    /// Whether a write to `place` could be lost, here or in a caller. `is_ambiguous` says that the
+    /// write may go to one of several objects.
+    fn tracks_writes_to(&self, place: &PointsTo, is_ambiguous: bool) -> bool {
+        match self.kind_of(place.origin) {
+            None => place.origin != ObjectOrigin::Unknown,
+            Some(TemporaryKind::View) => true,
+            Some(_) if place.is_named => false,
+            // This copy is shallow, so a deeper write reaches the original.
+            Some(TemporaryKind::SliceConversion) => place.path.len() == 1,
+            // The parts of a new object may be older objects.
+            Some(TemporaryKind::Allocation) => !is_ambiguous,
+            Some(_) => true,
+        }
+    }
+
+    /// Returns the start of the outermost enclosing loop whose iterations all see the same object.
+    fn start_of_repetition(&self, origin: ObjectOrigin) -> Option<usize> {
+        let created_at = match origin {
+            ObjectOrigin::Temporary(index) => self.temporaries[index].created_at,
+            _ => 0,
+        };
+        self.loops.iter().copied().find(|&start| start > created_at)
+    }
+}
+
+/// Drawing conclusions from a complete trace.
+impl AccessTrace {
+    fn reads_of(&self, origin: ObjectOrigin) -> impl Iterator<Item = &TracedRead> {
         self.reads.get(&origin).into_iter().flatten()
     }
 
-    fn escapes(&self, origin: Origin) -> bool {
+    fn escapes(&self, origin: ObjectOrigin) -> bool {
         self.reads_of(origin)
-            .any(|(_, _, kind)| *kind == Read::Escape)
+            .any(|read| read.kind == ReadKind::Escape)
     }
 
-    /// A value that is read back matters only if something can come of it. Otherwise `sort` would be its own reader.
-    fn fate(&self, write: &Write, has_results: bool) -> Fate {
-        let around: Vec<&Branch> = self
+    /// Returns the reads that may observe a write.
+    fn observers(&self, write: &TracedWrite) -> impl Iterator<Item = &TracedRead> {
+        let enclosing = self
             .branches
             .iter()
-            .filter(|it| it.times.contains(&write.visible_from))
+            .filter(|branch| branch.times.contains(&write.visible_from));
+        let skipped: Vec<Range<usize>> = enclosing
+            .map(|branch| branch.times.end..branch.continues_at)
             .collect();
-        let may_follow = |time: usize| {
-            time >= write.visible_from
-                && !around
-                    .iter()
-                    .any(|it| (it.times.end..it.continues_at).contains(&time))
+        let may_follow = move |time: usize| {
+            time >= write.visible_from && !skipped.iter().any(|times| times.contains(&time))
         };
-        let mut fate = write.writer.fate;
-        let mut is_read_back = false;
-        for (time, path, kind) in self.reads_of(write.origin) {
-            if overlap(path, &write.path) && (may_follow(*time) || *kind == Read::Escape) {
-                match kind {
-                    Read::Value => is_read_back = true,
-                    Read::Whole | Read::Escape => fate = Fate::Kept,
-                }
-            }
-        }
-        if is_read_back && self.source_of(write.origin) == Some(Source::Binding) {
-            let may_be_stored = self.last_write_back >= Some(write.visible_from);
-            return fate.max(if may_be_stored {
-                Fate::Kept
-            } else {
-                Fate::Doubtful
-            });
-        }
-        let writes_elsewhere = || {
-            self.writes.iter().any(|other| {
-                other.origin != write.origin && other.visible_from >= write.visible_from
-            })
-        };
-        if is_read_back
-            && (has_results || self.last_effect >= Some(write.visible_from) || writes_elsewhere())
-        {
-            fate = fate.max(Fate::Doubtful);
-        }
-        fate
+        self.reads_of(write.origin).filter(move |read| {
+            overlap(&read.path, &write.path)
+                && (may_follow(read.time) || read.kind == ReadKind::Escape)
+        })
     }
 
-    /// At most one for each temporary.
-    pub(super) fn losses(&self, has_results: bool) -> Vec<Loss> {
-        let mut losses: BTreeMap<usize, Loss> = BTreeMap::new();
+    /// Decides what becomes of a write. `has_results` says whether the body returns a value.
+    fn fate(&self, write: &TracedWrite, has_results: bool) -> WriteFate {
+        let mut is_read_back = false;
+        for read in self.observers(write) {
+            match read.kind {
+                ReadKind::Value => is_read_back = true,
+                ReadKind::Whole | ReadKind::Escape => return WriteFate::Kept,
+            }
+        }
+        let known = write.site.fate;
+        if !is_read_back {
+            return known;
+        }
+
+        let visible_from = Some(write.visible_from);
+        if self.kind_of(write.origin) == Some(TemporaryKind::Binding) {
+            let may_be_stored = self.last_write_back >= visible_from;
+            return if may_be_stored {
+                WriteFate::Kept
+            } else {
+                known.max(WriteFate::Doubtful)
+            };
+        }
+        // A value that is read back matters only if it can influence something else. Without this
+        // condition, an in-place `sort` would count as the reader of its own writes.
+        let has_influence =
+            has_results || self.last_effect >= visible_from || self.writes_elsewhere_after(write);
+        if has_influence {
+            known.max(WriteFate::Doubtful)
+        } else {
+            known
+        }
+    }
+
+    fn writes_elsewhere_after(&self, write: &TracedWrite) -> bool {
+        self.writes
+            .iter()
+            .any(|other| other.origin != write.origin && other.visible_from >= write.visible_from)
+    }
+
+    /// Returns the writes to report, at most one for each temporary.
+    pub(super) fn losses(&self, has_results: bool) -> Vec<LostWrite> {
+        let mut losses: BTreeMap<usize, LostWrite> = BTreeMap::new();
         for write in &self.writes {
-            let Origin::Temporary(index) = write.origin else {
+            let ObjectOrigin::Temporary(index) = write.origin else {
                 continue;
             };
-            let Temporary {
-                span,
-                source,
-                is_next,
-            } = self.temporaries[index].0;
+            let object = self.temporaries[index].object;
             let fate = self.fate(write, has_results);
-            if fate == Fate::Kept || !(is_next || write.writer.is_next) {
+            let involves_next = object.is_next || write.site.is_next;
+            if fate == WriteFate::Kept || !involves_next {
                 continue;
             }
-            let first = Loss {
-                write: write.writer.span,
-                temporary: span,
-                source,
+            let loss = losses.entry(index).or_insert(LostWrite {
+                write: write.site.span,
+                temporary: object.span,
+                kind: object.kind,
                 is_certain: true,
-            };
-            losses.entry(index).or_insert(first).is_certain &= fate == Fate::Unread;
+            });
+            loss.is_certain &= fate == WriteFate::Unread;
         }
-        // A new object has no original that the program could have meant.
+        // A new object has no original that the program could have meant, so it gets no warning.
         losses
             .into_values()
-            .filter(|loss| loss.is_certain || loss.source != Source::Allocation)
+            .filter(|loss| loss.is_certain || loss.kind != TemporaryKind::Allocation)
             .collect()
     }
 
-    pub(super) fn summary(&self, results: &References) -> Summary {
-        let mut summary = Summary {
+    /// Summarizes the trace of a function whose results refer to `results`.
+    pub(super) fn summarize(&self, results: &PointsToSet) -> AccessSummary {
+        let mut summary = AccessSummary {
             has_effects: self.last_effect.is_some(),
             has_checks: self.has_checks,
             repeats_body: self.repeats_body,
-            ..Summary::default()
+            ..AccessSummary::default()
         };
+        self.summarize_reads(&mut summary);
+        for write in &self.writes {
+            if let ObjectOrigin::Parameter(parameter) = write.origin {
+                // Only a caller can tell whether the results are used.
+                let fate = self.fate(write, false);
+                summary.writes.insert(ParameterWrite {
+                    parameter,
+                    path: write.path.clone(),
+                    fate,
+                });
+            }
+        }
+        self.summarize_results(results, &mut summary);
+        summary
+    }
+
+    fn summarize_reads(&self, summary: &mut AccessSummary) {
         for (&origin, reads) in &self.reads {
-            let Origin::Parameter(index) = origin else {
+            let ObjectOrigin::Parameter(parameter) = origin else {
                 continue;
             };
-            for (time, path, kind) in reads {
-                summary.reads.insert((index, path.clone(), *kind));
-                if self
-                    .first_placeholder
-                    .is_some_and(|placeholder| *time >= placeholder)
-                {
-                    summary.late_reads.insert((index, path.clone(), *kind));
+            for read in reads {
+                let entry = || ParameterRead {
+                    parameter,
+                    path: read.path.clone(),
+                    kind: read.kind,
+                };
+                summary.reads.insert(entry());
+                if self.first_placeholder.is_some_and(|time| read.time >= time) {
+                    summary.late_reads.insert(entry());
                 }
             }
         }
-        for write in &self.writes {
-            if let Origin::Parameter(index) = write.origin {
-                // Whether the results matter, only a caller can tell.
-                summary
-                    .writes
-                    .insert((index, write.path.clone(), self.fate(write, false)));
-            }
-        }
-        // A new object that is returned may hold whatever has escaped.
-        let has_escapes = summary
+    }
+
+    /// Translates `results` into the terms of a summary whose reads are complete.
+    fn summarize_results(&self, results: &PointsToSet, summary: &mut AccessSummary) {
+        let parameter_escapes = summary
             .reads
             .iter()
-            .any(|(_, _, kind)| *kind == Read::Escape);
+            .any(|read| read.kind == ReadKind::Escape);
         let mut returned = Vec::new();
         for reference in results.iter() {
             let origin = match reference.origin {
-                Origin::Temporary(_) if self.escapes(reference.origin) => Origin::Unknown,
-                Origin::Temporary(index) => {
-                    let temporary = self.temporaries[index].0;
-                    if has_escapes && temporary.source == Source::Allocation {
-                        returned.push(Reference {
-                            origin: Origin::Unknown,
+                ObjectOrigin::Temporary(_) if self.escapes(reference.origin) => {
+                    ObjectOrigin::Unknown
+                }
+                ObjectOrigin::Temporary(index) => {
+                    let object = self.temporaries[index].object;
+                    // A new object may hold any argument that has escaped.
+                    if parameter_escapes && object.kind == TemporaryKind::Allocation {
+                        returned.push(PointsTo {
+                            origin: ObjectOrigin::Unknown,
                             ..reference.clone()
                         });
                     }
-                    Origin::Temporary(summary.index_of(temporary))
+                    ObjectOrigin::Temporary(summary.add_temporary(object))
                 }
                 other => other,
             };
-            returned.push(Reference {
+            returned.push(PointsTo {
                 origin,
                 is_named: false,
                 ..reference.clone()
             });
         }
         summary.results = returned.into_iter().collect();
-        summary
     }
 }

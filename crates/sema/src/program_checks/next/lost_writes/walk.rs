@@ -1,39 +1,49 @@
-//! Walks one body in source order, and records in a trace what it reads and writes.
+//! Walks one body in source order, computes what each value refers to, and records the accesses in
+//! a trace.
 
 use ferrosol_source::{Span, with_stack};
 use ferrosol_syntax::ast::{BinaryOp, Mutability};
 use rustc_hash::FxHashMap;
 
-use super::references::{Origin, References, Step};
-use super::trace::{Fate, Read, Source, Summary, Temporary, Trace, Writer};
-use super::{Analysis, MAX_ITERATIONS};
+use super::references::{AccessStep, ObjectOrigin, PointsToSet};
+use super::summary::{AccessSummary, ReadKind, TemporaryKind, TemporaryObject, WriteFate};
+use super::trace::{AccessTrace, WriteSite};
+use super::{LostWriteAnalysis, MAX_ITERATIONS};
 use crate::hir::{
     Arm, Body, Callee, Expr, ExprKind, FunctionId, Local, LocalId, Pattern, Property, Stmt,
     StmtKind, TemporaryId,
 };
 use crate::ty::{Location, Ty, TyKind};
 
+/// What is known about a local variable.
 #[derive(Default)]
-struct Variable {
-    value: References,
+struct TrackedVariable {
+    /// The objects that it may refer to.
+    value: PointsToSet,
     /// For the variable of a pattern, the temporary that stands for the variable itself.
-    binding: Option<References>,
-    /// Whether it is a pattern's copy of a part of an enum that the function could assign in storage.
+    binding: Option<PointsToSet>,
+    /// Whether a pattern has copied it out of an enum that the function could assign in storage.
     is_from_state: bool,
     /// The number of branches and loops around its declaration.
     depth: usize,
 }
 
-pub(super) struct Walk<'w, 'p, 'a> {
-    pub analysis: &'w mut Analysis<'p, 'a>,
-    pub trace: Trace,
+/// The state of the walk over one body. [`super::calls`] has its methods for calls.
+pub(super) struct AccessWalker<'w, 'p, 'a> {
+    pub analysis: &'w mut LostWriteAnalysis<'p, 'a>,
+    pub trace: AccessTrace,
     locals: &'a [Local<'a>],
-    variables: FxHashMap<LocalId, Variable>,
-    held: FxHashMap<TemporaryId, References>,
+    variables: FxHashMap<LocalId, TrackedVariable>,
+    /// The values that `Let` and `Update` expressions have bound.
+    let_values: FxHashMap<TemporaryId, PointsToSet>,
+    /// The number of branches and loops around the current code.
     depth: usize,
+    /// Whether the current code is in an `unchecked` block.
     is_unchecked: bool,
+    /// Whether the function's mutability allows it to change storage.
     can_write_state: bool,
-    results: References,
+    /// What the values returned so far may refer to.
+    results: PointsToSet,
 }
 
 fn is_in_memory(ty: Ty) -> bool {
@@ -41,7 +51,7 @@ fn is_in_memory(ty: Ty) -> bool {
 }
 
 /// Whether a value of the type may refer to memory.
-fn may_refer(ty: Ty) -> bool {
+fn may_refer_to_memory(ty: Ty) -> bool {
     is_in_memory(ty) || matches!(*ty, TyKind::Data(_) | TyKind::Tuple(_))
 }
 
@@ -53,7 +63,7 @@ fn ends_in_return(statements: &[Stmt]) -> bool {
     }
 }
 
-/// Whether the operation reverts for some operands, outside `unchecked`.
+/// Whether the operator reverts for some operands, outside `unchecked`.
 fn is_checked(op: BinaryOp) -> bool {
     matches!(
         op,
@@ -66,7 +76,8 @@ fn is_checked(op: BinaryOp) -> bool {
     )
 }
 
-/// Whether an assignment, or a part of one, has arithmetic that may revert. Counting up a whole word never does.
+/// Whether an assignment, or a part of one, has arithmetic that may revert. Incrementing a
+/// `uint256` does not count, since it cannot overflow in practice.
 fn has_checked_arithmetic(expr: &Expr) -> bool {
     let mut found = match expr.kind {
         ExprKind::Binary { op, .. } | ExprKind::CompoundAssign { op, .. } => is_checked(op),
@@ -82,109 +93,121 @@ fn has_checked_arithmetic(expr: &Expr) -> bool {
     found
 }
 
-impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
-    fn new(analysis: &'w mut Analysis<'p, 'a>, locals: &'a [Local<'a>]) -> Self {
-        Walk {
+/// Walks a function, records its lost writes in `analysis`, and returns its summary.
+pub(super) fn analyze_function<'a>(
+    analysis: &mut LostWriteAnalysis<'_, 'a>,
+    id: FunctionId,
+    body: &Body<'a>,
+) -> AccessSummary {
+    let function = &analysis.program.declarations.functions[id];
+    let mut walker = AccessWalker::new(analysis, body.locals.as_raw_slice());
+    walker.can_write_state = function.mutability > Mutability::View;
+
+    let first_result = function.parameters.len();
+    for index in 0..first_result {
+        walker.declare(
+            LocalId::new(index),
+            PointsToSet::to(ObjectOrigin::Parameter(index)),
+        );
+    }
+    let results: Vec<LocalId> = (first_result..first_result + function.returns.len())
+        .map(LocalId::new)
+        .collect();
+    for &result in &results {
+        walker.declare_zero(result);
+    }
+
+    walker.walk_base_calls(body.base_calls);
+    walker.walk_with_modifiers(body.modifiers, &mut |walker| {
+        walker.walk_statements(body.block.statements);
+        walker.trace.end_body();
+    });
+    if !ends_in_return(body.block.statements) {
+        walker.return_named_results(&results);
+    }
+
+    walker.report_losses(!results.is_empty());
+    walker.trace.summarize(&walker.results)
+}
+
+/// Lets `walk` walk an initializer or an inheritance list, and records its lost writes in
+/// `analysis`.
+pub(super) fn analyze_outside_functions<'p, 'a>(
+    analysis: &mut LostWriteAnalysis<'p, 'a>,
+    walk: impl FnOnce(&mut AccessWalker<'_, 'p, 'a>),
+) {
+    let mut walker = AccessWalker::new(analysis, &[]);
+    walk(&mut walker);
+    walker.report_losses(true);
+}
+
+impl<'w, 'p, 'a> AccessWalker<'w, 'p, 'a> {
+    fn new(analysis: &'w mut LostWriteAnalysis<'p, 'a>, locals: &'a [Local<'a>]) -> Self {
+        AccessWalker {
             analysis,
-            trace: Trace::default(),
+            trace: AccessTrace::default(),
             locals,
             variables: FxHashMap::default(),
-            held: FxHashMap::default(),
+            let_values: FxHashMap::default(),
             depth: 0,
             is_unchecked: false,
             can_write_state: true,
-            results: References::default(),
+            results: PointsToSet::default(),
         }
     }
 
-    pub(super) fn function(
-        analysis: &'w mut Analysis<'p, 'a>,
-        id: FunctionId,
-        body: &Body<'a>,
-    ) -> Summary {
-        let function = &analysis.program.declarations.functions[id];
-        let mut walk = Walk::new(analysis, body.locals.as_raw_slice());
-        walk.can_write_state = function.mutability > Mutability::View;
-        let parameter_count = function.parameters.len();
-        for index in 0..parameter_count {
-            walk.declare(
-                LocalId::new(index),
-                References::to(Origin::Parameter(index)),
-            );
-        }
-        let results: Vec<LocalId> = (0..function.returns.len())
-            .map(|it| LocalId::new(parameter_count + it))
-            .collect();
-        for &result in &results {
-            walk.declare_zero(result);
-        }
-
-        walk.base_calls(body.base_calls);
-        walk.modified(body.modifiers, &mut |walk| {
-            walk.statements(body.block.statements);
-            walk.trace.end_body();
-        });
-
+    /// Returns the values of the named results, as the end of a function's body does.
+    fn return_named_results(&mut self, results: &[LocalId]) {
         for (index, result) in results.iter().enumerate() {
-            if !ends_in_return(body.block.statements) && body.locals[*result].syntax.name.is_some()
-            {
-                let value = walk.variables[result].value.clone();
-                walk.keep_temporaries(&value);
-                walk.results.add(if results.len() == 1 {
-                    value
-                } else {
-                    value.held_at(&[Step::Field(index)])
-                });
+            if self.locals[result.index()].syntax.name.is_none() {
+                continue;
             }
+            let mut value = self.variables[result].value.clone();
+            self.keep_temporaries(&value);
+            if results.len() > 1 {
+                value = value.held_at(&[AccessStep::Field(index)]);
+            }
+            self.results.add(value);
         }
-        walk.report_losses(!results.is_empty());
-        walk.trace.summary(&walk.results)
-    }
-
-    /// Walks an initializer, or an inheritance list.
-    pub(super) fn outside_functions(
-        analysis: &'w mut Analysis<'p, 'a>,
-        code: impl FnOnce(&mut Self),
-    ) {
-        let mut walk = Walk::new(analysis, &[]);
-        code(&mut walk);
-        walk.report_losses(true);
     }
 
     fn report_losses(&mut self, has_results: bool) {
         let losses = self.trace.losses(has_results);
-        self.analysis
-            .losses
-            .extend(losses.into_iter().map(|loss| (loss.write, loss)));
+        for loss in losses {
+            self.analysis.losses.insert(loss.write, loss);
+        }
     }
 
-    pub(super) fn temporary(&mut self, span: Span, source: Source) -> References {
-        let is_next = self.analysis.is_next(span) || source == Source::Payload;
-        self.trace.temporary(Temporary {
+    fn new_temporary(&mut self, span: Span, kind: TemporaryKind) -> PointsToSet {
+        let is_next = self.analysis.is_next(span) || kind == TemporaryKind::Payload;
+        self.trace.new_temporary(TemporaryObject {
             span,
-            source,
+            kind,
             is_next,
         })
     }
 
-    /// Records that a value is used whole. Whether a parameter is, only the callers of its function can tell.
-    pub(super) fn keep_temporaries(&mut self, value: &References) {
+    /// Records that the temporaries in `value` are used whole. For a parameter, only the callers of
+    /// the function can tell that.
+    pub(super) fn keep_temporaries(&mut self, value: &PointsToSet) {
         let temporaries = value
             .iter()
-            .filter(|it| matches!(it.origin, Origin::Temporary(_)));
+            .filter(|reference| matches!(reference.origin, ObjectOrigin::Temporary(_)));
         self.trace
-            .read(&temporaries.cloned().collect(), Read::Whole);
+            .record_read(&temporaries.cloned().collect(), ReadKind::Whole);
     }
 
-    /// A `memory` variable asks for a copy, and names it. A slice is a view, so a copy behind it stays a temporary.
-    fn for_variable(&mut self, id: LocalId, value: References) -> References {
+    /// Returns what a variable refers to once `value` is assigned to it. A `memory` variable asks
+    /// for a copy and gives it a name. A slice is only a view, so a copy behind it remains a
+    /// temporary.
+    fn bind_to_variable(&mut self, id: LocalId, value: PointsToSet) -> PointsToSet {
         let ty = self.locals[id.index()].ty;
-        if !may_refer(ty) {
-            return References::default();
+        if !may_refer_to_memory(ty) {
+            return PointsToSet::default();
         }
         let is_new = value
             .direct()
-            .all(|it| self.trace.source_of(it.origin) == Some(Source::Allocation));
+            .all(|object| self.trace.kind_of(object.origin) == Some(TemporaryKind::Allocation));
         if ty.location() == Some(Location::Slice) && !is_new {
             return value;
         }
@@ -192,39 +215,44 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         value.named()
     }
 
-    fn declare(&mut self, id: LocalId, value: References) {
-        let value = self.for_variable(id, value);
+    fn declare(&mut self, id: LocalId, value: PointsToSet) {
+        let value = self.bind_to_variable(id, value);
         self.variables.insert(
             id,
-            Variable {
+            TrackedVariable {
                 value,
                 depth: self.depth,
-                ..Variable::default()
+                ..TrackedVariable::default()
             },
         );
     }
 
+    /// Declares a variable that starts with a new, zeroed object.
     fn declare_zero(&mut self, id: LocalId) {
-        let zero = self.temporary(self.locals[id.index()].syntax.span, Source::Allocation);
+        let zero = self.new_temporary(
+            self.locals[id.index()].syntax.span,
+            TemporaryKind::Allocation,
+        );
         self.declare(id, zero);
     }
 
-    fn statements(&mut self, statements: &[Stmt<'a>]) {
+    fn walk_statements(&mut self, statements: &[Stmt<'a>]) {
         for statement in statements {
-            self.statement(statement);
+            self.walk_statement(statement);
         }
     }
 
     /// Walks code that may run any number of times, or not at all.
-    fn conditionally<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
+    fn walk_conditionally<T>(&mut self, walk: impl FnOnce(&mut Self) -> T) -> T {
         self.depth += 1;
         let result = walk(self);
         self.depth -= 1;
         result
     }
 
-    /// Walks branches of which at most one runs. `walk` gives whether a branch ends in `return`.
-    fn alternatives<T>(
+    /// Walks branches of which at most one runs. `walk` returns whether its branch ends in
+    /// `return`.
+    fn walk_alternatives<T>(
         &mut self,
         branches: impl IntoIterator<Item = T>,
         mut walk: impl FnMut(&mut Self, T) -> bool,
@@ -232,7 +260,7 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         let mut walked = Vec::new();
         for branch in branches {
             let start = self.trace.tick();
-            let returns = self.conditionally(|it| walk(it, branch));
+            let returns = self.walk_conditionally(|walker| walk(walker, branch));
             walked.push((start..self.trace.tick(), returns));
         }
         for (times, returns) in walked {
@@ -240,22 +268,28 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         }
     }
 
-    /// Walks a loop until the variables around it refer to nothing new.
-    fn repeat(&mut self, condition: Option<&Expr<'a>>, body: &Stmt<'a>, step: Option<&Expr<'a>>) {
+    /// Walks a loop repeatedly, until the variables around it refer to nothing new.
+    fn walk_loop(
+        &mut self,
+        condition: Option<&Expr<'a>>,
+        body: &Stmt<'a>,
+        step: Option<&Expr<'a>>,
+    ) {
         let was_revisiting = self.trace.is_revisiting;
         self.trace.enter_loop();
         for _ in 0..MAX_ITERATIONS {
             let known = self.reference_count();
-            self.conditionally(|walk| {
+            self.walk_conditionally(|walker| {
                 if let Some(condition) = condition {
-                    walk.consume(condition);
+                    walker.walk_used_whole(condition);
                 }
-                walk.statement(body);
+                walker.walk_statement(body);
                 if let Some(step) = step {
-                    walk.discard(step);
+                    walker.walk_discarded(step);
                 }
             });
-            // An inner loop is walked again with the outer one. That keeps the work from growing exponentially.
+            // An inner loop is walked again with the outer one anyway. Not repeating it here keeps
+            // the work from growing exponentially with the nesting.
             if was_revisiting || self.reference_count() == known {
                 break;
             }
@@ -265,7 +299,8 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         self.trace.is_revisiting = was_revisiting;
     }
 
-    /// Of the variables that are declared outside any deeper branch or loop. Within one, it can only grow.
+    /// Counts the references of the variables that are declared at the current depth or outside it.
+    /// Deeper code can only add to them, so an unchanged count means a fixed point.
     fn reference_count(&self) -> usize {
         let outer = self
             .variables
@@ -274,30 +309,30 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
         outer.map(|variable| variable.value.iter().count()).sum()
     }
 
-    fn statement(&mut self, statement: &Stmt<'a>) {
-        with_stack(|| self.statement_by_kind(statement))
+    fn walk_statement(&mut self, statement: &Stmt<'a>) {
+        with_stack(|| self.walk_statement_kind(statement))
     }
 
-    fn statement_by_kind(&mut self, statement: &Stmt<'a>) {
+    fn walk_statement_kind(&mut self, statement: &Stmt<'a>) {
         match statement.kind {
             StmtKind::Block(block) => {
                 let was_unchecked = self.is_unchecked;
                 self.is_unchecked |= block.unchecked;
-                self.statements(block.statements);
+                self.walk_statements(block.statements);
                 self.is_unchecked = was_unchecked;
             }
-            StmtKind::Declare { locals, value } => self.declaration(locals, value),
-            StmtKind::Expr(expr) => self.discard(expr),
+            StmtKind::Declare { locals, value } => self.walk_declaration(locals, value),
+            StmtKind::Expr(expr) => self.walk_discarded(expr),
             StmtKind::If {
                 condition,
                 then,
                 otherwise,
             } => {
-                self.consume(condition);
-                self.alternatives(
+                self.walk_used_whole(condition);
+                self.walk_alternatives(
                     [Some(then), otherwise].into_iter().flatten(),
-                    |walk, branch| {
-                        walk.statement(branch);
+                    |walker, branch| {
+                        walker.walk_statement(branch);
                         ends_in_return(std::slice::from_ref(branch))
                     },
                 );
@@ -309,92 +344,96 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 body,
             } => {
                 if let Some(init) = init {
-                    self.statement(init);
+                    self.walk_statement(init);
                 }
-                self.repeat(condition, body, step);
+                self.walk_loop(condition, body, step);
             }
-            StmtKind::DoWhile { body, condition } => self.repeat(Some(condition), body, None),
+            StmtKind::DoWhile { body, condition } => self.walk_loop(Some(condition), body, None),
             StmtKind::Return(Some(value)) => {
-                let value = self.expr(value);
+                let value = self.walk_expr(value);
                 self.keep_temporaries(&value);
                 self.results.add(value);
             }
             StmtKind::Emit { arguments, .. } | StmtKind::Revert { arguments, .. } => {
                 for value in arguments.values {
-                    let value = self.expr(value);
-                    self.trace.read(&value, Read::Value);
+                    let value = self.walk_expr(value);
+                    self.trace.record_read(&value, ReadKind::Value);
                 }
-                self.trace.effect();
+                self.trace.record_effect();
             }
             StmtKind::Try { call, clauses } => {
-                self.consume(call);
-                self.alternatives(clauses, |walk, clause| {
+                self.walk_used_whole(call);
+                self.walk_alternatives(clauses, |walker, clause| {
                     for &id in clause.locals {
-                        walk.declare_zero(id);
+                        walker.declare_zero(id);
                     }
-                    walk.statements(clause.block.statements);
+                    walker.walk_statements(clause.block.statements);
                     ends_in_return(clause.block.statements)
                 });
             }
             StmtKind::Match { values, arms } => {
-                let values: Vec<References> = values.iter().map(|value| self.expr(value)).collect();
-                self.alternatives(arms, |walk, arm| {
-                    walk.arm(arm, &values);
+                let values: Vec<PointsToSet> =
+                    values.iter().map(|value| self.walk_expr(value)).collect();
+                self.walk_alternatives(arms, |walker, arm| {
+                    walker.walk_arm(arm, &values);
                     ends_in_return(arm.block.statements)
                 });
             }
-            StmtKind::Assembly(_) => self.assembly(),
-            StmtKind::Placeholder => self.trace.placeholder(),
+            StmtKind::Assembly(_) => self.walk_assembly(),
+            StmtKind::Placeholder => self.trace.record_placeholder(),
             StmtKind::Return(None) | StmtKind::Break | StmtKind::Continue => {}
         }
     }
 
-    fn declaration(&mut self, locals: &[Option<LocalId>], value: Option<&Expr<'a>>) {
-        let value = value.map(|value| self.expr(value));
+    fn walk_declaration(&mut self, locals: &[Option<LocalId>], value: Option<&Expr<'a>>) {
+        let value = value.map(|value| self.walk_expr(value));
         for (index, &local) in locals.iter().enumerate() {
             match (local, &value) {
                 (None, _) => {}
                 (Some(id), None) => self.declare_zero(id),
                 (Some(id), Some(value)) if locals.len() == 1 => self.declare(id, value.clone()),
-                (Some(id), Some(value)) => self.declare(id, value.part(&[Step::Field(index)])),
+                (Some(id), Some(value)) => {
+                    self.declare(id, value.part(&[AccessStep::Field(index)]))
+                }
             }
         }
     }
 
-    /// Assembly may read any variable, and make it point anywhere.
-    fn assembly(&mut self) {
-        let mut all = References::default();
+    /// Assumes that assembly reads every variable, and may make it point anywhere.
+    fn walk_assembly(&mut self) {
+        let mut all = PointsToSet::default();
         for variable in self.variables.values_mut() {
             all.add(variable.value.clone());
             all.add(variable.binding.clone().unwrap_or_default());
-            variable.value.add(References::to(Origin::Unknown));
+            variable.value.add(PointsToSet::to(ObjectOrigin::Unknown));
         }
-        self.trace.read(&all, Read::Value);
-        self.trace.effect();
+        self.trace.record_read(&all, ReadKind::Value);
+        self.trace.record_effect();
     }
 
-    fn arm(&mut self, arm: &Arm<'a>, values: &[References]) {
+    fn walk_arm(&mut self, arm: &Arm<'a>, values: &[PointsToSet]) {
         for (pattern, value) in arm.patterns.iter().zip(values) {
-            self.pattern(pattern, value);
+            self.bind_pattern(pattern, value);
         }
-        self.statements(arm.block.statements);
+        self.walk_statements(arm.block.statements);
     }
 
-    fn pattern(&mut self, pattern: &Pattern<'a>, value: &References) {
+    /// Declares the variables of a pattern that is matched against `value`.
+    fn bind_pattern(&mut self, pattern: &Pattern<'a>, value: &PointsToSet) {
         match *pattern {
             Pattern::Any => {}
-            Pattern::Word(_) => self.trace.read(value, Read::Value),
+            Pattern::Word(_) => self.trace.record_read(value, ReadKind::Value),
             Pattern::Bind(id) => {
                 let local = self.locals[id.index()];
-                let is_copied = value
-                    .iter()
-                    .any(|it| self.trace.source_of(it.origin) == Some(Source::Payload));
+                let is_copied = value.iter().any(|object| {
+                    self.trace.kind_of(object.origin) == Some(TemporaryKind::Payload)
+                });
                 let is_from_state = is_copied && self.can_write_state;
-                let value = self.loaded(value.clone(), local.ty);
-                let binding = Some(self.temporary(local.syntax.span, Source::Binding));
+                let value = self.load(value.clone(), local.ty);
+                let binding = Some(self.new_temporary(local.syntax.span, TemporaryKind::Binding));
                 self.variables.insert(
                     id,
-                    Variable {
+                    TrackedVariable {
                         value,
                         binding,
                         is_from_state,
@@ -404,57 +443,45 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
             }
             Pattern::Variant { fields, .. } => {
                 for (index, field) in fields.iter().enumerate() {
-                    self.pattern(field, &value.part(&[Step::Field(index)]));
+                    self.bind_pattern(field, &value.part(&[AccessStep::Field(index)]));
                 }
             }
         }
     }
 
     /// Walks an expression whose value is used whole.
-    pub(super) fn consume(&mut self, expr: &Expr<'a>) {
-        let value = self.expr(expr);
-        self.trace.read(&value, Read::Whole);
+    pub(super) fn walk_used_whole(&mut self, expr: &Expr<'a>) {
+        let value = self.walk_expr(expr);
+        self.trace.record_read(&value, ReadKind::Whole);
     }
 
     /// Walks an expression whose value is not used.
-    fn discard(&mut self, expr: &Expr<'a>) {
+    fn walk_discarded(&mut self, expr: &Expr<'a>) {
         let start = self.trace.tick();
         match expr.kind {
             ExprKind::CompoundAssign { target, value, .. } => {
-                self.consume(value);
-                self.assign(expr, target, &References::default(), start);
+                self.walk_used_whole(value);
+                self.assign(expr, target, &PointsToSet::default(), start);
             }
             ExprKind::Step { target, .. } | ExprKind::Delete(target) => {
-                self.assign(expr, target, &References::default(), start);
+                self.assign(expr, target, &PointsToSet::default(), start);
             }
-            ExprKind::Call { callee, arguments } => _ = self.call(expr, callee, arguments, false),
-            _ => _ = self.expr(expr),
+            ExprKind::Call { callee, arguments } => {
+                self.walk_call(expr, callee, arguments, false);
+            }
+            _ => {
+                self.walk_expr(expr);
+            }
         }
     }
 
-    pub(super) fn expr(&mut self, expr: &Expr<'a>) -> References {
-        with_stack(|| self.expr_by_kind(expr))
+    pub(super) fn walk_expr(&mut self, expr: &Expr<'a>) -> PointsToSet {
+        with_stack(|| self.walk_expr_kind(expr))
     }
 
-    fn expr_by_kind(&mut self, expr: &Expr<'a>) -> References {
+    fn walk_expr_kind(&mut self, expr: &Expr<'a>) -> PointsToSet {
         match expr.kind {
-            ExprKind::Local(id) => {
-                let Some(variable) = self.variables.get(&id) else {
-                    return References::to(Origin::Unknown);
-                };
-                if let Some(binding) = &variable.binding {
-                    // Where there is no original to update, to be read is all that the variable is for.
-                    self.trace.read(
-                        binding,
-                        if variable.is_from_state {
-                            Read::Value
-                        } else {
-                            Read::Whole
-                        },
-                    );
-                }
-                variable.value.clone()
-            }
+            ExprKind::Local(id) => self.read_variable(id),
             ExprKind::Variable(_) | ExprKind::Field { .. } | ExprKind::Index { .. } => {
                 let place = self
                     .container_of(expr)
@@ -465,61 +492,55 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 object,
                 property: Property::Length,
             } => {
-                let length = self.expr(object).part(&[Step::Length]);
-                self.loaded(length, expr.ty)
+                let length = self.walk_expr(object).part(&[AccessStep::Length]);
+                self.load(length, expr.ty)
             }
             ExprKind::Slice { base, start, end } => {
-                let array = self.expr(base);
+                let array = self.walk_expr(base);
                 for bound in [start, end].into_iter().flatten() {
-                    self.consume(bound);
+                    self.walk_used_whole(bound);
                 }
                 array
             }
             ExprKind::Convert(inner) => {
-                let value = self.expr(inner);
-                self.converted(value, expr.span, inner.ty, expr.ty)
+                let value = self.walk_expr(inner);
+                self.convert(value, expr.span, inner.ty, expr.ty)
             }
-            ExprKind::Tuple(components) => self.fields(components.iter().flatten().copied()),
-            ExprKind::Variant { fields, .. } => self.fields(fields.values),
+            ExprKind::Tuple(components) => self.walk_fields(components.iter().flatten().copied()),
+            ExprKind::Variant { fields, .. } => self.walk_fields(fields.values),
             ExprKind::Struct(fields) => {
-                let mut object = self.fields(fields.values);
-                object.add(self.temporary(expr.span, Source::Allocation));
+                let mut object = self.walk_fields(fields.values);
+                object.add(self.new_temporary(expr.span, TemporaryKind::Allocation));
                 object
             }
-            ExprKind::Array(elements) => {
-                let mut array = self.temporary(expr.span, Source::Allocation);
-                for element in elements {
-                    array.add(self.expr(element).held_at(&[Step::Element]));
-                }
-                array
-            }
+            ExprKind::Array(elements) => self.walk_array(elements, expr.span),
             ExprKind::Conditional {
                 condition,
                 then,
                 otherwise,
             } => {
-                self.consume(condition);
-                let mut value = self.conditionally(|walk| walk.expr(then));
-                value.add(self.conditionally(|walk| walk.expr(otherwise)));
+                self.walk_used_whole(condition);
+                let mut value = self.walk_conditionally(|walker| walker.walk_expr(then));
+                value.add(self.walk_conditionally(|walker| walker.walk_expr(otherwise)));
                 value
             }
             ExprKind::Then { first, value } => {
-                self.discard(first);
-                self.expr(value)
+                self.walk_discarded(first);
+                self.walk_expr(value)
             }
             ExprKind::Let {
                 temporary,
                 value,
                 body,
             } => {
-                let value = self.expr(value);
-                self.held.insert(temporary, value);
-                self.expr(body)
+                let value = self.walk_expr(value);
+                self.let_values.insert(temporary, value);
+                self.walk_expr(body)
             }
-            ExprKind::Temporary(id) => self.held.get(&id).cloned().unwrap_or_default(),
+            ExprKind::Temporary(id) => self.let_values.get(&id).cloned().unwrap_or_default(),
             ExprKind::Assign { target, value } => {
                 let start = self.trace.tick();
-                let value = self.expr(value);
+                let value = self.walk_expr(value);
                 self.assign(expr, target, &value, start);
                 value.named()
             }
@@ -529,33 +550,58 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                 value,
             } => {
                 let start = self.trace.tick();
-                let old = self.expr(target);
-                self.held.insert(temporary, old);
-                let value = self.expr(value);
+                let old = self.walk_expr(target);
+                self.let_values.insert(temporary, old);
+                let value = self.walk_expr(value);
                 self.assign(expr, target, &value, start);
                 value.named()
             }
             ExprKind::CompoundAssign { target, .. }
             | ExprKind::Step { target, .. }
             | ExprKind::Delete(target) => {
-                // The value is used. For a variable that is reason enough to change it, but not for an object.
-                self.expr(target);
-                self.discard(expr);
+                // The expression's value is used. That is reason enough to change a variable, so a
+                // variable is read again after the write. It is no reason to change an object.
+                self.walk_expr(target);
+                self.walk_discarded(expr);
                 if let ExprKind::Local(_) = target.kind {
-                    self.expr(target);
+                    self.walk_expr(target);
                 }
-                References::default()
+                PointsToSet::default()
             }
-            ExprKind::Call { callee, arguments } => self.call(expr, callee, arguments, true),
-            _ => self.opaque(expr),
+            ExprKind::Call { callee, arguments } => self.walk_call(expr, callee, arguments, true),
+            _ => self.walk_opaque(expr),
         }
     }
 
-    /// Walks an expression that uses its operands whole, and gives a new value.
-    pub(super) fn opaque(&mut self, expr: &Expr<'a>) -> References {
-        expr.each_operand(&mut |operand| self.consume(operand));
-        if !may_refer(expr.ty) {
-            return References::default();
+    fn read_variable(&mut self, id: LocalId) -> PointsToSet {
+        let Some(variable) = self.variables.get(&id) else {
+            return PointsToSet::to(ObjectOrigin::Unknown);
+        };
+        if let Some(binding) = &variable.binding {
+            // If there is no original that could be updated, any read is a full use.
+            let kind = if variable.is_from_state {
+                ReadKind::Value
+            } else {
+                ReadKind::Whole
+            };
+            self.trace.record_read(binding, kind);
+        }
+        variable.value.clone()
+    }
+
+    fn walk_array(&mut self, elements: &[Expr<'a>], span: Span) -> PointsToSet {
+        let mut array = self.new_temporary(span, TemporaryKind::Allocation);
+        for element in elements {
+            array.add(self.walk_expr(element).held_at(&[AccessStep::Element]));
+        }
+        array
+    }
+
+    /// Walks an expression that uses its operands whole and produces a new value.
+    pub(super) fn walk_opaque(&mut self, expr: &Expr<'a>) -> PointsToSet {
+        expr.each_operand(&mut |operand| self.walk_used_whole(operand));
+        if !may_refer_to_memory(expr.ty) {
+            return PointsToSet::default();
         }
         let is_copy = matches!(
             expr.kind,
@@ -565,165 +611,167 @@ impl<'w, 'p, 'a> Walk<'w, 'p, 'a> {
                     ..
                 }
         );
-        self.temporary(
-            expr.span,
-            if is_copy {
-                Source::Conversion
-            } else {
-                Source::Allocation
-            },
-        )
+        let kind = if is_copy {
+            TemporaryKind::Conversion
+        } else {
+            TemporaryKind::Allocation
+        };
+        self.new_temporary(expr.span, kind)
     }
 
-    fn fields<'e>(&mut self, values: impl IntoIterator<Item = &'e Expr<'a>>) -> References
+    /// Walks the fields of a new struct, variant or tuple, and returns what that holds.
+    fn walk_fields<'e>(&mut self, values: impl IntoIterator<Item = &'e Expr<'a>>) -> PointsToSet
     where
         'a: 'e,
     {
-        let mut whole = References::default();
+        let mut whole = PointsToSet::default();
         for (index, value) in values.into_iter().enumerate() {
-            whole.add(self.expr(value).held_at(&[Step::Field(index)]));
+            whole.add(self.walk_expr(value).held_at(&[AccessStep::Field(index)]));
         }
         whole
     }
 
-    /// Walks the operands of a place. If it is a part of an object in memory, gives that object and the step to it.
-    fn container_of(&mut self, place: &Expr<'a>) -> Option<(References, Step)> {
+    /// Walks the operands of an lvalue. If it is a part of an object in memory, returns that object
+    /// and the step to the part.
+    fn container_of(&mut self, place: &Expr<'a>) -> Option<(PointsToSet, AccessStep)> {
         match place.kind {
             ExprKind::Field { object, index } if is_in_memory(object.ty) => {
-                Some((self.expr(object), Step::Field(index as usize)))
+                Some((self.walk_expr(object), AccessStep::Field(index as usize)))
             }
             ExprKind::Index { base, index } if is_in_memory(base.ty) => {
-                let array = self.expr(base);
-                self.consume(index);
-                Some((array, Step::Element))
+                let array = self.walk_expr(base);
+                self.walk_used_whole(index);
+                Some((array, AccessStep::Element))
             }
             _ => {
-                place.each_operand(&mut |operand| self.consume(operand));
+                place.each_operand(&mut |operand| self.walk_used_whole(operand));
                 None
             }
         }
     }
 
-    /// `place` is `None` outside memory, from where a data enum is read by copying.
-    fn value_at(&mut self, expr: &Expr<'a>, place: Option<References>) -> References {
+    /// Returns the value of the lvalue `expr`. `place` is `None` if that is outside memory, from
+    /// where a data enum is read by copying it.
+    fn value_at(&mut self, expr: &Expr<'a>, place: Option<PointsToSet>) -> PointsToSet {
         match place {
-            Some(place) => self.loaded(place, expr.ty),
+            Some(place) => self.load(place, expr.ty),
             None if matches!(*expr.ty, TyKind::Data(_)) => {
-                self.temporary(expr.span, Source::Payload)
+                self.new_temporary(expr.span, TemporaryKind::Payload)
             }
             // A constant string is made anew for each use.
-            None if may_refer(expr.ty) => self.temporary(expr.span, Source::Conversion),
-            None => References::default(),
+            None if may_refer_to_memory(expr.ty) => {
+                self.new_temporary(expr.span, TemporaryKind::Conversion)
+            }
+            None => PointsToSet::default(),
         }
     }
 
-    /// The value of type `ty` at a place in memory.
-    fn loaded(&mut self, place: References, ty: Ty<'a>) -> References {
-        if may_refer(ty) {
+    /// Loads a value of type `ty` from a place in memory. Loading a mere reference is not a read.
+    fn load(&mut self, place: PointsToSet, ty: Ty<'a>) -> PointsToSet {
+        if may_refer_to_memory(ty) {
             return place;
         }
-        self.trace.read(&place, Read::Value);
-        References::default()
+        self.trace.record_read(&place, ReadKind::Value);
+        PointsToSet::default()
     }
 
-    fn converted(&mut self, value: References, span: Span, from: Ty<'a>, to: Ty<'a>) -> References {
+    /// Returns what `value` refers to after a conversion, which may create a copy.
+    fn convert(&mut self, value: PointsToSet, span: Span, from: Ty<'a>, to: Ty<'a>) -> PointsToSet {
         if let (TyKind::Tuple(sources), TyKind::Tuple(targets)) = (*from, *to) {
-            let mut tuple = References::default();
-            for (index, (&from, &to)) in sources
-                .iter()
-                .flatten()
-                .zip(targets.iter().flatten())
-                .enumerate()
-            {
-                let path = [Step::Field(index)];
-                tuple.add(
-                    self.converted(value.part(&path), span, from, to)
-                        .held_at(&path),
-                );
+            let components = sources.iter().flatten().zip(targets.iter().flatten());
+            let mut tuple = PointsToSet::default();
+            for (index, (&from, &to)) in components.enumerate() {
+                let path = [AccessStep::Field(index)];
+                let component = self.convert(value.part(&path), span, from, to);
+                tuple.add(component.held_at(&path));
             }
             return tuple;
         }
         match (from.location(), to.location()) {
             (Some(Location::Slice), Some(Location::Memory)) => {
-                let elements = value.part(&[Step::Element]);
-                self.trace.read(&elements, Read::Whole);
-                let mut copy = self.temporary(span, Source::SliceConversion);
-                copy.add(elements.held_at(&[Step::Element]));
+                let elements = value.part(&[AccessStep::Element]);
+                self.trace.record_read(&elements, ReadKind::Whole);
+                let mut copy = self.new_temporary(span, TemporaryKind::SliceConversion);
+                copy.add(elements.held_at(&[AccessStep::Element]));
                 copy
             }
             (Some(_), Some(Location::Slice)) if !is_in_memory(from) => {
-                self.temporary(span, Source::View)
+                self.new_temporary(span, TemporaryKind::View)
             }
             (Some(_), Some(Location::Memory)) if !is_in_memory(from) => {
-                self.temporary(span, Source::Conversion)
+                self.new_temporary(span, TemporaryKind::Conversion)
             }
-            (None, _) if is_in_memory(to) => self.temporary(span, Source::Allocation),
-            _ => self.loaded(value, to),
+            (None, _) if is_in_memory(to) => self.new_temporary(span, TemporaryKind::Allocation),
+            _ => self.load(value, to),
         }
     }
 
-    /// Assigns to `target`, which is a place of `assignment`. That began to compute `value` at the time `start`.
+    /// Stores `value` in `target`, which is an lvalue of `assignment`. The assignment began to
+    /// compute the value at the time `start`.
     fn assign(
         &mut self,
         assignment: &Expr<'a>,
         target: &Expr<'a>,
-        value: &References,
+        value: &PointsToSet,
         start: usize,
     ) {
-        // The assignment may be a dry run, which is there to revert. That is unlikely where the original could change.
+        // The assignment may be a dry run, which is made only to see whether it reverts. That is
+        // unlikely in a function that could change the original.
         let may_revert = !self.is_unchecked && has_checked_arithmetic(assignment);
         let fate = if may_revert && !self.can_write_state {
-            Fate::Doubtful
+            WriteFate::Doubtful
         } else {
-            Fate::Unread
+            WriteFate::Unread
         };
-        let writer = Writer {
+        let site = WriteSite {
             span: assignment.span,
             fate,
             is_next: self.analysis.is_next(assignment.span),
         };
+
         match target.kind {
             ExprKind::Tuple(components) => {
                 for (index, component) in components.iter().enumerate() {
                     if let Some(component) = component {
-                        self.assign(
-                            assignment,
-                            component,
-                            &value.part(&[Step::Field(index)]),
-                            start,
-                        );
+                        let part = value.part(&[AccessStep::Field(index)]);
+                        self.assign(assignment, component, &part, start);
                     }
                 }
             }
-            ExprKind::Local(id) => {
-                let value = self.for_variable(id, value.clone());
-                let variable = self.variables.entry(id).or_default();
-                if variable.depth == self.depth {
-                    variable.value = value;
-                } else {
-                    variable.value.add(value);
-                }
-                if let Some(binding) = &variable.binding {
-                    self.trace.write(binding, &[], writer);
-                }
-            }
+            ExprKind::Local(id) => self.assign_variable(id, value, site),
             _ => match self.container_of(target) {
                 Some((container, step)) => {
                     if may_revert {
-                        self.trace.check();
+                        self.trace.record_check();
                     }
                     self.trace.forget_reads(&container.part(&[step]), start);
-                    self.trace.write(&container, &[step], writer);
-                    self.trace.store(value, &container);
+                    self.trace.record_write(&container, &[step], site);
+                    self.trace.record_store(value, &container);
                 }
-                None => {
-                    self.trace.read(value, Read::Whole);
-                    self.trace.effect();
-                    if may_refer(target.ty) || target.ty.location().is_some() {
-                        self.trace.write_back();
-                    }
-                }
+                None => self.assign_outside_memory(target.ty, value),
             },
+        }
+    }
+
+    fn assign_variable(&mut self, id: LocalId, value: &PointsToSet, site: WriteSite) {
+        let value = self.bind_to_variable(id, value.clone());
+        let variable = self.variables.entry(id).or_default();
+        // An assignment in a nested branch or loop may not run, so it is a weak update.
+        if variable.depth == self.depth {
+            variable.value = value;
+        } else {
+            variable.value.add(value);
+        }
+        if let Some(binding) = &variable.binding {
+            self.trace.record_write(binding, &[], site);
+        }
+    }
+
+    fn assign_outside_memory(&mut self, ty: Ty<'a>, value: &PointsToSet) {
+        self.trace.record_read(value, ReadKind::Whole);
+        self.trace.record_effect();
+        if may_refer_to_memory(ty) || ty.location().is_some() {
+            self.trace.record_write_back();
         }
     }
 }
