@@ -1,8 +1,20 @@
-//! Names, types and checks. Gives a typed tree in which every name is resolved and every conversion
-//! is explicit. Nothing here knows the IR or JSON.
+//! Semantic analysis: name resolution, type checking and the rules of the language.
 //!
-//! Declarations are resolved serially, and bodies are then checked in parallel. A fault gives
-//! [`ty::Ty::ERROR`], which silences the errors that would follow from it.
+//! The result is a typed tree ([`hir`]) in which every name is resolved and every conversion is
+//! explicit. Nothing here knows the IR or JSON.
+//!
+//! [`analyze`] runs these steps:
+//!
+//! 1. `declare` gives every declaration an id, and `names` resolves imports and inheritance.
+//! 2. `declare` resolves the types of all declarations.
+//! 3. `contracts` checks each contract against its bases, and `check` checks all bodies in
+//!    parallel.
+//! 4. The whole-program checks run on the typed tree.
+//! 5. `instantiate` monomorphizes generic code and evaluates compile-time expressions, if a file
+//!    uses the `next` language.
+//!
+//! An expression with an error gets the type [`ty::Ty::ERROR`], which silences the errors that
+//! would follow from it.
 
 mod check;
 pub mod constant;
@@ -29,64 +41,85 @@ use ferrosol_target::U256;
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 
-use crate::hir::Declarations;
+use crate::hir::{Annotations, ContractId, Declarations, Program};
 use crate::instantiate::Lengths;
 pub use crate::instantiate::{ConstEvalRequest, ConstValue, Evaluate};
 use crate::names::Names;
 use crate::report::Reporter;
+use crate::suggestions::NameList;
 
-/// A file that has parsed, with the file that each of its imports names.
+/// A file that was parsed without errors.
 #[derive(Clone)]
+// RENAME ParsedSource
 pub struct Source<'a> {
+    /// The source unit name, by which imports and outputs refer to the file.
     pub name: &'a str,
+    /// The file's syntax tree.
     pub syntax: &'a ast::SourceUnit<'a>,
+    /// The file that each `import` directive names, in source order.
     pub imports: Vec<FileId>,
 }
 
+/// The compiler settings that affect analysis.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
+    /// The EVM version, and the solc release whose rules apply.
     pub target: Target,
     /// Whether the optimizer is on, which rules out `msize`.
     pub optimize: bool,
-    /// Whether an expression that names a type runs wherever it is written, as it does under `viaIR`.
+    /// Whether the side effects of an expression that names a type run wherever it is written, as
+    /// they do under `viaIR`.
+    // RENAME evaluates_type_expressions
     pub evaluates_types: bool,
     /// Whether to fill [`Analysis::annotations`].
     pub annotate: bool,
 }
 
+/// The result of [`analyze`].
 pub struct Analysis<'a> {
-    /// `None` exactly if one of the diagnostics is an error.
-    pub program: Option<hir::Program<'a>>,
+    /// The typed tree. It is `None` exactly if one of the diagnostics is an error.
+    pub program: Option<Program<'a>>,
+    /// The errors and warnings that solc would give, in its order.
     pub diagnostics: Vec<Diagnostic>,
-    pub annotations: hir::Annotations<'a>,
+    /// The types and referents of syntax nodes, for the AST output.
+    pub annotations: Annotations<'a>,
 }
 
-/// All that checks give apart from the typed tree.
+/// Everything that the checks produce apart from the typed tree.
+// RENAME CheckOutput
 struct Findings<'a> {
     report: Reporter,
+    /// The annotations from each checker that has made any.
+    // RENAME annotations
     notes: Vec<hir::Notes<'a>>,
 }
 
 impl<'a> Findings<'a> {
+    /// Appends the diagnostics and the annotations of one checker.
     fn absorb(&mut self, (report, notes): (Reporter, hir::Notes<'a>)) {
         self.report.absorb(report);
-        self.notes
-            .extend((!notes.nodes.is_empty() || !notes.assembly.is_empty()).then_some(notes));
+        if !notes.nodes.is_empty() || !notes.assembly.is_empty() {
+            self.notes.push(notes);
+        }
     }
 }
 
-/// What stays the same throughout one round of analysis.
+/// The services and settings that all iterations of the analysis share.
 #[derive(Clone, Copy)]
+// RENAME AnalysisSetup
 struct Setup<'c, 'a> {
     arena: &'a Herd,
     options: Options,
     monitor: &'c Monitor,
+    /// Runs an expression at compile time. The caller supplies it, since it needs the IR.
     evaluate: Evaluate<'c, 'a>,
+    /// The values of the computed constants that array lengths need.
     lengths: &'c Lengths,
 }
 
-/// What every check may consult.
+/// The read-only data that every check may consult.
 #[derive(Clone, Copy)]
+// RENAME CheckContext
 struct Context<'c, 'a> {
     setup: Setup<'c, 'a>,
     declarations: &'c Declarations<'a>,
@@ -101,10 +134,12 @@ impl<'c, 'a> std::ops::Deref for Context<'c, 'a> {
     }
 }
 
-/// Checks the files `roots` and all that they import.
+/// Checks the files `roots` and everything that they import.
 ///
-/// The length of an array may be a constant that calls a function, which must be checked before it can run. Such a
-/// length is left open for a round, and all is checked again once it is known.
+/// In the `next` language, the length of an array may be a constant that calls a function, which
+/// must be checked before it can run. Such a length is left open for one iteration, and everything
+/// is checked again once it is known. Each iteration settles at least one constant, so the loop
+/// ends. Classic Solidity needs a single iteration.
 pub fn analyze<'a>(
     arena: &'a Herd,
     sources: &IndexVec<FileId, Source<'a>>,
@@ -123,108 +158,151 @@ pub fn analyze<'a>(
         lengths: &lengths,
     };
     loop {
-        if let Some(analysis) = round(setup, sources.clone(), &order) {
+        if let Some(analysis) = analyze_once(setup, sources.clone(), &order) {
             return analysis;
         }
     }
 }
 
-/// Gives `None` if it has learnt of lengths.
-fn round<'a>(
+/// Runs one iteration. Returns `None` if it has computed constants that array lengths were waiting
+/// for, so that the analysis must start over.
+fn analyze_once<'a>(
     setup: Setup<'_, 'a>,
     sources: IndexVec<FileId, Source<'a>>,
     order: &[FileId],
 ) -> Option<Analysis<'a>> {
-    let Setup { arena, options, .. } = setup;
     let mut report = Reporter::new(Phase::SyntaxCheck, Span::NONE);
     let (mut declarations, mut names) =
-        declare::collect(arena, sources, order, options, &mut report);
+        declare::collect(setup.arena, sources, order, setup.options, &mut report);
     names::import(&declarations, &mut names, order, &mut report);
     names::inherit(&mut declarations, &mut names, &mut report);
     if report.has_fatal() {
         return Some(Analysis {
             program: None,
-            diagnostics: report.finish(order, &declarations, &names),
-            annotations: Default::default(),
+            diagnostics: final_diagnostics(report, order, &declarations, &names),
+            annotations: Annotations::default(),
         });
     }
+
     let mut findings = Findings {
         report,
         notes: Vec::new(),
     };
     declare::resolve(setup, &mut declarations, &mut names, &mut findings);
-
-    let is_resolved = !findings.report.has_fatal();
-    if is_resolved {
+    if !findings.report.has_fatal() {
         let context = Context {
             setup,
             declarations: &declarations,
             names: &names,
         };
         declarations.documented_by = declare::documentation::check(context, &mut findings.report);
+        let context = Context {
+            setup,
+            declarations: &declarations,
+            names: &names,
+        };
+        contracts::check(context, order, &mut findings);
     }
+
     let context = Context {
         setup,
         declarations: &declarations,
         names: &names,
     };
-    if is_resolved {
-        contracts::check(context, order, &mut findings);
-    }
-    let (mut program, accesses) = check::all(context, &mut findings).into_program(declarations);
+    let checked = check::check_all(context, &mut findings);
+    let (mut program, accesses) = checked.into_program(declarations);
     let Findings { mut report, notes } = findings;
     if setup.lengths.are_wanted() {
         program_checks::among_constants(&program, &mut report);
         instantiate::lengths(setup, &mut program, &report);
         return None;
     }
-    let is_sound = !report.failed_by(Phase::TypeCheck)
-        && program_checks::check_bodies(&program, &accesses, &mut report);
-    if program.declarations.has_next && !report.failed_by(Phase::Mutability) {
-        setup.monitor.run("instantiate", "the sources", || {
-            instantiate::all(setup, &mut program, &mut report)
-        });
-    }
-    let contracts = (0..program.base_arguments.len())
-        .into_par_iter()
-        .map(hir::ContractId::new);
-    program.reach = setup
-        .monitor
-        .spread(|| {
-            contracts
-                .map(|id| program.find_reach(id))
-                .collect::<Vec<_>>()
-        })
-        .into();
-    if is_sound {
-        program_checks::check_contracts(&program, &mut report);
-    }
-    let declarations = &program.declarations;
-    let diagnostics = report.finish(order, declarations, &names);
-    let mut annotations = hir::Annotations::default();
-    if options.annotate {
-        annotations =
-            hir::Annotations::new(declarations.units.iter().map(|unit| unit.syntax.id), notes);
-        let exported = |(name, symbols): (&'a str, &names::Symbols<'a>)| {
-            (
-                name,
-                symbols
-                    .iter()
-                    .filter_map(|&symbol| declarations.referent(symbol))
-                    .collect(),
-            )
-        };
-        for file in declarations.units.indices() {
-            let mut exports: Vec<_> = names.files.iter(file).map(exported).collect();
-            exports.sort_unstable_by_key(|&(name, _)| name);
-            annotations.exports.push(exports);
-        }
-    }
+    check_whole_program(setup, &mut program, &accesses, &mut report);
+
+    let diagnostics = final_diagnostics(report, order, &program.declarations, &names);
+    let annotations = if setup.options.annotate {
+        merge_annotations(&program.declarations, &names, notes)
+    } else {
+        Annotations::default()
+    };
+    let has_error = diagnostics.iter().any(Diagnostic::is_error);
     Some(Analysis {
-        program: (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program),
+        program: (!has_error).then_some(program),
         diagnostics,
         annotations,
     })
+}
+
+/// Runs the checks that need all bodies, instantiates generic code, and finds what each contract
+/// can reach.
+fn check_whole_program<'a>(
+    setup: Setup<'_, 'a>,
+    program: &mut Program<'a>,
+    accesses: &IndexVec<hir::FunctionId, check::Accesses>,
+    report: &mut Reporter,
+) {
+    let can_check_contracts =
+        !report.failed_by(Phase::TypeCheck) && program_checks::check_bodies(program, accesses, report);
+
+    if program.declarations.has_next && !report.failed_by(Phase::Mutability) {
+        setup.monitor.run("instantiate", "the sources", || {
+            instantiate::all(setup, program, report)
+        });
+    }
+
+    let contracts = (0..program.base_arguments.len())
+        .into_par_iter()
+        .map(ContractId::new);
+    let reach: Vec<_> = setup
+        .monitor
+        .spread(|| contracts.map(|id| program.find_reach(id)).collect());
+    program.reach = reach.into();
+
+    if can_check_contracts {
+        program_checks::check_contracts(program, report);
+    }
+}
+
+/// Selects the diagnostics to show, and adds spelling suggestions to the first of them.
+fn final_diagnostics<'a>(
+    report: Reporter,
+    order: &[FileId],
+    declarations: &Declarations<'a>,
+    names: &Names<'a>,
+) -> Vec<Diagnostic> {
+    report.finish(order, declarations, |list| match list {
+        NameList::InScope(scope) => names.in_scope(scope).map(|(name, _)| name).collect(),
+        NameList::Fields(id) => {
+            let fields = declarations.structs[id].syntax.fields;
+            fields.iter().map(|field| field.name_text()).collect()
+        }
+        NameList::Interface(id) => {
+            let interface = &declarations.contracts[id].interface;
+            interface.iter().map(|function| function.name()).collect()
+        }
+    })
+}
+
+/// Merges the annotations of all checkers, and adds the names that each file exports.
+fn merge_annotations<'a>(
+    declarations: &Declarations<'a>,
+    names: &Names<'a>,
+    notes: Vec<hir::Notes<'a>>,
+) -> Annotations<'a> {
+    let unit_ids = declarations.units.iter().map(|unit| unit.syntax.id);
+    let mut annotations = Annotations::new(unit_ids, notes);
+    for file in declarations.units.indices() {
+        let mut exports = Vec::new();
+        for (name, symbols) in names.files.iter(file) {
+            let referents = symbols
+                .iter()
+                .filter_map(|&symbol| declarations.referent(symbol));
+            exports.push((name, referents.collect()));
+        }
+        exports.sort_unstable_by_key(|&(name, _)| name);
+        annotations.exports.push(exports);
+    }
+    annotations
 }
 
 /// Packs up to 32 bytes into the high end of a word, which is how a `bytesN` is represented.

@@ -1,123 +1,146 @@
 //! Collects diagnostics in any order, and then keeps those that solc would have reached.
 //!
-//! solc runs its phases one after another and stops early; ferrosol does the work of several in one
-//! walk. So each diagnostic records its phase and the declaration that was being checked.
+//! solc runs its phases one after another and stops early, and tools expect the same set of
+//! diagnostics. ferrosol does the work of several phases in one walk, on many threads. So each
+//! diagnostic records the [`Phase`] in which solc gives it and the declaration that was being
+//! checked. [`Reporter::finish`] sorts by these two, and cuts the list where solc would stop:
+//!
+//! - after a fatal error;
+//! - before a phase later than type checking, if an earlier phase has failed;
+//! - at the end of the file in which imports or the types of declarations have failed;
+//! - at the end of the top-level declaration in which name resolution has failed.
 
 use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, FileId, Note, Phase, Span, code};
 use rustc_hash::FxHashMap;
 
 use crate::hir::Declarations;
-use crate::names::Names;
-use crate::suggestions::{self, Candidates, MAX_SUGGESTIONS, Misspelling};
+use crate::suggestions::{self, MAX_SUGGESTIONS, Misspelling, NameList};
 
+/// A collection of diagnostics. Each thread fills its own, and they are merged afterwards.
 pub(crate) struct Reporter {
-    /// Of what is reported next, unless [`Entry::during`] says otherwise.
+    /// The phase of the diagnostics that follow, unless [`Entry::during`] overrides it.
     pub phase: Phase,
-    /// The declaration that is being checked.
+    /// The declaration that is being checked, or [`Span::NONE`].
     pub subject: Span,
-    entries: Vec<(Span, Diagnostic)>,
-    /// Each with the span and the code of its diagnostic.
-    misspellings: Vec<((Span, Option<ErrorCode>), Misspelling)>,
-    /// How many suggestions have been asked for.
+    records: Vec<Record>,
+    /// The searches for a suggestion that are put off until [`Self::finish`].
+    misspellings: Vec<(DiagnosticKey, Misspelling)>,
+    /// How many searches have been requested, which is limited by [`MAX_SUGGESTIONS`].
     searches: usize,
 }
 
-/// The diagnostic that has just been reported.
-pub(crate) struct Entry<'r>(&'r mut Reporter);
+/// A diagnostic, with the declaration that was being checked when it was reported.
+struct Record {
+    subject: Span,
+    diagnostic: Diagnostic,
+}
+
+/// Finds a diagnostic again after the list has been merged and sorted.
+#[derive(PartialEq, Eq, Hash)]
+struct DiagnosticKey {
+    span: Span,
+    code: Option<ErrorCode>,
+}
+
+impl DiagnosticKey {
+    fn of(diagnostic: &Diagnostic) -> Self {
+        DiagnosticKey {
+            span: diagnostic.span,
+            code: diagnostic.code,
+        }
+    }
+}
+
+/// Adds details to the diagnostic that has just been reported.
+// RENAME DiagnosticBuilder
+pub(crate) struct Entry<'r> {
+    reporter: &'r mut Reporter,
+}
 
 impl Entry<'_> {
     fn diagnostic(&mut self) -> &mut Diagnostic {
-        &mut self
-            .0
-            .entries
-            .last_mut()
-            .expect("an entry is made by adding a diagnostic")
-            .1
+        let record = self.reporter.records.last_mut();
+        &mut record
+            .expect("a builder is made by adding a diagnostic")
+            .diagnostic
     }
 
+    /// Sets the phase in which solc gives the diagnostic.
     pub(crate) fn during(mut self, phase: Phase) -> Self {
         self.diagnostic().phase = phase;
         self
     }
 
+    /// Marks an error after which solc checks nothing more.
     pub(crate) fn fatal(mut self) -> Self {
         self.diagnostic().fatal = true;
         self
     }
 
+    /// Points to a second place in the source.
     pub(crate) fn note(mut self, span: Span, message: &str) -> Self {
-        self.diagnostic().notes.push(Note {
-            span,
-            message: message.to_owned(),
-        });
+        let message = message.to_owned();
+        self.diagnostic().notes.push(Note { span, message });
         self
     }
 
-    /// Names the candidate that a misspelt name was probably meant to be.
+    /// Suggests the candidate that the misspelled name `written` was probably meant to be.
     pub(crate) fn suggest<'n>(
         mut self,
         written: &str,
         candidates: impl IntoIterator<Item = &'n str>,
     ) -> Self {
-        let nearest = self.0.search(written, candidates);
-        suggestions::suggest(self.diagnostic(), nearest);
+        if let Some(name) = self.reporter.search(written, candidates) {
+            suggestions::append_suggestion(self.diagnostic(), name);
+        }
         self
     }
 
-    /// The same among `locals` and a list of declarations, which is searched only if this is one of the first errors.
+    /// Like [`Self::suggest`], among `locals` and `candidates`. The second list may be long, so it
+    /// is searched only if this turns out to be one of the first errors.
     pub(crate) fn suggest_later<'n>(
         mut self,
         written: &str,
-        candidates: Candidates,
+        candidates: NameList,
         locals: impl IntoIterator<Item = &'n str>,
     ) {
-        let nearest_local = self.0.search(written, locals).map(str::to_owned);
-        let key = (self.diagnostic().span, self.diagnostic().code);
-        self.0.misspellings.push((
-            key,
-            Misspelling {
-                written: written.to_owned(),
-                candidates,
-                nearest_local,
-            },
-        ));
+        let misspelling = Misspelling {
+            written: written.to_owned(),
+            candidates,
+            nearest_local: self.reporter.search(written, locals).map(str::to_owned),
+        };
+        let key = DiagnosticKey::of(self.diagnostic());
+        self.reporter.misspellings.push((key, misspelling));
     }
 }
 
 impl Reporter {
+    /// Creates an empty collection for the checks of `phase` on the declaration at `subject`.
     pub(crate) fn new(phase: Phase, subject: Span) -> Reporter {
         Reporter {
             phase,
             subject,
-            entries: Vec::new(),
+            records: Vec::new(),
             misspellings: Vec::new(),
             searches: 0,
         }
     }
 
+    /// Reports a diagnostic that already has its phase.
     pub(crate) fn push(&mut self, diagnostic: Diagnostic) -> Entry<'_> {
         let subject = if self.subject.is_none() {
             diagnostic.span
         } else {
             self.subject
         };
-        self.entries.push((subject, diagnostic));
-        Entry(self)
+        self.records.push(Record {
+            subject,
+            diagnostic,
+        });
+        Entry { reporter: self }
     }
 
-    fn search<'n>(
-        &mut self,
-        written: &str,
-        candidates: impl IntoIterator<Item = &'n str>,
-    ) -> Option<&'n str> {
-        self.searches += 1;
-        if self.searches > MAX_SUGGESTIONS {
-            None
-        } else {
-            suggestions::nearest(written, candidates)
-        }
-    }
-
+    /// Reports a diagnostic of any kind in the current phase.
     pub(crate) fn add(
         &mut self,
         kind: ErrorType,
@@ -128,6 +151,7 @@ impl Reporter {
         self.push(Diagnostic::new(self.phase, kind, code, span, message))
     }
 
+    /// Reports a `TypeError` in the current phase.
     pub(crate) fn type_error(
         &mut self,
         code: ErrorCode,
@@ -137,6 +161,7 @@ impl Reporter {
         self.add(ErrorType::Type, code, span, message)
     }
 
+    /// Reports a `DeclarationError` in the current phase.
     pub(crate) fn declaration_error(
         &mut self,
         code: ErrorCode,
@@ -146,6 +171,7 @@ impl Reporter {
         self.add(ErrorType::Declaration, code, span, message)
     }
 
+    /// Reports a `SyntaxError`. It belongs to [`Phase::SyntaxCheck`], whatever the current phase.
     pub(crate) fn syntax_error(
         &mut self,
         code: ErrorCode,
@@ -156,6 +182,7 @@ impl Reporter {
             .during(Phase::SyntaxCheck)
     }
 
+    /// Reports a warning in the current phase.
     pub(crate) fn warning(
         &mut self,
         code: ErrorCode,
@@ -165,117 +192,172 @@ impl Reporter {
         self.add(ErrorType::Warning, code, span, message)
     }
 
+    /// Finds the candidate nearest to `written`, unless this reporter has searched too often.
+    fn search<'n>(
+        &mut self,
+        written: &str,
+        candidates: impl IntoIterator<Item = &'n str>,
+    ) -> Option<&'n str> {
+        self.searches += 1;
+        if self.searches > MAX_SUGGESTIONS {
+            return None;
+        }
+        suggestions::nearest(written, candidates)
+    }
+
+    /// Appends the diagnostics of `other`.
     pub(crate) fn absorb(&mut self, other: Reporter) {
-        self.entries.extend(other.entries);
+        self.records.extend(other.records);
         self.misspellings.extend(other.misspellings);
     }
 
-    /// The number of diagnostics so far.
+    /// Returns the number of diagnostics so far, which [`Self::retract`] takes as a checkpoint.
     pub(crate) fn len(&self) -> usize {
-        self.entries.len()
+        self.records.len()
     }
 
-    /// Takes back the diagnostics of `phase`, apart from those among the first `kept`.
-    pub(crate) fn retract(&mut self, kept: usize, phase: Phase) {
-        let later = self.entries.split_off(kept);
-        self.entries.extend(
-            later
-                .into_iter()
-                .filter(|(_, diagnostic)| diagnostic.phase != phase),
-        );
+    /// Removes the diagnostics of `phase` that were reported since `checkpoint`.
+    pub(crate) fn retract(&mut self, checkpoint: usize, phase: Phase) {
+        let mut later = self.records.split_off(checkpoint);
+        later.retain(|record| record.diagnostic.phase != phase);
+        self.records.append(&mut later);
     }
 
-    /// Whether an error has been reported in `phase` or before it.
+    fn diagnostics(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.records.iter().map(|record| &record.diagnostic)
+    }
+
+    /// Whether an error has been reported in `phase` or an earlier one.
+    // RENAME has_failed_by
     pub(crate) fn failed_by(&self, phase: Phase) -> bool {
-        self.entries
-            .iter()
-            .any(|(_, diagnostic)| diagnostic.is_error() && diagnostic.phase <= phase)
+        self.diagnostics()
+            .any(|diagnostic| diagnostic.is_error() && diagnostic.phase <= phase)
     }
 
+    /// Whether an error points into `span`.
     pub(crate) fn has_error_within(&self, span: Span) -> bool {
-        self.entries
-            .iter()
-            .any(|(_, diagnostic)| diagnostic.is_error() && span.contains(diagnostic.span))
+        self.diagnostics()
+            .any(|diagnostic| diagnostic.is_error() && span.contains(diagnostic.span))
     }
 
+    /// Whether an error has been reported after which solc checks nothing more.
     pub(crate) fn has_fatal(&self) -> bool {
-        self.entries.iter().any(|(_, diagnostic)| diagnostic.fatal)
+        self.diagnostics().any(|diagnostic| diagnostic.fatal)
     }
 
+    /// Returns the diagnostics in the order in which they were reported, without cutting the list.
     pub(crate) fn into_all(self) -> Vec<Diagnostic> {
-        without_repeats(self.entries.into_iter().map(|entry| entry.1).collect())
+        let mut diagnostics = self
+            .records
+            .into_iter()
+            .map(|record| record.diagnostic)
+            .collect();
+        remove_repeated_transient_warnings(&mut diagnostics);
+        diagnostics
     }
 
-    /// The diagnostics that solc would give. `order` lists the files as it checks them.
-    pub(crate) fn finish<'a>(
+    /// Returns the diagnostics that solc would give, in its order.
+    ///
+    /// `order` lists the files as solc checks them. `names_in` spells out a list of candidates.
+    pub(crate) fn finish<'n>(
         mut self,
         order: &[FileId],
-        declarations: &Declarations<'a>,
-        names: &Names<'a>,
+        declarations: &Declarations<'_>,
+        names_in: impl Fn(NameList) -> Vec<&'n str>,
     ) -> Vec<Diagnostic> {
-        let units = &declarations.units;
-        let mut rank = oxc_index::index_vec![0; units.len()];
-        for (index, &file) in order.iter().enumerate() {
-            rank[file] = index;
+        let mut file_rank = oxc_index::index_vec![0; declarations.units.len()];
+        for (rank, &file) in order.iter().enumerate() {
+            file_rank[file] = rank;
         }
-        self.entries.sort_by_key(|(subject, diagnostic)| {
-            (diagnostic.phase, rank.get(subject.file), subject.start)
-        });
-
-        let mut kept: Vec<Diagnostic> = Vec::new();
-        let mut first_error = None;
-        // The phase after which solc stops, and the part of the sources that it still finishes.
-        let mut last: Option<(Phase, Span)> = None;
-        for (subject, diagnostic) in self.entries {
-            let phase = diagnostic.phase;
-            let skipped =
-                phase > Phase::TypeCheck && first_error.is_some_and(|first| first < phase);
-            if skipped
-                || last.is_some_and(|(last, extent)| phase > last || !extent.contains(subject))
-            {
-                break;
-            }
-            if diagnostic.is_error() {
-                first_error.get_or_insert(phase);
-                let file = Span::new(subject.file, 0, u32::MAX);
-                last = last.or(match phase {
-                    Phase::Imports | Phase::DeclarationTypes => Some((phase, file)),
-                    Phase::ResolveNames => {
-                        let mut items = units[subject.file]
-                            .syntax
-                            .items
-                            .iter()
-                            .map(|item| item.span());
-                        Some((
-                            phase,
-                            items.find(|item| item.contains(subject)).unwrap_or(file),
-                        ))
-                    }
-                    _ => None,
-                });
-            }
-            if kept.push_mut(diagnostic).fatal {
-                break;
-            }
-        }
+        self.records.sort_by_key(
+            |Record {
+                 subject,
+                 diagnostic,
+             }| { (diagnostic.phase, file_rank.get(subject.file), subject.start) },
+        );
+        let mut kept = reached_by_solc(self.records, declarations);
 
         let misspellings: FxHashMap<_, _> = self.misspellings.into_iter().collect();
-        let misspelt = kept
-            .iter_mut()
-            .filter_map(|it| Some((misspellings.get(&(it.span, it.code))?, it)));
-        for (misspelling, diagnostic) in misspelt.take(MAX_SUGGESTIONS) {
-            misspelling.suggest(declarations, names, diagnostic);
+        let misspelled = kept.iter_mut().filter_map(|diagnostic| {
+            let misspelling = misspellings.get(&DiagnosticKey::of(diagnostic))?;
+            Some((misspelling, diagnostic))
+        });
+        for (misspelling, diagnostic) in misspelled.take(MAX_SUGGESTIONS) {
+            misspelling.suggest(names_in(misspelling.candidates), diagnostic);
         }
-        without_repeats(kept)
+
+        remove_repeated_transient_warnings(&mut kept);
+        kept
     }
 }
 
-/// The warning about transient storage is given once in a compilation.
-fn without_repeats(mut diagnostics: Vec<Diagnostic>) -> Vec<Diagnostic> {
-    let mut is_given = false;
+/// Where solc stops after an error in one of its early phases.
+#[derive(Clone, Copy)]
+struct Cutoff {
+    /// The last phase that runs.
+    phase: Phase,
+    /// The part of the sources on which that phase is still completed.
+    extent: Span,
+}
+
+impl Cutoff {
+    /// Returns the cutoff that an error in `phase` sets, if solc does not complete that phase.
+    fn after_error(phase: Phase, subject: Span, declarations: &Declarations<'_>) -> Option<Self> {
+        let file = Span::new(subject.file, 0, u32::MAX);
+        let extent = match phase {
+            Phase::Imports | Phase::DeclarationTypes => file,
+            Phase::ResolveNames => {
+                let items = declarations.units[subject.file].syntax.items;
+                let mut spans = items.iter().map(|item| item.span());
+                spans.find(|span| span.contains(subject)).unwrap_or(file)
+            }
+            _ => return None,
+        };
+        Some(Cutoff { phase, extent })
+    }
+
+    fn excludes(self, phase: Phase, subject: Span) -> bool {
+        phase > self.phase || !self.extent.contains(subject)
+    }
+}
+
+/// Returns the prefix of the sorted `records` that solc reaches before it stops.
+fn reached_by_solc(records: Vec<Record>, declarations: &Declarations<'_>) -> Vec<Diagnostic> {
+    let mut kept = Vec::new();
+    let mut first_failed_phase = None;
+    let mut cutoff: Option<Cutoff> = None;
+    for Record {
+        subject,
+        diagnostic,
+    } in records
+    {
+        let phase = diagnostic.phase;
+        let is_phase_skipped =
+            phase > Phase::TypeCheck && first_failed_phase.is_some_and(|failed| failed < phase);
+        if is_phase_skipped || cutoff.is_some_and(|cutoff| cutoff.excludes(phase, subject)) {
+            break;
+        }
+        if diagnostic.is_error() {
+            first_failed_phase.get_or_insert(phase);
+            cutoff = cutoff.or_else(|| Cutoff::after_error(phase, subject, declarations));
+        }
+        let is_fatal = diagnostic.fatal;
+        kept.push(diagnostic);
+        if is_fatal {
+            break;
+        }
+    }
+    kept
+}
+
+/// Keeps only the first warning about transient storage, which is given once per compilation.
+fn remove_repeated_transient_warnings(diagnostics: &mut Vec<Diagnostic>) {
+    let mut seen = 0;
     diagnostics.retain(|diagnostic| {
-        diagnostic.code != Some(code::YUL_TRANSIENT_STORAGE_COMPOSABILITY)
-            || !std::mem::replace(&mut is_given, true)
+        if diagnostic.code != Some(code::YUL_TRANSIENT_STORAGE_COMPOSABILITY) {
+            return true;
+        }
+        seen += 1;
+        seen == 1
     });
-    diagnostics
 }

@@ -9,7 +9,7 @@ use super::{Checker, Operand, Use};
 use crate::constant::looks_like_address;
 use crate::hir::{ExprKind, FunctionRef, VariableKind};
 use crate::names::{Symbol, Symbols};
-use crate::suggestions::Candidates;
+use crate::suggestions::NameList;
 use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
@@ -239,7 +239,7 @@ impl<'a> Checker<'_, 'a> {
             .report
             .declaration_error(code::UNDECLARED, span, message)
             .during(Phase::ResolveNames);
-        entry.suggest_later(name, Candidates::InScope(scope), self.locals.names());
+        entry.suggest_later(name, NameList::InScope(scope), self.locals.names());
         Operand::error(span)
     }
 

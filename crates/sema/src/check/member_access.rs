@@ -8,7 +8,7 @@ use ferrosol_target::{EvmVersion, Opcode};
 use super::{Checker, Operand, Use};
 use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
 use crate::names::Symbol;
-use crate::suggestions::Candidates;
+use crate::suggestions::NameList;
 use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Magic, TyKind};
 
 /// Whether an expression is written as `this.name`.
@@ -231,8 +231,8 @@ impl<'a> Checker<'_, 'a> {
         let message = format!("`{}` has no member `{name}`{advice}.", self.show(ty));
         let entry = self.report.type_error(code, span, message).fatal();
         match *ty {
-            TyKind::Struct(id, _) => entry.suggest_later(name, Candidates::Fields(id), []),
-            TyKind::Contract(id) => entry.suggest_later(name, Candidates::Interface(id), []),
+            TyKind::Struct(id, _) => entry.suggest_later(name, NameList::Fields(id), []),
+            TyKind::Contract(id) => entry.suggest_later(name, NameList::Interface(id), []),
             _ => {}
         }
         Operand::error(span)

@@ -313,7 +313,7 @@ pub(crate) struct Checked<'a> {
 type Found<T> = (T, Uses, Accesses);
 type Lambdas<'a> = Vec<(FunctionId, Found<Option<Body<'a>>>)>;
 
-pub(crate) fn all<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Checked<'a> {
+pub(crate) fn check_all<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Checked<'a> {
     let declarations = context.declarations;
     for (file, unit) in declarations.units.iter_enumerated() {
         let mut checker = Checker::new(

@@ -12,7 +12,7 @@ use super::Checker;
 use super::generic_types::location_of;
 use crate::constant::{Evaluator, Meaning, Number, Outcome, PENDING_LENGTH};
 use crate::names::Symbol;
-use crate::suggestions::Candidates;
+use crate::suggestions::NameList;
 use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 
 pub(super) const PHASE: Phase = Phase::DeclarationTypes;
@@ -75,7 +75,7 @@ impl<'a> Checker<'_, 'a> {
             );
             entry.during(Phase::ResolveNames).fatal().suggest_later(
                 path.segments[0].text,
-                Candidates::InScope(scope),
+                NameList::InScope(scope),
                 [],
             );
         }
