@@ -217,6 +217,7 @@ impl<'a> Program<'a> {
             }
         }
 
+        // The bodies of the constructors were searched as a part of the construction.
         for &base in &declarations.contracts[contract].linearization {
             if let Some(constructor) = declarations.contracts[base].constructor {
                 reach.functions.insert(constructor);

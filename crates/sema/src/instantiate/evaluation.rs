@@ -8,7 +8,7 @@ use ferrosol_target::U256;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{CodeUnit, Failure, Instantiator};
+use super::{CodeUnit, InstantiationError, Instantiator};
 use crate::hir::{Expr, FunctionId, FunctionRef, Program, Uses, VariableKind};
 
 /// The maximum length of a chain of evaluations in which each needs the value of the next.
@@ -63,15 +63,19 @@ impl<'a> Instantiator<'_, 'a> {
         expr: &Expr<'a>,
         uses: &Uses,
         is_checked: bool,
-    ) -> Result<ConstValue, Failure> {
+    ) -> Result<ConstValue, InstantiationError> {
         if self.has_hit_limit {
-            return Err(Failure::ReportedElsewhere);
+            return Err(InstantiationError::ReportedElsewhere);
         }
         if self.evaluation_depth == MAX_EVALUATION_DEPTH {
             let message = format!(
                 "Over {MAX_EVALUATION_DEPTH} evaluations wait for one another here. Declare constants before those that use them."
             );
-            return Err(Failure::new(code::EVALUATION_LIMIT, expr.span, message));
+            return Err(InstantiationError::new(
+                code::EVALUATION_LIMIT,
+                expr.span,
+                message,
+            ));
         }
         self.evaluation_depth += 1;
         let reached = self.complete_reachable(expr.span, uses);
@@ -92,11 +96,15 @@ impl<'a> Instantiator<'_, 'a> {
         {
             self.has_hit_limit = true;
         }
-        result.map_err(Failure::Error)
+        result.map_err(InstantiationError::Unreported)
     }
 
     /// Makes all code concrete that the expression at `span` reaches through `uses`, breadth first.
-    fn complete_reachable(&mut self, span: Span, uses: &Uses) -> Result<ReachedFunctions, Failure> {
+    fn complete_reachable(
+        &mut self,
+        span: Span,
+        uses: &Uses,
+    ) -> Result<ReachedFunctions, InstantiationError> {
         let mut reached = ReachedFunctions::default();
         let mut queue = IndexSet::<CodeUnit, FxBuildHasher>::default();
         let mut next = 0;
@@ -105,7 +113,8 @@ impl<'a> Instantiator<'_, 'a> {
         loop {
             if self.depends_on_contract(current_uses) {
                 let message = "This runs code that depends on the contract: on a `virtual` function, a state variable or a contract's code. Use constants and free functions.";
-                let failure = Failure::new(code::EVALUATION_READS_ENVIRONMENT, span, message);
+                let failure =
+                    InstantiationError::new(code::EVALUATION_READS_ENVIRONMENT, span, message);
                 return Err(failure.with_note(current_span, "That code is here."));
             }
             for named in &current_uses.pointers {

@@ -11,7 +11,7 @@ use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, code};
 use ferrosol_target::U256;
 use rustc_hash::FxHashMap;
 
-use super::{CodeUnit, ConstValue, Failure, Instantiator};
+use super::{CodeUnit, ConstValue, InstantiationError, Instantiator};
 use crate::Setup;
 use crate::constant::Outcome;
 use crate::hir::{Program, VariableId};
@@ -69,13 +69,13 @@ pub(crate) fn lengths<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, repor
     for &(id, span) in &pending {
         match evaluate_constant(&mut instantiator, id) {
             Ok(word) => settled.push((span, Ok(word))),
-            Err(Failure::Error(mut error)) => {
+            Err(InstantiationError::Unreported(mut error)) => {
                 // The error will be reported by the type checker, where the length is used.
                 error.phase = Phase::TypeCheck;
                 settled.push((span, Err(error)));
             }
             // The cause may be another pending length, so the next run can try again.
-            Err(Failure::ReportedElsewhere) => {}
+            Err(InstantiationError::ReportedElsewhere) => {}
         }
     }
     if settled.is_empty() {
@@ -90,13 +90,17 @@ pub(crate) fn lengths<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, repor
     }
 }
 
-fn evaluate_constant(instantiator: &mut Instantiator, id: VariableId) -> Result<U256, Failure> {
+fn evaluate_constant(
+    instantiator: &mut Instantiator,
+    id: VariableId,
+) -> Result<U256, InstantiationError> {
     instantiator.complete(CodeUnit::Initializer(id))?;
-    let definition = instantiator.program.initializers[id].ok_or(Failure::ReportedElsewhere)?;
+    let definition =
+        instantiator.program.initializers[id].ok_or(InstantiationError::ReportedElsewhere)?;
     let uses = instantiator.program.initializer_uses[id].clone();
     match instantiator.evaluate(definition, &uses, true)? {
         ConstValue::Word(word) => Ok(word),
-        ConstValue::Bytes { .. } => Err(Failure::ReportedElsewhere),
+        ConstValue::Bytes { .. } => Err(InstantiationError::ReportedElsewhere),
     }
 }
 

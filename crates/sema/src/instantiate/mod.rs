@@ -52,16 +52,16 @@ enum UnitProgress {
 }
 
 /// Why a piece of code could not be made concrete.
-enum Failure {
+enum InstantiationError {
     /// An error that is yet to be reported.
-    Error(Box<Diagnostic>),
+    Unreported(Box<Diagnostic>),
     /// The code depends on something that has an error of its own.
     ReportedElsewhere,
 }
 
-impl Failure {
-    fn new(code: ErrorCode, span: Span, message: impl Into<String>) -> Failure {
-        Failure::Error(Box::new(Diagnostic::new(
+impl InstantiationError {
+    fn new(code: ErrorCode, span: Span, message: impl Into<String>) -> InstantiationError {
+        InstantiationError::Unreported(Box::new(Diagnostic::new(
             Phase::Mutability,
             ErrorType::Type,
             code,
@@ -70,10 +70,12 @@ impl Failure {
         )))
     }
 
-    fn with_note(self, span: Span, message: &str) -> Failure {
+    fn with_note(self, span: Span, message: &str) -> InstantiationError {
         match self {
-            Failure::Error(diagnostic) => Failure::Error(Box::new(diagnostic.note(span, message))),
-            Failure::ReportedElsewhere => self,
+            InstantiationError::Unreported(diagnostic) => {
+                InstantiationError::Unreported(Box::new(diagnostic.note(span, message)))
+            }
+            InstantiationError::ReportedElsewhere => self,
         }
     }
 }
@@ -138,7 +140,7 @@ pub(crate) fn all<'a>(setup: Setup<'_, 'a>, program: &mut Program<'a>, report: &
         while let Some(unit) = next
             && !instantiator.has_hit_limit
         {
-            if let Err(Failure::Error(error)) = instantiator.complete(unit) {
+            if let Err(InstantiationError::Unreported(error)) = instantiator.complete(unit) {
                 errors.push(error);
             }
             next = instantiator.worklist.pop().map(CodeUnit::Function);
@@ -238,16 +240,22 @@ impl<'i, 'a> Instantiator<'i, 'a> {
     }
 
     /// Makes one piece of code concrete. The instances that it calls are only put on the worklist.
-    fn complete(&mut self, unit: CodeUnit) -> Result<(), Failure> {
+    fn complete(&mut self, unit: CodeUnit) -> Result<(), InstantiationError> {
         let span = self.span_of(unit);
         match self.progress.get(&unit) {
             Some(UnitProgress::Done) => return Ok(()),
-            Some(UnitProgress::Failed) => return Err(Failure::ReportedElsewhere),
+            Some(UnitProgress::Failed) => return Err(InstantiationError::ReportedElsewhere),
             Some(UnitProgress::InProgress) => {
                 let message = "This is needed to compute a value that it uses itself. Break the cycle with a literal, or compute the value at run time.";
-                return Err(Failure::new(code::CYCLIC_EVALUATION, span, message));
+                return Err(InstantiationError::new(
+                    code::CYCLIC_EVALUATION,
+                    span,
+                    message,
+                ));
             }
-            None if self.earlier.has_error_within(span) => return Err(Failure::ReportedElsewhere),
+            None if self.earlier.has_error_within(span) => {
+                return Err(InstantiationError::ReportedElsewhere);
+            }
             None => {}
         }
 
@@ -261,7 +269,11 @@ impl<'i, 'a> Instantiator<'i, 'a> {
         Ok(())
     }
 
-    fn with_instantiation_stack(&self, mut failure: Failure, unit: CodeUnit) -> Failure {
+    fn with_instantiation_stack(
+        &self,
+        mut failure: InstantiationError,
+        unit: CodeUnit,
+    ) -> InstantiationError {
         let mut calls: Vec<Span> = self.instantiation_stack(unit).collect();
         calls.dedup();
         for call in calls {
@@ -271,7 +283,7 @@ impl<'i, 'a> Instantiator<'i, 'a> {
     }
 
     /// Replaces a piece of code, and the record of its uses, by a concrete copy.
-    fn rewrite(&mut self, unit: CodeUnit) -> Result<(), Failure> {
+    fn rewrite(&mut self, unit: CodeUnit) -> Result<(), InstantiationError> {
         match unit {
             CodeUnit::Function(id) => self.rewrite_function(id),
             CodeUnit::Initializer(id) => self.rewrite_initializer(id),
@@ -279,7 +291,7 @@ impl<'i, 'a> Instantiator<'i, 'a> {
         }
     }
 
-    fn rewrite_function(&mut self, id: FunctionId) -> Result<(), Failure> {
+    fn rewrite_function(&mut self, id: FunctionId) -> Result<(), InstantiationError> {
         let key = match self.instances.get(&id) {
             Some(instance) => instance.key.clone(),
             None => InstanceKey {
@@ -299,7 +311,7 @@ impl<'i, 'a> Instantiator<'i, 'a> {
         Ok(())
     }
 
-    fn rewrite_initializer(&mut self, id: VariableId) -> Result<(), Failure> {
+    fn rewrite_initializer(&mut self, id: VariableId) -> Result<(), InstantiationError> {
         let Some(value) = self.program.initializers[id] else {
             return Ok(());
         };
@@ -311,7 +323,7 @@ impl<'i, 'a> Instantiator<'i, 'a> {
         Ok(())
     }
 
-    fn rewrite_base_arguments(&mut self, id: ContractId) -> Result<(), Failure> {
+    fn rewrite_base_arguments(&mut self, id: ContractId) -> Result<(), InstantiationError> {
         let calls = self.program.base_arguments[id];
         let uses = self.program.base_argument_uses[id].clone();
         let mut rewriter = Rewriter::new(self, CodeUnit::BaseArguments(id));
@@ -328,7 +340,7 @@ impl<'i, 'a> Instantiator<'i, 'a> {
         key: InstanceKey<'a>,
         caller: CodeUnit,
         call: Span,
-    ) -> Result<FunctionId, Failure> {
+    ) -> Result<FunctionId, InstantiationError> {
         if key.types.is_empty() && key.values.is_empty() {
             return Ok(key.generic);
         }
@@ -342,7 +354,11 @@ impl<'i, 'a> Instantiator<'i, 'a> {
             let message = format!(
                 "This call needs ever new copies of a function: over {MAX_NESTED} in a chain, or {MAX_INSTANCES} in all. In a recursive call, pass the same type arguments and `comptime` arguments on."
             );
-            return Err(Failure::new(code::INFINITE_INSTANTIATION, call, message));
+            return Err(InstantiationError::new(
+                code::INFINITE_INSTANTIATION,
+                call,
+                message,
+            ));
         }
 
         let id = self.declare_instance(&key);

@@ -22,7 +22,7 @@ use bumpalo_herd::Member;
 use ferrosol_source::{Span, code, with_stack};
 use ferrosol_syntax::ast::BinaryOp;
 
-use super::{CodeUnit, ConstValue, Failure, FixedArgument, InstanceKey, Instantiator};
+use super::{CodeUnit, ConstValue, FixedArgument, InstanceKey, InstantiationError, Instantiator};
 use crate::hir::{
     Arguments, Arm, BaseCall, Block, Body, Builtin, CallOption, Callee, Declarations, Expr,
     ExprKind, FunctionId, FunctionRef, FunctionRole, Local, LocalId, ModifierCall, Stmt, StmtKind,
@@ -34,7 +34,7 @@ use crate::typing::{OperatorImpl, Substitution};
 /// The maximum number of stack words in a value of a data enum.
 const MAX_ENUM_WORDS: usize = 256;
 
-type Rewritten<T> = Result<T, Failure>;
+type Rewritten<T> = Result<T, InstantiationError>;
 
 /// The state of the copy of one piece of code.
 pub(super) struct Rewriter<'r, 'i, 'a> {
@@ -126,13 +126,17 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         let is_too_wide = |layer| declarations.width(layer) > MAX_ENUM_WORDS;
         for component in ty.components().into_iter().flatten() {
             if declarations.has(component).contains(Has::UNKNOWN) {
-                return Err(Failure::ReportedElsewhere);
+                return Err(InstantiationError::ReportedElsewhere);
             }
             if component.linked_struct().is_some() && component.layers().any(is_too_wide) {
                 let message = format!(
                     "A value of this enum takes over {MAX_ENUM_WORDS} words of stack. Put its larger payloads into structs."
                 );
-                return Err(Failure::new(code::MATCH_TOO_COMPLEX, span, message));
+                return Err(InstantiationError::new(
+                    code::MATCH_TOO_COMPLEX,
+                    span,
+                    message,
+                ));
             }
         }
         Ok(declarations.types.bare(ty))
@@ -193,6 +197,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         with_stack(|| self.copy_statement_kind(statement))
     }
 
+    /// Copies the parts of a statement. No statement changes its form.
     fn copy_statement_kind(&mut self, statement: &Stmt<'a>) -> Rewritten<Stmt<'a>> {
         use StmtKind::*;
         let kind = match statement.kind {
@@ -290,6 +295,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         let span = expr.span;
         let ty = self.concrete_type(expr.ty, expr.span)?;
         let kind = match expr.kind {
+            // These are the expressions that instantiation changes, or whose uses it records.
             _ if let Some(id) = self.known_function(expr)? => {
                 self.function_value(FunctionRef::Static(id))
             }
@@ -303,6 +309,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
             }
             Comptime(inner) => self.evaluate(inner)?,
             Call { callee, arguments } => self.copy_call(span, callee, arguments)?,
+            // All others are copied with their operands, in order.
             ExternalFunction { address, selector } => ExternalFunction {
                 address: self.copy_operand(address)?,
                 selector,
@@ -459,7 +466,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
                 "`{}` cannot outlive its evaluation. Compute one value, without pointers or functions in it.",
                 self.declarations().show(expr.ty)
             );
-            return Err(Failure::new(
+            return Err(InstantiationError::new(
                 code::EVALUATION_RESULT_TYPE,
                 expr.span,
                 message,
@@ -491,6 +498,7 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         ty.is_nameable() && !is_pointer && !contains_pointer
     }
 
+    /// Copies a call. One whose target is known here becomes a direct call of an instance.
     fn copy_call(
         &mut self,
         span: Span,
@@ -576,11 +584,11 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
         };
 
         let found = declarations.solver().find_impl(types[0], owner);
-        let (impl_id, impl_types) = found.ok_or(Failure::ReportedElsewhere)?;
+        let (impl_id, impl_types) = found.ok_or(InstantiationError::ReportedElsewhere)?;
         let mut defined = declarations.impls[impl_id].functions.iter().copied();
         let definition = defined
             .find(|&own| declarations.functions[own].name == function.name)
-            .ok_or(Failure::ReportedElsewhere)?;
+            .ok_or(InstantiationError::ReportedElsewhere)?;
         self.call_instance(span, definition, impl_types, arguments)
     }
 
@@ -594,7 +602,9 @@ impl<'r, 'i, 'a> Rewriter<'r, 'i, 'a> {
     ) -> Rewritten<ExprKind<'a>> {
         let ty = self.substitute(arguments.values[0].ty);
         let operator = self.declarations().solver().find_operator(ty, op);
-        let OperatorImpl::Call(id, types) = operator.ok_or(Failure::ReportedElsewhere)? else {
+        let OperatorImpl::Call(id, types) =
+            operator.ok_or(InstantiationError::ReportedElsewhere)?
+        else {
             let arguments = self.copy_arguments(arguments)?;
             return Ok(self.new_call(Callee::Builtin(Builtin::Operate(op)), arguments));
         };

@@ -358,3 +358,52 @@ impl<'a> Types<'a> {
         Some(self.intern(TyKind::Rational { value, hex_bytes }))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bumpalo_herd::Herd;
+
+    use super::*;
+
+    fn literal<'a>(types: &Types<'a>, text: &str) -> Rational<'a> {
+        types
+            .number_literal(text, None)
+            .unwrap()
+            .rational()
+            .unwrap()
+    }
+
+    #[test]
+    fn equal_numbers_have_one_representation() {
+        let arena = Herd::new();
+        let types = Types::new(&arena);
+        let quarter = literal(&types, "1")
+            .binary(BinaryOp::Div, literal(&types, "4"), &types)
+            .unwrap();
+        assert_eq!(quarter, literal(&types, "25e-2"));
+        assert_eq!(
+            quarter.binary(BinaryOp::Mul, literal(&types, "8"), &types),
+            Some(literal(&types, "0x02"))
+        );
+    }
+
+    #[test]
+    fn a_signed_type_reaches_one_further_below_zero() {
+        let arena = Herd::new();
+        let types = Types::new(&arena);
+        let negative = |text| literal(&types, text).unary(UnaryOp::Neg, &types).unwrap();
+        assert_eq!(negative("128").integer_type(), Some(Ty::int(true, 8)));
+        assert_eq!(negative("129").integer_type(), Some(Ty::int(true, 16)));
+        assert!(!literal(&types, "128").fits(true, 8));
+    }
+
+    #[test]
+    fn a_shift_may_not_exceed_the_bit_limit() {
+        let arena = Herd::new();
+        let types = Types::new(&arena);
+        let shift =
+            |amount| literal(&types, "1").binary(BinaryOp::Shl, literal(&types, amount), &types);
+        assert!(shift("4095").is_some());
+        assert_eq!(shift("4096"), None);
+    }
+}

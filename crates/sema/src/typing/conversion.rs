@@ -105,18 +105,19 @@ impl<'a> Declarations<'a> {
 
     /// Whether one array type converts implicitly to another.
     fn array_converts(&self, from: Ty<'a>, to: Ty<'a>) -> bool {
-        let (
-            TyKind::Array {
-                element,
-                length,
-                location,
-            },
-            TyKind::Array {
-                element: to_element,
-                length: to_length,
-                location: to_location,
-            },
-        ) = (*from, *to)
+        let TyKind::Array {
+            element,
+            length,
+            location,
+        } = *from
+        else {
+            return false;
+        };
+        let TyKind::Array {
+            element: to_element,
+            length: to_length,
+            location: to_location,
+        } = *to
         else {
             return false;
         };
@@ -148,8 +149,10 @@ impl<'a> Declarations<'a> {
             | (TyKind::Enum(_), TyKind::Int { signed: false, .. })
             | (TyKind::Fixed { .. }, TyKind::Fixed { .. } | TyKind::Int { .. })
             | (TyKind::FixedBytes(_) | TyKind::Bytes(_), TyKind::FixedBytes(_)) => true,
+            // A contract that accepts Ether corresponds to `address payable`.
             (TyKind::Address { payable }, TyKind::Contract(id)) => payable || !self.is_payable(id),
             (TyKind::Contract(id), TyKind::Address { payable }) => !payable || self.is_payable(id),
+            // One conversion may change the sign or the width, but not both.
             (
                 TyKind::Int { signed, bits },
                 TyKind::Int {
@@ -186,6 +189,7 @@ impl<'a> Declarations<'a> {
                 .zip(to.location())
                 .is_some_and(|(from, to)| to.holds(from.of_parts())),
             (TyKind::Slice(array), _) => self.converts_explicitly(array, to),
+            // `address(L)` is the address of the library `L`.
             (TyKind::TypeOf(named), ADDRESS) => {
                 matches!(*named, TyKind::Contract(id) if self.names_library(id))
             }

@@ -344,6 +344,7 @@ impl<'a> Declarations<'a> {
         let flags = self.has(ty);
         let by_pointer = in_library && ty.is_in_storage();
 
+        // Only the first reason that applies is reported.
         if !ty.is_nameable() && !ty.is_error() {
             return error(None, "It is not a value that can be encoded.");
         }

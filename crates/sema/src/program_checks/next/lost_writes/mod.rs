@@ -27,6 +27,7 @@
 //! too, but those are reported only where code or a type of the `next` language takes part.
 
 mod calls;
+mod expressions;
 mod references;
 mod summary;
 mod trace;
