@@ -1,4 +1,4 @@
-//! Inline assembly: the Solidity names that it reads and writes, and the markers around it.
+//! InlineHost assembly: the Solidity names that it reads and writes, and the markers around it.
 //!
 //! While a function is lowered for the exposure analysis, a block does not work on the variables that refer to memory.
 //! It gets the address of each at its start, and gives back those that it assigns at its end. So the analysis sees
@@ -27,20 +27,20 @@ impl<'a> Lowerer<'_, 'a> {
         let mut references = IndexMap::new();
         if self.context.is_provisional {
             find_locals(assembly.code.statements, &mut references);
-            references.retain(|&id, _| refers_to_memory(self.frame.place(id).ty));
+            references.retain(|&id, _| refers_to_memory(self.frame.lvalue(id).ty));
         }
         let start = self.leave_note();
         self.leave_marker(Marker::Begin, &[]);
-        let mut host = Inline {
+        let mut host = InlineHost {
             lowerer: self,
             addresses: IndexMap::new(),
             notes: Cell::default(),
         };
         for &id in references.keys() {
-            let place = self.frame.place(id);
+            let lvalue = self.frame.lvalue(id);
             let address = self.op(
-                Op::Marker(Marker::AddressOf(self.shape(place.ty))),
-                &self.load(&place, self.coder),
+                Op::Marker(Marker::AddressOf(self.shape(lvalue.ty))),
+                &self.load(&lvalue, self.coder),
             );
             host.addresses.insert(id, self.declare(address));
         }
@@ -61,13 +61,13 @@ impl<'a> Lowerer<'_, 'a> {
         }
 
         for (&id, _) in references.iter().filter(|&(_, &is_assigned)| is_assigned) {
-            let place = self.frame.place(id);
+            let lvalue = self.frame.lvalue(id);
             let address = self.get(host.addresses[&id]);
             let reference = self.op(
-                Op::Marker(Marker::ReferenceTo(self.shape(place.ty))),
+                Op::Marker(Marker::ReferenceTo(self.shape(lvalue.ty))),
                 &[address],
             );
-            self.store(&place, place.ty, &[reference]);
+            self.store(&lvalue, lvalue.ty, &[reference]);
         }
         self.leave_marker(Marker::End, &[]);
 
@@ -196,7 +196,7 @@ fn find_locals_read(expr: &Expr, found: &mut IndexMap<LocalId, bool>) {
 }
 
 /// The surroundings of one block.
-struct Inline<'i, 'a> {
+struct InlineHost<'i, 'a> {
     lowerer: &'i Lowerer<'i, 'a>,
     /// What stands for each variable that refers to memory, while the block runs.
     addresses: IndexMap<LocalId, Variable>,
@@ -204,17 +204,17 @@ struct Inline<'i, 'a> {
     notes: Cell<Notes>,
 }
 
-impl Inline<'_, '_> {
+impl InlineHost<'_, '_> {
     /// Which of the words of a local variable a name stands for.
     fn word_of(&self, id: LocalId, suffix: Option<Suffix>) -> Option<usize> {
         let is_second = matches!(suffix, Some(Suffix::Length | Suffix::Selector));
         let is_always_zero =
-            suffix == Some(Suffix::Offset) && self.lowerer.frame.place(id).ty.is_in_storage();
+            suffix == Some(Suffix::Offset) && self.lowerer.frame.lvalue(id).ty.is_in_storage();
         (!is_always_zero).then_some(usize::from(is_second))
     }
 }
 
-impl<'a> Host<'a> for Inline<'_, 'a> {
+impl<'a> Host<'a> for InlineHost<'_, 'a> {
     fn read(&self, emitter: &Emitter, name: SolidityRef) -> Value {
         let lowerer = self.lowerer;
         match name {
@@ -222,7 +222,7 @@ impl<'a> Host<'a> for Inline<'_, 'a> {
                 emitter.get(address)
             }
             SolidityRef::Local(id, suffix) => match self.word_of(id, suffix) {
-                Some(index) => lowerer.load(&lowerer.frame.place(id), lowerer.coder)[index],
+                Some(index) => lowerer.load(&lowerer.frame.lvalue(id), lowerer.coder)[index],
                 None => emitter.value(0),
             },
             SolidityRef::Library(id) => emitter.op(
@@ -232,8 +232,11 @@ impl<'a> Host<'a> for Inline<'_, 'a> {
             SolidityRef::Variable(id, _)
                 if lowerer.declarations.variables[id].kind == VariableKind::Constant =>
             {
-                let lowerer =
-                    Lowerer::new(lowerer.code.with(emitter), lowerer.context, lowerer.frame);
+                let lowerer = Lowerer::new(
+                    lowerer.code.with_emitter(emitter),
+                    lowerer.context,
+                    lowerer.frame,
+                );
                 lowerer.load(&lowerer.variable(id), Coder::CALLDATA)[0]
             }
             SolidityRef::Variable(id, Some(Suffix::Slot)) => {
@@ -250,12 +253,12 @@ impl<'a> Host<'a> for Inline<'_, 'a> {
         if let Some(&address) = self.addresses.get(&id) {
             return emitter.set(address, value);
         }
-        let place = self.lowerer.frame.place(id);
-        let mut words = self.lowerer.load(&place, self.lowerer.coder);
+        let lvalue = self.lowerer.frame.lvalue(id);
+        let mut words = self.lowerer.load(&lvalue, self.lowerer.coder);
         if let Some(index) = self.word_of(id, suffix) {
             words[index] = value;
         }
-        self.lowerer.store(&place, place.ty, &words);
+        self.lowerer.store(&lvalue, lvalue.ty, &words);
     }
 
     fn follows_source(&self) -> bool {

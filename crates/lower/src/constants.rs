@@ -4,7 +4,7 @@
 //! A small constant is lowered just so. But constants that name one another can double their expansion at each step, so
 //! a large one is evaluated here, once, by the IR's interpreter.
 //!
-//! That run has the strict coder, and if it succeeds, the lax one gives the same word. Likewise a run with unchecked
+//! That run has the strict coder, and if it succeeds, the is_v1 one gives the same word. Likewise a run with unchecked
 //! arithmetic is needed only if the checked one fails. All else that a run does is to use memory, which only exposed
 //! code can see. A large constant that fails, needs the chain, is more than a word or uses memory in exposed code is a
 //! function that each use calls.
@@ -15,11 +15,11 @@ use ferrosol_sema::hir::{Expr, VariableId, VariableKind};
 use ferrosol_source::with_stack;
 use rustc_hash::FxHashMap;
 
-use crate::body::{Frame, Lowerer};
-use crate::instances::Context;
+use crate::body::{BodyFrame, Lowerer};
+use crate::instances::ContractContext;
 use crate::registry::Registry;
 use crate::routines::{self, Coder};
-use crate::{Options, Shared};
+use crate::{Options, SharedLowering};
 
 /// The most expressions that one use of a constant is expanded to.
 const MAX_EXPANDED: usize = 64;
@@ -31,7 +31,7 @@ const BUDGET: Budget = Budget {
 
 /// What is known of a constant. Each field covers the constants that it names, too.
 #[derive(Clone, Copy)]
-pub(crate) struct Summary {
+pub(crate) struct ConstantSummary {
     /// The expressions in its expansion.
     size: usize,
     uses_memory: bool,
@@ -44,9 +44,9 @@ pub(crate) struct Summary {
 
 /// The summaries of some constants, and of all those that they name.
 #[derive(Default)]
-pub(crate) struct Constants(FxHashMap<VariableId, Summary>);
+pub(crate) struct Constants(FxHashMap<VariableId, ConstantSummary>);
 
-impl Summary {
+impl ConstantSummary {
     fn is_large(self) -> bool {
         self.size > MAX_EXPANDED
     }
@@ -70,11 +70,15 @@ impl Summary {
 
 impl Constants {
     /// Gives the summary of a constant if it is large.
-    pub(crate) fn large(&mut self, shared: &Shared, id: VariableId) -> Option<Summary> {
+    pub(crate) fn large(
+        &mut self,
+        shared: &SharedLowering,
+        id: VariableId,
+    ) -> Option<ConstantSummary> {
         Some(self.summary(shared, id)).filter(|summary| summary.is_large())
     }
 
-    fn summary(&mut self, shared: &Shared, id: VariableId) -> Summary {
+    fn summary(&mut self, shared: &SharedLowering, id: VariableId) -> ConstantSummary {
         if let Some(&known) = self.0.get(&id) {
             return known;
         }
@@ -84,7 +88,7 @@ impl Constants {
         let names_code =
             !uses.calls.is_empty() || !uses.pointers.is_empty() || !uses.contracts.is_empty();
         let is_closed = !names_code && !uses.calls_pointer && !variables[id].ty.is_in_code();
-        let mut summary = Summary {
+        let mut summary = ConstantSummary {
             size: 0,
             uses_memory: false,
             is_closed,
@@ -123,9 +127,9 @@ impl Constants {
 
 /// Evaluates a closed definition, unless one of the large constants that it names would have to be called.
 fn fold<'a>(
-    shared: &Shared<'_, 'a>,
+    shared: &SharedLowering<'_, 'a>,
     value: &Expr<'a>,
-    large_ones: &FxHashMap<VariableId, Summary>,
+    large_ones: &FxHashMap<VariableId, ConstantSummary>,
     is_checked: bool,
 ) -> Option<U256> {
     if large_ones
@@ -138,28 +142,32 @@ fn fold<'a>(
         follows_source: false,
         ..shared.options
     };
-    let shared = Shared {
+    let shared = SharedLowering {
         options,
         registry: Registry::default(),
         ..*shared
     };
-    let context = Context {
+    let context = ContractContext {
         large_constants: large_ones.clone(),
-        ..Context::without_contract(Coder::CALLDATA)
+        ..ContractContext::without_contract(Coder::CALLDATA)
     };
     let memory = context.memory(MemoryModel::Bounded, &shared);
-    let entry = routines::build(
+    let entry = routines::build_function(
         &shared,
         memory,
-        ("constant", value.span),
-        (0, 0),
+        routines::FunctionHeader {
+            name: "constant",
+            span: value.span,
+            parameter_count: 0,
+            result_count: 0,
+        },
         |code, _| {
             code.start_heap(false);
-            let words = Lowerer::new(code, &context, &Frame::default())
-                .checking(is_checked)
-                .expr(value);
+            let words = Lowerer::new(code, &context, &BodyFrame::default())
+                .with_checks(is_checked)
+                .lower_expr(value);
             code.mstore(0, words[0]);
-            code.exit(0, 32);
+            code.evm_return(0, 32);
             Values::new()
         },
     );

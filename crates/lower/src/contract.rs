@@ -10,16 +10,16 @@ use ferrosol_source::Span;
 use ferrosol_syntax::ast::{ContractKind, Mutability};
 use rustc_hash::FxHashMap;
 
-use crate::body::{Frame, Lowerer};
+use crate::body::{BodyFrame, Lowerer};
 
-use crate::instances::{Context, Job, Unit};
-use crate::routines::{self, Code, Place, Routine, Unnamed, Wrapper};
-use crate::{Shared, Symbol};
+use crate::instances::{CodeUnit, ContractContext, LoweringJob};
+use crate::routines::{self, FallbackWrapper, FunctionWrapper, Lvalue, Routine, TypedEmitter};
+use crate::{SharedLowering, Symbol};
 
 pub(crate) fn lower_unit<'a>(
-    shared: &Shared<'_, 'a>,
-    context: &Context,
-    job: &Job,
+    shared: &SharedLowering<'_, 'a>,
+    context: &ContractContext,
+    job: &LoweringJob,
     name: &str,
 ) -> Function {
     let unit = job.unit;
@@ -36,13 +36,13 @@ pub(crate) fn lower_unit<'a>(
             .expect("a public variable has a getter")
     };
     let (span, arity) = match unit {
-        Unit::Entry => (
+        CodeUnit::Entry => (
             context
                 .contract
                 .map_or(Span::NONE, |id| declarations.contracts[id].syntax.span),
             (0, 0),
         ),
-        Unit::Function(id) => {
+        CodeUnit::Function(id) => {
             let function = &declarations.functions[id];
             (
                 function.syntax.span,
@@ -50,51 +50,56 @@ pub(crate) fn lower_unit<'a>(
             )
         }
         // A debugger that saw the span of the declaration would decode the arguments as those of a call.
-        Unit::Rest { function, skipped } => {
+        CodeUnit::Rest { function, skipped } => {
             let body =
                 shared.program.bodies[function].expect("a function with modifiers has a body");
             let function = &declarations.functions[function];
             let all = words(function.parameters) + words(function.returns);
             (body.modifiers[skipped - 1].span, (all, all))
         }
-        Unit::Getter(id) => (
+        CodeUnit::Getter(id) => (
             declarations.variables[id].syntax.span,
             (words(getter(id).parameters), words(getter(id).returns)),
         ),
-        Unit::Constant { id, .. } => (
+        CodeUnit::Constant { id, .. } => (
             declarations.variables[id].syntax.span,
             (0, declarations.width(shared.program.definition(id).ty)),
         ),
     };
-    routines::build(
+    routines::build_function(
         shared,
         job.memory,
-        (name, span),
-        arity,
+        routines::FunctionHeader {
+            name: name,
+            span: span,
+            parameter_count: arity.0,
+            result_count: arity.1,
+        },
         |code, arguments| {
-            let frame = Frame::default();
+            let frame = BodyFrame::default();
             let lowerer = Lowerer::new(code, context, &frame);
             match (unit, context.stage) {
-                (Unit::Function(id), _) => return lowerer.function(id, arguments),
-                (Unit::Rest { function, skipped }, _) => {
+                (CodeUnit::Function(id), _) => return lowerer.function(id, arguments),
+                (CodeUnit::Rest { function, skipped }, _) => {
                     return lowerer.rest_of_function(function, skipped, arguments);
                 }
-                (Unit::Getter(id), _) => {
+                (CodeUnit::Getter(id), _) => {
                     return lowerer.getter(id, getter(id).parameters, arguments);
                 }
                 (
-                    Unit::Constant {
+                    CodeUnit::Constant {
                         id,
                         is_checked,
                         coder,
                     },
                     _,
                 ) => {
-                    let lowerer = lowerer.checking(is_checked).coding(coder);
-                    return code.without_marks(|| lowerer.expr(shared.program.definition(id)));
+                    let lowerer = lowerer.with_checks(is_checked).using_coder(coder);
+                    return code
+                        .without_marks(|| lowerer.lower_expr(shared.program.definition(id)));
                 }
-                (Unit::Entry, Stage::Creation) => lowerer.creation(),
-                (Unit::Entry, Stage::Runtime) => lowerer.dispatcher(),
+                (CodeUnit::Entry, Stage::Creation) => lowerer.creation(),
+                (CodeUnit::Entry, Stage::Runtime) => lowerer.dispatcher(),
             }
             Values::new()
         },
@@ -112,8 +117,8 @@ impl<'a> Lowerer<'_, 'a> {
         let in_library = contract.kind == ContractKind::Library;
         let takes_value = |mutability| in_library || mutability == Mutability::Payable;
         // Where the check stands can be told only from the reason that a call without a target gives.
-        let may_check_once =
-            self.shared.options.semantics.refuses_ether_before_dispatch || !self.gives_reasons();
+        let may_check_once = self.shared.options.semantics.rejects_ether_before_dispatch
+            || !self.has_debug_reasons();
         let all_refuse = may_check_once
             && !declarations.is_payable(self.contract())
             && !in_library
@@ -122,7 +127,7 @@ impl<'a> Lowerer<'_, 'a> {
                 .iter()
                 .any(|it| takes_value(it.mutability));
         if all_refuse && (!contract.interface.is_empty() || contract.fallback.is_some()) {
-            self.refuse_value();
+            self.reject_ether();
         }
 
         let mut offered: Vec<&ExternalFunction> = contract.interface.iter().collect();
@@ -147,7 +152,7 @@ impl<'a> Lowerer<'_, 'a> {
                 ExternalTarget::Function(id) => declarations.functions[id].syntax.span,
                 ExternalTarget::Getter(id) => declarations.variables[id].syntax.span,
             };
-            let wrapper = Wrapper {
+            let wrapper = FunctionWrapper {
                 name: function.signature,
                 span,
                 function: self.context.instances[&function.target.into()],
@@ -156,16 +161,16 @@ impl<'a> Lowerer<'_, 'a> {
                 coder: self.coder,
                 in_library,
                 pins_heap: self.context.exposed.pins_heap(function.target.into()),
-                refuses_value: !all_refuse && !takes_value(function.mutability),
-                refuses_direct_call: in_library && function.mutability > Mutability::View,
+                rejects_ether: !all_refuse && !takes_value(function.mutability),
+                rejects_direct_call: in_library && function.mutability > Mutability::View,
             };
             let code = self.for_entry_point(function.target.into());
-            code.run(Routine::Wrapper(wrapper), &[], 0);
+            code.call_routine(Routine::FunctionWrapper(wrapper), &[], 0);
         }
 
         self.builder().enter(unmatched);
         if let Some(receive) = contract.receive {
-            self.when(self.iszero(self.calldatasize()), || {
+            self.if_then(self.iszero(self.calldatasize()), || {
                 self.unnamed_function(receive, false)
             });
         }
@@ -175,9 +180,9 @@ impl<'a> Lowerer<'_, 'a> {
                 !all_refuse && !takes_value(declarations.functions[fallback].mutability),
             ),
             None if contract.receive.is_some() => {
-                self.reject_if(self.value(1), "Unknown signature and no fallback defined")
+                self.revert_if(self.value(1), "Unknown signature and no fallback defined")
             }
-            None => self.reject_if(
+            None => self.revert_if(
                 self.value(1),
                 "Contract does not have fallback nor receive functions",
             ),
@@ -185,7 +190,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// An emitter for the memory model of an entry point.
-    fn for_entry_point(&self, unit: Unit) -> Code<'_, 'a> {
+    fn for_entry_point(&self, unit: CodeUnit) -> TypedEmitter<'_, 'a> {
         self.code
             .with_memory(
                 self.context
@@ -195,45 +200,46 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Runs `receive` or `fallback`, and ends the call.
-    fn unnamed_function(&self, id: FunctionId, refuses_value: bool) {
+    fn unnamed_function(&self, id: FunctionId, rejects_ether: bool) {
         let span = self.declarations.functions[id].syntax.span;
-        let unnamed = Unnamed {
+        let unnamed = FallbackWrapper {
             span,
-            function: self.context.instances[&Unit::Function(id)],
+            function: self.context.instances[&CodeUnit::Function(id)],
             takes_calldata: !self.declarations.functions[id].parameters.is_empty(),
-            pins_heap: self.context.exposed.pins_heap(Unit::Function(id)),
-            refuses_value,
+            pins_heap: self.context.exposed.pins_heap(CodeUnit::Function(id)),
+            rejects_ether,
         };
-        let code = self.for_entry_point(Unit::Function(id));
+        let code = self.for_entry_point(CodeUnit::Function(id));
         if code.is_exposed() {
             // The dispatcher is bounded, so this needs a function of its own.
-            code.run(Routine::Unnamed(unnamed), &[], 0);
+            code.call_routine(Routine::FallbackWrapper(unnamed), &[], 0);
         } else {
-            self.at(span, || code.run_unnamed(&unnamed));
+            self.with_span(span, || code.run_fallback(&unnamed));
         }
     }
 
     fn getter(&self, id: VariableId, parameters: &[Ty<'a>], arguments: &[Value]) -> Values {
-        let mut place = self.variable(id);
-        for (key, value) in self.split(parameters.iter().map(|&ty| self.bare(ty)), arguments) {
-            let container = self.load(&place, self.coder);
-            place = match *place.ty {
-                TyKind::Mapping { .. } if self.coder.lax && matches!(*key, TyKind::Enum(_)) => {
-                    self.entry(place.ty, container[0], Ty::UINT8, value)
+        let mut lvalue = self.variable(id);
+        for (key, value) in self.split_values(parameters.iter().map(|&ty| self.bare(ty)), arguments)
+        {
+            let container = self.load(&lvalue, self.coder);
+            lvalue = match *lvalue.ty {
+                TyKind::Mapping { .. } if self.coder.is_v1 && matches!(*key, TyKind::Enum(_)) => {
+                    self.mapping_entry(lvalue.ty, container[0], Ty::UINT8, value)
                 }
-                TyKind::Mapping { .. } => self.entry(place.ty, container[0], key, value),
+                TyKind::Mapping { .. } => self.mapping_entry(lvalue.ty, container[0], key, value),
                 _ => {
                     self.fail_unless(
-                        self.lt(value[0], self.length(place.ty, &container)),
+                        self.lt(value[0], self.length(lvalue.ty, &container)),
                         Failure::Bare,
                     );
-                    self.element(place.ty, &container, value[0])
+                    self.element(lvalue.ty, &container, value[0])
                 }
             };
         }
-        let value = self.load(&place, self.coder);
+        let value = self.load(&lvalue, self.coder);
         let in_memory = |ty: Ty<'a>, value: &[Value]| self.convert(value, ty, self.in_memory(ty));
-        match *place.ty {
+        match *lvalue.ty {
             TyKind::Struct(id, location) => {
                 let shown = self
                     .fields(id, location, value[0])
@@ -242,7 +248,7 @@ impl<'a> Lowerer<'_, 'a> {
                     .flat_map(|field| in_memory(field.ty, &self.load(&field, self.coder)))
                     .collect()
             }
-            _ => in_memory(place.ty, &value),
+            _ => in_memory(lvalue.ty, &value),
         }
     }
 
@@ -254,7 +260,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.builder().function.attributes.unsafe_memory = self.is_exposed();
         self.mstore(
             Op::FREE_POINTER,
-            self.heap_address(32 * self.context.residents.len()),
+            self.heap_address(32 * self.context.constructor_slots.len()),
         );
         let takes_value = match contract.constructor {
             Some(id) => declarations.functions[id].mutability == Mutability::Payable,
@@ -264,8 +270,8 @@ impl<'a> Lowerer<'_, 'a> {
             }
         };
         if !takes_value {
-            if contract.constructor.is_some() || self.gives_reasons() {
-                self.refuse_value();
+            if contract.constructor.is_some() || self.has_debug_reasons() {
+                self.reject_ether();
             } else {
                 // Without a constructor to blame, Hardhat traces this failure only if its `REVERT` has a span.
                 self.fail_if(self.op(Opcode::CallValue, &[]), Failure::Bare);
@@ -273,26 +279,26 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let of_kind = |kind| {
             self.context
-                .residents
+                .constructor_slots
                 .iter()
                 .copied()
                 .filter(move |&id| declarations.variables[id].kind == kind)
         };
-        let in_memory = |id| Place {
+        let in_memory = |id| Lvalue {
             ty: self.in_memory(self.variable(id).ty),
             ..self.variable(id)
         };
         for id in of_kind(VariableKind::Code) {
             self.delete(&in_memory(id));
         }
-        for (place, value) in of_kind(VariableKind::Constant)
+        for (lvalue, value) in of_kind(VariableKind::Constant)
             .filter_map(|id| Some((in_memory(id), self.shared.program.initializers[id]?)))
         {
             self.store(
-                &place,
-                place.ty,
-                &self.expr(&Expr {
-                    ty: place.ty,
+                &lvalue,
+                lvalue.ty,
+                &self.lower_expr(&Expr {
+                    ty: lvalue.ty,
                     ..*value
                 }),
             );
@@ -313,7 +319,7 @@ impl<'a> Lowerer<'_, 'a> {
         let own_address =
             is_guarded.then(|| (Symbol::DeployAddress, self.op(Opcode::Address, &[])));
         let runtime = Data::Object(objects.runtime);
-        let start = match self.context.residents.len() {
+        let start = match self.context.constructor_slots.len() {
             0 => self.value(0),
             _ if of_kind(VariableKind::Code).next().is_some() => self.free_pointer(),
             count => self.heap_address(32 * count),
@@ -327,18 +333,20 @@ impl<'a> Lowerer<'_, 'a> {
             )
         };
         immutables.chain(own_address).for_each(set);
-        for (id, place) in of_kind(VariableKind::Code).map(|id| (id, in_memory(id))) {
-            let [end, length] = self.freeze(
-                place.ty,
-                &self.load(&place, self.coder),
+        for (id, lvalue) in of_kind(VariableKind::Code).map(|id| (id, in_memory(id))) {
+            let written = self.write_code_data(
+                lvalue.ty,
+                &self.load(&lvalue, self.coder),
                 self.add(start, size),
             );
+            let end = written.end;
+            let length = written.length;
             [(Symbol::Immutable(id), size), (Symbol::Length(id), length)]
                 .into_iter()
                 .for_each(set);
             size = self.sub(end, start);
         }
-        self.exit(start, size);
+        self.evm_return(start, size);
     }
 
     /// Decodes the arguments that follow the creation code.
@@ -374,7 +382,7 @@ impl<'a> Lowerer<'_, 'a> {
                 .iter()
                 .filter(|&&id| declarations.variables[id].kind != VariableKind::Constant);
             for assignment in stored.filter_map(|&id| program.initializers[id]) {
-                self.expr(assignment);
+                self.lower_expr(assignment);
             }
         };
         if is_legacy {
@@ -386,9 +394,11 @@ impl<'a> Lowerer<'_, 'a> {
                 .constructor
                 .and_then(|id| program.bodies[id].as_ref())
         };
-        let frames: Vec<Frame> = order
+        let frames: Vec<BodyFrame> = order
             .iter()
-            .map(|&base| body(base).map_or_else(Frame::default, |body| Frame::new(self.code, body)))
+            .map(|&base| {
+                body(base).map_or_else(BodyFrame::default, |body| BodyFrame::new(self.code, body))
+            })
             .collect();
         let mut calls: FxHashMap<ContractId, (usize, &BaseCall)> = FxHashMap::default();
         for (index, &heir) in order.iter().enumerate() {
@@ -410,13 +420,13 @@ impl<'a> Lowerer<'_, 'a> {
         turns.sort_by_key(|&(_, (giver, _))| if is_legacy { 0 } else { giver });
         frames[0].bind(self.code, &arguments);
         for (index, (giver, call)) in turns {
-            let lowerer = self.within(&frames[giver]);
+            let lowerer = self.with_frame(&frames[giver]);
             frames[index].bind(
                 self.code,
                 &call
                     .arguments
                     .iter()
-                    .flat_map(|argument| lowerer.expr(argument))
+                    .flat_map(|argument| lowerer.lower_expr(argument))
                     .collect::<Values>(),
             );
         }

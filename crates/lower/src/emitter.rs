@@ -1,18 +1,38 @@
-//! The IR builder behind a shared reference, so that calls nest and code reads like the Yul it stands for.
+//! The lowest layer of lowering: a wrapper of the IR builder with one method for each common
+//! opcode, and with structured control flow.
+//!
+//! The builder is held in a `RefCell`, so every method takes `&self`. That lets calls nest as they
+//! do in Yul, as in `self.mstore(to, self.add(a, b))`, and lets both arms of a branch be closures
+//! over the same emitter.
+//!
+//! Rust evaluates arguments from left to right, and that is the order in which the instructions are
+//! emitted. The order reaches the bytecode. So does the order in which constants are first used,
+//! since each then gets its value number.
 
 use std::cell::{Cell, RefCell, RefMut};
 
 use ferrosol_ir::{
-    Builder, Failure, FuncId, Function, Op, Opcode, Operand, U256, Value, Values, Variable,
+    Block, Builder, Failure, FuncId, Function, IntType, Op, Opcode, Operand, U256, Value, Values,
+    Variable,
 };
 use ferrosol_source::{Span, with_stack};
+use smallvec::smallvec;
 
+/// Emits the instructions of one IR function. It knows words, but no Solidity types.
 pub(crate) struct Emitter {
     builder: RefCell<Builder>,
-    /// Whether the code is such as coverage tools count.
+    /// Whether coverage tools count the code that is being emitted.
     is_counted: Cell<bool>,
 }
 
+/// The blocks that `break` and `continue` jump to.
+#[derive(Clone, Copy)]
+pub(crate) struct LoopTargets {
+    pub on_break: Block,
+    pub on_continue: Block,
+}
+
+/// Defines a method for each opcode. An operand may be a value or a Rust integer.
 macro_rules! operations {
     ($($name:ident($($operand:ident),*) $(-> $result:ty)? = $opcode:ident;)*) => {$(
         pub(crate) fn $name(&self, $($operand: impl Operand),*) $(-> $result)? {
@@ -53,10 +73,10 @@ impl Emitter {
         codecopy(to, from, length) = CodeCopy;
         returndatacopy(to, from, length) = ReturnDataCopy;
         revert(start, length) = Revert;
-        exit(start, length) = Return;
+        evm_return(start, length) = Return;
     }
 
-    /// Starts a function, and gives its parameters.
+    /// Starts a function, and returns its emitter and its parameters.
     pub(crate) fn new(
         name: &str,
         span: Span,
@@ -65,23 +85,23 @@ impl Emitter {
     ) -> (Emitter, Values) {
         let function = Function::new(name, span, parameter_count, result_count);
         let parameters = Values::from_slice(function.parameters());
-        (
-            Emitter {
-                builder: RefCell::new(Builder::new(function)),
-                is_counted: Cell::new(true),
-            },
-            parameters,
-        )
+        let emitter = Emitter {
+            builder: RefCell::new(Builder::new(function)),
+            is_counted: Cell::new(true),
+        };
+        (emitter, parameters)
     }
 
     pub(crate) fn finish(self) -> Function {
         self.builder.into_inner().finish()
     }
 
+    /// Borrows the builder. No other method of the emitter may be called while the borrow lasts.
     pub(crate) fn builder(&self) -> RefMut<'_, Builder> {
         self.builder.borrow_mut()
     }
 
+    /// Returns the value for an operand. A Rust integer becomes a constant.
     pub(crate) fn value(&self, operand: impl Operand) -> Value {
         self.builder().value(operand)
     }
@@ -94,10 +114,12 @@ impl Emitter {
         self.builder().as_constant(value)
     }
 
+    /// Emits an instruction that has one result.
     pub(crate) fn op(&self, op: impl Into<Op>, args: &[Value]) -> Value {
         self.builder().op(op, args)
     }
 
+    /// Emits an instruction that has no result.
     pub(crate) fn effect(&self, op: impl Into<Op>, args: &[Value]) {
         self.builder().effect(op, args);
     }
@@ -106,14 +128,32 @@ impl Emitter {
         self.builder().call(callee, args, result_count)
     }
 
+    /// Emits a guard that fails if `condition` is not zero.
     pub(crate) fn fail_if(&self, condition: Value, failure: Failure) {
         self.builder().fail_if(condition, failure);
     }
 
+    /// Emits a guard that fails if `condition` is zero.
     pub(crate) fn fail_unless(&self, condition: Value, failure: Failure) {
         self.builder().fail_unless(condition, failure);
     }
 
+    /// Returns a word that is not zero if `word` is 2^64 or more. That is solc's limit for lengths,
+    /// offsets and addresses in memory.
+    pub(crate) fn exceeds_64_bits(&self, word: Value) -> Value {
+        self.shr(64, word)
+    }
+
+    /// Promises the optimizer that `word` is less than 2^`bits`.
+    pub(crate) fn assume_unsigned(&self, bits: u16, word: Value) -> Value {
+        let range = IntType {
+            signed: false,
+            bits,
+        };
+        self.op(Op::AssumeRange(range), &[word])
+    }
+
+    /// Declares a mutable variable. The builder converts its reads and writes to SSA form.
     pub(crate) fn declare(&self, value: impl Operand) -> Variable {
         self.builder().declare(value)
     }
@@ -122,26 +162,41 @@ impl Emitter {
         self.builder().read(variable)
     }
 
+    pub(crate) fn get_all(&self, variables: &[Variable]) -> Values {
+        variables
+            .iter()
+            .map(|&variable| self.get(variable))
+            .collect()
+    }
+
     pub(crate) fn set(&self, variable: Variable, value: impl Operand) {
         self.builder().assign(variable, value);
     }
 
-    /// Adds to a variable, and gives what it held.
-    pub(crate) fn advance(&self, variable: Variable, step: impl Operand) -> Value {
+    /// Assigns values to variables in pairs, until either list ends.
+    pub(crate) fn set_all(&self, variables: &[Variable], values: &[Value]) {
+        for (&variable, &value) in variables.iter().zip(values) {
+            self.set(variable, value);
+        }
+    }
+
+    /// Adds `step` to a variable, and returns its previous value.
+    pub(crate) fn post_increment(&self, variable: Variable, step: impl Operand) -> Value {
         let before = self.get(variable);
         self.set(variable, self.add(before, step));
         before
     }
 
-    /// Emits code that stands for `span`.
-    pub(crate) fn at<T>(&self, span: Span, emit: impl FnOnce() -> T) -> T {
+    /// Attributes the code that `emit` emits to `span`. It also grows the native stack if needed,
+    /// since lowering recurses through this method.
+    pub(crate) fn with_span<T>(&self, span: Span, emit: impl FnOnce() -> T) -> T {
         let outer = self.builder().set_span(span);
         let result = with_stack(emit);
         self.builder().set_span(outer);
         result
     }
 
-    /// Emits code that coverage tools do not count, as for the definition of a constant.
+    /// Emits code that coverage tools do not count, such as the definition of a constant.
     pub(crate) fn without_marks<T>(&self, emit: impl FnOnce() -> T) -> T {
         let outer = self.is_counted.replace(false);
         let result = emit();
@@ -153,11 +208,16 @@ impl Emitter {
         self.is_counted.get()
     }
 
-    pub(crate) fn new_block(&self) -> ferrosol_ir::Block {
+    pub(crate) fn new_block(&self) -> Block {
         self.builder().new_block()
     }
 
-    pub(crate) fn when(&self, condition: Value, then: impl FnOnce()) {
+    pub(crate) fn jump(&self, target: Block) {
+        self.builder().jump(target, &[]);
+    }
+
+    /// Emits `if condition { then }`.
+    pub(crate) fn if_then(&self, condition: Value, then: impl FnOnce()) {
         let inside = self.new_block();
         let after = self.new_block();
         self.builder().branch(condition, inside, after);
@@ -166,14 +226,21 @@ impl Emitter {
         self.builder().fall_into(after);
     }
 
-    /// Like [`either`](Self::either), as a decision whose two ways coverage tools count. They take the jump for `then`.
-    pub(crate) fn decide(&self, condition: Value, then: impl FnOnce(), otherwise: impl FnOnce()) {
+    /// Emits an `if` and `else` whose two arms coverage tools count. The code jumps to reach
+    /// `then`.
+    pub(crate) fn counted_if_else(
+        &self,
+        condition: Value,
+        then: impl FnOnce(),
+        otherwise: impl FnOnce(),
+    ) {
         self.effect(Op::Mark, &[]);
-        self.either(condition, then, otherwise);
+        self.if_else(condition, then, otherwise);
     }
 
-    pub(crate) fn either(&self, condition: Value, then: impl FnOnce(), otherwise: impl FnOnce()) {
-        self.choose(
+    /// Emits `if condition { then } else { otherwise }`.
+    pub(crate) fn if_else(&self, condition: Value, then: impl FnOnce(), otherwise: impl FnOnce()) {
+        self.if_else_values(
             condition,
             0,
             || {
@@ -187,8 +254,23 @@ impl Emitter {
         );
     }
 
-    /// The `count` values of one of two ways.
-    pub(crate) fn choose(
+    /// Emits a conditional expression whose arms yield one value.
+    pub(crate) fn if_else_value(
+        &self,
+        condition: Value,
+        then: impl FnOnce() -> Value,
+        otherwise: impl FnOnce() -> Value,
+    ) -> Value {
+        self.if_else_values(
+            condition,
+            1,
+            || smallvec![then()],
+            || smallvec![otherwise()],
+        )[0]
+    }
+
+    /// Emits a conditional expression whose arms yield `count` values.
+    pub(crate) fn if_else_values(
         &self,
         condition: Value,
         count: usize,
@@ -208,32 +290,37 @@ impl Emitter {
         self.builder().enter(after)
     }
 
-    pub(crate) fn repeat_while(&self, condition: impl FnOnce() -> Value, body: impl FnOnce()) {
-        self.repeat(condition, |_, _| body(), || {});
+    pub(crate) fn while_loop(&self, condition: impl FnOnce() -> Value, body: impl FnOnce()) {
+        self.for_loop(condition, |_| body(), || {});
     }
 
-    /// A loop that tests first. `body` is given the targets of `break` and `continue`.
-    pub(crate) fn repeat(
+    /// Emits `for (; condition; step) body`.
+    pub(crate) fn for_loop(
         &self,
         condition: impl FnOnce() -> Value,
-        body: impl FnOnce(ferrosol_ir::Block, ferrosol_ir::Block),
+        body: impl FnOnce(LoopTargets),
         step: impl FnOnce(),
     ) {
         let inside = self.new_block();
-        let next = self.new_block();
-        let after = self.new_block();
+        let on_continue = self.new_block();
+        let on_break = self.new_block();
+
         let header = self.builder().enter_loop();
         let condition = condition();
-        self.builder().branch(condition, inside, after);
+        self.builder().branch(condition, inside, on_break);
+
         self.builder().enter(inside);
-        body(after, next);
-        self.builder().fall_into(next);
+        body(LoopTargets {
+            on_break,
+            on_continue,
+        });
+        self.builder().fall_into(on_continue);
         step();
-        self.builder().jump(header, &[]);
-        self.builder().enter(after);
+        self.jump(header);
+        self.builder().enter(on_break);
     }
 
-    /// Runs `body` with each of `start`, `start + step` and so on below `end`.
+    /// Emits a loop over `start`, `start + step` and so on, while that is below `end`.
     pub(crate) fn for_range(
         &self,
         start: impl Operand,
@@ -244,8 +331,9 @@ impl Emitter {
         self.step_while(start, |position| self.lt(position, end), step, body);
     }
 
-    /// The same for positions in calldata, where a negative offset can start an array below zero. `end` must be a whole
-    /// number of steps from `start`.
+    /// Emits a loop that runs until its position equals `end`, which must be a whole number of
+    /// steps from `start`. It is for calldata, where a negative offset can make an array start
+    /// below zero.
     pub(crate) fn for_wrapping_range(
         &self,
         start: Value,
@@ -264,17 +352,15 @@ impl Emitter {
     fn step_while(
         &self,
         start: impl Operand,
-        goes_on: impl Fn(Value) -> Value,
+        condition: impl Fn(Value) -> Value,
         step: impl Operand,
         body: impl FnOnce(Value),
     ) {
         let position = self.declare(start);
-        self.repeat_while(
-            || goes_on(self.get(position)),
-            || {
-                body(self.get(position));
-                self.advance(position, step);
-            },
-        );
+        let iteration = || {
+            body(self.get(position));
+            self.post_increment(position, step);
+        };
+        self.while_loop(|| condition(self.get(position)), iteration);
     }
 }

@@ -6,11 +6,11 @@ use ferrosol_sema::hir::{Declarations, ExternalFunction, Program};
 use ferrosol_sema::{ConstEvalRequest, ConstValue};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, code};
 
-use crate::body::{Frame, Lowerer};
-use crate::instances::{Planner, Unit};
+use crate::body::{BodyFrame, Lowerer};
+use crate::instances::{CodeUnit, Planner};
 use crate::registry::Registry;
 use crate::routines;
-use crate::{Options, RevertStrings, Shared};
+use crate::{Options, RevertStrings, SharedLowering};
 
 const BUDGET: Budget = Budget {
     steps: 10_000_000,
@@ -29,7 +29,7 @@ pub fn evaluate<'a>(
         revert_strings: RevertStrings::Default,
         ..options
     };
-    let shared = Shared {
+    let shared = SharedLowering {
         program,
         options,
         objects: &Default::default(),
@@ -40,28 +40,33 @@ pub fn evaluate<'a>(
     planner.plan_evaluation(&question);
     shared.lower_planned(&mut planner, &Monitor::default());
     let contexts = planner.contexts;
-    let memory = contexts[0].memory(contexts[0].exposed.model_of(Unit::Entry), &shared);
+    let memory = contexts[0].memory(contexts[0].exposed.model_of(CodeUnit::Entry), &shared);
     // It returns one word, and for anything but a value type that is a length with the data after it.
-    let entry = routines::build(
+    let entry = routines::build_function(
         &shared,
         memory,
-        ("comptime", expr.span),
-        (0, 0),
+        routines::FunctionHeader {
+            name: "comptime",
+            span: expr.span,
+            parameter_count: 0,
+            result_count: 0,
+        },
         |code, _| {
             code.start_heap(false);
-            let value = Lowerer::new(code, &contexts[0], &Frame::default())
-                .checking(question.is_checked)
-                .expr(expr);
+            let value = Lowerer::new(code, &contexts[0], &BodyFrame::default())
+                .with_checks(question.is_checked)
+                .lower_expr(expr);
             let value = code.convert(&value, expr.ty, code.in_memory(expr.ty));
             let start = code.free_pointer();
             let data = code.add(code.free_pointer(), 32);
             let [end, word] = if expr.ty.is_value_type() {
-                [data, code.as_word(expr.ty, &value)]
+                [data, code.value_to_word(expr.ty, &value)]
             } else {
-                code.freeze(code.in_memory(expr.ty), &value, data)
+                let written = code.write_code_data(code.in_memory(expr.ty), &value, data);
+                [written.end, written.length]
             };
             code.mstore(start, word);
-            code.exit(start, code.sub(end, start));
+            code.evm_return(start, code.sub(end, start));
             Values::new()
         },
     );
@@ -97,13 +102,13 @@ fn explain(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diagnosti
     let mut stack: Vec<Span> = halt
         .stack
         .into_iter()
-        .filter(|place| !place.is_none() && *place != span)
+        .filter(|lvalue| !lvalue.is_none() && *lvalue != span)
         .collect();
     stack.dedup();
     let diagnostic = Diagnostic::new(Phase::Mutability, ErrorType::Type, code, span, message);
-    let note = |diagnostic: Diagnostic, (depth, place)| {
+    let note = |diagnostic: Diagnostic, (depth, lvalue)| {
         diagnostic.note(
-            place,
+            lvalue,
             if depth == 0 {
                 "It stops here."
             } else {

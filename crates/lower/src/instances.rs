@@ -15,12 +15,12 @@ use ferrosol_source::with_stack;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::Shared;
-use crate::constants::{Constants, Summary};
-use crate::placement::Exposed;
+use crate::SharedLowering;
+use crate::constants::{ConstantSummary, Constants};
+use crate::placement::ExposedEntryPoints;
 use crate::routines::{Coder, MemoryMode};
 
-type Functions = IndexSet<FunctionId, FxBuildHasher>;
+type FunctionSet = IndexSet<FunctionId, FxBuildHasher>;
 
 /// The most copies of a function's code that the `_` of its modifiers make within one IR function.
 const MAX_COPIES: usize = 4;
@@ -30,7 +30,7 @@ const MAX_COPIES_ABOVE_RECURSION: usize = 256;
 
 /// Something that becomes one IR function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Unit {
+pub(crate) enum CodeUnit {
     /// What runs first in a piece of code.
     Entry,
     Function(FunctionId),
@@ -48,21 +48,21 @@ pub(crate) enum Unit {
     },
 }
 
-pub(crate) struct Job {
+pub(crate) struct LoweringJob {
     pub id: FuncId,
     pub context: usize,
-    pub unit: Unit,
+    pub unit: CodeUnit,
     pub memory: MemoryMode,
 }
 
 /// What the code of one contract, at one stage, makes of the names in its functions.
-pub(crate) struct Context {
+pub(crate) struct ContractContext {
     /// `None` for an evaluation at compile time.
     pub contract: Option<ContractId>,
     pub stage: Stage,
     /// Whether the code is lowered for the exposure analysis, and so has markers.
     pub is_provisional: bool,
-    pub exposed: Exposed,
+    pub exposed: ExposedEntryPoints,
     /// Whether what is declared `code` lies in memory, as it does during construction.
     pub code_is_in_memory: bool,
     /// The coder of the contract's file. It applies to all that is not in the body of a function or a modifier,
@@ -70,16 +70,16 @@ pub(crate) struct Context {
     pub coder: Coder,
     pub positions: FxHashMap<VariableId, StoragePosition>,
     /// What has a word in the constructor's memory: immutables, `code` variables, and the constants in code that it reads.
-    pub residents: Vec<VariableId>,
+    pub constructor_slots: Vec<VariableId>,
     /// The functions that are values, by their ids.
-    pub pointers: Functions,
-    pub instances: FxHashMap<Unit, FuncId>,
+    pub pointers: FunctionSet,
+    pub instances: FxHashMap<CodeUnit, FuncId>,
     /// The constants that the code names and that are too large to expand.
-    pub large_constants: FxHashMap<VariableId, Summary>,
+    pub large_constants: FxHashMap<VariableId, ConstantSummary>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-enum Fact {
+enum InstanceFact {
     Position(StoragePosition),
     /// The index of a variable's word while it is in memory.
     Resident(Option<usize>),
@@ -92,13 +92,13 @@ enum Fact {
 }
 
 pub(crate) struct Planner<'p, 'a> {
-    shared: &'p Shared<'p, 'a>,
-    pub contexts: Vec<Context>,
+    shared: &'p SharedLowering<'p, 'a>,
+    pub contexts: Vec<ContractContext>,
     /// What has been planned and not yet lowered.
-    jobs: Vec<Job>,
-    known: FxHashMap<(Unit, Vec<Fact>), FuncId>,
+    jobs: Vec<LoweringJob>,
+    known: FxHashMap<(CodeUnit, Vec<InstanceFact>), FuncId>,
     /// The units whose keys are being found, with the id of each that has been reached again.
-    open: FxHashMap<Unit, Option<FuncId>>,
+    open: FxHashMap<CodeUnit, Option<FuncId>>,
     /// The instances that are on a cycle of calls, or call one that is.
     above_recursion: FxHashSet<FuncId>,
     /// The model of the entry point that is being planned.
@@ -106,12 +106,16 @@ pub(crate) struct Planner<'p, 'a> {
     constants: Constants,
 }
 
-impl Unit {
+impl CodeUnit {
     /// Where a call of one piece of a contract's code can start.
-    pub(crate) fn entry_points(program: &Program, contract: ContractId, stage: Stage) -> Vec<Unit> {
+    pub(crate) fn entry_points(
+        program: &Program,
+        contract: ContractId,
+        stage: Stage,
+    ) -> Vec<CodeUnit> {
         match stage {
-            Stage::Creation => vec![Unit::Entry],
-            Stage::Runtime => program.entry_points(contract).map(Unit::from).collect(),
+            Stage::Creation => vec![CodeUnit::Entry],
+            Stage::Runtime => program.entry_points(contract).map(CodeUnit::from).collect(),
         }
     }
 
@@ -121,59 +125,59 @@ impl Unit {
         contract: Option<ContractId>,
     ) -> &'a str {
         match self {
-            Unit::Entry => contract.map_or("", |id| declarations.contracts[id].name),
-            Unit::Function(id) | Unit::Rest { function: id, .. } => {
+            CodeUnit::Entry => contract.map_or("", |id| declarations.contracts[id].name),
+            CodeUnit::Function(id) | CodeUnit::Rest { function: id, .. } => {
                 Some(declarations.functions[id].name)
                     .filter(|name| !name.is_empty())
                     .unwrap_or("fallback")
             }
-            Unit::Getter(id) | Unit::Constant { id, .. } => declarations.variables[id].name,
+            CodeUnit::Getter(id) | CodeUnit::Constant { id, .. } => declarations.variables[id].name,
         }
     }
 }
 
-impl From<ExternalTarget> for Unit {
-    fn from(target: ExternalTarget) -> Unit {
+impl From<ExternalTarget> for CodeUnit {
+    fn from(target: ExternalTarget) -> CodeUnit {
         match target {
-            ExternalTarget::Function(id) => Unit::Function(id),
-            ExternalTarget::Getter(id) => Unit::Getter(id),
+            ExternalTarget::Function(id) => CodeUnit::Function(id),
+            ExternalTarget::Getter(id) => CodeUnit::Getter(id),
         }
     }
 }
 
-impl Context {
+impl ContractContext {
     /// For code that runs at compile time.
-    pub(crate) fn without_contract(coder: Coder) -> Context {
-        Context {
+    pub(crate) fn without_contract(coder: Coder) -> ContractContext {
+        ContractContext {
             contract: None,
             stage: Stage::Runtime,
             is_provisional: false,
-            exposed: Exposed::default(),
+            exposed: ExposedEntryPoints::default(),
             code_is_in_memory: false,
             coder,
             positions: FxHashMap::default(),
-            residents: Vec::new(),
-            pointers: Functions::default(),
+            constructor_slots: Vec::new(),
+            pointers: FunctionSet::default(),
             instances: FxHashMap::default(),
             large_constants: FxHashMap::default(),
         }
     }
 
-    pub(crate) fn memory(&self, model: MemoryModel, shared: &Shared) -> MemoryMode {
-        let habits = if model == MemoryModel::Bounded {
+    pub(crate) fn memory(&self, model: MemoryModel, shared: &SharedLowering) -> MemoryMode {
+        let quirks = if model == MemoryModel::Bounded {
             Default::default()
         } else {
             shared.options.semantics.memory
         };
         MemoryMode {
             model,
-            habits,
+            quirks,
             code_is_in_memory: self.code_is_in_memory,
         }
     }
 
-    pub(crate) fn resident_index(&self, id: VariableId) -> Option<usize> {
-        self.residents.iter().position(|&other| other == id)
+    pub(crate) fn constructor_slot(&self, id: VariableId) -> Option<usize> {
+        self.constructor_slots.iter().position(|&other| other == id)
     }
 
     pub(crate) fn resolve(&self, declarations: &Declarations, named: FunctionRef) -> FunctionId {
@@ -184,7 +188,7 @@ impl Context {
 }
 
 impl<'p, 'a> Planner<'p, 'a> {
-    pub(crate) fn new(shared: &'p Shared<'p, 'a>) -> Self {
+    pub(crate) fn new(shared: &'p SharedLowering<'p, 'a>) -> Self {
         Planner {
             shared,
             contexts: Vec::new(),
@@ -197,17 +201,24 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
     }
 
-    pub(crate) fn take_jobs(&mut self) -> Vec<Job> {
+    pub(crate) fn take_jobs(&mut self) -> Vec<LoweringJob> {
         std::mem::take(&mut self.jobs)
     }
 
     pub(crate) fn plan_evaluation(&mut self, question: &ConstEvalRequest) {
-        let mut context = Context {
-            exposed: Exposed::assumed(self.shared, question.functions, vec![Unit::Entry]),
+        let mut context = ContractContext {
+            exposed: ExposedEntryPoints::assumed(
+                self.shared,
+                question.functions,
+                vec![CodeUnit::Entry],
+            ),
             pointers: question.pointers.clone(),
-            ..Context::without_contract(Coder::of_file(self.shared, question.expr.span.file))
+            ..ContractContext::without_contract(Coder::of_file(
+                self.shared,
+                question.expr.span.file,
+            ))
         };
-        self.model = context.exposed.model_of(Unit::Entry);
+        self.model = context.exposed.model_of(CodeUnit::Entry);
         self.gather(
             &mut context,
             question.uses,
@@ -223,7 +234,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         &mut self,
         contract: ContractId,
         stage: Stage,
-        exposed: Option<Exposed>,
+        exposed: Option<ExposedEntryPoints>,
     ) -> FuncId {
         let program = self.shared.program;
         let is_creation = stage == Stage::Creation;
@@ -231,7 +242,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         let set_once = [VariableKind::Immutable, VariableKind::Code]
             .into_iter()
             .flat_map(|kind| declarations.state_variables(contract, kind));
-        let mut context = Context {
+        let mut context = ContractContext {
             contract: Some(contract),
             stage,
             is_provisional: exposed.is_none(),
@@ -245,17 +256,17 @@ impl<'p, 'a> Planner<'p, 'a> {
                 .into_iter()
                 .flat_map(|kind| declarations.state_layout(contract, kind))
                 .collect(),
-            residents: set_once.filter(|_| is_creation).collect(),
+            constructor_slots: set_once.filter(|_| is_creation).collect(),
             pointers: program.reach[contract].pointers.clone(),
             instances: FxHashMap::default(),
             large_constants: FxHashMap::default(),
         };
         // A function takes the model of the first entry point that reaches it, so the exposed ones go first.
-        let mut entry_points = Unit::entry_points(program, contract, stage);
+        let mut entry_points = CodeUnit::entry_points(program, contract, stage);
         entry_points.sort_by_key(|&unit| context.exposed.model_of(unit) == MemoryModel::Bounded);
         for unit in entry_points {
             self.model = context.exposed.model_of(unit);
-            if unit == Unit::Entry {
+            if unit == CodeUnit::Entry {
                 let mut constants = FxHashSet::default();
                 for uses in program.construction_uses(contract) {
                     self.gather(&mut context, uses, &mut Vec::new(), &mut constants);
@@ -265,11 +276,11 @@ impl<'p, 'a> Planner<'p, 'a> {
             }
         }
         let id = self.shared.registry.reserve();
-        let memory = context.memory(context.exposed.model_of(Unit::Entry), self.shared);
-        self.jobs.push(Job {
+        let memory = context.memory(context.exposed.model_of(CodeUnit::Entry), self.shared);
+        self.jobs.push(LoweringJob {
             id,
             context: self.contexts.len(),
-            unit: Unit::Entry,
+            unit: CodeUnit::Entry,
             memory,
         });
         if is_creation {
@@ -285,7 +296,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         id
     }
 
-    fn instance(&mut self, context: &mut Context, unit: Unit) -> FuncId {
+    fn instance(&mut self, context: &mut ContractContext, unit: CodeUnit) -> FuncId {
         let program = self.shared.program;
         let registry = &self.shared.registry;
         if let Some(&id) = context.instances.get(&unit) {
@@ -297,31 +308,34 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
         self.open.insert(unit, None);
         let memory = context.memory(self.model, self.shared);
-        let mut facts = vec![Fact::Memory(memory), Fact::Coder(context.coder)];
+        let mut facts = vec![
+            InstanceFact::Memory(memory),
+            InstanceFact::Coder(context.coder),
+        ];
         let mut constants = FxHashSet::default();
         with_stack(|| match unit {
-            Unit::Function(id) => self.gather(
+            CodeUnit::Function(id) => self.gather(
                 context,
                 &program.function_uses[id],
                 &mut facts,
                 &mut constants,
             ),
-            Unit::Constant { id, .. } => self.gather(
+            CodeUnit::Constant { id, .. } => self.gather(
                 context,
                 &program.initializer_uses[id],
                 &mut facts,
                 &mut constants,
             ),
-            Unit::Getter(id) => self.variable(context, id, &mut facts, &mut constants),
-            Unit::Entry | Unit::Rest { .. } => {
+            CodeUnit::Getter(id) => self.variable(context, id, &mut facts, &mut constants),
+            CodeUnit::Entry | CodeUnit::Rest { .. } => {
                 unreachable!("these are planned with the code that they belong to")
             }
         });
         let reaches_recursion = facts.iter().any(
-            |fact| matches!(fact, Fact::Callee(callee) if self.above_recursion.contains(callee)),
+            |fact| matches!(fact, InstanceFact::Callee(callee) if self.above_recursion.contains(callee)),
         );
         let mut new_job = |id| {
-            self.jobs.push(Job {
+            self.jobs.push(LoweringJob {
                 id,
                 context: self.contexts.len(),
                 unit,
@@ -340,7 +354,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         if reaches_recursion {
             self.above_recursion.insert(id);
         }
-        if let Unit::Function(function) = unit {
+        if let CodeUnit::Function(function) = unit {
             self.plan_rests(context, function, id);
         }
         id
@@ -348,7 +362,7 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// Splits a function wherever the `_` of its modifiers would make too many copies. `owner` is the IR function in
     /// which it starts. That stands for all the facts which the parts read.
-    fn plan_rests(&mut self, context: &mut Context, function: FunctionId, owner: FuncId) {
+    fn plan_rests(&mut self, context: &mut ContractContext, function: FunctionId, owner: FuncId) {
         let program = self.shared.program;
         let modifiers = program.bodies[function].map_or(&[][..], |body| body.modifiers);
         let max_copies = if self.above_recursion.contains(&owner) {
@@ -364,17 +378,17 @@ impl<'p, 'a> Planner<'p, 'a> {
                 continue;
             }
             copies = 1;
-            let unit = Unit::Rest {
+            let unit = CodeUnit::Rest {
                 function,
                 skipped: index + 1,
             };
             let id = *self
                 .known
-                .entry((unit, vec![Fact::Callee(owner)]))
+                .entry((unit, vec![InstanceFact::Callee(owner)]))
                 .or_insert_with(|| {
                     let id = self.shared.registry.reserve();
                     let memory = context.memory(self.model, self.shared);
-                    self.jobs.push(Job {
+                    self.jobs.push(LoweringJob {
                         id,
                         context: self.contexts.len(),
                         unit,
@@ -388,34 +402,34 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     fn gather(
         &mut self,
-        context: &mut Context,
+        context: &mut ContractContext,
         uses: &Uses,
-        facts: &mut Vec<Fact>,
+        facts: &mut Vec<InstanceFact>,
         constants: &mut FxHashSet<VariableId>,
     ) {
         let program = self.shared.program;
         let declarations = &self.shared.program.declarations;
         for &named in &uses.calls {
-            facts.push(Fact::Callee(self.instance(
+            facts.push(InstanceFact::Callee(self.instance(
                 context,
-                Unit::Function(context.resolve(declarations, named)),
+                CodeUnit::Function(context.resolve(declarations, named)),
             )));
         }
         facts.extend(uses.pointers.iter().map(|&named| {
-            Fact::PointerId(
+            InstanceFact::PointerId(
                 context
                     .pointers
                     .get_index_of(&context.resolve(declarations, named)),
             )
         }));
         for index in (0..context.pointers.len()).filter(|_| uses.calls_pointer) {
-            facts.push(Fact::Callee(
-                self.instance(context, Unit::Function(context.pointers[index])),
+            facts.push(InstanceFact::Callee(
+                self.instance(context, CodeUnit::Function(context.pointers[index])),
             ));
         }
         for &named in &uses.modifiers {
             let modifier = context.resolve(declarations, named);
-            facts.push(Fact::Modifier(modifier));
+            facts.push(InstanceFact::Modifier(modifier));
             self.gather(context, &program.function_uses[modifier], facts, constants);
         }
         for &id in uses.variables.iter() {
@@ -425,9 +439,9 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     fn variable(
         &mut self,
-        context: &mut Context,
+        context: &mut ContractContext,
         id: VariableId,
-        facts: &mut Vec<Fact>,
+        facts: &mut Vec<InstanceFact>,
         constants: &mut FxHashSet<VariableId>,
     ) {
         let program = self.shared.program;
@@ -437,28 +451,28 @@ impl<'p, 'a> Planner<'p, 'a> {
                     && program.declarations.variables[id].ty.is_in_code() =>
             {
                 context
-                    .residents
-                    .extend(context.resident_index(id).is_none().then_some(id));
-                facts.push(Fact::Resident(context.resident_index(id)));
+                    .constructor_slots
+                    .extend(context.constructor_slot(id).is_none().then_some(id));
+                facts.push(InstanceFact::Resident(context.constructor_slot(id)));
             }
             VariableKind::Constant if constants.insert(id) => {
                 self.constant(context, id, facts, constants)
             }
             VariableKind::Constant => {}
             VariableKind::Immutable | VariableKind::Code => {
-                facts.push(Fact::Resident(context.resident_index(id)))
+                facts.push(InstanceFact::Resident(context.constructor_slot(id)))
             }
             VariableKind::Storage | VariableKind::Transient => {
-                facts.push(Fact::Position(context.positions[&id]))
+                facts.push(InstanceFact::Position(context.positions[&id]))
             }
         }
     }
 
     fn constant(
         &mut self,
-        context: &mut Context,
+        context: &mut ContractContext,
         id: VariableId,
-        facts: &mut Vec<Fact>,
+        facts: &mut Vec<InstanceFact>,
         constants: &mut FxHashSet<VariableId>,
     ) {
         let Some(summary) = self.constants.large(self.shared, id) else {
@@ -474,19 +488,19 @@ impl<'p, 'a> Planner<'p, 'a> {
         let mut coders = vec![Coder::CALLDATA];
         if self.shared.options.semantics.honours_coder_v1 {
             coders.push(Coder {
-                lax: true,
+                is_v1: true,
                 ..Coder::CALLDATA
             });
         }
         for is_checked in [true, false] {
             if let Some(word) = summary.folded(self.model, is_checked) {
-                facts.push(Fact::Folded(word));
+                facts.push(InstanceFact::Folded(word));
                 continue;
             }
             for &coder in &coders {
-                facts.push(Fact::Callee(self.instance(
+                facts.push(InstanceFact::Callee(self.instance(
                     context,
-                    Unit::Constant {
+                    CodeUnit::Constant {
                         id,
                         is_checked,
                         coder,

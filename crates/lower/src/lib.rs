@@ -30,8 +30,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 pub use yul_object::{LoweredYul, lower_object};
 
-use crate::instances::{Planner, Unit};
-use crate::placement::Exposed;
+use crate::instances::{CodeUnit, Planner};
+use crate::placement::ExposedEntryPoints;
 use crate::registry::Registry;
 
 pub struct Lowered {
@@ -83,14 +83,14 @@ impl Symbol {
 }
 
 /// What all the lowering of one compilation shares.
-struct Shared<'s, 'a> {
+struct SharedLowering<'s, 'a> {
     program: &'s hir::Program<'a>,
     options: Options,
     objects: &'s FxHashMap<ContractId, ContractObjects>,
     registry: Registry<'a>,
 }
 
-impl Shared<'_, '_> {
+impl SharedLowering<'_, '_> {
     /// Lowers all that has been planned since the last time.
     fn lower_planned(&self, planner: &mut Planner, monitor: &Monitor) {
         let jobs = planner.take_jobs();
@@ -141,7 +141,7 @@ pub fn lower_contracts(
         )
     };
     let contracts = order.iter().enumerate().map(numbered).collect();
-    let shared = Shared {
+    let shared = SharedLowering {
         program,
         options,
         objects: &contracts,
@@ -158,10 +158,10 @@ pub fn lower_contracts(
                 shared.registry.add(registry::empty_function())
             } else {
                 let assume = || {
-                    Exposed::assumed(
+                    ExposedEntryPoints::assumed(
                         &shared,
                         &program.reach[id].functions,
-                        Unit::entry_points(program, id, stage),
+                        CodeUnit::entry_points(program, id, stage),
                     )
                 };
                 planned.push((objects.next_idx(), id));
@@ -193,7 +193,7 @@ pub fn lower_contracts(
         for (index, &(object, contract)) in planned.iter().enumerate() {
             let context = &planner.contexts[index];
             let object = &mut objects[object];
-            let exposed = Exposed::found(&shared, context, object.entry, &exposures);
+            let exposed = ExposedEntryPoints::found(&shared, context, object.entry, &exposures);
             if !exposed.is_empty() {
                 let stage = context.stage;
                 object.entry = monitor.run("instances", &object.name, || {

@@ -14,7 +14,7 @@ pub struct Options {
 /// The rules in which solc's two pipelines differ. `docs/semantics.md` has an example of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Semantics {
-    pub(crate) order: Order,
+    pub(crate) order: EvaluationOrder,
     /// Arguments and assigned values are copied between locations only where they are used.
     pub(crate) copies_late: bool,
     /// The index of an element in memory that is assigned to is checked only when the value is stored.
@@ -24,7 +24,7 @@ pub struct Semantics {
     /// An enum is checked as soon as it is read from memory, and not only where it is used.
     pub(crate) checks_enums_on_load: bool,
     /// A contract with no payable function refuses Ether before it looks at the selector.
-    pub(crate) refuses_ether_before_dispatch: bool,
+    pub(crate) rejects_ether_before_dispatch: bool,
     /// `pop` from long `bytes` in storage clears the rest of the last slot, and not only the byte that it removes.
     pub(crate) pop_clears_rest_of_slot: bool,
     /// `push()` onto short `bytes` in storage clears the slot past the new byte.
@@ -54,12 +54,12 @@ pub struct Semantics {
     pub(crate) checks_target_first: bool,
     /// If all assembly that uses memory is marked `memory-safe`, the heap may start higher, above spill slots.
     pub(crate) marks_allow_spills: bool,
-    pub(crate) memory: MemoryHabits,
+    pub(crate) memory: MemoryQuirks,
 }
 
-/// How solc's two pipelines differ in what they leave in memory. Bounded code has none of these habits.
+/// How solc's two pipelines differ in what they leave in memory. Bounded code has none of these quirks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct MemoryHabits {
+pub(crate) struct MemoryQuirks {
     /// Every allocation that ends past 2^64 gives `Panic(0x41)`.
     pub checks_allocations: bool,
     /// What `abi.encode` and its kin or the constructor's arguments take is not rounded up to whole words.
@@ -90,9 +90,9 @@ pub(crate) struct MemoryHabits {
     pub encodes_like_v1: bool,
 }
 
-impl MemoryHabits {
-    fn new(via_ir: bool) -> MemoryHabits {
-        MemoryHabits {
+impl MemoryQuirks {
+    fn new(via_ir: bool) -> MemoryQuirks {
+        MemoryQuirks {
             checks_allocations: via_ir,
             packs_encodings: !via_ir,
             allocates_structs_late: via_ir,
@@ -113,7 +113,7 @@ impl MemoryHabits {
 
 /// The order of evaluation within an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Order {
+pub(crate) enum EvaluationOrder {
     /// From left to right.
     AsWritten,
     /// The order that puts operands on the stack as their consumer takes them.
@@ -125,15 +125,15 @@ impl Semantics {
     pub fn new(via_ir: bool) -> Semantics {
         Semantics {
             order: if via_ir {
-                Order::AsWritten
+                EvaluationOrder::AsWritten
             } else {
-                Order::Stack
+                EvaluationOrder::Stack
             },
             copies_late: via_ir,
             checks_memory_bounds_late: via_ir,
             storage_indices_stay_dirty: via_ir,
             checks_enums_on_load: via_ir,
-            refuses_ether_before_dispatch: !via_ir,
+            rejects_ether_before_dispatch: !via_ir,
             pop_clears_rest_of_slot: !via_ir,
             push_clears_rest_of_slot: via_ir,
             initializers_run_first: !via_ir,
@@ -148,7 +148,7 @@ impl Semantics {
             operators_keep_dirty_bits: via_ir,
             checks_target_first: via_ir,
             marks_allow_spills: via_ir,
-            memory: MemoryHabits::new(via_ir),
+            memory: MemoryQuirks::new(via_ir),
         }
     }
 }

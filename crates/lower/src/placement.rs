@@ -14,37 +14,37 @@ use ferrosol_sema::hir::FunctionId;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::Shared;
-use crate::instances::{Context, Unit};
+use crate::SharedLowering;
+use crate::instances::{CodeUnit, ContractContext};
 
 /// The exposure analysis. It gets all functions with their markers, and removes those.
 pub type Analysis<'f> = &'f dyn Fn(&mut IndexVec<FuncId, Function>) -> IndexVec<FuncId, Exposure>;
 
 /// The entry points of one piece of code that are not bounded.
 #[derive(Clone, Default)]
-pub(crate) struct Exposed {
-    /// For creation code, [`Unit::Entry`]. Each has whether its heap must start where solc's does.
-    units: FxHashMap<Unit, bool>,
+pub(crate) struct ExposedEntryPoints {
+    /// For creation code, [`CodeUnit::Entry`]. Each has whether its heap must start where solc's does.
+    units: FxHashMap<CodeUnit, bool>,
     /// They may share functions, so all have the weakest model that one of them needs.
     model: MemoryModel,
 }
 
-impl Exposed {
+impl ExposedEntryPoints {
     /// Without an analysis: all of `units`, if any of `functions` may depend on how memory is laid out.
     pub(crate) fn assumed<'f>(
-        shared: &Shared,
+        shared: &SharedLowering,
         functions: impl IntoIterator<Item = &'f FunctionId>,
-        units: Vec<Unit>,
-    ) -> Exposed {
+        units: Vec<CodeUnit>,
+    ) -> ExposedEntryPoints {
         let mut uses = functions
             .into_iter()
             .map(|&id| &shared.program.function_uses[id]);
         let may_see_layout = uses.any(|uses| uses.has_assembly || uses.calls_pointer);
         // Without the size of return data, a call that returns too little shows its output area.
         if !may_see_layout && shared.options.evm_version.has(Opcode::ReturnDataSize) {
-            return Exposed::default();
+            return ExposedEntryPoints::default();
         }
-        Exposed {
+        ExposedEntryPoints {
             units: units.into_iter().map(|unit| (unit, true)).collect(),
             model: MemoryModel::Measured,
         }
@@ -52,20 +52,20 @@ impl Exposed {
 
     /// What the analysis has found in the provisional code of a context, which starts at `entry`.
     pub(crate) fn found(
-        shared: &Shared,
-        context: &Context,
+        shared: &SharedLowering,
+        context: &ContractContext,
         entry: FuncId,
         exposures: &IndexVec<FuncId, Exposure>,
-    ) -> Exposed {
+    ) -> ExposedEntryPoints {
         let program = shared.program;
-        let mut exposed = Exposed::default();
+        let mut exposed = ExposedEntryPoints::default();
         let Some(contract) = context.contract else {
             return exposed;
         };
         let is_all_marked = shared.options.semantics.marks_allow_spills
             && !exposures[entry].notes.contains(Notes::UNMARKED);
-        for unit in Unit::entry_points(program, contract, context.stage) {
-            let mut exposure = exposures[if unit == Unit::Entry {
+        for unit in CodeUnit::entry_points(program, contract, context.stage) {
+            let mut exposure = exposures[if unit == CodeUnit::Entry {
                 entry
             } else {
                 context.instances[&unit]
@@ -83,7 +83,7 @@ impl Exposed {
                     .notes
                     .intersects(Notes::FIXED_ADDRESS | Notes::SEES_LAYOUT);
             // During construction, functions find the immutables at the start of the heap.
-            let pins_heap = unit == Unit::Entry || !(exposure.is_relocatable || is_licensed);
+            let pins_heap = unit == CodeUnit::Entry || !(exposure.is_relocatable || is_licensed);
             exposed.units.insert(unit, pins_heap);
             exposed.model = exposed.model.max(exposure.model);
         }
@@ -94,7 +94,7 @@ impl Exposed {
         self.units.is_empty()
     }
 
-    pub(crate) fn model_of(&self, entry_point: Unit) -> MemoryModel {
+    pub(crate) fn model_of(&self, entry_point: CodeUnit) -> MemoryModel {
         if self.units.contains_key(&entry_point) {
             self.model
         } else {
@@ -103,7 +103,7 @@ impl Exposed {
     }
 
     /// Whether the heap must start at [`ferrosol_ir::Op::HEAP_BASE`], with no spill slots below it.
-    pub(crate) fn pins_heap(&self, entry_point: Unit) -> bool {
+    pub(crate) fn pins_heap(&self, entry_point: CodeUnit) -> bool {
         self.units.get(&entry_point) == Some(&true)
     }
 }
@@ -111,12 +111,12 @@ impl Exposed {
 /// Gives each function that has been lowered again what the analysis found out about its provisional form.
 pub(crate) fn carry_over_hazards(
     functions: &mut IndexVec<FuncId, Function>,
-    provisional: &Context,
-    last: &Context,
+    provisional: &ContractContext,
+    last: &ContractContext,
 ) {
     for (unit, &id) in &last.instances {
         // A constant that was folded has no provisional form, and has no assembly either.
-        if matches!(unit, Unit::Constant { .. }) {
+        if matches!(unit, CodeUnit::Constant { .. }) {
             continue;
         }
         let hazards = functions[provisional.instances[unit]].attributes;

@@ -26,7 +26,7 @@ pub(crate) trait Host<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Walker<'w, 'a> {
+struct YulLowerer<'w, 'a> {
     emitter: &'w Emitter,
     host: &'w dyn Host<'a>,
     code: &'w Code<'a>,
@@ -44,7 +44,7 @@ pub(crate) fn lower<'a>(
     ids: &IndexVec<yul::FuncId, FuncId>,
 ) -> Vec<Function> {
     let variables = std::cell::RefCell::new(index_vec![None; code.variable_count]);
-    let outer = Walker {
+    let outer = YulLowerer {
         emitter,
         host,
         code,
@@ -66,7 +66,7 @@ pub(crate) fn lower<'a>(
             emitter.effect(Op::Mark, &[]);
         }
         let exit = emitter.new_block();
-        let walker = Walker {
+        let walker = YulLowerer {
             emitter: &emitter,
             exit: Some(exit),
             ..outer
@@ -86,7 +86,7 @@ pub(crate) fn lower<'a>(
     code.functions.iter().map(lower_function).collect()
 }
 
-impl<'a> Walker<'_, 'a> {
+impl<'a> YulLowerer<'_, 'a> {
     fn declare(&self, ids: &[VarId], values: &[Value]) {
         for (&id, &value) in ids.iter().zip(values) {
             self.variables.borrow_mut()[id] = Some(self.emitter.declare(value));
@@ -100,7 +100,7 @@ impl<'a> Walker<'_, 'a> {
     fn statements(&self, statements: &[Stmt<'a>]) {
         for statement in statements.iter() {
             self.emitter
-                .at(statement.span, || self.statement(statement));
+                .with_span(statement.span, || self.statement(statement));
         }
     }
 
@@ -118,32 +118,36 @@ impl<'a> Walker<'_, 'a> {
             StmtKind::Block(inner) => self.statements(inner),
             StmtKind::Let { variables, value } => self.declare(
                 variables,
-                &value.map_or_else(|| emitter.zeros(variables.len()), |value| self.expr(value)),
+                &value.map_or_else(
+                    || emitter.zeros(variables.len()),
+                    |value| self.lower_expr(value),
+                ),
             ),
             StmtKind::Assign { targets, value } => {
-                for (&target, value) in targets.iter().zip(self.expr(value)) {
+                for (&target, value) in targets.iter().zip(self.lower_expr(value)) {
                     match target {
                         Place::Yul(id) => emitter.set(self.variable(id), value),
                         Place::Solidity(name) => self.host.write(emitter, name, value),
                     }
                 }
             }
-            StmtKind::Expr(expr) => _ = self.expr(expr),
+            StmtKind::Expr(expr) => _ = self.lower_expr(expr),
             // Coverage tools take the way on which the jump is not taken for the body.
-            StmtKind::If { condition, body } if self.host.follows_source() => emitter.decide(
-                emitter.iszero(self.expr(condition)[0]),
-                || {},
-                || self.statements(body),
-            ),
+            StmtKind::If { condition, body } if self.host.follows_source() => emitter
+                .counted_if_else(
+                    emitter.iszero(self.lower_expr(condition)[0]),
+                    || {},
+                    || self.statements(body),
+                ),
             StmtKind::If { condition, body } => {
-                emitter.when(self.expr(condition)[0], || self.statements(body))
+                emitter.if_then(self.lower_expr(condition)[0], || self.statements(body))
             }
             StmtKind::Switch {
                 value,
                 cases,
                 default,
             } => {
-                let value = self.expr(value)[0];
+                let value = self.lower_expr(value)[0];
                 let after = emitter.new_block();
                 let otherwise = emitter.new_block();
                 let blocks: Vec<(U256, Block)> = cases
@@ -153,7 +157,7 @@ impl<'a> Walker<'_, 'a> {
                 if self.host.follows_source() {
                     for (case, &(word, block)) in cases.iter().zip(&blocks) {
                         let next = emitter.new_block();
-                        emitter.at(case.span, || {
+                        emitter.with_span(case.span, || {
                             // The first mark counts the case, and the second makes its branch a decision.
                             emitter.effect(Op::Mark, &[]);
                             let matches = emitter.eq(value, word);
@@ -185,14 +189,18 @@ impl<'a> Walker<'_, 'a> {
                 body,
             } => {
                 self.statements(init);
-                let body = |after, next| {
-                    Walker {
-                        loop_targets: Some((after, next)),
+                let body = |t: crate::emitter::LoopTargets| {
+                    YulLowerer {
+                        loop_targets: Some((t.on_break, t.on_continue)),
                         ..*self
                     }
                     .statements(body)
                 };
-                emitter.repeat(|| self.expr(condition)[0], body, || self.statements(step));
+                emitter.for_loop(
+                    || self.lower_expr(condition)[0],
+                    body,
+                    || self.statements(step),
+                );
             }
             StmtKind::Break => jump(self.loop_targets.map(|targets| targets.0)),
             StmtKind::Continue => jump(self.loop_targets.map(|targets| targets.1)),
@@ -200,7 +208,7 @@ impl<'a> Walker<'_, 'a> {
         }
     }
 
-    fn expr(&self, expr: &Expr<'a>) -> Values {
+    fn lower_expr(&self, expr: &Expr<'a>) -> Values {
         let emitter = self.emitter;
         let (callee, arguments) = match expr.kind {
             ExprKind::Word(&word) => return smallvec![emitter.value(word)],
@@ -213,13 +221,13 @@ impl<'a> Walker<'_, 'a> {
         let mut values: Values = arguments
             .iter()
             .rev()
-            .map(|argument| self.expr(argument)[0])
+            .map(|argument| self.lower_expr(argument)[0])
             .collect();
         values.reverse();
         if let Callee::Opcode(opcode) = callee {
             self.host.note_opcode(emitter, opcode, &values);
         }
-        emitter.at(expr.span, || match callee {
+        emitter.with_span(expr.span, || match callee {
             Callee::Opcode(Opcode::Pop) => Values::new(),
             Callee::Opcode(opcode) if opcode.outputs() == 1 => {
                 smallvec![emitter.op(opcode, &values)]

@@ -100,7 +100,7 @@ impl<'a> Lowering<'a> {
         self.children.insert(id, children);
 
         let entry = self.program.functions.next_idx();
-        let mut host = InObject {
+        let mut host = ObjectHost {
             lowering: self,
             id,
             depth,
@@ -194,7 +194,7 @@ fn note_broken_guard(function: &mut ir::Function, base: u32) {
     }
 }
 
-struct InObject<'o, 'a> {
+struct ObjectHost<'o, 'a> {
     lowering: &'o Lowering<'a>,
     id: ObjectId,
     /// How many objects lie around this one.
@@ -205,7 +205,7 @@ struct InObject<'o, 'a> {
     guards: RefCell<Vec<U256>>,
 }
 
-impl<'a> InObject<'_, 'a> {
+impl<'a> ObjectHost<'_, 'a> {
     /// The entry of the object, which gets the id `entry`, and then the functions that it defines.
     fn functions(&self, object: &Object<'a>, entry: FuncId) -> Vec<ir::Function> {
         let ids = (1..=object.code.functions.len())
@@ -243,7 +243,7 @@ impl<'a> InObject<'_, 'a> {
     }
 }
 
-impl<'a> Host<'a> for InObject<'_, 'a> {
+impl<'a> Host<'a> for ObjectHost<'_, 'a> {
     fn read(&self, _: &Emitter, _: SolidityRef) -> Value {
         unreachable!("an object names nothing of Solidity")
     }

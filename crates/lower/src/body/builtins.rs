@@ -8,8 +8,8 @@ use smallvec::smallvec;
 use super::Lowerer;
 use super::copies::implicitly_converted;
 use crate::RevertStrings;
-use crate::options::Order;
-use crate::routines::{Encoding, Layout, Routine};
+use crate::options::EvaluationOrder;
+use crate::routines::{AbiEncoding, AbiLayout, Routine};
 
 /// The gas that `send` and `transfer` pass on. The EVM adds it by itself when Ether is sent.
 const STIPEND: u32 = 2300;
@@ -26,24 +26,26 @@ impl<'a> Lowerer<'_, 'a> {
         let none = |()| Values::new();
         let operands = arguments.values;
         let in_memory = || {
-            let value = self.expr(&operands[0]);
-            if self.memory.habits.precompiles_use_heap {
+            let value = self.lower_expr(&operands[0]);
+            if self.memory.quirks.precompiles_use_heap {
                 self.touch_output_area(U256::from(32));
             }
             self.bytes_in_memory(operands[0].ty, &value, self.is_exposed())
         };
         match builtin {
-            Builtin::Assert => none(self.fail_unless(self.word(&operands[0]), Failure::ASSERT)),
+            Builtin::Assert => {
+                none(self.fail_unless(self.lower_word(&operands[0]), Failure::ASSERT))
+            }
             Builtin::Require => none(self.require(Some(&operands[0]), operands.get(1))),
             Builtin::Revert => none(self.require(None, operands.first())),
             Builtin::Keccak256 => one(self.hash_of(&operands[0])),
             Builtin::Sha256 => one(self.sha256(in_memory(), self.coder)),
             Builtin::Ripemd160 => one(self.ripemd160(in_memory())),
-            Builtin::Ecrecover => self.run(
+            Builtin::Ecrecover => self.call_routine(
                 Routine::Recover,
                 &operands
                     .iter()
-                    .map(|operand| self.cleaned(operand))
+                    .map(|operand| self.lower_clean(operand))
                     .collect::<Values>(),
                 1,
             ),
@@ -52,15 +54,15 @@ impl<'a> Lowerer<'_, 'a> {
                 one(self.and(self.keccak256(0, 32), !U256::from(0xff)))
             }
             Builtin::AddMod | Builtin::MulMod => {
-                let word = |index: usize| self.word(&operands[index]);
+                let word = |index: usize| self.lower_word(&operands[index]);
                 let modulus = || {
                     let modulus = word(2);
                     self.fail_unless(modulus, Failure::DIVISION_BY_ZERO);
                     modulus
                 };
                 let words = match self.shared.options.semantics.order {
-                    Order::AsWritten => [word(0), word(1), modulus()],
-                    Order::Stack => {
+                    EvaluationOrder::AsWritten => [word(0), word(1), modulus()],
+                    EvaluationOrder::Stack => {
                         let modulus = modulus();
                         let second = word(1);
                         [word(0), second, modulus]
@@ -75,49 +77,56 @@ impl<'a> Lowerer<'_, 'a> {
                     &words,
                 ))
             }
-            Builtin::BlockHash => one(self.op(Opcode::BlockHash, &[self.word(&operands[0])])),
-            Builtin::BlobHash => one(self.op(Opcode::BlobHash, &[self.word(&operands[0])])),
+            Builtin::BlockHash => one(self.op(Opcode::BlockHash, &[self.lower_word(&operands[0])])),
+            Builtin::BlobHash => one(self.op(Opcode::BlobHash, &[self.lower_word(&operands[0])])),
             Builtin::SelfDestruct => {
-                none(self.effect(Opcode::SelfDestruct, &[self.word(&operands[0])]))
+                none(self.effect(Opcode::SelfDestruct, &[self.lower_word(&operands[0])]))
             }
             Builtin::Send | Builtin::Transfer => {
-                let address = self.word(&operands[0]);
-                let amount = self.word(&operands[1]);
-                let nothing = (self.value(0), self.value(0));
+                let address = self.lower_word(&operands[0]);
+                let amount = self.lower_word(&operands[1]);
+                let nothing = crate::routines::MemoryArea {
+                    start: self.value(0),
+                    length: self.value(0),
+                };
                 let success = self.raw_call(
                     Opcode::Call,
                     address,
-                    [Some(self.mul(self.iszero(amount), STIPEND)), Some(amount)],
+                    crate::routines::CallOptionValues {
+                        gas: Some(self.mul(self.iszero(amount), STIPEND)),
+                        value: Some(amount),
+                        salt: None,
+                    },
                     nothing,
                     nothing,
                 );
                 if builtin == Builtin::Send {
                     one(success)
                 } else {
-                    none(self.pass_on_failure(success))
+                    none(self.bubble_failure(success))
                 }
             }
             Builtin::Push => match operands {
                 [array, element] => {
                     self.push(
                         array.ty,
-                        self.word(array),
-                        Some((element.ty, &self.expr(element))),
+                        self.lower_word(array),
+                        Some((element.ty, &self.lower_expr(element))),
                     );
                     Values::new()
                 }
-                _ => self.value_at(&self.place(call)),
+                _ => self.value_at(&self.lvalue(call)),
             },
             Builtin::Operate(op) => one(self.binary(
                 op,
                 operands[0].ty,
-                self.cleaned(&operands[0]),
-                self.cleaned(&operands[1]),
+                self.lower_clean(&operands[0]),
+                self.lower_clean(&operands[1]),
                 true,
             )),
-            Builtin::Pop => none(self.pop(operands[0].ty, self.word(&operands[0]))),
+            Builtin::Pop => none(self.pop(operands[0].ty, self.lower_word(&operands[0]))),
             Builtin::Decode => {
-                let data = self.expr(&operands[0]);
+                let data = self.lower_expr(&operands[0]);
                 let types: Vec<Ty> = call.ty.components().into_iter().flatten().collect();
                 match operands[0].ty.location() {
                     Some(Location::Calldata) => {
@@ -135,16 +144,16 @@ impl<'a> Lowerer<'_, 'a> {
                 }
             }
             Builtin::EncodeWithSignature if self.is_exposed() && operands[0].ty.is_reference() => {
-                let values = self.arguments(arguments);
+                let values = self.lower_arguments(arguments);
                 one(
                     self.encode_with_signature(operands[0].ty, &values[0], |selector| {
-                        let (encoding, words) = self.encoded(
-                            Layout::Standard,
+                        let (encoding, words) = self.describe_arguments(
+                            AbiLayout::Standard,
                             Some(selector),
                             &operands[1..],
                             &values[1..],
                         );
-                        self.run1(Routine::Encode(encoding), &words)
+                        self.routine_value(Routine::Encode(encoding), &words)
                     }),
                 )
             }
@@ -155,24 +164,30 @@ impl<'a> Lowerer<'_, 'a> {
             | Builtin::EncodeWithSignature => {
                 let (encoding, words) = self.encoder_call(builtin, arguments);
                 let min_length = self.value(encoding.min_length());
-                let bytes = self.run1(Routine::Encode(encoding), &words);
+                let bytes = self.routine_value(Routine::Encode(encoding), &words);
                 self.leave_marker(Marker::MinLength, &[bytes, min_length]);
                 one(bytes)
             }
         }
     }
 
-    fn encoder_call(&self, builtin: Builtin, arguments: &Arguments<'a>) -> (Encoding<'a>, Values) {
+    fn encoder_call(
+        &self,
+        builtin: Builtin,
+        arguments: &Arguments<'a>,
+    ) -> (AbiEncoding<'a>, Values) {
         let operands = arguments.values;
-        let values = self.arguments(arguments);
+        let values = self.lower_arguments(arguments);
         let selector = match builtin {
-            Builtin::Encode => return self.encoded(Layout::Standard, None, operands, &values),
+            Builtin::Encode => {
+                return self.describe_arguments(AbiLayout::Standard, None, operands, &values);
+            }
             Builtin::EncodeWithSelector => values[0][0],
             Builtin::EncodeWithSignature => self.hash_uncopied(operands[0].ty, &values[0]),
-            _ => return self.encoded(Layout::Packed, None, operands, &values),
+            _ => return self.describe_arguments(AbiLayout::Packed, None, operands, &values),
         };
-        self.encoded(
-            Layout::Standard,
+        self.describe_arguments(
+            AbiLayout::Standard,
             Some(self.shr(224, selector)),
             &operands[1..],
             &values[1..],
@@ -202,7 +217,7 @@ impl<'a> Lowerer<'_, 'a> {
         let data = self.uncopied(data);
         match data.kind {
             _ if self.is_exposed() && data.ty.is_reference() => {
-                self.hash_exposed(data.ty, &self.expr(data))
+                self.hash_exposed(data.ty, &self.lower_expr(data))
             }
             ExprKind::Call {
                 callee:
@@ -212,9 +227,9 @@ impl<'a> Lowerer<'_, 'a> {
                 ref arguments,
             } => {
                 let (encoding, words) = self.encoder_call(builtin, arguments);
-                self.run1(Routine::Hash(encoding), &words)
+                self.routine_value(Routine::Hash(encoding), &words)
             }
-            _ => self.hash_uncopied(data.ty, &self.expr(data)),
+            _ => self.hash_uncopied(data.ty, &self.lower_expr(data)),
         }
     }
 
@@ -247,8 +262,10 @@ impl<'a> Lowerer<'_, 'a> {
             self.builder().enter(holds);
             return;
         }
-        let holds = condition.map_or(self.value(0), |condition| self.word(condition));
-        let words = reason.map(|reason| self.expr(reason)).unwrap_or_default();
+        let holds = condition.map_or(self.value(0), |condition| self.lower_word(condition));
+        let words = reason
+            .map(|reason| self.lower_expr(reason))
+            .unwrap_or_default();
         match condition {
             Some(_) => self.require_that(holds, || fail(&words)),
             None => fail(&words),
@@ -258,9 +275,9 @@ impl<'a> Lowerer<'_, 'a> {
     /// The branch of a `require`.
     pub(super) fn require_that(&self, holds: Value, fail: impl FnOnce()) {
         if self.shared.options.follows_source {
-            self.decide(holds, || {}, fail);
+            self.counted_if_else(holds, || {}, fail);
         } else {
-            self.either(holds, || {}, fail);
+            self.if_else(holds, || {}, fail);
         }
     }
 }

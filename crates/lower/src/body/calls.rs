@@ -10,23 +10,19 @@ use ferrosol_syntax::ast::Mutability;
 use smallvec::{SmallVec, smallvec};
 
 use super::Lowerer;
-use crate::instances::Unit;
-use crate::options::Order;
-use crate::routines::{Encoding, Layout, Message, Routine, refers_to_memory};
+use crate::instances::CodeUnit;
+use crate::options::EvaluationOrder;
+use crate::routines::{
+    AbiEncoding, AbiLayout, CallOptionValues, ExternalCall, MemoryArea, PointerTarget, Routine,
+    refers_to_memory,
+};
 
 /// The value of each argument, in the order of the parameters.
 pub(super) type Evaluated = SmallVec<[Values; 4]>;
 
-#[derive(Default)]
-struct Options {
-    gas: Option<Value>,
-    value: Option<Value>,
-    salt: Option<Value>,
-}
-
 impl<'a> Lowerer<'_, 'a> {
     fn is_stack_order(&self) -> bool {
-        self.shared.options.semantics.order == Order::Stack
+        self.shared.options.semantics.order == EvaluationOrder::Stack
     }
 
     pub(super) fn evaluation_order(
@@ -42,19 +38,19 @@ impl<'a> Lowerer<'_, 'a> {
             .map(|turn| written.get(turn).map_or(turn, |&index| index as usize))
     }
 
-    pub(super) fn arguments(&self, arguments: &Arguments<'a>) -> Evaluated {
-        self.arguments_in_order(arguments, self.evaluation_order(arguments))
+    pub(super) fn lower_arguments(&self, arguments: &Arguments<'a>) -> Evaluated {
+        self.lower_arguments_in_order(arguments, self.evaluation_order(arguments))
     }
 
     /// The `x` of `x.f(y)`. It is copied at once under either semantics, and the legacy rules also clean it.
     fn receiver(&self, receiver: &Expr<'a>) -> Values {
         if self.is_stack_order() && receiver.ty.is_value_type() && self.width(receiver.ty) == 1 {
-            return smallvec![self.cleaned(receiver)];
+            return smallvec![self.lower_clean(receiver)];
         }
-        self.expr(receiver)
+        self.lower_expr(receiver)
     }
 
-    pub(super) fn arguments_in_order(
+    pub(super) fn lower_arguments_in_order(
         &self,
         arguments: &Arguments<'a>,
         order: impl Iterator<Item = usize>,
@@ -67,57 +63,66 @@ impl<'a> Lowerer<'_, 'a> {
                     values[index] = self.receiver(receiver)
                 }
                 argument if self.is_copied_late(argument) => {
-                    pending.push((index, self.before_copies(argument)))
+                    pending.push((index, self.lower_without_copies(argument)))
                 }
-                argument => values[index] = self.expr(argument),
+                argument => values[index] = self.lower_expr(argument),
             }
         }
         for (index, value) in pending.iter() {
-            values[*index] = self.copied(value);
+            values[*index] = self.finish_copies(value);
         }
         values
     }
 
-    pub(super) fn encoded(
+    pub(super) fn describe_arguments(
         &self,
-        layout: Layout,
+        layout: AbiLayout,
         selector: Option<Value>,
         arguments: &[Expr<'a>],
         values: &[Values],
-    ) -> (Encoding<'a>, Values) {
-        self.encoding(
+    ) -> (AbiEncoding<'a>, Values) {
+        self.describe_encoding(
             layout,
             selector,
             arguments
                 .iter()
                 .zip(values)
-                .map(|(argument, value)| (self.as_encoded(argument.ty, self.coder), &value[..])),
+                .map(|(argument, value)| (self.encoded_type(argument.ty, self.coder), &value[..])),
         )
     }
 
-    pub(super) fn raise(&self, error: ErrorId, arguments: &Arguments<'a>, values: &[Values]) {
+    pub(super) fn revert_with_error(
+        &self,
+        error: ErrorId,
+        arguments: &Arguments<'a>,
+        values: &[Values],
+    ) {
         let selector = self.value(ExternalFunction::selector_of(
             self.declarations.errors[error].signature,
         ));
-        let (encoding, words) =
-            self.encoded(Layout::Standard, Some(selector), arguments.values, values);
-        self.run(Routine::Revert(encoding), &words, 0);
+        let (encoding, words) = self.describe_arguments(
+            AbiLayout::Standard,
+            Some(selector),
+            arguments.values,
+            values,
+        );
+        self.call_routine(Routine::Revert(encoding), &words, 0);
     }
 
-    fn call_options(&self, options: &[CallOption<'a>]) -> Options {
-        let mut values = Options::default();
+    fn call_options(&self, options: &[CallOption<'a>]) -> CallOptionValues {
+        let mut values = CallOptionValues::default();
         for option in options {
             *match option.kind {
                 OptionKind::Gas => &mut values.gas,
                 OptionKind::Value => &mut values.value,
                 OptionKind::Salt => &mut values.salt,
-            } = Some(self.word(option.value));
+            } = Some(self.lower_word(option.value));
         }
         values
     }
 
     /// If the call `is_tried`, whether it succeeded comes before its results.
-    pub(super) fn call_expr(&self, call: &Expr<'a>, is_tried: bool) -> Values {
+    pub(super) fn lower_call(&self, call: &Expr<'a>, is_tried: bool) -> Values {
         let ExprKind::Call {
             callee,
             ref arguments,
@@ -128,7 +133,7 @@ impl<'a> Lowerer<'_, 'a> {
         let count = arguments.values.len();
         let direct = |id: FunctionId, values: Evaluated| {
             self.call(
-                self.context.instances[&Unit::Function(id)],
+                self.context.instances[&CodeUnit::Function(id)],
                 &values.concat(),
                 self.width(call.ty),
             )
@@ -137,19 +142,19 @@ impl<'a> Lowerer<'_, 'a> {
             Callee::Internal(named) => {
                 let receiver_last = self.is_stack_order() && arguments.has_receiver;
                 let values = if receiver_last {
-                    self.arguments_in_order(arguments, (1..count).chain([0]))
+                    self.lower_arguments_in_order(arguments, (1..count).chain([0]))
                 } else {
-                    self.arguments(arguments)
+                    self.lower_arguments(arguments)
                 };
                 direct(self.context.resolve(self.declarations, named), values)
             }
-            Callee::Operator(id) => direct(id, self.arguments(arguments)),
+            Callee::Operator(id) => direct(id, self.lower_arguments(arguments)),
             Callee::Generic(..) => unreachable!("the program is concrete"),
             Callee::Pointer(pointer) => {
-                let early = (!self.is_stack_order()).then(|| self.word(pointer));
-                let words = self.arguments(arguments).concat();
+                let early = (!self.is_stack_order()).then(|| self.lower_word(pointer));
+                let words = self.lower_arguments(arguments).concat();
                 self.call_pointer(
-                    early.unwrap_or_else(|| self.word(pointer)),
+                    early.unwrap_or_else(|| self.lower_word(pointer)),
                     pointer.ty,
                     &words,
                     self.width(call.ty),
@@ -159,29 +164,29 @@ impl<'a> Lowerer<'_, 'a> {
                 if let Some(callable) = function.ty.callable()
                     && callable.kind == CallableKind::Library =>
             {
-                let target = self.expr(function);
+                let target = self.lower_expr(function);
                 let encoded = self.library_arguments(target[1], callable.parameters, arguments);
                 self.message(
                     Opcode::DelegateCall,
                     target[0],
-                    Options::default(),
+                    CallOptionValues::default(),
                     encoded,
                     call.ty,
                     is_tried,
                 )
             }
             Callee::External { function, options } => {
-                let target = self.expr(function);
+                let target = self.lower_expr(function);
                 let options = self.call_options(options);
                 let is_static = function
                     .ty
                     .callable()
                     .is_some_and(|callable| callable.mutability <= Mutability::View);
-                let encoded = self.encoded(
-                    Layout::Standard,
+                let encoded = self.describe_arguments(
+                    AbiLayout::Standard,
                     Some(target[1]),
                     arguments.values,
-                    &self.arguments(arguments),
+                    &self.lower_arguments(arguments),
                 );
                 self.message(
                     if is_static {
@@ -209,7 +214,7 @@ impl<'a> Lowerer<'_, 'a> {
                 self.message(
                     Opcode::DelegateCall,
                     address,
-                    Options::default(),
+                    CallOptionValues::default(),
                     encoded,
                     call.ty,
                     is_tried,
@@ -217,22 +222,16 @@ impl<'a> Lowerer<'_, 'a> {
             }
             Callee::Create { contract, options } => {
                 let options = self.call_options(options);
-                let (encoding, words) = self.encoded(
-                    Layout::Standard,
+                let (encoding, words) = self.describe_arguments(
+                    AbiLayout::Standard,
                     None,
                     arguments.values,
-                    &self.arguments(arguments),
+                    &self.lower_arguments(arguments),
                 );
                 let code = Data::Object(self.shared.objects[&contract].creation);
-                let address = self.create(
-                    code,
-                    &encoding,
-                    &words,
-                    options.value.unwrap_or(self.value(0)),
-                    options.salt,
-                );
+                let address = self.create(code, &encoding, &words, options);
                 if !is_tried {
-                    self.pass_on_failure(address);
+                    self.bubble_failure(address);
                 }
                 smallvec![address; 1 + usize::from(is_tried)]
             }
@@ -244,15 +243,15 @@ impl<'a> Lowerer<'_, 'a> {
                 let success = self.low_level_call(opcode, address, options, &arguments.values[0]);
                 std::iter::once(success)
                     .chain(
-                        self.has(Opcode::ReturnDataSize)
-                            .then(|| self.run1(Routine::ReturnData, &[])),
+                        self.has_opcode(Opcode::ReturnDataSize)
+                            .then(|| self.routine_value(Routine::ReturnData, &[])),
                     )
                     .collect()
             }
             Callee::RequireWithError { condition, error } => {
-                let holds = self.word(condition);
-                let values = self.arguments(arguments);
-                self.require_that(holds, || self.raise(error, arguments, &values));
+                let holds = self.lower_word(condition);
+                let values = self.lower_arguments(arguments);
+                self.require_that(holds, || self.revert_with_error(error, arguments, &values));
                 Values::new()
             }
             Callee::Builtin(builtin) => self.builtin(call, builtin, arguments),
@@ -265,8 +264,8 @@ impl<'a> Lowerer<'_, 'a> {
         selector: Value,
         parameters: &[Ty<'a>],
         arguments: &Arguments<'a>,
-    ) -> (Encoding<'a>, Values) {
-        let values = self.arguments(arguments);
+    ) -> (AbiEncoding<'a>, Values) {
+        let values = self.lower_arguments(arguments);
         let types = parameters
             .iter()
             .zip(arguments.values)
@@ -277,8 +276,8 @@ impl<'a> Lowerer<'_, 'a> {
                     argument.ty
                 }
             });
-        self.encoding(
-            Layout::Standard,
+        self.describe_encoding(
+            AbiLayout::Standard,
             Some(selector),
             types.zip(values.iter().map(|value| &value[..])),
         )
@@ -311,8 +310,9 @@ impl<'a> Lowerer<'_, 'a> {
             self.leave_marker(Marker::Note(Notes::SEES_LAYOUT), &[]);
         }
         let targets = fitting
-            .map(|(index, &function)| {
-                (index + 1, self.context.instances[&Unit::Function(function)])
+            .map(|(index, &function)| PointerTarget {
+                id: index + 1,
+                function: self.context.instances[&CodeUnit::Function(function)],
             })
             .collect();
         self.call_by_id(targets, &[&[id], arguments].concat(), result_count)
@@ -335,8 +335,8 @@ impl<'a> Lowerer<'_, 'a> {
         &self,
         opcode: Opcode,
         address: Value,
-        options: Options,
-        (arguments, words): (Encoding<'a>, Values),
+        options: CallOptionValues,
+        (arguments, words): (AbiEncoding<'a>, Values),
         results: Ty<'a>,
         is_tried: bool,
     ) -> Values {
@@ -346,7 +346,7 @@ impl<'a> Lowerer<'_, 'a> {
             .iter()
             .map(|ty| {
                 if is_readable(ty) {
-                    self.travelling(*ty)
+                    self.abi_type(*ty)
                 } else {
                     Ty::UINT256
                 }
@@ -357,7 +357,7 @@ impl<'a> Lowerer<'_, 'a> {
             .flatten()
             .chain(words)
             .collect();
-        let message = Message {
+        let message = ExternalCall {
             opcode,
             has_gas: options.gas.is_some(),
             has_value: options.value.is_some(),
@@ -367,14 +367,14 @@ impl<'a> Lowerer<'_, 'a> {
             coder: self.coder,
             is_tried,
         };
-        if !self.has(Opcode::ReturnDataSize) && !returns.is_empty() {
+        if !self.has_opcode(Opcode::ReturnDataSize) && !returns.is_empty() {
             // If the callee returns too little, the results are whatever the output area has held.
             self.leave_marker(Marker::Note(Notes::SEES_LAYOUT), &[]);
         }
-        let outcome = self.call_with_message(message, &operands);
+        let outcome = self.external_call(message, &operands);
         let (success, values) = outcome.split_at(usize::from(is_tried));
         let readable = self
-            .split(returns, values)
+            .split_values(returns, values)
             .zip(&components)
             .filter(|(_, ty)| is_readable(ty))
             .flat_map(|((_, value), _)| value);
@@ -388,16 +388,19 @@ impl<'a> Lowerer<'_, 'a> {
         options: &[CallOption<'a>],
         data: &Expr<'a>,
     ) -> Value {
-        let address = self.word(address);
+        let address = self.lower_word(address);
         let options = self.call_options(options);
-        let is_copied = self.memory.habits.copies_call_input;
-        let input = self.bytes_in_memory(data.ty, &self.expr(data), is_copied);
+        let is_copied = self.memory.quirks.copies_call_input;
+        let input = self.bytes_in_memory(data.ty, &self.lower_expr(data), is_copied);
         self.raw_call(
             opcode,
             address,
-            [options.gas, options.value],
+            options,
             input,
-            (self.value(0), self.value(0)),
+            MemoryArea {
+                start: self.value(0),
+                length: self.value(0),
+            },
         )
     }
 }

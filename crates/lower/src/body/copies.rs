@@ -12,15 +12,15 @@ use smallvec::SmallVec;
 use super::Lowerer;
 
 /// A value that has been evaluated as a `from`, and has yet to become a `to`.
-pub(super) struct Pending<'a> {
+pub(super) struct PendingCopy<'a> {
     from: Ty<'a>,
     to: Ty<'a>,
     words: Values,
 }
 
-impl<'a> Pending<'a> {
-    pub(super) fn ready(ty: Ty<'a>, words: Values) -> Pending<'a> {
-        Pending {
+impl<'a> PendingCopy<'a> {
+    pub(super) fn ready(ty: Ty<'a>, words: Values) -> PendingCopy<'a> {
+        PendingCopy {
             from: ty,
             to: ty,
             words,
@@ -60,40 +60,40 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Evaluates `expr`, but for the copies that end it.
-    pub(super) fn before_copies(&self, expr: &Expr<'a>) -> Pending<'a> {
+    pub(super) fn lower_without_copies(&self, expr: &Expr<'a>) -> PendingCopy<'a> {
         let ExprKind::Tuple(components) = expr.kind else {
             let evaluated = original(expr).unwrap_or(expr);
-            return Pending {
+            return PendingCopy {
                 from: evaluated.ty,
                 to: expr.ty,
-                words: self.expr(evaluated),
+                words: self.lower_expr(evaluated),
             };
         };
         let parts: SmallVec<[_; 4]> = components
             .iter()
             .flatten()
-            .map(|component| self.before_copies(component))
+            .map(|component| self.lower_without_copies(component))
             .collect();
         let types: SmallVec<[_; 4]> = parts.iter().map(|part| Some(part.from)).collect();
         let words = parts.into_iter().flat_map(|part| part.words).collect();
-        Pending {
+        PendingCopy {
             from: self.declarations.types.tuple(&types),
             to: expr.ty,
             words,
         }
     }
 
-    pub(super) fn copied(&self, value: &Pending<'a>) -> Values {
+    pub(super) fn finish_copies(&self, value: &PendingCopy<'a>) -> Values {
         self.convert(&value.words, value.from, value.to)
     }
 
-    /// [`copied`](Self::copied) for a tuple, from its last component to its first.
-    pub(super) fn copied_backwards(&self, tuple: &Pending<'a>) -> Values {
-        let components: Vec<Pending<'a>> = self.components_of(tuple).collect();
+    /// [`finish_copies`](Self::finish_copies) for a tuple, from its last component to its first.
+    pub(super) fn finish_copies_backwards(&self, tuple: &PendingCopy<'a>) -> Values {
+        let components: Vec<PendingCopy<'a>> = self.components_of(tuple).collect();
         let copies: Vec<Values> = components
             .iter()
             .rev()
-            .map(|component| self.copied(component))
+            .map(|component| self.finish_copies(component))
             .collect();
         copies.into_iter().rev().flatten().collect()
     }
@@ -104,10 +104,10 @@ impl<'a> Lowerer<'_, 'a> {
         &self,
         target: &Expr<'a>,
         value: &Expr<'a>,
-    ) -> Pending<'a> {
-        let pending = self.before_copies(value);
+    ) -> PendingCopy<'a> {
+        let pending = self.lower_without_copies(value);
         let to = self.without_stored_literals(target, pending.to);
-        Pending::ready(to, self.copied(&Pending { to, ..pending }))
+        PendingCopy::ready(to, self.finish_copies(&PendingCopy { to, ..pending }))
     }
 
     fn without_stored_literals(&self, target: &Expr<'a>, ty: Ty<'a>) -> Ty<'a> {
@@ -126,12 +126,15 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    pub(super) fn components_of(&self, tuple: &Pending<'a>) -> impl Iterator<Item = Pending<'a>> {
+    pub(super) fn components_of(
+        &self,
+        tuple: &PendingCopy<'a>,
+    ) -> impl Iterator<Item = PendingCopy<'a>> {
         let from = tuple.from.components().into_iter().flatten();
         let to = tuple.to.components().into_iter().flatten();
-        self.split(from, &tuple.words)
+        self.split_values(from, &tuple.words)
             .zip(to)
-            .map(|((from, words), to)| Pending {
+            .map(|((from, words), to)| PendingCopy {
                 from,
                 to,
                 words: words.into(),

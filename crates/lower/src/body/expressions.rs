@@ -8,9 +8,9 @@ use ferrosol_syntax::ast::BinaryOp;
 use smallvec::smallvec;
 
 use super::Lowerer;
-use super::copies::Pending;
+use super::copies::PendingCopy;
 use crate::Symbol;
-use crate::options::Order;
+use crate::options::EvaluationOrder;
 use crate::routines::Routine;
 
 fn is_enum(ty: Ty) -> bool {
@@ -18,18 +18,18 @@ fn is_enum(ty: Ty) -> bool {
 }
 
 impl<'a> Lowerer<'_, 'a> {
-    pub(crate) fn expr(&self, expr: &Expr<'a>) -> Values {
-        self.at(expr.span, || self.expr_kind(expr))
+    pub(crate) fn lower_expr(&self, expr: &Expr<'a>) -> Values {
+        self.with_span(expr.span, || self.expr_kind(expr))
     }
 
     /// The value of an expression of one word.
-    pub(super) fn word(&self, expr: &Expr<'a>) -> Value {
-        self.expr(expr)[0]
+    pub(super) fn lower_word(&self, expr: &Expr<'a>) -> Value {
+        self.lower_expr(expr)[0]
     }
 
     /// The clean word of an expression of value type.
-    pub(super) fn cleaned(&self, expr: &Expr<'a>) -> Value {
-        self.clean_value_of(expr, &self.expr(expr))
+    pub(super) fn lower_clean(&self, expr: &Expr<'a>) -> Value {
+        self.clean_value_of(expr, &self.lower_expr(expr))
     }
 
     /// The same, for an expression that has been evaluated.
@@ -42,7 +42,7 @@ impl<'a> Lowerer<'_, 'a> {
         if is_clean {
             value[0]
         } else {
-            self.as_word(expr.ty, value)
+            self.value_to_word(expr.ty, value)
         }
     }
 
@@ -62,30 +62,30 @@ impl<'a> Lowerer<'_, 'a> {
     /// The word of an operand as the operator takes it.
     fn operand(&self, op: BinaryOp, operand: &Expr<'a>) -> Value {
         if self.keeps_dirty_bits(op) {
-            self.word(operand)
+            self.lower_word(operand)
         } else {
-            self.cleaned(operand)
+            self.lower_clean(operand)
         }
     }
 
     /// The operands of a binary operator. When one is cleaned matters, since cleaning an enum can fail.
     fn operands(&self, op: BinaryOp, left: &Expr<'a>, right: &Expr<'a>) -> [Value; 2] {
         match self.shared.options.semantics.order {
-            Order::Stack => {
-                let right = self.cleaned(right);
-                [self.cleaned(left), right]
+            EvaluationOrder::Stack => {
+                let right = self.lower_clean(right);
+                [self.lower_clean(left), right]
             }
-            Order::AsWritten if is_enum(left.ty) => {
-                let left_value = self.expr(left);
-                let right = self.cleaned(right);
+            EvaluationOrder::AsWritten if is_enum(left.ty) => {
+                let left_value = self.lower_expr(left);
+                let right = self.lower_clean(right);
                 [self.clean_value_of(left, &left_value), right]
             }
-            Order::AsWritten => [self.operand(op, left), self.operand(op, right)],
+            EvaluationOrder::AsWritten => [self.operand(op, left), self.operand(op, right)],
         }
     }
 
-    /// Like [`expr`](Self::expr), where only the first `needed` components of the value are used.
-    pub(super) fn first_components(&self, expr: &Expr<'a>, needed: usize) -> Values {
+    /// Like [`lower_expr`](Self::lower_expr), where only the first `needed` components of the value are used.
+    pub(super) fn lower_first_components(&self, expr: &Expr<'a>, needed: usize) -> Values {
         match expr.kind {
             ExprKind::Call {
                 callee:
@@ -97,12 +97,12 @@ impl<'a> Lowerer<'_, 'a> {
                 arguments,
             } if needed < 2 && !self.is_exposed() => {
                 let mut words = self.zeros(self.width(expr.ty));
-                words[0] = self.at(expr.span, || {
+                words[0] = self.with_span(expr.span, || {
                     self.low_level_call(opcode, address, options, &arguments.values[0])
                 });
                 words
             }
-            _ => self.expr(expr),
+            _ => self.lower_expr(expr),
         }
     }
 
@@ -112,7 +112,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     fn branch_by_kind(&self, condition: &Expr<'a>, then: Block, otherwise: Block) {
-        self.at(condition.span, || self.mark());
+        self.with_span(condition.span, || self.mark());
         match condition.kind {
             ExprKind::Binary {
                 op: op @ (BinaryOp::And | BinaryOp::Or),
@@ -133,7 +133,7 @@ impl<'a> Lowerer<'_, 'a> {
                 operand,
             } => self.branch_on(operand, otherwise, then),
             _ => {
-                let word = self.word(condition);
+                let word = self.lower_word(condition);
                 self.builder().branch(word, then, otherwise);
             }
         }
@@ -168,7 +168,7 @@ impl<'a> Lowerer<'_, 'a> {
             ExprKind::Local(_)
             | ExprKind::Variable(_)
             | ExprKind::Field { .. }
-            | ExprKind::Index { .. } => self.value_at(&self.place(expr)),
+            | ExprKind::Index { .. } => self.value_at(&self.lvalue(expr)),
             ExprKind::Environment(opcode) => one(self.op(opcode, &[])),
             // An evaluation has no calldata, and stops at a load from it.
             ExprKind::Calldata if self.context.contract.is_none() => {
@@ -191,32 +191,32 @@ impl<'a> Lowerer<'_, 'a> {
                 one(self.value(index.map_or(0, |index| index + 1)))
             }
             ExprKind::ExternalFunction { address, selector } => {
-                smallvec![self.word(address), self.value(selector)]
+                smallvec![self.lower_word(address), self.value(selector)]
             }
             ExprKind::ZeroSized(operands) => {
                 for operand in operands.iter() {
-                    self.expr(operand);
+                    self.lower_expr(operand);
                 }
                 self.zeros(self.width(ty))
             }
             ExprKind::Then { first, value } => {
-                self.expr(first);
-                self.expr(value)
+                self.lower_expr(first);
+                self.lower_expr(value)
             }
-            ExprKind::Convert(inner) => self.convert(&self.expr(inner), inner.ty, ty),
-            ExprKind::Tuple(_) => self.copied(&self.before_copies(expr)),
+            ExprKind::Convert(inner) => self.convert(&self.lower_expr(inner), inner.ty, ty),
+            ExprKind::Tuple(_) => self.finish_copies(&self.lower_without_copies(expr)),
             ExprKind::Array(elements) => one(self.object(ty, &Arguments::plain(elements))),
-            ExprKind::Struct(ref fields) if self.memory.habits.allocates_structs_late => {
+            ExprKind::Struct(ref fields) if self.memory.quirks.allocates_structs_late => {
                 one(self.struct_allocated_late(ty, fields))
             }
             ExprKind::Struct(ref fields) => one(self.object(ty, fields)),
             ExprKind::Variant { tag, ref fields } => {
                 let values = self
-                    .arguments(fields)
+                    .lower_arguments(fields)
                     .into_iter()
                     .zip(fields.values)
                     .zip(self.payload(self.variant(ty, tag)));
-                self.with_tag(
+                self.make_variant(
                     ty,
                     tag.into(),
                     values.flat_map(|((value, field), held)| self.convert(&value, field.ty, held)),
@@ -227,8 +227,8 @@ impl<'a> Lowerer<'_, 'a> {
                 value,
                 body,
             } => {
-                self.hold(temporary, self.expr(value));
-                self.expr(body)
+                self.set_temporary(temporary, self.lower_expr(value));
+                self.lower_expr(body)
             }
             ExprKind::Update {
                 temporary,
@@ -236,33 +236,33 @@ impl<'a> Lowerer<'_, 'a> {
                 value,
             } => self.assign_with(target, temporary, value),
             ExprKind::Temporary(id) => self.frame.temporaries.borrow()[&id].clone(),
-            ExprKind::ConstData { bytes, length } => self.thaw(ty, bytes, length),
+            ExprKind::ConstData { bytes, length } => self.load_const_data(ty, bytes, length),
             ExprKind::Comptime(_) | ExprKind::Lambda(_) => unreachable!("the program is concrete"),
             ExprKind::NewArray(length) => {
-                let length = self.word(length);
-                let array = self.run1(Routine::NewArray(self.canonical(ty)), &[length]);
+                let length = self.lower_word(length);
+                let array = self.routine_value(Routine::NewArray(self.canonical(ty)), &[length]);
                 self.leave_marker(Marker::NewArray, &[array, length]);
                 one(array)
             }
             ExprKind::Slice { base, start, end } => {
-                let array = self.expr(base);
-                let start = start.map_or(self.value(0), |start| self.word(start));
+                let array = self.lower_expr(base);
+                let start = start.map_or(self.value(0), |start| self.lower_word(start));
                 self.slice(
                     base.ty,
                     &array,
                     start,
-                    end.map_or_else(|| self.length(base.ty, &array), |end| self.word(end)),
+                    end.map_or_else(|| self.length(base.ty, &array), |end| self.lower_word(end)),
                 )
             }
             ExprKind::Property { object, property } => one(self.property(object, property)),
             ExprKind::Unary {
                 op: UnaryOp::Not,
                 operand,
-            } => one(self.iszero(self.word(operand))),
+            } => one(self.iszero(self.lower_word(operand))),
             ExprKind::Unary {
                 op: UnaryOp::BitNot,
                 operand,
-            } => one(self.clean(ty, self.not(self.word(operand)))),
+            } => one(self.clean(ty, self.not(self.lower_word(operand)))),
             ExprKind::Unary {
                 op: UnaryOp::Neg,
                 operand,
@@ -270,15 +270,15 @@ impl<'a> Lowerer<'_, 'a> {
                 BinaryOp::Sub,
                 ty,
                 self.value(0),
-                self.cleaned(operand),
+                self.lower_clean(operand),
                 self.is_checked,
             )),
             ExprKind::Binary {
                 op: op @ BinaryOp::And,
                 left,
                 right,
-            } => self.choose(
-                self.word(left),
+            } => self.if_else_values(
+                self.lower_word(left),
                 1,
                 || one(self.operand(op, right)),
                 || self.zeros(1),
@@ -288,19 +288,19 @@ impl<'a> Lowerer<'_, 'a> {
                 left,
                 right,
             } => {
-                let first = self.word(left);
+                let first = self.lower_word(left);
                 let truth = if self.keeps_dirty_bits(op) {
                     first
                 } else {
                     self.value(1)
                 };
-                self.choose(first, 1, || one(truth), || one(self.operand(op, right)))
+                self.if_else_values(first, 1, || one(truth), || one(self.operand(op, right)))
             }
             ExprKind::Binary { op, left, right } => {
                 let [a, b] = self.operands(op, left, right);
                 if matches!(left.kind, ExprKind::Binary { .. }) {
                     // forge reads `a + b - c` as `a + (b - c)`, and looks for an instruction within that.
-                    self.at(right.span, || self.mark());
+                    self.with_span(right.span, || self.mark());
                 }
                 one(self.binary(op, left.ty, a, b, self.is_checked))
             }
@@ -309,14 +309,14 @@ impl<'a> Lowerer<'_, 'a> {
                 then,
                 otherwise,
             } => {
-                let condition = self.word(condition);
+                let condition = self.lower_word(condition);
                 // The mark makes the branch a decision.
                 self.mark();
-                self.choose(
+                self.if_else_values(
                     condition,
                     self.width(ty),
-                    || self.expr(then),
-                    || self.expr(otherwise),
+                    || self.lower_expr(then),
+                    || self.lower_expr(otherwise),
                 )
             }
             ExprKind::Assign { target, value } => self.assign(target, value),
@@ -329,25 +329,25 @@ impl<'a> Lowerer<'_, 'a> {
                 target,
             } => one(self.update(op, target, self.value(1))[usize::from(!postfix)]),
             ExprKind::Delete(target) => {
-                let place = self.place(target);
-                self.delete(&place);
+                let lvalue = self.lvalue(target);
+                self.delete(&lvalue);
                 Values::new()
             }
-            ExprKind::Call { .. } => self.call_expr(expr, false),
+            ExprKind::Call { .. } => self.lower_call(expr, false),
         }
     }
 
     /// Applies an operator to what a place holds, and gives its values before and after.
     fn update(&self, op: BinaryOp, target: &Expr<'a>, operand: Value) -> [Value; 2] {
-        let place = self.place(target);
-        let word = self.load(&place, self.coder)[0];
+        let lvalue = self.lvalue(target);
+        let word = self.load(&lvalue, self.coder)[0];
         let before = if self.keeps_dirty_bits(op) {
             word
         } else {
-            self.clean(place.ty, word)
+            self.clean(lvalue.ty, word)
         };
-        let after = self.binary(op, place.ty, before, operand, self.is_checked);
-        self.store(&place, place.ty, &[after]);
+        let after = self.binary(op, lvalue.ty, before, operand, self.is_checked);
+        self.store(&lvalue, lvalue.ty, &[after]);
         [word, after]
     }
 
@@ -375,24 +375,28 @@ impl<'a> Lowerer<'_, 'a> {
                 None
             };
             match field.or(ty.element()) {
-                Some(held) if matches!(*held, TyKind::Pointer(_)) => {
-                    store(index, self.convert(&self.expr(part), part.ty, held)[0])
-                }
+                Some(held) if matches!(*held, TyKind::Pointer(_)) => store(
+                    index,
+                    self.convert(&self.lower_expr(part), part.ty, held)[0],
+                ),
                 _ if field.is_some() && self.is_copied_late(part) => {
-                    pending.push((index, self.before_copies(part)))
+                    pending.push((index, self.lower_without_copies(part)))
                 }
                 // An enum is checked as it is stored, which under these rules is after all fields are evaluated.
                 _ if field.is_some()
                     && is_enum(part.ty)
                     && self.shared.options.semantics.copies_late =>
                 {
-                    pending.push((index, Pending::ready(part.ty, self.expr(part))))
+                    pending.push((index, PendingCopy::ready(part.ty, self.lower_expr(part))))
                 }
-                _ => store(index, self.cleaned(part)),
+                _ => store(index, self.lower_clean(part)),
             }
         }
         for (index, part) in pending.iter() {
-            store(*index, self.as_word(part.ty(), &self.copied(part)));
+            store(
+                *index,
+                self.value_to_word(part.ty(), &self.finish_copies(part)),
+            );
         }
         object
     }
@@ -402,14 +406,14 @@ impl<'a> Lowerer<'_, 'a> {
         let TyKind::Struct(id, _) = *ty else {
             unreachable!("only a struct has fields")
         };
-        let mut values: Vec<(usize, Pending<'a>)> = self
+        let mut values: Vec<(usize, PendingCopy<'a>)> = self
             .evaluation_order(fields)
-            .map(|index| (index, self.before_copies(&fields.values[index])))
+            .map(|index| (index, self.lower_without_copies(&fields.values[index])))
             .collect();
         values.sort_by_key(|&(index, _)| index);
         let object = self.allocate_object(values.len());
         for (field, (_, value)) in self.fields(id, Location::Memory, object).zip(values) {
-            self.store(&field, value.ty(), &self.copied(&value));
+            self.store(&field, value.ty(), &self.finish_copies(&value));
         }
         object
     }
@@ -423,14 +427,14 @@ impl<'a> Lowerer<'_, 'a> {
 
     fn embedded_code(&self, code: Data) -> Value {
         let size = self.op(Op::DataSize(code), &[]);
-        self.bytes_from(size, |to| {
+        self.new_bytes(size, |to| {
             self.codecopy(to, self.op(Op::DataOffset(code), &[]), size)
         })
     }
 
     fn property(&self, object: &Expr<'a>, property: Property) -> Value {
         let of_account =
-            |opcode: Opcode, address: &Expr<'a>| self.op(opcode, &[self.word(address)]);
+            |opcode: Opcode, address: &Expr<'a>| self.op(opcode, &[self.lower_word(address)]);
         match (property, object.kind) {
             // solc copies the code unless the source says `a.code.length`, without brackets or a conversion.
             (
@@ -442,13 +446,13 @@ impl<'a> Lowerer<'_, 'a> {
             ) if !self.is_exposed() || self.builder().origin.span.start == object.span.start => {
                 of_account(Opcode::ExtCodeSize, address)
             }
-            (Property::Length, _) => self.length(object.ty, &self.expr(object)),
+            (Property::Length, _) => self.length(object.ty, &self.lower_expr(object)),
             (Property::Balance, _) => of_account(Opcode::Balance, object),
             (Property::CodeHash, _) => of_account(Opcode::ExtCodeHash, object),
             (Property::Code, _) => {
-                let address = self.word(object);
+                let address = self.lower_word(object);
                 let size = self.op(Opcode::ExtCodeSize, &[address]);
-                self.bytes_from(size, |to| {
+                self.new_bytes(size, |to| {
                     self.effect(Opcode::ExtCodeCopy, &[address, to, self.value(0), size])
                 })
             }
@@ -462,11 +466,11 @@ impl<'a> Lowerer<'_, 'a> {
         let (TyKind::Special(_), ExprKind::ZeroSized([inner, options @ ..])) =
             (*function.ty, function.kind)
         else {
-            return self.expr(function);
+            return self.lower_expr(function);
         };
-        let value = self.expr(inner);
+        let value = self.lower_expr(inner);
         for option in options.iter() {
-            self.expr(option);
+            self.lower_expr(option);
         }
         value
     }

@@ -5,7 +5,7 @@ use ferrosol_sema::hir::{Arm, Expr, ExprKind, Pattern};
 use ferrosol_sema::ty::{Location, TyKind};
 
 use super::Lowerer;
-use crate::routines::{Place, Spot};
+use crate::routines::{Lvalue, LvalueKind};
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn match_statement(&self, values: &[Expr<'a>], arms: &[Arm<'a>]) {
@@ -22,39 +22,39 @@ impl<'a> Lowerer<'_, 'a> {
             let words = match (is_place
                 && matches!(*value.ty, TyKind::Data(_))
                 && changes_nothing(&values[index + 1..]))
-            .then(|| self.place(value))
+            .then(|| self.lvalue(value))
             {
                 Some(
-                    place @ Place {
-                        spot: Spot::Storage { .. },
+                    lvalue @ Lvalue {
+                        kind: LvalueKind::Storage { .. },
                         ..
                     },
-                ) => return place,
-                Some(place) => self.load(&place, self.coder),
-                None => self.expr(value),
+                ) => return lvalue,
+                Some(lvalue) => self.load(&lvalue, self.coder),
+                None => self.lower_expr(value),
             };
-            Place {
+            Lvalue {
                 ty: value.ty,
-                spot: Spot::Value(words),
+                kind: LvalueKind::Value(words),
             }
         };
-        let places: Vec<Place> = values.iter().enumerate().map(matched).collect();
+        let places: Vec<Lvalue> = values.iter().enumerate().map(matched).collect();
         let after = self.new_block();
         for (index, arm) in arms.iter().enumerate() {
             let next = self.new_block();
             let pairs = || arm.patterns.iter().zip(&places);
-            self.at(arm.span, || {
+            self.with_span(arm.span, || {
                 // Some arm fits, so the last needs no test.
-                for (pattern, place) in pairs().filter(|_| index + 1 < arms.len()) {
-                    self.test(pattern, place, next);
+                for (pattern, lvalue) in pairs().filter(|_| index + 1 < arms.len()) {
+                    self.test(pattern, lvalue, next);
                 }
-                for (pattern, place) in pairs() {
-                    self.bind(pattern, place);
+                for (pattern, lvalue) in pairs() {
+                    self.bind(pattern, lvalue);
                 }
             });
-            self.block(&arm.block);
+            self.lower_block(&arm.block);
             for id in arm.patterns.iter().flat_map(Pattern::locals) {
-                self.release(&self.frame.place(id));
+                self.end_debug_range(&self.frame.lvalue(id));
             }
             self.builder().jump(after, &[]);
             self.builder().enter(next);
@@ -62,35 +62,36 @@ impl<'a> Lowerer<'_, 'a> {
         self.builder().fall_into(after);
     }
 
-    fn test(&self, pattern: &Pattern<'a>, place: &Place<'a>, otherwise: Block) {
-        let fits = match (*pattern, &place.spot) {
+    fn test(&self, pattern: &Pattern<'a>, lvalue: &Lvalue<'a>, otherwise: Block) {
+        let fits = match (*pattern, &lvalue.kind) {
             (Pattern::Any | Pattern::Bind(_), _) => return,
-            (Pattern::Word(&word), _) => {
-                self.eq(self.as_word(place.ty, &self.load(place, self.coder)), word)
+            (Pattern::Word(&word), _) => self.eq(
+                self.value_to_word(lvalue.ty, &self.load(lvalue, self.coder)),
+                word,
+            ),
+            (Pattern::Variant { tag, .. }, &LvalueKind::Storage { slot, .. }) => {
+                self.eq(self.load_tag(lvalue.ty, Location::STORED, slot), tag)
             }
-            (Pattern::Variant { tag, .. }, &Spot::Storage { slot, .. }) => {
-                self.eq(self.tag_at(place.ty, Location::STORED, slot), tag)
-            }
-            (Pattern::Variant { tag, .. }, _) => self.eq(self.load(place, self.coder)[0], tag),
+            (Pattern::Variant { tag, .. }, _) => self.eq(self.load(lvalue, self.coder)[0], tag),
         };
         let then = self.new_block();
         self.builder().branch(fits, then, otherwise);
         self.builder().enter(then);
-        for (pattern, field) in self.within_pattern(pattern, place) {
+        for (pattern, field) in self.within_pattern(pattern, lvalue) {
             self.test(pattern, &field, otherwise);
         }
     }
 
-    fn bind(&self, pattern: &Pattern<'a>, place: &Place<'a>) {
+    fn bind(&self, pattern: &Pattern<'a>, lvalue: &Lvalue<'a>) {
         if let Pattern::Bind(id) = *pattern {
-            let local = self.declared(id);
+            let local = self.declare_local(id);
             self.store(
                 &local,
                 local.ty,
-                &self.convert(&self.load(place, self.coder), place.ty, local.ty),
+                &self.convert(&self.load(lvalue, self.coder), lvalue.ty, local.ty),
             );
         }
-        for (pattern, field) in self.within_pattern(pattern, place) {
+        for (pattern, field) in self.within_pattern(pattern, lvalue) {
             self.bind(pattern, &field);
         }
     }
@@ -99,18 +100,18 @@ impl<'a> Lowerer<'_, 'a> {
     fn within_pattern(
         &self,
         pattern: &Pattern<'a>,
-        place: &Place<'a>,
-    ) -> impl Iterator<Item = (&'a Pattern<'a>, Place<'a>)> + use<'a> {
+        lvalue: &Lvalue<'a>,
+    ) -> impl Iterator<Item = (&'a Pattern<'a>, Lvalue<'a>)> + use<'a> {
         let Pattern::Variant { tag, fields } = *pattern else {
             return [].iter().zip(Vec::new());
         };
-        let variant = self.variant(place.ty, tag);
-        fields.iter().zip(match place.spot {
-            Spot::Storage { slot, .. } => self
+        let variant = self.variant(lvalue.ty, tag);
+        fields.iter().zip(match lvalue.kind {
+            LvalueKind::Storage { slot, .. } => self
                 .fields(variant, Location::STORED, slot)
                 .skip(1)
                 .collect(),
-            _ => self.payload_of(variant, &self.load(place, self.coder)),
+            _ => self.payload_of(variant, &self.load(lvalue, self.coder)),
         })
     }
 }

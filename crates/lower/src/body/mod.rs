@@ -20,34 +20,34 @@ use ferrosol_syntax::natspec::{self, Hint, Tag};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::instances::Context;
-use crate::routines::{Code, Coder, Place, Spot};
+use crate::instances::ContractContext;
+use crate::routines::{Coder, Lvalue, LvalueKind, TypedEmitter};
 
 /// The variables of one run of a body.
 #[derive(Default)]
-pub(crate) struct Frame<'a> {
-    locals: IndexVec<LocalId, Place<'a>>,
+pub(crate) struct BodyFrame<'a> {
+    locals: IndexVec<LocalId, Lvalue<'a>>,
     temporaries: RefCell<FxHashMap<TemporaryId, Values>>,
 }
 
-impl<'a> Frame<'a> {
-    pub(crate) fn new(code: Code<'_, 'a>, body: &Body<'a>) -> Frame<'a> {
-        let place = |local: &hir::Local<'a>| {
+impl<'a> BodyFrame<'a> {
+    pub(crate) fn new(code: TypedEmitter<'_, 'a>, body: &Body<'a>) -> BodyFrame<'a> {
+        let lvalue = |local: &hir::Local<'a>| {
             let declaration = local
                 .syntax
                 .name
                 .filter(|_| code.shared.options.follows_source)
                 .map(|_| local.syntax.span);
-            Place {
+            Lvalue {
                 ty: local.ty,
-                spot: Spot::Local(
-                    (0..code.width(local.ty)).map(|_| code.declare(0)).collect(),
+                kind: LvalueKind::Local {
+                    variables: (0..code.width(local.ty)).map(|_| code.declare(0)).collect(),
                     declaration,
-                ),
+                },
             }
         };
-        Frame {
-            locals: body.locals.iter().map(place).collect(),
+        BodyFrame {
+            locals: body.locals.iter().map(lvalue).collect(),
             temporaries: RefCell::default(),
         }
     }
@@ -56,7 +56,7 @@ impl<'a> Frame<'a> {
         self.locals
             .iter()
             .flat_map(|local| {
-                if let Spot::Local(variables, _) = &local.spot {
+                if let LvalueKind::Local { variables, .. } = &local.kind {
                     &variables[..]
                 } else {
                     &[]
@@ -66,7 +66,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Assigns to the first variables.
-    pub(crate) fn bind(&self, code: Code<'_, 'a>, mut words: &[Value]) {
+    pub(crate) fn bind(&self, code: TypedEmitter<'_, 'a>, mut words: &[Value]) {
         for local in &self.locals {
             let Some(value) = words.split_off(..code.width(local.ty)) else {
                 break;
@@ -75,14 +75,14 @@ impl<'a> Frame<'a> {
         }
     }
 
-    pub(crate) fn place(&self, id: LocalId) -> Place<'a> {
+    pub(crate) fn lvalue(&self, id: LocalId) -> Lvalue<'a> {
         self.locals[id].clone()
     }
 
     /// Ends the lives of the first `count` variables.
-    fn release(&self, code: Code<'_, 'a>, count: usize) {
+    fn release(&self, code: TypedEmitter<'_, 'a>, count: usize) {
         for local in self.locals.iter().take(count) {
-            code.release(local);
+            code.end_debug_range(local);
         }
     }
 }
@@ -90,9 +90,9 @@ impl<'a> Frame<'a> {
 /// All that code needs to know of where it stands. Going into a block or a loop makes a changed copy.
 #[derive(Clone, Copy)]
 pub(crate) struct Lowerer<'l, 'a> {
-    pub code: Code<'l, 'a>,
-    pub context: &'l Context,
-    pub frame: &'l Frame<'a>,
+    pub code: TypedEmitter<'l, 'a>,
+    pub context: &'l ContractContext,
+    pub frame: &'l BodyFrame<'a>,
     /// That of the file of the innermost body around the code, or else the contract's. The value of a constant takes
     /// the coder of the place where it is used.
     pub coder: Coder,
@@ -105,15 +105,19 @@ pub(crate) struct Lowerer<'l, 'a> {
 }
 
 impl<'l, 'a> Deref for Lowerer<'l, 'a> {
-    type Target = Code<'l, 'a>;
+    type Target = TypedEmitter<'l, 'a>;
 
-    fn deref(&self) -> &Code<'l, 'a> {
+    fn deref(&self) -> &TypedEmitter<'l, 'a> {
         &self.code
     }
 }
 
 impl<'l, 'a> Lowerer<'l, 'a> {
-    pub(crate) fn new(code: Code<'l, 'a>, context: &'l Context, frame: &'l Frame<'a>) -> Self {
+    pub(crate) fn new(
+        code: TypedEmitter<'l, 'a>,
+        context: &'l ContractContext,
+        frame: &'l BodyFrame<'a>,
+    ) -> Self {
         Lowerer {
             code: code.with_coder(context.coder),
             context,
@@ -126,16 +130,16 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         }
     }
 
-    pub(crate) fn checking(self, is_checked: bool) -> Self {
+    pub(crate) fn with_checks(self, is_checked: bool) -> Self {
         Lowerer { is_checked, ..self }
     }
 
     /// A lowerer for other code in the same IR function.
-    pub(crate) fn within<'w>(&'w self, frame: &'w Frame<'a>) -> Lowerer<'w, 'a> {
+    pub(crate) fn with_frame<'w>(&'w self, frame: &'w BodyFrame<'a>) -> Lowerer<'w, 'a> {
         Lowerer::new(self.code, self.context, frame)
     }
 
-    pub(crate) fn coding(self, coder: Coder) -> Self {
+    pub(crate) fn using_coder(self, coder: Coder) -> Self {
         Lowerer {
             code: self.code.with_coder(coder),
             coder,
@@ -145,7 +149,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
 
     /// The same, with the coder that the pragma of `file` chooses.
     fn in_file(self, file: FileId) -> Self {
-        self.coding(Coder::of_file(self.shared, file))
+        self.using_coder(Coder::of_file(self.shared, file))
     }
 
     fn body_of_function(&self, id: FunctionId) -> &'l Body<'a> {
@@ -157,7 +161,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
     pub(crate) fn function(&self, id: FunctionId, arguments: &[Value]) -> Values {
         self.read_attributes(id);
         self.note_later_words(id);
-        let frame = Frame::new(self.code, self.body_of_function(id));
+        let frame = BodyFrame::new(self.code, self.body_of_function(id));
         frame.bind(self.code, arguments);
         self.run_in_frame(id, &frame)
     }
@@ -196,7 +200,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             exit: Some((exit, results)),
             ..*self
         }
-        .block(block);
+        .lower_block(block);
         at_end();
         self.builder().fall_into(exit);
     }

@@ -8,12 +8,12 @@
 use ferrosol_ir::{Origin, SiteData, Value, Values, Variable};
 use ferrosol_sema::hir::{Body, FunctionId, LocalId};
 
-use super::{Frame, Lowerer};
-use crate::instances::Unit;
+use super::{BodyFrame, Lowerer};
+use crate::instances::CodeUnit;
 
 /// A function that is running in the lowerer's frame.
 #[derive(Clone, Copy)]
-struct Run<'r, 'a> {
+struct ActiveFunction<'r, 'a> {
     id: FunctionId,
     body: &'r Body<'a>,
     /// The words of the parameters, and then those of the results.
@@ -23,22 +23,22 @@ struct Run<'r, 'a> {
 
 impl<'a> Lowerer<'_, 'a> {
     /// Runs a function whose parameters are bound, and gives its results.
-    pub(crate) fn run_in_frame(&self, id: FunctionId, frame: &Frame<'a>) -> Values {
+    pub(crate) fn run_in_frame(&self, id: FunctionId, frame: &BodyFrame<'a>) -> Values {
         let Some(body) = &self.shared.program.bodies[id] else {
             return Values::new();
         };
-        self.at(self.declarations.functions[id].syntax.span, || self.mark());
+        self.with_span(self.declarations.functions[id].syntax.span, || self.mark());
         for result in self
             .result_ids(id)
             .filter(|&result| !self.is_zeroed_late(body, result))
         {
-            self.delete(&frame.place(result));
+            self.delete(&frame.lvalue(result));
         }
-        let words = self.within(frame).run_from(id, 0);
+        let words = self.with_frame(frame).run_from(id, 0);
         Values::from_slice(&words[self.total_width(self.declarations.functions[id].parameters)..])
     }
 
-    /// The code of a [`Unit::Rest`].
+    /// The code of a [`CodeUnit::Rest`].
     pub(crate) fn rest_of_function(
         &self,
         id: FunctionId,
@@ -46,12 +46,12 @@ impl<'a> Lowerer<'_, 'a> {
         arguments: &[Value],
     ) -> Values {
         let body = self.body_of_function(id);
-        let frame = Frame::new(self.code, body);
+        let frame = BodyFrame::new(self.code, body);
         frame.bind(self.code, arguments);
         let outer = self
             .context
             .resolve(self.declarations, body.modifiers[skipped - 1].modifier);
-        self.within(&frame)
+        self.with_frame(&frame)
             .in_file(self.declarations.functions[outer].scope.file)
             .run_from(id, skipped)
     }
@@ -62,7 +62,7 @@ impl<'a> Lowerer<'_, 'a> {
         let parameter_words = self.total_width(function.parameters);
         let all_words = parameter_words + self.total_width(function.returns);
         let variables: Vec<Variable> = self.frame.variables().take(all_words).collect();
-        let run = Run {
+        let run = ActiveFunction {
             id,
             body: self.body_of_function(id),
             variables: &variables,
@@ -89,7 +89,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Emits the modifier at `index` and all within it, or after the last modifier the body.
-    fn expand(&self, run: Run<'_, 'a>, index: usize) {
+    fn expand(&self, run: ActiveFunction<'_, 'a>, index: usize) {
         let Some(call) = run.body.modifiers.get(index) else {
             return self.innermost(run);
         };
@@ -113,11 +113,11 @@ impl<'a> Lowerer<'_, 'a> {
         let arguments: Values = call
             .arguments
             .iter()
-            .flat_map(|argument| self.expr(argument))
+            .flat_map(|argument| self.lower_expr(argument))
             .collect();
         let at_placeholder = save(run.variables);
         restore(run.results, &untouched_results);
-        let frame = Frame::new(self.code, body);
+        let frame = BodyFrame::new(self.code, body);
         frame.bind(self.code, &arguments);
 
         let outer = self.builder().origin;
@@ -136,7 +136,7 @@ impl<'a> Lowerer<'_, 'a> {
         let file = body.block.span.file;
         let placeholder = || {
             restore(run.variables, &at_placeholder);
-            match self.context.instances.get(&Unit::Rest {
+            match self.context.instances.get(&CodeUnit::Rest {
                 function: run.id,
                 skipped: index + 1,
             }) {
@@ -151,7 +151,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.builder().origin.site = site;
         let lowerer = Lowerer {
             placeholder: Some(&placeholder),
-            ..self.within(&frame).in_file(file)
+            ..self.with_frame(&frame).in_file(file)
         };
         lowerer.until_return(&body.block, &[], || {});
         frame.release(self.code, call.arguments.len());
@@ -159,7 +159,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Emits the function's own statements.
-    fn innermost(&self, run: Run<'_, 'a>) {
+    fn innermost(&self, run: ActiveFunction<'_, 'a>) {
         let file = self.declarations.functions[run.id].scope.file;
         self.in_file(file)
             .until_return(&run.body.block, run.results, || {
@@ -167,7 +167,7 @@ impl<'a> Lowerer<'_, 'a> {
                     .result_ids(run.id)
                     .filter(|&result| self.is_zeroed_late(run.body, result))
                 {
-                    self.delete(&self.frame.place(result));
+                    self.delete(&self.frame.lvalue(result));
                 }
             });
     }

@@ -6,15 +6,15 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_source::Span;
 use smallvec::smallvec;
 
-use super::copies::{Pending, implicitly_converted};
-use super::{Frame, Lowerer};
+use super::copies::{PendingCopy, implicitly_converted};
+use super::{BodyFrame, Lowerer};
 use crate::Symbol;
-use crate::instances::Unit;
-use crate::routines::{Place, Spot};
+use crate::instances::CodeUnit;
+use crate::routines::{Lvalue, LvalueKind};
 
 /// The left side of an assignment, once its operands have been evaluated.
 enum Target<'a> {
-    Place(Place<'a>),
+    Lvalue(Lvalue<'a>),
     /// An element of an array in memory, whose index has yet to be checked.
     UncheckedElement {
         span: Span,
@@ -25,7 +25,7 @@ enum Target<'a> {
 }
 
 impl<'a> Lowerer<'_, 'a> {
-    pub(crate) fn variable(&self, id: VariableId) -> Place<'a> {
+    pub(crate) fn variable(&self, id: VariableId) -> Lvalue<'a> {
         let variable = &self.declarations.variables[id];
         let stored = || {
             let position = self.context.positions[&id];
@@ -34,20 +34,20 @@ impl<'a> Lowerer<'_, 'a> {
                 self.value(8 * u32::from(position.offset)),
             )
         };
-        let spot = match variable.kind {
-            VariableKind::Storage => Spot::Storage {
+        let kind = match variable.kind {
+            VariableKind::Storage => LvalueKind::Storage {
                 slot: stored().0,
                 shift: stored().1,
             },
-            VariableKind::Transient => Spot::Transient {
+            VariableKind::Transient => LvalueKind::Transient {
                 slot: stored().0,
                 shift: stored().1,
             },
-            _ if let Some(index) = self.context.resident_index(id) => {
-                Spot::Memory(self.heap_address(32 * index))
+            _ if let Some(index) = self.context.constructor_slot(id) => {
+                LvalueKind::Memory(self.heap_address(32 * index))
             }
             VariableKind::Immutable => {
-                Spot::Immutable(self.shared.registry.symbol(Symbol::Immutable(id)))
+                LvalueKind::Immutable(self.shared.registry.symbol(Symbol::Immutable(id)))
             }
             VariableKind::Code => {
                 let load = |symbol| {
@@ -59,7 +59,7 @@ impl<'a> Lowerer<'_, 'a> {
                         &[self.op(Op::LoadImmutable(self.shared.registry.symbol(symbol)), &[])],
                     )
                 };
-                Spot::Value(
+                LvalueKind::Value(
                     [Symbol::Immutable(id), Symbol::Length(id)]
                         .into_iter()
                         .take(self.width(variable.ty))
@@ -67,11 +67,11 @@ impl<'a> Lowerer<'_, 'a> {
                         .collect(),
                 )
             }
-            VariableKind::Constant => Spot::Value(self.constant(id)),
+            VariableKind::Constant => LvalueKind::Value(self.constant(id)),
         };
-        Place {
+        Lvalue {
             ty: self.bare(variable.ty),
-            spot,
+            kind,
         }
     }
 
@@ -80,16 +80,16 @@ impl<'a> Lowerer<'_, 'a> {
         let Some(summary) = self.context.large_constants.get(&id) else {
             return self.without_marks(|| {
                 Lowerer {
-                    frame: &Frame::default(),
+                    frame: &BodyFrame::default(),
                     ..*self
                 }
-                .expr(value)
+                .lower_expr(value)
             });
         };
         if let Some(word) = summary.folded(self.memory.model, self.is_checked) {
             return smallvec![self.value(word)];
         }
-        let unit = Unit::Constant {
+        let unit = CodeUnit::Constant {
             id,
             is_checked: self.is_checked,
             coder: self.coder,
@@ -97,18 +97,18 @@ impl<'a> Lowerer<'_, 'a> {
         self.call(self.context.instances[&unit], &[], self.width(value.ty))
     }
 
-    pub(super) fn place(&self, expr: &Expr<'a>) -> Place<'a> {
-        self.at(expr.span, || match expr.kind {
-            ExprKind::Local(id) => self.frame.place(id),
+    pub(super) fn lvalue(&self, expr: &Expr<'a>) -> Lvalue<'a> {
+        self.with_span(expr.span, || match expr.kind {
+            ExprKind::Local(id) => self.frame.lvalue(id),
             ExprKind::Variable(id) => self.variable(id),
             ExprKind::Field { object, index } if let TyKind::Struct(id, location) = *object.ty => {
-                self.field(id, location, self.word(object), index as usize)
+                self.field(id, location, self.lower_word(object), index as usize)
             }
             ExprKind::Index { base, index } => {
-                let container = self.expr(base);
+                let container = self.lower_expr(base);
                 match *base.ty {
                     TyKind::Mapping { .. } => {
-                        self.entry(base.ty, container[0], index.ty, &self.expr(index))
+                        self.mapping_entry(base.ty, container[0], index.ty, &self.lower_expr(index))
                     }
                     _ => self.element(base.ty, &container, self.index_into(base.ty, index)),
                 }
@@ -118,7 +118,7 @@ impl<'a> Lowerer<'_, 'a> {
                 arguments,
             } => self.push(
                 arguments.values[0].ty,
-                self.word(&arguments.values[0]),
+                self.lower_word(&arguments.values[0]),
                 None,
             ),
             _ => unreachable!("the expression names no place"),
@@ -130,8 +130,8 @@ impl<'a> Lowerer<'_, 'a> {
         let stays_dirty =
             self.shared.options.semantics.storage_indices_stay_dirty && array.is_in_storage();
         match implicitly_converted(index) {
-            Some(narrow) if stays_dirty && narrow.ty.is_value_type() => self.word(narrow),
-            _ => self.word(index),
+            Some(narrow) if stays_dirty && narrow.ty.is_value_type() => self.lower_word(narrow),
+            _ => self.lower_word(index),
         }
     }
 
@@ -141,39 +141,43 @@ impl<'a> Lowerer<'_, 'a> {
             && base.ty.location() == Some(Location::Memory)
             && self.shared.options.semantics.checks_memory_bounds_late
         {
-            let array = self.expr(base);
+            let array = self.lower_expr(base);
             return Target::UncheckedElement {
                 span: expr.span,
                 ty: base.ty,
                 array,
-                index: self.word(index),
+                index: self.lower_word(index),
             };
         }
-        Target::Place(self.place(expr))
+        Target::Lvalue(self.lvalue(expr))
     }
 
     /// Makes the copy that the value still needs, then the check that the target still needs, and stores.
     /// Gives the place and what was stored.
-    fn complete_assignment(&self, target: Target<'a>, value: &Pending<'a>) -> (Place<'a>, Values) {
-        let words = self.copied(value);
-        let place = match target {
-            Target::Place(place) => place,
+    fn complete_assignment(
+        &self,
+        target: Target<'a>,
+        value: &PendingCopy<'a>,
+    ) -> (Lvalue<'a>, Values) {
+        let words = self.finish_copies(value);
+        let lvalue = match target {
+            Target::Lvalue(lvalue) => lvalue,
             Target::UncheckedElement {
                 span,
                 ty,
                 array,
                 index,
-            } => self.at(span, || self.element(ty, &array, index)),
+            } => self.with_span(span, || self.element(ty, &array, index)),
         };
-        self.store(&place, value.ty(), &words);
-        (place, words)
+        self.store(&lvalue, value.ty(), &words);
+        (lvalue, words)
     }
 
     /// The value at a place, or what it points to.
-    pub(super) fn value_at(&self, place: &Place<'a>) -> Values {
-        let value = self.load(place, self.coder);
-        if let TyKind::Pointer(target) = *place.ty {
-            self.convert(&value, place.ty, target)
+    pub(super) fn value_at(&self, lvalue: &Lvalue<'a>) -> Values {
+        let value = self.load(lvalue, self.coder);
+        if let TyKind::Pointer(target) = *lvalue.ty {
+            self.convert(&value, lvalue.ty, target)
         } else {
             value
         }
@@ -185,34 +189,36 @@ impl<'a> Lowerer<'_, 'a> {
         temporary: TemporaryId,
         value: &Expr<'a>,
     ) -> Values {
-        let place = self.place(target);
-        self.hold(temporary, self.value_at(&place));
-        self.store(&place, value.ty, &self.expr(value));
-        self.value_at(&place)
+        let lvalue = self.lvalue(target);
+        self.set_temporary(temporary, self.value_at(&lvalue));
+        self.store(&lvalue, value.ty, &self.lower_expr(value));
+        self.value_at(&lvalue)
     }
 
-    pub(super) fn hold(&self, temporary: TemporaryId, value: Values) {
+    pub(super) fn set_temporary(&self, temporary: TemporaryId, value: Values) {
         self.frame.temporaries.borrow_mut().insert(temporary, value);
     }
 
     /// Gives the value of the assignment.
     pub(super) fn assign(&self, target: &Expr<'a>, value: &Expr<'a>) -> Values {
         let evaluate = |needed| match self.is_copied_late(value) {
-            true => self.before_copies(value),
-            false if self.memory.habits.allocates_stored_literals => {
+            true => self.lower_without_copies(value),
+            false if self.memory.quirks.allocates_stored_literals => {
                 self.with_literals_in_memory(target, value)
             }
-            false => Pending::ready(value.ty, self.first_components(value, needed)),
+            false => PendingCopy::ready(value.ty, self.lower_first_components(value, needed)),
         };
         let ExprKind::Tuple(components) = target.kind else {
             let value = evaluate(usize::MAX);
-            let (place, words) = self.complete_assignment(self.target(target), &value);
-            let is_cleaned = matches!(place.spot, Spot::Memory(_) | Spot::MemoryByte(_))
-                && place.ty.is_value_type()
+            let (lvalue, words) = self.complete_assignment(self.target(target), &value);
+            let is_cleaned = matches!(
+                lvalue.kind,
+                LvalueKind::Memory(_) | LvalueKind::MemoryByte(_)
+            ) && lvalue.ty.is_value_type()
                 && !self.shared.options.semantics.operators_keep_dirty_bits;
             return match words[..] {
-                _ if target.ty.is_copied_into() => self.load(&place, self.coder),
-                [word] if is_cleaned => smallvec![self.clean(place.ty, word)],
+                _ if target.ty.is_copied_into() => self.load(&lvalue, self.coder),
+                [word] if is_cleaned => smallvec![self.clean(lvalue.ty, word)],
                 _ => words,
             };
         };
@@ -234,8 +240,8 @@ impl<'a> Lowerer<'_, 'a> {
     fn pair_up(
         &self,
         target: &Expr<'a>,
-        value: Pending<'a>,
-        stores: &mut Vec<(Target<'a>, Pending<'a>)>,
+        value: PendingCopy<'a>,
+        stores: &mut Vec<(Target<'a>, PendingCopy<'a>)>,
     ) {
         let ExprKind::Tuple(components) = target.kind else {
             return stores.push((self.target(target), value));

@@ -9,11 +9,11 @@ use ferrosol_sema::ty::Ty;
 use ferrosol_target::keccak256;
 
 use super::Lowerer;
-use crate::options::Order;
-use crate::routines::{Layout, Place, Routine, Spot};
+use crate::options::EvaluationOrder;
+use crate::routines::{AbiLayout, Lvalue, LvalueKind, Routine};
 
 impl<'a> Lowerer<'_, 'a> {
-    pub(super) fn block(&self, block: &hir::Block<'a>) {
+    pub(super) fn lower_block(&self, block: &hir::Block<'a>) {
         let inner = Lowerer {
             is_checked: self.is_checked && !block.unchecked,
             ..*self
@@ -30,14 +30,14 @@ impl<'a> Lowerer<'_, 'a> {
     fn end_declaration(&self, statement: &Stmt<'a>) {
         if let StmtKind::Declare { locals, .. } = statement.kind {
             for &id in locals.iter().flatten() {
-                self.release(&self.frame.place(id));
+                self.end_debug_range(&self.frame.lvalue(id));
             }
         }
     }
 
     fn statement(&self, statement: &Stmt<'a>) {
         if !self.builder().is_dead() {
-            self.at(statement.span, || self.statement_kind(statement));
+            self.with_span(statement.span, || self.statement_kind(statement));
         }
     }
 
@@ -48,30 +48,30 @@ impl<'a> Lowerer<'_, 'a> {
                 .jump(target.expect("a jump has a place to go"), &[])
         };
         match statement.kind {
-            StmtKind::Block(ref block) => self.block(block),
+            StmtKind::Block(ref block) => self.lower_block(block),
             StmtKind::Declare {
                 locals,
                 value: None,
             } => {
                 for &id in locals.iter().flatten() {
-                    self.delete(&self.declared(id));
+                    self.delete(&self.declare_local(id));
                 }
             }
             StmtKind::Declare {
                 locals,
                 value: Some(value),
-            } if self.memory.habits.declares_backwards && locals.len() > 1 => {
+            } if self.memory.quirks.declares_backwards && locals.len() > 1 => {
                 self.bind_locals(
                     locals.iter().copied(),
                     value.ty,
-                    &self.copied_backwards(&self.before_copies(value)),
+                    &self.finish_copies_backwards(&self.lower_without_copies(value)),
                 );
             }
             StmtKind::Declare {
                 locals,
                 value: Some(value),
             } => {
-                let words = self.first_components(
+                let words = self.lower_first_components(
                     value,
                     locals
                         .iter()
@@ -82,9 +82,9 @@ impl<'a> Lowerer<'_, 'a> {
             }
             StmtKind::Expr(expr) => {
                 if let Some(tag) = self.coverage_tag(expr) {
-                    self.exhibit(self.word(tag));
+                    self.exhibit(self.lower_word(tag));
                 }
-                self.first_components(expr, 0);
+                self.lower_first_components(expr, 0);
             }
             // Coverage tools take the jump for the way to `else`.
             StmtKind::If {
@@ -92,8 +92,8 @@ impl<'a> Lowerer<'_, 'a> {
                 then,
                 otherwise: Some(otherwise),
             } if self.shared.options.follows_source => {
-                self.decide(
-                    self.iszero(self.word(condition)),
+                self.counted_if_else(
+                    self.iszero(self.lower_word(condition)),
                     || self.statement(otherwise),
                     || self.statement(then),
                 );
@@ -122,16 +122,16 @@ impl<'a> Lowerer<'_, 'a> {
                 body,
             } => {
                 init.inspect(|init| self.statement(init));
-                self.repeat(
-                    || condition.map_or(self.value(1), |condition| self.word(condition)),
-                    |after, next| {
+                self.for_loop(
+                    || condition.map_or(self.value(1), |condition| self.lower_word(condition)),
+                    |t| {
                         Lowerer {
-                            loop_targets: Some((after, next)),
+                            loop_targets: Some((t.on_break, t.on_continue)),
                             ..*self
                         }
                         .statement(body)
                     },
-                    || _ = step.map(|step| self.expr(step)),
+                    || _ = step.map(|step| self.lower_expr(step)),
                 );
                 init.inspect(|init| self.end_declaration(init));
             }
@@ -154,7 +154,9 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Break => jump(self.loop_targets.map(|targets| targets.0)),
             StmtKind::Continue => jump(self.loop_targets.map(|targets| targets.1)),
             StmtKind::Return(value) => {
-                let words = value.map(|value| self.expr(value)).unwrap_or_default();
+                let words = value
+                    .map(|value| self.lower_expr(value))
+                    .unwrap_or_default();
                 let results = self.exit.map_or(&[][..], |exit| exit.1);
                 for (&variable, word) in results.iter().zip(words) {
                     self.set(variable, word);
@@ -168,7 +170,7 @@ impl<'a> Lowerer<'_, 'a> {
             StmtKind::Revert {
                 error,
                 ref arguments,
-            } => self.raise(error, arguments, &self.arguments(arguments)),
+            } => self.revert_with_error(error, arguments, &self.lower_arguments(arguments)),
             StmtKind::Try { call, clauses } => self.try_call(call, clauses),
             StmtKind::Match { values, arms } => self.match_statement(values, arms),
             StmtKind::Assembly(assembly) => self.assembly(assembly),
@@ -205,14 +207,18 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// A variable that is being declared. It holds nothing from an earlier round of a loop.
-    pub(super) fn declared(&self, id: LocalId) -> Place<'a> {
-        let place = self.frame.place(id);
-        if let Spot::Local(variables, Some(_)) = &place.spot {
+    pub(super) fn declare_local(&self, id: LocalId) -> Lvalue<'a> {
+        let lvalue = self.frame.lvalue(id);
+        if let LvalueKind::Local {
+            variables,
+            declaration: Some(_),
+        } = &lvalue.kind
+        {
             for &variable in variables.iter() {
                 self.set(variable, 0);
             }
         }
-        place
+        lvalue
     }
 
     fn bind_locals(
@@ -222,9 +228,9 @@ impl<'a> Lowerer<'_, 'a> {
         words: &[Value],
     ) {
         for (local, (ty, value)) in
-            locals.zip(self.split(ty.components().into_iter().flatten(), words))
+            locals.zip(self.split_values(ty.components().into_iter().flatten(), words))
         {
-            local.inspect(|&id| self.store(&self.declared(id), ty, value));
+            local.inspect(|&id| self.store(&self.declare_local(id), ty, value));
         }
     }
 
@@ -233,18 +239,18 @@ impl<'a> Lowerer<'_, 'a> {
         let is_indexed = |index: &usize| event.syntax.parameters.variables[*index].indexed;
         let (indexed, plain): (Vec<usize>, Vec<usize>) =
             (0..arguments.values.len()).partition(is_indexed);
-        let type_of = |index: usize| self.as_encoded(arguments.values[index].ty, self.coder);
+        let type_of = |index: usize| self.encoded_type(arguments.values[index].ty, self.coder);
         let topic = |index: usize, value: &[Value]| {
             let ty = type_of(index);
             match ty.is_value_type() {
-                true => self.as_word(ty, value),
+                true => self.value_to_word(ty, value),
                 false if self.is_exposed() => self.hash_encoding(ty, value),
                 false => self.hash(ty, value),
             }
         };
         let (topics, values): (Values, _) = match self.shared.options.semantics.order {
-            Order::AsWritten => {
-                let values = self.arguments(arguments);
+            EvaluationOrder::AsWritten => {
+                let values = self.lower_arguments(arguments);
                 (
                     indexed
                         .iter()
@@ -254,16 +260,16 @@ impl<'a> Lowerer<'_, 'a> {
                 )
             }
             // A topic is hashed before the next argument is evaluated, which may change what it refers to.
-            Order::Stack => {
+            EvaluationOrder::Stack => {
                 let mut topics: Values = indexed
                     .iter()
                     .rev()
-                    .map(|&index| topic(index, &self.expr(&arguments.values[index])))
+                    .map(|&index| topic(index, &self.lower_expr(&arguments.values[index])))
                     .collect();
                 topics.reverse();
                 (
                     topics,
-                    self.arguments_in_order(arguments, plain.iter().copied()),
+                    self.lower_arguments_in_order(arguments, plain.iter().copied()),
                 )
             }
         };
@@ -272,44 +278,47 @@ impl<'a> Lowerer<'_, 'a> {
             .then(|| self.value(U256::from_be_bytes(keccak256(event.signature))));
         let mut operands: Values = signature.into_iter().chain(topics).collect();
         let topics = operands.len();
-        let (encoding, words) = self.encoding(Layout::Standard, None, plain.iter().map(typed));
+        let (encoding, words) =
+            self.describe_encoding(AbiLayout::Standard, None, plain.iter().map(typed));
         operands.extend(words);
-        self.run(Routine::Log(encoding, topics), &operands, 0);
+        self.call_routine(Routine::Log(encoding, topics), &operands, 0);
     }
 
     fn try_call(&self, call: &Expr<'a>, clauses: &[TryClause<'a>]) {
         let after = self.new_block();
         let run = |clause: &TryClause<'a>, ty: Ty<'a>, words: &[Value]| {
             self.bind_locals(clause.locals.iter().copied().map(Some), ty, words);
-            self.at(clause.block.span, || self.mark());
-            self.block(&clause.block);
+            self.with_span(clause.block.span, || self.mark());
+            self.lower_block(&clause.block);
             for &id in clause.locals.iter() {
-                self.release(&self.frame.place(id));
+                self.end_debug_range(&self.frame.lvalue(id));
             }
             self.builder().jump(after, &[]);
         };
         let find = |kind| clauses.iter().find(|clause| clause.kind == kind);
-        let outcome = self.at(call.span, || self.call_expr(call, true));
-        self.when(outcome[0], || run(&clauses[0], call.ty, &outcome[1..]));
+        let outcome = self.with_span(call.span, || self.lower_call(call, true));
+        self.if_then(outcome[0], || run(&clauses[0], call.ty, &outcome[1..]));
         if let Some(clause) = find(ClauseKind::Error) {
-            let reason = self.run1(Routine::ErrorReason, &[]);
-            self.when(reason, || run(clause, Ty::STRING_MEMORY, &[reason]));
+            let reason = self.routine_value(Routine::ErrorReason, &[]);
+            self.if_then(reason, || run(clause, Ty::STRING_MEMORY, &[reason]));
         }
         if let Some(clause) = find(ClauseKind::Panic) {
-            self.when(self.returned_error(Failure::PANIC_SELECTOR, 4 + 32), || {
+            self.if_then(self.returned_error(Failure::PANIC_SELECTOR, 4 + 32), || {
                 run(clause, Ty::UINT256, &[self.mload(4)])
             });
         }
         match find(ClauseKind::Any) {
-            Some(clause) if clause.locals.is_empty() || !self.has(Opcode::ReturnDataSize) => {
+            Some(clause)
+                if clause.locals.is_empty() || !self.has_opcode(Opcode::ReturnDataSize) =>
+            {
                 run(clause, Ty::UNIT, &[])
             }
             Some(clause) => run(
                 clause,
                 Ty::BYTES_MEMORY,
-                &self.run(Routine::ReturnData, &[], 1),
+                &self.call_routine(Routine::ReturnData, &[], 1),
             ),
-            None => self.pass_on_failure(self.value(0)),
+            None => self.bubble_failure(self.value(0)),
         }
         self.builder().enter(after);
     }

@@ -1,14 +1,15 @@
-//! The arithmetic, bitwise and comparison operators, on clean operands.
+//! The arithmetic, bitwise and comparison operators.
 
 use ferrosol_ir::{Arithmetic, Failure, IntType, Op, Opcode, U256, Value};
 use ferrosol_sema::ty::{Ty, TyKind};
 use ferrosol_syntax::ast::BinaryOp;
 
 use super::words::Scalar;
-use super::{Code, Routine};
+use super::{Routine, TypedEmitter};
 
-impl<'a> Code<'_, 'a> {
-    /// Gives a clean result. `ty` is the type of the left operand.
+impl<'a> TypedEmitter<'_, 'a> {
+    /// Emits `a op b`, where `ty` is the type of `a`. Clean operands give a clean result. If the
+    /// operation is `checked`, an overflow panics; otherwise the result wraps.
     pub(crate) fn binary(
         &self,
         op: BinaryOp,
@@ -18,7 +19,7 @@ impl<'a> Code<'_, 'a> {
         checked: bool,
     ) -> Value {
         if let TyKind::Fixed { .. } = *ty {
-            return self.refuse_fixed_point()[0];
+            return self.reject_fixed_point()[0];
         }
         let int = if let Scalar::Int(int) = self.scalar(ty) {
             int
@@ -71,25 +72,33 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// With one operand known, a bound on the other decides whether the power fits.
+    /// Emits `base ** exponent` with an overflow check. If one operand is a constant, the check is
+    /// a comparison of the other with a bound that is computed here.
     fn checked_power(&self, ty: IntType, base: Value, exponent: Value) -> Value {
         let fits = |base: U256, exponent: U256| {
             base.checked_pow(exponent)
                 .is_some_and(|power| power <= ty.max())
         };
-        let (varying, most) = match (self.as_constant(base), self.as_constant(exponent)) {
-            (Some(known), _) if known <= ty.max() => (
+        let overflows = if let Some(base) = self.as_constant(base)
+            && base <= ty.max()
+        {
+            self.gt(
                 exponent,
-                greatest(|exponent| known <= U256::ONE || fits(known, exponent)),
-            ),
-            (_, Some(known)) if !ty.signed => (base, greatest(|base| fits(base, known))),
-            _ => return self.run1(Routine::Power(ty), &[base, exponent]),
+                greatest_word(|exponent| base <= U256::ONE || fits(base, exponent)),
+            )
+        } else if let Some(exponent) = self.as_constant(exponent)
+            && !ty.signed
+        {
+            self.gt(base, greatest_word(|base| fits(base, exponent)))
+        } else {
+            return self.routine_value(Routine::Power(ty), &[base, exponent]);
         };
-        self.fail_if(self.gt(varying, most), Failure::OVERFLOW);
+        self.fail_if(overflows, Failure::OVERFLOW);
         self.op(Opcode::Exp, &[base, exponent])
     }
 
-    /// The base is squared only if the result needs that square, so no step overflows unless the result does.
+    /// Emits the body of [`Routine::Power`]: exponentiation by squaring. The base is squared only
+    /// if the result needs that square, so no step overflows unless the result does.
     pub(super) fn power_by_squaring(&self, ty: IntType, base: Value, exponent: Value) -> Value {
         let times = |a, b| {
             self.op(
@@ -101,30 +110,47 @@ impl<'a> Code<'_, 'a> {
         let base = self.declare(base);
         let exponent = self.declare(exponent);
         let next_bit = || {
-            self.when(self.and(1, self.get(exponent)), || {
+            self.if_then(self.and(1, self.get(exponent)), || {
                 self.set(result, times(result, base))
             });
             self.set(exponent, self.shr(1, self.get(exponent)));
             self.get(exponent)
         };
-        self.repeat_while(next_bit, || self.set(base, times(base, base)));
+        self.while_loop(next_bit, || self.set(base, times(base, base)));
         self.get(result)
     }
 }
 
-/// The greatest word for which `holds`, given that it holds for all below that.
-fn greatest(holds: impl Fn(U256) -> bool) -> U256 {
-    let length = (0..256)
+/// Finds by binary search the greatest word for which `holds` is true. It must be true for all
+/// smaller words, and false for all greater ones.
+fn greatest_word(holds: impl Fn(U256) -> bool) -> U256 {
+    let bit_count = (0..256)
         .find(|&bit| !holds(U256::ONE << bit))
         .unwrap_or(256);
-    (0..length)
-        .rev()
-        .map(|bit| U256::ONE << bit)
-        .fold(U256::ZERO, |known, bit| {
-            if holds(known | bit) {
-                known | bit
-            } else {
-                known
-            }
-        })
+    let mut greatest = U256::ZERO;
+    for bit in (0..bit_count).rev() {
+        let candidate = greatest | (U256::ONE << bit);
+        if holds(candidate) {
+            greatest = candidate;
+        }
+    }
+    greatest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn greatest_word_finds_the_bound() {
+        for bound in [
+            U256::ZERO,
+            U256::ONE,
+            U256::from(255),
+            U256::from(1000),
+            U256::MAX,
+        ] {
+            assert_eq!(greatest_word(|word| word <= bound), bound);
+        }
+    }
 }

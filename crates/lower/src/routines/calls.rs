@@ -1,157 +1,50 @@
-//! What crosses the border of the call frame: calls out, calls in, creation and logs.
+//! Outgoing calls and their return data, contract creation, logs, precompiled contracts, and calls
+//! through internal function pointers.
 
-use ferrosol_ir::{EvmVersion, Failure, FuncId, Op, Opcode, U256, Value, Values};
-use ferrosol_sema::ty::Ty;
-use ferrosol_source::Span;
+use ferrosol_ir::{Data, EvmVersion, Failure, Op, Opcode, U256, Value, Values};
+use ferrosol_sema::ty::{Location, Ty};
 use smallvec::smallvec;
 
-use super::encode::Purpose;
-use super::{Code, Coder, Encoding, Layout, Routine};
-use crate::Symbol;
+use super::decode::HeadPosition;
+use super::encode::EncodingUse;
+use super::{
+    AbiEncoding, AbiLayout, Coder, ExternalCall, MemoryArea, PointerTarget, Routine,
+    SELECTOR_SHIFT, TypedEmitter,
+};
 
-/// What a call costs its caller before EIP-150, and what it costs on top of that to send Ether and to create an account.
+/// The base price of a call before EIP-150.
 const CALL_GAS: u32 = 40;
+
+/// The surcharge for sending Ether.
 const VALUE_TRANSFER_GAS: u32 = 9_000;
+
+/// The surcharge for calling an account that does not exist.
 const NEW_ACCOUNT_GAS: u32 = 25_000;
-/// Covers the instructions between `GAS` and the call, which may have to fetch each operand from a spill slot.
+
+/// Covers the instructions between `GAS` and the call, which may have to fetch each operand from a
+/// spill slot.
 const CALL_SETUP_GAS: u32 = 200;
-/// A call through a pointer that may mean more functions than this shares its code with others.
+
+/// A call through a pointer with more possible targets than this always uses a shared routine.
 const MAX_TARGETS_IN_PLACE: usize = 8;
 
-/// A call with ABI-coded arguments and results. Its operands are the address, then the gas and the
-/// value where it has them, then those of `arguments`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Message<'a> {
-    pub opcode: Opcode,
-    pub has_gas: bool,
-    pub has_value: bool,
-    pub arguments: Encoding<'a>,
-    pub returns: Vec<Ty<'a>>,
-    /// Whether a result is declared as a reference. One to storage is a plain word in `returns`.
-    pub returns_references: bool,
-    pub coder: Coder,
-    /// Whether a failure is the first result, and not passed on.
-    pub is_tried: bool,
+// The addresses of the precompiled contracts.
+const ECRECOVER: u8 = 1;
+const SHA256: u8 = 2;
+const RIPEMD160: u8 = 3;
+
+/// The evaluated options of a call, as in `f{gas: g, value: v}()`.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CallOptionValues {
+    pub gas: Option<Value>,
+    pub value: Option<Value>,
+    pub salt: Option<Value>,
 }
 
-/// What stands between the dispatcher and a function.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Wrapper<'a> {
-    pub name: &'a str,
-    pub span: Span,
-    pub function: FuncId,
-    pub parameters: &'a [Ty<'a>],
-    pub returns: &'a [Ty<'a>],
-    pub coder: Coder,
-    pub in_library: bool,
-    pub pins_heap: bool,
-    pub refuses_value: bool,
-    /// A library's function that can change state runs only by `DELEGATECALL`.
-    pub refuses_direct_call: bool,
-}
-
-/// What stands between the dispatcher and `receive` or `fallback`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Unnamed {
-    pub span: Span,
-    pub function: FuncId,
-    /// Whether it takes the calldata and gives the bytes to return.
-    pub takes_calldata: bool,
-    pub pins_heap: bool,
-    pub refuses_value: bool,
-}
-
-impl<'a> Code<'_, 'a> {
-    /// Starts a call of the contract. If that `pins_heap`, it has no room for spill slots.
-    pub(crate) fn start_heap(&self, pins_heap: bool) {
-        self.builder().function.attributes.unsafe_memory = pins_heap;
-        let start = if pins_heap {
-            self.value(Op::HEAP_BASE)
-        } else {
-            self.op(Op::HeapStart(0), &[])
-        };
-        self.mstore(Op::FREE_POINTER, start);
-    }
-
-    /// Runs `receive` or `fallback`, and ends the call.
-    pub(crate) fn run_unnamed(&self, unnamed: &Unnamed) {
-        self.start_heap(unnamed.pins_heap);
-        if unnamed.refuses_value {
-            self.refuse_value();
-        }
-        if !unnamed.takes_calldata {
-            self.call(unnamed.function, &[], 0);
-            return self.effect(Opcode::Stop, &[]);
-        }
-        let output = self.call(unnamed.function, &[self.value(0), self.calldatasize()], 1)[0];
-        self.exit(self.add(output, 32), self.mload(output));
-    }
-
-    pub(crate) fn refuse_value(&self) {
-        self.reject_if(
-            self.op(Opcode::CallValue, &[]),
-            "Ether sent to non-payable function",
-        );
-    }
-
-    pub(super) fn wrapper(&self, wrapper: &Wrapper<'a>) {
-        self.builder().function.attributes.is_entry_point = true;
-        self.start_heap(wrapper.pins_heap);
-        if wrapper.refuses_value {
-            self.refuse_value();
-        }
-        if wrapper.refuses_direct_call {
-            let own = self.op(
-                Op::LoadImmutable(self.shared.registry.symbol(Symbol::DeployAddress)),
-                &[],
-            );
-            self.reject_if(
-                self.eq(own, self.op(Opcode::Address, &[])),
-                "Non-view function of library called without DELEGATECALL",
-            );
-        }
-        let parameters: Vec<Ty> = wrapper
-            .parameters
-            .iter()
-            .map(|&ty| self.travelling(ty))
-            .collect();
-        let arguments = if parameters.is_empty() {
-            Values::new()
-        } else {
-            self.run(
-                Routine::Arguments(parameters, wrapper.coder),
-                &[],
-                self.total_width(wrapper.parameters),
-            )
-        };
-        let results = self.call(
-            wrapper.function,
-            &arguments,
-            self.total_width(wrapper.returns),
-        );
-        if wrapper.returns.is_empty() {
-            return self.effect(Opcode::Stop, &[]);
-        }
-        let returns = wrapper.returns.iter().map(|&ty| {
-            if wrapper.in_library {
-                self.travelling(ty)
-            } else {
-                self.as_encoded(self.bare(ty), wrapper.coder)
-            }
-        });
-        let (encoding, words) =
-            self.encoding(Layout::Standard, None, self.split(returns, &results));
-        self.run(Routine::Return(encoding), &words, 0);
-    }
-
-    /// The gas to pass on by default. Before EIP-150 a call fails if it asks for more than is left once the caller has
-    /// paid for it, so that price is held back.
-    fn all_gas(
-        &self,
-        sends_value: bool,
-        may_create_account: bool,
-        (output, size): (Value, Value),
-    ) -> Value {
+impl<'a> TypedEmitter<'_, 'a> {
+    /// Returns the gas that a call forwards by default. Before EIP-150 a call fails if it asks for
+    /// more than is left once the caller has paid for it, so that price is held back.
+    fn all_gas(&self, sends_value: bool, may_create_account: bool, output: MemoryArea) -> Value {
         if self.shared.options.evm_version >= EvmVersion::TangerineWhistle {
             return self.op(Opcode::Gas, &[]);
         }
@@ -163,168 +56,216 @@ impl<'a> Code<'_, 'a> {
             price += NEW_ACCOUNT_GAS;
         }
         let mut held_back = self.value(price);
-        if self.as_constant(output) != Some(U256::ZERO) {
-            // The call would also pay for growing memory over its output area, so the area's last word is read first.
-            // The word adds at most one to the amount, which keeps the optimizer from dropping the read.
-            let last_word = self.mload(self.add(output, self.sub(size, 32)));
+        if self.as_constant(output.start) != Some(U256::ZERO) {
+            // The call would also pay for growing memory over its output area, so the last word of
+            // that area is read first. The word adds at most one to the amount, which keeps the
+            // optimizer from removing the read.
+            let last_word = self.mload(self.add(output.start, self.sub(output.length, 32)));
             held_back = self.add(held_back, self.iszero(last_word));
         }
         self.sub(self.op(Opcode::Gas, &[]), held_back)
     }
 
-    /// Makes a call, and gives whether it succeeded.
+    /// Emits a call instruction, and returns whether it succeeded. `CALL` stands in for an opcode
+    /// that the EVM version lacks.
     pub(crate) fn raw_call(
         &self,
         opcode: Opcode,
         address: Value,
-        [gas, value]: [Option<Value>; 2],
-        input: (Value, Value),
-        output: (Value, Value),
+        options: CallOptionValues,
+        input: MemoryArea,
+        output: MemoryArea,
     ) -> Value {
-        let opcode = if self.has(opcode) {
+        let opcode = if self.has_opcode(opcode) {
             opcode
         } else {
             Opcode::Call
         };
-        let gas = gas.unwrap_or_else(|| self.all_gas(value.is_some(), true, output));
-        let value = (opcode == Opcode::Call).then(|| value.unwrap_or(self.value(0)));
-        let head = [gas, address].into_iter().chain(value);
-        self.op(
-            opcode,
-            &head
-                .chain([input.0, input.1, output.0, output.1])
-                .collect::<Values>(),
-        )
+        let gas = options
+            .gas
+            .unwrap_or_else(|| self.all_gas(options.value.is_some(), true, output));
+        let mut operands: Values = smallvec![gas, address];
+        if opcode == Opcode::Call {
+            operands.push(options.value.unwrap_or(self.value(0)));
+        }
+        operands.extend([input.start, input.length, output.start, output.length]);
+        self.op(opcode, &operands)
     }
 
-    pub(crate) fn pass_on_failure(&self, success: Value) {
-        self.fail_unless(
-            success,
-            if self.has(Opcode::ReturnDataSize) {
-                Failure::Bubble
-            } else {
-                Failure::Empty
-            },
-        );
+    /// Reverts with the callee's return data, if the EVM has any, unless `success` holds.
+    pub(crate) fn bubble_failure(&self, success: Value) {
+        let failure = if self.has_opcode(Opcode::ReturnDataSize) {
+            Failure::Bubble
+        } else {
+            Failure::Empty
+        };
+        self.fail_unless(success, failure);
     }
 
     /// Makes a call with ABI-coded arguments and results.
     ///
-    /// A stack trace shows code that several calls share as a frame without a function. So nothing but the encoding is
-    /// shared where the code follows the source. Nor is a call with Ether, since Hardhat gives no trace at all when
-    /// the balance is too low for such a call.
-    pub(crate) fn call_with_message(&self, message: Message<'a>, operands: &[Value]) -> Values {
-        if self.shared.options.follows_source || message.has_value {
-            return self.send_message(&message, operands);
+    /// A stack trace shows code that several calls share as a frame without a function. So where
+    /// the code follows the source, only the encoding is shared. A call with Ether is never shared,
+    /// since Hardhat would give no trace at all when the balance is too low for it.
+    pub(crate) fn external_call(&self, call: ExternalCall<'a>, operands: &[Value]) -> Values {
+        if self.shared.options.follows_source || call.has_value {
+            return self.emit_external_call(&call, operands);
         }
-        let result_count = usize::from(message.is_tried) + self.total_width(&message.returns);
-        self.run(Routine::Message(message), operands, result_count)
+        let result_count = usize::from(call.is_tried) + self.total_width(&call.returns);
+        self.call_routine(Routine::ExternalCall(call), operands, result_count)
     }
 
-    pub(super) fn send_message(&self, message: &Message<'a>, mut operands: &[Value]) -> Values {
-        let mut take = |is_given: bool| {
-            is_given
-                .then(|| operands.split_off_first().copied())
-                .flatten()
-        };
-        let address = take(true).expect("a call has an address");
-        let [gas, value] = [take(message.has_gas), take(message.has_value)];
-        let returns = &message.returns[..];
-        let has_return_data = self.has(Opcode::ReturnDataSize);
-        // An account without code returns nothing, which the decoder refuses if anything is expected.
-        let check_target = |is_first: bool| {
-            let is_needed = returns.is_empty() || !has_return_data || self.gives_reasons();
-            if is_needed && is_first == self.shared.options.semantics.checks_target_first {
-                let is_empty = self.iszero(self.op(Opcode::ExtCodeSize, &[address]));
-                self.reject_if(is_empty, "Target contract does not contain code");
-            }
-        };
-        check_target(true);
-        if !message.has_gas {
-            self.touch_output_area(self.heads_size(returns));
+    /// Emits an external call in place. This is also the body of [`Routine::ExternalCall`].
+    pub(super) fn emit_external_call(
+        &self,
+        call: &ExternalCall<'a>,
+        mut operands: &[Value],
+    ) -> Values {
+        let mut next_operand = || *operands.split_off_first().expect("a call has its operands");
+        let address = next_operand();
+        let gas = call.has_gas.then(&mut next_operand);
+        let value = call.has_value.then(&mut next_operand);
+
+        let checks_target_first = self.semantics().checks_target_first;
+        if checks_target_first {
+            self.check_target_has_code(call, address);
         }
-        let input = if self.shared.options.follows_source {
-            let area = self.run(Routine::Input(message.arguments.clone()), operands, 2);
-            (area[0], area[1])
-        } else {
-            self.encode_briefly(&message.arguments, operands, Purpose::Operand)
-        };
-        check_target(false);
-        let is_plain = returns.iter().all(|ty| ty.is_value_type());
-        let size = match self.is_exposed() {
-            true => self.exposed_output_size(returns),
-            false if is_plain || !has_return_data => self.heads_size(returns),
-            false => U256::ZERO,
-        };
-        let fits_scratch = is_plain && size <= U256::from(64) && !self.is_exposed();
-        let output = if fits_scratch || size.is_zero() {
+        if !call.has_gas {
+            self.touch_output_area(self.heads_size(&call.returns));
+        }
+        let input = self.encode_call_input(&call.arguments, operands);
+        if !checks_target_first {
+            self.check_target_has_code(call, address);
+        }
+
+        let output_size = self.output_size(call);
+        let fits_scratch =
+            call.returns_only_values() && output_size <= U256::from(64) && !self.is_exposed();
+        let start = if fits_scratch || output_size.is_zero() {
             self.value(0)
         } else {
             self.free_pointer()
         };
-        let output_area = (output, self.value(size));
-        // Where the price of a new account matters, the target has just been found to have code.
-        let gas = gas.unwrap_or_else(|| self.all_gas(message.has_value, false, output_area));
-        let success = self.raw_call(
-            message.opcode,
-            address,
-            [Some(gas), value],
-            input,
-            output_area,
-        );
-
-        let coder = message.coder.in_memory();
-        let decode = || {
-            if self.is_exposed() {
-                return self.decode_exposed_output(message, size);
-            }
-            if is_plain {
-                if has_return_data {
-                    self.reject_if(self.lt(self.returndatasize(), size), coder.too_short());
-                }
-                return self.decode_heads(returns, coder, [output, output, self.add(output, size)]);
-            }
-            let length = if has_return_data {
-                self.returndatasize()
-            } else {
-                self.value(size)
-            };
-            let start = self.allocate(self.round_up(length));
-            if has_return_data {
-                self.returndatacopy(start, 0, length);
-            }
-            self.decode(returns, coder, start, self.add(start, length))
+        let output = MemoryArea {
+            start,
+            length: self.value(output_size),
         };
-        if !message.is_tried {
-            self.pass_on_failure(success);
+
+        // On the EVM versions where the price of a new account matters, the target has just been
+        // found to have code.
+        let gas = gas.unwrap_or_else(|| self.all_gas(call.has_value, false, output));
+        let options = CallOptionValues {
+            gas: Some(gas),
+            value,
+            salt: None,
+        };
+        let success = self.raw_call(call.opcode, address, options, input, output);
+
+        let decode = || self.decode_output(call, start, output_size);
+        if !call.is_tried {
+            self.bubble_failure(success);
             return decode();
         }
-        let width = self.total_width(returns);
-        std::iter::once(success)
-            .chain(self.choose(success, width, decode, || self.zeros(width)))
-            .collect()
+        let width = self.total_width(&call.returns);
+        let mut results = self.if_else_values(success, width, decode, || self.zeros(width));
+        results.insert(0, success);
+        results
     }
 
-    /// Creates a contract from embedded code and arguments, and gives its address or zero.
+    /// Reverts if the target has no code. The check is left out where the decoder makes it
+    /// redundant: such an account returns no data, which is rejected if results are expected.
+    fn check_target_has_code(&self, call: &ExternalCall<'a>, address: Value) {
+        let is_needed = call.returns.is_empty()
+            || !self.has_opcode(Opcode::ReturnDataSize)
+            || self.has_debug_reasons();
+        if is_needed {
+            let is_empty = self.iszero(self.op(Opcode::ExtCodeSize, &[address]));
+            self.revert_if(is_empty, "Target contract does not contain code");
+        }
+    }
+
+    fn encode_call_input(&self, arguments: &AbiEncoding<'a>, operands: &[Value]) -> MemoryArea {
+        if !self.shared.options.follows_source {
+            return self.encode_temporary(arguments, operands, EncodingUse::Operand);
+        }
+        let area = self.call_routine(Routine::CallInput(arguments.clone()), operands, 2);
+        MemoryArea {
+            start: area[0],
+            length: area[1],
+        }
+    }
+
+    /// Returns the size of a call's output area. It is zero if the results are fetched with
+    /// `RETURNDATACOPY` instead.
+    fn output_size(&self, call: &ExternalCall<'a>) -> U256 {
+        if self.is_exposed() {
+            self.exposed_output_size(&call.returns)
+        } else if call.returns_only_values() || !self.has_opcode(Opcode::ReturnDataSize) {
+            self.heads_size(&call.returns)
+        } else {
+            U256::ZERO
+        }
+    }
+
+    /// Decodes the results of a successful call, whose output area had `size` bytes at `output`.
+    fn decode_output(&self, call: &ExternalCall<'a>, output: Value, size: U256) -> Values {
+        if self.is_exposed() {
+            return self.decode_exposed_output(call, size);
+        }
+        let coder = call.coder.in_memory();
+        let has_return_data = self.has_opcode(Opcode::ReturnDataSize);
+
+        // Value types are read straight from the output area, with no allocation.
+        if call.returns_only_values() {
+            if has_return_data {
+                self.revert_if(
+                    self.lt(self.returndatasize(), size),
+                    coder.too_short_reason(),
+                );
+            }
+            let position = HeadPosition {
+                base: output,
+                head: output,
+                end: self.add(output, size),
+            };
+            return self.decode_heads(&call.returns, coder, position);
+        }
+
+        let length = if has_return_data {
+            self.returndatasize()
+        } else {
+            self.value(size)
+        };
+        let start = self.allocate(self.round_up(length));
+        if has_return_data {
+            self.returndatacopy(start, 0, length);
+        }
+        self.decode(&call.returns, coder, start, self.add(start, length))
+    }
+
+    /// Creates a contract from embedded code and arguments. Returns its address, or zero on
+    /// failure.
     pub(crate) fn create(
         &self,
-        code: ferrosol_ir::Data,
-        arguments: &Encoding<'a>,
-        words: &[Value],
-        value: Value,
-        salt: Option<Value>,
+        code: Data,
+        arguments: &AbiEncoding<'a>,
+        operands: &[Value],
+        options: CallOptionValues,
     ) -> Value {
+        let value = options.value.unwrap_or(self.value(0));
         let start = self.free_pointer();
         let size = self.op(Op::DataSize(code), &[]);
         self.codecopy(start, self.op(Op::DataOffset(code), &[]), size);
-        let length = self.sub(self.encode(arguments, words, self.add(start, size)), start);
-        match salt {
+        let end = self.encode(arguments, operands, self.add(start, size));
+        let length = self.sub(end, start);
+        match options.salt {
             Some(salt) => self.op(Opcode::Create2, &[value, start, length, salt]),
             None => self.op(Opcode::Create, &[value, start, length]),
         }
     }
 
-    pub(super) fn log(&self, data: &Encoding<'a>, topics: &[Value], words: &[Value]) {
+    /// Emits the body of [`Routine::Log`].
+    pub(super) fn log(&self, encoding: &AbiEncoding<'a>, topics: &[Value], operands: &[Value]) {
         const LOGS: [Opcode; 5] = [
             Opcode::Log0,
             Opcode::Log1,
@@ -332,102 +273,119 @@ impl<'a> Code<'_, 'a> {
             Opcode::Log3,
             Opcode::Log4,
         ];
-        let (start, length) = self.encode_briefly(data, words, Purpose::Operand);
-        self.effect(LOGS[topics.len()], &[&[start, length], topics].concat());
+        let data = self.encode_temporary(encoding, operands, EncodingUse::Operand);
+        self.effect(
+            LOGS[topics.len()],
+            &[&[data.start, data.length], topics].concat(),
+        );
     }
 
-    /// Bytes in a copy that is used at once. Unless they are `always_copied`, those in memory stay where they lie.
+    /// Returns the content of `bytes` in memory, for immediate use. It is a temporary copy if the
+    /// value is not in memory, or if the caller `always_copies`.
     pub(crate) fn bytes_in_memory(
         &self,
         ty: Ty<'a>,
         value: &[Value],
-        always_copied: bool,
-    ) -> (Value, Value) {
-        if ty.location() == Some(ferrosol_sema::ty::Location::Memory) && !always_copied {
-            return (self.add(value[0], 32), self.mload(value[0]));
+        always_copies: bool,
+    ) -> MemoryArea {
+        if ty.location() == Some(Location::Memory) && !always_copies {
+            return MemoryArea {
+                start: self.add(value[0], 32),
+                length: self.mload(value[0]),
+            };
         }
-        let (encoding, words) = self.encoding(Layout::Packed, None, [(ty, value)]);
-        self.encode_briefly(&encoding, &words, Purpose::Operand)
+        let (encoding, operands) = self.describe_encoding(AbiLayout::Packed, None, [(ty, value)]);
+        self.encode_temporary(&encoding, &operands, EncodingUse::Operand)
     }
 
+    /// Emits the body of [`Routine::ReturnData`]. Empty data needs no allocation.
     pub(super) fn return_data(&self) -> Value {
         let length = self.returndatasize();
-        let copy = || smallvec![self.bytes_from(length, |to| self.returndatacopy(to, 0, length))];
-        self.choose(length, 1, copy, || smallvec![self.value(Op::ZERO_SLOT)])[0]
+        let copy = || self.new_bytes(length, |to| self.returndatacopy(to, 0, length));
+        self.if_else_value(length, copy, || self.value(Op::ZERO_SLOT))
     }
 
-    /// Whether the return data has at least `length` bytes, the first four being `selector`. Leaves them at address zero.
-    pub(crate) fn returned_error(&self, selector: u32, length: u32) -> Value {
-        let matches = || {
-            self.returndatacopy(0, 0, 36);
-            smallvec![self.eq(self.shr(224, self.mload(0)), selector)]
+    /// Computes whether the return data has at least `min_length` bytes and starts with `selector`.
+    /// If so, the selector and the word after it are left at address zero.
+    pub(crate) fn returned_error(&self, selector: u32, min_length: u32) -> Value {
+        let compare_selector = || {
+            self.returndatacopy(0, 0, 4 + 32);
+            self.eq(self.shr(SELECTOR_SHIFT, self.mload(0)), selector)
         };
-        self.choose(
-            self.lt(self.returndatasize(), length),
-            1,
-            || self.zeros(1),
-            matches,
-        )[0]
+        let is_short = self.lt(self.returndatasize(), min_length);
+        self.if_else_value(is_short, || self.value(0), compare_selector)
     }
 
+    /// Emits the body of [`Routine::ErrorReason`]. Malformed data must not revert, since it is left
+    /// to the next `catch` clause.
     pub(super) fn error_reason(&self) -> Value {
-        let give_up_if = |condition| {
-            self.when(condition, || {
-                let zero = self.zeros(1);
-                self.builder().ret(&zero);
+        let return_zero_if = |condition| {
+            self.if_then(condition, || {
+                let zero = self.value(0);
+                self.builder().ret(&[zero]);
             })
         };
-        give_up_if(self.iszero(self.returned_error(Failure::ERROR_SELECTOR, 4 + 64)));
+        // The shortest encoding has the selector, an offset and a length.
+        return_zero_if(self.iszero(self.returned_error(Failure::ERROR_SELECTOR, 4 + 64)));
+
         let start = self.free_pointer();
         let size = self.sub(self.returndatasize(), 4);
         self.returndatacopy(start, 4, size);
         let offset = self.mload(start);
         let content = self.add(offset, 32);
-        give_up_if(self.or(self.shr(64, offset), self.gt(content, size)));
+        return_zero_if(self.or(self.exceeds_64_bits(offset), self.gt(content, size)));
+
         let reason = self.add(start, offset);
         let length = self.mload(reason);
         let end = self.add(content, length);
-        give_up_if(self.or(self.shr(64, length), self.gt(end, size)));
+        return_zero_if(self.or(self.exceeds_64_bits(length), self.gt(end, size)));
         self.allocate(self.round_up(end));
         reason
     }
 
-    /// Runs a precompiled contract that gives one word, by way of the word at `output`.
-    fn precompile(&self, address: u8, input: (Value, Value), output: Value) -> Value {
-        let output_area = (output, self.value(32));
-        self.pass_on_failure(self.raw_call(
+    /// Calls a precompiled contract that writes one word to `output`, and returns that word.
+    fn call_precompile(&self, address: u8, input: MemoryArea, output: Value) -> Value {
+        let area = MemoryArea {
+            start: output,
+            length: self.value(32),
+        };
+        let options = CallOptionValues::default();
+        let success = self.raw_call(
             Opcode::StaticCall,
             self.value(address),
-            [None; 2],
+            options,
             input,
-            output_area,
-        ));
+            area,
+        );
+        self.bubble_failure(success);
         self.mload(output)
     }
 
-    fn precompiled_hash(&self, address: u8, input: (Value, Value)) -> Value {
-        let output = if self.memory.habits.precompiles_use_heap {
-            input.0
+    fn precompiled_hash(&self, address: u8, input: MemoryArea) -> Value {
+        let output = if self.memory.quirks.precompiles_use_heap {
+            input.start
         } else {
             self.value(0)
         };
-        self.precompile(address, input, output)
+        self.call_precompile(address, input, output)
     }
 
-    pub(crate) fn sha256(&self, input: (Value, Value), coder: Coder) -> Value {
-        let hash = self.precompiled_hash(2, input);
-        if self.memory.habits.precompiles_use_heap && !coder.lax {
+    pub(crate) fn sha256(&self, input: MemoryArea, coder: Coder) -> Value {
+        let hash = self.precompiled_hash(SHA256, input);
+        if self.memory.quirks.precompiles_use_heap && !coder.is_v1 {
             self.allocate(32);
         }
         hash
     }
 
-    pub(crate) fn ripemd160(&self, input: (Value, Value)) -> Value {
-        self.shl(96, self.precompiled_hash(3, input))
+    /// Returns the hash as a `bytes20`, which is aligned to the left.
+    pub(crate) fn ripemd160(&self, input: MemoryArea) -> Value {
+        self.shl(256 - 160, self.precompiled_hash(RIPEMD160, input))
     }
 
+    /// Emits the body of [`Routine::Recover`].
     pub(super) fn recover(&self, words: &[Value]) -> Value {
-        let output = if self.memory.habits.precompiles_use_heap {
+        let output = if self.memory.quirks.precompiles_use_heap {
             self.allocate(32)
         } else {
             self.value(0)
@@ -436,19 +394,23 @@ impl<'a> Code<'_, 'a> {
         for (index, &word) in words.iter().enumerate() {
             self.mstore(self.add(start, 32 * index), word);
         }
-        // A bad signature gives no output.
+        // An invalid signature produces no output, and must read as address zero.
         self.mstore(output, 0);
-        self.precompile(1, (start, self.value(128)), output)
+        let input = MemoryArea {
+            start,
+            length: self.value(4 * 32),
+        };
+        self.call_precompile(ECRECOVER, input, output)
     }
 
     /// Calls the one of `targets` whose id is the first operand, with the other operands.
     pub(crate) fn call_by_id(
         &self,
-        targets: Vec<(usize, FuncId)>,
+        targets: Vec<PointerTarget>,
         operands: &[Value],
         result_count: usize,
     ) -> Values {
-        // A debugger shows a call only if its jump has a span, and that of a routine has none.
+        // A debugger shows a call only if its jump has a span, and a jump in a routine has none.
         if self.shared.options.follows_source && targets.len() <= MAX_TARGETS_IN_PLACE {
             let after = self.builder().new_block_with(result_count);
             self.dispatch(&targets, operands, result_count, |results| {
@@ -456,35 +418,40 @@ impl<'a> Code<'_, 'a> {
             });
             return self.builder().enter(after);
         }
-        self.run(
-            Routine::Dispatch {
-                targets,
-                arity: (operands.len() - 1, result_count),
-            },
-            operands,
+        let routine = Routine::Dispatch {
+            targets,
+            argument_count: operands.len() - 1,
             result_count,
-        )
+        };
+        self.call_routine(routine, operands, result_count)
     }
 
-    /// `finish` ends the block of each call, with its results.
+    /// Emits a switch over the pointer with a call in each case. `finish` receives the results of a
+    /// call, and must end its block.
     pub(super) fn dispatch(
         &self,
-        targets: &[(usize, FuncId)],
+        targets: &[PointerTarget],
         operands: &[Value],
         result_count: usize,
         finish: impl Fn(&[Value]),
     ) {
         let cases: Vec<_> = targets
             .iter()
-            .map(|&(id, _)| (U256::from(id), self.new_block()))
+            .map(|target| (U256::from(target.id), self.new_block()))
             .collect();
-        let unset = self.new_block();
-        self.builder().switch(operands[0], &cases, unset);
-        for (&(_, target), &(_, block)) in targets.iter().zip(&cases) {
+        let invalid = self.new_block();
+        self.builder().switch(operands[0], &cases, invalid);
+        for (target, &(_, block)) in targets.iter().zip(&cases) {
             self.builder().enter(block);
-            finish(&self.call(target, &operands[1..], result_count));
+            finish(&self.call(target.function, &operands[1..], result_count));
         }
-        self.builder().enter(unset);
+        self.builder().enter(invalid);
         self.effect(Op::Fail(Failure::UNSET_FUNCTION), &[]);
+    }
+}
+
+impl ExternalCall<'_> {
+    fn returns_only_values(&self) -> bool {
+        self.returns.iter().all(|ty| ty.is_value_type())
     }
 }

@@ -1,43 +1,47 @@
-//! ABI decoding, with solc's checks: each malformed input reverts as it does there, with no data or
-//! with `Panic(0x41)`.
+//! The ABI decoder.
+//!
+//! Its input is untrusted. Every malformed input must fail exactly as it does with solc: with an
+//! empty revert, with `Panic(0x41)`, or under `revertStrings: debug` with solc's reason. So the
+//! order of the checks is significant, and so is the choice between signed and unsigned
+//! comparisons.
+//!
+//! The decoder is a recursive descent over the type, with one routine for each type and coder.
+//! Whoever enters a tuple or an array checks once that all its heads lie before `end`. Each offset
+//! and each length is then limited to 64 bits (2^32 for coder v1), so sums of them cannot wrap.
+//!
+//! ```text
+//! f(uint8 a, uint256[] memory b)
+//!
+//!   decode_tuple        0x40 bytes of heads are there     or revert
+//!     decode_at a       a >> 8 == 0                       or revert
+//!     decode_at b       offset >> 64 == 0                 or revert
+//!       decode_object   the length word is there          or revert
+//!       decode_elements the allocation ends below 2^64    or Panic(0x41)
+//!                       the elements end before `end`     or revert; then copy them
+//! ```
+//!
+//! A value whose type is in calldata is not copied, and only its outermost level is checked. What
+//! is inside it is checked when it is read, by [`TypedEmitter::calldata_tail`].
 
 use ferrosol_ir::{U256, Value, Values};
 use ferrosol_sema::hir::StructId;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
-use ferrosol_source::FileId;
 use smallvec::smallvec;
 
+use super::abi::{Coder, TailReasons};
 use super::arrays::element_of;
-use super::words::Scalar;
-use super::{Code, Routine};
-use crate::Shared;
+use super::{Routine, TypedEmitter};
 
-/// Where encoded data is read from, and how strictly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Coder {
-    pub from: Location,
-    /// Coder v1 lets dirty values pass.
-    pub lax: bool,
-}
-
-/// The reasons for a bad offset, length and end of something dynamic in calldata.
-pub(crate) type TailReasons = &'static [&'static str; 3];
-pub(super) const ON_ACCESS: TailReasons = &[
-    "Invalid calldata tail offset",
-    "Invalid calldata tail length",
-    "Calldata tail too short",
-];
-pub(super) const ON_ENCODING: TailReasons = &[
-    "Invalid calldata access offset",
-    "Invalid calldata access length",
-    "Invalid calldata access stride",
-];
+// These texts are part of the behaviour of a contract that is built with `revertStrings: debug`.
+const BAD_ARRAY_OFFSET: &str = "ABI decoding: invalid calldata array offset";
 const BAD_BYTES_LENGTH: &str = "ABI decoding: invalid byte array length";
 const BAD_STRIDE: &str = "ABI decoding: invalid calldata array stride";
-/// The greatest offset or length that coder v1 takes.
+const SHORT_STRUCT: &str = "ABI decoding: struct data too short";
+
+/// The greatest offset or length that coder v1 accepts.
 const MAX_V1_NUMBER: u64 = 1 << 32;
 
-/// The reasons that coder v1 gives for a malformed dynamic array.
+/// The debug reasons that coder v1 reports for a malformed dynamic array.
 struct V1Reasons {
     offset: &'static str,
     /// The word that holds the length lies past the end.
@@ -46,30 +50,6 @@ struct V1Reasons {
 }
 
 impl Coder {
-    pub(crate) const CALLDATA: Coder = Coder {
-        from: Location::Calldata,
-        lax: false,
-    };
-
-    /// The coder for calldata that the pragma of a file chooses.
-    pub(crate) fn of_file(shared: &Shared, file: FileId) -> Coder {
-        let lax = shared.options.semantics.honours_coder_v1
-            && shared.program.declarations.units[file].abi_coder_v1;
-        Coder {
-            lax,
-            ..Coder::CALLDATA
-        }
-    }
-
-    /// The reason for data that is shorter than the heads of its values.
-    pub(super) fn too_short(self) -> &'static str {
-        if self.lax {
-            "Calldata too short"
-        } else {
-            "ABI decoding: tuple data too short"
-        }
-    }
-
     fn v1_reasons(self) -> V1Reasons {
         if self.from == Location::Calldata {
             V1Reasons {
@@ -85,17 +65,31 @@ impl Coder {
             }
         }
     }
-
-    pub(crate) fn in_memory(self) -> Coder {
-        Coder {
-            from: Location::Memory,
-            ..self
-        }
-    }
 }
 
-impl<'a> Code<'_, 'a> {
-    pub(super) fn read(&self, coder: Coder, position: Value) -> Value {
+/// The position of one head within encoded data.
+#[derive(Clone, Copy)]
+pub(super) struct HeadPosition {
+    /// The start of the enclosing tuple, to which offsets are relative.
+    pub base: Value,
+    pub head: Value,
+    /// The end of all the encoded data.
+    pub end: Value,
+}
+
+/// The elements of an encoded array, not yet known to lie within the data.
+#[derive(Clone, Copy)]
+pub(super) struct EncodedElements {
+    /// The position of the first element.
+    pub data: Value,
+    /// The number of elements.
+    pub length: Value,
+    /// The end of all the encoded data.
+    pub end: Value,
+}
+
+impl<'a> TypedEmitter<'_, 'a> {
+    pub(super) fn read_encoded_word(&self, coder: Coder, position: Value) -> Value {
         if coder.from == Location::Calldata {
             self.calldataload(position)
         } else {
@@ -103,15 +97,7 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// The type in which a parameter or a result travels: a storage pointer is its slot.
-    pub(crate) fn travelling(&self, ty: Ty<'a>) -> Ty<'a> {
-        if ty.is_in_storage() {
-            Ty::UINT256
-        } else {
-            self.canonical(ty)
-        }
-    }
-
+    /// Decodes a tuple of `types` from the data between `start` and `end`.
     pub(crate) fn decode(
         &self,
         types: &[Ty<'a>],
@@ -119,14 +105,12 @@ impl<'a> Code<'_, 'a> {
         start: Value,
         end: Value,
     ) -> Values {
-        let types: Vec<Ty> = types.iter().map(|&ty| self.travelling(ty)).collect();
-        self.run(
-            Routine::DecodeTuple(types.clone(), coder),
-            &[start, end],
-            self.total_width(&types),
-        )
+        let types: Vec<Ty> = types.iter().map(|&ty| self.abi_type(ty)).collect();
+        let width = self.total_width(&types);
+        self.call_routine(Routine::DecodeTuple(types, coder), &[start, end], width)
     }
 
+    /// Emits the body of [`Routine::DecodeTuple`] and of [`Routine::Arguments`].
     pub(super) fn decode_tuple(
         &self,
         types: &[Ty<'a>],
@@ -135,92 +119,96 @@ impl<'a> Code<'_, 'a> {
         end: Value,
     ) -> Values {
         let size = self.heads_size(types);
-        let is_short = match self.as_constant(start) {
-            None if coder.from == Location::Calldata || self.is_exposed() => {
-                self.slt(self.sub(end, start), size)
-            }
-            // The sum cannot wrap, as it may where a negative offset within calldata has led to the start.
-            _ => self.lt(end, self.add(start, size)),
+        // A negative offset in calldata, or assembly, can lead to a start so high that adding to it
+        // wraps. Anywhere else the cheaper unsigned comparison is exact.
+        let may_wrap = self.as_constant(start).is_none()
+            && (coder.from == Location::Calldata || self.is_exposed());
+        let is_short = if may_wrap {
+            self.slt(self.sub(end, start), size)
+        } else {
+            self.lt(end, self.add(start, size))
         };
-        self.reject_if(is_short, coder.too_short());
-        self.decode_heads(types, coder, [start, start, end])
+        self.revert_if(is_short, coder.too_short_reason());
+        self.decode_heads(
+            types,
+            coder,
+            HeadPosition {
+                base: start,
+                head: start,
+                end,
+            },
+        )
     }
 
-    /// Decodes the parts of a tuple from `head` on, whose heads are known to be there.
+    /// Decodes consecutive components of a tuple, whose heads are known to lie within the data.
     pub(super) fn decode_heads(
         &self,
         types: &[Ty<'a>],
         coder: Coder,
-        [start, mut head, end]: [Value; 3],
+        mut position: HeadPosition,
     ) -> Values {
-        let mut next = |&ty: &Ty<'a>| {
-            let value = self.decode_at(
-                ty,
-                coder,
-                [start, head, end],
-                "ABI decoding: invalid tuple offset",
-            );
-            head = self.add(head, self.head_size(ty));
+        let mut values = Values::new();
+        for &ty in types {
+            let value = self.decode_at(ty, coder, position, "ABI decoding: invalid tuple offset");
+            position.head = self.add(position.head, self.head_size(ty));
             if ty.is_value_type() {
-                self.of_word(ty, value[0])
+                values.extend(self.word_to_value(ty, value[0]));
             } else {
-                value
+                values.extend(value);
             }
-        };
-        types.iter().flat_map(&mut next).collect()
+        }
+        values
     }
 
-    /// Decodes what has its head at `head`, in a tuple at `start`. A value type gives its word.
+    /// Decodes the value whose head is at `position`. A value type yields its single ABI word.
     fn decode_at(
         &self,
         ty: Ty<'a>,
         coder: Coder,
-        [start, head, end]: [Value; 3],
+        position: HeadPosition,
         bad_offset: &'static str,
     ) -> Values {
+        let HeadPosition { base, head, end } = position;
         if ty.is_value_type() {
-            return smallvec![self.validate(ty, self.read(coder, head), coder)];
+            let word = self.read_encoded_word(coder, head);
+            return smallvec![self.validate(ty, word, coder)];
         }
-        let position = if self.declarations.is_dynamically_encoded(ty) {
-            let offset = self.read(coder, head);
-            if coder.lax {
-                self.reject_if(self.gt(offset, MAX_V1_NUMBER), coder.v1_reasons().offset);
-            } else {
-                self.reject_if(self.shr(64, offset), bad_offset);
+        if !self.declarations.is_dynamically_encoded(ty) {
+            if ty.location() == Some(Location::Calldata) {
+                return smallvec![head];
             }
-            self.add(start, offset)
-        } else if ty.location() == Some(Location::Calldata) {
-            return smallvec![head];
+            let routine = Routine::DecodeStatic(self.canonical(ty), coder);
+            return self.call_routine(routine, &[head], self.width(ty));
+        }
+
+        let offset = self.read_encoded_word(coder, head);
+        if coder.is_v1 {
+            self.revert_if(self.gt(offset, MAX_V1_NUMBER), coder.v1_reasons().offset);
         } else {
-            return self.run(
-                Routine::DecodeStatic(self.canonical(ty), coder),
-                &[head],
-                self.width(ty),
-            );
-        };
-        self.run(
-            Routine::DecodeObject(self.canonical(ty), coder),
-            &[position, end],
-            self.width(ty),
-        )
+            self.revert_if(self.exceeds_64_bits(offset), bad_offset);
+        }
+        let tail = self.add(base, offset);
+        let routine = Routine::DecodeObject(self.canonical(ty), coder);
+        self.call_routine(routine, &[tail, end], self.width(ty))
     }
 
-    /// The same, as a word of memory.
+    /// Decodes a field or an element, and returns the word that represents it in memory.
     fn decode_word(
         &self,
         ty: Ty<'a>,
         coder: Coder,
-        positions: [Value; 3],
+        position: HeadPosition,
         bad_offset: &'static str,
     ) -> Value {
-        let value = self.decode_at(ty, coder, positions, bad_offset);
+        let value = self.decode_at(ty, coder, position, bad_offset);
         if let TyKind::Data(_) = *ty {
-            self.boxed(&value)
+            self.box_variant(&value)
         } else {
             value[0]
         }
     }
 
+    /// Emits the body of [`Routine::DecodeObject`].
     pub(super) fn decode_object(
         &self,
         ty: Ty<'a>,
@@ -228,199 +216,236 @@ impl<'a> Code<'_, 'a> {
         position: Value,
         end: Value,
     ) -> Values {
-        let stays = ty.location() == Some(Location::Calldata);
-        let lacks = |bytes| self.slt(self.sub(end, position), bytes);
-        if let TyKind::Struct(id, _) | TyKind::Data(id) = *ty {
-            self.reject_if(
-                lacks(self.inline_size(ty)),
-                if stays {
-                    "ABI decoding: struct calldata too short"
-                } else {
-                    "ABI decoding: struct data too short"
-                },
-            );
-            return match *ty {
-                TyKind::Data(_) => self.decode_variant(ty, coder, position, end),
-                _ => smallvec![if stays {
-                    position
-                } else {
-                    self.decode_fields(id, coder, position, end)
-                }],
-            };
+        if !matches!(*ty, TyKind::Struct(..) | TyKind::Data(_)) {
+            return self.decode_array(ty, coder, position, end);
         }
-        // Without a reason to give, the check on the end of the elements covers this one, unless a panic could come between.
-        let is_needed = if stays {
-            self.gives_reasons() && ty.is_dynamically_sized()
-        } else {
-            self.gives_reasons() || ty.is_dynamically_sized()
-        };
-        if is_needed {
-            let reason = if coder.lax {
-                coder.v1_reasons().head
-            } else {
-                "ABI decoding: invalid calldata array offset"
-            };
-            self.reject_if(lacks(U256::from(32)), reason);
+        let is_short = self.slt(self.sub(end, position), self.inline_size(ty));
+        if ty.location() == Some(Location::Calldata) {
+            self.revert_if(is_short, "ABI decoding: struct calldata too short");
+            return smallvec![position];
         }
-        let (data, length) = match ty.is_dynamically_sized() {
-            true => (self.add(position, 32), self.read(coder, position)),
-            false => (position, self.length(ty, &[])),
-        };
-        if !stays {
-            return self.run(Routine::DecodeElements(ty, coder), &[data, length, end], 1);
-        }
-        if coder.lax {
-            self.check_v1_length(ty, coder, [data, length, end]);
-        } else {
-            self.reject_if(
-                self.shr(64, length),
-                "ABI decoding: invalid calldata array length",
-            );
-            self.reject_if(self.overruns(ty, [data, length, end]), BAD_STRIDE);
-        }
-        [data, length].into_iter().take(self.width(ty)).collect()
+        self.revert_if(is_short, SHORT_STRUCT);
+        self.decode_inline(ty, coder, position, end)
     }
 
-    /// Whether `length` elements of an array, from `data` on, go past `end`.
-    fn overruns(&self, ty: Ty<'a>, [data, length, end]: [Value; 3]) -> Value {
-        self.gt(self.add(data, self.mul(length, self.stride(ty))), end)
-    }
-
-    /// Coder v1 checks a length before it allocates, so a huge one gives no panic.
-    fn check_v1_length(&self, ty: Ty<'a>, coder: Coder, [data, length, end]: [Value; 3]) {
-        let is_bad = self.or(
-            self.gt(length, MAX_V1_NUMBER),
-            self.overruns(ty, [data, length, end]),
-        );
-        self.reject_if(is_bad, coder.v1_reasons().length);
-    }
-
+    /// Emits the body of [`Routine::DecodeStatic`].
     pub(super) fn decode_static(&self, ty: Ty<'a>, coder: Coder, position: Value) -> Values {
-        // With no end to run past, every check against it folds away.
-        let end = self.value(U256::MAX);
+        // With the highest possible end, the optimizer folds away every check against it.
+        self.decode_inline(ty, coder, position, self.value(U256::MAX))
+    }
+
+    /// Decodes a value that has no length word, and whose heads start at `position`.
+    fn decode_inline(&self, ty: Ty<'a>, coder: Coder, position: Value, end: Value) -> Values {
         match *ty {
             TyKind::Data(_) => self.decode_variant(ty, coder, position, end),
             TyKind::Struct(id, _) => smallvec![self.decode_fields(id, coder, position, end)],
-            _ => smallvec![self.decode_elements(ty, coder, position, self.length(ty, &[]), end)],
+            _ => {
+                let elements = EncodedElements {
+                    data: position,
+                    length: self.length(ty, &[]),
+                    end,
+                };
+                smallvec![self.decode_elements(ty, coder, elements)]
+            }
         }
     }
 
-    fn decode_fields(&self, id: StructId, coder: Coder, position: Value, end: Value) -> Value {
+    /// Decodes an array or `bytes` at `position`, whose bounds have not been checked.
+    fn decode_array(&self, ty: Ty<'a>, coder: Coder, position: Value, end: Value) -> Values {
+        let stays_in_calldata = ty.location() == Some(Location::Calldata);
+        let is_dynamic = ty.is_dynamically_sized();
+
+        // The later check of the end of the elements implies that the first word is there. A
+        // separate check is needed only to report its own reason, or if an allocation could panic
+        // between the two.
+        let checks_first_word = if stays_in_calldata {
+            self.has_debug_reasons() && is_dynamic
+        } else {
+            self.has_debug_reasons() || is_dynamic
+        };
+        if checks_first_word {
+            let reason = if coder.is_v1 {
+                coder.v1_reasons().head
+            } else {
+                BAD_ARRAY_OFFSET
+            };
+            self.revert_if(self.slt(self.sub(end, position), 32), reason);
+        }
+
+        let data = if is_dynamic {
+            self.add(position, 32)
+        } else {
+            position
+        };
+        let length = if is_dynamic {
+            self.read_encoded_word(coder, position)
+        } else {
+            self.length(ty, &[])
+        };
+        if !stays_in_calldata {
+            return self.call_routine(Routine::DecodeElements(ty, coder), &[data, length, end], 1);
+        }
+
+        let elements = EncodedElements { data, length, end };
+        if coder.is_v1 {
+            self.check_v1_length(ty, coder, elements);
+        } else {
+            self.revert_if(
+                self.exceeds_64_bits(length),
+                "ABI decoding: invalid calldata array length",
+            );
+            self.revert_if(self.overruns(ty, elements), BAD_STRIDE);
+        }
+        Values::from_slice(&[data, length][..self.width(ty)])
+    }
+
+    /// Computes whether the elements of an array extend past the end of the data.
+    fn overruns(&self, ty: Ty<'a>, elements: EncodedElements) -> Value {
+        let size = self.mul(elements.length, self.stride(ty));
+        self.gt(self.add(elements.data, size), elements.end)
+    }
+
+    /// Checks a length as coder v1 does. It checks before it allocates, so a huge length reverts
+    /// without a panic.
+    fn check_v1_length(&self, ty: Ty<'a>, coder: Coder, elements: EncodedElements) {
+        let is_huge = self.gt(elements.length, MAX_V1_NUMBER);
+        let is_invalid = self.or(is_huge, self.overruns(ty, elements));
+        self.revert_if(is_invalid, coder.v1_reasons().length);
+    }
+
+    /// Decodes a struct into a new object in memory.
+    fn decode_fields(&self, id: StructId, coder: Coder, start: Value, end: Value) -> Value {
         let object = self.allocate_object(self.declarations.fields(id).len());
-        let mut head = position;
-        for (index, field) in self
-            .field_types(id)
-            .map(|field| self.in_memory(field))
-            .enumerate()
-        {
+        let mut position = HeadPosition {
+            base: start,
+            head: start,
+            end,
+        };
+        for (index, field) in self.field_types(id).enumerate() {
+            let field = self.in_memory(field);
             let word = self.decode_word(
                 field,
                 coder,
-                [position, head, end],
+                position,
                 "ABI decoding: invalid struct offset",
             );
             self.mstore(self.add(object, 32 * index), word);
-            head = self.add(head, self.head_size(field));
+            position.head = self.add(position.head, self.head_size(field));
         }
         object
     }
 
+    /// Emits the body of [`Routine::DecodeElements`]: decodes into a new array in memory.
     pub(super) fn decode_elements(
         &self,
         ty: Ty<'a>,
         coder: Coder,
-        data: Value,
-        length: Value,
-        end: Value,
+        mut elements: EncodedElements,
     ) -> Value {
-        let length = if ty.is_dynamically_sized() {
-            length
-        } else {
-            self.length(ty, &[])
-        };
-        let array = if coder.lax {
-            self.check_v1_length(ty, coder, [data, length, end]);
-            self.allocate_array(ty, length)
-        } else {
-            let array = self.allocate_checked(ty, length, true);
-            let reason = if ty.is_byte_string() {
-                BAD_BYTES_LENGTH
-            } else {
-                BAD_STRIDE
-            };
-            self.reject_if(self.overruns(ty, [data, length, end]), reason);
-            array
-        };
+        if !ty.is_dynamically_sized() {
+            elements.length = self.length(ty, &[]);
+        }
+        let EncodedElements { data, length, end } = elements;
+        let array = self.allocate_for_decoding(ty, coder, elements);
         let element = element_of(ty);
         let first = self.first_element(ty, array);
         let size = self.mul(length, self.stride(ty));
-        // An enum is checked wherever it is read, so it may be dirty. Any other value is cleaned even in exposed code,
-        // since a bounded caller may share that code and rely on it.
-        let may_be_dirty = coder.lax
-            && element.is_value_type()
-            && matches!(self.scalar(element), Scalar::Enum { .. });
+
+        // An enum is checked wherever it is read, so coder v1 may leave it dirty. Any other value
+        // is cleaned even in exposed code, since a bounded caller may share that code and rely on
+        // clean memory.
+        let may_be_dirty = coder.is_v1 && element.is_value_type() && self.is_enum(element);
         if ty.is_byte_string() || self.fills_word(element) || may_be_dirty {
-            if self.is_exposed() && coder.from == Location::Memory && !ty.is_byte_string() {
-                self.copy_elements_forward(first, data, size);
-            } else {
-                self.copy_bytes(first, coder.from, data, size);
-            }
-            if ty.is_byte_string()
-                || (self.memory.habits.encodes_like_v1 && coder.from == Location::Calldata)
-            {
-                self.mstore(self.add(first, size), 0);
-            }
+            self.copy_encoded_elements(ty, coder, first, data, size);
             return array;
         }
+
         let next = self.declare(first);
         let decode_element = |head| {
-            let word = self.decode_word(
-                element,
-                coder,
-                [data, head, end],
-                "ABI decoding: invalid calldata array offset",
-            );
-            self.mstore(self.advance(next, 32), word);
+            let position = HeadPosition {
+                base: data,
+                head,
+                end,
+            };
+            let word = self.decode_word(element, coder, position, BAD_ARRAY_OFFSET);
+            self.mstore(self.post_increment(next, 32), word);
         };
+        let heads_end = self.add(data, size);
         if coder.from == Location::Calldata {
-            self.for_wrapping_range(data, self.add(data, size), self.stride(ty), decode_element);
+            self.for_wrapping_range(data, heads_end, self.stride(ty), decode_element);
         } else {
-            self.for_range(data, self.add(data, size), self.stride(ty), decode_element);
+            self.for_range(data, heads_end, self.stride(ty), decode_element);
         }
         array
     }
 
-    /// A copy in memory, of type `ty`, of something in calldata.
+    /// Allocates the array for `elements` and checks their bounds, in the order of the given coder.
+    fn allocate_for_decoding(&self, ty: Ty<'a>, coder: Coder, elements: EncodedElements) -> Value {
+        if coder.is_v1 {
+            self.check_v1_length(ty, coder, elements);
+            return self.allocate_array(ty, elements.length);
+        }
+        let array = self.allocate_checked(ty, elements.length, true);
+        let reason = if ty.is_byte_string() {
+            BAD_BYTES_LENGTH
+        } else {
+            BAD_STRIDE
+        };
+        self.revert_if(self.overruns(ty, elements), reason);
+        array
+    }
+
+    /// Copies `size` bytes of elements that need no validation.
+    fn copy_encoded_elements(&self, ty: Ty<'a>, coder: Coder, to: Value, data: Value, size: Value) {
+        if self.is_exposed() && coder.from == Location::Memory && !ty.is_byte_string() {
+            self.copy_elements_forward(to, data, size);
+        } else {
+            self.copy_bytes(to, coder.from, data, size);
+        }
+        let pads_like_v1 = self.memory.quirks.encodes_like_v1 && coder.from == Location::Calldata;
+        if ty.is_byte_string() || pads_like_v1 {
+            self.mstore(self.add(to, size), 0);
+        }
+    }
+
+    /// Copies a value from calldata to a new object of the memory type `ty`.
     pub(super) fn copy_from_calldata(&self, ty: Ty<'a>, value: &[Value]) -> Value {
-        let is_flat = ty.is_byte_string()
+        let is_bytes = ty.is_byte_string();
+        let has_no_offsets = is_bytes
             || matches!(*ty, TyKind::Array { element, .. } if !self.declarations.is_dynamically_encoded(element));
-        let is_unchecked = is_flat && self.shared.options.semantics.copies_arrays_unchecked;
-        let holds_values = !ty.is_byte_string() && ty.innermost_element().is_value_type();
+        let is_unchecked = has_no_offsets && self.semantics().copies_arrays_unchecked;
+        let holds_values = !is_bytes && ty.innermost_element().is_value_type();
         let coder = Coder {
-            lax: is_unchecked && holds_values,
+            is_v1: is_unchecked && holds_values,
             ..Coder::CALLDATA
         };
-        // An unchecked copy reads zeros past the end, where a negative offset can lead.
+
+        // A negative offset can lead past the end of the calldata. An unchecked copy reads zeros
+        // there.
         let end = if is_unchecked {
             self.value(U256::MAX)
         } else {
             self.calldatasize()
         };
-        if is_unchecked && !ty.is_byte_string() && !holds_values {
+        if is_unchecked && !is_bytes && !holds_values {
             self.check_last_struct(ty, value);
         }
+
         let copy = match *value {
-            [data, length] => self.run1(Routine::DecodeElements(ty, coder), &[data, length, end]),
-            _ if is_unchecked => self.run1(Routine::DecodeStatic(ty, coder), value),
-            _ => self.run1(Routine::DecodeObject(ty, coder), &[value[0], end]),
+            [data, length] => {
+                self.routine_value(Routine::DecodeElements(ty, coder), &[data, length, end])
+            }
+            _ if is_unchecked => self.routine_value(Routine::DecodeStatic(ty, coder), value),
+            _ => self.routine_value(Routine::DecodeObject(ty, coder), &[value[0], end]),
         };
-        if is_flat && holds_values && self.memory.habits.pads_calldata_arrays {
+        if has_no_offsets && holds_values && self.memory.quirks.pads_calldata_arrays {
             self.mstore(self.free_pointer(), 0);
         }
         copy
     }
 
-    /// Even an unchecked copy decodes each struct, which fails if that ends past the calldata.
+    /// Reverts if the last struct of an array ends past the calldata. Even solc's unchecked copy
+    /// decodes each struct, and so makes this check.
     fn check_last_struct(&self, ty: Ty<'a>, value: &[Value]) {
         let length = if ty.is_dynamically_sized() {
             value[1]
@@ -429,44 +454,57 @@ impl<'a> Code<'_, 'a> {
         };
         let end = self.add(value[0], self.mul(length, self.stride(ty)));
         let overruns = self.slt(self.sub(self.calldatasize(), end), 0);
-        self.when(length, || {
-            self.reject_if(overruns, "ABI decoding: struct data too short")
-        });
+        self.if_then(length, || self.revert_if(overruns, SHORT_STRUCT));
     }
 
-    /// Fails as a copy to memory would, of bytes in calldata that are used without one.
+    /// Reverts where a copy of calldata bytes to memory would. It stands in for a copy that is left
+    /// out.
     pub(crate) fn check_uncopied_bytes(&self, data: Value, length: Value) {
-        if !self.shared.options.semantics.copies_arrays_unchecked {
-            self.reject_if(
-                self.gt(self.add(data, length), self.calldatasize()),
-                BAD_BYTES_LENGTH,
-            );
+        if !self.semantics().copies_arrays_unchecked {
+            let overruns = self.gt(self.add(data, length), self.calldatasize());
+            self.revert_if(overruns, BAD_BYTES_LENGTH);
         }
     }
 
-    /// Follows an offset within calldata that is read only now. As in solc, it may be negative.
+    /// Returns a reference to the dynamic value in calldata whose offset from `base` is stored at
+    /// `head`.
+    pub(super) fn follow_calldata_offset(
+        &self,
+        ty: Ty<'a>,
+        reasons: &'static TailReasons,
+        base: Value,
+        head: Value,
+    ) -> Values {
+        let routine = Routine::CalldataTail(self.canonical(ty), reasons);
+        self.call_routine(routine, &[base, head], self.width(ty))
+    }
+
+    /// Emits the body of [`Routine::CalldataTail`]. As in solc, the comparisons are signed, so a
+    /// negative offset is accepted.
     pub(super) fn calldata_tail(
         &self,
         ty: Ty<'a>,
-        reasons: TailReasons,
+        reasons: &TailReasons,
         base: Value,
         head: Value,
     ) -> Values {
         let offset = self.calldataload(head);
         let size = self.calldatasize();
-        let room = self.sub(self.sub(size, base), self.inline_size(ty) - U256::ONE);
-        self.reject_if(self.iszero(self.slt(offset, room)), reasons[0]);
+        let offset_limit = self.sub(self.sub(size, base), self.inline_size(ty) - U256::ONE);
+        self.revert_if(
+            self.iszero(self.slt(offset, offset_limit)),
+            reasons.bad_offset,
+        );
         let position = self.add(base, offset);
         if !ty.is_dynamically_sized() {
             return smallvec![position];
         }
+
         let length = self.calldataload(position);
         let data = self.add(position, 32);
-        self.reject_if(self.shr(64, length), reasons[1]);
-        self.reject_if(
-            self.slt(self.sub(size, self.mul(length, self.stride(ty))), data),
-            reasons[2],
-        );
+        self.revert_if(self.exceeds_64_bits(length), reasons.bad_length);
+        let last_valid_start = self.sub(size, self.mul(length, self.stride(ty)));
+        self.revert_if(self.slt(last_valid_start, data), reasons.bad_end);
         smallvec![data, length]
     }
 }

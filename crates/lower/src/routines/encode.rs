@@ -1,527 +1,433 @@
-//! ABI encoding, standard and packed. Data is read where it lies, and written past the free pointer
-//! without being allocated, unless it must outlive its use. Bounded code may use cheaper places still.
+//! The ABI encoder, for the standard and the packed format.
+//!
+//! Encoding has two steps.
+//!
+//! 1. At the place of use, [`TypedEmitter::describe_encoding`] cleans and aligns the values and
+//!    describes them as an [`AbiEncoding`]. The description is the key of a shared routine.
+//! 2. Inside that routine, [`TypedEmitter::encode`] writes the parts in one pass. A [`TupleCursor`]
+//!    tracks the next head and the next tail. Each array, struct or string is written by a routine
+//!    of its own, so recursion over types becomes calls between routines.
+//!
+//! ```text
+//! abi.encode(uint8 a, bytes memory b)       parts: [Word { bytes: 32 }, Object(bytes memory)]
+//!
+//!   step                     writes                               head   tail
+//!   start                                                         0x00   0x40
+//!   Word                     0x00: a                              0x20   0x40
+//!   Object, 3 bytes long     0x20: 0x40, 0x40: 3, 0x60: content   0x40   0x80
+//! ```
+//!
+//! The encoder reads data where it lies, in memory, calldata or storage. It writes past the free
+//! memory pointer, so nothing may allocate while an encoding is being written. The result is
+//! allocated only if it must outlive its use. Bounded code may put a temporary encoding somewhere
+//! cheaper: see [`TypedEmitter::encode_temporary`].
 
-use ferrosol_ir::{Op, Opcode, U256, Value, Values};
+use ferrosol_ir::{Failure, Op, Opcode, U256, Value, Values};
+use ferrosol_sema::hir::StructId;
 use ferrosol_sema::left_aligned;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
+use smallvec::smallvec;
 
+use super::abi::{AbiEncoding, AbiLayout, AbiPart, Coder, TailReasons};
 use super::arrays::element_of;
-use super::words::Scalar;
-use super::{Code, Coder, Place, Routine, Spot};
+use super::lvalues::{Lvalue, LvalueKind};
+use super::memory::MemoryArea;
+use super::words::{SELECTOR_SHIFT, Scalar};
+use super::{Routine, TypedEmitter};
 
-/// Scratch memory has room for this many words.
+/// The number of words of scratch memory, at address zero.
 const SCRATCH_WORDS: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Layout {
-    Standard,
-    /// Values take only their own bytes, and nothing has an offset or a length.
-    Packed,
-    /// Like `Packed`, but padded to words, as within an array or an indexed struct.
-    InPlace,
-}
+/// The size in bytes of an array of 2^251 words does not fit in a word.
+const MAX_WORD_COUNT_BITS: u32 = 251;
 
-/// What is done with an encoding that is not allocated. When the call ends with it, all memory is free.
+/// What is done with an encoding that is not allocated.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Purpose {
-    /// It is hashed, logged or sent, and the call goes on.
+pub(super) enum EncodingUse {
+    /// It is hashed, logged or sent, and execution continues.
     Operand,
+    /// It is returned, so the rest of memory is dead.
     Return,
+    /// It is the data of a revert, so the rest of memory is dead.
     Revert,
 }
 
-/// One thing to encode, with as little said of it as its code needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Part<'a> {
-    /// The first bytes of a clean word.
-    Word {
-        bytes: u8,
-    },
-    /// A literal of up to 32 bytes, given as its length and its word.
-    ShortText,
-    Text(&'a [u8]),
-    Object(Ty<'a>),
-    /// The zero of a type that is no value type.
-    Zero(Ty<'a>),
+/// The addresses at which the next head and the next tail of a tuple are written.
+#[derive(Clone, Copy)]
+pub(super) struct TupleCursor {
+    pub head: Value,
+    pub tail: Value,
 }
 
-/// A list of parts. With a selector, the first operand is that, in the low bytes of a word.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Encoding<'a> {
-    layout: Layout,
-    has_selector: bool,
-    parts: Vec<Part<'a>>,
-}
-
-const WORD: Part = Part::Word { bytes: 32 };
-
-impl Encoding<'_> {
-    /// The bytes of the selector and of the parts that are values.
-    pub(crate) fn min_length(&self) -> usize {
-        let values = self.parts.iter().map(|part| {
-            if let Part::Word { bytes } = part {
-                usize::from(*bytes)
-            } else {
-                0
-            }
-        });
-        4 * usize::from(self.has_selector) + values.sum::<usize>()
-    }
-
-    /// Whether a part may lie in memory. Only one in calldata is known not to.
-    pub(super) fn reads_memory(&self) -> bool {
-        self.parts.iter().any(
-            |part| matches!(part, Part::Object(ty) if ty.location() != Some(Location::Calldata)),
-        )
-    }
-
-    /// The number of words, if there is nothing else.
-    fn plain_words(&self) -> Option<usize> {
-        self.parts
-            .iter()
-            .all(|&part| part == WORD)
-            .then_some(self.parts.len() + usize::from(self.has_selector))
-    }
-}
-
-impl<'a> Code<'_, 'a> {
-    /// The bytes that a value takes in the head of its tuple.
-    pub(super) fn head_size(&self, ty: Ty<'a>) -> U256 {
-        if self.declarations.is_dynamically_encoded(ty) {
-            U256::from(32)
+impl TupleCursor {
+    /// Returns the end of a finished tuple. Only the standard layout has tails.
+    pub(super) fn end(self, layout: AbiLayout) -> Value {
+        if layout == AbiLayout::Standard {
+            self.tail
         } else {
-            self.inline_size(ty)
+            self.head
         }
     }
+}
 
-    pub(super) fn heads_size(&self, types: &[Ty<'a>]) -> U256 {
-        types.iter().map(|&ty| self.head_size(ty)).sum()
-    }
-
-    /// The bytes of a value's own head: its fields or elements, or else one word.
-    pub(super) fn inline_size(&self, ty: Ty<'a>) -> U256 {
-        match *ty.unwrapped() {
-            TyKind::Struct(id, _) | TyKind::Data(id) => {
-                self.heads_size(self.declarations.fields(id))
-            }
-            TyKind::Array {
-                element,
-                length: Some(length),
-                ..
-            } => self.head_size(element).saturating_mul(length),
-            _ => U256::from(32),
-        }
-    }
-
-    /// The type as which a value is encoded. Coder v1 copies an array of values from memory or calldata as it is.
-    pub(crate) fn as_encoded(&self, ty: Ty<'a>, coder: Coder) -> Ty<'a> {
-        match *ty {
-            TyKind::Array {
-                element,
-                length,
-                location: at @ (Location::Memory | Location::Calldata),
-            } if coder.lax => {
-                let element = if element.is_value_type() {
-                    Ty::UINT256
-                } else {
-                    self.as_encoded(element, coder)
-                };
-                self.declarations.types.array(element, length, at)
-            }
-            TyKind::Slice(array) => self.as_encoded(array, coder),
-            _ => ty,
-        }
-    }
-
-    /// How to encode these values, and the operands for that.
-    pub(crate) fn encoding<'v>(
+impl<'a> TypedEmitter<'_, 'a> {
+    /// Describes how to encode `values`, and returns the description with its operands.
+    pub(crate) fn describe_encoding<'v>(
         &self,
-        layout: Layout,
+        layout: AbiLayout,
         selector: Option<Value>,
         values: impl IntoIterator<Item = (Ty<'a>, &'v [Value])>,
-    ) -> (Encoding<'a>, Values) {
-        let mut words: Values = selector.into_iter().collect();
-        let mut parts = Vec::new();
+    ) -> (AbiEncoding<'a>, Values) {
+        let mut operands: Values = selector.into_iter().collect();
+        let mut encoding = AbiEncoding {
+            layout,
+            has_selector: selector.is_some(),
+            parts: Vec::new(),
+        };
         for (ty, value) in values {
-            match *ty {
-                TyKind::Data(_) if let Some(tuple) = self.plain_tuple(ty, value) => {
-                    parts.extend(tuple.into_iter().map(|word| {
-                        words.push(word);
-                        WORD
-                    }))
-                }
-                // Reading an enum may allocate, which must not happen over a half-written encoding.
-                _ if self.declarations.contains_data_enum(ty) => parts.push(self.part(
-                    layout,
-                    self.in_memory(ty),
-                    &self.convert(value, ty, self.in_memory(ty)),
-                    &mut words,
-                )),
-                _ => parts.push(self.part(layout, ty, value, &mut words)),
+            if self.declarations.contains_data_enum(ty) {
+                self.describe_data_enums(ty, value, &mut encoding, &mut operands);
+            } else {
+                encoding
+                    .parts
+                    .push(self.describe_part(layout, ty, value, &mut operands));
             }
         }
-        (
-            Encoding {
-                layout,
-                has_selector: selector.is_some(),
-                parts,
-            },
-            words,
-        )
+        (encoding, operands)
     }
 
-    fn part(&self, layout: Layout, ty: Ty<'a>, value: &[Value], words: &mut Values) -> Part<'a> {
+    /// Describes one value, and appends its operands to `operands`.
+    pub(super) fn describe_part(
+        &self,
+        layout: AbiLayout,
+        ty: Ty<'a>,
+        value: &[Value],
+        operands: &mut Values,
+    ) -> AbiPart<'a> {
         match *ty {
-            TyKind::StringLiteral(bytes) if (1..=32).contains(&bytes.len()) => {
-                if layout == Layout::Packed {
-                    words.push(self.value(left_aligned(bytes)));
-                    return Part::Word {
-                        bytes: bytes.len() as u8,
-                    };
-                }
-                words.extend([self.value(bytes.len()), self.value(left_aligned(bytes))]);
-                Part::ShortText
+            TyKind::StringLiteral(bytes) if !(1..=32).contains(&bytes.len()) => {
+                AbiPart::Text(bytes)
             }
-            TyKind::StringLiteral(bytes) => Part::Text(bytes),
+            TyKind::StringLiteral(bytes) if layout == AbiLayout::Packed => {
+                operands.push(self.value(left_aligned(bytes)));
+                AbiPart::Word {
+                    bytes: bytes.len() as u8,
+                }
+            }
+            TyKind::StringLiteral(bytes) => {
+                operands.push(self.value(bytes.len()));
+                operands.push(self.value(left_aligned(bytes)));
+                AbiPart::ShortText
+            }
             _ if ty.is_reference() || matches!(*ty, TyKind::Data(_)) => {
-                words.extend_from_slice(value);
-                Part::Object(self.canonical(ty))
+                operands.extend_from_slice(value);
+                AbiPart::Object(self.canonical(ty))
             }
             _ => {
-                let bytes = if layout == Layout::Packed {
+                let bytes = if layout == AbiLayout::Packed {
                     self.declarations.storage_bytes(ty)
                 } else {
                     32
                 };
-                let is_left_aligned = matches!(
-                    self.scalar(ty),
-                    Scalar::Bytes { .. } | Scalar::ExternalFunction
-                );
-                words.push(self.shl(
-                    if is_left_aligned {
-                        0
-                    } else {
-                        256 - 8 * u32::from(bytes)
-                    },
-                    self.as_word(ty, value),
-                ));
-                Part::Word { bytes }
+                let shift = match self.scalar(ty) {
+                    Scalar::Bytes { .. } | Scalar::ExternalFunction => 0,
+                    _ => 256 - 8 * u32::from(bytes),
+                };
+                operands.push(self.shl(shift, self.value_to_word(ty, value)));
+                AbiPart::Word { bytes }
             }
         }
     }
 
-    fn part_width(&self, part: Part<'a>) -> usize {
+    /// Loads a field or an element, and returns its description with its operands.
+    pub(super) fn load_part(
+        &self,
+        layout: AbiLayout,
+        lvalue: &Lvalue<'a>,
+    ) -> (AbiPart<'a>, Values) {
+        let ty = lvalue.ty;
+        let value = match lvalue.kind {
+            LvalueKind::Memory(address) if ty.is_value_type() => {
+                return (AbiPart::FULL_WORD, smallvec![self.load_clean(ty, address)]);
+            }
+            LvalueKind::Calldata { base, head }
+                if self.has_debug_reasons() && self.declarations.is_dynamically_encoded(ty) =>
+            {
+                self.follow_calldata_offset(ty, TailReasons::ON_ENCODING, base, head)
+            }
+            _ => self.load(lvalue, Coder::CALLDATA),
+        };
+        let mut operands = Values::new();
+        let part = self.describe_part(layout, ty, &value, &mut operands);
+        (part, operands)
+    }
+
+    fn operand_count(&self, part: AbiPart<'a>) -> usize {
         match part {
-            Part::Word { .. } => 1,
-            Part::ShortText => 2,
-            Part::Text(_) | Part::Zero(_) => 0,
-            Part::Object(ty) => self.width(ty),
+            AbiPart::Word { .. } => 1,
+            AbiPart::ShortText => 2,
+            AbiPart::Text(_) | AbiPart::Zero(_) => 0,
+            AbiPart::Object(ty) => self.width(ty),
         }
     }
 
-    /// Writes an encoding at `to`, and gives its end.
+    /// Writes an encoding at `to`, and returns its end.
     pub(super) fn encode(
         &self,
-        encoding: &Encoding<'a>,
-        mut words: &[Value],
+        encoding: &AbiEncoding<'a>,
+        mut operands: &[Value],
         mut to: Value,
     ) -> Value {
-        if let Some(&selector) = encoding
-            .has_selector
-            .then(|| words.split_off_first())
-            .flatten()
+        if encoding.has_selector
+            && let Some(&selector) = operands.split_off_first()
         {
-            self.mstore(to, self.shl(224, selector));
+            self.mstore(to, self.shl(SELECTOR_SHIFT, selector));
             to = self.add(to, 4);
         }
-        let heads = encoding
-            .parts
-            .iter()
-            .map(|&part| {
-                if let Part::Object(ty) = part {
-                    self.head_size(ty)
-                } else {
-                    U256::from(32)
-                }
-            })
-            .sum();
+
+        let head_size = |part: &AbiPart<'a>| match *part {
+            AbiPart::Object(ty) => self.head_size(ty),
+            _ => U256::from(32),
+        };
+        let heads_size = encoding.parts.iter().map(head_size).sum();
         let parts = encoding.parts.iter().map(|&part| {
-            (
-                part,
-                Values::from_slice(words.split_off(..self.part_width(part)).unwrap_or_default()),
-            )
+            let value = operands.split_off(..self.operand_count(part));
+            (part, Values::from_slice(value.unwrap_or_default()))
         });
-        self.encode_parts(encoding.layout, heads, parts, to)
+        self.encode_tuple(encoding.layout, heads_size, parts, to)
     }
 
-    fn encode_parts(
+    /// Writes a tuple at `start`, and returns its end. `parts` may emit code: each part is loaded
+    /// just before it is written, so that few values are live at once.
+    pub(super) fn encode_tuple(
         &self,
-        layout: Layout,
-        heads: U256,
-        parts: impl Iterator<Item = (Part<'a>, Values)>,
+        layout: AbiLayout,
+        heads_size: U256,
+        parts: impl Iterator<Item = (AbiPart<'a>, Values)>,
         start: Value,
     ) -> Value {
-        let mut head = start;
-        let mut tail = self.add(start, heads);
+        let mut cursor = TupleCursor {
+            head: start,
+            tail: self.add(start, heads_size),
+        };
         for (part, value) in parts {
-            (head, tail) = self.encode_part(layout, part, &value, start, head, tail);
+            cursor = self.encode_part(layout, part, &value, start, cursor);
         }
-        if layout == Layout::Standard {
-            tail
-        } else {
-            head
-        }
+        cursor.end(layout)
     }
 
-    /// Writes one part of the tuple at `start`, and gives the next head and the next tail.
-    fn encode_part(
+    /// Writes one part of the tuple that begins at `start`, and returns the advanced cursor.
+    pub(super) fn encode_part(
         &self,
-        layout: Layout,
-        part: Part<'a>,
+        layout: AbiLayout,
+        part: AbiPart<'a>,
         value: &[Value],
         start: Value,
-        head: Value,
-        tail: Value,
-    ) -> (Value, Value) {
-        let write = |to: Value| {
-            self.run1(
-                Routine::EncodeObject(part, layout),
-                &[&[to], value].concat(),
-            )
+        cursor: TupleCursor,
+    ) -> TupleCursor {
+        let TupleCursor { mut head, mut tail } = cursor;
+        let write_object = |to: Value| {
+            let arguments = [&[to], value].concat();
+            self.routine_value(Routine::EncodeObject(part, layout), &arguments)
         };
         match part {
-            Part::Word { bytes } => {
+            AbiPart::Word { bytes } => {
                 self.mstore(head, value[0]);
-                (self.add(head, bytes), tail)
+                head = self.add(head, bytes);
             }
-            _ if layout != Layout::Standard => (write(head), tail),
-            Part::Object(ty) | Part::Zero(ty) if !self.declarations.is_dynamically_encoded(ty) => {
-                write(head);
-                (self.add(head, self.head_size(ty)), tail)
+            _ if layout != AbiLayout::Standard => head = write_object(head),
+            AbiPart::Object(ty) | AbiPart::Zero(ty)
+                if !self.declarations.is_dynamically_encoded(ty) =>
+            {
+                write_object(head);
+                head = self.add(head, self.head_size(ty));
             }
             _ => {
                 self.mstore(head, self.sub(tail, start));
-                (self.add(head, 32), write(tail))
+                head = self.add(head, 32);
+                tail = write_object(tail);
             }
         }
+        TupleCursor { head, tail }
     }
 
-    fn part_at(&self, layout: Layout, place: &Place<'a>) -> (Part<'a>, Values) {
-        let mut words = Values::new();
-        if let Spot::Memory(address) = place.spot
-            && place.ty.is_value_type()
-        {
-            return (
-                WORD,
-                smallvec::smallvec![self.load_clean(place.ty, address)],
-            );
-        }
-        let value = match place.spot {
-            Spot::Calldata { base, head }
-                if self.gives_reasons() && self.declarations.is_dynamically_encoded(place.ty) =>
-            {
-                self.run(
-                    Routine::CalldataTail(self.canonical(place.ty), super::decode::ON_ENCODING),
-                    &[base, head],
-                    self.width(place.ty),
-                )
-            }
-            _ => self.load(place, Coder::CALLDATA),
-        };
-        (self.part(layout, place.ty, &value, &mut words), words)
-    }
-
+    /// Emits the body of [`Routine::EncodeObject`]: writes one part at `to`, and returns its end.
     pub(super) fn encode_object(
         &self,
-        part: Part<'a>,
-        layout: Layout,
+        part: AbiPart<'a>,
+        layout: AbiLayout,
         to: Value,
         value: &[Value],
     ) -> Value {
-        let inner = if layout == Layout::Standard {
-            layout
-        } else {
-            Layout::InPlace
+        // What is inside an object is padded even in the packed format.
+        let inner_layout = match layout {
+            AbiLayout::Standard => AbiLayout::Standard,
+            AbiLayout::Packed | AbiLayout::InPlace => AbiLayout::InPlace,
         };
-        let has_length = layout == Layout::Standard
-            && !matches!(part, Part::Object(ty) if !ty.is_dynamically_sized());
+        let is_statically_sized = matches!(part, AbiPart::Object(ty) if !ty.is_dynamically_sized());
+        let has_length = layout == AbiLayout::Standard && !is_statically_sized;
         let data = if has_length { self.add(to, 32) } else { to };
-        // The length is written first, as solc does. That matters where assembly has made the source overlap.
+        // The length is written before the content, as solc does. The order matters if assembly has
+        // made the source overlap the target.
         let write_length = |length: Value| {
             if has_length {
                 self.mstore(to, length);
             }
             length
         };
-        let end_of_bytes = |length: Value| {
-            self.add(
-                data,
-                if layout == Layout::Packed {
-                    length
-                } else {
-                    self.round_up(length)
-                },
-            )
-        };
-        let ty = match part {
-            Part::Word { .. } | Part::ShortText => {
+
+        match part {
+            AbiPart::Word { .. } | AbiPart::ShortText => {
                 write_length(value[0]);
                 self.mstore(data, value[1]);
-                return self.add(data, 32);
+                self.add(data, 32)
             }
-            Part::Text(bytes) => {
+            AbiPart::Text(bytes) => {
                 let length = write_length(self.value(bytes.len()));
-                // Coder v1 leaves the padding unwritten, which would show what a bounded caller has left there.
+                // Coder v1 leaves the padding unwritten. It is written here even so, since it would
+                // otherwise show what a bounded caller has left in memory.
                 self.write_literal(data, bytes);
-                return end_of_bytes(length);
+                self.end_of_bytes(layout, data, length)
             }
-            Part::Zero(ty) => return self.encode_zero(ty, inner, to),
-            Part::Object(ty) => ty,
-        };
-        match *ty {
-            TyKind::Data(_) => self.encode_variant(ty, inner, to, value),
-            TyKind::Struct(id, Location::Memory)
-                if self.has(Opcode::MCopy)
-                    && !self.is_exposed()
-                    && self
-                        .field_types(id)
-                        .all(|field| self.is_clean_in_memory(field)) =>
-            {
-                self.copy_bytes(
-                    to,
-                    Location::Memory,
-                    value[0],
-                    self.value(self.inline_size(ty)),
-                );
-                self.add(to, self.inline_size(ty))
-            }
-            TyKind::Struct(id, location) => {
-                let parts = self
-                    .fields(id, location, value[0])
-                    .map(|field| self.part_at(inner, &field));
-                self.encode_parts(inner, self.inline_size(ty), parts, to)
-            }
-            TyKind::Bytes(Location::Storage { .. }) => end_of_bytes(write_length(self.load_bytes(
-                value[0],
-                data,
-                self.memory.habits.encodes_like_v1,
-            ))),
-            TyKind::Bytes(location) if self.memory.habits.encodes_like_v1 => {
-                let length = write_length(self.length(ty, value));
-                self.copy_bytes_like_v1(
-                    data,
-                    location,
-                    self.first_element(ty, value[0]),
-                    length,
-                    layout,
-                );
-                end_of_bytes(length)
-            }
-            TyKind::Bytes(location) => {
-                let length = write_length(self.length(ty, value));
-                self.copy_bytes(data, location, self.first_element(ty, value[0]), length);
-                if layout != Layout::Packed || self.is_exposed() {
-                    self.mstore(self.add(data, length), 0);
+            AbiPart::Zero(ty) => self.encode_zero(ty, inner_layout, to),
+            AbiPart::Object(ty) => match *ty {
+                TyKind::Data(_) => self.encode_variant(ty, inner_layout, to, value),
+                TyKind::Struct(id, location) => {
+                    self.encode_struct(id, location, inner_layout, to, value[0])
                 }
-                end_of_bytes(length)
-            }
-            _ => self.encode_elements(
-                ty,
-                inner,
-                value[0],
-                write_length(self.length(ty, value)),
-                data,
-            ),
+                TyKind::Bytes(Location::Storage { .. }) => {
+                    let skips_empty = self.memory.quirks.encodes_like_v1;
+                    let length = write_length(self.load_bytes(value[0], data, skips_empty));
+                    self.end_of_bytes(layout, data, length)
+                }
+                TyKind::Bytes(location) => {
+                    let length = write_length(self.length(ty, value));
+                    let source = self.first_element(ty, value[0]);
+                    self.encode_bytes_content(data, location, source, length, layout);
+                    self.end_of_bytes(layout, data, length)
+                }
+                _ => {
+                    let length = write_length(self.length(ty, value));
+                    self.encode_elements(ty, inner_layout, value[0], length, data)
+                }
+            },
         }
     }
 
-    /// The tag and the fields of all variants, of which only those of its own are not zero.
-    fn encode_variant(&self, ty: Ty<'a>, layout: Layout, start: Value, value: &[Value]) -> Value {
-        self.mstore(start, value[0]);
-        let mut ends: Values =
-            [self.add(start, 32), self.add(start, self.inline_size(ty))][..].into();
-        for (tag, variant) in self
-            .variants(ty)
-            .enumerate()
-            .filter(|it| self.payload(it.1).next().is_some())
+    /// Returns the end of `length` bytes at `data`, including the padding that the layout asks for.
+    fn end_of_bytes(&self, layout: AbiLayout, data: Value, length: Value) -> Value {
+        if layout == AbiLayout::Packed {
+            self.add(data, length)
+        } else {
+            self.add(data, self.round_up(length))
+        }
+    }
+
+    /// Copies the content of `bytes` that is not in storage, and zeroes its padding.
+    fn encode_bytes_content(
+        &self,
+        to: Value,
+        from: Location,
+        source: Value,
+        length: Value,
+        layout: AbiLayout,
+    ) {
+        if self.memory.quirks.encodes_like_v1 {
+            self.copy_bytes_like_v1(to, from, source, length, layout);
+            return;
+        }
+        self.copy_bytes(to, from, source, length);
+        if layout != AbiLayout::Packed || self.is_exposed() {
+            self.mstore(self.add(to, length), 0);
+        }
+    }
+
+    /// Writes the fields of the struct `object` at `to`, and returns their end.
+    fn encode_struct(
+        &self,
+        id: StructId,
+        location: Location,
+        layout: AbiLayout,
+        to: Value,
+        object: Value,
+    ) -> Value {
+        let size = self.heads_size(self.declarations.fields(id));
+        let is_its_own_encoding = location == Location::Memory
+            && self.has_opcode(Opcode::MCopy)
+            && !self.is_exposed()
+            && self
+                .field_types(id)
+                .all(|field| self.is_clean_in_memory(field));
+        if is_its_own_encoding {
+            self.copy_bytes(to, Location::Memory, object, self.value(size));
+            return self.add(to, size);
+        }
+        let fields = self.fields(id, location, object);
+        let parts = fields.map(|field| self.load_part(layout, &field));
+        self.encode_tuple(layout, size, parts, to)
+    }
+
+    /// Writes the elements of an array at `start`, and returns their end.
+    fn encode_elements(
+        &self,
+        ty: Ty<'a>,
+        layout: AbiLayout,
+        array: Value,
+        length: Value,
+        start: Value,
+    ) -> Value {
+        let size = self.mul(length, self.stride(ty));
+
+        // Elements that need neither validation nor cleaning are copied as one block.
+        if let Some(location @ (Location::Memory | Location::Calldata)) = ty.location()
+            && self.elements_are_encoded(ty)
         {
-            let write = |part_of: &dyn Fn(&Place<'a>) -> (Part<'a>, Values)| {
-                let (head, tail) = self.payload_of(variant, value).iter().map(part_of).fold(
-                    (ends[0], ends[1]),
-                    |(head, tail), (part, value)| {
-                        self.encode_part(layout, part, &value, start, head, tail)
-                    },
-                );
-                smallvec::smallvec![head, tail]
+            let is_in_calldata = location == Location::Calldata;
+            if is_in_calldata && ty.is_dynamically_sized() {
+                let is_too_long = self.shr(MAX_WORD_COUNT_BITS, length);
+                self.revert_if(is_too_long, "ABI encoding: array data too long");
+            }
+            let source = self.first_element(ty, array);
+            if !is_in_calldata && self.is_exposed() {
+                self.copy_elements_forward(start, source, size);
+            } else {
+                self.copy_bytes(start, location, source, size);
+            }
+            if is_in_calldata && self.memory.quirks.encodes_like_v1 && layout == AbiLayout::Standard
+            {
+                self.mstore(self.add(start, size), 0);
+            }
+            return self.add(start, size);
+        }
+
+        let head = self.declare(start);
+        let tail = self.declare(self.add(start, size));
+        self.for_each_element(ty, array, length, |element| {
+            let (part, value) = self.load_part(layout, &element);
+            let cursor = TupleCursor {
+                head: self.get(head),
+                tail: self.get(tail),
             };
-            ends = self.choose(
-                self.eq(value[0], tag),
-                2,
-                || write(&|field| self.part_at(layout, field)),
-                || write(&|field| self.zero_part(field.ty)),
-            );
-        }
-        ends[usize::from(layout == Layout::Standard)]
+            let next = self.encode_part(layout, part, &value, start, cursor);
+            self.set(head, next.head);
+            self.set(tail, next.tail);
+        });
+        let has_tails = layout == AbiLayout::Standard
+            && self.declarations.is_dynamically_encoded(element_of(ty));
+        self.get(if has_tails { tail } else { head })
     }
 
-    fn zero_part(&self, ty: Ty<'a>) -> (Part<'a>, Values) {
-        if ty.is_value_type() {
-            (WORD, self.zeros(1))
-        } else {
-            (Part::Zero(self.canonical(ty)), Values::new())
-        }
-    }
-
-    fn encode_zero(&self, ty: Ty<'a>, layout: Layout, start: Value) -> Value {
-        let size = if ty.is_dynamically_sized() && layout != Layout::Standard {
-            U256::ZERO
-        } else {
-            self.inline_size(ty)
-        };
-        match *ty {
-            _ if ty.is_dynamically_sized() || !self.declarations.is_dynamically_encoded(ty) => {
-                self.fill_with_zeros(start, self.value(size));
-                self.add(start, size)
-            }
-            TyKind::Struct(id, _) | TyKind::Data(id) => self.encode_parts(
-                layout,
-                size,
-                self.field_types(id).map(|field| self.zero_part(field)),
-                start,
-            ),
-            _ => {
-                let head = self.declare(start);
-                let tail = self.declare(self.add(start, size));
-                self.for_range(0, self.length(ty, &[]), 1, |_| {
-                    let ends = self.encode_part(
-                        layout,
-                        self.zero_part(element_of(ty)).0,
-                        &[],
-                        start,
-                        self.get(head),
-                        self.get(tail),
-                    );
-                    self.set(head, ends.0);
-                    self.set(tail, ends.1);
-                });
-                self.get(if layout == Layout::Standard {
-                    tail
-                } else {
-                    head
-                })
-            }
-        }
-    }
-
+    /// Returns whether a word of this type in memory is known to be its own encoding. Bounded code
+    /// keeps all values in memory clean, except for enums.
     fn is_clean_in_memory(&self, ty: Ty<'a>) -> bool {
-        self.fills_word(ty)
-            || !self.is_exposed()
-                && ty.is_value_type()
-                && !matches!(self.scalar(ty), Scalar::Enum { .. })
+        if self.fills_word(ty) {
+            return true;
+        }
+        !self.is_exposed() && ty.is_value_type() && !self.is_enum(ty)
     }
 
-    /// Whether the elements of an array need no check and no cleaning.
-    fn is_its_own_encoding(&self, ty: Ty<'a>) -> bool {
+    /// Returns whether the elements of an array need no validation and no cleaning.
+    fn elements_are_encoded(&self, ty: Ty<'a>) -> bool {
         if ty.location() == Some(Location::Memory) {
             self.is_clean_in_memory(element_of(ty))
         } else {
@@ -529,170 +435,157 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// The one dynamic array of an encoding, if it lies in memory as the ABI wants it.
-    pub(super) fn returnable_in_place(&self, encoding: &Encoding<'a>) -> Option<Ty<'a>> {
-        let [Part::Object(ty)] = encoding.parts[..] else {
-            return None;
-        };
-        let is_array = !self.is_exposed()
-            && ty.location() == Some(Location::Memory)
-            && ty.is_dynamically_sized();
-        (is_array && (ty.is_byte_string() || self.is_its_own_encoding(ty))).then_some(ty)
+    /// Emits the body of [`Routine::Return`].
+    pub(super) fn return_encoded(&self, encoding: &AbiEncoding<'a>, operands: &[Value]) {
+        if let [AbiPart::Object(ty)] = encoding.parts[..]
+            && self.can_return_in_place(ty)
+        {
+            self.return_in_place(ty, operands[0]);
+        } else {
+            let data = self.encode_temporary(encoding, operands, EncodingUse::Return);
+            self.evm_return(data.start, data.length);
+        }
     }
 
-    /// Nothing runs afterwards, so the words on either side are free.
-    pub(super) fn return_in_place(&self, ty: Ty<'a>, array: Value) {
+    /// Returns whether a value is a dynamic array that already lies in memory in the ABI's format.
+    fn can_return_in_place(&self, ty: Ty<'a>) -> bool {
+        !self.is_exposed()
+            && ty.location() == Some(Location::Memory)
+            && ty.is_dynamically_sized()
+            && (ty.is_byte_string() || self.elements_are_encoded(ty))
+    }
+
+    /// Returns an array without copying it. Nothing runs afterwards, so the word before it can take
+    /// the offset, and the word after it the padding.
+    fn return_in_place(&self, ty: Ty<'a>, array: Value) {
+        const OFFSET_AND_LENGTH: u32 = 64;
         let length = self.mload(array);
         let start = self.sub(array, 32);
         self.mstore(start, 32);
-        if !ty.is_byte_string() {
-            return self.exit(start, self.add(self.shl(5, length), 64));
-        }
-        self.mstore(self.add(self.add(array, 32), length), 0);
-        self.exit(start, self.and(self.add(length, 64 + 31), !U256::from(31)));
+        let size = if ty.is_byte_string() {
+            self.mstore(self.add(self.add(array, 32), length), 0);
+            self.round_down(self.add(length, OFFSET_AND_LENGTH + 31))
+        } else {
+            self.add(self.shl(5, length), OFFSET_AND_LENGTH)
+        };
+        self.evm_return(start, size);
     }
 
-    fn encode_elements(
-        &self,
-        ty: Ty<'a>,
-        layout: Layout,
-        array: Value,
-        length: Value,
-        start: Value,
-    ) -> Value {
-        let size = self.mul(length, self.stride(ty));
-        if let Some(location @ (Location::Memory | Location::Calldata)) =
-            ty.location().filter(|_| self.is_its_own_encoding(ty))
-        {
-            if location == Location::Calldata && ty.is_dynamically_sized() {
-                self.reject_if(self.shr(251, length), "ABI encoding: array data too long");
-            }
-            if location == Location::Memory && self.is_exposed() {
-                self.copy_elements_forward(start, self.first_element(ty, array), size);
-            } else {
-                self.copy_bytes(start, location, self.first_element(ty, array), size);
-            }
-            if location == Location::Calldata
-                && self.memory.habits.encodes_like_v1
-                && layout == Layout::Standard
-            {
-                self.mstore(self.add(start, size), 0);
-            }
-            return self.add(start, size);
-        }
-        let head = self.declare(start);
-        let tail = self.declare(self.add(start, size));
-        self.each_element(ty, array, length, |element| {
-            let (part, value) = self.part_at(layout, &element);
-            let (next_head, next_tail) =
-                self.encode_part(layout, part, &value, start, self.get(head), self.get(tail));
-            self.set(head, next_head);
-            self.set(tail, next_tail);
-        });
-        self.get(
-            if layout == Layout::Standard
-                && self.declarations.is_dynamically_encoded(element_of(ty))
-            {
-                tail
-            } else {
-                head
-            },
-        )
+    /// Emits the body of [`Routine::Revert`].
+    pub(super) fn revert_encoded(&self, encoding: &AbiEncoding<'a>, operands: &[Value]) {
+        let data = self.encode_temporary(encoding, operands, EncodingUse::Revert);
+        self.revert(data.start, data.length);
     }
 
-    pub(super) fn encode_to_bytes(&self, encoding: &Encoding<'a>, words: &[Value]) -> Value {
+    /// Emits the body of [`Routine::RevertWithReason`].
+    pub(super) fn revert_encoded_reason(&self, encoding: &AbiEncoding<'a>, text: &[Value]) {
+        let selector = self.value(Failure::ERROR_SELECTOR);
+        self.revert_encoded(encoding, &[&[selector], text].concat());
+    }
+
+    /// Emits the body of [`Routine::Encode`]: returns the encoding as newly allocated `bytes`.
+    pub(super) fn encode_to_bytes(&self, encoding: &AbiEncoding<'a>, operands: &[Value]) -> Value {
         let start = self.free_pointer();
         let data = self.add(start, 32);
-        let merges_selector = encoding.has_selector && self.memory.habits.merges_selectors;
+        let merges_selector = encoding.has_selector && self.memory.quirks.merges_selectors;
         let end = if merges_selector {
             self.encode(
-                &Encoding {
-                    has_selector: false,
-                    ..encoding.clone()
-                },
-                &words[1..],
+                &encoding.without_selector(),
+                &operands[1..],
                 self.add(data, 4),
             )
         } else {
-            self.encode(encoding, words, data)
+            self.encode(encoding, operands, data)
         };
         let length = self.sub(end, data);
         self.claim_bytes(start, length, self.room_for_data(length));
         if merges_selector {
-            self.merge_selector(data, words[0]);
+            self.merge_selector(data, operands[0]);
         }
         start
     }
 
-    /// The Keccak hash of the packed encoding of a value.
+    /// Returns the Keccak-256 hash of the packed encoding of a value.
     pub(crate) fn hash_encoding(&self, ty: Ty<'a>, value: &[Value]) -> Value {
-        let (encoding, words) = self.encoding(Layout::Packed, None, [(ty, value)]);
-        self.run1(Routine::Hash(encoding), &words)
+        let (encoding, words) = self.describe_encoding(AbiLayout::Packed, None, [(ty, value)]);
+        self.routine_value(Routine::Hash(encoding), &words)
     }
 
-    /// The start and length of an encoding that is used at once.
-    pub(super) fn encode_briefly(
+    /// Writes an encoding to memory that is not allocated. The caller must use it before anything
+    /// else writes to memory.
+    ///
+    /// The default place is the free memory pointer. A constant address is cheaper, and is used if
+    /// the encoding fits in scratch memory, or if the call ends with it and it cannot overwrite its
+    /// own source.
+    pub(super) fn encode_temporary(
         &self,
-        encoding: &Encoding<'a>,
-        words: &[Value],
-        purpose: Purpose,
-    ) -> (Value, Value) {
-        let fits_scratch = encoding
-            .plain_words()
-            .is_some_and(|count| count <= SCRATCH_WORDS);
-        let may_lie_low = match purpose {
-            // Nothing can see where the data of a revert has lain.
-            Purpose::Revert => !encoding.reads_memory(),
-            _ if self.is_exposed() => false,
-            Purpose::Return => !encoding.reads_memory(),
-            Purpose::Operand => fits_scratch,
+        encoding: &AbiEncoding<'a>,
+        operands: &[Value],
+        usage: EncodingUse,
+    ) -> MemoryArea {
+        let encode_at = |start: Value| {
+            let end = self.encode(encoding, operands, start);
+            MemoryArea {
+                start,
+                length: self.sub(end, start),
+            }
         };
-        if !may_lie_low {
-            let start = self.free_pointer();
-            return (start, self.sub(self.encode(encoding, words, start), start));
+        let may_use_constant_address = match usage {
+            // Not even assembly can observe where the data of a revert was written.
+            EncodingUse::Revert => !encoding.reads_memory(),
+            _ if self.is_exposed() => false,
+            EncodingUse::Return => !encoding.reads_memory(),
+            EncodingUse::Operand => encoding
+                .plain_word_count()
+                .is_some_and(|count| count <= SCRATCH_WORDS),
+        };
+        if !may_use_constant_address {
+            return encode_at(self.free_pointer());
         }
-        // Spill slots may lie between the first four words and the heap.
-        let fixed_words = encoding.parts.iter().map(|part| match part {
-            Part::Word { .. } => Some(1),
-            Part::ShortText => Some(3),
-            _ => None,
-        });
-        let is_small = fixed_words
-            .sum::<Option<u32>>()
-            .is_some_and(|count| 32 * (count + u32::from(encoding.has_selector)) <= Op::HEAP_BASE);
+
+        // Spill slots may lie between the first four words and the heap, so a longer encoding
+        // starts at the heap.
+        let is_small = encoding
+            .max_word_count()
+            .is_some_and(|count| 32 * count <= Op::HEAP_BASE);
         let start = if is_small {
             self.value(0)
         } else {
             self.op(Op::HeapStart(0), &[])
         };
-        let (true, [selector, rest @ ..]) = (encoding.has_selector, words) else {
-            return (start, self.sub(self.encode(encoding, words, start), start));
-        };
-        self.mstore(start, *selector);
+        if !encoding.has_selector {
+            return encode_at(start);
+        }
+
+        // The selector is stored unshifted, so the data begins with the last four bytes of its
+        // word.
+        const UNUSED_BYTES: u32 = 28;
+        self.mstore(start, operands[0]);
         let end = self.encode(
-            &Encoding {
-                has_selector: false,
-                ..encoding.clone()
-            },
-            rest,
+            &encoding.without_selector(),
+            &operands[1..],
             self.add(start, 32),
         );
-        (self.add(start, 28), self.sub(self.sub(end, start), 28))
+        MemoryArea {
+            start: self.add(start, UNUSED_BYTES),
+            length: self.sub(self.sub(end, start), UNUSED_BYTES),
+        }
     }
 
-    /// Reverts with `Error(string)`.
-    pub(crate) fn revert_with_reason(&self, text: Part<'a>, words: &[Value]) {
-        let encoding = Encoding {
-            layout: Layout::Standard,
+    /// Reverts with `Error(string)`. `words` are the operands of `text`.
+    pub(crate) fn revert_with_reason(&self, text: AbiPart<'a>, words: &[Value]) {
+        let encoding = AbiEncoding {
+            layout: AbiLayout::Standard,
             has_selector: true,
             parts: vec![text],
         };
-        self.run(Routine::RevertWithReason(encoding), words, 0);
+        self.call_routine(Routine::RevertWithReason(encoding), words, 0);
     }
 
-    /// [`revert_with_reason`](Self::revert_with_reason) for a value of any type that is text.
+    /// Reverts with `Error(string)`, for a string or a string literal in any location.
     pub(crate) fn revert_with_text(&self, ty: Ty<'a>, value: &[Value]) {
-        let mut words = Values::new();
-        self.revert_with_reason(self.part(Layout::Standard, ty, value, &mut words), &words);
+        let mut operands = Values::new();
+        let text = self.describe_part(AbiLayout::Standard, ty, value, &mut operands);
+        self.revert_with_reason(text, &operands);
     }
 }

@@ -1,92 +1,102 @@
-//! What solc's code does to memory beyond what a program needs, for code whose assembly can see that.
+//! The side effects on memory of solc's code, for functions whose assembly can observe them.
 //!
-//! In exposed code every object is allocated, in solc's order and size, nothing is freed, and each encoding is
-//! written at the free memory pointer and left there. The routines elsewhere do that much when
-//! [`Code::is_exposed`] holds. Here are the steps for which bounded code has no counterpart. Where solc's two
-//! pipelines differ, [`MemoryHabits`] chooses.
+//! In exposed code every object is allocated, in solc's order and with solc's size. Nothing is
+//! freed, and each encoding is written at the free memory pointer and left there. The other
+//! routines do that much when [`TypedEmitter::is_exposed`] holds. This module has the steps that
+//! have no counterpart in bounded code. Where solc's two pipelines differ, [`MemoryQuirks`] selects
+//! one.
 
 use ferrosol_ir::{EvmVersion, Failure, MemoryModel, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::ty::{Location, Ty};
 use ferrosol_target::word::low_mask;
 
-use super::{Code, Coder, Layout, MemoryMode, Message, Routine};
-use crate::options::MemoryHabits;
+use super::{AbiLayout, Coder, ExternalCall, MemoryMode, Routine, SELECTOR_SHIFT, TypedEmitter};
+use crate::options::MemoryQuirks;
 
-impl<'a> Code<'_, 'a> {
-    /// Whether memory must be exactly as solc leaves it, and may hold anything that assembly has put there.
+impl<'a> TypedEmitter<'_, 'a> {
+    /// Returns whether memory must be exactly as solc leaves it, and may hold anything that
+    /// assembly has put there.
     pub(crate) fn is_exposed(&self) -> bool {
         self.memory.model != MemoryModel::Bounded
     }
 
-    /// The same emitter, with other habits.
-    pub(crate) fn with_habits(&self, habits: MemoryHabits) -> Self {
+    pub(crate) fn with_quirks(&self, quirks: MemoryQuirks) -> Self {
         self.with_memory(MemoryMode {
-            habits,
+            quirks,
             ..self.memory
         })
     }
 
-    /// The same emitter, for code that uses this coder.
+    /// Returns a copy that pads its encodings as `coder` does.
     pub(crate) fn with_coder(&self, coder: Coder) -> Self {
-        self.with_habits(MemoryHabits {
-            encodes_like_v1: coder.lax && self.is_exposed(),
-            ..self.memory.habits
+        self.with_quirks(MemoryQuirks {
+            encodes_like_v1: coder.is_v1 && self.is_exposed(),
+            ..self.memory.quirks
         })
     }
 
-    /// Assembly may have set the free memory pointer to any word, so an allocation is plain arithmetic.
+    /// Emits the body of [`Routine::Allocate`]. Assembly may have set the free memory pointer to
+    /// any word, so this is plain arithmetic on it.
     pub(super) fn allocate_exposed(&self, size: Value) -> Value {
         let start = self.free_pointer();
         let end = self.add(start, size);
-        if self.memory.habits.checks_allocations {
-            self.fail_if(self.shr(64, self.or(start, end)), Failure::TOO_LARGE);
+        if self.memory.quirks.checks_allocations {
+            self.fail_if(
+                self.exceeds_64_bits(self.or(start, end)),
+                Failure::TOO_LARGE,
+            );
         }
         self.mstore(Op::FREE_POINTER, end);
         start
     }
 
-    /// The bytes that are allocated for data which an encoder or a copy has made.
+    /// Returns the number of bytes to allocate for `length` bytes of an encoding or of constructor
+    /// arguments.
     pub(crate) fn room_for_data(&self, length: Value) -> Value {
-        if self.memory.habits.packs_encodings {
+        if self.memory.quirks.packs_encodings {
             length
         } else {
             self.round_up(length)
         }
     }
 
-    /// Copies the words of an array as solc does, first to last. That differs from `MCOPY` only if assembly has put
-    /// the free memory pointer below the array's end.
+    /// Copies the words of an array as solc does, from the first to the last. That differs from
+    /// `MCOPY` only if assembly has put the free memory pointer below the end of the array.
     pub(super) fn copy_elements_forward(&self, to: Value, from: Value, size: Value) {
-        let by_words = || _ = self.run(Routine::CopyMemory, &[to, from, size], 0);
-        if !self.has(Opcode::MCopy) {
-            return by_words();
+        let copy_by_words = || {
+            self.call_routine(Routine::CopyMemory, &[to, from, size], 0);
+        };
+        if !self.has_opcode(Opcode::MCopy) {
+            return copy_by_words();
         }
-        self.either(self.lt(self.sub(to, from), size), by_words, || {
+        let overlaps = self.lt(self.sub(to, from), size);
+        self.if_else(overlaps, copy_by_words, || {
             self.effect(Opcode::MCopy, &[to, from, size])
         });
     }
 
-    /// Copies the content of `bytes` into an encoding as coder v1 does. From memory it writes nothing past the padding.
+    /// Copies the content of `bytes` into an encoding as coder v1 does. A copy from memory writes
+    /// nothing past the padding.
     pub(super) fn copy_bytes_like_v1(
         &self,
         to: Value,
         from: Location,
         source: Value,
         length: Value,
-        layout: Layout,
+        layout: AbiLayout,
     ) {
-        let is_padded = layout != Layout::Packed;
-        if self.space_of(from) != Location::Memory {
+        let is_padded = layout != AbiLayout::Packed;
+        if self.physical_location(from) != Location::Memory {
             self.copy_bytes(to, from, source, length);
             if is_padded {
                 self.mstore(self.add(to, length), 0);
             }
             return;
         }
-        let whole = self.and(length, !U256::from(31));
+        let whole = self.round_down(length);
         let rest = self.and(length, 31);
-        self.run(Routine::CopyMemory, &[to, source, whole], 0);
-        self.when(rest, || {
+        self.call_routine(Routine::CopyMemory, &[to, source, whole], 0);
+        self.if_then(rest, || {
             let last = self.add(to, whole);
             let copied = self.first_bytes(self.mload(self.add(source, whole)), rest);
             let before = if is_padded {
@@ -101,7 +111,8 @@ impl<'a> Code<'_, 'a> {
         });
     }
 
-    /// Before EIP-150 a call pays for its output area in advance, by a store to the word after it.
+    /// Before EIP-150, solc pays for the output area of a call in advance, by storing to the word
+    /// after it.
     pub(crate) fn touch_output_area(&self, size: U256) {
         if self.is_exposed()
             && self.shared.options.evm_version < EvmVersion::TangerineWhistle
@@ -111,67 +122,64 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// The hash of bytes that are not a literal, with the copy that solc makes of them.
+    /// Hashes bytes that are not a literal, and makes the copy of them that solc makes.
     pub(crate) fn hash_exposed(&self, ty: Ty<'a>, value: &[Value]) -> Value {
-        if ty.location() != Some(Location::Memory) && !self.memory.habits.allocates_to_hash {
+        if ty.location() != Some(Location::Memory) && !self.memory.quirks.allocates_to_hash {
             return self.hash_encoding(ty, value);
         }
         let bytes = self.convert(value, ty, Ty::BYTES_MEMORY)[0];
         self.keccak256(self.add(bytes, 32), self.mload(bytes))
     }
 
-    /// `abi.encodeWithSignature` of a signature that is not a literal. `encode` makes the encoding for a selector.
+    /// Emits `abi.encodeWithSignature` for a signature that is not a literal. `encode` emits the
+    /// encoding with a given selector.
     pub(crate) fn encode_with_signature(
         &self,
         ty: Ty<'a>,
         text: &[Value],
         encode: impl Fn(Value) -> Value,
     ) -> Value {
-        if self.memory.habits.merges_selectors {
+        if self.memory.quirks.merges_selectors {
             let bytes = encode(self.value(0));
-            self.merge_selector(
-                self.add(bytes, 32),
-                self.shr(224, self.hash_encoding(ty, text)),
-            );
+            let data = self.add(bytes, 32);
+            let selector = self.shr(SELECTOR_SHIFT, self.hash_encoding(ty, text));
+            self.merge_selector(data, selector);
             return bytes;
         }
-        // A copy of the signature is given back at once.
-        let before = self.free_pointer();
+        // The copy of the signature is freed at once.
+        let old_free_pointer = self.free_pointer();
         let hash = self.hash_exposed(ty, text);
-        self.mstore(Op::FREE_POINTER, before);
-        encode(self.shr(224, hash))
+        self.mstore(Op::FREE_POINTER, old_free_pointer);
+        encode(self.shr(SELECTOR_SHIFT, hash))
     }
 
-    /// Writes the four bytes of a selector, and no others.
+    /// Writes the four bytes of a selector, and preserves the rest of the word.
     pub(super) fn merge_selector(&self, to: Value, selector: Value) {
-        self.mstore(
-            to,
-            self.or(
-                self.shl(224, selector),
-                self.and(low_mask(224), self.mload(to)),
-            ),
-        );
+        let leading = self.shl(SELECTOR_SHIFT, selector);
+        let rest = self.and(low_mask(SELECTOR_SHIFT), self.mload(to));
+        self.mstore(to, self.or(leading, rest));
     }
 
-    /// The size of a call's output area, which starts where its input does.
+    /// Returns the size of a call's output area, which starts where its input does.
     pub(super) fn exposed_output_size(&self, returns: &[Ty<'a>]) -> U256 {
         let is_dynamic = returns
             .iter()
             .any(|&ty| self.declarations.is_dynamically_encoded(ty));
-        if is_dynamic && self.has(Opcode::ReturnDataSize) {
+        if is_dynamic && self.has_opcode(Opcode::ReturnDataSize) {
             U256::ZERO
         } else {
             self.heads_size(returns)
         }
     }
 
-    /// Allocates and decodes what a call has returned. Its output area of `size` bytes is at the free memory pointer.
-    pub(super) fn decode_exposed_output(&self, message: &Message<'a>, size: U256) -> Values {
-        if message.returns.is_empty() {
+    /// Allocates and decodes what a call has returned. Its output area of `size` bytes is at the
+    /// free memory pointer.
+    pub(super) fn decode_exposed_output(&self, call: &ExternalCall<'a>, size: U256) -> Values {
+        if call.returns.is_empty() {
             return Values::new();
         }
         let start = self.free_pointer();
-        let mut length = if self.has(Opcode::ReturnDataSize) {
+        let mut length = if self.has_opcode(Opcode::ReturnDataSize) {
             self.returndatasize()
         } else {
             self.value(size)
@@ -179,15 +187,15 @@ impl<'a> Code<'_, 'a> {
         if size.is_zero() {
             self.returndatacopy(start, 0, length);
         }
-        let coder = message.coder.in_memory();
-        if !size.is_zero() && !self.memory.habits.allocates_all_return_data {
-            self.reject_if(self.lt(length, size), coder.too_short());
+        let coder = call.coder.in_memory();
+        if !size.is_zero() && !self.memory.quirks.allocates_all_return_data {
+            self.revert_if(self.lt(length, size), coder.too_short_reason());
             length = self.value(size);
         }
         // Coder v1 reads values where they lie.
-        if !coder.lax || message.returns_references {
+        if !coder.is_v1 || call.returns_references {
             self.allocate(self.round_up(length));
         }
-        self.decode(&message.returns, coder, start, self.add(start, length))
+        self.decode(&call.returns, coder, start, self.add(start, length))
     }
 }

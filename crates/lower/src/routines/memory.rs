@@ -1,7 +1,11 @@
-//! Objects in memory, in solc's layout: a word for each field or element, after the length of a
-//! dynamic array. Memory past the free pointer may hold anything, so what must be zero is cleared.
+//! Allocation and initialization of objects in memory.
 //!
-//! Bounded code allocates with operations that the optimizer may remove. Exposed code loads and stores the pointer.
+//! The layout is solc's: one word for each field or element, preceded by the length for a dynamic
+//! array. Memory past the free memory pointer may hold anything, so whatever must be zero is
+//! cleared explicitly.
+//!
+//! Bounded code allocates with IR operations that the optimizer understands and may remove. Exposed
+//! code loads and stores the free memory pointer itself.
 
 use ferrosol_ir::{Data, Failure, Op, Opcode, Operand, U256, Value, Values};
 use ferrosol_sema::left_aligned;
@@ -9,13 +13,24 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::arrays::element_of;
-use super::{Code, Coder, Routine};
+use super::{Lvalue, Routine, TypedEmitter};
 
 /// A longer literal is copied from the code's data, and not built from pushes.
 const MAX_PUSHED_BYTES: usize = 96;
 
-impl<'a> Code<'_, 'a> {
-    /// An address at the start of the heap. Exposed code needs one only during construction, when its heap is pinned.
+/// Up to this many words are zeroed by a store each, and more by one copy.
+const MAX_ZERO_STORES: usize = 2;
+
+/// A range of bytes in memory.
+#[derive(Clone, Copy)]
+pub(crate) struct MemoryArea {
+    pub start: Value,
+    pub length: Value,
+}
+
+impl<'a> TypedEmitter<'_, 'a> {
+    /// Returns the address `offset` bytes into the heap. Exposed code needs one only during
+    /// construction, when its heap starts at a fixed address.
     pub(crate) fn heap_address(&self, offset: usize) -> Value {
         if self.is_exposed() {
             return self.add(Op::HEAP_BASE, offset);
@@ -31,16 +46,18 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
+    /// Allocates `size` uninitialized bytes.
     pub(crate) fn allocate(&self, size: impl Operand) -> Value {
         let size = self.value(size);
         if self.is_exposed() {
-            self.run1(Routine::Allocate, &[size])
+            self.routine_value(Routine::Allocate, &[size])
         } else {
             self.op(Op::Alloc, &[size])
         }
     }
 
-    /// Room for a struct or a static array. In bounded code it may not need memory at all.
+    /// Allocates a struct or a static array. In bounded code the optimizer may replace it by
+    /// separate values (SROA).
     pub(crate) fn allocate_object(&self, words: usize) -> Value {
         match u32::try_from(words) {
             Ok(words) if !self.is_exposed() => self.op(Op::Object(words), &[]),
@@ -48,26 +65,32 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
+    /// Rounds a number of bytes up to whole words.
     pub(crate) fn round_up(&self, bytes: Value) -> Value {
-        self.and(self.add(bytes, 31), !U256::from(31))
+        self.round_down(self.add(bytes, 31))
     }
 
-    /// An array of `length` elements, with nothing yet in them.
+    /// Rounds a number of bytes down to whole words.
+    pub(super) fn round_down(&self, bytes: Value) -> Value {
+        self.and(bytes, !U256::from(31))
+    }
+
+    /// Allocates an array and stores its length. The elements are uninitialized.
     pub(crate) fn allocate_array(&self, ty: Ty<'a>, length: Value) -> Value {
-        if !ty.is_dynamically_sized() {
-            let words = self
-                .as_constant(length)
-                .and_then(|length| usize::try_from(length).ok());
-            return words.map_or_else(
-                || self.allocate(self.shl(5, length)),
-                |words| self.allocate_object(words),
-            );
+        if ty.is_dynamically_sized() {
+            let array = self.allocate(self.add(self.content_size(ty, length), 32));
+            self.mstore(array, length);
+            array
+        } else if let Some(length) = self.as_constant(length)
+            && let Ok(words) = usize::try_from(length)
+        {
+            self.allocate_object(words)
+        } else {
+            self.allocate(self.shl(5, length))
         }
-        let array = self.allocate(self.add(self.content_size(ty, length), 32));
-        self.mstore(array, length);
-        array
     }
 
+    /// Returns the number of bytes that the elements take in memory.
     fn content_size(&self, ty: Ty<'a>, length: Value) -> Value {
         if ty.is_byte_string() {
             self.round_up(length)
@@ -76,41 +99,34 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// [`allocate_array`](Self::allocate_array) for a length that may be any word.
-    pub(super) fn allocate_checked(&self, ty: Ty<'a>, length: Value, panics_at_end: bool) -> Value {
-        if !ty.is_dynamically_sized() {
-            return self.allocate_array(ty, length);
+    /// Allocates an array whose length may be any word. It panics if the length is 2^64 or more,
+    /// and with `checks_end` also if the end of the allocation is.
+    pub(super) fn allocate_checked(&self, ty: Ty<'a>, length: Value, checks_end: bool) -> Value {
+        if ty.is_dynamically_sized() {
+            let mut checked_bits = length;
+            if checks_end {
+                let start = self.free_pointer();
+                let size = self.add(self.content_size(ty, length), 32);
+                checked_bits = self.or(length, self.add(start, size));
+            }
+            self.fail_if(self.exceeds_64_bits(checked_bits), Failure::TOO_LARGE);
         }
-        let end = || {
-            self.add(
-                self.free_pointer(),
-                self.add(self.content_size(ty, length), 32),
-            )
-        };
-        self.fail_if(
-            self.shr(
-                64,
-                if panics_at_end {
-                    self.or(length, end())
-                } else {
-                    length
-                },
-            ),
-            Failure::TOO_LARGE,
-        );
         self.allocate_array(ty, length)
     }
 
-    /// May write up to 31 bytes past the end.
+    /// Copies bytes from memory, calldata or code to memory. It may write up to 31 bytes too many.
     pub(super) fn copy_bytes(&self, to: Value, from: Location, source: Value, length: Value) {
-        match self.space_of(from) {
+        match self.physical_location(from) {
             Location::Calldata => self.calldatacopy(to, source, length),
             Location::Code { .. } => self.codecopy(to, source, length),
-            _ if self.has(Opcode::MCopy) => self.effect(Opcode::MCopy, &[to, source, length]),
-            _ => _ = self.run(Routine::CopyMemory, &[to, source, length], 0),
+            _ if self.has_opcode(Opcode::MCopy) => {
+                self.effect(Opcode::MCopy, &[to, source, length])
+            }
+            _ => _ = self.call_routine(Routine::CopyMemory, &[to, source, length], 0),
         }
     }
 
+    /// Emits the body of [`Routine::CopyMemory`].
     pub(super) fn copy_words(&self, to: Value, from: Value, length: Value) {
         self.for_range(0, length, 32, |offset| {
             self.mstore(self.add(to, offset), self.mload(self.add(from, offset)))
@@ -118,26 +134,28 @@ impl<'a> Code<'_, 'a> {
     }
 
     pub(super) fn fill_with_zeros(&self, start: Value, size: Value) {
-        match self
-            .as_constant(size)
-            .filter(|&size| size <= U256::from(64) && size.trailing_zeros() >= 5)
+        if let Some(size) = self.as_constant(size)
+            && size <= U256::from(32 * MAX_ZERO_STORES)
+            && size.to::<usize>().is_multiple_of(32)
         {
-            Some(size) => {
-                for offset in (0..size.to::<usize>()).step_by(32) {
-                    self.mstore(self.add(start, offset), 0);
-                }
+            for offset in (0..size.to::<usize>()).step_by(32) {
+                self.mstore(self.add(start, offset), 0);
             }
-            None => self.calldatacopy(start, self.calldatasize(), size),
+        } else {
+            // Everything past the end of the calldata reads as zero.
+            self.calldatacopy(start, self.calldatasize(), size);
         }
     }
 
-    /// What a variable holds before it is assigned.
+    /// Returns the value that a variable holds before it is assigned.
     pub(crate) fn zero_value(&self, ty: Ty<'a>) -> Values {
         match ty.location() {
             Some(Location::Memory) if ty.is_dynamically_sized() => {
                 smallvec![self.value(Op::ZERO_SLOT)]
             }
-            Some(Location::Memory) => self.run(Routine::ZeroObject(self.canonical(ty)), &[], 1),
+            Some(Location::Memory) => {
+                self.call_routine(Routine::ZeroObject(self.canonical(ty)), &[], 1)
+            }
             Some(Location::Calldata) => std::iter::once(self.calldatasize())
                 .chain(self.zeros(self.width(ty) - 1))
                 .collect(),
@@ -146,52 +164,56 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
+    /// Emits the body of [`Routine::ZeroObject`].
     pub(super) fn zero_object(&self, ty: Ty<'a>) -> Value {
         let TyKind::Struct(id, _) = *ty else {
             return self.new_array(ty, self.length(ty, &[]));
         };
         let fields = self.declarations.fields(id);
         let object = self.allocate_object(fields.len());
-        let plain = fields.iter().filter(|field| field.is_value_type()).count();
-        if plain > 2 {
+        let value_count = fields.iter().filter(|field| field.is_value_type()).count();
+        let is_filled = value_count > MAX_ZERO_STORES;
+        if is_filled {
             self.fill_with_zeros(object, self.value(32 * fields.len()));
         }
-        for field in self
-            .fields(id, Location::Memory, object)
-            .filter(|field| plain <= 2 || !field.ty.is_value_type())
-        {
-            self.delete(&field);
+        for field in self.fields(id, Location::Memory, object) {
+            if !is_filled || !field.ty.is_value_type() {
+                self.delete(&field);
+            }
         }
         object
     }
 
+    /// Emits the body of [`Routine::NewArray`].
     pub(super) fn new_array(&self, ty: Ty<'a>, length: Value) -> Value {
         let array = self.allocate_checked(
             ty,
             length,
             self.shared.options.semantics.huge_allocation_panics,
         );
-        if ty.is_byte_string() && self.memory.habits.leaves_bytes_unpadded {
+        if ty.is_byte_string() && self.memory.quirks.leaves_bytes_unpadded {
             self.fill_with_zeros(self.first_element(ty, array), length);
         } else if element_of(ty).is_value_type() {
             self.fill_with_zeros(self.first_element(ty, array), self.content_size(ty, length));
         } else {
-            self.each_element(ty, array, length, |element| self.delete(&element));
+            self.for_each_element(ty, array, length, |element| self.delete(&element));
         }
         array
     }
 
+    /// Copies a literal to new `bytes` in memory.
     pub(crate) fn string_literal(&self, bytes: &'a [u8]) -> Value {
         match bytes.len() {
             0 => self.allocate_array(Ty::BYTES_MEMORY, self.value(0)),
-            1..=32 => self.run1(
+            1..=32 => self.routine_value(
                 Routine::ShortString,
                 &[self.value(bytes.len()), self.value(left_aligned(bytes))],
             ),
-            _ => self.run1(Routine::LongString(bytes), &[]),
+            _ => self.routine_value(Routine::LongString(bytes), &[]),
         }
     }
 
+    /// Emits the body of [`Routine::ShortString`].
     pub(super) fn short_string(&self, length: Value, word: Value) -> Value {
         let string = self.allocate(64);
         self.mstore(string, length);
@@ -199,9 +221,10 @@ impl<'a> Code<'_, 'a> {
         string
     }
 
+    /// Emits the body of [`Routine::LongString`].
     pub(super) fn long_string(&self, bytes: &'a [u8]) -> Value {
         let string = self.allocate_array(Ty::BYTES_MEMORY, self.value(bytes.len()));
-        if self.memory.habits.leaves_bytes_unpadded {
+        if self.memory.quirks.leaves_bytes_unpadded {
             self.copy_literal(self.add(string, 32), bytes);
         } else {
             self.write_literal(self.add(string, 32), bytes);
@@ -209,75 +232,66 @@ impl<'a> Code<'_, 'a> {
         string
     }
 
-    /// Writes bytes, and zeros up to a whole number of words.
+    /// Writes a literal, padded with zeros to whole words.
     pub(super) fn write_literal(&self, to: Value, bytes: &'a [u8]) {
         if bytes.len() <= MAX_PUSHED_BYTES {
-            return bytes.chunks(32).enumerate().for_each(|(index, word)| {
-                self.mstore(self.add(to, 32 * index), left_aligned(word))
-            });
+            for (index, word) in bytes.chunks(32).enumerate() {
+                self.mstore(self.add(to, 32 * index), left_aligned(word));
+            }
+            return;
         }
         if !bytes.len().is_multiple_of(32) {
-            self.mstore(self.add(to, bytes.len() / 32 * 32), 0);
+            let last_word = self.add(to, bytes.len() / 32 * 32);
+            self.mstore(last_word, 0);
         }
         self.copy_literal(to, bytes);
     }
 
+    /// Copies a literal from the code's data, without padding.
     fn copy_literal(&self, to: Value, bytes: &'a [u8]) {
-        self.codecopy(
-            to,
-            self.op(
-                Op::DataOffset(Data::Blob(self.shared.registry.blob(bytes))),
-                &[],
-            ),
-            bytes.len(),
-        );
+        let blob = Data::Blob(self.shared.registry.blob(bytes));
+        self.codecopy(to, self.op(Op::DataOffset(blob), &[]), bytes.len());
     }
 
-    /// `bytes` of a length that gas has bounded, which `fill` writes from the address that it is given.
-    pub(crate) fn bytes_from(&self, length: Value, fill: impl FnOnce(Value)) -> Value {
+    /// Allocates `bytes`, and passes the address of the content to `fill`. The length is not
+    /// checked, so it must be one that gas already limits, such as the size of some code.
+    pub(crate) fn new_bytes(&self, length: Value, fill: impl FnOnce(Value)) -> Value {
         let bytes = self.allocate_array(Ty::BYTES_MEMORY, length);
         fill(self.add(bytes, 32));
         bytes
     }
 
-    /// Makes `bytes` of what has been written from a word after `start` on, which is the free memory pointer.
-    /// The content takes `room` bytes.
+    /// Turns data that has been written at `start + 32` into `bytes` with `room` bytes of content.
+    /// `start` must be the free memory pointer.
     pub(super) fn claim_bytes(&self, start: Value, length: Value, room: Value) -> Value {
         self.mstore(start, length);
         self.allocate(self.add(room, 32));
         start
     }
 
-    /// Copies the content of `bytes` from storage, and gives its length. An empty value gives one word, unless it
-    /// `skips_empty`.
+    /// Copies the content of `bytes` from storage, and returns its length. An empty value still
+    /// writes one word, unless the caller `skips_empty`.
     pub(super) fn load_bytes(&self, slot: Value, to: Value, skips_empty: bool) -> Value {
-        let load = || self.run(Routine::BytesLoad, &[slot, to], 1);
+        let load = || self.routine_value(Routine::BytesLoad, &[slot, to]);
         if !skips_empty {
-            return load()[0];
+            return load();
         }
-        self.choose(
-            self.length(Ty::bytes(Location::STORED), &[slot]),
-            1,
-            load,
-            || self.zeros(1),
-        )[0]
+        let length = self.length_of(self.sload(slot));
+        self.if_else_value(length, load, || self.value(0))
     }
 
-    /// A copy in memory of something in storage or code.
+    /// Emits the body of [`Routine::LoadObject`].
     pub(super) fn load_object(&self, ty: Ty<'a>, reference: &[Value]) -> Value {
         let position = reference[0];
-        let copy_of = |place: super::Place<'a>| {
-            let in_memory = self.in_memory(place.ty);
-            self.as_word(
-                in_memory,
-                &self.convert(&self.load(&place, Coder::CALLDATA), place.ty, in_memory),
-            )
+        let copy_part = |part: Lvalue<'a>| {
+            let in_memory = self.in_memory(part.ty);
+            self.value_to_word(in_memory, &self.load_as(&part, in_memory))
         };
         match *ty {
             TyKind::Struct(id, location) => {
                 let object = self.allocate_object(self.declarations.fields(id).len());
                 for (index, field) in self.fields(id, location, position).enumerate() {
-                    self.mstore(self.add(object, 32 * index), copy_of(field));
+                    self.mstore(self.add(object, 32 * index), copy_part(field));
                 }
                 object
             }
@@ -286,23 +300,20 @@ impl<'a> Code<'_, 'a> {
                 let in_memory = self.in_memory(ty);
                 let array = self.allocate_checked(in_memory, length, false);
                 let next = self.declare(self.first_element(in_memory, array));
-                self.each_element(ty, position, length, |element| {
-                    let word = copy_of(element);
-                    self.mstore(self.advance(next, 32), word);
+                self.for_each_element(ty, position, length, |element| {
+                    let word = copy_part(element);
+                    self.mstore(self.post_increment(next, 32), word);
                 });
                 array
             }
-            TyKind::Bytes(location @ Location::Code { .. }) => self
-                .bytes_from(reference[1], |to| {
-                    self.copy_bytes(to, location, position, reference[1])
-                }),
+            TyKind::Bytes(location @ Location::Code { .. }) => {
+                let length = reference[1];
+                self.new_bytes(length, |to| self.copy_bytes(to, location, position, length))
+            }
             _ => {
                 let start = self.free_pointer();
-                let length = self.load_bytes(
-                    position,
-                    self.add(start, 32),
-                    self.memory.habits.skips_empty_bytes,
-                );
+                let skips_empty = self.memory.quirks.skips_empty_bytes;
+                let length = self.load_bytes(position, self.add(start, 32), skips_empty);
                 self.claim_bytes(start, length, self.round_up(length))
             }
         }

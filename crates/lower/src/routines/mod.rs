@@ -1,53 +1,66 @@
-//! Code that depends on types and on no source text: access to data, conversions, ABI coding, calls.
+//! Code that depends on types but not on source text: data access, conversions, ABI coding and
+//! external calls.
 //!
-//! What is long becomes a function of its own, keyed by a [`Routine`]. Its builder sees only that key
-//! and the options, so two different routines can never share a name. The optimizer inlines those
-//! that are not worth a call.
+//! All of it is written as methods of [`TypedEmitter`]. Short sequences are emitted in place. A
+//! long one becomes a helper function, called a *routine*, which is built once and shared. A
+//! [`Routine`] value is its key. The code that builds a routine sees only that key, the
+//! [`MemoryMode`] and the options, so two routines with different code can never be confused. The
+//! optimizer later inlines those that are not worth a call.
+//!
+//! To add a routine, add a variant to [`Routine`], give it a name there, and emit its body in
+//! `TypedEmitter::emit_routine`.
 
+mod abi;
 mod arithmetic;
 mod arrays;
 mod calls;
+mod conversions;
 mod decode;
 mod encode;
+mod entry_points;
 mod exposed;
-mod frozen;
+mod lvalues;
 mod memory;
+mod next;
 mod overlap;
-mod places;
-mod pointers;
+mod routine;
 mod storage;
 mod storage_bytes;
-mod variants;
 mod words;
 
 use std::ops::Deref;
 
-pub(crate) use calls::{Message, Unnamed, Wrapper};
-pub(crate) use decode::Coder;
-use decode::TailReasons;
-use encode::Purpose;
-pub(crate) use encode::{Encoding, Layout, Part};
-use ferrosol_ir::{Failure, FuncId, Function, IntType, MemoryModel, Opcode, Value, Values};
+use ferrosol_ir::{Failure, Function, MemoryModel, Op, Opcode, Value, Values};
 use ferrosol_sema::hir::Declarations;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_source::{Span, with_stack};
-pub(crate) use places::{Place, Spot};
 use smallvec::smallvec;
 
+pub(crate) use self::abi::{AbiEncoding, AbiLayout, AbiPart, Coder};
+pub(crate) use self::calls::CallOptionValues;
+use self::decode::EncodedElements;
+use self::encode::EncodingUse;
+pub(crate) use self::lvalues::{Lvalue, LvalueKind};
+pub(crate) use self::memory::MemoryArea;
+pub(crate) use self::routine::{
+    ExternalCall, FallbackWrapper, FunctionWrapper, PointerTarget, Routine,
+};
+pub(crate) use self::words::SELECTOR_SHIFT;
+use crate::SharedLowering;
 use crate::emitter::Emitter;
-use crate::options::MemoryHabits;
-use crate::{RevertStrings, Shared};
+use crate::options::{MemoryQuirks, RevertStrings, Semantics};
 
 /// How a function uses memory. It is part of the key of every instance and routine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct MemoryMode {
     pub model: MemoryModel,
-    pub habits: MemoryHabits,
-    /// Whether what is declared `code` lies in memory, as it does during construction.
+    /// The quirks of solc to imitate. Bounded code has none.
+    pub quirks: MemoryQuirks,
+    /// Whether data that is declared `code` lies in memory, as it does during construction.
     pub code_is_in_memory: bool,
 }
 
-/// Whether a value of the type may hold an address in memory.
+/// Returns whether a value of the type may hold an address in memory.
 pub(crate) fn refers_to_memory(ty: Ty) -> bool {
     matches!(*ty, TyKind::Data(_) | TyKind::Pointer(_))
         || matches!(
@@ -56,109 +69,17 @@ pub(crate) fn refers_to_memory(ty: Ty) -> bool {
         )
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Routine<'a> {
-    /// `(base, exponent) -> power`, checked.
-    Power(IntType),
-    /// `(size) -> start`, in exposed code.
-    Allocate,
-    /// `(to, from, length)`, by whole words.
-    CopyMemory,
-    /// `() -> object`.
-    ZeroObject(Ty<'a>),
-    /// `(length) -> array`.
-    NewArray(Ty<'a>),
-    /// `(length, word) -> string`.
-    ShortString,
-    /// `() -> string`.
-    LongString(&'a [u8]),
-    /// `(reference..) -> object`, from storage or code.
-    LoadObject(Ty<'a>),
-    /// `(position) -> value..` of a data enum.
-    LoadVariant(Ty<'a>, Location),
-    /// `(start, tail, value..) -> end`.
-    Freeze(Ty<'a>),
-    /// `(slot, source..)`.
-    StoreObject {
-        from: Ty<'a>,
-        to: Ty<'a>,
-    },
-    /// `(target, source) -> bool`: whether the slot of a `part` lies within a `whole` in storage.
-    Contains {
-        whole: Ty<'a>,
-        part: Ty<'a>,
-    },
-    /// `(slot)`.
-    Clear(Ty<'a>, storage::Padding),
-    /// `(slot, count)`: clears the elements that fill `count` slots.
-    ClearSlots(Ty<'a>, storage::Padding),
-    /// `(word) -> length` of `bytes` in storage, as are the next six.
-    BytesLength,
-    /// `(slot, index) -> slot, shift`.
-    BytesIndex,
-    /// `(slot) -> slot, shift` of a new last byte.
-    BytesGrow,
-    /// `(slot, byte) -> slot, shift`.
-    BytesPush,
-    /// `(slot)`.
-    BytesPop,
-    /// `(slot, to) -> length`.
-    BytesLoad,
-    /// `(slot, data, length)`.
-    BytesStore(Location),
-    /// `(base, head) -> reference` to something dynamic within calldata.
-    CalldataTail(Ty<'a>, TailReasons),
-    /// `(to, value..) -> end`.
-    EncodeObject(Part<'a>, Layout),
-    /// `(position, end) -> value..`.
-    DecodeObject(Ty<'a>, Coder),
-    /// `(position) -> value..`, where all its data is known to be there.
-    DecodeStatic(Ty<'a>, Coder),
-    /// `(data, length, end) -> array`.
-    DecodeElements(Ty<'a>, Coder),
-    /// `(start, end) -> values..`.
-    DecodeTuple(Vec<Ty<'a>>, Coder),
-    /// `() -> values..` from the calldata after the selector.
-    Arguments(Vec<Ty<'a>>, Coder),
-    /// `(values..) -> bytes`.
-    Encode(Encoding<'a>),
-    /// `(values..) -> hash`.
-    Hash(Encoding<'a>),
-    /// `(values..)`, as are the next two; a log's topics come first.
-    Revert(Encoding<'a>),
-    Return(Encoding<'a>),
-    Log(Encoding<'a>, usize),
-    /// `(text..)`: [`Routine::Revert`] with the selector of `Error(string)` built in.
-    RevertWithReason(Encoding<'a>),
-    /// `(values..) -> start, length` of the data of a call.
-    Input(Encoding<'a>),
-    /// `(options.., values..) -> results..`.
-    Message(Message<'a>),
-    /// `() -> bytes`.
-    ReturnData,
-    /// `() -> string`, or zero if the return data is no `Error(string)`.
-    ErrorReason,
-    /// `(hash, v, r, s) -> address`.
-    Recover,
-    /// `(id, arguments..) -> results..`.
-    Dispatch {
-        targets: Vec<(usize, FuncId)>,
-        arity: (usize, usize),
-    },
-    Wrapper(Wrapper<'a>),
-    Unnamed(Unnamed),
-}
-
-/// An emitter that knows Solidity's types.
+/// The middle layer of lowering: an [`Emitter`], to which it dereferences, together with knowledge
+/// of Solidity's types.
 #[derive(Clone, Copy)]
-pub(crate) struct Code<'c, 'a> {
+pub(crate) struct TypedEmitter<'c, 'a> {
     emitter: &'c Emitter,
-    pub shared: &'c Shared<'c, 'a>,
+    pub shared: &'c SharedLowering<'c, 'a>,
     pub declarations: &'c Declarations<'a>,
     pub memory: MemoryMode,
 }
 
-impl Deref for Code<'_, '_> {
+impl Deref for TypedEmitter<'_, '_> {
     type Target = Emitter;
 
     fn deref(&self) -> &Emitter {
@@ -166,85 +87,96 @@ impl Deref for Code<'_, '_> {
     }
 }
 
-/// Builds a function whose body `emit` gives, from its parameters to its results.
-pub(crate) fn build<'a>(
-    shared: &Shared<'_, 'a>,
+/// What must be known of an IR function before its body is emitted. Counts are in words.
+#[derive(Clone, Copy)]
+pub(crate) struct FunctionHeader<'n> {
+    pub name: &'n str,
+    pub span: Span,
+    pub parameter_count: usize,
+    pub result_count: usize,
+}
+
+/// Builds an IR function. `emit_body` receives its parameters and returns its results.
+pub(crate) fn build_function<'a>(
+    shared: &SharedLowering<'_, 'a>,
     memory: MemoryMode,
-    (name, span): (&str, Span),
-    (parameter_count, result_count): (usize, usize),
-    emit: impl FnOnce(Code<'_, 'a>, &[Value]) -> Values,
+    header: FunctionHeader,
+    emit_body: impl FnOnce(TypedEmitter<'_, 'a>, &[Value]) -> Values,
 ) -> Function {
-    let (emitter, parameters) = Emitter::new(name, span, parameter_count, result_count);
-    emitter.builder().function.attributes.memory = memory.model;
-    let results = emit(
-        Code {
-            emitter: &emitter,
-            shared,
-            declarations: &shared.program.declarations,
-            memory,
-        },
-        &parameters,
+    let (emitter, parameters) = Emitter::new(
+        header.name,
+        header.span,
+        header.parameter_count,
+        header.result_count,
     );
+    emitter.builder().function.attributes.memory = memory.model;
+    let typed = TypedEmitter {
+        emitter: &emitter,
+        shared,
+        declarations: &shared.program.declarations,
+        memory,
+    };
+    let results = emit_body(typed, &parameters);
     emitter.builder().ret(&results);
     emitter.finish()
 }
 
-impl<'a> Code<'_, 'a> {
-    /// The same, for another function.
-    pub(crate) fn with<'w>(&'w self, emitter: &'w Emitter) -> Code<'w, 'a> {
-        Code { emitter, ..*self }
+impl<'a> TypedEmitter<'_, 'a> {
+    /// Returns a copy that emits into another function.
+    pub(crate) fn with_emitter<'w>(&'w self, emitter: &'w Emitter) -> TypedEmitter<'w, 'a> {
+        TypedEmitter { emitter, ..*self }
     }
 
-    /// The same, with another use of memory.
+    /// Returns a copy that uses memory in another mode.
     pub(crate) fn with_memory(&self, memory: MemoryMode) -> Self {
-        Code { memory, ..*self }
+        TypedEmitter { memory, ..*self }
     }
 
-    pub(crate) fn run(&self, routine: Routine<'a>, args: &[Value], result_count: usize) -> Values {
-        // One form of such a routine serves every model, and assumes nothing.
+    /// Emits a call of a routine, which is built if this is its first use.
+    pub(crate) fn call_routine(
+        &self,
+        routine: Routine<'a>,
+        args: &[Value],
+        result_count: usize,
+    ) -> Values {
         let mut memory = self.memory;
         if routine.ignores_memory() {
+            // One version, which assumes nothing about memory, serves callers of every model.
             memory.model = MemoryModel::Exposed;
-            memory.habits = MemoryHabits::default();
+            memory.quirks = MemoryQuirks::default();
         }
         let id = self.shared.registry.routine(&routine, memory, || {
-            let (name, span) = match &routine {
-                Routine::Wrapper(wrapper) => (wrapper.name, wrapper.span),
-                Routine::Unnamed(unnamed) => (routine.name(), unnamed.span),
-                _ => (routine.name(), Span::NONE),
+            let header = FunctionHeader {
+                name: routine.name(),
+                span: routine.span(),
+                parameter_count: args.len(),
+                result_count,
             };
-            build(
-                self.shared,
-                memory,
-                (name, span),
-                (args.len(), result_count),
-                |code, args| with_stack(|| code.body_of(&routine, args)),
-            )
+            build_function(self.shared, memory, header, |code, args| {
+                with_stack(|| code.emit_routine(&routine, args))
+            })
         });
+
         let results = self.call(id, args, result_count);
-        if matches!(
-            routine,
-            Routine::Revert(_)
-                | Routine::RevertWithReason(_)
-                | Routine::Return(_)
-                | Routine::Wrapper(_)
-                | Routine::Unnamed(_)
-        ) {
+        if routine.never_returns() {
             self.builder().unreachable();
         }
         results
     }
 
-    pub(crate) fn run1(&self, routine: Routine<'a>, args: &[Value]) -> Value {
-        self.run(routine, args, 1)[0]
+    /// Emits a call of a routine that has one result.
+    pub(crate) fn routine_value(&self, routine: Routine<'a>, args: &[Value]) -> Value {
+        self.call_routine(routine, args, 1)[0]
     }
 
-    #[expect(clippy::unit_arg, reason = "`none` marks the arms that give no value")]
-    fn body_of(&self, routine: &Routine<'a>, args: &[Value]) -> Values {
+    /// Emits the body of a routine, and returns its results.
+    #[expect(clippy::unit_arg, reason = "`none` marks the arms that yield no value")]
+    fn emit_routine(&self, routine: &Routine<'a>, args: &[Value]) -> Values {
         let one = |value: Value| smallvec![value];
         let none = |()| Values::new();
         match *routine {
             Routine::Power(ty) => one(self.power_by_squaring(ty, args[0], args[1])),
+
             Routine::Allocate => one(self.allocate_exposed(args[0])),
             Routine::CopyMemory => none(self.copy_words(args[0], args[1], args[2])),
             Routine::ZeroObject(ty) => one(self.zero_object(ty)),
@@ -252,8 +184,12 @@ impl<'a> Code<'_, 'a> {
             Routine::ShortString => one(self.short_string(args[0], args[1])),
             Routine::LongString(bytes) => one(self.long_string(bytes)),
             Routine::LoadObject(ty) => one(self.load_object(ty, args)),
+
             Routine::LoadVariant(ty, location) => self.load_variant(ty, location, args[0]),
-            Routine::Freeze(ty) => one(self.freeze_parts(ty, args[0], args[1], &args[2..])),
+            Routine::WriteCodeData(ty) => {
+                one(self.write_code_parts(ty, args[0], args[1], &args[2..]))
+            }
+
             Routine::StoreObject { from, to } => {
                 none(self.store_object(args[0], to, from, &args[1..]))
             }
@@ -264,6 +200,7 @@ impl<'a> Code<'_, 'a> {
             Routine::ClearSlots(element, padding) => {
                 none(self.clear_slots(element, args[0], args[1], padding))
             }
+
             Routine::BytesLength => one(self.bytes_length(args[0])),
             Routine::BytesIndex => self.bytes_index(args[0], args[1]),
             Routine::BytesGrow => self.bytes_grow(args[0]),
@@ -271,14 +208,17 @@ impl<'a> Code<'_, 'a> {
             Routine::BytesPop => none(self.bytes_pop(args[0])),
             Routine::BytesLoad => one(self.bytes_load(args[0], args[1])),
             Routine::BytesStore(from) => none(self.bytes_store(args[0], from, args[1], args[2])),
+
             Routine::CalldataTail(ty, reasons) => self.calldata_tail(ty, reasons, args[0], args[1]),
-            Routine::EncodeObject(part, layout) => {
-                one(self.encode_object(part, layout, args[0], &args[1..]))
-            }
             Routine::DecodeObject(ty, coder) => self.decode_object(ty, coder, args[0], args[1]),
             Routine::DecodeStatic(ty, coder) => self.decode_static(ty, coder, args[0]),
             Routine::DecodeElements(ty, coder) => {
-                one(self.decode_elements(ty, coder, args[0], args[1], args[2]))
+                let elements = EncodedElements {
+                    data: args[0],
+                    length: args[1],
+                    end: args[2],
+                };
+                one(self.decode_elements(ty, coder, elements))
             }
             Routine::DecodeTuple(ref types, coder) => {
                 self.decode_tuple(types, coder, args[0], args[1])
@@ -286,50 +226,45 @@ impl<'a> Code<'_, 'a> {
             Routine::Arguments(ref types, coder) => {
                 self.decode_tuple(types, coder, self.value(4), self.calldatasize())
             }
+
+            Routine::EncodeObject(part, layout) => {
+                one(self.encode_object(part, layout, args[0], &args[1..]))
+            }
             Routine::Encode(ref encoding) => one(self.encode_to_bytes(encoding, args)),
             Routine::Hash(ref encoding) => {
-                let (start, length) = self.encode_briefly(encoding, args, Purpose::Operand);
-                one(self.keccak256(start, length))
+                let data = self.encode_temporary(encoding, args, EncodingUse::Operand);
+                one(self.keccak256(data.start, data.length))
             }
-            Routine::Return(ref encoding) if let Some(ty) = self.returnable_in_place(encoding) => {
-                none(self.return_in_place(ty, args[0]))
-            }
-            Routine::Return(ref encoding) => {
-                let (start, length) = self.encode_briefly(encoding, args, Purpose::Return);
-                none(self.exit(start, length))
-            }
-            Routine::Revert(ref encoding) => {
-                let (start, length) = self.encode_briefly(encoding, args, Purpose::Revert);
-                none(self.revert(start, length))
-            }
+            Routine::Return(ref encoding) => none(self.return_encoded(encoding, args)),
+            Routine::Revert(ref encoding) => none(self.revert_encoded(encoding, args)),
             Routine::RevertWithReason(ref encoding) => {
-                let (start, length) = self.encode_briefly(
-                    encoding,
-                    &[&[self.value(Failure::ERROR_SELECTOR)], args].concat(),
-                    Purpose::Revert,
-                );
-                none(self.revert(start, length))
+                none(self.revert_encoded_reason(encoding, args))
             }
             Routine::Log(ref encoding, topics) => {
                 none(self.log(encoding, &args[..topics], &args[topics..]))
             }
-            Routine::Input(ref encoding) => {
-                let (start, length) = self.encode_briefly(encoding, args, Purpose::Operand);
-                smallvec![start, length]
+            Routine::CallInput(ref encoding) => {
+                let data = self.encode_temporary(encoding, args, EncodingUse::Operand);
+                smallvec![data.start, data.length]
             }
-            Routine::Message(ref message) => self.send_message(message, args),
+
+            Routine::ExternalCall(ref call) => self.emit_external_call(call, args),
             Routine::ReturnData => one(self.return_data()),
             Routine::ErrorReason => one(self.error_reason()),
             Routine::Recover => one(self.recover(args)),
-            Routine::Dispatch { ref targets, arity } => {
-                none(self.dispatch(targets, args, arity.1, |results| {
-                    self.builder().ret(results)
-                }))
+
+            Routine::Dispatch {
+                ref targets,
+                result_count,
+                ..
+            } => {
+                let finish = |results: &[Value]| self.builder().ret(results);
+                none(self.dispatch(targets, args, result_count, finish))
             }
-            Routine::Wrapper(ref wrapper) => none(self.wrapper(wrapper)),
-            Routine::Unnamed(ref unnamed) => {
+            Routine::FunctionWrapper(ref wrapper) => none(self.run_function_wrapper(wrapper)),
+            Routine::FallbackWrapper(ref wrapper) => {
                 self.builder().function.attributes.is_entry_point = true;
-                none(self.run_unnamed(unnamed))
+                none(self.run_fallback(wrapper))
             }
         }
     }
@@ -337,87 +272,32 @@ impl<'a> Code<'_, 'a> {
     /// Marks the start of a statement, or of an expression that coverage tools count as one.
     pub(crate) fn mark(&self) {
         if self.shared.options.follows_source && self.is_counted() {
-            self.effect(ferrosol_ir::Op::Mark, &[]);
+            self.effect(Op::Mark, &[]);
         }
     }
 
-    pub(crate) fn has(&self, opcode: Opcode) -> bool {
+    pub(crate) fn semantics(&self) -> &Semantics {
+        &self.shared.options.semantics
+    }
+
+    /// Returns whether the target EVM version has an opcode.
+    pub(crate) fn has_opcode(&self, opcode: Opcode) -> bool {
         self.shared.options.evm_version.has(opcode)
     }
 
-    pub(crate) fn gives_reasons(&self) -> bool {
+    /// Returns whether the compiler's own checks revert with a reason (`revertStrings: debug`).
+    pub(crate) fn has_debug_reasons(&self) -> bool {
         self.shared.options.revert_strings == RevertStrings::Debug
     }
 
-    /// Reverts if `condition` holds: with no data, or under `revertStrings: debug` with the text that callers match on.
-    pub(crate) fn reject_if(&self, condition: Value, reason: &'static str) {
-        if self.gives_reasons() {
-            self.when(condition, || {
-                self.revert_with_reason(Part::Text(reason.as_bytes()), &[])
+    /// Reverts if `condition` holds: with no data, or under `revertStrings: debug` with `reason`.
+    pub(crate) fn revert_if(&self, condition: Value, reason: &'static str) {
+        if self.has_debug_reasons() {
+            self.if_then(condition, || {
+                self.revert_with_reason(AbiPart::Text(reason.as_bytes()), &[])
             });
         } else {
             self.fail_if(condition, Failure::Empty);
-        }
-    }
-}
-
-impl Routine<'_> {
-    /// Whether the routine uses no memory but scratch, unless it reverts.
-    fn ignores_memory(&self) -> bool {
-        match self {
-            Routine::Power(_)
-            | Routine::Contains { .. }
-            | Routine::Clear(..)
-            | Routine::ClearSlots(..)
-            | Routine::BytesLength
-            | Routine::BytesIndex
-            | Routine::BytesGrow
-            | Routine::BytesPush
-            | Routine::BytesPop
-            | Routine::CalldataTail(..) => true,
-            Routine::Revert(encoding) | Routine::RevertWithReason(encoding) => {
-                !encoding.reads_memory()
-            }
-            Routine::Arguments(types, _) => !types.iter().copied().any(refers_to_memory),
-            _ => false,
-        }
-    }
-
-    fn name(&self) -> &'static str {
-        match self {
-            Routine::Power(_) => "checked_power",
-            Routine::Allocate => "allocate",
-            Routine::CopyMemory => "copy_memory",
-            Routine::ZeroObject(_) => "zero_object",
-            Routine::NewArray(_) => "new_array",
-            Routine::ShortString | Routine::LongString(_) => "string_literal",
-            Routine::LoadObject(_) | Routine::BytesLoad => "load_from_storage",
-            Routine::LoadVariant(..) => "load_enum",
-            Routine::Freeze(_) => "copy_to_code",
-            Routine::StoreObject { .. } | Routine::BytesStore(_) => "copy_to_storage",
-            Routine::Contains { .. } => "storage_contains",
-            Routine::Clear(..) | Routine::ClearSlots(..) => "clear_storage",
-            Routine::BytesLength => "bytes_length",
-            Routine::BytesIndex => "bytes_index",
-            Routine::BytesGrow | Routine::BytesPush => "bytes_push",
-            Routine::BytesPop => "bytes_pop",
-            Routine::CalldataTail(..) => "calldata_tail",
-            Routine::EncodeObject(..) | Routine::Encode(_) | Routine::Input(_) => "abi_encode",
-            Routine::DecodeObject(..)
-            | Routine::DecodeStatic(..)
-            | Routine::DecodeElements(..)
-            | Routine::DecodeTuple(..)
-            | Routine::Arguments(..) => "abi_decode",
-            Routine::Hash(_) => "hash_encoding",
-            Routine::Revert(_) | Routine::RevertWithReason(_) => "revert_encoding",
-            Routine::Return(_) => "return_encoding",
-            Routine::Log(..) => "log_encoding",
-            Routine::Message(_) => "message_call",
-            Routine::ReturnData => "return_data",
-            Routine::ErrorReason => "error_reason",
-            Routine::Recover => "recover",
-            Routine::Dispatch { .. } => "dispatch_pointer",
-            Routine::Wrapper(_) | Routine::Unnamed(_) => "external",
         }
     }
 }

@@ -1,4 +1,22 @@
-//! Copies into storage, and clearing. A copy leaves nothing of a longer array that was there.
+//! Deep copies into storage, and clearing of storage.
+//!
+//! A copy recurses over the type, with one routine for each pair of source and target types.
+//! Copying an array has three steps: store the new length, clear the slots that only the old,
+//! longer array used, and write the elements. So no data of the old value remains. Elements that
+//! share a slot are collected in a word, and each slot is written once.
+//!
+//! ```text
+//! uint128[] a = [p, q, r, s, t], and then a = [x, y, z]
+//!
+//!   slot       before   after    step
+//!   a          5        3        1. store the length
+//!   data + 0   q | p    y | x    3. a full word
+//!   data + 1   s | r    0 | z    3. the remainder, after the loop
+//!   data + 2   0 | t    0 | 0    2. clear
+//! ```
+//!
+//! The source must not lie inside the target; `overlap` handles that case. Assembly and storage
+//! proofs can see the bits that hold no value, so these are left exactly as solc leaves them.
 
 use ferrosol_ir::{Failure, Opcode, U256, Value};
 use ferrosol_sema::left_aligned;
@@ -6,74 +24,72 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_target::word::low_mask;
 
 use super::arrays::element_of;
+use super::lvalues::{Lvalue, LvalueKind};
+use super::routine::Padding;
 use super::words::Scalar;
-use super::{Code, Coder, Place, Routine, Spot};
+use super::{Coder, Routine, TypedEmitter};
 
-/// Up to this many slots are cleared one by one, without a loop.
-const MAX_UNROLLED: usize = 4;
+/// Up to this many slots are cleared without a loop.
+const MAX_UNROLLED_SLOTS: usize = 4;
 
-/// What clearing a struct does to the bytes of its slots that hold no field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Padding {
-    Kept,
-    Cleared,
+/// The array that a copy reads.
+#[derive(Clone, Copy)]
+struct SourceArray<'a> {
+    ty: Ty<'a>,
+    /// The first word of the reference to it.
+    position: Value,
+    length: Value,
 }
 
-impl<'a> Code<'_, 'a> {
-    /// Copies part by part, so the source must not lie inside the target.
+impl<'a> TypedEmitter<'_, 'a> {
+    /// Copies `value`, of type `from`, over the `to` at `slot`. The source must not lie inside the
+    /// target.
     pub(super) fn copy_to_storage(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
-        match *from {
-            TyKind::StringLiteral(bytes) if self.stores_literal_directly(bytes) => {
-                self.store_literal(slot, bytes)
+        if let TyKind::StringLiteral(bytes) = *from {
+            if self.stores_literal_directly(bytes) {
+                self.store_literal(slot, bytes);
+            } else {
+                self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &[self.string_literal(bytes)]);
             }
-            TyKind::StringLiteral(bytes) => {
-                self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &[self.string_literal(bytes)])
-            }
-            _ => {
-                // Where elements convert, their types must stay apart.
-                let converts = self
-                    .declarations
-                    .types
-                    .with_location(from, Location::Memory)
-                    .innermost_element()
-                    != self
-                        .declarations
-                        .types
-                        .with_location(to, Location::Memory)
-                        .innermost_element();
-                let [from, to] = [from, to].map(|ty| {
-                    if converts && !to.is_byte_string() {
-                        self.declarations.mobile_type(ty).unwrap_or(ty)
-                    } else {
-                        self.canonical(ty)
-                    }
-                });
-                self.run(
-                    Routine::StoreObject { from, to },
-                    &[&[slot], value].concat(),
-                    0,
-                );
-            }
+            return;
         }
+
+        // Canonical types let more copies share a routine. But they would hide a conversion of the
+        // elements, such as that of `uint8[]` to `uint256[]`.
+        let converts_elements =
+            self.in_memory(from).innermost_element() != self.in_memory(to).innermost_element();
+        let keeps_types = converts_elements && !to.is_byte_string();
+        let key_type = |ty| {
+            if keeps_types {
+                self.declarations.mobile_type(ty).unwrap_or(ty)
+            } else {
+                self.canonical(ty)
+            }
+        };
+        let routine = Routine::StoreObject {
+            from: key_type(from),
+            to: key_type(to),
+        };
+        self.call_routine(routine, &[&[slot], value].concat(), 0);
     }
 
-    /// Bounded code takes a long literal through memory, which is shorter than a store of each word.
+    /// Returns whether a literal is stored without a copy in memory. In bounded code a long literal
+    /// goes through memory, since that takes less code than a store of each word.
     fn stores_literal_directly(&self, bytes: &[u8]) -> bool {
         if self.is_exposed() {
-            !self.memory.habits.allocates_stored_literals
+            !self.memory.quirks.allocates_stored_literals
         } else {
             bytes.len() < 32
         }
     }
 
+    /// Stores a literal in the format that `storage_bytes` describes.
     fn store_literal(&self, slot: Value, bytes: &[u8]) {
-        self.run(
-            Routine::Clear(Ty::bytes(Location::STORED), Padding::Cleared),
-            &[slot],
-            0,
-        );
+        let clear = Routine::Clear(Ty::bytes(Location::STORED), Padding::Cleared);
+        self.call_routine(clear, &[slot], 0);
         if bytes.len() < 32 {
-            return self.sstore(slot, left_aligned(bytes) | U256::from(2 * bytes.len()));
+            self.sstore(slot, left_aligned(bytes) | U256::from(2 * bytes.len()));
+            return;
         }
         self.sstore(slot, 2 * bytes.len() + 1);
         let data = self.data_slot(slot);
@@ -82,57 +98,59 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
+    /// Emits the body of [`Routine::StoreObject`]. Assigning a value in storage to itself does
+    /// nothing.
     pub(super) fn store_object(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
-        let copy = || match (*from, *to) {
-            (TyKind::Struct(id, source), TyKind::Struct(_, target)) => {
-                for (source, target) in self
-                    .fields(id, source, value[0])
-                    .zip(self.fields(id, target, slot))
-                {
-                    let value = self.load(&source, Coder::CALLDATA);
-                    match target.spot {
-                        Spot::Storage { slot, .. }
-                            if source.ty.is_in_storage() && target.ty.is_in_storage() =>
-                        {
-                            self.copy_to_storage(slot, target.ty, source.ty, &value)
-                        }
-                        _ => self.store(&target, source.ty, &value),
-                    }
+        if from.is_in_storage() {
+            let is_other_slot = self.sub(slot, value[0]);
+            self.if_then(is_other_slot, || self.store_contents(slot, to, from, value));
+        } else {
+            self.store_contents(slot, to, from, value);
+        }
+    }
+
+    fn store_contents(&self, slot: Value, to: Ty<'a>, from: Ty<'a>, value: &[Value]) {
+        match (*from, *to) {
+            (TyKind::Struct(id, source_location), TyKind::Struct(_, target_location)) => {
+                let sources = self.fields(id, source_location, value[0]);
+                let targets = self.fields(id, target_location, slot);
+                for (source, target) in sources.zip(targets) {
+                    self.copy_field(&target, &source);
                 }
             }
             (TyKind::Data(_), _) => self.store_variant(to, slot, value),
             (TyKind::Bytes(Location::Storage { .. }), _) => {
-                self.run(
+                let length = self.length(from, value);
+                self.call_routine(
                     Routine::BytesStore(Location::STORED),
-                    &[slot, value[0], self.length(from, value)],
+                    &[slot, value[0], length],
                     0,
                 );
             }
             (TyKind::Bytes(Location::Code { .. }), _) => {
-                self.copy_to_storage(
-                    slot,
-                    to,
-                    Ty::BYTES_MEMORY,
-                    &self.convert(value, from, Ty::BYTES_MEMORY),
-                );
+                let copy = self.convert(value, from, Ty::BYTES_MEMORY);
+                self.copy_to_storage(slot, to, Ty::BYTES_MEMORY, &copy);
             }
             (TyKind::Bytes(location), _) => {
-                self.run(
-                    Routine::BytesStore(location),
-                    &[
-                        slot,
-                        self.first_element(from, value[0]),
-                        self.length(from, value),
-                    ],
-                    0,
-                );
+                let data = self.first_element(from, value[0]);
+                let length = self.length(from, value);
+                self.call_routine(Routine::BytesStore(location), &[slot, data, length], 0);
             }
             _ => self.store_array(slot, to, from, value),
-        };
-        if from.is_in_storage() {
-            self.when(self.sub(slot, value[0]), copy)
+        }
+    }
+
+    fn copy_field(&self, target: &Lvalue<'a>, source: &Lvalue<'a>) {
+        let value = self.load(source, Coder::CALLDATA);
+        if let LvalueKind::Storage { slot, .. } = target.kind
+            && source.ty.is_in_storage()
+            && target.ty.is_in_storage()
+        {
+            // Overlap has been ruled out for the whole struct, so a field needs no check of its
+            // own.
+            self.copy_to_storage(slot, target.ty, source.ty, &value);
         } else {
-            copy()
+            self.store(target, source.ty, &value);
         }
     }
 
@@ -142,90 +160,107 @@ impl<'a> Code<'_, 'a> {
         let old_slots = self.slots_for(element, self.length(to, &[slot]));
         let new_slots = self.slots_for(element, length);
         if to.is_dynamically_sized() {
-            self.fail_if(self.shr(64, length), Failure::TOO_LARGE);
+            self.fail_if(self.exceeds_64_bits(length), Failure::TOO_LARGE);
             self.sstore(slot, length);
         }
+
         let first = self.first_element(to, slot);
-        self.when(self.lt(new_slots, old_slots), || {
-            self.clear_range(
-                element,
-                self.add(first, new_slots),
-                self.sub(old_slots, new_slots),
-                Padding::Cleared,
-            )
+        self.if_then(self.lt(new_slots, old_slots), || {
+            let first_unused = self.add(first, new_slots);
+            let count = self.sub(old_slots, new_slots);
+            self.clear_range(element, first_unused, count, Padding::Cleared);
         });
 
-        if from.is_in_storage() && element.is_value_type() && element_of(from) == element {
-            return self.copy_slots(first, self.first_element(from, value[0]), element, length);
-        }
-        let next = self.declare(first);
-        let bits = self.storage_bits(element);
-        let read = |source: Place<'a>| {
-            self.convert(&self.load(&source, Coder::CALLDATA), source.ty, element)
+        let source = SourceArray {
+            ty: from,
+            position: value[0],
+            length,
         };
         if !element.is_value_type() {
-            let step = self.declarations.storage_slots(element);
-            self.each_element(from, value[0], length, |source| {
-                self.copy_to_storage(
-                    self.advance(next, step),
-                    element,
-                    source.ty,
-                    &self.load(&source, Coder::CALLDATA),
-                );
-            });
-        } else if self.per_slot(element) == 1 {
-            self.each_element(from, value[0], length, |source| {
-                let word = match self.scalar(element) {
-                    // As with solc, the sign fills the whole slot.
-                    Scalar::Int(ty) => self.wrap_to(ty, read(source)[0]),
-                    _ => self.as_packed(element, &read(source)),
-                };
-                self.sstore(self.advance(next, 1), word);
-            });
+            self.store_object_elements(first, element, source);
+        } else if from.is_in_storage() && element_of(from) == element {
+            self.copy_slots(first, self.first_element(from, value[0]), element, length);
+        } else if self.elements_per_slot(element) == 1 {
+            self.store_unpacked_elements(first, element, source);
         } else {
-            let word = self.declare(0);
-            let shift = self.declare(0);
-            self.each_element(from, value[0], length, |source| {
-                let packed = self.as_packed(element, &read(source));
-                self.set(
-                    word,
-                    self.or(self.get(word), self.shl(self.advance(shift, bits), packed)),
-                );
-                self.when(self.gt(self.get(shift), 256 - bits), || {
-                    self.sstore(self.advance(next, 1), self.get(word));
-                    for variable in [word, shift] {
-                        self.set(variable, 0);
-                    }
-                });
-            });
-            self.when(self.get(shift), || {
-                self.sstore(self.get(next), self.get(word))
-            });
+            self.store_packed_elements(first, element, source);
         }
     }
 
-    /// Copies `length` values from one slot on to another, unchecked, and clears the bits that hold none.
-    fn copy_slots(&self, to: Value, from: Value, element: Ty<'a>, length: Value) {
-        let count = self.per_slot(element);
-        let bits = self.storage_bits(element);
-        let copy = |index: Value, mask: Value| {
-            self.sstore(
-                self.add(to, index),
-                self.and(mask, self.sload(self.add(from, index))),
-            )
-        };
-        let full_slots = self.div(length, count);
-        self.for_range(0, full_slots, 1, |index| {
-            copy(index, self.value(low_mask(count * bits)))
+    /// Writes elements that are not of a value type, from the slot `first` on.
+    fn store_object_elements(&self, first: Value, element: Ty<'a>, source: SourceArray<'a>) {
+        let next_slot = self.declare(first);
+        let step = self.declarations.storage_slots(element);
+        self.for_each_element(source.ty, source.position, source.length, |item| {
+            let slot = self.post_increment(next_slot, step);
+            self.copy_to_storage(slot, element, item.ty, &self.load(&item, Coder::CALLDATA));
         });
-        if count > 1 {
-            let rest = self.op(Opcode::Mod, &[length, self.value(count)]);
-            self.when(rest, || {
-                copy(full_slots, self.sub(self.shl(self.mul(rest, bits), 1), 1))
+    }
+
+    /// Writes values that have a slot each.
+    fn store_unpacked_elements(&self, first: Value, element: Ty<'a>, source: SourceArray<'a>) {
+        let next_slot = self.declare(first);
+        self.for_each_element(source.ty, source.position, source.length, |item| {
+            let value = self.load_as(&item, element);
+            let word = match self.scalar(element) {
+                // As with solc, a negative number is sign-extended over the whole slot.
+                Scalar::Int(int) => self.wrap_to(int, value[0]),
+                _ => self.pack(element, &value),
+            };
+            self.sstore(self.post_increment(next_slot, 1), word);
+        });
+    }
+
+    /// Writes values that share slots. They are collected in a word, which is stored when no
+    /// further value fits.
+    fn store_packed_elements(&self, first: Value, element: Ty<'a>, source: SourceArray<'a>) {
+        let bits = self.storage_bits(element);
+        let next_slot = self.declare(first);
+        let word = self.declare(0);
+        let used_bits = self.declare(0);
+        self.for_each_element(source.ty, source.position, source.length, |item| {
+            let packed = self.pack(element, &self.load_as(&item, element));
+            let collected = self.get(word);
+            let shift = self.post_increment(used_bits, bits);
+            self.set(word, self.or(collected, self.shl(shift, packed)));
+
+            let is_full = self.gt(self.get(used_bits), 256 - bits);
+            self.if_then(is_full, || {
+                self.sstore(self.post_increment(next_slot, 1), self.get(word));
+                self.set(word, 0);
+                self.set(used_bits, 0);
+            });
+        });
+        self.if_then(self.get(used_bits), || {
+            self.sstore(self.get(next_slot), self.get(word))
+        });
+    }
+
+    /// Copies `length` values between two arrays of the same element type, slot by slot and without
+    /// validation. The bits that hold no element are zeroed.
+    fn copy_slots(&self, to: Value, from: Value, element: Ty<'a>, length: Value) {
+        let per_slot = self.elements_per_slot(element);
+        let bits = self.storage_bits(element);
+        let copy_slot = |index: Value, mask: Value| {
+            let target = self.add(to, index);
+            let word = self.sload(self.add(from, index));
+            self.sstore(target, self.and(mask, word));
+        };
+
+        let full_slots = self.div(length, per_slot);
+        self.for_range(0, full_slots, 1, |index| {
+            copy_slot(index, self.value(low_mask(per_slot * bits)))
+        });
+        if per_slot > 1 {
+            let remainder = self.op(Opcode::Mod, &[length, self.value(per_slot)]);
+            self.if_then(remainder, || {
+                let mask = self.sub(self.shl(self.mul(remainder, bits), 1), 1);
+                copy_slot(full_slots, mask);
             });
         }
     }
 
+    /// Emits the body of [`Routine::Clear`].
     pub(super) fn clear_object(&self, ty: Ty<'a>, slot: Value, padding: Padding) {
         match *ty {
             TyKind::Data(_) => self.clear_variant(ty, slot),
@@ -254,39 +289,31 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// Clears the elements that fill `count` slots.
-    pub(super) fn clear_range(
-        &self,
-        element: Ty<'a>,
-        first: Value,
-        count: Value,
-        padding: Padding,
-    ) {
-        match self
-            .as_constant(count)
-            .filter(|&count| count <= U256::from(MAX_UNROLLED) && element.is_value_type())
-        {
-            Some(count) => {
-                for index in 0..count.to::<usize>() {
-                    self.sstore(self.add(first, index), 0);
-                }
-            }
-            None if matches!(*element, TyKind::Mapping { .. }) => {}
-            None => {
-                let element = if element.is_value_type() {
-                    Ty::UINT256
-                } else {
-                    self.canonical(element)
-                };
-                self.run(
-                    Routine::ClearSlots(element, self.padding_in(element, padding)),
-                    &[first, count],
-                    0,
-                );
-            }
+    /// Clears the elements that fill `count` slots from `first` on.
+    fn clear_range(&self, element: Ty<'a>, first: Value, count: Value, padding: Padding) {
+        if matches!(*element, TyKind::Mapping { .. }) {
+            return;
         }
+        if element.is_value_type()
+            && let Some(count) = self.as_constant(count)
+            && count <= U256::from(MAX_UNROLLED_SLOTS)
+        {
+            for index in 0..count.to::<usize>() {
+                self.sstore(self.add(first, index), 0);
+            }
+            return;
+        }
+        // Arrays of all value types are cleared by whole slots, and so share one routine.
+        let element = if element.is_value_type() {
+            Ty::UINT256
+        } else {
+            self.canonical(element)
+        };
+        let routine = Routine::ClearSlots(element, self.padding_in(element, padding));
+        self.call_routine(routine, &[first, count], 0);
     }
 
+    /// Emits the body of [`Routine::ClearSlots`].
     pub(super) fn clear_slots(
         &self,
         element: Ty<'a>,
@@ -300,7 +327,8 @@ impl<'a> Code<'_, 'a> {
         });
     }
 
-    /// Only structs have padding, so all other types need one routine for both choices.
+    /// Normalizes `padding` for the key of a routine. Only structs have padding, so any other type
+    /// needs just one routine for both choices.
     pub(super) fn padding_in(&self, ty: Ty<'a>, padding: Padding) -> Padding {
         if matches!(*ty.innermost_element(), TyKind::Struct(..)) {
             padding

@@ -1,30 +1,43 @@
-//! Values of value type in their three forms: on the stack, as a word of memory or the ABI, and
-//! packed into storage. And the conversions between types.
+//! The three representations of a value type, and the changes between them.
+//!
+//! - On the stack, the bits that the type does not use may be *dirty*, since assembly can set them.
+//!   An external function takes two words there: its address and its selector.
+//! - In memory and in the ABI, a value is one *clean* word. Numbers are aligned to the right, and
+//!   `bytesN` and external functions to the left.
+//! - In storage, a value is *packed*: it takes only as many bytes as its type needs.
 
 use ferrosol_ir::{Failure, IntType, Opcode, U256, Value, Values};
 use ferrosol_sema::ty::{CallKind, FunctionType, Location, Ty, TyKind};
 use ferrosol_target::word::low_mask;
 use smallvec::smallvec;
 
-use super::{Code, Coder, Routine};
+use super::{Coder, TypedEmitter};
 
-/// What a value type is, to code.
+/// The shift between a selector in the high four bytes of a word and one in the low four.
+pub(crate) const SELECTOR_SHIFT: usize = 256 - 32;
+/// The shift between a `bytes1`, in the high byte of a word, and the low byte.
+pub(super) const BYTE_SHIFT: usize = 256 - 8;
+
+/// How a value type is laid out in its word.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Scalar {
-    /// Also addresses and contracts.
+    /// An integer, an address or a contract.
     Int(IntType),
-    /// In the high bits.
+    /// `bytesN`, in the high bits of the word.
     Bytes {
         bits: usize,
     },
     Bool,
+    /// An enum with `count` members.
     Enum {
         count: usize,
     },
+    /// From the high end: 160 bits of address, 32 bits of selector and 64 zero bits.
     ExternalFunction,
 }
 
-impl<'a> Code<'_, 'a> {
+impl<'a> TypedEmitter<'_, 'a> {
+    /// Returns the number of words that a value takes on the stack.
     pub(crate) fn width(&self, ty: Ty<'a>) -> usize {
         self.declarations.width(ty)
     }
@@ -33,7 +46,7 @@ impl<'a> Code<'_, 'a> {
         types.iter().map(|&ty| self.width(ty)).sum()
     }
 
-    /// A declared type as code sees it. Those in bodies are bare already.
+    /// Strips the wrapper types of `next` from a declared type. The types in bodies have none.
     pub(crate) fn bare(&self, ty: Ty<'a>) -> Ty<'a> {
         if self.declarations.has_next {
             self.declarations.types.bare(ty)
@@ -46,8 +59,8 @@ impl<'a> Code<'_, 'a> {
         self.declarations.types.with_location(ty, Location::Memory)
     }
 
-    /// Deals out the words of a list of values.
-    pub(crate) fn split<'v>(
+    /// Splits the words of consecutive values, and pairs each value with its type.
+    pub(crate) fn split_values<'v>(
         &self,
         types: impl IntoIterator<Item = Ty<'a>>,
         mut words: &'v [Value],
@@ -63,6 +76,7 @@ impl<'a> Code<'_, 'a> {
         })
     }
 
+    /// Classifies a type. One that is not a value type counts as a full word.
     pub(crate) fn scalar(&self, ty: Ty<'a>) -> Scalar {
         let unsigned = |bits| {
             Scalar::Int(IntType {
@@ -90,7 +104,11 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// Whether every word is a clean value of the type.
+    pub(super) fn is_enum(&self, ty: Ty<'a>) -> bool {
+        matches!(self.scalar(ty), Scalar::Enum { .. })
+    }
+
+    /// Returns whether every word is a clean value of the type.
     pub(crate) fn fills_word(&self, ty: Ty<'a>) -> bool {
         ty.is_value_type()
             && matches!(
@@ -99,7 +117,8 @@ impl<'a> Code<'_, 'a> {
             )
     }
 
-    /// One type for all those that code treats alike, so that they share routines.
+    /// Returns one representative for all types that need the same code, so that they share
+    /// routines. For example, `string` becomes `bytes`, and a contract becomes `address`.
     pub(crate) fn canonical(&self, ty: Ty<'a>) -> Ty<'a> {
         let types = &self.declarations.types;
         let ty = self.bare(ty);
@@ -126,6 +145,7 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
+    /// Truncates a word to an integer type, and extends it to 256 bits again.
     pub(super) fn wrap_to(&self, ty: IntType, word: Value) -> Value {
         match ty {
             IntType { bits: 256, .. } => word,
@@ -136,7 +156,8 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// The one word that stands for the same value. For an external function, its word in memory.
+    /// Cleans the unused bits of a word. An enum cannot be cleaned, and panics if it is out of
+    /// range. An external function must be in its one-word form.
     pub(crate) fn clean(&self, ty: Ty<'a>, word: Value) -> Value {
         match self.scalar(ty) {
             Scalar::Int(ty) => self.wrap_to(ty, word),
@@ -150,11 +171,11 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    /// A word from outside, which must be clean. Coder v1 takes any word, and cleans it.
+    /// Reverts unless a word of ABI input is clean. Coder v1 accepts any word, and cleans it.
     pub(super) fn validate(&self, ty: Ty<'a>, word: Value, coder: Coder) -> Value {
         let is_dirty = match self.scalar(ty) {
-            Scalar::Enum { .. } if coder.lax => return self.clean(Ty::UINT8, word),
-            _ if coder.lax || self.fills_word(ty) => return self.clean(ty, word),
+            Scalar::Enum { .. } if coder.is_v1 => return self.clean(Ty::UINT8, word),
+            _ if coder.is_v1 || self.fills_word(ty) => return self.clean(ty, word),
             Scalar::Int(IntType {
                 signed: false,
                 bits,
@@ -169,27 +190,30 @@ impl<'a> Code<'_, 'a> {
         word
     }
 
-    /// The clean word that holds a value in memory and in the ABI.
-    pub(crate) fn as_word(&self, ty: Ty<'a>, value: &[Value]) -> Value {
-        match *value {
-            _ if matches!(*ty, TyKind::Data(_)) => self.boxed(value),
-            [address, selector] => self.shl(
-                64,
-                self.or(self.shl(32, address), self.and(u32::MAX, selector)),
-            ),
-            _ => self.clean(ty, value[0]),
+    /// Returns the clean word that represents a value in memory and in the ABI.
+    pub(crate) fn value_to_word(&self, ty: Ty<'a>, value: &[Value]) -> Value {
+        if let TyKind::Data(_) = *ty {
+            return self.box_variant(value);
         }
+        if let [address, selector] = *value {
+            let joined = self.or(self.shl(32, address), self.and(u32::MAX, selector));
+            return self.shl(64, joined);
+        }
+        self.clean(ty, value[0])
     }
 
-    /// The value that a clean word holds.
-    pub(super) fn of_word(&self, ty: Ty<'a>, word: Value) -> Values {
-        match self.scalar(ty) {
-            _ if matches!(*ty, TyKind::Data(_)) => self.unboxed(ty, word),
-            _ if ty.is_in_code() && ty.is_dynamically_sized() => self.whole_slice(ty, word),
-            Scalar::ExternalFunction => {
-                smallvec![self.shr(96, word), self.and(u32::MAX, self.shr(64, word))]
-            }
-            _ => smallvec![word],
+    /// Returns the value on the stack that a clean word represents.
+    pub(super) fn word_to_value(&self, ty: Ty<'a>, word: Value) -> Values {
+        if let TyKind::Data(_) = *ty {
+            self.unbox_variant(ty, word)
+        } else if ty.is_in_code() && ty.is_dynamically_sized() {
+            self.whole_slice(ty, word)
+        } else if self.scalar(ty) == Scalar::ExternalFunction {
+            let address = self.shr(96, word);
+            let selector = self.and(u32::MAX, self.shr(64, word));
+            smallvec![address, selector]
+        } else {
+            smallvec![word]
         }
     }
 
@@ -197,144 +221,31 @@ impl<'a> Code<'_, 'a> {
         8 * usize::from(self.declarations.storage_bytes(ty))
     }
 
-    /// A value in the lowest bits of a word, as many as it has in storage, with zeros above.
-    pub(super) fn as_packed(&self, ty: Ty<'a>, value: &[Value]) -> Value {
+    /// Returns the storage representation of a value in the low bits of a word, with zeros above.
+    pub(super) fn pack(&self, ty: Ty<'a>, value: &[Value]) -> Value {
         let bits = self.storage_bits(ty);
         match self.scalar(ty) {
             Scalar::Bytes { .. } => self.shr(256 - bits, value[0]),
-            Scalar::ExternalFunction => self.shr(64, self.as_word(ty, value)),
+            Scalar::ExternalFunction => self.shr(64, self.value_to_word(ty, value)),
             Scalar::Int(_) => self.and(low_mask(bits), value[0]),
             Scalar::Bool | Scalar::Enum { .. } => self.clean(ty, value[0]),
         }
     }
 
-    /// The value in the lowest bits of a word, whatever lies above.
-    pub(super) fn of_packed(&self, ty: Ty<'a>, word: Value) -> Values {
+    /// Returns the value whose storage representation is in the low bits of a word. The higher bits
+    /// are ignored.
+    pub(super) fn unpack(&self, ty: Ty<'a>, word: Value) -> Values {
         let bits = self.storage_bits(ty);
         match self.scalar(ty) {
             Scalar::Bytes { .. } | Scalar::ExternalFunction => {
-                self.of_word(ty, self.shl(256 - bits, word))
+                self.word_to_value(ty, self.shl(256 - bits, word))
             }
             Scalar::Int(ty @ IntType { signed: true, .. }) => smallvec![self.wrap_to(ty, word)],
             _ => smallvec![self.and(low_mask(bits), word)],
         }
     }
 
-    pub(crate) fn convert(&self, value: &[Value], from: Ty<'a>, to: Ty<'a>) -> Values {
-        match (*from, *to) {
-            _ if from == to => Values::from_slice(value),
-            (TyKind::Tuple(sources), TyKind::Tuple(targets)) => {
-                let parts = self
-                    .split(sources.iter().copied().flatten(), value)
-                    .zip(targets.iter().flatten());
-                parts
-                    .flat_map(|((from, value), &to)| self.convert(value, from, to))
-                    .collect()
-            }
-            (_, TyKind::Pointer(target)) => {
-                smallvec![self.pointer_to(&self.convert(value, from, target))]
-            }
-            (TyKind::Pointer(target), _) => {
-                self.convert(&self.pointed_at(target, value[0]), target, to)
-            }
-            _ if to.location() == Some(Location::Slice) && from.location() != to.location() => {
-                self.whole_slice(to, self.convert(value, from, self.in_memory(to))[0])
-            }
-            (TyKind::StringLiteral(bytes), TyKind::FixedBytes(_)) => {
-                smallvec![self.value(ferrosol_sema::left_aligned(bytes))]
-            }
-            (TyKind::StringLiteral(bytes), _) => smallvec![self.string_literal(bytes)],
-            (TyKind::Rational { .. }, TyKind::FixedBytes(size)) => {
-                smallvec![self.shl(256 - 8 * usize::from(size), value[0])]
-            }
-            (TyKind::UserValue(_), _) | (_, TyKind::UserValue(_))
-                if self.shared.options.semantics.wrapping_cleans =>
-            {
-                smallvec![self.clean(to, value[0])]
-            }
-            (TyKind::Rational { .. }, _)
-            | (TyKind::UserValue(_) | TyKind::Function(_), _)
-            | (_, TyKind::UserValue(_)) => Values::from_slice(value),
-            (TyKind::Fixed { .. }, _) | (_, TyKind::Fixed { .. }) => self.refuse_fixed_point(),
-            (_, TyKind::FixedBytes(size)) if from.is_reference() => {
-                smallvec![self.leading_bytes(self.canonical(from), value, size)]
-            }
-            _ if from.is_value_type() => smallvec![self.convert_scalar(value[0], from, to)],
-            _ => match (from.location(), to.location()) {
-                (Some(Location::Slice), Some(Location::Memory)) => {
-                    smallvec![self.copy_slice(to, value)]
-                }
-                (
-                    Some(Location::Storage { .. } | Location::Code { .. }),
-                    Some(Location::Memory),
-                ) => self.run(Routine::LoadObject(self.canonical(from)), value, 1),
-                (Some(Location::Calldata), Some(Location::Memory)) => {
-                    smallvec![self.copy_from_calldata(self.canonical(to), value)]
-                }
-                _ => Values::from_slice(value),
-            },
-        }
-    }
-
-    pub(crate) fn refuse_fixed_point(&self) -> Values {
-        let span = self.builder().origin.span;
-        self.shared.registry.refuse(
-            span,
-            "Fixed-point numbers cannot be computed with. Use scaled integers.",
-        );
-        self.zeros(1)
-    }
-
-    fn convert_scalar(&self, word: Value, from: Ty<'a>, to: Ty<'a>) -> Value {
-        match (self.scalar(from), self.scalar(to)) {
-            (Scalar::Int(source), Scalar::Int(target)) => self.wrap_to(
-                if target.bits > source.bits {
-                    source
-                } else {
-                    target
-                },
-                word,
-            ),
-            (Scalar::Bytes { bits }, Scalar::Bytes { bits: target }) => {
-                self.and(!low_mask(256 - bits.min(target)), word)
-            }
-            (Scalar::Bytes { bits }, _) => self.shr(256 - bits, word),
-            (_, Scalar::Bytes { bits }) => self.shl(256 - bits, word),
-            _ => self.clean(to, self.clean(from, word)),
-        }
-    }
-
-    /// `bytesN(b)`: the first bytes of `b`, padded with zeros.
-    fn leading_bytes(&self, from: Ty<'a>, value: &[Value], size: u8) -> Value {
-        let (length, word) = match self.space(from) {
-            Some(Location::Calldata) => (value[1], self.calldataload(value[0])),
-            Some(Location::Code { .. }) => (value[1], self.code_word(value[0])),
-            Some(Location::Memory) if let [start, length] = *value => (length, self.mload(start)),
-            Some(Location::Memory) => (self.mload(value[0]), self.mload(self.add(value[0], 32))),
-            _ => {
-                let head = self.sload(value[0]);
-                let length = self.run1(Routine::BytesLength, &[head]);
-                (
-                    length,
-                    self.choose(
-                        self.and(1, head),
-                        1,
-                        || smallvec![self.sload(self.data_slot(value[0]))],
-                        || smallvec![head],
-                    )[0],
-                )
-            }
-        };
-        let kept = self.choose(
-            self.lt(length, size),
-            1,
-            || smallvec![self.first_bytes(word, length)],
-            || smallvec![word],
-        );
-        self.clean(Ty::fixed_bytes(size), kept[0])
-    }
-
-    /// The first `count` bytes of a word, of which there are at most 32.
+    /// Keeps the first `count` bytes of a word and zeroes the rest. `count` must be at most 32.
     pub(super) fn first_bytes(&self, word: Value, count: Value) -> Value {
         self.and(word, self.not(self.shr(self.shl(3, count), U256::MAX)))
     }

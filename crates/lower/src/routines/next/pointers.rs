@@ -1,18 +1,22 @@
-//! References that are held in one word within a container, and slices of memory.
+//! Pointers, which hold a reference in one word of a container, and slices of memory.
 //!
-//! A zero word must mean no data. So a start and a length share the word, and any other reference is inverted.
+//! A new container is filled with zeros, so the zero word must mean "no data". A reference of two
+//! words packs its start and its length into the halves of the word, which makes zero an empty
+//! array. A reference of one word is stored inverted, and reading a zero word panics.
 
 use ferrosol_ir::{Failure, Value, Values};
 use ferrosol_sema::ty::{Location, Ty};
 use ferrosol_target::word::low_mask;
 use smallvec::smallvec;
 
-use super::Code;
+use crate::routines::TypedEmitter;
 
+/// The number of low bits of a pointer that hold the length.
 const LENGTH_BITS: usize = 128;
 
-impl<'a> Code<'_, 'a> {
-    pub(super) fn pointer_to(&self, reference: &[Value]) -> Value {
+impl<'a> TypedEmitter<'_, 'a> {
+    /// Returns the pointer word for a reference.
+    pub(crate) fn pack_reference(&self, reference: &[Value]) -> Value {
         match *reference {
             [start, length] => self.or(
                 self.shl(LENGTH_BITS, start),
@@ -22,7 +26,8 @@ impl<'a> Code<'_, 'a> {
         }
     }
 
-    pub(super) fn pointed_at(&self, target: Ty<'a>, pointer: Value) -> Values {
+    /// Returns the reference of type `target` that a pointer word holds.
+    pub(crate) fn unpack_reference(&self, target: Ty<'a>, pointer: Value) -> Values {
         if self.width(target) == 2 {
             return smallvec![
                 self.shr(LENGTH_BITS, pointer),
@@ -33,16 +38,17 @@ impl<'a> Code<'_, 'a> {
         smallvec![self.not(pointer)]
     }
 
-    /// All of a dynamic array in memory, as a start and a length.
-    pub(super) fn whole_slice(&self, ty: Ty<'a>, array: Value) -> Values {
+    /// Returns the start and the length of a whole dynamic array in memory.
+    pub(crate) fn whole_slice(&self, ty: Ty<'a>, array: Value) -> Values {
         smallvec![
             self.add(array, 32),
             self.length(self.in_memory(ty), &[array])
         ]
     }
 
-    /// A new array with the same elements. Those that are references still share their data.
-    pub(super) fn copy_slice(&self, to: Ty<'a>, slice: &[Value]) -> Value {
+    /// Copies a slice to a new array. The copy is shallow: elements that are references still share
+    /// their data.
+    pub(crate) fn copy_slice(&self, to: Ty<'a>, slice: &[Value]) -> Value {
         let array = self.allocate_array(to, slice[1]);
         let bytes = if to.is_byte_string() {
             slice[1]
