@@ -1,6 +1,6 @@
 //! The built-ins that take any number or any type of arguments: `abi.*`, `concat` and `type`.
 
-use ferrosol_source::{ErrorCode, Span, code};
+use ferrosol_source::{Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::Ident;
 
@@ -99,12 +99,6 @@ impl<'a> Checker<'_, 'a> {
         (self.declarations.abi_fault(mobile, false).is_none()
             && (!self.uses_coder_v1() || mobile.fits_coder_v1(false)))
         .then_some(mobile)
-    }
-
-    fn next_abi_fault(&self, ty: Ty<'a>) -> Option<(ErrorCode, &'static str)> {
-        self.declarations
-            .abi_fault(ty, false)
-            .and_then(|fault| Some((fault.code?, fault.reason)))
     }
 
     fn encoded(&mut self, operand: &Operand<'a>, packed: bool) -> Expr<'a> {
@@ -289,7 +283,7 @@ impl<'a> Checker<'_, 'a> {
                 self.report
                     .type_error(code::DECODE_INVALID_FOR_MEMORY, component.span, reason);
             } else {
-                self.type_rules(component.span, ty);
+                self.next_check_type(component.span, ty);
             }
             types.push(ty);
         }

@@ -144,15 +144,15 @@ impl<'a> Checker<'_, 'a> {
                 common_type: None,
                 is_constant: operand.is_constant,
                 is_assignable: match expr.kind {
-                    ast::ExprKind::Tuple(_) => matches!(usage, Use::Write { .. }),
+                    ast::ExprKind::Tuple(_) => matches!(usage, Use::Write),
                     ast::ExprKind::CallOptions { .. } => false,
                     // solc says this of any member of a struct, an attached function too.
-                    ast::ExprKind::Member { .. } if let Some(object) = operand.receiver => {
+                    ast::ExprKind::Member { .. } if let Some(object) = operand.target.receiver => {
                         matches!(*object.ty, TyKind::Struct(_, location) if location != crate::ty::Location::Calldata)
                     }
                     _ => operand.is_assignable,
                 },
-                is_assigned: matches!(usage, Use::Write { .. }),
+                is_assigned: matches!(usage, Use::Write),
             }
         });
     }

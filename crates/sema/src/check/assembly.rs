@@ -7,6 +7,7 @@ use ferrosol_target::{Opcode, Spaces};
 
 use super::Checker;
 use super::expressions::is_literal_arithmetic;
+use super::next::NextIn;
 use crate::hir::yul::{Assembly, SolidityRef, Suffix};
 use crate::hir::{AssemblyReference, LocalId, VariableId, VariableKind};
 use crate::names::Symbol;
@@ -249,7 +250,7 @@ impl<'a> Checker<'_, 'a> {
         let first_qualified = std::iter::successors(Some(id), next)
             .take(links)
             .find(|&link| is_qualified(link));
-        let root = if self.is_next() {
+        let root = if self.next_applies(NextIn::ThisFile) {
             root
         } else {
             first_qualified.unwrap_or(root)

@@ -4,52 +4,16 @@ use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
-use smallvec::SmallVec;
 
-use super::inference::{Given, Site};
+use super::operand::{CallTarget, LvalueKind};
 use super::qualifiers::has_effects;
+use super::usage::Site;
 use super::{Checker, Operand, Use};
 use crate::hir::{Arguments, Builtin, CallOption, Callee, Expr, ExprKind, OptionKind, StructId};
 use crate::names::Symbol;
 use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Ty, TyKind};
 
-pub(super) type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
-
-/// Whether a value is a string or a string literal, valid or not.
-fn is_text(ty: Ty) -> bool {
-    match *ty {
-        TyKind::Slice(whole) => is_text(whole),
-        TyKind::String(_) | TyKind::StringLiteral(_) | TyKind::Error => true,
-        _ => false,
-    }
-}
-
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn callee_and_arguments(
-        &mut self,
-        callee: &'a ast::Expr<'a>,
-        syntax: &'a [ast::Expr<'a>],
-        names: &'a [Ident<'a>],
-        expected: Option<Ty<'a>>,
-    ) -> (Operand<'a>, Operands<'a>) {
-        let is_require = matches!(callee.kind, ast::ExprKind::Ident("require"));
-        let given = Given {
-            syntax,
-            names,
-            expected,
-            is_require,
-            operands: Default::default(),
-        };
-        // solc checks the arguments first.
-        if !self.is_next() {
-            self.site(&given, &[], &[]);
-        }
-        (
-            self.expr(callee, Use::Call(&given, &[])),
-            given.operands.into_inner().unwrap_or_default(),
-        )
-    }
-
     pub(super) fn call(
         &mut self,
         span: Span,
@@ -90,7 +54,7 @@ impl<'a> Checker<'_, 'a> {
             Site {
                 operands, names, ..
             },
-        ) = (self.specialize(span, callee, site), site)
+        ) = (self.next_specialize(span, callee, site), site)
         else {
             return Operand::error(span);
         };
@@ -113,7 +77,8 @@ impl<'a> Checker<'_, 'a> {
                 if callable.is_builtin() {
                     result = self.after_type(&callee.expr, result);
                 } else if let CallableKind::Creation(_) = callable.kind {
-                    result = self.after_qualifier(callee.receiver.unwrap_or(&callee.expr), result);
+                    result = self
+                        .after_qualifier(callee.target.receiver.unwrap_or(&callee.expr), result);
                 }
                 result.constant_if(
                     result.ty().is_error()
@@ -179,13 +144,7 @@ impl<'a> Checker<'_, 'a> {
                     }),
                     TyKind::Address { .. },
                 ) => (code::FUNCTION_TO_ADDRESS, " Use the function's `.address`."),
-                (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }) => {
-                    (code::WRAPPER_CONVERSION, " Use `wrap` or `unwrap`.")
-                }
-                (TyKind::Data(_), _) | (_, TyKind::Data(_)) => (
-                    code::DATA_ENUM_CONVERSION,
-                    " An enum with data is made from a variant, and taken apart by `match`.",
-                ),
+                _ if let Some(error) = self.next_conversion_error(from, to) => error,
                 _ => (code::NOT_EXPLICITLY_CONVERTIBLE, ""),
             };
             self.report.type_error(
@@ -287,10 +246,10 @@ impl<'a> Checker<'_, 'a> {
             return failed;
         };
         let whole = self.alloc(callee.expr);
-        let receiver = callee.receiver.unwrap_or(whole);
-        let options = callee.options;
+        let receiver = callee.target.receiver.unwrap_or(whole);
+        let options = callee.target.options;
         let target = match callable.kind {
-            CallableKind::Internal => match callee.function {
+            CallableKind::Internal => match callee.target.function {
                 Some(named) => 'target: {
                     self.uses.calls.push(named);
                     let Some(generic) = callee.generic else {
@@ -306,7 +265,7 @@ impl<'a> Checker<'_, 'a> {
                         .zip(parameters)
                         .map(|(&value, it)| {
                             if it.is_comptime {
-                                self.evaluated(value)
+                                self.next_evaluate_at_compile_time(value)
                             } else {
                                 value
                             }
@@ -418,7 +377,11 @@ impl<'a> Checker<'_, 'a> {
             callable.kind == CallableKind::Builtin(Builtin::Push) && operands.is_empty();
         Operand {
             is_assignable,
-            may_point: is_assignable && failed.ty().is_in_code(),
+            lvalue: if is_assignable && failed.ty().is_in_code() {
+                LvalueKind::MaybePointer
+            } else {
+                LvalueKind::Plain
+            },
             ..Operand::new(
                 span,
                 failed.ty(),
@@ -474,232 +437,6 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         types.results(&callable.returns.iter().map(readable).collect::<Vec<_>>())
-    }
-
-    /// The names of the parameters that a call gives arguments to.
-    pub(super) fn parameter_names(
-        &self,
-        callee: &Operand<'a>,
-        callable: Callable<'a>,
-    ) -> Vec<&'a str> {
-        let declarations = self.declarations;
-        let variables = match (callee.symbol, callable.kind) {
-            (_, CallableKind::Creation(id)) => declarations.contracts[id]
-                .constructor
-                .map_or(&[][..], |id| {
-                    declarations.functions[id].syntax.parameters.variables
-                }),
-            (Some(Symbol::Function(id)), _) => {
-                declarations.functions[id].syntax.parameters.variables
-            }
-            (Some(Symbol::Event(id)), _) => declarations.events[id].syntax.parameters.variables,
-            (Some(Symbol::Error(id)), _) => declarations.errors[id].syntax.parameters.variables,
-            (Some(Symbol::Struct(id)), _) => declarations.structs[id].syntax.fields,
-            (Some(Symbol::Enum(id)), CallableKind::Variant(tag)) => {
-                declarations.enums[id].syntax.variants[usize::from(tag)].fields
-            }
-            (Some(Symbol::Variable(id)), CallableKind::External) => {
-                return declarations.getter_parameter_names(id);
-            }
-            _ => &[],
-        };
-        variables
-            .iter()
-            .skip(usize::from(callable.attached))
-            .map(ast::Variable::name_text)
-            .collect()
-    }
-
-    /// Whether a call with these arguments could mean `candidate`.
-    pub(super) fn accepts(&self, candidate: &Operand<'a>, site: Site<'_, 'a>) -> bool {
-        let Some(callable) = self.signature_at(candidate, site) else {
-            return false;
-        };
-        let parameters = callable.open_parameters();
-        let fits = |(place, operand): (usize, &Operand<'a>)| {
-            self.parameter_index(candidate, callable, site.names, place)
-                .is_some_and(|index| {
-                    self.declarations
-                        .converts_implicitly(operand.ty(), parameters[index])
-                })
-        };
-        site.operands.len() == parameters.len() && site.operands.iter().enumerate().all(fits)
-    }
-
-    /// For each argument as written, the index of its parameter.
-    fn written_order(
-        &mut self,
-        span: Span,
-        known: &[&str],
-        operands: &[Operand<'a>],
-        names: &[Ident],
-    ) -> Option<Vec<u32>> {
-        let repeated = names.iter().enumerate().position(|(index, name)| {
-            names[index + 1..]
-                .iter()
-                .any(|other| other.text == name.text)
-        });
-        if let Some(index) = repeated {
-            self.report.type_error(
-                code::DUPLICATE_NAMED_ARGUMENT,
-                operands[index].span(),
-                format!("`{}` is given twice.", names[index].text),
-            );
-            return None;
-        }
-        let index_of = |name: &Ident| {
-            let index = known.iter().position(|&it| it == name.text);
-            if index.is_none() {
-                self.report
-                    .type_error(
-                        code::UNKNOWN_NAMED_ARGUMENT,
-                        span,
-                        format!("There is no parameter `{}`.", name.text),
-                    )
-                    .suggest(name.text, known.iter().copied());
-            }
-            Some(index? as u32)
-        };
-        names
-            .iter()
-            .map(index_of)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect()
-    }
-
-    /// Matches arguments to parameters and converts them. Gives `None` after an error.
-    pub(super) fn arguments(
-        &mut self,
-        span: Span,
-        callee: &Operand<'a>,
-        callable: Callable<'a>,
-        operands: &[Operand<'a>],
-        names: &[Ident],
-    ) -> Option<Arguments<'a>> {
-        let parameters = callable.open_parameters();
-        let is_hash = matches!(
-            callable.kind,
-            CallableKind::Builtin(Builtin::Keccak256 | Builtin::Sha256 | Builtin::Ripemd160)
-        );
-        let [miscounted, mistyped] = match callable.kind {
-            CallableKind::LowLevel(_) => [
-                if operands.is_empty() {
-                    code::LOW_LEVEL_CALL_WITHOUT_ARGUMENT
-                } else {
-                    code::LOW_LEVEL_CALL_ARGUMENT_COUNT
-                },
-                code::LOW_LEVEL_CALL_ARGUMENT_TYPE,
-            ],
-            _ if is_hash => [code::HASH_ARGUMENT_COUNT, code::HASH_ARGUMENT_TYPE],
-            _ if matches!(callee.symbol, Some(Symbol::Struct(_))) => {
-                [code::STRUCT_ARGUMENT_COUNT, code::ARGUMENT_TYPE]
-            }
-            _ => [code::ARGUMENT_COUNT, code::ARGUMENT_TYPE],
-        };
-        if operands.len() != parameters.len() {
-            self.report.type_error(
-                miscounted,
-                span,
-                format!(
-                    "This takes {} arguments, and is given {}.",
-                    parameters.len(),
-                    operands.len()
-                ),
-            );
-            return None;
-        }
-        if callable.kind == CallableKind::Builtin(Builtin::Erc7201) && !is_text(operands[0].ty()) {
-            self.report.type_error(
-                code::ERC7201_ARGUMENT_TYPE,
-                operands[0].span(),
-                "`erc7201` takes a string.",
-            );
-        }
-        let mut order = match names {
-            [] => Vec::new(),
-            _ => self.written_order(
-                span,
-                &self.parameter_names(callee, callable),
-                operands,
-                names,
-            )?,
-        };
-        let leaves_frame = matches!(
-            callable.kind,
-            CallableKind::External | CallableKind::Library | CallableKind::Creation(_)
-        );
-        let is_encoded = leaves_frame
-            || matches!(
-                callable.kind,
-                CallableKind::Event(_) | CallableKind::Error(_)
-            );
-        // These read their bytes where they lie, like the ABI.
-        let reads_in_place = is_encoded
-            || is_hash
-            || matches!(
-                callable.kind,
-                CallableKind::LowLevel(_)
-                    | CallableKind::Builtin(Builtin::Require | Builtin::Revert)
-            );
-        let in_library = callable.kind == CallableKind::Library;
-        let receiver = callee
-            .receiver
-            .filter(|_| callable.attached)
-            .map(|&expr| Operand::new(expr.span, expr.ty, expr.kind));
-        let by_parameter = (0..parameters.len()).map(|index| {
-            operands[order
-                .iter()
-                .position(|&to| to as usize == index)
-                .unwrap_or(index)]
-        });
-        let mut values: SmallVec<[Expr; 4]> = SmallVec::new();
-        for (operand, &to) in receiver
-            .into_iter()
-            .chain(by_parameter)
-            .zip(callable.parameters)
-        {
-            let converted = self.coerce(&operand, to, mistyped);
-            // A receiver becomes a value of the parameter's type at once, before the other arguments run.
-            let is_receiver = receiver.is_some() && values.is_empty();
-            values.push(
-                if !reads_in_place || is_receiver || converted.ty.is_error() {
-                    converted
-                } else {
-                    self.for_encoding(operand.expr, to)
-                },
-            );
-            if is_encoded && self.uses_coder_v1() && !to.fits_coder_v1(in_library) {
-                self.report.type_error(
-                    code::ARGUMENT_NEEDS_CODER_V2,
-                    operand.span(),
-                    "This type needs ABI coder v2.",
-                );
-            }
-        }
-        if leaves_frame && self.uses_coder_v1() {
-            for _ in callable
-                .returns
-                .iter()
-                .filter(|ty| !ty.fits_coder_v1(in_library))
-            {
-                self.report.type_error(
-                    code::RESULT_NEEDS_CODER_V2,
-                    span,
-                    "A result of this call needs ABI coder v2.",
-                );
-            }
-        }
-        if callable.attached && !order.is_empty() {
-            order = std::iter::once(0)
-                .chain(order.iter().map(|index| index + 1))
-                .collect();
-        }
-        Some(Arguments {
-            values: self.slice(&values),
-            written_order: self.slice(&order),
-            has_receiver: callable.attached,
-        })
     }
 
     pub(super) fn call_options(
@@ -800,7 +537,10 @@ impl<'a> Checker<'_, 'a> {
                 Err((code, message)) => _ = self.report.type_error(code, span, message),
             }
         }
-        let receiver = callee.receiver.unwrap_or_else(|| self.alloc(callee.expr));
+        let receiver = callee
+            .target
+            .receiver
+            .unwrap_or_else(|| self.alloc(callee.expr));
         let parts: Vec<Expr> = std::iter::once(*receiver)
             .chain(options.iter().map(|option| *option.value))
             .collect();
@@ -813,8 +553,11 @@ impl<'a> Checker<'_, 'a> {
             expr,
             written: span,
             is_constant: false,
-            receiver: Some(receiver),
-            options: self.slice(&options),
+            target: CallTarget {
+                receiver: Some(receiver),
+                options: self.slice(&options),
+                ..callee.target
+            },
             ..callee
         }
     }

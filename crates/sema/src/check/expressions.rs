@@ -5,6 +5,8 @@ use ferrosol_syntax::ast::{self, ContractKind, Denomination, FunctionKind, Mutab
 use ferrosol_target::{Opcode, U256, keccak256};
 use smallvec::{SmallVec, smallvec};
 
+use super::next::NextIn;
+use super::operand::CallTarget;
 use super::{Checker, Operand, Use};
 use crate::constant::looks_like_address;
 use crate::hir::{ExprKind, FunctionRef, VariableKind};
@@ -23,7 +25,7 @@ impl<'a> Checker<'_, 'a> {
             Use::Call(given, written) => _ = self.site(given, written, &[operand]),
             _ if operand.generic.is_none() => {}
             Use::Qualify if matches!(*operand.ty(), TyKind::TypeOf(_)) => {}
-            _ => operand = self.uncalled(operand, usage.expected()),
+            _ => operand = self.next_uncalled_generic(operand, usage.expected()),
         }
         self.annotate_expr(expr, &operand, usage);
         operand
@@ -57,10 +59,10 @@ impl<'a> Checker<'_, 'a> {
                 self.type_operand(span, ty)
             }
             ast::ExprKind::Tuple([Some(inner)]) => match usage {
-                Use::Write { plain } => Operand {
+                Use::Write => Operand {
                     written: span,
                     is_assignable: true,
-                    ..self.place(inner, plain)
+                    ..self.place(inner)
                 },
                 _ => {
                     if self.position.announced == Some(span) {
@@ -107,11 +109,13 @@ impl<'a> Checker<'_, 'a> {
             ast::ExprKind::Index { base, index } => self.index(span, base, index, usage),
             ast::ExprKind::Slice { base, start, end } => self.range(span, base, [start, end]),
             ast::ExprKind::Instance { generic, arguments } => {
-                self.instance_expr(span, generic, arguments, usage)
+                self.next_instance_expr(span, generic, arguments, usage)
             }
-            ast::ExprKind::Suffixed { literal, suffix } => self.suffixed(span, literal, suffix),
-            ast::ExprKind::Comptime(inner) => self.comptime(span, inner, usage),
-            ast::ExprKind::Lambda(function) => self.lambda(span, function),
+            ast::ExprKind::Suffixed { literal, suffix } => {
+                self.next_suffixed_literal(span, literal, suffix)
+            }
+            ast::ExprKind::Comptime(inner) => self.next_comptime(span, inner, usage),
+            ast::ExprKind::Lambda(function) => self.next_lambda(span, function),
         }
     }
 
@@ -223,7 +227,7 @@ impl<'a> Checker<'_, 'a> {
             .locals
             .get(name)
             .map(Symbol::Local)
-            .or_else(|| self.type_parameter(name))
+            .or_else(|| self.next_type_parameter(name))
         {
             Some(own) => smallvec![own],
             None => self
@@ -247,8 +251,8 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let symbols = self.lookup(name);
         let operand = match (&symbols[..], name, self.scope.contract) {
-            _ if self.forbid_capture(span, name) => return Operand::error(span),
-            ([], "builtin", _) if self.is_next() => {
+            _ if self.next_forbid_capture(span, name) => return Operand::error(span),
+            ([], "builtin", _) if self.next_applies(NextIn::ThisFile) => {
                 return Operand::inert(
                     span,
                     declarations.types.intern(TyKind::Magic(Magic::Builtins)),
@@ -339,15 +343,19 @@ impl<'a> Checker<'_, 'a> {
         usage: Use<'_, 'a>,
     ) -> Operand<'a> {
         let mut candidates = self.distinct_overloads(symbols);
-        let codes = match usage {
-            _ if candidates.len() == 1 => [code::NO_MATCHING_VARIABLE, code::AMBIGUOUS_VARIABLE],
+        let is_call = match usage {
+            _ if candidates.len() == 1 => false,
             Use::Call(given, written) => {
-                let all: Vec<Operand> = candidates
-                    .iter()
-                    .filter(|_| given.operands.get().is_none())
-                    .map(|&symbol| self.named(span, symbol, true))
-                    .collect();
-                let site = self.site(given, written, &all);
+                // The overloads guide the check of the arguments, unless those are checked already.
+                let mut callees = Vec::new();
+                if given.operands.get().is_none() {
+                    callees.extend(
+                        candidates
+                            .iter()
+                            .map(|&symbol| self.named(span, symbol, true)),
+                    );
+                }
+                let site = self.site(given, written, &callees);
                 candidates.retain(|symbol| self.accepts(&self.named(span, *symbol, true), site));
                 if site
                     .operands
@@ -356,30 +364,34 @@ impl<'a> Checker<'_, 'a> {
                 {
                     return Operand::error(span);
                 }
-                [code::NO_MATCHING_OVERLOAD, code::AMBIGUOUS_OVERLOAD]
+                true
             }
             _ => {
                 candidates.retain(|symbol| matches!(symbol, Symbol::Variable(_)));
-                [code::NO_MATCHING_VARIABLE, code::AMBIGUOUS_VARIABLE]
+                false
             }
         };
+
         match candidates[..] {
             [symbol] => self.named(span, symbol, true),
-            [] if codes[0] == code::NO_MATCHING_VARIABLE => self.give_up(
-                codes[0],
-                span,
-                format!("`{name}` is overloaded, so it must be called."),
-            ),
-            [] => self.give_up(
-                codes[0],
-                span,
-                format!("No `{name}` takes these arguments."),
-            ),
-            _ => self.give_up(
-                codes[1],
-                span,
-                format!("More than one `{name}` fits. Convert the arguments to choose."),
-            ),
+            [] if is_call => {
+                let message = format!("No `{name}` takes these arguments.");
+                self.give_up(code::NO_MATCHING_OVERLOAD, span, message)
+            }
+            [] => {
+                let message = format!("`{name}` is overloaded, so it must be called.");
+                self.give_up(code::NO_MATCHING_VARIABLE, span, message)
+            }
+            _ => {
+                let code = if is_call {
+                    code::AMBIGUOUS_OVERLOAD
+                } else {
+                    code::AMBIGUOUS_VARIABLE
+                };
+                let message =
+                    format!("More than one `{name}` fits. Convert the arguments to choose.");
+                self.give_up(code, span, message)
+            }
         }
     }
 
@@ -445,7 +457,7 @@ impl<'a> Checker<'_, 'a> {
             }
             Symbol::Builtin(ty) => Operand::inert(span, ty).constant_if(ty.callable().is_some()),
             Symbol::Trait(id) => Operand {
-                generic: self.generic(declarations.traits[id].type_parameters),
+                generic: self.next_generic(declarations.traits[id].type_parameters),
                 ..self.type_operand(span, types.intern(TyKind::Trait(id)))
             },
             _ => {
@@ -454,7 +466,7 @@ impl<'a> Checker<'_, 'a> {
                     .map(|definition| self.parameters_of(definition))
                     .filter(|all| !all.is_empty());
                 Operand {
-                    generic: parameters.and_then(|all| self.generic(all)),
+                    generic: parameters.and_then(|all| self.next_generic(all)),
                     ..self.type_operand(span, self.declared_type(symbol).unwrap_or(Ty::ERROR))
                 }
             }
@@ -481,10 +493,13 @@ impl<'a> Checker<'_, 'a> {
         ));
         Operand {
             symbol: Some(Symbol::Function(id)),
-            function: Some(named),
+            target: CallTarget {
+                function: Some(named),
+                ..CallTarget::default()
+            },
             generic: function
                 .is_generic()
-                .then(|| self.generic(function.type_parameters))
+                .then(|| self.next_generic(function.type_parameters))
                 .flatten(),
             ..Operand::new(span, ty, ExprKind::InternalFunction(named))
         }
@@ -492,7 +507,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// Records what naming a declaration means for the code around it.
     pub(super) fn note_use(&mut self, operand: &Operand<'a>, usage: Use<'_, 'a>) {
-        let is_written = matches!(usage, Use::Write { .. });
+        let is_written = matches!(usage, Use::Write);
         match operand.expr.kind {
             ExprKind::Local(id) => {
                 self.locals.is_used[id] = true;
@@ -507,7 +522,7 @@ impl<'a> Checker<'_, 'a> {
                 }
             }
             // An attached function that is not called counts as reached.
-            _ if let Some(named) = operand.function
+            _ if let Some(named) = operand.target.function
                 && operand.generic.is_none()
                 && !matches!(usage, Use::Call(..)) =>
             {
@@ -539,7 +554,7 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn touch_state(&mut self, span: Span, usage: Use) {
         self.accesses.push((
-            if let Use::Write { .. } = usage {
+            if let Use::Write = usage {
                 Mutability::NonPayable
             } else {
                 Mutability::View
@@ -562,28 +577,16 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks an expression that is written to.
-    pub(super) fn place(&mut self, expr: &'a ast::Expr<'a>, plain: bool) -> Operand<'a> {
-        let operand = self.expr(expr, Use::Write { plain });
+    pub(super) fn place(&mut self, expr: &'a ast::Expr<'a>) -> Operand<'a> {
+        let operand = self.expr(expr, Use::Write);
         if operand.is_assignable {
-            self.note_write(&operand.expr);
+            self.next_note_write(&operand.expr);
             return operand;
         }
         let in_calldata =
             |object: &crate::hir::Expr| object.ty.location() == Some(Location::Calldata);
         let (code, message) = match operand.expr.kind {
-            ExprKind::Local(_) => (
-                code::COMPTIME_PARAMETER_ASSIGNED,
-                "A `comptime` parameter cannot change. Copy it to a local variable.",
-            ),
-            ExprKind::Index {
-                base: container, ..
-            }
-            | ExprKind::Field {
-                object: container, ..
-            } if container.ty.is_in_code() => (
-                code::CODE_REFERENCE_ASSIGNED,
-                "A `code` reference is read-only. In the constructor, write through the name of the state variable.",
-            ),
+            _ if let Some(error) = self.next_lvalue_error(&operand.expr) => error,
             ExprKind::Variable(_) => (code::CONSTANT_ASSIGNED, "A constant cannot change."),
             ExprKind::Index { base, .. } if matches!(*base.ty, TyKind::FixedBytes(_)) => (
                 code::FIXED_BYTES_ELEMENT_ASSIGNED,
@@ -609,17 +612,9 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// A place that must be more than a call of `[]=`.
-    pub(super) fn whole_place(&mut self, expr: &'a ast::Expr<'a>, plain: bool) -> Operand<'a> {
-        let place = self.place(expr, plain);
-        if place.subscript.is_some() {
-            self.report.type_error(
-                code::INDEX_OPERATOR_NOT_ASSIGNABLE,
-                expr.span,
-                "`[]=` stands only for an assignment of its own. Write `c[k] = value;`.",
-            );
-            return Operand::error(expr.span);
-        }
-        place
+    pub(super) fn whole_place(&mut self, expr: &'a ast::Expr<'a>) -> Operand<'a> {
+        let place = self.place(expr);
+        self.next_forbid_subscript(expr.span, place)
     }
 
     fn tuple(
@@ -632,9 +627,7 @@ impl<'a> Checker<'_, 'a> {
         let expected = usage.expected().map(Ty::components).unwrap_or_default();
         for (index, &component) in components.iter().enumerate() {
             operands.push(match (component, usage) {
-                (_, Use::Write { plain }) => {
-                    component.map(|component| self.whole_place(component, plain))
-                }
+                (_, Use::Write) => component.map(|component| self.whole_place(component)),
                 (Some(component), _) => {
                     Some(self.component(component, false, expected.get(index).copied().flatten()))
                 }
@@ -655,7 +648,7 @@ impl<'a> Checker<'_, 'a> {
             .iter()
             .map(|operand| operand.map(|it| self.alloc(it.expr)))
             .collect();
-        let is_assignable = matches!(usage, Use::Write { .. });
+        let is_assignable = matches!(usage, Use::Write);
         Operand {
             is_constant: !is_assignable
                 && operands.iter().flatten().all(|operand| operand.is_constant),
@@ -706,7 +699,7 @@ impl<'a> Checker<'_, 'a> {
         usage: Use<'_, 'a>,
     ) -> Operand<'a> {
         let declarations = self.declarations;
-        if let Use::Write { .. } = usage {
+        if let Use::Write = usage {
             return self.give_up(
                 code::ARRAY_LITERAL_ASSIGNED,
                 span,
@@ -767,7 +760,7 @@ impl<'a> Checker<'_, 'a> {
                     "The elements have no common type. Convert the first to the type that is meant.",
                 );
             }
-            Some(ty) if self.forbid_linear(span, ty, "be in an array") => {
+            Some(ty) if self.next_forbid_linear(span, ty, "be in an array") => {
                 return Operand::error(span);
             }
             Some(ty) if !ty.is_nameable() => {
@@ -844,7 +837,7 @@ impl<'a> Checker<'_, 'a> {
                     );
                 }
                 let returns = self.slice(&[declarations.place(ty, Location::Memory)]);
-                self.type_rules(name.span, returns[0]);
+                self.next_check_type(name.span, returns[0]);
                 Callable::new(
                     CallableKind::NewArray,
                     self.slice(&[Ty::UINT256]),

@@ -4,6 +4,8 @@ use ferrosol_source::{ErrorCode, Phase, Span, code};
 use ferrosol_syntax::ast::{self, ContractKind, FunctionKind, Mutability, Visibility};
 
 use super::Checker;
+use super::arguments::ArgumentCodes;
+use super::next::NextIn;
 use crate::hir::{BaseCall, Body, Function, FunctionId, FunctionRef, FunctionRole, ModifierCall};
 use crate::names::{Siblings, Symbol};
 use crate::ty::{Location, Ty};
@@ -13,8 +15,8 @@ impl<'a> Checker<'_, 'a> {
         let function = &self.declarations.functions[id];
         let syntax = function.syntax;
         (self.function, self.type_parameters) = (Some(id), function.type_parameters);
-        if self.declarations.has_next {
-            self.next_header_rules(function);
+        if self.next_applies(NextIn::AnyFile) {
+            self.next_check_function_header(function);
         }
         self.function_syntax(function);
         self.function_rules(function);
@@ -248,7 +250,7 @@ impl<'a> Checker<'_, 'a> {
                 )
                 .fatal();
         } else if function.visibility >= Visibility::Public && !(is_constructor && is_abstract) {
-            if self.forbid_internal_location(variable) || function.is_generic() {
+            if self.next_forbid_internal_location(variable) || function.is_generic() {
                 return;
             } else if let Some(fault) = declarations.abi_fault(ty, in_library) {
                 self.report
@@ -281,7 +283,7 @@ impl<'a> Checker<'_, 'a> {
         }
         self.variable_rules(variable, ty);
         ty.location()
-            .inspect(|&location| self.placement_rules(variable.span, ty, location));
+            .inspect(|&location| self.next_check_placement(variable.span, ty, location));
         self.warn_if_huge(variable, ty);
     }
 
@@ -480,7 +482,10 @@ impl<'a> Checker<'_, 'a> {
                     let arguments = self.invocation_arguments(
                         call,
                         declared.parameters,
-                        [code::MODIFIER_ARGUMENT_COUNT, code::MODIFIER_ARGUMENT_TYPE],
+                        ArgumentCodes {
+                            wrong_count: code::MODIFIER_ARGUMENT_COUNT,
+                            wrong_type: code::MODIFIER_ARGUMENT_TYPE,
+                        },
                     );
                     modifiers.push(ModifierCall {
                         span: call.span,
@@ -494,7 +499,10 @@ impl<'a> Checker<'_, 'a> {
                     let arguments = self.invocation_arguments(
                         call,
                         declarations.constructor_parameters(base),
-                        [code::MODIFIER_ARGUMENT_COUNT, code::MODIFIER_ARGUMENT_TYPE],
+                        ArgumentCodes {
+                            wrong_count: code::MODIFIER_ARGUMENT_COUNT,
+                            wrong_type: code::MODIFIER_ARGUMENT_TYPE,
+                        },
                     );
                     if base_calls.iter().any(|earlier| earlier.base == base) {
                         self.report.declaration_error(

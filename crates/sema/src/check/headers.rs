@@ -1,9 +1,11 @@
 //! The rules for contracts, variables, structs, enums, events and errors.
 
-use ferrosol_source::{ErrorCode, Phase, code};
+use ferrosol_source::{Phase, code};
 use ferrosol_syntax::ast::{self, ContractKind, TypeNameKind, Visibility};
 use ferrosol_target::U256;
 
+use super::arguments::ArgumentCodes;
+use super::next::NextIn;
 use super::{Checker, Operand, Use};
 use crate::getters::getter_signature;
 use crate::hir::{
@@ -28,11 +30,13 @@ pub(super) fn plain_declarations<'a>(context: Context<'_, 'a>, findings: &mut Fi
         findings.absorb((checker.report, checker.notes));
     };
     for (id, it) in declarations.impls.iter_enumerated() {
-        check(it.scope, it.syntax.span, &|checker| checker.impl_rules(id));
+        check(it.scope, it.syntax.span, &|checker| {
+            checker.next_check_impl(id)
+        });
     }
     for it in declarations.value_types.iter() {
         check(it.scope, it.syntax.span, &|checker| {
-            checker.type_rules(it.syntax.underlying.span, it.underlying())
+            checker.next_check_type(it.syntax.underlying.span, it.underlying())
         })
     }
     for (id, it) in declarations
@@ -74,28 +78,13 @@ impl<'a> Checker<'_, 'a> {
             .zip(self.declarations.fields(id))
         {
             self.variable_rules(field, ty);
-            self.forbid_linear(field.span, ty, "be in a struct");
+            self.next_forbid_linear(field.span, ty, "be in a struct");
         }
     }
 
     fn enum_rules(&mut self, id: EnumId) {
         let syntax = self.declarations.enums[id].syntax;
-        if let Some(tuple) = self.declarations.enums[id].tuple {
-            for (field, &ty) in syntax
-                .variants
-                .iter()
-                .flat_map(|variant| variant.fields)
-                .zip(&self.declarations.fields(tuple)[1..])
-            {
-                self.variable_rules(field, ty);
-                _ = syntax.is_linear
-                    || self.forbid_linear(field.span, ty, "be in an enum that is not linear");
-            }
-            self.enum_contents(
-                syntax.span,
-                self.declarations.types.intern(TyKind::Data(tuple)),
-            );
-        }
+        self.next_check_enum_fields(id);
         if syntax.variants.len() > 256 {
             self.report
                 .declaration_error(
@@ -214,24 +203,15 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn variable_rules(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
         self.check_lengths(variable.ty);
         self.external_function_types(variable.ty, ty);
-        self.type_rules(variable.span, ty);
+        self.next_check_type(variable.span, ty);
         let Some(location) = ty.location() else {
             return;
         };
         let in_storage = matches!(variable.location, None | Some(ast::DataLocation::Storage));
-        if (variable.location == Some(ast::DataLocation::Code)
-            || variable.mutability == ast::VariableMutability::Constant)
-            && self.is_next()
+        if !self.next_forbid_mapping_in_code(variable, ty)
+            && !in_storage
             && self.declarations.contains_mapping(ty)
         {
-            self.report
-                .type_error(
-                    code::MAPPING_IN_CODE,
-                    variable.span,
-                    "A mapping cannot be in `code`. Use an array that is sorted by key.",
-                )
-                .fatal();
-        } else if !in_storage && self.declarations.contains_mapping(ty) {
             self.report
                 .type_error(
                     code::MAPPING_OUTSIDE_STORAGE,
@@ -272,7 +252,7 @@ impl<'a> Checker<'_, 'a> {
                 {
                     self.variable_rules(variable, ty);
                     if kind == CallKind::External
-                        && !self.forbid_internal_location(variable)
+                        && !self.next_forbid_internal_location(variable)
                         && let Some(fault) = self.declarations.abi_fault(ty, false)
                     {
                         self.report
@@ -339,7 +319,10 @@ impl<'a> Checker<'_, 'a> {
                 let arguments = self.invocation_arguments(
                     call,
                     declarations.constructor_parameters(base),
-                    [code::BASE_ARGUMENT_COUNT, code::BASE_ARGUMENT_TYPE],
+                    ArgumentCodes {
+                        wrong_count: code::BASE_ARGUMENT_COUNT,
+                        wrong_type: code::BASE_ARGUMENT_TYPE,
+                    },
                 );
                 calls.push(BaseCall {
                     span: call.span,
@@ -389,44 +372,6 @@ impl<'a> Checker<'_, 'a> {
         U256::ZERO
     }
 
-    /// The arguments of a modifier or a base constructor. `codes` are for a wrong count and a wrong type.
-    pub(super) fn invocation_arguments(
-        &mut self,
-        call: &ast::Invocation<'a>,
-        parameters: &[Ty<'a>],
-        codes: [ErrorCode; 2],
-    ) -> &'a [Expr<'a>] {
-        let operands: Vec<_> = call
-            .arguments
-            .unwrap_or_default()
-            .iter()
-            .enumerate()
-            .map(|(index, argument)| {
-                self.expr(
-                    argument,
-                    parameters
-                        .get(index)
-                        .map_or(Use::Read, |&ty| Use::Expect(ty)),
-                )
-            })
-            .collect();
-        if operands.len() != parameters.len() {
-            let message = format!(
-                "This takes {} arguments, and is given {}.",
-                parameters.len(),
-                operands.len()
-            );
-            self.report.type_error(codes[0], call.span, message);
-            return &[];
-        }
-        let arguments: Vec<_> = operands
-            .iter()
-            .zip(parameters)
-            .map(|(operand, &ty)| self.coerce(operand, ty, codes[1]))
-            .collect();
-        self.slice(&arguments)
-    }
-
     /// Gives the value of a constant, or the assignment that initializes a state variable.
     pub(super) fn state_variable(&mut self, id: VariableId) -> Option<&'a Expr<'a>> {
         let declarations = self.declarations;
@@ -451,7 +396,7 @@ impl<'a> Checker<'_, 'a> {
             .value
             .map(|value| self.expr(value, Use::Expect(ty)));
         let is_evaluated = variable.kind == VariableKind::Constant
-            && self.is_next()
+            && self.next_applies(NextIn::ThisFile)
             && operand.is_some_and(|it| !it.is_constant || ty.is_in_code());
         let value = operand.map(|operand| {
             if declarations.contains_mapping(ty) {
@@ -471,13 +416,15 @@ impl<'a> Checker<'_, 'a> {
             );
             Expr {
                 ty,
-                ..self.evaluated(value)
+                ..self.next_evaluate_at_compile_time(value)
             }
         });
-        self.forbid_linear(span, ty, "be a state variable or a constant");
+        self.next_forbid_linear(span, ty, "be a state variable or a constant");
         match variable.kind {
-            VariableKind::Storage => self.stored_variable_rules(span, ty),
-            VariableKind::Code => self.placement_rules(span, ty, Location::Code { pointer: false }),
+            VariableKind::Storage => self.next_check_stored_variable(span, ty),
+            VariableKind::Code => {
+                self.next_check_placement(span, ty, Location::Code { pointer: false })
+            }
             _ => {}
         }
         match (variable.kind, operand) {
@@ -575,7 +522,7 @@ impl<'a> Checker<'_, 'a> {
             ty,
             kind: ExprKind::Variable(id),
         });
-        self.note_write(target);
+        self.next_note_write(target);
         Some(self.alloc(Expr {
             span,
             ty,

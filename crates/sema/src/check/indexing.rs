@@ -1,9 +1,10 @@
 //! `a[i]` and `a[i:j]`.
 
-use ferrosol_source::{Span, code};
+use ferrosol_source::{ErrorCode, Span, code};
 use ferrosol_syntax::ast;
 use ferrosol_target::U256;
 
+use super::next::NextIn;
 use super::{Checker, Operand, Use};
 use crate::hir::ExprKind;
 use crate::ty::{Location, Ty, TyKind};
@@ -18,8 +19,7 @@ impl<'a> Checker<'_, 'a> {
     ) -> Operand<'a> {
         let base = self.read(base);
         let ty = base.ty();
-        // The codes are for a missing index and for a literal one past the end.
-        let (key, element, length, codes) = match *ty {
+        let (key, element, length) = match *ty {
             TyKind::TypeOf(element) => {
                 let array = self
                     .array_type(span, element, index)
@@ -28,41 +28,15 @@ impl<'a> Checker<'_, 'a> {
             }
             TyKind::Array {
                 element, length, ..
-            } => (
-                Ty::UINT256,
-                element,
-                length,
-                [code::ARRAY_INDEX_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS],
-            ),
-            TyKind::Bytes(_) | TyKind::String(_) | TyKind::Slice(_) => (
-                Ty::UINT256,
-                ty.element().unwrap_or(Ty::ERROR),
-                None,
-                [code::ARRAY_INDEX_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS],
-            ),
-            TyKind::Mapping { key, value } => (
-                key,
-                value,
-                None,
-                [code::MAPPING_KEY_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS],
-            ),
-            TyKind::FixedBytes(size) => (
-                Ty::UINT256,
-                Ty::fixed_bytes(1),
-                Some(U256::from(size)),
-                [
-                    code::FIXED_BYTES_INDEX_MISSING,
-                    code::FIXED_BYTES_INDEX_OUT_OF_BOUNDS,
-                ],
-            ),
-            TyKind::Error => (
-                ty,
-                ty,
-                None,
-                [code::ARRAY_INDEX_MISSING, code::ARRAY_INDEX_OUT_OF_BOUNDS],
-            ),
-            _ if let Some(key) = index.filter(|_| self.is_next_type(ty)) => {
-                return self.subscript(span, base, key, usage);
+            } => (Ty::UINT256, element, length),
+            TyKind::Bytes(_) | TyKind::String(_) | TyKind::Slice(_) => {
+                (Ty::UINT256, ty.element().unwrap_or(Ty::ERROR), None)
+            }
+            TyKind::Mapping { key, value } => (key, value, None),
+            TyKind::FixedBytes(size) => (Ty::UINT256, Ty::fixed_bytes(1), Some(U256::from(size))),
+            TyKind::Error => (ty, ty, None),
+            _ if let Some(key) = index.filter(|_| self.next_applies(NextIn::HomeOf(ty))) => {
+                return self.next_subscript(span, base, key, usage);
             }
             _ => {
                 return self.give_up(
@@ -75,7 +49,7 @@ impl<'a> Checker<'_, 'a> {
         let Some(index) = index else {
             if !ty.is_error() {
                 self.report
-                    .type_error(codes[0], span, "The index is missing.");
+                    .type_error(missing_index_code(ty), span, "The index is missing.");
             }
             return Operand {
                 is_assignable: true,
@@ -107,7 +81,7 @@ impl<'a> Checker<'_, 'a> {
             && at >= length
         {
             self.report.type_error(
-                codes[1],
+                out_of_bounds_code(ty),
                 span,
                 format!("The index is past the end: the length is {length}."),
             );
@@ -188,15 +162,8 @@ impl<'a> Checker<'_, 'a> {
             TyKind::Slice(array) => array,
             _ => base.ty(),
         };
-        if let TyKind::Wrapper { .. } = *array {
-            return self.give_up(
-                code::WRAPPER_NOT_UNWRAPPED,
-                span,
-                format!(
-                    "`{}` cannot be sliced. `unwrap` it first.",
-                    self.show(array)
-                ),
-            );
+        if let Some(error) = self.next_forbid_wrapper_slice(span, array) {
+            return error;
         }
         let Some(element) = array.element() else {
             return self.give_up(code::NON_ARRAY_SLICED, span, "Only arrays can be sliced.");
@@ -206,27 +173,8 @@ impl<'a> Checker<'_, 'a> {
             start,
             end,
         };
-        match array.location() {
-            Some(Location::Calldata) => {}
-            Some(Location::Memory | Location::Storage { .. }) if !self.is_next() => {}
-            _ if array.is_in_storage()
-                || !array.is_dynamically_sized()
-                || matches!(*array, TyKind::String(_)) =>
-            {
-                return self.give_up(code::NOT_SLICEABLE, span, "Only a dynamic array or `bytes` outside storage can be sliced. Copy it to memory, or convert a string with `bytes(..)`.");
-            }
-            _ if array.is_in_code() => {
-                return Operand::new(span, self.declarations.types.as_pointer(array), kind);
-            }
-            _ => {
-                return Operand::new(
-                    span,
-                    self.declarations
-                        .types
-                        .with_location(array, Location::Slice),
-                    kind,
-                );
-            }
+        if let Some(slice) = self.next_slice(span, array, kind) {
+            return slice;
         }
         if array.location() != Some(Location::Calldata) || !array.is_dynamically_sized() {
             self.report.type_error(
@@ -246,5 +194,22 @@ impl<'a> Checker<'_, 'a> {
             self.declarations.types.intern(TyKind::Slice(array)),
             kind,
         )
+    }
+}
+
+/// Returns solc's code for `a[]`, where `a` is a value of type `container`.
+fn missing_index_code(container: Ty) -> ErrorCode {
+    match *container {
+        TyKind::Mapping { .. } => code::MAPPING_KEY_MISSING,
+        TyKind::FixedBytes(_) => code::FIXED_BYTES_INDEX_MISSING,
+        _ => code::ARRAY_INDEX_MISSING,
+    }
+}
+
+/// Returns solc's code for a literal index past the end of a `container`.
+fn out_of_bounds_code(container: Ty) -> ErrorCode {
+    match *container {
+        TyKind::FixedBytes(_) => code::FIXED_BYTES_INDEX_OUT_OF_BOUNDS,
+        _ => code::ARRAY_INDEX_OUT_OF_BOUNDS,
     }
 }

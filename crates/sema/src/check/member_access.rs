@@ -5,6 +5,8 @@ use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::{EvmVersion, Opcode};
 
+use super::next::NextIn;
+use super::operand::MemberForm;
 use super::{Checker, Operand, Use};
 use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
 use crate::names::Symbol;
@@ -65,18 +67,22 @@ impl<'a> Checker<'_, 'a> {
         }
         let is_constant = (member.is_constant
             && (is_own_selector || self.keeps_constness(&object, &member)))
-            || (name == "selector" && object.is_function_of_constant && !object.is_parenthesized());
-        let is_function_of_constant =
-            object.is_constant && matches!(member.symbol, Some(Symbol::Function(_)));
+            || (name == "selector"
+                && object.member == MemberForm::FunctionOfConstant
+                && !object.is_parenthesized());
+        let form = if object.is_constant && matches!(member.symbol, Some(Symbol::Function(_))) {
+            MemberForm::FunctionOfConstant
+        } else {
+            MemberForm::Member
+        };
         let member = Operand {
-            is_member: true,
+            member: form,
             is_constant,
-            is_function_of_constant,
             ..member
         };
         let qualified = self.qualified(&object, member);
         // A function behind a qualifier that runs is called through a pointer.
-        let is_indirect = member.function.is_some() && qualified.function.is_none();
+        let is_indirect = member.target.function.is_some() && qualified.target.function.is_none();
         self.note_use(&member, if is_indirect { Use::Read } else { usage });
         self.member_rules(&object, &member, name, usage);
         qualified
@@ -96,7 +102,7 @@ impl<'a> Checker<'_, 'a> {
                 if matches!(object.symbol, Some(Symbol::Function(_)))
                     && object.is_parenthesized() =>
             {
-                return self.is_next();
+                return self.next_applies(NextIn::ThisFile);
             }
             (TyKind::TypeOf(_), Some(Symbol::Variable(_))) => 16,
             (TyKind::TypeOf(named), _) if named.is_byte_string() => 32,
@@ -109,7 +115,7 @@ impl<'a> Checker<'_, 'a> {
             ) => 32,
             _ => 0,
         };
-        self.since(first_release) || self.is_next()
+        self.since(first_release) || self.next_applies(NextIn::ThisFile)
     }
 
     /// The feature that a member needs, if 0.8.0 lacks it.
@@ -182,17 +188,7 @@ impl<'a> Checker<'_, 'a> {
         );
         let (code, advice) = match (*ty, ty.callable()) {
             _ if is_overloaded => (code::MEMBER_NOT_FOUND, " that takes these arguments"),
-            _ if ty.is_in_code() && matches!(name, "push" | "pop") => (
-                code::CODE_RESIZED,
-                "; `code` cannot be resized, so assign it a `new` array of the final length",
-            ),
-            (TyKind::Wrapper { .. }, _)
-                if !self
-                    .members(span, &Operand::inert(span, ty.unwrapped()), name)
-                    .is_empty() =>
-            {
-                (code::WRAPPER_NOT_UNWRAPPED, "; `unwrap` it first")
-            }
+            _ if let Some(error) = self.next_member_error(span, ty, name) => error,
             _ if !self.members(span, &in_storage, name).is_empty() && in_storage.ty() != ty => {
                 (code::MEMBER_NEEDS_STORAGE, " outside storage")
             }
@@ -244,7 +240,7 @@ impl<'a> Checker<'_, 'a> {
         let evm_version = self.options.target.evm_version;
         let kind = self.function.map(|id| declarations.functions[id].kind);
         if let TyKind::TypeOf(named) = *object.ty() {
-            self.forbid_foreign_linear(span, named);
+            self.next_forbid_foreign_linear(span, named);
         }
         // A member that names a state variable reads the state, even if it is only a getter that is not called.
         if let Some(Symbol::Variable(id)) = member.symbol
@@ -301,16 +297,8 @@ impl<'a> Checker<'_, 'a> {
                         span,
                         "A contract with immutables has no fixed runtime code.",
                     );
-                } else if declarations
-                    .state_variables(id, VariableKind::Code)
-                    .next()
-                    .is_some()
-                {
-                    self.report.type_error(
-                        code::RUNTIME_CODE_WITH_CODE_VARIABLES,
-                        span,
-                        "A contract with `code` variables has no fixed runtime code. Use `creationCode`.",
-                    );
+                } else {
+                    self.next_check_runtime_code(span, id);
                 }
             }
             ExprKind::ExternalFunction {
@@ -351,7 +339,7 @@ impl<'a> Checker<'_, 'a> {
                 );
             }
             Some((CallableKind::Builtin(Builtin::Push), &[_, element])) => {
-                self.note_stored(span, element)
+                self.next_note_stored(span, element)
             }
             Some((CallableKind::Builtin(Builtin::Send | Builtin::Transfer), _))
                 if self.since(31) =>

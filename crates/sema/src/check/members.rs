@@ -6,13 +6,14 @@ use ferrosol_target::word::low_mask;
 use ferrosol_target::{Opcode, U256, keccak256};
 use smallvec::{SmallVec, smallvec};
 
+use super::operand::{CallTarget, LvalueKind, MemberForm};
 use super::{Checker, Operand};
 use crate::hir::{
-    Arguments, Builtin, ContractId, Expr, ExprKind, ExternalFunction, ExternalTarget, FunctionId,
-    FunctionRef, Property, StructId,
+    Builtin, ContractId, Expr, ExprKind, ExternalFunction, ExternalTarget, FunctionId, FunctionRef,
+    Property,
 };
 use crate::names::Symbol;
-use crate::ty::{Bindings, Callable, CallableKind, Location, Magic, Ty, TyKind};
+use crate::ty::{Callable, CallableKind, Location, Magic, Ty, TyKind};
 
 pub(super) type Candidates<'a> = SmallVec<[Operand<'a>; 1]>;
 
@@ -109,7 +110,10 @@ impl<'a> Checker<'_, 'a> {
         kind: ExprKind<'a>,
     ) -> Operand<'a> {
         let location = container.ty().location();
-        let may_point = matches!(*ty, TyKind::Pointer(_) | TyKind::Parameter(_));
+        let lvalue = match *ty {
+            TyKind::Pointer(_) | TyKind::Parameter(_) => LvalueKind::MaybePointer,
+            _ => LvalueKind::Plain,
+        };
         let is_assignable =
             container.ty().is_error() || location.is_some() && !container.ty().is_read_only();
         let ty = location.map_or(ty, |location| {
@@ -117,31 +121,9 @@ impl<'a> Checker<'_, 'a> {
         });
         Operand {
             is_assignable,
-            may_point,
+            lvalue,
             ..Operand::new(span, ty, kind)
         }
-    }
-
-    /// A type in the header of a function, with the type arguments that a first argument gives.
-    pub(super) fn for_receiver(&self, id: FunctionId, receiver: Ty<'a>, ty: Ty<'a>) -> Ty<'a> {
-        let declarations = self.declarations;
-        let function = &self.declarations.functions[id];
-        let mut bindings = Bindings::new(function.type_parameters);
-        bindings.offer(
-            function.parameters[0],
-            declarations.mobile_type(receiver).unwrap_or(receiver),
-        );
-        function
-            .type_parameters
-            .first()
-            .inspect(|_| declarations.bind_within(function.parameters[0], receiver, &mut bindings));
-        let arguments: SmallVec<[Ty; 4]> = bindings
-            .found
-            .iter()
-            .zip(function.type_parameters)
-            .map(|(found, &own)| found.unwrap_or(own))
-            .collect();
-        declarations.substitute(ty, function.type_parameters, &arguments)
     }
 
     fn property(
@@ -161,7 +143,7 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
-    fn special(
+    pub(super) fn special(
         &self,
         span: Span,
         kind: CallableKind,
@@ -194,7 +176,10 @@ impl<'a> Checker<'_, 'a> {
         };
         Operand {
             expr,
-            receiver: Some(receiver),
+            target: CallTarget {
+                receiver: Some(receiver),
+                ..member.target
+            },
             ..member
         }
     }
@@ -235,7 +220,10 @@ impl<'a> Checker<'_, 'a> {
                     && function.parameters.first().is_some_and(|&first| {
                         declarations.converts_implicitly(
                             object.ty(),
-                            self.attached_parameter(id, self.for_receiver(id, object.ty(), first)),
+                            self.attached_parameter(
+                                id,
+                                self.next_substitute_receiver(id, object.ty(), first),
+                            ),
                         )
                     })
                     && !found
@@ -378,7 +366,10 @@ impl<'a> Checker<'_, 'a> {
                 index.map(|index| self.word(span, ty, U256::from(index)))
             }
             (TyKind::Data(tuple), _) => {
-                return self.variant(span, ty, tuple, name).into_iter().collect();
+                return self
+                    .next_variant(span, ty, tuple, name)
+                    .into_iter()
+                    .collect();
             }
             (TyKind::Trait(id), _) => {
                 let named = declarations.traits[id]
@@ -418,36 +409,6 @@ impl<'a> Checker<'_, 'a> {
             .map(|member| member.constant_if(true))
             .into_iter()
             .collect()
-    }
-
-    fn variant(&self, span: Span, ty: Ty<'a>, tuple: StructId, name: &str) -> Option<Operand<'a>> {
-        let id = self.declarations.structs[tuple].enumeration?;
-        let tag = self.declarations.enums[id]
-            .syntax
-            .variants
-            .iter()
-            .position(|variant| variant.name.text == name)?;
-        let variant = match &self.declarations.variant_fields(ty, tag)[..] {
-            [] => Operand::new(
-                span,
-                ty,
-                ExprKind::Variant {
-                    tag: tag as u8,
-                    fields: Arguments::plain(&[]),
-                },
-            ),
-            fields => self.special(
-                span,
-                CallableKind::Variant(tag as u8),
-                fields,
-                &[ty],
-                Mutability::Pure,
-            ),
-        };
-        Some(Operand {
-            symbol: Some(Symbol::Enum(id)),
-            ..variant
-        })
     }
 
     fn contract_members(&self, span: Span, id: ContractId, name: &str) -> Candidates<'a> {
@@ -663,7 +624,8 @@ impl<'a> Checker<'_, 'a> {
                 let inherited = declared().filter(|it| {
                     self.scope.contract.is_some() && it.scope.contract != self.scope.contract
                 })?;
-                selector(inherited.external?.selector).constant_if(object.is_member)
+                selector(inherited.external?.selector)
+                    .constant_if(object.member != MemberForm::NotMember)
             }
             ("selector", CallableKind::Error(id)) => selector(ExternalFunction::selector_of(
                 declarations.errors[id].signature,

@@ -6,30 +6,25 @@
 
 mod abi_calls;
 mod annotate;
+mod arguments;
 mod assembly;
 mod calls;
 mod convert;
-mod coverage;
-mod defined_operators;
-mod evaluated;
 mod expressions;
 mod functions;
-mod generic_types;
 mod headers;
-mod impls;
 mod indexing;
-mod inference;
-mod lambdas;
 mod locals;
-mod matching;
 mod member_access;
 mod members;
+mod next;
+mod operand;
 mod operators;
-mod pattern_names;
-mod placement;
 mod qualifiers;
 mod statements;
 mod type_names;
+mod usage;
+mod user_types;
 mod using;
 
 use bumpalo_herd::Member;
@@ -40,12 +35,14 @@ use ferrosol_target::{Release, U256};
 use oxc_index::IndexVec;
 use rayon::prelude::*;
 
-use self::inference::{Generic, Given};
 use self::locals::Locals;
+use self::next::NextIn;
+use self::operand::Operand;
 pub(crate) use self::type_names::Role;
+use self::usage::Use;
 use crate::hir::{
-    BaseCall, Body, CallOption, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRef,
-    FunctionRole, Notes, Program, Scope, Uses, VariableId,
+    BaseCall, Body, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRole, Notes,
+    Program, Scope, Uses, VariableId,
 };
 use crate::names::{Names, Siblings, Symbol};
 use crate::report::Reporter;
@@ -81,133 +78,6 @@ pub(crate) struct Checker<'c, 'a> {
     outer_locals: Vec<&'a str>,
     /// The user-defined types whose definitions are being resolved.
     open_types: Vec<crate::hir::ValueTypeId>,
-}
-
-/// A checked expression, with what the expression around it may need to know.
-#[derive(Clone, Copy)]
-struct Operand<'a> {
-    expr: Expr<'a>,
-    /// Whether it may be the value of a constant.
-    is_constant: bool,
-    is_assignable: bool,
-    /// Whether it is written as `a.b`.
-    is_member: bool,
-    /// Whether it is a function `a.f` whose `a` is constant.
-    is_function_of_constant: bool,
-    /// With any parentheses around it.
-    written: Span,
-    /// The declaration that it names.
-    symbol: Option<Symbol<'a>>,
-    /// The function that a call would run, if it is named.
-    function: Option<FunctionRef>,
-    /// The `x` of a callable `x.f`, or the function value that has been given options.
-    receiver: Option<&'a Expr<'a>>,
-    options: &'a [CallOption<'a>],
-    generic: Option<&'a Generic<'a>>,
-    /// Whether it is a part that may be a pointer, which `delete` resets whatever its type.
-    may_point: bool,
-    /// The `c` and the `k` of a `c[k]` that is written by `[]=`.
-    subscript: Option<&'a [Operand<'a>; 2]>,
-}
-
-/// What is done with an expression.
-#[derive(Clone, Copy)]
-enum Use<'u, 'a> {
-    Read,
-    /// `plain` for the left side of `=`.
-    Write {
-        plain: bool,
-    },
-    /// Read where a value of this type is wanted, which only guides inference.
-    Expect(Ty<'a>),
-    /// Asked for a member, or given type arguments.
-    Qualify,
-    /// With the type arguments that are written.
-    Call(&'u Given<'a>, &'a [Ty<'a>]),
-}
-
-impl<'a> Use<'_, 'a> {
-    fn expected(self) -> Option<Ty<'a>> {
-        if let Use::Expect(ty) = self {
-            Some(ty)
-        } else {
-            None
-        }
-    }
-
-    /// For an expression whose value becomes that of this one.
-    fn passed_on(self) -> Use<'a, 'a> {
-        self.expected().map_or(Use::Read, Use::Expect)
-    }
-}
-
-impl<'a> Operand<'a> {
-    fn new(span: Span, ty: Ty<'a>, kind: ExprKind<'a>) -> Self {
-        let expr = Expr { span, ty, kind };
-        Operand {
-            expr,
-            is_constant: false,
-            is_assignable: false,
-            is_member: false,
-            is_function_of_constant: false,
-            written: span,
-            symbol: None,
-            function: None,
-            receiver: None,
-            options: &[],
-            generic: None,
-            may_point: false,
-            subscript: None,
-        }
-    }
-
-    /// Something that has a type but no value at run time.
-    fn inert(span: Span, ty: Ty<'a>) -> Self {
-        Operand::new(span, ty, ExprKind::ZeroSized(&[]))
-    }
-
-    /// An expression whose fault has been reported.
-    fn error(span: Span) -> Self {
-        Operand {
-            is_constant: true,
-            is_assignable: true,
-            ..Operand::inert(span, Ty::ERROR)
-        }
-    }
-
-    fn is_parenthesized(&self) -> bool {
-        self.written != self.expr.span
-    }
-
-    fn constant_if(self, is_constant: bool) -> Self {
-        Operand {
-            is_constant,
-            ..self
-        }
-    }
-
-    fn ty(&self) -> Ty<'a> {
-        self.expr.ty
-    }
-
-    fn span(&self) -> Span {
-        self.written
-    }
-
-    /// The components of what is written as a tuple, where parentheses around one value count as one.
-    fn written_components(&self) -> Option<Vec<Expr<'a>>> {
-        match self.expr.kind {
-            _ if self.written != self.expr.span => Some(vec![self.expr]),
-            ExprKind::Tuple(components) => Some(
-                components
-                    .iter()
-                    .flatten()
-                    .map(|&&component| component)
-                    .collect(),
-            ),
-            _ => None,
-        }
-    }
 }
 
 impl<'c, 'a> Checker<'c, 'a> {
@@ -256,10 +126,6 @@ impl<'c, 'a> Checker<'c, 'a> {
         }
     }
 
-    fn is_next(&self) -> bool {
-        self.declarations.units[self.scope.file].syntax.is_next
-    }
-
     fn alloc<T>(&self, value: T) -> &'a T {
         self.arena.alloc(value)
     }
@@ -284,7 +150,7 @@ impl<'c, 'a> Checker<'c, 'a> {
     /// Reports a type error if the release lacks `feature`.
     fn require_feature(&mut self, feature: Feature, code: ErrorCode, span: Span) {
         let release = self.options.target.release;
-        if !feature.is_available(release, self.is_next()) {
+        if !feature.is_available(release, self.next_applies(NextIn::ThisFile)) {
             self.report
                 .type_error(code, span, feature.refusal(release))
                 .fatal();

@@ -4,6 +4,8 @@ use ferrosol_source::{ErrorCode, Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, BinaryOp, UnaryOp};
 
+use super::next::NextIn;
+use super::operand::{CallTarget, LvalueKind};
 use super::{Checker, Operand, Use};
 use crate::hir::{
     self, Annotation, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef,
@@ -28,22 +30,22 @@ impl<'a> Checker<'_, 'a> {
             UnaryOp::PreDecrement | UnaryOp::PostDecrement => ("--", true),
         };
         let operand = match op {
-            UnaryOp::Delete => self.whole_place(inner, false),
-            _ if changes => self.place(inner, false),
+            UnaryOp::Delete => self.whole_place(inner),
+            _ if changes => self.place(inner),
             _ => self.read(inner),
         };
-        if let Some(&parts) = operand.subscript {
+        if let LvalueKind::Subscript(&parts) = operand.lvalue {
             let step = if text == "++" {
                 BinaryOp::Add
             } else {
                 BinaryOp::Sub
             };
             let is_postfix = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
-            return self.assign_subscript(span, parts, Some(step), None, is_postfix);
-        } else if op == UnaryOp::Delete && operand.may_point {
+            return self.next_assign_subscript(span, parts, Some(step), None, is_postfix);
+        } else if op == UnaryOp::Delete && matches!(operand.lvalue, LvalueKind::MaybePointer) {
             return Operand::new(span, Ty::UNIT, ExprKind::Delete(self.alloc(operand.expr)));
-        } else if let Some(function) = self.defined_operator(operand.ty(), text, 1) {
-            return self.call_operator(span, function, &[operand]);
+        } else if let Some(function) = self.next_defined_operator(operand.ty(), text, 1) {
+            return self.next_call_operator(span, function, &[operand]);
         }
         if let Some(&function) = self.operator_definitions(operand.ty(), text, 1).first() {
             return self.operator_call(span, function, &[operand.expr]);
@@ -126,7 +128,7 @@ impl<'a> Checker<'_, 'a> {
         let left = self.read(left);
         let right = self.expr(
             divisor,
-            self.second_operand(left.ty(), operator_text(op), 2),
+            self.next_right_operand_usage(left.ty(), operator_text(op), 2),
         );
         let result = self.operate(span, op, [left, right]);
         let common_type = |checker: &Self| match result.expr.kind {
@@ -166,9 +168,9 @@ impl<'a> Checker<'_, 'a> {
         let text = operator_text(op);
         let is_constant = left.is_constant && right.is_constant;
         if let TyKind::Parameter(_) = *left.ty() {
-            return self.trait_operator(span, op, [left, right]);
-        } else if let Some(function) = self.defined_operator(left.ty(), text, 2) {
-            return self.call_operator(span, function, &[left, right]);
+            return self.next_trait_operator(span, op, [left, right]);
+        } else if let Some(function) = self.next_defined_operator(left.ty(), text, 2) {
+            return self.next_call_operator(span, function, &[left, right]);
         }
         if let Some(&function) = self.operator_definitions(left.ty(), text, 2).first() {
             if right.ty() != left.ty() && !right.ty().is_error() {
@@ -183,17 +185,9 @@ impl<'a> Checker<'_, 'a> {
             Ok(ty) if ty.rational().is_some() => return self.rational(span, ty),
             Ok(ty) => ty,
             Err(advice) => {
-                let (code, advice) = match *left.ty() {
-                    TyKind::Wrapper { .. } => (
-                        code::WRAPPER_NOT_UNWRAPPED,
-                        "Bind the operator with `using`, or `unwrap` the value.",
-                    ),
-                    TyKind::Data(_) => (
-                        code::DATA_ENUM_OPERATOR,
-                        "Bind the operator with `using`, or use `match`.",
-                    ),
-                    _ => (code::BINARY_OPERATOR_MISMATCH, advice),
-                };
+                let (code, advice) = self
+                    .next_operator_error(left.ty())
+                    .unwrap_or((code::BINARY_OPERATOR_MISMATCH, advice));
                 let message = format!(
                     "`{text}` does not apply to `{}` and `{}`. {advice}",
                     self.show(left.ty()),
@@ -308,10 +302,10 @@ impl<'a> Checker<'_, 'a> {
         target: &'a ast::Expr<'a>,
         value: &'a ast::Expr<'a>,
     ) -> Operand<'a> {
-        let place = self.place(target, op.is_none());
-        if let Some(&parts) = place.subscript {
-            return self.assign_subscript(span, parts, op, Some(value), false);
-        } else if !place.may_point {
+        let place = self.place(target);
+        if let LvalueKind::Subscript(&parts) = place.lvalue {
+            return self.next_assign_subscript(span, parts, op, Some(value), false);
+        } else if !matches!(place.lvalue, LvalueKind::MaybePointer) {
             self.forbid_mappings(&place.expr);
         }
         let ty = place.ty();
@@ -335,27 +329,8 @@ impl<'a> Checker<'_, 'a> {
                 ExprKind::Assign { target, value },
             );
         };
-        if matches!(*ty, TyKind::Parameter(_))
-            || (self.is_next() || self.is_next_type(ty))
-                && self
-                    .declarations
-                    .operator_functions(ty, operator_text(op), 2)
-                    .next()
-                    .is_some()
-        {
-            let (temporary, old) = self.temporary(target);
-            let value = self.expr(value, self.second_operand(ty, operator_text(op), 2));
-            let new = self.operate(span, op, [old, value]);
-            let value = self.coerce(&new, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
-            return Operand::new(
-                span,
-                ty,
-                ExprKind::Update {
-                    temporary,
-                    target,
-                    value: self.alloc(value),
-                },
-            );
+        if let Some(update) = self.next_compound_assignment(span, op, target, value) {
+            return update;
         }
         let value = self.read(value).expr;
         if !self
@@ -480,7 +455,7 @@ impl<'a> Checker<'_, 'a> {
             }
             (Some(one), None) | (None, Some(one)) => one,
         };
-        if let Use::Write { .. } = usage {
+        if let Use::Write = usage {
             self.report.type_error(
                 code::CONDITIONAL_ASSIGNED,
                 span,
@@ -507,7 +482,7 @@ impl<'a> Checker<'_, 'a> {
         // A choice between `a.call` and `b.call` is one between the addresses.
         let receiver = match (
             ty.callable().map(|callable| callable.kind),
-            arms.map(|arm| arm.receiver),
+            arms.map(|arm| arm.target.receiver),
         ) {
             (Some(CallableKind::LowLevel(_)), [Some(first), Some(second)]) => {
                 let [then, otherwise] =
@@ -526,7 +501,10 @@ impl<'a> Checker<'_, 'a> {
             _ => None,
         };
         Operand {
-            receiver,
+            target: CallTarget {
+                receiver,
+                ..CallTarget::default()
+            },
             is_constant,
             ..result
         }
@@ -544,18 +522,18 @@ impl<'a> Checker<'_, 'a> {
                     CallableKind::Creation(_) | CallableKind::LowLevel(_)
                 ) =>
             {
-                arm.options.is_empty()
+                arm.target.options.is_empty()
             }
             TyKind::Special(callable) => {
                 let is_declared = matches!(
                     callable.kind,
                     CallableKind::Declaration(_) | CallableKind::Error(_) | CallableKind::Event(_)
                 );
-                arm.receiver.is_none() && (is_declared || callable.is_builtin())
+                arm.target.receiver.is_none() && (is_declared || callable.is_builtin())
             }
             _ => false,
         };
-        if is_only_a_name && !self.since(21) && !self.is_next() {
+        if is_only_a_name && !self.since(21) && !self.next_applies(NextIn::ThisFile) {
             return Some(arm.ty());
         }
         self.declarations.mobile_type(arm.ty())

@@ -8,8 +8,9 @@
 //! and each form that builds on one wraps its result in [`ExprKind::Then`]. So these two kinds are all that can have
 //! any.
 
+use super::operand::MemberForm;
 use super::{Checker, Operand};
-use crate::hir::{Expr, ExprKind};
+use crate::hir::{Expr, ExprKind, TemporaryId};
 
 /// Whether evaluating an expression that names a module, a type or a declaration can do anything.
 pub(super) fn has_effects(qualifier: &Expr) -> bool {
@@ -20,6 +21,16 @@ pub(super) fn has_effects(qualifier: &Expr) -> bool {
 }
 
 impl<'a> Checker<'_, 'a> {
+    /// Allocates a temporary for a value like `like`, and returns it with an operand that reads it.
+    pub(super) fn temporary(&mut self, like: &Expr<'a>) -> (TemporaryId, Operand<'a>) {
+        self.position.temporaries += 1;
+        let id = TemporaryId::new(self.position.temporaries);
+        (
+            id,
+            Operand::new(like.span, like.ty, ExprKind::Temporary(id)),
+        )
+    }
+
     /// `operand`, evaluated after `qualifier`.
     pub(super) fn after_qualifier(
         &self,
@@ -37,7 +48,10 @@ impl<'a> Checker<'_, 'a> {
         Operand {
             symbol: operand.symbol,
             is_constant: operand.is_constant,
-            is_member: operand.is_member,
+            member: match operand.member {
+                MemberForm::NotMember => MemberForm::NotMember,
+                MemberForm::Member | MemberForm::FunctionOfConstant => MemberForm::Member,
+            },
             ..Operand::new(operand.expr.span, operand.ty(), kind)
         }
     }

@@ -6,7 +6,7 @@ use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
 use ferrosol_target::Opcode;
 use smallvec::SmallVec;
 
-use super::inference::Site;
+use super::usage::Site;
 use super::{Checker, Role, Use};
 use crate::hir::{
     Block, Builtin, Callee, ClauseKind, Expr, ExprKind, LocalId, Stmt, StmtKind, TryClause,
@@ -203,7 +203,7 @@ impl<'a> Checker<'_, 'a> {
             ast::StmtKind::Assembly(assembly) => self
                 .assembly(statement, assembly)
                 .map_or(nothing, StmtKind::Assembly),
-            ast::StmtKind::Match { values, arms } => self.match_statement(span, values, arms),
+            ast::StmtKind::Match { values, arms } => self.next_match_statement(span, values, arms),
             ast::StmtKind::Placeholder => {
                 if self.position.in_unchecked {
                     self.report.syntax_error(
@@ -271,7 +271,7 @@ impl<'a> Checker<'_, 'a> {
     fn local_rules(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
         self.variable_rules(variable, ty);
         ty.location()
-            .inspect(|&location| self.placement_rules(variable.span, ty, location));
+            .inspect(|&location| self.next_check_placement(variable.span, ty, location));
         self.warn_if_huge(variable, ty);
     }
 

@@ -9,7 +9,8 @@ use ferrosol_syntax::ast::{
 use ferrosol_target::{Opcode, U256};
 
 use super::Checker;
-use super::generic_types::location_of;
+use super::next::NextIn;
+
 use crate::constant::{Evaluator, Meaning, Number, Outcome, PENDING_LENGTH};
 use crate::names::Symbol;
 use crate::suggestions::NameList;
@@ -53,7 +54,7 @@ impl<'a> Checker<'_, 'a> {
             (Some(local), [_]) => Some(Symbol::Local(local)),
             (Some(_), _) => None,
             (None, [name])
-                if let Some(parameter) = self.type_parameter(name.text)
+                if let Some(parameter) = self.next_type_parameter(name.text)
                     && !self.siblings.hide_path(path.segments) =>
             {
                 Some(parameter)
@@ -89,7 +90,7 @@ impl<'a> Checker<'_, 'a> {
         let [owner @ .., member] = path.segments else {
             return false;
         };
-        if owner.is_empty() || self.is_next() {
+        if owner.is_empty() || self.next_applies(NextIn::ThisFile) {
             return false;
         }
         let declarations = self.declarations;
@@ -141,7 +142,9 @@ impl<'a> Checker<'_, 'a> {
             TypeNameKind::Instance { generic, arguments } => {
                 self.named_type(name.span, generic, arguments, false)
             }
-            TypeNameKind::Located { ty, location } => self.located_type(name.span, ty, location),
+            TypeNameKind::Located { ty, location } => {
+                self.next_located_type(name.span, ty, location)
+            }
             TypeNameKind::Implied => Ty::ERROR,
             TypeNameKind::Array { element, length } => {
                 let element = self.type_name(element);
@@ -171,7 +174,9 @@ impl<'a> Checker<'_, 'a> {
     ) -> Outcome<Number<'a>> {
         // solc computes lengths in the order of the file, and then knows only the constants that it has passed.
         let is_ahead = |constant: &ast::Variable| {
-            phase == PHASE && !self.is_next() && is_later(constant.span, expr.span)
+            phase == PHASE
+                && !self.next_applies(NextIn::ThisFile)
+                && is_later(constant.span, expr.span)
         };
         let meaning = |scope, name: &str| match self.names.meaning(self.declarations, scope, name) {
             Meaning::Constant(_, constant) if is_ahead(constant) => Meaning::Other,
@@ -448,26 +453,13 @@ impl<'a> Checker<'_, 'a> {
         }
         let location = self.location(variable, ty, role);
         let ty = match role {
-            Role::Field if self.is_next() => self
+            Role::Field if self.next_applies(NextIn::ThisFile) => self
                 .declarations
                 .types
                 .with_location(self.declarations.place_part(ty, Location::Memory), location),
             _ => self.declarations.place(ty, location),
         };
-        if variable.is_comptime
-            && !(ty.is_value_type()
-                && ty.callable().is_none()
-                && !self.declarations.is_linear(ty)
-                && self.parameter_list.iter().any(|it| it.id == variable.id))
-        {
-            self.report
-                .type_error(
-                    code::MISPLACED_COMPTIME,
-                    span,
-                    "Only a function's parameter of a plain value type can be `comptime`. Remove the word.",
-                )
-                .during(PHASE);
-        }
+        self.next_check_comptime_variable(variable, ty);
         self.annotate_type(
             variable.id,
             if role == Role::Field {
@@ -477,7 +469,10 @@ impl<'a> Checker<'_, 'a> {
             },
         );
         if variable.mutability == VariableMutability::Constant
-            && !(ty.is_value_type() || ty.is_byte_string() || ty.is_error() || self.is_next())
+            && !(ty.is_value_type()
+                || ty.is_byte_string()
+                || ty.is_error()
+                || self.next_applies(NextIn::ThisFile))
         {
             self.report
                 .type_error(
@@ -510,12 +505,7 @@ impl<'a> Checker<'_, 'a> {
                 return stored;
             }
             (Role::State, Some(DataLocation::Code)) => {
-                if !ty.is_error()
-                    && (ty.location().is_none()
-                        || variable.mutability != VariableMutability::Mutable)
-                {
-                    self.report.type_error(code::MISPLACED_CODE_LOCATION, variable.span, "`code` is for a state variable of reference type. For a value use `immutable`, and for a constant leave it out.").during(PHASE);
-                }
+                self.next_check_code_variable(variable, ty);
                 return Location::Code { pointer: false };
             }
             (Role::State | Role::FileLevel, _)
@@ -561,5 +551,15 @@ impl<'a> Checker<'_, 'a> {
             .type_error(code::INVALID_DATA_LOCATION, variable.span, message)
             .during(PHASE);
         Location::Memory
+    }
+}
+
+pub(super) fn location_of(written: DataLocation) -> Location {
+    match written {
+        DataLocation::Storage | DataLocation::Transient => UNPLACED,
+        DataLocation::Memory => Location::Memory,
+        DataLocation::Calldata => Location::Calldata,
+        DataLocation::Code => Location::Code { pointer: true },
+        DataLocation::Slice => Location::Slice,
     }
 }

@@ -5,6 +5,7 @@ use ferrosol_syntax::ast::{self, Attached, ContractKind, FunctionKind, Mutabilit
 use smallvec::SmallVec;
 
 use super::Checker;
+use super::next::NextIn;
 use crate::hir::{FunctionId, Scope};
 use crate::names::{Attachment, Symbol};
 use crate::ty::{Location, Ty, TyKind};
@@ -67,7 +68,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         }
         let target = directive.target.map(|name| match name.kind {
             ast::TypeNameKind::Named(ref path)
-                if self.declarations.has_next && self.names_generic(path) =>
+                if self.next_applies(NextIn::AnyFile) && self.next_names_generic(path) =>
             {
                 self.named_type(name.span, path, &[], true)
             }
@@ -123,7 +124,10 @@ impl<'c, 'a> Checker<'c, 'a> {
             .and_then(|id| self.names.contracts[id].get(path.segments[0].text));
         let found = match own.map(|symbols| &symbols[..]) {
             // Since 0.8.18 an external function hides other functions here too.
-            Some(&[symbol]) if path.segments.len() == 1 && (self.since(18) || self.is_next()) => {
+            Some(&[symbol])
+                if path.segments.len() == 1
+                    && (self.since(18) || self.next_applies(NextIn::ThisFile)) =>
+            {
                 Some(symbol)
             }
             _ => self
@@ -162,14 +166,6 @@ impl<'c, 'a> Checker<'c, 'a> {
         }
         .fatal();
         None
-    }
-
-    fn names_generic(&self, path: &ast::Path<'a>) -> bool {
-        let definition = self
-            .names
-            .path(self.declarations, self.scope, path.segments)
-            .and_then(Symbol::definition);
-        definition.is_some_and(|definition| !self.parameters_of(definition).is_empty())
     }
 
     /// The attachments that apply here to a value of type `ty`.
@@ -222,7 +218,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         arity: usize,
     ) -> SmallVec<[FunctionId; 1]> {
         let mut found = SmallVec::new();
-        if matches!(*ty, TyKind::UserValue(_)) && !self.is_next_type(ty) {
+        if matches!(*ty, TyKind::UserValue(_)) && !self.next_applies(NextIn::HomeOf(ty)) {
             for attachment in self
                 .attachments_for(ty)
                 .filter(|it| it.operator == Some(operator))
@@ -312,9 +308,10 @@ impl<'c, 'a> Checker<'c, 'a> {
                 .with_location(ty, Location::Storage { pointer: true })
         };
         let Some(operator) = attachment.operator else {
-            if !declarations
-                .converts_implicitly(target, unplaced(self.for_receiver(id, target, first)))
-            {
+            if !declarations.converts_implicitly(
+                target,
+                unplaced(self.next_substitute_receiver(id, target, first)),
+            ) {
                 let message = format!(
                     "The first parameter is `{}`, which `{}` does not convert to.",
                     self.show(first),
@@ -332,8 +329,8 @@ impl<'c, 'a> Checker<'c, 'a> {
                 "Operators are defined in a `global` directive.",
             );
         }
-        if self.is_next_type(target) {
-            return self.defined_operator_rules(attachment, id, operator, target);
+        if self.next_applies(NextIn::HomeOf(target)) {
+            return self.next_check_operator_binding(attachment, id, operator, target);
         }
         if function.mutability != Mutability::Pure || function.scope.contract.is_some() {
             self.report.type_error(

@@ -3,13 +3,13 @@
 use ferrosol_source::code;
 use ferrosol_syntax::ast::{FunctionKind, Mutability, Visibility};
 
-use super::Checker;
+use crate::check::Checker;
 use crate::hir::{Function, FunctionRole, Impl, ImplId, Trait};
 use crate::ty::{Bindings, Ty, TyKind};
 use crate::typing::Substitution;
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn impl_rules(&mut self, id: ImplId) {
+    pub(in crate::check) fn next_check_impl(&mut self, id: ImplId) {
         let declarations = self.declarations;
         let it = &self.declarations.impls[id];
         let Some(required) = it
@@ -33,7 +33,7 @@ impl<'a> Checker<'_, 'a> {
             return;
         }
         self.whole_type_rules(it.syntax.target.span, it.target);
-        self.forbid_linear(it.syntax.target.span, it.target, "be a type argument");
+        self.next_forbid_linear(it.syntax.target.span, it.target, "be a type argument");
         let mut bindings = Bindings::new(it.type_parameters);
         bindings.offer(it.target, it.target);
         declarations.bind_within(it.target, it.target, &mut bindings);
@@ -160,7 +160,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    pub(super) fn next_header_rules(&mut self, function: &Function<'a>) {
+    pub(in crate::check) fn next_check_function_header(&mut self, function: &Function<'a>) {
         let declarations = self.declarations;
         let syntax = function.syntax;
         let is_lambda = function.role == FunctionRole::Lambda;

@@ -3,91 +3,29 @@
 //! Expressions are checked from the inside out, but `Option.None` has a type only where one is expected. So in the
 //! next language a call's arguments wait until the callee is known, and each is then told its parameter's type.
 
-use std::cell::OnceCell;
-
 use ferrosol_source::{Span, code};
-use ferrosol_syntax::ast::{self, Ident, Mutability};
+use ferrosol_syntax::ast;
 
-use super::calls::Operands;
-use super::{Checker, Operand, Use};
+use super::NextIn;
+use crate::check::operand::Generic;
+use crate::check::usage::Site;
+use crate::check::{Checker, Operand, Use};
 use crate::hir::ExprKind;
 use crate::ty::{Bindings, Callable, CallableKind, Has, Location, Ty, TyKind};
 
-/// What makes an operand generic.
-#[derive(Clone, Copy)]
-pub(super) struct Generic<'a> {
-    pub parameters: &'a [Ty<'a>],
-    /// Once they are written or inferred.
-    pub arguments: Option<&'a [Ty<'a>]>,
-}
-
-/// The arguments of a call.
-pub(super) struct Given<'a> {
-    pub syntax: &'a [ast::Expr<'a>],
-    pub names: &'a [Ident<'a>],
-    /// The type that the result is expected to have.
-    pub expected: Option<Ty<'a>>,
-    pub is_require: bool,
-    pub operands: OnceCell<Operands<'a>>,
-}
-
-/// A call as inference sees it.
-#[derive(Clone, Copy)]
-pub(super) struct Site<'s, 'a> {
-    /// Those that have been checked so far.
-    pub operands: &'s [Operand<'a>],
-    pub names: &'a [Ident<'a>],
-    pub expected: Option<Ty<'a>>,
-    /// The type arguments, if they are written.
-    pub written: &'a [Ty<'a>],
-}
-
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn generic(&self, parameters: &'a [Ty<'a>]) -> Option<&'a Generic<'a>> {
+    pub(in crate::check) fn next_generic(
+        &self,
+        parameters: &'a [Ty<'a>],
+    ) -> Option<&'a Generic<'a>> {
         Some(self.alloc(Generic {
             parameters,
             arguments: None,
         }))
     }
 
-    /// Checks the arguments, unless that has been done, for a call of one of `candidates`.
-    pub(super) fn site<'g>(
-        &mut self,
-        given: &'g Given<'a>,
-        written: &'a [Ty<'a>],
-        candidates: &[Operand<'a>],
-    ) -> Site<'g, 'a> {
-        let empty = Site {
-            operands: &[],
-            names: given.names,
-            expected: given.expected,
-            written,
-        };
-        let operands = given.operands.get_or_init(|| {
-            let mut operands = Operands::new();
-            for (index, argument) in given.syntax.iter().enumerate() {
-                let site = Site {
-                    operands: &operands,
-                    ..empty
-                };
-                let mut wanted = candidates
-                    .iter()
-                    .filter_map(|it| self.next_parameter(it, site, given.syntax.len()));
-                let usage = wanted
-                    .next()
-                    .filter(|&first| wanted.all(|other| other == first))
-                    .flatten()
-                    .map_or(Use::Read, Use::Expect);
-                self.position.announced = (given.is_require && index == 1).then_some(argument.span);
-                operands.push(self.expr(argument, usage));
-            }
-            operands
-        });
-        Site { operands, ..empty }
-    }
-
     /// If `callee` takes `count` arguments: the type of the next one, where that is known.
-    fn next_parameter(
+    pub(in crate::check) fn next_expected_argument_type(
         &self,
         callee: &Operand<'a>,
         site: Site<'_, 'a>,
@@ -111,21 +49,6 @@ impl<'a> Checker<'_, 'a> {
             .declarations
             .substitute(pattern, generic.parameters, &arguments);
         Some(Some(ty).filter(|&ty| !self.declarations.has(ty).contains(Has::UNKNOWN)))
-    }
-
-    /// The parameter of the argument that is written at `place`.
-    pub(super) fn parameter_index(
-        &self,
-        callee: &Operand<'a>,
-        callable: Callable<'a>,
-        names: &[Ident],
-        place: usize,
-    ) -> Option<usize> {
-        names.get(place).map_or(Some(place), |name| {
-            self.parameter_names(callee, callable)
-                .iter()
-                .position(|&it| it == name.text)
-        })
     }
 
     /// What a call of `callee` takes and gives. `wrap` and `unwrap` keep the location of their operand.
@@ -155,22 +78,6 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    pub(super) fn struct_constructor(&self, id: crate::hir::StructId) -> Callable<'a> {
-        let types = &self.declarations.types;
-        let fields = self.arena.alloc_slice_fill_iter(
-            self.declarations
-                .fields(id)
-                .iter()
-                .map(|&field| types.read_from(field, Location::Memory)),
-        );
-        Callable::new(
-            CallableKind::Internal,
-            fields,
-            self.slice(&[types.intern(TyKind::Struct(id, Location::Memory))]),
-            Mutability::Pure,
-        )
-    }
-
     /// Each type parameter takes the first type that is offered to it.
     fn infer(
         &self,
@@ -197,6 +104,7 @@ impl<'a> Checker<'_, 'a> {
             );
         }
         let receiver = callee
+            .target
             .receiver
             .filter(|_| callable.attached)
             .map(|receiver| (callable.parameters[0], receiver.ty));
@@ -260,7 +168,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// What `callee` takes and gives at this call, if its type arguments can be found and fit their bounds.
-    pub(super) fn signature_at(
+    pub(in crate::check) fn next_signature_at(
         &self,
         callee: &Operand<'a>,
         site: Site<'_, 'a>,
@@ -283,7 +191,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// `callee` with the types that it has at this call. Gives `None` after an error.
-    pub(super) fn specialize(
+    pub(in crate::check) fn next_specialize(
         &mut self,
         span: Span,
         callee: Operand<'a>,
@@ -292,13 +200,13 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let types = &self.declarations.types;
         let is_struct = matches!(*callee.ty(), TyKind::TypeOf(_));
-        let Some(callable) = declarations
-            .has_next
+        let Some(callable) = self
+            .next_applies(NextIn::AnyFile)
             .then(|| self.signature(&callee, site.operands))
             .flatten()
         else {
             return Some(if callee.generic.is_some() {
-                self.uncalled(callee, None)
+                self.next_uncalled_generic(callee, None)
             } else {
                 callee
             });
@@ -364,7 +272,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Something generic that is neither called nor asked for a member.
-    pub(super) fn uncalled(
+    pub(in crate::check) fn next_uncalled_generic(
         &mut self,
         operand: Operand<'a>,
         expected: Option<Ty<'a>>,
@@ -389,7 +297,7 @@ impl<'a> Checker<'_, 'a> {
                     );
                 }
             }
-            (_, TyKind::TypeOf(_)) => self.wrong_argument_count(span, parameters.len()),
+            (_, TyKind::TypeOf(_)) => self.next_report_type_argument_count(span, parameters.len()),
             _ => _ = self.report.type_error(
                 code::GENERIC_FUNCTION_AS_VALUE,
                 span,
@@ -400,14 +308,14 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// `name<..>`
-    pub(super) fn instance_expr(
+    pub(in crate::check) fn next_instance_expr(
         &mut self,
         span: Span,
         name: &'a ast::Expr<'a>,
         written: &'a [ast::TypeName<'a>],
         usage: Use<'_, 'a>,
     ) -> Operand<'a> {
-        let written = self.written_types(written);
+        let written = self.next_type_arguments(written);
         let operand = self.expr(
             name,
             if let Use::Call(given, _) = usage {
@@ -422,7 +330,7 @@ impl<'a> Checker<'_, 'a> {
         if operand.ty().is_error() || written.iter().any(|ty| ty.is_error()) {
             return Operand::error(span);
         } else if parameters.len() != written.len() {
-            self.wrong_argument_count(span, parameters.len());
+            self.next_report_type_argument_count(span, parameters.len());
             return Operand::error(span);
         }
         let declarations = self.declarations;
@@ -436,7 +344,7 @@ impl<'a> Checker<'_, 'a> {
             } else {
                 ty
             };
-            self.type_rules(span, ty);
+            self.next_check_type(span, ty);
             return Operand {
                 symbol: operand.symbol,
                 ..self.type_operand(span, ty)

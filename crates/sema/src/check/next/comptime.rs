@@ -4,14 +4,14 @@ use ferrosol_source::{Span, code, with_stack};
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::U256;
 
-use super::inference::Site;
-use super::{Checker, Operand, Use};
+use crate::check::usage::Site;
+use crate::check::{Checker, Operand, Use};
 use crate::hir::{Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, VariableKind};
 use crate::names::Symbol;
 use crate::ty::{Rational, Ty};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn comptime(
+    pub(in crate::check) fn next_comptime(
         &mut self,
         span: Span,
         inner: &'a ast::Expr<'a>,
@@ -23,13 +23,13 @@ impl<'a> Checker<'_, 'a> {
         {
             operand.expr
         } else {
-            self.evaluated(operand.expr)
+            self.next_evaluate_at_compile_time(operand.expr)
         };
         Operand::new(span, expr.ty, expr.kind).constant_if(true)
     }
 
     /// Asks for the value of an expression to be computed by the compiler.
-    pub(super) fn evaluated(&mut self, expr: Expr<'a>) -> Expr<'a> {
+    pub(in crate::check) fn next_evaluate_at_compile_time(&mut self, expr: Expr<'a>) -> Expr<'a> {
         if expr.ty.is_error() || matches!(expr.kind, ExprKind::Word(_)) {
             return expr;
         }
@@ -88,7 +88,7 @@ impl<'a> Checker<'_, 'a> {
         self.report.type_error(code::EVALUATION_READS_ENVIRONMENT, expr.span, "This is not known at compile time. Use literals, constants, `comptime` parameters, and `pure` functions that are not `virtual`.");
     }
 
-    pub(super) fn suffixed(
+    pub(in crate::check) fn next_suffixed_literal(
         &mut self,
         span: Span,
         literal: &'a ast::Expr<'a>,
@@ -161,7 +161,7 @@ impl<'a> Checker<'_, 'a> {
             },
         );
         Operand {
-            expr: self.evaluated(call.expr),
+            expr: self.next_evaluate_at_compile_time(call.expr),
             ..call.constant_if(true)
         }
     }

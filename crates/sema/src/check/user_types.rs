@@ -1,26 +1,16 @@
-//! The written types of the next language: user-defined types, type arguments, locations within types, and bounds.
+//! Resolves the names and the definitions of structs, enums and user-defined value types.
 
-use ferrosol_source::{Phase, Span, code};
-use ferrosol_syntax::ast::{self, DataLocation, TypeNameKind};
-
+use super::next::NextIn;
 use super::type_names::{PHASE, UNPLACED};
 use super::{Checker, Role};
-use crate::hir::{Definition, Struct, TraitId, ValueTypeId};
+use crate::hir::{Definition, Struct, ValueTypeId};
 use crate::names::Symbol;
 use crate::ty::{Location, Ty, TyKind};
+use ferrosol_source::{Span, code};
+use ferrosol_syntax::ast::{self, TypeNameKind};
 
 /// The most user-defined types that may be defined one through the next.
 const MAX_WRAPPED: usize = 64;
-
-pub(super) fn location_of(written: DataLocation) -> Location {
-    match written {
-        DataLocation::Storage | DataLocation::Transient => UNPLACED,
-        DataLocation::Memory => Location::Memory,
-        DataLocation::Calldata => Location::Calldata,
-        DataLocation::Code => Location::Code { pointer: true },
-        DataLocation::Slice => Location::Slice,
-    }
-}
 
 impl<'a> Checker<'_, 'a> {
     /// Resolves what a user-defined type stands for, if nothing has yet.
@@ -50,16 +40,16 @@ impl<'a> Checker<'_, 'a> {
         self.absorb(checker);
     }
 
-    fn underlying_type(&mut self, syntax: &'a ast::ValueType<'a>) -> Ty<'a> {
+    pub(super) fn underlying_type(&mut self, syntax: &'a ast::ValueType<'a>) -> Ty<'a> {
         let ty = self.type_name(syntax.underlying);
         let is_elementary = matches!(syntax.underlying.kind, TypeNameKind::Elementary(_));
         let message = "A value type wraps a built-in value type, such as `uint256` or `address`.";
         let (code, span, message) = match ty.location() {
             None if is_elementary => return ty,
-            _ if !self.is_next() && is_elementary => {
+            _ if !self.next_applies(NextIn::ThisFile) && is_elementary => {
                 (code::VALUE_TYPE_OF_REFERENCE, syntax.span, message)
             }
-            _ if !self.is_next() => (
+            _ if !self.next_applies(NextIn::ThisFile) => (
                 code::VALUE_TYPE_NOT_ELEMENTARY,
                 syntax.underlying.span,
                 message,
@@ -173,7 +163,7 @@ impl<'a> Checker<'_, 'a> {
                 .fatal();
             return Ty::ERROR;
         };
-        let arguments = self.written_types(written);
+        let arguments = self.next_type_arguments(written);
         let count = symbol
             .definition()
             .map_or(0, |it| self.parameters_of(it).len());
@@ -181,120 +171,9 @@ impl<'a> Checker<'_, 'a> {
             _ if arguments.is_empty() && (count == 0 || may_be_open) => open,
             Some(definition) if arguments.len() == count => self.type_with(definition, arguments),
             _ => {
-                self.wrong_argument_count(span, count);
+                self.next_report_type_argument_count(span, count);
                 Ty::ERROR
             }
         }
-    }
-
-    pub(super) fn written_types(&mut self, written: &'a [ast::TypeName<'a>]) -> &'a [Ty<'a>] {
-        let types: Vec<Ty> = written.iter().map(|name| self.type_name(name)).collect();
-        if types.is_empty() {
-            &[]
-        } else {
-            self.slice(&types)
-        }
-    }
-
-    pub(super) fn wrong_argument_count(&mut self, span: Span, count: usize) {
-        let message = match count {
-            0 => "This takes no type arguments. Remove them.".to_owned(),
-            1 => "This takes one type argument. Write it between `<` and `>`.".to_owned(),
-            _ => format!("This takes {count} type arguments. Write them between `<` and `>`."),
-        };
-        self.report
-            .type_error(code::TYPE_ARGUMENT_COUNT, span, message);
-    }
-
-    /// A pointer, until its container turns out to lie where it points.
-    pub(super) fn located_type(
-        &mut self,
-        span: Span,
-        name: &'a ast::TypeName<'a>,
-        location: DataLocation,
-    ) -> Ty<'a> {
-        let ty = self.type_name(name);
-        if ty.location().is_some() {
-            return self.declarations.types.intern(TyKind::Pointer(
-                self.declarations.place(ty, location_of(location)),
-            ));
-        } else if !ty.is_error() {
-            self.report
-                .type_error(
-                    code::UNEXPECTED_DATA_LOCATION,
-                    span,
-                    format!(
-                        "`{}` takes no data location. Remove `{}`.",
-                        self.show(ty),
-                        location.keyword()
-                    ),
-                )
-                .during(PHASE);
-        }
-        ty
-    }
-
-    fn named_trait(&mut self, path: &ast::Path<'a>) -> Option<TraitId> {
-        let Symbol::Trait(id) = self.resolve_path(path)? else {
-            self.report
-                .type_error(
-                    code::NOT_A_TRAIT,
-                    path.span,
-                    "This is not a trait. Name one, such as `Ord` from `std.ops`.",
-                )
-                .during(Phase::DeclarationTypes);
-            return None;
-        };
-        Some(id)
-    }
-
-    /// Each type parameter with a trait that a `where` clause asks of it.
-    pub(crate) fn bounds(&mut self, clause: &'a [ast::Bound<'a>]) -> Vec<(Ty<'a>, TraitId)> {
-        let resolve = |bound: &ast::Bound<'a>| {
-            let Some(parameter) = self
-                .type_parameter(bound.parameter.text)
-                .and_then(|symbol| self.declared_type(symbol))
-            else {
-                self.report
-                    .type_error(
-                        code::NOT_A_TRAIT,
-                        bound.parameter.span,
-                        "A bound is on a type parameter of this declaration. Declare it between `<` and `>`.",
-                    )
-                    .during(PHASE);
-                return None;
-            };
-            Some((parameter, self.named_trait(&bound.required)?))
-        };
-        clause.iter().filter_map(resolve).collect()
-    }
-
-    pub(super) fn type_parameter(&self, name: &str) -> Option<Symbol<'a>> {
-        self.type_parameters.iter().find_map(|ty| match **ty {
-            TyKind::Parameter(id)
-                if self.declarations.type_parameters[id].syntax.name.text == name =>
-            {
-                Some(Symbol::TypeParameter(id))
-            }
-            _ => None,
-        })
-    }
-
-    /// The trait that an impl is of, and the type that it is for.
-    pub(crate) fn impl_header(&mut self, syntax: &'a ast::Impl<'a>) -> (Option<TraitId>, Ty<'a>) {
-        let target = self.type_name(syntax.target);
-        if target.location().is_some() {
-            self.report
-                .type_error(
-                    code::IMPL_WITHOUT_DATA_LOCATION,
-                    syntax.target.span,
-                    "The location is part of the type that is implemented. Add one, such as `memory`.",
-                )
-                .during(PHASE);
-        }
-        (
-            self.named_trait(&syntax.implemented),
-            self.declarations.types.read_from(target, Location::Memory),
-        )
     }
 }

@@ -3,11 +3,15 @@
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast;
 
-use super::{Checker, Operand};
+use crate::check::{Checker, Operand};
 use crate::hir::{ExprKind, FunctionRef};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn lambda(&mut self, span: Span, syntax: &ast::Function<'a>) -> Operand<'a> {
+    pub(in crate::check) fn next_lambda(
+        &mut self,
+        span: Span,
+        syntax: &ast::Function<'a>,
+    ) -> Operand<'a> {
         let id = self.names.lambdas[&syntax.span];
         let mut checker = Checker::new(self.context, self.scope, self.report.subject);
         let visible = self
@@ -34,7 +38,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Gives whether `name` is a variable from around the lambda, which has then been reported.
-    pub(super) fn forbid_capture(&mut self, span: Span, name: &str) -> bool {
+    pub(in crate::check) fn next_forbid_capture(&mut self, span: Span, name: &str) -> bool {
         let is_captured = self.outer_locals.contains(&name) && self.locals.get(name).is_none();
         if is_captured {
             self.report.type_error(

@@ -1,4 +1,18 @@
-//! Finds a value that some patterns fit and all earlier arms miss, by splitting the first column by its constructors.
+//! Exhaustiveness and reachability checking for `match`.
+//!
+//! This is the usefulness algorithm of Luc Maranget, "Warnings for pattern matching" (2007). A row
+//! of patterns is *useful* if it matches some value that no earlier row matches. An arm is
+//! reachable if its row is useful, and a `match` is exhaustive if a row of wildcards is not.
+//!
+//! The search splits the first column by constructor and recurses on the specialized rows. For a
+//! wildcard it tries every constructor if the column names them all, and otherwise only one that
+//! the column lacks. It builds a witness, an unmatched value, as it returns.
+//!
+//! ```text
+//! rows: (true, _), (false, true)    is (_, _) useful?
+//!   column 1 names both constructors, so both are tried, in order
+//!   false: the rows become (true), which lacks false    witness: (false, false)
+//! ```
 
 use ferrosol_source::with_stack;
 use ferrosol_target::U256;
@@ -9,12 +23,13 @@ use crate::ty::{Ty, TyKind};
 /// The search can be exponential, so it may look at only so many rows.
 const MAX_STEPS: usize = 4_000_000;
 
-/// The first column is last.
+/// The patterns of one arm in reverse order, so that the first column is cheap to remove.
 type Row<'a> = Vec<Pattern<'a>>;
 /// `None` if the budget has run out.
 type Search<T> = Option<Option<T>>;
 
-pub(super) struct Coverage<'c, 'a> {
+/// The patterns of the arms so far: a row for each arm and a column for each matched value.
+pub(super) struct PatternMatrix<'c, 'a> {
     declarations: &'c Declarations<'a>,
     types: Vec<Ty<'a>>,
     rows: Vec<Row<'a>>,
@@ -29,8 +44,10 @@ fn constructor(pattern: &Pattern) -> Option<U256> {
     }
 }
 
-/// The row for a value that is made by `wanted`, with that value's fields in its place. No pattern names `None`.
-fn open<'a>(row: &Row<'a>, wanted: Option<U256>, arity: usize) -> Option<Row<'a>> {
+/// Specializes `row` for the constructor `wanted`: replaces its first pattern by the patterns for
+/// the `arity` fields, or returns `None` if that pattern names another constructor. A `wanted` of
+/// `None` stands for a constructor that no pattern names.
+fn specialize<'a>(row: &Row<'a>, wanted: Option<U256>, arity: usize) -> Option<Row<'a>> {
     let (first, rest) = row.split_last()?;
     constructor(first)
         .is_none_or(|own| Some(own) == wanted)
@@ -50,9 +67,9 @@ fn reversed<T: Copy>(items: &[T]) -> Vec<T> {
     items.iter().rev().copied().collect()
 }
 
-impl<'c, 'a> Coverage<'c, 'a> {
+impl<'c, 'a> PatternMatrix<'c, 'a> {
     pub(super) fn new(declarations: &'c Declarations<'a>, types: &[Ty<'a>]) -> Self {
-        Coverage {
+        PatternMatrix {
             declarations,
             types: reversed(types),
             rows: Vec::new(),
@@ -64,8 +81,8 @@ impl<'c, 'a> Coverage<'c, 'a> {
         self.rows.push(reversed(patterns));
     }
 
-    /// Such a value, as a pattern would be written.
-    pub(super) fn uncovered(&mut self, patterns: &[Pattern<'a>]) -> Search<String> {
+    /// Returns a value that `patterns` match and no row does, written as a pattern.
+    pub(super) fn find_witness(&mut self, patterns: &[Pattern<'a>]) -> Search<String> {
         let found = self.search(&self.rows.clone(), &reversed(patterns), &self.types.clone())?;
         Some(found.map(|parts| {
             if let [only] = &parts[..] {
@@ -92,7 +109,9 @@ impl<'c, 'a> Coverage<'c, 'a> {
         types: &[Ty<'a>],
     ) -> Search<Vec<String>> {
         self.steps += 1 + rows.len();
-        (self.steps <= MAX_STEPS).then_some(())?;
+        if self.steps > MAX_STEPS {
+            return None;
+        }
         if rows
             .iter()
             .any(|row| row.iter().all(|pattern| constructor(pattern).is_none()))
@@ -114,7 +133,7 @@ impl<'c, 'a> Coverage<'c, 'a> {
         let candidates = match constructor(first) {
             Some(own) => vec![Some(own)],
             None if named.is_empty() => vec![None],
-            None if U256::from(named.len()) == self.count(ty) => {
+            None if U256::from(named.len()) == self.constructor_count(ty) => {
                 named.into_iter().map(Some).collect()
             }
             None => vec![unnamed],
@@ -125,11 +144,11 @@ impl<'c, 'a> Coverage<'c, 'a> {
             });
             let opened: Vec<Row> = rows
                 .iter()
-                .filter_map(|row| open(row, candidate, fields.len()))
+                .filter_map(|row| specialize(row, candidate, fields.len()))
                 .collect();
             if let Some(mut parts) = self.search(
                 &opened,
-                &open(wanted, candidate, fields.len())?,
+                &specialize(wanted, candidate, fields.len())?,
                 &[rest, &fields].concat(),
             )? {
                 let payload = parts.split_off(rest.len());
@@ -148,7 +167,7 @@ impl<'c, 'a> Coverage<'c, 'a> {
     }
 
     /// The number of constructors, or zero if they cannot all be written.
-    fn count(&self, ty: Ty<'a>) -> U256 {
+    fn constructor_count(&self, ty: Ty<'a>) -> U256 {
         match (*ty, self.declarations.definition(ty)) {
             (TyKind::Bool, _) => U256::from(2),
             (TyKind::Int { bits, .. }, _) => U256::ONE << bits,

@@ -3,7 +3,8 @@
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, DataLocation};
 
-use super::Checker;
+use super::NextIn;
+use crate::check::Checker;
 use crate::hir::{Builtin, Callee, Expr, ExprKind, Provided, VariableKind};
 use crate::ty::{Has, Location, Ty, TyKind};
 
@@ -18,7 +19,7 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         if arguments
             .iter()
-            .any(|&ty| self.forbid_linear(span, ty, "be a type argument"))
+            .any(|&ty| self.next_forbid_linear(span, ty, "be a type argument"))
         {
             return false;
         }
@@ -48,8 +49,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Gives whether the type is linear, which has then been reported.
-    pub(super) fn forbid_linear(&mut self, span: Span, ty: Ty<'a>, role: &str) -> bool {
-        let is_linear = self.declarations.has_next && self.declarations.is_linear(ty);
+    pub(in crate::check) fn next_forbid_linear(
+        &mut self,
+        span: Span,
+        ty: Ty<'a>,
+        role: &str,
+    ) -> bool {
+        let is_linear = self.next_applies(NextIn::AnyFile) && self.declarations.is_linear(ty);
         if is_linear {
             let message = format!(
                 "`{}` is linear, so it cannot {role}. Keep it in a local variable, a parameter, a result or a `linear enum`.",
@@ -61,10 +67,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The rules for a written type, wherever it lies.
-    pub(super) fn type_rules(&mut self, span: Span, ty: Ty<'a>) {
+    pub(in crate::check) fn next_check_type(&mut self, span: Span, ty: Ty<'a>) {
         let declarations = self.declarations;
         let types = &self.declarations.types;
-        if !declarations.has_next {
+        if !self.next_applies(NextIn::AnyFile) {
             return;
         }
         let parts = declarations.written_parts(ty);
@@ -88,11 +94,11 @@ impl<'a> Checker<'_, 'a> {
             _ => {
                 _ = parts
                     .iter()
-                    .any(|&part| self.forbid_linear(span, part, "be in an array or a mapping"))
+                    .any(|&part| self.next_forbid_linear(span, part, "be in an array or a mapping"))
             }
         }
         for part in parts {
-            self.type_rules(span, part);
+            self.next_check_type(span, part);
         }
     }
 
@@ -108,11 +114,11 @@ impl<'a> Checker<'_, 'a> {
 
     /// The rules for a type that has its own location.
     pub(super) fn whole_type_rules(&mut self, span: Span, ty: Ty<'a>) {
-        self.type_rules(span, ty);
+        self.next_check_type(span, ty);
         let Some(location) = ty.location() else {
             return;
         };
-        self.placement_rules(span, ty, location);
+        self.next_check_placement(span, ty, location);
         if !ty.is_in_storage() && self.declarations.contains_mapping(ty) {
             self.report.type_error(
                 code::MAPPING_OUTSIDE_STORAGE,
@@ -123,9 +129,14 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The rules for data of a type at a location.
-    pub(super) fn placement_rules(&mut self, span: Span, ty: Ty<'a>, location: Location) {
+    pub(in crate::check) fn next_check_placement(
+        &mut self,
+        span: Span,
+        ty: Ty<'a>,
+        location: Location,
+    ) {
         let declarations = self.declarations;
-        if !declarations.has_next {
+        if !self.next_applies(NextIn::AnyFile) {
             return;
         }
         let mut written = vec![ty];
@@ -182,9 +193,11 @@ impl<'a> Checker<'_, 'a> {
         self.report.type_error(code, span, message);
     }
 
-    pub(super) fn stored_variable_rules(&mut self, span: Span, ty: Ty<'a>) {
-        self.placement_rules(span, ty, Location::STORED);
-        if self.declarations.has_next && self.declarations.has(ty).contains(Has::CODE_POINTER) {
+    pub(in crate::check) fn next_check_stored_variable(&mut self, span: Span, ty: Ty<'a>) {
+        self.next_check_placement(span, ty, Location::STORED);
+        if self.next_applies(NextIn::AnyFile)
+            && self.declarations.has(ty).contains(Has::CODE_POINTER)
+        {
             self.report.warning(
                 code::CODE_POINTER_IN_STORAGE,
                 span,
@@ -194,7 +207,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// For a parameter or a result that crosses the ABI. Gives whether it has been reported.
-    pub(super) fn forbid_internal_location(&mut self, variable: &ast::Variable<'a>) -> bool {
+    pub(in crate::check) fn next_forbid_internal_location(
+        &mut self,
+        variable: &ast::Variable<'a>,
+    ) -> bool {
         let Some(location @ (DataLocation::Code | DataLocation::Slice)) = variable.location else {
             return false;
         };
@@ -215,10 +231,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Notes what a write to `target` means for the stage at which the code may run.
-    pub(super) fn note_write(&mut self, target: &Expr<'a>) {
+    pub(in crate::check) fn next_note_write(&mut self, target: &Expr<'a>) {
         let declarations = self.declarations;
         let container = match target.kind {
-            _ if !declarations.has_next => None,
+            _ if !self.next_applies(NextIn::AnyFile) => None,
             ExprKind::Variable(id) if declarations.variables[id].kind == VariableKind::Storage => {
                 Some(Location::STORED)
             }
@@ -241,12 +257,12 @@ impl<'a> Checker<'_, 'a> {
                     .push((ast::Mutability::NonPayable, target.span));
                 self.uses.writes_code.get_or_insert(target.span);
             }
-            Some(Location::Storage { .. }) => self.note_stored(target.span, target.ty),
+            Some(Location::Storage { .. }) => self.next_note_stored(target.span, target.ty),
             _ => {}
         }
     }
 
-    pub(super) fn note_stored(&mut self, span: Span, ty: Ty<'a>) {
+    pub(in crate::check) fn next_note_stored(&mut self, span: Span, ty: Ty<'a>) {
         if ty.is_in_code() || self.declarations.has(ty).contains(Has::CODE_POINTER) {
             self.uses.stores_code_pointer.get_or_insert(span);
         }

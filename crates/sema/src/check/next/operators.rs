@@ -3,8 +3,10 @@
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, BinaryOp, Mutability};
 
-use super::inference::Site;
-use super::{Checker, Operand, Use};
+use super::NextIn;
+use crate::check::operand::{LvalueKind, Subscript};
+use crate::check::usage::Site;
+use crate::check::{Checker, Operand, Use};
 use crate::hir::{
     self, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, Provided,
 };
@@ -15,22 +17,13 @@ use crate::ty::{Ty, TyKind, is_comparison, operator_text};
 type Held<'a> = (hir::TemporaryId, Expr<'a>);
 
 impl<'a> Checker<'_, 'a> {
-    /// Whether the type is declared in a unit of the next language, whose rules then hold for its operators.
-    pub(super) fn is_next_type(&self, ty: Ty<'a>) -> bool {
-        self.declarations.has_next
-            && self
-                .declarations
-                .home_of(ty)
-                .is_some_and(|home| self.declarations.units[home.file].syntax.is_next)
-    }
-
-    pub(super) fn defined_operator(
+    pub(in crate::check) fn next_defined_operator(
         &self,
         ty: Ty<'a>,
         operator: &str,
         arity: usize,
     ) -> Option<FunctionId> {
-        self.is_next_type(ty).then(|| {
+        self.next_applies(NextIn::HomeOf(ty)).then(|| {
             self.declarations
                 .operator_functions(ty, operator, arity)
                 .next()
@@ -38,21 +31,21 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// How the second operand of an operator is used.
-    pub(super) fn second_operand(
+    pub(in crate::check) fn next_right_operand_usage(
         &self,
         first: Ty<'a>,
         operator: &str,
         arity: usize,
     ) -> Use<'a, 'a> {
         let function = self
-            .defined_operator(first, operator, arity)
+            .next_defined_operator(first, operator, arity)
             .map(|id| &self.declarations.functions[id]);
         function
             .filter(|it| !it.is_generic())
             .map_or(Use::Read, |it| Use::Expect(it.parameters[1]))
     }
 
-    pub(super) fn call_operator(
+    pub(in crate::check) fn next_call_operator(
         &mut self,
         span: Span,
         id: FunctionId,
@@ -73,7 +66,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// `!=`, `>`, `<=` and `>=` are made of `==` and `<`.
-    pub(super) fn trait_operator(
+    pub(in crate::check) fn next_trait_operator(
         &mut self,
         span: Span,
         op: BinaryOp,
@@ -135,15 +128,6 @@ impl<'a> Checker<'_, 'a> {
         self.with_held(span, held, if is_negated { negated() } else { call })
     }
 
-    pub(super) fn temporary(&mut self, like: &Expr<'a>) -> (hir::TemporaryId, Operand<'a>) {
-        self.position.temporaries += 1;
-        let id = hir::TemporaryId::new(self.position.temporaries);
-        (
-            id,
-            Operand::new(like.span, like.ty, ExprKind::Temporary(id)),
-        )
-    }
-
     fn hold(&mut self, operand: Operand<'a>, held: &mut Vec<Held<'a>>) -> Operand<'a> {
         if matches!(operand.expr.kind, ExprKind::Word(_) | ExprKind::Literal(_)) {
             return operand;
@@ -166,31 +150,34 @@ impl<'a> Checker<'_, 'a> {
         Operand::new(span, expr.ty, expr.kind)
     }
 
-    /// `c[k]` of a declared type. What is written to stays in its parts, for [`Self::assign_subscript`].
-    pub(super) fn subscript(
+    /// `c[k]` of a declared type. What is written to stays in its parts, for [`Self::next_assign_subscript`].
+    pub(in crate::check) fn next_subscript(
         &mut self,
         span: Span,
         container: Operand<'a>,
         key: &'a ast::Expr<'a>,
         usage: Use,
     ) -> Operand<'a> {
-        let (operator, arity) = if let Use::Write { .. } = usage {
+        let (operator, arity) = if let Use::Write = usage {
             ("[]=", 3)
         } else {
             ("[]", 2)
         };
-        let key = self.expr(key, self.second_operand(container.ty(), operator, arity));
+        let key = self.expr(
+            key,
+            self.next_right_operand_usage(container.ty(), operator, arity),
+        );
         match (
             self.subscript_function(span, container.ty(), operator, arity),
             usage,
         ) {
             (None, _) => Operand::error(span),
-            (Some(_), Use::Write { .. }) => Operand {
+            (Some(_), Use::Write) => Operand {
                 is_assignable: true,
-                subscript: Some(self.alloc([container, key])),
+                lvalue: LvalueKind::Subscript(self.alloc(Subscript { container, key })),
                 ..Operand::inert(span, Ty::UNIT)
             },
-            (Some(id), _) => self.call_operator(span, id, &[container, key]),
+            (Some(id), _) => self.next_call_operator(span, id, &[container, key]),
         }
     }
 
@@ -201,7 +188,7 @@ impl<'a> Checker<'_, 'a> {
         operator: &str,
         arity: usize,
     ) -> Option<FunctionId> {
-        let found = self.defined_operator(ty, operator, arity);
+        let found = self.next_defined_operator(ty, operator, arity);
         if found.is_none() {
             let (code, other) = if let TyKind::Wrapper { .. } = *ty {
                 (code::WRAPPER_NOT_UNWRAPPED, ", or `unwrap` the value")
@@ -221,24 +208,27 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// `c[k] = v`, or with an operator `c[k] += v`. Without a value it is `c[k]++`, which gives the old one if it `is_postfix`.
-    pub(super) fn assign_subscript(
+    pub(in crate::check) fn next_assign_subscript(
         &mut self,
         span: Span,
-        parts: [Operand<'a>; 2],
+        subscript: Subscript<'a>,
         op: Option<BinaryOp>,
         value: Option<&'a ast::Expr<'a>>,
         is_postfix: bool,
     ) -> Operand<'a> {
-        let ty = parts[0].ty();
-        let Some(set) = self.defined_operator(ty, "[]=", 3) else {
+        let Subscript {
+            mut container,
+            mut key,
+        } = subscript;
+        let ty = container.ty();
+        let Some(set) = self.next_defined_operator(ty, "[]=", 3) else {
             return Operand::error(span);
         };
         let mut held = Vec::new();
-        let [container, key] = if op.is_some() {
-            parts.map(|part| self.hold(part, &mut held))
-        } else {
-            parts
-        };
+        if op.is_some() {
+            container = self.hold(container, &mut held);
+            key = self.hold(key, &mut held);
+        }
         let one = self.rational(
             span,
             self.declarations
@@ -254,17 +244,22 @@ impl<'a> Checker<'_, 'a> {
                 let Some(get) = self.subscript_function(span, ty, "[]", 2) else {
                     return Operand::error(span);
                 };
-                let old = self.call_operator(span, get, &[container, key]);
+                let old = self.next_call_operator(span, get, &[container, key]);
                 let old = self.hold(old, &mut held);
                 let value = value.map_or(one, |value| {
-                    self.expr(value, self.second_operand(old.ty(), operator_text(op), 2))
+                    self.expr(
+                        value,
+                        self.next_right_operand_usage(old.ty(), operator_text(op), 2),
+                    )
                 });
                 let new = self.operate(span, op, [old, value]);
                 let new = self.hold(new, &mut held);
                 (new, Some(if is_postfix { old } else { new }))
             }
         };
-        let call = self.call_operator(span, set, &[container, key, new]).expr;
+        let call = self
+            .next_call_operator(span, set, &[container, key, new])
+            .expr;
         if let ExprKind::Call {
             arguments:
                 Arguments {
@@ -292,7 +287,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn stored_value(&self, set: FunctionId, container: Ty<'a>) -> Use<'a, 'a> {
-        Use::Expect(self.for_receiver(
+        Use::Expect(self.next_substitute_receiver(
             set,
             container,
             self.declarations.functions[set].parameters[2],
@@ -300,7 +295,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The rules for binding an operator to a type of the next language.
-    pub(super) fn defined_operator_rules(
+    pub(in crate::check) fn next_check_operator_binding(
         &mut self,
         attachment: &Attachment<'a>,
         id: FunctionId,

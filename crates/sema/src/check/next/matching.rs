@@ -4,13 +4,13 @@ use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, PatternKind};
 use ferrosol_target::U256;
 
-use super::Checker;
-use super::coverage::Coverage;
+use super::exhaustiveness::PatternMatrix;
+use crate::check::Checker;
 use crate::hir::{Arm, Expr, ExprKind, Pattern, StmtKind};
 use crate::ty::{Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn match_statement(
+    pub(in crate::check) fn next_match_statement(
         &mut self,
         span: Span,
         values: &'a [ast::Expr<'a>],
@@ -47,7 +47,7 @@ impl<'a> Checker<'_, 'a> {
                 self.unused_binding_rules(id);
             }
         }
-        if is_typed && self.coverage_rules(span, &checked, &types).is_none() {
+        if is_typed && self.check_exhaustiveness(span, &checked, &types).is_none() {
             self.report.type_error(
                 code::MATCH_TOO_COMPLEX,
                 span,
@@ -85,19 +85,24 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn coverage_rules(&mut self, span: Span, arms: &[Arm<'a>], types: &[Ty<'a>]) -> Option<()> {
-        let mut coverage = Coverage::new(self.declarations, types);
+    fn check_exhaustiveness(
+        &mut self,
+        span: Span,
+        arms: &[Arm<'a>],
+        types: &[Ty<'a>],
+    ) -> Option<()> {
+        let mut matrix = PatternMatrix::new(self.declarations, types);
         for arm in arms {
-            if coverage.uncovered(arm.patterns)?.is_none() {
+            if matrix.find_witness(arm.patterns)?.is_none() {
                 self.report.type_error(
                     code::UNREACHABLE_ARM,
                     arm.span,
                     "The arms before this one take all that it could. Remove it, or move it up.",
                 );
             }
-            coverage.add(arm.patterns);
+            matrix.add(arm.patterns);
         }
-        if let Some(missing) = coverage.uncovered(&vec![Pattern::Any; types.len()])? {
+        if let Some(missing) = matrix.find_witness(&vec![Pattern::Any; types.len()])? {
             self.report.type_error(
                 code::NON_EXHAUSTIVE_MATCH,
                 span,
@@ -209,7 +214,7 @@ impl<'a> Checker<'_, 'a> {
         tag: usize,
         fields: &'a [ast::Pattern<'a>],
     ) -> Option<Pattern<'a>> {
-        self.forbid_foreign_linear(span, ty);
+        self.next_forbid_foreign_linear(span, ty);
         let fields = self.patterns(span, fields, &self.declarations.variant_fields(ty, tag))?;
         Some(if let TyKind::Data(_) = *ty {
             Pattern::Variant {
@@ -221,7 +226,7 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    pub(super) fn forbid_foreign_linear(&mut self, span: Span, ty: Ty<'a>) {
+    pub(in crate::check) fn next_forbid_foreign_linear(&mut self, span: Span, ty: Ty<'a>) {
         if self.declarations.is_linear(ty)
             && self
                 .declarations

@@ -6,7 +6,7 @@
 use ferrosol_source::code;
 use ferrosol_syntax::ast;
 
-use super::Checker;
+use crate::check::Checker;
 use crate::hir::{Definition, EnumId, LocalId, VariableKind};
 use crate::names::Symbol;
 use crate::ty::Ty;

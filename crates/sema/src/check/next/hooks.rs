@@ -1,0 +1,373 @@
+//! The cases that `next` adds to the classic constructs, such as conversions, slices and writes.
+
+use ferrosol_source::{ErrorCode, Span, code};
+use ferrosol_syntax::ast::{self, BinaryOp, Mutability, VariableMutability};
+use smallvec::SmallVec;
+
+use super::NextIn;
+use crate::check::operand::LvalueKind;
+use crate::check::type_names::PHASE;
+use crate::check::{Checker, Operand};
+use crate::hir::{
+    Arguments, ContractId, EnumId, Expr, ExprKind, FunctionId, StructId, VariableKind,
+};
+use crate::names::Symbol;
+use crate::ty::{Bindings, CallableKind, Location, Ty, TyKind, operator_text};
+
+impl<'a> Checker<'_, 'a> {
+    /// Explains an invalid conversion from or to a wrapper or an enum with data.
+    pub(in crate::check) fn next_conversion_error(
+        &self,
+        from: Ty<'a>,
+        to: Ty<'a>,
+    ) -> Option<(ErrorCode, &'static str)> {
+        match (*from, *to) {
+            (TyKind::Wrapper { .. }, _) | (_, TyKind::Wrapper { .. }) => {
+                Some((code::WRAPPER_CONVERSION, " Use `wrap` or `unwrap`."))
+            }
+            (TyKind::Data(_), _) | (_, TyKind::Data(_)) => Some((
+                code::DATA_ENUM_CONVERSION,
+                " An enum with data is made from a variant, and taken apart by `match`.",
+            )),
+            _ => None,
+        }
+    }
+
+    /// Explains a binary operator that a wrapper or an enum with data lacks.
+    pub(in crate::check) fn next_operator_error(
+        &self,
+        left: Ty<'a>,
+    ) -> Option<(ErrorCode, &'static str)> {
+        match *left {
+            TyKind::Wrapper { .. } => Some((
+                code::WRAPPER_NOT_UNWRAPPED,
+                "Bind the operator with `using`, or `unwrap` the value.",
+            )),
+            TyKind::Data(_) => Some((
+                code::DATA_ENUM_OPERATOR,
+                "Bind the operator with `using`, or use `match`.",
+            )),
+            _ => None,
+        }
+    }
+
+    /// Explains a write to a `comptime` parameter or through a `code` reference.
+    pub(in crate::check) fn next_lvalue_error(
+        &self,
+        target: &Expr<'a>,
+    ) -> Option<(ErrorCode, &'static str)> {
+        match target.kind {
+            ExprKind::Local(_) => Some((
+                code::COMPTIME_PARAMETER_ASSIGNED,
+                "A `comptime` parameter cannot change. Copy it to a local variable.",
+            )),
+            ExprKind::Index {
+                base: container, ..
+            }
+            | ExprKind::Field {
+                object: container, ..
+            } if container.ty.is_in_code() => Some((
+                code::CODE_REFERENCE_ASSIGNED,
+                "A `code` reference is read-only. In the constructor, write through the name of the state variable.",
+            )),
+            _ => None,
+        }
+    }
+
+    /// Explains a member that an array in `code` or a wrapper lacks.
+    pub(in crate::check) fn next_member_error(
+        &self,
+        span: Span,
+        ty: Ty<'a>,
+        name: &str,
+    ) -> Option<(ErrorCode, &'static str)> {
+        match *ty {
+            _ if ty.is_in_code() && matches!(name, "push" | "pop") => Some((
+                code::CODE_RESIZED,
+                "; `code` cannot be resized, so assign it a `new` array of the final length",
+            )),
+            TyKind::Wrapper { .. }
+                if !self
+                    .members(span, &Operand::inert(span, ty.unwrapped()), name)
+                    .is_empty() =>
+            {
+                Some((code::WRAPPER_NOT_UNWRAPPED, "; `unwrap` it first"))
+            }
+            _ => None,
+        }
+    }
+
+    /// Rejects `runtimeCode` of a contract whose constructor appends data to its code.
+    pub(in crate::check) fn next_check_runtime_code(&mut self, span: Span, id: ContractId) {
+        if self
+            .declarations
+            .state_variables(id, VariableKind::Code)
+            .next()
+            .is_some()
+        {
+            self.report.type_error(
+                code::RUNTIME_CODE_WITH_CODE_VARIABLES,
+                span,
+                "A contract with `code` variables has no fixed runtime code. Use `creationCode`.",
+            );
+        }
+    }
+
+    /// Rejects a user-defined `c[k]` under `delete` or in a tuple, where `[]=` cannot stand for it.
+    pub(in crate::check) fn next_forbid_subscript(
+        &mut self,
+        span: Span,
+        place: Operand<'a>,
+    ) -> Operand<'a> {
+        if let LvalueKind::Subscript(_) = place.lvalue {
+            self.report.type_error(
+                code::INDEX_OPERATOR_NOT_ASSIGNABLE,
+                span,
+                "`[]=` stands only for an assignment of its own. Write `c[k] = value;`.",
+            );
+            return Operand::error(span);
+        }
+        place
+    }
+
+    /// Rejects a slice of a wrapper.
+    pub(in crate::check) fn next_forbid_wrapper_slice(
+        &mut self,
+        span: Span,
+        array: Ty<'a>,
+    ) -> Option<Operand<'a>> {
+        let TyKind::Wrapper { .. } = *array else {
+            return None;
+        };
+        let message = format!(
+            "`{}` cannot be sliced. `unwrap` it first.",
+            self.show(array)
+        );
+        Some(self.give_up(code::WRAPPER_NOT_UNWRAPPED, span, message))
+    }
+
+    /// Checks a slice outside calldata. Returns `None` where the classic rules apply.
+    pub(in crate::check) fn next_slice(
+        &mut self,
+        span: Span,
+        array: Ty<'a>,
+        kind: ExprKind<'a>,
+    ) -> Option<Operand<'a>> {
+        Some(match array.location() {
+            Some(Location::Calldata) => return None,
+            Some(Location::Memory | Location::Storage { .. }) if !self.next_applies(NextIn::ThisFile) => return None,
+            _ if array.is_in_storage()
+                || !array.is_dynamically_sized()
+                || matches!(*array, TyKind::String(_)) =>
+            {
+                self.give_up(code::NOT_SLICEABLE, span, "Only a dynamic array or `bytes` outside storage can be sliced. Copy it to memory, or convert a string with `bytes(..)`.")
+            }
+            _ if array.is_in_code() => {
+                Operand::new(span, self.declarations.types.as_pointer(array), kind)
+            }
+            _ => {
+                Operand::new(
+                    span,
+                    self.declarations
+                        .types
+                        .with_location(array, Location::Slice),
+                    kind,
+                )
+            }
+        })
+    }
+
+    /// Rejects `comptime` on anything but a function parameter of a plain value type.
+    pub(in crate::check) fn next_check_comptime_variable(
+        &mut self,
+        variable: &ast::Variable<'a>,
+        ty: Ty<'a>,
+    ) {
+        let span = variable.span;
+        if variable.is_comptime
+            && !(ty.is_value_type()
+                && ty.callable().is_none()
+                && !self.declarations.is_linear(ty)
+                && self.parameter_list.iter().any(|it| it.id == variable.id))
+        {
+            self.report
+                .type_error(
+                    code::MISPLACED_COMPTIME,
+                    span,
+                    "Only a function's parameter of a plain value type can be `comptime`. Remove the word.",
+                )
+                .during(PHASE);
+        }
+    }
+
+    /// Rejects `code` on a state variable that is a value, a constant or an immutable.
+    pub(in crate::check) fn next_check_code_variable(
+        &mut self,
+        variable: &ast::Variable<'a>,
+        ty: Ty<'a>,
+    ) {
+        if !ty.is_error()
+            && (ty.location().is_none() || variable.mutability != VariableMutability::Mutable)
+        {
+            self.report.type_error(code::MISPLACED_CODE_LOCATION, variable.span, "`code` is for a state variable of reference type. For a value use `immutable`, and for a constant leave it out.").during(PHASE);
+        }
+    }
+
+    /// Rejects a mapping in a `code` variable or a constant. Returns whether it has done so.
+    pub(in crate::check) fn next_forbid_mapping_in_code(
+        &mut self,
+        variable: &ast::Variable<'a>,
+        ty: Ty<'a>,
+    ) -> bool {
+        if (variable.location == Some(ast::DataLocation::Code)
+            || variable.mutability == ast::VariableMutability::Constant)
+            && self.next_applies(NextIn::ThisFile)
+            && self.declarations.contains_mapping(ty)
+        {
+            self.report
+                .type_error(
+                    code::MAPPING_IN_CODE,
+                    variable.span,
+                    "A mapping cannot be in `code`. Use an array that is sorted by key.",
+                )
+                .fatal();
+            return true;
+        }
+        false
+    }
+
+    /// Checks the fields of the variants of an enum with data.
+    pub(in crate::check) fn next_check_enum_fields(&mut self, id: EnumId) {
+        let syntax = self.declarations.enums[id].syntax;
+        if let Some(tuple) = self.declarations.enums[id].tuple {
+            for (field, &ty) in syntax
+                .variants
+                .iter()
+                .flat_map(|variant| variant.fields)
+                .zip(&self.declarations.fields(tuple)[1..])
+            {
+                self.variable_rules(field, ty);
+                _ = syntax.is_linear
+                    || self.next_forbid_linear(field.span, ty, "be in an enum that is not linear");
+            }
+            self.enum_contents(
+                syntax.span,
+                self.declarations.types.intern(TyKind::Data(tuple)),
+            );
+        }
+    }
+
+    /// Checks `a op= b` as `a = a op b`, if a function or a trait defines the operator.
+    pub(in crate::check) fn next_compound_assignment(
+        &mut self,
+        span: Span,
+        op: BinaryOp,
+        target: &'a Expr<'a>,
+        value: &'a ast::Expr<'a>,
+    ) -> Option<Operand<'a>> {
+        let ty = target.ty;
+        if matches!(*ty, TyKind::Parameter(_))
+            || (self.next_applies(NextIn::ThisFile) || self.next_applies(NextIn::HomeOf(ty)))
+                && self
+                    .declarations
+                    .operator_functions(ty, operator_text(op), 2)
+                    .next()
+                    .is_some()
+        {
+            let (temporary, old) = self.temporary(target);
+            let value = self.expr(
+                value,
+                self.next_right_operand_usage(ty, operator_text(op), 2),
+            );
+            let new = self.operate(span, op, [old, value]);
+            let value = self.coerce(&new, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
+            return Some(Operand::new(
+                span,
+                ty,
+                ExprKind::Update {
+                    temporary,
+                    target,
+                    value: self.alloc(value),
+                },
+            ));
+        }
+        None
+    }
+
+    pub(in crate::check) fn next_abi_fault(&self, ty: Ty<'a>) -> Option<(ErrorCode, &'static str)> {
+        self.declarations
+            .abi_fault(ty, false)
+            .and_then(|fault| Some((fault.code?, fault.reason)))
+    }
+
+    pub(in crate::check) fn next_variant(
+        &self,
+        span: Span,
+        ty: Ty<'a>,
+        tuple: StructId,
+        name: &str,
+    ) -> Option<Operand<'a>> {
+        let id = self.declarations.structs[tuple].enumeration?;
+        let tag = self.declarations.enums[id]
+            .syntax
+            .variants
+            .iter()
+            .position(|variant| variant.name.text == name)?;
+        let variant = match &self.declarations.variant_fields(ty, tag)[..] {
+            [] => Operand::new(
+                span,
+                ty,
+                ExprKind::Variant {
+                    tag: tag as u8,
+                    fields: Arguments::plain(&[]),
+                },
+            ),
+            fields => self.special(
+                span,
+                CallableKind::Variant(tag as u8),
+                fields,
+                &[ty],
+                Mutability::Pure,
+            ),
+        };
+        Some(Operand {
+            symbol: Some(Symbol::Enum(id)),
+            ..variant
+        })
+    }
+
+    /// A type in the header of a function, with the type arguments that a first argument gives.
+    pub(in crate::check) fn next_substitute_receiver(
+        &self,
+        id: FunctionId,
+        receiver: Ty<'a>,
+        ty: Ty<'a>,
+    ) -> Ty<'a> {
+        let declarations = self.declarations;
+        let function = &self.declarations.functions[id];
+        let mut bindings = Bindings::new(function.type_parameters);
+        bindings.offer(
+            function.parameters[0],
+            declarations.mobile_type(receiver).unwrap_or(receiver),
+        );
+        function
+            .type_parameters
+            .first()
+            .inspect(|_| declarations.bind_within(function.parameters[0], receiver, &mut bindings));
+        let arguments: SmallVec<[Ty; 4]> = bindings
+            .found
+            .iter()
+            .zip(function.type_parameters)
+            .map(|(found, &own)| found.unwrap_or(own))
+            .collect();
+        declarations.substitute(ty, function.type_parameters, &arguments)
+    }
+
+    pub(in crate::check) fn next_names_generic(&self, path: &ast::Path<'a>) -> bool {
+        let definition = self
+            .names
+            .path(self.declarations, self.scope, path.segments)
+            .and_then(Symbol::definition);
+        definition.is_some_and(|definition| !self.parameters_of(definition).is_empty())
+    }
+}
