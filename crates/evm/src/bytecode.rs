@@ -1,92 +1,134 @@
-//! The back end's result: bytes, and what tools need to know about them.
+//! The back end's result: the bytes of an object, and what tools need to know about them.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use ferrosol_ir::SymbolId;
+use ferrosol_ir::{LocalWord, SymbolId};
 use ferrosol_source::{FileId, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::locals::Naming;
-
-/// Its stored form leaves out what only debuggers need: the inlined calls and the places of variables.
+/// A linked object.
+///
+/// Its serialized form leaves out what only debuggers need, which is the inlined calls and the
+/// locations of variables.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Bytecode {
-    /// Library addresses and immutables are zeros.
+    /// The code and the data after it. Library addresses and immutables are zeros.
     pub bytes: Vec<u8>,
-    /// The length of the object's own instructions, which data follows.
+    /// The length of the object's own instructions, which the data follows.
     pub code_size: usize,
-    /// The 20 bytes of each library address, those in embedded objects too, by offset.
+    /// Where the 20 bytes of each library address go, in embedded objects too, in order of offset.
     pub link_references: Vec<Reference>,
-    /// The 32 bytes of each load of an immutable in the object's own code, by offset.
+    /// Where the 32 bytes of each immutable go in the object's own code, in order of offset.
     pub immutable_references: Vec<Reference>,
     /// One entry for each of the object's own instructions.
     pub source_map: Vec<MapEntry>,
     /// The functions that still have an address of their own.
     pub functions: Vec<FunctionEntry>,
-    /// The addresses in memory at which values are kept that the stack cannot reach.
+    /// The addresses in memory that hold spilled values.
     pub spill_area: Range<usize>,
     /// The offset of each instruction that pushes the address of another.
     pub address_pushes: Vec<usize>,
     /// For each computed jump, an offset in its block and the addresses that it can go to.
     pub jump_tables: Vec<(usize, Vec<usize>)>,
+    /// The table that [`SourceMapEntry::site`] refers to.
     #[serde(skip)]
     pub(crate) inlined_calls: Vec<InlinedCall>,
-    /// Each with the index of the instruction that it comes before.
+    /// Where variables get and lose their values, in order of instruction.
     #[serde(skip)]
-    pub(crate) namings: Vec<(usize, Naming)>,
+    pub(crate) variable_markers: Vec<VariableMarker>,
 }
 
+/// A place in the bytes that is filled in later, with a library's address or an immutable's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+// RENAME SymbolReference
 pub struct Reference {
+    /// The library or the immutable.
     pub symbol: SymbolId,
+    /// The offset of the first byte to fill, which follows the opcode of the push.
     pub offset: usize,
 }
 
+/// Where one instruction comes from in the source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+// RENAME SourceMapEntry
 pub struct MapEntry {
-    /// [`Span::NONE`] for code that stands for no source text.
+    /// The source text, or [`Span::NONE`] for code that stands for none.
     pub span: Span,
+    /// Whether the instruction is an internal call or a return.
     pub jump: Jump,
+    /// How many modifiers the code is nested in, as solc's source maps count them.
     pub modifier_depth: u16,
-    /// Stands for the innermost of [`Bytecode::inlined_calls`], or is zero.
+    /// The number of the innermost of [`Bytecode::inlined_calls`], or zero if there is none.
     #[serde(skip)]
     pub site: u32,
-    /// Whether the instruction is there for coverage tools alone, and serves several places in the code.
+    /// Whether the instruction exists only for coverage tools, and serves several places in the
+    /// code.
     #[serde(skip)]
     pub is_probe: bool,
 }
 
-/// A call or a modifier whose code stands in its place.
+/// A call or a modifier that has been replaced by the code of its callee.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct InlinedCall {
+    /// The span of the call, or of the use of the modifier.
     pub call: Span,
+    /// The span of the declaration that was inlined.
     pub callee: Span,
-    /// As in [`MapEntry`].
+    /// The inlined call that contains this one, numbered as [`SourceMapEntry::site`] is.
     pub(crate) outer: u32,
 }
 
-/// How a jump changes the stack of internal calls.
+/// How an instruction changes the stack of internal calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+// RENAME JumpKind
 pub enum Jump {
+    /// It does not. Source maps write this as `-`.
     Regular,
+    /// It is a call. Source maps write this as `i`.
     In,
+    /// It is a return. Source maps write this as `o`.
     Out,
 }
 
+/// The address and the calling convention of a function in the final code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FunctionEntry {
+    /// The function's name in the IR.
     pub name: Arc<str>,
+    /// Its declaration, or [`Span::NONE`] if the compiler has generated it.
     pub span: Span,
+    /// The offset of its `JUMPDEST`.
     pub offset: usize,
+    /// The words that it takes, without the return address.
     pub parameter_count: usize,
+    /// The words that it leaves.
     pub result_count: usize,
+    /// Whether control can come back to the caller. If not, it takes no return address.
     pub returns: bool,
     /// Whether the return address lies beneath the arguments, and not on top of them.
     pub takes_address_first: bool,
 }
 
+/// A change in which word holds a local variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum VariableEvent {
+    /// The top of the stack becomes the variable's value.
+    Bind(LocalWord),
+    /// The variable goes out of scope.
+    Unbind(LocalWord),
+}
+
+/// A [`VariableEvent`] with its place in the final code.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct VariableMarker {
+    /// The index of the instruction that the event comes before.
+    pub before: usize,
+    pub event: VariableEvent,
+}
+
 impl MapEntry {
+    /// The entry of code that stands for no source text.
     pub const NONE: MapEntry = MapEntry {
         span: Span::NONE,
         jump: Jump::Regular,
@@ -102,26 +144,33 @@ impl MapEntry {
         }
     }
 
-    /// What is true of an instruction that stands for both entries.
-    pub(crate) fn common(self, other: MapEntry) -> MapEntry {
+    /// An entry with an empty span. It names the line of a function, but tools do not take it for
+    /// the function's declaration.
+    pub(crate) fn at_start_of(span: Span) -> MapEntry {
+        MapEntry::at(Span {
+            end: span.start,
+            ..span
+        })
+    }
+
+    pub(crate) fn with_jump(self, jump: Jump) -> MapEntry {
+        MapEntry { jump, ..self }
+    }
+
+    /// What is true of one instruction that stands for both entries.
+    pub(crate) fn merge(self, other: MapEntry) -> MapEntry {
         if self == other {
             self
         } else if self.span == other.span {
-            MapEntry {
-                jump: self.jump,
-                ..MapEntry::at(self.span)
-            }
+            MapEntry::at(self.span).with_jump(self.jump)
         } else {
-            MapEntry {
-                jump: self.jump,
-                ..MapEntry::NONE
-            }
+            MapEntry::NONE.with_jump(self.jump)
         }
     }
 }
 
 impl Bytecode {
-    /// Bytes to embed, of which nothing more is known.
+    /// Wraps bytes to embed, of which nothing more is known.
     pub fn opaque(bytes: Vec<u8>) -> Bytecode {
         Bytecode {
             bytes,
@@ -129,31 +178,28 @@ impl Bytecode {
         }
     }
 
-    /// Gives the files that the stored form names other ids.
-    pub fn renumber_files(&mut self, mut file: impl FnMut(FileId) -> FileId) {
-        let spans = self
-            .source_map
-            .iter_mut()
-            .map(|entry| &mut entry.span)
-            .chain(self.functions.iter_mut().map(|entry| &mut entry.span));
-        for span in spans.filter(|span| !span.is_none()) {
-            span.file = file(span.file);
+    /// Replaces each file id in the serialized fields, for use in another compilation.
+    pub fn renumber_files(&mut self, mut renumber: impl FnMut(FileId) -> FileId) {
+        let instruction_spans = self.source_map.iter_mut().map(|entry| &mut entry.span);
+        let function_spans = self.functions.iter_mut().map(|entry| &mut entry.span);
+        for span in instruction_spans.chain(function_spans) {
+            if !span.is_none() {
+                span.file = renumber(span.file);
+            }
         }
     }
 
-    pub fn renumber_symbols(&mut self, mut symbol: impl FnMut(SymbolId) -> SymbolId) {
-        for it in self
-            .link_references
-            .iter_mut()
-            .chain(&mut self.immutable_references)
-        {
-            it.symbol = symbol(it.symbol);
+    /// Replaces the symbol of each reference, for use in another compilation.
+    pub fn renumber_symbols(&mut self, mut renumber: impl FnMut(SymbolId) -> SymbolId) {
+        let libraries = self.link_references.iter_mut();
+        for reference in libraries.chain(&mut self.immutable_references) {
+            reference.symbol = renumber(reference.symbol);
         }
     }
 
-    /// The calls through which an instruction came to be where it is, from the innermost.
+    /// The inlined calls that contain an instruction, from the innermost.
     pub fn inlined_calls(&self, entry: &MapEntry) -> impl Iterator<Item = &InlinedCall> {
-        let at = |site: u32| self.inlined_calls.get((site as usize).checked_sub(1)?);
-        std::iter::successors(at(entry.site), move |call| at(call.outer))
+        let look_up = |site: u32| self.inlined_calls.get((site as usize).checked_sub(1)?);
+        std::iter::successors(look_up(entry.site), move |call| look_up(call.outer))
     }
 }

@@ -1,105 +1,122 @@
-//! The cheapest way to put a constant on the stack: pushed as it is, or made from shorter ones.
+//! Finds the cheapest code for a constant: a plain push, or a computation from shorter constants.
+//!
+//! Masks and left-aligned selectors are long runs of equal bits, which a shift or a `NOT` makes in
+//! fewer bytes but for more gas. The cost model decides, so cold code computes what hot code
+//! pushes.
+//!
+//! ```text
+//! 2^160 - 1    PUSH20 0xff…ff             21 bytes, 3 gas
+//!              PUSH0 NOT PUSH1 96 SHR      5 bytes, about 12 gas
+//! ```
 
+use ferrosol_ir::tuning::backend::MIN_SHIFTED_RUN_BITS;
 use ferrosol_ir::{Opcode, U256};
 use smallvec::{SmallVec, smallvec};
 
 use crate::Options;
+use crate::asm::SIMPLE_INSTRUCTION_GAS;
 
+/// One instruction of a [`Recipe`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Step {
+pub(crate) enum RecipeStep {
     Push(U256),
     Op(Opcode),
 }
 
-pub(crate) type Recipe = SmallVec<[Step; 5]>;
+/// Code that leaves one constant on the stack.
+pub(crate) type Recipe = SmallVec<[RecipeStep; 5]>;
 
-pub(crate) fn recipe(word: U256, frequency: f32, options: &Options) -> Recipe {
-    let plain = |word: U256| -> [Recipe; 2] {
-        [
-            smallvec![Step::Push(word)],
-            smallvec![Step::Push(!word), Step::Op(Opcode::Not)],
-        ]
-    };
-    let then = |mut recipe: Recipe, steps: &[Step]| {
-        recipe.extend_from_slice(steps);
-        recipe
-    };
-    let shifted = |base: U256, amount: usize, opcode: Opcode| {
-        plain(base).map(|recipe| then(recipe, &[Step::Push(U256::from(amount)), Step::Op(opcode)]))
-    };
-    // solidity-coverage tags each statement with a `bytes8`, and looks for those bytes on the stack before the shift.
-    if !options.optimize
-        && options.evm_version.has(Opcode::Shl)
-        && (192..224).contains(&word.trailing_zeros())
-    {
-        return smallvec![
-            Step::Push(word >> 192),
-            Step::Push(U256::from(192)),
-            Step::Op(Opcode::Shl)
-        ];
+/// The zero bits at the low end of a `bytes8` and of a `bytes4`.
+const BYTES8_PADDING: usize = 192;
+const BYTES4_PADDING: usize = 224;
+
+/// The cheapest recipe for `word` in code that runs this often.
+pub(crate) fn cheapest_recipe(word: U256, frequency: f32, options: &Options) -> Recipe {
+    let has_shifts = options.evm_version.has(Opcode::Shl);
+
+    // solidity-coverage tags each statement with a `bytes8`, and looks for those eight bytes on the
+    // stack before they are shifted.
+    let may_be_tag = (BYTES8_PADDING..BYTES4_PADDING).contains(&word.trailing_zeros());
+    if !options.optimize && has_shifts && may_be_tag {
+        return shifted(push(word >> BYTES8_PADDING), Opcode::Shl, BYTES8_PADDING);
     }
-    let mut candidates: SmallVec<[Recipe; 10]> = plain(word).into_iter().collect();
-    if options.evm_version.has(Opcode::Shl) {
-        let low = word.trailing_zeros();
-        let high = word.leading_zeros();
-        let ones = word.trailing_ones();
-        if low >= 16 {
-            candidates.extend(shifted(
-                if high == 0 {
-                    word.arithmetic_shr(low)
-                } else {
-                    word >> low
-                },
-                low,
-                Opcode::Shl,
-            ));
-            candidates.push(smallvec![
-                Step::Push(word >> low),
-                Step::Push(U256::from(low)),
-                Step::Op(Opcode::Shl)
-            ]);
-        }
-        if ones >= 16 && high > 0 {
-            candidates.extend(shifted(!(!word << high), high, Opcode::Shr));
-        }
-        if (16..256).contains(&ones) {
-            candidates.extend(
-                shifted(!word >> ones, ones, Opcode::Shl)
-                    .map(|recipe| then(recipe, &[Step::Op(Opcode::Not)])),
-            );
-        }
+
+    let mut candidates: SmallVec<[Recipe; 10]> = unshifted_recipes(word).into_iter().collect();
+    if has_shifts {
+        add_shifted_recipes(word, &mut candidates);
     }
-    let priced = candidates
-        .into_iter()
-        .map(|recipe| (price_of(&recipe, frequency, options), recipe));
-    priced
-        .min_by(|a, b| a.0.total_cmp(&b.0))
-        .expect("a plain push is always a candidate")
-        .1
+    let price = |recipe: &Recipe| recipe_price(recipe, frequency, options);
+    let (_, recipe) = crate::cheapest(candidates, price).expect("a plain push is a candidate");
+    recipe
 }
 
+/// The price of putting `word` on the stack in code that runs this often.
 pub(crate) fn price(word: U256, frequency: f32, options: &Options) -> f32 {
-    if word.bit_len() <= 32 {
-        options
-            .cost
-            .price(1.0 + word.byte_len() as f32, 3.0, frequency)
-    } else {
-        price_of(&recipe(word, frequency, options), frequency, options)
+    // The scheduler pushes a word that fits `Instr::Push` as it is.
+    if u32::try_from(word).is_ok() {
+        let bytes = 1.0 + word.byte_len() as f32;
+        return options.cost.price(bytes, SIMPLE_INSTRUCTION_GAS, frequency);
+    }
+    let recipe = cheapest_recipe(word, frequency, options);
+    recipe_price(&recipe, frequency, options)
+}
+
+fn add_shifted_recipes(word: U256, candidates: &mut SmallVec<[Recipe; 10]>) {
+    let low_zeros = word.trailing_zeros();
+    let low_ones = word.trailing_ones();
+    let high_zeros = word.leading_zeros();
+
+    // A left shift makes low zeros. If the top bit is set, the word is also tried with ones shifted
+    // in from above, since its complement may then be short.
+    if low_zeros >= MIN_SHIFTED_RUN_BITS {
+        let sign_extended = unshifted_recipes(word.arithmetic_shr(low_zeros));
+        candidates.extend(sign_extended.map(|recipe| shifted(recipe, Opcode::Shl, low_zeros)));
+        candidates.push(shifted(push(word >> low_zeros), Opcode::Shl, low_zeros));
+    }
+
+    // A right shift makes high zeros. The bits that it drops are chosen to be ones.
+    if low_ones >= MIN_SHIFTED_RUN_BITS && high_zeros > 0 {
+        let left_aligned = unshifted_recipes(!(!word << high_zeros));
+        candidates.extend(left_aligned.map(|recipe| shifted(recipe, Opcode::Shr, high_zeros)));
+    }
+
+    // Low ones are low zeros in the complement.
+    if (MIN_SHIFTED_RUN_BITS..U256::BITS).contains(&low_ones) {
+        for recipe in unshifted_recipes(!word >> low_ones) {
+            candidates.push(complemented(shifted(recipe, Opcode::Shl, low_ones)));
+        }
     }
 }
 
-fn price_of(recipe: &Recipe, frequency: f32, options: &Options) -> f32 {
-    let bytes: usize = recipe
-        .iter()
-        .map(|step| match step {
-            Step::Push(word) if word.is_zero() && !options.evm_version.has_push0() => 2,
-            Step::Push(word) => 1 + word.byte_len(),
-            Step::Op(_) => 1,
-        })
-        .sum();
-    options
-        .cost
-        .price(bytes as f32, 3.0 * recipe.len() as f32, frequency)
+/// A push of the word, and a push of its complement with a `NOT`.
+fn unshifted_recipes(word: U256) -> [Recipe; 2] {
+    [push(word), complemented(push(!word))]
+}
+
+fn push(word: U256) -> Recipe {
+    smallvec![RecipeStep::Push(word)]
+}
+
+fn complemented(mut recipe: Recipe) -> Recipe {
+    recipe.push(RecipeStep::Op(Opcode::Not));
+    recipe
+}
+
+fn shifted(mut recipe: Recipe, shift: Opcode, bits: usize) -> Recipe {
+    recipe.push(RecipeStep::Push(U256::from(bits)));
+    recipe.push(RecipeStep::Op(shift));
+    recipe
+}
+
+fn recipe_price(recipe: &Recipe, frequency: f32, options: &Options) -> f32 {
+    let step_size = |step: &RecipeStep| match step {
+        RecipeStep::Push(word) if word.is_zero() && !options.evm_version.has_push0() => 2,
+        RecipeStep::Push(word) => 1 + word.byte_len(),
+        RecipeStep::Op(_) => 1,
+    };
+    let bytes: usize = recipe.iter().map(step_size).sum();
+    let gas = SIMPLE_INSTRUCTION_GAS * recipe.len() as f32;
+    options.cost.price(bytes as f32, gas, frequency)
 }
 
 #[cfg(test)]
@@ -110,48 +127,53 @@ mod tests {
 
     use super::*;
 
-    fn at(word: U256, frequency: f32) -> Recipe {
-        recipe(
-            word,
-            frequency,
-            &Options::new(EvmVersion::Osaka, true, CostModel::runtime(200)),
-        )
+    fn optimized_recipe(word: U256, frequency: f32) -> Recipe {
+        let options = Options::new(EvmVersion::Osaka, true, CostModel::runtime(200));
+        cheapest_recipe(word, frequency, &options)
+    }
+
+    /// Returns the stack that a recipe leaves.
+    fn run(recipe: Recipe) -> Vec<U256> {
+        let mut stack = Vec::new();
+        for step in recipe {
+            match step {
+                RecipeStep::Push(word) => stack.push(word),
+                RecipeStep::Op(opcode) => {
+                    let base = stack.len() - opcode.inputs();
+                    let operands: Vec<U256> = stack.drain(base..).rev().collect();
+                    stack.push(eval(opcode, &operands).unwrap());
+                }
+            }
+        }
+        stack
     }
 
     #[test]
     fn every_recipe_gives_its_word() {
-        let masks = (0..=256)
-            .step_by(8)
-            .flat_map(|a| (0..=256_usize).step_by(8).map(move |b| low_mask(a) << b));
-        for word in masks.flat_map(|mask| {
-            [
-                mask,
-                !mask,
-                mask ^ U256::from(0x1234),
-                mask ^ (U256::from(5) << 200),
-            ]
-        }) {
-            let mut stack = Vec::new();
-            for step in at(word, 0.0) {
-                let result = match step {
-                    Step::Push(word) => word,
-                    Step::Op(opcode) => eval(
-                        opcode,
-                        &(0..opcode.inputs())
-                            .map(|_| stack.pop().unwrap())
-                            .collect::<Vec<_>>(),
-                    )
-                    .unwrap(),
-                };
-                stack.push(result);
+        for width in (0..=256).step_by(8) {
+            for shift in (0..=256_usize).step_by(8) {
+                let mask = low_mask(width) << shift;
+                let low_noise = U256::from(0x1234);
+                let high_noise = U256::from(5) << 200;
+                for word in [mask, !mask, mask ^ low_noise, mask ^ high_noise] {
+                    assert_eq!(run(optimized_recipe(word, 0.0)), [word]);
+                }
             }
-            assert_eq!(stack, [word]);
         }
     }
 
     #[test]
     fn a_mask_is_computed_unless_it_is_hot() {
-        assert_eq!(at(low_mask(160), 1.0).len(), 4);
-        assert_eq!(at(low_mask(160), 64.0).len(), 1);
+        assert_eq!(optimized_recipe(low_mask(160), 1.0).len(), 4);
+        assert_eq!(optimized_recipe(low_mask(160), 64.0).len(), 1);
+    }
+
+    #[test]
+    fn unoptimized_code_pushes_all_eight_bytes_of_a_coverage_tag() {
+        let options = Options::new(EvmVersion::Osaka, false, CostModel::runtime(200));
+        let tag = U256::from(0x1122_3344_5566_7700_u64);
+        let recipe = cheapest_recipe(tag << BYTES8_PADDING, 1.0, &options);
+        assert_eq!(recipe[0], RecipeStep::Push(tag));
+        assert_eq!(run(recipe), [tag << BYTES8_PADDING]);
     }
 }

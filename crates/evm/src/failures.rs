@@ -1,94 +1,98 @@
-//! The code of the reverts that need no operands, which accepts any stack.
+//! The code of the reverts that need no operands, and so accept any stack.
 //!
-//! An object has one copy of each, without a span, and a stack trace names the jump that leads there. Only a bare
-//! revert gets a copy for each site, since Hardhat takes one without a span for a check of the compiler's own.
+//! An object has one copy of each, without a span, and a stack trace names the jump that leads
+//! there. Only a bare revert, which the source asks for without data, gets a copy for each site.
+//! Without a span, Hardhat would take it for one of the compiler's own checks.
 
 use ferrosol_ir::{Failure, Opcode};
 use rustc_hash::FxHashMap;
 
-use crate::asm::{Block, Code, Exit, Instr, Item, Label};
-use crate::{MapEntry, Options};
+use crate::Options;
+use crate::asm::{Exit, Instr, Label, StackCode};
+use crate::bytecode::MapEntry;
 
+/// `revert(0, 0)`.
+const REVERT_WITHOUT_DATA: &[Instr] = &[Instr::Push(0), Instr::Push(0), Instr::Op(Opcode::Revert)];
+
+/// Copies the return data to address 0, and reverts with it.
+const REVERT_WITH_RETURN_DATA: &[Instr] = &[
+    Instr::Op(Opcode::ReturnDataSize),
+    Instr::Push(0),
+    Instr::Push(0),
+    Instr::Op(Opcode::ReturnDataCopy),
+    Instr::Op(Opcode::ReturnDataSize),
+    Instr::Push(0),
+    Instr::Op(Opcode::Revert),
+];
+
+/// Reverts with `Panic(code)`, where the code is on top of the stack. The selector is stored as a
+/// word at address 0, so the 36 bytes of data start at address 28.
+const REVERT_WITH_PANIC: &[Instr] = &[
+    Instr::Push(32),
+    Instr::Op(Opcode::MStore),
+    Instr::Push(Failure::PANIC_SELECTOR),
+    Instr::Push(0),
+    Instr::Op(Opcode::MStore),
+    Instr::Push(36),
+    Instr::Push(28),
+    Instr::Op(Opcode::Revert),
+];
+
+/// The blocks of revert code that an object has so far.
 #[derive(Default)]
-pub(crate) struct Failures {
-    known: FxHashMap<Option<Failure>, Label>,
+pub(crate) struct FailureBlocks {
+    shared: FxHashMap<Failure, Label>,
+    /// The block with [`REVERT_WITH_PANIC`], which the blocks of all panics go on to.
+    panic_tail: Option<Label>,
     by_label: FxHashMap<Label, Failure>,
 }
 
-impl Failures {
-    pub(crate) fn block(
+impl FailureBlocks {
+    /// The block that raises `failure` for a site at `origin`.
+    pub(crate) fn get_or_create(
         &mut self,
-        code: &mut Code,
+        code: &mut StackCode,
         failure: Failure,
         origin: MapEntry,
         options: &Options,
     ) -> Label {
-        let shares = failure != Failure::Bare || !options.is_traced;
-        if let Some(&label) = self.known.get(&Some(failure)).filter(|_| shares) {
+        if failure == Failure::Bare && options.is_traced {
+            return self.create(code, failure, origin);
+        }
+        if let Some(&label) = self.shared.get(&failure) {
             return label;
         }
-        let zero = Instr::Push(0);
-        let op = Instr::Op;
-        let origin = if shares { MapEntry::NONE } else { origin };
-        let size = op(Opcode::ReturnDataSize);
+        let label = self.create(code, failure, MapEntry::NONE);
+        self.shared.insert(failure, label);
+        label
+    }
+
+    fn create(&mut self, code: &mut StackCode, failure: Failure, origin: MapEntry) -> Label {
         let label = match failure {
             Failure::Empty | Failure::Bare => {
-                add(code, &[zero, zero, op(Opcode::Revert)], Exit::None, origin)
+                code.new_cold_block(REVERT_WITHOUT_DATA, Exit::None, origin)
             }
-            Failure::Bubble => add(
-                code,
-                &[
-                    size,
-                    zero,
-                    zero,
-                    op(Opcode::ReturnDataCopy),
-                    size,
-                    zero,
-                    op(Opcode::Revert),
-                ],
-                Exit::None,
-                origin,
-            ),
-            Failure::Panic(number) => {
-                let rest = [
-                    Instr::Push(32),
-                    op(Opcode::MStore),
-                    Instr::Push(Failure::PANIC_SELECTOR),
-                    zero,
-                    op(Opcode::MStore),
-                    Instr::Push(36),
-                    Instr::Push(28),
-                    op(Opcode::Revert),
-                ];
-                let shared = *self
-                    .known
-                    .entry(None)
-                    .or_insert_with(|| add(code, &rest, Exit::None, MapEntry::NONE));
-                add(
-                    code,
-                    &[Instr::Push(number.into())],
-                    Exit::Goto(shared),
-                    origin,
-                )
+            Failure::Bubble => code.new_cold_block(REVERT_WITH_RETURN_DATA, Exit::None, origin),
+            Failure::Panic(panic_code) => {
+                let tail = *self.panic_tail.get_or_insert_with(|| {
+                    code.new_cold_block(REVERT_WITH_PANIC, Exit::None, MapEntry::NONE)
+                });
+                code.new_cold_block(&[Instr::Push(panic_code.into())], Exit::Goto(tail), origin)
             }
         };
-        self.known.insert(Some(failure), label);
         self.by_label.insert(label, failure);
         label
     }
 
-    /// Forgets the blocks from `first` on, which are being taken back.
+    /// Forgets the blocks from `first` on, which the scheduler is discarding.
     pub(crate) fn forget_from(&mut self, first: Label) {
-        self.known.retain(|_, label| *label < first);
+        self.shared.retain(|_, label| *label < first);
+        self.panic_tail.take_if(|label| *label >= first);
         self.by_label.retain(|label, _| *label < first);
     }
 
+    /// The failure that each block raises.
     pub(crate) fn by_label(&self) -> &FxHashMap<Label, Failure> {
         &self.by_label
     }
-}
-
-fn add(code: &mut Code, instrs: &[Instr], exit: Exit, origin: MapEntry) -> Label {
-    let items = instrs.iter().map(|&instr| Item { instr, origin }).collect();
-    code.blocks.push(Block::new(items, exit, origin, 0.0))
 }

@@ -1,103 +1,132 @@
-//! Gives each function's spill slots their addresses.
+//! Gives each function's spill slots fixed addresses in memory.
 //!
-//! A frame lies above those of all its callers, so functions that are never active together share
-//! memory. Those on one cycle of calls share a base, and lift their live slots onto the stack around such calls.
+//! The slots of one function are its *frame*. A frame lies above those of all its callers, so
+//! functions that are never active together share memory. The functions on one cycle of calls share
+//! a base, and save their live slots on the stack around calls within the cycle.
+//!
+//! ```text
+//! main calls f and g:     | padding | main | f         | padding | heap …
+//!                                          | g     |
+//! ```
 
 use ferrosol_ir::{CallGraph, FuncId, Module};
 use oxc_index::{IndexVec, index_vec};
 
-use crate::asm::{Code, Instr};
+use crate::asm::{Instr, StackCode, WORD_BYTES};
 
-pub(crate) struct Frames {
-    /// In words, as is `words`.
+const SLOT_BYTES: u32 = WORD_BYTES as u32;
+
+/// The unused words on each side of the frames, which code that builds return data may overwrite.
+const PADDING_WORDS: u32 = 1;
+
+/// The frames of all functions of an object.
+pub(crate) struct SpillFrames {
+    /// The index of the word at which each frame starts.
     starts: IndexVec<FuncId, u32>,
-    words: u32,
-    spilling: Vec<FuncId>,
+    /// The words that all frames take together.
+    total_words: u32,
+    spilling_functions: Vec<FuncId>,
 }
 
-impl Frames {
-    pub(crate) fn new(graph: &CallGraph, slots: &IndexVec<FuncId, u32>) -> Frames {
-        let mut frames = Frames {
-            starts: index_vec![0; slots.len()],
-            words: 0,
-            spilling: slots.indices().filter(|&id| slots[id] > 0).collect(),
-        };
+impl SpillFrames {
+    pub(crate) fn new(graph: &CallGraph, slot_counts: &IndexVec<FuncId, u32>) -> SpillFrames {
+        let mut starts = index_vec![0; slot_counts.len()];
+        let mut total_words = 0;
+        // Callers come first, and raise the start of each callee past their own end.
         for component in graph.components.iter().rev() {
-            let start = component
-                .iter()
-                .map(|&id| frames.starts[id])
-                .max()
-                .unwrap_or(0);
-            let end = start + component.iter().map(|&id| slots[id]).max().unwrap_or(0);
+            let start = component.iter().map(|&id| starts[id]).max().unwrap_or(0);
+            let size = component.iter().map(|&id| slot_counts[id]).max();
+            let end: u32 = start + size.unwrap_or(0);
             for &callee in component.iter().flat_map(|&id| &graph.callees[id]) {
-                frames.starts[callee] = frames.starts[callee].max(end);
+                starts[callee] = end.max(starts[callee]);
             }
-            for &id in component.iter() {
-                frames.starts[id] = start;
+            // This undoes the raise for the callees within the component.
+            for &id in component {
+                starts[id] = start;
             }
-            frames.words = frames.words.max(end);
+            total_words = end.max(total_words);
         }
-        frames
+
+        let functions = slot_counts.indices();
+        SpillFrames {
+            starts,
+            total_words,
+            spilling_functions: functions.filter(|&id| slot_counts[id] > 0).collect(),
+        }
     }
 
-    /// The bytes of all frames, with a word on either side that a return may overwrite.
-    pub(crate) fn size(&self) -> u32 {
-        if self.words == 0 {
+    /// Whether nothing is spilled to memory.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.total_words == 0
+    }
+
+    /// The bytes of all frames, with their padding.
+    fn size(&self) -> u32 {
+        if self.is_empty() {
             0
         } else {
-            32 * (self.words + 2)
+            SLOT_BYTES * (self.total_words + 2 * PADDING_WORDS)
         }
     }
 
-    pub(crate) fn spilling(&self) -> impl Iterator<Item = FuncId> {
-        self.spilling.iter().copied()
+    /// The functions that have any slot, in the order of their ids.
+    pub(crate) fn spilling_functions(&self) -> &[FuncId] {
+        &self.spilling_functions
     }
 
-    /// Whether assembly may write to a spill slot that is still needed, or may notice one.
+    /// Whether inline assembly may overwrite a spill slot that is still needed, or may notice one.
     pub(crate) fn are_exposed(&self, module: &Module, graph: &CallGraph) -> bool {
-        let attributes = |id: FuncId| module.functions[id].attributes;
-        // For each function, whether it or a callee spills, and whether one of them may use any address.
-        let mut spills = index_vec![false; module.functions.len()];
-        let mut strays = index_vec![false; module.functions.len()];
-        for id in self.spilling() {
-            spills[id] = true;
-        }
-        for component in &graph.components {
-            // An entry point never returns, so it meets only what runs before the dispatch.
-            let callees = component.iter().flat_map(|&id| &graph.callees[id]);
-            let reached = || {
-                component.iter().chain(
-                    callees
-                        .clone()
-                        .filter(|&&id| !attributes(id).is_entry_point),
-                )
-            };
-            let any_spills = reached().any(|&id| spills[id]);
-            let any_strays = reached().any(|&id| strays[id] || attributes(id).unsafe_memory);
-            for &id in component {
-                spills[id] = any_spills;
-                strays[id] = any_strays;
-            }
-        }
-        module.functions.indices().any(|id| {
-            let starts_call = attributes(id).is_entry_point || id == Module::ENTRY;
-            let meets_both =
-                (spills[id] || spills[Module::ENTRY]) && (strays[id] || strays[Module::ENTRY]);
-            (starts_call && meets_both) || (attributes(id).overwrites_frames && spills[id])
+        let functions = &module.functions;
+        let spills = reaches_any(module, graph, |id| {
+            self.spilling_functions.binary_search(&id).is_ok()
+        });
+        let is_unsafe = reaches_any(module, graph, |id| functions[id].attributes.unsafe_memory);
+
+        functions.iter_enumerated().any(|(id, function)| {
+            // One call of the contract runs the module's entry and at most one entry point.
+            let is_root = function.attributes.is_entry_point || id == Module::ENTRY;
+            let call_spills = spills[id] || spills[Module::ENTRY];
+            let call_is_unsafe = is_unsafe[id] || is_unsafe[Module::ENTRY];
+            (is_root && call_spills && call_is_unsafe)
+                || (function.attributes.overwrites_frames && spills[id])
         })
     }
 
-    /// Puts the frames at `base`, and the heap after them.
-    pub(crate) fn place(&self, base: u32, code: &mut Code) {
-        code.spill_area = base as usize..(base + self.size()) as usize;
+    /// Puts the frames at `base` and the heap after them, and writes the addresses into the code.
+    pub(crate) fn assign_addresses(&self, base: u32, code: &mut StackCode) {
+        let heap_start = base + self.size();
+        code.spill_area = base as usize..heap_start as usize;
         for item in code.blocks.iter_mut().flat_map(|block| &mut block.items) {
             match item.instr {
-                Instr::Slot(function, index) => {
-                    item.instr = Instr::Push(base + 32 * (1 + self.starts[function] + index))
+                Instr::SpillSlot(function, slot) => {
+                    let word = PADDING_WORDS + self.starts[function] + slot;
+                    item.instr = Instr::Push(base + SLOT_BYTES * word);
                 }
-                Instr::HeapStart(offset) => item.instr = Instr::Push(base + self.size() + offset),
+                Instr::HeapStart(offset) => item.instr = Instr::Push(heap_start + offset),
                 _ => {}
             }
         }
     }
+}
+
+/// For each function, whether it `has_property` or calls, directly or not, a function that has.
+///
+/// Calls of entry points are left out. An entry point never returns, so it meets only the code that
+/// runs before the dispatch, and no other entry point.
+fn reaches_any(
+    module: &Module,
+    graph: &CallGraph,
+    has_property: impl Fn(FuncId) -> bool,
+) -> IndexVec<FuncId, bool> {
+    let mut reaches: IndexVec<FuncId, bool> =
+        module.functions.indices().map(has_property).collect();
+    for component in &graph.components {
+        let callees = component.iter().flat_map(|&id| &graph.callees[id]);
+        let followed = callees.filter(|&&id| !module.functions[id].attributes.is_entry_point);
+        let any_reaches = component.iter().chain(followed).any(|&id| reaches[id]);
+        for &id in component {
+            reaches[id] = any_reaches;
+        }
+    }
+    reaches
 }

@@ -1,67 +1,82 @@
-//! The EVM back end: word-level IR in, bytecode out.
+//! The EVM back end, which turns word-level IR into bytecode.
 //!
-//! [`assemble`] does nearly all the work and needs nothing of other objects, so all objects can run
-//! at once. [`Assembly::link`] then fixes the addresses, given the bytecode of what is embedded.
+//! [`assemble`] does nearly all the work. It needs nothing of other objects, so all objects can be
+//! compiled in parallel. Its steps are:
+//!
+//! 1. Prepare the IR for stack traces and debuggers (`traces`, `debug_convention`).
+//! 2. Schedule the stack, which gives a graph of blocks of stack code (`stack`, `asm`).
+//! 3. If anything is spilled, try to spill less (`rematerialize`), and find memory for the spill
+//!    slots (`frames`, `shift`). Both may change the IR, which is then scheduled again.
+//! 4. Run the peephole optimizer, tail merging, outlining and block layout (`asm_passes`).
+//!
+//! [`ObjectAssembly::link`] then fixes the addresses, given the bytecode of the embedded objects.
 
 mod asm;
+mod asm_passes;
 mod bytecode;
 mod check;
 mod constants;
+mod debug_convention;
+mod dump;
 mod failures;
 mod frames;
 mod height;
 mod link;
-mod listing;
-
 mod locals;
-mod polish;
-mod recompute;
+mod rematerialize;
 mod shift;
 mod stack;
-mod table;
 mod traces;
 mod trees;
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
-pub use bytecode::{Bytecode, FunctionEntry, InlinedCall, Jump, MapEntry, Reference};
 use ferrosol_ir::cost::CostModel;
+use ferrosol_ir::tuning::backend::MAX_SHORT_ADDRESS_INSTS;
 use ferrosol_ir::{BlobId, CallGraph, EvmVersion, Module, Monitor, Object, ObjectId};
 use ferrosol_source::Span;
-pub use link::Assembly;
-pub use listing::Line;
-pub use locals::{Place, VariableLocations};
 use oxc_index::IndexVec;
-pub use stack::{Layout, LayoutDump};
 
-use crate::asm::Code;
-use crate::frames::Frames;
+use crate::asm::{MAX_SHORT_ADDRESS, SIMPLE_INSTRUCTION_GAS};
+pub use crate::bytecode::{Bytecode, FunctionEntry, InlinedCall, Jump, MapEntry, Reference};
+pub use crate::dump::{Layout, LayoutDump};
+use crate::frames::SpillFrames;
+pub use crate::link::{Assembly, Line};
+pub use crate::locals::{Place, VariableLocations};
+use crate::stack::schedule_module;
 
 /// The bytes of each data section and `verbatim` block of a program.
 pub type Blobs = IndexVec<BlobId, Box<[u8]>>;
 
+/// The settings for compiling one object.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
+    /// Decides which opcodes the back end may add, such as `PUSH0` and the shifts.
     pub evm_version: EvmVersion,
-    /// Without it, statements and branches stay apart for coverage tools and stack traces.
+    /// Whether to optimize. If not, statements and branches stay apart, for coverage tools and
+    /// stack traces.
     pub optimize: bool,
     /// Whether tools will make stack traces from the source map, as they do for Solidity.
     pub is_traced: bool,
+    /// Weighs bytes against gas in every choice.
     pub cost: CostModel,
-    /// The deepest `DUP` and `SWAP` to use. Tests lower it to exercise spilling.
+    /// The largest `n` for which `DUPn` and `SWAPn` are used. Tests lower it to exercise spilling.
     pub stack_reach: usize,
-    /// Whether to replay the stack code against the IR, and panic where they differ.
+    /// Whether to check the stack code against the IR, and panic where they differ.
     pub verify: bool,
-    /// Whether to keep [`Assembly::workings`].
+    /// Whether to keep [`ObjectAssembly::layout_dump`].
+    // RENAME dumps_layouts
     pub explains: bool,
-    /// Whether all addresses are taken to fit two bytes, as a jump table needs.
+    /// Whether all addresses are assumed to fit two bytes, as a jump table needs.
     has_short_addresses: bool,
 }
 
 impl Options {
     /// The values that [`Options::stack_reach`] can take. Others are clamped.
-    pub const STACK_REACH: std::ops::RangeInclusive<usize> = 2..=16;
+    pub const STACK_REACH: RangeInclusive<usize> = 2..=16;
 
+    /// Options with the full reach of the stack, and without tracing, checks or dumps.
     pub fn new(evm_version: EvmVersion, optimize: bool, cost: CostModel) -> Options {
         Options {
             evm_version,
@@ -74,24 +89,44 @@ impl Options {
             has_short_addresses: true,
         }
     }
+
+    /// These options with the reach clamped, and with a first guess at the size of addresses.
+    fn adjusted_for(mut self, module: &Module) -> Options {
+        let (min_reach, max_reach) = Options::STACK_REACH.into_inner();
+        self.stack_reach = self.stack_reach.clamp(min_reach, max_reach);
+        self.has_short_addresses = count_insts(module) <= MAX_SHORT_ADDRESS_INSTS;
+        self
+    }
+
+    /// The price of a simple instruction of one byte, such as a `DUP`, that runs this often.
+    fn instruction_price(&self, frequency: f32) -> f32 {
+        self.cost.price(1.0, SIMPLE_INSTRUCTION_GAS, frequency)
+    }
 }
 
-/// A program that the back end cannot compile.
+/// The reason why the back end cannot compile a program.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
+    /// The function or the instruction to blame.
     pub span: Span,
+    /// What is wrong and what the user can do about it.
     pub message: String,
 }
 
 impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
     }
 }
 
 impl std::error::Error for Error {}
 
-/// Compiles the word-level `module` of the object `id`.
+/// Compiles `module`, which is the word-level IR of the object `id`.
+///
+/// # Errors
+///
+/// Fails if the arguments and results of calls could overflow the stack, or if code with `verbatim`
+/// has to spill and no memory is reserved for that.
 pub fn assemble(
     mut module: Module,
     id: ObjectId,
@@ -99,61 +134,93 @@ pub fn assemble(
     options: &Options,
     monitor: &Monitor,
 ) -> Result<Assembly, Error> {
-    let mut options = *options;
-    options.stack_reach = options
-        .stack_reach
-        .clamp(*Options::STACK_REACH.start(), *Options::STACK_REACH.end());
-    options.has_short_addresses = module
-        .functions
-        .iter()
-        .map(|function| function.insts.len())
-        .sum::<usize>()
-        < usize::from(u16::MAX) / 2;
+    let mut options = options.adjusted_for(&module);
     let graph = CallGraph::new(&module.functions);
     if !options.optimize {
-        traces::put_first_words_on_top(&mut module);
+        debug_convention::reorder_wide_parameters(&mut module);
     } else if options.is_traced && !object.is_creation {
         traces::mark_frames(&mut module, &graph);
     }
-    let (mut code, mut frames) = stack::lay_out(&module, &graph, &options, monitor)?;
-    if frames.size() > 0 && options.optimize {
-        let mut has_changed = false;
-        monitor.run("recompute", &object.name, || {
-            // Recomputing a sum keeps its operand alive for longer, which could add to the frame of a recursion.
-            for id in frames.spilling().filter(|&id| !graph.is_recursive(id)) {
-                has_changed |= recompute::run(&mut module.functions[id]);
-            }
+
+    let mut scheduled = schedule_module(&module, &graph, &options, monitor)?;
+    if !scheduled.frames.is_empty() && options.optimize {
+        let has_changed = monitor.run("recompute", &object.name, || {
+            rematerialize_where_spilled(&mut module, &graph, &scheduled.frames)
         });
         if has_changed {
-            (code, frames) = stack::lay_out(&module, &graph, &options, monitor)?;
+            scheduled = schedule_module(&module, &graph, &options, monitor)?;
         }
     }
-    let mut base = object.heap_base.unwrap_or(0);
-    let is_shifted =
-        frames.size() > 0 && (object.heap_base.is_none() || frames.are_exposed(&module, &graph));
+
+    // The spill slots go where the heap would start. If that is unknown or unsafe, they go at
+    // address zero, and all other memory moves up.
+    let heap_base = object.heap_base.unwrap_or(0);
+    let is_shifted = !scheduled.frames.is_empty()
+        && (object.heap_base.is_none() || scheduled.frames.are_exposed(&module, &graph));
     if is_shifted {
         monitor.run("shift-memory", &object.name, || {
-            shift::run(&mut module, base, options.evm_version)
+            shift::shift_memory(&mut module, heap_base, options.evm_version)
         })?;
-        ((code, frames), base) = (stack::lay_out(&module, &graph, &options, monitor)?, 0);
+        scheduled = schedule_module(&module, &graph, &options, monitor)?;
     }
+    let spill_base = if is_shifted { 0 } else { heap_base };
+
+    // If the code turns out too long for its jump tables, it is made once more without any.
     let order = loop {
+        let code = &mut scheduled.code;
         let order = monitor.run("polish", &object.name, || {
-            Frames::place(&frames, base, &mut code);
-            polish::run(&mut code, &options)
+            scheduled.frames.assign_addresses(spill_base, code);
+            asm_passes::run(code, &options)
         });
-        if code.tables.is_empty() || code.most_bytes(&order) <= usize::from(u16::MAX) {
+        if code.tables.is_empty() || code.max_size(&order) <= MAX_SHORT_ADDRESS {
             break order;
         }
         options.has_short_addresses = false;
-        (code, frames) = stack::lay_out(&module, &graph, &options, monitor)?;
+        scheduled = schedule_module(&module, &graph, &options, monitor)?;
     };
+
+    let mut code = scheduled.code;
     Ok(monitor.run("assemble", &object.name, || {
         let layouts = std::mem::take(&mut code.layouts);
-        let mut assembly =
-            Assembly::new(Code::flatten(code, &order), id, object, &module, &options);
+        let mut assembly = Assembly::new(code.flatten(&order), id, object, &module, &options);
         assembly.is_shifted = is_shifted;
-        assembly.workings = options.explains.then_some(LayoutDump { module, layouts });
+        if options.explains {
+            assembly.workings = Some(LayoutDump { module, layouts });
+        }
         assembly
     }))
+}
+
+/// Rematerializes cheap values in the functions that spill. Returns whether the IR has changed.
+fn rematerialize_where_spilled(
+    module: &mut Module,
+    graph: &CallGraph,
+    frames: &SpillFrames,
+) -> bool {
+    let mut has_changed = false;
+    for &id in frames.spilling_functions() {
+        // Computing a sum again keeps its operand alive for longer, which could add a word to each
+        // frame of a recursion.
+        if !graph.is_recursive(id) {
+            has_changed |= rematerialize::run(&mut module.functions[id]);
+        }
+    }
+    has_changed
+}
+
+/// The number of instructions in all functions, as a rough measure of a module's size.
+fn count_insts(module: &Module) -> usize {
+    let functions = module.functions.iter();
+    functions.map(|function| function.insts.len()).sum()
+}
+
+/// Returns the lowest price among the candidates, with the first candidate that has it.
+fn cheapest<T>(
+    candidates: impl IntoIterator<Item = T>,
+    price: impl Fn(&T) -> f32,
+) -> Option<(f32, T)> {
+    candidates
+        .into_iter()
+        .map(|candidate| (price(&candidate), candidate))
+        .min_by(|(a, _), (b, _)| a.total_cmp(b))
 }

@@ -1,229 +1,264 @@
-//! Where local variables are after each instruction, for debuggers.
+//! Finds where the local variables are after each instruction, for debuggers.
 //!
-//! The code says only where a variable gets a value and where it loses it. From there the names are
-//! followed through the final bytes, as copies, swaps and spills move the words. Where paths meet, a word
-//! keeps a name that it has on all of them.
+//! The code records only where a variable gets a value and where it goes out of scope. From there,
+//! a forward dataflow analysis follows the variables through the final bytes, as copies, swaps and
+//! spills move their words. Where paths meet, a word keeps a variable only if it has that variable
+//! on all of them. Constants are followed in the same way, to know where jumps and spills go.
+//!
+//! Each function is analysed by itself, from an unknown stack. A call is stepped over.
 
 use std::collections::BTreeMap;
 
 use ferrosol_ir::{LocalWord, Opcode, U256};
+use ferrosol_target::stack::{self, Step};
+use ferrosol_target::{Instruction, instructions};
 
-use crate::{Bytecode, Jump};
+use crate::bytecode::{Bytecode, Jump, VariableEvent};
 
+/// Where one word of a variable is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME VariableLocation
 pub enum Place {
-    /// Counted from the top.
+    /// On the stack at this depth. The top has depth zero.
     Stack(usize),
+    /// In the spill slot at this address.
     Memory(usize),
 }
 
-/// In order of declaration.
+/// The words of the variables that can be found at one point, in order of declaration.
 pub type VariableLocations = Vec<(LocalWord, Place)>;
 
-/// What happens to a name before an instruction runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Naming {
-    /// The top of the stack gets it.
-    Give(LocalWord),
-    Take(LocalWord),
-}
-
+/// What is known about one word of the stack.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Word {
-    name: Option<LocalWord>,
+struct TrackedWord {
+    variable: Option<LocalWord>,
     constant: Option<usize>,
 }
 
-/// Of one function. Words below its stack are unknown.
+/// What is known at one point of a function.
 #[derive(Clone, Default, PartialEq)]
-struct State {
-    stack: Vec<Word>,
+struct FrameState {
+    /// The top of the stack. Nothing is known about the words beneath it.
+    stack: Vec<TrackedWord>,
+    /// The variable in each spill slot that holds one, by address.
     spilled: BTreeMap<usize, LocalWord>,
 }
 
-impl Bytecode {
-    /// One entry for each instruction.
-    pub fn locals(&self) -> Vec<VariableLocations> {
-        let count = self.source_map.len();
-        let mut found = vec![VariableLocations::new(); count];
-        if self.namings.is_empty() {
-            return found;
-        }
-        let next =
-            |&offset: &usize| Some(offset + 1 + Opcode::operand_length(*self.bytes.get(offset)?));
-        let offsets: Vec<usize> = std::iter::successors(Some(0), next).take(count).collect();
-        let mut before: Vec<Option<State>> = vec![None; count];
-        let starts = self
-            .functions
-            .iter()
-            .map(|function| function.offset)
-            .chain([0]);
-        let mut pending: Vec<(usize, State)> = starts
-            .filter_map(|offset| Some((offsets.binary_search(&offset).ok()?, State::default())))
-            .collect();
-        while let Some((index, arriving)) = pending.pop() {
-            // Each path through a probe is followed by itself, so that it finds its way back.
-            let is_probe = self.source_map[index].is_probe;
-            let mut state = before[index]
-                .as_ref()
-                .map_or(arriving.clone(), |known| known.common(&arriving));
-            if !is_probe && before[index].replace(state.clone()).as_ref() == Some(&state) {
-                continue;
-            }
-            let (target, goes_on) =
-                self.step(offsets[index], self.source_map[index].jump, &mut state);
-            let target = target.and_then(|offset| offsets.binary_search(&offset).ok());
-            pending.extend(target.map(|target| (target, state.clone())));
-            let namings = &self.namings[self.namings.partition_point(|naming| naming.0 <= index)..];
-            for naming in namings
-                .iter()
-                .take_while(|naming| goes_on && naming.0 == index + 1)
-            {
-                state.rename(naming.1);
-            }
-            if !is_probe {
-                found[index] = state.whereabouts();
-            }
-            pending.extend((goes_on && index + 1 < count).then_some((index + 1, state)));
-        }
-        found
-    }
+/// Where control can go after an instruction, within its function.
+struct ControlFlow {
+    /// The offset that it may jump to. For a call, this is where the call comes back.
+    jump_target: Option<usize>,
+    falls_through: bool,
+}
 
-    /// Gives where control may jump to within the function, and whether it may go on to the next instruction.
-    fn step(&self, offset: usize, jump: Jump, state: &mut State) -> (Option<usize>, bool) {
-        let byte = self.bytes[offset];
-        match byte {
-            0x5f..=0x7f => {
-                let word =
-                    U256::from_be_slice(&self.bytes[offset + 1..][..Opcode::operand_length(byte)]);
-                state.stack.push(Word {
-                    name: None,
-                    constant: word.try_into().ok(),
-                });
+impl ControlFlow {
+    const NEXT: ControlFlow = ControlFlow {
+        jump_target: None,
+        falls_through: true,
+    };
+
+    const HALT: ControlFlow = ControlFlow {
+        jump_target: None,
+        falls_through: false,
+    };
+}
+
+impl Bytecode {
+    /// For each instruction, where the variables are after it has run.
+    // RENAME variable_locations
+    pub fn locals(&self) -> Vec<VariableLocations> {
+        let mut locations = vec![VariableLocations::new(); self.source_map.len()];
+        if self.variable_markers.is_empty() {
+            return locations;
+        }
+        let decoded = instructions(&self.bytes).take(self.source_map.len());
+        let (offsets, code): (Vec<usize>, Vec<Instruction>) = decoded.unzip();
+        let index_at = |offset: usize| offsets.binary_search(&offset).ok();
+
+        let entry_offsets = self.functions.iter().map(|function| function.offset);
+        let entries = entry_offsets.chain([0]).filter_map(index_at);
+        let mut worklist: Vec<_> = entries
+            .map(|index| (index, FrameState::default()))
+            .collect();
+        let mut state_before: Vec<Option<FrameState>> = vec![None; code.len()];
+
+        while let Some((index, mut state)) = worklist.pop() {
+            // A coverage probe is shared, and leaves by an address on the stack. So the paths
+            // through it are not merged, and each finds its own way back.
+            let entry = self.source_map[index];
+            if !entry.is_probe {
+                if let Some(known) = &state_before[index] {
+                    state = known.merge(&state);
+                    if state == *known {
+                        continue;
+                    }
+                }
+                state_before[index] = Some(state.clone());
             }
-            0x80..=0x8f => {
-                let copy = state.top(usize::from(byte - 0x7f))[0];
-                state.stack.push(copy);
+
+            let flow = self.step(code[index], entry.jump, &mut state);
+            if let Some(target) = flow.jump_target.and_then(index_at) {
+                worklist.push((target, state.clone()));
             }
-            0x90..=0x9f => state
-                .top(usize::from(byte - 0x8e))
-                .swap(0, usize::from(byte - 0x8f)),
-            _ => {
-                let Some(opcode) = Opcode::from_byte(byte) else {
-                    return (None, false);
-                };
-                let operands = state.pop(opcode.inputs());
-                let first = operands.last().and_then(|word| word.constant);
-                state
-                    .stack
-                    .resize(state.stack.len() + opcode.outputs(), Word::default());
-                match (opcode, first) {
-                    (Opcode::Jump, _) if jump == Jump::In => {
-                        let callee = self
-                            .functions
-                            .iter()
-                            .find(|function| Some(function.offset) == first);
-                        let Some(callee) = callee.filter(|callee| callee.returns) else {
-                            return (None, false);
-                        };
-                        let taken = state.pop(callee.parameter_count + 1);
-                        let after = taken[if callee.takes_address_first {
-                            0
-                        } else {
-                            callee.parameter_count
-                        }];
-                        state
-                            .stack
-                            .resize(state.stack.len() + callee.result_count, Word::default());
-                        return (after.constant, false);
-                    }
-                    (Opcode::Jump | Opcode::JumpI, _) => {
-                        return (
-                            first.filter(|_| jump == Jump::Regular),
-                            opcode == Opcode::JumpI,
-                        );
-                    }
-                    (Opcode::MLoad, Some(address)) => {
-                        state.top(1)[0].name = state.spilled.get(&address).copied()
-                    }
-                    (Opcode::MStore, Some(address)) if self.spill_area.contains(&address) => {
-                        state.spilled.remove(&address);
-                        state
-                            .spilled
-                            .extend(operands[0].name.map(|name| (address, name)));
-                    }
-                    _ => return (None, !opcode.halts()),
+            if flow.falls_through {
+                for event in self.events_before(index + 1) {
+                    state.apply(event);
                 }
             }
+            if !entry.is_probe {
+                locations[index] = state.locations();
+            }
+            if flow.falls_through && index + 1 < code.len() {
+                worklist.push((index + 1, state));
+            }
         }
-        (None, true)
+        locations
+    }
+
+    /// The events that come just before the instruction at `index`.
+    fn events_before(&self, index: usize) -> impl Iterator<Item = VariableEvent> {
+        let markers = &self.variable_markers;
+        let first = markers.partition_point(|marker| marker.before < index);
+        markers[first..]
+            .iter()
+            .take_while(move |marker| marker.before == index)
+            .map(|marker| marker.event)
+    }
+
+    fn step(&self, instruction: Instruction, jump: Jump, state: &mut FrameState) -> ControlFlow {
+        state.ensure_height(instruction.inputs());
+        let (opcode, operands) = match stack::step(&mut state.stack, instruction, TrackedWord::of) {
+            Step::Done => return ControlFlow::NEXT,
+            Step::Invalid => return ControlFlow::HALT,
+            Step::Operation(opcode, operands) => (opcode, operands),
+        };
+        let address = operands.first().and_then(|word| word.constant);
+
+        match (opcode, address) {
+            (Opcode::Jump, _) if jump == Jump::In => return self.step_over_call(address, state),
+            (Opcode::Jump | Opcode::JumpI, _) => {
+                return ControlFlow {
+                    jump_target: if jump == Jump::Regular { address } else { None },
+                    falls_through: opcode == Opcode::JumpI,
+                };
+            }
+            (Opcode::MLoad, Some(address)) => state.stack.push(TrackedWord {
+                variable: state.spilled.get(&address).copied(),
+                constant: None,
+            }),
+            (Opcode::MStore, Some(address)) if self.spill_area.contains(&address) => {
+                match operands[1].variable {
+                    Some(variable) => state.spilled.insert(address, variable),
+                    None => state.spilled.remove(&address),
+                };
+            }
+            _ => state.push_unknown(opcode.outputs()),
+        }
+        if opcode.halts() {
+            ControlFlow::HALT
+        } else {
+            ControlFlow::NEXT
+        }
+    }
+
+    /// Replaces the arguments and the return address of a call to `target` by its results.
+    fn step_over_call(&self, target: Option<usize>, state: &mut FrameState) -> ControlFlow {
+        let mut functions = self.functions.iter();
+        let callee = match functions.find(|function| Some(function.offset) == target) {
+            Some(callee) if callee.returns => callee,
+            _ => return ControlFlow::HALT,
+        };
+
+        let word_count = callee.parameter_count + 1;
+        state.ensure_height(word_count);
+        let base = state.stack.len() - word_count;
+        let return_address = if callee.takes_address_first {
+            state.stack[base]
+        } else {
+            state.stack[base + callee.parameter_count]
+        };
+        state.stack.truncate(base);
+        state.push_unknown(callee.result_count);
+        ControlFlow {
+            jump_target: return_address.constant,
+            falls_through: false,
+        }
     }
 }
 
-impl State {
-    fn top(&mut self, count: usize) -> &mut [Word] {
-        self.stack.splice(
-            0..0,
-            std::iter::repeat_n(Word::default(), count.saturating_sub(self.stack.len())),
-        );
-        let start = self.stack.len() - count;
-        &mut self.stack[start..]
-    }
-
-    fn pop(&mut self, count: usize) -> Vec<Word> {
-        self.top(count);
-        self.stack.split_off(self.stack.len() - count)
-    }
-
-    fn rename(&mut self, naming: Naming) {
-        let (Naming::Give(name) | Naming::Take(name)) = naming;
-        for word in self.stack.iter_mut() {
-            word.name = word.name.filter(|&known| known != name);
-        }
-        self.spilled.retain(|_, known| *known != name);
-        if let Naming::Give(_) = naming {
-            self.top(1)[0].name = Some(name);
+impl TrackedWord {
+    fn of(constant: U256) -> TrackedWord {
+        TrackedWord {
+            variable: None,
+            constant: constant.try_into().ok(),
         }
     }
 
-    fn common(&self, other: &State) -> State {
-        let agreed = |(a, b): (&Word, &Word)| Word {
-            name: a.name.filter(|_| a.name == b.name),
-            constant: a.constant.filter(|_| a.constant == b.constant),
-        };
-        let mut stack: Vec<Word> = self
-            .stack
-            .iter()
-            .rev()
-            .zip(other.stack.iter().rev())
-            .map(agreed)
-            .collect();
+    /// What is true of both words.
+    fn merge(self, other: TrackedWord) -> TrackedWord {
+        let mut merged = TrackedWord::default();
+        if self.variable == other.variable {
+            merged.variable = self.variable;
+        }
+        if self.constant == other.constant {
+            merged.constant = self.constant;
+        }
+        merged
+    }
+}
+
+impl FrameState {
+    /// Adds unknown words at the bottom, until the stack has at least `height`.
+    fn ensure_height(&mut self, height: usize) {
+        let missing = height.saturating_sub(self.stack.len());
+        let unknown = std::iter::repeat_n(TrackedWord::default(), missing);
+        self.stack.splice(0..0, unknown);
+    }
+
+    fn push_unknown(&mut self, count: usize) {
+        let height = self.stack.len() + count;
+        self.stack.resize(height, TrackedWord::default());
+    }
+
+    fn apply(&mut self, event: VariableEvent) {
+        // Either event ends the variable's old value.
+        let (VariableEvent::Bind(variable) | VariableEvent::Unbind(variable)) = event;
+        for word in &mut self.stack {
+            if word.variable == Some(variable) {
+                word.variable = None;
+            }
+        }
+        self.spilled.retain(|_, stored| *stored != variable);
+
+        if let VariableEvent::Bind(_) = event {
+            self.ensure_height(1);
+            let top = self.stack.len() - 1;
+            self.stack[top].variable = Some(variable);
+        }
+    }
+
+    /// What is true of both states. The stacks are aligned at their tops.
+    fn merge(&self, other: &FrameState) -> FrameState {
+        let pairs = self.stack.iter().rev().zip(other.stack.iter().rev());
+        let mut stack: Vec<TrackedWord> = pairs.map(|(a, &b)| a.merge(b)).collect();
         stack.reverse();
-        let spilled = self
-            .spilled
-            .iter()
-            .filter(|&(address, name)| other.spilled.get(address) == Some(name));
-        State {
-            stack,
-            spilled: spilled.map(|(&address, &name)| (address, name)).collect(),
-        }
+
+        let mut spilled = self.spilled.clone();
+        spilled.retain(|address, variable| other.spilled.get(address) == Some(variable));
+        FrameState { stack, spilled }
     }
 
-    fn whereabouts(&self) -> VariableLocations {
-        let on_stack = self
-            .stack
-            .iter()
-            .rev()
-            .enumerate()
-            .filter_map(|(depth, word)| Some((word.name?, Place::Stack(depth))));
-        let in_memory = self
-            .spilled
-            .iter()
-            .map(|(&address, &name)| (name, Place::Memory(address)));
-        on_stack
-            .chain(in_memory)
-            .collect::<BTreeMap<_, _>>()
-            .into_iter()
-            .collect()
+    /// Of several copies of a variable, this names the one in memory, or else the deepest.
+    fn locations(&self) -> VariableLocations {
+        let mut locations = BTreeMap::new();
+        for (depth, word) in self.stack.iter().rev().enumerate() {
+            if let Some(variable) = word.variable {
+                locations.insert(variable, Place::Stack(depth));
+            }
+        }
+        for (&address, &variable) in &self.spilled {
+            locations.insert(variable, Place::Memory(address));
+        }
+        locations.into_iter().collect()
     }
 }

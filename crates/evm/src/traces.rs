@@ -1,145 +1,154 @@
-//! What tools need of the code to make stack traces from its source map.
+//! Works out what Hardhat needs of the code, to make stack traces from its source map.
 //!
-//! Hardhat opens a frame at each jump that is marked as a call, and finds the failing line like this:
+//! Hardhat opens a frame at each jump that is marked as a call. It finds the failing line like
+//! this:
 //!
-//! - For a panic or a custom error, it takes the last instruction that has a span. The code that reverts may be shared.
-//! - For a reason or no data, it takes the `REVERT` itself, and only once a marked jump has landed on a span. So such a
-//!   `REVERT` is never shared among sites, unless it lies in a routine that each site calls by a marked jump.
-//! - A failure without data or span is a check of the compiler's own. Before the first frame it blames the arguments,
-//!   and after it an account without code, or what a call has returned.
+//! - For a panic or a custom error, it takes the last instruction that has a span. So the code that
+//!   reverts may be shared.
+//! - For a reason string or a revert without data, it takes the `REVERT` itself, and only once a
+//!   marked jump has landed on a span. So such a `REVERT` is never shared among sites, unless it
+//!   lies in a routine that each site calls by a marked jump.
+//! - It takes a failure that has neither data nor a span for one of the compiler's own checks.
+//!   Before the first frame it blames the arguments. After that it blames an account without code,
+//!   or what a call has returned.
 //!
-//! The optimizer inlines a function into its entry point, which leaves no marked jump. [`mark_frames`] puts one back
-//! where a failure needs it.
-//!
-//! forge decodes the arguments of an internal call when the `JUMPDEST` has the span of a function, and reads them
-//! from the top of the stack. So only functions that have their arguments there get that span.
+//! The optimizer inlines a function into its entry point, which leaves no marked jump.
+//! [`mark_frames`] puts one back where a failure needs it.
 
 use ferrosol_ir::{
     Block, CallGraph, Cfg, Dominators, Failure, FuncId, Function, InstData, Loops, Module, Op,
     Opcode, Origin, Site, Spaces, U256, Value, Values,
 };
-use ferrosol_source::Span;
 use indexmap::IndexMap;
 use oxc_index::{IndexVec, index_vec};
 use rustc_hash::FxHashMap;
 
-use crate::{MapEntry, Options};
-
-/// The size of the shortest `Error(string)`.
+/// The size of the shortest `Error(string)`: a selector, an offset and a length.
 const MIN_REASON_BYTES: usize = 4 + 2 * 32;
+/// The shift that aligns a selector at the high end of a word.
+const SELECTOR_SHIFT: usize = 224;
 
-/// What a function, with those that it calls, asks of its callers.
+/// What an instruction, or a function with all its callees, needs for its stack traces to be right.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Needs {
-    /// Whether tools report the place of anything in it. They can name the call only if that is a marked jump.
+pub(crate) struct TraceNeeds {
+    /// Whether tools report the location of anything in it. They can name a call of it only if that
+    /// is a marked jump.
     pub is_reported: bool,
-    /// Whether a failure is traced to its line only if some frame is open.
+    /// Whether it has a failure that is traced to its line only if some frame is open.
     pub any_frame: bool,
-    /// Whether a failure is traced no further than to the frame of the call.
+    /// Whether it has a failure without a span, which is traced no further than to the call's
+    /// frame.
     pub own_frame: bool,
 }
 
-pub(crate) fn needs(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, Needs> {
-    let unknown = Needs {
+/// An instruction whose location tools report.
+struct ReportedInst<'f> {
+    block: Block,
+    inst: &'f InstData,
+    needs: TraceNeeds,
+}
+
+/// Computes the needs of every function, from its callees up.
+pub(crate) fn compute_needs(module: &Module, graph: &CallGraph) -> IndexVec<FuncId, TraceNeeds> {
+    // A callee on a cycle may not have been visited yet, and is assumed to need everything.
+    let everything = TraceNeeds {
         is_reported: true,
         any_frame: true,
         own_frame: true,
     };
-    let mut needs = index_vec![unknown; module.functions.len()];
+    let mut needs = index_vec![everything; module.functions.len()];
     for id in graph.bottom_up() {
-        let mut all = Needs::default();
-        for (_, _, own) in needs_of_each(module, &module.functions[id], &needs) {
-            all.is_reported |= own.is_reported;
-            all.any_frame |= own.any_frame;
-            all.own_frame |= own.own_frame;
+        let mut total = TraceNeeds::default();
+        for reported in find_reported_insts(module, &module.functions[id], &needs) {
+            total.is_reported |= reported.needs.is_reported;
+            total.any_frame |= reported.needs.any_frame;
+            total.own_frame |= reported.needs.own_frame;
         }
-        needs[id] = all;
+        needs[id] = total;
     }
     needs
 }
 
-/// The instructions of a function whose place tools report, each with its block and its needs.
-fn needs_of_each<'f>(
+fn find_reported_insts<'f>(
     module: &Module,
     function: &'f Function,
-    known: &IndexVec<FuncId, Needs>,
-) -> Vec<(Block, &'f InstData, Needs)> {
+    callee_needs: &IndexVec<FuncId, TraceNeeds>,
+) -> Vec<ReportedInst<'f>> {
     let mut reported = Vec::new();
     for block in function.blocks.indices() {
-        let mut last_call = None;
+        let mut last_external_call = None;
         for inst in function.block_insts(block) {
-            let mut needs = needs_of(module, function, inst, known);
-            // A failure that has the span of the last call is blamed on what that has returned, with or without a frame.
-            if last_call == Some(inst.origin) && !is_code_check(function, inst) {
+            let mut needs = inst_needs(module, function, inst, callee_needs);
+            // A failure that has the span of the last external call is blamed on what that call has
+            // returned, with or without a frame.
+            if last_external_call == Some(inst.origin) && !is_code_check(function, inst) {
                 needs.any_frame = false;
             }
-            if matches!(inst.op, Op::Evm(opcode) if opcode.effects().writes.contains(Spaces::RETURN_DATA))
+            if let Op::Evm(opcode) = inst.op
+                && opcode.effects().writes.contains(Spaces::RETURN_DATA)
             {
-                last_call = Some(inst.origin);
+                last_external_call = Some(inst.origin);
             }
             if needs.is_reported {
-                reported.push((block, inst, needs));
+                reported.push(ReportedInst { block, inst, needs });
             }
         }
     }
     reported
 }
 
-/// Whether an instruction is the guard that fails if an account has no code.
-pub(crate) fn is_code_check(function: &Function, inst: &InstData) -> bool {
-    let operand_of = |value: Value, opcode: Opcode| {
-        function
-            .definition(value)
-            .filter(|inst| inst.op == Op::Evm(opcode))
-            .map(|inst| inst.args[0])
-    };
-    inst.op == Op::Guard(Failure::Empty)
-        && operand_of(inst.args[0], Opcode::IsZero)
-            .is_some_and(|size| operand_of(size, Opcode::ExtCodeSize).is_some())
-}
-
-fn needs_of(
+fn inst_needs(
     module: &Module,
     function: &Function,
     inst: &InstData,
-    known: &IndexVec<FuncId, Needs>,
-) -> Needs {
+    callee_needs: &IndexVec<FuncId, TraceNeeds>,
+) -> TraceNeeds {
     let has_span = !inst.origin.span.is_none();
+    let mut needs = TraceNeeds {
+        is_reported: true,
+        any_frame: false,
+        own_frame: false,
+    };
     match inst.op {
-        Op::Call(callee) if module.functions[callee].span.is_none() || !has_span => known[callee],
-        Op::Call(callee) => {
-            // A call that returns is a marked jump, which opens the frame by itself.
-            let any_frame = known[callee].any_frame && !module.functions[callee].can_return();
-            Needs {
-                any_frame,
-                own_frame: false,
-                ..known[callee]
+        Op::Call(id) => {
+            let callee = &module.functions[id];
+            needs = callee_needs[id];
+            if has_span && !callee.span.is_none() {
+                // A call that returns is a marked jump, which opens the frame by itself.
+                needs.any_frame = needs.any_frame && !callee.can_return();
+                needs.own_frame = false;
             }
         }
         Op::Guard(Failure::Empty | Failure::Bare) | Op::Fail(Failure::Empty | Failure::Bare) => {
-            Needs {
-                is_reported: true,
-                any_frame: true,
-                own_frame: false,
-            }
+            needs.any_frame = true;
         }
-        Op::Evm(Opcode::Revert) if raises_custom_error(function, inst) => Needs {
-            is_reported: true,
-            ..Needs::default()
-        },
-        Op::Evm(Opcode::Revert | Opcode::Invalid) => Needs {
-            is_reported: true,
-            any_frame: has_span,
-            own_frame: !has_span,
-        },
-        op => Needs {
-            is_reported: op.effects().is_reported(),
-            ..Needs::default()
-        },
+        Op::Evm(Opcode::Revert) if raises_custom_error(function, inst) => {}
+        Op::Evm(Opcode::Revert | Opcode::Invalid) => {
+            needs.any_frame = has_span;
+            needs.own_frame = !has_span;
+        }
+        op => needs.is_reported = op.effects().is_reported(),
     }
+    needs
 }
 
-/// Whether a `REVERT` is sure to give data, and that is no `Error(string)`.
+/// Whether an instruction is the guard that fails if an account has no code.
+pub(crate) fn is_code_check(function: &Function, inst: &InstData) -> bool {
+    if inst.op != Op::Guard(Failure::Empty) {
+        return false;
+    }
+    defining_opcode(function, inst.args[0], Opcode::IsZero).is_some_and(|is_zero| {
+        defining_opcode(function, is_zero.args[0], Opcode::ExtCodeSize).is_some()
+    })
+}
+
+/// The instruction that defines `value`, if it has the given opcode.
+fn defining_opcode(function: &Function, value: Value, opcode: Opcode) -> Option<&InstData> {
+    let definition = function.definition(value);
+    definition.filter(|inst| inst.op == Op::Evm(opcode))
+}
+
+/// Whether a `REVERT` is sure to give data, and that data is no `Error(string)`.
 pub(crate) fn raises_custom_error(function: &Function, revert: &InstData) -> bool {
     let Some(&length) = function.as_constant(revert.args[1]) else {
         return false;
@@ -148,171 +157,125 @@ pub(crate) fn raises_custom_error(function: &Function, revert: &InstData) -> boo
         return !length.is_zero();
     }
     let selector = U256::from(Failure::ERROR_SELECTOR);
-    !function.has_constant(selector) && !function.has_constant(selector << 224)
+    !function.has_constant(selector) && !function.has_constant(selector << SELECTOR_SHIFT)
 }
 
-/// Puts an [`Op::Mark`] wherever optimized code is to open a frame for a function that was inlined into an entry point.
+/// Puts an [`Op::Mark`] wherever optimized code is to open a frame for a function that was inlined
+/// into an entry point. A late pass turns each such mark into a marked jump.
 pub(crate) fn mark_frames(module: &mut Module, graph: &CallGraph) {
-    let needs = needs(module, graph);
+    let callee_needs = compute_needs(module, graph);
     for id in module.functions.indices() {
         let function = &module.functions[id];
         if id != Module::ENTRY && !function.attributes.is_entry_point {
             continue;
         }
-        let delegating = delegating_blocks(function);
-        // The blocks that need a frame, by the inlined function that holds them.
-        let mut needing: IndexMap<Site, Vec<Block>> = IndexMap::new();
-        for (block, inst, needs) in needs_of_each(module, function, &needs) {
-            let is_traced = match inst.op {
-                // The call of a function that has a span opens the frame by itself.
-                Op::Call(callee) => !module.functions[callee].span.is_none(),
-                // Without a frame, a trace names the start of the function, and that is all there is to a getter.
-                Op::Guard(Failure::Bare) => inst.origin.span == function.span,
-                _ => false,
-            };
-            if needs.any_frame && inst.origin.site != Site::ROOT && !is_traced {
-                let blocks = needing
-                    .entry(outermost(function, inst.origin.site))
-                    .or_default();
-                blocks.push(block);
-                // Hardhat follows a failure through a proxy only if no frame is opened after the proxy's call.
-                if passes_on_failure(function, inst) {
-                    blocks.extend(delegating.get(&inst.origin.site));
-                }
-            }
-        }
-        for (site, blocks) in needing {
-            open_frame(&mut module.functions[id], site, &blocks);
+        for (site, blocks) in find_blocks_needing_frames(module, function, &callee_needs) {
+            insert_frame_mark(&mut module.functions[id], site, &blocks);
         }
     }
 }
 
-/// The blocks that have a `DELEGATECALL`, by the inlined function that makes it.
-fn delegating_blocks(function: &Function) -> FxHashMap<Site, Block> {
+/// Finds the blocks that need a frame, grouped by the outermost inlined call that holds them.
+fn find_blocks_needing_frames(
+    module: &Module,
+    function: &Function,
+    callee_needs: &IndexVec<FuncId, TraceNeeds>,
+) -> IndexMap<Site, Vec<Block>> {
+    let delegating_blocks = find_delegating_blocks(function);
+    let mut blocks_by_site: IndexMap<Site, Vec<Block>> = IndexMap::new();
+    for ReportedInst { block, inst, needs } in find_reported_insts(module, function, callee_needs) {
+        let is_traced_anyway = match inst.op {
+            // The call of a function that has a span opens the frame by itself.
+            Op::Call(callee) => !module.functions[callee].span.is_none(),
+            // Without a frame, a trace names the start of the function. For a getter that is right.
+            Op::Guard(Failure::Bare) => inst.origin.span == function.span,
+            _ => false,
+        };
+        let site = inst.origin.site;
+        if !needs.any_frame || site == Site::ROOT || is_traced_anyway {
+            continue;
+        }
+
+        let outermost = outermost_site(function, site);
+        let blocks = blocks_by_site.entry(outermost).or_default();
+        blocks.push(block);
+        // Hardhat follows a failure through a proxy only if no frame opens after the proxy's call.
+        if forwards_return_data(function, inst)
+            && let Some(&delegating) = delegating_blocks.get(&site)
+        {
+            blocks.push(delegating);
+        }
+    }
+    blocks_by_site
+}
+
+/// For each inlined call that makes a `DELEGATECALL`, the last block in which it does.
+fn find_delegating_blocks(function: &Function) -> FxHashMap<Site, Block> {
     let mut blocks = FxHashMap::default();
     for block in function.blocks.indices() {
-        for inst in function
-            .block_insts(block)
-            .filter(|inst| inst.op == Op::Evm(Opcode::DelegateCall))
-        {
-            blocks.insert(inst.origin.site, block);
+        for inst in function.block_insts(block) {
+            if inst.op == Op::Evm(Opcode::DelegateCall) {
+                blocks.insert(inst.origin.site, block);
+            }
         }
     }
     blocks
 }
 
 /// Whether an instruction is a `REVERT` with as much data as the last call has returned.
-fn passes_on_failure(function: &Function, inst: &InstData) -> bool {
+fn forwards_return_data(function: &Function, inst: &InstData) -> bool {
     inst.op == Op::Evm(Opcode::Revert)
-        && function
-            .definition(inst.args[1])
-            .is_some_and(|size| size.op == Op::Evm(Opcode::ReturnDataSize))
+        && defining_opcode(function, inst.args[1], Opcode::ReturnDataSize).is_some()
 }
 
-fn outermost(function: &Function, mut site: Site) -> Site {
+fn outermost_site(function: &Function, mut site: Site) -> Site {
     while function.sites[site].call.site != Site::ROOT {
         site = function.sites[site].call.site;
     }
     site
 }
 
-/// Marks one place that runs at most once, before all of `blocks` and after the arguments have been checked.
-fn open_frame(function: &mut Function, site: Site, blocks: &[Block]) {
-    let cfg = Cfg::new(function);
-    let dominators = Dominators::new(&cfg);
-    let loops = Loops::new(&cfg);
-    let mut place = blocks[0];
-    for &block in blocks {
-        while !dominators.dominates(place, block) || loops.depth(place) > 0 {
-            place = dominators.parent(place);
-        }
-    }
-    // The entry point's own code comes before the inlined function, and may also follow it.
-    let before_inlined = function.block_insts(place).take_while(|inst| {
-        inst.origin.site == Site::ROOT
-            || !inst
-                .op
-                .effects()
-                .writes
-                .intersects(Spaces::REVERT | Spaces::RETURN_DATA)
-    });
-    let is_check = |inst: &InstData| matches!(inst.op, Op::Guard(_) | Op::Call(_));
-    let index = before_inlined
-        .enumerate()
-        .filter(|(_, inst)| is_check(inst))
-        .last()
-        .map_or(0, |(index, _)| index + 1);
+/// Marks a point that runs at most once, before all of `blocks` and after the arguments have been
+/// checked.
+fn insert_frame_mark(function: &mut Function, site: Site, blocks: &[Block]) {
+    let block = common_dominator_outside_loops(function, blocks);
+    let index = index_after_argument_checks(function, block);
     let origin = Origin {
         span: function.sites[site].callee,
         site: Site::ROOT,
     };
     let mark = function.add_inst(Op::Mark, Values::new(), 0, origin);
-    function.blocks[place].insts.insert(index, mark);
+    function.blocks[block].insts.insert(index, mark);
 }
 
-/// Moves the later words of wide parameters beneath all others, since forge reads one word for each parameter.
-pub(crate) fn put_first_words_on_top(module: &mut Module) {
-    let masks: IndexVec<FuncId, u64> = module
-        .functions
-        .iter()
-        .map(|function| function.attributes.later_words)
-        .collect();
-    let reorder = |values: &mut Values, mask: u64| {
-        let is_later = |index: usize| mask.unbounded_shr(index as u32) & 1 == 1;
-        let (later, first): (Vec<_>, Vec<_>) = values
-            .drain(..)
-            .enumerate()
-            .partition(|&(index, _)| is_later(index));
-        values.extend(later.into_iter().chain(first).map(|(_, value)| value));
-    };
-    for (function, &mask) in module.functions.iter_mut().zip(&masks) {
-        reorder(&mut function.blocks[Block::ENTRY].params, mask);
-        for block in function.blocks.indices() {
-            for &inst in &function.blocks[block].insts {
-                if let InstData {
-                    op: Op::Call(callee),
-                    args,
-                    ..
-                } = &mut function.insts[inst]
-                    && masks[*callee] != 0
-                {
-                    reorder(args, masks[*callee]);
-                }
-            }
+fn common_dominator_outside_loops(function: &Function, blocks: &[Block]) -> Block {
+    let cfg = Cfg::new(function);
+    let dominators = Dominators::new(&cfg);
+    let loops = Loops::new(&cfg);
+    let mut common = blocks[0];
+    for &block in blocks {
+        while !dominators.dominates(common, block) || loops.depth(common) > 0 {
+            common = dominators.parent(common);
         }
     }
+    common
 }
 
-/// Whether a function has its arguments on top of the stack, and its return address beneath them.
-pub(crate) fn takes_address_first(function: &Function, options: &Options) -> bool {
-    !options.optimize
-        && !function.span.is_none()
-        && (1..=options.stack_reach).contains(&function.parameters().len())
-        && function.can_return()
-}
-
-/// The origin of a function's `JUMPDEST`.
-pub(crate) fn landing(function: &Function, options: &Options) -> MapEntry {
-    let has_arguments_on_top = function.parameters().is_empty()
-        || !function.can_return()
-        || takes_address_first(function, options);
-    let has_wide_results = function
-        .attributes
-        .later_words
-        .unbounded_shr(function.parameters().len() as u32)
-        != 0;
-    let is_decodable = !options.optimize && has_arguments_on_top && !has_wide_results;
-    MapEntry::at(if is_decodable {
-        function.span
-    } else {
-        start_of(function.span)
-    })
-}
-
-/// An empty span, which names the line of a function and is not taken for its declaration.
-pub(crate) fn start_of(span: Span) -> Span {
-    Span {
-        end: span.start,
-        ..span
+/// The index after the last guard or call that precedes any inlined code which can fail or call
+/// out.
+///
+/// The entry point's own code may also follow the inlined function, so the scan must stop there.
+fn index_after_argument_checks(function: &Function, block: Block) -> usize {
+    let mut after_checks = 0;
+    for (index, inst) in function.block_insts(block).enumerate() {
+        let writes = inst.op.effects().writes;
+        let is_inlined = inst.origin.site != Site::ROOT;
+        if is_inlined && writes.intersects(Spaces::REVERT | Spaces::RETURN_DATA) {
+            break;
+        }
+        if matches!(inst.op, Op::Guard(_) | Op::Call(_)) {
+            after_checks = index + 1;
+        }
     }
+    after_checks
 }

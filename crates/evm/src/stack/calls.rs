@@ -1,73 +1,57 @@
-//! Internal calls and returns.
+//! Emits internal calls, tail calls and returns. The [parent module](super) has the convention.
+//!
+//! ```text
+//! caller:  <arguments>  PUSH after  PUSH callee  JUMP  after: <results>
+//! callee:  …  <results>  <return address>  JUMP
+//! ```
 
 use ferrosol_ir::{Block, FuncId, InstData, Module, Op, Opcode, Terminator, Value};
 
-use super::moves::Stack;
-use super::plan::Plan;
-use super::schedule::Step;
-use super::{Slot, Walker};
-use crate::asm::{Exit, Instr, Label, Role};
-use crate::{Jump, MapEntry};
+use super::schedule::SearchStep;
+use super::{Scheduler, Stack, StackWord};
+use crate::asm::{BlockRole, Exit, Instr, Label};
+use crate::bytecode::Jump;
 
-impl Plan<'_> {
-    /// The stack that a function starts with, if it is to return to this one's caller.
-    pub(super) fn entry_stack(&self, id: FuncId, arguments: &[Value]) -> Stack {
-        let mut stack: Stack = arguments.iter().copied().map(Some).collect();
-        if id != Module::ENTRY && self.callees[id].returns {
-            let index = if self.callees[id].takes_address_first {
-                0
-            } else {
-                stack.len()
-            };
-            stack.insert(index, Some(self.return_address));
-        }
-        stack
-    }
-}
-
-impl<'w> Walker<'w> {
-    fn jump(&mut self, kind: Jump) {
-        let origin = self.origin;
-        self.origin = MapEntry {
-            jump: kind,
-            ..origin
-        };
-        self.emit(Instr::Op(Opcode::Jump));
-        self.origin = origin;
-    }
-
-    /// The callee may come back into this function and use its slots, so the live ones are lifted onto the stack.
-    pub(super) fn lifted_around(&self, inst: &InstData) -> Vec<Value> {
+// What lies beneath the arguments of a call.
+impl Scheduler<'_> {
+    /// The spilled values that have to be saved on the stack during `inst`.
+    ///
+    /// All activations of a function share its spill slots. So if `inst` is a call that may come
+    /// back into this function's cycle, the slots that are live afterwards are caller-saved.
+    pub(super) fn caller_saved_values(&self, inst: &InstData) -> Vec<Value> {
         let plan = self.plan;
-        if !matches!(inst.op, Op::Call(callee) if plan.callees[callee].returns && plan.graph.same_component(plan.id, callee))
-        {
+        let Op::Call(callee) = inst.op else {
+            return Vec::new();
+        };
+        let may_overwrite_slots =
+            plan.callees[callee].returns && plan.graph.same_component(plan.id, callee);
+        if !may_overwrite_slots {
             return Vec::new();
         }
-        let is_live = |value: Value| {
-            let uses_here = || inst.args.iter().filter(|&&arg| arg == value).count() as u32;
-            self.remaining[value] > 0
+
+        let uses_by_call = |value: Value| inst.args.iter().filter(|&&arg| arg == value).count();
+        let is_live_across = |value: Value| {
+            self.remaining_uses[value] > 0
                 && !self.undefined.contains(value.index())
-                && !plan.deferred[value.index()]
-                && self.remaining[value] > uses_here()
+                && !plan.is_deferred(value)
+                && self.remaining_uses[value] as usize > uses_by_call(value)
         };
-        self.spilled
-            .iter()
-            .copied()
-            .filter(|&value| is_live(value) && !plan.is_cheap(value))
+        let spilled = self.spilled.iter().copied();
+        spilled
+            .filter(|&value| is_live_across(value) && plan.needs_spill_slot(value))
             .collect()
     }
 
-    /// The stack without its dead words, its second copies, and the values that can be pushed anew.
-    pub(super) fn bare_frame(&self, stack: &[Slot]) -> Stack {
+    /// The stack without its junk, its second copies, and the values that can be pushed anew.
+    pub(super) fn minimal_frame(&self, stack: &[StackWord]) -> Stack {
+        let is_needed = |value: Value| self.remaining_uses[value] > 0 && !self.is_pushable(value);
         let mut frame = Stack::new();
-        for &slot in stack {
-            let is_needed =
-                slot.is_some_and(|value| self.remaining[value] > 0 && !self.is_pushable(value));
-            frame.push(if is_needed && !frame.contains(&slot) {
-                slot
+        for &word in stack {
+            if word.is_some_and(is_needed) && !frame.contains(&word) {
+                frame.push(word);
             } else {
-                None
-            });
+                frame.push(None);
+            }
         }
         // Filling each hole from the top takes the fewest swaps.
         while let Some(hole) = frame.iter().rposition(Option::is_none) {
@@ -76,137 +60,169 @@ impl<'w> Walker<'w> {
         frame
     }
 
-    /// Whether the stack that a call leaves has a bare frame beneath the call's results.
-    pub(super) fn has_bare_frame(&self, stack: &[Slot], call: &InstData) -> bool {
-        let result_count = call
-            .results
-            .iter()
-            .filter(|&result| !self.is_spilled(result))
-            .count();
-        let frame = &stack[..stack.len() - result_count];
-        self.bare_frame(frame).len() == frame.len()
+    /// Whether `stack`, as a call leaves it, has a minimal frame beneath the call's results.
+    pub(super) fn has_minimal_frame(&self, stack: &[StackWord], call: &InstData) -> bool {
+        let results = call.results.iter();
+        let results_on_stack = results.filter(|&result| !self.is_spilled(result)).count();
+        let frame = &stack[..stack.len() - results_on_stack];
+        self.minimal_frame(frame).len() == frame.len()
     }
+}
 
-    pub(super) fn call(&mut self, callee: FuncId, argument_count: usize) {
-        let plan = self.plan;
-        let target = Label::new(callee.index());
-        let returns = plan.callees[callee].returns;
+// Calls.
+impl Scheduler<'_> {
+    /// Emits a call. Its arguments are on top, but have already left the model of the stack.
+    pub(super) fn emit_call(&mut self, id: FuncId, argument_count: usize) {
+        let callee = self.plan.callees[id];
         self.usage
-            .note_call(callee, self.forgotten + self.stack.len());
-        if !returns && !self.opens_frame(callee) {
-            self.end_with(Exit::Goto(target));
-            let callee = plan.callees[callee];
-            if callee.is_routine && !callee.exits {
-                let gives_reason =
-                    plan.options.is_traced && callee.needs.own_frame && !self.origin.span.is_none();
-                self.code.blocks[self.label].role = if gives_reason {
-                    Role::Reason
-                } else {
-                    Role::Failure
-                };
-            }
-            // Nothing follows, but the rest of the block needs a place to go.
-            self.label = self.code.new_block(0.0);
+            .record_call(id, self.abandoned_words + self.stack.len());
+        if !callee.returns && !self.needs_trace_frame(id) {
+            self.emit_call_as_goto(id);
             return;
         }
+
         let after = self.code.new_block(self.frequency());
-        if returns {
+        if callee.returns {
             self.emit(Instr::PushLabel(after));
         }
-        if plan.callees[callee].takes_address_first {
+        if callee.takes_address_first {
+            // These swaps rotate the return address beneath the arguments.
             for depth in (1..=argument_count).rev() {
                 self.emit(Instr::Swap(depth as u8));
             }
         }
-        self.emit(Instr::PushLabel(target));
-        self.jump(Jump::In);
+        self.emit(Instr::PushLabel(Label::of_function(id)));
+        self.emit_marked_jump(Jump::In);
+
         self.label = after;
-        self.code.blocks[after].origin = self.origin;
+        self.code.blocks[after].origin = self.location;
     }
 
-    /// Whether a call that never returns must still be a marked jump, so that stack traces have a frame for it.
-    fn opens_frame(&self, callee: FuncId) -> bool {
+    /// Goes to a function that never returns by a plain jump, which may become a fall-through.
+    fn emit_call_as_goto(&mut self, id: FuncId) {
+        let callee = self.plan.callees[id];
+        self.set_exit(Exit::Goto(Label::of_function(id)));
+        if callee.is_routine && !callee.exits {
+            let gives_reason = self.plan.options.is_traced
+                && callee.trace_needs.own_frame
+                && !self.location.span.is_none();
+            self.set_role(if gives_reason {
+                BlockRole::Reason
+            } else {
+                BlockRole::Failure
+            });
+        }
+        // Nothing runs after the call, but the rest of the IR block needs a place for its code.
+        self.label = self.code.new_block(0.0);
+    }
+
+    /// Whether a call that never returns must still be marked as a call, so that stack traces have
+    /// a frame for it.
+    fn needs_trace_frame(&self, id: FuncId) -> bool {
         let plan = self.plan;
-        let own = plan.callees[plan.id];
-        let callee = plan.callees[callee];
+        let callee = plan.callees[id];
         if callee.is_entry_point {
-            // Hardhat blames the arguments of a call only for a failure that comes before any frame.
-            false
-        } else if !plan.options.optimize {
-            true
-        } else if callee.is_routine {
-            // The jump to one that only reverts is marked later, when it is known how much of the site is shared.
-            plan.options.is_traced && callee.needs.is_reported && callee.exits
-        } else {
-            plan.options.is_traced
-                && callee.needs.any_frame
-                && (own.is_entry_point || plan.id == Module::ENTRY)
+            // Hardhat blames the arguments of a call only for a failure before the first frame.
+            return false;
         }
+        if !plan.options.optimize {
+            return true;
+        }
+        if !plan.options.is_traced {
+            return false;
+        }
+        if callee.is_routine {
+            // The jump to a routine that only reverts is marked later, when it is known how much of
+            // the call site is shared.
+            return callee.trace_needs.is_reported && callee.exits;
+        }
+        let is_outermost = plan.callees[plan.id].is_entry_point || plan.id == Module::ENTRY;
+        callee.trace_needs.any_frame && is_outermost
     }
 
-    /// The call that ends a block, if the function returns just what that does.
-    pub(super) fn tail_call(&self, block: Block) -> Option<&'w InstData> {
+    /// Emits a `JUMP` that the source map marks as a call or a return.
+    fn emit_marked_jump(&mut self, kind: Jump) {
+        let location = self.location;
+        self.location = location.with_jump(kind);
+        self.emit(Instr::Op(Opcode::Jump));
+        self.location = location;
+    }
+}
+
+// Tail calls and returns.
+impl<'a> Scheduler<'a> {
+    /// The call that ends a block, if the block returns just its results and it can become a jump.
+    pub(super) fn find_tail_call(&self, block: Block) -> Option<&'a InstData> {
         let plan = self.plan;
-        let (Terminator::Return(values), Some(last)) = (
-            &plan.function.blocks[block].terminator,
-            plan.function.block_insts(block).next_back(),
-        ) else {
+        let Terminator::Return(values) = &plan.function.blocks[block].terminator else {
             return None;
         };
-        let Op::Call(callee) = last.op else {
+        let call = plan.function.block_insts(block).next_back()?;
+        let Op::Call(callee) = call.op else {
             return None;
         };
-        let own = plan.callees[plan.id];
+        let caller = plan.callees[plan.id];
         let callee = plan.callees[callee];
-        // A failure or a cost in a routine is traced to the call of it, which must therefore leave a frame.
-        let is_blamed = plan.options.is_traced
-            && !own.is_routine
-            && callee.is_routine
-            && callee.needs.is_reported;
-        // A call through a function pointer passes a routine. That must add no frame to a recursion, optimized or not.
-        let is_wanted =
-            (own.is_recursive && own.is_routine) || (plan.options.optimize && !is_blamed);
-        (callee.returns
-            && is_wanted
+
+        let is_possible = callee.returns
             && plan.id != Module::ENTRY
-            && last.results.iter().eq(values.iter().copied()))
-        .then_some(last)
+            && call.results.iter().eq(values.iter().copied());
+        // Tools trace a failure or a cost in a routine to its call, so that must leave a frame.
+        let needs_frame = plan.options.is_traced
+            && !caller.is_routine
+            && callee.is_routine
+            && callee.trace_needs.is_reported;
+        // A call through a function pointer goes through a routine. That routine must add no frame
+        // to a recursion, with the optimizer or without.
+        let is_required = caller.is_recursive && caller.is_routine;
+        let is_wanted = is_required || (plan.options.optimize && !needs_frame);
+        (is_possible && is_wanted).then_some(call)
     }
 
-    /// The callee returns straight to this function's caller.
-    pub(super) fn jump_to_callee(&mut self, call: &InstData, mut steps: Vec<Step<'w>>) {
-        let Op::Call(callee) = call.op else { return };
+    /// Emits the steps of the current block, and then a jump to the callee of its tail call. The
+    /// callee returns straight to this function's caller.
+    pub(super) fn emit_block_with_tail_call(
+        &mut self,
+        call: &InstData,
+        mut steps: Vec<SearchStep<'a>>,
+    ) {
+        let Op::Call(callee) = call.op else {
+            unreachable!("a tail call is a call");
+        };
+        let target = self.plan.entry_stack(callee, &call.args);
         self.add_operand_steps(&call.args, false, call.origin, &mut steps);
-        let wanted = self.plan.entry_stack(callee, &call.args);
-        self.schedule(&steps, |walker, stack| walker.shuffle_cost(stack, &wanted));
-        self.stand_for(call.origin);
-        self.shuffle(&wanted);
-        self.usage.note_call(callee, self.forgotten);
-        self.end_with(Exit::Goto(Label::new(callee.index())));
+        self.schedule(&steps, |scheduler, stack| {
+            scheduler.shuffle_cost(stack, &target)
+        });
+
+        self.set_location(call.origin);
+        self.emit_shuffle(&target);
+        self.usage.record_call(callee, self.abandoned_words);
+        self.set_exit(Exit::Goto(Label::of_function(callee)));
     }
 
-    pub(super) fn give_back(&mut self, values: &[Value]) {
+    /// Returns to the caller. The module's entry has none, and stops.
+    pub(super) fn emit_return(&mut self, values: &[Value]) {
         if self.plan.id == Module::ENTRY {
-            return self.emit(Instr::Op(Opcode::Stop));
+            self.emit(Instr::Op(Opcode::Stop));
+        } else {
+            self.emit_shuffle(&self.return_stack(values));
+            self.emit_marked_jump(Jump::Out);
         }
-        self.shuffle(&self.with_return_address(values));
-        self.jump(Jump::Out);
     }
 
-    pub(super) fn return_cost(&self, stack: &[Slot], values: &[Value]) -> f32 {
+    /// The cost of the moves that [`Scheduler::emit_return`] would need on `stack`.
+    pub(super) fn return_cost(&self, stack: &[StackWord], values: &[Value]) -> f32 {
         if self.plan.id == Module::ENTRY {
             0.0
         } else {
-            self.shuffle_cost(stack, &self.with_return_address(values))
+            self.shuffle_cost(stack, &self.return_stack(values))
         }
     }
 
-    fn with_return_address(&self, values: &[Value]) -> Stack {
-        values
-            .iter()
-            .chain([&self.plan.return_address])
-            .copied()
-            .map(Some)
-            .collect()
+    /// The results with the return address on top.
+    fn return_stack(&self, values: &[Value]) -> Stack {
+        let words = values.iter().copied().chain([self.plan.return_address]);
+        words.map(Some).collect()
     }
 }

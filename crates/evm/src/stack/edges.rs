@@ -1,293 +1,367 @@
-//! Terminators. The edges into a block wait until it is reached. It then starts with the stack that is cheapest
-//! for them all together, and a loop's back edges shuffle to that.
+//! Emits terminators, and chooses the layout that each block starts with.
+//!
+//! All edges into a block must leave the same stack. This is the stack machine's form of leaving
+//! SSA: a block parameter is a position in the layout, and each edge puts its argument there.
+//!
+//! # Algorithm
+//!
+//! An edge into a block that has no layout yet is put aside as a [`PendingEdge`]. Blocks are
+//! visited in reverse postorder, so all forward edges into a block are pending when its turn comes.
+//!
+//! 1. Each of the hottest few edges offers the layout that is nearest to its own stack, both with
+//!    its junk and without. A loop header is only offered layouts without junk.
+//! 2. Each offer is priced: the shuffles that all edges would need, weighted by how often they run,
+//!    plus a charge for its junk. The cheapest wins.
+//! 3. Each edge gets its shuffle and its jump. A back edge comes later and has no say. It shuffles
+//!    to the layout that its header already has.
+//!
+//! Every edge of a branch or a switch is split, so that its shuffle has a block to go in. Later
+//! passes remove the blocks that stay empty.
+//!
+//! # Example
+//!
+//! `join` has the parameter `p`, and `x` is live into it. `_` is junk.
+//!
+//! ```text
+//! edge            its stack   its offers       its shuffle if `x p` wins
+//! jump join(a)    x a         x p              none
+//! jump join(b)    b t x       p x  or  p _ x   SWAP2 SWAP1 POP
+//! ```
 
+use ferrosol_ir::tuning::backend::{
+    COLD_EDGE_WEIGHT, JUNK_COST, LAYOUT_WORD_COST, MAX_JUNK_WORDS, MAX_LAYOUT_OFFERS,
+    TOLERATED_JUNK_COST,
+};
 use ferrosol_ir::{Block, Edge, Opcode, Terminator, Value};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
-use super::moves::Stack;
-use super::parallel_move::{self, Transfer};
-use super::schedule::Step;
-use super::{MAX_JUNK, Slot, Walker};
-use crate::MapEntry;
-use crate::asm::{Exit, Instr, Label, Role};
+use super::parallel_move::{self, MoveStep, ParameterMove};
+use super::schedule::SearchStep;
+use super::{Scheduler, Stack, StackWord};
+use crate::asm::{BlockRole, BlockStart, Exit, Instr, Label};
+use crate::bytecode::MapEntry;
 
-/// How many edges into a block offer their stacks.
-const MAX_OFFERS: usize = 3;
-
-/// An edge whose code ends at `label`, and is yet to fit its target.
-pub(super) struct Arrival<'f> {
-    label: Label,
-    stack: Vec<Slot>,
-    /// As in [`Walker::forgotten`].
-    forgotten: usize,
+/// An edge whose shuffle and jump are yet to be emitted, with the scheduler's state at its start.
+pub(super) struct PendingEdge<'f> {
     edge: &'f Edge,
-    origin: MapEntry,
+    /// The block of stack code that the shuffle will be appended to.
+    label: Label,
+    stack: Vec<StackWord>,
+    /// As in [`Scheduler::abandoned_words`].
+    abandoned_words: usize,
+    location: MapEntry,
 }
 
-impl<'w> Walker<'w> {
-    /// Emits the steps of the current block, and its terminator.
-    pub(super) fn finish_block(&mut self, mut steps: Vec<Step<'w>>) {
-        let data = &self.plan.function.blocks[self.block];
+/// What a layout does with the dead words of the stack that it is derived from.
+#[derive(Clone, Copy, PartialEq)]
+enum JunkHandling {
+    Keep,
+    Remove,
+}
+
+// Terminators.
+impl<'a> Scheduler<'a> {
+    /// Emits the steps of the current block, and then its terminator.
+    pub(super) fn emit_block(&mut self, mut steps: Vec<SearchStep<'a>>) {
+        let block = &self.plan.function.blocks[self.block];
         if let Terminator::Branch {
             condition: value, ..
         }
-        | Terminator::Switch { value, .. } = data.terminator
+        | Terminator::Switch { value, .. } = block.terminator
         {
-            self.add_operand_steps(
-                &[value],
-                false,
-                self.plan.function.blocks[self.block].origin,
-                &mut steps,
-            );
-            steps.push(Step::Test(value));
+            self.add_operand_steps(&[value], false, block.origin, &mut steps);
+            steps.push(SearchStep::Condition(value));
         }
-        self.schedule(&steps, |walker, stack| {
-            walker.exit_cost(&data.terminator, stack)
+        self.schedule(&steps, |scheduler, stack| {
+            scheduler.exit_cost(&block.terminator, stack)
         });
-        if data.terminator != Terminator::Unreachable {
-            self.stand_for(data.origin);
+
+        if block.terminator != Terminator::Unreachable {
+            self.set_location(block.origin);
         }
-        match &data.terminator {
-            Terminator::Jump(edge) => self.follow(edge),
-            Terminator::Branch { edges, .. } => {
-                let [then, otherwise] = edges.each_ref().map(|edge| self.side_way(edge));
-                self.end_with(Exit::Branch { then, otherwise });
-                if self.plan.function.ends_in_decision(self.block) {
-                    self.code.blocks[self.label].role = Role::Decision;
-                }
-            }
+        match &block.terminator {
+            Terminator::Jump(edge) => self.leave_by(edge),
+            Terminator::Branch { edges, .. } => self.emit_branch(edges),
             Terminator::Switch { cases, edges, .. } => {
+                // Unlike a branch, a switch leaves its operand on the stack, as junk.
                 self.stack.push(None);
-                let targets: Vec<Label> = edges.iter().map(|edge| self.side_way(edge)).collect();
-                let default = targets[cases.len()];
-                let mut cases = cases.iter().copied().zip(targets).collect();
-                let share = self.test_common_cases(&mut cases, edges);
-                self.dispatch(cases, default, share * self.dispatch_frequency());
+                let targets: Vec<Label> = edges.iter().map(|edge| self.split_edge(edge)).collect();
+                self.emit_switch(cases, edges, &targets);
             }
-            Terminator::Return(values) => self.give_back(values),
-            Terminator::Unreachable => {
-                let block = &self.code.blocks[self.label];
-                if block.exit == Exit::None
-                    && !block.items.last().is_some_and(
-                        |item| matches!(item.instr, Instr::Op(opcode) if opcode.halts()),
-                    )
-                {
-                    self.emit(Instr::Op(Opcode::Invalid));
-                }
-            }
+            Terminator::Return(values) => self.emit_return(values),
+            Terminator::Unreachable => self.emit_unreachable(),
         }
     }
 
-    fn exit_cost(&self, terminator: &Terminator, stack: &Stack) -> f32 {
-        let plan = self.plan;
-        let of_edge = |edge: &Edge| {
-            let offered = || {
-                self.arrivals[edge.target]
-                    .first()
-                    .map(|first| self.own_layout(&first.stack, first.edge, true))
-            };
-            let layout = match &self.starts[edge.target] {
-                Some(start) => start.1.clone(),
-                None if plan.takes_junk[edge.target] && !plan.cfg.is_loop_header(edge.target) => {
-                    self.own_layout(stack, edge, false)
-                }
-                None => offered().unwrap_or_else(|| self.own_layout(stack, edge, true)),
-            };
-            let weight = (plan.frequencies[edge.target] / plan.frequencies[self.block]).min(1.0);
-            self.shuffle_cost(stack, &self.passed(edge, &layout)) * (0.5 + 0.5 * weight)
-                + 0.05 * layout.len() as f32
+    fn emit_branch(&mut self, edges: &'a [Edge; 2]) {
+        let then = self.split_edge(&edges[0]);
+        let otherwise = self.split_edge(&edges[1]);
+        self.set_exit(Exit::Branch { then, otherwise });
+        if self.plan.function.ends_in_decision(self.block) {
+            self.set_role(BlockRole::Decision);
+        }
+    }
+
+    /// Emits `INVALID`, unless the code has already halted or jumped away.
+    fn emit_unreachable(&mut self) {
+        let block = &self.code.blocks[self.label];
+        let has_halted = matches!(block.last_instr(), Some(Instr::Op(opcode)) if opcode.halts());
+        if block.exit == Exit::None && !has_halted {
+            self.emit(Instr::Op(Opcode::Invalid));
+        }
+    }
+
+    /// Gives one of several edges a block of its own, and returns the label of that. The current
+    /// block and stack stay as they are.
+    fn split_edge(&mut self, edge: &'a Edge) -> Label {
+        let source_label = self.label;
+        let source_stack = self.stack.clone();
+        let frequency = self.plan.frequency_of(edge.target).min(self.frequency());
+        let edge_label = self.code.new_block(frequency);
+
+        self.label = edge_label;
+        self.leave_by(edge);
+
+        self.label = source_label;
+        self.stack = source_stack;
+        edge_label
+    }
+
+    /// Completes an edge at once if its target has a layout, and otherwise leaves it pending.
+    fn leave_by(&mut self, edge: &'a Edge) {
+        let pending = PendingEdge {
+            edge,
+            label: self.label,
+            stack: std::mem::take(&mut self.stack),
+            abandoned_words: self.abandoned_words,
+            location: self.location,
         };
+        match self.starts[edge.target].clone() {
+            Some(start) => self.complete_edge(pending, &start),
+            None => self.pending_edges[edge.target].push(pending),
+        }
+    }
+
+    /// Estimates the cost of the moves that leaving the current block with `stack` would take.
+    fn exit_cost(&self, terminator: &Terminator, stack: &Stack) -> f32 {
         match terminator {
             Terminator::Return(values) => self.return_cost(stack, values),
             Terminator::Switch { .. } => 0.0,
-            _ => terminator.edges().iter().map(of_edge).sum(),
+            _ => {
+                let edges = terminator.edges().iter();
+                edges.map(|edge| self.edge_cost(edge, stack)).sum()
+            }
         }
     }
 
-    /// The label at which one of several edges starts. It leaves the current block and stack as they are.
-    fn side_way(&mut self, edge: &'w Edge) -> Label {
-        let label = self.label;
-        let stack = self.stack.clone();
-        let way = self.code.new_block(
-            (self.plan.frequencies[edge.target] * self.plan.function.frequency)
-                .min(self.frequency()),
-        );
-        self.label = way;
-        self.follow(edge);
-        (self.label, self.stack) = (label, stack);
-        way
-    }
-
-    fn follow(&mut self, edge: &'w Edge) {
-        let arrival = Arrival {
-            label: self.label,
-            stack: std::mem::take(&mut self.stack),
-            forgotten: self.forgotten,
-            edge,
-            origin: self.origin,
+    /// Guesses the layout that the target of an edge will have, and prices the shuffle to it.
+    fn edge_cost(&self, edge: &Edge, stack: &Stack) -> f32 {
+        let layout = if let Some(start) = &self.starts[edge.target] {
+            start.stack.clone()
+        } else if self.plan.accepts_any_stack(edge.target) {
+            self.nearest_layout(stack, edge, JunkHandling::Keep)
+        } else if let Some(first) = self.pending_edges[edge.target].first() {
+            self.nearest_layout(&first.stack, first.edge, JunkHandling::Remove)
+        } else {
+            self.nearest_layout(stack, edge, JunkHandling::Remove)
         };
-        match self.starts[edge.target].clone() {
-            Some((label, layout)) => self.connect(arrival, label, &layout),
-            None => self.arrivals[edge.target].push(arrival),
+
+        let probability = self.plan.edge_probability(self.block, edge);
+        let weight = COLD_EDGE_WEIGHT + (1.0 - COLD_EDGE_WEIGHT) * probability;
+        let shuffle_cost = self.shuffle_cost(stack, &self.substitute_arguments(edge, &layout));
+        shuffle_cost * weight + LAYOUT_WORD_COST * layout.len() as f32
+    }
+}
+
+// Layouts.
+impl Scheduler<'_> {
+    /// Chooses the layout of a block, and completes the edges that have waited for it.
+    pub(super) fn choose_block_start(&mut self, block: Block) {
+        let mut edges = std::mem::take(&mut self.pending_edges[block]);
+        if self.can_abandon_stacks(block, &edges) {
+            for edge in &mut edges {
+                edge.abandoned_words += edge.stack.len();
+                edge.stack.clear();
+            }
         }
+        let abandoned_words = edges.iter().map(|edge| edge.abandoned_words);
+        self.abandoned_words = abandoned_words.max().unwrap_or(0);
+
+        edges.sort_by(|a, b| self.move_price(b).total_cmp(&self.move_price(a)));
+        let start = BlockStart {
+            stack: self.cheapest_layout(block, &edges),
+            label: self.code.new_block(self.plan.frequency_of(block)),
+        };
+        for edge in edges {
+            self.complete_edge(edge, &start);
+        }
+        self.starts[block] = Some(start);
     }
 
-    /// Decides the stack that a block starts with, and completes the edges that lead to it.
-    pub(super) fn admit(&mut self, block: Block) {
+    /// Whether the edges into a join need not agree at all, because it reads nothing from the stack
+    /// and never has to clear it.
+    fn can_abandon_stacks(&self, block: Block, edges: &[PendingEdge]) -> bool {
         let plan = self.plan;
-        let mut arrivals = std::mem::take(&mut self.arrivals[block]);
-        let is_loop = plan.cfg.is_loop_header(block);
-        if arrivals.len() > 1
-            && !is_loop
-            && plan.takes_junk[block]
+        let is_low = |edge: &PendingEdge| edge.abandoned_words + edge.stack.len() <= MAX_JUNK_WORDS;
+        edges.len() > 1
+            && plan.accepts_any_stack(block)
             && plan.function.blocks[block].params.is_empty()
             && plan.live_in[block].is_empty()
-            && arrivals
-                .iter()
-                .all(|arrival| arrival.forgotten + arrival.stack.len() <= MAX_JUNK)
-        {
-            for arrival in &mut arrivals {
-                arrival.forgotten += arrival.stack.len();
-                arrival.stack.clear();
-            }
-        }
-        self.forgotten = arrivals
-            .iter()
-            .map(|arrival| arrival.forgotten)
-            .max()
-            .unwrap_or(0);
-        let weight = |arrival: &Arrival| {
-            plan.options
-                .cost
-                .price(1.0, 3.0, self.code.blocks[arrival.label].frequency)
-        };
-        arrivals.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-        let total = |layout: &Vec<Slot>| {
-            let junk = layout.iter().filter(|slot| slot.is_none()).count() as f32;
-            let moving: f32 = arrivals
-                .iter()
-                .map(|it| weight(it) * self.shuffle_cost(&it.stack, &self.passed(it.edge, layout)))
-                .sum();
-            moving
-                + junk
-                    * plan.options.cost.price(
-                        1.0,
-                        3.0,
-                        plan.frequencies[block] * plan.function.frequency,
-                    )
-                    * if plan.takes_junk[block] { 0.2 } else { 1.5 }
-        };
-        let layout = match &arrivals[..] {
-            [only] => self.own_layout(&only.stack, only.edge, is_loop),
-            all => {
-                let offers = all.iter().take(MAX_OFFERS).flat_map(|it| {
-                    [true, is_loop]
-                        .map(|without_junk| self.own_layout(&it.stack, it.edge, without_junk))
-                });
-                offers
-                    .map(|layout| (total(&layout), layout))
-                    .min_by(|a, b| a.0.total_cmp(&b.0))
-                    .expect("an edge has led to the block")
-                    .1
-            }
-        };
-        let label = self
-            .code
-            .new_block(plan.frequencies[block] * plan.function.frequency);
-        for arrival in arrivals {
-            self.connect(arrival, label, &layout);
-        }
-        self.starts[block] = Some((label, layout));
+            && edges.iter().all(is_low)
     }
 
-    fn connect(&mut self, arrival: Arrival, label: Label, layout: &[Slot]) {
-        (self.label, self.stack, self.origin) = (arrival.label, arrival.stack, arrival.origin);
-        self.store_arguments(arrival.edge);
-        self.shuffle(&self.passed(arrival.edge, layout));
-        self.end_with(Exit::Goto(label));
+    /// The price of one move on an edge, by the cost model.
+    fn move_price(&self, edge: &PendingEdge) -> f32 {
+        let frequency = self.code.blocks[edge.label].frequency;
+        self.plan.options.instruction_price(frequency)
     }
 
-    /// A layout of an edge's target, with arguments in the place of parameters.
-    fn passed(&self, edge: &Edge, layout: &[Slot]) -> Stack {
+    /// Picks the cheapest of the layouts that the edges offer. The hottest edge comes first.
+    fn cheapest_layout(&self, block: Block, edges: &[PendingEdge]) -> Vec<StackWord> {
+        // Junk in a loop would be in the way in every iteration.
+        let lazy_handling = if self.plan.cfg.is_loop_header(block) {
+            JunkHandling::Remove
+        } else {
+            JunkHandling::Keep
+        };
+        if let [only] = edges {
+            return self.nearest_layout(&only.stack, only.edge, lazy_handling);
+        }
+
+        let offers = edges.iter().take(MAX_LAYOUT_OFFERS).flat_map(|pending| {
+            [JunkHandling::Remove, lazy_handling]
+                .map(|junk| self.nearest_layout(&pending.stack, pending.edge, junk))
+        });
+        let (_, layout) = crate::cheapest(offers, |layout| self.layout_price(block, layout, edges))
+            .expect("an edge leads to the block");
+        layout
+    }
+
+    /// The price of all the shuffles that a layout needs, and of the junk that it keeps.
+    fn layout_price(&self, block: Block, layout: &[StackWord], edges: &[PendingEdge]) -> f32 {
+        let plan = self.plan;
+        let shuffle_price = |pending: &PendingEdge| {
+            let target = self.substitute_arguments(pending.edge, layout);
+            self.move_price(pending) * self.shuffle_cost(&pending.stack, &target)
+        };
+        let shuffles: f32 = edges.iter().map(shuffle_price).sum();
+
+        let junk_words = layout.iter().filter(|word| word.is_none()).count() as f32;
+        let move_price = plan.options.instruction_price(plan.frequency_of(block));
+        let junk_cost = if plan.tolerates_junk[block] {
+            TOLERATED_JUNK_COST
+        } else {
+            JUNK_COST
+        };
+        shuffles + junk_words * move_price * junk_cost
+    }
+
+    /// The layout for the target of `edge` that is nearest to `stack`. It has each live value and
+    /// each parameter once, unless that is spilled.
+    fn nearest_layout(
+        &self,
+        stack: &[StackWord],
+        edge: &Edge,
+        junk: JunkHandling,
+    ) -> Vec<StackWord> {
+        let live = &self.plan.live_in[edge.target];
+        let mut placed_live = FixedBitSet::with_capacity(live.len());
+        let mut unplaced: Vec<ParameterMove> = self
+            .assignments(edge)
+            .filter(|assignment| !self.is_spilled(assignment.target))
+            .collect();
+
+        // The topmost copy of a live value stays. Any other word may become a parameter.
+        let mut layout: Vec<StackWord> = vec![None; stack.len()];
+        for (position, &word) in stack.iter().enumerate().rev() {
+            let Some(value) = word else {
+                continue;
+            };
+            if let Ok(live_index) = live.binary_search(&value)
+                && !self.is_spilled(value)
+                && !placed_live.contains(live_index)
+            {
+                placed_live.insert(live_index);
+                layout[position] = Some(value);
+            } else if let Some(index) = unplaced.iter().position(|open| open.source == value) {
+                layout[position] = Some(unplaced.remove(index).target);
+            }
+        }
+
+        if junk == JunkHandling::Remove {
+            self.fill_holes_from_top(&mut layout);
+        }
+        layout.extend(unplaced.iter().map(|assignment| Some(assignment.target)));
+        layout
+    }
+
+    /// Removes junk as `SWAP` and `POP` would. Junk that lies too deep to reach stays.
+    fn fill_holes_from_top(&self, layout: &mut Vec<StackWord>) {
+        loop {
+            let mut within_reach = layout.iter().rev().take(self.reach() + 1);
+            let Some(depth) = within_reach.position(Option::is_none) else {
+                return;
+            };
+            layout.swap_remove(layout.len() - 1 - depth);
+        }
+    }
+}
+
+// The code on an edge.
+impl<'a> Scheduler<'a> {
+    /// Emits the spill stores, the shuffle and the jump of an edge.
+    fn complete_edge(&mut self, pending: PendingEdge, start: &BlockStart) {
+        self.label = pending.label;
+        self.stack = pending.stack;
+        self.location = pending.location;
+        self.store_spilled_arguments(pending.edge);
+        self.emit_shuffle(&self.substitute_arguments(pending.edge, &start.stack));
+        self.set_exit(Exit::Goto(start.label));
+    }
+
+    /// Pairs each parameter of an edge's target with its argument.
+    fn assignments<'e>(&self, edge: &'e Edge) -> impl Iterator<Item = ParameterMove> + use<'a, 'e> {
         let parameters = &self.plan.function.blocks[edge.target].params;
-        let argument = |value: Value| {
-            parameters
-                .iter()
-                .position(|&parameter| parameter == value)
-                .map_or(value, |index| edge.args[index])
-        };
-        layout.iter().map(|slot| slot.map(argument)).collect()
+        let pairs = parameters.iter().zip(&edge.args);
+        pairs.map(|(&target, &source)| ParameterMove { target, source })
     }
 
-    /// Passes the arguments of spilled parameters, as a parallel move.
-    fn store_arguments(&mut self, edge: &Edge) {
+    /// The stack that an edge must leave: its target's layout, with arguments for parameters.
+    fn substitute_arguments(&self, edge: &Edge, layout: &[StackWord]) -> Stack {
+        let parameters = &self.plan.function.blocks[edge.target].params;
+        let substitute = |value: Value| {
+            let index = parameters.iter().position(|&parameter| parameter == value);
+            index.map_or(value, |index| edge.args[index])
+        };
+        layout.iter().map(|word| word.map(substitute)).collect()
+    }
+
+    /// Stores the arguments of spilled parameters to their slots, as a parallel move.
+    fn store_spilled_arguments(&mut self, edge: &Edge) {
         if self.spilled.is_empty() {
             return;
         }
-        let parameters = &self.plan.function.blocks[edge.target].params;
-        let moves: Vec<(Value, Value)> = parameters
-            .iter()
-            .copied()
-            .zip(edge.args.iter().copied())
-            .filter(|&(to, from)| self.is_spilled(to) && to != from)
+        let stores: Vec<ParameterMove> = self
+            .assignments(edge)
+            .filter(|store| self.is_spilled(store.target) && store.target != store.source)
             .collect();
-        // A parameter that stays on the stack reads its argument only afterwards, so it must join the move.
-        let overwritten: FxHashSet<Value> = moves.iter().map(|&(to, _)| to).collect();
-        for (&to, from) in parameters.iter().zip(&edge.args) {
-            if overwritten.contains(from) {
-                self.spilled.insert(to);
-            }
-        }
-        for transfer in parallel_move::sequence(&moves) {
-            match transfer {
-                Transfer::Push(value) => self.push(value),
-                Transfer::Store(value) => self.store_to(value),
-            }
-        }
-    }
 
-    /// The stack as near to a given one as the edge's target allows: its live values and parameters, each once.
-    fn own_layout(&self, stack: &[Slot], edge: &Edge, without_junk: bool) -> Vec<Slot> {
-        let parameters = &self.plan.function.blocks[edge.target].params;
-        let live = &self.plan.live_in[edge.target];
-        let mut layout: Vec<Slot> = vec![None; stack.len()];
-        let mut unplaced: Vec<(Value, Value)> = parameters
-            .iter()
-            .copied()
-            .zip(edge.args.iter().copied())
-            .filter(|pair| !self.is_spilled(pair.0))
-            .collect();
-        let mut placed = FixedBitSet::with_capacity(live.len());
-        for (index, value) in stack
-            .iter()
-            .enumerate()
-            .rev()
-            .filter_map(|(index, slot)| Some((index, (*slot)?)))
-        {
-            layout[index] = if let Ok(position) = live.binary_search(&value)
-                && !self.is_spilled(value)
-                && !placed.put(position)
-            {
-                Some(value)
-            } else {
-                unplaced
-                    .iter()
-                    .position(|pair| pair.1 == value)
-                    .map(|at| unplaced.remove(at).0)
-            };
+        // A parameter on the stack reads its argument only in the shuffle, after the stores. If
+        // they overwrite that argument, the parameter is spilled too, and the next walk has it
+        // right.
+        let overwritten: FxHashSet<Value> = stores.iter().map(|store| store.target).collect();
+        for assignment in self.assignments(edge) {
+            if overwritten.contains(&assignment.source) {
+                self.spilled.insert(assignment.target);
+            }
         }
-        // Junk that lies too deep to reach stays.
-        while without_junk
-            && let Some(hole) = layout
-                .iter()
-                .rev()
-                .take(self.reach() + 1)
-                .position(Option::is_none)
-        {
-            layout.swap_remove(layout.len() - 1 - hole);
+
+        for step in parallel_move::sequentialize(&stores) {
+            match step {
+                MoveStep::Push(value) => self.emit_push(value),
+                MoveStep::Store(value) => self.emit_spill_store(value),
+            }
         }
-        layout.extend(unplaced.iter().map(|pair| Some(pair.0)));
-        layout
     }
 }

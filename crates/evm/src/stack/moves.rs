@@ -1,259 +1,302 @@
-//! Copies, swaps and pops on a model of the stack, and the ways in which they bring operands to the top.
+//! Proposes the sequences of moves that the beam search chooses among. Nothing here emits code.
 //!
-//! A value at its last use can be swapped into place, or copied and left behind as junk.
+//! An *arrangement* is a sequence of moves that leaves the wanted operands on top of the stack.
+//! There are two kinds. One copies every operand that is not already in place. The other *consumes*
+//! spare copies that are on the stack, by swapping them into place. A copy is spare if the value is
+//! dead afterwards, has another copy, or can be pushed anew.
+//!
+//! ```text
+//! stack: x y z     wanted on top: x z     both are at their last use
+//!
+//! by copies:       DUP3 DUP2            x y z x z     two words of junk stay
+//! consuming both:  SWAP2 SWAP1 SWAP2    y x z         none stays
+//! consuming x:     SWAP2 DUP3           z y x z       one stays
+//! consuming z:     DUP3 SWAP1           x y x z       one stays
+//! ```
 
-use ferrosol_ir::{Opcode, Value};
+use ferrosol_ir::Value;
+use ferrosol_ir::tuning::backend::{
+    CROWDED_REACH_QUARTERS, CROWDED_WORDS_PAST_REACH, MAX_JUNK_WORDS, POP_COST,
+};
 use smallvec::SmallVec;
 
-use super::{MAX_JUNK, Slot, Walker};
-use crate::asm::Instr;
+use super::plan::MOVE_COST;
+use super::{Move, Moves, Scheduler, Stack, StackWord};
 
-#[derive(Clone, Copy)]
-pub(super) enum Move {
-    Push(Value),
-    /// Pushes any word.
-    Pad,
-    Swap(usize),
-    Pop,
+/// A set of operands, with bit `i` for `wanted[i]`. An operand that has no bit is always copied.
+type OperandMask = u32;
+
+const MASK_BITS: usize = OperandMask::BITS as usize;
+
+fn mask_contains(mask: OperandMask, index: usize) -> bool {
+    index < MASK_BITS && (mask >> index) & 1 == 1
 }
 
-pub(super) type Moves = SmallVec<[Move; 4]>;
-pub(super) type Stack = SmallVec<[Slot; 20]>;
-
-impl Walker<'_> {
-    /// Makes a move on a model, and gives its cost in instructions.
-    pub(super) fn apply(&self, stack: &mut Stack, step: Move) -> f32 {
-        let height = stack.len();
-        match step {
+// The cost of moves.
+impl Scheduler<'_> {
+    /// Applies a move to a model of the stack, and returns its cost.
+    pub(super) fn simulate_move(&self, stack: &mut Stack, stack_move: Move) -> f32 {
+        match stack_move {
             Move::Push(value) => {
-                let cost = self.plan.push_costs[value];
-                let cost = if cost > 1.0 && self.copy_depth(stack, value).is_some() {
-                    1.0
-                } else {
-                    cost
-                };
+                let push_cost = self.plan.push_costs[value];
+                let is_copied = push_cost > MOVE_COST && self.copy_depth(stack, value).is_some();
                 stack.push(Some(value));
-                return cost;
+                if is_copied { MOVE_COST } else { push_cost }
             }
-            Move::Pad => stack.push(None),
-            Move::Swap(depth) => stack.swap(height - 1, height - 1 - depth),
+            Move::Pad => {
+                stack.push(None);
+                MOVE_COST
+            }
+            Move::Swap(depth) => {
+                let top = stack.len() - 1;
+                stack.swap(top, top - depth);
+                MOVE_COST
+            }
             Move::Pop => {
                 stack.pop();
-                return 0.9;
-            }
-        }
-        1.0
-    }
-
-    /// Emits a move.
-    pub(super) fn make(&mut self, step: Move) {
-        match step {
-            Move::Push(value) => self.push(value),
-            Move::Pad => {
-                self.emit(Instr::Push(0));
-                self.stack.push(None);
-                self.note_height();
-            }
-            Move::Swap(depth) => self.swap(depth),
-            Move::Pop => {
-                self.stack.pop();
-                self.emit(Instr::Op(Opcode::Pop));
+                POP_COST
             }
         }
     }
 
-    /// How deep the nearest copy of a value lies, if `DUP` reaches it.
-    pub(super) fn copy_depth(&self, stack: &[Slot], value: Value) -> Option<usize> {
-        stack
+    /// Applies the moves to a model of the stack, and returns their total cost.
+    pub(super) fn simulate_moves(&self, stack: &mut Stack, moves: &[Move]) -> f32 {
+        moves
             .iter()
-            .rev()
-            .take(self.reach())
-            .position(|&slot| slot == Some(value))
+            .map(|&stack_move| self.simulate_move(stack, stack_move))
+            .sum()
+    }
+}
+
+// Clearing junk.
+impl Scheduler<'_> {
+    /// Whether a word is dead, given that `wanted` are about to be used.
+    pub(super) fn is_junk(&self, word: StackWord, wanted: &[Value]) -> bool {
+        word.is_none_or(|value| self.remaining_uses[value] == 0 && !wanted.contains(&value))
     }
 
-    /// Whether nothing is lost if this word goes, while `wanted` are about to be used.
-    pub(super) fn is_junk(&self, slot: Slot, wanted: &[Value]) -> bool {
-        slot.is_none_or(|value| self.remaining[value] == 0 && !wanted.contains(&value))
+    /// Whether a live value lies near the limit of the reach, or just beyond it.
+    pub(super) fn is_crowded(&self, stack: &[StackWord]) -> bool {
+        let safe_depth = self.reach() * CROWDED_REACH_QUARTERS / 4;
+        if stack.len() <= safe_depth {
+            return false;
+        }
+        let max_depth = self.reach() + CROWDED_WORDS_PAST_REACH;
+        let at_risk = &stack[stack.len().saturating_sub(max_depth)..stack.len() - safe_depth];
+        at_risk.iter().any(|&word| !self.is_junk(word, &[]))
     }
 
-    /// Whether something that is still needed lies near the end of the stack's reach.
-    pub(super) fn is_crowded(&self, stack: &[Slot]) -> bool {
-        let margin = self.reach() * 3 / 4;
-        stack.len() > margin
-            && stack[stack.len().saturating_sub(self.reach() + 4)..stack.len() - margin]
-                .iter()
-                .any(|&slot| !self.is_junk(slot, &[]))
+    /// Whether so many dead words have piled up that some must go, whatever that costs.
+    pub(super) fn has_too_much_junk(&self, stack: &[StackWord], wanted: &[Value]) -> bool {
+        let junk = stack.iter().filter(|&&word| self.is_junk(word, wanted));
+        stack.len() > MAX_JUNK_WORDS && junk.count() > MAX_JUNK_WORDS
     }
 
-    /// Whether so many dead words have piled up that they must go, whatever that costs.
-    pub(super) fn is_littered(&self, stack: &[Slot], wanted: &[Value]) -> bool {
-        stack.len() > MAX_JUNK
-            && stack
-                .iter()
-                .filter(|&&slot| self.is_junk(slot, wanted))
-                .count()
-                > MAX_JUNK
-    }
-
-    /// Removes the nearest junk within reach, if there is any. A kept constant counts as junk here.
-    pub(super) fn clear_one(&self, stack: &mut Stack, wanted: &[Value], moves: &mut Moves) -> bool {
-        let nearest = |test: &dyn Fn(Slot) -> bool| {
-            stack
-                .iter()
-                .rev()
-                .take(self.reach() + 1)
-                .position(|&slot| test(slot))
-        };
-        let is_spare = |slot: Slot| {
-            slot.is_some_and(|value| self.is_pushable(value) && !wanted.contains(&value))
-        };
-        let Some(depth) =
-            nearest(&|slot| self.is_junk(slot, wanted)).or_else(|| nearest(&is_spare))
-        else {
+    /// Removes the nearest junk within reach, or else the nearest value that can be pushed anew.
+    /// Appends the moves for that, and returns whether there was anything to remove.
+    pub(super) fn clear_nearest_junk(
+        &self,
+        stack: &mut Stack,
+        wanted: &[Value],
+        moves: &mut Moves,
+    ) -> bool {
+        let within_reach = || stack.iter().rev().take(self.reach() + 1);
+        let is_replaceable = |value: Value| self.is_pushable(value) && !wanted.contains(&value);
+        let nearest = within_reach()
+            .position(|&word| self.is_junk(word, wanted))
+            .or_else(|| within_reach().position(|word| word.is_some_and(is_replaceable)));
+        let Some(depth) = nearest else {
             return false;
         };
+
         stack.swap_remove(stack.len() - 1 - depth);
-        moves.extend(
-            (depth > 0)
-                .then_some(Move::Swap(depth))
-                .into_iter()
-                .chain([Move::Pop]),
-        );
+        if depth > 0 {
+            moves.push(Move::Swap(depth));
+        }
+        moves.push(Move::Pop);
         true
     }
+}
 
-    /// Gives each way to have `wanted` on top, deepest first. Their uses here are no longer counted as remaining.
-    pub(super) fn arrangements(
+// Arranging operands.
+impl Scheduler<'_> {
+    /// Calls `visit` with each arrangement that leaves `wanted` on top, with the first deepest.
+    ///
+    /// The uses of `wanted` by this step must no longer be counted among the remaining uses.
+    pub(super) fn for_each_arrangement(
         &self,
         stack: &Stack,
         wanted: &[Value],
-        found: &mut dyn FnMut(Moves),
+        visit: &mut dyn FnMut(Moves),
     ) {
-        // For each operand, a bit that says whether a copy that is already on the stack can be used up.
-        let mut spare = 0_u32;
-        for (index, &value) in wanted.iter().enumerate().take(u32::BITS as usize) {
-            let copies = stack.iter().filter(|&&slot| slot == Some(value)).count();
-            let kept = usize::from(self.remaining[value] > 0 && !self.is_pushable(value));
-            spare |= u32::from(
-                copies
-                    > kept
-                        + wanted[..index]
-                            .iter()
-                            .filter(|&&other| other == value)
-                            .count(),
-            ) << index;
-        }
-        let is_in_place = |count: usize| {
-            stack[stack.len() - count..]
-                .iter()
-                .zip(wanted)
-                .all(|(&slot, &value)| slot == Some(value))
-        };
-        let in_place = (1..=spare.trailing_ones() as usize)
-            .rfind(|&count| is_in_place(count))
-            .unwrap_or(0);
+        let spare = self.operands_with_spare_copy(stack, wanted);
+        let in_place = count_in_place(stack, wanted, spare);
+
         let missing = &wanted[in_place..];
-        self.by_copies(stack, missing)
-            .or_else(|| self.deepest_first(stack, missing))
-            .into_iter()
-            .for_each(&mut *found);
-        let placed = ((1_u64 << in_place) - 1) as u32;
-        let is_dear = |index: usize| {
-            spare >> index & 1 == 1
-                && self.remaining[wanted[index]] > 0
-                && self.plan.push_costs[wanted[index]] > 1.0
-        };
-        // All that is spare is used up, or all but a constant that is needed again, or of two only one.
-        let without_constants = (0..wanted.len().min(32))
-            .filter(|&index| is_dear(index))
-            .fold(spare, |mask, index| mask & !(1 << index));
-        let masks = if wanted.len() == 2 && spare == 3 {
-            [3, 1, 2]
+        let by_copies = self
+            .copy_in_order(stack, missing)
+            .or_else(|| self.copy_deepest_first(stack, missing));
+        if let Some(moves) = by_copies {
+            visit(moves);
+        }
+
+        // Not every subset of the spare copies is tried. The candidates are to consume them all, to
+        // consume only one of two, and to consume all but the constants that are worth keeping.
+        let masks = if wanted.len() == 2 && spare == 0b11 {
+            [0b11, 0b01, 0b10]
         } else {
-            [spare, without_constants, spare]
+            [spare, self.without_kept_constants(spare, wanted), spare]
         };
-        for (index, &mask) in masks.iter().enumerate() {
-            if mask != placed && !masks[..index].contains(&mask) {
-                self.by_swaps(stack, wanted, mask)
-                    .into_iter()
-                    .for_each(&mut *found);
+        let consumed_by_copying = ((1_u64 << in_place) - 1) as OperandMask;
+        for (index, &consumed) in masks.iter().enumerate() {
+            let is_new = consumed != consumed_by_copying && !masks[..index].contains(&consumed);
+            if is_new && let Some(moves) = self.swap_into_place(stack, wanted, consumed) {
+                visit(moves);
             }
         }
     }
 
-    fn by_copies(&self, stack: &[Slot], missing: &[Value]) -> Option<Moves> {
-        let is_reachable = |(index, &value): (usize, &Value)| {
-            let pushed = missing[..index]
-                .iter()
-                .rev()
-                .take(self.reach())
-                .position(|&other| other == value);
-            self.is_pushable(value)
-                || pushed
-                    .or_else(|| Some(self.copy_depth(stack, value)? + index))
-                    .is_some_and(|depth| depth < self.reach())
-        };
-        missing
-            .iter()
-            .enumerate()
-            .all(is_reachable)
-            .then(|| missing.iter().map(|&value| Move::Push(value)).collect())
-    }
-
-    /// Copies the deepest values before the others bury them, and then puts the copies in order.
-    fn deepest_first(&self, stack: &[Slot], missing: &[Value]) -> Option<Moves> {
-        let top = missing
-            .len()
-            .checked_sub(1)
-            .filter(|&top| top <= self.reach())?;
-        let mut order: SmallVec<[usize; 8]> = (0..missing.len()).collect();
-        order.sort_by_key(|&index| {
-            stack
-                .iter()
-                .rposition(|&slot| slot == Some(missing[index]))
-                .filter(|_| !self.is_pushable(missing[index]))
-                .unwrap_or(usize::MAX)
-        });
-        let pushed: SmallVec<[Value; 8]> = order.iter().map(|&index| missing[index]).collect();
-        let mut moves = self.by_copies(stack, &pushed)?;
-        while let Some(place) = Some(order[top])
-            .filter(|&place| place != top)
-            .or_else(|| (0..top).find(|&index| order[index] != index))
-        {
-            order.swap(place, top);
-            moves.push(Move::Swap(top - place));
+    /// The operands that can consume a copy which is already on the stack.
+    fn operands_with_spare_copy(&self, stack: &[StackWord], wanted: &[Value]) -> OperandMask {
+        let mut spare = 0;
+        for (index, &value) in wanted.iter().enumerate().take(MASK_BITS) {
+            let copies = stack.iter().filter(|&&word| word == Some(value)).count();
+            let must_keep_one = self.remaining_uses[value] > 0 && !self.is_pushable(value);
+            let earlier_operands = wanted[..index].iter().filter(|&&other| other == value);
+            if copies > usize::from(must_keep_one) + earlier_operands.count() {
+                spare |= 1 << index;
+            }
         }
-        Some(moves)
+        spare
     }
 
-    /// Fills the operands' places from the deepest, using up a copy of each whose bit is set.
-    fn by_swaps(&self, stack: &[Slot], wanted: &[Value], used_up: u32) -> Option<Moves> {
+    /// Removes from `mask` the constants that are needed again and cost more to push than to copy.
+    fn without_kept_constants(&self, mut mask: OperandMask, wanted: &[Value]) -> OperandMask {
+        for (index, &value) in wanted.iter().enumerate() {
+            if mask_contains(mask, index)
+                && self.remaining_uses[value] > 0
+                && self.plan.push_costs[value] > MOVE_COST
+            {
+                mask &= !(1 << index);
+            }
+        }
+        mask
+    }
+
+    /// Pushes the values one after the other. Returns `None` if one would be out of reach.
+    fn copy_in_order(&self, stack: &[StackWord], values: &[Value]) -> Option<Moves> {
+        for (index, &value) in values.iter().enumerate() {
+            if self.is_pushable(value) {
+                continue;
+            }
+            // The values before this one lie on top by now, and one of them may be a nearer copy.
+            let mut pushed = values[..index].iter().rev().take(self.reach());
+            if !pushed.any(|&other| other == value)
+                && self.copy_depth(stack, value)? + index >= self.reach()
+            {
+                return None;
+            }
+        }
+        Some(values.iter().map(|&value| Move::Push(value)).collect())
+    }
+
+    /// Copies the deepest values before the others bury them, and then swaps the copies into order.
+    fn copy_deepest_first(&self, stack: &[StackWord], values: &[Value]) -> Option<Moves> {
+        let top = values.len().checked_sub(1)?;
+        if top > self.reach() {
+            return None;
+        }
+
+        // For each copy, from the first that is pushed, the position that it belongs in.
+        let mut order: SmallVec<[usize; 8]> = (0..values.len()).collect();
+        order.sort_by_key(|&index| {
+            let value = values[index];
+            match stack.iter().rposition(|&word| word == Some(value)) {
+                Some(position) if !self.is_pushable(value) => position,
+                _ => usize::MAX,
+            }
+        });
+        let pushed: SmallVec<[Value; 8]> = order.iter().map(|&index| values[index]).collect();
+        let mut moves = self.copy_in_order(stack, &pushed)?;
+
+        // Send the top to its position. If it is there already, fetch a copy that is misplaced.
+        loop {
+            let position = if order[top] != top {
+                order[top]
+            } else if let Some(misplaced) = (0..top).find(|&index| order[index] != index) {
+                misplaced
+            } else {
+                return Some(moves);
+            };
+            order.swap(position, top);
+            moves.push(Move::Swap(top - position));
+        }
+    }
+
+    /// Fills the operands' positions from the deepest. An operand in `consumed` is swapped there,
+    /// and any other is copied. Returns `None` if something is out of reach.
+    fn swap_into_place(
+        &self,
+        stack: &[StackWord],
+        wanted: &[Value],
+        consumed: OperandMask,
+    ) -> Option<Moves> {
         let reach = self.reach();
         let mut model = Stack::from_slice(&stack[stack.len().saturating_sub(reach + 1)..]);
-        let base = model.len().checked_sub(used_up.count_ones() as usize)?;
+        // The stack grows only by the copies, so this is where the first operand ends up.
+        let base = model.len().checked_sub(consumed.count_ones() as usize)?;
         let mut moves = Moves::new();
-        let swap = |model: &mut Stack, moves: &mut Moves, index: usize| {
-            let top = model.len() - 1;
-            model.swap(index, top);
-            moves.extend((index < top).then_some(Move::Swap(top - index)));
-            (top - index <= reach).then_some(())
-        };
-        for (index, (place, &value)) in (base..).zip(wanted).enumerate() {
-            if used_up.checked_shr(index as u32).unwrap_or(0) & 1 == 0 {
-                (self.is_pushable(value) || self.copy_depth(&model, value).is_some())
-                    .then_some(())?;
+
+        for (index, &value) in wanted.iter().enumerate() {
+            let position = base + index;
+            if !mask_contains(consumed, index) {
+                if !self.is_pushable(value) && self.copy_depth(&model, value).is_none() {
+                    return None;
+                }
                 model.push(Some(value));
                 moves.push(Move::Push(value));
-            } else if model[place] == Some(value) {
+            } else if model[position] == Some(value) {
                 continue;
             } else {
-                let source = (0..model.len()).rfind(|&index| {
-                    model[index] == Some(value) && !(base..place).contains(&index)
-                })?;
-                swap(&mut model, &mut moves, source)?;
+                let filled = base..position;
+                let source = (0..model.len())
+                    .rfind(|source| model[*source] == Some(value) && !filled.contains(source))?;
+                swap_with_top(&mut model, source, reach, &mut moves)?;
             }
-            swap(&mut model, &mut moves, place)?;
+            swap_with_top(&mut model, position, reach, &mut moves)?;
         }
         Some(moves)
     }
+}
+
+/// How many of the first operands are spare copies that already lie on top, in the right order.
+fn count_in_place(stack: &[StackWord], wanted: &[Value], spare: OperandMask) -> usize {
+    let is_in_place = |&count: &usize| {
+        let top = &stack[stack.len() - count..];
+        top.iter()
+            .zip(wanted)
+            .all(|(&word, &value)| word == Some(value))
+    };
+    let max_count = spare.trailing_ones() as usize;
+    (1..=max_count).rfind(is_in_place).unwrap_or(0)
+}
+
+/// Exchanges the top of `model` with the word at `position`, which counts from the bottom. Returns
+/// `None` if that is out of reach.
+fn swap_with_top(
+    model: &mut Stack,
+    position: usize,
+    reach: usize,
+    moves: &mut Moves,
+) -> Option<()> {
+    let top = model.len() - 1;
+    let depth = top - position;
+    if depth > reach {
+        return None;
+    }
+    if depth > 0 {
+        model.swap(position, top);
+        moves.push(Move::Swap(depth));
+    }
+    Some(())
 }

@@ -1,207 +1,361 @@
-//! What is known of a function before its stack is laid out.
+//! The facts that the scheduler works from. They are computed before a walk, which only reads them.
+//!
+//! Each value is of one of three kinds:
+//!
+//! - A *free* value is a constant, or the result of a pure instruction without operands, such as
+//!   `CALLER`. It is pushed anew at each use.
+//! - A *deferred* value is an inner node of an expression tree. It is computed just before its one
+//!   use. See [`crate::trees`].
+//! - Any other value has to be kept from its definition to its last use, on the stack or spilled.
 
 use ferrosol_ir::cost::{block_frequencies, reverting_blocks};
 use ferrosol_ir::liveness::{self, LiveIn};
+use ferrosol_ir::tuning::backend::{BEAM_WIDTH, HUGE_MODULE_BEAM_WIDTH, MAX_DEPLOYABLE_INSTS};
 use ferrosol_ir::{
-    Block, CallGraph, Cfg, FuncId, Function, InstData, Loops, Module, Op, Origin, Site, Terminator,
-    Value,
+    Block, CallGraph, Cfg, Edge, FuncId, Function, InstData, Loops, Module, Op, Origin, Site,
+    Spaces, Terminator, Value,
 };
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
-use super::spills::{self, Spilling};
-use super::{Economy, Spilled};
-use crate::{Options, constants, traces, trees};
+use super::spills::{self, SpillStrategy};
+use super::{SpillSet, Stack};
+use crate::traces::{self, TraceNeeds};
+use crate::{Options, constants, debug_convention, trees};
 
+/// The cost of a `DUP` or a `SWAP`. It is the unit of the scheduler's costs.
+pub(super) const MOVE_COST: f32 = 1.0;
+
+/// How much a function gives up to keep the stack low.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum HeightPolicy {
+    /// Junk stays wherever that is cheaper than popping it.
+    Relaxed,
+    /// Only live values stay on the stack during a call.
+    MinimalFrames,
+    /// Every value is kept in memory.
+    SpillAll,
+}
+
+impl HeightPolicy {
+    /// The next policy to try. The strictest one stays as it is.
+    pub(super) fn stricter(self) -> HeightPolicy {
+        match self {
+            HeightPolicy::Relaxed => HeightPolicy::MinimalFrames,
+            HeightPolicy::MinimalFrames | HeightPolicy::SpillAll => HeightPolicy::SpillAll,
+        }
+    }
+}
+
+/// What a caller has to know about a function.
 #[derive(Clone, Copy)]
-pub(super) struct Callee {
+pub(super) struct CalleeSummary {
+    /// Whether control can come back to the caller.
     pub returns: bool,
-    /// Whether it stands for no source text.
+    /// Whether the compiler has generated it, so that it stands for no source text.
     pub is_routine: bool,
     /// Whether it lies on a cycle of calls.
     pub is_recursive: bool,
+    /// Whether calls lead from it to such a cycle.
     pub reaches_recursion: bool,
-    /// Whether it can end the call without reverting.
+    /// Whether it can end the contract's execution without reverting.
     pub exits: bool,
-    pub needs: traces::Needs,
+    pub trace_needs: TraceNeeds,
+    /// Whether only the dispatcher calls it.
     pub is_entry_point: bool,
     /// Whether the return address lies beneath its arguments.
     pub takes_address_first: bool,
 }
 
+/// The facts that all functions of a module share.
+pub(super) struct ModulePlan<'p> {
+    pub module: &'p Module,
+    pub options: &'p Options,
+    graph: &'p CallGraph,
+    callees: IndexVec<FuncId, CalleeSummary>,
+    beam_width: usize,
+}
+
+impl<'p> ModulePlan<'p> {
+    pub(super) fn new(module: &'p Module, graph: &'p CallGraph, options: &'p Options) -> Self {
+        let beam_width = if !options.optimize {
+            1
+        } else if crate::count_insts(module) > MAX_DEPLOYABLE_INSTS {
+            HUGE_MODULE_BEAM_WIDTH
+        } else {
+            BEAM_WIDTH
+        };
+        ModulePlan {
+            module,
+            options,
+            graph,
+            callees: summarize_callees(module, graph, options),
+            beam_width,
+        }
+    }
+}
+
+/// The facts about one function.
 pub(super) struct Plan<'p> {
     pub id: FuncId,
     pub function: &'p Function,
-    pub callees: &'p IndexVec<FuncId, Callee>,
+    pub callees: &'p IndexVec<FuncId, CalleeSummary>,
     pub graph: &'p CallGraph,
     pub options: &'p Options,
-    pub economy: Economy,
-    pub cfg: Cfg,
-    /// A value past the function's own.
-    pub return_address: Value,
-    /// The values that are one instruction without operands, and are made anew at each use.
-    pub free: FixedBitSet,
-    pub deferred: FixedBitSet,
-    pub spilling: Spilling,
-    /// The values that are spilled from the start.
-    pub spilled: Spilled,
-    /// Without those values, unless the function is recursive. [`Plan::all_live_in`] has them.
-    pub live_in: LiveIn,
-    pub frequencies: IndexVec<Block, f32>,
-    /// The blocks from which control neither returns nor meets other paths, so that nothing need be cleared.
-    pub takes_junk: IndexVec<Block, bool>,
-    /// The number of inlined calls in earlier functions.
-    pub first_site: u32,
-    /// How many stacks the search keeps.
+    /// How many states the search keeps.
     pub beam_width: usize,
-    /// What it takes to push each value, in `DUP`s.
+    policy: HeightPolicy,
+    /// The number of inlined calls in the functions before this one.
+    first_site: u32,
+
+    pub cfg: Cfg,
+    /// The return address is scheduled like any value. Its number follows the function's own.
+    pub return_address: Value,
+    free: FixedBitSet,
+    deferred: FixedBitSet,
+    /// The strategy that chose `initial_spills`.
+    pub strategy: SpillStrategy,
+    /// The values that are spilled before the first walk.
+    pub initial_spills: SpillSet,
+    /// The values that are live into each block, without the free ones. Unless the function is
+    /// recursive, the initial spills are left out too. [`Plan::live_in_with_spills`] has them.
+    pub live_in: LiveIn,
+    /// How often each block is expected to run in one call of the function.
+    frequencies: IndexVec<Block, f32>,
+    /// For each block, whether junk may stay for good, because control neither returns from there
+    /// nor joins another path that needs anything on the stack.
+    pub tolerates_junk: IndexVec<Block, bool>,
+    /// What it costs to push each value, in units of [`MOVE_COST`].
     pub push_costs: IndexVec<Value, f32>,
 }
 
 impl<'p> Plan<'p> {
     pub(super) fn new(
+        module_plan: &'p ModulePlan<'p>,
         id: FuncId,
-        function: &'p Function,
-        callees: &'p IndexVec<FuncId, Callee>,
-        graph: &'p CallGraph,
-        options: &'p Options,
-        economy: Economy,
-        spilling: Spilling,
+        policy: HeightPolicy,
+        strategy: SpillStrategy,
+        first_site: u32,
     ) -> Self {
+        let function = &module_plan.module.functions[id];
+        let callees = &module_plan.callees;
+        let options = module_plan.options;
         let cfg = Cfg::new(function);
+        let loops = Loops::new(&cfg);
         let return_address = function.values.next_idx();
-        let mut free = FixedBitSet::with_capacity(function.values.len() + 1);
-        free.extend(
-            function
-                .values
-                .indices()
-                .filter(|&value| function.is_constant(value))
-                .map(Value::index),
-        );
-        let is_push = |inst: &&InstData| {
-            inst.args.is_empty()
-                && inst.results.len() == 1
-                && inst.op.effects().is_pure()
-                && !matches!(inst.op, Op::LoadImmutable(_) | Op::LinkSymbol(_))
-        };
-        free.extend(
-            function
-                .placed_insts()
-                .filter(is_push)
-                .map(|inst| inst.result().index()),
-        );
+
+        let mut free = find_free_values(function);
+        // The module's entry has no caller, so it has no address to keep.
         free.set(return_address.index(), id == Module::ENTRY);
         let is_free = |value: Value| free[value.index()];
-        let deferred = trees::deferred(function, &cfg, is_free);
-        let loops = Loops::new(&cfg);
+        let deferred = trees::find_deferred(function, &cfg, is_free);
+
         let is_kept = |value: Value| !is_free(value) && !deferred[value.index()];
-        let (spilling, spilled) = spills::choose(
-            function,
-            &cfg,
-            &loops,
-            is_kept,
-            spilling,
-            options.stack_reach,
-        );
-        // Nothing carries a spilled value along edges. Only a recursive call has to know whether it is live.
+        let reach = options.stack_reach;
+        let spills = spills::choose(function, &cfg, &loops, is_kept, strategy, reach);
+
+        // No edge carries a spilled value. Only a recursive call has to know whether one is live.
         let is_recursive = callees[id].is_recursive;
         let is_untracked =
-            |value: Value| is_free(value) || (!is_recursive && spilled.contains(&value));
+            |value: Value| is_free(value) || (!is_recursive && spills.values.contains(&value));
         let live_in = liveness::live_in(function, &cfg, return_address, is_untracked);
-        let reverting = reverting_blocks(function, &cfg, |callee| {
-            !callees[callee].returns && !callees[callee].exits
-        });
-        let mut takes_junk = index_vec![false; function.blocks.len()];
-        for &block in cfg.order.iter().rev() {
-            if function
-                .block_insts(block)
-                .any(|inst| needs_bare_frame(inst, callees, economy))
-            {
-                continue;
-            }
-            takes_junk[block] = match &function.blocks[block].terminator {
-                Terminator::Return(_) => id == Module::ENTRY,
-                terminator => terminator.edges().iter().all(|edge| {
-                    takes_junk[edge.target]
-                        && (cfg.predecessors(edge.target).len() == 1
-                            || edge.args.is_empty() && live_in[edge.target].is_empty())
-                }),
-            };
-        }
-        let frequencies = block_frequencies(function, &cfg, &loops, &reverting);
-        let push_cost = |value: Value| {
-            function
-                .as_constant(value)
-                .filter(|word| word.bit_len() > 8)
-                .map_or(1.0, |&word| {
-                    constants::price(word, function.frequency, options)
-                        / options.cost.price(1.0, 3.0, function.frequency)
-                })
-        };
-        let push_costs = function
-            .values
-            .indices()
-            .map(push_cost)
-            .chain([1.0])
-            .collect();
-        Plan {
+
+        let always_reverts = |callee: FuncId| !callees[callee].returns && !callees[callee].exits;
+        let reverting = reverting_blocks(function, &cfg, always_reverts);
+
+        let mut plan = Plan {
             id,
             function,
             callees,
-            graph,
+            graph: module_plan.graph,
             options,
-            economy,
-            cfg,
+            beam_width: module_plan.beam_width,
+            policy,
+            first_site,
             return_address,
             free,
             deferred,
-            spilling,
-            spilled,
+            strategy: spills.strategy,
+            initial_spills: spills.values,
             live_in,
-            frequencies,
-            takes_junk,
-            first_site: 0,
-            beam_width: 1,
-            push_costs,
+            frequencies: block_frequencies(function, &cfg, &loops, &reverting),
+            tolerates_junk: index_vec![false; function.blocks.len()],
+            push_costs: compute_push_costs(function, options),
+            cfg,
+        };
+        // Successors come first. The target of a back edge is still `false`, so no loop qualifies.
+        for &block in plan.cfg.order.iter().rev() {
+            plan.tolerates_junk[block] = plan.can_junk_stay(block);
+        }
+        plan
+    }
+
+    fn can_junk_stay(&self, block: Block) -> bool {
+        let mut insts = self.function.block_insts(block);
+        if insts.any(|inst| self.needs_minimal_frame(inst)) {
+            return false;
+        }
+        let passes_junk_on = |edge: &Edge| {
+            let is_only_edge = self.cfg.predecessors(edge.target).len() == 1;
+            let carries_nothing = edge.args.is_empty() && self.live_in[edge.target].is_empty();
+            self.tolerates_junk[edge.target] && (is_only_edge || carries_nothing)
+        };
+        match &self.function.blocks[block].terminator {
+            Terminator::Return(_) => self.id == Module::ENTRY,
+            terminator => terminator.edges().iter().all(passes_junk_on),
         }
     }
 
-    pub(super) fn needs_bare_frame(&self, inst: &InstData) -> bool {
-        needs_bare_frame(inst, self.callees, self.economy)
+    /// Whether edges may leave any amount of junk for a block.
+    pub(super) fn accepts_any_stack(&self, block: Block) -> bool {
+        self.tolerates_junk[block] && !self.cfg.is_loop_header(block)
     }
 
-    /// The values that are live where each block starts, on the stack or in memory.
-    pub(super) fn all_live_in(&self) -> LiveIn {
-        liveness::live_in(self.function, &self.cfg, self.return_address, |value| {
-            self.free[value.index()]
+    /// Whether `inst` is a call that needs a *minimal frame*: beneath its arguments, each live
+    /// value may lie once, and nothing else.
+    ///
+    /// A recursion repeats its frames, so one spare word in them could overflow the stack at a
+    /// depth that the source allows.
+    pub(super) fn needs_minimal_frame(&self, inst: &InstData) -> bool {
+        let Op::Call(callee) = inst.op else {
+            return false;
+        };
+        self.callees[callee].reaches_recursion || self.policy != HeightPolicy::Relaxed
+    }
+
+    /// The stack that the function `id` starts with, if it is to return to this function's caller.
+    pub(super) fn entry_stack(&self, id: FuncId, arguments: &[Value]) -> Stack {
+        let callee = &self.callees[id];
+        let mut stack: Stack = arguments.iter().copied().map(Some).collect();
+        if id == Module::ENTRY || !callee.returns {
+            return stack;
+        }
+        if callee.takes_address_first {
+            stack.insert(0, Some(self.return_address));
+        } else {
+            stack.push(Some(self.return_address));
+        }
+        stack
+    }
+
+    pub(super) fn is_free(&self, value: Value) -> bool {
+        self.free[value.index()]
+    }
+
+    pub(super) fn is_deferred(&self, value: Value) -> bool {
+        self.deferred[value.index()]
+    }
+
+    /// The instruction that defines a value. Unlike the function, it accepts the return address.
+    pub(super) fn definition(&self, value: Value) -> Option<&'p InstData> {
+        if value == self.return_address {
+            return None;
+        }
+        self.function.definition(value)
+    }
+
+    /// The instruction that can compute a value again anywhere, if it is pure and all its operands
+    /// are free.
+    pub(super) fn rematerialization(&self, value: Value) -> Option<&'p InstData> {
+        self.definition(value).filter(|inst| {
+            inst.op.effects().is_pure() && inst.args.iter().all(|&arg| self.is_free(arg))
         })
     }
 
-    pub(super) fn site(&self, origin: Origin) -> u32 {
+    /// Whether a value has to go to memory if it is spilled, since it cannot be rematerialized.
+    pub(super) fn needs_spill_slot(&self, value: Value) -> bool {
+        self.rematerialization(value).is_none()
+    }
+
+    /// The values that are live into each block, whether on the stack or in memory.
+    pub(super) fn live_in_with_spills(&self) -> LiveIn {
+        let is_free = |value: Value| self.is_free(value);
+        liveness::live_in(self.function, &self.cfg, self.return_address, is_free)
+    }
+
+    /// How often a block is expected to run in one call of the contract.
+    pub(super) fn frequency_of(&self, block: Block) -> f32 {
+        self.frequencies[block] * self.function.frequency
+    }
+
+    /// Estimates the share of the runs of `source` that leave it by `edge`.
+    pub(super) fn edge_probability(&self, source: Block, edge: &Edge) -> f32 {
+        // If neither block is expected to run, the quotient is NaN and `min` gives 1.
+        (self.frequencies[edge.target] / self.frequencies[source]).min(1.0)
+    }
+
+    /// Numbers an origin's inlined call within the whole object, as the source map does.
+    pub(super) fn site_number(&self, origin: Origin) -> u32 {
         if origin.site == Site::ROOT {
             0
         } else {
             self.first_site + origin.site.raw()
         }
     }
-
-    pub(super) fn definition(&self, value: Value) -> Option<&'p InstData> {
-        (value != self.return_address)
-            .then(|| self.function.definition(value))
-            .flatten()
-    }
-
-    /// Whether a spilled value is computed again from constants, and needs no slot.
-    pub(super) fn is_cheap(&self, value: Value) -> bool {
-        self.definition(value).is_some_and(|inst| {
-            inst.op.effects().is_pure() && inst.args.iter().all(|arg| self.free[arg.index()])
-        })
-    }
 }
 
-/// Whether `inst` is a call beneath whose arguments each live value may lie once, and nothing else.
-///
-/// A recursion repeats its frames, so one spare word in them could overflow at a depth that the source allows.
-fn needs_bare_frame(inst: &InstData, callees: &IndexVec<FuncId, Callee>, economy: Economy) -> bool {
-    matches!(inst.op, Op::Call(callee) if callees[callee].reaches_recursion || economy != Economy::None)
+fn summarize_callees(
+    module: &Module,
+    graph: &CallGraph,
+    options: &Options,
+) -> IndexVec<FuncId, CalleeSummary> {
+    let trace_needs = traces::compute_needs(module, graph);
+    let mut callees: IndexVec<FuncId, CalleeSummary> = IndexVec::new();
+    for (id, function) in module.functions.iter_enumerated() {
+        callees.push(CalleeSummary {
+            returns: function.can_return(),
+            is_routine: function.span.is_none(),
+            is_recursive: graph.is_recursive(id),
+            reaches_recursion: graph.reaches_recursion(id),
+            // This is the safe assumption for a call within a cycle. It is refined below.
+            exits: true,
+            trace_needs: trace_needs[id],
+            is_entry_point: function.attributes.is_entry_point,
+            takes_address_first: debug_convention::takes_address_first(function, options),
+        });
+    }
+
+    for id in graph.bottom_up() {
+        let exits = |inst: &InstData| match inst.op {
+            Op::Call(callee) => callees[callee].exits,
+            op => op.effects().writes.contains(Spaces::EXIT),
+        };
+        callees[id].exits = module.functions[id].placed_insts().any(exits);
+    }
+    callees
+}
+
+/// Finds the free values. The set has room for the return address.
+fn find_free_values(function: &Function) -> FixedBitSet {
+    let mut free = FixedBitSet::with_capacity(function.values.len() + 1);
+    for value in function.values.indices() {
+        if function.is_constant(value) {
+            free.insert(value.index());
+        }
+    }
+    for inst in function.placed_insts() {
+        // An immutable or a library address takes too many bytes to repeat.
+        let is_free = inst.args.is_empty()
+            && inst.results.len() == 1
+            && inst.op.effects().is_pure()
+            && !matches!(inst.op, Op::LoadImmutable(_) | Op::LinkSymbol(_));
+        if is_free {
+            free.insert(inst.result().index());
+        }
+    }
+    free
+}
+
+/// Only a constant of more than one byte is taken to cost more than a `DUP`.
+fn compute_push_costs(function: &Function, options: &Options) -> IndexVec<Value, f32> {
+    let dup_price = options.instruction_price(function.frequency);
+    let push_cost = |value: Value| match function.as_constant(value) {
+        Some(&word) if word.byte_len() > 1 => {
+            constants::price(word, function.frequency, options) / dup_price
+        }
+        _ => MOVE_COST,
+    };
+    let own_costs = function.values.indices().map(push_cost);
+    let return_address_cost = [MOVE_COST];
+    own_costs.chain(return_address_cost).collect()
 }

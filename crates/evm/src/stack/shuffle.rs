@@ -1,192 +1,280 @@
-//! Turns the whole stack into a given one.
+//! Turns the whole stack into a given one, for an edge, a return, or a call on a minimal frame.
 //!
-//! Each word is first given the place that it will have, or none. Then the top is sent to its place
-//! or popped, and what is missing is pushed, until all is in order.
+//! # Algorithm
 //!
-//! If a word is then out of reach, a value that lies in the way is spilled. Where only constants and junk do, the stack
-//! is popped and pushed anew instead.
+//! Each word of the stack is first given a *destination*, which is the position that it will have
+//! in the target. A word that the target does not need gets none. Positions that no word fills are
+//! *missing*. Then the first of these rules that applies is used, until none does:
+//!
+//! 1. If the top has no destination, pop it.
+//! 2. If the destination of the top lies beneath it, swap it there.
+//! 3. If a position is missing, push its value.
+//! 4. If a word is misplaced, swap the topmost such word to the top.
+//!
+//! Rules 2 and 4 are the usual decomposition of a permutation into cycles. The algorithm is greedy,
+//! and its result is not always the shortest.
+//!
+//! If a swap would reach too deep, the top is swapped with junk instead, which rule 1 then pops. If
+//! there is no junk within reach, a value that lies in the way is spilled. If only constants and
+//! junk lie in the way, spilling would not help, so the stack is popped and pushed anew.
+//!
+//! # Example
+//!
+//! ```text
+//! target: b a 7     stack     destinations
+//!                   a t b     1 - 0           position 2 is missing
+//! SWAP2  (rule 2)   b t a     0 - 1
+//! SWAP1  (rule 2)   b a t     0 1 -
+//! POP    (rule 1)   b a       0 1
+//! PUSH 7 (rule 3)   b a 7     0 1 2
+//! ```
 
 use ferrosol_ir::Value;
+use ferrosol_ir::tuning::backend::{FAILED_SHUFFLE_COST, MAX_SHUFFLED_WORDS, SHUFFLE_WINDOW};
 use smallvec::{SmallVec, smallvec};
 
-use super::moves::{Move, Moves, Stack};
-use super::{Slot, Walker};
+use super::{Move, Moves, Scheduler, Stack, StackWord};
 
-type Places = SmallVec<[Option<usize>; 24]>;
+/// The moves that reach a target, and their cost.
+#[derive(Default)]
+struct Shuffle {
+    moves: Moves,
+    cost: f32,
+}
 
-/// What a shuffle that needs a spill is taken to cost.
-const SPILL_COST: f32 = 100.0;
-/// So many words at the top take part in a shuffle even if they are in their places.
-const WORKING_HEIGHT: usize = 64;
-/// If a shuffle of more words than this fails, they are all spilled. One at a time would take a walk for each.
-const MAX_SHUFFLED: usize = 32;
+/// Why the stack cannot be permuted into a target.
+enum Obstacle {
+    /// Spilling this value would help.
+    Value(Value),
+    /// Only junk and values that can be pushed anew are in the way.
+    NothingToSpill,
+}
 
-impl Walker<'_> {
-    pub(super) fn shuffle(&mut self, target: &[Slot]) {
-        match self.shuffling(&self.stack, target) {
-            Ok((moves, _)) => {
-                for step in moves {
-                    self.make(step);
+/// Where the words of a stack are to go. Positions count from the bottom.
+struct Permutation {
+    /// For each word of the stack, its position in the target. A word without one is popped.
+    destinations: SmallVec<[Option<usize>; 24]>,
+    /// The positions in the target that no word of the stack fills, in ascending order.
+    missing: SmallVec<[usize; 24]>,
+}
+
+impl Permutation {
+    /// Fills each missing position for which `find_source` names a word of the stack. That function
+    /// gets the position and the destinations so far.
+    fn fill_with(&mut self, find_source: impl Fn(usize, &[Option<usize>]) -> Option<usize>) {
+        self.missing.retain(|&mut position| {
+            let Some(source) = find_source(position, &self.destinations) else {
+                return true;
+            };
+            self.destinations[source] = Some(position);
+            false
+        });
+    }
+
+    /// Picks the missing position to push next, and records that the new top belongs there.
+    fn push_missing(&mut self) -> usize {
+        // A value that lands in its place needs no swap, unless junk beneath it is yet to go.
+        let height = self.destinations.len();
+        let index = match self.missing.iter().position(|&position| position == height) {
+            Some(index) if self.destinations.iter().all(Option::is_some) => index,
+            _ => 0,
+        };
+        let position = self.missing.remove(index);
+        self.destinations.push(Some(position));
+        position
+    }
+
+    /// Records a swap of the top with the word at `position`, or with the deepest junk within reach
+    /// if that word lies too deep. Returns `None` if neither is possible.
+    fn swap_top_with(&mut self, position: usize, reach: usize) -> Option<Move> {
+        let top = self.destinations.len() - 1;
+        let mut depth = top - position;
+        if depth > reach {
+            depth = (1..=reach).rfind(|depth| self.destinations[top - depth].is_none())?;
+        }
+        self.destinations.swap(top, top - depth);
+        Some(Move::Swap(depth))
+    }
+
+    /// The position of the topmost word that is not at its destination.
+    fn topmost_misplaced(&self) -> Option<usize> {
+        (0..self.destinations.len()).rfind(|&index| self.destinations[index] != Some(index))
+    }
+}
+
+impl Scheduler<'_> {
+    /// Emits the moves that turn the stack into `target`, or spills a value that prevents them.
+    pub(super) fn emit_shuffle(&mut self, target: &[StackWord]) {
+        match self.find_shuffle(&self.stack, target) {
+            Ok(shuffle) => {
+                for stack_move in shuffle.moves {
+                    self.emit_move(stack_move);
                 }
             }
-            Err(value) => {
-                self.spilled.insert(value);
-                let unsettled = &target[self.settled_count(&self.stack, target)..];
-                if unsettled.len() > MAX_SHUFFLED {
-                    self.spilled.extend(
-                        unsettled
-                            .iter()
-                            .flatten()
-                            .filter(|value| !self.plan.free[value.index()]),
-                    );
-                }
-            }
+            Err(obstacle) => self.spill_for_shuffle(obstacle, target),
         }
         self.stack.clear();
         self.stack.extend(target);
     }
 
-    pub(super) fn shuffle_cost(&self, stack: &[Slot], target: &[Slot]) -> f32 {
-        self.shuffling(stack, target)
-            .map_or(SPILL_COST, |(_, cost)| cost)
+    fn spill_for_shuffle(&mut self, obstacle: Value, target: &[StackWord]) {
+        self.spilled.insert(obstacle);
+
+        // To spill the values of a large shuffle one at a time would take a walk for each.
+        let unsettled = &target[self.count_settled(&self.stack, target)..];
+        if unsettled.len() > MAX_SHUFFLED_WORDS {
+            let values = unsettled.iter().flatten();
+            self.spilled
+                .extend(values.filter(|&&value| !self.plan.is_free(value)));
+        }
     }
 
-    /// The moves and their cost, or else a value that is in the way.
-    fn shuffling(&self, stack: &[Slot], target: &[Slot]) -> Result<(Moves, f32), Value> {
-        // What lies far down in its place is never touched.
-        let deep = &stack[..stack.len().min(target.len()).saturating_sub(WORKING_HEIGHT)];
-        let untouched = self.settled_count(deep, target);
+    /// The cost of turning `stack` into `target`, in instructions.
+    pub(super) fn shuffle_cost(&self, stack: &[StackWord], target: &[StackWord]) -> f32 {
+        match self.find_shuffle(stack, target) {
+            Ok(shuffle) => shuffle.cost,
+            Err(_) => FAILED_SHUFFLE_COST,
+        }
+    }
+
+    /// Finds the moves, or else a value that has to be spilled first.
+    fn find_shuffle(&self, stack: &[StackWord], target: &[StackWord]) -> Result<Shuffle, Value> {
+        // Words that lie far down and in their places are left out, to bound the work.
+        let below_window = stack.len().min(target.len()).saturating_sub(SHUFFLE_WINDOW);
+        let untouched = self.count_settled(&stack[..below_window], target);
         let stack = &stack[untouched..];
         let target = &target[untouched..];
-        match self.permuting(&mut Stack::from_slice(stack), target) {
-            Ok(found) => Ok(found),
-            Err(Some(value)) => Err(value),
-            Err(None) => self.rebuilding(stack, target),
+
+        match self.permute(stack, target) {
+            Ok(shuffle) => Ok(shuffle),
+            Err(Obstacle::Value(value)) => Err(value),
+            Err(Obstacle::NothingToSpill) => self.rebuild(stack, target),
         }
     }
 
     /// How many words from the bottom up are as the target wants them.
-    fn settled_count(&self, stack: &[Slot], target: &[Slot]) -> usize {
-        let is_right = |&(&slot, &wanted): &(&Slot, &Slot)| {
-            wanted.is_none_or(|value| slot == Some(value) && !self.is_spilled(value))
-        };
-        stack.iter().zip(target).take_while(is_right).count()
+    fn count_settled(&self, stack: &[StackWord], target: &[StackWord]) -> usize {
+        let words = stack.iter().zip(target);
+        words
+            .take_while(|&(&word, &wanted)| wanted.is_none() || self.can_serve(word, wanted))
+            .count()
     }
 
-    /// Pops down to the first word that is wrong, and pushes the rest of the target. It needs no swap.
-    fn rebuilding(&self, stack: &[Slot], target: &[Slot]) -> Result<(Moves, f32), Value> {
-        let kept = self.settled_count(stack, target);
-        let mut moves: Moves = smallvec![Move::Pop; stack.len() - kept];
-        for &wanted in &target[kept..] {
+    /// Whether a word holds the wanted value. A spilled value must come from its slot, which the
+    /// edge may just have written.
+    fn can_serve(&self, word: StackWord, wanted: StackWord) -> bool {
+        wanted.is_some_and(|value| word == wanted && !self.is_spilled(value))
+    }
+
+    /// Pops down to the first word that is wrong, and pushes the rest of the target. This needs no
+    /// swap, but fails with the first value that cannot be pushed anew.
+    fn rebuild(&self, stack: &[StackWord], target: &[StackWord]) -> Result<Shuffle, Value> {
+        let settled = self.count_settled(stack, target);
+        let mut moves: Moves = smallvec![Move::Pop; stack.len() - settled];
+        for &wanted in &target[settled..] {
             moves.push(match wanted {
                 Some(value) if self.is_pushable(value) => Move::Push(value),
                 Some(value) => return Err(value),
                 None => Move::Pad,
             });
         }
-        let mut model = Stack::from_slice(stack);
-        let cost = moves.iter().map(|&step| self.apply(&mut model, step)).sum();
-        Ok((moves, cost))
+        let cost = self.simulate_moves(&mut Stack::from_slice(stack), &moves);
+        Ok(Shuffle { moves, cost })
     }
 
-    /// Sends each word to its place. If one is out of reach, gives a value whose spilling would help, if there is any.
-    fn permuting(&self, stack: &mut Stack, target: &[Slot]) -> Result<(Moves, f32), Option<Value>> {
-        let mut moves = Moves::new();
-        let mut cost = 0.0;
-        if stack.len() == target.len()
-            && stack
-                .iter()
-                .zip(target)
-                .all(|(slot, wanted)| wanted.is_none() || slot == wanted)
-        {
-            return Ok((moves, cost));
+    /// Sends each word to its destination, by the four rules at the top of this module.
+    fn permute(&self, stack: &[StackWord], target: &[StackWord]) -> Result<Shuffle, Obstacle> {
+        let mut shuffle = Shuffle::default();
+        let fits = |(word, wanted): (&StackWord, &StackWord)| wanted.is_none() || word == wanted;
+        if stack.len() == target.len() && stack.iter().zip(target).all(fits) {
+            return Ok(shuffle);
         }
-        let (mut places, mut missing) = self.assign_places(stack, target);
-        loop {
-            let height = stack.len();
-            let swap = |depth: usize, places: &mut Places| {
-                let nearer_junk = || {
-                    (1..=self.reach())
-                        .rev()
-                        .find(|depth| places[height - 1 - depth].is_none())
+
+        let mut permutation = self.assign_destinations(stack, target);
+        let mut stack = Stack::from_slice(stack);
+        while let Some(stack_move) = self.next_move(&stack, target, &mut permutation)? {
+            shuffle.cost += self.simulate_move(&mut stack, stack_move);
+            shuffle.moves.push(stack_move);
+        }
+        Ok(shuffle)
+    }
+
+    /// Applies the first rule that fits to `permutation`. Returns `None` when all is in order.
+    fn next_move(
+        &self,
+        stack: &[StackWord],
+        target: &[StackWord],
+        permutation: &mut Permutation,
+    ) -> Result<Option<Move>, Obstacle> {
+        let swap_position = match permutation.destinations.last() {
+            Some(None) => {
+                permutation.destinations.pop();
+                return Ok(Some(Move::Pop));
+            }
+            Some(&Some(destination)) if destination + 1 < stack.len() => destination,
+            _ if !permutation.missing.is_empty() => {
+                let Some(value) = target[permutation.push_missing()] else {
+                    return Ok(Some(Move::Pad));
                 };
-                let depth = (depth <= self.reach())
-                    .then_some(depth)
-                    .or_else(nearer_junk)
-                    .ok_or_else(|| self.nearest_kept(stack, target, height - 1 - depth))?;
-                places.swap(height - 1, height - 1 - depth);
-                Ok::<_, Option<Value>>(Move::Swap(depth))
-            };
-            let step = match places.last() {
-                Some(None) => {
-                    places.pop();
-                    Move::Pop
+                if !self.is_pushable(value) && self.copy_depth(stack, value).is_none() {
+                    return Err(Obstacle::Value(value));
                 }
-                Some(&Some(place)) if place + 1 < height => swap(height - 1 - place, &mut places)?,
-                _ if !missing.is_empty() => {
-                    let next = missing
-                        .iter()
-                        .position(|&place| place == height)
-                        .filter(|_| places.iter().all(Option::is_some));
-                    let place = missing.remove(next.unwrap_or(0));
-                    places.push(Some(place));
-                    match target[place] {
-                        Some(value)
-                            if !self.is_pushable(value)
-                                && self.copy_depth(stack, value).is_none() =>
-                        {
-                            return Err(Some(value));
-                        }
-                        wanted => wanted.map_or(Move::Pad, Move::Push),
-                    }
-                }
-                _ => match (0..height).rposition(|index| places[index] != Some(index)) {
-                    Some(index) => swap(height - 1 - index, &mut places)?,
-                    None => return Ok((moves, cost)),
-                },
-            };
-            cost += self.apply(stack, step);
-            moves.push(step);
+                return Ok(Some(Move::Push(value)));
+            }
+            _ => match permutation.topmost_misplaced() {
+                Some(position) => position,
+                None => return Ok(None),
+            },
+        };
+        match permutation.swap_top_with(swap_position, self.reach()) {
+            Some(swap) => Ok(Some(swap)),
+            None => Err(self.find_obstacle(stack, target, swap_position)),
         }
     }
 
-    /// The place of each word of the stack, and the places that none of them fills.
-    fn assign_places(&self, stack: &[Slot], target: &[Slot]) -> (Places, SmallVec<[usize; 24]>) {
-        let mut places: Places = smallvec![None; stack.len()];
-        let mut missing: SmallVec<[usize; 24]> = (0..target.len()).collect();
-        let mut fill = |source: &dyn Fn(usize, &Places) -> Option<usize>| {
-            missing.retain(|&mut place| {
-                source(place, &places)
-                    .map(|index| places[index] = Some(place))
-                    .is_none()
-            });
+    /// Matches the words of the stack with the positions of the target.
+    fn assign_destinations(&self, stack: &[StackWord], target: &[StackWord]) -> Permutation {
+        let mut permutation = Permutation {
+            destinations: smallvec![None; stack.len()],
+            missing: (0..target.len()).collect(),
         };
-        let holds = |index: usize, place: usize| {
-            target[place].is_some_and(|value| {
-                stack.get(index) == Some(&Some(value)) && !self.is_spilled(value)
-            })
+        let serves = |source: usize, position: usize| {
+            source < stack.len() && self.can_serve(stack[source], target[position])
         };
-        fill(&|place, _| holds(place, place).then_some(place));
-        fill(&|place, places| {
-            (0..places.len()).rfind(|&index| places[index].is_none() && holds(index, place))
+
+        // A value that is in its place stays there.
+        permutation.fill_with(|position, _| serves(position, position).then_some(position));
+        // Any other value comes from its topmost copy that is not taken.
+        permutation.fill_with(|position, destinations| {
+            (0..destinations.len())
+                .rfind(|&source| destinations[source].is_none() && serves(source, position))
         });
-        fill(&|place, places| {
-            (target[place].is_none() && places.get(place) == Some(&None)).then_some(place)
+        // Where the target accepts any word, one that is left over stays.
+        permutation.fill_with(|position, destinations| {
+            let stays = target[position].is_none() && destinations.get(position) == Some(&None);
+            stays.then_some(position)
         });
-        fill(&|place, places| {
-            places
-                .iter()
-                .rposition(Option::is_none)
-                .filter(|_| target[place].is_none())
+        // The other such positions take the topmost words that are left over.
+        permutation.fill_with(|position, destinations| match target[position] {
+            None => destinations.iter().rposition(Option::is_none),
+            Some(_) => None,
         });
-        (places, missing)
+        permutation
     }
 
-    /// The value at `index`, or the nearest to it that must be kept on the stack.
-    fn nearest_kept(&self, stack: &[Slot], target: &[Slot], index: usize) -> Option<Value> {
-        let kept =
-            |slot: &Slot| slot.filter(|&value| !self.is_pushable(value) && target.contains(slot));
-        let (below, above) = stack.split_at(index);
-        above.iter().chain(below.iter().rev()).find_map(kept)
+    /// Chooses the value to spill when the word at `position` is out of reach. It is the first from
+    /// there up, or else from there down, that has to stay on the stack.
+    fn find_obstacle(
+        &self,
+        stack: &[StackWord],
+        target: &[StackWord],
+        position: usize,
+    ) -> Obstacle {
+        let (below, above) = stack.split_at(position);
+        let mut values = above.iter().chain(below.iter().rev()).flatten();
+        match values.find(|&&value| !self.is_pushable(value) && target.contains(&Some(value))) {
+            Some(&value) => Obstacle::Value(value),
+            None => Obstacle::NothingToSpill,
+        }
     }
 }

@@ -1,279 +1,287 @@
-//! Chooses the spills of a crowded function in one pass, as linear scan does for registers (Poletto and Sarkar).
+//! Chooses the spills of a crowded function in one pass, before the scheduler runs.
 //!
-//! The blocks are put in a line, and each value is taken to live from its definition to its last use, or to the end of
-//! a loop that uses it. The scan keeps an ideal stack, which holds the live values in the order of their definitions. A
-//! value is spilled if it lies too deep where it is used, or at the bottom of a stack that has grown too tall.
+//! The scheduler finds spills one walk at a time, which is too slow when there are many. This is
+//! only an estimate, on which no correctness depends: the scheduler still spills whatever else it
+//! cannot reach.
 //!
-//! This is an estimate, on which no correctness depends: the layout spills whatever else it cannot reach.
+//! # Algorithm
+//!
+//! It is adapted from linear scan register allocation (Poletto and Sarkar, 1999). The blocks are
+//! put in a line. Each value gets one live interval, from its definition to its last use, or to the
+//! end of a loop that uses it. The scan keeps an ideal stack, which holds the live values in the
+//! order of their definitions and no junk. A value is spilled if it lies too deep where it is used,
+//! or if it lies at the bottom of a stack that has grown too tall.
+//!
+//! # Example
+//!
+//! Here a value that is used may have at most one other above it.
+//!
+//! ```text
+//! event            ideal stack
+//! define a, b, c   a b c
+//! use a            b c           a has two values above it, so it is spilled
+//! use b            c             b is within reach, and its interval ends here
+//! use c
+//! ```
 
 use std::cell::LazyCell;
 
+use ferrosol_ir::tuning::backend::{
+    MAX_CROWDED_HEIGHT, MAX_UNCROWDED_HEIGHT, MAX_UNCROWDED_SPILLS, MAX_WALKED_VALUES, MAX_WALKS,
+    MAX_WALKS_WITHOUT_MARGIN, SPILL_DEPTH_STEPS,
+};
 use ferrosol_ir::{Block, Cfg, Dominators, Function, Loops, Op, Terminator, Value};
 use oxc_index::{IndexVec, index_vec};
 use smallvec::SmallVec;
 
-use super::Spilled;
+use super::SpillSet;
 
-/// A function is crowded if the scan has to spill more values than this to keep its stack within reach and below
-/// [`MAX_UNCROWDED_HEIGHT`].
-const MAX_UNCROWDED_SPILLS: usize = 32;
-const MAX_UNCROWDED_HEIGHT: usize = 256;
-/// The most live values that a crowded function keeps on the stack. It bounds the work at each edge.
-pub(super) const MAX_CROWDED_HEIGHT: usize = 64;
-/// How often a large function is walked with one [`Spilling`]. Real contracts need about half as many walks.
-const MAX_WALKS: usize = 10;
-/// The same for the scan that leaves no margin. Where it does not settle at once, one with a margin spills less in all.
-const MAX_WALKS_WITHOUT_MARGIN: usize = 2;
-/// A small function is walked more often, until so many values have been walked over in all.
-const MAX_WALKED_VALUES: usize = 10_000;
-
-/// Which values are spilled before the layout starts.
+/// Which values are spilled before the first walk.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Spilling {
-    /// None, so that only what the layout cannot reach is spilled.
+pub(super) enum SpillStrategy {
+    /// None, so that only what the scheduler cannot reach is spilled.
     OnDemand,
-    /// None, unless the function is crowded.
+    /// None, unless the scan finds the function crowded.
     IfCrowded,
-    /// Those that are expected to lie at least so deep at a use.
+    /// Those that the scan expects to lie at least this deep at a use.
     FromDepth(usize),
+    /// Every value that would have to be kept on the stack.
     All,
 }
 
-impl Spilling {
-    /// After so many walks of a function that each need a further spill, the layout gives up.
+impl SpillStrategy {
+    /// How many walks may each find further spills before a stricter strategy takes over.
     pub(super) fn max_walks(self, function: &Function, reach: usize) -> usize {
-        let of_large_function = match self {
-            Spilling::FromDepth(depth) if depth == reach => MAX_WALKS_WITHOUT_MARGIN,
-            Spilling::OnDemand | Spilling::IfCrowded | Spilling::FromDepth(_) => MAX_WALKS,
-            Spilling::All => usize::MAX,
+        let for_large_function = match self {
+            SpillStrategy::All => usize::MAX,
+            SpillStrategy::FromDepth(depth) if depth == reach => MAX_WALKS_WITHOUT_MARGIN,
+            _ => MAX_WALKS,
         };
-        of_large_function.max(MAX_WALKED_VALUES / (function.values.len() + 1))
+        let for_small_function = MAX_WALKED_VALUES / (function.values.len() + 1);
+        for_large_function.max(for_small_function)
     }
 
-    /// What to try when the layout has given up.
-    pub(super) fn stricter(self, reach: usize) -> Spilling {
-        let step = reach.div_ceil(4);
+    /// The strategy to try when the scheduler has given up on this one.
+    pub(super) fn stricter(self, reach: usize) -> SpillStrategy {
+        let step = reach.div_ceil(SPILL_DEPTH_STEPS);
         match self {
-            Spilling::OnDemand | Spilling::IfCrowded => Spilling::FromDepth(reach),
-            Spilling::FromDepth(depth) if depth > step => Spilling::FromDepth(depth - step),
-            Spilling::FromDepth(_) | Spilling::All => Spilling::All,
+            SpillStrategy::OnDemand | SpillStrategy::IfCrowded => SpillStrategy::FromDepth(reach),
+            SpillStrategy::FromDepth(depth) if depth > step => {
+                SpillStrategy::FromDepth(depth - step)
+            }
+            SpillStrategy::FromDepth(_) | SpillStrategy::All => SpillStrategy::All,
         }
     }
 }
 
-/// The values that `spilling` asks for, and what it has come to. Those that `is_kept` have to be somewhere between
-/// their definition and their uses.
+/// The result of [`choose`].
+pub(super) struct InitialSpills {
+    /// The strategy that was used. For a crowded function it is stricter than the one asked for.
+    pub strategy: SpillStrategy,
+    pub values: SpillSet,
+}
+
+/// Chooses the values that `strategy` asks for.
+///
+/// `is_kept` tells which values have to be held somewhere between their definition and their uses.
 pub(super) fn choose(
     function: &Function,
     cfg: &Cfg,
     loops: &Loops,
     is_kept: impl Fn(Value) -> bool,
-    spilling: Spilling,
+    mut strategy: SpillStrategy,
     reach: usize,
-) -> (Spilling, Spilled) {
-    let return_address = function.values.next_idx();
-    let lifetimes =
-        LazyCell::new(|| Lifetimes::new(function, cfg, loops, return_address, &is_kept));
-    let is_crowded = || {
-        let kept_count = function
-            .values
-            .indices()
-            .filter(|&value| is_kept(value))
-            .count();
-        let bounds = Bounds {
-            depth: reach,
-            height: MAX_UNCROWDED_HEIGHT,
-        };
-        kept_count > MAX_UNCROWDED_SPILLS + reach
-            && lifetimes.spills(bounds).len() > MAX_UNCROWDED_SPILLS
-    };
-    let spilling = if spilling == Spilling::IfCrowded && is_crowded() {
-        spilling.stricter(reach)
-    } else {
-        spilling
-    };
-    let spilled = match spilling {
-        Spilling::OnDemand | Spilling::IfCrowded => Spilled::default(),
-        Spilling::FromDepth(depth) => lifetimes.spills(Bounds {
-            depth,
-            height: MAX_CROWDED_HEIGHT,
-        }),
-        Spilling::All => {
-            let parameters = function
-                .blocks
-                .iter()
-                .flat_map(|block| block.params.iter().copied());
-            let results = function.placed_insts().flat_map(|inst| inst.results.iter());
-            parameters
-                .chain(results)
-                .chain([return_address])
-                .filter(|&value| is_kept(value))
-                .collect()
+) -> InitialSpills {
+    // Most functions have too few values to be crowded, and never need their intervals.
+    let intervals = LazyCell::new(|| LiveIntervals::new(function, cfg, loops, &is_kept));
+
+    if strategy == SpillStrategy::IfCrowded {
+        let kept = function.values.indices().filter(|&value| is_kept(value));
+        let is_crowded = kept.count() > MAX_UNCROWDED_SPILLS + reach
+            && intervals.scan(reach, MAX_UNCROWDED_HEIGHT).len() > MAX_UNCROWDED_SPILLS;
+        if is_crowded {
+            strategy = strategy.stricter(reach);
         }
+    }
+
+    let values = match strategy {
+        SpillStrategy::OnDemand | SpillStrategy::IfCrowded => SpillSet::default(),
+        SpillStrategy::FromDepth(depth) => intervals.scan(depth, MAX_CROWDED_HEIGHT),
+        SpillStrategy::All => defined_values(function)
+            .filter(|&value| is_kept(value))
+            .collect(),
     };
-    (spilling, spilled)
+    InitialSpills { strategy, values }
 }
 
-/// What the scan allows of its ideal stack.
-#[derive(Clone, Copy)]
-struct Bounds {
-    /// A value that is used must have fewer than so many above it.
-    depth: usize,
-    height: usize,
+/// All block parameters and results, and the return address.
+fn defined_values(function: &Function) -> impl Iterator<Item = Value> {
+    let blocks = function.blocks.iter();
+    let parameters = blocks.flat_map(|block| block.params.iter().copied());
+    let results = function.placed_insts().flat_map(|inst| inst.results.iter());
+    let return_address = function.values.next_idx();
+    parameters.chain(results).chain([return_address])
 }
 
-/// What happens to the values of one function, in the order of the line.
-struct Lifetimes {
-    events: Vec<Event>,
-    /// The index of the event after which each value is dead.
+/// What happens to the kept values of one function, with its blocks in a line.
+struct LiveIntervals {
+    events: Vec<ScanEvent>,
+    /// For each value, the index of the event after which it is dead.
     ends: IndexVec<Value, usize>,
 }
 
 #[derive(Clone, Copy)]
-enum Event {
+enum ScanEvent {
     Define(Value),
+    /// The value has to be within reach.
     Use(Value),
-    /// The value has to exist, but need not be within reach.
-    Keep(Value),
+    /// The value has to exist, for a debugger, but need not be within reach.
+    KeepAlive(Value),
     EndBlock,
 }
 
-impl Lifetimes {
-    /// Only the values that `is_kept` take a word between their definition and their uses.
+impl LiveIntervals {
     fn new(
         function: &Function,
         cfg: &Cfg,
         loops: &Loops,
-        return_address: Value,
         is_kept: impl Fn(Value) -> bool,
-    ) -> Lifetimes {
-        let line = short_ways_first(function, cfg);
+    ) -> LiveIntervals {
+        let order = linearize(function, cfg);
         let mut events = Vec::new();
-        let mut ranges = index_vec![0..0; function.blocks.len()];
+        let mut block_events = index_vec![0..0; function.blocks.len()];
+        // For each loop header, the index of the last event in its loop.
         let mut loop_ends = index_vec![0; function.blocks.len()];
-        for &block in &line {
-            let start = events.len();
-            add_events(function, block, return_address, &is_kept, &mut events);
-            ranges[block] = start..events.len();
+        for &block in &order {
+            let first_event = events.len();
+            add_block_events(function, block, &is_kept, &mut events);
+            block_events[block] = first_event..events.len();
             for header in loops.around(block) {
                 loop_ends[header] = events.len() - 1;
             }
         }
 
-        let mut starts = index_vec![0; return_address.index() + 1];
+        // These have one more entry than the function has values, for the return address.
+        let mut starts = index_vec![0; function.values.len() + 1];
         let mut ends = starts.clone();
-        for &block in &line {
-            for index in ranges[block].clone() {
+        for &block in &order {
+            for index in block_events[block].clone() {
                 match events[index] {
-                    Event::Define(value) => {
+                    ScanEvent::Define(value) => {
                         starts[value] = index;
                         ends[value] = index;
                     }
-                    Event::Use(value) | Event::Keep(value) => {
-                        // The next iteration of a loop needs the value again, unless it defines it anew.
-                        let repeating = loops
+                    ScanEvent::Use(value) | ScanEvent::KeepAlive(value) => {
+                        // The next iteration of a loop needs a value from before the loop again.
+                        let outermost_loop = loops
                             .around(block)
-                            .take_while(|&header| ranges[header].start > starts[value]);
-                        let end = repeating.last().map_or(index, |header| loop_ends[header]);
+                            .take_while(|&header| block_events[header].start > starts[value])
+                            .last();
+                        let end = outermost_loop.map_or(index, |header| loop_ends[header]);
                         ends[value] = end.max(ends[value]);
                     }
-                    Event::EndBlock => {}
+                    ScanEvent::EndBlock => {}
                 }
             }
         }
-        Lifetimes { events, ends }
+        LiveIntervals { events, ends }
     }
 
-    /// The values to spill, so that the others stay within the bounds.
-    fn spills(&self, bounds: Bounds) -> Spilled {
-        let mut spilled = Spilled::default();
+    /// Finds the values to spill, so that every other has fewer than `spill_depth` values above it
+    /// where it is used, and the stack holds at most `max_height`.
+    fn scan(&self, spill_depth: usize, max_height: usize) -> SpillSet {
+        let mut spilled = SpillSet::default();
         let mut stack: Vec<Value> = Vec::new();
         for (index, &event) in self.events.iter().enumerate() {
             match event {
-                Event::Define(value) if self.ends[value] == index => {}
-                Event::Define(value) => {
+                // A value that is never used takes no room.
+                ScanEvent::Define(value) if self.ends[value] == index => {}
+                ScanEvent::Define(value) => {
                     stack.push(value);
-                    if stack.len() > bounds.height {
+                    if stack.len() > max_height {
                         spilled.insert(stack.remove(0));
                     }
                 }
-                Event::Use(value) | Event::Keep(value) => {
-                    let Some(place) = stack.iter().rposition(|&other| other == value) else {
+                ScanEvent::Use(value) | ScanEvent::KeepAlive(value) => {
+                    let Some(position) = stack.iter().rposition(|&other| other == value) else {
                         continue;
                     };
-                    let is_too_deep =
-                        matches!(event, Event::Use(_)) && stack.len() - 1 - place >= bounds.depth;
+                    let depth = stack.len() - 1 - position;
+                    let is_too_deep = matches!(event, ScanEvent::Use(_)) && depth >= spill_depth;
                     if is_too_deep {
                         spilled.insert(value);
                     }
                     if is_too_deep || self.ends[value] == index {
-                        stack.remove(place);
+                        stack.remove(position);
                     }
                 }
-                Event::EndBlock => stack.retain(|&value| self.ends[value] > index),
+                ScanEvent::EndBlock => stack.retain(|&value| self.ends[value] > index),
             }
         }
         spilled
     }
 }
 
-/// The blocks in a reverse postorder that takes the shortest way out of each branch first.
+/// Puts the blocks in a reverse postorder that has the shorter arm of each branch first.
 ///
-/// A value that only one way needs seems to live through the ways before it. In this order few such values overlap.
-fn short_ways_first(function: &Function, cfg: &Cfg) -> Vec<Block> {
+/// A value that only one arm needs seems to live through the arms before it. In this order, few
+/// such values overlap.
+fn linearize(function: &Function, cfg: &Cfg) -> Vec<Block> {
     let dominators = Dominators::new(cfg);
-    let targets = |block: Block| {
+    let sorted_targets = |block: Block| {
         let edges = function.blocks[block].terminator.edges();
         let mut targets: SmallVec<[Block; 2]> = edges.iter().map(|edge| edge.target).collect();
         targets.sort_by_key(|&target| dominators.subtree_size(target));
         targets.into_iter()
     };
-    Cfg::from_edges(function.blocks.len(), targets).order
+    Cfg::from_edges(function.blocks.len(), sorted_targets).order
 }
 
-fn add_events(
+fn add_block_events(
     function: &Function,
     block: Block,
-    return_address: Value,
     is_kept: impl Fn(Value) -> bool,
-    events: &mut Vec<Event>,
+    events: &mut Vec<ScanEvent>,
 ) {
-    let mut add = |event: fn(Value) -> Event, value: Value| {
+    let data = &function.blocks[block];
+    let return_address = function.values.next_idx();
+    let mut add = |event: fn(Value) -> ScanEvent, value: Value| {
         if is_kept(value) {
             events.push(event(value));
         }
     };
-    let data = &function.blocks[block];
+
     for &parameter in &data.params {
-        add(Event::Define, parameter);
+        add(ScanEvent::Define, parameter);
     }
     if block == Block::ENTRY {
-        add(Event::Define, return_address);
+        add(ScanEvent::Define, return_address);
     }
+
     for inst in function.block_insts(block) {
-        let event = if let Op::DebugEnd(_) = inst.op {
-            Event::Keep
-        } else {
-            Event::Use
+        let operand_event = match inst.op {
+            Op::DebugEnd(_) => ScanEvent::KeepAlive,
+            _ => ScanEvent::Use,
         };
-        // Arguments that already lie in order need no reach, so the last comes first.
+        // Arguments that already lie in order need no reach, so the last one is taken first.
         for &arg in inst.args.iter().rev() {
-            add(event, arg);
+            add(operand_event, arg);
         }
         for result in inst.results.iter() {
-            add(Event::Define, result);
+            add(ScanEvent::Define, result);
         }
     }
+
     for &operand in data.terminator.operands().iter().rev() {
-        add(Event::Use, operand);
+        add(ScanEvent::Use, operand);
     }
     for edge in data.terminator.edges() {
         for &arg in edge.args.iter().rev() {
-            add(Event::Use, arg);
+            add(ScanEvent::Use, arg);
         }
     }
     if let Terminator::Return(_) = data.terminator {
-        add(Event::Use, return_address);
+        add(ScanEvent::Use, return_address);
     }
-    events.push(Event::EndBlock);
+    events.push(ScanEvent::EndBlock);
 }

@@ -1,0 +1,59 @@
+//! The late passes, which improve the stack code and put its blocks in order.
+//!
+//! They run after the scheduler and know nothing of IR values. Optimized code gets jump threading,
+//! a peephole optimizer, tail merging, outlining and block layout. Unoptimized code only gets jump
+//! threading, a plain layout and the probes for coverage tools. Timings call this step `polish`.
+
+mod attribution;
+mod block_layout;
+mod coverage;
+mod jumps;
+mod outline;
+mod peephole;
+mod tail_merging;
+
+use crate::Options;
+use crate::asm::{Label, StackCode};
+
+/// Runs the passes, and returns the reachable blocks in their final order.
+pub(crate) fn run(code: &mut StackCode, options: &Options) -> Vec<Label> {
+    if options.optimize {
+        run_optimized(code, options)
+    } else {
+        run_unoptimized(code, options)
+    }
+}
+
+fn run_optimized(code: &mut StackCode, options: &Options) -> Vec<Label> {
+    if options.is_traced {
+        attribution::open_frames(code);
+    }
+
+    jumps::join_blocks(code);
+    for block in &mut code.blocks {
+        peephole::run(block);
+    }
+    jumps::thread_jumps(code);
+
+    // This clears the blocks' roles, so that more empty blocks can be skipped.
+    let span_policies = attribution::prepare_for_sharing(code);
+    jumps::thread_jumps(code);
+    tail_merging::merge_equal_blocks(code, &span_policies);
+    tail_merging::merge_tails(code, &span_policies, options);
+    attribution::mark_reason_jumps(code);
+
+    jumps::duplicate_stops(code);
+    outline::run(code, options);
+    jumps::thread_jumps(code);
+    block_layout::order_blocks(code, options)
+}
+
+fn run_unoptimized(code: &mut StackCode, options: &Options) -> Vec<Label> {
+    jumps::thread_jumps(code);
+    let order = block_layout::order_blocks(code, options);
+    if options.is_traced {
+        coverage::place_probes(code, &order)
+    } else {
+        order
+    }
+}
