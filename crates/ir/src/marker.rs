@@ -58,6 +58,13 @@ pub struct Shape {
     pub content: Content,
 }
 
+impl Shape {
+    /// Whether the object starts with a length.
+    pub fn is_dynamic(self) -> bool {
+        !matches!(self.extent, Extent::Fixed(_))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extent {
     /// A length, and then that many bytes.

@@ -16,10 +16,160 @@
 //! what it means and which way the output moves when it grows.
 
 /// The cost model, which prices every choice between bytes and gas.
-pub mod cost {}
+pub mod cost {
+    // The weight of gas against bytes.
 
-/// How far the optimizer's analyses look before they give up.
-pub mod analysis {}
+    /// Up to this many of the optimizer's `runs` count in full. Beyond that the weight saturates,
+    /// because projects ask for millions of runs, where one gas would buy kilobytes. A larger value
+    /// trades more bytes for gas at high `runs`.
+    pub const FULL_WEIGHT_RUNS: f32 = 200.0;
+
+    /// The most that any further runs add to the weight of gas, in runs. A larger value gives
+    /// larger and cheaper code at high `runs`.
+    pub const MAX_EXTRA_RUNS: f32 = 300.0;
+
+    /// The same limit for the dispatcher and for switches. It is higher because those grow only a
+    /// little. A larger value gives larger and faster searches at high `runs`.
+    pub const MAX_EXTRA_DISPATCH_RUNS: f32 = 8000.0;
+
+    /// The further runs reach half of their limit at this multiple of the limit. A larger value
+    /// makes the weight of gas rise more slowly with `runs`.
+    pub const RUNS_SATURATION: f32 = 4.0;
+
+    // How often code is assumed to run where there is no profile.
+
+    /// The number of iterations of a loop. A larger value spends more bytes on making loops cheap.
+    pub const LOOP_ITERATIONS: f32 = 8.0;
+
+    /// The greatest number of times that a loop's header runs in one call of its function: that of
+    /// four nested loops. A larger value spends more bytes on deeper nests.
+    pub const MAX_LOOP_FREQUENCY: f32 =
+        LOOP_ITERATIONS * LOOP_ITERATIONS * LOOP_ITERATIONS * LOOP_ITERATIONS;
+
+    // Estimates of code size before the stack is laid out. Unless a comment says otherwise, a larger
+    // estimate makes the optimizer less willing to copy such code by inlining or unrolling.
+
+    /// The bytes of a call: the pushes of the return label and of the callee's label, the jump, and
+    /// the return label. A larger value inlines more.
+    pub const CALL_BYTES: f32 = 8.0;
+
+    /// The bytes of a function's label, and of its jump back with the swap before it. A larger
+    /// value makes it more attractive to inline all calls to a function.
+    pub const FRAME_BYTES: f32 = 3.0;
+
+    /// The bytes of the push of a label, the jump, and the label.
+    pub const JUMP_BYTES: f32 = 4.5;
+
+    /// The average bytes of an unconditional jump, which takes none if its target comes next.
+    pub const FALLTHROUGH_JUMP_BYTES: f32 = JUMP_BYTES / 2.0;
+
+    /// The bytes of the copy and the comparison for one case of a switch.
+    pub const CASE_TEST_BYTES: f32 = 2.0;
+
+    /// The average bytes for an operand that is not a constant. Many operands are on top of the
+    /// stack already, and the rest take a `DUP` or a `SWAP`.
+    pub const OPERAND_BYTES: f32 = 0.7;
+
+    /// The bytes, beyond one push opcode, that compute a mask of low bits.
+    pub const MASK_CONSTANT_BYTES: usize = 4;
+
+    /// The bytes that shift the significant bytes of a constant into place.
+    pub const SHIFT_CONSTANT_BYTES: usize = 3;
+
+    /// The bytes of an operation that becomes about one short push and one opcode, such as a guard
+    /// or a load of the free memory pointer.
+    pub const SHORT_OPERATION_BYTES: f32 = 3.0;
+
+    /// The bytes of checked arithmetic.
+    pub const CHECKED_BYTES: f32 = 9.0;
+
+    /// The bytes of an allocation.
+    pub const ALLOCATION_BYTES: f32 = 9.0;
+
+    /// The bytes that hash a key and a slot.
+    pub const MAPPING_SLOT_BYTES: f32 = 10.0;
+
+    /// The bytes that hash a slot alone.
+    pub const DATA_SLOT_BYTES: f32 = 7.0;
+
+    /// The average bytes that the start of the heap adds to the code that uses it.
+    pub const HEAP_START_BYTES: f32 = 1.5;
+
+    // Estimates of gas. A larger estimate inlines more calls where that removes such code.
+
+    /// The gas of a call and its return.
+    pub const CALL_GAS: f32 = 30.0;
+
+    /// The gas of a conditional jump.
+    pub const BRANCH_GAS: f32 = 18.0;
+
+    /// The gas that brings one operand to the top of the stack.
+    pub const OPERAND_GAS: f32 = 3.0;
+
+    /// The gas of a guard that passes.
+    pub const GUARD_GAS: f32 = 13.0;
+
+    /// The gas of any other operation that expands to several opcodes, such as checked arithmetic.
+    pub const EXPANDED_OPERATION_GAS: f32 = 25.0;
+}
+
+/// How far the optimizer's analyses look before they give up. Giving up is always sound.
+pub mod analysis {
+    // Values and aliasing.
+
+    /// Through how many operations a condition is followed to learn about its operands. A larger
+    /// value learns more from compound conditions.
+    pub const MAX_CONDITION_DEPTH: u32 = 6;
+
+    /// Through how many additions an address is followed to its allocation. A larger value shows
+    /// more accesses to memory to be disjoint.
+    pub const MAX_PROVENANCE_DEPTH: u32 = 3;
+
+    /// Through how many nested mappings two storage slots are compared. A larger value shows more
+    /// slots to differ.
+    pub const MAX_MAPPING_DEPTH: u32 = 4;
+
+    /// How many instructions and blocks a call on constants may run at compile time. A larger value
+    /// folds longer loops.
+    pub const MAX_EVALUATION_STEPS: u32 = 2000;
+
+    /// How many calls may be nested within a call that runs at compile time. A larger value folds
+    /// deeper recursion.
+    pub const MAX_EVALUATION_DEPTH: u32 = 8;
+
+    /// How many live values the estimate of stack pressure counts. Far fewer already rule out
+    /// inlining, so a larger value only takes time. It must fit a `u8`.
+    pub const MAX_COUNTED_PRESSURE: usize = 64;
+
+    /// Bit-width inference rounds widths up to a multiple of this many bits. A larger value needs
+    /// fewer iterations, and finds fewer narrow values.
+    pub const WIDENING_STEP_BITS: usize = 16;
+
+    /// After this many iterations of bit-width inference, whatever must still grow becomes a whole
+    /// word. A larger value finds narrow values along longer chains of calls.
+    pub const MAX_GRADUAL_WIDENINGS: usize = 8;
+
+    // The exposure analysis. A larger limit proves more assembly bounded, and takes more time.
+
+    /// In how many levels of Solidity callers a failed proof is tried again.
+    pub const MAX_CALLER_DEPTH: u8 = 3;
+
+    /// How many instructions may be inlined into one function for its proof.
+    pub const MAX_INLINED_FOR_PROOF: usize = 3000;
+
+    /// How many additions may lie between an induction variable and its next value.
+    pub const MAX_INDUCTION_ADDITIONS: usize = 8;
+
+    /// How many written intervals of memory are remembered in an assembly block. The oldest is
+    /// forgotten first.
+    pub const MAX_TRACKED_WRITES: usize = 48;
+
+    /// How many known inequalities the proof of one inequality may combine.
+    pub const MAX_PROOF_DEPTH: u32 = 5;
+
+    /// How many eliminations the proof of one inequality may try.
+    pub const MAX_PROOF_STEPS: u32 = 400;
+}
 
 /// The thresholds of the optimizer's passes.
 pub mod passes {}
