@@ -6,7 +6,8 @@ use ferrosol_source::Span;
 use fixedbitset::FixedBitSet;
 use oxc_index::IndexVec;
 
-use crate::analysis::{Fact, Summary};
+use crate::lattice::Fact;
+use crate::summary::Summary;
 use crate::{Decision, Settings};
 
 #[derive(Clone)]

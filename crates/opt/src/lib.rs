@@ -9,10 +9,12 @@ mod body;
 mod exposure;
 mod forced_inlining;
 mod journal;
+mod lattice;
 mod passes;
 mod pipeline;
 mod rules;
 mod settings;
+mod summary;
 
 pub use analysis::widths::{Widths, widths};
 pub use exposure::find_exposure;

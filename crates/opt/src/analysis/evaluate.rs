@@ -1,27 +1,28 @@
-//! Runs code at compile time: a whole call on constants, or as much of a function as some constants decide.
+//! Partial evaluation: runs a whole call on constant arguments at compile time, or estimates how
+//! much of a function would fold away if it were inlined with some constant arguments.
 
-use ferrosol_ir::{Block, Cfg, FuncId, Function, InstData, Op, Terminator, U256, Value};
+use ferrosol_ir::tuning::analysis::{MAX_EVALUATION_DEPTH, MAX_EVALUATION_STEPS};
+use ferrosol_ir::{Block, Cfg, Edge, FuncId, Function, InstData, Op, Terminator, U256, Value};
 use ferrosol_target::word;
 use oxc_index::{IndexVec, index_vec};
 use smallvec::{SmallVec, smallvec};
 
 use super::size;
 
-/// The instructions and blocks that one call may take.
-const MAX_STEPS: u32 = 2000;
-const MAX_DEPTH: u32 = 8;
-
+/// The operands or the results of one instruction or call.
+// RENAME ConstantList
 pub(crate) type Words = SmallVec<[U256; 3]>;
 
-/// The known values of one function.
-struct Known<'k> {
-    function: &'k Function,
+/// The values of one activation of a function that have folded to constants.
+struct FoldedValues<'f> {
+    function: &'f Function,
+    /// `None` for a value that is unknown, and for one that is a constant in the IR already.
     words: IndexVec<Value, Option<U256>>,
 }
 
-impl<'k> Known<'k> {
-    fn new(function: &'k Function) -> Known<'k> {
-        Known {
+impl<'f> FoldedValues<'f> {
+    fn new(function: &'f Function) -> FoldedValues<'f> {
+        FoldedValues {
             function,
             words: index_vec![None; function.values.len()],
         }
@@ -34,172 +35,220 @@ impl<'k> Known<'k> {
             .or(self.words[value])
     }
 
-    fn all(&self, values: &[Value]) -> Option<Words> {
+    /// The words of several values, if all are known.
+    fn get_all(&self, values: &[Value]) -> Option<Words> {
         values.iter().map(|&value| self.get(value)).collect()
     }
 
-    fn set(
-        &mut self,
-        values: impl IntoIterator<Item = Value>,
-        words: impl IntoIterator<Item = Option<U256>>,
-    ) {
-        for (value, word) in values.into_iter().zip(words) {
-            self.words[value] = word;
+    fn set_all(&mut self, values: impl Iterator<Item = Value>, words: Words) {
+        for (value, word) in values.zip(words) {
+            self.words[value] = Some(word);
         }
     }
 
-    /// The results of an instruction that does nothing else on these operands.
+    /// The results of an instruction, if its operands are known and it has no effect on those.
     fn fold(&self, inst: &InstData) -> Option<Words> {
-        match (inst.op, &self.all(&inst.args)?[..]) {
-            (Op::Evm(opcode), operands) => word::eval(opcode, operands).map(|word| smallvec![word]),
-            (Op::Checked(arithmetic, ty), &[a, b]) => {
-                ty.checked(arithmetic, a, b).map(|word| smallvec![word])
-            }
-            (Op::AssumeRange(_), &[word]) => Some(smallvec![word]),
-            (Op::Guard(_), [U256::ZERO]) => Some(Words::new()),
-            _ => None,
-        }
+        let operands = self.get_all(&inst.args)?;
+        let result = match (inst.op, &operands[..]) {
+            (Op::Evm(opcode), operands) => word::eval(opcode, operands)?,
+            (Op::Checked(arithmetic, ty), &[a, b]) => ty.checked(arithmetic, a, b)?,
+            (Op::AssumeRange(_), &[word]) => word,
+            (Op::Guard(_), [U256::ZERO]) => return Some(Words::new()),
+            _ => return None,
+        };
+        Some(smallvec![result])
     }
 
-    /// The index of the one edge that is taken.
-    fn choice(&self, terminator: &Terminator) -> Option<usize> {
+    /// The edge that a terminator takes, if that is known.
+    fn taken_edge<'t>(&self, terminator: &'t Terminator) -> Option<&'t Edge> {
         match terminator {
-            Terminator::Jump(_) => Some(0),
-            Terminator::Branch { condition, .. } => {
-                Some(usize::from(self.get(*condition)?.is_zero()))
-            }
-            Terminator::Switch { value, cases, .. } => self.get(*value).map(|word| {
-                cases
-                    .iter()
-                    .position(|&case| case == word)
-                    .unwrap_or(cases.len())
+            Terminator::Jump(edge) => Some(edge),
+            Terminator::Branch {
+                condition,
+                edges: [if_true, if_false],
+            } => Some(if self.get(*condition)?.is_zero() {
+                if_false
+            } else {
+                if_true
             }),
+            Terminator::Switch {
+                value,
+                cases,
+                edges,
+            } => {
+                let word = self.get(*value)?;
+                let index = cases.iter().position(|&case| case == word);
+                Some(&edges[index.unwrap_or(cases.len())])
+            }
             Terminator::Return(_) | Terminator::Unreachable => None,
         }
     }
 }
 
-/// The results of a call that soon returns, and on its way touches nothing.
+/// The results of a call on constants, if it returns within the budget and has no effect.
+// RENAME fold_call
 pub(crate) fn call(
     functions: &IndexVec<FuncId, Function>,
     callee: FuncId,
     arguments: Words,
 ) -> Option<Words> {
-    run(
+    let mut folder = CallFolder {
         functions,
-        &functions[callee],
-        arguments,
-        &mut { MAX_STEPS },
-        MAX_DEPTH,
-    )
+        steps_left: MAX_EVALUATION_STEPS,
+    };
+    folder.run(callee, arguments, MAX_EVALUATION_DEPTH)
 }
 
-fn run(
-    functions: &IndexVec<FuncId, Function>,
-    function: &Function,
-    mut words: Words,
-    steps: &mut u32,
-    depth: u32,
-) -> Option<Words> {
-    (!function.attributes.never_specialize).then_some(())?;
-    let mut known = Known::new(function);
-    let mut block = Block::ENTRY;
-    loop {
-        let data = &function.blocks[block];
-        *steps = steps.checked_sub(1)?;
-        known.set(data.params.iter().copied(), words.into_iter().map(Some));
-        for inst in function.block_insts(block) {
-            *steps = steps.checked_sub(1)?;
-            let results = match inst.op {
-                Op::Call(callee) => run(
-                    functions,
-                    &functions[callee],
-                    known.all(&inst.args)?,
-                    steps,
-                    depth.checked_sub(1)?,
-                )?,
-                // Only `reclaim` could use it, since any other use would not fold.
-                Op::FreePointer => {
-                    known.words[inst.result()] = None;
-                    continue;
-                }
-                Op::Reclaim => continue,
-                _ => known.fold(inst)?,
-            };
-            known.set(inst.results.iter(), results.into_iter().map(Some));
+/// An interpreter for calls that have no effect. It gives up at anything else.
+struct CallFolder<'f> {
+    functions: &'f IndexVec<FuncId, Function>,
+    steps_left: u32,
+}
+
+impl CallFolder<'_> {
+    fn run(&mut self, id: FuncId, mut arguments: Words, depth_left: u32) -> Option<Words> {
+        let function = &self.functions[id];
+        if function.attributes.never_specialize {
+            return None;
         }
-        if let Terminator::Return(values) = &data.terminator {
-            return known.all(values);
+        let mut folded = FoldedValues::new(function);
+        let mut block = Block::ENTRY;
+        loop {
+            self.take_step()?;
+            let data = &function.blocks[block];
+            folded.set_all(data.params.iter().copied(), arguments);
+            for inst in function.block_insts(block) {
+                self.take_step()?;
+                let results = match inst.op {
+                    Op::Call(callee) => self.run(
+                        callee,
+                        folded.get_all(&inst.args)?,
+                        depth_left.checked_sub(1)?,
+                    )?,
+                    // The pointer stays unknown, so any use of it other than `reclaim` gives up.
+                    Op::FreePointer | Op::Reclaim => continue,
+                    _ => folded.fold(inst)?,
+                };
+                folded.set_all(inst.results.iter(), results);
+            }
+
+            if let Terminator::Return(values) = &data.terminator {
+                return folded.get_all(values);
+            }
+            let edge = folded.taken_edge(&data.terminator)?;
+            block = edge.target;
+            arguments = folded.get_all(&edge.args)?;
         }
-        let edge = &data.terminator.edges()[known.choice(&data.terminator)?];
-        (block, words) = (edge.target, known.all(&edge.args)?);
+    }
+
+    fn take_step(&mut self) -> Option<()> {
+        self.steps_left = self.steps_left.checked_sub(1)?;
+        Some(())
     }
 }
 
-/// What is left of a function when some of its arguments are constants.
+/// The estimated cost of a copy of a function in which some arguments are constants.
+// RENAME InlineCost
 pub(crate) struct Residue {
+    /// The size of the code that does not fold away.
     pub bytes: f32,
-    /// Of what folds away on the paths that remain.
+    /// The gas of the code that folds away on the paths that remain.
     pub gas_saved: f32,
 }
 
+/// Estimates the cost of inlining a function, given the arguments that are constants.
+///
+/// This is conditional constant propagation in one pass: a block counts only if an edge that may be
+/// taken leads to it, and the parameters of a loop's header are unknown.
+// RENAME inline_cost
 pub(crate) fn residue(
     function: &Function,
     arguments: impl Iterator<Item = Option<U256>>,
 ) -> Residue {
     let cfg = Cfg::new(function);
-    let mut known = Known::new(function);
-    let mut residue = Residue {
-        bytes: 0.0,
-        gas_saved: 0.0,
+    let mut estimator = InlineCostEstimator {
+        function,
+        folded: FoldedValues::new(function),
+        is_reached: index_vec![false; function.blocks.len()],
+        cost: Residue {
+            bytes: 0.0,
+            gas_saved: 0.0,
+        },
     };
-    let mut arrivals = index_vec![0_u32; function.blocks.len()];
-    known.set(function.parameters().iter().copied(), arguments);
-    arrivals[Block::ENTRY] = 1;
+    for (&parameter, argument) in function.parameters().iter().zip(arguments) {
+        estimator.folded.words[parameter] = argument;
+    }
+    estimator.is_reached[Block::ENTRY] = true;
+
     for &block in &cfg.order {
-        let data = &function.blocks[block];
-        if arrivals[block] == 0 {
-            continue;
-        } else if cfg.is_loop_header(block) {
-            known.set(data.params.iter().copied(), std::iter::repeat(None));
-        }
-        for inst in function.block_insts(block) {
-            match known.fold(inst) {
-                Some(results) => {
-                    residue.gas_saved += size::inst_gas(inst);
-                    known.set(inst.results.iter(), results.into_iter().map(Some));
-                }
-                None => {
-                    let pushed = inst.args.iter().filter_map(|&arg| known.words[arg]);
-                    residue.bytes += size::inst_bytes(function, inst)
-                        + pushed
-                            .map(|word| size::constant_bytes(word) - 1.0)
-                            .sum::<f32>();
-                }
-            }
-        }
-        let edges = data.terminator.edges();
-        let taken = known
-            .choice(&data.terminator)
-            .map_or(edges, |index| &edges[index..=index]);
-        if taken.len() < edges.len() {
-            residue.gas_saved += size::BRANCH_GAS;
-        } else {
-            residue.bytes += size::terminator_bytes(function, &data.terminator);
-        }
-        for edge in taken
-            .iter()
-            .filter(|edge| !cfg.is_back_edge(block, edge.target))
-        {
-            for (&parameter, &argument) in
-                function.blocks[edge.target].params.iter().zip(&edge.args)
-            {
-                known.words[parameter] = known.get(argument).filter(|&word| {
-                    arrivals[edge.target] == 0 || known.words[parameter] == Some(word)
-                });
-            }
-            arrivals[edge.target] += 1;
+        if estimator.is_reached[block] {
+            estimator.visit_block(&cfg, block);
         }
     }
-    residue
+    estimator.cost
+}
+
+struct InlineCostEstimator<'f> {
+    function: &'f Function,
+    folded: FoldedValues<'f>,
+    /// Whether an edge that may be taken leads to each block.
+    is_reached: IndexVec<Block, bool>,
+    cost: Residue,
+}
+
+impl InlineCostEstimator<'_> {
+    fn visit_block(&mut self, cfg: &Cfg, block: Block) {
+        let function = self.function;
+        let data = &function.blocks[block];
+        if cfg.is_loop_header(block) {
+            for &parameter in &data.params {
+                self.folded.words[parameter] = None;
+            }
+        }
+        for inst in function.block_insts(block) {
+            self.visit_inst(inst);
+        }
+
+        let edges = data.terminator.edges();
+        let possible_edges = match self.folded.taken_edge(&data.terminator) {
+            Some(edge) => std::slice::from_ref(edge),
+            None => edges,
+        };
+        if possible_edges.len() < edges.len() {
+            self.cost.gas_saved += size::BRANCH_GAS;
+        } else {
+            self.cost.bytes += size::terminator_bytes(function, &data.terminator);
+        }
+        for edge in possible_edges {
+            if !cfg.is_back_edge(block, edge.target) {
+                self.follow_edge(edge);
+            }
+        }
+    }
+
+    fn visit_inst(&mut self, inst: &InstData) {
+        if let Some(results) = self.folded.fold(inst) {
+            self.cost.gas_saved += size::inst_gas(inst);
+            self.folded.set_all(inst.results.iter(), results);
+            return;
+        }
+        // An operand that has folded becomes a push, in place of about one byte to reach it.
+        let folded_operands = inst.args.iter().filter_map(|&arg| self.folded.words[arg]);
+        let push_bytes: f32 = folded_operands
+            .map(|word| size::constant_bytes(word) - 1.0)
+            .sum();
+        self.cost.bytes += size::inst_bytes(self.function, inst) + push_bytes;
+    }
+
+    /// A parameter stays a constant only if all the edges that may be taken agree on it.
+    fn follow_edge(&mut self, edge: &Edge) {
+        let is_first_edge = !self.is_reached[edge.target];
+        let parameters = &self.function.blocks[edge.target].params;
+        for (&parameter, &argument) in parameters.iter().zip(&edge.args) {
+            let passed = self.folded.get(argument);
+            let agrees = is_first_edge || self.folded.words[parameter] == passed;
+            self.folded.words[parameter] = if agrees { passed } else { None };
+        }
+        self.is_reached[edge.target] = true;
+    }
 }

@@ -1,22 +1,31 @@
-//! What passes need to know, computed without changing the code.
+//! The analyses that passes consult, and two utilities that keep a function in SSA form.
+//!
+//! | Subject | Modules |
+//! |---|---|
+//! | Values | [`environment`], [`evaluate`], [`widths`] |
+//! | Aliasing | [`memory`], [`storage`], [`escape`] |
+//! | Stores that may be removed | [`liveness`], [`live_memory`], [`static_calls`] |
+//! | Function summaries | [`summarize`], [`mod_ref`], [`pressure`], [`size`] |
+//! | Rewriting | [`ssa`], [`uses`] |
 
+pub(crate) mod environment;
 pub(crate) mod escape;
 pub(crate) mod evaluate;
-pub(crate) mod fact;
-pub(crate) mod knowledge;
 pub(crate) mod live_memory;
 pub(crate) mod liveness;
 pub(crate) mod memory;
-pub(crate) mod mod_ref;
+mod mod_ref;
 mod pressure;
 pub(crate) mod size;
 pub(crate) mod ssa;
 pub(crate) mod static_calls;
 pub(crate) mod storage;
-mod summary;
+mod summarize;
 mod uses;
 pub(crate) mod widths;
 
-pub(crate) use fact::Fact;
-pub(crate) use summary::Summary;
+pub(crate) use environment as knowledge;
 pub(crate) use uses::{Replacements, use_counts};
+
+pub(crate) use crate::lattice::Fact;
+pub(crate) use crate::summary::Summary;

@@ -1,102 +1,106 @@
-//! Whether two storage slots can be the same.
+//! Alias analysis for storage: whether two slots can be the same.
 //!
-//! Assumes that Keccak has no collisions: a slot that the compiler derived by hashing, plus an
-//! offset below 2^64, is neither a small constant nor near one derived from other input. A slot
-//! computed in any other way may be any.
+//! Assumes that Keccak has no collisions. A slot that the compiler has derived by hashing, plus an
+//! offset below 2^64, is then neither a small constant nor near a hash of other input. A slot that
+//! is computed in any other way may be any slot.
 
+use ferrosol_ir::tuning::analysis::MAX_MAPPING_DEPTH;
 use ferrosol_ir::{Function, InstData, Op, Opcode, U256, Value};
 
-const SMALL_BITS: usize = 64;
-/// How many nested mappings are compared.
-const MAX_NESTING: u32 = 4;
+pub(crate) use crate::summary::Slots;
 
-/// A set of slots, without the values that name them.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Slots {
-    /// The small constants, each by its remainder modulo 64.
-    small: u64,
-    /// All that the compiler derives by hashing.
-    hashed: bool,
+/// What the constant offset of a slot is added to.
+enum SlotBase<'f> {
+    /// Nothing: the slot is a constant.
+    Zero,
+    /// The result of this [`Op::MappingSlot`] or [`Op::DataSlot`].
+    Hash(&'f InstData),
+    /// A value that may be any word.
+    Unknown,
+}
+
+/// A slot, as a base plus a constant.
+struct SlotAddress {
+    /// `None` for a constant slot.
+    base: Option<Value>,
+    offset: U256,
+}
+
+impl SlotAddress {
+    fn of(function: &Function, slot: Value) -> SlotAddress {
+        if let Some(&offset) = function.as_constant(slot) {
+            return SlotAddress { base: None, offset };
+        }
+        // In a simplified sum, the constant comes first.
+        if let Some(sum) = function.definition(slot)
+            && sum.op == Op::Evm(Opcode::Add)
+            && let Some(&offset) = function.as_constant(sum.args[0])
+        {
+            return SlotAddress {
+                base: Some(sum.args[1]),
+                offset,
+            };
+        }
+        SlotAddress {
+            base: Some(slot),
+            offset: U256::ZERO,
+        }
+    }
+
+    /// The offset, if it is too small to bridge the distance between two hashes.
+    fn small_offset(&self) -> Option<u64> {
+        u64::try_from(self.offset).ok()
+    }
+
+    fn classify_base<'f>(&self, function: &'f Function) -> SlotBase<'f> {
+        let Some(base) = self.base else {
+            return SlotBase::Zero;
+        };
+        match function.definition(base) {
+            Some(inst) if matches!(inst.op, Op::MappingSlot | Op::DataSlot) => SlotBase::Hash(inst),
+            _ => SlotBase::Unknown,
+        }
+    }
 }
 
 impl Slots {
-    pub(crate) const ALL: Slots = Slots {
-        small: u64::MAX,
-        hashed: true,
-    };
-
-    /// A set that meets the set of every slot which this one may alias.
+    /// A set that intersects the set of every slot that `slot` may alias.
     pub(crate) fn of(function: &Function, slot: Value) -> Slots {
-        match split(function, slot) {
-            (_, offset) if offset.bit_len() > SMALL_BITS => Slots::ALL,
-            (None, offset) => Slots {
-                small: 1 << (offset.to::<u64>() % 64),
-                hashed: false,
-            },
-            (Some(base), _) if as_hash(function, base).is_some() => Slots {
-                small: 0,
-                hashed: true,
-            },
-            (Some(_), _) => Slots::ALL,
+        let address = SlotAddress::of(function, slot);
+        let Some(offset) = address.small_offset() else {
+            return Slots::ALL;
+        };
+        match address.classify_base(function) {
+            SlotBase::Zero => Slots::constant(offset),
+            SlotBase::Hash(_) => Slots::HASHED,
+            SlotBase::Unknown => Slots::ALL,
         }
     }
-
-    pub(crate) fn union(self, other: Slots) -> Slots {
-        Slots {
-            small: self.small | other.small,
-            hashed: self.hashed || other.hashed,
-        }
-    }
-
-    pub(crate) fn meets(self, other: Slots) -> bool {
-        self.small & other.small != 0 || (self.hashed && other.hashed)
-    }
 }
 
-/// A slot as a base, if it is not constant, plus an offset.
-fn split(function: &Function, slot: Value) -> (Option<Value>, U256) {
-    if let Some(&word) = function.as_constant(slot) {
-        return (None, word);
-    }
-    let sum = function
-        .definition(slot)
-        .filter(|inst| inst.op == Op::Evm(Opcode::Add));
-    sum.and_then(|sum| Some((Some(sum.args[1]), *function.as_constant(sum.args[0])?)))
-        .unwrap_or((Some(slot), U256::ZERO))
-}
-
-fn as_hash(function: &Function, base: Value) -> Option<&InstData> {
-    function
-        .definition(base)
-        .filter(|inst| matches!(inst.op, Op::MappingSlot | Op::DataSlot))
-}
-
+/// Whether two values may be the same slot.
 pub(crate) fn may_alias(function: &Function, a: Value, b: Value) -> bool {
-    !differ(function, a, b, MAX_NESTING)
+    !surely_differ(function, a, b, MAX_MAPPING_DEPTH)
 }
 
-fn differ(function: &Function, a: Value, b: Value, depth: u32) -> bool {
-    let (base_a, offset_a) = split(function, a);
-    let (base_b, offset_b) = split(function, b);
-    if base_a == base_b {
-        return offset_a != offset_b;
+/// Whether two words are known to differ, looking through at most `depth` nested hashes.
+fn surely_differ(function: &Function, a: Value, b: Value, depth: u32) -> bool {
+    let a = SlotAddress::of(function, a);
+    let b = SlotAddress::of(function, b);
+    if a.base == b.base {
+        return a.offset != b.offset;
     }
-    if depth == 0 || offset_a.bit_len() > SMALL_BITS || offset_b.bit_len() > SMALL_BITS {
+    if depth == 0 || a.small_offset().is_none() || b.small_offset().is_none() {
         return false;
     }
-    match (
-        base_a.map(|base| as_hash(function, base)),
-        base_b.map(|base| as_hash(function, base)),
-    ) {
-        (None, Some(Some(_))) | (Some(Some(_)), None) => true,
-        (Some(Some(x)), Some(Some(y))) => {
-            // Whether or not the inputs are equal, different offsets give different slots.
-            offset_a != offset_b
-                || x.op != y.op
-                || x.args
-                    .iter()
-                    .zip(&y.args)
-                    .any(|(&a, &b)| differ(function, a, b, depth - 1))
+    match (a.classify_base(function), b.classify_base(function)) {
+        (SlotBase::Zero, SlotBase::Hash(_)) | (SlotBase::Hash(_), SlotBase::Zero) => true,
+        (SlotBase::Hash(hash_a), SlotBase::Hash(hash_b)) => {
+            let mut inputs = hash_a.args.iter().zip(&hash_b.args);
+            // Different offsets give different slots, whether or not the hashes are equal.
+            a.offset != b.offset
+                || hash_a.op != hash_b.op
+                || inputs.any(|(&a, &b)| surely_differ(function, a, b, depth - 1))
         }
         _ => false,
     }

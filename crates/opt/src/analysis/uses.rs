@@ -1,9 +1,12 @@
-//! Counting and replacing the uses of values. The IR keeps no use lists: a pass notes replacements
-//! and applies them in one sweep.
+//! Counts and replaces the uses of values.
+//!
+//! The IR keeps no use lists, so it has no cheap "replace all uses with". A pass instead collects its
+//! replacements, and applies them all in one sweep.
 
 use ferrosol_ir::{Function, Value};
 use oxc_index::{IndexVec, index_vec};
 
+/// How often each value is used, by instructions that are in a block and by terminators.
 pub(crate) fn use_counts(function: &Function) -> IndexVec<Value, u32> {
     let mut counts = index_vec![0; function.values.len()];
     for block in &function.blocks {
@@ -19,29 +22,35 @@ pub(crate) fn use_counts(function: &Function) -> IndexVec<Value, u32> {
     counts
 }
 
+/// Replacements of values by others, which have not been applied to the function yet.
 #[derive(Default)]
 pub(crate) struct Replacements {
-    /// Maps a value to itself unless it is replaced. Values past the end are not.
-    by: IndexVec<Value, Value>,
+    /// The replacement of each value. A value that maps to itself, or lies past the end, has none.
+    targets: IndexVec<Value, Value>,
 }
 
 impl Replacements {
+    /// Records that every use of `old` is to become a use of `new`.
     pub(crate) fn insert(&mut self, old: Value, new: Value) {
-        let known = self.by.len();
-        self.by.extend((known..=old.index()).map(Value::new));
-        self.by[old] = self.resolve(new);
+        let length = self.targets.len();
+        self.targets.extend((length..=old.index()).map(Value::new));
+        self.targets[old] = self.resolve(new);
     }
 
+    /// Follows a chain of replacements to its end.
     #[inline]
     pub(crate) fn resolve(&self, mut value: Value) -> Value {
-        while let Some(&next) = self.by.get(value).filter(|&&next| next != value) {
+        while let Some(&next) = self.targets.get(value)
+            && next != value
+        {
             value = next;
         }
         value
     }
 
+    /// Rewrites every use in a function.
     pub(crate) fn apply(&self, function: &mut Function) {
-        if self.by.is_empty() {
+        if self.targets.is_empty() {
             return;
         }
         for block in &mut function.blocks {

@@ -1,203 +1,244 @@
-//! Which words fit 64 bits, for a back end on which that is cheaper.
+//! Bit-width inference: which words fit 64 bits, for a back end on which those are cheaper.
 //!
-//! Every parameter and result starts out as taken to be zero, and is widened until all that is passed to it fits.
+//! The analysis is optimistic and covers the whole module. It first assumes that every parameter of
+//! a block or a function, and every result, has no bits at all. Each iteration then walks every
+//! function under the current assumptions, and widens those that an argument does not fit. When an
+//! iteration widens nothing, the assumptions hold by induction over any run.
 
+use ferrosol_ir::tuning::analysis::{MAX_GRADUAL_WIDENINGS, WIDENING_STEP_BITS};
 use ferrosol_ir::{
     Block, Cfg, Dominators, FuncId, Function, Inst, Module, Op, Opcode, Terminator, Value,
 };
-use ferrosol_target::word::low_mask;
 use fixedbitset::FixedBitSet;
 use oxc_index::{IndexVec, index_vec};
 
-use super::Fact;
-use super::knowledge::{Knowledge, Mark};
+use super::environment::{Knowledge, Mark};
+use crate::lattice::Fact;
 
+/// A value is *narrow* if it fits this many bits.
 const NARROW_BITS: usize = 64;
-/// Such a back end has no larger memory.
+/// The width of a value about which nothing is known.
+const WORD_BITS: usize = 256;
+/// The back end that uses the widths has 32-bit addresses, so no size is wider than this.
 const SIZE_BITS: usize = 32;
-/// From this round on, whatever must still grow becomes a whole word.
-const LAST_CAREFUL_ROUND: usize = 8;
 
+/// The values of one function that fit 64 bits.
 #[derive(Clone, Debug)]
 pub struct Widths {
     /// The values that fit wherever they are used. Constants are not among them.
     pub values: FixedBitSet,
-    /// A bit for each of an instruction's first operands that fits there.
+    /// For each instruction, a bit for each of its first eight operands that fits at that point.
     pub operands: IndexVec<Inst, u8>,
+    /// Whether each of the function's results fits.
     pub results: Vec<bool>,
 }
 
-/// The bits that each parameter of a block or a function, and each result, is taken to have.
-struct Assumed {
+/// Finds the values that fit 64 bits in each function of a module.
+// RENAME infer_widths
+pub fn widths(module: &Module) -> IndexVec<FuncId, Widths> {
+    let mut assumptions = WidthAssumptions::new(module);
+    let mut iteration = 0;
+    loop {
+        if iteration == MAX_GRADUAL_WIDENINGS {
+            assumptions.widening.step = WORD_BITS;
+        }
+        assumptions.widening.has_widened = false;
+        let mut widths = IndexVec::with_capacity(module.functions.len());
+        for id in module.functions.indices() {
+            widths.push(WidthWalk::new(module, id, &mut assumptions).run());
+        }
+        if !assumptions.widening.has_widened {
+            return widths;
+        }
+        iteration += 1;
+    }
+}
+
+/// The number of bits that each parameter and each result is assumed to have.
+struct WidthAssumptions {
+    /// For the parameters of all blocks of each function, the entry included.
     parameters: IndexVec<FuncId, IndexVec<Value, usize>>,
     results: IndexVec<FuncId, Vec<usize>>,
-    step: usize,
-    has_grown: bool,
+    widening: Widening,
 }
 
-pub fn widths(module: &Module) -> IndexVec<FuncId, Widths> {
-    let mut assumed = Assumed {
-        parameters: module
-            .functions
-            .iter()
-            .map(|function| index_vec![0; function.values.len()])
-            .collect(),
-        results: module
-            .functions
-            .iter()
-            .map(|function| vec![0; function.result_count])
-            .collect(),
-        step: 16,
-        has_grown: false,
-    };
-    for round in 0.. {
-        assumed.step = if round < LAST_CAREFUL_ROUND {
-            assumed.step
-        } else {
-            256
+impl WidthAssumptions {
+    fn new(module: &Module) -> WidthAssumptions {
+        let mut parameters = IndexVec::with_capacity(module.functions.len());
+        let mut results = IndexVec::with_capacity(module.functions.len());
+        for function in &module.functions {
+            parameters.push(index_vec![0; function.values.len()]);
+            results.push(vec![0; function.result_count]);
+        }
+        let widening = Widening {
+            step: WIDENING_STEP_BITS,
+            has_widened: false,
         };
-        let all = module
-            .functions
-            .indices()
-            .map(|id| assumed.walk(module, id))
-            .collect();
-        if !std::mem::take(&mut assumed.has_grown) {
-            return all;
+        WidthAssumptions {
+            parameters,
+            results,
+            widening,
         }
     }
-    unreachable!("no width passes 256")
 }
 
-impl Assumed {
-    fn pass(bits: &mut usize, fact: &Fact, step: usize) -> bool {
-        let needed = fact.max.bit_len();
-        let before = *bits;
-        if needed > before {
-            *bits = if needed > NARROW_BITS {
-                256
-            } else {
-                needed.next_multiple_of(step)
-            };
-        }
-        *bits != before
-    }
+/// The widening operator, which makes the iteration end soon.
+struct Widening {
+    /// A width is rounded up to a multiple of this.
+    step: usize,
+    /// Whether an assumption has changed in this iteration.
+    has_widened: bool,
+}
 
-    fn walk(&mut self, module: &Module, id: FuncId) -> Widths {
+impl Widening {
+    /// Widens an assumed width so that a value that is passed there fits.
+    fn widen(&mut self, width: &mut usize, passed: &Fact) {
+        let needed = passed.max.bit_len();
+        if needed > *width {
+            *width = if needed > NARROW_BITS {
+                WORD_BITS
+            } else {
+                needed.next_multiple_of(self.step)
+            };
+            self.has_widened = true;
+        }
+    }
+}
+
+/// One walk down the dominator tree of one function.
+struct WidthWalk<'w> {
+    module: &'w Module,
+    id: FuncId,
+    function: &'w Function,
+    assumptions: &'w mut WidthAssumptions,
+    environment: Knowledge,
+    widths: Widths,
+}
+
+impl<'w> WidthWalk<'w> {
+    fn new(module: &'w Module, id: FuncId, assumptions: &'w mut WidthAssumptions) -> WidthWalk<'w> {
         let function = &module.functions[id];
-        let cfg = Cfg::new(function);
-        let mut knowledge = Knowledge::new(function);
-        let dominators = Dominators::new(&cfg);
-        let mut widths = Widths {
+        let widths = Widths {
             values: FixedBitSet::with_capacity(function.values.len()),
             operands: index_vec![0; function.insts.len()],
-            results: self.results[id]
+            results: assumptions.results[id]
                 .iter()
-                .map(|&bits| bits <= NARROW_BITS)
+                .map(|&width| width <= NARROW_BITS)
                 .collect(),
         };
-        let mut ends: IndexVec<Block, Mark> = index_vec![Mark::START; function.blocks.len()];
-        for block in dominators.preorder(&cfg) {
-            knowledge.undo(ends[dominators.parent(block)]);
-            if let &[from] = cfg.predecessors(block) {
-                let index = function.blocks[from]
-                    .terminator
-                    .edges()
-                    .iter()
-                    .position(|edge| edge.target == block);
-                assume_edge(function, from, index.unwrap_or_default(), &mut knowledge);
-            }
-            let mut define = |knowledge: &mut Knowledge, value: Value, fact: Fact| {
-                widths
-                    .values
-                    .set(value.index(), fact.max.bit_len() <= NARROW_BITS);
-                knowledge.define(value, fact);
-            };
-            for &parameter in &function.blocks[block].params {
-                define(
-                    &mut knowledge,
-                    parameter,
-                    Fact::at_most(low_mask(self.parameters[id][parameter])),
-                );
-            }
-            for &inst in &function.blocks[block].insts {
-                let data = &function.insts[inst];
-                let fits =
-                    |arg: &Value| knowledge.fact(function, *arg).max.bit_len() <= NARROW_BITS;
-                widths.operands[inst] = data
-                    .args
-                    .iter()
-                    .zip(0..u8::BITS)
-                    .map(|(arg, bit)| u8::from(fits(arg)) << bit)
-                    .sum();
-                for (index, result) in data.results.iter().enumerate() {
-                    let fact = match data.op {
-                        Op::Call(callee) => Fact::at_most(low_mask(self.results[callee][index])),
-                        Op::Evm(
-                            Opcode::CallDataSize
-                            | Opcode::ReturnDataSize
-                            | Opcode::CodeSize
-                            | Opcode::MSize,
-                        ) => Fact::at_most(low_mask(SIZE_BITS)),
-                        op => knowledge.of_result(function, op, &data.args),
-                    };
-                    define(&mut knowledge, result, fact);
-                }
-                match data.op {
-                    Op::Guard(_) => knowledge.assume(function, data.args[0], false),
-                    Op::Call(callee) => {
-                        self.pass_all(
-                            callee,
-                            module.functions[callee].parameters(),
-                            &data.args,
-                            function,
-                            &knowledge,
-                        );
-                    }
-                    _ => {}
-                }
-            }
-            ends[block] = knowledge.mark();
-            for (index, edge) in function.blocks[block].terminator.edges().iter().enumerate() {
-                assume_edge(function, block, index, &mut knowledge);
-                self.pass_all(
-                    id,
-                    &function.blocks[edge.target].params,
-                    &edge.args,
-                    function,
-                    &knowledge,
-                );
-                knowledge.undo(ends[block]);
-            }
-            if let Terminator::Return(values) = &function.blocks[block].terminator {
-                for (bits, &value) in self.results[id].iter_mut().zip(values) {
-                    self.has_grown |=
-                        Assumed::pass(bits, &knowledge.fact(function, value), self.step);
-                }
-            }
+        WidthWalk {
+            module,
+            id,
+            function,
+            assumptions,
+            environment: Knowledge::new(function),
+            widths,
         }
-        widths
     }
 
-    fn pass_all(
-        &mut self,
-        to: FuncId,
-        parameters: &[Value],
-        args: &[Value],
-        from: &Function,
-        knowledge: &Knowledge,
-    ) {
+    fn run(mut self) -> Widths {
+        let function = self.function;
+        let cfg = Cfg::new(function);
+        let dominators = Dominators::new(&cfg);
+        let mut at_block_end: IndexVec<Block, Mark> =
+            index_vec![Mark::START; function.blocks.len()];
+        for block in dominators.preorder(&cfg) {
+            self.environment
+                .undo(at_block_end[dominators.parent(block)]);
+            self.enter_block(&cfg, block);
+            for &inst in &function.blocks[block].insts {
+                self.visit_inst(inst);
+            }
+            at_block_end[block] = self.environment.mark();
+            self.visit_terminator(block);
+        }
+        self.widths
+    }
+
+    fn enter_block(&mut self, cfg: &Cfg, block: Block) {
+        if let &[predecessor] = cfg.predecessors(block) {
+            let terminator = &self.function.blocks[predecessor].terminator;
+            let index = terminator
+                .edges()
+                .iter()
+                .position(|edge| edge.target == block);
+            self.assume_edge_taken(terminator, index.unwrap_or_default());
+        }
+        for &parameter in &self.function.blocks[block].params {
+            let width = self.assumptions.parameters[self.id][parameter];
+            self.define(parameter, Fact::unsigned(width));
+        }
+    }
+
+    fn visit_inst(&mut self, id: Inst) {
+        let function = self.function;
+        let inst = &function.insts[id];
+        for (&arg, bit) in inst.args.iter().zip(0..u8::BITS) {
+            if is_narrow(&self.environment.fact(function, arg)) {
+                self.widths.operands[id] |= 1 << bit;
+            }
+        }
+        for (index, result) in inst.results.iter().enumerate() {
+            let known = match inst.op {
+                Op::Call(callee) => Fact::unsigned(self.assumptions.results[callee][index]),
+                Op::Evm(
+                    Opcode::CallDataSize
+                    | Opcode::ReturnDataSize
+                    | Opcode::CodeSize
+                    | Opcode::MSize,
+                ) => Fact::unsigned(SIZE_BITS),
+                op => self.environment.of_result(function, op, &inst.args),
+            };
+            self.define(result, known);
+        }
+        match inst.op {
+            Op::Guard(_) => self.environment.assume(function, inst.args[0], false),
+            Op::Call(callee) => self.pass_arguments(callee, Block::ENTRY, &inst.args),
+            _ => {}
+        }
+    }
+
+    fn visit_terminator(&mut self, block: Block) {
+        let terminator = &self.function.blocks[block].terminator;
+        let checkpoint = self.environment.mark();
+        for (index, edge) in terminator.edges().iter().enumerate() {
+            self.assume_edge_taken(terminator, index);
+            self.pass_arguments(self.id, edge.target, &edge.args);
+            self.environment.undo(checkpoint);
+        }
+        if let Terminator::Return(values) = terminator {
+            for (width, &value) in self.assumptions.results[self.id].iter_mut().zip(values) {
+                self.assumptions
+                    .widening
+                    .widen(width, &self.environment.fact(self.function, value));
+            }
+        }
+    }
+
+    fn define(&mut self, value: Value, known: Fact) {
+        self.widths.values.set(value.index(), is_narrow(&known));
+        self.environment.define(value, known);
+    }
+
+    fn assume_edge_taken(&mut self, terminator: &Terminator, index: usize) {
+        if let Terminator::Branch { condition, .. } = *terminator {
+            self.environment
+                .assume(self.function, condition, index == 0);
+        }
+    }
+
+    /// Widens the parameters of a block, in this function or in a callee, to fit some arguments.
+    fn pass_arguments(&mut self, owner: FuncId, target: Block, args: &[Value]) {
+        let parameters = &self.module.functions[owner].blocks[target].params;
         for (&parameter, &arg) in parameters.iter().zip(args) {
-            self.has_grown |= Assumed::pass(
-                &mut self.parameters[to][parameter],
-                &knowledge.fact(from, arg),
-                self.step,
-            );
+            let width = &mut self.assumptions.parameters[owner][parameter];
+            self.assumptions
+                .widening
+                .widen(width, &self.environment.fact(self.function, arg));
         }
     }
 }
 
-fn assume_edge(function: &Function, from: Block, index: usize, knowledge: &mut Knowledge) {
-    if let Terminator::Branch { condition, .. } = function.blocks[from].terminator {
-        knowledge.assume(function, condition, index == 0);
-    }
+fn is_narrow(known: &Fact) -> bool {
+    known.max.bit_len() <= NARROW_BITS
 }

@@ -1,0 +1,335 @@
+//! The environment of a walk down the dominator tree: what is known about each value at the current
+//! point, and which values are known to be less than others.
+//!
+//! What a branch or a check proves holds only in the blocks that it dominates. So each such change
+//! goes into an undo log, and the walk rolls the log back when it leaves those blocks.
+
+use std::collections::hash_map::Entry;
+
+use ferrosol_ir::tuning::analysis::MAX_CONDITION_DEPTH;
+use ferrosol_ir::{Arithmetic, Function, IntType, Op, Opcode, U256, Value};
+use ferrosol_target::word::low_mask;
+use fixedbitset::FixedBitSet;
+use oxc_index::{IndexVec, index_vec};
+use rustc_hash::FxHashMap;
+
+use crate::lattice::Fact;
+
+/// The entry of a value that the walk has not reached. Nothing is known about such a value.
+const UNVISITED: u32 = 0;
+
+/// A scoped map from values to lattice values, with the order between pairs of values.
+// RENAME ValueEnvironment
+pub(crate) struct Knowledge {
+    /// Each value's current index in `entries`.
+    entry_of: IndexVec<Value, u32>,
+    /// Every lattice value that has been recorded. They are large, so undoing moves only indices.
+    entries: Vec<Fact>,
+    /// Whether the first value is less than the second, where that is known.
+    relations: FxHashMap<(Value, Value), bool>,
+    undo_log: Vec<UndoEntry>,
+}
+
+/// How to undo one change to the environment.
+enum UndoEntry {
+    /// Give a value its previous index in `entries` again.
+    RestoreEntry(Value, u32),
+    /// Remove the relation between two values.
+    RemoveRelation(Value, Value),
+}
+
+/// A point to which the environment can be rolled back.
+#[derive(Clone, Copy)]
+// RENAME EnvironmentCheckpoint
+pub(crate) struct Mark(usize);
+
+impl Mark {
+    /// The point before any assumption.
+    pub(crate) const START: Mark = Mark(0);
+}
+
+/// A value that another cannot exceed.
+struct UpperBound {
+    value: Value,
+    /// Whether the other cannot equal it either.
+    is_strict: bool,
+}
+
+impl Knowledge {
+    pub(crate) fn new(function: &Function) -> Knowledge {
+        let mut entries = Vec::with_capacity(function.values.len());
+        entries.push(Fact::ANY);
+        Knowledge {
+            entry_of: index_vec![UNVISITED; function.values.len()],
+            entries,
+            relations: FxHashMap::default(),
+            undo_log: Vec::new(),
+        }
+    }
+
+    // RENAME checkpoint
+    pub(crate) fn mark(&self) -> Mark {
+        Mark(self.undo_log.len())
+    }
+
+    /// Forgets what has been assumed since a checkpoint. Definitions stay.
+    // RENAME roll_back
+    pub(crate) fn undo(&mut self, checkpoint: Mark) {
+        for entry in self.undo_log.drain(checkpoint.0..).rev() {
+            match entry {
+                UndoEntry::RestoreEntry(value, index) => self.entry_of[value] = index,
+                UndoEntry::RemoveRelation(a, b) => {
+                    self.relations.remove(&(a, b));
+                }
+            }
+        }
+    }
+
+    /// A pass may add values while it walks, so a value may lie past the end of the table.
+    fn entry_index(&self, value: Value) -> u32 {
+        self.entry_of.get(value).copied().unwrap_or(UNVISITED)
+    }
+
+    fn entry(&self, value: Value) -> &Fact {
+        &self.entries[self.entry_index(value) as usize]
+    }
+
+    /// Whether anything has been recorded about a value.
+    pub(crate) fn is_visited(&self, value: Value) -> bool {
+        self.entry_index(value) != UNVISITED
+    }
+
+    /// What is known about a value at the current point.
+    // RENAME lookup
+    pub(crate) fn fact(&self, function: &Function, value: Value) -> Fact {
+        match function.as_constant(value) {
+            Some(&word) => Fact::constant(word),
+            None => *self.entry(value),
+        }
+    }
+
+    /// The only word that a value can be here, for a value that is not a constant in the IR.
+    pub(crate) fn implied_constant(&self, value: Value) -> Option<U256> {
+        self.entry(value).as_constant()
+    }
+
+    pub(crate) fn is_heap_pointer(&self, value: Value) -> bool {
+        self.entry(value).heap
+    }
+
+    /// The set of values whose lattice value satisfies a predicate.
+    pub(crate) fn values_with(&self, predicate: impl Fn(&Fact) -> bool) -> FixedBitSet {
+        self.entry_of
+            .indices()
+            .filter(|&value| predicate(self.entry(value)))
+            .map(Value::index)
+            .collect()
+    }
+
+    /// Records what holds of a value wherever it is used.
+    pub(crate) fn define(&mut self, value: Value, known: Fact) {
+        if self.entry_of.len() <= value.index() {
+            self.entry_of.resize(value.index() + 1, UNVISITED);
+        }
+        self.entry_of[value] = self.entries.len() as u32;
+        self.entries.push(known);
+    }
+
+    /// Records what holds of a value from here on, until the environment is rolled back.
+    pub(crate) fn narrow(&mut self, function: &Function, value: Value, assumed: &Fact) {
+        let known = self.entry(value);
+        // Provenance comes only from the definition, since a number may equal a pointer by chance.
+        let narrowed = Fact {
+            heap: known.heap,
+            ..known.intersection(assumed)
+        };
+        if narrowed != *known && !function.is_constant(value) {
+            self.undo_log
+                .push(UndoEntry::RestoreEntry(value, self.entry_index(value)));
+            self.define(value, narrowed);
+        }
+    }
+
+    /// What holds of the result of an operation at the current point.
+    pub(crate) fn of_result(&self, function: &Function, op: Op, args: &[Value]) -> Fact {
+        let outcome = match op {
+            Op::Evm(Opcode::Lt) => self.less(function, args[0], args[1]),
+            Op::Evm(Opcode::Eq) if self.are_strictly_ordered(args[0], args[1]) => Some(false),
+            _ => None,
+        };
+        match outcome {
+            Some(is_true) => Fact::constant(U256::from(is_true)),
+            None => Fact::of_operation(op, args, |arg| self.fact(function, arg)),
+        }
+    }
+
+    /// Whether a condition is true (not zero), if that is known.
+    pub(crate) fn truth(&self, function: &Function, condition: Value) -> Option<bool> {
+        self.fact(function, condition).truth()
+    }
+
+    fn is_recorded_less(&self, a: Value, b: Value) -> bool {
+        self.relations.get(&(a, b)) == Some(&true)
+    }
+
+    fn are_strictly_ordered(&self, a: Value, b: Value) -> bool {
+        self.is_recorded_less(a, b) || self.is_recorded_less(b, a)
+    }
+
+    /// Whether `a < b`, if that is known.
+    // RENAME is_less
+    pub(crate) fn less(&self, function: &Function, a: Value, b: Value) -> Option<bool> {
+        Fact::less(&self.fact(function, a), &self.fact(function, b))
+            .or_else(|| self.is_less_by_relation(a, b))
+            .or_else(|| self.is_less_by_upper_bound(function, a, b))
+    }
+
+    /// Whether `a < b`, if a recorded relation between the two decides it.
+    fn is_less_by_relation(&self, a: Value, b: Value) -> Option<bool> {
+        if let Some(&is_less) = self.relations.get(&(a, b)) {
+            return Some(is_less);
+        }
+        if a == b || self.is_recorded_less(b, a) {
+            return Some(false);
+        }
+        None
+    }
+
+    /// Whether `a < b`, if that follows in one step from how one of the two is computed.
+    fn is_less_by_upper_bound(&self, function: &Function, a: Value, b: Value) -> Option<bool> {
+        if let Some(bound) = self.upper_bound(function, a) {
+            // a ≤ bound < b
+            if self.is_less_by_relation(bound.value, b) == Some(true) {
+                return Some(true);
+            }
+            // a < bound ≤ b
+            if bound.is_strict && self.is_less_by_relation(b, bound.value) == Some(false) {
+                return Some(true);
+            }
+        }
+        // b ≤ bound ≤ a
+        if let Some(bound) = self.upper_bound(function, b)
+            && self.is_less_by_relation(a, bound.value) == Some(false)
+        {
+            return Some(false);
+        }
+        None
+    }
+
+    /// An operand of the operation that made `value`, which the result cannot exceed.
+    fn upper_bound(&self, function: &Function, value: Value) -> Option<UpperBound> {
+        let inst = function.definition(value)?;
+        let &[a, b] = &inst.args[..] else {
+            return None;
+        };
+        let is_b_positive = || !self.fact(function, b).min.is_zero();
+        let (value, is_strict) = match inst.op {
+            Op::Checked(Arithmetic::Sub, IntType { signed: false, .. }) => (a, is_b_positive()),
+            Op::Evm(Opcode::Sub) if self.fact(function, a).min >= self.fact(function, b).max => {
+                (a, is_b_positive())
+            }
+            Op::Evm(Opcode::Div) => (a, false),
+            Op::Evm(Opcode::Shr | Opcode::And) => (b, false),
+            Op::Evm(Opcode::Mod) => (b, is_b_positive()),
+            _ => return None,
+        };
+        Some(UpperBound { value, is_strict })
+    }
+
+    /// Records whether a condition is true (not zero), and what follows for its operands.
+    pub(crate) fn assume(&mut self, function: &Function, condition: Value, is_true: bool) {
+        self.assume_to_depth(function, condition, is_true, MAX_CONDITION_DEPTH);
+    }
+
+    fn assume_to_depth(
+        &mut self,
+        function: &Function,
+        condition: Value,
+        is_true: bool,
+        depth: u32,
+    ) {
+        let assumed = if is_true {
+            Fact::at_least(U256::ONE)
+        } else {
+            Fact::constant(U256::ZERO)
+        };
+        self.narrow(function, condition, &assumed);
+        if depth == 0 {
+            return;
+        }
+
+        let Some(inst) = function.definition(condition) else {
+            return;
+        };
+        let Op::Evm(opcode) = inst.op else {
+            return;
+        };
+        match (opcode, is_true, &inst.args[..]) {
+            (Opcode::IsZero, _, &[a]) => self.assume_to_depth(function, a, !is_true, depth - 1),
+            (Opcode::Or, false, &[a, b]) | (Opcode::And, true, &[a, b]) => {
+                self.assume_to_depth(function, a, is_true, depth - 1);
+                self.assume_to_depth(function, b, is_true, depth - 1);
+            }
+            (Opcode::Lt, _, &[a, b]) => self.assume_less(function, a, b, is_true),
+            (Opcode::Eq, true, &[a, b]) | (Opcode::Sub | Opcode::Xor, false, &[a, b]) => {
+                self.assume_equal(function, a, b);
+            }
+            // The result is zero, so the operand has only bits that the operation discards.
+            (Opcode::Shr | Opcode::Shl | Opcode::And, false, &[constant, operand]) => {
+                if let Some(&word) = function.as_constant(constant) {
+                    self.narrow(
+                        function,
+                        operand,
+                        &Fact::with_bits(discarded_bits(opcode, word)),
+                    );
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn assume_equal(&mut self, function: &Function, a: Value, b: Value) {
+        let known_a = self.fact(function, a);
+        let known_b = self.fact(function, b);
+        self.narrow(function, a, &known_b);
+        self.narrow(function, b, &known_a);
+        self.record_relation(function, a, b, false);
+        self.record_relation(function, b, a, false);
+    }
+
+    /// Records whether `a < b`, and narrows the ranges of both.
+    pub(crate) fn assume_less(&mut self, function: &Function, a: Value, b: Value, is_less: bool) {
+        // In both cases, `low + gap ≤ high`.
+        let (low, high, gap) = if is_less {
+            (a, b, U256::ONE)
+        } else {
+            (b, a, U256::ZERO)
+        };
+        let min = self.fact(function, low).min;
+        let max = self.fact(function, high).max;
+        self.narrow(function, low, &Fact::at_most(max.saturating_sub(gap)));
+        self.narrow(function, high, &Fact::at_least(min.saturating_add(gap)));
+        self.record_relation(function, a, b, is_less);
+    }
+
+    fn record_relation(&mut self, function: &Function, a: Value, b: Value, is_less: bool) {
+        // A range already says all that there is to know about a comparison with a constant.
+        if function.is_constant(a) || function.is_constant(b) {
+            return;
+        }
+        if let Entry::Vacant(entry) = self.relations.entry((a, b)) {
+            entry.insert(is_less);
+            self.undo_log.push(UndoEntry::RemoveRelation(a, b));
+        }
+    }
+}
+
+/// The bits of its second operand that `SHR`, `SHL` or `AND` discards, given its first operand.
+fn discarded_bits(opcode: Opcode, first_operand: U256) -> U256 {
+    let shift = first_operand.saturating_to::<usize>().min(256);
+    match opcode {
+        Opcode::Shr => low_mask(shift),
+        Opcode::Shl => !low_mask(256 - shift),
+        _ => !first_operand,
+    }
+}

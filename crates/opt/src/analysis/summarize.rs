@@ -1,0 +1,69 @@
+//! Computes a function's summary from its code and from the summaries of its callees.
+
+use std::sync::Arc;
+
+use ferrosol_ir::{Cfg, Effects, Function, Op, Terminator};
+
+use super::{memory, mod_ref, pressure, size};
+use crate::body::{Body, Context};
+use crate::summary::{Escapes, Summary};
+
+impl Summary {
+    /// Summarizes a function. The fields `escapes` and `prepared` are left for the pipeline to set.
+    pub(crate) fn of(body: &Body, context: &Context) -> Summary {
+        let function = &body.function;
+        let cfg = Cfg::new(function);
+        let mut summary = Summary {
+            effects: Effects::NONE,
+            mod_ref: mod_ref::analyze(body, &cfg, context),
+            returns: function.can_return(),
+            terminates: !cfg.order.iter().any(|&block| cfg.is_loop_header(block)),
+            reaches_recursion: false,
+            results: body.results.clone(),
+            bytes: size::function_bytes(function),
+            pressure: None,
+            allocates: false,
+            escapes: Escapes::UNKNOWN,
+            object_words: returned_object_words(function),
+            prepared: None,
+        };
+        if context.settings.optimize {
+            summary.pressure = Some(Arc::new(pressure::analyze(function, &cfg)));
+        }
+
+        for &block in &cfg.order {
+            // The caller never sees the memory of a block that ends the call.
+            let halts = function.blocks[block].terminator == Terminator::Unreachable;
+            for inst in function.block_insts(block) {
+                summary.effects |= context.effects(inst.op);
+                summary.allocates |= !halts && memory::allocates(function, context, inst);
+                if let Op::Call(callee) = inst.op {
+                    summary.terminates &= context.summaries[callee].terminates;
+                    summary.reaches_recursion |= context.summaries[callee].reaches_recursion;
+                }
+            }
+        }
+        summary
+    }
+}
+
+/// If a function has one `return`, and that returns only a new object, the object's size in words.
+fn returned_object_words(function: &Function) -> Option<u32> {
+    let mut returns = function
+        .blocks
+        .iter()
+        .filter_map(|block| match &block.terminator {
+            Terminator::Return(values) => Some(values),
+            _ => None,
+        });
+    let &[result] = &returns.next()?[..] else {
+        return None;
+    };
+    if returns.next().is_some() {
+        return None;
+    }
+    match function.definition(result)?.op {
+        Op::Object(words) => Some(words),
+        _ => None,
+    }
+}
