@@ -1,149 +1,162 @@
-//! The allow-list: which accesses to memory an assembly block may make and still be bounded.
+//! The allow-list: the accesses to memory that an assembly block may make and still be bounded.
 //!
 //! An access is allowed if it is proved to touch only one of these:
 //!
-//! - nothing, because its length is zero;
-//! - the four words below the heap, if it reads no byte of the free memory pointer as data. The pointer and the zero
-//!   slot may be borrowed, and must be restored before the block ends;
-//! - one object. It may read values and the length, write values that have no unused bits, and shorten the length;
-//! - memory at or past the free memory pointer, of which it reads only bytes that the block has surely written;
-//! - any memory, if the call then ends within the block and reads only bytes that were surely written since.
+//! - Nothing, because its length is zero.
+//! - The four words below the heap, if it reads no byte of the free memory pointer as data. The
+//!   block may borrow the pointer's word and the zero slot, but must restore them before it ends.
+//! - One object. The block may read values and the length, write values that have no unused bits,
+//!   and shorten the length.
+//! - Memory at or past the free memory pointer, if it reads only bytes that the block has surely
+//!   written.
+//! - Any memory, if the call then ends within the block, and reads only bytes that were surely
+//!   written since.
 //!
-//! Each such access gives the same result wherever the compiler has put objects, and whatever it has left in
-//! unallocated memory. An access that is too long for the gas ends the call in any layout, so afterwards its length
-//! is known to be small.
+//! Each such access gives the same result wherever the compiler has put objects, and whatever it has
+//! left in unallocated memory. An access that is too long for the gas ends the call in any layout,
+//! so after an access its length is known to be at most [`MAX_SIZE`].
+//!
+//! The base of the address selects the rule, and the prover checks the offsets. Here `data` is a
+//! `bytes memory` whose length is `n`:
+//!
+//! ```text
+//! p := mload(0x40)                        p is the address  free + 0
+//! mstore(p, x)                            initializes the offsets 0..32
+//! mcopy(add(p, 32), add(data, 32), n)     reads 32..32+n of data, which has 32+n bytes;
+//!                                         now the offsets 0..32+n are initialized
+//! h := keccak256(p, add(n, 32))           reads only initialized bytes
+//! ```
+//!
+//! A hash of one more byte would read uninitialized memory. That does not fail the proof, but is
+//! recorded in [`MemoryHazards`]: the code is then exposed, but its heap may still move.
 
 use ferrosol_ir::{Content, Extent, Function, InstData, Op, Opcode, Shape, Spaces, U256, Value};
 use ferrosol_target::MemoryRange;
 
 use super::demanded::demanded_bytes;
-use super::lengths::Lengths;
-use super::linear::Linear;
-use super::state::{Interval, POINTER_BYTES, State, low_bytes};
-use super::values::{Base, MAX_SIZE, Proof, Unproved, Values, Word, require};
-use super::walk::Findings;
+use super::interval::Interval;
+use super::lengths::ArrayLengths;
+use super::linear::LinearForm;
+use super::proof::{MAX_SIZE, MemoryHazards, ProofResult, Unproved, require};
+use super::state::{AssemblyState, FREE_POINTER_WORD, SCRATCH, StoredNumber, ZERO_SLOT_WORD};
+use super::values::{AddressBase, SymbolicValue, ValueTable, WORD_SIZE};
 
-/// How far a block may move the free memory pointer. Memory that far away costs more gas than there is.
-const MAX_RESERVED: i128 = 4 * MAX_SIZE;
+/// How far a block may advance the free memory pointer. Memory that far away costs more gas than
+/// there is.
+const MAX_ALLOCATION: i128 = 4 * MAX_SIZE;
 
-/// Checks the instructions of one assembly block.
-pub(super) struct Checker<'c, 'f> {
+/// Checks the instructions of an assembly block against the allow-list, and updates the state.
+pub(super) struct AccessChecker<'c, 'f> {
     pub function: &'f Function,
-    pub values: &'c mut Values<'f>,
-    pub lengths: &'c mut Lengths,
-    pub state: &'c mut State,
-    pub findings: &'c mut Findings,
+    pub values: &'c mut ValueTable<'f>,
+    pub lengths: &'c mut ArrayLengths,
+    pub state: &'c mut AssemblyState,
+    pub hazards: &'c mut MemoryHazards,
 }
 
-impl Checker<'_, '_> {
-    /// Takes in an opcode that has a range of memory.
-    pub(super) fn access(&mut self, opcode: Opcode, inst: &InstData) -> Proof {
-        let is_special = match opcode {
-            Opcode::MLoad => self.load_special_word(inst),
-            Opcode::MStore => self.store_special_word(inst.args[0], inst.args[1])?,
-            _ => false,
-        };
-        if is_special {
+impl AccessChecker<'_, '_> {
+    /// Checks an instruction whose opcode reads or writes a range of memory.
+    pub(super) fn check_access(&mut self, opcode: Opcode, inst: &InstData) -> ProofResult {
+        if opcode == Opcode::MLoad
+            && let Some(loaded) = self.load_known_word(inst.args[0])
+        {
+            self.values.set(inst.result(), loaded);
             return Ok(());
         }
-        let ranges = opcode.memory_ranges();
-        for (index, &operand) in inst.args.iter().enumerate() {
-            if !ranges.iter().any(|range| range.start == index) {
-                self.values.require_numbers(&[operand])?;
+        if let (Opcode::MStore, &[address, value]) = (opcode, &inst.args[..]) {
+            if let Some(array) = self.array_with_length_at(address) {
+                let length = self.values.integer(value)?;
+                return self.lengths.store(array, &length, self.values);
+            }
+            if !self.values.is_number(value) {
+                return self.check_store_of_address(address, value);
             }
         }
-        for range in ranges {
-            self.touch(opcode, inst, range)?;
+
+        // Only the start of a range may be an address. As any other operand, it would escape.
+        let ranges = opcode.memory_ranges();
+        for (index, &operand) in inst.args.iter().enumerate() {
+            let is_range_start = ranges.iter().any(|range| range.start == index);
+            require(is_range_start || self.values.is_number(operand))?;
         }
+        for range in ranges {
+            self.check_range(opcode, inst, range)?;
+        }
+
         if opcode == Opcode::MStore {
-            self.note_stored_number(inst.args[0], inst.args[1])?;
+            self.record_stored_number(inst.args[0], inst.args[1])?;
         }
         if opcode.effects().writes.contains(Spaces::RETURN_DATA) {
             self.state.return_data_size = None;
         }
-        self.values.bound_results(inst);
+        self.values.bound_opaque_result(inst);
         Ok(())
     }
 
-    /// Takes in a load of the free memory pointer, the zero slot or a length, and says whether it was one.
-    fn load_special_word(&mut self, inst: &InstData) -> bool {
-        let address = self
-            .values
-            .as_constant(inst.args[0])
-            .and_then(|word| u32::try_from(word).ok());
-        let word = match address {
-            Some(Op::FREE_POINTER) if self.state.is_intact(Op::FREE_POINTER..Op::ZERO_SLOT) => {
-                self.state.free_pointer.clone()
+    /// The result of a load of the free memory pointer, of the zero slot or of an array's length.
+    fn load_known_word(&mut self, address: Value) -> Option<SymbolicValue> {
+        match self.values.as_constant(address).map(u32::try_from) {
+            Some(Ok(Op::FREE_POINTER)) if self.state.is_intact(FREE_POINTER_WORD) => {
+                Some(self.state.free_pointer.clone())
             }
-            Some(Op::ZERO_SLOT) if self.state.is_intact(Op::ZERO_SLOT..Op::HEAP_BASE) => {
-                Word::exact(Linear::constant(0))
+            Some(Ok(Op::ZERO_SLOT)) if self.state.is_intact(ZERO_SLOT_WORD) => {
+                Some(SymbolicValue::exact(LinearForm::constant(0)))
             }
-            _ => match self.length_word_of(inst.args[0]) {
-                Some(array) => Word::exact(self.lengths.load(array, self.values)),
-                None => return false,
-            },
-        };
-        self.values.set(inst.result(), word);
-        true
+            _ => {
+                let array = self.array_with_length_at(address)?;
+                Some(SymbolicValue::exact(self.lengths.load(array, self.values)))
+            }
+        }
     }
 
-    /// Takes in a store of the free memory pointer or of a length, and says whether it was one.
-    fn store_special_word(&mut self, address: Value, value: Value) -> Proof<bool> {
-        if let Some(array) = self.length_word_of(address) {
-            let length = self.values.integer(value)?;
-            self.lengths.store(array, &length, self.values)?;
-            return Ok(true);
-        }
-        let pointer = self.values.get(value);
-        if pointer.is_number() {
-            return Ok(false);
-        }
-        require(
-            self.values.as_constant(address) == Some(U256::from(Op::FREE_POINTER))
-                && !self.state.must_end,
-        )?;
-        let least = self.least_offset(&pointer)?;
-        let prover = &self.values.prover;
-        require(prover.at_most(&Linear::constant(0), &least))?;
-        require(prover.at_most(&least, &Linear::constant(MAX_RESERVED)))?;
-
-        let bytes = low_bytes(Op::FREE_POINTER.into()..Op::ZERO_SLOT.into());
-        self.state.dirty &= !bytes;
-        self.state.overwritten &= !bytes;
-        self.state.free_pointer = pointer;
-        Ok(true)
-    }
-
-    /// The dynamic array whose length lies at an address. An empty one may lie in the zero slot.
-    fn length_word_of(&self, address: Value) -> Option<Value> {
-        let Word::Address(Base::Object(array, shape), offset) = self.values.get(address) else {
+    /// The dynamic array whose length lies at an address.
+    fn array_with_length_at(&self, address: Value) -> Option<Value> {
+        let SymbolicValue::Address(AddressBase::Object(array, shape), offset) =
+            self.values.get(address)
+        else {
             return None;
         };
-        let is_length =
-            offset.as_constant() == Some(0) && !matches!(shape.extent, Extent::Fixed(_));
-        (is_length && self.state.is_intact(Op::ZERO_SLOT..Op::HEAP_BASE)).then_some(array)
+        let is_length = shape.is_dynamic() && offset.as_constant() == Some(0);
+        // An empty array may be the zero slot, which holds no length while it is borrowed.
+        (is_length && self.state.is_intact(ZERO_SLOT_WORD)).then_some(array)
     }
 
-    /// The least offset that an address may have from the free memory pointer at the start of this block.
-    fn least_offset(&self, address: &Word) -> Proof<Linear> {
+    /// An address may be stored only as the free memory pointer, which must not move down.
+    fn check_store_of_address(&mut self, destination: Value, stored: Value) -> ProofResult {
+        require(self.values.as_constant(destination) == Some(U256::from(Op::FREE_POINTER)))?;
+        require(!self.state.must_halt)?;
+
+        let pointer = self.values.get(stored);
+        let offset = self.minimum_free_offset(&pointer)?;
+        self.require_at_most(&LinearForm::constant(0), &offset)?;
+        self.require_at_most(&offset, &LinearForm::constant(MAX_ALLOCATION))?;
+        self.state.set_free_pointer(pointer);
+        Ok(())
+    }
+
+    /// A lower bound on an address's offset from the free memory pointer at the start of this block.
+    fn minimum_free_offset(&self, address: &SymbolicValue) -> ProofResult<LinearForm> {
+        let free_base = self.state.free_base();
         match address {
-            Word::Address(base, offset) if *base == Base::Free(self.state.begin) => {
-                Ok(offset.clone())
-            }
-            Word::Aligned(base, offset) if *base == Base::Free(self.state.begin) => {
-                Ok(offset + -31)
+            SymbolicValue::Address(base, offset) if *base == free_base => Ok(offset.clone()),
+            SymbolicValue::Aligned(base, offset) if *base == free_base => {
+                Ok(offset + (1 - WORD_SIZE))
             }
             _ => Err(Unproved),
         }
     }
 
-    fn note_stored_number(&mut self, address: Value, value: Value) -> Proof {
+    /// Remembers what an `MSTORE` has stored, if that may be the length of a new array or may
+    /// restore borrowed bytes.
+    fn record_stored_number(&mut self, address: Value, value: Value) -> ProofResult {
         match self.values.get(address) {
-            Word::Address(Base::Free(_), offset) => self
-                .state
-                .numbers
-                .push((offset, self.values.integer(value)?)),
-            Word::Number { form, .. } => {
+            SymbolicValue::Address(AddressBase::FreePointer(_), offset) => {
+                let number = self.values.integer(value)?;
+                self.state
+                    .stored_numbers
+                    .push(StoredNumber { offset, number });
+            }
+            SymbolicValue::Number { form, .. } => {
                 if let Some(address @ 0..) = form.as_constant()
                     && let Some(word) = self.values.as_constant(value)
                 {
@@ -155,244 +168,234 @@ impl Checker<'_, '_> {
         Ok(())
     }
 
-    fn touch(&mut self, opcode: Opcode, inst: &InstData, range: &MemoryRange) -> Proof {
+    /// Checks one of the ranges of memory that an instruction touches.
+    fn check_range(&mut self, opcode: Opcode, inst: &InstData, range: &MemoryRange) -> ProofResult {
         let length = match range.length {
             Some(index) => self.values.integer(inst.args[index])?,
-            None => Linear::constant(if opcode == Opcode::MStore8 { 1 } else { 32 }),
+            None if opcode == Opcode::MStore8 => LinearForm::constant(1),
+            None => LinearForm::constant(WORD_SIZE),
         };
         if length.as_constant() == Some(0) {
             return Ok(());
         }
+        // A longer access runs out of gas, and then nothing after it matters.
         self.values
             .prover
-            .assume_at_most(&length, &Linear::constant(MAX_SIZE));
+            .assume_at_most(&length, &LinearForm::constant(MAX_SIZE));
+
         let start = inst.args[range.start];
         if range.is_written {
-            // A call fills its output area only as far as the callee returns data.
-            let is_sure = opcode.outputs() == 0;
-            return self.write(start, &length, is_sure);
+            // A call, which is the only writer with a result, fills its output area only as far as
+            // the callee returns data.
+            let must_write = opcode.outputs() == 0;
+            return self.check_write(start, &length, must_write);
         }
-        if self.read(start, &length).is_ok() {
+        if self.check_read(start, &length).is_ok() {
             return Ok(());
         }
-        // A load may reach further than is allowed if the bytes that it gets from there are never used.
-        if opcode == Opcode::MLoad && self.may_overread(start) {
-            let demanded = Linear::constant(demanded_bytes(self.function, inst.result()).into());
-            if self.read(start, &demanded).is_ok() {
+
+        // A load may reach too far if the bytes that it gets from there are never used.
+        if opcode == Opcode::MLoad && self.allows_overread(start) {
+            let demanded = demanded_bytes(self.function, inst.result());
+            if self
+                .check_read(start, &LinearForm::constant(demanded.into()))
+                .is_ok()
+            {
                 return Ok(());
             }
         }
-        // The free memory pointer has never moved down, so no address has been left past it.
+
+        // Uninitialized memory cannot reveal where the heap starts: the free memory pointer has
+        // never moved down, so no address has been left past it.
         self.unallocated_offset(start)?;
-        self.findings.reads_leftovers = true;
+        self.hazards.reads_uninitialized = true;
         Ok(())
     }
 
-    /// The offset of an address that is proved to lie at or past the free memory pointer.
-    fn unallocated_offset(&self, address: Value) -> Proof<Linear> {
-        let Word::Address(base, offset) = self.values.get(address) else {
+    /// The offset of an address that is proved to lie at or past this block's free memory pointer.
+    fn unallocated_offset(&self, address: Value) -> ProofResult<LinearForm> {
+        let SymbolicValue::Address(base, offset) = self.values.get(address) else {
             return Err(Unproved);
         };
-        require(
-            base == Base::Free(self.state.begin)
-                && !self.state.must_end
-                && self.values.prover.is_small(&offset),
-        )?;
+        require(base == self.state.free_base())?;
+        require(!self.state.must_halt)?;
+        require(self.values.prover.proves_small(&offset))?;
         Ok(offset)
     }
 
-    /// An object of fixed size may have no memory at all, so nothing may reach past its end.
-    fn may_overread(&self, address: Value) -> bool {
-        matches!(
-            self.values.get(address),
-            Word::Address(
-                Base::Free(_)
-                    | Base::Object(
-                        _,
-                        Shape {
-                            extent: Extent::Bytes,
-                            ..
-                        }
-                    ),
-                _
-            )
-        )
+    /// Whether a load from this address may reach past the bytes that it is allowed to use. That
+    /// excludes an object of fixed size, which the optimizer may split into values.
+    fn allows_overread(&self, address: Value) -> bool {
+        match self.values.get(address) {
+            SymbolicValue::Address(AddressBase::FreePointer(_), _) => true,
+            SymbolicValue::Address(AddressBase::Object(_, shape), _) => {
+                shape.extent == Extent::Bytes
+            }
+            _ => false,
+        }
     }
 
-    fn read(&mut self, start: Value, length: &Linear) -> Proof {
+    fn check_read(&mut self, start: Value, length: &LinearForm) -> ProofResult {
         match self.values.get(start) {
-            Word::Number { .. } => {
-                let interval = interval(self.values.integer(start)?, length);
-                require(interval.is_covered(&self.readable_addresses(), &self.values.prover))
+            SymbolicValue::Number { .. } => {
+                let read = Interval::new(self.values.integer(start)?, length);
+                require(read.is_covered(&self.state.readable_addresses(), &self.values.prover))
             }
-            Word::Address(Base::Object(reference, shape), offset) => {
+            SymbolicValue::Address(AddressBase::Object(reference, shape), offset) => {
+                // A reference that is read as data is an address that escapes.
                 require(shape.content != Content::References)?;
-                self.require_inside(reference, shape, &interval(offset, length), 0)
+                self.require_inside_object(reference, shape, &Interval::new(offset, length), 0)
             }
             _ => {
-                let read = interval(self.unallocated_offset(start)?, length);
-                require(read.is_covered(&self.state.written, &self.values.prover))
+                let read = Interval::new(self.unallocated_offset(start)?, length);
+                require(read.is_covered(&self.state.initialized, &self.values.prover))
             }
         }
     }
 
-    /// The fixed addresses whose content does not depend on the layout of the heap.
-    fn readable_addresses(&self) -> Vec<Interval> {
-        let mut readable = vec![
-            Interval::fixed(0..POINTER_BYTES.start),
-            Interval::fixed(POINTER_BYTES.end..Op::HEAP_BASE.into()),
-        ];
-        if low_bytes(POINTER_BYTES) & !self.state.overwritten == 0 {
-            readable.push(Interval::fixed(POINTER_BYTES));
-        }
-        if self.state.must_end {
-            readable.extend_from_slice(&self.state.written);
-        }
-        readable
-    }
-
-    fn write(&mut self, start: Value, length: &Linear, is_sure: bool) -> Proof {
+    /// Checks a write. A `must_write` surely writes the whole range; any other may write a part.
+    fn check_write(&mut self, start: Value, length: &LinearForm, must_write: bool) -> ProofResult {
         match self.values.get(start) {
-            Word::Number { .. } => {
-                self.write_at_number(interval(self.values.integer(start)?, length), is_sure);
+            SymbolicValue::Number { .. } => {
+                let written = Interval::new(self.values.integer(start)?, length);
+                self.record_absolute_write(written, must_write);
                 Ok(())
             }
-            Word::Address(Base::Object(reference, shape), offset) => {
+            SymbolicValue::Address(AddressBase::Object(reference, shape), offset) => {
+                // Solidity code relies on clean values, valid references and true lengths.
                 require(shape.content == Content::Plain)?;
-                let length_bytes = if let Extent::Fixed(_) = shape.extent {
-                    0
-                } else {
-                    32
-                };
-                self.require_inside(reference, shape, &interval(offset, length), length_bytes)
+                let data_start = if shape.is_dynamic() { WORD_SIZE } else { 0 };
+                let written = Interval::new(offset, length);
+                self.require_inside_object(reference, shape, &written, data_start)
             }
             _ => {
-                let written = interval(self.unallocated_offset(start)?, length);
-                let prover = &self.values.prover;
-                let word = Linear::constant(32);
-                self.state.numbers.retain(|(offset, _)| {
-                    interval(offset.clone(), &word).is_disjoint(&written, prover)
-                });
-                if is_sure {
-                    self.state.add_written(written);
-                }
+                let written = Interval::new(self.unallocated_offset(start)?, length);
+                self.record_unallocated_write(written, must_write);
                 Ok(())
             }
         }
     }
 
-    /// A number as an address may be written whatever it is. Past the low words, the price is that the call must end.
-    fn write_at_number(&mut self, written: Interval, is_sure: bool) {
+    /// Records a write at offsets from the free memory pointer.
+    fn record_unallocated_write(&mut self, written: Interval, must_write: bool) {
+        let prover = &self.values.prover;
+        self.state.stored_numbers.retain(|stored| {
+            let word = Interval::new(stored.offset.clone(), &LinearForm::constant(WORD_SIZE));
+            word.is_disjoint(&written, prover)
+        });
+        if must_write {
+            self.state.add_initialized(written);
+        }
+    }
+
+    /// Records a write whose address is a number. That is always allowed, but if it may reach the
+    /// heap, the call must end within the block.
+    fn record_absolute_write(&mut self, written: Interval, must_write: bool) {
+        let scratch_end = LinearForm::constant(SCRATCH.end);
         if self
             .values
             .prover
-            .at_most(&written.end, &Linear::constant(Op::FREE_POINTER.into()))
+            .proves_at_most(&written.end, &scratch_end)
         {
             return;
         }
-        if let Some((start, end)) = written.start.as_constant().zip(written.end.as_constant()) {
-            self.state.write_low(start..end, is_sure);
+        if let Some(start) = written.start.as_constant()
+            && let Some(end) = written.end.as_constant()
+        {
+            self.state.clobber_low_bytes(start..end, must_write);
             if end <= Op::HEAP_BASE.into() {
                 return;
             }
         }
-        if !self.state.must_end {
-            self.state.must_end = true;
-            self.state.written.clear();
-            self.state.numbers.clear();
-        }
-        if is_sure {
-            self.state.add_written(written);
+        self.state.clobber_heap();
+        if must_write {
+            self.state.add_initialized(written);
         }
     }
 
-    /// Requires offsets to lie within an object, from `first` on.
-    fn require_inside(
+    /// Requires the `touched` offsets to lie between `minimum_offset` and the end of an object.
+    fn require_inside_object(
         &mut self,
         reference: Value,
         shape: Shape,
         touched: &Interval,
-        first: i128,
-    ) -> Proof {
-        let size = match shape.extent {
-            Extent::Fixed(_) => object_size(shape.extent, &Linear::constant(0))?,
-            _ => {
-                // An empty array may lie in the zero slot.
-                require(self.state.is_intact(Op::ZERO_SLOT..Op::HEAP_BASE))?;
-                object_size(shape.extent, &self.lengths.capacity(reference, self.values))?
-            }
+        minimum_offset: i128,
+    ) -> ProofResult {
+        let length = if shape.is_dynamic() {
+            // An empty array may be the zero slot.
+            require(self.state.is_intact(ZERO_SLOT_WORD))?;
+            self.lengths.capacity(reference, self.values)
+        } else {
+            LinearForm::constant(0)
         };
-        let prover = &self.values.prover;
-        require(!self.state.must_end)?;
-        require(
-            prover.at_most(&Linear::constant(first), &touched.start)
-                && prover.at_most(&touched.end, &size),
-        )
+        let size = object_size(shape.extent, &length)?;
+        require(!self.state.must_halt)?;
+        self.require_at_most(&LinearForm::constant(minimum_offset), &touched.start)?;
+        self.require_at_most(&touched.end, &size)
     }
 
     /// Requires that what assembly has assigned to a reference is a whole object of its shape.
-    pub(super) fn require_object(&mut self, address: Value, shape: Shape) -> Proof {
-        let is_dynamic = !matches!(shape.extent, Extent::Fixed(_));
-        if is_dynamic && self.values.as_constant(address) == Some(U256::from(Op::ZERO_SLOT)) {
+    pub(super) fn check_assigned_reference(&mut self, address: Value, shape: Shape) -> ProofResult {
+        if shape.is_dynamic() && self.values.as_constant(address) == Some(U256::from(Op::ZERO_SLOT))
+        {
             return Ok(());
         }
-        // Types with unused bits or with references could be told apart only by more than their shapes.
+        // Two types that have unused bits or references may differ though their shapes are equal.
         require(shape.content == Content::Plain)?;
-        // The greatest size also stands for all that are greater.
+        // The greatest size also stands for all greater ones.
         require(shape.extent != Extent::Fixed(u16::MAX))?;
         match self.values.get(address) {
-            Word::Address(Base::Object(_, other), offset) => {
-                require(other == shape && offset.as_constant() == Some(0))
+            SymbolicValue::Address(AddressBase::Object(_, source_shape), offset) => {
+                require(source_shape == shape && offset.as_constant() == Some(0))
             }
-            Word::Address(base, offset) if base == Base::Free(self.state.begin) => {
-                self.claim(offset, shape.extent)
+            SymbolicValue::Address(base, offset) if base == self.state.free_base() => {
+                self.check_new_object(offset, shape)
             }
             _ => Err(Unproved),
         }
     }
 
-    /// Makes an object of memory that the block has moved the free memory pointer past.
-    fn claim(&mut self, offset: Linear, extent: Extent) -> Proof {
-        let length = match extent {
-            Extent::Fixed(_) => Linear::constant(0),
-            _ => self
+    /// Checks an object that the block has allocated by hand. It must lie in memory that the block
+    /// has moved the free memory pointer past, and must not overlap another such object.
+    fn check_new_object(&mut self, offset: LinearForm, shape: Shape) -> ProofResult {
+        let length = if shape.is_dynamic() {
+            let stored = self
                 .state
-                .numbers
+                .stored_numbers
                 .iter()
-                .find(|entry| entry.0 == offset)
-                .ok_or(Unproved)?
-                .1
-                .clone(),
+                .find(|stored| stored.offset == offset);
+            stored.ok_or(Unproved)?.number.clone()
+        } else {
+            LinearForm::constant(0)
         };
-        require(self.values.prover.is_small(&offset))?;
-        let object = interval(offset, &object_size(extent, &length)?);
         let prover = &self.values.prover;
-        require(!self.state.must_end)?;
-        self.findings.reads_leftovers |= !object.is_covered(&self.state.written, prover);
-        require(prover.at_most(&object.end, &self.least_offset(&self.state.free_pointer)?))?;
-        require(
-            self.state
-                .claimed
-                .iter()
-                .all(|other| object.is_disjoint(other, prover)),
-        )?;
-        self.state.claimed.push(object);
+        require(prover.proves_small(&offset))?;
+        let object = Interval::new(offset, &object_size(shape.extent, &length)?);
+
+        require(!self.state.must_halt)?;
+        self.hazards.reads_uninitialized |= !object.is_covered(&self.state.initialized, prover);
+        let allocated_end = self.minimum_free_offset(&self.state.free_pointer)?;
+        self.require_at_most(&object.end, &allocated_end)?;
+        for other in &self.state.new_objects {
+            require(object.is_disjoint(other, prover))?;
+        }
+        self.state.new_objects.push(object);
         Ok(())
     }
-}
 
-fn interval(start: Linear, length: &Linear) -> Interval {
-    Interval {
-        end: &start + length,
-        start,
+    fn require_at_most(&self, low: &LinearForm, high: &LinearForm) -> ProofResult {
+        require(self.values.prover.proves_at_most(low, high))
     }
 }
 
-/// The bytes of an object, without padding. `length` matters only to a dynamic array.
-fn object_size(extent: Extent, length: &Linear) -> Proof<Linear> {
-    Ok(match extent {
-        Extent::Bytes => length + 32,
-        Extent::Words => &length.scaled(32).ok_or(Unproved)? + 32,
-        Extent::Fixed(words) => Linear::constant(32 * i128::from(words)),
-    })
+/// The size of an object in bytes, without padding. `length` matters only for a dynamic array.
+fn object_size(extent: Extent, length: &LinearForm) -> ProofResult<LinearForm> {
+    match extent {
+        Extent::Bytes => Ok(length + WORD_SIZE),
+        Extent::Words => {
+            let data_size = length.scaled(WORD_SIZE).ok_or(Unproved)?;
+            Ok(&data_size + WORD_SIZE)
+        }
+        Extent::Fixed(words) => Ok(LinearForm::constant(WORD_SIZE * i128::from(words))),
+    }
 }

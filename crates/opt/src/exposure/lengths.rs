@@ -1,69 +1,82 @@
-//! What is known of the lengths of dynamic arrays in memory.
+//! What is known about the lengths of dynamic arrays in memory.
 //!
-//! Each array has a capacity: the greatest length that it has had. Bounded code never stores a length above the
-//! capacity, so every length that is loaded is at most that, and the bytes up to it belong to the array. Where nothing
-//! that a function runs stores a length, all loads of one array's length are equal, and one symbol stands for them.
+//! Each array has a *capacity*: the greatest length that it has had. Bounded code never stores a
+//! length above the capacity. So every length that is loaded is at most the capacity, and the bytes
+//! up to the capacity belong to the array.
+//!
+//! If neither a function nor its callees store a length, all loads of one array's length are equal,
+//! and one variable stands for them and for the capacity.
 
-use ferrosol_ir::{Extent, Function, Marker, Op, Value};
+use ferrosol_ir::{Function, Marker, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::linear::Linear;
-use super::values::{MAX_SIZE, Proof, Values, require};
+use super::linear::LinearForm;
+use super::proof::{MAX_SIZE, ProofResult, require};
+use super::values::ValueTable;
 
-pub(super) struct Lengths {
+/// The capacities of the arrays of one function, each by the reference to it.
+pub(super) struct ArrayLengths {
     /// The references to dynamic arrays that assembly names.
-    named: FxHashSet<Value>,
-    capacities: FxHashMap<Value, Linear>,
-    /// Whether it is assumed that no length is stored while the function runs.
-    are_constant: bool,
-    /// Whether a store of a length has been met.
-    pub are_stored: bool,
+    tracked: FxHashSet<Value>,
+    /// Each array gets its variable when the proof first needs it.
+    capacities: FxHashMap<Value, LinearForm>,
+    /// Whether the proof assumes that no length is stored while the function runs.
+    assume_constant: bool,
+    /// Whether the proof has come to a store of a length.
+    pub has_seen_store: bool,
 }
 
-impl Lengths {
-    pub(super) fn new(function: &Function, are_constant: bool) -> Lengths {
-        let mut named = FxHashSet::default();
+impl ArrayLengths {
+    pub(super) fn new(function: &Function, assume_constant: bool) -> ArrayLengths {
+        let mut tracked = FxHashSet::default();
         for inst in function.placed_insts() {
             if let Op::Marker(Marker::AddressOf(shape)) = inst.op
-                && !matches!(shape.extent, Extent::Fixed(_))
+                && shape.is_dynamic()
             {
-                named.insert(inst.args[0]);
+                tracked.insert(inst.args[0]);
             }
         }
-        Lengths {
-            named,
+        ArrayLengths {
+            tracked,
             capacities: FxHashMap::default(),
-            are_constant,
-            are_stored: false,
+            assume_constant,
+            has_seen_store: false,
         }
     }
 
-    /// Whether assembly names this reference as a dynamic array, so that the word at it is a length.
-    pub(super) fn is_named(&self, reference: Value) -> bool {
-        self.named.contains(&reference)
+    /// Whether assembly names this reference as a dynamic array, so that its first word is a length.
+    pub(super) fn is_tracked(&self, reference: Value) -> bool {
+        self.tracked.contains(&reference)
     }
 
-    pub(super) fn capacity(&mut self, array: Value, values: &mut Values) -> Linear {
-        self.capacities
-            .entry(array)
-            .or_insert_with(|| values.fresh(MAX_SIZE))
+    pub(super) fn capacity(&mut self, array: Value, values: &mut ValueTable) -> LinearForm {
+        let entry = self.capacities.entry(array);
+        entry
+            .or_insert_with(|| values.new_variable(MAX_SIZE))
             .clone()
     }
 
-    /// The length that an array has now.
-    pub(super) fn load(&mut self, array: Value, values: &mut Values) -> Linear {
+    /// The result of a load of an array's length.
+    pub(super) fn load(&mut self, array: Value, values: &mut ValueTable) -> LinearForm {
         let capacity = self.capacity(array, values);
-        if self.are_constant {
+        if self.assume_constant {
             return capacity;
         }
-        let length = values.fresh(MAX_SIZE);
+        let length = values.new_variable(MAX_SIZE);
         values.prover.assume_at_most(&length, &capacity);
         length
     }
 
-    pub(super) fn store(&mut self, array: Value, length: &Linear, values: &mut Values) -> Proof {
-        self.are_stored = true;
+    /// Checks a store of an array's length, which must not exceed the capacity.
+    pub(super) fn store(
+        &mut self,
+        array: Value,
+        length: &LinearForm,
+        values: &mut ValueTable,
+    ) -> ProofResult {
+        self.has_seen_store = true;
         let capacity = self.capacity(array, values);
-        require(!self.are_constant && values.prover.at_most(length, &capacity))
+        require(!self.assume_constant)?;
+        require(values.prover.proves_at_most(length, &capacity))
     }
 }

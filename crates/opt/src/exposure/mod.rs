@@ -1,144 +1,123 @@
 //! The exposure analysis: can inline assembly tell how the compiler uses memory?
 //!
-//! Needs functions as lowering makes them for [`MemoryModel::Bounded`], with their [`Marker`]s. Ensures that a function
-//! is reported as bounded only if, in every run of it and of its callees, each access by assembly is on the allow-list
-//! of [`access`], each reference that assembly assigns leads to a whole object of its type, and no address is used as a
-//! number. Whatever is not proved is exposed, and lowering then leaves memory exactly as solc does.
+//! Needs functions as lowering makes them for [`MemoryModel::Bounded`], with their [`Marker`]s.
+//! Ensures that a function is reported as *bounded* only if, in every run of it and of its callees:
 //!
-//! The argument is an induction over a run. While all references are whole objects with clean contents, the
-//! compiler's own accesses stay within them and act alike in any layout. Each step of bounded assembly acts alike in
-//! any layout too, and keeps that invariant. So no run can tell the two layouts apart.
+//! - each access to memory by assembly is on the allow-list of [`access`];
+//! - each reference that assembly assigns points to a whole object of its type;
+//! - no address is used as a number.
 //!
-//! Code whose only fault is to read unallocated memory that it has not written is exposed, but relocatable: it cannot
-//! tell where the heap starts, so spill slots may lie below.
+//! Whatever is not proved is *exposed*, and lowering then leaves memory exactly as solc does.
 //!
-//! Functions are analyzed callees first, each knowing nothing of its arguments. One that fails may only lack what
-//! its callers know, such as that an index is in range. So its callers are analyzed with a copy of it inlined.
+//! # Why this is sound
+//!
+//! The argument is an induction over a run. The invariant is that all references point to whole
+//! objects with clean contents. While it holds, the compiler's own accesses stay within their
+//! objects, and so behave alike in any layout of memory. Each step of bounded assembly also behaves
+//! alike in any layout, and keeps the invariant. So no run can tell two layouts apart.
+//!
+//! Code that would be bounded, except that it reads unallocated memory that it has not written, is
+//! exposed but *relocatable*. It cannot tell where the heap starts, so spill slots may lie below it.
+//!
+//! # The algorithm
+//!
+//! This module goes bottom-up over the call graph, and [`walk`] proves one function at a time,
+//! knowing nothing about its arguments. A function that fails may only lack what its callers know.
+//! So each caller is analyzed with a copy of that function inlined, by [`context`].
+//!
+//! ```text
+//! function at(uint[] memory a, uint i) returns (uint r) {
+//!     assembly { r := mload(add(add(a, 32), mul(i, 32))) }    // Fails alone: i may be any number.
+//! }
+//! function sum(uint[] memory a) returns (uint r) {
+//!     for (uint i; i < a.length; i++) r += at(a, i);          // Bounded, with `at` inlined.
+//! }
+//! ```
 
 mod access;
+mod context;
 mod demanded;
 mod induction;
+mod interval;
 mod lengths;
 mod linear;
+mod proof;
 mod prover;
 mod state;
 mod values;
 mod walk;
 
+use ferrosol_ir::tuning::analysis::MAX_CALLER_DEPTH;
 use ferrosol_ir::{
-    Block, CallGraph, Exposure, FuncId, Function, Marker, MemoryModel, Monitor, Notes, Op, Opcode,
-    Terminator,
+    CallGraph, Exposure, FuncId, Function, Marker, MemoryModel, Monitor, Notes, Op, Opcode,
 };
 use oxc_index::{IndexVec, index_vec};
 use rayon::prelude::*;
 
-use self::values::{Proof, Unproved};
-use self::walk::Findings;
+use self::proof::{MemoryHazards, Unproved};
 use crate::analysis::Replacements;
-use crate::passes::copy::inline_call;
-use crate::passes::tidy;
 
-/// Through how many levels of Solidity callers a proof is tried again.
-const MAX_CONTEXT_DEPTH: u8 = 3;
-/// How many instructions may be inlined into one function for its proof.
-const MAX_INLINED: usize = 3000;
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Verdict {
-    #[default]
-    Bounded,
-    /// Only a caller can prove it bounded. So many levels of Solidity functions have failed to.
-    NeedsContext(u8),
-    Exposed,
-}
-
-/// What is known of a function together with its callees.
-#[derive(Clone, Copy, Default)]
-struct Summary {
-    verdict: Verdict,
-    findings: Findings,
-    reads_memory_size: bool,
-    notes: Notes,
-}
-
-/// What a function holds itself.
-#[derive(Clone, Copy, Default)]
-struct Contents {
-    has_markers: bool,
-    has_assembly: bool,
-    is_yul_function: bool,
-    touches_memory: bool,
-    reads_memory_size: bool,
-    notes: Notes,
-}
-
-/// Analyzes all functions, removes their markers, and sets the attributes that tell of their hazards.
+/// Finds the exposure of every function. Also removes the markers, and sets the attributes that
+/// tell later stages about hazards.
 pub fn find_exposure(
     functions: &mut IndexVec<FuncId, Function>,
     monitor: &Monitor,
 ) -> IndexVec<FuncId, Exposure> {
-    let scan = |function: &Function| (Contents::of(function), function.callees().collect());
-    let (contents, callees): (Vec<Contents>, Vec<Vec<FuncId>>) =
+    let scan = |function: &Function| (LocalFeatures::of(function), function.callees().collect());
+    let (features, callees): (Vec<LocalFeatures>, Vec<Vec<FuncId>>) =
         monitor.spread(|| functions.raw.par_iter().map(scan).unzip());
+    let features = IndexVec::from_vec(features);
     let graph = CallGraph::from_callees(IndexVec::from_vec(callees));
-    let mut summaries = index_vec![Summary::default(); functions.len()];
+
+    let mut analysis = ExposureAnalysis {
+        functions,
+        features: &features,
+        graph: &graph,
+        summaries: index_vec![ExposureSummary::default(); functions.len()],
+        monitor,
+    };
     for level in graph.levels() {
-        let analysis = Analysis {
-            functions,
-            contents: &contents,
-            graph: &graph,
-            summaries: &summaries,
-            monitor,
-        };
-        let found: Vec<Summary> = monitor.spread(|| {
-            level
-                .par_iter()
-                .map(|component| analysis.summarize(component))
-                .collect()
-        });
-        for (component, summary) in level.into_iter().zip(found) {
-            for &id in component {
-                summaries[id] = summary;
-            }
-        }
+        analysis.summarize_level(&level);
     }
-    for ((function, contents), summary) in functions.iter_mut().zip(&contents).zip(&summaries) {
-        function.attributes.overwrites_frames = summary.findings.overwrites_frames;
-        if contents.has_markers {
+    let summaries = analysis.summaries;
+
+    for (id, function) in functions.iter_mut_enumerated() {
+        function.attributes.overwrites_frames = summaries[id].hazards.overwrites_frames;
+        if features[id].has_markers {
             remove_markers(function);
         }
     }
-    summaries.iter().map(Summary::exposure).collect()
+    summaries.iter().map(ExposureSummary::exposure).collect()
 }
 
-impl Contents {
-    fn of(function: &Function) -> Contents {
-        let mut contents = Contents::default();
-        for inst in function.placed_insts() {
-            match inst.op {
-                Op::Marker(marker) => {
-                    contents.has_markers = true;
-                    contents.has_assembly |= marker == Marker::Begin;
-                    contents.is_yul_function |= marker == Marker::YulFunction;
-                    if let Marker::Note(notes) = marker {
-                        contents.notes |= notes;
-                    }
-                }
-                Op::Evm(Opcode::MSize) => contents.reads_memory_size = true,
-                Op::Evm(opcode) => contents.touches_memory |= !opcode.memory_ranges().is_empty(),
-                _ => {}
-            }
-        }
-        contents
-    }
+/// How the proof for a function has ended.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Boundedness {
+    /// It is bounded whatever its arguments are.
+    #[default]
+    Bounded,
+    /// It may be bounded within a caller. The proof has failed in `depth` levels of Solidity
+    /// functions so far.
+    NeedsContext { depth: u8 },
+    /// It is exposed, and so are all its callers.
+    Exposed,
 }
 
-impl Summary {
+/// What is known about a function together with its callees.
+#[derive(Clone, Copy, Default)]
+struct ExposureSummary {
+    boundedness: Boundedness,
+    hazards: MemoryHazards,
+    reads_memory_size: bool,
+    notes: Notes,
+}
+
+impl ExposureSummary {
     fn exposure(&self) -> Exposure {
-        let is_relocatable = self.verdict == Verdict::Bounded && !self.reads_memory_size;
+        let is_relocatable = self.boundedness == Boundedness::Bounded && !self.reads_memory_size;
         let model = if self.reads_memory_size {
             MemoryModel::Measured
-        } else if is_relocatable && !self.findings.reads_leftovers {
+        } else if is_relocatable && !self.hazards.reads_uninitialized {
             MemoryModel::Bounded
         } else {
             MemoryModel::Exposed
@@ -151,148 +130,159 @@ impl Summary {
     }
 }
 
-struct Analysis<'a> {
+/// What a function's own instructions contain, apart from its callees.
+#[derive(Clone, Copy, Default)]
+struct LocalFeatures {
+    has_markers: bool,
+    has_assembly: bool,
+    /// Whether an assembly block defines the function.
+    is_yul_function: bool,
+    touches_memory: bool,
+    reads_memory_size: bool,
+    notes: Notes,
+}
+
+impl LocalFeatures {
+    fn of(function: &Function) -> LocalFeatures {
+        let mut features = LocalFeatures::default();
+        for inst in function.placed_insts() {
+            match inst.op {
+                Op::Marker(marker) => {
+                    features.has_markers = true;
+                    features.has_assembly |= marker == Marker::Begin;
+                    features.is_yul_function |= marker == Marker::YulFunction;
+                    if let Marker::Note(notes) = marker {
+                        features.notes |= notes;
+                    }
+                }
+                Op::Evm(Opcode::MSize) => features.reads_memory_size = true,
+                Op::Evm(opcode) => features.touches_memory |= !opcode.memory_ranges().is_empty(),
+                _ => {}
+            }
+        }
+        features
+    }
+}
+
+/// The bottom-up pass over the call graph.
+struct ExposureAnalysis<'a> {
     functions: &'a IndexVec<FuncId, Function>,
-    contents: &'a [Contents],
+    features: &'a IndexVec<FuncId, LocalFeatures>,
     graph: &'a CallGraph,
-    /// Of the lower levels of the call graph. The others are still bounded and have no findings.
-    summaries: &'a IndexVec<FuncId, Summary>,
+    /// Final for the levels that are done. The other functions appear bounded and free of hazards.
+    summaries: IndexVec<FuncId, ExposureSummary>,
     monitor: &'a Monitor,
 }
 
-impl Analysis<'_> {
-    /// One summary serves all the functions on a cycle. They take each other to be bounded, which holds if all are.
-    fn summarize(&self, component: &[FuncId]) -> Summary {
-        let is_recursive = self.graph.is_recursive(component[0]);
-        let mut summary = Summary::default();
-        for &id in component {
-            summary.reads_memory_size |= self.contents[id.index()].reads_memory_size;
-            summary.notes |= self.contents[id.index()].notes;
-            for callee in self.graph.callees[id]
-                .iter()
-                .map(|&callee| &self.summaries[callee])
-            {
-                summary.reads_memory_size |= callee.reads_memory_size;
-                summary.notes |= callee.notes;
-                summary.findings.stores_lengths |= callee.findings.stores_lengths;
-                summary.findings.reads_leftovers |= callee.findings.reads_leftovers;
+impl ExposureAnalysis<'_> {
+    /// Summarizes, in parallel, strongly connected components that do not call each other.
+    fn summarize_level(&mut self, level: &[&[FuncId]]) {
+        let summaries: Vec<ExposureSummary> = self.monitor.spread(|| {
+            level
+                .par_iter()
+                .map(|component| self.summarize_component(component))
+                .collect()
+        });
+        for (&component, summary) in level.iter().zip(summaries) {
+            for &id in component {
+                self.summaries[id] = summary;
             }
         }
+    }
+
+    /// One summary serves all the functions on a cycle. Each is proved on the assumption that the
+    /// others are bounded, which is sound if all the proofs succeed.
+    fn summarize_component(&self, component: &[FuncId]) -> ExposureSummary {
+        let mut summary = ExposureSummary::default();
         for &id in component {
-            // Whether another function on the cycle stores a length is not known yet.
-            match self.prove(id, summary.findings.stores_lengths || is_recursive) {
-                Ok(findings) => {
-                    summary.findings.stores_lengths |= findings.stores_lengths;
-                    summary.findings.reads_leftovers |= findings.reads_leftovers;
-                    summary.findings.overwrites_frames |= findings.overwrites_frames;
+            summary.reads_memory_size |= self.features[id].reads_memory_size;
+            summary.notes |= self.features[id].notes;
+            for &callee in &self.graph.callees[id] {
+                let callee = &self.summaries[callee];
+                summary.reads_memory_size |= callee.reads_memory_size;
+                summary.notes |= callee.notes;
+                summary.hazards.stores_lengths |= callee.hazards.stores_lengths;
+                summary.hazards.reads_uninitialized |= callee.hazards.reads_uninitialized;
+            }
+        }
+
+        let is_recursive = self.graph.is_recursive(component[0]);
+        for &id in component {
+            // It is not yet known whether another function on the cycle stores a length.
+            let callees_store_lengths = summary.hazards.stores_lengths || is_recursive;
+            match self.prove_function(id, callees_store_lengths) {
+                Ok(hazards) => {
+                    summary.hazards.stores_lengths |= hazards.stores_lengths;
+                    summary.hazards.reads_uninitialized |= hazards.reads_uninitialized;
+                    summary.hazards.overwrites_frames |= hazards.overwrites_frames;
                 }
-                Err(_) if is_recursive => summary.verdict = Verdict::Exposed,
-                Err(verdict) => summary.verdict = verdict,
+                // A recursive function cannot be inlined, so no caller can help it.
+                Err(_) if is_recursive => summary.boundedness = Boundedness::Exposed,
+                Err(boundedness) => summary.boundedness = boundedness,
             }
         }
         summary
     }
 
-    fn prove(&self, id: FuncId, callees_store_lengths: bool) -> Result<Findings, Verdict> {
-        let function = &self.functions[id];
-        let contents = self.contents[id.index()];
+    /// Proves one function bounded. The error says whether a caller should try again.
+    fn prove_function(
+        &self,
+        id: FuncId,
+        callees_store_lengths: bool,
+    ) -> Result<MemoryHazards, Boundedness> {
+        // The greatest depth among the callees that need context, if there are any.
         let mut callee_depth = None;
         for &callee in &self.graph.callees[id] {
-            match self.summaries[callee].verdict {
-                Verdict::Bounded => {}
-                Verdict::NeedsContext(depth) => callee_depth = callee_depth.max(Some(depth)),
-                Verdict::Exposed => return Err(Verdict::Exposed),
+            match self.summaries[callee].boundedness {
+                Boundedness::Bounded => {}
+                Boundedness::NeedsContext { depth } => callee_depth = callee_depth.max(Some(depth)),
+                Boundedness::Exposed => return Err(Boundedness::Exposed),
             }
         }
-        if contents.is_yul_function && (contents.touches_memory || callee_depth.is_some()) {
-            // It is a part of its block, and has no meaning without that block's state.
-            return Err(Verdict::NeedsContext(0));
-        }
-        if !contents.has_assembly && callee_depth.is_none() {
-            return Ok(Findings::default());
-        }
-        let attempt = || walk::prove(&self.with_context(function)?, callees_store_lengths);
-        self.monitor
-            .run("exposure", &function.name, attempt)
-            .map_err(|Unproved| {
-                let depth = callee_depth.unwrap_or(0);
-                let caller_may_help =
-                    !function.parameters().is_empty() && depth < MAX_CONTEXT_DEPTH;
-                if caller_may_help {
-                    Verdict::NeedsContext(depth + 1)
-                } else {
-                    Verdict::Exposed
-                }
-            })
-    }
 
-    /// A tidy copy of a function, with all the callees that need its context inlined.
-    fn with_context(&self, function: &Function) -> Proof<Function> {
-        let mut copy = function.clone();
-        let mut replacements = Replacements::default();
-        let needs_context = |op: Op| match op {
-            Op::Call(callee) if self.summaries[callee].verdict != Verdict::Bounded => Some(callee),
-            _ => None,
-        };
-        // Inlining appends blocks, so this also reaches the copied code and the rest of a block that was split.
-        let mut block = Block::ENTRY;
-        while block < copy.blocks.len() {
-            let first = copy
-                .block_insts(block)
-                .enumerate()
-                .find_map(|(index, inst)| Some((index, needs_context(inst.op)?)));
-            if let Some((index, callee)) = first {
-                values::require(copy.insts.len() <= function.insts.len() + MAX_INLINED)?;
-                let data = &mut copy.blocks[block];
-                let rest = data.insts.split_off(index + 1);
-                let terminator = std::mem::take(&mut data.terminator);
-                let call = data.insts.remove(index);
-                let (exit, _) = inline_call(
-                    &mut copy,
-                    block,
-                    call,
-                    &self.functions[callee],
-                    &mut replacements,
-                );
-                copy.blocks[exit].insts = rest;
-                copy.blocks[exit].terminator = terminator;
-            }
-            block += 1;
+        let features = self.features[id];
+        if features.is_yul_function && (features.touches_memory || callee_depth.is_some()) {
+            // A Yul function is part of its assembly block, and needs that block's state.
+            return Err(Boundedness::NeedsContext { depth: 0 });
         }
-        replacements.apply(&mut copy);
-        self.cut_after_final_calls(&mut copy);
-        tidy::simplify_cfg(&mut copy, true);
-        Ok(copy)
-    }
+        if !features.has_assembly && callee_depth.is_none() {
+            return Ok(MemoryHazards::default());
+        }
 
-    /// Ends each block at a call that never returns, so that a check such as `if (short) fail();` proves something.
-    fn cut_after_final_calls(&self, function: &mut Function) {
-        for block in function.blocks.indices() {
-            let is_final =
-                |op: Op| matches!(op, Op::Call(callee) if !self.functions[callee].can_return());
-            let position = function
-                .block_insts(block)
-                .position(|inst| is_final(inst.op));
-            if let Some(position) = position {
-                function.blocks[block].insts.truncate(position + 1);
-                function.blocks[block].terminator = Terminator::Unreachable;
-            }
+        let function = &self.functions[id];
+        let needs_context = |id: FuncId| self.summaries[id].boundedness != Boundedness::Bounded;
+        let result = self.monitor.run("exposure", &function.name, || {
+            let inlined = context::inline_callees(function, self.functions, needs_context)?;
+            walk::prove_bounded(&inlined, callees_store_lengths)
+        });
+
+        let depth = callee_depth.unwrap_or(0);
+        let caller_may_help = !function.parameters().is_empty() && depth < MAX_CALLER_DEPTH;
+        match result {
+            Ok(hazards) => Ok(hazards),
+            Err(Unproved) if caller_may_help => Err(Boundedness::NeedsContext { depth: depth + 1 }),
+            Err(Unproved) => Err(Boundedness::Exposed),
         }
     }
 }
 
+/// Removes a function's markers. One that has a result is replaced by its operand.
 fn remove_markers(function: &mut Function) {
     let mut replacements = Replacements::default();
     for block in &mut function.blocks {
         block.insts.retain(|&inst| {
             let inst = &function.insts[inst];
-            if let Op::Marker(Marker::AddressOf(_) | Marker::ReferenceTo(_)) = inst.op {
+            let Op::Marker(marker) = inst.op else {
+                return true;
+            };
+            if let Marker::AddressOf(_) | Marker::ReferenceTo(_) = marker {
                 replacements.insert(inst.result(), inst.args[0]);
             }
-            // Escape analysis does not follow an address through assembly.
-            function.attributes.leaks_memory |=
-                matches!(inst.op, Op::Marker(Marker::ReferenceTo(_)));
-            !matches!(inst.op, Op::Marker(_))
+            if let Marker::ReferenceTo(_) = marker {
+                // Escape analysis does not follow an address through assembly.
+                function.attributes.leaks_memory = true;
+            }
+            false
         });
     }
     replacements.apply(function);

@@ -1,193 +1,199 @@
 //! What an assembly block has done to memory so far, on every path from its start.
 //!
-//! Nothing is carried from one block to the next: Solidity code may run between them, and what that leaves in
-//! unallocated memory differs from solc.
+//! Nothing is carried from one assembly block to the next. Solidity code may run between them, and
+//! what that leaves in unallocated memory differs from what solc's code leaves there.
 
 use std::ops::Range;
 
+use ferrosol_ir::tuning::analysis::MAX_TRACKED_WRITES;
 use ferrosol_ir::{Inst, Op, U256};
 
-use super::linear::Linear;
-use super::prover::Prover;
-use super::values::{Base, Word};
+use super::interval::{self, Interval};
+use super::linear::LinearForm;
+use super::values::{AddressBase, SymbolicValue};
 
-/// The bytes of the free memory pointer that may be other than zero.
-pub(super) const POINTER_BYTES: Range<i128> = Op::ZERO_SLOT as i128 - 6..Op::ZERO_SLOT as i128;
-/// Older writes are forgotten, which bounds the cost of a read.
-const MAX_WRITES: usize = 48;
+/// The scratch space, which Solidity code may overwrite at any time.
+pub(super) const SCRATCH: Range<i128> = 0..Op::FREE_POINTER as i128;
+/// The word that holds the free memory pointer.
+pub(super) const FREE_POINTER_WORD: Range<i128> = SCRATCH.end..Op::ZERO_SLOT as i128;
+/// The word that Solidity keeps at zero, and uses for every empty array.
+pub(super) const ZERO_SLOT_WORD: Range<i128> = FREE_POINTER_WORD.end..Op::HEAP_BASE as i128;
+/// The bytes of the free memory pointer that may be other than zero. Six bytes hold any address
+/// that there is enough gas to reach.
+pub(super) const POINTER_BYTES: Range<i128> = FREE_POINTER_WORD.end - 6..FREE_POINTER_WORD.end;
 
-/// A set of bytes below the heap.
-pub(super) fn low_bytes(range: Range<i128>) -> u128 {
-    let from = |address: i128| {
+/// A set with one bit for each of the 128 bytes below the heap that lie in a range.
+fn low_bytes(range: Range<i128>) -> u128 {
+    let bytes_from = |address: i128| {
         u128::MAX
             .checked_shl(address.clamp(0, 128) as u32)
             .unwrap_or(0)
     };
-    from(range.start) & !from(range.end)
+    bytes_from(range.start) & !bytes_from(range.end)
 }
 
+/// A word of unallocated memory that is known to hold a number. It may become an array's length.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Interval {
-    pub start: Linear,
-    pub end: Linear,
+pub(super) struct StoredNumber {
+    /// The offset from the free memory pointer at the start of the block.
+    pub offset: LinearForm,
+    pub number: LinearForm,
 }
 
-impl Interval {
-    pub(super) fn fixed(range: Range<i128>) -> Interval {
-        Interval {
-            start: Linear::constant(range.start),
-            end: Linear::constant(range.end),
-        }
-    }
-
-    pub(super) fn is_disjoint(&self, other: &Interval, prover: &Prover) -> bool {
-        prover.at_most(&self.end, &other.start) || prover.at_most(&other.end, &self.start)
-    }
-
-    /// Whether every byte is proved to lie in one of `parts`.
-    pub(super) fn is_covered(&self, parts: &[Interval], prover: &Prover) -> bool {
-        let mut unused: Vec<&Interval> = parts.iter().collect();
-        // All bytes from the start up to here are covered.
-        let mut reached = &self.start;
-        while !prover.at_most(&self.end, reached) {
-            let mut touching =
-                (0..unused.len()).filter(|&index| prover.at_most(&unused[index].start, reached));
-            if touching
-                .clone()
-                .any(|index| prover.at_most(&self.end, &unused[index].end))
-            {
-                return true;
-            }
-            let Some(next) = touching.find(|&index| prover.at_most(reached, &unused[index].end))
-            else {
-                return false;
-            };
-            reached = &unused.remove(next).end;
-        }
-        true
-    }
-}
-
+/// The abstract state of memory at one point within an assembly block.
+///
+/// Offsets count from where the free memory pointer was at the start of the block.
 #[derive(Clone, Debug)]
-pub(super) struct State {
-    /// The instruction that began the block.
-    pub begin: Inst,
-    /// What was last stored as the free memory pointer. It is never below where the block found it.
-    pub free_pointer: Word,
-    /// The bytes of the free memory pointer and of the zero slot that may not hold what Solidity expects.
-    pub dirty: u128,
-    /// The bytes of the free memory pointer that surely hold part of a number, and so no part of an address.
-    pub overwritten: u128,
-    /// Whether any address may have been written, so that the call must end before Solidity code runs again.
-    pub must_end: bool,
-    /// The bytes that have surely been written: as offsets from the free memory pointer, or as addresses once the
-    /// call must end.
-    pub written: Vec<Interval>,
-    /// The offsets from the free memory pointer at which a known number lies, with that number.
-    pub numbers: Vec<(Linear, Linear)>,
-    /// The offsets from the free memory pointer that have become objects.
-    pub claimed: Vec<Interval>,
-    /// `None` until it is read, and after a call.
-    pub return_data_size: Option<Linear>,
+pub(super) struct AssemblyState {
+    /// The marker that began the block.
+    begin: Inst,
+    /// The last address that was stored as the free memory pointer. It is never below where the
+    /// block found the pointer.
+    pub free_pointer: SymbolicValue,
+    /// The bytes of the free memory pointer and of the zero slot that may differ from what Solidity
+    /// expects.
+    clobbered: u128,
+    /// The bytes of those two words that surely hold part of a number, and so no part of an address.
+    surely_overwritten: u128,
+    /// Whether any address may have been written, so that the call must end before Solidity code
+    /// runs again.
+    pub must_halt: bool,
+    /// The bytes that have surely been written. They are offsets, or absolute addresses once
+    /// `must_halt` is set.
+    pub initialized: Vec<Interval>,
+    /// The numbers that have been stored in unallocated memory, and not overwritten since.
+    pub stored_numbers: Vec<StoredNumber>,
+    /// The offsets that have become objects.
+    pub new_objects: Vec<Interval>,
+    /// The size of the return data. It is `None` until it is read, and again after each call.
+    pub return_data_size: Option<LinearForm>,
 }
 
-impl State {
-    pub(super) fn new(begin: Inst) -> State {
-        State {
+impl AssemblyState {
+    /// The state at the marker that begins a block.
+    pub(super) fn new(begin: Inst) -> AssemblyState {
+        let base = AddressBase::FreePointer(begin);
+        AssemblyState {
             begin,
-            free_pointer: Word::Address(Base::Free(begin), Linear::constant(0)),
-            dirty: 0,
-            overwritten: 0,
-            must_end: false,
-            written: Vec::new(),
-            numbers: Vec::new(),
-            claimed: Vec::new(),
+            free_pointer: SymbolicValue::Address(base, LinearForm::constant(0)),
+            clobbered: 0,
+            surely_overwritten: 0,
+            must_halt: false,
+            initialized: Vec::new(),
+            stored_numbers: Vec::new(),
+            new_objects: Vec::new(),
             return_data_size: None,
         }
     }
 
-    /// Whether Solidity's own words below the heap are as it expects them, within a range of addresses.
-    pub(super) fn is_intact(&self, range: Range<u32>) -> bool {
-        !self.must_end && self.dirty & low_bytes(range.start.into()..range.end.into()) == 0
+    /// The base of the addresses that this block derives from the free memory pointer.
+    pub(super) fn free_base(&self) -> AddressBase {
+        AddressBase::FreePointer(self.begin)
     }
 
-    pub(super) fn add_written(&mut self, interval: Interval) {
-        if let Some(last) = self.written.last_mut()
+    /// Whether a range below the heap holds what Solidity expects there.
+    pub(super) fn is_intact(&self, range: Range<i128>) -> bool {
+        !self.must_halt && self.clobbered & low_bytes(range) == 0
+    }
+
+    /// The absolute addresses whose contents do not depend on the layout of the heap.
+    pub(super) fn readable_addresses(&self) -> Vec<Interval> {
+        let mut readable = vec![
+            Interval::fixed(0..POINTER_BYTES.start),
+            Interval::fixed(ZERO_SLOT_WORD),
+        ];
+        if low_bytes(POINTER_BYTES) & !self.surely_overwritten == 0 {
+            readable.push(Interval::fixed(POINTER_BYTES));
+        }
+        if self.must_halt {
+            readable.extend_from_slice(&self.initialized);
+        }
+        readable
+    }
+
+    /// Records that an address has been stored as the free memory pointer.
+    pub(super) fn set_free_pointer(&mut self, pointer: SymbolicValue) {
+        let bytes = low_bytes(FREE_POINTER_WORD);
+        self.clobbered &= !bytes;
+        self.surely_overwritten &= !bytes;
+        self.free_pointer = pointer;
+    }
+
+    /// Records that an interval has surely been written.
+    pub(super) fn add_initialized(&mut self, interval: Interval) {
+        if let Some(last) = self.initialized.last_mut()
             && last.end == interval.start
         {
             last.end = interval.end;
             return;
         }
-        if self.written.len() == MAX_WRITES {
-            self.written.remove(0);
+        if self.initialized.len() == MAX_TRACKED_WRITES {
+            self.initialized.remove(0);
         }
-        self.written.push(interval);
+        self.initialized.push(interval);
     }
 
-    /// Notes that bytes below the heap may have been written with numbers, and surely so if `is_sure`.
-    pub(super) fn write_low(&mut self, range: Range<i128>, is_sure: bool) {
-        let bytes = low_bytes(range) & !low_bytes(0..Op::FREE_POINTER.into());
-        self.dirty |= bytes;
-        if is_sure {
-            self.overwritten |= bytes;
+    /// Records that bytes below the heap may have been written with numbers. A `must_write` surely
+    /// writes all of them.
+    pub(super) fn clobber_low_bytes(&mut self, range: Range<i128>, must_write: bool) {
+        let bytes = low_bytes(range) & !low_bytes(SCRATCH);
+        self.clobbered |= bytes;
+        if must_write {
+            self.surely_overwritten |= bytes;
         }
     }
 
-    /// Notes that a word below the heap holds a constant. Its zeros restore the bytes that Solidity keeps at zero.
-    pub(super) fn restore_zeros(&mut self, address: i128, word: U256) {
-        for (byte, address) in word.to_be_bytes::<32>().into_iter().zip(address..) {
+    /// Records that any object may have been overwritten.
+    pub(super) fn clobber_heap(&mut self) {
+        if !self.must_halt {
+            self.must_halt = true;
+            self.initialized.clear();
+            self.stored_numbers.clear();
+        }
+    }
+
+    /// Records that a constant has been stored at an absolute address. Its zero bytes restore the
+    /// bytes that Solidity keeps at zero.
+    pub(super) fn restore_zeros(&mut self, start: i128, word: U256) {
+        for (byte, address) in word.to_be_bytes::<32>().into_iter().zip(start..) {
             if byte == 0 && !POINTER_BYTES.contains(&address) {
-                self.dirty &= !low_bytes(address..address + 1);
+                self.clobbered &= !low_bytes(address..address + 1);
             }
         }
     }
 
-    /// Keeps what holds on the path of `other` too.
-    pub(super) fn join(&mut self, other: &State) {
+    /// Keeps only what also holds on another path.
+    pub(super) fn join(&mut self, other: &AssemblyState) {
         if self.free_pointer != other.free_pointer {
-            self.free_pointer = Word::Unknown;
+            self.free_pointer = SymbolicValue::Unknown;
         }
-        self.dirty |= other.dirty;
-        self.overwritten &= other.overwritten;
-        self.written = if self.must_end == other.must_end {
-            common(&self.written, &other.written)
+        self.clobbered |= other.clobbered;
+        self.surely_overwritten &= other.surely_overwritten;
+        // Offsets cannot be compared with absolute addresses.
+        self.initialized = if self.must_halt == other.must_halt {
+            interval::intersect(&self.initialized, &other.initialized)
         } else {
             Vec::new()
         };
-        self.must_end |= other.must_end;
-        self.numbers.retain(|entry| other.numbers.contains(entry));
+        self.must_halt |= other.must_halt;
+        self.stored_numbers
+            .retain(|stored| other.stored_numbers.contains(stored));
         if self.return_data_size != other.return_data_size {
             self.return_data_size = None;
         }
     }
 
-    /// Forgets what an iteration of a loop may change. Bytes that have been written stay so.
+    /// Forgets what an iteration of a loop may change. Bytes that are initialized stay so.
     pub(super) fn enter_loop(&mut self) {
-        self.numbers.clear();
+        self.stored_numbers.clear();
         self.return_data_size = None;
     }
 
-    /// Whether all that `header` assumes at the start of an iteration still holds at its end.
-    pub(super) fn preserves(&self, header: &State) -> bool {
+    /// Whether this state, at the end of an iteration, satisfies all that the loop's header assumes.
+    pub(super) fn implies(&self, header: &AssemblyState) -> bool {
         self.free_pointer == header.free_pointer
-            && self.must_end == header.must_end
-            && self.dirty & !header.dirty == 0
-            && header.overwritten & !self.overwritten == 0
+            && self.must_halt == header.must_halt
+            && self.clobbered & !header.clobbered == 0
+            && header.surely_overwritten & !self.surely_overwritten == 0
     }
-}
-
-/// Intervals that lie within one of each list.
-fn common(first: &[Interval], second: &[Interval]) -> Vec<Interval> {
-    let mut both = Vec::new();
-    for interval in first {
-        let Some(other) = second.iter().find(|other| other.start == interval.start) else {
-            continue;
-        };
-        match (&other.end - &interval.end).as_constant() {
-            Some(0..) => both.push(interval.clone()),
-            Some(_) => both.push(other.clone()),
-            None => {}
-        }
-    }
-    both
 }

@@ -1,205 +1,273 @@
-//! What the analysis knows of each SSA value: a number or an address, as a linear form.
+//! Symbolic evaluation: each SSA value is a number or an address, given by a linear form.
 //!
-//! A number is the same however the compiler lays out memory. An address is not, so only a few operations may take
-//! one: those whose result is another address, and those whose result does not depend on where the base lies. Any
-//! other use of an address is refused, and that is how escape is found by data flow.
+//! A *number* is the same however the compiler lays out memory. An *address* is not, so it is kept
+//! as a base plus an offset, and only two kinds of operation may take one: those whose result is
+//! another address, and those whose result does not depend on where the base lies. Any other use of
+//! an address fails the proof. That is how the analysis finds, by data flow, an address that
+//! escapes.
+//!
+//! With `data` an array in memory and `i` an unknown number:
+//!
+//! ```text
+//! p = add data, 32      the address  data + 32
+//! q = add p, i          the address  data + 32 + i
+//! d = sub q, data       the number   32 + i, modulo 2^256
+//! c = lt p, q           a number if i is proved small; otherwise q may have wrapped
+//! h = mul q, 2          fails: the result depends on where data lies
+//! ```
+//!
+//! A form equals its word only modulo 2^256, but the prover reasons about integers. So a form goes
+//! to the prover only if it is known not to have wrapped: see [`ValueTable::integer`].
 
+use ferrosol_ir::tuning::analysis::MAX_CONDITION_DEPTH;
 use ferrosol_ir::{Arithmetic, Function, Inst, InstData, IntType, Op, Opcode, Shape, U256, Value};
 use oxc_index::{IndexVec, index_vec};
 
-use super::linear::{Linear, MAX_MODEST, Symbol, modest_integer, wrapped};
-use super::prover::Prover;
-use crate::analysis::Fact;
+use super::linear::{LinearForm, LinearVariable, MAX_MAGNITUDE, integer_to_word, word_to_integer};
+use super::proof::{ProofResult, Unproved, require};
+use super::prover::InequalityProver;
+use crate::lattice::Fact;
 
-/// Gas is below 2^64, so no memory, calldata or return data is as large as this.
-pub(super) const MAX_SIZE: i128 = 1 << 44;
-/// How far a condition is followed into the operations that made it.
-const MAX_CONDITION_DEPTH: u32 = 6;
+/// The size of a word in bytes.
+pub(super) const WORD_SIZE: i128 = 32;
+/// A shift by fewer bits than this is followed as a product or a quotient.
+const SHIFT_LIMIT: i128 = 64;
 
-/// An access or a use of an address could not be proved harmless.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Unproved;
-
-pub(super) type Proof<T = ()> = Result<T, Unproved>;
-
-pub(super) fn require(holds: bool) -> Proof {
-    if holds { Ok(()) } else { Err(Unproved) }
-}
-
+/// The place in memory that an address is an offset from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Base {
-    /// The object that a Solidity reference leads to.
+pub(super) enum AddressBase {
+    /// The object that a Solidity reference points to.
     Object(Value, Shape),
-    /// The free memory pointer at the start of the assembly block that this instruction begins.
-    Free(Inst),
+    /// The free memory pointer at the start of the assembly block that this marker begins.
+    FreePointer(Inst),
 }
 
-/// Each form equals its word modulo 2^256.
+/// What the analysis knows about one SSA value.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Word {
-    /// If `is_exact`, the form is known to lie in the range of a word, and so equals it as an integer.
+pub(super) enum SymbolicValue {
+    /// A word that does not depend on the layout of memory.
     Number {
-        form: Linear,
+        /// Equal to the word modulo 2^256.
+        form: LinearForm,
+        /// Whether the form is known to lie in the range of a word, and so equals it as an integer.
         is_exact: bool,
     },
-    Address(Base, Linear),
-    /// An address that has been rounded down to a multiple of 32, and so lies up to 31 bytes below this one.
-    Aligned(Base, Linear),
-    /// Perhaps an address. It may be passed along edges, and have no other use.
+    /// A base plus an offset, modulo 2^256.
+    Address(AddressBase, LinearForm),
+    /// Such an address rounded down to a multiple of 32, which lowers it by up to 31 bytes.
+    Aligned(AddressBase, LinearForm),
+    /// Perhaps an address. It may be passed along edges, and may have no other use.
     Unknown,
 }
 
-impl Word {
-    pub(super) fn exact(form: Linear) -> Word {
-        Word::Number {
+/// The result of an operation. `None` is an opaque number: one that has no better form than a
+/// variable of its own.
+pub(super) type Evaluated = Option<SymbolicValue>;
+
+impl SymbolicValue {
+    /// A number that equals its form as an integer.
+    pub(super) fn exact(form: LinearForm) -> SymbolicValue {
+        SymbolicValue::Number {
             form,
             is_exact: true,
         }
     }
 
+    /// A number that equals its form modulo 2^256. It is opaque if the form has grown too large.
+    fn wrapping(form: LinearForm) -> Evaluated {
+        form.is_within_limits().then_some(SymbolicValue::Number {
+            form,
+            is_exact: false,
+        })
+    }
+
+    /// An address. Unlike a number, it cannot become opaque, so too large an offset fails the proof.
+    fn address(base: AddressBase, offset: LinearForm) -> ProofResult<Evaluated> {
+        require(offset.is_within_limits())?;
+        Ok(Some(SymbolicValue::Address(base, offset)))
+    }
+
     pub(super) fn is_number(&self) -> bool {
-        matches!(self, Word::Number { .. })
+        matches!(self, SymbolicValue::Number { .. })
+    }
+
+    /// The result of `ADD`. At most one operand may be an address.
+    pub(super) fn plus(self, other: SymbolicValue) -> ProofResult<Evaluated> {
+        use SymbolicValue::{Address, Number};
+        match (self, other) {
+            (Number { form: a, .. }, Number { form: b, .. }) => Ok(Self::wrapping(&a + &b)),
+            (Address(base, offset), Number { form, .. })
+            | (Number { form, .. }, Address(base, offset)) => Self::address(base, &offset + &form),
+            _ => Err(Unproved),
+        }
+    }
+
+    /// The result of `SUB`. The distance between two addresses with the same base is a number.
+    fn minus(self, other: SymbolicValue) -> ProofResult<Evaluated> {
+        use SymbolicValue::{Address, Number};
+        match (self, other) {
+            (Number { form: a, .. }, Number { form: b, .. }) => Ok(Self::wrapping(&a - &b)),
+            (Address(base, offset), Number { form, .. }) => Self::address(base, &offset - &form),
+            (Address(base_a, a), Address(base_b, b)) if base_a == base_b => {
+                Ok(Self::wrapping(&a - &b))
+            }
+            _ => Err(Unproved),
+        }
     }
 }
 
-pub(super) struct Values<'f> {
+/// The symbolic value of each SSA value of a function, and what is known about their variables.
+pub(super) struct ValueTable<'f> {
     function: &'f Function,
-    /// `None` for a number of which nothing is known but what the prover holds of its symbol.
-    words: IndexVec<Value, Option<Word>>,
-    symbol_count: u32,
-    pub prover: Prover,
+    /// `None` for a constant or an opaque number.
+    symbolic: IndexVec<Value, Evaluated>,
+    /// Each SSA value has the variable of its own index. Further variables are numbered after those.
+    variable_count: u32,
+    /// Holds the inequalities that are true at the current point of the walk.
+    pub prover: InequalityProver,
 }
 
-impl<'f> Values<'f> {
-    pub(super) fn new(function: &'f Function) -> Values<'f> {
+impl<'f> ValueTable<'f> {
+    pub(super) fn new(function: &'f Function) -> ValueTable<'f> {
         let count = function.values.len();
-        Values {
+        ValueTable {
             function,
-            words: index_vec![None; count],
-            symbol_count: count as u32,
-            prover: Prover::default(),
+            symbolic: index_vec![None; count],
+            variable_count: count as u32,
+            prover: InequalityProver::default(),
         }
     }
 
-    /// A new unknown that stands for no value of the function.
-    pub(super) fn fresh(&mut self, maximum: i128) -> Linear {
-        let symbol = Symbol(self.symbol_count);
-        self.symbol_count += 1;
-        self.prover.set_maximum(symbol, maximum);
-        Linear::symbol(symbol)
+    /// A new variable from 0 to `maximum`, which stands for no value of the function.
+    pub(super) fn new_variable(&mut self, maximum: i128) -> LinearForm {
+        let variable = LinearVariable(self.variable_count);
+        self.variable_count += 1;
+        self.prover.set_maximum(variable, maximum);
+        LinearForm::variable(variable)
     }
 
-    pub(super) fn set(&mut self, value: Value, word: Word) {
-        self.words[value] = Some(word);
+    pub(super) fn set(&mut self, value: Value, symbolic: SymbolicValue) {
+        self.symbolic[value] = Some(symbolic);
     }
 
-    pub(super) fn get(&self, value: Value) -> Word {
-        if let Some(word) = &self.words[value] {
-            return word.clone();
+    pub(super) fn get(&self, value: Value) -> SymbolicValue {
+        if let Some(symbolic) = &self.symbolic[value] {
+            return symbolic.clone();
         }
-        match self
-            .function
-            .as_constant(value)
-            .and_then(|&word| modest_integer(word))
+        if let Some(&word) = self.function.as_constant(value)
+            && let Some(constant) = word_to_integer(word)
         {
-            Some(constant) => Word::Number {
-                form: Linear::constant(constant),
+            let form = LinearForm::constant(constant);
+            return SymbolicValue::Number {
+                form,
                 is_exact: constant >= 0,
-            },
-            None => Word::exact(own_symbol(value)),
+            };
         }
+        SymbolicValue::exact(opaque_form(value))
     }
 
-    pub(super) fn require_numbers(&self, values: &[Value]) -> Proof {
-        require(
-            values
-                .iter()
-                .all(|&value| self.words[value].as_ref().is_none_or(Word::is_number)),
-        )
+    pub(super) fn is_number(&self, value: Value) -> bool {
+        self.symbolic[value]
+            .as_ref()
+            .is_none_or(SymbolicValue::is_number)
     }
 
+    /// Fails if one of the values may be an address.
+    pub(super) fn require_numbers(&self, values: &[Value]) -> ProofResult {
+        require(values.iter().all(|&value| self.is_number(value)))
+    }
+
+    /// The word of a value that is a constant, or whose form has folded to one.
     pub(super) fn as_constant(&self, value: Value) -> Option<U256> {
-        match &self.words[value] {
-            Some(Word::Number { form, .. }) => form.as_constant().map(wrapped),
+        match &self.symbolic[value] {
+            Some(SymbolicValue::Number { form, .. }) => form.as_constant().map(integer_to_word),
             Some(_) => None,
             None => self.function.as_constant(value).copied(),
         }
     }
 
-    /// A form that equals a number as an integer. If its own may have wrapped, that is the value's symbol.
-    pub(super) fn integer(&self, value: Value) -> Proof<Linear> {
-        let Word::Number { form, is_exact } = self.get(value) else {
+    /// A form that equals a number as an integer. If the number's form may have wrapped, the number
+    /// is treated as opaque. Fails if the value may be an address.
+    pub(super) fn integer(&self, value: Value) -> ProofResult<LinearForm> {
+        let SymbolicValue::Number { form, is_exact } = self.get(value) else {
             return Err(Unproved);
         };
-        Ok(if is_exact || self.prover.is_small(&form) {
-            form
-        } else {
-            own_symbol(value)
-        })
+        if is_exact || self.prover.proves_small(&form) {
+            return Ok(form);
+        }
+        Ok(opaque_form(value))
     }
 
-    /// Two integers that are in the same order as two numbers, or as two addresses with one base.
-    fn comparable(&self, a: Value, b: Value) -> Proof<(Linear, Linear)> {
-        if let (Word::Address(base, first), Word::Address(other, second)) =
-            (self.get(a), self.get(b))
+    /// Two integers that compare as `a` and `b` do. These must be two numbers, or two addresses
+    /// with the same base that have not wrapped.
+    fn comparable_forms(&self, a: Value, b: Value) -> ProofResult<(LinearForm, LinearForm)> {
+        if let SymbolicValue::Address(base_a, offset_a) = self.get(a)
+            && let SymbolicValue::Address(base_b, offset_b) = self.get(b)
         {
-            require(
-                base == other && self.prover.is_small(&first) && self.prover.is_small(&second),
-            )?;
-            return Ok((first, second));
+            require(base_a == base_b)?;
+            require(self.prover.proves_small(&offset_a))?;
+            require(self.prover.proves_small(&offset_b))?;
+            return Ok((offset_a, offset_b));
         }
         Ok((self.integer(a)?, self.integer(b)?))
     }
 
-    /// Takes in an instruction that neither touches memory nor is a marker.
-    pub(super) fn evaluate(&mut self, inst: &InstData) -> Proof {
-        let word = match (inst.op, &inst.args[..]) {
-            (Op::Evm(Opcode::Add), &[a, b]) => sum(self.get(a), self.get(b))?,
-            (Op::Evm(Opcode::Sub), &[a, b]) => difference(self.get(a), self.get(b))?,
+    /// Evaluates an instruction that is neither a marker nor an access to memory by assembly.
+    pub(super) fn evaluate(&mut self, inst: &InstData) -> ProofResult {
+        let result = match (inst.op, &inst.args[..]) {
+            (Op::Evm(Opcode::Add), &[a, b]) => self.get(a).plus(self.get(b))?,
+            (Op::Evm(Opcode::Sub), &[a, b]) => self.get(a).minus(self.get(b))?,
             (Op::Checked(arithmetic, IntType { signed: false, .. }), &[a, b]) => {
-                self.checked(arithmetic, a, b)?
+                self.evaluate_checked(arithmetic, a, b)?
             }
-            (Op::Evm(Opcode::Lt | Opcode::Gt | Opcode::Eq), &[a, b])
-                if self.require_numbers(&[a, b]).is_err() =>
-            {
-                self.comparable(a, b)?;
+            (Op::Evm(Opcode::Lt | Opcode::Gt | Opcode::Eq), &[a, b]) => {
+                if !self.is_number(a) || !self.is_number(b) {
+                    self.comparable_forms(a, b)?;
+                }
                 None
             }
-            (Op::Evm(Opcode::And), &[a, b]) => self.masked(a, b)?,
-            (Op::AssumeRange(_), &[a]) => {
-                self.require_numbers(&[a])?;
-                Some(self.get(a))
+            (Op::Evm(Opcode::And), &[a, b]) => self.evaluate_and(a, b)?,
+            (Op::AssumeRange(_), &[operand]) => {
+                require(self.is_number(operand))?;
+                Some(self.get(operand))
             }
             (Op::Evm(opcode), &[a, b]) => {
                 self.require_numbers(&[a, b])?;
-                self.product_or_quotient(opcode, a, b)
+                self.evaluate_product_or_quotient(opcode, a, b)
             }
             (_, args) => {
                 self.require_numbers(args)?;
                 None
             }
         };
-        match word {
-            Some(word) => self.set(inst.result(), word),
-            None => self.bound_results(inst),
+        match result {
+            Some(symbolic) => self.set(inst.result(), symbolic),
+            None => self.bound_opaque_result(inst),
         }
         Ok(())
     }
 
-    /// Records the upper bound that the operation alone gives its result.
-    pub(super) fn bound_results(&mut self, inst: &InstData) {
-        if inst.results.len() == 1
-            && let Ok(maximum) =
-                i128::try_from(Fact::by_definition(self.function, inst.result()).max)
-            && maximum <= MAX_MODEST
+    /// Records the upper bound that the operation alone gives to its result, such as 255 for `BYTE`.
+    pub(super) fn bound_opaque_result(&mut self, inst: &InstData) {
+        if inst.results.len() != 1 {
+            return;
+        }
+        let result = inst.result();
+        if let Ok(maximum) = i128::try_from(Fact::by_definition(self.function, result).max)
+            && maximum <= MAX_MAGNITUDE
         {
             self.prover
-                .set_maximum(Symbol(inst.result().raw()), maximum);
+                .set_maximum(LinearVariable(result.raw()), maximum);
         }
     }
 
-    /// Checked arithmetic goes on only if its result is exact.
-    fn checked(&mut self, arithmetic: Arithmetic, a: Value, b: Value) -> Proof<Option<Word>> {
+    /// Unsigned checked arithmetic reverts where it would wrap, so its result is exact.
+    fn evaluate_checked(
+        &mut self,
+        arithmetic: Arithmetic,
+        a: Value,
+        b: Value,
+    ) -> ProofResult<Evaluated> {
         let a = self.integer(a)?;
         let b = self.integer(b)?;
         let form = match arithmetic {
@@ -208,67 +276,68 @@ impl<'f> Values<'f> {
                 self.prover.assume_at_most(&b, &a);
                 Some(&a - &b)
             }
-            Arithmetic::Mul => product(&a, &b),
+            Arithmetic::Mul => a.product(&b),
         };
-        Ok(form.filter(Linear::is_modest).map(Word::exact))
+        Ok(form
+            .filter(LinearForm::is_within_limits)
+            .map(SymbolicValue::exact))
     }
 
-    fn masked(&mut self, a: Value, b: Value) -> Proof<Option<Word>> {
-        let (mask, operand) = match (self.as_constant(a), self.as_constant(b)) {
-            (Some(mask), _) => (mask, b),
-            (_, Some(mask)) => (mask, a),
-            _ => return self.require_numbers(&[a, b]).map(|()| None),
+    /// Follows `and(x, not(31))`, which rounds down to whole words. Any other `AND` is opaque.
+    fn evaluate_and(&mut self, a: Value, b: Value) -> ProofResult<Evaluated> {
+        let word_mask = !U256::from(WORD_SIZE - 1);
+        let operand = match (self.as_constant(a), self.as_constant(b)) {
+            (Some(mask), _) if mask == word_mask => b,
+            (None, Some(mask)) if mask == word_mask => a,
+            _ => {
+                self.require_numbers(&[a, b])?;
+                return Ok(None);
+            }
         };
-        if mask != !U256::from(31) {
-            return self.require_numbers(&[operand]).map(|()| None);
+        if let SymbolicValue::Address(base, offset) = self.get(operand) {
+            return Ok(Some(SymbolicValue::Aligned(base, offset)));
         }
-        if let Word::Address(base, offset) = self.get(operand) {
-            return Ok(Some(Word::Aligned(base, offset)));
-        }
-        let quotient = self.quotient(&self.integer(operand)?, 32);
-        Ok(quotient
-            .and_then(|quotient| quotient.scaled(32))
-            .map(Word::exact))
+        let Some(words) = self.quotient(&self.integer(operand)?, WORD_SIZE) else {
+            return Ok(None);
+        };
+        Ok(words.scaled(WORD_SIZE).map(SymbolicValue::exact))
     }
 
-    fn product_or_quotient(&mut self, opcode: Opcode, a: Value, b: Value) -> Option<Word> {
-        let (Word::Number { form: first, .. }, Word::Number { form: second, .. }) =
-            (self.get(a), self.get(b))
-        else {
+    /// Follows a multiplication, a division or a shift by a constant. Any other opcode is opaque.
+    fn evaluate_product_or_quotient(&mut self, opcode: Opcode, a: Value, b: Value) -> Evaluated {
+        let SymbolicValue::Number { form: first, .. } = self.get(a) else {
             return None;
         };
-        let power_of_two = first
-            .as_constant()
-            .filter(|bits| (0..64).contains(bits))
-            .map(|bits| 1_i128 << bits);
+        let SymbolicValue::Number { form: second, .. } = self.get(b) else {
+            return None;
+        };
         match opcode {
-            Opcode::Mul => Some(Word::Number {
-                form: product(&first, &second)?,
-                is_exact: false,
-            }),
-            Opcode::Shl => Some(Word::Number {
-                form: second.scaled(power_of_two?)?,
-                is_exact: false,
-            }),
-            Opcode::Shr => self
-                .quotient(&self.integer(b).ok()?, power_of_two?)
-                .map(Word::exact),
-            Opcode::Div => self
-                .quotient(&self.integer(a).ok()?, second.as_constant()?)
-                .map(Word::exact),
+            Opcode::Mul => SymbolicValue::wrapping(first.product(&second)?),
+            Opcode::Shl => SymbolicValue::wrapping(second.scaled(shift_factor(&first)?)?),
+            Opcode::Shr => {
+                let dividend = self.integer(b).ok()?;
+                self.quotient(&dividend, shift_factor(&first)?)
+                    .map(SymbolicValue::exact)
+            }
+            Opcode::Div => {
+                let dividend = self.integer(a).ok()?;
+                self.quotient(&dividend, second.as_constant()?)
+                    .map(SymbolicValue::exact)
+            }
             _ => None,
         }
     }
 
-    /// A small integer divided by a positive number, rounded down.
-    fn quotient(&mut self, dividend: &Linear, divisor: i128) -> Option<Linear> {
-        if divisor <= 0 || !self.prover.is_small(dividend) {
+    /// A small integer divided by a positive constant, rounded down. The result is a new variable
+    /// `q`, with `divisor·q ≤ dividend ≤ divisor·q + divisor - 1`.
+    fn quotient(&mut self, dividend: &LinearForm, divisor: i128) -> Option<LinearForm> {
+        if divisor <= 0 || !self.prover.proves_small(dividend) {
             return None;
         }
         if let Some(constant) = dividend.as_constant() {
-            return Some(Linear::constant(constant / divisor));
+            return Some(LinearForm::constant(constant / divisor));
         }
-        let quotient = self.fresh(MAX_MODEST / divisor);
+        let quotient = self.new_variable(MAX_MAGNITUDE / divisor);
         let multiple = quotient.scaled(divisor)?;
         self.prover.assume_at_most(&multiple, dividend);
         self.prover
@@ -276,102 +345,83 @@ impl<'f> Values<'f> {
         Some(quotient)
     }
 
-    /// Records whether a condition is other than zero, and what follows for its operands.
-    pub(super) fn assume(&mut self, condition: Value, truth: bool) {
-        self.assume_within(condition, truth, MAX_CONDITION_DEPTH);
-    }
-
-    /// Records that a number is this word.
+    /// Records that a number equals a constant.
     pub(super) fn assume_constant(&mut self, value: Value, word: U256) {
-        if let (Ok(form), Some(constant @ 0..)) = (self.integer(value), modest_integer(word)) {
-            self.prover.assume_equal(&form, &Linear::constant(constant));
+        if let Ok(form) = self.integer(value)
+            && let Some(constant @ 0..) = word_to_integer(word)
+        {
+            self.prover
+                .assume_equal(&form, &LinearForm::constant(constant));
         }
     }
 
-    fn assume_within(&mut self, condition: Value, truth: bool, depth: u32) {
-        let function = self.function;
-        let definition = function.definition(condition).filter(|_| depth > 0);
-        match definition.map(|inst| (inst.op, truth, &inst.args[..])) {
-            Some((Op::Evm(Opcode::IsZero), _, &[a])) => self.assume_within(a, !truth, depth - 1),
-            Some((Op::Evm(Opcode::Or), false, &[a, b]) | (Op::Evm(Opcode::And), true, &[a, b])) => {
-                self.assume_within(a, truth, depth - 1);
-                self.assume_within(b, truth, depth - 1);
+    /// Records whether a condition is true (not zero), and what follows for its operands.
+    pub(super) fn assume(&mut self, condition: Value, is_true: bool) {
+        self.assume_to_depth(condition, is_true, MAX_CONDITION_DEPTH);
+    }
+
+    fn assume_to_depth(&mut self, condition: Value, is_true: bool, depth: u32) {
+        let (opcode, args) = match self.function.definition(condition) {
+            Some(InstData {
+                op: Op::Evm(opcode),
+                args,
+                ..
+            }) if depth > 0 => (*opcode, &args[..]),
+            _ => return self.assume_opaque_condition(condition, is_true),
+        };
+        match (opcode, is_true, args) {
+            (Opcode::IsZero, _, &[operand]) => self.assume_to_depth(operand, !is_true, depth - 1),
+            (Opcode::Or, false, &[a, b]) | (Opcode::And, true, &[a, b]) => {
+                self.assume_to_depth(a, is_true, depth - 1);
+                self.assume_to_depth(b, is_true, depth - 1);
             }
-            Some((Op::Evm(Opcode::Lt), _, &[a, b]) | (Op::Evm(Opcode::Gt), _, &[b, a])) => {
-                match self.comparable(a, b) {
-                    Ok((a, b)) if truth => self.prover.assume_at_most(&(&a + 1), &b),
-                    Ok((a, b)) => self.prover.assume_at_most(&b, &a),
-                    Err(Unproved) => {}
-                }
-            }
-            Some(
-                (Op::Evm(Opcode::Eq), true, &[a, b])
-                | (Op::Evm(Opcode::Sub | Opcode::Xor), false, &[a, b]),
-            ) => {
-                if let Ok((a, b)) = self.comparable(a, b) {
+            (Opcode::Lt, _, &[a, b]) | (Opcode::Gt, _, &[b, a]) => self.assume_less(a, b, is_true),
+            (Opcode::Eq, true, &[a, b]) | (Opcode::Sub | Opcode::Xor, false, &[a, b]) => {
+                if let Ok((a, b)) = self.comparable_forms(a, b) {
                     self.prover.assume_equal(&a, &b);
                 }
             }
-            Some((Op::Evm(Opcode::Eq), false, &[a, b]))
-                if self.as_constant(b) == Some(U256::ZERO) =>
-            {
-                self.assume_within(a, true, depth - 1);
+            (Opcode::Eq, false, &[a, b]) if self.as_constant(b) == Some(U256::ZERO) => {
+                self.assume_to_depth(a, true, depth - 1);
             }
-            _ => match self.integer(condition) {
-                Ok(form) if truth => self.prover.assume_at_most(&Linear::constant(1), &form),
-                Ok(form) => self.prover.assume_at_most(&form, &Linear::constant(0)),
-                Err(Unproved) => {}
-            },
+            _ => self.assume_opaque_condition(condition, is_true),
+        }
+    }
+
+    /// Records whether `a < b`.
+    fn assume_less(&mut self, a: Value, b: Value, is_less: bool) {
+        let Ok((a, b)) = self.comparable_forms(a, b) else {
+            return;
+        };
+        if is_less {
+            self.prover.assume_at_most(&(&a + 1), &b);
+        } else {
+            self.prover.assume_at_most(&b, &a);
+        }
+    }
+
+    /// Records only whether the condition itself is zero.
+    fn assume_opaque_condition(&mut self, condition: Value, is_true: bool) {
+        let Ok(form) = self.integer(condition) else {
+            return;
+        };
+        if is_true {
+            self.prover.assume_at_most(&LinearForm::constant(1), &form);
+        } else {
+            self.prover.assume_at_most(&form, &LinearForm::constant(0));
         }
     }
 }
 
-fn own_symbol(value: Value) -> Linear {
-    Linear::symbol(Symbol(value.raw()))
+/// The form that says nothing about a number but that it equals itself.
+fn opaque_form(value: Value) -> LinearForm {
+    LinearForm::variable(LinearVariable(value.raw()))
 }
 
-fn product(a: &Linear, b: &Linear) -> Option<Linear> {
-    match a.as_constant() {
-        Some(factor) => b.scaled(factor),
-        None => a.scaled(b.as_constant()?),
-    }
-}
-
-/// A number whose form has grown too large is forgotten, which `None` stands for.
-fn wrapping_number(form: Linear) -> Option<Word> {
-    form.is_modest().then_some(Word::Number {
-        form,
-        is_exact: false,
-    })
-}
-
-fn address(base: Base, offset: Linear) -> Proof<Option<Word>> {
-    require(offset.is_modest())?;
-    Ok(Some(Word::Address(base, offset)))
-}
-
-pub(super) fn sum(a: Word, b: Word) -> Proof<Option<Word>> {
-    match (a, b) {
-        (Word::Number { form: a, .. }, Word::Number { form: b, .. }) => {
-            Ok(wrapping_number(&a + &b))
-        }
-        (Word::Address(base, offset), Word::Number { form, .. })
-        | (Word::Number { form, .. }, Word::Address(base, offset)) => {
-            address(base, &offset + &form)
-        }
-        _ => Err(Unproved),
-    }
-}
-
-fn difference(a: Word, b: Word) -> Proof<Option<Word>> {
-    match (a, b) {
-        (Word::Number { form: a, .. }, Word::Number { form: b, .. }) => {
-            Ok(wrapping_number(&a - &b))
-        }
-        (Word::Address(base, offset), Word::Number { form, .. }) => address(base, &offset - &form),
-        (Word::Address(base, a), Word::Address(other, b)) if base == other => {
-            Ok(wrapping_number(&a - &b))
-        }
-        _ => Err(Unproved),
+/// Two to the power of a shift amount, if that amount is a small constant.
+fn shift_factor(amount: &LinearForm) -> Option<i128> {
+    match amount.as_constant()? {
+        bits @ 0..SHIFT_LIMIT => Some(1 << bits),
+        _ => None,
     }
 }
