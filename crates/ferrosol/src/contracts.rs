@@ -1,213 +1,227 @@
-//! The selected outputs of each contract.
+//! The outputs of Solidity contracts, once their code has been compiled.
 
 use std::sync::OnceLock;
 
-use ferrosol_artifacts::ethdebug::Symbols;
 use ferrosol_artifacts::storage_layout::storage_layout;
-use ferrosol_artifacts::{Json, Numbering, abi, json, natspec};
-
+use ferrosol_artifacts::{Json, Numbering, abi, ethdebug, json, natspec};
+use ferrosol_cost::GasFormulas;
 use ferrosol_ir::{ObjectId, SymbolId};
 use ferrosol_lower::{ContractObjects, Symbol};
-use ferrosol_sema::hir::{ContractId, Program, VariableKind};
+use ferrosol_sema::hir::{ContractId, Declarations, VariableKind};
 use ferrosol_source::{Diagnostic, Sources, Span};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::codegen::{Built, Compiled, Describer};
-use crate::costs::Costs;
+use crate::backend::evm::{CachedObject, EvmBackend};
+use crate::backend::{CodeContext, CodeObjects};
+use crate::code_outputs::{self, CollectedOutputs, OutputRequest};
+use crate::codegen::CompiledProgram;
+use crate::costs::{self, ContractCosts};
+use crate::describer::Describer;
+use crate::explanation::{self, ExplainedObject};
+use crate::input::{Artifact, Selection};
 use crate::interfaces::Interfaces;
-use crate::wasm::Build;
-use crate::{Artifact, Artifacts, Selection, Session, explanation};
 
+/// Connects the contracts of the sources with the objects and symbols of the compiled program.
 pub(crate) struct Contracts<'c, 'a> {
-    session: &'c Session<'c>,
-    sources: &'c Sources<'a>,
-    program: &'c Program<'a>,
-    numbering: &'c Numbering,
-    compiled: &'c Compiled,
-    objects: FxHashMap<ContractId, ContractObjects>,
-    symbols: IndexVec<SymbolId, Symbol>,
-    /// The contract of each piece of runtime code.
-    owners: FxHashMap<ObjectId, ContractId>,
     interfaces: &'c Interfaces<'c, 'a>,
+    compiled: &'c CompiledProgram,
+    /// The objects of each contract that has been given code.
+    objects: FxHashMap<ContractId, ContractObjects>,
+    /// The contract that each piece of runtime code belongs to.
+    runtime_owners: FxHashMap<ObjectId, ContractId>,
+    /// What each symbol of the program stands for.
+    symbols: IndexVec<SymbolId, Symbol>,
+    /// The AST id of each function, by its span.
     function_ids: OnceLock<FxHashMap<Span, u64>>,
-    variables: OnceLock<Symbols<'c, 'a>>,
+    debug_symbols: OnceLock<ethdebug::Symbols<'c, 'a>>,
 }
 
 impl<'c, 'a> Contracts<'c, 'a> {
     pub(crate) fn new(
         interfaces: &'c Interfaces<'c, 'a>,
-        numbering: &'c Numbering,
-        compiled: &'c Compiled,
-        (objects, symbols): (
-            FxHashMap<ContractId, ContractObjects>,
-            IndexVec<SymbolId, Symbol>,
-        ),
+        compiled: &'c CompiledProgram,
+        objects: FxHashMap<ContractId, ContractObjects>,
+        symbols: IndexVec<SymbolId, Symbol>,
     ) -> Self {
-        let &Interfaces {
-            session,
-            sources,
-            program,
-            ..
-        } = interfaces;
+        let runtime_owners = objects
+            .iter()
+            .map(|(&id, objects)| (objects.runtime, id))
+            .collect();
         Contracts {
-            session,
-            sources,
-            program,
-            numbering,
-            compiled,
-            owners: objects
-                .iter()
-                .map(|(&id, objects)| (objects.runtime, id))
-                .collect(),
-            objects,
-            symbols,
             interfaces,
+            compiled,
+            objects,
+            runtime_owners,
+            symbols,
             function_ids: OnceLock::new(),
-            variables: OnceLock::new(),
+            debug_symbols: OnceLock::new(),
         }
     }
 
-    /// The outputs, and the warnings about the contract's code.
-    pub(crate) fn describe(
-        &self,
-        id: ContractId,
-        selection: Selection,
-    ) -> (Artifacts, Vec<Diagnostic>) {
-        let declarations = &self.program.declarations;
-        let session = self.session;
-        let objects = self.objects.get(&id).map_or([None; 2], |objects| {
-            [Some(objects.creation), Some(objects.runtime)]
-        });
-        let artifact = |artifact, wasm: Option<&Build>| {
-            Some(Ok(match artifact {
-                Artifact::Abi => self.interfaces.abi(id).clone(),
-                Artifact::MethodIdentifiers => abi::method_identifiers(declarations, id),
-                Artifact::Metadata => json(self.interfaces.metadata(id)),
-                Artifact::GasEstimates => json(&self.costs(id).map(|costs| costs.estimates())),
-                Artifact::GasFormulas | Artifact::GasByLine => {
-                    match (self.costs(id), wasm, artifact == Artifact::GasByLine) {
-                        (Some(costs), Some(wasm), by_line) => {
-                            return Some(
-                                costs.of_wasm(wasm, by_line).map(|formulas| json(&formulas)),
-                            );
-                        }
-                        (costs, _, by_line) => json(&costs.map(|costs| costs.formulas(by_line))),
-                    }
-                }
-                Artifact::Explanation => json(&self.explanation(id)),
-                Artifact::Userdoc => natspec::userdoc(self.program, id),
-                Artifact::Devdoc => natspec::devdoc(self.program, id),
-                Artifact::StorageLayout => {
-                    storage_layout(declarations, id, VariableKind::Storage, self.numbering)
-                }
-                Artifact::TransientStorageLayout => {
-                    storage_layout(declarations, id, VariableKind::Transient, self.numbering)
-                }
-                _ => return None,
-            }))
-        };
-        self.compiled.describe(
-            session,
+    /// Makes the selected outputs of a contract.
+    pub(crate) fn describe(&self, id: ContractId, selection: Selection) -> CollectedOutputs {
+        let objects = self.objects.get(&id);
+        let request = OutputRequest {
             selection,
-            (objects, declarations.contracts[id].syntax.span),
-            self,
-            artifact,
-        )
-    }
-
-    fn costs(&self, id: ContractId) -> Option<Costs<'_, 'a>> {
-        let objects = self.objects.get(&id)?;
-        let code = [objects.creation, objects.runtime]
-            .map(|object| self.compiled.bytecode(self.session, object, self));
-        Some(Costs {
-            session: self.session,
-            sources: self.sources,
-            declarations: &self.program.declarations,
-            id,
-            symbols: &self.symbols,
-            code,
+            objects: CodeObjects {
+                creation: objects.map(|objects| objects.creation),
+                runtime: objects.map(|objects| objects.runtime),
+            },
+            span: self.declarations().contracts[id].syntax.span,
+        };
+        code_outputs::collect(self.compiled, self.context(), request, |artifact| {
+            self.source_artifact(id, artifact)
         })
     }
 
-    fn explanation(&self, id: ContractId) -> Option<serde_json::Value> {
-        let costs = self.costs(id)?;
-        let subject = self
-            .compiled
-            .subject(self.objects[&id].runtime, costs.code[1])?;
-        Some(explanation::explain(subject, &costs))
+    /// The objects of a contract that has been given code.
+    pub(crate) fn objects_of(&self, id: ContractId) -> ContractObjects {
+        self.objects[&id]
     }
 
-    pub(crate) fn built(&self, id: ContractId) -> [Built; 2] {
-        let objects = self.objects[&id];
-        [objects.creation, objects.runtime]
-            .map(|object| self.compiled.built(self.session, object, self))
+    pub(crate) fn to_cached(&self, object: ObjectId) -> CachedObject {
+        let backend = self.compiled.backend.as_evm();
+        let backend = backend.expect("only EVM code is cached");
+        backend.to_cached(self.context(), object)
     }
 
     pub(crate) fn symbol(&self, id: SymbolId) -> Symbol {
         self.symbols[id]
     }
+
+    /// Makes an output that needs the contract's declarations. Returns `None` for any other, and
+    /// for one that the target does not have.
+    fn source_artifact(
+        &self,
+        id: ContractId,
+        artifact: Artifact,
+    ) -> Result<Option<Json>, Diagnostic> {
+        let program = self.interfaces.program;
+        let declarations = self.declarations();
+        let layout = |kind| storage_layout(declarations, id, kind, self.numbering());
+        let has_code = self.objects.contains_key(&id);
+        let evm_backend = self.compiled.backend.as_evm();
+
+        let output = match (artifact, evm_backend) {
+            (Artifact::Abi, _) => self.interfaces.abi(id).clone(),
+            (Artifact::MethodIdentifiers, _) => abi::method_identifiers(declarations, id),
+            (Artifact::Metadata, _) => json(self.interfaces.metadata(id)),
+            (Artifact::Userdoc, _) => natspec::userdoc(program, id),
+            (Artifact::Devdoc, _) => natspec::devdoc(program, id),
+            (Artifact::StorageLayout, _) => layout(VariableKind::Storage),
+            (Artifact::TransientStorageLayout, _) => layout(VariableKind::Transient),
+            _ if artifact.is_cost_report() && !has_code => json(&()),
+            (Artifact::GasFormulas, _) => json(&self.gas_formulas(id, false)?),
+            (Artifact::GasByLine, _) => json(&self.gas_formulas(id, true)?),
+            (Artifact::GasEstimates, Some(_)) => {
+                json(&costs::solc_estimates(self.gas_formulas(id, false)?))
+            }
+            (Artifact::Explanation, Some(backend)) => json(&self.explanation(id, backend)),
+            _ => return Ok(None),
+        };
+        Ok(Some(output))
+    }
+
+    fn gas_formulas(&self, id: ContractId, by_line: bool) -> Result<GasFormulas, Diagnostic> {
+        let ContractObjects { creation, runtime } = self.objects_of(id);
+        let backend = &self.compiled.backend;
+        let model = backend.gas_model(self.context(), creation, runtime)?;
+        Ok(self.costs(id).formulas(&model, by_line))
+    }
+
+    fn explanation(&self, id: ContractId, backend: &EvmBackend) -> Option<serde_json::Value> {
+        let ContractObjects { creation, runtime } = self.objects_of(id);
+        let model = backend.exact_gas_model(self.context(), creation, runtime);
+        let object = ExplainedObject {
+            contract: id,
+            id: runtime,
+            lowered: self.compiled.lowered.as_ref()?,
+            requested_settings: &self.compiled.settings,
+            chosen_settings: &self.compiled.optimized[runtime].settings,
+            bytecode: &model.runtime,
+            formulas: self.costs(id).formulas(&model, true),
+        };
+        Some(explanation::explain(self.interfaces, &object))
+    }
+
+    fn costs(&self, id: ContractId) -> ContractCosts<'_, 'a> {
+        ContractCosts {
+            session: self.interfaces.session,
+            sources: self.interfaces.sources,
+            declarations: self.declarations(),
+            id,
+            symbols: &self.symbols,
+        }
+    }
+
+    fn context(&self) -> CodeContext<'_> {
+        self.compiled.context(self.interfaces.session, self)
+    }
+
+    fn declarations(&self) -> &'c Declarations<'a> {
+        &self.interfaces.program.declarations
+    }
 }
 
 impl Describer for Contracts<'_, '_> {
     fn sources(&self) -> &Sources<'_> {
-        self.sources
+        self.interfaces.sources
     }
 
     fn numbering(&self) -> &Numbering {
-        self.numbering
+        self.interfaces.numbering
     }
 
-    fn trailer(&self, object: ObjectId) -> Vec<u8> {
-        let owner = self
-            .owners
-            .get(&object)
-            .filter(|_| self.session.input.settings.metadata.append_cbor);
-        owner
-            .map(|&id| self.interfaces.trailer(id).to_vec())
-            .unwrap_or_default()
-    }
-
+    /// As in solc, the key of a variable is its AST id.
     fn immutable_key(&self, symbol: SymbolId) -> String {
         let (Symbol::Immutable(id) | Symbol::Length(id)) = self.symbols[symbol] else {
             return self.compiled.program.symbols[symbol].clone();
         };
-        let syntax = self.program.declarations.variables[id].syntax;
-        self.numbering.node(syntax.span.file, syntax.id).to_string()
+        let syntax = self.declarations().variables[id].syntax;
+        let ast_id = self.numbering().node(syntax.span.file, syntax.id);
+        ast_id.to_string()
+    }
+
+    fn trailer(&self, object: ObjectId) -> Vec<u8> {
+        let appends_cbor = self.interfaces.session.settings().metadata.append_cbor;
+        match self.runtime_owners.get(&object) {
+            Some(&contract) if appends_cbor => self.interfaces.trailer(contract).to_vec(),
+            _ => Vec::new(),
+        }
     }
 
     fn is_code_offset(&self, symbol: SymbolId) -> bool {
-        matches!(self.symbols[symbol], Symbol::Immutable(id) if self.program.declarations.variables[id].kind == VariableKind::Code)
+        match self.symbols[symbol] {
+            Symbol::Immutable(id) => self.declarations().variables[id].kind == VariableKind::Code,
+            _ => false,
+        }
     }
 
     fn runtime_of(&self, creation: ObjectId) -> Option<ObjectId> {
-        self.objects
-            .values()
-            .find(|objects| objects.creation == creation)
-            .map(|objects| objects.runtime)
-    }
-
-    fn with_symbols(&self, work: &dyn Fn(Option<&Symbols>) -> Json) -> Json {
-        work(Some(
-            self.variables
-                .get_or_init(|| Symbols::new(self.program, self.numbering)),
-        ))
+        let mut contracts = self.objects.values();
+        let objects = contracts.find(|objects| objects.creation == creation)?;
+        Some(objects.runtime)
     }
 
     fn function_id(&self, span: Span) -> Option<u64> {
-        let all = || {
-            self.program
-                .declarations
-                .functions
-                .iter()
-                .map(|it| {
-                    (
-                        it.syntax.span,
-                        self.numbering.node(it.scope.file, it.syntax.id),
-                    )
-                })
-                .collect()
-        };
-        self.function_ids.get_or_init(all).get(&span).copied()
+        let ids = self.function_ids.get_or_init(|| {
+            let mut ids = FxHashMap::default();
+            for function in &self.declarations().functions {
+                let syntax = function.syntax;
+                let id = self.numbering().node(function.scope.file, syntax.id);
+                ids.insert(syntax.span, id);
+            }
+            ids
+        });
+        ids.get(&span).copied()
+    }
+
+    fn with_debug_symbols(&self, describe: &dyn Fn(Option<&ethdebug::Symbols>) -> Json) -> Json {
+        let interfaces = self.interfaces;
+        let symbols = self
+            .debug_symbols
+            .get_or_init(|| ethdebug::Symbols::new(interfaces.program, interfaces.numbering));
+        describe(Some(symbols))
     }
 }

@@ -1,7 +1,10 @@
-//! The ABI and the metadata of each contract, which need no code. Each is made once, on demand.
+//! The ABI and the metadata of each contract, which need no code.
+//!
+//! Several steps use them: they are outputs, the metadata's hash ends the runtime code, and the
+//! metadata is the key of the cache. So each is made when it is first asked for, and is kept.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use ferrosol_artifacts::metadata::{self, Interface};
@@ -13,19 +16,22 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 use serde_json::json;
 
-use crate::{Artifact, RevertStrings, Session};
+use crate::input::{Artifact, Machine, RevertStrings};
+use crate::session::Session;
 
+/// An analyzed program, with the descriptions of its contracts that have been made so far.
 pub(crate) struct Interfaces<'c, 'a> {
     pub session: &'c Session<'c>,
     pub sources: &'c Sources<'a>,
     pub program: &'c Program<'a>,
-    numbering: &'c Numbering,
+    pub numbering: &'c Numbering,
     abis: IndexVec<ContractId, OnceLock<Json>>,
     metadata: IndexVec<ContractId, OnceLock<String>>,
     trailers: IndexVec<ContractId, OnceLock<Vec<u8>>>,
-    /// As metadata records it.
-    optimizer: serde_json::Value,
-    /// Each file's entry in metadata.
+    /// The optimizer's settings as metadata records them. They include the hash of a profile, which
+    /// is too expensive to compute for each contract.
+    recorded_optimizer: serde_json::Value,
+    /// Each file's entry in the `sources` of metadata, which holds its hashes.
     file_entries: IndexVec<FileId, OnceLock<String>>,
 }
 
@@ -42,140 +48,122 @@ impl<'c, 'a> Interfaces<'c, 'a> {
             sources,
             program,
             numbering,
-            optimizer: json!(session.input.settings.optimizer),
             abis: contracts.iter().map(|_| OnceLock::new()).collect(),
             metadata: contracts.iter().map(|_| OnceLock::new()).collect(),
             trailers: contracts.iter().map(|_| OnceLock::new()).collect(),
+            recorded_optimizer: json!(session.settings().optimizer),
             file_entries: sources.iter().map(|_| OnceLock::new()).collect(),
         }
     }
 
     pub(crate) fn abi(&self, id: ContractId) -> &Json {
         self.abis[id].get_or_init(|| {
-            self.session
-                .monitor
-                .run("abi", self.program.declarations.contracts[id].name, || {
-                    abi::abi(self.program, id)
-                })
+            let name = self.program.declarations.contracts[id].name;
+            let monitor = &self.session.monitor;
+            monitor.run("abi", name, || abi::abi(self.program, id))
         })
     }
 
+    /// The text of a contract's metadata document.
     pub(crate) fn metadata(&self, id: ContractId) -> &str {
-        self.metadata[id].get_or_init(|| self.document(id))
+        self.metadata[id].get_or_init(|| self.make_metadata(id))
     }
 
-    /// The bytes that end a contract's runtime code.
+    /// The bytes that end a contract's runtime code, with the hash of its metadata.
     pub(crate) fn trailer(&self, id: ContractId) -> &[u8] {
-        let settings = &self.session.input.settings;
-        // Metadata lists every file that a contract reaches, so it is not kept if only its hash is needed.
-        let text = || {
+        // The document lists every file that the contract reaches, and so can be large. It is not
+        // kept if only its hash is needed.
+        let document = || {
             let is_kept = self.metadata[id].get().is_some()
-                || settings
-                    .output_selection
-                    .anywhere()
-                    .contains(Artifact::Metadata);
+                || self.session.selected_anywhere.contains(Artifact::Metadata);
             if is_kept {
                 Cow::Borrowed(self.metadata(id))
             } else {
-                Cow::Owned(self.document(id))
+                Cow::Owned(self.make_metadata(id))
             }
         };
+        let settings = self.session.settings();
         let hash = settings.metadata.bytecode_hash.unwrap_or_default();
-        self.trailers[id].get_or_init(|| metadata::trailer(hash, settings.experimental, text))
+        self.trailers[id].get_or_init(|| metadata::trailer(hash, settings.experimental, document))
     }
 
-    fn document(&self, id: ContractId) -> String {
+    /// The given files and all that they import, directly or not, sorted by name.
+    pub(crate) fn reached_files(&self, roots: Vec<FileId>) -> impl Iterator<Item = FileId> {
+        // The set holds source indices, whose order is that of the names.
+        let mut reached = FixedBitSet::with_capacity(self.sources.len());
+        let mut pending = roots;
+        while let Some(file) = pending.pop() {
+            let was_reached = reached.put(self.numbering.source_index(file) as usize);
+            if !was_reached {
+                pending.extend(&self.program.declarations.units[file].imports);
+            }
+        }
+        let by_name = self.numbering.by_name();
+        reached.into_ones().map(move |index| by_name[index])
+    }
+
+    /// Hashes the files that these contracts reach, in parallel and the largest first. If that were
+    /// left to the first use, all threads would wait in turn for each file that contracts share.
+    pub(crate) fn hash_files(&self, contracts: &[ContractId]) {
+        let declarations = &self.program.declarations;
+        let roots = contracts.iter().map(|&id| declarations.contracts[id].file);
+        let mut files: Vec<FileId> = self.reached_files(roots.collect()).collect();
+        files.sort_by_key(|&file| Reverse(self.sources[file].text.len()));
+
+        let monitor = &self.session.monitor;
+        files.into_iter().par_bridge().for_each(|file| {
+            let name = self.sources[file].name;
+            monitor.run("metadata", name, || self.file_entry(file));
+        });
+    }
+
+    fn make_metadata(&self, id: ContractId) -> String {
         let contract = &self.program.declarations.contracts[id];
         let abi = self.abi(id);
         self.session.monitor.run("metadata", contract.name, || {
-            let devdoc = natspec::devdoc(self.program, id);
-            let userdoc = natspec::userdoc(self.program, id);
-            let output = Interface {
+            let interface = Interface {
                 abi,
-                devdoc: &devdoc,
-                userdoc: &userdoc,
+                devdoc: &natspec::devdoc(self.program, id),
+                userdoc: &natspec::userdoc(self.program, id),
             };
             let sources: Vec<&str> = self
                 .reached_files(vec![contract.file])
                 .map(|file| self.file_entry(file))
                 .collect();
-            metadata::document(
-                self.session.target.release,
-                output,
-                self.recorded_settings(id),
-                &sources,
-            )
+            let release = self.session.target.release;
+            metadata::document(release, interface, self.recorded_settings(id), &sources)
         })
-    }
-
-    /// The given files and all that they import, sorted by name.
-    pub(crate) fn reached_files(&self, mut pending: Vec<FileId>) -> impl Iterator<Item = FileId> {
-        let mut reached = FixedBitSet::with_capacity(self.sources.len());
-        while let Some(file) = pending.pop() {
-            if !reached.put(self.numbering.source_index(file) as usize) {
-                pending.extend(&self.program.declarations.units[file].imports);
-            }
-        }
-        reached
-            .into_ones()
-            .map(|index| self.numbering.by_name()[index])
-    }
-
-    /// Hashes ahead the files that these contracts reach. Otherwise all threads wait in turn for each shared file.
-    pub(crate) fn hash_files(&self, contracts: &[ContractId]) {
-        let homes = contracts
-            .iter()
-            .map(|&id| self.program.declarations.contracts[id].file);
-        let mut files: Vec<FileId> = self.reached_files(homes.collect()).collect();
-        files.sort_by_key(|&file| std::cmp::Reverse(self.sources[file].text.len()));
-        files.into_iter().par_bridge().for_each(|file| {
-            self.session
-                .monitor
-                .run("metadata", self.sources[file].name, || {
-                    self.file_entry(file)
-                });
-        });
     }
 
     fn file_entry(&self, file: FileId) -> &str {
         self.file_entries[file].get_or_init(|| {
             let source = &self.sources[file];
             let license = self.program.declarations.units[file].syntax.license;
-            metadata::source(
-                source.name,
-                source.text,
-                license,
-                self.session.input.settings.metadata.use_literal_content,
-            )
+            let has_content = self.session.settings().metadata.use_literal_content;
+            metadata::source(source.name, source.text, license, has_content)
         })
     }
 
-    /// The settings that the code depends on.
+    /// The settings that a contract's code depends on. As in solc, most are left out while they
+    /// have their default values.
     fn recorded_settings(&self, id: ContractId) -> serde_json::Value {
-        let settings = &self.session.input.settings;
+        let settings = self.session.settings();
         let contract = &self.program.declarations.contracts[id];
-        let mut remappings: Vec<String> = settings
-            .remappings
-            .iter()
-            .map(ToString::to_string)
-            .collect();
+        let remappings = settings.remappings.iter();
+        let mut remappings: Vec<String> = remappings.map(ToString::to_string).collect();
         remappings.sort();
-        let libraries: BTreeMap<_, _> = settings
-            .library_addresses()
-            .into_iter()
-            .map(|(name, address)| (name, address.to_string()))
-            .collect();
+
         let mut recorded = json!({
             "compilationTarget": { self.sources[contract.file].name: contract.name },
             "evmVersion": self.session.target.evm_version.name(),
-            "libraries": libraries,
+            "libraries": settings.library_addresses(),
             "metadata": { "bytecodeHash": settings.metadata.bytecode_hash.unwrap_or_default() },
-            "optimizer": self.optimizer,
+            "optimizer": self.recorded_optimizer,
             "remappings": remappings,
         });
-        if settings.target != crate::Machine::Evm {
+        if settings.target != Machine::Evm {
             recorded["target"] = json!(settings.target);
-            recorded["llvmVersion"] = json!(self.session.llvm().ok().map(|llvm| &llvm.version));
+            recorded["llvmVersion"] = json!(self.session.services.toolchain.version().ok());
         }
         if settings.metadata.use_literal_content {
             recorded["metadata"]["useLiteralContent"] = true.into();
@@ -186,14 +174,11 @@ impl<'c, 'a> Interfaces<'c, 'a> {
         if settings.debug.revert_strings != RevertStrings::Default {
             recorded["debug"] = json!({ "revertStrings": settings.debug.revert_strings });
         }
-        for (key, _) in [
-            ("viaIR", settings.via_ir()),
-            ("experimental", settings.experimental),
-        ]
-        .into_iter()
-        .filter(|flag| flag.1)
-        {
-            recorded[key] = true.into();
+        if settings.via_ir() {
+            recorded["viaIR"] = true.into();
+        }
+        if settings.experimental {
+            recorded["experimental"] = true.into();
         }
         recorded
     }

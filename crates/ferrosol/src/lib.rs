@@ -11,136 +11,155 @@
 //! assert!(!output.has_errors());
 //! assert!(output.contracts["C.sol"]["C"].text(code).is_some_and(|hex| !hex.is_empty()));
 //! ```
+//!
+//! # Input and output
+//!
+//! The compiler itself touches no file, environment variable or process. It gets imports from a
+//! [`Loader`], and its cache and LLVM's tools from [`Services`]. With the feature `native`, which
+//! is on by default, [`compile`] supplies services that use this machine's disk and its installed
+//! LLVM. [`compile_with`] takes any others.
+//!
+//! # A tour of the crate
+//!
+//! This crate is the driver: it decides the order of the work and spreads it over threads.
+//!
+//! | Modules | Job |
+//! |---|---|
+//! | `input`, `output`, `message` | The request and the answer, as types and as Standard JSON |
+//! | `load` | Reads and parses the sources and their imports |
+//! | `solidity`, `yul`, `ssa` | Take each language from text to IR |
+//! | `codegen` | Prepares the IR and hands it to a back end |
+//! | `backend` | The interface of a back end, and those for the EVM and for Wasm |
+//! | `contracts`, `objects`, `code_outputs` | Make the outputs that were selected |
+//! | `cache` | Reuses the code of earlier builds |
+//! | `native` | The only module that uses the operating system's files and processes |
 
-mod attempts;
+mod backend;
 mod cache;
+mod code_outputs;
 mod codegen;
 mod contracts;
 mod costs;
+mod describer;
 mod explanation;
 mod input;
 mod interfaces;
 mod load;
 mod loader;
 mod message;
+#[cfg(feature = "native")]
+mod native;
 mod objects;
 mod output;
 mod profiled;
+mod services;
+mod session;
 mod solidity;
 mod ssa;
 mod standard;
-mod wasm;
 mod yul;
 
 use bumpalo_herd::Herd;
 pub use ferrosol_artifacts::code::placeholder;
 pub use ferrosol_artifacts::metadata::{BytecodeHash, long_version};
-use ferrosol_ir::{InternalError, Monitor};
-
 pub use ferrosol_cost::{
     Bound, Formula, GasFormulas, LineCost, Place, Symbol, SymbolKind, Term, Unbounded, Unit,
 };
+use ferrosol_ir::InternalError;
 pub use ferrosol_opt::pass_names;
 pub use ferrosol_source::{ErrorType, Timings};
-use ferrosol_syntax::Target;
 pub use ferrosol_target::{EvmVersion, Release};
-pub use ferrosol_wasm::{Llvm, Pipeline, stylus_program, with_arguments};
+pub use ferrosol_wasm::{
+    Error as WasmError, LlvmTool, NoToolchain, Pipeline, Toolchain, stylus_program, with_arguments,
+};
 pub use input::*;
 pub use loader::{Loader, NoFiles};
 pub use message::{Location, Message, Note, Style};
+#[cfg(feature = "native")]
+pub use native::Llvm;
 pub use output::{Artifacts, Output, SourceOutput};
+pub use services::{CacheKey, CacheStore, Services};
 pub use standard::STANDARD_LIBRARY;
 
-/// What every step of one compilation shares.
-struct Session<'s> {
-    input: &'s Input,
-    loader: &'s dyn Loader,
-    target: Target,
-    monitor: Monitor,
-    llvm: std::sync::OnceLock<Result<Llvm, ferrosol_wasm::Error>>,
+use crate::session::Session;
+
+/// Compiles a request. A bug in the compiler becomes an error in the output, never a panic.
+///
+/// With the feature `native`, the cache is the folder that [`Options::cache`] names, and Wasm is
+/// built with the installed LLVM. Without the feature there is no cache and no LLVM.
+pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
+    #[cfg(feature = "native")]
+    let native = native::NativeServices::new(&input.options);
+    #[cfg(feature = "native")]
+    let services = native.services();
+    #[cfg(not(feature = "native"))]
+    let services = Services::default();
+
+    compile_with(input, loader, services)
 }
 
-/// Compiles a request. A fault of the compiler itself is an error in the output, and no panic.
-pub fn compile(input: &Input, loader: &dyn Loader) -> Output {
-    let settings = &input.settings;
-    let options = &input.options;
+/// Compiles a request in Standard JSON, as [`compile`] does.
+pub fn compile_json(request: &[u8], options: Options, loader: &dyn Loader) -> Output {
+    let input = match Input::from_json(request) {
+        Ok(input) => Input { options, ..input },
+        Err(error) => return Output::failure([*error]),
+    };
+    let output = compile(&input, loader);
+    input.options.clone().discard(input);
+    output
+}
+
+/// Compiles a request with the caller's own cache and toolchain. [`Options::cache`] is ignored.
+pub fn compile_with(input: &Input, loader: &dyn Loader, services: Services) -> Output {
     if input.sources.is_empty() {
-        return Output::failure([Message::general(
-            ErrorType::Json,
-            "`sources` names no file.",
-        )]);
-    } else if let Some(conflict) = input.conflict() {
+        let error = Message::general(ErrorType::Json, "`sources` names no file.");
+        return Output::failure([error]);
+    }
+    if let Some(conflict) = input.conflict(services.toolchain) {
         return Output::failure([conflict]);
     }
-    let target = Target {
-        release: options.release,
-        evm_version: settings.evm_version(options.release),
-    };
-    let session = Session {
-        input,
-        loader,
-        target,
-        llvm: Default::default(),
-        monitor: if options.timings {
-            Monitor::timed()
-        } else {
-            Monitor::default()
-        },
-    };
-    let threads = rayon::ThreadPoolBuilder::new()
-        .num_threads(options.jobs.map_or(0, usize::from))
-        .stack_size(ferrosol_source::STACK_BYTES)
-        .build();
-    let mut output = match threads {
-        Ok(threads) => threads.install(|| {
-            InternalError::catch("compile", "the input", || session.run())
-                .unwrap_or_else(|error| Output::failure([Message::internal(&error)]))
-        }),
-        Err(error) => Output::failure([Message::general(
-            ErrorType::Fatal,
-            format!("Cannot start a thread: {error}."),
-        )]),
-    };
+
+    let session = Session::new(input, loader, services);
+    let mut output = run_on_thread_pool(&session);
     output.errors.splice(0..0, input.warnings());
     output.timings = session.monitor.into_timings();
     output
 }
 
-/// Compiles a request in Standard JSON.
-pub fn compile_json(request: &[u8], options: Options, loader: &dyn Loader) -> Output {
-    match Input::from_json(request) {
-        Ok(input) => {
-            let input = Input { options, ..input };
-            let output = compile(&input, loader);
-            input.options.clone().discard(input);
-            output
+/// Runs a compilation on threads of its own, whose stacks are deep enough for any source.
+fn run_on_thread_pool(session: &Session) -> Output {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(session.options().jobs.map_or(0, usize::from))
+        .stack_size(ferrosol_source::STACK_BYTES)
+        .build();
+    let pool = match pool {
+        Ok(pool) => pool,
+        Err(error) => {
+            let text = format!("Cannot start a thread: {error}.");
+            return Output::failure([Message::general(ErrorType::Fatal, text)]);
         }
-        Err(error) => Output::failure([*error]),
-    }
+    };
+    pool.install(|| {
+        InternalError::catch("compile", "the input", || run(session))
+            .unwrap_or_else(|error| Output::failure([Message::internal(&error)]))
+    })
 }
 
-impl Session<'_> {
-    /// It is looked for when it is first needed.
-    fn llvm(&self) -> Result<&Llvm, ferrosol_wasm::Error> {
-        self.llvm
-            .get_or_init(Llvm::find)
-            .as_ref()
-            .map_err(Clone::clone)
-    }
-
-    fn run(&self) -> Output {
-        let arena = Herd::new();
-        let output = match (load::given_sources(self, &arena), self.input.language) {
-            (Err(errors), _) => Output::failure(errors),
-            (Ok(sources), Language::Solidity) => solidity::compile(self, &arena, sources),
-            (Ok(sources), Language::Yul) => objects::compile(self, &sources, |found| {
-                yul::read(self, &arena, &sources, found)
+/// Reads the sources and hands them to the front end of their language.
+fn run(session: &Session) -> Output {
+    let arena = Herd::new();
+    let output = match load::given_sources(session, &arena) {
+        Err(errors) => Output::failure(errors),
+        Ok(sources) => match session.input.language {
+            Language::Solidity => solidity::compile(session, &arena, sources),
+            Language::Yul => objects::compile(session, &sources, |diagnostics| {
+                yul::read(session, &arena, &sources, diagnostics)
             }),
-            (Ok(sources), Language::Ssa) => {
-                objects::compile(self, &sources, |found| ssa::read(self, &sources, found))
-            }
-        };
-        self.input.options.discard(arena);
-        output
-    }
+            Language::Ssa => objects::compile(session, &sources, |diagnostics| {
+                ssa::read(session, &sources, diagnostics)
+            }),
+        },
+    };
+    session.options().discard(arena);
+    output
 }

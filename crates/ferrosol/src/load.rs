@@ -15,7 +15,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::input::resolve_import;
-use crate::{Loader, Message, STANDARD_LIBRARY, Session, Settings, Source, standard};
+use crate::session::Session;
+use crate::{Loader, Message, STANDARD_LIBRARY, Settings, Source, standard};
 
 /// The most bytes in one source file. Offsets are 32 bits wide.
 const MAX_SOURCE_BYTES: usize = 1 << 30;

@@ -1,173 +1,160 @@
-//! Compiles input that is objects and no contracts: Yul, and the IR's text form.
+//! Compiles the languages that have objects but no contracts: Yul, and the IR's text form.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use ferrosol_artifacts::Numbering;
-use ferrosol_ir::{Data, ObjectId, Op, Program, SymbolId};
+use ferrosol_ir::{Data, Function, ObjectId, Op, Program, SymbolId};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Sources, Span};
 
-use crate::codegen::{self, Describer};
-use crate::{Message, Output, Session};
+use crate::backend::{CodeObjects, EarlierResults};
+use crate::code_outputs::{self, OutputRequest};
+use crate::codegen;
+use crate::describer::Describer;
+use crate::message::Message;
+use crate::output::Output;
+use crate::session::Session;
 
-pub(crate) struct Objects {
+/// The IR of a source file, with the objects that its outputs describe.
+pub(crate) struct ObjectFile {
     pub program: Program,
+    /// The outermost object, which is reported as `bytecode`.
     pub root: ObjectId,
-    /// What is reported as `deployedBytecode`.
+    /// The object that is reported as `deployedBytecode`.
     pub deployed: Option<ObjectId>,
 }
 
+/// Compiles the request's only source. `read` is the language's front end: it adds its diagnostics
+/// to the list that it is given, and returns `None` if there is an error among them.
 pub(crate) fn compile(
     session: &Session,
     sources: &Sources,
-    read: impl FnOnce(&mut Vec<Diagnostic>) -> Option<Objects>,
+    read: impl FnOnce(&mut Vec<Diagnostic>) -> Option<ObjectFile>,
 ) -> Output {
     if sources.len() != 1 {
-        return Output::failure([Message::general(
-            ErrorType::Json,
-            "A request in this language has exactly one source.",
-        )]);
+        let text = "A request in this language has exactly one source.";
+        return Output::failure([Message::general(ErrorType::Json, text)]);
     }
+
     let mut output = Output::default();
     let mut diagnostics = Vec::new();
-    if let Some(objects) = read(&mut diagnostics) {
-        diagnostics.extend(
-            describe(session, sources, objects, &mut output).unwrap_or_else(|error| vec![error]),
-        );
+    if let Some(file) = read(&mut diagnostics) {
+        match generate_outputs(session, sources, file, &mut output) {
+            Ok(warnings) => diagnostics.extend(warnings),
+            Err(error) => diagnostics.push(error),
+        }
     }
-    // As in solc, diagnostics of Yul input have no codes.
-    let messages = Message::from_diagnostics(sources, diagnostics);
-    Output {
-        errors: messages
-            .into_iter()
-            .map(|message| Message {
-                code: None,
-                ..message
-            })
-            .collect(),
-        ..output
+
+    output.errors = Message::from_diagnostics(sources, diagnostics);
+    // As in solc, the diagnostics of Yul input have no codes.
+    for message in &mut output.errors {
+        message.code = None;
     }
+    output
 }
 
-/// Gives the warnings.
-fn describe(
+/// Adds the selected outputs to `output`, and returns the diagnostics about the code.
+fn generate_outputs(
     session: &Session,
     sources: &Sources,
-    Objects {
-        program,
-        root,
-        deployed,
-    }: Objects,
+    file: ObjectFile,
     output: &mut Output,
 ) -> Result<Vec<Diagnostic>, Diagnostic> {
-    if let Some(message) = immutable_fault(&program, root, deployed) {
-        return Err(Diagnostic::uncoded(
-            Phase::CodeGeneration,
-            ErrorType::CodeGeneration,
-            Span::NONE,
-            message,
-        ));
-    }
-    let compiled = codegen::compile(session, program, Vec::new(), Vec::new())?;
-    let objects = [Some(root), deployed];
-    let file = sources.raw[0].name;
-    let name = &compiled.program.objects[root].name;
-    let describer = Plain {
+    check_immutables(&file).map_err(|message| {
+        let kind = ErrorType::CodeGeneration;
+        Diagnostic::uncoded(Phase::CodeGeneration, kind, Span::NONE, message)
+    })?;
+    let compiled = codegen::compile(session, file.program, EarlierResults::default())?;
+
+    let file_name = sources.raw[0].name;
+    let object_name = &compiled.program.objects[file.root].name;
+    let describer = ObjectDescriber {
         sources,
         numbering: Numbering::new(sources, []),
         program: &compiled.program,
     };
-    let selection = session
-        .input
-        .settings
-        .output_selection
-        .for_contract(file, name);
-    let (artifacts, diagnostics) = compiled.describe(
-        session,
-        selection,
-        (objects, Span::NONE),
-        &describer,
-        |_, _| None,
-    );
-    let language = if session.input.language == crate::Language::Yul {
-        "Yul"
-    } else {
-        "SSA"
+    let output_selection = &session.settings().output_selection;
+    let request = OutputRequest {
+        selection: output_selection.for_contract(file_name, object_name),
+        objects: CodeObjects {
+            creation: Some(file.root),
+            runtime: file.deployed,
+        },
+        span: Span::NONE,
     };
-    output.shared =
-        codegen::shared_artifacts(session, sources, &describer.numbering, language, None);
-    output.add_contract(file, name, artifacts);
-    Ok([compiled.warnings.clone(), diagnostics].concat())
+    let context = compiled.context(session, &describer);
+    let collected = code_outputs::collect(&compiled, context, request, |_| Ok(None));
+
+    output.shared = code_outputs::shared_artifacts(session, sources, &describer.numbering, None);
+    output.add_contract(file_name, object_name, collected.artifacts);
+    let mut diagnostics = compiled.warnings;
+    diagnostics.extend(collected.diagnostics);
+    Ok(diagnostics)
 }
 
-/// What is wrong with the immutables that the objects which `root` deploys load.
-fn immutable_fault(
-    program: &Program,
-    root: ObjectId,
-    deployed: Option<ObjectId>,
-) -> Option<String> {
-    let ops = |object| {
-        program
-            .module(object)
-            .functions
-            .iter()
-            .flat_map(|function| function.placed_insts().map(|inst| inst.op))
-            .collect::<Vec<Op>>()
-    };
+/// Checks that the immutables which the root's inner objects load can be given their values.
+fn check_immutables(file: &ObjectFile) -> Result<(), String> {
+    let program = &file.program;
     if program.symbols.is_empty() {
-        return None;
+        return Ok(());
     }
-    let own = ops(root);
+
+    let root_ops = ops_of(program, file.root);
     let mut embedded = Vec::new();
-    for op in &own {
+    for op in &root_ops {
         if let Some(Data::Object(id)) = op.data() {
             embedded.push(id);
         }
     }
-    // An object further down has a symbol of its own, which its parent sets.
+
+    // Not only the root sets immutables: an object further down has symbols of its own, which its
+    // parent sets.
     let mut set_anywhere = BTreeSet::new();
-    for inst in program
-        .functions
-        .iter()
-        .flat_map(|function| function.placed_insts())
-    {
+    for inst in program.functions.iter().flat_map(Function::placed_insts) {
         if let Op::SetImmutable(symbol) = inst.op {
             set_anywhere.insert(symbol);
         }
     }
-    let mut loaders = BTreeMap::new();
-    for object in embedded
-        .iter()
-        .copied()
-        .chain(deployed)
-        .filter(|&id| id != root)
-    {
-        for op in ops(object) {
+
+    let mut first_loaders = BTreeMap::new();
+    let inner_objects = embedded.iter().copied().chain(file.deployed);
+    for object in inner_objects.filter(|&id| id != file.root) {
+        for op in ops_of(program, object) {
             let Op::LoadImmutable(symbol) = op else {
                 continue;
             };
             let name = &program.symbols[symbol];
             if !set_anywhere.contains(&symbol) {
-                return Some(format!("The immutable `{name}` is loaded but never set."));
+                return Err(format!("The immutable `{name}` is loaded but never set."));
             }
-            // The offsets of two objects cannot both be right for the one copy that is patched.
-            let is_patched = embedded.contains(&object) && own.contains(&Op::SetImmutable(symbol));
-            if is_patched && *loaders.entry(symbol).or_insert(object) != object {
-                return Some(format!(
+            // The root patches one copy of some code, and the offsets of two objects cannot both
+            // be right for it.
+            let is_set_by_root =
+                embedded.contains(&object) && root_ops.contains(&Op::SetImmutable(symbol));
+            if is_set_by_root && *first_loaders.entry(symbol).or_insert(object) != object {
+                return Err(format!(
                     "Two objects load the immutable `{name}`. Give each a name of its own."
                 ));
             }
         }
     }
-    None
+    Ok(())
 }
 
-struct Plain<'p> {
-    sources: &'p Sources<'p>,
+/// The operations of all functions that an object reaches.
+fn ops_of(program: &Program, object: ObjectId) -> Vec<Op> {
+    let module = program.module(object);
+    let insts = module.functions.iter().flat_map(Function::placed_insts);
+    insts.map(|inst| inst.op).collect()
+}
+
+/// Describes objects that have no metadata and no AST.
+struct ObjectDescriber<'d> {
+    sources: &'d Sources<'d>,
     numbering: Numbering,
-    program: &'p Program,
+    program: &'d Program,
 }
 
-impl Describer for Plain<'_> {
+impl Describer for ObjectDescriber<'_> {
     fn sources(&self) -> &Sources<'_> {
         self.sources
     }
@@ -176,15 +163,7 @@ impl Describer for Plain<'_> {
         &self.numbering
     }
 
-    fn trailer(&self, _: ObjectId) -> Vec<u8> {
-        Vec::new()
-    }
-
     fn immutable_key(&self, symbol: SymbolId) -> String {
         self.program.symbols[symbol].clone()
-    }
-
-    fn function_id(&self, _: Span) -> Option<u64> {
-        None
     }
 }

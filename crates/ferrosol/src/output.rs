@@ -112,6 +112,10 @@ impl Output {
 }
 
 impl Artifacts {
+    pub(crate) fn push(&mut self, artifact: Artifact, json: Box<RawValue>) {
+        self.0.push((artifact, json));
+    }
+
     pub fn json(&self, artifact: Artifact) -> Option<&RawValue> {
         self.0
             .iter()

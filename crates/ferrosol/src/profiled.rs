@@ -1,62 +1,58 @@
-//! Turns a contract's profile into the optimizer's counts, unless its sources have changed since.
+//! Turns a contract's profile into the execution counts that the optimizer reads.
 
 use std::sync::Arc;
 
 use ferrosol_ir::{Counts, U256};
 use ferrosol_sema::hir::ContractId;
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span};
+use ferrosol_target::keccak256;
 
 use crate::interfaces::Interfaces;
 
-/// `None` if the profile does not have the contract. The error is a warning.
+/// Returns `None` if there is no profile of the contract.
+///
+/// A profile counts ranges of bytes in the sources, so it is useless once a file has changed. The
+/// error is the warning which says so.
 pub(crate) fn counts(
     interfaces: &Interfaces,
     id: ContractId,
-) -> Option<Result<Arc<Counts>, Diagnostic>> {
+) -> Result<Option<Arc<Counts>>, Diagnostic> {
     let declarations = &interfaces.program.declarations;
-    let sources = interfaces.sources;
-    let profiles = &interfaces
-        .session
-        .input
-        .settings
-        .optimizer
-        .profile
-        .as_ref()?
-        .contracts;
     let contract = &declarations.contracts[id];
-    let profile = profiles.get(&declarations.qualified_name(id))?;
+    let Some(profiles) = &interfaces.session.settings().optimizer.profile else {
+        return Ok(None);
+    };
+    let Some(profile) = profiles.contracts.get(&declarations.qualified_name(id)) else {
+        return Ok(None);
+    };
+
     let mut counts = Counts::default();
     for file in interfaces.reached_files(vec![contract.file]) {
-        let hash = const_hex::encode_prefixed(ferrosol_target::keccak256(sources[file].text));
-        let Some(recorded) = profile
-            .sources
-            .get(sources[file].name)
-            .filter(|recorded| recorded.keccak256 == hash)
-        else {
-            let message = format!(
-                "The profile of this contract is ignored, because `{}` has changed since. Run `ferrosol profile` again.",
-                sources[file].name
-            );
-            return Some(Err(Diagnostic::uncoded(
-                Phase::CodeGeneration,
-                ErrorType::Warning,
-                contract.syntax.name.span,
-                message,
-            )));
+        let source = &interfaces.sources[file];
+        let hash = const_hex::encode_prefixed(keccak256(source.text));
+        let recorded = match profile.sources.get(source.name) {
+            Some(recorded) if recorded.keccak256 == hash => recorded,
+            _ => return Err(stale_warning(contract.syntax.name.span, source.name)),
         };
-        counts.spans.extend(
-            recorded
-                .counts
-                .iter()
-                .map(|&(start, end, count)| (Span::new(file, start, end), count as f32)),
-        );
+        let spans = recorded.counts.iter();
+        let spans = spans.map(|&(start, end, count)| (Span::new(file, start, end), count as f32));
+        counts.spans.extend(spans);
     }
+
     let calls = |name: &str| profile.calls.get(name).copied().unwrap_or(0) as f32;
     counts.selectors = contract
         .interface
         .iter()
-        .map(|it| (U256::from(it.selector), calls(it.signature)))
+        .map(|function| (U256::from(function.selector), calls(function.signature)))
         .collect();
     counts.unmatched = calls("fallback");
-    Some(Ok(Arc::new(counts)))
+    Ok(Some(Arc::new(counts)))
+}
+
+fn stale_warning(span: Span, changed_file: &str) -> Diagnostic {
+    let message = format!(
+        "The profile of this contract is ignored, because `{changed_file}` has changed since. \
+         Run `ferrosol profile` again."
+    );
+    Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Warning, span, message)
 }

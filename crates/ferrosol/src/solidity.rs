@@ -1,150 +1,290 @@
-//! The steps of compiling Solidity. Everything is checked, but only selected contracts get code.
+//! The steps of compiling Solidity: load, analyze, lower, generate code, and make the outputs.
+//!
+//! Every contract of the selected files and their imports is checked. Code is generated only for
+//! the contracts whose selected outputs need it, and for those that they create.
+
+use std::collections::BTreeMap;
 
 use bumpalo_herd::Herd;
 use ferrosol_artifacts::Numbering;
 use ferrosol_artifacts::ast::{self, Analyzed};
-use ferrosol_lower::{RevertStrings, Semantics};
-use ferrosol_sema::hir::{ContractId, Program};
+use ferrosol_lower::{Lowered, Semantics};
+use ferrosol_sema::hir::ContractId;
 use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Sources, code};
+use ferrosol_syntax::ast::SourceUnit;
+use oxc_index::IndexVec;
 use rayon::prelude::*;
 
-use crate::cache::Cache;
+use crate::backend::EarlierResults;
+use crate::cache::{Cache, CacheHits};
+use crate::code_outputs::{self, CollectedOutputs};
 use crate::contracts::Contracts;
+use crate::input::{Artifact, RevertStrings, Selection};
 use crate::interfaces::Interfaces;
-use crate::load::{self, Loaded};
-use crate::{Artifact, Message, Output, Session, SourceOutput, codegen, profiled, standard};
+use crate::message::Message;
+use crate::output::{Output, SourceOutput};
+use crate::session::Session;
+use crate::{codegen, load, profiled, standard};
 
+/// Compiles the `given` sources and all that they import.
 pub(crate) fn compile<'a>(session: &Session<'a>, arena: &'a Herd, given: Sources<'a>) -> Output {
-    let settings = &session.input.settings;
-    let Loaded {
-        sources,
-        trees,
-        imports,
-        mut diagnostics,
-    } = load::load(session, arena, given);
+    let loaded = load::load(session, arena, given);
+    let mut diagnostics = loaded.diagnostics;
     let mut output = Output::default();
+
+    let trees: Option<IndexVec<FileId, _>> = loaded.trees.into_iter().collect();
     if let Some(trees) = trees
-        .into_iter()
-        .collect::<Option<Vec<_>>>()
-        .filter(|_| !diagnostics.iter().any(Diagnostic::is_error))
+        && !diagnostics.iter().any(Diagnostic::is_error)
     {
-        let numbering = Numbering::new(&sources, trees.iter().map(|tree| tree.id));
+        let parsed = ParsedSources {
+            session,
+            sources: &loaded.sources,
+            numbering: Numbering::new(&loaded.sources, trees.iter().map(|tree| tree.id)),
+            trees,
+        };
+        if session.settings().stop_after.is_some() {
+            output.sources = parsed.describe_files(None);
+        } else {
+            let analysis = parsed.analyze(arena, loaded.imports);
+            diagnostics.extend(parsed.generate_outputs(analysis, &mut output));
+        }
+    }
+
+    output.errors = Message::from_diagnostics(&loaded.sources, diagnostics);
+    output
+}
+
+/// The sources of a compilation, all of which have been parsed without an error.
+struct ParsedSources<'p, 'a> {
+    session: &'p Session<'a>,
+    sources: &'p Sources<'a>,
+    trees: IndexVec<FileId, &'a SourceUnit<'a>>,
+    numbering: Numbering,
+}
+
+impl<'a> ParsedSources<'_, 'a> {
+    /// Resolves names and checks types. `imports` has the file that each import of a file names.
+    fn analyze(
+        &self,
+        arena: &'a Herd,
+        imports: IndexVec<FileId, Vec<FileId>>,
+    ) -> ferrosol_sema::Analysis<'a> {
+        let session = self.session;
+        let settings = session.settings();
+        let sources = self.sources;
+
         let mut roots: Vec<FileId> = sources
             .indices()
             .filter(|&file| settings.output_selection.mentions(sources[file].name))
             .collect();
         roots.sort_by_key(|&file| sources[file].name);
-        let describe_sources = |analyzed: Option<Analyzed<'_, 'a>>| {
-            let describe = |index| {
-                let id = FileId::new(index);
-                let source = &sources.raw[index];
-                let syntax = trees[index];
-                let ast = settings.output_selection.has_ast(source.name).then(|| {
-                    session.monitor.run("ast", source.name, || {
-                        let import_paths = load::imports_of(syntax)
-                            .map(|import| load::imported_name(source.name, import, settings))
-                            .collect();
-                        ast::ast(
-                            &ast::Unit {
-                                source,
-                                syntax,
-                                import_paths,
-                            },
-                            analyzed,
-                            &numbering,
-                            session.target,
-                        )
-                    })
-                });
-                (
-                    source.name.to_owned(),
-                    SourceOutput {
-                        ast,
-                        id: numbering.source_index(id),
-                    },
-                )
-            };
-            // Hardhat aborts on a source that it did not send.
-            let is_listed = |&index: &usize| {
-                let name = sources.raw[index].name;
-                standard::module(name).is_none()
-                    || session.input.sources.contains_key(name)
-                    || settings.output_selection.0.contains_key(name)
-            };
-            session.monitor.spread(|| {
-                (0..sources.len())
-                    .into_par_iter()
-                    .filter(is_listed)
-                    .map(describe)
-                    .collect()
-            })
-        };
-        if settings.stop_after.is_some() {
-            output.sources = describe_sources(None);
-        } else {
-            let units =
-                sources
-                    .iter()
-                    .zip(&trees)
-                    .zip(imports)
-                    .map(|((file, &syntax), imports)| ferrosol_sema::Source {
-                        name: file.name,
-                        syntax,
-                        imports,
-                    });
-            let annotate = settings.output_selection.anywhere().contains(Artifact::Ast);
-            let options = ferrosol_sema::Options {
-                target: session.target,
-                optimize: settings.optimizer.covers_assembly(),
-                evaluates_types: settings.via_ir(),
-                annotate,
-            };
-            let analysis = session.monitor.run("analyze", "the sources", || {
-                ferrosol_sema::analyze(
-                    arena,
-                    &units.collect(),
-                    &roots,
-                    options,
-                    &session.monitor,
-                    &|program, question| {
-                        ferrosol_lower::evaluate(program, question, lowering(session))
-                    },
-                )
+
+        let mut units = IndexVec::with_capacity(sources.len());
+        for (file, imports) in imports.into_iter_enumerated() {
+            units.push(ferrosol_sema::Source {
+                name: sources[file].name,
+                syntax: self.trees[file],
+                imports,
             });
-            diagnostics.extend(analysis.diagnostics);
-            if let Some(program) = analysis.program {
-                diagnostics.extend(
-                    contracts(session, &sources, &program, &numbering, &mut output)
-                        .unwrap_or_else(|errors| errors),
-                );
-                output.shared = codegen::shared_artifacts(
-                    session,
-                    &sources,
-                    &numbering,
-                    "Solidity",
-                    Some(&program),
-                );
-                output.sources = describe_sources(Some(Analyzed {
-                    program: &program,
-                    annotations: &analysis.annotations,
-                }));
-                session
-                    .input
-                    .options
-                    .discard((program, analysis.annotations));
-            }
         }
+
+        let options = ferrosol_sema::Options {
+            target: session.target,
+            optimize: settings.optimizer.covers_assembly(),
+            evaluates_types: settings.via_ir(),
+            annotate: session.selected_anywhere.contains(Artifact::Ast),
+        };
+        let monitor = &session.monitor;
+        monitor.run("analyze", "the sources", || {
+            // Analysis evaluates an expression at compile time by having it lowered and run.
+            ferrosol_sema::analyze(
+                arena,
+                &units,
+                &roots,
+                options,
+                monitor,
+                &|program, request| {
+                    ferrosol_lower::evaluate(program, request, lowering_options(session))
+                },
+            )
+        })
     }
-    output.errors = Message::from_diagnostics(&sources, diagnostics);
-    output
+
+    /// Fills `output` if the analysis has found no error. Returns the diagnostics of the analysis
+    /// and of all later steps.
+    fn generate_outputs(
+        &self,
+        analysis: ferrosol_sema::Analysis<'a>,
+        output: &mut Output,
+    ) -> Vec<Diagnostic> {
+        let session = self.session;
+        let mut diagnostics = analysis.diagnostics;
+        let Some(program) = analysis.program else {
+            return diagnostics;
+        };
+
+        let interfaces = Interfaces::new(session, self.sources, &program, &self.numbering);
+        match compile_contracts(&interfaces, output) {
+            Ok(warnings) => diagnostics.extend(warnings),
+            Err(errors) => diagnostics.extend(errors),
+        }
+        drop(interfaces);
+
+        output.shared =
+            code_outputs::shared_artifacts(session, self.sources, &self.numbering, Some(&program));
+        output.sources = self.describe_files(Some(Analyzed {
+            program: &program,
+            annotations: &analysis.annotations,
+        }));
+        session.options().discard((program, analysis.annotations));
+        diagnostics
+    }
+
+    /// Makes the `sources` section of the output. Without `analyzed`, an AST has syntax alone.
+    fn describe_files(&self, analyzed: Option<Analyzed<'_, 'a>>) -> BTreeMap<String, SourceOutput> {
+        let describe = |file: FileId| {
+            let name = self.sources[file].name;
+            let has_ast = self.session.settings().output_selection.has_ast(name);
+            let output = SourceOutput {
+                ast: has_ast.then(|| self.print_ast(file, analyzed)),
+                id: self.numbering.source_index(file),
+            };
+            (name.to_owned(), output)
+        };
+        let outputs = (0..self.sources.len())
+            .into_par_iter()
+            .map(FileId::new)
+            .filter(|&file| self.is_listed(file))
+            .map(describe);
+        self.session.monitor.spread(|| outputs.collect())
+    }
+
+    /// Hardhat aborts on a source that it did not send. So a module of the standard library is
+    /// listed only if the request names it.
+    fn is_listed(&self, file: FileId) -> bool {
+        let name = self.sources[file].name;
+        let input = self.session.input;
+        standard::module(name).is_none()
+            || input.sources.contains_key(name)
+            || input.settings.output_selection.0.contains_key(name)
+    }
+
+    fn print_ast(&self, file: FileId, analyzed: Option<Analyzed<'_, 'a>>) -> String {
+        let session = self.session;
+        let source = &self.sources[file];
+        let syntax = self.trees[file];
+        session.monitor.run("ast", source.name, || {
+            let import_paths = load::imports_of(syntax)
+                .map(|import| load::imported_name(source.name, import, session.settings()))
+                .collect();
+            let unit = ast::Unit {
+                source,
+                syntax,
+                import_paths,
+            };
+            ast::ast(&unit, analyzed, &self.numbering, session.target)
+        })
+    }
 }
 
-fn lowering(session: &Session) -> ferrosol_lower::Options {
-    let settings = &session.input.settings;
+/// Generates code, and adds the selected outputs of each contract to `output`. Returns the
+/// diagnostics about the code, or else the errors that have kept it from being generated.
+fn compile_contracts(
+    interfaces: &Interfaces,
+    output: &mut Output,
+) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
+    let session = interfaces.session;
+    let declarations = &interfaces.program.declarations;
+    let selected: Vec<ContractId> = declarations
+        .contracts
+        .indices()
+        .filter(|&id| declarations.is_deployable(id) && selection_of(interfaces, id).needs_code())
+        .collect();
+    let needed = ferrosol_lower::with_embedded(interfaces.program, &selected);
+
+    let cache = Cache::open(interfaces, &needed);
+    let hits = match &cache {
+        Some(cache) => cache.look_up(&needed),
+        None => CacheHits::default(),
+    };
+    let mut misses = needed.clone();
+    misses.retain(|&id| !hits.contains(id));
+
+    let mut lowered = lower(interfaces, &needed, &hits)?;
+    let mut earlier = EarlierResults {
+        cached: hits.into_objects(&mut lowered, declarations),
+        profiles: Vec::new(),
+    };
+    let mut diagnostics = Vec::new();
+    for &id in &needed {
+        match profiled::counts(interfaces, id) {
+            Ok(Some(counts)) if misses.contains(&id) => {
+                let runtime = lowered.contracts[&id].runtime;
+                earlier.profiles.push((runtime, counts));
+            }
+            Ok(_) => {}
+            Err(stale_profile) => diagnostics.push(stale_profile),
+        }
+    }
+
+    let compiled =
+        codegen::compile(session, lowered.program, earlier).map_err(|error| vec![error])?;
+    let contracts = Contracts::new(interfaces, &compiled, lowered.contracts, lowered.symbols);
+    let described = describe_contracts(interfaces, &contracts);
+    // An entry holds no warnings, so a build that found these contracts would miss them.
+    if let Some(cache) = cache
+        && compiled.warnings.is_empty()
+    {
+        cache.save(&misses, &contracts);
+    }
+
+    diagnostics.extend_from_slice(&compiled.warnings);
+    diagnostics.extend(abi_coder_warnings(interfaces, &selected));
+    for (contract, collected) in declarations.contracts.iter().zip(described) {
+        let file_name = interfaces.sources[contract.file].name;
+        output.add_contract(file_name, contract.name, collected.artifacts);
+        diagnostics.extend(collected.diagnostics);
+    }
+    drop(contracts);
+    session.options().discard(compiled);
+    Ok(diagnostics)
+}
+
+fn selection_of(interfaces: &Interfaces, id: ContractId) -> Selection {
+    let contract = &interfaces.program.declarations.contracts[id];
+    let file_name = interfaces.sources[contract.file].name;
+    let output_selection = &interfaces.session.settings().output_selection;
+    output_selection.for_contract(file_name, contract.name)
+}
+
+/// Lowers `contracts` to IR. Those that the cache had get objects, but not their functions.
+fn lower(
+    interfaces: &Interfaces,
+    contracts: &[ContractId],
+    hits: &CacheHits,
+) -> Result<Lowered, Vec<Diagnostic>> {
+    let session = interfaces.session;
+    let monitor = &session.monitor;
+    // Only optimized code gains from a proof that inline assembly keeps to its own memory.
+    let find_exposure = |functions: &mut _| ferrosol_opt::find_exposure(functions, monitor);
+    let is_optimized = session.settings().optimizer.is_on();
+    let memory_analysis = is_optimized.then_some(&find_exposure as ferrosol_lower::Analysis);
+    ferrosol_lower::lower_contracts(
+        interfaces.program,
+        contracts,
+        |id| hits.contains(id),
+        lowering_options(session),
+        memory_analysis,
+        monitor,
+    )
+}
+
+fn lowering_options(session: &Session) -> ferrosol_lower::Options {
+    let settings = session.settings();
     let revert_strings = match settings.debug.revert_strings {
-        crate::RevertStrings::Default => RevertStrings::Default,
-        crate::RevertStrings::Strip => RevertStrings::Strip,
-        crate::RevertStrings::Debug => RevertStrings::Debug,
+        RevertStrings::Default => ferrosol_lower::RevertStrings::Default,
+        RevertStrings::Strip => ferrosol_lower::RevertStrings::Strip,
+        RevertStrings::Debug => ferrosol_lower::RevertStrings::Debug,
     };
     ferrosol_lower::Options {
         evm_version: session.target.evm_version,
@@ -154,107 +294,34 @@ fn lowering(session: &Session) -> ferrosol_lower::Options {
     }
 }
 
-/// Adds what is selected of each contract to `output`, and gives the warnings.
-fn contracts<'a>(
-    session: &Session,
-    sources: &Sources<'a>,
-    program: &Program<'a>,
-    numbering: &Numbering,
-    output: &mut Output,
-) -> Result<Vec<Diagnostic>, Vec<Diagnostic>> {
-    let settings = &session.input.settings;
-    let declarations = &program.declarations;
-    let selection = |id: ContractId| {
-        settings.output_selection.for_contract(
-            sources[declarations.contracts[id].file].name,
-            declarations.contracts[id].name,
-        )
-    };
-    let with_code: Vec<ContractId> = declarations
-        .contracts
-        .indices()
-        .filter(|&id| declarations.is_deployable(id) && selection(id).needs_code())
-        .collect();
-    let monitor = &session.monitor;
-    let order = ferrosol_lower::with_embedded(program, &with_code);
-    let interfaces = Interfaces::new(session, sources, program, numbering);
-    let cache = Cache::open(&interfaces, &order);
-    let found = cache
-        .as_ref()
-        .map(|cache| cache.find(&order))
-        .unwrap_or_default();
-    let find_exposure = |functions: &mut _| ferrosol_opt::find_exposure(functions, monitor);
-    let analysis = session
-        .input
-        .settings
-        .optimizer
-        .is_on()
-        .then_some(&find_exposure as ferrosol_lower::Analysis);
-    let mut lowered = ferrosol_lower::lower_contracts(
-        program,
-        &order,
-        |id| found.has(id),
-        lowering(session),
-        analysis,
-        monitor,
-    )?;
-    let missing: Vec<ContractId> = order.iter().copied().filter(|&id| !found.has(id)).collect();
-    let built = found.into_objects(&mut lowered, declarations);
-    let mut counts = Vec::new();
+/// Makes the outputs of all contracts, with or without code, in the order of their ids.
+fn describe_contracts(interfaces: &Interfaces, contracts: &Contracts) -> Vec<CollectedOutputs> {
+    let described = (0..interfaces.program.declarations.contracts.len())
+        .into_par_iter()
+        .with_max_len(1)
+        .map(ContractId::new)
+        .map(|id| contracts.describe(id, selection_of(interfaces, id)));
+    interfaces.session.monitor.spread(|| described.collect())
+}
+
+/// Warns of the contracts whose `pragma abicoder v1` has no effect.
+fn abi_coder_warnings(interfaces: &Interfaces, contracts: &[ContractId]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for &id in &order {
-        match profiled::counts(&interfaces, id) {
-            Some(Ok(found)) if missing.contains(&id) => {
-                counts.push((lowered.contracts[&id].runtime, found))
-            }
-            Some(Err(stale)) => warnings.push(stale),
-            _ => {}
+    if !interfaces.session.settings().via_ir() {
+        return warnings;
+    }
+    let declarations = &interfaces.program.declarations;
+    for &id in contracts {
+        let contract = &declarations.contracts[id];
+        if declarations.units[contract.file].abi_coder_v1 {
+            warnings.push(Diagnostic::new(
+                Phase::CodeGeneration,
+                ErrorType::Warning,
+                code::ABI_CODER_V1_WITH_VIA_IR,
+                contract.syntax.span,
+                "With `viaIR` this contract gets ABI coder v2, whatever its file asks for.",
+            ));
         }
     }
-    let compiled =
-        codegen::compile(session, lowered.program, built, counts).map_err(|error| vec![error])?;
-
-    let contracts = Contracts::new(
-        &interfaces,
-        numbering,
-        &compiled,
-        (lowered.contracts, lowered.symbols),
-    );
-    let describe =
-        |index| contracts.describe(ContractId::new(index), selection(ContractId::new(index)));
-    let described: Vec<_> = monitor.spread(|| {
-        (0..declarations.contracts.len())
-            .into_par_iter()
-            .with_max_len(1)
-            .map(describe)
-            .collect()
-    });
-    // A build that found these contracts in the cache would miss the warnings.
-    if let Some(cache) = cache
-        && compiled.warnings.is_empty()
-    {
-        cache.keep(&missing, &contracts);
-    }
-    warnings.extend_from_slice(&compiled.warnings);
-    let asks_for_v1 = with_code
-        .iter()
-        .map(|&id| &declarations.contracts[id])
-        .filter(|it| settings.via_ir() && declarations.units[it.file].abi_coder_v1);
-    let message = "With `viaIR` this contract gets ABI coder v2, whatever its file asks for.";
-    warnings.extend(asks_for_v1.map(|it| {
-        Diagnostic::new(
-            Phase::CodeGeneration,
-            ErrorType::Warning,
-            code::ABI_CODER_V1_WITH_VIA_IR,
-            it.syntax.span,
-            message,
-        )
-    }));
-    for (contract, (artifacts, found)) in declarations.contracts.iter().zip(described) {
-        output.add_contract(sources[contract.file].name, contract.name, artifacts);
-        warnings.extend(found);
-    }
-    drop(contracts);
-    session.input.options.discard(compiled);
-    Ok(warnings)
+    warnings
 }

@@ -1,75 +1,79 @@
-//! The steps of reading the IR's text form. The first object is the one that is deployed.
+//! The front end for the IR's own text form. The first object of a file is its creation code.
 
-use ferrosol_ir::{Data, Module, Object, ObjectId, text};
-use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Sources};
+use ferrosol_ir::{Data, Module, Object, ObjectId, Program, text};
+use ferrosol_source::{Diagnostic, ErrorType, FileId, Phase, Sources, Span};
 
-use crate::Session;
-use crate::objects::Objects;
+use crate::objects::ObjectFile;
+use crate::session::Session;
 
+/// Parses and verifies the only source. Returns `None` if it has an error.
 pub(crate) fn read(
     session: &Session,
     sources: &Sources,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Objects> {
-    let file = FileId::new(0);
-    let evm_version = session.target.evm_version;
-    let mut refuse = |kind, span, message: String| {
-        let mut letters = message.chars();
-        let sentence: String = letters
-            .next()
-            .into_iter()
-            .flat_map(char::to_uppercase)
-            .chain(letters)
-            .chain(['.'])
-            .collect();
-        diagnostics.push(Diagnostic::uncoded(
-            Phase::CodeGeneration,
-            kind,
-            span,
-            sentence,
-        ));
+) -> Option<ObjectFile> {
+    let mut program = match parse_and_verify(session, sources) {
+        Ok(program) => program,
+        Err(error) => {
+            diagnostics.push(error);
+            return None;
+        }
     };
+    program.spread_memory_models();
+    program.keep_to_written_reclaims();
+
+    let root = ObjectId::new(0);
+    let mut embedded = program.embedded(root).into_iter();
+    let deployed = embedded.find_map(|data| match data {
+        Data::Object(id) if !program.objects[id].is_creation => Some(id),
+        _ => None,
+    });
+    Some(ObjectFile {
+        program,
+        root,
+        deployed,
+    })
+}
+
+fn parse_and_verify(session: &Session, sources: &Sources) -> Result<Program, Diagnostic> {
+    let file = FileId::new(0);
     let parsed = session.monitor.run("parse", sources[file].name, || {
         text::parse_source(sources[file].text, Some(file))
     });
-    let mut program = parsed
-        .map_err(|error| refuse(ErrorType::Parser, error.span, error.message))
-        .ok()?;
+    let mut program =
+        parsed.map_err(|error| diagnostic(ErrorType::Parser, error.span, &error.message))?;
     if program.functions.is_empty() {
-        refuse(
-            ErrorType::Parser,
-            ferrosol_source::Span::whole_file(file),
-            "there is no function".to_owned(),
-        );
-        return None;
-    } else if program.objects.is_empty() {
-        let name = program.functions[Module::ENTRY].name.to_string();
+        let span = Span::whole_file(file);
+        return Err(diagnostic(ErrorType::Parser, span, "there is no function"));
+    }
+
+    // A file without objects is runtime code that starts at its first function.
+    if program.objects.is_empty() {
         program.objects.push(Object {
-            name,
+            name: program.functions[Module::ENTRY].name.to_string(),
             entry: Module::ENTRY,
             is_creation: false,
             heap_base: None,
             pinned: Vec::new(),
         });
     }
+
+    let evm_version = session.target.evm_version;
     let has_opcode = |opcode| evm_version.has(opcode) || ferrosol_opt::can_expand(opcode);
-    program
-        .verify(has_opcode)
-        .map_err(|error| refuse(ErrorType::Type, error.span, error.to_string()))
-        .ok()?;
-    program.spread_memory_models();
-    program.keep_to_written_reclaims();
-    let root = ObjectId::new(0);
-    let deployed = program
-        .embedded(root)
-        .into_iter()
-        .find_map(|data| match data {
-            Data::Object(id) if !program.objects[id].is_creation => Some(id),
-            _ => None,
-        });
-    Some(Objects {
-        program,
-        root,
-        deployed,
-    })
+    if let Err(error) = program.verify(has_opcode) {
+        return Err(diagnostic(ErrorType::Type, error.span, &error.to_string()));
+    }
+    Ok(program)
+}
+
+/// Turns a phrase of the IR's parser or verifier into a sentence, as all diagnostics are.
+fn diagnostic(kind: ErrorType, span: Span, phrase: &str) -> Diagnostic {
+    let mut characters = phrase.chars();
+    let mut sentence = String::new();
+    if let Some(first) = characters.next() {
+        sentence.extend(first.to_uppercase());
+    }
+    sentence.push_str(characters.as_str());
+    sentence.push('.');
+    Diagnostic::uncoded(Phase::CodeGeneration, kind, span, sentence)
 }

@@ -22,7 +22,7 @@ const FRAME_OVERHEAD: usize = 64;
 /// Ten times what an account holds. Factories that embed factories can double at each level.
 const MAX_EMBEDDED_BYTES: usize = 256 << 10;
 
-pub struct Unit<'u> {
+pub struct TranslationUnit<'u> {
     /// At the word level, and without `set_immutable`.
     pub module: &'u Module,
     pub immutables: &'u Immutables,
@@ -36,8 +36,8 @@ pub struct Unit<'u> {
     pub library: &'u dyn Fn(SymbolId) -> Result<U256, String>,
 }
 
-pub(crate) struct Text {
-    pub code: String,
+pub(crate) struct LlvmModule {
+    pub text: String,
     pub pipeline: Pipeline,
     pub host: Host,
     pub stack_size: usize,
@@ -50,7 +50,7 @@ pub(crate) struct Text {
 
 /// What the functions of a module share.
 pub(crate) struct Shared<'s> {
-    pub unit: &'s Unit<'s>,
+    pub unit: &'s TranslationUnit<'s>,
     pub strategy: Strategy,
     pub runtime: Runtime,
     pub graph: CallGraph,
@@ -91,12 +91,16 @@ impl Shared<'_> {
 }
 
 /// What a pipeline gives to LLVM.
-pub fn llvm_text(unit: &Unit, pipeline: Pipeline) -> Result<String, Error> {
-    Ok(translate(unit, pipeline.strategy(), false)?.code)
+pub fn llvm_text(unit: &TranslationUnit, pipeline: Pipeline) -> Result<String, Error> {
+    Ok(translate(unit, pipeline.strategy(), false)?.text)
 }
 
 /// `has_lines` adds the debug information by which costs are traced back.
-pub(crate) fn translate(unit: &Unit, strategy: Strategy, has_lines: bool) -> Result<Text, Error> {
+pub(crate) fn translate(
+    unit: &TranslationUnit,
+    strategy: Strategy,
+    has_lines: bool,
+) -> Result<LlvmModule, Error> {
     let functions = &unit.module.functions;
     let graph = CallGraph::new(functions);
     let hot = if strategy.pipeline == Pipeline::Speed {
@@ -157,8 +161,8 @@ pub(crate) fn translate(unit: &Unit, strategy: Strategy, has_lines: bool) -> Res
     code += &filled_area_constants(filled_area);
     code += &format!("\n{}", shared.runtime.text);
     code.extend(has_lines.then(|| debug_information(functions)));
-    Ok(Text {
-        code,
+    Ok(LlvmModule {
+        text: code,
         pipeline: strategy.pipeline,
         host: unit.host,
         stack_size,

@@ -50,7 +50,7 @@ impl Pipeline {
         }
     }
 
-    pub(crate) fn arguments(self, host: Host) -> Vec<String> {
+    pub(crate) fn optimizer_flags(self, host: Host) -> Vec<String> {
         let mut arguments = Vec::new();
         if let Pipeline::O3 | Pipeline::Oz = self {
             arguments.push(format!("-passes=forceattrs,default<{self:?}>"));

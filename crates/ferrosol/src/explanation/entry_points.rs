@@ -2,123 +2,147 @@
 
 use std::collections::BTreeMap;
 
-use ferrosol_ir::{CallGraph, FuncId, Function, Module, Op, Terminator, U256};
+use ferrosol_ir::{Block, CallGraph, FuncId, Function, Module, Op, Terminator, U256};
 use ferrosol_sema::hir::{ContractId, Declarations, ExternalTarget};
 use ferrosol_source::Span;
 use serde_json::{Value as Json, json};
 
-use super::Stage;
-use super::places::Places;
+use super::places::SourceTables;
 
-/// By signature, or as `receive` and `fallback`.
+/// An external function, a getter, `receive` or `fallback`.
+struct DeclaredEntry<'a> {
+    /// The signature, or the word `receive` or `fallback`.
+    name: &'a str,
+    span: Span,
+    /// `receive` and `fallback` have none.
+    selector: Option<u32>,
+}
+
+/// Describes the entry points by name. Each lists the functions that it reaches in the `finished`
+/// module, and those that it reaches in the `lowered` one, which are the ones that have histories.
 pub(super) fn describe(
     declarations: &Declarations,
-    id: ContractId,
-    lowered: &Stage,
-    finished: &Stage,
-    places: &mut Places,
+    contract: ContractId,
+    lowered: &Module,
+    finished: &Module,
+    tables: &mut SourceTables,
 ) -> BTreeMap<String, Json> {
+    let lowered = InternalCalls::new(lowered);
+    let finished = InternalCalls::new(finished);
+    let mut described = BTreeMap::new();
+    for entry in declared_entries(declarations, contract) {
+        let description = json!({
+            "place": tables.place(entry.span),
+            "functions": finished.reached_from(&entry),
+            "histories": lowered.reached_from(&entry),
+        });
+        described.insert(entry.name.to_owned(), description);
+    }
+    described
+}
+
+fn declared_entries<'a>(declarations: &Declarations<'a>, id: ContractId) -> Vec<DeclaredEntry<'a>> {
     let contract = &declarations.contracts[id];
-    let mut entry_points: Vec<(&str, Span, Option<u32>)> = Vec::new();
-    for function in contract.interface.iter() {
+    let mut entries = Vec::new();
+    for function in &contract.interface {
         let span = match function.target {
             ExternalTarget::Function(id) => declarations.functions[id].syntax.span,
             ExternalTarget::Getter(id) => declarations.variables[id].syntax.span,
         };
-        entry_points.push((function.signature, span, Some(function.selector)));
+        entries.push(DeclaredEntry {
+            name: function.signature,
+            span,
+            selector: Some(function.selector),
+        });
     }
     for (name, function) in [
         ("receive", contract.receive),
         ("fallback", contract.fallback),
     ] {
-        entry_points
-            .extend(function.map(|id| (name, declarations.functions[id].syntax.span, None)));
+        if let Some(id) = function {
+            entries.push(DeclaredEntry {
+                name,
+                span: declarations.functions[id].syntax.span,
+                selector: None,
+            });
+        }
     }
-
-    let lowered = Calls::new(lowered.module);
-    let finished = Calls::new(finished.module);
-    let describe = |(name, span, selector): (&str, Span, Option<u32>)| {
-        let description = json!({
-            "place": places.of(span),
-            "functions": finished.reached(span, selector),
-            "histories": lowered.reached(span, selector),
-        });
-        (name.to_owned(), description)
-    };
-    entry_points.into_iter().map(describe).collect()
+    entries
 }
 
-struct Calls<'m> {
+/// A module's call graph without the dispatcher's calls to entry points, since a call of the
+/// contract takes only one of them.
+struct InternalCalls<'m> {
     module: &'m Module,
-    /// Without the calls to entry points, since a call of the contract takes only one of them.
     graph: CallGraph,
 }
 
-impl<'m> Calls<'m> {
-    fn new(module: &'m Module) -> Calls<'m> {
+impl<'m> InternalCalls<'m> {
+    fn new(module: &'m Module) -> Self {
         let is_internal = |callee: &FuncId| !module.functions[*callee].attributes.is_entry_point;
         let callees = module
             .functions
             .iter()
             .map(|function| function.callees().filter(is_internal).collect());
-        Calls {
+        InternalCalls {
             module,
             graph: CallGraph::from_callees(callees.collect()),
         }
     }
 
-    /// The functions that a call of the declaration at `span` can reach. The one with its body comes first.
-    fn reached(&self, span: Span, selector: Option<u32>) -> Vec<FuncId> {
-        let start = match selector {
-            Some(selector) => self.wrapper(span).or_else(|| self.dispatched(selector)),
-            None => self.holder(span),
+    /// The functions that can run in a call of `entry`. The one with its body comes first.
+    fn reached_from(&self, entry: &DeclaredEntry) -> Vec<FuncId> {
+        let start = match entry.selector {
+            Some(selector) => self
+                .wrapper_of(entry.span)
+                .or_else(|| self.dispatch_target(selector)),
+            None => self.function_containing(entry.span),
         };
         let mut reached = self.graph.reachable_from([start.unwrap_or(Module::ENTRY)]);
         reached.insert(Module::ENTRY);
-        let is_body =
-            |function: &Function| function.span == span && !function.attributes.is_entry_point;
-        if let Some(body) = reached
-            .iter()
-            .position(|&id| is_body(&self.module.functions[id]))
-        {
-            reached.move_index(body, 0);
+
+        let is_body = |&id: &FuncId| {
+            let function = &self.module.functions[id];
+            function.span == entry.span && !function.attributes.is_entry_point
+        };
+        if let Some(position) = reached.iter().position(is_body) {
+            reached.move_index(position, 0);
         }
         reached.into_iter().collect()
     }
 
-    /// The entry point that decodes the arguments of a declaration.
-    fn wrapper(&self, span: Span) -> Option<FuncId> {
-        self.module
-            .functions
-            .position(|function| function.span == span && function.attributes.is_entry_point)
+    /// The entry point that decodes the arguments for the declaration at `span`.
+    fn wrapper_of(&self, span: Span) -> Option<FuncId> {
+        let functions = &self.module.functions;
+        functions.position(|function| function.span == span && function.attributes.is_entry_point)
     }
 
-    /// What the dispatcher calls for a selector. Entry points with equal code are merged, so it may be another's.
-    fn dispatched(&self, selector: u32) -> Option<FuncId> {
+    /// The function that the dispatcher calls for a selector. Entry points with equal code are
+    /// merged, so it may have the span of another declaration.
+    fn dispatch_target(&self, selector: u32) -> Option<FuncId> {
         let dispatcher = &self.module.functions[Module::ENTRY];
-        let target = dispatcher
-            .blocks
-            .iter()
-            .find_map(|block| match &block.terminator {
-                Terminator::Switch { cases, edges, .. } => cases
-                    .iter()
-                    .position(|&case| case == U256::from(selector))
-                    .map(|index| edges[index].target),
-                _ => None,
-            })?;
-        dispatcher.block_insts(target).find_map(|inst| {
-            if let Op::Call(callee) = inst.op {
-                Some(callee)
-            } else {
-                None
-            }
+        let case = switch_target(dispatcher, U256::from(selector))?;
+        dispatcher.block_insts(case).find_map(|inst| match inst.op {
+            Op::Call(callee) => Some(callee),
+            _ => None,
         })
     }
 
-    /// The function that has the code of `receive` or `fallback`, as its own or inlined.
-    fn holder(&self, span: Span) -> Option<FuncId> {
-        self.module
-            .functions
-            .position(|function| function.sites.iter().any(|site| site.callee == span))
+    /// The function that has the code of the declaration at `span`, as its own or inlined.
+    fn function_containing(&self, span: Span) -> Option<FuncId> {
+        let functions = &self.module.functions;
+        functions.position(|function| function.sites.iter().any(|site| site.callee == span))
     }
+}
+
+/// The block that the function's first switch with a case for `word` goes to.
+fn switch_target(function: &Function, word: U256) -> Option<Block> {
+    for block in &function.blocks {
+        if let Terminator::Switch { cases, edges, .. } = &block.terminator
+            && let Some(index) = cases.iter().position(|&case| case == word)
+        {
+            return Some(edges[index].target);
+        }
+    }
+    None
 }

@@ -1,8 +1,10 @@
-//! The output `explanation`: all that the explorer shows of a contract's runtime code. Its shape is described in the
-//! explorer's `data.js`, and may change with each release.
+//! The output `explanation`: all that the explorer shows of a contract's runtime code.
 //!
-//! The object is compiled once more, alone, with a journal and with distinct names for its functions. That gives the
-//! same code, which depends on none of these. A function keeps its name through all passes, while its id changes, so
+//! Its shape is described in the explorer's `data.js`, and may change with each release.
+//!
+//! An ordinary compilation keeps no record of its steps. So the object is compiled once more,
+//! alone, with a journal and with distinct names for its functions. That gives the same code, which
+//! depends on none of these. A function keeps its name through all passes while its id changes, so
 //! the name connects the lowered function, the journal's entries and the final function.
 
 mod code;
@@ -13,74 +15,96 @@ mod places;
 
 use std::sync::Arc;
 
+use ferrosol_cost::GasFormulas;
 use ferrosol_evm::{Bytecode, LayoutDump};
 use ferrosol_ir::{BlobId, Data, FuncId, Module, ObjectId, Op, Program, SymbolId};
 use ferrosol_opt::{Journal, Settings};
+use ferrosol_sema::hir::ContractId;
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use serde_json::{Value as Json, json};
 
-use self::names::Declared;
-use self::places::Places;
-use crate::costs::Costs;
-use crate::{Session, codegen};
+use self::names::DeclarationNames;
+use self::places::SourceTables;
+use crate::backend::{PreparedProgram, evm};
+use crate::interfaces::Interfaces;
+use crate::session::Session;
 
-/// What is known of the object already.
-pub(crate) struct Subject<'s> {
-    pub lowered: &'s Program,
+/// The runtime code of a contract, with what its first compilation has left.
+pub(crate) struct ExplainedObject<'o> {
+    pub contract: ContractId,
     pub id: ObjectId,
-    /// Those of the request, and those that the object got in the end.
-    pub settings: [&'s Settings; 2],
-    pub bytecode: &'s Bytecode,
+    /// The whole program before any pass.
+    pub lowered: &'o Program,
+    /// The settings of the passes that all objects share.
+    pub requested_settings: &'o Settings,
+    /// The settings that the back end has chosen for this object.
+    pub chosen_settings: &'o Settings,
+    pub bytecode: &'o Bytecode,
+    /// The contract's gas formulas, with the share of each source line.
+    pub formulas: GasFormulas,
 }
 
-/// The functions of the object before the first pass, or after the last.
-struct Stage<'s> {
-    module: &'s Module,
-    ids: FxHashMap<&'s str, FuncId>,
+/// The functions of the object at one point: before the first pass, or after the last.
+struct NamedFunctions<'m> {
+    module: &'m Module,
+    ids: FxHashMap<&'m str, FuncId>,
 }
 
-impl<'s> Stage<'s> {
-    fn new(module: &'s Module) -> Stage<'s> {
+impl<'m> NamedFunctions<'m> {
+    fn new(module: &'m Module) -> Self {
         let ids = module
             .functions
             .iter_enumerated()
             .map(|(id, function)| (&*function.name, id))
             .collect();
-        Stage { module, ids }
+        NamedFunctions { module, ids }
     }
 }
 
-pub(crate) fn explain(subject: Subject, costs: &Costs) -> Json {
-    let declared = Declared::new(costs.declarations);
-    let mut module = subject.lowered.module(subject.id);
-    declared.name_functions(&mut module);
+pub(crate) fn explain(interfaces: &Interfaces, object: &ExplainedObject) -> Json {
+    let declarations = &interfaces.program.declarations;
+    let names = DeclarationNames::new(declarations);
+    let mut module = object.lowered.module(object.id);
+    names.rename_functions(&mut module);
     renumber_data(&mut module);
-    let journal = Arc::new(Journal::default());
-    let workings = compile_again(costs.session, &subject, module.clone(), &journal);
 
-    let lowered = Stage::new(&module);
-    let finished = Stage::new(&workings.module);
+    let journal = Arc::new(Journal::default());
+    let dump = compile_again(interfaces.session, object, module.clone(), &journal);
+    let lowered = NamedFunctions::new(&module);
+    let finished = NamedFunctions::new(&dump.module);
     let entries = journal.entries();
-    let mut places = Places::new(costs.sources);
+
+    // Files and chains of calls are numbered as they are met, so the order of these steps shows in
+    // the output, and the two tables are complete only after all of them.
+    let tables = &mut SourceTables::new(interfaces.sources);
+    let decisions = history::decisions(&entries, &lowered, &finished, &dump.layouts, tables);
+    let declared = code::declaration_sizes(object.bytecode, &names, tables);
+    let entry_points =
+        entry_points::describe(declarations, object.contract, &module, &dump.module, tables);
+    let functions = code::functions(&dump, tables);
+    let histories = history::histories(&entries, &lowered, tables);
+    let opcodes = code::opcodes(object.bytecode, tables);
+
     let mut explanation = json!({
-        "codeSize": subject.bytecode.code_size,
-        "decisions": history::decisions(&entries, &lowered, &finished, &workings.layouts, &mut places),
-        "declared": code::declared(subject.bytecode, &declared, &mut places),
-        "entryPoints": entry_points::describe(costs.declarations, costs.id, &lowered, &finished, &mut places),
-        "formulas": costs.formulas(true),
-        "functions": code::functions(&workings, &mut places),
-        "histories": history::histories(&entries, &lowered, &mut places),
-        "opcodes": code::opcodes(subject.bytecode, &mut places),
+        "codeSize": object.bytecode.code_size,
+        "decisions": decisions,
+        "declared": declared,
+        "entryPoints": entry_points,
+        "formulas": object.formulas,
+        "functions": functions,
+        "histories": histories,
+        "opcodes": opcodes,
     });
-    // These tables are complete only now.
-    explanation["chains"] = places.chains();
-    explanation["files"] = places.files();
+    explanation["chains"] = tables.describe_chains();
+    explanation["files"] = tables.describe_files();
     explanation
 }
 
-/// The listings show the ids of symbols and blobs, which depend on the threads that lowered the program. This numbers
-/// them as they are met. The module is never linked, so nothing looks them up.
+/// Numbers symbols and blobs in the order in which they are met.
+///
+/// The listings show these ids, and the original ones depend on the threads that lowered the
+/// program. The module is never linked, so nothing looks the new ones up.
 fn renumber_data(module: &mut Module) {
     let mut symbols = IndexSet::new();
     let mut blobs = IndexSet::new();
@@ -97,26 +121,36 @@ fn renumber_data(module: &mut Module) {
     }
 }
 
+/// Compiles `module`, the object's lowered functions, and records each step in `journal`.
 fn compile_again(
     session: &Session,
-    subject: &Subject,
+    object: &ExplainedObject,
     module: Module,
     journal: &Arc<Journal>,
 ) -> LayoutDump {
-    let [asked, chosen] = subject.settings.map(|it| Settings {
+    let with_journal = |settings: &Settings| Settings {
         journal: Some(journal.clone()),
-        ..it.clone()
-    });
+        ..settings.clone()
+    };
     let mut program = Program {
         functions: module.functions,
-        objects: subject.lowered.objects.clone(),
+        objects: object.lowered.objects.clone(),
         ..Program::default()
     };
-    program.objects[subject.id].entry = Module::ENTRY;
-    let shared = ferrosol_opt::prepare(&mut program, &asked, &session.monitor);
-    let attempt = codegen::attempt(session, &program, &shared, subject.id, &chosen);
-    attempt
-        .ok()
-        .and_then(|attempt| attempt.assembly.workings)
-        .expect("it has compiled before")
+    program.objects[object.id].entry = Module::ENTRY;
+
+    let settings = with_journal(object.requested_settings);
+    let shared = ferrosol_opt::prepare(&mut program, &settings, &session.monitor);
+    let prepared = PreparedProgram {
+        session,
+        program: &program,
+        shared: &shared,
+    };
+
+    let settings = with_journal(object.chosen_settings);
+    let optimized = prepared.optimize(object.id, &settings);
+    let assembly = evm::assemble(session, &program, object.id, optimized, &settings)
+        .expect("the object has been compiled before");
+    let dump = assembly.workings;
+    dump.expect("the assembler keeps its layouts when there is a journal")
 }

@@ -1,52 +1,54 @@
-//! Turns spans into lines, and numbers the files and the chains of inlined calls as they are met.
+//! The tables through which an explanation refers to the sources.
 
 use ferrosol_source::{FileId, Sources, Span};
 use indexmap::IndexSet;
 use serde_json::{Value as Json, json};
 
-/// An excerpt of more characters ends in an ellipsis.
-const MAX_EXCERPT: usize = 60;
+/// An excerpt of more characters than this is cut, and ends in an ellipsis.
+const MAX_EXCERPT_CHARS: usize = 60;
 
-/// The number of a file, and a line from one.
-pub(super) type Place = Option<[usize; 2]>;
-
-pub(super) struct Places<'p> {
-    sources: &'p Sources<'p>,
+/// Numbers the files and the chains of inlined calls in the order in which they are met.
+pub(super) struct SourceTables<'t> {
+    sources: &'t Sources<'t>,
     files: IndexSet<FileId>,
+    /// Each chain lists its calls from the innermost outward.
     chains: IndexSet<Vec<Span>>,
 }
 
-impl<'p> Places<'p> {
-    pub(super) fn new(sources: &'p Sources<'p>) -> Places<'p> {
-        Places {
+impl<'t> SourceTables<'t> {
+    pub(super) fn new(sources: &'t Sources<'t>) -> Self {
+        SourceTables {
             sources,
             files: IndexSet::new(),
             chains: IndexSet::from([Vec::new()]),
         }
     }
 
-    /// The line on which a span starts.
-    pub(super) fn of(&mut self, span: Span) -> Place {
+    /// Where a span starts, as `[file number, line]` with lines counted from one. Code that has no
+    /// span has the place `null`.
+    pub(super) fn place(&mut self, span: Span) -> Json {
         if span.is_none() {
-            return None;
+            return Json::Null;
         }
-        let file = self.files.insert_full(span.file).0;
-        Some([file, self.sources[span.file].position(span.start).line + 1])
+        let (file_number, _) = self.files.insert_full(span.file);
+        let line = self.sources[span.file].position(span.start).line + 1;
+        json!([file_number, line])
     }
 
-    /// The number of a chain of inlined calls, given from the innermost. The empty chain has the number zero.
+    /// The number of a chain of inlined calls. The empty chain has the number zero.
     pub(super) fn chain(&mut self, calls: impl Iterator<Item = Span>) -> usize {
-        self.chains
-            .insert_full(calls.filter(|call| !call.is_none()).collect())
-            .0
+        let chain = calls.filter(|call| !call.is_none()).collect();
+        let (number, _) = self.chains.insert_full(chain);
+        number
     }
 
     /// The start of a span's text, on one line.
     pub(super) fn excerpt(&self, span: Span) -> String {
+        let text = &self.sources[span.file].text[span.range()];
         let mut excerpt = String::new();
-        for word in self.sources[span.file].text[span.range()].split_whitespace() {
+        for word in text.split_whitespace() {
             excerpt.push_str(word);
-            if let Some((end, _)) = excerpt.char_indices().nth(MAX_EXCERPT) {
+            if let Some((end, _)) = excerpt.char_indices().nth(MAX_EXCERPT_CHARS) {
                 return format!("{}…", &excerpt[..end]);
             }
             excerpt.push(' ');
@@ -54,22 +56,21 @@ impl<'p> Places<'p> {
         excerpt.trim_end().to_owned()
     }
 
-    pub(super) fn chains(&mut self) -> Json {
-        let chains = self.chains.clone();
-        chains
-            .iter()
-            .map(|calls| {
-                calls
-                    .iter()
-                    .map(|&call| json!(self.of(call)))
-                    .collect::<Json>()
-            })
-            .collect()
+    /// The places of each chain's calls. This can add to the table of files.
+    pub(super) fn describe_chains(&mut self) -> Json {
+        let mut described = Vec::new();
+        for chain in self.chains.clone() {
+            let places = chain.into_iter().map(|call| self.place(call));
+            described.push(Json::Array(places.collect()));
+        }
+        Json::Array(described)
     }
 
-    pub(super) fn files(&self) -> Json {
-        let files = self.files.iter().map(|&file| &self.sources[file]);
-        files
+    /// The name and the text of each file.
+    pub(super) fn describe_files(&self) -> Json {
+        self.files
+            .iter()
+            .map(|&id| &self.sources[id])
             .map(|file| json!({ "name": file.name, "text": file.text }))
             .collect()
     }

@@ -3,7 +3,7 @@
 use ferrosol_artifacts::metadata::BytecodeHash;
 use ferrosol_source::ErrorType;
 use ferrosol_target::{EvmVersion, Release};
-use ferrosol_wasm::Llvm;
+use ferrosol_wasm::Toolchain;
 
 use super::{Artifact, DebugInfo, Input, Language, Machine, ModelChecker, Settings};
 use crate::Message;
@@ -30,12 +30,12 @@ const MODEL_CHECKER_KEYS: [&str; 13] = [
 
 impl Input {
     /// The first reason why the settings cannot be followed.
-    pub(crate) fn conflict(&self) -> Option<Message> {
+    pub(crate) fn conflict(&self, toolchain: &dyn Toolchain) -> Option<Message> {
         let settings = &self.settings;
         let contradiction = contradiction(settings)
             .or_else(|| settings.optimizer.conflict())
             .or_else(|| model_checker_conflict(&settings.model_checker))
-            .or_else(|| llvm_conflict(settings));
+            .or_else(|| llvm_conflict(settings, toolchain));
         if let Some(text) = contradiction {
             return Some(Message::general(ErrorType::Json, text));
         }
@@ -150,11 +150,11 @@ fn model_checker_conflict(checker: &ModelChecker) -> Option<String> {
 }
 
 /// Whoever sends the settings of some metadata wants the same bytes again, and another LLVM may give others.
-fn llvm_conflict(settings: &Settings) -> Option<String> {
+fn llvm_conflict(settings: &Settings, toolchain: &dyn Toolchain) -> Option<String> {
     let wanted = settings.llvm_version.as_ref()?;
     // A missing LLVM is reported by the step that needs it.
-    let installed = Llvm::find().ok()?.version;
-    (installed != *wanted).then(|| {
+    let installed = toolchain.version().ok()?;
+    (installed != wanted).then(|| {
         format!("`llvmVersion` is {wanted}, but LLVM {installed} is installed. Install that one, or remove the key.")
     })
 }

@@ -56,6 +56,17 @@ pub enum Language {
     Ssa,
 }
 
+impl Language {
+    /// The name that Standard JSON and ethdebug use.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Language::Solidity => "Solidity",
+            Language::Yul => "Yul",
+            Language::Ssa => "SSA",
+        }
+    }
+}
+
 impl TryFrom<String> for Language {
     type Error = String;
 

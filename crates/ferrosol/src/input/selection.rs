@@ -169,7 +169,7 @@ impl Artifact {
     }
 
     /// Whether it needs more of the compiler's work than the final bytes and their maps.
-    pub(crate) fn needs_workings(self) -> bool {
+    pub(crate) fn needs_intermediate_results(self) -> bool {
         matches!(
             self,
             Artifact::Assembly | Artifact::Explanation | Artifact::LegacyAssembly | Artifact::Ssa
@@ -177,13 +177,10 @@ impl Artifact {
             || self.is_ethdebug()
     }
 
-    /// Whether it tells of the instructions for the EVM.
-    pub(crate) fn is_of_the_evm(self) -> bool {
+    /// Whether it reports what the code costs. For a contract without code, it is `null`.
+    pub(crate) fn is_cost_report(self) -> bool {
         use Artifact::*;
-        matches!(
-            self,
-            Assembly | Creation(_) | GasEstimates | LegacyAssembly | Runtime(_)
-        )
+        matches!(self, Explanation | GasByLine | GasEstimates | GasFormulas)
     }
 
     fn is_yul(self) -> bool {

@@ -1,0 +1,99 @@
+//! The EVM code of all objects, each linked when it is first asked for.
+
+use std::sync::OnceLock;
+
+use ferrosol_evm::{Assembly, Bytecode};
+use ferrosol_ir::ObjectId;
+use oxc_index::IndexVec;
+
+use super::assemble;
+use crate::backend::CodeContext;
+
+/// The instructions and the final bytes of each object.
+pub(crate) struct EvmCode {
+    objects: IndexVec<ObjectId, EvmObject>,
+}
+
+#[derive(Default)]
+struct EvmObject {
+    assembly: OnceLock<Assembly>,
+    bytecode: OnceLock<Bytecode>,
+}
+
+impl EvmCode {
+    /// Takes the instructions of all objects, in the order of their ids.
+    pub(super) fn assembled(assemblies: Vec<Assembly>) -> EvmCode {
+        let objects = assemblies.into_iter().map(|assembly| EvmObject {
+            assembly: assembly.into(),
+            bytecode: OnceLock::new(),
+        });
+        EvmCode {
+            objects: objects.collect(),
+        }
+    }
+
+    /// Assembles an object only if its code is asked for. The caller must keep the optimized IR,
+    /// and must know that the assembler accepts it.
+    pub(crate) fn on_demand(object_count: usize) -> EvmCode {
+        EvmCode {
+            objects: (0..object_count).map(|_| EvmObject::default()).collect(),
+        }
+    }
+
+    /// Gives an object final bytes that are known from an earlier build.
+    pub(super) fn set_bytecode(&mut self, id: ObjectId, bytecode: Bytecode) {
+        self.objects[id].bytecode = bytecode.into();
+    }
+
+    pub(super) fn assembly(&self, context: CodeContext, id: ObjectId) -> &Assembly {
+        self.objects[id].assembly.get_or_init(|| {
+            let object = &context.optimized[id];
+            let module = object.module.clone();
+            assemble(
+                context.session,
+                context.program,
+                id,
+                module,
+                &object.settings,
+            )
+            .expect("the object is within the limits of the EVM")
+        })
+    }
+
+    /// The final bytes of an object, with the address of each library that the settings give.
+    pub(crate) fn bytecode(&self, context: CodeContext, id: ObjectId) -> &Bytecode {
+        let bytecode = &self.objects[id].bytecode;
+        bytecode.get_or_init(|| self.link(context, id))
+    }
+
+    fn link(&self, context: CodeContext, id: ObjectId) -> Bytecode {
+        let program = context.program;
+        let assembly = self.assembly(context, id);
+        let trailer = context.describer.trailer(id);
+        let embedded = |inner| self.bytecode(context, inner);
+        // The embedded objects are linked first, so that their time is not counted twice.
+        for inner in assembly.embedded_objects() {
+            embedded(inner);
+        }
+
+        let monitor = &context.session.monitor;
+        let mut bytecode = monitor.run("link", &program.objects[id].name, || {
+            assembly.link(embedded, &program.blobs, &trailer)
+        });
+        link_libraries(context, &mut bytecode);
+        bytecode
+    }
+}
+
+/// Writes the library addresses that the settings give. The other references stay unresolved.
+pub(crate) fn link_libraries(context: CodeContext, bytecode: &mut Bytecode) {
+    let settings = context.session.settings();
+    bytecode.link_references.retain(|reference| {
+        let name = &context.program.symbols[reference.symbol];
+        let Some(address) = settings.library_address(name) else {
+            return true;
+        };
+        bytecode.bytes[reference.offset..][..address.0.len()].copy_from_slice(&address.0);
+        false
+    });
+}

@@ -1,0 +1,148 @@
+//! The interface between the driver and the code generator for a target.
+//!
+//! A back end works in two phases. [`Backend::compile`] runs once for the whole program, and
+//! settles the optimized IR of each object. The other methods then answer questions about one
+//! contract at a time, from many threads. What only some outputs need, such as linking or a run of
+//! LLVM, is done when it is first asked for, and is kept.
+
+pub(crate) mod evm;
+pub(crate) mod wasm;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use ferrosol_artifacts::Json;
+use ferrosol_cost::Unit;
+use ferrosol_evm::Bytecode;
+use ferrosol_ir::{Counts, Module, ObjectId, Program};
+use ferrosol_opt::Settings;
+use ferrosol_source::{Diagnostic, Span};
+use oxc_index::IndexVec;
+
+use self::evm::{CachedObject, EvmBackend};
+use crate::describer::Describer;
+use crate::input::Artifact;
+use crate::session::Session;
+
+/// A code generator, with the code that it has made for one program.
+pub(crate) trait Backend: Sync {
+    /// Finishes the optimization of every object. This is the back end's task, because it may
+    /// optimize an object again with other settings when it sees the resulting code.
+    fn compile(job: &BackendJob) -> Result<(Self, OptimizedObjects), Diagnostic>
+    where
+        Self: Sized;
+
+    /// Makes an output that describes the target's code. Returns `None` for any other output. An
+    /// error without a span is about the contract as a whole.
+    fn artifact(
+        &self,
+        context: CodeContext,
+        objects: CodeObjects,
+        artifact: Artifact,
+    ) -> Result<Option<Json>, Diagnostic>;
+
+    /// What the gas analysis reads to find the costs of a contract.
+    fn gas_model<'m>(
+        &'m self,
+        context: CodeContext<'m>,
+        creation: ObjectId,
+        runtime: ObjectId,
+    ) -> Result<GasModel<'m>, Diagnostic>;
+
+    /// Warns at `span` of code that is too large for a chain. It is called after the contract's
+    /// outputs have been made.
+    fn size_warnings(
+        &self,
+        context: CodeContext,
+        objects: CodeObjects,
+        span: Span,
+    ) -> Vec<Diagnostic>;
+
+    /// Gives access to what only the EVM has: the cache, the explorer and solc's gas estimates.
+    fn as_evm(&self) -> Option<&EvmBackend> {
+        None
+    }
+}
+
+/// A program whose functions have been through the passes that all objects share.
+#[derive(Clone, Copy)]
+pub(crate) struct PreparedProgram<'p> {
+    pub session: &'p Session<'p>,
+    pub program: &'p Program,
+    /// What those passes have found out about the functions.
+    pub shared: &'p ferrosol_opt::Shared,
+}
+
+impl PreparedProgram<'_> {
+    /// Runs the remaining passes on a copy of one object's functions.
+    pub(crate) fn optimize(&self, id: ObjectId, settings: &Settings) -> Module {
+        let monitor = &self.session.monitor;
+        ferrosol_opt::finish(self.program, self.shared, id, settings, monitor)
+    }
+}
+
+/// The input of [`Backend::compile`].
+pub(crate) struct BackendJob<'j> {
+    pub prepared: PreparedProgram<'j>,
+    /// The optimizer's settings, as the request gives them.
+    pub settings: &'j Settings,
+    pub earlier: &'j EarlierResults,
+}
+
+/// What is known of some objects from earlier builds and runs.
+#[derive(Default)]
+pub(crate) struct EarlierResults {
+    /// The final code of the objects that the cache had.
+    pub cached: Vec<(ObjectId, CachedObject)>,
+    /// The execution counts of the objects that have a profile.
+    pub profiles: Vec<(ObjectId, Arc<Counts>)>,
+}
+
+/// An object after its last pass.
+pub(crate) struct OptimizedObject {
+    /// The word-level IR. It is empty if the target is the EVM and no output prints it.
+    pub module: Module,
+    /// The settings that the back end has chosen for this object.
+    pub settings: Settings,
+}
+
+pub(crate) type OptimizedObjects = IndexVec<ObjectId, OptimizedObject>;
+
+/// What a back end needs beside its own state when it makes outputs.
+#[derive(Clone, Copy)]
+pub(crate) struct CodeContext<'c> {
+    pub session: &'c Session<'c>,
+    pub program: &'c Program,
+    pub optimized: &'c OptimizedObjects,
+    pub describer: &'c dyn Describer,
+}
+
+/// The code that one set of outputs describes. An interface or an abstract contract has none.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CodeObjects {
+    /// What is reported as `bytecode`. For Yul, this is the outermost object.
+    pub creation: Option<ObjectId>,
+    /// What is reported as `deployedBytecode`. A Yul object may have none.
+    pub runtime: Option<ObjectId>,
+}
+
+/// A contract in the form that the gas analysis reads, which is EVM bytecode for every target.
+pub(crate) struct GasModel<'m> {
+    /// The creation code, if its cost can be told.
+    pub creation: Option<&'m Bytecode>,
+    /// The runtime code, or EVM code that has the same control flow.
+    pub runtime: Cow<'m, Bytecode>,
+    /// The prices to use in place of the EVM's own.
+    pub prices: Option<TargetPrices>,
+    pub unit: Unit,
+    /// The size in bytes of the code that the account really holds.
+    pub deployed_size: usize,
+}
+
+/// The costs on another target of what the instructions of a [`GasModel`] stand for.
+pub(crate) struct TargetPrices {
+    /// One price for each instruction of the runtime code, in order.
+    pub instructions: Vec<f64>,
+    /// The price of each word that is copied or hashed.
+    pub per_word: f64,
+}
