@@ -10,7 +10,7 @@ use crate::hir::{Arguments, Builtin, Callee, Expr, ExprKind};
 use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn variadic_call(
+    pub(super) fn check_variadic_call(
         &mut self,
         span: Span,
         callable: Callable<'a>,
@@ -19,8 +19,8 @@ impl<'a> Checker<'_, 'a> {
     ) -> Operand<'a> {
         let ty = self.declarations.types.results(callable.returns);
         let builtin = match callable.kind {
-            CallableKind::TypeInfo => return self.type_info_call(span, operands),
-            CallableKind::Builtin(Builtin::Decode) => return self.decode(span, operands),
+            CallableKind::TypeInfo => return self.check_type_info_call(span, operands),
+            CallableKind::Builtin(Builtin::Decode) => return self.check_decode(span, operands),
             CallableKind::Builtin(builtin) => builtin,
             _ => Builtin::EncodeWithSelector,
         };
@@ -34,13 +34,13 @@ impl<'a> Checker<'_, 'a> {
                 span,
                 "These arguments have no names.",
             );
-            return Operand::inert(span, ty);
+            return Operand::zero_sized(span, ty);
         }
         let values = match (callable.kind, builtin) {
-            (CallableKind::EncodeCall, _) => self.call_encoding(span, operands),
+            (CallableKind::EncodeCall, _) => self.check_encode_call(span, operands),
             (_, Builtin::Concat) => operands
                 .iter()
-                .map(|operand| self.concat_part(operand, ty))
+                .map(|operand| self.check_concat_argument(operand, ty))
                 .collect(),
             _ if operands.len() < callable.parameters.len() => {
                 self.report.type_error(
@@ -61,10 +61,9 @@ impl<'a> Checker<'_, 'a> {
                         operand.expr
                     });
                 }
-                values.extend(
-                    rest.iter()
-                        .map(|operand| self.encoded(operand, builtin == Builtin::EncodePacked)),
-                );
+                values.extend(rest.iter().map(|operand| {
+                    self.check_encoded_argument(operand, builtin == Builtin::EncodePacked)
+                }));
                 values
             }
         };
@@ -79,7 +78,7 @@ impl<'a> Checker<'_, 'a> {
         values: &[Expr<'a>],
     ) -> Operand<'a> {
         let arguments = Arguments {
-            values: self.slice(values),
+            values: self.alloc_slice(values),
             written_order: &[],
             has_receiver: false,
         };
@@ -101,7 +100,8 @@ impl<'a> Checker<'_, 'a> {
         .then_some(mobile)
     }
 
-    fn encoded(&mut self, operand: &Operand<'a>, packed: bool) -> Expr<'a> {
+    /// Checks an argument of `abi.encode` or one of its variants, and converts it if it is a value.
+    fn check_encoded_argument(&mut self, operand: &Operand<'a>, packed: bool) -> Expr<'a> {
         let ty = operand.ty();
         let (code, message) = match ty.rational() {
             Some(value) if !value.is_integer() => {
@@ -131,7 +131,8 @@ impl<'a> Checker<'_, 'a> {
         operand.expr
     }
 
-    fn concat_part(&mut self, operand: &Operand<'a>, joined: Ty<'a>) -> Expr<'a> {
+    /// Checks an argument of `bytes.concat` or `string.concat`, whose result has the type `joined`.
+    fn check_concat_argument(&mut self, operand: &Operand<'a>, joined: Ty<'a>) -> Expr<'a> {
         let ty = operand.ty();
         let is_fixed = joined == Ty::BYTES_MEMORY && matches!(*ty, TyKind::FixedBytes(_));
         if !is_fixed && !self.declarations.converts_implicitly(ty, joined) {
@@ -140,14 +141,14 @@ impl<'a> Checker<'_, 'a> {
             } else {
                 code::STRING_CONCAT_ARGUMENT_TYPE
             };
-            let message = self.mismatch(ty, joined);
+            let message = self.mismatch_message(ty, joined);
             self.report.type_error(code, operand.span(), message);
         }
         operand.expr
     }
 
-    /// The selector and the arguments of `abi.encodeCall`.
-    fn call_encoding(&mut self, span: Span, operands: &[Operand<'a>]) -> Vec<Expr<'a>> {
+    /// Checks `abi.encodeCall`, and returns the selector followed by the arguments.
+    fn check_encode_call(&mut self, span: Span, operands: &[Operand<'a>]) -> Vec<Expr<'a>> {
         let [function, given] = operands else {
             self.report.type_error(
                 code::ENCODE_CALL_ARGUMENT_COUNT,
@@ -208,7 +209,7 @@ impl<'a> Checker<'_, 'a> {
             );
         }
         let mut values: Vec<Expr> = self
-            .members(span, function, "selector")
+            .find_members(span, function, "selector")
             .iter()
             .take(1)
             .map(|selector| selector.expr)
@@ -229,7 +230,7 @@ impl<'a> Checker<'_, 'a> {
         values
     }
 
-    fn decode(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
+    fn check_decode(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
         let declarations = self.declarations;
         if operands.len() != 2 {
             self.report.type_error(
@@ -242,7 +243,7 @@ impl<'a> Checker<'_, 'a> {
             self.coerce(data, Ty::BYTES_MEMORY, code::DECODE_DATA_TYPE);
         }
         let [data, wanted, ..] = operands else {
-            return Operand::inert(span, Ty::UNIT);
+            return Operand::zero_sized(span, Ty::UNIT);
         };
         let Some(components) = wanted.written_components() else {
             self.report.type_error(
@@ -250,7 +251,7 @@ impl<'a> Checker<'_, 'a> {
                 wanted.span(),
                 "Put the types in parentheses.",
             );
-            return Operand::inert(span, Ty::UNIT);
+            return Operand::zero_sized(span, Ty::UNIT);
         };
         let mut types = Vec::new();
         for component in &components {
@@ -305,9 +306,9 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
-    fn type_info_call(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
+    fn check_type_info_call(&mut self, span: Span, operands: &[Operand<'a>]) -> Operand<'a> {
         let [operand] = operands else {
-            return self.give_up(
+            return self.fatal_error(
                 code::TYPE_INFO_ARGUMENT_COUNT,
                 span,
                 "`type` takes one type.",
@@ -328,11 +329,11 @@ impl<'a> Checker<'_, 'a> {
                     );
                 }
                 let info =
-                    Operand::inert(span, self.declarations.types.intern(TyKind::TypeInfo(ty)));
+                    Operand::zero_sized(span, self.declarations.types.intern(TyKind::TypeInfo(ty)));
                 self.after_type(&operand.expr, info)
             }
             TyKind::Error => Operand::error(span),
-            _ => self.give_up(
+            _ => self.fatal_error(
                 code::TYPE_INFO_ARGUMENT_TYPE,
                 operand.span(),
                 "`type` takes a contract, an integer type or an enum.",

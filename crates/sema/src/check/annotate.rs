@@ -2,7 +2,7 @@
 
 use ferrosol_syntax::ast::{self, NodeId};
 
-use super::{Checker, Operand, Use};
+use super::{Checker, Operand, Usage};
 use crate::hir::{Annotation, Callee, Declarations, ExprKind, Referent};
 use crate::names::Symbol;
 use crate::ty::{Magic, Ty, TyKind};
@@ -92,7 +92,7 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         expr: &ast::Expr<'a>,
         operand: &Operand<'a>,
-        usage: Use<'_, 'a>,
+        usage: Usage<'_, 'a>,
     ) {
         self.annotate(expr.id, |checker| {
             let declarations = checker.declarations;
@@ -128,13 +128,13 @@ impl<'a> Checker<'_, 'a> {
                 Default::default()
             };
             let overloads = (symbols.len() > 1).then(|| checker.distinct_overloads(&symbols)).into_iter().flatten();
-            let overloads = overloads.filter(|&symbol| checker.since(26) || !takes_an_error(symbol));
+            let overloads = overloads.filter(|&symbol| checker.release_at_least(26) || !takes_an_error(symbol));
             let related: Vec<Referent> = overloads.filter_map(|symbol| checker.referent(symbol)).collect();
             Annotation {
                 ty: Some(operand.ty()),
                 referent,
-                related: checker.slice(&related),
-                argument_types: if let Use::Call(given, _) = usage
+                related: checker.alloc_slice(&related),
+                argument_types: if let Usage::Call(given, _) = usage
                     && let Some(arguments) = given.operands.get()
                 {
                     Some(checker.arena.alloc_slice_fill_iter(arguments.iter().map(Operand::ty)))
@@ -144,7 +144,7 @@ impl<'a> Checker<'_, 'a> {
                 common_type: None,
                 is_constant: operand.is_constant,
                 is_assignable: match expr.kind {
-                    ast::ExprKind::Tuple(_) => matches!(usage, Use::Write),
+                    ast::ExprKind::Tuple(_) => matches!(usage, Usage::Write),
                     ast::ExprKind::CallOptions { .. } => false,
                     // solc says this of any member of a struct, an attached function too.
                     ast::ExprKind::Member { .. } if let Some(object) = operand.target.receiver => {
@@ -152,7 +152,7 @@ impl<'a> Checker<'_, 'a> {
                     }
                     _ => operand.is_assignable,
                 },
-                is_assigned: matches!(usage, Use::Write),
+                is_assigned: matches!(usage, Usage::Write),
             }
         });
     }

@@ -1,8 +1,8 @@
 //! Matches the arguments of a call to the parameters of its callee, and converts them.
 
 use super::next::NextIn;
-use super::usage::{Given, Operands, Site};
-use super::{Checker, Operand, Use};
+use super::usage::{CallSite, LazyArguments, Operands};
+use super::{Checker, Operand, Usage};
 use crate::hir::{Arguments, Builtin, Expr};
 use crate::names::Symbol;
 use crate::ty::{Callable, CallableKind, Location, Ty, TyKind};
@@ -20,7 +20,9 @@ pub(super) struct ArgumentCodes {
 }
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn callee_and_arguments(
+    /// Checks both parts of a call. In `next` the callee comes first, so that it can guide
+    /// inference.
+    pub(super) fn check_callee_and_arguments(
         &mut self,
         callee: &'a ast::Expr<'a>,
         syntax: &'a [ast::Expr<'a>],
@@ -28,7 +30,7 @@ impl<'a> Checker<'_, 'a> {
         expected: Option<Ty<'a>>,
     ) -> (Operand<'a>, Operands<'a>) {
         let is_require = matches!(callee.kind, ast::ExprKind::Ident("require"));
-        let given = Given {
+        let given = LazyArguments {
             syntax,
             names,
             expected,
@@ -37,22 +39,23 @@ impl<'a> Checker<'_, 'a> {
         };
         // solc checks the arguments first.
         if !self.next_applies(NextIn::ThisFile) {
-            self.site(&given, &[], &[]);
+            self.call_site(&given, &[], &[]);
         }
         (
-            self.expr(callee, Use::Call(&given, &[])),
+            self.check_expr(callee, Usage::Call(&given, &[])),
             given.operands.into_inner().unwrap_or_default(),
         )
     }
 
-    /// Checks the arguments, unless that has been done, for a call of one of `candidates`.
-    pub(super) fn site<'g>(
+    /// Checks the arguments of a call of one of `candidates`, unless they are checked already. An
+    /// argument is expected to have a type only if all candidates agree on it.
+    pub(super) fn call_site<'g>(
         &mut self,
-        given: &'g Given<'a>,
+        given: &'g LazyArguments<'a>,
         written: &'a [Ty<'a>],
         candidates: &[Operand<'a>],
-    ) -> Site<'g, 'a> {
-        let empty = Site {
+    ) -> CallSite<'g, 'a> {
+        let empty = CallSite {
             operands: &[],
             names: given.names,
             expected: given.expected,
@@ -61,7 +64,7 @@ impl<'a> Checker<'_, 'a> {
         let operands = given.operands.get_or_init(|| {
             let mut operands = Operands::new();
             for (index, argument) in given.syntax.iter().enumerate() {
-                let site = Site {
+                let site = CallSite {
                     operands: &operands,
                     ..empty
                 };
@@ -72,13 +75,14 @@ impl<'a> Checker<'_, 'a> {
                     .next()
                     .filter(|&first| wanted.all(|other| other == first))
                     .flatten()
-                    .map_or(Use::Read, Use::Expect);
-                self.position.announced = (given.is_require && index == 1).then_some(argument.span);
-                operands.push(self.expr(argument, usage));
+                    .map_or(Usage::Read, Usage::Expect);
+                self.body.permitted_error_call =
+                    (given.is_require && index == 1).then_some(argument.span);
+                operands.push(self.check_expr(argument, usage));
             }
             operands
         });
-        Site { operands, ..empty }
+        CallSite { operands, ..empty }
     }
 
     /// The parameter of the argument that is written at `place`.
@@ -107,7 +111,7 @@ impl<'a> Checker<'_, 'a> {
         Callable::new(
             CallableKind::Internal,
             fields,
-            self.slice(&[types.intern(TyKind::Struct(id, Location::Memory))]),
+            self.alloc_slice(&[types.intern(TyKind::Struct(id, Location::Memory))]),
             Mutability::Pure,
         )
     }
@@ -147,7 +151,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Whether a call with these arguments could mean `candidate`.
-    pub(super) fn accepts(&self, candidate: &Operand<'a>, site: Site<'_, 'a>) -> bool {
+    pub(super) fn accepts_arguments(
+        &self,
+        candidate: &Operand<'a>,
+        site: CallSite<'_, 'a>,
+    ) -> bool {
         let Some(callable) = self.next_signature_at(candidate, site) else {
             return false;
         };
@@ -204,8 +212,8 @@ impl<'a> Checker<'_, 'a> {
             .collect()
     }
 
-    /// Matches arguments to parameters and converts them. Gives `None` after an error.
-    pub(super) fn arguments(
+    /// Matches arguments to parameters and converts them. Returns `None` if they cannot be matched.
+    pub(super) fn bind_arguments(
         &mut self,
         span: Span,
         callee: &Operand<'a>,
@@ -304,13 +312,14 @@ impl<'a> Checker<'_, 'a> {
             .zip(callable.parameters)
         {
             let converted = self.coerce(&operand, to, codes.wrong_type);
-            // A receiver becomes a value of the parameter's type at once, before the other arguments run.
+            // A receiver becomes a value of the parameter's type at once, before the other
+            // arguments run.
             let is_receiver = receiver.is_some() && values.is_empty();
             values.push(
                 if !reads_in_place || is_receiver || converted.ty.is_error() {
                     converted
                 } else {
-                    self.for_encoding(operand.expr, to)
+                    self.convert_for_encoding(operand.expr, to)
                 },
             );
             if is_encoded && self.uses_coder_v1() && !to.fits_coder_v1(in_library) {
@@ -340,14 +349,14 @@ impl<'a> Checker<'_, 'a> {
                 .collect();
         }
         Some(Arguments {
-            values: self.slice(&values),
-            written_order: self.slice(&order),
+            values: self.alloc_slice(&values),
+            written_order: self.alloc_slice(&order),
             has_receiver: callable.attached,
         })
     }
 
     /// The arguments of a modifier or a base constructor.
-    pub(super) fn invocation_arguments(
+    pub(super) fn check_invocation_arguments(
         &mut self,
         call: &ast::Invocation<'a>,
         parameters: &[Ty<'a>],
@@ -359,11 +368,11 @@ impl<'a> Checker<'_, 'a> {
             .iter()
             .enumerate()
             .map(|(index, argument)| {
-                self.expr(
+                self.check_expr(
                     argument,
                     parameters
                         .get(index)
-                        .map_or(Use::Read, |&ty| Use::Expect(ty)),
+                        .map_or(Usage::Read, |&ty| Usage::Expect(ty)),
                 )
             })
             .collect();
@@ -382,7 +391,7 @@ impl<'a> Checker<'_, 'a> {
             .zip(parameters)
             .map(|(operand, &ty)| self.coerce(operand, ty, codes.wrong_type))
             .collect();
-        self.slice(&arguments)
+        self.alloc_slice(&arguments)
     }
 }
 

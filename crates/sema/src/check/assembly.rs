@@ -1,4 +1,4 @@
-//! Inline assembly: its flags, and the Solidity names that it may use.
+//! SolidityScope assembly: its flags, and the Solidity names that it may use.
 
 use ferrosol_source::{ErrorCode, Phase, Span, code, with_stack};
 use ferrosol_syntax::ast::{self, Mutability};
@@ -6,27 +6,22 @@ use ferrosol_syntax::yul::Dialect;
 use ferrosol_target::{Opcode, Spaces};
 
 use super::Checker;
-use super::expressions::is_literal_arithmetic;
+use super::literals::is_literal_arithmetic;
 use super::next::NextIn;
 use crate::hir::yul::{Assembly, SolidityRef, Suffix};
 use crate::hir::{AssemblyReference, LocalId, VariableId, VariableKind};
 use crate::names::Symbol;
 use crate::report::Reporter;
-use crate::ty::{CallKind, FunctionType, Has, Location, TyKind};
+use crate::ty::{CallKind, FunctionType, Location, TyKind};
 use crate::yul::{self, OuterName, Resolution, Surroundings};
 
 /// The most constants that assembly follows to find a literal.
-const MAX_LINKS: usize = 256;
+const MAX_CONSTANT_CHAIN: usize = 256;
 
-type Fault = (ErrorCode, &'static str);
-
-const OPAQUE: Fault = (
-    code::OPAQUE_VALUE_IN_ASSEMBLY,
-    "The compiler chooses how a generic, data enum, linear, `code` or `slice` value is held. Copy what assembly needs to a plain variable.",
-);
+type AssemblyError = (ErrorCode, &'static str);
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn assembly(
+    pub(super) fn check_assembly(
         &mut self,
         statement: &ast::Stmt<'a>,
         assembly: &'a ast::Assembly<'a>,
@@ -53,7 +48,7 @@ impl<'a> Checker<'_, 'a> {
         }
         let commented = statement
             .doc
-            .is_some_and(|doc| self.comment_marks_safe(span, doc, flagged));
+            .is_some_and(|doc| self.comment_marks_memory_safe(span, doc, flagged));
         let dialect = Dialect {
             target: self.options.target,
             in_object: false,
@@ -63,7 +58,7 @@ impl<'a> Checker<'_, 'a> {
             &arena,
             &assembly.block,
             dialect,
-            &mut Inline {
+            &mut SolidityScope {
                 checker: self,
                 span,
             },
@@ -74,7 +69,8 @@ impl<'a> Checker<'_, 'a> {
         }))
     }
 
-    fn comment_marks_safe(&mut self, span: Span, doc: &str, flagged: bool) -> bool {
+    /// Whether a NatSpec comment marks the block as memory-safe. `flagged` says that its flag does.
+    fn comment_marks_memory_safe(&mut self, span: Span, doc: &str, flagged: bool) -> bool {
         let mut marked = false;
         let mut warn = |code, message: &str| {
             _ = self
@@ -135,7 +131,7 @@ impl<'a> Checker<'_, 'a> {
         marked
     }
 
-    fn local_in_assembly(&self, id: LocalId, name: &OuterName) -> Result<(), Fault> {
+    fn check_local_in_assembly(&self, id: LocalId, name: &OuterName) -> Result<(), AssemblyError> {
         let ty = self.locals.all[id].ty;
         let is_external = matches!(
             *ty,
@@ -145,17 +141,11 @@ impl<'a> Checker<'_, 'a> {
             })
         );
         let has_length = ty.location() == Some(Location::Calldata) && ty.is_dynamically_sized();
-        let is_opaque = matches!(*ty, TyKind::Data(_))
-            || self.declarations.is_linear(ty)
-            || self.declarations.has(ty).contains(Has::TYPE_PARAMETER);
+
+        if let Some(error) = self.next_local_in_assembly_error(id, name.assigned) {
+            return Err(error);
+        }
         match name.suffix {
-            _ if is_opaque || ty.is_in_code() || ty.location() == Some(Location::Slice) => {
-                Err(OPAQUE)
-            }
-            _ if name.assigned && self.locals.all[id].syntax.is_comptime => Err((
-                code::COMPTIME_PARAMETER_ASSIGNED,
-                "A `comptime` parameter cannot change. Copy it to a local variable.",
-            )),
             None if ty.is_in_storage() => Err((
                 code::ASSEMBLY_STORAGE_POINTER_NEEDS_SUFFIX,
                 "Use the `.slot` or the `.offset` of a storage pointer.",
@@ -199,16 +189,19 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn variable_in_assembly(&self, id: VariableId, name: &OuterName) -> Result<(), Fault> {
+    fn check_variable_in_assembly(
+        &self,
+        id: VariableId,
+        name: &OuterName,
+    ) -> Result<(), AssemblyError> {
         let variable = &self.declarations.variables[id];
         match (variable.kind, name.suffix) {
             (VariableKind::Immutable, _) => Err((
                 code::ASSEMBLY_IMMUTABLE,
                 "Assembly cannot name an immutable. Copy it to a local variable.",
             )),
-            (VariableKind::Code, _) => Err(OPAQUE),
-            _ if matches!(*variable.ty, TyKind::Data(_)) => Err(OPAQUE),
-            (VariableKind::Constant, _) => self.constant_in_assembly(id, name),
+            _ if let Some(error) = self.next_variable_in_assembly_error(id) => Err(error),
+            (VariableKind::Constant, _) => self.check_constant_in_assembly(id, name),
             (_, None) => Err((
                 code::ASSEMBLY_STATE_VARIABLE_NEEDS_SUFFIX,
                 "Use the `.slot` or the `.offset` of a state variable.",
@@ -225,7 +218,12 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn constant_in_assembly(&self, id: VariableId, name: &OuterName) -> Result<(), Fault> {
+    /// Follows a chain of constants to its end, which must be a literal or arithmetic on literals.
+    fn check_constant_in_assembly(
+        &self,
+        id: VariableId,
+        name: &OuterName,
+    ) -> Result<(), AssemblyError> {
         let variables = &self.declarations.variables;
         let next = |&id: &VariableId| match self.names.path(
             self.declarations,
@@ -236,7 +234,7 @@ impl<'a> Checker<'_, 'a> {
             _ => None,
         };
         let (links, root) = std::iter::successors(Some(id), next)
-            .take(MAX_LINKS)
+            .take(MAX_CONSTANT_CHAIN)
             .enumerate()
             .last()
             .unwrap_or((0, id));
@@ -257,7 +255,7 @@ impl<'a> Checker<'_, 'a> {
         };
         let ty = variables[id].ty;
         match variables[root].syntax.value {
-            _ if links + 1 == MAX_LINKS => Err((
+            _ if links + 1 == MAX_CONSTANT_CHAIN => Err((
                 code::ASSEMBLY_CYCLIC_CONSTANT,
                 "This constant is defined through itself, or through 255 others.",
             )),
@@ -296,7 +294,8 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => Err((
                 code::ASSEMBLY_CONSTANT_NOT_LITERAL,
-                "Assembly can name only constants whose value is a literal or another such constant.",
+                "Assembly can name only constants whose value is a literal or \
+                    another such constant.",
             )),
         }
     }
@@ -323,12 +322,12 @@ fn as_path<'a>(expr: &ast::Expr<'a>) -> Option<Vec<ast::Ident<'a>>> {
     }
 }
 
-struct Inline<'i, 'c, 'a> {
+struct SolidityScope<'i, 'c, 'a> {
     checker: &'i mut Checker<'c, 'a>,
     span: Span,
 }
 
-impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
+impl<'a> Surroundings<'a> for SolidityScope<'_, '_, 'a> {
     fn report(&mut self) -> &mut Reporter {
         &mut self.checker.report
     }
@@ -352,7 +351,8 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
             checker.report.syntax_error(
                 code::MSIZE_WITH_OPTIMIZER,
                 self.span,
-                "The optimizer changes what `msize` gives. Turn it off, or do without `msize`.",
+                "The optimizer changes what `msize` gives. Turn it off, or do \
+                    without `msize`.",
             );
         }
         let effects = opcode.effects();
@@ -406,13 +406,13 @@ impl<'a> Surroundings<'a> for Inline<'_, '_, 'a> {
                 checker.locals.is_used[id] = true;
                 checker.locals.writes[id] += u32::from(name.assigned);
                 checker
-                    .local_in_assembly(id, &name)
+                    .check_local_in_assembly(id, &name)
                     .map(|()| SolidityRef::Local(id, name.suffix))
             }
             [Symbol::Variable(id)] => {
                 checker.uses.variables.push(id);
                 checker
-                    .variable_in_assembly(id, &name)
+                    .check_variable_in_assembly(id, &name)
                     .map(|()| SolidityRef::Variable(id, name.suffix))
             }
             _ if name.suffix.is_some() => Err((

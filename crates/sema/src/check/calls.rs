@@ -1,20 +1,20 @@
-//! Everything written as a call: functions, conversions, struct values and call options.
+//! Everything that is written as a call: function calls, conversions and struct constructors.
 
 use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
 
-use super::operand::{CallTarget, LvalueKind};
+use super::operand::LvalueKind;
 use super::qualifiers::has_effects;
-use super::usage::Site;
-use super::{Checker, Operand, Use};
-use crate::hir::{Arguments, Builtin, CallOption, Callee, Expr, ExprKind, OptionKind, StructId};
+use super::usage::CallSite;
+use super::{Checker, Operand};
+use crate::hir::{Arguments, Builtin, Callee, Expr, ExprKind, StructId};
 use crate::names::Symbol;
 use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn call(
+    pub(super) fn check_call(
         &mut self,
         span: Span,
         callee: &'a ast::Expr<'a>,
@@ -22,19 +22,20 @@ impl<'a> Checker<'_, 'a> {
         names: &'a [Ident<'a>],
         expected: Option<Ty<'a>>,
     ) -> Operand<'a> {
-        let announced = self.position.announced;
-        let (callee, operands) = self.callee_and_arguments(callee, arguments, names, expected);
-        self.position.announced = announced;
+        let permitted_error_call = self.body.permitted_error_call;
+        let (callee, operands) =
+            self.check_callee_and_arguments(callee, arguments, names, expected);
+        self.body.permitted_error_call = permitted_error_call;
         if let (Some(CallableKind::Builtin(Builtin::AddMod | Builtin::MulMod)), [_, _, modulus]) =
             (callee.ty().callable().map(|it| it.kind), arguments)
             && operands[2].is_constant
         {
-            self.forbid_zero(code::ZERO_MODULUS, span, modulus);
+            self.forbid_zero_divisor(code::ZERO_MODULUS, span, modulus);
         }
-        self.apply(
+        self.apply_callee(
             span,
             callee,
-            Site {
+            CallSite {
                 operands: &operands,
                 names,
                 expected,
@@ -43,15 +44,16 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
-    pub(super) fn apply(
+    /// Builds a call, a conversion or a struct value from a checked callee and checked arguments.
+    pub(super) fn apply_callee(
         &mut self,
         span: Span,
         callee: Operand<'a>,
-        site: Site<'_, 'a>,
+        site: CallSite<'_, 'a>,
     ) -> Operand<'a> {
         let (
             Some(callee),
-            Site {
+            CallSite {
                 operands, names, ..
             },
         ) = (self.next_specialize(span, callee, site), site)
@@ -63,8 +65,10 @@ impl<'a> Checker<'_, 'a> {
             (TyKind::Error, _) => Operand::error(span),
             (TyKind::TypeOf(ty), _) => {
                 let value = match *ty {
-                    TyKind::Struct(id, _) => self.struct_value(span, &callee, id, operands, names),
-                    _ => self.conversion(span, ty, operands, names),
+                    TyKind::Struct(id, _) => {
+                        self.check_struct_constructor(span, &callee, id, operands, names)
+                    }
+                    _ => self.check_conversion(span, ty, operands, names),
                 };
                 self.after_type(&callee.expr, value.constant_if(is_constant))
             }
@@ -73,7 +77,7 @@ impl<'a> Checker<'_, 'a> {
                     (callable.mutability > Mutability::Pure)
                         .then_some((callable.mutability.min(Mutability::NonPayable), span)),
                 );
-                let mut result = self.function_call(span, &callee, callable, operands, names);
+                let mut result = self.check_function_call(span, &callee, callable, operands, names);
                 if callable.is_builtin() {
                     result = self.after_type(&callee.expr, result);
                 } else if let CallableKind::Creation(_) = callable.kind {
@@ -85,7 +89,7 @@ impl<'a> Checker<'_, 'a> {
                         || (is_constant && callee.is_constant && callable.keeps_constness()),
                 )
             }
-            _ => self.give_up(
+            _ => self.fatal_error(
                 code::NOT_CALLABLE,
                 span,
                 format!("`{}` cannot be called.", self.show(callee.ty())),
@@ -93,7 +97,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn conversion(
+    /// Checks the explicit conversion `T(x)`. A reference keeps its data location.
+    fn check_conversion(
         &mut self,
         span: Span,
         to: Ty<'a>,
@@ -102,7 +107,7 @@ impl<'a> Checker<'_, 'a> {
     ) -> Operand<'a> {
         let declarations = self.declarations;
         if let TyKind::Super(_) = *to {
-            return self.give_up(
+            return self.fatal_error(
                 code::CONVERSION_TO_SUPER,
                 span,
                 "Nothing converts to `super`.",
@@ -116,7 +121,7 @@ impl<'a> Checker<'_, 'a> {
             };
             self.report
                 .type_error(code, span, "A conversion takes one value, without a name.");
-            return Operand::inert(span, to);
+            return Operand::zero_sized(span, to);
         };
         let from = operand.ty();
         let location = from
@@ -156,7 +161,7 @@ impl<'a> Checker<'_, 'a> {
                     self.show(to)
                 ),
             );
-            return Operand::inert(span, to);
+            return Operand::zero_sized(span, to);
         }
         if from.is_reference() && matches!(*to, TyKind::FixedBytes(_)) {
             self.require_feature(
@@ -174,7 +179,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn struct_value(
+    fn check_struct_constructor(
         &mut self,
         span: Span,
         callee: &Operand<'a>,
@@ -185,7 +190,7 @@ impl<'a> Checker<'_, 'a> {
         let types = &self.declarations.types;
         let ty = types.intern(TyKind::Struct(id, Location::Memory));
         if self.declarations.contains_mapping(ty) {
-            return self.give_up(
+            return self.fatal_error(
                 code::STRUCT_WITH_MAPPING_CONSTRUCTED,
                 span,
                 "A struct with a mapping exists only in storage.",
@@ -195,13 +200,14 @@ impl<'a> Checker<'_, 'a> {
             symbol: Some(Symbol::Struct(id)),
             ..*callee
         };
-        let arguments = self.arguments(span, &callee, self.struct_constructor(id), operands, names);
-        arguments.map_or(Operand::inert(span, ty), |arguments| {
+        let arguments =
+            self.bind_arguments(span, &callee, self.struct_constructor(id), operands, names);
+        arguments.map_or(Operand::zero_sized(span, ty), |arguments| {
             Operand::new(span, ty, ExprKind::Struct(arguments))
         })
     }
 
-    fn function_call(
+    fn check_function_call(
         &mut self,
         span: Span,
         callee: &Operand<'a>,
@@ -211,9 +217,9 @@ impl<'a> Checker<'_, 'a> {
     ) -> Operand<'a> {
         let declarations = self.declarations;
         if callable.is_variadic() {
-            return self.variadic_call(span, callable, operands, names);
+            return self.check_variadic_call(span, callable, operands, names);
         }
-        let failed = Operand::inert(span, self.result_type(callable));
+        let failed = Operand::zero_sized(span, self.result_type(callable));
         if let CallableKind::Declaration(id) = callable.kind {
             let owner = declarations.functions[id].scope.contract;
             let is_base = self.scope.contract.zip(owner).is_some_and(|(here, owner)| {
@@ -242,7 +248,8 @@ impl<'a> Checker<'_, 'a> {
                 "`staticcall` needs `evmVersion` byzantium or later.",
             );
         }
-        let Some(mut arguments) = self.arguments(span, callee, callable, operands, names) else {
+        let Some(mut arguments) = self.bind_arguments(span, callee, callable, operands, names)
+        else {
             return failed;
         };
         let whole = self.alloc(callee.expr);
@@ -271,7 +278,7 @@ impl<'a> Checker<'_, 'a> {
                             }
                         })
                         .collect();
-                    arguments.values = self.slice(&values);
+                    arguments.values = self.alloc_slice(&values);
                     Callee::Generic(named.declared(), generic.arguments.unwrap_or_default())
                 }
                 None => {
@@ -292,13 +299,14 @@ impl<'a> Checker<'_, 'a> {
             },
             CallableKind::Builtin(builtin @ (Builtin::Send | Builtin::Transfer)) => {
                 arguments = Arguments {
-                    values: self.slice(&[*receiver, arguments.values[0]]),
+                    values: self.alloc_slice(&[*receiver, arguments.values[0]]),
                     written_order: &[],
                     has_receiver: true,
                 };
                 Callee::Builtin(builtin)
             }
-            // An error's call is kept as a struct of its arguments until the `require` around it takes them.
+            // An error's call is kept as a struct of its arguments until the `require` around it
+            // takes them.
             CallableKind::Builtin(Builtin::Require)
                 if let [condition, raised] = arguments.values
                     && let Some(Symbol::Error(error)) = operands[1].symbol =>
@@ -342,7 +350,7 @@ impl<'a> Checker<'_, 'a> {
                 return Operand::new(span, Ty::UINT256, ExprKind::Environment(Opcode::Gas));
             }
             CallableKind::Error(id) => {
-                if self.position.announced != Some(span) {
+                if self.body.permitted_error_call != Some(span) {
                     self.report
                         .type_error(
                             code::ERROR_OUTSIDE_REVERT,
@@ -399,7 +407,8 @@ impl<'a> Checker<'_, 'a> {
         if let Some(Symbol::Function(function)) = callee.symbol {
             let declared = &declarations.functions[function];
             if declared.scope.contract == self.scope.contract {
-                let message = "A library cannot call its own functions from outside. Call this one by its bare name.";
+                let message = "A library cannot call its own functions from outside. Call \
+                    this one by its bare name.";
                 self.report
                     .type_error(code::LIBRARY_CALLS_ITSELF_EXTERNALLY, span, message)
                     .during(Phase::StaticAnalysis);
@@ -437,128 +446,5 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         types.results(&callable.returns.iter().map(readable).collect::<Vec<_>>())
-    }
-
-    pub(super) fn call_options(
-        &mut self,
-        span: Span,
-        callee: &'a ast::Expr<'a>,
-        values: &'a [ast::Expr<'a>],
-        names: &'a [Ident<'a>],
-        usage: Use<'_, 'a>,
-    ) -> Operand<'a> {
-        let callee = self.expr(
-            callee,
-            if let Use::Call(..) = usage {
-                usage
-            } else {
-                Use::Read
-            },
-        );
-        let Some(mut callable) = callee.ty().callable() else {
-            return if callee.ty().is_error() {
-                callee
-            } else {
-                self.give_up(
-                    code::OPTIONS_ON_NON_FUNCTION,
-                    span,
-                    "Options go between a function and its arguments.",
-                )
-            };
-        };
-        let is_creation = matches!(callable.kind, CallableKind::Creation(_));
-        if !is_creation
-            && !matches!(
-                callable.kind,
-                CallableKind::External | CallableKind::LowLevel(_)
-            )
-        {
-            return self.give_up(
-                code::OPTIONS_ON_INTERNAL_CALL,
-                span,
-                "Only external calls and `new` take options.",
-            );
-        }
-        if callable.options != Default::default() {
-            self.report.type_error(
-                code::OPTIONS_GIVEN_TWICE,
-                span,
-                "Give all the options in one pair of braces.",
-            );
-        }
-        callable.options = Default::default();
-        let mut options = Vec::new();
-        for (name, value) in names.iter().zip(values) {
-            let option = match (name.text, callable.kind) {
-                ("salt", _) if !is_creation => {
-                    Err((code::SALT_WITHOUT_NEW, "`salt` is for `new`."))
-                }
-                ("salt", _) if !self.options.target.evm_version.has(Opcode::Create2) => Err((
-                    code::SALT_NEEDS_CONSTANTINOPLE,
-                    "`salt` needs `evmVersion` constantinople or later.",
-                )),
-                ("salt", _) => Ok((OptionKind::Salt, Ty::BYTES32, &mut callable.options.salt)),
-                ("value", CallableKind::LowLevel(Opcode::DelegateCall)) => Err((
-                    code::VALUE_OPTION_ON_DELEGATECALL,
-                    "`delegatecall` sends no Ether.",
-                )),
-                ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err((
-                    code::VALUE_OPTION_ON_STATICCALL,
-                    "`staticcall` sends no Ether.",
-                )),
-                ("value", _) if callable.mutability != Mutability::Payable => Err((
-                    code::VALUE_OPTION_ON_NON_PAYABLE,
-                    "Only what is `payable` can be sent Ether.",
-                )),
-                ("value", _) => Ok((OptionKind::Value, Ty::UINT256, &mut callable.options.value)),
-                ("gas", _) if is_creation => {
-                    Err((code::GAS_OPTION_ON_NEW, "`new` takes no `gas` option."))
-                }
-                ("gas", _) => Ok((OptionKind::Gas, Ty::UINT256, &mut callable.options.gas)),
-                _ => Err((
-                    code::UNKNOWN_CALL_OPTION,
-                    "The options are `value`, `gas` and `salt`.",
-                )),
-            };
-            match option {
-                Ok((kind, ty, given)) => {
-                    if std::mem::replace(given, true) {
-                        self.report.type_error(
-                            code::DUPLICATE_CALL_OPTION,
-                            span,
-                            format!("`{}` is given twice.", name.text),
-                        );
-                    }
-                    options.push(CallOption {
-                        kind,
-                        value: self.expect(value, ty),
-                    });
-                }
-                Err((code, message)) => _ = self.report.type_error(code, span, message),
-            }
-        }
-        let receiver = callee
-            .target
-            .receiver
-            .unwrap_or_else(|| self.alloc(callee.expr));
-        let parts: Vec<Expr> = std::iter::once(*receiver)
-            .chain(options.iter().map(|option| *option.value))
-            .collect();
-        let expr = Expr {
-            span,
-            ty: self.declarations.types.callable(callable),
-            kind: ExprKind::ZeroSized(self.slice(&parts)),
-        };
-        Operand {
-            expr,
-            written: span,
-            is_constant: false,
-            target: CallTarget {
-                receiver: Some(receiver),
-                options: self.slice(&options),
-                ..callee.target
-            },
-            ..callee
-        }
     }
 }

@@ -4,19 +4,19 @@ use ferrosol_source::{ErrorCode, code};
 use ferrosol_target::U256;
 use smallvec::SmallVec;
 
-use super::{Checker, Operand, Use};
+use super::{Checker, Operand, Usage};
 use crate::hir::{Expr, ExprKind};
 use crate::left_aligned;
 use crate::ty::{Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
-    /// Reads an expression where a value of type `to` is expected.
-    pub(super) fn expect(
+    /// Checks an expression and converts it implicitly to `to`, or else reports an error.
+    pub(super) fn check_as(
         &mut self,
         expr: &'a ferrosol_syntax::ast::Expr<'a>,
         to: Ty<'a>,
     ) -> &'a Expr<'a> {
-        let operand = self.expr(expr, Use::Expect(to));
+        let operand = self.check_expr(expr, Usage::Expect(to));
         let converted = self.coerce(&operand, to, code::NOT_IMPLICITLY_CONVERTIBLE);
         self.alloc(converted)
     }
@@ -41,7 +41,7 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => code,
         };
-        let message = self.mismatch(operand.ty(), to);
+        let message = self.mismatch_message(operand.ty(), to);
         self.report.type_error(code, operand.span(), message);
         Operand::error(operand.span()).expr
     }
@@ -53,7 +53,8 @@ impl<'a> Checker<'_, 'a> {
             .and_then(|_| self.declarations.mobile_type(ty))
     }
 
-    pub(super) fn mismatch(&self, from: Ty<'a>, to: Ty<'a>) -> String {
+    /// Explains that `from` does not convert implicitly to `to`, with advice if there is a way.
+    pub(super) fn mismatch_message(&self, from: Ty<'a>, to: Ty<'a>) -> String {
         let advice = if self.declarations.converts_explicitly(from, to) {
             " Convert it explicitly if that is meant."
         } else if matches!(
@@ -74,7 +75,8 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
-    /// `expr` as a value of type `to`, to which it is known to convert. What is copied into storage or code stays as it is.
+    /// Converts `expr` to `to`, which must be known to be possible. A value that is copied into
+    /// storage or code keeps its type, since the assignment converts it.
     pub(super) fn convert(&self, expr: Expr<'a>, to: Ty<'a>) -> Expr<'a> {
         let to = self.assigned_type(expr.ty, to);
         let word = |word: U256| ExprKind::Word(self.alloc(word));
@@ -87,7 +89,7 @@ impl<'a> Checker<'_, 'a> {
                         .map(|(component, target)| self.alloc(self.convert(*component, target)))
                 };
                 ExprKind::Tuple(
-                    self.slice(
+                    self.alloc_slice(
                         &components
                             .iter()
                             .zip(targets)
@@ -139,8 +141,9 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// `expr` on its way into the ABI as a `to`. Data is read where it lies, so only values convert.
-    pub(super) fn for_encoding(&self, expr: Expr<'a>, to: Ty<'a>) -> Expr<'a> {
+    /// Prepares `expr` to be ABI-encoded as `to`. The encoder reads references in place, so only
+    /// values and storage pointers are converted.
+    pub(super) fn convert_for_encoding(&self, expr: Expr<'a>, to: Ty<'a>) -> Expr<'a> {
         if to.is_value_type() || to.is_in_storage() {
             self.convert(expr, to)
         } else {

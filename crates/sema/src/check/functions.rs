@@ -1,6 +1,6 @@
 //! The rules for the header of a function, constructor or modifier.
 
-use ferrosol_source::{ErrorCode, Phase, Span, code};
+use ferrosol_source::{Phase, code};
 use ferrosol_syntax::ast::{self, ContractKind, FunctionKind, Mutability, Visibility};
 
 use super::Checker;
@@ -11,15 +11,16 @@ use crate::names::{Siblings, Symbol};
 use crate::ty::{Location, Ty};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn function(&mut self, id: FunctionId) -> Option<Body<'a>> {
+    /// Checks the header and the body of a function or modifier. Returns `None` if it has no body.
+    pub(super) fn check_function(&mut self, id: FunctionId) -> Option<Body<'a>> {
         let function = &self.declarations.functions[id];
         let syntax = function.syntax;
         (self.function, self.type_parameters) = (Some(id), function.type_parameters);
         if self.next_applies(NextIn::AnyFile) {
             self.next_check_function_header(function);
         }
-        self.function_syntax(function);
-        self.function_rules(function);
+        self.check_function_syntax(function);
+        self.check_function_specifiers(function);
         let variables = || {
             syntax
                 .parameters
@@ -29,12 +30,12 @@ impl<'a> Checker<'_, 'a> {
         };
         self.open_block(variables(), Siblings::are_usable(syntax));
         for (variable, &ty) in variables().zip(function.parameters.iter().chain(function.returns)) {
-            self.parameter_rules(function, variable, ty);
+            self.check_parameter(function, variable, ty);
             self.locals.activate(variable, ty);
         }
-        let (modifiers, base_calls) = self.invocations(function);
-        self.kind_rules(function);
-        let block = self.block(syntax.body.as_ref()?);
+        let (modifiers, base_calls) = self.check_invocations(function);
+        self.check_function_kind(function);
+        let block = self.check_block(syntax.body.as_ref()?);
         if function.kind == FunctionKind::Modifier && self.uses.placeholders == 0 {
             self.report.syntax_error(
                 code::MODIFIER_WITHOUT_PLACEHOLDER,
@@ -42,11 +43,11 @@ impl<'a> Checker<'_, 'a> {
                 "A modifier runs the function's body at `_;`. Add that.",
             );
         }
-        self.warn_of_unused(function, block.statements.is_empty());
+        self.warn_about_unused_variables(function, block.statements.is_empty());
         for (local, &writes) in self.locals.all.iter_mut().zip(&self.locals.writes) {
             local.is_assigned = writes > 0;
         }
-        let locals = oxc_index::IndexSlice::from_slice(self.slice(&self.locals.all.raw));
+        let locals = oxc_index::IndexSlice::from_slice(self.alloc_slice(&self.locals.all.raw));
         Some(Body {
             locals,
             modifiers,
@@ -61,7 +62,8 @@ impl<'a> Checker<'_, 'a> {
             .map(|id| self.declarations.contracts[id].kind)
     }
 
-    fn function_syntax(&mut self, function: &Function<'a>) {
+    /// Checks the rules that solc applies to a header before it resolves any name.
+    fn check_function_syntax(&mut self, function: &Function<'a>) {
         let syntax = function.syntax;
         let kind = self.contract_kind();
         let is_free = kind.is_none();
@@ -78,35 +80,33 @@ impl<'a> Checker<'_, 'a> {
                 .contract
                 .is_some_and(|id| self.declarations.contracts[id].name == function.name);
         let in_interface = kind == Some(ContractKind::Interface);
-        let rules = [
-            (
-                named_as_contract,
-                code::FUNCTION_NAMED_AS_CONTRACT,
-                "A function cannot have its contract's name. For a constructor, write `constructor`.",
-            ),
-            (
-                needs_visibility && syntax.visibility.is_none(),
-                code::VISIBILITY_MISSING,
-                "Give the function a visibility, such as `external` or `internal`.",
-            ),
-            (
-                is_free && syntax.visibility.is_some(),
-                code::FREE_FUNCTION_VISIBILITY,
-                "A free function has no visibility. Remove it.",
-            ),
-            (
-                in_interface && !syntax.modifiers.is_empty(),
-                code::INTERFACE_FUNCTION_WITH_MODIFIER,
-                "A function in an interface has no modifiers.",
-            ),
-            (
-                !in_interface && !has_body && !syntax.modifiers.is_empty(),
+        if named_as_contract {
+            let message = "A function cannot have its contract's name. For a constructor, write `constructor`.";
+            self.report
+                .syntax_error(code::FUNCTION_NAMED_AS_CONTRACT, syntax.span, message);
+        }
+        if needs_visibility && syntax.visibility.is_none() {
+            let message = "Give the function a visibility, such as `external` or `internal`.";
+            self.report
+                .syntax_error(code::VISIBILITY_MISSING, syntax.span, message);
+        }
+        if is_free && syntax.visibility.is_some() {
+            let message = "A free function has no visibility. Remove it.";
+            self.report
+                .syntax_error(code::FREE_FUNCTION_VISIBILITY, syntax.span, message);
+        }
+        if in_interface && !syntax.modifiers.is_empty() {
+            let message = "A function in an interface has no modifiers.";
+            self.report
+                .syntax_error(code::INTERFACE_FUNCTION_WITH_MODIFIER, syntax.span, message);
+        }
+        if !in_interface && !has_body && !syntax.modifiers.is_empty() {
+            let message = "A function without a body has no modifiers.";
+            self.report.syntax_error(
                 code::UNIMPLEMENTED_FUNCTION_WITH_MODIFIER,
-                "A function without a body has no modifiers.",
-            ),
-        ];
-        for (_, code, message) in rules.into_iter().filter(|rule| rule.0) {
-            self.report.syntax_error(code, syntax.span, message);
+                syntax.span,
+                message,
+            );
         }
         if is_free && !has_body && !matches!(function.role, FunctionRole::Required(_)) {
             self.report
@@ -117,7 +117,8 @@ impl<'a> Checker<'_, 'a> {
                 )
                 .during(Phase::SyntaxCheck);
         }
-        if function.kind == FunctionKind::Modifier && syntax.is_virtual && self.since(31) {
+        if function.kind == FunctionKind::Modifier && syntax.is_virtual && self.release_at_least(31)
+        {
             self.report
                 .warning(
                     code::VIRTUAL_MODIFIER_DEPRECATED,
@@ -128,7 +129,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn function_rules(&mut self, function: &Function<'a>) {
+    /// Checks where `virtual`, `override` and `payable` may stand.
+    fn check_function_specifiers(&mut self, function: &Function<'a>) {
         let syntax = function.syntax;
         let kind = self.contract_kind();
         let span = syntax.span;
@@ -141,7 +143,7 @@ impl<'a> Checker<'_, 'a> {
                     "A library is not inherited, so nothing in it is `virtual`.",
                 );
             }
-            if kind == Some(ContractKind::Interface) && self.since(8) {
+            if kind == Some(ContractKind::Interface) && self.release_at_least(8) {
                 self.report.type_error(
                     code::MODIFIER_IN_INTERFACE,
                     span,
@@ -160,42 +162,41 @@ impl<'a> Checker<'_, 'a> {
         match kind {
             _ if !syntax.is_virtual => {}
             None => {
-                _ = self
-                    .report
+                self.report
                     .syntax_error(
                         code::VIRTUAL_FREE_FUNCTION,
                         span,
                         "A free function cannot be `virtual`.",
                     )
-                    .during(Phase::TypeCheck)
+                    .during(Phase::TypeCheck);
             }
             _ if function.kind == FunctionKind::Constructor => {
-                _ = self.report.type_error(
+                self.report.type_error(
                     code::VIRTUAL_CONSTRUCTOR,
                     span,
                     "A constructor cannot be `virtual`.",
-                )
+                );
             }
             Some(ContractKind::Interface) => {
-                _ = self.report.warning(
+                self.report.warning(
                     code::VIRTUAL_INTERFACE_FUNCTION,
                     span,
                     "Functions in interfaces are `virtual` already.",
-                )
+                );
             }
             _ if function.visibility == Visibility::Private => {
-                _ = self.report.type_error(
+                self.report.type_error(
                     code::VIRTUAL_PRIVATE_FUNCTION,
                     span,
                     "A private function cannot be `virtual`.",
-                )
+                );
             }
             _ if in_library => {
-                _ = self.report.type_error(
+                self.report.type_error(
                     code::VIRTUAL_LIBRARY_FUNCTION,
                     span,
                     "A library is not inherited, so nothing in it is `virtual`.",
-                )
+                );
             }
             _ => {}
         }
@@ -228,7 +229,9 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn parameter_rules(
+    /// Checks a parameter or a result, which needs an ABI type if other contracts can call the
+    /// function.
+    fn check_parameter(
         &mut self,
         function: &Function<'a>,
         variable: &'a ast::Variable<'a>,
@@ -281,13 +284,15 @@ impl<'a> Checker<'_, 'a> {
                     });
             }
         }
-        self.variable_rules(variable, ty);
+        self.check_variable_type(variable, ty);
         ty.location()
             .inspect(|&location| self.next_check_placement(variable.span, ty, location));
         self.warn_if_huge(variable, ty);
     }
 
-    fn kind_rules(&mut self, function: &Function<'a>) {
+    /// Checks the rules for constructors, fallback functions, and functions of interfaces and
+    /// libraries.
+    fn check_function_kind(&mut self, function: &Function<'a>) {
         let (syntax, Some(owner)) = (function.syntax, self.scope.contract) else {
             return;
         };
@@ -306,135 +311,118 @@ impl<'a> Checker<'_, 'a> {
         let plain_or_bytes = [function.parameters, function.returns] == [[]; 2]
             || [function.parameters, function.returns]
                 == [[Ty::BYTES_CALLDATA], [Ty::BYTES_MEMORY]];
-        let rules: [(bool, ErrorCode, Span, &str); 15] = [
-            (
-                in_interface && has_body,
-                code::INTERFACE_FUNCTION_WITH_BODY,
-                span,
-                "A function in an interface has no body.",
-            ),
-            (
-                in_interface && is_constructor,
-                code::INTERFACE_CONSTRUCTOR,
-                span,
-                "An interface has no constructor.",
-            ),
-            (
-                in_interface && !is_constructor && function.visibility != Visibility::External,
-                code::INTERFACE_FUNCTION_NOT_EXTERNAL,
-                span,
-                "A function in an interface is `external`.",
-            ),
-            (
-                in_library && is_constructor,
-                code::LIBRARY_CONSTRUCTOR,
-                span,
-                "A library has no constructor.",
-            ),
-            (
-                is_constructor && !has_body,
-                code::CONSTRUCTOR_WITHOUT_BODY,
-                span,
-                "A constructor needs a body.",
-            ),
-            (
-                lacks_body && in_library && !is_constructor,
-                code::LIBRARY_FUNCTION_WITHOUT_BODY,
-                span,
-                "A function in a library needs a body.",
-            ),
-            (
-                lacks_body && !in_library && !is_constructor && !syntax.is_virtual,
-                code::UNIMPLEMENTED_FUNCTION_NOT_VIRTUAL,
-                span,
-                "A function without a body must be `virtual`.",
-            ),
-            (
-                is_fallback && in_library,
-                code::LIBRARY_FALLBACK,
-                span,
-                "A library has no fallback function.",
-            ),
-            (
-                is_fallback && reads_only,
-                code::FALLBACK_MUTABILITY,
-                span,
-                "A fallback function is neither `view` nor `pure`.",
-            ),
-            (
-                is_fallback && function.visibility != Visibility::External,
-                code::FALLBACK_NOT_EXTERNAL,
-                span,
-                "Mark `fallback` as `external`.",
-            ),
-            (
-                is_fallback && !plain_or_bytes,
-                code::FALLBACK_SIGNATURE,
-                syntax.returns.span,
-                "`fallback` takes and returns nothing, or takes `bytes calldata` and returns `bytes memory`.",
-            ),
-            (
-                is_constructor && syntax.overrides.is_some(),
-                code::CONSTRUCTOR_OVERRIDE,
-                span,
-                "A constructor overrides nothing.",
-            ),
-            (
-                is_constructor && !function.returns.is_empty(),
-                code::CONSTRUCTOR_RESULTS,
-                syntax.returns.span,
-                "A constructor returns nothing.",
-            ),
-            (
-                is_constructor && reads_only,
-                code::CONSTRUCTOR_MUTABILITY,
-                span,
-                "A constructor is neither `view` nor `pure`.",
-            ),
-            (
-                is_constructor
-                    && matches!(
-                        syntax.visibility,
-                        Some(Visibility::Private | Visibility::External)
-                    ),
-                code::CONSTRUCTOR_VISIBILITY,
-                span,
-                "A constructor has no visibility. Remove it.",
-            ),
-        ];
-        for (_, code, span, message) in rules.into_iter().filter(|rule| rule.0) {
-            self.report.type_error(code, span, message);
+        if in_interface && has_body {
+            let message = "A function in an interface has no body.";
+            self.report
+                .type_error(code::INTERFACE_FUNCTION_WITH_BODY, span, message);
+        }
+        if in_interface && is_constructor {
+            let message = "An interface has no constructor.";
+            self.report
+                .type_error(code::INTERFACE_CONSTRUCTOR, span, message);
+        }
+        if in_interface && !is_constructor && function.visibility != Visibility::External {
+            let message = "A function in an interface is `external`.";
+            self.report
+                .type_error(code::INTERFACE_FUNCTION_NOT_EXTERNAL, span, message);
+        }
+        if in_library && is_constructor {
+            let message = "A library has no constructor.";
+            self.report
+                .type_error(code::LIBRARY_CONSTRUCTOR, span, message);
+        }
+        if is_constructor && !has_body {
+            let message = "A constructor needs a body.";
+            self.report
+                .type_error(code::CONSTRUCTOR_WITHOUT_BODY, span, message);
+        }
+        if lacks_body && in_library && !is_constructor {
+            let message = "A function in a library needs a body.";
+            self.report
+                .type_error(code::LIBRARY_FUNCTION_WITHOUT_BODY, span, message);
+        }
+        if lacks_body && !in_library && !is_constructor && !syntax.is_virtual {
+            let message = "A function without a body must be `virtual`.";
+            self.report
+                .type_error(code::UNIMPLEMENTED_FUNCTION_NOT_VIRTUAL, span, message);
+        }
+        if is_fallback && in_library {
+            let message = "A library has no fallback function.";
+            self.report
+                .type_error(code::LIBRARY_FALLBACK, span, message);
+        }
+        if is_fallback && reads_only {
+            let message = "A fallback function is neither `view` nor `pure`.";
+            self.report
+                .type_error(code::FALLBACK_MUTABILITY, span, message);
+        }
+        if is_fallback && function.visibility != Visibility::External {
+            let message = "Mark `fallback` as `external`.";
+            self.report
+                .type_error(code::FALLBACK_NOT_EXTERNAL, span, message);
+        }
+        if is_fallback && !plain_or_bytes {
+            let message = "`fallback` takes and returns nothing, or takes `bytes \
+    calldata` and returns `bytes memory`.";
+            self.report
+                .type_error(code::FALLBACK_SIGNATURE, syntax.returns.span, message);
+        }
+        if is_constructor && syntax.overrides.is_some() {
+            let message = "A constructor overrides nothing.";
+            self.report
+                .type_error(code::CONSTRUCTOR_OVERRIDE, span, message);
+        }
+        if is_constructor && !function.returns.is_empty() {
+            let message = "A constructor returns nothing.";
+            self.report
+                .type_error(code::CONSTRUCTOR_RESULTS, syntax.returns.span, message);
+        }
+        if is_constructor && reads_only {
+            let message = "A constructor is neither `view` nor `pure`.";
+            self.report
+                .type_error(code::CONSTRUCTOR_MUTABILITY, span, message);
+        }
+        if is_constructor
+            && matches!(
+                syntax.visibility,
+                Some(Visibility::Private | Visibility::External)
+            )
+        {
+            let message = "A constructor has no visibility. Remove it.";
+            self.report
+                .type_error(code::CONSTRUCTOR_VISIBILITY, span, message);
         }
         match (
             syntax.visibility.filter(|_| is_constructor),
             owner.syntax.is_abstract,
         ) {
             (Some(Visibility::Internal), false) => {
-                _ = self.report.declaration_error(
+                self.report.declaration_error(
                     code::INTERNAL_CONSTRUCTOR_NOT_ABSTRACT,
                     span,
                     "Remove `internal`, and mark the contract `abstract`.",
-                )
+                );
             }
             (Some(Visibility::Public), true) => {
-                _ = self.report.declaration_error(
+                self.report.declaration_error(
                     code::PUBLIC_CONSTRUCTOR_IN_ABSTRACT,
                     span,
                     "An abstract contract is not deployed. Remove `public`.",
-                )
+                );
             }
             (Some(Visibility::Internal | Visibility::Public), _) => {
-                _ = self.report.warning(
+                self.report.warning(
                     code::CONSTRUCTOR_VISIBILITY_IGNORED,
                     span,
                     "A constructor's visibility has no effect. Remove it.",
-                )
+                );
             }
             _ => {}
         }
     }
 
-    fn invocations(
+    /// Checks the modifiers and the base constructor calls in a header, and returns the two lists.
+    fn check_invocations(
         &mut self,
         function: &Function<'a>,
     ) -> (&'a [ModifierCall<'a>], &'a [BaseCall<'a>]) {
@@ -463,7 +451,8 @@ impl<'a> Checker<'_, 'a> {
                         self.report.type_error(
                             code::FOREIGN_MODIFIER,
                             call.span,
-                            "A modifier is used only in its own contract and those derived from it.",
+                            "A modifier is used only in its own contract and those derived \
+                                from it.",
                         );
                     }
                     if is_qualified && declared.syntax.body.is_none() {
@@ -479,7 +468,7 @@ impl<'a> Checker<'_, 'a> {
                         FunctionRef::Static(id)
                     };
                     self.uses.modifiers.push(modifier);
-                    let arguments = self.invocation_arguments(
+                    let arguments = self.check_invocation_arguments(
                         call,
                         declared.parameters,
                         ArgumentCodes {
@@ -496,7 +485,7 @@ impl<'a> Checker<'_, 'a> {
                 Some(Symbol::Contract(base))
                     if function.kind == FunctionKind::Constructor && bases[1..].contains(&base) =>
                 {
-                    let arguments = self.invocation_arguments(
+                    let arguments = self.check_invocation_arguments(
                         call,
                         declarations.constructor_parameters(base),
                         ArgumentCodes {
@@ -522,19 +511,19 @@ impl<'a> Checker<'_, 'a> {
                     });
                 }
                 Some(_) => {
-                    _ = self.report.type_error(
+                    self.report.type_error(
                         code::NOT_MODIFIER_OR_BASE,
                         call.span,
                         "This is neither a modifier nor a base to construct.",
-                    )
+                    );
                 }
                 None => {}
             }
         }
-        (self.slice(&modifiers), self.slice(&base_calls))
+        (self.alloc_slice(&modifiers), self.alloc_slice(&base_calls))
     }
 
-    fn warn_of_unused(&mut self, function: &Function<'a>, is_empty: bool) {
+    fn warn_about_unused_variables(&mut self, function: &Function<'a>, is_empty: bool) {
         if function.kind == FunctionKind::Modifier || is_empty {
             return;
         }
@@ -550,7 +539,7 @@ impl<'a> Checker<'_, 'a> {
                 .syntax
                 .body
                 .is_some_and(|body| body.span.contains(span))
-                || self.position.clause_variables.contains(&span);
+                || self.body.clause_variables.contains(&span);
             let (code, advice) = if is_parameter {
                 (code::UNUSED_PARAMETER, "Remove its name.")
             } else {

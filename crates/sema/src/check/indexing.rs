@@ -5,19 +5,19 @@ use ferrosol_syntax::ast;
 use ferrosol_target::U256;
 
 use super::next::NextIn;
-use super::{Checker, Operand, Use};
+use super::{Checker, Operand, Usage};
 use crate::hir::ExprKind;
 use crate::ty::{Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn index(
+    pub(super) fn check_index(
         &mut self,
         span: Span,
         base: &'a ast::Expr<'a>,
         index: Option<&'a ast::Expr<'a>>,
-        usage: Use,
+        usage: Usage,
     ) -> Operand<'a> {
-        let base = self.read(base);
+        let base = self.check_read(base);
         let ty = base.ty();
         let (key, element, length) = match *ty {
             TyKind::TypeOf(element) => {
@@ -39,7 +39,7 @@ impl<'a> Checker<'_, 'a> {
                 return self.next_subscript(span, base, key, usage);
             }
             _ => {
-                return self.give_up(
+                return self.fatal_error(
                     code::NOT_INDEXABLE,
                     base.span(),
                     format!("`{}` cannot be indexed.", self.show(ty)),
@@ -53,7 +53,7 @@ impl<'a> Checker<'_, 'a> {
             }
             return Operand {
                 is_assignable: true,
-                ..Operand::inert(span, element)
+                ..Operand::zero_sized(span, element)
             };
         };
         if let TyKind::String(_) = *ty {
@@ -63,14 +63,14 @@ impl<'a> Checker<'_, 'a> {
                 "A string cannot be indexed. Convert it with `bytes(..)`.",
             );
         }
-        let operand = self.expr(index, Use::Expect(key));
+        let operand = self.check_expr(index, Usage::Expect(key));
         // A key of `bytes` or `string` is hashed where it lies.
         let mut index = self.coerce(&operand, key, code::NOT_IMPLICITLY_CONVERTIBLE);
         if key.unwrapped().is_byte_string() && !index.ty.is_error() {
             index = operand.expr;
         }
         if index.ty.is_error() && !operand.ty().is_error() && matches!(*ty, TyKind::FixedBytes(_)) {
-            return self.give_up(
+            return self.fatal_error(
                 code::FIXED_BYTES_INDEX_TYPE,
                 span,
                 "An index is an unsigned integer.",
@@ -87,13 +87,13 @@ impl<'a> Checker<'_, 'a> {
             );
         }
         if ty.is_in_storage() {
-            self.touch_state(span, usage);
+            self.record_state_access(span, usage);
         }
         let kind = ExprKind::Index {
             base: self.alloc(base.expr),
             index: self.alloc(index),
         };
-        self.part(span, &base, element, kind)
+        self.part_operand(span, &base, element, kind)
             .constant_if(base.is_constant && operand.is_constant)
     }
 
@@ -106,20 +106,18 @@ impl<'a> Checker<'_, 'a> {
     ) -> Operand<'a> {
         match *element {
             TyKind::Contract(id) if self.declarations.names_library(id) => {
-                _ = self
-                    .report
-                    .type_error(code::LIBRARY_INDEXED, span, "A library is not a type.")
+                self.report
+                    .type_error(code::LIBRARY_INDEXED, span, "A library is not a type.");
             }
             TyKind::Super(_) => {
-                _ = self
-                    .report
-                    .type_error(code::SUPER_INDEXED, span, "`super` is not a type.")
+                self.report
+                    .type_error(code::SUPER_INDEXED, span, "`super` is not a type.");
             }
             _ => {}
         }
         let mut words = None;
         if let Some(length) = length {
-            let operand = self.read(length);
+            let operand = self.check_read(length);
             match (
                 self.coerce(&operand, Ty::UINT256, code::NOT_IMPLICITLY_CONVERTIBLE)
                     .kind,
@@ -128,7 +126,7 @@ impl<'a> Checker<'_, 'a> {
                 (ExprKind::Word(&length), Some(_)) => words = Some(length),
                 (ExprKind::ZeroSized(_), _) => words = Some(U256::ONE),
                 _ => {
-                    return self.give_up(
+                    return self.fatal_error(
                         code::TYPE_INDEX_NOT_LITERAL,
                         length.span,
                         "The length here must be a literal.",
@@ -144,14 +142,14 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
-    pub(super) fn range(
+    pub(super) fn check_slice(
         &mut self,
         span: Span,
         base: &'a ast::Expr<'a>,
         bounds: [Option<&'a ast::Expr<'a>>; 2],
     ) -> Operand<'a> {
-        let base = self.read(base);
-        let [start, end] = bounds.map(|bound| bound.map(|bound| self.expect(bound, Ty::UINT256)));
+        let base = self.check_read(base);
+        let [start, end] = bounds.map(|bound| bound.map(|bound| self.check_as(bound, Ty::UINT256)));
         let array = match *base.ty() {
             TyKind::Error => return Operand::error(span),
             TyKind::TypeOf(_) => {
@@ -166,7 +164,7 @@ impl<'a> Checker<'_, 'a> {
             return error;
         }
         let Some(element) = array.element() else {
-            return self.give_up(code::NON_ARRAY_SLICED, span, "Only arrays can be sliced.");
+            return self.fatal_error(code::NON_ARRAY_SLICED, span, "Only arrays can be sliced.");
         };
         let kind = ExprKind::Slice {
             base: self.alloc(base.expr),

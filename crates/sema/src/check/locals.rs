@@ -19,7 +19,7 @@ pub(super) struct Locals<'a> {
     /// How many assignments to each have been seen.
     pub writes: IndexVec<LocalId, u32>,
     /// The bindings of each name, innermost last.
-    bindings: FxHashMap<&'a str, SmallVec<[Binding; 1]>>,
+    bindings: FxHashMap<&'a str, SmallVec<[NameBinding; 1]>>,
     /// The bound names in order, and where each open block's start among them.
     bound: Vec<&'a str>,
     blocks: Vec<usize>,
@@ -27,7 +27,7 @@ pub(super) struct Locals<'a> {
 
 /// A name belongs to its whole block, but can be used only after its declaration.
 #[derive(Clone, Copy)]
-struct Binding {
+struct NameBinding {
     span: Span,
     depth: usize,
     local: Option<LocalId>,
@@ -120,7 +120,7 @@ impl<'a> Checker<'_, 'a> {
                 ),
                 None => {}
             }
-            bindings.push(Binding {
+            bindings.push(NameBinding {
                 span,
                 depth,
                 local: None,
@@ -130,7 +130,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Checks the names in a list of fields or parameters that no code can see.
-    pub(super) fn distinct_names(
+    pub(super) fn check_distinct_names(
         &mut self,
         variables: impl Iterator<Item = &'a ast::Variable<'a>>,
     ) {

@@ -7,7 +7,7 @@ use ferrosol_target::{EvmVersion, Opcode};
 
 use super::next::NextIn;
 use super::operand::MemberForm;
-use super::{Checker, Operand, Use};
+use super::{Checker, Operand, Usage};
 use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
 use crate::names::Symbol;
 use crate::suggestions::NameList;
@@ -19,23 +19,23 @@ fn is_member_of_this(expr: &ast::Expr) -> bool {
 }
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn member(
+    pub(super) fn check_member_access(
         &mut self,
         span: Span,
         object: &'a ast::Expr<'a>,
         name: &'a str,
-        usage: Use<'_, 'a>,
+        usage: Usage<'_, 'a>,
     ) -> Operand<'a> {
         let is_own_selector = name == "selector" && is_member_of_this(object);
         let earlier_accesses = self.accesses.len();
-        let object = self.expr(object, Use::Qualify);
+        let object = self.check_expr(object, Usage::Qualify);
         if object.ty().is_error() {
             return Operand::error(span);
         }
-        let mut candidates = self.members(span, &object, name);
+        let mut candidates = self.find_members(span, &object, name);
         let count = candidates.len();
-        if let (Use::Call(given, written), 2..) = (usage, count) {
-            let site = self.site(given, written, &candidates);
+        if let (Usage::Call(given, written), 2..) = (usage, count) {
+            let site = self.call_site(given, written, &candidates);
             if site
                 .operands
                 .iter()
@@ -44,14 +44,14 @@ impl<'a> Checker<'_, 'a> {
                 return Operand::error(span);
             }
             candidates.retain(|candidate| {
-                candidate.ty().callable().is_none() || self.accepts(candidate, site)
+                candidate.ty().callable().is_none() || self.accepts_arguments(candidate, site)
             });
         }
         let member = match candidates[..] {
             [member] => member,
-            [] => return self.no_member(span, &object, name, count > 0),
+            [] => return self.report_missing_member(span, &object, name, count > 0),
             _ => {
-                return self.give_up(
+                return self.fatal_error(
                     code::AMBIGUOUS_MEMBER,
                     span,
                     format!("More than one `{name}` fits here."),
@@ -80,11 +80,11 @@ impl<'a> Checker<'_, 'a> {
             is_constant,
             ..member
         };
-        let qualified = self.qualified(&object, member);
+        let qualified = self.keep_qualifier_effects(&object, member);
         // A function behind a qualifier that runs is called through a pointer.
         let is_indirect = member.target.function.is_some() && qualified.target.function.is_none();
-        self.note_use(&member, if is_indirect { Use::Read } else { usage });
-        self.member_rules(&object, &member, name, usage);
+        self.record_use(&member, if is_indirect { Usage::Read } else { usage });
+        self.check_chosen_member(&object, &member, name, usage);
         qualified
     }
 
@@ -115,7 +115,7 @@ impl<'a> Checker<'_, 'a> {
             ) => 32,
             _ => 0,
         };
-        self.since(first_release) || self.next_applies(NextIn::ThisFile)
+        self.release_at_least(first_release) || self.next_applies(NextIn::ThisFile)
     }
 
     /// The feature that a member needs, if 0.8.0 lacks it.
@@ -153,8 +153,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// `member`, after the effects of an `object` that has no value.
-    fn qualified(&self, object: &Operand<'a>, member: Operand<'a>) -> Operand<'a> {
+    /// Returns `member`, preceded by the side effects of an `object` that has no run-time value.
+    fn keep_qualifier_effects(&self, object: &Operand<'a>, member: Operand<'a>) -> Operand<'a> {
         let needs_address = member
             .ty()
             .callable()
@@ -172,7 +172,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn no_member(
+    /// Reports that `object` has no usable member `name`, with the most likely reason.
+    fn report_missing_member(
         &mut self,
         span: Span,
         object: &Operand<'a>,
@@ -180,7 +181,7 @@ impl<'a> Checker<'_, 'a> {
         is_overloaded: bool,
     ) -> Operand<'a> {
         let ty = object.ty();
-        let in_storage = Operand::inert(
+        let in_storage = Operand::zero_sized(
             span,
             self.declarations
                 .types
@@ -189,7 +190,9 @@ impl<'a> Checker<'_, 'a> {
         let (code, advice) = match (*ty, ty.callable()) {
             _ if is_overloaded => (code::MEMBER_NOT_FOUND, " that takes these arguments"),
             _ if let Some(error) = self.next_member_error(span, ty, name) => error,
-            _ if !self.members(span, &in_storage, name).is_empty() && in_storage.ty() != ty => {
+            _ if !self.find_members(span, &in_storage, name).is_empty()
+                && in_storage.ty() != ty =>
+            {
                 (code::MEMBER_NEEDS_STORAGE, " outside storage")
             }
             (_, Some(callable)) if name == "value" => match callable.kind {
@@ -234,7 +237,14 @@ impl<'a> Checker<'_, 'a> {
         Operand::error(span)
     }
 
-    fn member_rules(&mut self, object: &Operand<'a>, member: &Operand<'a>, name: &str, usage: Use) {
+    /// Records what the chosen member reads, and reports if it is deprecated or unavailable.
+    fn check_chosen_member(
+        &mut self,
+        object: &Operand<'a>,
+        member: &Operand<'a>,
+        name: &str,
+        usage: Usage,
+    ) {
         let declarations = self.declarations;
         let span = member.span();
         let evm_version = self.options.target.evm_version;
@@ -242,7 +252,8 @@ impl<'a> Checker<'_, 'a> {
         if let TyKind::TypeOf(named) = *object.ty() {
             self.next_forbid_foreign_linear(span, named);
         }
-        // A member that names a state variable reads the state, even if it is only a getter that is not called.
+        // A member that names a state variable reads the state, even if it is only a getter that is
+        // not called.
         if let Some(Symbol::Variable(id)) = member.symbol
             && declarations.variables[id].kind != VariableKind::Constant
             && self
@@ -250,15 +261,17 @@ impl<'a> Checker<'_, 'a> {
                 .last()
                 .is_none_or(|&(_, touched)| touched != span)
         {
-            self.touch_state(span, usage);
+            self.record_state_access(span, usage);
         }
         match member.expr.kind {
-            ExprKind::Field { .. } if object.ty().is_in_storage() => self.touch_state(span, usage),
+            ExprKind::Field { .. } if object.ty().is_in_storage() => {
+                self.record_state_access(span, usage)
+            }
             ExprKind::Property {
                 property: Property::Length,
                 ..
             } if object.ty().is_in_storage() && object.ty().is_dynamically_sized() => {
-                self.touch_state(span, usage);
+                self.record_state_access(span, usage);
             }
             ExprKind::Property {
                 property: Property::Balance | Property::Code | Property::CodeHash,
@@ -273,7 +286,7 @@ impl<'a> Checker<'_, 'a> {
                     );
                 }
             }
-            ExprKind::Environment(opcode) => self.environment_rules(span, opcode, name),
+            ExprKind::Environment(opcode) => self.check_environment_read(span, opcode, name),
             ExprKind::Calldata if kind == Some(FunctionKind::Receive) => {
                 self.report
                     .type_error(
@@ -310,7 +323,8 @@ impl<'a> Checker<'_, 'a> {
                     },
                 ..
             } if kind == Some(FunctionKind::Constructor) => {
-                let message = "The contract has no code while its constructor runs, so a call through `this` fails.";
+                let message = "The contract has no code while its constructor runs, so a \
+                    call through `this` fails.";
                 self.report
                     .warning(code::THIS_IN_CONSTRUCTOR, *this, message)
                     .during(Phase::StaticAnalysis);
@@ -323,11 +337,11 @@ impl<'a> Checker<'_, 'a> {
             .map(|callable| (callable.kind, callable.parameters))
         {
             Some((CallableKind::SetGas | CallableKind::SetValue, _)) => {
-                _ = self.report.type_error(
+                self.report.type_error(
                     code::OPTION_MEMBER_REMOVED,
                     span,
                     format!("Write `{{{name}: ..}}` in its place."),
-                )
+                );
             }
             Some((CallableKind::Builtin(Builtin::Push), &[_, element]))
                 if declarations.contains_mapping(element) =>
@@ -335,14 +349,15 @@ impl<'a> Checker<'_, 'a> {
                 self.report.type_error(
                     code::PUSH_COPIES_MAPPING,
                     span,
-                    "A type with a mapping cannot be copied. Use `push()` without an argument.",
+                    "A type with a mapping cannot be copied. Use `push()` without \
+                        an argument.",
                 );
             }
             Some((CallableKind::Builtin(Builtin::Push), &[_, element])) => {
                 self.next_note_stored(span, element)
             }
             Some((CallableKind::Builtin(Builtin::Send | Builtin::Transfer), _))
-                if self.since(31) =>
+                if self.release_at_least(31) =>
             {
                 self.report.warning(
                     code::SEND_OR_TRANSFER_DEPRECATED,
@@ -374,7 +389,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn environment_rules(&mut self, span: Span, opcode: Opcode, name: &str) {
+    /// Records a read of `block`, `msg` or `tx`, and checks that the EVM version has its opcode.
+    fn check_environment_read(&mut self, span: Span, opcode: Opcode, name: &str) {
         let evm_version = self.options.target.evm_version;
         self.accesses.push((
             if opcode == Opcode::CallValue {
@@ -387,28 +403,27 @@ impl<'a> Checker<'_, 'a> {
         let is_merged = evm_version >= EvmVersion::Paris;
         match name {
             "gas" => {
-                _ = self
-                    .report
+                self.report
                     .type_error(
                         code::MSG_GAS_REMOVED,
                         span,
                         "`msg.gas` is gone. Use `gasleft()`.",
                     )
-                    .during(Phase::StaticAnalysis)
+                    .during(Phase::StaticAnalysis);
             }
-            "difficulty" if is_merged && self.since(18) => {
-                _ = self.report.warning(
+            "difficulty" if is_merged && self.release_at_least(18) => {
+                self.report.warning(
                     code::DIFFICULTY_SINCE_PARIS,
                     span,
                     "Since Paris this is `block.prevrandao`.",
-                )
+                );
             }
             "prevrandao" if !is_merged => {
-                _ = self.report.warning(
+                self.report.warning(
                     code::PREVRANDAO_BEFORE_PARIS,
                     span,
                     "Before Paris this is `block.difficulty`.",
-                )
+                );
             }
             _ => {}
         }

@@ -1,19 +1,43 @@
-//! Resolves the names and types within one declaration, and builds its typed tree.
+//! The type checker: resolves the names and types within one declaration, and builds its typed
+//! tree.
 //!
-//! Needs: the tables of names; for bodies, also the types of all declarations.
-//! Ensures: a tree built without errors has every conversion explicit. Declarations are checked apart
-//! from each other, so all can run at once.
+//! Needs: the name tables, and for bodies also the types of all declarations.
+//! Ensures: a tree that is built without errors has every conversion explicit.
+//!
+//! Each declaration gets its own [`Checker`], which only reads shared data, so all of them can run
+//! in parallel. Its methods are spread over this folder by language construct; start at `driver`,
+//! `functions`, `statements` and `expressions`. An expression is checked bottom-up into an
+//! [`Operand`], while a [`Usage`] tells it from above whether it is read, written or called.
+//!
+//! ```text
+//! uint8 a;  uint256 b = a + 1;
+//!   a        Local, uint8
+//!   1        Word, a rational literal
+//!   a + 1    Binary, uint8; the literal becomes a uint8 at once
+//!   b = ..   Convert to uint256 around the sum
+//! ```
+//!
+//! The opt-in `next` language is checked in [`next`], which is entered only by methods named
+//! `next_*`.
 
 mod abi_calls;
 mod annotate;
 mod arguments;
 mod assembly;
+mod assignments;
+mod builtin_members;
+mod call_options;
 mod calls;
+mod conditional;
+mod contract_headers;
 mod convert;
+mod definitions;
+mod driver;
 mod expressions;
 mod functions;
-mod headers;
+mod identifiers;
 mod indexing;
+mod literals;
 mod locals;
 mod member_access;
 mod members;
@@ -21,40 +45,71 @@ mod next;
 mod operand;
 mod operators;
 mod qualifiers;
+mod state_variables;
 mod statements;
+mod try_catch;
 mod type_names;
 mod usage;
 mod user_types;
 mod using;
+mod variables;
 
 use bumpalo_herd::Member;
 use ferrosol_source::{ErrorCode, Phase, Span};
 use ferrosol_syntax::Feature;
-use ferrosol_syntax::ast::{self, Mutability};
+use ferrosol_syntax::ast::{self, DataLocation, Mutability};
 use ferrosol_target::{Release, U256};
-use oxc_index::IndexVec;
-use rayon::prelude::*;
 
+pub(crate) use self::driver::check_all;
 use self::locals::Locals;
 use self::next::NextIn;
 use self::operand::Operand;
 pub(crate) use self::type_names::Role;
-use self::usage::Use;
-use crate::hir::{
-    BaseCall, Body, ContractId, Declarations, Expr, ExprKind, FunctionId, FunctionRole, Notes,
-    Program, Scope, Uses, VariableId,
-};
-use crate::names::{Names, Siblings, Symbol};
+use self::usage::Usage;
+use crate::hir::{Body, Declarations, ExprKind, FunctionId, Notes, Scope, Uses};
+use crate::names::{Names, Siblings};
 use crate::report::Reporter;
-use crate::ty::Ty;
-use crate::{Context, Findings, Options};
+use crate::ty::{Location, Ty};
+use crate::{Context, Options};
+
+/// The phase in which solc resolves the types of declarations.
+const TYPES_PHASE: Phase = Phase::DeclarationTypes;
+
+/// The location of a type that is written without one.
+const DEFAULT_LOCATION: Location = Location::Storage { pointer: true };
+
+/// Translates a location keyword. A location that is written denotes a pointer to the data.
+fn location_of(written: DataLocation) -> Location {
+    match written {
+        DataLocation::Storage | DataLocation::Transient => DEFAULT_LOCATION,
+        DataLocation::Memory => Location::Memory,
+        DataLocation::Calldata => Location::Calldata,
+        DataLocation::Code => Location::Code { pointer: true },
+        DataLocation::Slice => Location::Slice,
+    }
+}
 
 /// The places where a body touches state, each with the least mutability that allows it.
 pub(crate) type Accesses = Vec<(Mutability, Span)>;
 
+/// The typed code of one declaration, with what that code refers to and touches.
+struct CheckedCode<T> {
+    code: T,
+    /// The declarations that the code has named so far.
+    uses: Uses,
+    accesses: Accesses,
+}
+
+/// The lambdas within a declaration, each of which is a function of its own.
+type Lambdas<'a> = Vec<(FunctionId, CheckedCode<Option<Body<'a>>>)>;
+
+/// The state of checking one declaration.
 pub(crate) struct Checker<'c, 'a> {
+    /// The diagnostics about this declaration.
     pub report: Reporter,
+    /// The annotations for the AST output, if that is requested.
     pub notes: Notes<'a>,
+    /// The type parameters that are in scope.
     pub type_parameters: &'a [Ty<'a>],
     /// Where `comptime` may stand, if the types of a function's parameters are being resolved.
     pub parameter_list: &'a [ast::Variable<'a>],
@@ -65,12 +120,14 @@ pub(crate) struct Checker<'c, 'a> {
     declarations: &'c Declarations<'a>,
     names: &'c Names<'a>,
     options: Options,
+    /// The file and the contract in which the declaration stands.
     scope: Scope,
+    /// The function whose header or body is being checked.
     function: Option<FunctionId>,
     /// False in a contract's header, which belongs to the contract but cannot name its members.
     sees_members: bool,
     locals: Locals<'a>,
-    position: statements::Position,
+    body: statements::BodyState,
     uses: Uses,
     accesses: Accesses,
     lambdas: Lambdas<'a>,
@@ -100,7 +157,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             sees_members: true,
             siblings: Siblings::NONE,
             locals: Locals::default(),
-            position: statements::Position::default(),
+            body: statements::BodyState::default(),
             uses: Uses::default(),
             accesses: Accesses::new(),
         }
@@ -130,11 +187,12 @@ impl<'c, 'a> Checker<'c, 'a> {
         self.arena.alloc(value)
     }
 
-    fn slice<T: Copy>(&self, items: &[T]) -> &'a [T] {
+    fn alloc_slice<T: Copy>(&self, items: &[T]) -> &'a [T] {
         self.arena.alloc_slice_copy(items)
     }
 
-    fn word(&self, span: Span, ty: Ty<'a>, word: U256) -> Operand<'a> {
+    /// Builds a constant of type `ty` that fits one word.
+    fn word_operand(&self, span: Span, ty: Ty<'a>, word: U256) -> Operand<'a> {
         Operand::new(span, ty, ExprKind::Word(self.alloc(word))).constant_if(true)
     }
 
@@ -142,8 +200,8 @@ impl<'c, 'a> Checker<'c, 'a> {
         self.declarations.show(ty)
     }
 
-    /// Whether the release that ferrosol stands in for is `0.8.minor` or later.
-    fn since(&self, minor: u8) -> bool {
+    /// Whether the solc release whose rules apply is `0.8.minor` or later.
+    fn release_at_least(&self, minor: u8) -> bool {
         self.options.target.release >= Release(minor)
     }
 
@@ -161,137 +219,14 @@ impl<'c, 'a> Checker<'c, 'a> {
         self.declarations.units[self.scope.file].abi_coder_v1
     }
 
-    /// Reports a fault after which solc checks no further.
-    fn give_up(&mut self, code: ErrorCode, span: Span, message: impl Into<String>) -> Operand<'a> {
+    /// Reports a type error after which solc checks no further, and returns an error operand.
+    fn fatal_error(
+        &mut self,
+        code: ErrorCode,
+        span: Span,
+        message: impl Into<String>,
+    ) -> Operand<'a> {
         self.report.type_error(code, span, message).fatal();
         Operand::error(span)
-    }
-}
-
-/// The results of checking every declaration.
-pub(crate) struct Checked<'a> {
-    functions: Vec<Found<Option<Body<'a>>>>,
-    variables: Vec<Found<Option<&'a Expr<'a>>>>,
-    contracts: Vec<Found<(&'a [BaseCall<'a>], U256)>>,
-}
-
-/// What is checked, with what it refers to.
-type Found<T> = (T, Uses, Accesses);
-type Lambdas<'a> = Vec<(FunctionId, Found<Option<Body<'a>>>)>;
-
-pub(crate) fn check_all<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Checked<'a> {
-    let declarations = context.declarations;
-    for (file, unit) in declarations.units.iter_enumerated() {
-        let mut checker = Checker::new(
-            context,
-            Scope {
-                file,
-                contract: None,
-            },
-            unit.syntax.span,
-        );
-        checker.directives();
-        findings.absorb((checker.report, checker.notes));
-    }
-    headers::plain_declarations(context, findings);
-    let mut lambdas = Vec::new();
-    let contracts = each(
-        context,
-        declarations.contracts.len(),
-        (findings, &mut lambdas),
-        |index| Symbol::Contract(ContractId::new(index)),
-        |checker, index| checker.contract(ContractId::new(index)),
-    );
-    let variables = each(
-        context,
-        declarations.variables.len(),
-        (findings, &mut lambdas),
-        |index| Symbol::Variable(VariableId::new(index)),
-        |checker, index| checker.state_variable(VariableId::new(index)),
-    );
-    let is_named = |id: &FunctionId| declarations.functions[*id].role != FunctionRole::Lambda;
-    let mut functions = each(
-        context,
-        declarations.functions.len(),
-        (findings, &mut lambdas),
-        |index| Symbol::Function(FunctionId::new(index)),
-        |checker, index| checker.function(Some(FunctionId::new(index)).filter(is_named)?),
-    );
-    for (id, found) in lambdas {
-        functions[id.index()] = found;
-    }
-    Checked {
-        functions,
-        variables,
-        contracts,
-    }
-}
-
-fn each<'c, 'a, R: Send>(
-    context: Context<'c, 'a>,
-    count: usize,
-    (findings, lambdas): (&mut Findings<'a>, &mut Lambdas<'a>),
-    symbol: impl Fn(usize) -> Symbol<'a> + Sync,
-    work: impl Fn(&mut Checker<'c, 'a>, usize) -> R + Sync,
-) -> Vec<(R, Uses, Accesses)> {
-    let check = |index| {
-        let scope = context
-            .declarations
-            .scope_of(symbol(index))
-            .expect("a declaration has a scope");
-        let mut checker = Checker::new(context, scope, context.declarations.span_of(symbol(index)));
-        (
-            (work(&mut checker, index), checker.uses, checker.accesses),
-            (checker.report, checker.notes, checker.lambdas),
-        )
-    };
-    let (results, reports): (Vec<_>, Vec<_>) = context.monitor.spread(|| {
-        (0..count)
-            .into_par_iter()
-            .with_min_len(16)
-            .map(check)
-            .unzip()
-    });
-    for (report, notes, found) in reports {
-        findings.absorb((report, notes));
-        lambdas.extend(found);
-    }
-    results
-}
-
-impl<'a> Checked<'a> {
-    pub(crate) fn into_program(
-        self,
-        mut declarations: Declarations<'a>,
-    ) -> (Program<'a>, IndexVec<FunctionId, Accesses>) {
-        let (bodies, function_uses, accesses) = self.functions.into_iter().collect();
-        let (initializers, initializer_uses) = self
-            .variables
-            .into_iter()
-            .map(|(value, uses, _)| (value, uses))
-            .collect();
-        let mut base_arguments = IndexVec::new();
-        let mut base_argument_uses = IndexVec::new();
-        for (contract, ((arguments, base_slot), uses, _)) in
-            declarations.contracts.iter_mut().zip(self.contracts)
-        {
-            contract.base_slot = base_slot;
-            base_arguments.push(arguments);
-            base_argument_uses.push(uses);
-        }
-        let reach = IndexVec::new();
-        (
-            Program {
-                declarations,
-                bodies,
-                initializers,
-                base_arguments,
-                function_uses,
-                initializer_uses,
-                base_argument_uses,
-                reach,
-            },
-            accesses,
-        )
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct Operand<'a> {
     pub target: CallTarget<'a>,
     pub lvalue: LvalueKind<'a>,
     /// Its type parameters, if it is generic (`next` only).
-    pub generic: Option<&'a Generic<'a>>,
+    pub generic: Option<&'a GenericInfo<'a>>,
 }
 
 /// Whether an operand is written as `a.b`, which decides whether its `.selector` is a constant.
@@ -64,7 +64,7 @@ pub(super) struct Subscript<'a> {
 
 /// What makes an operand generic.
 #[derive(Clone, Copy)]
-pub(super) struct Generic<'a> {
+pub(super) struct GenericInfo<'a> {
     pub parameters: &'a [Ty<'a>],
     /// Once they are written or inferred.
     pub arguments: Option<&'a [Ty<'a>]>,
@@ -87,16 +87,16 @@ impl<'a> Operand<'a> {
     }
 
     /// Something that has a type but no value at run time.
-    pub(super) fn inert(span: Span, ty: Ty<'a>) -> Self {
+    pub(super) fn zero_sized(span: Span, ty: Ty<'a>) -> Self {
         Operand::new(span, ty, ExprKind::ZeroSized(&[]))
     }
 
-    /// An expression whose fault has been reported.
+    /// Stands for an expression whose error has been reported. It is accepted everywhere.
     pub(super) fn error(span: Span) -> Self {
         Operand {
             is_constant: true,
             is_assignable: true,
-            ..Operand::inert(span, Ty::ERROR)
+            ..Operand::zero_sized(span, Ty::ERROR)
         }
     }
 
@@ -119,7 +119,8 @@ impl<'a> Operand<'a> {
         self.written
     }
 
-    /// The components of what is written as a tuple, where parentheses around one value count as one.
+    /// The components of what is written as a tuple, where parentheses around one value count as
+    /// one.
     pub(super) fn written_components(&self) -> Option<Vec<Expr<'a>>> {
         match self.expr.kind {
             _ if self.written != self.expr.span => Some(vec![self.expr]),
@@ -134,3 +135,6 @@ impl<'a> Operand<'a> {
         }
     }
 }
+
+/// The possible meanings of a member access. There are several only for an overloaded name.
+pub(super) type MemberCandidates<'a> = smallvec::SmallVec<[Operand<'a>; 1]>;

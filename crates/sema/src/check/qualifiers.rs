@@ -1,12 +1,13 @@
 //! Keeps the effects of an expression whose meaning is known from its type alone.
 //!
-//! Needs: a checked qualifier, such as the `M` of `M.f` or the `T` of `T(x)`, and the operand that was built from it.
-//! Ensures: the qualifier still runs, before the operand, exactly where solc runs it.
+//! Needs: a checked qualifier, such as the `M` of `M.f` or the `T` of `T(x)`, and the operand that
+//! was built from it. Ensures: the qualifier still runs, before the operand, exactly where solc
+//! runs it.
 //!
-//! A module, a type, an event or an error has no value at run time, so the checker reads all that it needs from the
-//! type. But `(g() ? M : M).f` must still call `g`. A conditional is the only way to give such an expression effects,
-//! and each form that builds on one wraps its result in [`ExprKind::Then`]. So these two kinds are all that can have
-//! any.
+//! A module, a type, an event or an error has no value at run time, so the checker reads all that
+//! it needs from the type. But `(g() ? M : M).f` must still call `g`. A conditional is the only way
+//! to give such an expression effects, and each form that builds on one wraps its result in
+//! [`ExprKind::Then`]. So these two kinds are all that can have any.
 
 use super::operand::MemberForm;
 use super::{Checker, Operand};
@@ -23,15 +24,15 @@ pub(super) fn has_effects(qualifier: &Expr) -> bool {
 impl<'a> Checker<'_, 'a> {
     /// Allocates a temporary for a value like `like`, and returns it with an operand that reads it.
     pub(super) fn temporary(&mut self, like: &Expr<'a>) -> (TemporaryId, Operand<'a>) {
-        self.position.temporaries += 1;
-        let id = TemporaryId::new(self.position.temporaries);
+        self.body.temporaries += 1;
+        let id = TemporaryId::new(self.body.temporaries);
         (
             id,
             Operand::new(like.span, like.ty, ExprKind::Temporary(id)),
         )
     }
 
-    /// `operand`, evaluated after `qualifier`.
+    /// Returns `operand`, preceded by the side effects of `qualifier`.
     pub(super) fn after_qualifier(
         &self,
         qualifier: &Expr<'a>,
@@ -44,7 +45,8 @@ impl<'a> Checker<'_, 'a> {
             first: self.alloc(*qualifier),
             value: self.alloc(operand.expr),
         };
-        // The result names no function and no place any more, so a call of it goes through its value.
+        // The result names no function and no place any more, so a call of it goes through its
+        // value.
         Operand {
             symbol: operand.symbol,
             is_constant: operand.is_constant,
@@ -56,7 +58,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// The same for a type that solc's legacy pipeline looks at, but does not evaluate.
+    /// Like [`Self::after_qualifier`], for a type expression that only solc's `viaIR` pipeline
+    /// evaluates.
     pub(super) fn after_type(&self, ty: &Expr<'a>, operand: Operand<'a>) -> Operand<'a> {
         if self.options.evaluates_types {
             self.after_qualifier(ty, operand)

@@ -1,28 +1,23 @@
-//! Statements.
+//! Checks blocks and statements, and builds their typed tree.
 
 use ferrosol_source::{Phase, Span, code, with_stack};
-use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast::{self, FunctionKind, Mutability};
-use ferrosol_target::Opcode;
 use smallvec::SmallVec;
 
-use super::usage::Site;
-use super::{Checker, Role, Use};
-use crate::hir::{
-    Block, Builtin, Callee, ClauseKind, Expr, ExprKind, LocalId, Stmt, StmtKind, TryClause,
-};
-use crate::names::Siblings;
+use super::usage::CallSite;
+use super::{Checker, Role, Usage};
+use crate::hir::{Block, Builtin, Callee, Expr, ExprKind, LocalId, Stmt, StmtKind};
 use crate::ty::{CallableKind, Ty, TyKind};
 
 /// What encloses the current statement, and what the body has shown so far.
 #[derive(Default)]
-pub(super) struct Position {
+pub(super) struct BodyState {
     in_loop: bool,
     in_unchecked: bool,
     /// The variables that `try` and `catch` declare.
     pub clause_variables: Vec<Span>,
-    /// The call that an `emit`, a `revert` or a `require` is about to take.
-    pub announced: Option<Span>,
+    /// The span of the second argument of `require`, where an error may be constructed.
+    pub permitted_error_call: Option<Span>,
     pub temporaries: usize,
 }
 
@@ -66,8 +61,8 @@ fn simple_counter(condition: Option<&Expr>, step: Option<&Expr>) -> Option<Local
 }
 
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn block(&mut self, block: &'a ast::Block<'a>) -> Block<'a> {
-        let outer = self.position.in_unchecked;
+    pub(super) fn check_block(&mut self, block: &'a ast::Block<'a>) -> Block<'a> {
+        let outer = self.body.in_unchecked;
         if block.unchecked && outer {
             self.report.syntax_error(
                 code::NESTED_UNCHECKED,
@@ -75,24 +70,28 @@ impl<'a> Checker<'_, 'a> {
                 "This is within an `unchecked` block already.",
             );
         }
-        self.position.in_unchecked |= block.unchecked;
+        self.body.in_unchecked |= block.unchecked;
         self.open_block(declared(block.statements), true);
         let statements: SmallVec<[Stmt; 8]> = block
             .statements
             .iter()
-            .map(|statement| self.statement(statement))
+            .map(|statement| self.check_statement(statement))
             .collect();
         self.locals.close_block();
-        self.position.in_unchecked = outer;
+        self.body.in_unchecked = outer;
         Block {
             span: block.span,
             unchecked: block.unchecked,
-            statements: self.slice(&statements),
+            statements: self.alloc_slice(&statements),
         }
     }
 
-    /// The body of a branch or a loop.
-    fn nested(&mut self, statement: &'a ast::Stmt<'a>, is_loop: bool) -> &'a Stmt<'a> {
+    /// Checks the body of a branch or a loop, which may not be a bare declaration.
+    fn check_nested_statement(
+        &mut self,
+        statement: &'a ast::Stmt<'a>,
+        is_loop: bool,
+    ) -> &'a Stmt<'a> {
         if matches!(statement.kind, ast::StmtKind::Declare { .. }) {
             self.report.syntax_error(
                 code::DECLARATION_OUTSIDE_BLOCK,
@@ -100,18 +99,18 @@ impl<'a> Checker<'_, 'a> {
                 "Put braces around this declaration.",
             );
         }
-        let outer = self.position.in_loop;
-        self.position.in_loop |= is_loop;
-        let checked = self.statement(statement);
-        self.position.in_loop = outer;
+        let outer = self.body.in_loop;
+        self.body.in_loop |= is_loop;
+        let checked = self.check_statement(statement);
+        self.body.in_loop = outer;
         self.alloc(checked)
     }
 
-    fn statement(&mut self, statement: &'a ast::Stmt<'a>) -> Stmt<'a> {
-        with_stack(|| self.statement_by_kind(statement))
+    fn check_statement(&mut self, statement: &'a ast::Stmt<'a>) -> Stmt<'a> {
+        with_stack(|| self.check_statement_kind(statement))
     }
 
-    fn statement_by_kind(&mut self, statement: &'a ast::Stmt<'a>) -> Stmt<'a> {
+    fn check_statement_kind(&mut self, statement: &'a ast::Stmt<'a>) -> Stmt<'a> {
         let span = statement.span;
         let nothing = StmtKind::Block(Block {
             span,
@@ -119,27 +118,31 @@ impl<'a> Checker<'_, 'a> {
             statements: &[],
         });
         let kind = match statement.kind {
-            ast::StmtKind::Block(ref block) => StmtKind::Block(self.block(block)),
-            ast::StmtKind::Declare { variables, value } => self.declaration(span, variables, value),
-            ast::StmtKind::Expr(expr) => StmtKind::Expr(self.discarded(span, expr)),
+            ast::StmtKind::Block(ref block) => StmtKind::Block(self.check_block(block)),
+            ast::StmtKind::Declare { variables, value } => {
+                self.check_local_declaration(span, variables, value)
+            }
+            ast::StmtKind::Expr(expr) => {
+                StmtKind::Expr(self.check_expression_statement(span, expr))
+            }
             ast::StmtKind::If {
                 condition,
                 then,
                 otherwise,
             } => StmtKind::If {
-                condition: self.expect(condition, Ty::BOOL),
-                then: self.nested(then, false),
-                otherwise: otherwise.map(|otherwise| self.nested(otherwise, false)),
+                condition: self.check_as(condition, Ty::BOOL),
+                then: self.check_nested_statement(then, false),
+                otherwise: otherwise.map(|otherwise| self.check_nested_statement(otherwise, false)),
             },
             ast::StmtKind::While { condition, body } => StmtKind::Loop {
                 init: None,
-                condition: Some(self.expect(condition, Ty::BOOL)),
+                condition: Some(self.check_as(condition, Ty::BOOL)),
                 step: None,
-                body: self.nested(body, true),
+                body: self.check_nested_statement(body, true),
             },
             ast::StmtKind::DoWhile { body, condition } => StmtKind::DoWhile {
-                condition: self.expect(condition, Ty::BOOL),
-                body: self.nested(body, true),
+                condition: self.check_as(condition, Ty::BOOL),
+                body: self.check_nested_statement(body, true),
             },
             ast::StmtKind::For {
                 init,
@@ -149,11 +152,11 @@ impl<'a> Checker<'_, 'a> {
             } => {
                 self.open_block(declared(init), true);
                 let init = init
-                    .map(|init| self.statement(init))
+                    .map(|init| self.check_statement(init))
                     .map(|init| self.alloc(init));
-                let condition = condition.map(|condition| self.expect(condition, Ty::BOOL));
+                let condition = condition.map(|condition| self.check_as(condition, Ty::BOOL));
                 let step = step.and_then(|step| {
-                    if let StmtKind::Expr(expr) = self.statement(step).kind {
+                    if let StmtKind::Expr(expr) = self.check_statement(step).kind {
                         Some(expr)
                     } else {
                         None
@@ -161,7 +164,7 @@ impl<'a> Checker<'_, 'a> {
                 });
                 let counter = simple_counter(condition, step);
                 let writes = counter.map(|id| self.locals.writes[id]);
-                let body = self.nested(body, true);
+                let body = self.check_nested_statement(body, true);
                 let is_constant = counter.is_some_and(|id| writes == Some(self.locals.writes[id]));
                 self.annotate(statement.id, |_| crate::hir::Annotation {
                     is_constant,
@@ -181,13 +184,13 @@ impl<'a> Checker<'_, 'a> {
                 } else {
                     (code::CONTINUE_OUTSIDE_LOOP, StmtKind::Continue)
                 };
-                if !self.position.in_loop {
+                if !self.body.in_loop {
                     self.report
                         .syntax_error(code, span, "This belongs inside a loop.");
                 }
                 kind
             }
-            ast::StmtKind::Return(value) => StmtKind::Return(self.returned(span, value)),
+            ast::StmtKind::Return(value) => StmtKind::Return(self.check_return(span, value)),
             ast::StmtKind::Throw => {
                 self.report.syntax_error(
                     code::THROW_REMOVED,
@@ -197,15 +200,15 @@ impl<'a> Checker<'_, 'a> {
                 nothing
             }
             ast::StmtKind::Emit(call) | ast::StmtKind::Revert(call) => self
-                .announcement(call, matches!(statement.kind, ast::StmtKind::Emit(_)))
+                .check_emit_or_revert(call, matches!(statement.kind, ast::StmtKind::Emit(_)))
                 .unwrap_or(nothing),
-            ast::StmtKind::Try { call, clauses } => self.try_statement(call, clauses),
+            ast::StmtKind::Try { call, clauses } => self.check_try(call, clauses),
             ast::StmtKind::Assembly(assembly) => self
-                .assembly(statement, assembly)
+                .check_assembly(statement, assembly)
                 .map_or(nothing, StmtKind::Assembly),
             ast::StmtKind::Match { values, arms } => self.next_match_statement(span, values, arms),
             ast::StmtKind::Placeholder => {
-                if self.position.in_unchecked {
+                if self.body.in_unchecked {
                     self.report.syntax_error(
                         code::PLACEHOLDER_IN_UNCHECKED,
                         span,
@@ -219,9 +222,9 @@ impl<'a> Checker<'_, 'a> {
         Stmt { span, kind }
     }
 
-    /// An expression whose value is not used.
-    fn discarded(&mut self, span: Span, expr: &'a ast::Expr<'a>) -> &'a Expr<'a> {
-        let operand = self.read(expr);
+    /// Checks an expression whose value is not used, and warns if that looks like a mistake.
+    fn check_expression_statement(&mut self, span: Span, expr: &'a ast::Expr<'a>) -> &'a Expr<'a> {
+        let operand = self.check_read(expr);
         if operand.ty().rational().is_some()
             && self.declarations.mobile_type(operand.ty()).is_none()
         {
@@ -238,11 +241,11 @@ impl<'a> Checker<'_, 'a> {
                 callee: Callee::LowLevel { .. },
                 ..
             } => {
-                _ = self.report.warning(
+                self.report.warning(
                     code::LOW_LEVEL_CALL_RESULT_UNUSED,
                     span,
                     "The call may fail unnoticed. Check its result.",
-                )
+                );
             }
             ExprKind::Call {
                 callee: Callee::Builtin(Builtin::Send),
@@ -268,19 +271,20 @@ impl<'a> Checker<'_, 'a> {
         self.alloc(operand.expr)
     }
 
-    fn local_rules(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
-        self.variable_rules(variable, ty);
+    fn check_local(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
+        self.check_variable_type(variable, ty);
         ty.location()
             .inspect(|&location| self.next_check_placement(variable.span, ty, location));
         self.warn_if_huge(variable, ty);
     }
 
-    fn local(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) -> LocalId {
-        self.local_rules(variable, ty);
+    pub(super) fn declare_local(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) -> LocalId {
+        self.check_local(variable, ty);
         self.locals.activate(variable, ty)
     }
 
-    fn declaration(
+    /// Checks a statement that declares one variable or a tuple of them.
+    fn check_local_declaration(
         &mut self,
         span: Span,
         variables: &'a [Option<ast::Variable<'a>>],
@@ -295,17 +299,17 @@ impl<'a> Checker<'_, 'a> {
         } else {
             self.declarations.types.tuple(&types)
         };
-        let operand = value.map(|value| self.expr(value, Use::Expect(target)));
+        let operand = value.map(|value| self.check_expr(value, Usage::Expect(target)));
         // No variable of a statement is visible in the type of another.
         for (variable, &ty) in variables.iter().flatten().zip(types.iter().flatten()) {
-            self.local_rules(variable, ty);
+            self.check_local(variable, ty);
         }
         let locals: SmallVec<[_; 4]> = variables
             .iter()
             .zip(&types)
             .map(|(it, ty)| Some(self.locals.activate(it.as_ref()?, (*ty)?)))
             .collect();
-        let locals = self.slice(&locals);
+        let locals = self.alloc_slice(&locals);
         let Some(operand) = operand.filter(|operand| !operand.ty().is_error()) else {
             if let (None, [Some(ty)]) = (value, &types[..])
                 && matches!(**ty, TyKind::Mapping { .. })
@@ -350,7 +354,7 @@ impl<'a> Checker<'_, 'a> {
                             code::INITIALIZER_IS_FRACTION
                         }
                     });
-                let message = self.mismatch(from, to);
+                let message = self.mismatch_message(from, to);
                 self.report.type_error(code, span, message);
             }
         }
@@ -360,7 +364,12 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn returned(&mut self, span: Span, value: Option<&'a ast::Expr<'a>>) -> Option<&'a Expr<'a>> {
+    /// Checks a `return`, and returns its value converted to the function's results.
+    fn check_return(
+        &mut self,
+        span: Span,
+        value: Option<&'a ast::Expr<'a>>,
+    ) -> Option<&'a Expr<'a>> {
         let function = &self.declarations.functions[self.function?];
         let Some(value) = value else {
             if !function.returns.is_empty() {
@@ -372,9 +381,9 @@ impl<'a> Checker<'_, 'a> {
             }
             return None;
         };
-        let operand = self.expr(
+        let operand = self.check_expr(
             value,
-            Use::Expect(self.declarations.types.results(function.returns)),
+            Usage::Expect(self.declarations.types.results(function.returns)),
         );
         let first = function.parameters.len();
         self.locals.is_used.raw[first..first + function.returns.len()].fill(true);
@@ -413,8 +422,12 @@ impl<'a> Checker<'_, 'a> {
         None
     }
 
-    /// `emit E(..)` or `revert E(..)`.
-    fn announcement(&mut self, call: &'a ast::Expr<'a>, is_emit: bool) -> Option<StmtKind<'a>> {
+    /// Checks `emit E(..)` or `revert E(..)`. Returns `None` after an error.
+    fn check_emit_or_revert(
+        &mut self,
+        call: &'a ast::Expr<'a>,
+        is_emit: bool,
+    ) -> Option<StmtKind<'a>> {
         let ast::ExprKind::Call {
             callee,
             arguments,
@@ -423,7 +436,7 @@ impl<'a> Checker<'_, 'a> {
         else {
             return None;
         };
-        let (callee, operands) = self.callee_and_arguments(callee, arguments, names, None);
+        let (callee, operands) = self.check_callee_and_arguments(callee, arguments, names, None);
         callee.ty().callable().inspect(|callable| {
             self.annotate_type(call.id, self.declarations.types.results(callable.returns))
         });
@@ -437,23 +450,25 @@ impl<'a> Checker<'_, 'a> {
                 self.accesses.push((Mutability::NonPayable, call.span));
                 return Some(StmtKind::Emit {
                     event,
-                    arguments: self.arguments(call.span, &callee, callable, &operands, names)?,
+                    arguments: self
+                        .bind_arguments(call.span, &callee, callable, &operands, names)?,
                 });
             }
             Some((callable, CallableKind::Error(error))) if !is_emit => {
                 self.uses.errors.push(error);
                 return Some(StmtKind::Revert {
                     error,
-                    arguments: self.arguments(call.span, &callee, callable, &operands, names)?,
+                    arguments: self
+                        .bind_arguments(call.span, &callee, callable, &operands, names)?,
                 });
             }
             _ => {}
         }
         if !self
-            .apply(
+            .apply_callee(
                 call.span,
                 callee,
-                Site {
+                CallSite {
                     operands: &operands,
                     names,
                     expected: None,
@@ -471,186 +486,5 @@ impl<'a> Checker<'_, 'a> {
             self.report.type_error(code, callee.span(), message);
         }
         None
-    }
-
-    fn try_statement(
-        &mut self,
-        call: &'a ast::Expr<'a>,
-        clauses: &'a [ast::TryClause<'a>],
-    ) -> StmtKind<'a> {
-        let operand = self.read(call);
-        let is_call = matches!(call.kind, ast::ExprKind::Call { .. });
-        let is_external = is_call
-            && matches!(
-                operand.expr.kind,
-                ExprKind::Call {
-                    callee: Callee::External { .. }
-                        | Callee::Library { .. }
-                        | Callee::Create { .. },
-                    ..
-                }
-            );
-        if !is_external && !operand.ty().is_error() {
-            let code = if is_call
-                && !matches!(
-                    operand.expr.kind,
-                    ExprKind::Convert(_) | ExprKind::Struct(_)
-                ) {
-                code::TRY_NOT_EXTERNAL_CALL
-            } else {
-                code::TRY_NOT_CALL
-            };
-            self.report.type_error(
-                code,
-                call.span,
-                "`try` takes an external call or a contract creation.",
-            );
-        }
-        let mut checked: Vec<TryClause> = Vec::new();
-        for clause in clauses {
-            let variables = clause.parameters.map_or(&[][..], |list| list.variables);
-            self.open_block(variables.iter(), true);
-            self.siblings = Siblings::of_clause(variables);
-            let types = self.variable_types(
-                variables,
-                Role::Parameter {
-                    storage: false,
-                    calldata: false,
-                },
-            );
-            self.siblings = Siblings::NONE;
-            let locals: Vec<LocalId> = variables
-                .iter()
-                .zip(types)
-                .map(|(variable, &ty)| self.local(variable, ty))
-                .collect();
-            self.position
-                .clause_variables
-                .extend(variables.iter().map(|variable| variable.span));
-            let kind = match (checked.is_empty(), is_external) {
-                (_, false) => ClauseKind::Any,
-                (true, _) => self.success_clause(clause, types, operand.ty()),
-                (false, _) => self.catch_clause(clause, types, &checked),
-            };
-            checked.push(TryClause {
-                kind,
-                locals: self.slice(&locals),
-                block: self.block(&clause.block),
-            });
-            self.locals.close_block();
-        }
-        StmtKind::Try {
-            call: self.alloc(operand.expr),
-            clauses: self.slice(&checked),
-        }
-    }
-
-    fn success_clause(
-        &mut self,
-        clause: &ast::TryClause<'a>,
-        types: &[Ty<'a>],
-        results: Ty<'a>,
-    ) -> ClauseKind {
-        let (Some(list), results) = (clause.parameters, results.components()) else {
-            return ClauseKind::Success;
-        };
-        if results.len() != types.len() {
-            self.report.type_error(
-                code::TRY_RESULT_COUNT,
-                clause.span,
-                format!(
-                    "The call has {} results, and {} are declared.",
-                    results.len(),
-                    types.len()
-                ),
-            );
-        }
-        for ((variable, &ty), result) in list
-            .variables
-            .iter()
-            .zip(types)
-            .zip(results.into_iter().flatten())
-        {
-            if ty != result {
-                let message = format!(
-                    "Declare this as `{}`, as the call returns it.",
-                    self.show(result)
-                );
-                self.report
-                    .type_error(code::TRY_RESULT_TYPE, variable.span, message);
-            }
-        }
-        ClauseKind::Success
-    }
-
-    fn catch_clause(
-        &mut self,
-        clause: &ast::TryClause<'a>,
-        types: &[Ty<'a>],
-        earlier: &[TryClause],
-    ) -> ClauseKind {
-        let (kind, parameter, [repeated, mistyped, too_old]) =
-            match clause.error_name.map(|name| name.text) {
-                None => (
-                    ClauseKind::Any,
-                    Ty::BYTES_MEMORY,
-                    [
-                        code::DUPLICATE_LOW_LEVEL_CATCH,
-                        code::LOW_LEVEL_CATCH_PARAMETERS,
-                        code::LOW_LEVEL_CATCH_NEEDS_BYZANTIUM,
-                    ],
-                ),
-                Some("Error") => (
-                    ClauseKind::Error,
-                    Ty::STRING_MEMORY,
-                    [
-                        code::DUPLICATE_CATCH_ERROR,
-                        code::CATCH_ERROR_PARAMETERS,
-                        code::NAMED_CATCH_NEEDS_BYZANTIUM,
-                    ],
-                ),
-                Some("Panic") => (
-                    ClauseKind::Panic,
-                    Ty::UINT256,
-                    [
-                        code::DUPLICATE_CATCH_PANIC,
-                        code::CATCH_PANIC_PARAMETERS,
-                        code::NAMED_CATCH_NEEDS_BYZANTIUM,
-                    ],
-                ),
-                Some(_) => {
-                    self.report.type_error(
-                        code::UNKNOWN_CATCH_CLAUSE,
-                        clause.span,
-                        "Only `Error` and `Panic` can be caught by name.",
-                    );
-                    return ClauseKind::Success;
-                }
-            };
-        if kind == ClauseKind::Panic {
-            self.require_feature(
-                Feature::CATCH_PANIC,
-                code::UNKNOWN_CATCH_CLAUSE,
-                clause.span,
-            );
-        }
-        if earlier.iter().any(|other| other.kind == kind) {
-            self.report
-                .type_error(repeated, clause.span, "An earlier clause catches the same.");
-        }
-        if kind != ClauseKind::Any || !types.is_empty() {
-            if types != [parameter] {
-                let message = format!("This clause takes one `{}`.", self.show(parameter));
-                self.report.type_error(mistyped, clause.span, message);
-            }
-            if !self.options.target.evm_version.has(Opcode::ReturnDataSize) {
-                self.report.type_error(
-                    too_old,
-                    clause.span,
-                    "Reading the reason needs `evmVersion` byzantium or later.",
-                );
-            }
-        }
-        kind
     }
 }

@@ -1,32 +1,29 @@
-//! From written types to types, and the data locations that each kind of variable may have.
+//! Resolves written type names to types, including the lengths of arrays.
 
 use std::cell::Cell;
 
 use ferrosol_source::{Phase, Span, code, with_stack};
-use ferrosol_syntax::ast::{
-    self, DataLocation, Mutability, TypeNameKind, VariableMutability, Visibility,
-};
-use ferrosol_target::{Opcode, U256};
+use ferrosol_syntax::ast::{self, Mutability, TypeNameKind, Visibility};
+use ferrosol_target::U256;
 
 use super::Checker;
 use super::next::NextIn;
+use super::{DEFAULT_LOCATION, TYPES_PHASE};
 
 use crate::constant::{Evaluator, Meaning, Number, Outcome, PENDING_LENGTH};
 use crate::names::Symbol;
 use crate::suggestions::NameList;
-use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
-
-pub(super) const PHASE: Phase = Phase::DeclarationTypes;
-/// The location of a type that is written without one.
-pub(super) const UNPLACED: Location = Location::Storage { pointer: true };
+use crate::ty::{CallKind, FunctionType, Ty, TyKind};
 
 /// What a variable is, as far as that decides where its data may lie.
 #[derive(Clone, Copy, PartialEq, Eq)]
+// RENAME VariableRole
 pub(crate) enum Role {
     State,
     FileLevel,
     Field,
-    /// Of an event or an error.
+    /// A parameter of an event or an error.
+    // RENAME EventOrErrorParameter
     Logged,
     /// A parameter, result or local variable: in memory, or in one of the other two where allowed.
     Parameter {
@@ -84,8 +81,8 @@ impl<'a> Checker<'_, 'a> {
         found
     }
 
-    /// Whether a path names an inherited member of a contract that is defined further on. solc resolves names in the
-    /// order of the file, so that contract has inherited nothing yet.
+    /// Whether a path names an inherited member of a contract that is defined further on. solc
+    /// resolves names in the order of the file, so that contract has inherited nothing yet.
     fn needs_later_bases(&self, path: &ast::Path<'a>) -> bool {
         let [owner @ .., member] = path.segments else {
             return false;
@@ -109,7 +106,8 @@ impl<'a> Checker<'_, 'a> {
                 .is_some_and(|symbols| symbols.iter().any(is_own))
     }
 
-    /// The type that a declaration names, if it is a type. A generic one has its own parameters for arguments.
+    /// The type that a declaration names, if it is a type. A generic one has its own parameters for
+    /// arguments.
     pub(super) fn declared_type(&self, symbol: Symbol<'a>) -> Option<Ty<'a>> {
         Some(self.declarations.types.intern(match symbol {
             Symbol::Contract(id) => TyKind::Contract(id),
@@ -129,7 +127,7 @@ impl<'a> Checker<'_, 'a> {
         if matches!(*ty, TyKind::Contract(id) if self.declarations.names_library(id)) {
             self.report
                 .type_error(code::LIBRARY_AS_TYPE, name.span, "A library is not a type.")
-                .during(PHASE);
+                .during(TYPES_PHASE);
         }
         ty
     }
@@ -137,7 +135,7 @@ impl<'a> Checker<'_, 'a> {
     fn type_or_library(&mut self, name: &'a ast::TypeName<'a>) -> Ty<'a> {
         let types = &self.declarations.types;
         match name.kind {
-            TypeNameKind::Elementary(elementary) => types.elementary(elementary, UNPLACED),
+            TypeNameKind::Elementary(elementary) => types.elementary(elementary, DEFAULT_LOCATION),
             TypeNameKind::Named(ref path) => self.named_type(name.span, path, &[], false),
             TypeNameKind::Instance { generic, arguments } => {
                 self.named_type(name.span, generic, arguments, false)
@@ -148,10 +146,10 @@ impl<'a> Checker<'_, 'a> {
             TypeNameKind::Implied => Ty::ERROR,
             TypeNameKind::Array { element, length } => {
                 let element = self.type_name(element);
-                match length.map(|length| self.array_length(length)) {
+                match length.map(|length| self.evaluate_array_length(length)) {
                     Some(None) => Ty::ERROR,
                     _ if element.is_error() => element,
-                    length => types.array(element, length.flatten(), UNPLACED),
+                    length => types.array(element, length.flatten(), DEFAULT_LOCATION),
                 }
             }
             TypeNameKind::Mapping(mapping) => self.mapping_type(name.span, mapping),
@@ -160,21 +158,28 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The value of an expression that the language evaluates at compile time, if it is one.
-    pub(super) fn evaluate(&mut self, expr: &ast::Expr<'a>, phase: Phase) -> Option<Number<'a>> {
-        self.number_with(expr, phase, &|_| Ok(None))
+    pub(super) fn evaluate_constant(
+        &mut self,
+        expr: &ast::Expr<'a>,
+        phase: Phase,
+    ) -> Option<Number<'a>> {
+        self.evaluate_with(expr, phase, &|_| Ok(None))
             .map_err(|fault| _ = self.report.push(*fault))
             .ok()?
     }
 
-    fn number_with(
+    /// Evaluates a constant expression. `computed` supplies the constants whose values call
+    /// functions.
+    fn evaluate_with(
         &self,
         expr: &ast::Expr<'a>,
         phase: Phase,
         computed: &dyn Fn(&ast::Variable<'a>) -> Outcome<U256>,
     ) -> Outcome<Number<'a>> {
-        // solc computes lengths in the order of the file, and then knows only the constants that it has passed.
+        // solc computes lengths in the order of the file, and then knows only the constants that it
+        // has passed.
         let is_ahead = |constant: &ast::Variable| {
-            phase == PHASE
+            phase == TYPES_PHASE
                 && !self.next_applies(NextIn::ThisFile)
                 && is_later(constant.span, expr.span)
         };
@@ -189,15 +194,16 @@ impl<'a> Checker<'_, 'a> {
         evaluator.number(self.name_scope(), expr)
     }
 
-    /// `None` if it needs a constant that cannot be computed.
-    fn array_length(&mut self, length: &'a ast::Expr<'a>) -> Option<U256> {
+    /// Evaluates a length, with 1 in place of an invalid one. Returns `None` if it needs a constant
+    /// whose computation has failed.
+    fn evaluate_array_length(&mut self, length: &'a ast::Expr<'a>) -> Option<U256> {
         let is_missing = Cell::new(false);
         let computed = |constant: &ast::Variable<'a>| {
             let value = self.context.lengths.value_of(constant.span);
             is_missing.set(is_missing.get() || !matches!(value, Ok(Some(_))));
             value
         };
-        let number = match self.number_with(length, PHASE, &computed) {
+        let number = match self.evaluate_with(length, TYPES_PHASE, &computed) {
             Ok(None) if is_missing.get() => return Some(PENDING_LENGTH),
             Ok(number) => number,
             Err(fault) => {
@@ -210,7 +216,8 @@ impl<'a> Checker<'_, 'a> {
                 self.report_unknown_names(length);
                 (
                     code::ARRAY_LENGTH_NOT_CONSTANT,
-                    "A length is a literal, or arithmetic on literals and on constants that are declared before it.",
+                    "A length is a literal, or arithmetic on literals and on \
+                        constants that are declared before it.",
                 )
             }
             Some(value) if value.is_zero() => (
@@ -234,7 +241,7 @@ impl<'a> Checker<'_, 'a> {
         };
         self.report
             .type_error(code, length.span, message)
-            .during(PHASE);
+            .during(TYPES_PHASE);
         Some(U256::ONE)
     }
 
@@ -244,10 +251,11 @@ impl<'a> Checker<'_, 'a> {
             TypeNameKind::Array { element, length } => {
                 self.check_lengths(element);
                 let Some(length) = length else { return };
-                // A length never runs, and the names that it lacks were reported when it was evaluated.
+                // A length never runs, and the names that it lacks were reported when it was
+                // evaluated.
                 let uses = std::mem::take(&mut self.uses);
                 let earlier = self.report.len();
-                self.read(length);
+                self.check_read(length);
                 self.report.retract(earlier, Phase::ResolveNames);
                 self.uses = uses;
             }
@@ -262,7 +270,7 @@ impl<'a> Checker<'_, 'a> {
             ast::ExprKind::Ident(name)
                 if self.lookup(name).is_empty() && !self.siblings.hide_name(name) =>
             {
-                self.undeclared(name, expr.span);
+                self.report_undeclared(name, expr.span);
             }
             ast::ExprKind::Binary { left, right, .. } => {
                 for it in [left, right] {
@@ -285,7 +293,7 @@ impl<'a> Checker<'_, 'a> {
             let message = "A key is of a built-in type, a value type, an enum or a contract.";
             self.report
                 .type_error(code::INVALID_MAPPING_KEY, mapping.key.span, message)
-                .during(PHASE)
+                .during(TYPES_PHASE)
                 .fatal();
         }
         let value = self.type_name(&mapping.value);
@@ -303,11 +311,11 @@ impl<'a> Checker<'_, 'a> {
                     let message = format!("The mapping uses the name `{}` twice.", name.text);
                     self.report
                         .declaration_error(code::MAPPING_NAME_CLASH, span, message)
-                        .during(PHASE);
+                        .during(TYPES_PHASE);
                 }
             }
         }
-        types.mapping(key, self.declarations.place_part(value, UNPLACED))
+        types.mapping(key, self.declarations.place_part(value, DEFAULT_LOCATION))
     }
 
     fn function_type(&mut self, span: Span, function: &'a ast::FunctionTypeName<'a>) -> Ty<'a> {
@@ -358,7 +366,7 @@ impl<'a> Checker<'_, 'a> {
                     span,
                     "A function type is `internal` or `external`.",
                 )
-                .during(PHASE)
+                .during(TYPES_PHASE)
                 .fatal();
         } else if kind == CallKind::Internal && function.mutability == Mutability::Payable {
             self.report
@@ -367,7 +375,7 @@ impl<'a> Checker<'_, 'a> {
                     span,
                     "Only an external function type can be `payable`.",
                 )
-                .during(PHASE)
+                .during(TYPES_PHASE)
                 .fatal();
         }
         self.declarations
@@ -378,188 +386,5 @@ impl<'a> Checker<'_, 'a> {
                 returns,
                 mutability: function.mutability,
             }))
-    }
-
-    pub(crate) fn variable_types(
-        &mut self,
-        variables: &'a [ast::Variable<'a>],
-        role: Role,
-    ) -> &'a [Ty<'a>] {
-        let types: smallvec::SmallVec<[Ty; 8]> = variables
-            .iter()
-            .map(|variable| self.variable_type(variable, role))
-            .collect();
-        self.slice(&types)
-    }
-
-    pub(crate) fn variable_type(&mut self, variable: &'a ast::Variable<'a>, role: Role) -> Ty<'a> {
-        let ty = self.type_name(variable.ty);
-        let span = variable.span;
-        let is_transient = variable.location == Some(DataLocation::Transient);
-        let fault = match (role, variable.mutability) {
-            (Role::FileLevel, VariableMutability::Constant) => None,
-            (Role::FileLevel, _) => Some((
-                code::FILE_VARIABLE_NOT_CONSTANT,
-                "A variable outside a contract must be `constant`.",
-            )),
-            (Role::State, VariableMutability::Mutable)
-                if is_transient && variable.value.is_some() =>
-            {
-                Some((
-                    code::TRANSIENT_INITIALIZER,
-                    "A transient variable starts each transaction at zero, so it has no initial value.",
-                ))
-            }
-            (Role::State, VariableMutability::Mutable) => None,
-            (Role::State, _) => is_transient.then_some((
-                code::TRANSIENT_CONSTANT_OR_IMMUTABLE,
-                "A transient variable is neither constant nor immutable.",
-            )),
-            (_, VariableMutability::Constant) => Some((
-                code::MISPLACED_CONSTANT,
-                "Only state variables and those at file level can be `constant`.",
-            )),
-            (_, VariableMutability::Immutable) => Some((
-                code::MISPLACED_IMMUTABLE,
-                "Only a state variable can be `immutable`.",
-            )),
-            _ => None,
-        };
-        if (role, variable.mutability) == (Role::FileLevel, VariableMutability::Immutable) {
-            self.report
-                .declaration_error(
-                    code::MISPLACED_IMMUTABLE,
-                    span,
-                    "Only a state variable can be `immutable`.",
-                )
-                .during(PHASE);
-        }
-        if let Some((code, message)) = fault {
-            self.report
-                .declaration_error(code, span, message)
-                .during(PHASE);
-        }
-        if role == Role::State
-            && is_transient
-            && !self.options.target.evm_version.has(Opcode::TLoad)
-        {
-            self.report
-                .declaration_error(
-                    code::TRANSIENT_NEEDS_CANCUN,
-                    span,
-                    "Transient storage needs `evmVersion` cancun or later.",
-                )
-                .during(PHASE);
-        }
-        let location = self.location(variable, ty, role);
-        let ty = match role {
-            Role::Field if self.next_applies(NextIn::ThisFile) => self
-                .declarations
-                .types
-                .with_location(self.declarations.place_part(ty, Location::Memory), location),
-            _ => self.declarations.place(ty, location),
-        };
-        self.next_check_comptime_variable(variable, ty);
-        self.annotate_type(
-            variable.id,
-            if role == Role::Field {
-                self.declarations.types.with_location(ty, UNPLACED)
-            } else {
-                ty
-            },
-        );
-        if variable.mutability == VariableMutability::Constant
-            && !(ty.is_value_type()
-                || ty.is_byte_string()
-                || ty.is_error()
-                || self.next_applies(NextIn::ThisFile))
-        {
-            self.report
-                .type_error(
-                    code::INVALID_CONSTANT_TYPE,
-                    span,
-                    "A constant is of a value type, `bytes` or `string`.",
-                )
-                .during(PHASE)
-                .fatal();
-        }
-        ty
-    }
-
-    fn location(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>, role: Role) -> Location {
-        let stored = Location::Storage { pointer: false };
-        let needed = match (role, variable.location) {
-            (Role::State, Some(DataLocation::Transient))
-                if ty.location().is_some() || matches!(*ty, TyKind::Data(_)) =>
-            {
-                let message = "Only value types can be transient.";
-                self.report
-                    .add(
-                        ferrosol_source::ErrorType::UnimplementedFeature,
-                        code::UNIMPLEMENTED_FEATURE,
-                        variable.span,
-                        message,
-                    )
-                    .during(PHASE)
-                    .fatal();
-                return stored;
-            }
-            (Role::State, Some(DataLocation::Code)) => {
-                self.next_check_code_variable(variable, ty);
-                return Location::Code { pointer: false };
-            }
-            (Role::State | Role::FileLevel, _)
-                if variable.mutability == VariableMutability::Constant
-                    && !ty.unwrapped().is_byte_string() =>
-            {
-                return Location::Code { pointer: true };
-            }
-            (Role::State | Role::FileLevel, _)
-                if variable.mutability != VariableMutability::Mutable =>
-            {
-                return Location::Memory;
-            }
-            (Role::State | Role::FileLevel | Role::Field, _) => return stored,
-            _ if ty.is_error() => return stored,
-            (_, None) if role == Role::Logged || ty.location().is_none() => {
-                return Location::Memory;
-            }
-            (Role::Parameter { storage, calldata }, written) if ty.location().is_some() => {
-                match written {
-                    Some(
-                        written @ (DataLocation::Memory | DataLocation::Code | DataLocation::Slice),
-                    ) => {
-                        return location_of(written);
-                    }
-                    Some(DataLocation::Storage) if storage => return UNPLACED,
-                    Some(DataLocation::Calldata) if calldata => return Location::Calldata,
-                    _ => [
-                        "`memory`",
-                        if calldata { ", `calldata`" } else { "" },
-                        if storage { ", `storage`" } else { "" },
-                    ]
-                    .concat(),
-                }
-            }
-            _ => String::new(),
-        };
-        let message = match needed.is_empty() {
-            true => "This variable takes no data location. Remove it.".to_owned(),
-            false => format!("Give this variable one of these data locations: {needed}."),
-        };
-        self.report
-            .type_error(code::INVALID_DATA_LOCATION, variable.span, message)
-            .during(PHASE);
-        Location::Memory
-    }
-}
-
-pub(super) fn location_of(written: DataLocation) -> Location {
-    match written {
-        DataLocation::Storage | DataLocation::Transient => UNPLACED,
-        DataLocation::Memory => Location::Memory,
-        DataLocation::Calldata => Location::Calldata,
-        DataLocation::Code => Location::Code { pointer: true },
-        DataLocation::Slice => Location::Slice,
     }
 }

@@ -13,7 +13,7 @@ pub(super) type Operands<'a> = SmallVec<[Operand<'a>; 4]>;
 
 /// What is done with an expression.
 #[derive(Clone, Copy)]
-pub(super) enum Use<'u, 'a> {
+pub(super) enum Usage<'u, 'a> {
     Read,
     /// It is the target of an assignment, `delete`, `++` or `--`.
     Write,
@@ -21,38 +21,39 @@ pub(super) enum Use<'u, 'a> {
     Expect(Ty<'a>),
     /// Asked for a member, or given type arguments.
     Qualify,
-    /// With the type arguments that are written.
-    Call(&'u Given<'a>, &'a [Ty<'a>]),
+    /// It is called with these arguments, and with the type arguments that are written.
+    Call(&'u LazyArguments<'a>, &'a [Ty<'a>]),
 }
 
-impl<'a> Use<'_, 'a> {
+impl<'a> Usage<'_, 'a> {
     pub(super) fn expected(self) -> Option<Ty<'a>> {
-        if let Use::Expect(ty) = self {
+        if let Usage::Expect(ty) = self {
             Some(ty)
         } else {
             None
         }
     }
 
-    /// For an expression whose value becomes that of this one.
-    pub(super) fn passed_on(self) -> Use<'a, 'a> {
-        self.expected().map_or(Use::Read, Use::Expect)
+    /// Returns the usage for a subexpression whose value becomes that of this one.
+    pub(super) fn passed_on(self) -> Usage<'a, 'a> {
+        self.expected().map_or(Usage::Read, Usage::Expect)
     }
 }
 
-/// The arguments of a call.
-pub(super) struct Given<'a> {
+/// The arguments of a call, which are checked once, when they are first needed.
+pub(super) struct LazyArguments<'a> {
     pub syntax: &'a [ast::Expr<'a>],
     pub names: &'a [Ident<'a>],
     /// The type that the result is expected to have.
     pub expected: Option<Ty<'a>>,
+    /// Whether the callee is written as `require`, whose second argument may be an error.
     pub is_require: bool,
     pub operands: OnceCell<Operands<'a>>,
 }
 
 /// A call as inference sees it.
 #[derive(Clone, Copy)]
-pub(super) struct Site<'s, 'a> {
+pub(super) struct CallSite<'s, 'a> {
     /// Those that have been checked so far.
     pub operands: &'s [Operand<'a>],
     pub names: &'a [Ident<'a>],

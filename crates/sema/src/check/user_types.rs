@@ -1,39 +1,36 @@
 //! Resolves the names and the definitions of structs, enums and user-defined value types.
 
+use super::Checker;
+use super::DEFAULT_LOCATION;
+use super::Role;
+use super::TYPES_PHASE;
 use super::next::NextIn;
-use super::type_names::{PHASE, UNPLACED};
-use super::{Checker, Role};
-use crate::hir::{Definition, Struct, ValueTypeId};
+use crate::hir::ValueTypeId;
+use crate::hir::{Definition, Struct};
 use crate::names::Symbol;
-use crate::ty::{Location, Ty, TyKind};
+use crate::ty::Ty;
+use crate::ty::{Location, TyKind};
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, TypeNameKind};
 
 /// The most user-defined types that may be defined one through the next.
-const MAX_WRAPPED: usize = 64;
+const MAX_WRAPPER_DEPTH: usize = 64;
 
 impl<'a> Checker<'_, 'a> {
     /// Resolves what a user-defined type stands for, if nothing has yet.
+    // RENAME resolve_underlying_type
     pub(crate) fn resolve_underlying(&mut self, id: ValueTypeId) {
         let declared = &self.declarations.value_types[id];
         if declared.underlying.get().is_some() {
             return;
-        } else if self.open_types.contains(&id) || self.open_types.len() == MAX_WRAPPED {
-            let message = format!(
-                "This type is defined through itself, or through over {MAX_WRAPPED} others. Put a struct between."
-            );
-            self.report
-                .type_error(code::CYCLIC_WRAPPER, declared.syntax.span, message)
-                .during(PHASE)
-                .fatal();
+        } else if self.open_types.contains(&id) || self.open_types.len() == MAX_WRAPPER_DEPTH {
+            self.next_report_cyclic_wrapper(declared.syntax.span, MAX_WRAPPER_DEPTH);
             _ = declared.underlying.set(Ty::ERROR);
             return;
         }
         let mut checker = Checker::new(self.context, declared.scope, declared.syntax.span);
-        (checker.type_parameters, checker.open_types) = (
-            declared.type_parameters,
-            [&self.open_types[..], &[id]].concat(),
-        );
+        checker.type_parameters = declared.type_parameters;
+        checker.open_types = [&self.open_types[..], &[id]].concat();
         _ = declared
             .underlying
             .set(checker.underlying_type(declared.syntax));
@@ -43,43 +40,27 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn underlying_type(&mut self, syntax: &'a ast::ValueType<'a>) -> Ty<'a> {
         let ty = self.type_name(syntax.underlying);
         let is_elementary = matches!(syntax.underlying.kind, TypeNameKind::Elementary(_));
-        let message = "A value type wraps a built-in value type, such as `uint256` or `address`.";
-        let (code, span, message) = match ty.location() {
-            None if is_elementary => return ty,
-            _ if !self.next_applies(NextIn::ThisFile) && is_elementary => {
-                (code::VALUE_TYPE_OF_REFERENCE, syntax.span, message)
-            }
-            _ if !self.next_applies(NextIn::ThisFile) => (
-                code::VALUE_TYPE_NOT_ELEMENTARY,
-                syntax.underlying.span,
-                message,
-            ),
-            None if ty.is_error() => return ty,
-            None => (
-                code::CYCLIC_WRAPPER,
-                syntax.underlying.span,
-                "A type wraps a built-in value type or a reference type. For anything else use a struct.",
-            ),
-            Some(_) if syntax.is_linear => (
-                code::LINEAR_REFERENCE,
-                syntax.underlying.span,
-                "A reference can be copied, so it cannot be linear. Wrap a value type, or use a `linear enum`.",
-            ),
-            Some(_) => {
-                return self
-                    .declarations
-                    .types
-                    .with_location(self.declarations.place(ty, Location::Memory), UNPLACED);
-            }
+        if is_elementary && ty.location().is_none() {
+            return ty;
+        }
+        if self.next_applies(NextIn::ThisFile) {
+            return self.next_wrapped_type(syntax, ty);
+        }
+        let (code, span) = if is_elementary {
+            (code::VALUE_TYPE_OF_REFERENCE, syntax.span)
+        } else {
+            (code::VALUE_TYPE_NOT_ELEMENTARY, syntax.underlying.span)
         };
+        let message = "A value type wraps a built-in value type, such as `uint256` or `address`.";
         self.report
             .type_error(code, span, message)
-            .during(PHASE)
+            .during(TYPES_PHASE)
             .fatal();
         Ty::ERROR
     }
 
-    /// For the tuple of a data enum, also those of its variants.
+    /// Resolves the field types of a struct. For the tuple of a data enum, whose first field is the
+    /// tag, this also gives each variant the tag and its own share of the other fields.
     pub(crate) fn resolve_fields(&mut self, declared: &Struct<'a>) {
         let fields = self.variable_types(declared.syntax.fields, Role::Field);
         _ = declared.fields.set(fields);
@@ -94,7 +75,7 @@ impl<'a> Checker<'_, 'a> {
                 .unwrap_or_default();
             _ = variant
                 .fields
-                .set(self.slice(&[&fields[..1], payload].concat()));
+                .set(self.alloc_slice(&[&fields[..1], payload].concat()));
         }
     }
 
@@ -110,10 +91,10 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn type_with(&self, definition: Definition, arguments: &[Ty<'a>]) -> Ty<'a> {
         let declarations = self.declarations;
         declarations.types.intern(match definition {
-            Definition::Struct(id) if arguments.is_empty() => TyKind::Struct(id, UNPLACED),
+            Definition::Struct(id) if arguments.is_empty() => TyKind::Struct(id, DEFAULT_LOCATION),
             Definition::Struct(id) => TyKind::Struct(
                 declarations.instance(id, arguments.iter().copied()),
-                UNPLACED,
+                DEFAULT_LOCATION,
             ),
             Definition::Enum(id) => match declarations.enums[id].tuple {
                 Some(tuple) => TyKind::Data(
@@ -135,7 +116,9 @@ impl<'a> Checker<'_, 'a> {
             {
                 TyKind::UserValue(id)
             }
-            Definition::ValueType(id) => return declarations.wrapper(id, arguments, UNPLACED),
+            Definition::ValueType(id) => {
+                return declarations.wrapper(id, arguments, DEFAULT_LOCATION);
+            }
         })
     }
 
@@ -159,7 +142,7 @@ impl<'a> Checker<'_, 'a> {
         else {
             self.report
                 .type_error(code::NOT_A_TYPE, span, "This name is not a type.")
-                .during(PHASE)
+                .during(TYPES_PHASE)
                 .fatal();
             return Ty::ERROR;
         };

@@ -12,6 +12,7 @@ use crate::ty::{Location, Ty, TyKind};
 
 impl<'c, 'a> Checker<'c, 'a> {
     /// Resolves a directive. It runs before any function's type is known.
+    // RENAME resolve_using_directive
     pub(crate) fn attachments(&mut self, directive: &'a ast::Using<'a>) -> Vec<Attachment<'a>> {
         let in_file = self.scope.contract.is_none();
         let is_list = matches!(directive.attached, Attached::Functions(_));
@@ -19,35 +20,30 @@ impl<'c, 'a> Checker<'c, 'a> {
             .scope
             .contract
             .is_some_and(|id| self.declarations.contracts[id].kind == ContractKind::Interface);
-        let rules = [
-            (
-                in_file && directive.target.is_none(),
-                code::USING_WILDCARD_AT_FILE_LEVEL,
-                "Outside a contract, name the type in place of `*`.",
-            ),
-            (
-                !in_file && is_list && directive.target.is_none(),
-                code::USING_LIST_WITH_WILDCARD,
-                "To attach single functions, name the type in place of `*`.",
-            ),
-            (
-                directive.global && directive.target.is_none(),
-                code::USING_GLOBAL_WITH_WILDCARD,
-                "`global` needs a type in place of `*`.",
-            ),
-            (
-                directive.global && !in_file,
-                code::USING_GLOBAL_IN_CONTRACT,
-                "`global` is for directives outside contracts.",
-            ),
-            (
-                in_interface,
-                code::USING_IN_INTERFACE,
-                "An interface has no code to attach functions in.",
-            ),
-        ];
-        for (_, code, message) in rules.into_iter().filter(|rule| rule.0) {
-            self.report.syntax_error(code, directive.span, message);
+        if in_file && directive.target.is_none() {
+            let message = "Outside a contract, name the type in place of `*`.";
+            self.report
+                .syntax_error(code::USING_WILDCARD_AT_FILE_LEVEL, directive.span, message);
+        }
+        if !in_file && is_list && directive.target.is_none() {
+            let message = "To attach single functions, name the type in place of `*`.";
+            self.report
+                .syntax_error(code::USING_LIST_WITH_WILDCARD, directive.span, message);
+        }
+        if directive.global && directive.target.is_none() {
+            let message = "`global` needs a type in place of `*`.";
+            self.report
+                .syntax_error(code::USING_GLOBAL_WITH_WILDCARD, directive.span, message);
+        }
+        if directive.global && !in_file {
+            let message = "`global` is for directives outside contracts.";
+            self.report
+                .syntax_error(code::USING_GLOBAL_IN_CONTRACT, directive.span, message);
+        }
+        if in_interface {
+            let message = "An interface has no code to attach functions in.";
+            self.report
+                .syntax_error(code::USING_IN_INTERFACE, directive.span, message);
         }
 
         let named: Vec<_> = match &directive.attached {
@@ -126,7 +122,7 @@ impl<'c, 'a> Checker<'c, 'a> {
             // Since 0.8.18 an external function hides other functions here too.
             Some(&[symbol])
                 if path.segments.len() == 1
-                    && (self.since(18) || self.next_applies(NextIn::ThisFile)) =>
+                    && (self.release_at_least(18) || self.next_applies(NextIn::ThisFile)) =>
             {
                 Some(symbol)
             }
@@ -236,7 +232,7 @@ impl<'c, 'a> Checker<'c, 'a> {
     }
 
     /// Checks the directives of the current scope against the types of their functions.
-    pub(super) fn directives(&mut self) {
+    pub(super) fn check_using_directives(&mut self) {
         let all = self
             .names
             .attachments
@@ -253,29 +249,30 @@ impl<'c, 'a> Checker<'c, 'a> {
                 match self.declarations.home_of(target) {
                     Some(home) if home == self.scope => {}
                     Some(_) => {
-                        _ = self.report.type_error(
+                        self.report.type_error(
                             code::USING_GLOBAL_FOREIGN_TYPE,
                             directive.span,
                             "`global` is for types defined at the top of this file.",
-                        )
+                        );
                     }
                     None => {
-                        _ = self.report.type_error(
+                        self.report.type_error(
                             code::USING_GLOBAL_BUILTIN_TYPE,
                             directive.span,
                             "`global` is for structs, enums and value types.",
-                        )
+                        );
                     }
                 }
             }
             for attachment in group.iter() {
-                self.attachment(attachment, target);
+                self.check_attachment(attachment, target);
             }
         }
         self.report.subject = subject;
     }
 
-    fn attachment(&mut self, attachment: &Attachment<'a>, target: Ty<'a>) {
+    /// Checks that a function can be attached to `target`, or bound to one of its operators.
+    fn check_attachment(&mut self, attachment: &Attachment<'a>, target: Ty<'a>) {
         let Symbol::Function(id) = attachment.symbol else {
             return;
         };
@@ -294,7 +291,7 @@ impl<'c, 'a> Checker<'c, 'a> {
         };
         if function.visibility == Visibility::Private
             && function.scope.contract != self.scope.contract
-            && self.since(18)
+            && self.release_at_least(18)
         {
             self.report.type_error(
                 code::USING_PRIVATE_FUNCTION,

@@ -1,11 +1,12 @@
-//! The expressions that the compiler evaluates: `comptime(..)`, literals with a suffix, and what they may be made of.
+//! The expressions that the compiler evaluates: `comptime(..)`, literals with a suffix, and what
+//! they may be made of.
 
 use ferrosol_source::{Span, code, with_stack};
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::U256;
 
-use crate::check::usage::Site;
-use crate::check::{Checker, Operand, Use};
+use crate::check::usage::CallSite;
+use crate::check::{Checker, Operand, Usage};
 use crate::hir::{Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, VariableKind};
 use crate::names::Symbol;
 use crate::ty::{Rational, Ty};
@@ -15,9 +16,9 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         inner: &'a ast::Expr<'a>,
-        usage: Use<'_, 'a>,
+        usage: Usage<'_, 'a>,
     ) -> Operand<'a> {
-        let operand = self.expr(inner, usage.passed_on());
+        let operand = self.check_expr(inner, usage.passed_on());
         let expr = if operand.ty().rational().is_some()
             || matches!(operand.expr.kind, ExprKind::Literal(_))
         {
@@ -33,14 +34,15 @@ impl<'a> Checker<'_, 'a> {
         if expr.ty.is_error() || matches!(expr.kind, ExprKind::Word(_)) {
             return expr;
         }
-        self.input_rules(&expr);
+        self.check_comptime_inputs(&expr);
         Expr {
             kind: ExprKind::Comptime(self.alloc(expr)),
             ..expr
         }
     }
 
-    fn input_rules(&mut self, expr: &Expr<'a>) {
+    /// Rejects every part of `expr` whose value is not known at compile time.
+    fn check_comptime_inputs(&mut self, expr: &Expr<'a>) {
         let declarations = self.declarations;
         let is_pure = |id: FunctionId| declarations.functions[id].mutability == Mutability::Pure;
         let is_known = match expr.kind {
@@ -75,7 +77,12 @@ impl<'a> Checker<'_, 'a> {
                     | Builtin::Send
                     | Builtin::Transfer,
                 ) => {
-                    self.report.type_error(code::EVALUATION_CALLS_CONTRACT, expr.span, "The compiler calls no contract, not even a precompiled one. Compute this at run time, perhaps into an `immutable`.");
+                    self.report.type_error(
+                        code::EVALUATION_CALLS_CONTRACT,
+                        expr.span,
+                        "The compiler calls no contract, not even a precompiled one. \
+                        Compute this at run time, perhaps into an `immutable`.",
+                    );
                     return;
                 }
                 Callee::Builtin(_) | Callee::RequireWithError { .. } => true,
@@ -83,9 +90,16 @@ impl<'a> Checker<'_, 'a> {
             _ => true,
         };
         if is_known {
-            return expr.each_operand(&mut |operand| with_stack(|| self.input_rules(operand)));
+            return expr
+                .each_operand(&mut |operand| with_stack(|| self.check_comptime_inputs(operand)));
         }
-        self.report.type_error(code::EVALUATION_READS_ENVIRONMENT, expr.span, "This is not known at compile time. Use literals, constants, `comptime` parameters, and `pure` functions that are not `virtual`.");
+        self.report.type_error(
+            code::EVALUATION_READS_ENVIRONMENT,
+            expr.span,
+            "This is not known at compile time. Use literals, constants, \
+            `comptime` parameters, and `pure` functions that are not \
+            `virtual`.",
+        );
     }
 
     pub(in crate::check) fn next_suffixed_literal(
@@ -97,7 +111,7 @@ impl<'a> Checker<'_, 'a> {
         let declarations = self.declarations;
         let is_overloaded =
             matches!(name.kind, ast::ExprKind::Ident(name) if self.lookup(name).len() > 1);
-        let value = self.read(literal);
+        let value = self.check_read(literal);
         if is_overloaded {
             self.report.type_error(
                 code::OVERLOADED_SUFFIX,
@@ -106,14 +120,19 @@ impl<'a> Checker<'_, 'a> {
             );
             return Operand::error(span);
         }
-        let suffix = self.expr(name, Use::Qualify);
+        let suffix = self.check_expr(name, Usage::Qualify);
         let parameters = match suffix.symbol {
             _ if suffix.ty().is_error() || value.ty().is_error() => return Operand::error(span),
             Some(Symbol::Function(id)) if declarations.functions[id].syntax.is_suffix => {
                 declarations.functions[id].parameters
             }
             _ => {
-                self.report.type_error(code::OVERLOADED_SUFFIX, name.span, "This is not a suffix. Declare a free function with `pure suffix`, or put an operator before the name.");
+                self.report.type_error(
+                    code::OVERLOADED_SUFFIX,
+                    name.span,
+                    "This is not a suffix. Declare a free function with `pure \
+                    suffix`, or put an operator before the name.",
+                );
                 return Operand::error(span);
             }
         };
@@ -122,7 +141,7 @@ impl<'a> Checker<'_, 'a> {
                 .decimal_parts(number)
                 .into_iter()
                 .flatten()
-                .map(|ty| self.rational(literal.span, ty))
+                .map(|ty| self.rational_operand(literal.span, ty))
                 .collect(),
             _ => vec![value],
         };
@@ -130,7 +149,8 @@ impl<'a> Checker<'_, 'a> {
             self.report.type_error(
                 code::SUFFIX_NUMBER_TOO_LONG,
                 literal.span,
-                "This suffix takes a number, as its digits and the count of its decimals. Write a shorter one.",
+                "This suffix takes a number, as its digits and the count of \
+                    its decimals. Write a shorter one.",
             );
             return Operand::error(span);
         }
@@ -143,17 +163,18 @@ impl<'a> Checker<'_, 'a> {
                 code::SUFFIX_NUMBER_TOO_LONG,
                 literal.span,
                 format!(
-                    "The suffix takes `{}`, and is given the {}. Widen its parameter, or change the literal.",
+                    "The suffix takes `{}`, and is given the {}. Widen its \
+                        parameter, or change the literal.",
                     self.show(to),
                     self.show(part.ty())
                 ),
             );
             return Operand::error(span);
         }
-        let call = self.apply(
+        let call = self.apply_callee(
             span,
             suffix,
-            Site {
+            CallSite {
                 operands: &parts,
                 names: &[],
                 expected: None,

@@ -24,7 +24,7 @@ use crate::ty::{Ty, TyKind};
 const MAX_STEPS: usize = 4_000_000;
 
 /// The patterns of one arm in reverse order, so that the first column is cheap to remove.
-type Row<'a> = Vec<Pattern<'a>>;
+type PatternRow<'a> = Vec<Pattern<'a>>;
 /// `None` if the budget has run out.
 type Search<T> = Option<Option<T>>;
 
@@ -32,7 +32,7 @@ type Search<T> = Option<Option<T>>;
 pub(super) struct PatternMatrix<'c, 'a> {
     declarations: &'c Declarations<'a>,
     types: Vec<Ty<'a>>,
-    rows: Vec<Row<'a>>,
+    rows: Vec<PatternRow<'a>>,
     steps: usize,
 }
 
@@ -47,7 +47,11 @@ fn constructor(pattern: &Pattern) -> Option<U256> {
 /// Specializes `row` for the constructor `wanted`: replaces its first pattern by the patterns for
 /// the `arity` fields, or returns `None` if that pattern names another constructor. A `wanted` of
 /// `None` stands for a constructor that no pattern names.
-fn specialize<'a>(row: &Row<'a>, wanted: Option<U256>, arity: usize) -> Option<Row<'a>> {
+fn specialize<'a>(
+    row: &PatternRow<'a>,
+    wanted: Option<U256>,
+    arity: usize,
+) -> Option<PatternRow<'a>> {
     let (first, rest) = row.split_last()?;
     constructor(first)
         .is_none_or(|own| Some(own) == wanted)
@@ -95,8 +99,8 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
 
     fn search(
         &mut self,
-        rows: &[Row<'a>],
-        wanted: &Row<'a>,
+        rows: &[PatternRow<'a>],
+        wanted: &PatternRow<'a>,
         types: &[Ty<'a>],
     ) -> Search<Vec<String>> {
         with_stack(|| self.search_column(rows, wanted, types))
@@ -104,8 +108,8 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
 
     fn search_column(
         &mut self,
-        rows: &[Row<'a>],
-        wanted: &Row<'a>,
+        rows: &[PatternRow<'a>],
+        wanted: &PatternRow<'a>,
         types: &[Ty<'a>],
     ) -> Search<Vec<String>> {
         self.steps += 1 + rows.len();
@@ -142,7 +146,7 @@ impl<'c, 'a> PatternMatrix<'c, 'a> {
             let fields = candidate.map_or(Vec::new(), |tag| {
                 reversed(&self.declarations.variant_fields(ty, tag.saturating_to()))
             });
-            let opened: Vec<Row> = rows
+            let opened: Vec<PatternRow> = rows
                 .iter()
                 .filter_map(|row| specialize(row, candidate, fields.len()))
                 .collect();

@@ -1,10 +1,10 @@
-//! The written types of the next language: user-defined types, type arguments, locations within types, and bounds.
+//! The type syntax that only `next` has: type arguments, locations within types, and bounds.
 
 use ferrosol_source::{Phase, Span, code};
 use ferrosol_syntax::ast::{self, DataLocation};
 
 use crate::check::Checker;
-use crate::check::type_names::{PHASE, location_of};
+use crate::check::{TYPES_PHASE, location_of};
 use crate::hir::TraitId;
 use crate::names::Symbol;
 use crate::ty::{Location, Ty, TyKind};
@@ -18,7 +18,7 @@ impl<'a> Checker<'_, 'a> {
         if types.is_empty() {
             &[]
         } else {
-            self.slice(&types)
+            self.alloc_slice(&types)
         }
     }
 
@@ -55,7 +55,7 @@ impl<'a> Checker<'_, 'a> {
                         location.keyword()
                     ),
                 )
-                .during(PHASE);
+                .during(TYPES_PHASE);
         }
         ty
     }
@@ -75,6 +75,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// Each type parameter with a trait that a `where` clause asks of it.
+    // RENAME next_resolve_bounds
     pub(crate) fn bounds(&mut self, clause: &'a [ast::Bound<'a>]) -> Vec<(Ty<'a>, TraitId)> {
         let resolve = |bound: &ast::Bound<'a>| {
             let Some(parameter) = self
@@ -85,9 +86,10 @@ impl<'a> Checker<'_, 'a> {
                     .type_error(
                         code::NOT_A_TRAIT,
                         bound.parameter.span,
-                        "A bound is on a type parameter of this declaration. Declare it between `<` and `>`.",
+                        "A bound is on a type parameter of this declaration. Declare \
+                            it between `<` and `>`.",
                     )
-                    .during(PHASE);
+                    .during(TYPES_PHASE);
                 return None;
             };
             Some((parameter, self.named_trait(&bound.required)?))
@@ -107,6 +109,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The trait that an impl is of, and the type that it is for.
+    // RENAME next_resolve_impl_header
     pub(crate) fn impl_header(&mut self, syntax: &'a ast::Impl<'a>) -> (Option<TraitId>, Ty<'a>) {
         let target = self.type_name(syntax.target);
         if target.location().is_some() {
@@ -114,9 +117,10 @@ impl<'a> Checker<'_, 'a> {
                 .type_error(
                     code::IMPL_WITHOUT_DATA_LOCATION,
                     syntax.target.span,
-                    "The location is part of the type that is implemented. Add one, such as `memory`.",
+                    "The location is part of the type that is implemented. Add \
+                        one, such as `memory`.",
                 )
-                .during(PHASE);
+                .during(TYPES_PHASE);
         }
         (
             self.named_trait(&syntax.implemented),

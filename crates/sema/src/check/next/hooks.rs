@@ -5,14 +5,25 @@ use ferrosol_syntax::ast::{self, BinaryOp, Mutability, VariableMutability};
 use smallvec::SmallVec;
 
 use super::NextIn;
+use crate::check::DEFAULT_LOCATION;
+use crate::check::TYPES_PHASE;
 use crate::check::operand::LvalueKind;
-use crate::check::type_names::PHASE;
 use crate::check::{Checker, Operand};
 use crate::hir::{
     Arguments, ContractId, EnumId, Expr, ExprKind, FunctionId, StructId, VariableKind,
 };
+use crate::hir::{LocalId, VariableId};
 use crate::names::Symbol;
+use crate::ty::Has;
 use crate::ty::{Bindings, CallableKind, Location, Ty, TyKind, operator_text};
+
+/// The error for naming in assembly a value whose representation is not specified.
+const OPAQUE: (ErrorCode, &str) = (
+    code::OPAQUE_VALUE_IN_ASSEMBLY,
+    "The compiler chooses how a generic, data enum, linear, `code` \
+        or `slice` value is held. Copy what assembly needs to a plain \
+        variable.",
+);
 
 impl<'a> Checker<'_, 'a> {
     /// Explains an invalid conversion from or to a wrapper or an enum with data.
@@ -68,7 +79,8 @@ impl<'a> Checker<'_, 'a> {
                 object: container, ..
             } if container.ty.is_in_code() => Some((
                 code::CODE_REFERENCE_ASSIGNED,
-                "A `code` reference is read-only. In the constructor, write through the name of the state variable.",
+                "A `code` reference is read-only. In the constructor, write \
+                    through the name of the state variable.",
             )),
             _ => None,
         }
@@ -88,7 +100,7 @@ impl<'a> Checker<'_, 'a> {
             )),
             TyKind::Wrapper { .. }
                 if !self
-                    .members(span, &Operand::inert(span, ty.unwrapped()), name)
+                    .find_members(span, &Operand::zero_sized(span, ty.unwrapped()), name)
                     .is_empty() =>
             {
                 Some((code::WRAPPER_NOT_UNWRAPPED, "; `unwrap` it first"))
@@ -108,7 +120,8 @@ impl<'a> Checker<'_, 'a> {
             self.report.type_error(
                 code::RUNTIME_CODE_WITH_CODE_VARIABLES,
                 span,
-                "A contract with `code` variables has no fixed runtime code. Use `creationCode`.",
+                "A contract with `code` variables has no fixed runtime code. \
+                    Use `creationCode`.",
             );
         }
     }
@@ -143,7 +156,7 @@ impl<'a> Checker<'_, 'a> {
             "`{}` cannot be sliced. `unwrap` it first.",
             self.show(array)
         );
-        Some(self.give_up(code::WRAPPER_NOT_UNWRAPPED, span, message))
+        Some(self.fatal_error(code::WRAPPER_NOT_UNWRAPPED, span, message))
     }
 
     /// Checks a slice outside calldata. Returns `None` where the classic rules apply.
@@ -155,25 +168,33 @@ impl<'a> Checker<'_, 'a> {
     ) -> Option<Operand<'a>> {
         Some(match array.location() {
             Some(Location::Calldata) => return None,
-            Some(Location::Memory | Location::Storage { .. }) if !self.next_applies(NextIn::ThisFile) => return None,
+            Some(Location::Memory | Location::Storage { .. })
+                if !self.next_applies(NextIn::ThisFile) =>
+            {
+                return None;
+            }
             _ if array.is_in_storage()
                 || !array.is_dynamically_sized()
                 || matches!(*array, TyKind::String(_)) =>
             {
-                self.give_up(code::NOT_SLICEABLE, span, "Only a dynamic array or `bytes` outside storage can be sliced. Copy it to memory, or convert a string with `bytes(..)`.")
+                self.fatal_error(
+                    code::NOT_SLICEABLE,
+                    span,
+                    "Only a dynamic array or `bytes` outside storage can be \
+                    sliced. Copy it to memory, or convert a string with \
+                    `bytes(..)`.",
+                )
             }
             _ if array.is_in_code() => {
                 Operand::new(span, self.declarations.types.as_pointer(array), kind)
             }
-            _ => {
-                Operand::new(
-                    span,
-                    self.declarations
-                        .types
-                        .with_location(array, Location::Slice),
-                    kind,
-                )
-            }
+            _ => Operand::new(
+                span,
+                self.declarations
+                    .types
+                    .with_location(array, Location::Slice),
+                kind,
+            ),
         })
     }
 
@@ -194,9 +215,10 @@ impl<'a> Checker<'_, 'a> {
                 .type_error(
                     code::MISPLACED_COMPTIME,
                     span,
-                    "Only a function's parameter of a plain value type can be `comptime`. Remove the word.",
+                    "Only a function's parameter of a plain value type can be \
+                        `comptime`. Remove the word.",
                 )
-                .during(PHASE);
+                .during(TYPES_PHASE);
         }
     }
 
@@ -209,7 +231,14 @@ impl<'a> Checker<'_, 'a> {
         if !ty.is_error()
             && (ty.location().is_none() || variable.mutability != VariableMutability::Mutable)
         {
-            self.report.type_error(code::MISPLACED_CODE_LOCATION, variable.span, "`code` is for a state variable of reference type. For a value use `immutable`, and for a constant leave it out.").during(PHASE);
+            self.report
+                .type_error(
+                    code::MISPLACED_CODE_LOCATION,
+                    variable.span,
+                    "`code` is for a state variable of reference type. For a value \
+                use `immutable`, and for a constant leave it out.",
+                )
+                .during(TYPES_PHASE);
         }
     }
 
@@ -246,11 +275,11 @@ impl<'a> Checker<'_, 'a> {
                 .flat_map(|variant| variant.fields)
                 .zip(&self.declarations.fields(tuple)[1..])
             {
-                self.variable_rules(field, ty);
+                self.check_variable_type(field, ty);
                 _ = syntax.is_linear
                     || self.next_forbid_linear(field.span, ty, "be in an enum that is not linear");
             }
-            self.enum_contents(
+            self.forbid_mapping_in_enum(
                 syntax.span,
                 self.declarations.types.intern(TyKind::Data(tuple)),
             );
@@ -275,11 +304,11 @@ impl<'a> Checker<'_, 'a> {
                     .is_some()
         {
             let (temporary, old) = self.temporary(target);
-            let value = self.expr(
+            let value = self.check_expr(
                 value,
                 self.next_right_operand_usage(ty, operator_text(op), 2),
             );
-            let new = self.operate(span, op, [old, value]);
+            let new = self.apply_binary(span, op, [old, value]);
             let value = self.coerce(&new, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
             return Some(Operand::new(
                 span,
@@ -322,7 +351,7 @@ impl<'a> Checker<'_, 'a> {
                     fields: Arguments::plain(&[]),
                 },
             ),
-            fields => self.special(
+            fields => self.special_function(
                 span,
                 CallableKind::Variant(tag as u8),
                 fields,
@@ -369,5 +398,92 @@ impl<'a> Checker<'_, 'a> {
             .path(self.declarations, self.scope, path.segments)
             .and_then(Symbol::definition);
         definition.is_some_and(|definition| !self.parameters_of(definition).is_empty())
+    }
+
+    /// Explains why assembly cannot read a local variable, or assign it if `is_assigned` is set.
+    pub(in crate::check) fn next_local_in_assembly_error(
+        &self,
+        id: LocalId,
+        is_assigned: bool,
+    ) -> Option<(ErrorCode, &'static str)> {
+        let local = self.locals.all[id];
+        let ty = local.ty;
+        let is_opaque = matches!(*ty, TyKind::Data(_))
+            || self.declarations.is_linear(ty)
+            || self.declarations.has(ty).contains(Has::TYPE_PARAMETER)
+            || ty.is_in_code()
+            || ty.location() == Some(Location::Slice);
+        if is_opaque {
+            return Some(OPAQUE);
+        }
+        if is_assigned && local.syntax.is_comptime {
+            return Some((
+                code::COMPTIME_PARAMETER_ASSIGNED,
+                "A `comptime` parameter cannot change. Copy it to a local variable.",
+            ));
+        }
+        None
+    }
+
+    /// Explains why assembly cannot name a `code` variable or an enum with data.
+    pub(in crate::check) fn next_variable_in_assembly_error(
+        &self,
+        id: VariableId,
+    ) -> Option<(ErrorCode, &'static str)> {
+        let variable = &self.declarations.variables[id];
+        let is_opaque =
+            variable.kind == VariableKind::Code || matches!(*variable.ty, TyKind::Data(_));
+        is_opaque.then_some(OPAQUE)
+    }
+
+    /// Returns the code for an enum with too many variants, if they have data.
+    pub(in crate::check) fn next_too_many_variants_code(&self, id: EnumId) -> Option<ErrorCode> {
+        let has_data = self.declarations.enums[id].syntax.has_data();
+        has_data.then_some(code::TOO_MANY_VARIANTS)
+    }
+
+    /// Reports a wrapper that is defined through itself or through more than `limit` others.
+    pub(in crate::check) fn next_report_cyclic_wrapper(&mut self, span: Span, limit: usize) {
+        let message = format!(
+            "This type is defined through itself, or through over {limit} \
+                    others. Put a struct between."
+        );
+        self.report
+            .type_error(code::CYCLIC_WRAPPER, span, message)
+            .during(TYPES_PHASE)
+            .fatal();
+    }
+
+    /// Returns what `type W is T` wraps, where `ty` is a `T` that is not a built-in value type.
+    pub(in crate::check) fn next_wrapped_type(
+        &mut self,
+        syntax: &ast::ValueType<'a>,
+        ty: Ty<'a>,
+    ) -> Ty<'a> {
+        let (code, message) = match ty.location() {
+            None if ty.is_error() => return ty,
+            None => (
+                code::CYCLIC_WRAPPER,
+                "A type wraps a built-in value type or a reference type. For \
+                    anything else use a struct.",
+            ),
+            Some(_) if syntax.is_linear => (
+                code::LINEAR_REFERENCE,
+                "A reference can be copied, so it cannot be linear. Wrap a \
+                    value type, or use a `linear enum`.",
+            ),
+            Some(_) => {
+                let placed = self.declarations.place(ty, Location::Memory);
+                return self
+                    .declarations
+                    .types
+                    .with_location(placed, DEFAULT_LOCATION);
+            }
+        };
+        self.report
+            .type_error(code, syntax.underlying.span, message)
+            .during(TYPES_PHASE)
+            .fatal();
+        Ty::ERROR
     }
 }

@@ -27,12 +27,13 @@ impl<'a> Checker<'_, 'a> {
                 code::BUILTIN_TRAIT_IMPLEMENTED,
                 span,
                 format!(
-                    "The compiler implements `{name}`. Give the type its operator with `using`."
+                    "The compiler implements `{name}`. Give the type its operator \
+                        with `using`."
                 ),
             );
             return;
         }
-        self.whole_type_rules(it.syntax.target.span, it.target);
+        self.check_located_type(it.syntax.target.span, it.target);
         self.next_forbid_linear(it.syntax.target.span, it.target, "be a type argument");
         let mut bindings = Bindings::new(it.type_parameters);
         bindings.offer(it.target, it.target);
@@ -56,7 +57,8 @@ impl<'a> Checker<'_, 'a> {
                 code::ORPHAN_IMPL,
                 span,
                 format!(
-                    "Move this impl to the file of `{name}` or to that of its type, so that all code sees the same one."
+                    "Move this impl to the file of `{name}` or to that of its \
+                        type, so that all code sees the same one."
                 ),
             );
         }
@@ -67,7 +69,8 @@ impl<'a> Checker<'_, 'a> {
             .map(|&other| &declarations.impls[other]);
         if let Some(other) = earlier.find(|other| declarations.overlap(other.target, it.target)) {
             let message = format!(
-                "Two impls of `{name}` fit some type. Remove one, or wrap its type in one of your own."
+                "Two impls of `{name}` fit some type. Remove one, or wrap its \
+                    type in one of your own."
             );
             self.report
                 .type_error(code::OVERLAPPING_IMPLS, span, message)
@@ -84,10 +87,11 @@ impl<'a> Checker<'_, 'a> {
                 format!("`{name}` requires `{missing}`. Give that to `{target}` too."),
             );
         }
-        self.impl_functions(it, required);
+        self.check_impl_functions(it, required);
     }
 
-    fn impl_functions(&mut self, it: &Impl<'a>, required: &Trait<'a>) {
+    /// Checks that an impl has exactly the functions of its trait, with matching signatures.
+    fn check_impl_functions(&mut self, it: &Impl<'a>, required: &Trait<'a>) {
         let declarations = self.declarations;
         let target = [it.target];
         let name = required.syntax.name.text;
@@ -136,11 +140,11 @@ impl<'a> Checker<'_, 'a> {
             };
             match given.clone().find(|function| function.name == model.name) {
                 None => {
-                    _ = self.report.type_error(
+                    self.report.type_error(
                         code::IMPL_FUNCTION_MISSING,
                         it.syntax.implemented.span,
                         format!("A function is missing: in `{name}`, {header}. Add it."),
-                    )
+                    );
                 }
                 Some(own)
                     if (own.parameters, own.returns) != (parameters, returns)
@@ -183,56 +187,58 @@ impl<'a> Checker<'_, 'a> {
             && function.returns.len() == 1
             && matches!(function.parameters, [_])
                 | matches!(function.parameters, [mantissa, exponent] if matches!((**mantissa, **exponent), (TyKind::Int { .. }, TyKind::Int { signed: false, .. })));
-        let rules = [
-            (
-                has_own_parameters && is_open,
-                code::MISPLACED_GENERIC_FUNCTION,
-                "A function with type parameters is free, internal or private, and not `virtual`. Call it from one without any.",
-            ),
-            (
-                has_comptime && (is_open || is_lambda),
-                code::MISPLACED_COMPTIME,
-                "Only a free, internal or private function that is not `virtual` takes `comptime` parameters. Remove the word.",
-            ),
-            (
-                is_lambda
-                    && (!syntax.modifiers.is_empty()
-                        || syntax.visibility.is_some()
-                        || syntax.is_virtual
-                        || syntax.overrides.is_some()),
-                code::LAMBDA_SPECIFIER,
-                "A lambda takes only `pure` or `view`. For anything else, write a named function.",
-            ),
-            (
-                in_trait && syntax.body.is_some(),
-                code::TRAIT_FUNCTION_WITH_BODY,
-                "A function in a trait has no body. Move it to an impl.",
-            ),
-            (
-                has_own_parameters && (in_trait || function.role == FunctionRole::Implementing),
-                code::TRAIT_FUNCTION_WITH_BODY,
-                "A function in a trait or an impl has no type parameters of its own. Write a free function.",
-            ),
-            (
-                syntax.is_suffix && function.is_generic(),
-                code::GENERIC_SUFFIX,
-                "A suffix cannot be generic. Write one for each type.",
-            ),
-            (
-                syntax.is_suffix && !is_suffix_shaped,
-                code::GENERIC_SUFFIX,
-                "A suffix is a free `pure` function with one result. It takes one value, or an integer and an unsigned exponent.",
-            ),
-            (
-                is_linear
-                    && (function.kind == FunctionKind::Modifier
-                        || !syntax.modifiers.is_empty() && is_plain),
-                code::LINEAR_WITH_MODIFIER,
-                "A modifier may skip or repeat a body, so no linear value passes through one. Call a function in the modifier's place.",
-            ),
-        ];
-        for (_, code, message) in rules.into_iter().filter(|rule| rule.0) {
-            self.report.type_error(code, syntax.span, message);
+        if has_own_parameters && is_open {
+            let message = "A function with type parameters is free, internal or private, \
+    and not `virtual`. Call it from one without any.";
+            self.report
+                .type_error(code::MISPLACED_GENERIC_FUNCTION, syntax.span, message);
+        }
+        if has_comptime && (is_open || is_lambda) {
+            let message = "Only a free, internal or private function that is not \
+    `virtual` takes `comptime` parameters. Remove the word.";
+            self.report
+                .type_error(code::MISPLACED_COMPTIME, syntax.span, message);
+        }
+        if is_lambda
+            && (!syntax.modifiers.is_empty()
+                || syntax.visibility.is_some()
+                || syntax.is_virtual
+                || syntax.overrides.is_some())
+        {
+            let message =
+                "A lambda takes only `pure` or `view`. For anything else, write a named function.";
+            self.report
+                .type_error(code::LAMBDA_SPECIFIER, syntax.span, message);
+        }
+        if in_trait && syntax.body.is_some() {
+            let message = "A function in a trait has no body. Move it to an impl.";
+            self.report
+                .type_error(code::TRAIT_FUNCTION_WITH_BODY, syntax.span, message);
+        }
+        if has_own_parameters && (in_trait || function.role == FunctionRole::Implementing) {
+            let message = "A function in a trait or an impl has no type parameters of \
+    its own. Write a free function.";
+            self.report
+                .type_error(code::TRAIT_FUNCTION_WITH_BODY, syntax.span, message);
+        }
+        if syntax.is_suffix && function.is_generic() {
+            let message = "A suffix cannot be generic. Write one for each type.";
+            self.report
+                .type_error(code::GENERIC_SUFFIX, syntax.span, message);
+        }
+        if syntax.is_suffix && !is_suffix_shaped {
+            let message = "A suffix is a free `pure` function with one result. It takes \
+    one value, or an integer and an unsigned exponent.";
+            self.report
+                .type_error(code::GENERIC_SUFFIX, syntax.span, message);
+        }
+        if is_linear
+            && (function.kind == FunctionKind::Modifier || !syntax.modifiers.is_empty() && is_plain)
+        {
+            let message = "A modifier may skip or repeat a body, so no linear value \
+    passes through one. Call a function in the modifier's place.";
+            self.report
+                .type_error(code::LINEAR_WITH_MODIFIER, syntax.span, message);
         }
     }
 }

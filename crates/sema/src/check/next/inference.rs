@@ -1,15 +1,30 @@
-//! The type arguments of a call, and the types that its arguments are expected to have.
+//! Infers the type arguments of a call, and the types that its arguments are expected to have.
 //!
-//! Expressions are checked from the inside out, but `Option.None` has a type only where one is expected. So in the
-//! next language a call's arguments wait until the callee is known, and each is then told its parameter's type.
+//! This is local, bidirectional inference without unification. Expressions are checked from the
+//! inside out, but `Option.None` has a type only where one is expected. So a call's arguments wait
+//! until the callee is known, and each is then checked against its parameter's type.
+//!
+//! A type parameter keeps the first type that is offered to it. The offers come in this order:
+//!
+//! 1. the type arguments that are written;
+//! 2. its position within a compound type, of an argument and then of the expected result;
+//! 3. an argument that is not a literal, and then the expected result;
+//! 4. a literal, negative ones first, as `int256`, `uint256` or `string memory`.
+//!
+//! ```text
+//! function max<T>(T a, T b) returns (T)
+//! max(1, x)               with `uint8 x`: T = uint8, from x
+//! int16 y = max(1, 2)     T = int16, from the expected result
+//! max(1, -2)              T = int256, from the negative literal
+//! ```
 
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast;
 
 use super::NextIn;
-use crate::check::operand::Generic;
-use crate::check::usage::Site;
-use crate::check::{Checker, Operand, Use};
+use crate::check::operand::GenericInfo;
+use crate::check::usage::CallSite;
+use crate::check::{Checker, Operand, Usage};
 use crate::hir::ExprKind;
 use crate::ty::{Bindings, Callable, CallableKind, Has, Location, Ty, TyKind};
 
@@ -17,8 +32,8 @@ impl<'a> Checker<'_, 'a> {
     pub(in crate::check) fn next_generic(
         &self,
         parameters: &'a [Ty<'a>],
-    ) -> Option<&'a Generic<'a>> {
-        Some(self.alloc(Generic {
+    ) -> Option<&'a GenericInfo<'a>> {
+        Some(self.alloc(GenericInfo {
             parameters,
             arguments: None,
         }))
@@ -28,7 +43,7 @@ impl<'a> Checker<'_, 'a> {
     pub(in crate::check) fn next_expected_argument_type(
         &self,
         callee: &Operand<'a>,
-        site: Site<'_, 'a>,
+        site: CallSite<'_, 'a>,
         count: usize,
     ) -> Option<Option<Ty<'a>>> {
         let callable = self
@@ -51,7 +66,8 @@ impl<'a> Checker<'_, 'a> {
         Some(Some(ty).filter(|&ty| !self.declarations.has(ty).contains(Has::UNKNOWN)))
     }
 
-    /// What a call of `callee` takes and gives. `wrap` and `unwrap` keep the location of their operand.
+    /// What a call of `callee` takes and gives. `wrap` and `unwrap` keep the location of their
+    /// operand.
     fn signature(&self, callee: &Operand<'a>, operands: &[Operand<'a>]) -> Option<Callable<'a>> {
         let types = &self.declarations.types;
         if let TyKind::TypeOf(ty) = *callee.ty()
@@ -70,7 +86,7 @@ impl<'a> Checker<'_, 'a> {
             other => other.unwrap_or(Location::Memory),
         };
         let [parameters, returns] =
-            [from, to].map(|ty| self.slice(&[types.with_location(ty, location)]));
+            [from, to].map(|ty| self.alloc_slice(&[types.with_location(ty, location)]));
         Some(Callable {
             parameters,
             returns,
@@ -82,9 +98,9 @@ impl<'a> Checker<'_, 'a> {
     fn infer(
         &self,
         callee: &Operand<'a>,
-        generic: &Generic<'a>,
+        generic: &GenericInfo<'a>,
         callable: Callable<'a>,
-        site: Site<'_, 'a>,
+        site: CallSite<'_, 'a>,
     ) -> Bindings<'a> {
         let declarations = self.declarations;
         let types = &self.declarations.types;
@@ -167,11 +183,12 @@ impl<'a> Checker<'_, 'a> {
         bindings
     }
 
-    /// What `callee` takes and gives at this call, if its type arguments can be found and fit their bounds.
+    /// What `callee` takes and gives at this call, if its type arguments can be found and fit their
+    /// bounds.
     pub(in crate::check) fn next_signature_at(
         &self,
         callee: &Operand<'a>,
-        site: Site<'_, 'a>,
+        site: CallSite<'_, 'a>,
     ) -> Option<Callable<'a>> {
         let callable = callee.ty().callable()?;
         let parameters = callee.generic.map_or(&[][..], |generic| generic.parameters);
@@ -195,7 +212,7 @@ impl<'a> Checker<'_, 'a> {
         &mut self,
         span: Span,
         callee: Operand<'a>,
-        site: Site<'_, 'a>,
+        site: CallSite<'_, 'a>,
     ) -> Option<Operand<'a>> {
         let declarations = self.declarations;
         let types = &self.declarations.types;
@@ -241,7 +258,7 @@ impl<'a> Checker<'_, 'a> {
         let expr = with_type(declarations.substitute(pattern, generic.parameters, arguments));
         Some(Operand {
             expr,
-            generic: Some(self.alloc(Generic {
+            generic: Some(self.alloc(GenericInfo {
                 arguments: Some(arguments),
                 ..*generic
             })),
@@ -258,7 +275,8 @@ impl<'a> Checker<'_, 'a> {
     ) -> Option<&'a [Ty<'a>]> {
         if let Some(index) = bindings.found.iter().position(Option::is_none) {
             let message = format!(
-                "Nothing here tells what `{}` is. Write the type arguments after the name, as in `name<uint256>`.",
+                "Nothing here tells what `{}` is. Write the type arguments \
+                    after the name, as in `name<uint256>`.",
                 self.show(bindings.parameters[index])
             );
             expected.is_none_or(|ty| !ty.is_error()).then(|| {
@@ -266,8 +284,8 @@ impl<'a> Checker<'_, 'a> {
                     .type_error(code::TYPE_ARGUMENT_NOT_INFERRED, span, message)
             });
         }
-        let arguments = self.slice(&bindings.complete()?);
-        self.argument_rules(span, bindings.parameters, arguments)
+        let arguments = self.alloc_slice(&bindings.complete()?);
+        self.check_type_arguments(span, bindings.parameters, arguments)
             .then_some(arguments)
     }
 
@@ -298,11 +316,14 @@ impl<'a> Checker<'_, 'a> {
                 }
             }
             (_, TyKind::TypeOf(_)) => self.next_report_type_argument_count(span, parameters.len()),
-            _ => _ = self.report.type_error(
-                code::GENERIC_FUNCTION_AS_VALUE,
-                span,
-                "A generic function can only be called. For a value, put the call into a `lam`.",
-            ),
+            _ => {
+                _ = self.report.type_error(
+                    code::GENERIC_FUNCTION_AS_VALUE,
+                    span,
+                    "A generic function can only be called. For a value, put the \
+                    call into a `lam`.",
+                )
+            }
         }
         Operand::error(span)
     }
@@ -313,15 +334,15 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
         name: &'a ast::Expr<'a>,
         written: &'a [ast::TypeName<'a>],
-        usage: Use<'_, 'a>,
+        usage: Usage<'_, 'a>,
     ) -> Operand<'a> {
         let written = self.next_type_arguments(written);
-        let operand = self.expr(
+        let operand = self.check_expr(
             name,
-            if let Use::Call(given, _) = usage {
-                Use::Call(given, written)
+            if let Usage::Call(given, _) = usage {
+                Usage::Call(given, written)
             } else {
-                Use::Qualify
+                Usage::Qualify
             },
         );
         let parameters = operand
@@ -357,10 +378,10 @@ impl<'a> Checker<'_, 'a> {
             )
         }));
         for &ty in arguments.iter() {
-            self.whole_type_rules(span, ty);
+            self.check_located_type(span, ty);
         }
         Operand {
-            generic: Some(self.alloc(Generic {
+            generic: Some(self.alloc(GenericInfo {
                 parameters,
                 arguments: Some(arguments),
             })),

@@ -1,9 +1,10 @@
-//! A lambda is checked where it stands, as a function of its own that sees no variable from around it.
+//! A lambda is checked where it stands, as a function of its own that sees no variable from around
+//! it.
 
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast;
 
-use crate::check::{Checker, Operand};
+use crate::check::{CheckedCode, Checker, Operand};
 use crate::hir::{ExprKind, FunctionRef};
 
 impl<'a> Checker<'_, 'a> {
@@ -19,14 +20,16 @@ impl<'a> Checker<'_, 'a> {
             .names()
             .filter(|name| self.locals.get(name).is_some());
         checker.outer_locals = self.outer_locals.iter().copied().chain(visible).collect();
-        let body = checker.function(id);
+        let body = checker.check_function(id);
+        let uses = std::mem::take(&mut checker.uses);
+        let accesses = std::mem::take(&mut checker.accesses);
         self.lambdas.push((
             id,
-            (
-                body,
-                std::mem::take(&mut checker.uses),
-                std::mem::take(&mut checker.accesses),
-            ),
+            CheckedCode {
+                code: body,
+                uses,
+                accesses,
+            },
         ));
         self.absorb(checker);
         Operand::new(
@@ -44,7 +47,10 @@ impl<'a> Checker<'_, 'a> {
             self.report.type_error(
                 code::LAMBDA_CAPTURES_VARIABLE,
                 span,
-                format!("A lambda cannot see `{name}`, a variable of the function around it. Pass it as an argument."),
+                format!(
+                    "A lambda cannot see `{name}`, a variable of the function \
+                    around it. Pass it as an argument."
+                ),
             );
         }
         is_captured

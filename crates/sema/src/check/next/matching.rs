@@ -16,7 +16,10 @@ impl<'a> Checker<'_, 'a> {
         values: &'a [ast::Expr<'a>],
         arms: &'a [ast::Arm<'a>],
     ) -> StmtKind<'a> {
-        let values: Vec<Expr> = values.iter().map(|value| self.matched(value)).collect();
+        let values: Vec<Expr> = values
+            .iter()
+            .map(|value| self.check_scrutinee(value))
+            .collect();
         let types: Vec<Ty> = values.iter().map(|value| value.ty).collect();
         let mut is_typed = !types.iter().any(|ty| ty.is_error());
         let mut checked = Vec::new();
@@ -29,8 +32,8 @@ impl<'a> Checker<'_, 'a> {
                         kind: PatternKind::Any,
                         ..
                     },
-                ] => Some(self.slice(&vec![Pattern::Any; types.len()])),
-                written => self.patterns(
+                ] => Some(self.alloc_slice(&vec![Pattern::Any; types.len()])),
+                written => self.check_patterns(
                     written[0].span.to(written[written.len() - 1].span),
                     written,
                     &types,
@@ -40,28 +43,30 @@ impl<'a> Checker<'_, 'a> {
             checked.push(Arm {
                 span: arm.span,
                 patterns: patterns.unwrap_or_default(),
-                block: self.block(&arm.block),
+                block: self.check_block(&arm.block),
             });
             self.locals.close_block();
             for id in patterns.into_iter().flatten().flat_map(Pattern::locals) {
-                self.unused_binding_rules(id);
+                self.check_unused_binding(id);
             }
         }
         if is_typed && self.check_exhaustiveness(span, &checked, &types).is_none() {
             self.report.type_error(
                 code::MATCH_TOO_COMPLEX,
                 span,
-                "This `match` has too many combinations to check. Split it into nested ones.",
+                "This `match` has too many combinations to check. Split it \
+                    into nested ones.",
             );
         }
         StmtKind::Match {
-            values: self.slice(&values),
-            arms: self.slice(&checked),
+            values: self.alloc_slice(&values),
+            arms: self.alloc_slice(&checked),
         }
     }
 
-    fn matched(&mut self, value: &'a ast::Expr<'a>) -> Expr<'a> {
-        let operand = self.read(value);
+    /// Checks a value that is matched. A number literal becomes a `uint256` or an `int256`.
+    fn check_scrutinee(&mut self, value: &'a ast::Expr<'a>) -> Expr<'a> {
+        let operand = self.check_read(value);
         match self
             .declarations
             .mobile_type(operand.ty())
@@ -75,10 +80,11 @@ impl<'a> Checker<'_, 'a> {
                     .map_or(ty, |number| Ty::int(number.is_negative(), 256)),
             ),
             None => {
-                self.give_up(
+                self.fatal_error(
                     code::PATTERN_MISMATCH,
                     value.span,
-                    "This is not one value. To match several, list them as in `match (a, b)`.",
+                    "This is not one value. To match several, list them as in \
+                        `match (a, b)`.",
                 )
                 .expr
             }
@@ -97,7 +103,8 @@ impl<'a> Checker<'_, 'a> {
                 self.report.type_error(
                     code::UNREACHABLE_ARM,
                     arm.span,
-                    "The arms before this one take all that it could. Remove it, or move it up.",
+                    "The arms before this one take all that it could. Remove it, \
+                        or move it up.",
                 );
             }
             matrix.add(arm.patterns);
@@ -112,8 +119,9 @@ impl<'a> Checker<'_, 'a> {
         Some(())
     }
 
-    /// Gives `None` after an error. Names are declared all the same.
-    fn patterns(
+    /// Checks one pattern for each type. Returns `None` after an error, but declares the names
+    /// anyway.
+    fn check_patterns(
         &mut self,
         span: Span,
         written: &'a [ast::Pattern<'a>],
@@ -125,7 +133,8 @@ impl<'a> Checker<'_, 'a> {
                 code::PATTERN_MISMATCH,
                 span,
                 format!(
-                    "There are {} patterns here for {} values. Write one for each, with `_` for any value.",
+                    "There are {} patterns here for {} values. Write one for each, \
+                        with `_` for any value.",
                     written.len(),
                     types.len()
                 ),
@@ -134,10 +143,10 @@ impl<'a> Checker<'_, 'a> {
         let all: Vec<_> = written
             .iter()
             .enumerate()
-            .map(|(index, it)| self.pattern(it, if fits { types[index] } else { Ty::ERROR }))
+            .map(|(index, it)| self.check_pattern(it, if fits { types[index] } else { Ty::ERROR }))
             .collect();
         Some(
-            self.slice(
+            self.alloc_slice(
                 &all.into_iter()
                     .collect::<Option<Vec<_>>>()
                     .filter(|_| fits)?,
@@ -145,18 +154,18 @@ impl<'a> Checker<'_, 'a> {
         )
     }
 
-    fn pattern(&mut self, pattern: &'a ast::Pattern<'a>, ty: Ty<'a>) -> Option<Pattern<'a>> {
+    fn check_pattern(&mut self, pattern: &'a ast::Pattern<'a>, ty: Ty<'a>) -> Option<Pattern<'a>> {
         let declarations = self.declarations;
         self.annotate_type(pattern.id, ty);
         let fault = match pattern.kind {
             PatternKind::Any => return Some(Pattern::Any),
             PatternKind::Name(variable) => {
                 self.annotate_type(variable.id, ty);
-                self.binding_rules(variable, ty);
+                self.check_binding_name(variable, ty);
                 return Some(Pattern::Bind(self.locals.activate(variable, ty)));
             }
             PatternKind::Literal(literal) => {
-                let operand = self.read(literal);
+                let operand = self.check_read(literal);
                 let fits = matches!(*ty, TyKind::Int { .. } | TyKind::Bool)
                     && declarations.converts_implicitly(operand.ty(), ty);
                 match operand.expr.kind {
@@ -181,8 +190,8 @@ impl<'a> Checker<'_, 'a> {
                         if let Some(tag) =
                             variants.iter().position(|it| it.name.text == variant.text)
                         {
-                            self.field_order_rules(variants[tag].fields, fields);
-                            return self.variant_pattern(pattern.span, ty, tag, fields);
+                            self.check_field_order(variants[tag].fields, fields);
+                            return self.check_variant_pattern(pattern.span, ty, tag, fields);
                         }
                         format!(
                             "`{}` has no variant `{}`. Name one of its own.",
@@ -207,7 +216,7 @@ impl<'a> Checker<'_, 'a> {
         None
     }
 
-    fn variant_pattern(
+    fn check_variant_pattern(
         &mut self,
         span: Span,
         ty: Ty<'a>,
@@ -215,7 +224,8 @@ impl<'a> Checker<'_, 'a> {
         fields: &'a [ast::Pattern<'a>],
     ) -> Option<Pattern<'a>> {
         self.next_forbid_foreign_linear(span, ty);
-        let fields = self.patterns(span, fields, &self.declarations.variant_fields(ty, tag))?;
+        let fields =
+            self.check_patterns(span, fields, &self.declarations.variant_fields(ty, tag))?;
         Some(if let TyKind::Data(_) = *ty {
             Pattern::Variant {
                 tag: tag as u8,
@@ -234,7 +244,8 @@ impl<'a> Checker<'_, 'a> {
                 .is_some_and(|home| home.file != self.scope.file)
         {
             let message = format!(
-                "Only the file that declares `{}` may make it or take it apart. Call a function of that file.",
+                "Only the file that declares `{}` may make it or take it \
+                    apart. Call a function of that file.",
                 self.show(ty)
             );
             self.report

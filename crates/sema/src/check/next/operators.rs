@@ -1,12 +1,13 @@
-//! The operators of the next language: those that functions define, and those that traits give a type parameter.
+//! The operators of the next language: those that functions define, and those that traits give a
+//! type parameter.
 
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, BinaryOp, Mutability};
 
 use super::NextIn;
 use crate::check::operand::{LvalueKind, Subscript};
-use crate::check::usage::Site;
-use crate::check::{Checker, Operand, Use};
+use crate::check::usage::CallSite;
+use crate::check::{Checker, Operand, Usage};
 use crate::hir::{
     self, Arguments, Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, Provided,
 };
@@ -14,7 +15,7 @@ use crate::names::Attachment;
 use crate::ty::{Ty, TyKind, is_comparison, operator_text};
 
 /// A value that is computed once and used more often.
-type Held<'a> = (hir::TemporaryId, Expr<'a>);
+type HeldValue<'a> = (hir::TemporaryId, Expr<'a>);
 
 impl<'a> Checker<'_, 'a> {
     pub(in crate::check) fn next_defined_operator(
@@ -36,13 +37,13 @@ impl<'a> Checker<'_, 'a> {
         first: Ty<'a>,
         operator: &str,
         arity: usize,
-    ) -> Use<'a, 'a> {
+    ) -> Usage<'a, 'a> {
         let function = self
             .next_defined_operator(first, operator, arity)
             .map(|id| &self.declarations.functions[id]);
         function
             .filter(|it| !it.is_generic())
-            .map_or(Use::Read, |it| Use::Expect(it.parameters[1]))
+            .map_or(Usage::Read, |it| Usage::Expect(it.parameters[1]))
     }
 
     pub(in crate::check) fn next_call_operator(
@@ -52,10 +53,10 @@ impl<'a> Checker<'_, 'a> {
         operands: &[Operand<'a>],
     ) -> Operand<'a> {
         let callee = self.internal_function(span, FunctionRef::Static(id), id);
-        self.apply(
+        self.apply_callee(
             span,
             callee,
-            Site {
+            CallSite {
                 operands,
                 names: &[],
                 expected: None,
@@ -105,13 +106,13 @@ impl<'a> Checker<'_, 'a> {
         let right = self.coerce(&right, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
         let mut held = Vec::new();
         let values = if is_exchanged {
-            [right, self.hold(left, &mut held).expr]
+            [right, self.hold_in_temporary(left, &mut held).expr]
         } else {
             [left.expr, right]
         };
         let kind = ExprKind::Call {
             callee: self.alloc(Callee::Builtin(Builtin::Operate(basic))),
-            arguments: Arguments::plain(self.slice(&values)),
+            arguments: Arguments::plain(self.alloc_slice(&values)),
         };
         let call = Expr {
             span,
@@ -125,10 +126,16 @@ impl<'a> Checker<'_, 'a> {
             },
             ..call
         };
-        self.with_held(span, held, if is_negated { negated() } else { call })
+        self.bind_temporaries(span, held, if is_negated { negated() } else { call })
     }
 
-    fn hold(&mut self, operand: Operand<'a>, held: &mut Vec<Held<'a>>) -> Operand<'a> {
+    /// Arranges for `operand` to be evaluated once, and returns an operand that can be read
+    /// repeatedly.
+    fn hold_in_temporary(
+        &mut self,
+        operand: Operand<'a>,
+        held: &mut Vec<HeldValue<'a>>,
+    ) -> Operand<'a> {
         if matches!(operand.expr.kind, ExprKind::Word(_) | ExprKind::Literal(_)) {
             return operand;
         }
@@ -137,7 +144,13 @@ impl<'a> Checker<'_, 'a> {
         temporary
     }
 
-    fn with_held(&self, span: Span, held: Vec<Held<'a>>, body: Expr<'a>) -> Operand<'a> {
+    /// Wraps `body` in a `Let` for each held value, so that they are evaluated first and in order.
+    fn bind_temporaries(
+        &self,
+        span: Span,
+        held: Vec<HeldValue<'a>>,
+        body: Expr<'a>,
+    ) -> Operand<'a> {
         let around = |body: Expr<'a>, (temporary, value)| Expr {
             kind: ExprKind::Let {
                 temporary,
@@ -150,20 +163,21 @@ impl<'a> Checker<'_, 'a> {
         Operand::new(span, expr.ty, expr.kind)
     }
 
-    /// `c[k]` of a declared type. What is written to stays in its parts, for [`Self::next_assign_subscript`].
+    /// `c[k]` of a declared type. What is written to stays in its parts, for
+    /// [`Self::next_assign_subscript`].
     pub(in crate::check) fn next_subscript(
         &mut self,
         span: Span,
         container: Operand<'a>,
         key: &'a ast::Expr<'a>,
-        usage: Use,
+        usage: Usage,
     ) -> Operand<'a> {
-        let (operator, arity) = if let Use::Write = usage {
+        let (operator, arity) = if let Usage::Write = usage {
             ("[]=", 3)
         } else {
             ("[]", 2)
         };
-        let key = self.expr(
+        let key = self.check_expr(
             key,
             self.next_right_operand_usage(container.ty(), operator, arity),
         );
@@ -172,10 +186,10 @@ impl<'a> Checker<'_, 'a> {
             usage,
         ) {
             (None, _) => Operand::error(span),
-            (Some(_), Use::Write) => Operand {
+            (Some(_), Usage::Write) => Operand {
                 is_assignable: true,
                 lvalue: LvalueKind::Subscript(self.alloc(Subscript { container, key })),
-                ..Operand::inert(span, Ty::UNIT)
+                ..Operand::zero_sized(span, Ty::UNIT)
             },
             (Some(id), _) => self.next_call_operator(span, id, &[container, key]),
         }
@@ -199,7 +213,8 @@ impl<'a> Checker<'_, 'a> {
                 code,
                 span,
                 format!(
-                    "`{}` has no `{operator}`. Bind one with `using {{f as {operator}}}`{other}.",
+                    "`{}` has no `{operator}`. Bind one with `using {{f as \
+                        {operator}}}`{other}.",
                     self.show(ty)
                 ),
             );
@@ -207,7 +222,8 @@ impl<'a> Checker<'_, 'a> {
         found
     }
 
-    /// `c[k] = v`, or with an operator `c[k] += v`. Without a value it is `c[k]++`, which gives the old one if it `is_postfix`.
+    /// `c[k] = v`, or with an operator `c[k] += v`. Without a value it is `c[k]++`, which gives the
+    /// old one if it `is_postfix`.
     pub(in crate::check) fn next_assign_subscript(
         &mut self,
         span: Span,
@@ -226,10 +242,10 @@ impl<'a> Checker<'_, 'a> {
         };
         let mut held = Vec::new();
         if op.is_some() {
-            container = self.hold(container, &mut held);
-            key = self.hold(key, &mut held);
+            container = self.hold_in_temporary(container, &mut held);
+            key = self.hold_in_temporary(key, &mut held);
         }
-        let one = self.rational(
+        let one = self.rational_operand(
             span,
             self.declarations
                 .types
@@ -238,22 +254,25 @@ impl<'a> Checker<'_, 'a> {
         let (new, result) = match op {
             None => {
                 let usage = self.stored_value(set, ty);
-                (value.map_or(one, |value| self.expr(value, usage)), None)
+                (
+                    value.map_or(one, |value| self.check_expr(value, usage)),
+                    None,
+                )
             }
             Some(op) => {
                 let Some(get) = self.subscript_function(span, ty, "[]", 2) else {
                     return Operand::error(span);
                 };
                 let old = self.next_call_operator(span, get, &[container, key]);
-                let old = self.hold(old, &mut held);
+                let old = self.hold_in_temporary(old, &mut held);
                 let value = value.map_or(one, |value| {
-                    self.expr(
+                    self.check_expr(
                         value,
                         self.next_right_operand_usage(old.ty(), operator_text(op), 2),
                     )
                 });
-                let new = self.operate(span, op, [old, value]);
-                let new = self.hold(new, &mut held);
+                let new = self.apply_binary(span, op, [old, value]);
+                let new = self.hold_in_temporary(new, &mut held);
                 (new, Some(if is_postfix { old } else { new }))
             }
         };
@@ -273,7 +292,15 @@ impl<'a> Checker<'_, 'a> {
                 .zip(passed.ty.location())
                 .is_some_and(|(from, to)| to.of_parts().holds(from.of_parts()))
         {
-            self.report.type_error(code::INDEX_OPERATOR_WRITES_COPY, span, format!("`[]=` takes `{}`, so it would write to a copy. Copy the value to a variable, change that, and assign it back.", self.show(passed.ty)));
+            self.report.type_error(
+                code::INDEX_OPERATOR_WRITES_COPY,
+                span,
+                format!(
+                    "`[]=` takes `{}`, so it would write to a copy. Copy the value \
+                to a variable, change that, and assign it back.",
+                    self.show(passed.ty)
+                ),
+            );
         }
         let then = |result: Operand<'a>| Expr {
             span,
@@ -283,11 +310,11 @@ impl<'a> Checker<'_, 'a> {
                 value: self.alloc(result.expr),
             },
         };
-        self.with_held(span, held, result.map_or(call, then))
+        self.bind_temporaries(span, held, result.map_or(call, then))
     }
 
-    fn stored_value(&self, set: FunctionId, container: Ty<'a>) -> Use<'a, 'a> {
-        Use::Expect(self.next_substitute_receiver(
+    fn stored_value(&self, set: FunctionId, container: Ty<'a>) -> Usage<'a, 'a> {
+        Usage::Expect(self.next_substitute_receiver(
             set,
             container,
             self.declarations.functions[set].parameters[2],
@@ -316,48 +343,55 @@ impl<'a> Checker<'_, 'a> {
         let compares = matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=");
         let is_own = declarations.definition(first).map(|it| it.0)
             == declarations.definition(target).map(|it| it.0);
-        let rules = [
-            (
-                function.scope.contract.is_some(),
-                code::OPERATOR_NOT_FREE_FUNCTION,
-                "An operator is defined by a free function. Move this one to the top of the file.".to_owned(),
-            ),
-            (
-                function.mutability != Mutability::Pure && !operator.starts_with('['),
-                code::OPERATOR_NOT_FREE_FUNCTION,
-                format!("Only `[]` and `[]=` may touch the state. Mark the function of `{operator}` as `pure`."),
-            ),
-            (
-                !is_own || !arities.contains(&arity),
-                code::OPERATOR_SIGNATURE,
-                format!(
-                    "`{operator}` needs a function of {} parameters, the first of them `{}`.",
-                    arities[arities.len() - 1],
-                    declarations.canonical_name(target)
-                ),
-            ),
-            (
-                function.returns.len() != results || (compares && function.returns != [Ty::BOOL]),
-                code::OPERATOR_SIGNATURE,
-                format!(
-                    "The function of `{operator}` must return {}.",
-                    if compares { "a `bool`" } else { ["nothing", "one value"][results] }
-                ),
-            ),
-            (
-                operator == "[]=" && first.location().is_none(),
-                code::INDEX_OPERATOR_WRITES_COPY,
-                "`[]=` would write to a copy of a value. Bind it to a struct, or to a type over a reference type."
-                    .to_owned(),
-            ),
-            (
-                declarations.operator_functions(target, operator, arity).any(|other| other != id),
-                code::OPERATOR_BOUND_TWICE,
-                format!("`{operator}` is bound more than once for this type. Keep one."),
-            ),
-        ];
-        for (_, code, message) in rules.into_iter().filter(|rule| rule.0) {
-            self.report.type_error(code, span, message);
+        if function.scope.contract.is_some() {
+            let message =
+                "An operator is defined by a free function. Move this one to the top of the file.";
+            self.report
+                .type_error(code::OPERATOR_NOT_FREE_FUNCTION, span, message);
+        }
+        if function.mutability != Mutability::Pure && !operator.starts_with('[') {
+            let message = format!(
+                "Only `[]` and `[]=` may touch the state. Mark the function of \
+    `{operator}` as `pure`."
+            );
+            self.report
+                .type_error(code::OPERATOR_NOT_FREE_FUNCTION, span, message);
+        }
+        if !is_own || !arities.contains(&arity) {
+            let message = format!(
+                "`{operator}` needs a function of {} parameters, the first of \
+                        them `{}`.",
+                arities[arities.len() - 1],
+                declarations.canonical_name(target)
+            );
+            self.report
+                .type_error(code::OPERATOR_SIGNATURE, span, message);
+        }
+        if function.returns.len() != results || (compares && function.returns != [Ty::BOOL]) {
+            let message = format!(
+                "The function of `{operator}` must return {}.",
+                if compares {
+                    "a `bool`"
+                } else {
+                    ["nothing", "one value"][results]
+                }
+            );
+            self.report
+                .type_error(code::OPERATOR_SIGNATURE, span, message);
+        }
+        if operator == "[]=" && first.location().is_none() {
+            let message = "`[]=` would write to a copy of a value. Bind it to a struct, \
+    or to a type over a reference type.";
+            self.report
+                .type_error(code::INDEX_OPERATOR_WRITES_COPY, span, message);
+        }
+        if declarations
+            .operator_functions(target, operator, arity)
+            .any(|other| other != id)
+        {
+            let message = format!("`{operator}` is bound more than once for this type. Keep one.");
+            self.report
+                .type_error(code::OPERATOR_BOUND_TWICE, span, message);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! The names that a pattern may bind.
 //!
-//! A name in a pattern declares a variable and fits every value. A reader could take some names for a test, or for the
-//! choice of a field. Those are errors, because the arm would silently run for the wrong values.
+//! A name in a pattern declares a variable and fits every value. A reader could take some names for
+//! a test, or for the choice of a field. Those are errors, because the arm would silently run for
+//! the wrong values.
 
 use ferrosol_source::code;
 use ferrosol_syntax::ast;
@@ -12,13 +13,16 @@ use crate::names::Symbol;
 use crate::ty::Ty;
 
 impl<'a> Checker<'_, 'a> {
-    /// Reports a name that is a variant or a constant. It must be called before the new variable hides them.
-    pub(super) fn binding_rules(&mut self, variable: &ast::Variable<'a>, ty: Ty<'a>) {
+    /// Reports a name that is a variant or a constant. It must be called before the new variable
+    /// hides them.
+    pub(super) fn check_binding_name(&mut self, variable: &ast::Variable<'a>, ty: Ty<'a>) {
         let name = variable.name_text();
         if let Some(id) = self.enum_with_variant(name, ty) {
             let enumeration = self.declarations.enums[id].syntax.name.text;
             let message = format!(
-                "`{name}` alone declares a variable that fits every value. Write `{enumeration}.{name}` to test for the variant, or choose another name."
+                "`{name}` alone declares a variable that fits every value. \
+                    Write `{enumeration}.{name}` to test for the variant, or \
+                    choose another name."
             );
             self.report
                 .type_error(code::BINDING_NAMED_AS_VARIANT, variable.span, message);
@@ -27,9 +31,9 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Reports a variable that hides an immutable and that its arm never uses, so it can only be meant as a test.
-    /// It must be called once the arm's block is closed.
-    pub(super) fn unused_binding_rules(&mut self, id: LocalId) {
+    /// Reports a variable that hides an immutable and that its arm never uses, so it can only be
+    /// meant as a test. It must be called once the arm's block is closed.
+    pub(super) fn check_unused_binding(&mut self, id: LocalId) {
         let variable = self.locals.all[id].syntax;
         if !self.locals.is_used[id]
             && let [Symbol::Variable(hidden)] = self.lookup(variable.name_text())[..]
@@ -39,8 +43,9 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Reports each name that is that of one field of a variant, and stands in the position of another.
-    pub(super) fn field_order_rules(
+    /// Reports each name that is that of one field of a variant, and stands in the position of
+    /// another.
+    pub(super) fn check_field_order(
         &mut self,
         fields: &[ast::Variable<'a>],
         patterns: &[ast::Pattern<'a>],
@@ -54,7 +59,8 @@ impl<'a> Checker<'_, 'a> {
                 && declared != position
             {
                 let message = format!(
-                    "Fields are matched by position: this is field {}, and `{name}` is field {}. Move the name there, or choose another.",
+                    "Fields are matched by position: this is field {}, and \
+                        `{name}` is field {}. Move the name there, or choose another.",
                     position + 1,
                     declared + 1
                 );
@@ -67,7 +73,9 @@ impl<'a> Checker<'_, 'a> {
     fn report_untested(&mut self, variable: &ast::Variable<'a>, kind: &str) {
         let name = variable.name_text();
         let message = format!(
-            "`{name}` here declares a variable that fits every value, and does not test for the {kind}. Choose another name, and compare it with `{name}` in an `if`."
+            "`{name}` here declares a variable that fits every value, and \
+                does not test for the {kind}. Choose another name, and compare \
+                it with `{name}` in an `if`."
         );
         self.report
             .type_error(code::BINDING_NAMED_AS_VARIANT, variable.span, message);
@@ -83,7 +91,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// The enum that has a variant `name`: the matched type, or for a capitalized name any enum in scope.
+    /// The enum that has a variant `name`: the matched type, or for a capitalized name any enum in
+    /// scope.
     fn enum_with_variant(&self, name: &str, matched: Ty<'a>) -> Option<EnumId> {
         let has_variant = |id: EnumId| {
             self.declarations.enums[id]

@@ -10,7 +10,7 @@ use crate::ty::{Has, Location, Ty, TyKind};
 
 impl<'a> Checker<'_, 'a> {
     /// Whether type arguments may stand for their parameters. Reports if not.
-    pub(super) fn argument_rules(
+    pub(super) fn check_type_arguments(
         &mut self,
         span: Span,
         parameters: &[Ty<'a>],
@@ -35,7 +35,8 @@ impl<'a> Checker<'_, 'a> {
                 "Use a value type, or keep the data in memory.".to_owned()
             }
             (_, Some(Provided::Operator(op))) => format!(
-                "Give it `{}` with `using`, and the operators of the traits that `{name}` requires.",
+                "Give it `{}` with `using`, and the operators of the traits \
+                    that `{name}` requires.",
                 crate::ty::operator_text(op)
             ),
             (_, None) => format!("Write `impl {name}<{ty_text}>`."),
@@ -58,7 +59,8 @@ impl<'a> Checker<'_, 'a> {
         let is_linear = self.next_applies(NextIn::AnyFile) && self.declarations.is_linear(ty);
         if is_linear {
             let message = format!(
-                "`{}` is linear, so it cannot {role}. Keep it in a local variable, a parameter, a result or a `linear enum`.",
+                "`{}` is linear, so it cannot {role}. Keep it in a local \
+                    variable, a parameter, a result or a `linear enum`.",
                 self.show(ty)
             );
             self.report.type_error(code::LINEAR_ESCAPES, span, message);
@@ -75,14 +77,14 @@ impl<'a> Checker<'_, 'a> {
         }
         let parts = declarations.written_parts(ty);
         match (*ty, declarations.definition(ty)) {
-            (TyKind::Pointer(target), _) => return self.whole_type_rules(span, target),
+            (TyKind::Pointer(target), _) => return self.check_located_type(span, target),
             (_, Some((definition, arguments @ [_, ..]))) => {
                 let arguments: Vec<Ty> = arguments
                     .iter()
                     .map(|&part| types.read_from(part, Location::Memory))
                     .collect();
-                self.argument_rules(span, self.parameters_of(definition), &arguments);
-                self.enum_contents(span, ty);
+                self.check_type_arguments(span, self.parameters_of(definition), &arguments);
+                self.forbid_mapping_in_enum(span, ty);
                 if declarations.has(ty).contains(Has::BAD_KEY) {
                     self.report.type_error(
                         code::INVALID_MAPPING_KEY,
@@ -102,18 +104,19 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    pub(super) fn enum_contents(&mut self, span: Span, ty: Ty<'a>) {
+    pub(super) fn forbid_mapping_in_enum(&mut self, span: Span, ty: Ty<'a>) {
         if self.declarations.has(ty).contains(Has::MAPPING_IN_ENUM) {
             self.report.type_error(
                 code::MAPPING_IN_ENUM,
                 span,
-                "An enum is copied whole, so it cannot hold a mapping. Point to one with `storage`, or keep a key.",
+                "An enum is copied whole, so it cannot hold a mapping. Point \
+                    to one with `storage`, or keep a key.",
             );
         }
     }
 
     /// The rules for a type that has its own location.
-    pub(super) fn whole_type_rules(&mut self, span: Span, ty: Ty<'a>) {
+    pub(super) fn check_located_type(&mut self, span: Span, ty: Ty<'a>) {
         self.next_check_type(span, ty);
         let Some(location) = ty.location() else {
             return;
@@ -151,7 +154,8 @@ impl<'a> Checker<'_, 'a> {
                     code::INVALID_TYPE_ARGUMENT,
                     span,
                     format!(
-                        "Outside memory, `{name}` must be a value type. Add `where {name}: Value`, from `std.ops`."
+                        "Outside memory, `{name}` must be a value type. Add `where \
+                            {name}: Value`, from `std.ops`."
                     ),
                 );
                 return;
@@ -174,18 +178,21 @@ impl<'a> Checker<'_, 'a> {
             }
             Location::Storage { .. } if has.contains(Has::PASSING_POINTER) => (
                 code::POINTER_IN_STORAGE,
-                "Storage can point only into `code`. Remove the location within this type, or keep the data in memory.",
+                "Storage can point only into `code`. Remove the location \
+                    within this type, or keep the data in memory.",
             ),
             Location::Storage { .. } if has.contains(Has::RECURSIVE_ENUM) => (
                 code::RECURSIVE_ENUM_IN_STORAGE,
-                "A recursive enum cannot be in storage. Keep its nodes in an array, and link them by index.",
+                "A recursive enum cannot be in storage. Keep its nodes in an \
+                    array, and link them by index.",
             ),
             Location::Calldata | Location::Code { .. }
                 if has.intersects(Has::POINTER | Has::PASSING_POINTER) =>
             {
                 (
                     code::POINTER_IN_STORAGE,
-                    "Calldata and `code` hold no pointers. Remove the location within this type, or keep the data in memory.",
+                    "Calldata and `code` hold no pointers. Remove the location \
+                        within this type, or keep the data in memory.",
                 )
             }
             _ => return,
@@ -201,7 +208,8 @@ impl<'a> Checker<'_, 'a> {
             self.report.warning(
                 code::CODE_POINTER_IN_STORAGE,
                 span,
-                "These pointers mean nothing under other code. Behind a proxy or `delegatecall`, store indices.",
+                "These pointers mean nothing under other code. Behind a proxy \
+                    or `delegatecall`, store indices.",
             );
         }
     }

@@ -1,0 +1,197 @@
+//! Assignments, and the lvalues that they write to.
+
+use super::operand::LvalueKind;
+use super::{Checker, Operand, Usage};
+use crate::hir::{self, Builtin, Callee, Expr, ExprKind};
+use crate::ty::{Location, Ty, TyKind, operator_text};
+use ferrosol_source::{Phase, Span, code};
+use ferrosol_syntax::ast::{self, BinaryOp};
+
+impl<'a> Checker<'_, 'a> {
+    /// Checks an expression that is written to, and explains why if it cannot be.
+    pub(super) fn check_lvalue(&mut self, expr: &'a ast::Expr<'a>) -> Operand<'a> {
+        let operand = self.check_expr(expr, Usage::Write);
+        if operand.is_assignable {
+            self.next_note_write(&operand.expr);
+            return operand;
+        }
+        let in_calldata =
+            |object: &crate::hir::Expr| object.ty.location() == Some(Location::Calldata);
+        let (code, message) = match operand.expr.kind {
+            _ if let Some(error) = self.next_lvalue_error(&operand.expr) => error,
+            ExprKind::Variable(_) => (code::CONSTANT_ASSIGNED, "A constant cannot change."),
+            ExprKind::Index { base, .. } if matches!(*base.ty, TyKind::FixedBytes(_)) => (
+                code::FIXED_BYTES_ELEMENT_ASSIGNED,
+                "Single bytes of a `bytesN` cannot be assigned.",
+            ),
+            ExprKind::Index { base, .. } if in_calldata(base) => {
+                (code::CALLDATA_ARRAY_ASSIGNED, "Calldata is read-only.")
+            }
+            ExprKind::Field { object, .. } if in_calldata(object) => {
+                (code::CALLDATA_STRUCT_ASSIGNED, "Calldata is read-only.")
+            }
+            ExprKind::Property { object, .. } if object.ty.element().is_some() => (
+                code::LENGTH_ASSIGNED,
+                "The length is read-only. Use `push` and `pop` on storage arrays.",
+            ),
+            _ => (
+                code::NOT_AN_LVALUE,
+                "This is not something that can be assigned.",
+            ),
+        };
+        self.report.type_error(code, expr.span, message);
+        operand
+    }
+
+    /// Checks an lvalue that is not the whole target of an assignment, such as a tuple's component.
+    pub(super) fn check_direct_lvalue(&mut self, expr: &'a ast::Expr<'a>) -> Operand<'a> {
+        let place = self.check_lvalue(expr);
+        self.next_forbid_subscript(expr.span, place)
+    }
+
+    /// Checks `target = value`, or the compound assignment `target op= value`.
+    pub(super) fn check_assignment(
+        &mut self,
+        span: Span,
+        op: Option<BinaryOp>,
+        target: &'a ast::Expr<'a>,
+        value: &'a ast::Expr<'a>,
+    ) -> Operand<'a> {
+        let place = self.check_lvalue(target);
+        if let LvalueKind::Subscript(&parts) = place.lvalue {
+            return self.next_assign_subscript(span, parts, op, Some(value), false);
+        } else if !matches!(place.lvalue, LvalueKind::MaybePointer) {
+            self.forbid_mapping_copy(&place.expr);
+        }
+        let ty = place.ty();
+        let target = self.alloc(place.expr);
+        let is_tuple = matches!(*ty, TyKind::Tuple(_));
+        if is_tuple && op.is_some() {
+            self.report.type_error(
+                code::COMPOUND_TUPLE_ASSIGNMENT,
+                span,
+                "A tuple is assigned with a plain `=`.",
+            );
+        }
+        let Some(op) = op.filter(|_| !is_tuple) else {
+            let value = self.check_as(value, ty);
+            if is_tuple {
+                self.warn_about_overwrites(span, target, value);
+            }
+            return Operand::new(
+                span,
+                if is_tuple { Ty::UNIT } else { ty },
+                ExprKind::Assign { target, value },
+            );
+        };
+        if let Some(update) = self.next_compound_assignment(span, op, target, value) {
+            return update;
+        }
+        let value = self.check_read(value).expr;
+        if !self
+            .declarations
+            .binary_result(op, ty, value.ty)
+            .is_ok_and(|result| result == ty || result.is_error())
+        {
+            let message = format!(
+                "`{}=` does not apply to `{}` and `{}`.",
+                operator_text(op),
+                self.show(ty),
+                self.show(value.ty)
+            );
+            self.report
+                .type_error(code::COMPOUND_OPERATOR_MISMATCH, span, message);
+            return Operand::zero_sized(span, ty);
+        }
+        Operand::new(
+            span,
+            ty,
+            ExprKind::CompoundAssign {
+                op,
+                target,
+                value: self.alloc(self.convert_right_operand(op, value, ty)),
+            },
+        )
+    }
+
+    /// Rejects an assignment that would copy a mapping. Assigning to a local only moves a pointer.
+    pub(super) fn forbid_mapping_copy(&mut self, target: &Expr<'a>) {
+        match target.kind {
+            ExprKind::Tuple([]) => {
+                self.report.type_error(
+                    code::EMPTY_TUPLE_ASSIGNMENT,
+                    target.span,
+                    "An empty tuple cannot be assigned.",
+                );
+            }
+            ExprKind::Tuple(components) => {
+                for component in components.iter().flatten() {
+                    self.forbid_mapping_copy(component);
+                }
+            }
+            ExprKind::Local(id)
+                if !self.function.is_some_and(|it| {
+                    is_external_parameter(&self.declarations.functions[it], id)
+                }) => {}
+            _ if self.declarations.contains_mapping(target.ty) => {
+                self.report.type_error(
+                    code::MAPPING_ASSIGNMENT,
+                    target.span,
+                    "A type with a mapping cannot be copied.",
+                );
+            }
+            _ => {}
+        }
+    }
+
+    /// Warns of a tuple assignment in which one write to storage can spoil another.
+    pub(super) fn warn_about_overwrites(
+        &mut self,
+        span: Span,
+        target: &Expr<'a>,
+        value: &Expr<'a>,
+    ) {
+        let leaves = leaves(target, value.ty);
+        let copies: Vec<_> = leaves
+            .iter()
+            .filter(|leaf| leaf.0.ty.is_storage_place())
+            .collect();
+        if copies.len() > 1 && copies.iter().any(|leaf| leaf.1.is_in_storage()) {
+            let message = "Storage is copied piece by piece here, so one copy may \
+                overwrite the source of another.";
+            self.report
+                .warning(code::OVERLAPPING_STORAGE_COPIES, span, message)
+                .during(Phase::StaticAnalysis);
+        }
+        let is_stored_bytes =
+            |object: &Expr| object.ty.is_byte_string() && object.ty.is_in_storage();
+        let pushes = |it: &Expr| matches!(it.kind, ExprKind::Call { callee: Callee::Builtin(Builtin::Push), arguments } if is_stored_bytes(&arguments.values[0]));
+        let indexes =
+            |it: &Expr| matches!(it.kind, ExprKind::Index { base, .. } if is_stored_bytes(base));
+        let pushed = leaves.iter().filter(|leaf| pushes(&leaf.0)).count();
+        if pushed > 0 && pushed + leaves.iter().filter(|leaf| indexes(&leaf.0)).count() > 1 {
+            let message = "Growing `bytes` in storage may move its content, and spoil \
+                the other places assigned here.";
+            self.report
+                .warning(code::OVERLAPPING_BYTES_PUSHES, span, message)
+                .during(Phase::StaticAnalysis);
+        }
+    }
+}
+
+pub(super) fn is_external_parameter(function: &hir::Function, local: hir::LocalId) -> bool {
+    function.visibility == ast::Visibility::External && local.index() < function.parameters.len()
+}
+
+/// The places of a tuple, however nested, each with the type of what is assigned to it.
+pub(super) fn leaves<'a>(target: &Expr<'a>, source: Ty<'a>) -> Vec<(Expr<'a>, Ty<'a>)> {
+    let ExprKind::Tuple(targets) = target.kind else {
+        return vec![(*target, source)];
+    };
+    targets
+        .iter()
+        .zip(source.components())
+        .filter_map(|(target, source)| target.zip(source))
+        .flat_map(|(target, source)| leaves(target, source))
+        .collect()
+}

@@ -1,0 +1,134 @@
+//! The options of a call, as in `f{value: v, gas: g}`.
+
+use super::operand::CallTarget;
+use super::{Checker, Operand, Usage};
+use crate::hir::{CallOption, Expr, ExprKind, OptionKind};
+use crate::ty::{CallableKind, Ty};
+use ferrosol_source::{Span, code};
+use ferrosol_syntax::ast::{self, Ident, Mutability};
+use ferrosol_target::Opcode;
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn check_call_options(
+        &mut self,
+        span: Span,
+        callee: &'a ast::Expr<'a>,
+        values: &'a [ast::Expr<'a>],
+        names: &'a [Ident<'a>],
+        usage: Usage<'_, 'a>,
+    ) -> Operand<'a> {
+        let callee = self.check_expr(
+            callee,
+            if let Usage::Call(..) = usage {
+                usage
+            } else {
+                Usage::Read
+            },
+        );
+        let Some(mut callable) = callee.ty().callable() else {
+            return if callee.ty().is_error() {
+                callee
+            } else {
+                self.fatal_error(
+                    code::OPTIONS_ON_NON_FUNCTION,
+                    span,
+                    "Options go between a function and its arguments.",
+                )
+            };
+        };
+        let is_creation = matches!(callable.kind, CallableKind::Creation(_));
+        if !is_creation
+            && !matches!(
+                callable.kind,
+                CallableKind::External | CallableKind::LowLevel(_)
+            )
+        {
+            return self.fatal_error(
+                code::OPTIONS_ON_INTERNAL_CALL,
+                span,
+                "Only external calls and `new` take options.",
+            );
+        }
+        if callable.options != Default::default() {
+            self.report.type_error(
+                code::OPTIONS_GIVEN_TWICE,
+                span,
+                "Give all the options in one pair of braces.",
+            );
+        }
+        callable.options = Default::default();
+        let mut options = Vec::new();
+        for (name, value) in names.iter().zip(values) {
+            let option = match (name.text, callable.kind) {
+                ("salt", _) if !is_creation => {
+                    Err((code::SALT_WITHOUT_NEW, "`salt` is for `new`."))
+                }
+                ("salt", _) if !self.options.target.evm_version.has(Opcode::Create2) => Err((
+                    code::SALT_NEEDS_CONSTANTINOPLE,
+                    "`salt` needs `evmVersion` constantinople or later.",
+                )),
+                ("salt", _) => Ok((OptionKind::Salt, Ty::BYTES32, &mut callable.options.salt)),
+                ("value", CallableKind::LowLevel(Opcode::DelegateCall)) => Err((
+                    code::VALUE_OPTION_ON_DELEGATECALL,
+                    "`delegatecall` sends no Ether.",
+                )),
+                ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err((
+                    code::VALUE_OPTION_ON_STATICCALL,
+                    "`staticcall` sends no Ether.",
+                )),
+                ("value", _) if callable.mutability != Mutability::Payable => Err((
+                    code::VALUE_OPTION_ON_NON_PAYABLE,
+                    "Only what is `payable` can be sent Ether.",
+                )),
+                ("value", _) => Ok((OptionKind::Value, Ty::UINT256, &mut callable.options.value)),
+                ("gas", _) if is_creation => {
+                    Err((code::GAS_OPTION_ON_NEW, "`new` takes no `gas` option."))
+                }
+                ("gas", _) => Ok((OptionKind::Gas, Ty::UINT256, &mut callable.options.gas)),
+                _ => Err((
+                    code::UNKNOWN_CALL_OPTION,
+                    "The options are `value`, `gas` and `salt`.",
+                )),
+            };
+            match option {
+                Ok((kind, ty, given)) => {
+                    if std::mem::replace(given, true) {
+                        self.report.type_error(
+                            code::DUPLICATE_CALL_OPTION,
+                            span,
+                            format!("`{}` is given twice.", name.text),
+                        );
+                    }
+                    options.push(CallOption {
+                        kind,
+                        value: self.check_as(value, ty),
+                    });
+                }
+                Err((code, message)) => _ = self.report.type_error(code, span, message),
+            }
+        }
+        let receiver = callee
+            .target
+            .receiver
+            .unwrap_or_else(|| self.alloc(callee.expr));
+        let parts: Vec<Expr> = std::iter::once(*receiver)
+            .chain(options.iter().map(|option| *option.value))
+            .collect();
+        let expr = Expr {
+            span,
+            ty: self.declarations.types.callable(callable),
+            kind: ExprKind::ZeroSized(self.alloc_slice(&parts)),
+        };
+        Operand {
+            expr,
+            written: span,
+            is_constant: false,
+            target: CallTarget {
+                receiver: Some(receiver),
+                options: self.alloc_slice(&options),
+                ..callee.target
+            },
+            ..callee
+        }
+    }
+}

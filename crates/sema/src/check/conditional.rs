@@ -1,0 +1,136 @@
+//! The conditional operator, `c ? a : b`.
+
+use super::next::NextIn;
+use super::operand::CallTarget;
+use super::{Checker, Operand, Usage};
+use crate::hir::{Expr, ExprKind};
+use crate::ty::{CallableKind, Magic, Ty, TyKind};
+use ferrosol_source::{Span, code};
+use ferrosol_syntax::ast;
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn check_conditional(
+        &mut self,
+        span: Span,
+        condition: &'a ast::Expr<'a>,
+        arms: [&'a ast::Expr<'a>; 2],
+        usage: Usage<'_, 'a>,
+    ) -> Operand<'a> {
+        let declarations = self.declarations;
+        let test = self.check_read(condition);
+        let condition = self.coerce(&test, Ty::BOOL, code::NOT_IMPLICITLY_CONVERTIBLE);
+        let arms = arms.map(|arm| self.check_expr(arm, usage.passed_on()));
+        let [first, second] = arms.map(|arm| self.type_as_arm(&arm));
+        let message = "This is not a value that can be chosen at run time.";
+        if first.is_none() {
+            self.report
+                .type_error(code::INVALID_TRUE_OPERAND, arms[0].span(), message);
+        }
+        if first.is_some() && second.is_none() {
+            self.report
+                .type_error(code::INVALID_FALSE_OPERAND, arms[1].span(), message);
+        }
+        let ty = match (first, second) {
+            (Some(first), Some(second)) if first == second => first,
+            (Some(first), Some(second)) => {
+                declarations.common_type(first, second).unwrap_or_else(|| {
+                    let message = format!(
+                        "The two sides have no common type: `{}` and `{}`.",
+                        self.show(first),
+                        self.show(second)
+                    );
+                    self.report
+                        .type_error(code::CONDITIONAL_WITHOUT_COMMON_TYPE, span, message);
+                    first
+                })
+            }
+            (None, None) => {
+                return self.fatal_error(code::INVALID_FALSE_OPERAND, arms[1].span(), message);
+            }
+            (Some(one), None) | (None, Some(one)) => one,
+        };
+        if let Usage::Write = usage {
+            self.report.type_error(
+                code::CONDITIONAL_ASSIGNED,
+                span,
+                "A conditional cannot be assigned. Use `if`.",
+            );
+        }
+        let [then, otherwise] = arms.map(|arm| {
+            self.alloc(self.convert(
+                self.convert(arm.expr, declarations.mobile_type(arm.ty()).unwrap_or(ty)),
+                ty,
+            ))
+        });
+        let is_constant = test.is_constant && arms.iter().all(|arm| arm.is_constant);
+        let condition = self.alloc(condition);
+        let result = Operand::new(
+            span,
+            ty,
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            },
+        );
+        // A choice between `a.call` and `b.call` is one between the addresses.
+        let receiver = match (
+            ty.callable().map(|callable| callable.kind),
+            arms.map(|arm| arm.target.receiver),
+        ) {
+            (Some(CallableKind::LowLevel(_)), [Some(first), Some(second)]) => {
+                let [then, otherwise] =
+                    [first, second].map(|address| self.alloc(self.convert(*address, Ty::ADDRESS)));
+                let kind = ExprKind::Conditional {
+                    condition,
+                    then,
+                    otherwise,
+                };
+                Some(self.alloc(Expr {
+                    span,
+                    ty: Ty::ADDRESS,
+                    kind,
+                }))
+            }
+            _ => None,
+        };
+        Operand {
+            target: CallTarget {
+                receiver,
+                ..CallTarget::default()
+            },
+            is_constant,
+            ..result
+        }
+    }
+
+    /// The type that an operand has as one side of a conditional, if it can be one.
+    pub(super) fn type_as_arm(&self, arm: &Operand<'a>) -> Option<Ty<'a>> {
+        // Before 0.8.21 a conditional could also choose between two names of one thing that has no
+        // value.
+        let is_only_a_name = match *arm.ty() {
+            TyKind::TypeOf(_) | TyKind::TypeInfo(_) => true,
+            TyKind::Magic(magic) => magic != Magic::Error,
+            TyKind::Special(callable)
+                if matches!(
+                    callable.kind,
+                    CallableKind::Creation(_) | CallableKind::LowLevel(_)
+                ) =>
+            {
+                arm.target.options.is_empty()
+            }
+            TyKind::Special(callable) => {
+                let is_declared = matches!(
+                    callable.kind,
+                    CallableKind::Declaration(_) | CallableKind::Error(_) | CallableKind::Event(_)
+                );
+                arm.target.receiver.is_none() && (is_declared || callable.is_builtin())
+            }
+            _ => false,
+        };
+        if is_only_a_name && !self.release_at_least(21) && !self.next_applies(NextIn::ThisFile) {
+            return Some(arm.ty());
+        }
+        self.declarations.mobile_type(arm.ty())
+    }
+}

@@ -1,0 +1,394 @@
+//! Resolves a bare name, chooses among its overloads, and records what the body uses.
+
+use super::literals::is_literal_arithmetic;
+use super::next::NextIn;
+use super::operand::CallTarget;
+use super::{Checker, Operand, Usage};
+use crate::hir::{ExprKind, FunctionRef, VariableKind};
+use crate::names::{Symbol, Symbols};
+use crate::suggestions::NameList;
+use crate::ty::{Callable, CallableKind, Magic, Ty, TyKind};
+use ferrosol_source::{Phase, Span, code};
+use ferrosol_syntax::ast::{FunctionKind, Mutability};
+use ferrosol_target::Opcode;
+use smallvec::{SmallVec, smallvec};
+
+impl<'a> Checker<'_, 'a> {
+    /// All that a bare name can mean here, apart from `this` and `super`.
+    pub(super) fn lookup(&self, name: &str) -> Symbols<'a> {
+        match self
+            .locals
+            .get(name)
+            .map(Symbol::Local)
+            .or_else(|| self.next_type_parameter(name))
+        {
+            Some(own) => smallvec![own],
+            None => self
+                .names
+                .lookup(self.declarations, self.name_scope(), name),
+        }
+    }
+
+    pub(super) fn report_undeclared(&mut self, name: &str, span: Span) -> Operand<'a> {
+        let scope = self.name_scope();
+        let message = format!("`{name}` is not declared, or not visible here.");
+        let entry = self
+            .report
+            .declaration_error(code::UNDECLARED, span, message)
+            .during(Phase::ResolveNames);
+        entry.suggest_later(name, NameList::InScope(scope), self.locals.names());
+        Operand::error(span)
+    }
+
+    pub(super) fn check_identifier(
+        &mut self,
+        span: Span,
+        name: &'a str,
+        usage: Usage<'_, 'a>,
+    ) -> Operand<'a> {
+        let declarations = self.declarations;
+        let symbols = self.lookup(name);
+        let operand = match (&symbols[..], name, self.scope.contract) {
+            _ if self.next_forbid_capture(span, name) => return Operand::error(span),
+            ([], "builtin", _) if self.next_applies(NextIn::ThisFile) => {
+                return Operand::zero_sized(
+                    span,
+                    declarations.types.intern(TyKind::Magic(Magic::Builtins)),
+                );
+            }
+            ([], "this", Some(id)) => {
+                self.accesses.push((Mutability::View, span));
+                return Operand::new(
+                    span,
+                    declarations.types.intern(TyKind::Contract(id)),
+                    ExprKind::Environment(Opcode::Address),
+                );
+            }
+            ([], "super", Some(id)) if !declarations.names_library(id) => {
+                return self
+                    .type_operand(span, declarations.types.intern(TyKind::Super(id)))
+                    .constant_if(false);
+            }
+            ([], ..) => return self.report_undeclared(name, span),
+            (&[Symbol::Builtin(_)], "now" | "sha3" | "suicide" | "selfdestruct", _) => {
+                match name {
+                    "now" => {
+                        self.report.type_error(
+                            code::NOW_REMOVED,
+                            span,
+                            "`now` is gone. Use `block.timestamp`.",
+                        );
+                    }
+                    "sha3" => {
+                        self.report.type_error(
+                            code::SHA3_REMOVED,
+                            span,
+                            "`sha3` is gone. Use `keccak256`.",
+                        );
+                    }
+                    "suicide" => {
+                        self.report.type_error(
+                            code::SUICIDE_REMOVED,
+                            span,
+                            "`suicide` is gone. Use `selfdestruct`.",
+                        );
+                    }
+                    _ if self.release_at_least(18) => {
+                        _ = self.report.warning(
+                            code::SELFDESTRUCT_DEPRECATED,
+                            span,
+                            "`selfdestruct` is deprecated, and since Cancun rarely deletes \
+                            anything.",
+                        )
+                    }
+                    _ => {}
+                }
+                self.symbol_operand(span, symbols[0], true)
+            }
+            (&[symbol], ..) => self.symbol_operand(span, symbol, true),
+            _ => self.resolve_overload(span, name, &symbols, usage),
+        };
+        if let ExprKind::Variable(id) = operand.expr.kind
+            && operand.is_constant
+        {
+            self.uses.bare_constants.push(id);
+        }
+        self.record_use(&operand, usage);
+        operand
+    }
+
+    /// Removes the functions and events that an earlier one with the same parameters overrides.
+    pub(super) fn distinct_overloads(&self, symbols: &[Symbol<'a>]) -> SmallVec<[Symbol<'a>; 4]> {
+        let declarations = self.declarations;
+        let parameters = |symbol| match symbol {
+            Symbol::Function(id) => Some(declarations.functions[id].parameters),
+            Symbol::Event(id) => Some(declarations.events[id].parameters),
+            _ => None,
+        };
+        // An override comes before what it overrides, and hides it.
+        let hides = |a, b| {
+            parameters(a)
+                .zip(parameters(b))
+                .is_some_and(|(a, b)| a == b)
+        };
+        let distinct = symbols.iter().enumerate().filter(|&(index, &symbol)| {
+            !symbols[..index].iter().any(|&other| hides(other, symbol))
+        });
+        distinct.map(|(_, &symbol)| symbol).collect()
+    }
+
+    /// Chooses among the declarations of a name: by the arguments in a call, and otherwise the
+    /// variable.
+    pub(super) fn resolve_overload(
+        &mut self,
+        span: Span,
+        name: &str,
+        symbols: &[Symbol<'a>],
+        usage: Usage<'_, 'a>,
+    ) -> Operand<'a> {
+        let mut candidates = self.distinct_overloads(symbols);
+        let is_call = match usage {
+            _ if candidates.len() == 1 => false,
+            Usage::Call(given, written) => {
+                // The overloads guide the check of the arguments, unless those are checked already.
+                let mut callees = Vec::new();
+                if given.operands.get().is_none() {
+                    callees.extend(
+                        candidates
+                            .iter()
+                            .map(|&symbol| self.symbol_operand(span, symbol, true)),
+                    );
+                }
+                let site = self.call_site(given, written, &callees);
+                candidates.retain(|symbol| {
+                    self.accepts_arguments(&self.symbol_operand(span, *symbol, true), site)
+                });
+                if site
+                    .operands
+                    .iter()
+                    .any(|argument| argument.ty().is_error())
+                {
+                    return Operand::error(span);
+                }
+                true
+            }
+            _ => {
+                candidates.retain(|symbol| matches!(symbol, Symbol::Variable(_)));
+                false
+            }
+        };
+
+        match candidates[..] {
+            [symbol] => self.symbol_operand(span, symbol, true),
+            [] if is_call => {
+                let message = format!("No `{name}` takes these arguments.");
+                self.fatal_error(code::NO_MATCHING_OVERLOAD, span, message)
+            }
+            [] => {
+                let message = format!("`{name}` is overloaded, so it must be called.");
+                self.fatal_error(code::NO_MATCHING_VARIABLE, span, message)
+            }
+            _ => {
+                let code = if is_call {
+                    code::AMBIGUOUS_OVERLOAD
+                } else {
+                    code::AMBIGUOUS_VARIABLE
+                };
+                let message =
+                    format!("More than one `{name}` fits. Convert the arguments to choose.");
+                self.fatal_error(code, span, message)
+            }
+        }
+    }
+
+    /// Builds the operand that names `symbol`. Only a bare name, without a qualifier, is virtual.
+    pub(super) fn symbol_operand(
+        &self,
+        span: Span,
+        symbol: Symbol<'a>,
+        is_bare: bool,
+    ) -> Operand<'a> {
+        let declarations = self.declarations;
+        let types = &self.declarations.types;
+        let special = |kind, parameters, returns, mutability| {
+            Operand::zero_sized(
+                span,
+                types.callable(Callable::new(kind, parameters, returns, mutability)),
+            )
+        };
+        let operand = match symbol {
+            Symbol::Local(id) => {
+                let local = self.locals.all[id];
+                Operand {
+                    is_assignable: !local.syntax.is_comptime,
+                    ..Operand::new(span, local.ty, ExprKind::Local(id))
+                }
+            }
+            Symbol::Variable(id) => {
+                let is_constant = declarations.variables[id].kind == VariableKind::Constant;
+                Operand {
+                    is_constant,
+                    is_assignable: !is_constant,
+                    ..Operand::new(span, declarations.variables[id].ty, ExprKind::Variable(id))
+                }
+            }
+            Symbol::Function(id) => {
+                let function = &declarations.functions[id];
+                if function.kind == FunctionKind::Modifier {
+                    Operand::zero_sized(span, types.intern(TyKind::Modifier(function.parameters)))
+                } else {
+                    self.internal_function(
+                        span,
+                        if is_bare && function.is_virtual {
+                            FunctionRef::Virtual(id)
+                        } else {
+                            FunctionRef::Static(id)
+                        },
+                        id,
+                    )
+                }
+            }
+            Symbol::Event(id) => special(
+                CallableKind::Event(id),
+                declarations.events[id].parameters,
+                &[],
+                Mutability::NonPayable,
+            ),
+            Symbol::Error(id) => {
+                let returns = self.alloc_slice(&[types.intern(TyKind::Magic(Magic::Error))]);
+                special(
+                    CallableKind::Error(id),
+                    declarations.errors[id].parameters,
+                    returns,
+                    Mutability::Pure,
+                )
+            }
+            Symbol::Module(file, _) => {
+                Operand::zero_sized(span, types.intern(TyKind::Module(file))).constant_if(true)
+            }
+            Symbol::Builtin(ty) => {
+                Operand::zero_sized(span, ty).constant_if(ty.callable().is_some())
+            }
+            Symbol::Trait(id) => Operand {
+                generic: self.next_generic(declarations.traits[id].type_parameters),
+                ..self.type_operand(span, types.intern(TyKind::Trait(id)))
+            },
+            _ => {
+                let parameters = symbol
+                    .definition()
+                    .map(|definition| self.parameters_of(definition))
+                    .filter(|all| !all.is_empty());
+                Operand {
+                    generic: parameters.and_then(|all| self.next_generic(all)),
+                    ..self.type_operand(span, self.declared_type(symbol).unwrap_or(Ty::ERROR))
+                }
+            }
+        };
+        Operand {
+            symbol: Some(symbol),
+            ..operand
+        }
+    }
+
+    pub(super) fn internal_function(
+        &self,
+        span: Span,
+        named: FunctionRef,
+        id: crate::hir::FunctionId,
+    ) -> Operand<'a> {
+        let function = &self.declarations.functions[id];
+        let mutability = function.mutability.min(Mutability::NonPayable);
+        let ty = self.declarations.types.callable(Callable::new(
+            CallableKind::Internal,
+            function.parameters,
+            function.returns,
+            mutability,
+        ));
+        Operand {
+            symbol: Some(Symbol::Function(id)),
+            target: CallTarget {
+                function: Some(named),
+                ..CallTarget::default()
+            },
+            generic: function
+                .is_generic()
+                .then(|| self.next_generic(function.type_parameters))
+                .flatten(),
+            ..Operand::new(span, ty, ExprKind::InternalFunction(named))
+        }
+    }
+
+    /// Records a use of a declaration, for the warnings and the whole-program checks that follow.
+    pub(super) fn record_use(&mut self, operand: &Operand<'a>, usage: Usage<'_, 'a>) {
+        let is_written = matches!(usage, Usage::Write);
+        match operand.expr.kind {
+            ExprKind::Local(id) => {
+                self.locals.is_used[id] = true;
+                self.locals.writes[id] += u32::from(is_written);
+            }
+            ExprKind::InternalFunction(named) => {
+                if !matches!(named, FunctionRef::Static(_)) {
+                    self.uses.overridable.push((named, operand.span()));
+                }
+                if !matches!(usage, Usage::Call(..)) {
+                    self.uses.pointers.push(named);
+                }
+            }
+            // An attached function that is not called counts as reached.
+            _ if let Some(named) = operand.target.function
+                && operand.generic.is_none()
+                && !matches!(usage, Usage::Call(..)) =>
+            {
+                self.uses.pointers.push(named);
+            }
+            ExprKind::Variable(id) => {
+                self.uses.variables.push(id);
+                let variable = &self.declarations.variables[id];
+                let is_literal = || variable.syntax.value.is_some_and(is_literal_arithmetic);
+                match variable.kind {
+                    VariableKind::Constant => {}
+                    VariableKind::Immutable if is_written => {
+                        self.check_immutable_assignment(operand.span())
+                    }
+                    VariableKind::Immutable if is_literal() => {}
+                    _ => self.record_state_access(operand.span(), usage),
+                }
+            }
+            _ if matches!(*operand.ty(), TyKind::Modifier(_)) => {
+                self.report
+                    .type_error(
+                        code::MODIFIER_AS_EXPRESSION,
+                        operand.span(),
+                        "A modifier is named only in a function's header.",
+                    )
+                    .during(Phase::PostTypeCheck);
+            }
+            _ => {}
+        }
+    }
+
+    /// Records that the code reads or writes state, for the mutability check.
+    pub(super) fn record_state_access(&mut self, span: Span, usage: Usage) {
+        self.accesses.push((
+            if let Usage::Write = usage {
+                Mutability::NonPayable
+            } else {
+                Mutability::View
+            },
+            span,
+        ));
+    }
+
+    pub(super) fn check_immutable_assignment(&mut self, span: Span) {
+        if self
+            .function
+            .is_some_and(|id| self.declarations.functions[id].kind != FunctionKind::Constructor)
+        {
+            let message = "An immutable is assigned only where it is declared, or \
+                    directly in a constructor.";
+            self.report
+                .type_error(code::IMMUTABLE_ASSIGNED, span, message)
+                .during(Phase::Immutables);
+        }
+    }
+}

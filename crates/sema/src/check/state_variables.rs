@@ -1,0 +1,170 @@
+//! The rules for state variables and constants, and their initializers.
+
+use super::next::NextIn;
+use super::{Checker, Operand, Usage};
+use crate::getters::getter_signature;
+use crate::hir::{Expr, ExprKind, VariableId, VariableKind};
+use crate::ty::{CallKind, FunctionType, Location, TyKind};
+use ferrosol_source::{Phase, code};
+use ferrosol_syntax::ast::{ContractKind, Visibility};
+
+impl<'a> Checker<'_, 'a> {
+    /// Checks a variable, and returns a constant's value or the assignment that initializes it.
+    pub(super) fn check_state_variable(&mut self, id: VariableId) -> Option<&'a Expr<'a>> {
+        let declarations = self.declarations;
+        let variable = &declarations.variables[id];
+        let ty = variable.ty;
+        let span = variable.syntax.span;
+        if variable
+            .scope
+            .contract
+            .is_some_and(|id| declarations.contracts[id].kind == ContractKind::Interface)
+        {
+            self.report
+                .type_error(
+                    code::INTERFACE_VARIABLE,
+                    span,
+                    "An interface has no variables.",
+                )
+                .during(Phase::PostTypeCheck);
+        }
+        let operand = variable
+            .syntax
+            .value
+            .map(|value| self.check_expr(value, Usage::Expect(ty)));
+        let is_evaluated = variable.kind == VariableKind::Constant
+            && self.next_applies(NextIn::ThisFile)
+            && operand.is_some_and(|it| !it.is_constant || ty.is_in_code());
+        let value = operand.map(|operand| {
+            if declarations.contains_mapping(ty) {
+                self.report.type_error(
+                    code::MAPPING_INITIALIZER,
+                    span,
+                    "A type with a mapping cannot be assigned.",
+                );
+                return operand.expr;
+            } else if !is_evaluated {
+                return self.coerce(&operand, ty, code::NOT_IMPLICITLY_CONVERTIBLE);
+            }
+            let value = self.coerce(
+                &operand,
+                declarations.types.with_location(ty, Location::Memory),
+                code::NOT_IMPLICITLY_CONVERTIBLE,
+            );
+            Expr {
+                ty,
+                ..self.next_evaluate_at_compile_time(value)
+            }
+        });
+        self.next_forbid_linear(span, ty, "be a state variable or a constant");
+        match variable.kind {
+            VariableKind::Storage => self.next_check_stored_variable(span, ty),
+            VariableKind::Code => {
+                self.next_check_placement(span, ty, Location::Code { pointer: false })
+            }
+            _ => {}
+        }
+        match (variable.kind, operand) {
+            (VariableKind::Constant, None) => {
+                self.report.type_error(
+                    code::CONSTANT_WITHOUT_VALUE,
+                    span,
+                    "A constant needs a value.",
+                );
+            }
+            (
+                VariableKind::Constant,
+                Some(Operand {
+                    is_constant: false,
+                    expr,
+                    ..
+                }),
+            ) if !is_evaluated => {
+                self.report.type_error(
+                    code::CONSTANT_VALUE_NOT_CONSTANT,
+                    expr.span,
+                    "This value is not known at compile time. Use `immutable`.",
+                );
+            }
+            (VariableKind::Immutable, _) if !ty.is_value_type() => {
+                self.report.type_error(
+                    code::IMMUTABLE_REFERENCE_TYPE,
+                    span,
+                    "Only value types can be immutable.",
+                );
+            }
+            (VariableKind::Immutable, _)
+                if matches!(
+                    *ty,
+                    TyKind::Function(FunctionType {
+                        kind: CallKind::External,
+                        ..
+                    })
+                ) =>
+            {
+                self.report.type_error(
+                    code::IMMUTABLE_EXTERNAL_FUNCTION,
+                    span,
+                    "An external function cannot be immutable.",
+                );
+            }
+            _ => {}
+        }
+        if variable.visibility == Visibility::Public {
+            let (parameters, returns) = getter_signature(declarations, id);
+            if self.uses_coder_v1()
+                && !parameters
+                    .iter()
+                    .chain(returns)
+                    .all(|ty| ty.fits_coder_v1(false))
+            {
+                self.report.type_error(
+                    code::GETTER_NEEDS_CODER_V2,
+                    span,
+                    "The getter needs ABI coder v2.",
+                );
+            }
+            let is_recursive = ty
+                .innermost_struct()
+                .is_some_and(|id| declarations.is_recursive(id));
+            if returns.is_empty() && !is_recursive {
+                self.report.type_error(
+                    code::GETTER_RETURNS_NOTHING,
+                    span,
+                    "The struct has only mappings and arrays, so its getter would \
+                        give nothing.",
+                );
+            } else if variable.getter.is_none() || returns.is_empty() {
+                let mut faults = returns
+                    .iter()
+                    .filter_map(|&ty| declarations.abi_fault(ty, false));
+                let (code, reason) = faults
+                    .find_map(|fault| Some((fault.code?, fault.reason)))
+                    .unwrap_or((code::GETTER_WITHOUT_ABI_TYPE, "Its type has no encoding."));
+                self.report.type_error(
+                    code,
+                    span,
+                    format!("This variable cannot be public. {reason}"),
+                );
+            }
+        }
+        self.check_variable_type(variable.syntax, ty);
+        self.warn_if_huge(variable.syntax, ty);
+        let value = self.alloc(value?);
+        if variable.kind == VariableKind::Constant {
+            return Some(value);
+        }
+        self.uses.variables.push(id);
+        let target = self.alloc(Expr {
+            span,
+            ty,
+            kind: ExprKind::Variable(id),
+        });
+        self.next_note_write(target);
+        Some(self.alloc(Expr {
+            span,
+            ty,
+            kind: ExprKind::Assign { target, value },
+        }))
+    }
+}

@@ -1,0 +1,289 @@
+//! The type and the data location of a variable, and the rules for both.
+
+use super::Checker;
+use super::Role;
+use super::next::NextIn;
+use super::{DEFAULT_LOCATION, TYPES_PHASE, location_of};
+use crate::ty::{CallKind, FunctionType, Location, Ty, TyKind};
+use ferrosol_source::{Phase, code};
+use ferrosol_syntax::ast::{self, DataLocation, TypeNameKind, VariableMutability};
+use ferrosol_target::{Opcode, U256};
+
+/// A type with this many slots, 2^64, could collide with the hashed slots of other data.
+const COLLISION_RISK_SLOTS: U256 = U256::from_limbs([0, 1, 0, 0]);
+
+impl<'a> Checker<'_, 'a> {
+    /// Checks the rules for any variable's type that need the fields of all structs.
+    pub(super) fn check_variable_type(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
+        self.check_lengths(variable.ty);
+        self.check_function_types_within(variable.ty, ty);
+        self.next_check_type(variable.span, ty);
+        let Some(location) = ty.location() else {
+            return;
+        };
+        let in_storage = matches!(variable.location, None | Some(ast::DataLocation::Storage));
+        if !self.next_forbid_mapping_in_code(variable, ty)
+            && !in_storage
+            && self.declarations.contains_mapping(ty)
+        {
+            self.report
+                .type_error(
+                    code::MAPPING_OUTSIDE_STORAGE,
+                    variable.span,
+                    "A type with a mapping can only be in storage.",
+                )
+                .fatal();
+        }
+        if let Some(reason) = self.declarations.size_fault(ty, location) {
+            self.report
+                .type_error(code::INVALID_FOR_DATA_LOCATION, variable.span, reason);
+        }
+    }
+
+    /// Checks the parameters of the function types within a type. External ones need ABI types.
+    pub(super) fn check_function_types_within(&mut self, name: &'a ast::TypeName<'a>, ty: Ty<'a>) {
+        match (name.kind, *ty) {
+            (TypeNameKind::Array { element: name, .. }, TyKind::Array { element, .. }) => {
+                self.check_function_types_within(name, element)
+            }
+            (TypeNameKind::Mapping(mapping), TyKind::Mapping { value, .. }) => {
+                self.check_function_types_within(&mapping.value, value)
+            }
+            (
+                TypeNameKind::Function(syntax),
+                TyKind::Function(FunctionType {
+                    kind,
+                    parameters,
+                    returns,
+                    ..
+                }),
+            ) => {
+                for (variable, &ty) in syntax
+                    .parameters
+                    .variables
+                    .iter()
+                    .chain(syntax.returns.variables)
+                    .zip(parameters.iter().chain(returns))
+                {
+                    self.check_variable_type(variable, ty);
+                    if kind == CallKind::External
+                        && !self.next_forbid_internal_location(variable)
+                        && let Some(fault) = self.declarations.abi_fault(ty, false)
+                    {
+                        self.report
+                            .type_error(
+                                fault
+                                    .code
+                                    .unwrap_or(code::FUNCTION_TYPE_PARAMETER_WITHOUT_ABI_TYPE),
+                                variable.span,
+                                fault.reason,
+                            )
+                            .fatal();
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Warns of a storage type so large that it could overlap others.
+    pub(super) fn warn_if_huge(&mut self, variable: &ast::Variable<'a>, ty: Ty<'a>) {
+        if !ty.is_in_storage() {
+            return;
+        }
+        for part in self
+            .declarations
+            .parts_of_at_least(ty, COLLISION_RISK_SLOTS)
+        {
+            let message = format!(
+                "`{}` covers so much of storage that it may overlap other data.",
+                self.show(part)
+            );
+            self.report
+                .warning(code::STORAGE_COLLISION_LIKELY, variable.ty.span, message)
+                .during(Phase::StaticAnalysis);
+        }
+    }
+
+    // RENAME resolve_variable_types
+    pub(crate) fn variable_types(
+        &mut self,
+        variables: &'a [ast::Variable<'a>],
+        role: Role,
+    ) -> &'a [Ty<'a>] {
+        let types: smallvec::SmallVec<[Ty; 8]> = variables
+            .iter()
+            .map(|variable| self.variable_type(variable, role))
+            .collect();
+        self.alloc_slice(&types)
+    }
+
+    // RENAME resolve_variable_type
+    pub(crate) fn variable_type(&mut self, variable: &'a ast::Variable<'a>, role: Role) -> Ty<'a> {
+        let ty = self.type_name(variable.ty);
+        let span = variable.span;
+        let is_transient = variable.location == Some(DataLocation::Transient);
+        let fault = match (role, variable.mutability) {
+            (Role::FileLevel, VariableMutability::Constant) => None,
+            (Role::FileLevel, _) => Some((
+                code::FILE_VARIABLE_NOT_CONSTANT,
+                "A variable outside a contract must be `constant`.",
+            )),
+            (Role::State, VariableMutability::Mutable)
+                if is_transient && variable.value.is_some() =>
+            {
+                Some((
+                    code::TRANSIENT_INITIALIZER,
+                    "A transient variable starts each transaction at zero, so it \
+                        has no initial value.",
+                ))
+            }
+            (Role::State, VariableMutability::Mutable) => None,
+            (Role::State, _) => is_transient.then_some((
+                code::TRANSIENT_CONSTANT_OR_IMMUTABLE,
+                "A transient variable is neither constant nor immutable.",
+            )),
+            (_, VariableMutability::Constant) => Some((
+                code::MISPLACED_CONSTANT,
+                "Only state variables and those at file level can be `constant`.",
+            )),
+            (_, VariableMutability::Immutable) => Some((
+                code::MISPLACED_IMMUTABLE,
+                "Only a state variable can be `immutable`.",
+            )),
+            _ => None,
+        };
+        if (role, variable.mutability) == (Role::FileLevel, VariableMutability::Immutable) {
+            self.report
+                .declaration_error(
+                    code::MISPLACED_IMMUTABLE,
+                    span,
+                    "Only a state variable can be `immutable`.",
+                )
+                .during(TYPES_PHASE);
+        }
+        if let Some((code, message)) = fault {
+            self.report
+                .declaration_error(code, span, message)
+                .during(TYPES_PHASE);
+        }
+        if role == Role::State
+            && is_transient
+            && !self.options.target.evm_version.has(Opcode::TLoad)
+        {
+            self.report
+                .declaration_error(
+                    code::TRANSIENT_NEEDS_CANCUN,
+                    span,
+                    "Transient storage needs `evmVersion` cancun or later.",
+                )
+                .during(TYPES_PHASE);
+        }
+        let location = self.data_location(variable, ty, role);
+        let ty = match role {
+            Role::Field if self.next_applies(NextIn::ThisFile) => self
+                .declarations
+                .types
+                .with_location(self.declarations.place_part(ty, Location::Memory), location),
+            _ => self.declarations.place(ty, location),
+        };
+        self.next_check_comptime_variable(variable, ty);
+        self.annotate_type(
+            variable.id,
+            if role == Role::Field {
+                self.declarations.types.with_location(ty, DEFAULT_LOCATION)
+            } else {
+                ty
+            },
+        );
+        if variable.mutability == VariableMutability::Constant
+            && !(ty.is_value_type()
+                || ty.is_byte_string()
+                || ty.is_error()
+                || self.next_applies(NextIn::ThisFile))
+        {
+            self.report
+                .type_error(
+                    code::INVALID_CONSTANT_TYPE,
+                    span,
+                    "A constant is of a value type, `bytes` or `string`.",
+                )
+                .during(TYPES_PHASE)
+                .fatal();
+        }
+        ty
+    }
+
+    /// Returns the data location of a variable, and reports if a required one is missing or wrong.
+    pub(super) fn data_location(
+        &mut self,
+        variable: &'a ast::Variable<'a>,
+        ty: Ty<'a>,
+        role: Role,
+    ) -> Location {
+        let stored = Location::Storage { pointer: false };
+        let needed = match (role, variable.location) {
+            (Role::State, Some(DataLocation::Transient))
+                if ty.location().is_some() || matches!(*ty, TyKind::Data(_)) =>
+            {
+                let message = "Only value types can be transient.";
+                self.report
+                    .add(
+                        ferrosol_source::ErrorType::UnimplementedFeature,
+                        code::UNIMPLEMENTED_FEATURE,
+                        variable.span,
+                        message,
+                    )
+                    .during(TYPES_PHASE)
+                    .fatal();
+                return stored;
+            }
+            (Role::State, Some(DataLocation::Code)) => {
+                self.next_check_code_variable(variable, ty);
+                return Location::Code { pointer: false };
+            }
+            (Role::State | Role::FileLevel, _)
+                if variable.mutability == VariableMutability::Constant
+                    && !ty.unwrapped().is_byte_string() =>
+            {
+                return Location::Code { pointer: true };
+            }
+            (Role::State | Role::FileLevel, _)
+                if variable.mutability != VariableMutability::Mutable =>
+            {
+                return Location::Memory;
+            }
+            (Role::State | Role::FileLevel | Role::Field, _) => return stored,
+            _ if ty.is_error() => return stored,
+            (_, None) if role == Role::Logged || ty.location().is_none() => {
+                return Location::Memory;
+            }
+            (Role::Parameter { storage, calldata }, written) if ty.location().is_some() => {
+                match written {
+                    Some(
+                        written @ (DataLocation::Memory | DataLocation::Code | DataLocation::Slice),
+                    ) => {
+                        return location_of(written);
+                    }
+                    Some(DataLocation::Storage) if storage => return DEFAULT_LOCATION,
+                    Some(DataLocation::Calldata) if calldata => return Location::Calldata,
+                    _ => [
+                        "`memory`",
+                        if calldata { ", `calldata`" } else { "" },
+                        if storage { ", `storage`" } else { "" },
+                    ]
+                    .concat(),
+                }
+            }
+            _ => String::new(),
+        };
+        let message = match needed.is_empty() {
+            true => "This variable takes no data location. Remove it.".to_owned(),
+            false => format!("Give this variable one of these data locations: {needed}."),
+        };
+        self.report
+            .type_error(code::INVALID_DATA_LOCATION, variable.span, message)
+            .during(TYPES_PHASE);
+        Location::Memory
+    }
+}
