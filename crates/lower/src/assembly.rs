@@ -23,7 +23,7 @@ use crate::routines::{Coder, refers_to_memory};
 use crate::yul::{Host, reaches_from_fixed_address};
 
 impl<'a> Lowerer<'_, 'a> {
-    pub(crate) fn assembly(&self, assembly: &Assembly<'a>) {
+    pub(crate) fn lower_assembly(&self, assembly: &Assembly<'a>) {
         let mut references = IndexMap::new();
         if self.context.is_provisional {
             find_locals(assembly.code.statements, &mut references);

@@ -1,13 +1,15 @@
-//! Decides how each constant gets its value where it is named.
+//! Decides how each constant gets its value where it is used.
 //!
-//! The language evaluates a constant's definition at each use, with the checks, the coder and the memory of that place.
-//! A small constant is lowered just so. But constants that name one another can double their expansion at each step, so
-//! a large one is evaluated here, once, by the IR's interpreter.
+//! The language evaluates a constant's definition at each use, with the arithmetic checks, the
+//! coder and the memory of that place. A small constant is lowered in just that way. But constants
+//! that name one another can double their expansion at each step, so a large one is folded here,
+//! once, by the IR interpreter.
 //!
-//! That run has the strict coder, and if it succeeds, the is_v1 one gives the same word. Likewise a run with unchecked
-//! arithmetic is needed only if the checked one fails. All else that a run does is to use memory, which only exposed
-//! code can see. A large constant that fails, needs the chain, is more than a word or uses memory in exposed code is a
-//! function that each use calls.
+//! Folding uses coder v2: if that succeeds, coder v1 would produce the same word. Likewise, a run
+//! with unchecked arithmetic is needed only if the checked run fails. The only other effect of an
+//! evaluation is on memory, which only exposed code can observe. A large constant that fails, reads
+//! the chain, is more than one word, or uses memory in exposed code becomes a function that each
+//! use calls.
 
 use ferrosol_ir::interpret::{self, Budget};
 use ferrosol_ir::{MemoryModel, U256, Values};
@@ -16,33 +18,21 @@ use ferrosol_source::with_stack;
 use rustc_hash::FxHashMap;
 
 use crate::body::{BodyFrame, Lowerer};
-use crate::instances::ContractContext;
+use crate::context::{ConstantSummary, ContractContext};
 use crate::registry::Registry;
-use crate::routines::{self, Coder};
+use crate::routines::{self, Coder, FunctionHeader};
 use crate::{Options, SharedLowering};
 
-/// The most expressions that one use of a constant is expanded to.
+/// A constant whose expansion has more expressions than this is large.
 const MAX_EXPANDED: usize = 64;
-/// What evaluating one definition may take. Past this it is left to run time.
+
+/// The limits for folding one definition. Past them it is evaluated at run time.
 const BUDGET: Budget = Budget {
     steps: 200_000,
     memory_bytes: 1 << 20,
 };
 
-/// What is known of a constant. Each field covers the constants that it names, too.
-#[derive(Clone, Copy)]
-pub(crate) struct ConstantSummary {
-    /// The expressions in its expansion.
-    size: usize,
-    uses_memory: bool,
-    /// Whether it can be lowered without a contract.
-    is_closed: bool,
-    /// The values of a large one with and without checks of arithmetic, if they have been found.
-    checked: Option<U256>,
-    unchecked: Option<U256>,
-}
-
-/// The summaries of some constants, and of all those that they name.
+/// A cache of the summaries of constants.
 #[derive(Default)]
 pub(crate) struct Constants(FxHashMap<VariableId, ConstantSummary>);
 
@@ -51,16 +41,7 @@ impl ConstantSummary {
         self.size > MAX_EXPANDED
     }
 
-    /// The word that stands for the constant in this kind of code, if one does.
-    pub(crate) fn folded(self, model: MemoryModel, is_checked: bool) -> Option<U256> {
-        let word = if is_checked {
-            self.checked
-        } else {
-            self.unchecked
-        };
-        word.filter(|_| model == MemoryModel::Bounded || !self.uses_memory)
-    }
-
+    /// Accounts for an expression and all its operands.
     fn add_expression(&mut self, expr: &Expr) {
         self.size = self.size.saturating_add(1);
         self.uses_memory |= !expr.ty.is_value_type();
@@ -69,15 +50,16 @@ impl ConstantSummary {
 }
 
 impl Constants {
-    /// Gives the summary of a constant if it is large.
-    pub(crate) fn large(
+    pub(crate) fn summary_if_large(
         &mut self,
         shared: &SharedLowering,
         id: VariableId,
     ) -> Option<ConstantSummary> {
-        Some(self.summary(shared, id)).filter(|summary| summary.is_large())
+        let summary = self.summary(shared, id);
+        summary.is_large().then_some(summary)
     }
 
+    /// Summarizes a constant after the constants that it names, and folds it if it is large.
     fn summary(&mut self, shared: &SharedLowering, id: VariableId) -> ConstantSummary {
         if let Some(&known) = self.0.get(&id) {
             return known;
@@ -125,19 +107,21 @@ impl Constants {
     }
 }
 
-/// Evaluates a closed definition, unless one of the large constants that it names would have to be called.
+/// Evaluates a closed definition. It gives up if one of the large constants that the definition
+/// names has not been folded, and so would have to be called.
 fn fold<'a>(
     shared: &SharedLowering<'_, 'a>,
     value: &Expr<'a>,
     large_ones: &FxHashMap<VariableId, ConstantSummary>,
     is_checked: bool,
 ) -> Option<U256> {
-    if large_ones
-        .values()
-        .any(|inner| inner.folded(MemoryModel::Bounded, is_checked).is_none())
-    {
+    let is_folded =
+        |inner: &ConstantSummary| inner.folded(MemoryModel::Bounded, is_checked).is_some();
+    if !large_ones.values().all(is_folded) {
         return None;
     }
+
+    // The definition becomes a program of its own, so that it adds nothing to the real one.
     let options = Options {
         follows_source: false,
         ..shared.options
@@ -152,29 +136,26 @@ fn fold<'a>(
         ..ContractContext::without_contract(Coder::CALLDATA)
     };
     let memory = context.memory(MemoryModel::Bounded, &shared);
-    let entry = routines::build_function(
-        &shared,
-        memory,
-        routines::FunctionHeader {
-            name: "constant",
-            span: value.span,
-            parameter_count: 0,
-            result_count: 0,
-        },
-        |code, _| {
-            code.start_heap(false);
-            let words = Lowerer::new(code, &context, &BodyFrame::default())
-                .with_checks(is_checked)
-                .lower_expr(value);
-            code.mstore(0, words[0]);
-            code.evm_return(0, 32);
-            Values::new()
-        },
-    );
-    let (code, _) = shared
+    let header = FunctionHeader {
+        name: "constant",
+        span: value.span,
+        parameter_count: 0,
+        result_count: 0,
+    };
+    let entry = routines::build_function(&shared, memory, header, |code, _| {
+        code.start_heap(false);
+        let frame = BodyFrame::default();
+        let lowerer = Lowerer::new(code, &context, &frame).with_checks(is_checked);
+        code.mstore(0, lowerer.lower_expr(value)[0]);
+        code.evm_return(0, 32);
+        Values::new()
+    });
+
+    let declarations = &shared.program.declarations;
+    let (program, _) = shared
         .registry
-        .into_program(Default::default(), &shared.program.declarations)
+        .into_program(Default::default(), declarations)
         .ok()?;
-    let output = interpret::evaluate(&code, &entry, BUDGET).ok()?;
+    let output = interpret::evaluate(&program, &entry, BUDGET).ok()?;
     Some(U256::from_be_slice(&output))
 }

@@ -1,27 +1,33 @@
-//! Evaluation at compile time: an expression is lowered as it would be for a chain, and run by the IR's interpreter.
+//! Compile-time evaluation: an expression is lowered as it would be for a chain, and then run by
+//! the IR interpreter.
 
 use ferrosol_ir::interpret::{self, Budget, Ending, Halt};
-use ferrosol_ir::{Failure, Monitor, Op, Opcode, U256, Values};
+use ferrosol_ir::{Failure, Monitor, Op, Opcode, U256, Value, Values};
 use ferrosol_sema::hir::{Declarations, ExternalFunction, Program};
+use ferrosol_sema::ty::Ty;
 use ferrosol_sema::{ConstEvalRequest, ConstValue};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, code};
 
 use crate::body::{BodyFrame, Lowerer};
-use crate::instances::{CodeUnit, Planner};
+use crate::context::CodeUnit;
+use crate::instances::Planner;
 use crate::registry::Registry;
-use crate::routines;
+use crate::routines::{self, FunctionHeader, TypedEmitter};
 use crate::{Options, RevertStrings, SharedLowering};
 
+/// The limits for one evaluation.
 const BUDGET: Budget = Budget {
     steps: 10_000_000,
     memory_bytes: 16 << 20,
 };
-/// The most places of a call stack that are shown.
-const MAX_SHOWN: usize = 16;
 
+/// The most frames of the call stack that a diagnostic shows.
+const MAX_SHOWN_FRAMES: usize = 16;
+
+/// Computes the value of an expression at compile time, or explains why that fails.
 pub fn evaluate<'a>(
     program: &Program<'a>,
-    question: ConstEvalRequest<'_, 'a>,
+    request: ConstEvalRequest<'_, 'a>,
     options: Options,
 ) -> Result<ConstValue, Box<Diagnostic>> {
     let options = Options {
@@ -35,97 +41,132 @@ pub fn evaluate<'a>(
         objects: &Default::default(),
         registry: Registry::default(),
     };
-    let expr = question.expr;
+    let expr = request.expr;
     let mut planner = Planner::new(&shared);
-    planner.plan_evaluation(&question);
+    planner.plan_evaluation(&request);
     shared.lower_planned(&mut planner, &Monitor::default());
+
     let contexts = planner.contexts;
-    let memory = contexts[0].memory(contexts[0].exposed.model_of(CodeUnit::Entry), &shared);
-    // It returns one word, and for anything but a value type that is a length with the data after it.
-    let entry = routines::build_function(
-        &shared,
-        memory,
-        routines::FunctionHeader {
-            name: "comptime",
-            span: expr.span,
-            parameter_count: 0,
-            result_count: 0,
-        },
-        |code, _| {
-            code.start_heap(false);
-            let value = Lowerer::new(code, &contexts[0], &BodyFrame::default())
-                .with_checks(question.is_checked)
-                .lower_expr(expr);
-            let value = code.convert(&value, expr.ty, code.in_memory(expr.ty));
-            let start = code.free_pointer();
-            let data = code.add(code.free_pointer(), 32);
-            let [end, word] = if expr.ty.is_value_type() {
-                [data, code.value_to_word(expr.ty, &value)]
-            } else {
-                let written = code.write_code_data(code.in_memory(expr.ty), &value, data);
-                [written.end, written.length]
-            };
-            code.mstore(start, word);
-            code.evm_return(start, code.sub(end, start));
-            Values::new()
-        },
-    );
+    let context = &contexts[0];
+    let memory = context.memory_of(CodeUnit::Entry, &shared);
+    let header = FunctionHeader {
+        name: "comptime",
+        span: expr.span,
+        parameter_count: 0,
+        result_count: 0,
+    };
+    let entry = routines::build_function(&shared, memory, header, |code, _| {
+        code.start_heap(false);
+        let frame = BodyFrame::default();
+        let lowerer = Lowerer::new(code, context, &frame).with_checks(request.is_checked);
+        return_result(code, expr.ty, &lowerer.lower_expr(expr));
+        Values::new()
+    });
+
     let (code, _) = shared
         .registry
         .into_program(Default::default(), &program.declarations)
         .map_err(|mut errors| Box::new(errors.remove(0)))?;
     let output = interpret::evaluate(&code, &entry, BUDGET)
-        .map_err(|halt| explain(halt, expr.span, &program.declarations))?;
+        .map_err(|halt| explain_halt(halt, expr.span, &program.declarations))?;
     let word = U256::from_be_slice(&output[..32]);
-    let bytes = output[32..].to_vec();
-    Ok(if expr.ty.is_value_type() {
-        ConstValue::Word(word)
-    } else {
-        ConstValue::Bytes {
-            bytes,
-            length: word.to(),
-        }
+    if expr.ty.is_value_type() {
+        return Ok(ConstValue::Word(word));
+    }
+    Ok(ConstValue::Bytes {
+        bytes: output[32..].to_vec(),
+        length: word.to(),
     })
 }
 
-fn explain(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diagnostic> {
-    let (code, message) = match halt.ending {
-        Ending::Revert(data) => (code::EVALUATION_REVERTS, format!("Computing this reverts {}. Change its inputs, or compute it at run time.", reason(&data, declarations))),
-        Ending::OutOfSteps => (code::EVALUATION_LIMIT, format!("Computing this takes over {} steps, or over 1024 nested calls. Each word that it copies or hashes counts too. Split it into several constants.", BUDGET.steps)),
-        Ending::OutOfMemory => (code::EVALUATION_LIMIT, format!("Computing this takes over {} MiB of memory. Split it into several constants.", BUDGET.memory_bytes >> 20)),
-        Ending::Outside(Op::Evm(Opcode::Gas | Opcode::ExtCodeSize | Opcode::Call | Opcode::StaticCall | Opcode::DelegateCall) | Op::LinkSymbol(_)) => {
-            (code::EVALUATION_CALLS_CONTRACT, "The compiler calls no contract, not even a precompiled one. Compute this at run time, perhaps into an `immutable`.".to_owned())
-        }
-        Ending::Outside(_) => (code::EVALUATION_READS_ENVIRONMENT, "Computing this reads the call or the chain. Pass what it needs as an argument.".to_owned()),
-        _ => (code::EVALUATION_REVERTS, "Computing this ends the call in assembly. Return the value instead.".to_owned()),
+/// Ends the evaluation with a value as its output. A value type is one word. Any other type is a
+/// length, followed by the data in the layout that it has in code.
+fn return_result<'a>(code: TypedEmitter<'_, 'a>, ty: Ty<'a>, value: &[Value]) {
+    let in_memory = code.in_memory(ty);
+    let value = code.convert(value, ty, in_memory);
+    let start = code.free_pointer();
+    let mut end = code.add(code.free_pointer(), 32);
+    if ty.is_value_type() {
+        code.mstore(start, code.value_to_word(ty, &value));
+    } else {
+        let written = code.write_code_data(in_memory, &value, end);
+        code.mstore(start, written.length);
+        end = written.end;
+    }
+    code.evm_return(start, code.sub(end, start));
+}
+
+/// Builds the diagnostic for an evaluation that has stopped without a result.
+fn explain_halt(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diagnostic> {
+    let error = |code, message: &str| {
+        Diagnostic::new(Phase::Mutability, ErrorType::Type, code, span, message)
     };
-    let mut stack: Vec<Span> = halt
+    let mut diagnostic = match halt.ending {
+        Ending::Revert(data) => {
+            let reason = describe_revert(&data, declarations);
+            let message = format!(
+                "Computing this reverts {reason}. Change its inputs, or compute it at run time."
+            );
+            error(code::EVALUATION_REVERTS, &message)
+        }
+        Ending::OutOfSteps => {
+            let message = format!(
+                "Computing this takes over {} steps, or over 1024 nested calls. Each word that it \
+                 copies or hashes counts too. Split it into several constants.",
+                BUDGET.steps
+            );
+            error(code::EVALUATION_LIMIT, &message)
+        }
+        Ending::OutOfMemory => {
+            let message = format!(
+                "Computing this takes over {} MiB of memory. Split it into several constants.",
+                BUDGET.memory_bytes >> 20
+            );
+            error(code::EVALUATION_LIMIT, &message)
+        }
+        Ending::Outside(op) if belongs_to_external_call(op) => error(
+            code::EVALUATION_CALLS_CONTRACT,
+            "The compiler calls no contract, not even a precompiled one. Compute this at run \
+             time, perhaps into an `immutable`.",
+        ),
+        Ending::Outside(_) => error(
+            code::EVALUATION_READS_ENVIRONMENT,
+            "Computing this reads the call or the chain. Pass what it needs as an argument.",
+        ),
+        _ => error(
+            code::EVALUATION_REVERTS,
+            "Computing this ends the call in assembly. Return the value instead.",
+        ),
+    };
+
+    let mut frames: Vec<Span> = halt
         .stack
         .into_iter()
-        .filter(|lvalue| !lvalue.is_none() && *lvalue != span)
+        .filter(|&frame| !frame.is_none() && frame != span)
         .collect();
-    stack.dedup();
-    let diagnostic = Diagnostic::new(Phase::Mutability, ErrorType::Type, code, span, message);
-    let note = |diagnostic: Diagnostic, (depth, lvalue)| {
-        diagnostic.note(
-            lvalue,
-            if depth == 0 {
-                "It stops here."
-            } else {
-                "That is called from here."
-            },
-        )
-    };
-    Box::new(
-        stack
-            .into_iter()
-            .take(MAX_SHOWN)
-            .enumerate()
-            .fold(diagnostic, note),
+    frames.dedup();
+    for (depth, frame) in frames.into_iter().take(MAX_SHOWN_FRAMES).enumerate() {
+        let note = if depth == 0 {
+            "It stops here."
+        } else {
+            "That is called from here."
+        };
+        diagnostic = diagnostic.note(frame, note);
+    }
+    Box::new(diagnostic)
+}
+
+/// Returns whether an operation is an external call, or one of those that prepare it.
+fn belongs_to_external_call(op: Op) -> bool {
+    use Opcode::{Call, DelegateCall, ExtCodeSize, Gas, StaticCall};
+    matches!(
+        op,
+        Op::Evm(Gas | ExtCodeSize | Call | StaticCall | DelegateCall) | Op::LinkSymbol(_)
     )
 }
 
-fn reason(data: &[u8], declarations: &Declarations) -> String {
+/// Describes revert data in words that follow "reverts".
+fn describe_revert(data: &[u8], declarations: &Declarations) -> String {
     let Some((&selector, arguments)) = data.split_first_chunk() else {
         return "without a reason".to_owned();
     };

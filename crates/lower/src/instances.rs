@@ -1,190 +1,96 @@
-//! Decides which functions are lowered, once for all the contracts in which they would come out the same.
+//! Plans which IR functions to lower, and shares them between contracts.
 //!
-//! An instance is keyed by its declaration and by every fact that its lowering reads from a contract:
-//! the places of its variables, its modifiers, its use of memory, its ABI coder, and the instances of its callees.
-//! Equal keys thus mean equal code, and the first contract that asks supplies the context. A function on a cycle of
-//! calls gets its id before its key is known, and is not shared.
+//! The code of an inherited or free function depends on the contract that uses it: on the slots of
+//! its variables, for example, and on the targets of its virtual calls. An *instance* is a function
+//! specialized to such facts, much as in monomorphization.
+//!
+//! Instances are hash-consed. The planner walks the call graph depth first, and keys each function
+//! by its declaration and by every fact that its lowering reads from the contract. The facts
+//! include the instances of its callees. So equal keys mean equal code, and the first contract that
+//! asks for a key supplies the context in which it is lowered.
+//!
+//! ```text
+//! contract A { uint x; function get() returns (uint) { return x; }
+//!                      function f() { g(); }   function g() virtual {} }
+//! contract B is A { function g() override { x = 1; } }
+//!
+//!         key in A              key in B
+//!   get   [Position(slot 0)]    [Position(slot 0)]    one instance
+//!   f     [Callee(A.g)]         [Callee(B.g)]         two instances
+//! ```
+//!
+//! Every key also starts with the memory mode and the coder. A function that the walk reaches again
+//! while it is still open is on a cycle of calls. It gets its id before its key is known, and so is
+//! not shared.
+//!
+//! **If lowering starts to read a new fact from [`ContractContext`], that fact must become an
+//! [`InstanceFact`].** Otherwise one contract would get the code of another.
+
+use std::collections::hash_map::Entry;
 
 use ferrosol_ir::{FuncId, MemoryModel, U256};
 use ferrosol_sema::ConstEvalRequest;
 use ferrosol_sema::hir::{
-    ContractId, Declarations, ExternalTarget, FunctionId, FunctionRef, Program, Stage,
-    StoragePosition, Uses, VariableId, VariableKind,
+    ContractId, FunctionId, Stage, StoragePosition, Uses, VariableId, VariableKind,
 };
 use ferrosol_source::with_stack;
-use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::SharedLowering;
-use crate::constants::{ConstantSummary, Constants};
-use crate::placement::ExposedEntryPoints;
+use crate::constants::Constants;
+use crate::context::{CodeUnit, ContractContext, ExposedEntryPoints, LoweringJob};
 use crate::routines::{Coder, MemoryMode};
+use crate::{SharedLowering, placement};
 
-type FunctionSet = IndexSet<FunctionId, FxBuildHasher>;
-
-/// The most copies of a function's code that the `_` of its modifiers make within one IR function.
+/// The most copies of a function's code that the `_` of its modifiers may make in one IR function.
 const MAX_COPIES: usize = 4;
-/// The same for a function that reaches a recursion. Each further IR function would put a return address on the stack
-/// at every level, and so overflow it at a depth that solc's copies allow.
+
+/// The same limit for a function that reaches a recursion. Each further IR function would put a
+/// return address on the stack at every level, and so overflow it at a depth that solc's copies
+/// allow.
 const MAX_COPIES_ABOVE_RECURSION: usize = 256;
 
-/// Something that becomes one IR function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum CodeUnit {
-    /// What runs first in a piece of code.
-    Entry,
-    Function(FunctionId),
-    Getter(VariableId),
-    /// A function without its first modifiers: what a `_` in the last of those runs.
-    Rest {
-        function: FunctionId,
-        skipped: usize,
-    },
-    /// A large constant, as it is evaluated in one kind of place.
-    Constant {
-        id: VariableId,
-        is_checked: bool,
-        coder: Coder,
-    },
-}
-
-pub(crate) struct LoweringJob {
-    pub id: FuncId,
-    pub context: usize,
-    pub unit: CodeUnit,
-    pub memory: MemoryMode,
-}
-
-/// What the code of one contract, at one stage, makes of the names in its functions.
-pub(crate) struct ContractContext {
-    /// `None` for an evaluation at compile time.
-    pub contract: Option<ContractId>,
-    pub stage: Stage,
-    /// Whether the code is lowered for the exposure analysis, and so has markers.
-    pub is_provisional: bool,
-    pub exposed: ExposedEntryPoints,
-    /// Whether what is declared `code` lies in memory, as it does during construction.
-    pub code_is_in_memory: bool,
-    /// The coder of the contract's file. It applies to all that is not in the body of a function or a modifier,
-    /// inherited or not: the dispatcher, getters, initializers, base arguments and the first modifier's arguments.
-    pub coder: Coder,
-    pub positions: FxHashMap<VariableId, StoragePosition>,
-    /// What has a word in the constructor's memory: immutables, `code` variables, and the constants in code that it reads.
-    pub constructor_slots: Vec<VariableId>,
-    /// The functions that are values, by their ids.
-    pub pointers: FunctionSet,
-    pub instances: FxHashMap<CodeUnit, FuncId>,
-    /// The constants that the code names and that are too large to expand.
-    pub large_constants: FxHashMap<VariableId, ConstantSummary>,
-}
-
+/// One thing that the code of a function depends on.
 #[derive(PartialEq, Eq, Hash)]
 enum InstanceFact {
+    /// Where a variable lies in storage or in transient storage.
     Position(StoragePosition),
-    /// The index of a variable's word while it is in memory.
-    Resident(Option<usize>),
+    /// The index of a variable's word in the constructor's heap, or `None` in runtime code.
+    ConstructorSlot(Option<usize>),
+    /// What a modifier resolves to.
     Modifier(FunctionId),
+    /// The instance that a call reaches.
     Callee(FuncId),
+    /// The index of a function whose address is taken.
     PointerId(Option<usize>),
     Memory(MemoryMode),
     Coder(Coder),
+    /// The value that replaces a large constant.
     Folded(U256),
 }
 
+/// Collects the facts of one instance.
+#[derive(Default)]
+struct KeyBuilder {
+    facts: Vec<InstanceFact>,
+    /// The constants whose facts have been added already.
+    visited_constants: FxHashSet<VariableId>,
+}
+
+/// Plans the instances of all contracts, on one thread.
 pub(crate) struct Planner<'p, 'a> {
     shared: &'p SharedLowering<'p, 'a>,
+    /// The finished contexts. The one that is being planned will get the next index.
     pub contexts: Vec<ContractContext>,
     /// What has been planned and not yet lowered.
     jobs: Vec<LoweringJob>,
-    known: FxHashMap<(CodeUnit, Vec<InstanceFact>), FuncId>,
-    /// The units whose keys are being found, with the id of each that has been reached again.
+    instances_by_key: FxHashMap<(CodeUnit, Vec<InstanceFact>), FuncId>,
+    /// The units on the current path of the walk. One that has been reached again has an id.
     open: FxHashMap<CodeUnit, Option<FuncId>>,
-    /// The instances that are on a cycle of calls, or call one that is.
+    /// The instances that are on a cycle of calls, or that reach one.
     above_recursion: FxHashSet<FuncId>,
-    /// The model of the entry point that is being planned.
+    /// The memory model of the entry point that is being planned.
     model: MemoryModel,
     constants: Constants,
-}
-
-impl CodeUnit {
-    /// Where a call of one piece of a contract's code can start.
-    pub(crate) fn entry_points(
-        program: &Program,
-        contract: ContractId,
-        stage: Stage,
-    ) -> Vec<CodeUnit> {
-        match stage {
-            Stage::Creation => vec![CodeUnit::Entry],
-            Stage::Runtime => program.entry_points(contract).map(CodeUnit::from).collect(),
-        }
-    }
-
-    pub(crate) fn name<'a>(
-        self,
-        declarations: &Declarations<'a>,
-        contract: Option<ContractId>,
-    ) -> &'a str {
-        match self {
-            CodeUnit::Entry => contract.map_or("", |id| declarations.contracts[id].name),
-            CodeUnit::Function(id) | CodeUnit::Rest { function: id, .. } => {
-                Some(declarations.functions[id].name)
-                    .filter(|name| !name.is_empty())
-                    .unwrap_or("fallback")
-            }
-            CodeUnit::Getter(id) | CodeUnit::Constant { id, .. } => declarations.variables[id].name,
-        }
-    }
-}
-
-impl From<ExternalTarget> for CodeUnit {
-    fn from(target: ExternalTarget) -> CodeUnit {
-        match target {
-            ExternalTarget::Function(id) => CodeUnit::Function(id),
-            ExternalTarget::Getter(id) => CodeUnit::Getter(id),
-        }
-    }
-}
-
-impl ContractContext {
-    /// For code that runs at compile time.
-    pub(crate) fn without_contract(coder: Coder) -> ContractContext {
-        ContractContext {
-            contract: None,
-            stage: Stage::Runtime,
-            is_provisional: false,
-            exposed: ExposedEntryPoints::default(),
-            code_is_in_memory: false,
-            coder,
-            positions: FxHashMap::default(),
-            constructor_slots: Vec::new(),
-            pointers: FunctionSet::default(),
-            instances: FxHashMap::default(),
-            large_constants: FxHashMap::default(),
-        }
-    }
-
-    pub(crate) fn memory(&self, model: MemoryModel, shared: &SharedLowering) -> MemoryMode {
-        let quirks = if model == MemoryModel::Bounded {
-            Default::default()
-        } else {
-            shared.options.semantics.memory
-        };
-        MemoryMode {
-            model,
-            quirks,
-            code_is_in_memory: self.code_is_in_memory,
-        }
-    }
-
-    pub(crate) fn constructor_slot(&self, id: VariableId) -> Option<usize> {
-        self.constructor_slots.iter().position(|&other| other == id)
-    }
-
-    pub(crate) fn resolve(&self, declarations: &Declarations, named: FunctionRef) -> FunctionId {
-        self.contract.map_or(named.declared(), |contract| {
-            declarations.resolve(contract, named)
-        })
-    }
 }
 
 impl<'p, 'a> Planner<'p, 'a> {
@@ -193,7 +99,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             shared,
             contexts: Vec::new(),
             jobs: Vec::new(),
-            known: FxHashMap::default(),
+            instances_by_key: FxHashMap::default(),
             open: FxHashMap::default(),
             above_recursion: FxHashSet::default(),
             model: MemoryModel::Bounded,
@@ -205,30 +111,24 @@ impl<'p, 'a> Planner<'p, 'a> {
         std::mem::take(&mut self.jobs)
     }
 
-    pub(crate) fn plan_evaluation(&mut self, question: &ConstEvalRequest) {
+    /// Plans all that an expression reaches when it is evaluated at compile time.
+    pub(crate) fn plan_evaluation(&mut self, request: &ConstEvalRequest) {
+        let coder = Coder::of_file(self.shared, request.expr.span.file);
         let mut context = ContractContext {
-            exposed: ExposedEntryPoints::assumed(
+            exposed: placement::assume_exposed(
                 self.shared,
-                question.functions,
+                request.functions,
                 vec![CodeUnit::Entry],
             ),
-            pointers: question.pointers.clone(),
-            ..ContractContext::without_contract(Coder::of_file(
-                self.shared,
-                question.expr.span.file,
-            ))
+            pointers: request.pointers.clone(),
+            ..ContractContext::without_contract(coder)
         };
         self.model = context.exposed.model_of(CodeUnit::Entry);
-        self.gather(
-            &mut context,
-            question.uses,
-            &mut Vec::new(),
-            &mut FxHashSet::default(),
-        );
+        self.add_uses(&mut context, request.uses, &mut KeyBuilder::default());
         self.contexts.push(context);
     }
 
-    /// Plans all that a piece of code reaches, and gives its entry. Until it is known which entry points are
+    /// Plans all that a contract's creation or runtime code reaches, and returns its entry. Without
     /// `exposed`, the code is provisional.
     pub(crate) fn plan(
         &mut self,
@@ -237,275 +137,294 @@ impl<'p, 'a> Planner<'p, 'a> {
         exposed: Option<ExposedEntryPoints>,
     ) -> FuncId {
         let program = self.shared.program;
-        let is_creation = stage == Stage::Creation;
-        let declarations = &program.declarations;
-        let set_once = [VariableKind::Immutable, VariableKind::Code]
-            .into_iter()
-            .flat_map(|kind| declarations.state_variables(contract, kind));
-        let mut context = ContractContext {
-            contract: Some(contract),
-            stage,
-            is_provisional: exposed.is_none(),
-            exposed: exposed.unwrap_or_default(),
-            code_is_in_memory: is_creation && declarations.has_next,
-            coder: Coder::of_file(
-                self.shared,
-                declarations.contracts[contract].syntax.span.file,
-            ),
-            positions: [VariableKind::Storage, VariableKind::Transient]
-                .into_iter()
-                .flat_map(|kind| declarations.state_layout(contract, kind))
-                .collect(),
-            constructor_slots: set_once.filter(|_| is_creation).collect(),
-            pointers: program.reach[contract].pointers.clone(),
-            instances: FxHashMap::default(),
-            large_constants: FxHashMap::default(),
-        };
-        // A function takes the model of the first entry point that reaches it, so the exposed ones go first.
+        let mut context = self.new_context(contract, stage, exposed);
+
+        // A function takes the model of the first entry point that reaches it, so the exposed ones
+        // go first.
         let mut entry_points = CodeUnit::entry_points(program, contract, stage);
         entry_points.sort_by_key(|&unit| context.exposed.model_of(unit) == MemoryModel::Bounded);
         for unit in entry_points {
             self.model = context.exposed.model_of(unit);
             if unit == CodeUnit::Entry {
-                let mut constants = FxHashSet::default();
+                // Creation code is never shared, so its key is dropped.
+                let mut key = KeyBuilder::default();
                 for uses in program.construction_uses(contract) {
-                    self.gather(&mut context, uses, &mut Vec::new(), &mut constants);
+                    self.add_uses(&mut context, uses, &mut key);
                 }
             } else {
-                self.instance(&mut context, unit);
+                self.plan_instance(&mut context, unit);
             }
         }
-        let id = self.shared.registry.reserve();
-        let memory = context.memory(context.exposed.model_of(CodeUnit::Entry), self.shared);
-        self.jobs.push(LoweringJob {
-            id,
-            context: self.contexts.len(),
-            unit: CodeUnit::Entry,
-            memory,
-        });
-        if is_creation {
-            let bases = &declarations.contracts[contract].linearization;
-            for constructor in bases
-                .iter()
-                .filter_map(|&base| declarations.contracts[base].constructor)
-            {
-                self.plan_rests(&mut context, constructor, id);
+
+        let entry = self.shared.registry.reserve();
+        let memory = context.memory_of(CodeUnit::Entry, self.shared);
+        self.add_job(entry, CodeUnit::Entry, memory);
+        if stage == Stage::Creation {
+            let contracts = &program.declarations.contracts;
+            let bases = contracts[contract].linearization.iter();
+            for constructor in bases.filter_map(|&base| contracts[base].constructor) {
+                self.outline_modifiers(&mut context, constructor, entry);
             }
         }
         self.contexts.push(context);
+        entry
+    }
+
+    fn new_context(
+        &self,
+        contract: ContractId,
+        stage: Stage,
+        exposed: Option<ExposedEntryPoints>,
+    ) -> ContractContext {
+        let program = self.shared.program;
+        let declarations = &program.declarations;
+        let is_creation = stage == Stage::Creation;
+
+        let mut positions = FxHashMap::default();
+        for kind in [VariableKind::Storage, VariableKind::Transient] {
+            positions.extend(declarations.state_layout(contract, kind));
+        }
+        let mut constructor_slots = Vec::new();
+        if is_creation {
+            for kind in [VariableKind::Immutable, VariableKind::Code] {
+                constructor_slots.extend(declarations.state_variables(contract, kind));
+            }
+        }
+        let file = declarations.contracts[contract].syntax.span.file;
+        ContractContext {
+            contract: Some(contract),
+            stage,
+            is_provisional: exposed.is_none(),
+            exposed: exposed.unwrap_or_default(),
+            code_is_in_memory: is_creation && declarations.has_next,
+            coder: Coder::of_file(self.shared, file),
+            positions,
+            constructor_slots,
+            pointers: program.reach[contract].pointers.clone(),
+            instances: FxHashMap::default(),
+            large_constants: FxHashMap::default(),
+        }
+    }
+
+    fn add_job(&mut self, id: FuncId, unit: CodeUnit, memory: MemoryMode) {
+        let context = self.contexts.len();
+        self.jobs.push(LoweringJob {
+            id,
+            context,
+            unit,
+            memory,
+        });
+    }
+
+    /// Returns the instance with this key, and schedules it to be lowered if it is new.
+    fn intern(&mut self, unit: CodeUnit, facts: Vec<InstanceFact>, memory: MemoryMode) -> FuncId {
+        let vacancy = match self.instances_by_key.entry((unit, facts)) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(vacancy) => vacancy,
+        };
+        let id = *vacancy.insert(self.shared.registry.reserve());
+        self.add_job(id, unit, memory);
         id
     }
 
-    fn instance(&mut self, context: &mut ContractContext, unit: CodeUnit) -> FuncId {
-        let program = self.shared.program;
-        let registry = &self.shared.registry;
+    /// Returns the instance of `unit` in this context, after planning all that it reaches.
+    fn plan_instance(&mut self, context: &mut ContractContext, unit: CodeUnit) -> FuncId {
         if let Some(&id) = context.instances.get(&unit) {
             return id;
-        } else if let Some(early) = self.open.get_mut(&unit) {
-            let id = *early.get_or_insert_with(|| registry.reserve());
+        }
+        if let Some(early_id) = self.open.get_mut(&unit) {
+            // This call closes a cycle.
+            let id = *early_id.get_or_insert_with(|| self.shared.registry.reserve());
             self.above_recursion.insert(id);
             return id;
         }
+
         self.open.insert(unit, None);
         let memory = context.memory(self.model, self.shared);
-        let mut facts = vec![
-            InstanceFact::Memory(memory),
-            InstanceFact::Coder(context.coder),
-        ];
-        let mut constants = FxHashSet::default();
-        with_stack(|| match unit {
-            CodeUnit::Function(id) => self.gather(
-                context,
-                &program.function_uses[id],
-                &mut facts,
-                &mut constants,
-            ),
-            CodeUnit::Constant { id, .. } => self.gather(
-                context,
-                &program.initializer_uses[id],
-                &mut facts,
-                &mut constants,
-            ),
-            CodeUnit::Getter(id) => self.variable(context, id, &mut facts, &mut constants),
-            CodeUnit::Entry | CodeUnit::Rest { .. } => {
-                unreachable!("these are planned with the code that they belong to")
-            }
+        let facts = with_stack(|| self.collect_facts(context, unit, memory));
+        let reaches_recursion = facts.iter().any(|fact| match fact {
+            InstanceFact::Callee(callee) => self.above_recursion.contains(callee),
+            _ => false,
         });
-        let reaches_recursion = facts.iter().any(
-            |fact| matches!(fact, InstanceFact::Callee(callee) if self.above_recursion.contains(callee)),
-        );
-        let mut new_job = |id| {
-            self.jobs.push(LoweringJob {
-                id,
-                context: self.contexts.len(),
-                unit,
-                memory,
-            });
-            id
-        };
         let id = match self.open.remove(&unit).flatten() {
-            Some(early) => new_job(early),
-            None => *self
-                .known
-                .entry((unit, facts))
-                .or_insert_with(|| new_job(registry.reserve())),
+            Some(early_id) => {
+                self.add_job(early_id, unit, memory);
+                early_id
+            }
+            None => self.intern(unit, facts, memory),
         };
+
         context.instances.insert(unit, id);
         if reaches_recursion {
             self.above_recursion.insert(id);
         }
         if let CodeUnit::Function(function) = unit {
-            self.plan_rests(context, function, id);
+            self.outline_modifiers(context, function, id);
         }
         id
     }
 
-    /// Splits a function wherever the `_` of its modifiers would make too many copies. `owner` is the IR function in
-    /// which it starts. That stands for all the facts which the parts read.
-    fn plan_rests(&mut self, context: &mut ContractContext, function: FunctionId, owner: FuncId) {
+    fn collect_facts(
+        &mut self,
+        context: &mut ContractContext,
+        unit: CodeUnit,
+        memory: MemoryMode,
+    ) -> Vec<InstanceFact> {
         let program = self.shared.program;
-        let modifiers = program.bodies[function].map_or(&[][..], |body| body.modifiers);
+        let mut key = KeyBuilder {
+            facts: vec![
+                InstanceFact::Memory(memory),
+                InstanceFact::Coder(context.coder),
+            ],
+            visited_constants: FxHashSet::default(),
+        };
+        match unit {
+            CodeUnit::Function(id) => self.add_uses(context, &program.function_uses[id], &mut key),
+            CodeUnit::Constant { id, .. } => {
+                self.add_uses(context, &program.initializer_uses[id], &mut key)
+            }
+            CodeUnit::Getter(id) => self.add_variable(context, id, &mut key),
+            CodeUnit::Entry | CodeUnit::Rest { .. } => {
+                unreachable!("these are planned with the code that they belong to")
+            }
+        }
+        key.facts
+    }
+
+    /// Plans a [`CodeUnit::Rest`] wherever the `_` of a function's modifiers would make too many
+    /// copies. `owner` is the IR function in which the function starts. Its id stands for all the
+    /// facts that the outlined parts read.
+    fn outline_modifiers(
+        &mut self,
+        context: &mut ContractContext,
+        function: FunctionId,
+        owner: FuncId,
+    ) {
+        let program = self.shared.program;
+        let Some(body) = &program.bodies[function] else {
+            return;
+        };
         let max_copies = if self.above_recursion.contains(&owner) {
             MAX_COPIES_ABOVE_RECURSION
         } else {
             MAX_COPIES
         };
         let mut copies = 1;
-        for (index, call) in modifiers.iter().enumerate() {
-            copies *= program.function_uses[context.resolve(&program.declarations, call.modifier)]
-                .placeholders;
-            if copies <= max_copies {
-                continue;
+        for (index, call) in body.modifiers.iter().enumerate() {
+            let modifier = context.resolve(&program.declarations, call.modifier);
+            copies *= program.function_uses[modifier].placeholders;
+            if copies > max_copies {
+                copies = 1;
+                let unit = CodeUnit::Rest {
+                    function,
+                    skipped: index + 1,
+                };
+                let memory = context.memory(self.model, self.shared);
+                let id = self.intern(unit, vec![InstanceFact::Callee(owner)], memory);
+                context.instances.insert(unit, id);
             }
-            copies = 1;
-            let unit = CodeUnit::Rest {
-                function,
-                skipped: index + 1,
-            };
-            let id = *self
-                .known
-                .entry((unit, vec![InstanceFact::Callee(owner)]))
-                .or_insert_with(|| {
-                    let id = self.shared.registry.reserve();
-                    let memory = context.memory(self.model, self.shared);
-                    self.jobs.push(LoweringJob {
-                        id,
-                        context: self.contexts.len(),
-                        unit,
-                        memory,
-                    });
-                    id
-                });
-            context.instances.insert(unit, id);
         }
     }
 
-    fn gather(
-        &mut self,
-        context: &mut ContractContext,
-        uses: &Uses,
-        facts: &mut Vec<InstanceFact>,
-        constants: &mut FxHashSet<VariableId>,
-    ) {
+    /// Adds the facts about everything that a body names, and plans its callees.
+    fn add_uses(&mut self, context: &mut ContractContext, uses: &Uses, key: &mut KeyBuilder) {
         let program = self.shared.program;
-        let declarations = &self.shared.program.declarations;
+        let declarations = &program.declarations;
         for &named in &uses.calls {
-            facts.push(InstanceFact::Callee(self.instance(
-                context,
-                CodeUnit::Function(context.resolve(declarations, named)),
-            )));
+            let callee = context.resolve(declarations, named);
+            self.add_callee(context, CodeUnit::Function(callee), key);
         }
-        facts.extend(uses.pointers.iter().map(|&named| {
-            InstanceFact::PointerId(
-                context
-                    .pointers
-                    .get_index_of(&context.resolve(declarations, named)),
-            )
-        }));
-        for index in (0..context.pointers.len()).filter(|_| uses.calls_pointer) {
-            facts.push(InstanceFact::Callee(
-                self.instance(context, CodeUnit::Function(context.pointers[index])),
-            ));
+        for &named in &uses.pointers {
+            let index = context.pointer_index(declarations, named);
+            key.facts.push(InstanceFact::PointerId(index));
         }
+        if uses.calls_pointer {
+            for index in 0..context.pointers.len() {
+                self.add_callee(context, CodeUnit::Function(context.pointers[index]), key);
+            }
+        }
+        // A modifier is expanded in place, so its facts are those of the function too.
         for &named in &uses.modifiers {
             let modifier = context.resolve(declarations, named);
-            facts.push(InstanceFact::Modifier(modifier));
-            self.gather(context, &program.function_uses[modifier], facts, constants);
+            key.facts.push(InstanceFact::Modifier(modifier));
+            self.add_uses(context, &program.function_uses[modifier], key);
         }
         for &id in uses.variables.iter() {
-            self.variable(context, id, facts, constants);
+            self.add_variable(context, id, key);
         }
     }
 
-    fn variable(
+    fn add_callee(&mut self, context: &mut ContractContext, unit: CodeUnit, key: &mut KeyBuilder) {
+        let callee = self.plan_instance(context, unit);
+        key.facts.push(InstanceFact::Callee(callee));
+    }
+
+    fn add_variable(
         &mut self,
         context: &mut ContractContext,
         id: VariableId,
-        facts: &mut Vec<InstanceFact>,
-        constants: &mut FxHashSet<VariableId>,
+        key: &mut KeyBuilder,
     ) {
-        let program = self.shared.program;
-        match program.declarations.variables[id].kind {
-            VariableKind::Constant
-                if context.code_is_in_memory
-                    && program.declarations.variables[id].ty.is_in_code() =>
-            {
-                context
-                    .constructor_slots
-                    .extend(context.constructor_slot(id).is_none().then_some(id));
-                facts.push(InstanceFact::Resident(context.constructor_slot(id)));
+        let variable = &self.shared.program.declarations.variables[id];
+        let fact = match variable.kind {
+            VariableKind::Constant if context.code_is_in_memory && variable.ty.is_in_code() => {
+                if context.constructor_slot(id).is_none() {
+                    context.constructor_slots.push(id);
+                }
+                InstanceFact::ConstructorSlot(context.constructor_slot(id))
             }
-            VariableKind::Constant if constants.insert(id) => {
-                self.constant(context, id, facts, constants)
-            }
-            VariableKind::Constant => {}
+            VariableKind::Constant => return self.add_constant(context, id, key),
             VariableKind::Immutable | VariableKind::Code => {
-                facts.push(InstanceFact::Resident(context.constructor_slot(id)))
+                InstanceFact::ConstructorSlot(context.constructor_slot(id))
             }
             VariableKind::Storage | VariableKind::Transient => {
-                facts.push(InstanceFact::Position(context.positions[&id]))
+                InstanceFact::Position(context.positions[&id])
             }
-        }
+        };
+        key.facts.push(fact);
     }
 
-    fn constant(
+    fn add_constant(
         &mut self,
         context: &mut ContractContext,
         id: VariableId,
-        facts: &mut Vec<InstanceFact>,
-        constants: &mut FxHashSet<VariableId>,
+        key: &mut KeyBuilder,
     ) {
-        let Some(summary) = self.constants.large(self.shared, id) else {
-            return self.gather(
-                context,
-                &self.shared.program.initializer_uses[id],
-                facts,
-                constants,
-            );
+        if !key.visited_constants.insert(id) {
+            return;
+        }
+        let Some(summary) = self.constants.summary_if_large(self.shared, id) else {
+            // A small constant is expanded in place.
+            return self.add_uses(context, &self.shared.program.initializer_uses[id], key);
         };
         context.large_constants.insert(id, summary);
-        // Only lowering knows in which kinds of place the constant is named. What nothing calls makes no code.
-        let mut coders = vec![Coder::CALLDATA];
-        if self.shared.options.semantics.honours_coder_v1 {
-            coders.push(Coder {
-                is_v1: true,
-                ..Coder::CALLDATA
-            });
-        }
+
+        // Only lowering knows with which checks and which coder the constant is used, so every
+        // combination is planned. One that nothing calls produces no code.
+        let coder_v1 = Coder {
+            is_v1: true,
+            ..Coder::CALLDATA
+        };
+        let coders: &[Coder] = if self.shared.options.semantics.honours_coder_v1 {
+            &[Coder::CALLDATA, coder_v1]
+        } else {
+            &[Coder::CALLDATA]
+        };
         for is_checked in [true, false] {
             if let Some(word) = summary.folded(self.model, is_checked) {
-                facts.push(InstanceFact::Folded(word));
+                key.facts.push(InstanceFact::Folded(word));
                 continue;
             }
-            for &coder in &coders {
-                facts.push(InstanceFact::Callee(self.instance(
+            for &coder in coders {
+                self.add_callee(
                     context,
                     CodeUnit::Constant {
                         id,
                         is_checked,
                         coder,
                     },
-                )));
+                    key,
+                );
             }
         }
     }

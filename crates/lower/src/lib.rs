@@ -1,14 +1,45 @@
-//! Lowering: the typed tree and Yul objects become an [`ir::Program`].
+//! Lowering: translates the typed tree of Solidity, and Yul objects, to an [`ir::Program`].
 //!
-//! A value is a short list of words: one for most types, two for an external function (address and
-//! selector) and for a dynamic array in calldata, in code or as a slice (start and length), more for a data enum, none for what exists only at
-//! compile time. A word of a narrow type may hold any high bits, since assembly can put them there;
-//! it is cleaned wherever they would matter, and the optimizer drops the cleaning that it can prove idle.
+//! # Steps
+//!
+//! 1. `instances` plans which IR functions the contracts need. A function that would come out the
+//!    same in several contracts is planned once.
+//! 2. The planned functions are lowered in parallel: `contract` emits dispatchers and getters,
+//!    `creation` emits creation code, and `body` emits statements and expressions.
+//! 3. `placement` applies the exposure analysis. Each entry point whose assembly may observe the
+//!    layout of memory is planned and lowered again, to use memory exactly as solc does. Such code
+//!    is called *exposed*, and all other code *bounded*.
+//!
+//! # The three layers of emitters
+//!
+//! Nearly all code here is a method of one of three types. Each holds the one below it and
+//! implements `Deref` to it, so `self.name(..)` may call a method of any lower layer.
+//!
+//! ```text
+//! Lowerer        body/        expressions, statements, variables   self.lower_expr(expr)
+//!   TypedEmitter routines/    types, locations, the ABI            self.load(&lvalue, coder)
+//!     Emitter    emitter.rs   words, opcodes, control flow         self.add(a, b)
+//! ```
+//!
+//! The IR builder sits in a `RefCell` inside `Emitter`, so methods take `&self` even though most of
+//! them emit code. As a rule, a method that takes or returns an IR `Value` emits. The upper two
+//! layers are `Copy`: entering a loop or an `unchecked` block makes a modified copy.
+//!
+//! # Values
+//!
+//! A value is a short list of words. Most types have one. An external function has two (address and
+//! selector), and so has a dynamic array in calldata, in code or as a slice (start and length). A
+//! data enum may have more, and what exists only at compile time has none.
+//!
+//! The word of a narrow type may have any high bits, since assembly can set them. It is cleaned
+//! wherever they would matter, and the optimizer removes the cleaning that it proves redundant.
 
 mod assembly;
 mod body;
 mod constants;
+mod context;
 mod contract;
+mod creation;
 mod emitter;
 mod evaluation;
 mod instances;
@@ -19,55 +50,63 @@ mod routines;
 mod yul;
 mod yul_object;
 
-pub use evaluation::evaluate;
 use ferrosol_ir::{self as ir, Monitor, ObjectId, Op, SymbolId};
 use ferrosol_sema::hir::{self, ContractId, Stage, VariableId};
 use ferrosol_source::Diagnostic;
-pub use options::{Options, RevertStrings, Semantics};
 use oxc_index::IndexVec;
-pub use placement::Analysis;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-pub use yul_object::{LoweredYul, lower_object};
 
-use crate::instances::{CodeUnit, Planner};
-use crate::placement::ExposedEntryPoints;
+use crate::context::CodeUnit;
+pub use crate::evaluation::evaluate;
+use crate::instances::Planner;
+pub use crate::options::{Options, RevertStrings, Semantics};
+pub use crate::placement::Analysis;
 use crate::registry::Registry;
+pub use crate::yul_object::{LoweredYul, lower_object};
 
+/// The IR of a set of contracts.
 pub struct Lowered {
+    /// The functions of all the contracts, with two objects for each contract.
     pub program: ir::Program,
     /// The selected contracts, and those whose code they embed.
     pub contracts: FxHashMap<ContractId, ContractObjects>,
-    /// What each of `program.symbols` stands for. A library's is named `file:Name`.
+    /// What each of `program.symbols` stands for. The name of a library's symbol is `file:Name`.
     pub symbols: IndexVec<SymbolId, Symbol>,
 }
 
 impl Lowered {
-    /// The id of a symbol, which is added if the code has not needed it.
+    /// Returns the id of a symbol, and adds the symbol if the code does not use it.
+    // RENAME intern_symbol
     pub fn symbol(&mut self, symbol: Symbol, declarations: &hir::Declarations) -> SymbolId {
-        self.symbols
-            .position(|&known| known == symbol)
-            .unwrap_or_else(|| {
-                self.program.symbols.push(symbol.name(declarations));
-                self.symbols.push(symbol)
-            })
+        if let Some(id) = self.symbols.position(|&known| known == symbol) {
+            return id;
+        }
+        self.program.symbols.push(symbol.name(declarations));
+        self.symbols.push(symbol)
     }
 }
 
+/// The two pieces of code of a contract.
 #[derive(Clone, Copy, Debug)]
 pub struct ContractObjects {
+    /// The code that runs the constructors and returns the runtime code.
     pub creation: ObjectId,
+    /// The code that is deployed.
     pub runtime: ObjectId,
 }
 
+/// A word of the code that is filled in after compilation, by the constructor or by the linker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// RENAME LateBoundSymbol
 pub enum Symbol {
-    /// An immutable, or where the data of a `code` variable starts.
+    /// The value of an immutable, or the offset at which the data of a `code` variable starts.
     Immutable(VariableId),
     /// The length of a `code` variable.
     Length(VariableId),
-    /// The immutable in which a library keeps its own address; named `library_deploy_address`.
+    /// The immutable in which a library keeps its own address, named `library_deploy_address`.
     DeployAddress,
+    /// The address of a linked library.
     Library(ContractId),
 }
 
@@ -82,7 +121,7 @@ impl Symbol {
     }
 }
 
-/// What all the lowering of one compilation shares.
+/// The state that all threads share while they lower one compilation.
 struct SharedLowering<'s, 'a> {
     program: &'s hir::Program<'a>,
     options: Options,
@@ -91,7 +130,7 @@ struct SharedLowering<'s, 'a> {
 }
 
 impl SharedLowering<'_, '_> {
-    /// Lowers all that has been planned since the last time.
+    /// Lowers, in parallel, all that has been planned since the last call.
     fn lower_planned(&self, planner: &mut Planner, monitor: &Monitor) {
         let jobs = planner.take_jobs();
         let contexts = &planner.contexts;
@@ -99,18 +138,16 @@ impl SharedLowering<'_, '_> {
             jobs.par_iter().for_each(|job| {
                 let context = &contexts[job.context];
                 let name = job.unit.name(&self.program.declarations, context.contract);
-                self.registry.define(
-                    job.id,
-                    monitor.run("lower", name, || {
-                        contract::lower_unit(self, context, job, name)
-                    }),
-                );
+                let lower = || contract::lower_unit(self, context, job, name);
+                self.registry
+                    .define(job.id, monitor.run("lower", name, lower));
             })
         });
     }
 }
 
-/// The given contracts, and then all those whose code they embed.
+/// Returns the given contracts, followed by all those whose code they embed, directly or not.
+// RENAME with_embedded_contracts
 pub fn with_embedded(program: &hir::Program<'_>, selected: &[ContractId]) -> Vec<ContractId> {
     let mut order: indexmap::IndexSet<ContractId> = selected.iter().copied().collect();
     let mut next = 0;
@@ -121,8 +158,10 @@ pub fn with_embedded(program: &hir::Program<'_>, selected: &[ContractId]) -> Vec
     order.into_iter().collect()
 }
 
-/// Lowers contracts that [`with_embedded`] has listed. One that `has_code` already gets objects that do nothing.
-/// Without an `analysis`, all assembly is taken to expose memory.
+/// Lowers the contracts that [`with_embedded`] has listed.
+///
+/// A contract for which the caller already `has_code` gets objects that do nothing. Without an
+/// `analysis`, all assembly is assumed to expose memory.
 pub fn lower_contracts(
     program: &hir::Program<'_>,
     order: &[ContractId],
@@ -131,16 +170,7 @@ pub fn lower_contracts(
     analysis: Option<Analysis>,
     monitor: &Monitor,
 ) -> Result<Lowered, Vec<Diagnostic>> {
-    let numbered = |(index, &id): (usize, &ContractId)| {
-        (
-            id,
-            ContractObjects {
-                creation: ObjectId::new(2 * index),
-                runtime: ObjectId::new(2 * index + 1),
-            },
-        )
-    };
-    let contracts = order.iter().enumerate().map(numbered).collect();
+    let contracts = number_objects(order);
     let shared = SharedLowering {
         program,
         options,
@@ -148,8 +178,9 @@ pub fn lower_contracts(
         registry: Registry::default(),
     };
     let mut planner = Planner::new(&shared);
+
     let mut objects = IndexVec::new();
-    // The object of each of the planner's contexts.
+    // The object and the contract of each of the planner's contexts.
     let mut planned: Vec<(ObjectId, ContractId)> = Vec::new();
     for &id in order {
         let name = program.declarations.contracts[id].name;
@@ -157,59 +188,42 @@ pub fn lower_contracts(
             let entry = if has_code(id) {
                 shared.registry.add(registry::empty_function())
             } else {
-                let assume = || {
-                    ExposedEntryPoints::assumed(
-                        &shared,
-                        &program.reach[id].functions,
-                        CodeUnit::entry_points(program, id, stage),
-                    )
-                };
                 planned.push((objects.next_idx(), id));
                 monitor.run("instances", name, || {
-                    planner.plan(id, stage, analysis.is_none().then(assume))
+                    let exposed = analysis.is_none().then(|| {
+                        let entry_points = CodeUnit::entry_points(program, id, stage);
+                        placement::assume_exposed(
+                            &shared,
+                            &program.reach[id].functions,
+                            entry_points,
+                        )
+                    });
+                    planner.plan(id, stage, exposed)
                 })
             };
-            let is_creation = stage == Stage::Creation;
-            let name = if is_creation {
-                name.to_owned()
-            } else {
-                format!("{name}_deployed")
-            };
-            objects.push(ir::Object {
-                name,
-                entry,
-                is_creation,
-                heap_base: Some(Op::HEAP_BASE),
-                pinned: Vec::new(),
-            });
+            objects.push(new_object(name, stage, entry));
         }
     }
     shared.lower_planned(&mut planner, monitor);
 
-    // The provisional contexts that have been planned again, in that order.
-    let mut replaced: Vec<usize> = Vec::new();
-    if let Some(analysis) = analysis {
-        let exposures = shared.registry.with_functions(analysis);
-        for (index, &(object, contract)) in planned.iter().enumerate() {
-            let context = &planner.contexts[index];
-            let object = &mut objects[object];
-            let exposed = ExposedEntryPoints::found(&shared, context, object.entry, &exposures);
-            if !exposed.is_empty() {
-                let stage = context.stage;
-                object.entry = monitor.run("instances", &object.name, || {
-                    planner.plan(contract, stage, Some(exposed))
-                });
-                replaced.push(index);
-            }
-        }
-        shared.lower_planned(&mut planner, monitor);
-    }
+    let replaced = match analysis {
+        Some(analysis) => lower_exposed_again(
+            &shared,
+            &mut planner,
+            &mut objects,
+            &planned,
+            analysis,
+            monitor,
+        ),
+        None => Vec::new(),
+    };
+
     let contexts = planner.contexts;
     let (mut program, symbols) = shared
         .registry
         .into_program(objects, &program.declarations)?;
-    for (&index, last) in replaced.iter().zip(&contexts[planned.len()..]) {
-        placement::carry_over_hazards(&mut program.functions, &contexts[index], last);
+    for (&index, replacement) in replaced.iter().zip(&contexts[planned.len()..]) {
+        placement::carry_over_hazards(&mut program.functions, &contexts[index], replacement);
     }
     if !replaced.is_empty() {
         placement::drop_unreached(&mut program);
@@ -219,4 +233,60 @@ pub fn lower_contracts(
         contracts,
         symbols,
     })
+}
+
+/// Assigns the ids of the objects in advance, since code refers to objects that are lowered later.
+fn number_objects(order: &[ContractId]) -> FxHashMap<ContractId, ContractObjects> {
+    let objects_at = |index: usize| ContractObjects {
+        creation: ObjectId::new(2 * index),
+        runtime: ObjectId::new(2 * index + 1),
+    };
+    order
+        .iter()
+        .enumerate()
+        .map(|(index, &id)| (id, objects_at(index)))
+        .collect()
+}
+
+fn new_object(contract_name: &str, stage: Stage, entry: ir::FuncId) -> ir::Object {
+    let name = match stage {
+        Stage::Creation => contract_name.to_owned(),
+        Stage::Runtime => format!("{contract_name}_deployed"),
+    };
+    ir::Object {
+        name,
+        entry,
+        is_creation: stage == Stage::Creation,
+        heap_base: Some(Op::HEAP_BASE),
+        pinned: Vec::new(),
+    }
+}
+
+/// Runs the exposure analysis, and lowers each object that has an exposed entry point again.
+/// Returns the indices of the provisional contexts that it has replaced, in the order in which it
+/// added their replacements to the planner.
+fn lower_exposed_again(
+    shared: &SharedLowering,
+    planner: &mut Planner,
+    objects: &mut IndexVec<ObjectId, ir::Object>,
+    planned: &[(ObjectId, ContractId)],
+    analysis: Analysis,
+    monitor: &Monitor,
+) -> Vec<usize> {
+    let exposures = shared.registry.with_functions(analysis);
+    let mut replaced = Vec::new();
+    for (index, &(object, contract)) in planned.iter().enumerate() {
+        let context = &planner.contexts[index];
+        let object = &mut objects[object];
+        let exposed = placement::find_exposed(shared, context, object.entry, &exposures);
+        if !exposed.is_empty() {
+            let stage = context.stage;
+            object.entry = monitor.run("instances", &object.name, || {
+                planner.plan(contract, stage, Some(exposed))
+            });
+            replaced.push(index);
+        }
+    }
+    shared.lower_planned(planner, monitor);
+    replaced
 }

@@ -31,6 +31,9 @@ pub struct Semantics {
     pub(crate) push_clears_rest_of_slot: bool,
     /// All state variables are initialized before any constructor runs or gets its arguments.
     pub(crate) initializers_run_first: bool,
+    /// The arguments of base constructors are evaluated in the order of the contracts that give
+    /// them, and not in the order of the constructors that receive them.
+    pub(crate) base_arguments_follow_giver: bool,
     /// Each `_` of a modifier finds the parameters and results as the one before left them.
     pub(crate) placeholders_share_variables: bool,
     /// `delete` of a struct in storage leaves the bytes that no field uses.
@@ -137,6 +140,7 @@ impl Semantics {
             pop_clears_rest_of_slot: !via_ir,
             push_clears_rest_of_slot: via_ir,
             initializers_run_first: !via_ir,
+            base_arguments_follow_giver: via_ir,
             placeholders_share_variables: !via_ir,
             delete_keeps_padding: !via_ir,
             huge_allocation_panics: via_ir,

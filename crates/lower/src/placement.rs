@@ -1,114 +1,108 @@
-//! Decides for each entry point how its code uses memory.
+//! Decides for each entry point whether its code is bounded or exposed.
 //!
-//! With the optimizer on, every contract is first lowered provisionally, as if its assembly were bounded: objects may
-//! be split into values, and encodings lie wherever is cheapest. The exposure analysis then tries to prove that. An
-//! entry point for which it cannot is lowered again, with all the functions that it reaches, to leave memory exactly as
-//! solc does. A bounded entry point shares such a function and needs no copy. That is sound because exposed code keeps
-//! all that bounded code relies on: it makes whole objects with clean contents, below the free memory pointer, and
-//! it lets nothing that lay past that pointer reach an output, unless the analysis exposes all of its callers for that.
+//! *Bounded* code may place data wherever is cheapest: objects may be split into values, and
+//! encodings may use scratch memory. *Exposed* code leaves memory exactly as solc does, because its
+//! assembly may observe or change that layout.
 //!
-//! With the optimizer off there is no analysis, and all the code of a contract is exposed if any of it could be.
+//! With the optimizer on, the decision is optimistic:
+//!
+//! 1. Every contract is lowered *provisionally*, as bounded code with markers around assembly.
+//! 2. The exposure analysis, which is in the optimizer, tries to prove that the assembly is bounded
+//!    too.
+//! 3. An entry point for which it cannot is lowered again as exposed code, with all the functions
+//!    that it reaches.
+//!
+//! ```text
+//! a() calls h() and has assembly that the analysis cannot bound     a and h become exposed
+//! b() calls h() and k()                                             b and k stay bounded
+//! ```
+//!
+//! Here `b` calls the exposed `h`, and needs no copy of it. That is sound because exposed code
+//! keeps all that bounded code relies on. It creates whole objects with clean contents, below the
+//! free memory pointer. And it lets nothing from past that pointer reach an output, unless the
+//! analysis exposes all its callers for that reason.
+//!
+//! With the optimizer off there is no analysis, and all the code of a contract is exposed if any of
+//! it could be.
 
 use ferrosol_ir::{CallGraph, Exposure, FuncId, Function, MemoryModel, Notes, Opcode};
 use ferrosol_sema::hir::FunctionId;
 use oxc_index::IndexVec;
-use rustc_hash::FxHashMap;
 
 use crate::SharedLowering;
-use crate::instances::{CodeUnit, ContractContext};
+use crate::context::{CodeUnit, ContractContext, ExposedEntryPoints};
 
-/// The exposure analysis. It gets all functions with their markers, and removes those.
+/// The exposure analysis. It receives all functions with their markers, removes the markers, and
+/// returns its result for each function.
+// RENAME ExposureAnalyzer
 pub type Analysis<'f> = &'f dyn Fn(&mut IndexVec<FuncId, Function>) -> IndexVec<FuncId, Exposure>;
 
-/// The entry points of one piece of code that are not bounded.
-#[derive(Clone, Default)]
-pub(crate) struct ExposedEntryPoints {
-    /// For creation code, [`CodeUnit::Entry`]. Each has whether its heap must start where solc's does.
-    units: FxHashMap<CodeUnit, bool>,
-    /// They may share functions, so all have the weakest model that one of them needs.
-    model: MemoryModel,
+/// Decides without an analysis: all `entry_points` are exposed if any of `functions` may depend on
+/// the layout of memory.
+pub(crate) fn assume_exposed<'f>(
+    shared: &SharedLowering,
+    functions: impl IntoIterator<Item = &'f FunctionId>,
+    entry_points: Vec<CodeUnit>,
+) -> ExposedEntryPoints {
+    let may_see_layout = functions.into_iter().any(|&id| {
+        let uses = &shared.program.function_uses[id];
+        uses.has_assembly || uses.calls_pointer
+    });
+    // Without `RETURNDATASIZE`, a call that returns too little reveals what its output area held.
+    if !may_see_layout && shared.options.evm_version.has(Opcode::ReturnDataSize) {
+        return ExposedEntryPoints::default();
+    }
+    ExposedEntryPoints {
+        units: entry_points.into_iter().map(|unit| (unit, true)).collect(),
+        model: MemoryModel::Measured,
+    }
 }
 
-impl ExposedEntryPoints {
-    /// Without an analysis: all of `units`, if any of `functions` may depend on how memory is laid out.
-    pub(crate) fn assumed<'f>(
-        shared: &SharedLowering,
-        functions: impl IntoIterator<Item = &'f FunctionId>,
-        units: Vec<CodeUnit>,
-    ) -> ExposedEntryPoints {
-        let mut uses = functions
-            .into_iter()
-            .map(|&id| &shared.program.function_uses[id]);
-        let may_see_layout = uses.any(|uses| uses.has_assembly || uses.calls_pointer);
-        // Without the size of return data, a call that returns too little shows its output area.
-        if !may_see_layout && shared.options.evm_version.has(Opcode::ReturnDataSize) {
-            return ExposedEntryPoints::default();
-        }
-        ExposedEntryPoints {
-            units: units.into_iter().map(|unit| (unit, true)).collect(),
-            model: MemoryModel::Measured,
-        }
-    }
+/// Decides from the results of the analysis, for the provisional code of `context`, which starts at
+/// `entry`.
+pub(crate) fn find_exposed(
+    shared: &SharedLowering,
+    context: &ContractContext,
+    entry: FuncId,
+    exposures: &IndexVec<FuncId, Exposure>,
+) -> ExposedEntryPoints {
+    let mut exposed = ExposedEntryPoints::default();
+    let Some(contract) = context.contract else {
+        return exposed;
+    };
+    let is_all_memory_safe = shared.options.semantics.marks_allow_spills
+        && !exposures[entry].notes.contains(Notes::UNMARKED);
 
-    /// What the analysis has found in the provisional code of a context, which starts at `entry`.
-    pub(crate) fn found(
-        shared: &SharedLowering,
-        context: &ContractContext,
-        entry: FuncId,
-        exposures: &IndexVec<FuncId, Exposure>,
-    ) -> ExposedEntryPoints {
-        let program = shared.program;
-        let mut exposed = ExposedEntryPoints::default();
-        let Some(contract) = context.contract else {
-            return exposed;
-        };
-        let is_all_marked = shared.options.semantics.marks_allow_spills
-            && !exposures[entry].notes.contains(Notes::UNMARKED);
-        for unit in CodeUnit::entry_points(program, contract, context.stage) {
-            let mut exposure = exposures[if unit == CodeUnit::Entry {
-                entry
-            } else {
-                context.instances[&unit]
-            }];
-            if exposure.notes.contains(Notes::SEES_LAYOUT) {
-                exposure.model = exposure.model.max(MemoryModel::Exposed);
-                exposure.is_relocatable = false;
-            }
-            if exposure.model == MemoryModel::Bounded {
-                continue;
-            }
-            // A mark that is plainly false is not relied on, since the code works where solc needs no spills.
-            let is_licensed = is_all_marked
-                && !exposure
-                    .notes
-                    .intersects(Notes::FIXED_ADDRESS | Notes::SEES_LAYOUT);
-            // During construction, functions find the immutables at the start of the heap.
-            let pins_heap = unit == CodeUnit::Entry || !(exposure.is_relocatable || is_licensed);
-            exposed.units.insert(unit, pins_heap);
-            exposed.model = exposed.model.max(exposure.model);
-        }
-        exposed
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.units.is_empty()
-    }
-
-    pub(crate) fn model_of(&self, entry_point: CodeUnit) -> MemoryModel {
-        if self.units.contains_key(&entry_point) {
-            self.model
+    for unit in CodeUnit::entry_points(shared.program, contract, context.stage) {
+        let function = if unit == CodeUnit::Entry {
+            entry
         } else {
-            MemoryModel::Bounded
+            context.instances[&unit]
+        };
+        let mut exposure = exposures[function];
+        if exposure.notes.contains(Notes::SEES_LAYOUT) {
+            exposure.model = exposure.model.max(MemoryModel::Exposed);
+            exposure.is_relocatable = false;
         }
-    }
+        if exposure.model == MemoryModel::Bounded {
+            continue;
+        }
 
-    /// Whether the heap must start at [`ferrosol_ir::Op::HEAP_BASE`], with no spill slots below it.
-    pub(crate) fn pins_heap(&self, entry_point: CodeUnit) -> bool {
-        self.units.get(&entry_point) == Some(&true)
+        // A `memory-safe` annotation that is plainly false is not trusted. Such code does work with
+        // solc, as long as solc needs no spill slots.
+        let is_plainly_unsafe = exposure
+            .notes
+            .intersects(Notes::FIXED_ADDRESS | Notes::SEES_LAYOUT);
+        let may_move_heap = exposure.is_relocatable || (is_all_memory_safe && !is_plainly_unsafe);
+        // During construction, functions find the immutables at the start of the heap.
+        let pins_heap = unit == CodeUnit::Entry || !may_move_heap;
+        exposed.units.insert(unit, pins_heap);
+        exposed.model = exposed.model.max(exposure.model);
     }
+    exposed
 }
 
-/// Gives each function that has been lowered again what the analysis found out about its provisional form.
+/// Copies what the analysis found out about each provisional function to its replacement.
 pub(crate) fn carry_over_hazards(
     functions: &mut IndexVec<FuncId, Function>,
     provisional: &ContractContext,
@@ -124,7 +118,7 @@ pub(crate) fn carry_over_hazards(
     }
 }
 
-/// Empties the functions that no object reaches any more, so that no time is spent on them.
+/// Empties the functions that no object reaches, so that the optimizer spends no time on them.
 pub(crate) fn drop_unreached(program: &mut ferrosol_ir::Program) {
     let graph = CallGraph::new(&program.functions);
     let reached = graph.reachable_from(program.objects.iter().map(|object| object.entry));

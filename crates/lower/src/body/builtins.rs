@@ -7,16 +7,17 @@ use smallvec::smallvec;
 
 use super::Lowerer;
 use super::copies::implicitly_converted;
-use crate::RevertStrings;
-use crate::options::EvaluationOrder;
-use crate::routines::{AbiEncoding, AbiLayout, Routine};
+use crate::options::{EvaluationOrder, RevertStrings};
+use crate::routines::{
+    AbiEncoding, AbiLayout, CallOptionValues, MemoryArea, Routine, SELECTOR_SHIFT,
+};
 
-/// The gas that `send` and `transfer` pass on. The EVM adds it by itself when Ether is sent.
+/// The gas that `send` and `transfer` forward. The EVM adds it by itself when Ether is sent.
 const STIPEND: u32 = 2300;
 
 impl<'a> Lowerer<'_, 'a> {
-    #[expect(clippy::unit_arg, reason = "`none` marks the arms that give no value")]
-    pub(super) fn builtin(
+    #[expect(clippy::unit_arg, reason = "`none` marks the arms that yield no value")]
+    pub(super) fn lower_builtin(
         &self,
         call: &Expr<'a>,
         builtin: Builtin,
@@ -25,153 +26,144 @@ impl<'a> Lowerer<'_, 'a> {
         let one = |word: Value| smallvec![word];
         let none = |()| Values::new();
         let operands = arguments.values;
-        let in_memory = || {
-            let value = self.lower_expr(&operands[0]);
-            if self.memory.quirks.precompiles_use_heap {
-                self.touch_output_area(U256::from(32));
-            }
-            self.bytes_in_memory(operands[0].ty, &value, self.is_exposed())
-        };
+        let first_word = || self.lower_word(&operands[0]);
         match builtin {
-            Builtin::Assert => {
-                none(self.fail_unless(self.lower_word(&operands[0]), Failure::ASSERT))
-            }
-            Builtin::Require => none(self.require(Some(&operands[0]), operands.get(1))),
-            Builtin::Revert => none(self.require(None, operands.first())),
-            Builtin::Keccak256 => one(self.hash_of(&operands[0])),
-            Builtin::Sha256 => one(self.sha256(in_memory(), self.coder)),
-            Builtin::Ripemd160 => one(self.ripemd160(in_memory())),
-            Builtin::Ecrecover => self.call_routine(
-                Routine::Recover,
-                &operands
+            Builtin::Assert => none(self.fail_unless(first_word(), Failure::ASSERT)),
+            Builtin::Require => none(self.lower_require(Some(&operands[0]), operands.get(1))),
+            Builtin::Revert => none(self.lower_require(None, operands.first())),
+
+            Builtin::Keccak256 => one(self.lower_keccak(&operands[0])),
+            Builtin::Sha256 => one(self.sha256(self.precompile_input(&operands[0]), self.coder)),
+            Builtin::Ripemd160 => one(self.ripemd160(self.precompile_input(&operands[0]))),
+            Builtin::Ecrecover => {
+                let words: Values = operands
                     .iter()
                     .map(|operand| self.lower_clean(operand))
-                    .collect::<Values>(),
-                1,
-            ),
+                    .collect();
+                self.call_routine(Routine::Recover, &words, 1)
+            }
             Builtin::Erc7201 => {
-                self.mstore(0, self.sub(self.hash_of(&operands[0]), 1));
+                self.mstore(0, self.sub(self.lower_keccak(&operands[0]), 1));
                 one(self.and(self.keccak256(0, 32), !U256::from(0xff)))
             }
-            Builtin::AddMod | Builtin::MulMod => {
-                let word = |index: usize| self.lower_word(&operands[index]);
-                let modulus = || {
-                    let modulus = word(2);
-                    self.fail_unless(modulus, Failure::DIVISION_BY_ZERO);
-                    modulus
-                };
-                let words = match self.shared.options.semantics.order {
-                    EvaluationOrder::AsWritten => [word(0), word(1), modulus()],
-                    EvaluationOrder::Stack => {
-                        let modulus = modulus();
-                        let second = word(1);
-                        [word(0), second, modulus]
-                    }
-                };
-                one(self.op(
-                    if builtin == Builtin::AddMod {
-                        Opcode::AddMod
-                    } else {
-                        Opcode::MulMod
-                    },
-                    &words,
-                ))
+
+            Builtin::AddMod => one(self.lower_modular(Opcode::AddMod, operands)),
+            Builtin::MulMod => one(self.lower_modular(Opcode::MulMod, operands)),
+            Builtin::Operate(op) => {
+                let left = self.lower_clean(&operands[0]);
+                let right = self.lower_clean(&operands[1]);
+                one(self.binary(op, operands[0].ty, left, right, true))
             }
-            Builtin::BlockHash => one(self.op(Opcode::BlockHash, &[self.lower_word(&operands[0])])),
-            Builtin::BlobHash => one(self.op(Opcode::BlobHash, &[self.lower_word(&operands[0])])),
-            Builtin::SelfDestruct => {
-                none(self.effect(Opcode::SelfDestruct, &[self.lower_word(&operands[0])]))
+
+            Builtin::BlockHash => one(self.op(Opcode::BlockHash, &[first_word()])),
+            Builtin::BlobHash => one(self.op(Opcode::BlobHash, &[first_word()])),
+            Builtin::SelfDestruct => none(self.effect(Opcode::SelfDestruct, &[first_word()])),
+            Builtin::Send => one(self.lower_send(&operands[0], &operands[1])),
+            Builtin::Transfer => {
+                none(self.bubble_failure(self.lower_send(&operands[0], &operands[1])))
             }
-            Builtin::Send | Builtin::Transfer => {
-                let address = self.lower_word(&operands[0]);
-                let amount = self.lower_word(&operands[1]);
-                let nothing = crate::routines::MemoryArea {
-                    start: self.value(0),
-                    length: self.value(0),
-                };
-                let success = self.raw_call(
-                    Opcode::Call,
-                    address,
-                    crate::routines::CallOptionValues {
-                        gas: Some(self.mul(self.iszero(amount), STIPEND)),
-                        value: Some(amount),
-                        salt: None,
-                    },
-                    nothing,
-                    nothing,
+
+            Builtin::Push if let [array, element] = operands => {
+                let slot = first_word();
+                self.push(
+                    array.ty,
+                    slot,
+                    Some((element.ty, &self.lower_expr(element))),
                 );
-                if builtin == Builtin::Send {
-                    one(success)
-                } else {
-                    none(self.bubble_failure(success))
-                }
+                Values::new()
             }
-            Builtin::Push => match operands {
-                [array, element] => {
-                    self.push(
-                        array.ty,
-                        self.lower_word(array),
-                        Some((element.ty, &self.lower_expr(element))),
-                    );
-                    Values::new()
-                }
-                _ => self.value_at(&self.lvalue(call)),
-            },
-            Builtin::Operate(op) => one(self.binary(
-                op,
-                operands[0].ty,
-                self.lower_clean(&operands[0]),
-                self.lower_clean(&operands[1]),
-                true,
-            )),
-            Builtin::Pop => none(self.pop(operands[0].ty, self.lower_word(&operands[0]))),
-            Builtin::Decode => {
-                let data = self.lower_expr(&operands[0]);
-                let types: Vec<Ty> = call.ty.components().into_iter().flatten().collect();
-                match operands[0].ty.location() {
-                    Some(Location::Calldata) => {
-                        self.decode(&types, self.coder, data[0], self.add(data[0], data[1]))
-                    }
-                    _ => {
-                        let start = self.add(data[0], 32);
-                        self.decode(
-                            &types,
-                            self.coder.in_memory(),
-                            start,
-                            self.add(start, self.mload(data[0])),
-                        )
-                    }
-                }
-            }
-            Builtin::EncodeWithSignature if self.is_exposed() && operands[0].ty.is_reference() => {
-                let values = self.lower_arguments(arguments);
-                one(
-                    self.encode_with_signature(operands[0].ty, &values[0], |selector| {
-                        let (encoding, words) = self.describe_arguments(
-                            AbiLayout::Standard,
-                            Some(selector),
-                            &operands[1..],
-                            &values[1..],
-                        );
-                        self.routine_value(Routine::Encode(encoding), &words)
-                    }),
-                )
-            }
+            Builtin::Push => self.value_at(&self.lower_lvalue(call)),
+            Builtin::Pop => none(self.pop(operands[0].ty, first_word())),
+
+            Builtin::Decode => self.lower_decode(&operands[0], call.ty),
             Builtin::Concat
             | Builtin::Encode
             | Builtin::EncodePacked
             | Builtin::EncodeWithSelector
-            | Builtin::EncodeWithSignature => {
-                let (encoding, words) = self.encoder_call(builtin, arguments);
-                let min_length = self.value(encoding.min_length());
-                let bytes = self.routine_value(Routine::Encode(encoding), &words);
-                self.leave_marker(Marker::MinLength, &[bytes, min_length]);
-                one(bytes)
-            }
+            | Builtin::EncodeWithSignature => one(self.lower_encode(builtin, arguments)),
         }
     }
 
-    fn encoder_call(
+    /// Evaluates the input of `sha256` or `ripemd160`, and puts it in memory.
+    fn precompile_input(&self, data: &Expr<'a>) -> MemoryArea {
+        let value = self.lower_expr(data);
+        if self.memory.quirks.precompiles_use_heap {
+            self.touch_output_area(U256::from(32));
+        }
+        self.bytes_in_memory(data.ty, &value, self.is_exposed())
+    }
+
+    /// Lowers `addmod` or `mulmod`, which panic if the modulus is zero.
+    fn lower_modular(&self, opcode: Opcode, operands: &[Expr<'a>]) -> Value {
+        let word = |index: usize| self.lower_word(&operands[index]);
+        let modulus = || {
+            let modulus = word(2);
+            self.fail_unless(modulus, Failure::DIVISION_BY_ZERO);
+            modulus
+        };
+        let words = match self.semantics().order {
+            EvaluationOrder::AsWritten => [word(0), word(1), modulus()],
+            EvaluationOrder::Stack => {
+                let modulus = modulus();
+                let second = word(1);
+                [word(0), second, modulus]
+            }
+        };
+        self.op(opcode, &words)
+    }
+
+    /// Sends Ether with only the stipend as gas, and returns whether that succeeded.
+    fn lower_send(&self, recipient: &Expr<'a>, amount: &Expr<'a>) -> Value {
+        let address = self.lower_word(recipient);
+        let amount = self.lower_word(amount);
+        let no_data = MemoryArea::empty(self);
+        let options = CallOptionValues {
+            gas: Some(self.mul(self.iszero(amount), STIPEND)),
+            value: Some(amount),
+            salt: None,
+        };
+        self.raw_call(Opcode::Call, address, options, no_data, no_data)
+    }
+
+    /// Lowers `abi.decode`.
+    fn lower_decode(&self, data: &Expr<'a>, result_type: Ty<'a>) -> Values {
+        let bytes = self.lower_expr(data);
+        let types: Vec<Ty> = result_type.components().into_iter().flatten().collect();
+        if data.ty.location() == Some(Location::Calldata) {
+            return self.decode(&types, self.coder, bytes[0], self.add(bytes[0], bytes[1]));
+        }
+        let start = self.add(bytes[0], 32);
+        let end = self.add(start, self.mload(bytes[0]));
+        self.decode(&types, self.coder.in_memory(), start, end)
+    }
+
+    /// Lowers `concat` or one of the `abi.encode` functions.
+    fn lower_encode(&self, builtin: Builtin, arguments: &Arguments<'a>) -> Value {
+        let operands = arguments.values;
+        if matches!(builtin, Builtin::EncodeWithSignature)
+            && self.is_exposed()
+            && operands[0].ty.is_reference()
+        {
+            let values = self.lower_arguments(arguments);
+            return self.encode_with_signature(operands[0].ty, &values[0], |selector| {
+                let (encoding, words) = self.describe_arguments(
+                    AbiLayout::Standard,
+                    Some(selector),
+                    &operands[1..],
+                    &values[1..],
+                );
+                self.routine_value(Routine::Encode(encoding), &words)
+            });
+        }
+        let (encoding, words) = self.lower_encoder_arguments(builtin, arguments);
+        let min_length = self.value(encoding.min_length());
+        let bytes = self.routine_value(Routine::Encode(encoding), &words);
+        self.leave_marker(Marker::MinLength, &[bytes, min_length]);
+        bytes
+    }
+
+    /// Evaluates the arguments of an encoding built-in, and returns the encoding with its operands.
+    fn lower_encoder_arguments(
         &self,
         builtin: Builtin,
         arguments: &Arguments<'a>,
@@ -188,33 +180,33 @@ impl<'a> Lowerer<'_, 'a> {
         };
         self.describe_arguments(
             AbiLayout::Standard,
-            Some(self.shr(224, selector)),
+            Some(self.shr(SELECTOR_SHIFT, selector)),
             &operands[1..],
             &values[1..],
         )
     }
 
-    /// Text as it is before it is copied to memory for no other reason than to be read. Exposed code makes
-    /// every copy that the source asks for.
-    fn uncopied(&self, text: &'a Expr<'a>) -> &'a Expr<'a> {
+    /// Strips the conversions that would copy text to memory only so that it can be read there.
+    /// Exposed code keeps every copy that the source spells out.
+    fn strip_copies(&self, text: &'a Expr<'a>) -> &'a Expr<'a> {
         if self.is_exposed() {
             return implicitly_converted(text).unwrap_or(text);
         }
         match text.kind {
-            ExprKind::Convert(inner) => self.uncopied(inner),
+            ExprKind::Convert(inner) => self.strip_copies(inner),
             ExprKind::Variable(id) if self.context.large_constants.contains_key(&id) => text,
             ExprKind::Variable(id)
                 if self.declarations.variables[id].kind == VariableKind::Constant =>
             {
-                self.shared.program.initializers[id].map_or(text, |value| self.uncopied(value))
+                self.shared.program.initializers[id].map_or(text, |value| self.strip_copies(value))
             }
             _ => text,
         }
     }
 
-    /// What is encoded only to be hashed is not allocated.
-    fn hash_of(&self, data: &'a Expr<'a>) -> Value {
-        let data = self.uncopied(data);
+    /// Lowers `keccak256(data)`. An encoding that is made only to be hashed is not allocated.
+    fn lower_keccak(&self, data: &'a Expr<'a>) -> Value {
+        let data = self.strip_copies(data);
         match data.kind {
             _ if self.is_exposed() && data.ty.is_reference() => {
                 self.hash_exposed(data.ty, &self.lower_expr(data))
@@ -226,14 +218,14 @@ impl<'a> Lowerer<'_, 'a> {
                     ),
                 ref arguments,
             } => {
-                let (encoding, words) = self.encoder_call(builtin, arguments);
+                let (encoding, words) = self.lower_encoder_arguments(builtin, arguments);
                 self.routine_value(Routine::Hash(encoding), &words)
             }
             _ => self.hash_uncopied(data.ty, &self.lower_expr(data)),
         }
     }
 
-    /// Hashes bytes that solc would copy to memory first, and fails where that copy would.
+    /// Hashes bytes that solc would first copy to memory, and fails where that copy would.
     fn hash_uncopied(&self, ty: Ty<'a>, value: &[Value]) -> Value {
         if ty.location() == Some(Location::Calldata) {
             self.check_uncopied_bytes(value[0], value[1]);
@@ -241,18 +233,20 @@ impl<'a> Lowerer<'_, 'a> {
         self.hash(ty, value)
     }
 
-    /// Without a condition, always reverts.
-    fn require(&self, condition: Option<&Expr<'a>>, reason: Option<&'a Expr<'a>>) {
-        let reason = reason.map(|reason| self.uncopied(reason));
-        let is_kept = self.shared.options.revert_strings != RevertStrings::Strip;
-        let fail = |words: &[Value]| match reason.filter(|_| is_kept) {
-            Some(reason) => self.revert_with_text(reason.ty, words),
-            None => self.fail_if(self.value(1), Failure::Bare),
+    /// Lowers `require`, or `revert` if there is no condition.
+    fn lower_require(&self, condition: Option<&Expr<'a>>, reason: Option<&'a Expr<'a>>) {
+        let reason = reason.map(|reason| self.strip_copies(reason));
+        let keeps_reason = self.shared.options.revert_strings != RevertStrings::Strip;
+        let fail = |words: &[Value]| match reason {
+            Some(reason) if keeps_reason => self.revert_with_text(reason.ty, words),
+            _ => self.fail_if(self.value(1), Failure::Bare),
         };
-        // A reason that takes code to compute is computed whether or not it is given.
-        let is_plain = reason.is_none_or(|reason| matches!(reason.kind, ExprKind::Literal(_)));
-        if let Some(condition) =
-            condition.filter(|_| is_plain && !self.shared.options.follows_source)
+
+        // A literal reason needs no code before the branch, so the condition can branch directly.
+        let is_literal = reason.is_none_or(|reason| matches!(reason.kind, ExprKind::Literal(_)));
+        if let Some(condition) = condition
+            && is_literal
+            && !self.shared.options.follows_source
         {
             let holds = self.new_block();
             let fails = self.new_block();
@@ -262,17 +256,20 @@ impl<'a> Lowerer<'_, 'a> {
             self.builder().enter(holds);
             return;
         }
+
+        // Any other reason is evaluated whether or not the condition holds.
         let holds = condition.map_or(self.value(0), |condition| self.lower_word(condition));
         let words = reason
             .map(|reason| self.lower_expr(reason))
             .unwrap_or_default();
-        match condition {
-            Some(_) => self.require_that(holds, || fail(&words)),
-            None => fail(&words),
+        if condition.is_some() {
+            self.require_that(holds, || fail(&words));
+        } else {
+            fail(&words);
         }
     }
 
-    /// The branch of a `require`.
+    /// Emits the branch of a `require`.
     pub(super) fn require_that(&self, holds: Value, fail: impl FnOnce()) {
         if self.shared.options.follows_source {
             self.counted_if_else(holds, || {}, fail);

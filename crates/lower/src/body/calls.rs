@@ -1,16 +1,16 @@
-//! Calls of every kind but the built-ins, and the order in which their parts are evaluated.
+//! Calls of every kind except the built-ins, and the order in which their parts are evaluated.
 
 use ferrosol_ir::{Data, Marker, Notes, Opcode, Value, Values};
 use ferrosol_sema::hir::{
-    Arguments, CallOption, Callee, ErrorId, Expr, ExprKind, ExternalFunction, FunctionId,
-    OptionKind,
+    Arguments, CallOption, Callee, ContractId, ErrorId, Expr, ExprKind, ExternalFunction,
+    FunctionId, OptionKind,
 };
 use ferrosol_sema::ty::{CallableKind, Ty, TyKind};
 use ferrosol_syntax::ast::Mutability;
 use smallvec::{SmallVec, smallvec};
 
 use super::Lowerer;
-use crate::instances::CodeUnit;
+use crate::context::CodeUnit;
 use crate::options::EvaluationOrder;
 use crate::routines::{
     AbiEncoding, AbiLayout, CallOptionValues, ExternalCall, MemoryArea, PointerTarget, Routine,
@@ -18,13 +18,25 @@ use crate::routines::{
 };
 
 /// The value of each argument, in the order of the parameters.
-pub(super) type Evaluated = SmallVec<[Values; 4]>;
+type ArgumentValues = SmallVec<[Values; 4]>;
+
+/// An external call whose operands have all been evaluated.
+struct PreparedCall<'a> {
+    opcode: Opcode,
+    address: Value,
+    options: CallOptionValues,
+    encoding: AbiEncoding<'a>,
+    /// The operands of `encoding`.
+    operands: Values,
+}
 
 impl<'a> Lowerer<'_, 'a> {
     fn is_stack_order(&self) -> bool {
-        self.shared.options.semantics.order == EvaluationOrder::Stack
+        self.semantics().order == EvaluationOrder::Stack
     }
 
+    /// Returns the indices of the arguments in the order of their evaluation. The pipelines differ
+    /// for named arguments: one follows the parameters, and the other the source text.
     pub(super) fn evaluation_order(
         &self,
         arguments: &Arguments<'a>,
@@ -38,29 +50,31 @@ impl<'a> Lowerer<'_, 'a> {
             .map(|turn| written.get(turn).map_or(turn, |&index| index as usize))
     }
 
-    pub(super) fn lower_arguments(&self, arguments: &Arguments<'a>) -> Evaluated {
+    pub(super) fn lower_arguments(&self, arguments: &Arguments<'a>) -> ArgumentValues {
         self.lower_arguments_in_order(arguments, self.evaluation_order(arguments))
     }
 
-    /// The `x` of `x.f(y)`. It is copied at once under either semantics, and the legacy rules also clean it.
-    fn receiver(&self, receiver: &Expr<'a>) -> Values {
+    /// Evaluates the `x` of `x.f(y)`. It is copied at once under either semantics, and the legacy
+    /// rules also clean it.
+    fn lower_receiver(&self, receiver: &Expr<'a>) -> Values {
         if self.is_stack_order() && receiver.ty.is_value_type() && self.width(receiver.ty) == 1 {
             return smallvec![self.lower_clean(receiver)];
         }
         self.lower_expr(receiver)
     }
 
+    /// Evaluates the arguments that `order` lists, and then makes the copies that were deferred.
     pub(super) fn lower_arguments_in_order(
         &self,
         arguments: &Arguments<'a>,
         order: impl Iterator<Item = usize>,
-    ) -> Evaluated {
-        let mut values: Evaluated = smallvec![Values::new(); arguments.values.len()];
+    ) -> ArgumentValues {
+        let mut values: ArgumentValues = smallvec![Values::new(); arguments.values.len()];
         let mut pending = Vec::new();
         for index in order {
             match &arguments.values[index] {
                 receiver if index == 0 && arguments.has_receiver => {
-                    values[index] = self.receiver(receiver)
+                    values[index] = self.lower_receiver(receiver)
                 }
                 argument if self.is_copied_late(argument) => {
                     pending.push((index, self.lower_without_copies(argument)))
@@ -74,6 +88,7 @@ impl<'a> Lowerer<'_, 'a> {
         values
     }
 
+    /// Describes the encoding of evaluated arguments, and returns it with its operands.
     pub(super) fn describe_arguments(
         &self,
         layout: AbiLayout,
@@ -91,6 +106,7 @@ impl<'a> Lowerer<'_, 'a> {
         )
     }
 
+    /// Reverts with a custom error, whose arguments have been evaluated.
     pub(super) fn revert_with_error(
         &self,
         error: ErrorId,
@@ -109,131 +125,66 @@ impl<'a> Lowerer<'_, 'a> {
         self.call_routine(Routine::Revert(encoding), &words, 0);
     }
 
-    fn call_options(&self, options: &[CallOption<'a>]) -> CallOptionValues {
+    fn lower_call_options(&self, options: &[CallOption<'a>]) -> CallOptionValues {
         let mut values = CallOptionValues::default();
         for option in options {
-            *match option.kind {
-                OptionKind::Gas => &mut values.gas,
-                OptionKind::Value => &mut values.value,
-                OptionKind::Salt => &mut values.salt,
-            } = Some(self.lower_word(option.value));
+            let word = Some(self.lower_word(option.value));
+            match option.kind {
+                OptionKind::Gas => values.gas = word,
+                OptionKind::Value => values.value = word,
+                OptionKind::Salt => values.salt = word,
+            }
         }
         values
     }
 
-    /// If the call `is_tried`, whether it succeeded comes before its results.
+    /// Lowers a call. If it `is_tried`, its results are preceded by whether it succeeded.
     pub(super) fn lower_call(&self, call: &Expr<'a>, is_tried: bool) -> Values {
         let ExprKind::Call {
             callee,
             ref arguments,
         } = call.kind
         else {
-            unreachable!("the expression is no call")
+            unreachable!("the expression is not a call")
         };
-        let count = arguments.values.len();
-        let direct = |id: FunctionId, values: Evaluated| {
-            self.call(
-                self.context.instances[&CodeUnit::Function(id)],
-                &values.concat(),
-                self.width(call.ty),
-            )
+        let call_directly = |id: FunctionId, values: ArgumentValues| {
+            let instance = self.context.instances[&CodeUnit::Function(id)];
+            self.call(instance, &values.concat(), self.width(call.ty))
         };
         match *callee {
             Callee::Internal(named) => {
-                let receiver_last = self.is_stack_order() && arguments.has_receiver;
-                let values = if receiver_last {
-                    self.lower_arguments_in_order(arguments, (1..count).chain([0]))
+                let values = if self.is_stack_order() && arguments.has_receiver {
+                    let receiver_last = (1..arguments.values.len()).chain([0]);
+                    self.lower_arguments_in_order(arguments, receiver_last)
                 } else {
                     self.lower_arguments(arguments)
                 };
-                direct(self.context.resolve(self.declarations, named), values)
+                call_directly(self.context.resolve(self.declarations, named), values)
             }
-            Callee::Operator(id) => direct(id, self.lower_arguments(arguments)),
-            Callee::Generic(..) => unreachable!("the program is concrete"),
+            Callee::Operator(id) => call_directly(id, self.lower_arguments(arguments)),
             Callee::Pointer(pointer) => {
-                let early = (!self.is_stack_order()).then(|| self.lower_word(pointer));
-                let words = self.lower_arguments(arguments).concat();
-                self.call_pointer(
-                    early.unwrap_or_else(|| self.lower_word(pointer)),
-                    pointer.ty,
-                    &words,
-                    self.width(call.ty),
-                )
-            }
-            Callee::External { function, .. }
-                if let Some(callable) = function.ty.callable()
-                    && callable.kind == CallableKind::Library =>
-            {
-                let target = self.lower_expr(function);
-                let encoded = self.library_arguments(target[1], callable.parameters, arguments);
-                self.message(
-                    Opcode::DelegateCall,
-                    target[0],
-                    CallOptionValues::default(),
-                    encoded,
-                    call.ty,
-                    is_tried,
-                )
+                self.lower_pointer_call(pointer, arguments, self.width(call.ty))
             }
             Callee::External { function, options } => {
-                let target = self.lower_expr(function);
-                let options = self.call_options(options);
-                let is_static = function
-                    .ty
-                    .callable()
-                    .is_some_and(|callable| callable.mutability <= Mutability::View);
-                let encoded = self.describe_arguments(
-                    AbiLayout::Standard,
-                    Some(target[1]),
-                    arguments.values,
-                    &self.lower_arguments(arguments),
-                );
-                self.message(
-                    if is_static {
-                        Opcode::StaticCall
-                    } else {
-                        Opcode::Call
-                    },
-                    target[0],
-                    options,
-                    encoded,
-                    call.ty,
-                    is_tried,
-                )
+                let prepared = self.prepare_external_call(function, options, arguments);
+                self.finish_external_call(prepared, call.ty, is_tried)
             }
             Callee::Library { function, selector } => {
                 let function = &self.declarations.functions[function];
-                let encoded =
-                    self.library_arguments(self.value(selector), function.parameters, arguments);
-                let address = self.library_address(
-                    function
-                        .scope
-                        .contract
-                        .expect("a library's function is in the library"),
+                let library = function
+                    .scope
+                    .contract
+                    .expect("a library's function is in the library");
+                let prepared = self.prepare_library_call(
+                    self.value(selector),
+                    function.parameters,
+                    arguments,
+                    || self.library_address(library),
                 );
-                self.message(
-                    Opcode::DelegateCall,
-                    address,
-                    CallOptionValues::default(),
-                    encoded,
-                    call.ty,
-                    is_tried,
-                )
+                self.finish_external_call(prepared, call.ty, is_tried)
             }
             Callee::Create { contract, options } => {
-                let options = self.call_options(options);
-                let (encoding, words) = self.describe_arguments(
-                    AbiLayout::Standard,
-                    None,
-                    arguments.values,
-                    &self.lower_arguments(arguments),
-                );
-                let code = Data::Object(self.shared.objects[&contract].creation);
-                let address = self.create(code, &encoding, &words, options);
-                if !is_tried {
-                    self.bubble_failure(address);
-                }
-                smallvec![address; 1 + usize::from(is_tried)]
+                self.lower_creation(contract, options, arguments, is_tried)
             }
             Callee::LowLevel {
                 opcode,
@@ -241,12 +192,11 @@ impl<'a> Lowerer<'_, 'a> {
                 options,
             } => {
                 let success = self.low_level_call(opcode, address, options, &arguments.values[0]);
-                std::iter::once(success)
-                    .chain(
-                        self.has_opcode(Opcode::ReturnDataSize)
-                            .then(|| self.routine_value(Routine::ReturnData, &[])),
-                    )
-                    .collect()
+                let mut results: Values = smallvec![success];
+                if self.has_opcode(Opcode::ReturnDataSize) {
+                    results.push(self.routine_value(Routine::ReturnData, &[]));
+                }
+                results
             }
             Callee::RequireWithError { condition, error } => {
                 let holds = self.lower_word(condition);
@@ -254,17 +204,60 @@ impl<'a> Lowerer<'_, 'a> {
                 self.require_that(holds, || self.revert_with_error(error, arguments, &values));
                 Values::new()
             }
-            Callee::Builtin(builtin) => self.builtin(call, builtin, arguments),
+            Callee::Builtin(builtin) => self.lower_builtin(call, builtin, arguments),
+            Callee::Generic(..) => unreachable!("the program is concrete"),
         }
     }
 
-    /// Evaluates the arguments of a call to a library, which takes storage by its slot.
-    fn library_arguments(
+    /// Evaluates the target, the options and the arguments of a call of an external function value.
+    fn prepare_external_call(
+        &self,
+        function: &Expr<'a>,
+        options: &[CallOption<'a>],
+        arguments: &Arguments<'a>,
+    ) -> PreparedCall<'a> {
+        let target = self.lower_expr(function);
+        let address = target[0];
+        let selector = target[1];
+        let callable = function.ty.callable();
+        if let Some(callable) = callable
+            && callable.kind == CallableKind::Library
+        {
+            return self.prepare_library_call(selector, callable.parameters, arguments, || address);
+        }
+
+        let options = self.lower_call_options(options);
+        let values = self.lower_arguments(arguments);
+        let (encoding, operands) = self.describe_arguments(
+            AbiLayout::Standard,
+            Some(selector),
+            arguments.values,
+            &values,
+        );
+        let is_static = callable.is_some_and(|callable| callable.mutability <= Mutability::View);
+        let opcode = if is_static {
+            Opcode::StaticCall
+        } else {
+            Opcode::Call
+        };
+        PreparedCall {
+            opcode,
+            address,
+            options,
+            encoding,
+            operands,
+        }
+    }
+
+    /// Evaluates the arguments of a call to a library, and then its `address`. A storage reference
+    /// is passed as its slot.
+    fn prepare_library_call(
         &self,
         selector: Value,
         parameters: &[Ty<'a>],
         arguments: &Arguments<'a>,
-    ) -> (AbiEncoding<'a>, Values) {
+        address: impl FnOnce() -> Value,
+    ) -> PreparedCall<'a> {
         let values = self.lower_arguments(arguments);
         let types = parameters
             .iter()
@@ -276,53 +269,141 @@ impl<'a> Lowerer<'_, 'a> {
                     argument.ty
                 }
             });
-        self.describe_encoding(
-            AbiLayout::Standard,
-            Some(selector),
-            types.zip(values.iter().map(|value| &value[..])),
-        )
+        let typed_values = types.zip(values.iter().map(|value| &value[..]));
+        let (encoding, operands) =
+            self.describe_encoding(AbiLayout::Standard, Some(selector), typed_values);
+        PreparedCall {
+            opcode: Opcode::DelegateCall,
+            address: address(),
+            options: CallOptionValues::default(),
+            encoding,
+            operands,
+        }
     }
 
-    /// Assembly, here or behind a `delegatecall`, can recast a pointer. So any function with the right numbers of words may be meant.
-    fn call_pointer(
+    /// Makes an external call, and returns the results that the program can read. Without
+    /// `RETURNDATACOPY` a dynamic result is inaccessible, and only takes one word of the output.
+    fn finish_external_call(
         &self,
-        id: Value,
-        ty: Ty<'a>,
-        arguments: &[Value],
-        result_count: usize,
+        prepared: PreparedCall<'a>,
+        result_type: Ty<'a>,
+        is_tried: bool,
     ) -> Values {
-        let pointers = self.context.pointers.iter().enumerate();
-        let fitting = pointers.filter(|&(_, &function)| {
-            let function = &self.declarations.functions[function];
-            (
-                self.total_width(function.parameters),
-                self.total_width(function.returns),
-            ) == (arguments.len(), result_count)
-        });
-        let declared = ty
-            .callable()
-            .map(|callable| self.references_in([callable.parameters, callable.returns]));
-        let is_recast = |(_, &function): (usize, &FunctionId)| {
-            let function = &self.declarations.functions[function];
-            Some(self.references_in([function.parameters, function.returns])) != declared
-        };
-        if self.context.is_provisional && fitting.clone().any(is_recast) {
-            self.leave_marker(Marker::Note(Notes::SEES_LAYOUT), &[]);
-        }
-        let targets = fitting
-            .map(|(index, &function)| PointerTarget {
-                id: index + 1,
-                function: self.context.instances[&CodeUnit::Function(function)],
+        let components: Vec<Ty> = result_type.components().into_iter().flatten().collect();
+        let is_readable = |ty: Ty| !matches!(*ty, TyKind::Inaccessible);
+        let returns: Vec<Ty> = components
+            .iter()
+            .map(|&ty| {
+                if is_readable(ty) {
+                    self.abi_type(ty)
+                } else {
+                    Ty::UINT256
+                }
             })
             .collect();
-        self.call_by_id(targets, &[&[id], arguments].concat(), result_count)
+
+        let options = prepared.options;
+        let mut operands: Values = smallvec![prepared.address];
+        operands.extend(options.gas);
+        operands.extend(options.value);
+        operands.extend(prepared.operands);
+        let call = ExternalCall {
+            opcode: prepared.opcode,
+            has_gas: options.gas.is_some(),
+            has_value: options.value.is_some(),
+            arguments: prepared.encoding,
+            returns: returns.clone(),
+            returns_references: components.iter().any(|ty| ty.is_reference()),
+            coder: self.coder,
+            is_tried,
+        };
+        if !self.has_opcode(Opcode::ReturnDataSize) && !returns.is_empty() {
+            // If the callee returns too little, the results are whatever the output area held
+            // before.
+            self.leave_marker(Marker::Note(Notes::SEES_LAYOUT), &[]);
+        }
+        let outcome = self.external_call(call, &operands);
+
+        let (success, words) = outcome.split_at(usize::from(is_tried));
+        let mut results = Values::from_slice(success);
+        for ((_, value), &ty) in self.split_values(returns, words).zip(&components) {
+            if is_readable(ty) {
+                results.extend_from_slice(value);
+            }
+        }
+        results
     }
 
-    /// The parameters and results that may refer to memory, each with the index of its first word.
-    fn references_in(&self, signature: [&[Ty<'a>]; 2]) -> Vec<(usize, Ty<'a>)> {
+    /// Lowers `new C(..)`. In a `try`, the address also tells whether the creation succeeded.
+    fn lower_creation(
+        &self,
+        contract: ContractId,
+        options: &[CallOption<'a>],
+        arguments: &Arguments<'a>,
+        is_tried: bool,
+    ) -> Values {
+        let options = self.lower_call_options(options);
+        let values = self.lower_arguments(arguments);
+        let (encoding, operands) =
+            self.describe_arguments(AbiLayout::Standard, None, arguments.values, &values);
+        let code = Data::Object(self.shared.objects[&contract].creation);
+        let address = self.create(code, &encoding, &operands, options);
+        if is_tried {
+            return smallvec![address, address];
+        }
+        self.bubble_failure(address);
+        smallvec![address]
+    }
+
+    /// Lowers a call through an internal function pointer.
+    ///
+    /// Assembly, here or behind a `delegatecall`, can change the type of a pointer. So the target
+    /// may be any function with the right numbers of words.
+    fn lower_pointer_call(
+        &self,
+        pointer: &Expr<'a>,
+        arguments: &Arguments<'a>,
+        result_count: usize,
+    ) -> Values {
+        let early_id = (!self.is_stack_order()).then(|| self.lower_word(pointer));
+        let words = self.lower_arguments(arguments).concat();
+        let id = early_id.unwrap_or_else(|| self.lower_word(pointer));
+
+        let declared_references = pointer
+            .ty
+            .callable()
+            .map(|callable| self.references_in(callable.parameters, callable.returns));
+        let mut targets = Vec::new();
+        // Whether a target could take a plain word for a reference to memory, or the reverse.
+        let mut may_reinterpret = false;
+        for (index, &target) in self.context.pointers.iter().enumerate() {
+            let function = &self.declarations.functions[target];
+            if self.total_width(function.parameters) != words.len()
+                || self.total_width(function.returns) != result_count
+            {
+                continue;
+            }
+            if self.context.is_provisional && !may_reinterpret {
+                may_reinterpret = Some(self.references_in(function.parameters, function.returns))
+                    != declared_references;
+            }
+            targets.push(PointerTarget {
+                id: index + 1,
+                function: self.context.instances[&CodeUnit::Function(target)],
+            });
+        }
+        if may_reinterpret {
+            self.leave_marker(Marker::Note(Notes::SEES_LAYOUT), &[]);
+        }
+        self.call_by_id(targets, &[&[id], &words[..]].concat(), result_count)
+    }
+
+    /// Returns the parameters and results that may refer to memory, each with the index of its
+    /// first word.
+    fn references_in(&self, parameters: &[Ty<'a>], returns: &[Ty<'a>]) -> Vec<(usize, Ty<'a>)> {
         let mut references = Vec::new();
         let mut word = 0;
-        for &ty in signature.into_iter().flatten() {
+        for &ty in parameters.iter().chain(returns) {
             if refers_to_memory(self.bare(ty)) {
                 references.push((word, self.canonical(ty)));
             }
@@ -331,56 +412,8 @@ impl<'a> Lowerer<'_, 'a> {
         references
     }
 
-    fn message(
-        &self,
-        opcode: Opcode,
-        address: Value,
-        options: CallOptionValues,
-        (arguments, words): (AbiEncoding<'a>, Values),
-        results: Ty<'a>,
-        is_tried: bool,
-    ) -> Values {
-        let components: Vec<Ty> = results.components().into_iter().flatten().collect();
-        let is_readable = |ty: &Ty| !matches!(**ty, TyKind::Inaccessible);
-        let returns: Vec<Ty> = components
-            .iter()
-            .map(|ty| {
-                if is_readable(ty) {
-                    self.abi_type(*ty)
-                } else {
-                    Ty::UINT256
-                }
-            })
-            .collect();
-        let operands: Values = [Some(address), options.gas, options.value]
-            .into_iter()
-            .flatten()
-            .chain(words)
-            .collect();
-        let message = ExternalCall {
-            opcode,
-            has_gas: options.gas.is_some(),
-            has_value: options.value.is_some(),
-            arguments,
-            returns: returns.clone(),
-            returns_references: components.iter().any(|ty| ty.is_reference()),
-            coder: self.coder,
-            is_tried,
-        };
-        if !self.has_opcode(Opcode::ReturnDataSize) && !returns.is_empty() {
-            // If the callee returns too little, the results are whatever the output area has held.
-            self.leave_marker(Marker::Note(Notes::SEES_LAYOUT), &[]);
-        }
-        let outcome = self.external_call(message, &operands);
-        let (success, values) = outcome.split_at(usize::from(is_tried));
-        let readable = self
-            .split_values(returns, values)
-            .zip(&components)
-            .filter(|(_, ty)| is_readable(ty))
-            .flat_map(|((_, value), _)| value);
-        success.iter().chain(readable).copied().collect()
-    }
-
+    /// Lowers `call`, `delegatecall` or `staticcall` on an address, and returns whether it
+    /// succeeded.
     pub(super) fn low_level_call(
         &self,
         opcode: Opcode,
@@ -389,18 +422,9 @@ impl<'a> Lowerer<'_, 'a> {
         data: &Expr<'a>,
     ) -> Value {
         let address = self.lower_word(address);
-        let options = self.call_options(options);
-        let is_copied = self.memory.quirks.copies_call_input;
-        let input = self.bytes_in_memory(data.ty, &self.lower_expr(data), is_copied);
-        self.raw_call(
-            opcode,
-            address,
-            options,
-            input,
-            MemoryArea {
-                start: self.value(0),
-                length: self.value(0),
-            },
-        )
+        let options = self.lower_call_options(options);
+        let always_copies = self.memory.quirks.copies_call_input;
+        let input = self.bytes_in_memory(data.ty, &self.lower_expr(data), always_copies);
+        self.raw_call(opcode, address, options, input, MemoryArea::empty(self))
     }
 }

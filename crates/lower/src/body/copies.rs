@@ -1,8 +1,12 @@
-//! When data is copied from one location to another.
+//! Decides when data is copied from one location to another.
 //!
-//! The checked program has a conversion around each operand that needs a copy, but the copy is often made later, and
-//! then shows what the operands in between have written. A tuple's components are copied once all are evaluated. Under
-//! the rules of `viaIR`, so are the arguments of a call or of a struct, and an assigned value is copied as it is stored.
+//! The typed tree has a conversion around each operand that needs a copy. But solc often makes the
+//! copy later, and it then shows what the operands in between have written. The components of a
+//! tuple are copied after all have been evaluated. Under `viaIR` the same holds for the arguments
+//! of a call or of a struct, and an assigned value is copied only as it is stored.
+//!
+//! So an operand can be lowered in two steps: [`Lowerer::lower_without_copies`] evaluates it, and
+//! [`Lowerer::finish_copies`] applies the conversion.
 
 use ferrosol_ir::Values;
 use ferrosol_sema::hir::{Expr, ExprKind};
@@ -11,7 +15,7 @@ use smallvec::SmallVec;
 
 use super::Lowerer;
 
-/// A value that has been evaluated as a `from`, and has yet to become a `to`.
+/// A value that has been evaluated as a `from`, and has yet to be converted to a `to`.
 pub(super) struct PendingCopy<'a> {
     from: Ty<'a>,
     to: Ty<'a>,
@@ -19,6 +23,7 @@ pub(super) struct PendingCopy<'a> {
 }
 
 impl<'a> PendingCopy<'a> {
+    /// Wraps a value that needs no copy.
     pub(super) fn ready(ty: Ty<'a>, words: Values) -> PendingCopy<'a> {
         PendingCopy {
             from: ty,
@@ -27,12 +32,14 @@ impl<'a> PendingCopy<'a> {
         }
     }
 
+    /// Returns the type that the value has after the copy.
     pub(super) fn ty(&self) -> Ty<'a> {
         self.to
     }
 }
 
-/// The operand of a conversion that the source does not spell out. Such a conversion has the span of its operand.
+/// Returns the operand of a conversion that the source does not spell out. Such a conversion has
+/// the span of its operand.
 pub(super) fn implicitly_converted<'a>(expr: &Expr<'a>) -> Option<&'a Expr<'a>> {
     let ExprKind::Convert(inner) = expr.kind else {
         return None;
@@ -40,26 +47,26 @@ pub(super) fn implicitly_converted<'a>(expr: &Expr<'a>) -> Option<&'a Expr<'a>> 
     (inner.span == expr.span).then_some(inner)
 }
 
-/// What `expr` is a copy of, if it may be one.
+/// Returns the operand of `expr`, if that is a conversion which may copy.
 fn original<'a>(expr: &Expr<'a>) -> Option<&'a Expr<'a>> {
     let ExprKind::Convert(inner) = expr.kind else {
         return None;
     };
     let is_literal =
         implicitly_converted(expr).is_some() && matches!(*inner.ty, TyKind::StringLiteral(_));
-    ((inner.ty.is_reference() || is_literal) && expr.ty.is_reference()
-        || matches!(*expr.ty, TyKind::Tuple(_)))
-    .then_some(inner)
+    let copies_data = (inner.ty.is_reference() || is_literal) && expr.ty.is_reference();
+    let is_tuple = matches!(*expr.ty, TyKind::Tuple(_));
+    (copies_data || is_tuple).then_some(inner)
 }
 
 impl<'a> Lowerer<'_, 'a> {
-    /// Whether `expr`, as an argument or an assigned value, may leave a copy for later.
+    /// Returns whether `expr`, as an argument or an assigned value, may leave a copy for later.
     pub(super) fn is_copied_late(&self, expr: &Expr<'a>) -> bool {
-        self.shared.options.semantics.copies_late
+        self.semantics().copies_late
             && (original(expr).is_some() || matches!(expr.kind, ExprKind::Tuple(_)))
     }
 
-    /// Evaluates `expr`, but for the copies that end it.
+    /// Evaluates `expr`, except for the copies that end it.
     pub(super) fn lower_without_copies(&self, expr: &Expr<'a>) -> PendingCopy<'a> {
         let ExprKind::Tuple(components) = expr.kind else {
             let evaluated = original(expr).unwrap_or(expr);
@@ -87,7 +94,7 @@ impl<'a> Lowerer<'_, 'a> {
         self.convert(&value.words, value.from, value.to)
     }
 
-    /// [`finish_copies`](Self::finish_copies) for a tuple, from its last component to its first.
+    /// Makes the copies of a tuple from its last component to its first.
     pub(super) fn finish_copies_backwards(&self, tuple: &PendingCopy<'a>) -> Values {
         let components: Vec<PendingCopy<'a>> = self.components_of(tuple).collect();
         let copies: Vec<Values> = components
@@ -98,8 +105,8 @@ impl<'a> Lowerer<'_, 'a> {
         copies.into_iter().rev().flatten().collect()
     }
 
-    /// Evaluates what is assigned to `target` with all its copies, and also copies to memory each literal that goes
-    /// to storage.
+    /// Evaluates the value that is assigned to `target`, with all its copies. It also copies to
+    /// memory each string literal that goes to storage.
     pub(super) fn with_literals_in_memory(
         &self,
         target: &Expr<'a>,
@@ -110,6 +117,7 @@ impl<'a> Lowerer<'_, 'a> {
         PendingCopy::ready(to, self.finish_copies(&PendingCopy { to, ..pending }))
     }
 
+    /// Replaces by `bytes memory` each literal type in `ty` whose target is in storage.
     fn without_stored_literals(&self, target: &Expr<'a>, ty: Ty<'a>) -> Ty<'a> {
         match (target.kind, *ty) {
             (ExprKind::Tuple(targets), TyKind::Tuple(types)) => {

@@ -1,90 +1,54 @@
-//! Expressions other than calls.
+//! The dispatch over the kinds of expression, and the kinds that have no module of their own.
 
-use ferrosol_ir::{Block, Data, Marker, Op, Opcode, U256, Value, Values};
-use ferrosol_sema::hir::{Arguments, Callee, ContractId, Expr, ExprKind, Property, UnaryOp};
+use ferrosol_ir::{Data, Marker, Op, Opcode, U256, Value, Values};
+use ferrosol_sema::hir::{Arguments, Callee, ContractId, Expr, ExprKind, Property};
 use ferrosol_sema::ty::{Location, Ty, TyKind};
-use ferrosol_source::with_stack;
-use ferrosol_syntax::ast::BinaryOp;
 use smallvec::smallvec;
 
 use super::Lowerer;
 use super::copies::PendingCopy;
 use crate::Symbol;
-use crate::options::EvaluationOrder;
-use crate::routines::Routine;
+use crate::routines::{Routine, SELECTOR_SHIFT};
 
-fn is_enum(ty: Ty) -> bool {
-    matches!(*ty, TyKind::Enum(_))
+/// Returns whether coverage tools count an expression as a statement.
+fn is_coverage_item(expr: &Expr) -> bool {
+    match expr.kind {
+        // A constant this long may have been written as arithmetic on literals.
+        ExprKind::Word(_) => expr.span.range().len() >= "1+1".len(),
+        ExprKind::Binary { .. }
+        | ExprKind::Unary { .. }
+        | ExprKind::Step { .. }
+        | ExprKind::Assign { .. }
+        | ExprKind::CompoundAssign { .. }
+        | ExprKind::Delete(_)
+        | ExprKind::Call { .. }
+        | ExprKind::Convert(_)
+        | ExprKind::Conditional { .. } => true,
+        _ => false,
+    }
 }
 
 impl<'a> Lowerer<'_, 'a> {
+    /// Evaluates an expression, and returns the words of its value.
     pub(crate) fn lower_expr(&self, expr: &Expr<'a>) -> Values {
-        self.with_span(expr.span, || self.expr_kind(expr))
+        self.with_span(expr.span, || self.lower_expr_kind(expr))
     }
 
-    /// The value of an expression of one word.
+    /// Evaluates expressions from left to right, and returns all their words.
+    pub(crate) fn lower_exprs(&self, exprs: &[Expr<'a>]) -> Values {
+        exprs
+            .iter()
+            .flat_map(|expr| self.lower_expr(expr))
+            .collect()
+    }
+
+    /// Evaluates an expression of one word, which may be dirty.
     pub(super) fn lower_word(&self, expr: &Expr<'a>) -> Value {
         self.lower_expr(expr)[0]
     }
 
-    /// The clean word of an expression of value type.
-    pub(super) fn lower_clean(&self, expr: &Expr<'a>) -> Value {
-        self.clean_value_of(expr, &self.lower_expr(expr))
-    }
-
-    /// The same, for an expression that has been evaluated.
-    fn clean_value_of(&self, expr: &Expr<'a>, value: &[Value]) -> Value {
-        let is_clean = match expr.kind {
-            ExprKind::Binary { op, .. } => !self.keeps_dirty_bits(op),
-            ExprKind::Word(_) | ExprKind::Environment(_) | ExprKind::Unary { .. } => true,
-            _ => false,
-        };
-        if is_clean {
-            value[0]
-        } else {
-            self.value_to_word(expr.ty, value)
-        }
-    }
-
-    /// Whether an operator takes its operands with their unused bits, and leaves those in its result.
-    fn keeps_dirty_bits(&self, op: BinaryOp) -> bool {
-        self.shared.options.semantics.operators_keep_dirty_bits
-            && matches!(
-                op,
-                BinaryOp::BitAnd
-                    | BinaryOp::BitOr
-                    | BinaryOp::BitXor
-                    | BinaryOp::And
-                    | BinaryOp::Or
-            )
-    }
-
-    /// The word of an operand as the operator takes it.
-    fn operand(&self, op: BinaryOp, operand: &Expr<'a>) -> Value {
-        if self.keeps_dirty_bits(op) {
-            self.lower_word(operand)
-        } else {
-            self.lower_clean(operand)
-        }
-    }
-
-    /// The operands of a binary operator. When one is cleaned matters, since cleaning an enum can fail.
-    fn operands(&self, op: BinaryOp, left: &Expr<'a>, right: &Expr<'a>) -> [Value; 2] {
-        match self.shared.options.semantics.order {
-            EvaluationOrder::Stack => {
-                let right = self.lower_clean(right);
-                [self.lower_clean(left), right]
-            }
-            EvaluationOrder::AsWritten if is_enum(left.ty) => {
-                let left_value = self.lower_expr(left);
-                let right = self.lower_clean(right);
-                [self.clean_value_of(left, &left_value), right]
-            }
-            EvaluationOrder::AsWritten => [self.operand(op, left), self.operand(op, right)],
-        }
-    }
-
-    /// Like [`lower_expr`](Self::lower_expr), where only the first `needed` components of the value are used.
+    /// Evaluates an expression of which only the first `needed` components are used. This saves the
+    /// copy of the return data of a low-level call.
     pub(super) fn lower_first_components(&self, expr: &Expr<'a>, needed: usize) -> Values {
         match expr.kind {
             ExprKind::Call {
@@ -106,71 +70,24 @@ impl<'a> Lowerer<'_, 'a> {
         }
     }
 
-    /// Goes to one of two blocks by a condition, without making a value of `&&` or `||`.
-    pub(super) fn branch_on(&self, condition: &Expr<'a>, then: Block, otherwise: Block) {
-        with_stack(|| self.branch_by_kind(condition, then, otherwise))
-    }
-
-    fn branch_by_kind(&self, condition: &Expr<'a>, then: Block, otherwise: Block) {
-        self.with_span(condition.span, || self.mark());
-        match condition.kind {
-            ExprKind::Binary {
-                op: op @ (BinaryOp::And | BinaryOp::Or),
-                left,
-                right,
-            } => {
-                let undecided = self.new_block();
-                if op == BinaryOp::And {
-                    self.branch_on(left, undecided, otherwise)
-                } else {
-                    self.branch_on(left, then, undecided)
-                }
-                self.builder().enter(undecided);
-                self.branch_on(right, then, otherwise);
-            }
-            ExprKind::Unary {
-                op: UnaryOp::Not,
-                operand,
-            } => self.branch_on(operand, otherwise, then),
-            _ => {
-                let word = self.lower_word(condition);
-                self.builder().branch(word, then, otherwise);
-            }
-        }
-    }
-
-    fn expr_kind(&self, expr: &Expr<'a>) -> Values {
+    fn lower_expr_kind(&self, expr: &Expr<'a>) -> Values {
         let one = |word: Value| smallvec![word];
         let ty = expr.ty;
-        if matches!(
-            expr.kind,
-            ExprKind::Binary { .. }
-                | ExprKind::Unary { .. }
-                | ExprKind::Step { .. }
-                | ExprKind::Assign { .. }
-                | ExprKind::CompoundAssign { .. }
-                | ExprKind::Delete(_)
-                | ExprKind::Call { .. }
-                | ExprKind::Convert(_)
-                | ExprKind::Conditional { .. }
-        ) {
+        if is_coverage_item(expr) {
             self.mark();
         }
         match expr.kind {
-            ExprKind::Word(&word) => {
-                // It may be arithmetic on literals, which coverage tools count as a statement.
-                if expr.span.range().len() >= "1+1".len() {
-                    self.mark();
-                }
-                one(self.value(word))
-            }
+            ExprKind::Word(&word) => one(self.value(word)),
+            // The content of a string literal is part of its type.
             ExprKind::Literal(_) => Values::new(),
             ExprKind::Local(_)
             | ExprKind::Variable(_)
             | ExprKind::Field { .. }
-            | ExprKind::Index { .. } => self.value_at(&self.lvalue(expr)),
+            | ExprKind::Index { .. } => self.value_at(&self.lower_lvalue(expr)),
+
+            // The environment and other code.
             ExprKind::Environment(opcode) => one(self.op(opcode, &[])),
-            // An evaluation has no calldata, and stops at a load from it.
+            // A compile-time evaluation has no calldata. The load makes it stop with an error.
             ExprKind::Calldata if self.context.contract.is_none() => {
                 smallvec![self.calldataload(0); 2]
             }
@@ -184,15 +101,15 @@ impl<'a> Lowerer<'_, 'a> {
                 one(self.embedded_code(Data::Object(self.shared.objects[&id].runtime)))
             }
             ExprKind::InternalFunction(named) => {
-                let index = self
-                    .context
-                    .pointers
-                    .get_index_of(&self.context.resolve(self.declarations, named));
+                let index = self.context.pointer_index(self.declarations, named);
                 one(self.value(index.map_or(0, |index| index + 1)))
             }
             ExprKind::ExternalFunction { address, selector } => {
                 smallvec![self.lower_word(address), self.value(selector)]
             }
+            ExprKind::Property { object, property } => one(self.lower_property(object, property)),
+
+            // Sequencing.
             ExprKind::ZeroSized(operands) => {
                 for operand in operands.iter() {
                     self.lower_expr(operand);
@@ -203,25 +120,6 @@ impl<'a> Lowerer<'_, 'a> {
                 self.lower_expr(first);
                 self.lower_expr(value)
             }
-            ExprKind::Convert(inner) => self.convert(&self.lower_expr(inner), inner.ty, ty),
-            ExprKind::Tuple(_) => self.finish_copies(&self.lower_without_copies(expr)),
-            ExprKind::Array(elements) => one(self.object(ty, &Arguments::plain(elements))),
-            ExprKind::Struct(ref fields) if self.memory.quirks.allocates_structs_late => {
-                one(self.struct_allocated_late(ty, fields))
-            }
-            ExprKind::Struct(ref fields) => one(self.object(ty, fields)),
-            ExprKind::Variant { tag, ref fields } => {
-                let values = self
-                    .lower_arguments(fields)
-                    .into_iter()
-                    .zip(fields.values)
-                    .zip(self.payload(self.variant(ty, tag)));
-                self.make_variant(
-                    ty,
-                    tag.into(),
-                    values.flat_map(|((value, field), held)| self.convert(&value, field.ty, held)),
-                )
-            }
             ExprKind::Let {
                 temporary,
                 value,
@@ -230,87 +128,31 @@ impl<'a> Lowerer<'_, 'a> {
                 self.set_temporary(temporary, self.lower_expr(value));
                 self.lower_expr(body)
             }
-            ExprKind::Update {
-                temporary,
-                target,
-                value,
-            } => self.assign_with(target, temporary, value),
             ExprKind::Temporary(id) => self.frame.temporaries.borrow()[&id].clone(),
+
+            // Construction of values.
+            ExprKind::Convert(inner) => self.convert(&self.lower_expr(inner), inner.ty, ty),
+            ExprKind::Tuple(_) => self.finish_copies(&self.lower_without_copies(expr)),
+            ExprKind::Array(elements) => one(self.lower_aggregate(ty, &Arguments::plain(elements))),
+            ExprKind::Struct(ref fields) if self.memory.quirks.allocates_structs_late => {
+                one(self.lower_struct_allocated_late(ty, fields))
+            }
+            ExprKind::Struct(ref fields) => one(self.lower_aggregate(ty, fields)),
+            ExprKind::Variant { tag, ref fields } => self.lower_variant(ty, tag, fields),
             ExprKind::ConstData { bytes, length } => self.load_const_data(ty, bytes, length),
-            ExprKind::Comptime(_) | ExprKind::Lambda(_) => unreachable!("the program is concrete"),
-            ExprKind::NewArray(length) => {
-                let length = self.lower_word(length);
-                let array = self.routine_value(Routine::NewArray(self.canonical(ty)), &[length]);
-                self.leave_marker(Marker::NewArray, &[array, length]);
-                one(array)
-            }
-            ExprKind::Slice { base, start, end } => {
-                let array = self.lower_expr(base);
-                let start = start.map_or(self.value(0), |start| self.lower_word(start));
-                self.slice(
-                    base.ty,
-                    &array,
-                    start,
-                    end.map_or_else(|| self.length(base.ty, &array), |end| self.lower_word(end)),
-                )
-            }
-            ExprKind::Property { object, property } => one(self.property(object, property)),
-            ExprKind::Unary {
-                op: UnaryOp::Not,
-                operand,
-            } => one(self.iszero(self.lower_word(operand))),
-            ExprKind::Unary {
-                op: UnaryOp::BitNot,
-                operand,
-            } => one(self.clean(ty, self.not(self.lower_word(operand)))),
-            ExprKind::Unary {
-                op: UnaryOp::Neg,
-                operand,
-            } => one(self.binary(
-                BinaryOp::Sub,
-                ty,
-                self.value(0),
-                self.lower_clean(operand),
-                self.is_checked,
-            )),
-            ExprKind::Binary {
-                op: op @ BinaryOp::And,
-                left,
-                right,
-            } => self.if_else_values(
-                self.lower_word(left),
-                1,
-                || one(self.operand(op, right)),
-                || self.zeros(1),
-            ),
-            ExprKind::Binary {
-                op: op @ BinaryOp::Or,
-                left,
-                right,
-            } => {
-                let first = self.lower_word(left);
-                let truth = if self.keeps_dirty_bits(op) {
-                    first
-                } else {
-                    self.value(1)
-                };
-                self.if_else_values(first, 1, || one(truth), || one(self.operand(op, right)))
-            }
-            ExprKind::Binary { op, left, right } => {
-                let [a, b] = self.operands(op, left, right);
-                if matches!(left.kind, ExprKind::Binary { .. }) {
-                    // forge reads `a + b - c` as `a + (b - c)`, and looks for an instruction within that.
-                    self.with_span(right.span, || self.mark());
-                }
-                one(self.binary(op, left.ty, a, b, self.is_checked))
-            }
+            ExprKind::NewArray(length) => one(self.lower_new_array(ty, length)),
+            ExprKind::Slice { base, start, end } => self.lower_slice(base, start, end),
+
+            // Operators and assignments.
+            ExprKind::Unary { op, operand } => one(self.lower_unary(op, ty, operand)),
+            ExprKind::Binary { op, left, right } => one(self.lower_binary(op, left, right)),
             ExprKind::Conditional {
                 condition,
                 then,
                 otherwise,
             } => {
                 let condition = self.lower_word(condition);
-                // The mark makes the branch a decision.
+                // The mark makes coverage tools count both arms of the branch.
                 self.mark();
                 self.if_else_values(
                     condition,
@@ -319,40 +161,59 @@ impl<'a> Lowerer<'_, 'a> {
                     || self.lower_expr(otherwise),
                 )
             }
-            ExprKind::Assign { target, value } => self.assign(target, value),
+            ExprKind::Assign { target, value } => self.lower_assignment(target, value),
             ExprKind::CompoundAssign { op, target, value } => {
-                one(self.update(op, target, self.operand(op, value))[1])
+                let operand = self.lower_operand(op, value);
+                one(self.lower_update(op, target, operand).new)
             }
             ExprKind::Step {
                 op,
                 postfix,
                 target,
-            } => one(self.update(op, target, self.value(1))[usize::from(!postfix)]),
+            } => {
+                let updated = self.lower_update(op, target, self.value(1));
+                one(if postfix { updated.old } else { updated.new })
+            }
+            ExprKind::Update {
+                temporary,
+                target,
+                value,
+            } => self.assign_with(target, temporary, value),
             ExprKind::Delete(target) => {
-                let lvalue = self.lvalue(target);
-                self.delete(&lvalue);
+                self.delete(&self.lower_lvalue(target));
                 Values::new()
             }
+
             ExprKind::Call { .. } => self.lower_call(expr, false),
+            ExprKind::Comptime(_) | ExprKind::Lambda(_) => unreachable!("the program is concrete"),
         }
     }
 
-    /// Applies an operator to what a place holds, and gives its values before and after.
-    fn update(&self, op: BinaryOp, target: &Expr<'a>, operand: Value) -> [Value; 2] {
-        let lvalue = self.lvalue(target);
-        let word = self.load(&lvalue, self.coder)[0];
-        let before = if self.keeps_dirty_bits(op) {
-            word
-        } else {
-            self.clean(lvalue.ty, word)
-        };
-        let after = self.binary(op, lvalue.ty, before, operand, self.is_checked);
-        self.store(&lvalue, lvalue.ty, &[after]);
-        [word, after]
+    fn lower_new_array(&self, ty: Ty<'a>, length: &Expr<'a>) -> Value {
+        let length = self.lower_word(length);
+        let array = self.routine_value(Routine::NewArray(self.canonical(ty)), &[length]);
+        self.leave_marker(Marker::NewArray, &[array, length]);
+        array
     }
 
-    /// A struct or an array in memory. Each part is stored as soon as it is known, so few are live at once.
-    fn object(&self, ty: Ty<'a>, parts: &Arguments<'a>) -> Value {
+    fn lower_slice(
+        &self,
+        base: &Expr<'a>,
+        start: Option<&Expr<'a>>,
+        end: Option<&Expr<'a>>,
+    ) -> Values {
+        let array = self.lower_expr(base);
+        let start = start.map_or(self.value(0), |start| self.lower_word(start));
+        let end = match end {
+            Some(end) => self.lower_word(end),
+            None => self.length(base.ty, &array),
+        };
+        self.slice(base.ty, &array, start, end)
+    }
+
+    /// Builds a struct or an array in memory. Each part is stored as soon as the semantics allow,
+    /// so that few values are live at once.
+    fn lower_aggregate(&self, ty: Ty<'a>, parts: &Arguments<'a>) -> Value {
         let count = parts.values.len();
         let is_dynamic = ty.is_dynamically_sized();
         let object = if is_dynamic {
@@ -360,39 +221,33 @@ impl<'a> Lowerer<'_, 'a> {
         } else {
             self.allocate_object(count)
         };
-        let store = |index: usize, word| {
-            self.mstore(
-                self.add(object, 32 * (index + usize::from(is_dynamic))),
-                word,
-            )
-        };
-        let mut pending = Vec::new();
+        let first_offset = if is_dynamic { 32 } else { 0 };
+        let store =
+            |index: usize, word| self.mstore(self.add(object, first_offset + 32 * index), word);
+
+        let mut deferred = Vec::new();
         for index in self.evaluation_order(parts) {
             let part = &parts.values[index];
-            let field = if let TyKind::Struct(id, _) = *ty {
-                self.field_types(id).nth(index)
-            } else {
-                None
+            let field = match *ty {
+                TyKind::Struct(id, _) => self.field_types(id).nth(index),
+                _ => None,
             };
-            match field.or(ty.element()) {
-                Some(held) if matches!(*held, TyKind::Pointer(_)) => store(
-                    index,
-                    self.convert(&self.lower_expr(part), part.ty, held)[0],
-                ),
-                _ if field.is_some() && self.is_copied_late(part) => {
-                    pending.push((index, self.lower_without_copies(part)))
-                }
-                // An enum is checked as it is stored, which under these rules is after all fields are evaluated.
-                _ if field.is_some()
-                    && is_enum(part.ty)
-                    && self.shared.options.semantics.copies_late =>
-                {
-                    pending.push((index, PendingCopy::ready(part.ty, self.lower_expr(part))))
-                }
-                _ => store(index, self.lower_clean(part)),
+            let is_enum = matches!(*part.ty, TyKind::Enum(_));
+            if let Some(to) = field.or(ty.element())
+                && let TyKind::Pointer(_) = *to
+            {
+                store(index, self.convert(&self.lower_expr(part), part.ty, to)[0]);
+            } else if field.is_some() && self.is_copied_late(part) {
+                deferred.push((index, self.lower_without_copies(part)));
+            } else if field.is_some() && is_enum && self.semantics().copies_late {
+                // An enum is checked as it is stored, and under these semantics that comes after
+                // all fields have been evaluated.
+                deferred.push((index, PendingCopy::ready(part.ty, self.lower_expr(part))));
+            } else {
+                store(index, self.lower_clean(part));
             }
         }
-        for (index, part) in pending.iter() {
+        for (index, part) in &deferred {
             store(
                 *index,
                 self.value_to_word(part.ty(), &self.finish_copies(part)),
@@ -401,8 +256,9 @@ impl<'a> Lowerer<'_, 'a> {
         object
     }
 
-    /// A struct whose fields are all evaluated before it is allocated, and are copied to memory after that.
-    fn struct_allocated_late(&self, ty: Ty<'a>, fields: &Arguments<'a>) -> Value {
+    /// Builds a struct as solc's IR pipeline does: it evaluates all fields, then allocates, and
+    /// then copies the fields to memory.
+    fn lower_struct_allocated_late(&self, ty: Ty<'a>, fields: &Arguments<'a>) -> Value {
         let TyKind::Struct(id, _) = *ty else {
             unreachable!("only a struct has fields")
         };
@@ -425,6 +281,7 @@ impl<'a> Lowerer<'_, 'a> {
         )
     }
 
+    /// Copies the code of another contract to new `bytes` in memory.
     fn embedded_code(&self, code: Data) -> Value {
         let size = self.op(Op::DataSize(code), &[]);
         self.new_bytes(size, |to| {
@@ -432,11 +289,13 @@ impl<'a> Lowerer<'_, 'a> {
         })
     }
 
-    fn property(&self, object: &Expr<'a>, property: Property) -> Value {
+    /// Evaluates a built-in member, such as `.length` or `.balance`.
+    fn lower_property(&self, object: &Expr<'a>, property: Property) -> Value {
         let of_account =
             |opcode: Opcode, address: &Expr<'a>| self.op(opcode, &[self.lower_word(address)]);
         match (property, object.kind) {
-            // solc copies the code unless the source says `a.code.length`, without brackets or a conversion.
+            // solc copies the code unless the source says `a.code.length`, without brackets or a
+            // conversion.
             (
                 Property::Length,
                 ExprKind::Property {
@@ -457,11 +316,11 @@ impl<'a> Lowerer<'_, 'a> {
                 })
             }
             (Property::Address, _) => self.function_value(object)[0],
-            (Property::Selector, _) => self.shl(224, self.function_value(object)[1]),
+            (Property::Selector, _) => self.shl(SELECTOR_SHIFT, self.function_value(object)[1]),
         }
     }
 
-    /// An external function, which may have been given call options.
+    /// Evaluates an external function. Any call options on it are evaluated and ignored.
     fn function_value(&self, function: &Expr<'a>) -> Values {
         let (TyKind::Special(_), ExprKind::ZeroSized([inner, options @ ..])) =
             (*function.ty, function.kind)
@@ -475,7 +334,7 @@ impl<'a> Lowerer<'_, 'a> {
         value
     }
 
-    /// The Keccak hash of bytes, or of the packed encoding of something else.
+    /// Returns the Keccak-256 hash of bytes, or of the packed encoding of any other value.
     pub(super) fn hash(&self, ty: Ty<'a>, value: &[Value]) -> Value {
         match *ty {
             TyKind::StringLiteral(bytes) => {

@@ -1,12 +1,14 @@
-//! Function bodies.
+//! Function bodies: the top layer of lowering, which walks statements and expressions.
 
+mod assignments;
 mod builtins;
 mod calls;
 mod copies;
 mod expressions;
-mod matching;
+mod lvalues;
 mod modifiers;
-mod places;
+mod next;
+mod operators;
 mod statements;
 
 use std::cell::RefCell;
@@ -14,44 +16,42 @@ use std::ops::Deref;
 
 use ferrosol_ir::{Block, Inlining, Value, Values, Variable};
 use ferrosol_sema::hir::{self, Body, FunctionId, LocalId, TemporaryId};
-
 use ferrosol_source::FileId;
 use ferrosol_syntax::natspec::{self, Hint, Tag};
 use oxc_index::IndexVec;
 use rustc_hash::FxHashMap;
 
-use crate::instances::ContractContext;
+use crate::context::ContractContext;
+use crate::emitter::LoopTargets;
 use crate::routines::{Coder, Lvalue, LvalueKind, TypedEmitter};
 
-/// The variables of one run of a body.
+/// The variables of one expansion of a function or a modifier.
 #[derive(Default)]
 pub(crate) struct BodyFrame<'a> {
+    /// The parameters, then the results, then the other local variables.
     locals: IndexVec<LocalId, Lvalue<'a>>,
+    /// The values that `ExprKind::Let` and `ExprKind::Update` have bound.
     temporaries: RefCell<FxHashMap<TemporaryId, Values>>,
 }
 
 impl<'a> BodyFrame<'a> {
+    /// Declares all the variables of a body, with every word zero.
     pub(crate) fn new(code: TypedEmitter<'_, 'a>, body: &Body<'a>) -> BodyFrame<'a> {
-        let lvalue = |local: &hir::Local<'a>| {
-            let declaration = local
-                .syntax
-                .name
-                .filter(|_| code.shared.options.follows_source)
-                .map(|_| local.syntax.span);
-            Lvalue {
-                ty: local.ty,
-                kind: LvalueKind::Local {
-                    variables: (0..code.width(local.ty)).map(|_| code.declare(0)).collect(),
-                    declaration,
-                },
-            }
+        let declare = |local: &hir::Local<'a>| {
+            let is_debuggable = code.shared.options.follows_source && local.syntax.name.is_some();
+            let kind = LvalueKind::Local {
+                variables: (0..code.width(local.ty)).map(|_| code.declare(0)).collect(),
+                declaration: is_debuggable.then_some(local.syntax.span),
+            };
+            Lvalue { ty: local.ty, kind }
         };
         BodyFrame {
-            locals: body.locals.iter().map(lvalue).collect(),
+            locals: body.locals.iter().map(declare).collect(),
             temporaries: RefCell::default(),
         }
     }
 
+    /// Returns the SSA variables for the words of all locals, in order.
     fn variables(&self) -> impl Iterator<Item = Variable> {
         self.locals
             .iter()
@@ -65,7 +65,7 @@ impl<'a> BodyFrame<'a> {
             .copied()
     }
 
-    /// Assigns to the first variables.
+    /// Assigns `words` to the first locals, as far as the words go.
     pub(crate) fn bind(&self, code: TypedEmitter<'_, 'a>, mut words: &[Value]) {
         for local in &self.locals {
             let Some(value) = words.split_off(..code.width(local.ty)) else {
@@ -79,28 +79,36 @@ impl<'a> BodyFrame<'a> {
         self.locals[id].clone()
     }
 
-    /// Ends the lives of the first `count` variables.
-    fn release(&self, code: TypedEmitter<'_, 'a>, count: usize) {
+    /// Ends the debug ranges of the first `count` locals.
+    fn end_debug_ranges(&self, code: TypedEmitter<'_, 'a>, count: usize) {
         for local in self.locals.iter().take(count) {
             code.end_debug_range(local);
         }
     }
 }
 
-/// All that code needs to know of where it stands. Going into a block or a loop makes a changed copy.
+/// Where a `return` statement jumps, and the variables that it assigns.
+#[derive(Clone, Copy)]
+struct ReturnTarget<'l> {
+    block: Block,
+    results: &'l [Variable],
+}
+
+/// A [`TypedEmitter`], to which it dereferences, together with the position in the source that is
+/// being lowered. Entering a block or a loop makes a modified copy.
 #[derive(Clone, Copy)]
 pub(crate) struct Lowerer<'l, 'a> {
     pub code: TypedEmitter<'l, 'a>,
     pub context: &'l ContractContext,
     pub frame: &'l BodyFrame<'a>,
-    /// That of the file of the innermost body around the code, or else the contract's. The value of a constant takes
-    /// the coder of the place where it is used.
+    /// The coder of the file of the innermost enclosing body, or else that of the contract. The
+    /// definition of a constant takes the coder of the place where it is used.
     pub coder: Coder,
+    /// Whether arithmetic panics on overflow. It is false inside `unchecked`.
     is_checked: bool,
-    /// The targets of `break` and `continue`.
-    loop_targets: Option<(Block, Block)>,
-    /// Where `return` goes, and the results that it assigns.
-    exit: Option<(Block, &'l [Variable])>,
+    loop_targets: Option<LoopTargets>,
+    return_target: Option<ReturnTarget<'l>>,
+    /// Emits what `_` stands for, inside a modifier.
     placeholder: Option<&'l dyn Fn()>,
 }
 
@@ -125,7 +133,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             coder: context.coder,
             is_checked: true,
             loop_targets: None,
-            exit: None,
+            return_target: None,
             placeholder: None,
         }
     }
@@ -134,7 +142,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         Lowerer { is_checked, ..self }
     }
 
-    /// A lowerer for other code in the same IR function.
+    /// Returns a fresh lowerer for another body in the same IR function.
     pub(crate) fn with_frame<'w>(&'w self, frame: &'w BodyFrame<'a>) -> Lowerer<'w, 'a> {
         Lowerer::new(self.code, self.context, frame)
     }
@@ -147,7 +155,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         }
     }
 
-    /// The same, with the coder that the pragma of `file` chooses.
+    /// Switches to the coder that the pragma of `file` selects.
     fn in_file(self, file: FileId) -> Self {
         self.using_coder(Coder::of_file(self.shared, file))
     }
@@ -158,7 +166,8 @@ impl<'l, 'a> Lowerer<'l, 'a> {
             .expect("what is deployed has no function without a body")
     }
 
-    pub(crate) fn function(&self, id: FunctionId, arguments: &[Value]) -> Values {
+    /// Lowers a function with its modifiers, and returns its results.
+    pub(crate) fn lower_function(&self, id: FunctionId, arguments: &[Value]) -> Values {
         self.read_attributes(id);
         self.note_later_words(id);
         let frame = BodyFrame::new(self.code, self.body_of_function(id));
@@ -166,6 +175,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         self.run_in_frame(id, &frame)
     }
 
+    /// Records which words of the parameters and results are not the first of their value.
     fn note_later_words(&self, id: FunctionId) {
         let function = &self.declarations.functions[id];
         let types = function.parameters.iter().chain(function.returns);
@@ -175,7 +185,7 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         }
     }
 
-    /// `@custom:inline always|never` and `@custom:specialize never`.
+    /// Applies the NatSpec tags `@custom:inline always|never` and `@custom:specialize never`.
     fn read_attributes(&self, id: FunctionId) {
         let Some(doc) = self.declarations.functions[id]
             .syntax
@@ -194,14 +204,16 @@ impl<'l, 'a> Lowerer<'l, 'a> {
         }
     }
 
-    fn until_return(&self, block: &hir::Block<'a>, results: &[Variable], at_end: impl FnOnce()) {
-        let exit = self.new_block();
-        Lowerer {
-            exit: Some((exit, results)),
+    /// Lowers a whole body, in which `return` assigns `results` and jumps to the end. `at_end`
+    /// emits code that runs only if the body ends without a `return`.
+    fn lower_body(&self, body: &hir::Block<'a>, results: &[Variable], at_end: impl FnOnce()) {
+        let block = self.new_block();
+        let inner = Lowerer {
+            return_target: Some(ReturnTarget { block, results }),
             ..*self
-        }
-        .lower_block(block);
+        };
+        inner.lower_block(body);
         at_end();
-        self.builder().fall_into(exit);
+        self.builder().fall_into(block);
     }
 }

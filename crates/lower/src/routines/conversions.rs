@@ -38,7 +38,7 @@ impl<'a> TypedEmitter<'_, 'a> {
                 smallvec![self.shl(256 - 8 * usize::from(size), value[0])]
             }
             (TyKind::UserValue(_), _) | (_, TyKind::UserValue(_))
-                if self.shared.options.semantics.wrapping_cleans =>
+                if self.semantics().wrapping_cleans =>
             {
                 smallvec![self.clean(to, value[0])]
             }

@@ -14,6 +14,7 @@ use smallvec::smallvec;
 
 use super::arrays::element_of;
 use super::{Lvalue, Routine, TypedEmitter};
+use crate::emitter::Emitter;
 
 /// A longer literal is copied from the code's data, and not built from pushes.
 const MAX_PUSHED_BYTES: usize = 96;
@@ -26,6 +27,16 @@ const MAX_ZERO_STORES: usize = 2;
 pub(crate) struct MemoryArea {
     pub start: Value,
     pub length: Value,
+}
+
+impl MemoryArea {
+    pub(crate) fn empty(emitter: &Emitter) -> MemoryArea {
+        let zero = emitter.value(0);
+        MemoryArea {
+            start: zero,
+            length: zero,
+        }
+    }
 }
 
 impl<'a> TypedEmitter<'_, 'a> {
@@ -186,11 +197,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Emits the body of [`Routine::NewArray`].
     pub(super) fn new_array(&self, ty: Ty<'a>, length: Value) -> Value {
-        let array = self.allocate_checked(
-            ty,
-            length,
-            self.shared.options.semantics.huge_allocation_panics,
-        );
+        let array = self.allocate_checked(ty, length, self.semantics().huge_allocation_panics);
         if ty.is_byte_string() && self.memory.quirks.leaves_bytes_unpadded {
             self.fill_with_zeros(self.first_element(ty, array), length);
         } else if element_of(ty).is_value_type() {

@@ -105,7 +105,7 @@ impl TypedEmitter<'_, '_> {
 
     /// Emits the body of [`Routine::BytesGrow`].
     pub(super) fn bytes_grow(&self, slot: Value) -> Values {
-        self.lengthen(slot, self.shared.options.semantics.push_clears_rest_of_slot)
+        self.lengthen(slot, self.semantics().push_clears_rest_of_slot)
     }
 
     /// Emits the body of [`Routine::BytesPush`].
