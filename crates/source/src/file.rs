@@ -12,22 +12,29 @@ define_index_type! {
 /// All files of one compilation. Their text lives in the compilation's arena or its input.
 pub type Sources<'a> = IndexVec<FileId, SourceFile<'a>>;
 
+/// The name and the text of one file.
 #[derive(Debug)]
 pub struct SourceFile<'a> {
     /// The source unit name.
     pub name: &'a str,
+    /// The whole contents.
     pub text: &'a str,
+    /// The offset of each line. It is computed on first use.
     line_starts: OnceLock<Vec<u32>>,
 }
 
-/// A place in a file, counted from zero. Columns count characters.
+/// A place in a file, as people count it but starting from zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME LineColumn
 pub struct Position {
+    /// The number of line feeds before the place.
     pub line: usize,
+    /// The number of characters between the start of the line and the place.
     pub column: usize,
 }
 
 impl<'a> SourceFile<'a> {
+    /// Wraps a text without reading it.
     pub fn new(name: &'a str, text: &'a str) -> Self {
         SourceFile {
             name,
@@ -36,6 +43,7 @@ impl<'a> SourceFile<'a> {
         }
     }
 
+    /// The line and column of a byte offset. An offset within a character is rounded down.
     pub fn position(&self, offset: u32) -> Position {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset) - 1;
@@ -58,7 +66,7 @@ impl<'a> SourceFile<'a> {
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let after_breaks =
-                memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at as u32 + 1);
+                memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|offset| offset as u32 + 1);
             std::iter::once(0).chain(after_breaks).collect()
         })
     }

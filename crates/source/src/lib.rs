@@ -1,4 +1,7 @@
-//! Files, spans and diagnostics: what every stage needs to point at the user's text, and to account for its steps.
+//! Files, spans and diagnostics, with which every stage points at the user's text.
+//!
+//! The crate also has two services that all stages share: timing and panic reports ([`Monitor`]),
+//! and stack growth for deep recursion ([`with_stack`]).
 
 pub mod code;
 mod diagnostic;

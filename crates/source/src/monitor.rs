@@ -1,4 +1,4 @@
-//! Runs the steps of a compilation: times them on request, and names the step in which one fails.
+//! Runs the steps of a compilation: times them on request, and names the step that panicked.
 
 use std::any::Any;
 use std::fmt;
@@ -9,48 +9,57 @@ use std::time::{Duration, Instant};
 use cpu_time::ProcessTime;
 use indexmap::IndexMap;
 
-/// Shared by all threads.
+/// The runner of steps, which all threads share. The default one records no times.
 #[derive(Debug, Default)]
 pub struct Monitor {
     timings: Option<Mutex<Timings>>,
 }
 
+/// Where the time of a compilation went.
 #[derive(Clone, Debug, Default)]
 pub struct Timings {
     /// The time of each step, summed over threads, in the order in which steps first ended.
     pub steps: IndexMap<&'static str, Duration>,
-    /// The process's CPU time while its work was spread over threads.
+    /// The CPU time of the process while it ran parallel sections.
+    // RENAME parallel_cpu_time
     pub spread: Duration,
 }
 
-/// A fault of the compiler itself.
+/// A bug in the compiler itself: a panic that was caught.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InternalError {
+    /// The innermost step that was running.
     pub step: &'static str,
     /// The function, contract or file that the step was working on.
     pub subject: String,
+    /// The message of the panic.
     pub message: String,
 }
 
 impl Monitor {
+    /// A monitor that records [`Timings`].
     pub fn timed() -> Monitor {
         Monitor {
             timings: Some(Mutex::default()),
         }
     }
 
-    /// Runs one step. A panic goes on unwinding, labelled for [`InternalError::catch`].
+    /// Runs one step on `subject`. A panic continues to unwind, labelled with both for
+    /// [`InternalError::catch`].
     pub fn run<T>(&self, step: &'static str, subject: &str, work: impl FnOnce() -> T) -> T {
         let start = self.timings.as_ref().map(|_| Instant::now());
         let result = InternalError::catch(step, subject, work)
             .unwrap_or_else(|error| panic::resume_unwind(Box::new(error)));
-        if let Some(elapsed) = start.map(|start| start.elapsed()) {
+        if let Some(start) = start {
+            let elapsed = start.elapsed();
             self.record(|timings| *timings.steps.entry(step).or_default() += elapsed);
         }
         result
     }
 
-    /// Runs work that all threads share. Whatever runs outside such a call is the serial share.
+    /// Runs a section that is spread over all threads. The time outside such sections is the serial
+    /// share of the compilation.
+    // RENAME run_parallel
     pub fn spread<T>(&self, work: impl FnOnce() -> T) -> T {
         let start = self.timings.as_ref().map(|_| ProcessTime::now());
         let result = work();
@@ -66,6 +75,7 @@ impl Monitor {
         }
     }
 
+    /// The recorded times. They are empty unless the monitor is [timed](Self::timed).
     pub fn into_timings(self) -> Timings {
         self.timings
             .map(|timings| timings.into_inner().unwrap_or_else(PoisonError::into_inner))
@@ -94,11 +104,13 @@ impl InternalError {
 }
 
 fn panic_message(payload: &(dyn Any + Send)) -> String {
-    let literal = payload.downcast_ref::<&str>().copied();
-    literal
-        .or(payload.downcast_ref::<String>().map(String::as_str))
-        .unwrap_or("no message")
-        .to_owned()
+    if let Some(&literal) = payload.downcast_ref::<&str>() {
+        literal.to_owned()
+    } else if let Some(formatted) = payload.downcast_ref::<String>() {
+        formatted.clone()
+    } else {
+        "no message".to_owned()
+    }
 }
 
 impl fmt::Display for InternalError {

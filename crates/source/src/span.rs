@@ -9,8 +9,11 @@ use crate::FileId;
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
 )]
 pub struct Span {
+    /// The file that the offsets refer to.
     pub file: FileId,
+    /// The offset of the first byte.
     pub start: u32,
+    /// The offset after the last byte.
     pub end: u32,
 }
 
@@ -22,11 +25,12 @@ impl Span {
         end: 0,
     };
 
+    /// The range `start..end` of `file`.
     pub fn new(file: FileId, start: u32, end: u32) -> Span {
         Span { file, start, end }
     }
 
-    /// The span of a diagnostic that is about a file, and about no place in it.
+    /// The span for a diagnostic that is about a file as a whole. It has no valid range.
     pub fn whole_file(file: FileId) -> Span {
         Span {
             file,
@@ -35,10 +39,12 @@ impl Span {
         }
     }
 
+    /// Whether the span was made by [`Span::whole_file`].
     pub fn is_whole_file(self) -> bool {
         self.start == u32::MAX
     }
 
+    /// Whether the span belongs to no file, like [`Span::NONE`].
     pub fn is_none(self) -> bool {
         self.file == Span::NONE.file
     }
@@ -51,10 +57,12 @@ impl Span {
         }
     }
 
+    /// Whether `inner` lies within this span. A span contains itself.
     pub fn contains(self, inner: Span) -> bool {
         self.file == inner.file && self.start <= inner.start && inner.end <= self.end
     }
 
+    /// The offsets as an index into the text of the file.
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }

@@ -1,6 +1,6 @@
-//! Facts about what is compiled for: EVM versions, opcodes, 256-bit words and solc releases.
+//! Facts about the compilation target: EVM versions, opcodes, 256-bit words and solc releases.
 //!
-//! Each fact is declared once here, and the front end, the optimizer and the back end all read it.
+//! Each fact is declared once here. The front end, the optimizer and the back end all read it.
 
 mod instruction;
 mod opcode;

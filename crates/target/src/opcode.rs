@@ -1,4 +1,7 @@
-//! The opcode table. `PUSH`, `DUP` and `SWAP` carry an operand and belong to the back end alone.
+//! The opcode table: the name, stack effect, gas and side effects of each instruction.
+//!
+//! `PUSH`, `DUP` and `SWAP` are not in it, because they only arrange the stack and Yul cannot name
+//! them. [`crate::Instruction`] has them.
 
 use std::ops::{BitOr, BitOrAssign};
 
@@ -8,15 +11,21 @@ bitflags::bitflags! {
     /// What an operation can observe or change, apart from its operands and results.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Spaces: u16 {
+        /// The memory of the current call.
         const MEMORY = 1;
+        /// The persistent storage of the current account.
         const STORAGE = 1 << 1;
+        /// The transient storage of the current account.
         const TRANSIENT = 1 << 2;
+        /// The data that the last call returned.
         const RETURN_DATA = 1 << 3;
         /// Other accounts, balances, and block and transaction values. Test cheatcodes change
         /// them all during a call, a static one too.
         const WORLD = 1 << 4;
+        /// The list of emitted events.
         const LOG = 1 << 5;
-        /// The gas left, the size of memory and the program counter: reads are never merged.
+        /// The gas left, the size of memory and the program counter. Two reads of these are never
+        /// merged.
         const METER = 1 << 6;
         /// As a write: may end the call and undo its effects.
         const REVERT = 1 << 7;
@@ -30,27 +39,34 @@ bitflags::bitflags! {
     }
 }
 
+/// The side effects of an operation. `a | b` is the effects of doing both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Effects {
+    /// What the operation can observe.
     pub reads: Spaces,
+    /// What the operation can change.
     pub writes: Spaces,
 }
 
 impl Effects {
+    /// The effects of a pure operation.
     pub const NONE: Effects = Effects::new(Spaces::empty(), Spaces::empty());
+    /// The effects to assume of an unknown operation.
     pub const ALL: Effects = Effects::new(Spaces::all(), Spaces::all());
 
+    /// The effects of an operation that observes `reads` and changes `writes`.
     pub const fn new(reads: Spaces, writes: Spaces) -> Effects {
         Effects { reads, writes }
     }
 
-    /// Whether the results depend on the operands and the call frame alone, and nothing else happens.
+    /// Whether the results depend only on the operands and on values that are constant during the
+    /// call, and nothing else happens.
     pub fn is_pure(self) -> bool {
         self == Effects::NONE
     }
 
-    /// Whether tools say where such an operation stands in the source: stack traces because it can fail, or gas
-    /// reports because it can cost much.
+    /// Whether tools show the source position of such an operation: stack traces because it can
+    /// fail, or gas reports because it can be expensive.
     pub fn is_reported(self) -> bool {
         let unreported_reads = Spaces::MEMORY | Spaces::RETURN_DATA;
         let unreported_writes = Spaces::MEMORY | Spaces::EXIT;
@@ -75,13 +91,16 @@ impl BitOrAssign for Effects {
 /// Memory that an opcode touches, by the indices of its operands.
 #[derive(Clone, Copy, Debug)]
 pub struct MemoryRange {
+    /// The index of the operand that holds the address.
     pub start: usize,
-    /// `None` for one word, or the one byte of `MSTORE8`.
+    /// The index of the operand that holds the length. It is `None` for one word, or for the one
+    /// byte of `MSTORE8`.
     pub length: Option<usize>,
+    /// Whether the range is written rather than read.
     pub is_written: bool,
 }
 
-struct Row {
+struct OpcodeInfo {
     name: &'static str,
     inputs: u8,
     outputs: u8,
@@ -90,9 +109,12 @@ struct Row {
     effects: Effects,
 }
 
+/// Declares [`Opcode`] and its lookup functions from the rows of the table.
 macro_rules! opcodes {
-    ($($variant:ident: $name:literal $byte:literal $inputs:literal -> $outputs:literal $gas:literal $since:ident
-       [$($read:ident)*] [$($write:ident)*];)*) => {
+    ($(
+        $variant:ident: $name:literal $byte:literal $inputs:literal -> $outputs:literal
+        $gas:literal $since:ident [$($read:ident)*] [$($write:ident)*];
+    )*) => {
         /// An instruction that takes all its operands from the stack.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[repr(u8)]
@@ -101,9 +123,10 @@ macro_rules! opcodes {
         }
 
         impl Opcode {
+            /// Every opcode, in the order of their bytes.
             pub const ALL: &[Opcode] = &[$(Opcode::$variant),*];
 
-            /// The opcode with this name in Yul. `difficulty` is the caller's to map to `prevrandao`.
+            /// The opcode with this name in Yul. The caller must map `difficulty` to `prevrandao`.
             pub fn from_name(name: &str) -> Option<Opcode> {
                 match name {
                     $($name => Some(Opcode::$variant),)*
@@ -111,6 +134,7 @@ macro_rules! opcodes {
                 }
             }
 
+            /// The opcode that `byte` encodes, if it is in the table.
             pub fn from_byte(byte: u8) -> Option<Opcode> {
                 match byte {
                     $($byte => Some(Opcode::$variant),)*
@@ -119,10 +143,10 @@ macro_rules! opcodes {
             }
 
             #[inline]
-            fn row(self) -> &'static Row {
+            fn info(self) -> &'static OpcodeInfo {
                 match self {
                     $(Opcode::$variant => const {
-                        &Row {
+                        &OpcodeInfo {
                             name: $name,
                             inputs: $inputs,
                             outputs: $outputs,
@@ -230,6 +254,13 @@ opcodes! {
     SelfDestruct:   "selfdestruct"   0xff  1 -> 0   5000  Homestead       [WORLD] [WORLD EXIT];
 }
 
+impl EvmVersion {
+    /// Whether `opcode` exists in this version.
+    pub fn has(self, opcode: Opcode) -> bool {
+        self >= opcode.since()
+    }
+}
+
 impl Opcode {
     /// The bytes that follow an instruction as its operand, which only a `PUSH` has.
     pub fn operand_length(byte: u8) -> usize {
@@ -266,64 +297,68 @@ impl Opcode {
         })
     }
 
+    /// The name of the opcode in Yul, which is in lowercase.
     pub fn name(self) -> &'static str {
-        self.row().name
+        self.info().name
     }
 
+    /// How many words the opcode pops from the stack.
     #[inline]
     pub fn inputs(self) -> usize {
-        self.row().inputs.into()
+        self.info().inputs.into()
     }
 
+    /// How many words the opcode pushes: zero or one.
     #[inline]
     pub fn outputs(self) -> usize {
-        self.row().outputs.into()
+        self.info().outputs.into()
     }
 
     /// The gas of a typical use, for the cost model: warm accounts and slots, two words of data.
     pub fn gas(self) -> u32 {
-        self.row().gas.into()
+        self.info().gas.into()
     }
 
+    /// The first EVM version that has the opcode.
     pub fn since(self) -> EvmVersion {
-        self.row().since
+        self.info().since
     }
 
+    /// What the opcode can observe and change, whatever its operands are.
     #[inline]
     pub fn effects(self) -> Effects {
-        self.row().effects
+        self.info().effects
     }
 
-    /// The ranges of memory that the opcode touches, what it reads first.
+    /// The ranges of memory that the opcode touches. A range that it reads comes first.
     pub fn memory_ranges(self) -> &'static [MemoryRange] {
         use Opcode::*;
-        const fn range(start: usize, length: usize, is_written: bool) -> MemoryRange {
+        const fn read(start: usize, length: Option<usize>) -> MemoryRange {
             MemoryRange {
                 start,
-                length: Some(length),
-                is_written,
+                length,
+                is_written: false,
+            }
+        }
+        const fn write(start: usize, length: Option<usize>) -> MemoryRange {
+            MemoryRange {
+                start,
+                length,
+                is_written: true,
             }
         }
         match self {
-            MLoad => &[MemoryRange {
-                start: 0,
-                length: None,
-                is_written: false,
-            }],
-            MStore | MStore8 => &[MemoryRange {
-                start: 0,
-                length: None,
-                is_written: true,
-            }],
-            CallDataCopy | CodeCopy | ReturnDataCopy => const { &[range(0, 2, true)] },
-            ExtCodeCopy => const { &[range(1, 3, true)] },
-            MCopy => const { &[range(1, 2, false), range(0, 2, true)] },
+            MLoad => const { &[read(0, None)] },
+            MStore | MStore8 => const { &[write(0, None)] },
+            CallDataCopy | CodeCopy | ReturnDataCopy => const { &[write(0, Some(2))] },
+            ExtCodeCopy => const { &[write(1, Some(3))] },
+            MCopy => const { &[read(1, Some(2)), write(0, Some(2))] },
             Keccak256 | Return | Revert | Log0 | Log1 | Log2 | Log3 | Log4 => {
-                const { &[range(0, 1, false)] }
+                const { &[read(0, Some(1))] }
             }
-            Create | Create2 => const { &[range(1, 2, false)] },
-            Call | CallCode => const { &[range(3, 4, false), range(5, 6, true)] },
-            DelegateCall | StaticCall => const { &[range(2, 3, false), range(4, 5, true)] },
+            Create | Create2 => const { &[read(1, Some(2))] },
+            Call | CallCode => const { &[read(3, Some(4)), write(5, Some(6))] },
+            DelegateCall | StaticCall => const { &[read(2, Some(3)), write(4, Some(5))] },
             _ => &[],
         }
     }

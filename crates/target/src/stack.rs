@@ -13,10 +13,12 @@ use smallvec::SmallVec;
 use crate::{Instruction, Opcode, U256};
 
 /// The operands of an operation, with the one from the top of the stack first.
+// RENAME PoppedOperands
 pub type Operands<Word> = SmallVec<[Word; 7]>;
 
 /// What is left for the caller to do after [`step`].
 #[derive(Debug, PartialEq, Eq)]
+// RENAME StepOutcome
 pub enum Step<Word> {
     /// Nothing: the instruction was a push, a copy or a swap.
     Done,

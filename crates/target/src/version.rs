@@ -2,24 +2,40 @@
 
 use std::fmt;
 
+/// A hard fork of Ethereum. The variants are ordered from the oldest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum EvmVersion {
+    /// The oldest version that can be selected.
     Homestead,
+    /// Raised the cost of state access, and capped the gas that a call forwards.
     TangerineWhistle,
+    /// Limited the size of code.
     SpuriousDragon,
+    /// Added `REVERT`, `STATICCALL` and return data.
     Byzantium,
+    /// Added the shifts, `CREATE2` and `EXTCODEHASH`.
     Constantinople,
+    /// Has the same instructions as Constantinople.
     Petersburg,
+    /// Added `CHAINID` and `SELFBALANCE`.
     Istanbul,
+    /// Made the first access to an account or slot cost more than later ones.
     Berlin,
+    /// Added `BASEFEE`.
     London,
+    /// Replaced `DIFFICULTY` with `PREVRANDAO`.
     Paris,
+    /// Added `PUSH0`.
     Shanghai,
+    /// Added transient storage, `MCOPY` and the blob instructions.
     Cancun,
+    /// Has the same instructions as Cancun.
     Prague,
+    /// Added `CLZ`.
     Osaka,
+    /// Adds `SLOTNUM`, and raises the limit on the size of code.
     Amsterdam,
-    /// What no upgrade has been scheduled for. Today it adds nothing to the version before it.
+    /// Features that are not scheduled for any fork. It adds nothing to the version before it.
     Future,
 }
 
@@ -44,21 +60,18 @@ impl EvmVersion {
         (EvmVersion::Future, "@future"),
     ];
 
+    /// The version that has this name in `evmVersion`.
     pub fn from_name(name: &str) -> Option<EvmVersion> {
-        Self::NAMES
-            .iter()
-            .find(|entry| entry.1 == name)
-            .map(|entry| entry.0)
+        let (version, _) = Self::NAMES.iter().find(|(_, known)| *known == name)?;
+        Some(*version)
     }
 
+    /// The name of the version in `evmVersion`.
     pub fn name(self) -> &'static str {
         Self::NAMES[self as usize].1
     }
 
-    pub fn has(self, opcode: crate::Opcode) -> bool {
-        self >= opcode.since()
-    }
-
+    /// Whether zero can be pushed with a single byte.
     pub fn has_push0(self) -> bool {
         self >= EvmVersion::Shanghai
     }
@@ -73,11 +86,13 @@ impl EvmVersion {
     }
 }
 
-/// The solc release `0.8.N` that ferrosol stands in for.
+/// The solc release `0.8.N` that ferrosol stands in for. The field is `N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// RENAME SolcRelease
 pub struct Release(pub u8);
 
 impl Release {
+    /// The newest release that ferrosol can stand in for.
     pub const LATEST: Release = Release(39);
 
     /// Reads `0.8.N`, if ferrosol can stand in for it.
@@ -86,6 +101,7 @@ impl Release {
         (release <= Release::LATEST).then_some(release)
     }
 
+    /// The version that the release compiles for if the settings name none.
     pub fn default_evm_version(self) -> EvmVersion {
         match self.0 {
             0..=4 => EvmVersion::Istanbul,

@@ -1,19 +1,21 @@
-//! Arithmetic on 256-bit words. The folder and the interpreter share [`eval`].
+//! Arithmetic on 256-bit words. Constant folding and the interpreter share [`eval`].
 
 pub use ruint::aliases::U256;
 use sha3::{Digest, Keccak256};
 
 use crate::Opcode;
 
+/// The hash that the EVM uses. It differs from the standard SHA3-256 in its padding.
 pub fn keccak256(bytes: impl AsRef<[u8]>) -> [u8; 32] {
     Keccak256::digest(bytes).into()
 }
 
 /// The Keccak hash of consecutive words, as a word.
 pub fn hash_words(words: &[U256]) -> U256 {
-    let hasher = words.iter().fold(Keccak256::new(), |hasher, word| {
-        hasher.chain_update(word.to_be_bytes::<32>())
-    });
+    let mut hasher = Keccak256::new();
+    for word in words {
+        hasher.update(word.to_be_bytes::<32>());
+    }
     U256::from_be_slice(&hasher.finalize())
 }
 
@@ -22,6 +24,7 @@ pub fn low_mask(bits: usize) -> U256 {
     !(U256::MAX << bits)
 }
 
+/// Whether the word is negative in two's complement.
 pub fn is_negative(word: U256) -> bool {
     word.bit(255)
 }
@@ -35,6 +38,7 @@ fn negate_if(condition: bool, word: U256) -> U256 {
     if condition { word.wrapping_neg() } else { word }
 }
 
+/// Whether `a < b` in two's complement, as `SLT` computes it.
 pub fn signed_less(a: U256, b: U256) -> bool {
     if is_negative(a) == is_negative(b) {
         a < b
@@ -52,9 +56,12 @@ pub fn sign_extend(bits: usize, word: U256) -> U256 {
     }
 }
 
-/// The result of an opcode that depends on its operands alone, top of the stack first.
+/// Computes an opcode on constant operands, of which the top of the stack is the first.
+///
+/// Returns `None` if the result depends on more than the operands, or if their number is wrong.
 pub fn eval(opcode: Opcode, operands: &[U256]) -> Option<U256> {
-    let index = |word: U256, limit: usize| word.saturating_to::<usize>().min(limit);
+    // Every shift count or byte position above the limit gives the same result as the limit.
+    let clamp = |word: U256, limit: usize| word.saturating_to::<usize>().min(limit);
     Some(match (opcode, operands) {
         (Opcode::Add, &[a, b]) => a.wrapping_add(b),
         (Opcode::Mul, &[a, b]) => a.wrapping_mul(b),
@@ -72,7 +79,7 @@ pub fn eval(opcode: Opcode, operands: &[U256]) -> Option<U256> {
         (Opcode::AddMod, &[a, b, modulus]) => a.add_mod(b, modulus),
         (Opcode::MulMod, &[a, b, modulus]) => a.mul_mod(b, modulus),
         (Opcode::Exp, &[base, exponent]) => base.wrapping_pow(exponent),
-        (Opcode::SignExtend, &[byte, a]) => sign_extend(8 * (index(byte, 31) + 1), a),
+        (Opcode::SignExtend, &[byte, a]) => sign_extend(8 * (clamp(byte, 31) + 1), a),
         (Opcode::Lt, &[a, b]) => U256::from(a < b),
         (Opcode::Gt, &[a, b]) => U256::from(a > b),
         (Opcode::SLt, &[a, b]) => U256::from(signed_less(a, b)),
@@ -83,10 +90,10 @@ pub fn eval(opcode: Opcode, operands: &[U256]) -> Option<U256> {
         (Opcode::Or, &[a, b]) => a | b,
         (Opcode::Xor, &[a, b]) => a ^ b,
         (Opcode::Not, &[a]) => !a,
-        (Opcode::Byte, &[position, a]) => (a << (8 * index(position, 32))) >> 248,
-        (Opcode::Shl, &[shift, a]) => a << index(shift, 256),
-        (Opcode::Shr, &[shift, a]) => a >> index(shift, 256),
-        (Opcode::Sar, &[shift, a]) => a.arithmetic_shr(index(shift, 255)),
+        (Opcode::Byte, &[position, a]) => (a << (8 * clamp(position, 32))) >> 248,
+        (Opcode::Shl, &[shift, a]) => a << clamp(shift, 256),
+        (Opcode::Shr, &[shift, a]) => a >> clamp(shift, 256),
+        (Opcode::Sar, &[shift, a]) => a.arithmetic_shr(clamp(shift, 255)),
         (Opcode::Clz, &[a]) => U256::from(a.leading_zeros()),
         _ => return None,
     })
