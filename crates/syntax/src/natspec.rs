@@ -1,21 +1,29 @@
 //! The tags of a NatSpec comment.
 //!
-//! An `@` anywhere in a line starts a tag, and what stands before it on that line is lost. Other
-//! lines continue the tag before them, and text before any tag is a `notice`.
+//! The rules are solc's. An `@` anywhere in a line starts a tag, and what stands before it on that
+//! line is dropped. A line without one continues the previous tag. Text before the first tag is a
+//! `notice`.
 
+/// One tag of a comment, such as `@param a the first summand`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tag<'a> {
+    /// The word after `@`.
     pub name: &'a str,
-    /// For `param`, the name that follows it.
+    /// For `param`, the name that follows it. Empty for other tags.
     pub parameter: &'a str,
+    /// The description, with its lines joined.
     pub text: String,
 }
 
 /// What a custom tag asks the optimizer to do with a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME OptimizerHint
 pub enum Hint {
+    /// `@custom:inline always`
     AlwaysInline,
+    /// `@custom:inline never`
     NeverInline,
+    /// `@custom:specialize never`
     NeverSpecialize,
 }
 
@@ -36,6 +44,7 @@ impl Tag<'_> {
         }
     }
 
+    /// The request to the optimizer that the tag makes, if it is a valid one.
     pub fn hint(&self) -> Option<Hint> {
         self.hint_values()
             .iter()
@@ -44,11 +53,13 @@ impl Tag<'_> {
     }
 }
 
-/// A `@param` that ends the reading of its comment.
+/// An error in a `@param` tag. The rest of the comment is not read after it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME MalformedParam
 pub enum Malformed<'a> {
+    /// Nothing follows the tag.
     NoParameter,
-    /// With the parameter's name.
+    /// Nothing follows the name of the parameter, which is given here.
     NoDescription(&'a str),
 }
 
@@ -57,51 +68,65 @@ pub fn tags(text: &str) -> Vec<Tag<'_>> {
     parse(text).0
 }
 
-/// The tags up to the first that is malformed, and what is wrong with that one.
+/// Returns the tags before the first malformed one, and what is wrong with that one.
 pub fn parse(mut rest: &str) -> (Vec<Tag<'_>>, Option<Malformed<'_>>) {
     let mut tags: Vec<Tag> = Vec::new();
     while !rest.is_empty() {
-        let line = rest.split('\n').next().unwrap_or(rest);
-        let name = line.split_once('@').map(|(before, tagged)| {
-            let name = tagged.split(BLANKS).next().unwrap_or(tagged);
-            rest = rest.get(before.len() + name.len() + 2..).unwrap_or("");
-            name
-        });
-        let name = name
-            .filter(|name| !name.is_empty() || tags.is_empty())
-            .or(tags.is_empty().then_some("notice"));
-        let (line, next) = rest.split_once('\n').unwrap_or((rest, ""));
+        let name = take_tag_name(&mut rest);
+        let (line, later_lines) = rest.split_once('\n').unwrap_or((rest, ""));
         match (name, tags.last_mut()) {
-            (None, Some(last)) => {
-                last.text
-                    .extend((!rest.is_empty() && !rest.starts_with(BLANKS)).then_some(' '));
-                last.text.push_str(line);
-            }
-            (name, _) => {
-                let name = name.unwrap_or_default();
-                let text = line.trim_start_matches(BLANKS);
-                let is_name = |c: char| {
-                    name == "param" && (c.is_ascii_alphanumeric() || c == '_' || c == '$')
-                };
-                let (parameter, text) =
-                    text.split_at(text.find(|c| !is_name(c)).unwrap_or(text.len()));
-                let text = text.trim_start_matches(BLANKS);
-                if name == "param" && rest.trim_start_matches(BLANKS).is_empty() {
-                    return (tags, Some(Malformed::NoParameter));
+            // An `@` without a name also continues the previous tag.
+            (None | Some(""), Some(previous)) => {
+                if !rest.is_empty() && !rest.starts_with(BLANKS) {
+                    previous.text.push(' ');
                 }
-                if name == "param" && text.is_empty() {
-                    return (tags, Some(Malformed::NoDescription(parameter)));
-                }
-                tags.push(Tag {
-                    name,
-                    parameter,
-                    text: text.to_owned(),
-                });
+                previous.text.push_str(line);
             }
+            (Some("param"), _) if rest.trim_start_matches(BLANKS).is_empty() => {
+                return (tags, Some(Malformed::NoParameter));
+            }
+            (Some("param"), _) => match parse_param_tag(line) {
+                Ok(tag) => tags.push(tag),
+                Err(error) => return (tags, Some(error)),
+            },
+            _ => tags.push(Tag {
+                name: name.unwrap_or("notice"),
+                parameter: "",
+                text: line.trim_start_matches(BLANKS).to_owned(),
+            }),
         }
-        rest = next;
+        rest = later_lines;
     }
     (tags, None)
+}
+
+/// If the first line of `rest` has an `@`, returns the name after it.
+///
+/// `rest` then continues one character after the name. If that character is the line break, the
+/// whole next line becomes the text of the tag, as it does in solc.
+fn take_tag_name<'a>(rest: &mut &'a str) -> Option<&'a str> {
+    let line = rest.split('\n').next()?;
+    let (before, after) = line.split_once('@')?;
+    let name = after.split(BLANKS).next()?;
+    let name_end = before.len() + "@".len() + name.len();
+    *rest = rest.get(name_end + 1..).unwrap_or("");
+    Some(name)
+}
+
+/// Parses the rest of the line after `@param`.
+fn parse_param_tag(line: &str) -> Result<Tag<'_>, Malformed<'_>> {
+    let line = line.trim_start_matches(BLANKS);
+    let ends_name = |c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == '$');
+    let (parameter, text) = line.split_at(line.find(ends_name).unwrap_or(line.len()));
+    let text = text.trim_start_matches(BLANKS);
+    if text.is_empty() {
+        return Err(Malformed::NoDescription(parameter));
+    }
+    Ok(Tag {
+        name: "param",
+        parameter,
+        text: text.to_owned(),
+    })
 }
 
 #[cfg(test)]

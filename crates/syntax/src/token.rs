@@ -3,8 +3,9 @@
 use crate::ast::{
     BinaryOp, DataLocation, Denomination, Elementary, Mutability, StringKind, Visibility,
 };
-use crate::lexer::Fault;
+use crate::lex_error::LexError;
 
+/// A token, with its byte range in the file.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token {
     pub(crate) kind: TokenKind,
@@ -12,12 +13,16 @@ pub(crate) struct Token {
     pub(crate) end: u32,
 }
 
+/// Declares [`TokenKind`], with one variant for each punctuation mark and each plain keyword.
 macro_rules! tokens {
-    (punctuation { $($mark:ident $mark_text:literal)* } keywords { $($keyword:ident $keyword_text:literal)* }) => {
+    (
+        punctuation { $($mark:ident $mark_text:literal)* }
+        keywords { $($keyword:ident $keyword_text:literal)* }
+    ) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum TokenKind {
             End,
-            Illegal(Fault),
+            Illegal(LexError),
             Ident,
             Number,
             String(StringKind),
@@ -32,6 +37,7 @@ macro_rules! tokens {
             Compound(BinaryOp),
             /// A word that Solidity keeps for itself, and gives no meaning.
             Reserved,
+            // The keywords of the `next` language.
             Comptime,
             Impl,
             Lambda,
@@ -45,7 +51,7 @@ macro_rules! tokens {
         }
 
         impl TokenKind {
-            /// How to name the token to someone who left it out.
+            /// How a message names the token when it was expected and is missing.
             pub(crate) fn description(self) -> &'static str {
                 match self {
                     TokenKind::End => "the end of the file",
@@ -74,19 +80,22 @@ tokens! {
         Assign "=" YulAssign ":=" Arrow "->" DoubleArrow "=>" Increment "++" Decrement "--"
     }
     keywords {
-        Abstract "abstract" Anonymous "anonymous" As "as" Assembly "assembly" Break "break" Case "case"
-        Catch "catch" Constant "constant" Constructor "constructor" Continue "continue" Contract "contract"
-        Default "default" Delete "delete" Do "do" Else "else" Emit "emit" Enum "enum" Event "event"
-        Fallback "fallback" For "for" Function "function" If "if" Immutable "immutable" Import "import"
-        Indexed "indexed" Interface "interface" Is "is" Leave "leave" Let "let" Library "library"
-        Mapping "mapping" Modifier "modifier" New "new" Override "override" Pragma "pragma" Receive "receive"
-        Return "return" Returns "returns" Struct "struct" Switch "switch" Throw "throw" Try "try" Type "type"
-        Unchecked "unchecked" Using "using" Virtual "virtual" While "while"
+        Abstract "abstract" Anonymous "anonymous" As "as" Assembly "assembly" Break "break"
+        Case "case" Catch "catch" Constant "constant" Constructor "constructor" Continue "continue"
+        Contract "contract" Default "default" Delete "delete" Do "do" Else "else" Emit "emit"
+        Enum "enum" Event "event" Fallback "fallback" For "for" Function "function" If "if"
+        Immutable "immutable" Import "import" Indexed "indexed" Interface "interface" Is "is"
+        Leave "leave" Let "let" Library "library" Mapping "mapping" Modifier "modifier" New "new"
+        Override "override" Pragma "pragma" Receive "receive" Return "return" Returns "returns"
+        Struct "struct" Switch "switch" Throw "throw" Try "try" Type "type" Unchecked "unchecked"
+        Using "using" Virtual "virtual" While "while"
     }
 }
 
 impl TokenKind {
+    /// Classifies a word of classic Solidity.
     pub(crate) fn of_solidity_word(word: &str) -> TokenKind {
+        // Every keyword starts with a lowercase letter and has at least two letters.
         if !word.as_bytes()[0].is_ascii_lowercase() || word.len() == 1 {
             return TokenKind::Ident;
         }
@@ -116,6 +125,7 @@ impl TokenKind {
             | "implements" | "in" | "inline" | "macro" | "match" | "mutable" | "null" | "of"
             | "partial" | "promise" | "reference" | "relocatable" | "sealed" | "sizeof"
             | "static" | "supports" | "typedef" | "typeof" | "var" => TokenKind::Reserved,
+            // `leave` is a keyword in Yul only.
             "leave" => TokenKind::Ident,
             _ => TokenKind::plain_keyword(word)
                 .or_else(|| elementary_type(word).map(TokenKind::Elementary))
@@ -123,6 +133,7 @@ impl TokenKind {
         }
     }
 
+    /// Classifies a word of the `next` language, which has more keywords.
     pub(crate) fn of_next_word(word: &str) -> TokenKind {
         match word {
             "code" => TokenKind::Location(DataLocation::Code),
@@ -139,6 +150,7 @@ impl TokenKind {
         }
     }
 
+    /// Classifies a word of Yul. Built-in functions are ordinary identifiers.
     pub(crate) fn of_yul_word(word: &str) -> TokenKind {
         match word {
             "true" => TokenKind::Bool(true),
@@ -158,50 +170,54 @@ impl TokenKind {
     }
 }
 
+/// The most decimal places that a fixed-point type can have.
+const MAX_DECIMALS: u16 = 80;
+
+/// The type that `word` names, if it is a keyword such as `bool`, `uint64` or `fixed128x18`.
 fn elementary_type(word: &str) -> Option<Elementary> {
-    let (stem, size) = word.split_at(
-        word.bytes()
-            .position(|byte| byte.is_ascii_digit())
-            .unwrap_or(word.len()),
-    );
-    let number = |digits: &str| {
-        digits
-            .parse::<u16>()
-            .ok()
-            .filter(|_| digits == "0" || !digits.starts_with('0'))
-    };
-    let bits =
-        |digits: &str| number(digits).filter(|bits| (8..=256).contains(bits) && bits % 8 == 0);
+    let first_digit = word.bytes().position(|byte| byte.is_ascii_digit());
+    let (stem, size) = word.split_at(first_digit.unwrap_or(word.len()));
+    let signed = !stem.starts_with('u');
     Some(match (stem, size) {
         ("bool", "") => Elementary::Bool,
         ("address", "") => Elementary::Address { payable: false },
         ("string", "") => Elementary::String,
         ("bytes", "") => Elementary::Bytes,
         ("bytes", _) => {
-            Elementary::FixedBytes(number(size).filter(|length| (1..=32).contains(length))? as u8)
+            let length = parse_size(size).filter(|length| (1..=32).contains(length))?;
+            Elementary::FixedBytes(length as u8)
         }
-        ("int" | "uint", "") => Elementary::Int {
-            signed: stem == "int",
-            bits: 256,
-        },
+        ("int" | "uint", "") => Elementary::Int { signed, bits: 256 },
         ("int" | "uint", _) => Elementary::Int {
-            signed: stem == "int",
-            bits: bits(size)?,
+            signed,
+            bits: parse_bit_width(size)?,
         },
         ("fixed" | "ufixed", "") => Elementary::Fixed {
-            signed: stem == "fixed",
+            signed,
             bits: 128,
             decimals: 18,
         },
         ("fixed" | "ufixed", _) => {
             let (width, decimals) = size.split_once('x')?;
-            let decimals = number(decimals).filter(|&decimals| decimals <= 80)? as u8;
+            let decimals = parse_size(decimals).filter(|&decimals| decimals <= MAX_DECIMALS)?;
             Elementary::Fixed {
-                signed: stem == "fixed",
-                bits: bits(width)?,
-                decimals,
+                signed,
+                bits: parse_bit_width(width)?,
+                decimals: decimals as u8,
             }
         }
         _ => return None,
     })
+}
+
+/// Parses a number within the name of a type, where a leading zero is not allowed.
+fn parse_size(digits: &str) -> Option<u16> {
+    if digits.starts_with('0') && digits != "0" {
+        return None;
+    }
+    digits.parse().ok()
+}
+
+fn parse_bit_width(digits: &str) -> Option<u16> {
+    parse_size(digits).filter(|bits| (8..=256).contains(bits) && bits % 8 == 0)
 }

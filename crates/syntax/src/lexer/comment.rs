@@ -1,18 +1,20 @@
 //! Comments, and the text of NatSpec comments.
 
-use super::{Fault, Lexer, newline_length, starts_with_line_break};
+use super::{Lexer, newline_length, starts_with_line_break};
+use crate::lex_error::LexError;
 
 const BLANKS: [char; 2] = [' ', '\t'];
 const NEWLINES: [char; 2] = ['\n', '\r'];
 
 impl Lexer<'_> {
-    pub(super) fn comment(&mut self) -> Result<(), Fault> {
-        let start = self.at;
+    /// Skips the comment that starts here. If it is NatSpec, records its range in `doc`.
+    pub(super) fn skip_comment(&mut self) -> Result<(), LexError> {
+        let start = self.offset;
         if self.at_line_doc() {
-            self.doc = Some(start..self.line_docs());
+            self.doc = Some(start..self.skip_line_docs());
             return Ok(());
         }
-        if self.byte(1) == b'/' {
+        if self.peek_byte(1) == b'/' {
             let is_plain = self.skip_line();
             return if is_plain {
                 Ok(())
@@ -21,39 +23,39 @@ impl Lexer<'_> {
             };
         }
 
-        let is_doc = self.byte(2) == b'*' && !matches!(self.byte(3), b'*' | b'/');
+        let is_doc = self.peek_byte(2) == b'*' && !matches!(self.peek_byte(3), b'*' | b'/');
         let inside = &self.rest()[2..];
-        let Some(slash) =
-            memchr::memchr_iter(b'/', inside).find(|&at| at > 0 && inside[at - 1] == b'*')
-        else {
-            self.at = self.text.len();
-            return Err(Fault::OpenComment);
+        let ends_comment = |&slash: &usize| slash > 0 && inside[slash - 1] == b'*';
+        let Some(slash) = memchr::memchr_iter(b'/', inside).find(ends_comment) else {
+            self.offset = self.text.len();
+            return Err(LexError::UnterminatedComment);
         };
-        self.at += 2 + slash;
+        self.offset += 2 + slash;
         if is_doc {
-            self.doc = Some(start..self.at + 1);
+            self.doc = Some(start..self.offset + 1);
         } else {
             self.check_text_direction(start)?;
         }
-        self.at += 1;
+        self.offset += 1;
         Ok(())
     }
 
+    /// Whether exactly three slashes start here. Four make an ordinary comment.
     fn at_line_doc(&self) -> bool {
-        self.rest().starts_with(b"///") && self.byte(3) != b'/'
+        self.rest().starts_with(b"///") && self.peek_byte(3) != b'/'
     }
 
-    /// Skips `///` comments on consecutive lines, and gives the end of their range.
-    fn line_docs(&mut self) -> usize {
+    /// Skips `///` comments on consecutive lines, and returns the end of their range.
+    fn skip_line_docs(&mut self) -> usize {
         loop {
             self.skip_line();
-            let line_end = self.at;
-            self.at += newline_length(self.rest());
-            let line_start = self.at;
+            let line_end = self.offset;
+            self.offset += newline_length(self.rest());
+            let line_start = self.offset;
             self.skip_while(|byte| byte == b' ' || byte == b'\t');
             if !self.at_line_doc() {
                 // solc counts the line break as part of the comment unless an indent follows.
-                return if self.at == line_start {
+                return if self.offset == line_start {
                     line_start
                 } else {
                     line_end
@@ -62,7 +64,8 @@ impl Lexer<'_> {
         }
     }
 
-    /// Moves to the next line break, and tells whether the line was ordinary ASCII.
+    /// Moves to the next line break. Returns whether the text up to the next LF or CR is ASCII
+    /// without another kind of line break.
     fn skip_line(&mut self) -> bool {
         let rest = self.rest();
         let line = &rest[..memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
@@ -70,28 +73,29 @@ impl Lexer<'_> {
         let is_plain = line.iter().fold(true, |plain, &byte| {
             plain & (byte < 0x80) & (byte != 0x0b) & (byte != 0x0c)
         });
-        let rare_break = if is_plain {
+        let unusual_break = if is_plain {
             None
         } else {
             (0..line.len()).find(|&at| starts_with_line_break(&line[at..]))
         };
-        self.at += rare_break.unwrap_or(line.len());
+        self.offset += unusual_break.unwrap_or(line.len());
         is_plain
     }
 }
 
-/// Writes the text of a NatSpec comment, without its marks and empty lines, as solc gives it to tools.
-pub(crate) fn doc_text(comment: &str, text: &mut String) {
+/// Appends the text of a NatSpec comment to `text` as solc gives it to tools: without comment marks
+/// and empty lines.
+pub(crate) fn write_doc_text(comment: &str, text: &mut String) {
     match comment
         .strip_prefix("/**")
         .and_then(|rest| rest.strip_suffix("*/"))
     {
-        Some(inside) => block_doc_text(inside, text),
-        None => line_doc_text(comment, text),
+        Some(inside) => write_block_doc_text(inside, text),
+        None => write_line_doc_text(comment, text),
     }
 }
 
-fn line_doc_text(comment: &str, text: &mut String) {
+fn write_line_doc_text(comment: &str, text: &mut String) {
     let mut lines = comment
         .split(NEWLINES)
         .filter_map(|line| line.trim_start_matches(BLANKS).strip_prefix("///"));
@@ -102,7 +106,7 @@ fn line_doc_text(comment: &str, text: &mut String) {
     }
 }
 
-fn block_doc_text(inside: &str, text: &mut String) {
+fn write_block_doc_text(inside: &str, text: &mut String) {
     let mut rest = inside.trim_start_matches(BLANKS);
     while let Some(line_end) = memchr::memchr2(b'\n', b'\r', rest.as_bytes()) {
         text.push_str(&rest[..line_end]);

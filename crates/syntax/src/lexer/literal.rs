@@ -1,156 +1,172 @@
 //! Numbers and strings.
 
-use super::{CLASSES, Fault, Lexer, WORD, newline_length, starts_with_line_break};
+use super::{BYTE_CLASSES, Lexer, WORD, newline_length, starts_with_line_break};
 use crate::ast::StringKind;
+use crate::lex_error::LexError;
 use crate::token::TokenKind;
 
 impl Lexer<'_> {
-    /// Misplaced underscores are let through, for the syntax checks to explain.
-    pub(super) fn number(&mut self) -> Result<(), Fault> {
+    /// Reads a number. Misplaced underscores are accepted here, so that a later check can explain
+    /// them.
+    pub(super) fn scan_number(&mut self) -> Result<(), LexError> {
         if self.eat(b'0') {
             if self.eat(b'x') {
-                if !self.byte(0).is_ascii_hexdigit() {
-                    return Err(Fault::HexDigit);
+                if !self.peek_byte(0).is_ascii_hexdigit() {
+                    return Err(LexError::MissingHexDigit);
                 }
                 self.skip_while(|byte| byte.is_ascii_hexdigit() || byte == b'_');
-                return self.number_end();
+                return self.check_number_end();
             }
-            if self.byte(0).is_ascii_digit() {
-                return Err(Fault::Octal);
+            if self.peek_byte(0).is_ascii_digit() {
+                return Err(LexError::LeadingZero);
             }
         }
-        self.digits();
-        if self.byte(0) == b'.' && matches!(self.byte(1), b'0'..=b'9' | b'_') {
-            self.at += 1;
+        // The integer part, the fraction and the exponent are each optional here.
+        self.skip_digits();
+        if self.peek_byte(0) == b'.' && matches!(self.peek_byte(1), b'0'..=b'9' | b'_') {
+            self.offset += 1;
             self.eat(b'_');
-            self.digits();
+            self.skip_digits();
         }
         if self.eat(b'e') || self.eat(b'E') {
             if self.eat(b'_') {
-                self.digits();
+                self.skip_digits();
                 return Ok(());
             }
             self.eat(b'-');
-            if !self.byte(0).is_ascii_digit() {
-                return Err(Fault::Exponent);
+            if !self.peek_byte(0).is_ascii_digit() {
+                return Err(LexError::EmptyExponent);
             }
-            self.digits();
+            self.skip_digits();
         }
-        self.number_end()
+        self.check_number_end()
     }
 
-    fn digits(&mut self) {
-        if self.byte(0).is_ascii_digit() {
+    fn skip_digits(&mut self) {
+        if self.peek_byte(0).is_ascii_digit() {
             self.skip_while(|byte| byte.is_ascii_digit() || byte == b'_');
         }
     }
 
-    fn number_end(&self) -> Result<(), Fault> {
-        if CLASSES[usize::from(self.byte(0))] == WORD {
-            Err(Fault::NumberEnd)
+    /// Rejects a letter directly after a number.
+    fn check_number_end(&self) -> Result<(), LexError> {
+        if BYTE_CLASSES[usize::from(self.peek_byte(0))] == WORD {
+            Err(LexError::LetterAfterNumber)
         } else {
             Ok(())
         }
     }
 
-    /// Reads a string, after its prefix if it has one.
-    pub(super) fn string(&mut self, kind: StringKind) -> Result<TokenKind, Fault> {
-        self.string_contents(kind, &mut |_| {})
-            .map(|()| TokenKind::String(kind))
+    /// Reads a string. Its prefix, if it has one, has been read.
+    pub(super) fn scan_string(&mut self, kind: StringKind) -> Result<TokenKind, LexError> {
+        self.scan_string_contents(kind, &mut |_| {})?;
+        Ok(TokenKind::String(kind))
     }
 
-    fn string_contents(
+    /// Reads a string from quote to quote, and passes each decoded byte to `sink`.
+    fn scan_string_contents(
         &mut self,
         kind: StringKind,
         sink: &mut impl FnMut(u8),
-    ) -> Result<(), Fault> {
-        let start = self.at;
-        let quote = self.byte(0);
+    ) -> Result<(), LexError> {
+        let start = self.offset;
+        let quote = self.peek_byte(0);
         if !self.eat(b'"') && !self.eat(b'\'') {
-            return Err(Fault::DetachedPrefix);
+            return Err(LexError::DetachedPrefix);
         }
         let mut after_hex_byte = false;
-        while self.byte(0) != quote {
-            if self.at == self.text.len() {
-                return Err(Fault::OpenString);
+        while self.peek_byte(0) != quote {
+            if self.offset == self.text.len() {
+                return Err(LexError::UnterminatedString);
             }
             if kind != StringKind::Hex {
-                self.character(kind, sink)?;
+                self.scan_character(kind, sink)?;
             } else if self.eat(b'_') {
-                if !std::mem::take(&mut after_hex_byte) || self.byte(0) == quote {
-                    return Err(Fault::HexSeparator);
+                if !after_hex_byte || self.peek_byte(0) == quote {
+                    return Err(LexError::MisplacedHexSeparator);
                 }
+                after_hex_byte = false;
             } else {
-                sink(self.hex_digits(2).ok_or(Fault::HexString)? as u8);
+                sink(self.scan_hex_digits(2).ok_or(LexError::InvalidHexString)? as u8);
                 after_hex_byte = true;
             }
         }
         if kind == StringKind::Unicode {
             self.check_text_direction(start)?;
         }
-        self.at += 1;
+        self.offset += 1;
         Ok(())
     }
 
-    fn character(&mut self, kind: StringKind, sink: &mut impl FnMut(u8)) -> Result<(), Fault> {
-        let byte = self.byte(0);
+    /// Reads one byte or one escape sequence of a plain or `unicode` string.
+    fn scan_character(
+        &mut self,
+        kind: StringKind,
+        sink: &mut impl FnMut(u8),
+    ) -> Result<(), LexError> {
+        let byte = self.peek_byte(0);
         let is_printable = matches!(byte, b' '..=b'~');
         if !is_printable && starts_with_line_break(self.rest()) {
-            return Err(Fault::OpenString);
+            return Err(LexError::UnterminatedString);
         }
-        self.at += 1;
+        self.offset += 1;
         match byte {
-            b'\\' => return self.escape(sink).ok_or(Fault::Escape),
+            b'\\' => return self.scan_escape(sink).ok_or(LexError::InvalidEscape),
             _ if is_printable || kind == StringKind::Unicode => sink(byte),
-            _ => return Err(Fault::StringCharacter),
+            _ => return Err(LexError::NonAsciiInString),
         }
         Ok(())
     }
 
-    fn escape(&mut self, sink: &mut impl FnMut(u8)) -> Option<()> {
+    /// Reads what follows a backslash. Returns `None` if it is not a valid escape.
+    fn scan_escape(&mut self, sink: &mut impl FnMut(u8)) -> Option<()> {
         let letter = *self.rest().first()?;
-        self.at += newline_length(self.rest()).max(1);
+        self.offset += newline_length(self.rest()).max(1);
         match letter {
             b'\n' | b'\r' => {}
             b'\\' | b'\'' | b'"' => sink(letter),
             b'n' => sink(b'\n'),
             b'r' => sink(b'\r'),
             b't' => sink(b'\t'),
-            b'x' => sink(self.hex_digits(2)? as u8),
-            b'u' => {
-                // UTF-8 by hand, since a surrogate is allowed here and is no `char`.
-                let point = self.hex_digits(4)?;
-                let tail = |shift: u32| 0x80 | (point >> shift & 0x3f) as u8;
-                match point {
-                    0..0x80 => sink(point as u8),
-                    0x80..0x800 => [0xc0 | (point >> 6) as u8, tail(0)]
-                        .into_iter()
-                        .for_each(sink),
-                    _ => [0xe0 | (point >> 12) as u8, tail(6), tail(0)]
-                        .into_iter()
-                        .for_each(sink),
-                }
-            }
+            b'x' => sink(self.scan_hex_digits(2)? as u8),
+            b'u' => encode_utf8(self.scan_hex_digits(4)?, sink),
             _ => return None,
         }
         Some(())
     }
 
     /// Reads exactly `count` hexadecimal digits, or nothing.
-    fn hex_digits(&mut self, count: usize) -> Option<u32> {
+    fn scan_hex_digits(&mut self, count: usize) -> Option<u32> {
         let digits = self.rest().get(..count)?;
         let value = digits.iter().try_fold(0, |value, &digit| {
             Some(value << 4 | char::from(digit).to_digit(16)?)
         })?;
-        self.at += count;
+        self.offset += count;
         Some(value)
+    }
+}
+
+/// Encodes a code point below 2^16. `char` cannot do this, because `\u` may name a surrogate.
+fn encode_utf8(point: u32, sink: &mut impl FnMut(u8)) {
+    let continuation = |shift: u32| 0x80 | (point >> shift & 0x3f) as u8;
+    match point {
+        0..0x80 => sink(point as u8),
+        0x80..0x800 => {
+            sink(0xc0 | (point >> 6) as u8);
+            sink(continuation(0));
+        }
+        _ => {
+            sink(0xe0 | (point >> 12) as u8);
+            sink(continuation(6));
+            sink(continuation(0));
+        }
     }
 }
 
 /// Appends the bytes that a well-formed string token stands for.
 pub(crate) fn decode_string(token: &str, kind: StringKind, bytes: &mut Vec<u8>) {
-    let mut lexer = Lexer::new(token, super::Language::Solidity);
+    let mut lexer = Lexer::new(token, super::Grammar::Solidity);
     lexer.skip_while(|byte| byte.is_ascii_lowercase());
-    let outcome = lexer.string_contents(kind, &mut |byte| bytes.push(byte));
+    let outcome = lexer.scan_string_contents(kind, &mut |byte| bytes.push(byte));
     debug_assert_eq!(outcome, Ok(()), "the token was checked when it was read");
 }

@@ -1,107 +1,51 @@
-//! Splits text into tokens, one at a time, because inline assembly changes the rules midway.
+//! Splits text into tokens.
 //!
-//! A malformed token is an ordinary token that carries its [`Fault`]. It ends where the fault was
-//! noticed, which may be within a character.
+//! The parser asks for one token at a time, because inline assembly changes the rules in the middle
+//! of a file. A malformed token is an ordinary token that carries its [`LexError`]. It ends where
+//! the error was noticed, which may be within a multi-byte character.
 
 mod comment;
 mod literal;
 
 use std::ops::Range;
 
-pub(crate) use comment::doc_text;
+pub(crate) use comment::write_doc_text;
 pub(crate) use literal::decode_string;
 
 use crate::ast::{BinaryOp, StringKind};
+use crate::lex_error::LexError;
 use crate::token::{Token, TokenKind};
 
+/// The language whose keywords and identifiers the lexer recognizes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fault {
-    Character,
-    ByteOrderMark,
-    Invisible,
-    DetachedPrefix,
-    OpenComment,
-    OpenString,
-    Escape,
-    StringCharacter,
-    HexString,
-    HexSeparator,
-    HexDigit,
-    Octal,
-    Exponent,
-    NumberEnd,
-    TextDirection,
-}
-
-impl Fault {
-    fn of_stray(character: Option<char>) -> Fault {
-        match character {
-            Some('\u{feff}') => Fault::ByteOrderMark,
-            Some('\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}') => Fault::Invisible,
-            Some(other) if other.is_whitespace() || other.is_control() => Fault::Invisible,
-            _ => Fault::Character,
-        }
-    }
-
-    pub(crate) fn message(self) -> &'static str {
-        match self {
-            Fault::Character => "This character may stand only in a comment or a `unicode` string.",
-            Fault::ByteOrderMark => {
-                "Here is a byte order mark. Save the file as UTF-8 without one."
-            }
-            Fault::Invisible => {
-                "Here is an invisible character, such as a no-break space. Use a plain space."
-            }
-            Fault::DetachedPrefix => {
-                "`hex` and `unicode` are string prefixes: put a quote directly after them."
-            }
-            Fault::OpenComment => "This comment never ends. Close it with `*/`.",
-            Fault::OpenString => {
-                "This string is still open at the end of its line. Add the closing quote."
-            }
-            Fault::Escape => r#"Unknown escape. Use one of \\ \' \" \n \r \t \xNN \uNNNN."#,
-            Fault::StringCharacter => {
-                "A plain string holds only printable ASCII. Use an escape, or write `unicode\"...\"`."
-            }
-            Fault::HexString => "A hex string holds whole bytes, of two hexadecimal digits each.",
-            Fault::HexSeparator => "In a hex string, `_` may stand only between two bytes.",
-            Fault::HexDigit => "`0x` needs a hexadecimal digit after it.",
-            Fault::Octal => {
-                "A number cannot start with `0`, as there are no octal numbers. Remove the zero."
-            }
-            Fault::Exponent => "This exponent has no digits.",
-            Fault::NumberEnd => {
-                "A letter follows this number directly. Separate the two with a space."
-            }
-            Fault::TextDirection => {
-                "The Unicode direction marks here are unbalanced, and could make code read differently than it runs."
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
+pub(crate) enum Grammar {
     Solidity,
     /// Solidity with `pragma experimental next`.
     Next,
     Yul,
 }
 
+/// A position in a file. It is cheap to clone, which is how the parser looks ahead.
 #[derive(Clone)]
 pub(crate) struct Lexer<'a> {
     text: &'a str,
-    at: usize,
-    language: Language,
+    /// The next byte to read.
+    offset: usize,
+    grammar: Grammar,
+    /// Whether the last token was a dot. The keywords of `next` are ordinary names there, so that
+    /// `account.code` keeps its meaning.
     is_after_dot: bool,
-    /// The last NatSpec comment before the latest token.
+    /// The range of the last NatSpec comment before the latest token.
     pub(crate) doc: Option<Range<usize>>,
 }
 
+/// The class of the bytes that an identifier consists of.
 const WORD: u8 = 1;
+/// The class of the dot, which is part of an identifier in Yul only.
 const DOT: u8 = 2;
 
-const CLASSES: [u8; 256] = {
+/// The class of each byte, as a bit mask.
+const BYTE_CLASSES: [u8; 256] = {
     let mut classes = [0; 256];
     let mut byte = 0u8;
     while byte < 128 {
@@ -118,127 +62,140 @@ fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\n' | b'\t' | b'\r')
 }
 
-impl Language {
-    /// That of a Solidity file. The pragma holds for all of the file, wherever it stands.
-    pub(crate) fn of_file(text: &str) -> Language {
-        let may_ask = |at: usize| {
-            let rest = text[at + "experimental".len()..]
-                .trim_start()
-                .trim_start_matches(['"', '\'']);
-            rest.starts_with("next") || rest.starts_with('/')
-        };
-        if !memchr::memmem::find_iter(text.as_bytes(), "experimental").any(may_ask) {
-            return Language::Solidity;
+const QUOTES: [char; 2] = ['"', '\''];
+
+/// A quick test that saves most files from being lexed twice: whether the word `experimental` is
+/// followed anywhere by `next` or by a comment.
+fn may_enable_next(text: &str) -> bool {
+    const KEYWORD: &str = "experimental";
+    memchr::memmem::find_iter(text.as_bytes(), KEYWORD).any(|start| {
+        let rest = text[start + KEYWORD.len()..].trim_start();
+        let rest = rest.trim_start_matches(QUOTES);
+        rest.starts_with("next") || rest.starts_with('/')
+    })
+}
+
+impl Grammar {
+    /// The grammar of a Solidity file. `pragma experimental next` holds for the whole file,
+    /// wherever it stands.
+    pub(crate) fn of_file(text: &str) -> Grammar {
+        if !may_enable_next(text) {
+            return Grammar::Solidity;
         }
-        let mut lexer = Lexer::new(text, Language::Solidity);
-        let mut last = [""; 3];
-        while last != ["pragma", "experimental", "next"] {
+        let mut lexer = Lexer::new(text, Grammar::Solidity);
+        let mut window = [""; 3];
+        while window != ["pragma", "experimental", "next"] {
             let token = lexer.next_token();
             if matches!(token.kind, TokenKind::End | TokenKind::Illegal(_)) {
-                return Language::Solidity;
+                return Grammar::Solidity;
             }
-            last = [
-                last[1],
-                last[2],
-                text[token.start as usize..token.end as usize].trim_matches(['"', '\'']),
-            ];
+            let word = text[token.start as usize..token.end as usize].trim_matches(QUOTES);
+            window = [window[1], window[2], word];
         }
-        Language::Next
+        Grammar::Next
     }
 }
 
 impl<'a> Lexer<'a> {
-    pub(crate) fn new(text: &'a str, language: Language) -> Self {
+    pub(crate) fn new(text: &'a str, grammar: Grammar) -> Self {
         Lexer {
             text,
-            at: 0,
-            language,
+            offset: 0,
+            grammar,
             is_after_dot: false,
             doc: None,
         }
     }
 
-    /// Goes on from `offset` in another language.
-    pub(crate) fn restart(&mut self, offset: u32, language: Language) {
-        self.at = offset as usize;
-        self.language = language;
+    /// Moves to `offset` and continues from there with the given grammar.
+    pub(crate) fn restart(&mut self, offset: u32, grammar: Grammar) {
+        self.offset = offset as usize;
+        self.grammar = grammar;
     }
 
+    /// Skips white space and comments, and reads one token. At the end of the text it returns
+    /// [`TokenKind::End`] every time.
     pub(crate) fn next_token(&mut self) -> Token {
         self.doc = None;
         loop {
             self.skip_while(is_space);
-            let start = self.at;
-            let outcome = match (self.byte(0), self.byte(1)) {
-                (b'/', b'/' | b'*') => match self.comment() {
+            let start = self.offset;
+            let outcome = match (self.peek_byte(0), self.peek_byte(1)) {
+                (b'/', b'/' | b'*') => match self.skip_comment() {
                     Ok(()) => continue,
-                    Err(fault) => Err(fault),
+                    Err(error) => Err(error),
                 },
-                (b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', _) => self.word(),
-                (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => self.number().map(|()| TokenKind::Number),
-                (b'"' | b'\'', _) => self.string(StringKind::Plain),
+                (b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', _) => self.scan_word(),
+                (b'0'..=b'9', _) | (b'.', b'0'..=b'9') => {
+                    self.scan_number().map(|()| TokenKind::Number)
+                }
+                (b'"' | b'\'', _) => self.scan_string(StringKind::Plain),
                 _ if start >= self.text.len() => Ok(TokenKind::End),
-                _ => self.punctuation(),
+                _ => self.scan_punctuation(),
             };
             self.is_after_dot = outcome == Ok(TokenKind::Dot);
             return Token {
                 kind: outcome.unwrap_or_else(TokenKind::Illegal),
                 start: start as u32,
-                end: self.at as u32,
+                end: self.offset as u32,
             };
         }
     }
 
-    /// The byte so far ahead, or zero past the end.
+    /// The byte that is `ahead` bytes after the next one, or zero past the end of the text.
     #[inline]
-    fn byte(&self, ahead: usize) -> u8 {
+    fn peek_byte(&self, ahead: usize) -> u8 {
         self.text
             .as_bytes()
-            .get(self.at + ahead)
+            .get(self.offset + ahead)
             .copied()
             .unwrap_or(0)
     }
 
     #[inline]
     fn rest(&self) -> &'a [u8] {
-        &self.text.as_bytes()[self.at..]
+        &self.text.as_bytes()[self.offset..]
     }
 
     #[inline]
     fn skip_while(&mut self, accepts: impl Fn(u8) -> bool) {
         let rest = self.rest();
-        self.at += rest
+        self.offset += rest
             .iter()
             .position(|&byte| !accepts(byte))
             .unwrap_or(rest.len());
     }
 
+    /// Consumes the next byte if it is `byte`, and returns whether it was.
     fn eat(&mut self, byte: u8) -> bool {
-        let found = self.byte(0) == byte;
-        self.at += usize::from(found);
+        let found = self.peek_byte(0) == byte;
+        self.offset += usize::from(found);
         found
     }
 
-    fn word(&mut self) -> Result<TokenKind, Fault> {
-        let start = self.at;
-        let classes = if self.language == Language::Yul {
+    /// Reads an identifier, a keyword, or a string with a prefix.
+    fn scan_word(&mut self) -> Result<TokenKind, LexError> {
+        let start = self.offset;
+        let classes = if self.grammar == Grammar::Yul {
             WORD | DOT
         } else {
             WORD
         };
-        self.skip_while(|byte| CLASSES[usize::from(byte)] & classes != 0);
-        match (&self.text[start..self.at], self.language) {
-            ("hex", _) => self.string(StringKind::Hex),
-            ("unicode", Language::Solidity | Language::Next) => self.string(StringKind::Unicode),
-            (word, Language::Next) if !self.is_after_dot => Ok(TokenKind::of_next_word(word)),
-            (word, Language::Solidity | Language::Next) => Ok(TokenKind::of_solidity_word(word)),
-            (word, Language::Yul) => Ok(TokenKind::of_yul_word(word)),
+        self.skip_while(|byte| BYTE_CLASSES[usize::from(byte)] & classes != 0);
+        match (&self.text[start..self.offset], self.grammar) {
+            ("hex", _) => self.scan_string(StringKind::Hex),
+            ("unicode", Grammar::Solidity | Grammar::Next) => self.scan_string(StringKind::Unicode),
+            (word, Grammar::Next) if !self.is_after_dot => Ok(TokenKind::of_next_word(word)),
+            (word, Grammar::Solidity | Grammar::Next) => Ok(TokenKind::of_solidity_word(word)),
+            (word, Grammar::Yul) => Ok(TokenKind::of_yul_word(word)),
         }
     }
 
-    fn punctuation(&mut self) -> Result<TokenKind, Fault> {
-        let first = self.byte(0);
-        self.at += 1;
+    /// Reads the longest operator or punctuation mark that starts here.
+    fn scan_punctuation(&mut self) -> Result<TokenKind, LexError> {
+        let first = self.peek_byte(0);
+        self.offset += 1;
+        // A guard consumes its byte when it matches, so the order of the arms matters.
         Ok(match first {
             b'(' => TokenKind::LParen,
             b')' => TokenKind::RParen,
@@ -259,38 +216,35 @@ impl<'a> Lexer<'a> {
             b'!' if self.eat(b'=') => TokenKind::Binary(BinaryOp::Ne),
             b'!' => TokenKind::Not,
             b'<' if self.eat(b'=') => TokenKind::Binary(BinaryOp::Le),
-            b'<' if self.eat(b'<') => self.operator(BinaryOp::Shl),
+            b'<' if self.eat(b'<') => self.scan_operator(BinaryOp::Shl),
             b'<' => TokenKind::Binary(BinaryOp::Lt),
             b'>' if self.eat(b'=') => TokenKind::Binary(BinaryOp::Ge),
             b'>' if !self.eat(b'>') => TokenKind::Binary(BinaryOp::Gt),
-            b'>' if self.eat(b'>') => self.operator(BinaryOp::UnsignedShr),
-            b'>' => self.operator(BinaryOp::Shr),
+            b'>' if self.eat(b'>') => self.scan_operator(BinaryOp::UnsignedShr),
+            b'>' => self.scan_operator(BinaryOp::Shr),
             b'+' if self.eat(b'+') => TokenKind::Increment,
-            b'+' => self.operator(BinaryOp::Add),
+            b'+' => self.scan_operator(BinaryOp::Add),
             b'-' if self.eat(b'-') => TokenKind::Decrement,
             b'-' if self.eat(b'>') => TokenKind::Arrow,
-            b'-' => self.operator(BinaryOp::Sub),
+            b'-' => self.scan_operator(BinaryOp::Sub),
             b'*' if self.eat(b'*') => TokenKind::Binary(BinaryOp::Pow),
-            b'*' => self.operator(BinaryOp::Mul),
-            b'/' => self.operator(BinaryOp::Div),
-            b'%' => self.operator(BinaryOp::Mod),
+            b'*' => self.scan_operator(BinaryOp::Mul),
+            b'/' => self.scan_operator(BinaryOp::Div),
+            b'%' => self.scan_operator(BinaryOp::Mod),
             b'&' if self.eat(b'&') => TokenKind::Binary(BinaryOp::And),
-            b'&' => self.operator(BinaryOp::BitAnd),
+            b'&' => self.scan_operator(BinaryOp::BitAnd),
             b'|' if self.eat(b'|') => TokenKind::Binary(BinaryOp::Or),
-            b'|' => self.operator(BinaryOp::BitOr),
-            b'^' => self.operator(BinaryOp::BitXor),
+            b'|' => self.scan_operator(BinaryOp::BitOr),
+            b'^' => self.scan_operator(BinaryOp::BitXor),
             _ => {
-                return Err(Fault::of_stray(
-                    self.text
-                        .get(self.at - 1..)
-                        .and_then(|rest| rest.chars().next()),
-                ));
+                let rest = self.text.get(self.offset - 1..).unwrap_or("");
+                return Err(LexError::of_stray(rest.chars().next()));
             }
         })
     }
 
-    /// An operator that has a form with `=`.
-    fn operator(&mut self, op: BinaryOp) -> TokenKind {
+    /// Finishes an operator that is a compound assignment if `=` follows it.
+    fn scan_operator(&mut self, op: BinaryOp) -> TokenKind {
         if self.eat(b'=') {
             TokenKind::Compound(op)
         } else {
@@ -298,17 +252,21 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Checks that the text since `start` closes each direction override that it opens, and no other.
-    fn check_text_direction(&mut self, start: usize) -> Result<(), Fault> {
-        let bytes = &self.text.as_bytes()[start..self.at];
+    /// Checks that the Unicode direction marks in the text since `start` are balanced.
+    ///
+    /// U+202A, U+202B, U+202D and U+202E each open an embedding or override, and U+202C closes one.
+    /// In UTF-8 they are `e2 80 aa` to `e2 80 ae`. One that stays open would make an editor reorder
+    /// the code after it.
+    fn check_text_direction(&mut self, start: usize) -> Result<(), LexError> {
+        let bytes = &self.text.as_bytes()[start..self.offset];
         let mut open = 0usize;
         for offset in memchr::memchr_iter(0xe2, bytes) {
             match bytes[offset + 1..] {
                 [0x80, 0xaa | 0xab | 0xad | 0xae, ..] => open += 1,
                 [0x80, 0xac, ..] if open > 0 => open -= 1,
                 [0x80, 0xac, ..] => {
-                    self.at = start + offset;
-                    return Err(Fault::TextDirection);
+                    self.offset = start + offset;
+                    return Err(LexError::UnbalancedTextDirection);
                 }
                 _ => {}
             }
@@ -316,12 +274,13 @@ impl<'a> Lexer<'a> {
         if open == 0 {
             Ok(())
         } else {
-            Err(Fault::TextDirection)
+            Err(LexError::UnbalancedTextDirection)
         }
     }
 }
 
-/// Whether `bytes` starts with anything that an editor may show as the end of a line.
+/// Whether `bytes` starts with anything that an editor may show as the end of a line: LF, VT, FF,
+/// CR, U+0085, U+2028 or U+2029.
 fn starts_with_line_break(bytes: &[u8]) -> bool {
     matches!(
         bytes,

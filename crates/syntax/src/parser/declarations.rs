@@ -3,7 +3,7 @@
 use ferrosol_source::{ErrorCode, ErrorType, code};
 
 use super::variables::VariableRole;
-use super::{List, Parse, Parser};
+use super::{ParseResult, Parser, SmallList};
 use crate::Feature;
 use crate::ast::{
     Block, Contract, ContractKind, Enum, Error, Event, Function, FunctionKind, Generics, Ident,
@@ -17,40 +17,42 @@ use crate::token::TokenKind;
 pub(super) struct Specifiers<'a> {
     pub(super) visibility: Option<Visibility>,
     pub(super) mutability: Option<Mutability>,
-    is_virtual: Option<()>,
+    is_virtual: bool,
+    is_suffix: bool,
     overrides: Option<Override<'a>>,
-    modifiers: List<Invocation<'a>>,
+    modifiers: SmallList<Invocation<'a>>,
 }
 
 impl<'a> Parser<'a, '_> {
-    pub(super) fn contract(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
-        let doc = self.doc();
+    /// Parses a contract, an interface or a library. `is` and `layout at` may come in either order.
+    pub(super) fn parse_contract(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
+        let doc = self.take_doc();
         let is_abstract = self.eat(TokenKind::Abstract);
-        let kind = self.contract_kind();
-        let name = self.ident()?;
+        let kind = self.parse_contract_kind();
+        let name = self.parse_ident()?;
         let mut bases: &[_] = &[];
         let mut layout = None;
         loop {
             if self.at(TokenKind::Is) {
                 if !bases.is_empty() {
-                    self.repeated(code::REPEATED_INHERITANCE_LIST, "an `is` list");
+                    self.report_repeated(code::REPEATED_INHERITANCE_LIST, "an `is` list");
                 }
                 self.advance();
-                bases = self.separated(TokenKind::Comma, Self::invocation)?;
+                bases = self.parse_separated(TokenKind::Comma, Self::parse_invocation)?;
             } else if self.at_word("layout") && kind == ContractKind::Contract {
                 self.require_feature(Feature::STORAGE_LAYOUT, code::UNEXPECTED_TOKEN)?;
                 if layout.is_some() {
-                    self.repeated(code::REPEATED_LAYOUT, "a `layout at`");
+                    self.report_repeated(code::REPEATED_LAYOUT, "a `layout at`");
                 }
-                layout = Some(self.layout_specifier()?);
+                layout = Some(self.parse_layout_specifier()?);
             } else {
                 break;
             }
         }
-        let items = self.braced(Self::member)?;
-        let id = self.id();
-        let span = self.since(start);
+        let items = self.parse_braced(Self::parse_member)?;
+        let id = self.next_id();
+        let span = self.span_from(start);
         Ok(Item::Contract(self.alloc(Contract {
             id,
             span,
@@ -64,7 +66,7 @@ impl<'a> Parser<'a, '_> {
         })))
     }
 
-    fn contract_kind(&mut self) -> ContractKind {
+    fn parse_contract_kind(&mut self) -> ContractKind {
         if self.eat(TokenKind::Interface) {
             return ContractKind::Interface;
         }
@@ -80,8 +82,8 @@ impl<'a> Parser<'a, '_> {
         ContractKind::Contract
     }
 
-    fn layout_specifier(&mut self) -> Parse<LayoutSpecifier<'a>> {
-        let start = self.here();
+    fn parse_layout_specifier(&mut self) -> ParseResult<LayoutSpecifier<'a>> {
+        let start = self.token_span();
         self.advance();
         if !self.at_word("at") {
             self.error(
@@ -90,46 +92,48 @@ impl<'a> Parser<'a, '_> {
             );
         }
         self.advance();
-        let base_slot = self.boxed_expr()?;
+        let base_slot = self.parse_boxed_expr()?;
         Ok(LayoutSpecifier {
-            id: self.id(),
+            id: self.next_id(),
             span: start.to(base_slot.span),
             base_slot,
         })
     }
 
-    fn invocation(&mut self) -> Parse<Invocation<'a>> {
-        let path = self.path()?;
-        let arguments = self
-            .eat(TokenKind::LParen)
-            .then(|| self.list(TokenKind::RParen, Self::expr))
-            .transpose()?;
+    /// Parses a base or a modifier, with its optional arguments.
+    fn parse_invocation(&mut self) -> ParseResult<Invocation<'a>> {
+        let path = self.parse_path()?;
+        let mut arguments = None;
+        if self.eat(TokenKind::LParen) {
+            arguments = Some(self.parse_list(TokenKind::RParen, Self::parse_expr)?);
+        }
         Ok(Invocation {
-            id: self.id(),
-            span: self.since(path.span),
+            id: self.next_id(),
+            span: self.span_from(path.span),
             path,
             arguments,
         })
     }
 
-    fn member(&mut self) -> Parse<Item<'a>> {
+    /// Parses one member of a contract. `function (` starts a variable of a function type.
+    fn parse_member(&mut self) -> ParseResult<Item<'a>> {
         match self.token.kind {
-            TokenKind::Function if self.peek() != [TokenKind::LParen] => self.function_item(),
+            TokenKind::Function if self.peek() != [TokenKind::LParen] => self.parse_function_item(),
             TokenKind::Constructor | TokenKind::Fallback | TokenKind::Receive => {
-                self.function_item()
+                self.parse_function_item()
             }
-            TokenKind::Modifier => self.modifier(),
+            TokenKind::Modifier => self.parse_modifier(),
             TokenKind::Type => {
                 self.require_feature(Feature::VALUE_TYPES, code::EXPECTED_CONTRACT_MEMBER)?;
-                self.value_type()
+                self.parse_value_type()
             }
             TokenKind::Trait | TokenKind::Impl => Err(self.fatal(
                 code::TRAIT_OR_IMPL_IN_CONTRACT,
                 "Move this out of the contract, to the top of the file.",
             )),
-            _ => match self.common_item()? {
+            _ => match self.parse_common_item()? {
                 Some(item) => Ok(item),
-                None if self.at_type() => self.variable_item(VariableRole::State),
+                None if self.at_type() => self.parse_variable_item(VariableRole::State),
                 None => Err(self.expected(
                     code::EXPECTED_CONTRACT_MEMBER,
                     "a member of the contract or `}`",
@@ -138,24 +142,24 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    /// An item that reads the same in a file and in a contract, if one starts here.
-    pub(super) fn common_item(&mut self) -> Parse<Option<Item<'a>>> {
+    /// Parses an item that has the same form in a file and in a contract, if one starts here.
+    pub(super) fn parse_common_item(&mut self) -> ParseResult<Option<Item<'a>>> {
         let item = match self.token.kind {
-            TokenKind::Struct => self.structure(),
-            TokenKind::Enum => self.enumeration(),
-            TokenKind::Type => self.value_type(),
+            TokenKind::Struct => self.parse_struct(),
+            TokenKind::Enum => self.parse_enum(),
+            TokenKind::Type => self.parse_value_type(),
             TokenKind::Linear => match self.peek() {
-                [TokenKind::Enum] => self.enumeration(),
-                [TokenKind::Type] => self.value_type(),
+                [TokenKind::Enum] => self.parse_enum(),
+                [TokenKind::Type] => self.parse_value_type(),
                 _ => Err(self.fatal(
                     code::MISPLACED_LINEAR,
                     "Only a `type` or an `enum` can be `linear`.",
                 )),
             },
-            TokenKind::Using => self.using(),
-            TokenKind::Event => self.event(),
+            TokenKind::Using => self.parse_using(),
+            TokenKind::Event => self.parse_event(),
             _ if self.at_word("error") && self.peek() == [TokenKind::Ident, TokenKind::LParen] => {
-                self.custom_error()
+                self.parse_custom_error()
             }
             _ => return Ok(None),
         };
@@ -163,25 +167,25 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Skips the keyword of a declaration, and reads its name.
-    pub(super) fn declared_name(&mut self) -> Parse<Ident<'a>> {
+    pub(super) fn parse_declared_name(&mut self) -> ParseResult<Ident<'a>> {
         self.advance();
-        self.ident()
+        self.parse_ident()
     }
 
-    fn structure(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
-        let doc = self.doc_since(Feature::TYPE_DOCUMENTATION);
-        let name = self.declared_name()?;
-        let generics = self
-            .type_parameters()
-            .and_then(|parameters| self.generics(parameters))?;
-        let fields = self.braced(|parser| {
-            let field = parser.variable(VariableRole::Field, None)?;
-            parser.expect(TokenKind::Semicolon).map(|()| field)
+    fn parse_struct(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
+        let doc = self.take_doc_if_available(Feature::TYPE_DOCUMENTATION);
+        let name = self.parse_declared_name()?;
+        let parameters = self.parse_type_parameters()?;
+        let generics = self.parse_generics(parameters)?;
+        let fields = self.parse_braced(|parser| {
+            let field = parser.parse_variable(VariableRole::Field, None)?;
+            parser.expect(TokenKind::Semicolon)?;
+            Ok(field)
         })?;
         let structure = Struct {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             doc,
             name,
             generics,
@@ -190,43 +194,23 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::Struct(self.alloc(structure)))
     }
 
-    fn enumeration(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
-        let doc = self.doc_since(Feature::TYPE_DOCUMENTATION);
+    fn parse_enum(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
+        let doc = self.take_doc_if_available(Feature::TYPE_DOCUMENTATION);
         let is_linear = self.eat(TokenKind::Linear);
-        let name = self.declared_name()?;
-        let generics = self
-            .type_parameters()
-            .and_then(|parameters| self.generics(parameters))?;
+        let name = self.parse_declared_name()?;
+        let parameters = self.parse_type_parameters()?;
+        let generics = self.parse_generics(parameters)?;
         self.expect(TokenKind::LBrace)?;
         if self.at(TokenKind::RBrace) {
             self.error(code::EMPTY_ENUM, "An enum needs at least one member.");
         } else {
             self.require(TokenKind::Ident)?;
         }
-        let variants = self.list(TokenKind::RBrace, |parser| {
-            let doc = parser.doc_since(Feature::ENUM_MEMBER_DOCUMENTATION);
-            let name = parser.optional_ident().ok_or_else(|| {
-                parser.expected(code::EXPECTED_ENUM_MEMBER, "the name of another member")
-            })?;
-            let has_payload = parser.is_next() && parser.at(TokenKind::LParen);
-            let fields = if has_payload {
-                parser
-                    .parameter_list(VariableRole::Payload, false)?
-                    .variables
-            } else {
-                &[]
-            };
-            Ok(Variant {
-                id: parser.id(),
-                doc,
-                name,
-                fields,
-            })
-        })?;
+        let variants = self.parse_list(TokenKind::RBrace, Self::parse_variant)?;
         let enumeration = Enum {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             doc,
             name,
             generics,
@@ -236,18 +220,37 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::Enum(self.alloc(enumeration)))
     }
 
-    fn value_type(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
+    fn parse_variant(&mut self) -> ParseResult<Variant<'a>> {
+        let doc = self.take_doc_if_available(Feature::ENUM_MEMBER_DOCUMENTATION);
+        let Some(name) = self.parse_optional_ident() else {
+            return Err(self.expected(code::EXPECTED_ENUM_MEMBER, "the name of another member"));
+        };
+        let mut fields: &[_] = &[];
+        if self.is_next() && self.at(TokenKind::LParen) {
+            fields = self
+                .parse_parameter_list(VariableRole::Payload, false)?
+                .variables;
+        }
+        Ok(Variant {
+            id: self.next_id(),
+            doc,
+            name,
+            fields,
+        })
+    }
+
+    fn parse_value_type(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
         let is_linear = self.eat(TokenKind::Linear);
-        let name = self.declared_name()?;
-        let parameters = self.type_parameters()?;
+        let name = self.parse_declared_name()?;
+        let parameters = self.parse_type_parameters()?;
         self.expect(TokenKind::Is)?;
-        let underlying = self.type_name()?;
-        let generics = self.generics(parameters)?;
+        let underlying = self.parse_type_name()?;
+        let generics = self.parse_generics(parameters)?;
         self.expect(TokenKind::Semicolon)?;
         let value_type = ValueType {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             name,
             generics,
             is_linear,
@@ -256,16 +259,16 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::ValueType(self.alloc(value_type)))
     }
 
-    fn event(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
-        let doc = self.doc();
-        let name = self.declared_name()?;
-        let parameters = self.parameters(VariableRole::EventParameter)?;
+    fn parse_event(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
+        let doc = self.take_doc();
+        let name = self.parse_declared_name()?;
+        let parameters = self.parse_parameters(VariableRole::EventParameter)?;
         let anonymous = self.eat(TokenKind::Anonymous);
         self.expect(TokenKind::Semicolon)?;
         let event = Event {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             doc,
             name,
             parameters,
@@ -274,16 +277,16 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::Event(self.alloc(event)))
     }
 
-    fn custom_error(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
-        let doc = self.doc();
-        let name = self.declared_name()?;
+    fn parse_custom_error(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
+        let doc = self.take_doc();
+        let name = self.parse_declared_name()?;
         self.require_feature(Feature::CUSTOM_ERRORS, code::UNEXPECTED_TOKEN)?;
-        let parameters = self.parameters(VariableRole::ErrorParameter)?;
+        let parameters = self.parse_parameters(VariableRole::ErrorParameter)?;
         self.expect(TokenKind::Semicolon)?;
         let error = Error {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             doc,
             name,
             parameters,
@@ -291,23 +294,25 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::Error(self.alloc(error)))
     }
 
-    pub(super) fn function_item(&mut self) -> Parse<Item<'a>> {
-        self.function()
-            .map(|function| Item::Function(self.alloc(function)))
+    pub(super) fn parse_function_item(&mut self) -> ParseResult<Item<'a>> {
+        let function = self.parse_function()?;
+        Ok(Item::Function(self.alloc(function)))
     }
 
-    pub(super) fn lambda(&mut self) -> Parse<&'a Function<'a>> {
+    pub(super) fn parse_lambda(&mut self) -> ParseResult<&'a Function<'a>> {
+        // The placeholder of an enclosing modifier is not available in the lambda's body.
         let in_modifier = std::mem::take(&mut self.in_modifier);
-        let lambda = self.function().map(|function| self.alloc(function))?;
+        let function = self.parse_function()?;
+        let lambda = self.alloc(function);
         self.in_modifier = in_modifier;
         self.lambdas.push(lambda);
         Ok(lambda)
     }
 
-    /// Also a lambda, which is a function without a name.
-    pub(super) fn function(&mut self) -> Parse<Function<'a>> {
-        let start = self.here();
-        let doc = self.doc();
+    /// Parses a function of any kind other than a modifier. A lambda is a function without a name.
+    pub(super) fn parse_function(&mut self) -> ParseResult<Function<'a>> {
+        let start = self.token_span();
+        let doc = self.take_doc();
         let is_lambda = self.at(TokenKind::Lambda);
         let kind = match self.token.kind {
             TokenKind::Constructor => FunctionKind::Constructor,
@@ -316,45 +321,31 @@ impl<'a> Parser<'a, '_> {
             _ => FunctionKind::Function,
         };
         self.advance();
-        let name = (kind == FunctionKind::Function && !is_lambda)
-            .then(|| self.function_name())
-            .transpose()?;
-        let type_parameters = self.type_parameters()?;
-        let mut is_suffix = false;
+        let mut name = None;
+        if kind == FunctionKind::Function && !is_lambda {
+            name = Some(self.parse_function_name()?);
+        }
+
+        let type_parameters = self.parse_type_parameters()?;
         if is_lambda && !type_parameters.is_empty() {
             return Err(self.fatal_at(
                 code::GENERIC_LAMBDA,
-                self.since(start),
+                self.span_from(start),
                 "A lambda has no type parameters of its own. Write a free function.",
             ));
         }
-        let parameters = self.parameters(VariableRole::Parameter)?;
-        let mut specifiers = Specifiers::default();
-        loop {
-            if self.at(TokenKind::Ident) {
-                specifiers.modifiers.push(self.invocation()?);
-            } else if self.eat(TokenKind::Suffix) {
-                is_suffix = true;
-            } else if !self.type_specifier(&mut specifiers)
-                && !self.overriding_specifier(
-                    &mut specifiers,
-                    code::REPEATED_FUNCTION_VIRTUAL,
-                    code::REPEATED_FUNCTION_OVERRIDE,
-                )?
-            {
-                break;
-            }
-        }
-        let returns = self.returns()?;
-        let generics = self.generics(type_parameters)?;
+        let parameters = self.parse_parameters(VariableRole::Parameter)?;
+        let specifiers = self.parse_function_specifiers()?;
+        let returns = self.parse_returns()?;
+        let generics = self.parse_generics(type_parameters)?;
         let body = if is_lambda {
-            Some(self.block()?)
+            Some(self.parse_block()?)
         } else {
-            self.body()?
+            self.parse_body()?
         };
         Ok(Function {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             doc,
             kind,
             name,
@@ -362,16 +353,36 @@ impl<'a> Parser<'a, '_> {
             returns,
             visibility: specifiers.visibility,
             mutability: specifiers.mutability.unwrap_or(Mutability::NonPayable),
-            is_virtual: specifiers.is_virtual.is_some(),
+            is_virtual: specifiers.is_virtual,
             overrides: specifiers.overrides,
-            modifiers: self.slice(&specifiers.modifiers),
+            modifiers: self.alloc_slice(&specifiers.modifiers),
             generics,
-            is_suffix,
+            is_suffix: specifiers.is_suffix,
             body,
         })
     }
 
-    fn function_name(&mut self) -> Parse<Ident<'a>> {
+    /// Parses the keywords and modifiers after the parameters, which may come in any order.
+    fn parse_function_specifiers(&mut self) -> ParseResult<Specifiers<'a>> {
+        let mut specifiers = Specifiers::default();
+        loop {
+            if self.at(TokenKind::Ident) {
+                specifiers.modifiers.push(self.parse_invocation()?);
+            } else if self.eat(TokenKind::Suffix) {
+                specifiers.is_suffix = true;
+            } else if !self.eat_type_specifier(&mut specifiers)
+                && !self.eat_overriding_specifier(
+                    &mut specifiers,
+                    code::REPEATED_FUNCTION_VIRTUAL,
+                    code::REPEATED_FUNCTION_OVERRIDE,
+                )?
+            {
+                return Ok(specifiers);
+            }
+        }
+    }
+
+    fn parse_function_name(&mut self) -> ParseResult<Ident<'a>> {
         match self.token.kind {
             TokenKind::Constructor => self.error(
                 code::FUNCTION_NAMED_CONSTRUCTOR,
@@ -380,13 +391,13 @@ impl<'a> Parser<'a, '_> {
             TokenKind::Fallback | TokenKind::Receive => {
                 let name = self.token_text();
                 let message = format!(
-                    "This is an ordinary function, despite its name. For the special one, write `{name}(...)` without \
-                     the keyword `function`."
+                    "This is an ordinary function, despite its name. For the special one, write \
+                     `{name}(...)` without the keyword `function`."
                 );
                 self.report(
                     ErrorType::Warning,
                     code::FUNCTION_NAMED_LIKE_SPECIAL,
-                    self.here(),
+                    self.token_span(),
                     message,
                 );
             }
@@ -395,27 +406,27 @@ impl<'a> Parser<'a, '_> {
         Ok(self.take_ident())
     }
 
-    fn modifier(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
-        let doc = self.doc();
-        let name = self.declared_name()?;
+    fn parse_modifier(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
+        let doc = self.take_doc();
+        let name = self.parse_declared_name()?;
         let parameters = if self.at(TokenKind::LParen) {
-            self.parameters(VariableRole::Parameter)?
+            self.parse_parameters(VariableRole::Parameter)?
         } else {
-            self.no_parameters()
+            self.make_empty_parameter_list()
         };
         let mut specifiers = Specifiers::default();
-        while self.overriding_specifier(
+        while self.eat_overriding_specifier(
             &mut specifiers,
             code::REPEATED_MODIFIER_VIRTUAL,
             code::REPEATED_MODIFIER_OVERRIDE,
         )? {}
         self.in_modifier = true;
-        let body = self.body()?;
+        let body = self.parse_body()?;
         self.in_modifier = false;
         let modifier = Function {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             doc,
             kind: FunctionKind::Modifier,
             name: Some(name),
@@ -426,7 +437,7 @@ impl<'a> Parser<'a, '_> {
             },
             visibility: None,
             mutability: Mutability::NonPayable,
-            is_virtual: specifiers.is_virtual.is_some(),
+            is_virtual: specifiers.is_virtual,
             overrides: specifiers.overrides,
             modifiers: &[],
             generics: Generics::default(),
@@ -436,24 +447,24 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::Function(self.alloc(modifier)))
     }
 
-    fn body(&mut self) -> Parse<Option<Block<'a>>> {
+    fn parse_body(&mut self) -> ParseResult<Option<Block<'a>>> {
         if self.eat(TokenKind::Semicolon) {
             Ok(None)
         } else {
-            self.block().map(Some)
+            self.parse_block().map(Some)
         }
     }
 
-    /// Takes a visibility or a state mutability, if one is next.
-    pub(super) fn type_specifier(&mut self, specifiers: &mut Specifiers<'a>) -> bool {
+    /// Consumes a visibility or a state mutability, if one is next.
+    pub(super) fn eat_type_specifier(&mut self, specifiers: &mut Specifiers<'a>) -> bool {
         match self.token.kind {
-            TokenKind::Visibility(given) => self.specifier(
+            TokenKind::Visibility(given) => self.take_specifier(
                 &mut specifiers.visibility,
                 given,
                 code::REPEATED_FUNCTION_VISIBILITY,
                 "a visibility",
             ),
-            TokenKind::Mutability(given) => self.specifier(
+            TokenKind::Mutability(given) => self.take_specifier(
                 &mut specifiers.mutability,
                 given,
                 code::REPEATED_FUNCTION_MUTABILITY,
@@ -464,41 +475,48 @@ impl<'a> Parser<'a, '_> {
         true
     }
 
-    /// Takes `virtual` or `override`, if one is next. The codes are for a repetition of each.
-    fn overriding_specifier(
+    /// Consumes `virtual` or `override`, if one is next. The codes are for the error that each is
+    /// repeated.
+    fn eat_overriding_specifier(
         &mut self,
-        into: &mut Specifiers<'a>,
+        specifiers: &mut Specifiers<'a>,
         virtual_code: ErrorCode,
         override_code: ErrorCode,
-    ) -> Parse<bool> {
+    ) -> ParseResult<bool> {
         match self.token.kind {
             TokenKind::Virtual => {
-                self.specifier(&mut into.is_virtual, (), virtual_code, "`virtual`")
+                if specifiers.is_virtual {
+                    self.report_repeated(virtual_code, "`virtual`");
+                }
+                specifiers.is_virtual = true;
+                self.advance();
             }
-            TokenKind::Override => self.override_specifier(&mut into.overrides, override_code)?,
+            TokenKind::Override => {
+                self.parse_override_specifier(&mut specifiers.overrides, override_code)?
+            }
             _ => return Ok(false),
         }
         Ok(true)
     }
 
-    pub(super) fn override_specifier(
+    pub(super) fn parse_override_specifier(
         &mut self,
         slot: &mut Option<Override<'a>>,
         repeat_code: ErrorCode,
-    ) -> Parse<()> {
+    ) -> ParseResult<()> {
         if slot.is_some() {
-            self.repeated(repeat_code, "`override`");
+            self.report_repeated(repeat_code, "`override`");
         }
-        let start = self.here();
+        let start = self.token_span();
         self.advance();
         let mut bases: &[_] = &[];
         if self.eat(TokenKind::LParen) {
             self.require(TokenKind::Ident)?;
-            bases = self.list(TokenKind::RParen, Self::path)?;
+            bases = self.parse_list(TokenKind::RParen, Self::parse_path)?;
         }
         *slot = Some(Override {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             bases,
         });
         Ok(())

@@ -4,7 +4,7 @@ use ferrosol_source::{ErrorType, Span, code};
 use ferrosol_target::Release;
 
 use super::variables::VariableRole;
-use super::{Parse, Parser};
+use super::{ParseResult, Parser};
 use crate::Feature;
 use crate::ast::{
     Attached, BinaryOp, Ident, Import, ImportKind, ImportedSymbol, Item, Path, Pragma, SourceUnit,
@@ -15,27 +15,33 @@ use crate::version_range::VersionRange;
 
 const LICENSE_MARK: &str = "SPDX-License-Identifier:";
 
+/// The operators that `using` can define.
+const CLASSIC_OPERATORS: &[&str] = &[
+    "|", "&", "^", "~", "+", "-", "*", "/", "%", "==", "!=", "<", ">", "<=", ">=",
+];
+/// The operators that the `next` language adds to those.
+const NEXT_OPERATORS: &[&str] = &["<<", ">>", "**", "[]", "[]="];
+
 impl<'a> Parser<'a, '_> {
-    pub(crate) fn source_unit(&mut self) -> Parse<SourceUnit<'a>> {
-        let start = self.here();
+    pub(crate) fn parse_source_unit(&mut self) -> ParseResult<SourceUnit<'a>> {
+        let start = self.token_span();
         let mut items = Vec::new();
         let mut licenses = Vec::new();
         loop {
-            find_licenses(
-                &self.text.as_bytes()[self.previous_end as usize..self.token.start as usize],
-                &mut licenses,
-            );
+            // Only comments between top-level items can state the licence.
+            let gap = self.previous_end as usize..self.token.start as usize;
+            find_licenses(&self.text.as_bytes()[gap], &mut licenses);
             if self.at(TokenKind::End) {
                 break;
             }
-            items.push(self.file_item()?);
+            items.push(self.parse_file_item()?);
         }
-        let license = self.license(&licenses);
-        let items = self.slice(&items);
-        let lambdas = self.slice(&self.lambdas);
+        let license = self.choose_license(&licenses);
+        let items = self.alloc_slice(&items);
+        let lambdas = self.alloc_slice(&self.lambdas);
         Ok(SourceUnit {
-            id: self.id(),
-            span: start.to(self.here()),
+            id: self.next_id(),
+            span: start.to(self.token_span()),
             license,
             items,
             is_next: self.is_next(),
@@ -43,7 +49,7 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
-    fn file_item(&mut self) -> Parse<Item<'a>> {
+    fn parse_file_item(&mut self) -> ParseResult<Item<'a>> {
         match self.token.kind {
             TokenKind::Type => {
                 self.require_feature(Feature::VALUE_TYPES, code::EXPECTED_TOP_LEVEL_ITEM)?
@@ -57,19 +63,19 @@ impl<'a> Parser<'a, '_> {
             _ => {}
         }
         match self.token.kind {
-            TokenKind::Pragma => self.pragma(),
-            TokenKind::Import => self.import(),
+            TokenKind::Pragma => self.parse_pragma(),
+            TokenKind::Import => self.parse_import(),
             TokenKind::Abstract
             | TokenKind::Contract
             | TokenKind::Interface
-            | TokenKind::Library => self.contract(),
-            TokenKind::Function => self.function_item(),
-            TokenKind::Trait => self.trait_item(),
-            TokenKind::Impl => self.impl_item(),
-            _ => match self.common_item()? {
+            | TokenKind::Library => self.parse_contract(),
+            TokenKind::Function => self.parse_function_item(),
+            TokenKind::Trait => self.parse_trait_item(),
+            TokenKind::Impl => self.parse_impl_item(),
+            _ => match self.parse_common_item()? {
                 Some(item) => Ok(item),
                 None if self.at_type() && self.peek() != [TokenKind::End] => {
-                    self.variable_item(VariableRole::File)
+                    self.parse_variable_item(VariableRole::File)
                 }
                 None => Err(self.expected(
                     code::EXPECTED_TOP_LEVEL_ITEM,
@@ -79,7 +85,9 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn license(&mut self, licenses: &[&'a [u8]]) -> Option<&'a str> {
+    /// Returns the file's licence if it has exactly one valid SPDX line, and reports any other
+    /// case.
+    fn choose_license(&mut self, licenses: &[&'a [u8]]) -> Option<&'a str> {
         let is_name = |name: &[u8]| {
             !name.is_empty()
                 && name
@@ -96,8 +104,8 @@ impl<'a> Parser<'a, '_> {
             [] => (
                 ErrorType::Warning,
                 code::MISSING_LICENSE,
-                "This file states no licence. Add a comment such as `// SPDX-License-Identifier: MIT`, with \
-                 `UNLICENSED` for closed source.",
+                "This file states no licence. Add a comment such as \
+                 `// SPDX-License-Identifier: MIT`, with `UNLICENSED` for closed source.",
             ),
             _ => (
                 ErrorType::Parser,
@@ -109,16 +117,17 @@ impl<'a> Parser<'a, '_> {
         None
     }
 
-    fn pragma(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
+    /// Parses a pragma. Only `pragma solidity` is interpreted here.
+    fn parse_pragma(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
         self.advance();
         let is_named = self.at(TokenKind::Ident);
         let mut tokens = Vec::new();
         loop {
             match self.token.kind {
                 TokenKind::String(kind) => tokens.push(self.take_string_as_text(kind)),
-                TokenKind::Illegal(fault) => {
-                    self.error(code::ILLEGAL_TOKEN_IN_PRAGMA, fault.message());
+                TokenKind::Illegal(error) => {
+                    self.error(code::ILLEGAL_TOKEN_IN_PRAGMA, error.message());
                     self.advance();
                 }
                 _ => tokens.push(self.take_ident().text),
@@ -128,21 +137,22 @@ impl<'a> Parser<'a, '_> {
             }
         }
         self.expect(TokenKind::Semicolon)?;
-        let span = self.since(start);
+        let span = self.span_from(start);
         if let ["solidity", range @ ..] = &tokens[..] {
             self.check_version(span, range)?;
         }
         let pragma = Pragma {
-            id: self.id(),
+            id: self.next_id(),
             span,
             is_named,
-            tokens: self.slice(&tokens),
+            tokens: self.alloc_slice(&tokens),
         };
         Ok(Item::Pragma(self.alloc(pragma)))
     }
 
-    /// Stops at a file for another release, whose syntax may mean something else.
-    fn check_version(&mut self, span: Span, tokens: &[&str]) -> Parse<()> {
+    /// Abandons a file that is written for another release, in which its syntax may mean something
+    /// else.
+    fn check_version(&mut self, span: Span, tokens: &[&str]) -> ParseResult<()> {
         let Some(range) = VersionRange::parse(tokens) else {
             let message =
                 "This is not a version range. Write one such as `^0.8.20` or `>=0.8.4 <0.9.0`.";
@@ -166,41 +176,39 @@ impl<'a> Parser<'a, '_> {
         ))
     }
 
-    fn import(&mut self) -> Parse<Item<'a>> {
-        const STRING: TokenKind = TokenKind::String(StringKind::Plain);
-        let start = self.here();
+    fn parse_import(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
         self.advance();
-        let at_path =
-            |parser: &Self| parser.at(STRING) || (parser.is_next() && parser.at_word("std"));
-        let names = (!at_path(self))
-            .then(|| self.imported_names())
-            .transpose()?;
-        if names.is_some() {
-            if !self.at_word("from") {
-                return Err(self.expected(code::EXPECTED_FROM, "`from`"));
-            }
-            self.advance();
-            if !at_path(self) {
+        let mut names = None;
+        if !self.at_import_path() {
+            names = Some(self.parse_imported_names()?);
+            self.expect_word("from", code::EXPECTED_FROM)?;
+            if !self.at_import_path() {
                 return Err(self.expected(code::EXPECTED_IMPORT_PATH, "a path in quotes"));
             }
         }
-        let is_standard = !self.at(STRING);
+
+        let is_standard = !self.at(TokenKind::String(StringKind::Plain));
         let path = if is_standard {
-            self.module_name()?
+            self.parse_module_name()?
         } else {
-            self.plain_string()?
+            self.parse_plain_string()?
         };
-        let kind = names.map_or_else(
-            || Ok(self.alias()?.map_or(ImportKind::All, ImportKind::Module)),
-            Ok,
-        )?;
+        // Without names before the path, `as name` may follow it.
+        let kind = match names {
+            Some(names) => names,
+            None => self
+                .parse_alias()?
+                .map_or(ImportKind::All, ImportKind::Module),
+        };
         if path.is_empty() {
             return Err(self.fatal(code::EMPTY_IMPORT_PATH, "This import names no file."));
         }
         self.expect(TokenKind::Semicolon)?;
+
         let import = Import {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             path,
             is_standard,
             kind,
@@ -208,61 +216,71 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::Import(self.alloc(import)))
     }
 
-    fn module_name(&mut self) -> Parse<&'a str> {
+    fn at_import_path(&self) -> bool {
+        self.at(TokenKind::String(StringKind::Plain)) || (self.is_next() && self.at_word("std"))
+    }
+
+    /// Parses the name of a module of the standard library, such as `std.vec`.
+    fn parse_module_name(&mut self) -> ParseResult<&'a str> {
         let names: Vec<&str> = self
-            .separated(TokenKind::Dot, Self::ident)?
+            .parse_separated(TokenKind::Dot, Self::parse_ident)?
             .iter()
             .map(|name| name.text)
             .collect();
         Ok(self.arena.alloc_str(&names.join(".")))
     }
 
-    fn imported_names(&mut self) -> Parse<ImportKind<'a>> {
+    /// Parses `* as m` or `{a, b as c}`.
+    fn parse_imported_names(&mut self) -> ParseResult<ImportKind<'a>> {
         if self.eat(TokenKind::Binary(BinaryOp::Mul)) {
             self.expect(TokenKind::As)?;
-            return self.ident().map(ImportKind::Module);
+            return self.parse_ident().map(ImportKind::Module);
         }
         if !self.eat(TokenKind::LBrace) {
             return Err(self.expected(code::MALFORMED_IMPORT, "a path in quotes, `*` or `{`"));
         }
-        let symbols = self.separated(TokenKind::Comma, |parser| {
+        let symbols = self.parse_separated(TokenKind::Comma, |parser| {
             Ok(ImportedSymbol {
-                name: parser.ident()?,
-                id: parser.id(),
-                alias: parser.alias()?,
+                name: parser.parse_ident()?,
+                id: parser.next_id(),
+                alias: parser.parse_alias()?,
             })
         })?;
         self.expect(TokenKind::RBrace)?;
         Ok(ImportKind::Symbols(symbols))
     }
 
-    fn alias(&mut self) -> Parse<Option<Ident<'a>>> {
-        self.eat(TokenKind::As).then(|| self.ident()).transpose()
+    fn parse_alias(&mut self) -> ParseResult<Option<Ident<'a>>> {
+        if !self.eat(TokenKind::As) {
+            return Ok(None);
+        }
+        Ok(Some(self.parse_ident()?))
     }
 
-    pub(super) fn using(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
+    pub(super) fn parse_using(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
         self.advance();
         let attached = if self.at(TokenKind::LBrace) {
             self.require_feature(Feature::USING_LISTS, code::UNEXPECTED_TOKEN)?;
             self.advance();
-            let functions = self.separated(TokenKind::Comma, Self::attached_function)?;
+            let functions =
+                self.parse_separated(TokenKind::Comma, Self::parse_attached_function)?;
             self.expect(TokenKind::RBrace)?;
             Attached::Functions(functions)
         } else {
-            Attached::Library(self.path()?)
+            Attached::Library(self.parse_path()?)
         };
         self.expect(TokenKind::For)?;
         let target = if self.eat(TokenKind::Binary(BinaryOp::Mul)) {
             None
         } else {
-            Some(self.type_name()?)
+            Some(self.parse_type_name()?)
         };
         let global = self.at_word("global") && self.eat(TokenKind::Ident);
         self.expect(TokenKind::Semicolon)?;
         let using = Using {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             attached,
             target,
             global,
@@ -270,46 +288,34 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::Using(self.alloc(using)))
     }
 
-    fn attached_function(&mut self) -> Parse<(Path<'a>, Option<&'a str>)> {
-        const DEFINABLE: [&str; 15] = [
-            "|", "&", "^", "~", "+", "-", "*", "/", "%", "==", "!=", "<", ">", "<=", ">=",
-        ];
-        let path = self.path()?;
+    /// Parses an entry of `using {..}`: a function, and the operator that it defines, if any.
+    fn parse_attached_function(&mut self) -> ParseResult<(Path<'a>, Option<&'a str>)> {
+        let path = self.parse_path()?;
         if !self.at(TokenKind::As) {
             return Ok((path, None));
         }
         self.require_feature(Feature::OPERATORS, code::UNEXPECTED_TOKEN)?;
         self.advance();
+        Ok((path, Some(self.parse_definable_operator()?)))
+    }
+
+    fn parse_definable_operator(&mut self) -> ParseResult<&'a str> {
+        // The indexing operators consist of several tokens.
         if self.is_next() && self.eat(TokenKind::LBracket) {
             self.expect(TokenKind::RBracket)?;
-            return Ok((
-                path,
-                Some(if self.eat(TokenKind::Assign) {
-                    "[]="
-                } else {
-                    "[]"
-                }),
-            ));
+            let is_assignment = self.eat(TokenKind::Assign);
+            return Ok(if is_assignment { "[]=" } else { "[]" });
         }
-        let further: &[&str] = if self.is_next() {
-            &["<<", ">>", "**", "[]", "[]="]
-        } else {
-            &[]
-        };
-        if !DEFINABLE
-            .iter()
-            .chain(further)
-            .any(|operator| *operator == self.token_text())
-        {
-            self.error(
-                code::OPERATOR_NOT_DEFINABLE,
-                format!(
-                    "Only these operators can be defined: {}",
-                    [&DEFINABLE, further].concat().join(" ")
-                ),
-            );
+
+        let extra = if self.is_next() { NEXT_OPERATORS } else { &[] };
+        let operator = self.token_text();
+        if !CLASSIC_OPERATORS.contains(&operator) && !extra.contains(&operator) {
+            let operators = [CLASSIC_OPERATORS, extra].concat().join(" ");
+            let message = format!("Only these operators can be defined: {operators}");
+            self.error(code::OPERATOR_NOT_DEFINABLE, message);
         }
-        Ok((path, Some(self.take_ident().text)))
+        self.advance();
+        Ok(operator)
     }
 }
 

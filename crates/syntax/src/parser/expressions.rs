@@ -1,11 +1,12 @@
-//! Expressions.
+//! Expressions, by precedence climbing.
 //!
-//! A function that takes `first` goes on from that operand, if a statement had to read it already.
+//! A statement may have to read the first operand of an expression to find out that it is not a
+//! declaration. The functions with a parameter `first` continue from that operand, if it is given.
 
 use ferrosol_source::{Span, code};
 
-use super::generics::OPEN;
-use super::{LEVEL, LINK, List, Parse, Parser};
+use super::generics::LEFT_ANGLE;
+use super::{CHAIN_COST, NESTING_COST, ParseResult, Parser, SmallList};
 use crate::ast::{
     BinaryOp, Elementary, Expr, ExprKind, Ident, Mutability, StringKind, TypeNameKind, UnaryOp,
 };
@@ -27,6 +28,7 @@ impl<'a> Subscript<'a> {
     }
 }
 
+/// How tightly an operator binds. A higher number binds more tightly.
 fn precedence(op: BinaryOp) -> u8 {
     match op {
         BinaryOp::Or => 0,
@@ -45,55 +47,60 @@ fn precedence(op: BinaryOp) -> u8 {
 
 impl<'a> Parser<'a, '_> {
     #[inline]
-    pub(super) fn expr_node(&mut self, span: Span, kind: ExprKind<'a>) -> Expr<'a> {
+    pub(super) fn make_expr(&mut self, span: Span, kind: ExprKind<'a>) -> Expr<'a> {
         Expr {
-            id: self.id(),
+            id: self.next_id(),
             span,
             kind,
         }
     }
 
-    pub(super) fn expr(&mut self) -> Parse<Expr<'a>> {
-        self.descend(LEVEL, |parser| parser.expr_from(None))
+    pub(super) fn parse_expr(&mut self) -> ParseResult<Expr<'a>> {
+        self.descend(NESTING_COST, |parser| parser.parse_expr_from(None))
     }
 
-    pub(super) fn boxed_expr(&mut self) -> Parse<&'a Expr<'a>> {
-        self.expr().map(|expr| self.alloc(expr))
+    /// Parses an expression and moves it to the arena.
+    pub(super) fn parse_boxed_expr(&mut self) -> ParseResult<&'a Expr<'a>> {
+        self.parse_expr().map(|expr| self.alloc(expr))
     }
 
-    pub(super) fn expr_unless_at(&mut self, end: TokenKind) -> Parse<Option<&'a Expr<'a>>> {
+    /// Parses an optional expression, which is absent if the token `end` is next.
+    pub(super) fn parse_expr_unless_at(
+        &mut self,
+        end: TokenKind,
+    ) -> ParseResult<Option<&'a Expr<'a>>> {
         if self.at(end) {
             Ok(None)
         } else {
-            self.boxed_expr().map(Some)
+            self.parse_boxed_expr().map(Some)
         }
     }
 
-    pub(super) fn expr_from(&mut self, first: Option<Expr<'a>>) -> Parse<Expr<'a>> {
-        let left = self.binary(0, first)?;
+    /// Parses an expression at the lowest precedence: that of assignments and `?:`.
+    pub(super) fn parse_expr_from(&mut self, first: Option<Expr<'a>>) -> ParseResult<Expr<'a>> {
+        let left = self.parse_binary(0, first)?;
         let op = match self.token.kind {
             TokenKind::Assign => None,
             TokenKind::Compound(op) => Some(op),
-            TokenKind::Question => return self.conditional(self.alloc(left)),
+            TokenKind::Question => return self.parse_conditional(self.alloc(left)),
             _ => return Ok(left),
         };
         self.advance();
         let target = self.alloc(left);
-        let value = self.boxed_expr()?;
-        Ok(self.expr_node(
+        let value = self.parse_boxed_expr()?;
+        Ok(self.make_expr(
             left.span.to(value.span),
             ExprKind::Assign { op, target, value },
         ))
     }
 
-    fn conditional(&mut self, condition: &'a Expr<'a>) -> Parse<Expr<'a>> {
+    fn parse_conditional(&mut self, condition: &'a Expr<'a>) -> ParseResult<Expr<'a>> {
         self.advance();
-        let then = self.boxed_expr()?;
+        let then = self.parse_boxed_expr()?;
         self.expect(TokenKind::Colon)?;
-        let otherwise = self
-            .descend(LINK, |parser| parser.expr_from(None))
-            .map(|expr| self.alloc(expr))?;
-        Ok(self.expr_node(
+        let otherwise = self.descend(CHAIN_COST, |parser| parser.parse_expr_from(None))?;
+        let otherwise = self.alloc(otherwise);
+        Ok(self.make_expr(
             condition.span.to(otherwise.span),
             ExprKind::Conditional {
                 condition,
@@ -103,29 +110,36 @@ impl<'a> Parser<'a, '_> {
         ))
     }
 
-    fn binary(&mut self, weakest: u8, first: Option<Expr<'a>>) -> Parse<Expr<'a>> {
-        let mut left = self.unary(first)?;
+    /// Parses a chain of binary operators whose precedence is at least `min_precedence`.
+    fn parse_binary(
+        &mut self,
+        min_precedence: u8,
+        first: Option<Expr<'a>>,
+    ) -> ParseResult<Expr<'a>> {
+        let mut left = self.parse_unary(first)?;
         while let TokenKind::Binary(op) = self.token.kind
-            && precedence(op) >= weakest
+            && precedence(op) >= min_precedence
         {
             self.advance();
-            self.deepen(LINK)?;
+            self.deepen(CHAIN_COST)?;
             // Only `**` groups to the right.
-            let weakest_on_right = precedence(op) + u8::from(op != BinaryOp::Pow);
-            let right = self.descend(LINK, |parser| parser.binary(weakest_on_right, None))?;
+            let right_precedence = precedence(op) + u8::from(op != BinaryOp::Pow);
+            let right = self.descend(CHAIN_COST, |parser| {
+                parser.parse_binary(right_precedence, None)
+            })?;
             let kind = ExprKind::Binary {
                 op,
                 left: self.alloc(left),
                 right: self.alloc(right),
             };
-            left = self.expr_node(left.span.to(right.span), kind);
+            left = self.make_expr(left.span.to(right.span), kind);
         }
         Ok(left)
     }
 
-    pub(super) fn unary(&mut self, first: Option<Expr<'a>>) -> Parse<Expr<'a>> {
+    pub(super) fn parse_unary(&mut self, first: Option<Expr<'a>>) -> ParseResult<Expr<'a>> {
         if let Some(first) = first {
-            return self.postfix(first);
+            return self.parse_postfix(first);
         }
         let op = match self.token.kind {
             TokenKind::Binary(BinaryOp::Add) => {
@@ -137,12 +151,15 @@ impl<'a> Parser<'a, '_> {
             TokenKind::Delete => UnaryOp::Delete,
             TokenKind::Increment => UnaryOp::PreIncrement,
             TokenKind::Decrement => UnaryOp::PreDecrement,
-            _ => return self.primary().and_then(|primary| self.postfix(primary)),
+            _ => {
+                let primary = self.parse_primary()?;
+                return self.parse_postfix(primary);
+            }
         };
-        let start = self.here();
+        let start = self.token_span();
         self.advance();
-        let operand = self.descend(LEVEL, |parser| parser.unary(None))?;
-        Ok(self.expr_node(
+        let operand = self.descend(NESTING_COST, |parser| parser.parse_unary(None))?;
+        Ok(self.make_expr(
             start.to(operand.span),
             ExprKind::Unary {
                 op,
@@ -151,43 +168,50 @@ impl<'a> Parser<'a, '_> {
         ))
     }
 
-    fn postfix(&mut self, mut expr: Expr<'a>) -> Parse<Expr<'a>> {
+    /// Parses the member accesses, subscripts, calls and other suffixes that follow `expr`.
+    fn parse_postfix(&mut self, mut expr: Expr<'a>) -> ParseResult<Expr<'a>> {
         loop {
             let kind = match self.token.kind {
                 TokenKind::Dot => ExprKind::Member {
                     object: self.alloc(expr),
-                    member: self.member_name()?,
+                    member: self.parse_member_name()?,
                 },
-                TokenKind::LBracket => self.subscript()?.apply_to(self.alloc(expr)),
-                TokenKind::LParen => self.call(self.alloc(expr))?,
+                TokenKind::LBracket => self.parse_subscript()?.apply_to(self.alloc(expr)),
+                TokenKind::LParen => self.parse_call(self.alloc(expr))?,
                 // Any other brace opens the block of a `try` or the body of a contract.
                 TokenKind::LBrace if self.peek() == [TokenKind::Ident, TokenKind::Colon] => {
-                    let (values, names) = self.named_arguments()?;
+                    let (values, names) = self.parse_named_arguments()?;
                     ExprKind::CallOptions {
                         callee: self.alloc(expr),
                         values,
                         names,
                     }
                 }
-                OPEN if matches!(expr.kind, ExprKind::Ident(_) | ExprKind::Member { .. })
-                    && self.at_type_arguments() =>
+                LEFT_ANGLE
+                    if matches!(expr.kind, ExprKind::Ident(_) | ExprKind::Member { .. })
+                        && self.at_type_arguments() =>
                 {
                     ExprKind::Instance {
                         generic: self.alloc(expr),
-                        arguments: self.type_arguments()?,
+                        arguments: self.parse_type_arguments()?,
                     }
                 }
-                TokenKind::Ident if self.is_next() => self.suffixed(expr)?,
-                TokenKind::Increment => return Ok(self.count(UnaryOp::PostIncrement, expr)),
-                TokenKind::Decrement => return Ok(self.count(UnaryOp::PostDecrement, expr)),
+                TokenKind::Ident if self.is_next() => self.parse_suffixed(expr)?,
+                TokenKind::Increment => {
+                    return Ok(self.parse_postfix_update(UnaryOp::PostIncrement, expr));
+                }
+                TokenKind::Decrement => {
+                    return Ok(self.parse_postfix_update(UnaryOp::PostDecrement, expr));
+                }
                 _ => return Ok(expr),
             };
-            self.deepen(LINK)?;
-            expr = self.expr_node(self.since(expr.span), kind);
+            self.deepen(CHAIN_COST)?;
+            expr = self.make_expr(self.span_from(expr.span), kind);
         }
     }
 
-    fn suffixed(&mut self, literal: Expr<'a>) -> Parse<ExprKind<'a>> {
+    /// Parses the user-defined suffix after a literal, as in `1.5 usd`.
+    fn parse_suffixed(&mut self, literal: Expr<'a>) -> ParseResult<ExprKind<'a>> {
         if !matches!(
             literal.kind,
             ExprKind::Number { unit: None, .. } | ExprKind::Bool(_) | ExprKind::String { .. }
@@ -198,17 +222,18 @@ impl<'a> Parser<'a, '_> {
             );
             return Err(self.fatal(code::SUFFIX_AFTER_NON_LITERAL, message));
         }
-        let suffix = self.primary()?;
+        let suffix = self.parse_primary()?;
         Ok(ExprKind::Suffixed {
             literal: self.alloc(literal),
             suffix: self.alloc(suffix),
         })
     }
 
-    fn count(&mut self, op: UnaryOp, operand: Expr<'a>) -> Expr<'a> {
+    /// Consumes the `++` or `--` after `operand`.
+    fn parse_postfix_update(&mut self, op: UnaryOp, operand: Expr<'a>) -> Expr<'a> {
         self.advance();
-        self.expr_node(
-            self.since(operand.span),
+        self.make_expr(
+            self.span_from(operand.span),
             ExprKind::Unary {
                 op,
                 operand: self.alloc(operand),
@@ -216,40 +241,41 @@ impl<'a> Parser<'a, '_> {
         )
     }
 
-    /// Takes a dot and the name after it.
-    pub(super) fn member_name(&mut self) -> Parse<Ident<'a>> {
+    /// Parses a dot and the name after it. The keyword `address` is a valid name here.
+    pub(super) fn parse_member_name(&mut self) -> ParseResult<Ident<'a>> {
         self.advance();
         match self.token.kind {
             TokenKind::Elementary(Elementary::Address { .. }) => Ok(self.take_ident()),
-            _ => self.ident(),
+            _ => self.parse_ident(),
         }
     }
 
-    pub(super) fn subscript(&mut self) -> Parse<Subscript<'a>> {
+    pub(super) fn parse_subscript(&mut self) -> ParseResult<Subscript<'a>> {
         self.advance();
         let index = if self.at(TokenKind::Colon) {
             None
         } else {
-            self.expr_unless_at(TokenKind::RBracket)?
+            self.parse_expr_unless_at(TokenKind::RBracket)?
         };
         let subscript = if self.eat(TokenKind::Colon) {
-            Subscript::Slice(index, self.expr_unless_at(TokenKind::RBracket)?)
+            Subscript::Slice(index, self.parse_expr_unless_at(TokenKind::RBracket)?)
         } else {
             Subscript::Index(index)
         };
-        self.expect(TokenKind::RBracket).map(|()| subscript)
+        self.expect(TokenKind::RBracket)?;
+        Ok(subscript)
     }
 
-    pub(super) fn call(&mut self, callee: &'a Expr<'a>) -> Parse<ExprKind<'a>> {
+    pub(super) fn parse_call(&mut self, callee: &'a Expr<'a>) -> ParseResult<ExprKind<'a>> {
         self.expect(TokenKind::LParen)?;
         if !self.at(TokenKind::LBrace) {
             return Ok(ExprKind::Call {
                 callee,
-                arguments: self.list(TokenKind::RParen, Self::expr)?,
+                arguments: self.parse_list(TokenKind::RParen, Self::parse_expr)?,
                 names: &[],
             });
         }
-        let (arguments, names) = self.named_arguments()?;
+        let (arguments, names) = self.parse_named_arguments()?;
         self.expect(TokenKind::RParen)?;
         Ok(ExprKind::Call {
             callee,
@@ -258,13 +284,14 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
-    fn named_arguments(&mut self) -> Parse<(&'a [Expr<'a>], &'a [Ident<'a>])> {
+    /// Parses `{a: x, b: y}`, and returns the values and the names.
+    fn parse_named_arguments(&mut self) -> ParseResult<(&'a [Expr<'a>], &'a [Ident<'a>])> {
         self.advance();
-        let mut names = List::new();
-        let values = self.list(TokenKind::RBrace, |parser| {
-            names.push(parser.ident()?);
+        let mut names = SmallList::new();
+        let values = self.parse_list(TokenKind::RBrace, |parser| {
+            names.push(parser.parse_ident()?);
             parser.expect(TokenKind::Colon)?;
-            let value = parser.expr()?;
+            let value = parser.parse_expr()?;
             if parser.at(TokenKind::Comma) && parser.peek() == [TokenKind::RBrace] {
                 parser.error(
                     code::TRAILING_COMMA_IN_ARGUMENTS,
@@ -274,82 +301,83 @@ impl<'a> Parser<'a, '_> {
             }
             Ok(value)
         })?;
-        Ok((values, self.slice(&names)))
+        Ok((values, self.alloc_slice(&names)))
     }
 
-    pub(super) fn primary(&mut self) -> Parse<Expr<'a>> {
-        let start = self.here();
+    pub(super) fn parse_primary(&mut self) -> ParseResult<Expr<'a>> {
+        let start = self.token_span();
         let kind = match self.token.kind {
             TokenKind::Ident | TokenKind::Type => ExprKind::Ident(self.take_ident().text),
-            TokenKind::Number => self.number(),
+            TokenKind::Number => self.parse_number(),
             TokenKind::Bool(value) => {
                 self.advance();
                 ExprKind::Bool(value)
             }
-            TokenKind::String(kind) => self.strings(kind)?,
+            TokenKind::String(kind) => self.parse_strings(kind)?,
             TokenKind::Elementary(elementary) => {
-                ExprKind::Type(self.bare_elementary_type(elementary))
+                ExprKind::Type(self.parse_bare_elementary_type(elementary))
             }
             TokenKind::LParen => {
                 self.advance();
-                ExprKind::Tuple(self.list(TokenKind::RParen, Self::component)?)
+                ExprKind::Tuple(self.parse_list(TokenKind::RParen, Self::parse_component)?)
             }
-            TokenKind::LBracket => self.array()?,
-            TokenKind::Comptime => ExprKind::Comptime(self.condition()?),
-            TokenKind::Lambda => ExprKind::Lambda(self.lambda()?),
+            TokenKind::LBracket => self.parse_array()?,
+            TokenKind::Comptime => ExprKind::Comptime(self.parse_condition()?),
+            TokenKind::Lambda => ExprKind::Lambda(self.parse_lambda()?),
             TokenKind::New => {
                 self.advance();
-                let ty = self.type_name()?;
-                return Ok(self.expr_node(start.to(ty.span), ExprKind::New(ty)));
+                let ty = self.parse_type_name()?;
+                return Ok(self.make_expr(start.to(ty.span), ExprKind::New(ty)));
             }
-            TokenKind::Mutability(Mutability::Payable) => return self.payable(),
-            TokenKind::Illegal(fault) => {
-                return Err(self.fatal(code::ILLEGAL_TOKEN, fault.message()));
+            TokenKind::Mutability(Mutability::Payable) => return self.parse_payable(),
+            TokenKind::Illegal(error) => {
+                return Err(self.fatal(code::ILLEGAL_TOKEN, error.message()));
             }
             _ => return Err(self.expected(code::EXPECTED_EXPRESSION, "an expression")),
         };
-        Ok(self.expr_node(self.since(start), kind))
+        Ok(self.make_expr(self.span_from(start), kind))
     }
 
     /// A component of a tuple, which may be left out.
-    pub(super) fn component(&mut self) -> Parse<Option<&'a Expr<'a>>> {
+    pub(super) fn parse_component(&mut self) -> ParseResult<Option<&'a Expr<'a>>> {
         if self.at(TokenKind::Comma) {
             Ok(None)
         } else {
-            self.expr_unless_at(TokenKind::RParen)
+            self.parse_expr_unless_at(TokenKind::RParen)
         }
     }
 
-    fn array(&mut self) -> Parse<ExprKind<'a>> {
+    fn parse_array(&mut self) -> ParseResult<ExprKind<'a>> {
         self.advance();
-        let mut elements = List::new();
-        self.list(TokenKind::RBracket, |parser| {
+        let mut elements = SmallList::new();
+        self.parse_list(TokenKind::RBracket, |parser| {
             match parser.token.kind {
                 TokenKind::Comma | TokenKind::RBracket => parser.error(
                     code::MISSING_ARRAY_ELEMENT,
                     "An element of the array is missing here.",
                 ),
-                _ => elements.push(parser.expr()?),
+                _ => elements.push(parser.parse_expr()?),
             }
             Ok(())
         })?;
-        Ok(ExprKind::Array(self.slice(&elements)))
+        Ok(ExprKind::Array(self.alloc_slice(&elements)))
     }
 
-    fn payable(&mut self) -> Parse<Expr<'a>> {
-        let start = self.here();
+    /// Parses the callee of `payable(x)`.
+    fn parse_payable(&mut self) -> ParseResult<Expr<'a>> {
+        let start = self.token_span();
         self.advance();
         self.require(TokenKind::LParen)?;
-        // solc's range takes in the parenthesis.
-        let span = start.to(self.here());
-        let ty = self.type_node(
+        // solc's range includes the opening parenthesis.
+        let span = start.to(self.token_span());
+        let ty = self.make_type(
             span,
             TypeNameKind::Elementary(Elementary::Address { payable: true }),
         );
-        Ok(self.expr_node(span, ExprKind::Type(ty)))
+        Ok(self.make_expr(span, ExprKind::Type(ty)))
     }
 
-    fn number(&mut self) -> ExprKind<'a> {
+    fn parse_number(&mut self) -> ExprKind<'a> {
         let text = self.take_ident().text;
         let TokenKind::Unit(unit) = self.token.kind else {
             return ExprKind::Number { text, unit: None };
@@ -361,18 +389,19 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn strings(&mut self, kind: StringKind) -> Parse<ExprKind<'a>> {
+    /// Parses adjacent string literals of one kind, which are joined.
+    fn parse_strings(&mut self, kind: StringKind) -> ParseResult<ExprKind<'a>> {
         let mut bytes = self.take_string(kind);
         if self.at(TokenKind::String(kind)) {
             let mut joined = bytes.to_vec();
             while self.at(TokenKind::String(kind)) {
                 joined.extend_from_slice(self.take_string(kind));
             }
-            bytes = self.slice(&joined);
+            bytes = self.alloc_slice(&joined);
         }
         match self.token.kind {
-            TokenKind::Illegal(fault) => {
-                Err(self.fatal(code::ILLEGAL_TOKEN_AFTER_STRING, fault.message()))
+            TokenKind::Illegal(error) => {
+                Err(self.fatal(code::ILLEGAL_TOKEN_AFTER_STRING, error.message()))
             }
             _ => Ok(ExprKind::String { kind, bytes }),
         }

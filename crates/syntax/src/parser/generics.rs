@@ -1,73 +1,87 @@
-//! Type parameters and arguments, traits and their implementations.
+//! Type parameters and arguments, traits and their implementations (`next` only).
 
 use ferrosol_source::code;
 
-use super::{Parse, Parser};
+use super::{ParseResult, Parser};
 use crate::ast::{BinaryOp, Bound, Function, Generics, Impl, Item, Trait, TypeName, TypeParameter};
 use crate::token::TokenKind;
 
-pub(super) const OPEN: TokenKind = TokenKind::Binary(BinaryOp::Lt);
-/// How far a list of types is followed before `<` is taken for a comparison.
-const MAX_SCANNED: usize = 1024;
+/// The token `<`.
+pub(super) const LEFT_ANGLE: TokenKind = TokenKind::Binary(BinaryOp::Lt);
+/// How far the parser follows a possible list of types before it takes `<` for a comparison.
+const MAX_LOOKAHEAD_TOKENS: usize = 1024;
 
 impl<'a> Parser<'a, '_> {
-    /// Items between angle brackets, if the language has them and one opens here.
-    fn angled<T: Copy>(&mut self, item: impl FnMut(&mut Self) -> Parse<T>) -> Parse<&'a [T]> {
-        if !(self.is_next() && self.eat(OPEN)) {
+    /// Parses a list in angle brackets. The list is empty if none opens here, and always in classic
+    /// Solidity.
+    fn parse_angled<T: Copy>(
+        &mut self,
+        item: impl FnMut(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<&'a [T]> {
+        if !(self.is_next() && self.eat(LEFT_ANGLE)) {
             return Ok(&[]);
         }
-        let items = self.separated(TokenKind::Comma, item)?;
+        let items = self.parse_separated(TokenKind::Comma, item)?;
         if !self.token_text().starts_with('>') {
             return Err(self.expected(code::UNEXPECTED_TOKEN, "`,` or `>`"));
         }
         // The rest of a token such as `>>` is read again.
         self.previous_end = self.token.start + 1;
-        self.switch_to(self.language);
+        self.relex_as(self.grammar);
         Ok(items)
     }
 
-    pub(super) fn type_parameters(&mut self) -> Parse<&'a [TypeParameter<'a>]> {
-        self.angled(|parser| {
+    pub(super) fn parse_type_parameters(&mut self) -> ParseResult<&'a [TypeParameter<'a>]> {
+        self.parse_angled(|parser| {
             Ok(TypeParameter {
-                name: parser.ident()?,
-                id: parser.id(),
+                name: parser.parse_ident()?,
+                id: parser.next_id(),
             })
         })
     }
 
-    pub(super) fn type_arguments(&mut self) -> Parse<&'a [TypeName<'a>]> {
-        self.angled(|parser| parser.located_type().copied())
+    pub(super) fn parse_type_arguments(&mut self) -> ParseResult<&'a [TypeName<'a>]> {
+        self.parse_angled(|parser| parser.parse_located_type().copied())
     }
 
     /// Reads the `where` clause, if there is one.
-    pub(super) fn generics(&mut self, parameters: &'a [TypeParameter<'a>]) -> Parse<Generics<'a>> {
+    pub(super) fn parse_generics(
+        &mut self,
+        parameters: &'a [TypeParameter<'a>],
+    ) -> ParseResult<Generics<'a>> {
         let bound = |parser: &mut Self| {
-            let parameter = parser.ident()?;
+            let parameter = parser.parse_ident()?;
             parser.expect(TokenKind::Colon)?;
             Ok(Bound {
                 parameter,
-                required: parser.path()?,
+                required: parser.parse_path()?,
             })
         };
         let bounds = if self.eat(TokenKind::Where) {
-            self.separated(TokenKind::Comma, bound)?
+            self.parse_separated(TokenKind::Comma, bound)?
         } else {
             &[]
         };
         Ok(Generics { parameters, bounds })
     }
 
-    /// The tokens after the list of types that opens here, if what follows `<` has the shape of one.
+    /// If a list of type arguments seems to open here, returns the tokens that follow it.
+    ///
+    /// The test is only that the angle brackets balance and enclose tokens that can occur in types.
     pub(super) fn after_type_arguments(&self) -> Option<impl Iterator<Item = TokenKind> + use<'a>> {
         use TokenKind::*;
-        let mut lexer = (self.is_next() && self.at(OPEN)).then(|| self.lexer.clone())?;
-        let mut tokens = std::iter::repeat_with(move || lexer.next_token().kind).take(MAX_SCANNED);
+        if !self.is_next() || !self.at(LEFT_ANGLE) {
+            return None;
+        }
+        let mut lexer = self.lexer.clone();
+        let mut tokens =
+            std::iter::repeat_with(move || lexer.next_token().kind).take(MAX_LOOKAHEAD_TOKENS);
         let mut depth = 1_u32;
-        let mut previous = OPEN;
+        let mut previous = LEFT_ANGLE;
         while depth > 0 {
             let kind = tokens.next()?;
             match kind {
-                OPEN => depth += 1,
+                LEFT_ANGLE => depth += 1,
                 Binary(BinaryOp::Gt) => depth -= 1,
                 Binary(BinaryOp::Shr) => depth = depth.checked_sub(2)?,
                 Binary(BinaryOp::UnsignedShr) => depth = depth.checked_sub(3)?,
@@ -84,7 +98,8 @@ impl<'a> Parser<'a, '_> {
         Some(tokens)
     }
 
-    /// Whether type arguments open here, in an expression.
+    /// Whether the `<` here, in an expression, opens type arguments. It does if the list is
+    /// followed by `(`, `.`, `)`, `,` or `[]`.
     pub(super) fn at_type_arguments(&self) -> bool {
         use TokenKind::*;
         self.after_type_arguments().is_some_and(|mut after| {
@@ -95,7 +110,8 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
-    /// Whether type arguments open here, and belong to the type of a variable that is being declared.
+    /// Whether the `<` here opens the type arguments in a declaration of a variable. It does if the
+    /// list and any array brackets are followed by a name or a data location.
     pub(super) fn at_declared_type_arguments(&self) -> bool {
         let Some(mut after) = self.after_type_arguments() else {
             return false;
@@ -108,11 +124,11 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    pub(super) fn trait_item(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
-        let doc = self.doc();
-        let name = self.declared_name()?;
-        let parameters = self.type_parameters()?;
+    pub(super) fn parse_trait_item(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
+        let doc = self.take_doc();
+        let name = self.parse_declared_name()?;
+        let parameters = self.parse_type_parameters()?;
         if parameters.len() != 1 {
             return Err(self.fatal_at(
                 code::TRAIT_PARAMETER_COUNT,
@@ -120,11 +136,11 @@ impl<'a> Parser<'a, '_> {
                 format!("A trait has one type parameter. Write `{}<T>`.", name.text),
             ));
         }
-        let generics = self.generics(parameters)?;
-        let functions = self.braced(Self::trait_function)?;
+        let generics = self.parse_generics(parameters)?;
+        let functions = self.parse_braced(Self::parse_trait_function)?;
         let declared = Trait {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             doc,
             name,
             generics,
@@ -133,24 +149,24 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::Trait(self.alloc(declared)))
     }
 
-    pub(super) fn impl_item(&mut self) -> Parse<Item<'a>> {
-        let start = self.here();
-        let doc = self.doc();
+    pub(super) fn parse_impl_item(&mut self) -> ParseResult<Item<'a>> {
+        let start = self.token_span();
+        let doc = self.take_doc();
         self.advance();
-        let parameters = self.type_parameters()?;
-        let implemented = self.path()?;
-        let [target] = self.type_arguments()? else {
+        let parameters = self.parse_type_parameters()?;
+        let implemented = self.parse_path()?;
+        let [target] = self.parse_type_arguments()? else {
             return Err(self.fatal_at(
                 code::TRAIT_PARAMETER_COUNT,
                 implemented.span,
                 "Give the trait one type, as in `impl Fee<Flat>`.",
             ));
         };
-        let generics = self.generics(parameters)?;
-        let functions = self.braced(Self::trait_function)?;
+        let generics = self.parse_generics(parameters)?;
+        let functions = self.parse_braced(Self::parse_trait_function)?;
         let declared = Impl {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             doc,
             generics,
             implemented,
@@ -160,9 +176,9 @@ impl<'a> Parser<'a, '_> {
         Ok(Item::Impl(self.alloc(declared)))
     }
 
-    fn trait_function(&mut self) -> Parse<Function<'a>> {
+    fn parse_trait_function(&mut self) -> ParseResult<Function<'a>> {
         self.require(TokenKind::Function)?;
-        self.function()
+        self.parse_function()
     }
 }
 

@@ -1,100 +1,105 @@
-//! `match` and its patterns.
+//! `match` and its patterns (`next` only).
 
 use ferrosol_source::code;
 
-use super::{LEVEL, Parse, Parser};
+use super::{NESTING_COST, ParseResult, Parser};
 use crate::ast::{Arm, BinaryOp, Path, Pattern, PatternKind, StmtKind, TypeNameKind, Variable};
 use crate::token::TokenKind;
 
 impl<'a> Parser<'a, '_> {
-    pub(super) fn match_statement(&mut self) -> Parse<StmtKind<'a>> {
+    pub(super) fn parse_match_statement(&mut self) -> ParseResult<StmtKind<'a>> {
         self.advance();
         self.expect(TokenKind::LParen)?;
-        let values = self.separated(TokenKind::Comma, Self::expr)?;
+        let values = self.parse_separated(TokenKind::Comma, Self::parse_expr)?;
         self.expect(TokenKind::RParen)?;
         Ok(StmtKind::Match {
             values,
-            arms: self.braced(Self::arm)?,
+            arms: self.parse_braced(Self::parse_arm)?,
         })
     }
 
-    fn arm(&mut self) -> Parse<Arm<'a>> {
-        let start = self.here();
+    fn parse_arm(&mut self) -> ParseResult<Arm<'a>> {
+        let start = self.token_span();
         let patterns = if self.eat(TokenKind::Default) {
             &[]
         } else if !self.eat(TokenKind::Case) {
             return Err(self.expected(code::UNEXPECTED_TOKEN, "`case`, `default` or `}`"));
         } else if self.at(TokenKind::LParen) {
-            self.patterns()?
+            self.parse_patterns()?
         } else {
-            self.pattern().map(|pattern| self.slice(&[pattern]))?
+            let pattern = self.parse_pattern()?;
+            self.alloc_slice(&[pattern])
         };
-        let block = self.block()?;
+        let block = self.parse_block()?;
         Ok(Arm {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             patterns,
             block,
         })
     }
 
-    fn patterns(&mut self) -> Parse<&'a [Pattern<'a>]> {
+    /// Parses a list of patterns in parentheses.
+    fn parse_patterns(&mut self) -> ParseResult<&'a [Pattern<'a>]> {
         self.advance();
-        let patterns = self.separated(TokenKind::Comma, |parser| {
-            parser.descend(LEVEL, Self::pattern)
+        let patterns = self.parse_separated(TokenKind::Comma, |parser| {
+            parser.descend(NESTING_COST, Self::parse_pattern)
         })?;
-        self.expect(TokenKind::RParen).map(|()| patterns)
+        self.expect(TokenKind::RParen)?;
+        Ok(patterns)
     }
 
-    fn pattern(&mut self) -> Parse<Pattern<'a>> {
-        let start = self.here();
+    fn parse_pattern(&mut self) -> ParseResult<Pattern<'a>> {
+        let start = self.token_span();
         let kind = match self.token.kind {
-            TokenKind::Number | TokenKind::Bool(_) => self
-                .primary()
-                .map(|it| PatternKind::Literal(self.alloc(it)))?,
-            TokenKind::Binary(BinaryOp::Sub) if self.peek() == [TokenKind::Number] => self
-                .unary(None)
-                .map(|it| PatternKind::Literal(self.alloc(it)))?,
-            TokenKind::Ident => match self.separated(TokenKind::Dot, Self::ident)? {
-                [name] if name.text == "_" => PatternKind::Any,
-                &[name] => {
-                    let ty = self.type_node(name.span, TypeNameKind::Implied);
-                    let variable = Variable {
-                        name: Some(name),
-                        ..Variable::unnamed(self.id(), ty)
-                    };
-                    PatternKind::Name(self.alloc(variable))
-                }
-                segments => {
-                    let (&variant, segments) = segments.split_last().expect("a path has a name");
-                    let enumeration = Path {
-                        id: self.id(),
-                        span: start.to(segments[segments.len() - 1].span),
-                        segments,
-                    };
-                    let fields = if self.at(TokenKind::LParen) {
-                        self.patterns()?
-                    } else {
-                        &[]
-                    };
-                    PatternKind::Variant {
-                        enumeration,
-                        variant,
-                        fields,
-                    }
-                }
-            },
+            TokenKind::Number | TokenKind::Bool(_) => {
+                let literal = self.parse_primary()?;
+                PatternKind::Literal(self.alloc(literal))
+            }
+            TokenKind::Binary(BinaryOp::Sub) if self.peek() == [TokenKind::Number] => {
+                let negated = self.parse_unary(None)?;
+                PatternKind::Literal(self.alloc(negated))
+            }
+            TokenKind::Ident => self.parse_named_pattern()?,
             _ => {
-                return Err(self.expected(
-                    code::EXPECTED_PATTERN,
-                    "a pattern: `E.V(..)`, a name, `_`, a number or a boolean",
-                ));
+                let wanted = "a pattern: `E.V(..)`, a name, `_`, a number or a boolean";
+                return Err(self.expected(code::EXPECTED_PATTERN, wanted));
             }
         };
         Ok(Pattern {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             kind,
+        })
+    }
+
+    /// Parses a pattern that starts with a name: `_`, a new variable, or a variant of an enum.
+    fn parse_named_pattern(&mut self) -> ParseResult<PatternKind<'a>> {
+        let names = self.parse_separated(TokenKind::Dot, Self::parse_ident)?;
+        let (&name, qualifiers) = names.split_last().expect("a path has a name");
+        let Some(last_qualifier) = qualifiers.last() else {
+            if name.text == "_" {
+                return Ok(PatternKind::Any);
+            }
+            let ty = self.make_type(name.span, TypeNameKind::Implied);
+            let mut variable = Variable::unnamed(self.next_id(), ty);
+            variable.name = Some(name);
+            return Ok(PatternKind::Name(self.alloc(variable)));
+        };
+
+        let enumeration = Path {
+            id: self.next_id(),
+            span: qualifiers[0].span.to(last_qualifier.span),
+            segments: qualifiers,
+        };
+        let mut fields: &[_] = &[];
+        if self.at(TokenKind::LParen) {
+            fields = self.parse_patterns()?;
+        }
+        Ok(PatternKind::Variant {
+            enumeration,
+            variant: name,
+            fields,
         })
     }
 }

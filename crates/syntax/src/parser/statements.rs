@@ -1,11 +1,15 @@
 //! Statements.
+//!
+//! A declaration and an expression can start alike: `a.b[2] x;` declares a variable, and `a.b[2] =
+//! x;` assigns to one. The parser reads the common prefix as an [`AmbiguousPhrase`], looks at the
+//! token after it, and then builds either a type or an expression from it.
 
 use ferrosol_source::{ErrorType, Span, code};
 
 use super::expressions::Subscript;
-use super::generics::OPEN;
+use super::generics::LEFT_ANGLE;
 use super::variables::VariableRole;
-use super::{LEVEL, LINK, List, Parse, Parser};
+use super::{CHAIN_COST, NESTING_COST, ParseResult, Parser, SmallList};
 use crate::Feature;
 use crate::ast::{
     Assembly, Block, Expr, ExprKind, Ident, Path, Stmt, StmtKind, StringKind, TryClause, TypeName,
@@ -13,27 +17,37 @@ use crate::ast::{
 };
 use crate::token::TokenKind;
 
-/// How a simple statement starts, with as much as had to be read to find out.
-enum Opening<'a> {
+/// Whether a simple statement is a declaration or an expression, with the part of it that had to be
+/// parsed to find out.
+enum StatementStart<'a> {
     Declaration(Option<&'a TypeName<'a>>),
     Expression(Option<Expr<'a>>),
 }
 
-/// `a.b[1][2]` or `uint[2]`: a type if a name or a data location follows, and otherwise an expression.
-struct Ambiguous<'a> {
+/// A phrase such as `a.b[1][2]` or `uint[2]`. It is a type if a name or a data location follows,
+/// and otherwise an expression.
+struct AmbiguousPhrase<'a> {
+    /// The first name, or the elementary type.
     head: Expr<'a>,
-    members: List<Ident<'a>>,
-    /// Each with the range from the head to its closing bracket.
-    subscripts: List<(Subscript<'a>, Span)>,
+    members: SmallList<Ident<'a>>,
+    /// Each subscript, with the range from the head to its closing bracket.
+    subscripts: SmallList<(Subscript<'a>, Span)>,
 }
 
+/// The kind of a statement, and the span with which its source range ends.
+///
+/// The end is not always the last token: solc leaves the semicolon out of most ranges.
+type KindAndEnd<'a> = (StmtKind<'a>, Span);
+
 impl<'a> Parser<'a, '_> {
-    pub(super) fn block(&mut self) -> Parse<Block<'a>> {
-        self.block_in(false)
+    pub(super) fn parse_block(&mut self) -> ParseResult<Block<'a>> {
+        self.parse_block_in(false)
     }
 
-    fn block_in(&mut self, in_block: bool) -> Parse<Block<'a>> {
-        let start = self.here();
+    /// Parses a block. `in_block` tells whether it stands directly in another block, which is the
+    /// only place where it may be `unchecked`.
+    fn parse_block_in(&mut self, in_block: bool) -> ParseResult<Block<'a>> {
+        let start = self.token_span();
         if self.at(TokenKind::Unchecked) && !in_block {
             self.error(
                 code::UNCHECKED_OUTSIDE_BLOCK,
@@ -41,28 +55,29 @@ impl<'a> Parser<'a, '_> {
             );
         }
         let unchecked = self.eat(TokenKind::Unchecked);
-        let statements =
-            self.braced(|parser| parser.descend(LEVEL, |parser| parser.statement(true)))?;
+        let statements = self.parse_braced(|parser| {
+            parser.descend(NESTING_COST, |parser| parser.parse_statement(true))
+        })?;
         Ok(Block {
-            id: self.id(),
-            span: self.since(start),
+            id: self.next_id(),
+            span: self.span_from(start),
             unchecked,
             statements,
         })
     }
 
-    /// The body of a branch or a loop.
-    fn branch(&mut self, cost: u32) -> Parse<&'a Stmt<'a>> {
-        self.descend(cost, |parser| parser.statement(false))
-            .map(|statement| self.alloc(statement))
+    /// Parses the body of a branch or a loop, at the given cost in depth.
+    fn parse_branch(&mut self, cost: u32) -> ParseResult<&'a Stmt<'a>> {
+        let statement = self.descend(cost, |parser| parser.parse_statement(false))?;
+        Ok(self.alloc(statement))
     }
 
-    fn statement(&mut self, in_block: bool) -> Parse<Stmt<'a>> {
-        let start = self.here();
+    fn parse_statement(&mut self, in_block: bool) -> ParseResult<Stmt<'a>> {
+        let start = self.token_span();
         let doc = self.doc_text();
         let (kind, end) = match self.token.kind {
             TokenKind::LBrace | TokenKind::Unchecked => {
-                let block = self.block_in(in_block)?;
+                let block = self.parse_block_in(in_block)?;
                 return Ok(Stmt {
                     id: block.id,
                     span: block.span,
@@ -70,73 +85,77 @@ impl<'a> Parser<'a, '_> {
                     kind: StmtKind::Block(block),
                 });
             }
-            TokenKind::If => self.if_statement()?,
+            TokenKind::If => self.parse_if_statement()?,
             TokenKind::While => {
-                let condition = self.condition()?;
-                let body = self.branch(LEVEL)?;
+                let condition = self.parse_condition()?;
+                let body = self.parse_branch(NESTING_COST)?;
                 (StmtKind::While { condition, body }, body.span)
             }
-            TokenKind::Do => self.do_statement()?,
-            TokenKind::For => self.for_statement()?,
-            TokenKind::Try => (self.try_statement()?, self.since(start)),
-            TokenKind::Assembly => (self.assembly()?, self.since(start)),
-            TokenKind::Match => (self.match_statement()?, self.since(start)),
+            TokenKind::Do => self.parse_do_statement()?,
+            TokenKind::For => self.parse_for_statement()?,
+            TokenKind::Try => (self.parse_try_statement()?, self.span_from(start)),
+            TokenKind::Assembly => (self.parse_assembly()?, self.span_from(start)),
+            TokenKind::Match => (self.parse_match_statement()?, self.span_from(start)),
             _ => {
-                let parsed = self.statement_before_semicolon()?;
+                let parsed = self.parse_statement_before_semicolon()?;
                 self.expect(TokenKind::Semicolon)?;
                 parsed
             }
         };
         Ok(Stmt {
-            id: self.id(),
+            id: self.next_id(),
             span: start.to(end),
             doc,
             kind,
         })
     }
 
-    /// This and the functions below give a statement's kind, and the span with which its range ends.
-    fn statement_before_semicolon(&mut self) -> Parse<(StmtKind<'a>, Span)> {
+    /// Parses a statement that ends in a semicolon, up to that semicolon.
+    fn parse_statement_before_semicolon(&mut self) -> ParseResult<KindAndEnd<'a>> {
         let kind = match self.token.kind {
             TokenKind::Continue => StmtKind::Continue,
             TokenKind::Break => StmtKind::Break,
             TokenKind::Throw => StmtKind::Throw,
             TokenKind::Return => {
                 self.advance();
-                let value = self.expr_unless_at(TokenKind::Semicolon)?;
+                let value = self.parse_expr_unless_at(TokenKind::Semicolon)?;
                 return Ok((
                     StmtKind::Return(value),
-                    value.map_or(self.here(), |value| value.span),
+                    value.map_or(self.token_span(), |value| value.span),
                 ));
             }
-            TokenKind::Emit => return self.signal().map(|call| (StmtKind::Emit(call), call.span)),
+            TokenKind::Emit => {
+                let call = self.parse_emit_or_revert_call()?;
+                return Ok((StmtKind::Emit(call), call.span));
+            }
             _ if self.at_word("revert") && self.peek() == [TokenKind::Ident] => {
                 self.require_feature(Feature::CUSTOM_ERRORS, code::UNEXPECTED_TOKEN)?;
-                return self
-                    .signal()
-                    .map(|call| (StmtKind::Revert(call), call.span));
+                let call = self.parse_emit_or_revert_call()?;
+                return Ok((StmtKind::Revert(call), call.span));
             }
             _ if self.in_modifier && self.at_word("_") => StmtKind::Placeholder,
-            _ => return self.simple_statement(),
+            _ => return self.parse_simple_statement(),
         };
         Ok((kind, self.take_ident().span))
     }
 
     /// Skips a keyword, and reads the expression in parentheses after it.
-    pub(super) fn condition(&mut self) -> Parse<&'a Expr<'a>> {
+    pub(super) fn parse_condition(&mut self) -> ParseResult<&'a Expr<'a>> {
         self.advance();
         self.expect(TokenKind::LParen)?;
-        let condition = self.boxed_expr()?;
-        self.expect(TokenKind::RParen).map(|()| condition)
+        let condition = self.parse_boxed_expr()?;
+        self.expect(TokenKind::RParen)?;
+        Ok(condition)
     }
 
-    fn if_statement(&mut self) -> Parse<(StmtKind<'a>, Span)> {
-        let condition = self.condition()?;
-        let then = self.branch(LEVEL)?;
-        let otherwise = self
-            .eat(TokenKind::Else)
-            .then(|| self.branch(LINK))
-            .transpose()?;
+    fn parse_if_statement(&mut self) -> ParseResult<KindAndEnd<'a>> {
+        let condition = self.parse_condition()?;
+        let then = self.parse_branch(NESTING_COST)?;
+        let mut otherwise = None;
+        if self.eat(TokenKind::Else) {
+            // A long `else if` chain is common, so it does not count as nesting.
+            otherwise = Some(self.parse_branch(CHAIN_COST)?);
+        }
         Ok((
             StmtKind::If {
                 condition,
@@ -147,32 +166,32 @@ impl<'a> Parser<'a, '_> {
         ))
     }
 
-    fn do_statement(&mut self) -> Parse<(StmtKind<'a>, Span)> {
+    fn parse_do_statement(&mut self) -> ParseResult<KindAndEnd<'a>> {
         self.advance();
-        let body = self.branch(LEVEL)?;
+        let body = self.parse_branch(NESTING_COST)?;
         self.require(TokenKind::While)?;
-        let condition = self.condition()?;
-        let semicolon = self.here();
+        let condition = self.parse_condition()?;
+        let semicolon = self.token_span();
         self.expect(TokenKind::Semicolon)?;
         Ok((StmtKind::DoWhile { body, condition }, semicolon))
     }
 
-    fn for_statement(&mut self) -> Parse<(StmtKind<'a>, Span)> {
+    fn parse_for_statement(&mut self) -> ParseResult<KindAndEnd<'a>> {
         self.advance();
         self.expect(TokenKind::LParen)?;
         let mut init = None;
         if !self.at(TokenKind::Semicolon) {
-            let start = self.here();
-            let (kind, end) = self.descend(LINK, Self::simple_statement)?;
-            init = Some(self.header_statement(start.to(end), kind));
+            let start = self.token_span();
+            let (kind, end) = self.descend(CHAIN_COST, Self::parse_simple_statement)?;
+            init = Some(self.make_header_statement(start.to(end), kind));
         }
         self.expect(TokenKind::Semicolon)?;
-        let condition = self.expr_unless_at(TokenKind::Semicolon)?;
+        let condition = self.parse_expr_unless_at(TokenKind::Semicolon)?;
         self.expect(TokenKind::Semicolon)?;
-        let step = self.expr_unless_at(TokenKind::RParen)?;
-        let step = step.map(|step| self.header_statement(step.span, StmtKind::Expr(step)));
+        let step = self.parse_expr_unless_at(TokenKind::RParen)?;
+        let step = step.map(|step| self.make_header_statement(step.span, StmtKind::Expr(step)));
         self.expect(TokenKind::RParen)?;
-        let body = self.branch(LEVEL)?;
+        let body = self.parse_branch(NESTING_COST)?;
         Ok((
             StmtKind::For {
                 init,
@@ -184,8 +203,9 @@ impl<'a> Parser<'a, '_> {
         ))
     }
 
-    fn header_statement(&mut self, span: Span, kind: StmtKind<'a>) -> &'a Stmt<'a> {
-        let id = self.id();
+    /// Builds the node for the first or third part of the header of a `for` loop.
+    fn make_header_statement(&mut self, span: Span, kind: StmtKind<'a>) -> &'a Stmt<'a> {
+        let id = self.next_id();
         self.alloc(Stmt {
             id,
             span,
@@ -194,26 +214,30 @@ impl<'a> Parser<'a, '_> {
         })
     }
 
-    fn try_statement(&mut self) -> Parse<StmtKind<'a>> {
+    fn parse_try_statement(&mut self) -> ParseResult<StmtKind<'a>> {
         self.advance();
-        let call = self.boxed_expr()?;
-        let mut clauses = List::new();
+        let call = self.parse_boxed_expr()?;
+        let mut clauses = SmallList::new();
+        // The success clause and at least one `catch` clause are required.
         while clauses.len() < 2 || self.at(TokenKind::Catch) {
-            let start = self.here();
+            let start = self.token_span();
             let (error_name, has_parameters) = if clauses.is_empty() {
                 (None, self.eat(TokenKind::Returns))
             } else {
                 self.expect(TokenKind::Catch)?;
                 let has_parameters = !self.at(TokenKind::LBrace);
-                (self.optional_ident(), has_parameters)
+                (self.parse_optional_ident(), has_parameters)
             };
-            let parameters = has_parameters
-                .then(|| self.parameter_list(VariableRole::Parameter, error_name.is_some()))
-                .transpose()?;
-            let block = self.block()?;
+            let mut parameters = None;
+            if has_parameters {
+                let may_be_empty = error_name.is_some();
+                parameters =
+                    Some(self.parse_parameter_list(VariableRole::Parameter, may_be_empty)?);
+            }
+            let block = self.parse_block()?;
             clauses.push(TryClause {
-                id: self.id(),
-                span: self.since(start),
+                id: self.next_id(),
+                span: self.span_from(start),
                 error_name,
                 parameters,
                 block,
@@ -221,14 +245,14 @@ impl<'a> Parser<'a, '_> {
         }
         Ok(StmtKind::Try {
             call,
-            clauses: self.slice(&clauses),
+            clauses: self.alloc_slice(&clauses),
         })
     }
 
-    fn assembly(&mut self) -> Parse<StmtKind<'a>> {
+    fn parse_assembly(&mut self) -> ParseResult<StmtKind<'a>> {
         self.advance();
-        let dialect = self.here();
-        if self.at(TokenKind::String(StringKind::Plain)) && self.plain_string()? != "evmasm" {
+        let dialect = self.token_span();
+        if self.at(TokenKind::String(StringKind::Plain)) && self.parse_plain_string()? != "evmasm" {
             return Err(self.fatal_at(
                 code::UNKNOWN_ASSEMBLY_DIALECT,
                 dialect,
@@ -239,41 +263,41 @@ impl<'a> Parser<'a, '_> {
         if self.at(TokenKind::LParen) {
             self.require_feature(Feature::ASSEMBLY_FLAGS, code::UNEXPECTED_TOKEN)?;
             self.advance();
-            flags = self.separated(TokenKind::Comma, Self::plain_string)?;
+            flags = self.parse_separated(TokenKind::Comma, Self::parse_plain_string)?;
             self.expect(TokenKind::RParen)?;
         }
-        let block = self.inline_yul()?;
+        let block = self.parse_inline_yul()?;
         Ok(StmtKind::Assembly(self.alloc(Assembly { flags, block })))
     }
 
     /// Skips `emit` or `revert`, and reads the call after it.
-    fn signal(&mut self) -> Parse<&'a Expr<'a>> {
+    fn parse_emit_or_revert_call(&mut self) -> ParseResult<&'a Expr<'a>> {
         self.advance();
         if !self.at(TokenKind::Ident) {
             return Err(self.expected(code::EXPECTED_EVENT_NAME, "the name of an event"));
         }
-        let path = self.ambiguous_path()?;
-        let callee = self.as_expression(&path);
-        let kind = self.call(self.alloc(callee))?;
-        let call = self.expr_node(self.since(callee.span), kind);
+        let path = self.parse_ambiguous_path()?;
+        let callee = self.phrase_to_expr(&path);
+        let kind = self.parse_call(self.alloc(callee))?;
+        let call = self.make_expr(self.span_from(callee.span), kind);
         Ok(self.alloc(call))
     }
 
     /// A declaration of variables, or an expression.
-    fn simple_statement(&mut self) -> Parse<(StmtKind<'a>, Span)> {
+    fn parse_simple_statement(&mut self) -> ParseResult<KindAndEnd<'a>> {
         if self.at(TokenKind::LParen) {
-            return self.tuple_statement();
+            return self.parse_tuple_statement();
         }
-        match self.opening()? {
-            Opening::Expression(first) => self.expression_statement(first),
-            Opening::Declaration(ty) => {
-                let variable = self.variable(VariableRole::Local, ty)?;
-                let value = self
-                    .eat(TokenKind::Assign)
-                    .then(|| self.boxed_expr())
-                    .transpose()?;
+        match self.parse_statement_start()? {
+            StatementStart::Expression(first) => self.parse_expression_statement(first),
+            StatementStart::Declaration(ty) => {
+                let variable = self.parse_variable(VariableRole::Local, ty)?;
+                let mut value = None;
+                if self.eat(TokenKind::Assign) {
+                    value = Some(self.parse_boxed_expr()?);
+                }
                 let kind = StmtKind::Declare {
-                    variables: self.slice(&[Some(variable)]),
+                    variables: self.alloc_slice(&[Some(variable)]),
                     value,
                 };
                 Ok((kind, value.map_or(variable.span, |value| value.span)))
@@ -281,33 +305,38 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn expression_statement(&mut self, first: Option<Expr<'a>>) -> Parse<(StmtKind<'a>, Span)> {
-        let expr = self.expr_from(first)?;
+    fn parse_expression_statement(
+        &mut self,
+        first: Option<Expr<'a>>,
+    ) -> ParseResult<KindAndEnd<'a>> {
+        let expr = self.parse_expr_from(first)?;
         Ok((StmtKind::Expr(self.alloc(expr)), expr.span))
     }
 
-    /// A statement that starts with a parenthesis. The first component that is present tells its kind.
-    fn tuple_statement(&mut self) -> Parse<(StmtKind<'a>, Span)> {
-        let start = self.here();
+    /// Parses a statement that starts with a parenthesis. The first component that is present tells
+    /// whether it is a declaration or an expression.
+    fn parse_tuple_statement(&mut self) -> ParseResult<KindAndEnd<'a>> {
+        let start = self.token_span();
         self.advance();
         let mut gaps = 0;
         while self.eat(TokenKind::Comma) {
             gaps += 1;
         }
-        match self.opening()? {
-            Opening::Expression(first) => {
-                let first = self.expr_from(first)?;
-                let components = self.rest_of_tuple(gaps, self.alloc(first), Self::boxed_expr)?;
-                let tuple = self.expr_node(self.since(start), ExprKind::Tuple(components));
-                self.expression_statement(Some(tuple))
+        match self.parse_statement_start()? {
+            StatementStart::Expression(first) => {
+                let first = self.parse_expr_from(first)?;
+                let components =
+                    self.parse_rest_of_tuple(gaps, self.alloc(first), Self::parse_boxed_expr)?;
+                let tuple = self.make_expr(self.span_from(start), ExprKind::Tuple(components));
+                self.parse_expression_statement(Some(tuple))
             }
-            Opening::Declaration(ty) => {
-                let first = self.variable(VariableRole::Local, ty)?;
-                let variables = self.rest_of_tuple(gaps, first, |parser| {
-                    parser.variable(VariableRole::Local, None)
+            StatementStart::Declaration(ty) => {
+                let first = self.parse_variable(VariableRole::Local, ty)?;
+                let variables = self.parse_rest_of_tuple(gaps, first, |parser| {
+                    parser.parse_variable(VariableRole::Local, None)
                 })?;
                 self.expect(TokenKind::Assign)?;
-                let value = self.boxed_expr()?;
+                let value = self.parse_boxed_expr()?;
                 Ok((
                     StmtKind::Declare {
                         variables,
@@ -319,81 +348,92 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn rest_of_tuple<T: Copy>(
+    /// Parses the components after `first`, and the closing parenthesis. `gaps` is the number of
+    /// components that were left out before `first`.
+    fn parse_rest_of_tuple<T: Copy>(
         &mut self,
         gaps: usize,
         first: T,
-        item: fn(&mut Self) -> Parse<T>,
-    ) -> Parse<&'a [Option<T>]> {
-        let mut components = List::from_elem(None, gaps);
+        item: fn(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<&'a [Option<T>]> {
+        let mut components = SmallList::from_elem(None, gaps);
         components.push(Some(first));
         while !self.eat(TokenKind::RParen) {
             self.expect(TokenKind::Comma)?;
             let is_gap = self.at(TokenKind::Comma) || self.at(TokenKind::RParen);
             components.push(if is_gap { None } else { Some(item(self)?) });
         }
-        Ok(self.slice(&components))
+        Ok(self.alloc_slice(&components))
     }
 
-    fn opening(&mut self) -> Parse<Opening<'a>> {
+    /// Parses as little as is needed to tell a declaration from an expression.
+    fn parse_statement_start(&mut self) -> ParseResult<StatementStart<'a>> {
         let follows_type = |kind| matches!(kind, TokenKind::Ident | TokenKind::Location(_));
         let next = match self.token.kind {
-            TokenKind::Mapping | TokenKind::Function => return Ok(Opening::Declaration(None)),
+            TokenKind::Mapping | TokenKind::Function => {
+                return Ok(StatementStart::Declaration(None));
+            }
             TokenKind::Ident | TokenKind::Elementary(_) => self.peek::<1>()[0],
-            _ => return Ok(Opening::Expression(None)),
+            _ => return Ok(StatementStart::Expression(None)),
         };
         match next {
             TokenKind::Dot | TokenKind::LBracket => {}
-            OPEN if self.is_next() && self.at(TokenKind::Ident) => {}
+            LEFT_ANGLE if self.is_next() && self.at(TokenKind::Ident) => {}
             TokenKind::Mutability(_) if !self.at(TokenKind::Ident) => {
-                return Ok(Opening::Declaration(None));
+                return Ok(StatementStart::Declaration(None));
             }
-            _ if follows_type(next) => return Ok(Opening::Declaration(None)),
-            _ => return Ok(Opening::Expression(None)),
+            _ if follows_type(next) => return Ok(StatementStart::Declaration(None)),
+            _ => return Ok(StatementStart::Expression(None)),
         }
-        let mut phrase = self.ambiguous_path()?;
+        // Two tokens were not enough to decide.
+        let mut phrase = self.parse_ambiguous_path()?;
         while self.at(TokenKind::LBracket) {
-            self.deepen(LEVEL)?;
+            self.deepen(NESTING_COST)?;
+            let subscript = self.parse_subscript()?;
             phrase
                 .subscripts
-                .push((self.subscript()?, self.since(phrase.head.span)));
+                .push((subscript, self.span_from(phrase.head.span)));
         }
-        Ok(
-            if follows_type(self.token.kind)
-                || (phrase.subscripts.is_empty() && self.at_declared_type_arguments())
-            {
-                Opening::Declaration(Some(self.as_type(&phrase)?))
-            } else {
-                Opening::Expression(Some(self.as_expression(&phrase)))
-            },
-        )
+
+        let is_type = follows_type(self.token.kind)
+            || (phrase.subscripts.is_empty() && self.at_declared_type_arguments());
+        if is_type {
+            Ok(StatementStart::Declaration(Some(
+                self.phrase_to_type(&phrase)?,
+            )))
+        } else {
+            Ok(StatementStart::Expression(Some(
+                self.phrase_to_expr(&phrase),
+            )))
+        }
     }
 
-    fn ambiguous_path(&mut self) -> Parse<Ambiguous<'a>> {
-        let start = self.here();
+    fn parse_ambiguous_path(&mut self) -> ParseResult<AmbiguousPhrase<'a>> {
+        let start = self.token_span();
         let kind = match self.token.kind {
             TokenKind::Elementary(elementary) => {
-                ExprKind::Type(self.bare_elementary_type(elementary))
+                ExprKind::Type(self.parse_bare_elementary_type(elementary))
             }
             _ => ExprKind::Ident(self.take_ident().text),
         };
-        let mut phrase = Ambiguous {
-            head: self.expr_node(start, kind),
-            members: List::new(),
-            subscripts: List::new(),
+        let mut phrase = AmbiguousPhrase {
+            head: self.make_expr(start, kind),
+            members: SmallList::new(),
+            subscripts: SmallList::new(),
         };
         while self.at(TokenKind::Dot) && matches!(kind, ExprKind::Ident(_)) {
-            self.deepen(LINK)?;
-            phrase.members.push(self.member_name()?);
-            self.id();
+            self.deepen(CHAIN_COST)?;
+            phrase.members.push(self.parse_member_name()?);
+            // solc builds a node for each name here, and drops it later.
+            self.next_id();
         }
         Ok(phrase)
     }
 
-    fn as_expression(&mut self, phrase: &Ambiguous<'a>) -> Expr<'a> {
+    fn phrase_to_expr(&mut self, phrase: &AmbiguousPhrase<'a>) -> Expr<'a> {
         let mut expr = phrase.head;
         for &member in &phrase.members {
-            expr = self.expr_node(
+            expr = self.make_expr(
                 expr.span.to(member.span),
                 ExprKind::Member {
                     object: self.alloc(expr),
@@ -402,47 +442,31 @@ impl<'a> Parser<'a, '_> {
             );
         }
         for &(subscript, span) in &phrase.subscripts {
-            expr = self.expr_node(span, subscript.apply_to(self.alloc(expr)));
+            expr = self.make_expr(span, subscript.apply_to(self.alloc(expr)));
         }
         expr
     }
 
-    fn as_type(&mut self, phrase: &Ambiguous<'a>) -> Parse<&'a TypeName<'a>> {
-        let Expr { span, kind, .. } = phrase.head;
-        let mut ty = if let ExprKind::Type(elementary) = kind {
-            self.type_node(span, elementary.kind)
-        } else {
-            let mut segments = phrase.members.clone();
-            segments.insert(
-                0,
-                Ident {
-                    text: &self.text[span.range()],
-                    span,
-                },
-            );
-            let span = span.to(segments[segments.len() - 1].span);
-            let path = Path {
-                id: self.id(),
-                span,
-                segments: self.slice(&segments),
-            };
-            if self.at(OPEN) {
-                self.declared_type(path)?
-            } else {
-                self.type_node(span, TypeNameKind::Named(path))
-            }
+    fn phrase_to_type(&mut self, phrase: &AmbiguousPhrase<'a>) -> ParseResult<&'a TypeName<'a>> {
+        let mut ty = match phrase.head.kind {
+            ExprKind::Type(elementary) => self.make_type(phrase.head.span, elementary.kind),
+            _ => self.phrase_to_named_type(phrase)?,
         };
         for &(subscript, span) in &phrase.subscripts {
-            let (Subscript::Index(length) | Subscript::Slice(length, _)) = subscript;
-            if matches!(subscript, Subscript::Slice(..)) {
-                self.report(
-                    ErrorType::Parser,
-                    code::RANGE_AS_ARRAY_LENGTH,
-                    span,
-                    "An array type takes one length, and not a range.",
-                );
-            }
-            ty = self.type_node(
+            let length = match subscript {
+                Subscript::Index(length) => length,
+                Subscript::Slice(start, _) => {
+                    let message = "An array type takes one length, and not a range.";
+                    self.report(
+                        ErrorType::Parser,
+                        code::RANGE_AS_ARRAY_LENGTH,
+                        span,
+                        message,
+                    );
+                    start
+                }
+            };
+            ty = self.make_type(
                 span,
                 TypeNameKind::Array {
                     element: ty,
@@ -450,6 +474,29 @@ impl<'a> Parser<'a, '_> {
                 },
             );
         }
-        self.arrays_of(ty)
+        self.parse_array_suffixes(ty)
+    }
+
+    /// Builds the type that the dotted names of a phrase refer to, without its subscripts.
+    fn phrase_to_named_type(
+        &mut self,
+        phrase: &AmbiguousPhrase<'a>,
+    ) -> ParseResult<&'a TypeName<'a>> {
+        let head = Ident {
+            text: &self.text[phrase.head.span.range()],
+            span: phrase.head.span,
+        };
+        let mut segments = phrase.members.clone();
+        segments.insert(0, head);
+        let span = head.span.to(segments[segments.len() - 1].span);
+        let path = Path {
+            id: self.next_id(),
+            span,
+            segments: self.alloc_slice(&segments),
+        };
+        if self.at(LEFT_ANGLE) {
+            return self.parse_declared_type(path);
+        }
+        Ok(self.make_type(span, TypeNameKind::Named(path)))
     }
 }

@@ -4,7 +4,7 @@ use ferrosol_source::{ErrorType, Span, code};
 
 use super::declarations::Specifiers;
 use super::variables::VariableRole;
-use super::{LEVEL, Parse, Parser};
+use super::{NESTING_COST, ParseResult, Parser};
 use crate::Feature;
 use crate::ast::{
     Elementary, FunctionTypeName, Ident, MappingTypeName, Mutability, Path, TypeName, TypeNameKind,
@@ -21,41 +21,46 @@ impl<'a> Parser<'a, '_> {
         )
     }
 
-    pub(super) fn type_node(&mut self, span: Span, kind: TypeNameKind<'a>) -> &'a TypeName<'a> {
-        let id = self.id();
+    pub(super) fn make_type(&mut self, span: Span, kind: TypeNameKind<'a>) -> &'a TypeName<'a> {
+        let id = self.next_id();
         self.alloc(TypeName { id, span, kind })
     }
 
-    pub(super) fn type_name(&mut self) -> Parse<&'a TypeName<'a>> {
-        self.descend(LEVEL, |parser| {
+    pub(super) fn parse_type_name(&mut self) -> ParseResult<&'a TypeName<'a>> {
+        self.descend(NESTING_COST, |parser| {
             let ty = match parser.token.kind {
-                TokenKind::Elementary(elementary) => parser.elementary_type(elementary),
-                TokenKind::Ident => parser.path().and_then(|path| parser.declared_type(path))?,
-                TokenKind::Mapping => parser.mapping_type()?,
-                TokenKind::Function => parser.function_type()?,
+                TokenKind::Elementary(elementary) => parser.parse_elementary_type(elementary),
+                TokenKind::Ident => parser
+                    .parse_path()
+                    .and_then(|path| parser.parse_declared_type(path))?,
+                TokenKind::Mapping => parser.parse_mapping_type()?,
+                TokenKind::Function => parser.parse_function_type()?,
                 _ => return Err(parser.expected(code::EXPECTED_TYPE, "a type")),
             };
-            parser.arrays_of(ty)
+            parser.parse_array_suffixes(ty)
         })
     }
 
     /// Reads the pairs of brackets after a type.
-    pub(super) fn arrays_of(&mut self, mut ty: &'a TypeName<'a>) -> Parse<&'a TypeName<'a>> {
+    pub(super) fn parse_array_suffixes(
+        &mut self,
+        mut ty: &'a TypeName<'a>,
+    ) -> ParseResult<&'a TypeName<'a>> {
         loop {
             if self.is_next()
                 && matches!(self.token.kind, TokenKind::Location(_))
                 && self.peek() == [TokenKind::LBracket]
             {
-                ty = self.with_location(ty);
+                ty = self.parse_location_suffix(ty);
             }
             if !self.eat(TokenKind::LBracket) {
                 return Ok(ty);
             }
-            self.deepen(LEVEL)?;
-            let length = self.expr_unless_at(TokenKind::RBracket)?;
+            self.deepen(NESTING_COST)?;
+            let length = self.parse_expr_unless_at(TokenKind::RBracket)?;
             self.expect(TokenKind::RBracket)?;
-            ty = self.type_node(
-                self.since(ty.span),
+            ty = self.make_type(
+                self.span_from(ty.span),
                 TypeNameKind::Array {
                     element: ty,
                     length,
@@ -65,49 +70,61 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// A type that may end in a location.
-    pub(super) fn located_type(&mut self) -> Parse<&'a TypeName<'a>> {
-        self.type_name().map(|ty| self.with_location(ty))
+    pub(super) fn parse_located_type(&mut self) -> ParseResult<&'a TypeName<'a>> {
+        self.parse_type_name()
+            .map(|ty| self.parse_location_suffix(ty))
     }
 
-    fn with_location(&mut self, ty: &'a TypeName<'a>) -> &'a TypeName<'a> {
-        let (TokenKind::Location(location), true) = (self.token.kind, self.is_next()) else {
-            return ty;
-        };
-        self.advance();
-        self.type_node(self.since(ty.span), TypeNameKind::Located { ty, location })
+    /// Parses the data location after `ty`, if one follows. Only `next` has locations within types.
+    fn parse_location_suffix(&mut self, ty: &'a TypeName<'a>) -> &'a TypeName<'a> {
+        match self.token.kind {
+            TokenKind::Location(location) if self.is_next() => {
+                self.advance();
+                self.make_type(
+                    self.span_from(ty.span),
+                    TypeNameKind::Located { ty, location },
+                )
+            }
+            _ => ty,
+        }
     }
 
-    /// A name, with its type arguments if any follow.
-    pub(super) fn declared_type(&mut self, path: Path<'a>) -> Parse<&'a TypeName<'a>> {
-        let kind = match self.type_arguments()? {
+    /// Builds the user-defined type that `path` names, with its type arguments if any follow.
+    pub(super) fn parse_declared_type(&mut self, path: Path<'a>) -> ParseResult<&'a TypeName<'a>> {
+        let kind = match self.parse_type_arguments()? {
             [] => TypeNameKind::Named(path),
             arguments => TypeNameKind::Instance {
                 generic: self.alloc(path),
                 arguments,
             },
         };
-        Ok(self.type_node(self.since(path.span), kind))
+        Ok(self.make_type(self.span_from(path.span), kind))
     }
 
     /// Takes the keyword of an elementary type, and nothing after it.
-    pub(super) fn bare_elementary_type(&mut self, elementary: Elementary) -> &'a TypeName<'a> {
-        let span = self.here();
+    pub(super) fn parse_bare_elementary_type(
+        &mut self,
+        elementary: Elementary,
+    ) -> &'a TypeName<'a> {
+        let span = self.token_span();
         self.advance();
-        self.type_node(span, TypeNameKind::Elementary(elementary))
+        self.make_type(span, TypeNameKind::Elementary(elementary))
     }
 
-    fn elementary_type(&mut self, mut elementary: Elementary) -> &'a TypeName<'a> {
-        let start = self.here();
+    /// Parses an elementary type, with the `payable` of `address payable`.
+    fn parse_elementary_type(&mut self, mut elementary: Elementary) -> &'a TypeName<'a> {
+        let start = self.token_span();
         self.advance();
         if let TokenKind::Mutability(mutability) = self.token.kind {
             match (&mut elementary, mutability) {
                 (Elementary::Address { payable }, Mutability::Payable) => *payable = true,
                 (Elementary::Address { .. }, _) => {
-                    let message = "An address is either plain or `payable`: `pure` and `view` are for functions.";
+                    let message = "An address is either plain or `payable`: \
+                                   `pure` and `view` are for functions.";
                     self.report(
                         ErrorType::Type,
                         code::INVALID_ADDRESS_MUTABILITY,
-                        start.to(self.here()),
+                        start.to(self.token_span()),
                         message,
                     );
                 }
@@ -121,16 +138,18 @@ impl<'a> Parser<'a, '_> {
             }
             self.advance();
         }
-        self.type_node(self.since(start), TypeNameKind::Elementary(elementary))
+        self.make_type(self.span_from(start), TypeNameKind::Elementary(elementary))
     }
 
-    fn mapping_type(&mut self) -> Parse<&'a TypeName<'a>> {
-        let start = self.here();
+    fn parse_mapping_type(&mut self) -> ParseResult<&'a TypeName<'a>> {
+        let start = self.token_span();
         self.advance();
         self.expect(TokenKind::LParen)?;
         let key = *match self.token.kind {
-            TokenKind::Elementary(elementary) => self.bare_elementary_type(elementary),
-            TokenKind::Ident => self.path().and_then(|path| self.declared_type(path))?,
+            TokenKind::Elementary(elementary) => self.parse_bare_elementary_type(elementary),
+            TokenKind::Ident => self
+                .parse_path()
+                .and_then(|path| self.parse_declared_type(path))?,
             _ => {
                 return Err(self.expected(
                     code::EXPECTED_MAPPING_KEY,
@@ -138,10 +157,10 @@ impl<'a> Parser<'a, '_> {
                 ));
             }
         };
-        let key_name = self.name_in_mapping()?;
+        let key_name = self.parse_name_in_mapping()?;
         self.expect(TokenKind::DoubleArrow)?;
-        let value = *self.located_type()?;
-        let value_name = self.name_in_mapping()?;
+        let value = *self.parse_located_type()?;
+        let value_name = self.parse_name_in_mapping()?;
         self.expect(TokenKind::RParen)?;
         let mapping = self.alloc(MappingTypeName {
             key,
@@ -149,20 +168,20 @@ impl<'a> Parser<'a, '_> {
             value,
             value_name,
         });
-        Ok(self.type_node(self.since(start), TypeNameKind::Mapping(mapping)))
+        Ok(self.make_type(self.span_from(start), TypeNameKind::Mapping(mapping)))
     }
 
-    fn name_in_mapping(&mut self) -> Parse<Option<Ident<'a>>> {
+    fn parse_name_in_mapping(&mut self) -> ParseResult<Option<Ident<'a>>> {
         if self.at(TokenKind::Ident) {
             self.require_feature(Feature::NAMES_IN_MAPPINGS, code::UNEXPECTED_TOKEN)?;
         }
-        Ok(self.optional_ident())
+        Ok(self.parse_optional_ident())
     }
 
-    fn function_type(&mut self) -> Parse<&'a TypeName<'a>> {
-        let start = self.here();
+    fn parse_function_type(&mut self) -> ParseResult<&'a TypeName<'a>> {
+        let start = self.token_span();
         self.advance();
-        let parameters = self.parameters(VariableRole::Parameter)?;
+        let parameters = self.parse_parameters(VariableRole::Parameter)?;
         let mut specifiers = Specifiers::default();
         loop {
             // In `function() external public f`, the second visibility is the variable's.
@@ -171,19 +190,19 @@ impl<'a> Parser<'a, '_> {
                     specifiers.visibility,
                     Some(Visibility::External | Visibility::Internal)
                 );
-            if is_for_variable || !self.type_specifier(&mut specifiers) {
+            if is_for_variable || !self.eat_type_specifier(&mut specifiers) {
                 break;
             }
         }
         let function = FunctionTypeName {
             parameters,
-            returns: self.returns()?,
+            returns: self.parse_returns()?,
             visibility: specifiers.visibility,
             mutability: specifiers.mutability.unwrap_or(Mutability::NonPayable),
         };
-        // solc's range for a function type takes in the token after it.
-        Ok(self.type_node(
-            start.to(self.here()),
+        // solc's range for a function type includes the token after it.
+        Ok(self.make_type(
+            start.to(self.token_span()),
             TypeNameKind::Function(self.alloc(function)),
         ))
     }

@@ -3,7 +3,7 @@
 use ferrosol_source::{Span, code};
 use ferrosol_target::Release;
 
-use super::{List, Parse, Parser};
+use super::{ParseResult, Parser, SmallList};
 use crate::Feature;
 use crate::ast::{
     DataLocation, Item, NodeId, ParameterList, TypeName, TypeNameKind, Variable,
@@ -26,32 +26,31 @@ pub(super) enum VariableRole {
 }
 
 impl<'a> Parser<'a, '_> {
-    pub(super) fn variable_item(&mut self, role: VariableRole) -> Parse<Item<'a>> {
-        let variable = self.variable(role, None)?;
+    pub(super) fn parse_variable_item(&mut self, role: VariableRole) -> ParseResult<Item<'a>> {
+        let variable = self.parse_variable(role, None)?;
         self.expect(TokenKind::Semicolon)?;
         Ok(Item::Variable(self.alloc(variable)))
     }
 
-    /// `ty` is the type, if it had to be read to tell a declaration from an expression.
-    pub(super) fn variable(
+    /// Parses the declaration of a variable.
+    ///
+    /// `ty` is its type, if that had to be parsed to tell the declaration from an expression.
+    pub(super) fn parse_variable(
         &mut self,
         role: VariableRole,
         ty: Option<&'a TypeName<'a>>,
-    ) -> Parse<Variable<'a>> {
-        let doc = self.doc();
-        let start = self.here();
+    ) -> ParseResult<Variable<'a>> {
+        let doc = self.take_doc();
+        let start = self.token_span();
         let is_comptime = role == VariableRole::Parameter && self.eat(TokenKind::Comptime);
-        let is_part = matches!(role, VariableRole::Field | VariableRole::Payload);
-        let ty = ty.map_or_else(
-            || {
-                if is_part {
-                    self.located_type()
-                } else {
-                    self.type_name()
-                }
-            },
-            Ok,
-        )?;
+        let is_field = matches!(role, VariableRole::Field | VariableRole::Payload);
+        let ty = match ty {
+            Some(ty) => ty,
+            None if is_field => self.parse_located_type()?,
+            None => self.parse_type_name()?,
+        };
+
+        // `function() { .. }` is how a fallback function was written before 0.6.0.
         if role == VariableRole::State
             && self.at(TokenKind::LBrace)
             && matches!(ty.kind, TypeNameKind::Function(_))
@@ -61,72 +60,59 @@ impl<'a> Parser<'a, '_> {
                 "A function needs a name. For a fallback, write `fallback()` or `receive()`.",
             ));
         }
+        // The span grows with each part that is present, and the id is assigned last.
         let mut variable = Variable {
             doc,
             is_comptime,
             ..Variable::unnamed(NodeId(0), ty)
         };
-        while self.variable_specifier(role, &mut variable)? {
-            variable.span = self.since(ty.span);
+        while self.eat_variable_specifier(role, &mut variable)? {
+            variable.span = self.span_from(ty.span);
         }
         let needs_name = matches!(
             role,
             VariableRole::File | VariableRole::State | VariableRole::Field | VariableRole::Local
         );
         if needs_name || self.at(TokenKind::Ident) {
-            variable.name = Some(self.ident()?);
-            variable.span = self.since(ty.span);
+            variable.name = Some(self.parse_ident()?);
+            variable.span = self.span_from(ty.span);
         }
         if matches!(role, VariableRole::File | VariableRole::State) && self.eat(TokenKind::Assign) {
-            let value = self.boxed_expr()?;
-            (variable.value, variable.span) = (Some(value), ty.span.to(value.span));
+            let value = self.parse_boxed_expr()?;
+            variable.value = Some(value);
+            variable.span = ty.span.to(value.span);
         }
-        Ok(Variable {
-            id: self.id(),
-            span: if is_comptime {
-                start.to(variable.span)
-            } else {
-                variable.span
-            },
-            ..variable
-        })
+        if is_comptime {
+            variable.span = start.to(variable.span);
+        }
+        variable.id = self.next_id();
+        Ok(variable)
     }
 
     /// Takes one of the words between a variable's type and its name, if one is next.
-    fn variable_specifier(
+    fn eat_variable_specifier(
         &mut self,
         role: VariableRole,
         variable: &mut Variable<'a>,
-    ) -> Parse<bool> {
+    ) -> ParseResult<bool> {
         match (self.token.kind, role) {
             (TokenKind::Visibility(given), VariableRole::State)
                 if given != Visibility::External =>
             {
-                self.specifier(
+                self.take_specifier(
                     &mut variable.visibility,
                     given,
                     code::REPEATED_VARIABLE_VISIBILITY,
                     "a visibility",
                 );
             }
-            (TokenKind::Override, VariableRole::State) => {
-                self.override_specifier(&mut variable.overrides, code::REPEATED_VARIABLE_OVERRIDE)?
-            }
-            (TokenKind::Location(given), VariableRole::Local | VariableRole::Parameter) => {
-                self.specifier(
-                    &mut variable.location,
-                    given,
-                    code::REPEATED_DATA_LOCATION,
-                    "a data location",
-                );
-            }
-            (TokenKind::Location(DataLocation::Code), VariableRole::State) => {
-                self.specifier(
-                    &mut variable.location,
-                    DataLocation::Code,
-                    code::REPEATED_DATA_LOCATION,
-                    "a data location",
-                );
+            (TokenKind::Override, VariableRole::State) => self.parse_override_specifier(
+                &mut variable.overrides,
+                code::REPEATED_VARIABLE_OVERRIDE,
+            )?,
+            (TokenKind::Location(given), VariableRole::Local | VariableRole::Parameter)
+            | (TokenKind::Location(given @ DataLocation::Code), VariableRole::State) => {
+                self.take_location(variable, given);
             }
             // `transient` is also a valid name.
             (TokenKind::Ident, VariableRole::State)
@@ -134,57 +120,63 @@ impl<'a> Parser<'a, '_> {
                     && !matches!(self.peek(), [TokenKind::Assign | TokenKind::Semicolon]) =>
             {
                 self.require_feature(Feature::TRANSIENT_VARIABLES, code::UNEXPECTED_TOKEN)?;
-                self.specifier(
-                    &mut variable.location,
-                    DataLocation::Transient,
-                    code::REPEATED_DATA_LOCATION,
-                    "a data location",
-                );
+                self.take_location(variable, DataLocation::Transient);
             }
             (TokenKind::Indexed, VariableRole::EventParameter) => {
-                if std::mem::replace(&mut variable.indexed, true)
-                    && self.target.release >= Release(18)
-                {
-                    self.repeated(code::REPEATED_INDEXED, "`indexed`");
+                // Older releases accept a repeated `indexed`.
+                if variable.indexed && self.target.release >= Release(18) {
+                    self.report_repeated(code::REPEATED_INDEXED, "`indexed`");
                 }
+                variable.indexed = true;
                 self.advance();
             }
-            (word @ (TokenKind::Constant | TokenKind::Immutable), _) => {
-                if variable.mutability != VariableMutability::Mutable {
-                    self.repeated(
-                        code::REPEATED_VARIABLE_MUTABILITY,
-                        "`constant` or `immutable`",
-                    );
-                }
-                variable.mutability = if word == TokenKind::Constant {
-                    VariableMutability::Constant
-                } else {
-                    VariableMutability::Immutable
-                };
-                self.advance();
+            (TokenKind::Constant, _) => {
+                self.take_mutability(variable, VariableMutability::Constant)
+            }
+            (TokenKind::Immutable, _) => {
+                self.take_mutability(variable, VariableMutability::Immutable)
             }
             _ => return Ok(false),
         }
         Ok(true)
     }
 
-    pub(super) fn parameters(&mut self, role: VariableRole) -> Parse<ParameterList<'a>> {
-        self.parameter_list(role, true)
+    fn take_location(&mut self, variable: &mut Variable<'a>, location: DataLocation) {
+        let code = code::REPEATED_DATA_LOCATION;
+        self.take_specifier(&mut variable.location, location, code, "a data location");
     }
 
-    pub(super) fn parameter_list(
+    fn take_mutability(&mut self, variable: &mut Variable<'a>, mutability: VariableMutability) {
+        if variable.mutability != VariableMutability::Mutable {
+            self.report_repeated(
+                code::REPEATED_VARIABLE_MUTABILITY,
+                "`constant` or `immutable`",
+            );
+        }
+        variable.mutability = mutability;
+        self.advance();
+    }
+
+    pub(super) fn parse_parameters(
+        &mut self,
+        role: VariableRole,
+    ) -> ParseResult<ParameterList<'a>> {
+        self.parse_parameter_list(role, true)
+    }
+
+    pub(super) fn parse_parameter_list(
         &mut self,
         role: VariableRole,
         may_be_empty: bool,
-    ) -> Parse<ParameterList<'a>> {
-        let start = self.here();
+    ) -> ParseResult<ParameterList<'a>> {
+        let start = self.token_span();
         self.expect(TokenKind::LParen)?;
-        let mut variables = List::new();
+        let mut variables = SmallList::new();
         if !may_be_empty || !self.at(TokenKind::RParen) {
-            variables.push(self.variable(role, None)?);
+            variables.push(self.parse_variable(role, None)?);
         }
         while !self.eat(TokenKind::RParen) {
-            let comma = self.here();
+            let comma = self.token_span();
             if !self.eat(TokenKind::Comma) {
                 return Err(self.expected(code::UNEXPECTED_TOKEN, "`,` or `)`"));
             }
@@ -195,30 +187,30 @@ impl<'a> Parser<'a, '_> {
                     "No parameter follows this comma. Remove it.",
                 ));
             }
-            variables.push(self.variable(role, None)?);
+            variables.push(self.parse_variable(role, None)?);
         }
         Ok(ParameterList {
-            id: self.id(),
-            span: self.since(start),
-            variables: self.slice(&variables),
+            id: self.next_id(),
+            span: self.span_from(start),
+            variables: self.alloc_slice(&variables),
         })
     }
 
-    pub(super) fn returns(&mut self) -> Parse<ParameterList<'a>> {
+    pub(super) fn parse_returns(&mut self) -> ParseResult<ParameterList<'a>> {
         if self.eat(TokenKind::Returns) {
-            self.parameter_list(VariableRole::Parameter, false)
+            self.parse_parameter_list(VariableRole::Parameter, false)
         } else {
-            Ok(self.no_parameters())
+            Ok(self.make_empty_parameter_list())
         }
     }
 
-    /// The node for a list that is left out.
-    pub(super) fn no_parameters(&mut self) -> ParameterList<'a> {
+    /// Builds the node for a list that is left out. Its range is empty, at the current token.
+    pub(super) fn make_empty_parameter_list(&mut self) -> ParameterList<'a> {
         ParameterList {
-            id: self.id(),
+            id: self.next_id(),
             span: Span {
                 end: self.token.start,
-                ..self.here()
+                ..self.token_span()
             },
             variables: &[],
         }

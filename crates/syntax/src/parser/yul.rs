@@ -2,21 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use ferrosol_source::{ErrorCode, ErrorType, Span, code};
+use ferrosol_source::{ErrorType, Span, code};
 use ferrosol_target::U256;
 
-use super::{LEVEL, List, Parse, Parser};
+use super::{NESTING_COST, ParseResult, Parser, SmallList};
 use crate::ast::StringKind;
-use crate::lexer::Language;
+use crate::lexer::Grammar;
 use crate::token::TokenKind;
 use crate::yul::ast::{
     Block, Case, Child, Expr, For, Function, Ident, Literal, LiteralKind, Object, Stmt, StmtKind,
 };
 use crate::yul::debug_comments;
 
-/// What encloses a statement, as far as `break`, `continue`, `leave` and `function` care.
+/// What encloses a statement. It decides whether `break`, `continue`, `leave` and `function` are
+/// allowed.
 #[derive(Clone, Copy, Default)]
-struct Enclosure {
+struct JumpContext {
     in_function: bool,
     loop_part: Option<LoopPart>,
 }
@@ -29,17 +30,18 @@ enum LoopPart {
 }
 
 impl<'a> Parser<'a, '_> {
-    pub(super) fn inline_yul(&mut self) -> Parse<Block<'a>> {
-        self.switch_to(Language::Yul);
-        let block = self.yul_block(Enclosure::default())?;
-        self.switch_to(self.language);
+    /// Parses the block of an `assembly` statement, with the lexer switched to Yul.
+    pub(super) fn parse_inline_yul(&mut self) -> ParseResult<Block<'a>> {
+        self.relex_as(Grammar::Yul);
+        let block = self.parse_yul_block(JumpContext::default())?;
+        self.relex_as(self.grammar);
         Ok(block)
     }
 
-    pub(crate) fn yul_file(&mut self) -> Parse<Object<'a>> {
+    pub(crate) fn parse_yul_file(&mut self) -> ParseResult<Object<'a>> {
         let object = if self.at(TokenKind::LBrace) {
-            let sources = self.listed_sources();
-            let code = self.object_code(sources)?;
+            let sources = self.parse_listed_sources();
+            let code = self.parse_object_code(sources)?;
             Object {
                 span: code.span,
                 name: "object",
@@ -47,34 +49,38 @@ impl<'a> Parser<'a, '_> {
                 children: &[],
             }
         } else {
-            self.object(&mut BTreeSet::new())?
+            self.parse_object(&mut BTreeSet::new())?
         };
-        self.require(TokenKind::End).map(|()| object)
+        self.require(TokenKind::End)?;
+        Ok(object)
     }
 
-    /// `taken` holds the names of the enclosing object and of its earlier children.
-    fn object(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<Object<'a>> {
-        let start = self.here();
-        let sources = self.listed_sources();
+    /// Parses an object. `used_names` holds the names of the enclosing object and of its earlier
+    /// children.
+    fn parse_object(&mut self, used_names: &mut BTreeSet<&'a str>) -> ParseResult<Object<'a>> {
+        let start = self.token_span();
+        let sources = self.parse_listed_sources();
         self.expect_word("object", code::YUL_EXPECTED_OBJECT)?;
-        let name = self.object_name(taken)?;
+        let name = self.parse_object_name(used_names)?;
         self.expect(TokenKind::LBrace)?;
         self.expect_word("code", code::YUL_EXPECTED_CODE)?;
-        let code = self.object_code(sources)?;
-        let mut taken = BTreeSet::from([name]);
+        let code = self.parse_object_code(sources)?;
+        let mut used_names = BTreeSet::from([name]);
         let mut children = Vec::new();
         while !self.eat(TokenKind::RBrace) {
             children.push(if self.at_word("object") {
-                Child::Object(self.descend(LEVEL, |parser| parser.object(&mut taken))?)
+                Child::Object(
+                    self.descend(NESTING_COST, |parser| parser.parse_object(&mut used_names))?,
+                )
             } else {
-                self.data(&mut taken)?
+                self.parse_data(&mut used_names)?
             });
         }
         Ok(Object {
-            span: self.since(start),
+            span: self.span_from(start),
             name,
             code,
-            children: self.slice(&children),
+            children: self.alloc_slice(&children),
         })
     }
 
@@ -88,25 +94,27 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// The sources that `@use-src` lists before an object.
-    fn listed_sources(&mut self) -> Option<Vec<i32>> {
+    fn parse_listed_sources(&mut self) -> Option<Vec<i32>> {
         let (span, comment) = self.debug_comment()?;
         match debug_comments::listed_sources(comment)? {
             Ok(sources) => Some(sources),
-            Err((code, message)) => {
-                self.report(ErrorType::Syntax, code, span, message);
+            Err(error) => {
+                self.report(ErrorType::Syntax, error.code, span, error.message);
                 None
             }
         }
     }
 
-    fn object_code(&mut self, sources: Option<Vec<i32>>) -> Parse<Block<'a>> {
+    /// Parses the code of an object. If the object lists `sources`, its debug comments are checked.
+    fn parse_object_code(&mut self, sources: Option<Vec<i32>>) -> ParseResult<Block<'a>> {
         self.debug_sources = sources;
         self.check_debug_comment();
-        let code = self.yul_block(Enclosure::default());
+        let code = self.parse_yul_block(JumpContext::default());
         self.debug_sources = None;
         code
     }
 
+    /// Checks the `@src` and `@ast-id` tags before the current token.
     #[cold]
     pub(super) fn check_debug_comment(&mut self) {
         let Some((span, comment)) = self.debug_comment() else {
@@ -115,17 +123,17 @@ impl<'a> Parser<'a, '_> {
         let Some(sources) = &self.debug_sources else {
             return;
         };
-        for (code, message) in debug_comments::faults(comment, sources) {
-            self.report(ErrorType::Syntax, code, span, message);
+        for error in debug_comments::find_errors(comment, sources) {
+            self.report(ErrorType::Syntax, error.code, span, error.message);
         }
     }
 
-    fn data(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<Child<'a>> {
+    fn parse_data(&mut self, used_names: &mut BTreeSet<&'a str>) -> ParseResult<Child<'a>> {
         if !self.at_word("data") {
             return Err(self.expected(code::YUL_EXPECTED_OBJECT_PART, "`data`, `object` or `}`"));
         }
         self.advance();
-        let name = self.object_name(taken)?;
+        let name = self.parse_object_name(used_names)?;
         match self.token.kind {
             TokenKind::String(kind) => Ok(Child::Data {
                 name,
@@ -135,17 +143,9 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn expect_word(&mut self, word: &str, code: ErrorCode) -> Parse<()> {
-        if !self.at_word(word) {
-            return Err(self.expected(code, &format!("`{word}`")));
-        }
-        self.advance();
-        Ok(())
-    }
-
-    fn object_name(&mut self, taken: &mut BTreeSet<&'a str>) -> Parse<&'a str> {
-        let span = self.here();
-        let name = self.plain_string()?;
+    fn parse_object_name(&mut self, used_names: &mut BTreeSet<&'a str>) -> ParseResult<&'a str> {
+        let span = self.token_span();
+        let name = self.parse_plain_string()?;
         if name.is_empty() {
             self.report(
                 ErrorType::Parser,
@@ -153,7 +153,7 @@ impl<'a> Parser<'a, '_> {
                 span,
                 "An object or data section needs a name.",
             );
-        } else if !taken.insert(name) {
+        } else if !used_names.insert(name) {
             let message =
                 format!("\"{name}\" already names the enclosing object or one of its parts.");
             self.report(
@@ -166,44 +166,36 @@ impl<'a> Parser<'a, '_> {
         Ok(name)
     }
 
-    fn yul_block(&mut self, within: Enclosure) -> Parse<Block<'a>> {
-        let start = self.here();
-        let statements = self.descend(LEVEL, |parser| {
-            parser.braced(|parser| parser.yul_statement(within))
+    fn parse_yul_block(&mut self, context: JumpContext) -> ParseResult<Block<'a>> {
+        let start = self.token_span();
+        let statements = self.descend(NESTING_COST, |parser| {
+            parser.parse_braced(|parser| parser.parse_yul_statement(context))
         })?;
         Ok(Block {
-            span: self.since(start),
+            span: self.span_from(start),
             statements,
         })
     }
 
-    fn yul_statement(&mut self, within: Enclosure) -> Parse<Stmt<'a>> {
-        let start = self.here();
+    fn parse_yul_statement(&mut self, context: JumpContext) -> ParseResult<Stmt<'a>> {
+        let start = self.token_span();
         let kind = match self.token.kind {
-            TokenKind::LBrace => StmtKind::Block(self.yul_block(within)?),
-            TokenKind::Let => {
-                self.advance();
-                let names = self.separated(TokenKind::Comma, Self::yul_variable)?;
-                let value = self
-                    .eat(TokenKind::YulAssign)
-                    .then(|| self.boxed_yul_expr())
-                    .transpose()?;
-                StmtKind::Let { names, value }
-            }
+            TokenKind::LBrace => StmtKind::Block(self.parse_yul_block(context)?),
+            TokenKind::Let => self.parse_let()?,
             TokenKind::If => {
                 self.advance();
                 StmtKind::If {
-                    condition: self.boxed_yul_expr()?,
-                    body: self.yul_block(within)?,
+                    condition: self.parse_boxed_yul_expr()?,
+                    body: self.parse_yul_block(context)?,
                 }
             }
-            TokenKind::Switch => self.switch(within)?,
-            TokenKind::For => self.yul_loop(within)?,
-            TokenKind::Function => self.yul_function(within)?,
-            TokenKind::Break => self.loop_exit(StmtKind::Break, within),
-            TokenKind::Continue => self.loop_exit(StmtKind::Continue, within),
+            TokenKind::Switch => self.parse_switch(context)?,
+            TokenKind::For => self.parse_yul_loop(context)?,
+            TokenKind::Function => self.parse_yul_function(context)?,
+            TokenKind::Break => self.parse_loop_exit(StmtKind::Break, context),
+            TokenKind::Continue => self.parse_loop_exit(StmtKind::Continue, context),
             TokenKind::Leave => {
-                if !within.in_function {
+                if !context.in_function {
                     self.report(
                         ErrorType::Syntax,
                         code::YUL_LEAVE_OUTSIDE_FUNCTION,
@@ -214,17 +206,28 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 StmtKind::Leave
             }
-            _ => self.call_or_assignment()?,
+            _ => self.parse_call_or_assignment()?,
         };
         Ok(Stmt {
-            span: self.since(start),
+            span: self.span_from(start),
             kind,
         })
     }
 
-    fn loop_exit(&mut self, kind: StmtKind<'a>, within: Enclosure) -> StmtKind<'a> {
+    fn parse_let(&mut self) -> ParseResult<StmtKind<'a>> {
+        self.advance();
+        let names = self.parse_separated(TokenKind::Comma, Self::parse_yul_variable)?;
+        let mut value = None;
+        if self.eat(TokenKind::YulAssign) {
+            value = Some(self.parse_boxed_yul_expr()?);
+        }
+        Ok(StmtKind::Let { names, value })
+    }
+
+    /// Consumes `break` or `continue`, and checks that it stands in the body of a loop.
+    fn parse_loop_exit(&mut self, kind: StmtKind<'a>, context: JumpContext) -> StmtKind<'a> {
         let keyword = self.take_ident();
-        let code = match within.loop_part {
+        let code = match context.loop_part {
             Some(LoopPart::Body) => return kind,
             Some(LoopPart::Init) => code::YUL_JUMP_IN_LOOP_INIT,
             Some(LoopPart::Step) => code::YUL_JUMP_IN_LOOP_STEP,
@@ -238,10 +241,10 @@ impl<'a> Parser<'a, '_> {
         kind
     }
 
-    fn switch(&mut self, within: Enclosure) -> Parse<StmtKind<'a>> {
+    fn parse_switch(&mut self, context: JumpContext) -> ParseResult<StmtKind<'a>> {
         self.advance();
-        let value = self.boxed_yul_expr()?;
-        let mut cases = List::<Case>::new();
+        let value = self.parse_boxed_yul_expr()?;
+        let mut cases = SmallList::<Case>::new();
         while let keyword @ (TokenKind::Case | TokenKind::Default) = self.token.kind {
             if cases.last().is_some_and(|case| case.value.is_none()) {
                 let code = if keyword == TokenKind::Case {
@@ -251,24 +254,19 @@ impl<'a> Parser<'a, '_> {
                 };
                 return Err(self.fatal(code, "Nothing may follow the `default` of a switch."));
             }
-            let start = self.here();
+            let start = self.token_span();
             self.advance();
-            let value = match (keyword == TokenKind::Case)
-                .then(|| self.yul_operand())
-                .transpose()?
-            {
-                None => None,
-                Some(Expr::Literal(literal)) => Some(literal),
-                Some(_) => {
-                    return Err(self.fatal(
-                        code::YUL_CASE_NOT_LITERAL,
-                        "The value of a `case` must be a literal.",
-                    ));
-                }
-            };
-            let body = self.yul_block(within)?;
+            let mut value = None;
+            if keyword == TokenKind::Case {
+                let Expr::Literal(literal) = self.parse_yul_operand()? else {
+                    let message = "The value of a `case` must be a literal.";
+                    return Err(self.fatal(code::YUL_CASE_NOT_LITERAL, message));
+                };
+                value = Some(literal);
+            }
+            let body = self.parse_yul_block(context)?;
             cases.push(Case {
-                span: self.since(start),
+                span: self.span_from(start),
                 value,
                 body,
             });
@@ -278,64 +276,66 @@ impl<'a> Parser<'a, '_> {
         }
         Ok(StmtKind::Switch {
             value,
-            cases: self.slice(&cases),
+            cases: self.alloc_slice(&cases),
         })
     }
 
-    fn yul_loop(&mut self, within: Enclosure) -> Parse<StmtKind<'a>> {
-        let part = |part| Enclosure {
+    fn parse_yul_loop(&mut self, context: JumpContext) -> ParseResult<StmtKind<'a>> {
+        let part = |part| JumpContext {
             loop_part: Some(part),
-            ..within
+            ..context
         };
         self.advance();
         let parts = For {
-            init: self.yul_block(part(LoopPart::Init))?,
-            condition: self.yul_expr()?,
-            step: self.yul_block(part(LoopPart::Step))?,
-            body: self.yul_block(part(LoopPart::Body))?,
+            init: self.parse_yul_block(part(LoopPart::Init))?,
+            condition: self.parse_yul_expr()?,
+            step: self.parse_yul_block(part(LoopPart::Step))?,
+            body: self.parse_yul_block(part(LoopPart::Body))?,
         };
         Ok(StmtKind::For(self.alloc(parts)))
     }
 
-    fn yul_function(&mut self, within: Enclosure) -> Parse<StmtKind<'a>> {
-        if within.loop_part == Some(LoopPart::Init) {
-            let message = "The first block of a `for` loop cannot define a function. Move it before the loop.";
+    fn parse_yul_function(&mut self, context: JumpContext) -> ParseResult<StmtKind<'a>> {
+        if context.loop_part == Some(LoopPart::Init) {
+            let message = "The first block of a `for` loop cannot define a function. \
+                           Move it before the loop.";
             self.report(
                 ErrorType::Syntax,
                 code::YUL_FUNCTION_IN_LOOP_INIT,
-                self.here(),
+                self.token_span(),
                 message,
             );
         }
         self.advance();
-        let name = self.new_yul_name()?;
+        let name = self.parse_new_yul_name()?;
         self.expect(TokenKind::LParen)?;
-        let mut parameters = List::new();
+        let mut parameters = SmallList::new();
         while !self.eat(TokenKind::RParen) {
-            parameters.push(self.yul_variable()?);
+            parameters.push(self.parse_yul_variable()?);
             if !self.at(TokenKind::RParen) {
                 self.expect(TokenKind::Comma)?;
             }
         }
         let returns = if self.eat(TokenKind::Arrow) {
-            self.separated(TokenKind::Comma, Self::yul_variable)?
+            self.parse_separated(TokenKind::Comma, Self::parse_yul_variable)?
         } else {
             &[]
         };
-        let body = self.yul_block(Enclosure {
+        let body = self.parse_yul_block(JumpContext {
             in_function: true,
             loop_part: None,
         })?;
         Ok(StmtKind::Function(self.alloc(Function {
             name,
-            parameters: self.slice(&parameters),
+            parameters: self.alloc_slice(&parameters),
             returns,
             body,
         })))
     }
 
-    fn new_yul_name(&mut self) -> Parse<Ident<'a>> {
-        let name = self.ident()?;
+    /// Parses a name that is being declared, which must not be that of a built-in function.
+    fn parse_new_yul_name(&mut self) -> ParseResult<Ident<'a>> {
+        let name = self.parse_ident()?;
         if self.dialect.builtin(name.text).is_some() {
             let message = format!(
                 "`{}` is a built-in function. Choose another name.",
@@ -351,32 +351,33 @@ impl<'a> Parser<'a, '_> {
         Ok(name)
     }
 
-    fn yul_variable(&mut self) -> Parse<Ident<'a>> {
-        let name = self.new_yul_name()?;
-        self.reject_type_suffix(name.span).map(|()| name)
+    fn parse_yul_variable(&mut self) -> ParseResult<Ident<'a>> {
+        let name = self.parse_new_yul_name()?;
+        self.reject_type_suffix(name.span)?;
+        Ok(name)
     }
 
-    fn reject_type_suffix(&mut self, start: Span) -> Parse<()> {
+    /// Reports and skips a type annotation such as `:u256`, if one follows.
+    fn reject_type_suffix(&mut self, start: Span) -> ParseResult<()> {
         if self.eat(TokenKind::Colon) {
             let message = "Every Yul value is a word. Remove the type.";
             self.report(
                 ErrorType::Parser,
                 code::YUL_TYPE_ANNOTATION,
-                start.to(self.here()),
+                start.to(self.token_span()),
                 message,
             );
-            self.new_yul_name()?;
+            self.parse_new_yul_name()?;
         }
         Ok(())
     }
 
-    fn call_or_assignment(&mut self) -> Parse<StmtKind<'a>> {
-        let mut operand = self.yul_operand()?;
+    fn parse_call_or_assignment(&mut self) -> ParseResult<StmtKind<'a>> {
+        let mut operand = self.parse_yul_operand()?;
         match self.token.kind {
             TokenKind::LParen => {
-                return self
-                    .yul_call(operand)
-                    .map(|call| StmtKind::Expr(self.alloc(call)));
+                let call = self.parse_yul_call(operand)?;
+                return Ok(StmtKind::Expr(self.alloc(call)));
             }
             TokenKind::Comma | TokenKind::YulAssign => {}
             _ => {
@@ -386,7 +387,8 @@ impl<'a> Parser<'a, '_> {
                 ));
             }
         }
-        let mut names = List::new();
+        // `operand` is the first target of an assignment.
+        let mut names = SmallList::new();
         loop {
             let Expr::Ident(name) = operand else {
                 return Err(self.fatal(
@@ -407,22 +409,22 @@ impl<'a> Parser<'a, '_> {
             if !self.eat(TokenKind::Comma) {
                 break;
             }
-            operand = self.yul_operand()?;
+            operand = self.parse_yul_operand()?;
         }
         self.expect(TokenKind::YulAssign)?;
         Ok(StmtKind::Assign {
-            names: self.slice(&names),
-            value: self.boxed_yul_expr()?,
+            names: self.alloc_slice(&names),
+            value: self.parse_boxed_yul_expr()?,
         })
     }
 
-    fn boxed_yul_expr(&mut self) -> Parse<&'a Expr<'a>> {
-        self.yul_expr().map(|expr| self.alloc(expr))
+    fn parse_boxed_yul_expr(&mut self) -> ParseResult<&'a Expr<'a>> {
+        self.parse_yul_expr().map(|expr| self.alloc(expr))
     }
 
-    fn yul_expr(&mut self) -> Parse<Expr<'a>> {
-        match self.yul_operand()? {
-            callee @ Expr::Ident(_) if self.at(TokenKind::LParen) => self.yul_call(callee),
+    fn parse_yul_expr(&mut self) -> ParseResult<Expr<'a>> {
+        match self.parse_yul_operand()? {
+            callee @ Expr::Ident(_) if self.at(TokenKind::LParen) => self.parse_yul_call(callee),
             Expr::Ident(name) if self.dialect.builtin(name.text).is_some() => {
                 let message = format!(
                     "`{0}` is a built-in function. Call it, as in `{0}(...)`.",
@@ -434,36 +436,36 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    fn yul_call(&mut self, callee: Expr<'a>) -> Parse<Expr<'a>> {
+    fn parse_yul_call(&mut self, callee: Expr<'a>) -> ParseResult<Expr<'a>> {
         let Expr::Ident(callee) = callee else {
             return Err(self.fatal(code::YUL_LITERAL_CALLED, "A literal cannot be called."));
         };
         self.advance();
-        let arguments = self.descend(LEVEL, |parser| {
-            parser.list(TokenKind::RParen, Self::yul_expr)
+        let arguments = self.descend(NESTING_COST, |parser| {
+            parser.parse_list(TokenKind::RParen, Self::parse_yul_expr)
         })?;
         Ok(Expr::Call {
-            span: self.since(callee.span),
+            span: self.span_from(callee.span),
             callee,
             arguments,
         })
     }
 
     /// A name or a literal.
-    fn yul_operand(&mut self) -> Parse<Expr<'a>> {
-        let span = self.here();
+    fn parse_yul_operand(&mut self) -> ParseResult<Expr<'a>> {
+        let span = self.token_span();
         let kind = match self.token.kind {
             TokenKind::Ident => return Ok(Expr::Ident(self.take_ident())),
             TokenKind::String(kind @ (StringKind::Plain | StringKind::Hex)) => {
                 LiteralKind::String(self.take_string(kind))
             }
-            TokenKind::Number => self.yul_number()?,
+            TokenKind::Number => self.parse_yul_number()?,
             TokenKind::Bool(value) => {
                 self.advance();
                 LiteralKind::Bool(value)
             }
-            TokenKind::Illegal(fault) => {
-                return Err(self.fatal(code::YUL_ILLEGAL_TOKEN, fault.message()));
+            TokenKind::Illegal(error) => {
+                return Err(self.fatal(code::YUL_ILLEGAL_TOKEN, error.message()));
             }
             _ => return Err(self.expected(code::YUL_EXPECTED_OPERAND, "a name or a literal")),
         };
@@ -471,11 +473,12 @@ impl<'a> Parser<'a, '_> {
         Ok(Expr::Literal(self.alloc(Literal { span, kind })))
     }
 
-    fn yul_number(&mut self) -> Parse<LiteralKind<'a>> {
+    fn parse_yul_number(&mut self) -> ParseResult<LiteralKind<'a>> {
         let text = self.token_text();
-        let (digits, radix) = text
-            .strip_prefix("0x")
-            .map_or((text, 10), |digits| (digits, 16));
+        let (digits, radix) = match text.strip_prefix("0x") {
+            Some(digits) => (digits, 16),
+            None => (text, 10),
+        };
         if !digits.chars().all(|digit| digit.is_digit(radix)) {
             return Err(self.fatal(
                 code::YUL_INVALID_NUMBER,
@@ -483,11 +486,11 @@ impl<'a> Parser<'a, '_> {
             ));
         }
         self.advance();
-        let short = u64::from_str_radix(digits, radix).map(U256::from);
-        Ok(LiteralKind::Number(
-            short
-                .or_else(|_| U256::from_str_radix(digits, radix.into()))
-                .ok(),
-        ))
+        // Most numbers fit in 64 bits, and those are faster to parse.
+        let value = match u64::from_str_radix(digits, radix) {
+            Ok(small) => Some(U256::from(small)),
+            Err(_) => U256::from_str_radix(digits, radix.into()).ok(),
+        };
+        Ok(LiteralKind::Number(value))
     }
 }

@@ -1,115 +1,126 @@
-//! The debug comments of a Yul object: `@use-src` before it, and `@src` and `@ast-id` within its code.
+//! The debug comments of a Yul object: `@use-src` before it, and `@src` and `@ast-id` in its code.
 //!
-//! ferrosol maps code to the Yul text itself, so it only checks that these comments are well formed.
+//! ferrosol maps bytecode to the Yul text itself, so it only checks that these comments are well
+//! formed.
 
-/// A fault's code and message.
 use ferrosol_source::{ErrorCode, code};
 
-pub(crate) type Fault = (ErrorCode, String);
+/// What is wrong with a tag.
+pub(crate) struct TagError {
+    pub(crate) code: ErrorCode,
+    pub(crate) message: String,
+}
+
+impl TagError {
+    fn new(code: ErrorCode, message: impl Into<String>) -> TagError {
+        TagError {
+            code,
+            message: message.into(),
+        }
+    }
+}
 
 /// The source indices that an object's comment lists, if it has the tag `@use-src`.
-pub(crate) fn listed_sources(comment: &str) -> Option<Result<Vec<i32>, Fault>> {
+pub(crate) fn listed_sources(comment: &str) -> Option<Result<Vec<i32>, TagError>> {
     let mut rest = comment;
     loop {
-        let tag;
-        (tag, rest) = next_word(rest)?;
+        let (tag, after_tag) = next_word(rest)?;
+        rest = after_tag;
         if tag == "@use-src" {
             break;
         }
     }
     let message =
         r#"`@use-src` takes a list such as `0:"a.sol", 1:"b.sol"`, and nothing after it."#;
-    Some(source_list(rest).ok_or_else(|| (code::YUL_INVALID_USE_SRC, message.to_owned())))
+    Some(parse_source_list(rest).ok_or_else(|| TagError::new(code::YUL_INVALID_USE_SRC, message)))
 }
 
-fn source_list(mut rest: &str) -> Option<Vec<i32>> {
+/// Parses `0:"a.sol", 1:"b.sol"` and returns the indices.
+fn parse_source_list(mut rest: &str) -> Option<Vec<i32>> {
     let mut indices = Vec::new();
     while !rest.trim().is_empty() {
         if !indices.is_empty() {
             rest = rest.trim_start().strip_prefix(',')?;
         }
         let (index, name) = rest.split_once(':')?;
-        indices.push(natural(index.trim())?);
+        indices.push(parse_natural(index.trim())?);
         rest = after_quoted(name.trim_start())?;
     }
     Some(indices)
 }
 
-/// The faults of a comment in the code of an object that lists `sources`.
-pub(crate) fn faults(mut rest: &str, sources: &[i32]) -> Vec<Fault> {
-    let mut faults = Vec::new();
+/// The errors in a comment within the code of an object that lists `sources`.
+pub(crate) fn find_errors(mut rest: &str, sources: &[i32]) -> Vec<TagError> {
+    let mut errors = Vec::new();
     while let Some((tag, after_tag)) = next_word(rest) {
         let after_arguments = match tag {
-            "@src" => location(after_tag, sources, &mut faults),
-            "@ast-id" => node_id(after_tag),
+            "@src" => skip_source_range(after_tag, sources, &mut errors),
+            "@ast-id" => skip_ast_id(after_tag),
             _ => Ok(after_tag),
         };
         match after_arguments {
             Ok(after_arguments) => rest = after_arguments,
-            Err(fault) => {
-                faults.push(fault);
+            Err(error) => {
+                errors.push(error);
                 break;
             }
         }
     }
-    faults
+    errors
 }
 
-/// Reads `source:start:end` and perhaps a quoted excerpt, and gives what follows. An error ends the reading.
-fn location<'t>(text: &'t str, sources: &[i32], faults: &mut Vec<Fault>) -> Result<&'t str, Fault> {
-    let (word, rest) = next_word(text).unwrap_or_default();
-    let (word, rest) = match word.find('"') {
-        Some(quote) => text.trim_start().split_at(quote),
-        None => (word, rest),
-    };
-    let fields: Vec<&str> = word.split(':').collect();
-    if fields.len() != 3
-        || !fields
-            .iter()
-            .all(|field| *field == "-1" || is_digits(field))
-    {
-        return Err((
-            code::YUL_INVALID_SRC,
-            "`@src` takes `source:start:end`, where each is a natural number or -1.".to_owned(),
-        ));
+/// Checks the `source:start:end` and the optional quoted excerpt after `@src`, and returns the text
+/// that follows them.
+///
+/// An error after which the next tag can still be found is added to `errors`. Any other is
+/// returned.
+fn skip_source_range<'t>(
+    text: &'t str,
+    sources: &[i32],
+    errors: &mut Vec<TagError>,
+) -> Result<&'t str, TagError> {
+    let (mut range, mut rest) = next_word(text).unwrap_or_default();
+    // The excerpt may follow the range without a space.
+    if let Some(quote) = range.find('"') {
+        (range, rest) = text.trim_start().split_at(quote);
     }
-    let mut rest = rest.trim_start();
+
+    let fields: Vec<&str> = range.split(':').collect();
+    let is_number = |field: &&str| *field == "-1" || is_digits(field);
+    if fields.len() != 3 || !fields.iter().all(is_number) {
+        let message = "`@src` takes `source:start:end`, where each is a natural number or -1.";
+        return Err(TagError::new(code::YUL_INVALID_SRC, message));
+    }
+
+    rest = rest.trim_start();
     if rest.starts_with('"') {
-        rest = after_quoted(rest).ok_or((
-            code::YUL_UNCLOSED_SRC_EXCERPT,
-            "The excerpt after `@src` needs a closing quote.".to_owned(),
-        ))?;
+        let message = "The excerpt after `@src` needs a closing quote.";
+        rest = after_quoted(rest)
+            .ok_or_else(|| TagError::new(code::YUL_UNCLOSED_SRC_EXCERPT, message))?;
     }
-    match fields
-        .iter()
-        .map(|field| field.parse())
-        .collect::<Result<Vec<i32>, _>>()
-    {
-        Err(_) => faults.push((
-            code::YUL_SRC_NUMBER_TOO_LARGE,
-            "A number after `@src` is too large.".to_owned(),
-        )),
-        Ok(numbers) if numbers[0] != -1 && !sources.contains(&numbers[0]) => {
-            faults.push((
-                code::YUL_UNLISTED_SOURCE,
-                format!(
-                    "The object's `@use-src` does not list the source {}.",
-                    numbers[0]
-                ),
-            ));
+
+    let numbers: Result<Vec<i32>, _> = fields.iter().map(|field| field.parse()).collect();
+    match numbers.as_deref() {
+        Err(_) => {
+            let message = "A number after `@src` is too large.";
+            errors.push(TagError::new(code::YUL_SRC_NUMBER_TOO_LARGE, message));
+        }
+        Ok([source, ..]) if *source != -1 && !sources.contains(source) => {
+            let message = format!("The object's `@use-src` does not list the source {source}.");
+            errors.push(TagError::new(code::YUL_UNLISTED_SOURCE, message));
         }
         Ok(_) => {}
     }
     Ok(rest)
 }
 
-/// Reads the argument of `@ast-id`, and gives what follows.
-fn node_id(text: &str) -> Result<&str, Fault> {
+/// Checks the argument of `@ast-id`, and returns the text that follows it.
+fn skip_ast_id(text: &str) -> Result<&str, TagError> {
     match next_word(text) {
-        Some((word, rest)) if natural(word).is_some() => Ok(rest),
-        _ => Err((
+        Some((word, rest)) if parse_natural(word).is_some() => Ok(rest),
+        _ => Err(TagError::new(
             code::YUL_INVALID_AST_ID,
-            "`@ast-id` takes a natural number below 2^31.".to_owned(),
+            "`@ast-id` takes a natural number below 2^31.",
         )),
     }
 }
@@ -117,14 +128,18 @@ fn node_id(text: &str) -> Result<&str, Fault> {
 /// The next run of characters other than white space, and what follows it.
 fn next_word(text: &str) -> Option<(&str, &str)> {
     let text = text.trim_start();
-    (!text.is_empty()).then(|| text.split_at(text.find(char::is_whitespace).unwrap_or(text.len())))
+    if text.is_empty() {
+        return None;
+    }
+    let end = text.find(char::is_whitespace).unwrap_or(text.len());
+    Some(text.split_at(end))
 }
 
 fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn natural(text: &str) -> Option<i32> {
+fn parse_natural(text: &str) -> Option<i32> {
     if is_digits(text) {
         text.parse().ok()
     } else {

@@ -1,32 +1,51 @@
 //! The built-in functions and reserved names of Yul.
 //!
-//! They depend on the EVM version and on the release: an opcode that came after 0.8.0 takes its name
-//! only where it is available, so that older code that uses the name keeps compiling.
+//! They depend on the EVM version and on the release. An opcode that came after 0.8.0 takes its
+//! name only where it is available, so that older code that uses the name still compiles.
 
 use ferrosol_target::{EvmVersion, Opcode, Release};
 
 use crate::Target;
 
+/// Everything that decides which names are built in.
 #[derive(Clone, Copy, Debug)]
 pub struct Dialect {
+    /// The release and the EVM version.
     pub target: Target,
-    /// Whether the code is a Yul object's, and not inline assembly.
+    /// Whether the code belongs to a Yul object rather than to inline assembly.
     pub in_object: bool,
 }
 
+/// A function that Yul provides. Inline assembly has only the opcodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+// RENAME YulBuiltin
 pub enum Builtin {
+    /// An EVM instruction.
     Opcode(Opcode),
+    /// `datasize("name")`: the length of an object or a data section.
     DataSize,
+    /// `dataoffset("name")`: where an object or a data section starts in the code.
     DataOffset,
+    /// `setimmutable(offset, "name", value)`: writes an immutable into a copy of the code in
+    /// memory.
     SetImmutable,
+    /// `loadimmutable("name")`: the value that `setimmutable` wrote.
     LoadImmutable,
+    /// `linkersymbol("library")`: an address that the linker fills in.
     LinkerSymbol,
+    /// `memoryguard(size)`: the first free address after the memory that the compiler reserves.
     MemoryGuard,
-    Verbatim { inputs: u8, outputs: u8 },
+    /// `verbatim_<inputs>i_<outputs>o("bytes", ..)`: bytecode that is inserted unchanged.
+    Verbatim {
+        /// How many words the bytecode takes from the stack.
+        inputs: u8,
+        /// How many words it leaves there.
+        outputs: u8,
+    },
 }
 
 impl Dialect {
+    /// The built-in function with this name, if the dialect has one.
     pub fn builtin(self, name: &str) -> Option<Builtin> {
         let has_prevrandao =
             self.target.evm_version >= EvmVersion::Paris && self.target.release >= Release(18);
@@ -50,13 +69,14 @@ impl Dialect {
         }
     }
 
-    /// Whether a name that is not a built-in function here is still closed to declarations.
+    /// Whether a name that is not a built-in function here still cannot be declared.
     pub fn is_reserved(self, name: &str) -> bool {
         let is_numbered = |stem: &str, numbers: std::ops::RangeInclusive<u8>| {
             name.strip_prefix(stem)
                 .and_then(small_number)
                 .is_some_and(|number| numbers.contains(&number))
         };
+        // `push0` is reserved from 0.8.20 on.
         let first_push = u8::from(self.target.release < Release(20));
         match Opcode::from_name(name) {
             Some(opcode) => first_release(opcode).is_none(),
@@ -97,6 +117,7 @@ fn first_release(opcode: Opcode) -> Option<Release> {
     }))
 }
 
+/// The built-in function with this name among those that only Yul objects have.
 fn object_builtin(name: &str) -> Option<Builtin> {
     Some(match name {
         "datasize" => Builtin::DataSize,
@@ -119,7 +140,10 @@ fn object_builtin(name: &str) -> Option<Builtin> {
     })
 }
 
-/// A number below 100 without a leading zero.
+/// Parses a number below 100 that has no leading zero.
 fn small_number(digits: &str) -> Option<u8> {
-    matches!(digits.as_bytes(), [_] | [b'1'..=b'9', _]).then(|| digits.parse().ok())?
+    match digits.as_bytes() {
+        [_] | [b'1'..=b'9', _] => digits.parse().ok(),
+        _ => None,
+    }
 }
