@@ -1,4 +1,5 @@
-//! Checks that each NatSpec comment has only the tags that suit its declaration, and names what exists.
+//! Checks NatSpec checker: that each tag check_tag_allowed its declaration, and that the
+//! parameters, result_names and bases that tags name exist.
 
 use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, Phase, Span, code};
 use ferrosol_syntax::Feature;
@@ -8,21 +9,27 @@ use rustc_hash::FxHashMap;
 
 use crate::Context;
 use crate::getters::getter_signature;
-use crate::hir::{ContractId, Scope};
+use crate::hir::{ContractId, Function, Scope, VariableId};
 use crate::names::{Siblings, Symbol};
 use crate::report::Reporter;
 use crate::ty::Ty;
 
-const OF_CONTRACTS: &[&str] = &["title", "author", "notice", "dev"];
-const OF_FUNCTIONS: &[&str] = &["notice", "dev", "param", "return", "inheritdoc"];
-const OF_OTHER_CALLABLES: &[&str] = &["notice", "dev", "param"];
+const CONTRACT_TAGS: &[&str] = &["title", "author", "notice", "dev"];
+const FUNCTION_TAGS: &[&str] = &["notice", "dev", "param", "return", "inheritdoc"];
+const MODIFIER_TAGS: &[&str] = &["notice", "dev", "param", "inheritdoc"];
+/// For constructors, events and errors, which have parameters but neither return nor override.
+const PARAMETER_TAGS: &[&str] = &["notice", "dev", "param"];
+const FILE_CONSTANT_TAGS: &[&str] = &["dev"];
+const PUBLIC_VARIABLE_TAGS: &[&str] = &["notice", "dev", "return", "inheritdoc"];
+const OTHER_VARIABLE_TAGS: &[&str] = &["notice", "dev", "inheritdoc"];
 
 /// The declaration that a comment is about.
-struct Subject<'s, 'a> {
-    allowed: &'static [&'static str],
+struct Documented<'s, 'a> {
+    /// The tags that the comment may have, apart from custom ones.
+    allowed_tags: &'static [&'static str],
     parameters: &'a [Variable<'a>],
-    /// The name of each result.
-    results: &'s dyn Fn() -> Vec<&'a str>,
+    /// Computes the name of each result. Few comments need them.
+    result_names: &'s dyn Fn() -> Vec<&'a str>,
     overrider: Option<Overrider<'a>>,
 }
 
@@ -35,61 +42,63 @@ struct Overrider<'a> {
     parameters: &'a [Ty<'a>],
 }
 
-struct Comments<'c, 'a> {
+/// Checks one comment at a time. `report.subject` is the span of the current one.
+struct NatSpecChecker<'c, 'a> {
     context: Context<'c, 'a>,
     report: &'c mut Reporter,
+    /// The base that each valid `@inheritdoc` names, by the span of its comment.
     bases: FxHashMap<Span, ContractId>,
 }
 
-/// Gives the base that each comment with `@inheritdoc` names, by the comment's span.
+/// Checks all comments. Returns the base that each `@inheritdoc` names, by the span of its comment.
 pub(crate) fn check<'a>(
     context: Context<'_, 'a>,
     report: &mut Reporter,
 ) -> FxHashMap<Span, ContractId> {
     let declarations = context.declarations;
-    let mut comments = Comments {
+    let mut checker = NatSpecChecker {
         context,
         report,
         bases: FxHashMap::default(),
     };
-    let plain = |allowed, parameters| Subject {
-        allowed,
+    let without_results = |allowed_tags, parameters| Documented {
+        allowed_tags,
         parameters,
-        results: &Vec::new,
+        result_names: &Vec::new,
         overrider: None,
     };
     for contract in &declarations.contracts {
-        comments.check(contract.syntax.doc, &plain(OF_CONTRACTS, &[]));
+        checker.check_comment(contract.syntax.doc, &without_results(CONTRACT_TAGS, &[]));
     }
     for event in &declarations.events {
-        comments.check(
-            event.syntax.doc,
-            &plain(OF_OTHER_CALLABLES, event.syntax.parameters.variables),
-        );
+        let subject = without_results(PARAMETER_TAGS, event.syntax.parameters.variables);
+        checker.check_comment(event.syntax.doc, &subject);
     }
     for error in &declarations.errors {
-        comments.check(
-            error.syntax.doc,
-            &plain(OF_OTHER_CALLABLES, error.syntax.parameters.variables),
-        );
+        let subject = without_results(PARAMETER_TAGS, error.syntax.parameters.variables);
+        checker.check_comment(error.syntax.doc, &subject);
     }
     for function in &declarations.functions {
+        checker.check_function(function);
+    }
+    for id in declarations.variables.indices() {
+        checker.check_variable(id);
+    }
+    checker.bases
+}
+
+impl<'a> NatSpecChecker<'_, 'a> {
+    fn check_function(&mut self, function: &Function<'a>) {
         let syntax = function.syntax;
-        let subject = Subject {
-            allowed: match function.kind {
-                FunctionKind::Constructor => OF_OTHER_CALLABLES,
-                FunctionKind::Modifier => &["notice", "dev", "param", "inheritdoc"],
-                _ => OF_FUNCTIONS,
+        let results = syntax.returns.variables;
+        let subject = Documented {
+            allowed_tags: match function.kind {
+                FunctionKind::Constructor => PARAMETER_TAGS,
+                FunctionKind::Modifier => MODIFIER_TAGS,
+                _ => FUNCTION_TAGS,
             },
             parameters: syntax.parameters.variables,
-            results: &|| {
-                syntax
-                    .returns
-                    .variables
-                    .iter()
-                    .map(Variable::name_text)
-                    .collect()
-            },
+            result_names: &|| results.iter().map(Variable::name_text).collect(),
             overrider: Some(Overrider {
                 scope: function.scope,
                 siblings: Siblings::of_function(syntax),
@@ -97,79 +106,83 @@ pub(crate) fn check<'a>(
                 parameters: function.parameters,
             }),
         };
-        comments.check(syntax.doc, &subject);
+        self.check_comment(syntax.doc, &subject);
     }
-    for (id, variable) in declarations
-        .variables
-        .iter_enumerated()
-        .filter(|(_, it)| it.syntax.doc.is_some())
-    {
-        let subject = Subject {
-            allowed: match (variable.scope.contract, variable.visibility) {
-                (None, _) => &["dev"],
-                (_, Visibility::Public) => &["notice", "dev", "return", "inheritdoc"],
-                _ => &["notice", "dev", "inheritdoc"],
+
+    fn check_variable(&mut self, id: VariableId) {
+        let declarations = self.context.declarations;
+        let variable = &declarations.variables[id];
+        if variable.syntax.doc.is_none() {
+            return;
+        }
+        let (getter_parameters, _) = getter_signature(declarations, id);
+        let subject = Documented {
+            allowed_tags: match (variable.scope.contract, variable.visibility) {
+                (None, _) => FILE_CONSTANT_TAGS,
+                (_, Visibility::Public) => PUBLIC_VARIABLE_TAGS,
+                _ => OTHER_VARIABLE_TAGS,
             },
             parameters: &[],
-            results: &|| declarations.getter_result_names(id),
+            result_names: &|| declarations.getter_result_names(id),
             overrider: Some(Overrider {
                 scope: variable.scope,
                 siblings: Siblings::NONE,
                 name: variable.name,
-                parameters: getter_signature(declarations, id).0,
+                parameters: getter_parameters,
             }),
         };
-        comments.check(variable.syntax.doc, &subject);
+        self.check_comment(variable.syntax.doc, &subject);
     }
-    comments.bases
-}
 
-impl<'a> Comments<'_, 'a> {
-    fn check(&mut self, doc: Option<Doc<'a>>, subject: &Subject<'_, 'a>) {
+    fn check_comment(&mut self, doc: Option<Doc<'a>>, subject: &Documented<'_, 'a>) {
         let Some(doc) = doc else { return };
-        // Text without a tag is a notice.
-        if !doc.text.contains('@') && subject.allowed.contains(&"notice") {
+        // Text without a tag is a notice, and need not be parsed.
+        if !doc.text.contains('@') && subject.allowed_tags.contains(&"notice") {
             return;
         }
         self.report.subject = doc.span;
         let (tags, malformed) = natspec::parse(doc.text);
-        match malformed {
-            Some(Malformed::NoParameter) => self.fault(
-                Phase::DocstringTags,
-                code::PARAM_TAG_WITHOUT_NAME,
-                "`@param` names no parameter.",
-            ),
-            Some(Malformed::NoDescription(parameter)) => {
-                let message = format!("`@param {parameter}` needs a description on the same line.");
-                self.fault(
-                    Phase::DocstringTags,
-                    code::PARAM_TAG_WITHOUT_DESCRIPTION,
-                    message,
-                );
-            }
-            None => {}
+        if let Some(malformed) = malformed {
+            self.report_malformed(malformed);
         }
-        let mut returns_seen = 0;
+
+        // The `@return` tags describe the results in order.
+        let mut return_index = 0;
         for tag in &tags {
-            if !self.suits(tag, subject) {
+            if !self.check_tag_allowed(tag, subject) {
                 continue;
             }
             if tag.name == "param" {
-                self.parameter(tag, subject);
+                self.check_param_tag(tag, subject);
             } else if tag.name == "return" {
-                self.result(tag, (subject.results)().get(returns_seen).copied());
-                returns_seen += 1;
+                let result_name = (subject.result_names)().get(return_index).copied();
+                self.check_return_tag(tag, result_name);
+                return_index += 1;
             } else if !tag.hint_values().is_empty() {
-                self.hint(tag, subject);
+                self.check_hint(tag, subject);
             }
         }
         if let Some(overrider) = subject.overrider {
-            self.inheritance(&tags, overrider);
+            self.check_inheritdoc(&tags, overrider);
         }
     }
 
+    fn report_malformed(&mut self, malformed: Malformed) {
+        let (code, message) = match malformed {
+            Malformed::NoParameter => (
+                code::PARAM_TAG_WITHOUT_NAME,
+                "`@param` names no parameter.".to_owned(),
+            ),
+            Malformed::NoDescription(parameter) => (
+                code::PARAM_TAG_WITHOUT_DESCRIPTION,
+                format!("`@param {parameter}` needs a description on the same line."),
+            ),
+        };
+        self.error(Phase::DocstringTags, code, message);
+    }
+
     /// Reports an error at the comment that is being checked.
-    fn fault(&mut self, phase: Phase, code: ErrorCode, message: impl Into<String>) {
+    fn error(&mut self, phase: Phase, code: ErrorCode, message: impl Into<String>) {
         self.report
             .add(
                 ErrorType::DocstringParsing,
@@ -180,7 +193,8 @@ impl<'a> Comments<'_, 'a> {
             .during(phase);
     }
 
-    fn suits(&mut self, tag: &Tag, subject: &Subject) -> bool {
+    /// Returns whether the declaration may have this tag, and reports it if not.
+    fn check_tag_allowed(&mut self, tag: &Tag, subject: &Documented) -> bool {
         let is_custom_name = |name: &str| {
             name.starts_with(|c: char| c.is_ascii_lowercase())
                 && name.chars().all(|c| c.is_ascii_lowercase() || c == '-')
@@ -203,20 +217,25 @@ impl<'a> Comments<'_, 'a> {
                 code::INVALID_CUSTOM_TAG,
                 format!("`@{name}` may have only small letters and hyphens."),
             ),
-            _ if subject.allowed.contains(&name) => return true,
+            _ if subject.allowed_tags.contains(&name) => return true,
             _ => (
                 code::TAG_NOT_ALLOWED,
                 format!("`@{name}` does not suit this declaration."),
             ),
         };
-        self.fault(Phase::DocstringTags, code, message + &note_on_spaces(name));
+        self.error(
+            Phase::DocstringTags,
+            code,
+            message + &invisible_character_hint(name),
+        );
         false
     }
 
-    /// Warns of a tag for the optimizer that has no effect. solc takes any custom tag, so it is not an error.
-    fn hint(&mut self, tag: &Tag, subject: &Subject) {
+    /// Warns of a tag for the optimizer that has no effect. It is not an error, because solc
+    /// accepts any custom tag.
+    fn check_hint(&mut self, tag: &Tag, subject: &Documented) {
         let name = tag.name;
-        let message = if subject.allowed != OF_FUNCTIONS {
+        let message = if subject.allowed_tags != FUNCTION_TAGS {
             format!("`@{name}` is ignored here. Put it on a function.")
         } else if tag.hint().is_none() {
             let values: Vec<String> = tag
@@ -226,7 +245,8 @@ impl<'a> Comments<'_, 'a> {
                 .collect();
             let values = values.join(" or ");
             format!(
-                "This `@{name}` is ignored. Write {values} after it, and nothing else up to the next tag."
+                "This `@{name}` is ignored. \
+                 Write {values} after it, and nothing else up to the next tag."
             )
         } else {
             return;
@@ -239,18 +259,19 @@ impl<'a> Comments<'_, 'a> {
         ));
     }
 
-    fn parameter(&mut self, tag: &Tag<'a>, subject: &Subject<'_, 'a>) {
+    /// Checks that `@param` names a parameter. Like solc, it also accepts the name of a result.
+    fn check_param_tag(&mut self, tag: &Tag<'a>, subject: &Documented<'_, 'a>) {
         let is_parameter = subject
             .parameters
             .iter()
-            .any(|it| it.name_text() == tag.parameter);
-        if !is_parameter && !(subject.results)().contains(&tag.parameter) {
+            .any(|parameter| parameter.name_text() == tag.parameter);
+        if !is_parameter && !(subject.result_names)().contains(&tag.parameter) {
             let message = format!(
                 "There is no parameter `{}`.{}",
                 tag.parameter,
-                note_on_spaces(tag.first_word())
+                invisible_character_hint(tag.first_word())
             );
-            self.fault(
+            self.error(
                 Phase::DocstringTags,
                 code::DOCUMENTED_PARAMETER_NOT_FOUND,
                 message,
@@ -258,19 +279,20 @@ impl<'a> Comments<'_, 'a> {
         }
     }
 
-    /// `name` is that of the result that the tag describes, if there is one.
-    fn result(&mut self, tag: &Tag, name: Option<&str>) {
+    /// Checks a `@return` tag. `name` is that of the result that it describes: empty if the result
+    /// has no name, and `None` if there is no such result.
+    fn check_return_tag(&mut self, tag: &Tag, name: Option<&str>) {
         match name {
-            None => self.fault(
+            None => self.error(
                 Phase::DocstringReturns,
                 code::TOO_MANY_RETURN_TAGS,
                 "There are more `@return` tags than results.",
             ),
             Some(name) if !name.is_empty() && tag.first_word() != name => {
-                let note = note_on_spaces(tag.first_word());
+                let note = invisible_character_hint(tag.first_word());
                 let message =
                     format!("Start this `@return` with the name of its result, `{name}`.{note}");
-                self.fault(
+                self.error(
                     Phase::DocstringReturns,
                     code::RETURN_TAG_WITHOUT_NAME,
                     message,
@@ -280,48 +302,57 @@ impl<'a> Comments<'_, 'a> {
         }
     }
 
-    fn inheritance(&mut self, tags: &[Tag], overrider: Overrider<'a>) {
-        let declarations = self.context.declarations;
-        let span = self.report.subject;
-        let mut sources = tags.iter().filter(|tag| tag.name == "inheritdoc");
-        let Some(Tag { text: named, .. }) = sources.next() else {
+    /// Checks that `@inheritdoc`, if it is among the tags, occurs once and names a contract.
+    fn check_inheritdoc(&mut self, tags: &[Tag], overrider: Overrider<'a>) {
+        let mut inheritdocs = tags.iter().filter(|tag| tag.name == "inheritdoc");
+        let Some(Tag { text: named, .. }) = inheritdocs.next() else {
             return;
         };
-        let path: Vec<Ident> = named.split('.').map(|text| Ident { text, span }).collect();
-        let (code, message) = match self.context.names.path_among(
-            declarations,
-            overrider.scope,
-            overrider.siblings,
-            &path,
-        ) {
-            _ if sources.next().is_some() => (
-                code::REPEATED_INHERITDOC,
-                "Give `@inheritdoc` only once.".to_owned(),
-            ),
-            _ if named.is_empty() => (
-                code::INHERITDOC_WITHOUT_NAME,
-                "`@inheritdoc` names a base contract.".to_owned(),
-            ),
-            _ if path.iter().any(|segment| segment.text.is_empty()) => (
-                code::MALFORMED_INHERITDOC,
-                format!("`@inheritdoc` names `{named}`, which has a dot too many."),
-            ),
-            None => (
-                code::INHERITDOC_UNDECLARED,
-                format!(
-                    "`@inheritdoc` names `{named}`, which is not declared.{}",
-                    note_on_spaces(named)
-                ),
-            ),
-            Some(Symbol::Contract(base)) => return self.inherit_from(base, named, overrider),
-            Some(_) => (
-                code::INHERITDOC_NOT_CONTRACT,
-                format!("`@inheritdoc` names `{named}`, which is not a contract."),
-            ),
-        };
-        self.fault(Phase::ResolveNames, code, message);
+        if inheritdocs.next().is_some() {
+            let message = "Give `@inheritdoc` only once.";
+            self.error(Phase::ResolveNames, code::REPEATED_INHERITDOC, message);
+        } else if let Some(base) = self.resolve_inheritdoc(named, overrider) {
+            self.inherit_from(base, named, overrider);
+        }
     }
 
+    /// The contract that the text after `@inheritdoc` names. Returns `None` after an error.
+    fn resolve_inheritdoc(&mut self, named: &str, overrider: Overrider<'a>) -> Option<ContractId> {
+        let Context {
+            declarations,
+            names,
+            ..
+        } = self.context;
+        let span = self.report.subject;
+        let path: Vec<Ident> = named.split('.').map(|text| Ident { text, span }).collect();
+        let (code, message) = if named.is_empty() {
+            let message = "`@inheritdoc` names a base contract.".to_owned();
+            (code::INHERITDOC_WITHOUT_NAME, message)
+        } else if path.iter().any(|segment| segment.text.is_empty()) {
+            let message = format!("`@inheritdoc` names `{named}`, which has a dot too many.");
+            (code::MALFORMED_INHERITDOC, message)
+        } else {
+            match names.path_among(declarations, overrider.scope, overrider.siblings, &path) {
+                Some(Symbol::Contract(base)) => return Some(base),
+                Some(_) => (
+                    code::INHERITDOC_NOT_CONTRACT,
+                    format!("`@inheritdoc` names `{named}`, which is not a contract."),
+                ),
+                None => {
+                    let hint = invisible_character_hint(named);
+                    (
+                        code::INHERITDOC_UNDECLARED,
+                        format!("`@inheritdoc` names `{named}`, which is not declared.{hint}"),
+                    )
+                }
+            }
+        };
+        self.error(Phase::ResolveNames, code, message);
+        None
+    }
+
+    /// Records that the comment inherits from `base`, if the declaration overrides a function of
+    /// it.
     fn inherit_from(&mut self, base: ContractId, named: &str, overrider: Overrider<'a>) {
         let declarations = self.context.declarations;
         let overrides_base = overrider.scope.contract.is_some_and(|contract| {
@@ -332,7 +363,7 @@ impl<'a> Comments<'_, 'a> {
         if overrides_base {
             self.bases.insert(self.report.subject, base);
         } else {
-            self.fault(
+            self.error(
                 Phase::DocstringInheritance,
                 code::INHERITDOC_OVERRIDES_NOTHING,
                 format!("This overrides nothing in `{named}`."),
@@ -341,8 +372,9 @@ impl<'a> Comments<'_, 'a> {
     }
 }
 
-/// A sentence for a word that holds a character which looks like a space but does not end it, or else nothing.
-fn note_on_spaces(word: &str) -> String {
+/// A sentence to append to a message about `word`, if the word contains a character that looks like
+/// a space but does not separate words. Otherwise it is empty.
+fn invisible_character_hint(word: &str) -> String {
     let is_invisible = |c: char| {
         !c.is_ascii() && (c.is_whitespace() || matches!(c, '\u{200b}' | '\u{2060}' | '\u{feff}'))
     };

@@ -1,19 +1,42 @@
-//! Gives every declaration its types, and each `using` directive its meaning.
+//! Gives each declaration its types, and resolves each `using` directive.
+//!
+//! The checker reads the declarations from many threads, so they cannot change while it runs. All
+//! types are therefore computed first, and stored afterwards.
 
-use ferrosol_source::{Phase, Span};
+use ferrosol_source::Phase;
 use ferrosol_syntax::ast::{self, FunctionKind, Item, Visibility};
-use rayon::prelude::*;
 
+use super::next::TraitFacts;
+use super::parallel::{DeclarationSite, check_each};
 use super::{interface, nesting};
 use crate::check::{Checker, Role};
-use crate::hir::{Declarations, Scope};
-use crate::names::{Names, Siblings, Symbol};
-use crate::ty::{Ty, TyKind};
+use crate::hir::{Declarations, Scope, Struct};
+use crate::names::{Attachment, Names, Siblings, Symbol};
+use crate::ty::Ty;
 use crate::{Context, Findings, Setup};
 
-/// Where a declaration stands, its span, and the type parameters that it sees.
-type Place<'a> = (Scope, Span, &'a [Ty<'a>]);
+/// The types in the header of a function.
+struct HeaderTypes<'a> {
+    parameters: &'a [Ty<'a>],
+    returns: &'a [Ty<'a>],
+}
 
+/// The types of the declarations of each kind, in the order of their ids.
+struct DeclaredTypes<'a> {
+    events: Vec<&'a [Ty<'a>]>,
+    errors: Vec<&'a [Ty<'a>]>,
+    variables: Vec<Ty<'a>>,
+    functions: Vec<HeaderTypes<'a>>,
+}
+
+/// A `using` directive, and the file or contract that it stands in.
+struct UsingDirective<'a> {
+    scope: Scope,
+    syntax: &'a ast::Using<'a>,
+}
+
+/// Completes `declarations` with types, signatures and interfaces. Imports and inheritance must
+/// have been resolved.
 pub(crate) fn resolve<'a>(
     setup: Setup<'_, 'a>,
     declarations: &mut Declarations<'a>,
@@ -25,160 +48,142 @@ pub(crate) fn resolve<'a>(
         declarations,
         names,
     };
-    // These are resolved where they are first named, so no other thread may look yet.
-    for (id, it) in declarations.value_types.iter_enumerated() {
-        let mut checker = Checker::new(context, it.scope, it.syntax.span);
-        checker.resolve_underlying(id);
-        findings.absorb((checker.report, checker.notes));
+    resolve_value_types(context, findings);
+    let mut trait_facts = None;
+    if declarations.has_next {
+        trait_facts = Some(TraitFacts::resolve(context, findings));
     }
-    let bounds = each(
-        context,
-        &names.clauses,
-        findings,
-        |it| (it.0, Span::NONE, it.1),
-        |checker, it| checker.bounds(it.2),
-    );
-    let impls = each(
-        context,
-        &declarations.impls.raw,
-        findings,
-        |it| (it.scope, it.syntax.span, it.type_parameters),
-        |checker, it| checker.impl_header(it.syntax),
-    );
-    // The tuple of a data enum has the fields of all its variants, and so is resolved for them.
-    let is_variant = |it: &&crate::hir::Struct| {
-        it.enumeration
-            .is_some_and(|id| declarations.enums[id].tuple != Some(it.declared))
-    };
-    let written: Vec<_> = declarations
-        .structs
-        .declared
-        .iter()
-        .filter(|it| !is_variant(it))
-        .collect();
-    each(
-        context,
-        &written,
-        findings,
-        |it| (it.scope, it.syntax.span, it.arguments),
-        |checker, it| {
-            if it.enumeration.is_none() {
-                checker.siblings = Siblings::of_data(it.syntax.fields);
-            }
-            checker.resolve_fields(it)
-        },
-    );
-    let events = each(
-        context,
-        &declarations.events.raw,
-        findings,
-        |it| (it.scope, it.syntax.span, &[]),
-        |checker, it| logged_types(checker, it.syntax.parameters.variables),
-    );
-    let errors = each(
-        context,
-        &declarations.errors.raw,
-        findings,
-        |it| (it.scope, it.syntax.span, &[]),
-        |checker, it| logged_types(checker, it.syntax.parameters.variables),
-    );
-    let variables = each(
-        context,
-        &declarations.variables.raw,
-        findings,
-        |it| (it.scope, it.syntax.span, &[]),
-        |checker, it| {
-            checker.variable_type(
-                it.syntax,
-                if it.scope.contract.is_some() {
-                    Role::State
-                } else {
-                    Role::FileLevel
-                },
-            )
-        },
-    );
-    let functions = each(
-        context,
-        &declarations.functions.raw,
-        findings,
-        |it| (it.scope, it.syntax.span, it.type_parameters),
-        |checker, it| {
-            let role = Role::Parameter {
-                storage: it.visibility <= Visibility::Internal
-                    || it.kind == FunctionKind::Constructor
-                    || declarations.is_library(it.scope),
-                calldata: it.kind != FunctionKind::Constructor,
-            };
-            checker.siblings = Siblings::of_function(it.syntax);
-            checker.parameter_list = it.syntax.parameters.variables;
-            [it.syntax.parameters, it.syntax.returns]
-                .map(|list| checker.variable_types(list.variables, role))
-        },
-    );
-    let directives = using_directives(declarations);
-    let attachments = each(
+    resolve_struct_fields(context, findings);
+    let types = DeclaredTypes::resolve(context, findings);
+    let directives = find_using_directives(declarations);
+    let attachments = check_each(
         context,
         &directives,
         findings,
-        |it| (it.0, it.1.span, &[]),
-        |checker, it| checker.attachments(it.1),
+        |directive| DeclarationSite::new(directive.scope, directive.syntax.span),
+        |checker, directive| checker.attachments(directive.syntax),
     );
 
-    for (parameter, bound) in bounds.into_iter().flatten() {
-        if let TyKind::Parameter(id) = *parameter {
-            declarations.type_parameters[id].bounds.push(bound);
+    if let Some(trait_facts) = trait_facts {
+        trait_facts.store(declarations);
+    }
+    types.store(declarations);
+    for (directive, attached) in directives.into_iter().zip(attachments) {
+        for attachment in &attached {
+            register_operator(declarations, attachment);
         }
-    }
-    for (id, (implemented, target)) in declarations.impls.indices().zip(impls) {
-        (
-            declarations.impls[id].implemented,
-            declarations.impls[id].target,
-        ) = (implemented, target);
-        implemented.inspect(|&it| declarations.traits[it].impls.push(id));
-    }
-    for (it, types) in declarations.events.iter_mut().zip(events) {
-        it.parameters = types;
-    }
-    for (it, types) in declarations.errors.iter_mut().zip(errors) {
-        it.parameters = types;
-    }
-    for (it, ty) in declarations.variables.iter_mut().zip(variables) {
-        it.ty = ty;
-    }
-    for (it, [takes, gives]) in declarations.functions.iter_mut().zip(functions) {
-        (it.parameters, it.returns) = (takes, gives);
-    }
-    for ((scope, _), attached) in directives.into_iter().zip(attachments) {
-        for it in attached.iter().filter(|it| it.directive.global) {
-            if let (Some(operator), Symbol::Function(id), Some((definition, _))) = (
-                it.operator,
-                it.symbol,
-                it.target.and_then(|ty| declarations.definition(ty)),
-            ) {
-                declarations
-                    .operators
-                    .entry(definition)
-                    .or_default()
-                    .push((operator, id));
-            }
-        }
-        names.attachments.entry(scope).or_default().extend(attached);
+        let in_scope = names.attachments.entry(directive.scope).or_default();
+        in_scope.extend(attached);
     }
 
-    let report = &mut findings.report;
-    report.phase = Phase::DeclarationTypes;
-    if nesting::check(declarations, report).is_none() {
-        declarations
-            .structs
-            .give_up(|count| setup.arena.get().alloc_slice_fill_copy(count, Ty::ERROR));
+    // Later steps walk into the fields of structs. If one is infinite, the fields get the error
+    // type, so that those walks end.
+    findings.report.phase = Phase::DeclarationTypes;
+    if nesting::check(declarations, &mut findings.report).is_none() {
+        let error_types = |count| &*setup.arena.get().alloc_slice_fill_copy(count, Ty::ERROR);
+        declarations.structs.give_up(error_types);
     }
     declarations.learn_facts(declarations.structs.declared.indices());
-    interface::fill(setup.arena, declarations, setup.monitor);
+    interface::compute_interfaces(setup.arena, declarations, setup.monitor);
+}
+
+/// Resolves the underlying type of each user-defined value type.
+///
+/// Such a type is resolved on demand where it is first named. Doing all of them here, on one
+/// thread, keeps the parallel steps from racing to be the first.
+fn resolve_value_types<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) {
+    for (id, value_type) in context.declarations.value_types.iter_enumerated() {
+        let mut checker = Checker::new(context, value_type.scope, value_type.syntax.span);
+        checker.resolve_underlying(id);
+        findings.absorb((checker.report, checker.notes));
+    }
+}
+
+fn resolve_struct_fields<'a>(context: Context<'_, 'a>, findings: &mut Findings<'a>) {
+    let declarations = context.declarations;
+    // The tuple of an enum with data has the fields of all its variants, and is resolved for them.
+    let is_variant = |structure: &Struct| {
+        structure
+            .enumeration
+            .is_some_and(|id| declarations.enums[id].tuple != Some(structure.declared))
+    };
+    let structs: Vec<_> = declarations
+        .structs
+        .declared
+        .iter()
+        .filter(|structure| !is_variant(structure))
+        .collect();
+    check_each(
+        context,
+        &structs,
+        findings,
+        |structure| {
+            DeclarationSite::generic(structure.scope, structure.syntax.span, structure.arguments)
+        },
+        |checker, structure| {
+            if structure.enumeration.is_none() {
+                checker.siblings = Siblings::of_data(structure.syntax.fields);
+            }
+            checker.resolve_fields(structure)
+        },
+    );
+}
+
+impl<'a> DeclaredTypes<'a> {
+    fn resolve(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Self {
+        let declarations = context.declarations;
+        let events = check_each(
+            context,
+            &declarations.events.raw,
+            findings,
+            |event| DeclarationSite::new(event.scope, event.syntax.span),
+            |checker, event| resolve_logged_types(checker, event.syntax.parameters.variables),
+        );
+        let errors = check_each(
+            context,
+            &declarations.errors.raw,
+            findings,
+            |error| DeclarationSite::new(error.scope, error.syntax.span),
+            |checker, error| resolve_logged_types(checker, error.syntax.parameters.variables),
+        );
+        let variables = check_each(
+            context,
+            &declarations.variables.raw,
+            findings,
+            |variable| DeclarationSite::new(variable.scope, variable.syntax.span),
+            |checker, variable| match variable.scope.contract {
+                Some(_) => checker.variable_type(variable.syntax, Role::State),
+                None => checker.variable_type(variable.syntax, Role::FileLevel),
+            },
+        );
+        let functions = resolve_function_headers(context, findings);
+        DeclaredTypes {
+            events,
+            errors,
+            variables,
+            functions,
+        }
+    }
+
+    fn store(self, declarations: &mut Declarations<'a>) {
+        for (event, types) in declarations.events.iter_mut().zip(self.events) {
+            event.parameters = types;
+        }
+        for (error, types) in declarations.errors.iter_mut().zip(self.errors) {
+            error.parameters = types;
+        }
+        for (variable, ty) in declarations.variables.iter_mut().zip(self.variables) {
+            variable.ty = ty;
+        }
+        for (function, header) in declarations.functions.iter_mut().zip(self.functions) {
+            function.parameters = header.parameters;
+            function.returns = header.returns;
+        }
+    }
 }
 
 /// The types of the parameters of an event or an error.
-fn logged_types<'a>(
+fn resolve_logged_types<'a>(
     checker: &mut Checker<'_, 'a>,
     parameters: &'a [ast::Variable<'a>],
 ) -> &'a [Ty<'a>] {
@@ -186,57 +191,71 @@ fn logged_types<'a>(
     checker.variable_types(parameters, Role::Logged)
 }
 
-/// Runs `work` on each declaration, in parallel, with a checker for its scope.
-fn each<'c, 'a, T: Sync, R: Send>(
-    context: Context<'c, 'a>,
-    declared: &[T],
+fn resolve_function_headers<'a>(
+    context: Context<'_, 'a>,
     findings: &mut Findings<'a>,
-    place: impl Fn(&T) -> Place<'a> + Sync,
-    work: impl Fn(&mut Checker<'c, 'a>, &T) -> R + Sync,
-) -> Vec<R> {
-    let check = |it| {
-        let (scope, span, type_parameters) = place(it);
-        let mut checker = Checker::new(context, scope, span);
-        checker.type_parameters = type_parameters;
-        (work(&mut checker, it), (checker.report, checker.notes))
-    };
-    let results: Vec<_> = context
-        .monitor
-        .spread(|| declared.par_iter().with_min_len(256).map(check).collect());
-    let keep = |(result, found)| {
-        findings.absorb(found);
-        result
-    };
-    results.into_iter().map(keep).collect()
+) -> Vec<HeaderTypes<'a>> {
+    let declarations = context.declarations;
+    check_each(
+        context,
+        &declarations.functions.raw,
+        findings,
+        |function| {
+            DeclarationSite::generic(
+                function.scope,
+                function.syntax.span,
+                function.type_parameters,
+            )
+        },
+        |checker, function| {
+            // The role says which data locations the parameters may have.
+            let is_constructor = function.kind == FunctionKind::Constructor;
+            let role = Role::Parameter {
+                storage: function.visibility <= Visibility::Internal
+                    || is_constructor
+                    || declarations.is_library(function.scope),
+                calldata: !is_constructor,
+            };
+            let syntax = function.syntax;
+            checker.siblings = Siblings::of_function(syntax);
+            checker.parameter_list = syntax.parameters.variables;
+            HeaderTypes {
+                parameters: checker.variable_types(syntax.parameters.variables, role),
+                returns: checker.variable_types(syntax.returns.variables, role),
+            }
+        },
+    )
 }
 
-fn using_directives<'a>(declarations: &Declarations<'a>) -> Vec<(Scope, &'a ast::Using<'a>)> {
-    let files = declarations.units.iter_enumerated().map(|(file, it)| {
-        (
-            Scope {
-                file,
-                contract: None,
-            },
-            it.items,
-        )
-    });
-    let contracts = declarations.contracts.iter_enumerated().map(|(id, it)| {
-        (
-            Scope {
-                file: it.file,
-                contract: Some(id),
-            },
-            it.syntax.items,
-        )
-    });
-    let in_scope = |(scope, items): (Scope, &'a [Item<'a>])| {
-        items.iter().filter_map(move |item| {
-            if let Item::Using(using) = item {
-                Some((scope, *using))
-            } else {
-                None
+/// All `using` directives: first those of files, and then those of contracts.
+fn find_using_directives<'a>(declarations: &Declarations<'a>) -> Vec<UsingDirective<'a>> {
+    let mut directives = Vec::new();
+    let mut search = |file, contract, items: &[Item<'a>]| {
+        let scope = Scope { file, contract };
+        for item in items {
+            if let Item::Using(syntax) = *item {
+                directives.push(UsingDirective { scope, syntax });
             }
-        })
+        }
     };
-    files.chain(contracts).flat_map(in_scope).collect()
+    for (file, unit) in declarations.units.iter_enumerated() {
+        search(file, None, unit.items);
+    }
+    for (id, contract) in declarations.contracts.iter_enumerated() {
+        search(contract.file, Some(id), contract.syntax.items);
+    }
+    directives
+}
+
+/// Records the user-defined operator that a `global` attachment defines, if it defines one.
+fn register_operator<'a>(declarations: &mut Declarations<'a>, attachment: &Attachment<'a>) {
+    if attachment.directive.global
+        && let Some(operator) = attachment.operator
+        && let Symbol::Function(function) = attachment.symbol
+        && let Some(target) = attachment.target
+        && let Some((definition, _)) = declarations.definition(target)
+    {
+        let operators = declarations.operators.entry(definition).or_default();
+        operators.push((operator, function));
+    }
 }

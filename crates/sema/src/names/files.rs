@@ -1,66 +1,86 @@
 //! The names that each file can see at its top level.
 //!
-//! `import "file";` brings in every name that the other file can see, so a copy of each name in each file would be
-//! quadratic along a chain of imports. But most names are bound only once in a whole compilation. Such a name can
-//! neither clash nor be overloaded, so a file needs just one bit for it. Only the other names are copied.
+//! `import "file";` brings in every name that the other file can see. Copying each name into each
+//! file would take quadratic time and space along a chain of imports. But most names are bound only
+//! once in the whole compilation. Such a *unique* name can neither clash nor be overloaded, so it
+//! is stored once, and a file needs only one bit to say that it sees it. An import is then a union
+//! of bit sets, and only the *repeated* names are copied.
+//!
+//! ```text
+//! a.sol: contract A {}  function f(uint) {}
+//! b.sol: import "a.sol";  function f(bool) {}
+//!
+//! unique: [A]
+//! b.sol:  table {f: [f(bool), f(uint)]}, imported {0}
+//! ```
 
 use ferrosol_source::{FileId, Span};
+use ferrosol_syntax::ast::Ident;
 use fixedbitset::FixedBitSet;
 use oxc_index::IndexVec;
 use rustc_hash::FxHashSet;
 
-use super::{Symbol, Symbols, Table};
+use super::{Symbol, SymbolTable, Symbols};
 use crate::hir::Declarations;
 use crate::report::Reporter;
 
+/// The top-level scopes of all files.
 #[derive(Default)]
 pub(crate) struct FileNames<'a> {
-    files: IndexVec<FileId, File<'a>>,
+    files: IndexVec<FileId, FileScope<'a>>,
     /// The names that are bound in more than one place.
-    contested: FxHashSet<&'a str>,
-    /// The other names, as far as they have been imported with a whole file.
-    unique: Table<'a>,
+    repeated: FxHashSet<&'a str>,
+    /// The unique names that some `import "file";` has brought in so far.
+    unique: SymbolTable<'a>,
 }
 
+/// The top-level scope of one file.
 #[derive(Default)]
-struct File<'a> {
-    /// What the file declares or imports by name, and the contested names that it imports.
-    table: Table<'a>,
-    /// The indices of the unique names that it imports with whole files.
+struct FileScope<'a> {
+    /// What the file declares or imports by name, and the repeated names that it imports.
+    table: SymbolTable<'a>,
+    /// The indices in `unique` of the names that the file has from `import "file";`.
     imported: FixedBitSet,
 }
 
 impl<'a> FileNames<'a> {
     pub(super) fn new(file_count: usize) -> Self {
         FileNames {
-            files: (0..file_count).map(|_| File::default()).collect(),
+            files: (0..file_count).map(|_| FileScope::default()).collect(),
             ..FileNames::default()
         }
     }
 
-    pub(crate) fn set_declarations(&mut self, file: FileId, table: Table<'a>) {
+    /// Stores the table of what `file` itself declares.
+    pub(crate) fn set_declarations(&mut self, file: FileId, table: SymbolTable<'a>) {
         self.files[file].table = table;
     }
 
-    /// Must be called after all declarations and before any import, with the new name of each `import {a as b}`.
-    pub(super) fn find_contested(&mut self, aliases: impl Iterator<Item = &'a str>) {
+    /// Finds the names that are bound more than once. `aliases` has the `b` of each
+    /// `import {a as b}`.
+    ///
+    /// This must be called after all declarations are stored, and before any import.
+    pub(super) fn find_repeated_names(&mut self, aliases: impl Iterator<Item = &'a str>) {
         let declared = self
             .files
             .iter()
             .flat_map(|file| file.table.keys().copied());
         let mut seen = FxHashSet::default();
-        self.contested = declared
-            .chain(aliases)
-            .filter(|&name| !seen.insert(name))
-            .collect();
+        for name in declared.chain(aliases) {
+            if !seen.insert(name) {
+                self.repeated.insert(name);
+            }
+        }
     }
 
+    /// What `name` means at the top level of `file`.
     pub(crate) fn get(&self, file: FileId, name: &str) -> Option<&Symbols<'a>> {
         let file = &self.files[file];
-        file.table.get(name).or_else(|| {
-            let (index, _, symbols) = self.unique.get_full(name)?;
-            file.imported.contains(index).then_some(symbols)
-        })
+        if let Some(symbols) = file.table.get(name) {
+            return Some(symbols);
+        }
+        let (index, _, symbols) = self.unique.get_full(name)?;
+        file.imported.contains(index).then_some(symbols)
     }
 
     /// Each name that a file can see, once.
@@ -85,36 +105,38 @@ impl<'a> FileNames<'a> {
             .filter(|symbols| symbols.len() > 1)
     }
 
-    /// Adds a name that is imported at `span`.
+    /// Binds `name` to `symbols` in the file that contains `name.span`.
     pub(super) fn import_one(
         &mut self,
         declarations: &Declarations<'a>,
-        file: FileId,
-        (name, span): (&'a str, Span),
+        name: Ident<'a>,
         symbols: &[Symbol<'a>],
         report: &mut Reporter,
     ) {
+        let table = &mut self.files[name.span.file].table;
         for &symbol in symbols {
-            declarations.declare(&mut self.files[file].table, (name, span), symbol, report);
+            declarations.declare(table, name, symbol, report);
         }
     }
 
-    /// Adds all the names that `from` can see by now.
+    /// Applies the `import "file";` at `span`: adds all names that `from` can see at this point.
     pub(super) fn import_all(
         &mut self,
         declarations: &Declarations<'a>,
-        file: FileId,
-        (from, span): (FileId, Span),
+        from: FileId,
+        span: Span,
         report: &mut Reporter,
     ) {
+        let file = span.file;
         if from == file {
             return;
         }
+        // The exporter is moved out for the duration, so that the importer can be changed.
         let exporter = std::mem::take(&mut self.files[from]);
         self.files[file].imported.union_with(&exporter.imported);
         for (&name, symbols) in &exporter.table {
-            if symbols.len() > 1 || self.contested.contains(name) {
-                self.import_one(declarations, file, (name, span), symbols, report);
+            if symbols.len() > 1 || self.repeated.contains(name) {
+                self.import_one(declarations, Ident { text: name, span }, symbols, report);
             } else {
                 let (index, _) = self.unique.insert_full(name, symbols.clone());
                 self.files[file].imported.grow_and_insert(index);

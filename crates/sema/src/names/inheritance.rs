@@ -1,14 +1,41 @@
-//! Orders each contract's bases by C3 linearization, and brings their names into it.
+//! Orders the bases of each contract, and brings their members into its scope.
+//!
+//! **Needs:** imports are resolved. **Ensures:** unless a fatal error is reported, each contract
+//! has its direct bases and its linearization, and each base has a smaller id than the contract.
+//! That rules out cycles, and lets later steps visit bases first by visiting contracts in id order.
+//!
+//! # Algorithm
+//!
+//! The order is the C3 linearization of Barrett et al., "A Monotonic Superclass Linearization for
+//! Dylan" (OOPSLA 1996). Solidity lists bases from the most basic to the most derived, which is the
+//! reverse of the paper's order.
+//!
+//! A contract's linearization is the contract itself, followed by a merge of several lists: the
+//! linearization of each direct base, and the list of the direct bases. The merge repeatedly takes
+//! the first head of a list that is in the tail of no list. If there is none, the lists contradict
+//! each other.
+//!
+//! ```text
+//! contract A {}   contract B is A {}   contract C is A {}   contract D is B, C {}
+//!
+//! result      lists
+//! D           [C A] [B A] [C B]
+//! D C         [A]   [B A] [B]      A is in a tail, so B is next
+//! D C B       [A]   [A]   []
+//! D C B A
+//! ```
 
 use ferrosol_source::{Phase, code};
 use ferrosol_syntax::ast::{FunctionKind, Visibility};
 use oxc_index::index_vec;
 
 use super::{Names, Symbol, report_clash};
-use crate::hir::{ContractId, Declarations, Scope};
+use crate::hir::{ContractId, Declarations, FunctionId, Scope};
 use crate::report::Reporter;
 
-/// Stops at the first fault, which is fatal.
+/// Resolves the inheritance of every contract. It stops at the first contract whose bases cannot
+/// be found or ordered, which is a fatal error.
+// RENAME resolve_inheritance
 pub(crate) fn inherit<'a>(
     declarations: &mut Declarations<'a>,
     names: &mut Names<'a>,
@@ -16,36 +43,36 @@ pub(crate) fn inherit<'a>(
 ) {
     report.phase = Phase::ResolveNames;
     for id in declarations.contracts.indices() {
-        report.subject = declarations.contracts[id].syntax.span;
-        let Some(bases) = direct_bases(declarations, names, id, report) else {
+        let span = declarations.contracts[id].syntax.span;
+        report.subject = span;
+        let Some(bases) = resolve_direct_bases(declarations, names, id, report) else {
             return;
         };
         let Some(linearization) = linearize(declarations, id, &bases) else {
-            let message = "The bases cannot be put in one order. List them from the most basic to the most derived.";
+            let message = "The bases cannot be put in one order. \
+                           List them from the most basic to the most derived.";
             report
-                .type_error(code::LINEARIZATION_IMPOSSIBLE, report.subject, message)
+                .type_error(code::LINEARIZATION_IMPOSSIBLE, span, message)
                 .fatal();
             return;
         };
-        for &base in linearization[1..].iter() {
-            inherit_names(declarations, names, id, base, report);
+
+        for &base in &linearization[1..] {
+            inherit_members(declarations, names, id, base, report);
         }
-        let special = |kind: FunctionKind| {
-            let mut all = linearization
-                .iter()
-                .flat_map(|&base| &declarations.contracts[base].functions)
-                .copied();
-            all.find(|&function| declarations.functions[function].kind == kind)
-        };
-        let fallback = special(FunctionKind::Fallback);
-        let receive = special(FunctionKind::Receive);
+        let fallback = find_most_derived(declarations, &linearization, FunctionKind::Fallback);
+        let receive = find_most_derived(declarations, &linearization, FunctionKind::Receive);
+
         let contract = &mut declarations.contracts[id];
-        (contract.bases, contract.linearization) = (bases, linearization);
-        (contract.fallback, contract.receive) = (fallback, receive);
+        contract.bases = bases;
+        contract.linearization = linearization;
+        contract.fallback = fallback;
+        contract.receive = receive;
     }
 }
 
-fn direct_bases<'a>(
+/// Resolves the names after `is`. Returns `None` after a fatal error.
+fn resolve_direct_bases<'a>(
     declarations: &Declarations<'a>,
     names: &Names<'a>,
     id: ContractId,
@@ -58,117 +85,162 @@ fn direct_bases<'a>(
     };
     let mut bases = Vec::new();
     for path in contract.syntax.bases.iter().map(|base| &base.path) {
-        let entry = match names.path(declarations, scope, path.segments) {
+        let error = match names.path(declarations, scope, path.segments) {
             Some(Symbol::Contract(base)) if base < id => {
                 bases.push(base);
                 continue;
             }
-            Some(Symbol::Contract(_)) => report.type_error(
-                code::BASE_DEFINED_LATER,
-                path.span,
-                "Define a base before what inherits it.",
-            ),
-            Some(_) => report.type_error(
-                code::BASE_NOT_CONTRACT,
-                path.span,
-                "Only a contract or an interface can be inherited.",
-            ),
-            None => report
-                .declaration_error(
-                    code::PATH_NOT_FOUND_OR_AMBIGUOUS,
-                    path.span,
-                    "No single declaration has this name.",
-                )
-                .suggest(
-                    path.segments[0].text,
-                    names.files.iter(contract.file).map(|(name, _)| name),
-                ),
+            Some(Symbol::Contract(_)) => {
+                let message = "Define a base before what inherits it.";
+                report.type_error(code::BASE_DEFINED_LATER, path.span, message)
+            }
+            Some(_) => {
+                let message = "Only a contract or an interface can be inherited.";
+                report.type_error(code::BASE_NOT_CONTRACT, path.span, message)
+            }
+            None => {
+                let message = "No single declaration has this name.";
+                let known = names.files.iter(contract.file).map(|(name, _)| name);
+                report
+                    .declaration_error(code::PATH_NOT_FOUND_OR_AMBIGUOUS, path.span, message)
+                    .suggest(path.segments[0].text, known)
+            }
         };
-        entry.fatal();
+        error.fatal();
         return None;
     }
     Some(bases)
 }
 
+/// The contract and all its bases, from the most derived, or `None` if no order is consistent.
 fn linearize(
     declarations: &Declarations,
     id: ContractId,
     bases: &[ContractId],
 ) -> Option<Vec<ContractId>> {
+    if bases.is_empty() {
+        return Some(vec![id]);
+    }
     let direct: Vec<ContractId> = bases.iter().rev().copied().collect();
     let mut lists: Vec<&[ContractId]> = direct
         .iter()
         .map(|&base| &declarations.contracts[base].linearization[..])
         .collect();
     lists.push(&direct);
-    // How many lists hold each contract behind their head.
-    let mut waiting = index_vec![0_u32; if bases.is_empty() { 0 } else { id.index() }];
-    lists
-        .iter()
-        .flat_map(|list| list.iter().skip(1))
-        .for_each(|&base: &ContractId| waiting[base] += 1);
+    merge(id, lists)
+}
+
+/// The C3 merge of `lists`, preceded by `id`. The lists may hold only ids below `id`.
+fn merge(id: ContractId, mut lists: Vec<&[ContractId]>) -> Option<Vec<ContractId>> {
+    // Counting the tails that hold each contract saves a search of all tails for each candidate.
+    let mut tail_count = index_vec![0_u32; id.index()];
+    for list in &lists {
+        for &base in list.iter().skip(1) {
+            tail_count[base] += 1;
+        }
+    }
+
     let mut order = vec![id];
     while lists.iter().any(|list| !list.is_empty()) {
-        let next = *lists
-            .iter()
-            .filter_map(|list| list.first())
-            .find(|&&head| waiting[head] == 0)?;
+        let mut heads = lists.iter().filter_map(|list| list.first().copied());
+        let next = heads.find(|&head| tail_count[head] == 0)?;
         order.push(next);
-        for list in lists.iter_mut().filter(|list| list.first() == Some(&next)) {
+        for list in &mut lists {
+            if list.first() != Some(&next) {
+                continue;
+            }
             *list = &list[1..];
-            list.first().inspect(|&&head| waiting[head] -= 1);
+            if let Some(&head) = list.first() {
+                tail_count[head] -= 1;
+            }
         }
     }
     Some(order)
 }
 
-fn inherit_names<'a>(
+/// The first function of the given kind along a linearization.
+fn find_most_derived(
+    declarations: &Declarations,
+    linearization: &[ContractId],
+    kind: FunctionKind,
+) -> Option<FunctionId> {
+    linearization
+        .iter()
+        .flat_map(|&contract| &declarations.contracts[contract].functions)
+        .copied()
+        .find(|&function| declarations.functions[function].kind == kind)
+}
+
+/// Adds the internal and public members that `base` itself declares to the table of `derived`.
+fn inherit_members<'a>(
     declarations: &Declarations<'a>,
     names: &mut Names<'a>,
-    id: ContractId,
+    derived: ContractId,
     base: ContractId,
     report: &mut Reporter,
 ) {
-    let mut table = std::mem::take(&mut names.contracts[id]);
-    let is_own = |symbol| {
-        declarations
-            .scope_of(symbol)
-            .and_then(|scope| scope.contract)
-            == Some(base)
-    };
-    // A table lists a contract's own names before those that it inherits.
-    for (&name, symbols) in names.contracts[base]
-        .iter()
-        .take_while(|(_, symbols)| is_own(symbols[0]))
-    {
-        for &symbol in symbols.iter().filter(|&&symbol| is_own(symbol)) {
-            if !matches!(
-                declarations.visibility(symbol),
+    let mut table = std::mem::take(&mut names.contracts[derived]);
+    for (&name, symbols) in &names.contracts[base] {
+        // A table lists a contract's own names before those that it inherits.
+        if !declarations.is_declared_in(symbols[0], base) {
+            break;
+        }
+        for &inherited in symbols {
+            let is_visible = matches!(
+                declarations.visibility(inherited),
                 Visibility::Internal | Visibility::Public
-            ) {
+            );
+            if !is_visible || !declarations.is_declared_in(inherited, base) {
                 continue;
             }
-            let Err(other) = declarations.try_declare(&mut table, name, symbol) else {
-                continue;
-            };
-            let overrides = match (other, symbol) {
-                _ if declarations.is_modifier(symbol) => declarations.is_modifier(other),
-                (Symbol::Variable(_), Symbol::Function(_)) => {
-                    declarations.visibility(other) == Visibility::Public
-                }
-                _ => false,
-            };
-            if !overrides {
-                report_clash(
-                    code::INHERITED_NAME_CLASH,
-                    name,
-                    declarations.span_of(other),
-                    declarations.span_of(symbol),
-                    report,
-                )
-                .during(Phase::RegisterDeclarations);
+            if let Err(existing) = declarations.try_declare(&mut table, name, inherited)
+                && !may_override(declarations, existing, inherited)
+            {
+                let span = declarations.span_of(existing);
+                let other = declarations.span_of(inherited);
+                report_clash(code::INHERITED_NAME_CLASH, name, span, other, report)
+                    .during(Phase::RegisterDeclarations);
             }
         }
     }
-    names.contracts[id] = table;
+    names.contracts[derived] = table;
+}
+
+/// Whether two members that cannot overload each other are an attempt to override. That is no
+/// clash of names, and is left to the override checker.
+fn may_override<'a>(
+    declarations: &Declarations<'a>,
+    existing: Symbol<'a>,
+    inherited: Symbol<'a>,
+) -> bool {
+    if declarations.is_modifier(inherited) {
+        return declarations.is_modifier(existing);
+    }
+    matches!(
+        (existing, inherited),
+        (Symbol::Variable(_), Symbol::Function(_))
+    ) && declarations.visibility(existing) == Visibility::Public
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ids<const N: usize>(indices: [usize; N]) -> [ContractId; N] {
+        indices.map(ContractId::new)
+    }
+
+    #[test]
+    fn the_shared_base_of_a_diamond_comes_last() {
+        let [a, b, c, d] = ids([0, 1, 2, 3]);
+        let order = merge(d, vec![&[c, a], &[b, a], &[c, b]]);
+        assert_eq!(order, Some(vec![d, c, b, a]));
+    }
+
+    #[test]
+    fn a_base_listed_after_its_derived_contract_has_no_order() {
+        // `contract B is A {}` and `contract C is B, A {}`.
+        let [a, b, c] = ids([0, 1, 2]);
+        assert_eq!(merge(c, vec![&[a], &[b, a], &[a, b]]), None);
+    }
 }

@@ -1,101 +1,93 @@
-//! What each name means in a file or a contract. Local variables are the body checker's.
+//! Name resolution: what each name means in a file or a contract.
+//!
+//! A name is looked up in the current contract, then in the file, and then among the built-ins.
+//! Local variables come before all of these, but the checker of function bodies keeps them.
+//!
+//! The tables are filled in three steps. `declare::collect` enters what each file and contract
+//! declares, [`import`] adds what each file imports, and [`inherit`] adds what each contract
+//! inherits. The one rule that belongs to the `next` language is in the submodule `next`.
 
 mod files;
 mod globals;
 mod imports;
 mod inheritance;
+mod next;
+mod shadowing;
 mod siblings;
+mod symbol;
+mod table;
 
-use ferrosol_source::{ErrorCode, FileId, Span, code};
-use ferrosol_syntax::ast::{self, FunctionKind, Ident, Visibility};
-use files::FileNames;
-pub(crate) use imports::{import, import_order};
-use indexmap::IndexMap;
-pub(crate) use inheritance::inherit;
+use ferrosol_source::Span;
+use ferrosol_syntax::ast::{self, Ident, Visibility};
 use oxc_index::IndexVec;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-pub(crate) use siblings::Siblings;
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
 
+use self::files::FileNames;
+pub(crate) use self::imports::{import, import_order};
+pub(crate) use self::inheritance::inherit;
+pub(crate) use self::siblings::Siblings;
+pub(crate) use self::symbol::Symbol;
+pub(crate) use self::table::{SymbolTable, Symbols, report_clash};
 use crate::constant::Meaning;
-use crate::hir::{
-    ContractId, Declarations, Definition, EnumId, ErrorId, EventId, FunctionId, LocalId,
-    ParameterId, Scope, StructId, TraitId, ValueTypeId, VariableId, VariableKind,
-};
-use crate::report::{Entry, Reporter};
+use crate::hir::{ContractId, Declarations, FunctionId, Scope, VariableKind};
 use crate::ty::Ty;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Symbol<'a> {
-    Contract(ContractId),
-    /// A function or a modifier.
-    Function(FunctionId),
-    Variable(VariableId),
-    Struct(StructId),
-    Enum(EnumId),
-    ValueType(ValueTypeId),
-    Event(EventId),
-    Error(ErrorId),
-    Trait(TraitId),
-    TypeParameter(ParameterId),
-    /// An imported file, and the import that names it.
-    Module(FileId, Span),
-    Local(LocalId),
-    /// A parameter that is named in the header that declares it, where it can only be a fault.
-    Sibling,
-    Builtin(Ty<'a>),
-}
-
-impl Symbol<'_> {
-    pub(crate) fn definition(self) -> Option<Definition> {
-        match self {
-            Symbol::Struct(id) => Some(Definition::Struct(id)),
-            Symbol::Enum(id) => Some(Definition::Enum(id)),
-            Symbol::ValueType(id) => Some(Definition::ValueType(id)),
-            _ => None,
-        }
-    }
-}
-
-pub(crate) type Symbols<'a> = SmallVec<[Symbol<'a>; 1]>;
-pub(crate) type Table<'a> = IndexMap<&'a str, Symbols<'a>, FxBuildHasher>;
 
 /// One function that a `using` directive attaches, or one library whose functions it attaches.
 #[derive(Clone, Copy)]
 pub(crate) struct Attachment<'a> {
+    /// The whole directive.
     pub directive: &'a ast::Using<'a>,
+    /// How the directive names the function or library.
     pub path: &'a ast::Path<'a>,
+    /// The operator that the function defines, as it is written after `as`.
     pub operator: Option<&'a str>,
-    /// A function or a library.
+    /// The function or library that `path` resolves to.
     pub symbol: Symbol<'a>,
-    /// `None` for every type.
+    /// The type that gains the members, or `None` for every type.
     pub target: Option<Ty<'a>>,
 }
 
+/// A `where` clause that waits for its traits to be resolved (`next` only).
+pub(crate) struct WhereClause<'a> {
+    /// Where the names of the traits are looked up.
+    pub scope: Scope,
+    /// The type parameters that the clause may constrain.
+    pub type_parameters: &'a [Ty<'a>],
+    /// The entries as they are written.
+    pub bounds: &'a [ast::Bound<'a>],
+}
+
+/// The symbol tables of a whole compilation.
+// RENAME NameTables
 pub(crate) struct Names<'a> {
-    pub builtins: Table<'a>,
+    /// The global functions and objects, such as `require` and `msg`.
+    pub builtins: SymbolTable<'a>,
+    /// What each file declares and imports.
     pub files: FileNames<'a>,
-    /// With what is inherited.
-    pub contracts: IndexVec<ContractId, Table<'a>>,
+    /// The members of each contract: first its own, and then those that it inherits.
+    pub contracts: IndexVec<ContractId, SymbolTable<'a>>,
+    /// What the `using` directives of each scope attach.
     pub attachments: FxHashMap<Scope, Vec<Attachment<'a>>>,
+    /// The function that stands for each lambda, by the lambda's span (`next` only).
     pub lambdas: FxHashMap<Span, FunctionId>,
-    /// Each `where` clause, with the type parameters that it is about.
-    pub clauses: Vec<(Scope, &'a [Ty<'a>], &'a [ast::Bound<'a>])>,
+    /// The `where` clauses of all declarations (`next` only).
+    pub where_clauses: Vec<WhereClause<'a>>,
 }
 
 impl<'a> Names<'a> {
+    /// Tables that hold only the built-ins.
     pub(crate) fn new(declarations: &Declarations<'a>, options: crate::Options) -> Names<'a> {
         Names {
-            builtins: globals::table(&declarations.types, options.target),
+            builtins: globals::builtin_table(&declarations.types, options.target),
             files: FileNames::new(declarations.units.len()),
             contracts: IndexVec::new(),
             attachments: FxHashMap::default(),
             lambdas: FxHashMap::default(),
-            clauses: Vec::new(),
+            where_clauses: Vec::new(),
         }
     }
 
-    /// All that code in `scope` can name, hidden or not.
+    /// Every name that is declared for `scope`, including those that another one shadows.
     pub(crate) fn in_scope(&self, scope: Scope) -> impl Iterator<Item = (&'a str, &Symbols<'a>)> {
         let members = scope
             .contract
@@ -107,30 +99,31 @@ impl<'a> Names<'a> {
             .chain(self.files.iter(scope.file))
     }
 
-    /// What a bare name can mean. External functions are out of its reach.
+    /// The declarations that an unqualified name can mean, from the innermost table that has any.
+    ///
+    /// An external function cannot be named in this way, so it does not shadow an outer name.
     pub(crate) fn lookup(
         &self,
         declarations: &Declarations<'a>,
         scope: Scope,
         name: &str,
     ) -> Symbols<'a> {
-        let visible = |symbols: &Symbols<'a>| -> Symbols<'a> {
-            symbols
+        let visible = |symbols: Option<&Symbols<'a>>| {
+            let visible: Symbols = symbols?
                 .iter()
                 .copied()
                 .filter(|&symbol| declarations.visibility(symbol) != Visibility::External)
-                .collect()
+                .collect();
+            (!visible.is_empty()).then_some(visible)
         };
-        let found = |symbols: Option<&Symbols<'a>>| {
-            symbols.map(visible).filter(|symbols| !symbols.is_empty())
-        };
-        found(scope.contract.and_then(|id| self.contracts[id].get(name)))
-            .or_else(|| found(self.files.get(scope.file, name)))
-            .or_else(|| found(self.builtins.get(name)))
+        visible(scope.contract.and_then(|id| self.contracts[id].get(name)))
+            .or_else(|| visible(self.files.get(scope.file, name)))
+            .or_else(|| visible(self.builtins.get(name)))
             .unwrap_or_default()
     }
 
-    /// The one declaration that `a.b.c` names.
+    /// The declaration that a path such as `a.b.c` names, if there is exactly one.
+    // RENAME resolve_path
     pub(crate) fn path(
         &self,
         declarations: &Declarations<'a>,
@@ -140,20 +133,21 @@ impl<'a> Names<'a> {
         let mut found = self.lookup(declarations, scope, path[0].text);
         for segment in &path[1..] {
             let members = match found[..] {
-                [Symbol::Contract(id)] => self.contracts[id].get(segment.text),
-                [Symbol::Module(file, _)] => self.files.get(file, segment.text),
-                _ => None,
+                [Symbol::Contract(id)] => self.contracts[id].get(segment.text)?,
+                [Symbol::Module(file, _)] => self.files.get(file, segment.text)?,
+                _ => return None,
             };
-            found = members?.clone();
+            found = members.clone();
         }
-        if let [symbol] = found[..] {
-            Some(symbol)
-        } else {
-            None
+        match found[..] {
+            [symbol] => Some(symbol),
+            _ => None,
         }
     }
 
-    /// The same within a declaration that has `siblings`. One of those is given as [`Symbol::Sibling`].
+    /// Resolves a path that is written within a declaration, whose own parameters may shadow it.
+    /// Such a parameter resolves to [`Symbol::Sibling`], and has no members.
+    // RENAME resolve_path_among
     pub(crate) fn path_among(
         &self,
         declarations: &Declarations<'a>,
@@ -168,6 +162,7 @@ impl<'a> Names<'a> {
     }
 
     /// What a name stands for in a constant expression.
+    // RENAME lookup_constant
     pub(crate) fn meaning(
         &self,
         declarations: &Declarations<'a>,
@@ -176,197 +171,11 @@ impl<'a> Names<'a> {
     ) -> Meaning<'a> {
         match self.lookup(declarations, scope, name)[..] {
             [Symbol::Variable(id)] if declarations.variables[id].kind == VariableKind::Constant => {
-                Meaning::Constant(
-                    declarations.variables[id].scope,
-                    declarations.variables[id].syntax,
-                )
+                let constant = &declarations.variables[id];
+                Meaning::Constant(constant.scope, constant.syntax)
             }
             [Symbol::Builtin(_)] => Meaning::Undeclared,
             _ => Meaning::Other,
         }
     }
-
-    /// Warns if a declaration at `span` hides one in `outer`, or a built-in. What a contract inherits does not count.
-    pub(crate) fn warn_of_hiding(
-        &self,
-        declarations: &Declarations<'a>,
-        outer: Option<Scope>,
-        (name, span): (&str, Span),
-        report: &mut Reporter,
-    ) {
-        // The standard library has functions of these names.
-        if outer.is_none()
-            && declarations.units[span.file].syntax.is_next
-            && matches!(
-                name,
-                "addmod" | "mulmod" | "ecrecover" | "sha256" | "ripemd160"
-            )
-        {
-            return;
-        }
-        let own = outer.and_then(|scope| scope.contract).and_then(|id| {
-            let symbols = self.contracts[id].get(name)?.iter().copied();
-            let own = symbols.filter(|&symbol| {
-                declarations.scope_of(symbol).and_then(|it| it.contract) == Some(id)
-            });
-            Some(own.collect::<Symbols>()).filter(|symbols| !symbols.is_empty())
-        });
-        let in_file = || {
-            outer
-                .and_then(|scope| self.files.get(scope.file, name))
-                .or(self.builtins.get(name))
-                .cloned()
-        };
-        let hidden = own.or_else(in_file).unwrap_or_default();
-        let phase = ferrosol_source::Phase::DocstringTags;
-        if hidden
-            .first()
-            .map_or(matches!(name, "this" | "super"), |first| {
-                matches!(first, Symbol::Builtin(_))
-            })
-        {
-            report
-                .warning(
-                    code::SHADOWS_BUILTIN,
-                    span,
-                    format!("This hides the built-in `{name}`. Choose another name."),
-                )
-                .during(phase);
-            return;
-        }
-        for (code, external, verb) in [
-            (code::SAME_NAME_AS_DECLARATION, true, "has the name of"),
-            (code::SHADOWS_DECLARATION, false, "hides"),
-        ] {
-            let is_meant = |&&symbol: &&Symbol<'a>| {
-                (declarations.visibility(symbol) == Visibility::External) == external
-            };
-            if let Some(&other) = hidden.iter().find(is_meant) {
-                let message =
-                    format!("This `{name}` {verb} another declaration. Rename one of them.");
-                report
-                    .warning(code, span, message)
-                    .during(phase)
-                    .note(declarations.span_of(other), "The other is here.");
-            }
-        }
-    }
-}
-
-impl<'a> Declarations<'a> {
-    pub(crate) fn span_of(&self, symbol: Symbol<'a>) -> Span {
-        match symbol {
-            Symbol::Contract(id) => self.contracts[id].syntax.span,
-            Symbol::Function(id) => self.functions[id].syntax.span,
-            Symbol::Variable(id) => self.variables[id].syntax.span,
-            Symbol::Struct(id) => self.structs[id].syntax.span,
-            Symbol::Enum(id) => self.enums[id].syntax.span,
-            Symbol::ValueType(id) => self.value_types[id].syntax.span,
-            Symbol::Event(id) => self.events[id].syntax.span,
-            Symbol::Error(id) => self.errors[id].syntax.span,
-            Symbol::Trait(id) => self.traits[id].syntax.span,
-            Symbol::TypeParameter(id) => self.type_parameters[id].syntax.name.span,
-            Symbol::Module(_, span) => span,
-            Symbol::Local(_) | Symbol::Sibling | Symbol::Builtin(_) => Span::NONE,
-        }
-    }
-
-    pub(crate) fn scope_of(&self, symbol: Symbol<'a>) -> Option<Scope> {
-        Some(match symbol {
-            Symbol::Contract(id) => Scope {
-                file: self.contracts[id].file,
-                contract: None,
-            },
-            Symbol::Function(id) => self.functions[id].scope,
-            Symbol::Variable(id) => self.variables[id].scope,
-            Symbol::Struct(id) => self.structs[id].scope,
-            Symbol::Enum(id) => self.enums[id].scope,
-            Symbol::ValueType(id) => self.value_types[id].scope,
-            Symbol::Event(id) => self.events[id].scope,
-            Symbol::Error(id) => self.errors[id].scope,
-            Symbol::Trait(id) => self.traits[id].scope,
-            Symbol::Module(..)
-            | Symbol::Local(_)
-            | Symbol::Sibling
-            | Symbol::Builtin(_)
-            | Symbol::TypeParameter(_) => {
-                return None;
-            }
-        })
-    }
-
-    pub(crate) fn visibility(&self, symbol: Symbol<'a>) -> Visibility {
-        match symbol {
-            Symbol::Function(id) => self.functions[id].visibility,
-            Symbol::Variable(id) => self.variables[id].visibility,
-            _ => Visibility::Public,
-        }
-    }
-
-    pub(crate) fn is_modifier(&self, symbol: Symbol<'a>) -> bool {
-        matches!(symbol, Symbol::Function(id) if self.functions[id].kind == FunctionKind::Modifier)
-    }
-
-    /// Adds a name to a table, or gives the declaration that it clashes with. Functions and events overload.
-    fn try_declare(
-        &self,
-        table: &mut Table<'a>,
-        name: &'a str,
-        symbol: Symbol<'a>,
-    ) -> Result<(), Symbol<'a>> {
-        let known = table.entry(name).or_default();
-        let overloads = |other: Symbol<'a>| match (symbol, other) {
-            (Symbol::Function(_), Symbol::Function(_)) => {
-                !self.is_modifier(symbol) && !self.is_modifier(other)
-            }
-            (Symbol::Event(_), Symbol::Event(_)) => true,
-            _ => false,
-        };
-        if !known.contains(&symbol) {
-            known
-                .iter()
-                .find(|&&other| !overloads(other))
-                .map_or(Ok(()), |&other| Err(other))?;
-            known.push(symbol);
-        }
-        Ok(())
-    }
-
-    /// Adds a name that is declared or imported at `span`.
-    pub(crate) fn declare(
-        &self,
-        table: &mut Table<'a>,
-        (name, span): (&'a str, Span),
-        symbol: Symbol<'a>,
-        report: &mut Reporter,
-    ) {
-        if let Err(other) = self.try_declare(table, name, symbol) {
-            report_clash(
-                code::ALREADY_DECLARED,
-                name,
-                span,
-                self.span_of(other),
-                report,
-            );
-        }
-    }
-}
-
-/// Reports two declarations of one name, at the later of them.
-pub(crate) fn report_clash<'r>(
-    code: ErrorCode,
-    name: &str,
-    span: Span,
-    other: Span,
-    report: &'r mut Reporter,
-) -> Entry<'r> {
-    let (first, second) = if span.file == other.file && span.start < other.start {
-        (span, other)
-    } else {
-        (other, span)
-    };
-    let message = format!("`{name}` is already declared. Rename one of the two.");
-    report
-        .declaration_error(code, second, message)
-        .note(first, "The other declaration is here.")
 }

@@ -1,0 +1,55 @@
+//! Resolves the places that name a trait: `where` clauses and the headers of `impl`s.
+
+use ferrosol_source::Span;
+
+use crate::declare::parallel::{DeclarationSite, check_each};
+use crate::hir::{Declarations, TraitId};
+use crate::ty::{Ty, TyKind};
+use crate::{Context, Findings};
+
+/// The resolved clauses and headers, kept until the declarations can be changed.
+pub(crate) struct TraitFacts<'a> {
+    /// For each `where` clause, its type parameters with the traits that they must implement.
+    bounds: Vec<Vec<(Ty<'a>, TraitId)>>,
+    /// For each `impl`, its trait if that was found, and its target type.
+    impl_headers: Vec<(Option<TraitId>, Ty<'a>)>,
+}
+
+impl<'a> TraitFacts<'a> {
+    pub(crate) fn resolve(context: Context<'_, 'a>, findings: &mut Findings<'a>) -> Self {
+        let bounds = check_each(
+            context,
+            &context.names.where_clauses,
+            findings,
+            |clause| DeclarationSite::generic(clause.scope, Span::NONE, clause.type_parameters),
+            |checker, clause| checker.bounds(clause.bounds),
+        );
+        let impl_headers = check_each(
+            context,
+            &context.declarations.impls.raw,
+            findings,
+            |item| DeclarationSite::generic(item.scope, item.syntax.span, item.type_parameters),
+            |checker, item| checker.impl_header(item.syntax),
+        );
+        TraitFacts {
+            bounds,
+            impl_headers,
+        }
+    }
+
+    /// Writes the results into the declarations.
+    pub(crate) fn store(self, declarations: &mut Declarations<'a>) {
+        for (parameter, required) in self.bounds.into_iter().flatten() {
+            if let TyKind::Parameter(id) = *parameter {
+                declarations.type_parameters[id].bounds.push(required);
+            }
+        }
+        for (id, (implemented, target)) in declarations.impls.indices().zip(self.impl_headers) {
+            declarations.impls[id].implemented = implemented;
+            declarations.impls[id].target = target;
+            if let Some(implemented) = implemented {
+                declarations.traits[implemented].impls.push(id);
+            }
+        }
+    }
+}
