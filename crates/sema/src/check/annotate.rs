@@ -5,10 +5,11 @@ use ferrosol_syntax::ast::{self, NodeId};
 use super::{Checker, Operand, Usage};
 use crate::hir::{Annotation, Callee, Declarations, ExprKind, Referent};
 use crate::names::Symbol;
+use crate::ty::Location;
 use crate::ty::{Magic, Ty, TyKind};
 
 impl<'a> Declarations<'a> {
-    /// `None` for a local variable.
+    /// Returns the syntax node that declares `symbol`, or `None` for a local variable.
     pub(crate) fn referent(&self, symbol: Symbol<'a>) -> Option<Referent> {
         let file = self.span_of(symbol).file;
         let id = match symbol {
@@ -88,72 +89,101 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
+    /// Records what solc's AST says of an expression.
     pub(super) fn annotate_expr(
         &mut self,
         expr: &ast::Expr<'a>,
         operand: &Operand<'a>,
         usage: Usage<'_, 'a>,
     ) {
-        self.annotate(expr.id, |checker| {
-            let declarations = checker.declarations;
-            let referent = match (expr.kind, operand.expr.kind) {
-                (_, ExprKind::Call { callee: &Callee::Operator(id), .. })
-                    if !matches!(expr.kind, ast::ExprKind::Tuple(_)) =>
-                {
-                    declarations.referent(Symbol::Function(id))
-                }
-                (ast::ExprKind::Member { .. }, ExprKind::Field { object, index })
-                    if let TyKind::Struct(id, _) = *object.ty =>
-                {
-                    Some(Referent::Node(
-                        declarations.structs[id].scope.file,
-                        declarations.structs[id].syntax.fields[index as usize].id,
-                    ))
-                }
-                (ast::ExprKind::Member { member, .. }, ExprKind::Word(_)) if let TyKind::Enum(id) = *operand.ty() => {
-                    let variant =
-                        declarations.enums[id].syntax.variants.iter().find(|variant| variant.name.text == member.text);
-                    variant.map(|variant| Referent::Node(declarations.enums[id].scope.file, variant.id))
-                }
-                (ast::ExprKind::Ident(_), _) => {
-                    operand.symbol.map_or(Some(Referent::Builtin), |symbol| checker.referent(symbol))
-                }
-                (ast::ExprKind::Member { .. }, _) => operand.symbol.and_then(|symbol| checker.referent(symbol)),
-                _ => None,
-            };
-            let may_overload = operand.ty().callable().is_some() || matches!(operand.symbol, Some(Symbol::Variable(_)));
-            let symbols = if let (ast::ExprKind::Ident(name), true) = (expr.kind, may_overload) {
-                checker.lookup(name)
-            } else {
-                Default::default()
-            };
-            let overloads = (symbols.len() > 1).then(|| checker.distinct_overloads(&symbols)).into_iter().flatten();
-            let overloads = overloads.filter(|&symbol| checker.release_at_least(26) || !takes_an_error(symbol));
-            let related: Vec<Referent> = overloads.filter_map(|symbol| checker.referent(symbol)).collect();
-            Annotation {
-                ty: Some(operand.ty()),
-                referent,
-                related: checker.alloc_slice(&related),
-                argument_types: if let Usage::Call(given, _) = usage
-                    && let Some(arguments) = given.operands.get()
-                {
-                    Some(checker.arena.alloc_slice_fill_iter(arguments.iter().map(Operand::ty)))
-                } else {
-                    None
-                },
-                common_type: None,
-                is_constant: operand.is_constant,
-                is_assignable: match expr.kind {
-                    ast::ExprKind::Tuple(_) => matches!(usage, Usage::Write),
-                    ast::ExprKind::CallOptions { .. } => false,
-                    // solc says this of any member of a struct, an attached function too.
-                    ast::ExprKind::Member { .. } if let Some(object) = operand.target.receiver => {
-                        matches!(*object.ty, TyKind::Struct(_, location) if location != crate::ty::Location::Calldata)
-                    }
-                    _ => operand.is_assignable,
-                },
-                is_assigned: matches!(usage, Usage::Write),
-            }
+        self.annotate(expr.id, |checker| Annotation {
+            ty: Some(operand.ty()),
+            referent: checker.expr_referent(expr, operand),
+            related: checker.overloads_of(expr, operand),
+            argument_types: checker.argument_types(usage),
+            common_type: None,
+            is_constant: operand.is_constant,
+            is_assignable: is_lvalue_in_ast(expr, operand, usage),
+            is_assigned: matches!(usage, Usage::Write),
         });
+    }
+
+    /// Returns the declaration that an expression names, or the function behind its operator.
+    fn expr_referent(&self, expr: &ast::Expr<'a>, operand: &Operand<'a>) -> Option<Referent> {
+        let declarations = self.declarations;
+        match (expr.kind, operand.expr.kind) {
+            (ast::ExprKind::Tuple(_), _) => None,
+            (
+                _,
+                ExprKind::Call {
+                    callee: &Callee::Operator(id),
+                    ..
+                },
+            ) => declarations.referent(Symbol::Function(id)),
+            (ast::ExprKind::Member { .. }, ExprKind::Field { object, index })
+                if let TyKind::Struct(id, _) = *object.ty =>
+            {
+                let owner = &declarations.structs[id];
+                let field = &owner.syntax.fields[index as usize];
+                Some(Referent::Node(owner.scope.file, field.id))
+            }
+            (ast::ExprKind::Member { member, .. }, ExprKind::Word(_))
+                if let TyKind::Enum(id) = *operand.ty() =>
+            {
+                let owner = &declarations.enums[id];
+                let mut variants = owner.syntax.variants.iter();
+                let variant = variants.find(|variant| variant.name.text == member.text)?;
+                Some(Referent::Node(owner.scope.file, variant.id))
+            }
+            (ast::ExprKind::Ident(_), _) if operand.symbol.is_none() => Some(Referent::Builtin),
+            (ast::ExprKind::Ident(_) | ast::ExprKind::Member { .. }, _) => {
+                self.referent(operand.symbol?)
+            }
+            _ => None,
+        }
+    }
+
+    /// Returns all declarations of an overloaded identifier, and nothing for any other expression.
+    fn overloads_of(&self, expr: &ast::Expr<'a>, operand: &Operand<'a>) -> &'a [Referent] {
+        let ast::ExprKind::Ident(name) = expr.kind else {
+            return &[];
+        };
+        if operand.ty().callable().is_none() && !matches!(operand.symbol, Some(Symbol::Variable(_)))
+        {
+            return &[];
+        }
+        let symbols = self.lookup(name);
+        if symbols.len() <= 1 {
+            return &[];
+        }
+        let referents: Vec<Referent> = self
+            .distinct_overloads(&symbols)
+            .into_iter()
+            .filter(|&symbol| self.release_at_least(26) || !takes_an_error(symbol))
+            .filter_map(|symbol| self.referent(symbol))
+            .collect();
+        self.alloc_slice(&referents)
+    }
+
+    /// Returns the types of the arguments, if the expression is called.
+    fn argument_types(&self, usage: Usage<'_, 'a>) -> Option<&'a [Ty<'a>]> {
+        let Usage::Call(arguments, _) = usage else {
+            return None;
+        };
+        let types = arguments.operands.get()?.iter().map(Operand::ty);
+        Some(self.arena.alloc_slice_fill_iter(types))
+    }
+}
+
+/// Returns `isLValue` of solc's AST, which differs in places from what may really be assigned.
+fn is_lvalue_in_ast(expr: &ast::Expr, operand: &Operand, usage: Usage) -> bool {
+    match expr.kind {
+        ast::ExprKind::Tuple(_) => matches!(usage, Usage::Write),
+        ast::ExprKind::CallOptions { .. } => false,
+        // solc says this of any member of a struct, even of an attached function.
+        ast::ExprKind::Member { .. } if let Some(object) = operand.target.receiver => {
+            matches!(*object.ty, TyKind::Struct(_, location) if location != Location::Calldata)
+        }
+        _ => operand.is_assignable,
     }
 }

@@ -19,6 +19,28 @@ pub(super) struct ArgumentCodes {
     pub wrong_type: ErrorCode,
 }
 
+impl ArgumentCodes {
+    /// Returns the codes for a call of `callee` with `count` arguments.
+    fn for_call(callee: &Operand, kind: CallableKind, count: usize) -> Self {
+        let wrong_count = match kind {
+            CallableKind::LowLevel(_) if count == 0 => code::LOW_LEVEL_CALL_WITHOUT_ARGUMENT,
+            CallableKind::LowLevel(_) => code::LOW_LEVEL_CALL_ARGUMENT_COUNT,
+            _ if is_hash(kind) => code::HASH_ARGUMENT_COUNT,
+            _ if matches!(callee.symbol, Some(Symbol::Struct(_))) => code::STRUCT_ARGUMENT_COUNT,
+            _ => code::ARGUMENT_COUNT,
+        };
+        let wrong_type = match kind {
+            CallableKind::LowLevel(_) => code::LOW_LEVEL_CALL_ARGUMENT_TYPE,
+            _ if is_hash(kind) => code::HASH_ARGUMENT_TYPE,
+            _ => code::ARGUMENT_TYPE,
+        };
+        ArgumentCodes {
+            wrong_count,
+            wrong_type,
+        }
+    }
+}
+
 impl<'a> Checker<'_, 'a> {
     /// Checks both parts of a call. In `next` the callee comes first, so that it can guide
     /// inference.
@@ -170,46 +192,42 @@ impl<'a> Checker<'_, 'a> {
         site.operands.len() == parameters.len() && site.operands.iter().enumerate().all(fits)
     }
 
-    /// For each argument as written, the index of its parameter.
-    pub(super) fn written_order(
+    /// Returns the index in `known` of each argument's name, or `None` after an error.
+    fn match_named_arguments(
         &mut self,
         span: Span,
         known: &[&str],
         operands: &[Operand<'a>],
         names: &[Ident],
     ) -> Option<Vec<u32>> {
-        let repeated = names.iter().enumerate().position(|(index, name)| {
-            names[index + 1..]
+        for (index, name) in names.iter().enumerate() {
+            if names[index + 1..]
                 .iter()
                 .any(|other| other.text == name.text)
-        });
-        if let Some(index) = repeated {
-            self.report.type_error(
-                code::DUPLICATE_NAMED_ARGUMENT,
-                operands[index].span(),
-                format!("`{}` is given twice.", names[index].text),
-            );
-            return None;
-        }
-        let index_of = |name: &Ident| {
-            let index = known.iter().position(|&it| it == name.text);
-            if index.is_none() {
-                self.report
-                    .type_error(
-                        code::UNKNOWN_NAMED_ARGUMENT,
-                        span,
-                        format!("There is no parameter `{}`.", name.text),
-                    )
-                    .suggest(name.text, known.iter().copied());
+            {
+                let message = format!("`{}` is given twice.", name.text);
+                self.report.type_error(
+                    code::DUPLICATE_NAMED_ARGUMENT,
+                    operands[index].span(),
+                    message,
+                );
+                return None;
             }
-            Some(index? as u32)
-        };
-        names
-            .iter()
-            .map(index_of)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .collect()
+        }
+
+        let mut order = Vec::with_capacity(names.len());
+        for name in names {
+            match known.iter().position(|&parameter| parameter == name.text) {
+                Some(index) => order.push(index as u32),
+                None => {
+                    let message = format!("There is no parameter `{}`.", name.text);
+                    self.report
+                        .type_error(code::UNKNOWN_NAMED_ARGUMENT, span, message)
+                        .suggest(name.text, known.iter().copied());
+                }
+            }
+        }
+        (order.len() == names.len()).then_some(order)
     }
 
     /// Matches arguments to parameters and converts them. Returns `None` if they cannot be matched.
@@ -221,89 +239,72 @@ impl<'a> Checker<'_, 'a> {
         operands: &[Operand<'a>],
         names: &[Ident],
     ) -> Option<Arguments<'a>> {
-        let parameters = callable.open_parameters();
-        let is_hash = matches!(
-            callable.kind,
-            CallableKind::Builtin(Builtin::Keccak256 | Builtin::Sha256 | Builtin::Ripemd160)
-        );
-        let codes = match callable.kind {
-            CallableKind::LowLevel(_) => ArgumentCodes {
-                wrong_count: if operands.is_empty() {
-                    code::LOW_LEVEL_CALL_WITHOUT_ARGUMENT
-                } else {
-                    code::LOW_LEVEL_CALL_ARGUMENT_COUNT
-                },
-                wrong_type: code::LOW_LEVEL_CALL_ARGUMENT_TYPE,
-            },
-            _ if is_hash => ArgumentCodes {
-                wrong_count: code::HASH_ARGUMENT_COUNT,
-                wrong_type: code::HASH_ARGUMENT_TYPE,
-            },
-            _ if matches!(callee.symbol, Some(Symbol::Struct(_))) => ArgumentCodes {
-                wrong_count: code::STRUCT_ARGUMENT_COUNT,
-                wrong_type: code::ARGUMENT_TYPE,
-            },
-            _ => ArgumentCodes {
-                wrong_count: code::ARGUMENT_COUNT,
-                wrong_type: code::ARGUMENT_TYPE,
-            },
-        };
-        if operands.len() != parameters.len() {
-            self.report.type_error(
-                codes.wrong_count,
-                span,
-                format!(
-                    "This takes {} arguments, and is given {}.",
-                    parameters.len(),
-                    operands.len()
-                ),
-            );
+        let codes = ArgumentCodes::for_call(callee, callable.kind, operands.len());
+        let parameter_count = callable.open_parameters().len();
+        if operands.len() != parameter_count {
+            self.report_argument_count(codes, span, parameter_count, operands.len());
             return None;
         }
         if callable.kind == CallableKind::Builtin(Builtin::Erc7201) && !is_text(operands[0].ty()) {
-            self.report.type_error(
-                code::ERC7201_ARGUMENT_TYPE,
-                operands[0].span(),
-                "`erc7201` takes a string.",
-            );
+            let message = "`erc7201` takes a string.";
+            self.report
+                .type_error(code::ERC7201_ARGUMENT_TYPE, operands[0].span(), message);
         }
-        let mut order = match names {
-            [] => Vec::new(),
-            _ => self.written_order(
-                span,
-                &self.parameter_names(callee, callable),
-                operands,
-                names,
-            )?,
-        };
-        let leaves_frame = matches!(
-            callable.kind,
-            CallableKind::External | CallableKind::Library | CallableKind::Creation(_)
-        );
-        let is_encoded = leaves_frame
-            || matches!(
-                callable.kind,
-                CallableKind::Event(_) | CallableKind::Error(_)
-            );
-        // These read their bytes where they lie, like the ABI.
+
+        let mut order = Vec::new();
+        if !names.is_empty() {
+            let known = self.parameter_names(callee, callable);
+            order = self.match_named_arguments(span, &known, operands, names)?;
+        }
+        let values = self.convert_arguments(callee, callable, operands, &order, codes.wrong_type);
+        self.check_results_fit_coder(span, callable);
+
+        if callable.attached && !order.is_empty() {
+            // The receiver is written first, and takes the first parameter.
+            for index in &mut order {
+                *index += 1;
+            }
+            order.insert(0, 0);
+        }
+        Some(Arguments {
+            values,
+            written_order: self.alloc_slice(&order),
+            has_receiver: callable.attached,
+        })
+    }
+
+    /// Converts the receiver and the arguments, and returns them in the order of the parameters.
+    /// `order` has the parameter index of each named argument, and is empty for positional ones.
+    fn convert_arguments(
+        &mut self,
+        callee: &Operand<'a>,
+        callable: Callable<'a>,
+        operands: &[Operand<'a>],
+        order: &[u32],
+        wrong_type: ErrorCode,
+    ) -> &'a [Expr<'a>] {
+        let kind = callable.kind;
+        let is_encoded = calls_other_contract(kind)
+            || matches!(kind, CallableKind::Event(_) | CallableKind::Error(_));
+        // These read a reference where it lies, so it needs no copy into memory first.
         let reads_in_place = is_encoded
-            || is_hash
+            || is_hash(kind)
             || matches!(
-                callable.kind,
+                kind,
                 CallableKind::LowLevel(_)
                     | CallableKind::Builtin(Builtin::Require | Builtin::Revert)
             );
-        let in_library = callable.kind == CallableKind::Library;
-        let receiver = callee
-            .target
-            .receiver
-            .filter(|_| callable.attached)
-            .map(|&expr| Operand::new(expr.span, expr.ty, expr.kind));
-        let by_parameter = (0..parameters.len()).map(|index| {
-            operands[order
+        let in_library = kind == CallableKind::Library;
+
+        let receiver = match callee.target.receiver {
+            Some(expr) if callable.attached => Some(Operand::new(expr.span, expr.ty, expr.kind)),
+            _ => None,
+        };
+        let by_parameter = (0..operands.len()).map(|index| {
+            let position = order
                 .iter()
-                .position(|&to| to as usize == index)
-                .unwrap_or(index)]
+                .position(|&parameter| parameter as usize == index);
+            operands[position.unwrap_or(index)]
         });
         let mut values: SmallVec<[Expr; 4]> = SmallVec::new();
         for (operand, &to) in receiver
@@ -311,84 +312,68 @@ impl<'a> Checker<'_, 'a> {
             .chain(by_parameter)
             .zip(callable.parameters)
         {
-            let converted = self.coerce(&operand, to, codes.wrong_type);
-            // A receiver becomes a value of the parameter's type at once, before the other
-            // arguments run.
+            let mut value = self.coerce(&operand, to, wrong_type);
+            // A receiver is converted at once, before the other arguments are evaluated.
             let is_receiver = receiver.is_some() && values.is_empty();
-            values.push(
-                if !reads_in_place || is_receiver || converted.ty.is_error() {
-                    converted
-                } else {
-                    self.convert_for_encoding(operand.expr, to)
-                },
-            );
+            if reads_in_place && !is_receiver && !value.ty.is_error() {
+                value = self.convert_for_encoding(operand.expr, to);
+            }
+            values.push(value);
             if is_encoded && self.uses_coder_v1() && !to.fits_coder_v1(in_library) {
-                self.report.type_error(
-                    code::ARGUMENT_NEEDS_CODER_V2,
-                    operand.span(),
-                    "This type needs ABI coder v2.",
-                );
+                let message = "This type needs ABI coder v2.";
+                self.report
+                    .type_error(code::ARGUMENT_NEEDS_CODER_V2, operand.span(), message);
             }
         }
-        if leaves_frame && self.uses_coder_v1() {
-            for _ in callable
-                .returns
-                .iter()
-                .filter(|ty| !ty.fits_coder_v1(in_library))
-            {
-                self.report.type_error(
-                    code::RESULT_NEEDS_CODER_V2,
-                    span,
-                    "A result of this call needs ABI coder v2.",
-                );
-            }
-        }
-        if callable.attached && !order.is_empty() {
-            order = std::iter::once(0)
-                .chain(order.iter().map(|index| index + 1))
-                .collect();
-        }
-        Some(Arguments {
-            values: self.alloc_slice(&values),
-            written_order: self.alloc_slice(&order),
-            has_receiver: callable.attached,
-        })
+        self.alloc_slice(&values)
     }
 
-    /// The arguments of a modifier or a base constructor.
+    /// Reports each result of an external call that this file's ABI coder cannot decode.
+    fn check_results_fit_coder(&mut self, span: Span, callable: Callable<'a>) {
+        if !calls_other_contract(callable.kind) || !self.uses_coder_v1() {
+            return;
+        }
+        for ty in callable.returns {
+            if !ty.fits_coder_v1(callable.kind == CallableKind::Library) {
+                let message = "A result of this call needs ABI coder v2.";
+                self.report
+                    .type_error(code::RESULT_NEEDS_CODER_V2, span, message);
+            }
+        }
+    }
+
+    fn report_argument_count(
+        &mut self,
+        codes: ArgumentCodes,
+        span: Span,
+        wanted: usize,
+        given: usize,
+    ) {
+        let message = format!("This takes {wanted} arguments, and is given {given}.");
+        self.report.type_error(codes.wrong_count, span, message);
+    }
+
+    /// Checks and converts the arguments of a modifier or a base constructor.
     pub(super) fn check_invocation_arguments(
         &mut self,
         call: &ast::Invocation<'a>,
         parameters: &[Ty<'a>],
         codes: ArgumentCodes,
     ) -> &'a [Expr<'a>] {
-        let operands: Vec<_> = call
-            .arguments
-            .unwrap_or_default()
-            .iter()
-            .enumerate()
-            .map(|(index, argument)| {
-                self.check_expr(
-                    argument,
-                    parameters
-                        .get(index)
-                        .map_or(Usage::Read, |&ty| Usage::Expect(ty)),
-                )
-            })
-            .collect();
+        let mut operands = Vec::new();
+        for (index, argument) in call.arguments.unwrap_or_default().iter().enumerate() {
+            let usage = parameters
+                .get(index)
+                .copied()
+                .map_or(Usage::Read, Usage::Expect);
+            operands.push(self.check_expr(argument, usage));
+        }
         if operands.len() != parameters.len() {
-            let message = format!(
-                "This takes {} arguments, and is given {}.",
-                parameters.len(),
-                operands.len()
-            );
-            self.report
-                .type_error(codes.wrong_count, call.span, message);
+            self.report_argument_count(codes, call.span, parameters.len(), operands.len());
             return &[];
         }
-        let arguments: Vec<_> = operands
-            .iter()
-            .zip(parameters)
+        let pairs = operands.iter().zip(parameters);
+        let arguments: Vec<_> = pairs
             .map(|(operand, &ty)| self.coerce(operand, ty, codes.wrong_type))
             .collect();
         self.alloc_slice(&arguments)
@@ -402,4 +387,19 @@ pub(super) fn is_text(ty: Ty) -> bool {
         TyKind::String(_) | TyKind::StringLiteral(_) | TyKind::Error => true,
         _ => false,
     }
+}
+
+fn is_hash(kind: CallableKind) -> bool {
+    matches!(
+        kind,
+        CallableKind::Builtin(Builtin::Keccak256 | Builtin::Sha256 | Builtin::Ripemd160)
+    )
+}
+
+/// Whether the call ABI-encodes its arguments and sends them to other code.
+fn calls_other_contract(kind: CallableKind) -> bool {
+    matches!(
+        kind,
+        CallableKind::External | CallableKind::Library | CallableKind::Creation(_)
+    )
 }

@@ -3,7 +3,9 @@
 use super::operand::CallTarget;
 use super::{Checker, Operand, Usage};
 use crate::hir::{CallOption, Expr, ExprKind, OptionKind};
+use crate::ty::Callable;
 use crate::ty::{CallableKind, Ty};
+use ferrosol_source::ErrorCode;
 use ferrosol_source::{Span, code};
 use ferrosol_syntax::ast::{self, Ident, Mutability};
 use ferrosol_target::Opcode;
@@ -17,14 +19,11 @@ impl<'a> Checker<'_, 'a> {
         names: &'a [Ident<'a>],
         usage: Usage<'_, 'a>,
     ) -> Operand<'a> {
-        let callee = self.check_expr(
-            callee,
-            if let Usage::Call(..) = usage {
-                usage
-            } else {
-                Usage::Read
-            },
-        );
+        let usage = match usage {
+            Usage::Call(..) => usage,
+            _ => Usage::Read,
+        };
+        let callee = self.check_expr(callee, usage);
         let Some(mut callable) = callee.ty().callable() else {
             return if callee.ty().is_error() {
                 callee
@@ -59,54 +58,29 @@ impl<'a> Checker<'_, 'a> {
         callable.options = Default::default();
         let mut options = Vec::new();
         for (name, value) in names.iter().zip(values) {
-            let option = match (name.text, callable.kind) {
-                ("salt", _) if !is_creation => {
-                    Err((code::SALT_WITHOUT_NEW, "`salt` is for `new`."))
+            let kind = match self.option_kind(name.text, callable) {
+                Ok(kind) => kind,
+                Err((code, message)) => {
+                    self.report.type_error(code, span, message);
+                    continue;
                 }
-                ("salt", _) if !self.options.target.evm_version.has(Opcode::Create2) => Err((
-                    code::SALT_NEEDS_CONSTANTINOPLE,
-                    "`salt` needs `evmVersion` constantinople or later.",
-                )),
-                ("salt", _) => Ok((OptionKind::Salt, Ty::BYTES32, &mut callable.options.salt)),
-                ("value", CallableKind::LowLevel(Opcode::DelegateCall)) => Err((
-                    code::VALUE_OPTION_ON_DELEGATECALL,
-                    "`delegatecall` sends no Ether.",
-                )),
-                ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err((
-                    code::VALUE_OPTION_ON_STATICCALL,
-                    "`staticcall` sends no Ether.",
-                )),
-                ("value", _) if callable.mutability != Mutability::Payable => Err((
-                    code::VALUE_OPTION_ON_NON_PAYABLE,
-                    "Only what is `payable` can be sent Ether.",
-                )),
-                ("value", _) => Ok((OptionKind::Value, Ty::UINT256, &mut callable.options.value)),
-                ("gas", _) if is_creation => {
-                    Err((code::GAS_OPTION_ON_NEW, "`new` takes no `gas` option."))
-                }
-                ("gas", _) => Ok((OptionKind::Gas, Ty::UINT256, &mut callable.options.gas)),
-                _ => Err((
-                    code::UNKNOWN_CALL_OPTION,
-                    "The options are `value`, `gas` and `salt`.",
-                )),
             };
-            match option {
-                Ok((kind, ty, given)) => {
-                    if std::mem::replace(given, true) {
-                        self.report.type_error(
-                            code::DUPLICATE_CALL_OPTION,
-                            span,
-                            format!("`{}` is given twice.", name.text),
-                        );
-                    }
-                    options.push(CallOption {
-                        kind,
-                        value: self.check_as(value, ty),
-                    });
-                }
-                Err((code, message)) => _ = self.report.type_error(code, span, message),
+            let (ty, is_given) = match kind {
+                OptionKind::Salt => (Ty::BYTES32, &mut callable.options.salt),
+                OptionKind::Value => (Ty::UINT256, &mut callable.options.value),
+                OptionKind::Gas => (Ty::UINT256, &mut callable.options.gas),
+            };
+            if *is_given {
+                let message = format!("`{}` is given twice.", name.text);
+                self.report
+                    .type_error(code::DUPLICATE_CALL_OPTION, span, message);
             }
+            *is_given = true;
+            let value = self.check_as(value, ty);
+            options.push(CallOption { kind, value });
         }
+
+        // The function and its options are still evaluated if no call follows.
         let receiver = callee
             .target
             .receiver
@@ -129,6 +103,44 @@ impl<'a> Checker<'_, 'a> {
                 ..callee.target
             },
             ..callee
+        }
+    }
+
+    /// Returns the option called `name`, or the reason why `callable` does not take it.
+    fn option_kind(
+        &self,
+        name: &str,
+        callable: Callable<'a>,
+    ) -> Result<OptionKind, (ErrorCode, &'static str)> {
+        let is_creation = matches!(callable.kind, CallableKind::Creation(_));
+        match (name, callable.kind) {
+            ("salt", _) if !is_creation => Err((code::SALT_WITHOUT_NEW, "`salt` is for `new`.")),
+            ("salt", _) if !self.options.target.evm_version.has(Opcode::Create2) => Err((
+                code::SALT_NEEDS_CONSTANTINOPLE,
+                "`salt` needs `evmVersion` constantinople or later.",
+            )),
+            ("salt", _) => Ok(OptionKind::Salt),
+            ("value", CallableKind::LowLevel(Opcode::DelegateCall)) => Err((
+                code::VALUE_OPTION_ON_DELEGATECALL,
+                "`delegatecall` sends no Ether.",
+            )),
+            ("value", CallableKind::LowLevel(Opcode::StaticCall)) => Err((
+                code::VALUE_OPTION_ON_STATICCALL,
+                "`staticcall` sends no Ether.",
+            )),
+            ("value", _) if callable.mutability != Mutability::Payable => Err((
+                code::VALUE_OPTION_ON_NON_PAYABLE,
+                "Only what is `payable` can be sent Ether.",
+            )),
+            ("value", _) => Ok(OptionKind::Value),
+            ("gas", _) if is_creation => {
+                Err((code::GAS_OPTION_ON_NEW, "`new` takes no `gas` option."))
+            }
+            ("gas", _) => Ok(OptionKind::Gas),
+            _ => Err((
+                code::UNKNOWN_CALL_OPTION,
+                "The options are `value`, `gas` and `salt`.",
+            )),
         }
     }
 }

@@ -9,7 +9,8 @@ use super::operand::LvalueKind;
 use super::qualifiers::has_effects;
 use super::usage::CallSite;
 use super::{Checker, Operand};
-use crate::hir::{Arguments, Builtin, Callee, Expr, ExprKind, StructId};
+use crate::hir::{Arguments, Builtin, Callee, ExprKind, StructId};
+use crate::hir::{ErrorId, FunctionId};
 use crate::names::Symbol;
 use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Ty, TyKind};
 
@@ -26,8 +27,9 @@ impl<'a> Checker<'_, 'a> {
         let (callee, operands) =
             self.check_callee_and_arguments(callee, arguments, names, expected);
         self.body.permitted_error_call = permitted_error_call;
-        if let (Some(CallableKind::Builtin(Builtin::AddMod | Builtin::MulMod)), [_, _, modulus]) =
-            (callee.ty().callable().map(|it| it.kind), arguments)
+        let kind = callee.ty().callable().map(|callable| callable.kind);
+        if let Some(CallableKind::Builtin(Builtin::AddMod | Builtin::MulMod)) = kind
+            && let [_, _, modulus] = arguments
             && operands[2].is_constant
         {
             self.forbid_zero_divisor(code::ZERO_MODULUS, span, modulus);
@@ -51,50 +53,45 @@ impl<'a> Checker<'_, 'a> {
         callee: Operand<'a>,
         site: CallSite<'_, 'a>,
     ) -> Operand<'a> {
-        let (
-            Some(callee),
-            CallSite {
-                operands, names, ..
-            },
-        ) = (self.next_specialize(span, callee, site), site)
-        else {
+        let Some(callee) = self.next_specialize(span, callee, site) else {
             return Operand::error(span);
         };
-        let is_constant = operands.iter().all(|operand| operand.is_constant);
-        match (*callee.ty(), callee.ty().callable()) {
-            (TyKind::Error, _) => Operand::error(span),
-            (TyKind::TypeOf(ty), _) => {
-                let value = match *ty {
-                    TyKind::Struct(id, _) => {
-                        self.check_struct_constructor(span, &callee, id, operands, names)
-                    }
-                    _ => self.check_conversion(span, ty, operands, names),
-                };
-                self.after_type(&callee.expr, value.constant_if(is_constant))
-            }
-            (_, Some(callable)) => {
-                self.accesses.extend(
-                    (callable.mutability > Mutability::Pure)
-                        .then_some((callable.mutability.min(Mutability::NonPayable), span)),
-                );
-                let mut result = self.check_function_call(span, &callee, callable, operands, names);
-                if callable.is_builtin() {
-                    result = self.after_type(&callee.expr, result);
-                } else if let CallableKind::Creation(_) = callable.kind {
-                    result = self
-                        .after_qualifier(callee.target.receiver.unwrap_or(&callee.expr), result);
-                }
-                result.constant_if(
-                    result.ty().is_error()
-                        || (is_constant && callee.is_constant && callable.keeps_constness()),
-                )
-            }
-            _ => self.fatal_error(
-                code::NOT_CALLABLE,
-                span,
-                format!("`{}` cannot be called.", self.show(callee.ty())),
-            ),
+        let CallSite {
+            operands, names, ..
+        } = site;
+        let has_constant_arguments = operands.iter().all(|operand| operand.is_constant);
+        if callee.ty().is_error() {
+            return Operand::error(span);
         }
+        if let TyKind::TypeOf(ty) = *callee.ty() {
+            let value = match *ty {
+                TyKind::Struct(id, _) => {
+                    self.check_struct_constructor(span, &callee, id, operands, names)
+                }
+                _ => self.check_conversion(span, ty, operands, names),
+            };
+            return self.after_type(&callee.expr, value.constant_if(has_constant_arguments));
+        }
+        let Some(callable) = callee.ty().callable() else {
+            let message = format!("`{}` cannot be called.", self.show(callee.ty()));
+            return self.fatal_error(code::NOT_CALLABLE, span, message);
+        };
+
+        if callable.mutability > Mutability::Pure {
+            // Calling a payable function does not require the caller to be payable.
+            self.accesses
+                .push((callable.mutability.min(Mutability::NonPayable), span));
+        }
+        let mut result = self.check_function_call(span, &callee, callable, operands, names);
+        if callable.is_builtin() {
+            result = self.after_type(&callee.expr, result);
+        } else if let CallableKind::Creation(_) = callable.kind {
+            let qualifier = callee.target.receiver.unwrap_or(&callee.expr);
+            result = self.after_qualifier(qualifier, result);
+        }
+        let is_constant =
+            has_constant_arguments && callee.is_constant && callable.keeps_constness();
+        result.constant_if(is_constant || result.ty().is_error())
     }
 
     /// Checks the explicit conversion `T(x)`. A reference keeps its data location.
@@ -124,43 +121,17 @@ impl<'a> Checker<'_, 'a> {
             return Operand::zero_sized(span, to);
         };
         let from = operand.ty();
-        let location = from
-            .location()
-            .filter(|_| from.is_reference())
-            .filter(|&at| at != Location::Slice || !matches!(*to, TyKind::String(_)))
-            .map_or(Location::Memory, |at| {
-                if from.is_in_storage() {
-                    at.as_pointer()
-                } else {
-                    at
-                }
-            });
+        let location = match from.location() {
+            _ if !from.is_reference() => Location::Memory,
+            // A string cannot be a slice, so that conversion copies.
+            Some(Location::Slice) if matches!(*to, TyKind::String(_)) => Location::Memory,
+            Some(location) if from.is_in_storage() => location.as_pointer(),
+            Some(location) => location,
+            None => Location::Memory,
+        };
         let to = declarations.types.with_location(to, location);
         if !declarations.converts_explicitly(from, to) {
-            let (code, advice) = match (*from, *to) {
-                (TyKind::Address { .. }, TyKind::Contract(_)) => (
-                    code::ADDRESS_TO_PAYABLE_CONTRACT,
-                    " The contract takes Ether, so convert with `payable(..)` first.",
-                ),
-                (
-                    TyKind::Function(FunctionType {
-                        kind: CallKind::External,
-                        ..
-                    }),
-                    TyKind::Address { .. },
-                ) => (code::FUNCTION_TO_ADDRESS, " Use the function's `.address`."),
-                _ if let Some(error) = self.next_conversion_error(from, to) => error,
-                _ => (code::NOT_EXPLICITLY_CONVERTIBLE, ""),
-            };
-            self.report.type_error(
-                code,
-                span,
-                format!(
-                    "`{}` does not convert to `{}`.{advice}",
-                    self.show(from),
-                    self.show(to)
-                ),
-            );
+            self.report_invalid_conversion(span, from, to);
             return Operand::zero_sized(span, to);
         }
         if from.is_reference() && matches!(*to, TyKind::FixedBytes(_)) {
@@ -207,6 +178,7 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
+    /// Checks a call of anything but a type, and builds its node.
     fn check_function_call(
         &mut self,
         span: Span,
@@ -215,75 +187,93 @@ impl<'a> Checker<'_, 'a> {
         operands: &[Operand<'a>],
         names: &'a [Ident<'a>],
     ) -> Operand<'a> {
-        let declarations = self.declarations;
         if callable.is_variadic() {
             return self.check_variadic_call(span, callable, operands, names);
         }
-        let failed = Operand::zero_sized(span, self.result_type(callable));
+        let ty = self.result_type(callable);
+        // A call with an error keeps its result type, so that the code around it is still checked.
+        let failed = Operand::zero_sized(span, ty);
         if let CallableKind::Declaration(id) = callable.kind {
-            let owner = declarations.functions[id].scope.contract;
-            let is_base = self.scope.contract.zip(owner).is_some_and(|(here, owner)| {
-                declarations.contracts[here].linearization.contains(&owner)
-            });
-            match is_base && declarations.functions[id].syntax.body.is_none() {
-                true => self.report.type_error(
-                    code::UNIMPLEMENTED_BASE_FUNCTION_CALLED,
-                    span,
-                    "This function has no body to call.",
-                ),
-                false => self.report.type_error(
-                    code::FUNCTION_CALLED_ON_CONTRACT_TYPE,
-                    span,
-                    "Call this function on an address of its contract.",
-                ),
-            };
+            self.report_uncallable_declaration(span, id);
             return failed;
         }
         if callable.kind == CallableKind::LowLevel(Opcode::StaticCall)
             && !self.options.target.evm_version.has(Opcode::StaticCall)
         {
-            self.report.type_error(
-                code::STATICCALL_NEEDS_BYZANTIUM,
-                span,
-                "`staticcall` needs `evmVersion` byzantium or later.",
-            );
+            let message = "`staticcall` needs `evmVersion` byzantium or later.";
+            self.report
+                .type_error(code::STATICCALL_NEEDS_BYZANTIUM, span, message);
         }
         let Some(mut arguments) = self.bind_arguments(span, callee, callable, operands, names)
         else {
             return failed;
         };
-        let whole = self.alloc(callee.expr);
-        let receiver = callee.target.receiver.unwrap_or(whole);
+
+        let Some(target) =
+            self.resolve_callee(span, callee, callable.kind, operands, &mut arguments)
+        else {
+            return self.build_non_call(failed, callee, callable.kind, arguments);
+        };
+        let kind = ExprKind::Call {
+            callee: self.alloc(target),
+            arguments,
+        };
+        let mut call = Operand::new(span, ty, kind);
+        // `array.push()` returns a reference to the new element.
+        if callable.kind == CallableKind::Builtin(Builtin::Push) && operands.is_empty() {
+            call.is_assignable = true;
+            if ty.is_in_code() {
+                call.lvalue = LvalueKind::MaybePointer;
+            }
+        }
+        call
+    }
+
+    /// Reports a call of `C.f` where `f` can only be named, as in `C.f.selector`.
+    fn report_uncallable_declaration(&mut self, span: Span, id: FunctionId) {
+        let function = &self.declarations.functions[id];
+        let is_inherited = function
+            .scope
+            .contract
+            .is_some_and(|owner| self.inherits_from(owner));
+        if is_inherited && function.syntax.body.is_none() {
+            let message = "This function has no body to call.";
+            self.report
+                .type_error(code::UNIMPLEMENTED_BASE_FUNCTION_CALLED, span, message);
+        } else {
+            let message = "Call this function on an address of its contract.";
+            self.report
+                .type_error(code::FUNCTION_CALLED_ON_CONTRACT_TYPE, span, message);
+        }
+    }
+
+    /// Finds the target of a call, and adapts `arguments` to it. Returns `None` if the typed tree does
+    /// not represent this kind of callee by a call, or after an error.
+    fn resolve_callee(
+        &mut self,
+        span: Span,
+        callee: &Operand<'a>,
+        kind: CallableKind,
+        operands: &[Operand<'a>],
+        arguments: &mut Arguments<'a>,
+    ) -> Option<Callee<'a>> {
+        let value = self.alloc(callee.expr);
+        let receiver = callee.target.receiver.unwrap_or(value);
         let options = callee.target.options;
-        let target = match callable.kind {
+        Some(match kind {
             CallableKind::Internal => match callee.target.function {
-                Some(named) => 'target: {
-                    self.uses.calls.push(named);
-                    let Some(generic) = callee.generic else {
-                        break 'target Callee::Internal(named);
-                    };
-                    let parameters = declarations.functions[named.declared()]
-                        .syntax
-                        .parameters
-                        .variables;
-                    let values: Vec<Expr> = arguments
-                        .values
-                        .iter()
-                        .zip(parameters)
-                        .map(|(&value, it)| {
-                            if it.is_comptime {
-                                self.next_evaluate_at_compile_time(value)
-                            } else {
-                                value
-                            }
-                        })
-                        .collect();
-                    arguments.values = self.alloc_slice(&values);
-                    Callee::Generic(named.declared(), generic.arguments.unwrap_or_default())
+                Some(function) => {
+                    self.uses.calls.push(function);
+                    match callee.generic {
+                        Some(generic) => {
+                            self.next_generic_callee(function.declared(), generic, arguments)
+                        }
+                        None => Callee::Internal(function),
+                    }
                 }
                 None => {
                     self.uses.calls_pointer = true;
-                    Callee::Pointer(whole)
+                    Callee::Pointer(value)
                 }
             },
             CallableKind::External => Callee::External {
@@ -298,106 +288,97 @@ impl<'a> Checker<'_, 'a> {
                 options,
             },
             CallableKind::Builtin(builtin @ (Builtin::Send | Builtin::Transfer)) => {
-                arguments = Arguments {
+                *arguments = Arguments {
                     values: self.alloc_slice(&[*receiver, arguments.values[0]]),
                     written_order: &[],
                     has_receiver: true,
                 };
                 Callee::Builtin(builtin)
             }
-            // An error's call is kept as a struct of its arguments until the `require` around it
-            // takes them.
             CallableKind::Builtin(Builtin::Require)
-                if let [condition, raised] = arguments.values
+                if arguments.values.len() == 2
                     && let Some(Symbol::Error(error)) = operands[1].symbol =>
             {
-                self.require_feature(
-                    Feature::REQUIRE_WITH_ERROR,
-                    code::NO_MATCHING_OVERLOAD,
-                    callee.span(),
-                );
-                let (condition, raised) = match raised.kind {
-                    ExprKind::Then { first, value } => {
-                        (self.before_qualifier(condition, first), value)
-                    }
-                    _ => (condition, raised),
-                };
-                let ExprKind::Struct(given) = raised.kind else {
-                    return failed;
-                };
-                arguments = given;
-                Callee::RequireWithError { condition, error }
+                self.require_with_error(callee.span(), error, arguments)?
             }
             CallableKind::Builtin(builtin) => Callee::Builtin(builtin),
-            CallableKind::NewArray => {
-                return Operand::new(span, failed.ty(), ExprKind::NewArray(&arguments.values[0]));
-            }
+            _ => return None,
+        })
+    }
+
+    /// Builds the target of `require(condition, E(..))`, and replaces `arguments` by those of `E`.
+    ///
+    /// Until here, `E(..)` has been kept as a struct of its arguments.
+    fn require_with_error(
+        &mut self,
+        span: Span,
+        error: ErrorId,
+        arguments: &mut Arguments<'a>,
+    ) -> Option<Callee<'a>> {
+        self.require_feature(
+            Feature::REQUIRE_WITH_ERROR,
+            code::NO_MATCHING_OVERLOAD,
+            span,
+        );
+        let mut condition = &arguments.values[0];
+        let mut raised = &arguments.values[1];
+        if let ExprKind::Then { first, value } = raised.kind {
+            condition = self.before_qualifier(condition, first);
+            raised = value;
+        }
+        let ExprKind::Struct(error_arguments) = raised.kind else {
+            return None;
+        };
+        *arguments = error_arguments;
+        Some(Callee::RequireWithError { condition, error })
+    }
+
+    /// Builds the node for something that is written as a call but is not one, such as `new T[](n)`.
+    /// `placeholder` has the span and the type of the result, and is returned after an error.
+    fn build_non_call(
+        &mut self,
+        placeholder: Operand<'a>,
+        callee: &Operand<'a>,
+        kind: CallableKind,
+        arguments: Arguments<'a>,
+    ) -> Operand<'a> {
+        let span = placeholder.span();
+        let node = |kind| Operand::new(span, placeholder.ty(), kind);
+        match kind {
+            CallableKind::NewArray => node(ExprKind::NewArray(&arguments.values[0])),
             CallableKind::Wrap | CallableKind::Unwrap => {
-                return Operand::new(span, failed.ty(), ExprKind::Convert(&arguments.values[0]));
+                node(ExprKind::Convert(&arguments.values[0]))
             }
             CallableKind::Variant(tag) => {
-                let value = Operand::new(
-                    span,
-                    failed.ty(),
-                    ExprKind::Variant {
-                        tag,
-                        fields: arguments,
-                    },
-                );
-                return self.after_qualifier(&callee.expr, value);
+                let value = node(ExprKind::Variant {
+                    tag,
+                    fields: arguments,
+                });
+                self.after_qualifier(&callee.expr, value)
             }
             CallableKind::GasLeft => {
-                return Operand::new(span, Ty::UINT256, ExprKind::Environment(Opcode::Gas));
+                Operand::new(span, Ty::UINT256, ExprKind::Environment(Opcode::Gas))
             }
             CallableKind::Error(id) => {
                 if self.body.permitted_error_call != Some(span) {
+                    let message = "An error is raised with `revert` or `require`.";
                     self.report
-                        .type_error(
-                            code::ERROR_OUTSIDE_REVERT,
-                            span,
-                            "An error is raised with `revert` or `require`.",
-                        )
+                        .type_error(code::ERROR_OUTSIDE_REVERT, span, message)
                         .during(Phase::PostTypeCheck);
                 }
                 self.uses.errors.push(id);
-                let raised = Operand::new(span, failed.ty(), ExprKind::Struct(arguments));
-                return self.after_qualifier(
-                    &callee.expr,
-                    Operand {
-                        symbol: Some(Symbol::Error(id)),
-                        ..raised
-                    },
-                );
+                let mut raised = node(ExprKind::Struct(arguments));
+                raised.symbol = Some(Symbol::Error(id));
+                self.after_qualifier(&callee.expr, raised)
             }
             CallableKind::Event(_) => {
+                let message = "An event is sent with `emit`.";
                 self.report
-                    .type_error(
-                        code::EVENT_OUTSIDE_EMIT,
-                        span,
-                        "An event is sent with `emit`.",
-                    )
+                    .type_error(code::EVENT_OUTSIDE_EMIT, span, message)
                     .during(Phase::PostTypeCheck);
-                return failed;
+                placeholder
             }
-            _ => return failed,
-        };
-        let is_assignable =
-            callable.kind == CallableKind::Builtin(Builtin::Push) && operands.is_empty();
-        Operand {
-            is_assignable,
-            lvalue: if is_assignable && failed.ty().is_in_code() {
-                LvalueKind::MaybePointer
-            } else {
-                LvalueKind::Plain
-            },
-            ..Operand::new(
-                span,
-                failed.ty(),
-                ExprKind::Call {
-                    callee: self.alloc(target),
-                    arguments,
-                },
-            )
+            _ => placeholder,
         }
     }
 
@@ -428,7 +409,8 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Before Byzantium a result of unknown size cannot be read.
+    /// Returns the type of a call. Before Byzantium there is no `returndatasize`, so a dynamically
+    /// sized result of another contract is inaccessible.
     fn result_type(&self, callable: Callable<'a>) -> Ty<'a> {
         let types = &self.declarations.types;
         let leaves_frame = matches!(
@@ -446,5 +428,33 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         types.results(&callable.returns.iter().map(readable).collect::<Vec<_>>())
+    }
+
+    /// Reports an explicit conversion that does not exist, with advice if there is another way.
+    fn report_invalid_conversion(&mut self, span: Span, from: Ty<'a>, to: Ty<'a>) {
+        let (code, advice) = match (*from, *to) {
+            (TyKind::Address { .. }, TyKind::Contract(_)) => (
+                code::ADDRESS_TO_PAYABLE_CONTRACT,
+                " The contract takes Ether, so convert with `payable(..)` first.",
+            ),
+            (
+                TyKind::Function(FunctionType {
+                    kind: CallKind::External,
+                    ..
+                }),
+                TyKind::Address { .. },
+            ) => (code::FUNCTION_TO_ADDRESS, " Use the function's `.address`."),
+            _ if let Some(error) = self.next_conversion_error(from, to) => error,
+            _ => (code::NOT_EXPLICITLY_CONVERTIBLE, ""),
+        };
+        self.report.type_error(
+            code,
+            span,
+            format!(
+                "`{}` does not convert to `{}`.{advice}",
+                self.show(from),
+                self.show(to)
+            ),
+        );
     }
 }

@@ -15,12 +15,15 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn check_function(&mut self, id: FunctionId) -> Option<Body<'a>> {
         let function = &self.declarations.functions[id];
         let syntax = function.syntax;
-        (self.function, self.type_parameters) = (Some(id), function.type_parameters);
+        self.function = Some(id);
+        self.type_parameters = function.type_parameters;
         if self.next_applies(NextIn::AnyFile) {
             self.next_check_function_header(function);
         }
         self.check_function_syntax(function);
         self.check_function_specifiers(function);
+
+        // The parameters and then the results are the first locals. Modifier arguments can see them.
         let variables = || {
             syntax
                 .parameters
@@ -136,69 +139,11 @@ impl<'a> Checker<'_, 'a> {
         let span = syntax.span;
         let in_library = kind == Some(ContractKind::Library);
         if function.kind == FunctionKind::Modifier {
-            if syntax.is_virtual && in_library {
-                self.report.type_error(
-                    code::VIRTUAL_LIBRARY_MODIFIER,
-                    span,
-                    "A library is not inherited, so nothing in it is `virtual`.",
-                );
-            }
-            if kind == Some(ContractKind::Interface) && self.release_at_least(8) {
-                self.report.type_error(
-                    code::MODIFIER_IN_INTERFACE,
-                    span,
-                    "An interface has no modifiers.",
-                );
-            }
-            if syntax.body.is_none() && !syntax.is_virtual {
-                self.report.type_error(
-                    code::UNIMPLEMENTED_MODIFIER_NOT_VIRTUAL,
-                    span,
-                    "A modifier without a body must be `virtual`.",
-                );
-            }
+            self.check_modifier_specifiers(function);
             return;
         }
-        match kind {
-            _ if !syntax.is_virtual => {}
-            None => {
-                self.report
-                    .syntax_error(
-                        code::VIRTUAL_FREE_FUNCTION,
-                        span,
-                        "A free function cannot be `virtual`.",
-                    )
-                    .during(Phase::TypeCheck);
-            }
-            _ if function.kind == FunctionKind::Constructor => {
-                self.report.type_error(
-                    code::VIRTUAL_CONSTRUCTOR,
-                    span,
-                    "A constructor cannot be `virtual`.",
-                );
-            }
-            Some(ContractKind::Interface) => {
-                self.report.warning(
-                    code::VIRTUAL_INTERFACE_FUNCTION,
-                    span,
-                    "Functions in interfaces are `virtual` already.",
-                );
-            }
-            _ if function.visibility == Visibility::Private => {
-                self.report.type_error(
-                    code::VIRTUAL_PRIVATE_FUNCTION,
-                    span,
-                    "A private function cannot be `virtual`.",
-                );
-            }
-            _ if in_library => {
-                self.report.type_error(
-                    code::VIRTUAL_LIBRARY_FUNCTION,
-                    span,
-                    "A library is not inherited, so nothing in it is `virtual`.",
-                );
-            }
-            _ => {}
+        if syntax.is_virtual {
+            self.check_virtual_function(function);
         }
         if syntax.overrides.is_some() && kind.is_none() {
             self.report
@@ -219,13 +164,10 @@ impl<'a> Checker<'_, 'a> {
             } else {
                 is_internal.then_some(code::PAYABLE_INTERNAL_FUNCTION)
             };
-            code.inspect(|&code| {
-                _ = self.report.type_error(
-                    code,
-                    span,
-                    "Only a contract's public and external functions can be `payable`.",
-                )
-            });
+            if let Some(code) = code {
+                let message = "Only a contract's public and external functions can be `payable`.";
+                self.report.type_error(code, span, message);
+            }
         }
     }
 
@@ -273,44 +215,35 @@ impl<'a> Checker<'_, 'a> {
             } else if ty.location() == Some(Location::Memory)
                 && declarations.size_fault(ty, Location::Memory).is_none()
             {
-                declarations
-                    .size_fault(ty, Location::Calldata)
-                    .inspect(|&reason| {
-                        _ = self.report.type_error(
-                            code::INVALID_FOR_DATA_LOCATION,
-                            variable.span,
-                            reason,
-                        )
-                    });
+                // The argument arrives in calldata, so it must also fit there.
+                if let Some(reason) = declarations.size_fault(ty, Location::Calldata) {
+                    self.report
+                        .type_error(code::INVALID_FOR_DATA_LOCATION, variable.span, reason);
+                }
             }
         }
-        self.check_variable_type(variable, ty);
-        ty.location()
-            .inspect(|&location| self.next_check_placement(variable.span, ty, location));
-        self.warn_if_huge(variable, ty);
+        self.check_local(variable, ty);
     }
 
     /// Checks the rules for constructors, fallback functions, and functions of interfaces and
     /// libraries.
     fn check_function_kind(&mut self, function: &Function<'a>) {
-        let (syntax, Some(owner)) = (function.syntax, self.scope.contract) else {
+        let Some(owner) = self.scope.contract else {
             return;
         };
+        let syntax = function.syntax;
         let owner = &self.declarations.contracts[owner];
         let span = syntax.span;
         let has_body = syntax.body.is_some();
         let is_constructor = function.kind == FunctionKind::Constructor;
-        let is_fallback = function.kind == FunctionKind::Fallback;
+
         let in_interface = owner.kind == ContractKind::Interface;
         let in_library = owner.kind == ContractKind::Library;
         if function.kind == FunctionKind::Modifier {
             return;
         }
         let lacks_body = !in_interface && !has_body;
-        let reads_only = function.mutability < Mutability::NonPayable;
-        let plain_or_bytes = [function.parameters, function.returns] == [[]; 2]
-            || [function.parameters, function.returns]
-                == [[Ty::BYTES_CALLDATA], [Ty::BYTES_MEMORY]];
+
         if in_interface && has_body {
             let message = "A function in an interface has no body.";
             self.report
@@ -346,78 +279,11 @@ impl<'a> Checker<'_, 'a> {
             self.report
                 .type_error(code::UNIMPLEMENTED_FUNCTION_NOT_VIRTUAL, span, message);
         }
-        if is_fallback && in_library {
-            let message = "A library has no fallback function.";
-            self.report
-                .type_error(code::LIBRARY_FALLBACK, span, message);
+        if function.kind == FunctionKind::Fallback {
+            self.check_fallback(function, in_library);
         }
-        if is_fallback && reads_only {
-            let message = "A fallback function is neither `view` nor `pure`.";
-            self.report
-                .type_error(code::FALLBACK_MUTABILITY, span, message);
-        }
-        if is_fallback && function.visibility != Visibility::External {
-            let message = "Mark `fallback` as `external`.";
-            self.report
-                .type_error(code::FALLBACK_NOT_EXTERNAL, span, message);
-        }
-        if is_fallback && !plain_or_bytes {
-            let message = "`fallback` takes and returns nothing, or takes `bytes \
-    calldata` and returns `bytes memory`.";
-            self.report
-                .type_error(code::FALLBACK_SIGNATURE, syntax.returns.span, message);
-        }
-        if is_constructor && syntax.overrides.is_some() {
-            let message = "A constructor overrides nothing.";
-            self.report
-                .type_error(code::CONSTRUCTOR_OVERRIDE, span, message);
-        }
-        if is_constructor && !function.returns.is_empty() {
-            let message = "A constructor returns nothing.";
-            self.report
-                .type_error(code::CONSTRUCTOR_RESULTS, syntax.returns.span, message);
-        }
-        if is_constructor && reads_only {
-            let message = "A constructor is neither `view` nor `pure`.";
-            self.report
-                .type_error(code::CONSTRUCTOR_MUTABILITY, span, message);
-        }
-        if is_constructor
-            && matches!(
-                syntax.visibility,
-                Some(Visibility::Private | Visibility::External)
-            )
-        {
-            let message = "A constructor has no visibility. Remove it.";
-            self.report
-                .type_error(code::CONSTRUCTOR_VISIBILITY, span, message);
-        }
-        match (
-            syntax.visibility.filter(|_| is_constructor),
-            owner.syntax.is_abstract,
-        ) {
-            (Some(Visibility::Internal), false) => {
-                self.report.declaration_error(
-                    code::INTERNAL_CONSTRUCTOR_NOT_ABSTRACT,
-                    span,
-                    "Remove `internal`, and mark the contract `abstract`.",
-                );
-            }
-            (Some(Visibility::Public), true) => {
-                self.report.declaration_error(
-                    code::PUBLIC_CONSTRUCTOR_IN_ABSTRACT,
-                    span,
-                    "An abstract contract is not deployed. Remove `public`.",
-                );
-            }
-            (Some(Visibility::Internal | Visibility::Public), _) => {
-                self.report.warning(
-                    code::CONSTRUCTOR_VISIBILITY_IGNORED,
-                    span,
-                    "A constructor's visibility has no effect. Remove it.",
-                );
-            }
-            _ => {}
+        if is_constructor {
+            self.check_constructor(function, owner.syntax.is_abstract);
         }
     }
 
@@ -433,54 +299,14 @@ impl<'a> Checker<'_, 'a> {
             .map_or(&[][..], |id| &declarations.contracts[id].linearization);
         let mut modifiers = Vec::new();
         let mut base_calls = Vec::<BaseCall>::new();
-        for call in function
-            .syntax
-            .modifiers
-            .iter()
-            .filter(|_| function.role != FunctionRole::Lambda)
-        {
+        // The modifiers of a lambda have been rejected already.
+        if function.role == FunctionRole::Lambda {
+            return (&[], &[]);
+        }
+        for call in function.syntax.modifiers {
             match self.resolve_path(&call.path) {
                 Some(symbol @ Symbol::Function(id)) if declarations.is_modifier(symbol) => {
-                    let declared = &declarations.functions[id];
-                    let is_qualified = call.path.segments.len() > 1;
-                    if !declared
-                        .scope
-                        .contract
-                        .is_some_and(|owner| bases.contains(&owner))
-                    {
-                        self.report.type_error(
-                            code::FOREIGN_MODIFIER,
-                            call.span,
-                            "A modifier is used only in its own contract and those derived \
-                                from it.",
-                        );
-                    }
-                    if is_qualified && declared.syntax.body.is_none() {
-                        self.report.type_error(
-                            code::UNIMPLEMENTED_MODIFIER_INVOKED,
-                            call.span,
-                            "This modifier has no body.",
-                        );
-                    }
-                    let modifier = if declared.is_virtual && !is_qualified {
-                        FunctionRef::Virtual(id)
-                    } else {
-                        FunctionRef::Static(id)
-                    };
-                    self.uses.modifiers.push(modifier);
-                    let arguments = self.check_invocation_arguments(
-                        call,
-                        declared.parameters,
-                        ArgumentCodes {
-                            wrong_count: code::MODIFIER_ARGUMENT_COUNT,
-                            wrong_type: code::MODIFIER_ARGUMENT_TYPE,
-                        },
-                    );
-                    modifiers.push(ModifierCall {
-                        span: call.span,
-                        modifier,
-                        arguments,
-                    });
+                    modifiers.push(self.check_modifier_call(call, id));
                 }
                 Some(Symbol::Contract(base))
                     if function.kind == FunctionKind::Constructor && bases[1..].contains(&base) =>
@@ -527,13 +353,10 @@ impl<'a> Checker<'_, 'a> {
         if function.kind == FunctionKind::Modifier || is_empty {
             return;
         }
-        for (local, _) in self
-            .locals
-            .all
-            .iter()
-            .zip(&self.locals.is_used)
-            .filter(|(local, used)| !**used && local.syntax.name.is_some())
-        {
+        for (local, &is_used) in self.locals.all.iter().zip(&self.locals.is_used) {
+            if is_used || local.syntax.name.is_none() {
+                continue;
+            }
             let span = local.syntax.span;
             let is_parameter = !function
                 .syntax
@@ -552,6 +375,216 @@ impl<'a> Checker<'_, 'a> {
                     format!("`{}` is never used. {advice}", local.syntax.name_text()),
                 )
                 .during(Phase::StaticAnalysis);
+        }
+    }
+
+    /// Checks where a modifier may be declared, and when it may or must be `virtual`.
+    fn check_modifier_specifiers(&mut self, function: &Function<'a>) {
+        let syntax = function.syntax;
+        let kind = self.contract_kind();
+        let span = syntax.span;
+        let in_library = kind == Some(ContractKind::Library);
+        if syntax.is_virtual && in_library {
+            self.report.type_error(
+                code::VIRTUAL_LIBRARY_MODIFIER,
+                span,
+                "A library is not inherited, so nothing in it is `virtual`.",
+            );
+        }
+        if kind == Some(ContractKind::Interface) && self.release_at_least(8) {
+            self.report.type_error(
+                code::MODIFIER_IN_INTERFACE,
+                span,
+                "An interface has no modifiers.",
+            );
+        }
+        if syntax.body.is_none() && !syntax.is_virtual {
+            self.report.type_error(
+                code::UNIMPLEMENTED_MODIFIER_NOT_VIRTUAL,
+                span,
+                "A modifier without a body must be `virtual`.",
+            );
+        }
+    }
+
+    /// Reports a `virtual` that is not allowed or has no effect.
+    fn check_virtual_function(&mut self, function: &Function<'a>) {
+        let syntax = function.syntax;
+        let kind = self.contract_kind();
+        let span = syntax.span;
+        let in_library = kind == Some(ContractKind::Library);
+        match kind {
+            None => {
+                self.report
+                    .syntax_error(
+                        code::VIRTUAL_FREE_FUNCTION,
+                        span,
+                        "A free function cannot be `virtual`.",
+                    )
+                    .during(Phase::TypeCheck);
+            }
+            _ if function.kind == FunctionKind::Constructor => {
+                self.report.type_error(
+                    code::VIRTUAL_CONSTRUCTOR,
+                    span,
+                    "A constructor cannot be `virtual`.",
+                );
+            }
+            Some(ContractKind::Interface) => {
+                self.report.warning(
+                    code::VIRTUAL_INTERFACE_FUNCTION,
+                    span,
+                    "Functions in interfaces are `virtual` already.",
+                );
+            }
+            _ if function.visibility == Visibility::Private => {
+                self.report.type_error(
+                    code::VIRTUAL_PRIVATE_FUNCTION,
+                    span,
+                    "A private function cannot be `virtual`.",
+                );
+            }
+            _ if in_library => {
+                self.report.type_error(
+                    code::VIRTUAL_LIBRARY_FUNCTION,
+                    span,
+                    "A library is not inherited, so nothing in it is `virtual`.",
+                );
+            }
+            _ => {}
+        }
+    }
+
+    /// Checks the header of a fallback function.
+    fn check_fallback(&mut self, function: &Function<'a>, in_library: bool) {
+        let syntax = function.syntax;
+        let span = syntax.span;
+        let reads_only = function.mutability < Mutability::NonPayable;
+        let is_plain = function.parameters.is_empty() && function.returns.is_empty();
+        let passes_bytes =
+            function.parameters == [Ty::BYTES_CALLDATA] && function.returns == [Ty::BYTES_MEMORY];
+        if in_library {
+            let message = "A library has no fallback function.";
+            self.report
+                .type_error(code::LIBRARY_FALLBACK, span, message);
+        }
+        if reads_only {
+            let message = "A fallback function is neither `view` nor `pure`.";
+            self.report
+                .type_error(code::FALLBACK_MUTABILITY, span, message);
+        }
+        if function.visibility != Visibility::External {
+            let message = "Mark `fallback` as `external`.";
+            self.report
+                .type_error(code::FALLBACK_NOT_EXTERNAL, span, message);
+        }
+        if !is_plain && !passes_bytes {
+            let message = "`fallback` takes and returns nothing, or takes `bytes \
+    calldata` and returns `bytes memory`.";
+            self.report
+                .type_error(code::FALLBACK_SIGNATURE, syntax.returns.span, message);
+        }
+    }
+
+    /// Checks the header of a constructor, in a contract that may be abstract.
+    fn check_constructor(&mut self, function: &Function<'a>, is_abstract: bool) {
+        let syntax = function.syntax;
+        let span = syntax.span;
+        if syntax.overrides.is_some() {
+            let message = "A constructor overrides nothing.";
+            self.report
+                .type_error(code::CONSTRUCTOR_OVERRIDE, span, message);
+        }
+        if !function.returns.is_empty() {
+            let message = "A constructor returns nothing.";
+            self.report
+                .type_error(code::CONSTRUCTOR_RESULTS, syntax.returns.span, message);
+        }
+        if function.mutability < Mutability::NonPayable {
+            let message = "A constructor is neither `view` nor `pure`.";
+            self.report
+                .type_error(code::CONSTRUCTOR_MUTABILITY, span, message);
+        }
+        if matches!(
+            syntax.visibility,
+            Some(Visibility::Private | Visibility::External)
+        ) {
+            let message = "A constructor has no visibility. Remove it.";
+            self.report
+                .type_error(code::CONSTRUCTOR_VISIBILITY, span, message);
+        }
+        match (syntax.visibility, is_abstract) {
+            (Some(Visibility::Internal), false) => {
+                self.report.declaration_error(
+                    code::INTERNAL_CONSTRUCTOR_NOT_ABSTRACT,
+                    span,
+                    "Remove `internal`, and mark the contract `abstract`.",
+                );
+            }
+            (Some(Visibility::Public), true) => {
+                self.report.declaration_error(
+                    code::PUBLIC_CONSTRUCTOR_IN_ABSTRACT,
+                    span,
+                    "An abstract contract is not deployed. Remove `public`.",
+                );
+            }
+            (Some(Visibility::Internal | Visibility::Public), _) => {
+                self.report.warning(
+                    code::CONSTRUCTOR_VISIBILITY_IGNORED,
+                    span,
+                    "A constructor's visibility has no effect. Remove it.",
+                );
+            }
+            _ => {}
+        }
+    }
+
+    /// Checks the use of a modifier. A qualified name such as `Base.m` is not looked up virtually.
+    fn check_modifier_call(
+        &mut self,
+        call: &ast::Invocation<'a>,
+        id: FunctionId,
+    ) -> ModifierCall<'a> {
+        let declarations = self.declarations;
+        let declared = &declarations.functions[id];
+        let is_qualified = call.path.segments.len() > 1;
+        if !declared
+            .scope
+            .contract
+            .is_some_and(|owner| self.inherits_from(owner))
+        {
+            self.report.type_error(
+                code::FOREIGN_MODIFIER,
+                call.span,
+                "A modifier is used only in its own contract and those derived \
+                                from it.",
+            );
+        }
+        if is_qualified && declared.syntax.body.is_none() {
+            self.report.type_error(
+                code::UNIMPLEMENTED_MODIFIER_INVOKED,
+                call.span,
+                "This modifier has no body.",
+            );
+        }
+        let modifier = if declared.is_virtual && !is_qualified {
+            FunctionRef::Virtual(id)
+        } else {
+            FunctionRef::Static(id)
+        };
+        self.uses.modifiers.push(modifier);
+        let arguments = self.check_invocation_arguments(
+            call,
+            declared.parameters,
+            ArgumentCodes {
+                wrong_count: code::MODIFIER_ARGUMENT_COUNT,
+                wrong_type: code::MODIFIER_ARGUMENT_TYPE,
+            },
+        );
+        ModifierCall {
+            span: call.span,
+            modifier,
+            arguments,
         }
     }
 }

@@ -8,6 +8,7 @@ use ferrosol_target::{EvmVersion, Opcode};
 use super::next::NextIn;
 use super::operand::MemberForm;
 use super::{Checker, Operand, Usage};
+use crate::hir::ContractId;
 use crate::hir::{Builtin, Expr, ExprKind, Property, VariableKind};
 use crate::names::Symbol;
 use crate::suggestions::NameList;
@@ -15,7 +16,10 @@ use crate::ty::{CallKind, Callable, CallableKind, FunctionType, Location, Magic,
 
 /// Whether an expression is written as `this.name`.
 fn is_member_of_this(expr: &ast::Expr) -> bool {
-    matches!(expr.kind, ast::ExprKind::Member { object, .. } if matches!(object.kind, ast::ExprKind::Ident("this")))
+    let ast::ExprKind::Member { object, .. } = expr.kind else {
+        return false;
+    };
+    matches!(object.kind, ast::ExprKind::Ident("this"))
 }
 
 impl<'a> Checker<'_, 'a> {
@@ -88,7 +92,8 @@ impl<'a> Checker<'_, 'a> {
         qualified
     }
 
-    /// Whether a member whose value is known may also be the value of a constant.
+    /// Whether a member whose value is known may also be the value of a constant. solc has allowed
+    /// more kinds of member over time, so the answer depends on the release.
     fn keeps_constness(&self, object: &Operand<'a>, member: &Operand<'a>) -> bool {
         let first_release = match (*object.ty(), member.symbol) {
             (
@@ -144,9 +149,7 @@ impl<'a> Checker<'_, 'a> {
                 let TyKind::Contract(owner) = *named else {
                     return None;
                 };
-                let is_base = self.scope.contract.is_some_and(|here| {
-                    declarations.contracts[here].linearization.contains(&owner)
-                });
+                let is_base = self.inherits_from(owner);
                 (!is_base && !declarations.names_library(owner)).then_some(Feature::FOREIGN_EVENTS)
             }
             _ => None,
@@ -209,7 +212,10 @@ impl<'a> Checker<'_, 'a> {
                     ", since the function is not `payable`",
                 ),
             },
-            (_, Some(callable)) if matches!(callable.returns, [result] if matches!(**result, TyKind::Struct(..) | TyKind::Contract(_))) => {
+            (_, Some(callable))
+                if let [result] = callable.returns
+                    && matches!(**result, TyKind::Struct(..) | TyKind::Contract(_)) =>
+            {
                 (
                     code::MEMBER_OF_UNCALLED_FUNCTION,
                     "; perhaps the function should be called first",
@@ -297,23 +303,7 @@ impl<'a> Checker<'_, 'a> {
                     .during(Phase::StaticAnalysis);
             }
             ExprKind::CreationCode(id) => self.uses.contracts.push((id, span)),
-            ExprKind::RuntimeCode(id) => {
-                self.uses.runtime_codes.push((id, span));
-                self.uses.contracts.push((id, span));
-                if declarations
-                    .state_variables(id, VariableKind::Immutable)
-                    .next()
-                    .is_some()
-                {
-                    self.report.type_error(
-                        code::RUNTIME_CODE_WITH_IMMUTABLES,
-                        span,
-                        "A contract with immutables has no fixed runtime code.",
-                    );
-                } else {
-                    self.next_check_runtime_code(span, id);
-                }
-            }
+            ExprKind::RuntimeCode(id) => self.check_runtime_code(span, id),
             ExprKind::ExternalFunction {
                 address:
                     Expr {
@@ -331,6 +321,67 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {}
         }
+        self.check_builtin_method(object, member, name);
+    }
+
+    /// Records a read of `block`, `msg` or `tx`, and checks that the EVM version has its opcode.
+    fn check_environment_read(&mut self, span: Span, opcode: Opcode, name: &str) {
+        let evm_version = self.options.target.evm_version;
+        let needed = if opcode == Opcode::CallValue {
+            Mutability::Payable
+        } else {
+            Mutability::View
+        };
+        self.accesses.push((needed, span));
+
+        let is_since_paris = evm_version >= EvmVersion::Paris;
+        match name {
+            "gas" => {
+                self.report
+                    .type_error(
+                        code::MSG_GAS_REMOVED,
+                        span,
+                        "`msg.gas` is gone. Use `gasleft()`.",
+                    )
+                    .during(Phase::StaticAnalysis);
+            }
+            "difficulty" if is_since_paris && self.release_at_least(18) => {
+                self.report.warning(
+                    code::DIFFICULTY_SINCE_PARIS,
+                    span,
+                    "Since Paris this is `block.prevrandao`.",
+                );
+            }
+            "prevrandao" if !is_since_paris => {
+                self.report.warning(
+                    code::PREVRANDAO_BEFORE_PARIS,
+                    span,
+                    "Before Paris this is `block.difficulty`.",
+                );
+            }
+            _ => {}
+        }
+        let code = match opcode {
+            _ if evm_version.has(opcode) => return,
+            Opcode::ChainId => code::CHAINID_UNAVAILABLE,
+            Opcode::BaseFee => code::BASEFEE_UNAVAILABLE,
+            Opcode::BlobBaseFee => code::BLOBBASEFEE_UNAVAILABLE,
+            _ => code::SLOTNUM_UNAVAILABLE,
+        };
+        self.report.type_error(
+            code,
+            span,
+            format!(
+                "`{name}` needs `evmVersion` {} or later.",
+                opcode.since().name()
+            ),
+        );
+    }
+
+    /// Reports a built-in method that is deprecated or removed, or that cannot take this element type.
+    fn check_builtin_method(&mut self, object: &Operand<'a>, member: &Operand<'a>, name: &str) {
+        let declarations = self.declarations;
+        let span = member.span();
         match member
             .ty()
             .callable()
@@ -389,58 +440,23 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    /// Records a read of `block`, `msg` or `tx`, and checks that the EVM version has its opcode.
-    fn check_environment_read(&mut self, span: Span, opcode: Opcode, name: &str) {
-        let evm_version = self.options.target.evm_version;
-        self.accesses.push((
-            if opcode == Opcode::CallValue {
-                Mutability::Payable
-            } else {
-                Mutability::View
-            },
-            span,
-        ));
-        let is_merged = evm_version >= EvmVersion::Paris;
-        match name {
-            "gas" => {
-                self.report
-                    .type_error(
-                        code::MSG_GAS_REMOVED,
-                        span,
-                        "`msg.gas` is gone. Use `gasleft()`.",
-                    )
-                    .during(Phase::StaticAnalysis);
-            }
-            "difficulty" if is_merged && self.release_at_least(18) => {
-                self.report.warning(
-                    code::DIFFICULTY_SINCE_PARIS,
-                    span,
-                    "Since Paris this is `block.prevrandao`.",
-                );
-            }
-            "prevrandao" if !is_merged => {
-                self.report.warning(
-                    code::PREVRANDAO_BEFORE_PARIS,
-                    span,
-                    "Before Paris this is `block.difficulty`.",
-                );
-            }
-            _ => {}
+    /// Checks `type(C).runtimeCode`, which exists only if the constructor does not change the code.
+    fn check_runtime_code(&mut self, span: Span, id: ContractId) {
+        let declarations = self.declarations;
+        self.uses.runtime_codes.push((id, span));
+        self.uses.contracts.push((id, span));
+        if declarations
+            .state_variables(id, VariableKind::Immutable)
+            .next()
+            .is_some()
+        {
+            self.report.type_error(
+                code::RUNTIME_CODE_WITH_IMMUTABLES,
+                span,
+                "A contract with immutables has no fixed runtime code.",
+            );
+        } else {
+            self.next_check_runtime_code(span, id);
         }
-        let code = match opcode {
-            _ if evm_version.has(opcode) => return,
-            Opcode::ChainId => code::CHAINID_UNAVAILABLE,
-            Opcode::BaseFee => code::BASEFEE_UNAVAILABLE,
-            Opcode::BlobBaseFee => code::BLOBBASEFEE_UNAVAILABLE,
-            _ => code::SLOTNUM_UNAVAILABLE,
-        };
-        self.report.type_error(
-            code,
-            span,
-            format!(
-                "`{name}` needs `evmVersion` {} or later.",
-                opcode.since().name()
-            ),
-        );
     }
 }

@@ -432,11 +432,7 @@ impl<'a> Checker<'_, 'a> {
     fn contract_members(&self, span: Span, id: ContractId, name: &str) -> MemberCandidates<'a> {
         let declarations = self.declarations;
         let is_library = declarations.names_library(id);
-        let is_base = !is_library
-            && self
-                .scope
-                .contract
-                .is_some_and(|here| declarations.contracts[here].linearization.contains(&id));
+        let is_base = !is_library && self.inherits_from(id);
         let is_own = |symbol: &&Symbol<'a>| {
             declarations
                 .scope_of(**symbol)

@@ -66,7 +66,7 @@ use self::next::NextIn;
 use self::operand::Operand;
 pub(crate) use self::type_names::Role;
 use self::usage::Usage;
-use crate::hir::{Body, Declarations, ExprKind, FunctionId, Notes, Scope, Uses};
+use crate::hir::{Body, ContractId, Declarations, ExprKind, FunctionId, Notes, Scope, Uses};
 use crate::names::{Names, Siblings};
 use crate::report::Reporter;
 use crate::ty::{Location, Ty};
@@ -213,6 +213,14 @@ impl<'c, 'a> Checker<'c, 'a> {
                 .type_error(code, span, feature.refusal(release))
                 .fatal();
         }
+    }
+
+    /// Whether the current contract is `base` or derives from it.
+    fn inherits_from(&self, base: ContractId) -> bool {
+        let contracts = &self.declarations.contracts;
+        self.scope
+            .contract
+            .is_some_and(|id| contracts[id].linearization.contains(&base))
     }
 
     fn uses_coder_v1(&self) -> bool {

@@ -22,7 +22,7 @@ pub(super) struct BodyState {
 }
 
 /// The variables that statements declare in the block that they stand in.
-fn declared<'a>(
+fn declared_variables<'a>(
     statements: impl IntoIterator<Item = &'a ast::Stmt<'a>>,
 ) -> impl Iterator<Item = &'a ast::Variable<'a>> {
     statements
@@ -71,7 +71,7 @@ impl<'a> Checker<'_, 'a> {
             );
         }
         self.body.in_unchecked |= block.unchecked;
-        self.open_block(declared(block.statements), true);
+        self.open_block(declared_variables(block.statements), true);
         let statements: SmallVec<[Stmt; 8]> = block
             .statements
             .iter()
@@ -149,35 +149,7 @@ impl<'a> Checker<'_, 'a> {
                 condition,
                 step,
                 body,
-            } => {
-                self.open_block(declared(init), true);
-                let init = init
-                    .map(|init| self.check_statement(init))
-                    .map(|init| self.alloc(init));
-                let condition = condition.map(|condition| self.check_as(condition, Ty::BOOL));
-                let step = step.and_then(|step| {
-                    if let StmtKind::Expr(expr) = self.check_statement(step).kind {
-                        Some(expr)
-                    } else {
-                        None
-                    }
-                });
-                let counter = simple_counter(condition, step);
-                let writes = counter.map(|id| self.locals.writes[id]);
-                let body = self.check_nested_statement(body, true);
-                let is_constant = counter.is_some_and(|id| writes == Some(self.locals.writes[id]));
-                self.annotate(statement.id, |_| crate::hir::Annotation {
-                    is_constant,
-                    ..Default::default()
-                });
-                self.locals.close_block();
-                StmtKind::Loop {
-                    init,
-                    condition,
-                    step,
-                    body,
-                }
-            }
+            } => self.check_for(statement.id, init, condition, step, body),
             ast::StmtKind::Continue | ast::StmtKind::Break => {
                 let (code, kind) = if let ast::StmtKind::Break = statement.kind {
                     (code::BREAK_OUTSIDE_LOOP, StmtKind::Break)
@@ -271,10 +243,12 @@ impl<'a> Checker<'_, 'a> {
         self.alloc(operand.expr)
     }
 
-    fn check_local(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
+    /// Checks the type of a local variable, a parameter or a result.
+    pub(super) fn check_local(&mut self, variable: &'a ast::Variable<'a>, ty: Ty<'a>) {
         self.check_variable_type(variable, ty);
-        ty.location()
-            .inspect(|&location| self.next_check_placement(variable.span, ty, location));
+        if let Some(location) = ty.location() {
+            self.next_check_placement(variable.span, ty, location);
+        }
         self.warn_if_huge(variable, ty);
     }
 
@@ -292,7 +266,7 @@ impl<'a> Checker<'_, 'a> {
     ) -> StmtKind<'a> {
         let types: SmallVec<[_; 4]> = variables
             .iter()
-            .map(|it| it.as_ref().map(|it| self.variable_type(it, Role::LOCAL)))
+            .map(|variable| Some(self.variable_type(variable.as_ref()?, Role::LOCAL)))
             .collect();
         let target = if let [Some(single)] = types[..] {
             single
@@ -307,7 +281,7 @@ impl<'a> Checker<'_, 'a> {
         let locals: SmallVec<[_; 4]> = variables
             .iter()
             .zip(&types)
-            .map(|(it, ty)| Some(self.locals.activate(it.as_ref()?, (*ty)?)))
+            .map(|(variable, ty)| Some(self.locals.activate(variable.as_ref()?, (*ty)?)))
             .collect();
         let locals = self.alloc_slice(&locals);
         let Some(operand) = operand.filter(|operand| !operand.ty().is_error()) else {
@@ -325,39 +299,7 @@ impl<'a> Checker<'_, 'a> {
                 value: None,
             };
         };
-        let given = operand.ty().components();
-        let mut fits = given.len() == types.len();
-        if !fits {
-            self.report.type_error(
-                code::DECLARATION_VALUE_COUNT,
-                span,
-                format!(
-                    "There are {} variables for {} values.",
-                    types.len(),
-                    given.len()
-                ),
-            );
-        }
-        for (from, to) in given
-            .iter()
-            .zip(&types)
-            .filter_map(|(from, to)| from.zip(*to))
-        {
-            if !self.declarations.converts_implicitly(from, to) {
-                fits = false;
-                let code = self
-                    .fraction_type(from)
-                    .map_or(code::INITIALIZER_TYPE, |own| {
-                        if own == to {
-                            code::INITIALIZER_NEEDS_EXPLICIT_CONVERSION
-                        } else {
-                            code::INITIALIZER_IS_FRACTION
-                        }
-                    });
-                let message = self.mismatch_message(from, to);
-                self.report.type_error(code, span, message);
-            }
-        }
+        let fits = self.check_initializer_types(span, operand.ty(), &types);
         StmtKind::Declare {
             locals,
             value: fits.then(|| self.alloc(self.convert(operand.expr, target))),
@@ -385,6 +327,7 @@ impl<'a> Checker<'_, 'a> {
             value,
             Usage::Expect(self.declarations.types.results(function.returns)),
         );
+        // Returning a value counts as a use of the named results.
         let first = function.parameters.len();
         self.locals.is_used.raw[first..first + function.returns.len()].fill(true);
         let given = operand.ty().components().len();
@@ -437,9 +380,9 @@ impl<'a> Checker<'_, 'a> {
             return None;
         };
         let (callee, operands) = self.check_callee_and_arguments(callee, arguments, names, None);
-        callee.ty().callable().inspect(|callable| {
-            self.annotate_type(call.id, self.declarations.types.results(callable.returns))
-        });
+        if let Some(callable) = callee.ty().callable() {
+            self.annotate_type(call.id, self.declarations.types.results(callable.returns));
+        }
         match callee
             .ty()
             .callable()
@@ -464,20 +407,11 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => {}
         }
-        if !self
-            .apply_callee(
-                call.span,
-                callee,
-                CallSite {
-                    operands: &operands,
-                    names,
-                    expected: None,
-                    written: &[],
-                },
-            )
-            .ty()
-            .is_error()
-        {
+
+        // An error in the call itself takes precedence over the wrong kind of callee.
+        let site = CallSite::positional(&operands);
+        let result = self.apply_callee(call.span, callee, CallSite { names, ..site });
+        if !result.ty().is_error() {
             let (code, message) = if is_emit {
                 (code::EMIT_NOT_EVENT, "`emit` takes an event.")
             } else {
@@ -486,5 +420,82 @@ impl<'a> Checker<'_, 'a> {
             self.report.type_error(code, callee.span(), message);
         }
         None
+    }
+
+    /// Checks a `for` loop, and annotates whether its counter provably cannot overflow.
+    fn check_for(
+        &mut self,
+        id: ast::NodeId,
+        init: Option<&'a ast::Stmt<'a>>,
+        condition: Option<&'a ast::Expr<'a>>,
+        step: Option<&'a ast::Stmt<'a>>,
+        body: &'a ast::Stmt<'a>,
+    ) -> StmtKind<'a> {
+        self.open_block(declared_variables(init), true);
+        let init = init.map(|init| {
+            let init = self.check_statement(init);
+            self.alloc(init)
+        });
+        let condition = condition.map(|condition| self.check_as(condition, Ty::BOOL));
+        let step = step.and_then(|step| match self.check_statement(step).kind {
+            StmtKind::Expr(expr) => Some(expr),
+            _ => None,
+        });
+
+        let counter = simple_counter(condition, step);
+        let writes_before_body = counter.map(|local| self.locals.writes[local]);
+        let body = self.check_nested_statement(body, true);
+        let is_simple_counter_loop =
+            counter.is_some_and(|local| writes_before_body == Some(self.locals.writes[local]));
+        self.annotate(id, |_| crate::hir::Annotation {
+            is_constant: is_simple_counter_loop,
+            ..Default::default()
+        });
+        self.locals.close_block();
+        StmtKind::Loop {
+            init,
+            condition,
+            step,
+            body,
+        }
+    }
+
+    /// Returns whether a `value` converts to the declared `types`, and reports each mismatch.
+    fn check_initializer_types(
+        &mut self,
+        span: Span,
+        value: Ty<'a>,
+        types: &[Option<Ty<'a>>],
+    ) -> bool {
+        let given = value.components();
+        let mut fits = given.len() == types.len();
+        if !fits {
+            self.report.type_error(
+                code::DECLARATION_VALUE_COUNT,
+                span,
+                format!(
+                    "There are {} variables for {} values.",
+                    types.len(),
+                    given.len()
+                ),
+            );
+        }
+        for (from, to) in given
+            .iter()
+            .zip(types)
+            .filter_map(|(from, to)| from.zip(*to))
+        {
+            if !self.declarations.converts_implicitly(from, to) {
+                fits = false;
+                let code = match self.fraction_type(from) {
+                    None => code::INITIALIZER_TYPE,
+                    Some(fixed) if fixed == to => code::INITIALIZER_NEEDS_EXPLICIT_CONVERSION,
+                    Some(_) => code::INITIALIZER_IS_FRACTION,
+                };
+                let message = self.mismatch_message(from, to);
+                self.report.type_error(code, span, message);
+            }
+        }
+        fits
     }
 }

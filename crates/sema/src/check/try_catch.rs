@@ -1,13 +1,56 @@
 //! The `try` statement and its clauses.
 
+use super::Operand;
 use super::{Checker, Role};
 use crate::hir::{Callee, ClauseKind, ExprKind, LocalId, StmtKind, TryClause};
 use crate::names::Siblings;
 use crate::ty::Ty;
+use ferrosol_source::ErrorCode;
 use ferrosol_source::code;
 use ferrosol_syntax::Feature;
 use ferrosol_syntax::ast;
 use ferrosol_target::Opcode;
+
+/// One form of catch clause, with the codes that solc gives for its errors.
+#[derive(Clone, Copy)]
+struct CatchForm<'a> {
+    kind: ClauseKind,
+    /// The type of the one parameter that the clause takes.
+    parameter: Ty<'a>,
+    duplicate: ErrorCode,
+    wrong_parameters: ErrorCode,
+    needs_byzantium: ErrorCode,
+}
+
+impl CatchForm<'_> {
+    /// Returns the form of `catch name(..)`, or of the low-level `catch` if there is no name.
+    fn named(name: Option<&str>) -> Option<Self> {
+        Some(match name {
+            None => CatchForm {
+                kind: ClauseKind::Any,
+                parameter: Ty::BYTES_MEMORY,
+                duplicate: code::DUPLICATE_LOW_LEVEL_CATCH,
+                wrong_parameters: code::LOW_LEVEL_CATCH_PARAMETERS,
+                needs_byzantium: code::LOW_LEVEL_CATCH_NEEDS_BYZANTIUM,
+            },
+            Some("Error") => CatchForm {
+                kind: ClauseKind::Error,
+                parameter: Ty::STRING_MEMORY,
+                duplicate: code::DUPLICATE_CATCH_ERROR,
+                wrong_parameters: code::CATCH_ERROR_PARAMETERS,
+                needs_byzantium: code::NAMED_CATCH_NEEDS_BYZANTIUM,
+            },
+            Some("Panic") => CatchForm {
+                kind: ClauseKind::Panic,
+                parameter: Ty::UINT256,
+                duplicate: code::DUPLICATE_CATCH_PANIC,
+                wrong_parameters: code::CATCH_PANIC_PARAMETERS,
+                needs_byzantium: code::NAMED_CATCH_NEEDS_BYZANTIUM,
+            },
+            Some(_) => return None,
+        })
+    }
+}
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn check_try(
@@ -16,33 +59,8 @@ impl<'a> Checker<'_, 'a> {
         clauses: &'a [ast::TryClause<'a>],
     ) -> StmtKind<'a> {
         let operand = self.check_read(call);
-        let is_call = matches!(call.kind, ast::ExprKind::Call { .. });
-        let is_external = is_call
-            && matches!(
-                operand.expr.kind,
-                ExprKind::Call {
-                    callee: Callee::External { .. }
-                        | Callee::Library { .. }
-                        | Callee::Create { .. },
-                    ..
-                }
-            );
-        if !is_external && !operand.ty().is_error() {
-            let code = if is_call
-                && !matches!(
-                    operand.expr.kind,
-                    ExprKind::Convert(_) | ExprKind::Struct(_)
-                ) {
-                code::TRY_NOT_EXTERNAL_CALL
-            } else {
-                code::TRY_NOT_CALL
-            };
-            self.report.type_error(
-                code,
-                call.span,
-                "`try` takes an external call or a contract creation.",
-            );
-        }
+        let is_external = self.check_tried_call(call, &operand);
+
         let mut checked: Vec<TryClause> = Vec::new();
         for clause in clauses {
             let variables = clause.parameters.map_or(&[][..], |list| list.variables);
@@ -82,15 +100,16 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    pub(super) fn check_success_clause(
+    fn check_success_clause(
         &mut self,
         clause: &ast::TryClause<'a>,
         types: &[Ty<'a>],
         results: Ty<'a>,
     ) -> ClauseKind {
-        let (Some(list), results) = (clause.parameters, results.components()) else {
+        let Some(list) = clause.parameters else {
             return ClauseKind::Success;
         };
+        let results = results.components();
         if results.len() != types.len() {
             self.report.type_error(
                 code::TRY_RESULT_COUNT,
@@ -120,50 +139,22 @@ impl<'a> Checker<'_, 'a> {
         ClauseKind::Success
     }
 
-    pub(super) fn check_catch_clause(
+    fn check_catch_clause(
         &mut self,
         clause: &ast::TryClause<'a>,
         types: &[Ty<'a>],
         earlier: &[TryClause],
     ) -> ClauseKind {
-        let (kind, parameter, [repeated, mistyped, too_old]) =
-            match clause.error_name.map(|name| name.text) {
-                None => (
-                    ClauseKind::Any,
-                    Ty::BYTES_MEMORY,
-                    [
-                        code::DUPLICATE_LOW_LEVEL_CATCH,
-                        code::LOW_LEVEL_CATCH_PARAMETERS,
-                        code::LOW_LEVEL_CATCH_NEEDS_BYZANTIUM,
-                    ],
-                ),
-                Some("Error") => (
-                    ClauseKind::Error,
-                    Ty::STRING_MEMORY,
-                    [
-                        code::DUPLICATE_CATCH_ERROR,
-                        code::CATCH_ERROR_PARAMETERS,
-                        code::NAMED_CATCH_NEEDS_BYZANTIUM,
-                    ],
-                ),
-                Some("Panic") => (
-                    ClauseKind::Panic,
-                    Ty::UINT256,
-                    [
-                        code::DUPLICATE_CATCH_PANIC,
-                        code::CATCH_PANIC_PARAMETERS,
-                        code::NAMED_CATCH_NEEDS_BYZANTIUM,
-                    ],
-                ),
-                Some(_) => {
-                    self.report.type_error(
-                        code::UNKNOWN_CATCH_CLAUSE,
-                        clause.span,
-                        "Only `Error` and `Panic` can be caught by name.",
-                    );
-                    return ClauseKind::Success;
-                }
-            };
+        let Some(form) = CatchForm::named(clause.error_name.map(|name| name.text)) else {
+            let message = "Only `Error` and `Panic` can be caught by name.";
+            self.report
+                .type_error(code::UNKNOWN_CATCH_CLAUSE, clause.span, message);
+            // No other catch clause has this kind, so none is reported as a duplicate of it.
+            return ClauseKind::Success;
+        };
+        let CatchForm {
+            kind, parameter, ..
+        } = form;
         if kind == ClauseKind::Panic {
             self.require_feature(
                 Feature::CATCH_PANIC,
@@ -172,22 +163,58 @@ impl<'a> Checker<'_, 'a> {
             );
         }
         if earlier.iter().any(|other| other.kind == kind) {
-            self.report
-                .type_error(repeated, clause.span, "An earlier clause catches the same.");
+            self.report.type_error(
+                form.duplicate,
+                clause.span,
+                "An earlier clause catches the same.",
+            );
         }
         if kind != ClauseKind::Any || !types.is_empty() {
             if types != [parameter] {
                 let message = format!("This clause takes one `{}`.", self.show(parameter));
-                self.report.type_error(mistyped, clause.span, message);
+                self.report
+                    .type_error(form.wrong_parameters, clause.span, message);
             }
             if !self.options.target.evm_version.has(Opcode::ReturnDataSize) {
                 self.report.type_error(
-                    too_old,
+                    form.needs_byzantium,
                     clause.span,
                     "Reading the reason needs `evmVersion` byzantium or later.",
                 );
             }
         }
         kind
+    }
+
+    /// Returns whether the expression after `try` is an external call or a creation, or else reports it.
+    fn check_tried_call(&mut self, call: &ast::Expr<'a>, operand: &Operand<'a>) -> bool {
+        let is_call = matches!(call.kind, ast::ExprKind::Call { .. });
+        let is_external = is_call
+            && matches!(
+                operand.expr.kind,
+                ExprKind::Call {
+                    callee: Callee::External { .. }
+                        | Callee::Library { .. }
+                        | Callee::Create { .. },
+                    ..
+                }
+            );
+        if !is_external && !operand.ty().is_error() {
+            let code = if is_call
+                && !matches!(
+                    operand.expr.kind,
+                    ExprKind::Convert(_) | ExprKind::Struct(_)
+                ) {
+                code::TRY_NOT_EXTERNAL_CALL
+            } else {
+                code::TRY_NOT_CALL
+            };
+            self.report.type_error(
+                code,
+                call.span,
+                "`try` takes an external call or a contract creation.",
+            );
+        }
+        is_external
     }
 }

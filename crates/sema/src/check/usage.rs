@@ -61,3 +61,15 @@ pub(super) struct CallSite<'s, 'a> {
     /// The type arguments, if they are written.
     pub written: &'a [Ty<'a>],
 }
+
+impl<'s, 'a> CallSite<'s, 'a> {
+    /// Describes a call with no argument names, no type arguments and no expected result.
+    pub(super) fn positional(operands: &'s [Operand<'a>]) -> Self {
+        CallSite {
+            operands,
+            names: &[],
+            expected: None,
+            written: &[],
+        }
+    }
+}

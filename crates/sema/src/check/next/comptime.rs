@@ -5,8 +5,10 @@ use ferrosol_source::{Span, code, with_stack};
 use ferrosol_syntax::ast::{self, Mutability};
 use ferrosol_target::U256;
 
+use crate::check::operand::GenericInfo;
 use crate::check::usage::CallSite;
 use crate::check::{Checker, Operand, Usage};
+use crate::hir::Arguments;
 use crate::hir::{Builtin, Callee, Expr, ExprKind, FunctionId, FunctionRef, VariableKind};
 use crate::names::Symbol;
 use crate::ty::{Rational, Ty};
@@ -171,16 +173,7 @@ impl<'a> Checker<'_, 'a> {
             );
             return Operand::error(span);
         }
-        let call = self.apply_callee(
-            span,
-            suffix,
-            CallSite {
-                operands: &parts,
-                names: &[],
-                expected: None,
-                written: &[],
-            },
-        );
+        let call = self.apply_callee(span, suffix, CallSite::positional(&parts));
         Operand {
             expr: self.next_evaluate_at_compile_time(call.expr),
             ..call.constant_if(true)
@@ -195,5 +188,26 @@ impl<'a> Checker<'_, 'a> {
             .map(|exponent| (number.scaled(exponent, types), exponent))
             .find(|it| it.0.is_integer())?;
         Some([types.rational(mantissa), types.rational(word(exponent))])
+    }
+
+    /// Builds the target of a call of a generic function, and marks the arguments of its `comptime`
+    /// parameters for evaluation.
+    pub(in crate::check) fn next_generic_callee(
+        &mut self,
+        id: FunctionId,
+        generic: &GenericInfo<'a>,
+        arguments: &mut Arguments<'a>,
+    ) -> Callee<'a> {
+        let parameters = self.declarations.functions[id].syntax.parameters.variables;
+        let mut values = Vec::with_capacity(parameters.len());
+        for (&value, parameter) in arguments.values.iter().zip(parameters) {
+            values.push(if parameter.is_comptime {
+                self.next_evaluate_at_compile_time(value)
+            } else {
+                value
+            });
+        }
+        arguments.values = self.alloc_slice(&values);
+        Callee::Generic(id, generic.arguments.unwrap_or_default())
     }
 }

@@ -53,17 +53,8 @@ impl<'a> Checker<'_, 'a> {
         operands: &[Operand<'a>],
     ) -> Operand<'a> {
         let callee = self.internal_function(span, FunctionRef::Static(id), id);
-        self.apply_callee(
-            span,
-            callee,
-            CallSite {
-                operands,
-                names: &[],
-                expected: None,
-                written: &[],
-            },
-        )
-        .constant_if(false)
+        self.apply_callee(span, callee, CallSite::positional(operands))
+            .constant_if(false)
     }
 
     /// `!=`, `>`, `<=` and `>=` are made of `==` and `<`.
