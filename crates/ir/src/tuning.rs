@@ -172,7 +172,205 @@ pub mod analysis {
 }
 
 /// The thresholds of the optimizer's passes.
-pub mod passes {}
+pub mod passes {
+    /// The sweeps over an object.
+    pub mod pipeline {
+        /// The cap on how often a function is taken to run in one call of the contract. Higher
+        /// values let deeply nested code buy gas with more bytes.
+        pub const MAX_FUNCTION_FREQUENCY: f32 = 4096.0;
+    }
+
+    /// `simplify`: folding, value numbering and load forwarding.
+    pub mod simplify {
+        /// The most words of memory, and the most other loads, whose values are remembered. More
+        /// forwards more loads, but slows down each store and keeps values live for longer.
+        pub const MAX_AVAILABLE_LOADS: usize = 24;
+
+        /// How many rules may be applied within each other. More finds longer chains of rewrites.
+        pub const MAX_REWRITE_DEPTH: u32 = 12;
+
+        /// The longest range of memory, in bytes, whose hash is folded or reused. More finds more
+        /// hashes, as far as their words are remembered.
+        pub const MAX_HASHED_BYTES: u32 = 256;
+
+        /// How many operations deep a loop header looks into a value that the loop computes. More
+        /// gives tighter facts about loop variables, in exponential time.
+        pub const LOOP_LOOKAHEAD_DEPTH: u32 = 4;
+    }
+
+    /// `tidy`: control-flow graph simplification.
+    pub mod simplify_cfg {
+        /// The most empty blocks that one edge is led past. More removes longer chains of jumps.
+        pub const MAX_THREADED_BLOCKS: usize = 16;
+    }
+
+    /// `dead-stores`: dead store elimination.
+    pub mod dead_stores {
+        /// The most overwritten regions of memory, and the most read ones, that are remembered in a
+        /// block. More finds more dead stores, and takes longer at each access.
+        pub const MAX_TRACKED_REGIONS: usize = 16;
+
+        /// The same limit for overwritten storage slots, with the same effect.
+        pub const MAX_TRACKED_SLOTS: usize = 16;
+    }
+
+    /// `split-objects`: scalar replacement of aggregates.
+    pub mod sroa {
+        /// The largest object that is split, in words. More saves memory accesses, but crowds the
+        /// stack.
+        pub const MAX_OBJECT_WORDS: u32 = 12;
+    }
+
+    /// `reclaim`: freeing the memory of an iteration.
+    pub mod reclaim {
+        /// The most loops that are examined in one function. Each further one costs an escape
+        /// analysis.
+        pub const MAX_LOOPS_PER_FUNCTION: usize = 48;
+    }
+
+    /// All loop passes.
+    pub mod loops {
+        /// The most loops that a pass visits in one function. Each further one costs an analysis of
+        /// the whole function.
+        pub const MAX_LOOPS_PER_FUNCTION: usize = 48;
+    }
+
+    /// `hoist`: loop rotation and loop-invariant code motion.
+    pub mod licm {
+        /// The most hoisted values that stay on the stack throughout one loop. More saves gas in
+        /// each iteration until values have to be spilled.
+        pub const MAX_HOISTED_VALUES: usize = 4;
+
+        /// The largest loop header, in bytes, that is copied to rotate its loop. More rotates more
+        /// loops.
+        pub const MAX_ROTATED_HEADER_BYTES: f32 = 40.0;
+
+        /// The gas that rotation is taken to save: a load or a hash in each of a few iterations
+        /// after the first. More rotates colder loops.
+        pub const ROTATION_SAVED_GAS: f32 = 300.0;
+
+        /// The most pairs of a load and another instruction that are examined in one loop. More
+        /// hoists loads out of larger loops, and takes longer.
+        pub const MAX_ALIAS_QUERIES: usize = 50_000;
+    }
+
+    /// `hoist`: keeping a storage slot on the stack during a loop.
+    pub mod scalar_promotion {
+        /// The most slots that are promoted in one loop. Each further one takes a word of the
+        /// stack.
+        pub const MAX_PROMOTED_SLOTS: usize = 3;
+
+        /// The most exits that a loop may have, apart from reverts. Each further one gets a copy of
+        /// the store.
+        pub const MAX_EXITS: usize = 2;
+
+        /// The largest loop, in bytes, whose first iteration is peeled. More peels larger loops.
+        pub const MAX_PEELED_BYTES: f32 = 200.0;
+
+        /// The gas that peeling is taken to save: a load and a store in each of a few iterations
+        /// after the first two. More peels colder loops.
+        pub const PEELING_SAVED_GAS: f32 = 600.0;
+    }
+
+    /// `unroll`: full loop unrolling.
+    pub mod unroll {
+        /// The most iterations that an unrolled loop may have. More unrolls longer loops.
+        pub const MAX_TRIP_COUNT: usize = 32;
+
+        /// The most bytes that unrolling one loop may add. More unrolls larger loops.
+        pub const MAX_GROWTH_BYTES: f32 = 600.0;
+
+        /// The bytes of counting, testing and jumping back, which a copy does not have. More makes
+        /// unrolling look cheaper.
+        pub const LOOP_OVERHEAD_BYTES: f32 = 20.0;
+
+        /// The gas of the same code in one iteration. More unrolls more loops.
+        pub const LOOP_OVERHEAD_GAS: f32 = 40.0;
+
+        /// The fewest bytes that a copy of the body is taken to have. More unrolls fewer tiny
+        /// loops.
+        pub const MIN_COPY_BYTES: f32 = 1.0;
+    }
+
+    /// `inline`: inlining by cost.
+    pub mod inline {
+        /// The bytes that copies may add to an object in one sweep, besides one for each of its
+        /// instructions. More trades size for gas.
+        pub const OBJECT_GROWTH_BYTES: f32 = 1500.0;
+
+        /// The same budget for one caller, with the same effect.
+        pub const CALLER_GROWTH_BYTES: f32 = 600.0;
+
+        /// The most values that caller and callee may keep on the stack together. More inlines more
+        /// calls, and risks more spills.
+        pub const MAX_STACK_HEIGHT: usize = 13;
+
+        /// A callee that keeps no more values than this on the stack is exempt from that limit.
+        /// More exempts more callees.
+        pub const MAX_HARMLESS_PRESSURE: usize = 3;
+
+        /// The largest callee, in instructions, that is examined for what constant arguments would
+        /// fold. More finds more such calls, and takes longer.
+        pub const MAX_EXAMINED_INSTS: usize = 500;
+
+        /// The largest callee, in bytes, that is inlined early into a function which is itself
+        /// always inlined. More repeats more work along a chain of such functions.
+        pub const MAX_BYTES_INTO_FORCED_CALLER: f32 = 200.0;
+
+        /// The bytes saved for each word of a returned object that can be split. More inlines more
+        /// functions that return objects.
+        pub const OBJECT_WORD_BYTES: f32 = 9.0;
+
+        /// The gas saved for each such word, with the same effect.
+        pub const OBJECT_WORD_GAS: f32 = 30.0;
+
+        /// The bytes that a call takes to move one argument or result. More inlines more calls.
+        pub const OPERAND_BYTES: f32 = 0.7;
+
+        /// The gas of the same move, with the same effect.
+        pub const OPERAND_GAS: f32 = 3.0;
+
+        /// How many times smaller a call is if it needs no return address. More inlines fewer
+        /// functions that never return.
+        pub const NO_RETURN_BYTES_DIVISOR: f32 = 2.0;
+
+        /// How many times less gas such a call takes, with the same effect.
+        pub const NO_RETURN_GAS_DIVISOR: f32 = 2.5;
+    }
+
+    /// `heap-start`: sharing the first store to the free memory pointer.
+    pub mod heap_start {
+        /// The bytes of that store. More shares it more often.
+        pub const STORE_BYTES: f32 = 5.0;
+
+        /// The gas of that store. More shares it less often.
+        pub const STORE_GAS: f32 = 15.0;
+    }
+
+    /// `move-endings`: moving the end of a call into the callee.
+    pub mod move_endings {
+        /// The most instructions in an ending. More moves longer endings, which are copied to every
+        /// return.
+        pub const MAX_ENDING_INSTS: usize = 4;
+    }
+
+    /// `join-guards`: testing several checks with one jump.
+    pub mod join_guards {
+        /// The most instructions between two guards that are joined. More saves jumps, but buries
+        /// the earlier condition deeper on the stack.
+        pub const MAX_INSTS_BETWEEN: usize = 4;
+    }
+
+    /// `expand`: lowering to the word level.
+    pub mod expand {
+        /// The bytes of hashing a slot at run time. More replaces more hashes of constants by a
+        /// push.
+        pub const HASH_BYTES: f32 = 12.0;
+
+        /// The gas of the same code, with the same effect.
+        pub const HASH_GAS: f32 = 60.0;
+    }
+}
 
 /// The stack scheduler, spilling, and the layout of the final code.
 ///

@@ -1,15 +1,34 @@
-//! A function under optimization, with what passes have learnt about it, and what they may consult.
+//! What a pass works on: a function with the facts that passes have learned about it ([`Body`]), and
+//! the rest of the program as the pass may see it ([`Context`]).
 
 use ferrosol_ir::cost::{self, CostModel};
-use ferrosol_ir::{Block, Cfg, Effects, FuncId, Function, Loops, Op, Value};
+use ferrosol_ir::{Block, CallGraph, Cfg, Effects, FuncId, Function, Loops, Op, Value};
 use ferrosol_source::Span;
 use fixedbitset::FixedBitSet;
 use oxc_index::IndexVec;
 
+use crate::journal::Decision;
 use crate::lattice::Fact;
+use crate::settings::Settings;
 use crate::summary::Summary;
-use crate::{Decision, Settings};
 
+/// A value is small if it has at most this many bits.
+pub(crate) const SMALL_VALUE_BITS: usize = 128;
+
+/// The functions of one object.
+pub(crate) type Bodies = IndexVec<FuncId, Body>;
+
+/// What a call to each function can do.
+pub(crate) type Summaries = IndexVec<FuncId, Summary>;
+
+/// What holds of the arguments of one call.
+#[derive(Clone)]
+pub(crate) struct CallFacts {
+    pub callee: FuncId,
+    pub arguments: Vec<Fact>,
+}
+
+/// A function under optimization, with the facts that passes have learned about it.
 #[derive(Clone)]
 pub(crate) struct Body {
     pub function: Function,
@@ -17,21 +36,22 @@ pub(crate) struct Body {
     pub parameters: Vec<Fact>,
     /// What holds of each result. Empty if nothing is known.
     pub results: Vec<Fact>,
-    /// What held of the arguments of each call when the function was last simplified, if it has been.
-    pub calls: Option<Vec<(FuncId, Vec<Fact>)>>,
+    /// The facts about each call from the last run of `simplify`, if there has been one.
+    pub calls: Option<Vec<CallFacts>>,
     /// The values known to point into the heap.
     pub heap_pointers: FixedBitSet,
-    /// The values known to lie below 2^128.
+    /// The values known to have at most [`SMALL_VALUE_BITS`] bits.
     pub small_values: FixedBitSet,
     /// Whether the function has changed since it was last simplified.
-    pub stale: bool,
+    pub is_stale: bool,
     /// Whether it has been simplified since its summary was made.
-    pub is_changed: bool,
+    pub has_outdated_summary: bool,
     /// Whether the function is the entry of an object, and so finds memory untouched.
     pub starts_object: bool,
 }
 
 impl Body {
+    /// Wraps a function about which nothing is known yet.
     pub(crate) fn new(function: Function) -> Body {
         Body {
             function,
@@ -40,25 +60,26 @@ impl Body {
             calls: None,
             heap_pointers: FixedBitSet::new(),
             small_values: FixedBitSet::new(),
-            stale: true,
-            is_changed: false,
+            is_stale: true,
+            has_outdated_summary: false,
             starts_object: false,
         }
     }
 
-    /// Stands where a function has been taken out or is no longer called.
-    pub(crate) fn empty() -> Body {
+    /// An empty body that takes the place of a function which is being worked on or has no callers.
+    pub(crate) fn placeholder() -> Body {
         let mut function = Function::new("", Span::NONE, 0, 0);
         function.attributes.inlining = ferrosol_ir::Inlining::Never;
         Body::new(function)
     }
 
+    /// Whether a value is known to have at most [`SMALL_VALUE_BITS`] bits.
     pub(crate) fn is_small(&self, value: Value) -> bool {
         self.small_values.contains(value.index())
             || self
                 .function
                 .as_constant(value)
-                .is_some_and(|word| word.bit_len() <= 128)
+                .is_some_and(|word| word.bit_len() <= SMALL_VALUE_BITS)
     }
 
     pub(crate) fn is_heap_pointer(&self, value: Value) -> bool {
@@ -66,26 +87,39 @@ impl Body {
     }
 }
 
-/// Moves a function out of its table.
-pub(crate) fn take(function: &mut Function) -> Function {
-    std::mem::replace(
-        function,
-        Function::new(function.name.clone(), Span::NONE, 0, 0),
-    )
+/// Moves a function out of its table, and leaves an empty one of the same name.
+pub(crate) fn take_function(function: &mut Function) -> Function {
+    let empty = Function::new(function.name.clone(), Span::NONE, 0, 0);
+    std::mem::replace(function, empty)
 }
 
+/// The call graph of an object's functions as they currently are.
+pub(crate) fn call_graph(bodies: &Bodies) -> CallGraph {
+    let callees = bodies.iter().map(|body| body.function.callees().collect());
+    CallGraph::from_callees(callees.collect())
+}
+
+/// What a pass may consult besides its own function.
 #[derive(Clone, Copy)]
+// RENAME PassContext
 pub(crate) struct Context<'a> {
     pub settings: &'a Settings,
-    pub summaries: &'a IndexVec<FuncId, Summary>,
-    /// The functions of the whole program that have been prepared.
+    /// Indexed like the callees of the function under optimization.
+    pub summaries: &'a Summaries,
+    /// The functions of the whole program, as far as they have been prepared.
     pub prepared: &'a IndexVec<FuncId, Function>,
     pub model: CostModel,
     /// Whether the function under optimization is on a cycle of calls, or leads to one.
     pub reaches_recursion: bool,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// The same context with other summaries.
+    pub(crate) fn with_summaries(self, summaries: &'a Summaries) -> Context<'a> {
+        Context { summaries, ..self }
+    }
+
+    /// The most that an operation can do. For a call, the summary of its callee says that.
     pub(crate) fn effects(&self, op: Op) -> Effects {
         match op {
             Op::Call(callee) => self.summaries[callee].effects,
@@ -93,30 +127,29 @@ impl Context<'_> {
         }
     }
 
-    /// Whether an operation is a call that may recurse. Each value that is live across it takes a word of the stack that
-    /// the recursion could have used, and within the cycle one at every level.
+    /// Whether an operation is a call that may recurse. Each value that is live across such a call
+    /// takes a word of the stack that the recursion could have used. Within the cycle, it takes one
+    /// at every level.
     pub(crate) fn may_recurse(&self, op: Op) -> bool {
         matches!(op, Op::Call(callee) if self.summaries[callee].reaches_recursion)
     }
 
-    /// Tells the journal, if there is one, why something is done or is not.
-    pub(crate) fn decide(&self, is_done: bool, decision: impl FnOnce() -> Decision) {
+    /// Tells the journal, if there is one, why a transformation is applied or rejected.
+    pub(crate) fn record_decision(&self, is_applied: bool, decision: impl FnOnce() -> Decision) {
         if let Some(journal) = &self.settings.journal {
-            journal.decide(is_done, decision());
+            journal.record_decision(is_applied, decision());
         }
     }
 
     /// How often each block runs in one call of its function.
     pub(crate) fn block_frequencies(&self, function: &Function) -> IndexVec<Block, f32> {
         let cfg = Cfg::new(function);
-        cost::block_frequencies(
-            function,
-            &cfg,
-            &Loops::new(&cfg),
-            &self.reverting_blocks(function, &cfg),
-        )
+        let loops = Loops::new(&cfg);
+        let reverting = self.reverting_blocks(function, &cfg);
+        cost::block_frequencies(function, &cfg, &loops, &reverting)
     }
 
+    /// Whether each block leads only to a revert.
     pub(crate) fn reverting_blocks(&self, function: &Function, cfg: &Cfg) -> IndexVec<Block, bool> {
         cost::reverting_blocks(function, cfg, |callee| {
             self.summaries[callee].always_reverts()

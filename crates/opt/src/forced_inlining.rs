@@ -1,20 +1,23 @@
 //! Checks, before any pass runs, that every function which is marked to be inlined can be.
 //!
-//! Such a function is copied to each of its calls whatever that costs, so a few of them can double the code many times
-//! over. The size that they come to is a sum along the call graph, and is known without making a single copy.
+//! Such a function is copied to each of its calls whatever that costs, so a chain of them can grow
+//! the code exponentially. The final size is a sum along the call graph, so it is known without
+//! making a single copy.
 
-use ferrosol_ir::{CallGraph, FuncId, Inlining, Program};
+use ferrosol_ir::{CallGraph, FuncId, Function, Inlining, Program};
 use ferrosol_source::{Diagnostic, ErrorType, Phase};
 use indexmap::IndexSet;
 use oxc_index::{IndexVec, index_vec};
 
-use crate::Settings;
-use crate::pipeline::INLINE;
+use crate::names;
+use crate::settings::Settings;
 
-/// The most instructions that forced inlining may add to one object. The largest contract has about a tenth as many.
+/// The most instructions that forced inlining may add to one object. The largest deployable contract
+/// has about a tenth as many.
 const MAX_ADDED_INSTRUCTIONS: usize = 100_000;
 
-/// Gives a warning for each function that stays a call despite its mark, or an error if the copies would be too large.
+/// Returns a warning for each function that is marked `@custom:inline always` but stays a call, or
+/// an error if the copies would be too large.
 pub fn check_forced_inlining(
     program: &Program,
     settings: &Settings,
@@ -24,46 +27,57 @@ pub fn check_forced_inlining(
         return Ok(Vec::new());
     }
     let graph = CallGraph::new(&program.functions);
-    let obstacle = |id: FuncId| {
-        if !settings.optimize {
-            Some("the optimizer is off")
-        } else if !settings.passes.includes(INLINE) {
-            Some("the optimizer's settings turn inlining off")
+
+    let mut is_forced = index_vec![false; program.functions.len()];
+    // This is a set because several contracts may each have an instance of one declaration.
+    let mut ignored = IndexSet::new();
+    for id in program.functions.indices().filter(|&id| is_marked(id)) {
+        if let Some(reason) = reason_not_inlined(id, &graph, settings) {
+            ignored.insert((program.functions[id].span, reason));
         } else {
-            graph.is_recursive(id).then_some("it is recursive")
+            is_forced[id] = true;
         }
-    };
-    let is_forced: IndexVec<FuncId, bool> = program
-        .functions
-        .indices()
-        .map(|id| is_marked(id) && obstacle(id).is_none())
-        .collect();
+    }
     check_growth(program, &graph, &is_forced)?;
 
-    // Several contracts may each have an instance of one declaration.
-    let marked = program.functions.indices().filter(|&id| is_marked(id));
-    let mut ignored: IndexSet<_> = marked
-        .filter_map(|id| Some((program.functions[id].span, obstacle(id)?)))
-        .collect();
     ignored.sort_by_key(|&(span, _)| (span.file, span.start));
-    let warning = |(span, reason)| {
+    let mut warnings = Vec::new();
+    for (span, reason) in ignored {
         let message = format!(
             "This function is marked `@custom:inline always`, but is not inlined, because {reason}."
         );
-        Diagnostic::uncoded(Phase::CodeGeneration, ErrorType::Warning, span, message)
-    };
-    Ok(ignored.into_iter().map(warning).collect())
+        warnings.push(Diagnostic::uncoded(
+            Phase::CodeGeneration,
+            ErrorType::Warning,
+            span,
+            message,
+        ));
+    }
+    Ok(warnings)
 }
 
+fn reason_not_inlined(id: FuncId, graph: &CallGraph, settings: &Settings) -> Option<&'static str> {
+    if !settings.optimize {
+        Some("the optimizer is off")
+    } else if !settings.passes.includes(names::INLINE) {
+        Some("the optimizer's settings turn inlining off")
+    } else if graph.is_recursive(id) {
+        Some("it is recursive")
+    } else {
+        None
+    }
+}
+
+/// Checks that the forced copies add at most [`MAX_ADDED_INSTRUCTIONS`] to each object.
 fn check_growth(
     program: &Program,
     graph: &CallGraph,
     is_forced: &IndexVec<FuncId, bool>,
 ) -> Result<(), Diagnostic> {
-    let own: IndexVec<FuncId, usize> = program
+    let own_sizes: IndexVec<FuncId, usize> = program
         .functions
         .iter()
-        .map(|it| it.placed_insts().count())
+        .map(|function| function.placed_insts().count())
         .collect();
     let forced_callees = |id: FuncId| {
         graph.callees[id]
@@ -71,47 +85,51 @@ fn check_growth(
             .copied()
             .filter(|&callee| is_forced[callee])
     };
-    let mut expanded = index_vec![0; own.len()];
+    let mut inlined_sizes = index_vec![0; own_sizes.len()];
     for id in graph.bottom_up() {
-        expanded[id] = forced_callees(id)
-            .map(|callee| expanded[callee])
-            .fold(own[id], usize::saturating_add);
+        let callee_sizes = forced_callees(id).map(|callee| inlined_sizes[callee]);
+        inlined_sizes[id] = callee_sizes.fold(own_sizes[id], usize::saturating_add);
     }
 
-    // A function that no object reaches is optimized too.
-    let mut is_reached = index_vec![false; own.len()];
+    // A function that no object reaches is optimized too, so it counts as a root of its own.
+    let mut is_reached = index_vec![false; own_sizes.len()];
     let entries = program.objects.iter().map(|object| object.entry);
     for root in entries.chain(graph.bottom_up().rev()) {
         if is_reached[root] {
             continue;
         }
         let reached = graph.reachable_from([root]);
-        let remaining = || reached.iter().copied().filter(|&id| !is_forced[id]);
-        let before: usize = reached.iter().map(|&id| own[id]).sum();
-        let after = remaining()
-            .map(|id| expanded[id])
+        let remaining = reached.iter().copied().filter(|&id| !is_forced[id]);
+        let size_before: usize = reached.iter().map(|&id| own_sizes[id]).sum();
+        let size_after = remaining
+            .clone()
+            .map(|id| inlined_sizes[id])
             .fold(0, usize::saturating_add);
-        if after.saturating_sub(before) > MAX_ADDED_INSTRUCTIONS {
-            let largest = remaining()
+        if size_after.saturating_sub(size_before) > MAX_ADDED_INSTRUCTIONS {
+            let largest = remaining
                 .flat_map(forced_callees)
-                .max_by_key(|&id| expanded[id]);
-            let function =
-                &program.functions[largest.expect("only forced inlining adds instructions")];
-            let message = format!(
-                "Inlining the functions marked `@custom:inline always` would add more than the limit of \
-                 {MAX_ADDED_INSTRUCTIONS} instructions to a contract. Remove the tag from `{}`, or from what it calls.",
-                function.name
-            );
-            return Err(Diagnostic::uncoded(
-                Phase::CodeGeneration,
-                ErrorType::Compiler,
-                function.span,
-                message,
-            ));
+                .max_by_key(|&id| inlined_sizes[id]);
+            let largest = largest.expect("only forced inlining adds instructions");
+            return Err(too_large_error(&program.functions[largest]));
         }
         for id in reached {
             is_reached[id] = true;
         }
     }
     Ok(())
+}
+
+fn too_large_error(largest: &Function) -> Diagnostic {
+    let message = format!(
+        "Inlining the functions marked `@custom:inline always` would add more than the limit of \
+         {MAX_ADDED_INSTRUCTIONS} instructions to a contract. Remove the tag from `{}`, or from \
+         what it calls.",
+        largest.name
+    );
+    Diagnostic::uncoded(
+        Phase::CodeGeneration,
+        ErrorType::Compiler,
+        largest.span,
+        message,
+    )
 }

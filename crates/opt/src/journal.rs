@@ -1,10 +1,13 @@
-//! Tells people what the passes have done: each change as a difference of text, and each decision in words.
+//! Records what the passes do, for the explorer: each change as a diff of the IR text, and each
+//! decision in words, like the optimization remarks of other compilers.
 //!
-//! Needs: the functions have distinct names, since their ids change on the way, and passes run one at a time.
+//! Needs: the functions have distinct names, since their ids change along the pipeline, and passes
+//! run one at a time.
 //!
-//! Ensures: a decision names the function and the inlined copy that it is about, so it claims nothing of another copy
-//! of the same source. What a pass decides counts only if the function has changed afterwards, since a pass can be
-//! undone. A refusal counts only until the same code is transformed after all.
+//! Ensures: a decision names the function and the inlined copy that it is about, so it claims
+//! nothing about another copy of the same source. A decision to transform counts only if the
+//! function has changed afterwards, since a pass can be undone. A rejection counts only until the
+//! same code is transformed after all.
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,40 +18,67 @@ use ferrosol_source::Span;
 use indexmap::IndexMap;
 use oxc_index::{IndexVec, index_vec};
 
+use crate::names::{DEAD_STORES, HOIST, RECLAIM, SIMPLIFY, SPLIT_OBJECTS};
+
+/// The unchanged lines that a diff shows around each change.
+const DIFF_CONTEXT_LINES: usize = 2;
+
+/// A record of the optimizer's work, which the passes share.
 #[derive(Debug, Default)]
 pub struct Journal(Mutex<Entries>);
 
+/// The content of a [`Journal`].
 #[derive(Debug, Default)]
+// RENAME JournalEntries
 pub struct Entries {
+    /// One for each run of a pass that changed a function, in order.
     pub changes: Vec<Change>,
-    /// What has been done.
+    /// The transformations that were applied.
     pub decisions: Vec<Decision>,
-    /// The latest reason for each thing that has not been done.
-    pub refusals: IndexMap<Question, Decision>,
-    /// What the running pass has decided to do.
+    /// The latest reason for each transformation that was not applied.
+    // RENAME rejections
+    pub refusals: IndexMap<DecisionKey, Decision>,
+    /// What the running pass has decided to apply.
     pending: Vec<Decision>,
 }
 
+/// What one run of a pass did to one function.
 #[derive(Debug)]
+// RENAME PassChange
 pub struct Change {
+    /// The name of the pass, as users know it.
     pub pass: &'static str,
+    /// The name of the function.
     pub function: Arc<str>,
-    /// In the unified format.
+    /// A unified diff of the function's IR text.
+    // RENAME diff
     pub difference: String,
 }
 
+/// Why a transformation was applied or rejected at one place.
 #[derive(Clone, Debug)]
 pub struct Decision {
+    /// The name of the function that holds the code.
     pub function: Arc<str>,
+    /// The source text and the inlined copy that it is about.
     pub origin: Origin,
+    /// The heading under which the explorer lists it, such as "inlining".
     pub topic: &'static str,
+    /// A full sentence for the user.
     pub text: String,
 }
 
-/// What a decision answers: its function, the span and the inlined copy in it, and its topic.
-type Question = (Arc<str>, Span, Site, &'static str);
+/// What a decision is about. A later decision with the same key replaces a rejection.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct DecisionKey {
+    function: Arc<str>,
+    span: Span,
+    site: Site,
+    topic: &'static str,
+}
 
 impl Decision {
+    /// A decision about the code at `origin` in `function`.
     pub fn new(function: &Function, origin: Origin, topic: &'static str, text: String) -> Decision {
         Decision {
             function: function.name.clone(),
@@ -58,60 +88,66 @@ impl Decision {
         }
     }
 
-    fn question(&self) -> Question {
-        (
-            self.function.clone(),
-            self.origin.span,
-            self.origin.site,
-            self.topic,
-        )
+    fn key(&self) -> DecisionKey {
+        DecisionKey {
+            function: self.function.clone(),
+            span: self.origin.span,
+            site: self.origin.site,
+            topic: self.topic,
+        }
     }
 }
 
 impl Journal {
+    /// Locks the journal, and gives access to what it has recorded.
     pub fn entries(&self) -> MutexGuard<'_, Entries> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn decide(&self, is_done: bool, decision: Decision) {
+    /// Records a decision of the running pass.
+    pub(crate) fn record_decision(&self, is_applied: bool, decision: Decision) {
         let mut entries = self.entries();
-        if is_done {
+        if is_applied {
             entries.pending.push(decision);
         } else {
-            entries.refusals.insert(decision.question(), decision);
+            entries.refusals.insert(decision.key(), decision);
         }
     }
 
-    /// A pass keeps the ids of instructions, so the two versions can be compared by them.
+    /// Records the outcome of a pass on one function. A pass keeps the ids of instructions, so the
+    /// two versions can be compared by them.
     pub(crate) fn record(
         &self,
         pass: &'static str,
-        [before, after]: [&Function; 2],
+        before: &Function,
+        after: &Function,
         names: &FunctionNames,
     ) {
         let mut entries = self.entries();
         let pending = std::mem::take(&mut entries.pending);
-        let [old, new] =
-            [before, after].map(|function| Listing::with_ids(function, names).body().to_string());
-        if old == new || after.name != before.name {
+        let old_text = Listing::with_ids(before, names).body().to_string();
+        let new_text = Listing::with_ids(after, names).body().to_string();
+        if old_text == new_text || after.name != before.name {
             return;
         }
-        let difference = similar::TextDiff::from_lines(&old, &new)
+
+        let difference = similar::TextDiff::from_lines(&old_text, &new_text)
             .unified_diff()
-            .context_radius(2)
+            .context_radius(DIFF_CONTEXT_LINES)
             .to_string();
         entries.changes.push(Change {
             pass,
             function: after.name.clone(),
             difference,
         });
+
         for decision in pending {
-            entries.refusals.swap_remove(&decision.question());
+            entries.refusals.swap_remove(&decision.key());
             entries.decisions.push(decision);
         }
-        for (inst, fate) in fates(before, after) {
+        for (inst, change) in find_inst_changes(before, after) {
             let data = &before.insts[inst];
-            if let Some((topic, text)) = in_words(pass, data.op, fate) {
+            if let Some((topic, text)) = describe_inst_change(pass, data.op, change) {
                 entries
                     .decisions
                     .push(Decision::new(after, data.origin, topic, text));
@@ -120,8 +156,8 @@ impl Journal {
     }
 }
 
-/// What a change does to the size of the code, as the predicate of a sentence.
-pub(crate) fn size_change(bytes: f32) -> impl fmt::Display {
+/// Describes a change in code size as the predicate of a sentence, such as "adds 7 bytes".
+pub(crate) fn describe_size_change(bytes: f32) -> impl fmt::Display {
     fmt::from_fn(move |f| match bytes.round() as i64 {
         0 => write!(f, "adds no bytes"),
         1 => write!(f, "adds 1 byte"),
@@ -131,85 +167,88 @@ pub(crate) fn size_change(bytes: f32) -> impl fmt::Display {
     })
 }
 
-enum Fate {
-    Gone,
+/// What a pass has done to one instruction.
+enum InstChange {
+    Removed,
+    /// It has another operation.
     Replaced,
+    /// It is in another block.
     Moved,
 }
 
-/// What a pass has done to each instruction that it has touched. Code that has turned out never to run, or always to
-/// fail, is left out: nothing has been proved of it, and nothing is saved.
-fn fates(before: &Function, after: &Function) -> Vec<(Inst, Fate)> {
+/// Lists the instructions that a pass has touched. Code that has turned out never to run, or always
+/// to fail, is left out: nothing has been proved about it, and nothing is saved.
+fn find_inst_changes(before: &Function, after: &Function) -> Vec<(Inst, InstChange)> {
     let cfg = Cfg::new(after);
-    let mut homes: IndexVec<Inst, Option<Block>> = index_vec![None; after.insts.len()];
+    let mut new_blocks: IndexVec<Inst, Option<Block>> = index_vec![None; after.insts.len()];
     for &block in &cfg.order {
         for &inst in &after.blocks[block].insts {
-            homes[inst] = Some(block);
+            new_blocks[inst] = Some(block);
         }
     }
-    let fails = |function: &Function, block: Block| {
+    let always_fails = |function: &Function, block: Block| {
         function
             .block_insts(block)
             .next_back()
             .is_some_and(|last| matches!(last.op, Op::Fail(_)))
     };
-    let mut fates = Vec::new();
+    let mut changes = Vec::new();
     for block in Cfg::new(before).order {
         let still_runs = block.index() < after.blocks.len() && cfg.is_reachable(block);
-        if !still_runs || fails(after, block) && !fails(before, block) {
+        if !still_runs || (always_fails(after, block) && !always_fails(before, block)) {
             continue;
         }
         for &inst in &before.blocks[block].insts {
-            match homes.get(inst).copied().flatten() {
-                None => fates.push((inst, Fate::Gone)),
+            match new_blocks.get(inst).copied().flatten() {
+                None => changes.push((inst, InstChange::Removed)),
                 Some(_) if after.insts[inst].op != before.insts[inst].op => {
-                    fates.push((inst, Fate::Replaced))
+                    changes.push((inst, InstChange::Replaced))
                 }
-                Some(home) if home != block => fates.push((inst, Fate::Moved)),
+                Some(new_block) if new_block != block => changes.push((inst, InstChange::Moved)),
                 Some(_) => {}
             }
         }
     }
-    fates
+    changes
 }
 
-/// The topic and the text of a decision, for the fates that people care about.
-fn in_words(pass: &str, op: Op, fate: Fate) -> Option<(&'static str, String)> {
-    use Fate::*;
+/// The topic and the text of a decision, for the changes that users care about.
+fn describe_inst_change(pass: &str, op: Op, change: InstChange) -> Option<(&'static str, String)> {
+    use InstChange::*;
     let removed = |check: &str| {
         Some((
             "checks",
             format!("The check {check} is removed: it cannot fail here."),
         ))
     };
-    let (topic, text) = match (pass, op, fate) {
-        ("simplify", Op::Checked(arithmetic, _), Gone | Replaced) => {
+    let (topic, text) = match (pass, op, change) {
+        (SIMPLIFY, Op::Checked(arithmetic, _), Removed | Replaced) => {
             return removed(match arithmetic {
                 Arithmetic::Add => "for overflow of an addition",
                 Arithmetic::Sub => "for overflow of a subtraction",
                 Arithmetic::Mul => "for overflow of a multiplication",
             });
         }
-        ("simplify", Op::Guard(failure), Gone) => return removed(purpose(failure)),
-        ("simplify", Op::Evm(Opcode::SLoad), Gone) => (
+        (SIMPLIFY, Op::Guard(failure), Removed) => return removed(describe_check(failure)),
+        (SIMPLIFY, Op::Evm(Opcode::SLoad), Removed) => (
             "storage",
             "A read of storage is removed: the word is already known.",
         ),
-        ("simplify" | "dead-stores", Op::Evm(Opcode::SStore), Gone) => (
+        (SIMPLIFY | DEAD_STORES, Op::Evm(Opcode::SStore), Removed) => (
             "storage",
             "A write to storage is removed: no code could see a difference.",
         ),
-        ("hoist", Op::Evm(Opcode::SLoad), Gone | Moved) => {
+        (HOIST, Op::Evm(Opcode::SLoad), Removed | Moved) => {
             ("storage", "Storage is read once, in front of the loop.")
         }
-        ("hoist", Op::Evm(Opcode::SStore), Gone | Moved) => {
+        (HOIST, Op::Evm(Opcode::SStore), Removed | Moved) => {
             ("storage", "Storage is written once, after the loop.")
         }
-        ("split-objects", Op::Object(_), Gone) => (
+        (SPLIT_OBJECTS, Op::Object(_), Removed) => (
             "memory",
             "This object needs no memory: each of its words becomes a variable.",
         ),
-        ("reclaim", Op::Reclaim, Replaced) => (
+        (RECLAIM, Op::Reclaim, Replaced) => (
             "memory",
             "Each iteration frees the memory that it allocates.",
         ),
@@ -218,8 +257,8 @@ fn in_words(pass: &str, op: Op, fate: Fate) -> Option<(&'static str, String)> {
     Some((topic, text.to_owned()))
 }
 
-/// Completes "The check ...".
-fn purpose(failure: Failure) -> &'static str {
+/// The words that follow "The check" in a sentence about a guard.
+fn describe_check(failure: Failure) -> &'static str {
     match failure {
         Failure::ASSERT => "of an `assert`",
         Failure::OVERFLOW => "for overflow",
@@ -238,11 +277,12 @@ fn purpose(failure: Failure) -> &'static str {
 
 #[cfg(test)]
 mod tests {
-    use super::size_change;
+    use super::describe_size_change;
 
     #[test]
     fn a_size_is_never_negative() {
-        let texts = [-2.6, -0.3, 0.0, 1.2, 7.0].map(|bytes| size_change(bytes).to_string());
+        let texts =
+            [-2.6, -0.3, 0.0, 1.2, 7.0].map(|bytes| describe_size_change(bytes).to_string());
         assert_eq!(
             texts,
             [

@@ -1,8 +1,10 @@
 //! The optimizer. It knows the IR and the cost model, and nothing of the front end.
 //!
-//! [`prepare`] improves each function once for all the objects that share it. [`finish`] then
-//! takes one object's functions to the word level. With the optimizer off, both run only the
-//! passes that the back end needs.
+//! [`prepare`] optimizes each function once for all the objects that share it. [`finish`] then
+//! optimizes one object's functions together, and takes them to the word level. With the optimizer
+//! off, both run only the passes that the back end needs.
+//!
+//! To read the crate, start with the table of passes in `pipeline/table.rs`.
 
 mod analysis;
 mod body;
@@ -10,6 +12,7 @@ mod exposure;
 mod forced_inlining;
 mod journal;
 mod lattice;
+mod names;
 mod passes;
 mod pipeline;
 mod rules;
@@ -20,6 +23,7 @@ pub use analysis::widths::{Widths, widths};
 pub use exposure::find_exposure;
 pub use forced_inlining::check_forced_inlining;
 pub use journal::{Change, Decision, Entries, Journal};
+pub use names::pass_names;
 pub use passes::expand::can_expand;
-pub use pipeline::{Shared, finish, optimize_module, pass_names, prepare};
+pub use pipeline::{Shared, finish, optimize_module, prepare};
 pub use settings::{PassSelection, Settings};

@@ -5,25 +5,35 @@ use std::sync::Arc;
 use ferrosol_ir::cost::CostModel;
 use ferrosol_ir::{Counts, EvmVersion, Object};
 
-use crate::Journal;
+use crate::journal::Journal;
+use crate::names::pass_names;
 
+/// The settings of one run of the optimizer.
 #[derive(Clone, Debug)]
+// RENAME OptimizerSettings
 pub struct Settings {
+    /// Whether any optional pass runs.
     pub optimize: bool,
     /// How often the deployed code is expected to be called.
     pub runs: u64,
+    /// The EVM whose opcodes the output may use.
     pub evm_version: EvmVersion,
     /// Whether the verifier runs after every pass.
     pub verify: bool,
     /// On how many inputs the interpreter runs each function before and after every pass.
+    // RENAME differential_runs
     pub trial_runs: u64,
+    /// The optional passes that run when optimizing.
     pub passes: PassSelection,
-    /// Whether to do without whatever keeps more values on the stack.
+    /// Whether to avoid the optimizations that keep more values on the stack.
+    // RENAME conserves_stack
     pub spares_stack: bool,
-    /// The profile of the object.
+    /// The execution counts from a profile of the object.
     pub counts: Option<Arc<Counts>>,
-    /// By how much the gas of what runs weighs more than `runs` says.
+    /// A factor on all frequencies, which makes gas weigh that much more than `runs` says.
+    // RENAME profile_weight
     pub emphasis: f32,
+    /// Where to record what the passes do, for the explorer.
     pub journal: Option<Arc<Journal>>,
 }
 
@@ -45,6 +55,7 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The prices of bytes and gas in the code of `object`.
     pub fn cost_model(&self, object: &Object) -> CostModel {
         if object.is_creation {
             CostModel::creation()
@@ -61,22 +72,23 @@ pub struct PassSelection {
 }
 
 impl PassSelection {
+    /// Selects the named passes and no others.
     pub fn only(names: &[impl AsRef<str>]) -> PassSelection {
         PassSelection::disabling(|pass| !names.iter().any(|name| name.as_ref() == pass))
     }
 
+    /// Selects all passes but the named ones.
     pub fn without(names: &[impl AsRef<str>]) -> PassSelection {
         PassSelection::disabling(|pass| names.iter().any(|name| name.as_ref() == pass))
     }
 
     fn disabling(is_disabled: impl Fn(&str) -> bool) -> PassSelection {
         PassSelection {
-            disabled: crate::pass_names()
-                .filter(|pass| is_disabled(pass))
-                .collect(),
+            disabled: pass_names().filter(|pass| is_disabled(pass)).collect(),
         }
     }
 
+    /// Whether the pass of this name is selected.
     pub(crate) fn includes(&self, pass: &str) -> bool {
         !self.disabled.contains(&pass)
     }

@@ -24,7 +24,6 @@ mod summarize;
 mod uses;
 pub(crate) mod widths;
 
-pub(crate) use environment as knowledge;
 pub(crate) use uses::{Replacements, use_counts};
 
 pub(crate) use crate::lattice::Fact;

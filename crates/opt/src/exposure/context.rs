@@ -7,7 +7,7 @@ use oxc_index::IndexVec;
 use super::proof::{ProofResult, require};
 use crate::analysis::Replacements;
 use crate::passes::copy::inline_call;
-use crate::passes::tidy;
+use crate::passes::simplify_cfg::simplify_cfg;
 
 /// A simplified copy of a function, in which every call to a callee that `needs_context` has been
 /// inlined, transitively. Fails if the copy grows too large.
@@ -38,7 +38,7 @@ pub(super) fn inline_callees(
     replacements.apply(&mut copy);
 
     truncate_after_no_return_calls(&mut copy, functions);
-    tidy::simplify_cfg(&mut copy, true);
+    simplify_cfg(&mut copy, true);
     Ok(copy)
 }
 

@@ -1,5 +1,4 @@
-//! Copies the reachable code of one function into another: to inline it, or to leave behind the
-//! entries of its tables that nothing uses any more.
+//! Copies the reachable code of one function into another, for inlining and for compaction.
 
 use ferrosol_ir::{
     Block, Cfg, Edge, Function, Inst, InstData, Origin, Site, SiteData, Terminator, Value, Values,
@@ -7,99 +6,143 @@ use ferrosol_ir::{
 use oxc_index::{IndexVec, index_vec};
 
 use crate::analysis::Replacements;
-use crate::body::{Body, Context};
 
-pub(crate) struct Copied {
-    /// The reachable blocks of the source in reverse postorder, each with its copy.
-    pub blocks: Vec<(Block, Block)>,
+/// How the blocks and values of a function correspond to those of its copy.
+pub(crate) struct CopiedCode {
+    /// The reachable blocks of the source in reverse postorder.
+    pub blocks: Vec<CopiedBlock>,
+    /// The copy of each value that the reachable code has.
     pub values: IndexVec<Value, Option<Value>>,
 }
 
-/// Appends the code of `source` to `entry`, with `arguments` for its parameters. `place` maps origins.
-fn copy(
+/// A block and its copy.
+pub(crate) struct CopiedBlock {
+    /// In the source function.
+    pub original: Block,
+    /// In the target function.
+    pub copy: Block,
+}
+
+/// Copies the code of `source` into `target`, with `arguments` in place of its parameters. The code
+/// of its entry block is appended to `entry`.
+pub(super) fn copy_code(
     target: &mut Function,
     source: &Function,
     entry: Block,
     arguments: &[Value],
-    place: impl Fn(Origin) -> Origin,
-) -> Copied {
-    let mut values = index_vec![None; source.values.len()];
-    let mut block_map = index_vec![entry; source.blocks.len()];
+    map_origin: impl Fn(Origin) -> Origin,
+) -> CopiedCode {
     let order = if source.blocks.len() == 1 {
         vec![Block::ENTRY]
     } else {
         Cfg::new(source).order
     };
+    let mut copier = CodeCopier {
+        target,
+        source,
+        values: index_vec![None; source.values.len()],
+        blocks: index_vec![entry; source.blocks.len()],
+    };
     for (&parameter, &argument) in source.parameters().iter().zip(arguments) {
-        values[parameter] = Some(argument);
+        copier.values[parameter] = Some(argument);
     }
     for &block in &order[1..] {
-        block_map[block] = target.add_block(source.blocks[block].params.len());
-        for (&old, &new) in source.blocks[block]
-            .params
-            .iter()
-            .zip(&target.blocks[block_map[block]].params)
-        {
-            values[old] = Some(new);
-        }
+        copier.declare_block(block);
     }
-    let map = |target: &mut Function, values: &mut IndexVec<Value, Option<Value>>, value: Value| {
-        *values[value].get_or_insert_with(|| {
-            target.constant(
-                *source
-                    .as_constant(value)
-                    .expect("a definition comes before its uses"),
-            )
-        })
-    };
+    // In reverse postorder, a definition is copied before its uses.
     for &block in &order {
-        let data = &source.blocks[block];
-        let new_block = block_map[block];
-        target.blocks[new_block].insts.reserve(data.insts.len());
-        for inst in source.block_insts(block) {
-            let args: Values = inst
-                .args
-                .iter()
-                .map(|&arg| map(target, &mut values, arg))
-                .collect();
-            let new = target.add_inst(inst.op, args, inst.results.len(), place(inst.origin));
-            for (old, new) in inst.results.iter().zip(target.insts[new].results.iter()) {
-                values[old] = Some(new);
-            }
-            target.blocks[new_block].insts.push(new);
-        }
-        let mut terminator = data.terminator.clone();
-        terminator.map_uses(|value| map(target, &mut values, value));
-        for edge in terminator.edges_mut().iter_mut() {
-            edge.target = block_map[edge.target];
-        }
-        (
-            target.blocks[new_block].terminator,
-            target.blocks[new_block].origin,
-        ) = (terminator, place(data.origin));
+        copier.fill_block(block, &map_origin);
     }
-    Copied {
-        blocks: order
-            .into_iter()
-            .map(|block| (block, block_map[block]))
-            .collect(),
-        values,
+
+    let blocks = order
+        .into_iter()
+        .map(|original| CopiedBlock {
+            original,
+            copy: copier.blocks[original],
+        })
+        .collect();
+    CopiedCode {
+        blocks,
+        values: copier.values,
     }
 }
 
-/// Ends `block` with a jump into a copy of `callee`, in place of `call`, which is in no block any more. Gives the
-/// empty block to which the copy returns.
+struct CodeCopier<'f> {
+    target: &'f mut Function,
+    source: &'f Function,
+    /// The copy of each value so far.
+    values: IndexVec<Value, Option<Value>>,
+    /// The copy of each reachable block.
+    blocks: IndexVec<Block, Block>,
+}
+
+impl CodeCopier<'_> {
+    /// Creates the copy of a block, with its parameters but without code.
+    fn declare_block(&mut self, block: Block) {
+        let parameters = &self.source.blocks[block].params;
+        let copy = self.target.add_block(parameters.len());
+        self.blocks[block] = copy;
+        for (&old, &new) in parameters.iter().zip(&self.target.blocks[copy].params) {
+            self.values[old] = Some(new);
+        }
+    }
+
+    fn fill_block(&mut self, block: Block, map_origin: impl Fn(Origin) -> Origin) {
+        let source = self.source;
+        let data = &source.blocks[block];
+        let copy = self.blocks[block];
+        self.target.blocks[copy].insts.reserve(data.insts.len());
+        for inst in source.block_insts(block) {
+            let args: Values = inst.args.iter().map(|&arg| self.map_value(arg)).collect();
+            let new_inst =
+                self.target
+                    .add_inst(inst.op, args, inst.results.len(), map_origin(inst.origin));
+            for (old, new) in inst
+                .results
+                .iter()
+                .zip(self.target.insts[new_inst].results.iter())
+            {
+                self.values[old] = Some(new);
+            }
+            self.target.blocks[copy].insts.push(new_inst);
+        }
+
+        let mut terminator = data.terminator.clone();
+        terminator.map_uses(|value| self.map_value(value));
+        for edge in terminator.edges_mut() {
+            edge.target = self.blocks[edge.target];
+        }
+        self.target.blocks[copy].terminator = terminator;
+        self.target.blocks[copy].origin = map_origin(data.origin);
+    }
+
+    /// The copy of a value. A constant is copied at its first use.
+    fn map_value(&mut self, value: Value) -> Value {
+        *self.values[value].get_or_insert_with(|| {
+            let word = self
+                .source
+                .as_constant(value)
+                .expect("a definition comes before its uses");
+            self.target.constant(*word)
+        })
+    }
+}
+
+/// Ends `block` with a jump into a copy of `callee`, in place of `call`, which must have been taken
+/// out of its block. Returns the new, empty block to which the copy returns, and the copy.
+///
+/// The caller has to apply `replacements`, which get the new values of the call's results.
 pub(crate) fn inline_call(
     caller: &mut Function,
     block: Block,
     call: Inst,
     callee: &Function,
     replacements: &mut Replacements,
-) -> (Block, Copied) {
+) -> (Block, CopiedCode) {
     let InstData {
         args,
         results,
-        origin,
+        origin: call_origin,
         ..
     } = caller.insts[call].clone();
     let entry = caller.add_block(0);
@@ -108,64 +151,43 @@ pub(crate) fn inline_call(
     for (result, &parameter) in results.iter().zip(&caller.blocks[exit].params) {
         replacements.insert(result, parameter);
     }
-    (exit, splice(caller, callee, [entry, exit], &args, origin))
-}
 
-/// Appends the code of `callee` to `entry`, with each return made a jump to `exit`.
-fn splice(
-    caller: &mut Function,
-    callee: &Function,
-    [entry, exit]: [Block; 2],
-    arguments: &[Value],
-    call: Origin,
-) -> Copied {
-    let sites = copy_sites(caller, callee, call);
-    let place = |origin: Origin| inlined_origin(origin, call, &sites);
+    let new_sites = copy_sites(caller, callee, call_origin);
     caller.attributes.add_hazards(callee.attributes);
-    let copied = copy(caller, callee, entry, arguments, place);
-    for &(_, block) in &copied.blocks {
-        if let Terminator::Return(results) = &caller.blocks[block].terminator {
-            caller.blocks[block].terminator = Terminator::Jump(Edge::new(exit, results));
+    let copied = copy_code(caller, callee, entry, &args, |origin| {
+        inlined_origin(origin, call_origin, &new_sites)
+    });
+
+    for block in &copied.blocks {
+        let terminator = &mut caller.blocks[block.copy].terminator;
+        if let Terminator::Return(results) = terminator {
+            *terminator = Terminator::Jump(Edge::new(exit, results));
         }
     }
-    copied
+    (exit, copied)
 }
 
-/// Code that stands for no source text of its own takes that of its call.
+/// The origin of inlined code. Code without source text of its own takes the origin of the call.
 fn inlined_origin(origin: Origin, call: Origin, new_sites: &IndexVec<Site, Site>) -> Origin {
     if origin.span.is_none() {
-        call
-    } else {
-        Origin {
-            site: new_sites[origin.site],
-            ..origin
-        }
+        return call;
+    }
+    Origin {
+        site: new_sites[origin.site],
+        ..origin
     }
 }
 
-/// Adds the sites of `callee` to `caller`, within `call`, and gives the new id of each. A site whose code has all been
-/// removed is left out, or else calls that fold to constants would double the table at each level.
+/// Adds the inlining sites of `callee` to `caller`, nested in `call`, and returns the new id of each.
 fn copy_sites(caller: &mut Function, callee: &Function, call: Origin) -> IndexVec<Site, Site> {
-    let mut is_used: IndexVec<Site, bool> = index_vec![false; callee.sites.len()];
-    let of_terminators = callee.blocks.iter().map(|block| block.origin);
-    for origin in callee
-        .placed_insts()
-        .map(|inst| inst.origin)
-        .chain(of_terminators)
-        .filter(|it| !it.span.is_none())
-    {
-        let mut site = origin.site;
-        while !std::mem::replace(&mut is_used[site], true) {
-            site = callee.sites[site].call.site;
-        }
-    }
+    let is_used = find_used_sites(callee);
     let mut new_ids = index_vec![Site::ROOT; callee.sites.len()];
-    // A site comes after the one that it lies within.
-    for (id, site) in callee
-        .sites
-        .iter_enumerated()
-        .filter(|&(id, _)| is_used[id])
-    {
+    // A site comes after the one that it is nested in.
+    for (id, site) in callee.sites.iter_enumerated() {
+        // Without this, calls that fold to constants would double the table at each level.
+        if !is_used[id] {
+            continue;
+        }
         let call = if id == Site::ROOT {
             call
         } else {
@@ -176,32 +198,20 @@ fn copy_sites(caller: &mut Function, callee: &Function, call: Origin) -> IndexVe
     new_ids
 }
 
-/// Renumbers a function's blocks in reverse postorder, and its values as they are met. Equal code then has equal tables.
-pub(crate) fn compact(body: &mut Body, _: &Context) {
-    let old = &mut body.function;
-    let mut new = Function::new(
-        old.name.clone(),
-        old.span,
-        old.parameters().len(),
-        old.result_count,
-    );
-    (new.attributes, new.frequency, new.sites) = (
-        old.attributes,
-        old.frequency,
-        std::mem::take(&mut old.sites),
-    );
-    new.counts = old.counts.take();
-    let placed = old.blocks.iter().map(|block| block.insts.len()).sum();
-    new.insts.reserve(placed);
-    new.values.reserve(2 * placed);
-    let parameters = Values::from_slice(new.parameters());
-    let values = copy(&mut new, old, Block::ENTRY, &parameters, |origin| origin).values;
-    for set in [&mut body.heap_pointers, &mut body.small_values] {
-        *set = set
-            .ones()
-            .filter_map(|index| values.raw[index])
-            .map(Value::index)
-            .collect();
+/// Marks the sites that still have code, and those that they are nested in.
+fn find_used_sites(function: &Function) -> IndexVec<Site, bool> {
+    let mut is_used = index_vec![false; function.sites.len()];
+    let inst_origins = function.placed_insts().map(|inst| inst.origin);
+    let terminator_origins = function.blocks.iter().map(|block| block.origin);
+    for origin in inst_origins.chain(terminator_origins) {
+        if origin.span.is_none() {
+            continue;
+        }
+        let mut site = origin.site;
+        while !is_used[site] {
+            is_used[site] = true;
+            site = function.sites[site].call.site;
+        }
     }
-    body.function = new;
+    is_used
 }

@@ -1,293 +1,328 @@
-//! Takes a function to the word level: expands the semantic operations, and those that the target
-//! EVM lacks. Nothing is moved afterwards, so a hash may pass through scratch memory.
+//! Legalization: takes a function to the word level. It expands the semantic operations, and the
+//! shifts if the target EVM lacks them. Users know the pass as `expand`. It is required.
+//!
+//! No later pass moves a memory access, so a slot hash can become stores to scratch memory.
+//!
+//! Ensures: no operation is [semantic](Op::is_semantic).
 
+use ferrosol_ir::tuning::passes::expand as tuning;
 use ferrosol_ir::{
-    Arithmetic, EvmVersion, Failure, Function, Inst, InstData, IntType, Op, Opcode, Operand,
-    Origin, U256, Value, Values,
+    Arithmetic, Block, Cfg, EvmVersion, Failure, Function, Inst, IntType, Op, Opcode, Operand,
+    Origin, Spaces, U256, Value,
 };
 use ferrosol_target::word::{self, hash_words};
 use smallvec::SmallVec;
 
+use super::edit::{WORD_BYTES, create_inst, object_bytes};
 use crate::analysis::Replacements;
 use crate::body::{Body, Context};
 
-/// What hashing a slot at run time takes, and what pushing the hash does.
-const HASH_BYTES: f32 = 12.0;
-const HASH_GAS: f32 = 60.0;
-const PUSH_BYTES: f32 = 33.0;
+const WORD_BITS: u16 = 256;
+/// The size and the gas of a `PUSH32`.
+const PUSH_WORD_BYTES: f32 = 33.0;
+const PUSH_GAS: f32 = 3.0;
+/// An [`Op::HeapStart`] offset stays below this, so that the back end can add the heap's start.
+const HEAP_OFFSET_LIMIT: u32 = 1 << 31;
 
+/// Whether the opcode may be used on an EVM that lacks it, because it can be expanded to others.
+pub fn can_expand(opcode: Opcode) -> bool {
+    matches!(opcode, Opcode::Shl | Opcode::Shr | Opcode::Sar)
+}
+
+/// Expands every operation of a function that the back end cannot take.
 pub(crate) fn run(body: &mut Body, context: &Context) {
     let function = &mut body.function;
-    let folds_hashes = context.settings.optimize
-        && context.model.price(PUSH_BYTES, 3.0, function.frequency)
-            < context
-                .model
-                .price(HASH_BYTES, HASH_GAS, function.frequency);
-    let mut expander = Expander {
+    let push_price = context
+        .model
+        .price(PUSH_WORD_BYTES, PUSH_GAS, function.frequency);
+    let hash_price = context
+        .model
+        .price(tuning::HASH_BYTES, tuning::HASH_GAS, function.frequency);
+    let order = Cfg::new(function).order;
+    let mut legalizer = Legalizer {
         function,
         evm_version: context.settings.evm_version,
-        folds_hashes,
-        kept: Vec::new(),
+        folds_hashes: context.settings.optimize && push_price < hash_price,
+        replacements: Replacements::default(),
+        emitted: Vec::new(),
         origin: Origin::NONE,
         scratch: [None; 2],
     };
-    let mut replacements = Replacements::default();
-    for block in ferrosol_ir::Cfg::new(expander.function).order {
-        expander.scratch = [None; 2];
-        for inst in std::mem::take(&mut expander.function.blocks[block].insts) {
-            let InstData {
-                op, args, origin, ..
-            } = &mut expander.function.insts[inst];
-            for arg in args.iter_mut() {
-                *arg = replacements.resolve(*arg);
-            }
-            let op = *op;
-            let args = args.clone();
-            expander.origin = *origin;
-            match expander.expand(op, &args) {
-                Some(value) => replacements.insert(expander.function.insts[inst].result(), value),
-                None if op == Op::Reclaim => {}
-                None => {
-                    if op.effects().writes.contains(ferrosol_ir::Spaces::MEMORY) {
-                        expander.scratch = [None; 2];
-                    }
-                    expander.kept.push(inst);
-                }
-            }
-        }
-        expander.function.blocks[block].insts = std::mem::take(&mut expander.kept);
+    for block in order {
+        legalizer.expand_block(block);
     }
-    replacements.apply(function);
+    legalizer.replacements.apply(legalizer.function);
 }
 
-struct Expander<'f> {
+struct Legalizer<'f> {
     function: &'f mut Function,
     evm_version: EvmVersion,
+    /// Whether the hash of a constant slot is computed at compile time.
     folds_hashes: bool,
-    kept: Vec<Inst>,
+    replacements: Replacements,
+    /// The instructions of the rebuilt block so far.
+    emitted: Vec<Inst>,
+    /// The origin that new instructions get.
     origin: Origin,
-    /// What the expansions in this block have left in the two words of scratch.
+    /// What the hashes in this block have left in the two words of scratch memory.
     scratch: [Option<Value>; 2],
 }
 
-impl Expander<'_> {
-    fn emit(&mut self, op: Op, args: &[Value]) -> Inst {
-        let inst = self.function.add_inst(
-            op,
-            Values::from_slice(args),
-            op.arity().map_or(0, |arity| arity.1),
-            self.origin,
-        );
-        self.kept.push(inst);
-        inst
+impl Legalizer<'_> {
+    fn expand_block(&mut self, block: Block) {
+        self.scratch = [None; 2];
+        for inst in std::mem::take(&mut self.function.blocks[block].insts) {
+            let data = &mut self.function.insts[inst];
+            for arg in &mut data.args {
+                *arg = self.replacements.resolve(*arg);
+            }
+            let op = data.op;
+            let args = data.args.clone();
+            self.origin = data.origin;
+
+            // A reclaim is allowed to do nothing.
+            if op == Op::Reclaim {
+                continue;
+            }
+            if let Some(value) = self.expand(op, &args) {
+                self.replacements
+                    .insert(self.function.insts[inst].result(), value);
+                continue;
+            }
+            if op.effects().writes.contains(Spaces::MEMORY) {
+                self.scratch = [None; 2];
+            }
+            self.emitted.push(inst);
+        }
+        self.function.blocks[block].insts = std::mem::take(&mut self.emitted);
     }
 
-    fn compute(&mut self, op: impl Into<Op>, args: &[Value]) -> Value {
-        let op = op.into();
-        self.expand(op, args).unwrap_or_else(|| {
-            let inst = self.emit(op, args);
-            self.function.insts[inst].result()
-        })
+    /// Emits the expansion of an operation and returns its result. Returns `None` if the operation
+    /// can stay as it is.
+    fn expand(&mut self, op: Op, args: &[Value]) -> Option<Value> {
+        match op {
+            Op::Checked(arithmetic, ty) => {
+                Some(self.expand_checked(arithmetic, ty, args[0], args[1]))
+            }
+            Op::FreePointer => Some(self.unary(Opcode::MLoad, Op::FREE_POINTER)),
+            Op::AssumeRange(_) => Some(args[0]),
+            Op::Object(words) => Some(self.unary(Op::Alloc, object_bytes(words))),
+            Op::Alloc => {
+                let start = self.build(Op::FreePointer, &[]);
+                let end = self.binary(Opcode::Add, args[0], start);
+                self.emit_store(Op::FREE_POINTER, end);
+                Some(start)
+            }
+            Op::MappingSlot | Op::DataSlot => Some(self.expand_hash(args)),
+            Op::Evm(opcode) => self.expand_opcode(opcode, args),
+            _ => None,
+        }
     }
 
-    fn binary(&mut self, opcode: Opcode, a: impl Operand, b: impl Operand) -> Value {
-        let args = [a.into_value(self.function), b.into_value(self.function)];
-        self.compute(opcode, &args)
+    /// Folds an opcode on constants, or replaces one that the target lacks.
+    fn expand_opcode(&mut self, opcode: Opcode, args: &[Value]) -> Option<Value> {
+        let starts_with_constant = args
+            .first()
+            .is_some_and(|&first| self.function.is_constant(first));
+        let is_supported = self.evm_version.has(opcode);
+        if is_supported && !starts_with_constant {
+            return None;
+        }
+        if let Some(words) = self.as_constants(args)
+            && let Some(word) = word::eval(opcode, &words)
+        {
+            return Some(self.function.constant(word));
+        }
+
+        match opcode {
+            Opcode::Add => self.fold_heap_offset(args[0], args[1]),
+            Opcode::Shl | Opcode::Shr if !is_supported => {
+                let power = self.binary(Opcode::Exp, 2, args[0]);
+                let scaling = if opcode == Opcode::Shl {
+                    Opcode::Mul
+                } else {
+                    Opcode::Div
+                };
+                Some(self.binary(scaling, args[1], power))
+            }
+            // A negative value is complemented, shifted logically, and complemented again.
+            Opcode::Sar if !is_supported => {
+                let is_negative = self.binary(Opcode::SLt, args[1], 0);
+                let sign_mask = self.binary(Opcode::Sub, 0, is_negative);
+                let non_negative = self.binary(Opcode::Xor, args[1], sign_mask);
+                let shifted = self.binary(Opcode::Shr, args[0], non_negative);
+                Some(self.binary(Opcode::Xor, shifted, sign_mask))
+            }
+            _ => None,
+        }
     }
 
-    fn store(&mut self, address: u32, value: Value) {
+    /// Turns a constant plus an address in the heap into one [`Op::HeapStart`], which is one push.
+    fn fold_heap_offset(&mut self, offset: Value, base: Value) -> Option<Value> {
+        let Op::HeapStart(base_offset) = self.function.definition(base)?.op else {
+            return None;
+        };
+        let offset = u32::try_from(self.function.as_constant(offset)?).ok()?;
+        let total = offset.checked_add(base_offset)?;
+        if total >= HEAP_OFFSET_LIMIT {
+            return None;
+        }
+        Some(self.build(Op::HeapStart(total), &[]))
+    }
+
+    fn expand_hash(&mut self, words: &[Value]) -> Value {
+        if self.folds_hashes
+            && let Some(constants) = self.as_constants(words)
+        {
+            return self.function.constant(hash_words(&constants));
+        }
+        for (index, &word) in words.iter().enumerate().rev() {
+            if self.scratch[index] != Some(word) {
+                self.scratch[index] = Some(word);
+                self.emit_store(WORD_BYTES * index as u32, word);
+            }
+        }
+        self.binary(Opcode::Keccak256, 0, WORD_BYTES as usize * words.len())
+    }
+
+    fn expand_checked(&mut self, arithmetic: Arithmetic, ty: IntType, a: Value, b: Value) -> Value {
+        if arithmetic == Arithmetic::Sub && !ty.signed {
+            self.fail_if(Opcode::Lt, a, b);
+            return self.binary(Opcode::Sub, a, b);
+        }
+
+        // A product with a power of two overflows if the shift would push a bit out of the type.
+        if arithmetic == Arithmetic::Mul
+            && !ty.signed
+            && let Some(&factor) = self.function.as_constant(a)
+            && factor.is_power_of_two()
+            && factor <= ty.max()
+        {
+            let shift = factor.trailing_zeros();
+            self.fail_if(Opcode::Shr, usize::from(ty.bits) - shift, b);
+            return self.binary(Opcode::Shl, shift, b);
+        }
+
+        // First check that the exact result fits a word, where it might not, and then the type.
+        let result = self.binary(arithmetic.opcode(), a, b);
+        match arithmetic {
+            Arithmetic::Mul if ty.bits > WORD_BITS / 2 => self.check_product(ty, a, b, result),
+            Arithmetic::Mul => {}
+            _ if ty.bits != WORD_BITS => {}
+            Arithmetic::Add if ty.signed => self.check_signed_step(Opcode::SLt, b, a, result),
+            Arithmetic::Add => self.check_unsigned_sum(a, result),
+            Arithmetic::Sub => self.check_signed_step(Opcode::SGt, a, b, result),
+        }
+        self.check_fits_type(ty, result);
+        result
+    }
+
+    fn check_fits_type(&mut self, ty: IntType, result: Value) {
+        if ty.bits == WORD_BITS {
+            return;
+        }
+        if ty.signed {
+            let extended = self.binary(Opcode::SignExtend, ty.bits / 8 - 1, result);
+            self.fail_if(Opcode::Sub, extended, result);
+        } else {
+            self.fail_if(Opcode::Shr, ty.bits, result);
+        }
+    }
+
+    /// An unsigned sum has wrapped if it is less than an operand.
+    fn check_unsigned_sum(&mut self, operand: Value, sum: Value) {
+        if self.function.as_constant(operand) == Some(&U256::ONE) {
+            let has_wrapped = self.unary(Opcode::IsZero, sum);
+            self.emit_overflow_guard(has_wrapped);
+        } else {
+            self.fail_if(Opcode::Lt, sum, operand);
+        }
+    }
+
+    /// Checks a signed `base + step` or `base - step`. Unless it has wrapped, `comparison` holds of
+    /// the result and `base` exactly if `step` is negative.
+    fn check_signed_step(&mut self, comparison: Opcode, base: Value, step: Value, result: Value) {
+        let has_moved_back = self.binary(comparison, result, base);
+        let is_negative = self.binary(Opcode::SLt, step, 0);
+        if self
+            .function
+            .as_constant(is_negative)
+            .is_some_and(U256::is_zero)
+        {
+            self.emit_overflow_guard(has_moved_back);
+        } else {
+            self.fail_if(Opcode::Xor, has_moved_back, is_negative);
+        }
+    }
+
+    /// A product has wrapped if dividing it by `a` does not give `b`, unless `a` is zero.
+    fn check_product(&mut self, ty: IntType, a: Value, b: Value, product: Value) {
+        let constant_factor = self.function.as_constant(a).copied();
+        let division = if ty.signed { Opcode::SDiv } else { Opcode::Div };
+        let quotient = self.binary(division, product, a);
+        if constant_factor.is_some_and(|factor| !factor.is_zero()) {
+            self.fail_if(Opcode::Sub, quotient, b);
+        } else {
+            let is_reversible = self.binary(Opcode::Eq, quotient, b);
+            let is_zero = self.unary(Opcode::IsZero, a);
+            let fits = self.binary(Opcode::Or, is_reversible, is_zero);
+            let overflows = self.unary(Opcode::IsZero, fits);
+            self.emit_overflow_guard(overflows);
+        }
+
+        // The division misses one overflow, because it wraps back: -1 times the least `int256`.
+        let may_be_minus_one = constant_factor.is_none_or(|factor| factor == U256::MAX);
+        if ty.signed && ty.bits == WORD_BITS && may_be_minus_one {
+            let is_negative = self.binary(Opcode::SLt, a, 0);
+            let is_least = self.binary(Opcode::Eq, b, ty.min());
+            self.fail_if(Opcode::And, is_negative, is_least);
+        }
+    }
+
+    /// Emits a panic for overflow that happens if `opcode(a, b)` is not zero.
+    fn fail_if(&mut self, opcode: Opcode, a: impl Operand, b: impl Operand) {
+        let condition = self.binary(opcode, a, b);
+        self.emit_overflow_guard(condition);
+    }
+
+    fn emit_overflow_guard(&mut self, condition: Value) {
+        self.emit(Op::Guard(Failure::OVERFLOW), &[condition]);
+    }
+
+    fn emit_store(&mut self, address: u32, value: Value) {
         let address = address.into_value(self.function);
         self.emit(Opcode::MStore.into(), &[address, value]);
     }
 
-    fn constants(&self, args: &[Value]) -> Option<SmallVec<[U256; 2]>> {
+    fn unary(&mut self, op: impl Into<Op>, operand: impl Operand) -> Value {
+        let operand = operand.into_value(self.function);
+        self.build(op.into(), &[operand])
+    }
+
+    fn binary(&mut self, opcode: Opcode, a: impl Operand, b: impl Operand) -> Value {
+        let args = [a.into_value(self.function), b.into_value(self.function)];
+        self.build(opcode.into(), &args)
+    }
+
+    /// Emits a new operation with one result, expanding it in turn if it needs that.
+    fn build(&mut self, op: Op, args: &[Value]) -> Value {
+        if let Some(value) = self.expand(op, args) {
+            return value;
+        }
+        let inst = self.emit(op, args);
+        self.function.insts[inst].result()
+    }
+
+    fn emit(&mut self, op: Op, args: &[Value]) -> Inst {
+        let inst = create_inst(self.function, op, args, self.origin);
+        self.emitted.push(inst);
+        inst
+    }
+
+    /// The words of the operands, if all of them are constants.
+    fn as_constants(&self, args: &[Value]) -> Option<SmallVec<[U256; 2]>> {
         args.iter()
             .map(|&arg| self.function.as_constant(arg).copied())
             .collect()
     }
-
-    /// The value that stands for an operation, unless it is fine as it is.
-    fn expand(&mut self, op: Op, args: &[Value]) -> Option<Value> {
-        Some(match op {
-            Op::Checked(arithmetic, ty) => self.checked(arithmetic, ty, args[0], args[1]),
-            Op::FreePointer => {
-                let address = Op::FREE_POINTER.into_value(self.function);
-                self.compute(Opcode::MLoad, &[address])
-            }
-            Op::AssumeRange(_) => args[0],
-            Op::Object(words) => {
-                let size = (U256::from(words) << 5_usize).into_value(self.function);
-                self.compute(Op::Alloc, &[size])
-            }
-            Op::Alloc => {
-                let start = self.compute(Op::FreePointer, &[]);
-                let end = self.binary(Opcode::Add, args[0], start);
-                self.store(Op::FREE_POINTER, end);
-                start
-            }
-            Op::MappingSlot | Op::DataSlot => self.hash(args),
-            Op::Evm(opcode)
-                if args
-                    .first()
-                    .is_some_and(|&first| self.function.is_constant(first))
-                    || !self.evm_version.has(opcode) =>
-            {
-                self.word_level(opcode, args)?
-            }
-            _ => return None,
-        })
-    }
-
-    fn word_level(&mut self, opcode: Opcode, args: &[Value]) -> Option<Value> {
-        if let Some(word) = self
-            .constants(args)
-            .and_then(|words| word::eval(opcode, &words))
-        {
-            return Some(self.function.constant(word));
-        }
-        Some(match opcode {
-            Opcode::Add if let Op::HeapStart(start) = self.function.definition(args[1])?.op => {
-                let offset = u32::try_from(self.function.as_constant(args[0])?)
-                    .ok()?
-                    .checked_add(start)
-                    .filter(|&offset| offset < 1 << 31)?;
-                self.compute(Op::HeapStart(offset), &[])
-            }
-            Opcode::Shl | Opcode::Shr if !self.evm_version.has(opcode) => {
-                let power = self.binary(Opcode::Exp, 2, args[0]);
-                self.binary(
-                    if opcode == Opcode::Shl {
-                        Opcode::Mul
-                    } else {
-                        Opcode::Div
-                    },
-                    args[1],
-                    power,
-                )
-            }
-            Opcode::Sar if !self.evm_version.has(opcode) => {
-                let is_negative = self.binary(Opcode::SLt, args[1], 0);
-                let sign = self.binary(Opcode::Sub, 0, is_negative);
-                let magnitude = self.binary(Opcode::Xor, args[1], sign);
-                let shifted = self.binary(Opcode::Shr, args[0], magnitude);
-                self.binary(Opcode::Xor, shifted, sign)
-            }
-            _ => return None,
-        })
-    }
-
-    fn hash(&mut self, words: &[Value]) -> Value {
-        if let Some(words) = self.constants(words).filter(|_| self.folds_hashes) {
-            return self.function.constant(hash_words(&words));
-        }
-        for (index, &word) in words.iter().enumerate().rev() {
-            if self.scratch[index].replace(word) != Some(word) {
-                self.store(32 * index as u32, word);
-            }
-        }
-        self.binary(Opcode::Keccak256, 0, 32 * words.len())
-    }
-
-    fn overflows_if(&mut self, opcode: Opcode, a: impl Operand, b: impl Operand) {
-        let condition = self.binary(opcode, a, b);
-        self.emit(Op::Guard(Failure::OVERFLOW), &[condition]);
-    }
-
-    fn checked(&mut self, arithmetic: Arithmetic, ty: IntType, a: Value, b: Value) -> Value {
-        if (arithmetic, ty.signed) == (Arithmetic::Sub, false) {
-            self.overflows_if(Opcode::Lt, a, b);
-            return self.binary(Opcode::Sub, a, b);
-        }
-        let known = self.function.as_constant(a).copied();
-        if let Some(factor) = known.filter(|factor| {
-            arithmetic == Arithmetic::Mul
-                && !ty.signed
-                && factor.is_power_of_two()
-                && *factor <= ty.max()
-        }) {
-            self.overflows_if(
-                Opcode::Shr,
-                usize::from(ty.bits) - factor.trailing_zeros(),
-                b,
-            );
-            return self.binary(Opcode::Shl, factor.trailing_zeros(), b);
-        }
-        let result = self.binary(arithmetic.opcode(), a, b);
-        if ty.bits == 256 || (arithmetic == Arithmetic::Mul && ty.bits > 128) {
-            self.check_wrap(arithmetic, ty, [a, b], result);
-        }
-        match ty {
-            IntType { bits: 256, .. } => {}
-            IntType {
-                signed: false,
-                bits,
-            } => self.overflows_if(Opcode::Shr, bits, result),
-            IntType { bits, .. } => {
-                let extended = self.binary(Opcode::SignExtend, bits / 8 - 1, result);
-                self.overflows_if(Opcode::Sub, extended, result);
-            }
-        }
-        result
-    }
-
-    /// Fails if the exact result does not fit a word.
-    fn check_wrap(
-        &mut self,
-        arithmetic: Arithmetic,
-        ty: IntType,
-        [a, b]: [Value; 2],
-        result: Value,
-    ) {
-        let known = self.function.as_constant(a).copied();
-        match (arithmetic, ty.signed) {
-            (Arithmetic::Add, false) if known == Some(U256::ONE) => {
-                let wrapped = self.compute(Opcode::IsZero, &[result]);
-                self.emit(Op::Guard(Failure::OVERFLOW), &[wrapped]);
-            }
-            (Arithmetic::Add | Arithmetic::Sub, false) => self.overflows_if(Opcode::Lt, result, a),
-            (Arithmetic::Add | Arithmetic::Sub, true) => {
-                // The result lies on the side of the one operand that the sign of the other says.
-                let (base, step, against) = if arithmetic == Arithmetic::Add {
-                    (b, a, Opcode::SLt)
-                } else {
-                    (a, b, Opcode::SGt)
-                };
-                let moved_back = self.binary(against, result, base);
-                let is_negative = self.binary(Opcode::SLt, step, 0);
-                if self
-                    .function
-                    .as_constant(is_negative)
-                    .is_some_and(U256::is_zero)
-                {
-                    self.emit(Op::Guard(Failure::OVERFLOW), &[moved_back]);
-                } else {
-                    self.overflows_if(Opcode::Xor, moved_back, is_negative);
-                }
-            }
-            (Arithmetic::Mul, signed) => {
-                let quotient =
-                    self.binary(if signed { Opcode::SDiv } else { Opcode::Div }, result, a);
-                if known.is_some_and(|factor| !factor.is_zero()) {
-                    self.overflows_if(Opcode::Sub, quotient, b);
-                } else {
-                    let agrees = self.binary(Opcode::Eq, quotient, b);
-                    let is_zero = self.compute(Opcode::IsZero, &[a]);
-                    let fits = self.binary(Opcode::Or, agrees, is_zero);
-                    let fails = self.compute(Opcode::IsZero, &[fits]);
-                    self.emit(Op::Guard(Failure::OVERFLOW), &[fails]);
-                }
-                // The one overflow that division undoes.
-                if signed && ty.bits == 256 && known.is_none_or(|factor| factor == U256::MAX) {
-                    let is_negative = self.binary(Opcode::SLt, a, 0);
-                    let is_least = self.binary(Opcode::Eq, b, ty.min());
-                    self.overflows_if(Opcode::And, is_negative, is_least);
-                }
-            }
-        }
-    }
-}
-
-/// Whether the opcode may be used on an EVM that lacks it.
-pub fn can_expand(opcode: Opcode) -> bool {
-    matches!(opcode, Opcode::Shl | Opcode::Shr | Opcode::Sar)
 }

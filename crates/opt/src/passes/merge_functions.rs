@@ -1,72 +1,77 @@
-//! Makes all calls to functions with equal code go to one of them.
+//! Function merging: makes all calls to functions with equal code go to one of them. Users know the
+//! pass as `merge-functions`.
 //!
-//! Compares the functions' tables, which `compact` has made equal for equal code. Callees are merged before their
-//! callers are compared. A function pointer is an id, and not an address, so pointers stay distinct.
-//! Each function may be specialized for its own calls, so the one that stays knows only what held of both.
+//! It compares the functions' tables, which [`super::compact`] has made equal for equal code.
+//! Callees are merged before their callers are compared. A function pointer is an id and not an
+//! address, so pointers stay distinct. Each function may have been specialized for its own calls,
+//! so the one that stays keeps only the facts that held of both.
 //!
-//! Code that stands for two places in the source loses its spans, and then belongs to the call that reaches it. A stack
-//! trace could not name a line within it, so such functions are merged only if their statements cannot fail.
+//! Code that stands for two places in the source loses its spans, and then belongs to the call that
+//! reaches it. A stack trace could not name a line within it, so such functions are merged only if
+//! their statements cannot fail.
 
 use std::hash::{Hash, Hasher};
 
-use ferrosol_ir::{CallGraph, FuncId, Function, InstData, Op, Origin, Site, Spaces};
+use ferrosol_ir::{FuncId, Function, InstData, Module, Op, Origin, Site, Spaces};
 use ferrosol_source::Span;
 use oxc_index::IndexVec;
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::analysis::{Fact, Summary};
-use crate::body::Body;
+use crate::analysis::Fact;
+use crate::body::{Bodies, Body, Summaries, call_graph};
 
-pub(crate) fn run(bodies: &mut IndexVec<FuncId, Body>, summaries: &mut IndexVec<FuncId, Summary>) {
-    let graph = CallGraph::from_callees(
-        bodies
-            .iter()
-            .map(|body| body.function.callees().collect())
-            .collect(),
-    );
-    let mut standing_for: IndexVec<FuncId, FuncId> = bodies.indices().collect();
-    let mut by_hash: FxHashMap<u64, FuncId> = FxHashMap::default();
-    for id in graph
+/// Redirects the calls within an object. The functions that lose their callers stay in `bodies`.
+pub(crate) fn run(bodies: &mut Bodies, summaries: &mut Summaries) {
+    let graph = call_graph(bodies);
+    let mut representatives: IndexVec<FuncId, FuncId> = bodies.indices().collect();
+    let mut first_with_hash: FxHashMap<u64, FuncId> = FxHashMap::default();
+
+    // The entry comes last, after all that it calls.
+    let others = graph
         .bottom_up()
-        .filter(|id| id.index() > 0 || graph.is_recursive(*id))
-        .chain(bodies.indices().take(1))
-    {
-        bodies[id].function.map_ops(|op| {
-            if let Op::Call(callee) = op {
-                Op::Call(standing_for[callee])
-            } else {
-                op
-            }
+        .filter(|&id| id != Module::ENTRY || graph.is_recursive(id));
+    for id in others.chain([Module::ENTRY]) {
+        bodies[id].function.map_ops(|op| match op {
+            Op::Call(callee) => Op::Call(representatives[callee]),
+            _ => op,
         });
-        let first = *by_hash
-            .entry(fingerprint(&bodies[id].function))
+
+        let first = *first_with_hash
+            .entry(hash_code(&bodies[id].function))
             .or_insert(id);
-        if first == id
-            || graph.is_recursive(id)
-            || !bodies[first].function.has_same_code(&bodies[id].function)
-        {
+        if first == id || graph.is_recursive(id) {
             continue;
         }
-        let [kept, other] = bodies
+        let [kept, duplicate] = bodies
             .raw
             .get_disjoint_mut([first.index(), id.index()])
             .expect("the ids differ");
-        if !have_same_spans(&kept.function, &other.function) {
-            if has_failing_statement(&kept.function, summaries)
-                || has_failing_statement(&other.function, summaries)
-            {
-                continue;
-            }
-            erase_spans(&mut kept.function);
+        if try_merge(kept, duplicate, summaries) {
+            representatives[id] = first;
+            // Its unspecialized form may do something else with the duplicate's arguments.
+            summaries[first].prepared = None;
         }
-        standing_for[id] = first;
-        take_over_calls(kept, other);
-        // Its general form may do something else with the other's arguments.
-        summaries[first].prepared = None;
     }
 }
 
-/// For two functions with the same code.
+/// Makes `kept` stand for `duplicate` as well, if it can.
+fn try_merge(kept: &mut Body, duplicate: &Body, summaries: &Summaries) -> bool {
+    if !kept.function.has_same_code(&duplicate.function) {
+        return false;
+    }
+    if !have_same_spans(&kept.function, &duplicate.function) {
+        if has_failing_statement(&kept.function, summaries)
+            || has_failing_statement(&duplicate.function, summaries)
+        {
+            return false;
+        }
+        erase_spans(&mut kept.function);
+    }
+    merge_facts(kept, duplicate);
+    true
+}
+
+/// Whether two functions with the same code also come from the same source text.
 fn have_same_spans(a: &Function, b: &Function) -> bool {
     a.span == b.span
         && a.sites == b.sites
@@ -80,13 +85,13 @@ fn have_same_spans(a: &Function, b: &Function) -> bool {
             .all(|(a, b)| a.origin == b.origin)
 }
 
-/// What has the span of the whole function is no statement. It checks the arguments of a call from outside.
-fn has_failing_statement(function: &Function, summaries: &IndexVec<FuncId, Summary>) -> bool {
+/// Whether a statement of the function may revert or make an external call. An instruction with the
+/// span of the whole function is not a statement: it checks the arguments of an external call.
+fn has_failing_statement(function: &Function, summaries: &Summaries) -> bool {
     let may_fail = |inst: &InstData| {
-        let effects = if let Op::Call(callee) = inst.op {
-            summaries[callee].effects
-        } else {
-            inst.op.effects()
+        let effects = match inst.op {
+            Op::Call(callee) => summaries[callee].effects,
+            op => op.effects(),
         };
         effects
             .writes
@@ -109,8 +114,9 @@ fn erase_spans(function: &mut Function) {
     }
 }
 
-fn take_over_calls(kept: &mut Body, other: &Body) {
-    // Every field is named, so that a new kind of knowledge cannot be missed here.
+/// Weakens what is known of `kept` to what holds at the calls to either function.
+fn merge_facts(kept: &mut Body, duplicate: &Body) {
+    // Every field is named, so that a new kind of fact cannot be missed here.
     let Body {
         function,
         parameters,
@@ -118,30 +124,36 @@ fn take_over_calls(kept: &mut Body, other: &Body) {
         calls,
         heap_pointers,
         small_values,
-        stale,
-        is_changed,
+        is_stale,
+        has_outdated_summary,
         starts_object: _,
     } = kept;
-    let either = |a: &[Fact], b: &[Fact]| a.iter().zip(b).map(|(a, b)| a.union(b)).collect();
-    (*parameters, *results) = (
-        either(parameters, &other.parameters),
-        either(results, &other.results),
-    );
-    heap_pointers.intersect_with(&other.heap_pointers);
-    small_values.intersect_with(&other.small_values);
-    (*calls, *stale, *is_changed) = (None, *stale || other.stale, true);
-    function.frequency += other.function.frequency;
-    function.attributes.add_hazards(other.function.attributes);
-    function.attributes.memory = function
-        .attributes
-        .memory
-        .max(other.function.attributes.memory);
+    *parameters = join_facts(parameters, &duplicate.parameters);
+    *results = join_facts(results, &duplicate.results);
+    *calls = None;
+    heap_pointers.intersect_with(&duplicate.heap_pointers);
+    small_values.intersect_with(&duplicate.small_values);
+    *is_stale |= duplicate.is_stale;
+    *has_outdated_summary = true;
+
+    let other_attributes = duplicate.function.attributes;
+    function.frequency += duplicate.function.frequency;
+    function.attributes.add_hazards(other_attributes);
+    function.attributes.memory = function.attributes.memory.max(other_attributes.memory);
 }
 
-fn fingerprint(function: &Function) -> u64 {
+fn join_facts(left: &[Fact], right: &[Fact]) -> Vec<Fact> {
+    left.iter()
+        .zip(right)
+        .map(|(left, right)| left.union(right))
+        .collect()
+}
+
+/// A hash that is equal for functions with the same code.
+fn hash_code(function: &Function) -> u64 {
     let mut hasher = FxHasher::default();
     function.attributes.is_entry_point.hash(&mut hasher);
-    for inst in function.insts.iter() {
+    for inst in &function.insts {
         (inst.op, &inst.args).hash(&mut hasher);
     }
     for value in function.values.indices() {

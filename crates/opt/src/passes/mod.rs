@@ -1,23 +1,26 @@
-//! The passes. `pipeline` has the order in which they run.
+//! The passes, and the edits that they share. [`crate::pipeline`] decides their order.
+//!
+//! A module has the name that the literature gives its transformation. Its opening comment also
+//! gives the name that users see in `--passes`, in `--timings` and in the explorer.
 
+pub(crate) mod compact;
 pub(crate) mod copy;
-pub(crate) mod dead_code;
-pub(crate) mod dead_storage_stores;
-pub(crate) mod dead_stores;
+pub(crate) mod dead_arguments;
+pub(crate) mod dead_code_elimination;
+pub(crate) mod dead_store_elimination;
 pub(crate) mod early_release;
-pub(crate) mod endings;
+pub(crate) mod early_returns;
+mod edit;
 pub(crate) mod expand;
-pub(crate) mod frames;
-pub(crate) mod guards;
 pub(crate) mod heap_start;
 pub(crate) mod inline;
+pub(crate) mod join_guards;
 pub(crate) mod loops;
 pub(crate) mod merge_functions;
-pub(crate) mod place;
+pub(crate) mod move_endings;
+pub(crate) mod place_objects;
 pub(crate) mod reclaim;
-pub(crate) mod returns;
-pub(crate) mod scalars;
-pub(crate) mod signatures;
 pub(crate) mod simplify;
+pub(crate) mod simplify_cfg;
 pub(crate) mod sink;
-pub(crate) mod tidy;
+pub(crate) mod sroa;

@@ -1,101 +1,100 @@
-//! Frees what each iteration of a loop allocates, where escape analysis shows that nothing refers to it any more.
+//! Frees the memory that each iteration of a loop allocates, where escape analysis shows that no
+//! address of it outlives the iteration. Users know the pass as `reclaim`.
 //!
-//! Needs a tidy function whose allocations have not been simplified. Puts an [`Op::Reclaim`] on each back edge of
-//! such a loop. [`super::place`] later makes a store of those that still have something to free.
+//! The pass reads the free memory pointer in front of such a loop, and puts an [`Op::Reclaim`] on
+//! each back edge. [`remove_redundant`] later drops those that have nothing left to free, and
+//! [`super::place_objects`] turns the others into stores.
+//!
+//! Needs: no unreachable block holds code, and `simplify` has not yet split up the allocations.
 
-use ferrosol_ir::{Block, Cfg, Function, Loops, MemoryModel, Op, Value, Values};
+use ferrosol_ir::tuning::passes::reclaim::MAX_LOOPS_PER_FUNCTION;
+use ferrosol_ir::{Block, Cfg, Function, Inst, Loops, MemoryModel, Op, Value};
 use rustc_hash::FxHashSet;
 
+use super::edit::{create_inst, split_edge};
 use crate::analysis::{escape, memory};
 use crate::body::{Body, Context};
 
-/// Each loop costs a pass over the function's values, so a function gets a limited number of them.
-const MAX_LOOPS: usize = 48;
-
+/// Inserts an [`Op::Reclaim`] into each loop whose iterations leave only garbage behind.
 pub(crate) fn run(body: &mut Body, context: &Context) {
     let function = &mut body.function;
     if function.blocks.len() == 1 || function.attributes.memory != MemoryModel::Bounded {
         return;
     }
     let cfg = Cfg::new(function);
-    let loops = Loops::new(&cfg);
-    let mut chosen = Vec::new();
-    for &header in cfg
-        .order
-        .iter()
-        .filter(|&&block| cfg.is_loop_header(block))
-        .take(MAX_LOOPS)
-    {
+    for header in find_reclaimable_loops(function, &cfg, context) {
+        let (latches, entries): (Vec<Block>, Vec<Block>) = cfg
+            .predecessors(header)
+            .iter()
+            .partition(|&&source| cfg.is_back_edge(source, header));
+        let [entry] = entries[..] else {
+            continue;
+        };
+        let load = insert_on_edge(function, entry, header, Op::FreePointer, &[]);
+        let pointer_at_entry = function.insts[load].result();
+        for latch in latches {
+            insert_on_edge(function, latch, header, Op::Reclaim, &[pointer_at_entry]);
+        }
+    }
+}
+
+/// The headers of the loops that allocate, and whose allocations die with each iteration.
+fn find_reclaimable_loops(function: &Function, cfg: &Cfg, context: &Context) -> Vec<Block> {
+    let loops = Loops::new(cfg);
+    let headers = cfg.order.iter().filter(|&&block| cfg.is_loop_header(block));
+    let mut reclaimable = Vec::new();
+    for &header in headers.take(MAX_LOOPS_PER_FUNCTION) {
         let blocks: Vec<Block> = cfg
             .order
             .iter()
             .copied()
             .filter(|&block| loops.contains(header, block))
             .collect();
-        let mut insts = blocks.iter().flat_map(|&block| function.block_insts(block));
-        if insts.any(|inst| memory::allocates(function, context, inst))
+        if blocks
+            .iter()
+            .any(|&block| block_allocates(function, block, context))
             && escape::iteration_leaves_garbage(function, &blocks, context)
         {
-            chosen.push(header);
+            reclaimable.push(header);
         }
     }
-    for header in chosen {
-        let (latches, entries): (Vec<Block>, Vec<Block>) = cfg
-            .predecessors(header)
-            .iter()
-            .partition(|&&from| cfg.is_back_edge(from, header));
-        let [entry] = entries[..] else { continue };
-        let start = insert_on_edge(function, entry, header, Op::FreePointer, &[]);
-        for latch in latches {
-            insert_on_edge(function, latch, header, Op::Reclaim, &start);
-        }
-    }
+    reclaimable
 }
 
-/// Puts an instruction in a new block on the first edge between two blocks, and gives its results.
-fn insert_on_edge(
-    function: &mut Function,
-    from: Block,
-    to: Block,
-    op: Op,
-    args: &[Value],
-) -> Values {
-    let origin = function.blocks[from].origin;
-    let inst = function.add_inst(
-        op,
-        Values::from_slice(args),
-        op.arity().map_or(0, |arity| arity.1),
-        origin,
-    );
-    let middle = super::loops::split_edge(function, from, to);
+fn block_allocates(function: &Function, block: Block, context: &Context) -> bool {
+    function
+        .block_insts(block)
+        .any(|inst| memory::allocates(function, context, inst))
+}
+
+/// Creates an instruction in a new block on the first edge from `from` to `to`.
+fn insert_on_edge(function: &mut Function, from: Block, to: Block, op: Op, args: &[Value]) -> Inst {
+    let inst = create_inst(function, op, args, function.blocks[from].origin);
+    let middle = split_edge(function, from, to);
     function.blocks[middle].insts.push(inst);
-    function.insts[inst].results.iter().collect()
+    inst
 }
 
-/// Drops each reclaim whose loop has been unrolled, or no longer allocates.
-pub(crate) fn drop_idle(body: &mut Body, context: &Context) {
+/// Removes each [`Op::Reclaim`] whose loop has been unrolled or has stopped allocating.
+pub(crate) fn remove_redundant(body: &mut Body, context: &Context) {
     let function = &mut body.function;
     if !function.placed_insts().any(|inst| inst.op == Op::Reclaim) {
         return;
     }
-    body.stale = true;
+    body.is_stale = true;
+
     let cfg = Cfg::new(function);
     let loops = Loops::new(&cfg);
-    let mut allocating: FxHashSet<Block> = FxHashSet::default();
+    let mut allocating_loops: FxHashSet<Block> = FxHashSet::default();
     for &block in &cfg.order {
-        if function
-            .block_insts(block)
-            .any(|inst| memory::allocates(function, context, inst))
-        {
-            allocating.extend(loops.around(block));
+        if block_allocates(function, block, context) {
+            allocating_loops.extend(loops.around(block));
         }
     }
+
     for (block, data) in function.blocks.iter_mut_enumerated() {
-        if !loops
-            .around(block)
-            .next()
-            .is_some_and(|header| allocating.contains(&header))
-        {
+        let innermost = loops.around(block).next();
+        if !innermost.is_some_and(|header| allocating_loops.contains(&header)) {
             data.insts
                 .retain(|&inst| function.insts[inst].op != Op::Reclaim);
         }

@@ -1,80 +1,110 @@
-//! Moves a pure instruction down to the one block that uses its result, so that other paths neither
-//! compute the value nor carry it.
+//! Code sinking: moves a pure instruction down to the one block that uses its result, so that other
+//! paths neither compute the value nor carry it. Users know the pass as `sink`.
 //!
-//! It never moves into a loop. Unless that block only reverts, it has at most one operand that is no constant,
-//! so that the stack gets no taller.
+//! One backward walk sees every use of a value before its definition, so a chain of instructions
+//! moves together. Nothing moves into a loop. Sinking makes the operands live longer in place of
+//! the result. So that the stack gets no taller, an instruction with several operands that are not
+//! constants moves only to a block that always reverts.
 
-use ferrosol_ir::{Block, Cfg, Loops, Op, Value};
+use ferrosol_ir::{Block, Cfg, Function, Inst, InstData, Loops, Value};
 use oxc_index::{IndexVec, index_vec};
 
+use super::edit::is_slot_hash;
 use crate::body::{Body, Context};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Users {
-    None,
-    Within(Block),
-    Several,
-}
-
+/// Sinks the instructions of a function.
 pub(crate) fn run(body: &mut Body, context: &Context) {
     let function = &mut body.function;
     if function.blocks.len() == 1 {
         return;
     }
     let cfg = Cfg::new(function);
-    let loops = Loops::new(&cfg);
-    let reverting = context.reverting_blocks(function, &cfg);
-    let mut users: IndexVec<Value, Users> = index_vec![Users::None; function.values.len()];
-    let note = |users: &mut IndexVec<Value, Users>, value: Value, block: Block| {
-        users[value] = if users[value] == Users::None || users[value] == Users::Within(block) {
-            Users::Within(block)
-        } else {
-            Users::Several
-        };
+    let mut sinker = Sinker {
+        loops: Loops::new(&cfg),
+        reverting: context.reverting_blocks(function, &cfg),
+        used_in: index_vec![UsingBlocks::None; function.values.len()],
+        sunk: index_vec![Vec::new(); function.blocks.len()],
     };
-    let mut arriving = index_vec![Vec::new(); function.blocks.len()];
     for &block in cfg.order.iter().rev() {
+        sinker.visit_block(function, block);
+    }
+    for (data, sunk) in function.blocks.iter_mut().zip(sinker.sunk) {
+        data.insts.splice(0..0, sunk.into_iter().rev());
+    }
+}
+
+/// The blocks in which a value is used.
+#[derive(Clone, Copy, PartialEq)]
+enum UsingBlocks {
+    None,
+    One(Block),
+    Several,
+}
+
+struct Sinker {
+    loops: Loops,
+    /// Whether each block leads only to a revert.
+    reverting: IndexVec<Block, bool>,
+    /// The uses seen so far, each counted in the block where its instruction ends up.
+    used_in: IndexVec<Value, UsingBlocks>,
+    /// The instructions that move to the start of each block, last first.
+    sunk: IndexVec<Block, Vec<Inst>>,
+}
+
+impl Sinker {
+    fn visit_block(&mut self, function: &mut Function, block: Block) {
         for value in function.blocks[block].terminator.uses() {
-            note(&mut users, value, block);
+            self.record_use(value, block);
         }
+
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         insts.reverse();
-        insts.retain(|&id| {
-            let inst = &function.insts[id];
-            // The hash of a slot passes through scratch, where other code may be keeping something.
-            let can_move =
-                inst.op.effects().is_pure() && !matches!(inst.op, Op::MappingSlot | Op::DataSlot);
-            let is_light = || {
-                inst.args
-                    .iter()
-                    .filter(|&&arg| !function.is_constant(arg))
-                    .count()
-                    <= 1
-            };
-            let is_outside_loops = |target: Block| {
-                loops
-                    .around(target)
-                    .next()
-                    .is_none_or(|header| loops.contains(header, block))
-            };
-            let home = match can_move.then(|| users[inst.result()]) {
-                Some(Users::Within(target))
-                    if is_outside_loops(target) && (reverting[target] || is_light()) =>
-                {
-                    target
-                }
-                _ => block,
-            };
-            for &arg in inst.args.iter() {
-                note(&mut users, arg, home);
+        insts.retain(|&inst| {
+            let data = &function.insts[inst];
+            let destination = self.choose_block(function, data, block);
+            for &arg in &data.args {
+                self.record_use(arg, destination);
             }
-            arriving[home].extend((home != block).then_some(id));
-            home == block
+            if destination != block {
+                self.sunk[destination].push(inst);
+            }
+            destination == block
         });
         insts.reverse();
         function.blocks[block].insts = insts;
     }
-    for (data, arriving) in function.blocks.iter_mut().zip(arriving) {
-        data.insts.splice(0..0, arriving.into_iter().rev());
+
+    fn record_use(&mut self, value: Value, block: Block) {
+        self.used_in[value] = match self.used_in[value] {
+            UsingBlocks::None => UsingBlocks::One(block),
+            UsingBlocks::One(known) if known == block => UsingBlocks::One(block),
+            _ => UsingBlocks::Several,
+        };
+    }
+
+    /// The block in which an instruction of `current` should end up.
+    fn choose_block(&self, function: &Function, inst: &InstData, current: Block) -> Block {
+        // A slot hash overwrites scratch memory, where other code may be keeping something.
+        if !inst.op.effects().is_pure() || is_slot_hash(inst.op) {
+            return current;
+        }
+        let UsingBlocks::One(target) = self.used_in[inst.result()] else {
+            return current;
+        };
+        if let Some(header) = self.loops.around(target).next()
+            && !self.loops.contains(header, current)
+        {
+            return current;
+        }
+        let variable_operands = inst
+            .args
+            .iter()
+            .filter(|&&arg| !function.is_constant(arg))
+            .count();
+        if self.reverting[target] || variable_operands <= 1 {
+            target
+        } else {
+            current
+        }
     }
 }

@@ -1,29 +1,48 @@
-//! The work on one object, which knows all the calls to each function.
+//! The part of the pipeline that works on one object, and so knows every call to each function.
 //!
-//! Callers come first: each inlines what pays, is simplified with what holds of its own arguments, and
-//! passes on what holds of those that it gives.
+//! # Algorithm
+//!
+//! 1. Copy the prepared functions that the object can reach.
+//! 2. Sweep the call graph top-down. Each function inlines what is profitable, is simplified with
+//!    the facts that hold of its arguments at every call, and passes the facts about its own calls
+//!    and their frequencies on to its callees. Callers come first, so one sweep is enough.
+//! 3. Merge the functions that have become equal, and bring the summaries up to date.
+//! 4. Sweep again, with the loop optimizations. This sweep gives objects their memory.
+//! 5. Run the remaining passes that need the whole object.
+//! 6. Lower each function that is still called to the word level.
+//!
+//! Without the optimizer, only steps 1 and 6 do anything. A recursive function has calls that come
+//! after it in a sweep, so it is not specialized.
+//!
+//! # Example
+//!
+//! ```text
+//! fn @main(x) {            The sweep visits `main` first. Its two calls pass 3 and 5, so the
+//!   @f(x, 3)               second parameter of `f` lies between 3 and 5. If `f` is not inlined,
+//!   @f(x, 5)               it is simplified with that range, and a check that the parameter
+//!   ret                    is not zero disappears.
+//! }
+//! ```
 
+use ferrosol_ir::tuning::passes::{inline::OBJECT_GROWTH_BYTES, pipeline::MAX_FUNCTION_FREQUENCY};
 use ferrosol_ir::{CallGraph, FuncId, Inlining, Level, Module, Monitor, ObjectId, Op, Program};
 use oxc_index::{IndexVec, index_vec};
 
-use super::manager::{Bodies, PassManager};
+use super::manager::PassManager;
+use super::prepare::Shared;
 use super::table::{
-    DEAD_CODE, ENDINGS, FIRST_ROUND, HEAP_START, IMPROVE, INLINE, LOWER, MERGE_FUNCTIONS,
-    SECOND_ROUND, SIGNATURES, SPECIALIZE,
+    CLEANUP, DEAD_ARGUMENTS, DEAD_CODE_ELIMINATION, FIRST_SWEEP, FunctionPass, HEAP_START, INLINE,
+    LOWERING, MERGE_FUNCTIONS, MOVE_ENDINGS, SECOND_SWEEP, SPECIALIZE,
 };
-use super::{Shared, Summaries};
-use crate::Settings;
 use crate::analysis::{Fact, Summary};
-use crate::body::{self, Body, Context};
-use crate::passes::inline::{self, Ledger, Policy};
-use crate::passes::{endings, heap_start, merge_functions, signatures};
+use crate::body::{Bodies, Body, Context, Summaries, call_graph, take_function};
+use crate::passes::inline::{self, InlineBudget, InlinePolicy};
+use crate::passes::{dead_arguments, heap_start, merge_functions, move_endings};
+use crate::settings::Settings;
 
-/// In one round, copies may add this many bytes to an object, and one for each of its instructions.
-const GROWTH_BYTES: f32 = 1500.0;
-/// The highest frequency that a function is given.
-const MAX_FREQUENCY: f32 = 4096.0;
-
-/// Gives the word-level functions of an object.
+/// Optimizes the functions of one object, and returns them at the word level.
+///
+/// `program` must have been through [`super::prepare()`], which has returned `shared`.
 pub fn finish(
     program: &Program,
     shared: &Shared,
@@ -32,8 +51,10 @@ pub fn finish(
     monitor: &Monitor,
 ) -> Module {
     let object = &program.objects[object];
+    let name = &object.name;
+
     let mut summaries = Summaries::new();
-    let module = monitor.run("gather", &object.name, || {
+    let module = monitor.run("gather", name, || {
         Module::reachable_from(object.entry, |id| {
             summaries.push(shared.summaries[id].clone());
             let mut function = program.functions[id].clone();
@@ -41,17 +62,18 @@ pub fn finish(
             function
         })
     });
-    let mut manager = PassManager::new(settings, monitor, &module.functions);
+    let manager = PassManager::new(settings, monitor, &module.functions);
+    // Prepared functions have just been simplified.
     let mut bodies: Bodies = module
         .functions
         .into_iter()
         .map(|function| Body {
-            stale: false,
+            is_stale: false,
             ..Body::new(function)
         })
         .collect();
     bodies[Module::ENTRY].starts_object = true;
-    let name = &object.name;
+
     let base = Context {
         settings,
         summaries: &Summaries::new(),
@@ -59,59 +81,22 @@ pub fn finish(
         model: settings.cost_model(object),
         reaches_recursion: false,
     };
-    if settings.optimize {
-        from_the_top(
-            &manager,
-            &mut bodies,
-            &Context {
-                summaries: &summaries,
-                ..base
-            },
-            Round::First,
-        );
-        manager.run_on_object(&MERGE_FUNCTIONS, name, &mut bodies, |bodies| {
-            merge_functions::run(bodies, &mut summaries)
-        });
-        monitor.run("summarize", name, || {
-            summarize(&bodies, &mut summaries, &base)
-        });
-        let context = Context {
-            summaries: &summaries,
-            ..base
-        };
-        from_the_top(&manager, &mut bodies, &context, Round::Second);
-        manager.run_on_object(&HEAP_START, name, &mut bodies, |bodies| {
-            heap_start::run(bodies, &context)
-        });
-        manager.run_on_object(&ENDINGS, name, &mut bodies, |bodies| {
-            endings::run(bodies, &mut summaries)
-        });
-    }
-    let context = Context {
-        summaries: &summaries,
-        ..base
+    let mut pipeline = ObjectPipeline {
+        name,
+        monitor,
+        manager,
+        bodies,
+        summaries,
+        base,
     };
-    for id in manager
-        .run_on_object(&SIGNATURES, name, &mut bodies, signatures::run)
-        .into_iter()
-        .flatten()
-    {
-        manager.run(&[DEAD_CODE], &mut bodies[id], &context);
+    if settings.optimize {
+        pipeline.optimize();
     }
-    let module = Module::reachable_from(Module::ENTRY, |id| {
-        manager.run(
-            LOWER,
-            &mut bodies[id],
-            &Context {
-                reaches_recursion: summaries[id].reaches_recursion,
-                ..context
-            },
-        );
-        body::take(&mut bodies[id].function)
-    });
-    manager.finish(name);
+    pipeline.remove_dead_arguments();
+    let module = pipeline.lower();
+
     if settings.verify {
-        monitor.run("verify", &object.name, || {
+        monitor.run("verify", name, || {
             ferrosol_ir::verify(&module.functions, Level::Word)
                 .unwrap_or_else(|error| panic!("{error}"))
         });
@@ -119,176 +104,289 @@ pub fn finish(
     module
 }
 
+/// The functions of one object on their way through the passes.
+struct ObjectPipeline<'a> {
+    /// The name of the object.
+    name: &'a str,
+    monitor: &'a Monitor,
+    manager: PassManager<'a>,
+    bodies: Bodies,
+    summaries: Summaries,
+    /// The context of every pass, but without the summaries, which change between passes.
+    base: Context<'a>,
+}
+
+impl ObjectPipeline<'_> {
+    fn optimize(&mut self) {
+        let name = self.name;
+        self.sweep(SweepKind::First);
+        self.manager
+            .run_on_object(&MERGE_FUNCTIONS, name, &mut self.bodies, |bodies| {
+                merge_functions::run(bodies, &mut self.summaries)
+            });
+        self.monitor
+            .run("summarize", name, || self.update_summaries());
+
+        self.sweep(SweepKind::Second);
+        let context = self.base.with_summaries(&self.summaries);
+        self.manager
+            .run_on_object(&HEAP_START, name, &mut self.bodies, |bodies| {
+                heap_start::run(bodies, &context)
+            });
+        self.manager
+            .run_on_object(&MOVE_ENDINGS, name, &mut self.bodies, |bodies| {
+                move_endings::run(bodies, &mut self.summaries)
+            });
+    }
+
+    /// Inlines and simplifies, callers first, and empties the functions that are no longer called.
+    fn sweep(&mut self, kind: SweepKind) {
+        let graph = call_graph(&self.bodies);
+        let inst_count: f32 = self
+            .bodies
+            .iter()
+            .map(|body| body.function.insts.len() as f32)
+            .sum();
+        let mut sweep = TopDownSweep {
+            kind,
+            manager: &self.manager,
+            budget: InlineBudget {
+                call_counts: count_live_calls(&graph),
+                remaining_bytes: OBJECT_GROWTH_BYTES + inst_count,
+            },
+            arguments: index_vec![None; self.bodies.len()],
+            frequencies: index_vec![None; self.bodies.len()],
+            bodies: &mut self.bodies,
+        };
+        sweep.frequencies[Module::ENTRY] = Some(self.base.settings.emphasis);
+
+        for id in graph.bottom_up().rev() {
+            let context = Context {
+                summaries: &self.summaries,
+                reaches_recursion: graph.reaches_recursion(id),
+                ..self.base
+            };
+            sweep.visit(id, graph.is_recursive(id), &context);
+        }
+    }
+
+    /// Summarizes anew the functions that have changed, callees first.
+    fn update_summaries(&mut self) {
+        let graph = call_graph(&self.bodies);
+        for id in graph.bottom_up() {
+            if !self.bodies[id].has_outdated_summary || graph.is_recursive(id) {
+                continue;
+            }
+            let summary = Summary::of(&self.bodies[id], &self.base.with_summaries(&self.summaries));
+            self.summaries[id] = Summary {
+                prepared: self.summaries[id].prepared,
+                ..summary
+            };
+        }
+    }
+
+    fn remove_dead_arguments(&mut self) {
+        let changed = self.manager.run_on_object(
+            &DEAD_ARGUMENTS,
+            self.name,
+            &mut self.bodies,
+            dead_arguments::run,
+        );
+        let context = self.base.with_summaries(&self.summaries);
+        for id in changed.unwrap_or_default() {
+            self.manager
+                .run(&[DEAD_CODE_ELIMINATION], &mut self.bodies[id], &context);
+        }
+    }
+
+    /// Takes the functions that the entry still reaches to the word level.
+    fn lower(mut self) -> Module {
+        let module = Module::reachable_from(Module::ENTRY, |id| {
+            let context = Context {
+                summaries: &self.summaries,
+                reaches_recursion: self.summaries[id].reaches_recursion,
+                ..self.base
+            };
+            self.manager.run(LOWERING, &mut self.bodies[id], &context);
+            take_function(&mut self.bodies[id].function)
+        });
+        self.manager.finish(self.name);
+        module
+    }
+}
+
+/// Counts the calls to each function, leaving out those from functions that are never called.
+fn count_live_calls(graph: &CallGraph) -> IndexVec<FuncId, u32> {
+    let mut counts = index_vec![0; graph.callees.len()];
+    for id in graph.bottom_up().rev() {
+        // The callers of a recursive function may not have been counted yet.
+        let may_be_called = id == Module::ENTRY || counts[id] > 0 || graph.is_recursive(id);
+        if may_be_called {
+            for &callee in &graph.callees[id] {
+                counts[callee] += 1;
+            }
+        }
+    }
+    counts
+}
+
 #[derive(Clone, Copy, PartialEq)]
-enum Round {
-    /// Learns what holds of arguments.
+enum SweepKind {
+    /// Propagates facts about arguments.
     First,
-    /// Gives objects their memory.
+    /// Optimizes loops, and gives objects their memory.
     Second,
 }
 
-/// Brings the summaries up to date with what the first round has made of each function.
-fn summarize(bodies: &Bodies, summaries: &mut Summaries, base: &Context) {
-    let graph = CallGraph::from_callees(
-        bodies
-            .iter()
-            .map(|body| body.function.callees().collect())
-            .collect(),
-    );
-    for id in graph
-        .bottom_up()
-        .filter(|&id| bodies[id].is_changed && !graph.is_recursive(id))
-    {
-        summaries[id] = Summary {
-            prepared: summaries[id].prepared,
-            ..Summary::of(&bodies[id], &Context { summaries, ..*base })
-        };
+impl SweepKind {
+    fn passes(self) -> &'static [FunctionPass] {
+        match self {
+            SweepKind::First => FIRST_SWEEP,
+            SweepKind::Second => SECOND_SWEEP,
+        }
     }
 }
 
-/// Inlines and simplifies, callers first, and empties the functions that nothing calls any more.
-fn from_the_top(manager: &PassManager, bodies: &mut Bodies, context: &Context, round: Round) {
-    let graph = CallGraph::from_callees(
-        bodies
-            .iter()
-            .map(|body| body.function.callees().collect())
-            .collect(),
-    );
-    let mut counts: IndexVec<FuncId, u32> = index_vec![0; bodies.len()];
-    let mut is_called = index_vec![false; bodies.len()];
-    is_called[Module::ENTRY] = true;
-    for id in graph.bottom_up().rev() {
-        is_called[id] |= graph.is_recursive(id);
-        for &callee in graph.callees[id]
-            .iter()
-            .filter(|_| is_called[id])
-            .collect::<Vec<_>>()
-        {
-            (counts[callee], is_called[callee]) = (counts[callee] + 1, true);
-        }
-    }
-    let mut ledger = Ledger {
-        counts,
-        budget: GROWTH_BYTES
-            + bodies
-                .iter()
-                .map(|body| body.function.insts.len() as f32)
-                .sum::<f32>(),
-    };
-    let mut arguments: IndexVec<FuncId, Option<Vec<Fact>>> = index_vec![None; bodies.len()];
-    let mut frequencies: IndexVec<FuncId, Option<f32>> = index_vec![None; bodies.len()];
-    frequencies[Module::ENTRY] = Some(context.settings.emphasis);
+/// One visit to each function of an object, callers first.
+struct TopDownSweep<'a> {
+    kind: SweepKind,
+    manager: &'a PassManager<'a>,
+    bodies: &'a mut Bodies,
+    budget: InlineBudget,
+    /// For each function, the join of the facts about its arguments at the calls seen so far.
+    arguments: IndexVec<FuncId, Option<Vec<Fact>>>,
+    /// For each function, the sum of the frequencies of the calls seen so far. `None` if there has
+    /// been no call.
+    frequencies: IndexVec<FuncId, Option<f32>>,
+}
 
-    for id in graph.bottom_up().rev() {
-        let mut body = std::mem::replace(&mut bodies[id], Body::empty());
-        let is_recursive = graph.is_recursive(id);
-        let Some(frequency) = frequencies[id].or(is_recursive.then_some(1.0)) else {
-            continue;
+impl TopDownSweep<'_> {
+    fn visit(&mut self, id: FuncId, is_recursive: bool, context: &Context) {
+        let mut body = std::mem::replace(&mut self.bodies[id], Body::placeholder());
+        let frequency = match self.frequencies[id] {
+            Some(frequency) => frequency,
+            // Its callers on the same cycle may be yet to come.
+            None if is_recursive => 1.0,
+            // Nothing calls it, so the placeholder stays.
+            None => return,
         };
-        body.function.frequency = frequency.min(MAX_FREQUENCY);
-        let context = &Context {
-            reaches_recursion: graph.reaches_recursion(id),
-            ..*context
+        body.function.frequency = frequency.min(MAX_FUNCTION_FREQUENCY);
+
+        self.inline_calls(id, &mut body, context);
+        if !is_recursive {
+            self.specialize(id, &mut body);
+        }
+        self.run_passes(&mut body, context);
+
+        self.propagate_frequency(&body, context);
+        if self.kind == SweepKind::First {
+            self.propagate_arguments(&body);
+        }
+        self.bodies[id] = body;
+    }
+
+    fn inline_calls(&mut self, caller: FuncId, body: &mut Body, context: &Context) {
+        let bodies = &*self.bodies;
+        let inlinable = |id: FuncId| {
+            let callee = &bodies[id].function;
+            (callee.attributes.inlining != Inlining::Never).then_some(callee)
         };
-        let callee = |id: FuncId| {
-            Some(&bodies[id].function)
-                .filter(|callee| callee.attributes.inlining != Inlining::Never)
+        let policy = InlinePolicy::ByCost {
+            budget: &mut self.budget,
+            caller,
         };
-        let policy = Policy::ByCost(&mut ledger, id);
-        manager.run_on_function(&INLINE, &mut body, |body| {
-            inline::run(body, context, callee, policy)
+        self.manager.run_on_function(&INLINE, body, |body| {
+            inline::run(body, context, inlinable, policy)
         });
-        if let Some(facts) = arguments[id].take().filter(|_| {
-            !is_recursive
-                && manager.is_enabled(&SPECIALIZE)
-                && !body.function.attributes.never_specialize
-        }) {
-            body.stale |= facts.iter().any(Fact::is_telling);
+    }
+
+    /// Lets the passes assume what holds of the function's arguments at every call.
+    fn specialize(&mut self, id: FuncId, body: &mut Body) {
+        if !self.manager.is_enabled(&SPECIALIZE) || body.function.attributes.never_specialize {
+            return;
+        }
+        if let Some(facts) = self.arguments[id].take() {
+            body.is_stale |= facts.iter().any(Fact::is_telling);
             body.parameters = facts;
         }
-        for callee in body.function.callees() {
-            ledger.counts[callee] = ledger.counts[callee].saturating_sub(1);
-        }
-        reshape(manager, &mut body, context, round);
-        for callee in body.function.callees() {
-            ledger.counts[callee] += 1;
-        }
-        pass_on_frequency(&body, context, bodies, &mut frequencies);
-        if round == Round::First {
-            pass_on_arguments(&body, &mut arguments);
-        }
-        bodies[id] = body;
     }
-}
 
-fn reshape(manager: &PassManager, body: &mut Body, context: &Context, round: Round) {
-    let improve = |body: &mut Body| {
-        if body.stale {
-            manager.run(IMPROVE, body, context);
-            body.stale = false;
-            body.is_changed = true;
+    fn run_passes(&mut self, body: &mut Body, context: &Context) {
+        // The passes may remove or copy calls, so this function's calls are counted again.
+        let call_counts = &mut self.budget.call_counts;
+        for callee in body.function.callees() {
+            call_counts[callee] = call_counts[callee].saturating_sub(1);
         }
-    };
-    improve(body);
-    for pass in if round == Round::First {
-        FIRST_ROUND
-    } else {
-        SECOND_ROUND
-    } {
-        manager.run(std::slice::from_ref(pass), body, context);
-        improve(body);
-    }
-}
 
-fn pass_on_frequency(
-    body: &Body,
-    context: &Context,
-    bodies: &Bodies,
-    frequencies: &mut IndexVec<FuncId, Option<f32>>,
-) {
-    let function = &body.function;
-    if function.callees().next().is_none() {
-        return;
+        clean_up_if_stale(self.manager, body, context);
+        for pass in self.kind.passes() {
+            self.manager.run(std::slice::from_ref(pass), body, context);
+            clean_up_if_stale(self.manager, body, context);
+        }
+
+        for callee in body.function.callees() {
+            call_counts[callee] += 1;
+        }
     }
-    for (block, share) in context.block_frequencies(function).into_iter_enumerated() {
-        for inst in function.block_insts(block) {
-            if let Op::Call(callee) = inst.op {
-                // A contract with many functions is called more often in all, but not in proportion.
-                let share = if bodies[callee].function.attributes.is_entry_point {
-                    share.sqrt()
-                } else {
-                    share
+
+    /// Adds the frequency of each call in `body` to that of its callee.
+    fn propagate_frequency(&mut self, body: &Body, context: &Context) {
+        let function = &body.function;
+        if function.callees().next().is_none() {
+            return;
+        }
+        for (block, share) in context.block_frequencies(function).into_iter_enumerated() {
+            for inst in function.block_insts(block) {
+                let Op::Call(callee) = inst.op else {
+                    continue;
                 };
-                *frequencies[callee].get_or_insert(0.0) += share * function.frequency;
+                // A contract with more entry points is called more often in all, but not in
+                // proportion. So an entry point gets more than its share of the dispatcher.
+                let is_entry_point = self.bodies[callee].function.attributes.is_entry_point;
+                let share = if is_entry_point { share.sqrt() } else { share };
+                *self.frequencies[callee].get_or_insert(0.0) += share * function.frequency;
             }
         }
     }
-}
 
-fn pass_on_arguments(body: &Body, arguments: &mut IndexVec<FuncId, Option<Vec<Fact>>>) {
-    let mut join = |callee: FuncId, facts: &[Fact]| match &mut arguments[callee] {
-        Some(known) => {
-            for (known, fact) in known.iter_mut().zip(facts) {
-                *known = known.union(fact);
+    /// Joins the facts about the arguments of each call in `body` into those of its callee.
+    fn propagate_arguments(&mut self, body: &Body) {
+        if let Some(calls) = &body.calls {
+            for call in calls {
+                self.join_arguments(call.callee, &call.arguments);
             }
+            return;
         }
-        unknown => *unknown = Some(facts.to_vec()),
-    };
-    if let Some(calls) = &body.calls {
-        return calls
-            .iter()
-            .for_each(|(callee, facts)| join(*callee, facts));
-    }
-    for inst in body.function.placed_insts() {
-        if let Op::Call(callee) = inst.op {
-            join(
-                callee,
-                &inst
+
+        // `simplify` has left no facts, so only the definition of each argument can be used.
+        let function = &body.function;
+        for inst in function.placed_insts() {
+            if let Op::Call(callee) = inst.op {
+                let facts: Vec<Fact> = inst
                     .args
                     .iter()
-                    .map(|&arg| Fact::by_definition(&body.function, arg))
-                    .collect::<Vec<_>>(),
-            );
+                    .map(|&arg| Fact::by_definition(function, arg))
+                    .collect();
+                self.join_arguments(callee, &facts);
+            }
         }
+    }
+
+    fn join_arguments(&mut self, callee: FuncId, facts: &[Fact]) {
+        let Some(joined) = &mut self.arguments[callee] else {
+            self.arguments[callee] = Some(facts.to_vec());
+            return;
+        };
+        for (joined, fact) in joined.iter_mut().zip(facts) {
+            *joined = joined.union(fact);
+        }
+    }
+}
+
+fn clean_up_if_stale(manager: &PassManager, body: &mut Body, context: &Context) {
+    if body.is_stale {
+        manager.run(CLEANUP, body, context);
+        body.is_stale = false;
+        body.has_outdated_summary = true;
     }
 }

@@ -1,29 +1,33 @@
 //! The pass manager: the one place that runs, times, records and checks passes.
 //!
-//! Every pass goes through it, whether it works on one function or on all of an object. With [`Settings::verify`], it
-//! runs the verifier and tests the pass's forms before and after. With [`Settings::trial_runs`], it also interprets
-//! the code before and after on the same inputs.
+//! Every pass goes through it, whether it works on one function or on a whole object. With
+//! [`Settings::verify`], it checks the invariants that a pass declares, and runs the verifier on its
+//! output. With [`Settings::trial_runs`], it also interprets the code before and after each pass on
+//! the same inputs. A failed check is a bug in the compiler, so it panics.
 
 use ferrosol_ir::text::FunctionNames;
 use ferrosol_ir::{FuncId, Function, Level, Monitor, Signature};
 use oxc_index::IndexVec;
 
-use super::table::{COMPACT, Form, HOIST, LocalPass, Pass, SCALARS};
-use super::trial::Trials;
-use crate::Settings;
-use crate::body::{Body, Context};
-use crate::passes::frames;
+use super::differential::DifferentialTester;
+use super::frames;
+use super::table::{COMPACT, FunctionPass, IrForm, PassInfo};
+use crate::body::{Bodies, Body, Context};
+use crate::names;
+use crate::settings::Settings;
 
-pub(super) type Bodies = IndexVec<FuncId, Body>;
+/// The passes that trade stack space for gas, which [`Settings::spares_stack`] turns off.
+const STACK_HUNGRY_PASSES: [&str; 2] = [names::SPLIT_OBJECTS, names::HOIST];
 
+/// Runs passes on the functions of one program or of one object.
 pub(super) struct PassManager<'m> {
     settings: &'m Settings,
     monitor: &'m Monitor,
-    /// For the journal.
+    /// How the journal prints callees. Empty without a journal.
     names: FunctionNames,
-    /// For the verifier.
+    /// What the verifier checks calls against. Empty unless verifying.
     signatures: IndexVec<FuncId, Signature>,
-    trials: Option<Trials>,
+    tester: Option<DifferentialTester>,
 }
 
 impl<'m> PassManager<'m> {
@@ -35,15 +39,19 @@ impl<'m> PassManager<'m> {
         let mut manager = PassManager {
             settings,
             monitor,
-            names: settings
-                .journal
-                .as_ref()
-                .map(|_| FunctionNames::new(functions))
-                .unwrap_or_default(),
+            names: FunctionNames::default(),
             signatures: IndexVec::new(),
-            trials: (settings.trial_runs > 0)
-                .then(|| Trials::new(settings.trial_runs, functions.clone())),
+            tester: None,
         };
+        if settings.journal.is_some() {
+            manager.names = FunctionNames::new(functions);
+        }
+        if settings.trial_runs > 0 {
+            manager.tester = Some(DifferentialTester::new(
+                settings.trial_runs,
+                functions.clone(),
+            ));
+        }
         if settings.verify {
             manager.signatures = functions.iter().map(signature).collect();
             // From here on, the input of each pass is the verified output of another.
@@ -56,27 +64,31 @@ impl<'m> PassManager<'m> {
         manager
     }
 
-    pub(super) fn is_enabled(&self, pass: &Pass) -> bool {
-        let is_spared =
-            self.settings.spares_stack && [SCALARS.pass.name, HOIST.pass.name].contains(&pass.name);
-        pass.is_required
-            || self.settings.optimize && self.settings.passes.includes(pass.name) && !is_spared
+    pub(super) fn is_enabled(&self, pass: &PassInfo) -> bool {
+        if pass.is_required {
+            return true;
+        }
+        if self.settings.spares_stack && STACK_HUNGRY_PASSES.contains(&pass.name) {
+            return false;
+        }
+        self.settings.optimize && self.settings.passes.includes(pass.name)
     }
 
-    /// From now on, a call that is interpreted goes to this form of a function.
-    pub(super) fn publish(&mut self, id: FuncId, function: &Function) {
-        if let Some(trials) = &mut self.trials {
-            trials.callees[id] = function.clone();
+    /// Makes the calls that differential tests interpret go to this version of a function.
+    pub(super) fn update_callee(&mut self, id: FuncId, function: &Function) {
+        if let Some(tester) = &mut self.tester {
+            tester.callees[id] = function.clone();
         }
     }
 
-    pub(super) fn run(&self, passes: &[LocalPass], body: &mut Body, context: &Context) {
-        for local in passes {
-            self.run_on_function(&local.pass, body, |body| {
-                if context.reaches_recursion && !local.pass.is_required {
-                    frames::run_without_growth(local.run, body, context);
+    /// Runs a sequence of passes on one function, leaving out those that are turned off.
+    pub(super) fn run(&self, passes: &[FunctionPass], body: &mut Body, context: &Context) {
+        for pass in passes {
+            self.run_on_function(&pass.info, body, |body| {
+                if context.reaches_recursion && !pass.info.is_required {
+                    frames::run_without_growth(pass.run, body, context);
                 } else {
-                    (local.run)(body, context);
+                    (pass.run)(body, context);
                 }
             });
         }
@@ -85,32 +97,34 @@ impl<'m> PassManager<'m> {
     /// Runs a pass on one function, unless it is turned off.
     pub(super) fn run_on_function(
         &self,
-        pass: &Pass,
+        pass: &PassInfo,
         body: &mut Body,
         work: impl FnOnce(&mut Body),
     ) {
         if !self.is_enabled(pass) {
             return;
         }
-        self.monitor
-            .run(pass.name, &body.function.name.clone(), || {
-                self.require_forms(&body.function, pass.needs, "before");
-                let before = self.keeps_input().then(|| body.function.clone());
-                work(body);
-                self.verify(&body.function, pass.ensures, "after");
-                if let Some(before) = before {
-                    self.record(pass, &before, &body.function);
-                    if let Some(trials) = &self.trials {
-                        trials.check_function(pass, &before, body);
-                    }
+        let function_name = body.function.name.clone();
+        self.monitor.run(pass.name, &function_name, || {
+            self.require_forms(&body.function, pass.needs, "before");
+            let before = self.needs_snapshot().then(|| body.function.clone());
+
+            work(body);
+
+            self.verify(&body.function, pass.ensures, "after");
+            if let Some(before) = before {
+                self.record(pass, &before, &body.function);
+                if let Some(tester) = &self.tester {
+                    tester.check_function(pass, &before, body);
                 }
-            });
+            }
+        });
     }
 
     /// Runs a pass on all the functions of an object, unless it is turned off.
     pub(super) fn run_on_object<T>(
         &mut self,
-        pass: &Pass,
+        pass: &PassInfo,
         name: &str,
         bodies: &mut Bodies,
         work: impl FnOnce(&mut Bodies) -> T,
@@ -121,45 +135,48 @@ impl<'m> PassManager<'m> {
         let monitor = self.monitor;
         Some(monitor.run(pass.name, name, || {
             self.verify_all(bodies, pass.needs, "before");
-            let before = self.keeps_input().then(|| functions_of(bodies));
+            let before = self.needs_snapshot().then(|| clone_functions(bodies));
+
             let result = work(bodies);
+
             self.verify_all(bodies, pass.ensures, "after");
             if let Some(before) = before {
                 for (before, body) in before.iter().zip(&*bodies) {
                     self.record(pass, before, &body.function);
                 }
-                if let Some(trials) = &mut self.trials {
-                    trials.callees = functions_of(bodies);
-                    trials.check_object(pass, &before);
+                if let Some(tester) = &mut self.tester {
+                    tester.callees = clone_functions(bodies);
+                    tester.check_object(pass, &before);
                 }
             }
             result
         }))
     }
 
-    /// Fails if some pass has been interpreted without one run that could be compared.
+    /// Panics if the differential tests of some pass have not compared a single run.
     pub(super) fn finish(self, subject: &str) {
-        if let Some(trials) = self.trials {
+        if let Some(tester) = self.tester {
             self.monitor
-                .run("trial", subject, || trials.require_comparisons());
+                .run("trial", subject, || tester.require_comparisons());
         }
     }
 
-    /// Whether something needs a function as it was before a pass.
-    fn keeps_input(&self) -> bool {
-        self.trials.is_some() || self.settings.journal.is_some()
+    /// Whether the journal or the differential tests need the code as it was before a pass.
+    fn needs_snapshot(&self) -> bool {
+        self.tester.is_some() || self.settings.journal.is_some()
     }
 
-    fn record(&self, pass: &Pass, before: &Function, after: &Function) {
+    fn record(&self, pass: &PassInfo, before: &Function, after: &Function) {
         // Compacting changes only ids, which the journal does not show.
         if let Some(journal) = &self.settings.journal
-            && pass.name != COMPACT.pass.name
+            && pass.name != COMPACT.info.name
         {
-            journal.record(pass.name, [before, after], &self.names);
+            journal.record(pass.name, before, after, &self.names);
         }
     }
 
-    fn verify_all(&mut self, bodies: &Bodies, forms: &[Form], moment: &str) {
+    /// Verifies all the functions of an object, whose signatures may have changed.
+    fn verify_all(&mut self, bodies: &Bodies, forms: &[IrForm], moment: &str) {
         if self.settings.verify {
             self.signatures = bodies
                 .iter()
@@ -171,7 +188,8 @@ impl<'m> PassManager<'m> {
         }
     }
 
-    fn verify(&self, function: &Function, forms: &[Form], moment: &str) {
+    /// Runs the verifier and checks `forms`. `moment` is "before" or "after", for the message.
+    fn verify(&self, function: &Function, forms: &[IrForm], moment: &str) {
         if !self.settings.verify {
             return;
         }
@@ -183,7 +201,7 @@ impl<'m> PassManager<'m> {
         self.require_forms(function, forms, moment);
     }
 
-    fn require_forms(&self, function: &Function, forms: &[Form], moment: &str) {
+    fn require_forms(&self, function: &Function, forms: &[IrForm], moment: &str) {
         if self.settings.verify
             && let Some(form) = forms.iter().find(|form| !form.holds(function))
         {
@@ -199,6 +217,6 @@ fn signature(function: &Function) -> Signature {
     (function.parameters().len(), function.result_count)
 }
 
-fn functions_of(bodies: &Bodies) -> IndexVec<FuncId, Function> {
+fn clone_functions(bodies: &Bodies) -> IndexVec<FuncId, Function> {
     bodies.iter().map(|body| body.function.clone()).collect()
 }

@@ -1,24 +1,23 @@
-//! The order of the passes. [`table`] declares each, and [`manager`] runs it.
+//! The order of the passes.
+//!
+//! [`table`] declares each pass, and [`manager`] runs and checks it. [`prepare()`] and [`finish()`]
+//! are the two halves of the pipeline: bottom-up on the whole program, then top-down on each object.
 
+mod differential;
 mod finish;
+mod frames;
 mod manager;
 mod prepare;
 mod table;
-mod trial;
 
-use ferrosol_ir::{FuncId, Module, Monitor, Object, ObjectId, Program};
-pub use finish::finish;
-use oxc_index::{IndexVec, index_vec};
-pub use prepare::{Shared, prepare};
-pub use table::pass_names;
-pub(crate) use table::{INLINE_NAME as INLINE, SPECIALIZE_NAME as SPECIALIZE};
+use ferrosol_ir::{Module, Monitor, Object, ObjectId, Program};
+use oxc_index::index_vec;
 
-use crate::Settings;
-use crate::analysis::Summary;
+pub use self::finish::finish;
+pub use self::prepare::{Shared, prepare};
+use crate::settings::Settings;
 
-type Summaries = IndexVec<FuncId, Summary>;
-
-/// Optimizes a module as one object of run-time code, down to the word level.
+/// Optimizes a module as a program with one object of runtime code, down to the word level.
 pub fn optimize_module(module: Module, settings: &Settings) -> Module {
     let object = Object {
         name: String::new(),
@@ -33,6 +32,7 @@ pub fn optimize_module(module: Module, settings: &Settings) -> Module {
         ..Program::default()
     };
     program.spread_memory_models();
+
     let monitor = Monitor::default();
     let shared = prepare(&mut program, settings, &monitor);
     finish(&program, &shared, ObjectId::new(0), settings, &monitor)

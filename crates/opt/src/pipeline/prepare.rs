@@ -1,58 +1,56 @@
-//! The work on each function that does not depend on its callers, done once for all objects.
+//! The part of the pipeline that does not depend on a function's callers, and so runs once for all
+//! the objects that share the function.
 //!
-//! Callees come first, so that their summaries are known. Functions of one height in the call graph
-//! run in parallel. What becomes of a function depends only on it, on its callees and on the settings.
+//! It works bottom-up, so that the summaries of a function's callees are known. Functions of the
+//! same height in the call graph run in parallel. The result for a function depends only on that
+//! function, on its callees and on the settings.
 
 use ferrosol_ir::cost::CostModel;
+use ferrosol_ir::tuning::passes::inline::MAX_BYTES_INTO_FORCED_CALLER;
 use ferrosol_ir::{CallGraph, Cfg, FuncId, Inlining, Monitor, Program};
 use oxc_index::index_vec;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::Summaries;
 use super::manager::PassManager;
-use super::table::{IMPROVE, INLINE, INLINE_REVERTS, RECLAIM, TIDY};
-use crate::Settings;
+use super::table::{CLEANUP, INLINE, INLINE_REVERTS, RECLAIM, SIMPLIFY_CFG};
 use crate::analysis::Summary;
 use crate::analysis::escape::Escapes;
-use crate::body::{self, Body, Context};
-use crate::passes::inline::{self, Policy};
+use crate::body::{Body, Context, Summaries, take_function};
+use crate::passes::inline::{self, InlinePolicy};
+use crate::settings::Settings;
 
-/// The largest callee that is inlined into a function which is itself always inlined.
-const MAX_NESTED_BYTES: f32 = 200.0;
-
-/// What [`prepare`] has learnt of each function.
+/// What [`prepare`] has learned about each function of the program.
+// RENAME PreparedSummaries
 pub struct Shared {
     pub(super) summaries: Summaries,
 }
 
+/// Optimizes each function of the program in place, as far as that is right for every caller.
 pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) -> Shared {
     let graph = CallGraph::new(&program.functions);
     let entries: FxHashSet<FuncId> = program.objects.iter().map(|object| object.entry).collect();
     let mut summaries: Summaries = index_vec![Summary::UNKNOWN; program.functions.len()];
     let mut manager = PassManager::new(settings, monitor, &program.functions);
-    // A journal has its entries in one order.
-    let least_share = if settings.journal.is_some() {
+    // The entries of a journal must come in a fixed order, so with one the work is not split.
+    let min_batch = if settings.journal.is_some() {
         usize::MAX
     } else {
         1
     };
+
     for level in graph.levels() {
         let mut bodies: Vec<(FuncId, Body)> = Vec::new();
         for &id in level.into_iter().flatten() {
-            let function = body::take(&mut program.functions[id]);
-            bodies.push((
-                id,
-                Body {
-                    starts_object: entries.contains(&id),
-                    ..Body::new(function)
-                },
-            ));
-        }
-        let improve = |(id, body): &mut (FuncId, Body)| {
-            if graph.is_recursive(*id) || body.function.attributes.is_entry_point {
+            let mut body = Body::new(take_function(&mut program.functions[id]));
+            body.starts_object = entries.contains(&id);
+            if graph.is_recursive(id) || body.function.attributes.is_entry_point {
                 body.function.attributes.inlining = Inlining::Never;
             }
+            bodies.push((id, body));
+        }
+
+        let prepare_one = |(id, body): &mut (FuncId, Body)| {
             let context = Context {
                 settings,
                 summaries: &summaries,
@@ -60,20 +58,18 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
                 model: CostModel::runtime(settings.runs),
                 reaches_recursion: graph.reaches_recursion(*id),
             };
-            Summary {
-                prepared: Some(*id),
-                ..improve(&manager, body, &context)
-            }
+            prepare_function(&manager, *id, body, &context)
         };
-        let found: Vec<Summary> = monitor.spread(|| {
+        let new_summaries: Vec<Summary> = monitor.spread(|| {
             bodies
                 .par_iter_mut()
-                .with_min_len(least_share)
-                .map(improve)
+                .with_min_len(min_batch)
+                .map(prepare_one)
                 .collect()
         });
-        for ((id, body), summary) in bodies.into_iter().zip(found) {
-            manager.publish(id, &body.function);
+
+        for ((id, body), summary) in bodies.into_iter().zip(new_summaries) {
+            manager.update_callee(id, &body.function);
             program.functions[id] = body.function;
             summaries[id] = summary;
         }
@@ -82,42 +78,60 @@ pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) ->
     Shared { summaries }
 }
 
-fn improve(manager: &PassManager, body: &mut Body, context: &Context) -> Summary {
+/// Runs the passes on one function, and returns its summary.
+fn prepare_function(
+    manager: &PassManager,
+    id: FuncId,
+    body: &mut Body,
+    context: &Context,
+) -> Summary {
+    // Escape analysis needs the allocations as lowering has made them, so it comes first.
     let mut escapes = Escapes::UNKNOWN;
-    if manager.is_enabled(&RECLAIM.pass) {
-        // Escape analysis needs allocations as lowering has made them, so it comes before any other change.
-        manager.run(&[TIDY], body, context);
+    if manager.is_enabled(&RECLAIM.info) {
+        manager.run(&[SIMPLIFY_CFG], body, context);
         escapes = Escapes::of_function(&body.function, &Cfg::new(&body.function).order, context);
         manager.run(&[RECLAIM], body, context);
     }
+
+    if context.settings.optimize {
+        inline_small_callees(manager, body, context);
+    } else {
+        inline_reverts(manager, body, context);
+    }
+    manager.run(CLEANUP, body, context);
+    Summary {
+        escapes,
+        prepared: Some(id),
+        ..Summary::of(body, context)
+    }
+}
+
+fn inline_small_callees(manager: &PassManager, body: &mut Body, context: &Context) {
     let is_forced = body.function.attributes.inlining == Inlining::Always;
     let inlinable = |id: FuncId| {
         let callee = &context.prepared[id];
-        // The call is inlined where this function ends up. Each link of a chain would otherwise copy all the rest.
-        if is_forced && context.summaries[id].bytes > MAX_NESTED_BYTES {
-            return None;
-        }
+        let summary = &context.summaries[id];
+        // Such a call is inlined where this function ends up. Otherwise each link in a chain of
+        // forced functions would copy all the rest.
+        let is_deferred = is_forced && summary.bytes > MAX_BYTES_INTO_FORCED_CALLER;
         // A function on the same cycle of calls has not been prepared yet.
-        (callee.attributes.inlining != Inlining::Never && context.summaries[id].prepared.is_some())
-            .then_some(callee)
+        let is_available =
+            summary.prepared.is_some() && callee.attributes.inlining != Inlining::Never;
+        (is_available && !is_deferred).then_some(callee)
     };
-    if context.settings.optimize {
-        manager.run_on_function(&INLINE, body, |body| {
-            inline::run(body, context, inlinable, Policy::Shrinking)
-        });
-    } else {
-        // A stack trace names the line of the `REVERT`, so each statement gets one of its own.
-        let reverting = |id: FuncId| {
-            let callee = &context.prepared[id];
-            (callee.span.is_none() && context.summaries[id].always_reverts()).then_some(callee)
-        };
-        manager.run_on_function(&INLINE_REVERTS, body, |body| {
-            inline::run(body, context, reverting, Policy::All)
-        });
-    }
-    manager.run(IMPROVE, body, context);
-    Summary {
-        escapes,
-        ..Summary::of(body, context)
-    }
+    manager.run_on_function(&INLINE, body, |body| {
+        inline::run(body, context, inlinable, InlinePolicy::Shrinking)
+    });
+}
+
+/// Inlines the compiler's own routines that always revert. A stack trace names the line of the
+/// `REVERT`, so each statement needs one of its own.
+fn inline_reverts(manager: &PassManager, body: &mut Body, context: &Context) {
+    let inlinable = |id: FuncId| {
+        let callee = &context.prepared[id];
+        (callee.span.is_none() && context.summaries[id].always_reverts()).then_some(callee)
+    };
+    manager.run_on_function(&INLINE_REVERTS, body, |body| {
+        inline::run(body, context, inlinable, InlinePolicy::All)
+    });
 }

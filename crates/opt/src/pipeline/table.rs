@@ -1,19 +1,23 @@
-//! Every pass, with the forms that it needs its input in and those that it ensures of its output.
+//! Every pass, with the invariants that it needs of its input and those that it ensures of its
+//! output, and the sequences in which the passes on single functions run.
 //!
-//! [`super::manager`] checks both whenever it verifies, so a wrong order of passes fails at the pass that suffers.
+//! [`super::manager`] checks the invariants whenever it verifies, so a wrong order of passes fails
+//! at the pass that would suffer from it. Each constant has the standard name of its transformation,
+//! and holds the name that users see.
 
 use ferrosol_ir::{Cfg, Function, Op, Terminator};
 
 use crate::body::{Body, Context};
+use crate::names;
 use crate::passes::{
-    copy, dead_code, dead_stores, early_release, expand, guards, loops, place, reclaim, returns,
-    scalars, simplify, sink, tidy,
+    compact, dead_code_elimination, dead_store_elimination, early_release, early_returns, expand,
+    join_guards, loops, place_objects, reclaim, simplify, simplify_cfg, sink, sroa,
 };
 
-/// A property of a function.
+/// An invariant of a function that a pass may need or ensure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Form {
-    /// No block that cannot be reached holds code.
+pub(super) enum IrForm {
+    /// No unreachable block holds code.
     Pruned,
     /// There is no [`Op::Object`] and no [`Op::Reclaim`].
     Placed,
@@ -21,40 +25,45 @@ pub(super) enum Form {
     WordLevel,
 }
 
-impl Form {
+impl IrForm {
     pub(super) fn holds(self, function: &Function) -> bool {
         match self {
-            Form::Pruned => {
+            IrForm::Pruned => {
                 let cfg = Cfg::new(function);
                 function.blocks.iter_enumerated().all(|(block, data)| {
-                    cfg.is_reachable(block)
-                        || data.insts.is_empty() && data.terminator == Terminator::Unreachable
+                    let is_empty =
+                        data.insts.is_empty() && data.terminator == Terminator::Unreachable;
+                    is_empty || cfg.is_reachable(block)
                 })
             }
-            Form::Placed => !function
+            IrForm::Placed => !function
                 .placed_insts()
                 .any(|inst| matches!(inst.op, Op::Object(_) | Op::Reclaim)),
-            Form::WordLevel => !function.placed_insts().any(|inst| inst.op.is_semantic()),
+            IrForm::WordLevel => !function.placed_insts().any(|inst| inst.op.is_semantic()),
         }
     }
 }
 
-pub(super) struct Pass {
+/// What the pass manager knows about a pass.
+pub(super) struct PassInfo {
+    /// The name that users see.
     pub name: &'static str,
-    /// Whether it runs whatever the settings say. The others can be turned off by their names.
+    /// Whether it runs whatever the settings say. The others can be turned off by name.
     pub is_required: bool,
-    pub needs: &'static [Form],
-    pub ensures: &'static [Form],
+    /// What must hold of its input.
+    pub needs: &'static [IrForm],
+    /// What holds of its output.
+    pub ensures: &'static [IrForm],
 }
 
-/// A pass that needs nothing but one function.
-pub(super) struct LocalPass {
-    pub pass: Pass,
+/// A pass that changes one function and needs only the summaries of the others.
+pub(super) struct FunctionPass {
+    pub info: PassInfo,
     pub run: fn(&mut Body, &Context),
 }
 
-const fn optional(name: &'static str) -> Pass {
-    Pass {
+const fn optional(name: &'static str) -> PassInfo {
+    PassInfo {
         name,
         is_required: false,
         needs: &[],
@@ -62,128 +71,113 @@ const fn optional(name: &'static str) -> Pass {
     }
 }
 
-const fn required(name: &'static str) -> Pass {
-    Pass {
+const fn required(name: &'static str) -> PassInfo {
+    PassInfo {
         is_required: true,
         ..optional(name)
     }
 }
 
-impl Pass {
-    const fn needs(self, needs: &'static [Form]) -> Pass {
-        Pass { needs, ..self }
+impl PassInfo {
+    const fn needs(self, needs: &'static [IrForm]) -> PassInfo {
+        PassInfo { needs, ..self }
     }
 
-    const fn ensures(self, ensures: &'static [Form]) -> Pass {
-        Pass { ensures, ..self }
+    const fn ensures(self, ensures: &'static [IrForm]) -> PassInfo {
+        PassInfo { ensures, ..self }
     }
 
-    const fn runs(self, run: fn(&mut Body, &Context)) -> LocalPass {
-        LocalPass { pass: self, run }
+    const fn runs(self, run: fn(&mut Body, &Context)) -> FunctionPass {
+        FunctionPass { info: self, run }
     }
 }
 
-pub(super) const TIDY: LocalPass = required("tidy").ensures(&[Form::Pruned]).runs(tidy::run);
-pub(super) const COMPACT: LocalPass = required("compact")
-    .ensures(&[Form::Pruned])
-    .runs(copy::compact);
-pub(super) const DEAD_CODE: LocalPass = required("dead-code")
-    .needs(&[Form::Pruned])
-    .runs(dead_code::run);
-pub(super) const RECLAIM: LocalPass = optional("reclaim")
-    .needs(&[Form::Pruned])
-    .runs(reclaim::run);
-pub(super) const PLACE_OBJECTS: LocalPass = required("place-objects")
-    .ensures(&[Form::Placed])
-    .runs(place::run);
-pub(super) const SCALARS: LocalPass = optional("split-objects")
-    .needs(&[Form::Pruned])
-    .runs(scalars::run);
-pub(super) const HOIST: LocalPass = optional("hoist").needs(&[Form::Pruned]).runs(loops::hoist);
-const IDLE_RECLAIMS: LocalPass = optional("reclaim")
-    .needs(&[Form::Pruned])
-    .runs(reclaim::drop_idle);
-const SIMPLIFY: LocalPass = optional("simplify")
-    .needs(&[Form::Pruned])
-    .runs(simplify::run);
-const DEAD_STORES: LocalPass = optional("dead-stores")
-    .needs(&[Form::Pruned])
-    .runs(dead_stores::run);
-const UNROLL: LocalPass = optional("unroll")
-    .needs(&[Form::Pruned])
-    .runs(loops::unroll);
-const POINTERS: LocalPass = optional("step-pointers")
-    .needs(&[Form::Pruned])
-    .runs(loops::step_pointers);
-const EARLY_RELEASE: LocalPass = required("early-release").runs(early_release::run);
-const RETURNS: LocalPass = optional("early-returns")
-    .needs(&[Form::Pruned])
-    .runs(returns::run);
-const SINK: LocalPass = optional("sink").needs(&[Form::Pruned]).runs(sink::run);
-const EXPAND: LocalPass = required("expand")
-    .needs(&[Form::Pruned])
-    .ensures(&[Form::Placed, Form::WordLevel])
+const PRUNED: &[IrForm] = &[IrForm::Pruned];
+const PLACED: &[IrForm] = &[IrForm::Placed];
+
+// The required passes on one function.
+
+pub(super) const SIMPLIFY_CFG: FunctionPass =
+    required("tidy").ensures(PRUNED).runs(simplify_cfg::run);
+pub(super) const COMPACT: FunctionPass = required("compact").ensures(PRUNED).runs(compact::run);
+pub(super) const DEAD_CODE_ELIMINATION: FunctionPass = required("dead-code")
+    .needs(PRUNED)
+    .runs(dead_code_elimination::run);
+const PLACE_OBJECTS: FunctionPass = required("place-objects")
+    .ensures(PLACED)
+    .runs(place_objects::run);
+const EARLY_RELEASE: FunctionPass = required("early-release").runs(early_release::run);
+const EXPAND: FunctionPass = required("expand")
+    .needs(PRUNED)
+    .ensures(&[IrForm::Placed, IrForm::WordLevel])
     .runs(expand::run);
-/// Facts are drawn from guards, so none may move until the semantic operations are gone.
-const GUARDS: LocalPass = optional("join-guards")
-    .needs(&[Form::WordLevel])
-    .runs(guards::run);
 
-pub(super) const INLINE: Pass = optional("inline");
-/// Gives each statement that reverts a `REVERT` of its own, without the optimizer.
-pub(super) const INLINE_REVERTS: Pass = required("inline-reverts");
-/// Lets `simplify` use what holds of a function's arguments at every call.
-pub(super) const SPECIALIZE: Pass = optional("specialize");
-pub(super) const MERGE_FUNCTIONS: Pass = optional("merge-functions").needs(&[Form::Pruned]);
-pub(super) const HEAP_START: Pass = optional("heap-start").needs(&[Form::Placed]);
-pub(super) const ENDINGS: Pass = optional("move-endings").needs(&[Form::Pruned]);
-pub(super) const SIGNATURES: Pass = optional("signatures").needs(&[Form::Pruned]);
+// The optional passes on one function.
 
-/// For a function that is new or has changed. Unused loads go before the stores that they would keep.
-pub(super) const IMPROVE: &[LocalPass] = &[
-    TIDY,
+const SIMPLIFY: FunctionPass = optional(names::SIMPLIFY).needs(PRUNED).runs(simplify::run);
+const DEAD_STORE_ELIMINATION: FunctionPass = optional(names::DEAD_STORES)
+    .needs(PRUNED)
+    .runs(dead_store_elimination::run);
+const SROA: FunctionPass = optional(names::SPLIT_OBJECTS).needs(PRUNED).runs(sroa::run);
+pub(super) const RECLAIM: FunctionPass = optional(names::RECLAIM).needs(PRUNED).runs(reclaim::run);
+const REMOVE_REDUNDANT_RECLAIMS: FunctionPass = optional(names::RECLAIM)
+    .needs(PRUNED)
+    .runs(reclaim::remove_redundant);
+const UNROLL: FunctionPass = optional(names::UNROLL).needs(PRUNED).runs(loops::unroll);
+/// Includes loop rotation and scalar promotion.
+const LICM: FunctionPass = optional(names::HOIST).needs(PRUNED).runs(loops::hoist);
+const STRENGTH_REDUCTION: FunctionPass = optional(names::STEP_POINTERS)
+    .needs(PRUNED)
+    .runs(loops::reduce_strength);
+const EARLY_RETURNS: FunctionPass = optional(names::EARLY_RETURNS)
+    .needs(PRUNED)
+    .runs(early_returns::run);
+const SINK: FunctionPass = optional(names::SINK).needs(PRUNED).runs(sink::run);
+/// A semantic operation may rely on an earlier guard, so no guard moves until those are gone.
+const JOIN_GUARDS: FunctionPass = optional(names::JOIN_GUARDS)
+    .needs(&[IrForm::WordLevel])
+    .runs(join_guards::run);
+
+// The passes that need more than one function. The pipeline calls each of them itself.
+
+pub(super) const INLINE: PassInfo = optional(names::INLINE);
+/// Without the optimizer, gives each statement that reverts a `REVERT` of its own.
+pub(super) const INLINE_REVERTS: PassInfo = required("inline-reverts");
+/// Interprocedural propagation: lets `simplify` use what holds of the arguments at every call.
+pub(super) const SPECIALIZE: PassInfo = optional(names::SPECIALIZE);
+pub(super) const MERGE_FUNCTIONS: PassInfo = optional(names::MERGE_FUNCTIONS).needs(PRUNED);
+pub(super) const HEAP_START: PassInfo = optional(names::HEAP_START).needs(PLACED);
+pub(super) const MOVE_ENDINGS: PassInfo = optional(names::MOVE_ENDINGS).needs(PRUNED);
+pub(super) const DEAD_ARGUMENTS: PassInfo = optional(names::SIGNATURES).needs(PRUNED);
+
+/// Runs on a function that is new or has changed. Dead code elimination comes before dead store
+/// elimination too, because an unused load would keep a store alive.
+pub(super) const CLEANUP: &[FunctionPass] = &[
+    SIMPLIFY_CFG,
     SIMPLIFY,
-    TIDY,
-    DEAD_CODE,
-    DEAD_STORES,
-    DEAD_CODE,
+    SIMPLIFY_CFG,
+    DEAD_CODE_ELIMINATION,
+    DEAD_STORE_ELIMINATION,
+    DEAD_CODE_ELIMINATION,
     COMPACT,
 ];
-/// For each function of an object. A pass that changes something is followed by [`IMPROVE`].
-pub(super) const FIRST_ROUND: &[LocalPass] = &[UNROLL, SCALARS];
-pub(super) const SECOND_ROUND: &[LocalPass] =
-    &[SCALARS, HOIST, POINTERS, IDLE_RECLAIMS, PLACE_OBJECTS];
-/// For each function of an object, last.
-pub(super) const LOWER: &[LocalPass] = &[EARLY_RELEASE, RETURNS, SINK, EXPAND, GUARDS, DEAD_CODE];
-
-pub(crate) const INLINE_NAME: &str = INLINE.name;
-pub(crate) const SPECIALIZE_NAME: &str = SPECIALIZE.name;
-
-/// The passes that can be turned off.
-pub fn pass_names() -> impl Iterator<Item = &'static str> {
-    let local = [
-        SIMPLIFY,
-        DEAD_STORES,
-        SCALARS,
-        RECLAIM,
-        UNROLL,
-        HOIST,
-        POINTERS,
-        RETURNS,
-        SINK,
-        GUARDS,
-    ];
-    let wider = [
-        INLINE,
-        SPECIALIZE,
-        SIGNATURES,
-        MERGE_FUNCTIONS,
-        ENDINGS,
-        HEAP_START,
-    ];
-    local
-        .map(|local| local.pass)
-        .into_iter()
-        .chain(wider)
-        .map(|pass| pass.name)
-}
+/// Runs on each function in the first top-down sweep over an object. A pass that leaves the
+/// function stale is followed by [`CLEANUP`].
+pub(super) const FIRST_SWEEP: &[FunctionPass] = &[UNROLL, SROA];
+/// Runs in the second sweep, in the same way.
+pub(super) const SECOND_SWEEP: &[FunctionPass] = &[
+    SROA,
+    LICM,
+    STRENGTH_REDUCTION,
+    REMOVE_REDUNDANT_RECLAIMS,
+    PLACE_OBJECTS,
+];
+/// Runs last on each function of an object, and takes it to the word level.
+pub(super) const LOWERING: &[FunctionPass] = &[
+    EARLY_RELEASE,
+    EARLY_RETURNS,
+    SINK,
+    EXPAND,
+    JOIN_GUARDS,
+    DEAD_CODE_ELIMINATION,
+];

@@ -1,4 +1,4 @@
-//! Rewrite rules as data, and the matcher that runs them. `words.rules` explains the notation.
+//! Peephole rewrite rules as data, and the matcher that runs them. `words.rules` explains the notation.
 //!
 //! The tests check the very rules that run: by a solver, and on boundary and random words.
 
@@ -16,51 +16,68 @@ use smallvec::SmallVec;
 
 use crate::analysis::Fact;
 
+/// The most distinct variables that one rule may have.
 const MAX_VARIABLES: usize = 6;
 
+/// A part of a rule's pattern, result or condition.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Term {
+pub(crate) enum RuleTerm {
     Number(U256),
+    /// `x`, or `#c` if it matches only constants.
     Variable {
+        /// Its place in [`Bindings`].
         index: usize,
-        constant: bool,
+        is_constant: bool,
     },
+    /// `(op ...)`, or `(op! ...)` if it matches only a value with a single use.
     Apply {
         opcode: Opcode,
-        single_use: bool,
-        operands: Vec<Term>,
+        needs_single_use: bool,
+        operands: Vec<RuleTerm>,
     },
-    Ask(Query, Box<Term>),
+    /// A number that the facts about the operand give.
+    Query(FactQuery, Box<RuleTerm>),
 }
 
+/// What a rule may ask about a value.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Query {
+pub(crate) enum FactQuery {
+    /// The bits that it may have set.
     Bits,
+    /// A lower bound.
     Min,
+    /// An upper bound.
     Max,
+    /// The number of signed bits that it fits in.
     Width,
+    /// The position of the highest bit that is set in a literal.
     Log,
+    /// The word in which so many low bits are set.
     Mask,
 }
 
 /// What a rule rewrites: the result of an opcode, or a value that is only tested for zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Root {
+pub(crate) enum RuleRoot {
     Result(Opcode),
     Test,
 }
 
+/// One line of `words.rules`, or a commuted form of it.
 #[derive(Clone, Debug)]
-pub(crate) struct Rule {
-    root: Root,
-    operands: Vec<Term>,
-    conditions: Vec<Term>,
-    pub result: Term,
+pub(crate) struct RewriteRule {
+    root: RuleRoot,
+    /// The patterns for the operands of the root.
+    operands: Vec<RuleTerm>,
+    /// The terms that must all evaluate to something other than zero.
+    conditions: Vec<RuleTerm>,
+    /// What replaces the matched value.
+    pub result: RuleTerm,
 }
 
-/// The outermost form of an operand, by which most rules are passed over at a glance.
+/// The outermost form of an operand, which rules out most rules without matching them.
 #[derive(Clone, Copy, PartialEq)]
-enum Shape {
+enum OperandShape {
     Other,
     Constant,
     Result(Opcode),
@@ -71,154 +88,189 @@ enum Shape {
 pub(crate) struct Bindings([Option<Value>; MAX_VARIABLES]);
 
 /// The code that rules are matched against.
-pub(crate) trait Subject {
+pub(crate) trait MatchContext {
     fn function(&self) -> &Function;
+    /// What is known of a value at the point of the match.
     fn fact(&self, value: Value) -> Fact;
+    /// Whether a rule may count on the value becoming dead when its one use is rewritten.
     fn has_single_use(&self, value: Value) -> bool;
 }
 
 const SOURCE: &str = include_str!("words.rules");
 
-type Form = ([Shape; 2], Rule);
+/// A rule, with the shapes that its first two operands must have.
+#[derive(Clone)]
+struct IndexedRule {
+    shapes: [OperandShape; 2],
+    rule: RewriteRule,
+}
 
-/// The rules for each root, in every commuted form, beside the shapes that they ask for.
-static RULES: LazyLock<Vec<Vec<Form>>> = LazyLock::new(|| {
-    let mut table = vec![Vec::new(); Root::Test.index() + 1];
-    for rule in parse::rules(SOURCE).flat_map(|(_, rule)| parse::commuted_forms(&rule)) {
-        let shape = |index: usize| rule.operands.get(index).map_or(Shape::Other, Term::shape);
-        table[rule.root.index()].push(([shape(0), shape(1)], rule));
+/// The rules for each root in every commuted form, in the order of the file.
+static RULES: LazyLock<Vec<Vec<IndexedRule>>> = LazyLock::new(|| {
+    let mut table = vec![Vec::new(); RuleRoot::Test.index() + 1];
+    for (_, written) in parse::parse_rules(SOURCE) {
+        for rule in parse::commuted_forms(&written) {
+            let shape = |index: usize| {
+                rule.operands
+                    .get(index)
+                    .map_or(OperandShape::Other, RuleTerm::shape)
+            };
+            let shapes = [shape(0), shape(1)];
+            table[rule.root.index()].push(IndexedRule { shapes, rule });
+        }
     }
     table
 });
 
-impl Root {
+impl RuleRoot {
+    /// Its place in [`RULES`]. An opcode is one byte, so `Test` comes after them all.
     fn index(self) -> usize {
         match self {
-            Root::Result(opcode) => opcode as usize,
-            Root::Test => 256,
+            RuleRoot::Result(opcode) => opcode as usize,
+            RuleRoot::Test => 256,
         }
     }
 }
 
-/// The first rule that applies.
-pub(crate) fn find(
-    subject: &impl Subject,
-    root: Root,
+/// Finds the first rule for `root` that applies to `args`, with the values that it binds.
+pub(crate) fn find_match(
+    code: &impl MatchContext,
+    root: RuleRoot,
     args: &[Value],
-) -> Option<(&'static Rule, Bindings)> {
+) -> Option<(&'static RewriteRule, Bindings)> {
     let rules = &RULES[root.index()];
     if rules.is_empty() {
         return None;
     }
-    let function = subject.function();
-    let shapes = [0, 1].map(|index| {
-        match args
-            .get(index)
-            .map(|&arg| (arg, function.definition(arg).map(|inst| inst.op)))
-        {
-            Some((_, Some(Op::Evm(opcode)))) => Shape::Result(opcode),
-            Some((arg, None)) if function.is_constant(arg) => Shape::Constant,
-            _ => Shape::Other,
-        }
-    });
-    let fits = |wanted: &[Shape; 2]| {
-        wanted
-            .iter()
-            .zip(shapes)
-            .all(|(&wanted, shape)| wanted == Shape::Other || wanted == shape)
+    let function = code.function();
+    let shape = |index: usize| {
+        args.get(index)
+            .map_or(OperandShape::Other, |&arg| OperandShape::of(function, arg))
     };
-    rules
-        .iter()
-        .filter(|(wanted, _)| fits(wanted))
-        .find_map(|(_, rule)| Some((rule, rule.applies(subject, args)?)))
+    let shapes = [shape(0), shape(1)];
+    for candidate in rules {
+        if candidate.shapes[0].admits(shapes[0])
+            && candidate.shapes[1].admits(shapes[1])
+            && let Some(bindings) = candidate.rule.try_match(code, args)
+        {
+            return Some((&candidate.rule, bindings));
+        }
+    }
+    None
 }
 
-impl Rule {
-    fn applies(&self, subject: &impl Subject, args: &[Value]) -> Option<Bindings> {
-        let mut bindings = Bindings::default();
-        let applies = bindings.match_all(subject, &self.operands, args)
-            && self.conditions.iter().all(|term| {
-                bindings
-                    .evaluate(subject, term)
-                    .is_some_and(|word| !word.is_zero())
-            });
-        applies.then_some(bindings)
+impl OperandShape {
+    fn of(function: &Function, value: Value) -> OperandShape {
+        match function.definition(value).map(|inst| inst.op) {
+            Some(Op::Evm(opcode)) => OperandShape::Result(opcode),
+            None if function.is_constant(value) => OperandShape::Constant,
+            _ => OperandShape::Other,
+        }
+    }
+
+    /// Whether a pattern of this shape could match a value of the shape `actual`.
+    fn admits(self, actual: OperandShape) -> bool {
+        self == OperandShape::Other || self == actual
     }
 }
 
-impl Term {
-    fn shape(&self) -> Shape {
+impl RewriteRule {
+    /// Matches the pattern against `args`, and checks the conditions.
+    fn try_match(&self, code: &impl MatchContext, args: &[Value]) -> Option<Bindings> {
+        let mut bindings = Bindings::default();
+        if !bindings.match_all(code, &self.operands, args) {
+            return None;
+        }
+        for condition in &self.conditions {
+            if bindings.evaluate(code, condition)?.is_zero() {
+                return None;
+            }
+        }
+        Some(bindings)
+    }
+}
+
+impl RuleTerm {
+    fn shape(&self) -> OperandShape {
         match self {
-            Term::Number(_) | Term::Variable { constant: true, .. } => Shape::Constant,
-            Term::Apply { opcode, .. } => Shape::Result(*opcode),
-            _ => Shape::Other,
+            RuleTerm::Number(_)
+            | RuleTerm::Variable {
+                is_constant: true, ..
+            } => OperandShape::Constant,
+            RuleTerm::Apply { opcode, .. } => OperandShape::Result(*opcode),
+            _ => OperandShape::Other,
         }
     }
 }
 
 impl Bindings {
+    /// The value that a variable has matched.
     pub(crate) fn get(&self, index: usize) -> Value {
         self.0[index].expect("a rule's pattern binds every variable that the rule uses")
     }
 
-    fn match_all(&mut self, subject: &impl Subject, terms: &[Term], values: &[Value]) -> bool {
+    fn match_all(
+        &mut self,
+        code: &impl MatchContext,
+        terms: &[RuleTerm],
+        values: &[Value],
+    ) -> bool {
         terms
             .iter()
             .zip(values)
-            .all(|(term, &value)| self.match_one(subject, term, value))
+            .all(|(term, &value)| self.match_one(code, term, value))
     }
 
-    fn match_one(&mut self, subject: &impl Subject, term: &Term, value: Value) -> bool {
-        let function = subject.function();
+    /// Matches one pattern. A variable that is bound already matches only the same value.
+    fn match_one(&mut self, code: &impl MatchContext, term: &RuleTerm, value: Value) -> bool {
+        let function = code.function();
         match term {
-            Term::Number(word) => function.as_constant(value) == Some(word),
-            Term::Variable { index, constant } => {
-                (!constant || function.is_constant(value))
+            RuleTerm::Number(word) => function.as_constant(value) == Some(word),
+            RuleTerm::Variable { index, is_constant } => {
+                (!is_constant || function.is_constant(value))
                     && *self.0[*index].get_or_insert(value) == value
             }
-            Term::Apply {
+            RuleTerm::Apply {
                 opcode,
-                single_use,
+                needs_single_use,
                 operands,
             } => function.definition(value).is_some_and(|inst| {
                 inst.op == Op::Evm(*opcode)
-                    && (!single_use || subject.has_single_use(value))
-                    && self.match_all(subject, operands, &inst.args)
+                    && (!needs_single_use || code.has_single_use(value))
+                    && self.match_all(code, operands, &inst.args)
             }),
-            Term::Ask(..) => false,
+            RuleTerm::Query(..) => false,
         }
     }
 
-    /// The value of a term that depends on constants and facts alone.
-    pub(crate) fn evaluate(&self, subject: &impl Subject, term: &Term) -> Option<U256> {
+    /// The value of a term if it depends on constants and facts alone.
+    pub(crate) fn evaluate(&self, code: &impl MatchContext, term: &RuleTerm) -> Option<U256> {
         match term {
-            Term::Number(word) => Some(*word),
-            Term::Variable { index, .. } => {
-                subject.function().as_constant(self.get(*index)).copied()
+            RuleTerm::Number(word) => Some(*word),
+            RuleTerm::Variable { index, .. } => {
+                code.function().as_constant(self.get(*index)).copied()
             }
-            Term::Apply {
+            RuleTerm::Apply {
                 opcode, operands, ..
             } => {
-                let words = operands
-                    .iter()
-                    .map(|operand| self.evaluate(subject, operand));
+                let words = operands.iter().map(|operand| self.evaluate(code, operand));
                 word::eval(*opcode, &words.collect::<Option<SmallVec<[U256; 2]>>>()?)
             }
-            Term::Ask(query, operand) => {
+            RuleTerm::Query(query, operand) => {
                 let fact = match **operand {
-                    Term::Variable {
+                    RuleTerm::Variable {
                         index,
-                        constant: false,
-                    } => subject.fact(self.get(index)),
-                    _ => Fact::constant(self.evaluate(subject, operand)?),
+                        is_constant: false,
+                    } => code.fact(self.get(index)),
+                    _ => Fact::constant(self.evaluate(code, operand)?),
                 };
                 Some(match query {
-                    Query::Bits => fact.bits,
-                    Query::Min => fact.min,
-                    Query::Max => fact.max,
-                    Query::Width => U256::from(fact.signed_width),
-                    Query::Log => U256::from(fact.max.bit_len().saturating_sub(1)),
-                    Query::Mask => word::low_mask(fact.max.saturating_to()),
+                    FactQuery::Bits => fact.bits,
+                    FactQuery::Min => fact.min,
+                    FactQuery::Max => fact.max,
+                    FactQuery::Width => U256::from(fact.signed_width),
+                    FactQuery::Log => U256::from(fact.max.bit_len().saturating_sub(1)),
+                    FactQuery::Mask => word::low_mask(fact.max.saturating_to()),
                 })
             }
         }

@@ -1,56 +1,64 @@
-//! Reads the rules file. It is part of the compiler, so a fault in it is a panic that any test meets.
+//! Parses the rules file, and derives the commuted forms of each rule.
+//!
+//! The file is part of the compiler, so an error in it is a panic, which any test would meet.
 
 use std::iter::Peekable;
 
 use ferrosol_ir::{Opcode, U256};
 
-use super::{Query, Root, Rule, Shape, Term};
+use super::{FactQuery, OperandShape, RewriteRule, RuleRoot, RuleTerm};
 
-/// Each rule with its name.
-pub(super) fn rules(source: &str) -> impl Iterator<Item = (&str, Rule)> {
-    source
+/// Parses each rule, and returns it with its name.
+pub(super) fn parse_rules(source: &str) -> impl Iterator<Item = (&str, RewriteRule)> {
+    let lines = source
         .lines()
-        .filter(|line| !line.is_empty() && !line.starts_with(';'))
-        .map(|line| {
-            let words = line
-                .split_ascii_whitespace()
-                .flat_map(|word| word.split_inclusive(['(', ')']));
-            let tokens = words.flat_map(|piece| match piece.strip_suffix(')') {
-                Some(atom) => [atom, ")"],
-                None => [piece, ""],
-            });
-            Parser {
-                tokens: tokens.filter(|token| !token.is_empty()).peekable(),
-                variables: Vec::new(),
-            }
-            .rule()
-        })
+        .filter(|line| !line.is_empty() && !line.starts_with(';'));
+    lines.map(|line| {
+        let parser = RuleParser {
+            tokens: tokenize(line).peekable(),
+            variables: Vec::new(),
+        };
+        parser.parse_rule()
+    })
 }
 
-struct Parser<'s, Tokens: Iterator<Item = &'s str>> {
+/// Splits a line at white space, and makes each parenthesis a token of its own.
+fn tokenize(line: &str) -> impl Iterator<Item = &str> {
+    line.split_ascii_whitespace()
+        .flat_map(|word| word.split_inclusive(['(', ')']))
+        .flat_map(|piece| match piece.strip_suffix(')') {
+            Some(atom) => [atom, ")"],
+            None => [piece, ""],
+        })
+        .filter(|token| !token.is_empty())
+}
+
+/// Parses one rule.
+struct RuleParser<'s, Tokens: Iterator<Item = &'s str>> {
     tokens: Peekable<Tokens>,
+    /// The names of the variables so far. A name's position is the variable's index.
     variables: Vec<&'s str>,
 }
 
-impl<'s, Tokens: Iterator<Item = &'s str>> Parser<'s, Tokens> {
-    fn rule(mut self) -> (&'s str, Rule) {
-        let name = self.next();
-        assert_eq!(self.next(), "(", "in rule {name}");
-        let root = match self.next() {
-            "test" => Root::Test,
-            head => Root::Result(opcode(head)),
+impl<'s, Tokens: Iterator<Item = &'s str>> RuleParser<'s, Tokens> {
+    fn parse_rule(mut self) -> (&'s str, RewriteRule) {
+        let name = self.next_token();
+        assert_eq!(self.next_token(), "(", "in rule {name}");
+        let root = match self.next_token() {
+            "test" => RuleRoot::Test,
+            head => RuleRoot::Result(parse_opcode(head)),
         };
-        let operands = self.operands();
-        assert_eq!(self.next(), "=>", "in rule {name}");
-        let result = self.term();
+        let operands = self.parse_terms();
+        assert_eq!(self.next_token(), "=>", "in rule {name}");
+        let result = self.parse_term();
         let conditions = if self.tokens.next_if_eq(&"if").is_some() {
-            self.operands()
+            self.parse_terms()
         } else {
             Vec::new()
         };
         (
             name,
-            Rule {
+            RewriteRule {
                 root,
                 operands,
                 conditions,
@@ -59,125 +67,135 @@ impl<'s, Tokens: Iterator<Item = &'s str>> Parser<'s, Tokens> {
         )
     }
 
-    fn next(&mut self) -> &'s str {
+    fn next_token(&mut self) -> &'s str {
         self.tokens.next().expect("a rule ends early")
     }
 
     /// The terms up to a closing parenthesis or the end of the line.
-    fn operands(&mut self) -> Vec<Term> {
+    fn parse_terms(&mut self) -> Vec<RuleTerm> {
         let mut terms = Vec::new();
         while self.tokens.next_if_eq(&")").is_none() && self.tokens.peek().is_some() {
-            terms.push(self.term());
+            terms.push(self.parse_term());
         }
         terms
     }
 
-    fn term(&mut self) -> Term {
-        let token = self.next();
+    fn parse_term(&mut self) -> RuleTerm {
+        let token = self.next_token();
         if token == "(" {
-            return self.application();
+            return self.parse_application();
         }
         if token.starts_with(|first: char| first == '-' || first.is_ascii_digit()) {
             let magnitude: U256 = token
                 .trim_start_matches('-')
                 .parse()
                 .expect("a number in a rule is malformed");
-            return Term::Number(if token.starts_with('-') {
+            return RuleTerm::Number(if token.starts_with('-') {
                 magnitude.wrapping_neg()
             } else {
                 magnitude
             });
         }
-        let index = self
-            .variables
-            .iter()
-            .position(|&known| known == token)
-            .unwrap_or_else(|| {
-                self.variables.push(token);
-                self.variables.len() - 1
-            });
-        Term::Variable {
-            index,
-            constant: token.starts_with('#'),
+        RuleTerm::Variable {
+            index: self.variable_index(token),
+            is_constant: token.starts_with('#'),
         }
     }
 
-    fn application(&mut self) -> Term {
-        let head = self.next();
-        let mut operands = self.operands();
+    fn variable_index(&mut self, name: &'s str) -> usize {
+        if let Some(index) = self.variables.iter().position(|&known| known == name) {
+            return index;
+        }
+        self.variables.push(name);
+        self.variables.len() - 1
+    }
+
+    /// Parses what follows an opening parenthesis: an opcode or a query, and its operands.
+    fn parse_application(&mut self) -> RuleTerm {
+        let head = self.next_token();
+        let mut operands = self.parse_terms();
         let query = match head {
-            "bits" => Query::Bits,
-            "min" => Query::Min,
-            "max" => Query::Max,
-            "width" => Query::Width,
-            "log" => Query::Log,
-            "mask" => Query::Mask,
+            "bits" => FactQuery::Bits,
+            "min" => FactQuery::Min,
+            "max" => FactQuery::Max,
+            "width" => FactQuery::Width,
+            "log" => FactQuery::Log,
+            "mask" => FactQuery::Mask,
             _ => {
-                return Term::Apply {
-                    opcode: opcode(head.trim_end_matches('!')),
-                    single_use: head.ends_with('!'),
+                return RuleTerm::Apply {
+                    opcode: parse_opcode(head.trim_end_matches('!')),
+                    needs_single_use: head.ends_with('!'),
                     operands,
                 };
             }
         };
-        Term::Ask(query, Box::new(operands.remove(0)))
+        RuleTerm::Query(query, Box::new(operands.remove(0)))
     }
 }
 
-fn opcode(name: &str) -> Opcode {
+fn parse_opcode(name: &str) -> Opcode {
     Opcode::from_name(name).unwrap_or_else(|| panic!("a rule names the unknown opcode {name}"))
 }
 
 /// The rule with the operands of its commutative opcodes in every order that code can have.
-pub(super) fn commuted_forms(rule: &Rule) -> Vec<Rule> {
-    let opcode = if let Root::Result(opcode) = rule.root {
-        Some(opcode)
-    } else {
-        None
+pub(super) fn commuted_forms(rule: &RewriteRule) -> Vec<RewriteRule> {
+    let opcode = match rule.root {
+        RuleRoot::Result(opcode) => Some(opcode),
+        RuleRoot::Test => None,
     };
-    orders(opcode, &rule.operands)
+    let orders = operand_orders(opcode, &rule.operands);
+    orders
         .into_iter()
-        .map(|operands| Rule {
+        .map(|operands| RewriteRule {
             operands,
             ..rule.clone()
         })
         .collect()
 }
 
-fn orders(opcode: Option<Opcode>, operands: &[Term]) -> Vec<Vec<Term>> {
+/// Every operand list that results from commuting within `operands`, or from commuting `opcode`.
+fn operand_orders(opcode: Option<Opcode>, operands: &[RuleTerm]) -> Vec<Vec<RuleTerm>> {
     let mut lists = vec![Vec::new()];
     for operand in operands {
-        let forms = match operand {
-            Term::Apply {
-                opcode,
-                single_use,
-                operands,
-            } => orders(Some(*opcode), operands)
-                .into_iter()
-                .map(|operands| Term::Apply {
-                    opcode: *opcode,
-                    single_use: *single_use,
-                    operands,
-                })
-                .collect(),
-            leaf => vec![leaf.clone()],
-        };
-        lists = lists
-            .iter()
-            .flat_map(|list| {
-                forms
-                    .iter()
-                    .map(|form| [list, std::slice::from_ref(form)].concat())
-            })
-            .collect();
+        let forms = term_forms(operand);
+        let mut longer_lists = Vec::new();
+        for list in &lists {
+            for form in &forms {
+                longer_lists.push([list, std::slice::from_ref(form)].concat());
+            }
+        }
+        lists = longer_lists;
     }
+
+    // Canonical code has its constant first, so such a pattern needs no swapped form.
     let commutes = opcode.is_some_and(|opcode| opcode.commuted() == Some(opcode));
-    if commutes && operands[0].shape() != Shape::Constant && operands[0] != operands[1] {
-        let swapped: Vec<_> = lists
+    if commutes && operands[0].shape() != OperandShape::Constant && operands[0] != operands[1] {
+        let swapped: Vec<Vec<RuleTerm>> = lists
             .iter()
             .map(|list| list.iter().rev().cloned().collect())
             .collect();
         lists.extend(swapped);
     }
     lists
+}
+
+/// Every commuted form of one term.
+fn term_forms(term: &RuleTerm) -> Vec<RuleTerm> {
+    let &RuleTerm::Apply {
+        opcode,
+        needs_single_use,
+        ref operands,
+    } = term
+    else {
+        return vec![term.clone()];
+    };
+    let orders = operand_orders(Some(opcode), operands);
+    orders
+        .into_iter()
+        .map(|operands| RuleTerm::Apply {
+            opcode,
+            needs_single_use,
+            operands,
+        })
+        .collect()
 }

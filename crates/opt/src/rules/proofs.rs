@@ -1,4 +1,4 @@
-//! Asks Z3 for words on which a rule applies and its two sides differ.
+//! Proves each rule: asks Z3 for words on which the rule applies and its two sides differ.
 
 use std::collections::BTreeSet;
 
@@ -6,8 +6,10 @@ use ferrosol_smt::{Answer, Solver, literal};
 
 use super::*;
 
-/// The rules that Z3 does not finish at 256 bits, by the width at which it does.
-const NARROW: [(usize, &str); 2] = [
+/// The seconds that Z3 gets for one query.
+const TIMEOUT: u32 = 300;
+/// The rules that Z3 cannot decide at 256 bits, listed under the word width at which it can.
+const NARROW_RULES: [(usize, &str); 2] = [
     (
         8,
         "mul-power mul-shifted-one div-power div-shifted-one sdiv-positive mod-power mod-small mod-self smod-positive exp-of-two",
@@ -18,39 +20,42 @@ const NARROW: [(usize, &str); 2] = [
           shl-or-outside shr-or-outside shl-extended extend-extended",
     ),
 ];
-/// It has no meaning on narrow words either, so only `tests.rs` checks it.
+/// Z3 cannot decide this rule, and it has no meaning on narrow words. Only `tests.rs` checks it.
 const UNPROVED: &str = "exp-of-256";
 
-struct Question {
+/// Translates the terms of one rule to SMT-LIB.
+struct RuleEncoder {
+    /// The number of bits in a word.
     width: usize,
     declarations: BTreeSet<String>,
+    /// The rule's conditions, and what the answers to its queries promise.
     assumptions: BTreeSet<String>,
 }
 
-impl Question {
+impl RuleEncoder {
     fn number(&self, number: usize) -> String {
         literal(U256::from(number), self.width)
     }
 
-    fn term(&mut self, term: &Term) -> String {
+    fn term(&mut self, term: &RuleTerm) -> String {
         match term {
             // Counts of bits and of bytes shrink with the word.
-            Term::Number(word) => match word.saturating_to() {
+            RuleTerm::Number(word) => match word.saturating_to() {
                 bits @ 247..=256 if self.width < 256 => self.number(bits + self.width - 256),
                 bytes @ 30..=32 if self.width < 256 => self.number(bytes + self.width / 8 - 32),
                 _ => literal(*word, self.width),
             },
-            Term::Variable { index, .. } => self.declared(format!("v{index}")),
-            Term::Apply {
+            RuleTerm::Variable { index, .. } => self.declare(format!("v{index}")),
+            RuleTerm::Apply {
                 opcode, operands, ..
             } => self.application(*opcode, operands),
-            Term::Ask(query, operand) => {
+            RuleTerm::Query(query, operand) => {
                 let word = self.term(operand);
                 let one = self.number(1);
                 let promise = |answer: &str| match query {
-                    Query::Bits => format!("(= {word} (bvand {word} {answer}))"),
-                    Query::Min => format!("(bvule {answer} {word})"),
-                    Query::Max => format!("(bvule {word} {answer})"),
+                    FactQuery::Bits => format!("(= {word} (bvand {word} {answer}))"),
+                    FactQuery::Min => format!("(bvule {answer} {word})"),
+                    FactQuery::Max => format!("(bvule {word} {answer})"),
                     _ => {
                         let width = self.number(self.width);
                         let unused = format!("(bvsub {} {answer})", self.number(self.width));
@@ -60,28 +65,28 @@ impl Question {
                     }
                 };
                 match query {
-                    Query::Log => format!(
+                    FactQuery::Log => format!(
                         "(bvsub {} ($clz (bvor {one} {word})))",
                         self.number(self.width - 1)
                     ),
-                    Query::Mask => format!("(bvsub (bvshl {one} {word}) {one})"),
+                    FactQuery::Mask => format!("(bvsub (bvshl {one} {word}) {one})"),
                     _ => {
                         let answer = format!("{query:?}{word}");
                         self.assumptions.insert(promise(&answer));
-                        self.declared(answer)
+                        self.declare(answer)
                     }
                 }
             }
         }
     }
 
-    fn declared(&mut self, name: String) -> String {
+    fn declare(&mut self, name: String) -> String {
         self.declarations
             .insert(format!("(declare-const {name} Word)"));
         name
     }
 
-    fn application(&mut self, opcode: Opcode, operands: &[Term]) -> String {
+    fn application(&mut self, opcode: Opcode, operands: &[RuleTerm]) -> String {
         format!(
             "(${} {})",
             opcode.name(),
@@ -94,48 +99,54 @@ impl Question {
     }
 }
 
-fn counterexample(rule: &Rule, width: usize, solver: &mut Solver) -> Answer {
-    let mut question = Question {
+/// Asks for a counterexample to a rule, after checking that its conditions can hold at all.
+fn counterexample(rule: &RewriteRule, width: usize, solver: &mut Solver) -> Answer {
+    let mut encoder = RuleEncoder {
         width,
         declarations: BTreeSet::new(),
         assumptions: BTreeSet::new(),
     };
-    let result = question.term(&rule.result);
+    let result = encoder.term(&rule.result);
     let differs = match rule.root {
-        Root::Result(opcode) => format!(
+        RuleRoot::Result(opcode) => format!(
             "(distinct {} {result})",
-            question.application(opcode, &rule.operands)
+            encoder.application(opcode, &rule.operands)
         ),
-        Root::Test => format!(
+        RuleRoot::Test => format!(
             "(distinct ($iszero {}) ($iszero {result}))",
-            question.term(&rule.operands[0])
+            encoder.term(&rule.operands[0])
         ),
     };
     for condition in &rule.conditions {
         let holds = format!(
             "(distinct {} {})",
-            question.term(condition),
-            question.number(0)
+            encoder.term(condition),
+            encoder.number(0)
         );
-        question.assumptions.insert(holds);
+        encoder.assumptions.insert(holds);
     }
-    let assertions = question
+    let assertions = encoder
         .assumptions
         .iter()
         .map(|assertion| format!("(assert {assertion})"));
-    let premises: String = question
+    let premises: String = encoder
         .declarations
         .iter()
         .cloned()
         .chain(assertions)
         .collect();
     assert_eq!(
-        solver.check(width, &premises, &[], 300).unwrap(),
+        solver.check(width, &premises, &[], TIMEOUT).unwrap(),
         Answer::Possible(Vec::new()),
         "{rule:?} never applies"
     );
     solver
-        .check(width, &format!("{premises}(assert {differs})"), &[], 300)
+        .check(
+            width,
+            &format!("{premises}(assert {differs})"),
+            &[],
+            TIMEOUT,
+        )
         .unwrap()
 }
 
@@ -146,11 +157,11 @@ fn solver() -> Solver {
 #[test]
 fn no_rule_has_a_counterexample() {
     let mut solver = solver();
-    for (name, rule) in parse::rules(SOURCE).filter(|(name, _)| *name != UNPROVED) {
-        let width = NARROW
+    for (name, rule) in parse::parse_rules(SOURCE).filter(|(name, _)| *name != UNPROVED) {
+        let width = NARROW_RULES
             .iter()
-            .find(|narrow| narrow.1.split(' ').any(|listed| listed == name))
-            .map_or(256, |narrow| narrow.0);
+            .find(|(_, names)| names.split(' ').any(|listed| listed == name))
+            .map_or(256, |&(width, _)| width);
         assert_eq!(
             counterexample(&rule, width, &mut solver),
             Answer::Impossible,
@@ -161,7 +172,7 @@ fn no_rule_has_a_counterexample() {
 
 #[test]
 fn a_rule_without_its_condition_has_one() {
-    let (_, rule) = parse::rules("shr-shr (shr #a (shr #b x)) => (shr (add #a #b) x)")
+    let (_, rule) = parse::parse_rules("shr-shr (shr #a (shr #b x)) => (shr (add #a #b) x)")
         .next()
         .unwrap();
     assert!(matches!(

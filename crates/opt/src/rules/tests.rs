@@ -5,17 +5,20 @@ use ferrosol_source::Span;
 
 use super::*;
 
-const TRIALS: u64 = 30_000;
+/// The most random instances that are built of one rule.
+const MAX_INSTANCES: u64 = 30_000;
+/// A rule is done when it has matched this many of them.
+const ENOUGH_MATCHES: u32 = 500;
 
 /// A pattern built as code, in which every value is known.
-struct Trial {
+struct RuleInstance {
     function: Function,
     words: rustc_hash::FxHashMap<Value, U256>,
     variables: [Option<Value>; MAX_VARIABLES],
     rng: fastrand::Rng,
 }
 
-impl Subject for Trial {
+impl MatchContext for RuleInstance {
     fn function(&self) -> &Function {
         &self.function
     }
@@ -29,7 +32,8 @@ impl Subject for Trial {
     }
 }
 
-impl Trial {
+impl RuleInstance {
+    /// A word that is likely to lie on a boundary of some rule.
     fn random_word(&mut self) -> U256 {
         let bit = self
             .rng
@@ -54,27 +58,28 @@ impl Trial {
         ][self.rng.usize(..9)]
     }
 
-    fn known(&mut self, value: Value, word: U256) -> Value {
+    fn record_word(&mut self, value: Value, word: U256) -> Value {
         self.words.insert(value, word);
         value
     }
 
-    fn build(&mut self, term: &Term) -> Value {
+    /// Builds a term as code, with random words for the variables that have none yet.
+    fn build(&mut self, term: &RuleTerm) -> Value {
         let (value, word) = match term {
-            &Term::Number(word) => (self.function.constant(word), word),
-            &Term::Variable { index, .. } if let Some(value) = self.variables[index] => {
+            &RuleTerm::Number(word) => (self.function.constant(word), word),
+            &RuleTerm::Variable { index, .. } if let Some(value) = self.variables[index] => {
                 return value;
             }
-            &Term::Variable { index, constant } => {
+            &RuleTerm::Variable { index, is_constant } => {
                 let word = self.random_word();
-                let value = if constant {
+                let value = if is_constant {
                     self.function.constant(word)
                 } else {
                     self.function.add_parameter(ferrosol_ir::Block::ENTRY)
                 };
                 (*self.variables[index].insert(value), word)
             }
-            Term::Apply {
+            RuleTerm::Apply {
                 opcode, operands, ..
             } => {
                 let args: Values = operands.iter().map(|operand| self.build(operand)).collect();
@@ -84,12 +89,12 @@ impl Trial {
                     .add_inst(Op::Evm(*opcode), args, 1, Origin::NONE);
                 (self.function.insts[inst].result(), word)
             }
-            Term::Ask(..) => {
+            RuleTerm::Query(..) => {
                 let word = Bindings(self.variables).evaluate(self, term).unwrap();
                 (self.function.constant(word), word)
             }
         };
-        self.known(value, word)
+        self.record_word(value, word)
     }
 
     fn eval(&self, opcode: Opcode, args: &[Value]) -> U256 {
@@ -103,11 +108,11 @@ impl Trial {
 
 #[test]
 fn every_rule_keeps_the_value_and_can_fire() {
-    for (name, rule) in parse::rules(SOURCE) {
+    for (name, rule) in parse::parse_rules(SOURCE) {
         let mut fired = 0;
-        for seed in 0..TRIALS {
+        for seed in 0..MAX_INSTANCES {
             let function = Function::new(name, Span::NONE, 0, 0);
-            let mut trial = Trial {
+            let mut instance = RuleInstance {
                 function,
                 words: Default::default(),
                 variables: Default::default(),
@@ -116,31 +121,31 @@ fn every_rule_keeps_the_value_and_can_fire() {
             let args: Values = rule
                 .operands
                 .iter()
-                .map(|operand| trial.build(operand))
+                .map(|operand| instance.build(operand))
                 .collect();
-            if rule.applies(&trial, &args).is_none() {
+            if rule.try_match(&instance, &args).is_none() {
                 continue;
             }
-            let after = trial.build(&rule.result);
-            let after = trial.words[&after];
+            let after = instance.build(&rule.result);
+            let after = instance.words[&after];
             match rule.root {
-                Root::Result(opcode) => assert_eq!(
-                    trial.eval(opcode, &args),
+                RuleRoot::Result(opcode) => assert_eq!(
+                    instance.eval(opcode, &args),
                     after,
                     "{name} on {:?}",
-                    trial.words
+                    instance.words
                 ),
-                Root::Test => {
+                RuleRoot::Test => {
                     assert_eq!(
-                        trial.words[&args[0]].is_zero(),
+                        instance.words[&args[0]].is_zero(),
                         after.is_zero(),
                         "{name} on {:?}",
-                        trial.words
+                        instance.words
                     )
                 }
             }
             fired += 1;
-            if fired == 500 {
+            if fired == ENOUGH_MATCHES {
                 break;
             }
         }

@@ -1,306 +1,360 @@
-//! The walk over blocks: what edges carry into a block, and what a loop leaves standing.
+//! The borders of blocks: folds terminators, and carries knowledge along edges and into loops.
+//!
+//! Each forward edge that can be taken is joined into the [`BlockInput`] of its target. The walk
+//! reaches a loop header before the loop's back edges, and never comes back. So the header must
+//! assume only what every iteration preserves, which it finds by looking ahead into the loop:
+//!
+//! - It forgets every available load that some instruction of the loop may overwrite.
+//! - A parameter gets the join of its initial fact and an estimate of its next value. The estimate
+//!   takes the parameters to be any word, so it holds in every iteration.
+//!
+//! ```text
+//!   jump head(0, object)
+//! head(i, p):
+//!   sum = add 1, i
+//!   next = and 255, sum      ; at most 255 whatever `i` is, so `i` is at most 255
+//!   q = add 32, p            ; in the heap if `p` is, so by induction `p` is in the heap
+//!   jump head(next, q)
+//! ```
 
+use ferrosol_ir::tuning::passes::simplify::LOOP_LOOKAHEAD_DEPTH;
 use ferrosol_ir::{
-    Block, Cfg, Edge, Function, Inst, Loops, Op, Opcode, Spaces, Terminator, U256, Value, Values,
+    Block, Cfg, Edge, Function, Inst, Loops, Op, Opcode, Terminator, U256, Value, Values,
 };
 use rustc_hash::FxHashMap;
 
 use super::Simplifier;
-use super::state::State;
+use super::available::AvailableLoads;
 use crate::analysis::Fact;
-use crate::analysis::knowledge::Mark;
 use crate::body::Context;
-
-/// How many operations deep a value is looked into before the walk has reached it.
-const LOOKAHEAD: u32 = 4;
+use crate::passes::edit::may_write;
 
 /// What holds on all the forward edges into a block.
 #[derive(Clone)]
-pub(super) struct Arrival {
-    state: State,
-    /// For each parameter, its fact, and its argument if that is always the same.
-    arguments: Vec<(Fact, Option<Value>)>,
-    /// A value that is known to be zero or not.
-    condition: Option<(Value, bool)>,
+pub(super) struct BlockInput {
+    available: AvailableLoads,
+    /// One entry for each parameter of the block.
+    arguments: Vec<IncomingArgument>,
+    /// The outcome of a branch, if all the edges agree on it.
+    outcome: Option<BranchOutcome>,
 }
 
-pub(super) fn writes_in_loops(
+/// What the forward edges pass for one block parameter.
+#[derive(Clone, Copy)]
+struct IncomingArgument {
+    fact: Fact,
+    /// The argument, if all the edges pass the same one.
+    value: Option<Value>,
+}
+
+/// What taking one edge of a branch says about its condition.
+#[derive(Clone, Copy, PartialEq)]
+struct BranchOutcome {
+    condition: Value,
+    is_nonzero: bool,
+}
+
+/// Lists, for each loop header, the instructions in its loop that may change the result of a load.
+pub(super) fn collect_loop_writes(
     function: &Function,
     cfg: &Cfg,
     context: &Context,
 ) -> FxHashMap<Block, Vec<Inst>> {
     let mut writes: FxHashMap<Block, Vec<Inst>> = FxHashMap::default();
-    if cfg.order.iter().any(|&block| cfg.is_loop_header(block)) {
-        let loops = Loops::new(cfg);
-        let changes_state = |inst: &Inst| {
-            let op = function.insts[*inst].op;
-            !Spaces::REVERT.contains(context.effects(op).writes)
-                || matches!(op, Op::MappingSlot | Op::DataSlot | Op::Call(_))
-        };
-        for &block in &cfg.order {
-            for header in loops.around(block) {
-                writes.entry(header).or_default().extend(
-                    function.blocks[block]
-                        .insts
-                        .iter()
-                        .copied()
-                        .filter(changes_state),
-                );
-            }
+    if !cfg.order.iter().any(|&block| cfg.is_loop_header(block)) {
+        return writes;
+    }
+    let loops = Loops::new(cfg);
+    for &block in &cfg.order {
+        for header in loops.around(block) {
+            let insts = function.blocks[block].insts.iter();
+            let writers = insts.filter(|&&inst| may_write(function.insts[inst].op, context));
+            writes.entry(header).or_default().extend(writers);
         }
     }
     writes
 }
 
 impl Simplifier<'_> {
-    pub(super) fn walk(&mut self, parameters: &[Fact]) {
-        for (&parameter, fact) in self.function.parameters().iter().zip(parameters) {
-            self.known.define(parameter, *fact);
+    /// Makes `block` the current block, with the knowledge that holds at its start.
+    pub(super) fn enter_block(&mut self, block: Block, input: BlockInput) {
+        self.block = block;
+        self.available = input.available;
+        if let Some(outcome) = input.outcome {
+            self.known
+                .assume(self.function, outcome.condition, outcome.is_nonzero);
         }
-        self.visit_block();
-        self.after_entry = self.known.mark();
-        let mut open: Vec<(Block, Mark)> = Vec::new();
-        for block in self.dominators.preorder(self.cfg).into_iter().skip(1) {
-            while let Some((_, mark)) =
-                open.pop_if(|(ancestor, _)| !self.dominators.dominates(*ancestor, block))
-            {
-                self.known.undo(mark);
-            }
-            let Some(arrival) = self.arrivals[block].take() else {
-                let data = &mut self.function.blocks[block];
-                (data.insts, data.terminator) = (Vec::new(), Terminator::Unreachable);
-                continue;
-            };
-            open.push((block, self.known.mark()));
-            self.enter(block, arrival);
-            self.visit_block();
-        }
-    }
 
-    fn enter(&mut self, block: Block, arrival: Arrival) {
-        (self.block, self.state) = (block, arrival.state);
-        if let Some((condition, truth)) = arrival.condition {
-            self.known.assume(self.function, condition, truth);
-        }
         let parameters = self.function.blocks[block].params.clone();
         if self.cfg.is_loop_header(block) {
-            return self.enter_loop(&parameters, &arrival.arguments);
+            self.define_loop_parameters(&parameters, &input.arguments);
+            self.invalidate_loop_writes();
+            return;
         }
-        for (&parameter, (fact, argument)) in parameters.iter().zip(arrival.arguments) {
-            self.known.define(parameter, fact);
-            if let Some(argument) = argument {
-                self.replace(parameter, argument);
-                self.known.narrow(self.function, argument, &fact);
+        for (&parameter, argument) in parameters.iter().zip(input.arguments) {
+            self.known.define(parameter, argument.fact);
+            if let Some(value) = argument.value {
+                self.replace(parameter, value);
+                self.known.narrow(self.function, value, &argument.fact);
             }
         }
     }
 
-    fn enter_loop(&mut self, parameters: &[Value], initial: &[(Fact, Option<Value>)]) {
-        let header = self.block;
-        let latches = self
-            .cfg
-            .predecessors(header)
-            .iter()
-            .filter(|&&from| self.cfg.is_back_edge(from, header));
-        let edges = latches.flat_map(|&latch| self.function.blocks[latch].terminator.edges());
-        let back_edges: Vec<Values> = edges
-            .filter(|edge| edge.target == header)
-            .map(|edge| edge.args.clone())
-            .collect();
+    /// Gives the parameters of the current loop header facts that hold in every iteration.
+    fn define_loop_parameters(&mut self, parameters: &[Value], initial: &[IncomingArgument]) {
+        let back_edges = self.back_edge_arguments();
 
-        // Suppose that pointers stay pointers, and drop those for which one round does not bear it out.
-        let mut supposed: Vec<Fact> = initial
+        // Optimistically assume that heap pointers stay heap pointers. Drop the assumptions that
+        // one iteration does not preserve, and repeat until the rest support each other.
+        let mut assumed: Vec<Fact> = initial
             .iter()
-            .map(|(fact, _)| Fact {
-                heap: fact.heap,
+            .map(|argument| Fact {
+                heap: argument.fact.heap,
                 ..Fact::ANY
             })
             .collect();
         let facts = loop {
-            for (&parameter, fact) in parameters.iter().zip(&supposed) {
+            for (&parameter, fact) in parameters.iter().zip(&assumed) {
                 self.known.define(parameter, *fact);
             }
-            let after_round = |(index, (first, _)): (usize, &(Fact, _))| {
-                back_edges.iter().fold(*first, |fact, args| {
-                    fact.union(&self.foresee(args[index], LOOKAHEAD))
-                })
-            };
-            let facts: Vec<Fact> = initial.iter().enumerate().map(after_round).collect();
-            if facts
-                .iter()
-                .zip(&supposed)
-                .all(|(fact, supposed)| fact.heap || !supposed.heap)
-            {
+            let facts = self.join_with_back_edges(initial, &back_edges);
+
+            let mut is_stable = true;
+            for (assumption, fact) in assumed.iter_mut().zip(&facts) {
+                if assumption.heap && !fact.heap {
+                    assumption.heap = false;
+                    is_stable = false;
+                }
+            }
+            if is_stable {
                 break facts;
             }
-            for (supposed, fact) in supposed.iter_mut().zip(&facts) {
-                supposed.heap &= fact.heap;
-            }
         };
+
         for (&parameter, fact) in parameters.iter().zip(facts) {
             self.known.define(parameter, fact);
         }
+    }
 
-        let mut state = std::mem::take(&mut self.state);
-        for inst in self.loop_writes.remove(&header).unwrap_or_default() {
-            self.forget_numbers_if_recursive(self.function.insts[inst].op);
-            let inst = &self.function.insts[inst];
-            let args: Values = inst
-                .args
+    /// The arguments of each back edge to the current block.
+    fn back_edge_arguments(&self) -> Vec<Values> {
+        let header = self.block;
+        let mut arguments = Vec::new();
+        for &source in self.cfg.predecessors(header) {
+            if !self.cfg.is_back_edge(source, header) {
+                continue;
+            }
+            for edge in self.function.blocks[source].terminator.edges() {
+                if edge.target == header {
+                    arguments.push(edge.args.clone());
+                }
+            }
+        }
+        arguments
+    }
+
+    /// For each parameter of a loop header, what holds both on entry and after an iteration.
+    fn join_with_back_edges(
+        &self,
+        initial: &[IncomingArgument],
+        back_edges: &[Values],
+    ) -> Vec<Fact> {
+        let mut facts = Vec::with_capacity(initial.len());
+        for (index, argument) in initial.iter().enumerate() {
+            let mut fact = argument.fact;
+            for args in back_edges {
+                fact = fact.union(&self.look_ahead(args[index], LOOP_LOOKAHEAD_DEPTH));
+            }
+            facts.push(fact);
+        }
+        facts
+    }
+
+    /// Forgets the available loads that the loop of the current header may overwrite.
+    fn invalidate_loop_writes(&mut self) {
+        let mut available = std::mem::take(&mut self.available);
+        for inst in self.loop_writes.remove(&self.block).unwrap_or_default() {
+            let op = self.function.insts[inst].op;
+            self.forget_computations_if_recursive(op);
+
+            let old_args = &self.function.insts[inst].args;
+            let args: Values = old_args
                 .iter()
                 .map(|&arg| self.replacements.resolve(arg))
                 .collect();
-            state.forget_writes(self.function, self.context, inst.op, &args, |value| {
-                self.foresee(value, LOOKAHEAD).heap
-            });
+            let is_heap_pointer = |value| self.look_ahead(value, LOOP_LOOKAHEAD_DEPTH).heap;
+            available.invalidate(self.function, self.context, op, &args, is_heap_pointer);
         }
-        self.state = state;
+        self.available = available;
     }
 
-    /// What holds of a value that the walk may not have reached.
-    fn foresee(&self, value: Value, depth: u32) -> Fact {
+    /// What holds of a value that the walk may not have reached yet, judged by at most `depth`
+    /// levels of the operations that compute it.
+    fn look_ahead(&self, value: Value, depth: u32) -> Fact {
         let value = self.replacements.resolve(value);
         match self.function.definition(value) {
             Some(inst) if depth > 0 && !self.known.is_visited(value) => {
-                let operand = |index: usize| {
-                    inst.args
-                        .get(index)
-                        .map_or(Fact::ANY, |&arg| self.foresee(arg, depth - 1))
+                let operand_fact = |index: usize| match inst.args.get(index) {
+                    Some(&arg) => self.look_ahead(arg, depth - 1),
+                    None => Fact::ANY,
                 };
-                Fact::of_result(inst.op, &operand(0), &operand(1))
+                Fact::of_result(inst.op, &operand_fact(0), &operand_fact(1))
             }
-            _ => self.known.fact(self.function, value),
+            _ => self.fact_of(value),
         }
     }
 
+    /// Folds the terminator of the current block, and passes what is known on to its successors.
     pub(super) fn visit_terminator(&mut self) {
         let data = &mut self.function.blocks[self.block];
         self.origin = data.origin;
         let mut terminator = std::mem::take(&mut data.terminator);
-        terminator.map_uses(|value| self.current(value));
-        let mut terminator = self.decide(terminator);
-        match &mut terminator {
+        terminator.map_uses(|value| self.resolve(value));
+
+        let terminator = match terminator {
+            Terminator::Branch { condition, edges } => self.fold_branch(condition, edges),
+            Terminator::Switch {
+                value,
+                cases,
+                edges,
+            } => self.fold_switch(value, cases, edges),
+            other => other,
+        };
+
+        match &terminator {
             Terminator::Jump(edge) => {
-                let state = std::mem::take(&mut self.state);
-                self.take_edge(edge, state, None);
+                let available = std::mem::take(&mut self.available);
+                self.propagate(edge, available, None);
             }
             Terminator::Branch {
                 condition,
                 edges: [then, otherwise],
             } => {
-                let state = std::mem::take(&mut self.state);
-                self.take_edge(then, state.clone(), Some((*condition, true)));
-                self.take_edge(otherwise, state, Some((*condition, false)));
+                let outcome = |is_nonzero| {
+                    Some(BranchOutcome {
+                        condition: *condition,
+                        is_nonzero,
+                    })
+                };
+                let available = std::mem::take(&mut self.available);
+                self.propagate(then, available.clone(), outcome(true));
+                self.propagate(otherwise, available, outcome(false));
             }
             Terminator::Switch { edges, .. } => {
-                for edge in edges.iter_mut() {
-                    self.take_edge(edge, self.state.clone(), None);
+                for edge in edges {
+                    self.propagate(edge, self.available.clone(), None);
                 }
             }
-            Terminator::Return(values) => {
-                let facts = values
-                    .iter()
-                    .map(|&value| self.known.fact(self.function, value));
-                match &mut self.results {
-                    Some(results) => {
-                        for (result, fact) in results.iter_mut().zip(facts) {
-                            *result = result.union(&fact);
-                        }
-                    }
-                    None => self.results = Some(facts.collect()),
-                }
-            }
+            Terminator::Return(values) => self.record_results(values),
             Terminator::Unreachable => {}
         }
         self.function.blocks[self.block].terminator = terminator;
     }
 
-    /// Drops the edges that cannot be taken, and the negations of a condition.
-    fn decide(&mut self, terminator: Terminator) -> Terminator {
-        match terminator {
-            Terminator::Branch {
-                mut condition,
-                mut edges,
-            } => loop {
-                condition = self.as_condition(condition);
-                if let Some(truth) = self.known.truth(self.function, condition) {
-                    let [then, otherwise] = edges;
-                    return Terminator::Jump(if truth { then } else { otherwise });
+    /// Joins the facts about the values of one return into those about the function's results.
+    fn record_results(&mut self, values: &[Value]) {
+        let facts = values
+            .iter()
+            .map(|&value| self.known.fact(self.function, value));
+        match &mut self.results {
+            Some(results) => {
+                for (result, fact) in results.iter_mut().zip(facts) {
+                    *result = result.union(&fact);
                 }
-                match self
-                    .function
-                    .definition(condition)
-                    .filter(|inst| inst.op == Op::Evm(Opcode::IsZero))
-                {
-                    Some(negation) => condition = negation.args[0],
-                    None => return Terminator::Branch { condition, edges },
-                }
-                edges.swap(0, 1);
-            },
-            Terminator::Switch {
-                value,
-                cases,
-                mut edges,
-            } => {
-                if let Some(word) = self.function.as_constant(value) {
-                    return Terminator::Jump(
-                        edges.swap_remove(
-                            cases
-                                .iter()
-                                .position(|case| case == word)
-                                .unwrap_or(cases.len()),
-                        ),
-                    );
-                }
-                let covers_bool = cases.len() == 2 && cases.iter().all(|&case| case <= U256::ONE);
-                if cases.len() != 1
-                    && !(covers_bool && self.known.fact(self.function, value).is_bool())
-                {
-                    return Terminator::Switch {
-                        value,
-                        cases,
-                        edges,
-                    };
-                }
-                let case = self.function.constant(cases[0]);
-                let condition = self.build(Opcode::Eq, &[case, value]);
-                self.decide(Terminator::Branch {
-                    condition,
-                    edges: [edges[0].clone(), edges[1].clone()],
-                })
             }
-            _ => terminator,
+            None => self.results = Some(facts.collect()),
         }
     }
 
-    fn take_edge(&mut self, edge: &mut Edge, state: State, condition: Option<(Value, bool)>) {
+    /// Makes a jump of a branch whose outcome is known. Otherwise strips the negations from its
+    /// condition, and swaps the edges for each.
+    fn fold_branch(&mut self, mut condition: Value, mut edges: [Edge; 2]) -> Terminator {
+        loop {
+            condition = self.simplify_condition(condition);
+            if let Some(is_nonzero) = self.known.truth(self.function, condition) {
+                let [then, otherwise] = edges;
+                return Terminator::Jump(if is_nonzero { then } else { otherwise });
+            }
+            match self.function.definition(condition) {
+                Some(negation) if negation.op == Op::Evm(Opcode::IsZero) => {
+                    condition = negation.args[0];
+                    edges.swap(0, 1);
+                }
+                _ => return Terminator::Branch { condition, edges },
+            }
+        }
+    }
+
+    /// Makes a jump of a switch on a constant, and a branch of one that can take only two edges.
+    fn fold_switch(&mut self, value: Value, cases: Vec<U256>, mut edges: Vec<Edge>) -> Terminator {
+        if let Some(word) = self.function.as_constant(value) {
+            let default = cases.len();
+            let taken = cases
+                .iter()
+                .position(|case| case == word)
+                .unwrap_or(default);
+            return Terminator::Jump(edges.swap_remove(taken));
+        }
+
+        // A boolean with cases for both 0 and 1 never takes the default.
+        let is_exhaustive_on_bool = cases.len() == 2
+            && cases.iter().all(|&case| case <= U256::ONE)
+            && self.fact_of(value).is_bool();
+        if cases.len() != 1 && !is_exhaustive_on_bool {
+            return Terminator::Switch {
+                value,
+                cases,
+                edges,
+            };
+        }
+        let first_case = self.function.constant(cases[0]);
+        let condition = self.build(Opcode::Eq, &[first_case, value]);
+        self.fold_branch(condition, [edges[0].clone(), edges[1].clone()])
+    }
+
+    /// Joins what holds on an edge out of the current block into the input of the edge's target.
+    fn propagate(
+        &mut self,
+        edge: &Edge,
+        available: AvailableLoads,
+        outcome: Option<BranchOutcome>,
+    ) {
+        // The header has allowed for its back edges already.
         if self.cfg.is_back_edge(self.block, edge.target) {
             return;
         }
+
+        // The outcome may sharpen the facts about the arguments, but only on this edge.
         let mark = self.known.mark();
-        if let Some((condition, truth)) = condition.filter(|_| !edge.args.is_empty()) {
-            self.known.assume(self.function, condition, truth);
+        if let Some(outcome) = outcome
+            && !edge.args.is_empty()
+        {
+            self.known
+                .assume(self.function, outcome.condition, outcome.is_nonzero);
         }
-        let arguments = edge
-            .args
-            .iter()
-            .map(|&arg| (self.known.fact(self.function, arg), Some(arg)));
-        match &mut self.arrivals[edge.target] {
-            Some(arrival) => {
-                arrival.state.intersect(&state);
-                arrival.condition = arrival.condition.filter(|&known| Some(known) == condition);
-                for ((fact, argument), (new_fact, new_argument)) in
-                    arrival.arguments.iter_mut().zip(arguments)
-                {
-                    *fact = fact.union(&new_fact);
-                    *argument = argument.filter(|&known| Some(known) == new_argument);
+        let arguments = edge.args.iter().map(|&arg| IncomingArgument {
+            fact: self.known.fact(self.function, arg),
+            value: Some(arg),
+        });
+
+        match &mut self.block_inputs[edge.target] {
+            Some(input) => {
+                input.available.intersect(&available);
+                if input.outcome != outcome {
+                    input.outcome = None;
+                }
+                for (joined, argument) in input.arguments.iter_mut().zip(arguments) {
+                    joined.fact = joined.fact.union(&argument.fact);
+                    if joined.value != argument.value {
+                        joined.value = None;
+                    }
                 }
             }
-            slot => {
-                *slot = Some(Arrival {
-                    state,
+            empty => {
+                *empty = Some(BlockInput {
+                    available,
                     arguments: arguments.collect(),
-                    condition,
+                    outcome,
                 })
             }
         }

@@ -1,141 +1,150 @@
 //! Finds the cheapest value that equals the result of an operation.
+//!
+//! An operation is first put in canonical form. A pure one then goes through four steps, and the
+//! first that succeeds gives the result: constant folding, a range that admits only one word, a
+//! rewrite rule, and value numbering. Only if all four fail is an instruction emitted. The result of
+//! a rule is built through the same steps, so rules compose without a second walk.
+//!
+//! Many functions here take `original`: the instruction that is being simplified, if there is one.
+//! If an instruction has to be emitted, that one is reused.
 
+use ferrosol_ir::tuning::passes::simplify::MAX_REWRITE_DEPTH;
 use ferrosol_ir::{
     Arithmetic, Failure, Function, Inst, IntType, Op, Opcode, Spaces, U256, Value, Values,
 };
 use ferrosol_target::word;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
-use super::{Simplifier, commutes};
+use super::{Simplifier, is_commutative};
 use crate::analysis::Fact;
-use crate::rules::{self, Bindings, Root, Subject, Term};
+use crate::rules::{self, Bindings, MatchContext, RuleRoot, RuleTerm};
 
-/// How deeply the results of rules are rewritten in turn.
-const MAX_DEPTH: u32 = 12;
-
-impl Subject for Simplifier<'_> {
+impl MatchContext for Simplifier<'_> {
     fn function(&self) -> &Function {
         self.function
     }
 
     fn fact(&self, value: Value) -> Fact {
-        self.known.fact(self.function, value)
+        self.fact_of(value)
     }
 
     fn has_single_use(&self, value: Value) -> bool {
-        // An offset from the heap's start ends as one push, so a copy of it is free.
-        let is_free = || {
-            let base = self
-                .function
-                .definition(value)
-                .and_then(|inst| self.function.definition(*inst.args.get(1)?));
-            base.is_some_and(|base| base.op == Op::HeapStart(0))
-        };
-        self.use_count(value) <= 1 || is_free()
+        // An offset from the heap's start becomes one push, so a rule may copy it at no cost.
+        self.use_count(value) <= 1 || is_offset_from_heap_start(self.function, value)
     }
 }
 
 impl Simplifier<'_> {
+    /// The simplified result of an operation that the function did not have before.
     pub(super) fn build(&mut self, op: impl Into<Op>, args: &[Value]) -> Value {
-        self.compute(op.into(), Values::from_slice(args), None)
+        self.simplify_operation(op.into(), Values::from_slice(args), None)
     }
 
-    /// The result of an operation. If it takes an instruction, that is `original` where one is given.
-    pub(super) fn compute(
+    /// The simplified result of any operation that has one result.
+    pub(super) fn simplify_operation(
         &mut self,
-        mut op: Op,
+        op: Op,
         mut args: Values,
         original: Option<Inst>,
     ) -> Value {
-        if let Op::Evm(opcode @ (Opcode::Gt | Opcode::SGt)) = op {
-            op = Op::Evm(if opcode == Opcode::Gt {
-                Opcode::Lt
-            } else {
-                Opcode::SLt
-            });
-            args.swap(0, 1);
-        } else if commutes(op) && self.function.is_constant(args[1]) {
-            args.swap(0, 1);
-        }
+        let op = self.canonicalize(op, &mut args);
         match op {
+            // As a sum, the offset can fold with other constants. `expand` joins the two again.
             Op::HeapStart(offset @ 1..) => {
-                let args = [
-                    self.function.constant(U256::from(offset)),
-                    self.build(Op::HeapStart(0), &[]),
-                ];
-                self.build(Opcode::Add, &args)
+                let offset = self.function.constant(U256::from(offset));
+                let start = self.build(Op::HeapStart(0), &[]);
+                self.build(Opcode::Add, &[offset, start])
             }
             Op::Alloc => self.allocate(args[0]),
-            Op::AssumeRange(_)
-                if Fact::of_result(op, &self.fact(args[0]), &Fact::ANY) == self.fact(args[0]) =>
-            {
-                args[0]
-            }
-            Op::Checked(arithmetic, ty) => self.checked(arithmetic, ty, args, original),
-            _ if op.effects().is_pure() => self.pure(op, args, original),
-            _ if (Spaces::STATE | Spaces::MEMORY | Spaces::RETURN_DATA)
-                .contains(op.effects().reads)
-                && op.effects().writes.is_empty() =>
-            {
-                self.load(op, args, original)
-            }
-            _ => self.place_value(op, args, original),
+            Op::AssumeRange(_) if self.is_known_already(op, args[0]) => args[0],
+            Op::Checked(arithmetic, ty) => self.simplify_checked(arithmetic, ty, args, original),
+            _ if op.effects().is_pure() => self.simplify_pure(op, args, original),
+            _ if is_load(op) => self.simplify_load(op, args, original),
+            _ => self.emit_value(op, args, original),
         }
     }
 
-    /// Appends an instruction with one result.
-    pub(super) fn place_value(&mut self, op: Op, args: Values, original: Option<Inst>) -> Value {
+    /// Brings an operation into the form that the rules expect: a comparison is a "less than", and
+    /// a constant operand of a commutative operation comes first.
+    fn canonicalize(&self, op: Op, args: &mut Values) -> Op {
+        let swapped = match op {
+            Op::Evm(Opcode::Gt) => Op::Evm(Opcode::Lt),
+            Op::Evm(Opcode::SGt) => Op::Evm(Opcode::SLt),
+            _ if is_commutative(op) && self.function.is_constant(args[1]) => op,
+            _ => return op,
+        };
+        args.swap(0, 1);
+        swapped
+    }
+
+    /// Whether an [`Op::AssumeRange`] adds nothing to what is known of its operand.
+    fn is_known_already(&self, assumption: Op, operand: Value) -> bool {
+        let fact = self.fact_of(operand);
+        Fact::of_result(assumption, &fact, &Fact::ANY) == fact
+    }
+
+    /// Emits an instruction with one result as it is, and records the fact about that result.
+    pub(super) fn emit_value(&mut self, op: Op, args: Values, original: Option<Inst>) -> Value {
         let fact = self.known.of_result(self.function, op, &args);
-        let inst = self.place(op, args, original);
+        let inst = self.emit(op, args, original);
         let value = self.function.insts[inst].result();
         self.known.define(value, fact);
         value
     }
 
-    fn pure(&mut self, op: Op, args: Values, original: Option<Inst>) -> Value {
+    fn simplify_pure(&mut self, op: Op, args: Values, original: Option<Inst>) -> Value {
         if let Op::Evm(opcode) = op
-            && let Some(words) = self.constants(&args)
+            && let Some(words) = self.as_constants(&args)
             && let Some(word) = word::eval(opcode, &words)
         {
             return self.function.constant(word);
         }
+
         let fact = self.known.of_result(self.function, op, &args);
         if let Some(word) = fact.as_constant() {
             return self.function.constant(word);
         }
+
         if let Op::Evm(opcode) = op
-            && let Some(value) = self.rewrite(Root::Result(opcode), &args)
+            && let Some(value) = self.apply_rule(RuleRoot::Result(opcode), &args)
         {
             self.known.narrow(self.function, value, &fact);
-            return self.current(value);
+            return self.resolve(value);
         }
-        self.numbered(op, args, fact, original)
+
+        self.reuse_or_emit(op, args, fact, original)
     }
 
-    /// The earlier result of the same computation, or else a new one. `fact` holds of it.
-    fn numbered(&mut self, op: Op, args: Values, fact: Fact, original: Option<Inst>) -> Value {
-        if let Some(earlier) = self.find_number(op, &args) {
+    /// Value numbering: gives the earlier result of the same computation, or else emits it. `fact`
+    /// holds of the result.
+    fn reuse_or_emit(&mut self, op: Op, args: Values, fact: Fact, original: Option<Inst>) -> Value {
+        if let Some(earlier) = self.find_computation(op, &args) {
             let value = self.function.insts[earlier].result();
             self.known.narrow(self.function, value, &fact);
-            return self.current(value);
+            return self.resolve(value);
         }
-        let inst = self.place(op, args.clone(), original);
-        self.set_number(op, &args, inst);
+
+        let inst = self.emit(op, args.clone(), original);
+        self.record_computation(op, &args, inst);
         let value = self.function.insts[inst].result();
         self.known.define(value, fact);
         value
     }
 
-    pub(super) fn constants(&self, args: &[Value]) -> Option<SmallVec<[U256; 3]>> {
-        let all = args.iter().all(|&arg| self.function.is_constant(arg));
-        all.then(|| {
-            args.iter()
-                .filter_map(|&arg| self.function.as_constant(arg).copied())
-                .collect()
-        })
+    /// The words of the operands, if all of them are constants.
+    pub(super) fn as_constants(&self, args: &[Value]) -> Option<SmallVec<[U256; 3]>> {
+        // Most operands are not constants, and this test copies no words.
+        if !args.iter().all(|&arg| self.function.is_constant(arg)) {
+            return None;
+        }
+        args.iter()
+            .map(|&arg| self.function.as_constant(arg).copied())
+            .collect()
     }
 
-    fn checked(
+    /// Turns checked arithmetic into a plain opcode if it cannot overflow, and into a failure if it
+    /// overflows on constants.
+    fn simplify_checked(
         &mut self,
         arithmetic: Arithmetic,
         ty: IntType,
@@ -143,75 +152,103 @@ impl Simplifier<'_> {
         original: Option<Inst>,
     ) -> Value {
         let op = Op::Checked(arithmetic, ty);
-        let [a, b] = [args[0], args[1]].map(|arg| self.known.fact(self.function, arg));
-        let fact = Fact::of_result(op, &a, &b);
-        let exact = a
-            .as_constant()
-            .zip(b.as_constant())
-            .map(|(a, b)| ty.checked(arithmetic, a, b));
-        if exact == Some(None) {
-            self.place(Op::Fail(Failure::OVERFLOW), Values::new(), None);
-            return args[0];
-        }
-        let is_unsigned_difference = arithmetic == Arithmetic::Sub && !ty.signed;
-        let fits = exact.is_some()
-            || match arithmetic {
-                Arithmetic::Add => a.max.is_zero(),
-                Arithmetic::Sub => b.max.is_zero() || args[0] == args[1],
-                Arithmetic::Mul => a.max <= U256::ONE,
-            }
-            || Fact::always_fits(arithmetic, ty, &a, &b)
-            || (is_unsigned_difference
-                && self.known.less(self.function, args[0], args[1]) == Some(false));
-        if fits {
-            let value = self.pure(arithmetic.opcode().into(), args, original);
-            self.known.narrow(self.function, value, &fact);
-            return value;
-        }
         let left = args[0];
         let right = args[1];
-        let value = self.numbered(op, args, fact, original);
+        let left_fact = self.fact_of(left);
+        let right_fact = self.fact_of(right);
+        let result_fact = Fact::of_result(op, &left_fact, &right_fact);
+
+        let constants = left_fact.as_constant().zip(right_fact.as_constant());
+        if let Some((a, b)) = constants
+            && ty.checked(arithmetic, a, b).is_none()
+        {
+            self.emit(Op::Fail(Failure::OVERFLOW), Values::new(), None);
+            // Nothing runs after the failure, so any value will do.
+            return left;
+        }
+
+        // These cases give zero or one of the operands, which fits whatever the type is.
+        let is_trivial = match arithmetic {
+            Arithmetic::Add => left_fact.max.is_zero(),
+            Arithmetic::Sub => right_fact.max.is_zero() || left == right,
+            Arithmetic::Mul => left_fact.max <= U256::ONE,
+        };
+        let is_unsigned_difference = arithmetic == Arithmetic::Sub && !ty.signed;
+        let cannot_overflow = constants.is_some()
+            || is_trivial
+            || Fact::always_fits(arithmetic, ty, &left_fact, &right_fact)
+            || (is_unsigned_difference
+                && self.known.less(self.function, left, right) == Some(false));
+        if cannot_overflow {
+            let value = self.simplify_pure(arithmetic.opcode().into(), args, original);
+            self.known.narrow(self.function, value, &result_fact);
+            return value;
+        }
+
+        let value = self.reuse_or_emit(op, args, result_fact, original);
         if is_unsigned_difference {
+            // Control continues only if the subtraction did not underflow.
             self.known.assume_less(self.function, left, right, false);
         }
         value
     }
 
     /// The simplest value that is zero exactly when `condition` is.
-    pub(super) fn as_condition(&mut self, mut condition: Value) -> Value {
-        while let Some(simpler) = self.rewrite(Root::Test, &[condition]) {
+    pub(super) fn simplify_condition(&mut self, mut condition: Value) -> Value {
+        while let Some(simpler) = self.apply_rule(RuleRoot::Test, &[condition]) {
             condition = simpler;
         }
         condition
     }
 
-    fn rewrite(&mut self, root: Root, args: &[Value]) -> Option<Value> {
-        if self.depth == MAX_DEPTH {
+    /// Builds the result of the first rule that matches, if one does.
+    fn apply_rule(&mut self, root: RuleRoot, args: &[Value]) -> Option<Value> {
+        if self.rewrite_depth == MAX_REWRITE_DEPTH {
             return None;
         }
-        let (rule, bindings) = rules::find(self, root, args)?;
-        self.depth += 1;
+        let (rule, bindings) = rules::find_match(self, root, args)?;
+        self.rewrite_depth += 1;
         let value = self.instantiate(&rule.result, &bindings);
-        self.depth -= 1;
+        self.rewrite_depth -= 1;
         Some(value)
     }
 
-    fn instantiate(&mut self, term: &Term, bindings: &Bindings) -> Value {
+    /// Builds a term of a rule's result from the values that the pattern has matched.
+    fn instantiate(&mut self, term: &RuleTerm, bindings: &Bindings) -> Value {
         if let Some(word) = bindings.evaluate(self, term) {
             return self.function.constant(word);
         }
         match term {
-            Term::Variable { index, .. } => self.current(bindings.get(*index)),
-            Term::Apply {
+            RuleTerm::Variable { index, .. } => self.resolve(bindings.get(*index)),
+            RuleTerm::Apply {
                 opcode, operands, ..
             } => {
-                let mut args: Values = smallvec![];
+                let mut args = Values::new();
                 for operand in operands {
                     args.push(self.instantiate(operand, bindings));
                 }
-                self.compute(Op::Evm(*opcode), args, None)
+                self.simplify_operation(Op::Evm(*opcode), args, None)
             }
-            Term::Number(_) | Term::Ask(..) => unreachable!("numbers and queries are constants"),
+            RuleTerm::Number(_) | RuleTerm::Query(..) => {
+                unreachable!("numbers and queries are constants")
+            }
         }
     }
+}
+
+/// Whether an operation changes nothing, and reads only what [`super::available`] tracks.
+fn is_load(op: Op) -> bool {
+    let tracked = Spaces::STATE | Spaces::MEMORY | Spaces::RETURN_DATA;
+    let effects = op.effects();
+    tracked.contains(effects.reads) && effects.writes.is_empty()
+}
+
+/// Whether the second operand of the instruction that defines `value` is the start of the heap.
+fn is_offset_from_heap_start(function: &Function, value: Value) -> bool {
+    let Some(&base) = function.definition(value).and_then(|inst| inst.args.get(1)) else {
+        return false;
+    };
+    function
+        .definition(base)
+        .is_some_and(|inst| inst.op == Op::HeapStart(0))
 }

@@ -1,0 +1,44 @@
+//! The names by which users know the optional passes, in `--passes` and in Standard JSON.
+//!
+//! They stand apart from the table of passes so that the settings, the journal and the passes
+//! themselves can refer to a pass without depending on the pipeline.
+
+pub(crate) const SIMPLIFY: &str = "simplify";
+pub(crate) const DEAD_STORES: &str = "dead-stores";
+pub(crate) const SPLIT_OBJECTS: &str = "split-objects";
+pub(crate) const RECLAIM: &str = "reclaim";
+pub(crate) const UNROLL: &str = "unroll";
+pub(crate) const HOIST: &str = "hoist";
+pub(crate) const STEP_POINTERS: &str = "step-pointers";
+pub(crate) const EARLY_RETURNS: &str = "early-returns";
+pub(crate) const SINK: &str = "sink";
+pub(crate) const JOIN_GUARDS: &str = "join-guards";
+pub(crate) const INLINE: &str = "inline";
+pub(crate) const SPECIALIZE: &str = "specialize";
+pub(crate) const SIGNATURES: &str = "signatures";
+pub(crate) const MERGE_FUNCTIONS: &str = "merge-functions";
+pub(crate) const MOVE_ENDINGS: &str = "move-endings";
+pub(crate) const HEAP_START: &str = "heap-start";
+
+/// The names of the passes that can be turned off.
+pub fn pass_names() -> impl Iterator<Item = &'static str> {
+    [
+        SIMPLIFY,
+        DEAD_STORES,
+        SPLIT_OBJECTS,
+        RECLAIM,
+        UNROLL,
+        HOIST,
+        STEP_POINTERS,
+        EARLY_RETURNS,
+        SINK,
+        JOIN_GUARDS,
+        INLINE,
+        SPECIALIZE,
+        SIGNATURES,
+        MERGE_FUNCTIONS,
+        MOVE_ENDINGS,
+        HEAP_START,
+    ]
+    .into_iter()
+}

@@ -1,0 +1,145 @@
+//! Differential tests of passes: the interpreter runs the code before and after a pass on the same
+//! inputs, and the outcomes must agree.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use ferrosol_ir::interpret::{Start, Trial};
+use ferrosol_ir::{FuncId, Function, Module, U256};
+use ferrosol_target::word::sign_extend;
+use oxc_index::IndexVec;
+
+use super::table::{IrForm, PassInfo};
+use crate::analysis::Fact;
+use crate::body::Body;
+
+/// If no run of a pass could be compared yet, it gets this many times as many inputs.
+const RETRY_FACTOR: u64 = 16;
+/// A whole object gets this many further sets of inputs for each of its entry points.
+const RUN_SETS_PER_ENTRY_POINT: u64 = 2;
+/// A made-up pointer leads to one of this many words at the start of the heap.
+const POINTER_TARGET_WORDS: usize = 16;
+
+/// Runs the differential tests, and counts how many runs of each pass could be compared.
+pub(super) struct DifferentialTester {
+    /// The number of inputs for each function.
+    runs: u64,
+    /// The functions that calls go to.
+    pub callees: IndexVec<FuncId, Function>,
+    /// For each pass that has been tried, the number of runs that could be compared.
+    compared: Mutex<BTreeMap<&'static str, u64>>,
+}
+
+impl DifferentialTester {
+    pub(super) fn new(runs: u64, callees: IndexVec<FuncId, Function>) -> DifferentialTester {
+        DifferentialTester {
+            runs,
+            callees,
+            compared: Mutex::default(),
+        }
+    }
+
+    /// Panics if the two versions of a function differ on some input that it may be given.
+    pub(super) fn check_function(&self, pass: &PassInfo, before: &Function, after: &Body) {
+        // Unchanged code is worth running only to show that the test can compare something.
+        if before.has_same_code(&after.function) && self.add_compared(pass, 0) > 0 {
+            return;
+        }
+        let start = if after.starts_object {
+            Start::Object
+        } else if before.attributes.is_entry_point {
+            Start::EntryPoint
+        } else {
+            Start::Inner
+        };
+        // A caller sees addresses. They agree only if the interpreter places objects as the pass does.
+        let places_objects = start == Start::Inner && pass.ensures.contains(&IrForm::Placed);
+        let trial = Trial {
+            sides: [(before, &self.callees), (&after.function, &self.callees)],
+            start,
+            places_objects,
+            adjust: &|arguments| fit_arguments(arguments, &after.parameters),
+        };
+        self.check(pass, &trial, self.runs);
+    }
+
+    /// Panics if some call of the object behaves differently in `before` and in the current callees.
+    pub(super) fn check_object(&self, pass: &PassInfo, before: &IndexVec<FuncId, Function>) {
+        let sides = [before, &self.callees].map(|functions| (&functions[Module::ENTRY], functions));
+        let entry_points = before
+            .iter()
+            .filter(|function| function.attributes.is_entry_point)
+            .count() as u64;
+        let trial = Trial {
+            sides,
+            start: Start::Object,
+            places_objects: false,
+            adjust: &|_| true,
+        };
+        self.check(
+            pass,
+            &trial,
+            self.runs * (1 + RUN_SETS_PER_ENTRY_POINT * entry_points),
+        );
+    }
+
+    fn check(&self, pass: &PassInfo, trial: &Trial, runs: u64) {
+        let compare = |runs: u64| {
+            trial
+                .compare(runs)
+                .unwrap_or_else(|difference| panic!("{difference}"))
+        };
+        if self.add_compared(pass, compare(runs)) == 0 {
+            self.add_compared(pass, compare(runs * RETRY_FACTOR));
+        }
+    }
+
+    /// Adds to the runs that have been compared for a pass, and returns their total.
+    fn add_compared(&self, pass: &PassInfo, count: u64) -> u64 {
+        let mut compared = self.compared.lock().unwrap_or_else(PoisonError::into_inner);
+        let total = compared.entry(pass.name).or_default();
+        *total += count;
+        *total
+    }
+
+    /// Panics if the tests of some pass have compared nothing, and so could not have failed.
+    pub(super) fn require_comparisons(self) {
+        let compared = self
+            .compared
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some((pass, _)) = compared.into_iter().find(|&(_, count)| count == 0) {
+            panic!(
+                "no run of the code before `{pass}` came to an end, so the check of that pass compared nothing"
+            );
+        }
+    }
+}
+
+/// Changes arguments so that the facts which the function assumes hold. Says whether it could.
+fn fit_arguments(arguments: &mut [U256], facts: &[Fact]) -> bool {
+    for (argument, fact) in arguments.iter_mut().zip(facts) {
+        let Some(fitted) = fit_word(*argument, fact) else {
+            return false;
+        };
+        *argument = fitted;
+    }
+    true
+}
+
+/// A word of which the fact holds, made from `word` if possible.
+fn fit_word(word: U256, fact: &Fact) -> Option<U256> {
+    if fact.heap {
+        let word_index = word.wrapping_to::<usize>() % POINTER_TARGET_WORDS;
+        let pointer = U256::from(Trial::HEAP.start + 32 * word_index);
+        return fact.admits(pointer).then_some(pointer);
+    }
+    let candidates = [
+        word & fact.bits,
+        sign_extend(fact.signed_width.into(), word),
+        fact.min,
+    ];
+    candidates
+        .into_iter()
+        .find(|&candidate| fact.admits(candidate))
+}
