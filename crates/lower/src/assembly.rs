@@ -1,8 +1,9 @@
-//! InlineHost assembly: the Solidity names that it reads and writes, and the markers around it.
+//! Inline assembly: the Solidity names that it reads and writes, and the markers around it.
 //!
-//! While a function is lowered for the exposure analysis, a block does not work on the variables that refer to memory.
-//! It gets the address of each at its start, and gives back those that it assigns at its end. So the analysis sees
-//! every place where a reference becomes a plain word, or a plain word a reference.
+//! While a function is lowered for the exposure analysis, a block does not work directly on the
+//! variables that refer to memory. It takes the address of each at its start, and writes back those
+//! that it assigns at its end. So the analysis sees every place where a reference becomes a plain
+//! word, or a plain word becomes a reference.
 
 use std::cell::Cell;
 
@@ -20,83 +21,88 @@ use crate::Symbol;
 use crate::body::Lowerer;
 use crate::emitter::Emitter;
 use crate::routines::{Coder, refers_to_memory};
-use crate::yul::{Host, reaches_from_fixed_address};
+use crate::yul::{YulHost, reaches_from_fixed_address};
 
 impl<'a> Lowerer<'_, 'a> {
     pub(crate) fn lower_assembly(&self, assembly: &Assembly<'a>) {
+        // The references to memory that the block names, each with whether it assigns them.
         let mut references = IndexMap::new();
         if self.context.is_provisional {
             find_locals(assembly.code.statements, &mut references);
             references.retain(|&id, _| refers_to_memory(self.frame.lvalue(id).ty));
         }
-        let start = self.leave_note();
+
+        let note = self.leave_note();
         self.leave_marker(Marker::Begin, &[]);
-        let mut host = InlineHost {
+        let host = InlineHost {
             lowerer: self,
-            addresses: IndexMap::new(),
+            addresses: references
+                .keys()
+                .map(|&id| (id, self.take_address(id)))
+                .collect(),
             notes: Cell::default(),
         };
-        for &id in references.keys() {
-            let lvalue = self.frame.lvalue(id);
-            let address = self.op(
-                Op::Marker(Marker::AddressOf(self.shape(lvalue.ty))),
-                &self.load(&lvalue, self.coder),
-            );
-            host.addresses.insert(id, self.declare(address));
-        }
-
-        let registry = &self.shared.registry;
-        let ids = assembly
-            .code
-            .functions
-            .iter()
-            .map(|_| registry.reserve())
-            .collect();
-        for (mut function, id) in crate::yul::lower(self, &host, &assembly.code, &ids)
-            .into_iter()
-            .zip(ids)
-        {
-            function.attributes.memory = self.memory.model;
-            registry.define(id, function);
-        }
-
-        for (&id, _) in references.iter().filter(|&(_, &is_assigned)| is_assigned) {
-            let lvalue = self.frame.lvalue(id);
-            let address = self.get(host.addresses[&id]);
-            let reference = self.op(
-                Op::Marker(Marker::ReferenceTo(self.shape(lvalue.ty))),
-                &[address],
-            );
-            self.store(&lvalue, lvalue.ty, &[reference]);
+        self.lower_yul(&host, &assembly.code);
+        let mut notes = host.notes.get();
+        for (&id, &is_assigned) in &references {
+            if is_assigned {
+                self.write_back_address(id, host.addresses[&id]);
+                notes |= Notes::UNMARKED;
+            }
         }
         self.leave_marker(Marker::End, &[]);
 
-        let mut notes = host.notes.get();
-        if references.values().any(|&is_assigned| is_assigned) {
-            notes |= Notes::UNMARKED;
-        }
         if assembly.marked_memory_safe {
             notes.remove(Notes::UNMARKED);
         }
-        if let Some(inst) = start {
+        if let Some(inst) = note {
             self.builder().function.insts[inst].op = Op::Marker(Marker::Note(notes));
         }
     }
 
-    /// Leaves an empty note that can be filled in later. A block may never reach its end, so its note comes first.
+    /// Returns a new variable that holds the reference in a local as a plain word.
+    fn take_address(&self, id: LocalId) -> Variable {
+        let local = self.frame.lvalue(id);
+        let marker = Op::Marker(Marker::AddressOf(self.shape(local.ty)));
+        let address = self.op(marker, &self.load(&local, self.coder));
+        self.declare(address)
+    }
+
+    /// Assigns the plain word in `address` to a local, as a reference.
+    fn write_back_address(&self, id: LocalId, address: Variable) {
+        let local = self.frame.lvalue(id);
+        let marker = Op::Marker(Marker::ReferenceTo(self.shape(local.ty)));
+        let reference = self.op(marker, &[self.get(address)]);
+        self.store(&local, local.ty, &[reference]);
+    }
+
+    /// Emits the statements of a block, and defines its Yul functions.
+    fn lower_yul(&self, host: &InlineHost<'_, 'a>, code: &yul::Code<'a>) {
+        let registry = &self.shared.registry;
+        let ids = code.functions.iter().map(|_| registry.reserve()).collect();
+        let functions = crate::yul::lower(self, host, code, &ids);
+        for (mut function, id) in functions.into_iter().zip(ids) {
+            function.attributes.memory = self.memory.model;
+            registry.define(id, function);
+        }
+    }
+
+    /// Emits an empty note that can be filled in later, and returns its instruction if there is
+    /// one. A block may never reach its end, so its note comes first.
     fn leave_note(&self) -> Option<Inst> {
         let inst = self.builder().function.insts.next_idx();
         self.leave_marker(Marker::Note(Notes::empty()), &[]);
         (inst < self.builder().function.insts.len()).then_some(inst)
     }
 
-    /// Tells the exposure analysis something, if it is going to see this code.
+    /// Emits a marker for the exposure analysis, if that is going to see this code.
     pub(crate) fn leave_marker(&self, marker: Marker, args: &[Value]) {
         if self.context.is_provisional {
             self.effect(Op::Marker(marker), args);
         }
     }
 
+    /// Describes the object that a reference of this type points to, for the exposure analysis.
     fn shape(&self, ty: Ty<'a>) -> Shape {
         let content_of = |part: Ty<'a>| match self.bare(part) {
             part if !part.is_value_type() || refers_to_memory(part) => Content::References,
@@ -131,7 +137,8 @@ impl<'a> Lowerer<'_, 'a> {
     }
 }
 
-/// Adds the local variables that statements name, each with whether they assign it. Yul functions can name none.
+/// Adds the Solidity locals that `statements` name to `found`, each with whether they assign it.
+/// Yul functions are not searched, since they cannot name any.
 fn find_locals(statements: &[Stmt], found: &mut IndexMap<LocalId, bool>) {
     for statement in statements {
         match statement.kind {
@@ -195,17 +202,18 @@ fn find_locals_read(expr: &Expr, found: &mut IndexMap<LocalId, bool>) {
     }
 }
 
-/// The surroundings of one block.
+/// The surroundings of one block of inline assembly.
 struct InlineHost<'i, 'a> {
     lowerer: &'i Lowerer<'i, 'a>,
-    /// What stands for each variable that refers to memory, while the block runs.
+    /// The variable that stands for each reference to memory while the block runs.
     addresses: IndexMap<LocalId, Variable>,
-    /// What the opcodes so far say of the block, if it is not marked.
+    /// What the opcodes so far imply about the block, unless it is marked `memory-safe`.
     notes: Cell<Notes>,
 }
 
 impl InlineHost<'_, '_> {
-    /// Which of the words of a local variable a name stands for.
+    /// Returns which word of a local variable a name stands for. The `.offset` of a storage
+    /// reference is always zero, and has no word.
     fn word_of(&self, id: LocalId, suffix: Option<Suffix>) -> Option<usize> {
         let is_second = matches!(suffix, Some(Suffix::Length | Suffix::Selector));
         let is_always_zero =
@@ -214,7 +222,7 @@ impl InlineHost<'_, '_> {
     }
 }
 
-impl<'a> Host<'a> for InlineHost<'_, 'a> {
+impl<'a> YulHost<'a> for InlineHost<'_, 'a> {
     fn read(&self, emitter: &Emitter, name: SolidityRef) -> Value {
         let lowerer = self.lowerer;
         match name {
@@ -287,7 +295,7 @@ impl<'a> Host<'a> for InlineHost<'_, 'a> {
         self.notes.set(notes);
     }
 
-    fn special(&self, _: &Emitter, _: Callee<'a>, _: &[Value]) -> Values {
+    fn emit_builtin(&self, _: &Emitter, _: Callee<'a>, _: &[Value]) -> Values {
         unreachable!("inline assembly has no built-ins but opcodes")
     }
 }

@@ -79,7 +79,8 @@ impl Constants {
         };
         summary.add_expression(value);
 
-        let mut large_ones = FxHashMap::default();
+        // Include the constants that this one names.
+        let mut large_operands = FxHashMap::default();
         for &named in &uses.variables {
             if variables[named].kind != VariableKind::Constant {
                 summary.is_closed = false;
@@ -90,17 +91,18 @@ impl Constants {
             summary.uses_memory |= inner.uses_memory;
             summary.is_closed &= inner.is_closed;
             if inner.is_large() {
-                large_ones.insert(named, inner);
+                large_operands.insert(named, inner);
             }
         }
 
+        // Only a value of one word can replace a use.
         let is_one_word =
             value.ty.is_value_type() && shared.program.declarations.width(value.ty) == 1;
         if summary.is_large() && summary.is_closed && is_one_word {
-            summary.checked = fold(shared, value, &large_ones, true);
+            summary.checked = fold(shared, value, &large_operands, true);
             summary.unchecked = summary
                 .checked
-                .or_else(|| fold(shared, value, &large_ones, false));
+                .or_else(|| fold(shared, value, &large_operands, false));
         }
         self.0.insert(id, summary);
         summary
@@ -112,12 +114,12 @@ impl Constants {
 fn fold<'a>(
     shared: &SharedLowering<'_, 'a>,
     value: &Expr<'a>,
-    large_ones: &FxHashMap<VariableId, ConstantSummary>,
+    large_operands: &FxHashMap<VariableId, ConstantSummary>,
     is_checked: bool,
 ) -> Option<U256> {
     let is_folded =
         |inner: &ConstantSummary| inner.folded(MemoryModel::Bounded, is_checked).is_some();
-    if !large_ones.values().all(is_folded) {
+    if !large_operands.values().all(is_folded) {
         return None;
     }
 
@@ -132,7 +134,7 @@ fn fold<'a>(
         ..*shared
     };
     let context = ContractContext {
-        large_constants: large_ones.clone(),
+        large_constants: large_operands.clone(),
         ..ContractContext::without_contract(Coder::CALLDATA)
     };
     let memory = context.memory(MemoryModel::Bounded, &shared);

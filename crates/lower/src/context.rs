@@ -14,7 +14,7 @@ use crate::routines::{Coder, MemoryMode};
 
 /// A piece of the source that becomes one IR function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum CodeUnit {
+pub(crate) enum LoweringUnit {
     /// The creation code, or the dispatcher of the runtime code.
     Entry,
     Function(FunctionId),
@@ -33,17 +33,20 @@ pub(crate) enum CodeUnit {
     },
 }
 
-impl CodeUnit {
+impl LoweringUnit {
     /// Returns the units at which a call of a contract's creation or runtime code can start. The
     /// runtime list has what the dispatcher calls, but not the dispatcher.
     pub(crate) fn entry_points(
         program: &Program,
         contract: ContractId,
         stage: Stage,
-    ) -> Vec<CodeUnit> {
+    ) -> Vec<LoweringUnit> {
         match stage {
-            Stage::Creation => vec![CodeUnit::Entry],
-            Stage::Runtime => program.entry_points(contract).map(CodeUnit::from).collect(),
+            Stage::Creation => vec![LoweringUnit::Entry],
+            Stage::Runtime => program
+                .entry_points(contract)
+                .map(LoweringUnit::from)
+                .collect(),
         }
     }
 
@@ -54,23 +57,25 @@ impl CodeUnit {
         contract: Option<ContractId>,
     ) -> &'a str {
         match self {
-            CodeUnit::Entry => contract.map_or("", |id| declarations.contracts[id].name),
-            CodeUnit::Function(id) | CodeUnit::Rest { function: id, .. } => {
+            LoweringUnit::Entry => contract.map_or("", |id| declarations.contracts[id].name),
+            LoweringUnit::Function(id) | LoweringUnit::Rest { function: id, .. } => {
                 match declarations.functions[id].name {
                     "" => "fallback",
                     name => name,
                 }
             }
-            CodeUnit::Getter(id) | CodeUnit::Constant { id, .. } => declarations.variables[id].name,
+            LoweringUnit::Getter(id) | LoweringUnit::Constant { id, .. } => {
+                declarations.variables[id].name
+            }
         }
     }
 }
 
-impl From<ExternalTarget> for CodeUnit {
-    fn from(target: ExternalTarget) -> CodeUnit {
+impl From<ExternalTarget> for LoweringUnit {
+    fn from(target: ExternalTarget) -> LoweringUnit {
         match target {
-            ExternalTarget::Function(id) => CodeUnit::Function(id),
-            ExternalTarget::Getter(id) => CodeUnit::Getter(id),
+            ExternalTarget::Function(id) => LoweringUnit::Function(id),
+            ExternalTarget::Getter(id) => LoweringUnit::Getter(id),
         }
     }
 }
@@ -80,7 +85,7 @@ pub(crate) struct LoweringJob {
     pub id: FuncId,
     /// An index into the planner's contexts.
     pub context: usize,
-    pub unit: CodeUnit,
+    pub unit: LoweringUnit,
     pub memory: MemoryMode,
 }
 
@@ -106,7 +111,7 @@ pub(crate) struct ContractContext {
     /// The functions whose address is taken. A pointer to one is its index here plus one.
     pub pointers: IndexSet<FunctionId, FxBuildHasher>,
     /// The IR function for each unit that the code reaches.
-    pub instances: FxHashMap<CodeUnit, FuncId>,
+    pub instances: FxHashMap<LoweringUnit, FuncId>,
     /// The constants that the code names and that are too large to expand at each use.
     pub large_constants: FxHashMap<VariableId, ConstantSummary>,
 }
@@ -144,7 +149,11 @@ impl ContractContext {
     }
 
     /// Returns how an entry point uses memory.
-    pub(crate) fn memory_of(&self, entry_point: CodeUnit, shared: &SharedLowering) -> MemoryMode {
+    pub(crate) fn memory_of(
+        &self,
+        entry_point: LoweringUnit,
+        shared: &SharedLowering,
+    ) -> MemoryMode {
         self.memory(self.exposed.model_of(entry_point), shared)
     }
 
@@ -175,8 +184,8 @@ impl ContractContext {
 #[derive(Clone, Default)]
 pub(crate) struct ExposedEntryPoints {
     /// Maps each entry point to whether its heap must start where solc's does. Creation code has
-    /// the single entry point [`CodeUnit::Entry`].
-    pub units: FxHashMap<CodeUnit, bool>,
+    /// the single entry point [`LoweringUnit::Entry`].
+    pub units: FxHashMap<LoweringUnit, bool>,
     /// The entry points may share functions, so all have the weakest model that any of them needs.
     pub model: MemoryModel,
 }
@@ -186,7 +195,7 @@ impl ExposedEntryPoints {
         self.units.is_empty()
     }
 
-    pub(crate) fn model_of(&self, entry_point: CodeUnit) -> MemoryModel {
+    pub(crate) fn model_of(&self, entry_point: LoweringUnit) -> MemoryModel {
         if self.units.contains_key(&entry_point) {
             self.model
         } else {
@@ -196,7 +205,7 @@ impl ExposedEntryPoints {
 
     /// Returns whether the heap must start at [`ferrosol_ir::Op::HEAP_BASE`], with no spill slots
     /// below it.
-    pub(crate) fn pins_heap(&self, entry_point: CodeUnit) -> bool {
+    pub(crate) fn pins_heap(&self, entry_point: LoweringUnit) -> bool {
         self.units.get(&entry_point) == Some(&true)
     }
 }
@@ -224,6 +233,7 @@ impl ConstantSummary {
         } else {
             self.unchecked
         };
-        word.filter(|_| model == MemoryModel::Bounded || !self.uses_memory)
+        let can_skip_evaluation = model == MemoryModel::Bounded || !self.uses_memory;
+        if can_skip_evaluation { word } else { None }
     }
 }

@@ -10,7 +10,7 @@ use ferrosol_syntax::ast::{ContractKind, Mutability};
 
 use crate::SharedLowering;
 use crate::body::{BodyFrame, Lowerer};
-use crate::context::{CodeUnit, ContractContext, LoweringJob};
+use crate::context::{ContractContext, LoweringJob, LoweringUnit};
 use crate::routines::{
     self, FallbackWrapper, FunctionHeader, FunctionWrapper, Lvalue, Routine, SELECTOR_SHIFT,
     TypedEmitter,
@@ -30,12 +30,12 @@ pub(crate) fn lower_unit(
         let frame = BodyFrame::default();
         let lowerer = Lowerer::new(code, context, &frame);
         match job.unit {
-            CodeUnit::Function(id) => lowerer.lower_function(id, arguments),
-            CodeUnit::Rest { function, skipped } => {
+            LoweringUnit::Function(id) => lowerer.lower_function(id, arguments),
+            LoweringUnit::Rest { function, skipped } => {
                 lowerer.rest_of_function(function, skipped, arguments)
             }
-            CodeUnit::Getter(id) => lowerer.emit_getter(id, arguments),
-            CodeUnit::Constant {
+            LoweringUnit::Getter(id) => lowerer.emit_getter(id, arguments),
+            LoweringUnit::Constant {
                 id,
                 is_checked,
                 coder,
@@ -43,7 +43,7 @@ pub(crate) fn lower_unit(
                 let lowerer = lowerer.with_checks(is_checked).using_coder(coder);
                 code.without_marks(|| lowerer.lower_expr(shared.program.definition(id)))
             }
-            CodeUnit::Entry => {
+            LoweringUnit::Entry => {
                 match context.stage {
                     Stage::Creation => lowerer.emit_creation_code(),
                     Stage::Runtime => lowerer.emit_dispatcher(),
@@ -57,7 +57,7 @@ pub(crate) fn lower_unit(
 fn unit_header<'a, 'n>(
     program: &Program<'a>,
     context: &ContractContext,
-    unit: CodeUnit,
+    unit: LoweringUnit,
     name: &'n str,
 ) -> FunctionHeader<'n> {
     let declarations = &program.declarations;
@@ -70,13 +70,13 @@ fn unit_header<'a, 'n>(
         result_count,
     };
     match unit {
-        CodeUnit::Entry => {
+        LoweringUnit::Entry => {
             let span = context
                 .contract
                 .map_or(Span::NONE, |id| declarations.contracts[id].syntax.span);
             header(span, 0, 0)
         }
-        CodeUnit::Function(id) => {
+        LoweringUnit::Function(id) => {
             let function = &declarations.functions[id];
             header(
                 function.syntax.span,
@@ -84,7 +84,7 @@ fn unit_header<'a, 'n>(
                 words(function.returns),
             )
         }
-        CodeUnit::Rest { function, skipped } => {
+        LoweringUnit::Rest { function, skipped } => {
             let body = program.bodies[function].expect("a function with modifiers has a body");
             let function = &declarations.functions[function];
             let count = words(function.parameters) + words(function.returns);
@@ -92,7 +92,7 @@ fn unit_header<'a, 'n>(
             // call.
             header(body.modifiers[skipped - 1].span, count, count)
         }
-        CodeUnit::Getter(id) => {
+        LoweringUnit::Getter(id) => {
             let variable = &declarations.variables[id];
             let getter = variable.getter.expect(GETTER_EXISTS);
             header(
@@ -101,7 +101,7 @@ fn unit_header<'a, 'n>(
                 words(getter.returns),
             )
         }
-        CodeUnit::Constant { id, .. } => header(
+        LoweringUnit::Constant { id, .. } => header(
             declarations.variables[id].syntax.span,
             0,
             declarations.width(program.definition(id).ty),
@@ -196,7 +196,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Runs an external function or a getter, and ends the call.
     fn call_function_wrapper(&self, function: &ExternalFunction<'a>, is_ether_rejected: bool) {
-        let unit = CodeUnit::from(function.target);
+        let unit = LoweringUnit::from(function.target);
         let span = match function.target {
             ExternalTarget::Function(id) => self.declarations.functions[id].syntax.span,
             ExternalTarget::Getter(id) => self.declarations.variables[id].syntax.span,
@@ -218,7 +218,7 @@ impl<'a> Lowerer<'_, 'a> {
     }
 
     /// Returns an emitter for the memory model of an entry point.
-    fn for_entry_point(&self, unit: CodeUnit) -> TypedEmitter<'_, 'a> {
+    fn for_entry_point(&self, unit: LoweringUnit) -> TypedEmitter<'_, 'a> {
         let memory = self.context.memory_of(unit, self.shared);
         self.code.with_memory(memory).with_coder(self.coder)
     }
@@ -226,7 +226,7 @@ impl<'a> Lowerer<'_, 'a> {
     /// Runs `receive` or `fallback`, and ends the call.
     fn call_fallback(&self, id: FunctionId, rejects_ether: bool) {
         let function = &self.declarations.functions[id];
-        let unit = CodeUnit::Function(id);
+        let unit = LoweringUnit::Function(id);
         let wrapper = FallbackWrapper {
             span: function.syntax.span,
             function: self.context.instances[&unit],

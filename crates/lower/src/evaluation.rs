@@ -9,7 +9,7 @@ use ferrosol_sema::{ConstEvalRequest, ConstValue};
 use ferrosol_source::{Diagnostic, ErrorType, Phase, Span, code};
 
 use crate::body::{BodyFrame, Lowerer};
-use crate::context::CodeUnit;
+use crate::context::LoweringUnit;
 use crate::instances::Planner;
 use crate::registry::Registry;
 use crate::routines::{self, FunctionHeader, TypedEmitter};
@@ -46,9 +46,10 @@ pub fn evaluate<'a>(
     planner.plan_evaluation(&request);
     shared.lower_planned(&mut planner, &Monitor::default());
 
+    // The expression itself becomes the entry of the program.
     let contexts = planner.contexts;
     let context = &contexts[0];
-    let memory = context.memory_of(CodeUnit::Entry, &shared);
+    let memory = context.memory_of(LoweringUnit::Entry, &shared);
     let header = FunctionHeader {
         name: "comptime",
         span: expr.span,
@@ -139,6 +140,7 @@ fn explain_halt(halt: Halt, span: Span, declarations: &Declarations) -> Box<Diag
         ),
     };
 
+    // The call stack, innermost first, becomes the notes.
     let mut frames: Vec<Span> = halt
         .stack
         .into_iter()

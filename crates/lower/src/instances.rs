@@ -37,7 +37,7 @@ use ferrosol_source::with_stack;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::constants::Constants;
-use crate::context::{CodeUnit, ContractContext, ExposedEntryPoints, LoweringJob};
+use crate::context::{ContractContext, ExposedEntryPoints, LoweringJob, LoweringUnit};
 use crate::routines::{Coder, MemoryMode};
 use crate::{SharedLowering, placement};
 
@@ -83,9 +83,9 @@ pub(crate) struct Planner<'p, 'a> {
     pub contexts: Vec<ContractContext>,
     /// What has been planned and not yet lowered.
     jobs: Vec<LoweringJob>,
-    instances_by_key: FxHashMap<(CodeUnit, Vec<InstanceFact>), FuncId>,
+    instances_by_key: FxHashMap<(LoweringUnit, Vec<InstanceFact>), FuncId>,
     /// The units on the current path of the walk. One that has been reached again has an id.
-    open: FxHashMap<CodeUnit, Option<FuncId>>,
+    open: FxHashMap<LoweringUnit, Option<FuncId>>,
     /// The instances that are on a cycle of calls, or that reach one.
     above_recursion: FxHashSet<FuncId>,
     /// The memory model of the entry point that is being planned.
@@ -118,12 +118,12 @@ impl<'p, 'a> Planner<'p, 'a> {
             exposed: placement::assume_exposed(
                 self.shared,
                 request.functions,
-                vec![CodeUnit::Entry],
+                vec![LoweringUnit::Entry],
             ),
             pointers: request.pointers.clone(),
             ..ContractContext::without_contract(coder)
         };
-        self.model = context.exposed.model_of(CodeUnit::Entry);
+        self.model = context.exposed.model_of(LoweringUnit::Entry);
         self.add_uses(&mut context, request.uses, &mut KeyBuilder::default());
         self.contexts.push(context);
     }
@@ -141,11 +141,11 @@ impl<'p, 'a> Planner<'p, 'a> {
 
         // A function takes the model of the first entry point that reaches it, so the exposed ones
         // go first.
-        let mut entry_points = CodeUnit::entry_points(program, contract, stage);
+        let mut entry_points = LoweringUnit::entry_points(program, contract, stage);
         entry_points.sort_by_key(|&unit| context.exposed.model_of(unit) == MemoryModel::Bounded);
         for unit in entry_points {
             self.model = context.exposed.model_of(unit);
-            if unit == CodeUnit::Entry {
+            if unit == LoweringUnit::Entry {
                 // Creation code is never shared, so its key is dropped.
                 let mut key = KeyBuilder::default();
                 for uses in program.construction_uses(contract) {
@@ -157,8 +157,8 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
 
         let entry = self.shared.registry.reserve();
-        let memory = context.memory_of(CodeUnit::Entry, self.shared);
-        self.add_job(entry, CodeUnit::Entry, memory);
+        let memory = context.memory_of(LoweringUnit::Entry, self.shared);
+        self.add_job(entry, LoweringUnit::Entry, memory);
         if stage == Stage::Creation {
             let contracts = &program.declarations.contracts;
             let bases = contracts[contract].linearization.iter();
@@ -206,7 +206,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
     }
 
-    fn add_job(&mut self, id: FuncId, unit: CodeUnit, memory: MemoryMode) {
+    fn add_job(&mut self, id: FuncId, unit: LoweringUnit, memory: MemoryMode) {
         let context = self.contexts.len();
         self.jobs.push(LoweringJob {
             id,
@@ -217,7 +217,12 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     /// Returns the instance with this key, and schedules it to be lowered if it is new.
-    fn intern(&mut self, unit: CodeUnit, facts: Vec<InstanceFact>, memory: MemoryMode) -> FuncId {
+    fn intern(
+        &mut self,
+        unit: LoweringUnit,
+        facts: Vec<InstanceFact>,
+        memory: MemoryMode,
+    ) -> FuncId {
         let vacancy = match self.instances_by_key.entry((unit, facts)) {
             Entry::Occupied(known) => return *known.get(),
             Entry::Vacant(vacancy) => vacancy,
@@ -228,7 +233,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     /// Returns the instance of `unit` in this context, after planning all that it reaches.
-    fn plan_instance(&mut self, context: &mut ContractContext, unit: CodeUnit) -> FuncId {
+    fn plan_instance(&mut self, context: &mut ContractContext, unit: LoweringUnit) -> FuncId {
         if let Some(&id) = context.instances.get(&unit) {
             return id;
         }
@@ -258,7 +263,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         if reaches_recursion {
             self.above_recursion.insert(id);
         }
-        if let CodeUnit::Function(function) = unit {
+        if let LoweringUnit::Function(function) = unit {
             self.outline_modifiers(context, function, id);
         }
         id
@@ -267,7 +272,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     fn collect_facts(
         &mut self,
         context: &mut ContractContext,
-        unit: CodeUnit,
+        unit: LoweringUnit,
         memory: MemoryMode,
     ) -> Vec<InstanceFact> {
         let program = self.shared.program;
@@ -279,21 +284,23 @@ impl<'p, 'a> Planner<'p, 'a> {
             visited_constants: FxHashSet::default(),
         };
         match unit {
-            CodeUnit::Function(id) => self.add_uses(context, &program.function_uses[id], &mut key),
-            CodeUnit::Constant { id, .. } => {
+            LoweringUnit::Function(id) => {
+                self.add_uses(context, &program.function_uses[id], &mut key)
+            }
+            LoweringUnit::Constant { id, .. } => {
                 self.add_uses(context, &program.initializer_uses[id], &mut key)
             }
-            CodeUnit::Getter(id) => self.add_variable(context, id, &mut key),
-            CodeUnit::Entry | CodeUnit::Rest { .. } => {
+            LoweringUnit::Getter(id) => self.add_variable(context, id, &mut key),
+            LoweringUnit::Entry | LoweringUnit::Rest { .. } => {
                 unreachable!("these are planned with the code that they belong to")
             }
         }
         key.facts
     }
 
-    /// Plans a [`CodeUnit::Rest`] wherever the `_` of a function's modifiers would make too many
-    /// copies. `owner` is the IR function in which the function starts. Its id stands for all the
-    /// facts that the outlined parts read.
+    /// Plans a [`LoweringUnit::Rest`] wherever the `_` of a function's modifiers would make too
+    /// many copies. `owner` is the IR function in which the function starts. Its id stands for all
+    /// the facts that the outlined parts read.
     fn outline_modifiers(
         &mut self,
         context: &mut ContractContext,
@@ -315,7 +322,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             copies *= program.function_uses[modifier].placeholders;
             if copies > max_copies {
                 copies = 1;
-                let unit = CodeUnit::Rest {
+                let unit = LoweringUnit::Rest {
                     function,
                     skipped: index + 1,
                 };
@@ -332,7 +339,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         let declarations = &program.declarations;
         for &named in &uses.calls {
             let callee = context.resolve(declarations, named);
-            self.add_callee(context, CodeUnit::Function(callee), key);
+            self.add_callee(context, LoweringUnit::Function(callee), key);
         }
         for &named in &uses.pointers {
             let index = context.pointer_index(declarations, named);
@@ -340,7 +347,11 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
         if uses.calls_pointer {
             for index in 0..context.pointers.len() {
-                self.add_callee(context, CodeUnit::Function(context.pointers[index]), key);
+                self.add_callee(
+                    context,
+                    LoweringUnit::Function(context.pointers[index]),
+                    key,
+                );
             }
         }
         // A modifier is expanded in place, so its facts are those of the function too.
@@ -354,7 +365,12 @@ impl<'p, 'a> Planner<'p, 'a> {
         }
     }
 
-    fn add_callee(&mut self, context: &mut ContractContext, unit: CodeUnit, key: &mut KeyBuilder) {
+    fn add_callee(
+        &mut self,
+        context: &mut ContractContext,
+        unit: LoweringUnit,
+        key: &mut KeyBuilder,
+    ) {
         let callee = self.plan_instance(context, unit);
         key.facts.push(InstanceFact::Callee(callee));
     }
@@ -418,7 +434,7 @@ impl<'p, 'a> Planner<'p, 'a> {
             for &coder in coders {
                 self.add_callee(
                     context,
-                    CodeUnit::Constant {
+                    LoweringUnit::Constant {
                         id,
                         is_checked,
                         coder,

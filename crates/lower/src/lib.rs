@@ -57,7 +57,7 @@ use oxc_index::IndexVec;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::context::CodeUnit;
+use crate::context::LoweringUnit;
 pub use crate::evaluation::evaluate;
 use crate::instances::Planner;
 pub use crate::options::{Options, RevertStrings, Semantics};
@@ -191,7 +191,7 @@ pub fn lower_contracts(
                 planned.push((objects.next_idx(), id));
                 monitor.run("instances", name, || {
                     let exposed = analysis.is_none().then(|| {
-                        let entry_points = CodeUnit::entry_points(program, id, stage);
+                        let entry_points = LoweringUnit::entry_points(program, id, stage);
                         placement::assume_exposed(
                             &shared,
                             &program.reach[id].functions,

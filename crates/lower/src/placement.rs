@@ -30,7 +30,7 @@ use ferrosol_sema::hir::FunctionId;
 use oxc_index::IndexVec;
 
 use crate::SharedLowering;
-use crate::context::{CodeUnit, ContractContext, ExposedEntryPoints};
+use crate::context::{ContractContext, ExposedEntryPoints, LoweringUnit};
 
 /// The exposure analysis. It receives all functions with their markers, removes the markers, and
 /// returns its result for each function.
@@ -42,7 +42,7 @@ pub type Analysis<'f> = &'f dyn Fn(&mut IndexVec<FuncId, Function>) -> IndexVec<
 pub(crate) fn assume_exposed<'f>(
     shared: &SharedLowering,
     functions: impl IntoIterator<Item = &'f FunctionId>,
-    entry_points: Vec<CodeUnit>,
+    entry_points: Vec<LoweringUnit>,
 ) -> ExposedEntryPoints {
     let may_see_layout = functions.into_iter().any(|&id| {
         let uses = &shared.program.function_uses[id];
@@ -73,8 +73,8 @@ pub(crate) fn find_exposed(
     let is_all_memory_safe = shared.options.semantics.marks_allow_spills
         && !exposures[entry].notes.contains(Notes::UNMARKED);
 
-    for unit in CodeUnit::entry_points(shared.program, contract, context.stage) {
-        let function = if unit == CodeUnit::Entry {
+    for unit in LoweringUnit::entry_points(shared.program, contract, context.stage) {
+        let function = if unit == LoweringUnit::Entry {
             entry
         } else {
             context.instances[&unit]
@@ -95,7 +95,7 @@ pub(crate) fn find_exposed(
             .intersects(Notes::FIXED_ADDRESS | Notes::SEES_LAYOUT);
         let may_move_heap = exposure.is_relocatable || (is_all_memory_safe && !is_plainly_unsafe);
         // During construction, functions find the immutables at the start of the heap.
-        let pins_heap = unit == CodeUnit::Entry || !may_move_heap;
+        let pins_heap = unit == LoweringUnit::Entry || !may_move_heap;
         exposed.units.insert(unit, pins_heap);
         exposed.model = exposed.model.max(exposure.model);
     }
@@ -110,7 +110,7 @@ pub(crate) fn carry_over_hazards(
 ) {
     for (unit, &id) in &last.instances {
         // A constant that was folded has no provisional form, and has no assembly either.
-        if matches!(unit, CodeUnit::Constant { .. }) {
+        if matches!(unit, LoweringUnit::Constant { .. }) {
             continue;
         }
         let hazards = functions[provisional.instances[unit]].attributes;

@@ -1,4 +1,8 @@
-//! Hands out the ids of functions, data and symbols to the threads that lower code, and gathers the results.
+//! Hands out the ids of functions, data and symbols to the threads that lower code, and collects
+//! their results.
+//!
+//! The numbering of these ids depends on how the threads interleave. Later stages may compare ids
+//! for equality, but must not let their order reach the output.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -12,11 +16,13 @@ use rustc_hash::FxHashMap;
 use crate::Symbol;
 use crate::routines::{MemoryMode, Routine};
 
+/// The program under construction, behind one lock.
 #[derive(Default)]
 pub(crate) struct Registry<'a>(Mutex<Tables<'a>>);
 
 #[derive(Default)]
 struct Tables<'a> {
+    /// A function is `None` from its reservation until its definition.
     functions: IndexVec<FuncId, Option<Function>>,
     routines: FxHashMap<MemoryMode, FxHashMap<Routine<'a>, FuncId>>,
     blobs: IndexSet<&'a [u8]>,
@@ -29,7 +35,7 @@ impl<'a> Registry<'a> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The id of a function that the caller will define.
+    /// Returns the id of a function that the caller will define.
     pub(crate) fn reserve(&self) -> FuncId {
         self.tables().functions.push(None)
     }
@@ -38,7 +44,7 @@ impl<'a> Registry<'a> {
         self.tables().functions.push(Some(function))
     }
 
-    /// Lends out the functions, all of which must be defined.
+    /// Lends the functions to `work`. All of them must be defined.
     pub(crate) fn with_functions<T>(
         &self,
         work: impl FnOnce(&mut IndexVec<FuncId, Function>) -> T,
@@ -49,34 +55,34 @@ impl<'a> Registry<'a> {
         result
     }
 
+    /// Supplies the function for a reserved id.
     pub(crate) fn define(&self, id: FuncId, function: Function) {
         self.tables().functions[id] = Some(function);
     }
 
-    /// The id of a routine, which the first to ask for it builds.
+    /// Returns the id of a routine. The first thread that asks for it builds it.
     pub(crate) fn routine(
         &self,
         routine: &Routine<'a>,
         memory: MemoryMode,
         build: impl FnOnce() -> Function,
     ) -> FuncId {
-        let id = {
-            let mut tables = self.tables();
-            if let Some(&id) = tables.routines.entry(memory).or_default().get(routine) {
-                return id;
-            }
-            let id = tables.functions.push(None);
-            tables
-                .routines
-                .entry(memory)
-                .or_default()
-                .insert(routine.clone(), id);
-            id
-        };
+        let mut guard = self.tables();
+        let tables = &mut *guard;
+        let routines = tables.routines.entry(memory).or_default();
+        if let Some(&id) = routines.get(routine) {
+            return id;
+        }
+        let id = tables.functions.push(None);
+        routines.insert(routine.clone(), id);
+
+        // The body may ask for other routines, or for this one, so it is built without the lock.
+        drop(guard);
         self.define(id, build());
         id
     }
 
+    /// Interns data that is appended to the code.
     pub(crate) fn blob(&self, bytes: &'a [u8]) -> BlobId {
         BlobId::new(self.tables().blobs.insert_full(bytes).0)
     }
@@ -85,8 +91,8 @@ impl<'a> Registry<'a> {
         SymbolId::new(self.tables().symbols.insert_full(symbol).0)
     }
 
-    /// Reports something that the language has and that cannot be compiled.
-    pub(crate) fn refuse(&self, span: Span, message: &str) {
+    /// Reports a valid construct that cannot be compiled.
+    pub(crate) fn report_unimplemented(&self, span: Span, message: &str) {
         let error = Diagnostic::new(
             Phase::CodeGeneration,
             ErrorType::UnimplementedFeature,
@@ -97,6 +103,8 @@ impl<'a> Registry<'a> {
         self.tables().errors.push(error);
     }
 
+    /// Assembles the program and its table of symbols. Of the errors, only the first in source
+    /// order is returned.
     pub(crate) fn into_program(
         self,
         objects: IndexVec<ObjectId, ir::Object>,
@@ -132,6 +140,7 @@ fn all_defined(functions: IndexVec<FuncId, Option<Function>>) -> IndexVec<FuncId
         .collect()
 }
 
+/// Returns a function that does nothing, as a placeholder for one that is not needed.
 pub(crate) fn empty_function() -> Function {
     let mut function = Function::new("", Span::NONE, 0, 0);
     function.blocks[ir::Block::ENTRY].terminator = ir::Terminator::Return(ir::Values::new());

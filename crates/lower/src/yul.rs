@@ -1,50 +1,64 @@
-//! Yul code, inline and in objects. Operands are evaluated from right to left.
+//! Lowers Yul code, both inline assembly and the code of objects. As Yul specifies, the arguments
+//! of a call are evaluated from right to left.
+
+use std::cell::RefCell;
 
 use ferrosol_ir::{Block, FuncId, Function, Op, Opcode, U256, Value, Values, Variable};
 use ferrosol_sema::hir::yul::{
-    self, Callee, Code, Expr, ExprKind, Place, SolidityRef, Stmt, StmtKind, VarId,
+    self, Callee, Case, Code, Expr, ExprKind, Place, SolidityRef, Stmt, StmtKind, VarId,
 };
 use oxc_index::{IndexVec, index_vec};
 use smallvec::smallvec;
 
-use crate::emitter::Emitter;
+use crate::emitter::{Emitter, LoopTargets};
 
-/// What Yul code refers to outside itself.
-pub(crate) trait Host<'a> {
+/// The surroundings of Yul code: a Solidity function, or a Yul object.
+pub(crate) trait YulHost<'a> {
+    /// Reads a name that Solidity declares.
     fn read(&self, emitter: &Emitter, name: SolidityRef) -> Value;
+
+    /// Assigns to a name that Solidity declares.
     fn write(&self, emitter: &Emitter, name: SolidityRef, value: Value);
-    /// Whether coverage tools are to find each statement and each branch in the code.
+
+    /// Returns whether coverage tools must find each statement and each branch in the code.
     fn follows_source(&self) -> bool {
         false
     }
+
     /// Emits what comes first in a Yul function.
     fn start_function(&self, _: &Emitter) {}
-    /// Is told of each opcode that is emitted.
+
+    /// Observes an opcode that is about to be emitted.
     fn note_opcode(&self, _: &Emitter, _: Opcode, _arguments: &[Value]) {}
-    /// A built-in other than an opcode.
-    fn special(&self, emitter: &Emitter, callee: Callee<'a>, arguments: &[Value]) -> Values;
+
+    /// Emits a built-in that is not an opcode, such as `datasize`.
+    fn emit_builtin(&self, emitter: &Emitter, callee: Callee<'a>, arguments: &[Value]) -> Values;
 }
 
 #[derive(Clone, Copy)]
 struct YulLowerer<'w, 'a> {
     emitter: &'w Emitter,
-    host: &'w dyn Host<'a>,
+    host: &'w dyn YulHost<'a>,
     code: &'w Code<'a>,
+    /// The IR function for each Yul function.
     ids: &'w IndexVec<yul::FuncId, FuncId>,
-    variables: &'w std::cell::RefCell<IndexVec<VarId, Option<Variable>>>,
-    loop_targets: Option<(Block, Block)>,
+    /// The SSA variable for each Yul variable that has been declared so far.
+    variables: &'w RefCell<IndexVec<VarId, Option<Variable>>>,
+    loop_targets: Option<LoopTargets>,
+    /// The block that `leave` jumps to.
     exit: Option<Block>,
 }
 
-/// Emits the outermost block of `code`, and gives its functions, for which `ids` are reserved.
+/// Emits the outermost block of `code`, and returns its functions. The caller has reserved `ids`
+/// for those.
 pub(crate) fn lower<'a>(
     emitter: &Emitter,
-    host: &dyn Host<'a>,
+    host: &dyn YulHost<'a>,
     code: &Code<'a>,
     ids: &IndexVec<yul::FuncId, FuncId>,
 ) -> Vec<Function> {
-    let variables = std::cell::RefCell::new(index_vec![None; code.variable_count]);
-    let outer = YulLowerer {
+    let variables = RefCell::new(index_vec![None; code.variable_count]);
+    let lowerer = YulLowerer {
         emitter,
         host,
         code,
@@ -53,40 +67,52 @@ pub(crate) fn lower<'a>(
         loop_targets: None,
         exit: None,
     };
-    outer.statements(code.statements);
-    let lower_function = |function: &yul::Function<'a>| {
+    lowerer.lower_block(code.statements);
+    code.functions
+        .iter()
+        .map(|function| lowerer.lower_function(function))
+        .collect()
+}
+
+impl<'a> YulLowerer<'_, 'a> {
+    fn lower_function(&self, function: &yul::Function<'a>) -> Function {
+        let result_count = function.returns.len();
         let (emitter, parameters) = Emitter::new(
             function.name,
             function.span,
             function.parameters.len(),
-            function.returns.len(),
+            result_count,
         );
-        host.start_function(&emitter);
-        if host.follows_source() {
-            emitter.effect(Op::Mark, &[]);
-        }
-        let exit = emitter.new_block();
-        let walker = YulLowerer {
+        let mut inner = YulLowerer {
             emitter: &emitter,
-            exit: Some(exit),
-            ..outer
+            ..*self
         };
-        walker.declare(function.parameters, &parameters);
-        walker.declare(function.returns, &emitter.zeros(function.returns.len()));
-        walker.statements(function.statements);
+        self.host.start_function(&emitter);
+        inner.mark();
+
+        let exit = emitter.new_block();
+        inner.exit = Some(exit);
+        inner.declare(function.parameters, &parameters);
+        inner.declare(function.returns, &emitter.zeros(result_count));
+        inner.lower_block(function.statements);
+
         emitter.builder().fall_into(exit);
         let results: Values = function
             .returns
             .iter()
-            .map(|&id| emitter.get(walker.variable(id)))
+            .map(|&id| emitter.get(inner.variable(id)))
             .collect();
         emitter.builder().ret(&results);
         emitter.finish()
-    };
-    code.functions.iter().map(lower_function).collect()
-}
+    }
 
-impl<'a> YulLowerer<'_, 'a> {
+    /// Marks the start of something that coverage tools count.
+    fn mark(&self) {
+        if self.host.follows_source() {
+            self.emitter.effect(Op::Mark, &[]);
+        }
+    }
+
     fn declare(&self, ids: &[VarId], values: &[Value]) {
         for (&id, &value) in ids.iter().zip(values) {
             self.variables.borrow_mut()[id] = Some(self.emitter.declare(value));
@@ -97,32 +123,26 @@ impl<'a> YulLowerer<'_, 'a> {
         self.variables.borrow()[id].expect("a variable is declared before its use")
     }
 
-    fn statements(&self, statements: &[Stmt<'a>]) {
-        for statement in statements.iter() {
+    fn lower_block(&self, statements: &[Stmt<'a>]) {
+        for statement in statements {
             self.emitter
-                .with_span(statement.span, || self.statement(statement));
+                .with_span(statement.span, || self.lower_statement(statement));
         }
     }
 
-    fn statement(&self, statement: &Stmt<'a>) {
+    fn lower_statement(&self, statement: &Stmt<'a>) {
         let emitter = self.emitter;
-        let jump = |target: Option<Block>| {
-            emitter
-                .builder()
-                .jump(target.expect("a jump has a place to go"), &[])
-        };
-        if self.host.follows_source() {
-            emitter.effect(Op::Mark, &[]);
-        }
+        let loop_targets = || self.loop_targets.expect("the statement is in a loop");
+        self.mark();
         match statement.kind {
-            StmtKind::Block(inner) => self.statements(inner),
-            StmtKind::Let { variables, value } => self.declare(
-                variables,
-                &value.map_or_else(
-                    || emitter.zeros(variables.len()),
-                    |value| self.lower_expr(value),
-                ),
-            ),
+            StmtKind::Block(inner) => self.lower_block(inner),
+            StmtKind::Let { variables, value } => {
+                let values = match value {
+                    Some(value) => self.lower_expr(value),
+                    None => emitter.zeros(variables.len()),
+                };
+                self.declare(variables, &values);
+            }
             StmtKind::Assign { targets, value } => {
                 for (&target, value) in targets.iter().zip(self.lower_expr(value)) {
                     match target {
@@ -131,81 +151,90 @@ impl<'a> YulLowerer<'_, 'a> {
                     }
                 }
             }
-            StmtKind::Expr(expr) => _ = self.lower_expr(expr),
-            // Coverage tools take the way on which the jump is not taken for the body.
-            StmtKind::If { condition, body } if self.host.follows_source() => emitter
-                .counted_if_else(
-                    emitter.iszero(self.lower_expr(condition)[0]),
-                    || {},
-                    || self.statements(body),
-                ),
-            StmtKind::If { condition, body } => {
-                emitter.if_then(self.lower_expr(condition)[0], || self.statements(body))
+            StmtKind::Expr(expr) => {
+                self.lower_expr(expr);
             }
+            StmtKind::If { condition, body } => self.lower_if(condition, body),
             StmtKind::Switch {
                 value,
                 cases,
                 default,
-            } => {
-                let value = self.lower_expr(value)[0];
-                let after = emitter.new_block();
-                let otherwise = emitter.new_block();
-                let blocks: Vec<(U256, Block)> = cases
-                    .iter()
-                    .map(|case| (case.word, emitter.new_block()))
-                    .collect();
-                if self.host.follows_source() {
-                    for (case, &(word, block)) in cases.iter().zip(&blocks) {
-                        let next = emitter.new_block();
-                        emitter.with_span(case.span, || {
-                            // The first mark counts the case, and the second makes its branch a decision.
-                            emitter.effect(Op::Mark, &[]);
-                            let matches = emitter.eq(value, word);
-                            emitter.effect(Op::Mark, &[]);
-                            emitter.builder().branch(matches, block, next)
-                        });
-                        emitter.builder().enter(next);
-                    }
-                    jump(Some(otherwise));
-                } else {
-                    emitter.builder().switch(value, &blocks, otherwise);
-                }
-                for (block, body) in blocks
-                    .iter()
-                    .map(|case| case.1)
-                    .zip(cases.iter().map(|case| case.body))
-                    .chain([(otherwise, default.unwrap_or_default())])
-                {
-                    emitter.builder().enter(block);
-                    self.statements(body);
-                    jump(Some(after));
-                }
-                emitter.builder().enter(after);
-            }
+            } => self.lower_switch(value, cases, default.unwrap_or_default()),
             StmtKind::For {
                 init,
                 condition,
                 step,
                 body,
             } => {
-                self.statements(init);
-                let body = |t: crate::emitter::LoopTargets| {
-                    YulLowerer {
-                        loop_targets: Some((t.on_break, t.on_continue)),
+                self.lower_block(init);
+                let lower_body = |targets| {
+                    let inner = YulLowerer {
+                        loop_targets: Some(targets),
                         ..*self
-                    }
-                    .statements(body)
+                    };
+                    inner.lower_block(body);
                 };
                 emitter.for_loop(
                     || self.lower_expr(condition)[0],
-                    body,
-                    || self.statements(step),
+                    lower_body,
+                    || self.lower_block(step),
                 );
             }
-            StmtKind::Break => jump(self.loop_targets.map(|targets| targets.0)),
-            StmtKind::Continue => jump(self.loop_targets.map(|targets| targets.1)),
-            StmtKind::Leave => jump(self.exit),
+            StmtKind::Break => emitter.jump(loop_targets().on_break),
+            StmtKind::Continue => emitter.jump(loop_targets().on_continue),
+            StmtKind::Leave => emitter.jump(self.exit.expect("`leave` is in a function")),
         }
+    }
+
+    fn lower_if(&self, condition: &Expr<'a>, body: &[Stmt<'a>]) {
+        let emitter = self.emitter;
+        let condition = self.lower_expr(condition)[0];
+        if self.host.follows_source() {
+            // Coverage tools assume that the body runs when the jump is not taken.
+            emitter.counted_if_else(emitter.iszero(condition), || {}, || self.lower_block(body));
+        } else {
+            emitter.if_then(condition, || self.lower_block(body));
+        }
+    }
+
+    fn lower_switch(&self, value: &Expr<'a>, cases: &[Case<'a>], default: &[Stmt<'a>]) {
+        let emitter = self.emitter;
+        let value = self.lower_expr(value)[0];
+        let after = emitter.new_block();
+        let default_block = emitter.new_block();
+        let targets: Vec<(U256, Block)> = cases
+            .iter()
+            .map(|case| (case.word, emitter.new_block()))
+            .collect();
+
+        if self.host.follows_source() {
+            // Coverage tools need a branch of its own for each case.
+            for (case, &(word, block)) in cases.iter().zip(&targets) {
+                let next = emitter.new_block();
+                emitter.with_span(case.span, || {
+                    // The first mark counts the case, and the second the two arms of its branch.
+                    self.mark();
+                    let is_match = emitter.eq(value, word);
+                    self.mark();
+                    emitter.builder().branch(is_match, block, next);
+                });
+                emitter.builder().enter(next);
+            }
+            emitter.jump(default_block);
+        } else {
+            emitter.builder().switch(value, &targets, default_block);
+        }
+
+        let lower_case = |block: Block, body: &[Stmt<'a>]| {
+            emitter.builder().enter(block);
+            self.lower_block(body);
+            emitter.jump(after);
+        };
+        for (case, &(_, block)) in cases.iter().zip(&targets) {
+            lower_case(block, case.body);
+        }
+        lower_case(default_block, default);
+        emitter.builder().enter(after);
     }
 
     fn lower_expr(&self, expr: &Expr<'a>) -> Values {
@@ -236,12 +265,13 @@ impl<'a> YulLowerer<'_, 'a> {
             Callee::Function(id) => {
                 emitter.call(self.ids[id], &values, self.code.functions[id].returns.len())
             }
-            _ => self.host.special(emitter, callee, &values),
+            _ => self.host.emit_builtin(emitter, callee, &values),
         })
     }
 }
 
-/// Whether an opcode uses a constant address, and may reach from there to `base` or past it.
+/// Returns whether an opcode accesses memory at a constant address, and may reach from there to
+/// `base` or beyond.
 pub(crate) fn reaches_from_fixed_address(
     function: &Function,
     opcode: Opcode,
@@ -249,13 +279,13 @@ pub(crate) fn reaches_from_fixed_address(
     base: u32,
 ) -> bool {
     opcode.memory_ranges().iter().any(|range| {
-        let length = range.length.map_or(Some(U256::from(32)), |index| {
-            function.as_constant(arguments[index]).copied()
-        });
-        function
-            .as_constant(arguments[range.start])
-            .is_some_and(|start| {
-                length.is_none_or(|length| !length.is_zero() && start.saturating_add(length) > base)
-            })
+        let Some(start) = function.as_constant(arguments[range.start]) else {
+            return false;
+        };
+        let length = match range.length {
+            Some(index) => function.as_constant(arguments[index]).copied(),
+            None => Some(U256::from(32)),
+        };
+        length.is_none_or(|length| !length.is_zero() && start.saturating_add(length) > base)
     })
 }

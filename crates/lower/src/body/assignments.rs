@@ -9,7 +9,7 @@ use smallvec::smallvec;
 
 use super::Lowerer;
 use super::copies::PendingCopy;
-use crate::routines::{Lvalue, LvalueKind};
+use crate::routines::{Lvalue, LvalueRepr};
 
 /// The left side of an assignment, after its operands have been evaluated.
 enum AssignmentTarget<'a> {
@@ -51,7 +51,7 @@ impl<'a> Lowerer<'_, 'a> {
         }
         let is_in_memory = matches!(
             lvalue.kind,
-            LvalueKind::Memory(_) | LvalueKind::MemoryByte(_)
+            LvalueRepr::Memory(_) | LvalueRepr::MemoryByte(_)
         );
         let is_cleaned = is_in_memory
             && lvalue.ty.is_value_type()

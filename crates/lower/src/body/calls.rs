@@ -10,7 +10,7 @@ use ferrosol_syntax::ast::Mutability;
 use smallvec::{SmallVec, smallvec};
 
 use super::Lowerer;
-use crate::context::CodeUnit;
+use crate::context::LoweringUnit;
 use crate::options::EvaluationOrder;
 use crate::routines::{
     AbiEncoding, AbiLayout, CallOptionValues, ExternalCall, MemoryArea, PointerTarget, Routine,
@@ -148,7 +148,7 @@ impl<'a> Lowerer<'_, 'a> {
             unreachable!("the expression is not a call")
         };
         let call_directly = |id: FunctionId, values: ArgumentValues| {
-            let instance = self.context.instances[&CodeUnit::Function(id)];
+            let instance = self.context.instances[&LoweringUnit::Function(id)];
             self.call(instance, &values.concat(), self.width(call.ty))
         };
         match *callee {
@@ -389,7 +389,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             targets.push(PointerTarget {
                 id: index + 1,
-                function: self.context.instances[&CodeUnit::Function(target)],
+                function: self.context.instances[&LoweringUnit::Function(target)],
             });
         }
         if may_reinterpret {

@@ -294,8 +294,8 @@ impl<'a> Lowerer<'_, 'a> {
         let of_account =
             |opcode: Opcode, address: &Expr<'a>| self.op(opcode, &[self.lower_word(address)]);
         match (property, object.kind) {
-            // solc copies the code unless the source says `a.code.length`, without brackets or a
-            // conversion.
+            // solc copies the code unless the source is literally `a.code.length`, without brackets
+            // or a conversion.
             (
                 Property::Length,
                 ExprKind::Property {
@@ -322,16 +322,16 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Evaluates an external function. Any call options on it are evaluated and ignored.
     fn function_value(&self, function: &Expr<'a>) -> Values {
-        let (TyKind::Special(_), ExprKind::ZeroSized([inner, options @ ..])) =
-            (*function.ty, function.kind)
-        else {
-            return self.lower_expr(function);
-        };
-        let value = self.lower_expr(inner);
-        for option in options.iter() {
-            self.lower_expr(option);
+        if let TyKind::Special(_) = *function.ty
+            && let ExprKind::ZeroSized([inner, options @ ..]) = function.kind
+        {
+            let value = self.lower_expr(inner);
+            for option in options {
+                self.lower_expr(option);
+            }
+            return value;
         }
-        value
+        self.lower_expr(function)
     }
 
     /// Returns the Keccak-256 hash of bytes, or of the packed encoding of any other value.

@@ -8,8 +8,8 @@ use smallvec::smallvec;
 use super::copies::implicitly_converted;
 use super::{BodyFrame, Lowerer};
 use crate::Symbol;
-use crate::context::CodeUnit;
-use crate::routines::{Lvalue, LvalueKind};
+use crate::context::LoweringUnit;
+use crate::routines::{Lvalue, LvalueRepr};
 
 impl<'a> Lowerer<'_, 'a> {
     /// Returns a state variable or a constant. For a constant, this emits its evaluation.
@@ -21,19 +21,19 @@ impl<'a> Lowerer<'_, 'a> {
                 let slot = self.value(position.slot);
                 let shift = self.value(8 * u32::from(position.offset));
                 if variable.kind == VariableKind::Storage {
-                    LvalueKind::Storage { slot, shift }
+                    LvalueRepr::Storage { slot, shift }
                 } else {
-                    LvalueKind::Transient { slot, shift }
+                    LvalueRepr::Transient { slot, shift }
                 }
             }
             _ if let Some(index) = self.context.constructor_slot(id) => {
-                LvalueKind::Memory(self.heap_address(32 * index))
+                LvalueRepr::Memory(self.heap_address(32 * index))
             }
             VariableKind::Immutable => {
-                LvalueKind::Immutable(self.shared.registry.symbol(Symbol::Immutable(id)))
+                LvalueRepr::Immutable(self.shared.registry.symbol(Symbol::Immutable(id)))
             }
-            VariableKind::Code => LvalueKind::Value(self.code_variable_reference(id)),
-            VariableKind::Constant => LvalueKind::Value(self.lower_constant(id)),
+            VariableKind::Code => LvalueRepr::Value(self.code_variable_reference(id)),
+            VariableKind::Constant => LvalueRepr::Value(self.lower_constant(id)),
         };
         Lvalue {
             ty: self.bare(variable.ty),
@@ -52,7 +52,7 @@ impl<'a> Lowerer<'_, 'a> {
         if let Some(word) = summary.folded(self.memory.model, self.is_checked) {
             return smallvec![self.value(word)];
         }
-        let unit = CodeUnit::Constant {
+        let unit = LoweringUnit::Constant {
             id,
             is_checked: self.is_checked,
             coder: self.coder,

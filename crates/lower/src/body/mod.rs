@@ -23,7 +23,7 @@ use rustc_hash::FxHashMap;
 
 use crate::context::ContractContext;
 use crate::emitter::LoopTargets;
-use crate::routines::{Coder, Lvalue, LvalueKind, TypedEmitter};
+use crate::routines::{Coder, Lvalue, LvalueRepr, TypedEmitter};
 
 /// The variables of one expansion of a function or a modifier.
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl<'a> BodyFrame<'a> {
     pub(crate) fn new(code: TypedEmitter<'_, 'a>, body: &Body<'a>) -> BodyFrame<'a> {
         let declare = |local: &hir::Local<'a>| {
             let is_debuggable = code.shared.options.follows_source && local.syntax.name.is_some();
-            let kind = LvalueKind::Local {
+            let kind = LvalueRepr::Local {
                 variables: (0..code.width(local.ty)).map(|_| code.declare(0)).collect(),
                 declaration: is_debuggable.then_some(local.syntax.span),
             };
@@ -56,7 +56,7 @@ impl<'a> BodyFrame<'a> {
         self.locals
             .iter()
             .flat_map(|local| {
-                if let LvalueKind::Local { variables, .. } = &local.kind {
+                if let LvalueRepr::Local { variables, .. } = &local.kind {
                     &variables[..]
                 } else {
                     &[]

@@ -25,7 +25,7 @@ use ferrosol_sema::hir::{Body, FunctionId, LocalId};
 use ferrosol_source::{FileId, Span};
 
 use super::{BodyFrame, Lowerer};
-use crate::context::CodeUnit;
+use crate::context::LoweringUnit;
 
 /// The function whose modifiers are being expanded. Its variables are in the lowerer's frame.
 #[derive(Clone, Copy)]
@@ -55,8 +55,8 @@ impl<'a> Lowerer<'_, 'a> {
         Values::from_slice(&words[self.total_width(function.parameters)..])
     }
 
-    /// Emits the code of a [`CodeUnit::Rest`]. It starts with the coder of the modifier whose `_`
-    /// it stands for.
+    /// Emits the code of a [`LoweringUnit::Rest`]. It starts with the coder of the modifier whose
+    /// `_` it stands for.
     pub(crate) fn rest_of_function(
         &self,
         id: FunctionId,
@@ -167,7 +167,7 @@ impl<'a> Lowerer<'_, 'a> {
 
     /// Emits a `_` of a modifier in `file`: the function without its first `skipped` modifiers.
     fn lower_rest(&self, function: ActiveFunction<'_, 'a>, skipped: usize, file: FileId) {
-        let unit = CodeUnit::Rest {
+        let unit = LoweringUnit::Rest {
             function: function.id,
             skipped,
         };

@@ -9,7 +9,7 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 
 use super::Lowerer;
 use crate::Symbol;
-use crate::routines::{Lvalue, LvalueKind};
+use crate::routines::{Lvalue, LvalueRepr};
 
 impl<'a> Lowerer<'_, 'a> {
     /// Builds a value of a data enum.
@@ -79,7 +79,7 @@ impl<'a> Lowerer<'_, 'a> {
             return Lvalue::computed(value.ty, self.lower_expr(value));
         }
         let lvalue = self.lower_lvalue(value);
-        if let LvalueKind::Storage { .. } = lvalue.kind {
+        if let LvalueRepr::Storage { .. } = lvalue.kind {
             return lvalue;
         }
         Lvalue::computed(value.ty, self.load(&lvalue, self.coder))
@@ -95,7 +95,7 @@ impl<'a> Lowerer<'_, 'a> {
             }
             Pattern::Variant { tag, .. } => {
                 let actual = match lvalue.kind {
-                    LvalueKind::Storage { slot, .. } => {
+                    LvalueRepr::Storage { slot, .. } => {
                         self.load_tag(lvalue.ty, Location::STORED, slot)
                     }
                     _ => self.load(lvalue, self.coder)[0],
@@ -134,7 +134,7 @@ impl<'a> Lowerer<'_, 'a> {
         };
         let variant = self.variant(lvalue.ty, tag);
         fields.iter().zip(match lvalue.kind {
-            LvalueKind::Storage { slot, .. } => self
+            LvalueRepr::Storage { slot, .. } => self
                 .fields(variant, Location::STORED, slot)
                 .skip(1)
                 .collect(),

@@ -12,7 +12,7 @@ use super::Lowerer;
 use super::assignments::needed_components;
 use crate::emitter::LoopTargets;
 use crate::options::EvaluationOrder;
-use crate::routines::{AbiLayout, Lvalue, LvalueKind, Routine, local_word};
+use crate::routines::{AbiLayout, Lvalue, LvalueRepr, Routine, local_word};
 
 impl<'a> Lowerer<'_, 'a> {
     pub(super) fn lower_block(&self, block: &hir::Block<'a>) {
@@ -229,7 +229,7 @@ impl<'a> Lowerer<'_, 'a> {
     /// does not keep a value from an earlier iteration of a loop alive.
     pub(super) fn declare_local(&self, id: LocalId) -> Lvalue<'a> {
         let lvalue = self.frame.lvalue(id);
-        if let LvalueKind::Local {
+        if let LvalueRepr::Local {
             variables,
             declaration: Some(_),
         } = &lvalue.kind
@@ -322,6 +322,7 @@ impl<'a> Lowerer<'_, 'a> {
         };
         let find_clause = |kind| clauses.iter().find(|clause| clause.kind == kind);
 
+        // Each clause jumps to `after`, so the code that follows a test runs only if that fails.
         let outcome = self.with_span(call.span, || self.lower_call(call, true));
         self.if_then(outcome[0], || {
             lower_clause(&clauses[0], call.ty, &outcome[1..])

@@ -21,36 +21,24 @@ impl<'a> TypedEmitter<'_, 'a> {
         if let TyKind::Fixed { .. } = *ty {
             return self.reject_fixed_point()[0];
         }
-        let int = if let Scalar::Int(int) = self.scalar(ty) {
-            int
-        } else {
-            IntType::UINT256
+        let int = match self.scalar(ty) {
+            Scalar::Int(int) => int,
+            _ => IntType::UINT256,
         };
         let by_sign =
             |signed, unsigned| self.op(if int.signed { signed } else { unsigned }, &[a, b]);
-        let arithmetic = |arithmetic: Arithmetic| match checked {
-            true => self.op(Op::Checked(arithmetic, int), &[a, b]),
-            false => self.wrap_to(int, self.op(arithmetic.opcode(), &[a, b])),
+        let arithmetic = |arithmetic: Arithmetic| {
+            if checked {
+                self.op(Op::Checked(arithmetic, int), &[a, b])
+            } else {
+                self.wrap_to(int, self.op(arithmetic.opcode(), &[a, b]))
+            }
         };
         match op {
             BinaryOp::Add => arithmetic(Arithmetic::Add),
             BinaryOp::Sub => arithmetic(Arithmetic::Sub),
             BinaryOp::Mul => arithmetic(Arithmetic::Mul),
-            BinaryOp::Div => {
-                self.fail_unless(b, Failure::DIVISION_BY_ZERO);
-                if int.signed && checked {
-                    self.fail_if(
-                        self.and(self.eq(a, int.min()), self.eq(b, U256::MAX)),
-                        Failure::OVERFLOW,
-                    );
-                }
-                let quotient = by_sign(Opcode::SDiv, Opcode::Div);
-                if int.signed && !checked {
-                    self.wrap_to(int, quotient)
-                } else {
-                    quotient
-                }
-            }
+            BinaryOp::Div => self.divide(int, a, b, checked),
             BinaryOp::Mod => {
                 self.fail_unless(b, Failure::DIVISION_BY_ZERO);
                 by_sign(Opcode::SMod, Opcode::Mod)
@@ -70,6 +58,20 @@ impl<'a> TypedEmitter<'_, 'a> {
             BinaryOp::Le => self.iszero(by_sign(Opcode::SGt, Opcode::Gt)),
             BinaryOp::Ge => self.iszero(by_sign(Opcode::SLt, Opcode::Lt)),
         }
+    }
+
+    /// Emits `a / b`. The only quotient that overflows is the least signed value divided by -1.
+    fn divide(&self, int: IntType, a: Value, b: Value, checked: bool) -> Value {
+        self.fail_unless(b, Failure::DIVISION_BY_ZERO);
+        if !int.signed {
+            return self.op(Opcode::Div, &[a, b]);
+        }
+        if !checked {
+            return self.wrap_to(int, self.op(Opcode::SDiv, &[a, b]));
+        }
+        let overflows = self.and(self.eq(a, int.min()), self.eq(b, U256::MAX));
+        self.fail_if(overflows, Failure::OVERFLOW);
+        self.op(Opcode::SDiv, &[a, b])
     }
 
     /// Emits `base ** exponent` with an overflow check. If one operand is a constant, the check is

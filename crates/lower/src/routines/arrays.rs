@@ -5,7 +5,7 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 use smallvec::smallvec;
 
 use super::words::BYTE_SHIFT;
-use super::{Lvalue, LvalueKind, Routine, TypedEmitter};
+use super::{Lvalue, LvalueRepr, Routine, TypedEmitter};
 
 /// Up to this many elements of a value type are handled without a loop.
 const MAX_UNROLLED_ELEMENTS: usize = 2;
@@ -98,25 +98,25 @@ impl<'a> TypedEmitter<'_, 'a> {
         let is_bytes = self.canonical(ty).is_byte_string();
         let kind = match self.physical_location_of(ty) {
             Some(Location::Code { .. }) => {
-                LvalueKind::Code(self.add(first, self.mul(index, self.size_in_code(element))))
+                LvalueRepr::Code(self.add(first, self.mul(index, self.size_in_code(element))))
             }
-            Some(Location::Memory) if is_bytes => LvalueKind::MemoryByte(self.add(first, index)),
-            Some(Location::Memory) => LvalueKind::Memory(self.add(first, self.shl(5, index))),
+            Some(Location::Memory) if is_bytes => LvalueRepr::MemoryByte(self.add(first, index)),
+            Some(Location::Memory) => LvalueRepr::Memory(self.add(first, self.shl(5, index))),
             Some(Location::Calldata) if is_bytes => {
-                LvalueKind::CalldataByte(self.add(first, index))
+                LvalueRepr::CalldataByte(self.add(first, index))
             }
-            Some(Location::Calldata) => LvalueKind::Calldata {
+            Some(Location::Calldata) => LvalueRepr::Calldata {
                 base: first,
                 head: self.add(first, self.mul(index, self.stride(ty))),
             },
             _ => match self.elements_per_slot(element) {
-                1 => LvalueKind::Storage {
+                1 => LvalueRepr::Storage {
                     slot: self.add(first, self.slots_for(element, index)),
                     shift: self.value(0),
                 },
                 count => {
                     let within = self.op(Opcode::Mod, &[index, self.value(count)]);
-                    LvalueKind::Storage {
+                    LvalueRepr::Storage {
                         slot: self.add(first, self.div(index, count)),
                         shift: self.mul(within, self.storage_bits(element)),
                     }
@@ -152,19 +152,19 @@ impl<'a> TypedEmitter<'_, 'a> {
             Some(Location::Code { .. }) => {
                 let stride = self.size_in_code(element);
                 self.for_range(first, end(stride), stride, |offset| {
-                    visit(LvalueKind::Code(offset))
+                    visit(LvalueRepr::Code(offset))
                 });
             }
             Some(Location::Memory) => {
                 let stride = U256::from(32);
                 self.for_range(first, end(stride), stride, |address| {
-                    visit(LvalueKind::Memory(address))
+                    visit(LvalueRepr::Memory(address))
                 });
             }
             Some(Location::Calldata) => {
                 let stride = self.stride(ty);
                 self.for_wrapping_range(first, end(stride), stride, |head| {
-                    visit(LvalueKind::Calldata { base: first, head })
+                    visit(LvalueRepr::Calldata { base: first, head })
                 });
             }
             // Slot numbers can wrap past the end of storage, so the loop counts elements.
@@ -251,7 +251,7 @@ impl<'a> TypedEmitter<'_, 'a> {
         let is_invalid = self.or(self.gt(start, end), self.gt(end, self.length(ty, array)));
         self.fail_if(is_invalid, Failure::OUT_OF_BOUNDS);
         let element = self.element_from(ty, self.first_element(ty, array[0]), start);
-        let (LvalueKind::Memory(first) | LvalueKind::MemoryByte(first) | LvalueKind::Code(first)) =
+        let (LvalueRepr::Memory(first) | LvalueRepr::MemoryByte(first) | LvalueRepr::Code(first)) =
             element.kind
         else {
             unreachable!("storage has no slices")

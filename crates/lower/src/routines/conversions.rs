@@ -1,6 +1,7 @@
 //! Conversions between types, including the copies to memory that a change of location implies.
 
 use ferrosol_ir::{Value, Values};
+use ferrosol_sema::left_aligned;
 use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_target::word::low_mask;
 use smallvec::smallvec;
@@ -21,6 +22,8 @@ impl<'a> TypedEmitter<'_, 'a> {
                     .flat_map(|((from, value), &to)| self.convert(value, from, to))
                     .collect()
             }
+
+            // The pointers and slices of `next`.
             (_, TyKind::Pointer(target)) => {
                 smallvec![self.pack_reference(&self.convert(value, from, target))]
             }
@@ -30,8 +33,10 @@ impl<'a> TypedEmitter<'_, 'a> {
             _ if to.location() == Some(Location::Slice) && from.location() != to.location() => {
                 self.whole_slice(to, self.convert(value, from, self.in_memory(to))[0])
             }
+
+            // Literals, and the types that keep their representation.
             (TyKind::StringLiteral(bytes), TyKind::FixedBytes(_)) => {
-                smallvec![self.value(ferrosol_sema::left_aligned(bytes))]
+                smallvec![self.value(left_aligned(bytes))]
             }
             (TyKind::StringLiteral(bytes), _) => smallvec![self.string_literal(bytes)],
             (TyKind::Rational { .. }, TyKind::FixedBytes(size)) => {
@@ -45,31 +50,36 @@ impl<'a> TypedEmitter<'_, 'a> {
             (TyKind::Rational { .. }, _)
             | (TyKind::UserValue(_) | TyKind::Function(_), _)
             | (_, TyKind::UserValue(_)) => Values::from_slice(value),
+
             (TyKind::Fixed { .. }, _) | (_, TyKind::Fixed { .. }) => self.reject_fixed_point(),
             (_, TyKind::FixedBytes(size)) if from.is_reference() => {
                 smallvec![self.leading_bytes(self.canonical(from), value, size)]
             }
             _ if from.is_value_type() => smallvec![self.convert_scalar(value[0], from, to)],
-            _ => match (from.location(), to.location()) {
-                (Some(Location::Slice), Some(Location::Memory)) => {
-                    smallvec![self.copy_slice(to, value)]
-                }
-                (
-                    Some(Location::Storage { .. } | Location::Code { .. }),
-                    Some(Location::Memory),
-                ) => self.call_routine(Routine::LoadObject(self.canonical(from)), value, 1),
-                (Some(Location::Calldata), Some(Location::Memory)) => {
-                    smallvec![self.copy_from_calldata(self.canonical(to), value)]
-                }
-                _ => Values::from_slice(value),
-            },
+            _ => self.change_location(value, from, to),
+        }
+    }
+
+    /// Converts a reference. Only a change of location to memory makes a copy here.
+    fn change_location(&self, value: &[Value], from: Ty<'a>, to: Ty<'a>) -> Values {
+        match (from.location(), to.location()) {
+            (Some(Location::Slice), Some(Location::Memory)) => {
+                smallvec![self.copy_slice(to, value)]
+            }
+            (Some(Location::Storage { .. } | Location::Code { .. }), Some(Location::Memory)) => {
+                self.call_routine(Routine::LoadObject(self.canonical(from)), value, 1)
+            }
+            (Some(Location::Calldata), Some(Location::Memory)) => {
+                smallvec![self.copy_from_calldata(self.canonical(to), value)]
+            }
+            _ => Values::from_slice(value),
         }
     }
 
     /// Reports a computation with fixed-point numbers, and returns a placeholder for its result.
     pub(crate) fn reject_fixed_point(&self) -> Values {
         let span = self.builder().origin.span;
-        self.shared.registry.refuse(
+        self.shared.registry.report_unimplemented(
             span,
             "Fixed-point numbers cannot be computed with. Use scaled integers.",
         );
@@ -79,14 +89,15 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Converts between two value types of one word.
     fn convert_scalar(&self, word: Value, from: Ty<'a>, to: Ty<'a>) -> Value {
         match (self.scalar(from), self.scalar(to)) {
-            (Scalar::Int(source), Scalar::Int(target)) => self.wrap_to(
-                if target.bits > source.bits {
+            (Scalar::Int(source), Scalar::Int(target)) => {
+                // The word may be dirty, so widening must extend it from the width of the source.
+                let narrower = if target.bits > source.bits {
                     source
                 } else {
                     target
-                },
-                word,
-            ),
+                };
+                self.wrap_to(narrower, word)
+            }
             (Scalar::Bytes { bits }, Scalar::Bytes { bits: target }) => {
                 self.and(!low_mask(256 - bits.min(target)), word)
             }

@@ -411,8 +411,10 @@ impl<'a> TypedEmitter<'_, 'a> {
     /// Copies a value from calldata to a new object of the memory type `ty`.
     pub(super) fn copy_from_calldata(&self, ty: Ty<'a>, value: &[Value]) -> Value {
         let is_bytes = ty.is_byte_string();
-        let has_no_offsets = is_bytes
-            || matches!(*ty, TyKind::Array { element, .. } if !self.declarations.is_dynamically_encoded(element));
+        let has_no_offsets = match *ty {
+            TyKind::Array { element, .. } => !self.declarations.is_dynamically_encoded(element),
+            _ => is_bytes,
+        };
         let is_unchecked = has_no_offsets && self.semantics().copies_arrays_unchecked;
         let holds_values = !is_bytes && ty.innermost_element().is_value_type();
         let coder = Coder {

@@ -30,7 +30,7 @@ use smallvec::smallvec;
 
 use super::abi::{AbiEncoding, AbiLayout, AbiPart, Coder, TailReasons};
 use super::arrays::element_of;
-use super::lvalues::{Lvalue, LvalueKind};
+use super::lvalues::{Lvalue, LvalueRepr};
 use super::memory::MemoryArea;
 use super::words::{SELECTOR_SHIFT, Scalar};
 use super::{Routine, TypedEmitter};
@@ -147,10 +147,10 @@ impl<'a> TypedEmitter<'_, 'a> {
     ) -> (AbiPart<'a>, Values) {
         let ty = lvalue.ty;
         let value = match lvalue.kind {
-            LvalueKind::Memory(address) if ty.is_value_type() => {
+            LvalueRepr::Memory(address) if ty.is_value_type() => {
                 return (AbiPart::FULL_WORD, smallvec![self.load_clean(ty, address)]);
             }
-            LvalueKind::Calldata { base, head }
+            LvalueRepr::Calldata { base, head }
                 if self.has_debug_reasons() && self.declarations.is_dynamically_encoded(ty) =>
             {
                 self.follow_calldata_offset(ty, TailReasons::ON_ENCODING, base, head)

@@ -16,12 +16,12 @@ use super::{Routine, TypedEmitter};
 #[derive(Clone)]
 pub(crate) struct Lvalue<'a> {
     pub ty: Ty<'a>,
-    pub kind: LvalueKind,
+    pub kind: LvalueRepr,
 }
 
 /// Where an [`Lvalue`] is stored.
 #[derive(Clone)]
-pub(crate) enum LvalueKind {
+pub(crate) enum LvalueRepr {
     /// A local variable.
     Local {
         /// One SSA variable for each word of the value.
@@ -54,14 +54,14 @@ impl<'a> Lvalue<'a> {
     pub(crate) fn computed(ty: Ty<'a>, words: Values) -> Self {
         Lvalue {
             ty,
-            kind: LvalueKind::Value(words),
+            kind: LvalueRepr::Value(words),
         }
     }
 
     pub(super) fn in_storage(ty: Ty<'a>, slot: Value, shift: Value) -> Self {
         Lvalue {
             ty,
-            kind: LvalueKind::Storage { slot, shift },
+            kind: LvalueRepr::Storage { slot, shift },
         }
     }
 }
@@ -83,38 +83,38 @@ impl<'a> TypedEmitter<'_, 'a> {
     pub(crate) fn load(&self, lvalue: &Lvalue<'a>, coder: Coder) -> Values {
         let ty = lvalue.ty;
         match lvalue.kind {
-            LvalueKind::Local { ref variables, .. } => self.get_all(variables),
-            LvalueKind::Memory(address) if self.is_enum(ty) => {
+            LvalueRepr::Local { ref variables, .. } => self.get_all(variables),
+            LvalueRepr::Memory(address) if self.is_enum(ty) => {
                 let mut word = self.mload(address);
                 if self.semantics().checks_enums_on_load && self.is_exposed() {
                     word = self.clean(ty, word);
                 }
                 smallvec![word]
             }
-            LvalueKind::Memory(address) => self.word_to_value(ty, self.load_clean(ty, address)),
-            LvalueKind::MemoryByte(address) => smallvec![self.clean(ty, self.mload(address))],
-            LvalueKind::Calldata { base, head } => self.load_from_calldata(ty, coder, base, head),
-            LvalueKind::CalldataByte(offset) => {
+            LvalueRepr::Memory(address) => self.word_to_value(ty, self.load_clean(ty, address)),
+            LvalueRepr::MemoryByte(address) => smallvec![self.clean(ty, self.mload(address))],
+            LvalueRepr::Calldata { base, head } => self.load_from_calldata(ty, coder, base, head),
+            LvalueRepr::CalldataByte(offset) => {
                 smallvec![self.clean(ty, self.calldataload(offset))]
             }
-            LvalueKind::Code(offset) => self.load_from_code(ty, offset),
-            LvalueKind::Storage { slot, .. } if matches!(*ty, TyKind::Data(_)) => {
+            LvalueRepr::Code(offset) => self.load_from_code(ty, offset),
+            LvalueRepr::Storage { slot, .. } if matches!(*ty, TyKind::Data(_)) => {
                 let routine = Routine::LoadVariant(ty, Location::STORED);
                 self.call_routine(routine, &[slot], self.width(ty))
             }
-            LvalueKind::Storage { slot, .. } if !ty.is_value_type() => smallvec![slot],
-            LvalueKind::Storage { slot, shift } => {
+            LvalueRepr::Storage { slot, .. } if !ty.is_value_type() => smallvec![slot],
+            LvalueRepr::Storage { slot, shift } => {
                 self.unpack(ty, self.shr(shift, self.sload(slot)))
             }
-            LvalueKind::Transient { slot, shift } => {
+            LvalueRepr::Transient { slot, shift } => {
                 let word = self.op(Opcode::TLoad, &[slot]);
                 self.unpack(ty, self.shr(shift, word))
             }
-            LvalueKind::Immutable(symbol) => {
+            LvalueRepr::Immutable(symbol) => {
                 let word = self.op(Op::LoadImmutable(symbol), &[]);
                 smallvec![self.assume_clean(ty, word)]
             }
-            LvalueKind::Value(ref values) => values.clone(),
+            LvalueRepr::Value(ref values) => values.clone(),
         }
     }
 
@@ -174,7 +174,7 @@ impl<'a> TypedEmitter<'_, 'a> {
             return self.store(lvalue, ty, &self.convert(value, from, ty));
         }
         match lvalue.kind {
-            LvalueKind::Local {
+            LvalueRepr::Local {
                 ref variables,
                 declaration,
             } => {
@@ -188,29 +188,29 @@ impl<'a> TypedEmitter<'_, 'a> {
                     self.set(variable, word);
                 }
             }
-            LvalueKind::Memory(address) if ty.is_in_code() => {
+            LvalueRepr::Memory(address) if ty.is_in_code() => {
                 self.mstore(address, self.copy_for_code(value, from, ty)[0])
             }
-            LvalueKind::Memory(address) => self.mstore(address, self.value_to_word(ty, value)),
-            LvalueKind::MemoryByte(address) => {
+            LvalueRepr::Memory(address) => self.mstore(address, self.value_to_word(ty, value)),
+            LvalueRepr::MemoryByte(address) => {
                 self.effect(Opcode::MStore8, &[address, self.shr(BYTE_SHIFT, value[0])])
             }
-            LvalueKind::Storage { slot, .. } if !ty.is_value_type() => {
+            LvalueRepr::Storage { slot, .. } if !ty.is_value_type() => {
                 self.assign_in_storage(slot, ty, from, value)
             }
-            LvalueKind::Storage { slot, shift } => self.sstore(
+            LvalueRepr::Storage { slot, shift } => self.sstore(
                 slot,
                 self.merge_into_slot(Opcode::SLoad, slot, shift, ty, value),
             ),
-            LvalueKind::Transient { slot, shift } => {
+            LvalueRepr::Transient { slot, shift } => {
                 let word = self.merge_into_slot(Opcode::TLoad, slot, shift, ty, value);
                 self.effect(Opcode::TStore, &[slot, word]);
             }
-            LvalueKind::Calldata { .. }
-            | LvalueKind::CalldataByte(_)
-            | LvalueKind::Code(_)
-            | LvalueKind::Immutable(_)
-            | LvalueKind::Value(_) => unreachable!("the lvalue is read-only"),
+            LvalueRepr::Calldata { .. }
+            | LvalueRepr::CalldataByte(_)
+            | LvalueRepr::Code(_)
+            | LvalueRepr::Immutable(_)
+            | LvalueRepr::Value(_) => unreachable!("the lvalue is read-only"),
         }
     }
 
@@ -236,7 +236,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     /// Keeps the current value of a local variable alive up to this point, for a debugger.
     pub(crate) fn end_debug_range(&self, lvalue: &Lvalue<'a>) {
-        let LvalueKind::Local {
+        let LvalueRepr::Local {
             ref variables,
             declaration: Some(declaration),
         } = lvalue.kind
@@ -265,12 +265,12 @@ impl<'a> TypedEmitter<'_, 'a> {
     pub(super) fn clear(&self, lvalue: &Lvalue<'a>, padding: Padding) {
         let ty = lvalue.ty;
         match lvalue.kind {
-            LvalueKind::Storage { .. } if matches!(*ty, TyKind::Mapping { .. }) => {}
-            LvalueKind::Storage { slot, .. } if !ty.is_value_type() => {
+            LvalueRepr::Storage { .. } if matches!(*ty, TyKind::Mapping { .. }) => {}
+            LvalueRepr::Storage { slot, .. } if !ty.is_value_type() => {
                 let routine = Routine::Clear(self.canonical(ty), self.padding_in(ty, padding));
                 self.call_routine(routine, &[slot], 0);
             }
-            LvalueKind::Memory(address) if ty.is_in_code() => {
+            LvalueRepr::Memory(address) if ty.is_in_code() => {
                 self.mstore(address, self.zero_value(self.in_memory(ty))[0])
             }
             _ => self.store(lvalue, ty, &self.zero_value(ty)),
@@ -324,13 +324,13 @@ impl<'a> TypedEmitter<'_, 'a> {
             Location::Storage { .. } => {
                 return self.stored_at(ty, object, declarations.field_positions(id)[index]);
             }
-            Location::Memory | Location::Slice => LvalueKind::Memory(self.add(object, 32 * index)),
-            Location::Calldata => LvalueKind::Calldata {
+            Location::Memory | Location::Slice => LvalueRepr::Memory(self.add(object, 32 * index)),
+            Location::Calldata => LvalueRepr::Calldata {
                 base: object,
                 head: self.add(object, self.heads_size(&fields[..index])),
             },
             Location::Code { .. } => {
-                LvalueKind::Code(self.add(object, self.field_offset_in_code(id, index)))
+                LvalueRepr::Code(self.add(object, self.field_offset_in_code(id, index)))
             }
         };
         Lvalue { ty, kind }

@@ -133,7 +133,9 @@ impl<'a> TypedEmitter<'_, 'a> {
             _ if self.has_opcode(Opcode::MCopy) => {
                 self.effect(Opcode::MCopy, &[to, source, length])
             }
-            _ => _ = self.call_routine(Routine::CopyMemory, &[to, source, length], 0),
+            _ => {
+                self.call_routine(Routine::CopyMemory, &[to, source, length], 0);
+            }
         }
     }
 

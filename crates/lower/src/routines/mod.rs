@@ -40,7 +40,7 @@ pub(crate) use self::abi::{AbiEncoding, AbiLayout, AbiPart, Coder};
 pub(crate) use self::calls::CallOptionValues;
 use self::decode::EncodedElements;
 use self::encode::EncodingUse;
-pub(crate) use self::lvalues::{Lvalue, LvalueKind, local_word};
+pub(crate) use self::lvalues::{Lvalue, LvalueRepr, local_word};
 pub(crate) use self::memory::MemoryArea;
 pub(crate) use self::routine::{
     ExternalCall, FallbackWrapper, FunctionWrapper, PointerTarget, Routine,

@@ -20,7 +20,10 @@ impl<'a> TypedEmitter<'_, 'a> {
         let copy_directly = || self.copy_to_storage(slot, to, from, value);
         let copy_indirectly = || self.copy_through_memory(slot, to, from, value);
 
-        let is_recursive = matches!(*from.innermost_element(), TyKind::Struct(id, _) if self.declarations.is_recursive(id));
+        let is_recursive = match *from.innermost_element() {
+            TyKind::Struct(id, _) => self.declarations.is_recursive(id),
+            _ => false,
+        };
         if !from.is_in_storage() || !is_recursive {
             return copy_directly();
         }

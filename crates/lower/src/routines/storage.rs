@@ -24,7 +24,7 @@ use ferrosol_sema::ty::{Location, Ty, TyKind};
 use ferrosol_target::word::low_mask;
 
 use super::arrays::element_of;
-use super::lvalues::{Lvalue, LvalueKind};
+use super::lvalues::{Lvalue, LvalueRepr};
 use super::routine::Padding;
 use super::words::Scalar;
 use super::{Coder, Routine, TypedEmitter};
@@ -142,7 +142,7 @@ impl<'a> TypedEmitter<'_, 'a> {
 
     fn copy_field(&self, target: &Lvalue<'a>, source: &Lvalue<'a>) {
         let value = self.load(source, Coder::CALLDATA);
-        if let LvalueKind::Storage { slot, .. } = target.kind
+        if let LvalueRepr::Storage { slot, .. } = target.kind
             && source.ty.is_in_storage()
             && target.ty.is_in_storage()
         {

@@ -67,12 +67,8 @@ impl<'a> TypedEmitter<'_, 'a> {
     ) -> impl Iterator<Item = (Ty<'a>, &'v [Value])> {
         let declarations = self.declarations;
         types.into_iter().map(move |ty| {
-            (
-                ty,
-                words
-                    .split_off(..declarations.width(ty))
-                    .expect("a value has all its words"),
-            )
+            let value = words.split_off(..declarations.width(ty));
+            (ty, value.expect("a value has all its words"))
         })
     }
 
@@ -122,11 +118,11 @@ impl<'a> TypedEmitter<'_, 'a> {
     pub(crate) fn canonical(&self, ty: Ty<'a>) -> Ty<'a> {
         let types = &self.declarations.types;
         let ty = self.bare(ty);
-        let location = ty.location().map(|at| {
+        let location = ty.location().map(|location| {
             if ty.is_in_storage() {
                 Location::STORED
             } else {
-                at.as_pointer()
+                location.as_pointer()
             }
         });
         match (*self.declarations.underlying(ty), location) {
