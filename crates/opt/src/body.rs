@@ -1,5 +1,5 @@
-//! What a pass works on: a function with the facts that passes have learned about it ([`Body`]), and
-//! the rest of the program as the pass may see it ([`Context`]).
+//! What a pass works on: a function with the facts that passes have learned about it ([`Body`]),
+//! and the rest of the program as the pass may see it ([`Context`]).
 
 use ferrosol_ir::cost::{self, CostModel};
 use ferrosol_ir::{Block, CallGraph, Cfg, Effects, FuncId, Function, Loops, Op, Value};
@@ -19,7 +19,7 @@ pub(crate) const SMALL_VALUE_BITS: usize = 128;
 pub(crate) type Bodies = IndexVec<FuncId, Body>;
 
 /// What a call to each function can do.
-pub(crate) type Summaries = IndexVec<FuncId, Summary>;
+pub(crate) type FunctionSummaries = IndexVec<FuncId, Summary>;
 
 /// What holds of the arguments of one call.
 #[derive(Clone)]
@@ -30,6 +30,7 @@ pub(crate) struct CallFacts {
 
 /// A function under optimization, with the facts that passes have learned about it.
 #[derive(Clone)]
+// RENAME AnalyzedBody
 pub(crate) struct Body {
     pub function: Function,
     /// What holds of each parameter at every call. Empty if nothing is known.
@@ -105,7 +106,7 @@ pub(crate) fn call_graph(bodies: &Bodies) -> CallGraph {
 pub(crate) struct Context<'a> {
     pub settings: &'a Settings,
     /// Indexed like the callees of the function under optimization.
-    pub summaries: &'a Summaries,
+    pub summaries: &'a FunctionSummaries,
     /// The functions of the whole program, as far as they have been prepared.
     pub prepared: &'a IndexVec<FuncId, Function>,
     pub model: CostModel,
@@ -115,7 +116,7 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// The same context with other summaries.
-    pub(crate) fn with_summaries(self, summaries: &'a Summaries) -> Context<'a> {
+    pub(crate) fn with_summaries(self, summaries: &'a FunctionSummaries) -> Context<'a> {
         Context { summaries, ..self }
     }
 

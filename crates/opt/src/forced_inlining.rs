@@ -12,8 +12,8 @@ use oxc_index::{IndexVec, index_vec};
 use crate::names;
 use crate::settings::Settings;
 
-/// The most instructions that forced inlining may add to one object. The largest deployable contract
-/// has about a tenth as many.
+/// The most instructions that forced inlining may add to one object. The largest deployable
+/// contract has about a tenth as many.
 const MAX_ADDED_INSTRUCTIONS: usize = 100_000;
 
 /// Returns a warning for each function that is marked `@custom:inline always` but stays a call, or

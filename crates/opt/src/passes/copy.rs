@@ -178,7 +178,8 @@ fn inlined_origin(origin: Origin, call: Origin, new_sites: &IndexVec<Site, Site>
     }
 }
 
-/// Adds the inlining sites of `callee` to `caller`, nested in `call`, and returns the new id of each.
+/// Adds the inlining sites of `callee` to `caller`, nested in `call`, and returns the new id of
+/// each.
 fn copy_sites(caller: &mut Function, callee: &Function, call: Origin) -> IndexVec<Site, Site> {
     let is_used = find_used_sites(callee);
     let mut new_ids = index_vec![Site::ROOT; callee.sites.len()];

@@ -18,10 +18,10 @@ use oxc_index::IndexVec;
 use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::analysis::Fact;
-use crate::body::{Bodies, Body, Summaries, call_graph};
+use crate::body::{Bodies, Body, FunctionSummaries, call_graph};
 
 /// Redirects the calls within an object. The functions that lose their callers stay in `bodies`.
-pub(crate) fn run(bodies: &mut Bodies, summaries: &mut Summaries) {
+pub(crate) fn run(bodies: &mut Bodies, summaries: &mut FunctionSummaries) {
     let graph = call_graph(bodies);
     let mut representatives: IndexVec<FuncId, FuncId> = bodies.indices().collect();
     let mut first_with_hash: FxHashMap<u64, FuncId> = FxHashMap::default();
@@ -55,7 +55,7 @@ pub(crate) fn run(bodies: &mut Bodies, summaries: &mut Summaries) {
 }
 
 /// Makes `kept` stand for `duplicate` as well, if it can.
-fn try_merge(kept: &mut Body, duplicate: &Body, summaries: &Summaries) -> bool {
+fn try_merge(kept: &mut Body, duplicate: &Body, summaries: &FunctionSummaries) -> bool {
     if !kept.function.has_same_code(&duplicate.function) {
         return false;
     }
@@ -87,7 +87,7 @@ fn have_same_spans(a: &Function, b: &Function) -> bool {
 
 /// Whether a statement of the function may revert or make an external call. An instruction with the
 /// span of the whole function is not a statement: it checks the arguments of an external call.
-fn has_failing_statement(function: &Function, summaries: &Summaries) -> bool {
+fn has_failing_statement(function: &Function, summaries: &FunctionSummaries) -> bool {
     let may_fail = |inst: &InstData| {
         let effects = match inst.op {
             Op::Call(callee) => summaries[callee].effects,

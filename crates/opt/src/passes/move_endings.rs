@@ -3,15 +3,15 @@
 //!
 //! The function then never returns: it needs no return address, and need not clear its stack. The
 //! moved code, called an ending, may use only constants and the function's results. It takes the
-//! span of each return, so it must hold nothing whose place a tool reports: it may only compute, use
-//! memory, and end the call successfully.
+//! span of each return, so it must hold nothing whose place a tool reports: it may only compute,
+//! use memory, and end the call successfully.
 
 use ferrosol_ir::tuning::passes::move_endings::MAX_ENDING_INSTS;
 use ferrosol_ir::{Block, FuncId, Function, Inst, Module, Op, Terminator, U256, Value, Values};
 use oxc_index::{IndexVec, index_vec};
 
 use super::edit::append_inst;
-use crate::body::{Bodies, Summaries};
+use crate::body::{Bodies, FunctionSummaries};
 
 /// An instruction of an ending, in a form that can be compared between callers.
 #[derive(Clone, PartialEq)]
@@ -65,7 +65,7 @@ impl Continuation {
 }
 
 /// Moves the common endings within an object, and updates the summaries of their new owners.
-pub(crate) fn run(bodies: &mut Bodies, summaries: &mut Summaries) {
+pub(crate) fn run(bodies: &mut Bodies, summaries: &mut FunctionSummaries) {
     for (callee, continuation) in find_continuations(bodies).into_iter_enumerated() {
         let Continuation::Common { ending, calls } = continuation else {
             continue;

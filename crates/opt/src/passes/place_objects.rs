@@ -1,5 +1,5 @@
-//! Gives memory to the objects that have not been split, and turns each [`Op::Reclaim`] into a store
-//! to the free memory pointer. Users know the pass as `place-objects`. It is required.
+//! Gives memory to the objects that have not been split, and turns each [`Op::Reclaim`] into a
+//! store to the free memory pointer. Users know the pass as `place-objects`. It is required.
 //!
 //! All objects change at once, because alias analysis takes an object to be apart from every
 //! address that is computed from the free memory pointer.

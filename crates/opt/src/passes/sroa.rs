@@ -148,6 +148,7 @@ pub(super) fn find_splittable_objects(
     for &block in &cfg.order {
         for &inst in &function.blocks[block].insts {
             let data = &function.insts[inst];
+            // A definition comes before its uses, so every address among the operands is known.
             for (position, arg) in data.args.iter().enumerate() {
                 let Some(&address) = addresses.get(arg) else {
                     continue;
@@ -187,6 +188,7 @@ pub(super) fn find_splittable_objects(
             }
         }
 
+        // An address that is returned or passed along an edge cannot be followed any further.
         for value in function.blocks[block].terminator.uses() {
             if let Some(address) = addresses.get(&value) {
                 objects[address.object].has_other_use = true;

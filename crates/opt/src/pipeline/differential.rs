@@ -52,7 +52,8 @@ impl DifferentialTester {
         } else {
             Start::Inner
         };
-        // A caller sees addresses. They agree only if the interpreter places objects as the pass does.
+        // A caller sees addresses. They agree only if the interpreter places objects as the pass
+        // does.
         let places_objects = start == Start::Inner && pass.ensures.contains(&IrForm::Placed);
         let trial = Trial {
             sides: [(before, &self.callees), (&after.function, &self.callees)],
@@ -63,7 +64,8 @@ impl DifferentialTester {
         self.check(pass, &trial, self.runs);
     }
 
-    /// Panics if some call of the object behaves differently in `before` and in the current callees.
+    /// Panics if some call of the object behaves differently in `before` and in the current
+    /// callees.
     pub(super) fn check_object(&self, pass: &PassInfo, before: &IndexVec<FuncId, Function>) {
         let sides = [before, &self.callees].map(|functions| (&functions[Module::ENTRY], functions));
         let entry_points = before

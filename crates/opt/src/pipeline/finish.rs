@@ -35,7 +35,7 @@ use super::table::{
     LOWERING, MERGE_FUNCTIONS, MOVE_ENDINGS, SECOND_SWEEP, SPECIALIZE,
 };
 use crate::analysis::{Fact, Summary};
-use crate::body::{Bodies, Body, Context, Summaries, call_graph, take_function};
+use crate::body::{Bodies, Body, Context, FunctionSummaries, call_graph, take_function};
 use crate::passes::inline::{self, InlineBudget, InlinePolicy};
 use crate::passes::{dead_arguments, heap_start, merge_functions, move_endings};
 use crate::settings::Settings;
@@ -53,7 +53,7 @@ pub fn finish(
     let object = &program.objects[object];
     let name = &object.name;
 
-    let mut summaries = Summaries::new();
+    let mut summaries = FunctionSummaries::new();
     let module = monitor.run("gather", name, || {
         Module::reachable_from(object.entry, |id| {
             summaries.push(shared.summaries[id].clone());
@@ -76,7 +76,7 @@ pub fn finish(
 
     let base = Context {
         settings,
-        summaries: &Summaries::new(),
+        summaries: &FunctionSummaries::new(),
         prepared: &program.functions,
         model: settings.cost_model(object),
         reaches_recursion: false,
@@ -111,7 +111,7 @@ struct ObjectPipeline<'a> {
     monitor: &'a Monitor,
     manager: PassManager<'a>,
     bodies: Bodies,
-    summaries: Summaries,
+    summaries: FunctionSummaries,
     /// The context of every pass, but without the summaries, which change between passes.
     base: Context<'a>,
 }

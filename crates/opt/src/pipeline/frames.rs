@@ -16,7 +16,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::body::{Body, Context};
 use crate::passes::{dead_code_elimination, simplify_cfg};
 
-/// Identifies a call in the source. The copies that unrolling makes of a call all have the same one.
+/// Identifies a call in the source. The copies that unrolling makes of a call all have the same
+/// one.
 #[derive(PartialEq, Eq, Hash)]
 struct SourceCall {
     op: Op,

@@ -1,9 +1,9 @@
 //! The pass manager: the one place that runs, times, records and checks passes.
 //!
 //! Every pass goes through it, whether it works on one function or on a whole object. With
-//! [`Settings::verify`], it checks the invariants that a pass declares, and runs the verifier on its
-//! output. With [`Settings::trial_runs`], it also interprets the code before and after each pass on
-//! the same inputs. A failed check is a bug in the compiler, so it panics.
+//! [`Settings::verify`], it checks the invariants that a pass declares, and runs the verifier on
+//! its output. With [`Settings::trial_runs`], it also interprets the code before and after each
+//! pass on the same inputs. A failed check is a bug in the compiler, so it panics.
 
 use ferrosol_ir::text::FunctionNames;
 use ferrosol_ir::{FuncId, Function, Level, Monitor, Signature};

@@ -1,7 +1,8 @@
 //! The order of the passes.
 //!
 //! [`table`] declares each pass, and [`manager`] runs and checks it. [`prepare()`] and [`finish()`]
-//! are the two halves of the pipeline: bottom-up on the whole program, then top-down on each object.
+//! are the two halves of the pipeline: bottom-up on the whole program, then top-down on each
+//! object.
 
 mod differential;
 mod finish;
@@ -36,4 +37,50 @@ pub fn optimize_module(module: Module, settings: &Settings) -> Module {
     let monitor = Monitor::default();
     let shared = prepare(&mut program, settings, &monitor);
     finish(&program, &shared, ObjectId::new(0), settings, &monitor)
+}
+
+#[cfg(test)]
+mod tests {
+    use ferrosol_ir::text::parse_module;
+
+    use super::*;
+
+    /// The pass `inline-reverts` runs only without the optimizer.
+    #[test]
+    fn only_routines_that_always_revert_are_inlined_without_the_optimizer() {
+        let source = "
+fn @main(x) {
+  @may_revert(x)
+  branch x, first, second
+first:
+  @stops()
+  unreachable
+second:
+  @reverts()
+  unreachable
+}
+fn @may_revert(x) {
+  guard.empty x
+  ret
+}
+fn @stops() {
+  stop
+}
+fn @reverts() {
+  revert 0, 32
+}
+";
+        let settings = Settings {
+            optimize: false,
+            verify: true,
+            ..Settings::default()
+        };
+        let module = optimize_module(parse_module(source).unwrap(), &settings);
+        let names: Vec<&str> = module
+            .functions
+            .iter()
+            .map(|function| &*function.name)
+            .collect();
+        assert_eq!(names, ["main", "may_revert", "stops"]);
+    }
 }

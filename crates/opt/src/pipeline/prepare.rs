@@ -16,21 +16,21 @@ use super::manager::PassManager;
 use super::table::{CLEANUP, INLINE, INLINE_REVERTS, RECLAIM, SIMPLIFY_CFG};
 use crate::analysis::Summary;
 use crate::analysis::escape::Escapes;
-use crate::body::{Body, Context, Summaries, take_function};
+use crate::body::{Body, Context, FunctionSummaries, take_function};
 use crate::passes::inline::{self, InlinePolicy};
 use crate::settings::Settings;
 
 /// What [`prepare`] has learned about each function of the program.
 // RENAME PreparedSummaries
 pub struct Shared {
-    pub(super) summaries: Summaries,
+    pub(super) summaries: FunctionSummaries,
 }
 
 /// Optimizes each function of the program in place, as far as that is right for every caller.
 pub fn prepare(program: &mut Program, settings: &Settings, monitor: &Monitor) -> Shared {
     let graph = CallGraph::new(&program.functions);
     let entries: FxHashSet<FuncId> = program.objects.iter().map(|object| object.entry).collect();
-    let mut summaries: Summaries = index_vec![Summary::UNKNOWN; program.functions.len()];
+    let mut summaries: FunctionSummaries = index_vec![Summary::UNKNOWN; program.functions.len()];
     let mut manager = PassManager::new(settings, monitor, &program.functions);
     // The entries of a journal must come in a fixed order, so with one the work is not split.
     let min_batch = if settings.journal.is_some() {

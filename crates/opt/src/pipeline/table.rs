@@ -2,8 +2,8 @@
 //! output, and the sequences in which the passes on single functions run.
 //!
 //! [`super::manager`] checks the invariants whenever it verifies, so a wrong order of passes fails
-//! at the pass that would suffer from it. Each constant has the standard name of its transformation,
-//! and holds the name that users see.
+//! at the pass that would suffer from it. Each constant has the standard name of its
+//! transformation, and holds the name that users see.
 
 use ferrosol_ir::{Cfg, Function, Op, Terminator};
 

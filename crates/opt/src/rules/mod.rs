@@ -1,4 +1,5 @@
-//! Peephole rewrite rules as data, and the matcher that runs them. `words.rules` explains the notation.
+//! Peephole rewrite rules as data, and the matcher that runs them. `words.rules` explains the
+//! notation.
 //!
 //! The tests check the very rules that run: by a solver, and on boundary and random words.
 
@@ -25,7 +26,7 @@ pub(crate) enum RuleTerm {
     Number(U256),
     /// `x`, or `#c` if it matches only constants.
     Variable {
-        /// Its place in [`Bindings`].
+        /// Its place in [`RuleBindings`].
         index: usize,
         is_constant: bool,
     },
@@ -85,7 +86,7 @@ enum OperandShape {
 
 /// The values that a rule's variables matched.
 #[derive(Default)]
-pub(crate) struct Bindings([Option<Value>; MAX_VARIABLES]);
+pub(crate) struct RuleBindings([Option<Value>; MAX_VARIABLES]);
 
 /// The code that rules are matched against.
 pub(crate) trait MatchContext {
@@ -137,7 +138,7 @@ pub(crate) fn find_match(
     code: &impl MatchContext,
     root: RuleRoot,
     args: &[Value],
-) -> Option<(&'static RewriteRule, Bindings)> {
+) -> Option<(&'static RewriteRule, RuleBindings)> {
     let rules = &RULES[root.index()];
     if rules.is_empty() {
         return None;
@@ -176,8 +177,8 @@ impl OperandShape {
 
 impl RewriteRule {
     /// Matches the pattern against `args`, and checks the conditions.
-    fn try_match(&self, code: &impl MatchContext, args: &[Value]) -> Option<Bindings> {
-        let mut bindings = Bindings::default();
+    fn try_match(&self, code: &impl MatchContext, args: &[Value]) -> Option<RuleBindings> {
+        let mut bindings = RuleBindings::default();
         if !bindings.match_all(code, &self.operands, args) {
             return None;
         }
@@ -203,7 +204,7 @@ impl RuleTerm {
     }
 }
 
-impl Bindings {
+impl RuleBindings {
     /// The value that a variable has matched.
     pub(crate) fn get(&self, index: usize) -> Value {
         self.0[index].expect("a rule's pattern binds every variable that the rule uses")

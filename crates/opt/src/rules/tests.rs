@@ -90,7 +90,7 @@ impl RuleInstance {
                 (self.function.insts[inst].result(), word)
             }
             RuleTerm::Query(..) => {
-                let word = Bindings(self.variables).evaluate(self, term).unwrap();
+                let word = RuleBindings(self.variables).evaluate(self, term).unwrap();
                 (self.function.constant(word), word)
             }
         };

@@ -3,9 +3,9 @@
 //! A store is dead if every path from it stores to the same slot, or reverts, before anything could
 //! read it. One backward walk finds such stores. It assumes nothing about what follows a back edge.
 //!
-//! A dead store still makes a static call fail, so it is removed only where [`static_calls`] allows.
-//! The first write on a path is removed only because of a later write that stays, so two stores
-//! never justify each other's removal.
+//! A dead store still makes a static call fail, so it is removed only where [`static_calls`]
+//! allows. The first write on a path is removed only because of a later write that stays, so two
+//! stores never justify each other's removal.
 
 use ferrosol_ir::cost::reverting_blocks;
 use ferrosol_ir::tuning::passes::dead_stores::MAX_TRACKED_SLOTS;

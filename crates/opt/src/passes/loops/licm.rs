@@ -5,7 +5,8 @@
 //!
 //! One walk visits the loop's instructions in reverse postorder. An instruction is a candidate if
 //! it runs in every iteration and its operands are invariant. When it moves, its result becomes
-//! invariant, so a chain of instructions moves in one walk. A candidate moves if it is one of these:
+//! invariant, so a chain of instructions moves in one walk. A candidate moves if it is one of
+//! these:
 //!
 //! - A pure operation.
 //! - A load whose result nothing in the loop can change, and that entering the loop is sure to

@@ -60,6 +60,7 @@ impl NaturalLoop {
         let cfg = Cfg::new(function);
         let loops = Loops::new(&cfg);
         let header = loops.around(member).next()?;
+        // Predecessors are in reverse postorder, so the back edge comes last.
         let &[preheader, latch] = cfg.predecessors(header) else {
             return None;
         };

@@ -13,8 +13,8 @@
 //! reaches them, and the stores are removed. Each exit that does not revert gets a store.
 //!
 //! A static call fails at the first store. Delaying that store must not let the loop run on to a
-//! revert with data (see [`static_calls`]). Where it could, the first iteration is peeled. The store
-//! of that iteration stays where it is, so that the others are free to move.
+//! revert with data (see [`static_calls`]). Where it could, the first iteration is peeled. The
+//! store of that iteration stays where it is, so that the others are free to move.
 //!
 //! # Example
 //!

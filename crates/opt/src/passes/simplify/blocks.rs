@@ -221,6 +221,7 @@ impl Simplifier<'_> {
             other => other,
         };
 
+        // Only the edges that are left make their targets reachable.
         match &terminator {
             Terminator::Jump(edge) => {
                 let available = std::mem::take(&mut self.available);

@@ -2,8 +2,8 @@
 //!
 //! An operation is first put in canonical form. A pure one then goes through four steps, and the
 //! first that succeeds gives the result: constant folding, a range that admits only one word, a
-//! rewrite rule, and value numbering. Only if all four fail is an instruction emitted. The result of
-//! a rule is built through the same steps, so rules compose without a second walk.
+//! rewrite rule, and value numbering. Only if all four fail is an instruction emitted. The result
+//! of a rule is built through the same steps, so rules compose without a second walk.
 //!
 //! Many functions here take `original`: the instruction that is being simplified, if there is one.
 //! If an instruction has to be emitted, that one is reused.
@@ -17,7 +17,7 @@ use smallvec::SmallVec;
 
 use super::{Simplifier, is_commutative};
 use crate::analysis::Fact;
-use crate::rules::{self, Bindings, MatchContext, RuleRoot, RuleTerm};
+use crate::rules::{self, MatchContext, RuleBindings, RuleRoot, RuleTerm};
 
 impl MatchContext for Simplifier<'_> {
     fn function(&self) -> &Function {
@@ -214,7 +214,7 @@ impl Simplifier<'_> {
     }
 
     /// Builds a term of a rule's result from the values that the pattern has matched.
-    fn instantiate(&mut self, term: &RuleTerm, bindings: &Bindings) -> Value {
+    fn instantiate(&mut self, term: &RuleTerm, bindings: &RuleBindings) -> Value {
         if let Some(word) = bindings.evaluate(self, term) {
             return self.function.constant(word);
         }
