@@ -55,7 +55,8 @@ impl LexError {
                 r#"Unknown escape. Use one of \\ \' \" \n \r \t \xNN \uNNNN."#
             }
             LexError::NonAsciiInString => {
-                "A plain string holds only printable ASCII. Use an escape, or write `unicode\"...\"`."
+                "A plain string holds only printable ASCII. \
+                 Use an escape, or write `unicode\"...\"`."
             }
             LexError::InvalidHexString => {
                 "A hex string holds whole bytes, of two hexadecimal digits each."
@@ -72,7 +73,8 @@ impl LexError {
                 "A letter follows this number directly. Separate the two with a space."
             }
             LexError::UnbalancedTextDirection => {
-                "The Unicode direction marks here are unbalanced, and could make code read differently than it runs."
+                "The Unicode direction marks here are unbalanced, \
+                 and could make code read differently than it runs."
             }
         }
     }

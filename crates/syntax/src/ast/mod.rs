@@ -4,10 +4,14 @@
 //! has one node for each node of solc's AST, with the same id and source range. The nodes that only
 //! the `next` language has are in the submodule `next`.
 
+mod keywords;
 mod next;
+mod operators;
 
 use ferrosol_source::Span;
+pub use keywords::*;
 pub use next::*;
+pub use operators::*;
 
 pub use crate::ident::Ident;
 use crate::yul;
@@ -166,17 +170,6 @@ pub enum Attached<'a> {
     Functions(&'a [(Path<'a>, Option<&'a str>)]),
 }
 
-/// The keyword that declares a [`Contract`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ContractKind {
-    /// `contract C { .. }`
-    Contract,
-    /// `interface I { .. }`
-    Interface,
-    /// `library L { .. }`
-    Library,
-}
-
 /// A contract, an interface or a library.
 #[derive(Clone, Copy, Debug)]
 pub struct Contract<'a> {
@@ -222,47 +215,6 @@ pub struct LayoutSpecifier<'a> {
     pub span: Span,
     /// The slot of the first state variable.
     pub base_slot: &'a Expr<'a>,
-}
-
-/// What a [`Function`] declares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum FunctionKind {
-    /// An ordinary function or a lambda.
-    Function,
-    /// `constructor(..)`
-    Constructor,
-    /// `fallback(..)`
-    Fallback,
-    /// `receive()`
-    Receive,
-    /// `modifier m(..)`
-    Modifier,
-}
-
-/// From where a member can be used. The variants are ordered from the most restrictive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Visibility {
-    /// Visible in its own contract only.
-    Private,
-    /// Visible in derived contracts too.
-    Internal,
-    /// Callable both directly and through the ABI.
-    Public,
-    /// Callable through the ABI only.
-    External,
-}
-
-/// What a function may do to the state. The variants are ordered from the most restrictive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Mutability {
-    /// Neither reads nor writes state.
-    Pure,
-    /// Reads state, but does not write it.
-    View,
-    /// May write state, and rejects ether. It has no keyword.
-    NonPayable,
-    /// May write state, and accepts ether.
-    Payable,
 }
 
 /// A function of any [kind](FunctionKind), a modifier or a lambda.
@@ -320,34 +272,6 @@ pub struct Override<'a> {
     pub span: Span,
     /// The contracts in parentheses.
     pub bases: &'a [Path<'a>],
-}
-
-/// Where the data of a variable is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum DataLocation {
-    /// Kept from one transaction to the next.
-    Storage,
-    /// Storage that is cleared at the end of the transaction.
-    Transient,
-    /// Kept for the duration of one call.
-    Memory,
-    /// The read-only input of the call.
-    Calldata,
-    /// Read-only data within the bytecode (`next` only).
-    Code,
-    /// A view of a part of memory (`next` only).
-    Slice,
-}
-
-/// When a variable can be assigned to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum VariableMutability {
-    /// Neither `constant` nor `immutable`.
-    Mutable,
-    /// Assigned during construction, and then stored in the code.
-    Immutable,
-    /// Defined by a compile-time expression.
-    Constant,
 }
 
 /// A state variable, constant, field, parameter or local variable.
@@ -526,40 +450,6 @@ pub enum TypeNameKind<'a> {
     },
     /// The unwritten type of a name in a pattern, which is the type of what the name matches.
     Implied,
-}
-
-/// The built-in types that have a keyword.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Elementary {
-    /// `bool`
-    Bool,
-    /// `address` or `address payable`.
-    Address {
-        /// Whether `payable` follows the keyword.
-        payable: bool,
-    },
-    /// `intN` or `uintN`.
-    Int {
-        /// Whether it is `int` rather than `uint`.
-        signed: bool,
-        /// The width: a multiple of 8, up to 256.
-        bits: u16,
-    },
-    /// `fixedMxN` or `ufixedMxN`.
-    Fixed {
-        /// Whether it is `fixed` rather than `ufixed`.
-        signed: bool,
-        /// The width: a multiple of 8, up to 256.
-        bits: u16,
-        /// The number of decimal places, up to 80.
-        decimals: u8,
-    },
-    /// `bytes1` to `bytes32`, with the length in bytes.
-    FixedBytes(u8),
-    /// The dynamic array `bytes`.
-    Bytes,
-    /// `string`
-    String,
 }
 
 /// `mapping(key key_name => value value_name)`
@@ -856,106 +746,6 @@ pub enum ExprKind<'a> {
     Lambda(&'a Function<'a>),
 }
 
-/// The prefix of a string literal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StringKind {
-    /// `"..."`
-    Plain,
-    /// `unicode"..."`
-    Unicode,
-    /// `hex"..."`
-    Hex,
-}
-
-/// A unit that multiplies the number before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Denomination {
-    /// The smallest amount of currency.
-    Wei,
-    /// 10^9 wei.
-    Gwei,
-    /// 10^18 wei.
-    Ether,
-    /// The base unit of time.
-    Seconds,
-    /// 60 seconds.
-    Minutes,
-    /// 60 minutes.
-    Hours,
-    /// 24 hours.
-    Days,
-    /// 7 days.
-    Weeks,
-    /// A unit that parses, but that the type checker rejects.
-    Years,
-}
-
-/// An operator with one operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum UnaryOp {
-    /// `-x`
-    Neg,
-    /// `!x`
-    Not,
-    /// `~x`
-    BitNot,
-    /// `delete x`
-    Delete,
-    /// `++x`
-    PreIncrement,
-    /// `--x`
-    PreDecrement,
-    /// `x++`
-    PostIncrement,
-    /// `x--`
-    PostDecrement,
-}
-
-/// An operator with two operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    /// `a + b`
-    Add,
-    /// `a - b`
-    Sub,
-    /// `a * b`
-    Mul,
-    /// `a / b`
-    Div,
-    /// `a % b`
-    Mod,
-    /// `a ** b`
-    Pow,
-    /// `a << b`
-    Shl,
-    /// `a >> b`
-    Shr,
-    /// `>>>`, which parses but applies to no type.
-    UnsignedShr,
-    /// `a & b`
-    BitAnd,
-    /// `a | b`
-    BitOr,
-    /// `a ^ b`
-    BitXor,
-    /// `a && b`
-    And,
-    /// `a || b`
-    Or,
-    /// `a == b`
-    Eq,
-    /// `a != b`
-    Ne,
-    /// `a < b`
-    Lt,
-    /// `a <= b`
-    Le,
-    /// `a > b`
-    Gt,
-    /// `a >= b`
-    Ge,
-}
-
 impl Item<'_> {
     /// The source range of the whole item.
     pub fn span(&self) -> Span {
@@ -973,20 +763,6 @@ impl Item<'_> {
             | Item::Error(Error { span, .. })
             | Item::Trait(Trait { span, .. })
             | Item::Impl(Impl { span, .. }) => *span,
-        }
-    }
-}
-
-impl DataLocation {
-    /// The word that names the location in the source.
-    pub fn keyword(self) -> &'static str {
-        match self {
-            DataLocation::Storage => "storage",
-            DataLocation::Transient => "transient",
-            DataLocation::Memory => "memory",
-            DataLocation::Calldata => "calldata",
-            DataLocation::Code => "code",
-            DataLocation::Slice => "slice",
         }
     }
 }

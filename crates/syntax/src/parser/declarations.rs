@@ -338,6 +338,7 @@ impl<'a> Parser<'a, '_> {
         let specifiers = self.parse_function_specifiers()?;
         let returns = self.parse_returns()?;
         let generics = self.parse_generics(type_parameters)?;
+        // Any other function may end in a semicolon instead of a body.
         let body = if is_lambda {
             Some(self.parse_block()?)
         } else {

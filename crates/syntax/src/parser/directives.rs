@@ -165,7 +165,8 @@ impl<'a> Parser<'a, '_> {
         let advice = match range.newest_release() {
             Some(newest) => format!("Set FERROSOL_SOLC_VERSION={newest}, or widen the range."),
             None => format!(
-                "It can stand in for 0.8.0 to {} only: 0.7 and older are out of its scope, and need solc.",
+                "It can stand in for 0.8.0 to {} only: \
+                 0.7 and older are out of its scope, and need solc.",
                 Release::LATEST
             ),
         };

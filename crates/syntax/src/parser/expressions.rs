@@ -217,7 +217,8 @@ impl<'a> Parser<'a, '_> {
             ExprKind::Number { unit: None, .. } | ExprKind::Bool(_) | ExprKind::String { .. }
         ) {
             let message = format!(
-                "Put an operator or `;` before `{0}`. If it is a suffix, it follows one literal only: write `{0}(..)`.",
+                "Put an operator or `;` before `{0}`. \
+                 If it is a suffix, it follows one literal only: write `{0}(..)`.",
                 self.token_text()
             );
             return Err(self.fatal(code::SUFFIX_AFTER_NON_LITERAL, message));
