@@ -3,7 +3,7 @@
 //! [`Hierarchy`] says what overrides what, and explains how. This module checks each edge of that
 //! graph, each `override` specifier, and what each contract inherits without overriding it.
 
-use ferrosol_source::{Phase, code};
+use ferrosol_source::{ErrorCode, Phase, code};
 use ferrosol_syntax::ast::{ContractKind, FunctionKind, Mutability, Visibility};
 use ferrosol_target::Release;
 use rustc_hash::FxHashSet;
@@ -118,9 +118,8 @@ fn check_compatible<'a>(
         reject(code::OVERRIDE_SPECIFIER_MISSING, message);
     }
 
-    let base_is_external = base.visibility == Visibility::External;
     if member.is_variable() {
-        if !base_is_external {
+        if base.visibility != Visibility::External {
             let message = "A variable overrides only an external function.";
             reject(code::VARIABLE_OVERRIDES_NON_EXTERNAL, message);
         }
@@ -135,22 +134,7 @@ fn check_compatible<'a>(
         Some(FunctionKind::Fallback | FunctionKind::Receive)
     );
     if base.is_function() && !is_special {
-        if !declarations.same_outside(member.returns, base.returns) {
-            let message = "An override keeps the result types.";
-            reject(code::OVERRIDE_CHANGES_RESULTS, message);
-        } else if !member.is_variable() && !base_is_external && release >= DATA_LOCATIONS_MUST_MATCH
-        {
-            // An internal call passes references as they are. The types are equal for an external
-            // caller, so any difference that is left is one of data location.
-            if member.parameters != base.parameters {
-                let message = "An override keeps the parameters' data locations.";
-                reject(code::OVERRIDE_CHANGES_PARAMETER_LOCATION, message);
-            }
-            if member.returns != base.returns {
-                let message = "An override keeps the results' data locations.";
-                reject(code::OVERRIDE_CHANGES_RESULT_LOCATION, message);
-            }
-        }
+        check_types(declarations, member, base, release, &mut reject);
     }
 
     if base.is_function() && !can_change_mutability(base.mutability, member.mutability) {
@@ -160,6 +144,39 @@ fn check_compatible<'a>(
     if base.is_implemented && !member.is_implemented {
         let message = "An override of something implemented needs a body.";
         reject(code::OVERRIDE_WITHOUT_BODY, message);
+    }
+}
+
+/// Checks the result types and the data locations of a function that overrides `base`. The
+/// parameter types need no check, because they are part of the key.
+fn check_types<'a>(
+    declarations: &Declarations<'a>,
+    member: &Overridable<'a>,
+    base: &Overridable<'a>,
+    release: Release,
+    reject: &mut impl FnMut(ErrorCode, &str),
+) {
+    if !declarations.same_outside(member.returns, base.returns) {
+        let message = "An override keeps the result types.";
+        reject(code::OVERRIDE_CHANGES_RESULTS, message);
+        return;
+    }
+    if member.is_variable()
+        || base.visibility == Visibility::External
+        || release < DATA_LOCATIONS_MUST_MATCH
+    {
+        return;
+    }
+
+    // An internal call passes references as they are. The types are equal for an external caller,
+    // so any difference that is left is one of data location.
+    if member.parameters != base.parameters {
+        let message = "An override keeps the parameters' data locations.";
+        reject(code::OVERRIDE_CHANGES_PARAMETER_LOCATION, message);
+    }
+    if member.returns != base.returns {
+        let message = "An override keeps the results' data locations.";
+        reject(code::OVERRIDE_CHANGES_RESULT_LOCATION, message);
     }
 }
 

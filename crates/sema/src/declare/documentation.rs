@@ -1,5 +1,5 @@
-//! Checks NatSpec checker: that each tag check_tag_allowed its declaration, and that the
-//! parameters, result_names and bases that tags name exist.
+//! Checks NatSpec comments: that each tag suits its declaration, and that the parameters, results
+//! and bases that tags name exist.
 
 use ferrosol_source::{Diagnostic, ErrorCode, ErrorType, Phase, Span, code};
 use ferrosol_syntax::Feature;
