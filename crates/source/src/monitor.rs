@@ -21,7 +21,6 @@ pub struct Timings {
     /// The time of each step, summed over threads, in the order in which steps first ended.
     pub steps: IndexMap<&'static str, Duration>,
     /// The CPU time of the process while it ran parallel sections.
-    // RENAME parallel_cpu_time
     pub spread: Duration,
 }
 

@@ -88,7 +88,6 @@ impl EvmVersion {
 
 /// The solc release `0.8.N` that ferrosol stands in for. The field is `N`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-// RENAME SolcRelease
 pub struct Release(pub u8);
 
 impl Release {
