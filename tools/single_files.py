@@ -1,8 +1,7 @@
-#!/usr/bin/env python3
 """py-solc-x and Slither on single files, which is where tools use solc's command line and not Standard JSON.
 
 Both change what they send and expect at 0.8.10, so each check runs as the first release, as the last one before that
-change, and as the latest.
+change, and as the latest. `cargo xtask check single-files` runs this.
 """
 
 import json
@@ -11,12 +10,14 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import solcx
 from solcx.exceptions import SolcError
 
-from common import FERROSOL, Json
+Json = Any
 
+FERROSOL = Path(os.environ["FERROSOL"])
 RELEASES = ["0.8.0", "0.8.9", "0.8.39"]
 ADDRESS = "12" * 20
 

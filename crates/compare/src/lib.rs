@@ -22,7 +22,7 @@ mod script;
 pub mod source_map;
 
 pub use abi::{AbiFunction, Interface};
-pub use build::{Build, Library, ask_compiler};
+pub use build::{Build, Library, ask_compiler, run_compiler};
 pub use catalogue::{Catalogue, CodeIdentity, CompiledContract};
 pub use differential::{Agreement, Campaign, FunctionUsage, exercise, run};
 pub use generator::sample_arguments;

@@ -1,0 +1,94 @@
+//! Slither must report the same findings with ferrosol as with solc.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use crate::process::{output, read, write};
+use crate::{test_bed, workspace};
+
+pub(super) fn check(folder: &Path) -> Result<()> {
+    let project = test_bed::copy_project("openzeppelin-5_0", folder)?;
+    let expected = project_findings(&project, &test_bed::solc())?;
+    ensure_same(
+        &expected,
+        &project_findings(&project, &workspace::ferrosol())?,
+    )?;
+
+    // The reference solc has no `--combined-json`, so its findings on a single file come by way of
+    // forge.
+    let single = folder.join("single");
+    write(
+        &single.join("src/Risky.sol"),
+        &read(&workspace::path("tools/fixtures/Risky.sol"))?,
+    )?;
+    write(
+        &single.join("foundry.toml"),
+        "[profile.default]\noffline = true\n",
+    )?;
+    let expected = project_findings(&single, &test_bed::solc())?;
+    fs::remove_file(single.join("foundry.toml"))?;
+
+    let found = findings(
+        slither(&single)?
+            .args(["src/Risky.sol", "--solc"])
+            .arg(workspace::ferrosol()),
+    )?;
+    ensure!(
+        found.iter().any(|finding| finding.contains("Reentrancy")),
+        "the reentrancy is not found"
+    );
+    ensure_same(&expected, &found)
+}
+
+/// Slither in a folder, with forge on its path.
+fn slither(folder: &Path) -> Result<Command> {
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let folders = [test_bed::binaries()]
+        .into_iter()
+        .chain(env::split_paths(&inherited));
+    let mut command = Command::new("slither");
+    command
+        .current_dir(folder)
+        .env("PATH", env::join_paths(folders)?);
+    Ok(command)
+}
+
+fn project_findings(project: &Path, compiler: &Path) -> Result<Vec<String>> {
+    findings(slither(project)?.arg(".").env("FOUNDRY_SOLC", compiler))
+}
+
+/// The descriptions of all findings. Slither has no fixed order for them or their lines, so both
+/// are sorted.
+fn findings(slither: &mut Command) -> Result<Vec<String>> {
+    let report: Value =
+        serde_json::from_str(&output(slither.args(["--json", "-", "--fail-none"]))?)?;
+    let mut descriptions = Vec::new();
+    for finding in report["results"]["detectors"]
+        .as_array()
+        .context("Slither finds nothing")?
+    {
+        let mut lines: Vec<&str> = finding["description"]
+            .as_str()
+            .unwrap_or_default()
+            .lines()
+            .collect();
+        lines.sort_unstable();
+        descriptions.push(lines.join("\n"));
+    }
+    descriptions.sort();
+    Ok(descriptions)
+}
+
+fn ensure_same(expected: &[String], found: &[String]) -> Result<()> {
+    let missing = expected.iter().find(|finding| !found.contains(finding));
+    let added = found.iter().find(|finding| !expected.contains(finding));
+    ensure!(
+        !expected.is_empty() && expected == found,
+        "missing: {missing:?}\nadded: {added:?}"
+    );
+    Ok(())
+}
