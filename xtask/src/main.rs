@@ -1,15 +1,26 @@
 //! Development tasks: `cargo xtask --help`.
 
+mod answers;
 mod bench;
 mod bounds;
 mod cases;
+mod chart;
+mod checks;
+mod ci;
 mod fuzz;
 mod gas;
+mod line_coverage;
+mod mutants;
+mod process;
 mod profiled;
 mod scenario;
+mod test_bed;
 mod wasm;
+mod workspace;
 
 use clap::Parser;
+
+use crate::checks::through_yul;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -21,10 +32,20 @@ enum Task {
     Bench(bench::Bench),
     /// Holds the gas formulas to measured gas, and counts the closed ones
     Bounds(bounds::Bounds),
+    /// Draws the chart of docs/figures.md again
+    Chart,
+    /// Checks the binary against solc, and under Foundry, Hardhat and Slither
+    Check(checks::Checks),
+    /// Runs everything that must pass before a change lands
+    Ci,
     /// Generates programs, and wants all builds of each to behave alike
     Fuzz(fuzz::Fuzz),
     /// Measures the gas of calls to real contracts, side by side with other compilers
     Gas(gas::Gas),
+    /// Measures the share of each crate's lines that the tests run
+    LineCoverage(line_coverage::LineCoverage),
+    /// Plants small bugs in the optimizer and the back end, and lists those that no test finds
+    Mutants(mutants::Mutants),
     /// Measures what a profile saves on those calls, and holds them to their formulas
     Profiled(profiled::Profiled),
     /// Holds builds for the Wasm hosts to the EVM's
@@ -32,11 +53,19 @@ enum Task {
 }
 
 fn main() -> anyhow::Result<()> {
+    if let Ok(author) = std::env::var(through_yul::AUTHOR_VARIABLE) {
+        return through_yul::serve(&author);
+    }
     match Task::parse() {
         Task::Bench(bench) => bench.run(),
         Task::Bounds(bounds) => bounds.run(),
+        Task::Chart => chart::run(),
+        Task::Check(checks) => checks.run(),
+        Task::Ci => ci::run(),
         Task::Fuzz(fuzz) => fuzz.run(),
         Task::Gas(gas) => gas.run(),
+        Task::LineCoverage(coverage) => coverage.run(),
+        Task::Mutants(mutants) => mutants.run(),
         Task::Profiled(profiled) => profiled.run(),
         Task::Wasm(wasm) => wasm.run(),
     }
